@@ -1,0 +1,107 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { errorCode } from '../../../server/src/common/errors';
+import { VERSIONS } from '../../../server/src/vdbench/versions';
+import { version } from '../../../package.json';
+import { EXIT, type ProfileOptions, type ResultsOptions, type RunOptions } from './options';
+import { fail } from './output';
+
+const program = new Command('benchlens')
+  .description('Checks, plans and runs Vdbench profiles, and keeps what they measured.')
+  .version(version)
+  .showHelpAfterError('Add --help for the usage.')
+  .exitOverride();
+
+readsProfiles(program.command('check'))
+  .description('report what is wrong with profiles, without running anything')
+  .argument('<file...>')
+  .option('--disable <code>', 'do not show this finding (repeats)', collect)
+  .action((files: string[], options: ProfileOptions) =>
+    finish(options, async () => (await import('./check')).check(files, options)),
+  );
+
+readsProfiles(program.command('plan'))
+  .description('list the runs of a profile, what they write and what they execute')
+  .argument('<file>')
+  .action((file: string, options: ProfileOptions) =>
+    finish(options, async () => (await import('./plan')).plan(file, options)),
+  );
+
+readsProfiles(program.command('run'))
+  .description('run a profile and store the result')
+  .argument('<file>')
+  .option('--rd <name>', 'run only this rd (repeats)', collect)
+  .option('--target <name>', 'where to run: local')
+  .addOption(
+    new Option('--engine <name>', 'what does the I/O')
+      .choices(['auto', 'vdbench', 'fio', 'builtin', 'molpro'])
+      .default('auto'),
+  )
+  .option('--smoke', 'run every point for two seconds only')
+  .option('--repeat <n>', 'run everything n times', repeatCount)
+  .option('--label <text>', 'a label to keep with the result')
+  .option('--allow-write <path>', 'consent to overwrite this path (repeats)', collect)
+  .option('--allow-commands', "consent to execute the profile's commands")
+  .action((file: string, options: RunOptions) =>
+    finish(options, async () => (await import('./run')).run(file, options)),
+  );
+
+printsFormats(program.command('results'))
+  .description('list the stored results, of one profile or of all, newest first')
+  .argument('[file]')
+  .action((file: string | undefined, options: ResultsOptions) =>
+    finish(options, async () => (await import('./results')).results(file, options)),
+  );
+
+program
+  .command('lsp')
+  .description('start the language server, for any editor')
+  .option('--stdio', 'talk over standard input and output, which is the only way')
+  .option('--clientProcessId <pid>', 'end when this process does')
+  .action(async () => {
+    await import('../../../server/src/lsp/server');
+  });
+
+// A reader such as `head` may close the pipe early, which is no failure.
+process.stdout.on('error', (error) => {
+  if (errorCode(error) !== 'EPIPE') throw error;
+});
+
+program.parseAsync().catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) throw error;
+  process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.usage;
+});
+
+async function finish(options: ResultsOptions, command: () => Promise<number>): Promise<void> {
+  process.exitCode = await command().catch((error: unknown) => fail(error, options));
+}
+
+function printsFormats(command: Command): Command {
+  const format = new Option('--format <format>', 'text for people, or one JSON document');
+  return command.addOption(format.choices(['text', 'json']).default('text'));
+}
+
+function readsProfiles(command: Command): Command {
+  const language = new Option('--language <name>', 'do not tell the language by the content');
+  const rules = new Option('--vdbench-version <version>', 'check by the rules of this version');
+  return printsFormats(command)
+    .addOption(language.choices(['vdbench', 'molpro']))
+    .addOption(rules.choices(VERSIONS))
+    .option('--var <name=value>', 'the value of $name in the profile (repeats)', variable);
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function variable(assignment: string, earlier?: Record<string, string>): Record<string, string> {
+  const equals = assignment.indexOf('=');
+  if (equals < 1) throw new InvalidArgumentError('Write it as NAME=VALUE.');
+  return { ...earlier, [assignment.slice(0, equals)]: assignment.slice(equals + 1) };
+}
+
+function repeatCount(text: string): number {
+  const count = /^\d+$/.test(text) ? Number(text) : 0;
+  if (count < 1 || count > 1000) throw new InvalidArgumentError('Give a number from 1 to 1000.');
+  return count;
+}

@@ -1,0 +1,56 @@
+import type { Span } from '../../../server/src/common/span';
+import { counted } from '../../../server/src/common/words';
+import { findingsIn, hasVdbenchName } from '../../../server/src/vdbench';
+import { EXIT, type ProfileOptions } from './options';
+import { diagnosticText, Failure, print, printJson, type Diagnostic } from './output';
+import { openProfile } from './profile';
+
+interface Checked {
+  readonly file: string;
+  readonly language: string | null;
+  readonly diagnostics: readonly (Diagnostic & { readonly origin?: Span })[];
+  readonly status: number;
+}
+
+export async function check(files: readonly string[], options: ProfileOptions): Promise<number> {
+  const checked: Checked[] = [];
+  for (const file of files) checked.push(await checkOne(file, options));
+  if (options.format === 'json') printJson(checked.map(asJson));
+  else printText(checked);
+  return Math.max(...checked.map(({ status }) => status));
+}
+
+async function checkOne(file: string, options: ProfileOptions): Promise<Checked> {
+  try {
+    const { analysis, configuration } = await openProfile(file, options);
+    const disabled = [...(configuration.disabledFindings ?? []), ...(options.disable ?? [])];
+    const diagnostics = findingsIn(analysis, analysis.root.path, disabled);
+    const hasErrors = diagnostics.some(({ severity }) => severity === 'error');
+    return {
+      file,
+      language: 'vdbench',
+      diagnostics,
+      status: hasErrors ? EXIT.failure : EXIT.success,
+    };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const language = options.language ?? (hasVdbenchName(file) ? 'vdbench' : null);
+    return { file, language, diagnostics: error.diagnostics, status: error.status };
+  }
+}
+
+function asJson({ file, language, diagnostics }: Checked): object {
+  const entries = diagnostics.map(({ severity, code, message, span, origin }) => {
+    const { line, column, endLine, endColumn } = span ?? {};
+    return { severity, code, message, line, column, endLine, endColumn, origin };
+  });
+  return { file, language, diagnostics: entries };
+}
+
+function printText(checked: readonly Checked[]): void {
+  const all = checked.flatMap(({ diagnostics }) => diagnostics);
+  for (const diagnostic of all) print(diagnosticText(diagnostic));
+  const total = (severity: string): string =>
+    counted(all.filter((diagnostic) => diagnostic.severity === severity).length, severity);
+  print(`${counted(checked.length, 'file')} checked: ${total('error')}, ${total('warning')}.`);
+}

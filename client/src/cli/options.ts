@@ -1,0 +1,25 @@
+import type { Version } from '../../../server/src/vdbench/versions';
+
+export const EXIT = { success: 0, failure: 1, usage: 2, interrupted: 130 } as const;
+
+export interface ResultsOptions {
+  readonly format: 'text' | 'json';
+}
+
+export interface ProfileOptions extends ResultsOptions {
+  readonly language?: 'vdbench' | 'molpro';
+  readonly var?: Readonly<Record<string, string>>;
+  readonly vdbenchVersion?: Version;
+  readonly disable?: readonly string[];
+}
+
+export interface RunOptions extends ProfileOptions {
+  readonly rd?: readonly string[];
+  readonly target?: string;
+  readonly engine: string;
+  readonly smoke?: boolean;
+  readonly repeat?: number;
+  readonly label?: string;
+  readonly allowWrite?: readonly string[];
+  readonly allowCommands?: boolean;
+}

@@ -1,0 +1,68 @@
+import { isAbsolute, relative } from 'node:path';
+import { reasonOf } from '../../../server/src/common/errors';
+import type { Span } from '../../../server/src/common/span';
+import { EXIT, type ResultsOptions } from './options';
+
+export interface Diagnostic {
+  readonly severity: string;
+  readonly code: string;
+  readonly message: string;
+  readonly span?: Span | undefined;
+}
+
+/** Ends a command with a message and an exit status. */
+export class Failure extends Error {
+  readonly status: number;
+  readonly diagnostics: readonly Diagnostic[];
+
+  constructor(status: number, message: string, diagnostics: readonly Diagnostic[] = []) {
+    super(message);
+    this.status = status;
+    this.diagnostics = diagnostics;
+  }
+}
+
+/** Reports an error in the chosen format, and gives the exit status. */
+export function fail(error: unknown, { format }: ResultsOptions): number {
+  // Each command is a bundle with its own copy of the class, so its shape has to tell.
+  const failure = isFailure(error) ? error : new Failure(EXIT.failure, reasonOf(error));
+  for (const diagnostic of failure.diagnostics) say(diagnosticText(diagnostic));
+  say(`benchlens: ${failure.message}`);
+  if (format === 'json') {
+    const diagnostics = failure.diagnostics.map(({ span, ...rest }) => ({ ...rest, ...span }));
+    printJson({ error: failure.message, diagnostics });
+  }
+  return failure.status;
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
+}
+
+export function print(text: string): void {
+  process.stdout.write(`${inert(text)}\n`);
+}
+
+/** Progress and complaints go to standard error, which keeps standard output for the answer. */
+export function say(text: string): void {
+  process.stderr.write(`${inert(text)}\n`);
+}
+
+export function diagnosticText({ severity, code, message, span }: Diagnostic): string {
+  const place = span ? `${shownPath(span.file)}:${span.line}:${span.column}: ` : '';
+  return `${place}${severity}: ${message} [${code}]`;
+}
+
+export function shownPath(path: string): string {
+  const nearby = relative(process.cwd(), path);
+  return nearby.startsWith('..') || isAbsolute(nearby) ? path : nearby;
+}
+
+/** A profile's text must not be able to send escape sequences to the terminal. */
+function inert(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
+}
+
+function isFailure(error: unknown): error is Failure {
+  return error instanceof Error && 'status' in error && 'diagnostics' in error;
+}

@@ -1,0 +1,13 @@
+import { planText } from '../report/planText';
+import { EXIT, type ProfileOptions } from './options';
+import { print, printJson } from './output';
+import { openProfile, planOrFail } from './profile';
+
+export async function plan(file: string, options: ProfileOptions): Promise<number> {
+  const planned = planOrFail(file, await openProfile(file, options));
+  const { language, runs, totalSeconds, writes, commands, variables } = planned;
+  if (options.format === 'json')
+    printJson({ file, language, runs, totalSeconds, writes, commands, variables });
+  else print(planText(planned));
+  return EXIT.success;
+}

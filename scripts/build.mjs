@@ -1,0 +1,54 @@
+import { chmodSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
+import * as esbuild from 'esbuild';
+
+const isWatching = process.argv.includes('--watch');
+
+const ENTRIES = {
+  extension: 'client/src/editor/extension.ts',
+  editor: 'client/src/editor/editor.ts',
+  server: 'server/src/lsp/server.ts',
+  engine: 'client/src/run/engines/builtin/process/main.ts',
+  worker: 'client/src/run/engines/builtin/process/worker.ts',
+  benchlens: 'client/src/cli/benchlens.ts',
+  check: 'client/src/cli/check.ts',
+  plan: 'client/src/cli/plan.ts',
+  run: 'client/src/cli/run.ts',
+  results: 'client/src/cli/results.ts',
+};
+
+/** An `import()` of another entry stays a file of its own, so each command loads only its code. */
+const lazyEntries = {
+  name: 'lazy-entries',
+  setup(build) {
+    build.onResolve({ filter: /^\./ }, ({ kind, path }) => {
+      const isEntry = kind === 'dynamic-import' && basename(path) in ENTRIES;
+      return isEntry ? { path: `./${basename(path)}.js`, external: true } : undefined;
+    });
+  },
+};
+
+const options = {
+  entryPoints: ENTRIES,
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  // The module builds can be shaken, and jsonc-parser's other build cannot be bundled at all.
+  mainFields: ['module', 'main'],
+  supported: { 'dynamic-import': false },
+  external: ['vscode'],
+  minify: !isWatching,
+  sourcemap: isWatching,
+  plugins: [lazyEntries],
+  logLevel: isWatching ? 'info' : 'warning',
+};
+
+rmSync('dist', { recursive: true, force: true });
+if (isWatching) {
+  await (await esbuild.context(options)).watch();
+} else {
+  await esbuild.build(options);
+  chmodSync('dist/benchlens.js', 0o755);
+}

@@ -1,0 +1,49 @@
+export type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16' | 'legacy';
+
+export interface SourceFile {
+  readonly path: string;
+  /** Decoded, without a byte-order mark. */
+  readonly text: string;
+  readonly encoding: Encoding;
+}
+
+export interface Unreadable {
+  readonly cause: 'missing' | 'too-large' | 'binary' | 'other';
+  /** Completes the sentence "The file …". */
+  readonly reason: string;
+}
+
+/** All that a language may know of the file system. An editor answers from its unsaved buffers. */
+export interface Files {
+  read(path: string): SourceFile | Unreadable;
+  exists(path: string): boolean;
+  /** The names in a folder; those of folders end with `/`. */
+  list(folder: string): readonly string[];
+}
+
+export const MAX_FILE_BYTES = 8 * 1024 * 1024;
+
+export const TOO_LARGE: Unreadable = {
+  cause: 'too-large',
+  reason: `is larger than ${MAX_FILE_BYTES / 1024 / 1024} MiB, the most that BenchLens reads`,
+};
+
+export const BINARY: Unreadable = { cause: 'binary', reason: 'holds binary data, not text' };
+
+export function isUnreadable(file: SourceFile | Unreadable): file is Unreadable {
+  return 'cause' in file;
+}
+
+/** Applies to an editor's buffer the limits that reading applies to a file. */
+export function screened(file: SourceFile): SourceFile | Unreadable {
+  if (file.text.length > MAX_FILE_BYTES) return TOO_LARGE;
+  return file.text.includes('\0') ? BINARY : file;
+}
+
+export function splitLines(text: string): string[] {
+  return text.includes('\r') ? text.split(/\r\n|\r|\n/) : text.split('\n');
+}
+
+export function lineBreakOf(text: string): string {
+  return text.includes('\r\n') ? '\r\n' : '\n';
+}

@@ -1,0 +1,89 @@
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { createConnection, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
+import { spanInLine } from '../common/span';
+import type { Planning } from '../plan/plan';
+import { PLAN_REQUEST, PLANS_CHANGED, type PlanRequest } from '../plan/request';
+import { isVersion, planOf } from '../vdbench';
+import { Diagnostics } from './diagnostics';
+import { CAPABILITIES, serveFeatures } from './features';
+import { Workspace, type Settings } from './workspace';
+
+const connection = createConnection(process.stdin, process.stdout);
+const documents = new TextDocuments(TextDocument);
+const workspace = new Workspace(documents, refreshAll);
+const diagnostics = new Diagnostics(connection, workspace);
+let isOwnClient = false;
+
+connection.onInitialize(({ capabilities, initializationOptions }) => {
+  diagnostics.serve(capabilities);
+  workspace.reset(settingsIn(initializationOptions));
+  isOwnClient = field(initializationOptions, 'isOwnClient') === true;
+  return {
+    serverInfo: { name: 'benchlens' },
+    capabilities: {
+      ...CAPABILITIES,
+      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+      // The server asks for a refresh itself, and only when an include makes one necessary.
+      diagnosticProvider: { interFileDependencies: false, workspaceDiagnostics: false },
+    },
+  };
+});
+
+connection.onDidChangeConfiguration(({ settings }) => {
+  const own = field(settings, 'benchlens');
+  if (own === undefined) return;
+  workspace.reset(settingsIn(own));
+  refreshAll();
+});
+
+connection.onRequest(
+  PLAN_REQUEST,
+  async ({ uri, variables = {} }: PlanRequest): Promise<Planning | null> => {
+    const document = documents.get(uri);
+    if (!document) return null;
+    const { analysis, configured } = await workspace.freshAnalysis(document, variables);
+    if (configured.problem === undefined) return planOf(analysis);
+    const span = spanInLine(analysis.root.path, 1, 1, 1);
+    return {
+      obstacles: [{ code: 'bad-configuration', message: configured.problem, span }],
+      missingVariables: [],
+    };
+  },
+);
+
+documents.onDidChangeContent(({ document }) =>
+  edited(document.uri, workspace.changed(document.uri)),
+);
+documents.onDidClose(({ document }) => edited(document.uri, workspace.closed(document.uri)));
+// Saving can change the encoding, which only the saved file shows.
+documents.onDidSave(({ document }) => {
+  workspace.changed(document.uri);
+  refreshAll();
+});
+
+serveFeatures(connection, workspace, () => isOwnClient);
+documents.listen(connection);
+connection.listen();
+
+function edited(uri: string, affectsOthers: boolean): void {
+  diagnostics.changed(uri);
+  if (affectsOthers) refreshAll();
+}
+
+function refreshAll(): void {
+  diagnostics.allChanged();
+  if (isOwnClient) connection.sendNotification(PLANS_CHANGED).catch(() => undefined);
+}
+
+function settingsIn(settings: unknown): Settings {
+  const version = field(settings, 'vdbenchVersion');
+  const disabled = field(settings, 'disabledFindings');
+  return {
+    vdbenchVersion: isVersion(version) ? version : undefined,
+    disabledFindings: Array.isArray(disabled) ? disabled.map(String) : [],
+  };
+}
+
+function field(object: unknown, name: string): unknown {
+  return typeof object === 'object' && object !== null ? Reflect.get(object, name) : undefined;
+}

@@ -1,0 +1,136 @@
+// The plan: all that a language hands to the code that runs and shows a measurement.
+import type { Span } from '../common/span';
+
+export type Plain = number | string | boolean | readonly (number | string)[];
+
+/** Effective values by keyword. A rarely used one is left out while it has its initial value. */
+export type Settings = Readonly<Record<string, Plain | undefined>>;
+
+export interface Named extends Settings {
+  readonly name: string;
+}
+
+export interface WdParameters extends Named {
+  readonly sds: readonly string[];
+  readonly rdpct: number;
+  readonly seekpct: number;
+  /** A size, (size, percent) pairs, or (min, max, align). */
+  readonly xfersize: number | readonly number[];
+  /** The share of the run's I/Os, where any workload of the run asks for one. */
+  readonly skew?: number;
+}
+
+export interface SdParameters extends Named {
+  readonly lun: string;
+  readonly size?: number;
+  readonly threads: number;
+  readonly openflags: readonly string[];
+}
+
+export interface RdParameters extends Settings {
+  /** Absent where the run goes on until its work is done. */
+  readonly elapsed?: number;
+  readonly interval: number;
+  readonly warmup: number;
+  /** A number, `max`, `curve`, `50%`, or (rate, seconds) pairs. File runs have `fwdrate`. */
+  readonly iorate?: Plain;
+}
+
+/** Everything that decides what a run measures. */
+export interface Parameters {
+  readonly rd: RdParameters;
+  readonly wds: readonly WdParameters[];
+  readonly sds: readonly SdParameters[];
+  readonly fwds?: readonly Named[];
+  readonly fsds?: readonly Named[];
+  readonly hds?: readonly Named[];
+  readonly general?: Settings;
+}
+
+export type Loops = Readonly<Record<string, number | string>>;
+
+export interface Run {
+  /** The name that Vdbench gives the run, such as `sweep_(50%)` or `format_for_sweep`. */
+  readonly rd: string;
+  /** The name of the rd that it comes from. */
+  readonly definition: string;
+  readonly kind: 'measure' | 'format';
+  readonly elapsed: number | null;
+  readonly interval: number;
+  readonly warmup: number;
+  readonly pause: number;
+  /** Outermost first. */
+  readonly loops: Loops;
+  readonly workloads: readonly Workload[];
+  readonly parameters: Parameters;
+  readonly fingerprint: string;
+}
+
+export interface Workload extends Pick<WdParameters, 'sds' | 'rdpct' | 'seekpct' | 'xfersize'> {
+  readonly wd: string;
+}
+
+/** Something that a run changes, or may change. */
+export interface Write {
+  readonly path: string;
+  /** The sd or fsd, or the keyword that names the path. */
+  readonly name: string;
+  /**
+   * `data`: the workloads write to it. `create`: written only if it is missing or short.
+   * `format`: overwritten or deleted first. `side`: a journal, marker or control file.
+   */
+  readonly kind: 'data' | 'create' | 'format' | 'side';
+  /** The rds that do it. */
+  readonly rds: readonly string[];
+  readonly span: Span;
+}
+
+export interface Command {
+  readonly kind: 'shell' | 'java';
+  readonly command: string;
+  /** The keyword that names it. */
+  readonly keyword: string;
+  /** The rd that runs it. Absent for one that any execution runs. */
+  readonly rd?: string;
+  readonly span: Span;
+}
+
+/** Where a definition and each of its effective settings are written. */
+export interface Place {
+  readonly section: string;
+  readonly name: string;
+  /** The item that names it. */
+  readonly span: Span;
+  /** The last line of its items, in the same file. */
+  readonly lastLine: number;
+  readonly settings: Readonly<Record<string, Span>>;
+}
+
+export interface Plan {
+  readonly language: 'vdbench';
+  readonly file: string;
+  readonly runs: readonly Run[];
+  /** Elapsed and warm-up time, as Vdbench adds it up: without pauses and formats. */
+  readonly totalSeconds: number;
+  readonly writes: readonly Write[];
+  readonly commands: readonly Command[];
+  readonly places: readonly Place[];
+  /** The text of the profile and of each file that it includes, as planned. */
+  readonly sources: readonly { readonly path: string; readonly text: string }[];
+  readonly variables: Readonly<Record<string, string>>;
+}
+
+export interface Obstacle {
+  readonly code: string;
+  readonly message: string;
+  readonly span: Span;
+}
+
+/** A plan exists only for a profile that can run. */
+export type Planning =
+  | { readonly plan: Plan }
+  | {
+      readonly plan?: undefined;
+      readonly obstacles: readonly Obstacle[];
+      readonly missingVariables: readonly string[];
+    };

@@ -1,0 +1,11 @@
+/** Asks the language server for a document's plan. The answer is a `Planning`. */
+export const PLAN_REQUEST = 'benchlens/plan';
+
+/** Sent when a plan may have changed though its document has not: an include or a setting did. */
+export const PLANS_CHANGED = 'benchlens/plansChanged';
+
+export interface PlanRequest {
+  readonly uri: string;
+  /** Values for variables that have none in `benchlens.json`. */
+  readonly variables?: Readonly<Record<string, string>>;
+}

@@ -1,0 +1,79 @@
+import type { Finding } from '../common/finding';
+import { isUnreadable, screened, type Files, type SourceFile } from '../common/source';
+import { spanInLine } from '../common/span';
+import { CHECKS } from './checks';
+import { blameBlanks, blameVariables, textWithoutBlanks } from './causes';
+import { buildProfile, type Profile } from './model/profile';
+import { LimitExceeded, Report } from './report';
+import { readText, type Surroundings, type Text } from './syntax/lines';
+import { SyntaxCache } from './syntax/stream';
+import type { Variables } from './syntax/variables';
+import { LATEST, type Version } from './versions';
+
+export interface Options {
+  readonly files: Files;
+  /** Values that a profile may use. */
+  readonly variables?: Variables;
+  /** The variables that it must use, as Vdbench demands of those on its command line. */
+  readonly mustUse?: readonly string[];
+  readonly version?: Version | undefined;
+  /** Give the same one for each version of a document, and only what changed is parsed. */
+  readonly cache?: SyntaxCache;
+}
+
+export interface Analysis {
+  readonly root: SourceFile;
+  /** Absent where the file could not be read, or is past a limit. */
+  readonly profile: Profile | undefined;
+  /** In the profile and the files that it includes. None is switched off yet. */
+  readonly findings: readonly Finding[];
+}
+
+/** Reads and checks a profile. It executes nothing and resolves no host name. */
+export function analyse(root: SourceFile, options: Options): Analysis {
+  const report = new Report();
+  const start = spanInLine(root.path, 1, 1, 1);
+  const file = screened(root);
+  if (isUnreadable(file)) {
+    report.add('unreadable-file', start, `The file ${file.reason}.`);
+    return { root, profile: undefined, findings: report.findings };
+  }
+
+  const { files, variables = {}, version = LATEST, cache = new SyntaxCache() } = options;
+  const surroundings = { files, variables, version };
+  try {
+    const text = readText(root, surroundings, report);
+    for (const name of options.mustUse ?? []) {
+      if (text.variableUses.some((use) => use.name === name)) continue;
+      report.add(
+        'unused-variable',
+        start,
+        `The variable '${name}' is given, but the profile has no $${name}.`,
+      );
+    }
+    const { profile, findings } = check(root, text, surroundings, cache);
+    const repaired = textWithoutBlanks(profile, findings);
+    const causes = repaired
+      ? blameBlanks(findings, check(root, repaired, surroundings, cache).findings)
+      : findings;
+    cache.keepOnly(profile.statements);
+    return { root, profile, findings: blameVariables([...report.findings, ...causes], text) };
+  } catch (error) {
+    if (!(error instanceof LimitExceeded)) throw error;
+    const only = new Report();
+    only.add('limit-exceeded', error.span, `${error.message} Nothing else is checked.`);
+    return { root, profile: undefined, findings: only.findings };
+  }
+}
+
+function check(
+  root: SourceFile,
+  text: Text,
+  surroundings: Surroundings,
+  cache: SyntaxCache,
+): { profile: Profile; findings: readonly Finding[] } {
+  const report = new Report();
+  const profile = buildProfile(root, text, surroundings, { cache, report });
+  for (const run of CHECKS) run(profile, report);
+  return { profile, findings: report.findings };
+}

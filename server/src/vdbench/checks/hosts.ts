@@ -1,0 +1,152 @@
+import { matches } from '../model/catalog';
+import {
+  allSettings,
+  firstItem,
+  itemSpan,
+  label,
+  numberOf,
+  placeOf,
+  setting,
+  valueSpan,
+  wordsIn,
+} from '../model/definition';
+import type { Definition, Item } from '../model/definition';
+import { hostsFor, hostsNamed } from '../model/hosts';
+import type { Job } from '../model/jobs';
+import type { Profile } from '../model/profile';
+import type { Report } from '../report';
+import { reportUnknownNames } from './references';
+
+export function checkHosts(profile: Profile, report: Report): void {
+  checkLuns(profile, report);
+  if (profile.isIncomplete) return;
+  checkHostReferences(profile, report);
+  checkMounts(profile, report);
+  const hosts = profile.catalogs.hd.members;
+  if (hosts.length < 2 || profile.catalogs.hd.hasDuplicates) return;
+  if (report.findings.some(({ code }) => code === 'unknown-name')) return;
+  const busy = new Set<Definition>();
+  for (const job of profile.jobs) {
+    if (job.isSound) checkSpread(job, profile, busy, report);
+  }
+  if (profile.jobs.length === 0 || !profile.jobs.every((job) => job.isSound) || busy.size === 0)
+    return;
+  for (const host of hosts.filter((entry) => !busy.has(entry))) {
+    const message = `${label(host)} gets no work in any run, which Vdbench refuses when it starts.`;
+    report.add('no-effect', itemSpan(firstItem(host)), message);
+  }
+}
+
+/** Hosts and luns pair up in order. A template's hosts are handed to the next sd as its own. */
+function checkLuns({ definitions }: Profile, report: Report): void {
+  let handedOn = 0;
+  for (const sd of definitions) {
+    if (sd.section !== 'sd') continue;
+    let luns = 0;
+    let hosts = handedOn;
+    for (const { key } of sd.items) {
+      if (key === 'lun') luns++;
+      else if (key === 'host') hosts++;
+    }
+    const handedHere = handedOn;
+    handedOn = sd.isTemplate ? hosts : 0;
+    if (sd.isTemplate || sd.isDamaged) continue;
+    if (luns === 0 && !sd.inherited.has('lun')) {
+      report.add(
+        'missing-keyword',
+        placeOf(sd),
+        `${label(sd)} needs lun=, the device or file to use.`,
+      );
+    } else if (luns !== hosts && (hosts > 0 || luns > 1)) {
+      const cause = handedHere > 0 ? ' The host= of the sd=default above counts as one.' : '';
+      const message = `${label(sd)} has ${hosts} host= for ${luns} lun=, but they must pair up.${cause}`;
+      report.add('conflicting-settings', placeOf(sd, hosts > luns ? 'host' : 'lun'), message);
+    }
+  }
+}
+
+function checkHostReferences(profile: Profile, report: Report): void {
+  const { catalogs, definitions, jobs } = profile;
+  const hosts = catalogs.hd.members;
+  if (jobs.length === 0 && !definitions.some(({ section }) => section === 'hd')) return;
+  let used: Set<Definition> | undefined;
+  for (const definition of definitions) {
+    const { section } = definition;
+    if (section === 'fsd' || !setting(definition, 'host')) continue;
+    for (const reference of allSettings(definition, 'host')) {
+      const names = unknownHosts(hosts, reference, section);
+      if (names.length === 0 || (definition.isTemplate && section !== 'fwd')) continue;
+      used ??= new Set(jobs.flatMap((job) => job.workloads.map((workload) => workload.definition)));
+      const severity = section !== 'wd' || used.has(definition) ? 'error' : 'warning';
+      if (section === 'fwd' && names[0]?.endsWith('*')) {
+        report.add('unknown-name', valueSpan(reference), 'On an fwd, host= takes no wildcards.');
+      } else {
+        reportUnknownNames({ reference, kind: 'hd', names }, severity, profile, report);
+      }
+    }
+  }
+}
+
+function unknownHosts(
+  hosts: readonly Definition[],
+  reference: Item,
+  section: Definition['section'],
+): string[] {
+  const patterns = wordsIn(reference.value);
+  if (section === 'fwd')
+    return patterns.filter((name) => !hosts.some((host) => host.name === name));
+  if (section === 'wd')
+    return patterns.filter((name) => !hosts.some((host) => matches(name, host.name)));
+  // On an sd, only the first entry has to match.
+  const first = patterns.slice(0, 1);
+  return hostsNamed(hosts, { ...reference, value: first }, section).length === 0 ? first : [];
+}
+
+function checkMounts({ catalogs, definitions }: Profile, report: Report): void {
+  if (catalogs.hd.members.some((host) => host.isDamaged || setting(host, 'mount'))) return;
+  for (const definition of definitions) {
+    const mount = definition.section === 'rd' ? setting(definition, 'mount') : undefined;
+    if (mount?.value === undefined) continue;
+    report.add(
+      'missing-keyword',
+      itemSpan(mount),
+      "An rd's mount= needs a mount= command on an hd.",
+    );
+  }
+}
+
+function checkSpread(
+  { rd, workloads }: Job,
+  { kind, catalogs }: Profile,
+  busy: Set<Definition>,
+  report: Report,
+): void {
+  const hosts = catalogs.hd.members;
+  for (const { definition, targets } of workloads) {
+    const own = hostsFor(hosts, definition);
+    const seeing =
+      kind === 'raw' ? new Set(targets.sorts.flatMap((sd) => hostsFor(hosts, sd))) : undefined;
+    const running = seeing ? own.filter((host) => seeing.has(host)) : own;
+    for (const host of running) busy.add(host);
+    const unshared =
+      kind === 'file' && targets.sorts.find((fsd) => setting(fsd, 'shared')?.value !== true);
+    if (running.length === 0) {
+      const message = `No host of ${label(definition)} sees any of its sds.`;
+      report.add('conflicting-settings', placeOf(definition, 'host'), message);
+    } else if (unshared && running.length > 1) {
+      const message = `${label(definition)} runs on ${running.length} hosts, so ${label(unshared)} needs shared=yes. Or give the fwd one host=.`;
+      report.add('conflicting-settings', placeOf(definition, 'host'), message);
+    }
+  }
+  const lists = new Set(
+    workloads.map(({ definition }) => wordsIn(setting(definition, 'host')?.value).join()),
+  );
+  if (
+    kind === 'file' &&
+    lists.size > 1 &&
+    workloads.some(({ definition }) => numberOf(definition, 'skew'))
+  ) {
+    const message = 'With skew=, all fwds of a run must have the same host=.';
+    report.add('conflicting-settings', placeOf(rd, 'fwd'), message);
+  }
+}

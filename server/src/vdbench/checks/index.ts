@@ -1,0 +1,32 @@
+import type { Profile } from '../model/profile';
+import type { Report } from '../report';
+import { checkCaching } from './caching';
+import { checkFileRuns } from './fileRuns';
+import { checkGeneral } from './general';
+import { checkHosts } from './hosts';
+import { checkItems } from './items';
+import { checkNames } from './names';
+import { checkRawRuns } from './rawRuns';
+import { checkReferences, checkUnused } from './references';
+import { checkRuns } from './runs';
+import { checkTemplates } from './templates';
+import { checkHasRun, checkPdm, checkVariables } from './text';
+import { checkTrees } from './trees';
+
+export const CHECKS: readonly ((profile: Profile, report: Report) => void)[] = [
+  checkItems,
+  checkVariables,
+  checkPdm,
+  checkHasRun,
+  checkNames,
+  checkTemplates,
+  checkGeneral,
+  checkReferences,
+  checkHosts,
+  checkRuns,
+  checkRawRuns,
+  checkTrees,
+  checkFileRuns,
+  checkUnused,
+  checkCaching,
+];

@@ -1,0 +1,119 @@
+import { isKind } from '../keywords/table';
+import {
+  itemSpan,
+  keywordSpan,
+  label,
+  setting,
+  valueSpan,
+  type Definition,
+  type Item,
+} from '../model/definition';
+import type { Job } from '../model/jobs';
+import type { Profile } from '../model/profile';
+import { flagsItem } from '../model/storage';
+import { replacement, type Report } from '../report';
+import { reportProblem } from '../syntax/stream';
+import { removeItem } from './edits';
+import { reportUnknownKeyword } from './unknownKeyword';
+
+/** Reports what is wrong with each item by itself, or beside the others of its definition. */
+export function checkItems(profile: Profile, report: Report): void {
+  for (const statement of profile.statements) {
+    for (const problem of statement.syntax.problems) reportProblem(report, statement, problem);
+  }
+  let inUse: Set<Item | undefined> | undefined;
+  const isInUse = (item: Item): boolean => (inUse ??= latentItemsInUse(profile.jobs)).has(item);
+
+  for (const definition of [profile.general, ...profile.definitions]) {
+    if (definition.head) reportProblems(definition.head, isInUse, report);
+    for (const item of definition.items) {
+      reportProblems(item, isInUse, report);
+      if (item.syntax.text === '') continue;
+      if (!item.keyword) reportUnknownKeyword(profile, definition, item, report);
+      else if (item.value !== undefined) checkAppearance(definition, item, report);
+    }
+    checkRepeats(definition, report);
+  }
+}
+
+function reportProblems(item: Item, isInUse: (item: Item) => boolean, report: Report): void {
+  for (const problem of item.problems) {
+    const severity = problem.isLatent && !isInUse(item) ? 'warning' : problem.severity;
+    reportProblem(report, item.statement, { ...problem, severity });
+  }
+}
+
+/** The transfer sizes and open flags that some run really uses. */
+function latentItemsInUse(jobs: readonly Job[]): Set<Item | undefined> {
+  const used = new Set<Item | undefined>();
+  for (const { rd, workloads } of jobs) {
+    for (const { definition, targets } of workloads) {
+      if (!setting(rd, 'forxfersize')) used.add(setting(definition, 'xfersize'));
+      for (const target of targets.sorts) used.add(flagsItem(rd, definition, target));
+    }
+  }
+  return used;
+}
+
+function checkRepeats({ items }: Definition, report: Report): void {
+  // Comparing in place is faster than a map for the handful of items that most definitions have.
+  const seen = items.length > 12 ? new Map<string, Item>() : undefined;
+  items.forEach((item, index) => {
+    if (!item.keyword || item.keyword.repeats === 'add') return;
+    const earlier = seen ? seen.get(item.key) : previousWithKey(items, index, item.key);
+    seen?.set(item.key, item);
+    if (earlier) reportRepeat(earlier, item, report);
+  });
+}
+
+function previousWithKey(items: readonly Item[], index: number, key: string): Item | undefined {
+  for (let before = index - 1; before >= 0; before--) {
+    if (items[before]?.key === key) return items[before];
+  }
+  return undefined;
+}
+
+function reportRepeat(earlier: Item, item: Item, report: Report): void {
+  const name = item.keyword?.name ?? '';
+  const listAdvice = item.keyword?.type.refersTo ? ` To name several, write ${name}=(a,b).` : '';
+  if (item.keyword?.repeats === 'fail') {
+    const message = `Vdbench takes ${name}= only once here.${listAdvice}`;
+    report.add('repeated-keyword', itemSpan(item), message, { severity: 'error' });
+  } else if (isKind(item.key) && standsAlone(item) && earlier.statement !== item.statement) {
+    const message = `This is no new definition: it replaces the ${name}=${earlier.syntax.text} of the definition above.`;
+    report.add('joins-previous-definition', itemSpan(item), message);
+  } else if (earlier.value !== undefined && item.value !== undefined) {
+    const message = `This has no effect, since a later ${item.syntax.keyword}=${item.syntax.text} replaces it.${listAdvice}`;
+    report.add('repeated-keyword', itemSpan(earlier), message, { fix: removeItem(earlier) });
+  }
+}
+
+/** Items that Vdbench reads as something other than they seem. */
+function checkAppearance(definition: Definition, item: Item, report: Report): void {
+  const { key, syntax } = item;
+  if (key === 'fileselect' && 'file'.startsWith(syntax.keyword) && !syntax.isList) {
+    const message = `${syntax.keyword}= is short for fileselect=, not for fileio=.`;
+    const fix = replacement('Write fileselect', keywordSpan(item), 'fileselect');
+    report.add('misleading-abbreviation', keywordSpan(item), message, { fix });
+  } else if (key === 'journalDirectory' && /^(y|yes|n|no|recover|noflush)$/.test(syntax.text)) {
+    const message = `On ${label(definition)} this names a journal directory called '${syntax.text}'. To switch journaling, put it before the first definition.`;
+    report.add('joins-previous-definition', valueSpan(item), message);
+  } else if (
+    key === 'forcomp' &&
+    !syntax.keyword.startsWith('for') &&
+    isDetached(definition, item)
+  ) {
+    const message = `This applies to ${label(definition)} alone. For all runs, put it before the first definition.`;
+    report.add('joins-previous-definition', itemSpan(item), message);
+  }
+}
+
+/** On a line of its own, after a definition that is otherwise written with commas. */
+function isDetached({ head, items }: Definition, item: Item): boolean {
+  const previous = (items[items.indexOf(item) - 1] ?? head)?.statement.syntax;
+  return standsAlone(item) && !previous?.endsWithComma && (previous?.items.length ?? 0) > 1;
+}
+
+function standsAlone({ statement }: Item): boolean {
+  return statement.syntax.items.length === 1;
+}

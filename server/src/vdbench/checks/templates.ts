@@ -1,0 +1,72 @@
+import type { Section } from '../keywords/keyword';
+import {
+  firstItem,
+  itemSpan,
+  label,
+  ownSetting,
+  setting,
+  type Definition,
+} from '../model/definition';
+import { hasVariableRate, RATE_KEY, STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
+import type { Profile } from '../model/profile';
+import { RATE_LIST } from '../model/reading';
+import type { Report } from '../report';
+import { removeItem } from './edits';
+
+const REFUSED: Partial<Record<Section, string>> = { sd: 'lun', rd: 'format' };
+
+export function checkTemplates(profile: Profile, report: Report): void {
+  const followed = new Set<Section>(servedWithoutDefinition(profile));
+  for (const definition of profile.definitions.toReversed()) {
+    if (definition.isTemplate)
+      checkTemplate(definition, followed.has(definition.section), profile, report);
+    else followed.add(definition.section);
+    if (definition.section === 'rd') checkInheritance(definition, profile, report);
+  }
+}
+
+/** The implied host, and an rd without workloads, use a template that no definition follows. */
+function servedWithoutDefinition({ jobs, kind, definitions }: Profile): Section[] {
+  const hasHost = definitions.some(({ section, isTemplate }) => section === 'hd' && !isTemplate);
+  const impliesWorkload = jobs.some(
+    ({ rd }) => !setting(rd, WORKLOAD_KEY[kind]) && setting(rd, STORAGE_KEY[kind]),
+  );
+  return [...(hasHost ? [] : ['hd' as const]), ...(impliesWorkload ? [WORKLOAD_KEY[kind]] : [])];
+}
+
+function checkTemplate(
+  template: Definition,
+  isFollowed: boolean,
+  profile: Profile,
+  report: Report,
+): void {
+  const { section } = template;
+  const refused = ownSetting(template, REFUSED[section] ?? 'nothing');
+  if (refused) {
+    const message = `Vdbench refuses ${refused.key}= on ${label(template)}. Give it on each ${section}.`;
+    report.add('template-misuse', itemSpan(refused), message, { severity: 'error' });
+  } else if (template.items.length === 0 && template.inherited.size > 0) {
+    const message = `A bare ${label(template)} resets nothing: the earlier defaults still apply.`;
+    report.add('template-misuse', itemSpan(firstItem(template)), message);
+  } else if (!isFollowed && profile.jobs.length > 0 && !profile.isIncomplete) {
+    const message = `This has no effect, since defaults apply only to the ${section}s below them.`;
+    report.add('template-misuse', itemSpan(firstItem(template)), message);
+  }
+}
+
+function checkInheritance(rd: Definition, { kind }: Profile, report: Report): void {
+  const wd = rd.inherited.has('wd') ? ownSetting(rd, 'wd') : undefined;
+  if (wd) {
+    const message = 'An rd=default above already gives wd=, and Vdbench takes it only once.';
+    report.add('repeated-keyword', itemSpan(wd), message, {
+      severity: 'error',
+      fix: removeItem(wd),
+    });
+  }
+  const rates = setting(rd, RATE_LIST);
+  const single = rates && ownSetting(rd, RATE_KEY[kind]);
+  if (rates && single && !hasVariableRate(rd)) {
+    const message = `This has no effect: the list ${rates.syntax.text} still applies. Only another list replaces it.`;
+    report.add('inherited-rates-win', itemSpan(single), message);
+  }
+}

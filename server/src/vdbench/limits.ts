@@ -1,0 +1,27 @@
+/** Vdbench's own limits. Past them it fails with a Java exception. */
+export const VDBENCH_LIMITS = {
+  lines: 32_768,
+  writtenWords: 512,
+  names: 16_384,
+  oldNames: 1_024,
+  numbers: 10_240,
+  filesPerDirectory: 10_000_000,
+  filesPerFsd: 128 * 2 ** 20,
+} as const;
+
+/** BenchLens's limits, which keep every answer quick whatever the text asks for. */
+export const LIMITS = {
+  statementLength: 262_144,
+  items: 400_000,
+  linesAfterHostMarkers: 65_536,
+  hosts: 4_096,
+  countCopies: 65_536,
+  /** All values that lists and ranges stand for. */
+  listValues: 2_000_000,
+  /** All definitions that references and runs select. */
+  selections: 500_000,
+  runs: 50_000,
+  /** Summed over all runs: the pairs of a workload and an sd or fsd. */
+  plannedPairs: 250_000,
+  findings: 1_000,
+} as const;

@@ -1,0 +1,53 @@
+import { matches } from './catalog';
+import { withClientCopies } from './copies';
+import { allSettings, setting, textOf, wordsIn, type Definition, type Item } from './definition';
+import type { Definitions } from './definitions';
+
+/** The hosts of a profile. Without any, there is one labelled `localhost`. */
+export function hostsOf({ general, definitions, templates }: Definitions): Definition[] {
+  const defined = definitions.filter((entry) => entry.section === 'hd' && !entry.isTemplate);
+  if (defined.length > 0) return withClientCopies(defined);
+  const template = definitions.findLast((entry) => entry.section === 'hd');
+  const inherited = templates.get('hd') ?? new Map<string, Item>();
+  const local = { section: 'hd', name: 'localhost', head: template?.head, items: [] } as const;
+  return withClientCopies([{ ...general, ...local, inherited, isDamaged: false }]);
+}
+
+export function systemOf(host: Definition): string {
+  return (
+    textOf(host, 'system') ??
+    wordsIn(host.head?.value).find((word) => word !== 'default') ??
+    'localhost'
+  );
+}
+
+export function isLocal(host: Definition): boolean {
+  return /^(localhost|127\.)/.test(systemOf(host));
+}
+
+/** An sd or an fwd reaches a host by its system as well as its label, a wd by its label alone. */
+export function hostsNamed(
+  hosts: readonly Definition[],
+  reference: Item | undefined,
+  section: Definition['section'],
+): readonly Definition[] {
+  if (reference?.value === undefined) return hosts;
+  const patterns = wordsIn(reference.value);
+  return hosts.filter((host) =>
+    patterns.some(
+      (pattern) =>
+        matches(pattern, host.name) || (section !== 'wd' && matches(pattern, systemOf(host))),
+    ),
+  );
+}
+
+/** The hosts that see an sd, or that run a workload. */
+export function hostsFor(
+  hosts: readonly Definition[],
+  definition: Definition,
+): readonly Definition[] {
+  const { section } = definition;
+  const own = section === 'sd' ? allSettings(definition, 'host') : [];
+  if (own.length < 2) return hostsNamed(hosts, setting(definition, 'host'), section);
+  return [...new Set(own.flatMap((reference) => hostsNamed(hosts, reference, section)))];
+}

@@ -1,0 +1,148 @@
+import { NO_SELECTION, type Budget, type Catalog, type Selection } from './catalog';
+import {
+  allWords,
+  effectiveSettings,
+  firstItem,
+  listIn,
+  numberOf,
+  setting,
+  wordsIn,
+  type Definition,
+  type Item,
+} from './definition';
+import { RATE_LIST } from './reading';
+
+/** An rd with its references followed. Its loops stay folded, so that checking it is cheap. */
+export interface Job {
+  readonly rd: Definition;
+  /** What its `wd=` or `fwd=` selects. */
+  readonly selection: Selection;
+  readonly workloads: readonly Workload[];
+  /** Outermost first. */
+  readonly loops: readonly Loop[];
+  /** With `sd=single`, `range` or `setsofN`: how the sds are dealt out to rds of their own. */
+  readonly split: 'range' | number | undefined;
+  /** It has workloads, and nothing that it uses is damaged or unknown. */
+  readonly isSound: boolean;
+}
+
+export interface Workload {
+  readonly definition: Definition;
+  /** The `sd=` or `fsd=` that applies: the rd's, or else the workload's. */
+  readonly reference: Item | undefined;
+  readonly targets: Selection;
+}
+
+export interface Loop {
+  /** As Vdbench prints it. */
+  readonly name: string;
+  readonly values: readonly (number | string)[];
+  readonly item: Item;
+}
+
+export interface JobContext {
+  readonly kind: 'raw' | 'file';
+  readonly workloads: Catalog;
+  readonly storage: Catalog;
+  /** The last `wd=default` or `fwd=default`, for an rd that names no workload. */
+  readonly template: ReadonlyMap<string, Item>;
+  readonly budget: Budget;
+}
+
+export const WORKLOAD_KEY = { raw: 'wd', file: 'fwd' } as const;
+export const STORAGE_KEY = { raw: 'sd', file: 'fsd' } as const;
+export const RATE_KEY = { raw: 'iorate', file: 'fwdrate' } as const;
+
+export function jobOf(rd: Definition, context: JobContext): Job {
+  const { kind, storage, budget } = context;
+  const workloadReference = setting(rd, WORKLOAD_KEY[kind]);
+  const override = setting(rd, STORAGE_KEY[kind]);
+  const selection = workloadReference ? context.workloads.select(workloadReference) : NO_SELECTION;
+  const split = kind === 'raw' ? splitOf(override) : undefined;
+
+  const definitions = !workloadReference && override ? [implied(rd, context)] : selection.members;
+  const workloads = definitions.map((definition): Workload => {
+    const reference = override ?? setting(definition, STORAGE_KEY[kind]);
+    let targets = NO_SELECTION;
+    if (reference && split !== undefined) targets = storage.selectNames(['*'], reference);
+    else if (reference) targets = storage.select(reference);
+    budget.spend(targets.sorts.length, firstItem(rd));
+    return { definition, reference, targets };
+  });
+
+  const isSound =
+    !rd.isDamaged &&
+    selection.unknown.length === 0 &&
+    workloads.length > 0 &&
+    workloads.every(isWhole);
+  return { rd, selection, workloads, loops: loopsOf(rd, kind), split, isSound };
+}
+
+export function loopNamed({ loops }: Job, name: string): Loop | undefined {
+  return loops.find((loop) => loop.name === name);
+}
+
+/** The numbers that a parameter takes in a job: its loop's, or else the definition's one. */
+export function numbersFor(job: Job, name: string, definition: Definition): readonly number[] {
+  const loop = loopNamed(job, name);
+  if (loop) return loop.values.filter((value) => typeof value === 'number');
+  const own = numberOf(definition, name);
+  return own === undefined ? [] : [own];
+}
+
+export function hasVariableRate(rd: Definition): boolean {
+  if (!setting(rd, 'distribution')) return false;
+  return allWords(rd, 'distribution').some((word) => word === 'variable' || word === 'spike');
+}
+
+/** The `format=` words in force. A `no` cancels the request, but not the options before it. */
+export function formatOf(rd: Definition): ReadonlySet<string> {
+  const words = allWords(rd, 'format');
+  return new Set(words.at(-1) === 'no' ? [] : words.filter((word) => word !== 'no'));
+}
+
+export function skipsOwnRuns(rd: Definition): boolean {
+  return allWords(rd, 'format').some((word) => word === 'only' || word === 'clean');
+}
+
+/** The reporting interval, where 0 stands for half the run but at most a minute. */
+export function intervalOf(rd: Definition): number {
+  const interval = numberOf(rd, 'interval') ?? 1;
+  return interval === 0 ? Math.min(Math.trunc((numberOf(rd, 'elapsed') ?? 0) / 2), 60) : interval;
+}
+
+function isWhole({ definition, targets }: Workload): boolean {
+  if (definition.isDamaged || targets.unknown.length > 0 || targets.sorts.length === 0)
+    return false;
+  return targets.sorts.every((target) => !target.isDamaged);
+}
+
+function implied(rd: Definition, { kind, template }: JobContext): Definition {
+  const name = kind === 'raw' ? `rd=${rd.name}` : 'default';
+  const isDamaged = [...template.values()].some((item) => item.value === undefined);
+  return { ...rd, section: WORKLOAD_KEY[kind], name, items: [], inherited: template, isDamaged };
+}
+
+function splitOf(reference: Item | undefined): Job['split'] {
+  if (!reference) return undefined;
+  const [word = '', ...others] = wordsIn(reference.value);
+  if (others.length > 0) return undefined;
+  if (word === 'single') return 1;
+  if (word === 'range') return 'range';
+  return /^setsof0*[1-9]\d*$/.test(word) ? Number(word.slice('setsof'.length)) : undefined;
+}
+
+function loopsOf(rd: Definition, kind: 'raw' | 'file'): Loop[] {
+  const isLoop = (item: Item): boolean =>
+    item.keyword?.loop !== undefined || item.key === RATE_LIST;
+  if (rd.inherited.size === 0 && !rd.items.some(isLoop)) return [];
+  const loops: Loop[] = [];
+  let innermost: Loop | undefined;
+  for (const item of effectiveSettings(rd).values()) {
+    if (!isLoop(item)) continue;
+    const loop = { name: item.keyword?.loop ?? RATE_KEY[kind], values: listIn(item.value), item };
+    if (item.key !== RATE_LIST || kind === 'file') loops.push(loop);
+    else if (!hasVariableRate(rd)) innermost = loop;
+  }
+  return innermost ? [...loops, innermost] : loops;
+}

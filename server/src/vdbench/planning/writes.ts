@@ -1,0 +1,120 @@
+import type { Span } from '../../common/span';
+import type { Write } from '../../plan/plan';
+import { pathOf } from '../model/copies';
+import {
+  allSettings,
+  allWords,
+  itemSpan,
+  setting,
+  textOf,
+  valueOf,
+  wordsIn,
+  type Definition,
+} from '../model/definition';
+import { formatOf, skipsOwnRuns, type Job } from '../model/jobs';
+import { pdmDirectives } from '../model/pdm';
+import type { Profile } from '../model/profile';
+import { changesFiles, writesRaw } from '../model/storage';
+import { wholeLine } from '../syntax/line';
+
+type Note = (write: Omit<Write, 'rds'>, job?: Job) => void;
+
+/** All that running the profile can change, also where no workload writes. */
+export function writesOf(profile: Profile): Write[] {
+  const writes = new Map<string, Write & { rds: string[] }>();
+  const note: Note = (write, job) => {
+    const key = `${write.kind}:${write.name}:${write.path}`;
+    const known = writes.get(key) ?? { ...write, rds: [] };
+    if (job && known.rds.at(-1) !== job.rd.name) known.rds.push(job.rd.name);
+    writes.set(key, known);
+  };
+  for (const job of profile.jobs) {
+    for (const { definition, targets } of job.workloads) {
+      for (const storage of targets.members) {
+        const kinds =
+          profile.kind === 'raw'
+            ? rawKinds(job, definition, storage, profile)
+            : fileKinds(job, definition);
+        for (const kind of kinds) noteStorage(storage, kind, job, note);
+        noteJournal(storage, job, profile, note);
+      }
+      const target = profile.catalogs.fsd.find(textOf(definition, 'target') ?? '');
+      if (target) noteStorage(target, 'data', job, note);
+    }
+    noteReplay(job, note);
+  }
+  const monitor = setting(profile.general, 'monitor');
+  if (monitor) note(sideWrite(String(monitor.value), 'monitor', itemSpan(monitor)));
+  for (const { word, argument, line } of pdmDirectives(profile)) {
+    if (word === 'output')
+      note({ path: argument, name: '*pdm', kind: 'format', span: wholeLine(line) });
+  }
+  return [...writes.values()];
+}
+
+function rawKinds(
+  job: Job,
+  wd: Definition,
+  sd: Definition,
+  { general, isReplay }: Profile,
+): Write['kind'][] {
+  const formatting = valueOf(general, 'formatsds');
+  const isDevice = pathOf(sd).startsWith('/dev/');
+  const resets = valueOf(sd, 'resetlun') !== 0 || valueOf(sd, 'resetbus') !== 0;
+  // A trace or a Java class decides for itself what it writes.
+  const mayWrite = writesRaw(job, wd) || isReplay || setting(wd, 'user') !== undefined;
+  const kinds: Write['kind'][] = [];
+  if (formatting === true) kinds.push('format');
+  if (formatting === undefined && setting(sd, 'size') && !isDevice) kinds.push('create');
+  if (mayWrite) kinds.push('data');
+  if (resets || valueOf(general, 'concatenatesds') === true) kinds.push('side');
+  return kinds;
+}
+
+/** Even a run that only reads creates the anchor and its control file. */
+function fileKinds(job: Job, fwd: Definition): Write['kind'][] {
+  const format = formatOf(job.rd);
+  const kinds: Write['kind'][] = [];
+  if (format.size > 0)
+    kinds.push(format.has('restart') && !format.has('clean') ? 'create' : 'format');
+  if (!skipsOwnRuns(job.rd) && changesFiles(job, fwd)) kinds.push('data');
+  return kinds.length > 0 ? kinds : ['side'];
+}
+
+function noteStorage(storage: Definition, kind: Write['kind'], job: Job, note: Note): void {
+  const paths =
+    storage.section === 'sd'
+      ? allSettings(storage, 'lun')
+      : allSettings(storage, 'anchor').slice(-1);
+  for (const item of paths) {
+    note(
+      { path: pathOf(storage, String(item.value)), name: storage.name, kind, span: itemSpan(item) },
+      job,
+    );
+  }
+}
+
+function noteJournal(storage: Definition, job: Job, { general }: Profile, note: Note): void {
+  const journal = setting(general, 'journal');
+  if (!journal || allWords(general, 'journal').at(-1) === 'no') return;
+  const folder = textOf(storage, 'journalDirectory') ?? '.';
+  const span = itemSpan(setting(storage, 'journalDirectory') ?? journal);
+  const paths = folder.startsWith('/dev/')
+    ? [folder]
+    : ['jnl', 'map'].map((ending) => `${folder}/${storage.name}.${ending}`);
+  for (const path of paths) note(sideWrite(path, 'journal', span), job);
+}
+
+/** A replay splits its trace into files, beside the trace unless `split=` names a directory. */
+function noteReplay(job: Job, note: Note): void {
+  const replay = setting(job.rd, 'replay');
+  if (!replay) return;
+  const [trace = '', ...options] = wordsIn(replay.value);
+  const split = options.findLast((option) => 'split'.startsWith(option.split('=')[0] ?? ''));
+  const folder = split?.split('=')[1] ?? (trace.replace(/[^\\/]*$/, '') || '.');
+  note(sideWrite(folder, 'replay', itemSpan(replay)), job);
+}
+
+function sideWrite(path: string, name: string, span: Span): Omit<Write, 'rds'> {
+  return { path, name, kind: 'side', span };
+}
