@@ -30,6 +30,8 @@ interface InDocument {
   readonly textDocument: lsp.TextDocumentIdentifier;
 }
 
+type Handler<P, R> = (params: P) => Promise<R | null>;
+
 export function serveFeatures(
   connection: lsp.Connection,
   workspace: Workspace,
@@ -41,7 +43,7 @@ export function serveFeatures(
 
   function inFile<P extends InDocument, R>(
     answer: (profile: Profile, file: string, params: P) => R,
-  ) {
+  ): Handler<P, R> {
     return async (params: P): Promise<R | null> => {
       const view = await workspace.view(params.textDocument.uri);
       return view?.analysis.profile ? answer(view.analysis.profile, view.path, params) : null;
@@ -49,7 +51,7 @@ export function serveFeatures(
   }
   function atCursor<P extends lsp.TextDocumentPositionParams, R>(
     answer: (profile: Profile, at: Position, params: P) => R,
-  ) {
+  ): Handler<P, R> {
     return inFile<P, R>((profile, file, params) =>
       answer(profile, convert.fromPosition(file, params.position), params),
     );
@@ -79,12 +81,16 @@ export function serveFeatures(
     ),
   );
   connection.onPrepareRename(
-    atCursor((profile, at) => convert.toRange(unlessRefused(features.renamedAt(profile, at)).span)),
+    atCursor((profile, at) => {
+      const renamed = features.renamedAt(profile, at);
+      return 'refusal' in renamed ? refuse(renamed) : convert.toRange(renamed.span);
+    }),
   );
   connection.onRenameRequest(
-    atCursor((profile, at, { newName }: lsp.RenameParams) =>
-      convert.toWorkspaceEdit(unlessRefused(features.rename(profile, at, newName)), paths),
-    ),
+    atCursor((profile, at, { newName }: lsp.RenameParams) => {
+      const edits = features.rename(profile, at, newName);
+      return 'refusal' in edits ? refuse(edits) : convert.toWorkspaceEdit(edits, paths);
+    }),
   );
   connection.onDocumentSymbol(
     inFile((profile, file) => features.outlineOf(profile, file).map(convert.toSymbol)),
@@ -179,8 +185,6 @@ function codeActions(
   );
 }
 
-function unlessRefused<T extends object>(answer: T | { refusal: string }): T {
-  if ('refusal' in answer)
-    throw new lsp.ResponseError(lsp.LSPErrorCodes.RequestFailed, answer.refusal);
-  return answer;
+function refuse({ refusal }: features.Refused): never {
+  throw new lsp.ResponseError(lsp.LSPErrorCodes.RequestFailed, refusal);
 }

@@ -36,7 +36,7 @@ connection.onDidChangeConfiguration(({ settings }) => {
   refreshAll();
 });
 
-connection.onRequest(
+connection.onRequest<Planning | null, void>(
   PLAN_REQUEST,
   async ({ uri, variables = {} }: PlanRequest): Promise<Planning | null> => {
     const document = documents.get(uri);

@@ -6,5 +6,5 @@ export { HIGHLIGHTS, highlightsOf } from './highlights';
 export { hintsIn } from './hints';
 export { hoverAt } from './hover';
 export { referencesAt, targetsAt } from './navigation';
-export { rename, renamedAt } from './rename';
+export { rename, renamedAt, type Refused } from './rename';
 export { foldsOf, linksOf, outlineOf, type OutlineEntry } from './structure';

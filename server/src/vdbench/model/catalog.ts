@@ -96,10 +96,10 @@ export class Catalog {
     const unknown: string[] = [];
     let twice: Definition | undefined;
     for (const pattern of patterns) {
-      const matches = this.matching(pattern);
-      this.#budget.spend(matches.length + 1, reference);
-      if (matches.length === 0) unknown.push(pattern);
-      for (const member of matches) {
+      const found = this.matching(pattern);
+      this.#budget.spend(found.length + 1, reference);
+      if (found.length === 0) unknown.push(pattern);
+      for (const member of found) {
         if (members.has(member)) twice ??= member;
         members.add(member);
       }

@@ -20,7 +20,8 @@ export function lostText(text: string, remark: Extent, nesting: number): Problem
   let isClear = true;
   let end = remark.start;
   for (const [index, word] of words.entries()) {
-    const closesList = open > 0 && words.findLastIndex(({ text }) => text.includes(')')) >= index;
+    const closesList =
+      open > 0 && words.findLastIndex((later) => later.text.includes(')')) >= index;
     const joint = jointBetween(repaired.slice(-80), word.text, closesList, words[index + 1]);
     if (joint === undefined) break;
     isClear &&= joint !== ' ';

@@ -1,0 +1,55 @@
+import { accessSync, constants, existsSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { describe, it } from 'vitest';
+
+export const ROOT = resolve(import.meta.dirname, '..', '..');
+
+/** Other people's files, which are never part of the project. */
+export const CORPUS = resolve(ROOT, '..', 'shared', 'corpus');
+
+export function onPath(name) {
+  const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', '/sbin'];
+  return folders.map((folder) => join(folder, name)).find(isExecutable);
+}
+
+/**
+ * A suite that needs something installed. Without it the suite is skipped by name, with the line
+ * that installs it. Where BENCHLENS_NO_SKIPS is set, as in CI, that is a failure.
+ */
+export function describeNeeding({ isThere, what, install }, name, suite) {
+  if (isThere) return describe(name, suite);
+  const reason = `${name} needs ${what}. Install it with: ${install}`;
+  if (process.env.BENCHLENS_NO_SKIPS) {
+    return it(name, () => {
+      throw new Error(reason);
+    });
+  }
+  return skip(name, reason);
+}
+
+/** A suite that needs something which no script can install, and so may always be skipped. */
+export function describeIf({ isThere, what }, name, suite) {
+  return isThere ? describe(name, suite) : skip(name, `${name} needs ${what}.`);
+}
+
+export function program(name, install = `sudo apt-get install ${name}`) {
+  return { isThere: onPath(name) !== undefined, what: name, install };
+}
+
+export const corpus = { isThere: existsSync(CORPUS), what: 'the public corpus beside the project' };
+
+export const vdbench = { isThere: !!process.env.VDBENCH_HOME, what: 'VDBENCH_HOME' };
+
+function skip(name, reason) {
+  process.stderr.write(`Skipped: ${reason}\n`);
+  return it.skip(name, () => {});
+}
+
+function isExecutable(path) {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
