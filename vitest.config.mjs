@@ -1,9 +1,17 @@
 import { defineConfig } from 'vitest/config';
 
+/** The build bundles the targets' shell scripts as text, and so must the tests. */
+const shellScripts = {
+  name: 'shell-scripts',
+  transform: (text, path) =>
+    path.endsWith('.sh') ? `export default ${JSON.stringify(text)}` : undefined,
+};
+
 export default defineConfig({
   test: {
     projects: [
       {
+        plugins: [shellScripts],
         test: {
           name: 'core',
           include: ['test/{language,features,protocol,results,project}/**/*.test.ts'],
@@ -12,6 +20,7 @@ export default defineConfig({
       },
       {
         // These measure real I/O or drive a real editor, so they take their turns.
+        plugins: [shellScripts],
         test: {
           name: 'system',
           include: ['test/{run,editor}/**/*.test.ts'],

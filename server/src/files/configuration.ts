@@ -7,6 +7,7 @@ export const CONFIGURATION_FILE = 'benchlens.json';
 export interface Configured {
   /** The places where the file is looked for. */
   readonly tried: readonly string[];
+  readonly path: string | undefined;
   readonly configuration: Configuration;
   /** Why the file that was found is not used. */
   readonly problem: string | undefined;
@@ -23,7 +24,7 @@ export async function configurationFor(profilePath: string, files: Files): Promi
   const folders = isAbsolute(profilePath) ? foldersUpward(dirname(profilePath)) : [];
   const tried = folders.map((folder) => join(folder, CONFIGURATION_FILE));
   const path = tried.find((candidate) => files.exists(candidate));
-  const none = { tried, configuration: {} };
+  const none = { tried, path, configuration: {} };
   if (path === undefined) return { ...none, problem: undefined };
   const file = files.read(path);
   if (isUnreadable(file)) return { ...none, problem: `${path} ${file.reason}.` };
@@ -31,7 +32,7 @@ export async function configurationFor(profilePath: string, files: Files): Promi
   const { parseConfiguration } = await import('./configurationSchema');
   const parsed = parseConfiguration(file.text);
   if (typeof parsed === 'string') return { ...none, problem: `${path}: ${parsed}` };
-  return { tried, configuration: parsed, problem: undefined };
+  return { tried, path, configuration: parsed, problem: undefined };
 }
 
 export function variablesOf({ variables = {} }: Configuration): Record<string, string> {

@@ -9,7 +9,46 @@ function described<T extends z.ZodMiniType>(schema: T, description: string): z.Z
   return optional;
 }
 
-const target = z.looseObject({ kind: z.enum(['local', 'ssh', 'exec']) });
+const text = z.string().check(z.minLength(1));
+
+const programs = {
+  vdbench: described(text, "Vdbench's launcher script. Otherwise it is looked up on the PATH."),
+  java: described(text, 'The java that Vdbench runs on.'),
+  fio: described(text, 'The fio program.'),
+  node: described(text, 'The Node.js that runs the built-in engine.'),
+  molpro: described(text, 'The Molpro program.'),
+  engine: described(
+    z.enum(['auto', 'vdbench', 'fio', 'builtin']),
+    'The engine to use, unless another is asked for.',
+  ),
+};
+
+const workDir = described(
+  text,
+  'The folder on the target in which relative paths start. It is created.',
+);
+
+const target = z.discriminatedUnion('kind', [
+  z.looseObject({ kind: z.literal('local'), ...programs }),
+  z.looseObject({
+    kind: z.literal('ssh'),
+    host: text,
+    sshArgs: described(
+      z.array(z.string()),
+      "Further arguments for ssh. Relative paths start at this file's folder.",
+    ),
+    workDir,
+    ...programs,
+  }),
+  z.looseObject({
+    kind: z.literal('exec'),
+    command: z.array(z.string()).check(z.minLength(1)),
+    workDir,
+    ...programs,
+  }),
+]);
+
+export type TargetSettings = z.infer<typeof target>;
 
 /** Unknown fields pass, so that a file written for a later release still opens. */
 export const configurationSchema = z.looseObject({
@@ -26,12 +65,15 @@ export const configurationSchema = z.looseObject({
 export type Configuration = z.infer<typeof configurationSchema>;
 
 /** The configuration, or what is wrong with it. Comments and trailing commas are allowed. */
-export function parseConfiguration(text: string): Configuration | string {
+export function parseConfiguration(content: string): Configuration | string {
   const errors: ParseError[] = [];
-  const json: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const json: unknown = parse(content, errors, {
+    allowTrailingComma: true,
+    allowEmptyContent: true,
+  });
   const [error] = errors;
   if (error) {
-    const line = text.slice(0, error.offset).split('\n').length;
+    const line = content.slice(0, error.offset).split('\n').length;
     const fault = printParseErrorCode(error.error)
       .replace(/\B[A-Z]/g, ' $&')
       .toLowerCase();

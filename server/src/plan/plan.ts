@@ -106,6 +106,23 @@ export interface Place {
   readonly settings: Readonly<Record<string, Span>>;
 }
 
+/** A definition as Vdbench ends up reading it: includes, variables and host markers are resolved. */
+export interface FlatDefinition {
+  readonly section: string;
+  readonly name: string;
+  readonly isTemplate: boolean;
+  /** The item that names it comes first, except in the general parameters. */
+  readonly items: readonly FlatItem[];
+}
+
+export interface FlatItem {
+  /** `keyword=value`, with no blank or quote, and with every list closed. */
+  readonly text: string;
+  /** The parameter that it sets. Empty for the item that names a definition. */
+  readonly key: string;
+  readonly span: Span;
+}
+
 export interface Plan {
   readonly language: 'vdbench';
   readonly file: string;
@@ -115,6 +132,10 @@ export interface Plan {
   readonly writes: readonly Write[];
   readonly commands: readonly Command[];
   readonly places: readonly Place[];
+  /** In the order of the text. */
+  readonly definitions: readonly FlatDefinition[];
+  /** The `*pdm` comment lines that Vdbench obeys. */
+  readonly directives: readonly string[];
   /** The text of the profile and of each file that it includes, as planned. */
   readonly sources: readonly { readonly path: string; readonly text: string }[];
   readonly variables: Readonly<Record<string, string>>;

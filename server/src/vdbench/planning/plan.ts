@@ -10,6 +10,7 @@ import type { Job } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { runCount } from '../model/runCount';
 import { commandsOf } from './commands';
+import { flatten } from './flatten';
 import { parametersOf } from './parameters';
 import { pointsOf, type Point } from './points';
 import { writesOf } from './writes';
@@ -49,6 +50,7 @@ function expand(profile: Profile): Plan {
     writes: writesOf(profile),
     commands: commandsOf(profile),
     places: [profile.general, ...KINDS.flatMap((kind) => catalogs[kind].members)].flatMap(placeOf),
+    ...flatten(profile),
     sources: text.sources.map(({ path, text: content }) => ({ path, text: content })),
     variables: Object.fromEntries(given),
   };

@@ -1,0 +1,114 @@
+// The stored form of a run. It is a contract: fields are added, and never renamed or reused.
+import type { Span } from '../../../server/src/common/span';
+import type { Loops, Parameters } from '../../../server/src/plan';
+
+export const SCHEMA = 1;
+
+export const STATUSES = ['running', 'completed', 'failed', 'cancelled', 'interrupted'] as const;
+
+export type Status = (typeof STATUSES)[number];
+
+/** A figure that was not measured is absent, never zero. */
+export interface Metrics {
+  readonly iops?: number;
+  readonly mibPerSec?: number;
+  readonly readPct?: number;
+  readonly latencyMs?: number;
+  readonly readLatencyMs?: number;
+  readonly writeLatencyMs?: number;
+  readonly latencyP50Ms?: number;
+  readonly latencyP99Ms?: number;
+  readonly latencyP999Ms?: number;
+  readonly latencyMaxMs?: number;
+  /** The share of I/Os that began where the one before them ended. */
+  readonly sequentialPct?: number;
+  readonly cpuPct?: number;
+  readonly elapsedSec?: number;
+  /** The operations and bytes that the rates come from. */
+  readonly ios?: number;
+  readonly bytes?: number;
+}
+
+export interface IntervalMetrics extends Metrics {
+  readonly warmup?: true;
+}
+
+/** Counts of I/Os, by latency: from `fromMs` up to `toMs`, which the last may lack. */
+export interface Bucket {
+  readonly fromMs: number;
+  readonly toMs?: number;
+  readonly count: number;
+}
+
+export interface Verdict {
+  readonly code: string;
+  readonly message: string;
+}
+
+export interface Point {
+  readonly name: string;
+  /** The rd that it comes from. Absent for a pass that fills new files. */
+  readonly rd?: string;
+  readonly kind: 'measure' | 'format';
+  readonly loops: Loops;
+  readonly repeat: number;
+  /** It ran to its end. A cancelled or failed run keeps its last point, without this. */
+  readonly complete: boolean;
+  readonly parameters: Parameters;
+  readonly fingerprint: string;
+  /** Over the intervals after the warm-up. */
+  readonly metrics: Metrics;
+  /** The same for each wd or fwd, and each sd or fsd, by name. */
+  readonly workloads?: Readonly<Record<string, Metrics>>;
+  readonly storage?: Readonly<Record<string, Metrics>>;
+  readonly histogram?: readonly Bucket[];
+  /** What the tool itself printed as its average. */
+  readonly reported?: Metrics;
+  readonly intervals: readonly IntervalMetrics[];
+  readonly verdicts: readonly Verdict[];
+}
+
+/** Why a run was refused or failed, and the place in the profile that caused it. */
+export interface Problem {
+  readonly code: string;
+  readonly message: string;
+  readonly span?: Span | undefined;
+}
+
+/** What was asked for, which is all that a Resume needs besides the profile. */
+export interface Request {
+  readonly rds?: readonly string[] | undefined;
+  readonly smoke?: boolean | undefined;
+  readonly repeat?: number | undefined;
+}
+
+export interface Environment {
+  readonly host?: string;
+  readonly os?: string;
+  readonly cpus?: number;
+  readonly memory?: number;
+  /** What each lun or anchor really was. */
+  readonly devices?: readonly object[];
+}
+
+export interface RunRecord {
+  readonly schema: number;
+  readonly id: string;
+  readonly status: Status;
+  readonly engine: string;
+  readonly engineVersion: string;
+  readonly target: string;
+  readonly environment: Environment;
+  readonly startedAt: string;
+  readonly finishedAt?: string;
+  readonly resumes?: string;
+  /** The profile's path from the folder that holds `.benchlens`, with forward slashes. */
+  readonly profile: string;
+  readonly variables: Readonly<Record<string, string>>;
+  readonly request: Request;
+  readonly plannedPoints: number;
+  /** Where the engine did something near to what the profile says, and not the thing itself. */
+  readonly approximations: readonly string[];
+  readonly problems: readonly Problem[];
+  readonly points: readonly Point[];
+}

@@ -1,0 +1,160 @@
+import { fingerprint, type Parameters } from '../../../server/src/plan';
+import { addCounts, metricsOf, type Counts } from '../results/counts';
+import { bucketsOf } from '../results/histogram';
+import type { IntervalMetrics, Metrics, Point, Problem } from '../results/record';
+import type { Interval, RunEvent, Setup } from './engines/engine';
+import type { JobRun } from './job';
+
+export const FILL_NAME = 'SD_format';
+
+/** A point that is being measured. */
+export interface Live {
+  readonly run: JobRun | undefined;
+  /** Its position in the job. */
+  readonly index: number | undefined;
+  readonly seconds: number;
+  readonly bytes: number;
+  readonly latest: IntervalMetrics | undefined;
+}
+
+interface Open {
+  readonly index: number | undefined;
+  readonly intervals: IntervalMetrics[];
+  /** Over all intervals. */
+  seconds: number;
+  bytes: number;
+  /** Over those after the warm-up. */
+  measuredSeconds: number;
+  cpuSeconds: number | undefined;
+  total: Counts | undefined;
+  readonly workloads: Map<string, Counts>;
+  readonly storage: Map<string, Counts>;
+}
+
+/** Turns any engine's events into points, so that every figure is computed in the same way. */
+export class Collector {
+  readonly problems: Problem[] = [];
+  readonly #setup: Setup;
+  readonly #closed: Point[] = [];
+  #open: Open | undefined;
+
+  constructor(setup: Setup) {
+    this.#setup = setup;
+  }
+
+  /** The finished points, and the one under way as far as it has come. */
+  get points(): Point[] {
+    return this.#open ? [...this.#closed, this.#pointOf(this.#open, false)] : [...this.#closed];
+  }
+
+  get finished(): readonly Point[] {
+    return this.#closed;
+  }
+
+  get live(): Live | undefined {
+    if (!this.#open) return undefined;
+    const { index, seconds, bytes, intervals } = this.#open;
+    return { run: this.#runOf(this.#open), index, seconds, bytes, latest: intervals.at(-1) };
+  }
+
+  take(event: RunEvent): void {
+    const open = this.#open;
+    if (event.type === 'problem') {
+      this.problems.push({ code: event.code, message: event.message, span: event.span });
+    } else if (event.type === 'start') {
+      if (open) this.#closed.push(this.#pointOf(open, false));
+      this.#open = opened(event.run);
+    } else if (open && event.type === 'interval') {
+      addInterval(open, event, warmupIntervals(this.#runOf(open)));
+    } else if (open && event.type === 'done') {
+      this.#closed.push(this.#pointOf(open, true, event.reported));
+      this.#open = undefined;
+    }
+  }
+
+  #runOf({ index }: Open): JobRun | undefined {
+    return index === undefined ? undefined : this.#setup.job.runs[index];
+  }
+
+  #pointOf(open: Open, complete: boolean, reported?: Metrics): Point {
+    const run = this.#runOf(open);
+    const { total, measuredSeconds: seconds, cpuSeconds } = open;
+    const cpuPct = cpuSeconds === undefined ? undefined : cpuSeconds / seconds;
+    const byName = (counts: Map<string, Counts>): Record<string, Metrics> | undefined =>
+      counts.size > 0
+        ? Object.fromEntries([...counts].map(([name, sum]) => [name, metricsOf(sum, seconds)]))
+        : undefined;
+    const parameters = run?.parameters ?? fillParameters(this.#setup);
+    const metrics = total ? metricsOf(total, seconds, cpuPct) : (reported ?? {});
+    return {
+      name: run?.rd ?? FILL_NAME,
+      rd: run?.definition,
+      kind: run?.kind ?? 'format',
+      loops: run?.loops ?? {},
+      repeat: run?.repeat ?? 1,
+      complete,
+      parameters,
+      fingerprint: fingerprint(parameters),
+      metrics,
+      workloads: byName(open.workloads),
+      storage: byName(open.storage),
+      histogram: total?.histogram && bucketsOf(total.histogram),
+      reported,
+      intervals: [...open.intervals],
+      verdicts: [],
+    };
+  }
+}
+
+/** Without `warmup=`, the first interval is the warm-up. A format has none. */
+export function warmupIntervals(run: JobRun | undefined): number {
+  if (!run || run.kind === 'format') return 0;
+  return Math.max(1, Math.round(run.warmup / run.interval));
+}
+
+function opened(index: number | undefined): Open {
+  return {
+    index,
+    intervals: [],
+    seconds: 0,
+    bytes: 0,
+    measuredSeconds: 0,
+    cpuSeconds: undefined,
+    total: undefined,
+    workloads: new Map(),
+    storage: new Map(),
+  };
+}
+
+function addInterval(open: Open, interval: Interval, warmup: number): void {
+  const { number, seconds, total, cpuPct } = interval;
+  const metrics = metricsOf(total, seconds, cpuPct);
+  open.intervals.push(number <= warmup ? { ...metrics, warmup: true } : metrics);
+  open.seconds += seconds;
+  open.bytes += total.bytes;
+  if (number <= warmup) return;
+  open.measuredSeconds += seconds;
+  if (cpuPct !== undefined) open.cpuSeconds = (open.cpuSeconds ?? 0) + cpuPct * seconds;
+  open.total = open.total ? addCounts([open.total, total]) : total;
+  addByName(open.workloads, interval.workloads);
+  addByName(open.storage, interval.storage);
+}
+
+function addByName(sums: Map<string, Counts>, added: Interval['workloads'] = {}): void {
+  for (const [name, counts] of Object.entries(added)) {
+    const sum = sums.get(name);
+    sums.set(name, sum ? addCounts([sum, counts]) : counts);
+  }
+}
+
+function fillParameters({ luns }: Setup): Parameters {
+  const filled = Object.entries(luns).filter(([, { fillFrom }]) => fillFrom !== undefined);
+  const sds = filled.map(([lun, { size }]) => ({
+    name: lun,
+    lun,
+    size,
+    threads: 1,
+    openflags: [],
+  }));
+  return { rd: { iorate: 'max', interval: 1, warmup: 0 }, wds: [], sds };
+}

@@ -1,0 +1,79 @@
+import type { Counts } from '../../results/counts';
+import type { Metrics, Point, Problem } from '../../results/record';
+import type { Job } from '../job';
+import type { Launch, Probe } from '../targets/target';
+
+/** Turns a job into a process, and that process's output into events. It touches nothing itself. */
+export interface Engine {
+  readonly name: string;
+  /** Its version on a target, or why it cannot run there and what to do about that. */
+  availability(probe: Probe): { readonly version: string } | { readonly problem: string };
+  /** Each thing in the job that it cannot do. A parameter is never dropped in silence. */
+  objections(job: Job, probe: Probe): Problem[];
+  /** Throws a `Refusal` for what only the real sizes of the luns show to be impossible. */
+  prepare(setup: Setup): Prepared;
+  /**
+   * Gives the function that is fed each line of the log, from its first, without the line break.
+   * It runs again whenever a client attaches, so it depends on nothing but the set-up and the log.
+   */
+  reader(setup: Setup): (line: string) => readonly RunEvent[];
+  /** Adds what only the engine's report files tell, once its process has ended. */
+  amend?(ending: Ending, setup: Setup): Pick<Ending, 'points' | 'problems'>;
+}
+
+/** A job with all that is settled just before it starts. It is plain data, and kept with the run. */
+export interface Setup {
+  readonly job: Job;
+  readonly probe: Probe;
+  /** The run's own new folder on the target. */
+  readonly folder: string;
+  /** Where relative paths start, and where the engine is started. */
+  readonly base: string;
+  /** By the `lun` of each sd that the job uses. */
+  readonly luns: Readonly<Record<string, Lun>>;
+}
+
+export interface Lun {
+  /** Absolute, with links followed. */
+  readonly path: string;
+  readonly kind: 'file' | 'block' | 'character';
+  /** Its size once it is filled. */
+  readonly size: number;
+  /** Whether some workload of the job writes to it. If none does, it is opened read-only. */
+  readonly isWritten: boolean;
+  /** Present for a file that is missing or short: it is filled from here up to `size` first. */
+  readonly fillFrom?: number | undefined;
+  /** Absent for a file that does not exist yet. */
+  readonly inode?: string | undefined;
+}
+
+export interface Prepared extends Launch {
+  readonly approximations: readonly string[];
+}
+
+export interface Ending {
+  readonly points: readonly Point[];
+  readonly problems: readonly Problem[];
+  /** The files in the run's `out` folder, by name. */
+  readonly outputs: ReadonlyMap<string, string>;
+}
+
+export type RunEvent =
+  /** `run` is a position in `job.runs`. Without it, this is the pass that fills new files. */
+  | { readonly type: 'start'; readonly run?: number | undefined }
+  | ({ readonly type: 'interval' } & Interval)
+  /** The point ran to its end. `reported` also stands in for intervals that are missing. */
+  | { readonly type: 'done'; readonly reported?: Metrics | undefined }
+  /** The run has failed. */
+  | ({ readonly type: 'problem' } & Problem);
+
+/** Every interval is reported, the warm-up included. */
+export interface Interval {
+  /** From 1, within its point. */
+  readonly number: number;
+  readonly seconds: number;
+  readonly total: Counts;
+  readonly workloads?: Readonly<Record<string, Counts>> | undefined;
+  readonly storage?: Readonly<Record<string, Counts>> | undefined;
+  readonly cpuPct?: number | undefined;
+}

@@ -1,0 +1,90 @@
+// What the engines that reproduce Vdbench's raw workloads have in common.
+import type { Plain, SdParameters, Settings, WdParameters } from '../../../../server/src/plan';
+import { valueText } from '../../report/values';
+import type { Problem } from '../../results/record';
+import { spanOf, type Job, type JobRun } from '../job';
+import type { Lun } from './engine';
+
+/** The parameters that an engine honours, each with a test of its value. All others it refuses. */
+export type Abilities = Readonly<
+  Record<'general' | 'rd' | 'wd' | 'sd', Readonly<Record<string, (value: Plain) => boolean>>>
+>;
+
+export function always(): boolean {
+  return true;
+}
+
+/** One problem for each place in the profile that asks for something outside `abilities`. */
+export function beyondAbilities(
+  { plan, runs }: Job,
+  abilities: Abilities,
+  engineTitle: string,
+): Problem[] {
+  const problems = new Map<string, Problem>();
+  const add = (section: string, name: string, key: string, what: string, run: JobRun): void => {
+    const id = `${section} ${name} ${key}`;
+    if (problems.has(id) || problems.size >= 20) return;
+    const rd = plan.places.find((place) => place.section === 'rd' && place.name === run.definition);
+    const span = rd?.settings[`for${key}`] ?? (key === 'openflags' ? rd?.settings[key] : undefined);
+    const message = `${engineTitle} cannot do ${what}. Vdbench can.`;
+    problems.set(id, {
+      code: 'unsupported',
+      message,
+      span: span ?? spanOf(plan, section, name, key) ?? rd?.span,
+    });
+  };
+  const judge = (section: keyof Abilities, name: string, settings: Settings, run: JobRun): void => {
+    for (const [key, value] of Object.entries(settings)) {
+      if (key === 'name' || value === undefined || abilities[section][key]?.(value)) continue;
+      add(section, name, key, `${key}=${valueText(key, value)}`, run);
+    }
+  };
+
+  for (const run of runs) {
+    const { rd, wds, sds, fsds, hds, general } = run.parameters;
+    if (fsds) {
+      add('fsd', fsds[0]?.name ?? '', '', 'file system workloads', run);
+      break;
+    }
+    if (hds) add('hd', hds[0]?.name ?? '', '', 'what the hd definitions ask for', run);
+    judge('general', '', general ?? {}, run);
+    judge('rd', run.definition, rd, run);
+    for (const wd of wds) judge('wd', wd.name, wd, run);
+    for (const sd of sds) judge('sd', sd.name, sd, run);
+  }
+  const [first] = runs;
+  for (const { keyword, span, rd } of first ? plan.commands : []) {
+    if (rd !== undefined && !runs.some(({ definition }) => definition === rd)) continue;
+    const message = `${engineTitle} executes no commands, and the profile has ${keyword}. Vdbench does.`;
+    const isNamed = [...problems.values()].some(
+      (problem) => problem.span?.line === span.line && problem.span.column === span.column,
+    );
+    if (!isNamed)
+      problems.set(`${span.line}:${span.column}`, { code: 'unsupported', message, span });
+  }
+  return [...problems.values()];
+}
+
+/** The sizes that a workload transfers, each with its share from 0 to 1. */
+export function transferMix({ xfersize }: WdParameters): { size: number; share: number }[] {
+  if (typeof xfersize === 'number') return [{ size: xfersize, share: 1 }];
+  const sizes = xfersize.filter((_, index) => index % 2 === 0);
+  const shares = xfersize.filter((_, index) => index % 2 === 1);
+  const total = shares.reduce((sum, share) => sum + share, 0);
+  return sizes.map((size, index) => ({ size, share: (shares[index] ?? 0) / total }));
+}
+
+/** The bytes that a run uses of an sd: whole transfers, and never the first of a device. */
+export function areaOf(
+  sd: SdParameters,
+  lun: Lun,
+  largestTransfer: number,
+): { start: number; end: number } {
+  const size = Math.min(sd.size ?? lun.size, lun.size);
+  return { start: lun.kind === 'file' ? 0 : largestTransfer, end: size - (size % largestTransfer) };
+}
+
+/** A workload's share of its run's I/Os, from 0 to 1. It is split evenly over its sds. */
+export function shareOf(wd: WdParameters, all: readonly WdParameters[]): number {
+  return wd.skew === undefined ? 1 / all.length : wd.skew / 100;
+}

@@ -1,0 +1,8 @@
+/** One word for a POSIX shell, whatever it holds. */
+export function quoted(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+export function commandLine(argv: readonly string[]): string {
+  return argv.map(quoted).join(' ');
+}
