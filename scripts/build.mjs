@@ -15,6 +15,8 @@ const ENTRIES = {
   plan: 'client/src/cli/plan.ts',
   run: 'client/src/cli/run.ts',
   results: 'client/src/cli/results.ts',
+  doctor: 'client/src/cli/doctor.ts',
+  scratch: 'client/src/cli/scratch.ts',
 };
 
 /** An `import()` of another entry stays a file of its own, so each command loads only its code. */

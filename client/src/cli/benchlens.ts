@@ -27,11 +27,11 @@ readsProfiles(program.command('plan'))
     finish(options, async () => (await import('./plan')).plan(file, options)),
   );
 
-readsProfiles(program.command('run'))
+takesConsent(readsProfiles(program.command('run')))
   .description('run a profile and store the result')
   .argument('<file>')
   .option('--rd <name>', 'run only this rd (repeats)', collect)
-  .option('--target <name>', 'where to run: local')
+  .option('--target <name>', 'where to run: local, or a target of benchlens.json')
   .addOption(
     new Option('--engine <name>', 'what does the I/O')
       .choices(['auto', 'vdbench', 'fio', 'builtin', 'molpro'])
@@ -40,10 +40,47 @@ readsProfiles(program.command('run'))
   .option('--smoke', 'run every point for two seconds only')
   .option('--repeat <n>', 'run everything n times', repeatCount)
   .option('--label <text>', 'a label to keep with the result')
-  .option('--allow-write <path>', 'consent to overwrite this path (repeats)', collect)
-  .option('--allow-commands', "consent to execute the profile's commands")
   .action((file: string, options: RunOptions) =>
     finish(options, async () => (await import('./run')).run(file, options)),
+  );
+
+printsFormats(program.command('attach'))
+  .description('follow a run that is still going')
+  .argument('[id]')
+  .action((id: string | undefined, options: ResultsOptions) =>
+    finish(options, async () => (await import('./run')).attach(id, options)),
+  );
+
+printsFormats(program.command('cancel'))
+  .description('stop a run that is still going, and keep what it has measured')
+  .argument('[id]')
+  .option('--give-up', 'close its record even if the target cannot be reached')
+  .action((id: string | undefined, options: ResultsOptions) =>
+    finish(options, async () => (await import('./run')).cancel(id, options)),
+  );
+
+takesConsent(printsFormats(program.command('resume')))
+  .description('run the points that an unfinished record lacks')
+  .argument('<id>')
+  .action((id: string, options: ResultsOptions) =>
+    finish(options, async () => (await import('./run')).resume(id, options)),
+  );
+
+printsFormats(program.command('doctor'))
+  .description("show a target's engines, memory, free space and block devices")
+  .option('--target <name>', 'the target to look at')
+  .action((options: ResultsOptions) =>
+    finish(options, async () => (await import('./doctor')).doctor(options)),
+  );
+
+printsFormats(program.command('scratch'))
+  .description('list the files that BenchLens has created, or remove them')
+  .argument('[path...]', 'only these, as the list spells them')
+  .option('--target <name>', 'only those on this target')
+  .option('--remove', 'delete those that nothing else has changed')
+  .option('--yes', 'do not ask first')
+  .action((paths: string[], options: ResultsOptions) =>
+    finish(options, async () => (await import('./scratch')).scratch(paths, options)),
   );
 
 printsFormats(program.command('results'))
@@ -79,6 +116,12 @@ async function finish(options: ResultsOptions, command: () => Promise<number>): 
 function printsFormats(command: Command): Command {
   const format = new Option('--format <format>', 'text for people, or one JSON document');
   return command.addOption(format.choices(['text', 'json']).default('text'));
+}
+
+function takesConsent(command: Command): Command {
+  return command
+    .option('--allow-write <path>', 'consent to overwrite this path (repeats)', collect)
+    .option('--allow-commands', "consent to execute the profile's commands");
 }
 
 function readsProfiles(command: Command): Command {

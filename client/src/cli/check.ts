@@ -22,8 +22,11 @@ export async function check(files: readonly string[], options: ProfileOptions): 
 
 async function checkOne(file: string, options: ProfileOptions): Promise<Checked> {
   try {
-    const { analysis, configuration } = await openProfile(file, options);
-    const disabled = [...(configuration.disabledFindings ?? []), ...(options.disable ?? [])];
+    const { analysis, configured } = await openProfile(file, options);
+    const disabled = [
+      ...(configured.configuration.disabledFindings ?? []),
+      ...(options.disable ?? []),
+    ];
     const diagnostics = findingsIn(analysis, analysis.root.path, disabled);
     const hasErrors = diagnostics.some(({ severity }) => severity === 'error');
     return {

@@ -13,13 +13,16 @@ export interface ProfileOptions extends ResultsOptions {
   readonly disable?: readonly string[];
 }
 
-export interface RunOptions extends ProfileOptions {
+export interface ConsentOptions {
+  readonly allowWrite?: readonly string[];
+  readonly allowCommands?: boolean;
+}
+
+export interface RunOptions extends ProfileOptions, ConsentOptions {
   readonly rd?: readonly string[];
   readonly target?: string;
   readonly engine: string;
   readonly smoke?: boolean;
   readonly repeat?: number;
   readonly label?: string;
-  readonly allowWrite?: readonly string[];
-  readonly allowCommands?: boolean;
 }

@@ -1,6 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
 import { reasonOf } from '../../../server/src/common/errors';
 import type { Span } from '../../../server/src/common/span';
+import { problemsOf } from '../run/problems';
 import { EXIT, type ResultsOptions } from './options';
 
 export interface Diagnostic {
@@ -25,7 +26,7 @@ export class Failure extends Error {
 /** Reports an error in the chosen format, and gives the exit status. */
 export function fail(error: unknown, { format }: ResultsOptions): number {
   // Each command is a bundle with its own copy of the class, so its shape has to tell.
-  const failure = isFailure(error) ? error : new Failure(EXIT.failure, reasonOf(error));
+  const failure = isFailure(error) ? error : asFailure(error);
   for (const diagnostic of failure.diagnostics) say(diagnosticText(diagnostic));
   say(`benchlens: ${failure.message}`);
   if (format === 'json') {
@@ -65,4 +66,12 @@ function inert(text: string): string {
 
 function isFailure(error: unknown): error is Failure {
   return error instanceof Error && 'status' in error && 'diagnostics' in error;
+}
+
+function asFailure(error: unknown): Failure {
+  const problems = problemsOf(error);
+  if (problems.length === 0) return new Failure(EXIT.failure, reasonOf(error));
+  const isMisuse = problems.some(({ code }) => code === 'unknown-rd' || code === 'unknown-target');
+  const diagnostics = problems.map((problem) => ({ severity: 'error', ...problem }));
+  return new Failure(isMisuse ? EXIT.usage : EXIT.failure, 'Nothing was run.', diagnostics);
 }

@@ -1,8 +1,11 @@
 import { resolve } from 'node:path';
 import { isUnreadable } from '../../../server/src/common/source';
 import { spanInLine } from '../../../server/src/common/span';
-import { configurationFor, variablesOf } from '../../../server/src/files/configuration';
-import type { Configuration } from '../../../server/src/files/configurationSchema';
+import {
+  configurationFor,
+  variablesOf,
+  type Configured,
+} from '../../../server/src/files/configuration';
 import { disk } from '../../../server/src/files/disk';
 import type { Plan } from '../../../server/src/plan';
 import {
@@ -17,7 +20,7 @@ import { Failure } from './output';
 
 export interface Opened {
   readonly analysis: Analysis;
-  readonly configuration: Configuration;
+  readonly configured: Configured;
 }
 
 export async function openProfile(file: string, options: ProfileOptions): Promise<Opened> {
@@ -45,7 +48,8 @@ export async function openProfile(file: string, options: ProfileOptions): Promis
     throw failure(EXIT.usage, 'unknown-language', message);
   }
 
-  const { configuration, problem } = await configurationFor(path, disk);
+  const configured = await configurationFor(path, disk);
+  const { configuration, problem } = configured;
   if (problem !== undefined) throw failure(EXIT.usage, 'bad-configuration', problem);
   const analysis = analyse(source, {
     files: disk,
@@ -53,7 +57,7 @@ export async function openProfile(file: string, options: ProfileOptions): Promis
     mustUse: Object.keys(options.var ?? {}),
     version: options.vdbenchVersion ?? configuration.vdbenchVersion,
   });
-  return { analysis, configuration };
+  return { analysis, configured };
 }
 
 export function planOrFail(file: string, { analysis }: Opened): Plan {

@@ -1,1 +1,42 @@
-export {};
+import { dirname, resolve } from 'node:path';
+import { reasonOf } from '../../../server/src/common/errors';
+import { listingText } from '../report/recordText';
+import { Store, type Stored } from '../results/store';
+import { EXIT, type ResultsOptions } from './options';
+import { print, printJson, say } from './output';
+
+export async function results(
+  file: string | undefined,
+  { format }: ResultsOptions,
+): Promise<number> {
+  const path = file === undefined ? undefined : resolve(file);
+  const store = new Store(
+    Store.rootFor(path === undefined ? process.cwd() : dirname(path), process.cwd()),
+  );
+  const { records: all, complaints } = store.list();
+  const wanted = all.filter(({ profile }) => path === undefined || profile === store.nameOf(path));
+  const records = await Promise.all(wanted.map(upToDate));
+  for (const complaint of complaints) say(`benchlens: ${complaint}`);
+  if (format === 'json') printJson(records);
+  else
+    print(
+      records.length > 0
+        ? listingText(records, Date.now())
+        : `There are no results in ${store.folderOf('')}.`,
+    );
+  return EXIT.success;
+}
+
+/** A run may have gone on, or ended, with no client watching. */
+async function upToDate(record: Stored): Promise<Stored> {
+  if (record.status !== 'running') return record;
+  const { attachableRuns } = await import('../run/active');
+  const { settle } = await import('../run/follow');
+  const active = attachableRuns().find(({ run }) => run.id === record.id);
+  try {
+    return (active && (await settle(active))) ?? record;
+  } catch (error) {
+    say(`benchlens: the run ${record.id} cannot be heard. ${reasonOf(error)}`);
+    return record;
+  }
+}

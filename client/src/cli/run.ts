@@ -1,1 +1,120 @@
-export {};
+import { dirname } from 'node:path';
+import { extentText } from '../report/planText';
+import { measuredBy } from '../report/figures';
+import type { RunRecord } from '../results/record';
+import { Store } from '../results/store';
+import { attachableRuns, type ActiveRun } from '../run/active';
+import { abandon, follow, settle } from '../run/follow';
+import { jobOf } from '../run/job';
+import { isResumable, pointsSoFar } from '../run/resume';
+import { startRun } from '../run/start';
+import { addressOf, probeOf, targetAt } from '../run/targets';
+import { answerTo } from './consent';
+import { EXIT, type ConsentOptions, type ResultsOptions, type RunOptions } from './options';
+import { Failure, say } from './output';
+import { openProfile, planOrFail } from './profile';
+import { conclude, interruption, watch } from './watch';
+
+export async function run(
+  file: string,
+  options: RunOptions,
+  earlier?: { record: RunRecord; store: Store },
+): Promise<number> {
+  const opened = await openProfile(file, options);
+  const plan = planOrFail(file, opened);
+  const request = { rds: options.rd, smoke: options.smoke, repeat: options.repeat };
+  const job = jobOf(plan, request, earlier && pointsSoFar(earlier.record, earlier.store));
+  const store = earlier?.store ?? new Store(Store.rootFor(dirname(plan.file), process.cwd()));
+  const target = targetAt(addressOf(opened.configured, options.target));
+  const probe = await probeOf(target);
+
+  const signal = interruption();
+  const order = {
+    job,
+    target,
+    probe,
+    store,
+    engine: options.engine,
+    label: options.label,
+    resumes: earlier?.record.id,
+  };
+  const active = await startRun(order, {
+    signal,
+    ask: (question) => answerTo(question, options, target.address.settings.kind === 'local'),
+    warn: (message) => say(`Note: ${message}`),
+    queued: () =>
+      say(`Another run is going on ${target.address.name}. This one waits for its turn.`),
+  }).catch((error: unknown) => {
+    throw signal.aborted ? new Failure(EXIT.interrupted, 'Interrupted. Nothing was run.') : error;
+  });
+  say(`Run ${active.run.id}: ${extentText(job.runs)}, with ${measuredBy(active.record)}.`);
+  return watch(active, options, signal);
+}
+
+/** Runs the points that a record lacks, as the profile has them now. */
+export async function resume(
+  id: string,
+  options: ConsentOptions & ResultsOptions,
+): Promise<number> {
+  const store = new Store(Store.rootFor(process.cwd(), process.cwd()));
+  await Promise.all(
+    attachableRuns()
+      .filter((active) => active.run.id === id)
+      .map(settle),
+  );
+  const record = store.get(id);
+  if (!record) throw new Failure(EXIT.usage, `There is no record ${id} in ${store.folderOf('')}.`);
+  if (!isResumable(record))
+    throw new Failure(
+      EXIT.failure,
+      `The run ${id} is ${record.status}, so there is nothing to resume.`,
+    );
+  const { request, target, engine, label, variables } = record;
+  const same = {
+    rd: request.rds,
+    smoke: request.smoke,
+    repeat: request.repeat,
+    target,
+    engine,
+    label,
+    var: variables,
+  };
+  return run(store.pathOf(record), { ...options, ...same, language: 'vdbench' }, { record, store });
+}
+
+export async function attach(id: string | undefined, options: ResultsOptions): Promise<number> {
+  return watch(activeRun(id), options, interruption());
+}
+
+export async function cancel(
+  id: string | undefined,
+  options: ResultsOptions & { readonly giveUp?: boolean },
+): Promise<number> {
+  const active = activeRun(id);
+  const cancelling = targetAt(active.address).cancel(active.run);
+  const isHeard = await cancelling.then(
+    () => true,
+    (error: unknown) => {
+      if (!options.giveUp) throw error;
+      return false;
+    },
+  );
+  const record = isHeard
+    ? await follow(active, new AbortController().signal, () => undefined)
+    : await abandon(active);
+  if (record) conclude(record, options);
+  return EXIT.success;
+}
+
+function activeRun(id: string | undefined): ActiveRun {
+  const runs = attachableRuns().filter((active) => id === undefined || active.run.id === id);
+  const [only] = runs;
+  if (only && runs.length === 1) return only;
+  if (!only)
+    throw new Failure(
+      EXIT.failure,
+      id === undefined ? 'No run is going.' : `The run ${id} is not going.`,
+    );
+  const choices = runs.map(({ record }) => `${record.id} (${record.profile} on ${record.target})`);
+  throw new Failure(EXIT.usage, `Several runs are going. Name one of: ${choices.join(', ')}`);
+}

@@ -21,7 +21,7 @@ export function addCounts(all: readonly Counts[]): Counts {
   const sum = (pick: (counts: Counts) => number): number =>
     all.reduce((total, counts) => total + pick(counts), 0);
   const maxima = all.flatMap(({ maxMs }) => maxMs ?? []);
-  const histograms = all.flatMap(({ histogram }) => histogram ?? []);
+  const histograms = all.map(({ histogram }) => histogram).filter((entry) => entry !== undefined);
   const knowsOrder = all.some(({ sequential }) => sequential !== undefined);
   return {
     ios: sum(({ ios }) => ios),

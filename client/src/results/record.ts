@@ -109,6 +109,8 @@ export interface RunRecord {
   readonly plannedPoints: number;
   /** Where the engine did something near to what the profile says, and not the thing itself. */
   readonly approximations: readonly string[];
+  /** Reasons to doubt the figures that were known before the run. */
+  readonly warnings: readonly string[];
   readonly problems: readonly Problem[];
   readonly points: readonly Point[];
 }

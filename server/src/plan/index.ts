@@ -2,3 +2,4 @@
 export { fingerprint, identitiesOf } from './fingerprint';
 export type * from './plan';
 export { PLAN_REQUEST, PLANS_CHANGED, type PlanRequest } from './request';
+export { treeBytes } from './tree';

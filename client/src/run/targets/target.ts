@@ -1,4 +1,5 @@
 import type { TargetSettings } from '../../../../server/src/files/configurationSchema';
+import type { Problem } from '../../results/record';
 
 /** All that is needed to reach a target again. */
 export interface TargetAddress {
@@ -39,11 +40,14 @@ export interface Launch {
   /** Text files to put in the run's folder, by name. */
   readonly files: Readonly<Record<string, string>>;
   /**
-   * What to start in the base folder: a POSIX shell script, or one program with its arguments.
-   * Its output is the log. Whatever it leaves in the run's `out` folder is kept with the record.
+   * What to start in the base folder: a POSIX shell script, whose output is the log, or one
+   * program that appends to the run's `log` itself and so needs no shell.
+   * Whatever it leaves in the run's `out` folder is kept with the record.
    * On a cancel, all its processes get SIGTERM, and a second later SIGKILL.
    */
-  readonly command: { readonly script: string } | { readonly argv: readonly string[] };
+  readonly command:
+    | { readonly script: string }
+    | { readonly argv: readonly string[]; readonly env: Readonly<Record<string, string>> };
 }
 
 export type Progress =
@@ -138,9 +142,11 @@ export interface PathFacts {
 /** The target could not be reached or used. The message says what to do about it. */
 export class TargetError extends Error {
   readonly code: string;
+  readonly problems: readonly Problem[];
 
   constructor(code: string, message: string) {
     super(message);
     this.code = code;
+    this.problems = [{ code, message }];
   }
 }

@@ -1,0 +1,69 @@
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { createInterface } from 'node:readline/promises';
+import type { Answer, Question } from '../run/consent/questions';
+import { refusal } from '../run/job';
+import { quoted } from '../run/targets/quote';
+import type { ConsentOptions } from './options';
+import { say } from './output';
+
+/** Answers from the flags, or else from the terminal. Either way it holds for this command alone. */
+export async function answerTo(
+  question: Question,
+  options: ConsentOptions,
+  isLocal: boolean,
+): Promise<Answer> {
+  if (isAllowed(question, options, isLocal)) return 'once';
+  const { kind, title, details, paths, span, typedName, hasChanged } = question;
+  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+    const flag =
+      kind === 'commands' ? '--allow-commands' : `--allow-write ${shellWord(paths.at(-1) ?? '')}`;
+    const advice = hasChanged
+      ? 'Look at it before you run this again.'
+      : `To consent, add ${flag}.`;
+    throw refusal(
+      hasChanged ? 'changed-since-consent' : 'needs-consent',
+      [title, ...details, advice].join('\n  '),
+      span,
+    );
+  }
+  say([title, ...details].join('\n  '));
+  return (await confirmed(typedName ?? 'yes')) ? 'once' : 'no';
+}
+
+export async function confirmed(word: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return (await terminal.question(`Type ${word} to go on: `)).trim() === word;
+  } catch {
+    // Ctrl-C and Ctrl-D say no.
+    return false;
+  } finally {
+    terminal.close();
+  }
+}
+
+function isAllowed(
+  { kind, paths, hasChanged }: Question,
+  options: ConsentOptions,
+  isLocal: boolean,
+): boolean {
+  if (kind === 'commands') return options.allowCommands === true;
+  const spellings = (options.allowWrite ?? []).flatMap((path) =>
+    isLocal ? [path, realPathOf(path)] : [path],
+  );
+  // The flag was given for what the path was then.
+  return !hasChanged && spellings.some((path) => paths.includes(path));
+}
+
+function realPathOf(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : quoted(text);
+}

@@ -1,0 +1,20 @@
+import { join } from 'node:path';
+import { configurationFor } from '../../../server/src/files/configuration';
+import { disk } from '../../../server/src/files/disk';
+import { engineStates, probeText } from '../report/probeText';
+import { addressOf, probeOf, targetAt } from '../run/targets';
+import { EXIT, type ResultsOptions } from './options';
+import { Failure, print, printJson } from './output';
+
+export async function doctor(
+  options: ResultsOptions & { readonly target?: string },
+): Promise<number> {
+  const configured = await configurationFor(join(process.cwd(), 'profile'), disk);
+  if (configured.problem !== undefined) throw new Failure(EXIT.usage, configured.problem);
+  const address = addressOf(configured, options.target);
+  const probe = await probeOf(targetAt(address), process.cwd());
+  const engines = engineStates(probe);
+  if (options.format === 'json') printJson({ target: address.name, ...probe, engines });
+  else print(probeText(address.name, probe));
+  return engines.some(({ version }) => version !== undefined) ? EXIT.success : EXIT.failure;
+}

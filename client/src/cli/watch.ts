@@ -1,0 +1,69 @@
+import { reasonOf } from '../../../server/src/common/errors';
+import { progressText, recordText } from '../report/recordText';
+import type { Stored } from '../results/store';
+import type { ActiveRun } from '../run/active';
+import { follow, type Update } from '../run/follow';
+import { targetAt } from '../run/targets';
+import { EXIT, type ResultsOptions } from './options';
+import { diagnosticText, Failure, print, printJson, say } from './output';
+
+/** Shows a run until it ends. Ctrl-C cancels it. Any other end of this process leaves it running. */
+export async function watch(
+  active: ActiveRun,
+  options: ResultsOptions,
+  interrupted: AbortSignal,
+): Promise<number> {
+  const leaving = new AbortController();
+  const leave = (): void => leaving.abort();
+  const cancel = (): void => {
+    say('Cancelling. Press Ctrl-C again to stop waiting for that.');
+    process.once('SIGINT', leave);
+    targetAt(active.address)
+      .cancel(active.run)
+      .catch((error: unknown) => say(`The run could not be cancelled: ${reasonOf(error)}`));
+  };
+  if (interrupted.aborted) cancel();
+  else interrupted.addEventListener('abort', cancel);
+  process.once('SIGTERM', leave).once('SIGHUP', leave);
+
+  let shown = '';
+  const show = ({ live, outage }: Update): void => {
+    const text =
+      outage === undefined
+        ? live && progressText(active.setup, live)
+        : `The run goes on, but cannot be heard. ${outage}`;
+    if (text !== undefined && text !== shown) say(text);
+    shown = text ?? shown;
+  };
+  try {
+    const record = await follow(active, leaving.signal, show);
+    if (!record)
+      throw new Failure(EXIT.failure, `The record of ${active.run.id} has been deleted.`);
+    return conclude(record, options, interrupted.aborted);
+  } catch (error) {
+    if (!leaving.signal.aborted) throw error;
+    throw new Failure(
+      EXIT.interrupted,
+      `The run may still be going. Follow it with: benchlens attach ${active.run.id}`,
+    );
+  }
+}
+
+/** Aborts at the first Ctrl-C, which then no longer ends the process. */
+export function interruption(): AbortSignal {
+  const interrupted = new AbortController();
+  process.once('SIGINT', () => interrupted.abort());
+  return interrupted.signal;
+}
+
+export function conclude(
+  record: Stored,
+  { format }: ResultsOptions,
+  wasInterrupted = false,
+): number {
+  for (const problem of record.problems) say(diagnosticText({ severity: 'error', ...problem }));
+  if (format === 'json') printJson(record);
+  else print(recordText(record));
+  if (record.status === 'completed') return EXIT.success;
+  return record.status === 'cancelled' || wasInterrupted ? EXIT.interrupted : EXIT.failure;
+}

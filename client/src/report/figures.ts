@@ -1,0 +1,81 @@
+import { grouped } from '../../../server/src/common/words';
+import type { Metrics, RunRecord } from '../results/record';
+
+const ENGINE_TITLES: Readonly<Record<string, string>> = { vdbench: 'Vdbench', builtin: 'built-in' };
+const BARS = '▁▂▃▄▅▆▇█';
+
+/** Three significant digits: 987, 41.2k, 1.05M. */
+export function compact(amount: number): string {
+  const rounded = Number(amount.toPrecision(3));
+  if (rounded >= 1e6) return `${digits(rounded / 1e6)}M`;
+  return rounded >= 1000 ? `${digits(rounded / 1000)}k` : digits(rounded);
+}
+
+export function throughputText(mibPerSec: number): string {
+  return mibPerSec >= 1024 ? `${digits(mibPerSec / 1024)} GiB/s` : `${digits(mibPerSec)} MiB/s`;
+}
+
+export function latencyText(ms: number): string {
+  return ms < 0.01 && ms > 0 ? `${digits(ms * 1000)} µs` : `${digits(ms)} ms`;
+}
+
+/** "41.2k IOPS · 322 MiB/s · 0.19 ms", with whatever was measured of that. */
+export function headline({ iops, mibPerSec, latencyMs }: Metrics): string {
+  const parts = [
+    iops === undefined ? undefined : `${compact(iops)} IOPS`,
+    mibPerSec === undefined ? undefined : throughputText(mibPerSec),
+    latencyMs === undefined ? undefined : latencyText(latencyMs),
+  ];
+  return parts.filter((part) => part !== undefined).join(' · ');
+}
+
+export const FIGURE_TITLES = ['IOPS', 'Throughput', 'Latency', 'p99', 'Reads'];
+
+export function figureCells({
+  iops,
+  mibPerSec,
+  latencyMs,
+  latencyP99Ms,
+  readPct,
+}: Metrics): string[] {
+  const cell = (figure: number | undefined, text: (figure: number) => string): string =>
+    figure === undefined ? '–' : text(figure);
+  return [
+    cell(iops, (rate) => grouped(rate < 100 ? Number(rate.toFixed(1)) : Math.round(rate))),
+    cell(mibPerSec, throughputText),
+    cell(latencyMs, latencyText),
+    cell(latencyP99Ms, latencyText),
+    cell(readPct, (share) => `${Math.round(share)}%`),
+  ];
+}
+
+/** Bars from zero, so that their heights compare as the figures do. */
+export function sparkline(figures: readonly number[]): string {
+  const top = Math.max(...figures) || 1;
+  return figures
+    .map((figure) => BARS.charAt(Math.round((figure / top) * (BARS.length - 1))))
+    .join('');
+}
+
+export function engineTitle(engine: string): string {
+  return ENGINE_TITLES[engine] ?? engine;
+}
+
+/** "fio 3.33 on lab1". */
+export function measuredBy({ engine, engineVersion, target }: RunRecord): string {
+  const title = engine === 'builtin' ? "BenchLens's built-in engine" : engineTitle(engine);
+  return `${title} ${engineVersion} on ${target}`;
+}
+
+export function ageText(then: string, now: number): string {
+  const minutes = Math.floor((now - Date.parse(then)) / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 48 * 60
+    ? `${Math.floor(minutes / 60)} h ago`
+    : `${Math.floor(minutes / 1440)} days ago`;
+}
+
+function digits(amount: number): string {
+  return String(Number(amount.toPrecision(3)));
+}

@@ -1,0 +1,54 @@
+import { counted, listed, sizeText } from '../../../server/src/common/words';
+import { ENGINES } from '../run/engines';
+import type { Device, Probe } from '../run/targets/target';
+import { engineTitle } from './figures';
+import { tableAsText } from './table';
+
+export interface EngineState {
+  readonly name: string;
+  readonly version?: string;
+  readonly problem?: string;
+}
+
+export function engineStates(probe: Probe): EngineState[] {
+  return ENGINES.map((engine) => ({ name: engine.name, ...engine.availability(probe) }));
+}
+
+/** What a target has, for `benchlens doctor` and for the editor once it has attached. */
+export function probeText(name: string, probe: Probe): string {
+  const { host, os, cpus, memory, workDir, freeBytes, programs, devices } = probe;
+  const size = (bytes: number | undefined): string =>
+    bytes === undefined ? 'unknown' : sizeText(bytes);
+  const engines = engineStates(probe).map(
+    ({ name: engine, version, problem }) => `  ${engineTitle(engine)}: ${version ?? problem}`,
+  );
+  const rows = devices.map((device) => [
+    `  ${device.path}`,
+    sizeText(device.size),
+    device.model ?? '',
+    device.serial ?? '',
+    useText(device),
+  ]);
+  return [
+    `Target ${name}: ${host}, ${os}`,
+    `  ${counted(cpus ?? 0, 'CPU')}, ${size(memory)} of memory`,
+    `  ${size(freeBytes)} free in ${workDir ?? 'this folder'}`,
+    `  Java: ${programs.java?.version ?? 'none'}`,
+    `  Node.js: ${programs.node?.version ?? 'none'}`,
+    '',
+    'Engines, in the order in which auto tries them:',
+    ...engines,
+    '',
+    rows.length === 0
+      ? 'No block devices are known.'
+      : tableAsText({
+          header: ['Block devices', 'Size', 'Model', 'Serial', 'Use'],
+          rows,
+          firstFigure: Infinity,
+        }),
+  ].join('\n');
+}
+
+export function useText({ uses }: Device): string {
+  return uses.length === 0 ? 'not in use' : `in use: ${listed(uses, 'and', 2)}`;
+}

@@ -1,0 +1,97 @@
+import { counted, durationText, sizeText } from '../../../server/src/common/words';
+import type { Point } from '../results/record';
+import type { Stored } from '../results/store';
+import type { Live } from '../run/collector';
+import type { Setup } from '../run/engines/engine';
+import {
+  ageText,
+  compact,
+  engineTitle,
+  figureCells,
+  FIGURE_TITLES,
+  headline,
+  measuredBy,
+} from './figures';
+import { waitingSeconds } from './planText';
+import { tableAsText } from './table';
+import { loopsText } from './values';
+
+export function recordText(record: Stored): string {
+  const points = record.points.filter(({ kind }) => kind === 'measure');
+  const rows = points.map((point) => [
+    pointTitle(point, record.request.repeat),
+    ...figureCells(point.metrics),
+  ]);
+  const table =
+    rows.length > 0
+      ? [tableAsText({ header: ['Run', ...FIGURE_TITLES], rows, firstFigure: 1 }), '']
+      : [];
+  const kind = record.request.smoke ? 'Smoke test' : 'Run';
+  const notes = [...record.warnings, ...record.approximations].map((note) => `Note: ${note}`);
+  return [
+    ...table,
+    `${kind} ${record.id} ${record.status}, measured by ${measuredBy(record)}.`,
+    ...notes,
+  ].join('\n');
+}
+
+export function listingText(records: readonly Stored[], now: number): string {
+  const rows = records.map((record) => {
+    const rates = record.points
+      .filter(({ kind }) => kind === 'measure')
+      .flatMap(({ metrics }) => metrics.iops ?? []);
+    return [
+      record.id,
+      record.profile,
+      record.request.smoke ? `${record.status} (smoke)` : record.status,
+      `${engineTitle(record.engine)} on ${record.target}`,
+      record.label ?? '',
+      ageText(record.startedAt, now),
+      String(rates.length),
+      rates.length > 0 ? compact(rates.reduce((a, b) => Math.max(a, b))) : '–',
+    ];
+  });
+  const header = [
+    'Id',
+    'Profile',
+    'Status',
+    'Measured by',
+    'Label',
+    'Started',
+    'Points',
+    'Peak IOPS',
+  ];
+  return tableAsText({ header, rows, firstFigure: 6 });
+}
+
+/** Where a run stands: "sweep threads=4 (3 of 5) · 41.2k IOPS … · 1 min 12 s left". */
+export function progressText({ job, luns }: Setup, live: Live): string {
+  const { run, index, latest } = live;
+  if (!run || index === undefined) {
+    const total = Object.values(luns).reduce(
+      (sum, { size, fillFrom }) => sum + size - (fillFrom ?? size),
+      0,
+    );
+    const files = Object.values(luns).filter(({ fillFrom }) => fillFrom !== undefined).length;
+    return `filling ${counted(files, 'file')}: ${sizeText(live.bytes)} of ${sizeText(Math.max(total, live.bytes))}`;
+  }
+  const place = job.runs.length > 1 ? ` (${index + 1} of ${job.runs.length})` : '';
+  const figures = latest ? `${latest.warmup ? 'warming up, ' : ''}${headline(latest)}` : 'starting';
+  const title = `${run.rd} ${loopsText(run.loops)}`.trim();
+  return `${title}${place} · ${figures} · ${durationText(secondsLeft({ job }, live))} left`;
+}
+
+export function secondsLeft({ job }: Pick<Setup, 'job'>, { index, run, seconds }: Live): number {
+  const spent = Math.min(seconds, (run?.elapsed ?? 0) + (run?.warmup ?? 0));
+  return Math.max(0, waitingSeconds(job.runs.slice(index ?? 0)) - spent);
+}
+
+function pointTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {
+  const parts = [
+    name,
+    loopsText(loops),
+    repeats > 1 ? `#${repeat}` : '',
+    complete ? '' : '(partial)',
+  ];
+  return parts.filter(Boolean).join(' ');
+}

@@ -1,0 +1,63 @@
+import * as z from 'zod/mini';
+import { SCHEMA, STATUSES, type RunRecord } from './record';
+
+const metrics = z.record(z.string(), z.union([z.number(), z.boolean()]));
+const named = z.array(z.looseObject({ name: z.string() }));
+
+const point = z.looseObject({
+  name: z.string(),
+  kind: z.enum(['measure', 'format']),
+  loops: z.record(z.string(), z.union([z.number(), z.string()])),
+  repeat: z.number(),
+  parameters: z.looseObject({
+    rd: z.looseObject({}),
+    wds: named,
+    sds: named,
+    fwds: z.optional(named),
+    fsds: z.optional(named),
+    hds: z.optional(named),
+  }),
+  metrics,
+  workloads: z.optional(z.record(z.string(), metrics)),
+  storage: z.optional(z.record(z.string(), metrics)),
+  // A day's run has 86,400 of these, and no view fails on a faulty one.
+  intervals: z.custom(Array.isArray),
+  verdicts: z.array(z.looseObject({ code: z.string(), message: z.string() })),
+});
+
+const record = z.looseObject({
+  schema: z.literal(SCHEMA),
+  id: z.string(),
+  status: z.enum(STATUSES),
+  engine: z.string(),
+  engineVersion: z.string(),
+  target: z.string(),
+  environment: z.looseObject({}),
+  startedAt: z.iso.datetime(),
+  profile: z.string(),
+  variables: z.record(z.string(), z.string()),
+  request: z.looseObject({ rds: z.optional(z.array(z.string())), repeat: z.optional(z.number()) }),
+  approximations: z.array(z.string()),
+  warnings: z.array(z.string()),
+  problems: z.array(z.looseObject({ code: z.string(), message: z.string() })),
+  points: z.array(point),
+});
+
+/** The record in a file's text, or a clause that says why it is none. */
+export function parseRecord(text: string): RunRecord | string {
+  let json: unknown;
+  try {
+    json = JSON.parse(text.replace(/^\ufeff/, ''));
+  } catch {
+    return 'is damaged: it is not JSON';
+  }
+  if (isRecord(json)) return json;
+  const schema = z.looseObject({ schema: z.number() }).safeParse(json).data?.schema ?? SCHEMA;
+  if (schema > SCHEMA) return `has schema ${schema}, and needs a later BenchLens`;
+  const place = record.safeParse(json).error?.issues[0]?.path.join('.');
+  return `is damaged: ${place || 'its top level'} is not as a record has it`;
+}
+
+function isRecord(json: unknown): json is RunRecord {
+  return record.safeParse(json).success;
+}

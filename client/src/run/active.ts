@@ -1,0 +1,25 @@
+import type { RunRecord } from '../results/record';
+import type { Watched } from './consent/preflight';
+import type { Setup } from './engines/engine';
+import { StateFiles } from './state';
+import type { RunFolder, TargetAddress } from './targets/target';
+
+/** A run whose record is not finished yet: all that any client needs to attach to it. */
+export interface ActiveRun {
+  readonly run: RunFolder;
+  readonly address: TargetAddress;
+  readonly machine: string;
+  readonly storeRoot: string;
+  /** The record as it was at the start. */
+  readonly record: RunRecord;
+  readonly setup: Setup;
+  readonly watched: readonly Watched[];
+  /** Until this time its starter may still be at work, and nobody else must judge it dead. */
+  readonly startingUntil: number;
+}
+
+export const activeRuns = new StateFiles<ActiveRun>('active');
+
+export function attachableRuns(): ActiveRun[] {
+  return activeRuns.all().filter(({ startingUntil }) => startingUntil <= Date.now());
+}

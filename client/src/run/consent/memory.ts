@@ -1,0 +1,44 @@
+// What BenchLens remembers of data on targets: its own scratch data, and what the user let it have.
+import { StateFiles } from '../state';
+import type { PathFacts, TargetAddress } from '../targets/target';
+
+export interface Known {
+  readonly origin: 'scratch' | 'consented';
+  readonly address: TargetAddress;
+  readonly machine: string;
+  readonly path: string;
+  readonly identity: string;
+}
+
+const files = new StateFiles<Known>('data');
+
+/** The entry for a path, if the path is still just what it was. */
+export function recall(machine: string, target: string, facts: PathFacts): Known | undefined {
+  const known = files.get(keyOf({ machine, path: facts.realPath }));
+  if (!known || known.identity !== lastingIdentity(facts)) return undefined;
+  return known.origin === 'scratch' || known.address.name === target ? known : undefined;
+}
+
+export function remember(known: Known): void {
+  files.set(keyOf(known), known);
+}
+
+export function forget(known: Pick<Known, 'machine' | 'path'>): void {
+  files.delete(keyOf(known));
+}
+
+export function allScratch(): Known[] {
+  return files.all().filter(({ origin }) => origin === 'scratch');
+}
+
+/** A device is known by its serial and by what is on it. Without those, it is asked about each time. */
+export function lastingIdentity({ device, stamp }: PathFacts): string | undefined {
+  if (!device) return stamp === '' ? undefined : stamp;
+  const { serial, partition, size, signatures } = device;
+  if (serial === undefined || signatures === undefined) return undefined;
+  return JSON.stringify([serial, partition, size, signatures]);
+}
+
+function keyOf({ machine, path }: Pick<Known, 'machine' | 'path'>): string {
+  return `${machine}\n${path}`;
+}

@@ -1,0 +1,185 @@
+import { sizeText } from '../../../../server/src/common/words';
+import type { Command } from '../../../../server/src/plan';
+import type { Lun } from '../engines/engine';
+import { Refusal, spanOf, type Job } from '../job';
+import type { PathFacts, Probe, Target } from '../targets/target';
+import { lastingIdentity, recall, remember, type Known } from './memory';
+import { questionOn, questionOnCommands, type Answer, type Question } from './questions';
+import { changes, mayWrite, ruleOn, shortOfRoom } from './rules';
+import { usesOf, type Use } from './uses';
+
+export interface Touched {
+  readonly use: Use;
+  readonly facts: PathFacts;
+}
+
+/** A path whose stamp is remembered when the run ends. */
+export interface Watched {
+  readonly path: string;
+  readonly origin: Known['origin'];
+  readonly inode: string | undefined;
+}
+
+export interface Clearance {
+  readonly machine: string;
+  readonly touched: readonly Touched[];
+  readonly watched: readonly Watched[];
+  /** The run may start only when there are none. */
+  readonly open: readonly { question: Question; settle: (answer: Answer) => void }[];
+}
+
+/** Holds the consents for one run. Each is for what the path was when the user was asked. */
+export class Preflight {
+  readonly #job: Job;
+  readonly #target: Target;
+  readonly #base: string;
+  readonly #uses: readonly Use[];
+  readonly #granted = new Map<string, { identity: string; answer: Answer }>();
+  #mayExecute = false;
+
+  constructor(job: Job, target: Target, base: string) {
+    this.#job = job;
+    this.#target = target;
+    this.#base = base;
+    this.#uses = usesOf(job);
+    refuseOtherHosts(job);
+  }
+
+  /** Asks the target afresh. `inFlux` are paths that a run which is still going writes to. */
+  async look(inFlux: readonly string[] = []): Promise<Clearance> {
+    const questions = this.#uses.map((use) => ({ path: use.path, willWrite: mayWrite(use) }));
+    const { machine, facts: allFacts } = await this.#target.inspect(this.#base, questions);
+    const touched = this.#uses
+      .flatMap((use, index) => allFacts.slice(index, index + 1).map((facts) => ({ use, facts })))
+      .filter(({ facts }) => !inFlux.includes(facts.realPath));
+
+    const createsAnchors = this.#job.plan.definitions.some(({ items }) =>
+      items.some(({ key, text }) => key === 'create_anchors' && /=\(?y/i.test(text)),
+    );
+    const rulings = touched.map((entry) => ({
+      ...entry,
+      ruling: ruleOn(entry.use, entry.facts, { createsAnchors }),
+    }));
+    const problems = rulings.flatMap(({ ruling }) =>
+      ruling.verdict === 'refused' ? [ruling.problem] : [],
+    );
+    if (problems.length === 0) problems.push(...shortOfRoom(touched));
+    if (problems.length > 0) throw new Refusal(problems);
+
+    const watched: Watched[] = [];
+    const open: Clearance['open'][number][] = [];
+    for (const { use, facts, ruling } of rulings) {
+      const known = recall(machine, this.#target.address.name, facts);
+      const answer = this.#answerOn(use, facts, machine);
+      if (ruling.verdict === 'overwrites' && !known && !answer)
+        open.push(this.#ask({ use, facts }, machine));
+      const origin = ruling.verdict === 'creates' ? 'scratch' : known?.origin;
+      const isData = facts.kind !== 'block' && (use.role !== 'side' || facts.kind !== 'directory');
+      if (origin && isData) watched.push({ path: facts.realPath, origin, inode: facts.inode });
+    }
+    return { machine, touched, watched, open: [...open, ...this.#askOnCommands()] };
+  }
+
+  #answerOn(use: Use, facts: PathFacts, machine: string): Answer | undefined {
+    const granted = this.#granted.get(use.path);
+    return granted?.identity === identityNow(machine, facts) ? granted.answer : undefined;
+  }
+
+  #ask({ use, facts }: Touched, machine: string): Clearance['open'][number] {
+    const { address } = this.#target;
+    const question = questionOn(use, facts, {
+      target: address.name,
+      hasChanged: this.#granted.has(use.path),
+    });
+    const settle = (answer: Answer): void => {
+      this.#granted.set(use.path, { identity: identityNow(machine, facts), answer });
+      const identity = lastingIdentity(facts);
+      if (answer !== 'remember' || identity === undefined) return;
+      remember({ origin: 'consented', address, machine, path: facts.realPath, identity });
+    };
+    return { question, settle };
+  }
+
+  #askOnCommands(): Clearance['open'] {
+    const commands = commandsOf(this.#job);
+    if (commands.length === 0 || this.#mayExecute) return [];
+    const question = questionOnCommands(commands, this.#target.address.name);
+    return [{ question, settle: () => (this.#mayExecute = true) }];
+  }
+}
+
+/** What the engines are told of each lun. Of two names for one new file, the first fills it. */
+export function lunsOf(touched: readonly Touched[]): Record<string, Lun> {
+  const luns = touched.filter(({ use }) => use.role === 'lun');
+  const sizes = new Map<string, number>();
+  for (const { use, facts } of luns) {
+    sizes.set(facts.realPath, Math.max(sizes.get(facts.realPath) ?? facts.size, use.size ?? 0));
+  }
+  const filled = new Set<string>();
+  const entries = luns.map(({ use, facts }) => {
+    const { realPath: path, inode } = facts;
+    const kind = facts.kind === 'block' || facts.kind === 'character' ? facts.kind : 'file';
+    const size = sizes.get(path) ?? 0;
+    const fills = kind === 'file' && size > facts.size && changes(use, facts) && !filled.has(path);
+    if (fills) filled.add(path);
+    const lun: Lun = {
+      path,
+      kind,
+      size,
+      isWritten: mayWrite(use),
+      fillFrom: fills ? facts.size : undefined,
+      inode,
+    };
+    return [use.path, lun] as const;
+  });
+  return Object.fromEntries(entries);
+}
+
+export function warningsOn(touched: readonly Touched[], { memory }: Probe): string[] {
+  const data = touched.filter(({ use }) => use.role !== 'side');
+  const inMemory = data.filter(
+    ({ facts }) => facts.kind !== 'block' && /^(tmpfs|ramfs)$/.test(facts.fileSystemType ?? ''),
+  );
+  const warnings = inMemory
+    .slice(0, 1)
+    .map(
+      ({ facts }) =>
+        `${facts.realPath} is on ${facts.fileSystemType}, so the figures are those of memory.`,
+    );
+  const buffered = data.filter(({ use }) => use.isBuffered);
+  const bytes = buffered.reduce((sum, { use, facts }) => sum + (use.size ?? facts.size), 0);
+  if (warnings.length === 0 && buffered.length > 0 && memory !== undefined && bytes < memory) {
+    warnings.push(
+      `The ${sizeText(bytes)} of buffered data fit in the target's ${sizeText(memory)} of memory, so the figures are likely those of the page cache. Add openflags=o_direct.`,
+    );
+  }
+  return warnings;
+}
+
+function commandsOf({ plan, runs }: Job): Command[] {
+  const rds = new Set(runs.map(({ definition }) => definition));
+  return plan.commands.filter(({ rd }) => rd === undefined || rds.has(rd));
+}
+
+function identityNow(machine: string, { realPath, stamp }: PathFacts): string {
+  return JSON.stringify([machine, realPath, stamp]);
+}
+
+/** The same path can be another disk on each host, and only the target itself is asked. */
+function refuseOtherHosts({ plan, runs }: Job): void {
+  const other = runs[0]?.parameters.hds?.find(
+    ({ system }) => !/^(localhost|127\.0\.0\.1)$/.test(String(system)),
+  );
+  const mounts = plan.commands.find(({ keyword }) => keyword === 'mount');
+  if (other) {
+    const message = `hd=${other.name} is another host. BenchLens cannot yet see what the paths are there, so it does not run this.`;
+    throw new Refusal([
+      { code: 'other-hosts', message, span: spanOf(plan, 'hd', other.name, 'system') },
+    ]);
+  }
+  if (mounts) {
+    const message =
+      'mount= changes what the paths are once the run has started, so they cannot be checked. Mount first, and leave it out.';
+    throw new Refusal([{ code: 'unknown-path', message, span: mounts.span }]);
+  }
+}

@@ -1,0 +1,90 @@
+import { posix } from 'node:path';
+import type { Span } from '../../../../server/src/common/span';
+import { sizeText } from '../../../../server/src/common/words';
+import type { Command } from '../../../../server/src/plan';
+import type { PathFacts } from '../targets/target';
+import type { Use } from './uses';
+
+export interface Question {
+  readonly kind: 'file' | 'device' | 'commands';
+  /** The ways to name the path: as the profile spells it, and as it really is. */
+  readonly paths: readonly string[];
+  readonly title: string;
+  readonly details: readonly string[];
+  /** For a device: what must be typed to consent. */
+  readonly typedName?: string;
+  /** The same path was consented to a moment ago, but is no longer the same thing. */
+  readonly hasChanged: boolean;
+  readonly span: Span | undefined;
+}
+
+/** `once` holds for this run alone. `remember` holds for as long as the identity does. */
+export type Answer = 'no' | 'once' | 'remember';
+
+export function questionOn(
+  use: Use,
+  facts: PathFacts,
+  context: { target: string; hasChanged: boolean },
+): Question {
+  const { target, hasChanged } = context;
+  const { realPath, device } = facts;
+  const size = sizeText(facts.size);
+  const isLink = !realPath.endsWith(use.path.replace(/^\.\//, ''));
+  const notes = [
+    ...(hasChanged ? ['It has changed since you consented.'] : []),
+    ...(isLink ? [`The profile calls it ${use.path}.`] : []),
+  ];
+  const common = { paths: [use.path, realPath], hasChanged, span: use.span };
+  if (device) {
+    const details = [
+      ...notes,
+      `Model: ${device.model ?? 'unknown'}`,
+      `Serial: ${device.serial ?? 'none'}`,
+      `Size: ${size}`,
+      `Holds: ${contentText(device.signatures)}`,
+    ];
+    const title = `Destroy all data on ${realPath} on ${target}?`;
+    return { ...common, kind: 'device', title, details, typedName: posix.basename(realPath) };
+  }
+  const origin = 'BenchLens did not make it, or something else has changed it since.';
+  if (facts.kind !== 'directory') {
+    return {
+      ...common,
+      kind: 'file',
+      title: `Overwrite ${realPath} (${size}) on ${target}?`,
+      details: [...notes, origin],
+    };
+  }
+  const verb = use.writes.has('format') ? 'Delete' : 'Change';
+  const what = use.role === 'anchor' ? `the tree of ${size} in` : 'files in';
+  return {
+    ...common,
+    kind: 'file',
+    title: `${verb} ${what} ${realPath} on ${target}?`,
+    details: [...notes, origin],
+  };
+}
+
+export function questionOnCommands(commands: readonly Command[], target: string): Question {
+  const lines = commands.map(
+    ({ keyword, kind, command }) => `${keyword}: ${kind === 'java' ? 'Java class ' : ''}${command}`,
+  );
+  return {
+    kind: 'commands',
+    paths: [],
+    title: `Execute the profile's commands on ${target}, with your rights?`,
+    details: [...new Set(lines)],
+    hasChanged: false,
+    span: commands[0]?.span,
+  };
+}
+
+function contentText(signatures: string | undefined): string {
+  if (signatures === undefined) return 'unknown, since the target has no blkid';
+  const readable = signatures
+    .replace(/ (PT)?UUID=\S+/g, '')
+    .replace(/PTTYPE=(\S+)/g, '$1 partition table')
+    .replace(/TYPE=/g, '')
+    .replace(/LABEL=((\\.|\S)+)/g, '"$1"');
+  return readable || 'no file system or partition table';
+}

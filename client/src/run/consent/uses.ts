@@ -1,0 +1,87 @@
+import type { Span } from '../../../../server/src/common/span';
+import { treeBytes, type Named, type Write } from '../../../../server/src/plan';
+import type { Job } from '../job';
+
+/** One path that a job touches, with the most that it does to it. */
+export interface Use {
+  /** As the profile spells it. */
+  readonly path: string;
+  readonly role: 'lun' | 'anchor' | 'side';
+  readonly writes: ReadonlySet<Write['kind']>;
+  /** The bytes that it must hold, where the profile says. */
+  readonly size: number | undefined;
+  /** Some run reaches it through the page cache. */
+  readonly isBuffered: boolean;
+  readonly span: Span | undefined;
+  readonly sizeSpan: Span | undefined;
+}
+
+interface Draft extends Use {
+  readonly writes: Set<Write['kind']>;
+  size: number | undefined;
+  isBuffered: boolean;
+}
+
+/** Every path of the job's own runs, and every hidden write of the plan that they bring on. */
+export function usesOf({ plan, runs }: Job): Use[] {
+  const uses = new Map<string, Draft>();
+  const places = new Map(plan.places.map((place) => [`${place.section} ${place.name}`, place]));
+  const note = (path: string, role: Use['role'], spans: Pick<Use, 'span' | 'sizeSpan'>): Draft => {
+    const use = uses.get(path) ?? {
+      path,
+      role,
+      writes: new Set(),
+      size: undefined,
+      isBuffered: false,
+      ...spans,
+    };
+    uses.set(path, use);
+    return use;
+  };
+  const noteStorage = (
+    section: 'sd' | 'fsd',
+    storage: Named,
+    size: number | undefined,
+    flags: unknown,
+  ): void => {
+    const key = section === 'sd' ? 'lun' : 'anchor';
+    const { settings = {}, span } = places.get(`${section} ${storage.name}`) ?? {};
+    for (const path of [storage['luns'] ?? storage[key] ?? []].flat()) {
+      const use = note(String(path), key, {
+        span: settings[key] ?? span,
+        sizeSpan: settings['size'] ?? span,
+      });
+      if (size !== undefined) use.size = Math.max(use.size ?? 0, size);
+      use.isBuffered ||= !String(flags).includes('o_direct');
+    }
+  };
+
+  for (const { parameters, kind } of runs) {
+    for (const sd of parameters.sds) noteStorage('sd', sd, sd.size, sd.openflags);
+    for (const fsd of parameters.fsds ?? []) {
+      const flags = [fsd, ...(parameters.fwds ?? [])].map(({ openflags }) => openflags);
+      noteStorage('fsd', fsd, bytesOf(fsd), kind === 'format' ? 'o_direct' : flags);
+    }
+  }
+  const rds = new Set(runs.map(({ definition }) => definition));
+  for (const { path, name, kind, rds: by, span } of plan.writes) {
+    if (by.length > 0 && !by.some((rd) => rds.has(rd))) continue;
+    // The target of a copy or move is an fsd that no run lists among its own.
+    const isAnchor = places.has(`fsd ${name}`) && kind !== 'side';
+    note(path, isAnchor ? 'anchor' : 'side', { span, sizeSpan: span }).writes.add(kind);
+  }
+  return [...uses.values()];
+}
+
+function bytesOf(fsd: Named): number {
+  const [depth = 1, width = 1, files = 0] = [fsd['depth'], fsd['width'], fsd['files']].map(Number);
+  const whole = treeBytes({
+    depth,
+    width,
+    files,
+    sizes: fsd['sizes'],
+    isEveryLevel: fsd['distribution'] === 'all',
+  });
+  const limit = Number(fsd['totalsize']);
+  return limit > 0 ? Math.min(limit, whole) : whole;
+}

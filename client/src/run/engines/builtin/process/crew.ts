@@ -1,0 +1,116 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { addCounts } from '../../../../results/counts';
+import type { LogLine, StreamCounts } from '../work';
+import type { Tally } from './tally';
+import { Failure, RUNNING, STOPPED, type Reply, type Task } from './task';
+
+export interface Shift {
+  readonly gate: SharedArrayBuffer;
+  readonly tasks: readonly Task[];
+  readonly streams: readonly {
+    readonly wd: string;
+    readonly sd: string;
+    readonly tallies: readonly Tally[];
+  }[];
+  readonly intervalSeconds: number;
+  /** Infinite for work that ends by itself. */
+  readonly intervals: number;
+  /** Called as the gate opens. */
+  readonly onStart: () => void;
+}
+
+/** The worker threads. They are kept from run to run, since each takes some 20 ms to start. */
+export class Crew {
+  readonly #workers: Worker[] = [];
+  readonly #script: string;
+  readonly #log: (line: LogLine) => void;
+  readonly #cancelled: AbortSignal;
+
+  constructor(script: string, log: (line: LogLine) => void, cancelled: AbortSignal) {
+    this.#script = script;
+    this.#log = log;
+    this.#cancelled = cancelled;
+  }
+
+  /** Runs the tasks side by side, and logs each interval. Gives whether they ran to their end. */
+  async work(shift: Shift): Promise<boolean> {
+    const gate = new Int32Array(shift.gate);
+    const stopping = new AbortController();
+    let stoppedAt: number | undefined;
+    const stop = (): void => {
+      stoppedAt ??= performance.now();
+      Atomics.store(gate, 0, STOPPED);
+      Atomics.notify(gate, 0);
+      stopping.abort();
+    };
+
+    const workers = await this.#brief(shift.tasks);
+    if (this.#cancelled.aborted) return false;
+    this.#cancelled.addEventListener('abort', stop);
+    // One thread's failure stops them all.
+    const endings = Promise.all(workers.map((worker) => replyOf(worker).finally(stop)));
+    shift.onStart();
+    const began = performance.now();
+    Atomics.store(gate, 0, RUNNING);
+    Atomics.notify(gate, 0);
+
+    let previous = began;
+    for (let number = 1; ; number++) {
+      const dueMs = began + number * shift.intervalSeconds * 1000;
+      await sleepUntil(dueMs, stopping.signal);
+      if (number === shift.intervals) stop();
+      // The I/Os that are under way at the stop belong to the last interval.
+      if (stoppedAt !== undefined) await endings;
+      const now = stoppedAt ?? performance.now();
+      this.#log({
+        type: 'interval',
+        number,
+        seconds: (now - previous) / 1000,
+        streams: countsOf(shift),
+      });
+      previous = now;
+      if (stoppedAt !== undefined) break;
+    }
+    this.#cancelled.removeEventListener('abort', stop);
+    for (const reply of await endings) {
+      if (reply.type === 'ended' && reply.fault) throw new Failure(reply.fault);
+    }
+    return !this.#cancelled.aborted;
+  }
+
+  async #brief(tasks: readonly Task[]): Promise<Worker[]> {
+    const briefings = tasks.map(async (task, index) => {
+      const worker = (this.#workers[index] ??= new Worker(this.#script));
+      worker.postMessage(task);
+      await replyOf(worker);
+      return worker;
+    });
+    return Promise.all(briefings);
+  }
+}
+
+/** A timer can wait 24 days at most, and may fire a little early. */
+export async function sleepUntil(dueMs: number, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted && performance.now() < dueMs) {
+    await sleep(Math.min(dueMs - performance.now(), 2 ** 30), undefined, { signal }).catch(
+      () => undefined,
+    );
+  }
+}
+
+async function replyOf(worker: Worker): Promise<Reply> {
+  const [reply]: Reply[] = await once(worker, 'message');
+  return reply ?? { type: 'ended' };
+}
+
+function countsOf({ streams }: Shift): StreamCounts[] {
+  // All snapshots are taken before any is worked on, so that they show one moment.
+  const snapshots = streams.map(({ tallies }) => tallies.map((tally) => tally.snapshot()));
+  return streams.map(({ wd, sd }, index) => ({
+    wd,
+    sd,
+    ...addCounts((snapshots[index] ?? []).map((counts) => counts())),
+  }));
+}

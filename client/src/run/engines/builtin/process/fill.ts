@@ -1,0 +1,49 @@
+import { randomFillSync } from 'node:crypto';
+import { fsyncSync, writeSync } from 'node:fs';
+import { errorCode, reasonOf } from '../../../../../../server/src/common/errors';
+import { alignedBytes, PAGE } from './data';
+import { Tally } from './tally';
+import { Failure, RUNNING, type FillTask } from './task';
+
+const CHUNK = 1024 * 1024;
+
+/**
+ * Writes new files from end to end, since reading a hole touches no disk. It goes strictly in
+ * order, so a file that is cut short by a cancel or a crash has no hole either.
+ */
+export function fillLoop({ files, gate: gateMemory, tallies }: FillTask): () => void {
+  const gate = new Int32Array(gateMemory);
+  const tally = new Tally(tallies[0]);
+  const data = alignedBytes(CHUNK);
+
+  const fill = ({ file, descriptor, directDescriptor }: FillTask['files'][number]): void => {
+    let offset = file.fillFrom ?? file.size;
+    while (offset < file.size && Atomics.load(gate, 0) === RUNNING) {
+      // Direct I/O takes whole pages only, so an odd start or end goes through the cache.
+      const left = file.size - offset;
+      const isWhole = offset % PAGE === 0 && left >= PAGE;
+      const size = isWhole
+        ? Math.min(CHUNK, left - (left % PAGE))
+        : Math.min(left, PAGE - (offset % PAGE));
+      randomFillSync(data, 0, size);
+      const began = performance.now();
+      const written = writeSync(isWhole ? directDescriptor : descriptor, data, 0, size, offset);
+      tally.add(false, written, performance.now() - began, true);
+      offset += written;
+    }
+    // Otherwise the kernel would still be writing it out during the first measurement.
+    if (offset === file.size) fsyncSync(descriptor);
+  };
+
+  return () => {
+    for (const entry of files) {
+      try {
+        fill(entry);
+      } catch (error) {
+        const code = errorCode(error) === 'ENOSPC' ? 'no-room' : 'io-error';
+        const message = `${entry.file.path} could not be filled: ${reasonOf(error)}.`;
+        throw new Failure({ code, message, section: 'sd', name: entry.file.sd, key: 'size' });
+      }
+    }
+  };
+}

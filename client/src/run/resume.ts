@@ -1,0 +1,20 @@
+import type { Point, RunRecord } from '../results/record';
+import type { Store } from '../results/store';
+
+export function isResumable({ status }: RunRecord): boolean {
+  return status === 'interrupted' || status === 'cancelled' || status === 'failed';
+}
+
+/** The points of a record, of those that it resumes, and of those that have resumed it since. */
+export function pointsSoFar(record: RunRecord, store: Store): Point[] {
+  const { records } = store.list();
+  const family = new Set([record.id]);
+  for (let size = 0; size < family.size;) {
+    size = family.size;
+    for (const { id, resumes } of records) {
+      if (resumes !== undefined && (family.has(id) || family.has(resumes)))
+        family.add(id).add(resumes);
+    }
+  }
+  return records.filter(({ id }) => family.has(id)).flatMap(({ points }) => points);
+}

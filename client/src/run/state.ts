@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { writeAtomically } from '../results/atomic';
+
+/** The user's own folder, outside any repository, so that a clone cannot bring consent with it. */
+export function stateFolder(): string {
+  const { BENCHLENS_STATE_DIR, XDG_STATE_HOME, LOCALAPPDATA } = process.env;
+  if (BENCHLENS_STATE_DIR) return BENCHLENS_STATE_DIR;
+  if (process.platform === 'win32' && LOCALAPPDATA) return join(LOCALAPPDATA, 'benchlens');
+  return join(XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'benchlens');
+}
+
+const FORMAT = 1;
+
+/** Entries of one kind, a file each, so that two processes never write the same one by chance. */
+export class StateFiles<T> {
+  readonly #kind: string;
+
+  constructor(kind: string) {
+    this.#kind = kind;
+  }
+
+  get(key: string): T | undefined {
+    return this.#read(this.#pathOf(key));
+  }
+
+  /** Changes whenever an entry comes or goes, and costs no reading. */
+  names(): string[] {
+    try {
+      return readdirSync(this.#folder()).filter((name) => name.endsWith('.json'));
+    } catch {
+      return [];
+    }
+  }
+
+  all(): T[] {
+    const entries = this.names().map((name) => this.#read(join(this.#folder(), name)));
+    return entries.filter((entry) => entry !== undefined);
+  }
+
+  set(key: string, entry: T): void {
+    mkdirSync(this.#folder(), { recursive: true, mode: 0o700 });
+    writeAtomically(this.#pathOf(key), JSON.stringify({ format: FORMAT, entry }));
+  }
+
+  delete(key: string): void {
+    rmSync(this.#pathOf(key), { force: true });
+  }
+
+  /** A damaged entry, or one of a later format, counts as none: the worst result is a question. */
+  #read(path: string): T | undefined {
+    try {
+      const stored: { format?: number; entry?: T } = JSON.parse(readFileSync(path, 'utf8'));
+      return stored.format === FORMAT ? stored.entry : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  #folder(): string {
+    return join(stateFolder(), this.#kind);
+  }
+
+  #pathOf(key: string): string {
+    return join(
+      this.#folder(),
+      `${createHash('sha256').update(key).digest('hex').slice(0, 32)}.json`,
+    );
+  }
+}

@@ -1,0 +1,73 @@
+/** What a script says: a `key<TAB>value` line, which for the key `bytes` announces raw bytes. */
+export interface Frame {
+  readonly key: string;
+  readonly value: string;
+  readonly bytes?: Buffer;
+}
+
+/** Each script begins with this line. What a login prints before it is skipped. */
+export const GREETING = 'benchlens-says';
+
+export async function* framesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Frame> {
+  let pending: Buffer[] = [];
+  let length = 0;
+  let awaited: number | undefined;
+  let isGreeted = false;
+  for await (const chunk of chunks) {
+    pending.push(Buffer.from(chunk));
+    length += chunk.length;
+    if (awaited !== undefined && length < awaited) continue;
+
+    let rest = Buffer.concat(pending);
+    for (;;) {
+      const end = awaited ?? rest.indexOf('\n');
+      if (end < 0 || end > rest.length) break;
+      const piece = rest.subarray(0, end);
+      if (awaited !== undefined) {
+        rest = rest.subarray(end);
+        awaited = undefined;
+        yield { key: 'bytes', value: '', bytes: piece };
+        continue;
+      }
+      rest = rest.subarray(end + 1);
+      const [key = '', ...value] = piece.toString().split('\t');
+      if (!isGreeted) isGreeted = key.endsWith(GREETING);
+      else if (key === 'bytes') awaited = Number(value[0]);
+      else yield { key, value: value.join('\t') };
+    }
+    pending = [rest];
+    length = rest.length;
+  }
+}
+
+/** A run of frames, from one that has the opening key up to the next such. */
+export class Group {
+  readonly frames: Frame[] = [];
+
+  static split(frames: readonly Frame[], ...openers: string[]): Group[] {
+    const groups = [new Group()];
+    for (const frame of frames) {
+      if (openers.includes(frame.key)) groups.push(new Group());
+      groups.at(-1)?.frames.push(frame);
+    }
+    return groups;
+  }
+
+  has(key: string): boolean {
+    return this.frames.some((frame) => frame.key === key);
+  }
+
+  all(key: string): string[] {
+    return this.frames.filter((frame) => frame.key === key).map(({ value }) => value);
+  }
+
+  /** An empty value counts as none. */
+  text(key: string): string | undefined {
+    return this.all(key)[0] || undefined;
+  }
+
+  number(key: string): number | undefined {
+    const number = Number(this.text(key));
+    return Number.isFinite(number) ? number : undefined;
+  }
+}

@@ -1,0 +1,45 @@
+import { statfs } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { listed } from '../../../../server/src/common/words';
+import type { Configured } from '../../../../server/src/files/configuration';
+import { PortableTarget } from './portableTarget';
+import { ShellTarget } from './shellTarget';
+import { TargetError, type Probe, type Target, type TargetAddress } from './target';
+
+export const LOCAL = 'local';
+
+/** The target of this name, or else the configured default. `local` always exists. */
+export function addressOf({ path, configuration }: Configured, wanted?: string): TargetAddress {
+  const name = wanted ?? configuration.defaultTarget ?? LOCAL;
+  const targets = new Map([
+    [LOCAL, { kind: 'local' } as const],
+    ...Object.entries(configuration.targets ?? {}),
+  ]);
+  const settings = targets.get(name);
+  if (settings) return { name, settings, home: path === undefined ? undefined : dirname(path) };
+  const message = `There is no target called ${name}. benchlens.json can define one; so far there is ${listed([...targets.keys()])}.`;
+  throw new TargetError('unknown-target', message);
+}
+
+export function targetAt(address: TargetAddress): Target {
+  const isPortable = address.settings.kind === 'local' && process.platform !== 'linux';
+  return isPortable ? new PortableTarget(address) : new ShellTarget(address);
+}
+
+/**
+ * On this machine, the Node.js that runs BenchLens runs the built-in engine too, and the free space
+ * is that of the folder that the user works in.
+ */
+export async function probeOf(target: Target, folder?: string): Promise<Probe> {
+  const probe = await target.probe();
+  const { settings } = target.address;
+  if (settings.kind !== 'local') return probe;
+  const own = { path: process.execPath, version: process.versions.node };
+  const node = settings.node === undefined ? own : probe.programs.node;
+  const space = folder === undefined ? undefined : await statfs(folder).catch(() => undefined);
+  return {
+    ...probe,
+    programs: { ...probe.programs, node },
+    freeBytes: space && space.bavail * space.bsize,
+  };
+}

@@ -1,0 +1,53 @@
+# Looks at the machine and its programs. Needs $work, $vdbench, $java, $fio and $node.
+
+# A version takes a second or two to ask for, so it is kept for as long as the files stay the same.
+say_program() {
+  name=$1 path=$2 key=$3
+  shift 3
+  [ -n "$path" ] || return 0
+  kept=$runs/version-$name-$(printf '%s' "$key" | cksum | awk '{ print $1 }')
+  if [ ! -s "$kept" ]; then
+    if has timeout; then set -- timeout 20 "$@"; fi
+    (cd "$runs" && "$@" 2>&1 | head -n 30) >"$kept.$$"
+    mv "$kept.$$" "$kept"
+  fi
+  say program "$name"
+  say path "$path"
+  while IFS= read -r line; do say printed "$line"; done <"$kept"
+  # A failure is asked about afresh, since its remedy may lie outside these files.
+  grep -q '[0-9]\.[0-9]\|vdbench5' "$kept" || rm -f "$kept"
+}
+
+locate() {
+  found=$(command -v "$1" 2>/dev/null) && [ -f "$found" ] && [ -x "$found" ] && readlink -f "$found"
+}
+
+open_runs
+say host "$(uname -n)"
+say os "$(uname -srm)"
+say cpus "$(grep -c ^processor /proc/cpuinfo)"
+say memoryKiB "$(awk '$1 == "MemTotal:" { print $2 }' /proc/meminfo)"
+say runs "$runs"
+if [ "$work" != - ]; then
+  work=${work:-$runs/work}
+  case $work in "~/"*) work=$HOME/${work#??} ;; esac
+  mkdir -p -- "$work" 2>/dev/null && work=$(readlink -f -- "$work") ||
+    fail work-dir "Its workDir $work cannot be created."
+  say work "$work"
+  say free "$(LC_ALL=C stat -f -c '%a %S' "$work")"
+fi
+
+vdbench=$(locate "$vdbench") java=$(locate "$java") fio=$(locate "$fio") node=$(locate "$node")
+say_program java "$java" "$(facts '%n %i %Y' "$java")" "$java" -version
+say_program fio "$fio" "$(facts '%n %i %Y' "$fio")" "$fio" --version
+say_program node "$node" "$(facts '%n %i %Y' "$node")" "$node" --version
+# Asked for a profile that does not exist, Vdbench prints its version and ends before it listens.
+say_program vdbench "$vdbench" "$(facts '%n %i %Y' "$vdbench" "$vdbench.jar" "$java")" \
+  env PATH="${java:+${java%/*}:}$PATH" "$vdbench" -f no-such-profile -o "version-output-$$"
+rm -rf "$runs/version-output-$$"
+
+mounts=$(mounts_in /proc/self/mountinfo)
+for entry in /sys/class/block/*; do
+  [ -e "$entry/size" ] && read -r sectors <"$entry/size" && [ "$sectors" != 0 ] || continue
+  say_device "$(readlink -f "$entry")"
+done

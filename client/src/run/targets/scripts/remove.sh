@@ -1,0 +1,8 @@
+# Deletes the file $path, or the Vdbench tree in it, if it is still as $expected says.
+
+[ ! -L "$path" ] && [ "$(stamp "$path")" = "$expected" ] || exit 0
+if [ -d "$path" ]; then
+  (cd "$path" && rm -rf vdb*.dir vdb*.file no_dismount.txt) && say removed ''
+else
+  rm -f -- "$path" && say removed ''
+fi

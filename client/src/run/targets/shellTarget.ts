@@ -1,0 +1,179 @@
+import { isAbsolute, resolve } from 'node:path';
+import { inspectionIn, probeIn } from './answers';
+import { Group, type Frame } from './frames';
+import { commandLine, quoted } from './quote';
+import cancel from './scripts/cancel.sh';
+import collect from './scripts/collect.sh';
+import common from './scripts/common.sh';
+import devices from './scripts/devices.sh';
+import follow from './scripts/follow.sh';
+import inspect from './scripts/inspect.sh';
+import probe from './scripts/probe.sh';
+import remove from './scripts/remove.sh';
+import start from './scripts/start.sh';
+import supervisor from './scripts/supervisor.sh';
+import turn from './scripts/turn.sh';
+import { TargetError } from './target';
+import type {
+  Inspection,
+  Launch,
+  Leftovers,
+  PathQuestion,
+  Probe,
+  Progress,
+  RunFolder,
+  Target,
+  TargetAddress,
+} from './target';
+import { converse } from './transport';
+
+/** Counting the files of a large tree is the slowest thing that a script does in silence. */
+const PATIENCE_MS = { usual: 30_000, inspecting: 300_000, following: 15_000, queued: 2 ** 31 - 1 };
+
+/** The keys with which a script gives up. */
+const FAILURES = new Set(['unsupported', 'work-dir', 'busy', 'stuck']);
+
+/** A Linux machine with a shell: this one, one behind ssh, or one behind a command prefix. */
+export class ShellTarget implements Target {
+  readonly address: TargetAddress;
+
+  constructor(address: TargetAddress) {
+    this.address = address;
+  }
+
+  async probe(): Promise<Probe> {
+    const { settings, home = '' } = this.address;
+    const program = (name: 'vdbench' | 'java' | 'fio' | 'node'): string => {
+      const named = settings[name] ?? name;
+      const isBesideFile = settings.kind === 'local' && named.includes('/') && !isAbsolute(named);
+      return isBesideFile ? resolve(home, named) : named;
+    };
+    const work = settings.kind === 'local' ? '-' : (settings.workDir ?? '');
+    const programs = {
+      vdbench: program('vdbench'),
+      java: program('java'),
+      fio: program('fio'),
+      node: program('node'),
+    };
+    return probeIn(await this.#ask([assignments({ work, ...programs }), devices, probe]));
+  }
+
+  async inspect(base: string, paths: readonly PathQuestion[]): Promise<Inspection> {
+    const calls = paths.map(
+      ({ path, willWrite }) => `inspect ${quoted(path)} ${willWrite ? 'write' : 'read'}`,
+    );
+    const script = [assignments({ base }), devices, inspect, ...calls];
+    const inspection = inspectionIn(await this.#ask(script, PATIENCE_MS.inspecting));
+    if (inspection.facts.length === paths.length) return inspection;
+    throw new TargetError('unknown-path', `${this.address.name} did not say what each path is.`);
+  }
+
+  async takeTurn(signal: AbortSignal, onQueued: () => void): Promise<() => void> {
+    const conversation = { patienceMs: PATIENCE_MS.queued, signal, holdsInput: true } as const;
+    const frames = converse(this.address, [common, turn].join('\n'), conversation);
+    const release = (): void => void frames.return(undefined);
+    for (let next = await frames.next(); !next.done; next = await frames.next()) {
+      if (next.value.key === 'turn') return release;
+      if (next.value.key === 'queued') onQueued();
+      else if (FAILURES.has(next.value.key)) {
+        release();
+        throw this.#failure(next.value);
+      }
+    }
+    throw new TargetError('unreachable', `${this.address.name} ended the wait for a turn.`);
+  }
+
+  async start(
+    run: RunFolder,
+    { files, command }: Launch,
+    watched: readonly string[],
+  ): Promise<void> {
+    const all = {
+      ...files,
+      'engine.sh': 'script' in command ? command.script : execLine(command.argv, command.env),
+      'supervisor.sh': [
+        assignments(run),
+        `set -- ${commandLine(watched)}`,
+        common,
+        supervisor,
+      ].join('\n'),
+    };
+    const failure =
+      'fail work-dir "The files of the run cannot be written to $folder. Is that disk full?"';
+    const uploads = Object.entries(all).map(
+      ([name, text]) => `printf %s ${quoted(text)} >"$folder"/${quoted(name)} || ${failure}`,
+    );
+    await this.#ask([assignments(run), `mkdir "$folder" || ${failure}`, ...uploads, start]);
+  }
+
+  async *follow(run: RunFolder, offset: number, signal: AbortSignal): AsyncGenerator<Progress> {
+    const script = [common, assignments({ ...run, offset: String(offset) }), follow].join('\n');
+    let wasCancelled = false;
+    for await (const { key, value, bytes } of converse(this.address, script, {
+      patienceMs: PATIENCE_MS.following,
+      signal,
+    })) {
+      if (bytes) yield { type: 'log', bytes };
+      else if (key === 'alive') yield { type: 'alive' };
+      else if (key === 'cancelled') wasCancelled = true;
+      else if (key === 'over')
+        yield { type: 'over', exitCode: value === '' ? undefined : Number(value), wasCancelled };
+    }
+  }
+
+  async cancel(run: RunFolder): Promise<void> {
+    await this.#ask([assignments(run), cancel]);
+  }
+
+  async collect(run: RunFolder): Promise<Leftovers> {
+    const [head = new Group(), ...files] = Group.split(
+      await this.#ask([assignments(run), collect]),
+      'file',
+    );
+    const outputs = files.map(
+      (file) => [file.text('file') ?? '', file.frames[1]?.bytes ?? Buffer.alloc(0)] as const,
+    );
+    return {
+      stamps: head.has('stamped') ? head.all('stamp') : undefined,
+      lastSignAt: head.number('lastSign'),
+      outputs: new Map(outputs),
+    };
+  }
+
+  async discard({ folder }: RunFolder): Promise<void> {
+    await this.#ask([`rm -rf -- ${quoted(folder)}`]);
+  }
+
+  async remove(path: string, expected: string): Promise<boolean> {
+    const frames = await this.#ask(
+      [assignments({ path, expected }), remove],
+      PATIENCE_MS.inspecting,
+    );
+    return frames.some(({ key }) => key === 'removed');
+  }
+
+  async #ask(parts: readonly string[], patienceMs: number = PATIENCE_MS.usual): Promise<Frame[]> {
+    const frames: Frame[] = [];
+    for await (const frame of converse(this.address, [common, ...parts].join('\n'), {
+      patienceMs,
+    })) {
+      if (FAILURES.has(frame.key)) throw this.#failure(frame);
+      frames.push(frame);
+    }
+    return frames;
+  }
+
+  #failure({ key, value }: Frame): TargetError {
+    return new TargetError(key, `The target ${this.address.name}: ${value}`);
+  }
+}
+
+function assignments(values: RunFolder | Readonly<Record<string, string>>): string {
+  return Object.entries(values)
+    .map(([name, value]: [string, string]) => `${name}=${quoted(value)}`)
+    .join('\n');
+}
+
+function execLine(argv: readonly string[], env: Readonly<Record<string, string>>): string {
+  return ['set -a', assignments(env), `exec ${commandLine(argv)}`].join('\n');
+}

@@ -1,0 +1,164 @@
+import { execa } from 'execa';
+import { errorCode } from '../../../../server/src/common/errors';
+import { shortened } from '../../../../server/src/common/words';
+import { framesOf, GREETING, type Frame } from './frames';
+import { TargetError, type TargetAddress } from './target';
+
+export interface Conversation {
+  /** Gives up when the target says nothing for so long. */
+  readonly patienceMs: number;
+  readonly signal?: AbortSignal | undefined;
+  /** Leaves standard input open, for a script that waits for it to close. */
+  readonly holdsInput?: true;
+}
+
+const ENDED = 'ended';
+
+/** ssh never asks anything, so it cannot hang on a question. The user's own options come first. */
+const SSH_OPTIONS = [
+  'BatchMode=yes',
+  'ConnectTimeout=10',
+  'ServerAliveInterval=5',
+  'ServerAliveCountMax=3',
+];
+
+/**
+ * Runs a script on a target and gives what it says. The script travels on standard input, so the
+ * only word that a login shell or a command prefix ever sees is `sh`.
+ */
+export async function* converse(
+  address: TargetAddress,
+  script: string,
+  conversation: Conversation,
+): AsyncGenerator<Frame> {
+  const { patienceMs, signal, holdsInput } = conversation;
+  signal?.throwIfAborted();
+  const [program = '', ...parameters] = shellCommand(address);
+  const shell = execa(program, parameters, {
+    cwd: address.home,
+    encoding: 'buffer',
+    buffer: { stdout: false, stderr: true },
+    reject: false,
+    // In a group of its own, so that Ctrl-C reaches BenchLens alone, which then cancels the run.
+    detached: process.platform !== 'win32',
+  });
+  // The braces make the shell read all of the script before it does any of it.
+  const input = holdsInput ? '' : ' </dev/null';
+  shell.stdin.write(
+    `{\necho ${GREETING}\ntrap '[ $? = 0 ] && echo ${ENDED}' EXIT\n${script}\nexit 0\n}${input}\n`,
+  );
+  if (!holdsInput) shell.stdin.end();
+
+  let isSilent = false;
+  const hangUp = (): void => {
+    shell.stdin.destroy();
+    shell.stdout.destroy();
+    shell.kill();
+  };
+  const timer = setTimeout(() => {
+    isSilent = true;
+    hangUp();
+  }, patienceMs);
+  signal?.addEventListener('abort', hangUp);
+  try {
+    for await (const frame of framesOf(noticed(shell.stdout, () => timer.refresh()))) {
+      if (frame.key === ENDED) return;
+      yield frame;
+    }
+  } catch (error) {
+    if (!isSilent && !signal?.aborted && errorCode(error) !== 'ERR_STREAM_PREMATURE_CLOSE')
+      throw error;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', hangUp);
+    hangUp();
+  }
+  signal?.throwIfAborted();
+  if (isSilent)
+    throw new TargetError(
+      'unreachable',
+      `${address.name} has not answered for ${patienceMs / 1000} s.`,
+    );
+  const { stderr, code } = await shell;
+  throw explained(address, code, Buffer.from(stderr ?? []).toString());
+}
+
+async function* noticed(
+  chunks: AsyncIterable<Uint8Array>,
+  onChunk: () => void,
+): AsyncGenerator<Uint8Array> {
+  for await (const chunk of chunks) {
+    onChunk();
+    yield chunk;
+  }
+}
+
+function shellCommand({ settings }: TargetAddress): string[] {
+  if (settings.kind === 'local') return ['sh'];
+  if (settings.kind === 'exec') return [...settings.command, 'sh'];
+  const options = SSH_OPTIONS.flatMap((option) => ['-o', option]);
+  return ['ssh', ...(settings.sshArgs ?? []), ...options, '-T', '--', settings.host, 'sh'];
+}
+
+const SSH_FAILURES: readonly { pattern: RegExp; code: string; say: (host: string) => string }[] = [
+  {
+    pattern: /REMOTE HOST IDENTIFICATION HAS CHANGED/,
+    code: 'changed-host-key',
+    say: (host) =>
+      `The host key of ${host} is not the one on record. Find out why before you remove the old one with ssh-keygen -R.`,
+  },
+  {
+    pattern: /Host key verification failed/,
+    code: 'unknown-host-key',
+    say: (host) =>
+      `The host key of ${host} is unknown. Run "ssh ${host}" once in a terminal, and check and accept the key.`,
+  },
+  {
+    pattern: /Permission denied \(|Too many authentication failures/,
+    code: 'refused-key',
+    say: (host) =>
+      `${host} accepts none of your keys, and BenchLens uses no password. Load the key with ssh-add, or install it with "ssh-copy-id ${host}".`,
+  },
+  {
+    pattern: /Could not resolve hostname/,
+    code: 'unknown-host',
+    say: (host) =>
+      `The name ${host} is unknown. Correct it in benchlens.json, or add it to your SSH configuration.`,
+  },
+  {
+    pattern:
+      /Connection (refused|timed out|closed|reset)|No route to host|unreachable|not responding/,
+    code: 'unreachable',
+    say: (host) =>
+      `${host} cannot be reached. Check that it is up, that sshd runs there, and that "ssh ${host}" works.`,
+  },
+];
+
+function explained(
+  address: TargetAddress,
+  startError: string | undefined,
+  stderr: string,
+): TargetError {
+  const { name, settings } = address;
+  if (startError === 'ENOENT') {
+    const [program] = shellCommand(address);
+    return new TargetError(
+      'no-transport',
+      `${name} is reached with ${program}, which is not installed here or not on the PATH.`,
+    );
+  }
+  const lastLine = stderr.trim().split(/\r?\n/).at(-1) ?? '';
+  const said = lastLine === '' ? '' : ` It said: ${shortened(lastLine, 200)}`;
+  const known =
+    settings.kind === 'ssh' ? SSH_FAILURES.find(({ pattern }) => pattern.test(stderr)) : undefined;
+  if (known && settings.kind === 'ssh')
+    return new TargetError(known.code, known.say(settings.host) + said);
+  const advice =
+    settings.kind === 'exec'
+      ? ' Its command must pass standard input on, as "docker exec -i" does.'
+      : '';
+  return new TargetError(
+    'unreachable',
+    `The shell on ${name} ended before its work was done.${advice}${said}`,
+  );
+}
