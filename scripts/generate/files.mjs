@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import * as esbuild from 'esbuild';
+import * as prettier from 'prettier';
+import { grammar } from './grammar.mjs';
+import { findingsPage, keywordsPage } from './pages.mjs';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+const TABLES = `
+  export * from './server/src/vdbench/keywords/keyword';
+  export * from './server/src/vdbench/keywords/table';
+  export { FINDINGS } from './server/src/vdbench/findings';
+  export { defaultText } from './server/src/vdbench/features/describe';
+  export { configurationSchema } from './server/src/files/configurationSchema';
+  export { toJSONSchema } from 'zod/mini';
+`;
+
+/** The text that each generated file should hold, by its path from the project's root. */
+export async function generatedFiles() {
+  const tables = await loadTables();
+  const texts = {
+    'syntaxes/vdbench.tmLanguage.json': JSON.stringify(grammar(tables)),
+    'syntaxes/benchlens.schema.json': JSON.stringify(schema(tables)),
+    'docs/keywords.md': keywordsPage(tables),
+    'docs/findings.md': findingsPage(tables),
+  };
+  const files = new Map();
+  for (const [path, text] of Object.entries(texts)) {
+    const filepath = join(ROOT, path);
+    const options = await prettier.resolveConfig(filepath);
+    files.set(path, await prettier.format(text, { ...options, filepath }));
+  }
+  return files;
+}
+
+/** Node.js 20 cannot import TypeScript, so the tables are bundled first. */
+async function loadTables() {
+  const { outputFiles } = await esbuild.build({
+    stdin: { contents: TABLES, resolveDir: ROOT },
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    mainFields: ['module', 'main'],
+    write: false,
+  });
+  const code = Buffer.from(outputFiles[0].contents).toString('base64');
+  return import(`data:text/javascript;base64,${code}`);
+}
+
+function schema({ configurationSchema, toJSONSchema }) {
+  return {
+    ...toJSONSchema(configurationSchema, { target: 'draft-07', io: 'input' }),
+    title: 'BenchLens configuration',
+    // VS Code's own additions to JSON Schema.
+    allowComments: true,
+    allowTrailingCommas: true,
+  };
+}
