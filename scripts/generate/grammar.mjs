@@ -11,7 +11,7 @@ export function grammar({ KEYWORDS, KINDS, spellingsOf }) {
     .flatMap((keyword) =>
       spellingsOf(keyword).map((spelling) => (keyword.exact ? spelling : abbreviated(spelling))),
     );
-  const keywords = [...new Set([...KINDS, ...spellings])].toSorted().join('|');
+  const keywords = [...new Set([...KINDS, ...spellings])].join('|');
   return {
     name: 'Vdbench',
     scopeName: 'source.vdbench',

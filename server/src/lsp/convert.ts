@@ -4,7 +4,17 @@ import * as lsp from 'vscode-languageserver';
 import { URI } from 'vscode-uri';
 import type { Finding, Severity } from '../common/finding';
 import type { Edit, Position, Span } from '../common/span';
-import type { Completion, OutlineEntry } from '../vdbench/features';
+import {
+  HIGHLIGHTS,
+  type Completion,
+  type Completions,
+  type Fold,
+  type Highlight,
+  type Hint,
+  type Hover,
+  type Link,
+  type OutlineEntry,
+} from '../vdbench/features';
 import type { Paths } from './paths';
 
 const SEVERITIES: Readonly<Record<Severity, lsp.DiagnosticSeverity>> = {
@@ -34,6 +44,13 @@ const SYMBOL_KINDS: Readonly<Record<OutlineEntry['section'], lsp.SymbolKind>> = 
   fwd: lsp.SymbolKind.Class,
   rd: lsp.SymbolKind.Function,
 };
+
+export const TOKEN_LEGEND: lsp.SemanticTokensLegend = {
+  tokenTypes: [...HIGHLIGHTS],
+  tokenModifiers: ['declaration'],
+};
+
+const SUGGEST_AGAIN: lsp.Command = { title: 'Suggest', command: 'editor.action.triggerSuggest' };
 
 /** The manual is installed with the server, so the links work offline. */
 const FINDINGS_PAGE = URI.file(join(__dirname, '..', 'docs', 'findings.md')).toString();
@@ -83,23 +100,49 @@ export function toDiagnostic(
   };
 }
 
-export function toCompletionItem(
-  completion: Completion,
-  { span, rank, isVsCode }: { span: Span; rank: number; isVsCode: boolean },
-): lsp.CompletionItem {
-  const { label, kind, text = label, detail, doc, continues } = completion;
-  return {
-    label,
-    kind: COMPLETION_KINDS[kind],
-    detail,
-    documentation: doc === undefined ? undefined : toMarkdown(doc),
-    sortText: String(rank).padStart(3, '0'),
-    textEdit: { range: toRange(span), newText: text },
-    command:
-      continues && isVsCode
-        ? { title: 'Suggest', command: 'editor.action.triggerSuggest' }
-        : undefined,
-  };
+/** Only VS Code is known to have the command that opens the list again. */
+export function toCompletionList(completions: Completions, isVsCode: boolean): lsp.CompletionList {
+  const range = toRange(completions.span);
+  const items = completions.entries.map((entry, rank): lsp.CompletionItem => {
+    const { label, kind, text = label, detail, doc, continues } = entry;
+    return {
+      label,
+      kind: COMPLETION_KINDS[kind],
+      detail,
+      documentation: doc === undefined ? undefined : toMarkdown(doc),
+      sortText: String(rank).padStart(3, '0'),
+      textEdit: { range, newText: text },
+      command: continues && isVsCode ? SUGGEST_AGAIN : undefined,
+    };
+  });
+  return { isIncomplete: completions.isPartial, items };
+}
+
+export function toHover({ span, markdown }: Hover): lsp.Hover {
+  return { contents: toMarkdown(markdown), range: toRange(span) };
+}
+
+export function toFold({ line, endLine, isComment }: Fold): lsp.FoldingRange {
+  const kind = isComment ? lsp.FoldingRangeKind.Comment : undefined;
+  return { startLine: line - 1, endLine: endLine - 1, kind };
+}
+
+export function toLink({ span, path }: Link, paths: Paths): lsp.DocumentLink {
+  return { range: toRange(span), target: paths.uriOf(path) };
+}
+
+export function toInlayHint({ at, text, isAttached }: Hint): lsp.InlayHint {
+  return { position: toRange(at).start, label: text, paddingLeft: !isAttached };
+}
+
+export function toSemanticTokens(highlights: readonly Highlight[]): lsp.SemanticTokens {
+  const builder = new lsp.SemanticTokensBuilder();
+  for (const { span, type, isDeclaration } of highlights) {
+    const { line, column, endColumn } = span;
+    const modifiers = Number(isDeclaration);
+    builder.push(line - 1, column - 1, endColumn - column, HIGHLIGHTS.indexOf(type), modifiers);
+  }
+  return { data: builder.build().data };
 }
 
 export function toSymbol({
@@ -118,6 +161,6 @@ export function toSymbol({
   };
 }
 
-export function toMarkdown(value: string): lsp.MarkupContent {
+function toMarkdown(value: string): lsp.MarkupContent {
   return { kind: lsp.MarkupKind.Markdown, value };
 }

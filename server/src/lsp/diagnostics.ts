@@ -6,6 +6,7 @@ import {
 } from 'vscode-languageserver';
 import type { Finding } from '../common/finding';
 import { spanInLine } from '../common/span';
+import type { Configured } from '../files/configuration';
 import { findingsIn } from '../vdbench';
 import { toDiagnostic } from './convert';
 import type { View, Workspace } from './workspace';
@@ -39,10 +40,8 @@ export class Diagnostics {
 
   allChanged(): void {
     for (const { uri } of this.#workspace.profiles()) this.changed(uri);
-    if (
-      this.#capabilities.textDocument?.diagnostic &&
-      this.#capabilities.workspace?.diagnostics?.refreshSupport
-    ) {
+    const { textDocument, workspace } = this.#capabilities;
+    if (textDocument?.diagnostic && workspace?.diagnostics?.refreshSupport) {
       this.#connection.languages.diagnostics.refresh().catch(() => undefined);
     }
   }
@@ -68,11 +67,12 @@ export class Diagnostics {
 }
 
 export function findingsOf({ analysis, path, disabled, configured }: View): Finding[] {
-  const findings = findingsIn(analysis, path, disabled);
-  if (configured.problem === undefined) return findings;
+  return [...configurationFindings(configured, path), ...findingsIn(analysis, path, disabled)];
+}
+
+/** A damaged `benchlens.json` shows at the top of each profile that it applies to. */
+export function configurationFindings({ problem }: Configured, path: string): Finding[] {
+  if (problem === undefined) return [];
   const span = spanInLine(path, 1, 1, 1);
-  return [
-    { code: 'bad-configuration', severity: 'error', message: configured.problem, span, fixes: [] },
-    ...findings,
-  ];
+  return [{ code: 'bad-configuration', severity: 'error', message: problem, span, fixes: [] }];
 }

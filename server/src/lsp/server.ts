@@ -1,11 +1,11 @@
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { createConnection, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
-import { spanInLine } from '../common/span';
 import type { Planning } from '../plan/plan';
 import { PLAN_REQUEST, PLANS_CHANGED, type PlanRequest } from '../plan/request';
 import { isVersion, planOf } from '../vdbench';
-import { Diagnostics } from './diagnostics';
-import { CAPABILITIES, serveFeatures } from './features';
+import { ACTION_CAPABILITIES, serveActions } from './actions';
+import { configurationFindings, Diagnostics } from './diagnostics';
+import { FEATURE_CAPABILITIES, serveFeatures } from './features';
 import { Workspace, type Settings } from './workspace';
 
 const connection = createConnection(process.stdin, process.stdout);
@@ -13,15 +13,19 @@ const documents = new TextDocuments(TextDocument);
 const workspace = new Workspace(documents, refreshAll);
 const diagnostics = new Diagnostics(connection, workspace);
 let isOwnClient = false;
+let resolvesEdits = false;
 
 connection.onInitialize(({ capabilities, initializationOptions }) => {
   diagnostics.serve(capabilities);
   workspace.reset(settingsIn(initializationOptions));
   isOwnClient = field(initializationOptions, 'isOwnClient') === true;
+  const resolved = capabilities.textDocument?.codeAction?.resolveSupport?.properties ?? [];
+  resolvesEdits = resolved.includes('edit');
   return {
     serverInfo: { name: 'benchlens' },
     capabilities: {
-      ...CAPABILITIES,
+      ...FEATURE_CAPABILITIES,
+      ...ACTION_CAPABILITIES,
       textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
       // The server asks for a refresh itself, and only when an include makes one necessary.
       diagnosticProvider: { interFileDependencies: false, workspaceDiagnostics: false },
@@ -42,12 +46,10 @@ connection.onRequest<Planning | null, void>(
     const document = documents.get(uri);
     if (!document) return null;
     const { analysis, configured } = await workspace.freshAnalysis(document, variables);
-    if (configured.problem === undefined) return planOf(analysis);
-    const span = spanInLine(analysis.root.path, 1, 1, 1);
-    return {
-      obstacles: [{ code: 'bad-configuration', message: configured.problem, span }],
-      missingVariables: [],
-    };
+    const obstacles = configurationFindings(configured, analysis.root.path).map(
+      ({ code, message, span }) => ({ code, message, span }),
+    );
+    return obstacles.length === 0 ? planOf(analysis) : { obstacles, missingVariables: [] };
   },
 );
 
@@ -62,6 +64,7 @@ documents.onDidSave(({ document }) => {
 });
 
 serveFeatures(connection, workspace, () => isOwnClient);
+serveActions(connection, workspace, () => resolvesEdits);
 documents.listen(connection);
 connection.listen();
 

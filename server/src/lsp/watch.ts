@@ -26,7 +26,8 @@ export class Watcher {
     for (const path of wanted) {
       if (this.#watched.has(path)) continue;
       watchFile(path, { interval: POLL_MS, persistent: false }, (now, before) => {
-        if (now.mtimeMs !== before.mtimeMs || now.ino !== before.ino) this.#onChange();
+        // The listener is also called once for a file that is missing from the start.
+        if (now.ctimeMs !== before.ctimeMs || now.ino !== before.ino) this.#onChange();
       });
     }
     this.#watched = wanted;

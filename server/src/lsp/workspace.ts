@@ -12,6 +12,8 @@ export interface Settings {
   readonly disabledFindings: readonly string[];
 }
 
+type Variables = Readonly<Record<string, string>>;
+
 /** A file, with the analysis of the profile that it is, or that includes it. */
 export interface View {
   readonly path: string;
@@ -23,32 +25,28 @@ export interface View {
 interface Entry {
   readonly cache: SyntaxCache;
   configured: Promise<Configured> | undefined;
-  analysis: Analysis | undefined;
+  /** Absent after a change. It holds only with the configuration that it was made with. */
+  analysed: { readonly analysis: Analysis; readonly configured: Configured } | undefined;
+  /** Where the latest analysis looked for included files. This outlasts a change. */
+  includes: ReadonlySet<string>;
 }
 
 /** The open documents. Each is analysed when something asks, and again only after a change. */
 export class Workspace {
   readonly paths = new Paths();
   readonly #documents: TextDocuments<TextDocument>;
+  readonly #onOthersChange: () => void;
   readonly #watcher: Watcher;
   readonly #entries = new Map<string, Entry>();
   #settings: Settings = { vdbenchVersion: undefined, disabledFindings: [] };
 
-  /** An open document's text comes before what is saved. */
-  readonly #files: Files = {
-    ...disk,
-    exists: (path) => this.#documentAt(path) !== undefined || disk.exists(path),
-    read: (path) => {
-      const document = this.#documentAt(path);
-      return document ? screened(this.#sourceOf(document)) : disk.read(path);
-    },
-  };
-
-  constructor(documents: TextDocuments<TextDocument>, onDiskChange: () => void) {
+  /** `onOthersChange` is told when answers change for documents that nobody has edited. */
+  constructor(documents: TextDocuments<TextDocument>, onOthersChange: () => void) {
     this.#documents = documents;
+    this.#onOthersChange = onOthersChange;
     this.#watcher = new Watcher(() => {
       this.reset();
-      onDiskChange();
+      onOthersChange();
     });
   }
 
@@ -61,13 +59,11 @@ export class Workspace {
   changed(uri: string): boolean {
     const path = this.paths.pathOf(uri);
     const own = this.#entries.get(uri);
-    const includes = own?.analysis?.profile?.text.includes ?? [];
-    let affectsOthers = includes.some(({ file }) => file && this.#documentAt(file.path));
-    if (own) own.analysis = undefined;
+    if (own) own.analysed = undefined;
+    let affectsOthers = [...(own?.includes ?? [])].some((other) => this.#isOtherOpen(other, uri));
     for (const entry of this.#entries.values()) {
-      if (!entry.analysis?.profile?.text.includes.some(({ tried }) => tried.includes(path)))
-        continue;
-      entry.analysis = undefined;
+      if (entry === own || !entry.includes.has(path)) continue;
+      entry.analysed = undefined;
       affectsOthers = true;
     }
     return affectsOthers;
@@ -84,7 +80,7 @@ export class Workspace {
   reset(settings: Settings = this.#settings): void {
     this.#settings = settings;
     for (const entry of this.#entries.values()) {
-      entry.analysis = undefined;
+      entry.analysed = undefined;
       entry.configured = undefined;
     }
   }
@@ -96,63 +92,92 @@ export class Workspace {
     const path = this.paths.pathOf(uri);
     for (const other of this.profiles()) {
       if (other.uri === uri || !other.getText().includes('include=')) continue;
-      const view = await this.ownView(other);
+      const view = await this.#ownView(other);
       const sources = view.analysis.profile?.text.sources ?? [];
       if (sources.some((source) => source.path === path)) return { ...view, path };
     }
-    return this.ownView(document);
-  }
-
-  async ownView(document: TextDocument): Promise<View> {
-    const entry = this.#entryOf(document.uri);
-    const path = this.paths.pathOf(document.uri);
-    const configured = await (entry.configured ??= configurationFor(path, disk));
-    if (!entry.analysis) {
-      entry.analysis = this.#analyse(document, configured, {});
-      const includes = entry.analysis.profile?.text.includes ?? [];
-      this.#watcher.follow(document.uri, [
-        ...configured.tried,
-        ...includes.flatMap(({ tried }) => tried),
-      ]);
-    }
-    const { analysis } = entry;
-    const disabled = [
-      ...this.#settings.disabledFindings,
-      ...(configured.configuration.disabledFindings ?? []),
-    ];
-    return { path, analysis, configured, disabled };
+    return this.#ownView(document);
   }
 
   /** For a run: nothing remembered is trusted, since a file may have changed unannounced. */
   async freshAnalysis(
     document: TextDocument,
-    variables: Readonly<Record<string, string>>,
+    variables: Variables,
   ): Promise<{ analysis: Analysis; configured: Configured }> {
+    const { cache } = this.#entryOf(document.uri);
     const configured = await configurationFor(this.paths.pathOf(document.uri), disk);
-    return { analysis: this.#analyse(document, configured, variables), configured };
+    const { analysis } = this.#analyse(document, configured, cache, variables);
+    return { analysis, configured };
+  }
+
+  async #ownView(document: TextDocument): Promise<View> {
+    const entry = this.#entryOf(document.uri);
+    const path = this.paths.pathOf(document.uri);
+    const configured = await (entry.configured ??= configurationFor(path, disk));
+    if (entry.analysed?.configured !== configured) {
+      const { analysis, includes } = this.#analyse(document, configured, entry.cache, {});
+      entry.analysed = { analysis, configured };
+      this.#follow(document.uri, entry, includes, configured);
+    }
+    const disabled = [
+      ...this.#settings.disabledFindings,
+      ...(configured.configuration.disabledFindings ?? []),
+    ];
+    return { path, analysis: entry.analysed.analysis, configured, disabled };
+  }
+
+  /** Notes what a document's analysis rests on. */
+  #follow(uri: string, entry: Entry, includes: ReadonlySet<string>, { tried }: Configured): void {
+    // The document may have been closed while its configuration was read.
+    if (!this.#documents.get(uri)) return;
+    const added = [...includes].filter((path) => !entry.includes.has(path));
+    entry.includes = includes;
+    this.#watcher.follow(uri, [...tried, ...includes]);
+    // From now on this document speaks for an open one that it has begun to include.
+    if (added.some((path) => this.#isOtherOpen(path, uri))) this.#onOthersChange();
   }
 
   #analyse(
     document: TextDocument,
     { configuration }: Configured,
-    variables: Readonly<Record<string, string>>,
-  ): Analysis {
-    return analyse(this.#sourceOf(document), {
-      files: this.#files,
+    cache: SyntaxCache,
+    variables: Variables,
+  ): { analysis: Analysis; includes: Set<string> } {
+    // An analysis that ends at a limit lists no includes, so the reading itself is noted.
+    const includes = new Set<string>();
+    const files: Files = {
+      ...disk,
+      exists: (path) => this.#documentAt(path) !== undefined || disk.exists(path),
+      read: (path) => {
+        includes.add(path);
+        const open = this.#documentAt(path);
+        return open ? screened(this.#sourceOf(open)) : disk.read(path);
+      },
+    };
+    const analysis = analyse(this.#sourceOf(document), {
+      files,
       variables: { ...variables, ...variablesOf(configuration) },
       version: configuration.vdbenchVersion ?? this.#settings.vdbenchVersion,
-      cache: this.#entryOf(document.uri).cache,
+      cache,
     });
+    const tried = analysis.profile?.text.includes.flatMap((include) => include.tried) ?? [];
+    return { analysis, includes: new Set([...includes, ...tried]) };
   }
 
   #entryOf(uri: string): Entry {
     const entry = this.#entries.get(uri) ?? {
       cache: new SyntaxCache(),
       configured: undefined,
-      analysis: undefined,
+      analysed: undefined,
+      includes: new Set(),
     };
     this.#entries.set(uri, entry);
     return entry;
+  }
+
+  #isOtherOpen(path: string, uri: string): boolean {
+    const document = this.#documentAt(path);
+    return document !== undefined && document.uri !== uri;
   }
 
   #documentAt(path: string): TextDocument | undefined {
@@ -163,8 +188,8 @@ export class Workspace {
     const path = this.paths.pathOf(document.uri);
     const text = document.getText();
     // Most editors hide a file's encoding from their servers, so the saved file has to tell.
-    if (text.startsWith('\ufeff'))
-      return { path, text: ` ${text.slice(1)}`, encoding: 'utf-8-bom' };
-    return { path, text, encoding: savedEncoding(path) };
+    if (!text.startsWith('\ufeff')) return { path, text, encoding: savedEncoding(path) };
+    // A blank in the mark's place keeps the columns of the first line.
+    return { path, text: ` ${text.slice(1)}`, encoding: 'utf-8-bom' };
   }
 }

@@ -1,13 +1,9 @@
-import { spanInLine, spanKey, type Edit } from '../../common/span';
-import { fullSpelling } from '../keywords/table';
-import { keywordSpan, type Definition, type Item } from '../model/definition';
+import { spanInLine, type Edit } from '../../common/span';
 import type { Profile } from '../model/profile';
-import { readItem } from '../model/reading';
-import { hasHostMarker } from '../syntax/hostMarkers';
 import { isComment } from '../syntax/lines';
 import { indentOf, trimmedLength } from '../syntax/quotes';
-import { isLiteral } from '../syntax/stream';
-import { itemsIn, linesOf } from './cursor';
+import { endLineOf, forEachItem, linesOf } from './cursor';
+import { lowerCaseEdits } from './spelling';
 
 /**
  * Changes only what Vdbench never sees: indentation, trailing white space, runs of empty lines
@@ -15,89 +11,50 @@ import { itemsIn, linesOf } from './cursor';
  */
 export function formatEdits(profile: Profile, file: string, indent: string): Edit[] {
   const lines = linesOf(profile, file);
-  const end = profile.text.ends.find((span) => span.file === file)?.line ?? lines.length;
+  const lastWritten = lines.findLastIndex((text) => !isEmpty(text));
   const continuing = continuationLines(profile, file);
-  const edits: Edit[] = [];
-  const replace = (line: number, start: number, stop: number, text: string): void => {
-    if (lines[line - 1]?.slice(start, stop) !== text)
-      edits.push({ span: spanInLine(file, line, start + 1, stop + 1), text });
-  };
 
-  let followsGap = true;
-  lines.slice(0, end).forEach((text, index) => {
+  const edits = lines.slice(0, endLineOf(profile, file)).flatMap((text, index): Edit[] => {
     const line = index + 1;
-    const length = trimmedLength(text);
-    if (length > 0) {
-      if (!isComment(text)) replace(line, 0, indentOf(text), continuing.has(line) ? indent : '');
-      replace(line, length, text.length, '');
-    } else if (followsGap && line < lines.length) {
-      edits.push({ span: { file, line, column: 1, endLine: line + 1, endColumn: 1 }, text: '' });
-    } else {
-      replace(line, 0, text.length, '');
+    if (!isEmpty(text)) return marginEdits(file, line, text, continuing.has(line) ? indent : '');
+    const isSurplus = index > lastWritten || isEmpty(lines[index - 1] ?? '');
+    if (isSurplus && line < lines.length) {
+      return [{ span: { file, line, column: 1, endLine: line + 1, endColumn: 1 }, text: '' }];
     }
-    followsGap = length <= 0;
+    return text === '' ? [] : [{ span: spanInLine(file, line, 1, text.length + 1), text: '' }];
   });
-  return [...edits, ...keywordEdits(profile, file, ({ syntax }) => syntax.keyword)];
+  return [...edits, ...lowerCaseEdits(profile, file)];
 }
 
-/** Spells out each abbreviation whose full form means the same. */
-export function spellOutEdits(profile: Profile, file: string): Edit[] {
-  return keywordEdits(profile, file, (item, { section }) => {
-    const { keyword, syntax, statement, value } = item;
-    if (!keyword || value === undefined) return undefined;
-    const full = fullSpelling(keyword, syntax.keyword);
-    if (full === syntax.keyword || full === `${syntax.keyword}s`) return undefined;
-    // The way a value is read can depend on how its keyword was typed.
-    const spelled = readItem(
-      statement.syntax.text,
-      { ...syntax, keyword: full },
-      section,
-      profile.surroundings.version,
-    );
-    const keepsList =
-      !syntax.isList || !/^(host|replay|misc)/.test(full) || !syntax.text.includes('-');
-    return keepsList && JSON.stringify(spelled.value) === JSON.stringify(value) ? full : undefined;
-  });
-}
-
-function keywordEdits(
-  profile: Profile,
-  file: string,
-  spell: (item: Item, definition: Definition) => string | undefined,
-): Edit[] {
-  // Host markers tell definitions apart by the first letters of a line, in lower case.
-  const keepsLineStarts = profile.text.lines.some(({ text }) => hasHostMarker(text));
-  const edits = new Map<string, Edit>();
-  for (const { definition, item } of itemsIn(profile, file)) {
-    const { statement, syntax } = item;
-    const extent = { start: syntax.start, end: syntax.keywordEnd };
-    const typed = statement.syntax.text.slice(extent.start, extent.end);
-    const isKnown = item.keyword !== undefined || item === definition.head;
-    if (
-      !isKnown ||
-      !/^\w+$/.test(typed) ||
-      (keepsLineStarts && statement.syntax.items[0] === syntax)
-    )
-      continue;
-    const text = spell(item, definition);
-    if (text === undefined || text === typed || !isLiteral(statement, extent)) continue;
-    const span = keywordSpan(item);
-    edits.set(spanKey(span), { span, text });
+/** A comment keeps its indentation, which may line it up with anything. */
+function marginEdits(file: string, line: number, text: string, indent: string): Edit[] {
+  const edits: Edit[] = [];
+  const start = indentOf(text);
+  const end = trimmedLength(text);
+  if (!isComment(text) && text.slice(0, start) !== indent) {
+    edits.push({ span: spanInLine(file, line, 1, start + 1), text: indent });
   }
-  return [...edits.values()];
+  if (end < text.length) {
+    edits.push({ span: spanInLine(file, line, end + 1, text.length + 1), text: '' });
+  }
+  return edits;
 }
 
-/** The lines that go on with a definition which began on an earlier line of the same file. */
-function continuationLines({ definitions }: Profile, file: string): Set<number> {
+/** The lines that go on with a list, or with a definition that began earlier in the same file. */
+function continuationLines(profile: Profile, file: string): Set<number> {
   const continuing = new Set<number>();
-  for (const { head, items } of definitions) {
-    const start = head?.statement.lines[0];
-    if (!head || start?.file !== file) continue;
-    for (const statement of new Set([head, ...items].map((item) => item.statement))) {
-      for (const line of statement.lines) {
-        if (line.file === file && line.number > start.number) continuing.add(line.number);
-      }
+  forEachItem(profile, file, ({ statement, syntax }, { head }) => {
+    if (syntax !== statement.syntax.items[0]) return;
+    const [first, ...others] = statement.lines;
+    const opening = head?.statement.lines[0];
+    if (opening?.file === file && opening.number < first.number) continuing.add(first.number);
+    for (const line of others) {
+      if (line.file === file) continuing.add(line.number);
     }
-  }
+  });
   return continuing;
+}
+
+function isEmpty(text: string): boolean {
+  return indentOf(text) >= text.length;
 }

@@ -1,8 +1,11 @@
 import { byPosition, type Span } from '../../common/span';
-import { keywordSpan, valueSpan } from '../model/definition';
+import type { Kind } from '../keywords/keyword';
+import type { Item } from '../model/definition';
 import type { Profile } from '../model/profile';
 import { isLiteral, spanOf } from '../syntax/stream';
-import { itemsIn, referredKind } from './cursor';
+import type { Extent } from '../syntax/tree';
+import { forEachItem } from './cursor';
+import { isWildcard, referredKind } from './mentions';
 
 export const HIGHLIGHTS = ['keyword', 'property', 'class', 'variable'] as const;
 
@@ -15,32 +18,59 @@ export interface Highlight {
 /** What a grammar cannot know: whether `sd=` defines or refers, and whether a name exists. */
 export function highlightsOf(profile: Profile, file: string): Highlight[] {
   const found: Highlight[] = [];
-  const add = (span: Span, type: Highlight['type'], isDeclaration = false): void => {
-    if (span.file === file && span.line === span.endLine && span.endColumn > span.column)
-      found.push({ span, type, isDeclaration });
-  };
-  for (const { span } of profile.text.variableUses) add(span, 'variable');
-  for (const { definition, item } of itemsIn(profile, file)) {
-    const { statement, syntax } = item;
-    const kind = referredKind(item);
-    const isWritten = (extent: { start: number; end: number }): boolean =>
-      !statement.lines.some(({ origin }) => origin) || isLiteral(statement, extent);
-    if (!isWritten({ start: syntax.start, end: syntax.keywordEnd })) continue;
-    if (item === definition.head) {
-      add(keywordSpan(item), 'keyword');
-      if (isWritten(syntax))
-        add(valueSpan(item), definition.isTemplate ? 'keyword' : 'class', !definition.isTemplate);
-    } else if (item.keyword) {
-      add(keywordSpan(item), 'property');
-    }
-    for (const entry of kind ? syntax.entries : []) {
-      const exists = kind && (entry.text.endsWith('*') || profile.catalogs[kind].find(entry.text));
-      if (exists && isWritten(entry)) add(spanOf(statement, entry), 'class');
-    }
+  for (const { span } of profile.text.variableUses) {
+    found.push({ span, type: 'variable', isDeclaration: false });
   }
-  const sorted = found.toSorted((a, b) => byPosition(a.span, b.span));
-  return sorted.filter(({ span }, index) => {
-    const before = sorted[index - 1]?.span;
-    return !before || before.line < span.line || before.endColumn <= span.column;
+  const add = (
+    item: Item,
+    extent: Extent,
+    type: Highlight['type'],
+    isDeclaration = false,
+  ): void => {
+    const { statement } = item;
+    const isSubstituted = statement.lines.some(({ origin }) => origin);
+    if (isSubstituted && !isLiteral(statement, extent)) return;
+    found.push({ span: spanOf(statement, extent), type, isDeclaration });
+  };
+
+  const exists = existsIn(profile);
+  forEachItem(profile, file, (item, { head, isTemplate }) => {
+    const { start, keywordEnd, valueStart, end, entries } = item.syntax;
+    if (item === head) {
+      add(item, { start, end: keywordEnd }, 'keyword');
+      add(item, { start: valueStart, end }, isTemplate ? 'keyword' : 'class', !isTemplate);
+    } else if (item.keyword) {
+      add(item, { start, end: keywordEnd }, 'property');
+    }
+    const kind = referredKind(item);
+    if (!kind) return;
+    for (const entry of entries) {
+      if (exists(kind, entry.text)) add(item, entry, 'class');
+    }
   });
+  return apart(found.filter(({ span }) => span.file === file));
+}
+
+/** Thousands of workloads may repeat one wildcard, so each is looked up once. */
+function existsIn({ catalogs }: Profile): (kind: Kind, pattern: string) => boolean {
+  const wildcards = new Map<string, boolean>();
+  return (kind, pattern) => {
+    if (!isWildcard(pattern)) return catalogs[kind].find(pattern) !== undefined;
+    const key = `${kind}=${pattern}`;
+    const hasMatch = wildcards.get(key) ?? catalogs[kind].matching(pattern).length > 0;
+    wildcards.set(key, hasMatch);
+    return hasMatch;
+  };
+}
+
+/** Editors want their tokens in order, each within one line, and none upon another. */
+function apart(highlights: readonly Highlight[]): Highlight[] {
+  const kept: Highlight[] = [];
+  for (const highlight of highlights.toSorted((a, b) => byPosition(a.span, b.span))) {
+    const { line, column, endLine, endColumn } = highlight.span;
+    const last = kept.at(-1)?.span;
+    const overlaps = last?.line === line && last.endColumn > column;
+    if (line === endLine && column < endColumn && !overlaps) kept.push(highlight);
+  }
+  return kept;
 }

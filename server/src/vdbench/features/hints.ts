@@ -1,19 +1,19 @@
 import { endOf, spanKey, type Span } from '../../common/span';
-import { counted, grouped, sizeText } from '../../common/words';
-import { fullSpelling } from '../keywords/table';
+import { grouped } from '../../common/words';
 import {
   itemSpan,
   keywordSpan,
   lastItem,
   numberOf,
   numbersIn,
+  valueOf,
   type Definition,
 } from '../model/definition';
 import { loopNamed, type Job } from '../model/jobs';
 import type { Profile } from '../model/profile';
-import { fileCount, shapeOf, treeBytes } from '../model/storage';
-import { isLiteral } from '../syntax/stream';
-import { itemsIn } from './cursor';
+import { forEachItem, isNear } from './cursor';
+import { treeSummary } from './describe';
+import { isKeywordLiteral, spelledOut } from './spelling';
 
 export interface Hint {
   readonly at: Span;
@@ -22,52 +22,79 @@ export interface Hint {
   readonly isAttached: boolean;
 }
 
-export function hintsIn(profile: Profile, { file, line, endLine }: Span): Hint[] {
-  const isShown = (span: Span): boolean =>
-    span.file === file && span.line >= line && span.line <= endLine;
+/** What the workloads of a job run on. */
+interface Storage {
+  readonly sds: number;
+  /** The sum of the sds' own settings. */
+  readonly threads: number;
+}
+
+export function hintsIn(profile: Profile, range: Span): Hint[] {
+  const hints = [
+    ...abbreviationHints(profile, range),
+    ...treeHints(profile, range),
+    ...outstandingHints(profile, range),
+  ];
+  const shown = hints.filter(
+    ({ at }) => at.file === range.file && at.line >= range.line && at.line <= range.endLine,
+  );
+  // Host markers make several definitions of one line.
+  return [...new Map(shown.map((hint) => [spanKey(hint.at), hint])).values()];
+}
+
+function abbreviationHints(profile: Profile, { file, line, endLine }: Span): Hint[] {
   const hints: Hint[] = [];
-  const summarise = (definition: Definition, summary: () => string | undefined): void => {
-    const end = lastItem(definition).statement.lines.at(-1);
-    if (!end || end.number < line || end.number > endLine || end.file !== file) return;
-    const text = summary();
-    if (text !== undefined)
-      hints.push({ at: endOf(itemSpan(lastItem(definition))), text, isAttached: false });
-  };
-
-  for (const { item } of itemsIn(profile, file)) {
-    const { keyword, syntax, statement } = item;
-    const rest = keyword ? fullSpelling(keyword, syntax.keyword).slice(syntax.keyword.length) : '';
-    // `size` for `sizes` needs no explaining.
-    if (rest === '' || rest === 's' || syntax.text === '') continue;
-    const span = keywordSpan(item);
-    if (isShown(span) && isLiteral(statement, { start: syntax.start, end: syntax.keywordEnd })) {
-      hints.push({ at: endOf(span), text: rest, isAttached: true });
-    }
-  }
-  for (const fsd of profile.definitions) {
-    if (fsd.section === 'fsd' && !fsd.isTemplate && !fsd.isDamaged)
-      summarise(fsd, () => treeSummary(fsd));
-  }
-  for (const job of profile.kind === 'raw' ? profile.jobs : []) {
-    if (job.isSound) summarise(job.rd, () => outstanding(job));
-  }
-  return [...new Map(hints.map((hint) => [spanKey(hint.at), hint])).values()];
+  forEachItem(profile, file, (item) => {
+    const full = isNear(item, line, endLine) ? spelledOut(item) : undefined;
+    if (full === undefined || item.syntax.text === '' || !isKeywordLiteral(item)) return;
+    const text = full.slice(item.syntax.keyword.length);
+    hints.push({ at: endOf(keywordSpan(item)), text, isAttached: true });
+  });
+  return hints;
 }
 
-function treeSummary(fsd: Definition): string {
-  const shape = shapeOf(fsd);
-  const each =
-    fsd.items.some(({ key }) => key === 'count') || fsd.inherited.has('count') ? ' each' : '';
-  return `${counted(fileCount(shape), 'file')}, ${sizeText(treeBytes(shape))}${each}`;
+function treeHints({ definitions }: Profile, range: Span): Hint[] {
+  return definitions
+    .filter((definition) => definition.section === 'fsd' && endsIn(definition, range))
+    .flatMap((fsd) => hintAfter(fsd, treeSummary(fsd)));
 }
 
-/** Threads count per sd, so the total is only worth a hint where there are several sds. */
-function outstanding(job: Job): string | undefined {
-  const sds = [...new Set(job.workloads.flatMap(({ targets }) => targets.members))];
+function outstandingHints({ kind, general, jobs }: Profile, range: Span): Hint[] {
+  // On concatenated sds, threads count for all of them together.
+  if (kind !== 'raw' || valueOf(general, 'concatenatesds') === true) return [];
+  const known = new Map<string, Storage>();
+  return jobs
+    .filter((job) => job.isSound && job.split === undefined && endsIn(job.rd, range))
+    .flatMap((job) => hintAfter(job.rd, outstandingText(job, storageOf(job, known))));
+}
+
+/** Threads count per sd. With one sd, an rd's own `threads` already is the total. */
+function outstandingText(job: Job, { sds, threads }: Storage): string | undefined {
   const loop = numbersIn(loopNamed(job, 'threads')?.values);
-  if (job.split !== undefined || (sds.length === 1 && loop.length > 0)) return undefined;
-  const own = sds.reduce((sum, sd) => sum + (numberOf(sd, 'threads') ?? 0), 0);
-  const totals = loop.length > 0 ? loop.map((threads) => Math.max(1, threads) * sds.length) : [own];
+  if (sds === 1 && loop.length > 0) return undefined;
+  const totals = loop.length > 0 ? loop.map((each) => Math.max(1, each) * sds) : [threads];
   const bounds = new Set([Math.min(...totals), Math.max(...totals)].map(grouped));
   return `${[...bounds].join('–')} outstanding`;
+}
+
+/** Many jobs have the same references, whose sds are then added up once. */
+function storageOf({ workloads }: Job, known: Map<string, Storage>): Storage {
+  const selections = new Map(workloads.map((each) => [each.reference?.syntax.text, each.targets]));
+  const key = [...selections.keys()].join('\n');
+  const remembered = known.get(key);
+  if (remembered) return remembered;
+  const sds = new Set([...selections.values()].flatMap(({ members }) => members));
+  const threads = [...sds].reduce((sum, sd) => sum + (numberOf(sd, 'threads') ?? 0), 0);
+  const storage = { sds: sds.size, threads };
+  known.set(key, storage);
+  return storage;
+}
+
+function endsIn(definition: Definition, { line, endLine }: Span): boolean {
+  return isNear(lastItem(definition), line, endLine);
+}
+
+function hintAfter(definition: Definition, text: string | undefined): Hint[] {
+  if (text === undefined) return [];
+  return [{ at: endOf(itemSpan(lastItem(definition))), text, isAttached: false }];
 }

@@ -1,29 +1,32 @@
-import { basename } from 'node:path';
 import { touches, type Position, type Span } from '../../common/span';
-import { counted, grouped, listed, markdownText, sizeText } from '../../common/words';
-import { keyOf, type Keyword, type Section } from '../keywords/keyword';
+import { counted, listed, markdownText, shortened } from '../../common/words';
+import type { Keyword, Section } from '../keywords/keyword';
 import { fullSpelling, keywordFor, SECTION_DOCS } from '../keywords/table';
 import {
   effectiveSettings,
   itemSpan,
   label,
+  ownSetting,
   wordsIn,
   type Definition,
   type Item,
 } from '../model/definition';
+import { hasVariableRate } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { RATE_LIST } from '../model/reading';
-import { fileCount, shapeOf, treeBytes } from '../model/storage';
-import { referredKind, spotAt } from './cursor';
-import { keywordDoc, plainText } from './describe';
+import { spotAt } from './cursor';
+import { keywordDoc, plainText, ratePairsText, treeSummary } from './describe';
+import { matchedAt, referredKind } from './mentions';
+import { precedenceNotes, templateText } from './precedence';
 
 export interface Hover {
   readonly span: Span;
+  /** Users' text in it is inert. */
   readonly markdown: string;
 }
 
 /** The parameters that a definition's hover shows even where nobody has set them. */
-const ALWAYS_SHOWN: Partial<Record<Section, readonly string[]>> = {
+const ALWAYS_SHOWN: Readonly<Partial<Record<Section, readonly string[]>>> = {
   sd: ['threads'],
   wd: ['xfersize', 'rdpct', 'seekpct'],
   fsd: ['depth', 'width', 'files', 'sizes'],
@@ -31,14 +34,29 @@ const ALWAYS_SHOWN: Partial<Record<Section, readonly string[]>> = {
   rd: ['elapsed', 'interval', 'warmup'],
 };
 
+const TABLE_HEAD = ['| Parameter | Value | From |', '|:--|:--|:--|'];
+const MOST_MATCHES = 20;
+const MOST_NAMES_IN_ROW = 8;
+const LONGEST_VALUE = 400;
+
 export function hoverAt(profile: Profile, position: Position): Hover | undefined {
   const { definition, item } = spotAt(profile, position);
   const variable = profile.text.variableUses.find(({ span }) => touches(span, position));
   const parts: string[] = [];
-  if (variable?.value !== undefined)
-    parts.push(`The variable is **${markdownText(variable.value)}**.`);
-  if (item && item === definition.head) parts.push(...definitionParts(definition));
-  else if (item?.keyword) parts.push(...itemParts(profile, definition, item, item.keyword));
+  if (variable?.value !== undefined) {
+    parts.push(`The variable ${markdownText(variable.name)} is ${strong(variable.value)}.`);
+  }
+  if (item && item === definition.head) {
+    parts.push(...definitionParts(definition));
+  } else if (item?.keyword) {
+    const name = fullSpelling(item.keyword, item.syntax.keyword);
+    parts.push(
+      `**${name}**: ${keywordDoc(item.keyword)}`,
+      ...valueParts(item, definition),
+      ...matchParts(profile, item, position),
+      ...precedenceNotes(profile, definition, item),
+    );
+  }
   const span = item ? itemSpan(item) : variable?.span;
   return span && parts.length > 0 ? { span, markdown: parts.join('\n\n') } : undefined;
 }
@@ -47,100 +65,68 @@ function definitionParts(definition: Definition): string[] {
   const { section, isTemplate } = definition;
   const { title, doc } = SECTION_DOCS[section];
   const role = isTemplate ? `What the ${section}s below it start from.` : doc;
-  const settings = effectiveSettings(definition);
-  const rows = [...settings.values()].flatMap((item) => {
-    const isOwn = definition.items.includes(item);
-    const origin = isOwn ? '' : `${section}=default, ${placeText(item, definition)}`;
-    return item.keyword && item.value !== undefined
-      ? [row(item.keyword, valueText(item), origin)]
-      : [];
-  });
-  for (const key of isTemplate ? [] : (ALWAYS_SHOWN[section] ?? [])) {
-    const keyword = keywordFor(section, key);
-    if (settings.has(key) || keyword?.initial === undefined) continue;
-    const value = plainText(keyword.initial, { key, unit: keyword.type.unit, isLoop: false });
-    rows.push(row(keyword, value, "Vdbench's default"));
-  }
-  const table =
-    rows.length > 0 ? [['| | Value | From |', '|:--|:--|:--|', ...rows].join('\n')] : [];
-  const shape = shapeOf(definition);
-  const tree =
-    section === 'fsd' && !isTemplate
-      ? [`${grouped(fileCount(shape))} files, ${sizeText(treeBytes(shape))}.`]
-      : [];
-  return [`**${markdownText(label(definition))}**: ${title}. ${role}`, ...table, ...tree];
-}
-
-function itemParts(
-  profile: Profile,
-  definition: Definition,
-  item: Item,
-  keyword: Keyword,
-): string[] {
-  const parts = [`**${fullSpelling(keyword, item.syntax.keyword)}**: ${keywordDoc(keyword)}`];
-  if (item.value === undefined) return parts;
-  const kind = referredKind(item);
-  if (kind) {
-    const { members } = profile.catalogs[kind].select(item);
-    const names = listed(
-      members.map(({ name }) => markdownText(name)),
-      'and',
-      20,
-    );
-    if (members.length > 0) parts.push(`Matches ${counted(members.length, kind)}: ${names}.`);
-  } else if (
-    keyword.type.unit !== undefined ||
-    item.key === 'count' ||
-    typeof item.value === 'boolean'
-  ) {
-    parts.push(`Here: **${markdownText(valueText(item))}**`);
-  }
-  const inherited = definition.inherited.get(item.key);
-  if (inherited && keyword.repeats !== 'add') {
-    const was = markdownText(inherited.syntax.text);
-    parts.push(
-      `Replaces the ${was} of ${definition.section}=default, ${placeText(inherited, definition)}.`,
-    );
-  }
-  const overriders = overridingRds(profile, definition, keyword);
-  if (overriders.length > 0) parts.push(`Replaced by rd ${listed(overriders.map(markdownText))}.`);
+  const parts = [`${strong(label(definition))}: ${title}. ${role}`];
+  const rows = [...settingRows(definition), ...(isTemplate ? [] : defaultRows(definition))];
+  if (rows.length > 0) parts.push([...TABLE_HEAD, ...rows].join('\n'));
+  const tree = treeSummary(definition);
+  if (tree !== undefined) parts.push(`${tree}.`);
   return parts;
 }
 
-/** The rds that use a workload or its storage, and give this parameter themselves. */
-function overridingRds({ jobs }: Profile, definition: Definition, keyword: Keyword): string[] {
-  const key = keyOf(keyword);
-  const overriding = jobs.filter(({ rd, loops, workloads }) => {
-    const gives =
-      loops.some(({ name }) => name === key) ||
-      (/^(f?sd|openflags)$/.test(key) && effectiveSettings(rd).has(key));
-    return (
-      gives &&
-      workloads.some(
-        ({ definition: workload, targets }) =>
-          workload === definition ||
-          targets.members.some(({ items }) => items === definition.items),
-      )
-    );
+function settingRows(definition: Definition): string[] {
+  return [...effectiveSettings(definition).values()].flatMap((item) => {
+    if (!item.keyword || item.value === undefined) return [];
+    const isOwn = ownSetting(definition, item.key) === item;
+    const origin = isOwn ? '' : templateText(item, definition);
+    return row(item.keyword, valueText(item, definition), origin);
   });
-  return overriding.map(({ rd }) => rd.name);
 }
 
-function valueText({ key, keyword, value, syntax }: Item): string {
-  // A range of names is clearer as written, and the password of `cloud` is not in the value.
-  if (keyword?.type.refersTo)
-    return wordsIn(value).length > 8 ? syntax.text : wordsIn(value).join(', ');
-  const isLoop = keyword?.loop !== undefined || key === RATE_LIST;
-  return plainText(value ?? '', { key, unit: keyword?.type.unit, isLoop });
+function defaultRows(definition: Definition): string[] {
+  const settings = effectiveSettings(definition);
+  const unset = (ALWAYS_SHOWN[definition.section] ?? []).filter((key) => !settings.has(key));
+  return unset.flatMap((key) => {
+    const keyword = keywordFor(definition.section, key);
+    if (keyword?.initial === undefined) return [];
+    return row(keyword, plainText(keyword.initial, keyword), "Vdbench's default");
+  });
 }
 
-function row(keyword: Keyword, value: string, origin: string): string {
-  const name = keyword.sets === 'rdpct' ? 'rdpct' : keyword.name;
-  return `| ${name} | ${markdownText(value)} | ${origin} |`;
+/** Words and paths mean just what they say, so only amounts and switches are explained. */
+function valueParts(item: Item, definition: Definition): string[] {
+  const { keyword, key, value } = item;
+  const isAmount = keyword?.type.unit !== undefined || key === 'count';
+  const isExplained = value !== undefined && (isAmount || typeof value === 'boolean');
+  return isExplained ? [`Here: ${strong(valueText(item, definition))}`] : [];
 }
 
-function placeText(item: Item, { head }: Definition): string {
-  const { file, line } = itemSpan(item);
-  const isElsewhere = head !== undefined && itemSpan(head).file !== file;
-  return isElsewhere ? `line ${line} of ${markdownText(basename(file))}` : `line ${line}`;
+function matchParts(profile: Profile, item: Item, position: Position): string[] {
+  const kind = referredKind(item);
+  const names = matchedAt(profile, item, position).map(({ name }) => markdownText(name));
+  if (!kind || names.length === 0) return [];
+  return [`Matches ${counted(names.length, kind)}: ${listed(names, 'and', MOST_MATCHES)}.`];
+}
+
+function valueText({ key, keyword, value, syntax }: Item, definition: Definition): string {
+  if (!keyword || value === undefined) return syntax.text;
+  if (keyword.type.refersTo) {
+    // A long range is clearer as written.
+    const names = wordsIn(value);
+    return names.length > MOST_NAMES_IN_ROW ? syntax.text : names.join(', ');
+  }
+  if (key !== RATE_LIST) return plainText(value, keyword);
+  if (hasVariableRate(definition)) return ratePairsText(value);
+  return plainText(value, { ...keyword, loop: keyword.name });
+}
+
+function row({ name, sets }: Keyword, value: string, origin: string): string {
+  // The value of `writepct` is held as the share of reads.
+  const parameter = sets === 'rdpct' ? sets : name;
+  return `| ${parameter} | ${markdownText(shortened(value, LONGEST_VALUE))} | ${origin} |`;
+}
+
+function strong(text: string): string {
+  // Markdown takes no emphasis that is empty, or that ends in a blank.
+  const shown = shortened(text.trim(), LONGEST_VALUE) || '""';
+  return `**${markdownText(shown)}**`;
 }

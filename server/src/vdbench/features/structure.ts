@@ -1,10 +1,10 @@
-import { spanKey, type Span } from '../../common/span';
-import { shortened } from '../../common/words';
+import { byPosition, endOf, spanKey, type Span } from '../../common/span';
 import type { Section } from '../keywords/keyword';
-import { itemSpan, itemText, label, type Definition } from '../model/definition';
+import { itemSpan, label, type Definition } from '../model/definition';
 import type { Profile } from '../model/profile';
 import { isComment } from '../syntax/lines';
-import { linesOf } from './cursor';
+import { endLineOf, linesOf } from './cursor';
+import { itemsSummary } from './describe';
 
 export interface OutlineEntry {
   readonly section: Section;
@@ -20,58 +20,94 @@ export interface Fold {
   readonly isComment: boolean;
 }
 
-export function outlineOf({ general, definitions }: Profile, file: string): OutlineEntry[] {
-  const entries = [general, ...definitions].flatMap(
-    (definition) => entryOf(definition, file) ?? [],
-  );
-  // Host markers make several definitions of one line.
-  return [
-    ...new Map(entries.toReversed().map((entry) => [spanKey(entry.nameSpan), entry])).values(),
-  ].toReversed();
+export interface Link {
+  readonly span: Span;
+  readonly path: string;
 }
 
-/** Folds each section, each definition of several lines, and each block of comments. */
+/** A definition, and where it stands in one file. */
+interface Placed extends Pick<OutlineEntry, 'span' | 'nameSpan'> {
+  readonly definition: Definition;
+}
+
+export function outlineOf(profile: Profile, file: string): OutlineEntry[] {
+  return placedIn(profile, file).map(({ definition, span, nameSpan }) => ({
+    section: definition.section,
+    label: labelOf(definition, nameSpan, profile),
+    detail: itemsSummary(definition.items),
+    span,
+    nameSpan,
+  }));
+}
+
+/** Folds each section, each definition of several lines, and what Vdbench does not read. */
 export function foldsOf(profile: Profile, file: string): Fold[] {
-  const outline = outlineOf(profile, file);
-  const sections: Fold[] = [];
-  outline.forEach(({ section, span }, index) => {
-    const open = section === outline[index - 1]?.section ? sections.pop() : undefined;
-    sections.push({ line: open?.line ?? span.line, endLine: span.endLine, isComment: false });
-  });
-  const starts = new Set(sections.map(({ line }) => line));
-  const definitions = outline
-    .filter(({ span }) => !starts.has(span.line))
-    .map(({ span }) => ({ line: span.line, endLine: span.endLine, isComment: false }));
-  const comments: Fold[] = [];
-  linesOf(profile, file).forEach((text, index) => {
-    if (!isComment(text)) return;
-    const open = comments.at(-1)?.endLine === index ? comments.pop() : undefined;
-    comments.push({ line: open?.line ?? index + 1, endLine: index + 1, isComment: true });
-  });
-  return [...sections, ...definitions, ...comments].filter(({ line, endLine }) => endLine > line);
+  const placed = placedIn(profile, file);
+  const folds = [
+    ...sectionFolds(placed),
+    ...placed.map(({ span }) => ({ line: span.line, endLine: span.endLine, isComment: false })),
+    ...commentFolds(linesOf(profile, file), endLineOf(profile, file)),
+  ];
+  // A line has room for one fold, and the first of these is the widest.
+  const byLine = new Map<number, Fold>();
+  for (const fold of folds) {
+    if (fold.endLine > fold.line && !byLine.has(fold.line)) byLine.set(fold.line, fold);
+  }
+  return [...byLine.values()].toSorted((a, b) => a.line - b.line);
 }
 
-export function linksOf({ text }: Profile, file: string): { span: Span; path: string }[] {
+export function linksOf({ text }: Profile, file: string): Link[] {
   return text.includes.flatMap(({ span, file: included }) =>
     included && span.file === file ? [{ span, path: included.path }] : [],
   );
 }
 
-function entryOf(definition: Definition, file: string): OutlineEntry | undefined {
-  const { section, head } = definition;
-  const items = definition.items.filter((item) => item.statement.lines[0].file === file);
-  const first = head ?? items[0];
-  if (first?.statement.lines[0].file !== file) return undefined;
-  const nameSpan = itemSpan(first);
-  const last = itemSpan(items.at(-1) ?? first);
-  const end =
-    last.endLine > nameSpan.endLine || last.endColumn > nameSpan.endColumn ? last : nameSpan;
-  const shown = items.slice(0, 6).filter(({ key }) => key !== 'cloud');
-  return {
-    section,
-    label: head ? label(definition) : 'general parameters',
-    detail: shortened(shown.map(itemText).join(' ')),
-    span: { ...nameSpan, endLine: end.endLine, endColumn: end.endColumn },
-    nameSpan,
-  };
+function placedIn({ general, definitions }: Profile, file: string): Placed[] {
+  const byPlace = new Map<string, Placed>();
+  for (const definition of [general, ...definitions]) {
+    const items = definition.items.filter(({ statement }) => statement.lines[0].file === file);
+    const first = definition.head ?? items[0];
+    if (first?.statement.lines[0].file !== file) continue;
+    const nameSpan = itemSpan(first);
+    // Host markers make several definitions of one line.
+    const key = spanKey(nameSpan);
+    if (nameSpan.file !== file || byPlace.has(key)) continue;
+    const last = itemSpan(items.at(-1) ?? first);
+    const isLater = last.file === file && byPosition(endOf(last), endOf(nameSpan)) > 0;
+    const { endLine, endColumn } = isLater ? last : nameSpan;
+    byPlace.set(key, { definition, nameSpan, span: { ...nameSpan, endLine, endColumn } });
+  }
+  return [...byPlace.values()];
+}
+
+/** A line with a variable or a host marker shows as it is written. */
+function labelOf(definition: Definition, nameSpan: Span, profile: Profile): string {
+  if (!definition.head) return 'general parameters';
+  const { file, line, column, endLine, endColumn } = nameSpan;
+  const isSubstituted = definition.head.statement.lines[0].origin !== undefined;
+  if (!isSubstituted || line !== endLine) return label(definition);
+  const text = linesOf(profile, file)[line - 1] ?? '';
+  return text.slice(column - 1, endColumn - 1) || label(definition);
+}
+
+function sectionFolds(placed: readonly Placed[]): Fold[] {
+  const folds: Fold[] = [];
+  placed.forEach(({ definition, span }, index) => {
+    const goesOn = definition.section === placed[index - 1]?.definition.section;
+    const open = goesOn ? folds.pop() : undefined;
+    folds.push({ line: open?.line ?? span.line, endLine: span.endLine, isComment: false });
+  });
+  return folds;
+}
+
+function commentFolds(lines: readonly string[], eofLine: number | undefined): Fold[] {
+  const folds: Fold[] = [];
+  lines.slice(0, eofLine).forEach((text, index) => {
+    if (!isComment(text)) return;
+    const open = folds.at(-1)?.endLine === index ? folds.pop() : undefined;
+    folds.push({ line: open?.line ?? index + 1, endLine: index + 1, isComment: true });
+  });
+  if (eofLine === undefined) return folds;
+  const endLine = lines.findLastIndex((text) => text !== '') + 1;
+  return [...folds, { line: eofLine, endLine, isComment: true }];
 }

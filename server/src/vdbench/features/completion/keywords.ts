@@ -1,0 +1,125 @@
+import { byPosition, type Position } from '../../../common/span';
+import { keyOf, SECTIONS, type Keyword, type Kind, type Section } from '../../keywords/keyword';
+import { SECTION_DOCS, usableKeywords } from '../../keywords/table';
+import { itemSpan, type Definition, type Item } from '../../model/definition';
+import type { Profile } from '../../model/profile';
+import { itemsOf, type Spot } from '../cursor';
+import { keywordDoc } from '../describe';
+import { all, type Choices, type Completion } from './entry';
+
+export interface KeywordPlace {
+  /** Its item is the one whose keyword is being written. */
+  readonly spot: Spot;
+  readonly position: Position;
+  readonly startsLine: boolean;
+  readonly needsEquals: boolean;
+}
+
+/** The keywords that most definitions need come first. */
+const COMMON = [
+  'lun',
+  'anchor',
+  'system',
+  'wd',
+  'fwd',
+  'sd',
+  'fsd',
+  'iorate',
+  'fwdrate',
+  'size',
+  'operation',
+  'elapsed',
+  'interval',
+  'warmup',
+  'xfersize',
+  'rdpct',
+  'seekpct',
+  'openflags',
+  'threads',
+];
+
+/** The definitions of each kind of profile, the likeliest first. */
+const KINDS_FOR: Readonly<Record<Profile['kind'] | 'undecided', readonly Kind[]>> = {
+  raw: ['sd', 'wd', 'rd', 'hd', 'rg'],
+  file: ['fsd', 'fwd', 'rd', 'hd'],
+  undecided: ['sd', 'fsd', 'hd', 'rg', 'wd', 'fwd', 'rd'],
+};
+
+const REFUSED_ON_TEMPLATE: Readonly<Partial<Record<Section, string>>> = { sd: 'lun', rd: 'format' };
+
+const INCLUDE: Completion = {
+  label: 'include',
+  kind: 'keyword',
+  doc: 'Reads another file in this place.',
+};
+
+export function keywordChoices(profile: Profile, place: KeywordPlace): Choices {
+  const entries = keywordEntries(profile, place);
+  if (!place.needsEquals) return all(entries);
+  return all(entries.map((entry) => ({ ...entry, text: `${entry.label}=`, continues: true })));
+}
+
+function keywordEntries(profile: Profile, place: KeywordPlace): Completion[] {
+  const { spot, position, startsLine } = place;
+  const { item, next } = spot;
+  // `rd` on the way to `rdpct` opens a definition for the moment.
+  const definition = item && item === spot.definition.head ? spot.previous : spot.definition;
+  const own = keywordsLeft(profile, definition, item).map((keyword): Completion => ({
+    label: keyword.name,
+    kind: 'keyword',
+    doc: keywordDoc(keyword),
+  }));
+  if (!startsLine) return own;
+
+  const kinds = kindsFor(profile).filter((kind) => fitsBetween(kind, definition, next));
+  const openers = kinds.map((kind): Completion => {
+    const { title, doc } = SECTION_DOCS[kind];
+    return { label: kind, kind: 'definition', detail: title, doc };
+  });
+  // Includes do not nest.
+  const include = position.file === profile.root.path ? [INCLUDE] : [];
+  return followsComma(definition, item, position)
+    ? [...own, ...openers, ...include]
+    : [...openers, ...own, ...include];
+}
+
+function keywordsLeft(profile: Profile, definition: Definition, typed?: Item): Keyword[] {
+  const { section, items, isTemplate } = definition;
+  const others = items.filter((item) => item !== typed);
+  const given = new Set(others.map(({ keyword }) => keyword && keyOf(keyword)));
+  const refused = isTemplate ? REFUSED_ON_TEMPLATE[section] : undefined;
+  return usableKeywords(section)
+    .filter((keyword) => !given.has(keyOf(keyword)) || keyword.type.isCommand)
+    .filter(({ only = profile.kind }) => only === profile.kind || isUndecided(profile))
+    .filter(({ since = '', name }) => since <= profile.surroundings.version && name !== refused)
+    .toSorted((a, b) => rankOf(a) - rankOf(b));
+}
+
+function rankOf({ name }: Keyword): number {
+  const rank = COMMON.indexOf(name);
+  return rank < 0 ? COMMON.length : rank;
+}
+
+function kindsFor(profile: Profile): readonly Kind[] {
+  return KINDS_FOR[isUndecided(profile) ? 'undecided' : profile.kind];
+}
+
+/** Nothing says yet whether this will be a raw profile or a file profile. */
+function isUndecided({ kind, catalogs }: Profile): boolean {
+  return kind === 'raw' && catalogs.sd.members.length + catalogs.wd.members.length === 0;
+}
+
+function fitsBetween(kind: Kind, above: Definition, below: Definition | undefined): boolean {
+  const earliest = SECTIONS.indexOf(above.section);
+  const latest = Math.max(earliest, SECTIONS.indexOf(below?.section ?? 'rd'));
+  const order = SECTIONS.indexOf(kind);
+  return earliest <= order && order <= latest;
+}
+
+/** A comma at the end of the line above shows that the user means to go on with its definition. */
+function followsComma(definition: Definition, typed: Item | undefined, at: Position): boolean {
+  const above = itemsOf(definition).findLast(
+    (item) => item !== typed && byPosition(itemSpan(item), at) < 0,
+  );
+  return above?.statement.syntax.endsWithComma ?? false;
+}

@@ -1,0 +1,105 @@
+import { counted } from '../../../common/words';
+import type { Kind } from '../../keywords/keyword';
+import { wordsIn, type Definition, type Item } from '../../model/definition';
+import type { Profile } from '../../model/profile';
+import { itemsSummary } from '../describe';
+import { referredKind } from '../mentions';
+import { quotedName } from '../names';
+import { all, MOST_ENTRIES, narrowed, type Choices, type Completion } from './entry';
+
+export interface ValuePlace {
+  readonly definition: Definition;
+  readonly item: Item;
+  /** The two parts of the word at the cursor. */
+  readonly typed: string;
+  readonly rest: string;
+  readonly isQuoted: boolean;
+  /** It follows the `-` of a range. */
+  readonly endsRange: boolean;
+}
+
+const MOST_WILDCARDS = 10;
+
+export function valueChoices(profile: Profile, place: ValuePlace): Choices {
+  const { definition, item } = place;
+  if (item === definition.head) {
+    const doc = `What the ${definition.section}s below it start from.`;
+    return all([{ label: 'default', kind: 'value', doc }]);
+  }
+  const kind = referredKind(item);
+  const listed = alreadyListed(place);
+  const names = kind ? nameChoices(profile, kind, place, listed) : all([]);
+  const words = wordEntries(profile, place).filter(({ label }) => !listed.has(label));
+  return { ...names, entries: [...names.entries, ...words] };
+}
+
+/** The other entries of the list, with each name that its ranges stand for. */
+function alreadyListed({ item, typed, rest, endsRange }: ValuePlace): Set<string> {
+  if (!item.syntax.isList) return new Set();
+  const written = item.syntax.entries.map(({ text }) => text);
+  const listed = new Set(endsRange ? written : [...written, ...wordsIn(item.value)]);
+  listed.delete(typed + rest);
+  return listed;
+}
+
+function wordEntries({ surroundings }: Profile, { item }: ValuePlace): Completion[] {
+  // Words such as `single`, which take the place of names, work only alone.
+  if (item.syntax.isList && referredKind(item)) return [];
+  return (item.keyword?.type.offers ?? [])
+    .filter(({ since = '' }) => since <= surroundings.version)
+    .filter(({ word }) => !item.syntax.isList || !word.startsWith('('))
+    .map(({ word, doc }) => ({ label: word, kind: 'value', doc }));
+}
+
+function nameChoices(
+  { catalogs }: Profile,
+  kind: Kind,
+  place: ValuePlace,
+  listed: ReadonlySet<string>,
+): Choices {
+  const { members } = catalogs[kind];
+  const fitting = narrowed(members, place.typed, ({ name }) => name);
+  const names = fitting
+    .filter(({ name }) => name !== '' && !listed.has(name))
+    .slice(0, MOST_ENTRIES)
+    .map(({ name, items }) => nameEntry(name, itemsSummary(items), place));
+  const wildcards = (takesWildcards(kind, place) ? wildcardsFor(fitting, members) : [])
+    .filter(({ pattern }) => !listed.has(pattern))
+    .map(({ pattern, count }) => nameEntry(pattern, counted(count, kind), place));
+  const isPartial = members.length > MOST_ENTRIES;
+  return { entries: isPartial ? [...wildcards, ...names] : [...names, ...wildcards], isPartial };
+}
+
+function nameEntry(label: string, detail: string, { item, isQuoted }: ValuePlace): Completion {
+  const text = isQuoted ? label : quotedName(label, item.syntax.isList ? 'in a list' : 'alone');
+  return { label, kind: 'name', text, detail };
+}
+
+function takesWildcards(kind: Kind, { definition, item, endsRange }: ValuePlace): boolean {
+  const isHostOfFwd = kind === 'hd' && definition.section === 'fwd';
+  return !endsRange && !isHostOfFwd && kind !== 'rg' && item.key !== 'target';
+}
+
+/** One for each stem that several numbered names share, and `*` where that is not all of them. */
+function wildcardsFor(
+  fitting: readonly Definition[],
+  members: readonly Definition[],
+): { pattern: string; count: number }[] {
+  const counts = new Map<string, number>();
+  for (const { name } of fitting) {
+    const stem = stemOf(name);
+    counts.set(stem, (counts.get(stem) ?? 0) + 1);
+  }
+  const shared = [...counts].filter(([, count]) => count > 1).map(([stem]) => stem);
+  const stems = [...shared.slice(0, MOST_WILDCARDS), ...(counts.size > 1 ? [''] : [])];
+  return stems.map((stem) => ({
+    pattern: `${stem}*`,
+    count: members.filter(({ name }) => name.startsWith(stem)).length,
+  }));
+}
+
+function stemOf(name: string): string {
+  let end = name.length;
+  while (/\d/.test(name.charAt(end - 1))) end--;
+  return name.slice(0, end);
+}
