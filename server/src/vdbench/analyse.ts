@@ -6,7 +6,7 @@ import { blameBlanks, blameVariables, textWithoutBlanks } from './causes';
 import { buildProfile, type Profile } from './model/profile';
 import { LimitExceeded, Report } from './report';
 import { readText, type Surroundings, type Text } from './syntax/lines';
-import { SyntaxCache } from './syntax/stream';
+import { SyntaxCache } from './syntax/cache';
 import type { Variables } from './syntax/variables';
 import { LATEST, type Version } from './versions';
 

@@ -4,6 +4,6 @@ export { hasVdbenchName, looksLikeProfile } from './detect';
 export { FINDINGS } from './findings';
 export type { Profile } from './model/profile';
 export { planOf } from './planning/plan';
-export { SyntaxCache } from './syntax/stream';
+export { SyntaxCache } from './syntax/cache';
 export { isVersion, type Version } from './versions';
 export { findingsIn } from './visible';

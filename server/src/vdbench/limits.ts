@@ -11,14 +11,19 @@ export const VDBENCH_LIMITS = {
 
 /** BenchLens's limits, which keep every answer quick whatever the text asks for. */
 export const LIMITS = {
-  statementLength: 262_144,
-  items: 400_000,
+  statementLength: 65_536,
+  /** Words and signs, such as `size`, `=`, `4k` and `,`. */
+  tokens: 800_000,
+  /** Characters in all kept lines, once variables and host markers are replaced. */
+  expandedLength: 8 * 1024 * 1024,
+  /** Comment lines that say something to a tool. */
+  directives: 32_768,
   linesAfterHostMarkers: 65_536,
   hosts: 4_096,
   countCopies: 65_536,
   /** All values that lists and ranges stand for. */
   listValues: 2_000_000,
-  /** All definitions that references and runs select. */
+  /** All definitions that references and runs select, weighted by the work of checking them. */
   selections: 500_000,
   runs: 50_000,
   /** Summed over all runs: the pairs of a workload and an sd or fsd. */

@@ -17,6 +17,7 @@ export function findingsIn(
   disabled: readonly string[] = [],
 ): Finding[] {
   const { profile } = analysis;
+  if (analysis.findings.length === 0) return [];
   const isIgnored = profile ? ignoredByComment(profile) : (): boolean => false;
   const shown = analysis.findings.filter(
     (finding) => !disabled.includes(finding.code) && !isIgnored(finding),

@@ -25,7 +25,9 @@ const MEBIBYTE = 1024 * 1024;
 export function checkArea(job: Job, pair: Pair, profile: Profile, report: Report): void {
   const { wd, sd } = pair;
   const area = areaItem(wd, sd);
-  const [low = 0, high = 100] = numbersIn(area?.value);
+  const bounds = area ? numbersIn(area.value) : undefined;
+  const low = bounds?.[0] ?? 0;
+  const high = bounds?.[1] ?? 100;
   const size = numberOf(sd, 'size');
   const fail = (message: string): void => {
     report.add('bad-area', area ? itemSpan(area) : placeOf(sd, 'size'), message);
@@ -73,6 +75,7 @@ export function checkArea(job: Job, pair: Pair, profile: Profile, report: Report
 }
 
 function hitAreasOf(job: Job, { wd, sd }: Pair): readonly number[] {
+  if (job.loops.length === 0 && !setting(wd, 'rhpct') && !setting(wd, 'whpct')) return [];
   const asksForHits = (key: string): boolean =>
     numbersFor(job, key, wd).some((share) => share >= 1);
   const hasHits =

@@ -15,15 +15,11 @@ export function checkCaching(profile: Profile, report: Report): void {
       const movesData =
         profile.kind === 'raw' ||
         operationsOf(job, definition).some((name) => name === 'read' || name === 'write');
-      const isBuffered = (storage: Definition): boolean =>
-        !isDirect(flagsItem(job.rd, definition, storage)?.value);
-      if (
-        !movesData ||
-        targets.sorts.every((storage) => advised.has(written(storage)) || !isBuffered(storage))
-      )
-        continue;
+      const needsAdvice = (storage: Definition): boolean =>
+        !isDirect(flagsItem(job.rd, definition, storage)?.value) && !advised.has(written(storage));
+      if (!movesData || !targets.sorts.some(needsAdvice)) continue;
       for (const storage of targets.members) {
-        if (advised.has(written(storage)) || !isBuffered(storage)) continue;
+        if (!needsAdvice(storage)) continue;
         advised.add(written(storage));
         advise(storage, flagsItem(job.rd, definition, storage), report);
       }

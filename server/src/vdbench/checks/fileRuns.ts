@@ -37,7 +37,7 @@ import {
 import { replacement, type Report } from '../report';
 import { LATEST } from '../versions';
 import { appendItem } from './edits';
-import { dedupOf, reportConflict } from './general';
+import { reportConflict } from './general';
 import { reportUnknownNames } from './references';
 import { checkTreeInJob, extremeShape } from './trees';
 
@@ -46,7 +46,7 @@ export function checkFileRuns(profile: Profile, report: Report): void {
   for (const fwd of profile.catalogs.fwd.members) {
     if (!fwd.isDamaged) checkFwd(fwd, profile, report);
   }
-  const dedup = dedupOf(profile);
+  const { dedup } = profile;
   for (const job of profile.jobs.filter((entry) => entry.isSound)) {
     checkRd(job, report);
     checkFormat(job, report);

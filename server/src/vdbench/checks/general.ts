@@ -7,7 +7,6 @@ import {
   valueOf,
   valueSpan,
   wordsIn,
-  type Definition,
   type Item,
 } from '../model/definition';
 import type { Profile } from '../model/profile';
@@ -26,9 +25,8 @@ const NOT_WITH_CONCATENATION: Partial<Record<string, readonly string[]>> = {
 
 /** The general parameters, and what they rule out in the definitions. */
 export function checkGeneral(profile: Profile, report: Report): void {
-  const { general, validation } = profile;
+  const { general, validation, dedup } = profile;
   const concatenation = concatenationOf(profile);
-  const dedup = dedupOf(profile);
   if (validation) checkExclusions(profile, validation, NOT_WITH_VALIDATION, report);
   if (concatenation) checkExclusions(profile, concatenation, NOT_WITH_CONCATENATION, report);
   else checkWdThreads(profile, report);
@@ -51,21 +49,15 @@ export function checkGeneral(profile: Profile, report: Report): void {
       'Vdbench cannot make data that compresses more than 25 to 1.',
     );
   }
-  checkOutsiders(profile, report);
+  checkTraces(profile, report);
+  checkJavaClass(setting(general, 'auxreport'), report);
+  for (const wd of profile.sections.wd) checkJavaClass(setting(wd, 'user'), report);
 }
 
 export function concatenationOf({ general }: Profile): Item | undefined {
   return valueOf(general, 'concatenatesds') === true
     ? setting(general, 'concatenatesds')
     : undefined;
-}
-
-/** Any dedup item switches deduplication on, also one on an sd. */
-export function dedupOf({ general, catalogs }: Profile): Item | undefined {
-  const dedupItem = ({ items, inherited }: Definition): Item | undefined =>
-    items.find(isDedup) ?? (inherited.size > 0 ? [...inherited.values()].find(isDedup) : undefined);
-  const sd = catalogs.sd.members.find(dedupItem);
-  return dedupItem(general) ?? (sd && dedupItem(sd));
 }
 
 export function reportConflict(
@@ -76,10 +68,6 @@ export function reportConflict(
   if (item?.value === undefined || !other) return;
   const message = `Vdbench refuses ${item.syntax.keyword}= together with ${other.syntax.keyword}=${shortened(other.syntax.text)}.`;
   report.add('conflicting-settings', itemSpan(item), message);
-}
-
-function isDedup({ key }: Item): boolean {
-  return key.startsWith('dedup');
 }
 
 function checkExclusions(
@@ -95,10 +83,10 @@ function checkExclusions(
   }
 }
 
-function checkWdThreads({ definitions, general }: Profile, report: Report): void {
+function checkWdThreads({ sections, general }: Profile, report: Report): void {
   if (general.isDamaged) return;
-  for (const definition of definitions) {
-    const threads = definition.section === 'wd' ? setting(definition, 'threads') : undefined;
+  for (const definition of sections.wd) {
+    const threads = setting(definition, 'threads');
     if (threads?.value === undefined) continue;
     const message = 'A wd takes threads= only with concatenatesds=yes. Put it on the sd or the rd.';
     report.add('conflicting-settings', itemSpan(threads), message);
@@ -115,35 +103,24 @@ function checkDedup({ general }: Profile, dedup: Item, report: Report): void {
   report.add('missing-keyword', itemSpan(dedup), message);
 }
 
-/** What the profile names outside itself, and Vdbench needs before any run. */
-function checkOutsiders(
-  { general, definitions, root, surroundings }: Profile,
-  report: Report,
-): void {
-  const classes = [setting(general, 'auxreport')];
-  for (const definition of definitions) {
-    if (definition.section === 'wd') classes.push(setting(definition, 'user'));
-    const replay = definition.section === 'rd' ? setting(definition, 'replay') : undefined;
+/** Vdbench opens a trace while it reads the profile. */
+function checkTraces({ sections, isReplay, root, surroundings }: Profile, report: Report): void {
+  if (!isReplay) return;
+  for (const replay of new Set(sections.rd.map((rd) => setting(rd, 'replay')))) {
     const [trace] = wordsIn(replay?.value);
-    if (
-      replay &&
-      trace !== undefined &&
-      !surroundings.files.exists(resolve(dirname(root.path), trace))
-    ) {
-      // An absolute path may be that of another machine.
-      const severity = /^([a-z]:)?[\\/]/i.test(trace) ? 'warning' : 'error';
-      report.add(
-        'missing-file',
-        valueSpan(replay),
-        `The trace '${shortened(trace)}' does not exist.`,
-        { severity },
-      );
-    }
+    if (!replay || trace === undefined) continue;
+    if (surroundings.files.exists(resolve(dirname(root.path), trace))) continue;
+    // An absolute path may be that of another machine.
+    const severity = /^([a-z]:)?[\\/]/i.test(trace) ? 'warning' : 'error';
+    const message = `The trace '${shortened(trace)}' does not exist.`;
+    report.add('missing-file', valueSpan(replay), message, { severity });
   }
-  for (const item of classes) {
-    const [name] = wordsIn(item?.value);
-    if (!item || name === undefined || name.startsWith('Vdb.')) continue;
-    const message = `Vdbench does not come with the Java class ${shortened(name)}, and fails unless it is on its class path.`;
-    report.add('java-class', valueSpan(item), message);
-  }
+}
+
+function checkJavaClass(item: Item | undefined, report: Report): void {
+  if (!item) return;
+  const [name] = wordsIn(item.value);
+  if (name === undefined || name.startsWith('Vdb.')) return;
+  const message = `Vdbench does not come with the Java class ${shortened(name)}, and fails unless it is on its class path.`;
+  report.add('java-class', valueSpan(item), message);
 }

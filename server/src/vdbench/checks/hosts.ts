@@ -38,10 +38,9 @@ export function checkHosts(profile: Profile, report: Report): void {
 }
 
 /** Hosts and luns pair up in order. A template's hosts are handed to the next sd as its own. */
-function checkLuns({ definitions }: Profile, report: Report): void {
+function checkLuns({ sections }: Profile, report: Report): void {
   let handedOn = 0;
-  for (const sd of definitions) {
-    if (sd.section !== 'sd') continue;
+  for (const sd of sections.sd) {
     let luns = 0;
     let hosts = handedOn;
     for (const { key } of sd.items) {
@@ -102,10 +101,10 @@ function unknownHosts(
   return hostsNamed(hosts, { ...reference, value: first }, section).length === 0 ? first : [];
 }
 
-function checkMounts({ catalogs, definitions }: Profile, report: Report): void {
+function checkMounts({ catalogs, sections }: Profile, report: Report): void {
   if (catalogs.hd.members.some((host) => host.isDamaged || setting(host, 'mount'))) return;
-  for (const definition of definitions) {
-    const mount = definition.section === 'rd' ? setting(definition, 'mount') : undefined;
+  for (const definition of sections.rd) {
+    const mount = setting(definition, 'mount');
     if (mount?.value === undefined) continue;
     report.add(
       'missing-keyword',

@@ -16,21 +16,25 @@ import { reportProblem } from '../syntax/stream';
 import { removeItem } from './edits';
 import { reportUnknownKeyword } from './unknownKeyword';
 
+const DECEPTIVE_KEYS = new Set(['fileselect', 'journalDirectory', 'forcomp']);
+
 /** Reports what is wrong with each item by itself, or beside the others of its definition. */
 export function checkItems(profile: Profile, report: Report): void {
   for (const statement of profile.statements) {
+    if (statement.syntax.problems.length === 0) continue;
     for (const problem of statement.syntax.problems) reportProblem(report, statement, problem);
   }
   let inUse: Set<Item | undefined> | undefined;
   const isInUse = (item: Item): boolean => (inUse ??= latentItemsInUse(profile.jobs)).has(item);
 
   for (const definition of [profile.general, ...profile.definitions]) {
-    if (definition.head) reportProblems(definition.head, isInUse, report);
-    for (const item of definition.items) {
-      reportProblems(item, isInUse, report);
+    const { head, items } = definition;
+    if (head && head.problems.length > 0) reportProblems(head, isInUse, report);
+    for (const item of items) {
+      if (item.problems.length > 0) reportProblems(item, isInUse, report);
       if (item.syntax.text === '') continue;
       if (!item.keyword) reportUnknownKeyword(profile, definition, item, report);
-      else if (item.value !== undefined) checkAppearance(definition, item, report);
+      else if (DECEPTIVE_KEYS.has(item.key)) checkAppearance(definition, item, report);
     }
     checkRepeats(definition, report);
   }
@@ -58,12 +62,13 @@ function latentItemsInUse(jobs: readonly Job[]): Set<Item | undefined> {
 function checkRepeats({ items }: Definition, report: Report): void {
   // Comparing in place is faster than a map for the handful of items that most definitions have.
   const seen = items.length > 12 ? new Map<string, Item>() : undefined;
-  items.forEach((item, index) => {
-    if (!item.keyword || item.keyword.repeats === 'add') return;
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index];
+    if (!item?.keyword || item.keyword.repeats === 'add') continue;
     const earlier = seen ? seen.get(item.key) : previousWithKey(items, index, item.key);
     seen?.set(item.key, item);
     if (earlier) reportRepeat(earlier, item, report);
-  });
+  }
 }
 
 function previousWithKey(items: readonly Item[], index: number, key: string): Item | undefined {
@@ -91,6 +96,7 @@ function reportRepeat(earlier: Item, item: Item, report: Report): void {
 /** Items that Vdbench reads as something other than they seem. */
 function checkAppearance(definition: Definition, item: Item, report: Report): void {
   const { key, syntax } = item;
+  if (item.value === undefined || report.isFull('warning')) return;
   if (key === 'fileselect' && 'file'.startsWith(syntax.keyword) && !syntax.isList) {
     const message = `${syntax.keyword}= is short for fileselect=, not for fileio=.`;
     const fix = replacement('Write fileselect', keywordSpan(item), 'fileselect');

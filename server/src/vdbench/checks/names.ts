@@ -24,7 +24,7 @@ export function checkNames(profile: Profile, report: Report): void {
     if (definition.isMisplaced) reportMisplaced(profile, definition, report);
     if (definition.isTemplate || definition.head?.value === undefined) continue;
     checkName(profile, definition, report);
-    checkCount(definition, report);
+    if (setting(definition, 'count')) checkCount(definition, report);
   }
   for (const kind of KINDS) checkDuplicates(profile.catalogs[kind], report);
   checkClashes(profile, report);
@@ -61,7 +61,7 @@ function checkName(profile: Profile, definition: Definition, report: Report): vo
 
 function checkCount(definition: Definition, report: Report): void {
   const { section, name } = definition;
-  const count = section === 'sd' || section === 'fsd' ? setting(definition, 'count') : undefined;
+  const count = setting(definition, 'count');
   if (count?.value === undefined || (section !== 'sd' && section !== 'fsd')) return;
   const [first = 0, quantity = 0] = numbersIn(count.value);
   const paths = allSettings(definition, section === 'sd' ? 'lun' : 'anchor');
@@ -76,14 +76,15 @@ function checkCount(definition: Definition, report: Report): void {
   if (/^[^%*]*\d$/.test(name) && quantity > 1) {
     const message = `count= appends its numbers to the name, which makes ${names}.`;
     report.add('count-surprise', valueSpan(firstItem(definition)), message);
-  } else if (
-    first > 1 &&
-    quantity > first &&
-    (quantity % (first - 1) === 0 || quantity < 2 * first)
-  ) {
+  } else if (looksLikeLastNumber(first, quantity)) {
     const message = `The second value is how many, not the last number: this makes ${names}.`;
     report.add('count-surprise', valueSpan(count), message);
   }
+}
+
+/** As in `(5,8)` or `(9,16)`, which go on from a first batch of equal size. */
+function looksLikeLastNumber(first: number, second: number): boolean {
+  return first > 1 && second > first && (second % (first - 1) === 0 || second < 2 * first);
 }
 
 function checkDuplicates(catalog: Catalog, report: Report): void {

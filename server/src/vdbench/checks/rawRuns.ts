@@ -17,7 +17,7 @@ import { transferSizes, writesRaw } from '../model/storage';
 import type { Report } from '../report';
 import { LATEST } from '../versions';
 import { checkArea } from './area';
-import { concatenationOf, dedupOf, reportConflict } from './general';
+import { concatenationOf, reportConflict } from './general';
 
 export function checkRawRuns(profile: Profile, report: Report): void {
   if (profile.kind !== 'raw') return;
@@ -26,7 +26,7 @@ export function checkRawRuns(profile: Profile, report: Report): void {
       reportConflict(setting(wd, 'skew'), setting(wd, 'iorate'), report);
   }
   const concatenation = concatenationOf(profile);
-  const dedup = dedupOf(profile);
+  const { dedup } = profile;
   const jobs = profile.jobs.filter((job) => job.isSound);
   for (const job of jobs) {
     checkSizeLoop(job, report);
@@ -44,8 +44,9 @@ export function checkRawRuns(profile: Profile, report: Report): void {
 
 function checkSizeLoop(job: Job, report: Report): void {
   const loop = loopNamed(job, 'xfersize');
-  const odd = numbersIn(loop?.values).find((size) => size % SECTOR !== 0 || size <= 0);
-  if (!loop || odd === undefined) return;
+  if (!loop) return;
+  const odd = numbersIn(loop.values).find((size) => size % SECTOR !== 0 || size <= 0);
+  if (odd === undefined) return;
   const advice =
     odd > 0 && odd <= 100
       ? ' On an rd every number is a size: a mix of sizes belongs on the wd.'
@@ -58,17 +59,13 @@ function checkSizeLoop(job: Job, report: Report): void {
 }
 
 function checkPriorities({ rd, workloads }: Job, report: Report): void {
-  if (
-    !workloads.some(
-      ({ definition }) => setting(definition, 'priority') ?? numberOf(definition, 'iorate'),
-    )
-  )
-    return;
+  if (!workloads.some(asksForPriority)) return;
   const wds = workloads.map(({ definition }) => definition);
   const rank = (wd: Definition): number => numberOf(wd, 'priority') ?? Infinity;
   const fixed = wds.filter((wd) => numberOf(wd, 'iorate'));
   const unranked = fixed.find((wd) => rank(wd) === Infinity);
-  const firstFree = Math.min(...wds.filter((wd) => !numberOf(wd, 'iorate')).map(rank));
+  const free = wds.filter((wd) => !numberOf(wd, 'iorate'));
+  const firstFree = free.reduce((least, wd) => Math.min(least, rank(wd)), Infinity);
   if (unranked) {
     report.add(
       'bad-priority',
@@ -86,6 +83,10 @@ function checkPriorities({ rd, workloads }: Job, report: Report): void {
       'The workloads with iorate= must have the lowest priority numbers.',
     );
   }
+}
+
+function asksForPriority({ definition }: Workload): boolean {
+  return Boolean(setting(definition, 'priority') ?? setting(definition, 'iorate')?.value);
 }
 
 function checkStride(wd: Definition, { surroundings }: Profile, report: Report): void {

@@ -14,7 +14,7 @@ import {
   written,
 } from '../model/definition';
 import type { Definition, Item } from '../model/definition';
-import { STORAGE_KEY, WORKLOAD_KEY, type Job } from '../model/jobs';
+import { STORAGE_KEY, WORKLOAD_KEY, type Job, type Workload } from '../model/jobs';
 import { isSpecial, type Profile } from '../model/profile';
 import { replacement, type Report } from '../report';
 import { isLiteral, spanOf } from '../syntax/stream';
@@ -53,7 +53,7 @@ export function checkUnused(profile: Profile, report: Report): void {
   if (jobs.length === 0 || !jobs.every((job) => job.isSound)) return;
   const used = new Set<Definition>();
   const selections = new Set<Selection>();
-  for (const { definition, targets } of jobs.flatMap((job) => job.workloads)) {
+  for (const { definition, targets } of workloadsOf(jobs)) {
     used.add(definition);
     const target =
       kind === 'file'
@@ -86,30 +86,32 @@ export function reportUnknownNames(
   profile: Profile,
   report: Report,
 ): void {
-  const [name] = names;
+  const name = names[0];
   if (name === undefined || report.isFull(severity)) return;
   const { members } = profile.catalogs[kind];
   const span = spanOfName(reference, names);
   const guesses = names.length === 1 && !name.endsWith('*') && report.isEarly;
-  const meant = guesses
-    ? nearest(
-        name,
-        members.map((member) => member.name),
-      )
-    : undefined;
+  const candidates = guesses ? members.map((member) => member.name) : [];
+  const meant = nearest(name, candidates);
   const isTypo = meant !== undefined && isLiteral(reference.statement, reference.syntax);
   const missing = name.endsWith('*') && names.length === 1 ? 'matches' : 'is called';
-  const shown = listed(
-    names.map((entry) => `'${shortened(entry)}'`),
-    'or',
-    3,
-  );
+  const quoted = names.map((entry) => `'${shortened(entry)}'`);
+  const shown = listed(quoted, 'or', 3);
   const message = `No ${kind} ${missing} ${shown}.${adviceOn(name, meant, reference)}`;
   const fixes = [
     isTypo && spanOfEntry(reference, name) ? replacement(`Write ${meant}`, span, meant) : undefined,
     kind === 'sd' && report.isEarly ? defineScratchSds(names, profile) : undefined,
   ];
   report.add('unknown-name', span, message, { severity, fixes });
+}
+
+/** Several times faster than `flatMap`. */
+function workloadsOf(jobs: readonly Job[]): Workload[] {
+  const all: Workload[] = [];
+  for (const { workloads } of jobs) {
+    for (const workload of workloads) all.push(workload);
+  }
+  return all;
 }
 
 function checkWorkloadsOf(
@@ -168,7 +170,7 @@ function adviceOn(name: string, meant: string | undefined, reference: Item): str
   if (/\*.|\?/.test(name)) return ' Only a * at the end is a wildcard.';
   if (/\D0\d*-/.test(reference.syntax.text))
     return ' A range drops the leading zeros after its first name.';
-  if (!reference.syntax.isList && /\d-.*\d$/.test(name)) return ' A range needs parentheses.';
+  if (!reference.syntax.isList && /\d-/.test(name) && /\d$/.test(name)) return ' A range needs parentheses.';
   return meant === undefined ? '' : ` Did you mean ${meant}?`;
 }
 

@@ -3,6 +3,7 @@ import { durationText, grouped } from '../../common/words';
 import { LIMITS } from '../limits';
 import {
   itemSpan,
+  keywordSpan,
   label,
   listIn,
   numberOf,
@@ -21,12 +22,9 @@ import { skewsOf } from '../model/storage';
 import { replacement, type Report } from '../report';
 import { LATEST } from '../versions';
 import { appendItem, removeItem } from './edits';
-import { keywordSpan } from '../model/definition';
 
 export function checkRuns(profile: Profile, report: Report): void {
-  for (const definition of profile.definitions) {
-    if (definition.section === 'rd') checkKind(definition, profile, report);
-  }
+  for (const rd of profile.sections.rd) checkKind(rd, profile, report);
   let runs = 0;
   for (const job of profile.jobs) {
     if (job.rd.isDamaged) continue;
@@ -79,31 +77,24 @@ function checkTimes(rd: Definition, { isReplay }: Profile, report: Report): void
   const elapsed = numberOf(rd, 'elapsed') ?? 0;
   const warmup = numberOf(rd, 'warmup') ?? 0;
   const interval = intervalOf(rd);
-  const origin = (key: string): string => (setting(rd, key) ? '' : ' (the default)');
-  const length = (): string => `elapsed=${elapsed}${origin('elapsed')}`;
-  const period = (): string => `interval=${interval}${origin('interval')}`;
   if (!hasNoLimit && !(interval !== 0 && elapsed / interval >= 2)) {
-    report.add(
-      'bad-timing',
-      placeOf(rd, 'elapsed', 'interval'),
-      `${length()} must be at least twice ${period()}.`,
-    );
+    reportTiming(rd, 'elapsed', 'at least twice', report);
   } else if (!hasNoLimit && elapsed % interval !== 0) {
-    report.add(
-      'bad-timing',
-      placeOf(rd, 'elapsed', 'interval'),
-      `${length()} must be a multiple of ${period()}.`,
-    );
+    reportTiming(rd, 'elapsed', 'a multiple of', report);
   } else if (warmup % interval !== 0) {
-    report.add(
-      'bad-timing',
-      placeOf(rd, 'warmup', 'interval'),
-      `warmup=${warmup} must be a multiple of ${period()}.`,
-    );
+    reportTiming(rd, 'warmup', 'a multiple of', report);
   } else if (elapsed < 10 && !hasNoLimit && !skipsOwnRuns(rd)) {
     const message = `A run of ${durationText(elapsed)} is too short for a figure to rely on.`;
     report.add('short-run', placeOf(rd, 'elapsed'), message);
   }
+}
+
+function reportTiming(rd: Definition, key: string, rule: string, report: Report): void {
+  const stated = (name: string, seconds: number | undefined): string =>
+    `${name}=${seconds}${setting(rd, name) ? '' : ' (the default)'}`;
+  const time = stated(key, numberOf(rd, key));
+  const message = `${time} must be ${rule} ${stated('interval', intervalOf(rd))}.`;
+  report.add('bad-timing', placeOf(rd, key, 'interval'), message);
 }
 
 function checkRate(rd: Definition, { kind, isReplay }: Profile, report: Report): void {

@@ -16,22 +16,21 @@ import { removeItem } from './edits';
 const REFUSED: Partial<Record<Section, string>> = { sd: 'lun', rd: 'format' };
 
 export function checkTemplates(profile: Profile, report: Report): void {
-  const followed = new Set<Section>(servedWithoutDefinition(profile));
-  for (const definition of profile.definitions.toReversed()) {
-    if (definition.isTemplate)
-      checkTemplate(definition, followed.has(definition.section), profile, report);
-    else followed.add(definition.section);
-    if (definition.section === 'rd') checkInheritance(definition, profile, report);
+  for (const section of profile.templates.keys()) {
+    let isFollowed = servesWithoutDefinition(section, profile);
+    for (const definition of profile.sections[section].toReversed()) {
+      if (definition.isTemplate) checkTemplate(definition, isFollowed, profile, report);
+      else isFollowed = true;
+    }
   }
+  for (const rd of profile.sections.rd) checkInheritance(rd, profile, report);
 }
 
 /** The implied host, and an rd without workloads, use a template that no definition follows. */
-function servedWithoutDefinition({ jobs, kind, definitions }: Profile): Section[] {
-  const hasHost = definitions.some(({ section, isTemplate }) => section === 'hd' && !isTemplate);
-  const impliesWorkload = jobs.some(
-    ({ rd }) => !setting(rd, WORKLOAD_KEY[kind]) && setting(rd, STORAGE_KEY[kind]),
-  );
-  return [...(hasHost ? [] : ['hd' as const]), ...(impliesWorkload ? [WORKLOAD_KEY[kind]] : [])];
+function servesWithoutDefinition(section: Section, { jobs, kind, sections }: Profile): boolean {
+  if (section === 'hd') return sections.hd.every(({ isTemplate }) => isTemplate);
+  if (section !== WORKLOAD_KEY[kind]) return false;
+  return jobs.some(({ rd }) => !setting(rd, section) && setting(rd, STORAGE_KEY[kind]));
 }
 
 function checkTemplate(

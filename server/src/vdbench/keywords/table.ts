@@ -33,8 +33,10 @@ export const SECTION_DOCS: Readonly<Record<Section, { title: string; doc: string
 
 export const KINDS: readonly Kind[] = SECTIONS.filter((section) => section !== 'general');
 
+const KIND_NAMES: ReadonlySet<string> = new Set(KINDS);
+
 export function isKind(keyword: string): keyword is Kind {
-  return KINDS.some((kind) => kind === keyword);
+  return KIND_NAMES.has(keyword);
 }
 
 /** The keyword that `typed` reaches: the first that it spells, or begins with 2 letters or more. */

@@ -1,7 +1,5 @@
-import { grouped } from '../../common/words';
-import { LIMITS } from '../limits';
-import { LimitExceeded } from '../report';
-import { effectiveSettings, itemSpan, wordsIn, type Definition, type Item } from './definition';
+import type { Budget } from './budget';
+import { effectiveSettings, wordsIn, type Definition, type Item } from './definition';
 
 /** What a reference such as `sd=(a*,b)` stands for. */
 export interface Selection {
@@ -21,18 +19,6 @@ export const NO_SELECTION: Selection = {
   unknown: NO_NAMES,
   twice: undefined,
 };
-
-/** Ends an analysis whose references multiply beyond any real profile. */
-export class Budget {
-  #left: number = LIMITS.selections;
-
-  spend(amount: number, item: Item): void {
-    this.#left -= amount;
-    if (this.#left >= 0) return;
-    const message = `All references together may select ${grouped(LIMITS.selections)} definitions.`;
-    throw new LimitExceeded(itemSpan(item), message);
-  }
-}
 
 /** The definitions of one kind that can be referred to. No lookup scans them all. */
 export class Catalog {

@@ -1,7 +1,7 @@
 import { grouped } from '../../common/words';
 import { LIMITS } from '../limits';
 import { LimitExceeded } from '../report';
-import { numberOf, numbersIn, placeOf, textOf, valueOf, type Definition } from './definition';
+import { numberOf, numbersIn, placeOf, setting, textOf, valueOf, type Definition } from './definition';
 import { numbered } from './numbering';
 
 /** Replaces each definition that has `count=` by its copies, which follow all the others. */
@@ -56,7 +56,7 @@ export function pathOf(storage: Definition, path?: string): string {
 }
 
 function isCounted(definition: Definition): boolean {
-  return valueOf(definition, 'count') !== undefined;
+  return setting(definition, 'count')?.value !== undefined;
 }
 
 /** In each pass Vdbench skips the definition after one that it has just expanded. */

@@ -1,6 +1,6 @@
 import type { Span } from '../../common/span';
 import type { Plain } from '../../plan/plan';
-import type { Keyword, Section } from '../keywords/keyword';
+import type { Keyword, Kind, Section } from '../keywords/keyword';
 import { keywordFor } from '../keywords/table';
 import { spanOf, type Statement } from '../syntax/stream';
 import type { ItemSyntax, Problem } from '../syntax/tree';
@@ -9,6 +9,8 @@ import type { ItemSyntax, Problem } from '../syntax/tree';
 export interface Item {
   readonly statement: Statement;
   readonly syntax: ItemSyntax;
+  /** The kind of definition that it names, if it names one. */
+  readonly opens?: Kind | undefined;
   /** Absent for an unknown keyword, and for the item that names a definition. */
   readonly keyword: Keyword | undefined;
   readonly key: string;
@@ -43,8 +45,13 @@ export function ownSetting({ items }: Definition, key: string): Item | undefined
 }
 
 /** The item that decides a parameter: the definition's own last one, or else its template's. */
-export function setting(definition: Definition, key: string): Item | undefined {
-  return ownSetting(definition, key) ?? definition.inherited.get(key);
+export function setting({ items, inherited }: Definition, key: string): Item | undefined {
+  // The hottest function of all, so it calls no other.
+  for (let index = items.length - 1; index >= 0; index--) {
+    const item = items[index];
+    if (item?.key === key) return item;
+  }
+  return inherited.get(key);
 }
 
 /** For keywords that add up: the template's item, then each of the definition's own. */

@@ -1,31 +1,24 @@
-import { grouped } from '../../common/words';
-import { SECTIONS, type Kind, type Section } from '../keywords/keyword';
-import { findKeyword, isKind } from '../keywords/table';
+import { SECTIONS, type Section } from '../keywords/keyword';
 import { LIMITS } from '../limits';
-import { LimitExceeded } from '../report';
-import { spanOf, type Statement } from '../syntax/stream';
-import type { ItemSyntax } from '../syntax/tree';
+import type { Statement } from '../syntax/stream';
 import type { Version } from '../versions';
-import { effectiveSettings, wordsIn, type Definition, type Item } from './definition';
-import { readerOf } from './reading';
+import { effectiveSettings, itemText, listIn, type Definition, type Item } from './definition';
+import { readStatement, reopenedKind, tooManyValues } from './items';
 
 export interface Definitions {
   readonly general: Definition;
   /** In the order of the text, templates included. */
   readonly definitions: readonly Definition[];
+  /** The same, by section. */
+  readonly sections: Readonly<Record<Section, readonly Definition[]>>;
   /** What each section's templates add up to at the end of the file. */
   readonly templates: ReadonlyMap<Section, ReadonlyMap<string, Item>>;
 }
 
 export interface ReadOptions {
   readonly version: Version;
-  /** Whether an item holds a variable that has no value yet. */
-  readonly isPending: (statement: Statement, item: ItemSyntax) => boolean;
-}
-
-interface Draft extends Definition {
-  readonly items: Item[];
-  isDamaged: boolean;
+  /** Some variable has no value yet, so the items that hold one cannot be judged. */
+  readonly hasPending: boolean;
 }
 
 const NOTHING: ReadonlyMap<string, Item> = new Map();
@@ -33,115 +26,88 @@ const NOTHING: ReadonlyMap<string, Item> = new Map();
 /** Sorts the stream of items into definitions. Line breaks play no part in that. */
 export function readDefinitions(
   statements: readonly Statement[],
-  { version, isPending }: ReadOptions,
+  { version, hasPending }: ReadOptions,
 ): Definitions {
-  const general = draft('general', undefined, NOTHING, false);
-  const definitions: Definition[] = [];
-  const templates = new Map<Section, ReadonlyMap<string, Item>>();
-  const damagedTemplates = new Set<Section>();
-  let current = general;
-  let furthest = 0;
-  let values = 0;
-
-  const close = (): void => {
-    if (!current.isTemplate) return;
-    templates.set(current.section, effectiveSettings(current));
-    if (current.isDamaged) damagedTemplates.add(current.section);
-  };
-
+  const sorter = new Sorter();
+  let listValues = 0;
   statements.forEach((statement, position) => {
-    const read = readerOf(statement.syntax, version);
-    statement.syntax.items.forEach((syntax, index) => {
-      const opened = openedKind(current, statements, position, index);
-      const { keyword, key, value, problems } = read(
-        syntax,
-        index,
-        opened ? 'name' : current.section,
-      );
-      const item: Item = isPending(statement, syntax)
-        ? { statement, syntax, keyword, key, value: undefined, problems: [] }
-        : { statement, syntax, keyword, key, value, problems };
-      if (opened) {
-        close();
-        const order = SECTIONS.indexOf(opened);
-        current = draft(opened, item, templates.get(opened) ?? NOTHING, order < furthest);
-        current.isDamaged = damagedTemplates.has(opened);
-        furthest = Math.max(furthest, order);
-        definitions.push(current);
-      } else {
-        current.items.push(item);
-      }
-      current.isDamaged ||= item.value === undefined;
-      values += typeof value === 'object' ? value.length : 0;
-      if (values > LIMITS.listValues) {
-        const message = `All lists together may stand for ${grouped(LIMITS.listValues)} values.`;
-        throw new LimitExceeded(spanOf(statement, syntax), message);
-      }
-    });
+    const reopens = reopenedKind(sorter, statements, position);
+    const read = readStatement(statement, { section: sorter.section, version, reopens });
+    listValues += read.listValues;
+    if (listValues > LIMITS.listValues) throw tooManyValues(statement);
+    for (const item of read.items) sorter.add(hasPending ? unlessPending(item) : item);
   });
-  close();
-  return { general, definitions, templates };
+  return sorter.finish();
 }
 
-function draft(
-  section: Section,
-  head: Item | undefined,
-  inherited: ReadonlyMap<string, Item>,
-  isMisplaced: boolean,
-): Draft {
-  const words = wordsIn(head?.value);
-  // A faulty name still counts as defined, so that its references are no further findings.
-  const name = words.at(-1) ?? head?.syntax.text ?? '';
-  const isTemplate = words[0] === 'default';
-  const items: Item[] = [];
-  return {
-    section,
-    name,
-    head,
-    items,
-    inherited,
-    isTemplate,
-    isMisplaced,
-    isDamaged: false,
-    copy: undefined,
+function unlessPending(item: Item): Item {
+  return /=[$!]/.test(itemText(item)) ? { ...item, value: undefined, problems: [] } : item;
+}
+
+/** Gathers the items of one definition, and closes it when the next one opens. */
+class Sorter {
+  section: Section = 'general';
+  readonly items: Item[] = [];
+  #head: Item | undefined;
+  #isDamaged = false;
+  #furthest = 0;
+  readonly #definitions: Definition[] = [];
+  readonly #templates = new Map<Section, ReadonlyMap<string, Item>>();
+  readonly #damagedTemplates = new Set<Section>();
+  readonly #sections: Record<Section, Definition[]> = {
+    general: [],
+    hd: [],
+    rg: [],
+    fsd: [],
+    sd: [],
+    wd: [],
+    fwd: [],
+    rd: [],
   };
-}
 
-/** The kind of definition that an item opens. An earlier section's keyword is mostly a reference. */
-function openedKind(
-  current: Definition,
-  statements: readonly Statement[],
-  position: number,
-  index: number,
-): Kind | undefined {
-  const typed = statements[position]?.syntax.items[index]?.keyword ?? '';
-  if (typed.length > 4) return undefined;
-  const { section } = current;
-  if (typed === 'host') return section === 'general' || section === 'hd' ? 'hd' : undefined;
-  if (!isKind(typed)) return undefined;
-  if (SECTIONS.indexOf(typed) >= SECTIONS.indexOf(section)) return typed;
-
-  // From here on, a definition is an error. It is told from other errors by what follows it.
-  const isReference = findKeyword(section, typed) !== undefined;
-  if (index > 0) return undefined;
-  if (!isReference) return typed;
-  const repeatsWd = typed === 'wd' && current.items.some((item) => item.key === 'wd');
-  const hasForeign = followers(statements, position).some(
-    (keyword) => !findKeyword(section, keyword) && findKeyword(typed, keyword),
-  );
-  const hasTargets = statements[position]?.syntax.items[1]?.keyword === 'sd';
-  return hasForeign || (repeatsWd && hasTargets) ? typed : undefined;
-}
-
-/** The keywords after the first item of a statement, up to the next line that opens with a kind. */
-function followers(statements: readonly Statement[], position: number): string[] {
-  const keywords: string[] = [];
-  for (const [offset, { syntax }] of statements.slice(position, position + 8).entries()) {
-    if (offset > 0 && isKind(syntax.items[0]?.keyword ?? '')) break;
-    for (const { keyword } of syntax.items.slice(offset === 0 ? 1 : 0, 32)) {
-      if (keyword === 'rd') return keywords;
-      keywords.push(keyword);
+  add(item: Item): void {
+    if (item.opens) {
+      this.#close();
+      this.section = item.opens;
+      this.#head = item;
+      this.#isDamaged = this.#damagedTemplates.has(item.opens);
+    } else {
+      this.items.push(item);
     }
+    if (item.value === undefined) this.#isDamaged = true;
   }
-  return keywords;
+
+  finish(): Definitions {
+    const last = this.#close();
+    const sections = this.#sections;
+    const general = sections.general[0] ?? last;
+    return { general, definitions: this.#definitions, sections, templates: this.#templates };
+  }
+
+  #close(): Definition {
+    const { section } = this;
+    const head = this.#head;
+    const words = listIn(head?.value);
+    const order = SECTIONS.indexOf(section);
+    const definition: Definition = {
+      section,
+      // A faulty name still counts as defined, so that its references are no further findings.
+      name: String(words[words.length - 1] ?? head?.syntax.text ?? ''),
+      head,
+      items: this.items.splice(0),
+      inherited: this.#templates.get(section) ?? NOTHING,
+      isTemplate: words[0] === 'default',
+      isMisplaced: order < this.#furthest,
+      isDamaged: this.#isDamaged,
+      copy: undefined,
+    };
+    if (order > this.#furthest) this.#furthest = order;
+    if (head) this.#definitions.push(definition);
+    this.#sections[section].push(definition);
+    if (definition.isTemplate) {
+      this.#templates.set(section, effectiveSettings(definition));
+      if (definition.isDamaged) this.#damagedTemplates.add(section);
+    }
+    return definition;
+  }
 }

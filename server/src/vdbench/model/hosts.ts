@@ -4,10 +4,10 @@ import { allSettings, setting, textOf, wordsIn, type Definition, type Item } fro
 import type { Definitions } from './definitions';
 
 /** The hosts of a profile. Without any, there is one labelled `localhost`. */
-export function hostsOf({ general, definitions, templates }: Definitions): Definition[] {
-  const defined = definitions.filter((entry) => entry.section === 'hd' && !entry.isTemplate);
+export function hostsOf({ general, sections, templates }: Definitions): Definition[] {
+  const defined = sections.hd.filter((entry) => !entry.isTemplate);
   if (defined.length > 0) return withClientCopies(defined);
-  const template = definitions.findLast((entry) => entry.section === 'hd');
+  const template = sections.hd.at(-1);
   const inherited = templates.get('hd') ?? new Map<string, Item>();
   const local = { section: 'hd', name: 'localhost', head: template?.head, items: [] } as const;
   return withClientCopies([{ ...general, ...local, inherited, isDamaged: false }]);

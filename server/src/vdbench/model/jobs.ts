@@ -1,4 +1,5 @@
-import { NO_SELECTION, type Budget, type Catalog, type Selection } from './catalog';
+import { STEPS_PER_SELECTION, type Budget } from './budget';
+import { NO_SELECTION, type Catalog, type Selection } from './catalog';
 import {
   allWords,
   effectiveSettings,
@@ -46,6 +47,9 @@ export interface JobContext {
   readonly storage: Catalog;
   /** The last `wd=default` or `fwd=default`, for an rd that names no workload. */
   readonly template: ReadonlyMap<string, Item>;
+  readonly hostCount: number;
+  /** Some check looks at every sd or fsd of a run, and not just at one of each sort. */
+  readonly visitsEachTarget: boolean;
   readonly budget: Budget;
 }
 
@@ -59,6 +63,8 @@ export function jobOf(rd: Definition, context: JobContext): Job {
   const override = setting(rd, STORAGE_KEY[kind]);
   const selection = workloadReference ? context.workloads.select(workloadReference) : NO_SELECTION;
   const split = kind === 'raw' ? splitOf(override) : undefined;
+  const loops = loopsOf(rd, kind);
+  const steps = loops.reduce((sum, { values }) => sum + values.length, rd.items.length);
 
   const definitions = !workloadReference && override ? [implied(rd, context)] : selection.members;
   const workloads = definitions.map((definition): Workload => {
@@ -66,8 +72,9 @@ export function jobOf(rd: Definition, context: JobContext): Job {
     let targets = NO_SELECTION;
     if (reference && split !== undefined) targets = storage.selectNames(['*'], reference);
     else if (reference) targets = storage.select(reference);
-    budget.spend(targets.sorts.length, firstItem(rd));
-    return { definition, reference, targets };
+    const workload = { definition, reference, targets };
+    budget.spend(costOf(workload, steps, context), firstItem(rd));
+    return workload;
   });
 
   const isSound =
@@ -75,11 +82,11 @@ export function jobOf(rd: Definition, context: JobContext): Job {
     selection.unknown.length === 0 &&
     workloads.length > 0 &&
     workloads.every(isWhole);
-  return { rd, selection, workloads, loops: loopsOf(rd, kind), split, isSound };
+  return { rd, selection, workloads, loops, split, isSound };
 }
 
 export function loopNamed({ loops }: Job, name: string): Loop | undefined {
-  return loops.find((loop) => loop.name === name);
+  return loops.length === 0 ? undefined : loops.find((loop) => loop.name === name);
 }
 
 /** The numbers that a parameter takes in a job: its loop's, or else the definition's one. */
@@ -111,6 +118,22 @@ export function intervalOf(rd: Definition): number {
   return interval === 0 ? Math.min(Math.trunc((numberOf(rd, 'elapsed') ?? 0) / 2), 60) : interval;
 }
 
+/** What the checks will spend on one workload of one job, whose rd takes `rdSteps` to look through. */
+function costOf({ definition, targets }: Workload, rdSteps: number, context: JobContext): number {
+  const { hostCount, visitsEachTarget } = context;
+  const shared = rdSteps + stepsIn(definition, hostCount);
+  let steps = visitsEachTarget ? targets.members.length * STEPS_PER_SELECTION : 0;
+  for (const target of targets.sorts) steps += shared + stepsIn(target, hostCount);
+  return 1 + steps / STEPS_PER_SELECTION;
+}
+
+function stepsIn(definition: Definition, hostCount: number): number {
+  const sizes = setting(definition, definition.section === 'fsd' ? 'sizes' : 'xfersize')?.value;
+  const steps = definition.items.length + (typeof sizes === 'object' ? sizes.length : 0);
+  if (hostCount === 1) return steps;
+  return steps + hostCount * Math.max(1, allWords(definition, 'host').length);
+}
+
 function isWhole({ definition, targets }: Workload): boolean {
   if (definition.isDamaged || targets.unknown.length > 0 || targets.sorts.length === 0)
     return false;
@@ -133,8 +156,6 @@ function splitOf(reference: Item | undefined): Job['split'] {
 }
 
 function loopsOf(rd: Definition, kind: 'raw' | 'file'): Loop[] {
-  const isLoop = (item: Item): boolean =>
-    item.keyword?.loop !== undefined || item.key === RATE_LIST;
   if (rd.inherited.size === 0 && !rd.items.some(isLoop)) return [];
   const loops: Loop[] = [];
   let innermost: Loop | undefined;
@@ -145,4 +166,8 @@ function loopsOf(rd: Definition, kind: 'raw' | 'file'): Loop[] {
     else if (!hasVariableRate(rd)) innermost = loop;
   }
   return innermost ? [...loops, innermost] : loops;
+}
+
+function isLoop(item: Item): boolean {
+  return item.keyword?.loop !== undefined || item.key === RATE_LIST;
 }

@@ -3,13 +3,15 @@ import type { Kind } from '../keywords/keyword';
 import type { Report } from '../report';
 import { expandHostMarkers, hasHostMarker } from '../syntax/hostMarkers';
 import type { Surroundings, Text } from '../syntax/lines';
-import { statementsOf, type Statement, type SyntaxCache } from '../syntax/stream';
-import { Budget, Catalog } from './catalog';
+import type { SyntaxCache } from '../syntax/cache';
+import { statementsOf, type Statement } from '../syntax/stream';
+import { Budget } from './budget';
+import { Catalog } from './catalog';
 import { withCountCopies } from './copies';
 import { setting, wordsIn, type Definition, type Item } from './definition';
 import { readDefinitions, type Definitions, type ReadOptions } from './definitions';
 import { hostsOf } from './hosts';
-import { jobOf, STORAGE_KEY, WORKLOAD_KEY, type Job } from './jobs';
+import { jobOf, STORAGE_KEY, WORKLOAD_KEY, type Job, type JobContext } from './jobs';
 
 /** A profile as Vdbench holds it once it has read the text. */
 export interface Profile extends Definitions {
@@ -23,6 +25,8 @@ export interface Profile extends Definitions {
   readonly jobs: readonly Job[];
   /** The item that switches data validation on. */
   readonly validation: Item | undefined;
+  /** The item that switches deduplication on. */
+  readonly dedup: Item | undefined;
   readonly isReplay: boolean;
   /** Some text could not be read, so a name may be defined where it cannot be seen. */
   readonly isIncomplete: boolean;
@@ -54,20 +58,27 @@ export function buildProfile(
     read = readDefinitions(statements, options);
   }
 
-  const { general, definitions, templates } = read;
+  const { general, definitions, sections, templates } = read;
   const budget = new Budget();
   const catalogs = catalogsOf(read, budget);
-  const isFile = definitions.some(({ section }) => section === 'fsd' || section === 'fwd');
-  const kind = isFile ? 'file' : 'raw';
-  const context = {
+  const kind = sections.fsd.length + sections.fwd.length > 0 ? 'file' : 'raw';
+  const dedup = dedupOf(read);
+  const context: JobContext = {
     kind,
     workloads: catalogs[WORKLOAD_KEY[kind]],
     storage: catalogs[STORAGE_KEY[kind]],
     template: templates.get(WORKLOAD_KEY[kind]) ?? new Map(),
+    hostCount: catalogs.hd.members.length,
+    visitsEachTarget: kind === 'file' || dedup !== undefined,
     budget,
-  } as const;
+  };
+  budget.spendOnHostReferences(definitions, context.hostCount);
+  const replays = (entry: Definition): boolean => setting(entry, 'replay') !== undefined;
   return {
-    ...read,
+    general,
+    definitions,
+    sections,
+    templates,
     root,
     surroundings,
     text,
@@ -76,24 +87,20 @@ export function buildProfile(
     catalogs,
     jobs: catalogs.rd.members.map((rd) => jobOf(rd, context)),
     validation: validationOf(general),
-    isReplay: definitions.some((entry) => entry.section === 'rg' || setting(entry, 'replay')),
-    isIncomplete:
-      text.includes.some((include) => !include.file) ||
-      definitions.some(({ head }) => /^$|^[$!]/.test(head?.syntax.text ?? '')),
+    dedup,
+    isReplay: sections.rg.length > 0 || sections.sd.some(replays) || sections.rd.some(replays),
+    isIncomplete: text.includes.some((include) => !include.file) || definitions.some(hasNoName),
   };
 }
 
 function readOptions({ variableUses }: Text, { version }: Surroundings): ReadOptions {
-  const waits = variableUses.some(({ value, isRequired }) => isRequired && value === undefined);
-  return {
-    version,
-    isPending: ({ syntax }, { start, end }) => waits && /=[$!]/.test(syntax.text.slice(start, end)),
-  };
+  const hasPending = variableUses.some((use) => use.isRequired && use.value === undefined);
+  return { version, hasPending };
 }
 
 function catalogsOf(read: Definitions, budget: Budget): Record<Kind, Catalog> {
-  const named = read.definitions.filter((entry) => !entry.isTemplate && !isSpecial(entry));
-  const ofKind = (kind: Kind): Definition[] => named.filter(({ section }) => section === kind);
+  const ofKind = (kind: Kind): Definition[] =>
+    read.sections[kind].filter((entry) => !entry.isTemplate && !isSpecial(entry));
   return {
     hd: new Catalog(hostsOf(read), budget),
     rg: new Catalog(ofKind('rg'), budget),
@@ -103,6 +110,23 @@ function catalogsOf(read: Definitions, budget: Budget): Record<Kind, Catalog> {
     fwd: new Catalog(ofKind('fwd'), budget),
     rd: new Catalog(ofKind('rd'), budget),
   };
+}
+
+/** Any dedup item switches deduplication on, also one on an sd. */
+function dedupOf({ general, sections }: Definitions): Item | undefined {
+  for (const { items } of [general, ...sections.sd]) {
+    const item = items.find(isDedup);
+    if (item) return item;
+  }
+  return undefined;
+}
+
+function isDedup({ key }: Item): boolean {
+  return key.startsWith('dedup');
+}
+
+function hasNoName({ name }: Definition): boolean {
+  return name === '' || name[0] === '$' || name[0] === '!';
 }
 
 /** A journal switches validation on as well, and only a later `validate=no` switches it off. */

@@ -3,7 +3,7 @@ import { FINDINGS } from '../findings';
 import { keyOf, type Keyword, type Section, type ValueType } from '../keywords/keyword';
 import { findKeyword } from '../keywords/table';
 import { warnOfOddCharacters } from '../keywords/types/textual';
-import type { ItemSyntax, Problem, StatementSyntax } from '../syntax/tree';
+import type { ItemSyntax, Problem } from '../syntax/tree';
 import { classify, type Say } from '../syntax/value';
 import type { Version } from '../versions';
 
@@ -26,20 +26,14 @@ export interface Reading {
 export const RATE_LIST = 'rates';
 
 const NO_PROBLEMS: readonly Problem[] = [];
-const remembered = new WeakMap<StatementSyntax, Reading[]>();
+const remembered = new WeakMap<ItemSyntax, Reading>();
 
-/** Gives the function that reads the items of a statement, by their index. */
-export function readerOf(
-  statement: StatementSyntax,
-  version: Version,
-): (item: ItemSyntax, index: number, role: Role) => Reading {
-  const readings = remembered.get(statement) ?? [];
-  if (readings.length === 0) remembered.set(statement, readings);
-  return (item, index, role) => {
-    const known = readings[index];
-    if (known?.role === role && known.version === version) return known;
-    return (readings[index] = readItem(statement.text, item, role, version));
-  };
+export function readingOf(source: string, item: ItemSyntax, role: Role, version: Version): Reading {
+  const known = remembered.get(item);
+  if (known?.role === role && known.version === version) return known;
+  const reading = readItem(source, item, role, version);
+  remembered.set(item, reading);
+  return reading;
 }
 
 export function readItem(source: string, item: ItemSyntax, role: Role, version: Version): Reading {
@@ -62,9 +56,14 @@ export function readItem(source: string, item: ItemSyntax, role: Role, version: 
     version,
     keyword,
     key: isRateList ? RATE_LIST : key,
-    value: problems.some(isError) ? undefined : value,
+    value: problems.some(isError) ? undefined : compact(value),
     problems: problems.length > 0 ? problems : NO_PROBLEMS,
   };
+}
+
+/** A copy has no room to spare, and a reading is kept for as long as its line. */
+function compact(value: Plain | undefined): Plain | undefined {
+  return typeof value === 'object' ? value.slice() : value;
 }
 
 /** Reads as a list, since the old form `hd=(system,label)` has two words. */

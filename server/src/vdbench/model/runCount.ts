@@ -10,7 +10,8 @@ export function runCount({ rd, loops, split }: Job, { kind, catalogs }: Profile)
   const own = 1 + curvePoints(rd, kind).length;
   if (kind === 'raw') return rds * combinations * own;
   const format = formatOf(rd);
-  const formats = format.size === 0 ? 0 : format.has('once') ? 1 : combinations;
+  const formatted = format.has('once') ? 1 : combinations;
+  const formats = format.size === 0 ? 0 : formatted;
   return formats + (skipsOwnRuns(rd) ? 0 : combinations * own);
 }
 

@@ -2,6 +2,7 @@
 import type { Plain } from '../../plan/plan';
 import {
   effectiveSettings,
+  listIn,
   numberOf,
   numbersIn,
   setting,
@@ -24,11 +25,16 @@ export function flagsItem(
 }
 
 export function isDirect(flags: Plain | undefined): boolean {
-  return wordsIn(flags).some((flag) => /^(o_direct|directio|f_nocache|0x.*|\d+)$/.test(flag));
+  return listIn(flags).some(isDirectFlag);
+}
+
+function isDirectFlag(flag: number | string): boolean {
+  return flag === 'o_direct' || /^(directio|f_nocache|0x.*|\d+)$/.test(String(flag));
 }
 
 /** The sizes in a value that is a size, (size,percent) pairs, or (min,max,align). */
 export function sizesIn(value: Plain | undefined): number[] {
+  if (typeof value === 'number') return [value];
   const numbers = numbersIn(value);
   if (numbers.length === 3) return numbers.slice(0, 2);
   return numbers.length === 1 ? numbers : numbers.filter((_, index) => index % 2 === 0);

@@ -8,7 +8,8 @@ import { indentOf } from './quotes';
 const MARKER = /[$!#]host/;
 
 export function hasHostMarker(text: string): boolean {
-  return MARKER.test(text);
+  // A plain search is far faster on a whole file, and most have no host at all.
+  return text.includes('host') && MARKER.test(text);
 }
 
 /** Replaces `#hosts`, and repeats for each host the definitions that have a host marker. */
@@ -30,10 +31,13 @@ export function expandHostMarkers(
     else if (version !== LATEST && text.startsWith('rd')) groups.push([line]);
     else (groups.at(-1) ?? expanded).push(line);
   }
+  let length = 0;
   for (const group of groups) {
     const isRepeatable = start.test(group[0]?.text.trimStart() ?? '');
     for (const line of isRepeatable ? repeated(group, hosts, report) : group) {
-      if (expanded.push(line) > LIMITS.linesAfterHostMarkers) throw tooMany(line);
+      length += line.text.length;
+      const count = expanded.push(line);
+      if (count > LIMITS.linesAfterHostMarkers || length > LIMITS.expandedLength) throw tooMany(line);
     }
   }
   return expanded;
@@ -71,5 +75,5 @@ function reportLoss(group: Line[], lastKept: number, hostCount: number, report: 
 
 function tooMany(line: Line): LimitExceeded {
   const most = grouped(LIMITS.linesAfterHostMarkers);
-  return new LimitExceeded(wholeLine(line), `Host markers may make at most ${most} lines.`);
+  return new LimitExceeded(wholeLine(line), `Host markers may make at most ${most} lines, or 8 MiB.`);
 }

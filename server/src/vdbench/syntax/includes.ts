@@ -15,6 +15,8 @@ export interface Include {
   readonly file: SourceFile | undefined;
 }
 
+const LONGEST_PATH = 4096;
+
 /** Finds an included file as Vdbench does when it is started in the profile's folder. */
 export function findInclude(
   line: Line,
@@ -29,6 +31,10 @@ export function findInclude(
   const failed = { span, tried: [], file: undefined };
   // A variable without a value has its own finding.
   if (/^[$!]/.test(name)) return failed;
+  if (name.length > LONGEST_PATH) {
+    report.add('bad-include', span, 'This is too long for a path.');
+    return failed;
+  }
   if (name === '' || /=./.test(name)) {
     report.add('bad-include', span, "include= takes one path, which cannot hold an '='.");
     return failed;
@@ -41,7 +47,7 @@ export function findInclude(
   const path = tried.find((candidate) => files.exists(candidate)) ?? beside;
   const file = files.read(path);
   if (isUnreadable(file)) {
-    const bare = name.replace(/\s+[#*/].*$/, '').replace(/^"(.*)"$/, '$1');
+    const bare = name.replace(/\s[#*/].*$/, '').trimEnd().replace(/^"(.*)"$/, '$1');
     const advice = ' The whole rest of the line is the path, with any quotes or comment.';
     const message = `The file '${shortened(name)}' ${file.reason}.${bare === name ? '' : advice}`;
     const isFixable = bare !== name && !line.origin;

@@ -1,7 +1,7 @@
 import { splitLines, type Files, type SourceFile } from '../../common/source';
 import { spanInLine, type Span } from '../../common/span';
 import { grouped } from '../../common/words';
-import { VDBENCH_LIMITS } from '../limits';
+import { LIMITS, VDBENCH_LIMITS } from '../limits';
 import { LimitExceeded, replacement, type Report } from '../report';
 import { LATEST, type Version } from '../versions';
 import { findInclude, type Include } from './includes';
@@ -37,7 +37,7 @@ export function readText(root: SourceFile, surroundings: Surroundings, report: R
     variableUses: [],
     ends: [],
   };
-  readFile(root, { root, surroundings, report, text, includedLength: 0 });
+  readFile(root, { root, surroundings, report, text, includedLength: 0, expandedLength: 0 });
   return text;
 }
 
@@ -52,10 +52,13 @@ interface Reading {
   readonly report: Report;
   readonly text: Text;
   includedLength: number;
+  expandedLength: number;
 }
 
 /** Bounds the work for a file that includes a large one many times. */
 const MAX_INCLUDED_LENGTH = 16 * 1024 * 1024;
+
+const MOST_USES = 131_072;
 
 function readFile(file: SourceFile, reading: Reading): void {
   const { text, report, root } = reading;
@@ -63,7 +66,7 @@ function readFile(file: SourceFile, reading: Reading): void {
   if (!text.sources.some(({ path }) => path === file.path)) text.sources.push(file);
   checkEncoding(file, report);
 
-  const hasVariables = /[$!]/.test(file.text) || reading.surroundings.version === '5.04.05';
+  const hasVariables = file.text.includes('$') || file.text.includes('!') || reading.surroundings.version === '5.04.05';
   let number = 0;
   for (const written of splitLines(file.text)) {
     number++;
@@ -90,12 +93,19 @@ function readFile(file: SourceFile, reading: Reading): void {
   }
 }
 
-function substitute(line: Line, isIncluded: boolean, { surroundings, text }: Reading): Line {
+function substitute(line: Line, isIncluded: boolean, reading: Reading): Line {
+  const { surroundings, text } = reading;
   const { variables, version } = surroundings;
   if (version === LATEST && isComment(line.text)) return line;
   const given = version === '5.04.05' && isIncluded ? {} : variables;
   const overwritten = withOverwrites(line, given, text.variableUses, version);
-  return withVariables(overwritten, given, text.variableUses);
+  const result = withVariables(overwritten, given, text.variableUses);
+  reading.expandedLength += result.text.length;
+  if (reading.expandedLength > LIMITS.expandedLength || text.variableUses.length > MOST_USES) {
+    const message = `Variables may be used ${grouped(MOST_USES)} times, and make 8 MiB of text.`;
+    throw new LimitExceeded(wholeLine(line), message);
+  }
+  return result;
 }
 
 function keep(line: Line, lines: Line[]): void {
@@ -120,7 +130,11 @@ function readInclude(line: Line, reading: Reading): void {
 }
 
 function readComment(line: Line, { text, report }: Reading): void {
-  if (line.text.includes('benchlens-') || line.text.includes('*pdm')) text.directives.push(line);
+  const isDirective = line.text.includes('benchlens-') || line.text.includes('*pdm');
+  if (isDirective && text.directives.push(line) > LIMITS.directives) {
+    const message = `BenchLens reads at most ${grouped(LIMITS.directives)} directives in comments.`;
+    throw new LimitExceeded(wholeLine(line), message);
+  }
   if (/^\s*\/[\w.-]+([/,)]\S*)?\s*$/.test(line.text)) {
     const message = 'This looks like a path, but a line that begins with / is a comment.';
     report.add('path-as-comment', wholeLine(line), message);

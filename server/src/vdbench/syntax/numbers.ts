@@ -1,3 +1,5 @@
+import { trimmed } from './quotes';
+
 const DOUBLE = /^[+-]?(NaN|Infinity|(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?[fFdD]?)$/;
 const SUFFIXED = /^(.*)([kmgth%])b?$/is;
 
@@ -12,7 +14,7 @@ const FACTORS: Readonly<Record<string, number>> = {
 
 /** A number as Java reads one: a trailing `d` or `f` is allowed and means nothing. */
 export function plainNumber(text: string): number | undefined {
-  const bare = text.replace(/^[\t ]+|[\t ]$/g, '').replace(/\t{1,64}$/, '');
+  const bare = trimmed(text);
   return DOUBLE.test(bare) ? Number(bare.replace(/[fFdD]$/, '')) : undefined;
 }
 
@@ -23,6 +25,7 @@ export function suffixOf(text: string): string | undefined {
 
 /** The meaning of `m` depends on how the keyword was typed, not on which keyword it is. */
 export function suffixedNumber(text: string, typedKeyword: string): number | undefined {
+  if (!/\d/.test(text)) return undefined;
   const match = SUFFIXED.exec(text.toLowerCase());
   const amount = plainNumber(match?.[1] ?? '');
   const suffix = match?.[2];

@@ -28,6 +28,7 @@ export function maskLine(line: string): MaskedLine {
 }
 
 export function unmask(text: string): string {
+  if (!/[[^{}]/.test(text)) return text;
   return text.replace(/[[^{}]/g, (character) => ORIGINALS[character] ?? character);
 }
 

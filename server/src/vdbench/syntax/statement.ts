@@ -6,13 +6,26 @@ import { maskLine, unmask } from './quotes';
 import { Close, Comma, Dash, GAP, lexer, ListComma, Open, StrayClose } from './tokens';
 import type { Entry, Extent, ItemSyntax, Problem, StatementSyntax } from './tree';
 
-/** Parses a line, or the lines that one list runs over, joined by line feeds. */
-export function parseStatement(text: string): StatementSyntax {
+const NONE: readonly never[] = [];
+const TOKENS_PER_PROBLEM = 16;
+
+/**
+ * Parses a line, or the lines that one list runs over, joined by line feeds. An item that is in
+ * `recentItems` already, with the same text and offset, is shared: most items of a profile recur.
+ */
+export function parseStatement(
+  text: string,
+  recentItems?: Map<string, ItemSyntax>,
+): StatementSyntax {
   const { masked, unclosedQuotes } = mask(text);
   const { tokens, groups } = lexer.tokenize(masked);
   const remarks = (groups['remarks'] ?? []).map(extentOf);
-  const lost = remarks.flatMap((remark) => lostText(text, remark, nestingBefore(tokens, remark)));
-  const problems = [...lost, ...unclosedQuotes.flatMap((at) => unclosedQuote(text, at, remarks))];
+  const problems = lostTexts(text, tokens, remarks);
+  const isCutShort = problems.length > 0;
+  for (const at of unclosedQuotes) problems.push(...unclosedQuote(text, at, remarks));
+  // A quote or a cut changes what the same characters mean.
+  const quotes = text.includes('"') ? text.split('"').length - 1 : 0;
+  const shareable = isCutShort || quotes > 0 ? undefined : recentItems;
 
   const items: ItemSyntax[] = [];
   for (const parts of joinBareValues(parseItems(tokens))) {
@@ -20,19 +33,53 @@ export function parseStatement(text: string): StatementSyntax {
       if (parts.comma) problems.push(emptyItem(parts.comma));
       continue;
     }
-    const item = itemOf(text, parts, lost.length > 0);
+    const item = itemOf(text, parts, isCutShort);
     const fault = faultOf(text, parts, item, items.at(-1));
     if (fault) problems.push(fault);
-    items.push(fault ? { ...item, text: '' } : item);
+    items.push(fault ? { ...item, text: '' } : shared(item, text, shareable));
   }
 
   const last = tokens.at(-1)?.tokenType;
-  const endsWithComma = last === Comma || last === ListComma;
-  return { text, items, remarks, problems, nesting: nestingOf(tokens), endsWithComma };
+  return {
+    text,
+    items: compact(items),
+    remarks: compact(remarks),
+    problems: compact(problems),
+    nesting: nestingOf(tokens),
+    endsWithComma: last === Comma || last === ListComma,
+    tokenCount: tokens.length + quotes + TOKENS_PER_PROBLEM * problems.length,
+  };
+}
+
+function shared(item: ItemSyntax, text: string, recent?: Map<string, ItemSyntax>): ItemSyntax {
+  if (!recent) return item;
+  const key = `${item.start} ${text.slice(item.start, item.end)}`;
+  const known = recent.get(key);
+  if (!known) recent.set(key, item);
+  return known ?? item;
+}
+
+/** An array that grew by `push` has room to spare, which a cache would keep for every line. */
+function compact<T>(entries: readonly T[]): readonly T[] {
+  return entries.length === 0 ? NONE : entries.slice();
+}
+
+function lostTexts(text: string, tokens: readonly IToken[], remarks: readonly Extent[]): Problem[] {
+  const problems: Problem[] = [];
+  let nesting = 0;
+  let next = 0;
+  for (const remark of remarks) {
+    for (let token; (token = tokens[next]) && token.startOffset < remark.start; next++) {
+      nesting += nestingChange(token);
+    }
+    problems.push(...lostText(text, remark, nesting));
+  }
+  return problems;
 }
 
 function mask(text: string): { masked: string; unclosedQuotes: number[] } {
   const unclosedQuotes: number[] = [];
+  if (!/[^!#-~]/.test(text)) return { masked: text, unclosedQuotes };
   let offset = 0;
   const lines = text.split('\n').map((line) => {
     const masked = maskLine(line);
@@ -158,15 +205,6 @@ function unclosedQuote(text: string, start: number, remarks: readonly Extent[]):
   return [{ start, end: lineEnd < 0 ? text.length : lineEnd, code: 'unclosed-quote', message }];
 }
 
-function nestingBefore(tokens: readonly IToken[], remark: Extent): number {
-  let nesting = 0;
-  for (const token of tokens) {
-    if (token.startOffset >= remark.start) break;
-    nesting += nestingChange(token);
-  }
-  return nesting;
-}
-
 function nestingOf(tokens: readonly IToken[]): number {
   return tokens.reduce((nesting, token) => nesting + nestingChange(token), 0);
 }
@@ -181,6 +219,7 @@ function isStray(token: IToken): boolean {
 }
 
 function imageOf(tokens: readonly IToken[]): string {
+  if (tokens.length === 1) return tokens[0]?.image ?? '';
   return tokens.reduce((image, token) => image + token.image, '');
 }
 

@@ -1,10 +1,11 @@
 import type { Fix } from '../../common/finding';
 import type { Span } from '../../common/span';
 import { grouped } from '../../common/words';
+import { FINDINGS } from '../findings';
 import { LIMITS } from '../limits';
 import { LimitExceeded, replacement, type Report } from '../report';
+import type { SyntaxCache } from './cache';
 import { columnOf, wholeLine, type Line } from './line';
-import { parseStatement } from './statement';
 import type { Extent, LocalFix, Problem, StatementSyntax } from './tree';
 
 /** A statement in its place: one line, or the lines that a list runs over. */
@@ -13,44 +14,26 @@ export interface Statement {
   readonly syntax: StatementSyntax;
 }
 
-/** Remembers parsed statements by their text, so that an edit costs one statement's parse. */
-export class SyntaxCache {
-  #known = new Map<string, StatementSyntax>();
-
-  parse(text: string): StatementSyntax {
-    const known = this.#known.get(text);
-    if (known) return known;
-    // A slice would keep the whole text of this version of the file alive.
-    const copy = ` ${text}`.slice(1);
-    const syntax = parseStatement(copy);
-    this.#known.set(copy, syntax);
-    return syntax;
-  }
-
-  /** Forgets the texts of earlier edits, once they outnumber the present ones. */
-  keepOnly(statements: readonly Statement[]): void {
-    if (this.#known.size <= 2 * statements.length + 500) return;
-    this.#known = new Map(statements.map(({ syntax }) => [syntax.text, syntax]));
-  }
-}
-
 export function statementsOf(lines: readonly Line[], cache: SyntaxCache): Statement[] {
   const statements: Statement[] = [];
   let open: [Line, ...Line[]] | undefined;
   let nesting = 0;
   let length = 0;
-  let items = 0;
+  let tokens = 0;
+  let index = 0;
   for (const line of lines) {
     length = (open ? length : 0) + line.text.length;
-    if (length > LIMITS.statementLength || items > LIMITS.items) throw tooLong(line, items);
-    const syntax = cache.parse(line.text);
-    items += syntax.items.length + syntax.problems.length;
+    if (length > LIMITS.statementLength) throw tooLong(line);
+    const statement = cache.place(line, index++);
+    const { syntax } = statement;
+    tokens += syntax.tokenCount;
+    if (tokens > LIMITS.tokens) throw tooManyTokens(line);
     nesting = (open ? nesting : 0) + syntax.nesting;
     // Vdbench joins lines at any trailing comma, but outside a list that changes nothing.
     const continues = nesting > 0 && syntax.endsWithComma;
     if (open) open.push(line);
     else if (continues) open = [line];
-    else statements.push({ lines: [line], syntax });
+    else statements.push(statement);
     if (open && !continues) {
       statements.push(joined(open, cache));
       open = undefined;
@@ -93,6 +76,7 @@ export function fixOf(statement: Statement, fix: LocalFix | undefined): Fix | un
 
 export function reportProblem(report: Report, statement: Statement, problem: Problem): void {
   const { code, message, severity } = problem;
+  if (report.isFull(severity ?? FINDINGS[code].severity)) return;
   const fix = fixOf(statement, problem.fix);
   report.add(code, spanOf(statement, problem), message, { severity, fix });
 }
@@ -113,10 +97,13 @@ function joined(lines: [Line, ...Line[]], cache: SyntaxCache): Statement {
   return { lines, syntax: cache.parse(lines.map((line) => line.text).join('\n')) };
 }
 
-function tooLong(line: Line, items: number): LimitExceeded {
-  const message =
-    items > LIMITS.items
-      ? `BenchLens reads at most ${grouped(LIMITS.items)} items.`
-      : `BenchLens reads lines and lists of at most ${grouped(LIMITS.statementLength)} characters.`;
+function tooLong(line: Line): LimitExceeded {
+  const most = grouped(LIMITS.statementLength);
+  const message = `BenchLens reads lines and lists of at most ${most} characters.`;
+  return new LimitExceeded(wholeLine(line), message);
+}
+
+function tooManyTokens(line: Line): LimitExceeded {
+  const message = `BenchLens reads at most ${grouped(LIMITS.tokens)} words and signs.`;
   return new LimitExceeded(wholeLine(line), message);
 }

@@ -53,4 +53,6 @@ export interface StatementSyntax {
   /** Opening less closing parentheses. */
   readonly nesting: number;
   readonly endsWithComma: boolean;
+  /** A measure of the work that the statement takes. A problem counts as several. */
+  readonly tokenCount: number;
 }
