@@ -170,7 +170,8 @@ function adviceOn(name: string, meant: string | undefined, reference: Item): str
   if (/\*.|\?/.test(name)) return ' Only a * at the end is a wildcard.';
   if (/\D0\d*-/.test(reference.syntax.text))
     return ' A range drops the leading zeros after its first name.';
-  if (!reference.syntax.isList && /\d-/.test(name) && /\d$/.test(name)) return ' A range needs parentheses.';
+  if (!reference.syntax.isList && /\d-/.test(name) && /\d$/.test(name))
+    return ' A range needs parentheses.';
   return meant === undefined ? '' : ` Did you mean ${meant}?`;
 }
 

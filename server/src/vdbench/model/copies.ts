@@ -1,7 +1,15 @@
 import { grouped } from '../../common/words';
 import { LIMITS } from '../limits';
 import { LimitExceeded } from '../report';
-import { numberOf, numbersIn, placeOf, setting, textOf, valueOf, type Definition } from './definition';
+import {
+  numberOf,
+  numbersIn,
+  placeOf,
+  setting,
+  textOf,
+  valueOf,
+  type Definition,
+} from './definition';
 import { numbered } from './numbering';
 
 /** Replaces each definition that has `count=` by its copies, which follow all the others. */

@@ -37,7 +37,8 @@ export function expandHostMarkers(
     for (const line of isRepeatable ? repeated(group, hosts, report) : group) {
       length += line.text.length;
       const count = expanded.push(line);
-      if (count > LIMITS.linesAfterHostMarkers || length > LIMITS.expandedLength) throw tooMany(line);
+      if (count > LIMITS.linesAfterHostMarkers || length > LIMITS.expandedLength)
+        throw tooMany(line);
     }
   }
   return expanded;
@@ -75,5 +76,8 @@ function reportLoss(group: Line[], lastKept: number, hostCount: number, report: 
 
 function tooMany(line: Line): LimitExceeded {
   const most = grouped(LIMITS.linesAfterHostMarkers);
-  return new LimitExceeded(wholeLine(line), `Host markers may make at most ${most} lines, or 8 MiB.`);
+  return new LimitExceeded(
+    wholeLine(line),
+    `Host markers may make at most ${most} lines, or 8 MiB.`,
+  );
 }

@@ -47,7 +47,10 @@ export function findInclude(
   const path = tried.find((candidate) => files.exists(candidate)) ?? beside;
   const file = files.read(path);
   if (isUnreadable(file)) {
-    const bare = name.replace(/\s[#*/].*$/, '').trimEnd().replace(/^"(.*)"$/, '$1');
+    const bare = name
+      .replace(/\s[#*/].*$/, '')
+      .trimEnd()
+      .replace(/^"(.*)"$/, '$1');
     const advice = ' The whole rest of the line is the path, with any quotes or comment.';
     const message = `The file '${shortened(name)}' ${file.reason}.${bare === name ? '' : advice}`;
     const isFixable = bare !== name && !line.origin;

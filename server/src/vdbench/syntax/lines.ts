@@ -66,7 +66,10 @@ function readFile(file: SourceFile, reading: Reading): void {
   if (!text.sources.some(({ path }) => path === file.path)) text.sources.push(file);
   checkEncoding(file, report);
 
-  const hasVariables = file.text.includes('$') || file.text.includes('!') || reading.surroundings.version === '5.04.05';
+  const hasVariables =
+    file.text.includes('$') ||
+    file.text.includes('!') ||
+    reading.surroundings.version === '5.04.05';
   let number = 0;
   for (const written of splitLines(file.text)) {
     number++;
