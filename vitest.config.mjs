@@ -14,7 +14,7 @@ export default defineConfig({
         plugins: [shellScripts],
         test: {
           name: 'core',
-          include: ['test/{language,features,protocol,results,project}/**/*.test.ts'],
+          include: ['test/{language,features,protocol,engines,results,project}/**/*.test.ts'],
           testTimeout: 60_000,
         },
       },

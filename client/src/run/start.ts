@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { dirname, posix, win32 } from 'node:path';
 import { reasonOf } from '../../../server/src/common/errors';
 import { SCHEMA, type RunRecord } from '../results/record';
 import { Store } from '../results/store';
@@ -113,7 +113,7 @@ async function launch(
   const { machine, touched, watched } = clearance;
   const now = new Date();
   const id = Store.newId(now);
-  const folder = (probe.platform === 'win32' ? join : posix.join)(probe.runsFolder, id);
+  const folder = (probe.platform === 'win32' ? win32 : posix).join(probe.runsFolder, id);
   const setup = { job, probe, folder, base, luns: lunsOf(touched) };
   const { approximations, ...prepared } = choice.engine.prepare(setup);
   const warnings = warningsOn(touched, probe);
