@@ -44,7 +44,8 @@ export function analyse(root: SourceFile, options: Options): Analysis {
   try {
     const text = readText(root, surroundings, report);
     for (const name of options.mustUse ?? []) {
-      if (text.variableUses.some((use) => use.name === name)) continue;
+      // Braces round the name have a finding of their own.
+      if (text.variableUses.some((use) => use.name.replace(/[{}]/g, '') === name)) continue;
       report.add(
         'unused-variable',
         start,

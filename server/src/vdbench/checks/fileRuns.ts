@@ -120,9 +120,7 @@ function checkFormat({ rd, loops, workloads }: Job, report: Report): void {
       loop.keyword?.only === 'file' &&
       /^(depth|width|files|sizes|totalsize)$/.test(loop.keyword.loop ?? ''),
   );
-  if (format.has('once') && loops.length === 0) {
-    report.add('conflicting-settings', itemSpan(item), 'format=once needs a loop on its rd.');
-  } else if (shared && !format.has('clean') && !format.has('restart')) {
+  if (shared && !format.has('clean') && !format.has('restart')) {
     const message = `${label(shared)} is shared, so it is formatted in two rds: format=(clean,only), then format=restart.`;
     report.add('conflicting-settings', itemSpan(item), message);
   } else if (skipsOwnRuns(rd)) {

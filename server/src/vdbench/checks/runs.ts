@@ -2,6 +2,7 @@
 import { durationText, grouped } from '../../common/words';
 import { LIMITS } from '../limits';
 import {
+  allWords,
   itemSpan,
   keywordSpan,
   label,
@@ -30,6 +31,7 @@ export function checkRuns(profile: Profile, report: Report): void {
     if (job.rd.isDamaged) continue;
     checkTimes(job.rd, profile, report);
     checkRate(job.rd, profile, report);
+    checkFormatOnce(job, profile, report);
     if (job.isSound) checkSkews(job, report);
     const before = runs;
     runs += runCount(job, profile);
@@ -147,6 +149,13 @@ function checkVariableRate(rd: Definition, list: Item | undefined, report: Repor
       `These rates take ${total} seconds, which is more than ${limit}.`,
     );
   }
+}
+
+/** Vdbench asks this of raw runs too, and before a list of iorates has become a loop. */
+function checkFormatOnce({ rd, loops }: Job, { kind }: Profile, report: Report): void {
+  if (!setting(rd, 'format') || !allWords(rd, 'format').includes('once')) return;
+  if (loops.some(({ item }) => kind === 'file' || item.key !== RATE_LIST)) return;
+  report.add('conflicting-settings', placeOf(rd, 'format'), 'format=once needs a loop on its rd.');
 }
 
 function checkSkews({ rd, workloads }: Job, report: Report): void {

@@ -2,7 +2,7 @@ import type { Fix } from '../../common/finding';
 import { nearest } from '../../common/nearest';
 import { listed, shortened } from '../../common/words';
 import { SECTIONS, spellingsOf, type Section } from '../keywords/keyword';
-import { findKeyword, KINDS, usableKeywords } from '../keywords/table';
+import { findKeyword, isKind, KINDS, usableKeywords } from '../keywords/table';
 import { itemText, keywordSpan, type Definition, type Item } from '../model/definition';
 import type { Profile } from '../model/profile';
 import { replacement, type Report } from '../report';
@@ -41,6 +41,14 @@ export function reportUnknownKeyword(
     typed === ''
       ? { ...keywordSpan(item), endColumn: keywordSpan(item).column + 1 }
       : keywordSpan(item);
+  if (isKind(typed) && !SECTIONS.some((other) => findKeyword(other, typed))) {
+    report.add(
+      'misplaced-definition',
+      span,
+      `Every ${typed} must stand before the first ${section}.`,
+    );
+    return;
+  }
   const homes = SECTIONS.filter((other) => isFullKeyword(other, typed));
   const synonym = SYNONYMS.get(typed);
   const hasSynonym = synonym !== undefined && findKeyword(section, synonym) !== undefined;

@@ -1,6 +1,14 @@
 import { matches } from './catalog';
 import { withClientCopies } from './copies';
-import { allSettings, setting, textOf, wordsIn, type Definition, type Item } from './definition';
+import {
+  allSettings,
+  ownSetting,
+  setting,
+  textOf,
+  wordsIn,
+  type Definition,
+  type Item,
+} from './definition';
 import type { Definitions } from './definitions';
 
 /** The hosts of a profile. Without any, there is one labelled `localhost`. */
@@ -13,12 +21,11 @@ export function hostsOf({ general, sections, templates }: Definitions): Definiti
   return withClientCopies([{ ...general, ...local, inherited, isDamaged: false }]);
 }
 
+/** A host's label replaces the `system=` of its template, which only the implied host keeps. */
 export function systemOf(host: Definition): string {
-  return (
-    textOf(host, 'system') ??
-    wordsIn(host.head?.value).find((word) => word !== 'default') ??
-    'localhost'
-  );
+  const [first = 'default'] = wordsIn(host.head?.value);
+  if (first !== 'default' && !ownSetting(host, 'system')) return first;
+  return textOf(host, 'system') ?? 'localhost';
 }
 
 export function isLocal(host: Definition): boolean {

@@ -89,7 +89,8 @@ export function buildProfile(
     validation: validationOf(general),
     dedup,
     isReplay: sections.rg.length > 0 || sections.sd.some(replays) || sections.rd.some(replays),
-    isIncomplete: text.includes.some((include) => !include.file) || definitions.some(hasNoName),
+    isIncomplete:
+      text.includes.some(({ file }) => !file) || [general, ...definitions].some(hidesNames),
   };
 }
 
@@ -125,8 +126,10 @@ function isDedup({ key }: Item): boolean {
   return key.startsWith('dedup');
 }
 
-function hasNoName({ name }: Definition): boolean {
-  return name === '' || name[0] === '$' || name[0] === '!';
+/** Its own name is unknown, or it holds an `include=` that Vdbench takes for an item. */
+function hidesNames({ head, name, items, isDamaged }: Definition): boolean {
+  if (head && (name === '' || name[0] === '$' || name[0] === '!')) return true;
+  return isDamaged && items.some(({ syntax }) => syntax.keyword === 'include');
 }
 
 /** A journal switches validation on as well, and only a later `validate=no` switches it off. */

@@ -1,5 +1,6 @@
 // What a workload does to its storage, once the rd has had its say. Checks and plan share this.
 import type { Plain } from '../../plan/plan';
+import type { TreeShape } from '../../plan/tree';
 import {
   effectiveSettings,
   listIn,
@@ -12,6 +13,8 @@ import {
   type Item,
 } from './definition';
 import { loopNamed, numbersFor, type Job } from './jobs';
+
+export { fileCount, treeBytes, type TreeShape } from '../../plan/tree';
 
 /** The rd's flags replace the workload's, which replace the sd's or fsd's. */
 export function flagsItem(
@@ -70,14 +73,6 @@ export function areaItem(wd: Definition, sd: Definition): Item | undefined {
   );
 }
 
-export interface TreeShape {
-  readonly depth: number;
-  readonly width: number;
-  readonly files: number;
-  readonly sizes: Plain | undefined;
-  readonly isEveryLevel: boolean;
-}
-
 export function shapeOf(fsd: Definition): TreeShape {
   return {
     depth: numberOf(fsd, 'depth') ?? 1,
@@ -86,26 +81,6 @@ export function shapeOf(fsd: Definition): TreeShape {
     sizes: valueOf(fsd, 'sizes'),
     isEveryLevel: valueOf(fsd, 'distribution') === 'all',
   };
-}
-
-export function fileCount({ depth, width, files, isEveryLevel }: TreeShape): number {
-  if (!isEveryLevel) return width ** depth * files;
-  const directories = width === 1 ? depth : (width * (width ** depth - 1)) / (width - 1);
-  return directories * files;
-}
-
-/** Exact for one file size. For a mix it is the expected total, which Vdbench draws at random. */
-export function treeBytes(shape: TreeShape): number {
-  const numbers = numbersIn(shape.sizes);
-  const [first = 0, share = 0] = numbers;
-  if (numbers.length === 1 || (numbers.length === 2 && share === 0))
-    return fileCount(shape) * first;
-  const sizes = numbers.filter((_, index) => index % 2 === 0);
-  const mean = sizes.reduce(
-    (sum, size, index) => sum + (size * (numbers[2 * index + 1] ?? 0)) / 100,
-    0,
-  );
-  return Math.round(fileCount(shape) * mean);
 }
 
 /** Each workload's share of the run: those without a skew divide what the others leave. */

@@ -1,92 +1,126 @@
-import type { Command } from '../../plan/plan';
+import type { Command, Write } from '../../plan/plan';
 import {
   allSettings,
   itemSpan,
   setting,
+  textOf,
   wordsIn,
   type Definition,
   type Item,
 } from '../model/definition';
-import { isLocal, systemOf } from '../model/hosts';
+import { systemOf } from '../model/hosts';
+import type { Job } from '../model/jobs';
 import { pdmDirectives } from '../model/pdm';
 import type { Profile } from '../model/profile';
 import { wholeLine } from '../syntax/line';
 
+/** A shell reads nothing into a word of these characters. */
+const INERT = /^[\w.:-]+$/;
+
 /** Every shell command and Java class that the profile makes Vdbench execute. */
-export function commandsOf(profile: Profile): Command[] {
+export function commandsOf(profile: Profile, writes: readonly Write[]): Command[] {
   const { general, catalogs, jobs } = profile;
-  const hosts = catalogs.hd.members;
-  const commands = [
-    ...shellCommands(general, profile),
+  const aroundFormat = itemsAroundFormat(profile, writes);
+  const clouds = new Set(catalogs.fsd.members.flatMap((fsd) => setting(fsd, 'cloud') ?? []));
+  return [
+    ...commandItems(general).flatMap((item) => shellCommands(item)),
     ...javaClass(setting(general, 'auxreport')),
-    ...pdmCommand(profile),
-    ...hosts.flatMap((host) => [...shellCommands(host, profile), ...hostCommands(host)]),
+    ...pdmCommands(profile),
+    ...catalogs.hd.members.flatMap(hostCommands),
+    ...[...clouds].map(cloudCommand),
+    ...aroundFormat.flatMap((item) => shellCommands(item, profile)),
+    ...jobs.flatMap((job) => jobCommands(job, aroundFormat, profile)),
   ];
-  for (const { rd, workloads } of jobs) {
-    const classes = workloads.flatMap(({ definition }) => javaClass(setting(definition, 'user')));
-    for (const command of [...shellCommands(rd, profile), ...classes])
-      commands.push({ ...command, rd: rd.name });
-  }
-  for (const cloud of catalogs.fsd.members.flatMap((fsd) => setting(fsd, 'cloud') ?? [])) {
-    commands.push(shell(cloud, `curl ${String(cloud.value)}`));
-  }
-  return commands;
 }
 
-function shellCommands(definition: Definition, profile: Profile): Command[] {
-  const items = [...definition.inherited.values(), ...definition.items];
-  const keys = new Set(
-    items.filter((item) => item.keyword?.type.isCommand).map((item) => item.key),
-  );
-  return [...keys]
-    .flatMap((key) => allSettings(definition, key))
-    .flatMap((item) => commandsIn(item, profile).map((command) => shell(item, command)));
+/** The run that creates or formats sds takes its commands from the file's last `rd=default`. */
+function itemsAroundFormat({ kind, templates }: Profile, writes: readonly Write[]): Item[] {
+  const mayFormat = writes.some((write) => write.kind === 'create' || write.kind === 'format');
+  if (kind !== 'raw' || !mayFormat) return [];
+  return ['startcmd', 'endcmd'].flatMap((key) => templates.get('rd')?.get(key) ?? []);
+}
+
+function jobCommands({ rd, workloads }: Job, listed: readonly Item[], profile: Profile): Command[] {
+  const items = commandItems(rd).filter((item) => !listed.includes(item));
+  const commands = [
+    ...items.flatMap((item) => shellCommands(item, profile)),
+    ...workloads.flatMap(({ definition }) => javaClass(setting(definition, 'user'))),
+  ];
+  return commands.map((command) => ({ ...command, rd: rd.name }));
+}
+
+function commandItems({ inherited, items }: Definition): Item[] {
+  return [...inherited.values(), ...items].filter((item) => item.keyword?.type.isCommand);
+}
+
+/** Only an item after the hd section can name a host, so only that gets the `profile`. */
+function shellCommands(item: Item, profile?: Profile): Command[] {
+  return commandWords(item, profile).map((command) => shell(item, command));
 }
 
 /** The entries of a command keyword that are commands, and not options. */
-function commandsIn({ key, value }: Item, { catalogs }: Profile): string[] {
+function commandWords({ key, value }: Item, profile: Profile | undefined): string[] {
   const words = wordsIn(value);
   if (key === 'mount') return words;
   if (key === 'data_errors') return words.filter((word) => !word.startsWith('remove'));
   if (key === 'timeout') return words.slice(1).filter((word) => !/^([+-]?\d+|abort)$/.test(word));
   const isOption = (word: string): boolean =>
     /^(cons|sum|log)/.test(word) || /^(master|slave|abort)$/i.test(word);
-  return words.filter((word) => !isOption(word) && !catalogs.hd.find(word));
+  return words.filter((word) => !isOption(word) && !profile?.catalogs.hd.find(word));
+}
+
+function hostCommands(host: Definition): Command[] {
+  const mounts = allSettings(host, 'mount').flatMap((item) => shellCommands(item));
+  const master = setting(host, 'master');
+  const asksName = master?.value === 'hostname' ? [shell(master, 'hostname')] : [];
+  return [...mounts, ...asksName, ...workerCommand(host)];
 }
 
 /** Vdbench pastes a host's settings into the command line that starts its workers. */
-function hostCommands(host: Definition): Command[] {
-  const master = setting(host, 'master');
-  const asksName = master?.value === 'hostname' ? [shell(master, 'hostname')] : [];
+function workerCommand(host: Definition): Command[] {
+  // Any other name or address, even of this machine, may be reached through the remote shell.
+  const isRemote = systemOf(host) !== 'localhost';
+  const master = textOf(host, 'master');
   const install = setting(host, 'vdbench');
-  const program = setting(host, 'shell');
-  const cause = install ?? program ?? host.head;
-  const isPlain = isLocal(host) && /^[\w.-]+$/.test(systemOf(host) + host.name) && !install;
-  if (isPlain || !cause) return asksName;
-  const user = setting(host, 'user');
-  const login = [
-    String(program?.value ?? 'rsh'),
-    systemOf(host),
-    ...(user ? ['-l', String(user.value)] : []),
-  ];
+  const isOwnWorker = !isRemote && !install && INERT.test(host.name + (master ?? ''));
+  const cause = install ?? (isRemote ? setting(host, 'shell') : undefined) ?? host.head;
+  if (isOwnWorker || !cause) return [];
+
+  const user = textOf(host, 'user');
+  const login = [textOf(host, 'shell'), systemOf(host), ...(user ? ['-l', user] : [])];
   const launcher = `${String(install?.value ?? '.').replace(/\/$/, '')}/vdbench`;
-  const command = [...(isLocal(host) ? [] : login), launcher, 'SlaveJvm', host.name].join(' ');
-  return [...asksName, shell(cause, command)];
+  const words = [
+    ...(isRemote ? login : []),
+    launcher,
+    'SlaveJvm',
+    ...(master ? ['-m', master] : []),
+    host.name,
+  ];
+  return [shell(cause, words.join(' '))];
 }
 
-function pdmCommand(profile: Profile): Command[] {
-  const directives = pdmDirectives(profile).filter(({ word }) => word !== 'output');
-  const swat = directives.findLast(({ word }) => word === 'swat');
-  const line = (swat ?? directives[0])?.line;
-  if (!line) return [];
-  return [
-    {
-      kind: 'shell',
-      command: `${swat?.argument ?? 'swat'} pdm start`,
-      keyword: '*pdm',
-      span: wholeLine(line),
-    },
+/** The login stays out of the plan, unless it could end the quotes that Vdbench puts round it. */
+function cloudCommand(item: Item): Command {
+  const entries = item.syntax.entries.map(({ text }) => text);
+  const breaksOut = entries.some((entry) => entry.includes("'"));
+  return shell(item, `curl ${breaksOut ? entries.join(' ') : String(item.value)}`);
+}
+
+function pdmCommands(profile: Profile): Command[] {
+  const directives = pdmDirectives(profile);
+  const program = directives.findLast(({ word }) => word === 'swat');
+  const first = program ?? directives.find(({ word }) => word !== 'output');
+  const output = directives.filter(({ word }) => word === 'output');
+  const commands = [
+    ...output.map(({ line, argument }) => ({ line, command: `chmod -R 777 ${argument}` })),
+    ...(first ? [{ line: first.line, command: `${program?.argument ?? 'swat'} pdm start` }] : []),
   ];
+  return commands.map(({ line, command }) => ({
+    kind: 'shell',
+    command,
+    keyword: '*pdm',
+    span: wholeLine(line),
+  }));
 }
 
 function javaClass(item: Item | undefined): Command[] {
@@ -95,10 +129,6 @@ function javaClass(item: Item | undefined): Command[] {
 }
 
 function shell(item: Item, command: string): Command {
-  return {
-    kind: 'shell',
-    command,
-    keyword: item.keyword?.name ?? item.syntax.keyword,
-    span: itemSpan(item),
-  };
+  const keyword = item.keyword?.name ?? item.syntax.keyword;
+  return { kind: 'shell', command, keyword, span: itemSpan(item) };
 }

@@ -42,13 +42,14 @@ function expand(profile: Profile): Plan {
   const given = text.variableUses.flatMap(({ name, value }) =>
     value === undefined ? [] : [[name, value] as const],
   );
+  const writes = writesOf(profile);
   return {
     language: 'vdbench',
     file: root.path,
     runs,
     totalSeconds: runs.reduce((sum, run) => sum + (run.elapsed ?? 0) + run.warmup, 0),
-    writes: writesOf(profile),
-    commands: commandsOf(profile),
+    writes,
+    commands: commandsOf(profile, writes),
     places: [profile.general, ...KINDS.flatMap((kind) => catalogs[kind].members)].flatMap(placeOf),
     ...flatten(profile),
     sources: text.sources.map(({ path, text: content }) => ({ path, text: content })),

@@ -19,6 +19,9 @@ import { wholeLine } from '../syntax/line';
 
 type Note = (write: Omit<Write, 'rds'>, job?: Job) => void;
 
+/** A device is never created or extended. What lies in /dev/shm is a file. */
+const DEVICE = /^(\/dev\/(?!shm\/)|\\\\\.\\)/;
+
 /** All that running the profile can change, also where no workload writes. */
 export function writesOf(profile: Profile): Write[] {
   const writes = new Map<string, Write & { rds: string[] }>();
@@ -46,8 +49,8 @@ export function writesOf(profile: Profile): Write[] {
   const monitor = setting(profile.general, 'monitor');
   if (monitor) note(sideWrite(String(monitor.value), 'monitor', itemSpan(monitor)));
   for (const { word, argument, line } of pdmDirectives(profile)) {
-    if (word === 'output')
-      note({ path: argument, name: '*pdm', kind: 'format', span: wholeLine(line) });
+    if (word !== 'output') continue;
+    note({ path: argument, name: '*pdm', kind: 'format', span: wholeLine(line) });
   }
   return [...writes.values()];
 }
@@ -59,13 +62,12 @@ function rawKinds(
   { general, isReplay }: Profile,
 ): Write['kind'][] {
   const formatting = valueOf(general, 'formatsds');
-  const isDevice = pathOf(sd).startsWith('/dev/');
   const resets = valueOf(sd, 'resetlun') !== 0 || valueOf(sd, 'resetbus') !== 0;
   // A trace or a Java class decides for itself what it writes.
   const mayWrite = writesRaw(job, wd) || isReplay || setting(wd, 'user') !== undefined;
   const kinds: Write['kind'][] = [];
   if (formatting === true) kinds.push('format');
-  if (formatting === undefined && setting(sd, 'size') && !isDevice) kinds.push('create');
+  if (formatting === undefined && setting(sd, 'size')) kinds.push('create');
   if (mayWrite) kinds.push('data');
   if (resets || valueOf(general, 'concatenatesds') === true) kinds.push('side');
   return kinds;
@@ -87,10 +89,9 @@ function noteStorage(storage: Definition, kind: Write['kind'], job: Job, note: N
       ? allSettings(storage, 'lun')
       : allSettings(storage, 'anchor').slice(-1);
   for (const item of paths) {
-    note(
-      { path: pathOf(storage, String(item.value)), name: storage.name, kind, span: itemSpan(item) },
-      job,
-    );
+    const path = pathOf(storage, String(item.value));
+    if (kind === 'create' && storage.section === 'sd' && DEVICE.test(path)) continue;
+    note({ path, name: storage.name, kind, span: itemSpan(item) }, job);
   }
 }
 

@@ -61,7 +61,7 @@ const MAX_INCLUDED_LENGTH = 16 * 1024 * 1024;
 const MOST_USES = 131_072;
 
 function readFile(file: SourceFile, reading: Reading): void {
-  const { text, report, root } = reading;
+  const { text, report } = reading;
   const isIncluded = text.sources.length > 0;
   if (!text.sources.some(({ path }) => path === file.path)) text.sources.push(file);
   checkEncoding(file, report);
@@ -86,10 +86,11 @@ function readFile(file: SourceFile, reading: Reading): void {
     } else if (!line.text.startsWith('include=', indent)) {
       keep(line, text.lines);
     } else if (isIncluded) {
-      const culprit = file.path === root.path ? 'A file cannot include itself' : undefined;
-      const message = `${culprit ?? 'An included file cannot include another'}: includes do not nest.`;
-      report.add('bad-include', wholeLine(line), message);
-      text.includes.push({ span: wholeLine(line), tried: [], file: undefined });
+      refuseInclude(
+        line,
+        'An included file cannot include another: includes do not nest.',
+        reading,
+      );
     } else {
       readInclude(line, reading);
     }
@@ -102,13 +103,23 @@ function substitute(line: Line, isIncluded: boolean, reading: Reading): Line {
   if (version === LATEST && isComment(line.text)) return line;
   const given = version === '5.04.05' && isIncluded ? {} : variables;
   const overwritten = withOverwrites(line, given, text.variableUses, version);
-  const result = withVariables(overwritten, given, text.variableUses);
+  const result = withVariables(overwritten, given, text.variableUses, version);
+  if (version === '5.04.05') checkBareHostMarker(result, reading.report);
   reading.expandedLength += result.text.length;
   if (reading.expandedLength > LIMITS.expandedLength || text.variableUses.length > MOST_USES) {
     const message = `Variables may be used ${grouped(MOST_USES)} times, and make 8 MiB of text.`;
     throw new LimitExceeded(wholeLine(line), message);
   }
   return result;
+}
+
+/** 5.04.05 takes a host marker directly after `=` for a variable without a value. */
+function checkBareHostMarker(line: Line, report: Report): void {
+  const at = line.text.search(/(?<==)[$!]host/);
+  if (at < 0) return;
+  const span = partOfLine(line, at, at + '$host'.length);
+  const message = "A host marker directly after '=' needs Vdbench 5.04.06, or double quotes.";
+  report.add('too-new', span, message);
 }
 
 function keep(line: Line, lines: Line[]): void {
@@ -123,6 +134,10 @@ function keep(line: Line, lines: Line[]): void {
 function readInclude(line: Line, reading: Reading): void {
   const { root, surroundings, report, text } = reading;
   const include = findInclude(line, root.path, surroundings, report);
+  if (include.file?.path === root.path) {
+    refuseInclude(line, 'A file cannot include itself.', reading);
+    return;
+  }
   text.includes.push(include);
   reading.includedLength += (include.file?.text.length ?? 0) + 4096;
   if (reading.includedLength > MAX_INCLUDED_LENGTH) {
@@ -130,6 +145,11 @@ function readInclude(line: Line, reading: Reading): void {
     throw new LimitExceeded(wholeLine(line), message);
   }
   if (include.file) readFile(include.file, reading);
+}
+
+function refuseInclude(line: Line, message: string, { text, report }: Reading): void {
+  report.add('bad-include', wholeLine(line), message);
+  text.includes.push({ span: wholeLine(line), tried: [], file: undefined });
 }
 
 function readComment(line: Line, { text, report }: Reading): void {

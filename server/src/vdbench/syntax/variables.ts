@@ -16,7 +16,12 @@ export type Variables = Readonly<Record<string, string>>;
 const HOST_MARKER = /[$!]host/;
 
 /** Substitutes the variables in a line, and notes each use of one, with or without a value. */
-export function withVariables(line: Line, variables: Variables, uses: VariableUse[]): Line {
+export function withVariables(
+  line: Line,
+  variables: Variables,
+  uses: VariableUse[],
+  version: Version,
+): Line {
   if (!line.text.includes('$') && !line.text.includes('!')) return line;
   let result = line;
   // Vdbench's order is arbitrary. Longest first lets `$size2` stand beside `$size`.
@@ -31,7 +36,7 @@ export function withVariables(line: Line, variables: Variables, uses: VariableUs
       result = substituted(result, marker, value);
     }
   }
-  noteMissing(result, uses);
+  noteMissing(result, uses, version);
   return result;
 }
 
@@ -55,9 +60,9 @@ export function withOverwrites(
   return result;
 }
 
-function noteMissing(line: Line, uses: VariableUse[]): void {
+function noteMissing(line: Line, uses: VariableUse[], version: Version): void {
   const { text } = line;
-  const isChecked = !HOST_MARKER.test(text);
+  const isChecked = version === '5.04.05' || !HOST_MARKER.test(text);
   const blank = text.trimEnd().search(/\S /);
   const quote = text.indexOf('"');
   // Remarks and quoted commands have dollar signs of their own.
@@ -66,9 +71,10 @@ function noteMissing(line: Line, uses: VariableUse[]): void {
   let noted = 0;
   for (const match of text.matchAll(/[$!](\{?\w*\}?)/g)) {
     const name = match[1] ?? '';
+    if (name.startsWith('host')) continue;
     const isRequired = isChecked && text[match.index - 1] === '=';
     const looksLikeOne = /^[a-z_]/i.test(name) && match.index < plainEnd;
-    if (!isRequired && (!looksLikeOne || /^(host|output)/.test(name))) continue;
+    if (!isRequired && (!looksLikeOne || name.startsWith('output'))) continue;
     const span = partOfLine(line, match.index, match.index + match[0].length);
     uses.push({ name, span, value: undefined, isRequired });
     if (++noted === LIMITS.findings) return;
