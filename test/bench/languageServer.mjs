@@ -1,0 +1,222 @@
+// Measures the language server beside VS Code's JSON server. docs/performance.md has the method.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { startServer } from './client.mjs';
+import { EXTREMES, soundProfile } from './profiles.mjs';
+
+const STARTS = 21;
+const WARM_UP_EDITS = 20;
+const EDITS = 100;
+
+const FOLDER = mkdtempSync(join(tmpdir(), 'benchlens-bench-'));
+process.on('exit', () => rmSync(FOLDER, { recursive: true }));
+
+const BENCHLENS = {
+  args: [fileURLToPath(new URL('../../dist/benchlens.js', import.meta.url)), 'lsp', '--stdio'],
+  language: 'vdbench',
+  text: soundProfile,
+  /** Where an item can be added to a line, and what to add. */
+  column: (line) => line.length,
+  sound: (n) => `,stride=(${n},1m)`,
+  faulty: (n) => `,rdpcx=${n}`,
+};
+
+const JSON_SERVER = {
+  args: [
+    createRequire(import.meta.url).resolve(
+      'vscode-langservers-extracted/bin/vscode-json-language-server',
+    ),
+    '--stdio',
+  ],
+  language: 'json',
+  text: jsonLike,
+  column: (line) => line.lastIndexOf('}'),
+  sound: (n) => `,"stride":${n}`,
+  faulty: (n) => `,"rdpcx" ${n}`,
+};
+
+const BOTH = [BENCHLENS, JSON_SERVER];
+const rows = [];
+
+console.log(`${cpus().length} × ${cpus()[0].model.trim()}, Node.js ${process.versions.node}\n`);
+compare('start, ms', await measureStart(), 1);
+const small = await measureEditing(200);
+const large = await measureEditing(10_000);
+const largest = await measureEditing(30_000);
+compare('edit to diagnostics, 200 lines, ms', small.diagnostics, 1.5);
+compare('edit to diagnostics, 10,000 lines, ms', large.diagnostics, 1);
+compare('new line to diagnostics, 10,000 lines, ms', large.newLine, 1);
+compare('edit to completion, 10,000 lines, ms', large.completion, 1);
+compare('open to diagnostics, 10,000 lines, ms', large.open);
+compare('edit to diagnostics, 30,000 lines, ms', largest.diagnostics);
+compare('file size, 10,000 lines, KiB', large.sizeKib);
+bound('peak memory, 10,000 lines, MB', large.peakMb, 150);
+// Linear growth gives 3, and quadratic growth 9.
+const growth = BOTH.map((_, side) => largest.diagnostics[side] / large.diagnostics[side]);
+bound('time at 30,000 lines over that at 10,000', growth, 4.5);
+console.table(Object.fromEntries(rows));
+
+const extremes = await measureExtremes();
+console.table(Object.fromEntries(extremes));
+const isMet = [...rows, ...extremes].every(([, { met }]) => met !== false);
+process.exitCode = isMet ? 0 : 1;
+
+/** From starting the process to the diagnostics of a small file. */
+async function measureStart() {
+  return takingTurns(STARTS, async (kind) => {
+    const started = performance.now();
+    const server = await startServer(kind.args);
+    await open(server, kind, kind.text(12)).diagnostics();
+    const elapsed = performance.now() - started;
+    server.stop();
+    return elapsed;
+  });
+}
+
+async function measureEditing(lineCount) {
+  const sessions = [];
+  for (const kind of BOTH) sessions.push(await startSession(kind, lineCount));
+  const rounds = async (step) => {
+    const turn = (_, round, side) => timed(() => step(sessions[side], round));
+    await takingTurns(WARM_UP_EDITS, turn);
+    return takingTurns(EDITS, turn);
+  };
+  const figures = {
+    open: sessions.map(({ openMs }) => openMs),
+    sizeKib: sessions.map(({ size }) => size / 1024),
+    diagnostics: await rounds(editAndCheck),
+    completion: await rounds(editAndComplete),
+    newLine: await rounds(shiftAndCheck),
+    peakMb: sessions.map(({ server }) => server.peakMb()),
+  };
+  for (const { server } of sessions) server.stop();
+  return figures;
+}
+
+async function startSession(kind, lineCount) {
+  const server = await startServer(kind.args);
+  const text = kind.text(lineCount);
+  const started = performance.now();
+  const document = open(server, kind, text);
+  expect((await document.diagnostics()).length === 0, `the ${kind.language} file is sound`);
+  const openMs = performance.now() - started;
+
+  const line = Math.floor(lineCount / 2);
+  const start = { line, character: kind.column(text.split('\n')[line]) };
+  let end = start;
+  /** Replaces what was last typed on the middle line, and gives the cursor's position. */
+  const type = (typed) => {
+    document.edit({ range: { start, end }, text: typed });
+    end = { line, character: start.character + typed.length };
+    return end;
+  };
+  return { kind, server, document, type, openMs, size: text.length, typedCount: 0 };
+}
+
+/** Every text is new, and every second one has a mistake. */
+async function editAndCheck(session, round) {
+  const { kind, document, type } = session;
+  const isFaulty = round % 2 === 0;
+  type((isFaulty ? kind.faulty : kind.sound)(++session.typedCount));
+  const found = await document.diagnostics();
+  expect(found.length > 0 === isFaulty, `the ${kind.language} diagnostics follow the edit`);
+}
+
+async function editAndComplete(session) {
+  const { kind, document, type } = session;
+  const offered = await document.completions(type(`${kind.sound(++session.typedCount)},`));
+  expect(offered.length > 0, `the ${kind.language} server offers completions`);
+}
+
+/** A line break at the top moves every line. */
+async function shiftAndCheck({ document }) {
+  const top = { line: 0, character: 0 };
+  document.edit({ range: { start: top, end: top }, text: '\n' });
+  await document.diagnostics();
+}
+
+/** From opening to the finding, each in a new server. */
+async function measureExtremes() {
+  const measured = [];
+  for (const { what, make } of EXTREMES) {
+    const own = profileWith(make());
+    const server = await startServer(BENCHLENS.args);
+    const started = performance.now();
+    const found = await server.open(own.uri, 'vdbench', own.text).diagnostics();
+    const ms = Math.round(performance.now() - started);
+    const mb = Math.round(server.peakMb());
+    expect(found.length === 1, `${what} gives one finding`);
+    measured.push([what, { ms, MB: mb, met: ms < 1000 && !(mb > 300) }]);
+    server.stop();
+  }
+  return measured;
+}
+
+/** A text is opened as it is. Bytes are put in a file, which the opened text includes. */
+function profileWith(content) {
+  const uri = pathToFileURL(join(FOLDER, 'extreme.vdb')).href;
+  if (typeof content === 'string') {
+    writeFileSync(new URL(uri), content);
+    return { uri, text: content };
+  }
+  writeFileSync(join(FOLDER, 'data'), content);
+  return { uri, text: 'include=./data\n' };
+}
+
+/** The median for each server. They alternate, so that other load on the machine hits both. */
+async function takingTurns(count, measure) {
+  const samples = BOTH.map(() => []);
+  for (let round = 0; round < count; round++) {
+    // The order changes every second round, and so does not follow the kind of edit.
+    for (const side of round % 4 < 2 ? [0, 1] : [1, 0]) {
+      samples[side].push(await measure(BOTH[side], round, side));
+    }
+  }
+  return samples.map((values) => values.toSorted((a, b) => a - b)[values.length >> 1]);
+}
+
+async function timed(work) {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+function open(server, { language }, text) {
+  return server.open(pathToFileURL(join(FOLDER, `sound.${language}`)).href, language, text);
+}
+
+/** The profile as an array of objects, one on each line, with keys cut to make the sizes alike. */
+function jsonLike(lineCount) {
+  const lines = soundProfile(lineCount).trimEnd().split('\n');
+  const objects = lines.map((line) => {
+    const items = line.split(',').map((item) => item.split('='));
+    const entries = items.map(([key, value]) => [key.slice(0, 3), Number(value) || value]);
+    return JSON.stringify(Object.fromEntries(entries));
+  });
+  return `[${objects.join(',\n')}]\n`;
+}
+
+function compare(what, [own, json], most) {
+  const ratio = own / json;
+  const verdict = most === undefined ? {} : { 'at most': most, met: ratio <= most };
+  rows.push([what, { BenchLens: short(own), JSON: short(json), ratio: short(ratio), ...verdict }]);
+}
+
+function bound(what, [own, json], most) {
+  if (Number.isNaN(own)) return;
+  rows.push([
+    what,
+    { BenchLens: short(own), JSON: short(json), 'at most': most, met: own <= most },
+  ]);
+}
+
+function short(value) {
+  return Number(value.toPrecision(3));
+}
+
+function expect(holds, what) {
+  if (!holds) throw new Error(`The measurement needs that ${what}.`);
+}
