@@ -17,7 +17,7 @@ function optionsOf({ files, vars = {} }, version?) {
 
 function refusals(entry, version?) {
   return problems(entry.text, optionsOf(entry, version)).filter(
-    ({ severity, code }) => severity === 'error' || LENIENT.has(code),
+    ({ severity, code }) => severity === 'error' || LENIENT.has(code) || code === entry.warning,
   );
 }
 

@@ -129,6 +129,13 @@ describe('one mistake gives one finding', () => {
     ['text-after-blank', 'blanks round =', lines(SD, 'wd = w,sd = s', RD)],
     ['unclosed-list', 'a missing parenthesis', raw({ rd: 'forthreads=(1,2,elapsed=60' })],
     ['bad-include', 'the sds of a missing include', lines('include=sds', WD, RD)],
+    ['bad-include', 'a file that includes itself', raw({ top: 'include=./profile.vdb' })],
+    ['invalid-value', 'a negative size', raw({ wd: 'xfersize=-1' })],
+    [
+      'template-misuse',
+      'a system that no host inherits',
+      raw({ top: 'hd=default,system=a\nhd=b' }),
+    ],
     ['undefined-variable', 'a variable as a name', lines(SD, 'wd=w,sd=$disks', RD)],
     ['misplaced-keyword', 'the other kind of rate', lines(SD, WD, 'rd=r,wd=w,fwdrate=max')],
   ])('%s for %s', (code, _what, text) => {

@@ -31,6 +31,7 @@ describe('the quick fix of an item', () => {
     ['rd', 'elapsed=3,600', 'elapsed=3600'],
     ['rd', 'forthreads=1,2,4', 'forthreads=(1,2,4)'],
     ['rd', 'forthreads=(1,2,elapsed=60', 'forthreads=(1,2),elapsed=60'],
+    ['rd', 'seekpct=(0,100)', 'forseekpct=(0,100)'],
     ['rd', 'format=yes', undefined],
     ['top', 'create_anchors=true', 'create_anchors=yes'],
     ['top', 'journal=n', 'journal=no'],

@@ -232,7 +232,7 @@ export const FINDINGS = {
   ),
   'name-clash': warning(
     'wd=s,sd=s\nwd=w,sd=s',
-    'Vdbench names its report files after the definitions, and stops a real run when an sd and a wd would share one.',
+    'Vdbench names its report files after the definitions, and stops a real run when a host, an sd or fsd, or a workload shares its name with another, or with a report such as `summary` or `skew`.',
   ),
 
   // Runs

@@ -5,6 +5,7 @@ export const VDBENCH_LIMITS = {
   names: 16_384,
   oldNames: 1_024,
   numbers: 10_240,
+  threadsPerSd: 100_001,
   filesPerDirectory: 10_000_000,
   filesPerFsd: 128 * 2 ** 20,
 } as const;

@@ -32,7 +32,7 @@ export function checkHosts(profile: Profile, report: Report): void {
   if (profile.jobs.length === 0 || !profile.jobs.every((job) => job.isSound) || busy.size === 0)
     return;
   for (const host of hosts.filter((entry) => !busy.has(entry))) {
-    const message = `${label(host)} gets no work in any run, which Vdbench refuses when it starts.`;
+    const message = `${label(host)} gets no work in any run, so nothing is measured there.`;
     report.add('no-effect', itemSpan(firstItem(host)), message);
   }
 }

@@ -1,6 +1,7 @@
 import type { Profile } from '../model/profile';
 import type { Report } from '../report';
 import { checkCaching } from './caching';
+import { checkClashes } from './clashes';
 import { checkFileRuns } from './fileRuns';
 import { checkGeneral } from './general';
 import { checkHosts } from './hosts';
@@ -19,6 +20,7 @@ export const CHECKS: readonly ((profile: Profile, report: Report) => void)[] = [
   checkPdm,
   checkHasRun,
   checkNames,
+  checkClashes,
   checkTemplates,
   checkGeneral,
   checkReferences,

@@ -1,5 +1,6 @@
 import { isKind } from '../keywords/table';
 import {
+  allSettings,
   itemSpan,
   keywordSpan,
   label,
@@ -8,7 +9,7 @@ import {
   type Definition,
   type Item,
 } from '../model/definition';
-import type { Job } from '../model/jobs';
+import { STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { flagsItem } from '../model/storage';
 import { replacement, type Report } from '../report';
@@ -25,7 +26,7 @@ export function checkItems(profile: Profile, report: Report): void {
     for (const problem of statement.syntax.problems) reportProblem(report, statement, problem);
   }
   let inUse: Set<Item | undefined> | undefined;
-  const isInUse = (item: Item): boolean => (inUse ??= latentItemsInUse(profile.jobs)).has(item);
+  const isInUse = (item: Item): boolean => (inUse ??= latentItemsInUse(profile)).has(item);
 
   for (const definition of [profile.general, ...profile.definitions]) {
     const { head, items } = definition;
@@ -47,13 +48,19 @@ function reportProblems(item: Item, isInUse: (item: Item) => boolean, report: Re
   }
 }
 
-/** The transfer sizes and open flags that some run really uses. */
-function latentItemsInUse(jobs: readonly Job[]): Set<Item | undefined> {
-  const used = new Set<Item | undefined>();
+/** The transfer sizes, open flags and references that Vdbench really uses. */
+function latentItemsInUse({ kind, sections, catalogs, jobs }: Profile): Set<Item | undefined> {
+  const all = kind === 'raw' ? sections.wd : catalogs.fwd.members;
+  const used = new Set(all.map((workload) => setting(workload, STORAGE_KEY[kind])));
   for (const { rd, workloads } of jobs) {
-    for (const { definition, targets } of workloads) {
+    used.add(setting(rd, WORKLOAD_KEY[kind]));
+    for (const { definition, reference, targets } of workloads) {
+      used.add(reference).add(setting(definition, 'host'));
       if (!setting(rd, 'forxfersize')) used.add(setting(definition, 'xfersize'));
-      for (const target of targets.sorts) used.add(flagsItem(rd, definition, target));
+      for (const target of targets.sorts) {
+        used.add(flagsItem(rd, definition, target));
+        for (const host of allSettings(target, 'host')) used.add(host);
+      }
     }
   }
   return used;

@@ -27,7 +27,6 @@ export function checkNames(profile: Profile, report: Report): void {
     if (setting(definition, 'count')) checkCount(definition, report);
   }
   for (const kind of KINDS) checkDuplicates(profile.catalogs[kind], report);
-  checkClashes(profile, report);
 }
 
 function reportMisplaced(profile: Profile, definition: Definition, report: Report): void {
@@ -104,15 +103,5 @@ function checkDuplicates(catalog: Catalog, report: Report): void {
         ? 'The line is repeated for each host, so the name needs a host marker too.'
         : `It is first defined on line ${line}.`;
     report.add('duplicate-name', span, `${label(member)} is defined twice. ${cause}`);
-  }
-}
-
-/** Workloads get report files only where there are several. */
-function checkClashes({ catalogs }: Profile, report: Report): void {
-  if (catalogs.wd.members.length < 2) return;
-  for (const wd of catalogs.wd.members) {
-    if (!catalogs.sd.find(wd.name)) continue;
-    const message = `An sd is called ${wd.name} too. Their report files would be one, which stops a real run.`;
-    report.add('name-clash', valueSpan(firstItem(wd)), message);
   }
 }

@@ -1,5 +1,6 @@
-import { sizeText } from '../../common/words';
+import { grouped, sizeText } from '../../common/words';
 import { SECTOR } from '../keywords/types/raw';
+import { VDBENCH_LIMITS } from '../limits';
 import {
   itemSpan,
   label,
@@ -115,11 +116,19 @@ function checkStorage(
         placeOf(sd, 'threads'),
         'With no threads, the run has nothing to work with.',
       );
+    } else if (numbersFor(job, 'threads', sd).some(isTooManyThreads)) {
+      const loop = loopNamed(job, 'threads');
+      const message = `Vdbench gives an sd at most ${grouped(VDBENCH_LIMITS.threadsPerSd)} threads.`;
+      report.add('invalid-value', loop ? itemSpan(loop.item) : placeOf(sd, 'threads'), message);
     } else {
       checkStreams(job, wd, sd, report);
       checkArea(job, { wd, sd }, profile, report);
     }
   }
+}
+
+function isTooManyThreads(threads: number): boolean {
+  return threads > VDBENCH_LIMITS.threadsPerSd;
 }
 
 function checkStreams(job: Job, wd: Definition, sd: Definition, report: Report): void {

@@ -4,6 +4,7 @@ import {
   itemSpan,
   label,
   ownSetting,
+  placeOf,
   setting,
   type Definition,
 } from '../model/definition';
@@ -44,6 +45,10 @@ function checkTemplate(
   if (refused) {
     const message = `Vdbench refuses ${refused.key}= on ${label(template)}. Give it on each ${section}.`;
     report.add('template-misuse', itemSpan(refused), message, { severity: 'error' });
+  } else if (section === 'hd' && ownSetting(template, 'system') && hasHostWithoutSystem(profile)) {
+    const message =
+      'No named host inherits this: without a system= of its own, it takes its label.';
+    report.add('template-misuse', placeOf(template, 'system'), message);
   } else if (template.items.length === 0 && template.inherited.size > 0) {
     const message = `A bare ${label(template)} resets nothing: the earlier defaults still apply.`;
     report.add('template-misuse', itemSpan(firstItem(template)), message);
@@ -51,6 +56,10 @@ function checkTemplate(
     const message = `This has no effect, since defaults apply only to the ${section}s below them.`;
     report.add('template-misuse', itemSpan(firstItem(template)), message);
   }
+}
+
+function hasHostWithoutSystem({ sections }: Profile): boolean {
+  return sections.hd.some((host) => !host.isTemplate && !ownSetting(host, 'system'));
 }
 
 function checkInheritance(rd: Definition, { kind }: Profile, report: Report): void {

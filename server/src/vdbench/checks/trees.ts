@@ -143,7 +143,7 @@ function checkAmounts(job: Job, fsd: Definition, report: Report): void {
       place('totalsize'),
       `This is more than the ${sizeText(bytes)} of the tree of ${label(fsd)}.`,
     );
-  } else if (workingSet > Math.min(bytes, ...totals)) {
+  } else if (workingSet > 0 && workingSet > Math.min(bytes, ...totals)) {
     const message = `This is more than the ${sizeText(Math.min(bytes, ...totals))} that ${label(fsd)} creates.`;
     report.add('bad-tree', place('wss'), message);
   }

@@ -58,6 +58,9 @@ export interface Offer {
   readonly since?: Version;
 }
 
+/** What an item reads as where Vdbench acts as if it were not there. */
+export const SKIPPED: Plain = [];
+
 export function keyOf(keyword: Keyword): string {
   return keyword.sets ?? keyword.name;
 }

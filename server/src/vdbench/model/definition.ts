@@ -65,7 +65,7 @@ export function allSettings(definition: Definition, key: string): Item[] {
 export function effectiveSettings(definition: Definition): Map<string, Item> {
   const settings = new Map(definition.inherited);
   for (const item of definition.items) {
-    if (!item.keyword) continue;
+    if (item.key === '') continue;
     settings.delete(item.key);
     settings.set(item.key, item);
   }

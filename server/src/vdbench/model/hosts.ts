@@ -38,8 +38,8 @@ export function hostsNamed(
   reference: Item | undefined,
   section: Definition['section'],
 ): readonly Definition[] {
-  if (reference?.value === undefined) return hosts;
-  const patterns = wordsIn(reference.value);
+  const patterns = wordsIn(reference?.value);
+  if (patterns.length === 0) return hosts;
   return hosts.filter((host) =>
     patterns.some(
       (pattern) =>

@@ -1,6 +1,6 @@
 import type { Plain } from '../../plan/plan';
 import { FINDINGS } from '../findings';
-import { keyOf, type Keyword, type Section, type ValueType } from '../keywords/keyword';
+import { keyOf, SKIPPED, type Keyword, type Section, type ValueType } from '../keywords/keyword';
 import { findKeyword } from '../keywords/table';
 import { warnOfOddCharacters } from '../keywords/types/textual';
 import type { ItemSyntax, Problem } from '../syntax/tree';
@@ -15,7 +15,7 @@ export interface Reading {
   readonly role: Role;
   readonly version: Version;
   readonly keyword: Keyword | undefined;
-  /** The parameter that it sets. */
+  /** The parameter that it sets. Empty where it sets none. */
   readonly key: string;
   /** Absent where the item is at fault. */
   readonly value: Plain | undefined;
@@ -50,12 +50,13 @@ export function readItem(source: string, item: ItemSyntax, role: Role, version: 
   const classified = classify({ item, source, version }, say);
   const value = classified && type.read(classified, say);
   const isRateList = role === 'rd' && keyword?.type.unit === 'rate' && Array.isArray(value);
+  const ownKey = isRateList ? RATE_LIST : key;
   const problems = item.isUnclosed ? withUnclosedList(said, item) : said;
   return {
     role,
     version,
     keyword,
-    key: isRateList ? RATE_LIST : key,
+    key: value === SKIPPED ? '' : ownKey,
     value: problems.some(isError) ? undefined : compact(value),
     problems: problems.length > 0 ? problems : NO_PROBLEMS,
   };
@@ -107,7 +108,7 @@ function sayInto(problems: Problem[], item: ItemSyntax): Say {
     const problem = { start, end, code, message, fix, isLatent };
     // A value gets one error, and no warnings beside it.
     if (problems.some(isError)) return;
-    if (isError(problem)) problems.length = 0;
+    if (isError(problem) || isLatent) problems.length = 0;
     problems.push(problem);
   };
 }

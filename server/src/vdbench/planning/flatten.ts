@@ -14,7 +14,8 @@ export function flatten(profile: Profile): Pick<Plan, 'definitions' | 'directive
     const masked = masks.get(syntax) ?? withoutRemarks(syntax.text);
     masks.set(syntax, masked);
     const text = masked.slice(item.syntax.start, item.syntax.end).replaceAll(GAP, '');
-    const open = text.split('(').length - text.split(')').length;
+    // In a word, such as a path, a parenthesis is a character, and another would change it.
+    const open = item.syntax.isList ? text.split('(').length - text.split(')').length : 0;
     return { text: text + ')'.repeat(Math.max(0, open)), key: item.key, span: itemSpan(item) };
   };
   const definitions = [profile.general, ...profile.definitions].map(

@@ -202,7 +202,10 @@ function unclosedQuote(text: string, start: number, remarks: readonly Extent[]):
   if (remarks.some((remark) => remark.start < start && start < remark.end)) return [];
   const lineEnd = text.indexOf('\n', start);
   const message = 'This quote is never closed, so the rest of the line becomes part of the value.';
-  return [{ start, end: lineEnd < 0 ? text.length : lineEnd, code: 'unclosed-quote', message }];
+  // A quote with nothing else on its line leaves an empty item.
+  const severity = text.trim() === '"' ? 'error' : undefined;
+  const end = lineEnd < 0 ? text.length : lineEnd;
+  return [{ start, end, code: 'unclosed-quote', severity, message }];
 }
 
 function nestingOf(tokens: readonly IToken[]): number {

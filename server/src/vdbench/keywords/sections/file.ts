@@ -3,7 +3,7 @@ import type { Keyword } from '../keyword';
 import * as file from '../types/file';
 import { dividedNumber, number } from '../types/numeric';
 import { count, openFlags } from '../types/raw';
-import { anything, choice, names, word, yesNo } from '../types/textual';
+import { anything, choice, names, skippedWithoutWords, word, yesNo } from '../types/textual';
 import { DEDUP } from './general';
 
 const NO_DEDUP = 'Only the general parameters can ask for duplicates in files.';
@@ -154,7 +154,7 @@ export const FWD: readonly Keyword[] = [
   {
     name: 'host',
     aliases: ['hd'],
-    type: names('hd'),
+    type: skippedWithoutWords(names('hd')),
     byDefault: 'all hosts',
     doc: 'The hosts that run this workload. Wildcards do not work here.',
   },

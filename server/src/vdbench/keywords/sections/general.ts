@@ -53,7 +53,7 @@ export const GENERAL: readonly Keyword[] = [
     name: 'compression',
     exact: true,
     sets: 'compratio',
-    type: refined(number('percent', { max: 100 }), ([percent = 100]) => asRatio(percent)),
+    type: refined(number('percent', { min: 0, max: 100 }), ([percent = 100]) => asRatio(percent)),
     doc: 'The older form of `compratio`: the size of the data after compression, in percent.',
   },
   {
@@ -223,7 +223,7 @@ export const GENERAL: readonly Keyword[] = [
     byDefault: 'off',
     doc: 'Fails a run whose workloads miss their skew by more than this.',
   },
-  { name: 'misc', type: anything('any list'), repeats: 'add', doc: 'Internal options.' },
+  { name: 'misc', type: general.internalOptions, repeats: 'add', doc: 'Internal options.' },
   {
     name: 'pattern_buffer',
     exact: true,

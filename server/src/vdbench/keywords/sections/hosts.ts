@@ -9,7 +9,7 @@ export const HD: readonly Keyword[] = [
     name: 'system',
     type: word('a host name or address'),
     byDefault: 'the label',
-    doc: 'The machine that this label stands for.',
+    doc: 'The machine that this label stands for. A named host does not inherit it from `hd=default`.',
   },
   {
     name: 'master',
@@ -39,7 +39,7 @@ export const HD: readonly Keyword[] = [
   { name: 'user', type: word('a login name'), incidental: true, doc: 'The login for ssh or rsh.' },
   {
     name: 'jvms',
-    type: number('count'),
+    type: number('count', { min: 1, sensibleMax: 1000 }),
     byDefault: '1, and up to 8 for fast raw runs',
     doc: 'How many worker processes run on this host.',
   },

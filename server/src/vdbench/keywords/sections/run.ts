@@ -1,9 +1,9 @@
 import type { Keyword, ValueType } from '../keyword';
 import { operations } from '../types/file';
-import { number, numberList, refined } from '../types/numeric';
+import { number, numberList } from '../types/numeric';
 import { openFlags } from '../types/raw';
 import * as run from '../types/run';
-import { choice, commands, names } from '../types/textual';
+import { choice, commands, names, skippedWithoutWords } from '../types/textual';
 
 interface Loop {
   /** The keyword without its `for`. */
@@ -43,7 +43,7 @@ const LOOPS: readonly Loop[] = [
   {
     name: 'compression',
     printed: 'comp',
-    type: refined(numberList('percent'), (percents) => percents.map(run.asRatio)),
+    type: run.compressionLoop,
     what: 'size after compression, in percent',
   },
   { name: 'depth', type: numberList('count'), only: 'file', what: 'depth of the tree' },
@@ -113,7 +113,7 @@ export const RD: readonly Keyword[] = [
   {
     name: 'fsd',
     exact: true,
-    type: names('fsd'),
+    type: skippedWithoutWords(names('fsd')),
     only: 'file',
     doc: 'Replaces the fsds of every workload.',
   },
@@ -138,7 +138,7 @@ export const RD: readonly Keyword[] = [
   },
   {
     name: 'curve',
-    type: numberList('percent', { sensibleMax: 1000, offers: ['(10-100,10)'] }),
+    type: run.curvePoints,
     initial: [10, 50, 70, 80, 90, 100],
     incidental: true,
     doc: 'The points of a `curve` rate, in percent of the full speed.',
@@ -222,7 +222,7 @@ export const RD: readonly Keyword[] = [
   },
   {
     name: 'operations',
-    type: operations,
+    type: skippedWithoutWords(operations),
     only: 'file',
     doc: 'Replaces the operation of every workload. Several run side by side.',
   },

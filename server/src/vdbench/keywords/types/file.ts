@@ -58,6 +58,9 @@ export const fileTransferSize: ValueType = {
   offers: TRANSFER_SIZES.map((word) => ({ word })),
   read(value, say) {
     const numbers = readSizes(value, say);
+    if (numbers?.length === 1 && (numbers[0] ?? 0) < 0) {
+      say('invalid-value', 'A transfer size must be above 0.', { isLatent: true });
+    }
     if (!numbers || numbers.length === 1) return numbers?.[0];
     // Unlike a raw workload, an fwd lets a last size without a share pass.
     const pairs = numbers.length % 2 === 0 ? numbers : [...numbers, 0];

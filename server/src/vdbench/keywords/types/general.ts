@@ -61,7 +61,7 @@ export const dedupSets: ValueType = {
     if (numbers.length === 1 && Math.trunc(numbers[0] ?? 0) === 0) {
       return say('invalid-value', 'dedupsets= must be at least 1.');
     }
-    return numbers[0] ?? words[0];
+    return numbers[0] ?? words[0] ?? say('invalid-value', 'The list is empty.');
   },
 };
 
@@ -96,6 +96,11 @@ export const errorPolicy: ValueType = {
     }
     return word;
   },
+};
+
+export const internalOptions: ValueType = {
+  syntax: 'a word, or a list of them',
+  read: ({ words }, say) => (words.length > 0 ? words : say('invalid-value', 'misc= takes words.')),
 };
 
 export const pathPair: ValueType = {

@@ -122,7 +122,12 @@ export function offersOf(words: readonly string[] = []): Offer[] {
   return words.map((word) => ({ word }));
 }
 
-function notNumbers({ item }: Value, say: Say, unit: Unit): undefined {
+function notNumbers({ item, raw }: Value, say: Say, unit: Unit): undefined {
+  if (item.isList && raw.length > 0 && 'seekpct'.startsWith(item.keyword)) {
+    const keyword = { start: item.start, end: item.keywordEnd };
+    const message = 'On an rd, only forseekpct= takes parentheses.';
+    return say('invalid-value', message, { at: keyword, write: 'forseekpct' });
+  }
   const at = item.entries.find((entry) => !entry.isDash);
   if (!at) return say('invalid-value', `${item.keyword}= has an empty list.`);
   const write = respell(at.text, unit);

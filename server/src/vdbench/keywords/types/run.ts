@@ -81,6 +81,23 @@ export const threadLoop: ValueType = refined(
   },
 );
 
+const curveList = numberList('percent', { sensibleMax: 1000, offers: ['(10-100,10)'] });
+
+export const curvePoints: ValueType = {
+  ...curveList,
+  read(value, say) {
+    if (value.numbers.length > 0) return curveList.read(value, say);
+    say('corrupt-list', 'This holds no number, so the curve has no points.');
+    return [];
+  },
+};
+
+export const compressionLoop: ValueType = refined(numberList('percent'), (percents, _, say) =>
+  percents.includes(0)
+    ? say('invalid-value', 'Data cannot compress to 0%.')
+    : percents.map(asRatio),
+);
+
 /** `compression=50` is `compratio=2`. */
 export function asRatio(percent: number): number {
   return Number((100 / percent).toFixed(3));

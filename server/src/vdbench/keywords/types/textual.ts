@@ -1,7 +1,8 @@
 import { nearest } from '../../../common/nearest';
 import { listed, shortened } from '../../../common/words';
+import type { ItemSyntax } from '../../syntax/tree';
 import type { Say, Value } from '../../syntax/value';
-import type { Kind, Offer, ValueType } from '../keyword';
+import { SKIPPED, type Kind, type Offer, type ValueType } from '../keyword';
 
 export interface Choice extends Offer {
   /** `prefix`: any beginning of the word will do. A string: any word that begins with it will. */
@@ -36,11 +37,30 @@ export function names(kind: Kind): ValueType {
     refersTo: kind,
     read({ item, words, numbers }, say) {
       if (words.length > 0 && numbers.length === 0) return words;
-      if (item.entries.length === 0) return say('invalid-value', 'The list is empty.');
       if (item.entries.some((entry) => entry.isDash)) {
         return say('invalid-range', 'Both ends of a range must be whole names, as in (sd1-sd4).');
       }
-      return say('invalid-value', `Vdbench reads this as a number, but it must name an ${kind}.`);
+      if (words.length > 0) {
+        say(
+          'corrupt-list',
+          `A number is no name, so Vdbench reads this as (${shortened(words.join())}).`,
+        );
+      } else {
+        say('invalid-value', `${whyNoWord(item)}, so it names no ${kind}.`, { isLatent: true });
+      }
+      return words;
+    },
+  };
+}
+
+/** A list of words that counts as not given where it holds none. */
+export function skippedWithoutWords(type: ValueType): ValueType {
+  return {
+    ...type,
+    read(value, say) {
+      if (value.words.length > 0) return type.read(value, say);
+      say('no-effect', `${whyNoWord(value.item)}, so ${value.item.keyword}= is skipped.`);
+      return SKIPPED;
     },
   };
 }
@@ -123,8 +143,7 @@ export function readWord(value: Value, say: Say, syntax: string): string | undef
   const { item, words } = value;
   const first = words[0];
   if (first === undefined) {
-    const cause = item.entries.length > 0 ? 'Vdbench reads this as a number' : 'The list is empty';
-    return say('invalid-value', `${cause}, but ${item.keyword}= takes ${syntax}.`);
+    return say('invalid-value', `${whyNoWord(item)}, but ${item.keyword}= takes ${syntax}.`);
   }
   if (words.length > 1) sayListIgnored(value, say);
   else warnOfOddCharacters(first, value, say);
@@ -147,6 +166,10 @@ export function warnOfOddCharacters(text: string, { item, source }: Value, say: 
   } else if (text.includes('#')) {
     say('odd-character', `${read}. A comment after an item needs a blank before its #.`);
   }
+}
+
+function whyNoWord({ entries }: ItemSyntax): string {
+  return entries.length > 0 ? 'Vdbench reads this as a number' : 'The list is empty';
 }
 
 function sayListIgnored({ item, words }: Value, say: Say): void {
