@@ -1,7 +1,7 @@
 // The least of a language client: it starts a server over stdio, and sends it messages.
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { createProtocolConnection } from 'vscode-languageserver/node.js';
+import { createProtocolConnection } from 'vscode-languageserver/node';
 
 const CAPABILITIES = {
   textDocument: { diagnostic: {}, completion: { completionItem: { snippetSupport: true } } },

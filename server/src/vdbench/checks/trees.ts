@@ -125,6 +125,11 @@ function checkAmounts(job: Job, fsd: Definition, report: Report): void {
     const loop = loopNamed(job, key);
     return loop ? itemSpan(loop.item) : placeOf(fsd, key);
   };
+  if (smallest.width < 0 || Math.min(...sizesIn(smallest.sizes)) < 0) {
+    const key = smallest.width < 0 ? 'width' : 'sizes';
+    report.add('bad-tree', place(key), `A tree cannot have negative ${key}.`);
+    return;
+  }
   if (own === undefined && asked.some((size) => size < 0)) {
     report.add(
       'missing-keyword',
