@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import * as esbuild from 'esbuild';
 
 const isWatching = process.argv.includes('--watch');
+const isForDebugging = isWatching || process.argv.includes('--debug');
 
 const ENTRIES = {
   extension: 'client/src/editor/extension.ts',
@@ -42,8 +43,8 @@ const options = {
   supported: { 'dynamic-import': false },
   loader: { '.sh': 'text' },
   external: ['vscode'],
-  minify: !isWatching,
-  sourcemap: isWatching,
+  minify: !isForDebugging,
+  sourcemap: isForDebugging,
   plugins: [lazyEntries],
   logLevel: isWatching ? 'info' : 'warning',
 };

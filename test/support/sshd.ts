@@ -30,7 +30,7 @@ export async function serveSsh({ top, env }) {
     `ListenAddress 127.0.0.1:${port}`,
     `HostKey ${path('host')}`,
     `AuthorizedKeysFile ${path('user.pub')}`,
-    `SetEnv ${variables.map(([name, value]) => `"${name}=${value}"`).join(' ')}`,
+    `SetEnv ${variables.map(([name, value]) => `"${name}=${String(value)}"`).join(' ')}`,
     'PidFile none',
     'StrictModes no',
     'UsePAM no',

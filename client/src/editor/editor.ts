@@ -1,1 +1,75 @@
-export {};
+import { commands, EventEmitter, window, workspace, type ExtensionContext } from 'vscode';
+import { reasonOf } from '../../../server/src/common/errors';
+import { problemsOf } from '../run/problems';
+import { commandsOf } from './commands';
+import { LanguageServer } from './languageServer';
+import { complain } from './messages';
+import type { Parts } from './parts';
+import { Profiles } from './profiles';
+import { Records } from './records';
+import { Problems } from './running/problems';
+import { Runs } from './running/runs';
+import { completeDevices } from './targets/devices';
+import { showStatus } from './targets/statusBar';
+import { Targets } from './targets/targets';
+import { showFigures } from './views/figures';
+import { showHovers } from './views/hovers';
+import { showLenses } from './views/lenses';
+import { Pages } from './views/pages';
+
+export interface Editor {
+  execute(command: string, parameters: readonly unknown[]): Promise<unknown>;
+  stop(): Promise<void>;
+}
+
+export function startEditor(context: ExtensionContext): Editor {
+  const server = new LanguageServer(context.asAbsolutePath('dist/server.js'));
+  const profiles = new Profiles(server, context.workspaceState);
+  const records = new Records();
+  const targets = new Targets();
+  const problems = new Problems();
+  const runs = new Runs(records, problems);
+  const pages = new Pages();
+  const parts: Parts = { profiles, records, targets, runs, problems, pages };
+
+  const changed = new EventEmitter<void>();
+  const redraw = (): void => changed.fire();
+  context.subscriptions.push(
+    ...Object.values(parts),
+    ...[profiles, records, targets, runs].map(({ onDidChange }) => onDidChange(redraw)),
+    workspace.onDidGrantWorkspaceTrust(redraw),
+    window.onDidChangeVisibleTextEditors(redraw),
+    window.onDidChangeActiveTextEditor(redraw),
+    profiles.onDidChange(() => pages.refresh()),
+    showLenses(parts, changed.event),
+    showFigures(parts, changed.event),
+    showStatus(parts, changed.event),
+    showHovers(parts),
+    completeDevices(parts),
+  );
+
+  const table = commandsOf(parts, context);
+  return {
+    async execute(command, parameters) {
+      try {
+        return await table[command]?.(...parameters);
+      } catch (error) {
+        return report(error, parts);
+      }
+    },
+    stop: () => server.stop(),
+  };
+}
+
+function report(error: unknown, { problems }: Parts): undefined {
+  const found = problemsOf(error);
+  if (found.length > 0) {
+    problems.show('Nothing was run.', found);
+  } else if (workspace.isTrusted) {
+    complain(reasonOf(error));
+  } else {
+    const manage = (): unknown => commands.executeCommand('workbench.trust.manage');
+    complain(reasonOf(error), { 'Manage Trust': manage });
+  }
+  return undefined;
+}

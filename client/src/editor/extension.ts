@@ -1,1 +1,33 @@
-export {};
+// Any text file activates the extension, so this file stays small and loads the rest on demand.
+import { commands, workspace, type ExtensionContext, type TextDocument } from 'vscode';
+import { contributes } from '../../../package.json';
+import { activeRuns } from '../run/active';
+import type { Editor } from './editor';
+import { LANGUAGE, recogniseProfiles } from './recognition';
+
+let loading: Promise<Editor> | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const load = (): Promise<Editor> =>
+    (loading ??= import('./editor').then(({ startEditor }) => startEditor(context)));
+  const loadFor = ({ languageId }: TextDocument): void => {
+    if (languageId === LANGUAGE) void load();
+  };
+
+  context.subscriptions.push(
+    ...contributes.commands.map(({ command }) =>
+      commands.registerCommand(command, async (...parameters: unknown[]) =>
+        (await load()).execute(command, parameters),
+      ),
+    ),
+    workspace.onDidOpenTextDocument(loadFor),
+    recogniseProfiles(context.workspaceState),
+  );
+  workspace.textDocuments.forEach(loadFor);
+  if (activeRuns.names().length > 0) void load();
+}
+
+/** Runs go on without the editor. Only the language server ends with it. */
+export async function deactivate(): Promise<void> {
+  await (await loading)?.stop();
+}

@@ -20,6 +20,7 @@ export interface ActiveRun {
 
 export const activeRuns = new StateFiles<ActiveRun>('active');
 
-export function attachableRuns(): ActiveRun[] {
-  return activeRuns.all().filter(({ startingUntil }) => startingUntil <= Date.now());
+/** Without those of these ids, whose entries are not even read. */
+export function attachableRuns(except: Iterable<string> = []): ActiveRun[] {
+  return activeRuns.all(except).filter(({ startingUntil }) => startingUntil <= Date.now());
 }

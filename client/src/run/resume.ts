@@ -5,6 +5,13 @@ export function isResumable({ status }: RunRecord): boolean {
   return status === 'interrupted' || status === 'cancelled' || status === 'failed';
 }
 
+/** Resuming is offered where it saves time, or where nobody chose to end the run. */
+export function isWorthResuming(record: RunRecord): boolean {
+  const done = record.points.filter(({ kind, complete }) => kind === 'measure' && complete).length;
+  const hasProgress = done > 0 || record.resumes !== undefined || record.status === 'interrupted';
+  return isResumable(record) && hasProgress && done < record.plannedPoints;
+}
+
 /** The points of a record, of those that it resumes, and of those that have resumed it since. */
 export function pointsSoFar(record: RunRecord, store: Store): Point[] {
   const { records } = store.list();

@@ -1,6 +1,7 @@
 import { reasonOf } from '../../../server/src/common/errors';
+import { groupedBy } from '../../../server/src/common/lists';
 import { activeRuns } from './active';
-import { allScratch, forget, type Known } from './consent/memory';
+import { allKnown, forget, type Known } from './consent/memory';
 import { targetAt } from './targets';
 
 export interface Scratch {
@@ -12,11 +13,7 @@ export interface Scratch {
 
 /** The data that BenchLens has made, as each target sees it now. What is gone is forgotten. */
 export async function listScratch(): Promise<Scratch[]> {
-  const byTarget = new Map<string, Known[]>();
-  for (const known of allScratch()) {
-    const key = JSON.stringify(known.address);
-    byTarget.set(key, [...(byTarget.get(key) ?? []), known]);
-  }
+  const byTarget = groupedBy(allKnown('scratch'), ({ address }) => JSON.stringify(address));
   const lists = await Promise.all([...byTarget.values()].map(lookAt));
   return lists.flat().toSorted((a, b) => a.known.path.localeCompare(b.known.path));
 }

@@ -26,7 +26,7 @@ export class StateFiles<T> {
     return this.#read(this.#pathOf(key));
   }
 
-  /** Changes whenever an entry comes or goes, and costs no reading. */
+  /** Tells whether there are entries, without reading any. */
   names(): string[] {
     try {
       return readdirSync(this.#folder()).filter((name) => name.endsWith('.json'));
@@ -35,9 +35,11 @@ export class StateFiles<T> {
     }
   }
 
-  all(): T[] {
-    const entries = this.names().map((name) => this.#read(join(this.#folder(), name)));
-    return entries.filter((entry) => entry !== undefined);
+  all(exceptKeys: Iterable<string> = []): T[] {
+    const skipped = new Set([...exceptKeys].map((key) => this.#pathOf(key)));
+    return this.names()
+      .map((name) => join(this.#folder(), name))
+      .flatMap((path) => (skipped.has(path) ? [] : (this.#read(path) ?? [])));
   }
 
   set(key: string, entry: T): void {

@@ -27,8 +27,8 @@ export function forget(known: Pick<Known, 'machine' | 'path'>): void {
   files.delete(keyOf(known));
 }
 
-export function allScratch(): Known[] {
-  return files.all().filter(({ origin }) => origin === 'scratch');
+export function allKnown(origin: Known['origin']): Known[] {
+  return files.all().filter((known) => known.origin === origin);
 }
 
 /** A device is known by its serial and by what is on it. Without those, it is asked about each time. */

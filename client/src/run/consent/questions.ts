@@ -3,6 +3,7 @@ import type { Span } from '../../../../server/src/common/span';
 import { sizeText } from '../../../../server/src/common/words';
 import type { Command } from '../../../../server/src/plan';
 import type { PathFacts } from '../targets/target';
+import { lastingIdentity } from './memory';
 import type { Use } from './uses';
 
 export interface Question {
@@ -15,6 +16,8 @@ export interface Question {
   readonly typedName?: string;
   /** The same path was consented to a moment ago, but is no longer the same thing. */
   readonly hasChanged: boolean;
+  /** It has an identity that lasts, to which a consent can be tied. */
+  readonly canBeRemembered: boolean;
   readonly span: Span | undefined;
 }
 
@@ -34,7 +37,8 @@ export function questionOn(
     ...(hasChanged ? ['It has changed since you consented.'] : []),
     ...(isLink ? [`The profile calls it ${use.path}.`] : []),
   ];
-  const common = { paths: [use.path, realPath], hasChanged, span: use.span };
+  const canBeRemembered = lastingIdentity(facts) !== undefined;
+  const common = { paths: [use.path, realPath], hasChanged, canBeRemembered, span: use.span };
   if (device) {
     const details = [
       ...notes,
@@ -75,6 +79,7 @@ export function questionOnCommands(commands: readonly Command[], target: string)
     title: `Execute the profile's commands on ${target}, with your rights?`,
     details: [...new Set(lines)],
     hasChanged: false,
+    canBeRemembered: false,
     span: commands[0]?.span,
   };
 }

@@ -2,19 +2,23 @@ import { statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { listed } from '../../../../server/src/common/words';
 import type { Configured } from '../../../../server/src/files/configuration';
+import type { TargetSettings } from '../../../../server/src/files/configurationSchema';
 import { PortableTarget } from './portableTarget';
 import { ShellTarget } from './shellTarget';
 import { TargetError, type Probe, type Target, type TargetAddress } from './target';
 
 export const LOCAL = 'local';
 
-/** The target of this name, or else the configured default. `local` always exists. */
-export function addressOf({ path, configuration }: Configured, wanted?: string): TargetAddress {
+/** `local` always exists. */
+export function targetsIn({ configuration }: Configured): Map<string, TargetSettings> {
+  return new Map([[LOCAL, { kind: 'local' }], ...Object.entries(configuration.targets ?? {})]);
+}
+
+/** The target of this name, or else the configured default. */
+export function addressOf(configured: Configured, wanted?: string): TargetAddress {
+  const { path, configuration } = configured;
   const name = wanted ?? configuration.defaultTarget ?? LOCAL;
-  const targets = new Map([
-    [LOCAL, { kind: 'local' } as const],
-    ...Object.entries(configuration.targets ?? {}),
-  ]);
+  const targets = targetsIn(configured);
   const settings = targets.get(name);
   if (settings) return { name, settings, home: path === undefined ? undefined : dirname(path) };
   const message = `There is no target called ${name}. benchlens.json can define one; so far there is ${listed([...targets.keys()])}.`;

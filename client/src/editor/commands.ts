@@ -1,0 +1,79 @@
+import { basename } from 'node:path';
+import { commands, Uri, window, workspace, type ExtensionContext } from 'vscode';
+import { planText } from '../report/planText';
+import { tell } from './messages';
+import type { Parts } from './parts';
+import { fileOf } from './places';
+import type { Profile } from './profiles';
+import { forgetConsent } from './running/consent';
+import { resumeProfile, runProfile } from './running/launch';
+import { askForVariables, planOrAsk } from './running/variables';
+import { openSample } from './samples';
+import { attachTarget, chooseEngine, describeTarget, switchTarget } from './targets/attach';
+import { removeScratchData } from './targets/scratch';
+
+type Command = (...parameters: readonly unknown[]) => unknown;
+
+/** By id. Those that act on a profile take its URI, and without one the active editor's. */
+export function commandsOf(parts: Parts, context: ExtensionContext): Record<string, Command> {
+  const onProfile =
+    (action: (profile: Profile, detail: unknown) => unknown): Command =>
+    async (uri, detail) =>
+      action(await profileAt(parts, uri), detail);
+  return {
+    'benchlens.run': onProfile((profile) => runProfile(parts, profile, {})),
+    'benchlens.smokeTest': onProfile((profile) => runProfile(parts, profile, { smoke: true })),
+    'benchlens.runRd': onProfile((profile, rd) => runRd(parts, profile, rd)),
+    'benchlens.resume': onProfile((profile) => resumeProfile(parts, profile)),
+    'benchlens.cancel': (id) => parts.runs.cancel(typeof id === 'string' ? id : undefined),
+    'benchlens.showPlan': onProfile((profile) => showPlan(parts, profile)),
+    'benchlens.setVariables': onProfile((profile) => askForVariables(parts.profiles, profile)),
+    'benchlens.attachTarget': () => attachTarget(parts),
+    'benchlens.switchTarget': () => switchTarget(parts),
+    'benchlens.chooseEngine': () => chooseEngine(parts),
+    'benchlens.describeTarget': () => describeTarget(parts),
+    'benchlens.removeScratch': removeScratchData,
+    'benchlens.forgetConsent': forgetConsent,
+    'benchlens.openSample': () => openSample(context),
+    'benchlens.explainFinding': (code) => {
+      const page = Uri.joinPath(context.extensionUri, 'docs', 'findings.md');
+      const fragment = typeof code === 'string' ? code : '';
+      return commands.executeCommand('markdown.showPreviewToSide', page.with({ fragment }));
+    },
+  };
+}
+
+async function profileAt({ profiles }: Parts, uri: unknown): Promise<Profile> {
+  const document =
+    uri instanceof Uri ? await workspace.openTextDocument(uri) : window.activeTextEditor?.document;
+  const profile = document && profiles.ownerOf(document);
+  if (!profile) throw new Error('Open a Vdbench profile first.');
+  return profile;
+}
+
+async function runRd(parts: Parts, profile: Profile, name: unknown): Promise<unknown> {
+  if (typeof name === 'string') return runProfile(parts, profile, { rds: [name] });
+  const editor = window.activeTextEditor;
+  const plan = await planOrAsk(parts.profiles, profile);
+  if (!plan || !editor) return undefined;
+  const rds = plan.places.filter(({ section }) => section === 'rd');
+  const line = editor.selection.active.line + 1;
+  const atCursor = rds.find(
+    ({ span, lastLine }) =>
+      span.file === fileOf(editor.document.uri) && span.line <= line && line <= lastLine,
+  );
+  const names = rds.map((place) => place.name);
+  const rd = atCursor?.name ?? (await window.showQuickPick(names, { title: 'Run which rd?' }));
+  return rd === undefined ? undefined : runProfile(parts, profile, { rds: [rd] });
+}
+
+async function showPlan({ profiles, pages }: Parts, profile: Profile): Promise<void> {
+  if (!(await planOrAsk(profiles, profile))) return tell('The plan needs every variable.');
+  const { document } = profile;
+  await pages.show(`Plan of ${basename(document.fileName)}`, document.uri.toString(), () => {
+    const { planning } = profiles.get(document) ?? profile;
+    if (planning?.plan) return planText(planning.plan);
+    const reasons = planning?.obstacles.map(({ span, message }) => `${span.line}: ${message}`);
+    return ['The profile cannot run as it is.', '', ...(reasons ?? [])].join('\n');
+  });
+}

@@ -1,0 +1,34 @@
+// VS Code reads links in its messages and icons in its labels. Users' text must stay text in both.
+import { window, workspace } from 'vscode';
+
+export function asMessage(text: string): string {
+  return text.replaceAll('](', ']\u200b(');
+}
+
+export function asLabel(text: string): string {
+  return text.replaceAll('$(', '$\u200b(');
+}
+
+export function tell(text: string): void {
+  void window.showInformationMessage(asMessage(text));
+}
+
+export function warn(text: string): void {
+  void window.showWarningMessage(asMessage(text));
+}
+
+/** Shows an error, with a button for each remedy. */
+export function complain(
+  text: string,
+  remedies: Readonly<Record<string, () => unknown>> = {},
+): void {
+  void window
+    .showErrorMessage(asMessage(text), ...Object.keys(remedies))
+    .then((chosen) => (chosen === undefined ? undefined : remedies[chosen]?.()));
+}
+
+/** A profile and a `benchlens.json` can both name programs, and a run writes to disks. */
+export function requireTrust(): void {
+  if (workspace.isTrusted) return;
+  throw new Error('BenchLens runs nothing in a workspace that you have not trusted.');
+}

@@ -1,0 +1,16 @@
+import type { Profiles } from './profiles';
+import type { Records } from './records';
+import type { Problems } from './running/problems';
+import type { Runs } from './running/runs';
+import type { Targets } from './targets/targets';
+import type { Pages } from './views/pages';
+
+/** What the editor knows. Views draw it, and commands change it. */
+export interface Parts {
+  readonly profiles: Profiles;
+  readonly records: Records;
+  readonly targets: Targets;
+  readonly runs: Runs;
+  readonly problems: Problems;
+  readonly pages: Pages;
+}

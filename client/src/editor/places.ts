@@ -1,0 +1,35 @@
+// Translates between the plan's paths and spans, and the editor's URIs and ranges.
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { Range, Uri, workspace } from 'vscode';
+import type { Span } from '../../../server/src/common/span';
+
+/** As the plan names a file. One that is on no disk goes by its URI. */
+export function fileOf(uri: Uri): string {
+  return uri.scheme === 'file' ? uri.fsPath : uri.toString();
+}
+
+export function uriOf(file: string): Uri {
+  return isAbsolute(file) ? Uri.file(file) : Uri.parse(file);
+}
+
+export function rangeOf({ line, column, endLine, endColumn }: Span): Range {
+  return new Range(line - 1, column - 1, endLine - 1, endColumn - 1);
+}
+
+/** Where a profile runs from. One that was never saved acts as a file in the workspace's folder. */
+export function diskPathOf(uri: Uri): string | undefined {
+  if (uri.scheme === 'file') return uri.fsPath;
+  if (uri.scheme !== 'untitled') return undefined;
+  if (isAbsolute(uri.fsPath)) return uri.fsPath;
+  const folder = firstFolder();
+  return folder === undefined ? undefined : join(folder, basename(uri.path));
+}
+
+/** The folder that gets results and a configuration, where none above the profile has them. */
+export function homeOf(path: string): string {
+  return workspace.getWorkspaceFolder(Uri.file(path))?.uri.fsPath ?? dirname(path);
+}
+
+export function firstFolder(): string | undefined {
+  return workspace.workspaceFolders?.find(({ uri }) => uri.scheme === 'file')?.uri.fsPath;
+}

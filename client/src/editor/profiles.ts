@@ -1,0 +1,141 @@
+import { Disposable, EventEmitter, window, workspace } from 'vscode';
+import type { Memento, TextDocument, TextDocumentContentChangeEvent } from 'vscode';
+import type { Place, Plan, Planning } from '../../../server/src/plan';
+import type { LanguageServer } from './languageServer';
+import { fileOf } from './places';
+import { LANGUAGE } from './recognition';
+
+/** Diagnostics come first: planning waits until the typing pauses. */
+const TYPING_PAUSE_MS = 250;
+
+type Variables = Readonly<Record<string, string>>;
+
+export interface Profile {
+  readonly document: TextDocument;
+  /** The latest answer, which may be that the text cannot run. */
+  planning: Planning | undefined;
+  /** The last plan that there was, so that figures and lenses stay while the text is broken. */
+  plan: Plan | undefined;
+  /** That plan's places, moved along with the edits since. */
+  places: readonly Place[];
+}
+
+/** The open profiles, each with its plan. */
+export class Profiles implements Disposable {
+  readonly #server: LanguageServer;
+  readonly #memory: Memento;
+  readonly #open = new Map<TextDocument, Profile>();
+  readonly #outdated = new Set<Profile>();
+  readonly #changed = new EventEmitter<void>();
+  readonly #listeners: Disposable;
+  #timer: NodeJS.Timeout | undefined;
+  readonly onDidChange = this.#changed.event;
+
+  constructor(server: LanguageServer, memory: Memento) {
+    this.#server = server;
+    this.#memory = memory;
+    this.#listeners = Disposable.from(
+      workspace.onDidOpenTextDocument((document) => this.#opened(document)),
+      workspace.onDidCloseTextDocument((document) => this.#open.delete(document)),
+      workspace.onDidChangeTextDocument(({ document, contentChanges }) =>
+        this.#edited(document, contentChanges),
+      ),
+      server.onPlansChanged(() => this.#replan([...this.#open.values()], TYPING_PAUSE_MS)),
+    );
+    for (const document of workspace.textDocuments) this.#opened(document);
+  }
+
+  get(document: TextDocument | undefined): Profile | undefined {
+    return document && this.#open.get(document);
+  }
+
+  get active(): Profile | undefined {
+    return this.get(window.activeTextEditor?.document);
+  }
+
+  /** The profile that speaks for a document: itself if it runs, or else one that includes it. */
+  ownerOf(document: TextDocument): Profile | undefined {
+    const own = this.#open.get(document);
+    if (own?.plan) return own;
+    const file = fileOf(document.uri);
+    const includes = ({ plan }: Profile): boolean =>
+      plan?.sources.some(({ path }) => path === file) ?? false;
+    return [...this.#open.values()].find(includes) ?? own;
+  }
+
+  /** Plans the text as it is at this moment, saved or not. */
+  async plan(document: TextDocument): Promise<Planning> {
+    const { version } = document;
+    const planning = await this.#server.plan(document, this.variablesOf(document));
+    if (!planning) throw new Error(`${document.fileName} is not open as a Vdbench profile.`);
+    const profile = this.#open.get(document);
+    if (profile && document.version === version) {
+      profile.planning = planning;
+      profile.plan = planning.plan ?? profile.plan;
+      profile.places = planning.plan?.places ?? profile.places;
+      this.#changed.fire();
+    }
+    return planning;
+  }
+
+  /** The values that the user has typed in for the variables that `benchlens.json` lacks. */
+  variablesOf({ uri }: TextDocument): Variables {
+    return this.#memory.get(`variables ${uri.toString()}`, {});
+  }
+
+  async setVariables({ uri }: TextDocument, variables: Variables): Promise<void> {
+    await this.#memory.update(`variables ${uri.toString()}`, variables);
+  }
+
+  dispose(): void {
+    clearTimeout(this.#timer);
+    this.#listeners.dispose();
+  }
+
+  #opened(document: TextDocument): void {
+    if (document.languageId !== LANGUAGE) return;
+    const profile = { document, planning: undefined, plan: undefined, places: [] };
+    this.#open.set(document, profile);
+    this.#replan([profile], 0);
+  }
+
+  #edited(document: TextDocument, changes: readonly TextDocumentContentChangeEvent[]): void {
+    const edited = this.#open.get(document);
+    if (!edited || changes.length === 0) return;
+    const file = fileOf(document.uri);
+    for (const profile of this.#open.values()) {
+      for (const change of changes) profile.places = moved(profile.places, file, change);
+    }
+    this.#replan([edited], TYPING_PAUSE_MS);
+  }
+
+  #replan(profiles: readonly Profile[], delayMs: number): void {
+    for (const profile of profiles) this.#outdated.add(profile);
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      // A document that was closed meanwhile has no plan, and a dead server reports itself.
+      for (const { document } of this.#outdated) this.plan(document).catch(() => undefined);
+      this.#outdated.clear();
+    }, delayMs);
+  }
+}
+
+/** Only lines matter to what is shown while the text has no plan. */
+function moved(
+  places: readonly Place[],
+  file: string,
+  { range: { start, end }, text }: TextDocumentContentChangeEvent,
+): readonly Place[] {
+  const added = text.split('\n').length - 1 - (end.line - start.line);
+  if (added === 0) return places;
+  return places.flatMap((place) => {
+    const { span, lastLine } = place;
+    const [line, column] = [span.line - 1, span.column - 1];
+    const isBefore = line < start.line || (line === start.line && column < start.character);
+    const isAfter = line > end.line || (line === end.line && column >= end.character);
+    if (span.file !== file || isBefore) return [place];
+    if (!isAfter) return [];
+    const shifted = { ...span, line: span.line + added, endLine: span.endLine + added };
+    return [{ ...place, span: shifted, lastLine: lastLine + added }];
+  });
+}

@@ -1,0 +1,60 @@
+import { Disposable, languages, Range, workspace, type Memento, type TextDocument } from 'vscode';
+import { looksLikeProfile, SAMPLE_LENGTH } from '../../../server/src/vdbench/detect';
+
+export const LANGUAGE = 'vdbench';
+
+/** What VS Code takes a file for when it has no ending, or `.txt`, `.cfg`, `.conf` or `.ini`. */
+const GUESSES = new Set(['plaintext', 'properties', 'ini']);
+const CHOSEN = 'languageChosen';
+const TYPING_PAUSE_MS = 500;
+
+/** Gives a profile its language by its content, unless the user has chosen another. */
+export function recogniseProfiles(memory: Memento): Disposable {
+  const seen = new WeakMap<TextDocument, string>();
+  const keyOf = ({ uri }: TextDocument): string => `${CHOSEN} ${uri.toString()}`;
+  let timer: NodeJS.Timeout | undefined;
+
+  const consider = (document: TextDocument): void => {
+    if (document.isClosed || memory.get(keyOf(document)) || !isCandidate(document)) return;
+    if (!looksLikeProfile(sampleOf(document)) || isAssociated(document)) return;
+    void languages.setTextDocumentLanguage(document, LANGUAGE);
+  };
+  // A change of language closes a document and opens the same one again.
+  const opened = (document: TextDocument): void => {
+    const before = seen.get(document);
+    seen.set(document, document.languageId);
+    if (before === undefined || before === document.languageId) consider(document);
+    else void memory.update(keyOf(document), GUESSES.has(document.languageId) || undefined);
+  };
+
+  workspace.textDocuments.forEach(opened);
+  return Disposable.from(
+    workspace.onDidOpenTextDocument(opened),
+    workspace.onDidChangeTextDocument(({ document }) => {
+      if (!GUESSES.has(document.languageId)) return;
+      clearTimeout(timer);
+      timer = setTimeout(consider, TYPING_PAUSE_MS, document);
+    }),
+    // The next untitled document gets the same name.
+    workspace.onDidCloseTextDocument((document) => {
+      if (document.isUntitled) void memory.update(keyOf(document), undefined);
+    }),
+    { dispose: () => clearTimeout(timer) },
+  );
+}
+
+function isCandidate({ languageId, uri }: TextDocument): boolean {
+  const isWanted = workspace.getConfiguration('benchlens').get('recogniseProfiles', true);
+  return isWanted && GUESSES.has(languageId) && ['file', 'untitled'].includes(uri.scheme);
+}
+
+function sampleOf(document: TextDocument): string {
+  return document.getText(new Range(document.positionAt(0), document.positionAt(SAMPLE_LENGTH)));
+}
+
+function isAssociated(document: TextDocument): boolean {
+  const associations = workspace.getConfiguration('files', document).get('associations', {});
+  return Object.keys(associations).some(
+    (glob) => languages.match({ pattern: glob.includes('/') ? glob : `**/${glob}` }, document) > 0,
+  );
+}

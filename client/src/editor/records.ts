@@ -1,0 +1,80 @@
+import { dirname } from 'node:path';
+import { Disposable, EventEmitter, window, workspace } from 'vscode';
+import type { Plan } from '../../../server/src/plan';
+import { resultsOf, type RdResult } from '../results/match';
+import { Store, type Stored } from '../results/store';
+import { warn } from './messages';
+import { diskPathOf, homeOf } from './places';
+import type { Profile } from './profiles';
+
+/** The stored results. They are read again when a run ends, here or anywhere else. */
+export class Records implements Disposable {
+  readonly #stores = new Map<string, Store>();
+  readonly #listings = new Map<Store, readonly Stored[]>();
+  readonly #reported = new Set<string>();
+  readonly #changed = new EventEmitter<void>();
+  readonly #listeners: Disposable;
+  #matches = new WeakMap<Plan, { target: string | undefined; results: readonly RdResult[] }>();
+  readonly onDidChange = this.#changed.event;
+
+  constructor() {
+    const files = workspace.createFileSystemWatcher('**/.benchlens/results/*/result.json');
+    const folders = workspace.createFileSystemWatcher('**/.benchlens{,/results,/results/*}');
+    const refresh = (): void => this.refresh();
+    this.#listeners = Disposable.from(
+      files,
+      folders,
+      files.onDidCreate(refresh),
+      files.onDidChange(refresh),
+      folders.onDidDelete(refresh),
+      // Results outside the workspace are not watched.
+      window.onDidChangeWindowState(({ focused }) => focused && refresh()),
+    );
+  }
+
+  storeFor(path: string): Store {
+    const root = Store.rootFor(dirname(path), homeOf(path));
+    const store = this.#stores.get(root) ?? new Store(root);
+    this.#stores.set(root, store);
+    return store;
+  }
+
+  resultsFor({ document, plan }: Profile, target: string | undefined): readonly RdResult[] {
+    const path = diskPathOf(document.uri);
+    if (!plan || path === undefined) return [];
+    const known = this.#matches.get(plan);
+    if (known && known.target === target) return known.results;
+    const store = this.storeFor(path);
+    const results = resultsOf(plan, this.#list(store), { profile: store.nameOf(path), target });
+    this.#matches.set(plan, { target, results });
+    return results;
+  }
+
+  latestOf(path: string): Stored | undefined {
+    const store = this.storeFor(path);
+    const name = store.nameOf(path);
+    return this.#list(store).find(({ profile }) => profile === name);
+  }
+
+  refresh(): void {
+    this.#listings.clear();
+    this.#matches = new WeakMap();
+    this.#changed.fire();
+  }
+
+  dispose(): void {
+    this.#listeners.dispose();
+  }
+
+  #list(store: Store): readonly Stored[] {
+    const known = this.#listings.get(store);
+    if (known) return known;
+    const { records, complaints } = store.list();
+    const [first, ...others] = complaints.filter((complaint) => !this.#reported.has(complaint));
+    const rest = others.length > 0 ? ` So it is with ${others.length} more.` : '';
+    if (first !== undefined) warn(`${first} It is left alone.${rest}`);
+    for (const complaint of complaints) this.#reported.add(complaint);
+    this.#listings.set(store, records);
+    return records;
+  }
+}

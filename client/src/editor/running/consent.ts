@@ -1,0 +1,48 @@
+import { window } from 'vscode';
+import { counted } from '../../../../server/src/common/words';
+import { allKnown, forget } from '../../run/consent/memory';
+import type { Answer, Question } from '../../run/consent/questions';
+import { asLabel, asMessage, tell } from '../messages';
+
+const BUTTONS = {
+  file: { once: 'Overwrite', remember: 'Always for This Data' },
+  device: { once: 'This Time…', remember: 'Always for This Device…' },
+  commands: { once: 'Execute', remember: '' },
+} as const;
+
+export async function askForConsent(question: Question): Promise<Answer> {
+  const { kind, title, details, typedName, canBeRemembered } = question;
+  const { once, remember } = BUTTONS[kind];
+  const buttons = canBeRemembered ? [once, remember] : [once];
+  const options = { modal: true, detail: details.join('\n') };
+  const chosen = await window.showWarningMessage(title, options, ...buttons);
+  if (chosen === undefined) return 'no';
+  if (typedName !== undefined && !(await isTyped(typedName, question))) return 'no';
+  return chosen === once ? 'once' : 'remember';
+}
+
+export async function forgetConsent(): Promise<void> {
+  const choices = allKnown('consented').map((known) => ({
+    label: asLabel(known.path),
+    description: asLabel(known.address.name),
+    picked: true,
+    known,
+  }));
+  if (choices.length === 0) return tell('BenchLens remembers no consent.');
+  const options = { title: 'Ask again before writing to', canPickMany: true } as const;
+  const chosen = await window.showQuickPick(choices, options);
+  if (!chosen) return;
+  for (const { known } of chosen) forget(known);
+  tell(`${counted(chosen.length, 'consent')} forgotten.`);
+}
+
+async function isTyped(name: string, { title, details }: Question): Promise<boolean> {
+  const typed = await window.showInputBox({
+    title,
+    prompt: asMessage(`${details.join(' · ')}. Type ${name} to go on.`),
+    ignoreFocusOut: true,
+    validateInput: (text) =>
+      text === '' || text.trim() === name ? undefined : asMessage(`Type ${name} to go on.`),
+  });
+  return typed?.trim() === name;
+}

@@ -1,0 +1,92 @@
+import { basename } from 'node:path';
+import { ProgressLocation, window } from 'vscode';
+import type { Request } from '../../results/record';
+import type { Stored } from '../../results/store';
+import type { ActiveRun } from '../../run/active';
+import { jobOf } from '../../run/job';
+import { problemsOf } from '../../run/problems';
+import { isResumable, pointsSoFar } from '../../run/resume';
+import { startRun, type Order } from '../../run/start';
+import { targetAt } from '../../run/targets';
+import { asMessage, requireTrust, warn } from '../messages';
+import type { Parts } from '../parts';
+import { diskPathOf } from '../places';
+import type { Profile } from '../profiles';
+import { askForConsent } from './consent';
+import { planOrAsk } from './variables';
+
+/** Runs the text as it is shown, and gives the record. Absent where the user backed out. */
+export async function runProfile(
+  { profiles, records, targets, runs, problems }: Parts,
+  profile: Profile,
+  request: Request,
+  earlier?: Stored,
+): Promise<Stored | undefined> {
+  requireTrust();
+  const path = diskPathOf(profile.document.uri);
+  if (path === undefined) throw new Error('Save the profile in a folder on a disk first.');
+  problems.clear();
+  const plan = await planOrAsk(profiles, profile);
+  if (!plan) return undefined;
+  const store = records.storeFor(path);
+  const job = jobOf({ ...plan, file: path }, request, earlier && pointsSoFar(earlier, store));
+  const address = await targets.addressFor(path, earlier?.target);
+
+  const order = async (): Promise<Order> => ({
+    job,
+    store,
+    target: targetAt(address),
+    probe: await targets.probe(address),
+    engine: earlier?.engine,
+    label: earlier?.label,
+    resumes: earlier?.id,
+  });
+  const active = await start(basename(path), address.name, order).catch((error: unknown) => {
+    // The remedy may be to install something, which the next click must find.
+    targets.forget(address);
+    throw error;
+  });
+  return active && runs.watch(active);
+}
+
+/** Runs the points that the profile's last run lacks, on the same target and engine. */
+export async function resumeProfile(parts: Parts, profile: Profile): Promise<Stored | undefined> {
+  const path = diskPathOf(profile.document.uri);
+  const latest = path === undefined ? undefined : parts.records.latestOf(path);
+  if (!latest || !isResumable(latest)) {
+    throw new Error('The last run of this profile did not stop early, so nothing is to resume.');
+  }
+  return runProfile(parts, profile, latest.request, latest);
+}
+
+async function start(
+  profile: string,
+  target: string,
+  order: () => Promise<Order>,
+): Promise<ActiveRun | undefined> {
+  const options = {
+    location: ProgressLocation.Notification,
+    title: asMessage(profile),
+    cancellable: true,
+  };
+  return window.withProgress(options, async (progress, token) => {
+    const leaving = new AbortController();
+    token.onCancellationRequested(() => leaving.abort());
+    const show = (message: string): void => progress.report({ message: asMessage(message) });
+    show(`checking ${target}`);
+    try {
+      const active = await startRun(await order(), {
+        signal: leaving.signal,
+        ask: askForConsent,
+        warn,
+        queued: () => show(`waiting for another run on ${target} to end`),
+      });
+      if (leaving.signal.aborted) await targetAt(active.address).cancel(active.run);
+      return active;
+    } catch (error) {
+      const wasDeclined = problemsOf(error).some(({ code }) => code === 'no-consent');
+      if (error === leaving.signal.reason || wasDeclined) return undefined;
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,53 @@
+import { Diagnostic, Disposable, languages, window, workspace } from 'vscode';
+import { groupedBy } from '../../../../server/src/common/lists';
+import type { Problem } from '../../results/record';
+import { complain } from '../messages';
+import { rangeOf, uriOf } from '../places';
+
+/** Why the last run was refused or failed, on the lines that caused it, until they are edited. */
+export class Problems implements Disposable {
+  readonly #diagnostics = languages.createDiagnosticCollection('benchlens-run');
+  readonly #listeners = Disposable.from(
+    workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      if (contentChanges.length > 0) this.#diagnostics.delete(document.uri);
+    }),
+    workspace.onDidCloseTextDocument(({ uri }) => this.#diagnostics.delete(uri)),
+  );
+
+  show(
+    outcome: string,
+    problems: readonly Problem[],
+    remedies: Readonly<Record<string, () => unknown>> = {},
+  ): void {
+    this.clear();
+    const placed = problems.flatMap(({ span, ...rest }) => (span ? [{ span, ...rest }] : []));
+    for (const [file, own] of groupedBy(placed, ({ span }) => span.file)) {
+      const uri = uriOf(file);
+      const shown = new Set(languages.getDiagnostics(uri).map(({ message }) => message));
+      const diagnostics = own
+        .filter(({ message }) => !shown.has(message))
+        .map(({ code, message, span }) =>
+          Object.assign(new Diagnostic(rangeOf(span), message), { code, source: 'benchlens run' }),
+        );
+      this.#diagnostics.set(uri, diagnostics);
+    }
+
+    const [first] = problems;
+    const span = first?.span;
+    const reveal = span && {
+      [`Go to Line ${span.line}`]: () =>
+        window.showTextDocument(uriOf(span.file), { selection: rangeOf(span) }),
+    };
+    const more = problems.length > 1 ? `(And ${problems.length - 1} more.)` : '';
+    complain([outcome, first?.message, more].filter(Boolean).join(' '), { ...reveal, ...remedies });
+  }
+
+  clear(): void {
+    this.#diagnostics.clear();
+  }
+
+  dispose(): void {
+    this.#listeners.dispose();
+    this.#diagnostics.dispose();
+  }
+}

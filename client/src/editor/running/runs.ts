@@ -1,0 +1,161 @@
+import { basename, join } from 'node:path';
+import { commands, EventEmitter, ProgressLocation, Uri, window, workspace } from 'vscode';
+import type { Disposable } from 'vscode';
+import { reasonOf } from '../../../../server/src/common/errors';
+import { waitingSeconds } from '../../report/planText';
+import { progressText, secondsLeft } from '../../report/recordText';
+import { Store, type Stored } from '../../results/store';
+import { attachableRuns, type ActiveRun } from '../../run/active';
+import type { Live } from '../../run/collector';
+import { abandon, follow, type Update } from '../../run/follow';
+import { isWorthResuming } from '../../run/resume';
+import { targetAt } from '../../run/targets';
+import { asLabel, asMessage, complain, tell } from '../messages';
+import { diskPathOf } from '../places';
+import type { Records } from '../records';
+import type { Problems } from './problems';
+
+const POLL_MS = 1000;
+
+export interface Going {
+  readonly active: ActiveRun;
+  live: Live | undefined;
+}
+
+/** The runs that this window follows: its own, and any other of a profile that it has. */
+export class Runs implements Disposable {
+  readonly #records: Records;
+  readonly #problems: Problems;
+  readonly #going = new Map<string, Going>();
+  readonly #endings = new Map<string, Promise<Stored | undefined>>();
+  /** Runs that could not be followed, so that the same error is not shown each second. */
+  readonly #failed = new Set<string>();
+  readonly #closing = new AbortController();
+  readonly #changed = new EventEmitter<void>();
+  readonly #poll = setInterval(() => this.#attachToOthers(), POLL_MS);
+  readonly onDidChange = this.#changed.event;
+
+  constructor(records: Records, problems: Problems) {
+    this.#records = records;
+    this.#problems = problems;
+    this.#attachToOthers();
+  }
+
+  of(path: string | undefined): Going[] {
+    return [...this.#going.values()].filter(({ active }) => profileOf(active) === path);
+  }
+
+  watch(active: ActiveRun): Promise<Stored | undefined> {
+    const ending = this.#endings.get(active.run.id) ?? this.#follow(active);
+    this.#endings.set(active.run.id, ending);
+    return ending;
+  }
+
+  async cancel(id: string | undefined): Promise<void> {
+    const choices = [...this.#going.values()]
+      .filter(({ active }) => id === undefined || active.run.id === id)
+      .map(({ active }) => ({
+        label: asLabel(`${active.record.profile} on ${active.record.target}`),
+        active,
+      }));
+    if (choices.length === 0) return tell('No run is going.');
+    const chosen =
+      choices.length === 1
+        ? choices[0]
+        : await window.showQuickPick(choices, { title: 'Cancel which run?' });
+    if (!chosen) return;
+    const { active } = chosen;
+    try {
+      await targetAt(active.address).cancel(active.run);
+    } catch (error) {
+      complain(`The run could not be cancelled, and may go on. ${reasonOf(error)}`, {
+        'Try Again': () => this.cancel(active.run.id),
+        'Give the Run Up': () => abandon(active),
+      });
+    }
+  }
+
+  dispose(): void {
+    clearInterval(this.#poll);
+    this.#closing.abort();
+  }
+
+  #attachToOthers(): void {
+    if (!workspace.isTrusted) return;
+    for (const active of attachableRuns([...this.#endings.keys(), ...this.#failed])) {
+      if (isInThisWindow(profileOf(active))) void this.watch(active);
+    }
+  }
+
+  async #follow(active: ActiveRun): Promise<Stored | undefined> {
+    const { id } = active.run;
+    const going: Going = { active, live: undefined };
+    this.#going.set(id, going);
+    this.#noteChange();
+    try {
+      const record = await this.#followWithProgress(going);
+      if (record) this.#announce(record, active);
+      return record;
+    } catch (error) {
+      if (this.#closing.signal.aborted) return undefined;
+      this.#failed.add(id);
+      complain(`The run goes on, but cannot be followed: ${reasonOf(error)}.`, {
+        'Try Again': () => this.#failed.delete(id),
+      });
+      return undefined;
+    } finally {
+      this.#going.delete(id);
+      this.#endings.delete(id);
+      this.#records.refresh();
+      this.#noteChange();
+    }
+  }
+
+  async #followWithProgress(going: Going): Promise<Stored | undefined> {
+    const { setup, run, record } = going.active;
+    const title = asMessage(basename(record.profile));
+    const options = { location: ProgressLocation.Notification, title, cancellable: true };
+    return window.withProgress(options, (progress, token) => {
+      token.onCancellationRequested(() => void this.cancel(run.id));
+      const total = waitingSeconds(setup.job.runs) || 1;
+      let shownPct = 0;
+      return follow(going.active, this.#closing.signal, ({ live, outage }: Update) => {
+        going.live = outage === undefined ? live : undefined;
+        this.#changed.fire();
+        if (outage !== undefined) {
+          progress.report({ message: asMessage(`it goes on, but cannot be heard. ${outage}`) });
+        } else if (live) {
+          const pct = Math.max(shownPct, 100 - (100 * secondsLeft(setup, live)) / total);
+          const message = asMessage(progressText(setup, live));
+          progress.report({ message, increment: pct - shownPct });
+          shownPct = pct;
+        }
+      });
+    });
+  }
+
+  #announce(record: Stored, active: ActiveRun): void {
+    if (record.status !== 'failed' && record.status !== 'interrupted') return;
+    const profile = Uri.file(profileOf(active));
+    const log = Uri.file(join(new Store(active.storeRoot).folderOf(record.id), 'engine.log'));
+    const resume = (): unknown => commands.executeCommand('benchlens.resume', profile);
+    this.#problems.show(record.status === 'failed' ? 'The run failed.' : '', record.problems, {
+      ...(isWorthResuming(record) ? { Resume: resume } : {}),
+      'Show Log': () => window.showTextDocument(log),
+    });
+  }
+
+  #noteChange(): void {
+    void commands.executeCommand('setContext', 'benchlens.isRunning', this.#going.size > 0);
+    this.#changed.fire();
+  }
+}
+
+function profileOf({ setup }: ActiveRun): string {
+  return setup.job.plan.file;
+}
+
+function isInThisWindow(path: string): boolean {
+  const isOpen = workspace.textDocuments.some(({ uri }) => diskPathOf(uri) === path);
+  return isOpen || workspace.getWorkspaceFolder(Uri.file(path)) !== undefined;
+}

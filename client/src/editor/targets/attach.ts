@@ -1,0 +1,154 @@
+import { join } from 'node:path';
+import { commands, ProgressLocation, QuickPickItemKind, window, type QuickPickItem } from 'vscode';
+import { reasonOf } from '../../../../server/src/common/errors';
+import type { Configured } from '../../../../server/src/files/configuration';
+import type { TargetSettings } from '../../../../server/src/files/configurationSchema';
+import { engineTitle } from '../../report/figures';
+import { engineStates, probeText } from '../../report/probeText';
+import { addressOf, LOCAL, targetsIn } from '../../run/targets';
+import { sshHosts } from '../../run/targets/sshHosts';
+import type { Probe, TargetAddress } from '../../run/targets/target';
+import { asLabel, asMessage } from '../messages';
+import type { Parts } from '../parts';
+import { diskPathOf, firstFolder, homeOf } from '../places';
+import { configure, type Change } from './configure';
+
+interface Choice extends QuickPickItem {
+  readonly act?: () => unknown;
+}
+
+interface Scene {
+  readonly configured: Configured;
+  readonly change: (changes: readonly Change[]) => Promise<void>;
+}
+
+/** Offers the hosts of the user's SSH configuration. One is written down once it has answered. */
+export async function attachTarget(parts: Parts): Promise<void> {
+  const scene = await sceneOf(parts);
+  const known = targetsIn(scene.configured);
+  const attach = async (wanted: string, settings: TargetSettings): Promise<void> => {
+    const same = [...known].find(([, other]) => routeOf(other) === routeOf(settings));
+    const name = same?.[0] ?? freeName(wanted, known);
+    const { home } = addressOf(scene.configured, LOCAL);
+    await describe(parts, { name, settings: same?.[1] ?? settings, home });
+    const added = same ? [] : [{ at: ['targets', name], value: settings }];
+    await scene.change([...added, { at: ['defaultTarget'], value: name }]);
+  };
+  const anotherHost = async (): Promise<void> => {
+    const host = await askFor('The host, as you would give it to ssh', 'user@lab1');
+    if (host) await attach(host.replace(/^.*@/, ''), { kind: 'ssh', host });
+  };
+  const prefix = async (): Promise<void> => {
+    const line = await askFor('The command that comes before "sh"', 'kubectl exec -i bench-0 --');
+    const command = [...(line ?? '').matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
+      ([word, doubled, single]) => doubled ?? single ?? word,
+    );
+    const name = command.findLast((word) => !word.startsWith('-'));
+    if (name !== undefined) await attach(name, { kind: 'exec', command });
+  };
+  await choose('Attach which target?', [
+    ...sshHosts().map(({ alias, hostName }) => ({
+      label: `$(remote) ${asLabel(alias)}`,
+      description: asLabel(hostName ?? ''),
+      act: () => attach(alias, { kind: 'ssh', host: alias }),
+    })),
+    { label: '', kind: QuickPickItemKind.Separator },
+    { label: '$(add) Another SSH Host…', act: anotherHost },
+    { label: '$(terminal) A Container or Other Command…', act: prefix },
+  ]);
+}
+
+export async function switchTarget(parts: Parts): Promise<void> {
+  const { configured, change } = await sceneOf(parts);
+  const attached = configured.configuration.defaultTarget ?? LOCAL;
+  const command = (label: string, id: string): Choice => ({
+    label,
+    act: () => commands.executeCommand(`benchlens.${id}`),
+  });
+  await choose('Run profiles on', [
+    ...[...targetsIn(configured)].map(([name, settings]) => ({
+      label: `$(${name === attached ? 'check' : 'blank'}) ${asLabel(name)}`,
+      description: asLabel(routeOf(settings)),
+      act: () => name !== attached && change([{ at: ['defaultTarget'], value: name }]),
+    })),
+    { label: '', kind: QuickPickItemKind.Separator },
+    command('$(add) Attach Target…', 'attachTarget'),
+    command('$(gear) Choose Engine…', 'chooseEngine'),
+    command('$(info) Describe Target', 'describeTarget'),
+  ]);
+}
+
+export async function chooseEngine(parts: Parts): Promise<void> {
+  const { configured, change } = await sceneOf(parts);
+  const address = addressOf(configured);
+  const { name, settings } = address;
+  const choice = (engine: string, detail: string): Choice => ({
+    label: `$(${engine === (settings.engine ?? 'auto') ? 'check' : 'blank'}) ${engineTitle(engine)}`,
+    description: asLabel(detail),
+    act: () =>
+      change([
+        { at: ['targets', name, 'kind'], value: settings.kind },
+        { at: ['targets', name, 'engine'], value: engine === 'auto' ? undefined : engine },
+      ]),
+  });
+  await choose(`The engine on ${name}`, [
+    choice('auto', 'the first that is there and can do the whole profile'),
+    ...engineStates(await probeAgain(parts, address)).map((engine) =>
+      choice(engine.name, engine.version ?? engine.problem ?? ''),
+    ),
+  ]);
+}
+
+export async function describeTarget(parts: Parts): Promise<void> {
+  await describe(parts, addressOf((await sceneOf(parts)).configured));
+}
+
+async function describe(parts: Parts, address: TargetAddress): Promise<void> {
+  const text = probeText(address.name, await probeAgain(parts, address));
+  await parts.pages.show(`Target ${address.name}`, '', () => text);
+}
+
+async function probeAgain({ targets }: Parts, address: TargetAddress): Promise<Probe> {
+  const title = asMessage(`Looking at ${address.name}`);
+  targets.forget(address);
+  try {
+    return await window.withProgress({ location: ProgressLocation.Notification, title }, () =>
+      targets.probe(address),
+    );
+  } catch (error) {
+    // It is no refused run, and so is shown as a plain error.
+    throw new Error(reasonOf(error), { cause: error });
+  }
+}
+
+async function sceneOf({ targets }: Parts): Promise<Scene> {
+  const uri = window.activeTextEditor?.document.uri;
+  const folder = firstFolder();
+  const path = (uri && diskPathOf(uri)) ?? (folder && join(folder, 'profile'));
+  if (!path) throw new Error('Open a folder or a saved profile first: benchlens.json goes there.');
+  const configured = await targets.configuredFor(path);
+  const change = async (changes: readonly Change[]): Promise<void> => {
+    await configure(configured, homeOf(path), changes);
+    targets.refresh();
+  };
+  return { configured, change };
+}
+
+async function choose(title: string, choices: readonly Choice[]): Promise<void> {
+  await (await window.showQuickPick(choices, { title }))?.act?.();
+}
+
+async function askFor(title: string, placeHolder: string): Promise<string | undefined> {
+  return (await window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim();
+}
+
+function routeOf(settings: TargetSettings): string {
+  if (settings.kind === 'local') return 'this machine';
+  return settings.kind === 'ssh' ? `ssh ${settings.host}` : settings.command.join(' ');
+}
+
+function freeName(wanted: string, taken: ReadonlyMap<string, unknown>): string {
+  let name = wanted;
+  for (let number = 2; taken.has(name); number++) name = `${wanted}-${number}`;
+  return name;
+}

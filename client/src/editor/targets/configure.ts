@@ -1,0 +1,34 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { applyEdits, modify } from 'jsonc-parser';
+import { Range, Uri, workspace, WorkspaceEdit } from 'vscode';
+import { CONFIGURATION_FILE, type Configured } from '../../../../server/src/files/configuration';
+
+export interface Change {
+  readonly at: readonly string[];
+  readonly value: unknown;
+}
+
+/** Changes `benchlens.json` through the editor, which keeps its comments, layout and encoding. */
+export async function configure(
+  { path }: Configured,
+  home: string,
+  changes: readonly Change[],
+): Promise<void> {
+  const file = path ?? join(home, CONFIGURATION_FILE);
+  if (!existsSync(file)) writeFileSync(file, '{}\n', { flag: 'wx' });
+  const document = await workspace.openTextDocument(Uri.file(file));
+  if (document.isDirty) throw new Error(`${file} has unsaved changes. Save it first.`);
+
+  const formattingOptions = { insertSpaces: true, tabSize: 2 };
+  const text = changes.reduce(
+    (before, { at, value }) =>
+      applyEdits(before, modify(before, [...at], value, { formattingOptions })),
+    document.getText(),
+  );
+  if (text === document.getText()) return;
+  const edit = new WorkspaceEdit();
+  edit.replace(document.uri, new Range(0, 0, document.lineCount, 0), text);
+  const isSaved = (await workspace.applyEdit(edit)) && (await document.save());
+  if (!isSaved) throw new Error(`${file} could not be saved.`);
+}

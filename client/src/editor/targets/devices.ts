@@ -1,0 +1,48 @@
+import { CompletionItem, CompletionItemKind, languages, Range, type Disposable } from 'vscode';
+import { sizeText } from '../../../../server/src/common/words';
+import { useText } from '../../report/probeText';
+import type { Device } from '../../run/targets/target';
+import type { Parts } from '../parts';
+import { diskPathOf } from '../places';
+import { LANGUAGE } from '../recognition';
+
+const BEFORE_CURSOR = /^\s*(?![#*/])(?:\S*,)?lun?=([^\s,"]*)$/i;
+const AFTER_CURSOR = /^[^\s,"]*/;
+
+/** Completes `lun=` from the block devices of the attached target. */
+export function completeDevices({ targets }: Parts): Disposable {
+  return languages.registerCompletionItemProvider(
+    LANGUAGE,
+    {
+      provideCompletionItems(document, position) {
+        const { text } = document.lineAt(position);
+        const typed = BEFORE_CURSOR.exec(text.slice(0, position.character))?.[1];
+        const { probe, address } = targets.attachedTo(diskPathOf(document.uri)) ?? {};
+        if (typed === undefined || !probe || !address) return undefined;
+        const rest = AFTER_CURSOR.exec(text.slice(position.character))?.[0] ?? '';
+        const range = new Range(
+          position.translate(0, -typed.length),
+          position.translate(0, rest.length),
+        );
+        return probe.devices.map((device) => itemFor(device, address.name, range));
+      },
+    },
+    '=',
+    '/',
+  );
+}
+
+function itemFor(device: Device, target: string, range: Range): CompletionItem {
+  const { path, size, model, serial, uses } = device;
+  const isFree = uses.length === 0;
+  const label = {
+    label: path,
+    detail: `  ${sizeText(size)} · ${isFree ? 'not in use' : 'IN USE'}`,
+    description: model ?? '',
+  };
+  const item = new CompletionItem(label, CompletionItemKind.File);
+  item.range = range;
+  item.sortText = `${isFree ? 0 : 1}${path}`;
+  item.documentation = `On ${target}, with serial ${serial ?? 'none'}, ${useText(device)}.`;
+  return item;
+}

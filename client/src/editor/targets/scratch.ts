@@ -1,0 +1,33 @@
+import { ProgressLocation, window } from 'vscode';
+import { counted, sizeText } from '../../../../server/src/common/words';
+import { listScratch, removeScratch } from '../../run/scratch';
+import { asLabel, complain, requireTrust, tell } from '../messages';
+
+/** Lists what BenchLens has created on all targets, and deletes what the user picks of it. */
+export async function removeScratchData(): Promise<void> {
+  requireTrust();
+  const looking = { location: ProgressLocation.Notification, title: 'Looking for scratch data' };
+  const choices = (await window.withProgress(looking, listScratch)).map(
+    ({ known, size, obstacle }) => ({
+      label: asLabel(known.path),
+      description: asLabel(`${size === undefined ? '' : sizeText(size)} on ${known.address.name}`),
+      detail: obstacle === undefined ? '' : asLabel(`It will be kept: ${obstacle}`),
+      known,
+    }),
+  );
+  if (choices.length === 0) return tell('BenchLens has no scratch data.');
+  const options = { title: 'Delete which scratch data?', canPickMany: true } as const;
+  const chosen = (await window.showQuickPick(choices, options)) ?? [];
+  if (chosen.length === 0) return;
+  const detail = chosen.map(({ known }) => `${known.address.name}: ${known.path}`).join('\n');
+  const question = `Delete ${counted(chosen.length, 'item')}?`;
+  if (!(await window.showWarningMessage(question, { modal: true, detail }, 'Delete'))) return;
+
+  let removed = 0;
+  for (const { known } of chosen) {
+    const obstacle = await removeScratch(known);
+    if (obstacle === undefined) removed++;
+    else complain(`${known.path} was kept: ${obstacle}.`);
+  }
+  if (removed > 0) tell(`${counted(removed, 'item')} deleted.`);
+}

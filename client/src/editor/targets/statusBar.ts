@@ -1,0 +1,61 @@
+import { Disposable, StatusBarAlignment, window, workspace, type Event } from 'vscode';
+import { reasonOf } from '../../../../server/src/common/errors';
+import { engineTitle } from '../../report/figures';
+import { chooseEngine, installedEngines } from '../../run/engines';
+import { jobOf } from '../../run/job';
+import { asLabel } from '../messages';
+import type { Parts } from '../parts';
+import { diskPathOf } from '../places';
+import type { Profile } from '../profiles';
+import type { Attachment } from './targets';
+
+interface Status {
+  readonly text: string;
+  readonly problem?: string | undefined;
+}
+
+/** The attached target and the engine that would run the active profile. */
+export function showStatus(parts: Parts, onChange: Event<void>): Disposable {
+  const item = window.createStatusBarItem('benchlens.target', StatusBarAlignment.Left);
+  item.name = 'BenchLens Target';
+  const draw = (): void => {
+    const profile = parts.profiles.active;
+    if (!profile) return item.hide();
+    const { text, problem } = statusOf(parts, profile);
+    item.text = `$(${problem === undefined ? 'server' : 'warning'}) ${text}`;
+    item.tooltip = problem ?? 'Where profiles run, and what does the I/O. Click to switch.';
+    item.command = workspace.isTrusted ? 'benchlens.switchTarget' : 'workbench.trust.manage';
+    item.show();
+  };
+  return Disposable.from(item, onChange(draw));
+}
+
+/** "lab1 · Vdbench 5.04.07". */
+export function attachmentText(parts: Parts, profile: Profile): string {
+  return statusOf(parts, profile).text;
+}
+
+function statusOf({ targets }: Parts, profile: Profile): Status {
+  if (!workspace.isTrusted) {
+    return { text: 'nothing runs', problem: 'This workspace is not trusted.' };
+  }
+  const attachment = targets.attachedTo(diskPathOf(profile.document.uri));
+  if (!attachment) return { text: 'no target', problem: 'Save the profile to run it.' };
+  const { text, problem } = engineStatus(attachment, profile);
+  return { text: asLabel(`${attachment.address?.name ?? 'target'} · ${text}`), problem };
+}
+
+function engineStatus({ address, probe, problem }: Attachment, { plan }: Profile): Status {
+  if (problem !== undefined) return { text: 'not available', problem };
+  if (!address || !probe) return { text: 'looking…' };
+  const wanted = address.settings.engine ?? 'auto';
+  try {
+    const choice = plan
+      ? chooseEngine(wanted, jobOf(plan, {}), probe)
+      : installedEngines(probe).find(({ engine }) => wanted === 'auto' || wanted === engine.name);
+    if (!choice) return { text: 'no engine', problem: 'The target lacks the engine.' };
+    return { text: `${engineTitle(choice.engine.name)} ${choice.version}` };
+  } catch (error) {
+    return { text: 'no engine for all of this', problem: reasonOf(error) };
+  }
+}

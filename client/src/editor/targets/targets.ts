@@ -1,0 +1,115 @@
+import { Disposable, EventEmitter, window, workspace } from 'vscode';
+import { reasonOf } from '../../../../server/src/common/errors';
+import { CONFIGURATION_FILE, configurationFor } from '../../../../server/src/files/configuration';
+import type { Configured } from '../../../../server/src/files/configuration';
+import { disk } from '../../../../server/src/files/disk';
+import { addressOf, probeOf, targetAt } from '../../run/targets';
+import type { Probe, TargetAddress } from '../../run/targets/target';
+import { requireTrust } from '../messages';
+import { firstFolder } from '../places';
+
+/** As much as is known so far of the target that a profile would run on. */
+export interface Attachment {
+  readonly address?: TargetAddress;
+  readonly probe?: Probe;
+  readonly problem?: string;
+}
+
+/** The attached targets. Each is probed once, and again only when that is asked for or has failed. */
+export class Targets implements Disposable {
+  readonly #attachments = new Map<string, Attachment>();
+  readonly #probes = new Map<string, Promise<Probe>>();
+  readonly #changed = new EventEmitter<void>();
+  readonly #listeners: Disposable;
+  readonly onDidChange = this.#changed.event;
+
+  constructor() {
+    const watcher = workspace.createFileSystemWatcher(`**/${CONFIGURATION_FILE}`);
+    const refresh = (): void => this.refresh();
+    this.#listeners = Disposable.from(
+      watcher,
+      watcher.onDidCreate(refresh),
+      watcher.onDidChange(refresh),
+      watcher.onDidDelete(refresh),
+      // A configuration outside the workspace is not watched.
+      workspace.onDidSaveTextDocument(({ uri }) => {
+        if (uri.path.endsWith(CONFIGURATION_FILE)) refresh();
+      }),
+      window.onDidChangeWindowState(({ focused }) => focused && refresh()),
+    );
+  }
+
+  /** Answers at once, and finds out the rest in the background. */
+  attachedTo(path: string | undefined): Attachment | undefined {
+    if (path === undefined || !workspace.isTrusted) return undefined;
+    if (!this.#attachments.has(path)) {
+      this.#attachments.set(path, {});
+      void this.#look(path);
+    }
+    return this.#attachments.get(path);
+  }
+
+  async configuredFor(path: string): Promise<Configured> {
+    requireTrust();
+    const configured = await configurationFor(path, disk);
+    if (configured.problem !== undefined) throw new Error(configured.problem);
+    return configured;
+  }
+
+  /** Reads the configuration afresh, so that a run never goes to a target of a moment ago. */
+  async addressFor(path: string, name?: string): Promise<TargetAddress> {
+    return addressOf(await this.configuredFor(path), name);
+  }
+
+  /** Tries again where the last probe failed. */
+  async probe(address: TargetAddress): Promise<Probe> {
+    const known = await this.#probes.get(keyOf(address))?.catch(() => undefined);
+    if (known) return known;
+    this.forget(address);
+    return this.#probeOnce(address);
+  }
+
+  forget(address: TargetAddress): void {
+    this.#probes.delete(keyOf(address));
+    this.refresh();
+  }
+
+  refresh(): void {
+    for (const path of this.#attachments.keys()) void this.#look(path);
+  }
+
+  dispose(): void {
+    this.#listeners.dispose();
+  }
+
+  async #look(path: string): Promise<void> {
+    const learn = (attachment: Attachment): void => {
+      this.#attachments.set(path, attachment);
+      this.#changed.fire();
+    };
+    const isStill = (address: TargetAddress): boolean =>
+      keyOf(this.#attachments.get(path)?.address) === keyOf(address);
+    let address: TargetAddress;
+    try {
+      address = await this.addressFor(path);
+    } catch (error) {
+      return learn({ problem: reasonOf(error) });
+    }
+    if (!isStill(address)) learn({ address });
+    const found = await this.#probeOnce(address).then(
+      (probe) => ({ probe }),
+      (error: unknown) => ({ problem: reasonOf(error) }),
+    );
+    if (isStill(address)) learn({ address, ...found });
+  }
+
+  #probeOnce(address: TargetAddress): Promise<Probe> {
+    const probe = this.#probes.get(keyOf(address)) ?? probeOf(targetAt(address), firstFolder());
+    this.#probes.set(keyOf(address), probe);
+    return probe;
+  }
+}
+
+function keyOf(address: TargetAddress | undefined): string {
+  return JSON.stringify(address ?? {});
+}

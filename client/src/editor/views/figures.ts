@@ -1,0 +1,73 @@
+import { Disposable, ThemeColor, window } from 'vscode';
+import type { Event, TextDocument, TextEditor, TextEditorDecorationType } from 'vscode';
+import { groupedBy } from '../../../../server/src/common/lists';
+import type { Place } from '../../../../server/src/plan';
+import { liveInline, rdInline, workloadInline } from '../../report/inline';
+import type { Parts } from '../parts';
+import { diskPathOf, fileOf } from '../places';
+
+type Look = 'current' | 'stale' | 'live';
+
+interface Figure {
+  readonly line: number;
+  readonly look: Look;
+  readonly text: string;
+}
+
+/** Writes the results after the rd and wd lines, and live figures while an rd runs. */
+export function showFigures(parts: Parts, onChange: Event<void>): Disposable {
+  const types: readonly (readonly [Look, TextEditorDecorationType])[] = [
+    ['current', decorationType('benchlens.result')],
+    ['stale', decorationType('benchlens.staleResult', 'italic')],
+    ['live', decorationType('benchlens.liveResult')],
+  ];
+  const draw = (editor: TextEditor): void => {
+    const { document } = editor;
+    const figures = figuresIn(document, parts).filter(({ line }) => line < document.lineCount);
+    for (const [look, type] of types) {
+      const ofLook = figures.filter((figure) => figure.look === look);
+      const decorations = [...groupedBy(ofLook, ({ line }) => line)].map(([line, shown]) => {
+        const { range } = document.lineAt(line);
+        const contentText = shown.map(({ text }) => text).join(' │ ');
+        return { range: range.with(range.end), renderOptions: { after: { contentText } } };
+      });
+      editor.setDecorations(type, decorations);
+    }
+  };
+  return Disposable.from(
+    ...types.map(([, type]) => type),
+    onChange(() => window.visibleTextEditors.forEach(draw)),
+  );
+}
+
+function decorationType(colour: string, fontStyle = 'normal'): TextEditorDecorationType {
+  const after = { color: new ThemeColor(colour), fontStyle, margin: '0 0 0 2em' };
+  return window.createTextEditorDecorationType({ after });
+}
+
+function figuresIn(document: TextDocument, { profiles, records, targets, runs }: Parts): Figure[] {
+  const profile = profiles.ownerOf(document);
+  if (!profile) return [];
+  const path = diskPathOf(profile.document.uri);
+  const results = records.resultsFor(profile, targets.attachedTo(path)?.address?.name);
+  const byRd = new Map(results.map((result) => [result.rd, result]));
+  const going = runs.of(path);
+
+  const figureAt = ({ section, name }: Place): Omit<Figure, 'line'> | undefined => {
+    if (section === 'rd') {
+      const run = going.find(({ live }) => live?.run?.definition === name);
+      if (run?.live) return { look: 'live', text: liveInline(run.live, run.active.record) };
+    }
+    const result = section === 'rd' ? byRd.get(name) : undefined;
+    const isWorkload = section === 'wd' || section === 'fwd';
+    const inline = isWorkload ? workloadInline(results, section, name) : result && rdInline(result);
+    // While the text has no plan, nobody knows whether the figures still belong to it.
+    const isStale = inline?.isStale || !profile.planning?.plan;
+    return inline && { look: isStale ? 'stale' : 'current', text: inline.text };
+  };
+  const file = fileOf(document.uri);
+  return profile.places.flatMap((place) => {
+    const figure = place.span.file === file ? figureAt(place) : undefined;
+    return figure ? [{ ...figure, line: place.span.line - 1 }] : [];
+  });
+}

@@ -1,0 +1,79 @@
+import { CodeLens, Disposable, EventEmitter, languages, Range, workspace } from 'vscode';
+import type { Command, Event, TextDocument } from 'vscode';
+import { groupedBy } from '../../../../server/src/common/lists';
+import { shortened } from '../../../../server/src/common/words';
+import { extentText } from '../../report/planText';
+import { isWorthResuming } from '../../run/resume';
+import { asLabel } from '../messages';
+import type { Parts } from '../parts';
+import { diskPathOf, fileOf } from '../places';
+import type { Profile } from '../profiles';
+import { LANGUAGE } from '../recognition';
+import { typedVariables } from '../running/variables';
+import { attachmentText } from '../targets/statusBar';
+
+/** "Run all" at the top of a profile, and "Run" above each rd. */
+export function showLenses(parts: Parts, onChange: Event<void>): Disposable {
+  const changed = new EventEmitter<void>();
+  return Disposable.from(
+    onChange(() => changed.fire()),
+    languages.registerCodeLensProvider(LANGUAGE, {
+      onDidChangeCodeLenses: changed.event,
+      provideCodeLenses: (document) => lensesIn(document, parts),
+    }),
+  );
+}
+
+function lensesIn(document: TextDocument, parts: Parts): CodeLens[] {
+  const profile = parts.profiles.ownerOf(document);
+  if (!profile) return [];
+  const lens = (line: number, command: Command): CodeLens =>
+    new CodeLens(new Range(line, 0, line, 0), command);
+  const top = profile.document === document ? topCommands(profile, parts) : [];
+  const file = fileOf(document.uri);
+  const runs = groupedBy(profile.plan?.runs ?? [], ({ definition }) => definition);
+  const rds = profile.places.filter(({ section, span }) => section === 'rd' && span.file === file);
+  return [
+    ...top.map((command) => lens(0, command)),
+    ...rds.flatMap(({ name, span }) => {
+      const own = runs.get(name);
+      if (!own) return [];
+      const title = `$(play) Run · ${extentText(own)}`;
+      const parameters = [profile.document.uri, name];
+      return [lens(span.line - 1, { title, command: 'benchlens.runRd', arguments: parameters })];
+    }),
+  ];
+}
+
+function topCommands(profile: Profile, parts: Parts): Command[] {
+  const { document, planning, plan } = profile;
+  const isFragment = !planning?.plan && planning?.obstacles.some(({ code }) => code === 'no-run');
+  if (!planning || (isFragment && !plan)) return [];
+  const command = (id: string, title: string, parameter: unknown = document.uri): Command => ({
+    title,
+    command: `benchlens.${id}`,
+    arguments: [parameter],
+  });
+
+  const path = diskPathOf(document.uri);
+  const going = parts.runs.of(path);
+  const latest = path === undefined || going.length > 0 ? undefined : parts.records.latestOf(path);
+  const variables = Object.entries(typedVariables(parts.profiles, profile))
+    .map(([name, value]) => `${name}=${shortened(value, 24)}`)
+    .join(' ');
+  const attachment = workspace.isTrusted ? attachmentText(parts, profile) : undefined;
+  return [
+    command('run', runAllTitle(profile)),
+    ...going.map(({ active }) => command('cancel', '$(debug-stop) Cancel', active.run.id)),
+    ...(latest && isWorthResuming(latest) ? [command('resume', '$(debug-continue) Resume')] : []),
+    command('smokeTest', 'Smoke test'),
+    command('showPlan', 'Plan'),
+    ...(variables === '' ? [] : [command('setVariables', asLabel(variables))]),
+    ...(attachment === undefined ? [] : [command('switchTarget', attachment)]),
+  ];
+}
+
+function runAllTitle({ planning }: Profile): string {
+  if (planning?.plan) return `$(play) Run all · ${extentText(planning.plan.runs)}`;
+  return planning?.missingVariables.length ? '$(play) Run all…' : '$(error) Cannot run as it is';
+}

@@ -1,0 +1,32 @@
+import { EventEmitter, Uri, ViewColumn, window, workspace, type Disposable } from 'vscode';
+
+const SCHEME = 'benchlens';
+
+/** Read-only pages of text beside the profile: a plan, or what a target has. */
+export class Pages implements Disposable {
+  readonly #texts = new Map<string, () => string>();
+  readonly #changed = new EventEmitter<Uri>();
+  readonly #registration = workspace.registerTextDocumentContentProvider(SCHEME, {
+    onDidChange: this.#changed.event,
+    provideTextDocumentContent: (uri) =>
+      this.#texts.get(uri.toString())?.() ?? 'This page is from before a reload. Ask for it again.',
+  });
+
+  /** `subject` tells apart two pages of one title. */
+  async show(title: string, subject: string, text: () => string): Promise<void> {
+    const uri = Uri.from({ scheme: SCHEME, path: `/${title}.txt`, query: subject });
+    this.#texts.set(uri.toString(), text);
+    this.#changed.fire(uri);
+    await window.showTextDocument(uri, { viewColumn: ViewColumn.Beside, preserveFocus: true });
+  }
+
+  refresh(): void {
+    for (const { uri } of workspace.textDocuments) {
+      if (uri.scheme === SCHEME) this.#changed.fire(uri);
+    }
+  }
+
+  dispose(): void {
+    this.#registration.dispose();
+  }
+}

@@ -1,0 +1,8 @@
+import { spawnSync } from 'node:child_process';
+import { installIfNeeded, npm } from './prepare.mjs';
+
+installIfNeeded();
+// The tests use the built command, and install the packaged extension.
+npm('run --silent package');
+const vitest = ['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)];
+process.exitCode = spawnSync(process.execPath, vitest, { stdio: 'inherit' }).status ?? 1;
