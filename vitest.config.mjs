@@ -19,15 +19,23 @@ export default defineConfig({
         },
       },
       {
-        // These measure real I/O or drive a real editor, so they take their turns.
+        // These mostly wait for runs of a few seconds, so more go at once than there are cores.
         plugins: [shellScripts],
         test: {
           name: 'system',
-          include: ['test/{run,editor}/**/*.test.ts'],
-          fileParallelism: false,
-          testTimeout: 180_000,
-          hookTimeout: 180_000,
+          include: ['test/run/**/*.test.ts'],
+          maxWorkers: 3,
+          testTimeout: 120_000,
           sequence: { groupOrder: 1 },
+        },
+      },
+      {
+        test: {
+          name: 'editor',
+          include: ['test/editor/*.test.ts'],
+          maxWorkers: 2,
+          testTimeout: 240_000,
+          sequence: { groupOrder: 2 },
         },
       },
     ],

@@ -36,6 +36,8 @@ export function program(name, install = `sudo apt-get install ${name}`) {
   return { isThere: onPath(name) !== undefined, what: name, install };
 }
 
+export const linux = { isThere: process.platform === 'linux', what: 'Linux' };
+
 export const corpus = { isThere: existsSync(CORPUS), what: 'the public corpus beside the project' };
 
 export const vdbench = { isThere: !!process.env.VDBENCH_HOME, what: 'VDBENCH_HOME' };

@@ -13,8 +13,11 @@ export async function answerTo(
   options: ConsentOptions,
   isLocal: boolean,
 ): Promise<Answer> {
-  if (isAllowed(question, options, isLocal)) return 'once';
   const { kind, title, details, paths, span, typedName, hasChanged } = question;
+  if (isAllowed(question, options, isLocal)) {
+    if (kind === 'device') say([`--allow-write covers ${paths.at(-1)}.`, ...details].join('\n  '));
+    return 'once';
+  }
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
     const flag =
       kind === 'commands' ? '--allow-commands' : `--allow-write ${shellWord(paths.at(-1) ?? '')}`;

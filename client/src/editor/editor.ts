@@ -13,7 +13,7 @@ import { completeDevices } from './targets/devices';
 import { showStatus } from './targets/statusBar';
 import { Targets } from './targets/targets';
 import { showFigures } from './views/figures';
-import { showHovers } from './views/hovers';
+import { resultsAt } from './views/hovers';
 import { showLenses } from './views/lenses';
 import { Pages } from './views/pages';
 
@@ -32,6 +32,7 @@ export function startEditor(context: ExtensionContext): Editor {
   const pages = new Pages();
   const parts: Parts = { profiles, records, targets, runs, problems, pages };
 
+  server.leadOfHover = (document, position) => resultsAt(parts, document, position);
   const changed = new EventEmitter<void>();
   const redraw = (): void => changed.fire();
   context.subscriptions.push(
@@ -44,7 +45,6 @@ export function startEditor(context: ExtensionContext): Editor {
     showLenses(parts, changed.event),
     showFigures(parts, changed.event),
     showStatus(parts, changed.event),
-    showHovers(parts),
     completeDevices(parts),
   );
 

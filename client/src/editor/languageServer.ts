@@ -1,4 +1,5 @@
-import { EventEmitter, Uri, workspace, type Diagnostic, type TextDocument } from 'vscode';
+import { EventEmitter, Hover, Uri, workspace } from 'vscode';
+import type { Diagnostic, MarkdownString, Position, TextDocument } from 'vscode';
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import { PLAN_REQUEST, PLANS_CHANGED } from '../../../server/src/plan';
 import type { Planning, PlanRequest } from '../../../server/src/plan';
@@ -9,6 +10,9 @@ export class LanguageServer {
   readonly #client: LanguageClient;
   readonly #plansChanged = new EventEmitter<void>();
   readonly onPlansChanged = this.#plansChanged.event;
+  /** Goes above what the server says. A provider of its own could end up below, out of sight. */
+  leadOfHover: (document: TextDocument, position: Position) => MarkdownString | undefined = () =>
+    undefined;
   #started: Promise<void> | undefined;
 
   constructor(module: string) {
@@ -25,6 +29,11 @@ export class LanguageServer {
         synchronize: { configurationSection: 'benchlens' },
         diagnosticPullOptions: { onChange: true, onSave: true },
         middleware: {
+          provideHover: async (document, position, token, next) => {
+            const own = await next(document, position, token);
+            const lead = this.leadOfHover(document, position);
+            return lead ? new Hover([lead, ...(own?.contents ?? [])], own?.range) : own;
+          },
           provideDiagnostics: async (document, previous, token, next) => {
             const report = await next(document, previous, token);
             if (report && 'items' in report) report.items.forEach(linkToManual);

@@ -18,8 +18,9 @@ export function tableAsText({ header, rows, firstFigure }: Table): string {
 }
 
 export function tableAsMarkdown({ header, rows, firstFigure }: Table): string {
-  const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
+  // A hover leaves no room between its columns.
+  const line = (cells: readonly string[]): string => `| ${cells.join(' | &emsp;')} |`;
   const rule = header.map((_, column) => (column < firstFigure ? ':--' : '--:'));
   const body = rows.map((row) => line(row.map(markdownText)));
-  return [line(header.map(markdownText)), line(rule), ...body].join('\n');
+  return [line(header.map(markdownText)), `|${rule.join('|')}|`, ...body].join('\n');
 }

@@ -9,7 +9,7 @@ import { forget, remember } from './consent/memory';
 import { engineNamed } from './engines';
 import { spanOf } from './job';
 import { targetAt } from './targets';
-import type { Leftovers, Target } from './targets/target';
+import { inodeIn, type Leftovers, type Target } from './targets/target';
 
 interface End {
   readonly exitCode: number | undefined;
@@ -49,7 +49,8 @@ export async function finishRun(
     // It lists the target's network addresses and processes.
     if (name !== 'config.html') writeAtomically(join(folder, 'out', basename(name)), bytes);
   }
-  rememberData(active, stamps);
+  // An engine that found someone else's file in place of its own has made nothing there.
+  if (!problems.some(({ code }) => code === 'replaced')) rememberData(active, stamps);
   const lastSign =
     leftovers.lastSignAt === undefined
       ? Date.now()
@@ -117,12 +118,9 @@ async function stampsAfterDeath(
     watched.map(({ path }) => ({ path, willWrite: false })),
   );
   const silence = setup.job.runs.reduce((longest, { interval }) => Math.max(longest, interval), 1);
-  return facts.map(({ stamp, inode, modifiedAt = Infinity }, index) => {
-    const before = watched[index]?.inode;
-    return (before === undefined || before === inode) && modifiedAt <= lastSignAt + silence + 1
-      ? stamp
-      : '';
-  });
+  return facts.map(({ stamp, modifiedAt = Infinity }) =>
+    modifiedAt <= lastSignAt + silence + 1 ? stamp : '',
+  );
 }
 
 function rememberData(
@@ -130,9 +128,11 @@ function rememberData(
   stamps: readonly string[] | undefined,
 ): void {
   if (!stamps) return;
-  watched.forEach(({ path, origin }, index) => {
+  watched.forEach(({ path, isChanged, origin, inode }, index) => {
+    if (!isChanged) return;
     const identity = stamps[index];
-    if (identity) remember({ origin, address, machine, path, identity });
+    const isSame = inode === undefined || inode === inodeIn(identity ?? '');
+    if (identity && isSame) remember({ origin, address, machine, path, identity });
     else forget({ machine, path });
   });
 }

@@ -1,12 +1,10 @@
-import { Hover, languages, MarkdownString } from 'vscode';
-import type { Disposable, Position, TextDocument } from 'vscode';
+import { MarkdownString, type Position, type TextDocument } from 'vscode';
 import { touches } from '../../../../server/src/common/span';
 import type { Place } from '../../../../server/src/plan';
 import { rdHover, shareHover } from '../../report/hover';
 import type { RdResult, Section } from '../../results/match';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf } from '../places';
-import { LANGUAGE } from '../recognition';
 
 const SECTIONS: readonly Section[] = ['sd', 'wd', 'fsd', 'fwd'];
 const NAME = /[^\s,=()"]+/;
@@ -14,19 +12,19 @@ const NAME = /[^\s,=()"]+/;
 type Subject = Pick<Place, 'section' | 'name'>;
 
 /** The last measured figures: on a definition, on a mention of it, and on its inline figures. */
-export function showHovers({ profiles, records, targets }: Parts): Disposable {
-  return languages.registerHoverProvider(LANGUAGE, {
-    provideHover(document, position) {
-      const profile = profiles.ownerOf(document);
-      const subject = profile && subjectAt(profile.places, document, position);
-      if (!profile || !subject) return undefined;
-      const target = targets.attachedTo(diskPathOf(profile.document.uri))?.address?.name;
-      const text = hoverOn(subject, records.resultsFor(profile, target));
-      if (text === undefined) return undefined;
-      const doubt = '*The profile cannot run as it is now, so these figures may not apply.*\n\n';
-      return new Hover(new MarkdownString((profile.planning?.plan ? '' : doubt) + text));
-    },
-  });
+export function resultsAt(
+  { profiles, records, targets }: Parts,
+  document: TextDocument,
+  position: Position,
+): MarkdownString | undefined {
+  const profile = profiles.ownerOf(document);
+  const subject = profile && subjectAt(profile.places, document, position);
+  if (!profile || !subject) return undefined;
+  const target = targets.attachedTo(diskPathOf(profile.document.uri))?.address?.name;
+  const text = hoverOn(subject, records.resultsFor(profile, target));
+  if (text === undefined) return undefined;
+  const doubt = '*The profile cannot run as it is now, so these figures may not apply.*\n\n';
+  return new MarkdownString((profile.planning?.plan ? '' : doubt) + text);
 }
 
 function hoverOn({ section, name }: Subject, results: readonly RdResult[]): string | undefined {

@@ -13,9 +13,10 @@ export interface Touched {
   readonly facts: PathFacts;
 }
 
-/** A path whose stamp is remembered when the run ends. */
+/** Data that BenchLens knows. Its new stamp is remembered when a run that changes it ends. */
 export interface Watched {
   readonly path: string;
+  readonly isChanged: boolean;
   readonly origin: Known['origin'];
   readonly inode: string | undefined;
 }
@@ -75,7 +76,10 @@ export class Preflight {
         open.push(this.#ask({ use, facts }, machine));
       const origin = ruling.verdict === 'creates' ? 'scratch' : known?.origin;
       const isData = facts.kind !== 'block' && (use.role !== 'side' || facts.kind !== 'directory');
-      if (origin && isData) watched.push({ path: facts.realPath, origin, inode: facts.inode });
+      // Even a run that only reads a tree rewrites its control file.
+      const isChanged = ruling.verdict !== 'reads' || use.role === 'anchor';
+      const { realPath: path, inode } = facts;
+      if (origin && isData) watched.push({ path, isChanged, origin, inode });
     }
     return { machine, touched, watched, open: [...open, ...this.#askOnCommands()] };
   }

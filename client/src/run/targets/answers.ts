@@ -1,6 +1,7 @@
 // Reads what the probe and inspect scripts say.
 import { Group, type Frame } from './frames';
 import type { Device, Inspection, PathFacts, Probe, Program } from './target';
+import { inodeIn } from './target';
 
 const VERSIONS = {
   java: /version "([\w.-]+)"/,
@@ -56,10 +57,10 @@ export function inspectionIn(frames: readonly Frame[]): Inspection {
 
 function factsIn(group: Group): PathFacts {
   const kind = KINDS.find((known) => known === group.text('kind')) ?? 'unknown';
-  const [fileSystem, blocks = '', blockSize = '', fileSystemType] =
+  const [fileSystem, blocks = '', blockSize = '', allBlocks, fileSystemType] =
     group.text('fileSystem')?.split(' ') ?? [];
   const stamp = group.text('stamp') ?? '';
-  const [size, modifiedAt, inode] = stamp === '' ? [] : stamp.split(' ');
+  const [size, modifiedAt] = stamp === '' ? [] : stamp.split(' ');
   const common = {
     realPath: group.text('real') ?? '',
     isReadable: group.has('readable'),
@@ -72,11 +73,12 @@ function factsIn(group: Group): PathFacts {
     kind: kind === 'file' && stamp === '' ? 'unknown' : kind,
     size: Number(size ?? 0),
     stamp,
-    inode,
+    inode: inodeIn(stamp),
     modifiedAt: modifiedAt === undefined ? undefined : Number(modifiedAt),
     fileSystem,
     fileSystemType,
-    freeBytes: freeBytesIn([blocks, blockSize]),
+    // Some file systems, such as ramfs and many a FUSE mount, give no size at all.
+    freeBytes: allBlocks === '0' ? undefined : freeBytesIn([blocks, blockSize]),
     uses: group.all('use'),
   };
 }

@@ -139,6 +139,11 @@ export interface PathFacts {
   readonly device?: (Device & { readonly signatures: string | undefined }) | undefined;
 }
 
+/** A stamp of a file or tree begins with its size, its modification time and its inode. */
+export function inodeIn(stamp: string): string | undefined {
+  return stamp.split(' ')[2];
+}
+
 /** The target could not be reached or used. The message says what to do about it. */
 export class TargetError extends Error {
   readonly code: string;

@@ -72,7 +72,7 @@ inspect() {
   [ -d "${real%/*}/" ] && say parent yes
   [ -r "$near" ] && say readable yes
   [ -w "$near" ] && say writable yes
-  say fileSystem "$(facts %d "$near") $(LC_ALL=C stat -f -c '%a %S %T' "$near" 2>/dev/null)"
+  say fileSystem "$(facts %d "$near") $(LC_ALL=C stat -f -c '%a %S %b %T' "$near" 2>/dev/null)"
 
   if [ -L "$near" ]; then
     say kind unknown

@@ -34,6 +34,8 @@ export class Files {
 
     const fail = (code: string, key: string, message: string): Failure =>
       new Failure({ code, message, section: 'sd', name: sd, key });
+    const replaced = (): Failure =>
+      fail('replaced', 'lun', `${path} is not what it was when checked, so it is not touched.`);
     let descriptor: number;
     try {
       descriptor = openSync(path, mode, 0o666);
@@ -45,19 +47,14 @@ export class Files {
           `The file system of ${path} has no direct I/O. Choose another place, or leave out o_direct and measure the cache too.`,
         );
       }
-      const reason =
-        errorCode(error) === 'EEXIST' ? 'something else has just created it' : reasonOf(error);
-      throw fail('cannot-open', 'lun', `${path} cannot be opened: ${reason}.`);
+      if (errorCode(error) === 'EEXIST') throw replaced();
+      throw fail('cannot-open', 'lun', `${path} cannot be opened: ${reasonOf(error)}.`);
     }
     const stats = fstatSync(descriptor, { bigint: true });
     if (creates) this.#created.set(path, String(stats.ino));
     if (creates || (file?.isDevice ? !stats.isFile() : String(stats.ino) === inode))
       return descriptor;
     closeSync(descriptor);
-    throw fail(
-      'replaced',
-      'lun',
-      `${path} has been replaced since it was checked, so it is not touched.`,
-    );
+    throw replaced();
   }
 }

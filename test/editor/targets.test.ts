@@ -1,0 +1,82 @@
+import { chmodSync, readFileSync } from 'node:fs';
+import { delimiter } from 'node:path';
+import { expect, it } from 'vitest';
+import { bench, measured } from '../support/cli';
+import { codeServer } from '../support/codeServer.mjs';
+import { loopDevice, makeFileSystem, root } from '../support/devices';
+import { describeIf, describeNeeding, onPath } from '../support/needs';
+import { digestOf } from '../support/profiles';
+import { serveSsh, sshd } from '../support/sshd';
+import { openWorkbench } from '../support/workbench';
+
+const PROFILE = `sd=sd1,openflags=o_direct,lun=
+wd=mixed,sd=sd1,rdpct=50
+rd=night,wd=mixed,iorate=500,elapsed=$seconds
+`;
+
+async function attachAndRun() {
+  const place = bench({ 'disk.vdb': PROFILE });
+  const { device, name } = loopDevice(place, 'disk');
+  makeFileSystem(device);
+  const { config } = await serveSsh(place);
+  // ssh takes no notice of HOME, so it has to be told where this user's configuration is.
+  place.write('../home/.ssh/config', `Include ${config}\n`);
+  place.write('../bin/ssh', `#!/bin/sh\nexec ${onPath('ssh')} -F ${config} "$@"\n`);
+  chmodSync(place.path('../bin/ssh'), 0o755);
+  const PATH = place.path('../bin') + delimiter + process.env.PATH;
+  const workbench = await openWorkbench(place, { env: { HOME: place.path('../home'), PATH } });
+  const { page } = workbench;
+  await workbench.open(place.path('disk.vdb'));
+
+  await workbench.command('BenchLens: Attach Target');
+  await workbench.pick('unknown');
+  await workbench.sees('.notification-toast', /host key of unknown is unknown/);
+  await workbench.command('BenchLens: Attach Target');
+  await workbench.pick('lab');
+  await workbench.sees('.statusbar', /lab · (fio|built-in) \d/);
+  await workbench.sees('.view-lines', /Target lab: [^]*of memory/);
+  await workbench.screenshot('attached');
+  expect(JSON.parse(readFileSync(place.path('benchlens.json'), 'utf8'))).toEqual({
+    targets: { lab: { kind: 'ssh', host: 'lab' } },
+    defaultTarget: 'lab',
+  });
+
+  await workbench.command('View: Close Editors in Other Groups');
+  await workbench.open(place.path('disk.vdb'));
+  await workbench.goTo(1, 31);
+  await page.keyboard.type(device);
+  await page.keyboard.press('Control+Space');
+  await workbench.sees('.suggest-widget.visible', new RegExp(`${device}\\s*16 MiB · not in use`));
+  await workbench.screenshot('devices');
+  await page.keyboard.press('Escape');
+  await workbench.command('File: Save');
+  expect(readFileSync(place.path('disk.vdb'), 'utf8')).toContain(`lun=${device}\n`);
+
+  const before = digestOf(device);
+  await workbench.clickLens('Run all');
+  await workbench.answer('$seconds', '15');
+  await workbench.sees('.monaco-dialog-box', /Destroy all data on .* on lab[^]*"precious"/);
+  await workbench.screenshot('consent');
+  await workbench.clickButton('This Time');
+  await workbench.answer('Destroy all data', 'yes');
+  await workbench.sees('.quick-input-message', new RegExp(`Type ${name} to go on`));
+  expect(digestOf(device)).toBe(before);
+  await workbench.answer('Destroy all data', name);
+  await workbench.sees('figures', /● .*IOPS.* on lab/);
+
+  await workbench.reload();
+  await workbench.sees('figures', /^\d+ IOPS · .* ms · (fio|built-in) on lab$/m);
+  await workbench.hover('rd=night', 'night', /Measured by .* on lab/);
+  await workbench.screenshot('remote');
+  const [record] = (await place.json('results')).answer;
+  expect([record.status, measured(record)[0].intervals.length]).toEqual(['completed', 15]);
+  expect(digestOf(device)).not.toBe(before);
+}
+
+describeNeeding(codeServer, 'A target in the editor', () => {
+  describeNeeding(sshd, 'behind ssh', () => {
+    describeIf(root, 'with a disk', () => {
+      it('is attached, asked about, run on and followed through a reload', attachAndRun);
+    });
+  });
+});

@@ -1,0 +1,119 @@
+import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, truncateSync } from 'node:fs';
+import { deflateSync } from 'node:zlib';
+import { execa } from 'execa';
+import { describe, expect, it } from 'vitest';
+import { bench, BENCHLENS, measured, saying } from '../support/cli';
+import { mount, root } from '../support/devices';
+import { describeIf } from '../support/needs';
+import { profile, reasonIn } from '../support/profiles';
+
+const run = (place, ...more) => place.json('run', 'p.vdb', '--engine=builtin', ...more);
+
+describe('A run with the built-in engine', () => {
+  it('stores a record with each point, its intervals and its histogram', async () => {
+    const place = bench({ 'p.vdb': profile({ rd: 'warmup=2,forthreads=(1,2),pause=1' }) });
+    const { answer, exitCode } = await run(place, '--label', 'first');
+    expect(exitCode).toBe(0);
+    expect(answer).toMatchObject({ schema: 1, status: 'completed', engine: 'builtin' });
+    expect(answer.points.map(({ kind, loops }) => [kind, loops])).toEqual([
+      ['format', {}],
+      ['measure', { threads: 1 }],
+      ['measure', { threads: 2 }],
+    ]);
+    for (const { intervals, metrics, histogram } of measured(answer)) {
+      expect(intervals.map(({ warmup }) => warmup === true)).toEqual([true, true, false, false]);
+      expect(metrics.ios).toBe(intervals[2].ios + intervals[3].ios);
+      expect(metrics.iops).toBeCloseTo(200, -2.2);
+      expect(metrics.mibPerSec).toBeCloseTo(metrics.iops / 256, 3);
+      expect(histogram.reduce((sum, { count }) => sum + count, 0)).toBeCloseTo(metrics.ios, -1);
+    }
+    expect(answer.warnings[0]).toMatch(/4 MiB of buffered data fit in the target's .* memory/);
+    expect((await place.json('results', 'p.vdb')).answer).toEqual([{ ...answer, label: 'first' }]);
+  });
+
+  it('writes data that can be neither compressed nor shared', async () => {
+    const wd = 'rdpct=0,seekpct=0,xfersize=64k';
+    const place = bench({ 'p.vdb': profile({ wd }) });
+    await run(place);
+    const data = readFileSync(place.path('a.dat'));
+    const blocks = Array.from({ length: 1024 }, (_, index) =>
+      data.toString('hex', index * 4096, (index + 1) * 4096),
+    );
+    expect(new Set(blocks).size).toBe(1024);
+    expect(deflateSync(data).length).toBeGreaterThan(0.99 * data.length);
+  });
+
+  it('runs one rd, as a smoke test and repeated, with its variables', async () => {
+    const text = `${profile({ sd: 'lun=a.dat,size=$size' })}\nrd=long,wd=wd1,iorate=99,elapsed=900`;
+    const place = bench({ 'p.vdb': text });
+    const { answer } = await run(place, '--rd=long', '--smoke', '--repeat=2', '--var=size=2m');
+    const points = measured(answer).map(({ name, repeat, intervals }) => [
+      name,
+      repeat,
+      intervals.length,
+    ]);
+    expect(points).toEqual([
+      ['long', 1, 2],
+      ['long', 2, 2],
+    ]);
+    expect(statSync(place.path('a.dat')).size).toBe(2 * 1024 ** 2);
+  });
+
+  it('keeps the partial result of a cancelled run, and leaves no process', async () => {
+    const place = bench({ 'p.vdb': profile({ rd: 'elapsed=600' }) });
+    const command = place.start(['run', 'p.vdb', '--engine=builtin', '--format=json']);
+    await saying(command, /rd1 · [\d.]+ IOPS/);
+    command.kill('SIGINT');
+    const { exitCode, stdout } = await command;
+    const record = JSON.parse(stdout);
+    expect([exitCode, record.status, place.processes()]).toEqual([130, 'cancelled', []]);
+    expect(measured(record)[0]).toMatchObject({ complete: false });
+    expect(measured(record)[0].metrics.iops).toBeGreaterThan(0);
+  });
+
+  it.each([
+    ['a missing folder', { sd: 'lun=no/a.dat,size=4m' }, 'missing-folder', 1, /no does not exist/],
+    ['too little room', { sd: 'lun=a.dat,size=900t' }, 'no-room', 1, /needs 900 TiB.* has .* free/],
+    ['a file without a size', { sd: 'lun=a.dat' }, 'no-size', 1, /give its sd a size=/],
+    ['a parameter it lacks', { wd: 'stride=(8k,16k)' }, 'unsupported', 2, /cannot do stride=/],
+    ['a variable without a value', { wd: 'rdpct=$mix' }, /variable/, 2, /mix/],
+  ])('refuses %s on its line, and writes nothing', async (_, parts, code, line, message) => {
+    const place = bench({ 'p.vdb': profile(parts) });
+    const outcome = await run(place);
+    expect(outcome.exitCode).toBe(1);
+    expect(reasonIn(outcome).code).toMatch(code);
+    expect(reasonIn(outcome)).toMatchObject({ line, message: expect.stringMatching(message) });
+    expect(['a.dat', '.benchlens'].filter((name) => existsSync(place.path(name)))).toEqual([]);
+  });
+});
+
+describeIf(root, 'A run that its file system stops', () => {
+  it('says that there is no direct I/O', async () => {
+    const place = bench({ 'p.vdb': profile({ sd: 'lun=ram/a.dat,size=4m,\nopenflags=o_direct' }) });
+    mount(['-t', 'ramfs', 'none'], place.path('ram'));
+    const outcome = await run(place);
+    expect(outcome.answer.status).toBe('failed');
+    expect(reasonIn(outcome)).toMatchObject({ code: 'no-direct-io', line: 2 });
+  });
+
+  it('says that the disk has filled up', async () => {
+    const place = bench({ 'p.vdb': profile({ sd: 'lun=small/a.dat', wd: 'rdpct=0,xfersize=1m' }) });
+    mount(['-t', 'tmpfs', '-o', 'size=2m', 'none'], place.path('small'));
+    place.write('small/a.dat', '');
+    truncateSync(place.path('small/a.dat'), 64 * 1024 ** 2);
+    const outcome = await run(place, '--allow-write=small/a.dat');
+    expect([outcome.exitCode, outcome.answer.status]).toEqual([1, 'failed']);
+    expect(reasonIn(outcome)).toMatchObject({ line: 1, message: expect.stringMatching(/is full/) });
+  });
+
+  it('says that permission is denied', async () => {
+    const place = bench({ 'p.vdb': profile({ sd: 'lun=locked/a.dat,size=4m' }) });
+    mkdirSync(place.path('locked'));
+    chmodSync(place.path('locked'), 0o555);
+    const asPlainUser = ['--bounding-set=-dac_override', '--inh-caps=-dac_override'];
+    const command = [process.execPath, BENCHLENS, 'run', 'p.vdb'];
+    const options = { cwd: place.folder, env: place.env, reject: false };
+    const { stderr } = await execa('setpriv', [...asPlainUser, ...command], options);
+    expect(stderr).toMatch(/^p.vdb:1:8: error: .*a.dat cannot be created: permission is denied/);
+  });
+});

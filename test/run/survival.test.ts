@@ -1,0 +1,95 @@
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { execaSync } from 'execa';
+import { expect, it } from 'vitest';
+import { bench, measured, saying } from '../support/cli';
+import { describeIf, describeNeeding, linux, onPath, program } from '../support/needs';
+import { profile, reasonIn } from '../support/profiles';
+
+const RUN = ['run', 'p.vdb', '--engine=builtin', '--format=json'];
+
+const parentOf = (pid) => Number(/PPid:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`))[1]);
+
+describeIf(linux, 'A run is not lost', () => {
+  it('is interrupted when all its processes die, and resumes with the missing points', async () => {
+    const place = bench({ 'p.vdb': profile({ rd: 'forthreads=(1,2,3)' }) });
+    const command = place.start(RUN);
+    await saying(command, /threads=2 \(2 of 3\)/);
+    const [engine] = place.processes();
+    for (const pid of [parentOf(engine), engine]) process.kill(pid, 'SIGKILL');
+    const record = JSON.parse((await command).stdout);
+    expect(record.status).toBe('interrupted');
+    expect(measured(record).map(({ complete }) => complete)).toEqual([true, false]);
+
+    // It takes no consent and waits for no lock.
+    const { answer } = await place.json('resume', record.id);
+    expect(answer).toMatchObject({ status: 'completed', resumes: record.id });
+    expect(answer.points.map(({ loops }) => loops.threads)).toEqual([2, 3]);
+    expect(reasonIn(await place.json('resume', record.id)).code).toBe('nothing-to-run');
+  });
+
+  it('is followed again after its terminal has closed', async () => {
+    const place = bench({ 'p.vdb': profile({ rd: 'elapsed=5' }) });
+    const command = place.start(RUN);
+    await saying(command, /rd1/);
+    command.kill('SIGHUP');
+    expect((await command).stderr).toMatch(/benchlens attach/);
+    const { answer } = await place.json('attach');
+    expect([answer.status, measured(answer)[0].intervals.length]).toEqual(['completed', 5]);
+  });
+
+  it('has its target to itself, while later runs queue', async () => {
+    const place = bench({ 'p.vdb': profile() });
+    const commands = [1, 2, 3].map(() => place.start(RUN));
+    let most = 0;
+    const looking = setInterval(() => (most = Math.max(most, place.processes().length)), 50);
+    const ended = await Promise.all(commands);
+    clearInterval(looking);
+    expect(ended.map(({ stdout }) => JSON.parse(stdout).status)).toEqual(
+      Array(3).fill('completed'),
+    );
+    expect(ended.some(({ stderr }) => stderr.includes('waits for its turn'))).toBe(true);
+    expect(most).toBe(1);
+  });
+
+  it('holds up nobody when its client dies in the queue', async () => {
+    const place = bench({ 'p.vdb': profile(), 'long.vdb': profile({ rd: 'elapsed=600' }) });
+    await saying(place.start(['run', 'long.vdb', '--engine=builtin']), /rd1/);
+    const doomed = place.start(RUN);
+    await saying(doomed, /waits for its turn/);
+    doomed.kill('SIGKILL');
+    await place.start(['cancel']);
+    expect((await place.json(...RUN)).answer.status).toBe('completed');
+  });
+});
+
+describeNeeding(program('busybox'), 'A target behind a command', () => {
+  it("runs with nothing but BusyBox's tools, flock and Node.js", async () => {
+    const place = bench({ 'p.vdb': profile() });
+    const tools = join(place.top, 'tools');
+    mkdirSync(tools);
+    const applets = execaSync('busybox', ['--list']).stdout.split('\n');
+    for (const name of applets) symlinkSync(onPath('busybox'), join(tools, name));
+    if (!applets.includes('flock')) symlinkSync(onPath('flock'), join(tools, 'flock'));
+    const box = {
+      kind: 'exec',
+      command: ['env', `PATH=${tools}`],
+      node: process.execPath,
+      workDir: join(place.top, 'work'),
+    };
+    place.write('benchlens.json', { targets: { box } });
+    for (const _ of ['creates its file', 'knows it again']) {
+      const { answer } = await place.json(...RUN, '--target=box');
+      expect(answer).toMatchObject({ status: 'completed', target: 'box' });
+    }
+  });
+
+  it.each([
+    [['benchlens-no-such-program'], /not installed here/],
+    [['true'], /must pass standard input on/],
+  ])('explains the prefix %j', async (command, message) => {
+    const targets = { box: { kind: 'exec', command } };
+    const place = bench({ 'p.vdb': profile(), 'benchlens.json': { targets } });
+    expect(reasonIn(await place.json(...RUN, '--target=box')).message).toMatch(message);
+  });
+});

@@ -1,0 +1,114 @@
+// What the built-in engine reports, held against what the kernel was really asked to do.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, it } from 'vitest';
+import { bench, BENCHLENS, measured } from '../support/cli';
+import { describeNeeding, program } from '../support/needs';
+
+const CALL = /^([\d.]+) p(read|write)64\(\d+<.*\/(\w+\.dat)>, .*, (\d+), (\d+)\) = \d+$/;
+const MIB = 1024 ** 2;
+
+async function traced(text) {
+  const place = bench({ 'p.vdb': text });
+  const tracing = ['-ff', '-ttt', '-y', '-s0', '--seccomp-bpf', '-e', 'trace=pread64,pwrite64'];
+  const command = [process.execPath, BENCHLENS, 'run', 'p.vdb', '--engine=builtin'];
+  const { stdout } = await execa(
+    'strace',
+    [...tracing, '-o', join(place.top, 'trace'), ...command, '--format=json'],
+    { cwd: place.folder, env: place.env },
+  );
+  const calls = readdirSync(place.top)
+    .filter((name) => name.startsWith('trace.'))
+    .flatMap((thread) =>
+      readFileSync(join(place.top, thread), 'utf8')
+        .split('\n')
+        .flatMap((line) => callIn(line, thread)),
+    )
+    .toSorted((a, b) => a.time - b.time);
+  const record = JSON.parse(stdout);
+  const filling = sum(record.points[0].intervals, 'ios');
+  return { record, fill: calls.slice(0, filling), calls: calls.slice(filling) };
+}
+
+function callIn(line, thread) {
+  const [, time, kind, file, size, offset] = CALL.exec(line) ?? [];
+  if (!time) return [];
+  return [{ thread, file, isRead: kind === 'read', time: +time, size: +size, offset: +offset }];
+}
+
+function sum(entries, key) {
+  return entries.reduce((total, entry) => total + entry[key], 0);
+}
+
+function percent(calls, holds) {
+  return (100 * calls.filter(holds).length) / calls.length;
+}
+
+describeNeeding(program('strace'), 'The built-in engine, traced', () => {
+  it('does the reported count, read share, sizes and sequential share', async () => {
+    const { record, fill, calls } = await traced(`
+      sd=sd1,lun=a.dat,size=16m,threads=1,openflags=o_direct
+      wd=wd1,sd=sd1,rdpct=70,seekpct=30,xfersize=(4k,75,16k,25)
+      rd=rd1,wd=wd1,iorate=1000,elapsed=3`);
+    const [{ intervals, metrics }] = measured(record);
+    expect(fill.every(({ isRead }) => !isRead)).toBe(true);
+    expect(sum(fill, 'size')).toBe(16 * MIB);
+    expect(calls).toHaveLength(sum(intervals, 'ios'));
+    expect(sum(calls, 'size')).toBe(sum(intervals, 'bytes'));
+
+    const follows = (call, index) => {
+      const before = calls[index - 1];
+      return call.offset === (before ? before.offset + before.size : 0);
+    };
+    const counted = calls.map((call, index) => ({ ...call, isNext: follows(call, index) }));
+    const afterWarmup = counted.slice(intervals[0].ios);
+    expect(metrics.ios).toBe(afterWarmup.length);
+    expect(metrics.iops).toBeCloseTo(afterWarmup.length / metrics.elapsedSec, 1);
+    expect(metrics.readPct).toBeCloseTo(
+      percent(afterWarmup, ({ isRead }) => isRead),
+      0,
+    );
+    expect(metrics.sequentialPct).toBeCloseTo(
+      percent(afterWarmup, ({ isNext }) => isNext),
+      0,
+    );
+
+    // The draws are random: over some 3,000 of them, 5 points are six standard deviations.
+    expect(percent(counted, ({ isRead }) => isRead)).toBeCloseTo(70, -1);
+    expect(percent(counted, ({ isNext }) => isNext)).toBeCloseTo(70, -1);
+    expect(percent(counted, ({ size }) => size === 4096)).toBeCloseTo(75, -1);
+    expect(new Set(calls.map(({ size }) => size))).toEqual(new Set([4096, 16_384]));
+    expect(calls.every(({ offset, size }) => offset + size <= 16 * MIB)).toBe(true);
+  });
+
+  it('reads a sequential stream once, however many threads serve it', async () => {
+    const { calls } = await traced(`
+      sd=sd1,lun=a.dat,size=16m,threads=4
+      wd=wd1,sd=sd1,seekpct=0
+      rd=rd1,wd=wd1,iorate=500,elapsed=2`);
+    const offsets = calls.map(({ offset }) => offset).toSorted((a, b) => a - b);
+    expect(offsets).toEqual(calls.map((_, index) => index * 4096));
+    expect(new Set(calls.map(({ thread }) => thread)).size).toBe(4);
+    expect(calls.every(({ isRead }) => isRead)).toBe(true);
+  });
+
+  it('gives each sd one pool of threads, and each workload its share', async () => {
+    const { record, calls } = await traced(`
+      sd=default,size=4m,threads=2
+      sd=sd1,lun=a.dat
+      sd=sd2,lun=b.dat
+      wd=small,sd=(sd1,sd2),xfersize=4k,skew=80
+      wd=large,sd=sd1,xfersize=8k,rdpct=0,skew=20
+      rd=rd1,wd=*,iorate=1000,elapsed=3`);
+    const threadsOn = (name) =>
+      new Set(calls.filter(({ file }) => file === name).map(({ thread }) => thread)).size;
+    expect([threadsOn('a.dat'), threadsOn('b.dat')]).toEqual([2, 2]);
+    expect(percent(calls, ({ size }) => size === 8192)).toBeCloseTo(20, -1);
+    expect(percent(calls, ({ file }) => file === 'b.dat')).toBeCloseTo(40, -1);
+    const [{ metrics, workloads, storage }] = measured(record);
+    expect(workloads.small.ios + workloads.large.ios).toBe(metrics.ios);
+    expect(storage.sd1.ios + storage.sd2.ios).toBe(metrics.ios);
+    expect([workloads.small.readPct, workloads.large.readPct]).toEqual([100, 0]);
+  });
+});
