@@ -7,7 +7,7 @@ import { loopDevice, makeFileSystem, root } from '../support/devices';
 import { describeIf, describeNeeding, onPath } from '../support/needs';
 import { digestOf } from '../support/profiles';
 import { serveSsh, sshd } from '../support/sshd';
-import { openWorkbench } from '../support/workbench';
+import { openWorkbench, PATIENTLY } from '../support/workbench';
 
 const PROFILE = `sd=sd1,openflags=o_direct,lun=
 wd=mixed,sd=sd1,rdpct=50
@@ -17,6 +17,7 @@ rd=night,wd=mixed,iorate=500,elapsed=$seconds
 async function attachAndRun() {
   const place = bench({ 'disk.vdb': PROFILE });
   const { device, name } = loopDevice(place, 'disk');
+  const text = (file) => readFileSync(place.path(file), 'utf8');
   makeFileSystem(device);
   const { config } = await serveSsh(place);
   // ssh takes no notice of HOME, so it has to be told where this user's configuration is.
@@ -36,7 +37,7 @@ async function attachAndRun() {
   await workbench.sees('.statusbar', /lab · (fio|built-in) \d/);
   await workbench.sees('.view-lines', /Target lab: [^]*of memory/);
   await workbench.screenshot('attached');
-  expect(JSON.parse(readFileSync(place.path('benchlens.json'), 'utf8'))).toEqual({
+  expect(JSON.parse(text('benchlens.json'))).toEqual({
     targets: { lab: { kind: 'ssh', host: 'lab' } },
     defaultTarget: 'lab',
   });
@@ -46,18 +47,18 @@ async function attachAndRun() {
   await workbench.goTo(1, 31);
   await page.keyboard.type(device);
   await page.keyboard.press('Control+Space');
-  await workbench.sees('.suggest-widget.visible', new RegExp(`${device}\\s*16 MiB · not in use`));
+  await workbench.sees('.suggest-widget.visible', new RegExp(`${device}\\s*idle 16 MiB`));
   await workbench.screenshot('devices');
   await page.keyboard.press('Escape');
   await workbench.command('File: Save');
-  expect(readFileSync(place.path('disk.vdb'), 'utf8')).toContain(`lun=${device}\n`);
+  await expect.poll(() => text('disk.vdb'), PATIENTLY).toContain(`lun=${device}\n`);
 
   const before = digestOf(device);
   await workbench.clickLens('Run all');
   await workbench.answer('$seconds', '15');
-  await workbench.sees('.monaco-dialog-box', /Destroy all data on .* on lab[^]*"precious"/);
+  await workbench.sees('.monaco-dialog-box', /Destroy all data on .* on lab[^]*"precious data"/);
   await workbench.screenshot('consent');
-  await workbench.clickButton('This Time');
+  await workbench.clickButton('Overwrite');
   await workbench.answer('Destroy all data', 'yes');
   await workbench.sees('.quick-input-message', new RegExp(`Type ${name} to go on`));
   expect(digestOf(device)).toBe(before);

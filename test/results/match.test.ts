@@ -98,9 +98,10 @@ describe('The result that is shown', () => {
   });
 
   it('never mixes two engines in one sweep', () => {
+    const fio = recorded(SWEEP, [10, 30, 70, 60]);
     const shorter = SWEEP.replace('1-8', '1-2');
     const builtin = recorded(shorter, [1, 2], { engine: 'builtin' });
-    expect(inline(SWEEP, [recorded(SWEEP, [10, 30, 70, 60]), builtin])).toEqual([
+    expect(inline(SWEEP, [fio, builtin])).toEqual([
       'peak 2 IOPS at threads=2 · ▅█ · 2 of 4 points · built-in',
     ]);
   });

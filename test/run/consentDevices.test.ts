@@ -39,7 +39,7 @@ describeIf(root, 'Consent for block devices', () => {
       const { code, message } = reasonIn(await run(place, lun, { allows: false }));
       expect(code).toBe('needs-consent');
       expect(message).toContain(`Destroy all data on ${device}`);
-      expect(message).toMatch(/Model: .*disk.img[^]*Size: 16 MiB[^]*"precious".* ext4/);
+      expect(message).toMatch(/Model: .*disk.img[^]*Size: 16 MiB[^]*ext4 "precious data" on loop/);
     }
     expect(digestOf(device)).toBe(before);
   });

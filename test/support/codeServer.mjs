@@ -63,6 +63,8 @@ export async function startCodeServer({ profile, env = {}, vsix, asksForTrust = 
       {
         env: {
           EXTENSIONS_GALLERY: '{}',
+          // Otherwise extensions get a login shell's environment, with another PATH.
+          VSCODE_CLI: '1',
           XDG_DATA_HOME: join(profile, 'xdg'),
           PORT: undefined,
           VSCODE_IPC_HOOK_CLI: undefined,

@@ -25,8 +25,8 @@ export function partitionOf(device) {
   return `${device}p1`;
 }
 
-export function makeFileSystem(device, label = 'precious') {
-  execaSync('mkfs.ext4', ['-q', '-F', '-L', label, device]);
+export function makeFileSystem(device) {
+  execaSync('mkfs.ext4', ['-q', '-F', '-L', 'precious data', device]);
 }
 
 export function mount(parameters, folder) {

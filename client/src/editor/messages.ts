@@ -1,6 +1,9 @@
 // VS Code reads links in its messages and icons in its labels. Users' text must stay text in both.
 import { window, workspace } from 'vscode';
 
+/** A message without a button is cut to one line, which hides its remedy. */
+const CLOSE = 'Close';
+
 export function asMessage(text: string): string {
   return text.replaceAll('](', ']\u200b(');
 }
@@ -14,7 +17,7 @@ export function tell(text: string): void {
 }
 
 export function warn(text: string): void {
-  void window.showWarningMessage(asMessage(text));
+  void window.showWarningMessage(asMessage(text), CLOSE);
 }
 
 /** Shows an error, with a button for each remedy. */
@@ -23,7 +26,7 @@ export function complain(
   remedies: Readonly<Record<string, () => unknown>> = {},
 ): void {
   void window
-    .showErrorMessage(asMessage(text), ...Object.keys(remedies))
+    .showErrorMessage(asMessage(text), ...Object.keys(remedies), CLOSE)
     .then((chosen) => (chosen === undefined ? undefined : remedies[chosen]?.()));
 }
 

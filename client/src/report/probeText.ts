@@ -25,9 +25,10 @@ export function probeText(name: string, probe: Probe): string {
   const rows = devices.map((device) => [
     `  ${device.path}`,
     sizeText(device.size),
+    stateText(device),
     device.model ?? '',
     device.serial ?? '',
-    useText(device),
+    listed(device.uses, 'and', 2),
   ]);
   return [
     `Target ${name}: ${host}, ${os}`,
@@ -42,13 +43,13 @@ export function probeText(name: string, probe: Probe): string {
     rows.length === 0
       ? 'No block devices are known.'
       : tableAsText({
-          header: ['Block devices', 'Size', 'Model', 'Serial', 'Use'],
+          header: ['Block devices', 'Size', 'State', 'Model', 'Serial', ''],
           rows,
           firstFigure: Infinity,
         }),
   ].join('\n');
 }
 
-export function useText({ uses }: Device): string {
-  return uses.length === 0 ? 'not in use' : `in use: ${listed(uses, 'and', 2)}`;
+export function stateText({ uses }: Device): string {
+  return uses.length === 0 ? 'idle' : 'IN USE';
 }

@@ -5,8 +5,8 @@ import type { Answer, Question } from '../../run/consent/questions';
 import { asLabel, asMessage, tell } from '../messages';
 
 const BUTTONS = {
-  file: { once: 'Overwrite', remember: 'Always for This Data' },
-  device: { once: 'This Time…', remember: 'Always for This Device…' },
+  file: { once: 'Overwrite', remember: 'Overwrite and Remember' },
+  device: { once: 'Overwrite…', remember: 'Overwrite and Remember…' },
   commands: { once: 'Execute', remember: '' },
 } as const;
 

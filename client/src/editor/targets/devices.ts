@@ -1,6 +1,6 @@
 import { CompletionItem, CompletionItemKind, languages, Range, type Disposable } from 'vscode';
-import { sizeText } from '../../../../server/src/common/words';
-import { useText } from '../../report/probeText';
+import { listed, shortened, sizeText } from '../../../../server/src/common/words';
+import { stateText } from '../../report/probeText';
 import type { Device } from '../../run/targets/target';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
@@ -37,12 +37,15 @@ function itemFor(device: Device, target: string, range: Range): CompletionItem {
   const isFree = uses.length === 0;
   const label = {
     label: path,
-    detail: `  ${sizeText(size)} · ${isFree ? 'not in use' : 'IN USE'}`,
-    description: model ?? '',
+    detail: ` ${stateText(device)} ${sizeText(size)}`,
+    description: shortened(model ?? '', 20),
   };
   const item = new CompletionItem(label, CompletionItemKind.File);
   item.range = range;
   item.sortText = `${isFree ? 0 : 1}${path}`;
-  item.documentation = `On ${target}, with serial ${serial ?? 'none'}, ${useText(device)}.`;
+  item.documentation = [
+    `${model ?? 'A device'} on ${target}, serial ${serial ?? 'unknown'}.`,
+    isFree ? 'Nothing has it in use, but it may hold data.' : `In use: ${listed(uses)}.`,
+  ].join('\n');
   return item;
 }

@@ -24,7 +24,7 @@ export function resultsAt(
   const text = hoverOn(subject, records.resultsFor(profile, target));
   if (text === undefined) return undefined;
   const doubt = '*The profile cannot run as it is now, so these figures may not apply.*\n\n';
-  return new MarkdownString((profile.planning?.plan ? '' : doubt) + text);
+  return new MarkdownString(`${profile.planning?.plan ? '' : doubt}${text}\n\n---`);
 }
 
 function hoverOn({ section, name }: Subject, results: readonly RdResult[]): string | undefined {

@@ -86,10 +86,15 @@ export function questionOnCommands(commands: readonly Command[], target: string)
 
 function contentText(signatures: string | undefined): string {
   if (signatures === undefined) return 'unknown, since the target has no blkid';
-  const readable = signatures
-    .replace(/ (PT)?UUID=\S+/g, '')
-    .replace(/PTTYPE=(\S+)/g, '$1 partition table')
-    .replace(/TYPE=/g, '')
-    .replace(/LABEL=((\\.|\S)+)/g, '"$1"');
-  return readable || 'no file system or partition table';
+  if (signatures === '') return 'no file system or partition table';
+  return signatures.split('; ').map(signatureText).join(', ');
+}
+
+/** From a device's name and blkid's fields: `ext4 "home" on sdb1`. */
+function signatureText(signature: string): string {
+  const field = (name: string): string | undefined =>
+    new RegExp(` ${name}=((?:\\\\.|\\S)+)`).exec(signature)?.[1]?.replace(/\\(.)/g, '$1');
+  const [label, table] = [field('LABEL'), field('PTTYPE')];
+  const parts = [field('TYPE'), label && `"${label}"`, table && `a ${table} partition table`];
+  return `${parts.filter(Boolean).join(' ')} on ${signature.split(' ')[0]}`;
 }
