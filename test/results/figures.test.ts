@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { compact } from '../../client/src/report/figures';
 import { addCounts, metricsOf } from '../../client/src/results/counts';

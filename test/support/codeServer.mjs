@@ -93,7 +93,7 @@ export async function startCodeServer({ profile, env = {}, vsix, asksForTrust = 
   const stop = async () => {
     await browser.close();
     const ended = once(server, 'exit');
-    process.kill(-server.pid, 'SIGKILL');
+    process.kill(-Number(server.pid), 'SIGKILL');
     await ended;
   };
   return { page, address, stop };

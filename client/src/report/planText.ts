@@ -8,6 +8,7 @@ const WRITE_WORDS: Readonly<Record<Write['kind'], string>> = {
   create: 'filled first, if missing or short',
   format: 'overwritten or deleted first',
   side: 'gets a marker, journal or control file',
+  scratch: 'gets scratch files',
 };
 
 /** The whole plan, for the command line and the editor's preview. */

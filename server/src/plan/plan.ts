@@ -1,5 +1,6 @@
 // The plan: all that a language hands to the code that runs and shows a measurement.
 import type { Span } from '../common/span';
+import type { MolproInput } from './molpro';
 
 export type Plain = number | string | boolean | readonly (number | string)[];
 
@@ -78,15 +79,17 @@ export interface Write {
   /**
    * `data`: the workloads write to it. `create`: written only if it is missing or short.
    * `format`: overwritten or deleted first. `side`: a journal, marker or control file.
+   * `scratch`: a directory that gets new files, for as long as the run lasts.
    */
-  readonly kind: 'data' | 'create' | 'format' | 'side';
+  readonly kind: 'data' | 'create' | 'format' | 'side' | 'scratch';
   /** The rds that do it. */
   readonly rds: readonly string[];
   readonly span: Span;
 }
 
 export interface Command {
-  readonly kind: 'shell' | 'java';
+  /** A `card` is one of Molpro's, of which nobody can say that it executes nothing. */
+  readonly kind: 'shell' | 'java' | 'card';
   readonly command: string;
   /** The keyword that names it. */
   readonly keyword: string;
@@ -123,8 +126,10 @@ export interface FlatItem {
   readonly span: Span;
 }
 
+export type Language = 'vdbench' | 'molpro';
+
 export interface Plan {
-  readonly language: 'vdbench';
+  readonly language: Language;
   readonly file: string;
   readonly runs: readonly Run[];
   /** Elapsed and warm-up time, as Vdbench adds it up: without pauses and formats. */
@@ -139,6 +144,7 @@ export interface Plan {
   /** The text of the profile and of each file that it includes, as planned. */
   readonly sources: readonly { readonly path: string; readonly text: string }[];
   readonly variables: Readonly<Record<string, string>>;
+  readonly molpro?: MolproInput;
 }
 
 export interface Obstacle {

@@ -62,10 +62,9 @@ describe('BenchLens', () => {
 
   it('offers a fix for a finding, and links it to the manual', async () => {
     const document = await open('typo.vdb', profile({ wd: 'rdpct=70%' }));
-    const [finding] = await until(() => {
-      const found = languages.getDiagnostics(document.uri).filter(({ severity }) => severity < 2);
-      return found.length > 0 && found;
-    });
+    const finding = await until(() =>
+      languages.getDiagnostics(document.uri).find(({ range }) => range.start.line === 1),
+    );
     assert.equal(finding.code.target.path, 'benchlens.explainFinding');
     const [fix] = await commands.executeCommand(
       'vscode.executeCodeActionProvider',
