@@ -14,6 +14,7 @@ const ENTRIES = {
   check: 'client/src/cli/check.ts',
   plan: 'client/src/cli/plan.ts',
   run: 'client/src/cli/run.ts',
+  export: 'client/src/cli/export.ts',
   results: 'client/src/cli/results.ts',
   doctor: 'client/src/cli/doctor.ts',
   scratch: 'client/src/cli/scratch.ts',

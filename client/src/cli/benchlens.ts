@@ -44,6 +44,15 @@ takesConsent(readsProfiles(program.command('run')))
     finish(options, async () => (await import('./run')).run(file, options)),
   );
 
+readsProfiles(program.command('export'))
+  .description('write a profile as a job file for fio')
+  .argument('<file>')
+  .option('--rd <name>', 'export only this rd (repeats)', collect)
+  .option('--out <file>', 'write it there, and not to standard output')
+  .action((file: string, options: ProfileOptions) =>
+    finish(options, async () => (await import('./export')).exportJob(file, options)),
+  );
+
 printsFormats(program.command('attach'))
   .description('follow a run that is still going')
   .argument('[id]')

@@ -2,9 +2,10 @@ import { Refusal, refusal, type Job } from '../job';
 import type { Probe } from '../targets/target';
 import { builtinEngine } from './builtin';
 import type { Engine } from './engine';
+import { fioEngine } from './fio';
 
 /** In the order in which `auto` tries them. */
-export const ENGINES: readonly Engine[] = [builtinEngine];
+export const ENGINES: readonly Engine[] = [fioEngine, builtinEngine];
 
 export interface Choice {
   readonly engine: Engine;

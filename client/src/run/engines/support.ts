@@ -1,9 +1,17 @@
 // What the engines that reproduce Vdbench's raw workloads have in common.
-import type { Plain, SdParameters, Settings, WdParameters } from '../../../../server/src/plan';
+import type { Span } from '../../../../server/src/common/span';
+import type {
+  Plain,
+  Plan,
+  Run,
+  SdParameters,
+  Settings,
+  WdParameters,
+} from '../../../../server/src/plan';
 import { valueText } from '../../report/values';
 import type { Problem } from '../../results/record';
 import { spanOf, type Job, type JobRun } from '../job';
-import type { Lun } from './engine';
+import type { Lun, Setup } from './engine';
 
 /** The parameters that an engine honours, each with a test of its value. All others it refuses. */
 export type Abilities = Readonly<
@@ -12,6 +20,15 @@ export type Abilities = Readonly<
 
 export function always(): boolean {
   return true;
+}
+
+export function isPositive(value: Plain): boolean {
+  return typeof value === 'number' && value > 0 && Number.isFinite(value);
+}
+
+/** Whether these are all among the open flags that Linux has. */
+export function areLinuxFlags(flags: Plain): boolean {
+  return [flags].flat().every((flag) => /^(o_direct|o_[dr]?sync|fsync)$/.test(String(flag)));
 }
 
 /** One problem for each place in the profile that asks for something outside `abilities`. */
@@ -24,14 +41,9 @@ export function beyondAbilities(
   const add = (section: string, name: string, key: string, what: string, run: JobRun): void => {
     const id = `${section} ${name} ${key}`;
     if (problems.has(id) || problems.size >= 20) return;
-    const rd = plan.places.find((place) => place.section === 'rd' && place.name === run.definition);
-    const span = rd?.settings[`for${key}`] ?? (key === 'openflags' ? rd?.settings[key] : undefined);
     const message = `${engineTitle} cannot do ${what}. Vdbench can.`;
-    problems.set(id, {
-      code: 'unsupported',
-      message,
-      span: span ?? spanOf(plan, section, name, key) ?? rd?.span,
-    });
+    const span = settingSpan(plan, run, section, name, key);
+    problems.set(id, { code: 'unsupported', message, span });
   };
   const judge = (section: keyof Abilities, name: string, settings: Settings, run: JobRun): void => {
     for (const [key, value] of Object.entries(settings)) {
@@ -87,4 +99,54 @@ export function areaOf(
 /** A workload's share of its run's I/Os, from 0 to 1. It is split evenly over its sds. */
 export function shareOf(wd: WdParameters, all: readonly WdParameters[]): number {
   return wd.skew === undefined ? 1 / all.length : wd.skew / 100;
+}
+
+/** A percentage of what an earlier run measured: the top of a curve, or the run just before. */
+export interface RelativeRate {
+  readonly percent: number;
+  readonly of: 'curve' | 'previous';
+}
+
+export function relativeRate({ parameters: { rd } }: Run): RelativeRate | undefined {
+  const match = /^([\d.]+)%( of curve)?$/.exec(String(rd.iorate ?? rd['fwdrate']));
+  if (!match) return undefined;
+  return { percent: Math.trunc(Number(match[1])), of: match[2] ? 'curve' : 'previous' };
+}
+
+/** A rate in percent means something else, or nothing, once the run before it is left out. */
+export function withoutTheirBase({ plan, runs }: Job): Problem[] {
+  const orphan = runs.find(
+    (run, index) => relativeRate(run) && runs[index - 1]?.planned !== run.planned - 1,
+  );
+  if (!orphan) return [];
+  const base = plan.runs[orphan.planned - 1];
+  const message = base
+    ? `The rate of ${orphan.rd} is a percentage of what ${base.rd} measures, so run the two together.`
+    : `The rate of ${orphan.rd} is a percentage of the run before it, and there is none.`;
+  return [{ code: 'no-base-rate', message, span: spanOf(plan, 'rd', orphan.definition, 'iorate') }];
+}
+
+export function lunOf({ luns }: Pick<Setup, 'luns'>, sd: SdParameters): Lun {
+  const lun = luns[sd.lun];
+  if (!lun) throw new Error(`The pre-flight has not seen ${sd.lun}.`);
+  return lun;
+}
+
+/** Where a setting of a run is written: on its rd, which wins, or else on the definition. */
+export function settingSpan(
+  plan: Plan,
+  run: Run | undefined,
+  section: string,
+  name: string,
+  key: string,
+): Span | undefined {
+  const rd = plan.places.find((place) => place.section === 'rd' && place.name === run?.definition);
+  const own = rd?.settings[`for${key}`] ?? (key === 'openflags' ? rd?.settings[key] : undefined);
+  return own ?? spanOf(plan, section, name, key) ?? rd?.span;
+}
+
+/** Every size that an `xfersize` names: its one, those of its mix, or its min, max and step. */
+export function sizesOf({ xfersize }: Settings): number[] {
+  const values = [xfersize ?? []].flat().map(Number);
+  return values.filter((_, index) => values.length === 3 || index % 2 === 0);
 }

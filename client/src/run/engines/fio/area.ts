@@ -1,0 +1,62 @@
+import { sizeText } from '../../../../../server/src/common/words';
+import type { Plan, Run } from '../../../../../server/src/plan';
+import { refusal, spanOf } from '../../job';
+import { hitPercent, largestTransfer, type Stream } from './streams';
+
+const USUAL_HIT_AREA = 1024 * 1024;
+
+/** What the translation must know of a lun. */
+export interface Storage {
+  /** As a job file spells it. */
+  readonly filename: string;
+  /** Unknown only in an export, for an sd without `size=`. */
+  readonly size: number | undefined;
+  readonly isDevice: boolean;
+  /** fio itself may create the file, or write it anew where it is short. */
+  readonly mayLayOut: boolean;
+}
+
+/** The options that keep a stream to its part of the lun, and off the first block of a device. */
+export function areaOptions(stream: Stream, storage: Storage, run: Run, plan: Plan): string[] {
+  const { wd, sd } = stream;
+  const users = run.parameters.wds.filter(({ sds }) => sds.includes(sd.name));
+  const block = Math.max(...users.map(largestTransfer));
+  const rounded = (bytes: number): number => Math.floor(bytes / block) * block;
+  const offset = Number(sd['offset'] ?? 0);
+  const lowest = storage.isDevice ? block : 0;
+  const range = wd['range'] ?? sd['range'];
+  const pieces = Number(wd['streams'] ?? 1);
+  const hits = hitPercent(wd);
+
+  if (storage.size === undefined) {
+    if (range === undefined && pieces === 1 && hits === 0)
+      return [`offset=${Math.max(lowest, offset)}`];
+    const message = `A job file needs the size of ${sd.lun} for range=, streams=, rhpct= or whpct=. Give ${sd.name} a size=.`;
+    throw refusal('no-size', message, spanOf(plan, 'sd', sd.name, 'lun'));
+  }
+
+  const size = Math.min(sd.size ?? storage.size, storage.size);
+  const [low = 0, high = 100] = [range ?? []].flat().map(Number);
+  const unit = low > 100 || high > 200 ? 1 : size / 100;
+  const start = Math.max(lowest, offset + rounded(low * unit));
+  const length = rounded((Math.min(size, high * unit) - start) / pieces);
+  const hitBytes = hits > 0 ? rounded(Number(sd['hitarea'] ?? USUAL_HIT_AREA)) : 0;
+  if (high * unit >= size + 1) {
+    const message = `The range of ${wd.name} ends beyond the ${sizeText(size)} of ${sd.name}.`;
+    const span =
+      'range' in wd ? spanOf(plan, 'wd', wd.name, 'range') : spanOf(plan, 'sd', sd.name, 'range');
+    throw refusal('too-small', message, span);
+  }
+  if (length - hitBytes < 2 * block || (hits > 0 && hitBytes === 0)) {
+    const message = `The part of ${sd.lun} that ${wd.name} uses has no room for two transfers of ${sizeText(block)}.`;
+    throw refusal('too-small', message, spanOf(plan, 'sd', sd.name, 'size'));
+  }
+
+  const options = [`offset=${start}`, `size=${length}`];
+  if (pieces > 1) options.push(`offset_increment=${length}`);
+  if (hits > 0) {
+    const rest = hits < 100 ? `:${100 - hits}/${length - hitBytes}` : '';
+    options.push(`random_distribution=zoned_abs:${hits}/${hitBytes}${rest}`);
+  }
+  return options;
+}

@@ -1,0 +1,94 @@
+import { basename } from 'node:path';
+import type { Plan, SdParameters } from '../../../../../server/src/plan';
+import { loopsText } from '../../../report/values';
+import type { Request } from '../../../results/record';
+import { jobOf, Refusal, refusal, spanOf, type Job } from '../../job';
+import { relativeRate } from '../support';
+import type { Storage } from './area';
+import { objectionsTo } from './objections';
+import { GLOBAL_SECTION, jobFile, translate } from './translate';
+
+const SIGNATURE = 'Exported by BenchLens';
+
+/** A job file has no escape for a comment sign or a variable, and drops blanks at either end. */
+const UNSPELLABLE = /[#;\p{Cc}]|\$(\{|pagesize|mb_memory|ncpus)|^\s|[\s\\]$/u;
+
+/**
+ * One job file for all the requested runs, in turn. It never creates or changes a lun that these
+ * runs only read. Throws a `Refusal` for what a job file cannot do.
+ */
+export function exportFioJob(plan: Plan, request: Request): string {
+  const job = jobOf(plan, request);
+  const objections = objectionsTo(job);
+  if (objections.length > 0) throw new Refusal(objections);
+  const relative = job.runs.find(relativeRate);
+  if (relative) {
+    const message = `The rate of ${relative.rd} depends on an earlier result, which a job file cannot express. "benchlens run --engine fio" can run it.`;
+    throw refusal('unsupported', message, spanOf(plan, 'rd', relative.definition, 'iorate'));
+  }
+
+  const written = writtenLuns(job);
+  const storageOf = (sd: SdParameters): Storage => {
+    const isDevice = /^\/dev\/(?!shm\/)/.test(sd.lun);
+    const mayLayOut = written.has(sd.lun) && !isDevice && createsFiles(job);
+    return { filename: filenameOf(sd, plan), size: sd.size, isDevice, mayLayOut };
+  };
+  const approximations = new Set<string>();
+  const sections = job.runs.flatMap((run, index) => {
+    const translation = translate(run, { plan, storageOf, usesRamp: true });
+    for (const approximation of translation.approximations) approximations.add(approximation);
+    if (run.pause > 0 && index < job.runs.length - 1)
+      approximations.add('A job file has no pause= between its runs.');
+    const title = comment(`rd=${run.rd} ${loopsText(run.loops)}`);
+    return translation.sections.map((lines, at) =>
+      at === 0 ? [title, ...lines, 'stonewall'] : lines,
+    );
+  });
+  const heading = [
+    `${SIGNATURE} from ${basename(plan.file)}, for fio 3.24 or later.`,
+    'A relative path starts in the folder in which fio is started.',
+    ...notesOnLuns(job, written),
+    ...[...approximations].map((text) => `Approximation: ${text}`),
+  ];
+  return jobFile([heading.map(comment), GLOBAL_SECTION, ...sections]);
+}
+
+export function isExport(text: string): boolean {
+  return text.startsWith(`# ${SIGNATURE}`);
+}
+
+function writtenLuns({ runs }: Job): Set<string> {
+  const written = runs.flatMap(({ parameters: { wds, sds } }) =>
+    sds.filter(({ name }) => wds.some((wd) => wd.rdpct < 100 && wd.sds.includes(name))),
+  );
+  return new Set(written.map(({ lun }) => lun));
+}
+
+function createsFiles({ runs }: Job): boolean {
+  return runs[0]?.parameters.general?.['formatsds'] !== false;
+}
+
+function notesOnLuns({ runs }: Job, written: ReadonlySet<string>): string[] {
+  const luns = new Set(runs.flatMap(({ parameters }) => parameters.sds.map(({ lun }) => lun)));
+  return [...luns].map((lun) =>
+    written.has(lun)
+      ? `OVERWRITES ${lun}, and asks nobody first.`
+      : `Only reads ${lun}, which must exist in full: this job does not create or extend it.`,
+  );
+}
+
+function filenameOf({ name, lun }: SdParameters, plan: Plan): string {
+  if (UNSPELLABLE.test(lun)) {
+    const message = `fio would read the path ${lun} in a job file as another. Use a link with a plainer name.`;
+    throw refusal('unsupported', message, spanOf(plan, 'sd', name, 'lun'));
+  }
+  // A colon would part two names, and a lone hyphen is standard input.
+  return (lun === '-' ? './-' : lun).replaceAll(':', '\\:');
+}
+
+/** fio reads the rest of an overlong line as a new one, so a comment is folded. */
+function comment(text: string): string {
+  const words = text.replace(/\p{Cc}/gu, ' ').trim();
+  const lines = words.match(/\S.{0,95}(?=\s|$)|\S{96}/gu) ?? [];
+  return lines.map((line) => `# ${line}`).join('\n');
+}

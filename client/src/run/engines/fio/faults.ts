@@ -1,0 +1,65 @@
+import type { SdParameters } from '../../../../../server/src/plan';
+import type { Problem } from '../../../results/record';
+import { spanOf, type JobRun } from '../../job';
+import type { Setup } from '../engine';
+import { settingSpan, sizesOf } from '../support';
+import type { Link } from './launch';
+import type { Stream } from './streams';
+
+const EINVAL = 22;
+const ENOSPC = 28;
+const PAGE = 4096;
+
+/** What is known of a call of fio that failed. */
+export interface Failure {
+  readonly run: JobRun | undefined;
+  readonly said: readonly string[];
+  /** The job that had an error. A fill has no workload. */
+  readonly culprit: (Partial<Stream> & { sd: SdParameters; errno: number }) | undefined;
+}
+
+/** The script gave up on a lun, before or after fio. */
+export function problemWithLink(code: string, { lun, sd }: Link, { job }: Setup): Problem {
+  const reasons: Readonly<Record<string, string>> = {
+    replaced: 'has been replaced since it was checked, so it is not touched',
+    'no-room': 'could not be filled',
+  };
+  const message = `${lun.path} ${reasons[code] ?? 'cannot be created'}.`;
+  return { code, message, span: spanOf(job.plan, 'sd', sd.name, 'lun') };
+}
+
+export function problemWithFio(
+  { run, said, culprit }: Failure,
+  links: readonly Link[],
+  { job: { plan } }: Setup,
+): Problem {
+  const words = said
+    .filter((line) => !line.startsWith('note:'))
+    .slice(0, 2)
+    .map((line) => line.replace(/^fio: /, '').replace(/\.$/, ''))
+    .join('; ')
+    .replace(/\blun\d+\b/g, (name) => links.find((link) => link.name === name)?.lun.path ?? name);
+  const message = `fio failed${words === '' ? '' : `: ${words}`}.`;
+  if (!culprit) {
+    return { code: 'engine-failed', message, span: run && spanOf(plan, 'rd', run.definition) };
+  }
+
+  const { wd, sd, errno } = culprit;
+  if (errno === ENOSPC)
+    return { code: 'no-room', message, span: spanOf(plan, 'sd', sd.name, 'size') };
+  if (errno !== EINVAL || !sd.openflags.includes('o_direct'))
+    return { code: 'io-error', message, span: spanOf(plan, 'sd', sd.name, 'lun') };
+  const wasOpened = said.some((line) => line.includes('io_u error'));
+  if (wd && run && wasOpened && sizesOf(wd).some((size) => size % PAGE !== 0)) {
+    return {
+      code: 'unaligned-size',
+      message: `${message} Direct I/O needs transfer sizes that are multiples of the device's block size.`,
+      span: settingSpan(plan, run, 'wd', wd.name, 'xfersize'),
+    };
+  }
+  return {
+    code: 'no-direct-io',
+    message,
+    span: settingSpan(plan, run, 'sd', sd.name, 'openflags'),
+  };
+}

@@ -1,0 +1,175 @@
+// A job as job files, and the script that takes fio through them.
+import type { SdParameters } from '../../../../../server/src/plan';
+import { warmupIntervals } from '../../collector';
+import type { JobRun } from '../../job';
+import { commandLine, quoted } from '../../targets/quote';
+import type { Lun, Prepared, Setup } from '../engine';
+import { lunOf, relativeRate, type RelativeRate } from '../support';
+import type { Storage } from './area';
+import { fillDataOptions } from './data';
+import { differencesOf } from './differences';
+import { jobCount, rateParts } from './pacing';
+import steps from './steps.sh';
+import { isDirect, streamsOf } from './streams';
+import {
+  commonSection,
+  GLOBAL_SECTION,
+  jobFile,
+  NO_LAYOUT,
+  patternOf,
+  translate,
+  type Context,
+} from './translate';
+
+const FILL_BLOCK = 1024 * 1024;
+
+/** A real path, and the name by which the job files know it. */
+export interface Link {
+  readonly name: string;
+  readonly lun: Lun;
+  /** The first sd that uses it. */
+  readonly sd: SdParameters;
+}
+
+interface Part {
+  readonly lines: readonly string[];
+  readonly files: Readonly<Record<string, string>>;
+  readonly approximations: readonly string[];
+}
+
+export function launchOf(setup: Setup): Prepared {
+  const links = linksOf(setup);
+  const parts = [
+    fillPart(links, setup),
+    ...setup.job.runs.map((run, index) => runPart(run, index, links, setup)),
+  ];
+  const script = [
+    `fio=${quoted(setup.probe.programs.fio?.path ?? 'fio')}`,
+    `cd ${quoted(setup.folder)} && mkdir out || exit`,
+    steps,
+    ...links.map(({ name, lun }) => commandLine(['link', name, lun.path, identityOf(lun)])),
+    ...parts.flatMap(({ lines }) => lines),
+  ];
+  return {
+    files: Object.fromEntries(parts.flatMap(({ files }) => Object.entries(files))),
+    command: { script: `${script.join('\n')}\n` },
+    approximations: [...new Set(parts.flatMap(({ approximations }) => approximations))],
+  };
+}
+
+export function linksOf(setup: Setup): Link[] {
+  const links = new Map<string, Link>();
+  for (const sd of setup.job.runs.flatMap(({ parameters }) => parameters.sds)) {
+    const lun = lunOf(setup, sd);
+    const known = links.get(lun.path) ?? { name: `lun${links.size + 1}`, lun, sd };
+    // Of two spellings of one path, only one says that it is to be filled.
+    links.set(lun.path, lun.fillFrom === undefined ? known : { ...known, lun });
+  }
+  return [...links.values()];
+}
+
+/** The files that fio fills, in the order of their jobs, each with its whole blocks. */
+export function fillsOf(links: readonly Link[]): (Link & { start: number; end: number })[] {
+  return links.flatMap((link) => {
+    const { fillFrom, size } = link.lun;
+    if (fillFrom === undefined) return [];
+    const start = Math.min(size, Math.ceil(fillFrom / FILL_BLOCK) * FILL_BLOCK);
+    return [{ ...link, start, end: Math.max(start, size - (size % FILL_BLOCK)) }];
+  });
+}
+
+function identityOf({ kind, inode }: Lun): string {
+  return kind === 'file' ? (inode ?? 'new') : 'device';
+}
+
+/** Each file grows strictly in order, so one that is cut short by a cancel has no hole. */
+function fillPart(links: readonly Link[], { job }: Setup): Part {
+  const fills = fillsOf(links);
+  const [first] = job.runs;
+  if (fills.length === 0 || !first) return { lines: [], files: {}, approximations: [] };
+  const sections = fills
+    .filter(({ start, end }) => end > start)
+    .map(({ name, sd, start, end }) => [
+      `[fill.${name}]`,
+      'new_group',
+      `filename=${name}`,
+      ...NO_LAYOUT,
+      `offset=${start}`,
+      `size=${end - start}`,
+      'rw=write',
+      `bs=${FILL_BLOCK}`,
+      ...(isDirect(sd) ? ['direct=1'] : []),
+      ...fillDataOptions(first),
+      // Otherwise the kernel would still be writing it out during the first measurement.
+      'end_fsync=1',
+    ]);
+  const append = (name: string, bytes: number): string[] =>
+    bytes > 0 ? [`append ${name} ${bytes}`] : [];
+  const lines = [
+    'echo start fill',
+    ...fills.flatMap(({ name, lun, start }) => append(name, start - (lun.fillFrom ?? 0))),
+    ...(sections.length > 0 ? ['measure fill fill 1 0'] : []),
+    ...fills.flatMap(({ name, lun, end }) => append(name, lun.size - end)),
+    'echo done',
+  ];
+  return {
+    lines,
+    files: { 'fill.fio': jobFile([GLOBAL_SECTION, ...sections]) },
+    approximations: [],
+  };
+}
+
+function runPart(run: JobRun, index: number, links: readonly Link[], setup: Setup): Part {
+  const { rd, wds } = run.parameters;
+  const storageOf = (sd: SdParameters): Storage => {
+    const { path, size, kind, isWritten } = lunOf(setup, sd);
+    // The plan's list of writes is what consent was given for, so nothing may go beyond it.
+    if (!isWritten && wds.some(({ sds, rdpct }) => rdpct < 100 && sds.includes(sd.name)))
+      throw new Error(`The plan does not list the write to ${sd.lun}.`);
+    const filename = links.find(({ lun }) => lun.path === path)?.name ?? '';
+    return { filename, size, isDevice: kind !== 'file', mayLayOut: false };
+  };
+  const context = { plan: setup.job.plan, storageOf, usesRamp: false };
+  const name = `point-${run.planned + 1}`;
+  const relative = relativeRate(run);
+  const part = relative ? dealtOnTarget(name, run, relative, context) : settled(name, run, context);
+  const measure = [
+    `measure ${name} ${name}${run.repeat > 1 ? `-repeat-${run.repeat}` : ''}`,
+    `${run.interval} ${warmupIntervals(run) * run.interval}`,
+    ...(wds.every(({ rdpct }) => rdpct >= 100) ? ['--readonly'] : []),
+  ];
+  const lines = [`echo start ${index}`, ...part.lines, measure.join(' '), 'echo done'];
+  if (rd.iorate === 'curve') lines.push('top=$measured');
+  if (run.pause > 0 && index < setup.job.runs.length - 1) lines.push(`sleep ${run.pause}`);
+  return { ...part, lines };
+}
+
+function settled(name: string, run: JobRun, context: Context): Part {
+  const { sections, approximations } = translate(run, context);
+  const files = { [`${name}.fio`]: jobFile([GLOBAL_SECTION, ...sections]) };
+  return { lines: [], files, approximations };
+}
+
+/** The script writes the job file, once it knows what the earlier run has measured. */
+function dealtOnTarget(name: string, run: JobRun, rate: RelativeRate, context: Context): Part {
+  const streams = streamsOf(run);
+  const deals = streams.map((stream) =>
+    commandLine([
+      'deal',
+      commonSection(stream, run, context).join('\n'),
+      patternOf(stream.wd, '%s'),
+      String(jobCount(stream)),
+      ...rateParts(stream).map((part) => String(Math.ceil(part * 1e6))),
+    ]),
+  );
+  const lines = [
+    `percent_of "$${rate.of === 'curve' ? 'top' : 'measured'}" ${rate.percent}`,
+    `printf %s ${quoted(jobFile([GLOBAL_SECTION]))} >${name}.fio`,
+    ...deals.map((deal) => `${deal} >>${name}.fio`),
+  ];
+  const approximations = [
+    ...streams.flatMap((stream) => differencesOf(stream, run)),
+    'fio takes whole rates and times I/Os in whole microseconds, so a very low or very high rate in percent can be off by some percent.',
+  ];
+  return { lines, files: {}, approximations };
+}

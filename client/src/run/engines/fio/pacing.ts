@@ -1,0 +1,92 @@
+// How many jobs serve a stream, and how fast. fio's rate limit is a whole number of I/Os per
+// second, for each job and each direction, and 0 means no limit at all. So a stream's rate is
+// dealt out among its jobs. One job with `io_submit_mode=offload` would need none of this, but
+// that mode can deadlock.
+import type { Run } from '../../../../../server/src/plan';
+import { hasOneCursor, isDeterministic, isMixed, readPercent, type Stream } from './streams';
+
+/** fio times the gaps in whole microseconds, which from this rate up costs more than 0.5%. */
+const TIMES_BADLY = 5000;
+const HEAVIEST_FLOW = 1000;
+
+/** Jobs that are all alike. */
+export interface Crew {
+  readonly jobs: number;
+  readonly direction: 'read' | 'write' | 'rw';
+  /** One job's part of the stream's I/Os, from 0 to 1. */
+  readonly portion: number;
+  readonly options: readonly string[];
+}
+
+export interface Pacing {
+  readonly crews: readonly Crew[];
+  readonly approximations: readonly string[];
+}
+
+/** Copies of a job that follows a cursor would all read the same blocks. */
+export function jobCount({ wd, threads }: Stream): number {
+  return hasOneCursor(wd) ? Number(wd['streams'] ?? 1) : threads;
+}
+
+/** The parts of the run's rate that are a stream's reads, and its writes. */
+export function rateParts({ wd, share }: Stream): [number, number] {
+  return [(share * readPercent(wd)) / 100, (share * (100 - readPercent(wd))) / 100];
+}
+
+export function rateProcess(run: Run): string {
+  return `rate_process=${isDeterministic(run) ? 'linear' : 'poisson'}`;
+}
+
+export function atFullSpeed(stream: Stream, all: readonly Stream[]): Pacing {
+  const { wd } = stream;
+  const jobs = jobCount(stream);
+  const direction = isMixed(wd) ? 'rw' : wd.rdpct > 0 ? 'read' : 'write';
+  const crew = { jobs, direction, portion: 1 / jobs } as const;
+  if (wd.skew === undefined) return { crews: [{ ...crew, options: [] }], approximations: [] };
+
+  const weightOf = (one: Stream): number => one.share / jobCount(one);
+  const weight = (HEAVIEST_FLOW * weightOf(stream)) / Math.max(...all.map(weightOf));
+  // Without a sleep, a job that is ahead spins, and takes the processor from the one behind.
+  const options = [`flow=${Math.max(1, Math.round(weight))}`, 'flow_sleep=20'];
+  return {
+    crews: [{ ...crew, options }],
+    approximations: [
+      'At full speed, fio keeps to skew= by pausing the workloads that are ahead, which can lower the total.',
+    ],
+  };
+}
+
+/** `deal` in steps.sh does the same for a rate that is known only on the target. */
+export function atRate(stream: Stream, rate: number, run: Run): Pacing {
+  const wanted = rateParts(stream).map((part) => part * rate);
+  const whole = wanted.map((each) => (each > 0 ? Math.max(1, Math.round(each)) : 0));
+  const [allReads = 0, allWrites = 0] = whole;
+  const jobs = jobCount(stream);
+  const crews = new Map<string, Crew>();
+  for (let job = 0; job < jobs; job++) {
+    const reads = Math.floor((allReads + jobs - 1 - job) / jobs);
+    const writes = Math.floor((allWrites + job) / jobs);
+    if (reads + writes === 0) continue;
+    const limit = `rate_iops=${reads},${writes}`;
+    crews.set(limit, {
+      jobs: (crews.get(limit)?.jobs ?? 0) + 1,
+      direction: writes === 0 ? 'read' : reads === 0 ? 'write' : 'rw',
+      portion: (reads + writes) / (allReads + allWrites),
+      options: [limit],
+    });
+  }
+
+  const name = `${stream.wd.name} on ${stream.sd.name}`;
+  const approximations = wanted.flatMap((each, index) => {
+    const done = whole[index] ?? 0;
+    if (Math.abs(done - each) <= each / 100) return [];
+    const what = index === 0 ? 'reads' : 'writes';
+    return `fio takes whole rates, so ${name} does ${done} ${what} per second instead of ${Number(each.toPrecision(3))}.`;
+  });
+  if (Math.max(...whole) / jobs > TIMES_BADLY && !isDeterministic(run)) {
+    approximations.push(
+      `fio times I/Os in whole microseconds, so ${name} can exceed its high rate by some percent.`,
+    );
+  }
+  return { crews: [...crews.values()], approximations };
+}

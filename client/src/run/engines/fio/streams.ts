@@ -1,0 +1,71 @@
+import type { Run, SdParameters, WdParameters } from '../../../../../server/src/plan';
+import { shareOf, sizesOf } from '../support';
+
+/** One workload on one sd. It becomes one reporting group of fio's. */
+export interface Stream {
+  readonly wd: WdParameters;
+  readonly sd: SdParameters;
+  /** Of the whole run's I/Os, from 0 to 1. */
+  readonly share: number;
+  /** Its part of the sd's threads. 0 where there are not enough to go round. */
+  readonly threads: number;
+}
+
+/** In the order of the job file, and so of fio's reports. */
+export function streamsOf({ parameters: { wds, sds } }: Run): Stream[] {
+  return sds.flatMap((sd) => {
+    const users = wds.filter((wd) => wd.sds.includes(sd.name));
+    const shares = users.map((wd) => shareOf(wd, wds) / wd.sds.length);
+    const threads = dealtOut(sd.threads, shares);
+    return users.map((wd, at) => ({ wd, sd, share: shares[at] ?? 0, threads: threads[at] ?? 0 }));
+  });
+}
+
+export function readPercent({ rdpct }: WdParameters): number {
+  return Math.min(100, Math.max(0, rdpct));
+}
+
+export function isMixed({ rdpct }: WdParameters): boolean {
+  return rdpct > 0 && rdpct < 100;
+}
+
+/** Its I/Os follow one another through the sd, so that copies of its job would repeat them. */
+export function hasOneCursor(wd: WdParameters): boolean {
+  return wd.seekpct <= 0 || 'stride' in wd;
+}
+
+export function hitPercent(wd: WdParameters): number {
+  return Number(wd[wd.rdpct > 0 ? 'rhpct' : 'whpct'] ?? 0);
+}
+
+export function largestTransfer(wd: WdParameters): number {
+  return Math.max(...sizesOf(wd));
+}
+
+export function isDirect({ openflags }: SdParameters): boolean {
+  return openflags.includes('o_direct');
+}
+
+export function isSynchronous({ openflags }: SdParameters): boolean {
+  return openflags.some((flag) => /^o_.?sync$/.test(flag));
+}
+
+export function isPaced({ parameters: { rd } }: Run): boolean {
+  return rd.iorate !== 'max' && rd.iorate !== 'curve';
+}
+
+export function isDeterministic({ parameters: { rd } }: Run): boolean {
+  return String(rd['distribution']) === 'deterministic';
+}
+
+/** One each, and then each further one to whoever has the fewest for its share. */
+function dealtOut(total: number, shares: readonly number[]): number[] {
+  if (shares.length === 1) return [total];
+  const dealt = shares.map((_, index): number => (index < total ? 1 : 0));
+  for (let left = total - shares.length; left > 0; left--) {
+    const needs = shares.map((share, index) => share / ((dealt[index] ?? 0) + 0.5));
+    const neediest = needs.indexOf(Math.max(...needs));
+    dealt[neediest] = (dealt[neediest] ?? 0) + 1;
+  }
+  return dealt;
+}

@@ -1,0 +1,58 @@
+import type { Counts } from '../../../results/counts';
+import { bucketOf } from '../../../results/histogram';
+
+/** One job's reads or writes since its start, as fio adds them up. */
+export interface Tally {
+  readonly job: number;
+  readonly isRead: boolean;
+  readonly bytes: number;
+  readonly runtimeMs: number;
+  readonly ios: number;
+  readonly totalNs: number;
+  readonly maxNs: number;
+  /** Counts by latency in nanoseconds. */
+  readonly bins: ReadonlyMap<number, number>;
+}
+
+/** Reads the words of a `tally` line, which lists only the bins that have changed since `earlier`. */
+export function tallyIn(words: readonly string[], earlier: Tally | undefined): Tally | undefined {
+  const [job, direction, ...rest] = words;
+  const figures = rest.slice(0, 5).map(Number);
+  if (figures.length < 5 || !figures.every(Number.isFinite)) return undefined;
+  const [bytes = 0, runtimeMs = 0, ios = 0, meanNs = 0, maxNs = 0] = figures;
+  const bins = new Map(earlier?.bins);
+  for (const bin of rest.slice(5)) {
+    const [nanoseconds = 0, count = 0] = bin.split(':').map(Number);
+    bins.set(nanoseconds, count);
+  }
+  const isRead = direction === 'read';
+  return { job: Number(job), isRead, bytes, runtimeMs, ios, totalNs: meanNs * ios, maxNs, bins };
+}
+
+/** What happened between two tallies of one job and direction. */
+export function countsBetween(earlier: Tally | undefined, later: Tally): Counts {
+  const ios = later.ios - (earlier?.ios ?? 0);
+  const totalMs = Math.max(0, later.totalNs - (earlier?.totalNs ?? 0)) / 1e6;
+  const histogram: Record<number, number> = {};
+  let slowestBin = 0;
+  for (const [nanoseconds, count] of later.bins) {
+    const added = count - (earlier?.bins.get(nanoseconds) ?? 0);
+    if (added <= 0) continue;
+    histogram[bucketOf(nanoseconds)] = (histogram[bucketOf(nanoseconds)] ?? 0) + added;
+    slowestBin = Math.max(slowestBin, nanoseconds);
+  }
+  // fio's maximum is exact, but tells of this stretch only if it was reached in it.
+  const isRecord = later.maxNs > (earlier?.maxNs ?? 0);
+  const maxNs = isRecord ? later.maxNs : Math.min(slowestBin, later.maxNs);
+  return {
+    ios,
+    bytes: later.bytes - (earlier?.bytes ?? 0),
+    reads: later.isRead ? ios : 0,
+    writes: later.isRead ? 0 : ios,
+    totalMs,
+    readMs: later.isRead ? totalMs : 0,
+    writeMs: later.isRead ? 0 : totalMs,
+    maxMs: maxNs > 0 ? maxNs / 1e6 : undefined,
+    histogram,
+  };
+}

@@ -1,0 +1,161 @@
+// One run as the sections of a job file.
+import type { Plan, Run, SdParameters, WdParameters } from '../../../../../server/src/plan';
+import { refusal, spanOf } from '../../job';
+import { transferMix } from '../support';
+import { areaOptions, type Storage } from './area';
+import { dataOptions } from './data';
+import { differencesOf } from './differences';
+import { atFullSpeed, atRate, jobCount, rateProcess, type Crew } from './pacing';
+import {
+  hasOneCursor,
+  isDirect,
+  isMixed,
+  isPaced,
+  isSynchronous,
+  largestTransfer,
+  streamsOf,
+  type Stream,
+} from './streams';
+
+/** Left to itself, fio drops the file's cache, sends hints, and avoids repeating a block. */
+export const GLOBAL_SECTION: readonly string[] = [
+  '[global]',
+  'thread',
+  'ioengine=psync',
+  'norandommap',
+  'randrepeat=0',
+  'invalidate=0',
+  'fadvise_hint=0',
+  'disk_util=0',
+  'clat_percentiles=0',
+  'lat_percentiles=1',
+  'group_reporting',
+  'exitall_on_error',
+];
+
+/** Without these, even a job that only reads creates its file, or rewrites one that is short. */
+export const NO_LAYOUT: readonly string[] = ['allow_file_create=0', 'create_on_open=1'];
+
+export interface Context {
+  readonly plan: Plan;
+  readonly storageOf: (sd: SdParameters) => Storage;
+  /** The warm-up is left out of fio's own figures. Otherwise its reader has to do that. */
+  readonly usesRamp: boolean;
+}
+
+export interface Translation {
+  /** Each with its heading. Those of one stream make one reporting group. */
+  readonly sections: readonly (readonly string[])[];
+  readonly approximations: readonly string[];
+}
+
+/** For a run at full speed, or at a rate that is a number. */
+export function translate(run: Run, context: Context): Translation {
+  const { iorate } = run.parameters.rd;
+  const streams = streamsOf(run);
+  const parts = streams.map((stream) => {
+    const { crews, approximations } =
+      typeof iorate === 'number' ? atRate(stream, iorate, run) : atFullSpeed(stream, streams);
+    const common = commonSection(stream, run, context);
+    const sections = crews.map((crew, index) => [
+      ...common,
+      `rw=${patternOf(stream.wd, crew.direction)}`,
+      `numjobs=${crew.jobs}`,
+      ...crew.options,
+      ...dataLimitOptions(stream, crew, run, context),
+      ...(index === 0 ? ['new_group'] : []),
+    ]);
+    return { sections, approximations: [...differencesOf(stream, run), ...approximations] };
+  });
+  return {
+    sections: parts.flatMap(({ sections }) => sections),
+    approximations: parts.flatMap(({ approximations }) => approximations),
+  };
+}
+
+/** What all the jobs of a stream have in common, whatever their direction and rate. */
+export function commonSection(stream: Stream, run: Run, context: Context): string[] {
+  const { wd, sd, threads } = stream;
+  const storage = context.storageOf(sd);
+  const depth = threads / jobCount(stream);
+  const optional: [boolean, ...string[]][] = [
+    [!storage.mayLayOut, ...NO_LAYOUT],
+    [isMixed(wd), `rwmixread=${wd.rdpct}`],
+    [wd.seekpct > 0 && wd.seekpct < 100, `percentage_random=${wd.seekpct}`],
+    ['align' in sd && !hasOneCursor(wd), `blockalign=${Number(sd['align'])}`],
+    [depth > 1 && isDirect(sd), 'ioengine=libaio', `iodepth=${depth}`],
+    [isDirect(sd), 'direct=1'],
+    [isSynchronous(sd), 'sync=dsync'],
+    [sd.openflags.includes('fsync'), 'fsync_on_close=1'],
+    [wd.rdpct < 100, ...dataOptions(run, sd)],
+    [isPaced(run), rateProcess(run)],
+  ];
+  return [
+    `[${[run.rd, wd.name, sd.name]
+      .join('.')
+      .replace(/[^\w.-]/g, '_')
+      .slice(0, 100)}]`,
+    `filename=${storage.filename}`,
+    ...areaOptions(stream, storage, run, context.plan),
+    sizeOption(wd),
+    ...optional.flatMap(([applies, ...options]) => (applies ? options : [])),
+    ...timeOptions(wd, run, context),
+  ];
+}
+
+/** The value of `rw`. */
+export function patternOf(wd: WdParameters, direction: string): string {
+  const [gap] = [wd['stride'] ?? []].flat();
+  return hasOneCursor(wd) ? `${direction}${gap ? `:${gap}` : ''}` : `rand${direction}`;
+}
+
+export function jobFile(sections: readonly (readonly string[])[]): string {
+  return sections.map((lines) => `${lines.join('\n')}\n`).join('\n');
+}
+
+function sizeOption({ xfersize }: WdParameters): string {
+  if (typeof xfersize === 'number') return `bs=${xfersize}`;
+  if (xfersize.length === 3) return `bsrange=${xfersize[0]}-${xfersize[1]}`;
+  // fio reads a share of 0 as "whatever is left".
+  const pairs = xfersize.flatMap((size, index) => {
+    const share = xfersize[index + 1];
+    return index % 2 === 0 && share ? [`${size}/${share}`] : [];
+  });
+  return `bssplit=${pairs.join(':')}`;
+}
+
+function timeOptions(wd: WdParameters, run: Run, { usesRamp }: Context): string[] {
+  const { elapsed = 0, warmup, interval, maxdata } = run.parameters.rd;
+  const seconds = elapsed + warmup;
+  if (wd.seekpct < 0 || maxdata !== undefined) return [`runtime=${seconds}`];
+  if (!usesRamp) return ['time_based', `runtime=${seconds}`];
+  const ramp = warmup > 0 ? warmup : interval;
+  return ['time_based', `ramp_time=${ramp}`, `runtime=${seconds - ramp}`];
+}
+
+/** Streams that keep to their shares of the I/Os reach their shares of `maxdata` together. */
+function dataLimitOptions(stream: Stream, { portion }: Crew, run: Run, context: Context): string[] {
+  if (!('maxdata' in run.parameters.rd)) return [];
+  const weightOf = ({ wd, share }: Stream): number => share * meanTransfer(wd);
+  const allWeight = streamsOf(run).reduce((sum, other) => sum + weightOf(other), 0);
+  const bytes = (dataLimit(run, context) * portion * weightOf(stream)) / allWeight;
+  const block = largestTransfer(stream.wd);
+  return [`io_size=${Math.max(1, Math.round(bytes / block)) * block}`];
+}
+
+/** Up to 100, `maxdata` is a percentage of the sds. */
+function dataLimit({ definition, parameters: { rd, sds } }: Run, context: Context): number {
+  const amount = Number(rd['maxdata']);
+  if (amount > 100) return amount;
+  const total = sds.reduce((sum, sd) => sum + (sd.size ?? context.storageOf(sd).size ?? NaN), 0);
+  if (total > 0) return (total * amount) / 100;
+  const message = 'A job file needs a size= on every sd for a maxdata= in percent.';
+  throw refusal('no-size', message, spanOf(context.plan, 'rd', definition, 'maxdata'));
+}
+
+function meanTransfer(wd: WdParameters): number {
+  const values = [wd.xfersize].flat();
+  const [min = 0, max = 0] = values;
+  if (values.length === 3) return (min + max) / 2;
+  return transferMix(wd).reduce((sum, { size, share }) => sum + size * share, 0);
+}
