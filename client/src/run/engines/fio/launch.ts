@@ -21,7 +21,7 @@ import {
   type Context,
 } from './translate';
 
-const FILL_BLOCK = 1024 * 1024;
+export const FILL_BLOCK = 1024 * 1024;
 
 /** A real path, and the name by which the job files know it. */
 export interface Link {

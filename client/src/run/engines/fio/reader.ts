@@ -3,9 +3,9 @@ import { addCounts, metricsOf, type Counts } from '../../../results/counts';
 import type { JobRun } from '../../job';
 import type { RunEvent, Setup } from '../engine';
 import { problemWithFio, problemWithLink, type Failure } from './faults';
-import { fillsOf, linksOf, type Link } from './launch';
-import { streamsOf, type Stream } from './streams';
-import { countsBetween, tallyIn, type Tally } from './tallies';
+import { FILL_BLOCK, fillsOf, linksOf, type Link } from './launch';
+import { meanTransfer, streamsOf, type Stream } from './streams';
+import { countsBetween, inStep, tallyIn, type Progress, type Tally } from './tallies';
 
 /** From this status up, fio was ended by a signal, which is no fault of the profile's. */
 const SIGNALLED = 128;
@@ -47,6 +47,7 @@ class Call implements Failure {
   culprit: Failure['culprit'];
   readonly #streams: readonly Stream[];
   readonly #links: readonly Link[];
+  readonly #progress = new Map<string, Progress>();
   readonly #latest = new Map<string, Tally>();
   /** As of the end of the last interval. */
   #counted: Snapshot = new Map();
@@ -60,11 +61,14 @@ class Call implements Failure {
 
   takeTally(words: readonly string[]): void {
     const key = words.slice(0, 2).join(' ');
-    const tally = tallyIn(words, this.#latest.get(key));
-    if (!tally) return;
-    // fio counts a paced I/O's bytes only after the wait that follows it.
-    const size = this.#streams[tally.job]?.wd.xfersize;
-    this.#latest.set(key, typeof size === 'number' ? { ...tally, bytes: tally.ios * size } : tally);
+    const before = this.#progress.get(key);
+    const report = tallyIn(words, before?.report);
+    if (!report) return;
+    const stream = this.#streams[report.job];
+    const size = stream ? meanTransfer(stream.wd) : FILL_BLOCK;
+    const progress = { report, inStep: inStep(report, before, size) };
+    this.#progress.set(key, progress);
+    this.#latest.set(key, progress.inStep);
   }
 
   takeError(job: number, errno: number): void {
@@ -82,6 +86,8 @@ class Call implements Failure {
   }
 
   end(): RunEvent[] {
+    // The final report is of one moment.
+    for (const [key, { report }] of this.#progress) this.#latest.set(key, report);
     const last = this.#interval(Math.max(this.#number + 1, this.#numberNow()));
     const whole = [...this.#latest.values()].map((tally) => countsBetween(undefined, tally));
     const reported = whole.length > 0 ? metricsOf(addCounts(whole), secondsIn(this.#latest)) : {};

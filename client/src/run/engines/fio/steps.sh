@@ -76,7 +76,7 @@ deal() {
 # All are sums since the start, and only the latency bins that have changed are listed. The
 # latencies are those that fio lists last, which include the submission.
 cat >condense.awk <<'AWK'
-!inside && $0 == "{" { inside = 1; lines = 0; job = -1; ios = 0; ms = 0 }
+!inside && $0 == "{" { inside = 1; lines = 0; job = -1; ios = 0; bytes = 0; ms = 0 }
 !inside && $1 == "exit" { status = $2; ended = 1; next }
 !inside { if (NF && said++ < 20) { print "said " $0; fflush() } next }
 { document[++lines] = $0; key = $1; value = $3; gsub(/"/, "", key); sub(/,$/, "", value) }
@@ -90,6 +90,7 @@ key == "bins" && $0 !~ /}/ { inBins = 1 }
 key == "bw_min" && direction ~ /^(read|write)$/ {
   print "tally " job " " direction " " field["io_bytes"] " " field["runtime"] " " field["N"] " " field["mean"] " " field["max"] bins
   ios += field["N"]
+  bytes += field["io_bytes"]
   if (field["runtime"] + 0 > ms) ms = field["runtime"] + 0
 }
 key ~ /^(io_bytes|runtime|N|mean|max)$/ { field[key] = value }
@@ -97,12 +98,12 @@ $0 == "}" {
   inside = 0
   print "tick"
   fflush()
-  if (ms / 1000 < warmup + interval / 2 && ms > warmMs) { warmIos = ios; warmMs = ms }
+  if (ms / 1000 < warmup + interval / 2 && ms > warmMs) { warmBytes = bytes; warmMs = ms }
 }
 END {
   for (line = 1; line <= lines; line++) print document[line] >report
-  if (warmMs == ms) { warmIos = 0; warmMs = 0 }
-  printf "%.0f\n", (ms > warmMs ? int(1000 * (ios - warmIos) / (ms - warmMs)) : 0) >"measured"
+  if (warmMs == ms) { warmBytes = 0; warmMs = 0 }
+  printf "%.0f\n", (bytes && ms ? int(1000 * ios * (1 - warmBytes / bytes) / (ms - warmMs)) : 0) >"measured"
   exit (ended ? status : 137)
 }
 AWK

@@ -1,5 +1,5 @@
 import type { Run, SdParameters, WdParameters } from '../../../../../server/src/plan';
-import { shareOf, sizesOf } from '../support';
+import { shareOf, sizesOf, transferMix } from '../support';
 
 /** One workload on one sd. It becomes one reporting group of fio's. */
 export interface Stream {
@@ -40,6 +40,13 @@ export function hitPercent(wd: WdParameters): number {
 
 export function largestTransfer(wd: WdParameters): number {
   return Math.max(...sizesOf(wd));
+}
+
+export function meanTransfer(wd: WdParameters): number {
+  const values = [wd.xfersize].flat();
+  const [min = 0, max = 0] = values;
+  if (values.length === 3) return (min + max) / 2;
+  return transferMix(wd).reduce((sum, { size, share }) => sum + size * share, 0);
 }
 
 export function isDirect({ openflags }: SdParameters): boolean {

@@ -14,6 +14,11 @@ export interface Tally {
   readonly bins: ReadonlyMap<number, number>;
 }
 
+export interface Progress {
+  readonly report: Tally;
+  readonly inStep: Tally;
+}
+
 /** Reads the words of a `tally` line, which lists only the bins that have changed since `earlier`. */
 export function tallyIn(words: readonly string[], earlier: Tally | undefined): Tally | undefined {
   const [job, direction, ...rest] = words;
@@ -27,6 +32,19 @@ export function tallyIn(words: readonly string[], earlier: Tally | undefined): T
   }
   const isRead = direction === 'read';
   return { job: Number(job), isRead, bytes, runtimeMs, ios, totalNs: meanNs * ios, maxNs, bins };
+}
+
+/**
+ * A running fio notes its bytes and its time, then waits for each job to end its I/O or its sleep,
+ * and only then reads its counts and latencies. On a slow device they are ahead by a good part of
+ * an interval. This takes them back to the moment of the bytes, which lies after the report before.
+ */
+export function inStep(report: Tally, before: Progress | undefined, meanTransfer: number): Tally {
+  const { ios: least = 0, totalNs: leastNs = 0 } = before?.report ?? {};
+  const added = (report.bytes - (before?.report.bytes ?? 0)) / meanTransfer;
+  const ios = Math.min(report.ios, Math.max(least, (before?.inStep.ios ?? 0) + added));
+  const part = report.ios > least ? (ios - least) / (report.ios - least) : 1;
+  return { ...report, ios, totalNs: leastNs + part * (report.totalNs - leastNs) };
 }
 
 /** What happened between two tallies of one job and direction. */

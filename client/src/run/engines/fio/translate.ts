@@ -1,7 +1,6 @@
 // One run as the sections of a job file.
 import type { Plan, Run, SdParameters, WdParameters } from '../../../../../server/src/plan';
 import { refusal, spanOf } from '../../job';
-import { transferMix } from '../support';
 import { areaOptions, type Storage } from './area';
 import { dataOptions } from './data';
 import { differencesOf } from './differences';
@@ -13,6 +12,7 @@ import {
   isPaced,
   isSynchronous,
   largestTransfer,
+  meanTransfer,
   streamsOf,
   type Stream,
 } from './streams';
@@ -151,11 +151,4 @@ function dataLimit({ definition, parameters: { rd, sds } }: Run, context: Contex
   if (total > 0) return (total * amount) / 100;
   const message = 'A job file needs a size= on every sd for a maxdata= in percent.';
   throw refusal('no-size', message, spanOf(context.plan, 'rd', definition, 'maxdata'));
-}
-
-function meanTransfer(wd: WdParameters): number {
-  const values = [wd.xfersize].flat();
-  const [min = 0, max = 0] = values;
-  if (values.length === 3) return (min + max) / 2;
-  return transferMix(wd).reduce((sum, { size, share }) => sum + size * share, 0);
 }
