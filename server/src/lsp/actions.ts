@@ -1,6 +1,8 @@
 import * as lsp from 'vscode-languageserver';
-import type { Span } from '../common/span';
+import type { Finding } from '../common/finding';
+import { byPosition, endOf, type Span } from '../common/span';
 import { fixesFor, spellOutEdits } from '../vdbench/features';
+import type { Client } from './client';
 import { fromRange, toDiagnostic, toWorkspaceEdit } from './convert';
 import { findingsOf } from './diagnostics';
 import type { Paths } from './paths';
@@ -8,6 +10,9 @@ import type { View, Workspace } from './workspace';
 
 const QUICK_FIX = lsp.CodeActionKind.QuickFix;
 const SPELL_OUT = `${lsp.CodeActionKind.RefactorRewrite}.spellOut`;
+
+/** An include line can repeat a thousand findings, and a menu holds the actions of a few. */
+const MOST_FINDINGS = 20;
 
 export const ACTION_CAPABILITIES: lsp.ServerCapabilities = {
   codeActionProvider: { codeActionKinds: [QUICK_FIX, SPELL_OUT], resolveProvider: true },
@@ -20,7 +25,7 @@ export const ACTION_CAPABILITIES: lsp.ServerCapabilities = {
 export function serveActions(
   connection: lsp.Connection,
   workspace: Workspace,
-  resolvesEdits: () => boolean,
+  client: Client,
 ): void {
   const { paths } = workspace;
 
@@ -35,7 +40,7 @@ export function serveActions(
       kind: SPELL_OUT,
       data: textDocument.uri,
     };
-    return [...actions, resolvesEdits() ? action : withSpellOutEdit(action, view, paths)];
+    return [...actions, client.resolvesEdits ? action : withSpellOutEdit(action, view, paths)];
   });
 
   connection.onCodeActionResolve(async (action) => {
@@ -46,14 +51,11 @@ export function serveActions(
 }
 
 function isWanted(kind: string, { only }: lsp.CodeActionContext): boolean {
-  return only?.some((wanted) => kind.startsWith(wanted)) ?? true;
+  return only?.some((wanted) => `${kind}.`.startsWith(`${wanted}.`) || wanted === '') ?? true;
 }
 
-function quickFixes(view: View, { line, endLine }: Span, paths: Paths): lsp.CodeAction[] {
-  const nearby = findingsOf(view).filter(
-    ({ span }) => span.line <= endLine && span.endLine >= line,
-  );
-  return nearby.flatMap((finding) =>
+function quickFixes(view: View, range: Span, paths: Paths): lsp.CodeAction[] {
+  const actions = findingsAt(view, range).flatMap((finding) =>
     fixesFor(view.analysis.profile, finding).map((fix) => ({
       title: fix.title,
       kind: QUICK_FIX,
@@ -62,6 +64,20 @@ function quickFixes(view: View, { line, endLine }: Span, paths: Paths): lsp.Code
       edit: toWorkspaceEdit(fix.edits, paths),
     })),
   );
+  // Two findings of one code are switched off by the same comment.
+  const distinct = new Map(actions.map((action) => [JSON.stringify(action.edit), action]));
+  return [...distinct.values()].toSorted((a, b) => Number(b.isPreferred) - Number(a.isPreferred));
+}
+
+/** The findings that a range touches, or else those of its lines. */
+function findingsAt(view: View, range: Span): Finding[] {
+  const onLines = findingsOf(view).filter(
+    ({ span }) => span.line <= range.endLine && span.endLine >= range.line,
+  );
+  const touched = onLines.filter(
+    ({ span }) => byPosition(span, endOf(range)) <= 0 && byPosition(range, endOf(span)) <= 0,
+  );
+  return (touched.length > 0 ? touched : onLines).slice(0, MOST_FINDINGS);
 }
 
 /** Unasked, the action shows only on a line with an abbreviation. */

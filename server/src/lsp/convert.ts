@@ -14,6 +14,7 @@ import {
   type Hover,
   type Link,
   type OutlineEntry,
+  type References,
 } from '../vdbench/features';
 import type { Paths } from './paths';
 
@@ -120,6 +121,18 @@ export function toCompletionList(completions: Completions, isVsCode: boolean): l
 
 export function toHover({ span, markdown }: Hover): lsp.Hover {
   return { contents: toMarkdown(markdown), range: toRange(span) };
+}
+
+export function toOccurrences(references: References, file: string): lsp.DocumentHighlight[] {
+  const marked = (
+    spans: readonly Span[],
+    kind: lsp.DocumentHighlightKind,
+  ): lsp.DocumentHighlight[] =>
+    spans.filter((span) => span.file === file).map((span) => ({ range: toRange(span), kind }));
+  return [
+    ...marked(references.definitions, lsp.DocumentHighlightKind.Write),
+    ...marked(references.mentions, lsp.DocumentHighlightKind.Read),
+  ];
 }
 
 export function toFold({ line, endLine, isComment }: Fold): lsp.FoldingRange {

@@ -1,6 +1,5 @@
 import {
   DocumentDiagnosticReportKind,
-  type ClientCapabilities,
   type Connection,
   type Diagnostic,
 } from 'vscode-languageserver';
@@ -8,6 +7,7 @@ import type { Finding } from '../common/finding';
 import { spanInLine } from '../common/span';
 import type { Configured } from '../files/configuration';
 import { findingsIn } from '../vdbench';
+import type { Client } from './client';
 import { toDiagnostic } from './convert';
 import type { View, Workspace } from './workspace';
 
@@ -15,35 +15,24 @@ import type { View, Workspace } from './workspace';
 export class Diagnostics {
   readonly #connection: Connection;
   readonly #workspace: Workspace;
+  readonly #client: Client;
   readonly #stale = new Set<string>();
-  #capabilities: ClientCapabilities = {};
 
-  constructor(connection: Connection, workspace: Workspace) {
+  constructor(connection: Connection, workspace: Workspace, client: Client) {
     this.#connection = connection;
     this.#workspace = workspace;
+    this.#client = client;
     connection.languages.diagnostics.on(async ({ textDocument }) => ({
       kind: DocumentDiagnosticReportKind.Full,
       items: await this.#of(textDocument.uri),
     }));
   }
 
-  serve(capabilities: ClientCapabilities): void {
-    this.#capabilities = capabilities;
-  }
-
   changed(uri: string): void {
-    if (this.#capabilities.textDocument?.diagnostic) return;
+    if (this.#client.pullsDiagnostics) return;
     // Edits that are already waiting get in first, and the stale ones are never analysed.
     if (this.#stale.size === 0) setTimeout(() => void this.#push(), 1);
     this.#stale.add(uri);
-  }
-
-  allChanged(): void {
-    for (const { uri } of this.#workspace.profiles()) this.changed(uri);
-    const { textDocument, workspace } = this.#capabilities;
-    if (textDocument?.diagnostic && workspace?.diagnostics?.refreshSupport) {
-      this.#connection.languages.diagnostics.refresh().catch(() => undefined);
-    }
   }
 
   async #push(): Promise<void> {

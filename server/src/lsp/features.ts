@@ -3,14 +3,16 @@ import * as lsp from 'vscode-languageserver';
 import type { Position } from '../common/span';
 import type { Profile } from '../vdbench';
 import * as features from '../vdbench/features';
+import type { Client } from './client';
 import * as convert from './convert';
 import type { Workspace } from './workspace';
 
 export const FEATURE_CAPABILITIES: lsp.ServerCapabilities = {
-  completionProvider: { triggerCharacters: ['=', ',', '(', '$', '/'] },
+  completionProvider: { triggerCharacters: ['=', ',', '(', '$', '!', '/'] },
   hoverProvider: true,
   definitionProvider: true,
   referencesProvider: true,
+  documentHighlightProvider: true,
   renameProvider: { prepareProvider: true },
   documentSymbolProvider: true,
   foldingRangeProvider: true,
@@ -29,22 +31,18 @@ type Handler<P, R> = (params: P, token: lsp.CancellationToken) => Promise<R | nu
 export function serveFeatures(
   connection: lsp.Connection,
   workspace: Workspace,
-  isVsCode: () => boolean,
+  client: Client,
 ): void {
-  serveCursor(connection, workspace, isVsCode);
+  serveCursor(connection, workspace, client);
+  serveNavigation(connection, workspace);
   serveRename(connection, workspace);
   serveDocument(connection, workspace);
 }
 
-function serveCursor(
-  connection: lsp.Connection,
-  workspace: Workspace,
-  isVsCode: () => boolean,
-): void {
-  const { paths } = workspace;
+function serveCursor(connection: lsp.Connection, workspace: Workspace, client: Client): void {
   connection.onCompletion(
     atCursor(workspace, (profile, at) =>
-      convert.toCompletionList(features.completionsAt(profile, at), isVsCode()),
+      convert.toCompletionList(features.completionsAt(profile, at), client.isOwn),
     ),
   );
   connection.onHover(
@@ -53,16 +51,27 @@ function serveCursor(
       return hover ? convert.toHover(hover) : null;
     }),
   );
+}
+
+function serveNavigation(connection: lsp.Connection, workspace: Workspace): void {
+  const { paths } = workspace;
   connection.onDefinition(
     atCursor(workspace, (profile, at) =>
       features.targetsAt(profile, at).map((span) => convert.toLocation(span, paths)),
     ),
   );
   connection.onReferences(
-    atCursor(workspace, (profile, at, { context }: lsp.ReferenceParams) => {
-      const spans = features.referencesAt(profile, at, context.includeDeclaration);
+    atCursor(workspace, async (profile, at, { context }: lsp.ReferenceParams) => {
+      const others = await workspace.includers();
+      const { definitions, mentions } = features.referencesAt(profile, at, others);
+      const spans = context.includeDeclaration ? [...definitions, ...mentions] : mentions;
       return spans.map((span) => convert.toLocation(span, paths));
     }),
+  );
+  connection.onDocumentHighlight(
+    atCursor(workspace, (profile, at) =>
+      convert.toOccurrences(features.referencesAt(profile, at), at.file),
+    ),
   );
 }
 
@@ -75,8 +84,8 @@ function serveRename(connection: lsp.Connection, workspace: Workspace): void {
     }),
   );
   connection.onRenameRequest(
-    atCursor(workspace, (profile, at, { newName }: lsp.RenameParams) => {
-      const edits = features.rename(profile, at, newName);
+    atCursor(workspace, async (profile, at, { newName }: lsp.RenameParams) => {
+      const edits = features.rename(profile, at, newName, await workspace.includers());
       if ('refusal' in edits) throw refusalError(edits);
       return convert.toWorkspaceEdit(edits, workspace.paths);
     }),
@@ -115,7 +124,7 @@ function serveDocument(connection: lsp.Connection, workspace: Workspace): void {
 /** A document that is unreadable or past a limit has no profile, and so no answer. */
 function inFile<P extends InDocument, R>(
   workspace: Workspace,
-  answer: (profile: Profile, file: string, params: P) => R,
+  answer: (profile: Profile, file: string, params: P) => R | Promise<R>,
 ): Handler<P, R> {
   return async (params, token) => {
     // An editor cancels what it asked about older text, which then need not be analysed.
@@ -129,7 +138,7 @@ function inFile<P extends InDocument, R>(
 
 function atCursor<P extends lsp.TextDocumentPositionParams, R>(
   workspace: Workspace,
-  answer: (profile: Profile, at: Position, params: P) => R,
+  answer: (profile: Profile, at: Position, params: P) => R | Promise<R>,
 ): Handler<P, R> {
   return inFile<P, R>(workspace, (profile, file, params) =>
     answer(profile, convert.fromPosition(file, params.position), params),

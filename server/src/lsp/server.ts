@@ -1,26 +1,22 @@
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { createConnection, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
-import type { Planning } from '../plan/plan';
-import { PLAN_REQUEST, PLANS_CHANGED, type PlanRequest } from '../plan/request';
-import { isVersion, planOf } from '../vdbench';
 import { ACTION_CAPABILITIES, serveActions } from './actions';
-import { configurationFindings, Diagnostics } from './diagnostics';
+import { Client } from './client';
+import { Diagnostics } from './diagnostics';
 import { FEATURE_CAPABILITIES, serveFeatures } from './features';
-import { Workspace, type Settings } from './workspace';
+import { servePlans } from './plans';
+import { field, SECTION, settingsIn } from './settings';
+import { Workspace } from './workspace';
 
 const connection = createConnection(process.stdin, process.stdout);
+const client = new Client(connection);
 const documents = new TextDocuments(TextDocument);
 const workspace = new Workspace(documents, refreshAll);
-const diagnostics = new Diagnostics(connection, workspace);
-let isOwnClient = false;
-let resolvesEdits = false;
+const diagnostics = new Diagnostics(connection, workspace, client);
 
-connection.onInitialize(({ capabilities, initializationOptions }) => {
-  diagnostics.serve(capabilities);
-  workspace.reset(settingsIn(initializationOptions));
-  isOwnClient = field(initializationOptions, 'isOwnClient') === true;
-  const resolved = capabilities.textDocument?.codeAction?.resolveSupport?.properties ?? [];
-  resolvesEdits = resolved.includes('edit');
+connection.onInitialize((params) => {
+  client.introduce(params);
+  workspace.reset(settingsIn(params.initializationOptions));
   return {
     serverInfo: { name: 'benchlens' },
     capabilities: {
@@ -34,24 +30,14 @@ connection.onInitialize(({ capabilities, initializationOptions }) => {
 });
 
 connection.onDidChangeConfiguration(({ settings }) => {
-  const own = field(settings, 'benchlens');
-  if (own === undefined) return;
-  workspace.reset(settingsIn(own));
-  refreshAll();
+  const own = field(settings, SECTION);
+  if (own !== undefined) {
+    applySettings(own);
+  } else if (client.answersForSettings) {
+    // Some editors only say that something has changed, and wait to be asked.
+    connection.workspace.getConfiguration(SECTION).then(applySettings, () => undefined);
+  }
 });
-
-connection.onRequest<Planning | null, void>(
-  PLAN_REQUEST,
-  async ({ uri, variables = {} }: PlanRequest): Promise<Planning | null> => {
-    const document = documents.get(uri);
-    if (!document) return null;
-    const { analysis, configured } = await workspace.freshAnalysis(document, variables);
-    const obstacles = configurationFindings(configured, analysis.root.path).map(
-      ({ code, message, span }) => ({ code, message, span }),
-    );
-    return obstacles.length === 0 ? planOf(analysis) : { obstacles, missingVariables: [] };
-  },
-);
 
 documents.onDidChangeContent(({ document }) =>
   edited(document.uri, workspace.changed(document.uri)),
@@ -63,10 +49,18 @@ documents.onDidSave(({ document }) => {
   refreshAll();
 });
 
-serveFeatures(connection, workspace, () => isOwnClient);
-serveActions(connection, workspace, () => resolvesEdits);
+serveFeatures(connection, workspace, client);
+serveActions(connection, workspace, client);
+servePlans(connection, workspace);
 documents.listen(connection);
 connection.listen();
+
+function applySettings(settings: unknown): void {
+  // An editor with no such section leaves the options from the start in force.
+  if (settings === null || settings === undefined) return;
+  workspace.reset(settingsIn(settings));
+  refreshAll();
+}
 
 function edited(uri: string, affectsOthers: boolean): void {
   diagnostics.changed(uri);
@@ -74,19 +68,6 @@ function edited(uri: string, affectsOthers: boolean): void {
 }
 
 function refreshAll(): void {
-  diagnostics.allChanged();
-  if (isOwnClient) connection.sendNotification(PLANS_CHANGED).catch(() => undefined);
-}
-
-function settingsIn(settings: unknown): Settings {
-  const version = field(settings, 'vdbenchVersion');
-  const disabled = field(settings, 'disabledFindings');
-  return {
-    vdbenchVersion: isVersion(version) ? version : undefined,
-    disabledFindings: Array.isArray(disabled) ? disabled.map(String) : [],
-  };
-}
-
-function field(object: unknown, name: string): unknown {
-  return typeof object === 'object' && object !== null ? Reflect.get(object, name) : undefined;
+  for (const { uri } of workspace.profiles()) diagnostics.changed(uri);
+  client.refresh();
 }

@@ -1,6 +1,7 @@
-import { unwatchFile, watchFile } from 'node:fs';
+import { statSync, type Stats } from 'node:fs';
+import { stat } from 'node:fs/promises';
 
-const POLL_MS = 1000;
+const POLL_MS = 500;
 
 /**
  * Tells when a file that an analysis rests on is written, created or deleted. It polls, since
@@ -8,28 +9,62 @@ const POLL_MS = 1000;
  */
 export class Watcher {
   readonly #onChange: () => void;
-  readonly #byOwner = new Map<string, ReadonlySet<string>>();
-  #watched: ReadonlySet<string> = new Set();
+  readonly #byOwner = new Map<string, readonly string[]>();
+  readonly #stamps = new Map<string, string>();
+  #isScheduled = false;
 
   constructor(onChange: () => void) {
     this.#onChange = onChange;
   }
 
+  /** Call it before looking at a file, so that no change can slip in between. */
+  note(path: string): void {
+    if (!this.#stamps.has(path)) this.#stamps.set(path, stampNow(path));
+    this.#schedule();
+  }
+
   /** Replaces the paths that are watched for one document. */
   follow(owner: string, paths: readonly string[]): void {
-    if (paths.length > 0) this.#byOwner.set(owner, new Set(paths));
+    const before = this.#byOwner.get(owner) ?? [];
+    if (paths.length > 0) this.#byOwner.set(owner, paths);
     else this.#byOwner.delete(owner);
-    const wanted = new Set([...this.#byOwner.values()].flatMap((owned) => [...owned]));
-    for (const path of this.#watched) {
-      if (!wanted.has(path)) unwatchFile(path);
+    for (const path of paths) this.note(path);
+    const wanted = new Set([...this.#byOwner.values()].flat());
+    for (const path of before) {
+      if (!wanted.has(path)) this.#stamps.delete(path);
     }
-    for (const path of wanted) {
-      if (this.#watched.has(path)) continue;
-      watchFile(path, { interval: POLL_MS, persistent: false }, (now, before) => {
-        // The listener is also called once for a file that is missing from the start.
-        if (now.ctimeMs !== before.ctimeMs || now.ino !== before.ino) this.#onChange();
-      });
-    }
-    this.#watched = wanted;
   }
+
+  #schedule(): void {
+    if (this.#isScheduled || this.#stamps.size === 0) return;
+    this.#isScheduled = true;
+    setTimeout(() => void this.#poll(), POLL_MS).unref();
+  }
+
+  async #poll(): Promise<void> {
+    let hasChanged = false;
+    for (const [path, before] of this.#stamps) {
+      const now = stampOf(await stat(path).catch(() => undefined));
+      if (now === before || this.#stamps.get(path) !== before) continue;
+      this.#stamps.set(path, now);
+      hasChanged = true;
+    }
+    this.#isScheduled = false;
+    this.#schedule();
+    if (hasChanged) this.#onChange();
+  }
+}
+
+function stampNow(path: string): string {
+  try {
+    return stampOf(statSync(path, { throwIfNoEntry: false }));
+  } catch {
+    return stampOf(undefined);
+  }
+}
+
+/** The times of a device or a pipe change with its use, which is nothing to a profile. */
+function stampOf(stats: Stats | undefined): string {
+  if (!stats) return 'missing';
+  return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : 'no plain file';
 }

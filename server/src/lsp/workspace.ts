@@ -3,14 +3,10 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { screened, type Files, type SourceFile } from '../common/source';
 import { configurationFor, variablesOf, type Configured } from '../files/configuration';
 import { disk, savedEncoding } from '../files/disk';
-import { analyse, SyntaxCache, type Analysis, type Version } from '../vdbench';
+import { analyse, SyntaxCache, type Analysis, type Profile } from '../vdbench';
 import { Paths } from './paths';
+import type { Settings } from './settings';
 import { Watcher } from './watch';
-
-export interface Settings {
-  readonly vdbenchVersion: Version | undefined;
-  readonly disabledFindings: readonly string[];
-}
 
 type Variables = Readonly<Record<string, string>>;
 
@@ -37,6 +33,14 @@ export class Workspace {
   readonly #documents: TextDocuments<TextDocument>;
   readonly #onOthersChange: () => void;
   readonly #watcher: Watcher;
+  /** The disk, with each file that is looked for watched from then on. */
+  readonly #watchedDisk: Files = {
+    ...disk,
+    exists: (path) => {
+      this.#watcher.note(path);
+      return disk.exists(path);
+    },
+  };
   readonly #entries = new Map<string, Entry>();
   #settings: Settings = { vdbenchVersion: undefined, disabledFindings: [] };
 
@@ -50,9 +54,8 @@ export class Workspace {
     });
   }
 
-  /** Every open document is taken for a profile, unless its editor says that it is Molpro's. */
   profiles(): TextDocument[] {
-    return this.#documents.all().filter(({ languageId }) => languageId !== 'molpro');
+    return this.#documents.all().filter(isProfile);
   }
 
   /** Gives whether other documents are affected. */
@@ -88,10 +91,9 @@ export class Workspace {
   /** An included file makes sense only as a part of its includer, so an open one speaks for it. */
   async view(uri: string): Promise<View | undefined> {
     const document = this.#documents.get(uri);
-    if (!document || document.languageId === 'molpro') return undefined;
+    if (!document || !isProfile(document)) return undefined;
     const path = this.paths.pathOf(uri);
-    for (const other of this.profiles()) {
-      if (other.uri === uri || !other.getText().includes('include=')) continue;
+    for (const other of this.profiles().filter((open) => open !== document && hasIncludes(open))) {
       const view = await this.#ownView(other);
       const sources = view.analysis.profile?.text.sources ?? [];
       if (sources.some((source) => source.path === path)) return { ...view, path };
@@ -99,21 +101,29 @@ export class Workspace {
     return this.#ownView(document);
   }
 
+  /** The open profiles that include some file, and so may share its definitions. */
+  async includers(): Promise<Profile[]> {
+    const documents = this.profiles().filter(hasIncludes);
+    const views = await Promise.all(documents.map((document) => this.#ownView(document)));
+    return views.flatMap(({ analysis }) => analysis.profile ?? []);
+  }
+
   /** For a run: nothing remembered is trusted, since a file may have changed unannounced. */
   async freshAnalysis(
-    document: TextDocument,
+    uri: string,
     variables: Variables,
-  ): Promise<{ analysis: Analysis; configured: Configured }> {
-    const { cache } = this.#entryOf(document.uri);
-    const configured = await configurationFor(this.paths.pathOf(document.uri), disk);
-    const { analysis } = this.#analyse(document, configured, cache, variables);
+  ): Promise<{ analysis: Analysis; configured: Configured } | undefined> {
+    const configured = await configurationFor(this.paths.pathOf(uri), disk);
+    const document = this.#documents.get(uri);
+    if (!document || !isProfile(document)) return undefined;
+    const { analysis } = this.#analyse(document, configured, this.#entryOf(uri).cache, variables);
     return { analysis, configured };
   }
 
   async #ownView(document: TextDocument): Promise<View> {
     const entry = this.#entryOf(document.uri);
     const path = this.paths.pathOf(document.uri);
-    const configured = await (entry.configured ??= configurationFor(path, disk));
+    const configured = await (entry.configured ??= configurationFor(path, this.#watchedDisk));
     if (entry.analysed?.configured !== configured) {
       const { analysis, includes } = this.#analyse(document, configured, entry.cache, {});
       entry.analysed = { analysis, configured };
@@ -129,7 +139,7 @@ export class Workspace {
   /** Notes what a document's analysis rests on. */
   #follow(uri: string, entry: Entry, includes: ReadonlySet<string>, { tried }: Configured): void {
     // The document may have been closed while its configuration was read.
-    if (!this.#documents.get(uri)) return;
+    if (this.#entries.get(uri) !== entry) return;
     const added = [...includes].filter((path) => !entry.includes.has(path));
     entry.includes = includes;
     this.#watcher.follow(uri, [...tried, ...includes]);
@@ -147,7 +157,7 @@ export class Workspace {
     const includes = new Set<string>();
     const files: Files = {
       ...disk,
-      exists: (path) => this.#documentAt(path) !== undefined || disk.exists(path),
+      exists: (path) => this.#documentAt(path) !== undefined || this.#watchedDisk.exists(path),
       read: (path) => {
         includes.add(path);
         const open = this.#documentAt(path);
@@ -192,4 +202,13 @@ export class Workspace {
     // A blank in the mark's place keeps the columns of the first line.
     return { path, text: ` ${text.slice(1)}`, encoding: 'utf-8-bom' };
   }
+}
+
+/** Every open document is taken for a profile, unless its editor says that it is Molpro's. */
+function isProfile({ languageId }: TextDocument): boolean {
+  return languageId !== 'molpro';
+}
+
+function hasIncludes(document: TextDocument): boolean {
+  return document.getText().includes('include=');
 }

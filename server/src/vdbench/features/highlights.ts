@@ -1,11 +1,10 @@
 import { byPosition, type Span } from '../../common/span';
-import type { Kind } from '../keywords/keyword';
 import type { Item } from '../model/definition';
 import type { Profile } from '../model/profile';
 import { isLiteral, spanOf } from '../syntax/stream';
 import type { Extent } from '../syntax/tree';
 import { forEachItem } from './cursor';
-import { isWildcard, referredKind } from './mentions';
+import { lookUp, lookupOf, oncePerWord } from './mentions';
 
 export const HIGHLIGHTS = ['keyword', 'property', 'class', 'variable'] as const;
 
@@ -33,8 +32,8 @@ export function highlightsOf(profile: Profile, file: string): Highlight[] {
     found.push({ span: spanOf(statement, extent), type, isDeclaration });
   };
 
-  const exists = existsIn(profile);
-  forEachItem(profile, file, (item, { head, isTemplate }) => {
+  const exists = oncePerWord((lookup, word) => lookUp(profile, lookup, word).length > 0);
+  forEachItem(profile, file, (item, { head, isTemplate, section }) => {
     const { start, keywordEnd, valueStart, end, entries } = item.syntax;
     if (item === head) {
       add(item, { start, end: keywordEnd }, 'keyword');
@@ -42,25 +41,13 @@ export function highlightsOf(profile: Profile, file: string): Highlight[] {
     } else if (item.keyword) {
       add(item, { start, end: keywordEnd }, 'property');
     }
-    const kind = referredKind(item);
-    if (!kind) return;
+    const lookup = lookupOf(item, section);
+    if (!lookup) return;
     for (const entry of entries) {
-      if (exists(kind, entry.text)) add(item, entry, 'class');
+      if (exists(lookup, entry.text)) add(item, entry, 'class');
     }
   });
   return apart(found.filter(({ span }) => span.file === file));
-}
-
-/** Thousands of workloads may repeat one wildcard, so each is looked up once. */
-function existsIn({ catalogs }: Profile): (kind: Kind, pattern: string) => boolean {
-  const wildcards = new Map<string, boolean>();
-  return (kind, pattern) => {
-    if (!isWildcard(pattern)) return catalogs[kind].find(pattern) !== undefined;
-    const key = `${kind}=${pattern}`;
-    const hasMatch = wildcards.get(key) ?? catalogs[kind].matching(pattern).length > 0;
-    wildcards.set(key, hasMatch);
-    return hasMatch;
-  };
 }
 
 /** Editors want their tokens in order, each within one line, and none upon another. */

@@ -1,11 +1,17 @@
 import { spanInLine, spanKey, touches, type Position, type Span } from '../../common/span';
-import { matches } from '../model/catalog';
 import { firstItem, itemSpan, written, type Definition } from '../model/definition';
 import type { Profile } from '../model/profile';
 import { spanOf } from '../syntax/stream';
 import type { Extent } from '../syntax/tree';
 import { spotAt } from './cursor';
-import { isWildcard, matchedAt, mentionSpan, mentionsOf } from './mentions';
+import { lookUp, matchedAt, mentionSpan, mentionsOf, oncePerWord } from './mentions';
+
+export interface References {
+  /** The names of the definitions. */
+  readonly definitions: readonly Span[];
+  /** Each name, wildcard and range that selects one of them. */
+  readonly mentions: readonly Span[];
+}
 
 /** Where "go to definition" leads: to an included file, or to the names of definitions. */
 export function targetsAt(profile: Profile, position: Position): Span[] {
@@ -14,19 +20,29 @@ export function targetsAt(profile: Profile, position: Position): Span[] {
   return nameSpans(membersAt(profile, position));
 }
 
-/** Every mention of the definitions at a position, also through a wildcard or a range. */
+/** `others` are further profiles, which may include the file that holds the definition. */
 export function referencesAt(
   profile: Profile,
   position: Position,
-  includesDefinition: boolean,
-): Span[] {
+  others: readonly Profile[] = [],
+): References {
   const members = membersAt(profile, position);
-  const kind = members[0]?.section;
-  if (!kind || kind === 'general') return [];
-  const selects = selectsAnyOf(members.map(({ name }) => name));
-  const mentions = mentionsOf(profile, kind).filter(({ patterns }) => patterns.some(selects));
-  const definitions = includesDefinition ? nameSpans(members) : [];
-  return [...definitions, ...distinct(mentions.map(mentionSpan))];
+  const definitions = nameSpans(members);
+  const [only] = definitions.length === 1 ? definitions : [];
+  const elsewhere = only
+    ? includersOf(only.file, profile, others).flatMap((other) =>
+        mentionSpans(other, membersAt(other, only)),
+      )
+    : [];
+  return { definitions, mentions: distinct([...mentionSpans(profile, members), ...elsewhere]) };
+}
+
+/** Those of some profiles that include a file, apart from one that is dealt with already. */
+export function includersOf(file: string, own: Profile, others: readonly Profile[]): Profile[] {
+  return others.filter(
+    ({ root, text }) =>
+      root.path !== own.root.path && text.includes.some((include) => include.file?.path === file),
+  );
 }
 
 /** Where a definition's name stands in the statement of its first item. */
@@ -42,30 +58,31 @@ export function nameSpan(definition: Definition): Span {
 /** What the position refers to, or all that the definition named there stands for. */
 function membersAt(profile: Profile, position: Position): Definition[] {
   const { definition, item } = spotAt(profile, position);
-  if (!item || definition.section === 'general') return [];
-  if (item !== definition.head) return matchedAt(profile, item, position);
-  if (definition.isTemplate) return [];
+  const { section, head, isTemplate } = definition;
+  if (!item || section === 'general') return [];
+  if (item !== head) return matchedAt(profile, { item, section }, position);
+  if (isTemplate) return [];
   // One line makes several members through count=, clients= or a host marker.
-  return profile.catalogs[definition.section].members.filter(
-    ({ head }) => head && touches(itemSpan(head), position),
+  return profile.catalogs[section].members.filter(
+    (member) => member.head && touches(itemSpan(member.head), position),
   );
+}
+
+function mentionSpans(profile: Profile, members: readonly Definition[]): Span[] {
+  const kind = members[0]?.section;
+  if (!kind || kind === 'general') return [];
+  const wanted = new Set(members);
+  const selects = oncePerWord((lookup, pattern) =>
+    lookUp(profile, lookup, pattern).some((member) => wanted.has(member)),
+  );
+  return mentionsOf(profile, kind)
+    .filter(({ lookup, patterns }) => patterns.some((pattern) => selects(lookup, pattern)))
+    .map(mentionSpan);
 }
 
 function nameSpans(members: readonly Definition[]): Span[] {
   const definitions = new Set(members.filter(({ head }) => head).map(written));
   return distinct([...definitions].map(nameSpan));
-}
-
-/** Thousands of workloads may repeat one wildcard, so each is tried once. */
-function selectsAnyOf(names: readonly string[]): (pattern: string) => boolean {
-  const answers = new Map(names.map((name) => [name, true]));
-  return (pattern) => {
-    if (isWildcard(pattern) && !answers.has(pattern)) {
-      const isSelecting = names.some((name) => matches(pattern, name));
-      answers.set(pattern, isSelecting);
-    }
-    return answers.get(pattern) ?? false;
-  };
 }
 
 function distinct(spans: readonly Span[]): Span[] {

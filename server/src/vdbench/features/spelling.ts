@@ -10,21 +10,28 @@ import { isLiteral } from '../syntax/stream';
 import type { Version } from '../versions';
 import { forEachItem, isNear } from './cursor';
 
+type Lines = Pick<Span, 'line' | 'endLine'>;
+
+const ALL_LINES: Lines = { line: 1, endLine: Infinity };
+
 /** Spells out each abbreviation whose full form means the same, in some lines or in all. */
 export function spellOutEdits(
   profile: Profile,
   file: string,
-  { line, endLine }: Pick<Span, 'line' | 'endLine'> = { line: 1, endLine: Infinity },
+  { line, endLine }: Lines = ALL_LINES,
 ): Edit[] {
-  return keywordEdits(profile, file, (item, { section }) => {
-    const full = isNear(item, line, endLine) ? spelledOut(item) : undefined;
-    if (full === undefined) return undefined;
-    return readsTheSame(item, full, section, profile.surroundings.version) ? full : undefined;
+  return keywordEdits(profile, { file, line, endLine }, (item, definition) => {
+    if (!isSectionKnown(profile, definition)) return undefined;
+    const full = spelledOut(item);
+    const { version } = profile.surroundings;
+    return full !== undefined && readsTheSame(item, full, definition.section, version)
+      ? full
+      : undefined;
   });
 }
 
 export function lowerCaseEdits(profile: Profile, file: string): Edit[] {
-  return keywordEdits(profile, file, (item, { head }) =>
+  return keywordEdits(profile, { file, ...ALL_LINES }, (item, { head }) =>
     item.keyword || item === head ? item.syntax.keyword : undefined,
   );
 }
@@ -34,6 +41,11 @@ export function spelledOut({ keyword, syntax }: Item): string | undefined {
   if (!keyword || keyword.name === syntax.keyword) return undefined;
   const full = fullSpelling(keyword, syntax.keyword);
   return full === syntax.keyword || full === `${syntax.keyword}s` ? undefined : full;
+}
+
+/** Loose items at the top of a file with no rd may be included into any section. */
+export function isSectionKnown({ jobs }: Profile, { section }: Definition): boolean {
+  return section !== 'general' || jobs.length > 0;
 }
 
 export function isKeywordLiteral({ statement, syntax }: Item): boolean {
@@ -53,22 +65,27 @@ function readsTheSame(item: Item, keyword: string, section: Section, version: Ve
 
 function keywordEdits(
   profile: Profile,
-  file: string,
+  { file, line, endLine }: Lines & Pick<Span, 'file'>,
   spell: (item: Item, definition: Definition) => string | undefined,
 ): Edit[] {
   const isHarmless = harmlessIn(profile);
-  const edits = new Map<string, Edit>();
-  forEachItem(profile, file, (item, definition) => {
-    const text = spell(item, definition);
-    if (text === undefined) return;
+  const editFor = (item: Item, text: string | undefined): Edit | undefined => {
     const typed = item.statement.syntax.text.slice(item.syntax.start, item.syntax.keywordEnd);
-    if (text === typed || !/^\w+$/.test(typed)) return;
-    if (!isKeywordLiteral(item) || !isHarmless(item, typed, text)) return;
-    // Host markers repeat a line, and its items with it.
-    const span = keywordSpan(item);
-    edits.set(spanKey(span), { span, text });
+    if (text === undefined || text === typed || !/^\w+$/.test(typed)) return undefined;
+    const isSafe = isKeywordLiteral(item) && isHarmless(item, typed, text);
+    return isSafe ? { span: keywordSpan(item), text } : undefined;
+  };
+
+  // Host markers and repeated includes read one place several times, and all readings must agree.
+  const edits = new Map<string, Edit | undefined>();
+  forEachItem(profile, file, (item, definition) => {
+    if (!isNear(item, line, endLine)) return;
+    const edit = editFor(item, spell(item, definition));
+    const key = spanKey(keywordSpan(item));
+    const agrees = !edits.has(key) || edits.get(key)?.text === edit?.text;
+    edits.set(key, agrees ? edit : undefined);
   });
-  return [...edits.values()];
+  return [...edits.values()].filter((edit) => edit !== undefined);
 }
 
 /** Two steps before the parsing look at the very letters of a keyword. */

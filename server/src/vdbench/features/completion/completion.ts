@@ -86,6 +86,8 @@ function inItem(profile: Profile, cursor: Cursor): Completions {
   const item = spot.item ?? listLeftOpen(spot, cursor);
   const hasEquals = item !== undefined && item.syntax.keywordEnd < item.syntax.valueStart;
   const isInValue = hasEquals && (!spot.item || touches(valueSpan(item), cursor));
+  // A line that host markers make Vdbench lose has values, but no items.
+  if (!item && isAfterEquals(cursor)) return nothing(cursor);
   if (!isInValue) return inKeyword(profile, spot, cursor);
   if (cursor.before.endsWith(')')) return nothing(cursor);
 
@@ -95,6 +97,10 @@ function inItem(profile: Profile, cursor: Cursor): Completions {
   const endsRange = splitsAtHyphens && cursor.before.endsWith(`-${word.typed}`);
   const place = { definition: spot.definition, item, ...word, isQuoted, endsRange };
   return replacing(cursor, word, valueChoices(profile, place));
+}
+
+function isAfterEquals({ before }: Cursor): boolean {
+  return before.lastIndexOf('=') > before.lastIndexOf(',');
 }
 
 /** A list that ends the file with a comma has no text yet on the line that goes on with it. */

@@ -1,7 +1,7 @@
 import { byPosition, type Position } from '../../../common/span';
 import { keyOf, SECTIONS, type Keyword, type Kind, type Section } from '../../keywords/keyword';
 import { SECTION_DOCS, usableKeywords } from '../../keywords/table';
-import { itemSpan, type Definition, type Item } from '../../model/definition';
+import { itemSpan, valueOf, type Definition, type Item } from '../../model/definition';
 import type { Profile } from '../../model/profile';
 import { itemsOf, type Spot } from '../cursor';
 import { keywordDoc } from '../describe';
@@ -16,27 +16,16 @@ export interface KeywordPlace {
 }
 
 /** The keywords that most definitions need come first. */
-const COMMON = [
-  'lun',
-  'anchor',
-  'system',
-  'wd',
-  'fwd',
-  'sd',
-  'fsd',
-  'iorate',
-  'fwdrate',
-  'size',
-  'operation',
-  'elapsed',
-  'interval',
-  'warmup',
-  'xfersize',
-  'rdpct',
-  'seekpct',
-  'openflags',
-  'threads',
-];
+const COMMON: Readonly<Record<Section, readonly string[]>> = {
+  general: ['compratio', 'dedupratio', 'dedupunit', 'validate', 'create_anchors', 'data_errors'],
+  hd: ['system', 'shell', 'user', 'vdbench', 'jvms'],
+  rg: [],
+  fsd: ['anchor', 'depth', 'width', 'files', 'sizes', 'openflags', 'shared'],
+  sd: ['lun', 'size', 'openflags', 'threads'],
+  wd: ['sd', 'xfersize', 'rdpct', 'seekpct', 'skew'],
+  fwd: ['fsd', 'operation', 'xfersize', 'fileio', 'fileselect', 'threads'],
+  rd: ['wd', 'fwd', 'iorate', 'fwdrate', 'format', 'elapsed', 'interval', 'warmup', 'threads'],
+};
 
 /** The definitions of each kind of profile, the likeliest first. */
 const KINDS_FOR: Readonly<Record<Profile['kind'] | 'undecided', readonly Kind[]>> = {
@@ -84,20 +73,29 @@ function keywordEntries(profile: Profile, place: KeywordPlace): Completion[] {
 }
 
 function keywordsLeft(profile: Profile, definition: Definition, typed?: Item): Keyword[] {
-  const { section, items, isTemplate } = definition;
+  const { section, items } = definition;
   const others = items.filter((item) => item !== typed);
   const given = new Set(others.map(({ keyword }) => keyword && keyOf(keyword)));
-  const refused = isTemplate ? REFUSED_ON_TEMPLATE[section] : undefined;
   return usableKeywords(section)
     .filter((keyword) => !given.has(keyOf(keyword)) || keyword.type.isCommand)
-    .filter(({ only = profile.kind }) => only === profile.kind || isUndecided(profile))
-    .filter(({ since = '', name }) => since <= profile.surroundings.version && name !== refused)
-    .toSorted((a, b) => rankOf(a) - rankOf(b));
+    .filter((keyword) => isAccepted(keyword, definition, profile))
+    .toSorted((a, b) => rankOf(a, section) - rankOf(b, section));
 }
 
-function rankOf({ name }: Keyword): number {
-  const rank = COMMON.indexOf(name);
-  return rank < 0 ? COMMON.length : rank;
+function isAccepted(keyword: Keyword, definition: Definition, profile: Profile): boolean {
+  const { name, since = '', only = profile.kind, repeats } = keyword;
+  const { section, isTemplate, inherited } = definition;
+  if (since > profile.surroundings.version) return false;
+  if (only !== profile.kind && !isUndecided(profile)) return false;
+  if (isTemplate && name === REFUSED_ON_TEMPLATE[section]) return false;
+  if (repeats === 'fail' && inherited.has(keyOf(keyword))) return false;
+  const needsConcatenation = section === 'wd' && name === 'threads';
+  return !needsConcatenation || valueOf(profile.general, 'concatenatesds') === true;
+}
+
+function rankOf({ name }: Keyword, section: Section): number {
+  const rank = COMMON[section].indexOf(name);
+  return rank < 0 ? COMMON[section].length : rank;
 }
 
 function kindsFor(profile: Profile): readonly Kind[] {

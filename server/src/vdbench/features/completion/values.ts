@@ -1,10 +1,10 @@
 import { counted } from '../../../common/words';
-import type { Kind } from '../../keywords/keyword';
 import { wordsIn, type Definition, type Item } from '../../model/definition';
 import type { Profile } from '../../model/profile';
 import { itemsSummary } from '../describe';
-import { referredKind } from '../mentions';
-import { quotedName } from '../names';
+import { lookupOf, type Lookup } from '../mentions';
+import { quotedName, stemOf } from '../names';
+import { newNameChoices } from './newNames';
 import { all, MOST_ENTRIES, narrowed, type Choices, type Completion } from './entry';
 
 export interface ValuePlace {
@@ -22,15 +22,14 @@ const MOST_WILDCARDS = 10;
 
 export function valueChoices(profile: Profile, place: ValuePlace): Choices {
   const { definition, item } = place;
-  if (item === definition.head) {
-    const doc = `What the ${definition.section}s below it start from.`;
-    return all([{ label: 'default', kind: 'value', doc }]);
-  }
-  const kind = referredKind(item);
+  if (item === definition.head) return newNameChoices(profile, definition);
+  const lookup = lookupOf(item, definition.section);
   const listed = alreadyListed(place);
-  const names = kind ? nameChoices(profile, kind, place, listed) : all([]);
-  const words = wordEntries(profile, place).filter(({ label }) => !listed.has(label));
-  return { ...names, entries: [...names.entries, ...words] };
+  const names = lookup ? nameChoices(profile, lookup, place, listed) : all([]);
+  // Words such as `single`, which take the place of names, work only alone.
+  const words = lookup && item.syntax.isList ? [] : wordEntries(profile, item);
+  const left = words.filter(({ label }) => !listed.has(label));
+  return { ...names, entries: [...names.entries, ...left] };
 }
 
 /** The other entries of the list, with each name that its ranges stand for. */
@@ -42,18 +41,16 @@ function alreadyListed({ item, typed, rest, endsRange }: ValuePlace): Set<string
   return listed;
 }
 
-function wordEntries({ surroundings }: Profile, { item }: ValuePlace): Completion[] {
-  // Words such as `single`, which take the place of names, work only alone.
-  if (item.syntax.isList && referredKind(item)) return [];
-  return (item.keyword?.type.offers ?? [])
+function wordEntries({ surroundings }: Profile, { keyword, syntax }: Item): Completion[] {
+  return (keyword?.type.offers ?? [])
     .filter(({ since = '' }) => since <= surroundings.version)
-    .filter(({ word }) => !item.syntax.isList || !word.startsWith('('))
+    .filter(({ word }) => !syntax.isList || !(word.startsWith('(') || word === 'curve'))
     .map(({ word, doc }) => ({ label: word, kind: 'value', doc }));
 }
 
 function nameChoices(
   { catalogs }: Profile,
-  kind: Kind,
+  { kind, by }: Lookup,
   place: ValuePlace,
   listed: ReadonlySet<string>,
 ): Choices {
@@ -63,7 +60,8 @@ function nameChoices(
     .filter(({ name }) => name !== '' && !listed.has(name))
     .slice(0, MOST_ENTRIES)
     .map(({ name, items }) => nameEntry(name, itemsSummary(items), place));
-  const wildcards = (takesWildcards(kind, place) ? wildcardsFor(fitting, members) : [])
+  const takesWildcards = by !== 'name' && !place.endsRange;
+  const wildcards = (takesWildcards ? wildcardsFor(fitting, members) : [])
     .filter(({ pattern }) => !listed.has(pattern))
     .map(({ pattern, count }) => nameEntry(pattern, counted(count, kind), place));
   const isPartial = members.length > MOST_ENTRIES;
@@ -73,11 +71,6 @@ function nameChoices(
 function nameEntry(label: string, detail: string, { item, isQuoted }: ValuePlace): Completion {
   const text = isQuoted ? label : quotedName(label, item.syntax.isList ? 'in a list' : 'alone');
   return { label, kind: 'name', text, detail };
-}
-
-function takesWildcards(kind: Kind, { definition, item, endsRange }: ValuePlace): boolean {
-  const isHostOfFwd = kind === 'hd' && definition.section === 'fwd';
-  return !endsRange && !isHostOfFwd && kind !== 'rg' && item.key !== 'target';
 }
 
 /** One for each stem that several numbered names share, and `*` where that is not all of them. */
@@ -96,10 +89,4 @@ function wildcardsFor(
     pattern: `${stem}*`,
     count: members.filter(({ name }) => name.startsWith(stem)).length,
   }));
-}
-
-function stemOf(name: string): string {
-  let end = name.length;
-  while (/\d/.test(name.charAt(end - 1))) end--;
-  return name.slice(0, end);
 }

@@ -1,0 +1,50 @@
+import type { Connection, InitializeParams } from 'vscode-languageserver';
+import { PLANS_CHANGED } from '../plan/request';
+import { field } from './settings';
+
+/** The editor at the other end: what it can do, and how to make it ask again. */
+export class Client {
+  readonly #connection: Connection;
+  #params: Pick<InitializeParams, 'capabilities' | 'initializationOptions'> = { capabilities: {} };
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  introduce(params: InitializeParams): void {
+    this.#params = params;
+  }
+
+  /** It is BenchLens's extension for VS Code. */
+  get isOwn(): boolean {
+    return field(this.#params.initializationOptions, 'isOwnClient') === true;
+  }
+
+  get pullsDiagnostics(): boolean {
+    return this.#params.capabilities.textDocument?.diagnostic !== undefined;
+  }
+
+  get answersForSettings(): boolean {
+    return this.#params.capabilities.workspace?.configuration === true;
+  }
+
+  get resolvesEdits(): boolean {
+    const support = this.#params.capabilities.textDocument?.codeAction?.resolveSupport;
+    return support?.properties.includes('edit') ?? false;
+  }
+
+  /** Says that answers have changed for documents that nobody has edited. */
+  refresh(): void {
+    const { workspace = {} } = this.#params.capabilities;
+    const { languages } = this.#connection;
+    const sent: Promise<void>[] = [];
+    if (this.pullsDiagnostics && workspace.diagnostics?.refreshSupport) {
+      sent.push(languages.diagnostics.refresh());
+    }
+    if (workspace.inlayHint?.refreshSupport) sent.push(languages.inlayHint.refresh());
+    if (workspace.semanticTokens?.refreshSupport) sent.push(languages.semanticTokens.refresh());
+    if (this.isOwn) sent.push(this.#connection.sendNotification(PLANS_CHANGED));
+    // A client that is going away may refuse any of these, which harms nothing.
+    void Promise.allSettled(sent);
+  }
+}

@@ -1,0 +1,21 @@
+import type { Connection } from 'vscode-languageserver';
+import type { Planning } from '../plan/plan';
+import { PLAN_REQUEST, type PlanRequest } from '../plan/request';
+import { planOf } from '../vdbench';
+import { configurationFindings } from './diagnostics';
+import type { Workspace } from './workspace';
+
+export function servePlans(connection: Connection, workspace: Workspace): void {
+  connection.onRequest<Planning | null, void>(
+    PLAN_REQUEST,
+    async ({ uri, variables = {} }: PlanRequest): Promise<Planning | null> => {
+      const fresh = await workspace.freshAnalysis(uri, variables);
+      if (!fresh) return null;
+      const { analysis, configured } = fresh;
+      const obstacles = configurationFindings(configured, analysis.root.path).map(
+        ({ code, message, span }) => ({ code, message, span }),
+      );
+      return obstacles.length === 0 ? planOf(analysis) : { obstacles, missingVariables: [] };
+    },
+  );
+}

@@ -1,0 +1,37 @@
+// Finds what the cursor is on. The files beside this one know what to say about it.
+import { touches, type Position, type Span } from '../../../common/span';
+import { itemSpan } from '../../model/definition';
+import type { Profile } from '../../model/profile';
+import { spotAt } from '../cursor';
+import { definitionParts } from './definition';
+import { itemParts } from './item';
+import { includeParts, substitutionAt } from './surroundings';
+
+export interface Hover {
+  readonly span: Span;
+  /** Users' text in it is inert. */
+  readonly markdown: string;
+}
+
+export function hoverAt(profile: Profile, position: Position): Hover | undefined {
+  const substitution = substitutionAt(profile, position);
+  const subject = subjectAt(profile, position);
+  const span = substitution?.span ?? subject?.span;
+  const parts = [...(substitution ? [substitution.markdown] : []), ...(subject?.parts ?? [])];
+  return span && parts.length > 0 ? { span, markdown: parts.join('\n\n') } : undefined;
+}
+
+function subjectAt(
+  profile: Profile,
+  position: Position,
+): { span: Span; parts: string[] } | undefined {
+  const include = profile.text.includes.find(({ span }) => touches(span, position));
+  if (include) return { span: include.span, parts: includeParts(profile, include) };
+  const { definition, item } = spotAt(profile, position);
+  if (!item) return undefined;
+  const parts =
+    item === definition.head
+      ? definitionParts(profile, definition)
+      : itemParts(profile, definition, item, position);
+  return { span: itemSpan(item), parts };
+}

@@ -1,0 +1,60 @@
+// Hovers on what Vdbench replaces before it reads a line: includes, variables and host markers.
+import { spanInLine, touches, type Position, type Span } from '../../../common/span';
+import { counted, listed } from '../../../common/words';
+import { KINDS } from '../../keywords/table';
+import type { Profile } from '../../model/profile';
+import type { Include } from '../../syntax/includes';
+import { isComment } from '../../syntax/lines';
+import { endLineOf, linesOf } from '../cursor';
+import { inert, strong } from './markdown';
+
+export interface Substitution {
+  readonly span: Span;
+  readonly markdown: string;
+}
+
+const HOST_MARKERS = /[$!]host|#hosts?/g;
+
+/** The whole path is shown, since Vdbench can pick a file from the parent folder. */
+export function includeParts({ catalogs }: Profile, { file }: Include): string[] {
+  if (!file) return [];
+  const counts = KINDS.flatMap((kind) => {
+    const { length } = catalogs[kind].members.filter(
+      ({ head }) => head?.statement.lines[0].file === file.path,
+    );
+    return length > 0 ? [counted(length, kind)] : [];
+  });
+  const defined = counts.length > 0 ? `, which defines ${listed(counts)}` : '';
+  return [`Reads ${strong(file.path)}${defined}.`];
+}
+
+export function substitutionAt(profile: Profile, position: Position): Substitution | undefined {
+  const use = profile.text.variableUses.find(({ span }) => touches(span, position));
+  if (!use) return hostMarkerAt(profile, position);
+  const state =
+    use.value === undefined
+      ? 'has no value. Give it one under `variables` in `benchlens.json`'
+      : `is ${strong(use.value)}`;
+  return { span: use.span, markdown: `The variable ${inert(use.name)} ${state}.` };
+}
+
+function hostMarkerAt(profile: Profile, position: Position): Substitution | undefined {
+  const { file, line } = position;
+  const text = linesOf(profile, file)[line - 1] ?? '';
+  if (isComment(text) || line >= (endLineOf(profile, file) ?? Infinity)) return undefined;
+  for (const { 0: marker, index } of text.matchAll(HOST_MARKERS)) {
+    const span = spanInLine(file, line, index + 1, index + 1 + marker.length);
+    if (touches(span, position)) return { span, markdown: markerText(profile, marker) };
+  }
+  return undefined;
+}
+
+function markerText({ catalogs }: Profile, marker: string): string {
+  const labels = catalogs.hd.members.map(({ name }) => name);
+  if (marker === '#hosts') return `The number of hosts: **${labels.length}**.`;
+  const values = labels.flatMap((label, index) => {
+    if (label === 'fileserver') return [];
+    return marker === '#host' ? [String(index)] : [inert(label)];
+  });
+  return `Repeats the definition for each host, with ${listed(values)} in this place.`;
+}
