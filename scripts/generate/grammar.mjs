@@ -3,6 +3,10 @@
 
 const ITEM_END = '(?=[, ]|$)';
 const NUMBER = String.raw`(?:\d+\.?\d*|\.\d+)(?:[eE]\+?\d+)?(?i:[kmgth%]b?|[fd])?`;
+/** A `#` inside a line is an ordinary character, unless it begins a host marker. */
+const HASH = '#(?!host)';
+const WORD = String.raw`(?:[^\s,("$!#]|${HASH})+`;
+const LIST_WORD = String.raw`(?:[^\s,()"$!#-]|${HASH})+`;
 const EQUALS = { name: 'keyword.operator.assignment.vdbench' };
 
 export function grammar({ KEYWORDS, KINDS, spellingsOf }) {
@@ -54,7 +58,7 @@ function items(kinds, keywords) {
       patterns: [
         { match: `(?<==)default${ITEM_END}`, name: 'constant.language.default.vdbench' },
         ...rules('list', 'quoted', 'variable'),
-        { match: String.raw`[^\s,("$!#]+`, name: 'entity.name.type.vdbench' },
+        { match: WORD, name: 'entity.name.type.vdbench' },
       ],
     },
     item: {
@@ -77,7 +81,7 @@ const VALUES = {
     patterns: [
       ...rules('list', 'quoted', 'variable'),
       { match: String.raw`(?<==)[+-]?${NUMBER}(?=[\s,]|$)`, name: 'constant.numeric.vdbench' },
-      { match: String.raw`[^\s,("$!#]+`, name: 'string.unquoted.vdbench' },
+      { match: WORD, name: 'string.unquoted.vdbench' },
     ],
   },
   list: {
@@ -88,7 +92,7 @@ const VALUES = {
       ...rules('listBreak', 'list', 'quoted', 'variable'),
       { match: String.raw`${NUMBER}(?=[\s,()-]|$)`, name: 'constant.numeric.vdbench' },
       { match: '-', name: 'keyword.operator.range.vdbench' },
-      { match: String.raw`[^\s,()"$!#-]+`, name: 'string.unquoted.vdbench' },
+      { match: LIST_WORD, name: 'string.unquoted.vdbench' },
     ],
   },
   // After a last comma, a list goes on in the next line that Vdbench keeps.

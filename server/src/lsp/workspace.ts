@@ -1,9 +1,10 @@
 import type { TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { screened, type Files, type SourceFile } from '../common/source';
+import type { Files } from '../common/source';
 import { configurationFor, variablesOf, type Configured } from '../files/configuration';
-import { disk, savedEncoding } from '../files/disk';
+import { disk } from '../files/disk';
 import { analyse, SyntaxCache, type Analysis, type Profile } from '../vdbench';
+import { Buffers } from './buffers';
 import { Paths } from './paths';
 import type { Settings } from './settings';
 import { Watcher } from './watch';
@@ -18,13 +19,16 @@ export interface View {
   readonly disabled: readonly string[];
 }
 
+/** A plan is made with further variables, which can lead to other includes. */
+type Purpose = 'editing' | 'planning';
+
 interface Entry {
   readonly cache: SyntaxCache;
   configured: Promise<Configured> | undefined;
   /** Absent after a change. It holds only with the configuration that it was made with. */
   analysed: { readonly analysis: Analysis; readonly configured: Configured } | undefined;
-  /** Where the latest analysis looked for included files. This outlasts a change. */
-  includes: ReadonlySet<string>;
+  /** Where the latest analyses looked for included files. This outlasts a change. */
+  readonly includes: Record<Purpose, readonly string[]>;
 }
 
 /** The open documents. Each is analysed when something asks, and again only after a change. */
@@ -33,6 +37,7 @@ export class Workspace {
   readonly #documents: TextDocuments<TextDocument>;
   readonly #onOthersChange: () => void;
   readonly #watcher: Watcher;
+  readonly #buffers: Buffers;
   /** The disk, with each file that is looked for watched from then on. */
   readonly #watchedDisk: Files = {
     ...disk,
@@ -48,6 +53,7 @@ export class Workspace {
   constructor(documents: TextDocuments<TextDocument>, onOthersChange: () => void) {
     this.#documents = documents;
     this.#onOthersChange = onOthersChange;
+    this.#buffers = new Buffers(documents, this.paths, this.#watchedDisk);
     this.#watcher = new Watcher(() => {
       this.reset();
       onOthersChange();
@@ -63,9 +69,10 @@ export class Workspace {
     const path = this.paths.pathOf(uri);
     const own = this.#entries.get(uri);
     if (own) own.analysed = undefined;
-    let affectsOthers = [...(own?.includes ?? [])].some((other) => this.#isOtherOpen(other, uri));
+    let affectsOthers =
+      own !== undefined && includesOf(own).some((other) => this.#isOtherOpen(other, uri));
     for (const entry of this.#entries.values()) {
-      if (entry === own || !entry.includes.has(path)) continue;
+      if (entry === own || !includesOf(entry).includes(path)) continue;
       entry.analysed = undefined;
       affectsOthers = true;
     }
@@ -113,10 +120,13 @@ export class Workspace {
     uri: string,
     variables: Variables,
   ): Promise<{ analysis: Analysis; configured: Configured } | undefined> {
-    const configured = await configurationFor(this.paths.pathOf(uri), disk);
+    const configured = await configurationFor(this.paths.pathOf(uri), this.#watchedDisk);
     const document = this.#documents.get(uri);
     if (!document || !isProfile(document)) return undefined;
-    const { analysis } = this.#analyse(document, configured, this.#entryOf(uri).cache, variables);
+    const entry = this.#entryOf(uri);
+    const { analysis, includes } = this.#analyse(document, configured, entry.cache, variables);
+    entry.includes.planning = includes;
+    this.#watch(uri, entry, configured);
     return { analysis, configured };
   }
 
@@ -127,7 +137,12 @@ export class Workspace {
     if (entry.analysed?.configured !== configured) {
       const { analysis, includes } = this.#analyse(document, configured, entry.cache, {});
       entry.analysed = { analysis, configured };
-      this.#follow(document.uri, entry, includes, configured);
+      const known = new Set(entry.includes.editing);
+      const added = includes.filter((included) => !known.has(included));
+      entry.includes.editing = includes;
+      this.#watch(document.uri, entry, configured);
+      // From now on this document speaks for an open one that it has begun to include.
+      if (added.some((other) => this.#isOtherOpen(other, document.uri))) this.#onOthersChange();
     }
     const disabled = [
       ...this.#settings.disabledFindings,
@@ -136,15 +151,10 @@ export class Workspace {
     return { path, analysis: entry.analysed.analysis, configured, disabled };
   }
 
-  /** Notes what a document's analysis rests on. */
-  #follow(uri: string, entry: Entry, includes: ReadonlySet<string>, { tried }: Configured): void {
+  #watch(uri: string, entry: Entry, { tried }: Configured): void {
     // The document may have been closed while its configuration was read.
     if (this.#entries.get(uri) !== entry) return;
-    const added = [...includes].filter((path) => !entry.includes.has(path));
-    entry.includes = includes;
-    this.#watcher.follow(uri, [...tried, ...includes]);
-    // From now on this document speaks for an open one that it has begun to include.
-    if (added.some((path) => this.#isOtherOpen(path, uri))) this.#onOthersChange();
+    this.#watcher.follow(uri, [...tried, ...includesOf(entry)]);
   }
 
   #analyse(
@@ -152,26 +162,25 @@ export class Workspace {
     { configuration }: Configured,
     cache: SyntaxCache,
     variables: Variables,
-  ): { analysis: Analysis; includes: Set<string> } {
+  ): { analysis: Analysis; includes: string[] } {
     // An analysis that ends at a limit lists no includes, so the reading itself is noted.
-    const includes = new Set<string>();
+    const read: string[] = [];
     const files: Files = {
-      ...disk,
-      exists: (path) => this.#documentAt(path) !== undefined || this.#watchedDisk.exists(path),
+      exists: (path) => this.#buffers.exists(path),
+      list: (folder) => this.#buffers.list(folder),
       read: (path) => {
-        includes.add(path);
-        const open = this.#documentAt(path);
-        return open ? screened(this.#sourceOf(open)) : disk.read(path);
+        read.push(path);
+        return this.#buffers.read(path);
       },
     };
-    const analysis = analyse(this.#sourceOf(document), {
+    const analysis = analyse(this.#buffers.sourceOf(document), {
       files,
       variables: { ...variables, ...variablesOf(configuration) },
       version: configuration.vdbenchVersion ?? this.#settings.vdbenchVersion,
       cache,
     });
     const tried = analysis.profile?.text.includes.flatMap((include) => include.tried) ?? [];
-    return { analysis, includes: new Set([...includes, ...tried]) };
+    return { analysis, includes: [...new Set([...read, ...tried])] };
   }
 
   #entryOf(uri: string): Entry {
@@ -179,29 +188,20 @@ export class Workspace {
       cache: new SyntaxCache(),
       configured: undefined,
       analysed: undefined,
-      includes: new Set(),
+      includes: { editing: [], planning: [] },
     };
     this.#entries.set(uri, entry);
     return entry;
   }
 
   #isOtherOpen(path: string, uri: string): boolean {
-    const document = this.#documentAt(path);
+    const document = this.#buffers.documentAt(path);
     return document !== undefined && document.uri !== uri;
   }
+}
 
-  #documentAt(path: string): TextDocument | undefined {
-    return this.#documents.get(this.paths.uriOf(path));
-  }
-
-  #sourceOf(document: TextDocument): SourceFile {
-    const path = this.paths.pathOf(document.uri);
-    const text = document.getText();
-    // Most editors hide a file's encoding from their servers, so the saved file has to tell.
-    if (!text.startsWith('\ufeff')) return { path, text, encoding: savedEncoding(path) };
-    // A blank in the mark's place keeps the columns of the first line.
-    return { path, text: ` ${text.slice(1)}`, encoding: 'utf-8-bom' };
-  }
+function includesOf({ includes }: Entry): string[] {
+  return [...includes.editing, ...includes.planning];
 }
 
 /** Every open document is taken for a profile, unless its editor says that it is Molpro's. */

@@ -1,0 +1,44 @@
+import type { TextDocuments } from 'vscode-languageserver';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import { screened, type Files, type SourceFile } from '../common/source';
+import { savedEncoding } from '../files/disk';
+import type { Paths } from './paths';
+
+/** The files as the user sees them: an open document stands in for the one on the disk. */
+export class Buffers implements Files {
+  readonly #documents: TextDocuments<TextDocument>;
+  readonly #paths: Paths;
+  readonly #disk: Files;
+
+  constructor(documents: TextDocuments<TextDocument>, paths: Paths, disk: Files) {
+    this.#documents = documents;
+    this.#paths = paths;
+    this.#disk = disk;
+  }
+
+  exists(path: string): boolean {
+    return this.documentAt(path) !== undefined || this.#disk.exists(path);
+  }
+
+  read(path: string): ReturnType<Files['read']> {
+    const open = this.documentAt(path);
+    return open ? screened(this.sourceOf(open)) : this.#disk.read(path);
+  }
+
+  list(folder: string): readonly string[] {
+    return this.#disk.list(folder);
+  }
+
+  documentAt(path: string): TextDocument | undefined {
+    return this.#documents.get(this.#paths.uriOf(path));
+  }
+
+  sourceOf(document: TextDocument): SourceFile {
+    const path = this.#paths.pathOf(document.uri);
+    const text = document.getText();
+    // Most editors hide a file's encoding from their servers, so the saved file has to tell.
+    if (!text.startsWith('\ufeff')) return { path, text, encoding: savedEncoding(path) };
+    // A blank in the mark's place keeps the columns of the first line.
+    return { path, text: ` ${text.slice(1)}`, encoding: 'utf-8-bom' };
+  }
+}
