@@ -5,6 +5,7 @@ export function keywordsPage(tables) {
     '# Keywords',
     notice('server/src/vdbench/keywords/'),
     'The sections come in the only order that Vdbench accepts. Keywords ignore case, and can be cut down as far as **Shortest**. **Since** names the first version with the keyword, where 5.04.05 lacks it.',
+    'A definition named `default` is a template for the later ones of its section. Sizes take the suffixes `k`, `m`, `g` and `t`, which are powers of 1024. A list stands in parentheses, and can hold ranges such as `(1-8,1)`, `(4k-1m,d)` and `(sd1-sd8)`.',
     ...tables.SECTIONS.flatMap((section) => sectionParts(section, tables)),
   ].join('\n\n');
 }
@@ -15,6 +16,7 @@ export function findingsPage({ FINDINGS }) {
     notice('server/src/vdbench/findings.ts'),
     'An **error** means that Vdbench would refuse the profile. A **warning** means that it would run, and do something that the author hardly meant. **Info** and **hint** are advice on method.',
     'To switch a finding off, list its code in `disabledFindings`, in `benchlens.json` or in the settings. In a profile, `# benchlens-ignore CODE` covers the line below it, or as a remark its own line, and `# benchlens-ignore-file CODE` covers the file. A profile with errors still does not run.',
+    index(FINDINGS),
     ...Object.entries(FINDINGS).flatMap(([code, { severity, explanation, example }]) => [
       `## ${code}`,
       `Severity: **${severity}**.`,
@@ -24,6 +26,15 @@ export function findingsPage({ FINDINGS }) {
   ].join('\n\n');
 }
 
+function index(findings) {
+  const rows = ['error', 'warning', 'info', 'hint'].map((severity) => {
+    const codes = Object.keys(findings).filter((code) => findings[code].severity === severity);
+    const links = codes.toSorted().map((code) => `[${code}](#${code})`);
+    return [severity, links.join(', ')];
+  });
+  return table(['Usual severity', 'Codes'], rows);
+}
+
 function notice(source) {
   return `<!-- Generated from ${source} by \`npm run generate\`. -->`;
 }
@@ -31,30 +42,51 @@ function notice(source) {
 function sectionParts(section, tables) {
   const { title, doc } = tables.SECTION_DOCS[section];
   const header = ['Keyword', 'Shortest', 'Value', 'Default', 'Meaning', 'Since'];
-  const rows = tables.usableKeywords(section).map((keyword) => cellsOf(section, keyword, tables));
-  const table = [header, header.map(() => '---'), ...rows].map(row).join('\n');
-  const refusals = tables.KEYWORDS[section]
-    .filter(({ refused }) => refused !== undefined)
-    .map(({ name, refused }) => `Vdbench refuses \`${name}\` here. ${refused}`);
+  const rows = groupedBy(tables.usableKeywords(section), rowKey).map((keywords) =>
+    cellsOf(section, keywords, tables),
+  );
+  const refused = tables.KEYWORDS[section].filter((keyword) => keyword.refused !== undefined);
+  const refusals = groupedBy(refused, (keyword) => keyword.refused).map(
+    (keywords) =>
+      `Vdbench refuses ${asCode(keywords.map(({ name }) => name))} here. ${keywords[0].refused}`,
+  );
   return [
     section === 'general' ? '## General parameters' : `## ${section}: ${title}`,
     doc,
-    // Padding every cell to the longest meaning would triple the page.
-    `<!-- prettier-ignore -->\n${table}`,
+    table(header, rows),
     ...refusals,
   ];
 }
 
-function cellsOf(section, keyword, { defaultText, shortestSpelling, spellingsOf }) {
-  const spellings = spellingsOf(keyword);
+/** A loop is the same with and without its `for`, so both share a row. */
+function rowKey({ name, loop }) {
+  return loop === undefined ? name : `loop ${name.replace(/^for/, '')}`;
+}
+
+function cellsOf(section, keywords, { defaultText, shortestSpelling, spellingsOf }) {
+  const [keyword] = keywords;
+  const shortest = keywords.flatMap((each) =>
+    spellingsOf(each).map((spelling) => shortestSpelling(section, each, spelling)),
+  );
   return [
-    asCode(spellings),
-    asCode(spellings.map((spelling) => shortestSpelling(section, keyword, spelling))),
+    asCode(keywords.flatMap(spellingsOf)),
+    asCode(shortest),
     keyword.type.syntax.replaceAll('*', '\\*'),
     defaultText(keyword) ?? '',
     keyword.doc,
     keyword.since ?? '',
   ];
+}
+
+function groupedBy(entries, keyOf) {
+  const keys = new Set(entries.map(keyOf));
+  return [...keys].map((key) => entries.filter((entry) => keyOf(entry) === key));
+}
+
+/** Padding every cell to the longest would triple a page, so the formatter is kept off. */
+function table(header, rows) {
+  const lines = [header, header.map(() => '---'), ...rows].map(row);
+  return ['<!-- prettier-ignore -->', ...lines].join('\n');
 }
 
 function asCode(words) {

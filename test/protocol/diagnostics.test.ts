@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { RD, SD, WD } from './editor';
 import { eventually, ownEditor, sharedEditor } from './suite';
@@ -232,6 +232,12 @@ describe('settings', () => {
     await change(own, null);
     await eventually(() => document.pushed()).toEqual([]);
   });
+});
+
+test('only a client that cannot be told to pull again is warned of includes', async () => {
+  const own = await ownEditor({ capabilities: { textDocument: { diagnostic: {} } } });
+  expect(own.offered.diagnosticProvider.interFileDependencies).toBe(true);
+  expect(editor.offered.diagnosticProvider.interFileDependencies).toBe(false);
 });
 
 test('a client that does not pull gets diagnostics pushed, and nothing that it did not ask for', async () => {

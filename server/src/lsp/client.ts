@@ -24,6 +24,11 @@ export class Client {
     return this.#params.capabilities.textDocument?.diagnostic !== undefined;
   }
 
+  get refreshesDiagnostics(): boolean {
+    const { workspace } = this.#params.capabilities;
+    return this.pullsDiagnostics && workspace?.diagnostics?.refreshSupport === true;
+  }
+
   get answersForSettings(): boolean {
     return this.#params.capabilities.workspace?.configuration === true;
   }
@@ -38,9 +43,7 @@ export class Client {
     const { workspace = {} } = this.#params.capabilities;
     const { languages } = this.#connection;
     const sent: Promise<void>[] = [];
-    if (this.pullsDiagnostics && workspace.diagnostics?.refreshSupport) {
-      sent.push(languages.diagnostics.refresh());
-    }
+    if (this.refreshesDiagnostics) sent.push(languages.diagnostics.refresh());
     if (workspace.inlayHint?.refreshSupport) sent.push(languages.inlayHint.refresh());
     if (workspace.semanticTokens?.refreshSupport) sent.push(languages.semanticTokens.refresh());
     if (this.isOwn) sent.push(this.#connection.sendNotification(PLANS_CHANGED));

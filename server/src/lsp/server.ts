@@ -23,8 +23,11 @@ connection.onInitialize((params) => {
       ...FEATURE_CAPABILITIES,
       ...ACTION_CAPABILITIES,
       textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
-      // The server asks for a refresh itself, and only when an include makes one necessary.
-      diagnosticProvider: { interFileDependencies: false, workspaceDiagnostics: false },
+      diagnosticProvider: {
+        // Where it can, the server asks for a refresh itself, and only when an include needs one.
+        interFileDependencies: !client.refreshesDiagnostics,
+        workspaceDiagnostics: false,
+      },
     },
   };
 });

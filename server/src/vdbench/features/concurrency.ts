@@ -35,7 +35,7 @@ function fileThreadsText(job: Job, profile: Profile): string | undefined {
   const bounds = boundsText(job, (each) =>
     job.workloads.reduce((sum, fwd) => sum + threadsOf(fwd, each, job, profile), 0),
   );
-  return bounds && `${bounds} thread${bounds === '1' ? '' : 's'} in all`;
+  return bounds && (bounds === '1' ? '1 thread' : `${bounds} threads in all`);
 }
 
 /** An fwd's threads are divided over its fsds, hosts and operations, with at least one each. */

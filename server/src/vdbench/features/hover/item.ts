@@ -38,18 +38,18 @@ export function itemParts(
 /** Gives nothing where the value means just what it says. */
 function meaningOf(profile: Profile, definition: Definition, item: Item): string | undefined {
   const { keyword, key, value, syntax } = item;
+  if (!keyword || value === undefined) return undefined;
   const amounts = listIn(value);
-  const isAmount = amounts.some((amount) => typeof amount === 'number');
-  if (!isAmount && typeof value !== 'boolean' && keyword?.type.unit === undefined) return undefined;
-  if (value === undefined) return undefined;
+  const isWords = amounts.length > 0 && amounts.every((amount) => typeof amount === 'string');
+  if (isWords && keyword.type.unit === undefined) return undefined;
 
   const text = valueText(profile, definition, item);
-  const isLoop = keyword?.loop !== undefined || (key === RATE_LIST && !hasVariableRate(definition));
+  const isLoop = keyword.loop !== undefined || (key === RATE_LIST && !hasVariableRate(definition));
   if (isLoop && amounts.length > 1)
     return `a loop over ${counted(amounts.length, 'value')}: ${text}`;
   const bytes = Number(amounts[0]);
   if (bytes >= 1024 && text === sizeText(bytes)) return `${text} (${counted(bytes, 'byte')})`;
-  return text === syntax.text ? undefined : text;
+  return text === '' || text === syntax.text ? undefined : text;
 }
 
 /** The meaning of each word of the value, such as `restart` or `o_dsync`. */
