@@ -1,5 +1,6 @@
 // Words for keywords and definitions, which hovers, completions, hints and the outline share.
 import { counted, grouped, shortened, sizeText, suffixedSize } from '../../common/words';
+import { fileCount, treeBytes } from '../../plan/tree';
 import type { Keyword } from '../keywords/keyword';
 import {
   listIn,
@@ -9,7 +10,7 @@ import {
   type Definition,
   type Item,
 } from '../model/definition';
-import { fileCount, shapeOf, treeBytes } from '../model/storage';
+import { shapeOf } from '../model/storage';
 
 const MOST_SUMMARISED_ITEMS = 6;
 
