@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import * as esbuild from 'esbuild';
 
 const isWatching = process.argv.includes('--watch');
+const isForDebugging = isWatching || process.argv.includes('--debug');
 
 const ENTRIES = {
   extension: 'client/src/editor/extension.ts',
@@ -14,6 +15,7 @@ const ENTRIES = {
   check: 'client/src/cli/check.ts',
   plan: 'client/src/cli/plan.ts',
   run: 'client/src/cli/run.ts',
+  export: 'client/src/cli/export.ts',
   results: 'client/src/cli/results.ts',
   doctor: 'client/src/cli/doctor.ts',
   scratch: 'client/src/cli/scratch.ts',
@@ -42,8 +44,8 @@ const options = {
   supported: { 'dynamic-import': false },
   loader: { '.sh': 'text' },
   external: ['vscode'],
-  minify: !isWatching,
-  sourcemap: isWatching,
+  minify: !isForDebugging,
+  sourcemap: isForDebugging,
   plugins: [lazyEntries],
   logLevel: isWatching ? 'info' : 'warning',
 };
