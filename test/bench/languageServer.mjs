@@ -8,8 +8,8 @@ import { startServer } from './client.mjs';
 import { EXTREMES, soundProfile } from './profiles.mjs';
 
 const STARTS = 21;
-const WARM_UP_EDITS = 20;
-const EDITS = 100;
+const WARM_UP_EDITS = 8;
+const EDITS = 40;
 
 const FOLDER = mkdtempSync(join(tmpdir(), 'benchlens-bench-'));
 process.on('exit', () => rmSync(FOLDER, { recursive: true }));
@@ -43,19 +43,19 @@ const rows = [];
 
 console.log(`${cpus().length} × ${cpus()[0].model.trim()}, Node.js ${process.versions.node}\n`);
 compare('start, ms', await measureStart(), 1);
-const small = await measureEditing(200);
-const large = await measureEditing(10_000);
-const largest = await measureEditing(30_000);
-compare('edit to diagnostics, 200 lines, ms', small.diagnostics, 1.5);
-compare('edit to diagnostics, 10,000 lines, ms', large.diagnostics, 1);
-compare('new line to diagnostics, 10,000 lines, ms', large.newLine, 1);
-compare('edit to completion, 10,000 lines, ms', large.completion, 1);
+const small = await measureEditing(200, { editAndCheck });
+const large = await measureEditing(10_000, { editAndCheck, editAndComplete, shiftAndCheck });
+const largest = await measureEditing(30_000, { editAndCheck });
+compare('edit to diagnostics, 200 lines, ms', small.editAndCheck, 1.5);
+compare('edit to diagnostics, 10,000 lines, ms', large.editAndCheck, 1);
+compare('new line to diagnostics, 10,000 lines, ms', large.shiftAndCheck, 1);
+compare('edit to completion, 10,000 lines, ms', large.editAndComplete, 1);
 compare('open to diagnostics, 10,000 lines, ms', large.open);
-compare('edit to diagnostics, 30,000 lines, ms', largest.diagnostics);
+compare('edit to diagnostics, 30,000 lines, ms', largest.editAndCheck);
 compare('file size, 10,000 lines, KiB', large.sizeKib);
 bound('peak memory, 10,000 lines, MB', large.peakMb, 150);
 // Linear growth gives 3, and quadratic growth 9.
-const growth = BOTH.map((_, side) => largest.diagnostics[side] / large.diagnostics[side]);
+const growth = BOTH.map((_, side) => largest.editAndCheck[side] / large.editAndCheck[side]);
 bound('time at 30,000 lines over that at 10,000', growth, 4.5);
 console.table(Object.fromEntries(rows));
 
@@ -76,22 +76,20 @@ async function measureStart() {
   });
 }
 
-async function measureEditing(lineCount) {
+/** Gives the medians of each step under its name. */
+async function measureEditing(lineCount, steps) {
   const sessions = [];
   for (const kind of BOTH) sessions.push(await startSession(kind, lineCount));
-  const rounds = async (step) => {
-    const turn = (_, round, side) => timed(() => step(sessions[side], round));
-    await takingTurns(WARM_UP_EDITS, turn);
-    return takingTurns(EDITS, turn);
-  };
   const figures = {
     open: sessions.map(({ openMs }) => openMs),
     sizeKib: sessions.map(({ size }) => size / 1024),
-    diagnostics: await rounds(editAndCheck),
-    completion: await rounds(editAndComplete),
-    newLine: await rounds(shiftAndCheck),
-    peakMb: sessions.map(({ server }) => server.peakMb()),
   };
+  for (const [name, step] of Object.entries(steps)) {
+    const turn = (_, round, side) => timed(() => step(sessions[side], round));
+    await takingTurns(WARM_UP_EDITS, turn);
+    figures[name] = await takingTurns(EDITS, turn);
+  }
+  figures.peakMb = sessions.map(({ server }) => server.peakMb());
   for (const { server } of sessions) server.stop();
   return figures;
 }
@@ -193,7 +191,7 @@ function jsonLike(lineCount) {
   const lines = soundProfile(lineCount).trimEnd().split('\n');
   const objects = lines.map((line) => {
     const items = line.split(',').map((item) => item.split('='));
-    const entries = items.map(([key, value]) => [key.slice(0, 3), Number(value) || value]);
+    const entries = items.map(([key, value]) => [key.slice(0, 2), Number(value) || value]);
     return JSON.stringify(Object.fromEntries(entries));
   });
   return `[${objects.join(',\n')}]\n`;

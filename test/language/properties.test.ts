@@ -83,6 +83,28 @@ it('an edit gives the same answer as a fresh parse', () => {
   fc.assert(fc.property(profile, fc.array(edit, { minLength: 1, maxLength: 5 }), holds), SEARCH);
 });
 
+it('moving lines gives the same answer as a fresh parse', () => {
+  const pool = fc.constantFrom(
+    '',
+    '# note',
+    `${SD},zz=1`,
+    'wd=w,sd=s,rdpct=150',
+    'rd=r,wd=w',
+    'include=part',
+  );
+  const holds = (texts) => {
+    const cache = new SyntaxCache();
+    for (const text of texts.map((all) => all.join('\n'))) {
+      const kept = analysed(text, { ...SURROUNDINGS, cache });
+      expect(kept.findings).toEqual(analysed(text, SURROUNDINGS).findings);
+    }
+  };
+  fc.assert(
+    fc.property(fc.array(fc.array(pool, { maxLength: 6 }), { maxLength: 4 }), holds),
+    SEARCH,
+  );
+});
+
 it("a plan's flat definitions are a profile with the same runs", () => {
   const holds = (text) => {
     const { plan } = planOf(analysed(text, SURROUNDINGS));

@@ -52,6 +52,7 @@ export function analyse(root: SourceFile, options: Options): Analysis {
         `The variable '${name}' is given, but the profile has no $${name}.`,
       );
     }
+    cache.follow(text.lines);
     const { profile, findings } = check(root, text, surroundings, cache);
     const repaired = textWithoutBlanks(profile, findings);
     const causes = repaired

@@ -1,4 +1,5 @@
 import { counted, grouped, sizeText } from '../../common/words';
+import { fileCount } from '../../plan/tree';
 import { SECTOR } from '../keywords/types/raw';
 import { pathOf } from '../model/copies';
 import {
@@ -26,7 +27,6 @@ import {
 } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import {
-  fileCount,
   flagsItem,
   isDirect,
   operationsOf,

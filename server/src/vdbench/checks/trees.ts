@@ -1,5 +1,6 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { grouped, shortened, sizeText } from '../../common/words';
+import { fileCount, treeBytes, type TreeShape } from '../../plan/tree';
 import { VDBENCH_LIMITS } from '../limits';
 import { pathOf } from '../model/copies';
 import {
@@ -15,14 +16,7 @@ import {
 import { isLocal } from '../model/hosts';
 import { formatOf, loopNamed, numbersFor, type Job } from '../model/jobs';
 import type { Profile } from '../model/profile';
-import {
-  fileCount,
-  operationsOf,
-  shapeOf,
-  sizesIn,
-  treeBytes,
-  type TreeShape,
-} from '../model/storage';
+import { operationsOf, shapeOf, sizesIn } from '../model/storage';
 import type { Report } from '../report';
 import { insertAbove } from './edits';
 

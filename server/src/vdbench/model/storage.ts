@@ -14,8 +14,6 @@ import {
 } from './definition';
 import { loopNamed, numbersFor, type Job } from './jobs';
 
-export { fileCount, treeBytes, type TreeShape } from '../../plan/tree';
-
 /** The rd's flags replace the workload's, which replace the sd's or fsd's. */
 export function flagsItem(
   rd: Definition,
