@@ -4,9 +4,12 @@ import { ACTION_CAPABILITIES, serveActions } from './actions';
 import { Client } from './client';
 import { Diagnostics } from './diagnostics';
 import { FEATURE_CAPABILITIES, serveFeatures } from './features';
+import { keepHeapSmall } from './heap';
 import { servePlans } from './plans';
 import { field, SECTION, settingsIn } from './settings';
 import { Workspace } from './workspace';
+
+keepHeapSmall();
 
 const connection = createConnection(process.stdin, process.stdout);
 const client = new Client(connection);
