@@ -27,6 +27,8 @@ export interface Definition {
   readonly items: readonly Item[];
   /** What the templates above it gave, by parameter and in the order in which loops nest. */
   readonly inherited: ReadonlyMap<string, Item>;
+  /** Has the `keyBit` of each own or inherited parameter, so that most searches end at once. */
+  readonly keyBits: number;
   readonly isTemplate: boolean;
   /** It stands after a definition of a later section. */
   readonly isMisplaced: boolean;
@@ -36,22 +38,23 @@ export interface Definition {
   readonly copy: { readonly number: number; readonly of: Definition } | undefined;
 }
 
-export function ownSetting({ items }: Definition, key: string): Item | undefined {
-  for (let index = items.length - 1; index >= 0; index--) {
-    const item = items[index];
-    if (item?.key === key) return item;
-  }
-  return undefined;
+/** Every bit, for a definition that is not worth the exact ones. */
+export const ANY_KEY = -1;
+
+/** Keys may share a bit, so only a missing bit is proof. */
+export function keyBit(key: string): number {
+  return key.length < 2 ? 0 : 1 << ((key.charCodeAt(0) * 7 + key.charCodeAt(1) + key.length) % 29);
+}
+
+export function ownSetting({ items, keyBits }: Definition, key: string): Item | undefined {
+  return (keyBits & keyBit(key)) === 0 ? undefined : lastWithKey(items, key);
 }
 
 /** The item that decides a parameter: the definition's own last one, or else its template's. */
-export function setting({ items, inherited }: Definition, key: string): Item | undefined {
-  // The hottest function of all, so it calls no other.
-  for (let index = items.length - 1; index >= 0; index--) {
-    const item = items[index];
-    if (item?.key === key) return item;
-  }
-  return inherited.get(key);
+export function setting(definition: Definition, key: string): Item | undefined {
+  // The hottest function of all, and mostly asked for what is not set.
+  if ((definition.keyBits & keyBit(key)) === 0) return undefined;
+  return lastWithKey(definition.items, key) ?? definition.inherited.get(key);
 }
 
 /** For keywords that add up: the template's item, then each of the definition's own. */
@@ -145,4 +148,13 @@ export function placeOf(definition: Definition, ...keys: string[]): Span {
   const own = keys.map((key) => ownSetting(definition, key));
   const inherited = keys.map((key) => definition.inherited.get(key));
   return itemSpan([...own, ...inherited].find(Boolean) ?? firstItem(definition));
+}
+
+/** Several times faster than `findLast`. */
+function lastWithKey(items: readonly Item[], key: string): Item | undefined {
+  for (let index = items.length - 1; index >= 0; index--) {
+    const item = items[index];
+    if (item?.key === key) return item;
+  }
+  return undefined;
 }

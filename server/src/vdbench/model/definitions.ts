@@ -2,8 +2,8 @@ import { SECTIONS, type Section } from '../keywords/keyword';
 import { LIMITS } from '../limits';
 import type { Statement } from '../syntax/stream';
 import type { Version } from '../versions';
-import { effectiveSettings, itemText, listIn, type Definition, type Item } from './definition';
-import { readStatement, reopenedKind, tooManyValues } from './items';
+import { effectiveSettings, itemText, type Definition, type Item } from './definition';
+import { partsOf, readStatement, reopenedKind, tooManyValues, type Part } from './items';
 
 export interface Definitions {
   readonly general: Definition;
@@ -21,6 +21,14 @@ export interface ReadOptions {
   readonly hasPending: boolean;
 }
 
+const NO_PART: Part = {
+  head: undefined,
+  name: '',
+  isTemplate: false,
+  items: [],
+  keyBits: 0,
+  isDamaged: false,
+};
 const NOTHING: ReadonlyMap<string, Item> = new Map();
 
 /** Sorts the stream of items into definitions. Line breaks play no part in that. */
@@ -35,9 +43,14 @@ export function readDefinitions(
     const read = readStatement(statement, { section: sorter.section, version, reopens });
     listValues += read.listValues;
     if (listValues > LIMITS.listValues) throw tooManyValues(statement);
-    for (const item of read.items) sorter.add(hasPending ? unlessPending(item) : item);
+    for (const part of hasPending ? read.parts.flatMap(withoutPending) : read.parts)
+      sorter.add(part);
   });
   return sorter.finish();
+}
+
+function withoutPending({ head, items }: Part): Part[] {
+  return partsOf((head ? [head, ...items] : items).map(unlessPending));
 }
 
 function unlessPending(item: Item): Item {
@@ -47,13 +60,15 @@ function unlessPending(item: Item): Item {
 /** Gathers the items of one definition, and closes it when the next one opens. */
 class Sorter {
   section: Section = 'general';
-  readonly items: Item[] = [];
-  #head: Item | undefined;
+  #opening: Part = NO_PART;
+  /** Most definitions are one statement and share its items. The others get a list of their own. */
+  #gathered: Item[] | undefined;
+  #keyBits = 0;
   #isDamaged = false;
   #furthest = 0;
   readonly #definitions: Definition[] = [];
   readonly #templates = new Map<Section, ReadonlyMap<string, Item>>();
-  readonly #damagedTemplates = new Set<Section>();
+  readonly #latestTemplates = new Map<Section, Definition>();
   readonly #sections: Record<Section, Definition[]> = {
     general: [],
     hd: [],
@@ -65,16 +80,26 @@ class Sorter {
     rd: [],
   };
 
-  add(item: Item): void {
-    if (item.opens) {
+  get items(): readonly Item[] {
+    return this.#gathered ?? this.#opening.items;
+  }
+
+  add(part: Part): void {
+    const opens = part.head?.opens;
+    if (opens) {
       this.#close();
-      this.section = item.opens;
-      this.#head = item;
-      this.#isDamaged = this.#damagedTemplates.has(item.opens);
+      this.section = opens;
+      this.#opening = part;
+      this.#gathered = undefined;
+      const template = this.#latestTemplates.get(opens);
+      this.#keyBits = template?.keyBits ?? 0;
+      this.#isDamaged = template?.isDamaged ?? false;
     } else {
-      this.items.push(item);
+      this.#gathered ??= [...this.#opening.items];
+      for (const item of part.items) this.#gathered.push(item);
     }
-    if (item.value === undefined) this.#isDamaged = true;
+    this.#keyBits |= part.keyBits;
+    this.#isDamaged ||= part.isDamaged;
   }
 
   finish(): Definitions {
@@ -86,17 +111,16 @@ class Sorter {
 
   #close(): Definition {
     const { section } = this;
-    const head = this.#head;
-    const words = listIn(head?.value);
+    const { head, name, isTemplate } = this.#opening;
     const order = SECTIONS.indexOf(section);
     const definition: Definition = {
       section,
-      // A faulty name still counts as defined, so that its references are no further findings.
-      name: String(words[words.length - 1] ?? head?.syntax.text ?? ''),
+      name,
       head,
-      items: this.items.splice(0),
+      items: this.items,
       inherited: this.#templates.get(section) ?? NOTHING,
-      isTemplate: words[0] === 'default',
+      keyBits: this.#keyBits,
+      isTemplate,
       isMisplaced: order < this.#furthest,
       isDamaged: this.#isDamaged,
       copy: undefined,
@@ -106,7 +130,7 @@ class Sorter {
     this.#sections[section].push(definition);
     if (definition.isTemplate) {
       this.#templates.set(section, effectiveSettings(definition));
-      if (definition.isDamaged) this.#damagedTemplates.add(section);
+      this.#latestTemplates.set(section, definition);
     }
     return definition;
   }

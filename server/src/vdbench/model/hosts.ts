@@ -2,6 +2,7 @@ import { matches } from './catalog';
 import { withClientCopies } from './copies';
 import {
   allSettings,
+  ANY_KEY,
   ownSetting,
   setting,
   textOf,
@@ -18,7 +19,9 @@ export function hostsOf({ general, sections, templates }: Definitions): Definiti
   const template = sections.hd.at(-1);
   const inherited = templates.get('hd') ?? new Map<string, Item>();
   const local = { section: 'hd', name: 'localhost', head: template?.head, items: [] } as const;
-  return withClientCopies([{ ...general, ...local, inherited, isDamaged: false }]);
+  return withClientCopies([
+    { ...general, ...local, inherited, keyBits: ANY_KEY, isDamaged: false },
+  ]);
 }
 
 /** A host's label replaces the `system=` of its template, which only the implied host keeps. */

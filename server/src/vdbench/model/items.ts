@@ -7,16 +7,27 @@ import { LimitExceeded } from '../report';
 import { wholeLine } from '../syntax/line';
 import type { Statement } from '../syntax/stream';
 import type { Version } from '../versions';
-import type { Item } from './definition';
+import { keyBit, listIn, type Item } from './definition';
 import { readingOf } from './reading';
 
 /** A statement's items, as they read after a definition of `section`. */
 export interface ReadStatement {
   readonly section: Section;
   readonly version: Version;
-  readonly items: readonly Item[];
+  readonly parts: readonly Part[];
   /** How many values its lists stand for. */
   readonly listValues: number;
+}
+
+/** The items of a statement that belong to one definition. */
+export interface Part {
+  /** Absent where the part goes on with the definition above it. */
+  readonly head: Item | undefined;
+  readonly name: string;
+  readonly isTemplate: boolean;
+  readonly items: readonly Item[];
+  readonly keyBits: number;
+  readonly isDamaged: boolean;
 }
 
 export interface Context {
@@ -40,15 +51,16 @@ export function readStatement(statement: Statement, context: Context): ReadState
 
 /** A definition after its section has ended is an error. What follows tells it from a reference. */
 export function reopenedKind(
-  { section, items }: { readonly section: Section; readonly items: readonly Item[] },
+  current: { readonly section: Section; readonly items: readonly Item[] },
   statements: readonly Statement[],
   position: number,
 ): Kind | undefined {
+  const { section } = current;
   const written = statements[position]?.syntax.items;
   const typed = written?.[0]?.keyword ?? '';
   if (typed === section || !isKind(typed) || openedKind(section, typed)) return undefined;
   if (!findKeyword(section, typed)) return typed;
-  const repeatsWd = typed === 'wd' && items.some((item) => item.key === 'wd');
+  const repeatsWd = typed === 'wd' && current.items.some((item) => item.key === 'wd');
   if (repeatsWd && written?.[1]?.keyword === 'sd') return typed;
   const isForeign = (keyword: string): boolean =>
     !findKeyword(section, keyword) && findKeyword(typed, keyword) !== undefined;
@@ -68,7 +80,25 @@ function read(statement: Statement, { section, version, reopens }: Context): Rea
     if (listValues > LIMITS.listValues) throw tooManyValues(statement);
     return { statement, syntax, opens, keyword, key, value, problems };
   });
-  return { section, version, items, listValues };
+  return { section, version, parts: partsOf(items), listValues };
+}
+
+export function partsOf(items: readonly Item[]): Part[] {
+  const starts = [...items.keys()].filter((index) => index === 0 || items[index]?.opens);
+  return starts.map((start, place) => {
+    const own = items.slice(start, starts[place + 1]);
+    const head = own[0]?.opens ? own[0] : undefined;
+    const words = listIn(head?.value);
+    return {
+      head,
+      // A faulty name still counts as defined, so that its references are no further findings.
+      name: String(words.at(-1) ?? head?.syntax.text ?? ''),
+      isTemplate: words[0] === 'default',
+      items: head ? own.slice(1) : own,
+      keyBits: own.reduce((bits, { key }) => bits | keyBit(key), 0),
+      isDamaged: own.some(({ value }) => value === undefined),
+    };
+  });
 }
 
 export function tooManyValues({ lines }: Statement): LimitExceeded {

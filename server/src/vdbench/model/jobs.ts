@@ -2,6 +2,7 @@ import { STEPS_PER_SELECTION, type Budget } from './budget';
 import { NO_SELECTION, type Catalog, type Selection } from './catalog';
 import {
   allWords,
+  ANY_KEY,
   effectiveSettings,
   firstItem,
   listIn,
@@ -143,7 +144,15 @@ function isWhole({ definition, targets }: Workload): boolean {
 function implied(rd: Definition, { kind, template }: JobContext): Definition {
   const name = kind === 'raw' ? `rd=${rd.name}` : 'default';
   const isDamaged = [...template.values()].some((item) => item.value === undefined);
-  return { ...rd, section: WORKLOAD_KEY[kind], name, items: [], inherited: template, isDamaged };
+  return {
+    ...rd,
+    section: WORKLOAD_KEY[kind],
+    name,
+    items: [],
+    inherited: template,
+    keyBits: ANY_KEY,
+    isDamaged,
+  };
 }
 
 function splitOf(reference: Item | undefined): Job['split'] {
