@@ -6,8 +6,8 @@ import { openProfile, planOrFail } from './profile';
 export async function plan(file: string, options: ProfileOptions): Promise<number> {
   const planned = planOrFail(file, await openProfile(file, options));
   const { language, runs, totalSeconds, writes, commands, variables } = planned;
-  if (options.format === 'json')
+  if (options.format === 'json') {
     printJson({ file, language, runs, totalSeconds, writes, commands, variables });
-  else print(planText(planned));
+  } else print(planText(planned));
   return EXIT.success;
 }

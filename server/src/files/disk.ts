@@ -42,8 +42,9 @@ function read(path: string): SourceFile | Unreadable {
     // Looking first means that a device is never opened, and a pipe never waited for.
     const stats = statSync(path);
     if (stats.isDirectory()) return { cause: 'other', reason: 'is a folder' };
-    if (!stats.isFile())
+    if (!stats.isFile()) {
       return { cause: 'other', reason: 'is a device or a pipe, not a plain file' };
+    }
     if (stats.size > MAX_FILE_BYTES) return TOO_LARGE;
     // Files under /proc claim to be empty, and reading some of them never ends.
     if (stats.size === 0) return { path, text: '', encoding: 'utf-8' };

@@ -10,6 +10,8 @@ export const VDBENCH_LIMITS = {
   filesPerFsd: 128 * 2 ** 20,
 } as const;
 
+export const LONGEST_PATH = 4096;
+
 /** BenchLens's limits, which keep every answer quick whatever the text asks for. */
 export const LIMITS = {
   statementLength: 65_536,

@@ -43,8 +43,9 @@ export function checkArea(job: Job, pair: Pair, profile: Profile, report: Report
     return fail('A range that wraps round the end must cover less than 100%.');
   }
   if (!size) return;
-  if (high > 200 && high > size)
+  if (high > 200 && high > size) {
     return fail(`This ends beyond the ${sizeText(size)} of ${label(sd)}.`);
+  }
 
   const from = low > 100 ? low : (size * low) / 100;
   const to = high > 200 ? high : (size * high) / 100;

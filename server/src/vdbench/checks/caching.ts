@@ -32,8 +32,9 @@ function advise(storage: Definition, flags: Item | undefined, report: Report): v
   const fix = flags ? undefined : appendItem(storage, 'openflags=o_direct');
   const span = flags ? itemSpan(flags) : placeOf(storage);
   // Solaris and Windows have raw devices, which need no flag.
-  if (/^(\/dev\/r|\\\\\.\\)/.test(pathOf(storage)) && !/^\/dev\/(rbd|ram)/.test(pathOf(storage)))
+  if (/^(\/dev\/r|\\\\\.\\)/.test(pathOf(storage)) && !/^\/dev\/(rbd|ram)/.test(pathOf(storage))) {
     return;
+  }
   if (isDevice && !flags) {
     const message =
       'On Linux, Vdbench refuses to open a lun under /dev/ without openflags=o_direct.';

@@ -21,8 +21,9 @@ export function checkClashes(profile: Profile, report: Report): void {
 
   for (const catalog of [storage, workloads]) {
     for (const name of OWN_REPORTS) clash(catalog.find(name), "one of Vdbench's own");
-    for (const host of catalogs.hd.members)
+    for (const host of catalogs.hd.members) {
       clash(catalog.find(host.name), `that of ${label(host)}`);
+    }
   }
   for (const workload of workloads.members) {
     const namesake = storage.find(workload.name);

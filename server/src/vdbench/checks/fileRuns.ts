@@ -8,7 +8,6 @@ import {
   label,
   numberOf,
   numbersIn,
-  ownSetting,
   placeOf,
   setting,
   valueOf,
@@ -17,14 +16,7 @@ import {
 } from '../model/definition';
 import type { Definition } from '../model/definition';
 import { hostsFor } from '../model/hosts';
-import {
-  formatOf,
-  loopNamed,
-  numbersFor,
-  skipsOwnRuns,
-  type Job,
-  type Workload,
-} from '../model/jobs';
+import { loopNamed, numbersFor, skipsOwnRuns, type Job, type Workload } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import {
   flagsItem,
@@ -49,7 +41,6 @@ export function checkFileRuns(profile: Profile, report: Report): void {
   const { dedup } = profile;
   for (const job of profile.jobs.filter((entry) => entry.isSound)) {
     checkRd(job, report);
-    checkFormat(job, report);
     checkAnchors(job, dedup ? profile.catalogs.fsd.members : [], report);
     for (const workload of job.workloads) {
       checkReadShare(job, workload.definition, report);
@@ -105,43 +96,6 @@ function checkRd({ rd }: Job, report: Report): void {
   const message =
     'With fsd= but no fwd=, Vdbench plans the run and then crashes at its first interval. Name an fwd.';
   report.add('missing-keyword', placeOf(rd, 'fsd'), message);
-}
-
-function checkFormat({ rd, loops, workloads }: Job, report: Report): void {
-  const format = formatOf(rd);
-  const item = setting(rd, 'format');
-  if (!item || format.size === 0) return;
-  const shared = workloads
-    .flatMap(({ targets }) => targets.sorts)
-    .find((fsd) => valueOf(fsd, 'shared') === true);
-  const runs = loops.reduce((product, loop) => product * loop.values.length, 1);
-  const reshapes = loops.some(
-    ({ item: loop }) =>
-      loop.keyword?.only === 'file' &&
-      /^(depth|width|files|sizes|totalsize)$/.test(loop.keyword.loop ?? ''),
-  );
-  if (shared && !format.has('clean') && !format.has('restart')) {
-    const message = `${label(shared)} is shared, so it is formatted in two rds: format=(clean,only), then format=restart.`;
-    report.add('conflicting-settings', itemSpan(item), message);
-  } else if (skipsOwnRuns(rd)) {
-    if (format.has('limited') || !(ownSetting(rd, 'elapsed') ?? ownSetting(rd, 'warmup'))) return;
-    const effect = format.has('clean') ? 'only deletes the tree' : 'only formats';
-    report.add(
-      'run-skipped',
-      itemSpan(item),
-      `${label(rd)} ${effect}: its own workloads never run.`,
-    );
-  } else if (
-    runs > 1 &&
-    format.has('yes') &&
-    !format.has('once') &&
-    !format.has('restart') &&
-    !reshapes
-  ) {
-    const message = `The tree is deleted and built again before each of the ${grouped(runs)} runs.`;
-    const fix = replacement('Write format=once', valueSpan(item), 'once');
-    report.add('repeated-format', itemSpan(item), message, { fix });
-  }
 }
 
 /** `mustUse` holds the fsds that deduplication needs in every run. */

@@ -26,11 +26,12 @@ export function checkHosts(profile: Profile, report: Report): void {
   if (hosts.length < 2 || profile.catalogs.hd.hasDuplicates) return;
   if (report.findings.some(({ code }) => code === 'unknown-name')) return;
   const busy = new Set<Definition>();
-  for (const job of profile.jobs) {
-    if (job.isSound) checkSpread(job, profile, busy, report);
+  const sound = profile.jobs.filter((job) => job.isSound);
+  for (const job of sound) {
+    checkSpread(job, profile, busy, report);
+    if (profile.kind === 'file') checkSkewedHosts(job, report);
   }
-  if (profile.jobs.length === 0 || !profile.jobs.every((job) => job.isSound) || busy.size === 0)
-    return;
+  if (sound.length < profile.jobs.length || busy.size === 0) return;
   for (const host of hosts.filter((entry) => !busy.has(entry))) {
     const message = `${label(host)} gets no work in any run, so nothing is measured there.`;
     report.add('no-effect', itemSpan(firstItem(host)), message);
@@ -92,10 +93,12 @@ function unknownHosts(
   section: Definition['section'],
 ): string[] {
   const patterns = wordsIn(reference.value);
-  if (section === 'fwd')
+  if (section === 'fwd') {
     return patterns.filter((name) => !hosts.some((host) => host.name === name));
-  if (section === 'wd')
+  }
+  if (section === 'wd') {
     return patterns.filter((name) => !hosts.some((host) => matches(name, host.name)));
+  }
   // On an sd, only the first entry has to match.
   const first = patterns.slice(0, 1);
   return hostsNamed(hosts, { ...reference, value: first }, section).length === 0 ? first : [];
@@ -115,7 +118,7 @@ function checkMounts({ catalogs, sections }: Profile, report: Report): void {
 }
 
 function checkSpread(
-  { rd, workloads }: Job,
+  { workloads }: Job,
   { kind, catalogs }: Profile,
   busy: Set<Definition>,
   report: Report,
@@ -137,15 +140,12 @@ function checkSpread(
       report.add('conflicting-settings', placeOf(definition, 'host'), message);
     }
   }
-  const lists = new Set(
-    workloads.map(({ definition }) => wordsIn(setting(definition, 'host')?.value).join()),
-  );
-  if (
-    kind === 'file' &&
-    lists.size > 1 &&
-    workloads.some(({ definition }) => numberOf(definition, 'skew'))
-  ) {
-    const message = 'With skew=, all fwds of a run must have the same host=.';
-    report.add('conflicting-settings', placeOf(rd, 'fwd'), message);
-  }
+}
+
+function checkSkewedHosts({ rd, workloads }: Job, report: Report): void {
+  const fwds = workloads.map(({ definition }) => definition);
+  const lists = new Set(fwds.map((fwd) => wordsIn(setting(fwd, 'host')?.value).join()));
+  if (lists.size === 1 || !fwds.some((fwd) => numberOf(fwd, 'skew'))) return;
+  const message = 'With skew=, all fwds of a run must have the same host=.';
+  report.add('conflicting-settings', placeOf(rd, 'fwd'), message);
 }

@@ -1,8 +1,10 @@
 import type { Profile } from '../model/profile';
 import type { Report } from '../report';
+import { checkAnchorsOnDisk } from './anchors';
 import { checkCaching } from './caching';
 import { checkClashes } from './clashes';
 import { checkFileRuns } from './fileRuns';
+import { checkFormats } from './formats';
 import { checkGeneral } from './general';
 import { checkHosts } from './hosts';
 import { checkItems } from './items';
@@ -28,6 +30,8 @@ export const CHECKS: readonly ((profile: Profile, report: Report) => void)[] = [
   checkRuns,
   checkRawRuns,
   checkTrees,
+  checkAnchorsOnDisk,
+  checkFormats,
   checkFileRuns,
   checkUnused,
   checkCaching,

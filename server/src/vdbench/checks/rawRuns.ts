@@ -23,8 +23,9 @@ import { concatenationOf, reportConflict } from './general';
 export function checkRawRuns(profile: Profile, report: Report): void {
   if (profile.kind !== 'raw') return;
   for (const wd of profile.catalogs.wd.members) {
-    if (numberOf(wd, 'iorate') && numberOf(wd, 'skew'))
+    if (numberOf(wd, 'iorate') && numberOf(wd, 'skew')) {
       reportConflict(setting(wd, 'skew'), setting(wd, 'iorate'), report);
+    }
   }
   const concatenation = concatenationOf(profile);
   const { dedup } = profile;
@@ -191,8 +192,9 @@ function checkValidatedSizes(jobs: readonly Job[], report: Report): void {
     }),
   );
   const smallest = new Map<Definition, number>();
-  for (const { sd, sizes } of uses)
+  for (const { sd, sizes } of uses) {
     smallest.set(sd, Math.min(smallest.get(sd) ?? Infinity, ...sizes));
+  }
   for (const { sd, sizes, item } of uses) {
     const unit = smallest.get(sd) ?? 1;
     const odd = sizes.find((size) => size % unit !== 0);

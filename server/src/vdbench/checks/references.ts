@@ -168,10 +168,12 @@ function reportNoSd(wd: Definition, { rd }: Job, report: Report): void {
 function adviceOn(name: string, meant: string | undefined, reference: Item): string {
   if (name.startsWith('setsof')) return ' setsof needs a number above 0, as in setsof2.';
   if (/\*.|\?/.test(name)) return ' Only a * at the end is a wildcard.';
-  if (/\D0\d*-/.test(reference.syntax.text))
+  if (/\D0\d*-/.test(reference.syntax.text)) {
     return ' A range drops the leading zeros after its first name.';
-  if (!reference.syntax.isList && /\d-/.test(name) && /\d$/.test(name))
+  }
+  if (!reference.syntax.isList && /\d-/.test(name) && /\d$/.test(name)) {
     return ' A range needs parentheses.';
+  }
   return meant === undefined ? '' : ` Did you mean ${meant}?`;
 }
 
@@ -192,8 +194,9 @@ function defineScratchSds(patterns: readonly string[], profile: Profile): Fix | 
   const isLater = ({ section }: Definition): boolean =>
     SECTIONS.indexOf(section) > SECTIONS.indexOf('sd');
   const later = profile.definitions.find(isLater);
-  if (!later || names.length > 1024 || !names.every((name) => /^[a-z][\w.]*$/i.test(name)))
+  if (!later || names.length > 1024 || !names.every((name) => /^[a-z][\w.]*$/i.test(name))) {
     return undefined;
+  }
   const size = names.length > 8 ? '64m' : '1g';
   const lines = names.map((name) => `sd=${name},lun=${name}.dat,size=${size},openflags=o_direct`);
   const edit = insertAbove(profile, later, lines);

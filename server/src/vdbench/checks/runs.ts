@@ -2,7 +2,6 @@
 import { durationText, grouped } from '../../common/words';
 import { LIMITS } from '../limits';
 import {
-  allWords,
   itemSpan,
   keywordSpan,
   label,
@@ -31,7 +30,6 @@ export function checkRuns(profile: Profile, report: Report): void {
     if (job.rd.isDamaged) continue;
     checkTimes(job.rd, profile, report);
     checkRate(job.rd, profile, report);
-    checkFormatOnce(job, profile, report);
     if (job.isSound) checkSkews(job, report);
     const before = runs;
     runs += runCount(job, profile);
@@ -111,24 +109,22 @@ function checkRate(rd: Definition, { kind, isReplay }: Profile, report: Report):
   if (hasVariableRate(rd)) {
     checkVariableRate(rd, list, report);
   } else if (!single && !list) {
-    const hasOtherRate = setting(rd, RATE_KEY[kind === 'raw' ? 'file' : 'raw']) !== undefined;
-    if (
-      isReplay ||
-      (hasOtherRate && report.findings.some(({ code }) => code === 'misplaced-keyword'))
-    )
-      return;
-    const message = `${label(rd)} needs ${key}=: a number per second, or max.`;
-    report.add('missing-keyword', placeOf(rd), message, { fix: appendItem(rd, `${key}=max`) });
+    if (!isReplay) reportNoRate(rd, kind, report);
   } else if (!isReplay) {
-    const first = kind === 'raw' ? (single ?? list) : list ? undefined : single;
-    if (first && listIn(first.value)[0] === 0) {
-      report.add(
-        'invalid-value',
-        valueSpan(first),
-        `${key}= cannot be 0. For no limit, write max.`,
-      );
-    }
+    // A file run takes a list that holds 0, and a raw run looks at its first rate.
+    const judged = kind === 'raw' ? (single ?? list) : !list && single;
+    if (!judged || listIn(judged.value)[0] !== 0) return;
+    const message = `${key}= cannot be 0. For no limit, write max.`;
+    report.add('invalid-value', valueSpan(judged), message);
   }
+}
+
+function reportNoRate(rd: Definition, kind: Profile['kind'], report: Report): void {
+  const key = RATE_KEY[kind];
+  const otherRate = setting(rd, RATE_KEY[kind === 'raw' ? 'file' : 'raw']);
+  if (otherRate && report.findings.some(({ code }) => code === 'misplaced-keyword')) return;
+  const message = `${label(rd)} needs ${key}=: a number per second, or max.`;
+  report.add('missing-keyword', placeOf(rd), message, { fix: appendItem(rd, `${key}=max`) });
 }
 
 function checkVariableRate(rd: Definition, list: Item | undefined, report: Report): void {
@@ -149,13 +145,6 @@ function checkVariableRate(rd: Definition, list: Item | undefined, report: Repor
       `These rates take ${total} seconds, which is more than ${limit}.`,
     );
   }
-}
-
-/** Vdbench asks this of raw runs too, and before a list of iorates has become a loop. */
-function checkFormatOnce({ rd, loops }: Job, { kind }: Profile, report: Report): void {
-  if (!setting(rd, 'format') || !allWords(rd, 'format').includes('once')) return;
-  if (loops.some(({ item }) => kind === 'file' || item.key !== RATE_LIST)) return;
-  report.add('conflicting-settings', placeOf(rd, 'format'), 'format=once needs a loop on its rd.');
 }
 
 function checkSkews({ rd, workloads }: Job, report: Report): void {

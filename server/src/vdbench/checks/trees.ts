@@ -1,7 +1,7 @@
-import { dirname, isAbsolute, resolve } from 'node:path';
-import { grouped, shortened, sizeText } from '../../common/words';
+import type { Span } from '../../common/span';
+import { grouped, sizeText } from '../../common/words';
 import { fileCount, treeBytes, type TreeShape } from '../../plan/tree';
-import { VDBENCH_LIMITS } from '../limits';
+import { LONGEST_PATH, VDBENCH_LIMITS } from '../limits';
 import { pathOf } from '../model/copies';
 import {
   itemSpan,
@@ -10,15 +10,12 @@ import {
   numbersIn,
   placeOf,
   setting,
-  valueOf,
   type Definition,
 } from '../model/definition';
-import { isLocal } from '../model/hosts';
-import { formatOf, loopNamed, numbersFor, type Job } from '../model/jobs';
+import { loopNamed, numbersFor, type Job } from '../model/jobs';
 import type { Profile } from '../model/profile';
-import { operationsOf, shapeOf, sizesIn } from '../model/storage';
+import { shapeOf, sizesIn } from '../model/storage';
 import type { Report } from '../report';
-import { insertAbove } from './edits';
 
 /** Beyond this, Vdbench's list of files outgrows a worker's default heap. */
 const COMFORTABLE_FILES = 10_000_000;
@@ -27,8 +24,6 @@ export function checkTrees(profile: Profile, report: Report): void {
   const fsds = profile.catalogs.fsd.members.filter((fsd) => !fsd.isDamaged);
   for (const fsd of fsds) checkDefinition(fsd, report);
   checkNesting(fsds, report);
-  if (profile.kind === 'file' && profile.catalogs.hd.members.every(isLocal))
-    checkOnDisk(profile, report);
 }
 
 /** The tree as the loops of a job make it, at its smallest or its largest. */
@@ -51,9 +46,14 @@ export function extremeShape(
 export function checkTreeInJob(job: Job, fsd: Definition, report: Report): void {
   const largest = extremeShape(job, fsd, Math.max);
   const files = fileCount(largest);
-  const total = `${label(fsd)} has ${grouped(files)} files (${sizeText(treeBytes(largest))}), since files= counts per directory`;
-  if (largest.files > VDBENCH_LIMITS.filesPerDirectory && largest.files === numberOf(fsd, 'files'))
+  const size = sizeText(treeBytes(largest));
+  const total = `${label(fsd)} has ${grouped(files)} files (${size}), since files= counts per directory`;
+  if (
+    largest.files > VDBENCH_LIMITS.filesPerDirectory &&
+    largest.files === numberOf(fsd, 'files')
+  ) {
     return;
+  }
   if (files > VDBENCH_LIMITS.filesPerFsd) {
     report.add(
       'bad-tree',
@@ -92,18 +92,11 @@ function checkDefinition(fsd: Definition, report: Report): void {
 function checkNesting(fsds: readonly Definition[], report: Report): void {
   const byAnchor = new Map(fsds.filter((fsd) => !fsd.copy).map((fsd) => [pathOf(fsd), fsd]));
   for (const [anchor, fsd] of byAnchor) {
-    for (
-      let end = anchor.indexOf('/', 1);
-      end > 0 && end < 4096;
-      end = anchor.indexOf('/', end + 1)
-    ) {
-      const outer = byAnchor.get(anchor.slice(0, end));
-      if (outer)
-        report.add(
-          'bad-tree',
-          placeOf(fsd, 'anchor'),
-          `This anchor lies inside that of ${label(outer)}.`,
-        );
+    for (const slash of anchor.slice(0, LONGEST_PATH).matchAll(/(?<!^)\//g)) {
+      const outer = byAnchor.get(anchor.slice(0, slash.index));
+      if (!outer) continue;
+      const message = `This anchor lies inside that of ${label(outer)}.`;
+      report.add('bad-tree', placeOf(fsd, 'anchor'), message);
     }
   }
 }
@@ -115,7 +108,7 @@ function checkAmounts(job: Job, fsd: Definition, report: Report): void {
   const bytes = fileCount(smallest) * Math.max(...sizesIn(smallest.sizes)) * (isAverage ? 2 : 1);
   const own = numberOf(fsd, 'totalsize');
   const asked = numbersFor(job, 'totalsize', fsd);
-  const place = (key: string): ReturnType<typeof placeOf> => {
+  const place = (key: string): Span => {
     const loop = loopNamed(job, key);
     return loop ? itemSpan(loop.item) : placeOf(fsd, key);
   };
@@ -145,45 +138,5 @@ function checkAmounts(job: Job, fsd: Definition, report: Report): void {
   } else if (workingSet > 0 && workingSet > Math.min(bytes, ...totals)) {
     const message = `This is more than the ${sizeText(Math.min(bytes, ...totals))} that ${label(fsd)} creates.`;
     report.add('bad-tree', place('wss'), message);
-  }
-}
-
-/** Only a few anchors are looked at, since this runs on every key. */
-const MOST_ANCHORS = 16;
-
-function checkOnDisk(profile: Profile, report: Report): void {
-  const { root, general, jobs, surroundings, definitions } = profile;
-  const { files } = surroundings;
-  const built = new Set<string>();
-  const looked = new Set<string>();
-  for (const job of jobs.filter((entry) => entry.isSound).slice(0, 200)) {
-    for (const { definition, targets } of job.workloads) {
-      const operations = operationsOf(job, definition);
-      const builds =
-        formatOf(job.rd).size > 0 || operations.some((name) => /^(write|create|mkdir)$/.test(name));
-      for (const fsd of targets.members.slice(0, MOST_ANCHORS)) {
-        const anchor = pathOf(fsd);
-        if (builds) built.add(anchor);
-        const isForeign = /^[a-z]:|\\|[$!]/i.test(anchor) && !isAbsolute(anchor);
-        if (looked.has(anchor) || looked.size >= MOST_ANCHORS || isForeign) continue;
-        looked.add(anchor);
-        const path = resolve(dirname(root.path), anchor);
-        if (!files.exists(dirname(path)) && valueOf(general, 'create_anchors') !== true) {
-          const edit =
-            definitions[0] && insertAbove(profile, definitions[0], ['create_anchors=yes']);
-          const fix = edit && { title: 'Add create_anchors=yes', edits: [edit] };
-          const message = `${shortened(dirname(path))} does not exist on this machine, and Vdbench creates only the last directory of an anchor.`;
-          report.add('anchor-parent-missing', placeOf(fsd, 'anchor'), message, { fix });
-        }
-        if (
-          !built.has(anchor) &&
-          operations.includes('read') &&
-          !files.exists(resolve(path, 'vdb_control.file'))
-        ) {
-          const message = `Nothing before this run creates the files of ${label(fsd)}, and this machine does not have them. Use format=restart.`;
-          report.add('never-formatted', placeOf(job.rd, 'format'), message);
-        }
-      }
-    }
   }
 }

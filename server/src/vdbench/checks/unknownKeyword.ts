@@ -68,8 +68,9 @@ function explanation(section: Section, typed: string, meant: string | undefined)
   if (typed === '') return "There is no keyword before this '='.";
   if (typed === 'include') return 'include= works only at the start of a line, in lower case.';
   const unknown = `There is no keyword '${shortened(typed)}' ${placeText([section])}.`;
-  if (/[^ -~]/.test(typed))
+  if (/[^ -~]/.test(typed)) {
     return `${unknown} It holds a tab or a pasted character, which may be invisible.`;
+  }
   if (meant !== undefined) return `${unknown} Did you mean ${meant}?`;
   return typed.length === 1 ? `${unknown} An abbreviation needs two letters.` : unknown;
 }

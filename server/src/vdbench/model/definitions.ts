@@ -43,8 +43,9 @@ export function readDefinitions(
     const read = readStatement(statement, { section: sorter.section, version, reopens });
     listValues += read.listValues;
     if (listValues > LIMITS.listValues) throw tooManyValues(statement);
-    for (const part of hasPending ? read.parts.flatMap(withoutPending) : read.parts)
+    for (const part of hasPending ? read.parts.flatMap(withoutPending) : read.parts) {
       sorter.add(part);
+    }
   });
   return sorter.finish();
 }

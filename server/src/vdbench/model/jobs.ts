@@ -136,8 +136,9 @@ function stepsIn(definition: Definition, hostCount: number): number {
 }
 
 function isWhole({ definition, targets }: Workload): boolean {
-  if (definition.isDamaged || targets.unknown.length > 0 || targets.sorts.length === 0)
+  if (definition.isDamaged || targets.unknown.length > 0 || targets.sorts.length === 0) {
     return false;
+  }
   return targets.sorts.every((target) => !target.isDamaged);
 }
 

@@ -27,26 +27,20 @@ import { RATE_LIST } from '../model/reading';
 import { flagsItem, skewsOf } from '../model/storage';
 import type { Point } from './points';
 
+// Keys that are not copied as they are written, since the parameters hold their effect.
+const RD_HANDED_DOWN = ['wd', 'fwd', 'sd', 'fsd', 'openflags', 'operations'];
+const RD_WORKED_OUT = ['iorate', 'fwdrate', RATE_LIST, 'elapsed', 'interval', 'warmup'];
+const WD_WORKED_OUT = ['sd', 'rdpct', 'seekpct', 'xfersize', 'rhpct', 'whpct', 'skew', 'openflags'];
+
 /** The effective parameters of a run: template, definition, then the rd's loops. */
 export function parametersOf(point: Point, profile: Profile): Parameters {
   const { workloads } = point.job;
   const general = rareSettings(profile.general, ['compratio']);
-  const hosts = profile.catalogs.hd.members;
-  const isPlainHost =
-    hosts.length === 1 &&
-    hosts.every((host) => isLocal(host) && isEmpty(rareSettings(host, ['system'])));
+  const hds = hostParameters(profile);
   const shared = {
     rd: rdParameters(point, profile),
     ...(isEmpty(general) ? {} : { general }),
-    ...(isPlainHost
-      ? {}
-      : {
-          hds: hosts.map((host) => ({
-            name: host.name,
-            ...rareSettings(host),
-            system: systemOf(host),
-          })),
-        }),
+    ...(hds ? { hds } : {}),
   };
   const skews = skewsIn(workloads);
   const storage = storageIn(workloads);
@@ -69,25 +63,23 @@ export function parametersOf(point: Point, profile: Profile): Parameters {
   return { ...shared, wds: [], sds: [], fwds, fsds };
 }
 
+/** Nothing for this machine alone, so that naming it does not change a fingerprint. */
+function hostParameters({ catalogs }: Profile): Named[] | undefined {
+  const hosts = catalogs.hd.members;
+  const isPlain = (host: Definition): boolean =>
+    isLocal(host) && isEmpty(rareSettings(host, ['system']));
+  if (hosts.length === 1 && hosts.every(isPlain)) return undefined;
+  return hosts.map((host) => ({ name: host.name, ...rareSettings(host), system: systemOf(host) }));
+}
+
 function rdParameters({ job: { rd }, kind, values, rate }: Point, profile: Profile): RdParameters {
   const format = formatOf(rd);
   const hasNoLimit =
     kind === 'format' ? !format.has('limited') : profile.isReplay && !setting(rd, 'elapsed');
-  const decided = [
-    'wd',
-    'fwd',
-    'sd',
-    'fsd',
-    'iorate',
-    'fwdrate',
-    RATE_LIST,
-    'openflags',
-    'operations',
-  ];
   const compratio = values['comp'] ?? valueOf(profile.general, 'compratio');
   return {
     ...(rate === undefined ? {} : { [RATE_KEY[profile.kind]]: rate }),
-    ...rareSettings(rd, [...decided, 'elapsed', 'interval', 'warmup']),
+    ...rareSettings(rd, [...RD_HANDED_DOWN, ...RD_WORKED_OUT]),
     ...(hasNoLimit ? {} : { elapsed: numberOf(rd, 'elapsed') }),
     interval: intervalOf(rd),
     warmup: kind === 'format' ? 0 : (numberOf(rd, 'warmup') ?? 0),
@@ -108,16 +100,7 @@ function wdParameters({ definition: wd, targets }: Workload, { values }: Point):
     xfersize: typeof xfersize === 'number' ? xfersize : numbersIn(xfersize),
     ...(seekVariant.length > 0 ? { seek: seekVariant } : {}),
     ...Object.fromEntries(hits.filter(([, share]) => share !== 0)),
-    ...rareSettings(wd, [
-      'sd',
-      'rdpct',
-      'seekpct',
-      'xfersize',
-      'rhpct',
-      'whpct',
-      'skew',
-      'openflags',
-    ]),
+    ...rareSettings(wd, WD_WORKED_OUT),
   };
 }
 
@@ -199,14 +182,16 @@ function skewsIn(workloads: readonly Workload[]): (workload: Workload) => { skew
 function rareSettings(definition: Definition, except: readonly string[] = []): Settings {
   const settings: Record<string, Plain | undefined> = {};
   for (const [key, { keyword, value }] of effectiveSettings(definition)) {
-    if (!keyword || keyword.incidental || keyword.loop !== undefined || except.includes(key))
+    if (!keyword || keyword.incidental || keyword.loop !== undefined || except.includes(key)) {
       continue;
+    }
     const isSummed = keyword.repeats === 'add' && typeof value === 'object' && key !== 'fileselect';
     const whole = isSummed
       ? allSettings(definition, key).flatMap((item) => listIn(item.value))
       : value;
-    if (String(whole) !== String(keywordFor(definition.section, key)?.initial))
+    if (String(whole) !== String(keywordFor(definition.section, key)?.initial)) {
       settings[key] = whole;
+    }
   }
   return settings;
 }

@@ -31,21 +31,7 @@ export function writesOf(profile: Profile): Write[] {
     if (job && known.rds.at(-1) !== job.rd.name) known.rds.push(job.rd.name);
     writes.set(key, known);
   };
-  for (const job of profile.jobs) {
-    for (const { definition, targets } of job.workloads) {
-      for (const storage of targets.members) {
-        const kinds =
-          profile.kind === 'raw'
-            ? rawKinds(job, definition, storage, profile)
-            : fileKinds(job, definition);
-        for (const kind of kinds) noteStorage(storage, kind, job, note);
-        noteJournal(storage, job, profile, note);
-      }
-      const target = profile.catalogs.fsd.find(textOf(definition, 'target') ?? '');
-      if (target) noteStorage(target, 'data', job, note);
-    }
-    noteReplay(job, note);
-  }
+  for (const job of profile.jobs) noteJob(job, profile, note);
   const monitor = setting(profile.general, 'monitor');
   if (monitor) note(sideWrite(String(monitor.value), 'monitor', itemSpan(monitor)));
   for (const { word, argument, line } of pdmDirectives(profile)) {
@@ -53,6 +39,22 @@ export function writesOf(profile: Profile): Write[] {
     note({ path: argument, name: '*pdm', kind: 'format', span: wholeLine(line) });
   }
   return [...writes.values()];
+}
+
+function noteJob(job: Job, profile: Profile, note: Note): void {
+  for (const { definition, targets } of job.workloads) {
+    for (const storage of targets.members) {
+      const kinds =
+        profile.kind === 'raw'
+          ? rawKinds(job, definition, storage, profile)
+          : fileKinds(job, definition);
+      for (const kind of kinds) noteStorage(storage, kind, job, note);
+      noteJournal(storage, job, profile, note);
+    }
+    const target = profile.catalogs.fsd.find(textOf(definition, 'target') ?? '');
+    if (target) noteStorage(target, 'data', job, note);
+  }
+  noteReplay(job, note);
 }
 
 function rawKinds(
@@ -77,8 +79,9 @@ function rawKinds(
 function fileKinds(job: Job, fwd: Definition): Write['kind'][] {
   const format = formatOf(job.rd);
   const kinds: Write['kind'][] = [];
-  if (format.size > 0)
+  if (format.size > 0) {
     kinds.push(format.has('restart') && !format.has('clean') ? 'create' : 'format');
+  }
   if (!skipsOwnRuns(job.rd) && changesFiles(job, fwd)) kinds.push('data');
   return kinds.length > 0 ? kinds : ['side'];
 }

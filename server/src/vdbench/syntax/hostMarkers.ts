@@ -37,8 +37,9 @@ export function expandHostMarkers(
     for (const line of isRepeatable ? repeated(group, hosts, report) : group) {
       length += line.text.length;
       const count = expanded.push(line);
-      if (count > LIMITS.linesAfterHostMarkers || length > LIMITS.expandedLength)
+      if (count > LIMITS.linesAfterHostMarkers || length > LIMITS.expandedLength) {
         throw tooMany(line);
+      }
     }
   }
   return expanded;

@@ -2,6 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { isUnreadable, type Files, type SourceFile } from '../../common/source';
 import { startOf, type Span } from '../../common/span';
 import { shortened } from '../../common/words';
+import { LONGEST_PATH } from '../limits';
 import { replacement, type Report } from '../report';
 import { LATEST, type Version } from '../versions';
 import { partOfLine, type Line } from './line';
@@ -14,8 +15,6 @@ export interface Include {
   readonly tried: readonly string[];
   readonly file: SourceFile | undefined;
 }
-
-const LONGEST_PATH = 4096;
 
 /** Finds an included file as Vdbench does when it is started in the profile's folder. */
 export function findInclude(

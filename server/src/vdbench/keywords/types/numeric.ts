@@ -141,11 +141,9 @@ function notNumbers({ item, raw }: Value, say: Say, unit: Unit): undefined {
 function isSound({ item, numbers, words }: Value, say: Say): boolean {
   const trails = item.isList && !item.isUnclosed && /\)[^(),]+$/.test(item.text);
   if (words.length === 0 && !trails) return true;
-  const cause = trails
-    ? "what follows the ')' joins the list"
-    : item.entries[0]?.isDash
-      ? "'-' in a list is the range sign, never a minus"
-      : 'the list mixes words with numbers';
+  let cause = 'the list mixes words with numbers';
+  if (trails) cause = "what follows the ')' joins the list";
+  else if (item.entries[0]?.isDash) cause = "'-' in a list is the range sign, never a minus";
   say('corrupt-list', `Vdbench reads this as (${shortened(numbers.join(','))}), because ${cause}.`);
   return false;
 }

@@ -7,6 +7,12 @@ import { number, numberList, readNumbers, refined } from './numeric';
 import { TRANSFER_SIZES } from './raw';
 import { choice, choose, type Choice } from './textual';
 
+/** What a word that is no rate was likely meant to be. */
+const RATE_WORDS = [
+  { beginning: /^cur/i, word: 'curve' },
+  { beginning: /^(ma|unl|inf)/i, word: 'max' },
+];
+
 /** Reads as a number, `max`, `curve`, `50%`, or a list of those. */
 export const rate: ValueType = {
   syntax: 'a number per second, a list of them, max, curve, or n% of the run before',
@@ -26,11 +32,7 @@ export const rate: ValueType = {
     }
     if (first === 'curve' && words.length === 1) return 'curve';
     if (first !== undefined && numbers.length === 0 && !/^\d/.test(first)) {
-      const write = /^cur/i.test(first)
-        ? 'curve'
-        : /^(ma|unl|inf)/i.test(first)
-          ? 'max'
-          : undefined;
+      const write = RATE_WORDS.find(({ beginning }) => beginning.test(first))?.word;
       const message = `${item.keyword}= takes a number, max or curve, not '${shortened(first)}'.`;
       return say('invalid-value', message, { write });
     }
