@@ -7,23 +7,30 @@ import {
   setting,
   valueOf,
   valueSpan,
+  wordsIn,
   type Item,
 } from '../model/definition';
 import { formatOf, skipsOwnRuns, type Job } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { RATE_LIST } from '../model/reading';
 import { replacement, type Report } from '../report';
+import { reportConflict } from './general';
 
 /** A loop over one of these needs a new tree for each value. */
 const SHAPING_LOOPS = new Set(['depth', 'width', 'files', 'sizes', 'totalsize']);
 
 /** What an rd's `format=` asks for. */
-export function checkFormats({ kind, jobs }: Profile, report: Report): void {
+export function checkFormats({ kind, jobs, general }: Profile, report: Report): void {
+  const recovery = general.items.find(
+    ({ key, value }) => key === 'journal' && wordsIn(value).includes('recover'),
+  );
   for (const job of jobs) {
     const item = setting(job.rd, 'format');
     if (!item || job.rd.isDamaged) continue;
     if (lacksLoopForOnce(job, kind)) {
       report.add('conflicting-settings', itemSpan(item), 'format=once needs a loop on its rd.');
+    } else if (recovery && formatOf(job.rd).size > 0) {
+      reportConflict(item, recovery, report);
     } else if (kind === 'file' && job.isSound && formatOf(job.rd).size > 0) {
       checkFormat(job, item, report);
     }
