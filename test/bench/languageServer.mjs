@@ -10,6 +10,8 @@ import { EXTREMES, soundProfile } from './profiles.mjs';
 const STARTS = 21;
 const WARM_UP_EDITS = 8;
 const EDITS = 40;
+/** An edit of a small file takes about as long as the system's scheduling varies. */
+const SMALL_EDITS = 200;
 
 const FOLDER = mkdtempSync(join(tmpdir(), 'benchlens-bench-'));
 process.on('exit', () => rmSync(FOLDER, { recursive: true }));
@@ -43,7 +45,7 @@ const rows = [];
 
 console.log(`${cpus().length} × ${cpus()[0].model.trim()}, Node.js ${process.versions.node}\n`);
 compare('start, ms', await measureStart(), 1);
-const small = await measureEditing(200, { editAndCheck });
+const small = await measureEditing(200, { editAndCheck }, SMALL_EDITS);
 const large = await measureEditing(10_000, { editAndCheck, editAndComplete, shiftAndCheck });
 const largest = await measureEditing(30_000, { editAndCheck });
 compare('edit to diagnostics, 200 lines, ms', small.editAndCheck, 1.5);
@@ -51,6 +53,7 @@ compare('edit to diagnostics, 10,000 lines, ms', large.editAndCheck, 1);
 compare('new line to diagnostics, 10,000 lines, ms', large.shiftAndCheck, 1);
 compare('edit to completion, 10,000 lines, ms', large.editAndComplete, 1);
 compare('open to diagnostics, 10,000 lines, ms', large.open);
+compare('open to diagnostics, 30,000 lines, ms', largest.open);
 compare('edit to diagnostics, 30,000 lines, ms', largest.editAndCheck);
 compare('file size, 10,000 lines, KiB', large.sizeKib);
 bound('peak memory, 10,000 lines, MB', large.peakMb, 150);
@@ -77,7 +80,7 @@ async function measureStart() {
 }
 
 /** Gives the medians of each step under its name. */
-async function measureEditing(lineCount, steps) {
+async function measureEditing(lineCount, steps, count = EDITS) {
   const sessions = [];
   for (const kind of BOTH) sessions.push(await startSession(kind, lineCount));
   const figures = {
@@ -87,7 +90,7 @@ async function measureEditing(lineCount, steps) {
   for (const [name, step] of Object.entries(steps)) {
     const turn = (_, round, side) => timed(() => step(sessions[side], round));
     await takingTurns(WARM_UP_EDITS, turn);
-    figures[name] = await takingTurns(EDITS, turn);
+    figures[name] = await takingTurns(count, turn);
   }
   figures.peakMb = sessions.map(({ server }) => server.peakMb());
   for (const { server } of sessions) server.stop();
