@@ -47,18 +47,15 @@ console.log(`${cpus().length} × ${cpus()[0].model.trim()}, Node.js ${process.ve
 compare('start, ms', await measureStart(), 1);
 const small = await measureEditing(200, { editAndCheck }, SMALL_EDITS);
 const large = await measureEditing(10_000, { editAndCheck, editAndComplete, shiftAndCheck });
-const largest = await measureEditing(30_000, { editAndCheck });
+const growth = await measureGrowth(10_000, 30_000);
 compare('edit to diagnostics, 200 lines, ms', small.editAndCheck, 1.5);
 compare('edit to diagnostics, 10,000 lines, ms', large.editAndCheck, 1);
 compare('new line to diagnostics, 10,000 lines, ms', large.shiftAndCheck, 1);
 compare('edit to completion, 10,000 lines, ms', large.editAndComplete, 1);
 compare('open to diagnostics, 10,000 lines, ms', large.open);
-compare('open to diagnostics, 30,000 lines, ms', largest.open);
-compare('edit to diagnostics, 30,000 lines, ms', largest.editAndCheck);
 compare('file size, 10,000 lines, KiB', large.sizeKib);
 bound('peak memory, 10,000 lines, MB', large.peakMb, 150);
 // Linear growth gives 3, and quadratic growth 9.
-const growth = BOTH.map((_, side) => largest.editAndCheck[side] / large.editAndCheck[side]);
 bound('time at 30,000 lines over that at 10,000', growth, 4.5);
 console.table(Object.fromEntries(rows));
 
@@ -69,7 +66,8 @@ process.exitCode = isMet ? 0 : 1;
 
 /** From starting the process to the diagnostics of a small file. */
 async function measureStart() {
-  return takingTurns(STARTS, async (kind) => {
+  return takingTurns(STARTS, async (side) => {
+    const kind = BOTH[side];
     const started = performance.now();
     const server = await startServer(kind.args);
     await open(server, kind, kind.text(12)).diagnostics();
@@ -88,13 +86,27 @@ async function measureEditing(lineCount, steps, count = EDITS) {
     sizeKib: sessions.map(({ size }) => size / 1024),
   };
   for (const [name, step] of Object.entries(steps)) {
-    const turn = (_, round, side) => timed(() => step(sessions[side], round));
+    const turn = (side, round) => timed(() => step(sessions[side], round));
     await takingTurns(WARM_UP_EDITS, turn);
     figures[name] = await takingTurns(count, turn);
   }
   figures.peakMb = sessions.map(({ server }) => server.peakMb());
   for (const { server } of sessions) server.stop();
   return figures;
+}
+
+/** For each server, how much longer an edit takes in the larger file. */
+async function measureGrowth(fewerLines, moreLines) {
+  const factors = [];
+  for (const kind of BOTH) {
+    const sessions = [await startSession(kind, fewerLines), await startSession(kind, moreLines)];
+    const turn = (side, round) => timed(() => editAndCheck(sessions[side], round));
+    await takingTurns(WARM_UP_EDITS, turn);
+    const [shorter, longer] = await takingTurns(EDITS / 2, turn);
+    for (const { server } of sessions) server.stop();
+    factors.push(longer / shorter);
+  }
+  return factors;
 }
 
 async function startSession(kind, lineCount) {
@@ -167,13 +179,13 @@ function profileWith(content) {
   return { uri, text: 'include=./data\n' };
 }
 
-/** The median for each server. They alternate, so that other load on the machine hits both. */
+/** The median for each of two sides. They alternate, so that other load on the machine hits both. */
 async function takingTurns(count, measure) {
-  const samples = BOTH.map(() => []);
+  const samples = [[], []];
   for (let round = 0; round < count; round++) {
     // The order changes every second round, and so does not follow the kind of edit.
     for (const side of round % 4 < 2 ? [0, 1] : [1, 0]) {
-      samples[side].push(await measure(BOTH[side], round, side));
+      samples[side].push(await measure(side, round));
     }
   }
   return samples.map((values) => values.toSorted((a, b) => a - b)[values.length >> 1]);
