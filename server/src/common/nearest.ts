@@ -18,7 +18,7 @@ export function nearest(typed: string, candidates: Iterable<string>): string | u
 }
 
 /** Two neighbouring letters in the wrong order are one slip, though two edits. */
-function isSwap(a: string, b: string): boolean {
+export function isSwap(a: string, b: string): boolean {
   let index = 0;
   while (index < a.length && a[index] === b[index]) index++;
   return a.slice(0, index) + a.charAt(index + 1) + a.charAt(index) + a.slice(index + 2) === b;

@@ -1,0 +1,96 @@
+// Words that BenchLens does not know. Molpro has many such, so only a plain slip is a warning.
+import { distance } from 'fastest-levenshtein';
+import { isSwap, nearest } from '../../common/nearest';
+import { replacement } from '../../common/report';
+import { shortened } from '../../common/words';
+import type { Report } from '../findings';
+import type { Input } from '../model/input';
+import { wordSpan, type Card } from '../syntax/card';
+import { partOf, spanOf } from '../syntax/page';
+import { COMMANDS, isKnownWord } from '../words/commands';
+import { SETTING_KEYS } from '../words/settings';
+
+/** No other word of Molpro is known to lie one letter away from any of these. */
+const DISTINCT = [
+  'iotest',
+  'memory',
+  'geometry',
+  'basis',
+  'include',
+  'symmetry',
+  'frequencies',
+  'angstrom',
+  'gthresh',
+  'gprint',
+  'enddo',
+  'endif',
+  'endproc',
+];
+
+const COMMAND_NAMES = [...COMMANDS.keys()];
+const MISSPELT_MARKER = new RegExp(`^!io-?test(?=[\\s,]+(?:${SETTING_KEYS.join('|')})=)`, 'i');
+
+export function checkWords(input: Input, report: Report): void {
+  // A file that is not here may define any procedure.
+  const seesAll = input.references.every(({ card, file }) => file ?? card.kind !== 'include');
+  for (const card of input.cards) {
+    if (card.kind === 'comment') checkMarker(card, report);
+    if (card.kind === 'bracedProc') checkBlockName(card, input, report);
+    if (card.kind !== 'command' || input.owners.has(card) || !isUnknown(card.word, input)) continue;
+    const meant = report.isFull('warning') ? undefined : slipOf(card.word, report.isEarly);
+    if (meant !== undefined) reportSlip(card, meant, report);
+    else if (seesAll && !report.isFull('hint')) reportUnknown(card, input, report);
+  }
+}
+
+function isUnknown(word: string, { procedures, variables }: Input): boolean {
+  if (!/^[a-z][^$]*$/.test(word) || isKnownWord(word) || procedures.has(word)) return false;
+  return !variables().has(word.replace(/\(.*/, ''));
+}
+
+function slipOf(word: string, isThorough: boolean): string | undefined {
+  // A word that only stops early or goes on may be a spelling that Molpro accepts.
+  const isSlip = (known: string): boolean =>
+    Math.abs(known.length - word.length) <= 1 &&
+    (known === 'iotest' || !(known.startsWith(word) || word.startsWith(known))) &&
+    (distance(word, known) === 1 || isSwap(word, known));
+  const isSwapped = (known: string): boolean => known.length >= 4 && isSwap(word, known);
+  return DISTINCT.find(isSlip) ?? (isThorough ? COMMAND_NAMES.find(isSwapped) : undefined);
+}
+
+/** `geomtry={…}` is, to Molpro, a procedure that nobody calls. */
+function checkBlockName(card: Card, { cards }: Input, report: Report): void {
+  const meant = report.isEarly ? slipOf(card.word, false) : undefined;
+  if (meant !== 'geometry' && meant !== 'basis') return;
+  const isCalled = cards.some(({ kind, word }) => kind === 'command' && word === card.word);
+  if (!isCalled) reportSlip(card, meant, report);
+}
+
+function checkMarker(comment: Card, report: Report): void {
+  const marker = MISSPELT_MARKER.exec(comment.text)?.[0];
+  if (marker === undefined) return;
+  const span = spanOf(partOf(comment, 0, marker.length));
+  const fix = replacement('Write !io_test', span, '!io_test');
+  report.add('misspelt-command', span, "Settings are read only after '!io_test'.", { fix });
+}
+
+function reportSlip(card: Card, meant: string, report: Report): void {
+  const span = wordSpan(card);
+  const hasSettings =
+    meant === 'iotest' && SETTING_KEYS.some((key) => card.text.includes(`${key}=`));
+  const fixes = [
+    hasSettings ? replacement('Make it an !io_test comment', span, '!io_test') : undefined,
+    replacement(`Write ${meant}`, span, meant),
+  ];
+  const message = `'${card.word}' is no known command. Did you mean ${meant}?`;
+  report.add('misspelt-command', span, message, { fixes });
+}
+
+function reportUnknown(card: Card, { procedures }: Input, report: Report): void {
+  const span = wordSpan(card);
+  const suggests = report.isEarly && card.word.length > 3;
+  const meant = suggests ? nearest(card.word, [...procedures.keys(), ...COMMAND_NAMES]) : undefined;
+  const fix = meant === undefined ? undefined : replacement(`Write ${meant}`, span, meant);
+  const message = `BenchLens does not know '${shortened(card.word)}'. Molpro may.`;
+  report.add('unknown-command', span, message, { fix });
+}

@@ -1,0 +1,51 @@
+// This file imports nothing, so that the editor can ask it about any text file at no cost.
+
+/** How much of a file's start is looked at. */
+const SAMPLE_LENGTH = 65_536;
+
+/** Lines that other programs' inputs have, and scripts or outputs that quote a Molpro input. */
+const FOREIGN = [
+  /^#!|\0/,
+  /^[ \t]*(%(chk|mem|nproc\w*|rwf|pal|maxcore)\b|#[pnt]?[ \t]+\S*\/|\*[ \t]*(xyz|int|gzmt)\w*[ \t]+-?\d)/im,
+  /^[ \t]*([$&](end|contrl|data|rem|molecule|control|system|global)\b|\*(heading|node|element)\b)/im,
+  /^[ \t]*(Variables initialized|Primary working directories|Working directory|Checking input)/m,
+  /PROGRAM SYSTEM MOLPRO|^[ \t]*(PROGRAMS|CPU TIMES|REAL TIME) +\*|<\?xml|^```/m,
+  /^[ \t]*(f?sd|f?wd|rd)=[^\s,]+,(lun|anchor|f?sd|f?wd)=/im,
+  /^[ \t]*(import|from|def|class|const|function|package|export|cat|echo|#include)[ \t]+[^\s=]/m,
+];
+
+const METHODS =
+  '(df-|ldf-|pno-)*([ru]?hf|[ru]?ks|[lru]?mp[234]|[lru]?ccsd|qcisd|multi|mcscf|casscf|mrci|ci|rs2c?|optg|freq(uencies)?|forces?)(\\(t\\))?(-f12\\w?)?';
+
+/** Kinds of card, each with how surely it marks an input as Molpro's. */
+const SIGNS: readonly (readonly [RegExp, number])[] = [
+  [/^\*{3} *,/, 2],
+  [/^\*{3}(?!\*)[^*]*$/, 1],
+  [/^memory *, *(\w+ *= *)?[\d$]/, 2],
+  [/^geom(etry)? *= *\{/, 2],
+  [/^geometry *= *[\w$./-]*$/, 1],
+  [/^basis( *[=,] *[\w${]|$)/, 1],
+  [/^(gprint|gthresh|gexpec|gdirect|wf|occ|closed|symmetry|orient|put|punch) *,/, 1],
+  [/^file *, *\d *,/, 2],
+  [/^\{? *io_?test *(,|\}|$)/, 3],
+  [new RegExp(`^\\{? *${METHODS} *(,|\\}|$)`), 1],
+];
+
+const SURE = 3;
+
+export function hasMolproName(path: string): boolean {
+  return /\.molpro$/i.test(path);
+}
+
+/** Whether a text is an input: it has several telling cards, and no line of another format. */
+export function looksLikeMolpro(text: string): boolean {
+  const sample = text.slice(0, SAMPLE_LENGTH);
+  // Molpro reads nothing after `---`, and people keep notes and results there.
+  const read = sample.split(/^[ \t]*---;?[ \t]*$/m, 1)[0] ?? '';
+  const code = read.replace(/(?<!^#)!.*/g, '');
+  if (FOREIGN.some((pattern) => pattern.test(code))) return false;
+  const cards = code.split(/[\r\n;]+/).map((card) => card.trim().toLowerCase().slice(0, 200));
+  const found = SIGNS.filter(([pattern]) => cards.some((card) => pattern.test(card)));
+  const settings = /^[ \t]*!io_test\b/m.test(read) ? 2 : 0;
+  return found.reduce((sum, [, weight]) => sum + weight, settings) >= SURE;
+}

@@ -1,0 +1,75 @@
+// Consent rests on this list. A card is left off only if its whole text is known to be harmless.
+import type { Command } from '../../plan/plan';
+import { MOLPRO_LIMITS } from '../limits';
+import { isIoTest } from '../model/jobs';
+import { restOf, wordSpan, type Card } from '../syntax/card';
+import { lineAt, lineOf, partOf, type Stretch } from '../syntax/page';
+
+/** Numbers and plain words: no variable, path, quote or list. */
+const PLAIN_FIELDS = /^[\w \t,.=+-]*$/;
+
+/** What could substitute a variable, start another card or join the next line. */
+const ACTIVE = /[$;{}\\]|[^\t\P{Cc}]/u;
+
+export function commandsOf(cards: readonly Card[]): Command[] {
+  const commands: Command[] = [];
+  for (const [index, card] of cards.entries()) {
+    // Rows are shown with the card that opens their block.
+    if (card.kind === 'row' && commands.length > 0) continue;
+    if (isHarmless(card)) continue;
+    const command = oneLine(shownPart(card).text) + rowsAfter(cards, index);
+    commands.push({ kind: 'card', keyword: card.word, command, span: wordSpan(card) });
+  }
+  return commands;
+}
+
+export function isHarmless(card: Card): boolean {
+  const { kind, word } = card;
+  if (kind === 'open' || kind === 'close') return true;
+  if (kind === 'end') return isPlainEnd(card);
+  // Nothing says what Molpro makes of the part of a line that is past its limit.
+  const line = lineAt(card.page, card.start);
+  const lineEnd = card.start + card.text.length - (card.page.lineStarts[line - 1] ?? 0);
+  if (lineEnd > MOLPRO_LIMITS.lineLength) return false;
+  if (kind === 'comment') return true;
+  if (kind === 'title') return !ACTIVE.test(shownPart(card).text.replace(/;$/, ''));
+  const isKnown = isIoTest(card) || (kind === 'command' && word === 'memory');
+  return isKnown && PLAIN_FIELDS.test(restOf(card).text);
+}
+
+/** Only `---` on a line of its own is documented to end the input, and `***` begins a job. */
+function isPlainEnd({ page, start, text }: Card): boolean {
+  if (/^-+;?$/.test(text)) return true;
+  const line = lineOf(page, lineAt(page, start)).text.trim();
+  return /^---;?\s*(!|$)/.test(line) && !text.includes('***');
+}
+
+/** A quote in a title could keep a `!` from beginning a comment. */
+function shownPart(card: Card): Stretch {
+  if (card.kind !== 'title' || !/['"]/.test(card.text)) return card;
+  const line = lineOf(card.page, lineAt(card.page, card.start));
+  return partOf(line, card.start - line.start);
+}
+
+/** The block of data that a card opens, on one line. */
+function rowsAfter(cards: readonly Card[], owner: number): string {
+  const rows: string[] = [];
+  let isBraced = false;
+  if (cards[owner]?.kind === 'comment') return '';
+  for (let index = owner + 1, card = cards[index]; card; card = cards[++index]) {
+    if (card.kind === 'row') rows.push(oneLine(card.text));
+    else if (card.kind === 'open' && rows.length === 0 && !isBraced) isBraced = true;
+    else if (card.kind !== 'comment') break;
+  }
+  if (rows.length === 0) return '';
+  return isBraced ? `{${rows.join('; ')}}` : `; ${rows.join('; ')}`;
+}
+
+/** Control characters could hide a part of the text from the person who is asked. */
+function oneLine(text: string): string {
+  const lines = text.split(/[\r\n]+/).map((line) => line.trim().replace(/\s+/g, ' '));
+  return lines
+    .filter((line) => line !== '')
+    .join('; ')
+    .replace(/[\p{Cc}\p{Cf}]/gu, '\ufffd');
+}
