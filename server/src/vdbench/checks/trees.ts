@@ -125,6 +125,11 @@ function checkAmounts(job: Job, fsd: Definition, report: Report): void {
     const loop = loopNamed(job, key);
     return loop ? itemSpan(loop.item) : placeOf(fsd, key);
   };
+  if (smallest.width < 0 || Math.min(...sizesIn(smallest.sizes)) < 0) {
+    const key = smallest.width < 0 ? 'width' : 'sizes';
+    report.add('bad-tree', place(key), `A tree cannot have negative ${key}.`);
+    return;
+  }
   if (own === undefined && asked.some((size) => size < 0)) {
     report.add(
       'missing-keyword',
@@ -143,7 +148,7 @@ function checkAmounts(job: Job, fsd: Definition, report: Report): void {
       place('totalsize'),
       `This is more than the ${sizeText(bytes)} of the tree of ${label(fsd)}.`,
     );
-  } else if (workingSet > Math.min(bytes, ...totals)) {
+  } else if (workingSet > 0 && workingSet > Math.min(bytes, ...totals)) {
     const message = `This is more than the ${sizeText(Math.min(bytes, ...totals))} that ${label(fsd)} creates.`;
     report.add('bad-tree', place('wss'), message);
   }
