@@ -9,6 +9,7 @@ const ENTRIES = {
   extension: 'client/src/editor/extension.ts',
   editor: 'client/src/editor/editor.ts',
   server: 'server/src/lsp/server.ts',
+  molproLanguage: 'server/src/lsp/molproLanguage.ts',
   engine: 'client/src/run/engines/builtin/process/main.ts',
   worker: 'client/src/run/engines/builtin/process/worker.ts',
   benchlens: 'client/src/cli/benchlens.ts',

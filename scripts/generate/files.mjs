@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import * as esbuild from 'esbuild';
 import * as prettier from 'prettier';
 import { grammar } from './grammar.mjs';
+import { molproGrammar } from './molproGrammar.mjs';
 import { findingsPage, keywordsPage } from './pages.mjs';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -11,6 +12,10 @@ const TABLES = `
   export * from './server/src/vdbench/keywords/keyword';
   export * from './server/src/vdbench/keywords/table';
   export { FINDINGS } from './server/src/vdbench/findings';
+  export { MOLPRO_FINDINGS } from './server/src/molpro/findings';
+  export { COMMANDS } from './server/src/molpro/words/commands';
+  export { DIRECTIVES } from './server/src/molpro/words/directives';
+  export { SETTING_KEYS } from './server/src/molpro/words/settings';
   export { defaultText } from './server/src/vdbench/features/describe';
   export { configurationSchema } from './server/src/files/configurationSchema';
   export { toJSONSchema } from 'zod/mini';
@@ -21,6 +26,7 @@ export async function generatedFiles() {
   const tables = await loadTables();
   const texts = {
     'syntaxes/vdbench.tmLanguage.json': JSON.stringify(grammar(tables)),
+    'syntaxes/molpro.tmLanguage.json': JSON.stringify(molproGrammar(tables)),
     'syntaxes/benchlens.schema.json': JSON.stringify(schema(tables)),
     'docs/keywords.md': keywordsPage(tables),
     'docs/findings.md': findingsPage(tables),

@@ -10,20 +10,28 @@ export function keywordsPage(tables) {
   ].join('\n\n');
 }
 
-export function findingsPage({ FINDINGS }) {
+export function findingsPage({ FINDINGS, MOLPRO_FINDINGS }) {
   return [
     '# Findings',
-    notice('server/src/vdbench/findings.ts'),
-    'An **error** means that Vdbench would refuse the profile. A **warning** means that it would run, and do something that the author hardly meant. **Info** and **hint** are advice on method.',
+    notice('server/src/{vdbench,molpro}/findings.ts'),
+    'An **error** means that Vdbench would refuse the profile. A **warning** means that it would run, and do something that the author hardly meant. **Info** and **hint** are advice on method. [Molpro inputs](#molpro-inputs) have their own section.',
     'To switch a finding off, list its code in `disabledFindings`, in `benchlens.json` or in the settings. In a profile, `# benchlens-ignore CODE` covers the line below it, or as a remark its own line, and `# benchlens-ignore-file CODE` covers the file. A profile with errors still does not run.',
     index(FINDINGS),
-    ...Object.entries(FINDINGS).flatMap(([code, { severity, explanation, example }]) => [
-      `## ${code}`,
-      `Severity: **${severity}**.`,
-      explanation,
-      ...(example === '' ? [] : [['```vdbench', example, '```'].join('\n')]),
-    ]),
+    ...findingParts(FINDINGS, '##', 'vdbench'),
+    '## Molpro inputs',
+    'An **error** means that Molpro certainly fails. The comment that switches a finding off begins with `!`. [unreadable-file](#unreadable-file), [encoding](#encoding), [limit-exceeded](#limit-exceeded), [bad-include](#bad-include) and [bad-configuration](#bad-configuration) occur here too, with the limits listed in [Molpro inputs](molpro-input.md#limits).',
+    index(MOLPRO_FINDINGS),
+    ...findingParts(MOLPRO_FINDINGS, '###', 'molpro'),
   ].join('\n\n');
+}
+
+function findingParts(findings, heading, language) {
+  return Object.entries(findings).flatMap(([code, { severity, explanation, example }]) => [
+    `${heading} ${code}`,
+    `Severity: **${severity}**.`,
+    explanation,
+    ...(example === '' ? [] : [['```' + language, example, '```'].join('\n')]),
+  ]);
 }
 
 function index(findings) {

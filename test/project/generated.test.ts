@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { generatedFiles, ROOT } from '../../scripts/generate/files.mjs';
+import { MOLPRO_FINDINGS } from '../../server/src/molpro';
 import { FINDINGS } from '../../server/src/vdbench';
 
 const files = await generatedFiles();
@@ -12,6 +13,10 @@ test.each([...files.keys()])('%s is up to date', (path) => {
 });
 
 test('each finding has the heading that its link points to', () => {
-  const headings = files.get('docs/findings.md').match(/(?<=^## ).*/gm);
-  expect(headings).toEqual(Object.keys(FINDINGS));
+  const headings = files.get('docs/findings.md').match(/(?<=^###? ).*/gm);
+  expect(headings).toEqual([
+    ...Object.keys(FINDINGS),
+    'Molpro inputs',
+    ...Object.keys(MOLPRO_FINDINGS),
+  ]);
 });

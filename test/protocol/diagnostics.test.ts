@@ -29,11 +29,10 @@ describe('a client that pulls', () => {
     expect(await document.diagnostics()).toMatchObject([{ severity: 4, tags: [1] }]);
   });
 
-  test('gets nothing for a document that is closed, or in another language', async () => {
+  test('gets nothing for a document that is closed', async () => {
     const closed = editor.open('closed.vdb', 'nonsense');
     closed.close();
     expect(await closed.codes()).toEqual([]);
-    expect(await editor.open('job.inp', 'memory,32,m', 'molpro').codes()).toEqual([]);
   });
 
   test('can check an untitled document', async () => {

@@ -1,6 +1,6 @@
 import type { Span } from '../../../server/src/common/span';
 import { counted } from '../../../server/src/common/words';
-import { findingsIn, hasVdbenchName } from '../../../server/src/vdbench';
+import { languageByName } from './languages';
 import { EXIT, type ProfileOptions } from './options';
 import { diagnosticText, Failure, print, printJson, type Diagnostic } from './output';
 import { openProfile } from './profile';
@@ -22,22 +22,23 @@ export async function check(files: readonly string[], options: ProfileOptions): 
 
 async function checkOne(file: string, options: ProfileOptions): Promise<Checked> {
   try {
-    const { analysis, configured } = await openProfile(file, options);
+    const opened = await openProfile(file, options);
+    const { language, configured } = opened;
     const disabled = [
       ...(configured.configuration.disabledFindings ?? []),
       ...(options.disable ?? []),
     ];
-    const diagnostics = findingsIn(analysis, analysis.root.path, disabled);
+    const diagnostics = opened.findings(disabled);
     const hasErrors = diagnostics.some(({ severity }) => severity === 'error');
     return {
       file,
-      language: 'vdbench',
+      language,
       diagnostics,
       status: hasErrors ? EXIT.failure : EXIT.success,
     };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    const language = options.language ?? (hasVdbenchName(file) ? 'vdbench' : null);
+    const language = options.language ?? languageByName(file) ?? null;
     return { file, language, diagnostics: error.diagnostics, status: error.status };
   }
 }

@@ -7,19 +7,13 @@ import {
   type Configured,
 } from '../../../server/src/files/configuration';
 import { disk } from '../../../server/src/files/disk';
-import type { Plan } from '../../../server/src/plan';
-import {
-  analyse,
-  hasVdbenchName,
-  looksLikeProfile,
-  planOf,
-  type Analysis,
-} from '../../../server/src/vdbench';
+import type { Language, Plan } from '../../../server/src/plan';
+import { languageByName, languageOf, READERS, type Read } from './languages';
 import { EXIT, type ProfileOptions } from './options';
 import { Failure } from './output';
 
-export interface Opened {
-  readonly analysis: Analysis;
+export interface Opened extends Read {
+  readonly language: Language;
   readonly configured: Configured;
 }
 
@@ -39,29 +33,27 @@ export async function openProfile(file: string, options: ProfileOptions): Promis
       `The file ${source.reason}.`,
     );
   }
-  if (options.language === 'molpro') {
-    throw failure(EXIT.usage, 'unknown-language', 'This release does not read Molpro inputs.');
-  }
-  if (!options.language && !hasVdbenchName(path) && !looksLikeProfile(source.text)) {
+  const language = options.language ?? languageByName(path) ?? languageOf(source.text);
+  if (!language) {
     const message =
-      'This does not look like a Vdbench profile. If it is one, add --language vdbench.';
+      'This does not look like a Vdbench profile or a Molpro input. If it is one, add --language vdbench or --language molpro.';
     throw failure(EXIT.usage, 'unknown-language', message);
   }
 
   const configured = await configurationFor(path, disk);
   const { configuration, problem } = configured;
   if (problem !== undefined) throw failure(EXIT.usage, 'bad-configuration', problem);
-  const analysis = analyse(source, {
+  const read = READERS[language](source, {
     files: disk,
     variables: { ...variablesOf(configuration), ...options.var },
     mustUse: Object.keys(options.var ?? {}),
     version: options.vdbenchVersion ?? configuration.vdbenchVersion,
   });
-  return { analysis, configured };
+  return { ...read, language, configured };
 }
 
-export function planOrFail(file: string, { analysis }: Opened): Plan {
-  const planning = planOf(analysis);
+export function planOrFail(file: string, opened: Opened): Plan {
+  const planning = opened.planning();
   if (planning.plan) return planning.plan;
   const diagnostics = planning.obstacles.map((obstacle) => ({ severity: 'error', ...obstacle }));
   throw new Failure(EXIT.failure, `${file} cannot run as it is.`, diagnostics);

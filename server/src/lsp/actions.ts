@@ -1,7 +1,7 @@
 import * as lsp from 'vscode-languageserver';
 import type { Finding } from '../common/finding';
 import { byPosition, endOf, type Span } from '../common/span';
-import { fixesFor, spellOutEdits } from '../vdbench/features';
+import { spellOutEdits } from '../vdbench/features';
 import type { Client } from './client';
 import { fromRange, toDiagnostic, toWorkspaceEdit } from './convert';
 import { findingsOf } from './diagnostics';
@@ -10,12 +10,13 @@ import type { View, Workspace } from './workspace';
 
 const QUICK_FIX = lsp.CodeActionKind.QuickFix;
 const SPELL_OUT = `${lsp.CodeActionKind.RefactorRewrite}.spellOut`;
+const WRITE_OUT = `${lsp.CodeActionKind.RefactorRewrite}.writeOut`;
 
 /** An include line can repeat a thousand findings, and a menu holds the actions of a few. */
 const MOST_FINDINGS = 20;
 
 export const ACTION_CAPABILITIES: lsp.ServerCapabilities = {
-  codeActionProvider: { codeActionKinds: [QUICK_FIX, SPELL_OUT], resolveProvider: true },
+  codeActionProvider: { codeActionKinds: [QUICK_FIX, SPELL_OUT, WRITE_OUT], resolveProvider: true },
 };
 
 /**
@@ -33,7 +34,10 @@ export function serveActions(
     const view = await workspace.view(textDocument.uri);
     if (!view) return null;
     const lines = fromRange(view.path, range);
-    const actions = isWanted(QUICK_FIX, context) ? quickFixes(view, lines, paths) : [];
+    const actions = [
+      ...(isWanted(QUICK_FIX, context) ? quickFixes(view, lines, paths) : []),
+      ...(isWanted(WRITE_OUT, context) ? rewrites(view, lines, paths) : []),
+    ];
     if (!isWanted(SPELL_OUT, context) || !offersSpellOut(view, lines, context)) return actions;
     const action = {
       title: 'Spell out all abbreviations',
@@ -56,7 +60,7 @@ function isWanted(kind: string, { only }: lsp.CodeActionContext): boolean {
 
 function quickFixes(view: View, range: Span, paths: Paths): lsp.CodeAction[] {
   const actions = findingsAt(view, range).flatMap((finding) =>
-    fixesFor(view.analysis.profile, finding).map((fix) => ({
+    view.analysis.fixesFor(finding).map((fix) => ({
       title: fix.title,
       kind: QUICK_FIX,
       diagnostics: [toDiagnostic(finding, paths)],
@@ -67,6 +71,15 @@ function quickFixes(view: View, range: Span, paths: Paths): lsp.CodeAction[] {
   // Two findings of one code are switched off by the same comment.
   const distinct = new Map(actions.map((action) => [JSON.stringify(action.edit), action]));
   return [...distinct.values()].toSorted((a, b) => Number(b.isPreferred) - Number(a.isPreferred));
+}
+
+function rewrites({ analysis }: View, lines: Span, paths: Paths): lsp.CodeAction[] {
+  const fixes = analysis.editing?.rewritesIn?.(lines) ?? [];
+  return fixes.map(({ title, edits }) => ({
+    title,
+    kind: WRITE_OUT,
+    edit: toWorkspaceEdit(edits, paths),
+  }));
 }
 
 /** The findings that a range touches, or else those of its lines. */

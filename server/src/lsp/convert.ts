@@ -2,20 +2,12 @@
 import { join } from 'node:path';
 import * as lsp from 'vscode-languageserver';
 import { URI } from 'vscode-uri';
+import type { Completion, Completions } from '../common/completion';
+import type { Fold, Hover, Link } from '../common/features';
 import type { Finding, Severity } from '../common/finding';
 import type { Edit, Position, Span } from '../common/span';
-import {
-  HIGHLIGHTS,
-  type Completion,
-  type Completions,
-  type Fold,
-  type Highlight,
-  type Hint,
-  type Hover,
-  type Link,
-  type OutlineEntry,
-  type References,
-} from '../vdbench/features';
+import { HIGHLIGHTS, type Highlight, type Hint, type References } from '../vdbench/features';
+import type { Outlined } from './language';
 import type { Paths } from './paths';
 
 const SEVERITIES: Readonly<Record<Severity, lsp.DiagnosticSeverity>> = {
@@ -35,7 +27,7 @@ const COMPLETION_KINDS: Readonly<Record<Completion['kind'], lsp.CompletionItemKi
   folder: lsp.CompletionItemKind.Folder,
 };
 
-const SYMBOL_KINDS: Readonly<Record<OutlineEntry['section'], lsp.SymbolKind>> = {
+const SYMBOL_KINDS: Readonly<Record<Outlined['section'], lsp.SymbolKind>> = {
   general: lsp.SymbolKind.Namespace,
   hd: lsp.SymbolKind.Module,
   rg: lsp.SymbolKind.Array,
@@ -44,6 +36,12 @@ const SYMBOL_KINDS: Readonly<Record<OutlineEntry['section'], lsp.SymbolKind>> = 
   wd: lsp.SymbolKind.Class,
   fwd: lsp.SymbolKind.Class,
   rd: lsp.SymbolKind.Function,
+  title: lsp.SymbolKind.String,
+  data: lsp.SymbolKind.Struct,
+  step: lsp.SymbolKind.Method,
+  procedure: lsp.SymbolKind.Function,
+  block: lsp.SymbolKind.Namespace,
+  include: lsp.SymbolKind.File,
 };
 
 export const TOKEN_LEGEND: lsp.SemanticTokensLegend = {
@@ -164,13 +162,15 @@ export function toSymbol({
   detail,
   span,
   nameSpan,
-}: OutlineEntry): lsp.DocumentSymbol {
+  children,
+}: Outlined): lsp.DocumentSymbol {
   return {
     name: label,
     detail,
     kind: SYMBOL_KINDS[section],
     range: toRange(span),
     selectionRange: toRange(nameSpan),
+    children: children?.map(toSymbol),
   };
 }
 

@@ -6,7 +6,6 @@ import {
 import type { Finding } from '../common/finding';
 import { spanInLine } from '../common/span';
 import type { Configured } from '../files/configuration';
-import { findingsIn } from '../vdbench';
 import type { Client } from './client';
 import { toDiagnostic } from './convert';
 import type { View, Workspace } from './workspace';
@@ -56,7 +55,7 @@ export class Diagnostics {
 }
 
 export function findingsOf({ analysis, path, disabled, configured }: View): Finding[] {
-  return [...configurationFindings(configured, path), ...findingsIn(analysis, path, disabled)];
+  return [...configurationFindings(configured, path), ...analysis.findingsIn(path, disabled)];
 }
 
 /** A damaged `benchlens.json` shows at the top of each profile that it applies to. */

@@ -1,10 +1,11 @@
-// Answers the editing requests: finds the profile, asks the feature, converts the answer.
+// Answers the editing requests: finds the analysis, asks the feature, converts the answer.
 import * as lsp from 'vscode-languageserver';
 import type { Position } from '../common/span';
 import type { Profile } from '../vdbench';
 import * as features from '../vdbench/features';
 import type { Client } from './client';
 import * as convert from './convert';
+import type { Analysed, Editing } from './language';
 import type { Workspace } from './workspace';
 
 export const FEATURE_CAPABILITIES: lsp.ServerCapabilities = {
@@ -28,6 +29,12 @@ interface InDocument {
 
 type Handler<P, R> = (params: P, token: lsp.CancellationToken) => Promise<R | null>;
 
+/** The part of an analysis that answers a request. Only Vdbench has a profile. */
+type Part<T> = (analysis: Analysed) => T | undefined;
+
+const EDITING: Part<Editing> = ({ editing }) => editing;
+const PROFILE: Part<Profile> = ({ profile }) => profile;
+
 export function serveFeatures(
   connection: lsp.Connection,
   workspace: Workspace,
@@ -41,13 +48,13 @@ export function serveFeatures(
 
 function serveCursor(connection: lsp.Connection, workspace: Workspace, client: Client): void {
   connection.onCompletion(
-    atCursor(workspace, (profile, at) =>
-      convert.toCompletionList(features.completionsAt(profile, at), client.isOwn),
+    atCursor(workspace, EDITING, (editing, at) =>
+      convert.toCompletionList(editing.completionsAt(at), client.isOwn),
     ),
   );
   connection.onHover(
-    atCursor(workspace, (profile, at) => {
-      const hover = features.hoverAt(profile, at);
+    atCursor(workspace, EDITING, (editing, at) => {
+      const hover = editing.hoverAt(at);
       return hover ? convert.toHover(hover) : null;
     }),
   );
@@ -56,12 +63,12 @@ function serveCursor(connection: lsp.Connection, workspace: Workspace, client: C
 function serveNavigation(connection: lsp.Connection, workspace: Workspace): void {
   const { paths } = workspace;
   connection.onDefinition(
-    atCursor(workspace, (profile, at) =>
-      features.targetsAt(profile, at).map((span) => convert.toLocation(span, paths)),
+    atCursor(workspace, EDITING, (editing, at) =>
+      editing.targetsAt(at).map((span) => convert.toLocation(span, paths)),
     ),
   );
   connection.onReferences(
-    atCursor(workspace, async (profile, at, { context }: lsp.ReferenceParams) => {
+    atCursor(workspace, PROFILE, async (profile, at, { context }: lsp.ReferenceParams) => {
       const others = await workspace.includers();
       const { definitions, mentions } = features.referencesAt(profile, at, others);
       const spans = context.includeDeclaration ? [...definitions, ...mentions] : mentions;
@@ -69,7 +76,7 @@ function serveNavigation(connection: lsp.Connection, workspace: Workspace): void
     }),
   );
   connection.onDocumentHighlight(
-    atCursor(workspace, (profile, at) =>
+    atCursor(workspace, PROFILE, (profile, at) =>
       convert.toOccurrences(features.referencesAt(profile, at), at.file),
     ),
   );
@@ -77,14 +84,14 @@ function serveNavigation(connection: lsp.Connection, workspace: Workspace): void
 
 function serveRename(connection: lsp.Connection, workspace: Workspace): void {
   connection.onPrepareRename(
-    atCursor(workspace, (profile, at) => {
+    atCursor(workspace, PROFILE, (profile, at) => {
       const renamed = features.renamedAt(profile, at);
       if ('refusal' in renamed) throw refusalError(renamed);
       return { range: convert.toRange(renamed.span), placeholder: renamed.definition.name };
     }),
   );
   connection.onRenameRequest(
-    atCursor(workspace, async (profile, at, { newName }: lsp.RenameParams) => {
+    atCursor(workspace, PROFILE, async (profile, at, { newName }: lsp.RenameParams) => {
       const edits = features.rename(profile, at, newName, await workspace.includers());
       if ('refusal' in edits) throw refusalError(edits);
       return convert.toWorkspaceEdit(edits, workspace.paths);
@@ -94,37 +101,38 @@ function serveRename(connection: lsp.Connection, workspace: Workspace): void {
 
 function serveDocument(connection: lsp.Connection, workspace: Workspace): void {
   connection.onDocumentSymbol(
-    inFile(workspace, (profile, file) => features.outlineOf(profile, file).map(convert.toSymbol)),
+    inFile(workspace, EDITING, (editing, file) => editing.outlineOf(file).map(convert.toSymbol)),
   );
   connection.onFoldingRanges(
-    inFile(workspace, (profile, file) => features.foldsOf(profile, file).map(convert.toFold)),
+    inFile(workspace, EDITING, (editing, file) => editing.foldsOf(file).map(convert.toFold)),
   );
   connection.onDocumentLinks(
-    inFile(workspace, (profile, file) =>
-      features.linksOf(profile, file).map((link) => convert.toLink(link, workspace.paths)),
+    inFile(workspace, EDITING, (editing, file) =>
+      editing.linksOf(file).map((link) => convert.toLink(link, workspace.paths)),
     ),
   );
   connection.onDocumentFormatting(
-    inFile(workspace, (profile, file, { options }: lsp.DocumentFormattingParams) => {
+    inFile(workspace, PROFILE, (profile, file, { options }: lsp.DocumentFormattingParams) => {
       const indent = options.insertSpaces ? ' '.repeat(options.tabSize) : '\t';
       return features.formatEdits(profile, file, indent).map(convert.toTextEdit);
     }),
   );
   connection.languages.inlayHint.on(
-    inFile(workspace, (profile, file, { range }: lsp.InlayHintParams) =>
+    inFile(workspace, PROFILE, (profile, file, { range }: lsp.InlayHintParams) =>
       features.hintsIn(profile, convert.fromRange(file, range)).map(convert.toInlayHint),
     ),
   );
-  const highlights = inFile(workspace, features.highlightsOf);
+  const highlights = inFile(workspace, PROFILE, features.highlightsOf);
   connection.languages.semanticTokens.on(async (params, token) =>
     convert.toSemanticTokens((await highlights(params, token)) ?? []),
   );
 }
 
-/** A document that is unreadable or past a limit has no profile, and so no answer. */
-function inFile<P extends InDocument, R>(
+/** A document that is unreadable or past a limit has neither part, and so no answer. */
+function inFile<P extends InDocument, T, R>(
   workspace: Workspace,
-  answer: (profile: Profile, file: string, params: P) => R | Promise<R>,
+  partOf: Part<T>,
+  answer: (part: T, file: string, params: P) => R | Promise<R>,
 ): Handler<P, R> {
   return async (params, token) => {
     // An editor cancels what it asked about older text, which then need not be analysed.
@@ -132,16 +140,18 @@ function inFile<P extends InDocument, R>(
       throw new lsp.ResponseError(lsp.LSPErrorCodes.RequestCancelled, 'Cancelled.');
     }
     const view = await workspace.view(params.textDocument.uri);
-    return view?.analysis.profile ? answer(view.analysis.profile, view.path, params) : null;
+    const part = view && partOf(view.analysis);
+    return view && part ? answer(part, view.path, params) : null;
   };
 }
 
-function atCursor<P extends lsp.TextDocumentPositionParams, R>(
+function atCursor<P extends lsp.TextDocumentPositionParams, T, R>(
   workspace: Workspace,
-  answer: (profile: Profile, at: Position, params: P) => R | Promise<R>,
+  partOf: Part<T>,
+  answer: (part: T, at: Position, params: P) => R | Promise<R>,
 ): Handler<P, R> {
-  return inFile<P, R>(workspace, (profile, file, params) =>
-    answer(profile, convert.fromPosition(file, params.position), params),
+  return inFile<P, T, R>(workspace, partOf, (part, file, params) =>
+    answer(part, convert.fromPosition(file, params.position), params),
   );
 }
 

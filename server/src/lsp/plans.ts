@@ -1,7 +1,6 @@
 import type { Connection } from 'vscode-languageserver';
 import type { Planning } from '../plan/plan';
 import { PLAN_REQUEST, type PlanRequest } from '../plan/request';
-import { planOf } from '../vdbench';
 import { configurationFindings } from './diagnostics';
 import type { Workspace } from './workspace';
 
@@ -12,10 +11,10 @@ export function servePlans(connection: Connection, workspace: Workspace): void {
       const fresh = await workspace.freshAnalysis(uri, variables);
       if (!fresh) return null;
       const { analysis, configured } = fresh;
-      const obstacles = configurationFindings(configured, analysis.root.path).map(
+      const obstacles = configurationFindings(configured, analysis.root).map(
         ({ code, message, span }) => ({ code, message, span }),
       );
-      return obstacles.length === 0 ? planOf(analysis) : { obstacles, missingVariables: [] };
+      return obstacles.length === 0 ? analysis.plan() : { obstacles, missingVariables: [] };
     },
   );
 }

@@ -71,6 +71,6 @@ function edited(uri: string, affectsOthers: boolean): void {
 }
 
 function refreshAll(): void {
-  for (const { uri } of workspace.profiles()) diagnostics.changed(uri);
+  for (const { uri } of documents.all()) diagnostics.changed(uri);
   client.refresh();
 }

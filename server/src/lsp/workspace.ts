@@ -3,8 +3,10 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Files } from '../common/source';
 import { configurationFor, variablesOf, type Configured } from '../files/configuration';
 import { disk } from '../files/disk';
-import { analyse, SyntaxCache, type Analysis, type Profile } from '../vdbench';
+import { SyntaxCache, type Profile } from '../vdbench';
 import { Buffers } from './buffers';
+import type { Analyse, Analysed } from './language';
+import { languageOf } from './languages';
 import { Paths } from './paths';
 import type { Settings } from './settings';
 import { Watcher } from './watch';
@@ -14,7 +16,7 @@ type Variables = Readonly<Record<string, string>>;
 /** A file, with the analysis of the profile that it is, or that includes it. */
 export interface View {
   readonly path: string;
-  readonly analysis: Analysis;
+  readonly analysis: Analysed;
   readonly configured: Configured;
   readonly disabled: readonly string[];
 }
@@ -26,7 +28,7 @@ interface Entry {
   readonly cache: SyntaxCache;
   configured: Promise<Configured> | undefined;
   /** Absent after a change. It holds only with the configuration that it was made with. */
-  analysed: { readonly analysis: Analysis; readonly configured: Configured } | undefined;
+  analysed: { readonly analysis: Analysed; readonly configured: Configured } | undefined;
   /** Where the latest analyses looked for included files. This outlasts a change. */
   readonly includes: Record<Purpose, readonly string[]>;
 }
@@ -58,10 +60,6 @@ export class Workspace {
       this.reset();
       onOthersChange();
     });
-  }
-
-  profiles(): TextDocument[] {
-    return this.#documents.all().filter(isProfile);
   }
 
   /** Gives whether other documents are affected. */
@@ -98,19 +96,20 @@ export class Workspace {
   /** An included file makes sense only as a part of its includer, so an open one speaks for it. */
   async view(uri: string): Promise<View | undefined> {
     const document = this.#documents.get(uri);
-    if (!document || !isProfile(document)) return undefined;
+    if (!document) return undefined;
     const path = this.paths.pathOf(uri);
-    for (const other of this.profiles().filter((open) => open !== document && hasIncludes(open))) {
+    const isKin = (other: TextDocument): boolean =>
+      other !== document && languageOf(other) === languageOf(document);
+    for (const other of this.#documents.all().filter(isKin).filter(hasIncludes)) {
       const view = await this.#ownView(other);
-      const sources = view.analysis.profile?.text.sources ?? [];
-      if (sources.some((source) => source.path === path)) return { ...view, path };
+      if (view.analysis.sources.includes(path)) return { ...view, path };
     }
     return this.#ownView(document);
   }
 
   /** The open profiles that include some file, and so may share its definitions. */
   async includers(): Promise<Profile[]> {
-    const documents = this.profiles().filter(hasIncludes);
+    const documents = this.#documents.all().filter(hasIncludes);
     const views = await Promise.all(documents.map((document) => this.#ownView(document)));
     return views.flatMap(({ analysis }) => analysis.profile ?? []);
   }
@@ -119,12 +118,19 @@ export class Workspace {
   async freshAnalysis(
     uri: string,
     variables: Variables,
-  ): Promise<{ analysis: Analysis; configured: Configured } | undefined> {
+  ): Promise<{ analysis: Analysed; configured: Configured } | undefined> {
     const configured = await configurationFor(this.paths.pathOf(uri), this.#watchedDisk);
     const document = this.#documents.get(uri);
-    if (!document || !isProfile(document)) return undefined;
+    if (!document) return undefined;
     const entry = this.#entryOf(uri);
-    const { analysis, includes } = this.#analyse(document, configured, entry.cache, variables);
+    const { analyse } = await languageOf(document).load();
+    const { analysis, includes } = this.#analyse(
+      analyse,
+      document,
+      configured,
+      entry.cache,
+      variables,
+    );
     entry.includes.planning = includes;
     this.#watch(uri, entry, configured);
     return { analysis, configured };
@@ -133,9 +139,10 @@ export class Workspace {
   async #ownView(document: TextDocument): Promise<View> {
     const entry = this.#entryOf(document.uri);
     const path = this.paths.pathOf(document.uri);
+    const { analyse } = await languageOf(document).load();
     const configured = await (entry.configured ??= configurationFor(path, this.#watchedDisk));
     if (entry.analysed?.configured !== configured) {
-      const { analysis, includes } = this.#analyse(document, configured, entry.cache, {});
+      const { analysis, includes } = this.#analyse(analyse, document, configured, entry.cache, {});
       entry.analysed = { analysis, configured };
       const known = new Set(entry.includes.editing);
       const added = includes.filter((included) => !known.has(included));
@@ -158,11 +165,12 @@ export class Workspace {
   }
 
   #analyse(
+    analyse: Analyse,
     document: TextDocument,
     { configuration }: Configured,
     cache: SyntaxCache,
     variables: Variables,
-  ): { analysis: Analysis; includes: string[] } {
+  ): { analysis: Analysed; includes: string[] } {
     // An analysis that ends at a limit lists no includes, so the reading itself is noted.
     const read: string[] = [];
     const files: Files = {
@@ -170,6 +178,7 @@ export class Workspace {
       list: (folder) => this.#buffers.list(folder),
       read: (path) => {
         read.push(path);
+        this.#watcher.note(path);
         return this.#buffers.read(path);
       },
     };
@@ -179,8 +188,7 @@ export class Workspace {
       version: configuration.vdbenchVersion ?? this.#settings.vdbenchVersion,
       cache,
     });
-    const tried = analysis.profile?.text.includes.flatMap((include) => include.tried) ?? [];
-    return { analysis, includes: [...new Set([...read, ...tried])] };
+    return { analysis, includes: [...new Set([...read, ...analysis.tried])] };
   }
 
   #entryOf(uri: string): Entry {
@@ -204,11 +212,6 @@ function includesOf({ includes }: Entry): string[] {
   return [...includes.editing, ...includes.planning];
 }
 
-/** Every open document is taken for a profile, unless its editor says that it is Molpro's. */
-function isProfile({ languageId }: TextDocument): boolean {
-  return languageId !== 'molpro';
-}
-
 function hasIncludes(document: TextDocument): boolean {
-  return document.getText().includes('include=');
+  return languageOf(document).include.test(document.getText());
 }

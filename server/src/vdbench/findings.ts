@@ -1,20 +1,4 @@
-import type { Severity } from '../common/finding';
-
-export interface FindingKind {
-  /** The usual severity. The explanation says where it differs. */
-  readonly severity: Severity;
-  readonly example: string;
-  readonly explanation: string;
-}
-
-function kind(severity: Severity): (example: string, explanation: string) => FindingKind {
-  return (example, explanation) => ({ severity, example, explanation });
-}
-
-const error = kind('error');
-const warning = kind('warning');
-const info = kind('info');
-const hint = kind('hint');
+import { error, hint, info, warning, type FindingKind } from '../common/report';
 
 /** Every finding, by its code. Codes are a contract: add, but never rename or reuse one. */
 export const FINDINGS = {
@@ -25,7 +9,7 @@ export const FINDINGS = {
   ),
   'unknown-language': error(
     '',
-    'The command line cannot tell from its name or content that the file is a profile. Add `--language vdbench`.',
+    'The command line cannot tell from its name or content that the file is a Vdbench profile or a Molpro input. Add `--language vdbench` or `--language molpro`.',
   ),
   'bad-configuration': error(
     '',

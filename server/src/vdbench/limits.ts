@@ -29,5 +29,4 @@ export const LIMITS = {
   runs: 50_000,
   /** Summed over all runs: the pairs of a workload and an sd or fsd. */
   plannedPairs: 250_000,
-  findings: 1_000,
 } as const;

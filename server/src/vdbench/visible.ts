@@ -1,55 +1,29 @@
-import { basename } from 'node:path';
 import type { Finding } from '../common/finding';
-import { byPosition } from '../common/span';
+import { IGNORE, visibleIn, type Remark } from '../common/visible';
 import type { Analysis } from './analyse';
 import type { Profile } from './model/profile';
-import type { Line } from './syntax/line';
 
-const DIRECTIVE = /benchlens-ignore(-file)?\b([\w\s,-]*)/;
-
-/**
- * The findings to show in one file of a profile, less those switched off by code or by comment.
- * Those of an included file also show on the line that includes it.
- */
+/** The findings to show in one file of a profile. */
 export function findingsIn(
-  analysis: Analysis,
+  { root, profile, findings }: Analysis,
   file: string,
   disabled: readonly string[] = [],
 ): Finding[] {
-  const { profile } = analysis;
-  if (analysis.findings.length === 0) return [];
-  const isIgnored = profile ? ignoredByComment(profile) : (): boolean => false;
-  const shown = analysis.findings.filter(
-    (finding) => !disabled.includes(finding.code) && !isIgnored(finding),
-  );
-  const own = shown.filter(({ span }) => span.file === file);
-  const isRoot = file === analysis.root.path;
-  const included = isRoot ? shown.filter(({ span }) => span.file !== file) : [];
-  const repeated = included.map((finding) => onIncludeLine(finding, analysis));
-  return [...own, ...repeated].toSorted((a, b) => byPosition(a.span, b.span));
-}
-
-function onIncludeLine(finding: Finding, { profile, root }: Analysis): Finding {
-  const { file, line } = finding.span;
-  const include = profile?.text.includes.find((entry) => entry.file?.path === file);
-  const span = include?.span ?? { file: root.path, line: 1, column: 1, endLine: 1, endColumn: 1 };
-  const message = `In ${basename(file)}, line ${line}: ${finding.message}`;
-  return { ...finding, span, message, origin: finding.span };
+  if (findings.length === 0) return [];
+  return visibleIn(findings, file, {
+    root: root.path,
+    disabled,
+    remarks: profile ? remarksIn(profile) : [],
+    includeOf: (path) => profile?.text.includes.find((entry) => entry.file?.path === path)?.span,
+  });
 }
 
 /** A comment line covers the line below it, and a remark covers its own line. */
-function ignoredByComment({ text }: Profile): (finding: Finding) => boolean {
-  if (!text.sources.some((source) => source.text.includes('benchlens-ignore'))) return () => false;
-  const ignored = new Set<string>();
-  const note = (directive: Line, covered: number): void => {
-    const [, wholeFile, codes = ''] = DIRECTIVE.exec(directive.text) ?? [];
-    const place = wholeFile === undefined ? covered : 'all';
-    for (const code of codes.split(/[\s,]+/)) ignored.add(`${code}:${place}:${directive.file}`);
-  };
-  for (const line of text.lines) {
-    if (line.text.includes('benchlens-ignore')) note(line, line.number);
-  }
-  for (const directive of text.directives) note(directive, directive.number + 1);
-  return ({ code, span }) =>
-    ignored.has(`${code}:${span.line}:${span.file}`) || ignored.has(`${code}:all:${span.file}`);
+function remarksIn({ text: { sources, lines, directives } }: Profile): Remark[] {
+  if (!sources.some(({ text }) => text.includes(IGNORE))) return [];
+  const remarked = lines.filter(({ text }) => text.includes(IGNORE));
+  return [
+    ...remarked.map(({ text, file, number }) => ({ text, file, covers: number })),
+    ...directives.map(({ text, file, number }) => ({ text, file, covers: number + 1 })),
+  ];
 }

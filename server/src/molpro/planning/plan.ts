@@ -8,9 +8,9 @@ import type { Obstacle, Place, Plan, Planning, Run, Settings, Write } from '../.
 import type { Analysis } from '../analyse';
 import type { Input } from '../model/input';
 import type { Job } from '../model/jobs';
-import { wordSpan, type Card, type Kind } from '../syntax/card';
+import { isStep } from '../model/steps';
+import { wordSpan, type Kind } from '../syntax/card';
 import { spanOf } from '../syntax/page';
-import { commandOf, isKnownWord } from '../words/commands';
 import { commandsOf } from './commands';
 import { digestOf } from './digest';
 
@@ -101,13 +101,6 @@ function plannedCards(input: Input): PlannedCard[] {
     const role = isStep(card, input.cards[index - 1], input) ? 'step' : 'other';
     return [{ word: card.word, role, span: wordSpan(card) }];
   });
-}
-
-/** An unknown word right after a brace is taken for a method that BenchLens has not met. */
-function isStep(card: Card, before: Card | undefined, { owners, procedures }: Input): boolean {
-  const { kind, word } = card;
-  if (kind !== 'command' || owners.has(card) || procedures.has(word)) return false;
-  return commandOf(word)?.isStep ?? (before?.kind === 'open' && !isKnownWord(word));
 }
 
 function filesOf({ references }: Input): MolproInput['files'] {

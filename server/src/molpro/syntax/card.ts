@@ -12,7 +12,7 @@ export type Kind =
   | 'include'
   /** `proc name`, which `endproc` closes. */
   | 'proc'
-  /** `name=` or `proc name=`, before a brace. */
+  /** `name=`, `proc name` or `proc name=`, before a brace. */
   | 'bracedProc'
   | 'endproc'
   | 'do'
@@ -32,6 +32,9 @@ export interface Card extends Stretch {
   /** The start of its text that says what it is, in lower case: a command, or a variable. */
   readonly word: string;
 }
+
+/** Whether a `{` is the next thing after a card, and whether it is on the same card. */
+export type Brace = 'none' | 'at-once' | 'later';
 
 const KEYWORDS: readonly (readonly [Kind, RegExp])[] = [
   ['enddo', /^end ?do(?![^\s,])/i],
@@ -69,11 +72,7 @@ export function fieldsOf(card: Card): Stretch[] {
 }
 
 /** One card, except that a one-line `if` gives its condition and then its statement. */
-export function* cardsOf(
-  whole: Stretch,
-  form: Phrase['form'],
-  isBeforeBrace: boolean,
-): Generator<Card> {
+export function* cardsOf(whole: Stretch, form: Phrase['form'], brace: Brace): Generator<Card> {
   if (form !== 'fields') {
     yield fixedCard(whole, form);
     return;
@@ -82,7 +81,7 @@ export function* cardsOf(
   while (IF.test(stretch.text)) {
     const end = conditionEnd(stretch.text);
     const statement = stretch.text.slice(end).replace(/^[\s,]+/, '');
-    const kind = ifKind(stretch.text, statement, isBeforeBrace);
+    const kind = ifKind(stretch.text, statement, brace);
     if (kind !== 'guard' || statement === '') {
       yield cardAs(stretch, kind, 'if');
       return;
@@ -90,7 +89,7 @@ export function* cardsOf(
     yield cardAs(partOf(stretch, 0, end), kind, 'if');
     stretch = partOf(stretch, stretch.text.length - statement.length);
   }
-  if (stretch.text !== '') yield plainCard(stretch, isBeforeBrace);
+  if (stretch.text !== '') yield plainCard(stretch, brace);
 }
 
 function fixedCard(stretch: Stretch, form: Exclude<Phrase['form'], 'fields'>): Card {
@@ -99,13 +98,14 @@ function fixedCard(stretch: Stretch, form: Exclude<Phrase['form'], 'fields'>): C
   return cardAs(stretch, form === 'row' && /^include$/i.test(word) ? 'include' : form, word);
 }
 
-function plainCard(stretch: Stretch, isBeforeBrace: boolean): Card {
+function plainCard(stretch: Stretch, brace: Brace): Card {
   const { text } = stretch;
-  const opensBody = isBeforeBrace && text.endsWith('=');
+  const opensBody = brace !== 'none' && text.endsWith('=');
   for (const [kind, pattern] of KEYWORDS) {
     const word = pattern.exec(text)?.[0];
     if (word === undefined) continue;
-    return cardAs(stretch, kind === 'proc' && opensBody ? 'bracedProc' : kind, word);
+    const isBraced = kind === 'proc' && (opensBody || brace === 'at-once');
+    return cardAs(stretch, isBraced ? 'bracedProc' : kind, word);
   }
   const name = ASSIGNED.exec(text)?.[0].toLowerCase();
   if (name === undefined || name === 'basis' || GEOMETRY_WORDS.has(name)) {
@@ -114,9 +114,9 @@ function plainCard(stretch: Stretch, isBeforeBrace: boolean): Card {
   return cardAs(stretch, opensBody ? 'bracedProc' : 'assignment', name);
 }
 
-function ifKind(text: string, statement: string, isBeforeBrace: boolean): Kind {
+function ifKind(text: string, statement: string, brace: Brace): Kind {
   if (/[\s,)]then,?$/i.test(text.slice(-6))) return 'if';
-  if (statement === '') return isBeforeBrace ? 'guard' : 'doubtfulIf';
+  if (statement === '') return brace === 'none' ? 'doubtfulIf' : 'guard';
   return /^(then\b|\.)/i.test(statement) ? 'doubtfulIf' : 'guard';
 }
 

@@ -1,5 +1,5 @@
 import { tokenMatcher, type IToken } from 'chevrotain';
-import { cardsOf, type Card } from './card';
+import { cardsOf, type Brace, type Card } from './card';
 import { parsePhrases, type Phrase } from './grammar';
 import type { Page, Stretch } from './page';
 import { Close, CloseList, lexer, Open, OpenList, Separator } from './tokens';
@@ -23,7 +23,7 @@ export function* parse(page: Page): Generator<Card> {
   for (const [index, phrase] of phrases.entries()) {
     const stretch = stretchOf(page, phrase);
     yield* commentsBefore(stretch.start);
-    yield* cardsOf(stretch, phrase.form, phrases[index + 1]?.form === 'open');
+    yield* cardsOf(stretch, phrase.form, braceAfter(stretch, phrases[index + 1]));
   }
   yield* commentsBefore(Infinity);
 }
@@ -34,6 +34,12 @@ function stretchOf(page: Page, { tokens }: Phrase): Stretch {
   let text = '';
   for (const { startOffset, image } of tokens) text = text.padEnd(startOffset - start) + image;
   return { page, start, text: text.trimEnd() };
+}
+
+function braceAfter({ page, start, text }: Stretch, next: Phrase | undefined): Brace {
+  if (next?.form !== 'open') return 'none';
+  const between = page.text.slice(start + text.length, next.tokens[0]?.startOffset);
+  return /[\r\n;]/.test(between) ? 'later' : 'at-once';
 }
 
 /** A comment may stand between a `\` and the line break that it cancels. */

@@ -97,6 +97,8 @@ const OTHERS: Table = {
   table: 'Prints variables as the columns of a table.',
   data: 'Copies, renames or lists records.',
   'delete erase': 'Removes records or files.',
+  echo: 'Prints the cards of procedures as they are used.',
+  run: 'Runs a standard calculation that is given on one line.',
   system: 'Runs a shell command.',
   help: "Prints Molpro's own help.",
   do: 'A loop, up to `enddo`: `do i=first,last[,step]`.',

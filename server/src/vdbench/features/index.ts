@@ -1,13 +1,12 @@
 // The front door of the editing features. Each takes an analysed profile and gives plain data.
 export { fixesFor } from './actions';
-export { completionsAt, type Completions } from './completion/completion';
-export type { Completion } from './completion/entry';
+export { completionsAt } from './completion/completion';
 export { formatEdits } from './format';
 export { HIGHLIGHTS, highlightsOf, type Highlight } from './highlights';
 export { hintsIn, type Hint } from './hints';
-export { hoverAt, type Hover } from './hover/hover';
+export { hoverAt } from './hover/hover';
 export { referencesAt, targetsAt, type References } from './navigation';
 export type { Refused } from './rename/change';
 export { rename, renamedAt } from './rename/rename';
 export { spellOutEdits } from './spelling';
-export { foldsOf, linksOf, outlineOf, type Fold, type Link, type OutlineEntry } from './structure';
+export { foldsOf, linksOf, outlineOf } from './structure';

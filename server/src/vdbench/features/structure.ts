@@ -1,3 +1,4 @@
+import type { Fold, Link, OutlineEntry } from '../../common/features';
 import { byPosition, endOf, spanKey, type Span } from '../../common/span';
 import type { Section } from '../keywords/keyword';
 import { itemSpan, label, type Definition } from '../model/definition';
@@ -6,31 +7,14 @@ import { isComment } from '../syntax/lines';
 import { endLineOf, linesOf } from './cursor';
 import { itemsSummary } from './describe';
 
-export interface OutlineEntry {
-  readonly section: Section;
-  readonly label: string;
-  readonly detail: string;
-  readonly span: Span;
-  readonly nameSpan: Span;
-}
-
-export interface Fold {
-  readonly line: number;
-  readonly endLine: number;
-  readonly isComment: boolean;
-}
-
-export interface Link {
-  readonly span: Span;
-  readonly path: string;
-}
+type Entry = OutlineEntry<Section>;
 
 /** A definition, and where it stands in one file. */
-interface Placed extends Pick<OutlineEntry, 'span' | 'nameSpan'> {
+interface Placed extends Pick<Entry, 'span' | 'nameSpan'> {
   readonly definition: Definition;
 }
 
-export function outlineOf(profile: Profile, file: string): OutlineEntry[] {
+export function outlineOf(profile: Profile, file: string): Entry[] {
   return placedIn(profile, file).map(({ definition, span, nameSpan }) => ({
     section: definition.section,
     label: labelOf(definition, nameSpan, profile),

@@ -1,3 +1,4 @@
+import { MOST_FINDINGS } from '../../common/report';
 import type { Span } from '../../common/span';
 import { LIMITS } from '../limits';
 import type { Version } from '../versions';
@@ -77,6 +78,6 @@ function noteMissing(line: Line, uses: VariableUse[], version: Version): void {
     if (!isRequired && (!looksLikeOne || name.startsWith('output'))) continue;
     const span = partOfLine(line, match.index, match.index + match[0].length);
     uses.push({ name, span, value: undefined, isRequired });
-    if (++noted === LIMITS.findings) return;
+    if (++noted === MOST_FINDINGS) return;
   }
 }

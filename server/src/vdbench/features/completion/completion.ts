@@ -1,20 +1,15 @@
 // Works out what kind of word the cursor is in. The files beside this one know what to offer.
-import { byPosition, spanInLine, touches, type Position, type Span } from '../../../common/span';
+import { all, type Choices, type Completions } from '../../../common/completion';
+import { byPosition, spanInLine, touches, type Position } from '../../../common/span';
 import { findKeyword } from '../../keywords/table';
 import { itemSpan, valueSpan, type Item } from '../../model/definition';
 import type { Profile } from '../../model/profile';
 import { isComment } from '../../syntax/lines';
 import { maskLine } from '../../syntax/quotes';
 import { endLineOf, itemsOf, linesOf, spotAt, type Spot } from '../cursor';
-import { all, type Choices } from './entry';
 import { keywordChoices } from './keywords';
 import { codeChoices, pathChoices, variableChoices } from './surroundings';
 import { valueChoices } from './values';
-
-export interface Completions extends Choices {
-  /** What a completion replaces. */
-  readonly span: Span;
-}
 
 interface Cursor extends Position {
   /** The two parts of its line. */

@@ -1,3 +1,4 @@
+import { all, type Choices, type Completion } from '../../../common/completion';
 import { byPosition, type Position } from '../../../common/span';
 import { keyOf, SECTIONS, type Keyword, type Kind, type Section } from '../../keywords/keyword';
 import { SECTION_DOCS, usableKeywords } from '../../keywords/table';
@@ -5,7 +6,6 @@ import { itemSpan, valueOf, type Definition, type Item } from '../../model/defin
 import type { Profile } from '../../model/profile';
 import { itemsOf, type Spot } from '../cursor';
 import { keywordDoc } from '../describe';
-import { all, type Choices, type Completion } from './entry';
 
 export interface KeywordPlace {
   /** Its item is the one whose keyword is being written. */

@@ -1,10 +1,10 @@
 // Completions for the name of a definition that is being written.
+import { all, type Choices, type Completion } from '../../../common/completion';
 import type { Kind } from '../../keywords/keyword';
 import type { Definition } from '../../model/definition';
 import type { Profile } from '../../model/profile';
 import { lookUp, mentionsOf } from '../mentions';
 import { successorOf } from '../names';
-import { all, type Choices, type Completion } from './entry';
 
 const MOST_MISSING = 10;
 

@@ -1,9 +1,15 @@
 // Completions for what lies outside the profile: variables, files and the codes of findings.
+import {
+  all,
+  MOST_ENTRIES,
+  narrowed,
+  type Choices,
+  type Completion,
+} from '../../../common/completion';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { touches, type Position } from '../../../common/span';
 import { FINDINGS } from '../../findings';
 import type { Profile } from '../../model/profile';
-import { all, MOST_ENTRIES, narrowed, type Choices, type Completion } from './entry';
 
 export function variableChoices(profile: Profile, sign: string, position: Position): Choices {
   const details = new Map(Object.entries(profile.surroundings.variables));

@@ -1,3 +1,10 @@
+import {
+  all,
+  MOST_ENTRIES,
+  narrowed,
+  type Choices,
+  type Completion,
+} from '../../../common/completion';
 import { counted } from '../../../common/words';
 import { wordsIn, type Definition, type Item } from '../../model/definition';
 import type { Profile } from '../../model/profile';
@@ -5,7 +12,6 @@ import { itemsSummary } from '../describe';
 import { lookupOf, type Lookup } from '../mentions';
 import { quotedName, stemOf } from '../names';
 import { newNameChoices } from './newNames';
-import { all, MOST_ENTRIES, narrowed, type Choices, type Completion } from './entry';
 
 export interface ValuePlace {
   readonly definition: Definition;

@@ -1,4 +1,5 @@
 // Finds what the cursor is on. The files beside this one know what to say about it.
+import type { Hover } from '../../../common/features';
 import { touches, type Position, type Span } from '../../../common/span';
 import { itemSpan } from '../../model/definition';
 import type { Profile } from '../../model/profile';
@@ -6,12 +7,6 @@ import { spotAt } from '../cursor';
 import { definitionParts } from './definition';
 import { itemParts } from './item';
 import { includeParts, substitutionAt } from './surroundings';
-
-export interface Hover {
-  readonly span: Span;
-  /** Users' text in it is inert. */
-  readonly markdown: string;
-}
 
 export function hoverAt(profile: Profile, position: Position): Hover | undefined {
   const substitution = substitutionAt(profile, position);

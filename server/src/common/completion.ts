@@ -1,3 +1,5 @@
+import type { Span } from './span';
+
 export interface Completion {
   readonly label: string;
   readonly kind: 'keyword' | 'definition' | 'value' | 'name' | 'variable' | 'file' | 'folder';
@@ -15,6 +17,11 @@ export interface Choices {
   readonly entries: readonly Completion[];
   /** There are more, so the editor has to ask again as the word changes. */
   readonly isPartial: boolean;
+}
+
+export interface Completions extends Choices {
+  /** What a completion replaces. */
+  readonly span: Span;
 }
 
 export const MOST_ENTRIES = 100;
