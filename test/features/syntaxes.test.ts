@@ -1,26 +1,12 @@
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import oniguruma from 'vscode-oniguruma';
 import textmate from 'vscode-textmate';
 import { formatEdits } from '../../server/src/vdbench/features';
 import { SECTIONS, spellingsOf } from '../../server/src/vdbench/keywords/keyword';
 import { KEYWORDS, shortestSpelling } from '../../server/src/vdbench/keywords/table';
-import { ROOT } from '../support/needs';
+import { loadGrammar, syntaxFile } from '../support/textmate';
 import { codesOf, meaningOf, open } from './fixture';
 
-function read(name) {
-  return JSON.parse(readFileSync(join(ROOT, 'syntaxes', name), 'utf8'));
-}
-
-const wasm = createRequire(import.meta.url).resolve('vscode-oniguruma/release/onig.wasm');
-await oniguruma.loadWASM(readFileSync(wasm));
-const registry = new textmate.Registry({
-  onigLib: Promise.resolve(oniguruma),
-  loadGrammar: async () => read('vdbench.tmLanguage.json'),
-});
-const grammar = await registry.loadGrammar('source.vdbench');
+const grammar = await loadGrammar('vdbench');
 
 /** A short name for each scope that has a colour. Signs and plain text are left out. */
 const ROLES = {
@@ -88,7 +74,7 @@ describe('the grammar', () => {
 });
 
 describe('the snippets', () => {
-  const snippets = Object.values(read('vdbench.snippets.json'));
+  const snippets = Object.values(syntaxFile('vdbench.snippets.json'));
   const textOf = ({ body }) => `${body.join('\n').replace(/\$\{\d+:([^}]*)\}/g, '$1')}\n`;
   const parts = (...prefixes) =>
     prefixes.map((prefix) => textOf(snippets.find((entry) => entry.prefix === prefix))).join('');

@@ -7,7 +7,7 @@ const SAMPLE_LENGTH = 65_536;
 const FOREIGN = [
   /^#!|\0/,
   /^[ \t]*(%(chk|mem|nproc\w*|rwf|pal|maxcore)\b|#[pnt]?[ \t]+\S*\/|\*[ \t]*(xyz|int|gzmt)\w*[ \t]+-?\d)/im,
-  /^[ \t]*([$&](end|contrl|data|rem|molecule|control|system|global)\b|\*(heading|node|element)\b)/im,
+  /^[ \t]*([$&](end|contrl|data|rem|molecule|control|system|global)\b(?![ \t]*[=(])|\*(heading|node|element)\b)/im,
   /^[ \t]*(Variables initialized|Primary working directories|Working directory|Checking input)/m,
   /PROGRAM SYSTEM MOLPRO|^[ \t]*(PROGRAMS|CPU TIMES|REAL TIME) +\*|<\?xml|^```/m,
   /^[ \t]*(f?sd|f?wd|rd)=[^\s,]+,(lun|anchor|f?sd|f?wd)=/im,
@@ -15,20 +15,21 @@ const FOREIGN = [
 ];
 
 const METHODS =
-  '(df-|ldf-|pno-)*([ru]?hf|[ru]?ks|[lru]?mp[234]|[lru]?ccsd|qcisd|multi|mcscf|casscf|mrci|ci|rs2c?|optg|freq(uencies)?|forces?)(\\(t\\))?(-f12\\w?)?';
+  '(df-|ldf-|pno-)*([ru]?hf|[ru]?ks|[lru]?mp[234]|[lru]?ccsd|[ru]?q?cisd|fci|dcsd|bccd|nevpt2|caspt2|acpf|multi|mcscf|casscf|mrci|ci|rs2c?|optg|freq(uencies)?|forces?)(\\(t\\))?(-f12\\w?)?';
 
 /** Kinds of card, each with how surely it marks an input as Molpro's. */
 const SIGNS: readonly (readonly [RegExp, number])[] = [
   [/^\*{3} *,/, 2],
   [/^\*{3}(?!\*)[^*]*$/, 1],
   [/^memory *, *(\w+ *= *)?[\d$]/, 2],
-  [/^geom(etry)? *= *\{/, 2],
-  [/^geometry *= *[\w$./-]*$/, 1],
+  [/^geom(etry)? *=? *\{/, 2],
+  [/^geom(etry)? *= *[\w$./-]*$/, 1],
+  [/^(nosym|noorient|angstrom|endg|geomtyp *= *\w+|set *, *\w+ *=.*|memory +\d+ *,? *[kmg])$/, 1],
   [/^basis( *[=,] *[\w${]|$)/, 1],
   [/^(gprint|gthresh|gexpec|gdirect|wf|occ|closed|symmetry|orient|put|punch) *,/, 1],
   [/^file *, *\d *,/, 2],
   [/^\{? *io_?test *(,|\}|$)/, 3],
-  [new RegExp(`^\\{? *${METHODS} *(,|\\}|$)`), 1],
+  [new RegExp(`^(\\{ *${METHODS} |\\{? *${METHODS} *(,|\\}|$))`), 1],
 ];
 
 const SURE = 3;
@@ -43,7 +44,9 @@ export function looksLikeMolpro(text: string): boolean {
   // Molpro reads nothing after `---`, and people keep notes and results there.
   const read = sample.split(/^[ \t]*---;?[ \t]*$/m, 1)[0] ?? '';
   const code = read.replace(/(?<!^#)!.*/g, '');
-  if (FOREIGN.some((pattern) => pattern.test(code))) return false;
+  // The title of an XYZ geometry is free text, and often a line of another program.
+  const judged = code.replace(/(\{[\s;]*\d+[ \t;]*\r?\n).*/g, '$1');
+  if (FOREIGN.some((pattern) => pattern.test(judged))) return false;
   const cards = code.split(/[\r\n;]+/).map((card) => card.trim().toLowerCase().slice(0, 200));
   const found = SIGNS.filter(([pattern]) => cards.some((card) => pattern.test(card)));
   const settings = /^[ \t]*!io_test\b/m.test(read) ? 2 : 0;

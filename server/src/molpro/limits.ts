@@ -9,6 +9,8 @@ export const MOLPRO_LIMITS = {
 export const LIMITS = {
   characters: 4 * 1024 * 1024,
   lineLength: 65_536,
+  /** With its continuations, or its data in brackets. */
+  cardLength: 262_144,
   /** Line breaks and the signs that end a piece of a card, such as `;`, `!` and braces. */
   marks: 250_000,
   cards: 100_000,

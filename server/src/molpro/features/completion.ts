@@ -1,6 +1,7 @@
 import { MOST_ENTRIES, narrowed, type Completion, type Completions } from '../../common/completion';
 import { startOf, type Position } from '../../common/span';
 import type { Input } from '../model/input';
+import { isIoTest } from '../model/jobs';
 import type { Definitions } from '../model/names';
 import type { Card } from '../syntax/card';
 import { lineOf, spanBetween } from '../syntax/page';
@@ -50,7 +51,7 @@ function offerAt(cursor: Cursor, line: number, input: Input): Offer {
   const isInCard = card && end >= lineStart && /^[ \t]*$/.test(page.text.slice(end, offset));
   if (card?.kind === 'end') return NOTHING;
   if (!isInCard || card.kind === 'open' || card.kind === 'close' || card.kind === 'label') {
-    return isInData(cursor, input) ? NOTHING : wordOffer('', isInCommand(cursor, input), input);
+    return isInData(cursor, input) ? NOTHING : wordOffer('', commandAround(cursor, input), input);
   }
   const before = page.text.slice(Math.max(card.start, lineStart), offset);
   if (card.kind === 'comment') return settingOffer(card, before, input);
@@ -59,7 +60,7 @@ function offerAt(cursor: Cursor, line: number, input: Input): Offer {
   }
   const isFirstField = card.start >= lineStart && /^[\w-]*$/.test(before);
   return isFirstField
-    ? wordOffer(before, input.owners.has(card), input)
+    ? wordOffer(before, input.owners.get(card), input)
     : fieldOffer(card, before, input);
 }
 
@@ -76,14 +77,16 @@ function isInData(cursor: Cursor, input: Input): boolean {
   return /^(geom(etry)?|basis)\s*=?$/i.test(opener?.text ?? '');
 }
 
-function isInCommand(cursor: Cursor, input: Input): boolean {
+/** The command in whose braces a new card would stand. */
+function commandAround(cursor: Cursor, input: Input): Card | undefined {
   const [earlier, last] = [undefined, undefined, ...cardsBefore(cursor, input)].slice(-2);
-  if (last?.kind !== 'command' && last?.kind !== 'text') return false;
-  return input.owners.has(last) || earlier?.kind === 'open';
+  if (last?.kind !== 'command' && last?.kind !== 'text') return undefined;
+  return input.owners.get(last) ?? (earlier?.kind === 'open' ? last : undefined);
 }
 
-function wordOffer(whole: string, isDirective: boolean, { procedures }: Input): Offer {
-  if (isDirective) return { typed: whole, entries: DIRECTIVE_ENTRIES };
+function wordOffer(whole: string, owner: Card | undefined, { procedures }: Input): Offer {
+  // No directive of `iotest` is published.
+  if (owner) return isIoTest(owner) ? NOTHING : { typed: whole, entries: DIRECTIVE_ENTRIES };
   const prefix = /^(?:(?:df|ldf|pno)-)+/i.exec(whole)?.[0] ?? '';
   const typed = whole.slice(prefix.length);
   if (prefix !== '') {

@@ -6,7 +6,7 @@ import { spanInLine, type Span } from '../../common/span';
 import { grouped, shortened } from '../../common/words';
 import type { Report } from '../findings';
 import { LIMITS, MOLPRO_LIMITS } from '../limits';
-import { fieldsOf, GEOMETRY_WORDS, wordSpan, type Card } from '../syntax/card';
+import { asRow, fieldsOf, GEOMETRY_WORDS, wordSpan, type Card } from '../syntax/card';
 import { lineOf, pageOf, spanOf, type Page, type Stretch } from '../syntax/page';
 import { parse } from '../syntax/parse';
 
@@ -54,13 +54,16 @@ export function readInput(root: SourceFile, files: Files, report: Report): Readi
     throw new LimitExceeded(via, message);
   }
 
-  function read(source: SourceFile, chain: readonly string[], via?: Span): void {
+  function read(source: SourceFile, chain: readonly string[], from?: Reference): void {
+    const via = from?.via;
     spend('characters', source.text.length, via);
     for (MARK.lastIndex = 0; MARK.test(source.text);) spend('marks', 1, via);
     const page = pages.get(source.path) ?? checkedPage(source, report, via);
     pages.set(source.path, page);
-    for (const card of parse(page)) {
+    for (const parsed of parse(page)) {
+      const card = from?.card.includesRows ? asRow(parsed) : parsed;
       spend('cards', 1, via);
+      checkLength(card, via);
       cards.push(card);
       const field = fileField(card);
       if (!field) continue;
@@ -69,7 +72,7 @@ export function readInput(root: SourceFile, files: Files, report: Report): Readi
       const reference = { ...found, via: via ?? found.span };
       references.push(reference);
       const { file } = reference;
-      if (file && card.kind === 'include') read(file, [...chain, file.path], reference.via);
+      if (file && card.kind === 'include') read(file, [...chain, file.path], reference);
       else if (file) spend('characters', file.text.length, reference.via);
     }
   }
@@ -94,6 +97,12 @@ function checkedPage(source: SourceFile, report: Report, via: Span | undefined):
     report.add('encoding', spanInLine(source.path, 1, 1, 2), message);
   }
   return page;
+}
+
+function checkLength(card: Card, via: Span | undefined): void {
+  if (card.text.length <= LIMITS.cardLength || card.kind === 'end') return;
+  const message = `A card holds at most ${grouped(LIMITS.cardLength)} characters.`;
+  throw new LimitExceeded(via ?? wordSpan(card), message);
 }
 
 function fileField(card: Card): Stretch | undefined {

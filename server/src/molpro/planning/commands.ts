@@ -13,11 +13,12 @@ const ACTIVE = /[$;{}\\]|[^\t\P{Cc}]/u;
 
 export function commandsOf(cards: readonly Card[]): Command[] {
   const commands: Command[] = [];
+  const shownRows = new Set<Card>();
   for (const [index, card] of cards.entries()) {
-    // Rows are shown with the card that opens their block.
-    if (card.kind === 'row' && commands.length > 0) continue;
-    if (isHarmless(card)) continue;
-    const command = oneLine(shownPart(card).text) + rowsAfter(cards, index);
+    if (shownRows.has(card) || isHarmless(card)) continue;
+    const block = blockAfter(cards, index);
+    for (const row of block.rows) shownRows.add(row);
+    const command = oneLine(shownPart(card).text) + blockText(block);
     commands.push({ kind: 'card', keyword: card.word, command, span: wordSpan(card) });
   }
   return commands;
@@ -34,14 +35,18 @@ export function isHarmless(card: Card): boolean {
   if (kind === 'comment') return true;
   if (kind === 'title') return !ACTIVE.test(shownPart(card).text.replace(/;$/, ''));
   const isKnown = isIoTest(card) || (kind === 'command' && word === 'memory');
-  return isKnown && PLAIN_FIELDS.test(restOf(card).text);
+  const isOneLine = lineAt(card.page, card.start + card.text.length) === line;
+  return isKnown && isOneLine && PLAIN_FIELDS.test(restOf(card).text);
 }
 
 /** Only `---` on a line of its own is documented to end the input, and `***` begins a job. */
 function isPlainEnd({ page, start, text }: Card): boolean {
   if (/^-+;?$/.test(text)) return true;
-  const line = lineOf(page, lineAt(page, start)).text.trim();
-  return /^---;?\s*(!|$)/.test(line) && !text.includes('***');
+  const line = lineOf(page, lineAt(page, start));
+  // Molpro may join the line above to this one, or may not take a lone CR for a line break.
+  const above = page.text.slice(0, line.start);
+  const isOwnLine = above.endsWith('\n') && !above.trimEnd().endsWith('\\');
+  return isOwnLine && /^ {0,80}---;?\s*(!|$)/.test(line.text) && !text.includes('***');
 }
 
 /** A quote in a title could keep a `!` from beginning a comment. */
@@ -51,18 +56,28 @@ function shownPart(card: Card): Stretch {
   return partOf(line, card.start - line.start);
 }
 
-/** The block of data that a card opens, on one line. */
-function rowsAfter(cards: readonly Card[], owner: number): string {
-  const rows: string[] = [];
+interface Block {
+  readonly rows: readonly Card[];
+  readonly isBraced: boolean;
+}
+
+/** The data that a card opens, which is shown as a part of it. */
+function blockAfter(cards: readonly Card[], owner: number): Block {
+  const rows: Card[] = [];
   let isBraced = false;
-  if (cards[owner]?.kind === 'comment') return '';
+  if (cards[owner]?.kind === 'comment') return { rows, isBraced };
   for (let index = owner + 1, card = cards[index]; card; card = cards[++index]) {
-    if (card.kind === 'row') rows.push(oneLine(card.text));
+    if (card.kind === 'row') rows.push(card);
     else if (card.kind === 'open' && rows.length === 0 && !isBraced) isBraced = true;
     else if (card.kind !== 'comment') break;
   }
+  return { rows, isBraced };
+}
+
+function blockText({ rows, isBraced }: Block): string {
   if (rows.length === 0) return '';
-  return isBraced ? `{${rows.join('; ')}}` : `; ${rows.join('; ')}`;
+  const data = rows.map(({ text }) => oneLine(text)).join('; ');
+  return isBraced ? `{${data}}` : `; ${data}`;
 }
 
 /** Control characters could hide a part of the text from the person who is asked. */

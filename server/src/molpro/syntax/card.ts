@@ -31,6 +31,8 @@ export interface Card extends Stretch {
   readonly kind: Kind;
   /** The start of its text that says what it is, in lower case: a command, or a variable. */
   readonly word: string;
+  /** For an `include` among the rows of a geometry or a basis. */
+  readonly includesRows?: true;
 }
 
 /** Whether a `{` is the next thing after a card, and whether it is on the same card. */
@@ -92,10 +94,18 @@ export function* cardsOf(whole: Stretch, form: Phrase['form'], brace: Brace): Ge
   if (stretch.text !== '') yield plainCard(stretch, brace);
 }
 
+/** A card of a file that is included among rows of data. */
+export function asRow(card: Card): Card {
+  if (card.kind === 'include') return { ...card, includesRows: true };
+  const staysItself = card.kind === 'comment' || card.kind === 'open' || card.kind === 'close';
+  return staysItself ? card : { ...card, kind: 'row' };
+}
+
 function fixedCard(stretch: Stretch, form: Exclude<Phrase['form'], 'fields'>): Card {
   if (form === 'title' || form === 'end') return cardAs(stretch, form, stretch.text.slice(0, 3));
   const word = FIRST_FIELD.exec(stretch.text)?.[0] ?? '';
-  return cardAs(stretch, form === 'row' && /^include$/i.test(word) ? 'include' : form, word);
+  if (form !== 'row' || !/^include$/i.test(word)) return cardAs(stretch, form, word);
+  return { ...cardAs(stretch, 'include', word), includesRows: true };
 }
 
 function plainCard(stretch: Stretch, brace: Brace): Card {
@@ -132,5 +142,7 @@ function conditionEnd(text: string): number {
 }
 
 function cardAs({ page, start, text }: Stretch, kind: Kind, word: string): Card {
-  return { page, start, text, kind, word: word.toLowerCase() };
+  // The word's length gives its range, and one letter beyond ASCII grows in lower case.
+  const lower = word.toLowerCase();
+  return { page, start, text, kind, word: lower.length === word.length ? lower : word };
 }
