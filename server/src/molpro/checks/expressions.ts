@@ -14,24 +14,32 @@ const PLAIN_NUMBER = /^\s*=\s*-?[\d.]+(?:[de][+-]?\d+)?(?:\s+[a-z]+)?$/i;
 /** A string without quotes, a path, or the name of a Pople basis such as `6-31++g**`. */
 const NO_ARITHMETIC = /(?:^|[\s,])\$\w+(?:\([^()]*\))?\s*=|=\s*[.~]*\/[a-z]|\d-\d+\+*g/i;
 
-export function checkExpressions({ cards, owners }: Input, report: Report): void {
-  let length = 0;
-  for (const card of cards) {
-    // An option of a command may take anything.
-    const expression =
-      card.kind === 'assignment' && owners.has(card) ? undefined : expressionOf(card);
-    if (!expression || report.isFull('error')) continue;
-    length += expression.text.length;
-    if (length > LIMITS.expressionLength) {
-      const message = `All expressions hold at most ${grouped(LIMITS.expressionLength)} characters.`;
-      throw new LimitExceeded(wordSpan(card), message);
-    }
+export function checkExpressions(input: Input, report: Report): void {
+  for (const [card, expression] of expressionsIn(input)) {
+    if (report.isFull('error')) return;
     const fault = faultIn(expression.text, LIMITS.depth);
     if (fault) reportFault(expression, fault, report);
     else if (card.kind === 'do' && /^[\s,]+\$?\w+\s*=\s*[\w.]*$/.test(expression.text)) {
       report.add('bad-loop', spanOf(card), 'A loop needs a first and a last value: do i=1,10.');
     }
   }
+}
+
+function expressionsIn({ cards, owners }: Input): Map<Card, Stretch> {
+  const expressions = new Map<Card, Stretch>();
+  let length = 0;
+  for (const card of cards) {
+    // An option of a command may take anything.
+    const isOption = card.kind === 'assignment' && owners.has(card);
+    const expression = isOption ? undefined : expressionOf(card);
+    if (!expression) continue;
+    expressions.set(card, expression);
+    length += expression.text.length;
+    if (length <= LIMITS.expressionLength) continue;
+    const message = `All expressions hold at most ${grouped(LIMITS.expressionLength)} characters.`;
+    throw new LimitExceeded(wordSpan(card), message);
+  }
+  return expressions;
 }
 
 function expressionOf(card: Card): Stretch | undefined {

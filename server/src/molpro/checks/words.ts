@@ -1,7 +1,8 @@
 // Words that BenchLens does not know. Molpro has many such, so only a plain slip is a warning.
 import { distance } from 'fastest-levenshtein';
+import { lazy } from '../../common/lazy';
 import { isSwap, nearest } from '../../common/nearest';
-import { replacement } from '../../common/report';
+import { MOST_FINDINGS, replacement } from '../../common/report';
 import { shortened } from '../../common/words';
 import type { Report } from '../findings';
 import type { Input } from '../model/input';
@@ -33,14 +34,21 @@ const MISSPELT_MARKER = new RegExp(`^!io-?test(?=[\\s,]+(?:${SETTING_KEYS.join('
 export function checkWords(input: Input, report: Report): void {
   // A file that is not here may define any procedure.
   const seesAll = input.references.every(({ card, file }) => file ?? card.kind !== 'include');
+  const used = lazy(() => commandWords(input));
+  let unknown = 0;
   for (const card of input.cards) {
     if (card.kind === 'comment') checkMarker(card, report);
-    if (card.kind === 'bracedProc') checkBlockName(card, input, report);
+    if (card.kind === 'bracedProc') checkBlockName(card, used, report);
     if (card.kind !== 'command' || input.owners.has(card) || !isUnknown(card.word, input)) continue;
-    const meant = report.isFull('warning') ? undefined : slipOf(card.word, report.isEarly);
+    if (++unknown > MOST_FINDINGS) continue;
+    const meant = slipOf(card.word, DISTINCT) ?? swapOf(card.word);
     if (meant !== undefined) reportSlip(card, meant, report);
-    else if (seesAll && !report.isFull('hint')) reportUnknown(card, input, report);
+    else if (seesAll) reportUnknown(card, input, report);
   }
+}
+
+function commandWords({ cards }: Input): Set<string> {
+  return new Set(cards.filter(({ kind }) => kind === 'command').map(({ word }) => word));
 }
 
 function isUnknown(word: string, { procedures, variables }: Input): boolean {
@@ -48,22 +56,26 @@ function isUnknown(word: string, { procedures, variables }: Input): boolean {
   return !variables().has(word.replace(/\(.*/, ''));
 }
 
-function slipOf(word: string, isThorough: boolean): string | undefined {
-  // A word that only stops early or goes on may be a spelling that Molpro accepts.
-  const isSlip = (known: string): boolean =>
-    Math.abs(known.length - word.length) <= 1 &&
-    (known === 'iotest' || !(known.startsWith(word) || word.startsWith(known))) &&
-    (distance(word, known) === 1 || isSwap(word, known));
-  const isSwapped = (known: string): boolean => known.length >= 4 && isSwap(word, known);
-  return DISTINCT.find(isSlip) ?? (isThorough ? COMMAND_NAMES.find(isSwapped) : undefined);
+/** A word that only stops early or goes on may be a spelling that Molpro accepts. */
+function slipOf(word: string, candidates: readonly string[]): string | undefined {
+  return candidates.find(
+    (known) =>
+      Math.abs(known.length - word.length) <= 1 &&
+      (known === 'iotest' || !(known.startsWith(word) || word.startsWith(known))) &&
+      (distance(word, known) === 1 || isSwap(word, known)),
+  );
+}
+
+/** Methods differ by single letters, so for them only two letters in the wrong order count. */
+function swapOf(word: string): string | undefined {
+  if (word.length < 4) return undefined;
+  return COMMAND_NAMES.find((known) => known.length === word.length && isSwap(word, known));
 }
 
 /** `geomtry={…}` is, to Molpro, a procedure that nobody calls. */
-function checkBlockName(card: Card, { cards }: Input, report: Report): void {
-  const meant = report.isEarly ? slipOf(card.word, false) : undefined;
-  if (meant !== 'geometry' && meant !== 'basis') return;
-  const isCalled = cards.some(({ kind, word }) => kind === 'command' && word === card.word);
-  if (!isCalled) reportSlip(card, meant, report);
+function checkBlockName(card: Card, used: () => Set<string>, report: Report): void {
+  const meant = slipOf(card.word, ['geometry', 'basis']);
+  if (meant !== undefined && !used().has(card.word)) reportSlip(card, meant, report);
 }
 
 function checkMarker(comment: Card, report: Report): void {

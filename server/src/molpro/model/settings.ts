@@ -1,6 +1,6 @@
 // Reads and checks the `!io_test` comments of one job.
 import { nearest } from '../../common/nearest';
-import { replacement } from '../../common/report';
+import { MOST_FINDINGS, replacement } from '../../common/report';
 import { listed, shortened, suffixedSize } from '../../common/words';
 import type { Report } from '../findings';
 import type { Card } from '../syntax/card';
@@ -36,8 +36,9 @@ export function readSettings(comments: readonly Card[], report: Report): GivenSe
   const items = new Map<SettingKey, Item>();
   const faults: Fault[] = [];
   for (const item of comments.flatMap(itemsOf)) {
+    if (faults.length === MOST_FINDINGS) break;
     const key = item.key.text.toLowerCase();
-    if (!isSettingKey(key)) faults.push(unknownKey(item, faults.length < 50));
+    if (!isSettingKey(key)) faults.push(unknownKey(item, report.isEarly && faults.length < 50));
     else if (items.has(key)) faults.push({ item, message: `${key} is already set for this test.` });
     else {
       items.set(key, item);
