@@ -17,6 +17,7 @@ const ENTRIES = {
   run: 'client/src/cli/run.ts',
   export: 'client/src/cli/export.ts',
   results: 'client/src/cli/results.ts',
+  import: 'client/src/cli/import.ts',
   doctor: 'client/src/cli/doctor.ts',
   scratch: 'client/src/cli/scratch.ts',
 };

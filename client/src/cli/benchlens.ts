@@ -99,6 +99,13 @@ printsFormats(program.command('results'))
     finish(options, async () => (await import('./results')).results(file, options)),
   );
 
+printsFormats(program.command('import'))
+  .description("store what another tool has measured: Molpro's output, or an excerpt of it")
+  .argument('<path...>', 'files, or folders of them')
+  .action((paths: string[], options: ResultsOptions) =>
+    finish(options, async () => (await import('./import')).importResults(paths, options)),
+  );
+
 program
   .command('lsp')
   .description('start the language server, for any editor')

@@ -69,7 +69,7 @@ export async function resume(
       EXIT.failure,
       `The run ${id} is ${record.status}, so there is nothing to resume.`,
     );
-  const { request, target, engine, label, variables } = record;
+  const { request, target, engine, label, variables, language } = record;
   const same = {
     rd: request.rds,
     smoke: request.smoke,
@@ -79,7 +79,7 @@ export async function resume(
     label,
     var: variables,
   };
-  return run(store.pathOf(record), { ...options, ...same, language: 'vdbench' }, { record, store });
+  return run(store.pathOf(record), { ...options, ...same, language }, { record, store });
 }
 
 export async function attach(id: string | undefined, options: ResultsOptions): Promise<number> {
@@ -102,7 +102,7 @@ export async function cancel(
   const record = isHeard
     ? await follow(active, new AbortController().signal, () => undefined)
     : await abandon(active);
-  if (record) conclude(record, options);
+  if (record) conclude(record, active, options);
   return EXIT.success;
 }
 

@@ -1,6 +1,6 @@
 import { reasonOf } from '../../../server/src/common/errors';
 import { progressText, recordText } from '../report/recordText';
-import type { Stored } from '../results/store';
+import { Store, type Stored } from '../results/store';
 import type { ActiveRun } from '../run/active';
 import { follow, type Update } from '../run/follow';
 import { targetAt } from '../run/targets';
@@ -39,7 +39,8 @@ export async function watch(
     const record = await follow(active, leaving.signal, show);
     if (!record)
       throw new Failure(EXIT.failure, `The record of ${active.run.id} has been deleted.`);
-    return conclude(record, options, interrupted.aborted);
+    const status = conclude(record, active, options);
+    return interrupted.aborted && status !== EXIT.success ? EXIT.interrupted : status;
   } catch (error) {
     if (!leaving.signal.aborted) throw error;
     throw new Failure(
@@ -58,12 +59,15 @@ export function interruption(): AbortSignal {
 
 export function conclude(
   record: Stored,
+  { storeRoot }: ActiveRun,
   { format }: ResultsOptions,
-  wasInterrupted = false,
 ): number {
   for (const problem of record.problems) say(diagnosticText({ severity: 'error', ...problem }));
   if (format === 'json') printJson(record);
-  else print(recordText(record));
+  else
+    print(
+      recordText(record, record.language === 'molpro' ? new Store(storeRoot).list().records : []),
+    );
   if (record.status === 'completed') return EXIT.success;
-  return record.status === 'cancelled' || wasInterrupted ? EXIT.interrupted : EXIT.failure;
+  return record.status === 'cancelled' ? EXIT.interrupted : EXIT.failure;
 }

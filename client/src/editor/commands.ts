@@ -1,9 +1,12 @@
 import { basename } from 'node:path';
 import { commands, Uri, window, workspace, type ExtensionContext } from 'vscode';
 import { planText } from '../report/planText';
+import { exportFioJob } from '../run/engines/fio/export';
+import { problemsOf } from '../run/problems';
+import { importResults } from './importing';
 import { tell } from './messages';
 import type { Parts } from './parts';
-import { fileOf } from './places';
+import { canRunAlone, fileOf } from './places';
 import type { Profile } from './profiles';
 import { forgetConsent } from './running/consent';
 import { resumeProfile, runProfile } from './running/launch';
@@ -28,6 +31,8 @@ export function commandsOf(parts: Parts, context: ExtensionContext): Record<stri
     'benchlens.cancel': (id) => parts.runs.cancel(typeof id === 'string' ? id : undefined),
     'benchlens.showPlan': onProfile((profile) => showPlan(parts, profile)),
     'benchlens.setVariables': onProfile((profile) => askForVariables(parts.profiles, profile)),
+    'benchlens.exportFio': onProfile((profile) => exportForFio(parts, profile)),
+    'benchlens.import': () => importResults(parts),
     'benchlens.attachTarget': () => attachTarget(parts),
     'benchlens.switchTarget': () => switchTarget(parts),
     'benchlens.chooseEngine': () => chooseEngine(parts),
@@ -47,7 +52,7 @@ async function profileAt({ profiles }: Parts, uri: unknown): Promise<Profile> {
   const document =
     uri instanceof Uri ? await workspace.openTextDocument(uri) : window.activeTextEditor?.document;
   const profile = document && profiles.ownerOf(document);
-  if (!profile) throw new Error('Open a Vdbench profile first.');
+  if (!profile) throw new Error('Open a Vdbench profile or a Molpro input first.');
   return profile;
 }
 
@@ -56,7 +61,8 @@ async function runRd(parts: Parts, profile: Profile, name: unknown): Promise<unk
   const editor = window.activeTextEditor;
   const plan = await planOrAsk(parts.profiles, profile);
   if (!plan || !editor) return undefined;
-  const rds = plan.places.filter(({ section }) => section === 'rd');
+  const rds = plan.places.filter(canRunAlone);
+  if (rds.length === 0) return runProfile(parts, profile, {});
   const line = editor.selection.active.line + 1;
   const atCursor = rds.find(
     ({ span, lastLine }) =>
@@ -65,6 +71,18 @@ async function runRd(parts: Parts, profile: Profile, name: unknown): Promise<unk
   const names = rds.map((place) => place.name);
   const rd = atCursor?.name ?? (await window.showQuickPick(names, { title: 'Run which rd?' }));
   return rd === undefined ? undefined : runProfile(parts, profile, { rds: [rd] });
+}
+
+async function exportForFio({ profiles, problems }: Parts, profile: Profile): Promise<void> {
+  try {
+    const plan = await planOrAsk(profiles, profile);
+    if (!plan) return;
+    const content = exportFioJob(plan, {});
+    await window.showTextDocument(await workspace.openTextDocument({ language: 'ini', content }));
+  } catch (error) {
+    if (problemsOf(error).length === 0) throw error;
+    problems.show('Nothing was exported.', problemsOf(error));
+  }
 }
 
 async function showPlan({ profiles, pages }: Parts, profile: Profile): Promise<void> {

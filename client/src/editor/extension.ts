@@ -3,7 +3,7 @@ import { commands, workspace, type ExtensionContext, type TextDocument } from 'v
 import { contributes } from '../../../package.json';
 import { activeRuns } from '../run/active';
 import type { Editor } from './editor';
-import { LANGUAGE, recogniseProfiles } from './recognition';
+import { LANGUAGES, recogniseProfiles } from './recognition';
 
 let loading: Promise<Editor> | undefined;
 
@@ -11,7 +11,7 @@ export function activate(context: ExtensionContext): void {
   const load = (): Promise<Editor> =>
     (loading ??= import('./editor').then(({ startEditor }) => startEditor(context)));
   const loadFor = ({ languageId }: TextDocument): void => {
-    if (languageId === LANGUAGE) void load();
+    if (LANGUAGES.includes(languageId)) void load();
   };
 
   context.subscriptions.push(

@@ -3,7 +3,7 @@ import type { Diagnostic, MarkdownString, Position, TextDocument } from 'vscode'
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import { PLAN_REQUEST, PLANS_CHANGED } from '../../../server/src/plan';
 import type { Planning, PlanRequest } from '../../../server/src/plan';
-import { LANGUAGE } from './recognition';
+import { LANGUAGES } from './recognition';
 
 /** The language server's process. It starts with the first profile. */
 export class LanguageServer {
@@ -21,7 +21,7 @@ export class LanguageServer {
       'BenchLens',
       { module, transport: TransportKind.stdio },
       {
-        documentSelector: [{ language: LANGUAGE }],
+        documentSelector: LANGUAGES.map((language) => ({ language })),
         initializationOptions: () => ({
           ...workspace.getConfiguration('benchlens'),
           isOwnClient: true,

@@ -2,6 +2,7 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { Range, Uri, workspace } from 'vscode';
 import type { Span } from '../../../server/src/common/span';
+import type { Place } from '../../../server/src/plan';
 
 /** As the plan names a file. One that is on no disk goes by its URI. */
 export function fileOf(uri: Uri): string {
@@ -14,6 +15,10 @@ export function uriOf(file: string): Uri {
 
 export function rangeOf({ line, column, endLine, endColumn }: Span): Range {
   return new Range(line - 1, column - 1, endLine - 1, endColumn - 1);
+}
+
+export function canRunAlone({ section }: Place): boolean {
+  return section === 'rd' || section === 'iotest';
 }
 
 /** Where a profile runs from. One that was never saved acts as a file in the workspace's folder. */

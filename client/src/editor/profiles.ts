@@ -1,9 +1,9 @@
-import { Disposable, EventEmitter, window, workspace } from 'vscode';
+import { Disposable, EventEmitter, languages, window, workspace } from 'vscode';
 import type { Memento, TextDocument, TextDocumentContentChangeEvent } from 'vscode';
 import type { Place, Plan, Planning } from '../../../server/src/plan';
 import type { LanguageServer } from './languageServer';
 import { fileOf } from './places';
-import { LANGUAGE } from './recognition';
+import { isUnclaimed, LANGUAGES } from './recognition';
 
 /** Diagnostics come first: planning waits until the typing pauses. */
 const TYPING_PAUSE_MS = 250;
@@ -67,13 +67,14 @@ export class Profiles implements Disposable {
   async plan(document: TextDocument): Promise<Planning> {
     const { version } = document;
     const planning = await this.#server.plan(document, this.variablesOf(document));
-    if (!planning) throw new Error(`${document.fileName} is not open as a Vdbench profile.`);
+    if (!planning) throw new Error(`${document.fileName} is open as neither Vdbench nor Molpro.`);
     const profile = this.#open.get(document);
     if (profile && document.version === version) {
       profile.planning = planning;
       profile.plan = planning.plan ?? profile.plan;
       profile.places = planning.plan?.places ?? profile.places;
       this.#changed.fire();
+      for (const other of workspace.textDocuments) this.#adoptIfIncluded(other);
     }
     return planning;
   }
@@ -93,10 +94,17 @@ export class Profiles implements Disposable {
   }
 
   #opened(document: TextDocument): void {
-    if (document.languageId !== LANGUAGE) return;
+    if (!LANGUAGES.includes(document.languageId)) return this.#adoptIfIncluded(document);
     const profile = { document, planning: undefined, plan: undefined, places: [] };
     this.#open.set(document, profile);
     this.#replan([profile], 0);
+  }
+
+  /** A fragment may look like nothing, but the server must see its unsaved text all the same. */
+  #adoptIfIncluded(document: TextDocument): void {
+    if (!isUnclaimed(document, this.#memory)) return;
+    const language = this.ownerOf(document)?.plan?.language;
+    if (language === 'vdbench') void languages.setTextDocumentLanguage(document, language);
   }
 
   #edited(document: TextDocument, changes: readonly TextDocumentContentChangeEvent[]): void {

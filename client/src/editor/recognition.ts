@@ -1,7 +1,7 @@
 import { Disposable, languages, Range, workspace, type Memento, type TextDocument } from 'vscode';
 import { looksLikeProfile, SAMPLE_LENGTH } from '../../../server/src/vdbench/detect';
 
-export const LANGUAGE = 'vdbench';
+export const LANGUAGES: readonly string[] = ['vdbench', 'molpro'];
 
 /** What VS Code takes a file for when it has no ending, or `.txt`, `.cfg`, `.conf` or `.ini`. */
 const GUESSES = new Set(['plaintext', 'properties', 'ini']);
@@ -11,13 +11,11 @@ const TYPING_PAUSE_MS = 500;
 /** Gives a profile its language by its content, unless the user has chosen another. */
 export function recogniseProfiles(memory: Memento): Disposable {
   const seen = new WeakMap<TextDocument, string>();
-  const keyOf = ({ uri }: TextDocument): string => `${CHOSEN} ${uri.toString()}`;
   let timer: NodeJS.Timeout | undefined;
 
   const consider = (document: TextDocument): void => {
-    if (document.isClosed || memory.get(keyOf(document)) || !isCandidate(document)) return;
-    if (!looksLikeProfile(sampleOf(document)) || isAssociated(document)) return;
-    void languages.setTextDocumentLanguage(document, LANGUAGE);
+    if (!isUnclaimed(document, memory) || !looksLikeProfile(sampleOf(document))) return;
+    void languages.setTextDocumentLanguage(document, 'vdbench');
   };
   // A change of language closes a document and opens the same one again.
   const opened = (document: TextDocument): void => {
@@ -43,9 +41,17 @@ export function recogniseProfiles(memory: Memento): Disposable {
   );
 }
 
-function isCandidate({ languageId, uri }: TextDocument): boolean {
+/** Whether its language is only VS Code's guess. */
+export function isUnclaimed(document: TextDocument, memory: Memento): boolean {
+  const { languageId, uri, isClosed } = document;
+  if (isClosed || !GUESSES.has(languageId) || !['file', 'untitled'].includes(uri.scheme))
+    return false;
   const isWanted = workspace.getConfiguration('benchlens').get('recogniseProfiles', true);
-  return isWanted && GUESSES.has(languageId) && ['file', 'untitled'].includes(uri.scheme);
+  return isWanted && !memory.get(keyOf(document)) && !isAssociated(document);
+}
+
+function keyOf({ uri }: TextDocument): string {
+  return `${CHOSEN} ${uri.toString()}`;
 }
 
 function sampleOf(document: TextDocument): string {

@@ -50,10 +50,14 @@ export class Records implements Disposable {
     return results;
   }
 
+  /** All that are in the same store as a profile's, newest first. */
+  beside(path: string): readonly Stored[] {
+    return this.#list(this.storeFor(path));
+  }
+
   latestOf(path: string): Stored | undefined {
-    const store = this.storeFor(path);
-    const name = store.nameOf(path);
-    return this.#list(store).find(({ profile }) => profile === name);
+    const name = this.storeFor(path).nameOf(path);
+    return this.beside(path).find(({ profile }) => profile === name);
   }
 
   refresh(): void {

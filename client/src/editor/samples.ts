@@ -8,7 +8,7 @@ import { firstFolder } from './places';
 export async function openSample(context: ExtensionContext): Promise<void> {
   const samples = context.asAbsolutePath('samples');
   const choices = readdirSync(samples)
-    .filter((name) => name.endsWith('.vdb'))
+    .filter((name) => /\.(vdb|inp)$/.test(name))
     .map((label) => ({ label, detail: summaryOf(join(samples, label)) }));
   const chosen = await window.showQuickPick(choices, { title: 'Open which sample?' });
   if (!chosen) return;
@@ -25,5 +25,5 @@ export async function openSample(context: ExtensionContext): Promise<void> {
 }
 
 function summaryOf(path: string): string {
-  return /^# (.*)/.exec(readFileSync(path, 'utf8'))?.[1] ?? '';
+  return /^[#!] (.*)/m.exec(readFileSync(path, 'utf8'))?.[1] ?? '';
 }

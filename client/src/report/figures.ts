@@ -1,7 +1,11 @@
 import { grouped } from '../../../server/src/common/words';
 import type { Metrics, RunRecord } from '../results/record';
 
-const ENGINE_TITLES: Readonly<Record<string, string>> = { vdbench: 'Vdbench', builtin: 'built-in' };
+const ENGINE_TITLES: Readonly<Record<string, string>> = {
+  vdbench: 'Vdbench',
+  builtin: 'built-in',
+  molpro: 'Molpro',
+};
 const BARS = '▁▂▃▄▅▆▇█';
 
 /** Three significant digits: 987, 41.2k, 1.05M. */
@@ -62,9 +66,15 @@ export function engineTitle(engine: string): string {
 }
 
 /** "fio 3.33 on lab1". */
-export function measuredBy({ engine, engineVersion, target }: RunRecord): string {
+export function measuredBy({ engine, engineVersion, target, imported }: RunRecord): string {
   const title = engine === 'builtin' ? "BenchLens's built-in engine" : engineTitle(engine);
-  return `${title} ${engineVersion} on ${target}`;
+  const tool = engineVersion === 'unknown' ? title : `${title} ${engineVersion}`;
+  return imported ? `${tool}, as ${imported.from} has it` : `${tool} on ${target}`;
+}
+
+/** The same in brief, for the end of a line. */
+export function sourceText({ engine, target }: RunRecord): string {
+  return target === 'local' ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`;
 }
 
 export function ageText(then: string, now: number): string {

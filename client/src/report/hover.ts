@@ -82,8 +82,8 @@ function sweepMarkdown(shares: readonly Share[], plannedPoints: number): string 
   return [table, ...remarks].filter(Boolean).join('\n\n');
 }
 
-function staleMarkdown(changes: readonly string[]): string {
+export function staleMarkdown(changes: readonly string[]): string {
   const items = changes.slice(0, MOST.changes).map((change) => `- ${markdownText(change)}`);
   if (changes.length > MOST.changes) items.push(`- and ${changes.length - MOST.changes} more`);
-  return ['**Stale.** The profile has changed since:', ...items].join('\n');
+  return ['**Stale.** Changed since:', ...items].join('\n');
 }

@@ -3,7 +3,7 @@ import type { Measurement, RdResult, Section } from '../results/match';
 import { metricsFor } from '../results/match';
 import type { Metrics, Point, RunRecord } from '../results/record';
 import type { Live } from '../run/collector';
-import { compact, engineTitle, headline, sparkline } from './figures';
+import { compact, headline, sourceText, sparkline } from './figures';
 import { loopsText } from './values';
 
 const MOST_BARS = 24;
@@ -101,8 +101,4 @@ function inline({ lead, changes }: RdResult, shown: Share | undefined, parts: st
 
 function rateText({ iops = 0 }: Metrics): string {
   return `${compact(iops)} IOPS`;
-}
-
-function sourceText({ engine, target }: RunRecord): string {
-  return target === 'local' ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`;
 }

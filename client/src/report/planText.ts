@@ -1,5 +1,6 @@
-import { counted, durationText, listed } from '../../../server/src/common/words';
+import { counted, durationText, listed, sizeText } from '../../../server/src/common/words';
 import type { Named, Plan, Run, Write } from '../../../server/src/plan';
+import { IO_TESTS, ioTestOf } from '../../../server/src/plan';
 import { tableAsText } from './table';
 import { loopsText, valueText } from './values';
 
@@ -40,6 +41,8 @@ export function planText({ runs, writes, commands }: Plan): string {
 
 /** "5 points · 2 min 40 s": how long a person waits, so with the pauses between the runs. */
 export function extentText(runs: readonly Run[]): string {
+  if (runs.some(({ parameters }) => parameters.rd['scratch'] !== undefined))
+    return molproExtent(runs);
   const points = runs.filter(({ kind }) => kind === 'measure').length;
   const seconds = waitingSeconds(runs);
   const isOpenEnded = runs.some(({ elapsed }) => elapsed === null);
@@ -52,7 +55,20 @@ export function waitingSeconds(runs: readonly Pick<Run, 'elapsed' | 'warmup' | '
   return all - (runs.at(-1)?.pause ?? 0);
 }
 
+/** An I/O test takes as long as its bytes do. */
+function molproExtent(runs: readonly Run[]): string {
+  const tests = runs.flatMap(({ parameters }) => ioTestOf(parameters) ?? []);
+  const written = tests.filter(({ test }) => test === 'SW');
+  const bytes = written.reduce((sum, { length, jobs }) => sum + length * jobs, 0);
+  return tests.length === 0 ? 'the whole job' : `${IO_TESTS.join(', ')} · ${sizeText(bytes)}`;
+}
+
 function workloadsText({ kind, parameters: { rd, wds, sds, fwds = [], fsds = [] } }: Run): string {
+  if (rd['scratch'] !== undefined) {
+    const keys = ['length', 'transfer', 'seeks', 'jobs', 'scratch', 'cache'];
+    const given = keys.filter((key) => rd[key] !== undefined);
+    return given.map((key) => `${key}=${valueText(key, rd[key])}`).join(' ');
+  }
   if (kind === 'format') return `format=${valueText('format', rd['format'])} on ${namesText(fsds)}`;
   const threads = listed([...new Set(sds.map((sd) => String(sd.threads)))], 'or', 3);
   const workloads = [...wds, ...fwds].map(({ name, sds: onSds, fsds: onFsds, ...settings }) => {

@@ -1,5 +1,5 @@
 import { counted, listed, sizeText } from '../../../server/src/common/words';
-import { ENGINES } from '../run/engines';
+import { ALL_ENGINES } from '../run/engines';
 import type { Device, Probe } from '../run/targets/target';
 import { engineTitle } from './figures';
 import { tableAsText } from './table';
@@ -11,7 +11,7 @@ export interface EngineState {
 }
 
 export function engineStates(probe: Probe): EngineState[] {
-  return ENGINES.map((engine) => ({ name: engine.name, ...engine.availability(probe) }));
+  return ALL_ENGINES.map((engine) => ({ name: engine.name, ...engine.availability(probe) }));
 }
 
 /** What a target has, for `benchlens doctor` and for the editor once it has attached. */
@@ -37,7 +37,7 @@ export function probeText(name: string, probe: Probe): string {
     `  Java: ${programs.java?.version ?? 'none'}`,
     `  Node.js: ${programs.node?.version ?? 'none'}`,
     '',
-    'Engines, in the order in which auto tries them:',
+    'Engines:',
     ...engines,
     '',
     rows.length === 0

@@ -1,4 +1,5 @@
 import { counted, durationText, sizeText } from '../../../server/src/common/words';
+import { ioTestOf } from '../../../server/src/plan';
 import type { Point } from '../results/record';
 import type { Stored } from '../results/store';
 import type { Live } from '../run/collector';
@@ -12,27 +13,27 @@ import {
   headline,
   measuredBy,
 } from './figures';
+import { molproText, rateText } from './molpro';
 import { waitingSeconds } from './planText';
 import { tableAsText } from './table';
 import { loopsText } from './values';
 
-export function recordText(record: Stored): string {
-  const points = record.points.filter(({ kind }) => kind === 'measure');
-  const rows = points.map((point) => [
-    pointTitle(point, record.request.repeat),
-    ...figureCells(point.metrics),
-  ]);
-  const table =
-    rows.length > 0
-      ? [tableAsText({ header: ['Run', ...FIGURE_TITLES], rows, firstFigure: 1 }), '']
-      : [];
+/** `others` are the records that simultaneous jobs may be held against. */
+export function recordText(record: Stored, others: readonly Stored[] = []): string {
+  const figures = record.language === 'molpro' ? molproText(record, others) : pointsText(record);
   const kind = record.request.smoke ? 'Smoke test' : 'Run';
   const notes = [...record.warnings, ...record.approximations].map((note) => `Note: ${note}`);
-  return [
-    ...table,
-    `${kind} ${record.id} ${record.status}, measured by ${measuredBy(record)}.`,
-    ...notes,
-  ].join('\n');
+  const reasons = record.imported ? record.problems.map(({ message }) => message) : [];
+  const outcome = `${kind} ${record.id} ${record.status}, measured by ${measuredBy(record)}.`;
+  return [figures, outcome, ...reasons, ...notes].filter(Boolean).join('\n');
+}
+
+function pointsText({ points, request }: Stored): string {
+  const rows = points
+    .filter(({ kind }) => kind === 'measure')
+    .map((point) => [pointTitle(point, request.repeat), ...figureCells(point.metrics)]);
+  const table = { header: ['Run', ...FIGURE_TITLES], rows, firstFigure: 1 };
+  return rows.length > 0 ? `${tableAsText(table)}\n` : '';
 }
 
 export function listingText(records: readonly Stored[], now: number): string {
@@ -76,6 +77,7 @@ export function progressText({ job, luns }: Setup, live: Live): string {
     return `filling ${counted(files, 'file')}: ${sizeText(live.bytes)} of ${sizeText(Math.max(total, live.bytes))}`;
   }
   const place = job.runs.length > 1 ? ` (${index + 1} of ${job.runs.length})` : '';
+  if (job.plan.molpro) return `${run.rd}${place} · ${molproProgress(live)}`;
   const figures = latest ? `${latest.warmup ? 'warming up, ' : ''}${headline(latest)}` : 'starting';
   const title = `${run.rd} ${loopsText(run.loops)}`.trim();
   return `${title}${place} · ${figures} · ${durationText(secondsLeft({ job }, live))} left`;
@@ -84,6 +86,14 @@ export function progressText({ job, luns }: Setup, live: Live): string {
 export function secondsLeft({ job }: Pick<Setup, 'job'>, { index, run, seconds }: Live): number {
   const spent = Math.min(seconds, (run?.elapsed ?? 0) + (run?.warmup ?? 0));
   return Math.max(0, waitingSeconds(job.runs.slice(index ?? 0)) - spent);
+}
+
+function molproProgress({ run, latest, bytes, step }: Live): string {
+  const test = run && ioTestOf(run.parameters);
+  if (!test || !latest) return step ?? 'starting';
+  const rate = rateText(test.test, latest);
+  const done = `${sizeText(bytes)} of ${sizeText(test.length * test.jobs)}`;
+  return test.test === 'SL' ? rate : `${rate} · ${done}`;
 }
 
 function pointTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {

@@ -10,6 +10,8 @@ const SIZES = new Set([
   'align',
   'totalsize',
   'wss',
+  'length',
+  'transfer',
 ]);
 
 /** A parameter's value as a profile would spell it. */

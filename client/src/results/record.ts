@@ -1,6 +1,6 @@
 // The stored form of a run. It is a contract: fields are added, and never renamed or reused.
 import type { Span } from '../../../server/src/common/span';
-import type { Loops, Parameters } from '../../../server/src/plan';
+import type { Language, Loops, Parameters } from '../../../server/src/plan';
 
 export const SCHEMA = 1;
 
@@ -27,6 +27,15 @@ export interface Metrics {
   /** The operations and bytes that the rates come from. */
   readonly ios?: number;
   readonly bytes?: number;
+  /** Of a program's job: its CPU time, the elapsed time beyond that, and its scratch data. */
+  readonly cpuSec?: number;
+  readonly waitedSec?: number;
+  readonly diskBytes?: number;
+}
+
+/** A part of a program's job. */
+export interface Timed extends Pick<Metrics, 'cpuSec' | 'elapsedSec' | 'waitedSec'> {
+  readonly name: string;
 }
 
 export interface IntervalMetrics extends Metrics {
@@ -64,6 +73,10 @@ export interface Point {
   readonly histogram?: readonly Bucket[];
   /** What the tool itself printed as its average. */
   readonly reported?: Metrics;
+  /** The line above it in the excerpt that it was imported from. */
+  readonly title?: string;
+  /** Molpro's steps, and the two tables of its time analysis, whose entries overlap. */
+  readonly timing?: Readonly<Record<'steps' | 'programs' | 'routines', readonly Timed[]>>;
   readonly intervals: readonly IntervalMetrics[];
   readonly verdicts: readonly Verdict[];
 }
@@ -102,6 +115,8 @@ export interface RunRecord {
   readonly startedAt: string;
   readonly finishedAt?: string;
   readonly resumes?: string;
+  readonly language?: Language;
+  readonly imported?: { readonly from: string };
   /** The profile's path from the folder that holds `.benchlens`, with forward slashes. */
   readonly profile: string;
   readonly variables: Readonly<Record<string, string>>;

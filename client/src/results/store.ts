@@ -74,6 +74,16 @@ export class Store {
     this.save(record);
   }
 
+  createImported(record: RunRecord, source: string | undefined): void {
+    const folder = this.folderOf(record.id);
+    if (existsSync(join(folder, 'result.json'))) {
+      throw new Error(`${folder} holds a record that cannot be read. Move it away first.`);
+    }
+    mkdirSync(folder, { recursive: true });
+    if (source !== undefined) writeAtomically(join(folder, 'engine.log'), `${source}\n`);
+    this.save(record);
+  }
+
   save(record: RunRecord): void {
     writeAtomically(join(this.folderOf(record.id), 'result.json'), `${JSON.stringify(record)}\n`);
   }

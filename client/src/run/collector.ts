@@ -1,4 +1,4 @@
-import { fingerprint, type Parameters } from '../../../server/src/plan';
+import { fingerprint, ioTestOf, type Parameters } from '../../../server/src/plan';
 import { addCounts, metricsOf, type Counts } from '../results/counts';
 import { bucketsOf } from '../results/histogram';
 import type { IntervalMetrics, Metrics, Point, Problem } from '../results/record';
@@ -15,6 +15,7 @@ export interface Live {
   readonly seconds: number;
   readonly bytes: number;
   readonly latest: IntervalMetrics | undefined;
+  readonly step: string | undefined;
 }
 
 interface Open {
@@ -27,6 +28,8 @@ interface Open {
   measuredSeconds: number;
   cpuSeconds: number | undefined;
   total: Counts | undefined;
+  step?: string;
+  workloadSeconds?: Readonly<Record<string, number>> | undefined;
   readonly workloads: Map<string, Counts>;
   readonly storage: Map<string, Counts>;
 }
@@ -53,8 +56,8 @@ export class Collector {
 
   get live(): Live | undefined {
     if (!this.#open) return undefined;
-    const { index, seconds, bytes, intervals } = this.#open;
-    return { run: this.#runOf(this.#open), index, seconds, bytes, latest: intervals.at(-1) };
+    const { index, seconds, bytes, intervals, step } = this.#open;
+    return { run: this.#runOf(this.#open), index, seconds, bytes, step, latest: intervals.at(-1) };
   }
 
   take(event: RunEvent): void {
@@ -66,7 +69,10 @@ export class Collector {
       this.#open = opened(event.run);
     } else if (open && event.type === 'interval') {
       addInterval(open, event, warmupIntervals(this.#runOf(open)));
+    } else if (open && event.type === 'step') {
+      open.step = event.name;
     } else if (open && event.type === 'done') {
+      open.workloadSeconds = event.workloadSeconds;
       this.#closed.push(this.#pointOf(open, true, event.reported));
       this.#open = undefined;
     }
@@ -80,10 +86,13 @@ export class Collector {
     const run = this.#runOf(open);
     const { total, measuredSeconds: seconds, cpuSeconds } = open;
     const cpuPct = cpuSeconds === undefined ? undefined : cpuSeconds / seconds;
-    const byName = (counts: Map<string, Counts>): Record<string, Metrics> | undefined =>
-      counts.size > 0
-        ? Object.fromEntries([...counts].map(([name, sum]) => [name, metricsOf(sum, seconds)]))
-        : undefined;
+    const ownSeconds = new Map(Object.entries(open.workloadSeconds ?? {}));
+    const byName = (counts: Map<string, Counts>): Record<string, Metrics> | undefined => {
+      const entries = [...counts].map(
+        ([name, sum]) => [name, metricsOf(sum, ownSeconds.get(name) ?? seconds)] as const,
+      );
+      return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+    };
     const parameters = run?.parameters ?? fillParameters(this.#setup);
     const metrics = total ? metricsOf(total, seconds, cpuPct) : (reported ?? {});
     return {
@@ -106,9 +115,9 @@ export class Collector {
   }
 }
 
-/** Without `warmup=`, the first interval is the warm-up. A format has none. */
+/** Without `warmup=`, the first interval is the warm-up. A format and an I/O test have none. */
 export function warmupIntervals(run: JobRun | undefined): number {
-  if (!run || run.kind === 'format') return 0;
+  if (!run || run.kind === 'format' || ioTestOf(run.parameters)) return 0;
   return Math.max(1, Math.round(run.warmup / run.interval));
 }
 

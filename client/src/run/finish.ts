@@ -1,12 +1,13 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { writeAtomically } from '../results/atomic';
-import type { Point, Problem, Status } from '../results/record';
+import type { Problem, Status } from '../results/record';
 import { Store, type Stored } from '../results/store';
 import { activeRuns, type ActiveRun } from './active';
 import type { Collector } from './collector';
 import { forget, remember } from './consent/memory';
 import { engineNamed } from './engines';
+import type { Amended } from './engines/engine';
 import { spanOf } from './job';
 import { targetAt } from './targets';
 import { inodeIn, type Leftovers, type Target } from './targets/target';
@@ -36,12 +37,10 @@ export async function finishRun(
 
   const outputs = new Map([...leftovers.outputs].map(([name, bytes]) => [name, bytes.toString()]));
   const heard = { points: collector.points, problems: collector.problems, outputs };
-  const { points, problems } = engineNamed(record.engine).amend?.(heard, setup) ?? heard;
-  const verdict = judged(
-    active,
-    { points, problems },
-    end ?? { exitCode: undefined, wasCancelled: false },
-  );
+  const engine = engineNamed(record.engine, setup.job.plan.language);
+  const amended: Amended = engine.amend?.(heard, setup) ?? heard;
+  const { points, problems, version: engineVersion = record.engineVersion } = amended;
+  const verdict = judged(active, amended, end ?? { exitCode: undefined, wasCancelled: false });
 
   const folder = store.folderOf(run.id);
   mkdirSync(leftovers.outputs.size > 0 ? join(folder, 'out') : folder, { recursive: true });
@@ -58,6 +57,7 @@ export async function finishRun(
   store.save({
     ...record,
     ...verdict,
+    engineVersion,
     finishedAt: new Date(Math.min(lastSign, Date.now())).toISOString(),
     points,
   });
@@ -69,16 +69,17 @@ export async function finishRun(
 /** An exit status of 0 proves nothing: every point must have ended, and have done some I/O. */
 function judged(
   { setup: { job }, record }: ActiveRun,
-  { points, problems }: { points: readonly Point[]; problems: readonly Problem[] },
+  { points, problems, isWhole: saysWhole }: Amended,
   { exitCode, wasCancelled }: End,
 ): { status: Status; problems: readonly Problem[] } {
   const measured = points.filter(({ kind, complete }) => kind === 'measure' && complete);
   const stopsEarly =
     job.runs.some(({ parameters }) => parameters.rd['stopcurve'] !== undefined) && exitCode === 0;
-  const isWhole =
+  const hasAllPoints =
     (measured.length >= record.plannedPoints || stopsEarly) &&
     points.length > 0 &&
     points.every(({ complete }) => complete);
+  const isWhole = saysWhole ?? hasAllPoints;
   const failed = (
     code: string,
     message: string,
@@ -90,7 +91,12 @@ function judged(
 
   if (wasCancelled && !isWhole) return { status: 'cancelled', problems: [] };
   if (problems.length > 0) return { status: 'failed', problems };
-  if (!isWhole && (exitCode === undefined || exitCode >= 128)) {
+  const hasDied = exitCode === undefined || exitCode >= 128;
+  if (saysWhole === false && (hasDied || exitCode === 0)) {
+    const message = 'The job is unfinished: its output has neither a closing line nor an error.';
+    return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
+  }
+  if (!isWhole && hasDied) {
     const message = `The run died after ${measured.length} of its ${record.plannedPoints} points. It can be resumed.`;
     return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
   }
@@ -99,7 +105,8 @@ function judged(
     return failed('engine-failed', message, points.at(-1)?.rd);
   }
   const idle = measured.find(
-    ({ intervals, metrics }) => !metrics.iops && !intervals.some(({ iops }) => iops),
+    ({ intervals, metrics }) =>
+      saysWhole === undefined && !metrics.iops && !intervals.some(({ iops }) => iops),
   );
   return idle
     ? failed('no-io', `${idle.name} ran, but did no I/O at all.`, idle.rd)

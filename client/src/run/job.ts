@@ -2,7 +2,7 @@ import type { Span } from '../../../server/src/common/span';
 import { listed } from '../../../server/src/common/words';
 import { fingerprint, type Plan, type Run } from '../../../server/src/plan';
 import type { Point, Problem, Request } from '../results/record';
-import { asSmokeTest, SMOKE_TIMES } from '../results/smoke';
+import { asSmokeTest } from '../results/smoke';
 
 /** The part of a plan that is to run, in the order in which it will. */
 export interface Job {
@@ -70,7 +70,9 @@ export function spanOf(
 function shortened(run: Run): Run {
   if (run.kind === 'format') return run;
   const parameters = asSmokeTest(run.parameters);
-  return { ...run, ...SMOKE_TIMES, pause: 0, parameters, fingerprint: fingerprint(parameters) };
+  const { elapsed = null, interval, warmup } = parameters.rd;
+  const times = { elapsed, interval, warmup, pause: 0 };
+  return { ...run, ...times, parameters, fingerprint: fingerprint(parameters) };
 }
 
 function withoutFinished(runs: readonly JobRun[], finished: readonly Point[]): JobRun[] {
@@ -85,11 +87,13 @@ function withoutFinished(runs: readonly JobRun[], finished: readonly Point[]): J
     done.set(key, times - 1);
     return times <= 0;
   });
-  // A rate in percent comes from the run before it, and a format belongs to the run after it.
+  // A rate in percent comes from the run before it, a format belongs to the run after it, and an
+  // I/O test reads the file that it has just written.
   for (let index = runs.length - 1; index > 0; index--) {
     const { rd } = runs[index]?.parameters ?? {};
     const isRelative = String(rd?.iorate ?? rd?.['fwdrate']).includes('%');
-    if (isMissing[index] && (isRelative || runs[index - 1]?.kind === 'format'))
+    const readsBack = rd?.['test'] === 'SR' || rd?.['test'] === 'SL';
+    if (isMissing[index] && (isRelative || readsBack || runs[index - 1]?.kind === 'format'))
       isMissing[index - 1] = true;
   }
   return runs.filter((_, index) => isMissing[index]);

@@ -30,7 +30,7 @@ export class LogCopy {
   private constructor({ setup, record, storeRoot, run }: ActiveRun) {
     this.collector = new Collector(setup);
     this.#path = join(new Store(storeRoot).folderOf(run.id), 'engine.log');
-    this.#read = engineNamed(record.engine).reader(setup);
+    this.#read = engineNamed(record.engine, setup.job.plan.language).reader(setup);
   }
 
   static async replayed(active: ActiveRun): Promise<LogCopy> {

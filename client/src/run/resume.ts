@@ -1,8 +1,8 @@
 import type { Point, RunRecord } from '../results/record';
 import type { Store } from '../results/store';
 
-export function isResumable({ status }: RunRecord): boolean {
-  return status === 'interrupted' || status === 'cancelled' || status === 'failed';
+export function isResumable({ status, imported }: RunRecord): boolean {
+  return !imported && ['interrupted', 'cancelled', 'failed'].includes(status);
 }
 
 /** Resuming is offered where it saves time, or where nobody chose to end the run. */

@@ -4,9 +4,9 @@ import { reasonOf } from '../../../server/src/common/errors';
 import { SCHEMA, type RunRecord } from '../results/record';
 import { Store } from '../results/store';
 import { activeRuns, attachableRuns, type ActiveRun } from './active';
-import { lunsOf, Preflight, warningsOn, type Clearance } from './consent/preflight';
+import { directoriesOf, lunsOf, Preflight, warningsOn, type Clearance } from './consent/preflight';
 import type { Answer, Question } from './consent/questions';
-import { chooseEngine, type Choice } from './engines';
+import { chooseEngine, preferredEngine, type Choice } from './engines';
 import { settle } from './follow';
 import { refusal, type Job } from './job';
 import { TargetError, type Probe, type Target } from './targets/target';
@@ -33,12 +33,12 @@ export interface User {
 const STARTING_MS = 60_000;
 
 /** Pre-flight, consent, a turn on the target, and the start. It throws rather than risk anything. */
-export async function startRun(order: Order, user: User): Promise<ActiveRun> {
-  const { job, target, probe } = order;
-  const { settings } = target.address;
-  const wanted =
-    order.engine === undefined || order.engine === 'auto' ? settings.engine : order.engine;
-  const choice = chooseEngine(wanted ?? 'auto', job, probe);
+export async function startRun(asked: Order, user: User): Promise<ActiveRun> {
+  const { target, probe, engine = 'auto' } = asked;
+  const preferred = preferredEngine(target.address.settings, asked.job.plan.language);
+  const choice = chooseEngine(engine === 'auto' ? preferred : engine, asked.job, probe);
+  const job = choice.engine.narrowed?.(asked.job) ?? asked.job;
+  const order = { ...asked, job };
   const base = probe.workDir ?? dirname(job.plan.file);
   const preflight = new Preflight(job, target, base);
 
@@ -114,7 +114,9 @@ async function launch(
   const now = new Date();
   const id = Store.newId(now);
   const folder = (probe.platform === 'win32' ? win32 : posix).join(probe.runsFolder, id);
-  const setup = { job, probe, folder, base, luns: lunsOf(touched) };
+  const paths = { luns: lunsOf(touched), directories: directoriesOf(touched) };
+  const { molproArgs } = target.address.settings;
+  const setup = { job, probe, folder, base, ...paths, molproArgs };
   const { approximations, ...prepared } = choice.engine.prepare(setup);
   const warnings = warningsOn(touched, probe);
   for (const message of [...warnings, ...approximations]) user.warn(message);
@@ -129,6 +131,7 @@ async function launch(
     environment: environmentOf(probe, clearance),
     startedAt: now.toISOString(),
     resumes: order.resumes,
+    language: job.plan.language,
     profile: store.nameOf(job.plan.file),
     variables: job.plan.variables,
     request: job.request,

@@ -17,9 +17,10 @@ const programs = {
   fio: described(text, 'The fio program.'),
   node: described(text, 'The Node.js that runs the built-in engine.'),
   molpro: described(text, 'The Molpro program.'),
+  molproArgs: described(z.array(z.string()), 'Further arguments for Molpro, such as -n and 4.'),
   engine: described(
-    z.enum(['auto', 'vdbench', 'fio', 'builtin']),
-    'The engine to use, unless another is asked for.',
+    z.enum(['auto', 'vdbench', 'fio', 'builtin', 'molpro']),
+    'The engine to use for the language that it runs, unless another is asked for.',
   ),
 };
 

@@ -12,7 +12,7 @@ export function decode(bytes: Buffer): { text: string; encoding: Encoding } {
   return { text: bytes.toString('latin1'), encoding: 'legacy' };
 }
 
-function utf16Order(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {
+export function utf16Order(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
   // Without a mark, mostly ASCII text shows by a zero in every second byte.

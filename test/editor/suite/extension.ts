@@ -96,8 +96,8 @@ describe('BenchLens', () => {
   });
 
   it('keeps a full result through a smoke test, and greys it when an include changes', async () => {
-    const included = await open('mix.vdb', 'wd=wd1,sd=sd1,rdpct=70\n');
-    const text = 'sd=sd1,lun=b.dat,size=1m\ninclude=mix.vdb\nrd=rd1,wd=wd1,iorate=200,elapsed=3';
+    const included = await open('mix.txt', 'wd=wd1,sd=sd1,rdpct=70\n');
+    const text = 'sd=sd1,lun=b.dat,size=1m\ninclude=mix.txt\nrd=rd1,wd=wd1,iorate=200,elapsed=3';
     const document = await open('main.vdb', text);
     await commands.executeCommand('benchlens.runRd', document.uri, 'rd1');
     const full = await hoverAt(document, 2, 4);

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { ProgressLocation, window } from 'vscode';
+import { ProgressLocation, window, workspace } from 'vscode';
+import type { Plan } from '../../../../server/src/plan';
 import type { Request } from '../../results/record';
 import type { Stored } from '../../results/store';
 import type { ActiveRun } from '../../run/active';
@@ -10,8 +11,9 @@ import { startRun, type Order } from '../../run/start';
 import { targetAt } from '../../run/targets';
 import { asMessage, requireTrust, warn } from '../messages';
 import type { Parts } from '../parts';
-import { diskPathOf } from '../places';
+import { diskPathOf, fileOf } from '../places';
 import type { Profile } from '../profiles';
+import { LANGUAGES } from '../recognition';
 import { askForConsent } from './consent';
 import { planOrAsk } from './variables';
 
@@ -28,6 +30,7 @@ export async function runProfile(
   problems.clear();
   const plan = await planOrAsk(profiles, profile);
   if (!plan) return undefined;
+  requireShownText(plan);
   const store = records.storeFor(path);
   const job = jobOf({ ...plan, file: path }, request, earlier && pointsSoFar(earlier, store));
   const address = await targets.addressFor(path, earlier?.target);
@@ -57,6 +60,17 @@ export async function resumeProfile(parts: Parts, profile: Profile): Promise<Sto
     throw new Error('The last run of this profile did not stop early, so nothing is to resume.');
   }
   return runProfile(parts, profile, latest.request, latest);
+}
+
+/** The server sees only the documents of its own languages, and reads any other from the disk. */
+function requireShownText({ sources }: Plan): void {
+  const unseen = workspace.textDocuments.find(
+    ({ uri, isDirty, languageId }) =>
+      isDirty &&
+      !LANGUAGES.includes(languageId) &&
+      sources.some(({ path }) => path === fileOf(uri)),
+  );
+  if (unseen) throw new Error(`The run reads ${unseen.fileName}, so save that first.`);
 }
 
 async function start(

@@ -4,7 +4,6 @@ import { stateText } from '../../report/probeText';
 import type { Device } from '../../run/targets/target';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
-import { LANGUAGE } from '../recognition';
 
 const BEFORE_CURSOR = /^\s*(?![#*/])(?:\S*,)?lun?=([^\s,"]*)$/i;
 const AFTER_CURSOR = /^[^\s,"]*/;
@@ -12,7 +11,7 @@ const AFTER_CURSOR = /^[^\s,"]*/;
 /** Completes `lun=` from the block devices of the attached target. */
 export function completeDevices({ targets }: Parts): Disposable {
   return languages.registerCompletionItemProvider(
-    LANGUAGE,
+    'vdbench',
     {
       provideCompletionItems(document, position) {
         const { text } = document.lineAt(position);

@@ -1,7 +1,7 @@
 import { Disposable, StatusBarAlignment, window, workspace, type Event } from 'vscode';
 import { reasonOf } from '../../../../server/src/common/errors';
 import { engineTitle } from '../../report/figures';
-import { chooseEngine, installedEngines } from '../../run/engines';
+import { chooseEngine, installedEngines, preferredEngine } from '../../run/engines';
 import { jobOf } from '../../run/job';
 import { asLabel } from '../messages';
 import type { Parts } from '../parts';
@@ -45,15 +45,19 @@ function statusOf({ targets }: Parts, profile: Profile): Status {
   return { text: asLabel(`${attachment.address?.name ?? 'target'} · ${text}`), problem };
 }
 
-function engineStatus({ address, probe, problem }: Attachment, { plan }: Profile): Status {
+function engineStatus(
+  { address, probe, problem }: Attachment,
+  { plan, document }: Profile,
+): Status {
   if (problem !== undefined) return { text: 'not available', problem };
   if (!address || !probe) return { text: 'looking…' };
-  const wanted = address.settings.engine ?? 'auto';
+  const language = document.languageId === 'molpro' ? 'molpro' : 'vdbench';
+  const wanted = preferredEngine(address.settings, language);
   try {
     const choice = plan
       ? chooseEngine(wanted, jobOf(plan, {}), probe)
-      : installedEngines(probe).find(({ engine }) => wanted === 'auto' || wanted === engine.name);
-    if (!choice) return { text: 'no engine', problem: 'The target lacks the engine.' };
+      : installedEngines(wanted, language, probe)[0];
+    if (!choice) return { text: 'no engine' };
     return { text: `${engineTitle(choice.engine.name)} ${choice.version}` };
   } catch (error) {
     return { text: 'no engine for all of this', problem: reasonOf(error) };

@@ -5,8 +5,8 @@ import type { Place } from '../../../../server/src/plan';
 import { liveInline, rdInline, workloadInline } from '../../report/inline';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf } from '../places';
-
-type Look = 'current' | 'stale' | 'live';
+import type { Look } from './look';
+import { notesOn } from './molpro';
 
 interface Figure {
   readonly line: number;
@@ -45,9 +45,15 @@ function decorationType(colour: string, fontStyle = 'normal'): TextEditorDecorat
   return window.createTextEditorDecorationType({ after });
 }
 
-function figuresIn(document: TextDocument, { profiles, records, targets, runs }: Parts): Figure[] {
+function figuresIn(document: TextDocument, parts: Parts): Figure[] {
+  const { profiles, records, targets, runs } = parts;
   const profile = profiles.ownerOf(document);
   if (!profile) return [];
+  const file = fileOf(document.uri);
+  if (profile.plan?.molpro) {
+    const notes = notesOn(profile, parts).filter(({ span }) => span.file === file);
+    return notes.map(({ span, look, text }) => ({ line: span.line - 1, look, text }));
+  }
   const path = diskPathOf(profile.document.uri);
   const results = records.resultsFor(profile, targets.attachedTo(path)?.address?.name);
   const byRd = new Map(results.map((result) => [result.rd, result]));
@@ -65,7 +71,6 @@ function figuresIn(document: TextDocument, { profiles, records, targets, runs }:
     const isStale = inline?.isStale || !profile.planning?.plan;
     return inline && { look: isStale ? 'stale' : 'current', text: inline.text };
   };
-  const file = fileOf(document.uri);
   return profile.places.flatMap((place) => {
     const figure = place.span.file === file ? figureAt(place) : undefined;
     return figure ? [{ ...figure, line: place.span.line - 1 }] : [];

@@ -1,10 +1,12 @@
 import { MarkdownString, type Position, type TextDocument } from 'vscode';
-import { touches } from '../../../../server/src/common/span';
+import { touches, type Position as Cursor, type Span } from '../../../../server/src/common/span';
 import type { Place } from '../../../../server/src/plan';
 import { rdHover, shareHover } from '../../report/hover';
 import type { RdResult, Section } from '../../results/match';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf } from '../places';
+import type { Profile } from '../profiles';
+import { notesOn } from './molpro';
 
 const SECTIONS: readonly Section[] = ['sd', 'wd', 'fsd', 'fwd'];
 const NAME = /[^\s,=()"]+/;
@@ -13,18 +15,38 @@ type Subject = Pick<Place, 'section' | 'name'>;
 
 /** The last measured figures: on a definition, on a mention of it, and on its inline figures. */
 export function resultsAt(
-  { profiles, records, targets }: Parts,
+  parts: Parts,
   document: TextDocument,
   position: Position,
 ): MarkdownString | undefined {
-  const profile = profiles.ownerOf(document);
-  const subject = profile && subjectAt(profile.places, document, position);
-  if (!profile || !subject) return undefined;
-  const target = targets.attachedTo(diskPathOf(profile.document.uri))?.address?.name;
-  const text = hoverOn(subject, records.resultsFor(profile, target));
+  const profile = parts.profiles.ownerOf(document);
+  if (!profile) return undefined;
+  const hover = profile.plan?.molpro ? molproHover : vdbenchHover;
+  const text = hover(profile, parts, document, position);
   if (text === undefined) return undefined;
-  const doubt = '*The profile cannot run as it is now, so these figures may not apply.*\n\n';
+  const doubt = '*The text cannot run as it is now, so these figures may not apply.*\n\n';
   return new MarkdownString(`${profile.planning?.plan ? '' : doubt}${text}\n\n---`);
+}
+
+function molproHover(
+  profile: Profile,
+  parts: Parts,
+  document: TextDocument,
+  position: Position,
+): string | undefined {
+  return foundAt(notesOn(profile, parts), document, position)?.hover?.();
+}
+
+function vdbenchHover(
+  profile: Profile,
+  { records, targets }: Parts,
+  document: TextDocument,
+  position: Position,
+): string | undefined {
+  const { places } = profile;
+  const subject = foundAt(places, document, position) ?? mentionAt(places, document, position);
+  const target = targets.attachedTo(diskPathOf(profile.document.uri))?.address?.name;
+  return subject && hoverOn(subject, records.resultsFor(profile, target));
 }
 
 function hoverOn({ section, name }: Subject, results: readonly RdResult[]): string | undefined {
@@ -34,21 +56,33 @@ function hoverOn({ section, name }: Subject, results: readonly RdResult[]): stri
   return result && rdHover(result, Date.now());
 }
 
-function subjectAt(
+/** The end of a line stands for the figures after it. */
+function foundAt<T extends { readonly span: Span }>(
+  entries: readonly T[],
+  document: TextDocument,
+  position: Position,
+): T | undefined {
+  const cursor = cursorAt(document, position);
+  const onLine = entries.filter(
+    ({ span }) => span.file === cursor.file && span.line === cursor.line,
+  );
+  const isAtEnd = position.isEqual(document.lineAt(position).range.end);
+  return isAtEnd ? onLine.at(-1) : onLine.find(({ span }) => touches(span, cursor));
+}
+
+function mentionAt(
   places: readonly Place[],
   document: TextDocument,
   position: Position,
 ): Subject | undefined {
-  const file = fileOf(document.uri);
-  const cursor = { file, line: position.line + 1, column: position.character + 1 };
-  const onLine = places.filter(({ span }) => span.file === file && span.line === cursor.line);
-  const isAtEnd = position.isEqual(document.lineAt(position).range.end);
-  const defined = isAtEnd ? onLine.at(-1) : onLine.find(({ span }) => touches(span, cursor));
-  if (defined) return defined;
-
+  const cursor = cursorAt(document, position);
   const section = SECTIONS.find((key) =>
     places.some(({ settings }) => settings[key] && touches(settings[key], cursor)),
   );
   const word = document.getWordRangeAtPosition(position, NAME);
   return section && word && { section, name: document.getText(word) };
+}
+
+function cursorAt({ uri }: TextDocument, { line, character }: Position): Cursor {
+  return { file: fileOf(uri), line: line + 1, column: character + 1 };
 }

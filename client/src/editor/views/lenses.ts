@@ -6,9 +6,9 @@ import { extentText } from '../../report/planText';
 import { isWorthResuming } from '../../run/resume';
 import { asLabel } from '../messages';
 import type { Parts } from '../parts';
-import { diskPathOf, fileOf } from '../places';
+import { canRunAlone, diskPathOf, fileOf } from '../places';
 import type { Profile } from '../profiles';
-import { LANGUAGE } from '../recognition';
+import { LANGUAGES } from '../recognition';
 import { typedVariables } from '../running/variables';
 import { attachmentText } from '../targets/statusBar';
 
@@ -17,7 +17,7 @@ export function showLenses(parts: Parts, onChange: Event<void>): Disposable {
   const changed = new EventEmitter<void>();
   return Disposable.from(
     onChange(() => changed.fire()),
-    languages.registerCodeLensProvider(LANGUAGE, {
+    languages.registerCodeLensProvider(LANGUAGES, {
       onDidChangeCodeLenses: changed.event,
       provideCodeLenses: (document) => lensesIn(document, parts),
     }),
@@ -32,7 +32,7 @@ function lensesIn(document: TextDocument, parts: Parts): CodeLens[] {
   const top = profile.document === document ? topCommands(profile, parts) : [];
   const file = fileOf(document.uri);
   const runs = groupedBy(profile.plan?.runs ?? [], ({ definition }) => definition);
-  const rds = profile.places.filter(({ section, span }) => section === 'rd' && span.file === file);
+  const rds = profile.places.filter((place) => canRunAlone(place) && place.span.file === file);
   return [
     ...top.map((command) => lens(0, command)),
     ...rds.flatMap(({ name, span }) => {
@@ -66,7 +66,7 @@ function topCommands(profile: Profile, parts: Parts): Command[] {
     command('run', runAllTitle(profile)),
     ...going.map(({ active }) => command('cancel', '$(debug-stop) Cancel', active.run.id)),
     ...(latest && isWorthResuming(latest) ? [command('resume', '$(debug-continue) Resume')] : []),
-    command('smokeTest', 'Smoke test'),
+    ...(plan?.molpro && !plan.places.some(canRunAlone) ? [] : [command('smokeTest', 'Smoke test')]),
     command('showPlan', 'Plan'),
     ...(variables === '' ? [] : [command('setVariables', asLabel(variables))]),
     ...(attachment === undefined ? [] : [command('switchTarget', attachment)]),

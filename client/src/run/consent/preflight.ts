@@ -75,7 +75,7 @@ export class Preflight {
       if (ruling.verdict === 'overwrites' && !known && !answer)
         open.push(this.#ask({ use, facts }, machine));
       const origin = ruling.verdict === 'creates' ? 'scratch' : known?.origin;
-      const isData = facts.kind !== 'block' && (use.role !== 'side' || facts.kind !== 'directory');
+      const isData = facts.kind === 'directory' ? use.role === 'anchor' : facts.kind !== 'block';
       // Even a run that only reads a tree rewrites its control file.
       const isChanged = ruling.verdict !== 'reads' || use.role === 'anchor';
       const { realPath: path, inode } = facts;
@@ -137,6 +137,11 @@ export function lunsOf(touched: readonly Touched[]): Record<string, Lun> {
     return [use.path, lun] as const;
   });
   return Object.fromEntries(entries);
+}
+
+export function directoriesOf(touched: readonly Touched[]): Record<string, string> {
+  const directories = touched.filter(({ use }) => use.role === 'scratch');
+  return Object.fromEntries(directories.map(({ use, facts }) => [use.path, facts.realPath]));
 }
 
 export function warningsOn(touched: readonly Touched[], { memory }: Probe): string[] {

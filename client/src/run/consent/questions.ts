@@ -70,13 +70,16 @@ export function questionOn(
 }
 
 export function questionOnCommands(commands: readonly Command[], target: string): Question {
-  const lines = commands.map(
-    ({ keyword, kind, command }) => `${keyword}: ${kind === 'java' ? 'Java class ' : ''}${command}`,
+  const lines = commands.map(({ keyword, kind, command }) =>
+    kind === 'card' ? command : `${keyword}: ${kind === 'java' ? 'Java class ' : ''}${command}`,
   );
+  const isMolpro = commands.some(({ kind }) => kind === 'card');
   return {
     kind: 'commands',
     paths: [],
-    title: `Execute the profile's commands on ${target}, with your rights?`,
+    title: isMolpro
+      ? `Let Molpro execute these cards on ${target}? A card can start any program, with your rights.`
+      : `Execute the profile's commands on ${target}, with your rights?`,
     details: [...new Set(lines)],
     hasChanged: false,
     canBeRemembered: false,

@@ -17,7 +17,8 @@ export function ruleOn(use: Use, facts: PathFacts, surroundings: Surroundings): 
   const objection = objectionTo(use, facts, surroundings);
   if (objection) return { verdict: 'refused', problem: { span: use.span, ...objection } };
   const isEmptyAnchor = use.role === 'anchor' && facts.stamp === '';
-  if (facts.kind === 'missing' || isEmptyAnchor) return { verdict: 'creates' };
+  if (facts.kind === 'missing' || isEmptyAnchor || use.role === 'scratch')
+    return { verdict: 'creates' };
   return { verdict: changes(use, facts) ? 'overwrites' : 'reads' };
 }
 
@@ -38,7 +39,8 @@ export function shortOfRoom(touched: readonly { use: Use; facts: PathFacts }[]):
   const problems = new Map<string, Problem>();
   for (const { use, facts } of touched) {
     const { fileSystem, freeBytes, realPath } = facts;
-    const bytes = changes(use, facts) ? (use.size ?? 0) - facts.size : 0;
+    const reused = use.role === 'scratch' ? 0 : facts.size;
+    const bytes = changes(use, facts) ? (use.size ?? 0) - reused : 0;
     if (bytes <= 0 || fileSystem === undefined || freeBytes === undefined) continue;
     const byPath = growth.get(fileSystem) ?? new Map<string, number>();
     growth.set(fileSystem, byPath.set(realPath, Math.max(bytes, byPath.get(realPath) ?? 0)));
@@ -78,7 +80,8 @@ function objectionTo(
   if (kind === 'character' && isChanged)
     return refuse('character-device', 'is a character device, which is never written to.');
   if (!fitsRole(use, facts)) {
-    const wanted = use.role === 'anchor' ? 'a directory' : 'a file or a block device';
+    const wanted =
+      use.role === 'lun' || use.role === 'side' ? 'a file or a block device' : 'a directory';
     return refuse('wrong-kind', `is not ${wanted}.`);
   }
   if (isChanged && facts.uses.length > 0) {
@@ -104,8 +107,9 @@ function objectionToMissing(
   createsAnchors: boolean,
   refuse: (code: string, rest: string) => Problem,
 ): Problem | undefined {
-  if (!facts.hasParent && !(use.role === 'anchor' && createsAnchors)) {
-    const folder = facts.realPath.replace(/[\\/][^\\/]*$/, '');
+  const isScratch = use.role === 'scratch';
+  if (isScratch || (!facts.hasParent && !(use.role === 'anchor' && createsAnchors))) {
+    const folder = isScratch ? facts.realPath : facts.realPath.replace(/[\\/][^\\/]*$/, '');
     return {
       code: 'missing-folder',
       message: `The folder ${folder} does not exist. Create it, or choose another path.`,
@@ -131,13 +135,13 @@ function objectionToMissing(
 function fitsRole({ role }: Use, { kind }: PathFacts): boolean {
   if (kind === 'other') return false;
   if (role === 'side' || kind === 'missing') return true;
-  return (role === 'anchor') === (kind === 'directory');
+  return (role !== 'lun') === (kind === 'directory');
 }
 
 function isDeviceName(path: string): boolean {
-  return path.startsWith('/dev/') && !isShared(path);
+  return /^\/dev(\/|$)/.test(path) && !isShared(path);
 }
 
 function isShared(path: string): boolean {
-  return /^\/(dev|run)\/shm\//.test(path);
+  return /^\/(dev|run)\/shm(\/|$)/.test(path);
 }

@@ -1,12 +1,12 @@
 import type { Span } from '../../../../server/src/common/span';
-import { treeBytes, type Named, type Write } from '../../../../server/src/plan';
+import { ioTestOf, treeBytes, type Named, type Write } from '../../../../server/src/plan';
 import type { Job } from '../job';
 
 /** One path that a job touches, with the most that it does to it. */
 export interface Use {
   /** As the profile spells it. */
   readonly path: string;
-  readonly role: 'lun' | 'anchor' | 'side';
+  readonly role: 'lun' | 'anchor' | 'scratch' | 'side';
   readonly writes: ReadonlySet<Write['kind']>;
   /** The bytes that it must hold, where the profile says. */
   readonly size: number | undefined;
@@ -56,7 +56,18 @@ export function usesOf({ plan, runs }: Job): Use[] {
     }
   };
 
-  for (const { parameters, kind } of runs) {
+  for (const { parameters, kind, definition } of runs) {
+    const { scratch } = parameters.rd;
+    if (scratch !== undefined) {
+      const place = places.get(`iotest ${definition}`) ?? plan.places[0];
+      const [span, sizeSpan] = ['scratch', 'length'].map(
+        (key) => place?.settings[key] ?? place?.span,
+      );
+      const use = note(String(scratch), 'scratch', { span, sizeSpan });
+      const test = ioTestOf(parameters);
+      if (test) use.size = Math.max(use.size ?? 0, test.length * test.jobs);
+      use.writes.add('scratch');
+    }
     for (const sd of parameters.sds) noteStorage('sd', sd, sd.size, sd.openflags);
     for (const fsd of parameters.fsds ?? []) {
       const flags = [fsd, ...(parameters.fwds ?? [])].map(({ openflags }) => openflags);
@@ -65,6 +76,7 @@ export function usesOf({ plan, runs }: Job): Use[] {
   }
   const rds = new Set(runs.map(({ definition }) => definition));
   for (const { path, name, kind, rds: by, span } of plan.writes) {
+    if (kind === 'scratch') continue;
     if (by.length > 0 && !by.some((rd) => rds.has(rd))) continue;
     // The target of a copy or move is an fsd that no run lists among its own.
     const isAnchor = places.has(`fsd ${name}`) && kind !== 'side';

@@ -10,6 +10,8 @@ export interface Engine {
   availability(probe: Probe): { readonly version: string } | { readonly problem: string };
   /** Each thing in the job that it cannot do. A parameter is never dropped in silence. */
   objections(job: Job, probe: Probe): Problem[];
+  /** The job as this engine does it, where that is less than the plan says. Consent is for this. */
+  narrowed?(job: Job): Job;
   /** Throws a `Refusal` for what only the real sizes of the luns show to be impossible. */
   prepare(setup: Setup): Prepared;
   /**
@@ -18,7 +20,7 @@ export interface Engine {
    */
   reader(setup: Setup): (line: string) => readonly RunEvent[];
   /** Adds what only the engine's report files tell, once its process has ended. */
-  amend?(ending: Ending, setup: Setup): Pick<Ending, 'points' | 'problems'>;
+  amend?(ending: Ending, setup: Setup): Amended;
 }
 
 /** A job with all that is settled just before it starts. It is plain data, and kept with the run. */
@@ -31,6 +33,9 @@ export interface Setup {
   readonly base: string;
   /** By the `lun` of each sd that the job uses. */
   readonly luns: Readonly<Record<string, Lun>>;
+  /** The real path of each scratch directory, by its name in the input. */
+  readonly directories?: Readonly<Record<string, string>>;
+  readonly molproArgs?: readonly string[] | undefined;
 }
 
 export interface Lun {
@@ -58,12 +63,26 @@ export interface Ending {
   readonly outputs: ReadonlyMap<string, string>;
 }
 
+export interface Amended extends Pick<Ending, 'points' | 'problems'> {
+  /** Whether it ran to its end, where the points cannot tell. */
+  readonly isWhole?: boolean;
+  /** As the output gives it. */
+  readonly version?: string | undefined;
+}
+
 export type RunEvent =
   /** `run` is a position in `job.runs`. Without it, this is the pass that fills new files. */
   | { readonly type: 'start'; readonly run?: number | undefined }
   | ({ readonly type: 'interval' } & Interval)
   /** The point ran to its end. `reported` also stands in for intervals that are missing. */
-  | { readonly type: 'done'; readonly reported?: Metrics | undefined }
+  | {
+      readonly type: 'done';
+      readonly reported?: Metrics | undefined;
+      /** How long each workload took, where they end one by one. */
+      readonly workloadSeconds?: Readonly<Record<string, number>> | undefined;
+    }
+  /** A program has begun a step of its job. */
+  | { readonly type: 'step'; readonly name: string }
   /** The run has failed. */
   | ({ readonly type: 'problem' } & Problem);
 

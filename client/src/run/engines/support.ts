@@ -132,6 +132,12 @@ export function lunOf({ luns }: Pick<Setup, 'luns'>, sd: SdParameters): Lun {
   return lun;
 }
 
+export function directoryOf({ directories = {} }: Setup, scratch: string): string {
+  const directory = new Map(Object.entries(directories)).get(scratch);
+  if (directory === undefined) throw new Error(`The pre-flight has not seen ${scratch}.`);
+  return directory;
+}
+
 /** Where a setting of a run is written: on its rd, which wins, or else on the definition. */
 export function settingSpan(
   plan: Plan,

@@ -1,11 +1,12 @@
 // Reads what the probe and inspect scripts say.
 import { Group, type Frame } from './frames';
 import type { Device, Inspection, PathFacts, Probe, Program } from './target';
-import { inodeIn } from './target';
+import { inodeIn, PROGRAMS } from './target';
 
 const VERSIONS = {
   java: /version "([\w.-]+)"/,
   fio: /^fio-(\d[\w.-]*)/m,
+  molpro: /\b(20\d\d\.\d[\d.]*)/,
   node: /^v(\d[\d.]*)/m,
   vdbench: /distribution: vdbench(\d)(\d\d)(\d\d)?/,
 } as const;
@@ -36,12 +37,7 @@ export function probeIn(frames: readonly Frame[]): Probe {
     runsFolder: machine.text('runs') ?? '',
     workDir: machine.text('work'),
     freeBytes: freeBytesIn(machine.text('free')?.split(' ') ?? []),
-    programs: {
-      vdbench: program('vdbench'),
-      java: program('java'),
-      fio: program('fio'),
-      node: program('node'),
-    },
+    programs: Object.fromEntries(PROGRAMS.map((name) => [name, program(name)])),
     devices: groups.filter((group) => group.has('device')).map(deviceIn),
   };
 }

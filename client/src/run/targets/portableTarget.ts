@@ -195,7 +195,8 @@ function factsOf(path: string): PathFacts {
     };
     if (!exists)
       return { ...nothing, ...place, kind: 'missing', realPath: join(near, basename(path)) };
-    if (!stats.isFile()) return { ...nothing, kind: stats.isDirectory() ? 'directory' : 'unknown' };
+    if (stats.isDirectory()) return { ...nothing, ...place, kind: 'directory', realPath: near };
+    if (!stats.isFile()) return { ...nothing, kind: 'unknown' };
     const stamp = [stats.size, stats.mtimeNs, stats.ino, stats.birthtimeNs].join(' ');
     const file = {
       size: Number(stats.size),

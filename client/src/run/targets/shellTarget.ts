@@ -13,7 +13,7 @@ import remove from './scripts/remove.sh';
 import start from './scripts/start.sh';
 import supervisor from './scripts/supervisor.sh';
 import turn from './scripts/turn.sh';
-import { TargetError } from './target';
+import { PROGRAMS, TargetError } from './target';
 import type {
   Inspection,
   Launch,
@@ -43,18 +43,13 @@ export class ShellTarget implements Target {
 
   async probe(): Promise<Probe> {
     const { settings, home = '' } = this.address;
-    const program = (name: 'vdbench' | 'java' | 'fio' | 'node'): string => {
+    const program = (name: (typeof PROGRAMS)[number]): string => {
       const named = settings[name] ?? name;
       const isBesideFile = settings.kind === 'local' && named.includes('/') && !isAbsolute(named);
       return isBesideFile ? resolve(home, named) : named;
     };
     const work = settings.kind === 'local' ? '-' : (settings.workDir ?? '');
-    const programs = {
-      vdbench: program('vdbench'),
-      java: program('java'),
-      fio: program('fio'),
-      node: program('node'),
-    };
+    const programs = Object.fromEntries(PROGRAMS.map((name) => [name, program(name)]));
     return probeIn(await this.#ask([assignments({ work, ...programs }), devices, probe]));
   }
 

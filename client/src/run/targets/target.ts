@@ -69,6 +69,8 @@ export interface Leftovers {
   readonly outputs: ReadonlyMap<string, Buffer>;
 }
 
+export const PROGRAMS = ['vdbench', 'java', 'fio', 'node', 'molpro'] as const;
+
 export interface Program {
   readonly path: string;
   readonly version: string | undefined;
@@ -88,7 +90,7 @@ export interface Probe {
   /** Where relative paths start on a remote target. */
   readonly workDir: string | undefined;
   readonly freeBytes: number | undefined;
-  readonly programs: Readonly<Partial<Record<'vdbench' | 'java' | 'fio' | 'node', Program>>>;
+  readonly programs: Readonly<Partial<Record<(typeof PROGRAMS)[number], Program>>>;
   readonly devices: readonly Device[];
 }
 

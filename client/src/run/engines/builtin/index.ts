@@ -5,11 +5,11 @@ import type { Plain } from '../../../../../server/src/plan';
 import { addCounts, type Counts } from '../../../results/counts';
 import type { Problem } from '../../../results/record';
 import { spanOf, type Job } from '../../job';
-import type { Probe } from '../../targets/target';
+import type { Launch, Probe } from '../../targets/target';
 import type { Engine, RunEvent, Setup } from '../engine';
 import { always, beyondAbilities, type Abilities } from '../support';
 import { workOf } from './translate';
-import type { LogLine, StreamCounts } from './work';
+import type { LogLine, StreamCounts, Work } from './work';
 
 const TITLE = 'The built-in engine';
 
@@ -59,26 +59,26 @@ export const builtinEngine: Engine = {
     ...beyondMachine(job, probe),
   ],
 
-  prepare(setup) {
-    const bundled = (name: string): string => readFileSync(join(__dirname, name), 'utf8');
-    const node = setup.probe.programs.node?.path ?? 'node';
-    return {
-      files: {
-        'engine.cjs': bundled('engine.js'),
-        'worker.cjs': bundled('worker.js'),
-        'work.json': JSON.stringify(workOf(setup)),
-      },
-      // Inside the editor, the program is the editor itself, which this variable turns into Node.js.
-      command: {
-        argv: [node, `${setup.folder}/engine.cjs`],
-        env: { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' },
-      },
-      approximations: [],
-    };
-  },
+  prepare: (setup) => ({ ...launchOf(setup, workOf(setup)), approximations: [] }),
 
   reader: (setup) => (line) => (line.startsWith('{"type"') ? eventsOf(line, setup) : []),
 };
+
+export function launchOf({ probe, folder }: Setup, work: Work): Launch {
+  const bundled = (name: string): string => readFileSync(join(__dirname, name), 'utf8');
+  return {
+    files: {
+      'engine.cjs': bundled('engine.js'),
+      'worker.cjs': bundled('worker.js'),
+      'work.json': JSON.stringify(work),
+    },
+    // Inside the editor, the program is the editor itself, which this variable turns into Node.js.
+    command: {
+      argv: [probe.programs.node?.path ?? 'node', `${folder}/engine.cjs`],
+      env: { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' },
+    },
+  };
+}
 
 function eventsOf(text: string, { job }: Setup): RunEvent[] {
   let line: LogLine;
@@ -94,13 +94,13 @@ function eventsOf(text: string, { job }: Setup): RunEvent[] {
   }
   if (line.type !== 'interval') return [line];
   const { number, seconds, streams } = line;
-  const isFill = streams.some(({ wd }) => wd === '');
-  const parts = isFill ? {} : { workloads: sumsBy(streams, 'wd'), storage: sumsBy(streams, 'sd') };
+  const parts = { workloads: sumsBy(streams, 'wd'), storage: sumsBy(streams, 'sd') };
   return [{ type: 'interval', number, seconds, total: addCounts(streams), ...parts }];
 }
 
 function sumsBy(streams: readonly StreamCounts[], key: 'wd' | 'sd'): Record<string, Counts> {
-  const names = [...new Set(streams.map((stream) => stream[key]))];
+  // A fill has no workload, and the job of an I/O test no sd.
+  const names = [...new Set(streams.map((stream) => stream[key]))].filter(Boolean);
   return Object.fromEntries(
     names.map((name) => [name, addCounts(streams.filter((stream) => stream[key] === name))]),
   );

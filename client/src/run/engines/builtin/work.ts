@@ -1,9 +1,16 @@
 // What the client asks of the engine's process, and what that process answers in its log.
+import type { IoTest } from '../../../../../server/src/plan';
 import type { Counts } from '../../../results/counts';
 
 export interface Work {
   readonly files: readonly WorkFile[];
   readonly runs: readonly WorkRun[];
+  readonly ioTests?: readonly WorkIoTest[];
+}
+
+/** Its `scratch` is a real path. */
+export interface WorkIoTest extends IoTest {
+  readonly card: string;
 }
 
 export interface WorkFile {
@@ -52,7 +59,7 @@ export interface Stream {
 export interface Fault {
   readonly code: string;
   readonly message: string;
-  readonly section: 'sd' | 'wd';
+  readonly section: 'sd' | 'wd' | 'iotest';
   readonly name: string;
   readonly key: string;
 }
@@ -65,7 +72,7 @@ export type LogLine =
       readonly seconds: number;
       readonly streams: readonly StreamCounts[];
     }
-  | { readonly type: 'done' }
+  | { readonly type: 'done'; readonly workloadSeconds?: Readonly<Record<string, number>> }
   | ({ readonly type: 'fault' } & Fault);
 
 export interface StreamCounts extends Counts {

@@ -1,4 +1,4 @@
-# Looks at the machine and its programs. Needs $work, $vdbench, $java, $fio and $node.
+# Looks at the machine and its programs. Needs $work, $vdbench, $java, $fio, $node and $molpro.
 
 # A version takes a second or two to ask for, so it is kept for as long as the files stay the same.
 say_program() {
@@ -41,6 +41,8 @@ vdbench=$(locate "$vdbench") java=$(locate "$java") fio=$(locate "$fio") node=$(
 say_program java "$java" "$(facts '%n %i %Y' "$java")" "$java" -version
 say_program fio "$fio" "$(facts '%n %i %Y' "$fio")" "$fio" --version
 say_program node "$node" "$(facts '%n %i %Y' "$node")" "$node" --version
+molpro=$(locate "$molpro")
+say_program molpro "$molpro" "$(facts '%n %i %Y' "$molpro")" "$molpro" --version
 # Asked for a profile that does not exist, Vdbench prints its version and ends before it listens.
 say_program vdbench "$vdbench" "$(facts '%n %i %Y' "$vdbench" "$vdbench.jar" "$java")" \
   env PATH="${java:+${java%/*}:}$PATH" "$vdbench" -f no-such-profile -o "version-output-$$"

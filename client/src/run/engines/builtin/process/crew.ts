@@ -18,7 +18,7 @@ export interface Shift {
   /** Infinite for work that ends by itself. */
   readonly intervals: number;
   /** Called as the gate opens. */
-  readonly onStart: () => void;
+  readonly onStart?: () => void;
 }
 
 /** The worker threads. They are kept from run to run, since each takes some 20 ms to start. */
@@ -34,8 +34,8 @@ export class Crew {
     this.#cancelled = cancelled;
   }
 
-  /** Runs the tasks side by side, and logs each interval. Gives whether they ran to their end. */
-  async work(shift: Shift): Promise<boolean> {
+  /** Runs the tasks side by side, and logs each interval. Gives each one's seconds, unless cancelled. */
+  async work(shift: Shift): Promise<number[] | undefined> {
     const gate = new Int32Array(shift.gate);
     const stopping = new AbortController();
     let stoppedAt: number | undefined;
@@ -47,12 +47,23 @@ export class Crew {
     };
 
     const workers = await this.#brief(shift.tasks);
-    if (this.#cancelled.aborted) return false;
+    if (this.#cancelled.aborted) return undefined;
     this.#cancelled.addEventListener('abort', stop);
     // One thread's failure stops them all.
-    const endings = Promise.all(workers.map((worker) => replyOf(worker).finally(stop)));
-    shift.onStart();
+    const replies = workers.map(async (worker) => {
+      const reply = await replyOf(worker);
+      if (reply.fault) stop();
+      return reply;
+    });
+    shift.onStart?.();
     const began = performance.now();
+    const endings = Promise.all(replies)
+      .then((all) => {
+        // Work that ends by itself is timed by its threads, since their news takes a while.
+        stoppedAt ??= began + Math.max(...all.map(({ ms = 0 }) => ms));
+        return all;
+      })
+      .finally(stop);
     Atomics.store(gate, 0, RUNNING);
     Atomics.notify(gate, 0);
 
@@ -63,7 +74,7 @@ export class Crew {
       if (number === shift.intervals) stop();
       // The I/Os that are under way at the stop belong to the last interval.
       if (stoppedAt !== undefined) await endings;
-      const now = stoppedAt ?? performance.now();
+      const now = Math.max(previous, stoppedAt ?? performance.now());
       this.#log({
         type: 'interval',
         number,
@@ -74,10 +85,10 @@ export class Crew {
       if (stoppedAt !== undefined) break;
     }
     this.#cancelled.removeEventListener('abort', stop);
-    for (const reply of await endings) {
-      if (reply.type === 'ended' && reply.fault) throw new Failure(reply.fault);
-    }
-    return !this.#cancelled.aborted;
+    const ended = await endings;
+    const fault = ended.find((reply) => reply.fault)?.fault;
+    if (fault) throw new Failure(fault);
+    return this.#cancelled.aborted ? undefined : ended.map(({ ms = 0 }) => ms / 1000);
   }
 
   async #brief(tasks: readonly Task[]): Promise<Worker[]> {

@@ -4,7 +4,7 @@ import type { WorkFile } from '../work';
 import { Failure } from './task';
 
 /** Node.js has no name for the flag on Windows, where libuv takes this number for it. */
-const DIRECT = process.platform === 'win32' ? 0x0200_0000 : constants.O_DIRECT;
+export const DIRECT = process.platform === 'win32' ? 0x0200_0000 : constants.O_DIRECT;
 
 export interface Access {
   readonly sd: string;

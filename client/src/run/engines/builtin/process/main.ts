@@ -2,10 +2,11 @@
 import { appendFileSync, closeSync, existsSync, fsyncSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { reasonOf } from '../../../../../../server/src/common/errors';
-import type { LogLine, Work, WorkFile, WorkRun } from '../work';
+import type { LogLine, Work, WorkFile, WorkIoTest, WorkRun } from '../work';
 import { Crew, sleepUntil } from './crew';
 import { Files } from './files';
-import { fillShift, runShift } from './shifts';
+import { openScratchFile } from './scratchFiles';
+import { fillShift, ioTestShift, jobName, runShift } from './shifts';
 import { Failure } from './task';
 
 const CANCEL_POLL_MS = 100;
@@ -38,6 +39,7 @@ runAll().then(
 );
 
 async function runAll(): Promise<boolean> {
+  if (work.ioTests) return runIoTests(work.ioTests);
   const short = work.files.filter(({ fillFrom }) => fillFrom !== undefined);
   if (short.length > 0 && !(await fill(short))) return false;
   for (const [index, run] of work.runs.entries()) {
@@ -59,7 +61,7 @@ async function fill(short: readonly WorkFile[]): Promise<boolean> {
     };
   });
   log({ type: 'start' });
-  const isWhole = await crew.work(fillShift(opened));
+  const isWhole = (await crew.work(fillShift(opened))) !== undefined;
   for (const { descriptor, directDescriptor } of opened) {
     closeSync(descriptor);
     closeSync(directDescriptor);
@@ -75,13 +77,30 @@ async function measure(run: WorkRun, index: number): Promise<boolean> {
     return { sd, descriptor: files.open(sd.path, { sd: sd.name, writes, flags: sd.flags }) };
   });
   log({ type: 'start', run: index });
-  const isWhole = await crew.work(runShift(run, opened));
+  const isWhole = (await crew.work(runShift(run, opened))) !== undefined;
   for (const { sd, descriptor } of opened) {
     if (isWhole && sd.flags.includes('fsync')) fsyncSync(descriptor);
     closeSync(descriptor);
   }
   if (isWhole) log({ type: 'done' });
   return isWhole;
+}
+
+/** SW makes the files that the tests after it read. */
+async function runIoTests(tests: readonly WorkIoTest[]): Promise<boolean> {
+  let descriptors: number[] = [];
+  for (const [index, test] of tests.entries()) {
+    if (test.test === 'SW') {
+      for (const descriptor of descriptors) closeSync(descriptor);
+      descriptors = Array.from({ length: test.jobs }, () => openScratchFile(test));
+    }
+    log({ type: 'start', run: index });
+    const seconds = await crew.work(ioTestShift(test, descriptors));
+    if (!seconds) return false;
+    const workloadSeconds = Object.fromEntries(seconds.map((own, job) => [jobName(job), own]));
+    log({ type: 'done', workloadSeconds });
+  }
+  return true;
 }
 
 function log(line: LogLine): void {

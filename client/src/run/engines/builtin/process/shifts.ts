@@ -1,5 +1,5 @@
 // Lays out the shared memory and the tasks for the fill pass and for each run.
-import type { WorkRun, WorkSd } from '../work';
+import type { WorkIoTest, WorkRun, WorkSd } from '../work';
 import type { Shift } from './crew';
 import { Tally } from './tally';
 import type { FillTask, IoTask, Pace } from './task';
@@ -13,8 +13,30 @@ export function fillShift(files: FillTask['files']): Shift {
     streams: [{ wd: '', sd: '', tallies: [tally] }],
     intervalSeconds: 1,
     intervals: Infinity,
-    onStart: () => undefined,
   };
+}
+
+/** Each job has a file and a thread of its own. */
+export function ioTestShift(test: WorkIoTest, descriptors: readonly number[]): Shift {
+  const gate = new SharedArrayBuffer(4);
+  const jobs = descriptors.map((descriptor) => ({ descriptor, tally: new Tally() }));
+  return {
+    gate,
+    tasks: jobs.map(({ descriptor, tally }) => ({
+      type: 'ioTest',
+      test,
+      descriptor,
+      gate,
+      tallies: [tally.memory],
+    })),
+    streams: jobs.map(({ tally }, index) => ({ wd: jobName(index), sd: '', tallies: [tally] })),
+    intervalSeconds: 1,
+    intervals: Infinity,
+  };
+}
+
+export function jobName(index: number): string {
+  return `job ${index + 1}`;
 }
 
 /** Each sd has a pool of threads, and any of them serves any workload on that sd. */

@@ -1,5 +1,5 @@
 // What the main thread hands a worker. Descriptors and shared memory are the same in all threads.
-import type { Fault, WorkFile, WorkSd } from '../work';
+import type { Fault, WorkFile, WorkIoTest, WorkSd } from '../work';
 
 export const WAITING = 0;
 export const RUNNING = 1;
@@ -43,10 +43,21 @@ export interface FillTask extends Gated {
   }[];
 }
 
-export type Task = IoTask | FillTask;
+export interface IoTestTask extends Gated {
+  readonly type: 'ioTest';
+  readonly test: WorkIoTest;
+  readonly descriptor: number;
+}
+
+export type Task = IoTask | FillTask | IoTestTask;
 
 /** A worker says `ready` when it waits at the gate, and then `ended`. */
-export type Reply = { readonly type: 'ready' } | { readonly type: 'ended'; readonly fault?: Fault };
+export interface Reply {
+  readonly type: 'ready' | 'ended';
+  readonly fault?: Fault;
+  /** How long it worked. */
+  readonly ms?: number;
+}
 
 export class Failure extends Error {
   readonly fault: Fault;

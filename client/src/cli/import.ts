@@ -1,0 +1,28 @@
+import { resolve } from 'node:path';
+import { reasonOf } from '../../../server/src/common/errors';
+import { recordText } from '../report/recordText';
+import { importPath, UnknownFormat } from '../results/importers';
+import { Store, type Stored } from '../results/store';
+import { EXIT, type ResultsOptions } from './options';
+import { Failure, print, printJson } from './output';
+
+export async function importResults(
+  paths: readonly string[],
+  { format }: ResultsOptions,
+): Promise<number> {
+  const store = new Store(Store.rootFor(process.cwd(), process.cwd()));
+  const records: Stored[] = [];
+  for (const path of paths) {
+    try {
+      records.push(...(await importPath(resolve(path), store)));
+    } catch (error) {
+      throw new Failure(
+        error instanceof UnknownFormat ? EXIT.failure : EXIT.usage,
+        reasonOf(error),
+      );
+    }
+  }
+  if (format === 'json') printJson(records);
+  else print(records.map((record) => recordText(record)).join('\n\n'));
+  return EXIT.success;
+}

@@ -1,0 +1,1 @@
+export type Look = 'current' | 'stale' | 'live';

@@ -1,0 +1,177 @@
+// The figures of a Molpro input: its I/O tests, and the time that its steps took and waited.
+import { groupedBy } from '../../../server/src/common/lists';
+import { counted, grouped, markdownText, sizeText } from '../../../server/src/common/words';
+import { WHOLE_JOB } from '../../../server/src/plan';
+import { singleJobPoint, type CardResult } from '../results/molpro/match';
+import type { Metrics, Point, RunRecord, Timed } from '../results/record';
+import { ageText, compact, measuredBy, sourceText, throughputText } from './figures';
+import { staleMarkdown } from './hover';
+import { tableAsMarkdown, tableAsText, type Table } from './table';
+
+const SIZES_ARE_MOLPROS = 'With Molpro, only scratch and jobs of the !io_test settings apply.';
+const WAITING = 'Waited is elapsed less CPU time: the most that a faster disk can win.';
+
+/** A heading, tables and sentences, which text and Markdown each lay out in their own way. */
+type Block = string | Table;
+
+/** "SW 149 MiB/s · SR 1.66 GiB/s · SL 125k seeks/s", with what must be known to read it. */
+export function cardInline(result: CardResult, records: readonly RunRecord[]): string {
+  const { record, points, changes } = result;
+  const [first] = points;
+  const jobs = Number(first?.parameters.rd['jobs']);
+  const slowdown = first && slowdownOf(first, record, records);
+  const parts = [
+    ...points.map((point) => (point.timing ? jobText(point.metrics) : testText(point))),
+    jobs > 1 && (first?.timing ? `one of ${jobs} jobs` : `${jobs} jobs in all`),
+    slowdown && `${first.name} takes ${slowdown} as long as alone`,
+    points.some(({ verdicts }) => verdicts.length > 0) && 'reads from the page cache',
+    record.status !== 'completed' && record.status,
+    record.request.smoke && 'smoke test',
+    sourceText(record),
+    changes.length > 0 && 'stale',
+  ];
+  return parts.filter(Boolean).join(' · ');
+}
+
+export function stepInline(steps: readonly Timed[], record: RunRecord): string {
+  const sum = (key: 'cpuSec' | 'waitedSec'): number | undefined =>
+    steps.every((step) => step[key] !== undefined)
+      ? steps.reduce((total, step) => total + (step[key] ?? 0), 0)
+      : undefined;
+  const figures = jobText({ cpuSec: sum('cpuSec'), waitedSec: sum('waitedSec') });
+  const times = steps.length > 1 && `${steps.length} times`;
+  return [figures, times, sourceText(record)].filter(Boolean).join(' · ');
+}
+
+export function testText({ name, metrics }: Pick<Point, 'name' | 'metrics'>): string {
+  return `${name} ${rateText(name, metrics)}`;
+}
+
+export function cardHover(result: CardResult, records: readonly RunRecord[], now: number): string {
+  const { record, points, changes } = result;
+  const age = ageText(record.finishedAt ?? record.startedAt, now);
+  const isMolprosTest = record.engine === 'molpro' && !points[0]?.timing;
+  const blocks = [
+    ...blocksOf(points, record, records),
+    `Measured by ${measuredBy(record)}, ${age}.`,
+    ...(isMolprosTest ? [SIZES_ARE_MOLPROS] : []),
+    ...record.warnings,
+    ...record.approximations,
+  ];
+  return [
+    '**Last measured**',
+    ...(changes.length > 0 ? [staleMarkdown(changes)] : []),
+    ...blocks.map((block) =>
+      typeof block === 'string' ? markdownText(block) : tableAsMarkdown(block),
+    ),
+  ].join('\n\n');
+}
+
+export function molproText(record: RunRecord, records: readonly RunRecord[]): string {
+  const groups = groupedBy(record.points, (point) =>
+    point.name === WHOLE_JOB ? point : `${point.rd} ${point.repeat}`,
+  );
+  const sections = [...groups.values()].map((points) => {
+    const { title, rd, repeat = 1 } = points[0] ?? {};
+    const heading = [rd, (record.request.repeat ?? 1) > 1 && `#${repeat}`, title && `(${title})`];
+    const blocks = [heading.filter(Boolean).join(' '), ...blocksOf(points, record, records)];
+    return blocks.map((block) => (typeof block === 'string' ? block : tableAsText(block)));
+  });
+  return sections.map((lines) => `${lines.join('\n')}\n`).join('\n');
+}
+
+function blocksOf(points: readonly Point[], record: RunRecord, all: readonly RunRecord[]): Block[] {
+  const [first] = points;
+  if (!first) return [];
+  if (first.timing) {
+    const { steps, programs, routines } = first.timing;
+    const tables = [
+      timingTable('Step', steps),
+      timingTable('Program', programs),
+      timingTable('Routine', routines),
+    ];
+    return [jobText(first.metrics), ...tables.filter(({ rows }) => rows.length > 0), WAITING];
+  }
+  const slowdowns = points.flatMap((point) => {
+    const slowdown = slowdownOf(point, record, all);
+    return slowdown ? [`${point.name} ${slowdown}`] : [];
+  });
+  return [
+    { header: ['Test', 'Rate', 'IOPS', 'Time'], rows: points.flatMap(testRows), firstFigure: 1 },
+    sizesText(first),
+    ...(slowdowns.length > 0 ? [`Time against the last single job: ${slowdowns.join(', ')}.`] : []),
+    ...new Set(points.flatMap(({ verdicts }) => verdicts.map(({ message }) => message))),
+  ];
+}
+
+function testRows({ name, metrics, workloads = {}, complete }: Point): string[][] {
+  const row = (title: string, figures: Metrics): string[] => [
+    title,
+    rateText(name, figures),
+    figures.iops === undefined ? '–' : grouped(Math.round(figures.iops)),
+    secondsText(figures.elapsedSec),
+  ];
+  const jobs = Object.entries(workloads).map(([job, figures]) => row(`${name}, ${job}`, figures));
+  const title = [name, jobs.length > 1 && 'in all', !complete && '(cut short)'].filter(Boolean);
+  return [row(title.join(' '), metrics), ...(jobs.length > 1 ? jobs : [])];
+}
+
+function timingTable(title: string, entries: readonly Timed[]): Table {
+  const rows = entries.map(({ name, cpuSec, elapsedSec, waitedSec }) => [
+    name,
+    ...[cpuSec, elapsedSec, waitedSec].map(secondsText),
+  ]);
+  return { header: [title, 'CPU', 'Elapsed', 'Waited'], rows, firstFigure: 1 };
+}
+
+function sizesText({ parameters: { rd } }: Point): string {
+  const { length, transfer, seeks, jobs, scratch, cache } = rd;
+  const parts = [
+    length && `${sizeText(Number(length))} for each job`,
+    transfer && `transfers of ${sizeText(Number(transfer))}`,
+    seeks && counted(Number(seeks), 'seek'),
+    jobs && counted(Number(jobs), 'job'),
+    cache !== undefined && (cache ? 'through the page cache' : 'direct I/O'),
+    scratch && `scratch=${String(scratch)}`,
+  ];
+  return parts.filter(Boolean).join(' · ');
+}
+
+/** How much longer a job takes beside the others than alone: "2.03×". */
+function slowdownOf(
+  point: Point,
+  record: RunRecord,
+  all: readonly RunRecord[],
+): string | undefined {
+  const alone = singleJobPoint(point, record, all)?.metrics.iops;
+  const rates = Object.values(point.workloads ?? {}).flatMap(({ iops }) => iops || []);
+  if (!alone || !point.complete || rates.length === 0) return undefined;
+  const factor = rates.reduce((sum, rate) => sum + alone / rate, 0) / rates.length;
+  return `${Number(factor.toPrecision(3))}×`;
+}
+
+export function rateText(code: string, { iops, mibPerSec }: Metrics): string {
+  if (code !== 'SL' && mibPerSec !== undefined) return throughputText(mibPerSec);
+  return iops === undefined ? '–' : `${compact(iops)} seeks/s`;
+}
+
+function jobText({ elapsedSec, cpuSec, waitedSec, diskBytes }: Metrics): string {
+  const parts = [
+    elapsedSec !== undefined && `real ${secondsText(elapsedSec)}`,
+    cpuSec !== undefined && `CPU ${secondsText(cpuSec)}`,
+    waitedSec !== undefined && `waited ${secondsText(waitedSec)}`,
+    diskBytes !== undefined && `disk ${diskText(diskBytes)}`,
+  ];
+  return parts.filter(Boolean).join(' · ');
+}
+
+function secondsText(seconds: number | undefined): string {
+  if (seconds === undefined) return '–';
+  const [whole, fraction] = seconds.toFixed(seconds > 0 && seconds < 0.01 ? 4 : 2).split('.');
+  return `${grouped(Number(whole))}.${fraction} s`;
+}
+
+/** In Molpro's own decimal units, so that it can be found in the output. */
+function diskText(bytes: number): string {
+  return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(2)} GB` : `${(bytes / 1e6).toFixed(2)} MB`;
+}

@@ -1,0 +1,42 @@
+import { OutputReader, type Output } from '../molpro/output';
+import { jobPoint, tablePoints, withCacheVerdicts } from '../molpro/points';
+import type { Imported, Importer } from './importer';
+
+export const molproImporter: Importer = {
+  title: "Molpro's output, or an excerpt with its I/O tests or timing",
+  reader() {
+    const reader = new OutputReader();
+    return { take: (line) => reader.take(line), finish: () => importedFrom(reader.output) };
+  },
+};
+
+function importedFrom(output: Output): Imported | undefined {
+  const { tables, jobs, version, isWhole, hasClosed } = output;
+  if (!isWhole && !hasClosed && tables.length + jobs.length === 0) return undefined;
+  const outcome = outcomeOf(output);
+  const complete = outcome.status === 'completed';
+  const points = [
+    ...tables.flatMap((table, index) =>
+      withCacheVerdicts(tablePoints(table, `table ${index + 1}`)),
+    ),
+    ...jobs.map((job) => ({ ...jobPoint(job), complete })),
+  ];
+  const engineVersion = version ?? 'unknown';
+  return { ...outcome, engine: 'molpro', engineVersion, language: 'molpro', points };
+}
+
+function outcomeOf(output: Output): Pick<Imported, 'status' | 'problems'> {
+  const { failures, hasClosed, isWhole, tables, jobs } = output;
+  if (failures.length > 0) {
+    const problems = failures.map(({ message }) => ({
+      code: 'molpro-error',
+      message: `Molpro says: ${message}`,
+    }));
+    return { status: 'failed', problems };
+  }
+  // An excerpt has no closing line, but its tables are printed only when their work is done.
+  const hasTables = tables.length > 0 || jobs.some(({ programs }) => programs.length > 0);
+  if (hasClosed || (!isWhole && hasTables)) return { status: 'completed', problems: [] };
+  const message = 'The output has no closing line: the job was killed, or was still running.';
+  return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
+}

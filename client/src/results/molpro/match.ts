@@ -1,0 +1,118 @@
+// Finds the result of each card of a Molpro input. All of a card's figures come from one record.
+import { posix } from 'node:path';
+import { fingerprint, ioTestOf, WHOLE_JOB } from '../../../../server/src/plan';
+import type { Card, Plan, Run } from '../../../../server/src/plan';
+import { changesBetween } from '../changes';
+import type { Viewpoint } from '../match';
+import type { Point, RunRecord, Timed } from '../record';
+import { asSmokeTest } from '../smoke';
+
+export interface CardResult {
+  readonly record: RunRecord;
+  readonly points: readonly Point[];
+  /** What has changed since. Empty for a result that is current. */
+  readonly changes: readonly string[];
+}
+
+/** Names that Molpro's timing gives to the same step. */
+const ALIASES = [/^[ru]?hf/, /^[ru]?(ks|dft)/, /^(multi|mcscf|casscf)/, /^(mr)?ci$/, /^freq/];
+
+/** The best result of an `iotest` card, or with `WHOLE_JOB` the timing of the whole input. */
+export function cardResult(
+  plan: Plan,
+  card: string,
+  records: readonly RunRecord[],
+  { profile, target }: Viewpoint,
+): CardResult | undefined {
+  const runs = plan.runs.filter(({ definition }) => card === WHOLE_JOB || definition === card);
+  const candidates = records.flatMap((record) => {
+    const isNeighbour = posix.dirname(record.profile) === posix.dirname(profile);
+    if (record.language !== 'molpro' || record.imported || !isNeighbour) return [];
+    const isOwn = record.profile === profile;
+    const judged = record.points
+      .filter(
+        ({ name, metrics }) => (name === WHOLE_JOB) === (card === WHOLE_JOB) && metrics.elapsedSec,
+      )
+      .map((point) => ({ point, changes: changesSince(point, record, runs, plan) }));
+    const current = judged.filter(
+      ({ point, changes }) =>
+        changes.length === 0 && (record.engine !== 'molpro' || point.rd === card),
+    );
+    const own = isOwn ? judged.filter(({ point }) => point.rd === card) : [];
+    const ownCurrent = current.filter((entry) => own.includes(entry));
+    const chosen = [ownCurrent, current, own].find((entries) => entries.length > 0) ?? [];
+    // Of repeats, the last.
+    const points = [...new Map(chosen.map(({ point }) => [point.name, point])).values()];
+    const changes = [...new Set(chosen.flatMap((entry) => entry.changes))];
+    return points.length > 0 ? [{ record, points, changes }] : [];
+  });
+  const flaws = ({ record, changes }: CardResult): number =>
+    8 * Number(changes.length > 0) +
+    4 * Number(record.status !== 'completed') +
+    2 * Number(record.request.smoke === true) +
+    Number(record.target !== target);
+  return candidates.toSorted((a, b) => flaws(a) - flaws(b))[0];
+}
+
+/** The same test as one job, where it was last measured by the same engine on the same target. */
+export function singleJobPoint(
+  point: Point,
+  { engine, target, profile }: RunRecord,
+  records: readonly RunRecord[],
+): Point | undefined {
+  const { rd } = point.parameters;
+  if (!(Number(rd['jobs']) > 1)) return undefined;
+  const alone = (settings: typeof rd): string =>
+    fingerprint({ rd: { ...settings, jobs: 1, input: '' }, wds: [], sds: [] });
+  const wanted = alone(rd);
+  return records
+    .filter((other) => other.engine === engine && other.target === target)
+    .filter((other) => posix.dirname(other.profile) === posix.dirname(profile))
+    .flatMap(({ points }) => points.toReversed())
+    .find(
+      ({ complete, parameters }) =>
+        complete && parameters.rd['jobs'] === 1 && alone(parameters.rd) === wanted,
+    );
+}
+
+/** Steps go to the cards of their name, in order. In a loop they come round again, and add up. */
+export function stepsByCard(cards: readonly Card[], steps: readonly Timed[]): Map<Card, Timed[]> {
+  const commands = cards.filter(({ role }) => role === 'step');
+  const byCard = new Map<Card, Timed[]>();
+  let next = 0;
+  for (const step of steps) {
+    const inTurn = [...commands.slice(next), ...commands.slice(0, next)];
+    const card = inTurn.find(({ word }) => isSameStep(word, step.name));
+    if (!card) continue;
+    byCard.set(card, [...(byCard.get(card) ?? []), step]);
+    next = commands.indexOf(card) + 1;
+  }
+  return byCard;
+}
+
+function isSameStep(word: string, step: string): boolean {
+  const [written = '', timed = ''] = [word, step].map((name) =>
+    name
+      .toLowerCase()
+      .replace(/^l?df-/, '')
+      .replace(/^[ru](?=ccsd|mp2)/, ''),
+  );
+  const isAlias = ALIASES.some((alias) => alias.test(written) && alias.test(timed));
+  return isAlias || written.startsWith(timed) || (written.length > 3 && timed.startsWith(written));
+}
+
+function changesSince(point: Point, record: RunRecord, runs: readonly Run[], plan: Plan): string[] {
+  const then = point.parameters;
+  const run = runs.find(({ parameters }) => ioTestOf(parameters)?.test === point.name) ?? runs[0];
+  if (!run) return ['the card is gone'];
+  if (record.engine !== 'molpro') {
+    return changesBetween(
+      then,
+      record.request.smoke ? asSmokeTest(run.parameters) : run.parameters,
+    );
+  }
+  // Molpro chooses the sizes itself.
+  const { scratch, jobs } = run.parameters.rd;
+  const cards = then.rd['input'] === plan.molpro?.digest ? [] : ["the input's cards"];
+  return [...cards, ...changesBetween(then, { ...then, rd: { ...then.rd, scratch, jobs } })];
+}

@@ -1,0 +1,147 @@
+// Reads Molpro's output a line at a time: a whole one, a growing one, or an excerpt from a mail.
+import { Timings, type JobTiming } from './timing';
+
+export interface Row {
+  readonly code: string;
+  readonly seconds: number | undefined;
+  /** MiB per second, or for a seek test seeks per second, whatever the column's heading says. */
+  readonly rate: number | undefined;
+  readonly isSeek: boolean;
+}
+
+export interface IoTable {
+  readonly title: string | undefined;
+  readonly lengthMiB: number | undefined;
+  readonly transferMiB: number | undefined;
+  readonly segments: number | undefined;
+  readonly seeks: number | undefined;
+  readonly rows: Row[];
+}
+
+export interface Failure {
+  readonly message: string;
+  /** The word of the input that Molpro does not know, and the command that it stands in. */
+  readonly word?: string | undefined;
+  readonly command?: string | undefined;
+}
+
+export interface Output {
+  readonly version: string | undefined;
+  /** It begins as Molpro begins, so a missing end means an unfinished job. */
+  readonly isWhole: boolean;
+  readonly hasClosed: boolean;
+  readonly failures: readonly Failure[];
+  readonly tables: readonly IoTable[];
+  readonly jobs: readonly JobTiming[];
+}
+
+const BEGINNING = /^(Primary working directories|Working directory)\s*:|PROGRAM SYSTEM MOLPRO/;
+const END_OF_ECHO = /^(Variables|Commands)\s+initialized/;
+const CLOSING = /^(Variable memory released|Molpro calculation terminated)/;
+const TABLE =
+  /^Test I\/O on file length\s*(\S+?)\s*Mb\s+with transfer size\s*(\S+?)\s*Mb(?:\s*\(\s*(\S+)\s+segments\))?(?:\s*and\s*(\S+)\s+seeks)?/;
+const ROW =
+  /^([A-Z][A-Z\d]{1,3})\s+([A-Z][a-z][^*]*?)\s*(\d*\.\d\d|\*{3,})\s*(\d*\.\d+|\*{3,}|[+]?Inf\w*|NaN)$/;
+const UNKNOWN = /^Unknown (?:command or )?directive\s+(\S+)(?:\s+for command\s+(\S+))?/i;
+const FATAL = /^(GLOBAL ERROR|insufficient memory available|\? I\/O error)/;
+const MOST_FAILURES = 20;
+
+export class OutputReader {
+  readonly #timings = new Timings();
+  readonly #tables: IoTable[] = [];
+  #failures: Failure[] = [];
+  #version: string | undefined;
+  #isWhole = false;
+  #hasClosed = false;
+  #table: IoTable | undefined;
+  #isInError = false;
+  /** The latest line that meant nothing here: a title in an excerpt, a reason before an error. */
+  #prose: string | undefined;
+
+  get output(): Output {
+    return {
+      version: this.#version,
+      isWhole: this.#isWhole,
+      hasClosed: this.#hasClosed,
+      failures: this.#hasClosed ? [] : this.#failures,
+      tables: this.#tables.filter(({ rows }) => rows.length > 0),
+      jobs: this.#timings.jobs,
+    };
+  }
+
+  take(raw: string): void {
+    // A mail may quote the output, and a web page may have changed its blanks.
+    const line = raw
+      .replaceAll('\u00a0', ' ')
+      .replace(/^[\s>]+/, '')
+      .trimEnd();
+    if (/^[-=*#\s]*$/.test(line)) return;
+    if (this.#takeFrame(line) || this.#takeFailure(line) || this.#takeTable(line)) return;
+    const title = this.#isWhole ? undefined : this.#prose;
+    if (this.#timings.take(line, { isExcerpt: !this.#isWhole, title })) return;
+    this.#table = undefined;
+    this.#prose = line;
+  }
+
+  #takeFrame(line: string): boolean {
+    this.#version ??= /^Version\s+(\d{4}\.\d[\d.]*)\s+linked/.exec(line)?.[1];
+    if (BEGINNING.test(line) || END_OF_ECHO.test(line)) {
+      // The echo of the input can hold any text, so what it seemed to say is forgotten.
+      this.#isWhole = true;
+      this.#hasClosed = false;
+      this.#failures = [];
+      return true;
+    }
+    if (!CLOSING.test(line)) return false;
+    this.#hasClosed = true;
+    this.#failures = [];
+    return true;
+  }
+
+  #takeFailure(line: string): boolean {
+    const wasInError = this.#isInError;
+    this.#isInError = /^(\? Error|ERROR DETECTED)$/.test(line);
+    const [, word, command] = UNKNOWN.exec(line) ?? [];
+    const isFatal = this.#isInError || FATAL.test(line);
+    if (isFatal) this.#hasClosed = false;
+    if (!isFatal && !wasInError && word === undefined) return false;
+
+    const isRepetition = /^(GLOBAL ERROR|\? Input errors)/.test(line) && this.#failures.length > 0;
+    if (this.#isInError || isRepetition || this.#failures.length >= MOST_FAILURES) return true;
+    const reason = line.startsWith('GLOBAL ERROR') ? (this.#prose ?? line) : line;
+    const message = reason.replace(/^\?\s*/, '').replace(/\s+/g, ' ');
+    this.#failures.push({ message, word: word?.toLowerCase(), command: command?.toLowerCase() });
+    return true;
+  }
+
+  #takeTable(line: string): boolean {
+    const header = TABLE.exec(line.replace(/\s+/g, ' '));
+    if (header) {
+      const [lengthMiB, transferMiB, segments, seeks] = header.slice(1).map(figureIn);
+      const title = this.#isWhole ? undefined : this.#prose;
+      this.#table = { title, lengthMiB, transferMiB, segments, seeks, rows: [] };
+      this.#tables.push(this.#table);
+      return true;
+    }
+    if (!this.#table) return false;
+    // A mail program may have wrapped the header.
+    if (/^Test name\s|seeks$/.test(line)) return true;
+    const [, code, description = '', seconds, rate] = ROW.exec(line) ?? [];
+    if (code === undefined) return false;
+    const isSeek = /^seek/i.test(description);
+    this.#table.rows.push({ code, isSeek, seconds: figureIn(seconds), rate: figureIn(rate) });
+    return true;
+  }
+}
+
+export function readOutput(text: string): Output {
+  const reader = new OutputReader();
+  for (const line of text.split('\n')) reader.take(line);
+  return reader.output;
+}
+
+/** Fortran prints stars for a number that does not fit, and a rate over no time is infinite. */
+function figureIn(text: string | undefined): number | undefined {
+  const figure = Number(text);
+  return Number.isFinite(figure) ? figure : undefined;
+}

@@ -1,0 +1,60 @@
+// The built-in engine as it stands in for Molpro's I/O test.
+import { groupedBy } from '../../../../../server/src/common/lists';
+import { ioTestOf } from '../../../../../server/src/plan';
+import { withCacheVerdicts } from '../../../results/molpro/points';
+import type { Problem } from '../../../results/record';
+import { spanOf, type Job } from '../../job';
+import type { Probe } from '../../targets/target';
+import type { Engine, Setup } from '../engine';
+import { directoryOf } from '../support';
+import { builtinEngine, launchOf } from './index';
+import type { WorkIoTest } from './work';
+
+export const builtinIoTestEngine: Engine = {
+  ...builtinEngine,
+
+  objections: objectionsTo,
+
+  /** It executes no card, so there is none to ask about. */
+  narrowed: (job) => ({ ...job, plan: { ...job.plan, commands: [] } }),
+
+  prepare(setup) {
+    const hasSteps = setup.job.plan.molpro?.cards.some(
+      ({ role, word }) => role === 'step' && word !== 'iotest',
+    );
+    return {
+      ...launchOf(setup, { files: [], runs: [], ioTests: ioTestsOf(setup) }),
+      approximations: hasSteps ? ['Only the I/O test ran. The other cards need Molpro.'] : [],
+    };
+  },
+
+  amend({ points, problems }, { probe: { memory = 0 } }) {
+    const tests = [...groupedBy(points, ({ rd, repeat }) => `${repeat} ${rd}`).values()];
+    const judged = tests.flatMap((own) => {
+      const test = own[0] && ioTestOf(own[0].parameters);
+      return test?.cache ? withCacheVerdicts(own, test.length * test.jobs < memory) : own;
+    });
+    return { points: judged, problems };
+  },
+};
+
+function objectionsTo({ plan, runs }: Job, { platform }: Probe): Problem[] {
+  if (runs.some(({ parameters }) => !ioTestOf(parameters))) {
+    const message =
+      'This input is no I/O test, so it needs Molpro. Attach a target that has it, or name its program as "molpro" in benchlens.json.';
+    return [{ code: 'needs-molpro', message, span: plan.places[0]?.span }];
+  }
+  const direct = runs.find(({ parameters }) => !ioTestOf(parameters)?.cache);
+  if (!direct || platform !== 'darwin') return [];
+  const message =
+    'Node.js has no direct I/O on macOS. Add cache=yes, which measures the cache too, or attach a Linux target.';
+  const span = spanOf(plan, 'iotest', direct.definition, 'cache');
+  return [{ code: 'no-direct-io', message, span }];
+}
+
+function ioTestsOf(setup: Setup): WorkIoTest[] {
+  return setup.job.runs.flatMap(({ parameters, definition: card }) => {
+    const test = ioTestOf(parameters);
+    return test ? [{ ...test, card, scratch: directoryOf(setup, test.scratch) }] : [];
+  });
+}

@@ -1,0 +1,29 @@
+import { randomBytes } from 'node:crypto';
+import { constants, openSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, reasonOf } from '../../../../../../server/src/common/errors';
+import type { WorkIoTest } from '../work';
+import { DIRECT } from './files';
+import { Failure } from './task';
+
+/** A new file that has lost its name already, so that no end of the run can leave it behind. */
+export function openScratchFile({ scratch, cache, card }: WorkIoTest): number {
+  const path = join(scratch, `benchlens-${randomBytes(8).toString('hex')}.tmp`);
+  const mode = constants.O_RDWR | constants.O_CREAT | constants.O_EXCL | (cache ? 0 : DIRECT);
+  try {
+    return openSync(path, mode, 0o600);
+  } catch (error) {
+    const lacksDirectIo = errorCode(error) === 'EINVAL' && !cache;
+    const [code, key, message] = lacksDirectIo
+      ? [
+          'no-direct-io',
+          'cache',
+          `${scratch} has no direct I/O. Choose another place, or add cache=yes.`,
+        ]
+      : ['cannot-open', 'scratch', `No file can be made in ${scratch}: ${reasonOf(error)}.`];
+    throw new Failure({ code, message, section: 'iotest', name: card, key });
+  } finally {
+    // A refused direct open creates the file all the same.
+    rmSync(path, { force: true });
+  }
+}

@@ -1,0 +1,81 @@
+// What a Molpro run measured, from the output of each of its jobs.
+import type { Span } from '../../../../../server/src/common/span';
+import { ioTestOf, type Plan } from '../../../../../server/src/plan';
+import { readOutput, type Failure, type Output } from '../../../results/molpro/output';
+import { jobPoint, tablePoints, withCacheVerdicts } from '../../../results/molpro/points';
+import type { Metrics, Point } from '../../../results/record';
+import type { JobRun } from '../../job';
+import type { Amended, Ending, Setup } from '../engine';
+
+export function endingOf({ outputs }: Ending, { job: { plan, runs } }: Setup): Amended {
+  const passes = runs.map((run, pass) => {
+    const jobs = Array.from({ length: Number(run.parameters.rd['jobs']) }, (_, job) =>
+      readOutput(outputs.get(`pass-${pass + 1}-job-${job + 1}.out`) ?? ''),
+    );
+    return { run, jobs };
+  });
+  const all = passes.flatMap(({ jobs }) => jobs);
+  const failures = all.find((output) => output.failures.length > 0)?.failures ?? [];
+  return {
+    points: passes.flatMap(({ run, jobs }) =>
+      pointsOf(jobs, run, plan).map((point) => ({ ...point, repeat: run.repeat })),
+    ),
+    problems: failures.map((failure) => ({
+      code: 'molpro-error',
+      message: `Molpro says: ${failure.message}`,
+      span: cardOf(failure, plan),
+    })),
+    isWhole: all.every(({ hasClosed }) => hasClosed),
+    version: all[0]?.version,
+  };
+}
+
+function pointsOf(jobs: readonly Output[], run: JobRun, plan: Plan): Point[] {
+  const [first] = jobs;
+  if (!first) return [];
+  const given = run.parameters.rd;
+  const tested = plan.runs.filter(({ parameters }) => ioTestOf(parameters));
+  const cards = [...new Set(tested.map(({ definition }) => definition))];
+  const tests = first.tables.flatMap((table, index) => {
+    // With more tables than cards, as from a loop, only a single card is sure to be theirs.
+    const isInOrder = first.tables.length <= cards.length;
+    const card = cards.length === 1 ? cards[0] : isInOrder ? cards[index] : undefined;
+    const rd = card ?? `table ${index + 1}`;
+    const ofJobs = jobs.map(({ tables }) => tables.slice(index, index + 1));
+    const each = ofJobs.map((own) => own.flatMap((entry) => tablePoints(entry, rd)));
+    return withCacheVerdicts(tablePoints(table, rd, given).map((point) => inAll(point, each)));
+  });
+  const timing = first.jobs.map((job) => ({ ...jobPoint(job, given), complete: first.hasClosed }));
+  return [...tests, ...timing];
+}
+
+/** Molpro's jobs share no clock, so their total is the sum of their rates. */
+function inAll(point: Point, jobs: readonly (readonly Point[])[]): Point {
+  if (jobs.length === 1) return point;
+  const each = jobs.map((points) => points.find(({ name }) => name === point.name)?.metrics ?? {});
+  const total = (key: keyof Metrics): (readonly [string, number])[] => {
+    const figures = each.flatMap((metrics) => metrics[key] ?? []);
+    if (figures.length < each.length) return [];
+    const sum = figures.reduce((a, b) => a + b);
+    return [[key, key === 'elapsedSec' ? Math.max(...figures) : Number(sum.toPrecision(9))]];
+  };
+  const keys = ['iops', 'mibPerSec', 'ios', 'bytes', 'elapsedSec'] as const;
+  return {
+    ...point,
+    metrics: Object.fromEntries(keys.flatMap(total)),
+    workloads: Object.fromEntries(each.map((metrics, job) => [`job ${job + 1}`, metrics])),
+  };
+}
+
+/** Molpro gives no line, so its word is looked for, after the command that it names. */
+function cardOf({ word, command }: Failure, plan: Plan): Span | undefined {
+  const cards = plan.molpro?.cards ?? [];
+  const from = Math.max(
+    0,
+    cards.findIndex((card) => card.word === command),
+  );
+  const inTurn = [...cards.slice(from), ...cards.slice(0, from)];
+  const found =
+    inTurn.find((card) => card.word === word) ?? cards.find((card) => card.word === command);
+  return (found ?? cards[0])?.span;
+}
