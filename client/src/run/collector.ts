@@ -67,7 +67,9 @@ export class Collector {
     } else if (open && event.type === 'interval') {
       addInterval(open, event, warmupIntervals(this.#runOf(open)));
     } else if (open && event.type === 'done') {
-      this.#closed.push(this.#pointOf(open, true, event.reported));
+      // Figures over only some of the intervals would pass for those of the whole point.
+      const counted = event.lacksIntervals && event.reported ? withoutCounts(open) : open;
+      this.#closed.push(this.#pointOf(counted, true, event.reported));
       this.#open = undefined;
     }
   }
@@ -124,6 +126,10 @@ function opened(index: number | undefined): Open {
     workloads: new Map(),
     storage: new Map(),
   };
+}
+
+function withoutCounts(open: Open): Open {
+  return { ...opened(open.index), intervals: open.intervals };
 }
 
 function addInterval(open: Open, interval: Interval, warmup: number): void {

@@ -62,8 +62,12 @@ export type RunEvent =
   /** `run` is a position in `job.runs`. Without it, this is the pass that fills new files. */
   | { readonly type: 'start'; readonly run?: number | undefined }
   | ({ readonly type: 'interval' } & Interval)
-  /** The point ran to its end. `reported` also stands in for intervals that are missing. */
-  | { readonly type: 'done'; readonly reported?: Metrics | undefined }
+  /** The point ran to its end. `reported` stands in where it has no interval, or lacks some. */
+  | {
+      readonly type: 'done';
+      readonly reported?: Metrics | undefined;
+      readonly lacksIntervals?: boolean | undefined;
+    }
   /** The run has failed. */
   | ({ readonly type: 'problem' } & Problem);
 

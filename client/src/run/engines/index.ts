@@ -3,9 +3,10 @@ import type { Probe } from '../targets/target';
 import { builtinEngine } from './builtin';
 import type { Engine } from './engine';
 import { fioEngine } from './fio';
+import { vdbenchEngine } from './vdbench';
 
 /** In the order in which `auto` tries them. */
-export const ENGINES: readonly Engine[] = [fioEngine, builtinEngine];
+export const ENGINES: readonly Engine[] = [vdbenchEngine, fioEngine, builtinEngine];
 
 export interface Choice {
   readonly engine: Engine;

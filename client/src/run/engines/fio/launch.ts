@@ -4,7 +4,7 @@ import { warmupIntervals } from '../../collector';
 import type { JobRun } from '../../job';
 import { commandLine, quoted } from '../../targets/quote';
 import type { Lun, Prepared, Setup } from '../engine';
-import { lunOf, relativeRate, type RelativeRate } from '../support';
+import { identityOf, lunOf, relativeRate, type RelativeRate } from '../support';
 import type { Storage } from './area';
 import { fillDataOptions } from './data';
 import { differencesOf } from './differences';
@@ -76,10 +76,6 @@ export function fillsOf(links: readonly Link[]): (Link & { start: number; end: n
     const start = Math.min(size, Math.ceil(fillFrom / FILL_BLOCK) * FILL_BLOCK);
     return [{ ...link, start, end: Math.max(start, size - (size % FILL_BLOCK)) }];
   });
-}
-
-function identityOf({ kind, inode }: Lun): string {
-  return kind === 'file' ? (inode ?? 'new') : 'device';
 }
 
 /** Each file grows strictly in order, so one that is cut short by a cancel has no hole. */

@@ -1,0 +1,99 @@
+// What only the reports tell: finer figures, those of each definition, and the histograms.
+import type { Named } from '../../../../../server/src/plan';
+import type { Metrics, Point } from '../../../results/record';
+import { Collector } from '../../collector';
+import type { Job, JobRun } from '../../job';
+import type { Ending, Setup } from '../engine';
+import { eventOf } from './events';
+import { sectionsInFlatfile } from './flatfile';
+import { histogramsIn } from './histogram';
+import type { Row, Section } from './rows';
+import { sequenceOf, type Started } from './sequence';
+import { sectionsIn } from './table';
+
+type Found<T> = T & { readonly started: Started };
+
+export function amend(
+  { points, problems, outputs }: Ending,
+  setup: Setup,
+): Pick<Ending, 'points' | 'problems'> {
+  const { job } = setup;
+  const flat = byRun(sectionsInFlatfile(outputs.get('flatfile.html') ?? ''), job);
+  const histograms = byRun(histogramsIn(outputs.get('histogram.html') ?? ''), job);
+  const reports = new Map<string, Map<number | undefined, Found<Section>>>();
+  const reportOf = (name: string): ReadonlyMap<number | undefined, Found<Section>> => {
+    const report = reports.get(name) ?? byRun(sectionsIn(outputs.get(`${name}.html`) ?? ''), job);
+    reports.set(name, report);
+    return report;
+  };
+
+  const positions = positionsOf(points, job);
+  const amended = points.map((heard, index): Point => {
+    const run = positions[index];
+    const finer = replayed(flat.get(run), heard, setup);
+    const point = finer?.intervals.length === heard.intervals.length ? finer : heard;
+    const buckets = histograms.get(run)?.buckets ?? [];
+    const figuresOf = (all: readonly Named[]): Record<string, Metrics> | undefined => {
+      const entries = all.map(({ name }) => {
+        // One that is alone in its run has the run's figures, and often no report.
+        const own = all.length === 1 ? point : replayed(reportOf(name).get(run), heard, setup);
+        const isComparable = heard.complete || own?.intervals.length === heard.intervals.length;
+        const { cpuPct: _machine, ...metrics } = (isComparable && own?.metrics) || {};
+        return [name, metrics] as const;
+      });
+      const known = entries.filter(([, metrics]) => 'iops' in metrics);
+      return known.length > 0 && heard.kind === 'measure' ? Object.fromEntries(known) : undefined;
+    };
+    const { wds, sds, fwds = wds, fsds = sds } = heard.parameters;
+    return {
+      ...point,
+      workloads: figuresOf(fwds),
+      storage: figuresOf(fsds),
+      histogram: buckets.length > 0 ? buckets : undefined,
+    };
+  });
+  return { points: amended, problems };
+}
+
+function byRun<T extends { readonly name: string }>(
+  sections: readonly T[],
+  job: Job,
+): Map<number | undefined, Found<T>> {
+  const sequence = sequenceOf(job);
+  const found = new Map<number | undefined, Found<T>>();
+  for (const section of sections) {
+    const started = sequence(section.name);
+    if (started) found.set(started.run, { ...section, started });
+  }
+  return found;
+}
+
+/** Each point's position in the job. The fill has none. */
+function positionsOf(points: readonly Point[], { runs }: Job): (number | undefined)[] {
+  let next = 0;
+  return points.map(({ rd, name, repeat, fingerprint }) => {
+    if (rd === undefined) return undefined;
+    const isIt = (run: JobRun): boolean =>
+      run.rd === name && run.repeat === repeat && run.fingerprint === fingerprint;
+    for (let run = runs[next]; run && !isIt(run); run = runs[next]) next++;
+    return next++;
+  });
+}
+
+/** The point as a report has it, computed as from the log. Nothing, if the report is cut short. */
+function replayed(
+  section: Found<Section> | undefined,
+  heard: Point,
+  setup: Setup,
+): Point | undefined {
+  if (!section) return undefined;
+  const { run, interval } = section.started;
+  const rows: readonly Row[] = section.rows.filter(
+    ({ type }) => heard.complete || type === 'interval',
+  );
+  const collector = new Collector(setup);
+  collector.take({ type: 'start', run });
+  for (const row of rows) collector.take(eventOf(row, rows, interval));
+  const [point] = collector.points;
+  return point?.complete === heard.complete ? point : undefined;
+}
