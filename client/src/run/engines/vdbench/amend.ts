@@ -93,7 +93,10 @@ function replayed(
   );
   const collector = new Collector(setup);
   collector.take({ type: 'start', run });
-  for (const row of rows) collector.take(eventOf(row, rows, interval));
+  rows.forEach((row, index) => {
+    const actual = heard.intervals[index]?.elapsedSec ?? interval;
+    collector.take(eventOf(row, rows, { nominal: interval, actual }));
+  });
   const [point] = collector.points;
   return point?.complete === heard.complete ? point : undefined;
 }

@@ -1,13 +1,30 @@
 import type { RunEvent } from '../engine';
 import { averageOf, countsOf, coversAll, cpuOf, type Row } from './rows';
 
-/** The event of a run's latest row. `earlier` are the rows before it. */
-export function eventOf(row: Row, earlier: readonly Row[], seconds: number): RunEvent {
+const DAY = 24 * 3600;
+
+/** How long a run's intervals are meant to be, and how long the one at hand was. */
+export interface Lengths {
+  readonly nominal: number;
+  readonly actual: number;
+}
+
+/** The event of one of a run's `rows`. */
+export function eventOf(row: Row, rows: readonly Row[], { nominal, actual }: Lengths): RunEvent {
   if (row.type === 'average') {
-    const lacksIntervals = !coversAll(earlier, row);
-    return { type: 'done', reported: averageOf(row, seconds), lacksIntervals };
+    const lacksIntervals = !coversAll(rows, row);
+    return { type: 'done', reported: averageOf(row, nominal), lacksIntervals };
   }
   const { number, figures } = row;
-  const total = countsOf(figures, seconds);
-  return { type: 'interval', number, seconds, total, cpuPct: cpuOf(figures) };
+  const total = countsOf(figures, nominal);
+  return { type: 'interval', number, seconds: actual, total, cpuPct: cpuOf(figures) };
+}
+
+/**
+ * When a run's work is done, Vdbench reports at the next whole second, but still divides by the
+ * whole interval. Only the row's time, in seconds of the day, shows that it came before it was due.
+ */
+export function lengthsOf(nominal: number, due: number, printed: number): Lengths {
+  const early = Math.round((((due - printed) % DAY) + DAY) % DAY);
+  return { nominal, actual: early < nominal ? nominal - early : nominal };
 }

@@ -1,28 +1,30 @@
 // Finds out why Vdbench failed. It gives its reason in a Java exception, often after the real cause.
-import { shortened } from '../../../../../server/src/common/words';
 import type { Problem } from '../../../results/record';
 import type { JobRun } from '../../job';
 import type { Setup } from '../engine';
 import { Blame } from './blame';
 
 const STAMPS = /^(?:\d\d:\d\d:\d\d[.,]\d{3} ?|\S+-\d+: )+/;
+/** Vdbench draws a box of stars round some messages. */
+const BOX = /^[\s*]+|(?<![\s*])[\s*]+$/g;
 const PATTERNS = {
   ioError: /\bop: (\w+)\s+lun: (.*?)\s+lba:.*?\bxfer:\s*(\d+)\s+errno: (.*)/,
   corruption: /Data Validation error|Time of first corruption/,
   earlyStop: /^User requested early/,
   lostWorker: /^Slave \S+ terminated unexpectedly/,
+  workerAborting: /^Slave \S+ aborting: (.+)/,
   workerAborted: /Abort message received/,
   wrongJava: /Minimum required Java/,
   exception: /^java\.lang\.RuntimeException: ?(.*)/,
   /** What Vdbench says while all is well. */
   routine:
-    /^(input argument|Created output|Starting slave|All slaves|Vdbench dist|Copyright|For doc|\*)/,
+    /^(input argument|Created output|Starting slave|All slaves|Vdbench dist|Copyright|For doc|Anchor size|Adjusted|at )/,
   own: /^benchlens: (fault|exit) (\S+) ?(\d*)/,
 };
 
 /** Vdbench's status for every failure. Any other from 128 up comes from a signal. */
 const FAILED = 157;
-const MOST_CAUSES = 3;
+const MOST_CONTEXT = 30;
 
 export class Failures {
   /** The figures of the run under way are not those of the planned point. */
@@ -35,7 +37,8 @@ export class Failures {
   #dataProblem: Problem | undefined;
   /** The latest messages that may tell a cause. */
   #said: string[] = [];
-  #awaitsCause = false;
+  /** Why a worker gave up. It is empty while the line that says so is still to come. */
+  #abort: string | undefined;
 
   constructor(setup: Setup) {
     this.#setup = setup;
@@ -50,7 +53,7 @@ export class Failures {
 
   /** Gives at most one problem in all: the first, since the others follow from it. */
   take(line: string): Problem[] {
-    const problem = this.#problemIn(line.replace(STAMPS, '').trim());
+    const problem = this.#problemIn(line.replace(STAMPS, '').replace(BOX, ''));
     if (!problem || this.#hasFailed) return [];
     this.#hasFailed = true;
     return [problem];
@@ -70,20 +73,17 @@ export class Failures {
       const message = `This Vdbench does not run on the target's Java. Install Java 8, or name its program as "java" in benchlens.json.`;
       return { code: 'wrong-java', message };
     }
-    if (PATTERNS.lostWorker.test(text) && !this.#awaitsCause) {
+    if (PATTERNS.lostWorker.test(text) && this.#abort === undefined) {
       const message = "One of Vdbench's workers died. The target may have run out of memory.";
       return { code: 'engine-failed', message, span: this.#blame.spanOfRun(this.#run) };
     }
     const [, reason] = PATTERNS.exception.exec(text) ?? [];
     if (reason !== undefined) return this.#failure(reason);
 
-    if (PATTERNS.workerAborted.test(text)) {
-      this.#awaitsCause = true;
-      this.#said = [];
-    } else if (!PATTERNS.routine.test(text) && !text.startsWith('at ')) {
-      const all = [...this.#said, text];
-      this.#said = this.#awaitsCause ? all.slice(0, MOST_CAUSES) : all.slice(-MOST_CAUSES);
-    }
+    const [, cause] = PATTERNS.workerAborting.exec(text) ?? [];
+    if (cause !== undefined || this.#abort === '') this.#abort ||= cause ?? text;
+    else if (PATTERNS.workerAborted.test(text)) this.#abort ??= '';
+    else if (!PATTERNS.routine.test(text)) this.#said = [...this.#said, text].slice(-MOST_CONTEXT);
     return undefined;
   }
 
@@ -109,8 +109,7 @@ export class Failures {
   #failure(reason: string): Problem {
     if (this.#dataProblem) return this.#dataProblem;
     // After a worker's abort, the exception only says that a worker has aborted.
-    const words = this.#awaitsCause ? this.#said : [...new Set([...this.#said, reason])];
-    const text = words.filter((entry) => entry !== '').join(' ');
-    return this.#blame.ofMessage(shortened(text || 'It gave no reason.', 600), this.#run);
+    const cause = this.#abort || reason || (this.#said.at(-1) ?? 'It gave no reason');
+    return this.#blame.ofMessage(cause, this.#said, this.#run);
   }
 }

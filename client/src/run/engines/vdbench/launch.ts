@@ -58,7 +58,7 @@ function approximationsOf({ plan, runs }: Job): string[] {
   const ending = runs.find(({ workloads }) => workloads.some(({ seekpct }) => seekpct < 0));
   if (ending) {
     approximations.push(
-      'Vdbench counts the interval in which seekpct=eof ends a run as a whole one, so a run of few intervals reads low.',
+      'Vdbench times a run that seekpct=eof ends only to the next whole second, so a short one reads low.',
     );
   }
   return approximations;
