@@ -73,7 +73,9 @@ export class Collector {
       open.step = event.name;
     } else if (open && event.type === 'done') {
       open.workloadSeconds = event.workloadSeconds;
-      this.#closed.push(this.#pointOf(open, true, event.reported));
+      // Figures over only some of the intervals would pass for those of the whole point.
+      const counted = event.lacksIntervals && event.reported ? withoutCounts(open) : open;
+      this.#closed.push(this.#pointOf(counted, true, event.reported));
       this.#open = undefined;
     }
   }
@@ -133,6 +135,10 @@ function opened(index: number | undefined): Open {
     workloads: new Map(),
     storage: new Map(),
   };
+}
+
+function withoutCounts(open: Open): Open {
+  return { ...opened(open.index), intervals: open.intervals };
 }
 
 function addInterval(open: Open, interval: Interval, warmup: number): void {

@@ -74,10 +74,11 @@ export type RunEvent =
   /** `run` is a position in `job.runs`. Without it, this is the pass that fills new files. */
   | { readonly type: 'start'; readonly run?: number | undefined }
   | ({ readonly type: 'interval' } & Interval)
-  /** The point ran to its end. `reported` also stands in for intervals that are missing. */
+  /** The point ran to its end. `reported` stands in where it has no interval, or lacks some. */
   | {
       readonly type: 'done';
       readonly reported?: Metrics | undefined;
+      readonly lacksIntervals?: boolean | undefined;
       /** How long each workload took, where they end one by one. */
       readonly workloadSeconds?: Readonly<Record<string, number>> | undefined;
     }

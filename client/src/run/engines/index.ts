@@ -8,9 +8,10 @@ import { builtinIoTestEngine } from './builtin/ioTests';
 import { molproEngine } from './molpro';
 import type { Engine } from './engine';
 import { fioEngine } from './fio';
+import { vdbenchEngine } from './vdbench';
 
 /** In the order in which `auto` tries them. */
-export const ENGINES: readonly Engine[] = [fioEngine, builtinEngine];
+export const ENGINES: readonly Engine[] = [vdbenchEngine, fioEngine, builtinEngine];
 
 const ENGINES_FOR: Readonly<Record<Language, readonly Engine[]>> = {
   vdbench: ENGINES,
