@@ -7,7 +7,7 @@ import { EXIT, type ProfileOptions, type ResultsOptions, type RunOptions } from 
 import { fail } from './output';
 
 const program = new Command('benchlens')
-  .description('Checks, plans and runs Vdbench profiles, and keeps what they measured.')
+  .description('Checks and runs Vdbench profiles and Molpro inputs, and keeps what they measured.')
   .version(version)
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
