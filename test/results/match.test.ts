@@ -71,6 +71,11 @@ describe('The result that is shown', () => {
     expect(inline(TEXT, records)[0]).toMatch(/^200 IOPS/);
   });
 
+  it('is a stale full one, rather than the smoke test before it', () => {
+    const records = [recorded(TEXT, [300], smoke), recorded(TEXT, [200])];
+    expect(inline(TEXT.replace('30', '60'), records)[0]).toMatch(/^200 IOPS.*stale$/);
+  });
+
   it('says so where there is only a smoke test, or a run that was cut short', () => {
     expect(inline(TEXT, [recorded(TEXT, [300], smoke)])[0]).toMatch(/^300 .* smoke test · fio$/);
     expect(inline(TEXT, [recorded(TEXT, [9], { isCutShort: true })])[0]).toMatch(/cut short/);

@@ -11,9 +11,9 @@ export function planned(text) {
 
 let clock = Date.parse('2026-01-01T00:00:00Z');
 
-/** A record, later than all before it, in which each point did the next of these IOPS. */
+/** A record of a profile or a plan, later than all before it, in which each point did the next of these IOPS. */
 export function recorded(text, rates, { request = {}, isCutShort = false, ...fields } = {}) {
-  const job = jobOf(planned(text), request);
+  const job = jobOf(typeof text === 'string' ? planned(text) : text, request);
   const collector = new Collector({ job, luns: {} });
   rates.forEach((iops, run) => {
     const { wds, sds } = job.runs[run].parameters;

@@ -73,7 +73,11 @@ class Workbench {
   /** The lenses are drawn anew at each change, so a click goes to the place where one stands. */
   async clickLens(text, position = 0) {
     const lens = this.page.locator('.codelens-decoration a', { hasText: text }).nth(position);
-    await this.page.mouse.click(...(await this.#middleOf(lens)));
+    await this.page.mouse.move(...(await this.#middleOf(lens)));
+    await this.page.mouse.down();
+    const clickedAt = performance.now();
+    await this.page.mouse.up();
+    return clickedAt;
   }
 
   async clickButton(text) {

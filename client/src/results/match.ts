@@ -49,12 +49,22 @@ export function resultsOf(
   const own = all.filter(({ record }) => record.profile === viewpoint.profile);
   const byName = groupedBy(own, ({ point }) => point.rd ?? point.name);
   const planned = plan.runs.filter(({ kind }) => kind === 'measure');
-  return [...groupedBy(planned, ({ definition }) => definition)].flatMap(
-    ([rd, runs]) =>
-      currentResult(rd, runs, byFingerprint, viewpoint) ??
-      staleResult(rd, runs, byName.get(rd) ?? [], viewpoint) ??
-      [],
-  );
+  return [...groupedBy(planned, ({ definition }) => definition)].flatMap(([rd, runs]) => {
+    const current = currentResult(rd, runs, byFingerprint, viewpoint);
+    if (current && isWhole(current.lead)) return current;
+    const stale = staleResult(rd, runs, byName.get(rd) ?? [], viewpoint);
+    // An old smoke test fits any duration, and must not come back when only that is edited.
+    const isOutdone =
+      stale &&
+      current &&
+      isWhole(stale.lead) &&
+      stale.lead.record.startedAt > current.lead.record.startedAt;
+    return (isOutdone ? stale : (current ?? stale)) ?? [];
+  });
+}
+
+function isWhole({ standing }: Measurement): boolean {
+  return standing === 'full' || standing === 'of-unfinished-run';
 }
 
 /** One definition's share of a measurement, under whatever name it had then. */

@@ -24,34 +24,50 @@ export function cardResult(
   records: readonly RunRecord[],
   { profile, target }: Viewpoint,
 ): CardResult | undefined {
-  const runs = plan.runs.filter(({ definition }) => card === WHOLE_JOB || definition === card);
-  const candidates = records.flatMap((record) => {
-    const isNeighbour = posix.dirname(record.profile) === posix.dirname(profile);
-    if (record.language !== 'molpro' || record.imported || !isNeighbour) return [];
-    const isOwn = record.profile === profile;
-    const judged = record.points
-      .filter(
-        ({ name, metrics }) => (name === WHOLE_JOB) === (card === WHOLE_JOB) && metrics.elapsedSec,
-      )
-      .map((point) => ({ point, changes: changesSince(point, record, runs, plan) }));
-    const current = judged.filter(
-      ({ point, changes }) =>
-        changes.length === 0 && (record.engine !== 'molpro' || point.rd === card),
-    );
-    const own = isOwn ? judged.filter(({ point }) => point.rd === card) : [];
-    const ownCurrent = current.filter((entry) => own.includes(entry));
-    const chosen = [ownCurrent, current, own].find((entries) => entries.length > 0) ?? [];
-    // Of repeats, the last.
-    const points = [...new Map(chosen.map(({ point }) => [point.name, point])).values()];
-    const changes = [...new Set(chosen.flatMap((entry) => entry.changes))];
-    return points.length > 0 ? [{ record, points, changes }] : [];
-  });
-  const flaws = ({ record, changes }: CardResult): number =>
-    8 * Number(changes.length > 0) +
-    4 * Number(record.status !== 'completed') +
-    2 * Number(record.request.smoke === true) +
-    Number(record.target !== target);
-  return candidates.toSorted((a, b) => flaws(a) - flaws(b))[0];
+  const candidates = records
+    .filter(({ language, imported }) => language === 'molpro' && !imported)
+    .filter((record) => posix.dirname(record.profile) === posix.dirname(profile))
+    .flatMap((record) => resultIn(record, plan, card, record.profile === profile) ?? []);
+  const isFull = ({ record }: CardResult): boolean =>
+    record.status === 'completed' && !record.request.smoke;
+  const isCurrent = ({ changes }: CardResult): boolean => changes.length === 0;
+  const full = candidates.filter((result) => isFull(result) && isCurrent(result));
+  // Failing that, the latest that is full or current: an old smoke test does not come back.
+  return (
+    full.find(({ record }) => record.target === target) ??
+    full[0] ??
+    candidates.find((result) => isFull(result) || isCurrent(result)) ??
+    candidates[0]
+  );
+}
+
+function resultIn(
+  record: RunRecord,
+  plan: Plan,
+  card: string,
+  isOwn: boolean,
+): CardResult | undefined {
+  const isJob = card === WHOLE_JOB;
+  const runs = plan.runs.filter(({ definition }) => isJob || definition === card);
+  const judged = record.points
+    .filter(
+      ({ name, metrics }) => (name === WHOLE_JOB) === isJob && Object.keys(metrics).length > 0,
+    )
+    .map((point) => ({ point, changes: changesSince(point, record, runs, plan) }));
+  const current = judged.filter(({ changes }) => changes.length === 0);
+  const ofCard = (entries: typeof judged): typeof judged =>
+    entries.filter(({ point }) => point.rd === card);
+  // Molpro's points hold none of a card's settings, so only its name ties them to it.
+  const preferences = [
+    ofCard(current),
+    record.engine === 'molpro' ? [] : current,
+    isOwn ? ofCard(judged) : [],
+  ];
+  const chosen = preferences.find((entries) => entries.length > 0);
+  if (!chosen) return undefined;
+  // Of repeats, the last.
+  const points = [...new Map(chosen.map(({ point }) => [point.name, point])).values()];
+  return { record, points, changes: [...new Set(chosen.flatMap(({ changes }) => changes))] };
 }
 
 /** The same test as one job, where it was last measured by the same engine on the same target. */
