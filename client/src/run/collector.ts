@@ -68,8 +68,10 @@ export class Collector {
       addInterval(open, event, warmupIntervals(this.#runOf(open)));
     } else if (open && event.type === 'done') {
       // Figures over only some of the intervals would pass for those of the whole point.
-      const counted = event.lacksIntervals && event.reported ? withoutCounts(open) : open;
-      this.#closed.push(this.#pointOf(counted, true, event.reported));
+      const { reported, lacksIntervals } = event;
+      const metrics = lacksIntervals ? reported : undefined;
+      const point = this.#pointOf(metrics ? withoutCounts(open) : open, true);
+      this.#closed.push({ ...point, metrics: metrics ?? point.metrics, reported });
       this.#open = undefined;
     }
   }
@@ -78,7 +80,7 @@ export class Collector {
     return index === undefined ? undefined : this.#setup.job.runs[index];
   }
 
-  #pointOf(open: Open, complete: boolean, reported?: Metrics): Point {
+  #pointOf(open: Open, complete: boolean): Point {
     const run = this.#runOf(open);
     const { total, measuredSeconds: seconds, cpuSeconds } = open;
     const cpuPct = cpuSeconds === undefined ? undefined : cpuSeconds / seconds;
@@ -87,7 +89,7 @@ export class Collector {
         ? Object.fromEntries([...counts].map(([name, sum]) => [name, metricsOf(sum, seconds)]))
         : undefined;
     const parameters = run?.parameters ?? fillParameters(this.#setup);
-    const metrics = total ? metricsOf(total, seconds, cpuPct) : (reported ?? {});
+    const metrics = total ? metricsOf(total, seconds, cpuPct) : {};
     return {
       name: run?.rd ?? FILL_NAME,
       rd: run?.definition,
@@ -101,7 +103,6 @@ export class Collector {
       workloads: byName(open.workloads),
       storage: byName(open.storage),
       histogram: total?.histogram && bucketsOf(total.histogram),
-      reported,
       intervals: [...open.intervals],
       verdicts: [],
     };

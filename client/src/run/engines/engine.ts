@@ -62,7 +62,7 @@ export type RunEvent =
   /** `run` is a position in `job.runs`. Without it, this is the pass that fills new files. */
   | { readonly type: 'start'; readonly run?: number | undefined }
   | ({ readonly type: 'interval' } & Interval)
-  /** The point ran to its end. `reported` stands in where it has no interval, or lacks some. */
+  /** The point ran to its end. `reported` stands in for its figures where it lacks intervals. */
   | {
       readonly type: 'done';
       readonly reported?: Metrics | undefined;

@@ -48,7 +48,7 @@ export function differencesOf(stream: Stream, run: Run): string[] {
     ],
     [
       'maxdata' in run.parameters.rd,
-      'fio divides maxdata= among its jobs beforehand, counts the warm-up, and stops on the byte.',
+      'fio divides maxdata= among its jobs beforehand, counts the warm-up, and stops on the byte. The rate falls off as its jobs end one by one.',
     ],
   ];
   return differences.filter(([applies]) => applies).map(([, text]) => text);

@@ -33,11 +33,9 @@ export function problemWithFio(
   links: readonly Link[],
   { job: { plan } }: Setup,
 ): Problem {
-  const words = said
-    .filter((line) => !line.startsWith('note:'))
-    .slice(0, 2)
-    .map((line) => line.replace(/^fio: /, '').replace(/\.$/, ''))
-    .join('; ')
+  const complaints = said.filter((line) => !/^note:|terminating on signal/.test(line));
+  const words = (complaints.find((line) => line.includes(' on file ')) ?? complaints[0] ?? '')
+    .replace(/^fio: |\.$/g, '')
     .replace(/\blun\d+\b/g, (name) => links.find((link) => link.name === name)?.lun.path ?? name);
   const message = `fio failed${words === '' ? '' : `: ${words}`}.`;
   if (!culprit) {

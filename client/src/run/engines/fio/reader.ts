@@ -1,5 +1,6 @@
 // Reads the log that steps.sh writes.
 import { addCounts, metricsOf, type Counts } from '../../../results/counts';
+import { warmupIntervals } from '../../collector';
 import type { JobRun } from '../../job';
 import type { RunEvent, Setup } from '../engine';
 import { problemWithFio, problemWithLink, type Failure } from './faults';
@@ -7,7 +8,7 @@ import { FILL_BLOCK, fillsOf, linksOf, type Link } from './launch';
 import { meanTransfer, streamsOf, type Stream } from './streams';
 import { countsBetween, inStep, tallyIn, type Progress, type Tally } from './tallies';
 
-/** From this status up, fio was ended by a signal, which is no fault of the profile's. */
+/** From this status up, fio was ended by a signal, which it also sends itself after an error. */
 const SIGNALLED = 128;
 
 /** Tallies by job and direction. */
@@ -34,7 +35,7 @@ export function readerOf(setup: Setup): (line: string) => readonly RunEvent[] {
     else if (type === 'error') call.takeError(Number(first), Number(second));
     else if (type === 'tick') return call.tick();
     else if (type === 'done') return call.end();
-    else if (type === 'failed' && Number(first) < SIGNALLED)
+    else if (type === 'failed' && (Number(first) < SIGNALLED || call.culprit))
       return [{ type: 'problem', ...problemWithFio(call, links, setup) }];
     return [];
   };
@@ -91,7 +92,10 @@ class Call implements Failure {
     const last = this.#interval(Math.max(this.#number + 1, this.#numberNow()));
     const whole = [...this.#latest.values()].map((tally) => countsBetween(undefined, tally));
     const reported = whole.length > 0 ? metricsOf(addCounts(whole), secondsIn(this.#latest)) : {};
-    return [...last, { type: 'done', reported: 'iops' in reported ? reported : undefined }];
+    // A pass to the end of a file can be over within the warm-up.
+    const lacksIntervals = this.#number <= warmupIntervals(this.run);
+    const done = { reported: 'iops' in reported ? reported : undefined, lacksIntervals };
+    return [...last, { type: 'done', ...done }];
   }
 
   #numberNow(): number {

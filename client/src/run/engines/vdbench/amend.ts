@@ -4,6 +4,8 @@ import type { Metrics, Point } from '../../../results/record';
 import { Collector } from '../../collector';
 import type { Job, JobRun } from '../../job';
 import type { Ending, Setup } from '../engine';
+import { aliasesOf } from './aliases';
+import { batchesOf } from './batches';
 import { eventOf } from './events';
 import { sectionsInFlatfile } from './flatfile';
 import { histogramsIn } from './histogram';
@@ -27,16 +29,20 @@ export function amend(
     return report;
   };
 
+  const aliases = aliasesOf(job);
+  const lastRdFrom = job.runs.length - 1 - (batchesOf(job).at(-1)?.curve.length ?? 0);
   const positions = positionsOf(points, job);
   const amended = points.map((heard, index): Point => {
     const run = positions[index];
     const finer = replayed(flat.get(run), heard, setup);
     const point = finer?.intervals.length === heard.intervals.length ? finer : heard;
     const buckets = histograms.get(run)?.buckets ?? [];
+    const renamed = run !== undefined && run >= lastRdFrom ? aliases : undefined;
     const figuresOf = (all: readonly Named[]): Record<string, Metrics> | undefined => {
       const entries = all.map(({ name }) => {
         // One that is alone in its run has the run's figures, and often no report.
-        const own = all.length === 1 ? point : replayed(reportOf(name).get(run), heard, setup);
+        const report = renamed?.get(name) ?? name;
+        const own = all.length === 1 ? point : replayed(reportOf(report).get(run), heard, setup);
         const isComparable = heard.complete || own?.intervals.length === heard.intervals.length;
         const { cpuPct: _machine, ...metrics } = (isComparable && own?.metrics) || {};
         return [name, metrics] as const;

@@ -1,8 +1,6 @@
 import type { RunEvent } from '../engine';
 import { averageOf, countsOf, coversAll, cpuOf, type Row } from './rows';
 
-const DAY = 24 * 3600;
-
 /** How long a run's intervals are meant to be, and how long the one at hand was. */
 export interface Lengths {
   readonly nominal: number;
@@ -18,13 +16,4 @@ export function eventOf(row: Row, rows: readonly Row[], { nominal, actual }: Len
   const { number, figures } = row;
   const total = countsOf(figures, nominal);
   return { type: 'interval', number, seconds: actual, total, cpuPct: cpuOf(figures) };
-}
-
-/**
- * When a run's work is done, Vdbench reports at the next whole second, but still divides by the
- * whole interval. Only the row's time, in seconds of the day, shows that it came before it was due.
- */
-export function lengthsOf(nominal: number, due: number, printed: number): Lengths {
-  const early = Math.round((((due - printed) % DAY) + DAY) % DAY);
-  return { nominal, actual: early < nominal ? nominal - early : nominal };
 }

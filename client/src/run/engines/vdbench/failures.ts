@@ -30,7 +30,6 @@ export class Failures {
   /** The figures of the run under way are not those of the planned point. */
   spoilsRun = false;
   readonly #blame: Blame;
-  readonly #setup: Setup;
   #run: JobRun | undefined;
   #hasFailed = false;
   /** The first failed I/O or corruption. Vdbench may go on for a while after it. */
@@ -41,12 +40,11 @@ export class Failures {
   #abort: string | undefined;
 
   constructor(setup: Setup) {
-    this.#setup = setup;
     this.#blame = new Blame(setup);
   }
 
-  enter(run: number | undefined): void {
-    this.#run = run === undefined ? undefined : this.#setup.job.runs[run];
+  enter(run: JobRun | undefined): void {
+    this.#run = run;
     this.spoilsRun = false;
     this.#said = [];
   }

@@ -48,18 +48,9 @@ function linkLines(locations: readonly Location[]): string[] {
   return [...lines.values()];
 }
 
-function approximationsOf({ plan, runs }: Job): string[] {
-  const approximations = [];
-  if (plan.directives.length > 0) {
-    approximations.push(
-      'The *pdm lines are left out, since they would move the reports and start another program.',
-    );
-  }
-  const ending = runs.find(({ workloads }) => workloads.some(({ seekpct }) => seekpct < 0));
-  if (ending) {
-    approximations.push(
-      'Vdbench times a run that seekpct=eof ends only to the next whole second, so a short one reads low.',
-    );
-  }
-  return approximations;
+function approximationsOf({ plan }: Job): string[] {
+  if (plan.directives.length === 0) return [];
+  return [
+    'The *pdm lines are left out, since they would move the reports and start another program.',
+  ];
 }

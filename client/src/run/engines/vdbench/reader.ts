@@ -1,32 +1,35 @@
 // Reads Vdbench's standard output and standard error, as they come mixed in the log.
 import type { RunEvent, Setup } from '../engine';
-import { eventOf, lengthsOf } from './events';
+import { Clock } from './clock';
+import { eventOf } from './events';
 import { Failures } from './failures';
 import type { Row } from './rows';
 import { sequenceOf, type Started } from './sequence';
-import { startIn, Table, timeOf } from './table';
+import { startIn, Table } from './table';
 
 export function readerOf(setup: Setup): (line: string) => readonly RunEvent[] {
   const sequence = sequenceOf(setup.job);
   const table = new Table();
   const failures = new Failures(setup);
   /** The planned run under way. While Vdbench does any other, its rows are passed over. */
-  let open: (Started & { at: number; rows: Row[] }) | undefined;
+  let open: (Started & { clock: Clock; rows: Row[] }) | undefined;
 
   return (line) => {
     const name = startIn(line);
     if (name !== undefined) {
       const started = sequence(name);
-      open = started && { ...started, at: timeOf(line), rows: [] };
-      failures.enter(started?.run);
+      const run = started?.run === undefined ? undefined : setup.job.runs[started.run];
+      open = started && { ...started, clock: new Clock(line, started.interval, run), rows: [] };
+      failures.enter(run);
       return started ? [{ type: 'start', run: started.run }] : [];
     }
 
+    open?.clock.take(line);
     const row = table.take(line);
     if (!row) return failures.take(line).map((problem) => ({ type: 'problem', ...problem }));
     if (!open) return [];
-    const due = open.at + (row.type === 'interval' ? row.number : 0) * open.interval;
-    const event = eventOf(row, open.rows, lengthsOf(open.interval, due, timeOf(line)));
+    const actual = row.type === 'interval' ? open.clock.lengthOf(row.number, line) : 0;
+    const event = eventOf(row, open.rows, { nominal: open.interval, actual });
     open.rows.push(row);
     if (event.type !== 'done') return [event];
     open = undefined;

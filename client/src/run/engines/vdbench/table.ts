@@ -40,12 +40,6 @@ export function startIn(line: string): string | undefined {
   return START.exec(line)?.[1];
 }
 
-/** In seconds of the day. NaN for a line without a time. */
-export function timeOf(line: string): number {
-  const [hours = NaN, minutes = NaN, seconds = NaN] = line.slice(0, 8).split(':').map(Number);
-  return 3600 * hours + 60 * minutes + seconds;
-}
-
 /** The lines of a report, which is plain text but for a few links. */
 export function linesOf(report: string): string[] {
   return report.replace(/<\/?(?:a|b|i|pre|title)\b[^>]*>/gi, '').split(/\r?\n/);
