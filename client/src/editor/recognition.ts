@@ -1,4 +1,5 @@
 import { Disposable, languages, Range, workspace, type Memento, type TextDocument } from 'vscode';
+import { looksLikeMolpro } from '../../../server/src/molpro/detect';
 import { looksLikeProfile, SAMPLE_LENGTH } from '../../../server/src/vdbench/detect';
 
 export const LANGUAGES: readonly string[] = ['vdbench', 'molpro'];
@@ -8,14 +9,16 @@ const GUESSES = new Set(['plaintext', 'properties', 'ini']);
 const CHOSEN = 'languageChosen';
 const TYPING_PAUSE_MS = 500;
 
-/** Gives a profile its language by its content, unless the user has chosen another. */
+/** Gives a profile or an input its language by its content, unless the user has chosen another. */
 export function recogniseProfiles(memory: Memento): Disposable {
   const seen = new WeakMap<TextDocument, string>();
   let timer: NodeJS.Timeout | undefined;
 
   const consider = (document: TextDocument): void => {
-    if (!isUnclaimed(document, memory) || !looksLikeProfile(sampleOf(document))) return;
-    void languages.setTextDocumentLanguage(document, 'vdbench');
+    if (!isUnclaimed(document, memory)) return;
+    const sample = sampleOf(document);
+    const language = looksLikeProfile(sample) ? 'vdbench' : looksLikeMolpro(sample) && 'molpro';
+    if (language) void languages.setTextDocumentLanguage(document, language);
   };
   // A change of language closes a document and opens the same one again.
   const opened = (document: TextDocument): void => {
