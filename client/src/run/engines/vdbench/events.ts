@@ -1,0 +1,19 @@
+import type { RunEvent } from '../engine';
+import { averageOf, countsOf, coversAll, cpuOf, type Row } from './rows';
+
+/** How long a run's intervals are meant to be, and how long the one at hand was. */
+export interface Lengths {
+  readonly nominal: number;
+  readonly actual: number;
+}
+
+/** The event of one of a run's `rows`. */
+export function eventOf(row: Row, rows: readonly Row[], { nominal, actual }: Lengths): RunEvent {
+  if (row.type === 'average') {
+    const lacksIntervals = !coversAll(rows, row);
+    return { type: 'done', reported: averageOf(row, nominal), lacksIntervals };
+  }
+  const { number, figures } = row;
+  const total = countsOf(figures, nominal);
+  return { type: 'interval', number, seconds: actual, total, cpuPct: cpuOf(figures) };
+}
