@@ -132,7 +132,7 @@ function sizesText({ parameters: { rd } }: Point): string {
     seeks && counted(Number(seeks), 'seek'),
     jobs && counted(Number(jobs), 'job'),
     cache !== undefined && (cache ? 'through the page cache' : 'direct I/O'),
-    scratch && `scratch=${String(scratch)}`,
+    scratch && scratch !== '.' && `in ${String(scratch)}`,
   ];
   return parts.filter(Boolean).join(' · ');
 }

@@ -20,14 +20,14 @@ export function planText({ runs, writes, commands }: Plan): string {
       String(index + 1),
       run.rd,
       loopsText(run.loops),
-      valueText('rate', run.parameters.rd.iorate ?? run.parameters.rd['fwdrate']),
+      valueText('rate', run.parameters.rd.iorate ?? run.parameters.rd['fwdrate'] ?? 'max'),
       run.elapsed === null ? 'until done' : durationText(run.elapsed + run.warmup),
       workloadsText(run),
     ]),
     firstFigure: Infinity,
   });
   const written = writes.map(({ path, name, kind, rds }) => {
-    const by = rds.length > 0 ? `, by rd ${listed(rds, 'and', 4)}` : '';
+    const by = rds.length > 0 && kind !== 'scratch' ? `, by rd ${listed(rds, 'and', 4)}` : '';
     return `  ${path} (${name}): ${WRITE_WORDS[kind]}${by}`;
   });
   const executed = commands.map(({ keyword, command }) => `  ${command} (${keyword})`);

@@ -18,6 +18,8 @@ const UNSPELLABLE = /[#;\p{Cc}]|\$(\{|pagesize|mb_memory|ncpus)|^\s|[\s\\]$/u;
  * runs only read. Throws a `Refusal` for what a job file cannot do.
  */
 export function exportFioJob(plan: Plan, request: Request): string {
+  if (plan.language !== 'vdbench')
+    throw refusal('unsupported', 'Only a Vdbench profile can be exported.');
   const job = jobOf(plan, request);
   const objections = objectionsTo(job);
   if (objections.length > 0) throw new Refusal(objections);
