@@ -15,7 +15,10 @@ rd=steady,wd=oltp,iorate=max,elapsed=4
 rd=depth,wd=oltp,iorate=max,elapsed=2,forth=(1-8,d)
 `;
 
-const BUILTIN = { targets: { local: { kind: 'local', engine: 'builtin' } } };
+const BUILTIN = {
+  targets: { local: { kind: 'local', engine: 'builtin' } },
+  disabledFindings: ['short-run'],
+};
 
 describeNeeding(codeServer, 'The packaged extension', () => {
   it('checks, completes, runs and annotates a profile, also after a reload', async () => {
@@ -23,6 +26,7 @@ describeNeeding(codeServer, 'The packaged extension', () => {
     const workbench = await openWorkbench(place);
     const { page } = workbench;
     await workbench.open(place.path('oltp'));
+    await page.keyboard.press('Control+B');
     await page.locator('.squiggly-error').waitFor();
     await workbench.sees('.codelens-decoration', /Cannot run as it is/);
     await workbench.screenshot('squiggle');
@@ -33,9 +37,9 @@ describeNeeding(codeServer, 'The packaged extension', () => {
     await workbench.screenshot('completion');
     await page.keyboard.press('Enter');
     await page.keyboard.type('100');
-    await page.keyboard.press('Escape');
     await page.locator('.squiggly-error').waitFor({ state: 'detached' });
 
+    await workbench.goTo(9, 1);
     await workbench.sees('.codelens-decoration', /Run all · 5 points · 12 s[^]*local · built-in/);
     await workbench.clickLens('Run all');
     await workbench.sees('figures', /● .*IOPS/);
