@@ -141,6 +141,7 @@ describe('what fio refuses', () => {
     [{ wd: 'xfersize=(4k,33.5,8k,66.5)' }, 'xfersize=(4k,33.5,8k,66.5)'],
     [{ wd: 'seekpct=eof,rdpct=50' }, 'seekpct=eof'],
     [{ wd: 'rhpct=50,rdpct=50' }, 'rhpct=50'],
+    [{ wd: 'seekpct=0,streams=2,range=(0,50)' }, 'streams=2'],
     [{ sd: 'openflags=f_nocache' }, 'openflags=f_nocache'],
     [{ rd: 'iorate=9,distribution=uniform' }, 'distribution=uniform'],
     [{ rd: 'iorate=curve,stopcurve=5' }, 'stopcurve=5'],

@@ -105,6 +105,12 @@ const CONFLICTS: readonly Conflict[] = [
   },
   {
     section: 'wd',
+    key: 'streams',
+    what: 'streams= together with range= or offset=',
+    applies: ({ wd, sd }) => 'streams' in wd && ('range' in wd || 'range' in sd || 'offset' in sd),
+  },
+  {
+    section: 'wd',
     key: 'rhpct',
     what: 'rhpct= and whpct= unless every I/O is random, and a mix has the same value for both',
     applies: ({ wd }) =>

@@ -27,6 +27,8 @@ export const GLOBAL_SECTION: readonly string[] = [
   'invalidate=0',
   'fadvise_hint=0',
   'disk_util=0',
+  // Its own clock takes a tenth of a second to calibrate, before every run.
+  'clocksource=clock_gettime',
   'clat_percentiles=0',
   'lat_percentiles=1',
   'group_reporting',
