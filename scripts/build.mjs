@@ -3,11 +3,13 @@ import { basename } from 'node:path';
 import * as esbuild from 'esbuild';
 
 const isWatching = process.argv.includes('--watch');
+const isForDebugging = isWatching || process.argv.includes('--debug');
 
 const ENTRIES = {
   extension: 'client/src/editor/extension.ts',
   editor: 'client/src/editor/editor.ts',
   server: 'server/src/lsp/server.ts',
+  molproLanguage: 'server/src/lsp/molproLanguage.ts',
   engine: 'client/src/run/engines/builtin/process/main.ts',
   worker: 'client/src/run/engines/builtin/process/worker.ts',
   benchlens: 'client/src/cli/benchlens.ts',
@@ -16,6 +18,7 @@ const ENTRIES = {
   run: 'client/src/cli/run.ts',
   export: 'client/src/cli/export.ts',
   results: 'client/src/cli/results.ts',
+  import: 'client/src/cli/import.ts',
   doctor: 'client/src/cli/doctor.ts',
   scratch: 'client/src/cli/scratch.ts',
 };
@@ -43,8 +46,8 @@ const options = {
   supported: { 'dynamic-import': false },
   loader: { '.sh': 'text' },
   external: ['vscode'],
-  minify: !isWatching,
-  sourcemap: isWatching,
+  minify: !isForDebugging,
+  sourcemap: isForDebugging,
   plugins: [lazyEntries],
   logLevel: isWatching ? 'info' : 'warning',
 };

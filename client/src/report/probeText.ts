@@ -1,5 +1,5 @@
 import { counted, listed, sizeText } from '../../../server/src/common/words';
-import { ENGINES } from '../run/engines';
+import { ALL_ENGINES } from '../run/engines';
 import type { Device, Probe } from '../run/targets/target';
 import { engineTitle } from './figures';
 import { tableAsText } from './table';
@@ -11,7 +11,7 @@ export interface EngineState {
 }
 
 export function engineStates(probe: Probe): EngineState[] {
-  return ENGINES.map((engine) => ({ name: engine.name, ...engine.availability(probe) }));
+  return ALL_ENGINES.map((engine) => ({ name: engine.name, ...engine.availability(probe) }));
 }
 
 /** What a target has, for `benchlens doctor` and for the editor once it has attached. */
@@ -25,9 +25,10 @@ export function probeText(name: string, probe: Probe): string {
   const rows = devices.map((device) => [
     `  ${device.path}`,
     sizeText(device.size),
+    stateText(device),
     device.model ?? '',
     device.serial ?? '',
-    useText(device),
+    listed(device.uses, 'and', 2),
   ]);
   return [
     `Target ${name}: ${host}, ${os}`,
@@ -36,19 +37,19 @@ export function probeText(name: string, probe: Probe): string {
     `  Java: ${programs.java?.version ?? 'none'}`,
     `  Node.js: ${programs.node?.version ?? 'none'}`,
     '',
-    'Engines, in the order in which auto tries them:',
+    'Engines:',
     ...engines,
     '',
     rows.length === 0
       ? 'No block devices are known.'
       : tableAsText({
-          header: ['Block devices', 'Size', 'Model', 'Serial', 'Use'],
+          header: ['Block devices', 'Size', 'State', 'Model', 'Serial', ''],
           rows,
           firstFigure: Infinity,
         }),
   ].join('\n');
 }
 
-export function useText({ uses }: Device): string {
-  return uses.length === 0 ? 'not in use' : `in use: ${listed(uses, 'and', 2)}`;
+export function stateText({ uses }: Device): string {
+  return uses.length === 0 ? 'idle' : 'IN USE';
 }

@@ -1,8 +1,15 @@
 import type { Point, RunRecord } from '../results/record';
 import type { Store } from '../results/store';
 
-export function isResumable({ status }: RunRecord): boolean {
-  return status === 'interrupted' || status === 'cancelled' || status === 'failed';
+export function isResumable({ status, imported }: RunRecord): boolean {
+  return !imported && ['interrupted', 'cancelled', 'failed'].includes(status);
+}
+
+/** Resuming is offered where it saves time, or where nobody chose to end the run. */
+export function isWorthResuming(record: RunRecord): boolean {
+  const done = record.points.filter(({ kind, complete }) => kind === 'measure' && complete).length;
+  const hasProgress = done > 0 || record.resumes !== undefined || record.status === 'interrupted';
+  return isResumable(record) && hasProgress && done < record.plannedPoints;
 }
 
 /** The points of a record, of those that it resumes, and of those that have resumed it since. */

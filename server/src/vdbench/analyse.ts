@@ -44,13 +44,15 @@ export function analyse(root: SourceFile, options: Options): Analysis {
   try {
     const text = readText(root, surroundings, report);
     for (const name of options.mustUse ?? []) {
-      if (text.variableUses.some((use) => use.name === name)) continue;
+      // Braces round the name have a finding of their own.
+      if (text.variableUses.some((use) => use.name.replace(/[{}]/g, '') === name)) continue;
       report.add(
         'unused-variable',
         start,
         `The variable '${name}' is given, but the profile has no $${name}.`,
       );
     }
+    cache.follow(text.lines);
     const { profile, findings } = check(root, text, surroundings, cache);
     const repaired = textWithoutBlanks(profile, findings);
     const causes = repaired

@@ -5,9 +5,12 @@ export const VDBENCH_LIMITS = {
   names: 16_384,
   oldNames: 1_024,
   numbers: 10_240,
+  threadsPerSd: 100_001,
   filesPerDirectory: 10_000_000,
   filesPerFsd: 128 * 2 ** 20,
 } as const;
+
+export const LONGEST_PATH = 4096;
 
 /** BenchLens's limits, which keep every answer quick whatever the text asks for. */
 export const LIMITS = {
@@ -28,5 +31,4 @@ export const LIMITS = {
   runs: 50_000,
   /** Summed over all runs: the pairs of a workload and an sd or fsd. */
   plannedPairs: 250_000,
-  findings: 1_000,
 } as const;

@@ -13,9 +13,10 @@ export interface Touched {
   readonly facts: PathFacts;
 }
 
-/** A path whose stamp is remembered when the run ends. */
+/** Data that BenchLens knows. Its new stamp is remembered when a run that changes it ends. */
 export interface Watched {
   readonly path: string;
+  readonly isChanged: boolean;
   readonly origin: Known['origin'];
   readonly inode: string | undefined;
 }
@@ -74,8 +75,11 @@ export class Preflight {
       if (ruling.verdict === 'overwrites' && !known && !answer)
         open.push(this.#ask({ use, facts }, machine));
       const origin = ruling.verdict === 'creates' ? 'scratch' : known?.origin;
-      const isData = facts.kind !== 'block' && (use.role !== 'side' || facts.kind !== 'directory');
-      if (origin && isData) watched.push({ path: facts.realPath, origin, inode: facts.inode });
+      const isData = facts.kind === 'directory' ? use.role === 'anchor' : facts.kind !== 'block';
+      // Even a run that only reads a tree rewrites its control file.
+      const isChanged = ruling.verdict !== 'reads' || use.role === 'anchor';
+      const { realPath: path, inode } = facts;
+      if (origin && isData) watched.push({ path, isChanged, origin, inode });
     }
     return { machine, touched, watched, open: [...open, ...this.#askOnCommands()] };
   }
@@ -133,6 +137,11 @@ export function lunsOf(touched: readonly Touched[]): Record<string, Lun> {
     return [use.path, lun] as const;
   });
   return Object.fromEntries(entries);
+}
+
+export function directoriesOf(touched: readonly Touched[]): Record<string, string> {
+  const directories = touched.filter(({ use }) => use.role === 'scratch');
+  return Object.fromEntries(directories.map(({ use, facts }) => [use.path, facts.realPath]));
 }
 
 export function warningsOn(touched: readonly Touched[], { memory }: Probe): string[] {

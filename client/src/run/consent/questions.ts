@@ -3,6 +3,7 @@ import type { Span } from '../../../../server/src/common/span';
 import { sizeText } from '../../../../server/src/common/words';
 import type { Command } from '../../../../server/src/plan';
 import type { PathFacts } from '../targets/target';
+import { lastingIdentity } from './memory';
 import type { Use } from './uses';
 
 export interface Question {
@@ -15,6 +16,8 @@ export interface Question {
   readonly typedName?: string;
   /** The same path was consented to a moment ago, but is no longer the same thing. */
   readonly hasChanged: boolean;
+  /** It has an identity that lasts, to which a consent can be tied. */
+  readonly canBeRemembered: boolean;
   readonly span: Span | undefined;
 }
 
@@ -34,7 +37,8 @@ export function questionOn(
     ...(hasChanged ? ['It has changed since you consented.'] : []),
     ...(isLink ? [`The profile calls it ${use.path}.`] : []),
   ];
-  const common = { paths: [use.path, realPath], hasChanged, span: use.span };
+  const canBeRemembered = lastingIdentity(facts) !== undefined;
+  const common = { paths: [use.path, realPath], hasChanged, canBeRemembered, span: use.span };
   if (device) {
     const details = [
       ...notes,
@@ -66,25 +70,34 @@ export function questionOn(
 }
 
 export function questionOnCommands(commands: readonly Command[], target: string): Question {
-  const lines = commands.map(
-    ({ keyword, kind, command }) => `${keyword}: ${kind === 'java' ? 'Java class ' : ''}${command}`,
+  const lines = commands.map(({ keyword, kind, command }) =>
+    kind === 'card' ? command : `${keyword}: ${kind === 'java' ? 'Java class ' : ''}${command}`,
   );
+  const isMolpro = commands.some(({ kind }) => kind === 'card');
   return {
     kind: 'commands',
     paths: [],
-    title: `Execute the profile's commands on ${target}, with your rights?`,
+    title: isMolpro
+      ? `Let Molpro execute these cards on ${target}? A card can start any program, with your rights.`
+      : `Execute the profile's commands on ${target}, with your rights?`,
     details: [...new Set(lines)],
     hasChanged: false,
+    canBeRemembered: false,
     span: commands[0]?.span,
   };
 }
 
 function contentText(signatures: string | undefined): string {
   if (signatures === undefined) return 'unknown, since the target has no blkid';
-  const readable = signatures
-    .replace(/ (PT)?UUID=\S+/g, '')
-    .replace(/PTTYPE=(\S+)/g, '$1 partition table')
-    .replace(/TYPE=/g, '')
-    .replace(/LABEL=((\\.|\S)+)/g, '"$1"');
-  return readable || 'no file system or partition table';
+  if (signatures === '') return 'no file system or partition table';
+  return signatures.split('; ').map(signatureText).join(', ');
+}
+
+/** From a device's name and blkid's fields: `ext4 "home" on sdb1`. */
+function signatureText(signature: string): string {
+  const field = (name: string): string | undefined =>
+    new RegExp(` ${name}=((?:\\\\.|\\S)+)`).exec(signature)?.[1]?.replace(/\\(.)/g, '$1');
+  const [label, table] = [field('LABEL'), field('PTTYPE')];
+  const parts = [field('TYPE'), label && `"${label}"`, table && `a ${table} partition table`];
+  return `${parts.filter(Boolean).join(' ')} on ${signature.split(' ')[0]}`;
 }

@@ -69,6 +69,8 @@ export interface Leftovers {
   readonly outputs: ReadonlyMap<string, Buffer>;
 }
 
+export const PROGRAMS = ['vdbench', 'java', 'fio', 'node', 'molpro'] as const;
+
 export interface Program {
   readonly path: string;
   readonly version: string | undefined;
@@ -88,7 +90,7 @@ export interface Probe {
   /** Where relative paths start on a remote target. */
   readonly workDir: string | undefined;
   readonly freeBytes: number | undefined;
-  readonly programs: Readonly<Partial<Record<'vdbench' | 'java' | 'fio' | 'node', Program>>>;
+  readonly programs: Readonly<Partial<Record<(typeof PROGRAMS)[number], Program>>>;
   readonly devices: readonly Device[];
 }
 
@@ -137,6 +139,11 @@ export interface PathFacts {
   /** Why it must not be written to. */
   readonly uses: readonly string[];
   readonly device?: (Device & { readonly signatures: string | undefined }) | undefined;
+}
+
+/** A stamp of a file or tree begins with its size, its modification time and its inode. */
+export function inodeIn(stamp: string): string | undefined {
+  return stamp.split(' ')[2];
 }
 
 /** The target could not be reached or used. The message says what to do about it. */

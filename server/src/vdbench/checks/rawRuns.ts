@@ -1,5 +1,6 @@
-import { sizeText } from '../../common/words';
+import { grouped, sizeText } from '../../common/words';
 import { SECTOR } from '../keywords/types/raw';
+import { VDBENCH_LIMITS } from '../limits';
 import {
   itemSpan,
   label,
@@ -22,8 +23,9 @@ import { concatenationOf, reportConflict } from './general';
 export function checkRawRuns(profile: Profile, report: Report): void {
   if (profile.kind !== 'raw') return;
   for (const wd of profile.catalogs.wd.members) {
-    if (numberOf(wd, 'iorate') && numberOf(wd, 'skew'))
+    if (numberOf(wd, 'iorate') && numberOf(wd, 'skew')) {
       reportConflict(setting(wd, 'skew'), setting(wd, 'iorate'), report);
+    }
   }
   const concatenation = concatenationOf(profile);
   const { dedup } = profile;
@@ -115,11 +117,19 @@ function checkStorage(
         placeOf(sd, 'threads'),
         'With no threads, the run has nothing to work with.',
       );
+    } else if (numbersFor(job, 'threads', sd).some(isTooManyThreads)) {
+      const loop = loopNamed(job, 'threads');
+      const message = `Vdbench gives an sd at most ${grouped(VDBENCH_LIMITS.threadsPerSd)} threads.`;
+      report.add('invalid-value', loop ? itemSpan(loop.item) : placeOf(sd, 'threads'), message);
     } else {
       checkStreams(job, wd, sd, report);
       checkArea(job, { wd, sd }, profile, report);
     }
   }
+}
+
+function isTooManyThreads(threads: number): boolean {
+  return threads > VDBENCH_LIMITS.threadsPerSd;
 }
 
 function checkStreams(job: Job, wd: Definition, sd: Definition, report: Report): void {
@@ -182,8 +192,9 @@ function checkValidatedSizes(jobs: readonly Job[], report: Report): void {
     }),
   );
   const smallest = new Map<Definition, number>();
-  for (const { sd, sizes } of uses)
+  for (const { sd, sizes } of uses) {
     smallest.set(sd, Math.min(smallest.get(sd) ?? Infinity, ...sizes));
+  }
   for (const { sd, sizes, item } of uses) {
     const unit = smallest.get(sd) ?? 1;
     const odd = sizes.find((size) => size % unit !== 0);

@@ -1,6 +1,15 @@
 import { matches } from './catalog';
 import { withClientCopies } from './copies';
-import { allSettings, setting, textOf, wordsIn, type Definition, type Item } from './definition';
+import {
+  allSettings,
+  ANY_KEY,
+  ownSetting,
+  setting,
+  textOf,
+  wordsIn,
+  type Definition,
+  type Item,
+} from './definition';
 import type { Definitions } from './definitions';
 
 /** The hosts of a profile. Without any, there is one labelled `localhost`. */
@@ -10,15 +19,16 @@ export function hostsOf({ general, sections, templates }: Definitions): Definiti
   const template = sections.hd.at(-1);
   const inherited = templates.get('hd') ?? new Map<string, Item>();
   const local = { section: 'hd', name: 'localhost', head: template?.head, items: [] } as const;
-  return withClientCopies([{ ...general, ...local, inherited, isDamaged: false }]);
+  return withClientCopies([
+    { ...general, ...local, inherited, keyBits: ANY_KEY, isDamaged: false },
+  ]);
 }
 
+/** A host's label replaces the `system=` of its template, which only the implied host keeps. */
 export function systemOf(host: Definition): string {
-  return (
-    textOf(host, 'system') ??
-    wordsIn(host.head?.value).find((word) => word !== 'default') ??
-    'localhost'
-  );
+  const [first = 'default'] = wordsIn(host.head?.value);
+  if (first !== 'default' && !ownSetting(host, 'system')) return first;
+  return textOf(host, 'system') ?? 'localhost';
 }
 
 export function isLocal(host: Definition): boolean {
@@ -31,8 +41,8 @@ export function hostsNamed(
   reference: Item | undefined,
   section: Definition['section'],
 ): readonly Definition[] {
-  if (reference?.value === undefined) return hosts;
-  const patterns = wordsIn(reference.value);
+  const patterns = wordsIn(reference?.value);
+  if (patterns.length === 0) return hosts;
   return hosts.filter((host) =>
     patterns.some(
       (pattern) =>

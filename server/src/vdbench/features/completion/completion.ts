@@ -1,20 +1,15 @@
 // Works out what kind of word the cursor is in. The files beside this one know what to offer.
-import { byPosition, spanInLine, touches, type Position, type Span } from '../../../common/span';
+import { all, type Choices, type Completions } from '../../../common/completion';
+import { byPosition, spanInLine, touches, type Position } from '../../../common/span';
 import { findKeyword } from '../../keywords/table';
 import { itemSpan, valueSpan, type Item } from '../../model/definition';
 import type { Profile } from '../../model/profile';
 import { isComment } from '../../syntax/lines';
 import { maskLine } from '../../syntax/quotes';
 import { endLineOf, itemsOf, linesOf, spotAt, type Spot } from '../cursor';
-import { all, type Choices } from './entry';
 import { keywordChoices } from './keywords';
 import { codeChoices, pathChoices, variableChoices } from './surroundings';
 import { valueChoices } from './values';
-
-export interface Completions extends Choices {
-  /** What a completion replaces. */
-  readonly span: Span;
-}
 
 interface Cursor extends Position {
   /** The two parts of its line. */
@@ -86,6 +81,8 @@ function inItem(profile: Profile, cursor: Cursor): Completions {
   const item = spot.item ?? listLeftOpen(spot, cursor);
   const hasEquals = item !== undefined && item.syntax.keywordEnd < item.syntax.valueStart;
   const isInValue = hasEquals && (!spot.item || touches(valueSpan(item), cursor));
+  // A line that host markers make Vdbench lose has values, but no items.
+  if (!item && isAfterEquals(cursor)) return nothing(cursor);
   if (!isInValue) return inKeyword(profile, spot, cursor);
   if (cursor.before.endsWith(')')) return nothing(cursor);
 
@@ -95,6 +92,10 @@ function inItem(profile: Profile, cursor: Cursor): Completions {
   const endsRange = splitsAtHyphens && cursor.before.endsWith(`-${word.typed}`);
   const place = { definition: spot.definition, item, ...word, isQuoted, endsRange };
   return replacing(cursor, word, valueChoices(profile, place));
+}
+
+function isAfterEquals({ before }: Cursor): boolean {
+  return before.lastIndexOf('=') > before.lastIndexOf(',');
 }
 
 /** A list that ends the file with a comma has no text yet on the line that goes on with it. */

@@ -122,7 +122,12 @@ export function offersOf(words: readonly string[] = []): Offer[] {
   return words.map((word) => ({ word }));
 }
 
-function notNumbers({ item }: Value, say: Say, unit: Unit): undefined {
+function notNumbers({ item, raw }: Value, say: Say, unit: Unit): undefined {
+  if (item.isList && raw.length > 0 && 'seekpct'.startsWith(item.keyword)) {
+    const keyword = { start: item.start, end: item.keywordEnd };
+    const message = 'On an rd, only forseekpct= takes parentheses.';
+    return say('invalid-value', message, { at: keyword, write: 'forseekpct' });
+  }
   const at = item.entries.find((entry) => !entry.isDash);
   if (!at) return say('invalid-value', `${item.keyword}= has an empty list.`);
   const write = respell(at.text, unit);
@@ -136,11 +141,9 @@ function notNumbers({ item }: Value, say: Say, unit: Unit): undefined {
 function isSound({ item, numbers, words }: Value, say: Say): boolean {
   const trails = item.isList && !item.isUnclosed && /\)[^(),]+$/.test(item.text);
   if (words.length === 0 && !trails) return true;
-  const cause = trails
-    ? "what follows the ')' joins the list"
-    : item.entries[0]?.isDash
-      ? "'-' in a list is the range sign, never a minus"
-      : 'the list mixes words with numbers';
+  let cause = 'the list mixes words with numbers';
+  if (trails) cause = "what follows the ')' joins the list";
+  else if (item.entries[0]?.isDash) cause = "'-' in a list is the range sign, never a minus";
   say('corrupt-list', `Vdbench reads this as (${shortened(numbers.join(','))}), because ${cause}.`);
   return false;
 }

@@ -1,0 +1,50 @@
+import { CompletionItem, CompletionItemKind, languages, Range, type Disposable } from 'vscode';
+import { listed, shortened, sizeText } from '../../../../server/src/common/words';
+import { stateText } from '../../report/probeText';
+import type { Device } from '../../run/targets/target';
+import type { Parts } from '../parts';
+import { diskPathOf } from '../places';
+
+const BEFORE_CURSOR = /^\s*(?![#*/])(?:\S*,)?lun?=([^\s,"]*)$/i;
+const AFTER_CURSOR = /^[^\s,"]*/;
+
+/** Completes `lun=` from the block devices of the attached target. */
+export function completeDevices({ targets }: Parts): Disposable {
+  return languages.registerCompletionItemProvider(
+    'vdbench',
+    {
+      provideCompletionItems(document, position) {
+        const { text } = document.lineAt(position);
+        const typed = BEFORE_CURSOR.exec(text.slice(0, position.character))?.[1];
+        const { probe, address } = targets.attachedTo(diskPathOf(document.uri)) ?? {};
+        if (typed === undefined || !probe || !address) return undefined;
+        const rest = AFTER_CURSOR.exec(text.slice(position.character))?.[0] ?? '';
+        const range = new Range(
+          position.translate(0, -typed.length),
+          position.translate(0, rest.length),
+        );
+        return probe.devices.map((device) => itemFor(device, address.name, range));
+      },
+    },
+    '=',
+    '/',
+  );
+}
+
+function itemFor(device: Device, target: string, range: Range): CompletionItem {
+  const { path, size, model, serial, uses } = device;
+  const isFree = uses.length === 0;
+  const label = {
+    label: path,
+    detail: ` ${stateText(device)} ${sizeText(size)}`,
+    description: shortened(model ?? '', 20),
+  };
+  const item = new CompletionItem(label, CompletionItemKind.File);
+  item.range = range;
+  item.sortText = `${isFree ? 0 : 1}${path}`;
+  item.documentation = [
+    `${model ?? 'A device'} on ${target}, serial ${serial ?? 'unknown'}.`,
+    isFree ? 'Nothing has it in use, but it may hold data.' : `In use: ${listed(uses)}.`,
+  ].join('\n');
+  return item;
+}
