@@ -197,6 +197,12 @@ describe('an exported job', () => {
     expect(sections[1]).toEqual(expect.arrayContaining(['ramp_time=1', 'runtime=29']));
   });
 
+  it('keeps the skews of each point apart', () => {
+    const text = 'sd=s,lun=d\nwd=a,sd=s,skew=80\nwd=b,sd=s\nrd=r,wd=*,iorate=max,forthreads=(2,4)';
+    const flows = exportFioJob(planFor(text), {}).match(/(?<=^flow_id=).*/gm);
+    expect(flows).toEqual(['1', '1', '2', '2']);
+  });
+
   it('has only the chosen rd, with its approximations as comments', () => {
     const job = exportFioJob(planFor(two), { rds: ['one'] });
     expect(job).toMatch(/^# Approximation: To keep reads in order/m);

@@ -50,6 +50,7 @@ describe('the flat profile, planned again, is the job', () => {
     ['odd loops', `${RAW}rd=r,wd=w,iorate=9,seekpct=-1,forcompression=(30,50),forrdpct=(0,70%)`],
     ['copies', 'sd=s*,lun=/d/s*,count=(1,3)\nsd=t,lun=/d/t\nwd=w,sd=*\nrd=r,wd=w,iorate=9'],
     ['sds dealt out', 'sd=a-1,lun=/d/a\nsd=b,lun=/d/b\nrd=r,sd=range,iorate=9'],
+    ['an open parenthesis', `${RAW}rd=r,wd=w,iorate=9,startcmd=a(b\nelapsed=4`],
     ['names that collide', `${RAW}rd=r,wd=w,iorate=(1,2)\nrd=r_1,wd=w,iorate=3`],
     [
       'overlapping rds',

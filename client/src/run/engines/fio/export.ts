@@ -40,9 +40,11 @@ export function exportFioJob(plan: Plan, request: Request): string {
     if (run.pause > 0 && index < job.runs.length - 1)
       approximations.add('A job file has no pause= between its runs.');
     const title = comment(`rd=${run.rd} ${loopsText(run.loops)}`);
-    return translation.sections.map((lines, at) =>
-      at === 0 ? [title, ...lines, 'stonewall'] : lines,
-    );
+    return translation.sections.map((lines, at) => {
+      // Otherwise the weights of every run would count in each, and its jobs would wait for ever.
+      const flow = lines.some((line) => line.startsWith('flow=')) ? [`flow_id=${index + 1}`] : [];
+      return at === 0 ? [title, ...lines, ...flow, 'stonewall'] : [...lines, ...flow];
+    });
   });
   const heading = [
     `${SIGNATURE} from ${basename(plan.file)}, for fio 3.24 or later.`,

@@ -37,7 +37,14 @@ export function flatProfile(setup: Setup, locations: readonly Location[]): strin
       }),
     ...rdLines(job, whole, aliases),
   ];
-  return lines.map((items) => `${items.join(',')}\n`).join('');
+  return lines.map(joined).join('');
+}
+
+/** An item with an open parenthesis would take in the rest of its line, so it ends the line. */
+function joined(items: readonly string[]): string {
+  const endsLine = (item: string, index: number): boolean =>
+    index === items.length - 1 || item.split('(').length !== item.split(')').length;
+  return items.map((item, index) => item + (endsLine(item, index) ? '\n' : ',')).join('');
 }
 
 /** Each definition's items after those of its templates, by section and name. */
