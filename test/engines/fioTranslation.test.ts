@@ -141,6 +141,7 @@ describe('what fio refuses', () => {
     [{ wd: 'xfersize=(4k,33.5,8k,66.5)' }, 'xfersize=(4k,33.5,8k,66.5)'],
     [{ wd: 'seekpct=eof,rdpct=50' }, 'seekpct=eof'],
     [{ wd: 'rhpct=50,rdpct=50' }, 'rhpct=50'],
+    [{ wd: 'seekpct=0,streams=2,range=(0,50)' }, 'streams=2'],
     [{ sd: 'openflags=f_nocache' }, 'openflags=f_nocache'],
     [{ rd: 'iorate=9,distribution=uniform' }, 'distribution=uniform'],
     [{ rd: 'iorate=curve,stopcurve=5' }, 'stopcurve=5'],
@@ -194,6 +195,12 @@ describe('an exported job', () => {
     expect(sections.map((lines) => lines.includes('stonewall'))).toEqual([true, true, false]);
     expect(sections[0]).toEqual(expect.arrayContaining(['ramp_time=5', 'runtime=10']));
     expect(sections[1]).toEqual(expect.arrayContaining(['ramp_time=1', 'runtime=29']));
+  });
+
+  it('keeps the skews of each point apart', () => {
+    const text = 'sd=s,lun=d\nwd=a,sd=s,skew=80\nwd=b,sd=s\nrd=r,wd=*,iorate=max,forthreads=(2,4)';
+    const flows = exportFioJob(planFor(text), {}).match(/(?<=^flow_id=).*/gm);
+    expect(flows).toEqual(['1', '1', '2', '2']);
   });
 
   it('has only the chosen rd, with its approximations as comments', () => {
