@@ -7,7 +7,7 @@ import { EXIT, type ProfileOptions, type ResultsOptions, type RunOptions } from 
 import { fail } from './output';
 
 const program = new Command('benchlens')
-  .description('Checks, plans and runs Vdbench profiles, and keeps what they measured.')
+  .description('Checks and runs Vdbench profiles and Molpro inputs, and keeps what they measured.')
   .version(version)
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
@@ -97,6 +97,13 @@ printsFormats(program.command('results'))
   .argument('[file]')
   .action((file: string | undefined, options: ResultsOptions) =>
     finish(options, async () => (await import('./results')).results(file, options)),
+  );
+
+printsFormats(program.command('import'))
+  .description("store what another tool has measured: Molpro's output, or an excerpt of it")
+  .argument('<path...>', 'files, or folders of them')
+  .action((paths: string[], options: ResultsOptions) =>
+    finish(options, async () => (await import('./import')).importResults(paths, options)),
   );
 
 program

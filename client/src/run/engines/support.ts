@@ -132,6 +132,12 @@ export function lunOf({ luns }: Pick<Setup, 'luns'>, sd: SdParameters): Lun {
   return lun;
 }
 
+export function directoryOf({ directories = {} }: Setup, scratch: string): string {
+  const directory = new Map(Object.entries(directories)).get(scratch);
+  if (directory === undefined) throw new Error(`The pre-flight has not seen ${scratch}.`);
+  return directory;
+}
+
 /** Where a setting of a run is written: on its rd, which wins, or else on the definition. */
 export function settingSpan(
   plan: Plan,
@@ -149,4 +155,9 @@ export function settingSpan(
 export function sizesOf({ xfersize }: Settings): number[] {
   const values = [xfersize ?? []].flat().map(Number);
   return values.filter((_, index) => values.length === 3 || index % 2 === 0);
+}
+
+/** What a script compares a lun with, just before it is used. */
+export function identityOf({ kind, inode }: Lun): string {
+  return kind === 'file' ? (inode ?? 'new') : 'device';
 }
