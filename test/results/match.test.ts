@@ -2,16 +2,21 @@ import { describe, expect, it } from 'vitest';
 import { rdHover, shareHover } from '../../client/src/report/hover';
 import { rdInline, workloadInline } from '../../client/src/report/inline';
 import { resultsOf } from '../../client/src/results/match';
+import { routeOf } from '../../client/src/results/route';
 import { planned, recorded } from './support';
 
 const TEXT = `sd=sd1,lun=a.dat,size=1g
 wd=oltp,sd=sd1,rdpct=70
 rd=steady,wd=oltp,iorate=max,elapsed=30`;
+const SETTINGS = { kind: 'ssh', host: 'lab', workDir: '/disk-b' };
 const SWEEP = `${TEXT},forthreads=(1-8,d)`;
 const TWO = TEXT.replace('\nrd=steady,wd=oltp', '\nwd=log,sd=sd1,rdpct=0\nrd=steady,wd=*');
 
 function results(text, records, target = 'local') {
-  return resultsOf(planned(text), records.toReversed(), { profile: 'p.vdb', target });
+  return resultsOf(planned(text), records.toReversed(), {
+    profile: 'p.vdb',
+    target: { name: target, settings: SETTINGS },
+  });
 }
 
 const inline = (...given) => results(...given).map((result) => rdInline(result).text);
@@ -44,6 +49,19 @@ describe('A result follows its parameters', () => {
   it('back to an older record, when an edit is undone', () => {
     const records = [recorded(TEXT, [100]), recorded(TEXT.replace('70', '50'), [200])];
     expect(inline(TEXT, records)[0]).toMatch(/^100 IOPS.*fio$/);
+  });
+
+  it("but not onto another disk that its target's name has come to mean", () => {
+    const on = (workDir) =>
+      recorded(TEXT, [100], { route: routeOf({ ...SETTINGS, workDir }, 'fio') });
+    expect(results(TEXT, [on('/disk-a')])[0].changes).toEqual([expect.stringMatching(/workDir/)]);
+    expect(results(TEXT, [on('/disk-b'), on('/disk-a')])[0].changes).toBeUndefined();
+  });
+
+  it('but not past a change of the run that its rate is a percentage of', () => {
+    const text = `${TEXT.replace('max', '100')}\nrd=half,wd=oltp,iorate=50%`;
+    const [, half] = results(text.replace('100', '400'), [recorded(text, [100, 50])]);
+    expect(half.changes).toEqual(['the run that its rate is a percentage of']);
   });
 
   it('but not into another folder, where its lun is another file', () => {

@@ -28,7 +28,7 @@ function molpro(text, output = OUTPUT) {
 
 function shown(text, ...records) {
   const all = records.toReversed();
-  const result = cardResult(planned(text), 'iotest', all, { profile: 'p.vdb', target: 'local' });
+  const result = cardResult(planned(text), 'iotest', all, { profile: 'p.vdb', target: undefined });
   const hover = cardHover(result, all, Date.now()).replaceAll('\\', '');
   return { inline: cardInline(result, all), changes: result.changes, hover };
 }

@@ -2,7 +2,7 @@ import { readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { execa, execaSync } from 'execa';
 import { expect, it, onTestFinished } from 'vitest';
 import { bench, saying } from '../support/cli';
-import { loopDevice, makeFileSystem, mount, partitionOf, root } from '../support/devices';
+import { attach, loopDevice, makeFileSystem, mount, partitionOf, root } from '../support/devices';
 import { describeIf } from '../support/needs';
 import { digestOf, profile, reasonIn } from '../support/profiles';
 
@@ -62,6 +62,7 @@ describeIf(root, 'Consent for block devices', () => {
     await expectInUse(place, device, /it is mounted on .*mounted/);
     await expectInUse(place, 'link', /it is mounted on/);
     await expectInUse(place, image, `it is attached to ${device}`);
+    await expectInUse(place, attach(image), `its image is attached to ${device}`);
   });
 
   it('refuses one with a mounted partition', async () => {

@@ -1,7 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, existsSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import { execaSync } from 'execa';
 import { expect, it } from 'vitest';
+import { ShellTarget } from '../../client/src/run/targets/shellTarget';
 import { bench, saying } from '../support/cli';
 import { describeIf, linux } from '../support/needs';
 import { digestOf, profile, reasonIn } from '../support/profiles';
@@ -70,6 +79,44 @@ describeIf(linux, 'Consent for files', () => {
     expect(reasonIn(outcome)).toMatchObject({ code: 'needs-consent', line: 1 });
     expect(reasonIn(outcome).message).toContain(`${place.path('a.dat')} (4 MiB)`);
     expect(readFileSync(place.path('a.dat')).equals(DATA)).toBe(true);
+  });
+
+  it('takes --allow-write for the file that it names from here', async () => {
+    const place = bench({ 'sub/p.vdb': profile(), 'sub/a.dat': DATA, 'a.dat': DATA });
+    const outcome = await place.json('run', 'sub/p.vdb', '--allow-write=a.dat');
+    expect(reasonIn(outcome).code).toBe('needs-consent');
+  });
+
+  it('keeps its consent in the queue, while the run ahead writes the same file', async () => {
+    const place = bench({
+      'p.vdb': profile(),
+      'long.vdb': profile({ rd: 'elapsed=600' }),
+      'a.dat': DATA,
+    });
+    const start = (file) => place.start(['run', file, '--engine=builtin', '--allow-write=a.dat']);
+    const ahead = start('long.vdb');
+    await saying(ahead, /rd1/);
+    const queued = start('p.vdb');
+    await saying(queued, /--allow-write covers/);
+    await saying(ahead, /IOPS/);
+    ahead.kill('SIGINT');
+    expect((await queued).exitCode).toBe(0);
+  });
+
+  it('removes no tree that holds a file of somebody else', async () => {
+    const place = bench({
+      'tree/vdb.1_1.dir/vdb_f0001.file': 'x',
+      'tree/vdb.1_1.dir/notes': 'mine',
+      'tree/keep': '',
+    });
+    const target = new ShellTarget({ name: 'local', settings: { kind: 'local' } });
+    const remove = async () => {
+      const { facts } = await target.inspect(place.folder, [{ path: 'tree', willWrite: false }]);
+      return target.remove(place.path('tree'), facts[0].stamp);
+    };
+    expect(await remove()).toMatch(/holds vdb.1_1.dir.notes/);
+    rmSync(place.path('tree/vdb.1_1.dir/notes'));
+    expect([await remove(), readdirSync(place.path('tree'))]).toEqual([undefined, ['keep']]);
   });
 
   it('takes --allow-write for one command alone', async () => {

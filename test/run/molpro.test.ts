@@ -43,7 +43,9 @@ describeIf(linux, 'A run with Molpro', () => {
       parameters: { rd: { length: 100 * 1024 ** 2 } },
     });
 
-    const { parameters, files } = JSON.parse(kept(place, answer, 'out/pass-1-job-1-seen.json'));
+    const { parameters, files } = JSON.parse(
+      kept(place, answer, 'out/pass-1-job-1-work-seen.json'),
+    );
     const option = (name) => parameters[parameters.indexOf(name) + 1];
     expect(files).toEqual({ 'input.inp': IO_TEST });
     expect([option('-d'), option('-n')]).toEqual([place.path('disk'), '4']);
@@ -62,7 +64,7 @@ describeIf(linux, 'A run with Molpro', () => {
     const { answer, stderr } = await run(place, '--allow-commands');
     expect(stderr).toMatch(/job · CCSD/);
     expect(answer.points[0].metrics).toMatchObject({ elapsedSec: 64.5, waitedSec: 21.4 });
-    const { files } = JSON.parse(kept(place, answer, 'out/pass-1-job-1-seen.json'));
+    const { files } = JSON.parse(kept(place, answer, 'out/pass-1-job-1-work-seen.json'));
     expect(Object.keys(files).toSorted()).toEqual(['input.inp', 'parts/basis.inc', 'water.xyz']);
   });
 
@@ -96,15 +98,14 @@ describeIf(linux, 'A run with Molpro', () => {
     expect((await run(place)).answer.status).toBe('interrupted');
   });
 
-  it('is cancelled, and leaves no process', async () => {
-    const place = lab(IO_TEST, recording('input-error.out'), ['--hang']);
+  it('is cancelled, keeps what it has made, and leaves no process', async () => {
+    const place = lab(IO_TEST, recording('io-test.out'), ['--hang']);
     const command = place.start(['run', 'my job.inp', '--format=json']);
-    await saying(command, /job · starting/);
+    await saying(command, /job · IOTEST/);
     command.kill('SIGINT');
-    expect([JSON.parse((await command).stdout).status, place.processes()]).toEqual([
-      'cancelled',
-      [],
-    ]);
+    const record = JSON.parse((await command).stdout);
+    expect([record.status, place.processes()]).toEqual(['cancelled', []]);
+    expect(kept(place, record, 'out/pass-1-job-1-work-seen.json')).toContain('--hang');
   });
 });
 

@@ -38,6 +38,22 @@ describeIf(linux, 'A run is not lost', () => {
     expect([answer.status, measured(answer)[0].intervals.length]).toEqual(['completed', 5]);
   });
 
+  it('can be given up where nothing knows of it, and resumed as the profile is by then', async () => {
+    const text = profile({ rd: 'iorate=$rate,elapsed=600' });
+    const place = bench({ 'p.vdb': text });
+    const command = place.start([...RUN, '--var=rate=40']);
+    const [, id] = /Run (\S+):/.exec(await saying(command, /rd1 · warming/));
+    command.kill('SIGKILL');
+    const elsewhere = { env: { BENCHLENS_STATE_DIR: join(place.top, 'other-state') } };
+    expect((await place.start(['cancel', id, '--give-up'], elsewhere)).stdout).toMatch(
+      /interrupted/,
+    );
+    await place.start(['cancel']);
+
+    place.write('p.vdb', text.replace('$rate', '40').replace('600', '2'));
+    expect((await place.json('resume', id)).answer.status).toBe('completed');
+  });
+
   it('has its target to itself, while later runs queue', async () => {
     const place = bench({ 'p.vdb': profile() });
     const commands = [1, 2, 3].map(() => place.start(RUN));

@@ -13,9 +13,14 @@ export function loopDevice({ top }, name, mebibytes = 16) {
   const image = join(top, `${name}.img`);
   writeFileSync(image, '');
   truncateSync(image, mebibytes * 1024 ** 2);
+  const device = attach(image);
+  return { device, image, name: device.replace('/dev/', '') };
+}
+
+export function attach(image) {
   const device = execaSync('losetup', ['--find', '--show', image]).stdout;
   onTestFinished(() => void execaSync('losetup', ['--detach', device]));
-  return { device, image, name: device.replace('/dev/', '') };
+  return device;
 }
 
 /** Adds a partition by hand, which also works where the kernel reads no partition tables. */

@@ -13,7 +13,6 @@ if (parameters.includes('--version')) {
   const input = parameters.at(-1);
   const names = readdirSync('.', { recursive: true }).filter((name) => statSync(name).isFile());
   const files = Object.fromEntries(names.map((name) => [name, readFileSync(name, 'utf8')]));
-  await sleep(20);
   writeFileSync('seen.json', JSON.stringify({ parameters, files, folder: process.cwd() }));
 
   const text = readFileSync(option('--replay'), 'utf8');

@@ -1,5 +1,4 @@
-import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import type { Answer, Question } from '../run/consent/questions';
 import { refusal } from '../run/job';
@@ -15,7 +14,8 @@ export async function answerTo(
 ): Promise<Answer> {
   const { kind, title, details, paths, span, typedName, hasChanged } = question;
   if (isAllowed(question, options, isLocal)) {
-    if (kind === 'device') say([`--allow-write covers ${paths.at(-1)}.`, ...details].join('\n  '));
+    const shown = kind === 'device' ? details : [];
+    if (kind !== 'commands') say([`--allow-write covers ${paths.at(-1)}.`, ...shown].join('\n  '));
     return 'once';
   }
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
@@ -52,19 +52,12 @@ function isAllowed(
   isLocal: boolean,
 ): boolean {
   if (kind === 'commands') return options.allowCommands === true;
-  const spellings = (options.allowWrite ?? []).flatMap((path) =>
-    isLocal ? [path, realPathOf(path)] : [path],
+  // A path that names something from here means that, and not its namesake beside the profile.
+  const spellings = (options.allowWrite ?? []).map((path) =>
+    isLocal && existsSync(path) ? realpathSync(path) : path,
   );
   // The flag was given for what the path was then.
   return !hasChanged && spellings.some((path) => paths.includes(path));
-}
-
-function realPathOf(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return resolve(path);
-  }
 }
 
 function shellWord(text: string): string {

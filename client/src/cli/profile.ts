@@ -17,7 +17,12 @@ export interface Opened extends Read {
   readonly configured: Configured;
 }
 
-export async function openProfile(file: string, options: ProfileOptions): Promise<Opened> {
+/** Unlike those of `--var`, the `recorded` variables of an earlier run need not all be used. */
+export async function openProfile(
+  file: string,
+  options: ProfileOptions,
+  recorded: Plan['variables'] = {},
+): Promise<Opened> {
   const path = resolve(file);
   const failure = (status: number, code: string, message: string): Failure =>
     new Failure(status, `${file} cannot be used.`, [
@@ -45,7 +50,7 @@ export async function openProfile(file: string, options: ProfileOptions): Promis
   if (problem !== undefined) throw failure(EXIT.usage, 'bad-configuration', problem);
   const read = READERS[language](source, {
     files: disk,
-    variables: { ...variablesOf(configuration), ...options.var },
+    variables: { ...variablesOf(configuration), ...recorded, ...options.var },
     mustUse: Object.keys(options.var ?? {}),
     version: options.vdbenchVersion ?? configuration.vdbenchVersion,
   });

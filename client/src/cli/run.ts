@@ -2,11 +2,11 @@ import { dirname } from 'node:path';
 import { extentText } from '../report/planText';
 import { measuredBy } from '../report/figures';
 import type { RunRecord } from '../results/record';
-import { Store } from '../results/store';
-import { attachableRuns, type ActiveRun } from '../run/active';
+import { Store, type Stored } from '../results/store';
+import { activeRuns, attachableRuns, type ActiveRun } from '../run/active';
 import { abandon, follow, settle } from '../run/follow';
 import { jobOf } from '../run/job';
-import { isResumable, pointsSoFar } from '../run/resume';
+import { isResumable, pointsSoFar, requireSameSetting } from '../run/resume';
 import { startRun } from '../run/start';
 import { addressOf, probeOf, targetAt } from '../run/targets';
 import { answerTo } from './consent';
@@ -20,12 +20,13 @@ export async function run(
   options: RunOptions,
   earlier?: { record: RunRecord; store: Store },
 ): Promise<number> {
-  const opened = await openProfile(file, options);
+  const opened = await openProfile(file, options, earlier?.record.variables);
   const plan = planOrFail(file, opened);
   const request = { rds: options.rd, smoke: options.smoke, repeat: options.repeat };
   const job = jobOf(plan, request, earlier && pointsSoFar(earlier.record, earlier.store));
   const store = earlier?.store ?? new Store(Store.rootFor(dirname(plan.file), process.cwd()));
   const target = targetAt(addressOf(opened.configured, options.target));
+  if (earlier) requireSameSetting(earlier.record, plan, target.address);
   const probe = await probeOf(target);
 
   const signal = interruption();
@@ -69,7 +70,7 @@ export async function resume(
       EXIT.failure,
       `The run ${id} is ${record.status}, so there is nothing to resume.`,
     );
-  const { request, target, engine, label, variables, language } = record;
+  const { request, target, engine, label, language } = record;
   const same = {
     rd: request.rds,
     smoke: request.smoke,
@@ -77,7 +78,6 @@ export async function resume(
     target,
     engine,
     label,
-    var: variables,
   };
   return run(store.pathOf(record), { ...options, ...same, language }, { record, store });
 }
@@ -90,6 +90,7 @@ export async function cancel(
   id: string | undefined,
   options: ResultsOptions & { readonly giveUp?: boolean },
 ): Promise<number> {
+  if (id !== undefined && options.giveUp && !activeRuns.get(id)) return closeOrphan(id, options);
   const active = activeRun(id);
   const cancelling = targetAt(active.address).cancel(active.run);
   const isHeard = await cancelling.then(
@@ -102,7 +103,19 @@ export async function cancel(
   const record = isHeard
     ? await follow(active, new AbortController().signal, () => undefined)
     : await abandon(active);
-  if (record) conclude(record, active, options);
+  if (record) conclude(record, active.storeRoot, options);
+  return EXIT.success;
+}
+
+/** A record that another user or machine started. Nothing here knows how to reach its run. */
+function closeOrphan(id: string, options: ResultsOptions): number {
+  const store = new Store(Store.rootFor(process.cwd(), process.cwd()));
+  const record = store.get(id);
+  if (record?.status !== 'running') throw new Failure(EXIT.failure, `The run ${id} is not going.`);
+  const problems = [{ code: 'interrupted', message: 'The run was given up, unheard.' }];
+  const closed: Stored = { ...record, status: 'interrupted', problems, label: undefined };
+  store.save(closed);
+  conclude(closed, store.root, options);
   return EXIT.success;
 }
 

@@ -39,7 +39,7 @@ export async function watch(
     const record = await follow(active, leaving.signal, show);
     if (!record)
       throw new Failure(EXIT.failure, `The record of ${active.run.id} has been deleted.`);
-    const status = conclude(record, active, options);
+    const status = conclude(record, active.storeRoot, options);
     return interrupted.aborted && status !== EXIT.success ? EXIT.interrupted : status;
   } catch (error) {
     if (!leaving.signal.aborted) throw error;
@@ -57,11 +57,7 @@ export function interruption(): AbortSignal {
   return interrupted.signal;
 }
 
-export function conclude(
-  record: Stored,
-  { storeRoot }: ActiveRun,
-  { format }: ResultsOptions,
-): number {
+export function conclude(record: Stored, storeRoot: string, { format }: ResultsOptions): number {
   for (const problem of record.problems) say(diagnosticText({ severity: 'error', ...problem }));
   if (format === 'json') printJson(record);
   else

@@ -2,7 +2,7 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { Range, Uri, workspace } from 'vscode';
 import type { Span } from '../../../server/src/common/span';
-import type { Place } from '../../../server/src/plan';
+import type { Place, Plan } from '../../../server/src/plan';
 
 /** As the plan names a file. One that is on no disk goes by its URI. */
 export function fileOf(uri: Uri): string {
@@ -15,6 +15,18 @@ export function uriOf(file: string): Uri {
 
 export function rangeOf({ line, column, endLine, endColumn }: Span): Range {
   return new Range(line - 1, column - 1, endLine - 1, endColumn - 1);
+}
+
+/** Where a place in the text that was run is now. Absent if its line has been edited since. */
+export function spanNow(span: Span, sources: Plan['sources']): Span | undefined {
+  const document = workspace.textDocuments.find(({ uri }) => fileOf(uri) === span.file);
+  const then = sources.find(({ path }) => path === span.file)?.text.split(/\r\n?|\n/)[
+    span.line - 1
+  ];
+  if (!document || then === undefined) return span;
+  const lines = document.getText().split(/\r?\n/);
+  const line = lines[span.line - 1] === then ? span.line : lines.indexOf(then) + 1;
+  return line === 0 ? undefined : { ...span, line, endLine: span.endLine + line - span.line };
 }
 
 export function canRunAlone({ section }: Place): boolean {

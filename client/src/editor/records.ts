@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { Disposable, EventEmitter, window, workspace } from 'vscode';
 import type { Plan } from '../../../server/src/plan';
 import { resultsOf, type RdResult } from '../results/match';
+import type { Destination } from '../results/route';
 import { Store, type Stored } from '../results/store';
 import { warn } from './messages';
 import { diskPathOf, homeOf } from './places';
@@ -14,7 +15,7 @@ export class Records implements Disposable {
   readonly #reported = new Set<string>();
   readonly #changed = new EventEmitter<void>();
   readonly #listeners: Disposable;
-  #matches = new WeakMap<Plan, { target: string | undefined; results: readonly RdResult[] }>();
+  #matches = new WeakMap<Plan, { target: Destination | undefined; results: readonly RdResult[] }>();
   readonly onDidChange = this.#changed.event;
 
   constructor() {
@@ -39,7 +40,7 @@ export class Records implements Disposable {
     return store;
   }
 
-  resultsFor({ document, plan }: Profile, target: string | undefined): readonly RdResult[] {
+  resultsFor({ document, plan }: Profile, target: Destination | undefined): readonly RdResult[] {
     const path = diskPathOf(document.uri);
     if (!plan || path === undefined) return [];
     const known = this.#matches.get(plan);

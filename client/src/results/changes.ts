@@ -10,7 +10,9 @@ export function changesBetween(then: Parameters, now: Parameters): string[] {
     ...Object.entries(SECTIONS).flatMap(([section, list]) =>
       definitionChanges(section, then[list] ?? [], now[list] ?? []),
     ),
+    ...definitionChanges('target', then.targets ?? [], now.targets ?? []),
     ...differences('', then.rd, now.rd),
+    ...(then.base === now.base ? [] : ['the run that its rate is a percentage of']),
   ];
 }
 

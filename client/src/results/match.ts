@@ -4,6 +4,7 @@ import { groupedBy } from '../../../server/src/common/lists';
 import { fingerprint, identitiesOf, type Plan, type Run } from '../../../server/src/plan';
 import { changesBetween } from './changes';
 import type { Metrics, Point, RunRecord } from './record';
+import { routeChanges, type Destination } from './route';
 import { asSmokeTest } from './smoke';
 
 /** From the most telling to the least. A lesser result never replaces a better one. */
@@ -32,7 +33,7 @@ export interface Viewpoint {
   /** As a record would name the profile. */
   readonly profile: string;
   /** The attached target, whose results are preferred to equally good ones from elsewhere. */
-  readonly target: string | undefined;
+  readonly target: Destination | undefined;
 }
 
 export type Section = 'sd' | 'wd' | 'fsd' | 'fwd';
@@ -45,7 +46,8 @@ export function resultsOf(
 ): RdResult[] {
   const all = measurementsIn(records, viewpoint);
   if (all.length === 0) return [];
-  const byFingerprint = groupedBy(all, ({ point }) => point.fingerprint);
+  const valid = all.filter(({ record }) => routeChanges(record, viewpoint.target).length === 0);
+  const byFingerprint = groupedBy(valid, ({ point }) => point.fingerprint);
   const own = all.filter(({ record }) => record.profile === viewpoint.profile);
   const byName = groupedBy(own, ({ point }) => point.rd ?? point.name);
   const planned = plan.runs.filter(({ kind }) => kind === 'measure');
@@ -123,7 +125,7 @@ function currentResult(
   if (!lead) return undefined;
   // Points from two machines or two engines do not make one curve.
   const isComparable = ({ record }: Measurement): boolean =>
-    record.target === lead.record.target && record.engine === lead.record.engine;
+    (['target', 'route', 'engine'] as const).every((key) => record[key] === lead.record[key]);
   const measurements = candidates.flatMap(
     (ofRun) => bestOf(ofRun.filter(isComparable), rd, viewpoint) ?? [],
   );
@@ -149,7 +151,13 @@ function staleResult(
     return changesBetween(point.parameters, now);
   });
   const plannedPoints = measurements.length;
-  return { rd, measurements, lead, plannedPoints, changes: [...new Set(changes)] };
+  return {
+    rd,
+    measurements,
+    lead,
+    plannedPoints,
+    changes: [...new Set([...changes, ...routeChanges(lead.record, viewpoint.target)])],
+  };
 }
 
 function bestOf<T extends Measurement>(
@@ -160,7 +168,7 @@ function bestOf<T extends Measurement>(
   // Of two rds that do the same, such as `before` and `after`, each keeps its own result.
   const isOwn = ({ record, point }: T): number =>
     Number(record.profile === profile && point.rd === rd);
-  const isAttached = ({ record }: T): number => Number(record.target === target);
+  const isAttached = ({ record }: T): number => Number(record.target === target?.name);
   return candidates.toSorted(
     (a, b) =>
       STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) ||

@@ -111,6 +111,8 @@ export interface RunRecord {
   readonly engine: string;
   readonly engineVersion: string;
   readonly target: string;
+  /** Changes when the target's name comes to mean another place. */
+  readonly route?: string;
   readonly environment: Environment;
   readonly startedAt: string;
   readonly finishedAt?: string;

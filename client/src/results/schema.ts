@@ -16,6 +16,7 @@ const point = z.looseObject({
     fwds: z.optional(named),
     fsds: z.optional(named),
     hds: z.optional(named),
+    targets: z.optional(named),
   }),
   metrics,
   workloads: z.optional(z.record(z.string(), metrics)),

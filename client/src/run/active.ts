@@ -14,6 +14,7 @@ export interface ActiveRun {
   readonly record: RunRecord;
   readonly setup: Setup;
   readonly watched: readonly Watched[];
+  readonly written: readonly string[];
   /** Until this time its starter may still be at work, and nobody else must judge it dead. */
   readonly startingUntil: number;
 }

@@ -92,9 +92,10 @@ function withoutFinished(runs: readonly JobRun[], finished: readonly Point[]): J
   for (let index = runs.length - 1; index > 0; index--) {
     const { rd } = runs[index]?.parameters ?? {};
     const isRelative = String(rd?.iorate ?? rd?.['fwdrate']).includes('%');
+    const before = runs[index - 1];
+    const hasFormat = before?.kind === 'format' && before.definition === runs[index]?.definition;
     const readsBack = rd?.['test'] === 'SR' || rd?.['test'] === 'SL';
-    if (isMissing[index] && (isRelative || readsBack || runs[index - 1]?.kind === 'format'))
-      isMissing[index - 1] = true;
+    if (isMissing[index] && (isRelative || readsBack || hasFormat)) isMissing[index - 1] = true;
   }
   return runs.filter((_, index) => isMissing[index]);
 }

@@ -22,10 +22,9 @@ export async function listScratch(): Promise<Scratch[]> {
 export async function removeScratch(known: Known): Promise<string | undefined> {
   const [scratch] = await lookAt([known]);
   if (!scratch || scratch.obstacle !== undefined) return scratch?.obstacle;
-  if (!(await targetAt(known.address).remove(known.path, known.identity)))
-    return 'it could not be deleted';
-  forget(known);
-  return undefined;
+  const obstacle = await targetAt(known.address).remove(known.path, known.identity);
+  if (obstacle === undefined) forget(known);
+  return obstacle;
 }
 
 async function lookAt(entries: readonly Known[]): Promise<Scratch[]> {

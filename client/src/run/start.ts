@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { dirname, posix, win32 } from 'node:path';
 import { reasonOf } from '../../../server/src/common/errors';
 import { SCHEMA, type RunRecord } from '../results/record';
+import { routeOf } from '../results/route';
 import { Store } from '../results/store';
 import { activeRuns, attachableRuns, type ActiveRun } from './active';
 import { directoriesOf, lunsOf, Preflight, warningsOn, type Clearance } from './consent/preflight';
@@ -71,8 +72,12 @@ async function waitForTurn(target: Target, preflight: Preflight, user: User): Pr
   const release = await target
     .takeTurn(signal, () => {
       user.queued();
-      const inFlux = activeRuns.all().flatMap(({ watched }) => watched.map(({ path }) => path));
-      asking = preflight.look(inFlux).then((clearance) => askAll(clearance, user));
+      const going = activeRuns.all();
+      const ahead = {
+        watched: going.flatMap(({ watched }) => watched.map(({ path }) => path)),
+        written: going.flatMap(({ written }) => written),
+      };
+      asking = preflight.look(ahead).then((clearance) => askAll(clearance, user));
       asking.catch((error: unknown) => leaving.abort(error));
     })
     .catch((error: unknown) => {
@@ -110,7 +115,7 @@ async function launch(
   user: User,
 ): Promise<ActiveRun> {
   const { job, target, probe, store } = order;
-  const { machine, touched, watched } = clearance;
+  const { machine, touched, watched, written } = clearance;
   const now = new Date();
   const id = Store.newId(now);
   const folder = (probe.platform === 'win32' ? win32 : posix).join(probe.runsFolder, id);
@@ -128,6 +133,7 @@ async function launch(
     engine: choice.engine.name,
     engineVersion: choice.version,
     target: target.address.name,
+    route: routeOf(target.address.settings, choice.engine.name),
     environment: environmentOf(probe, clearance),
     startedAt: now.toISOString(),
     resumes: order.resumes,
@@ -150,6 +156,7 @@ async function launch(
     record,
     setup,
     watched,
+    written,
     startingUntil: 0,
   };
   const withdraw = (): void => {

@@ -9,6 +9,8 @@ export function fingerprint(parameters: Parameters): string {
     canonical(parameters.general ?? {}),
     ...[identities.wd, identities.fwd].map((byName) => [...byName.values()].toSorted()),
     (parameters.hds ?? []).map(canonical).toSorted(),
+    (parameters.targets ?? []).map(canonical).toSorted(),
+    parameters.base,
   ];
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
 }

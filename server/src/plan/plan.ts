@@ -46,6 +46,10 @@ export interface Parameters {
   readonly fsds?: readonly Named[];
   readonly hds?: readonly Named[];
   readonly general?: Settings;
+  /** The fsds that a copy or move goes to. */
+  readonly targets?: readonly Named[];
+  /** The fingerprint of the run before, where the rate is a percentage of what that measures. */
+  readonly base?: string;
 }
 
 export type Loops = Readonly<Record<string, number | string>>;

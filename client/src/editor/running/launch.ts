@@ -6,7 +6,7 @@ import type { Stored } from '../../results/store';
 import type { ActiveRun } from '../../run/active';
 import { jobOf } from '../../run/job';
 import { problemsOf } from '../../run/problems';
-import { isResumable, pointsSoFar } from '../../run/resume';
+import { isResumable, pointsSoFar, requireSameSetting } from '../../run/resume';
 import { startRun, type Order } from '../../run/start';
 import { targetAt } from '../../run/targets';
 import { asMessage, requireTrust, warn } from '../messages';
@@ -34,6 +34,7 @@ export async function runProfile(
   const store = records.storeFor(path);
   const job = jobOf({ ...plan, file: path }, request, earlier && pointsSoFar(earlier, store));
   const address = await targets.addressFor(path, earlier?.target);
+  if (earlier) requireSameSetting(earlier, plan, address);
 
   const order = async (): Promise<Order> => ({
     job,

@@ -11,7 +11,7 @@ import { abandon, follow, type Update } from '../../run/follow';
 import { isWorthResuming } from '../../run/resume';
 import { targetAt } from '../../run/targets';
 import { asLabel, asMessage, complain, tell } from '../messages';
-import { diskPathOf } from '../places';
+import { diskPathOf, spanNow } from '../places';
 import type { Records } from '../records';
 import type { Problems } from './problems';
 
@@ -138,8 +138,13 @@ export class Runs implements Disposable {
     if (record.status !== 'failed' && record.status !== 'interrupted') return;
     const profile = Uri.file(profileOf(active));
     const log = Uri.file(join(new Store(active.storeRoot).folderOf(record.id), 'engine.log'));
+    const { sources } = active.setup.job.plan;
+    const problems = record.problems.map((problem) => ({
+      ...problem,
+      span: problem.span && spanNow(problem.span, sources),
+    }));
     const resume = (): unknown => commands.executeCommand('benchlens.resume', profile);
-    this.#problems.show(record.status === 'failed' ? 'The run failed.' : '', record.problems, {
+    this.#problems.show(record.status === 'failed' ? 'The run failed.' : '', problems, {
       ...(isWorthResuming(record) ? { Resume: resume } : {}),
       'Show Log': () => window.showTextDocument(log),
     });

@@ -55,7 +55,7 @@ function figuresIn(document: TextDocument, parts: Parts): Figure[] {
     return notes.map(({ span, look, text }) => ({ line: span.line - 1, look, text }));
   }
   const path = diskPathOf(profile.document.uri);
-  const results = records.resultsFor(profile, targets.attachedTo(path)?.address?.name);
+  const results = records.resultsFor(profile, targets.attachedTo(path)?.address);
   const byRd = new Map(results.map((result) => [result.rd, result]));
   const going = runs.of(path);
 

@@ -45,7 +45,7 @@ function vdbenchHover(
 ): string | undefined {
   const { places } = profile;
   const subject = foundAt(places, document, position) ?? mentionAt(places, document, position);
-  const target = targets.attachedTo(diskPathOf(profile.document.uri))?.address?.name;
+  const target = targets.attachedTo(diskPathOf(profile.document.uri))?.address;
   return subject && hoverOn(subject, records.resultsFor(profile, target));
 }
 

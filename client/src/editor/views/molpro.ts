@@ -22,7 +22,7 @@ export function notesOn(profile: Profile, { records, targets, runs }: Parts): No
   const path = diskPathOf(document.uri);
   if (!plan?.molpro || path === undefined) return [];
   const all = records.beside(path);
-  const target = targets.attachedTo(path)?.address?.name;
+  const target = targets.attachedTo(path)?.address;
   const viewpoint = { profile: records.storeFor(path).nameOf(path), target };
 
   const noteOn = (card: string, span: Span): Note[] => {

@@ -5,6 +5,7 @@ import type { Card, Plan, Run } from '../../../../server/src/plan';
 import { changesBetween } from '../changes';
 import type { Viewpoint } from '../match';
 import type { Point, RunRecord, Timed } from '../record';
+import { routeChanges } from '../route';
 import { asSmokeTest } from '../smoke';
 
 export interface CardResult {
@@ -27,14 +28,18 @@ export function cardResult(
   const candidates = records
     .filter(({ language, imported }) => language === 'molpro' && !imported)
     .filter((record) => posix.dirname(record.profile) === posix.dirname(profile))
-    .flatMap((record) => resultIn(record, plan, card, record.profile === profile) ?? []);
+    .flatMap((record) => resultIn(record, plan, card, record.profile === profile) ?? [])
+    .map((result) => ({
+      ...result,
+      changes: [...result.changes, ...routeChanges(result.record, target)],
+    }));
   const isFull = ({ record }: CardResult): boolean =>
     record.status === 'completed' && !record.request.smoke;
   const isCurrent = ({ changes }: CardResult): boolean => changes.length === 0;
   const full = candidates.filter((result) => isFull(result) && isCurrent(result));
   // Failing that, the latest that is full or current: an old smoke test does not come back.
   return (
-    full.find(({ record }) => record.target === target) ??
+    full.find(({ record }) => record.target === target?.name) ??
     full[0] ??
     candidates.find((result) => isFull(result) || isCurrent(result)) ??
     candidates[0]
@@ -73,7 +78,7 @@ function resultIn(
 /** The same test as one job, where it was last measured by the same engine on the same target. */
 export function singleJobPoint(
   point: Point,
-  { engine, target, profile }: RunRecord,
+  { engine, target, route, profile }: RunRecord,
   records: readonly RunRecord[],
 ): Point | undefined {
   const { rd } = point.parameters;
@@ -82,7 +87,7 @@ export function singleJobPoint(
     fingerprint({ rd: { ...settings, jobs: 1, input: '' }, wds: [], sds: [] });
   const wanted = alone(rd);
   return records
-    .filter((other) => other.engine === engine && other.target === target)
+    .filter((other) => other.engine === engine && other.target === target && other.route === route)
     .filter((other) => posix.dirname(other.profile) === posix.dirname(profile))
     .flatMap(({ points }) => points.toReversed())
     .find(

@@ -3,6 +3,7 @@ import type { Command } from '../../../../server/src/plan';
 import type { Lun } from '../engines/engine';
 import { Refusal, spanOf, type Job } from '../job';
 import type { PathFacts, Probe, Target } from '../targets/target';
+import { covers, type Grant } from './grant';
 import { lastingIdentity, recall, remember, type Known } from './memory';
 import { questionOn, questionOnCommands, type Answer, type Question } from './questions';
 import { changes, mayWrite, ruleOn, shortOfRoom } from './rules';
@@ -25,8 +26,17 @@ export interface Clearance {
   readonly machine: string;
   readonly touched: readonly Touched[];
   readonly watched: readonly Watched[];
+  /** The real paths that the run changes. */
+  readonly written: readonly string[];
   /** The run may start only when there are none. */
   readonly open: readonly { question: Question; settle: (answer: Answer) => void }[];
+}
+
+/** What the runs ahead in the queue are doing. */
+export interface Ahead {
+  /** BenchLens's own data, of which nothing can be said before they end. */
+  readonly watched: readonly string[];
+  readonly written: readonly string[];
 }
 
 /** Holds the consents for one run. Each is for what the path was when the user was asked. */
@@ -35,7 +45,7 @@ export class Preflight {
   readonly #target: Target;
   readonly #base: string;
   readonly #uses: readonly Use[];
-  readonly #granted = new Map<string, { identity: string; answer: Answer }>();
+  readonly #granted = new Map<string, Grant>();
   #mayExecute = false;
 
   constructor(job: Job, target: Target, base: string) {
@@ -46,13 +56,13 @@ export class Preflight {
     refuseOtherHosts(job);
   }
 
-  /** Asks the target afresh. `inFlux` are paths that a run which is still going writes to. */
-  async look(inFlux: readonly string[] = []): Promise<Clearance> {
+  /** Asks the target afresh. */
+  async look(ahead: Ahead = { watched: [], written: [] }): Promise<Clearance> {
     const questions = this.#uses.map((use) => ({ path: use.path, willWrite: mayWrite(use) }));
     const { machine, facts: allFacts } = await this.#target.inspect(this.#base, questions);
     const touched = this.#uses
       .flatMap((use, index) => allFacts.slice(index, index + 1).map((facts) => ({ use, facts })))
-      .filter(({ facts }) => !inFlux.includes(facts.realPath));
+      .filter(({ facts }) => !ahead.watched.includes(facts.realPath));
 
     const createsAnchors = this.#job.plan.definitions.some(({ items }) =>
       items.some(({ key, text }) => key === 'create_anchors' && /=\(?y/i.test(text)),
@@ -71,9 +81,10 @@ export class Preflight {
     const open: Clearance['open'][number][] = [];
     for (const { use, facts, ruling } of rulings) {
       const known = recall(machine, this.#target.address.name, facts);
-      const answer = this.#answerOn(use, facts, machine);
-      if (ruling.verdict === 'overwrites' && !known && !answer)
-        open.push(this.#ask({ use, facts }, machine));
+      const isGranted = covers(this.#granted.get(use.path), machine, facts);
+      if (ruling.verdict === 'overwrites' && !known && !isGranted) {
+        open.push(this.#ask({ use, facts }, machine, ahead.written.includes(facts.realPath)));
+      }
       const origin = ruling.verdict === 'creates' ? 'scratch' : known?.origin;
       const isData = facts.kind === 'directory' ? use.role === 'anchor' : facts.kind !== 'block';
       // Even a run that only reads a tree rewrites its control file.
@@ -81,22 +92,24 @@ export class Preflight {
       const { realPath: path, inode } = facts;
       if (origin && isData) watched.push({ path, isChanged, origin, inode });
     }
-    return { machine, touched, watched, open: [...open, ...this.#askOnCommands()] };
+    const written = rulings
+      .filter(({ ruling }) => ruling.verdict !== 'reads')
+      .map(({ facts }) => facts.realPath);
+    return { machine, touched, watched, written, open: [...open, ...this.#askOnCommands()] };
   }
 
-  #answerOn(use: Use, facts: PathFacts, machine: string): Answer | undefined {
-    const granted = this.#granted.get(use.path);
-    return granted?.identity === identityNow(machine, facts) ? granted.answer : undefined;
-  }
-
-  #ask({ use, facts }: Touched, machine: string): Clearance['open'][number] {
+  #ask(
+    { use, facts }: Touched,
+    machine: string,
+    isBeingWritten: boolean,
+  ): Clearance['open'][number] {
     const { address } = this.#target;
     const question = questionOn(use, facts, {
       target: address.name,
       hasChanged: this.#granted.has(use.path),
     });
     const settle = (answer: Answer): void => {
-      this.#granted.set(use.path, { identity: identityNow(machine, facts), answer });
+      this.#granted.set(use.path, { machine, facts, isBeingWritten });
       const identity = lastingIdentity(facts);
       if (answer !== 'remember' || identity === undefined) return;
       remember({ origin: 'consented', address, machine, path: facts.realPath, identity });
@@ -168,10 +181,6 @@ export function warningsOn(touched: readonly Touched[], { memory }: Probe): stri
 function commandsOf({ plan, runs }: Job): Command[] {
   const rds = new Set(runs.map(({ definition }) => definition));
   return plan.commands.filter(({ rd }) => rd === undefined || rds.has(rd));
-}
-
-function identityNow(machine: string, { realPath, stamp }: PathFacts): string {
-  return JSON.stringify([machine, realPath, stamp]);
 }
 
 /** The same path can be another disk on each host, and only the target itself is asked. */

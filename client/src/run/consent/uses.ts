@@ -69,18 +69,16 @@ export function usesOf({ plan, runs }: Job): Use[] {
       use.writes.add('scratch');
     }
     for (const sd of parameters.sds) noteStorage('sd', sd, sd.size, sd.openflags);
-    for (const fsd of parameters.fsds ?? []) {
+    for (const fsd of [...(parameters.fsds ?? []), ...(parameters.targets ?? [])]) {
       const flags = [fsd, ...(parameters.fwds ?? [])].map(({ openflags }) => openflags);
       noteStorage('fsd', fsd, bytesOf(fsd), kind === 'format' ? 'o_direct' : flags);
     }
   }
   const rds = new Set(runs.map(({ definition }) => definition));
-  for (const { path, name, kind, rds: by, span } of plan.writes) {
+  for (const { path, kind, rds: by, span } of plan.writes) {
     if (kind === 'scratch') continue;
     if (by.length > 0 && !by.some((rd) => rds.has(rd))) continue;
-    // The target of a copy or move is an fsd that no run lists among its own.
-    const isAnchor = places.has(`fsd ${name}`) && kind !== 'side';
-    note(path, isAnchor ? 'anchor' : 'side', { span, sizeSpan: span }).writes.add(kind);
+    note(path, 'side', { span, sizeSpan: span }).writes.add(kind);
   }
   return [...uses.values()];
 }

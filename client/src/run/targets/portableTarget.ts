@@ -135,11 +135,11 @@ export class PortableTarget implements Target {
     rmSync(folder, { recursive: true, force: true });
   }
 
-  async remove(path: string, stamp: string): Promise<boolean> {
+  async remove(path: string, stamp: string): Promise<string | undefined> {
     const facts = factsOf(path);
-    if (facts.kind !== 'file' || facts.stamp !== stamp) return false;
+    if (facts.kind !== 'file' || facts.stamp !== stamp) return 'something else has changed it';
     rmSync(path);
-    return true;
+    return undefined;
   }
 
   #running(): string[] {

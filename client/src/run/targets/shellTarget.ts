@@ -139,12 +139,14 @@ export class ShellTarget implements Target {
     await this.#ask([`rm -rf -- ${quoted(folder)}`]);
   }
 
-  async remove(path: string, expected: string): Promise<boolean> {
+  async remove(path: string, expected: string): Promise<string | undefined> {
     const frames = await this.#ask(
       [assignments({ path, expected }), remove],
       PATIENCE_MS.inspecting,
     );
-    return frames.some(({ key }) => key === 'removed');
+    const foreign = frames.find(({ key }) => key === 'foreign');
+    if (foreign) return `it holds ${foreign.value}, which Vdbench did not make`;
+    return frames.some(({ key }) => key === 'removed') ? undefined : 'it could not be deleted';
   }
 
   async #ask(parts: readonly string[], patienceMs: number = PATIENCE_MS.usual): Promise<Frame[]> {

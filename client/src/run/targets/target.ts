@@ -26,8 +26,8 @@ export interface Target {
   cancel(run: RunFolder): Promise<void>;
   collect(run: RunFolder): Promise<Leftovers>;
   discard(run: RunFolder): Promise<void>;
-  /** Deletes a file, or Vdbench's tree in a folder, if it still has this stamp. */
-  remove(path: string, stamp: string): Promise<boolean>;
+  /** Deletes a file, or Vdbench's tree in a folder, if it still has this stamp. Gives why not. */
+  remove(path: string, stamp: string): Promise<string | undefined>;
 }
 
 export interface RunFolder {
@@ -42,7 +42,8 @@ export interface Launch {
   /**
    * What to start in the base folder: a POSIX shell script, whose output is the log, or one
    * program that appends to the run's `log` itself and so needs no shell.
-   * Whatever it leaves in the run's `out` folder is kept with the record.
+   * Whatever it leaves in the run's `out` folder is kept with the record, as are the smaller
+   * files anywhere in its `jobs` folder.
    * On a cancel, all its processes get SIGTERM, and a second later SIGKILL.
    */
   readonly command:
@@ -64,7 +65,7 @@ export type Progress =
 export interface Leftovers {
   /** The stamps of the watched paths as the run left them, in their order. */
   readonly stamps: readonly string[] | undefined;
-  /** When the log last grew, by the target's clock. */
+  /** When the run ended, or else when its log last grew, by the target's clock. */
   readonly lastSignAt: number | undefined;
   readonly outputs: ReadonlyMap<string, Buffer>;
 }

@@ -60,7 +60,10 @@ export function parametersOf(point: Point, profile: Profile): Parameters {
     ...skews(workload),
   }));
   const fsds = [...storage.keys()].map((fsd) => fsdParameters(fsd, point));
-  return { ...shared, wds: [], sds: [], fwds, fsds };
+  const targets = [...new Set(fwds.flatMap(({ target }: Named) => target ?? []))]
+    .flatMap((name) => profile.catalogs.fsd.find(String(name)) ?? [])
+    .map((fsd) => fsdParameters(fsd, point));
+  return { ...shared, wds: [], sds: [], fwds, fsds, ...(targets.length > 0 ? { targets } : {}) };
 }
 
 /** Nothing for this machine alone, so that naming it does not change a fingerprint. */

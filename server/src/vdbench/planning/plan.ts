@@ -36,9 +36,10 @@ export function planOf({ root, profile, findings }: Analysis): Planning {
 
 function expand(profile: Profile): Plan {
   const { root, text, jobs, catalogs } = profile;
-  const runs = jobs.flatMap((job) =>
-    [...pointsOf(job, profile)].map((point) => runOf(point, profile)),
-  );
+  const runs: Run[] = [];
+  for (const job of jobs) {
+    for (const point of pointsOf(job, profile)) runs.push(runOf(point, profile, runs.at(-1)));
+  }
   const given = text.variableUses.flatMap(({ name, value }) =>
     value === undefined ? [] : [[name, value] as const],
   );
@@ -57,9 +58,11 @@ function expand(profile: Profile): Plan {
   };
 }
 
-function runOf(point: Point, profile: Profile): Run {
+function runOf(point: Point, profile: Profile, before: Run | undefined): Run {
   const { rd } = point.job;
-  const parameters = parametersOf(point, profile);
+  const own = parametersOf(point, profile);
+  const isRelative = String(point.rate).endsWith('%');
+  const parameters = isRelative && before ? { ...own, base: before.fingerprint } : own;
   const isFormat = point.kind === 'format';
   return {
     rd: point.name,

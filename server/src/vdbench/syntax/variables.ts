@@ -30,10 +30,12 @@ export function withVariables(
   for (const [name, value] of byLength) {
     for (const marker of [`$${name}`, `!${name}`]) {
       if (result.text.length > LIMITS.statementLength) return result;
-      const at = result.text.indexOf(marker);
+      let at = result.text.indexOf(marker);
       if (at < 0) continue;
-      const span = partOfLine(result, at, at + marker.length);
-      uses.push({ name, span, value, isRequired: true });
+      for (; at >= 0; at = result.text.indexOf(marker, at + marker.length)) {
+        const span = partOfLine(result, at, at + marker.length);
+        uses.push({ name, span, value, isRequired: true });
+      }
       result = substituted(result, marker, value);
     }
   }

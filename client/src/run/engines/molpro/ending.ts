@@ -1,13 +1,12 @@
 // What a Molpro run measured, from the output of each of its jobs.
 import type { Span } from '../../../../../server/src/common/span';
-import { ioTestOf, type Plan } from '../../../../../server/src/plan';
+import { ioTestOf, type Plan, type Settings } from '../../../../../server/src/plan';
 import { readOutput, type Failure, type Output } from '../../../results/molpro/output';
 import { jobPoint, tablePoints, withCacheVerdicts } from '../../../results/molpro/points';
 import type { Metrics, Point } from '../../../results/record';
-import type { JobRun } from '../../job';
 import type { Amended, Ending, Setup } from '../engine';
 
-export function endingOf({ outputs }: Ending, { job: { plan, runs } }: Setup): Amended {
+export function endingOf({ outputs }: Ending, { job: { plan, runs }, molproArgs }: Setup): Amended {
   const passes = runs.map((run, pass) => {
     const jobs = Array.from({ length: Number(run.parameters.rd['jobs']) }, (_, job) =>
       readOutput(outputs.get(`pass-${pass + 1}-job-${job + 1}.out`) ?? ''),
@@ -18,7 +17,10 @@ export function endingOf({ outputs }: Ending, { job: { plan, runs } }: Setup): A
   const failures = all.find((output) => output.failures.length > 0)?.failures ?? [];
   return {
     points: passes.flatMap(({ run, jobs }) =>
-      pointsOf(jobs, run, plan).map((point) => ({ ...point, repeat: run.repeat })),
+      pointsOf(jobs, { ...run.parameters.rd, molproArgs }, plan).map((point) => ({
+        ...point,
+        repeat: run.repeat,
+      })),
     ),
     problems: failures.map((failure) => ({
       code: 'molpro-error',
@@ -30,10 +32,9 @@ export function endingOf({ outputs }: Ending, { job: { plan, runs } }: Setup): A
   };
 }
 
-function pointsOf(jobs: readonly Output[], run: JobRun, plan: Plan): Point[] {
+function pointsOf(jobs: readonly Output[], given: Settings, plan: Plan): Point[] {
   const [first] = jobs;
   if (!first) return [];
-  const given = run.parameters.rd;
   const tested = plan.runs.filter(({ parameters }) => ioTestOf(parameters));
   const cards = [...new Set(tested.map(({ definition }) => definition))];
   const tests = first.tables.flatMap((table, index) => {

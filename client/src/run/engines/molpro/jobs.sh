@@ -4,16 +4,11 @@
 run_job() {
   name=pass-$pass-job-$1
   shift
-  home=$folder/$name
+  home=$folder/jobs/$name
   mkdir -p "$home/wavefunctions" "$home/integrals" "$home/$depth" && cd "$home/$depth" && lay_out ||
     exit 1
   ln -s "$PWD/input.out" "$folder/out/$name.out"
   "$@" -d "$scratch" -W "$home/wavefunctions" -I "$home/integrals" input.inp </dev/null
-  status=$?
-  # What else the job has made goes with the record, unless it is large.
-  find "$home" -type f -size -20480 ! -name input.out ! -name input.inp -newer "$home/laid-out" |
-    while IFS= read -r file; do ln -s "$file" "$folder/out/$name-${file##*/}"; done
-  return $status
 }
 
 copy_news() {

@@ -39,7 +39,7 @@ export function launchOf(setup: Setup): Prepared {
   };
   const script = [
     ...Object.entries(values).map(([name, value]) => `${name}=${quoted(value)}`),
-    `lay_out() {\n${copies.join(' &&\n')} &&\n: >"$home/laid-out"\n}`,
+    `lay_out() {\n${copies.join(' &&\n')}\n}`,
     `set -- ${commandLine([probe.programs.molpro?.path ?? 'molpro', ...(setup.molproArgs ?? [])])}`,
     jobsScript,
   ].join('\n');

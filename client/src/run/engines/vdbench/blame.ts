@@ -85,7 +85,7 @@ export class Blame {
   }
 
   ofMessage(reason: string, context: readonly string[], run: JobRun | undefined): Problem {
-    const location = this.#locationIn([reason, ...context].join('\n'), run);
+    const location = this.#locationIn(reason, run) ?? this.#locationIn(context.join('\n'), run);
     // The reason is often terse, and a sentence before it names the definition at fault.
     const detail = context.find(
       (text) => text !== reason && /\bf?[sw]d=[^\s']+[:,].*\S/.test(text) && !text.includes("'"),

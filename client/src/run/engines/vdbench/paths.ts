@@ -56,16 +56,13 @@ export function locationsOf(setup: Setup): Location[] {
   return [...ofLuns, ...ofAnchors];
 }
 
-/** By fsd. The target of a copy or move is in no run's own list, but among the plan's writes. */
-function anchorsOf({ plan, runs }: Job): Map<string, string> {
-  const fsds = runs.flatMap(({ parameters }) => parameters.fsds ?? []);
-  const anchors = new Map(fsds.map((fsd) => [fsd.name, String(fsd['anchor'])]));
-  const fwds = runs.flatMap(({ parameters }) => parameters.fwds ?? []);
-  const targets = new Set(fwds.map((fwd) => fwd['target']));
-  for (const { name, path, kind } of plan.writes) {
-    if (kind === 'data' && targets.has(name)) anchors.set(name, path);
-  }
-  return anchors;
+/** By fsd. */
+function anchorsOf({ runs }: Job): Map<string, string> {
+  const fsds = runs.flatMap(({ parameters: { fsds: own = [], targets = [] } }) => [
+    ...own,
+    ...targets,
+  ]);
+  return new Map(fsds.map((fsd) => [fsd.name, String(fsd['anchor'])]));
 }
 
 function byName<T extends Named>(all: readonly T[]): T[] {

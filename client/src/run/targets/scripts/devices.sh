@@ -13,7 +13,7 @@ first_line() {
   done
 }
 
-# Says why a file or device is not free: it is swap, or the image behind a loop device.
+# Says why a file or device is not free: it is swap, or the image of a loop device other than $3.
 say_file_uses() {
   sed -e 1d -e 's/[[:space:]].*//' -e 's/\\040/ /g' /proc/swaps 2>/dev/null | while IFS= read -r swap; do
     [ "$swap" -ef "$1" ] && say use "$2 is in use as swap"
@@ -21,7 +21,7 @@ say_file_uses() {
   for backing in /sys/block/loop*/loop/backing_file; do
     [ -r "$backing" ] && IFS= read -r image <"$backing" && [ "$image" -ef "$1" ] || continue
     loop=${backing#/sys/block/}
-    say use "$2 is attached to /dev/${loop%%/*}"
+    [ "${loop%%/*}" = "${3:-}" ] || say use "$2 is attached to /dev/${loop%%/*}"
   done
 }
 
@@ -51,6 +51,8 @@ say_device() {
   say model "$(first_line "$disk/device/model" "$disk/dm/name" "$disk/loop/backing_file")"
   say serial "$(first_line "$disk/wwid" "$disk/device/wwid" "$disk/device/serial" "$disk/serial" "$disk/dm/uuid" "$disk/md/uuid")"
   say_own_uses "$1" it
+  own_image=$(first_line "$disk/loop/backing_file")
+  [ -z "$own_image" ] || say_file_uses "$own_image" 'its image' "${disk##*/}"
   [ "$disk" = "$1" ] || say_own_uses "$disk" "its disk ${disk##*/}"
   for part in "$1"/*/partition; do
     [ -e "$part" ] || continue

@@ -2,7 +2,10 @@
 
 [ ! -L "$path" ] && [ "$(stamp "$path")" = "$expected" ] || exit 0
 if [ -d "$path" ]; then
-  (cd "$path" && rm -rf vdb*.dir vdb*.file no_dismount.txt) && say removed ''
+  cd "$path" || exit 0
+  foreign=$(find vdb*.dir ! -name 'vdb*.dir' ! -name 'vdb*.file' 2>/dev/null | head -n 1)
+  [ -z "$foreign" ] || { say foreign "$foreign" && exit 0; }
+  rm -rf vdb*.dir vdb*.file no_dismount.txt && say removed ''
 else
   rm -f -- "$path" && say removed ''
 fi

@@ -74,7 +74,7 @@ function loopKeyword(prefix: 'for' | '', loop: Loop): Keyword {
     type: loop.type,
     loop: printed,
     only: loop.only,
-    doc: `One run for each ${loop.what}. Replaces the value of every workload.`,
+    doc: `One run for each ${loop.what}. It replaces the value that the definitions give.`,
   };
 }
 

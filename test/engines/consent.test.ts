@@ -1,0 +1,77 @@
+// The rulings that need no real device.
+import { describe, expect, it } from 'vitest';
+import { covers } from '../../client/src/run/consent/grant';
+import { lastingIdentity } from '../../client/src/run/consent/memory';
+import { Preflight } from '../../client/src/run/consent/preflight';
+import { ruleOn } from '../../client/src/run/consent/rules';
+import { usesOf } from '../../client/src/run/consent/uses';
+import { jobOf } from '../../client/src/run/job';
+import { planned } from '../results/support';
+import { profile } from '../support/profiles';
+
+const TREES = `fsd=default,depth=1,width=2,files=4,size=1m
+fsd=from,anchor=/a
+fsd=to,anchor=/b
+fwd=read,fsd=from,operation=read
+fwd=copy,fsd=from,operation=copy,target=to
+rd=default,fwdrate=max,elapsed=2
+rd=read,fwd=read
+rd=format,fwd=read,format=yes
+rd=copy,fwd=copy`;
+
+const TREE = {
+  kind: 'directory',
+  size: 9,
+  stamp: 'x',
+  isReadable: true,
+  isWritable: true,
+  uses: [],
+};
+const DISK = { serial: 'S1', model: 'M', size: 9, signatures: 'sdb TYPE=xfs UUID=1' };
+const disk = (changes = {}) => {
+  const device = { ...DISK, ...changes };
+  return { kind: 'block', realPath: '/dev/sdb', device, stamp: JSON.stringify(device) };
+};
+
+describe('An existing tree', () => {
+  it.each([
+    ['read', { '/a': 'reads' }],
+    ['format', { '/a': 'overwrites' }],
+    ['copy', { '/b': 'overwrites' }],
+  ])('in rd=%s', (rd, verdicts) => {
+    const uses = usesOf(jobOf(planned(TREES), { rds: [rd] }));
+    const ruled = uses.map((use) => [
+      use.path,
+      ruleOn(use, { ...TREE, realPath: use.path }, {}).verdict,
+    ]);
+    expect(Object.fromEntries(ruled)).toMatchObject(verdicts);
+    expect(uses.every(({ role, size }) => role === 'anchor' && size === 8 * 1024 ** 2)).toBe(true);
+  });
+
+  it('that a copy goes to is part of the fingerprint', () => {
+    const last = (text) => planned(text).runs.at(-1).fingerprint;
+    expect(last(TREES.replace('/b', '/c'))).not.toBe(last(TREES));
+  });
+});
+
+describe('Consent for a device', () => {
+  it('lasts while its serial, partition, size and signatures do', () => {
+    const changes = [{}, { serial: 'S2' }, { partition: '2' }, { size: 1 }, { signatures: '' }];
+    expect(new Set(changes.map((change) => lastingIdentity(disk(change)))).size).toBe(5);
+    expect(lastingIdentity(disk({ serial: undefined }))).toBeUndefined();
+  });
+
+  it('outlasts the run ahead wiping it, but not a new file system or another disk', () => {
+    const holds = (isBeingWritten, change) =>
+      covers({ machine: 'm', facts: disk(), isBeingWritten }, 'm', disk(change));
+    expect([holds(false, {}), holds(true, { signatures: '' })]).toEqual([true, true]);
+    expect(holds(false, { signatures: '' })).toBe(false);
+    expect(holds(true, { signatures: 'sdb TYPE=ext4 UUID=2' })).toBe(false);
+    expect(holds(true, { signatures: '', serial: 'S2' })).toBe(false);
+  });
+});
+
+it('refuses a profile that names another host, before anything is asked of a target', () => {
+  const job = jobOf(planned(profile({ top: 'hd=far,system=far.invalid,shell=ssh' })), {});
+  expect(() => new Preflight(job, undefined, '/')).toThrow(/hd=far is another host/);
+});
