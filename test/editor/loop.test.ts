@@ -77,16 +77,4 @@ describeNeeding(codeServer, 'The packaged extension', () => {
     await workbench.hover('rd=steady', 'steady', /Stale[^]*rdpct of wd=oltp: 70 → 50/);
     await workbench.screenshot('stale');
   });
-
-  it('checks a profile in an untrusted workspace, and runs nothing', async () => {
-    const place = bench({ 'a.vdb': PROFILE.replace('seekpc', 'rdpct=70%') });
-    const workbench = await openWorkbench(place, { asksForTrust: true });
-    await workbench.clickButton(/No, I don't trust/);
-    await workbench.open(place.path('a.vdb'));
-    await workbench.page.locator('.squiggly-warning').first().waitFor();
-    await workbench.clickLens('Run all');
-    await workbench.sees('.notification-toast', /runs nothing in a workspace/);
-    await workbench.screenshot('untrusted');
-    expect(readdirSync(place.folder)).toEqual(['a.vdb']);
-  });
 });

@@ -13,14 +13,25 @@ const standIn = {
 };
 
 describeNeeding(codeServer, 'A Molpro input in the packaged extension', () => {
-  it('runs the small I/O test, and shows a job with the time of each step', async () => {
+  it('runs the small I/O test once it is trusted, and shows a job with the time of each step', async () => {
     const place = bench({
       'io.inp': readFileSync(join(ROOT, 'samples', 'io-test-200mb.inp')),
       'job/water.com':
         '***,water\nmemory,100,m\ngeometry={o;h1,o,1.8;h2,o,1.8,h1,104}\nhf\nccsd(t)-f12\n',
       'job/benchlens.json': { targets: { local: standIn } },
     });
-    const workbench = await openWorkbench(place);
+    const workbench = await openWorkbench(place, { asksForTrust: true });
+    await workbench.clickButton(/No, I don't trust/);
+    await workbench.open(place.path('io.inp'));
+    await workbench.clickLens('Run all');
+    await workbench.sees('.notification-toast', /runs nothing in a workspace/);
+    await workbench.screenshot('untrusted');
+    expect(readdirSync(place.folder)).toEqual(['io.inp', 'job']);
+    await workbench.clickButton('Manage Trust');
+    await workbench.clickButton(/^\s*Trust/);
+    await workbench.sees('.workspace-trust-title', /You trust/);
+    await workbench.page.keyboard.press('Escape');
+
     await workbench.open(place.path('io.inp'));
     await workbench.sees('.codelens-decoration', /Run all · SW, SR, SL · 200 MiB[^]*built-in/);
     await workbench.clickLens('Run all');

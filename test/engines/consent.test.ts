@@ -12,12 +12,12 @@ import { profile } from '../support/profiles';
 const TREES = `fsd=default,depth=1,width=2,files=4,size=1m
 fsd=from,anchor=/a
 fsd=to,anchor=/b
-fwd=read,fsd=from,operation=read
-fwd=copy,fsd=from,operation=copy,target=to
+fwd=reader,fsd=from,operation=read
+fwd=copier,fsd=from,operation=copy,target=to
 rd=default,fwdrate=max,elapsed=2
-rd=read,fwd=read
-rd=format,fwd=read,format=yes
-rd=copy,fwd=copy`;
+rd=read,fwd=reader
+rd=format,fwd=reader,format=yes
+rd=copy,fwd=copier`;
 
 const TREE = {
   kind: 'directory',

@@ -27,7 +27,8 @@ function flat(text, options) {
 }
 
 /** What a run does, apart from its names and the ban on formats. */
-function essence({ kind, pause, parameters: { rd, general: _general, wds, ...rest } }) {
+function essence({ kind, pause, parameters }) {
+  const { rd, general: _general, base: _base, wds, ...rest } = parameters;
   const format = rd.format?.filter((word) => word !== 'once');
   return { kind, pause, rd: { ...rd, format }, wds: wds.map((wd) => ({ ...wd, name: '' })), rest };
 }

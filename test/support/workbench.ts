@@ -32,6 +32,10 @@ class Workbench {
   }
 
   async ready() {
+    // Without a graphics card, a moving progress bar takes a whole core.
+    await this.page.addStyleTag({
+      content: '* { animation: none !important; transition: none !important }',
+    });
     await this.page.waitForFunction(() =>
       ['code/didStartWorkbench', 'code/didLoadExtensions'].every(
         (name) => performance.getEntriesByName(name).length > 0,
@@ -70,9 +74,12 @@ class Workbench {
     await this.page.keyboard.press('Enter');
   }
 
-  /** The lenses are drawn anew at each change, so a click goes to the place where one stands. */
-  async clickLens(text, position = 0) {
-    const lens = this.page.locator('.codelens-decoration a', { hasText: text }).nth(position);
+  /** Lenses are drawn anew a while after each edit, so this waits until one has stood still. */
+  async clickLens(text) {
+    const lens = this.page.locator('.codelens-decoration a', { hasText: text }).first();
+    const staysFor = (element, ms) =>
+      new Promise((resolve) => setTimeout(() => resolve(element.isConnected), ms));
+    await expect.poll(() => lens.evaluate(staysFor, 1500), PATIENTLY).toBe(true);
     await this.page.mouse.move(...(await this.#middleOf(lens)));
     await this.page.mouse.down();
     const clickedAt = performance.now();

@@ -79,7 +79,7 @@ function judged(
     (measured.length >= record.plannedPoints || stopsEarly) &&
     points.length > 0 &&
     points.every(({ complete }) => complete);
-  const isWhole = saysWhole ?? hasAllPoints;
+  const isWhole = saysWhole === undefined ? hasAllPoints : saysWhole && !exitCode;
   const failed = (
     code: string,
     message: string,

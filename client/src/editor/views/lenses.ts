@@ -1,4 +1,4 @@
-import { CodeLens, Disposable, EventEmitter, languages, Range, workspace } from 'vscode';
+import { CodeLens, Disposable, EventEmitter, languages, Range, window, workspace } from 'vscode';
 import type { Command, Event, TextDocument } from 'vscode';
 import { groupedBy } from '../../../../server/src/common/lists';
 import { shortened } from '../../../../server/src/common/words';
@@ -15,8 +15,16 @@ import { attachmentText } from '../targets/statusBar';
 /** "Run all" at the top of a profile, and "Run" above each rd. */
 export function showLenses(parts: Parts, onChange: Event<void>): Disposable {
   const changed = new EventEmitter<void>();
+  let shown = '';
+  // A lens that is drawn anew loses a click on it, and a run changes something each second.
+  const redrawIfChanged = (): void => {
+    const documents = window.visibleTextEditors.map(({ document }) => document);
+    const wanted = JSON.stringify(documents.map((document) => lensesIn(document, parts)));
+    if (wanted !== shown) changed.fire();
+    shown = wanted;
+  };
   return Disposable.from(
-    onChange(() => changed.fire()),
+    onChange(redrawIfChanged),
     languages.registerCodeLensProvider(LANGUAGES, {
       onDidChangeCodeLenses: changed.event,
       provideCodeLenses: (document) => lensesIn(document, parts),
