@@ -72,10 +72,11 @@ export function launchOf({ probe, folder }: Setup, work: Work): Launch {
       'worker.cjs': bundled('worker.js'),
       'work.json': JSON.stringify(work),
     },
-    // Inside the editor, the program is the editor itself, which this variable turns into Node.js.
+    // Inside the editor, the program is the editor itself, which the first variable turns into
+    // Node.js. What the others name is of no use here, and takes long to load.
     command: {
       argv: [probe.programs.node?.path ?? 'node', `${folder}/engine.cjs`],
-      env: { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' },
+      env: { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '', NODE_EXTRA_CA_CERTS: '' },
     },
   };
 }

@@ -1,10 +1,10 @@
-import { once } from 'node:events';
+import { on } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { addCounts } from '../../../../results/counts';
 import type { LogLine, StreamCounts } from '../work';
 import type { Tally } from './tally';
-import { Failure, RUNNING, STOPPED, type Reply, type Task } from './task';
+import { Failure, RUNNING, STOPPED, WAITING, type Reply, type Task } from './task';
 
 export interface Shift {
   readonly gate: SharedArrayBuffer;
@@ -17,6 +17,8 @@ export interface Shift {
   readonly intervalSeconds: number;
   /** Infinite for work that ends by itself. */
   readonly intervals: number;
+  /** Its first interval counts for nothing, so its threads need not begin together. */
+  readonly hasWarmup?: true;
   /** Called as the gate opens. */
   readonly onStart?: () => void;
 }
@@ -46,17 +48,30 @@ export class Crew {
       stopping.abort();
     };
 
-    const workers = await this.#brief(shift.tasks);
-    if (this.#cancelled.aborted) return undefined;
+    const replies: Promise<Reply>[] = [];
+    const brief = (tasks: readonly Task[]): Promise<unknown> => {
+      const readiness = tasks.map((task) => {
+        const { ready, ended } = assign(this.#workerAt(replies.length), task);
+        // One thread's failure stops them all.
+        void ended.then(({ fault }) => fault && stop(), stop);
+        replies.push(ended);
+        return ready;
+      });
+      return Promise.all(readiness);
+    };
     this.#cancelled.addEventListener('abort', stop);
-    // One thread's failure stops them all.
-    const replies = workers.map(async (worker) => {
-      const reply = await replyOf(worker);
-      if (reply.fault) stop();
-      return reply;
-    });
+    if (this.#cancelled.aborted) stop();
+
+    // New workers take long to start, and a warm-up need not wait for the last of them.
+    const isCold = shift.hasWarmup && this.#workers.length === 0;
+    const first = isCold ? 1 : shift.tasks.length;
+    await brief(shift.tasks.slice(0, first));
     shift.onStart?.();
-    const began = performance.now();
+    let previous = performance.now();
+    Atomics.compareExchange(gate, 0, WAITING, RUNNING);
+    Atomics.notify(gate, 0);
+    await brief(shift.tasks.slice(first));
+    const began = isCold ? performance.now() : previous;
     const endings = Promise.all(replies)
       .then((all) => {
         // Work that ends by itself is timed by its threads, since their news takes a while.
@@ -64,10 +79,7 @@ export class Crew {
         return all;
       })
       .finally(stop);
-    Atomics.store(gate, 0, RUNNING);
-    Atomics.notify(gate, 0);
 
-    let previous = began;
     for (let number = 1; ; number++) {
       const dueMs = began + number * shift.intervalSeconds * 1000;
       await sleepUntil(dueMs, stopping.signal);
@@ -91,14 +103,8 @@ export class Crew {
     return this.#cancelled.aborted ? undefined : ended.map(({ ms = 0 }) => ms / 1000);
   }
 
-  async #brief(tasks: readonly Task[]): Promise<Worker[]> {
-    const briefings = tasks.map(async (task, index) => {
-      const worker = (this.#workers[index] ??= new Worker(this.#script));
-      worker.postMessage(task);
-      await replyOf(worker);
-      return worker;
-    });
-    return Promise.all(briefings);
+  #workerAt(index: number): Worker {
+    return (this.#workers[index] ??= new Worker(this.#script));
   }
 }
 
@@ -111,9 +117,15 @@ export async function sleepUntil(dueMs: number, signal: AbortSignal): Promise<vo
   }
 }
 
-async function replyOf(worker: Worker): Promise<Reply> {
-  const [reply]: Reply[] = await once(worker, 'message');
-  return reply ?? { type: 'ended' };
+function assign(worker: Worker, task: Task): { ready: Promise<unknown>; ended: Promise<Reply> } {
+  const messages = on(worker, 'message');
+  const ready = messages.next();
+  const ended = messages.next().then(async ({ value }): Promise<Reply> => {
+    await messages.return?.();
+    return value?.[0] ?? { type: 'ended' };
+  });
+  worker.postMessage(task);
+  return { ready, ended };
 }
 
 function countsOf({ streams }: Shift): StreamCounts[] {

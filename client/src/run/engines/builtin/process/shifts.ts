@@ -84,6 +84,7 @@ export function runShift(
     streams,
     intervalSeconds: run.intervalSeconds,
     intervals: run.intervals,
+    hasWarmup: true,
     onStart,
   };
 }
