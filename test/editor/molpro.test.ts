@@ -53,6 +53,9 @@ describeNeeding(codeServer, 'A Molpro input in the packaged extension', () => {
     await workbench.sees('.codelens-decoration', /the whole job[^]*Molpro 2015.1/);
     await workbench.clickLens('Run all');
     await workbench.sees('.monaco-dialog-box', /Let Molpro execute these cards[^]*ccsd/);
+    await workbench.page.keyboard.press('Enter');
+    await workbench.page.locator('.monaco-dialog-box').waitFor({ state: 'detached' });
+    await workbench.clickLens('Run all');
     await workbench.clickButton('Execute');
     await workbench.sees('figures', /CPU 40.00 s · waited 20.00 s · Molpro/);
     await workbench.sees('figures', /real 64.50 s · CPU 43.10 s · waited 21.40 s · disk 900.00 MB/);

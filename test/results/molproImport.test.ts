@@ -79,6 +79,7 @@ describe("Molpro's output", () => {
     ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
     ['a byte-order mark', (text) => `\ufeff${text}`],
     ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+    ['colour codes', (text) => text.replaceAll('Test I/O', '\u001b[32mTest I/O\u001b[0m')],
     ['collapsed blanks', collapsed],
     ['quoting in a mail', (text) => collapsed(text).replace(/^/gm, '> > ')],
     ['no-break spaces', (text) => text.replaceAll('  ', ' \u00a0')],

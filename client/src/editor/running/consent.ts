@@ -4,6 +4,7 @@ import { allKnown, forget } from '../../run/consent/memory';
 import type { Answer, Question } from '../../run/consent/questions';
 import { asLabel, asMessage, tell } from '../messages';
 
+const DECLINE = 'Do Not Run';
 const BUTTONS = {
   file: { once: 'Overwrite', remember: 'Overwrite and Remember' },
   device: { once: 'Overwrite…', remember: 'Overwrite and Remember…' },
@@ -13,10 +14,11 @@ const BUTTONS = {
 export async function askForConsent(question: Question): Promise<Answer> {
   const { kind, title, details, typedName, canBeRemembered } = question;
   const { once, remember } = BUTTONS[kind];
-  const buttons = canBeRemembered ? [once, remember] : [once];
+  // Enter presses the first button, and Run's own shortcut ends in Enter.
+  const buttons = canBeRemembered ? [DECLINE, once, remember] : [DECLINE, once];
   const options = { modal: true, detail: details.join('\n') };
   const chosen = await window.showWarningMessage(title, options, ...buttons);
-  if (chosen === undefined) return 'no';
+  if (chosen === undefined || chosen === DECLINE) return 'no';
   if (typedName !== undefined && !(await isTyped(typedName, question))) return 'no';
   return chosen === once ? 'once' : 'remember';
 }

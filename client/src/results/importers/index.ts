@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { reasonOf } from '../../../../server/src/common/errors';
 import { utf16Order } from '../../../../server/src/files/decode';
 import { SCHEMA } from '../record';
@@ -51,7 +52,8 @@ export async function importSource(source: Source, store: Store): Promise<Stored
     length += line.length;
     if (length > LARGEST_COPY) copy = undefined;
     copy?.push(line);
-    for (const reader of readers) reader.take(line);
+    const plain = stripVTControlCharacters(line);
+    for (const reader of readers) reader.take(plain);
   }
   const imported = readers.map((reader) => reader.finish()).find(Boolean);
   const fault = length === 0 ? 'is empty' : 'is of no known format';
