@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { ProgressLocation, window, workspace } from 'vscode';
+import { workspace } from 'vscode';
 import type { Plan } from '../../../../server/src/plan';
 import type { Request } from '../../results/record';
 import type { Stored } from '../../results/store';
@@ -9,13 +9,14 @@ import { problemsOf } from '../../run/problems';
 import { isResumable, pointsSoFar, requireSameSetting } from '../../run/resume';
 import { startRun, type Order } from '../../run/start';
 import { targetAt } from '../../run/targets';
-import { asMessage, requireTrust, warn } from '../messages';
+import { requireTrust, warn } from '../messages';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf } from '../places';
 import type { Profile } from '../profiles';
 import { LANGUAGES } from '../recognition';
 import { askForConsent } from './consent';
 import { planOrAsk } from './variables';
+import { Wait } from './wait';
 
 /** Runs the text as it is shown, and gives the record. Absent where the user backed out. */
 export async function runProfile(
@@ -79,29 +80,21 @@ async function start(
   target: string,
   order: () => Promise<Order>,
 ): Promise<ActiveRun | undefined> {
-  const options = {
-    location: ProgressLocation.Notification,
-    title: asMessage(profile),
-    cancellable: true,
-  };
-  return window.withProgress(options, async (progress, token) => {
-    const leaving = new AbortController();
-    token.onCancellationRequested(() => leaving.abort());
-    const show = (message: string): void => progress.report({ message: asMessage(message) });
-    show(`checking ${target}`);
-    try {
-      const active = await startRun(await order(), {
-        signal: leaving.signal,
-        ask: askForConsent,
-        warn,
-        queued: () => show(`waiting for another run on ${target} to end`),
-      });
-      if (leaving.signal.aborted) await targetAt(active.address).cancel(active.run);
-      return active;
-    } catch (error) {
-      const wasDeclined = problemsOf(error).some(({ code }) => code === 'no-consent');
-      if (error === leaving.signal.reason || wasDeclined) return undefined;
-      throw error;
-    }
-  });
+  const wait = new Wait(profile, `checking ${target}`);
+  try {
+    const active = await startRun(await order(), {
+      signal: wait.cancelled,
+      ask: askForConsent,
+      warn,
+      queued: () => wait.say(`waiting for another run on ${target} to end`),
+    });
+    if (wait.cancelled.aborted) await targetAt(active.address).cancel(active.run);
+    return active;
+  } catch (error) {
+    const wasDeclined = problemsOf(error).some(({ code }) => code === 'no-consent');
+    if (error === wait.cancelled.reason || wasDeclined) return undefined;
+    throw error;
+  } finally {
+    wait.end();
+  }
 }
