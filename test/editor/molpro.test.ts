@@ -67,5 +67,8 @@ describeNeeding(codeServer, 'A Molpro input in the packaged extension', () => {
     await workbench.pick('This File');
     await workbench.sees('.view-lines', /RHF-SCF +2.00 s +2.50 s +0.50 s/);
     await workbench.screenshot('imported');
+    expect((await place.json('results')).answer.map(({ imported }) => imported?.from)).toContain(
+      'steps.out',
+    );
   });
 });
