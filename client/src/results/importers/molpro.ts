@@ -1,5 +1,5 @@
 import { OutputReader, type Output } from '../molpro/output';
-import { jobPoint, tablePoints, withCacheVerdicts } from '../molpro/points';
+import { jobPoint, problemOf, tablePoints, withCacheVerdicts } from '../molpro/points';
 import type { Imported, Importer } from './importer';
 
 export const molproImporter: Importer = {
@@ -27,13 +27,7 @@ function importedFrom(output: Output): Imported | undefined {
 
 function outcomeOf(output: Output): Pick<Imported, 'status' | 'problems'> {
   const { failures, hasClosed, isWhole, tables, jobs } = output;
-  if (failures.length > 0) {
-    const problems = failures.map(({ message }) => ({
-      code: 'molpro-error',
-      message: `Molpro says: ${message}`,
-    }));
-    return { status: 'failed', problems };
-  }
+  if (failures.length > 0) return { status: 'failed', problems: failures.map(problemOf) };
   // An excerpt has no closing line, but its tables are printed only when their work is done.
   const hasTables = tables.length > 0 || jobs.some(({ programs }) => programs.length > 0);
   if (hasClosed || (!isWhole && hasTables)) return { status: 'completed', problems: [] };

@@ -1,7 +1,7 @@
 // Turns what Molpro printed into points, and judges whether a read came from the page cache.
 import { fingerprint, WHOLE_JOB, type Settings } from '../../../../server/src/plan';
-import type { Metrics, Point } from '../record';
-import type { IoTable, Row } from './output';
+import type { Metrics, Point, Problem } from '../record';
+import type { Failure, IoTable, Row } from './output';
 import { waiting, type JobTiming } from './timing';
 
 /** Molpro's `Mb`. */
@@ -36,6 +36,10 @@ export function jobPoint(job: JobTiming, given: Settings = {}): Point {
     metrics: present({ cpuSec, diskBytes, ...(elapsedSec && waiting(elapsedSec, cpuSec)) }),
     timing: { steps, programs, routines },
   };
+}
+
+export function problemOf({ message }: Failure): Problem {
+  return { code: 'molpro-error', message: `Molpro says: ${message}` };
 }
 
 /** Takes the points of one I/O test that went through the page cache. */

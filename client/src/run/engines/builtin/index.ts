@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../../../../package.json';
-import type { Plain } from '../../../../../server/src/plan';
 import { addCounts, type Counts } from '../../../results/counts';
 import type { Problem } from '../../../results/record';
 import { spanOf, type Job } from '../../job';
 import type { Launch, Probe } from '../../targets/target';
 import type { Engine, RunEvent, Setup } from '../engine';
-import { always, beyondAbilities, type Abilities } from '../support';
+import { always, areLinuxFlags, beyondAbilities, isPositive, type Abilities } from '../support';
 import { workOf } from './translate';
 import type { LogLine, StreamCounts, Work } from './work';
 
@@ -17,8 +16,6 @@ const TITLE = 'The built-in engine';
 const MOST_THREADS = 128;
 const LARGEST_TRANSFER = 64 * 1024 * 1024;
 const OLDEST_NODE = 20;
-
-const FLAGS = new Set(['o_direct', 'o_sync', 'o_dsync', 'o_rsync', 'fsync']);
 
 const ABILITIES: Abilities = {
   general: {},
@@ -39,7 +36,7 @@ const ABILITIES: Abilities = {
     lun: always,
     size: isPositive,
     threads: isPositive,
-    openflags: (flags) => [flags].flat().every((flag) => FLAGS.has(String(flag))),
+    openflags: areLinuxFlags,
   },
 };
 
@@ -137,8 +134,4 @@ function isTransferMix(values: readonly number[]): boolean {
     sizes.every((size) => size > 0 && size <= LARGEST_TRANSFER) &&
     values.every((value) => value >= 0)
   );
-}
-
-function isPositive(value: Plain): boolean {
-  return typeof value === 'number' && value > 0 && Number.isFinite(value);
 }

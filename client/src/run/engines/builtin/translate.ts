@@ -2,14 +2,13 @@ import { sizeText } from '../../../../../server/src/common/words';
 import type { SdParameters, WdParameters } from '../../../../../server/src/plan';
 import { refusal, spanOf, type JobRun } from '../../job';
 import type { Setup } from '../engine';
-import { areaOf, shareOf, transferMix } from '../support';
+import { areaOf, lunOf, shareOf, transferMix } from '../support';
 import type { Stream, Work, WorkFile, WorkRun, WorkSd } from './work';
 
 export function workOf(setup: Setup): Work {
   const files = new Map<string, WorkFile>();
   for (const sd of setup.job.runs.flatMap(({ parameters }) => parameters.sds)) {
-    const lun = setup.luns[sd.lun];
-    if (!lun) continue;
+    const lun = lunOf(setup, sd);
     const { path, size, inode } = lun;
     const known = files.get(path);
     const isDirect = known?.isDirect === true || sd.openflags.includes('o_direct');
@@ -38,15 +37,14 @@ function runOf({ parameters: { rd, wds, sds }, pause }: JobRun, setup: Setup): W
   };
 }
 
-function sdOf(sd: SdParameters, wds: readonly WdParameters[], { job, luns }: Setup): WorkSd {
-  const lun = luns[sd.lun];
-  if (!lun) throw new Error(`The pre-flight has not seen ${sd.lun}.`);
+function sdOf(sd: SdParameters, wds: readonly WdParameters[], setup: Setup): WorkSd {
+  const lun = lunOf(setup, sd);
   const streams = wds.filter(({ sds }) => sds.includes(sd.name)).map((wd) => streamOf(wd, wds));
   const largest = Math.max(...streams.flatMap(({ sizes }) => sizes.map(({ size }) => size)));
   const { start, end } = areaOf(sd, lun, largest);
   if (end - start < 2 * largest) {
     const message = `${lun.path} has no room for two transfers of ${sizeText(largest)}.`;
-    throw refusal('too-small', message, spanOf(job.plan, 'sd', sd.name, 'size'));
+    throw refusal('too-small', message, spanOf(setup.job.plan, 'sd', sd.name, 'size'));
   }
   // The plan's list of writes is what consent was given for, so nothing may go beyond it.
   if (!lun.isWritten && streams.some(({ readShare }) => readShare < 1)) {

@@ -2,7 +2,12 @@
 import type { Span } from '../../../../../server/src/common/span';
 import { ioTestOf, type Plan, type Settings } from '../../../../../server/src/plan';
 import { readOutput, type Failure, type Output } from '../../../results/molpro/output';
-import { jobPoint, tablePoints, withCacheVerdicts } from '../../../results/molpro/points';
+import {
+  jobPoint,
+  problemOf,
+  tablePoints,
+  withCacheVerdicts,
+} from '../../../results/molpro/points';
 import type { Metrics, Point } from '../../../results/record';
 import type { Amended, Ending, Setup } from '../engine';
 
@@ -23,8 +28,7 @@ export function endingOf({ outputs }: Ending, { job: { plan, runs }, molproArgs 
       })),
     ),
     problems: failures.map((failure) => ({
-      code: 'molpro-error',
-      message: `Molpro says: ${failure.message}`,
+      ...problemOf(failure),
       span: cardOf(failure, plan),
     })),
     isWhole: all.every(({ hasClosed }) => hasClosed),
