@@ -12,6 +12,8 @@ const ENTRIES = {
   molproLanguage: 'server/src/lsp/molproLanguage.ts',
   engine: 'client/src/run/engines/builtin/process/main.ts',
   worker: 'client/src/run/engines/builtin/process/worker.ts',
+  treeEngine: 'client/src/run/engines/builtin/tree/process/main.ts',
+  treeWorker: 'client/src/run/engines/builtin/tree/process/worker.ts',
   benchlens: 'client/src/cli/benchlens.ts',
   check: 'client/src/cli/check.ts',
   plan: 'client/src/cli/plan.ts',
@@ -19,6 +21,8 @@ const ENTRIES = {
   export: 'client/src/cli/export.ts',
   results: 'client/src/cli/results.ts',
   import: 'client/src/cli/import.ts',
+  compare: 'client/src/cli/compare.ts',
+  report: 'client/src/cli/report.ts',
   doctor: 'client/src/cli/doctor.ts',
   scratch: 'client/src/cli/scratch.ts',
 };

@@ -3,7 +3,13 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { errorCode } from '../../../server/src/common/errors';
 import { VERSIONS } from '../../../server/src/vdbench/versions';
 import { version } from '../../../package.json';
-import { EXIT, type ProfileOptions, type ResultsOptions, type RunOptions } from './options';
+import {
+  EXIT,
+  type ProfileOptions,
+  type ReportOptions,
+  type ResultsOptions,
+  type RunOptions,
+} from './options';
 import { fail } from './output';
 
 const program = new Command('benchlens')
@@ -100,10 +106,30 @@ printsFormats(program.command('results'))
   );
 
 printsFormats(program.command('import'))
-  .description("store what another tool has measured: Molpro's output, or an excerpt of it")
-  .argument('<path...>', 'files, or folders of them')
+  .description('store what Vdbench, fio, Molpro, WinSAT, SPEC SFS or a solver has measured')
+  .argument('<path...>', 'files, or folders of them; - is standard input')
+  .option('--label <text>', 'a label to keep with the results')
   .action((paths: string[], options: ResultsOptions) =>
     finish(options, async () => (await import('./import')).importResults(paths, options)),
+  );
+
+printsFormats(program.command('compare'))
+  .description('say whether B is better than A, point by point')
+  .argument('<a>', 'a record id or a label')
+  .argument('<b>', 'a record id or a label')
+  .option('--fail-on-regression <pct>', 'exit with 1 if B is worse by more than this', amount)
+  .action((a: string, b: string, options: ResultsOptions) =>
+    finish(options, async () => (await import('./compare')).compare(a, b, options)),
+  );
+
+printsFormats(program.command('report'))
+  .description('write results as one offline page or as a sheet; two ids or labels are compared')
+  .argument('[id...]', 'record ids or labels; without any, the latest result')
+  .requiredOption('--out <file>', 'a name that ends in .html or .csv')
+  .option('--mask-hosts', 'replace the names of hosts and targets')
+  .option('--latency-limit <ms>', 'also give the IOPS within this mean latency', amount)
+  .action((names: string[], options: ReportOptions) =>
+    finish(options, async () => (await import('./report')).report(names, options)),
   );
 
 program
@@ -163,4 +189,11 @@ function repeatCount(text: string): number {
   const count = /^\d+$/.test(text) ? Number(text) : 0;
   if (count < 1 || count > 1000) throw new InvalidArgumentError('Give a number from 1 to 1000.');
   return count;
+}
+
+function amount(text: string): number {
+  const digits = text.replace(/%$/, '');
+  if (!/^\d*\.?\d+$/.test(digits))
+    throw new InvalidArgumentError('Give a number, such as 5 or 0.5.');
+  return Number(digits);
 }

@@ -26,3 +26,9 @@ export interface RunOptions extends ProfileOptions, ConsentOptions {
   readonly repeat?: number;
   readonly label?: string;
 }
+
+export interface ReportOptions extends ResultsOptions {
+  readonly out: string;
+  readonly maskHosts?: boolean;
+  readonly latencyLimit?: number;
+}

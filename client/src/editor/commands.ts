@@ -6,7 +6,7 @@ import { problemsOf } from '../run/problems';
 import { importResults } from './importing';
 import { tell } from './messages';
 import type { Parts } from './parts';
-import { canRunAlone, fileOf } from './places';
+import { canRunAlone, diskPathOf, fileOf } from './places';
 import type { Profile } from './profiles';
 import { forgetConsent } from './running/consent';
 import { resumeProfile, runProfile } from './running/launch';
@@ -32,6 +32,8 @@ export function commandsOf(parts: Parts, context: ExtensionContext): Record<stri
     'benchlens.showPlan': onProfile((profile) => showPlan(parts, profile)),
     'benchlens.setVariables': onProfile((profile) => askForVariables(parts.profiles, profile)),
     'benchlens.exportFio': onProfile((profile) => exportForFio(parts, profile)),
+    'benchlens.showResults': onProfile((profile) => showLatest(parts, profile)),
+    'benchlens.report': () => parts.panel.saveReport(),
     'benchlens.import': () => importResults(parts),
     'benchlens.attachTarget': () => attachTarget(parts),
     'benchlens.switchTarget': () => switchTarget(parts),
@@ -94,4 +96,11 @@ async function showPlan({ profiles, pages }: Parts, profile: Profile): Promise<v
     const reasons = planning?.obstacles.map(({ span, message }) => `${span.line}: ${message}`);
     return ['The profile cannot run as it is.', '', ...(reasons ?? [])].join('\n');
   });
+}
+
+function showLatest({ records, panel }: Parts, { document }: Profile): void {
+  const path = diskPathOf(document.uri);
+  const latest = path === undefined ? undefined : records.latestOf(path);
+  if (path === undefined || !latest) throw new Error('This profile has no results yet. Run it.');
+  panel.show({ store: records.storeFor(path), sides: [{ name: latest.id, ids: [latest.id] }] });
 }

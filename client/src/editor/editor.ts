@@ -4,6 +4,7 @@ import { problemsOf } from '../run/problems';
 import { commandsOf } from './commands';
 import { LanguageServer } from './languageServer';
 import { complain } from './messages';
+import { Panel } from './panel/panel';
 import type { Parts } from './parts';
 import { Profiles } from './profiles';
 import { Records } from './records';
@@ -30,7 +31,8 @@ export function startEditor(context: ExtensionContext): Editor {
   const problems = new Problems();
   const runs = new Runs(records, problems);
   const pages = new Pages();
-  const parts: Parts = { profiles, records, targets, runs, problems, pages };
+  const panel = new Panel(context, { records, runs, profiles });
+  const parts: Parts = { profiles, records, targets, runs, problems, pages, panel };
 
   server.leadOfHover = (document, position) => resultsAt(parts, document, position);
   const changed = new EventEmitter<void>();

@@ -2,7 +2,7 @@ import { EventEmitter, Hover, Uri, workspace } from 'vscode';
 import type { Diagnostic, MarkdownString, Position, TextDocument } from 'vscode';
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import { PLAN_REQUEST, PLANS_CHANGED } from '../../../server/src/plan';
-import type { Planning, PlanRequest } from '../../../server/src/plan';
+import type { Plan, Planning, PlanRequest } from '../../../server/src/plan';
 import { LANGUAGES } from './recognition';
 
 /** The language server's process. It starts with the first profile. */
@@ -52,6 +52,10 @@ export class LanguageServer {
     await (this.#started ??= this.#client.start());
     const uri = this.#client.code2ProtocolConverter.asUri(document.uri);
     return this.#client.sendRequest<Planning | null>(PLAN_REQUEST, { uri, variables });
+  }
+
+  async planOfText(_text: string): Promise<Plan | undefined> {
+    return undefined;
   }
 
   async stop(): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Panel } from './panel/panel';
 import type { Profiles } from './profiles';
 import type { Records } from './records';
 import type { Problems } from './running/problems';
@@ -13,4 +14,5 @@ export interface Parts {
   readonly runs: Runs;
   readonly problems: Problems;
   readonly pages: Pages;
+  readonly panel: Panel;
 }

@@ -79,6 +79,10 @@ export class Profiles implements Disposable {
     return planning;
   }
 
+  planOfText(text: string): Promise<Plan | undefined> {
+    return this.#server.planOfText(text);
+  }
+
   /** The values that the user has typed in for the variables that `benchlens.json` lacks. */
   variablesOf({ uri }: TextDocument): Variables {
     return this.#memory.get(`variables ${uri.toString()}`, {});

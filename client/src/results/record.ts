@@ -1,6 +1,7 @@
 // The stored form of a run. It is a contract: fields are added, and never renamed or reused.
 import type { Span } from '../../../server/src/common/span';
 import type { Language, Loops, Parameters } from '../../../server/src/plan';
+import type { Benchmark } from './benchmarks/benchmark';
 
 export const SCHEMA = 1;
 
@@ -49,9 +50,14 @@ export interface Bucket {
   readonly count: number;
 }
 
+export type Percentile = 'latencyP50Ms' | 'latencyP99Ms' | 'latencyP999Ms';
+
+/** A reason to doubt a point's figures. */
 export interface Verdict {
   readonly code: string;
+  /** The evidence. */
   readonly message: string;
+  readonly remedy?: string;
 }
 
 export interface Point {
@@ -70,7 +76,14 @@ export interface Point {
   /** The same for each wd or fwd, and each sd or fsd, by name. */
   readonly workloads?: Readonly<Record<string, Metrics>>;
   readonly storage?: Readonly<Record<string, Metrics>>;
+  /** The same for each operation of a file system run, and for each hd of a run on many hosts. */
+  readonly operations?: Readonly<Record<string, Metrics>>;
+  readonly hosts?: Readonly<Record<string, Metrics>>;
   readonly histogram?: readonly Bucket[];
+  /** The bucket that holds each percentile, where buckets are too coarse to give a figure. */
+  readonly bounds?: Readonly<Partial<Record<Percentile, Omit<Bucket, 'count'>>>>;
+  /** What a benchmark other than a profile or an I/O test says of the point. */
+  readonly benchmark?: Benchmark;
   /** What the tool itself printed as its average. */
   readonly reported?: Metrics;
   /** The line above it in the excerpt that it was imported from. */
@@ -102,6 +115,8 @@ export interface Environment {
   readonly memory?: number;
   /** What each lun or anchor really was. */
   readonly devices?: readonly object[];
+  /** What each hd was, in a run on many hosts. */
+  readonly hosts?: readonly object[];
 }
 
 export interface RunRecord {

@@ -21,6 +21,8 @@ const point = z.looseObject({
   metrics,
   workloads: z.optional(z.record(z.string(), metrics)),
   storage: z.optional(z.record(z.string(), metrics)),
+  operations: z.optional(z.record(z.string(), metrics)),
+  hosts: z.optional(z.record(z.string(), metrics)),
   timing: z.optional(z.looseObject({ steps: named, programs: named, routines: named })),
   // A day's run has 86,400 of these, and no view fails on a faulty one.
   intervals: z.custom(Array.isArray),

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { errorCode, reasonOf } from '../../../server/src/common/errors';
 import { CONFIGURATION_FILE, foldersUpward } from '../../../server/src/files/configuration';
 import { fingerprint, type Plan } from '../../../server/src/plan';
@@ -74,18 +74,25 @@ export class Store {
     this.save(record);
   }
 
-  createImported(record: RunRecord, source: string | undefined): void {
+  createImported(record: RunRecord, files: ReadonlyMap<string, string>): void {
     const folder = this.folderOf(record.id);
     if (existsSync(join(folder, 'result.json'))) {
       throw new Error(`${folder} holds a record that cannot be read. Move it away first.`);
     }
     mkdirSync(folder, { recursive: true });
-    if (source !== undefined) writeAtomically(join(folder, 'engine.log'), `${source}\n`);
+    for (const [name, text] of files) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeAtomically(join(folder, name), text);
+    }
     this.save(record);
   }
 
   save(record: RunRecord): void {
     writeAtomically(join(this.folderOf(record.id), 'result.json'), `${JSON.stringify(record)}\n`);
+  }
+
+  setLabel(id: string, label: string): void {
+    writeAtomically(join(this.folderOf(id), 'label.txt'), label);
   }
 
   get(id: string): Stored | undefined {

@@ -14,6 +14,7 @@ export interface Live {
   readonly index: number | undefined;
   readonly seconds: number;
   readonly bytes: number;
+  readonly intervals: readonly IntervalMetrics[];
   readonly latest: IntervalMetrics | undefined;
   readonly step: string | undefined;
 }
@@ -32,6 +33,8 @@ interface Open {
   workloadSeconds?: Readonly<Record<string, number>> | undefined;
   readonly workloads: Map<string, Counts>;
   readonly storage: Map<string, Counts>;
+  readonly operations: Map<string, Counts>;
+  readonly hosts: Map<string, Counts>;
 }
 
 /** Turns any engine's events into points, so that every figure is computed in the same way. */
@@ -57,7 +60,8 @@ export class Collector {
   get live(): Live | undefined {
     if (!this.#open) return undefined;
     const { index, seconds, bytes, intervals, step } = this.#open;
-    return { run: this.#runOf(this.#open), index, seconds, bytes, step, latest: intervals.at(-1) };
+    const run = this.#runOf(this.#open);
+    return { run, index, seconds, bytes, step, intervals, latest: intervals.at(-1) };
   }
 
   take(event: RunEvent): void {
@@ -91,9 +95,12 @@ export class Collector {
     const { total, measuredSeconds: seconds, cpuSeconds } = open;
     const cpuPct = cpuSeconds === undefined ? undefined : cpuSeconds / seconds;
     const ownSeconds = new Map(Object.entries(open.workloadSeconds ?? {}));
-    const byName = (counts: Map<string, Counts>): Record<string, Metrics> | undefined => {
+    const byName = (
+      counts: Map<string, Counts>,
+      own?: Map<string, number>,
+    ): Record<string, Metrics> | undefined => {
       const entries = [...counts].map(
-        ([name, sum]) => [name, metricsOf(sum, ownSeconds.get(name) ?? seconds)] as const,
+        ([name, sum]) => [name, metricsOf(sum, own?.get(name) ?? seconds)] as const,
       );
       return entries.length > 0 ? Object.fromEntries(entries) : undefined;
     };
@@ -109,8 +116,10 @@ export class Collector {
       parameters,
       fingerprint: fingerprint(parameters),
       metrics,
-      workloads: byName(open.workloads),
+      workloads: byName(open.workloads, ownSeconds),
       storage: byName(open.storage),
+      operations: byName(open.operations),
+      hosts: byName(open.hosts),
       histogram: total?.histogram && bucketsOf(total.histogram),
       intervals: [...open.intervals],
       verdicts: [],
@@ -135,6 +144,8 @@ function opened(index: number | undefined): Open {
     total: undefined,
     workloads: new Map(),
     storage: new Map(),
+    operations: new Map(),
+    hosts: new Map(),
   };
 }
 
@@ -154,6 +165,8 @@ function addInterval(open: Open, interval: Interval, warmup: number): void {
   open.total = open.total ? addCounts([open.total, total]) : total;
   addByName(open.workloads, interval.workloads);
   addByName(open.storage, interval.storage);
+  addByName(open.operations, interval.operations);
+  addByName(open.hosts, interval.hosts);
 }
 
 function addByName(sums: Map<string, Counts>, added: Interval['workloads'] = {}): void {

@@ -4,6 +4,7 @@ import type { Disposable } from 'vscode';
 import { reasonOf } from '../../../../server/src/common/errors';
 import { waitingSeconds } from '../../report/planText';
 import { progressText, secondsLeft } from '../../report/recordText';
+import type { Point } from '../../results/record';
 import { Store, type Stored } from '../../results/store';
 import { attachableRuns, type ActiveRun } from '../../run/active';
 import type { Live } from '../../run/collector';
@@ -19,6 +20,7 @@ const POLL_MS = 1000;
 
 export interface Going {
   readonly active: ActiveRun;
+  finished: readonly Point[];
   live: Live | undefined;
 }
 
@@ -43,6 +45,10 @@ export class Runs implements Disposable {
 
   of(path: string | undefined): Going[] {
     return [...this.#going.values()].filter(({ active }) => profileOf(active) === path);
+  }
+
+  get(id: string): Going | undefined {
+    return this.#going.get(id);
   }
 
   watch(active: ActiveRun): Promise<Stored | undefined> {
@@ -89,7 +95,7 @@ export class Runs implements Disposable {
 
   async #follow(active: ActiveRun): Promise<Stored | undefined> {
     const { id } = active.run;
-    const going: Going = { active, live: undefined };
+    const going: Going = { active, finished: [], live: undefined };
     this.#going.set(id, going);
     this.#noteChange();
     try {
@@ -119,7 +125,8 @@ export class Runs implements Disposable {
       token.onCancellationRequested(() => void this.cancel(run.id));
       const total = waitingSeconds(setup.job.runs) || 1;
       let shownPct = 0;
-      return follow(going.active, this.#closing.signal, ({ live, outage }: Update) => {
+      return follow(going.active, this.#closing.signal, ({ finished, live, outage }: Update) => {
+        going.finished = finished;
         going.live = outage === undefined ? live : undefined;
         this.#changed.fire();
         if (outage !== undefined) {

@@ -1,113 +1,107 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import { reasonOf } from '../../../../server/src/common/errors';
-import { utf16Order } from '../../../../server/src/files/decode';
 import { SCHEMA } from '../record';
 import type { Store, Stored } from '../store';
-import type { Importer } from './importer';
+import { Unreadable, type Imported, type Importer, type Source, type Tools } from './importer';
 import { molproImporter } from './molpro';
+import { fileSource } from './source';
+import { vdbenchImporter } from './vdbench';
 
-const IMPORTERS: readonly Importer[] = [molproImporter];
+/** Molpro's comes last, since an excerpt of its output may stand anywhere in any text. */
+const IMPORTERS: readonly Importer[] = [vdbenchImporter, molproImporter];
 
-const LONGEST_LINE = 4096;
 /** A larger source is read, but not copied into its record. */
 const LARGEST_COPY = 16 * 1024 ** 2;
 
-export interface Source {
-  /** A path, or a name for text that was pasted. */
-  readonly name: string;
-  readonly chunks: AsyncIterable<Buffer> | Iterable<Buffer>;
-  readonly time: Date;
+export interface Importing extends Tools {
+  readonly store: Store;
+  readonly label?: string | undefined;
 }
 
-/** The file was read, but is of no format that is known. */
-export class UnknownFormat extends Error {}
+/** A folder gives the runs in those of its own files whose format is known. */
+export async function importPath(path: string, importing: Importing): Promise<Stored[]> {
+  const sources: Source[] = [];
+  for (const file of filesAt(path)) sources.push(await fileSource(file));
+  return importSources(path, sources, importing);
+}
 
-/** A folder gives those of its own files whose format is known. */
-export async function importPath(path: string, store: Store): Promise<Stored[]> {
-  if (!statsOf(path).isDirectory()) return [await importSource(fileSource(path), store)];
+export async function importSources(
+  name: string,
+  sources: readonly Source[],
+  importing: Importing,
+): Promise<Stored[]> {
   const records: Stored[] = [];
-  const entries = readdirSync(path, { withFileTypes: true }).filter((entry) => entry.isFile());
-  for (const name of entries.map((entry) => entry.name).toSorted()) {
-    try {
-      records.push(await importSource(fileSource(join(path, name)), store));
-    } catch (error) {
-      if (!(error instanceof UnknownFormat)) throw error;
+  let left = sources;
+  for (const importer of IMPORTERS) {
+    for (const imported of await importer.read(left, importing)) {
+      records.push(await stored(imported, importing));
+      left = left.filter((source) => !imported.sources.includes(source));
     }
   }
-  if (records.length === 0) throw unknownFormat(`No file in ${path} is of a known format.`);
-  return records;
+  if (records.length > 0) return records;
+  const fault = sources.every(({ head }) => head.trim() === '')
+    ? 'is empty'
+    : 'is of no known format';
+  const titles = IMPORTERS.map(({ title }) => title).join('; ');
+  throw new Unreadable(`${name} ${fault}. BenchLens reads: ${titles}.`);
 }
 
-/** The id comes from the text, so what is imported twice is one record. */
-export async function importSource(source: Source, store: Store): Promise<Stored> {
-  const readers = IMPORTERS.map((importer) => importer.reader());
-  const digest = createHash('sha256');
-  let copy: string[] | undefined = [];
-  let length = 0;
-  for await (const line of linesOf(source.chunks)) {
-    digest.update(`${line}\n`);
-    length += line.length;
-    if (length > LARGEST_COPY) copy = undefined;
-    copy?.push(line);
-    const plain = stripVTControlCharacters(line);
-    for (const reader of readers) reader.take(plain);
-  }
-  const imported = readers.map((reader) => reader.finish()).find(Boolean);
-  const fault = length === 0 ? 'is empty' : 'is of no known format';
-  if (!imported) throw unknownFormat(`${source.name} ${fault}.`);
-
-  const id = `import-${digest.digest('hex').slice(0, 12)}`;
-  const known = store.get(id);
-  if (known) return known;
-  const record = {
-    schema: SCHEMA,
-    id,
-    ...imported,
-    target: 'imported',
-    environment: {},
-    startedAt: source.time.toISOString(),
-    imported: { from: basename(source.name) },
-    profile: store.nameOf(source.name),
-    variables: {},
-    request: {},
-    plannedPoints: imported.points.length,
-    approximations: [],
-    warnings: [],
-  };
-  store.createImported(record, copy?.join('\n'));
-  return store.get(id) ?? record;
-}
-
-function fileSource(path: string): Source {
-  const stats = statsOf(path);
-  if (!stats.isFile()) throw new Error(`${path} is no plain file.`);
-  return { name: path, chunks: createReadStream(path), time: new Date(stats.mtimeMs) };
-}
-
-function statsOf(path: string): { isFile(): boolean; isDirectory(): boolean; mtimeMs: number } {
+function filesAt(path: string): string[] {
   try {
-    return statSync(path);
+    const stats = statSync(path);
+    if (stats.isFile()) return [path];
+    if (!stats.isDirectory()) throw new Error('it is no plain file');
+    const entries = readdirSync(path, { withFileTypes: true }).filter((entry) => entry.isFile());
+    return entries.map(({ name }) => join(path, name)).toSorted();
   } catch (error) {
     throw new Error(`${path} cannot be read: ${reasonOf(error)}.`, { cause: error });
   }
 }
 
-async function* linesOf(chunks: Source['chunks']): AsyncGenerator<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
-  let partial = '';
-  for await (const chunk of chunks) {
-    decoder ??= new TextDecoder(utf16Order(chunk) ?? 'utf-8');
-    const lines = (partial + decoder.decode(chunk, { stream: true })).split(/\r\n|\n|\r(?!$)/);
-    partial = lines.pop()?.slice(0, LONGEST_LINE) ?? '';
-    for (const line of lines) yield line.slice(0, LONGEST_LINE);
+/** The id comes from the content, so what is imported twice is one record. */
+async function stored(imported: Imported, { store, label }: Importing): Promise<Stored> {
+  const { sources, identity, from = sources[0]?.name ?? '', kept = {}, ...facts } = imported;
+  const digest = createHash('sha256');
+  for await (const line of identity === undefined ? (sources[0]?.lines() ?? []) : [identity]) {
+    digest.update(`${line}\n`);
   }
-  if (partial.trim() !== '') yield partial.replace(/\r$/, '');
+  const id = `import-${digest.digest('hex').slice(0, 12)}`;
+  const record = {
+    schema: SCHEMA,
+    id,
+    target: 'imported',
+    environment: {},
+    startedAt: (sources[0]?.time ?? new Date()).toISOString(),
+    imported: { from: basename(from) },
+    profile: store.nameOf(from),
+    variables: {},
+    request: {},
+    plannedPoints: imported.points.length,
+    approximations: [],
+    warnings: [],
+    ...facts,
+  };
+  if (!store.get(id)) store.createImported(record, await copiesOf(kept));
+  if (label !== undefined) store.setLabel(id, label);
+  return store.get(id) ?? record;
 }
 
-function unknownFormat(what: string): UnknownFormat {
-  const titles = IMPORTERS.map(({ title }) => title).join('; ');
-  return new UnknownFormat(`${what} BenchLens reads: ${titles}.`);
+async function copiesOf(kept: NonNullable<Imported['kept']>): Promise<Map<string, string>> {
+  const copies = new Map<string, string>();
+  for (const [name, source] of Object.entries(kept)) {
+    const text = typeof source === 'string' ? source : await textOf(source);
+    if (text !== undefined) copies.set(name, text);
+  }
+  return copies;
+}
+
+async function textOf(source: Source): Promise<string | undefined> {
+  let text = '';
+  for await (const line of source.lines()) {
+    text += `${line}\n`;
+    if (text.length > LARGEST_COPY) return undefined;
+  }
+  return text;
 }

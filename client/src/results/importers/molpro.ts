@@ -1,16 +1,24 @@
+import { stripVTControlCharacters } from 'node:util';
 import { OutputReader, type Output } from '../molpro/output';
 import { jobPoint, problemOf, tablePoints, withCacheVerdicts } from '../molpro/points';
 import type { Imported, Importer } from './importer';
 
 export const molproImporter: Importer = {
   title: "Molpro's output, or an excerpt with its I/O tests or timing",
-  reader() {
-    const reader = new OutputReader();
-    return { take: (line) => reader.take(line), finish: () => importedFrom(reader.output) };
+  async read(sources) {
+    const results: Imported[] = [];
+    for (const source of sources) {
+      const reader = new OutputReader();
+      for await (const line of source.lines()) reader.take(stripVTControlCharacters(line));
+      const imported = importedFrom(reader.output);
+      if (imported)
+        results.push({ ...imported, sources: [source], kept: { 'engine.log': source } });
+    }
+    return results;
   },
 };
 
-function importedFrom(output: Output): Imported | undefined {
+function importedFrom(output: Output): Omit<Imported, 'sources'> | undefined {
   const { tables, jobs, version, isWhole, hasClosed } = output;
   if (!isWhole && !hasClosed && tables.length + jobs.length === 0) return undefined;
   const outcome = outcomeOf(output);

@@ -95,5 +95,7 @@ export interface Interval {
   readonly total: Counts;
   readonly workloads?: Readonly<Record<string, Counts>> | undefined;
   readonly storage?: Readonly<Record<string, Counts>> | undefined;
+  readonly operations?: Readonly<Record<string, Counts>> | undefined;
+  readonly hosts?: Readonly<Record<string, Counts>> | undefined;
   readonly cpuPct?: number | undefined;
 }

@@ -3,7 +3,7 @@ import type { Language } from '../../../../server/src/plan';
 import type { Problem } from '../../results/record';
 import { Refusal, refusal, type Job } from '../job';
 import type { Probe } from '../targets/target';
-import { builtinEngine } from './builtin';
+import { builtinEngine } from './builtin/choice';
 import { builtinIoTestEngine } from './builtin/ioTests';
 import { molproEngine } from './molpro';
 import type { Engine } from './engine';

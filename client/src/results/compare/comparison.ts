@@ -1,0 +1,80 @@
+// What `benchlens compare` prints as JSON. It is a contract: fields are added, and never renamed.
+import type { Loops } from '../../../../server/src/plan';
+import type { Table } from '../../report/table';
+import type { Verdict } from '../record';
+import type { Stored } from '../store';
+
+/** A record with those that it resumes, or all the records of one label. Newest first. */
+export interface Side {
+  readonly name: string;
+  readonly records: readonly Stored[];
+}
+
+export type Compared = 'iops' | 'mibPerSec' | 'latencyMs' | 'latencyP99Ms' | 'elapsedSec';
+
+/** Of B, against A. */
+export type Outcome = 'better' | 'worse' | 'within-noise' | 'cannot-tell';
+
+export interface Change {
+  readonly a: number;
+  readonly b: number;
+  /** B ÷ A − 1. */
+  readonly changePct: number;
+  /** The 95% interval of that, for this figure alone. Absent where there are no repeats. */
+  readonly intervalPct?: readonly [number, number] | undefined;
+  /** Corrected for the number of figures that are compared. */
+  readonly verdict: Outcome;
+}
+
+export interface ComparedPoint {
+  /** As B has them. */
+  readonly name: string;
+  readonly rd?: string | undefined;
+  readonly loops: Loops;
+  /** Its name and loops, as they are shown. */
+  readonly title: string;
+  /** The id of B's latest record that has it. */
+  readonly record: string;
+  readonly runs: { readonly a: number; readonly b: number };
+  readonly changes: Readonly<Partial<Record<Compared, Change>>>;
+  /** `mixed` where one figure is better and another worse. */
+  readonly verdict: Outcome | 'mixed';
+  /** The verdicts on its runs, each code once for each side. */
+  readonly doubts: readonly (Verdict & { readonly side: 'a' | 'b' })[];
+}
+
+/** For benchmarks that are quoted as one figure each. */
+export interface Advantage {
+  readonly conclusion: string;
+  readonly formula: string;
+  readonly table: Table;
+  readonly points: readonly AdvantagePoint[];
+  readonly differences: readonly string[];
+  readonly notes: readonly string[];
+}
+
+export interface AdvantagePoint {
+  readonly name: string;
+  readonly unit: string;
+  readonly better: 'higher' | 'lower';
+  readonly a: number;
+  readonly b: number;
+  /** Of B over A. Negative where B is worse. */
+  readonly advantagePct: number;
+}
+
+export interface Comparison {
+  readonly a: { readonly name: string; readonly records: readonly string[] };
+  readonly b: { readonly name: string; readonly records: readonly string[] };
+  /** A sentence or two for somebody who reads nothing else. */
+  readonly conclusion: string;
+  readonly points: readonly ComparedPoint[];
+  /** The titles of the points that the other side lacks. */
+  readonly unmatched: { readonly a: readonly string[]; readonly b: readonly string[] };
+  /** All else that differed, each as a phrase: "engine: fio 3.33 → Vdbench 5.04.07". */
+  readonly differences: readonly string[];
+  /** What was left out or could not be judged, and how the verdicts come about. */
+  readonly notes: readonly string[];
+  /** In place of `points`. */
+  readonly advantage?: Advantage | undefined;
+}

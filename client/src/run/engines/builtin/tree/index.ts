@@ -1,0 +1,1 @@
+export { builtinEngine as treeEngine } from '../index';
