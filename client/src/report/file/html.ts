@@ -1,0 +1,46 @@
+// One page that needs nothing beside it, and may fetch and run nothing but what it holds.
+import { createHash } from 'node:crypto';
+import type { View } from '../view/view';
+import { escaped, plainHtml } from './plain';
+
+export interface Assets {
+  readonly script: string;
+  readonly style: string;
+}
+
+const GENERATOR = '<meta name="generator" content="BenchLens">';
+
+export function htmlOf(view: View, { script, style }: Assets): string {
+  const policy = [
+    "default-src 'none'",
+    `script-src ${hashOf(script)}`,
+    `style-src ${hashOf(style)}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+${GENERATOR}
+<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${escaped(view.title)}</title>
+<style>${style}</style>
+</head>
+<body class="report">
+<main>${plainHtml(view)}</main>
+<script type="application/json" id="view">${JSON.stringify(view).replaceAll('<', '\\u003c')}</script>
+<script>${script}</script>
+</body>
+</html>
+`;
+}
+
+export function isOwnHtml(start: string): boolean {
+  return start.includes(GENERATOR);
+}
+
+function hashOf(content: string): string {
+  return `'sha256-${createHash('sha256').update(content).digest('base64')}'`;
+}

@@ -1,0 +1,177 @@
+// The only file that calls the charting library.
+import './resolution';
+import uPlot from 'uplot';
+import { colourVariable, type Drawing, type Line, type Range } from './drawing';
+import { rangeOf, ticksOf } from './scales';
+
+export interface Plot {
+  /** The area inside the axes. */
+  readonly area: HTMLElement;
+  /** Where a value lies in that area, in pixels. */
+  placeOf(x: number, y: number): [number, number];
+  destroy(): void;
+}
+
+interface Frame {
+  readonly width: number;
+  readonly zoom: Range | undefined;
+  readonly onZoom: (zoom: Range) => void;
+}
+
+type Theme = (variable: string) => string;
+
+/** A canvas knows no CSS, so the theme's colours are read at the moment of drawing. */
+export function plot(holder: HTMLElement, drawing: Drawing, frame: Frame): Plot {
+  const { x, y, lines, limit, height } = drawing;
+  const style = getComputedStyle(holder);
+  const theme: Theme = (variable) => style.getPropertyValue(variable).trim();
+  const font = `11px ${style.fontFamily}`;
+  const axis = {
+    font,
+    labelFont: font,
+    labelSize: 16,
+    gap: 4,
+    stroke: theme('--quiet'),
+    grid: { stroke: theme('--grid'), width: 1 },
+    ticks: { show: false },
+  };
+  const xRange = frame.zoom ?? rangeOf(x, lines.map((line) => line.x));
+  const heights = lines.map((line) => (frame.zoom ? heightsWithin(line, frame.zoom) : line.y));
+  const yRange = rangeOf(y, heights);
+  const options: uPlot.Options = {
+    mode: 2,
+    width: frame.width,
+    height,
+    padding: [8, 18, 0, 0],
+    legend: { show: false },
+    cursor: {
+      x: false,
+      y: false,
+      points: { show: false },
+      dataIdx: () => null,
+      drag: { x: x.kind === 'time', y: false, setScale: false, dist: 6 },
+    },
+    scales: {
+      x: { time: false, distr: x.kind === 'log' ? 3 : 1, range: () => xRange },
+      y: { distr: y.kind === 'log' ? 3 : 1, range: () => yRange },
+    },
+    axes: [
+      { ...axis, ...ticksOf(x, 62), size: 20, ...(x.title && { label: x.title }) },
+      {
+        ...axis,
+        ...ticksOf(y, 28),
+        size: (_plot, labels: string[] | null) => widthOf(labels ?? []),
+        ...(y.title && { label: y.title }),
+        ...(!y.text && { grid: { show: false } }),
+      },
+    ],
+    series: [{}, ...lines.map((line) => seriesOf(line, theme))],
+    hooks: {
+      drawClear: [(chart) => painted(chart, () => shadeWarmup(chart, drawing, theme, font))],
+      draw: [
+        (chart) => limit && painted(chart, () => drawLimit(chart, limit, theme, font)),
+        (chart) => lines.forEach((line) => painted(chart, () => drawDots(chart, line, theme))),
+      ],
+      setSelect: [
+        (chart) => {
+          const { left, width } = chart.select;
+          if (width > 0) frame.onZoom([chart.posToVal(left, 'x'), chart.posToVal(left + width, 'x')]);
+        },
+      ],
+    },
+  };
+  // @ts-expect-error uPlot's types lack the data of mode 2, in which each line has its own x.
+  const chart = new uPlot(options, [null, ...lines.map((line) => [line.x, line.y])], holder);
+  return {
+    area: chart.over,
+    placeOf: (atX, atY) => [chart.valToPos(atX, 'x'), chart.valToPos(atY, 'y')],
+    destroy: () => chart.destroy(),
+  };
+}
+
+function seriesOf({ colour, isDashed, isFilled, x }: Line, theme: Theme): uPlot.Series {
+  const stroke = theme(colourVariable(colour));
+  const isDense = x.length > 600;
+  return {
+    facets: [{ scale: 'x' }, { scale: 'y' }],
+    paths: uPlot.paths.linear?.(),
+    stroke,
+    // A line of one device pixel is drawn many times as fast as a wider one.
+    width: isDense ? 1 / devicePixelRatio : 1.75,
+    ...(isDashed && !isDense && { dash: [5 * devicePixelRatio, 3 * devicePixelRatio] }),
+    ...(isFilled && { fill: `color-mix(in srgb, ${stroke} 16%, transparent)` }),
+  };
+}
+
+function heightsWithin({ x, y }: Line, [from, to]: Range): (number | null)[] {
+  return y.filter((_, index) => (x[index + 1] ?? to) >= from && (x[index - 1] ?? from) <= to);
+}
+
+function widthOf(labels: readonly string[]): number {
+  return 10 + 6.6 * Math.max(0, ...labels.map(({ length }) => length));
+}
+
+/** Paints in CSS pixels from the corner of the area, and leaves the library's settings as found. */
+function painted({ ctx, bbox }: uPlot, paint: () => void): void {
+  ctx.save();
+  ctx.translate(bbox.left, bbox.top);
+  ctx.scale(devicePixelRatio, devicePixelRatio);
+  ctx.setLineDash([]);
+  ctx.textAlign = 'left';
+  ctx.textBaseline = 'bottom';
+  paint();
+  ctx.restore();
+}
+
+function shadeWarmup(chart: uPlot, { warmup }: Drawing, theme: Theme, font: string): void {
+  if (!warmup) return;
+  const { ctx, bbox } = chart;
+  const width = Math.min(chart.valToPos(warmup, 'x'), bbox.width / devicePixelRatio);
+  const height = bbox.height / devicePixelRatio;
+  if (!(width > 0)) return;
+  ctx.fillStyle = theme('--shade');
+  ctx.fillRect(0, 0, width, height);
+  ctx.font = font;
+  ctx.fillStyle = theme('--quiet');
+  ctx.fillText('warm-up', width > ctx.measureText('warm-up').width + 6 ? 4 : width + 4, height - 2);
+}
+
+function drawLimit(
+  chart: uPlot,
+  { y, title }: NonNullable<Drawing['limit']>,
+  theme: Theme,
+  font: string,
+): void {
+  const { ctx, bbox } = chart;
+  const top = chart.valToPos(y, 'y');
+  if (!(top >= 0 && top <= bbox.height / devicePixelRatio)) return;
+  ctx.strokeStyle = ctx.fillStyle = theme('--text');
+  ctx.lineWidth = 1;
+  ctx.setLineDash([2, 3]);
+  ctx.beginPath();
+  ctx.moveTo(0, top);
+  ctx.lineTo(bbox.width / devicePixelRatio, top);
+  ctx.stroke();
+  ctx.font = font;
+  ctx.fillText(title, 4, top < 14 ? top + 14 : top - 2);
+}
+
+/** A doubted point is hollow, and a knee has a ring. A lone interval would make no line. */
+function drawDots(chart: uPlot, { x, y, dots, colour }: Line, theme: Theme): void {
+  const { ctx } = chart;
+  const stroke = theme(colourVariable(colour));
+  ctx.strokeStyle = stroke;
+  ctx.lineWidth = 1.5;
+  (dots ?? (x.length === 1 ? [{}] : [])).forEach(({ isKnee, isDoubted }, index) => {
+    const circle = (radius: number): void => {
+      const [left, top] = [chart.valToPos(x[index] ?? NaN, 'x'), chart.valToPos(y[index] ?? NaN, 'y')];
+      ctx.beginPath();
+      ctx.arc(left, top, radius, 0, 2 * Math.PI);
+      ctx.stroke();
+    };
+    circle(isDoubted ? 3.25 : 2.25);
+    ctx.fillStyle = isDoubted ? theme('--paper') : stroke;
+    ctx.fill();
+    if (isKnee) circle(7);
+  });
+}

@@ -1,0 +1,92 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useId } from 'preact/hooks';
+import type { Table } from '../table';
+
+const MOST_SIDE_BY_SIDE = 6;
+
+interface ChoiceProps {
+  readonly title: string;
+  readonly options: readonly string[];
+  readonly chosen: number;
+  readonly onChoose: (index: number) => void;
+}
+
+/** Nothing, where there is nothing to choose. */
+export function Choice({ title, options, chosen, onChoose }: ChoiceProps): VNode | null {
+  const name = useId();
+  if (options.length < 2) return null;
+  if (options.length > MOST_SIDE_BY_SIDE || options.join('').length > 60) {
+    return (
+      <label class="choice">
+        <span>{title}</span>
+        <select onChange={({ currentTarget }) => onChoose(currentTarget.selectedIndex)}>
+          {options.map((option, index) => (
+            <option selected={index === chosen}>{option}</option>
+          ))}
+        </select>
+      </label>
+    );
+  }
+  return (
+    <div class="choice" role="radiogroup" aria-label={title}>
+      <span>{title}</span>
+      <div class="segments">
+        {options.map((option, index) => (
+          <label>
+            <input type="radio" name={name} checked={index === chosen} onChange={() => onChoose(index)} />
+            <span>{option}</span>
+          </label>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function Section(props: { id: string; title: string; children: ComponentChildren }): VNode {
+  return (
+    <section id={props.id} aria-label={props.title}>
+      <h2>{props.title}</h2>
+      {props.children}
+    </section>
+  );
+}
+
+export function PlainTable({ table: { header, rows, firstFigure } }: { table: Table }): VNode {
+  const kind = (column: number): string => (column < firstFigure ? 'words' : 'figure');
+  return (
+    <div class="scroller">
+      <table class="plain">
+        {header.some(Boolean) && (
+          <thead>
+            <tr>
+              {header.map((title, column) => (
+                <th class={kind(column)} scope="col">
+                  {title}
+                </th>
+              ))}
+            </tr>
+          </thead>
+        )}
+        <tbody>
+          {rows.map((row) => (
+            <tr>
+              {row.map((cell, column) => (
+                <td class={kind(column)}>{cell}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+export function Marks({ marks }: { marks: readonly string[] }): VNode {
+  return (
+    <>
+      {marks.map((mark) => (
+        <span class="mark">{mark}</span>
+      ))}
+    </>
+  );
+}

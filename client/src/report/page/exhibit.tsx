@@ -1,0 +1,86 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { compact } from '../figures';
+import type { Bars, Exhibit } from '../view/view';
+import { Chart, Swatch } from './charts/chart';
+import { colourVariable, type Drawing } from './charts/drawing';
+import { PlainTable } from './controls';
+
+export function ExhibitView({ exhibit }: { exhibit: Exhibit }): VNode {
+  const { title, headline, curve, bars = [], tables, text, notes } = exhibit;
+  const drawing = useMemo(() => (curve?.points.length ? drawingOf(curve) : undefined), [curve]);
+  return (
+    <article class="exhibit">
+      {title && <h3>{title}</h3>}
+      {headline && <p>{headline}</p>}
+      {drawing && <Chart drawing={drawing} />}
+      {curve?.points.some(({ isValid }) => !isValid) && <p class="legend">A hollow point is invalid.</p>}
+      {bars.map((chart) => (
+        <BarChart bars={chart} />
+      ))}
+      {tables.map((table) => (
+        <figure>
+          {table.title && <figcaption>{table.title}</figcaption>}
+          <PlainTable table={table} />
+        </figure>
+      ))}
+      {text && <pre>{text}</pre>}
+      {notes.map((note) => (
+        <p class="note">{note}</p>
+      ))}
+    </article>
+  );
+}
+
+function BarChart({ bars: { title, parts, rows } }: { bars: Bars }): VNode {
+  const longest = Math.max(...rows.map(({ amounts }) => amounts.reduce((a, b) => a + b, 0))) || 1;
+  return (
+    <figure>
+      <figcaption>{title}</figcaption>
+      <div class="bars">
+        {rows.map(({ label, amounts, text }) => (
+          <>
+            <span>{label}</span>
+            <span class="bar">
+              {amounts.map((amount, colour) => (
+                <i style={{ width: `${(100 * amount) / longest}%`, color: `var(${colourVariable(colour)})` }} />
+              ))}
+            </span>
+            <span>{text}</span>
+          </>
+        ))}
+      </div>
+      <p class="legend">
+        {parts.map((part, colour) => (
+          <span>
+            <Swatch colour={colour} />
+            {part}
+          </span>
+        ))}
+      </p>
+    </figure>
+  );
+}
+
+function drawingOf({ xTitle, yTitle, points }: NonNullable<Exhibit['curve']>): Drawing {
+  const describe = (index: number): string => {
+    const { label, x = 0, y = 0, isValid } = points[index] ?? {};
+    const parts = [label, `${xTitle} ${compact(x)}`, `${yTitle} ${compact(y)}`, !isValid && 'invalid'];
+    return parts.filter(Boolean).join(' · ');
+  };
+  return {
+    title: '',
+    height: 260,
+    x: { kind: 'linear', title: xTitle, text: compact },
+    y: { kind: 'linear', title: yTitle, text: compact },
+    lines: [
+      {
+        colour: 0,
+        x: points.map(({ x }) => x),
+        y: points.map(({ y }) => y),
+        dots: points.map(({ isValid }) => ({ isDoubted: !isValid })),
+        describe,
+      },
+    ],
+  };
+}

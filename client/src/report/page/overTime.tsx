@@ -1,0 +1,58 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { compact, latencyText, throughputText } from '../figures';
+import type { Trace } from '../view/view';
+import { Chart } from './charts/chart';
+import type { Drawing, Range } from './charts/drawing';
+import { clockText } from './charts/scales';
+
+const FIGURES = [
+  { key: 'iops', title: 'IOPS', text: compact },
+  { key: 'mibPerSec', title: 'Throughput', text: throughputText },
+  { key: 'latencyMs', title: 'Mean latency', text: latencyText },
+] as const;
+
+export interface NamedTrace extends Trace {
+  readonly name: string;
+  readonly colour: number;
+  readonly isDashed: boolean;
+}
+
+/** A chart for each figure, to stand in a grid. They zoom together. */
+export function OverTime({ traces }: { traces: readonly NamedTrace[] }): VNode {
+  const [zoom, setZoom] = useState<Range | undefined>(undefined);
+  const drawings = useMemo(() => drawingsOf(traces), [traces]);
+  return (
+    <>
+      {drawings.map((drawing) => (
+        <Chart key={drawing.title} drawing={drawing} zoom={zoom} onZoom={setZoom} />
+      ))}
+    </>
+  );
+}
+
+function drawingsOf(traces: readonly NamedTrace[]): Drawing[] {
+  const warmup = Math.max(0, ...traces.map(({ warmupSec }) => warmupSec));
+  const drawings = FIGURES.map(({ key, title, text }) => ({
+    title: `${title} over time`,
+    height: 150,
+    warmup,
+    x: { kind: 'time', text: clockText } as const,
+    y: { kind: 'linear', text: (value: number) => (value === 0 ? '0' : text(value)) } as const,
+    lines: traces
+      .filter((trace) => trace[key].some((value) => value !== null))
+      .map(({ name, colour, isDashed, seconds, warmupSec, [key]: values }) => ({
+        colour,
+        isDashed,
+        x: seconds,
+        y: values,
+        describe(index: number) {
+          const [second, value] = [seconds[index] ?? 0, values[index] ?? null];
+          const figure = value === null ? 'not measured' : text(value);
+          const parts = [name, clockText(second), figure, second <= warmupSec && 'warm-up'];
+          return parts.filter(Boolean).join(' · ');
+        },
+      })),
+  }));
+  return drawings.filter(({ lines }) => lines.length > 0);
+}

@@ -1,0 +1,90 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { counted } from '../../../../server/src/common/words';
+import type { LiveView, MeasuredView, PointView, View } from '../view/view';
+import { Swatch } from './charts/chart';
+import { Marks, PlainTable, Section } from './controls';
+import { Distribution } from './distribution';
+import { OverTime } from './overTime';
+
+/** All that is known of one point: figures, verdicts, and its course and distribution. */
+export function PointDetail({ point, sides }: { point: PointView; sides: View['sides'] }): VNode {
+  const { measured, title } = point;
+  const isOneSide = sides.length === 1;
+  const nameOf = ({ side }: MeasuredView): string => (isOneSide ? '' : (sides[side]?.name ?? ''));
+  const { traces, histograms } = useMemo(() => {
+    const styled = measured.map((entry) => ({
+      ...entry,
+      name: nameOf(entry),
+      colour: entry.side,
+      isDashed: !isOneSide && entry.side === 0,
+    }));
+    return {
+      histograms: styled.filter(({ histogram }) => histogram.length > 0),
+      traces: styled.flatMap(({ traces: all, name, colour, isDashed }) =>
+        all.map((trace, index) => {
+          const run = all.length > 1 ? `run ${index + 1}` : '';
+          return { ...trace, name: `${name} ${run}`.trim(), colour, isDashed };
+        }),
+      ),
+    };
+  }, [measured, sides]);
+
+  const titles = [...new Set(measured.flatMap(({ figures }) => figures.map((f) => f.title)))];
+  const table = {
+    header: [...(isOneSide ? [] : ['']), ...titles],
+    rows: measured.map((entry) => [
+      ...(isOneSide ? [] : [nameOf(entry)]),
+      ...titles.map((wanted) => entry.figures.find((f) => f.title === wanted)?.text ?? '–'),
+    ]),
+    firstFigure: isOneSide ? 0 : 1,
+  };
+  return (
+    <article class="point" aria-label={title}>
+      <h3>{title}</h3>
+      {measured.map((entry) => (
+        <p class="source">
+          {!isOneSide && <Swatch colour={entry.side} isDashed={entry.side === 0} />}
+          {!isOneSide && <b>{nameOf(entry)} </b>}
+          {entry.runs > 1 ? `Mean of ${counted(entry.runs, 'run')}` : 'One run'}, measured by{' '}
+          {entry.source}. <Marks marks={entry.marks} />
+        </p>
+      ))}
+      <PlainTable table={table} />
+      {measured.flatMap((entry) =>
+        entry.verdicts.map(({ title: verdict, evidence, remedy }) => (
+          <div class="verdict">
+            <b>{[nameOf(entry), verdict].filter(Boolean).join(': ')}.</b> {evidence}
+            {remedy && <p>Remedy: {remedy}</p>}
+          </div>
+        )),
+      )}
+      <div class="charts">
+        <OverTime key={point.key} traces={traces} />
+        <Distribution histograms={histograms} />
+      </div>
+      <p class="legend">
+        {traces.length === 0 && <span>Its record has no intervals.</span>}
+        {traces.length > measured.length && <span>Each line over time is one run.</span>}
+        {traces.some(({ isThinned }) => isThinned) && (
+          <span>Of each short stretch, the highest and lowest intervals are drawn.</span>
+        )}
+        {histograms.length === 0 && <span>Its record has no latency histogram.</span>}
+        {traces.length > 0 && <span class="screen">Drag or press + to zoom, and double-click or press − to go back.</span>}
+      </p>
+    </article>
+  );
+}
+
+export function Live({ live: { progress, source, trace } }: { live: LiveView }): VNode {
+  const traces = useMemo(() => [{ ...trace, name: '', colour: 0, isDashed: false }], [trace]);
+  return (
+    <Section id="live" title="Now running">
+      <p class="progress">{progress}</p>
+      <div class="charts">
+        <OverTime traces={traces} />
+      </div>
+      <p class="legend">Measured by {source}.</p>
+    </Section>
+  );
+}

@@ -1,0 +1,88 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { positionsOn } from '../view/positions';
+import type { Position, SweepView, View } from '../view/view';
+import { Choice } from './controls';
+import { Curves } from './curves';
+import { HeatMaps } from './heatMap';
+
+const ALL = 'all';
+
+/** Paper has no selector, so a report begins with all slices, up to this many. */
+const MOST_SLICES = 8;
+
+interface Props {
+  readonly view: View;
+  readonly sweep: SweepView;
+  readonly isReport: boolean;
+  readonly limitMs: number | undefined;
+  readonly onLimit: (ms: number | undefined) => void;
+}
+
+export function Sweep({ view, sweep, isReport, limitMs, onLimit }: Props): VNode {
+  const { axes, maps, curves } = sweep;
+  const [picked, setPicked] = useState<Position>({});
+  const [wanted, setWanted] = useState<{ figure?: string; side?: number }>({});
+  const further = useMemo(() => axes.slice(2), [axes]);
+  const showsAll = isReport && positionsOn(further).length <= MOST_SLICES;
+  const valueOf = (name: string, [first = '']: readonly string[]): string =>
+    picked[name] ?? (showsAll ? ALL : first);
+  const slices = useMemo(
+    () =>
+      positionsOn(
+        further.map(({ name, values }) => {
+          const value = valueOf(name, values);
+          return { name, values: value === ALL ? values : [value] };
+        }),
+      ),
+    [further, picked],
+  );
+
+  const sides = [...new Set(maps.map(({ side }) => side))];
+  const side = sides.includes(wanted.side) ? wanted.side : sides[0];
+  const ofSide = maps.filter((map) => map.side === side);
+  const map = ofSide.find(({ figure }) => figure === wanted.figure) ?? ofSide[0];
+  const sources = view.sides.filter((_, index) => index === (side ?? index));
+  return (
+    <div class="sweep">
+      <h3>{sweep.title}</h3>
+      <div class="controls">
+        {further.map(({ name, values }) => {
+          const options = [...values, ALL];
+          return (
+            <Choice
+              key={name}
+              title={name}
+              options={options}
+              chosen={options.indexOf(valueOf(name, values))}
+              onChoose={(index) => setPicked({ ...picked, [name]: options[index] ?? ALL })}
+            />
+          );
+        })}
+        <Choice
+          title="Figure"
+          options={ofSide.map(({ figure }) => figure)}
+          chosen={ofSide.findIndex((other) => other === map)}
+          onChoose={(index) => setWanted({ ...wanted, figure: ofSide[index]?.figure })}
+        />
+        <Choice
+          title="Show"
+          options={sides.map((index) => view.sides[index ?? -1]?.name ?? 'Change')}
+          chosen={sides.indexOf(side)}
+          onChoose={(index) => setWanted({ ...wanted, side: sides[index] })}
+        />
+      </div>
+      {map && (
+        <HeatMaps
+          map={map}
+          axes={axes}
+          slices={slices}
+          source={`Measured by ${[...new Set(sources.map(({ source }) => source))].join(' and ')}.`}
+        />
+      )}
+      {curves.length > 0 && (
+        <Curves view={view} curves={curves} slices={slices} limitMs={limitMs} onLimit={onLimit} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+// What stands first in a comparison: its conclusion, the tally, and the largest sure changes.
+import { counted } from '../../../../server/src/common/words';
+import type { Comparison } from '../../results/compare/comparison';
+import { changeText, FIGURE_NAMES, OUTCOME_WORDS, signedPercent } from '../change';
+import { gainIn, type Judged } from './comparison';
+import type { Conclusion, Tile, Tone } from './view';
+
+const TONES: readonly Tone[] = ['better', 'within-noise', 'mixed', 'worse', 'cannot-tell'];
+
+export function comparedConclusion(comparison: Comparison, all: readonly Judged[]): Conclusion {
+  const { conclusion, overall } = comparison;
+  const tally = TONES.map((tone) => ({
+    tone,
+    title: OUTCOME_WORDS[tone],
+    count: all.filter(({ compared }) => compared.verdict === tone).length,
+  })).filter(({ count }) => count > 0);
+  const has = (tone: Tone): boolean =>
+    overall?.verdict === tone || tally.some((part) => part.tone === tone || part.tone === 'mixed');
+  const direction = has('better') ? 'better' : 'within-noise';
+  const tiles = [
+    overall && {
+      title: 'IOPS overall',
+      figure: signedPercent(overall.changePct),
+      detail: `${overall.intervalPct?.map(signedPercent).join(' to ')}, over ${counted(overall.points, 'repeated point')}`,
+      tone: overall.verdict,
+    },
+    largestOf(all, 'better'),
+    largestOf(all, 'worse'),
+  ];
+  return {
+    text: conclusion,
+    tone: has('worse') ? (has('better') ? 'mixed' : 'worse') : direction,
+    tiles: all.length > 1 ? tiles.filter((tile) => tile !== undefined) : [],
+    tally: all.length > 1 ? tally : [],
+    remarks: [],
+  };
+}
+
+function largestOf(all: readonly Judged[], tone: 'better' | 'worse'): Tile | undefined {
+  const sure = all.flatMap(({ title, compared }) =>
+    FIGURE_NAMES.flatMap(([figure, name]) => {
+      const change = compared.changes[figure];
+      const size = Math.abs(gainIn(compared, figure));
+      return change?.verdict === tone ? [{ title, figure, name, change, size }] : [];
+    }),
+  );
+  const ofIops = sure.filter(({ figure }) => figure === 'iops');
+  const [top] = (ofIops.length > 0 ? ofIops : sure).toSorted((a, b) => b.size - a.size);
+  return (
+    top && {
+      title: `Largest sure ${tone === 'better' ? 'gain' : 'loss'}, in ${top.name}`,
+      figure: changeText({ ...top.change, intervalPct: undefined }),
+      detail: top.title,
+      tone,
+    }
+  );
+}
+

@@ -1,0 +1,112 @@
+// What was measured, where, by what and when.
+import { groupedBy } from '../../../../server/src/common/lists';
+import { listed, sizeText } from '../../../../server/src/common/words';
+import type { Side } from '../../results/compare/comparison';
+import { devicesOf, type Device } from '../../results/devices';
+import type { Stored } from '../../results/store';
+import { measuredBy } from '../figures';
+import type { Table } from '../table';
+import type { Material } from './material';
+import type { ProfileText, SideView } from './view';
+
+type Fact = (record: Stored) => string | number | undefined | readonly string[];
+
+const MOST_VALUES = 16;
+
+const FACTS: Readonly<Record<string, Fact>> = {
+  'Measured by': measuredBy,
+  Label: ({ label }) => label,
+  Host: ({ environment }) => environment.host,
+  System: ({ environment }) => environment.os,
+  CPUs: ({ environment }) => environment.cpus,
+  Memory: ({ environment: { memory } }) => memory && sizeText(memory),
+  Hosts: ({ environment }) => [environment.hosts ?? []].flat().map(hostText),
+  Storage: (record) => devicesOf(record).map(deviceText),
+  Profile: ({ profile }) => profile,
+  Variables: ({ variables }) => Object.entries(variables).map((pair) => pair.join('=')),
+  Runs: runText,
+};
+
+export function sideViewOf({ name, records }: Side, letter: string | undefined): SideView {
+  const times = records.map(({ startedAt }) => timeText(startedAt)).toSorted();
+  const days = [...new Set([times[0], times.at(-1)].map((time) => time?.slice(0, 10)))];
+  const resumed = new Set(records.map(({ resumes }) => resumes));
+  const open = records.filter(({ id, status }) => status !== 'completed' && !resumed.has(id));
+  return {
+    name,
+    letter,
+    source: listed([...new Set(records.map(measuredBy))], 'and', 3),
+    when: records.length === 1 ? (times[0] ?? '') : days.join(' to '),
+    marks: [
+      ...(records.every(({ request }) => request.smoke) ? ['smoke test'] : []),
+      ...new Set(open.map(({ status }) => status)),
+    ],
+  };
+}
+
+export function setupOf(sides: readonly Side[]): Table {
+  const rows = Object.entries(FACTS).map(([title, fact]) => [
+    title,
+    ...sides.map(({ records }) => {
+      const all = [...new Set(records.toReversed().flatMap((record) => fact(record) ?? []))];
+      const rest = all.length - MOST_VALUES;
+      return [...all.slice(0, MOST_VALUES), ...(rest > 0 ? [`and ${rest} more`] : [])].join('\n');
+    }),
+  ]);
+  return {
+    header: ['', ...sides.map(({ name }) => (sides.length > 1 ? name : ''))],
+    rows: rows.filter(([, ...cells]) => cells.some(Boolean)),
+    firstFigure: sides.length + 1,
+  };
+}
+
+/** Each text once. Where not all runs used it, its title says which did. */
+export function profilesOf({ sides, profiles }: Material): ProfileText[] {
+  const records = sides.flatMap((side) => side.records);
+  return [...groupedBy(profiles, ({ name, text }) => `${name}\n${text}`).values()].flatMap((own) => {
+    const ids = new Set(own.map(({ record }) => record));
+    const users = sides.flatMap(({ name, records: all }) => {
+      const using = all.filter(({ id }) => ids.has(id)).map(({ id }) => id);
+      return using.length === all.length ? [name] : using;
+    });
+    const whose = records.every(({ id }) => ids.has(id)) ? '' : `, as run in ${listed(users)}`;
+    return own.slice(0, 1).map(({ name, text }) => ({ title: `${name}${whose}`, text }));
+  });
+}
+
+function runText({ id, status, startedAt, request: { smoke, repeat = 1, rds } }: Stored): string {
+  const parts = [
+    timeText(startedAt),
+    status,
+    smoke && 'smoke test',
+    rds && `only ${listed(rds)}`,
+    repeat > 1 && `${repeat} times`,
+  ];
+  return `${id} (${parts.filter(Boolean).join(', ')})`;
+}
+
+/** A report travels, so its times are in no one's own zone. */
+function timeText(time: string): string {
+  return `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
+}
+
+function deviceText({ name, path = name, size, firmware, ...rest }: Device): string {
+  const facts = [
+    rest.model,
+    rest.serial,
+    firmware && `firmware ${firmware}`,
+    size && sizeText(size),
+    rest.fileSystemType,
+  ].filter(Boolean);
+  return facts.length > 0 ? `${path} (${facts.join(', ')})` : path;
+}
+
+function hostText(host: object): string {
+  return Object.entries(host ?? {})
+    .filter(([, value]) => typeof value === 'string' || typeof value === 'number')
+    .map(([key, value]) => {
+      const text = key === 'memory' ? sizeText(Number(value)) : String(value);
+      return key === 'name' ? text : `${key} ${text}`;
+    })
+    .join(', ');
+}
