@@ -23,6 +23,7 @@ const ENTRIES = {
   import: 'client/src/cli/import.ts',
   compare: 'client/src/cli/compare.ts',
   report: 'client/src/cli/report.ts',
+  new: 'client/src/cli/new.ts',
   doctor: 'client/src/cli/doctor.ts',
   scratch: 'client/src/cli/scratch.ts',
 };

@@ -5,6 +5,7 @@ import { VERSIONS } from '../../../server/src/vdbench/versions';
 import { version } from '../../../package.json';
 import {
   EXIT,
+  type NewOptions,
   type ProfileOptions,
   type ReportOptions,
   type ResultsOptions,
@@ -17,6 +18,16 @@ const program = new Command('benchlens')
   .version(version)
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
+
+printsFormats(program.command('new'))
+  .description('write a profile from a template, or list the templates')
+  .argument('[template]')
+  .option('--out <file>', 'where to write it')
+  .option('--place <path>', 'where its data goes')
+  .option('--size <size>', 'how much data it uses, such as 4g')
+  .action((template: string | undefined, options: NewOptions) =>
+    finish(options, async () => (await import('./new')).newProfile(template, options)),
+  );
 
 readsProfiles(program.command('check'))
   .description('report what is wrong with profiles, without running anything')

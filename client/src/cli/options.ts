@@ -32,3 +32,9 @@ export interface ReportOptions extends ResultsOptions {
   readonly maskHosts?: boolean;
   readonly latencyLimit?: number;
 }
+
+export interface NewOptions extends ResultsOptions {
+  readonly out?: string;
+  readonly place?: string;
+  readonly size?: string;
+}

@@ -15,7 +15,8 @@ export async function results(
   );
   const { records: all, complaints } = store.list();
   const wanted = all.filter(({ profile }) => path === undefined || profile === store.nameOf(path));
-  const records = await Promise.all(wanted.map(upToDate));
+  const whole = format === 'json' ? wanted.flatMap(({ id }) => store.get(id) ?? []) : wanted;
+  const records = await Promise.all(whole.map(upToDate));
   for (const complaint of complaints) say(`benchlens: ${complaint}`);
   if (format === 'json') printJson(records);
   else

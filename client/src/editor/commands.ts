@@ -5,6 +5,7 @@ import { exportFioJob } from '../run/engines/fio/export';
 import { problemsOf } from '../run/problems';
 import { importResults } from './importing';
 import { tell } from './messages';
+import { newProfile } from './newProfile';
 import type { Parts } from './parts';
 import { canRunAlone, diskPathOf, fileOf } from './places';
 import type { Profile } from './profiles';
@@ -41,6 +42,7 @@ export function commandsOf(parts: Parts, context: ExtensionContext): Record<stri
     'benchlens.describeTarget': () => describeTarget(parts),
     'benchlens.removeScratch': removeScratchData,
     'benchlens.forgetConsent': forgetConsent,
+    'benchlens.newProfile': () => newProfile(context),
     'benchlens.openSample': () => openSample(context),
     'benchlens.explainFinding': (code) => {
       const page = Uri.joinPath(context.extensionUri, 'docs', 'findings.md');

@@ -1,5 +1,6 @@
 import { grouped } from '../../../server/src/common/words';
-import type { Metrics, RunRecord } from '../results/record';
+import { rangeOf } from '../results/percentiles';
+import type { Bounds, Metrics, Percentile, Point, RunRecord } from '../results/record';
 
 const ENGINE_TITLES: Readonly<Record<string, string>> = {
   vdbench: 'Vdbench',
@@ -23,6 +24,20 @@ export function latencyText(ms: number): string {
   return ms < 0.01 && ms > 0 ? `${digits(ms * 1000)} µs` : `${digits(ms)} ms`;
 }
 
+/** "0.31 ms", or where only its bounds are known, "0.2–0.4 ms". */
+export function percentileText(point: Pick<Point, 'metrics' | 'bounds'>, name: Percentile): string {
+  const range = rangeOf(point, name);
+  return range ? boundsText(range) : '–';
+}
+
+export function boundsText({ fromMs, toMs }: Bounds): string {
+  if (toMs === undefined) return `over ${latencyText(fromMs)}`;
+  if (fromMs === 0) return `under ${latencyText(toMs)}`;
+  const [from, to] = [latencyText(fromMs), latencyText(toMs)];
+  if (from === to) return to;
+  return `${from.slice(-2) === to.slice(-2) ? from.slice(0, -3) : from}–${to}`;
+}
+
 /** "41.2k IOPS · 322 MiB/s · 0.19 ms", with whatever was measured of that. */
 export function headline({ iops, mibPerSec, latencyMs }: Metrics): string {
   const parts = [
@@ -35,20 +50,15 @@ export function headline({ iops, mibPerSec, latencyMs }: Metrics): string {
 
 export const FIGURE_TITLES = ['IOPS', 'Throughput', 'Latency', 'p99', 'Reads'];
 
-export function figureCells({
-  iops,
-  mibPerSec,
-  latencyMs,
-  latencyP99Ms,
-  readPct,
-}: Metrics): string[] {
+export function figureCells(metrics: Metrics, bounds?: Point['bounds']): string[] {
+  const { iops, mibPerSec, latencyMs, readPct } = metrics;
   const cell = (figure: number | undefined, text: (figure: number) => string): string =>
     figure === undefined ? '–' : text(figure);
   return [
     cell(iops, (rate) => grouped(rate < 100 ? Number(rate.toFixed(1)) : Math.round(rate))),
     cell(mibPerSec, throughputText),
     cell(latencyMs, latencyText),
-    cell(latencyP99Ms, latencyText),
+    percentileText({ metrics, bounds }, 'latencyP99Ms'),
     cell(readPct, (share) => `${Math.round(share)}%`),
   ];
 }

@@ -50,6 +50,8 @@ export interface Bucket {
   readonly count: number;
 }
 
+export type Bounds = Omit<Bucket, 'count'>;
+
 export type Percentile = 'latencyP50Ms' | 'latencyP99Ms' | 'latencyP999Ms';
 
 /** A reason to doubt a point's figures. */
@@ -81,7 +83,7 @@ export interface Point {
   readonly hosts?: Readonly<Record<string, Metrics>>;
   readonly histogram?: readonly Bucket[];
   /** The bucket that holds each percentile, where buckets are too coarse to give a figure. */
-  readonly bounds?: Readonly<Partial<Record<Percentile, Omit<Bucket, 'count'>>>>;
+  readonly bounds?: Readonly<Partial<Record<Percentile, Bounds>>>;
   /** What a benchmark other than a profile or an I/O test says of the point. */
   readonly benchmark?: Benchmark;
   /** What the tool itself printed as its average. */
@@ -144,5 +146,11 @@ export interface RunRecord {
   /** Reasons to doubt the figures that were known before the run. */
   readonly warnings: readonly string[];
   readonly problems: readonly Problem[];
+  /** Its points have their verdicts. */
+  readonly isJudged?: boolean;
   readonly points: readonly Point[];
+}
+
+export function newestFirst(a: RunRecord, b: RunRecord): number {
+  return Number(a.startedAt < b.startedAt) - Number(a.startedAt > b.startedAt);
 }

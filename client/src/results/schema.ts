@@ -2,6 +2,11 @@ import * as z from 'zod/mini';
 import { SCHEMA, STATUSES, type RunRecord } from './record';
 
 const metrics = z.record(z.string(), z.union([z.number(), z.boolean()]));
+/** A day's run has 86,400 intervals, and no view fails on a faulty figure in one. */
+const objects = z.custom(
+  (list) =>
+    Array.isArray(list) && list.every((entry) => typeof entry === 'object' && entry !== null),
+);
 const named = z.array(z.looseObject({ name: z.string() }));
 
 const point = z.looseObject({
@@ -24,8 +29,9 @@ const point = z.looseObject({
   operations: z.optional(z.record(z.string(), metrics)),
   hosts: z.optional(z.record(z.string(), metrics)),
   timing: z.optional(z.looseObject({ steps: named, programs: named, routines: named })),
-  // A day's run has 86,400 of these, and no view fails on a faulty one.
-  intervals: z.custom(Array.isArray),
+  histogram: z.optional(objects),
+  bounds: z.optional(z.record(z.string(), z.looseObject({ fromMs: z.number() }))),
+  intervals: objects,
   verdicts: z.array(z.looseObject({ code: z.string(), message: z.string() })),
 });
 

@@ -1,19 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { errorCode, reasonOf } from '../../../server/src/common/errors';
 import { CONFIGURATION_FILE, foldersUpward } from '../../../server/src/files/configuration';
-import { fingerprint, type Plan } from '../../../server/src/plan';
+import type { Plan } from '../../../server/src/plan';
 import { writeAtomically } from './atomic';
-import type { RunRecord } from './record';
-import { parseRecord } from './schema';
+import { newestFirst, type RunRecord } from './record';
+import { FILES, readSummary, readWhole, versionOf, writeRecord } from './recordFiles';
+import type { Read, Stored } from './recordFiles';
 
 const FOLDER = '.benchlens';
 
-export interface Stored extends RunRecord {
-  /** Kept beside the record, which never changes once it is finished. */
-  readonly label?: string | undefined;
-}
+export type { Stored };
 
 export interface Listing {
   /** Newest first. */
@@ -25,7 +23,7 @@ export interface Listing {
 /** The records under one `.benchlens`. A file is read again only when it has changed. */
 export class Store {
   readonly root: string;
-  readonly #known = new Map<string, { version: string; read: Stored | string }>();
+  readonly #known = new Map<string, { version: string; read: Read }>();
 
   constructor(root: string) {
     this.root = root;
@@ -70,13 +68,13 @@ export class Store {
       const name = index === 0 ? basename(path) : `include-${index}-${basename(path)}`;
       writeAtomically(join(folder, 'profile', name), text);
     });
-    if (label !== undefined) writeAtomically(join(folder, 'label.txt'), label);
+    if (label !== undefined) this.setLabel(record.id, label);
     this.save(record);
   }
 
   createImported(record: RunRecord, files: ReadonlyMap<string, string>): void {
     const folder = this.folderOf(record.id);
-    if (existsSync(join(folder, 'result.json'))) {
+    if (existsSync(join(folder, FILES.record))) {
       throw new Error(`${folder} holds a record that cannot be read. Move it away first.`);
     }
     mkdirSync(folder, { recursive: true });
@@ -88,58 +86,79 @@ export class Store {
   }
 
   save(record: RunRecord): void {
-    writeAtomically(join(this.folderOf(record.id), 'result.json'), `${JSON.stringify(record)}\n`);
+    writeRecord(this.folderOf(record.id), record);
   }
 
+  /** An empty label is none. */
   setLabel(id: string, label: string): void {
-    writeAtomically(join(this.folderOf(id), 'label.txt'), label);
+    this.#note(id, FILES.label, label);
   }
 
+  /** A profile has one baseline, so the one before it ends. */
+  setBaseline({ id, profile }: RunRecord): void {
+    const before = this.list().records.filter(
+      (other) => other.baselineSince !== undefined && other.profile === profile && other.id !== id,
+    );
+    this.#note(id, FILES.baseline, new Date().toISOString());
+    for (const other of before) this.clearBaseline(other.id);
+  }
+
+  clearBaseline(id: string): void {
+    this.#note(id, FILES.baseline, '');
+  }
+
+  /** The record goes first, so that a death half-way leaves no record without its profile. */
+  delete(id: string): void {
+    rmSync(join(this.folderOf(id), FILES.record), { force: true });
+    rmSync(this.folderOf(id), { recursive: true, force: true });
+  }
+
+  /** The whole record. */
   get(id: string): Stored | undefined {
-    const read = this.#read(id);
+    const read = id === basename(id) ? readWhole(this.folderOf(id)) : undefined;
     return typeof read === 'string' ? undefined : read;
   }
 
+  /** Summaries: their points have no intervals and no histograms. */
   list(): Listing {
-    const folder = this.folderOf('');
-    const ids = existsSync(folder) ? readdirSync(folder) : [];
-    const all = ids.map((id) => this.#read(id));
-    const records = all.filter((read) => typeof read === 'object');
-    return {
-      records: records.toSorted((a, b) => b.startedAt.localeCompare(a.startedAt)),
-      complaints: all.filter((read) => typeof read === 'string'),
-    };
+    return listingOf([...this.summaries()]);
   }
 
-  #read(id: string): Stored | string | undefined {
-    const path = join(this.folderOf(id), 'result.json');
-    const labelPath = join(this.folderOf(id), 'label.txt');
-    try {
-      const stats = statSync(path);
-      if (!stats.isFile()) return `${path} is no plain file.`;
-      const labelled = statSync(labelPath, { throwIfNoEntry: false });
-      const version = [stats.ino, stats.mtimeMs, stats.size, labelled?.mtimeMs].join();
-      const known = this.#known.get(id);
-      if (known?.version === version) return known.read;
-      const parsed = parseRecord(readFileSync(path, 'utf8'));
-      const label = labelled?.isFile() ? readFileSync(labelPath, 'utf8') : undefined;
-      const read =
-        typeof parsed === 'string' ? `${path} ${parsed}.` : { ...refreshed(parsed), id, label };
-      this.#known.set(id, { version, read });
-      return read;
-    } catch (error) {
-      // A folder without the file is a record that is just being made, or no record at all.
-      const isNone = errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
-      return isNone ? undefined : `${path} cannot be read: ${reasonOf(error)}.`;
+  /** The same one by one, for a reader that has other things to do in between. */
+  *summaries(): Generator<Read> {
+    const ids = this.#ids();
+    for (const gone of this.#known.keys()) {
+      if (!ids.has(gone)) this.#known.delete(gone);
     }
+    for (const id of ids) {
+      const version = versionOf(this.folderOf(id));
+      const known = this.#known.get(id);
+      const read = known?.version === version ? known.read : readSummary(this.folderOf(id));
+      this.#known.set(id, { version, read });
+      yield read;
+    }
+  }
+
+  #ids(): Set<string> {
+    try {
+      return new Set(readdirSync(this.folderOf('')));
+    } catch (error) {
+      if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return new Set();
+      throw new Error(`${this.folderOf('')} cannot be read: ${reasonOf(error)}.`, { cause: error });
+    }
+  }
+
+  #note(id: string, name: string, text: string): void {
+    const path = join(this.folderOf(id), name);
+    if (text === '') rmSync(path, { force: true });
+    else writeAtomically(path, text);
   }
 }
 
-/** Fingerprints are derived, so a record keeps its place if their rule changes. */
-function refreshed(record: RunRecord): RunRecord {
-  const points = record.points.map((point) => ({
-    ...point,
-    fingerprint: fingerprint(point.parameters),
-  }));
-  return { ...record, points };
+export function listingOf(all: readonly Read[]): Listing {
+  const records = all.filter((read) => typeof read === 'object');
+  return {
+    records: records.toSorted(newestFirst),
+    complaints: all.filter((read) => typeof read === 'string'),
+  };
 }

@@ -1,7 +1,7 @@
 // What `benchlens compare` prints as JSON. It is a contract: fields are added, and never renamed.
 import type { Loops } from '../../../../server/src/plan';
 import type { Table } from '../../report/table';
-import type { Verdict } from '../record';
+import type { Bounds, Verdict } from '../record';
 import type { Stored } from '../store';
 
 /** A record with those that it resumes, or all the records of one label. Newest first. */
@@ -22,6 +22,8 @@ export interface Change {
   readonly changePct: number;
   /** The 95% interval of that, for this figure alone. Absent where there are no repeats. */
   readonly intervalPct?: readonly [number, number] | undefined;
+  /** Only bounds are known: `a` and `b` are their nearest ends, and the change is the least. */
+  readonly atLeast?: true | undefined;
   /** Corrected for the number of figures that are compared. */
   readonly verdict: Outcome;
 }
@@ -37,6 +39,8 @@ export interface ComparedPoint {
   readonly record: string;
   readonly runs: { readonly a: number; readonly b: number };
   readonly changes: Readonly<Partial<Record<Compared, Change>>>;
+  /** Of p99, where a side has no figure for it. */
+  readonly tailBounds?: { readonly a: Bounds; readonly b: Bounds } | undefined;
   /** `mixed` where one figure is better and another worse. */
   readonly verdict: Outcome | 'mixed';
   /** The verdicts on its runs, each code once for each side. */
@@ -69,6 +73,8 @@ export interface Comparison {
   /** A sentence or two for somebody who reads nothing else. */
   readonly conclusion: string;
   readonly points: readonly ComparedPoint[];
+  /** The geometric mean of IOPS over the repeated points that have no fixed rate. */
+  readonly overall?: (Change & { readonly points: number }) | undefined;
   /** The titles of the points that the other side lacks. */
   readonly unmatched: { readonly a: readonly string[]; readonly b: readonly string[] };
   /** All else that differed, each as a phrase: "engine: fio 3.33 → Vdbench 5.04.07". */

@@ -1,0 +1,3 @@
+import type { ExtensionContext } from 'vscode';
+
+export async function newProfile(_context: ExtensionContext): Promise<void> {}

@@ -1,0 +1,74 @@
+// A comparison in a few sentences, for somebody who reads nothing else.
+import { counted, listed } from '../../../../server/src/common/words';
+import { changeText, FIGURE_NAMES, signedPercent } from '../../report/change';
+import type { ComparedPoint, Comparison } from './comparison';
+
+type Findings = Pick<Comparison, 'a' | 'b' | 'points' | 'overall' | 'unmatched'>;
+
+export function conclusionOf(findings: Findings): string {
+  const { points, unmatched, a, b } = findings;
+  const doubted = points.filter(({ doubts }) => doubts.length > 0).length;
+  const missing = unmatched.a.length;
+  const sentences = [
+    answerOf(findings),
+    overallOf(findings),
+    untoldOf(points),
+    doubted > 0 && `There is reason to doubt the figures of ${ofAll(doubted, points)}.`,
+    missing > 0 && `${b.name} lacks ${counted(missing, 'point')} of ${a.name}.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+function answerOf({ a, b, points, overall }: Findings): string {
+  const count = (verdict: ComparedPoint['verdict']): number =>
+    points.filter((point) => point.verdict === verdict).length;
+  const judged = points.length - count('cannot-tell');
+  if (judged === 0) return `One run each: cannot tell whether ${b.name} is better than ${a.name}.`;
+  const has = (verdict: 'better' | 'worse'): boolean =>
+    count(verdict) + count('mixed') > 0 || overall?.verdict === verdict;
+  const tally = [
+    count('better') > 0 && `${count('better')} better`,
+    count('worse') > 0 && `${count('worse')} worse`,
+    count('mixed') > 0 && `${count('mixed')} both better and worse`,
+    count('within-noise') > 0 && `${count('within-noise')} within noise`,
+  ].filter((part) => part !== false);
+  const detail =
+    points.length === 1
+      ? figuresOf(points[0])
+      : `of ${counted(judged, 'repeated point')}, ${listed(tally)}`;
+  if (has('better') && has('worse')) {
+    return `${b.name} is better than ${a.name} in some ways and worse in others: ${detail}.`;
+  }
+  if (!has('better') && !has('worse')) return `${b.name} is within noise of ${a.name}: ${detail}.`;
+  return `${b.name} is ${has('better') ? 'better' : 'worse'} than ${a.name}: ${detail}.`;
+}
+
+function overallOf({ overall }: Findings): string | undefined {
+  if (!overall) return undefined;
+  const doubt = overall.verdict === 'within-noise' ? ', which is within noise' : '';
+  return `Over ${counted(overall.points, 'repeated point')} together, IOPS change by ${changeText(overall)}${doubt}.`;
+}
+
+function untoldOf(points: readonly ComparedPoint[]): string | undefined {
+  const untold = points.filter(({ verdict }) => verdict === 'cannot-tell');
+  if (untold.length === 0) return undefined;
+  if (points.length === 1) return `Measured: ${figuresOf(points[0])}. Repeat both.`;
+  const changes = untold.flatMap(({ changes: { iops } }) => iops?.changePct ?? []);
+  const ends = [Math.min(...changes), Math.max(...changes)].map(signedPercent);
+  const span =
+    changes.length > 0 ? ` Their IOPS changed by ${[...new Set(ends)].join(' to ')}.` : '';
+  if (untold.length === points.length) return `Repeat the points that matter.${span}`;
+  return `For ${counted(untold.length, 'more point')} with one run each, nobody can tell.${span}`;
+}
+
+function figuresOf(point: ComparedPoint | undefined): string {
+  const figures = FIGURE_NAMES.flatMap(([figure, name]) => {
+    const change = point?.changes[figure];
+    return change && figure !== 'mibPerSec' ? `${name} ${changeText(change)}` : [];
+  });
+  return figures.join(', ');
+}
+
+function ofAll(some: number, points: readonly ComparedPoint[]): string {
+  return points.length === 1 ? 'this point' : `${some} of the ${points.length} points`;
+}

@@ -1,0 +1,70 @@
+// All that differed between two sides, besides the figures.
+import { listed, sizeText } from '../../../../server/src/common/words';
+import { engineTitle } from '../../report/figures';
+import { changesBetween } from '../changes';
+import { devicesOf, type Device } from '../devices';
+import type { RunRecord } from '../record';
+import { lacksProfile, type Pair, type Sample } from './pairs';
+
+type Fact = (record: RunRecord) => string | number | undefined | readonly string[];
+
+const FACTS: Readonly<Record<string, Fact>> = {
+  engine: ({ engine, engineVersion }) => `${engineTitle(engine)} ${engineVersion}`,
+  target: ({ target }) => target,
+  host: ({ environment }) => environment.host,
+  system: ({ environment }) => environment.os,
+  CPUs: ({ environment }) => environment.cpus,
+  memory: ({ environment: { memory } }) => memory && sizeText(memory),
+  storage: (record) => devicesOf(record).map(deviceText),
+  variables: ({ variables }) => Object.entries(variables).map((pair) => pair.join('=')),
+};
+
+/** Each as a phrase: "engine: fio 3.33 → Vdbench 5.04.07". */
+export function differencesIn(pairs: readonly Pair[]): string[] {
+  const [a, b] = [recordsIn(pairs.map((pair) => pair.a)), recordsIn(pairs.map((pair) => pair.b))];
+  const facts = Object.entries(FACTS).flatMap(([name, fact]) => {
+    const [ofA, ofB] = [valuesOf(a, fact), valuesOf(b, fact)];
+    if (ofA.join() === ofB.join()) return [];
+    return `${name}: ${listed(ofA) || 'not recorded'} → ${listed(ofB) || 'not recorded'}`;
+  });
+  const settings = pairs
+    .filter((pair) => !lacksProfile(pair))
+    .flatMap((pair) => changesBetween(pair.a.point.parameters, pair.b.point.parameters));
+  const approximationsOf: Fact = ({ approximations }) => approximations;
+  const [nearA, nearB] = [valuesOf(a, approximationsOf), valuesOf(b, approximationsOf)];
+  return [
+    ...facts,
+    ...new Set(settings),
+    ...nearA.filter((note) => !nearB.includes(note)).map((note) => `only in A: ${note}`),
+    ...nearB.filter((note) => !nearA.includes(note)).map((note) => `only in B: ${note}`),
+  ];
+}
+
+/** What keeps the first point of B from matching its closest in A. */
+export function closestMiss(a: readonly Sample[], b: readonly Sample[]): string[] {
+  const [first] = b;
+  if (!first) return [];
+  const misses = a.map(({ point }) => changesBetween(point.parameters, first.point.parameters));
+  return misses.toSorted((one, other) => one.length - other.length)[0] ?? [];
+}
+
+export function recordsIn(samples: readonly Sample[]): RunRecord[] {
+  return [...new Set(samples.flatMap(({ runs }) => runs.map(({ record }) => record)))];
+}
+
+function valuesOf(records: readonly RunRecord[], fact: Fact): string[] {
+  const values = records.flatMap((record) => [fact(record) ?? []].flat().map(String));
+  return [...new Set(values)].toSorted();
+}
+
+function deviceText({
+  name,
+  path = name,
+  model,
+  serial,
+  firmware,
+  fileSystemType,
+}: Device): string {
+  const facts = [model, serial, firmware && `firmware ${firmware}`, fileSystemType].filter(Boolean);
+  return facts.length > 0 ? `${path} (${facts.join(', ')})` : path;
+}

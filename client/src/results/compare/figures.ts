@@ -1,0 +1,152 @@
+// The change in each figure of each pair, and which of those changes are more than noise.
+import { geometricMean } from 'simple-statistics';
+import { rangeOf } from '../percentiles';
+import type { Bounds } from '../record';
+import type { Change, Compared, Outcome } from './comparison';
+import type { Pair, Sample } from './pairs';
+import { standing, testOf, type Test } from './statistics';
+
+export const IS_HIGHER_BETTER: Readonly<Record<Compared, boolean>> = {
+  iops: true,
+  mibPerSec: true,
+  latencyMs: false,
+  latencyP99Ms: false,
+  elapsedSec: false,
+};
+
+/** The least spread to believe: of any figure, and of a percentile from buckets 2% wide. */
+const RESOLUTION = { figure: 0.001, percentile: 0.011 };
+/** Half of the last digit that Vdbench prints of a latency, and Molpro of a time. */
+const ROUNDING = { latencyMs: 0.0005, elapsedSec: 0.005 };
+
+type Changes = Partial<Record<Compared, Change>>;
+
+export interface Judged {
+  readonly changes: ReadonlyMap<Pair, Changes>;
+  /** Of IOPS, over the pairs that ran flat out and were repeated. */
+  readonly overall: (Change & { readonly points: number }) | undefined;
+  readonly tests: number;
+}
+
+interface Difference {
+  readonly figure: Compared;
+  readonly a: number;
+  readonly b: number;
+  readonly test: Test | undefined;
+  readonly atLeast?: true | undefined;
+}
+
+export function judgedChanges(pairs: readonly Pair[]): Judged {
+  const differences = new Map(pairs.map((pair) => [pair, differencesOf(pair)]));
+  const repeated = pairs.filter(countsOverall);
+  const overall = repeated.length > 1 ? overallOf(repeated) : undefined;
+  const all = [...[...differences.values()].flat(), ...(overall ? [overall] : [])];
+  const tests = [...new Set(all.flatMap(({ test }) => test ?? []))];
+  const real = standing(tests);
+  const changes = [...differences].map(([pair, own]): [Pair, Changes] => [
+    pair,
+    Object.fromEntries(own.map((difference) => [difference.figure, changeOf(difference, real)])),
+  ]);
+  return {
+    changes: new Map(changes),
+    overall: overall && { ...changeOf(overall, real), points: repeated.length },
+    tests: tests.length,
+  };
+}
+
+export function outcomeOf(changes: Changes): Outcome | 'mixed' {
+  const has = (outcome: Outcome): boolean =>
+    Object.values(changes).some(({ verdict }) => verdict === outcome);
+  if (has('better')) return has('worse') ? 'mixed' : 'better';
+  if (has('worse')) return 'worse';
+  return has('within-noise') ? 'within-noise' : 'cannot-tell';
+}
+
+export function isPaced({ point: { parameters } }: Sample): boolean {
+  return typeof (parameters.rd.iorate ?? parameters.rd['fwdrate']) === 'number';
+}
+
+function differencesOf(pair: Pair): Difference[] {
+  const iops = differenceIn('iops', pair);
+  const throughput = differenceIn('mibPerSec', pair);
+  const all = [
+    iops,
+    // Throughput is IOPS times a size that both sides share, so the two are one test.
+    throughput && { ...throughput, test: (iops ?? throughput).test },
+    differenceIn('latencyMs', pair),
+    differenceIn('latencyP99Ms', pair) ?? boundedTail(pair),
+    iops || throughput ? undefined : differenceIn('elapsedSec', pair),
+  ];
+  return all.filter((difference) => difference !== undefined);
+}
+
+function differenceIn(figure: Compared, { a, b }: Pair): Difference | undefined {
+  const [ofA, ofB] = [figuresOf(a, figure), figuresOf(b, figure)];
+  const [meanA, meanB] = [a.point.metrics[figure], b.point.metrics[figure]];
+  if (!meanA || !meanB || ![...ofA, ...ofB].every((value) => value > 0)) return undefined;
+  const resolution = resolutionOf(figure, Math.min(meanA, meanB));
+  return { figure, a: meanA, b: meanB, test: testOf(ofA, ofB, resolution) };
+}
+
+/** Of tails that are known only by their bounds, the least change, where the bounds lie apart. */
+function boundedTail({ a, b }: Pair): Difference | undefined {
+  const figure = 'latencyP99Ms';
+  const edgeOf = ({ point }: Pick<Sample, 'point'>, edge: keyof Bounds): number =>
+    rangeOf(point, figure)?.[edge] ?? NaN;
+  const hasRisen = edgeOf(b, 'fromMs') > edgeOf(a, 'toMs');
+  if (!hasRisen && !(edgeOf(a, 'fromMs') > edgeOf(b, 'toMs'))) return undefined;
+  const [edgeA, edgeB] = hasRisen ? (['toMs', 'fromMs'] as const) : (['fromMs', 'toMs'] as const);
+  const ofA = a.runs.map((run) => edgeOf(run, edgeA));
+  const ofB = b.runs.map((run) => edgeOf(run, edgeB));
+  if (![...ofA, ...ofB].every((value) => value > 0)) return undefined;
+  const test = testOf(ofA, ofB, RESOLUTION.percentile);
+  return { figure, a: edgeOf(a, edgeA), b: edgeOf(b, edgeB), test, atLeast: true };
+}
+
+function countsOverall({ a, b }: Pair): boolean {
+  return [a, b].every(
+    (sample) =>
+      sample.runs.length > 1 &&
+      !isPaced(sample) &&
+      figuresOf(sample, 'iops').every((iops) => iops > 0),
+  );
+}
+
+/** Points that ran in one pass share its luck, so each pass gives one figure: their mean. */
+function overallOf(pairs: readonly Pair[]): Difference {
+  const passesOf = (samples: readonly Sample[]): number[] => {
+    const all = samples.map((sample) => figuresOf(sample, 'iops').toReversed());
+    const passes = all.reduce((least, { length }) => Math.min(least, length), Infinity);
+    return Array.from({ length: passes }, (_, pass) =>
+      Math.exp(all.reduce((sum, runs) => sum + Math.log(runs[pass] ?? 1), 0) / all.length),
+    );
+  };
+  const [a, b] = [passesOf(pairs.map((pair) => pair.a)), passesOf(pairs.map((pair) => pair.b))];
+  const test = testOf(a, b, RESOLUTION.figure);
+  return { figure: 'iops', a: geometricMean(a), b: geometricMean(b), test };
+}
+
+function changeOf({ figure, a, b, test, atLeast }: Difference, real: ReadonlySet<Test>): Change {
+  const ratio = b / a;
+  const measured = { a, b, changePct: percentOf(ratio), atLeast };
+  if (!test) return { ...measured, verdict: 'cannot-tell' };
+  const [low, high] = [ratio / test.margin, ratio * test.margin];
+  const isReal = real.has(test) && (low > 1 || high < 1);
+  const direction = ratio > 1 === IS_HIGHER_BETTER[figure] ? 'better' : 'worse';
+  const intervalPct = [percentOf(low), percentOf(high)] as const;
+  return { ...measured, intervalPct, verdict: isReal ? direction : 'within-noise' };
+}
+
+function figuresOf({ runs }: Sample, figure: Compared): number[] {
+  return runs.map(({ point }) => point.metrics[figure] ?? 0);
+}
+
+function resolutionOf(figure: Compared, level: number): number {
+  if (figure === 'latencyP99Ms') return RESOLUTION.percentile;
+  const rounding = figure === 'latencyMs' || figure === 'elapsedSec' ? ROUNDING[figure] : 0;
+  return Math.max(RESOLUTION.figure, Math.min(rounding / level, 0.5));
+}
+
+function percentOf(ratio: number): number {
+  return Number(((ratio - 1) * 100).toFixed(3));
+}

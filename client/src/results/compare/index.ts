@@ -1,0 +1,126 @@
+import { counted, listed } from '../../../../server/src/common/words';
+import { pointTitle } from '../../report/values';
+import { advantageOf } from '../benchmarks/advantage';
+import { rangeOf } from '../percentiles';
+import type { ComparedPoint, Comparison, Side } from './comparison';
+import { conclusionOf } from './conclusion';
+import { closestMiss, differencesIn } from './differences';
+import { judgedChanges, outcomeOf } from './figures';
+import { lacksProfile, paired, samplesOf, type Pair, type Run, type Sample } from './pairs';
+
+export { baselineOf, sideNamed, sideOf } from './sides';
+
+const BROKEN = new Set(['io-errors', 'no-io']);
+
+/** Whether B is better than A. Throws, with the reason, where they have nothing to compare. */
+export function compareSides(a: Side, b: Side): Comparison {
+  const names = { a: outlineOf(a), b: outlineOf(b) };
+  const advantage = advantageOf(a, b);
+  if (advantage) {
+    const { conclusion, differences, notes } = advantage;
+    const unmatched = { a: [], b: [] };
+    return { ...names, conclusion, points: [], unmatched, differences, notes, advantage };
+  }
+
+  const [ofA, ofB] = [requireSamples(a), requireSamples(b)];
+  const { pairs, unmatched } = paired(ofA, ofB);
+  if (pairs.length === 0) throw new Error(whyNoPairs(a, b, closestMiss(ofA, ofB)));
+  const { changes, overall, tests } = judgedChanges(pairs);
+  const findings = {
+    ...names,
+    points: pairs.map((pair) => comparedPoint(pair, changes.get(pair) ?? {})),
+    overall,
+    unmatched: { a: unmatched.a.map(titleOf), b: unmatched.b.map(titleOf) },
+  };
+  return {
+    ...findings,
+    conclusion: conclusionOf(findings),
+    differences: differencesIn(pairs),
+    notes: [...[a, b].flatMap(notesOn), ...notesOnPairs(pairs, tests)],
+  };
+}
+
+/** The runs that count, oldest first. Smoke tests do only where a side has nothing else. */
+export function runsOf({ records }: Side): Run[] {
+  const runs = records
+    .toReversed()
+    .flatMap((record) => record.points.map((point) => ({ record, point })))
+    .filter(({ point }) => point.kind === 'measure' && point.complete)
+    .filter(({ point }) => !point.verdicts.some(({ code }) => BROKEN.has(code)));
+  const full = runs.filter(({ record }) => !record.request.smoke);
+  return full.length > 0 ? full : runs;
+}
+
+function requireSamples(side: Side): Sample[] {
+  const samples = samplesOf(runsOf(side));
+  if (samples.length > 0) return samples;
+  throw new Error(`${side.name} has no point that ran to its end without errors.`);
+}
+
+function outlineOf({ name, records }: Side): Comparison['a'] {
+  return { name, records: records.map(({ id }) => id) };
+}
+
+function comparedPoint({ a, b }: Pair, changes: ComparedPoint['changes']): ComparedPoint {
+  const { name, rd, loops } = b.point;
+  const [tailA, tailB] = [a, b].map(({ point }) => rangeOf(point, 'latencyP99Ms'));
+  const isBounded = [a, b].some(({ point }) => point.metrics.latencyP99Ms === undefined);
+  return {
+    name,
+    rd,
+    loops,
+    title: titleOf(b),
+    record: b.record.id,
+    runs: { a: a.runs.length, b: b.runs.length },
+    changes,
+    tailBounds: isBounded && tailA && tailB ? { a: tailA, b: tailB } : undefined,
+    verdict: outcomeOf(changes),
+    doubts: [
+      ...a.point.verdicts.map((verdict) => ({ ...verdict, side: 'a' as const })),
+      ...b.point.verdicts.map((verdict) => ({ ...verdict, side: 'b' as const })),
+    ],
+  };
+}
+
+function titleOf({ point }: Sample): string {
+  return pointTitle(point);
+}
+
+function whyNoPairs(a: Side, b: Side, miss: readonly string[]): string {
+  const reason =
+    miss.length > 0
+      ? `The closest differ in ${listed(miss, 'and', 5)}.`
+      : 'One of them has the same point several times, so it is not clear which is meant.';
+  return `No point of ${a.name} has the same workload as one of ${b.name}. ${reason}`;
+}
+
+function notesOn(side: Side): string[] {
+  const runs = runsOf(side);
+  const all = side.records.flatMap(({ points }) => points.filter(({ kind }) => kind === 'measure'));
+  const leftOut = all.length - runs.length;
+  const unfinished = side.records.filter(({ status }) => status !== 'completed');
+  return [
+    runs[0]?.record.request.smoke && `${side.name} has only smoke tests, of two seconds each.`,
+    leftOut > 0 &&
+      `Left out of ${side.name}: ${counted(leftOut, 'run')} of a point that was cut short, had errors or was a smoke test.`,
+    unfinished.length > 0 &&
+      `Of ${side.name}, ${listed(unfinished.map(({ id, status }) => `${id} is ${status}`))}.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+function notesOnPairs(pairs: readonly Pair[], tests: number): string[] {
+  const some = (test: (pair: Pair) => boolean): boolean => pairs.some(test);
+  return [
+    some(({ a, b }) =>
+      a.runs.some((run) => b.runs.some(({ record }) => record.id === run.record.id)),
+    ) && 'Some runs are on both sides, which hides any difference.',
+    some(lacksProfile) &&
+      'One side was imported without its profile, so its points are matched by rate, size, mix and threads alone.',
+    some(({ a, b }) => [a, b].some(({ point }) => point.bounds?.latencyP99Ms)) &&
+      'Where a p99 is known only by its bounds, its change is given only if those lie apart, as the least that it can be.',
+    some(({ a, b }) => (a.runs.length === 1) !== (b.runs.length === 1)) &&
+      "Where one side has a single run, its noise is taken to be the other side's.",
+    tests > 0 &&
+      `Each interval is at 95%, over independent runs. Better and worse are corrected for all ${counted(tests, 'test')} (Holm), so equal systems get either in at most 1 comparison of 20.`,
+  ].filter((note) => typeof note === 'string');
+}

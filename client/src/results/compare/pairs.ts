@@ -1,0 +1,103 @@
+// Gathers each side's runs into samples, and finds each sample's counterpart on the other side.
+import { groupedBy } from '../../../../server/src/common/lists';
+import type { Point } from '../record';
+import { mergedPoint } from '../repeats';
+import type { Stored } from '../store';
+import { hasProfile, outlineKey, workloadKey } from './workload';
+
+export interface Run {
+  readonly record: Stored;
+  readonly point: Point;
+}
+
+/** The independent runs of one point in one set-up, oldest first. */
+export interface Sample {
+  readonly runs: readonly Run[];
+  /** Of the latest run. */
+  readonly record: Stored;
+  /** With the figures of all the runs. */
+  readonly point: Point;
+  readonly workload: string;
+}
+
+export interface Pair {
+  readonly a: Sample;
+  readonly b: Sample;
+}
+
+export interface Pairing {
+  /** In B's order. */
+  readonly pairs: readonly Pair[];
+  readonly unmatched: Readonly<Record<'a' | 'b', readonly Sample[]>>;
+}
+
+type Likeness = (sample: Sample) => unknown;
+
+const nameOf = ({ rd, name, title }: Point): string => JSON.stringify([rd, name, title]);
+
+/** Where a side has one workload several times, on two disks say, the closest pair up first. */
+const LIKENESSES: readonly Likeness[] = [
+  ({ point, record }) => [point.fingerprint, nameOf(point), record.target, record.engine],
+  ({ point }) => [point.fingerprint, nameOf(point)],
+  ({ point, record, workload }) => [workload, nameOf(point), record.engine],
+  ({ point, workload }) => [workload, nameOf(point)],
+  ({ point }) => point.fingerprint,
+  ({ workload }) => workload,
+];
+
+/** `runs` come oldest first. */
+export function samplesOf(runs: readonly Run[]): Sample[] {
+  const setups = groupedBy(runs, ({ record: { target, route, engine, environment }, point }) =>
+    JSON.stringify([point.fingerprint, target, route, engine, environment.host]),
+  );
+  return [...setups.values()].flatMap(withoutTwins).flatMap(([first, ...others]) => {
+    if (!first) return [];
+    const point = mergedPoint([first.point, ...others.map((run) => run.point)]);
+    const { record } = others.at(-1) ?? first;
+    return [{ runs: [first, ...others], record, point, workload: workloadKey(point.parameters) }];
+  });
+}
+
+export function paired(a: readonly Sample[], b: readonly Sample[]): Pairing {
+  const partners = new Map<Sample, Sample>();
+  const free = new Set(a);
+  const pairBy = (likeness: Likeness, mayPair = (_pair: Pair): boolean => true): void => {
+    const keyOf = (sample: Sample): string | undefined => JSON.stringify(likeness(sample));
+    const ofA = groupedBy(free, keyOf);
+    const ofB = groupedBy(
+      b.filter((sample) => !partners.has(sample)),
+      keyOf,
+    );
+    for (const [key, samples] of ofB) {
+      const candidates = ofA.get(key) ?? [];
+      // With more on one side than on the other, any choice would be a guess.
+      if (key === undefined || candidates.length !== samples.length) continue;
+      samples.forEach((sample, index) => {
+        const partner = candidates[index];
+        if (!partner || !mayPair({ a: partner, b: sample })) return;
+        partners.set(sample, partner);
+        free.delete(partner);
+      });
+    }
+  };
+  for (const likeness of LIKENESSES) pairBy(likeness);
+  pairBy(({ point }) => outlineKey(point.parameters), lacksProfile);
+
+  const pairs = b.flatMap((sample) => {
+    const partner = partners.get(sample);
+    return partner ? [{ a: partner, b: sample }] : [];
+  });
+  return { pairs, unmatched: { a: [...free], b: b.filter((sample) => !partners.has(sample)) } };
+}
+
+export function lacksProfile({ a, b }: Pair): boolean {
+  return hasProfile(a.point.parameters) !== hasProfile(b.point.parameters);
+}
+
+/** Two rds of one run that do the same, such as `before` and `after`, are no repeats. */
+function withoutTwins(runs: readonly Run[]): (readonly Run[])[] {
+  const hasTwins = [...groupedBy(runs, ({ record }) => record).values()].some(
+    (own) => new Set(own.map(({ point }) => nameOf(point))).size > 1,
+  );
+  return hasTwins ? [...groupedBy(runs, ({ point }) => nameOf(point)).values()] : [runs];
+}

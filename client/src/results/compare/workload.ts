@@ -1,0 +1,47 @@
+// What a point asks of its storage, apart from where that is, how large, and for how long.
+import { fingerprint, ioTestOf } from '../../../../server/src/plan';
+import type { Named, Parameters, Settings } from '../../../../server/src/plan';
+
+const PLACES = ['lun', 'luns', 'size', 'anchor', 'host', 'target', 'scratch'];
+const TIMES = ['elapsed', 'warmup', 'interval', 'pause', 'maxdata'];
+const OF_IO_TEST = ['length', 'seeks', 'input'];
+
+/** Equal for points that can be compared. */
+export function workloadKey(parameters: Parameters): string {
+  const { rd, wds, sds, fwds = [], fsds = [], targets = [], general } = parameters;
+  const placeless = <T extends Named>(all: readonly T[]): T[] =>
+    all.map((entry) => without(entry, PLACES));
+  const ignored = [...PLACES, ...TIMES, ...(ioTestOf(parameters) ? OF_IO_TEST : [])];
+  const key = fingerprint({
+    rd: without(rd, ignored),
+    wds: placeless(wds),
+    sds: placeless(sds),
+    fwds: placeless(fwds),
+    fsds: placeless(fsds),
+    targets: placeless(targets),
+    general,
+  });
+  // Without their paths, two luns with a workload each look like one lun with both.
+  return `${key} ${sds.length + fsds.length}`;
+}
+
+/**
+ * The same, as far as a flatfile tells it. By this a run that was imported without its profile
+ * finds its like. Absent where it would not describe the point.
+ */
+export function outlineKey({ rd, wds, sds }: Parameters): string | undefined {
+  const [wd = rd] = wds;
+  const threads = new Set(sds.map((sd) => sd.threads));
+  const [depth = rd['threads']] = threads;
+  const parts = [rd.iorate, wd['xfersize'], wd['rdpct'], wd['seekpct'], depth];
+  const isPlain = wds.length <= 1 && threads.size <= 1 && !parts.includes(undefined);
+  return isPlain ? JSON.stringify(parts) : undefined;
+}
+
+export function hasProfile({ wds, fwds = [] }: Parameters): boolean {
+  return wds.length + fwds.length > 0;
+}
+
+function without<T extends Settings>(settings: T, keys: readonly string[]): T {
+  return { ...settings, ...Object.fromEntries(keys.map((key) => [key, undefined])) };
+}

@@ -1,0 +1,20 @@
+import * as z from 'zod/mini';
+import type { RunRecord } from './record';
+
+const device = z.looseObject({
+  /** The lun or anchor, as the profile spells it. */
+  name: z.string(),
+  path: z.optional(z.string()),
+  model: z.optional(z.string()),
+  serial: z.optional(z.string()),
+  firmware: z.optional(z.string()),
+  size: z.optional(z.number()),
+  fileSystemType: z.optional(z.string()),
+});
+
+export type Device = z.infer<typeof device>;
+
+/** What each lun or anchor of a run really was. */
+export function devicesOf({ environment }: RunRecord): Device[] {
+  return [environment.devices ?? []].flat().flatMap((entry) => device.safeParse(entry).data ?? []);
+}

@@ -1,0 +1,92 @@
+// The runs of one point as one point. Rates are averaged, and percentiles never are.
+import { groupedBy } from '../../../server/src/common/lists';
+import { boundsOf, mergedBuckets, PERCENTILES, rangeOf } from './percentiles';
+import type { Bounds, Metrics, Percentile, Point } from './record';
+
+type Parts = Readonly<Record<string, Metrics>>;
+type Weight = (metrics: Metrics) => number;
+
+const perRun: Weight = () => 1;
+const perIo: Weight = ({ iops = 1 }) => iops;
+
+const WEIGHTS: readonly (readonly [keyof Metrics, Weight])[] = [
+  ['iops', perRun],
+  ['mibPerSec', perRun],
+  ['readPct', perIo],
+  ['latencyMs', perIo],
+  ['readLatencyMs', ({ iops = 1, readPct = 100 }) => iops * readPct],
+  ['writeLatencyMs', ({ iops = 1, readPct = 0 }) => iops * (100 - readPct)],
+  ['sequentialPct', perIo],
+  ['cpuPct', perRun],
+  ['elapsedSec', perRun],
+  ['cpuSec', perRun],
+  ['waitedSec', perRun],
+  ['diskBytes', perRun],
+];
+
+/** The last of the runs, with the figures and the verdicts of them all. */
+export function mergedPoint(runs: readonly [Point, ...Point[]]): Point {
+  const last = runs.at(-1) ?? runs[0];
+  if (runs.length === 1) return last;
+  const histograms = runs.flatMap(({ histogram }) => (histogram ? [histogram] : []));
+  const histogram = histograms.length === runs.length ? mergedBuckets(histograms) : undefined;
+  const figures: Partial<Record<Percentile, number>> = {};
+  const bounds: Partial<Record<Percentile, Bounds>> = {};
+  for (const [name, percent] of PERCENTILES) {
+    const isFine = runs.every(({ metrics }) => metrics[name] !== undefined);
+    const bucket = histogram && boundsOf(histogram, percent);
+    const range = bucket ?? spanOf(runs, name);
+    if (isFine && bucket?.toMs) figures[name] = rounded(Math.sqrt(bucket.fromMs * bucket.toMs));
+    else if (range) bounds[name] = range;
+  }
+  const verdicts = runs.flatMap((run) => run.verdicts);
+  return {
+    ...last,
+    metrics: { ...meanMetrics(runs.map(({ metrics }) => metrics)), ...figures },
+    reported: undefined,
+    workloads: meanParts(runs.map(({ workloads }) => workloads)),
+    storage: meanParts(runs.map(({ storage }) => storage)),
+    operations: meanParts(runs.map(({ operations }) => operations)),
+    hosts: meanParts(runs.map(({ hosts }) => hosts)),
+    histogram,
+    bounds: Object.keys(bounds).length > 0 ? bounds : undefined,
+    verdicts: [...new Map(verdicts.map((verdict) => [verdict.code, verdict])).values()],
+  };
+}
+
+/** The percentile of several runs together lies between the lowest and the highest of their own. */
+function spanOf(runs: readonly Point[], name: Percentile): Bounds | undefined {
+  const ranges = runs.flatMap((run) => rangeOf(run, name) ?? []);
+  if (ranges.length < runs.length) return undefined;
+  const fromMs = Math.min(...ranges.map((range) => range.fromMs));
+  const toMs = Math.max(...ranges.map((range) => range.toMs ?? Infinity));
+  return toMs === Infinity ? { fromMs } : { fromMs, toMs };
+}
+
+function meanMetrics(all: readonly Metrics[]): Metrics {
+  const means = WEIGHTS.flatMap(([name, weightOf]) => {
+    const known = all.filter((metrics) => metrics[name] !== undefined);
+    const weight = known.reduce((sum, metrics) => sum + weightOf(metrics), 0);
+    const total = known.reduce((sum, metrics) => sum + weightOf(metrics) * (metrics[name] ?? 0), 0);
+    return weight > 0 ? [[name, rounded(total / weight)] as const] : [];
+  });
+  const maxima = all.flatMap(({ latencyMaxMs }) => latencyMaxMs ?? []);
+  const slowest = maxima.length > 0 ? { latencyMaxMs: Math.max(...maxima) } : {};
+  return { ...Object.fromEntries(means), ...slowest };
+}
+
+/** A definition that some run lacks, or had under another name, has no mean. */
+function meanParts(all: readonly (Parts | undefined)[]): Parts | undefined {
+  const byName = groupedBy(
+    all.flatMap((parts) => Object.entries(parts ?? {})),
+    ([name]) => name,
+  );
+  const means = [...byName]
+    .filter(([, entries]) => entries.length === all.length)
+    .map(([name, entries]) => [name, meanMetrics(entries.map(([, metrics]) => metrics))] as const);
+  return means.length > 0 ? Object.fromEntries(means) : undefined;
+}
+
+function rounded(figure: number): number {
+  return Number(figure.toPrecision(7));
+}

@@ -1,0 +1,118 @@
+// The shape of a sweep: its repeats, its axes, and its curves of latency against load.
+import { groupedBy } from '../../../server/src/common/lists';
+import type { Loops } from '../../../server/src/plan';
+import type { Point } from './record';
+import { mergedPoint } from './repeats';
+
+/** The axis of the steps of `iorate=curve`, which is no loop. */
+export const CURVE_AXIS = 'load';
+
+/** The axes along which only the load changes. The first that a sweep has makes its curves. */
+const LOAD_AXES = [CURVE_AXIS, 'iorate', 'fwdrate', 'threads'];
+
+export interface Repeated {
+  /** With the figures of all its runs. */
+  readonly point: Point;
+  readonly runs: readonly Point[];
+}
+
+export interface Axis {
+  readonly name: string;
+  /** In the order in which they ran. */
+  readonly values: readonly (number | string)[];
+}
+
+export interface Curve<T> {
+  readonly axis: string;
+  /** What its points have in common. */
+  readonly loops: Loops;
+  /** By rising load. */
+  readonly entries: readonly T[];
+}
+
+interface Entry {
+  readonly point: Pick<Point, 'name' | 'rd' | 'loops' | 'parameters' | 'metrics'>;
+}
+
+/** The measured points, each once. A run that was cut short counts only where no other is whole. */
+export function overRepeats(points: readonly Point[]): Repeated[] {
+  const measured = points.filter(({ kind }) => kind === 'measure');
+  const groups = groupedBy(measured, ({ rd, name, loops, fingerprint, title }) =>
+    JSON.stringify([rd, name, loops, fingerprint, title]),
+  );
+  return [...groups.values()].flatMap((all) => {
+    const whole = all.filter(({ complete }) => complete);
+    const [first, ...others] = whole.length > 0 ? whole : all.slice(-1);
+    return first ? [{ point: mergedPoint([first, ...others]), runs: [first, ...others] }] : [];
+  });
+}
+
+/** A point's loops, and its step on a curve. */
+export function coordinatesOf(point: Pick<Point, 'name' | 'loops' | 'parameters'>): Loops {
+  const { iorate, fwdrate } = point.parameters.rd;
+  const rate = String(iorate ?? fwdrate);
+  if (!rate.endsWith('curve')) return point.loops;
+  return { ...point.loops, [CURVE_AXIS]: rate === 'curve' ? 'max' : rate.replace(' of curve', '') };
+}
+
+/** What varies among the points of one rd, outermost first. */
+export function axesOf(entries: readonly Entry[]): Axis[] {
+  const all = entries.flatMap(({ point }) => Object.entries(coordinatesOf(point)));
+  return [...groupedBy(all, ([name]) => name)]
+    .map(([name, pairs]) => ({ name, values: [...new Set(pairs.map(([, value]) => value))] }))
+    .filter(({ values }) => values.length > 1);
+}
+
+/** The points of one rd, split into those that differ in nothing but the load. */
+export function curvesOf<T extends Entry>(entries: readonly T[]): Curve<T>[] {
+  const axes = axesOf(entries).map(({ name }) => name);
+  const axis = LOAD_AXES.find((name) => axes.includes(name));
+  if (axis === undefined) return [];
+  const othersOf = ({ point }: T): Loops =>
+    Object.fromEntries(
+      Object.entries(coordinatesOf(point)).filter(([name]) => name !== axis && axes.includes(name)),
+    );
+  const loadOf = ({ point }: T): number => {
+    const load = Number.parseFloat(String(coordinatesOf(point)[axis]));
+    return Number.isNaN(load) ? Number.MAX_VALUE : load;
+  };
+  const timed = entries.filter(({ point: { metrics } }) => metrics.iops && metrics.latencyMs);
+  return [...groupedBy(timed, (entry) => JSON.stringify(othersOf(entry))).values()].flatMap(
+    ([first, ...others]) => {
+      if (!first || others.length === 0) return [];
+      // A list of rates may mix numbers and percentages, which only their effect can order.
+      const isMixed = new Set([first, ...others].map(kindOf(axis))).size > 1;
+      const order = isMixed ? ({ point }: T) => point.metrics.iops ?? 0 : loadOf;
+      const sorted = [first, ...others].toSorted((a, b) => order(a) - order(b));
+      return [{ axis, loops: othersOf(first), entries: sorted }];
+    },
+  );
+}
+
+/**
+ * The point with the most IOPS for its latency: beyond it, latency rises faster than IOPS do.
+ * Absent where the curve has not bent yet, or has too few points to tell.
+ */
+export function kneeOf<T extends Entry>({ entries }: Pick<Curve<T>, 'entries'>): T | undefined {
+  const powerOf = ({ point: { metrics } }: T): number =>
+    (metrics.iops ?? 0) / (metrics.latencyMs ?? Infinity);
+  const [best] = entries.toSorted((a, b) => powerOf(b) - powerOf(a));
+  return entries.length < 3 || best === entries.at(-1) ? undefined : best;
+}
+
+/** The measured point with the most IOPS whose mean latency is within a limit. None is guessed. */
+export function withinLatency<T extends Entry>(
+  entries: readonly T[],
+  limitMs: number,
+): T | undefined {
+  return entries
+    .filter(({ point: { metrics } }) => (metrics.latencyMs ?? Infinity) <= limitMs)
+    .toSorted((a, b) => (b.point.metrics.iops ?? 0) - (a.point.metrics.iops ?? 0))[0];
+}
+
+function kindOf(axis: string): (entry: Entry) => string {
+  return ({ point }) => {
+    const value = coordinatesOf(point)[axis];
+    return axis === CURVE_AXIS || typeof value === 'number' ? 'plain' : 'relative';
+  };
+}
