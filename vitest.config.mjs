@@ -23,7 +23,7 @@ export default defineConfig({
         plugins: [shellScripts],
         test: {
           name: 'system',
-          include: ['test/run/**/*.test.ts'],
+          include: ['test/{run,page}/**/*.test.ts'],
           maxWorkers: 3,
           testTimeout: 120_000,
           sequence: { groupOrder: 1 },

@@ -57,10 +57,21 @@ const options = {
   logLevel: isWatching ? 'info' : 'warning',
 };
 
+/** What the panel and a report run in a browser. The oldest VS Code has Chromium 122. */
+const pageOptions = {
+  entryPoints: ['client/src/report/page/page.tsx', 'client/src/report/page/style/page.css'],
+  entryNames: '[name]',
+  outdir: 'dist',
+  bundle: true,
+  target: ['chrome122', 'firefox121', 'safari17'],
+  minify: !isForDebugging,
+  logLevel: options.logLevel,
+};
+
 rmSync('dist', { recursive: true, force: true });
 if (isWatching) {
-  await (await esbuild.context(options)).watch();
+  for (const each of [options, pageOptions]) await (await esbuild.context(each)).watch();
 } else {
-  await esbuild.build(options);
+  await Promise.all([esbuild.build(options), esbuild.build(pageOptions)]);
   chmodSync('dist/benchlens.js', 0o755);
 }

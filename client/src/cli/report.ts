@@ -1,5 +1,33 @@
+import { Unwritable, writeReport } from '../report/file';
+import type { Side } from '../results/compare/comparison';
+import type { Listing, Store } from '../results/store';
 import { EXIT, type ReportOptions } from './options';
+import { Failure, printJson, say } from './output';
+import { requireSide, storeHere } from './stored';
 
-export async function report(_names: readonly string[], _options: ReportOptions): Promise<number> {
-  return EXIT.failure;
+export async function report(names: readonly string[], options: ReportOptions): Promise<number> {
+  const { out, maskHosts, latencyLimit, format } = options;
+  if (latencyLimit === 0) throw new Failure(EXIT.usage, 'Give a latency limit above 0 ms.');
+  const store = storeHere();
+  const { records, complaints } = store.list();
+  for (const complaint of complaints) say(`benchlens: ${complaint}`);
+  const sides =
+    names.length > 0 ? names.map((name) => requireSide(store, name)) : [latestIn(store, records)];
+
+  const order = { out, assets: __dirname, masksHosts: maskHosts, latencyLimitMs: latencyLimit };
+  const { files, note } = await writeReport(store, sides, order).catch((error: unknown) => {
+    throw error instanceof Unwritable ? new Failure(EXIT.usage, error.message) : error;
+  });
+  if (note !== undefined) say(`benchlens: ${note}`);
+  const ids = sides.flatMap((side) => side.records.map(({ id }) => id));
+  if (format === 'json') printJson({ out, files, records: ids });
+  else say(`Wrote ${files.join(' and ')}.`);
+  return EXIT.success;
+}
+
+/** A run that is still going has no result yet. */
+function latestIn(store: Store, records: Listing['records']): Side {
+  const latest = records.find(({ status }) => status !== 'running');
+  if (!latest) throw new Failure(EXIT.failure, `There are no results in ${store.folderOf('')}.`);
+  return requireSide(store, latest.id);
 }

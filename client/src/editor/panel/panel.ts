@@ -1,27 +1,143 @@
-import type { Disposable, ExtensionContext } from 'vscode';
-import type { Store } from '../../results/store';
-import type { Profiles } from '../profiles';
-import type { Records } from '../records';
-import type { Runs } from '../running/runs';
+import { Disposable, Uri, ViewColumn, window } from 'vscode';
+import type { ExtensionContext, WebviewPanel } from 'vscode';
+import { reasonOf } from '../../../../server/src/common/errors';
+import { shortened } from '../../../../server/src/common/words';
+import { viewOf, type Viewed } from '../../report/view';
+import { materialOf } from '../../report/view/material';
+import type { FromPage, ToPage } from '../../report/view/view';
+import { asLabel, complain } from '../messages';
+import type { Parts } from '../parts';
+import { frameHtml } from './frame';
+import { goToRd } from './goTo';
+import { saveReport } from './saving';
+import { liveOf, sidesOf, stateOf, type Subject } from './subject';
 
-/** What the panel shows: one side as it is, or two in comparison, A first. */
-export interface Subject {
-  readonly store: Store;
-  readonly sides: readonly { readonly name: string; readonly ids: readonly string[] }[];
-  /** The rd to begin with. */
-  readonly rd?: string | undefined;
+export type { Subject };
+
+/** A run can report many times in a second, and a chart need not follow each. */
+const PAUSE_MS = 200;
+
+interface Shown {
+  readonly subject: Subject;
+  /** The page starts afresh when this changes. */
+  readonly showing: number;
+  /** What the page was last sent, and the state of the records at that time. */
+  viewed?: Viewed;
+  state?: string;
+  latencyLimitMs?: number | undefined;
 }
 
+/** The one panel of a window. It shows whatever was last asked for, and keeps that up to date. */
 export class Panel implements Disposable {
-  constructor(
-    _context: ExtensionContext,
-    _parts: { records: Records; runs: Runs; profiles: Profiles },
-  ) {}
+  readonly #assets: Uri;
+  readonly #parts: Pick<Parts, 'runs' | 'profiles'>;
+  readonly #listeners: Disposable;
+  #panel: WebviewPanel | undefined;
+  #shown: Shown | undefined;
+  #isReady = false;
+  #timer: NodeJS.Timeout | undefined;
 
-  show(_subject: Subject): void {}
+  constructor(context: ExtensionContext, parts: Pick<Parts, 'records' | 'runs' | 'profiles'>) {
+    this.#assets = Uri.joinPath(context.extensionUri, 'dist');
+    this.#parts = parts;
+    const later = (): void => {
+      if (this.#panel) this.#timer ??= setTimeout(() => this.#update(), PAUSE_MS);
+    };
+    this.#listeners = Disposable.from(parts.records.onDidChange(later), parts.runs.onDidChange(later));
+  }
+
+  show(subject: Subject): void {
+    const before = this.#shown;
+    if (!before || nameOf(before.subject) !== nameOf(subject)) {
+      const showing = (before?.showing ?? 0) + 1;
+      this.#shown = { subject, showing, latencyLimitMs: before?.latencyLimitMs };
+    }
+    if (this.#panel) this.#panel.reveal();
+    else this.#panel = this.#opened();
+    this.#update();
+  }
 
   /** Without a subject, it is what the panel shows. */
-  async saveReport(_subject?: Subject): Promise<void> {}
+  async saveReport(subject = this.#shown?.subject): Promise<void> {
+    if (!subject) throw new Error('Show the charts of a result first.');
+    await saveReport(subject.store, sidesOf(subject, this.#parts.runs), {
+      assets: this.#assets.fsPath,
+      latencyLimitMs: this.#shown?.latencyLimitMs,
+    });
+  }
 
-  dispose(): void {}
+  dispose(): void {
+    clearTimeout(this.#timer);
+    this.#listeners.dispose();
+    this.#panel?.dispose();
+  }
+
+  #opened(): WebviewPanel {
+    const panel = window.createWebviewPanel('benchlens.results', 'Results', ViewColumn.Beside, {
+      enableScripts: true,
+      enableFindWidget: true,
+      localResourceRoots: [this.#assets],
+      // The selection, the sorting and the zoom live in the page.
+      retainContextWhenHidden: true,
+    });
+    panel.webview.onDidReceiveMessage((message: FromPage) =>
+      this.#heard(message).catch((error: unknown) => complain(reasonOf(error))),
+    );
+    panel.onDidChangeViewState(() => this.#update());
+    panel.onDidDispose(() => {
+      this.#panel = undefined;
+      this.#shown = undefined;
+      this.#isReady = false;
+    });
+    panel.webview.html = frameHtml(panel.webview, this.#assets);
+    return panel;
+  }
+
+  async #heard(message: FromPage): Promise<void> {
+    const shown = this.#shown;
+    if (!shown) return;
+    switch (message.type) {
+      case 'ready':
+        // A panel that is moved to another window loads its page again.
+        this.#isReady = true;
+        delete shown.state;
+        return this.#update();
+      case 'limit':
+        shown.latencyLimitMs = message.ms;
+        return;
+      case 'save':
+        return this.saveReport();
+      case 'open': {
+        const entry = shown.viewed?.entries.find(({ key }) => key === message.point);
+        const place = { store: shown.subject.store, besides: this.#panel?.viewColumn };
+        return entry && goToRd(entry.lead, this.#parts.profiles, place);
+      }
+    }
+  }
+
+  #update(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const [panel, shown, { runs }] = [this.#panel, this.#shown, this.#parts];
+    if (!panel?.visible || !shown || !this.#isReady) return;
+    const send = (message: ToPage): void => void panel.webview.postMessage(message);
+    const { subject, showing, latencyLimitMs } = shown;
+    const state = stateOf(subject, runs);
+    if (state !== shown.state) {
+      shown.state = state;
+      try {
+        const material = materialOf(subject.store, sidesOf(subject, runs));
+        shown.viewed = viewOf(material, { rd: subject.rd });
+        panel.title = asLabel(shortened(shown.viewed.view.title, 40));
+        send({ type: 'view', showing, view: { ...shown.viewed.view, latencyLimitMs } });
+      } catch (error) {
+        send({ type: 'fault', message: reasonOf(error) });
+      }
+    }
+    send({ type: 'live', live: liveOf(subject, runs) });
+  }
+}
+
+function nameOf({ store, sides, rd }: Subject): string {
+  return JSON.stringify([store.root, sides, rd]);
 }

@@ -24,10 +24,10 @@ const MENTIONS = [
 const ADDRESSES = /(?<![\w.])(?:\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)|[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?!\w))/gi;
 
 /** In the order in which they are met. */
-export function hostNamesIn({ sides, profiles }: Material): string[] {
+export function hostNamesIn({ sides, profiles }: Material, others: readonly string[]): string[] {
   const records = sides.flatMap((side) => side.records);
   const texts = [...records.flatMap(textsOf), ...profiles.map(({ text }) => text)];
-  const names = [...records.flatMap(statedIn), ...[...new Set(texts)].flatMap(mentionedIn)];
+  const names = [...records.flatMap(statedIn), ...others, ...[...new Set(texts)].flatMap(mentionedIn)];
   const bare = names.map((name) => name.replace(/^.*@/, '').replace(/[._-]+$/, ''));
   return [...new Set(bare)].filter((name) => /[^\d]/.test(name) && !NO_NAMES.test(name));
 }

@@ -34,14 +34,14 @@ export class Unwritable extends Error {}
 const PAGE = /\.html?$/i;
 const SHEET = /\.csv$/i;
 
-export function writeReport(store: Store, sides: readonly Side[], order: Order): Written {
+export async function writeReport(store: Store, sides: readonly Side[], order: Order): Promise<Written> {
   const { out, assets, masksHosts, latencyLimitMs, mayReplace } = order;
   if (!PAGE.test(out) && !SHEET.test(out)) {
     throw new Unwritable(`${out} ends in neither .html nor .csv, so it is not clear what to write.`);
   }
   if (!mayReplace && !isFree(out)) throw new Unwritable(leftAlone(out));
   const plain = materialOf(store, sides);
-  const material = masksHosts ? masked(plain, sshHostsOf(store, sides)) : plain;
+  const material = masksHosts ? masked(plain, await sshHostsOf(store, sides)) : plain;
   const viewed = viewOf(material, { latencyLimitMs });
   const csv = csvOf(material.sides, viewed);
   if (SHEET.test(out)) return { files: [write(out, csv)] };

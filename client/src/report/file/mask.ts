@@ -24,7 +24,7 @@ const BY_NAME = new Set(['hosts', 'workloads', 'storage', 'variables']);
 
 /** `others` are names that no record holds, such as those by which ssh reaches a target. */
 export function masked(material: Material, others: readonly string[] = []): Material {
-  const mask = maskOf([...hostNamesIn(material), ...others]);
+  const mask = maskOf(hostNamesIn(material, others));
   const rewritten = (value: unknown, field = ''): unknown => {
     if (typeof value === 'string') return mask(value);
     if (Array.isArray(value)) return value.map((entry) => rewritten(entry));

@@ -1,0 +1,84 @@
+// From a point to the rd that it measured.
+import { existsSync } from 'node:fs';
+import { Range, Uri, ViewColumn, window, workspace, type Location } from 'vscode';
+import type { Plan } from '../../../../server/src/plan';
+import { keptProfilesOf } from '../../report/view/material';
+import type { Run } from '../../results/compare/pairs';
+import type { Store } from '../../results/store';
+import { canRunAlone, diskPathOf, rangeOf, uriOf } from '../places';
+import type { Profiles } from '../profiles';
+
+/** The focus stays in the panel, so that the keyboard can go on to the next point. */
+export async function goToRd(
+  run: Run,
+  profiles: Profiles,
+  { store, besides }: { store: Store; besides: ViewColumn | undefined },
+): Promise<void> {
+  const found =
+    (await inOwnProfile(run, profiles, store)) ??
+    inOpenProfile(run, profiles) ??
+    (await inKeptProfile(run, store));
+  if (!found) {
+    window.setStatusBarMessage('BenchLens: no profile is known to have this point.', 5000);
+    return;
+  }
+  const showing = window.visibleTextEditors.find(
+    ({ document }) => document.uri.toString() === found.uri.toString(),
+  );
+  const other = besides === ViewColumn.One ? ViewColumn.Two : ViewColumn.One;
+  await window.showTextDocument(found.uri, {
+    viewColumn: showing?.viewColumn ?? other,
+    selection: found.range,
+    preserveFocus: true,
+  });
+}
+
+async function inOwnProfile(
+  { record, point }: Run,
+  profiles: Profiles,
+  store: Store,
+): Promise<Location | undefined> {
+  if (record.imported) return undefined;
+  const path = store.pathOf(record);
+  try {
+    const document =
+      workspace.textDocuments.find(({ uri }) => diskPathOf(uri) === path) ??
+      (existsSync(path) ? await workspace.openTextDocument(Uri.file(path)) : undefined);
+    if (!document) return undefined;
+    const known = profiles.get(document);
+    const plan = known?.plan ?? (await profiles.plan(document)).plan;
+    const places = known?.places ?? plan?.places ?? [];
+    return placeNamed(places, point.rd) ?? placeNamed(places, definitionOf(plan, point.fingerprint));
+  } catch {
+    // It is no profile any longer, but the record has it as it was.
+    return undefined;
+  }
+}
+
+/** An import belongs to whichever profile does the same. */
+function inOpenProfile({ point }: Run, profiles: Profiles): Location | undefined {
+  return workspace.textDocuments
+    .flatMap((document) => profiles.get(document) ?? [])
+    .map(({ plan, places }) => placeNamed(places, definitionOf(plan, point.fingerprint)))
+    .find((found) => found !== undefined);
+}
+
+async function inKeptProfile({ record, point }: Run, store: Store): Promise<Location | undefined> {
+  const wanted = `rd=${point.rd ?? point.name}`.toLowerCase();
+  for (const { path } of keptProfilesOf(store, record.id)) {
+    const document = await workspace.openTextDocument(Uri.file(path));
+    const lines = document.getText().toLowerCase().split(/\r?\n/);
+    const line = lines.findIndex((text) => text.trim().split(/[,\s]/)[0] === wanted);
+    if (line >= 0) return { uri: document.uri, range: new Range(line, 0, line, wanted.length) };
+  }
+  return undefined;
+}
+
+function definitionOf(plan: Plan | undefined, fingerprint: string): string | undefined {
+  return plan?.runs.find((run) => run.fingerprint === fingerprint)?.definition;
+}
+
+function placeNamed(places: Plan['places'], name: string | undefined): Location | undefined {
+  const place = places.find((candidate) => canRunAlone(candidate) && candidate.name === name);
+  return place && { uri: uriOf(place.span.file), range: rangeOf(place.span) };
+}

@@ -1,0 +1,49 @@
+import { basename, join } from 'node:path';
+import { commands, env, Uri, window } from 'vscode';
+import { writeReport, type Order } from '../../report/file';
+import type { Side } from '../../results/compare/comparison';
+import type { Store } from '../../results/store';
+import { asMessage } from '../messages';
+
+const CHOICES = [
+  { label: 'Keep host names', detail: 'For readers who may know the machines.', masksHosts: false },
+  {
+    label: 'Mask host names',
+    detail: 'Hosts, targets and addresses become host-1, host-2 and so on, in the profile too.',
+    masksHosts: true,
+  },
+];
+
+export async function saveReport(
+  store: Store,
+  sides: readonly Side[],
+  order: Pick<Order, 'assets' | 'latencyLimitMs'>,
+): Promise<void> {
+  const choice = await window.showQuickPick(CHOICES, { title: 'Save Report' });
+  if (!choice) return;
+  // The name says nothing of what was measured, so it gives no host away.
+  const name = `report-${new Date().toISOString().slice(0, 10)}.html`;
+  const uri = await window.showSaveDialog({
+    title: 'Save Report',
+    defaultUri: Uri.file(join(store.root, name)),
+    filters: { 'Page, with a sheet beside it': ['html'], 'Sheet alone': ['csv'] },
+  });
+  if (!uri) return;
+  if (uri.scheme !== 'file') {
+    throw new Error('A report is saved on the machine that has the results. Download it from there.');
+  }
+  const { masksHosts } = choice;
+  const { files, note } = await writeReport(store, sides, {
+    ...order,
+    masksHosts,
+    out: uri.fsPath,
+    mayReplace: true,
+  });
+  const said = [`Saved ${files.map((file) => basename(file)).join(' and ')}.`, note];
+  // A browser cannot open a file of a remote machine.
+  const action = env.remoteName ? 'Reveal' : 'Open';
+  void window.showInformationMessage(asMessage(said.join(' ').trim()), action).then((chosen) => {
+    if (chosen === 'Open') return env.openExternal(uri);
+    return chosen && commands.executeCommand('revealInExplorer', uri);
+  });
+}
