@@ -1,10 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { Uri, type Webview } from 'vscode';
 
 /** The empty page. It may load its own script and style, and reach nothing else. */
-export function frameHtml(webview: Pick<Webview, 'asWebviewUri'>, assets: Uri): string {
+export function frameHtml(addressOf: (file: string) => string): string {
   const nonce = randomBytes(16).toString('hex');
-  const address = (name: string): string => webview.asWebviewUri(Uri.joinPath(assets, name)).toString();
   const policy = [
     "default-src 'none'",
     `script-src 'nonce-${nonce}'`,
@@ -19,11 +17,11 @@ export function frameHtml(webview: Pick<Webview, 'asWebviewUri'>, assets: Uri): 
 <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Results</title>
-<link rel="stylesheet" nonce="${nonce}" href="${address('page.css')}">
+<link rel="stylesheet" nonce="${nonce}" href="${addressOf('page.css')}">
 </head>
 <body class="panel">
 <main></main>
-<script nonce="${nonce}" src="${address('page.js')}"></script>
+<script nonce="${nonce}" src="${addressOf('page.js')}"></script>
 </body>
 </html>
 `;

@@ -89,7 +89,7 @@ export class Panel implements Disposable {
       this.#shown = undefined;
       this.#isReady = false;
     });
-    panel.webview.html = frameHtml(panel.webview, this.#assets);
+    panel.webview.html = frameHtml((file) => panel.webview.asWebviewUri(Uri.joinPath(this.#assets, file)).toString());
     return panel;
   }
 
