@@ -152,7 +152,7 @@ describe('The hover', () => {
   it('is a table for a sweep, also on an sd', () => {
     const found = results(SWEEP, [recorded(SWEEP, [10, 30, 70, 60])]);
     const hover = readable(shareHover(found, { section: 'sd', name: 'sd1' }, Date.now()));
-    expect(hover).toMatch(/\| threads=2 \| 30 \|.*\n\| threads=4 \(peak\) \| 70 \|/);
+    expect(hover).toMatch(/\| threads=2 \| 30 \|.*\n\| threads=4 \(peak, knee\) \| 70 \|/);
   });
 
   it("keeps users' text as text", () => {

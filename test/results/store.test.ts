@@ -3,7 +3,9 @@ import { describe, expect, it } from 'vitest';
 import { Store } from '../../client/src/results/store';
 import { bench } from '../support/cli';
 import { profile } from '../support/profiles';
+import { simulated } from './simulated';
 import { recorded } from './support';
+import { writeAndKill } from './writers';
 
 const at = (id) => `.benchlens/results/${id}/result.json`;
 
@@ -42,5 +44,63 @@ describe('The store', () => {
       record.points[0].fingerprint,
       'later',
     ]);
+  });
+
+  it('gives a record that was stored without verdicts its own, and leaves its file as it is', () => {
+    const record = recorded(profile(), [100]);
+    const place = bench({ [at(record.id)]: record });
+    const store = new Store(place.folder);
+    for (const { points } of [store.get(record.id), ...store.list().records]) {
+      expect(points[0].verdicts.map(({ code }) => code)).toContain('rate-missed');
+    }
+    expect(readFileSync(place.path(at(record.id)), 'utf8')).toBe(JSON.stringify(record));
+  });
+
+  it('lists a record by its summary, but never by one that is damaged or of other content', async () => {
+    const record = recorded(profile(), [200]);
+    const place = bench();
+    const summary = `.benchlens/results/${record.id}/summary.json`;
+    const listed = () => new Store(place.folder).list();
+    new Store(place.folder).create(record, { sources: [], label: undefined });
+    const whole = listed().records;
+    expect([whole[0].points[0].intervals, whole[0].points[0].metrics.iops]).toEqual([[], 200]);
+    expect((await place.json('results')).answer[0].points[0].intervals).toHaveLength(2);
+    const sound = readFileSync(place.path(summary));
+    place.write(summary, '{');
+    expect(listed().records).toEqual(whole);
+    place.write(at(record.id), '{');
+    place.write(summary, sound);
+    expect(listed().complaints).toEqual([expect.stringMatching(/is damaged/)]);
+  });
+
+  it('keeps a label and one baseline for each profile beside the records', () => {
+    const records = ['p', 'p', 'q'].map((name) => recorded(profile(), [1], { profile: name }));
+    const store = new Store(
+      bench(Object.fromEntries(records.map((one) => [at(one.id), one]))).folder,
+    );
+    for (const record of records) store.setBaseline(record);
+    store.setLabel(records[2].id, 'fw "B" <2>');
+    const marks = () => store.list().records.map((one) => [one.label, !!one.baselineSince]);
+    expect(marks()).toEqual([
+      ['fw "B" <2>', true],
+      [undefined, true],
+      [undefined, false],
+    ]);
+    store.setLabel(records[2].id, '');
+    store.delete(records[1].id);
+    expect(marks()).toEqual([
+      [undefined, true],
+      [undefined, false],
+    ]);
+  });
+
+  it('loses and damages nothing when two writers are killed', async () => {
+    const { folder } = bench();
+    const record = simulated(profile({ rd: 'elapsed=500' }), () => ({ iops: 200 }));
+    const ids = await writeAndKill(folder, record, [0, 11, 29]);
+    const store = new Store(folder);
+    expect(store.list().complaints).toEqual([]);
+    expect(ids.length).toBeGreaterThanOrEqual(6);
+    for (const id of ids) expect(store.get(id).points[0].intervals).toHaveLength(500);
   });
 });

@@ -116,6 +116,14 @@ printsFormats(program.command('results'))
     finish(options, async () => (await import('./results')).results(file, options)),
   );
 
+printsFormats(program.command('label'))
+  .description('give results a label, by which they are compared as one')
+  .argument('<text>', 'the label; an empty one removes it')
+  .argument('<id...>')
+  .action((text: string, ids: string[], options: ResultsOptions) =>
+    finish(options, async () => (await import('./results')).label(text, ids, options)),
+  );
+
 printsFormats(program.command('import'))
   .description('store what Vdbench, fio, Molpro, WinSAT, SPEC SFS or a solver has measured')
   .argument('<path...>', 'files, or folders of them; - is standard input')

@@ -3,7 +3,8 @@ import { reasonOf } from '../../../server/src/common/errors';
 import { listingText } from '../report/recordText';
 import { Store, type Stored } from '../results/store';
 import { EXIT, type ResultsOptions } from './options';
-import { print, printJson, say } from './output';
+import { Failure, print, printJson, say } from './output';
+import { storeHere } from './stored';
 
 export async function results(
   file: string | undefined,
@@ -25,6 +26,22 @@ export async function results(
         ? listingText(records, Date.now())
         : `There are no results in ${store.folderOf('')}.`,
     );
+  return EXIT.success;
+}
+
+export function label(text: string, ids: readonly string[], { format }: ResultsOptions): number {
+  const store = storeHere();
+  const unknown = ids.find((id) => !store.get(id));
+  if (unknown !== undefined) {
+    throw new Failure(
+      EXIT.usage,
+      `There is no record ${unknown}. List them with: benchlens results`,
+    );
+  }
+  for (const id of ids) store.setLabel(id, text);
+  const records = ids.flatMap((id) => store.get(id) ?? []);
+  if (format === 'json') printJson(records);
+  else print(listingText(records, Date.now()));
   return EXIT.success;
 }
 

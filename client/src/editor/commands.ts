@@ -7,8 +7,10 @@ import { importResults } from './importing';
 import { tell } from './messages';
 import { newProfile } from './newProfile';
 import type { Parts } from './parts';
-import { canRunAlone, diskPathOf, fileOf } from './places';
+import { canRunAlone, fileOf } from './places';
 import type { Profile } from './profiles';
+import { resultCommands } from './results/commands';
+import { showCharts, showHistory } from './results/ofProfile';
 import { forgetConsent } from './running/consent';
 import { resumeProfile, runProfile } from './running/launch';
 import { askForVariables, planOrAsk } from './running/variables';
@@ -28,13 +30,17 @@ export function commandsOf(parts: Parts, context: ExtensionContext): Record<stri
     'benchlens.run': onProfile((profile) => runProfile(parts, profile, {})),
     'benchlens.smokeTest': onProfile((profile) => runProfile(parts, profile, { smoke: true })),
     'benchlens.runRd': onProfile((profile, rd) => runRd(parts, profile, rd)),
+    'benchlens.runThreeTimes': onProfile((profile, rd) =>
+      runProfile(parts, profile, { repeat: 3, rds: typeof rd === 'string' ? [rd] : undefined }),
+    ),
     'benchlens.resume': onProfile((profile) => resumeProfile(parts, profile)),
-    'benchlens.cancel': (id) => parts.runs.cancel(typeof id === 'string' ? id : undefined),
+    'benchlens.cancel': (id) => parts.runs.cancel(textIn(id)),
     'benchlens.showPlan': onProfile((profile) => showPlan(parts, profile)),
     'benchlens.setVariables': onProfile((profile) => askForVariables(parts.profiles, profile)),
     'benchlens.exportFio': onProfile((profile) => exportForFio(parts, profile)),
-    'benchlens.showResults': onProfile((profile) => showLatest(parts, profile)),
-    'benchlens.report': () => parts.panel.saveReport(),
+    'benchlens.showResults': onProfile((profile, rd) => showCharts(parts, profile, textIn(rd))),
+    'benchlens.showHistory': onProfile((profile, rd) => showHistory(parts, profile, textIn(rd))),
+    ...resultCommands(parts),
     'benchlens.import': () => importResults(parts),
     'benchlens.attachTarget': () => attachTarget(parts),
     'benchlens.switchTarget': () => switchTarget(parts),
@@ -46,10 +52,14 @@ export function commandsOf(parts: Parts, context: ExtensionContext): Record<stri
     'benchlens.openSample': () => openSample(context),
     'benchlens.explainFinding': (code) => {
       const page = Uri.joinPath(context.extensionUri, 'docs', 'findings.md');
-      const fragment = typeof code === 'string' ? code : '';
+      const fragment = textIn(code) ?? '';
       return commands.executeCommand('markdown.showPreviewToSide', page.with({ fragment }));
     },
   };
+}
+
+function textIn(parameter: unknown): string | undefined {
+  return typeof parameter === 'string' ? parameter : undefined;
 }
 
 async function profileAt({ profiles }: Parts, uri: unknown): Promise<Profile> {
@@ -98,11 +108,4 @@ async function showPlan({ profiles, pages }: Parts, profile: Profile): Promise<v
     const reasons = planning?.obstacles.map(({ span, message }) => `${span.line}: ${message}`);
     return ['The profile cannot run as it is.', '', ...(reasons ?? [])].join('\n');
   });
-}
-
-function showLatest({ records, panel }: Parts, { document }: Profile): void {
-  const path = diskPathOf(document.uri);
-  const latest = path === undefined ? undefined : records.latestOf(path);
-  if (path === undefined || !latest) throw new Error('This profile has no results yet. Run it.');
-  panel.show({ store: records.storeFor(path), sides: [{ name: latest.id, ids: [latest.id] }] });
 }

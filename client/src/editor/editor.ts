@@ -8,6 +8,7 @@ import { Panel } from './panel/panel';
 import type { Parts } from './parts';
 import { Profiles } from './profiles';
 import { Records } from './records';
+import { ResultsTree } from './results/tree';
 import { Problems } from './running/problems';
 import { Runs } from './running/runs';
 import { completeDevices } from './targets/devices';
@@ -17,13 +18,15 @@ import { showFigures } from './views/figures';
 import { resultsAt } from './views/hovers';
 import { showLenses } from './views/lenses';
 import { Pages } from './views/pages';
+import { showVerdicts } from './views/verdicts';
 
 export interface Editor {
   execute(command: string, parameters: readonly unknown[]): Promise<unknown>;
+  readonly tree: ResultsTree;
   stop(): Promise<void>;
 }
 
-export function startEditor(context: ExtensionContext): Editor {
+export function startEditor(context: ExtensionContext, redrawTree: () => void): Editor {
   const server = new LanguageServer(context.asAbsolutePath('dist/server.js'));
   const profiles = new Profiles(server, context.workspaceState);
   const records = new Records();
@@ -46,6 +49,8 @@ export function startEditor(context: ExtensionContext): Editor {
     profiles.onDidChange(() => pages.refresh()),
     showLenses(parts, changed.event),
     showFigures(parts, changed.event),
+    showVerdicts(parts, changed.event),
+    records.onDidChange(redrawTree),
     showStatus(parts, changed.event),
     completeDevices(parts),
   );
@@ -59,6 +64,7 @@ export function startEditor(context: ExtensionContext): Editor {
         return report(error, parts);
       }
     },
+    tree: new ResultsTree(records),
     stop: () => server.stop(),
   };
 }

@@ -1,15 +1,19 @@
 // Any text file activates the extension, so this file stays small and loads the rest on demand.
-import { commands, workspace, type ExtensionContext, type TextDocument } from 'vscode';
+import { commands, EventEmitter, window, workspace } from 'vscode';
+import type { ExtensionContext, TextDocument } from 'vscode';
 import { contributes } from '../../../package.json';
 import { activeRuns } from '../run/active';
 import type { Editor } from './editor';
 import { LANGUAGES, recogniseProfiles } from './recognition';
+import type { ResultNode } from './results/tree';
 
 let loading: Promise<Editor> | undefined;
 
 export function activate(context: ExtensionContext): void {
+  const treeChanged = new EventEmitter<void>();
+  const redrawTree = (): void => treeChanged.fire();
   const load = (): Promise<Editor> =>
-    (loading ??= import('./editor').then(({ startEditor }) => startEditor(context)));
+    (loading ??= import('./editor').then(({ startEditor }) => startEditor(context, redrawTree)));
   const loadFor = ({ languageId }: TextDocument): void => {
     if (LANGUAGES.includes(languageId)) void load();
   };
@@ -20,6 +24,14 @@ export function activate(context: ExtensionContext): void {
         (await load()).execute(command, parameters),
       ),
     ),
+    window.createTreeView<ResultNode>('benchlens.results', {
+      canSelectMany: true,
+      treeDataProvider: {
+        onDidChangeTreeData: treeChanged.event,
+        getChildren: async (node) => (await load()).tree.getChildren(node),
+        getTreeItem: async (node) => (await load()).tree.getTreeItem(node),
+      },
+    }),
     workspace.onDidOpenTextDocument(loadFor),
     recogniseProfiles(context.workspaceState),
   );

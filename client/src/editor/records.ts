@@ -1,59 +1,81 @@
-import { dirname } from 'node:path';
-import { Disposable, EventEmitter, window, workspace } from 'vscode';
+import { dirname, join } from 'node:path';
+import { Disposable, EventEmitter, window, workspace, type Uri } from 'vscode';
+import { reasonOf } from '../../../server/src/common/errors';
 import type { Plan } from '../../../server/src/plan';
+import { standingOf, type Standing } from '../results/compare/baseline';
+import { baselineOf } from '../results/compare/sides';
 import { resultsOf, type RdResult } from '../results/match';
 import type { Destination } from '../results/route';
-import { Store, type Stored } from '../results/store';
+import { Shelf } from '../results/shelf';
+import { Store, type Listing, type Stored } from '../results/store';
 import { warn } from './messages';
 import { diskPathOf, homeOf } from './places';
 import type { Profile } from './profiles';
 
+export interface Matched {
+  readonly results: readonly RdResult[];
+  /** Against the profile's baseline, by rd. */
+  readonly standings: ReadonlyMap<string, Standing | undefined>;
+}
+
+const NOTHING: Matched = { results: [], standings: new Map() };
+
 /** The stored results. They are read again when a run ends, here or anywhere else. */
 export class Records implements Disposable {
-  readonly #stores = new Map<string, Store>();
-  readonly #listings = new Map<Store, readonly Stored[]>();
+  readonly #shelves = new Map<string, Shelf>();
   readonly #reported = new Set<string>();
   readonly #changed = new EventEmitter<void>();
   readonly #listeners: Disposable;
-  #matches = new WeakMap<Plan, { target: Destination | undefined; results: readonly RdResult[] }>();
+  #matches = new WeakMap<Plan, Matched & { target: Destination | undefined }>();
+  #search: Promise<void> | undefined;
   readonly onDidChange = this.#changed.event;
 
   constructor() {
-    const files = workspace.createFileSystemWatcher('**/.benchlens/results/*/result.json');
+    const files = workspace.createFileSystemWatcher(
+      '**/.benchlens/results/*/{result.json,label.txt,baseline.txt}',
+    );
     const folders = workspace.createFileSystemWatcher('**/.benchlens{,/results,/results/*}');
     const refresh = (): void => this.refresh();
     this.#listeners = Disposable.from(
       files,
       folders,
-      files.onDidCreate(refresh),
-      files.onDidChange(refresh),
+      files.onDidCreate((uri) => this.#shelfAt(rootOf(uri)).refresh()),
+      files.onDidChange((uri) => this.#shelfAt(rootOf(uri)).refresh()),
+      files.onDidDelete(refresh),
+      folders.onDidCreate(refresh),
       folders.onDidDelete(refresh),
       // Results outside the workspace are not watched.
       window.onDidChangeWindowState(({ focused }) => focused && refresh()),
+      workspace.onDidChangeWorkspaceFolders(() => {
+        this.#search = undefined;
+        this.#changed.fire();
+      }),
     );
   }
 
   storeFor(path: string): Store {
-    const root = Store.rootFor(dirname(path), homeOf(path));
-    const store = this.#stores.get(root) ?? new Store(root);
-    this.#stores.set(root, store);
-    return store;
+    return this.#shelfFor(path).store;
   }
 
-  resultsFor({ document, plan }: Profile, target: Destination | undefined): readonly RdResult[] {
+  matchedTo({ document, plan }: Profile, target: Destination | undefined): Matched {
     const path = diskPathOf(document.uri);
-    if (!plan || path === undefined) return [];
+    if (!plan || path === undefined) return NOTHING;
     const known = this.#matches.get(plan);
-    if (known && known.target === target) return known.results;
-    const store = this.storeFor(path);
-    const results = resultsOf(plan, this.#list(store), { profile: store.nameOf(path), target });
-    this.#matches.set(plan, { target, results });
-    return results;
+    if (known && known.target === target) return known;
+    const { store, records } = this.#shelfFor(path);
+    const profile = store.nameOf(path);
+    const results = resultsOf(plan, records, { profile, target });
+    const baseline = baselineOf(records, profile);
+    const standings = new Map(
+      results.map((result) => [result.rd, baseline && standingOf(result, baseline, records)]),
+    );
+    this.#matches.set(plan, { target, results, standings });
+    return { results, standings };
   }
 
-  /** All that are in the same store as a profile's, newest first. */
+  /** The summaries of all that are in the same store as a profile's, newest first. */
   beside(path: string): readonly Stored[] {
-    return this.#list(this.storeFor(path));
+    return this.#shelfFor(path).records;
   }
 
   latestOf(path: string): Stored | undefined {
@@ -61,25 +83,65 @@ export class Records implements Disposable {
     return this.beside(path).find(({ profile }) => profile === name);
   }
 
+  /** Those of the workspace and of the open profiles, once they have been read. */
+  async shelves(): Promise<Shelf[]> {
+    await (this.#search ??= this.#findStores());
+    const shelves = [...this.#shelves.values()];
+    await Promise.all(shelves.map((shelf) => shelf.settled()));
+    return shelves.filter(({ records }) => records.length > 0);
+  }
+
   refresh(): void {
-    this.#listings.clear();
-    this.#matches = new WeakMap();
-    this.#changed.fire();
+    for (const shelf of this.#shelves.values()) shelf.refresh();
   }
 
   dispose(): void {
     this.#listeners.dispose();
   }
 
-  #list(store: Store): readonly Stored[] {
-    const known = this.#listings.get(store);
+  async #findStores(): Promise<void> {
+    for (const { uri } of workspace.workspaceFolders ?? []) {
+      if (uri.scheme === 'file') this.#shelfFor(join(uri.fsPath, 'any'));
+    }
+    const nested = await workspace.findFiles(
+      '*/**/.benchlens/results/*/result.json',
+      '**/node_modules/**',
+    );
+    for (const uri of nested) this.#shelfAt(rootOf(uri));
+  }
+
+  #shelfFor(path: string): Shelf {
+    return this.#shelfAt(Store.rootFor(dirname(path), homeOf(path)));
+  }
+
+  #shelfAt(root: string): Shelf {
+    const known = this.#shelves.get(root);
     if (known) return known;
-    const { records, complaints } = store.list();
+    const shelf = new Shelf(new Store(root), {
+      changed: (listing) => this.#noteChange(listing),
+      failed: (error) => this.#report([reasonOf(error)]),
+    });
+    this.#shelves.set(root, shelf);
+    shelf.refresh();
+    return shelf;
+  }
+
+  #noteChange({ complaints }: Listing): void {
+    this.#report(complaints);
+    this.#matches = new WeakMap();
+    // The first reading may end inside a view's own question.
+    queueMicrotask(() => this.#changed.fire());
+  }
+
+  #report(complaints: readonly string[]): void {
     const [first, ...others] = complaints.filter((complaint) => !this.#reported.has(complaint));
     const rest = others.length > 0 ? ` So it is with ${others.length} more.` : '';
     if (first !== undefined) warn(`${first} It is left alone.${rest}`);
     for (const complaint of complaints) this.#reported.add(complaint);
-    this.#listings.set(store, records);
-    return records;
   }
+}
+
+/** Of a file in a record's folder. */
+function rootOf({ fsPath }: Uri): string {
+  return join(fsPath, '..', '..', '..', '..');
 }

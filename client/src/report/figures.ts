@@ -39,13 +39,18 @@ export function boundsText({ fromMs, toMs }: Bounds): string {
 }
 
 /** "41.2k IOPS · 322 MiB/s · 0.19 ms", with whatever was measured of that. */
-export function headline({ iops, mibPerSec, latencyMs }: Metrics): string {
+export function headline({ iops, mibPerSec, latencyMs }: Metrics, unit = 'IOPS'): string {
   const parts = [
-    iops === undefined ? undefined : `${compact(iops)} IOPS`,
+    iops === undefined ? undefined : `${compact(iops)} ${unit}`,
     mibPerSec === undefined ? undefined : throughputText(mibPerSec),
     latencyMs === undefined ? undefined : latencyText(latencyMs),
   ];
   return parts.filter((part) => part !== undefined).join(' · ');
+}
+
+/** Operations on files are not block I/Os. */
+export function rateUnit({ parameters }: Pick<Point, 'parameters'>): string {
+  return parameters.rd['fwdrate'] === undefined ? 'IOPS' : 'ops/s';
 }
 
 export const FIGURE_TITLES = ['IOPS', 'Throughput', 'Latency', 'p99', 'Reads'];
@@ -83,7 +88,8 @@ export function measuredBy({ engine, engineVersion, target, imported }: RunRecor
 }
 
 /** The same in brief, for the end of a line. */
-export function sourceText({ engine, target }: RunRecord): string {
+export function sourceText({ engine, target, imported }: RunRecord): string {
+  if (imported) return `${engineTitle(engine)}, imported`;
   return target === 'local' ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`;
 }
 
@@ -91,9 +97,9 @@ export function ageText(then: string, now: number): string {
   const minutes = Math.floor((now - Date.parse(then)) / 60_000);
   if (minutes < 1) return 'just now';
   if (minutes < 60) return `${minutes} min ago`;
-  return minutes < 48 * 60
-    ? `${Math.floor(minutes / 60)} h ago`
-    : `${Math.floor(minutes / 1440)} days ago`;
+  if (minutes < 48 * 60) return `${Math.floor(minutes / 60)} h ago`;
+  const days = Math.floor(minutes / 1440);
+  return days < 730 ? `${days} days ago` : `${Math.floor(days / 365.25)} years ago`;
 }
 
 function digits(amount: number): string {

@@ -1,15 +1,32 @@
 // The last measured figures of a definition, as Markdown. All that users wrote is escaped.
 import { counted, markdownText } from '../../../server/src/common/words';
+import type { Standing } from '../results/compare/baseline';
 import type { RdResult, Section } from '../results/match';
-import { ageText, figureCells, FIGURE_TITLES, measuredBy } from './figures';
-import { caveatOf, latestFirst, peakOf, pointLabel, sharesOf, type Share } from './inline';
+import { baselineSentences } from './baseline';
+import { doubtsAbout } from './doubts';
+import { ageText, compact, figureCells, measuredBy, rateUnit, sparkline } from './figures';
+import { caveatOf, latestFirst, peakOf, pointLabel, sharesOf, wholeShares } from './inline';
+import type { Share } from './inline';
+import { partTables } from './parts';
+import { sweepMarkdown } from './sweepHover';
 import { tableAsMarkdown } from './table';
 
-const MOST = { rows: 50, rds: 4, changes: 6 };
+const MOST = { rds: 4, changes: 6 };
 
-export function rdHover(result: RdResult, now: number): string {
-  const shares = result.measurements.map((entry) => ({ ...entry, metrics: entry.point.metrics }));
-  return resultMarkdown(`rd=${result.rd}`, result, shares, now);
+export function rdHover(result: RdResult, now: number, standing?: Standing): string {
+  const shares = wholeShares(result);
+  const peak = peakOf(shares);
+  const isSweep = result.plannedPoints > 1;
+  const sentences = peak
+    ? [...(standing ? baselineSentences(standing, peak.point) : []), ...trendOf(peak, isSweep, now)]
+    : [];
+  // Those of a current result are findings on the rd, which the editor shows in the same hover.
+  const doubts = result.changes ? doubtsAbout(shares.map(({ point }) => point)) : [];
+  return resultMarkdown(`rd=${result.rd}`, result, shares, now, [
+    isSweep ? sweepMarkdown(shares, result.plannedPoints, standing) : pointMarkdown(shares),
+    ...(peak && !isSweep ? partTables(peak.point).map(tableAsMarkdown) : []),
+    ...[...sentences, ...doubts.map(({ text }) => `⚠ ${text}`)].map(markdownText),
+  ]);
 }
 
 /** What a workload or a storage definition did in each rd that uses it. */
@@ -21,22 +38,31 @@ export function shareHover(
   const used = latestFirst(results)
     .map((result) => ({ result, shares: sharesOf(result, section, name) }))
     .filter(({ shares }) => shares.length > 0);
-  const parts = used
-    .slice(0, MOST.rds)
-    .map(({ result, shares }) =>
-      resultMarkdown(`${section}=${name} in rd=${result.rd}`, result, shares, now),
-    );
+  const parts = used.slice(0, MOST.rds).map(({ result, shares }) => {
+    const { rd, plannedPoints } = result;
+    const doubts = doubtsAbout(shares.map(({ point }) => point)).map(({ title }) => title);
+    return resultMarkdown(`${section}=${name} in rd=${rd}`, result, shares, now, [
+      plannedPoints > 1 ? sweepMarkdown(shares, plannedPoints, undefined) : pointMarkdown(shares),
+      ...(doubts.length > 0 ? [markdownText(`⚠ ${doubts.join(', ')}.`)] : []),
+    ]);
+  });
   if (used.length > MOST.rds) parts.push(`And ${counted(used.length - MOST.rds, 'more rd')}.`);
   return parts.length > 0 ? parts.join('\n\n---\n\n') : undefined;
 }
 
+export function staleMarkdown(changes: readonly string[]): string {
+  const items = changes.slice(0, MOST.changes).map((change) => `- ${markdownText(change)}`);
+  if (changes.length > MOST.changes) items.push(`- and ${changes.length - MOST.changes} more`);
+  return ['**Stale.** Changed since:', ...items].join('\n');
+}
+
 function resultMarkdown(
   title: string,
-  result: RdResult,
+  { lead, changes }: RdResult,
   shares: readonly Share[],
   now: number,
+  body: readonly string[],
 ): string {
-  const { lead, changes, plannedPoints } = result;
   const records = [...new Set(shares.map(({ record }) => record))];
   const ages = new Set(
     records
@@ -48,42 +74,37 @@ function resultMarkdown(
   const notes = new Set(
     records.flatMap(({ warnings, approximations }) => [...warnings, ...approximations]),
   );
-  const body = plannedPoints > 1 ? sweepMarkdown(shares, plannedPoints) : pointMarkdown(shares);
+  const repeats = [...new Set(shares.map((share) => share.repeats))].toSorted((a, b) => a - b);
+  const range = repeats.length > 1 ? `${repeats[0]} to ${repeats.at(-1)}` : String(repeats[0]);
+  const mean = range === '1' ? '' : ` Each figure is over ${range} runs.`;
   return [
     `**Last measured: ${markdownText(title)}**`,
     ...(changes ? [staleMarkdown(changes)] : []),
-    body,
-    markdownText(`Measured by ${measuredBy(lead.record)}, ${age}.`),
+    ...body,
+    markdownText(`Measured by ${measuredBy(lead.record)}, ${age}.${mean}`),
     ...[...notes].map((note) => `*Note:* ${markdownText(note)}`),
   ].join('\n\n');
 }
 
 function pointMarkdown([share]: readonly Share[]): string {
   if (!share) return '';
-  const [iops, throughput, latency, p99, reads] = figureCells(share.metrics);
+  const [iops, throughput, latency, p99, reads] = figureCells(share.metrics, share.bounds);
   const figures = [throughput, `${latency} latency`, `${p99} at p99`, `${reads} reads`];
   const known = figures.filter((figure) => !figure?.startsWith('–'));
-  return [`**${iops} IOPS**`, ...known, caveatOf(share)].filter(Boolean).join(' · ');
+  const rate = `**${iops} ${rateUnit(share.point)}**`;
+  return [rate, ...known, caveatOf(share)].filter(Boolean).join(' · ');
 }
 
-function sweepMarkdown(shares: readonly Share[], plannedPoints: number): string {
-  const peak = peakOf(shares);
-  const shown = shares.filter((share, index) => index < MOST.rows || share === peak);
-  const rows = shown.map((share) => {
-    const marks = [share === peak ? 'peak' : '', caveatOf(share)].filter(Boolean);
-    const suffix = marks.length > 0 ? ` (${marks.join(', ')})` : '';
-    return [pointLabel(share) + suffix, ...figureCells(share.metrics)];
-  });
-  const table = tableAsMarkdown({ header: ['Point', ...FIGURE_TITLES], rows, firstFigure: 1 });
-  const remarks = [
-    shown.length < shares.length ? `${counted(shares.length - shown.length, 'more point')}.` : '',
-    shares.length < plannedPoints ? `${shares.length} of ${plannedPoints} points measured.` : '',
+function trendOf(peak: Share, isSweep: boolean, now: number): string[] {
+  const { trend = [] } = peak;
+  const rates = trend.map(({ point }) => point.metrics.iops ?? 0);
+  const [first] = trend;
+  if (!first || trend.length < 2) return [];
+  const since = ageText(first.record.startedAt, now);
+  const subject = isSweep ? `Trend at ${pointLabel(peak)}` : 'Trend';
+  const figures = rates.length <= 4 ? rates : [rates[0] ?? 0, rates.at(-1) ?? 0];
+  const course = figures.map(compact).join(rates.length <= 4 ? ' → ' : ' … ');
+  return [
+    `${subject}: ${sparkline(rates)} ${course} ${rateUnit(peak.point)}, in ${trend.length} results, the first ${since}.`,
   ];
-  return [table, ...remarks].filter(Boolean).join('\n\n');
-}
-
-export function staleMarkdown(changes: readonly string[]): string {
-  const items = changes.slice(0, MOST.changes).map((change) => `- ${markdownText(change)}`);
-  if (changes.length > MOST.changes) items.push(`- and ${changes.length - MOST.changes} more`);
-  return ['**Stale.** Changed since:', ...items].join('\n');
 }

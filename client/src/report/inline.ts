@@ -1,9 +1,13 @@
 // The figures that stand after an rd or wd line.
+import type { Standing } from '../results/compare/baseline';
 import type { Measurement, RdResult, Section } from '../results/match';
 import { metricsFor } from '../results/match';
 import type { Metrics, Point, RunRecord } from '../results/record';
 import type { Live } from '../run/collector';
-import { compact, headline, sourceText, sparkline } from './figures';
+import { baselineInline } from './baseline';
+import { doubtsAbout } from './doubts';
+import { compact, headline, rateUnit, sourceText, sparkline } from './figures';
+import { fwdOperationTexts, operationTexts } from './operations';
 import { loopsText } from './values';
 
 const MOST_BARS = 24;
@@ -15,18 +19,18 @@ export interface Inline {
 
 export interface Share extends Measurement {
   readonly metrics: Metrics;
+  readonly bounds: Point['bounds'];
 }
 
-export function rdInline(result: RdResult): Inline {
-  const { measurements, plannedPoints } = result;
-  const shares = measurements.map((entry) => ({ ...entry, metrics: entry.point.metrics }));
+export function rdInline(result: RdResult, standing?: Standing): Inline | undefined {
+  const shares = wholeShares(result);
   const peak = peakOf(shares);
-  if (!peak || plannedPoints === 1) return inline(result, peak, [headline(peak?.metrics ?? {})]);
-  const rates = shares.map(({ metrics }) => metrics.iops ?? 0);
+  if (!peak) return undefined;
+  const doubts = doubtsAbout(shares.map(({ point }) => point)).map(({ title }) => title);
   return inline(result, peak, [
-    `peak ${rateText(peak.metrics)} at ${pointLabel(peak)}`,
-    rates.length > 1 && rates.length <= MOST_BARS ? sparkline(rates) : '',
-    rates.length < plannedPoints ? `${rates.length} of ${plannedPoints} points` : '',
+    ...(result.plannedPoints === 1 ? pointParts(peak) : sweepParts(peak, shares, result)),
+    standing ? baselineInline(standing, peak.point) : '',
+    doubts.length > 0 ? `⚠ ${doubts.join(', ')}` : '',
   ]);
 }
 
@@ -39,23 +43,35 @@ export function workloadInline(
   for (const result of latestFirst(results)) {
     const peak = peakOf(sharesOf(result, section, name));
     if (!peak) continue;
+    const fwd = (peak.run ?? peak.point).parameters.fwds?.find((entry) => entry.name === name);
+    const operations = fwd ? fwdOperationTexts(peak.point, fwd, peak.metrics) : [];
+    const figures = operations.join(' · ') || rateText(peak);
     const prefix = result.plannedPoints > 1 ? 'peak ' : '';
-    return inline(result, peak, [`${prefix}${rateText(peak.metrics)} in rd=${result.rd}`]);
+    return inline(result, peak, [`${prefix}${figures} in rd=${result.rd}`]);
   }
   return undefined;
 }
 
 export function liveInline({ run, latest }: Live, record: RunRecord): string {
   const state = run?.kind === 'measure' ? latest?.warmup && 'warming up' : 'formatting';
-  const figures = latest ? headline(latest) : 'starting';
+  const figures = latest ? headline(latest, run && rateUnit(run)) : 'starting';
   const parts = [loopsText(run?.loops ?? {}), figures, state, sourceText(record)];
   return `● ${parts.filter(Boolean).join(' · ')}`;
+}
+
+/** The figures of the whole of each point. */
+export function wholeShares({ measurements }: RdResult): Share[] {
+  return measurements.map((entry) => {
+    const { metrics, bounds } = entry.point;
+    return { ...entry, metrics, bounds };
+  });
 }
 
 export function sharesOf({ measurements }: RdResult, section: Section, name: string): Share[] {
   return measurements.flatMap((measurement) => {
     const metrics = metricsFor(measurement, section, name);
-    return metrics?.iops === undefined ? [] : [{ ...measurement, metrics }];
+    const bounds = metrics === measurement.point.metrics ? measurement.point.bounds : undefined;
+    return metrics?.iops === undefined ? [] : [{ ...measurement, metrics, bounds }];
   });
 }
 
@@ -99,6 +115,24 @@ function inline({ lead, changes }: RdResult, shown: Share | undefined, parts: st
   return { text: [...parts, ...notes].filter(Boolean).join(' · '), isStale };
 }
 
-function rateText({ iops = 0 }: Metrics): string {
-  return `${compact(iops)} IOPS`;
+function pointParts({ point, repeats }: Share): string[] {
+  const operations = operationTexts(point);
+  return [
+    headline(point.metrics, rateUnit(point)),
+    ...(operations.length > 1 ? operations : []),
+    repeats > 1 ? `${repeats} runs` : '',
+  ];
+}
+
+function sweepParts(peak: Share, shares: readonly Share[], { plannedPoints }: RdResult): string[] {
+  const rates = shares.map(({ metrics }) => metrics.iops ?? 0);
+  return [
+    `peak ${rateText(peak)} at ${pointLabel(peak)}`,
+    rates.length > 1 && rates.length <= MOST_BARS ? sparkline(rates) : '',
+    rates.length < plannedPoints ? `${rates.length} of ${plannedPoints} points` : '',
+  ];
+}
+
+function rateText({ point, metrics: { iops = 0 } }: Share): string {
+  return `${compact(iops)} ${rateUnit(point)}`;
 }

@@ -1,9 +1,13 @@
+import { groupedBy } from '../../../server/src/common/lists';
 import { counted, durationText, sizeText } from '../../../server/src/common/words';
 import { ioTestOf } from '../../../server/src/plan';
 import type { Point } from '../results/record';
 import type { Stored } from '../results/store';
+import { curvesOf, kneeOf, overRepeats } from '../results/sweep';
 import type { Live } from '../run/collector';
 import type { Setup } from '../run/engines/engine';
+import { benchmarkView } from './benchmark';
+import { doubtsAbout } from './doubts';
 import {
   ageText,
   compact,
@@ -12,28 +16,65 @@ import {
   FIGURE_TITLES,
   headline,
   measuredBy,
+  rateUnit,
+  sourceText,
 } from './figures';
 import { molproText, rateText } from './molpro';
+import { partTables } from './parts';
 import { waitingSeconds } from './planText';
 import { tableAsText } from './table';
-import { loopsText } from './values';
+import { loopsText, pointTitle } from './values';
 
 /** `others` are the records that simultaneous jobs may be held against. */
 export function recordText(record: Stored, others: readonly Stored[] = []): string {
-  const figures = record.language === 'molpro' ? molproText(record, others) : pointsText(record);
   const kind = record.request.smoke ? 'Smoke test' : 'Run';
   const notes = [...record.warnings, ...record.approximations].map((note) => `Note: ${note}`);
   const reasons = record.imported ? record.problems.map(({ message }) => message) : [];
   const outcome = `${kind} ${record.id} ${record.status}, measured by ${measuredBy(record)}.`;
-  return [figures, outcome, ...reasons, ...notes].filter(Boolean).join('\n');
+  return [figuresText(record, others), outcome, ...reasons, ...notes].filter(Boolean).join('\n');
 }
 
-function pointsText({ points, request }: Stored): string {
-  const rows = points
-    .filter(({ kind }) => kind === 'measure')
-    .map((point) => [pointTitle(point, request.repeat), ...figureCells(point.metrics)]);
-  const table = { header: ['Run', ...FIGURE_TITLES], rows, firstFigure: 1 };
-  return rows.length > 0 ? `${tableAsText(table)}\n` : '';
+function figuresText(record: Stored, others: readonly Stored[]): string {
+  if (record.language === 'molpro') return molproText(record, others);
+  const view = benchmarkView(record);
+  const blocks = view
+    ? [
+        view.headline,
+        ...view.tables.map((table) => `${table.title}\n${tableAsText(table)}`),
+        ...view.notes,
+      ]
+    : pointBlocks(record);
+  return blocks.map((block) => `${block}\n`).join('\n');
+}
+
+function pointBlocks({ points, request }: Stored): string[] {
+  const measured = points.filter(({ kind }) => kind === 'measure');
+  const [first] = measured;
+  if (!first) return [];
+  const titleOf = (point: Point): string => runTitle(point, request.repeat);
+  const rows = measured.map((point) => [
+    titleOf(point),
+    ...figureCells(point.metrics, point.bounds),
+  ]);
+  const header = ['Run', rateUnit(first), ...FIGURE_TITLES.slice(1)];
+  const parts = measured.flatMap((point) =>
+    partTables(point).map((table) => `${titleOf(point)}:\n${tableAsText(table)}`),
+  );
+  const merged = overRepeats(measured);
+  const byRd = groupedBy(merged, ({ point }) => point.rd);
+  const knees = [...byRd.values()].flatMap(curvesOf).flatMap((curve) => {
+    const knee = kneeOf(curve)?.point;
+    return knee
+      ? `The knee is at ${pointTitle(knee)}: ${headline(knee.metrics, rateUnit(knee))}.`
+      : [];
+  });
+  const doubts = doubtsAbout(merged.map(({ point }) => point));
+  return [
+    tableAsText({ header, rows, firstFigure: 1 }),
+    ...parts,
+    knees.join('\n'),
+    doubts.map(({ code, text }) => `Doubt: ${text} [${code}]`).join('\n'),
+  ].filter(Boolean);
 }
 
 export function listingText(records: readonly Stored[], now: number): string {
@@ -45,8 +86,8 @@ export function listingText(records: readonly Stored[], now: number): string {
       record.id,
       record.profile,
       record.request.smoke ? `${record.status} (smoke)` : record.status,
-      `${engineTitle(record.engine)} on ${record.target}`,
-      record.label ?? '',
+      record.imported ? sourceText(record) : `${engineTitle(record.engine)} on ${record.target}`,
+      [record.label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),
       ageText(record.startedAt, now),
       String(rates.length),
       rates.length > 0 ? compact(rates.reduce((a, b) => Math.max(a, b))) : '–',
@@ -78,7 +119,9 @@ export function progressText({ job, luns }: Setup, live: Live): string {
   }
   const place = job.runs.length > 1 ? ` (${index + 1} of ${job.runs.length})` : '';
   if (job.plan.molpro) return `${run.rd}${place} · ${molproProgress(live)}`;
-  const figures = latest ? `${latest.warmup ? 'warming up, ' : ''}${headline(latest)}` : 'starting';
+  const figures = latest
+    ? `${latest.warmup ? 'warming up, ' : ''}${headline(latest, rateUnit(run))}`
+    : 'starting';
   const title = `${run.rd} ${loopsText(run.loops)}`.trim();
   return `${title}${place} · ${figures} · ${durationText(secondsLeft({ job }, live))} left`;
 }
@@ -96,7 +139,7 @@ function molproProgress({ run, latest, bytes, step }: Live): string {
   return test.test === 'SL' ? rate : `${rate} · ${done}`;
 }
 
-function pointTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {
+function runTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {
   const parts = [
     name,
     loopsText(loops),

@@ -3,20 +3,14 @@ import { posix } from 'node:path';
 import { groupedBy } from '../../../server/src/common/lists';
 import { fingerprint, identitiesOf, type Plan, type Run } from '../../../server/src/plan';
 import { changesBetween } from './changes';
-import type { Metrics, Point, RunRecord } from './record';
+import { indexOf, isWhole, prepare, STANDINGS, type Measurement } from './measurements';
+import { newestFirst, type Metrics, type RunRecord } from './record';
 import { routeChanges, type Destination } from './route';
 import { asSmokeTest } from './smoke';
 
-/** From the most telling to the least. A lesser result never replaces a better one. */
-const STANDINGS = ['full', 'of-unfinished-run', 'smoke', 'partial'] as const;
+export type { Measurement };
 
-export interface Measurement {
-  readonly record: RunRecord;
-  readonly point: Point;
-  readonly standing: (typeof STANDINGS)[number];
-  /** The planned run that it measured. Absent for a stale one. */
-  readonly run?: Run;
-}
+const LONGEST_TREND = 12;
 
 export interface RdResult {
   readonly rd: string;
@@ -44,16 +38,23 @@ export function resultsOf(
   records: readonly RunRecord[],
   viewpoint: Viewpoint,
 ): RdResult[] {
-  const all = measurementsIn(records, viewpoint);
-  if (all.length === 0) return [];
-  const valid = all.filter(({ record }) => routeChanges(record, viewpoint.target).length === 0);
-  const byFingerprint = groupedBy(valid, ({ point }) => point.fingerprint);
-  const own = all.filter(({ record }) => record.profile === viewpoint.profile);
-  const byName = groupedBy(own, ({ point }) => point.rd ?? point.name);
+  if (records.length === 0) return [];
+  const { byFingerprint, byProfile } = indexOf(records);
+  const applies = appliesTo(viewpoint);
+  const measurementsOf = (run: Run): Measurement[] => {
+    const shortened = byFingerprint.get(fingerprint(asSmokeTest(run.parameters))) ?? [];
+    const smokeTests = shortened.filter(({ record }) => record.request.smoke);
+    return [...(byFingerprint.get(run.fingerprint) ?? []), ...smokeTests].filter(applies);
+  };
+  let byName: ReadonlyMap<string, readonly Measurement[]> | undefined;
   const planned = plan.runs.filter(({ kind }) => kind === 'measure');
   return [...groupedBy(planned, ({ definition }) => definition)].flatMap(([rd, runs]) => {
-    const current = currentResult(rd, runs, byFingerprint, viewpoint);
+    const current = currentResult(rd, runs, runs.map(measurementsOf), viewpoint);
     if (current && isWhole(current.lead)) return current;
+    byName ??= groupedBy(
+      byProfile.get(viewpoint.profile) ?? [],
+      ({ point }) => point.rd ?? point.name,
+    );
     const stale = staleResult(rd, runs, byName.get(rd) ?? [], viewpoint);
     // An old smoke test fits any duration, and must not come back when only that is edited.
     const isOutdone =
@@ -63,10 +64,6 @@ export function resultsOf(
       stale.lead.record.startedAt > current.lead.record.startedAt;
     return (isOutdone ? stale : (current ?? stale)) ?? [];
   });
-}
-
-function isWhole({ standing }: Measurement): boolean {
-  return standing === 'full' || standing === 'of-unfinished-run';
 }
 
 /** One definition's share of a measurement, under whatever name it had then. */
@@ -87,49 +84,54 @@ export function metricsFor(
   return parts && Object.hasOwn(parts, nameThen) ? parts[nameThen] : undefined;
 }
 
-/** A relative lun is another file in another folder, so only the profile's neighbours count. */
-function measurementsIn(records: readonly RunRecord[], { profile }: Viewpoint): Measurement[] {
-  const finished = new Set<string>();
-  for (const { id, status, resumes } of records) {
-    if (status === 'completed') finished.add(id);
-    if (finished.has(id) && resumes !== undefined) finished.add(resumes);
-  }
-  const standingOf = (record: RunRecord, point: Point): Measurement['standing'] => {
-    if (!point.complete) return 'partial';
-    if (record.request.smoke) return 'smoke';
-    return finished.has(record.id) ? 'full' : 'of-unfinished-run';
+/**
+ * A relative lun is another file in another folder, so only the profile's neighbours count, and
+ * what was imported from Vdbench, which says where it comes from.
+ */
+function appliesTo({ profile, target }: Viewpoint): (measurement: Measurement) => boolean {
+  const folder = posix.dirname(profile);
+  const routes = new Map<string, boolean>();
+  return ({ record }) => {
+    if (record.imported) return record.engine === 'vdbench';
+    if (prepare(record).folder !== folder) return false;
+    if (record.route === undefined || record.target !== target?.name) return true;
+    const isSame = routes.get(record.route) ?? routeChanges(record, target).length === 0;
+    routes.set(record.route, isSame);
+    return isSame;
   };
-  return records
-    .filter((record) => posix.dirname(record.profile) === posix.dirname(profile))
-    .flatMap((record) =>
-      record.points
-        .filter(({ kind, metrics }) => kind === 'measure' && metrics.iops !== undefined)
-        .toReversed()
-        .map((point) => ({ record, point, standing: standingOf(record, point) })),
-    );
 }
 
 function currentResult(
   rd: string,
   runs: readonly Run[],
-  byFingerprint: ReadonlyMap<string, readonly Measurement[]>,
+  candidates: readonly (readonly Measurement[])[],
   viewpoint: Viewpoint,
 ): RdResult | undefined {
-  const candidates = runs.map((run) => {
-    const shortened = byFingerprint.get(fingerprint(asSmokeTest(run.parameters))) ?? [];
-    const smokeTests = shortened.filter(({ record }) => record.request.smoke);
-    const exact = byFingerprint.get(run.fingerprint) ?? [];
-    return [...exact, ...smokeTests].map((measurement) => ({ ...measurement, run }));
-  });
-  const lead = bestOf(candidates.flat(), rd, viewpoint);
+  const bests = candidates.flatMap((ofRun) => bestOf(ofRun, rd, viewpoint) ?? []);
+  const lead = bestOf(bests, rd, viewpoint);
   if (!lead) return undefined;
-  // Points from two machines or two engines do not make one curve.
-  const isComparable = ({ record }: Measurement): boolean =>
-    (['target', 'route', 'engine'] as const).every((key) => record[key] === lead.record[key]);
-  const measurements = candidates.flatMap(
-    (ofRun) => bestOf(ofRun.filter(isComparable), rd, viewpoint) ?? [],
-  );
+  const measurements = runs.flatMap((run, index) => {
+    const comparable =
+      candidates[index]?.filter(({ record }) => isAlike(record, lead.record)) ?? [];
+    const best = bestOf(comparable, rd, viewpoint);
+    return best ? [{ ...best, run, trend: trendTo(best, comparable) }] : [];
+  });
   return { rd, measurements, lead, plannedPoints: runs.length };
+}
+
+/** Points from two machines or two engines do not make one curve. An import names no target. */
+function isAlike(a: RunRecord, b: RunRecord): boolean {
+  if (a.imported || b.imported) return a === b;
+  return a.target === b.target && a.route === b.route && a.engine === b.engine;
+}
+
+function trendTo(last: Measurement, all: readonly Measurement[]): Measurement[] {
+  const trend = [last];
+  for (const other of isWhole(last) ? all.slice(all.indexOf(last) + 1) : []) {
+    if (trend.length === LONGEST_TREND) break;
+    if (isWhole(other) && other.record !== trend[0]?.record) trend.unshift(other);
+  }
+  return trend;
 }
 
 function staleResult(
@@ -140,9 +142,7 @@ function staleResult(
 ): RdResult | undefined {
   const lead = bestOf(namesakes, rd, viewpoint);
   if (!lead) return undefined;
-  const measurements = namesakes
-    .filter(({ record, point }) => record === lead.record && point.repeat === lead.point.repeat)
-    .toReversed();
+  const measurements = namesakes.filter(({ record }) => record === lead.record).toReversed();
   const changes = measurements.flatMap(({ point }, index) => {
     const loops = JSON.stringify([point.name, point.loops]);
     const run = runs.find((other) => JSON.stringify([other.rd, other.loops]) === loops);
@@ -160,20 +160,25 @@ function staleResult(
   };
 }
 
-function bestOf<T extends Measurement>(
-  candidates: readonly T[],
+function bestOf(
+  candidates: readonly Measurement[],
   rd: string,
   { profile, target }: Viewpoint,
-): T | undefined {
+): Measurement | undefined {
   // Of two rds that do the same, such as `before` and `after`, each keeps its own result.
-  const isOwn = ({ record, point }: T): number =>
+  const isOwn = ({ record, point }: Measurement): number =>
     Number(record.profile === profile && point.rd === rd);
-  const isAttached = ({ record }: T): number => Number(record.target === target?.name);
-  return candidates.toSorted(
-    (a, b) =>
-      STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) ||
-      isAttached(b) - isAttached(a) ||
-      isOwn(b) - isOwn(a) ||
-      b.record.startedAt.localeCompare(a.record.startedAt),
-  )[0];
+  const isNamesake = ({ record, point }: Measurement): number =>
+    Number(record.imported !== undefined && point.rd === rd);
+  const isAttached = ({ record }: Measurement): number => Number(record.target === target?.name);
+  const order = (a: Measurement, b: Measurement): number =>
+    STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) ||
+    isAttached(b) - isAttached(a) ||
+    isOwn(b) - isOwn(a) ||
+    newestFirst(a.record, b.record) ||
+    isNamesake(b) - isNamesake(a);
+  return candidates.reduce(
+    (best, next) => (best && order(best, next) <= 0 ? best : next),
+    candidates[0],
+  );
 }

@@ -95,9 +95,12 @@ export class Store {
   }
 
   /** A profile has one baseline, so the one before it ends. */
-  setBaseline({ id, profile }: RunRecord): void {
+  setBaseline({ id, profile, imported }: RunRecord): void {
     const before = this.list().records.filter(
-      (other) => other.baselineSince !== undefined && other.profile === profile && other.id !== id,
+      (other) =>
+        other.baselineSince &&
+        other.id !== id &&
+        (imported ? other.imported : other.profile === profile),
     );
     this.#note(id, FILES.baseline, new Date().toISOString());
     for (const other of before) this.clearBaseline(other.id);

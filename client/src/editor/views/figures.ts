@@ -55,7 +55,7 @@ function figuresIn(document: TextDocument, parts: Parts): Figure[] {
     return notes.map(({ span, look, text }) => ({ line: span.line - 1, look, text }));
   }
   const path = diskPathOf(profile.document.uri);
-  const results = records.resultsFor(profile, targets.attachedTo(path)?.address);
+  const { results, standings } = records.matchedTo(profile, targets.attachedTo(path)?.address);
   const byRd = new Map(results.map((result) => [result.rd, result]));
   const going = runs.of(path);
 
@@ -66,7 +66,9 @@ function figuresIn(document: TextDocument, parts: Parts): Figure[] {
     }
     const result = section === 'rd' ? byRd.get(name) : undefined;
     const isWorkload = section === 'wd' || section === 'fwd';
-    const inline = isWorkload ? workloadInline(results, section, name) : result && rdInline(result);
+    const inline = isWorkload
+      ? workloadInline(results, section, name)
+      : result && rdInline(result, standings.get(name));
     // While the text has no plan, nobody knows whether the figures still belong to it.
     const isStale = inline?.isStale || !profile.planning?.plan;
     return inline && { look: isStale ? 'stale' : 'current', text: inline.text };

@@ -2,10 +2,11 @@ import { MarkdownString, type Position, type TextDocument } from 'vscode';
 import { touches, type Position as Cursor, type Span } from '../../../../server/src/common/span';
 import type { Place } from '../../../../server/src/plan';
 import { rdHover, shareHover } from '../../report/hover';
-import type { RdResult, Section } from '../../results/match';
+import type { Section } from '../../results/match';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf } from '../places';
 import type { Profile } from '../profiles';
+import type { Matched } from '../records';
 import { notesOn } from './molpro';
 
 const SECTIONS: readonly Section[] = ['sd', 'wd', 'fsd', 'fwd'];
@@ -46,14 +47,14 @@ function vdbenchHover(
   const { places } = profile;
   const subject = foundAt(places, document, position) ?? mentionAt(places, document, position);
   const target = targets.attachedTo(diskPathOf(profile.document.uri))?.address;
-  return subject && hoverOn(subject, records.resultsFor(profile, target));
+  return subject && hoverOn(subject, records.matchedTo(profile, target));
 }
 
-function hoverOn({ section, name }: Subject, results: readonly RdResult[]): string | undefined {
+function hoverOn({ section, name }: Subject, { results, standings }: Matched): string | undefined {
   const part = SECTIONS.find((known) => known === section);
   if (part) return shareHover(results, { section: part, name }, Date.now());
   const result = section === 'rd' ? results.find(({ rd }) => rd === name) : undefined;
-  return result && rdHover(result, Date.now());
+  return result && rdHover(result, Date.now(), standings.get(name));
 }
 
 /** The end of a line stands for the figures after it. */

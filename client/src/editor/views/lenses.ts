@@ -12,7 +12,7 @@ import { LANGUAGES } from '../recognition';
 import { typedVariables } from '../running/variables';
 import { attachmentText } from '../targets/statusBar';
 
-/** "Run all" at the top of a profile, and "Run" above each rd. */
+/** "Run all" at the top of a profile, and "Run" and the ways to its results above each rd. */
 export function showLenses(parts: Parts, onChange: Event<void>): Disposable {
   const changed = new EventEmitter<void>();
   let shown = '';
@@ -40,17 +40,35 @@ function lensesIn(document: TextDocument, parts: Parts): CodeLens[] {
   const top = profile.document === document ? topCommands(profile, parts) : [];
   const file = fileOf(document.uri);
   const runs = groupedBy(profile.plan?.runs ?? [], ({ definition }) => definition);
+  const measured = measuredRds(profile, parts);
   const rds = profile.places.filter((place) => canRunAlone(place) && place.span.file === file);
   return [
     ...top.map((command) => lens(0, command)),
     ...rds.flatMap(({ name, span }) => {
       const own = runs.get(name);
       if (!own) return [];
-      const title = `$(play) Run · ${extentText(own)}`;
-      const parameters = [profile.document.uri, name];
-      return [lens(span.line - 1, { title, command: 'benchlens.runRd', arguments: parameters })];
+      const titles = {
+        runRd: `$(play) Run · ${extentText(own)}`,
+        runThreeTimes: 'Run 3 times',
+        ...(measured.has(name) ? { showResults: 'Chart', showHistory: 'History' } : {}),
+      };
+      return Object.entries(titles).map(([id, title]) =>
+        lens(span.line - 1, {
+          title,
+          command: `benchlens.${id}`,
+          arguments: [profile.document.uri, name],
+        }),
+      );
     }),
   ];
+}
+
+function measuredRds(profile: Profile, { records, targets, runs }: Parts): Set<string | undefined> {
+  const path = diskPathOf(profile.document.uri);
+  if (path === undefined) return new Set();
+  const { results } = records.matchedTo(profile, targets.attachedTo(path)?.address);
+  const going = runs.of(path).flatMap(({ active }) => active.setup.job.runs);
+  return new Set([...results.map(({ rd }) => rd), ...going.map(({ definition }) => definition)]);
 }
 
 function topCommands(profile: Profile, parts: Parts): Command[] {

@@ -6,11 +6,9 @@ import type { ComparedPoint, Comparison, Side } from './comparison';
 import { conclusionOf } from './conclusion';
 import { closestMiss, differencesIn } from './differences';
 import { judgedChanges, outcomeOf } from './figures';
-import { lacksProfile, paired, samplesOf, type Pair, type Run, type Sample } from './pairs';
+import { lacksProfile, paired, runsOf, samplesOf, type Pair, type Sample } from './pairs';
 
 export { baselineOf, sideNamed, sideOf } from './sides';
-
-const BROKEN = new Set(['io-errors', 'no-io']);
 
 /** Whether B is better than A. Throws, with the reason, where they have nothing to compare. */
 export function compareSides(a: Side, b: Side): Comparison {
@@ -38,17 +36,6 @@ export function compareSides(a: Side, b: Side): Comparison {
     differences: differencesIn(pairs),
     notes: [...[a, b].flatMap(notesOn), ...notesOnPairs(pairs, tests)],
   };
-}
-
-/** The runs that count, oldest first. Smoke tests do only where a side has nothing else. */
-export function runsOf({ records }: Side): Run[] {
-  const runs = records
-    .toReversed()
-    .flatMap((record) => record.points.map((point) => ({ record, point })))
-    .filter(({ point }) => point.kind === 'measure' && point.complete)
-    .filter(({ point }) => !point.verdicts.some(({ code }) => BROKEN.has(code)));
-  const full = runs.filter(({ record }) => !record.request.smoke);
-  return full.length > 0 ? full : runs;
 }
 
 function requireSamples(side: Side): Sample[] {

@@ -3,6 +3,7 @@ import { groupedBy } from '../../../../server/src/common/lists';
 import type { Point } from '../record';
 import { mergedPoint } from '../repeats';
 import type { Stored } from '../store';
+import type { Side } from './comparison';
 import { hasProfile, outlineKey, workloadKey } from './workload';
 
 export interface Run {
@@ -33,6 +34,8 @@ export interface Pairing {
 
 type Likeness = (sample: Sample) => unknown;
 
+const BROKEN = new Set(['io-errors', 'no-io']);
+
 const nameOf = ({ rd, name, title }: Point): string => JSON.stringify([rd, name, title]);
 
 /** Where a side has one workload several times, on two disks say, the closest pair up first. */
@@ -44,6 +47,17 @@ const LIKENESSES: readonly Likeness[] = [
   ({ point }) => point.fingerprint,
   ({ workload }) => workload,
 ];
+
+/** The runs that count, oldest first. Smoke tests do only where a side has nothing else. */
+export function runsOf({ records }: Side): Run[] {
+  const runs = records
+    .toReversed()
+    .flatMap((record) => record.points.map((point) => ({ record, point })))
+    .filter(({ point }) => point.kind === 'measure' && point.complete)
+    .filter(({ point }) => !point.verdicts.some(({ code }) => BROKEN.has(code)));
+  const full = runs.filter(({ record }) => !record.request.smoke);
+  return full.length > 0 ? full : runs;
+}
 
 /** `runs` come oldest first. */
 export function samplesOf(runs: readonly Run[]): Sample[] {

@@ -25,10 +25,13 @@ export function sideOf(record: Stored, records: readonly Stored[]): Side {
   return { name: label, records: records.filter((other) => other.label === label) };
 }
 
-/** The run that was last made the baseline of a profile, with the others of its label. */
+/**
+ * The run that was last made the baseline of a profile, with the others of its label. An import
+ * belongs to no profile, so it can be the baseline of any.
+ */
 export function baselineOf(records: readonly Stored[], profile: string): Side | undefined {
   const [marked] = records
-    .filter((record) => record.baselineSince !== undefined && record.profile === profile)
+    .filter((record) => record.baselineSince && (record.profile === profile || record.imported))
     .toSorted((a, b) => String(b.baselineSince).localeCompare(String(a.baselineSince)));
   return marked && sideOf(marked, records);
 }

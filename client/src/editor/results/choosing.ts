@@ -1,0 +1,43 @@
+// Which runs a command is meant for: those chosen in the view, or else one that the user picks.
+import { window } from 'vscode';
+import { runOutline, runTitle } from '../../report/runEntry';
+import { asLabel } from '../messages';
+import type { Records } from '../records';
+import type { RunNode } from './tree';
+
+/** The view passes the item and the selection. A program passes a record's id or its folder. */
+export async function chosenRuns(
+  records: Records,
+  [item, selection]: readonly unknown[],
+  question: string,
+): Promise<RunNode[]> {
+  const selected = [selection].flat().filter(isRunNode);
+  if (isRunNode(item)) return selected.includes(item) ? selected : [item];
+  const all = await allRuns(records);
+  if (typeof item !== 'string') return [await pickRun(all, question)].filter(isRunNode);
+  const named = all.find(({ store, record: { id } }) => item === id || item === store.folderOf(id));
+  if (!named) throw new Error(`There is no result ${item}. It may have been deleted.`);
+  return [named];
+}
+
+export async function allRuns(records: Records): Promise<RunNode[]> {
+  const shelves = await records.shelves();
+  return shelves.flatMap(({ store, records: own }) => own.map((record) => ({ store, record })));
+}
+
+export async function pickRun(
+  runs: readonly RunNode[],
+  title: string,
+): Promise<RunNode | undefined> {
+  if (runs.length === 0) throw new Error('There are no such results yet. Run a profile first.');
+  const choices = runs.map((run) => ({
+    label: asLabel(runTitle(run.record)),
+    description: asLabel(`${run.record.profile} · ${runOutline(run.record)}`),
+    run,
+  }));
+  return (await window.showQuickPick(choices, { title, matchOnDescription: true }))?.run;
+}
+
+export function isRunNode(value: unknown): value is RunNode {
+  return typeof value === 'object' && value !== null && 'store' in value && 'record' in value;
+}

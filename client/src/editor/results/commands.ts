@@ -1,0 +1,106 @@
+// What can be done with stored runs.
+import { existsSync, readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { commands, Uri, window } from 'vscode';
+import { counted, listed } from '../../../../server/src/common/words';
+import { runTitle } from '../../report/runEntry';
+import { FILES } from '../../results/recordFiles';
+import { activeRuns } from '../../run/active';
+import { asLabel, asMessage } from '../messages';
+import type { Parts } from '../parts';
+import { allRuns, chosenRuns } from './choosing';
+import { comparisonOf, subjectOf } from './comparing';
+import type { RunNode } from './tree';
+
+type Command = (...parameters: readonly unknown[]) => Promise<unknown>;
+type Runs = readonly [RunNode, ...RunNode[]];
+
+export function resultCommands(parts: Parts): Record<string, Command> {
+  const { records, panel } = parts;
+  const onRuns =
+    (question: string, action: (runs: Runs) => unknown): Command =>
+    async (...parameters) => {
+      const [first, ...others] = await chosenRuns(records, parameters, question);
+      try {
+        return first && (await action([first, ...others]));
+      } finally {
+        records.refresh();
+      }
+    };
+  const report = onRuns('Report on which run?', async (runs) => {
+    const isComparison = new Set(runs.map(({ record }) => record.label ?? record)).size === 2;
+    const subject = await (isComparison ? comparisonOf : subjectOf)(records, runs);
+    return subject && panel.saveReport(subject);
+  });
+  return {
+    'benchlens.openResult': onRuns('Open which run?', async (runs) => {
+      const subject = await subjectOf(records, runs);
+      if (subject) panel.show(subject);
+    }),
+    'benchlens.compare': onRuns('Which run is the new one, B?', async (runs) => {
+      const subject = await comparisonOf(records, runs);
+      if (subject) panel.show(subject);
+    }),
+    'benchlens.report': (...parameters) => report(...parameters),
+    'benchlens.label': onRuns('Label which run?', (runs) => label(parts, runs)),
+    'benchlens.setBaseline': onRuns('Which run is the baseline?', ([{ store, record }]) =>
+      store.setBaseline(record),
+    ),
+    'benchlens.clearBaseline': onRuns('Which baseline is to end?', ([{ store, record }]) =>
+      store.clearBaseline(record.id),
+    ),
+    'benchlens.runAgain': onRuns('Run which again?', ([run]) => runAgain(run)),
+    'benchlens.openOutput': onRuns("Open which run's output?", ([run]) => openOutput(run)),
+    'benchlens.deleteResult': onRuns('Delete which run?', remove),
+  };
+}
+
+async function label({ records }: Parts, runs: Runs): Promise<void> {
+  const known = new Set((await allRuns(records)).flatMap(({ record }) => record.label ?? []));
+  const hint = known.size > 0 ? ` So far: ${listed([...known])}.` : '';
+  const text = await window.showInputBox({
+    title: `Label ${counted(runs.length, 'run')}`,
+    prompt: asMessage(
+      asLabel(`Runs with one label are compared as one. Leave it empty for none.${hint}`),
+    ),
+    value: runs[0].record.label ?? '',
+  });
+  if (text === undefined) return;
+  for (const { store, record } of runs) store.setLabel(record.id, text.trim());
+}
+
+/** The label is not carried over, since it is often the thing that it names that has changed. */
+function runAgain({ store, record }: RunNode): unknown {
+  const path = store.pathOf(record);
+  if (record.imported) throw new Error('An imported result has no profile here to run.');
+  if (!existsSync(path)) {
+    throw new Error(`${path} is gone. Open Raw Output has the profile as it was run.`);
+  }
+  const { request, target, engine } = record;
+  return commands.executeCommand('benchlens.run', Uri.file(path), { request, target, engine });
+}
+
+async function openOutput({ store, record }: RunNode): Promise<void> {
+  const folder = store.folderOf(record.id);
+  const own: readonly string[] = [FILES.summary, FILES.label, FILES.baseline];
+  const names = readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(folder, join(entry.parentPath, entry.name)))
+    .filter((name) => !own.includes(name))
+    .toSorted();
+  const choices = names.map((name) => ({ label: asLabel(name), name }));
+  const chosen = await window.showQuickPick(choices, { title: `Open which file of ${record.id}?` });
+  if (chosen) await window.showTextDocument(Uri.file(join(folder, chosen.name)));
+}
+
+async function remove(runs: Runs): Promise<void> {
+  if (runs.some(({ record }) => activeRuns.get(record.id))) {
+    throw new Error('A run that is still going cannot be deleted. Cancel it first.');
+  }
+  const detail = `${listed(runs.map(({ record }) => runTitle(record)))}\nThe figures and the engine's output are gone for good.`;
+  const [keep, drop] = [{ title: 'Keep', isCloseAffordance: true }, { title: 'Delete' }];
+  const question = `Delete ${counted(runs.length, 'result')}?`;
+  const answer = await window.showWarningMessage(question, { modal: true, detail }, keep, drop);
+  if (answer !== drop) return;
+  for (const { store, record } of runs) store.delete(record.id);
+}

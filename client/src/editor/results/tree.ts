@@ -1,0 +1,103 @@
+// The Results view: each profile, with its runs.
+import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, workspace } from 'vscode';
+import { groupedBy } from '../../../../server/src/common/lists';
+import { counted } from '../../../../server/src/common/words';
+import { runDetails, runOutline, runTitle } from '../../report/runEntry';
+import type { Status } from '../../results/record';
+import type { Store, Stored } from '../../results/store';
+import type { Records } from '../records';
+
+/** The editor asks for every item of an open group, so a long one is cut into pages. */
+const PAGE = 100;
+
+const ICONS: Readonly<Record<Status, readonly [string, string]>> = {
+  running: ['sync~spin', 'charts.blue'],
+  completed: ['pass', 'testing.iconPassed'],
+  failed: ['error', 'testing.iconFailed'],
+  cancelled: ['circle-slash', 'testing.iconSkipped'],
+  interrupted: ['debug-disconnect', 'testing.iconQueued'],
+};
+
+export interface RunNode {
+  readonly store: Store;
+  readonly record: Stored;
+}
+
+export interface GroupNode {
+  readonly id: string;
+  readonly title: string;
+  readonly store: Store;
+  readonly records: readonly Stored[];
+  readonly isOpen: boolean;
+  readonly icon: string;
+}
+
+export type ResultNode = RunNode | GroupNode;
+
+export class ResultsTree {
+  readonly #records: Records;
+
+  constructor(records: Records) {
+    this.#records = records;
+  }
+
+  async getChildren(node?: ResultNode): Promise<ResultNode[]> {
+    if (!node) return this.#groups();
+    if ('record' in node) return [];
+    const { id, store, records } = node;
+    const runs = records.slice(0, PAGE).map((record) => ({ store, record }));
+    if (records.length <= PAGE) return runs;
+    const older = { id: `${id}+`, title: 'Older', store, records: records.slice(PAGE) };
+    return [...runs, { ...older, isOpen: false, icon: 'history' }];
+  }
+
+  getTreeItem(node: ResultNode): TreeItem {
+    return 'record' in node ? runItem(node) : groupItem(node);
+  }
+
+  /** With the profile that ran last first. All that was imported into a store is one group. */
+  async #groups(): Promise<GroupNode[]> {
+    const groups = (await this.#records.shelves()).flatMap(({ store, records }) => {
+      const byPath = groupedBy(records, (record) => (record.imported ? '' : record.profile));
+      return [...byPath.values()].map((own) => {
+        const path = own[0] && !own[0].imported ? store.pathOf(own[0]) : undefined;
+        const title = path === undefined ? 'Imported' : workspace.asRelativePath(path);
+        const icon = path === undefined ? 'inbox' : 'file';
+        return { id: path ?? store.root, title, icon, store, records: own };
+      });
+    });
+    const latestOf = ({ records }: Pick<GroupNode, 'records'>): string =>
+      records[0]?.startedAt ?? '';
+    return groups
+      .toSorted((a, b) => latestOf(b).localeCompare(latestOf(a)))
+      .map((group, index) => ({ ...group, isOpen: index < 3 }));
+  }
+}
+
+function groupItem({ id, title, records, isOpen, icon }: GroupNode): TreeItem {
+  const { Expanded, Collapsed } = TreeItemCollapsibleState;
+  return Object.assign(new TreeItem(title, isOpen ? Expanded : Collapsed), {
+    id,
+    description: counted(records.length, 'run'),
+    iconPath: new ThemeIcon(icon),
+  });
+}
+
+function runItem({ store, record }: RunNode): TreeItem {
+  const { id, status, imported, baselineSince } = record;
+  const [icon, colour] = ICONS[status];
+  const traits = [
+    'run',
+    status === 'running' ? 'going' : 'over',
+    imported ? 'imported' : 'own',
+    baselineSince === undefined ? 'plain' : 'baseline',
+  ];
+  return Object.assign(new TreeItem(runTitle(record)), {
+    id: store.folderOf(id),
+    description: runOutline(record),
+    tooltip: runDetails(record),
+    iconPath: new ThemeIcon(baselineSince === undefined ? icon : 'pinned', new ThemeColor(colour)),
+    contextValue: traits.join(' '),
+    command: { title: 'Open', command: 'benchlens.openResult', arguments: [store.folderOf(id)] },
+  });
+}

@@ -1,0 +1,45 @@
+import { Diagnostic, DiagnosticSeverity, Disposable, languages, workspace } from 'vscode';
+import type { Event, TextDocument } from 'vscode';
+import { doubtsAbout } from '../../report/doubts';
+import type { Parts } from '../parts';
+import { diskPathOf, fileOf, rangeOf } from '../places';
+
+/** The reasons to doubt each current result, as findings on its rd. */
+export function showVerdicts(parts: Parts, onChange: Event<void>): Disposable {
+  const collection = languages.createDiagnosticCollection('benchlens-verdicts');
+  const shown = new WeakMap<TextDocument, string>();
+  const draw = (): void => {
+    for (const document of workspace.textDocuments) {
+      const findings = findingsIn(document, parts);
+      const wanted = JSON.stringify(findings);
+      if (wanted !== (shown.get(document) ?? '[]')) collection.set(document.uri, findings);
+      shown.set(document, wanted);
+    }
+  };
+  return Disposable.from(
+    collection,
+    onChange(draw),
+    workspace.onDidChangeConfiguration(draw),
+    workspace.onDidCloseTextDocument((document) => {
+      shown.delete(document);
+      collection.delete(document.uri);
+    }),
+  );
+}
+
+function findingsIn(document: TextDocument, { profiles, records, targets }: Parts): Diagnostic[] {
+  const profile = profiles.ownerOf(document);
+  if (!profile?.planning?.plan || profile.planning.plan.molpro) return [];
+  const target = targets.attachedTo(diskPathOf(profile.document.uri))?.address;
+  const disabled = workspace.getConfiguration('benchlens').get<string[]>('disabledFindings', []);
+  return records.matchedTo(profile, target).results.flatMap(({ rd, measurements, changes }) => {
+    const place = profile.places.find(({ section, name }) => section === 'rd' && name === rd);
+    if (changes || place?.span.file !== fileOf(document.uri)) return [];
+    return doubtsAbout(measurements.map(({ point }) => point))
+      .filter(({ code }) => !disabled.includes(code))
+      .map(({ code, text }) => {
+        const finding = new Diagnostic(rangeOf(place.span), text, DiagnosticSeverity.Warning);
+        return Object.assign(finding, { code, source: 'benchlens result' });
+      });
+  });
+}

@@ -1,0 +1,47 @@
+// The change against the baseline, after a line and in its hover.
+import { groupedBy } from '../../../server/src/common/lists';
+import { counted, listed } from '../../../server/src/common/words';
+import type { PointStanding, Standing } from '../results/compare/baseline';
+import type { Point } from '../results/record';
+import { changeText, OUTCOME_WORDS } from './change';
+
+/** `shown` is the point whose figures stand before it. */
+export function baselineInline(standing: Standing, shown: Point): string {
+  if (standing.isBaseline) return 'baseline';
+  const own = standing.points.get(shown.fingerprint);
+  const change = own ? `${standingText(own)} on baseline` : 'on baseline';
+  return `${change} (${outcomesText([...standing.points.values()])})`;
+}
+
+export function baselineSentences(standing: Standing, shown: Point): string[] {
+  if (standing.isBaseline) return ['This is the baseline.'];
+  const { name, points, differences } = standing;
+  const own = points.get(shown.fingerprint);
+  const outcomes = outcomesText([...points.values()]);
+  const figures =
+    own && points.size === 1
+      ? `${standingText(own)}, ${outcomes} (${counted(own.runs.b, 'run')} against ${own.runs.a})`
+      : outcomes;
+  return [
+    `Against the baseline ${name}: ${figures}.`,
+    ...(differences.length > 0 ? [`It also differs in ${listed(differences, 'and', 4)}.`] : []),
+  ];
+}
+
+export function standingText({ figure, change }: PointStanding): string {
+  return figure === 'iops' ? changeText(change) : `latency ${changeText(change)}`;
+}
+
+function outcomesText(points: readonly PointStanding[]): string {
+  const kinds = groupedBy(points, ({ verdict }) => verdict);
+  if (points.length === 1 || (kinds.size === 1 && kinds.has('cannot-tell'))) {
+    return OUTCOME_WORDS[points[0]?.verdict ?? 'cannot-tell'];
+  }
+  const counts = (['better', 'worse', 'mixed', 'within-noise', 'cannot-tell'] as const).flatMap(
+    (verdict) => {
+      const words = verdict === 'cannot-tell' ? 'not repeated' : OUTCOME_WORDS[verdict];
+      return kinds.has(verdict) ? `${kinds.get(verdict)?.length} ${words}` : [];
+    },
+  );
+  return counts.join(', ');
+}

@@ -1,0 +1,43 @@
+// What a file system run did, operation by operation.
+import type { Named } from '../../../server/src/plan';
+import type { Metrics, Point } from '../results/record';
+import { compact, latencyText } from './figures';
+
+/** "read 1.2k/s 0.05 ms", for each operation that the run asked for. */
+export function operationTexts({ operations = {}, parameters }: Point): string[] {
+  const asked = new Set(parameters.fwds?.flatMap(operationsOf));
+  return Object.entries(operations)
+    .filter(([name, { iops }]) => iops && (asked.has(name) || asked.size === 0))
+    .map(([name, metrics]) => operationText(name, metrics));
+}
+
+/** The same for one fwd, whose own figures are `share`, as far as they can be told apart. */
+export function fwdOperationTexts(point: Point, fwd: Named, share: Metrics): string[] {
+  const own = operationsOf(fwd);
+  if (own.length === 1) return own.map((name) => operationText(name, share));
+  const all = point.parameters.fwds?.flatMap(operationsOf) ?? [];
+  return own.flatMap((name) => {
+    const isOnlyOne = all.indexOf(name) === all.lastIndexOf(name);
+    const metrics = isOnlyOne ? point.operations?.[name] : transferIn(share, name, own);
+    return metrics?.iops === undefined ? [] : [operationText(name, metrics)];
+  });
+}
+
+function operationsOf({ operations, rdpct }: Named): string[] {
+  return typeof rdpct === 'number' ? ['read', 'write'] : [operations ?? []].flat().map(String);
+}
+
+/** A fwd that only reads and writes has the share and the latency of each among its figures. */
+function transferIn(share: Metrics, name: string, own: readonly string[]): Metrics | undefined {
+  const { iops, readPct, readLatencyMs, writeLatencyMs } = share;
+  const onlyTransfers = own.every((other) => other === 'read' || other === 'write');
+  if (!onlyTransfers || iops === undefined || readPct === undefined) return undefined;
+  return name === 'read'
+    ? { iops: (iops * readPct) / 100, latencyMs: readLatencyMs }
+    : { iops: iops * (1 - readPct / 100), latencyMs: writeLatencyMs };
+}
+
+function operationText(name: string, { iops = 0, latencyMs }: Metrics): string {
+  const rate = `${name} ${compact(iops)}/s`;
+  return latencyMs === undefined ? rate : `${rate} ${latencyText(latencyMs)}`;
+}
