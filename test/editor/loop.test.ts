@@ -45,7 +45,7 @@ describeNeeding(codeServer, 'The packaged extension', () => {
     await workbench.sees('figures', /● .*IOPS/);
     await workbench.sees('.notification-toast', /steady \(1 of 5\).* left/);
     await workbench.screenshot('live');
-    await workbench.sees('figures', /peak [\d.]+k? IOPS at threads=\d · [▁-█]{4} · built-in/);
+    await workbench.sees('figures', /peak [\d.]+k? IOPS at threads=\d · [▁-█]{4} .*built-in/);
 
     const { answer: records } = await place.json('results');
     const iops = measured(records[0])[0].metrics.iops;

@@ -35,7 +35,7 @@ export class Records implements Disposable {
       '**/.benchlens/results/*/{result.json,label.txt,baseline.txt}',
     );
     const folders = workspace.createFileSystemWatcher('**/.benchlens{,/results,/results/*}');
-    const refresh = (): void => this.refresh();
+    const refresh = (): void => void this.refresh();
     this.#listeners = Disposable.from(
       files,
       folders,
@@ -91,8 +91,10 @@ export class Records implements Disposable {
     return shelves.filter(({ records }) => records.length > 0);
   }
 
-  refresh(): void {
-    for (const shelf of this.#shelves.values()) shelf.refresh();
+  async refresh(): Promise<void> {
+    const shelves = [...this.#shelves.values()];
+    for (const shelf of shelves) shelf.refresh();
+    await Promise.all(shelves.map((shelf) => shelf.settled()));
   }
 
   dispose(): void {

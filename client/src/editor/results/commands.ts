@@ -24,7 +24,7 @@ export function resultCommands(parts: Parts): Record<string, Command> {
       try {
         return first && (await action([first, ...others]));
       } finally {
-        records.refresh();
+        await records.refresh();
       }
     };
   const report = onRuns('Report on which run?', async (runs) => {

@@ -110,9 +110,10 @@ export class Runs implements Disposable {
       });
       return undefined;
     } finally {
+      // The live figures stay until the record can take their place.
+      await this.#records.refresh();
       this.#going.delete(id);
       this.#endings.delete(id);
-      this.#records.refresh();
       this.#noteChange();
     }
   }

@@ -1,0 +1,105 @@
+// A store of 5,000 records, and one that two processes write to while they are killed.
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { it } from 'vitest';
+import { rdHover } from '../../client/src/report/hover';
+import { standingOf } from '../../client/src/results/compare/baseline';
+import { baselineOf } from '../../client/src/results/compare/sides';
+import { resultsOf } from '../../client/src/results/match';
+import { Shelf } from '../../client/src/results/shelf';
+import { Store } from '../../client/src/results/store';
+import { DIRECT, noiseFrom, simulated } from '../results/simulated';
+import { planned } from '../results/support';
+import { writeAndKill } from '../results/writers';
+import { bench } from '../support/cli';
+import { codeServer } from '../support/codeServer.mjs';
+import { openWorkbench } from '../support/workbench';
+
+const RECORDS = 5000;
+const TEXT = `${DIRECT}\nwd=w,sd=sd1\nrd=depth,wd=w,iorate=max,elapsed=30,forthreads=(1-8,d)\n`;
+
+it('5,000 records', async () => {
+  const place = bench({ 'p.vdb': TEXT });
+  fill(new Store(place.folder));
+  const delays = monitorEventLoopDelay({ resolution: 1 });
+  const shelf = new Shelf(new Store(place.folder), { changed() {}, failed: console.error });
+  delays.enable();
+  const readingMs = await timed(() => (shelf.refresh(), shelf.settled()));
+  await new Promise((resolve) => setTimeout(resolve, 5));
+  delays.disable();
+
+  // This is the hover after an edit, which matches the plan anew. Any other only formats.
+  const plan = planned(TEXT);
+  const hovers = [];
+  for (let round = 0; round < 21; round++)
+    hovers.push(await timed(() => hover(plan, shelf.records)));
+  console.log(
+    `Reading ${shelf.records.length} records: ${Math.round(readingMs)} ms in the background`,
+  );
+  console.log(`  longest wait for other work: ${Math.round(delays.max / 1e6)} ms`);
+  console.log(`  match, baseline and hover: ${summary(hovers)}; the target is 50 ms`);
+
+  if (!codeServer.isThere) return;
+  for (const [title, where] of [
+    ['no', bench({ 'p.vdb': TEXT })],
+    [RECORDS, place],
+  ]) {
+    console.log(`  activation in VS Code with ${title} records: ${await activationIn(where)}`);
+  }
+});
+
+it('two writers', async () => {
+  const { folder } = bench();
+  const record = simulated(TEXT, () => ({ iops: 1000 }));
+  const ids = await writeAndKill(
+    folder,
+    record,
+    Array.from({ length: 50 }, (_, ms) => ms),
+  );
+  const store = new Store(folder);
+  const lost = ids.filter((id) => store.get(id)?.points.length !== record.points.length);
+  const { complaints } = store.list();
+  console.log(
+    `100 kills of two writers: ${ids.length} records, ${lost.length} lost, ${complaints.length} damaged`,
+  );
+});
+
+function fill(store) {
+  const normal = noiseFrom(1);
+  const plan = planned(TEXT);
+  for (let index = 0; index < RECORDS; index++) {
+    const record = simulated(plan, ({ loops }) => ({
+      iops: loops.threads * (9000 + 90 * normal()),
+    }));
+    store.create(record, { sources: plan.sources, label: `build ${Math.floor(index / 3)}` });
+    if (index === 0) store.setBaseline(record);
+  }
+}
+
+function hover(plan, records) {
+  const [result] = resultsOf(plan, records, { profile: 'p.vdb', target: undefined });
+  return rdHover(result, Date.now(), standingOf(result, baselineOf(records, 'p.vdb'), records));
+}
+
+async function activationIn(place) {
+  const workbench = await openWorkbench(place);
+  await workbench.open(place.path('p.vdb'));
+  await workbench.sees('.codelens-decoration', /Run all/);
+  await workbench.command('Developer: Show Running Extensions');
+  const [, time] = await workbench.sees(
+    '.runtime-extensions-editor',
+    /BenchLens[^]*?Activation: (\d+)ms/,
+  );
+  await workbench.page.close();
+  return `${time} ms`;
+}
+
+async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+function summary(times) {
+  const sorted = times.map(Math.round).toSorted((a, b) => a - b);
+  return `${sorted[sorted.length >> 1]} ms (${sorted[0]} to ${sorted.at(-1)})`;
+}

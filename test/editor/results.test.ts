@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { Store } from '../../client/src/results/store';
+import { noiseFrom, simulated } from '../results/simulated';
+import { bench } from '../support/cli';
+import { codeServer } from '../support/codeServer.mjs';
+import { describeNeeding } from '../support/needs';
+import { openWorkbench, PATIENTLY } from '../support/workbench';
+
+const PROFILE = `sd=sd1,lun=a.dat,size=4m,openflags=o_direct
+wd=w,sd=sd1,rdpct=70
+rd=sweep,wd=w,iorate=max,elapsed=30,forxfersize=(4k-32k,d),forthreads=(1-16,d)
+rd=key,wd=w,iorate=max,elapsed=30,xfersize=8k,threads=32
+`;
+
+function week(place) {
+  const store = new Store(place.folder);
+  const normal = noiseFrom(3);
+  const firmware = (gain) => (run, interval) => {
+    const { threads, xfersize } = run.loops;
+    const sag = gain > 1 && threads === 16 && xfersize === 32_768 ? 1 - interval / 100 : 1;
+    const iops = (gain * sag * Math.min(threads, 8) * 5e7) / (xfersize + 4096);
+    return { iops: iops * (1 + 0.01 * normal()) };
+  };
+  return [1, 1.08].map((gain) => {
+    const record = simulated(PROFILE, firmware(gain), { request: { repeat: 3 } });
+    store.create(record, { sources: [], label: gain === 1 ? 'firmware A' : undefined });
+    return store.folderOf(record.id);
+  });
+}
+
+describeNeeding(codeServer, 'The Results view', () => {
+  it('labels, sets a baseline, compares and deletes, and the profile follows', async () => {
+    const place = bench({ 'p.vdb': PROFILE });
+    const [, folderOfB] = week(place);
+    const workbench = await openWorkbench(place);
+    const { page } = workbench;
+    const row = (text) => page.locator('.pane-body .monaco-list-row', { hasText: text }).first();
+    const choose = async (text, action) => {
+      await row(text).click({ button: 'right' });
+      await page.getByRole('menuitem', { name: action }).click({ delay: 200 });
+    };
+    await workbench.open(place.path('p.vdb'));
+    await page.locator('.activitybar [aria-label^="BenchLens"]').first().click();
+    await workbench.sees('.pane-body', /p\.vdb\s*2 runs[^]*firmware A\s*fio on local/);
+
+    await choose(/^2026/, 'Label Result');
+    await workbench.answer('Label 1 run', 'B $(bug) <b>');
+    await choose('firmware A', 'Set as Baseline');
+    await workbench.sees('.pane-body', /B \$\(bug\) <b>[^]*firmware A\s*baseline/);
+    await workbench.sees('figures', /3 runs · \+[78](\.\d)?% ± [\d.]+% on baseline \(better\)/);
+    await workbench.sees('figures', /⚠ not steady \(1 of 20\)/);
+    await workbench.hover('rd=sweep', 'sweep', /★ [\d.]+k[^]*Against the baseline firmware A/);
+    await workbench.sees('.monaco-hover', /Not steady by a PTS-style test/);
+    await workbench.screenshot('results view');
+
+    await choose('<b>', 'Delete Result');
+    await workbench.clickButton('Delete');
+    await expect.poll(() => existsSync(folderOfB), PATIENTLY).toBe(false);
+    await workbench.sees('figures', /3 runs · baseline · fio/);
+  });
+});
