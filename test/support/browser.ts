@@ -32,7 +32,9 @@ export async function openPanel(started, options = {}) {
   const at = (name) => `https://panel.invalid/${name}`;
   const files = ['page.js', 'page.css'];
   const { page, faults } = await watchedPage(started, ['', ...files].map(at), options);
-  await page.route(at(''), (route) => route.fulfill({ contentType: 'text/html', body: frameHtml(at) }));
+  await page.route(at(''), (route) =>
+    route.fulfill({ contentType: 'text/html', body: frameHtml(at) }),
+  );
   for (const name of files) {
     const contentType = name.endsWith('.css') ? 'text/css' : 'text/javascript';
     const body = readFileSync(join(ROOT, 'dist', name));

@@ -93,14 +93,29 @@ function* intervalsOf(run, factor, random) {
   // The write cache runs out under large writes at depth.
   const sags = rdpct === 0 && xfersize >= 2 ** 20 && threads >= 32;
   for (let number = 1; number <= count; number++) {
-    const course = number <= warmup ? 0.6 + (0.35 * number) / warmup : sags ? 1.2 - (0.4 * number) / count : 1;
+    const course =
+      number <= warmup ? 0.6 + (0.35 * number) / warmup : sags ? 1.2 - (0.4 * number) / count : 1;
     const ios = Math.round(mean * course * run.interval * (1 + 0.04 * (random() - 0.5)));
-    const shareOf = (share) => countsOf(ios * share, { xfersize, rdpct, ms: (1000 * threads * run.interval) / ios });
-    const split = (all) => Object.fromEntries(all.map(({ name }, at) => [name, shareOf((2 * (at + 1)) / (all.length * (all.length + 1)))]));
+    const shareOf = (share) =>
+      countsOf(ios * share, { xfersize, rdpct, ms: (1000 * threads * run.interval) / ios });
+    const split = (all) =>
+      Object.fromEntries(
+        all.map(({ name }, at) => [
+          name,
+          shareOf((2 * (at + 1)) / (all.length * (all.length + 1))),
+        ]),
+      );
     const whole = shareOf(1);
     // One interval stands for the distribution of them all, which is much quicker to make.
     const total = number === count ? { ...whole, histogram: histogramOf(whole, count) } : whole;
-    yield { type: 'interval', number, seconds: run.interval, total, workloads: split(wds), storage: split(sds) };
+    yield {
+      type: 'interval',
+      number,
+      seconds: run.interval,
+      total,
+      workloads: split(wds),
+      storage: split(sds),
+    };
   }
 }
 

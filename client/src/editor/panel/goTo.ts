@@ -48,7 +48,9 @@ async function inOwnProfile(
     const known = profiles.get(document);
     const plan = known?.plan ?? (await profiles.plan(document)).plan;
     const places = known?.places ?? plan?.places ?? [];
-    return placeNamed(places, point.rd) ?? placeNamed(places, definitionOf(plan, point.fingerprint));
+    return (
+      placeNamed(places, point.rd) ?? placeNamed(places, definitionOf(plan, point.fingerprint))
+    );
   } catch {
     // It is no profile any longer, but the record has it as it was.
     return undefined;

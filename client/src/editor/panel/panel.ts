@@ -43,7 +43,10 @@ export class Panel implements Disposable {
     const later = (): void => {
       if (this.#panel) this.#timer ??= setTimeout(() => this.#update(), PAUSE_MS);
     };
-    this.#listeners = Disposable.from(parts.records.onDidChange(later), parts.runs.onDidChange(later));
+    this.#listeners = Disposable.from(
+      parts.records.onDidChange(later),
+      parts.runs.onDidChange(later),
+    );
   }
 
   show(subject: Subject): void {
@@ -89,7 +92,9 @@ export class Panel implements Disposable {
       this.#shown = undefined;
       this.#isReady = false;
     });
-    panel.webview.html = frameHtml((file) => panel.webview.asWebviewUri(Uri.joinPath(this.#assets, file)).toString());
+    panel.webview.html = frameHtml((file) =>
+      panel.webview.asWebviewUri(Uri.joinPath(this.#assets, file)).toString(),
+    );
     return panel;
   }
 

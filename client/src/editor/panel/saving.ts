@@ -30,7 +30,9 @@ export async function saveReport(
   });
   if (!uri) return;
   if (uri.scheme !== 'file') {
-    throw new Error('A report is saved on the machine that has the results. Download it from there.');
+    throw new Error(
+      'A report is saved on the machine that has the results. Download it from there.',
+    );
   }
   const { masksHosts } = choice;
   const { files, note } = await writeReport(store, sides, {

@@ -77,7 +77,11 @@ function runRow(point: Point, record: Stored): Row {
   };
 }
 
-function comparedRows(comparison: Comparison, entries: readonly Entry[], sides: readonly Side[]): Row[] {
+function comparedRows(
+  comparison: Comparison,
+  entries: readonly Entry[],
+  sides: readonly Side[],
+): Row[] {
   const names = { a: comparison.a.name, b: comparison.b.name };
   if (comparison.advantage) return advantageRows(comparison.advantage, names, sides);
   return entries.map(({ lead, measured, compared }) => {

@@ -21,13 +21,18 @@ const MENTIONS = [
   String.raw`\b(?:connect to host|resolve hostname|Connection to) (${NAME})`,
 ].map((pattern) => new RegExp(pattern, 'giu'));
 
-const ADDRESSES = /(?<![\w.])(?:\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)|[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?!\w))/gi;
+const ADDRESSES =
+  /(?<![\w.])(?:\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)|[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?!\w))/gi;
 
 /** In the order in which they are met. */
 export function hostNamesIn({ sides, profiles }: Material, others: readonly string[]): string[] {
   const records = sides.flatMap((side) => side.records);
   const texts = [...records.flatMap(textsOf), ...profiles.map(({ text }) => text)];
-  const names = [...records.flatMap(statedIn), ...others, ...[...new Set(texts)].flatMap(mentionedIn)];
+  const names = [
+    ...records.flatMap(statedIn),
+    ...others,
+    ...[...new Set(texts)].flatMap(mentionedIn),
+  ];
   const bare = names.map((name) => name.replace(/^.*@/, '').replace(/[._-]+$/, ''));
   return [...new Set(bare)].filter((name) => /[^\d]/.test(name) && !NO_NAMES.test(name));
 }
@@ -46,7 +51,15 @@ function statedIn({ target, environment, points, variables }: Stored): string[] 
 }
 
 /** Labels and versions are left out, since `2.1.0.4` is more likely firmware than an address. */
-function textsOf({ environment, variables, problems, warnings, approximations, points, profile }: Stored): string[] {
+function textsOf({
+  environment,
+  variables,
+  problems,
+  warnings,
+  approximations,
+  points,
+  profile,
+}: Stored): string[] {
   const parts = points.map(({ parameters, verdicts }) => [parameters, verdicts]);
   const all = [environment, variables, problems, warnings, approximations, parts, [profile]];
   return stringsIn(all, (key) => !/^(os|firmware|model|serial|\w*version)$/i.test(key));

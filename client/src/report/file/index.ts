@@ -34,10 +34,16 @@ export class Unwritable extends Error {}
 const PAGE = /\.html?$/i;
 const SHEET = /\.csv$/i;
 
-export async function writeReport(store: Store, sides: readonly Side[], order: Order): Promise<Written> {
+export async function writeReport(
+  store: Store,
+  sides: readonly Side[],
+  order: Order,
+): Promise<Written> {
   const { out, assets, masksHosts, latencyLimitMs, mayReplace } = order;
   if (!PAGE.test(out) && !SHEET.test(out)) {
-    throw new Unwritable(`${out} ends in neither .html nor .csv, so it is not clear what to write.`);
+    throw new Unwritable(
+      `${out} ends in neither .html nor .csv, so it is not clear what to write.`,
+    );
   }
   if (!mayReplace && !isFree(out)) throw new Unwritable(leftAlone(out));
   const plain = materialOf(store, sides);

@@ -42,7 +42,8 @@ function maskOf(names: readonly string[]): (text: string) => string {
   const all = [...new Set(names.map((name) => name.toLowerCase()))];
   if (all.length === 0) return (text) => text;
   const machines = [...new Set(all.map(machineOf))];
-  const stem = ['host', 'machine'].find((word) => !all.some((name) => name.startsWith(word))) ?? 'x';
+  const stem =
+    ['host', 'machine'].find((word) => !all.some((name) => name.startsWith(word))) ?? 'x';
   const domains = all.flatMap((name) => (isIP(name) ? [] : (/\.(.+\..+)$/.exec(name)?.[1] ?? [])));
   const patterns = [
     ...domains.map((domain) => String.raw`(?<![\w-])(?:[\w-]+\.)*${escaped(domain)}`),

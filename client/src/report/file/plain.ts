@@ -21,16 +21,24 @@ export function plainHtml(view: View): string {
       ...sweeps.map((sweep) => kneesHtml(sweep, view)),
       ...exhibits.flatMap(exhibitHtml),
     ]),
-    comparison && section('Regressions', [element('p', comparison.summary), sheetHtml(comparison.regressions)]),
+    comparison &&
+      section('Regressions', [element('p', comparison.summary), sheetHtml(comparison.regressions)]),
     section('Caveats', caveats.flatMap(caveatHtml)),
     section('Set-up', [tableHtml(view.setup)]),
-    section('Profile', view.profiles.flatMap((p) => [element('h3', p.title), element('pre', p.text)])),
+    section(
+      'Profile',
+      view.profiles.flatMap((p) => [element('h3', p.title), element('pre', p.text)]),
+    ),
     sheets[0] && section('All points', [sheetHtml(sheets[0])]),
   ].join('\n');
 }
 
 export function escaped(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;').replaceAll('"', '&quot;');
+  return text
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .replaceAll('"', '&quot;');
 }
 
 function section(title: string, parts: readonly string[]): string {
@@ -59,13 +67,17 @@ function exhibitHtml({ title, headline, tables, text, notes }: Exhibit): string[
   ];
 }
 
-function kneesHtml({ title, curves }: SweepView, { sides, latencyLimitMs }: View): string {
+function kneesHtml({ title, curves }: SweepView, { sides, rate, latencyLimitMs }: View): string {
   const limits = latencyLimitMs === undefined ? [] : [latencyLimitMs];
   const rows = curves.map((curve) => [
-    [sides.length > 1 && sides[curve.side]?.name, positionText(curve.at)].filter(Boolean).join(', '),
-    ...[kneeText(curve), ...limits.map((ms) => limitText(curve, ms))].map(cellText),
+    [sides.length > 1 && sides[curve.side]?.name, positionText(curve.at)]
+      .filter(Boolean)
+      .join(', '),
+    ...[kneeText(curve), ...limits.map((ms) => limitText(curve, ms))].map((reading) =>
+      Object.values(reading).join(' '),
+    ),
   ]);
-  const header = [title, 'IOPS at the knee', ...limits.map((ms) => `within ${latencyText(ms)}`)];
+  const header = [title, `${rate} at the knee`, ...limits.map((ms) => `within ${latencyText(ms)}`)];
   return tableHtml({ header, rows, firstFigure: 1 });
 }
 

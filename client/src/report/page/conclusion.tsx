@@ -30,7 +30,8 @@ export function Lead({ conclusion }: { conclusion: Conclusion }): VNode {
     <section id="conclusion" class={tone} aria-label="Conclusion">
       <h2>Conclusion</h2>
       <p>
-<span class="lead">{first}</span> {text.slice(first.length + 1)}</p>
+        <span class="lead">{first}</span> {text.slice(first.length + 1)}
+      </p>
       {tally.length > 0 && (
         <>
           <div class="tally" aria-hidden="true">

@@ -33,7 +33,12 @@ export function Choice({ title, options, chosen, onChoose }: ChoiceProps): VNode
       <div class="segments">
         {options.map((option, index) => (
           <label>
-            <input type="radio" name={name} checked={index === chosen} onChange={() => onChoose(index)} />
+            <input
+              type="radio"
+              name={name}
+              checked={index === chosen}
+              onChange={() => onChoose(index)}
+            />
             <span>{option}</span>
           </label>
         ))}

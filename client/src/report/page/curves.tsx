@@ -24,22 +24,30 @@ interface Named extends Curve {
 }
 
 /** One side's curves share a chart. Where sides are held together, each curve has its own. */
-export function Curves({ view: { sides }, curves, slices, limitMs, onLimit }: Props): VNode {
+export function Curves({ view: { sides, rate }, curves, slices, limitMs, onLimit }: Props): VNode {
   const charts = useMemo(() => {
     const groups = slices.flatMap((slice) => chartsOf(curves, slice, sides));
     const isSmall = groups.length > 1 && sides.length > 1;
     return groups.map(({ title, named }) => ({
       named,
-      drawing: drawingOf(title, named, limitMs, isSmall ? 150 : 250),
+      drawing: { ...drawingOf(named, rate), title, limit: limitMs, height: isSmall ? 130 : 240 },
     }));
-  }, [curves, slices, sides, limitMs]);
-  const hasDoubts = charts.some(({ named }) => named.some(({ steps }) => steps.some((s) => s.doubts)));
+  }, [curves, slices, sides, rate, limitMs]);
+  const hasDoubts = charts.some(({ named }) =>
+    named.some(({ steps }) => steps.some((s) => s.doubts)),
+  );
   return (
     <>
       <div class="heading">
-        <h4>Latency against IOPS</h4>
+        <h4>Latency against {rate}</h4>
         <Limit ms={limitMs} onChange={onLimit} />
       </div>
+      <p class="note">
+        Lower and further right is better. A ring marks the knee, past which more load adds mostly
+        latency.{limitMs !== undefined && ' The dotted line is the limit.'}
+        {hasDoubts && ' A hollow point has a caveat.'} Measured by{' '}
+        {[...new Set(sides.map(({ source }) => source))].join(' and ')}.
+      </p>
       <div class={sides.length > 1 && charts.length > 1 ? 'charts' : 'curves'}>
         {charts.map(({ named, drawing }) => (
           <div class="curve" key={drawing.title}>
@@ -48,13 +56,6 @@ export function Curves({ view: { sides }, curves, slices, limitMs, onLimit }: Pr
           </div>
         ))}
       </div>
-      <p class="legend">
-        <span>
-          Lower and further right is better. A ring marks the knee, past which more load adds mostly
-          latency.{hasDoubts && ' A hollow point has a caveat.'}
-        </span>
-        <span>Measured by {[...new Set(sides.map(({ source }) => source))].join(' and ')}.</span>
-      </p>
     </>
   );
 }
@@ -86,14 +87,20 @@ function limitIn(text: string): number | undefined {
   return ms > 0 && Number.isFinite(ms) ? ms : undefined;
 }
 
-function Knees({ curves, limitMs }: { curves: readonly Named[]; limitMs: number | undefined }): VNode {
+function Knees({
+  curves,
+  limitMs,
+}: {
+  curves: readonly Named[];
+  limitMs: number | undefined;
+}): VNode {
   return (
     <table class="knees">
       <thead>
         <tr>
           <td />
-          <th scope="col">IOPS at the knee</th>
-          {limitMs !== undefined && <th scope="col">within {latencyText(limitMs)}</th>}
+          <th scope="col">Knee</th>
+          {limitMs !== undefined && <th scope="col">Within {latencyText(limitMs)}</th>}
         </tr>
       </thead>
       <tbody>
@@ -104,9 +111,9 @@ function Knees({ curves, limitMs }: { curves: readonly Named[]; limitMs: number 
               {curve.name}
             </th>
             {[kneeText(curve), ...(limitMs === undefined ? [] : [limitText(curve, limitMs)])].map(
-              ({ text, detail }) => (
+              ({ text, load, latency }) => (
                 <td>
-                  {text} <small>{detail}</small>
+                  {text} <small>{load}</small> <small class="latency">{latency}</small>
                 </td>
               ),
             )}
@@ -129,7 +136,7 @@ function chartsOf(
       title,
       named: group.map((curve) => ({
         ...curve,
-        name: sides[curve.side]?.name ?? '',
+        name: sides[curve.side]?.letter ?? sides[curve.side]?.name ?? '',
         colour: curve.side,
         isDashed: curve.side === 0,
       })),
@@ -142,29 +149,35 @@ function chartsOf(
   return [{ title: positionText(slice), named }];
 }
 
-function drawingOf(
-  title: string,
-  curves: readonly Named[],
-  limitMs: number | undefined,
-  height: number,
-): Drawing {
+function drawingOf(curves: readonly Named[], rate: string): Pick<Drawing, 'x' | 'y' | 'lines'> {
   const all = curves.flatMap(({ steps }) => steps);
   const peaks = curves.map(({ steps }) => Math.max(...steps.map(({ iops }) => iops)));
   return {
-    title,
-    height,
-    x: { kind: kindFor(peaks, 8), title: 'IOPS', text: compact },
-    y: { kind: kindFor(all.map(({ latencyMs }) => latencyMs), 12), text: latencyText },
-    limit: limitMs === undefined ? undefined : { y: limitMs, title: 'limit' },
+    x: { kind: kindFor(peaks, 8), text: compact },
+    y: {
+      kind: kindFor(
+        all.map(({ latencyMs }) => latencyMs),
+        12,
+      ),
+      text: latencyText,
+    },
     lines: curves.map(({ steps, knee, name, colour, isDashed }) => ({
       colour,
       isDashed,
       x: steps.map(({ iops }) => iops),
       y: steps.map(({ latencyMs }) => latencyMs),
-      dots: steps.map(({ point, doubts }, i) => ({ point, isKnee: i === knee, isDoubted: !!doubts })),
+      dots: steps.map(({ point, doubts }, i) => ({
+        point,
+        isKnee: i === knee,
+        isDoubted: !!doubts,
+      })),
       describe(index) {
         const { label, iops = 0, latencyMs = 0, doubts } = steps[index] ?? {};
-        const figures = [`${compact(iops)} IOPS`, latencyText(latencyMs), index === knee && 'knee'];
+        const figures = [
+          `${compact(iops)} ${rate}`,
+          latencyText(latencyMs),
+          index === knee && 'knee',
+        ];
         return [`${name} ${label}`.trim(), ...figures, doubts].filter(Boolean).join(' · ');
       },
     })),

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Bucket } from '../../results/record';
-import { latencyText } from '../figures';
+import { compact, latencyText } from '../figures';
 import { Chart } from './charts/chart';
 import type { Drawing, Line } from './charts/drawing';
 
@@ -15,11 +15,19 @@ export interface NamedHistogram {
 /** Where most I/Os lie, and how many are slower than any given time. */
 export function Distribution({ histograms }: { histograms: readonly NamedHistogram[] }): VNode {
   const drawings = useMemo((): Drawing[] => {
-    const x = { kind: 'log', text: latencyText } as const;
+    const x = { kind: 'log', text: compact } as const;
     const tails = histograms.map(tailOf).filter((line) => line.x.length > 1);
     return [
-      { title: 'Latency distribution', y: { kind: 'linear' } as const, lines: histograms.map(bodyOf) },
-      { title: 'Share of I/Os slower than', y: { kind: 'log', text: shareText } as const, lines: tails },
+      {
+        title: 'Latency distribution, ms',
+        y: { kind: 'linear' } as const,
+        lines: histograms.map(bodyOf),
+      },
+      {
+        title: 'Share of I/Os slower than, ms',
+        y: { kind: 'log', text: shareText } as const,
+        lines: tails,
+      },
     ]
       .filter(({ lines }) => lines.length > 0)
       .map((drawing) => ({ ...drawing, x, height: 150 }));

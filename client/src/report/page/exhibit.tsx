@@ -14,7 +14,9 @@ export function ExhibitView({ exhibit }: { exhibit: Exhibit }): VNode {
       {title && <h3>{title}</h3>}
       {headline && <p>{headline}</p>}
       {drawing && <Chart drawing={drawing} />}
-      {curve?.points.some(({ isValid }) => !isValid) && <p class="legend">A hollow point is invalid.</p>}
+      {curve?.points.some(({ isValid }) => !isValid) && (
+        <p class="legend">A hollow point is invalid.</p>
+      )}
       {bars.map((chart) => (
         <BarChart bars={chart} />
       ))}
@@ -43,7 +45,12 @@ function BarChart({ bars: { title, parts, rows } }: { bars: Bars }): VNode {
             <span>{label}</span>
             <span class="bar">
               {amounts.map((amount, colour) => (
-                <i style={{ width: `${(100 * amount) / longest}%`, color: `var(${colourVariable(colour)})` }} />
+                <i
+                  style={{
+                    width: `${(100 * amount) / longest}%`,
+                    color: `var(${colourVariable(colour)})`,
+                  }}
+                />
               ))}
             </span>
             <span>{text}</span>
@@ -65,7 +72,12 @@ function BarChart({ bars: { title, parts, rows } }: { bars: Bars }): VNode {
 function drawingOf({ xTitle, yTitle, points }: NonNullable<Exhibit['curve']>): Drawing {
   const describe = (index: number): string => {
     const { label, x = 0, y = 0, isValid } = points[index] ?? {};
-    const parts = [label, `${xTitle} ${compact(x)}`, `${yTitle} ${compact(y)}`, !isValid && 'invalid'];
+    const parts = [
+      label,
+      `${xTitle} ${compact(x)}`,
+      `${yTitle} ${compact(y)}`,
+      !isValid && 'invalid',
+    ];
     return parts.filter(Boolean).join(' · ');
   };
   return {

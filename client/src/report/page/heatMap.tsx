@@ -42,7 +42,7 @@ export function HeatMaps({ map, axes: [columns, rows], slices, source }: Props):
             <span class="key better">✓ better</span>
             <span class="key worse">✗ worse</span>
             <span class="key within-noise">within noise</span>
-            <span class="key cannot-tell">cannot tell</span>
+            <span class="key cannot-tell">one run each: cannot tell</span>
           </>
         ) : (
           <span>Stronger colour is more. ★ is the best point.</span>
@@ -66,15 +66,17 @@ function Grid({ title, columns, rows, cells, shade }: GridProps): VNode {
   const { selected, select, open } = useContext(Choosing);
   const stop = cells.find(({ point }) => point === selected) ?? cells[0];
   const cellAt = (row: string, column: string): VNode => {
-    const cell = cells.find(({ at }) => at[columns.name] === column && (!rows || at[rows.name] === row));
+    const cell = cells.find(
+      ({ at }) => at[columns.name] === column && (!rows || at[rows.name] === row),
+    );
     if (!cell) return <td class="missing">–</td>;
-    const { point, at, text, tone = '', detail, doubts, isBest } = cell;
+    const { point, at, text, tone = '', detail, doubts, isBest, isGain } = cell;
     const words = [positionText(at), `${title} ${text}`, detail, isBest && 'the best', doubts];
     const label = words.filter(Boolean).join(', ');
     return (
       <td>
         <button
-          class={`${tone} ${doubts ? 'doubted' : ''}`}
+          class={[tone, isGain && 'gain', doubts && 'doubted'].filter(Boolean).join(' ')}
           style={{ '--heat': shade(cell).toFixed(2) }}
           tabIndex={cell === stop ? 0 : -1}
           title={label}

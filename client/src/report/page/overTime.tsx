@@ -6,12 +6,6 @@ import { Chart } from './charts/chart';
 import type { Drawing, Range } from './charts/drawing';
 import { clockText } from './charts/scales';
 
-const FIGURES = [
-  { key: 'iops', title: 'IOPS', text: compact },
-  { key: 'mibPerSec', title: 'Throughput', text: throughputText },
-  { key: 'latencyMs', title: 'Mean latency', text: latencyText },
-] as const;
-
 export interface NamedTrace extends Trace {
   readonly name: string;
   readonly colour: number;
@@ -19,9 +13,9 @@ export interface NamedTrace extends Trace {
 }
 
 /** A chart for each figure, to stand in a grid. They zoom together. */
-export function OverTime({ traces }: { traces: readonly NamedTrace[] }): VNode {
+export function OverTime({ traces, rate }: { traces: readonly NamedTrace[]; rate: string }): VNode {
   const [zoom, setZoom] = useState<Range | undefined>(undefined);
-  const drawings = useMemo(() => drawingsOf(traces), [traces]);
+  const drawings = useMemo(() => drawingsOf(traces, rate), [traces, rate]);
   return (
     <>
       {drawings.map((drawing) => (
@@ -31,14 +25,19 @@ export function OverTime({ traces }: { traces: readonly NamedTrace[] }): VNode {
   );
 }
 
-function drawingsOf(traces: readonly NamedTrace[]): Drawing[] {
+function drawingsOf(traces: readonly NamedTrace[], rate: string): Drawing[] {
+  const figures = [
+    { key: 'iops', title: rate, text: (iops: number) => `${compact(iops)} ${rate}` },
+    { key: 'mibPerSec', title: 'Throughput, MiB/s', text: throughputText },
+    { key: 'latencyMs', title: 'Mean latency, ms', text: latencyText },
+  ] as const;
   const warmup = Math.max(0, ...traces.map(({ warmupSec }) => warmupSec));
-  const drawings = FIGURES.map(({ key, title, text }) => ({
-    title: `${title} over time`,
+  const drawings = figures.map(({ key, title, text }) => ({
+    title,
     height: 150,
     warmup,
     x: { kind: 'time', text: clockText } as const,
-    y: { kind: 'linear', text: (value: number) => (value === 0 ? '0' : text(value)) } as const,
+    y: { kind: 'linear', text: compact } as const,
     lines: traces
       .filter((trace) => trace[key].some((value) => value !== null))
       .map(({ name, colour, isDashed, seconds, warmupSec, [key]: values }) => ({

@@ -22,7 +22,8 @@ function startPanel(): void {
   let shown: Exclude<ToPage, { type: 'live' }> | undefined;
   let live: LiveView | undefined;
   addEventListener('message', ({ data }: MessageEvent<ToPage>) => {
-    const isAnother = data.type === 'view' && shown?.type === 'view' && data.showing !== shown.showing;
+    const isAnother =
+      data.type === 'view' && shown?.type === 'view' && data.showing !== shown.showing;
     if (isAnother) scrollTo(0, 0);
     if (data.type === 'live') live = data.live;
     else shown = data;

@@ -8,7 +8,8 @@ import { Distribution } from './distribution';
 import { OverTime } from './overTime';
 
 /** All that is known of one point: figures, verdicts, and its course and distribution. */
-export function PointDetail({ point, sides }: { point: PointView; sides: View['sides'] }): VNode {
+export function PointDetail({ point, view }: { point: PointView; view: View }): VNode {
+  const { sides, rate } = view;
   const { measured, title } = point;
   const isOneSide = sides.length === 1;
   const nameOf = ({ side }: MeasuredView): string => (isOneSide ? '' : (sides[side]?.name ?? ''));
@@ -54,13 +55,18 @@ export function PointDetail({ point, sides }: { point: PointView; sides: View['s
       {measured.flatMap((entry) =>
         entry.verdicts.map(({ title: verdict, evidence, remedy }) => (
           <div class="verdict">
-            <b>{[nameOf(entry), verdict].filter(Boolean).join(': ')}.</b> {evidence}
-            {remedy && <p>Remedy: {remedy}</p>}
+            <Marks marks={[verdict]} /> {!isOneSide && <b>{nameOf(entry)}: </b>}
+            {evidence}
+            {remedy && (
+              <p>
+                <b>Remedy:</b> {remedy}
+              </p>
+            )}
           </div>
         )),
       )}
       <div class="charts">
-        <OverTime key={point.key} traces={traces} />
+        <OverTime key={point.key} traces={traces} rate={rate} />
         <Distribution histograms={histograms} />
       </div>
       <p class="legend">
@@ -70,19 +76,24 @@ export function PointDetail({ point, sides }: { point: PointView; sides: View['s
           <span>Of each short stretch, the highest and lowest intervals are drawn.</span>
         )}
         {histograms.length === 0 && <span>Its record has no latency histogram.</span>}
-        {traces.length > 0 && <span class="screen">Drag or press + to zoom, and double-click or press − to go back.</span>}
+        {traces.length > 0 && (
+          <span class="screen">
+            Drag or press + to zoom, and double-click or press − to go back.
+          </span>
+        )}
       </p>
     </article>
   );
 }
 
-export function Live({ live: { progress, source, trace } }: { live: LiveView }): VNode {
+export function Live({ live, rate }: { live: LiveView; rate: string }): VNode {
+  const { progress, source, trace } = live;
   const traces = useMemo(() => [{ ...trace, name: '', colour: 0, isDashed: false }], [trace]);
   return (
     <Section id="live" title="Now running">
       <p class="progress">{progress}</p>
       <div class="charts">
-        <OverTime traces={traces} />
+        <OverTime traces={traces} rate={rate} />
       </div>
       <p class="legend">Measured by {source}.</p>
     </Section>

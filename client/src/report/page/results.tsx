@@ -21,7 +21,7 @@ interface PanelProps {
 }
 
 export function PanelPage({ view, live, send }: PanelProps): VNode {
-  const { points, sheets, comparison, sides } = view;
+  const { points, sheets, comparison } = view;
   const choosing = useChoosing(view, (point) => send({ type: 'open', point }));
   const point = points.find(({ key }) => key === choosing.selected);
   return (
@@ -31,7 +31,7 @@ export function PanelPage({ view, live, send }: PanelProps): VNode {
           Save Report
         </button>
       </Header>
-      {live && <Live live={live} />}
+      {live && <Live live={live} rate={view.rate} />}
       {(!live || points.length > 0) && <Lead conclusion={view.conclusion} />}
       <div class={points.length > 1 ? 'columns' : ''}>
         <div>
@@ -45,7 +45,7 @@ export function PanelPage({ view, live, send }: PanelProps): VNode {
         </div>
         {point && (
           <Section id="point" title="Selected point">
-            <PointDetail point={point} sides={sides} />
+            <PointDetail point={point} view={view} />
           </Section>
         )}
       </div>
@@ -64,6 +64,7 @@ export function ReportPage({ view }: { view: View }): VNode {
     <Choosing.Provider value={choosing}>
       <Header view={view} />
       <Lead conclusion={view.conclusion} />
+      <p class="legend">{view.glossary}</p>
       <Charts view={view} />
       {view.points.length > 0 && <Details view={view} />}
       {view.comparison && <Regressions comparison={view.comparison} />}
@@ -113,7 +114,8 @@ function Charts(props: { view: View; onLimit?: (ms: number | undefined) => void 
   );
 }
 
-function Details({ view: { points, sides } }: { view: View }): VNode {
+function Details({ view }: { view: View }): VNode {
+  const { points } = view;
   const { selected, select } = useContext(Choosing);
   const isFew = points.length <= FEW_POINTS;
   const shown = points.filter(({ key }) => isFew || key === selected);
@@ -130,7 +132,7 @@ function Details({ view: { points, sides } }: { view: View }): VNode {
         </div>
       )}
       {shown.map((point) => (
-        <PointDetail point={point} sides={sides} />
+        <PointDetail point={point} view={view} />
       ))}
     </Section>
   );

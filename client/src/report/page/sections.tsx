@@ -33,7 +33,9 @@ export function Caveats({ caveats }: { caveats: readonly Caveat[] }): VNode {
             ))}
           </ul>
           {remedies.map((remedy) => (
-            <p>Remedy: {remedy}</p>
+            <p>
+              <b>Remedy:</b> {remedy}
+            </p>
           ))}
         </div>
       ))}

@@ -41,7 +41,11 @@ export function SortableSheet({ sheet }: { sheet: Sheet }): VNode {
   return <Sorted sheet={sheet} order={order} onSort={setOrder} />;
 }
 
-function Sorted(props: { sheet: Sheet; order: Order | undefined; onSort: (order: Order) => void }): VNode {
+function Sorted(props: {
+  sheet: Sheet;
+  order: Order | undefined;
+  onSort: (order: Order) => void;
+}): VNode {
   const { sheet, order, onSort } = props;
   const { selected, select, open } = useContext(Choosing);
   const [isWhole, setWhole] = useState(false);
@@ -62,7 +66,11 @@ function Sorted(props: { sheet: Sheet; order: Order | undefined; onSort: (order:
         <thead>
           <tr>
             {sheet.columns.map(({ title, kind }, column) => (
-              <th class={kind} scope="col" aria-sort={order?.column === column ? direction : 'none'}>
+              <th
+                class={kind}
+                scope="col"
+                aria-sort={order?.column === column ? direction : 'none'}
+              >
                 <button onClick={() => sortBy(column)}>{title}</button>
               </th>
             ))}
@@ -113,7 +121,9 @@ function Interval({ cell: { value, interval }, reach }: { cell: Cell; reach: num
   const share = (pct: number): number => Math.max(0, Math.min(100, 50 + (50 * pct) / reach));
   return (
     <span class="whiskers" aria-hidden="true">
-      {interval && <i style={{ left: `${share(interval[0])}%`, right: `${100 - share(interval[1])}%` }} />}
+      {interval && (
+        <i style={{ left: `${share(interval[0])}%`, right: `${100 - share(interval[1])}%` }} />
+      )}
       {value !== undefined && <b style={{ left: `${share(value)}%` }} />}
     </span>
   );
@@ -121,7 +131,9 @@ function Interval({ cell: { value, interval }, reach }: { cell: Cell; reach: num
 
 /** One very wide interval must not squeeze all others, so it runs off the scale. */
 function reachOf({ columns, rows }: Sheet): number {
-  const drawn = rows.flatMap(({ cells }) => cells.filter((_, i) => columns[i]?.kind === 'interval'));
+  const drawn = rows.flatMap(({ cells }) =>
+    cells.filter((_, i) => columns[i]?.kind === 'interval'),
+  );
   return 1.4 * Math.max(5, ...drawn.map(({ value = 0 }) => Math.abs(value)));
 }
 

@@ -5,14 +5,15 @@ import type { Comparison, Side } from '../../results/compare/comparison';
 import { CHECKS, verdictTitle } from '../../results/verdicts';
 import { pointTitle } from '../values';
 import { shownRunsOf } from './entries';
-import { capitalised } from './points';
 import type { Caveat } from './view';
 
 const MOST_EXAMPLES = 4;
 
 export function caveatsOf(sides: readonly Side[], comparison: Comparison | undefined): Caveat[] {
   const onEach = (itemsOf: (side: Side) => readonly string[]): string[] => {
-    const all = sides.flatMap((side) => [...new Set(itemsOf(side))].map((item) => ({ side, item })));
+    const all = sides.flatMap((side) =>
+      [...new Set(itemsOf(side))].map((item) => ({ side, item })),
+    );
     return [...groupedBy(all, ({ item }) => item)].map(([item, own]) =>
       own.length === sides.length ? item : `${listed(own.map(({ side }) => side.name))}: ${item}`,
     );
@@ -21,7 +22,9 @@ export function caveatsOf(sides: readonly Side[], comparison: Comparison | undef
   const caveats = [
     {
       title: 'What went wrong',
-      items: onEach(({ records }) => records.flatMap(({ problems }) => problems.map((p) => p.message))),
+      items: onEach(({ records }) =>
+        records.flatMap(({ problems }) => problems.map((p) => p.message)),
+      ),
     },
     ...verdictsOn(sides),
     { title: 'Not measured in full', items: onEach(shortfallsOf) },
@@ -63,7 +66,7 @@ function verdictsOn(sides: readonly Side[]): Caveat[] {
       const rest = places.length - shown.length;
       const points = counted(new Set(own.map(({ title }) => title)).size, 'point');
       return {
-        title: `${capitalised(verdictTitle({ code }))}: ${points}`,
+        title: `${verdictTitle({ code }).replace(/^./, (first) => first.toUpperCase())}: ${points}`,
         items: [
           ...shown.map(({ place, message }) => `${place}: ${message}`),
           ...(rest > 0 ? [`And ${rest} more, which the table of all points marks.`] : []),

@@ -4,7 +4,8 @@ import type { Compared, ComparedPoint } from '../../results/compare/comparison';
 import { rangeOf } from '../../results/percentiles';
 import type { Metrics, Percentile, Point } from '../../results/record';
 import { OUTCOME_WORDS, signedPercent } from '../change';
-import { boundsText, latencyText, percentileText, throughputText } from '../figures';
+import { boundsText, latencyText, percentileText, rateUnit, throughputText } from '../figures';
+import type { Entry } from './entries';
 import type { Cell, Sheet } from './view';
 
 export type Figures = Pick<Point, 'metrics' | 'bounds'>;
@@ -30,6 +31,12 @@ export const FIGURES = {
 };
 
 export const MAIN_FIGURES = ['iops', 'mibPerSec', 'latencyMs', 'latencyP99Ms'] as const;
+
+/** Where all points are of a file system run, their rate is one of operations. */
+export function titleOf(figure: keyof typeof FIGURES, all: readonly Pick<Entry, 'lead'>[]): string {
+  const [unit, ...others] = new Set(all.map(({ lead }) => rateUnit(lead.point)));
+  return figure === 'iops' && unit && others.length === 0 ? unit : FIGURES[figure].title;
+}
 
 export function changeCell({ changes, tailBounds }: ComparedPoint, figure: Compared): Cell {
   const change = changes[figure];
@@ -60,7 +67,11 @@ export function withoutBlankColumns({ title, columns, rows }: Sheet): Sheet {
     rows.some(({ cells }) => cells[column]?.text && cells[column].text !== BLANK.text),
   );
   const used = <T>(all: readonly T[]): T[] => all.filter((_, column) => isUsed[column]);
-  return { title, columns: used(columns), rows: rows.map((row) => ({ ...row, cells: used(row.cells) })) };
+  return {
+    title,
+    columns: used(columns),
+    rows: rows.map((row) => ({ ...row, cells: used(row.cells) })),
+  };
 }
 
 function plain(title: string, name: keyof Metrics, text: (value: number) => string): Figure {
@@ -76,7 +87,9 @@ function percentile(title: string, name: Percentile): Figure {
     title,
     cell(figures) {
       const range = rangeOf(figures, name);
-      return range ? { text: percentileText(figures, name), value: range.toMs ?? range.fromMs } : BLANK;
+      return range
+        ? { text: percentileText(figures, name), value: range.toMs ?? range.fromMs }
+        : BLANK;
     },
   };
 }

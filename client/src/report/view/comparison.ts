@@ -2,12 +2,20 @@
 import { counted } from '../../../../server/src/common/words';
 import type { Compared, ComparedPoint, Comparison } from '../../results/compare/comparison';
 import { IS_HIGHER_BETTER } from '../../results/compare/figures';
-import { BLANK, changeCell, FIGURES, MAIN_FIGURES, outcomeCell, withoutBlankColumns } from './cells';
+import {
+  BLANK,
+  changeCell,
+  FIGURES,
+  MAIN_FIGURES,
+  outcomeCell,
+  titleOf,
+  withoutBlankColumns,
+} from './cells';
 import { doubtsOf, type Entry } from './entries';
 import type { Cell, ComparisonView, Sheet } from './view';
 
 const CHANGES = [...MAIN_FIGURES, 'elapsedSec'] as const;
-const MOST = { repeated: 14, suspects: 6 };
+const MOST = { repeated: 14, suspects: 10 };
 
 /** Less than this between two single runs is everyday noise, and not worth a line. */
 const SUSPECT_PCT = 5;
@@ -30,9 +38,8 @@ export function comparisonViewOf(all: readonly Judged[], { a, b }: Comparison): 
     .filter((entry) => gainOf(entry) <= -SUSPECT_PCT)
     .toSorted((one, other) => gainOf(one) - gainOf(other));
   const shown = dropped.slice(0, MOST.suspects);
-  const suspectsTitle =
-    `${counted(dropped.length, 'point')} with one run each lost ${SUSPECT_PCT}% or more, which only repeats can confirm` +
-    (shown.length < dropped.length ? `. These ${shown.length} lost most` : '');
+  const which = shown.length < dropped.length ? `the worst ${shown.length} of ` : '';
+  const suspectsTitle = `To repeat: ${which}${counted(dropped.length, 'point')} with one run each that lost ${SUSPECT_PCT}% or more`;
   const among = `of the ${counted(repeated.length, 'repeated point')}`;
   return {
     repeated: intervalsOf(repeated, `${b.name} against ${a.name}`),
@@ -64,8 +71,8 @@ export function changesOf(title: string, entries: readonly Judged[]): Sheet {
   });
   const figures = [
     'Runs',
-    ...['A', 'B'].map((side) => `${FIGURES[level].title} of ${side}`),
-    ...CHANGES.map((figure) => `Δ ${FIGURES[figure].title}`),
+    ...['A', 'B'].map((side) => `${titleOf(level, entries)}\u00a0of\u00a0${side}`),
+    ...CHANGES.map((figure) => `Δ\u00a0${titleOf(figure, entries)}`),
   ];
   const columns: Sheet['columns'] = [
     { title: 'Point', kind: 'words' },
@@ -101,14 +108,18 @@ function intervalsOf(repeated: readonly Judged[], sides: string): Sheet {
       { title: 'Point', kind: 'words' },
       { title: 'B is', kind: 'words' },
       ...figures.map((figure) => ({
-        title: `${FIGURES[figure].title} (${IS_HIGHER_BETTER[figure] ? 'more' : 'less'} is better)`,
+        title: `${titleOf(figure, shown)} (${IS_HIGHER_BETTER[figure] ? 'more' : 'less'} is better)`,
         kind: 'interval' as const,
       })),
     ],
     rows: shown.map(({ key, title, compared }) => ({
       key,
       point: key,
-      cells: [{ text: title }, outcomeCell(compared), ...figures.map((f) => changeCell(compared, f))],
+      cells: [
+        { text: title },
+        outcomeCell(compared),
+        ...figures.map((f) => changeCell(compared, f)),
+      ],
     })),
   });
 }

@@ -4,9 +4,9 @@ import type { Compared, Side } from '../../results/compare/comparison';
 import type { Status } from '../../results/record';
 import { withinLatency } from '../../results/sweep';
 import { verdictTitle } from '../../results/verdicts';
-import { headline, latencyText } from '../figures';
+import { headline, latencyText, rateUnit } from '../figures';
 import { rateText, testText } from '../molpro';
-import { BLANK, FIGURES, MAIN_FIGURES } from './cells';
+import { BLANK, FIGURES, MAIN_FIGURES, titleOf } from './cells';
 import type { Entry, Measured } from './entries';
 import type { Conclusion, Exhibit, Tile } from './view';
 
@@ -37,7 +37,8 @@ export function plainConclusion(
     const own = all.filter((measured) => measured.side === side);
     const headlines = exhibits.filter((exhibit) => exhibit.side === side).map((e) => e.headline);
     const sentences = [sentenceOn(own), ...new Set(headlines)].filter(Boolean);
-    const text = sentences.map((part) => part.replace(/\.?$/, '.')).join(' ') || 'Nothing was measured.';
+    const text =
+      sentences.map((part) => part.replace(/\.?$/, '.')).join(' ') || 'Nothing was measured.';
     return sides.length > 1 ? `${name}: ${text}` : text;
   });
   const ends = sides.flatMap(endingsOf);
@@ -47,7 +48,9 @@ export function plainConclusion(
     ...said.slice(1),
     ...ends,
     all.length > 0 && trustIn(all),
-    all.length > 0 && !isRepeated && 'Nothing was repeated, so it is not known how much the figures vary from run to run.',
+    all.length > 0 &&
+      !isRepeated &&
+      'Nothing was repeated, so it is not known how much the figures vary from run to run.',
   ];
   return {
     text: said[0] ?? '',
@@ -64,14 +67,21 @@ export function peakOf<T extends Measured>(all: readonly T[]): T | undefined {
 
 function sentenceOn(all: readonly Titled[]): string {
   if (all.every(({ record }) => record.language === 'molpro')) {
-    const texts = all.slice(0, 6).map(({ point, title }) =>
-      point.timing ? `${title} took ${FIGURES.elapsedSec.cell(point).text}` : testText({ ...point, name: title }),
+    const texts = all
+      .slice(0, 6)
+      .map(({ point, title }) =>
+        point.timing
+          ? `${title} took ${FIGURES.elapsedSec.cell(point).text}`
+          : testText({ ...point, name: title }),
+      );
+    return (
+      texts.join(' · ') +
+      (all.length > texts.length ? `, and ${all.length - texts.length} more` : '')
     );
-    return texts.join(' · ') + (all.length > texts.length ? `, and ${all.length - texts.length} more` : '');
   }
   const peak = peakOf(all);
   if (!peak) return '';
-  const figures = `${headline(peak.point.metrics)}${peak.point.complete ? '' : ' before it was cut short'}`;
+  const figures = `${headline(peak.point.metrics, rateUnit(peak.point))}${peak.point.complete ? '' : ' before it was cut short'}`;
   if (all.length === 1) return `${peak.title} did ${figures}`;
   return `The peak of ${counted(all.length, 'point')} is ${figures}, at ${peak.title}`;
 }
@@ -87,18 +97,21 @@ function tilesOf(all: readonly Titled[], limitMs: number | undefined): Tile[] {
   }
   const tile = (title: string, of: Titled | undefined, figure: Compared): Tile[] => {
     const { text } = of ? FIGURES[figure].cell(of.point) : BLANK;
-    return text === BLANK.text ? [] : [{ title, figure: text, detail: all.length > 1 ? (of?.title ?? '') : '' }];
+    return text === BLANK.text
+      ? []
+      : [{ title, figure: text, detail: all.length > 1 ? (of?.title ?? '') : '' }];
   };
+  const leads = all.map((lead) => ({ lead }));
   const tiles =
     all.length === 1
-      ? MAIN_FIGURES.flatMap((figure) => tile(FIGURES[figure].title, all[0], figure))
+      ? MAIN_FIGURES.flatMap((figure) => tile(titleOf(figure, leads), all[0], figure))
       : [
-          ...tile('Most IOPS', topOf(all, 'iops'), 'iops'),
+          ...tile(`Most ${titleOf('iops', leads)}`, topOf(all, 'iops'), 'iops'),
           ...tile('Most throughput', topOf(all, 'mibPerSec'), 'mibPerSec'),
           ...tile('Lowest latency', topOf(all, 'latencyMs', -1), 'latencyMs'),
         ];
   if (limitMs === undefined) return tiles;
-  const title = `IOPS within ${latencyText(limitMs)}`;
+  const title = `${titleOf('iops', leads)} within ${latencyText(limitMs)}`;
   const [within] = tile(title, withinLatency(all, limitMs), 'iops');
   return [...tiles, within ?? { title, figure: BLANK.text, detail: 'no point is that quick' }];
 }
@@ -116,7 +129,9 @@ function endingsOf({ records }: Side): string[] {
   const open = records.filter(({ id, status }) => status !== 'completed' && !resumed.has(id));
   const isSmoke = records.length > 0 && records.every(({ request }) => request.smoke);
   return [
-    ...(isSmoke ? ['This is a smoke test: it shows that the profile runs, and not how fast the storage is.'] : []),
+    ...(isSmoke
+      ? ['This is a smoke test: it shows that the profile runs, and not how fast the storage is.']
+      : []),
     ...open.map(({ id, status, points, plannedPoints }) => {
       const done = points.filter(({ kind, complete }) => kind === 'measure' && complete).length;
       const run = records.length > 1 ? `The run ${id}` : 'The run';

@@ -1,8 +1,7 @@
 // The points of all sides, each once, with what every side measured of it.
 import { groupedBy } from '../../../../server/src/common/lists';
-import { runsOf } from '../../results/compare';
 import type { ComparedPoint, Comparison, Side } from '../../results/compare/comparison';
-import { paired, samplesOf, type Run, type Sample } from '../../results/compare/pairs';
+import { paired, runsOf, samplesOf, type Run, type Sample } from '../../results/compare/pairs';
 import type { Verdict } from '../../results/record';
 import { verdictTitle } from '../../results/verdicts';
 import { measuredBy } from '../figures';
@@ -35,7 +34,10 @@ export function entriesOf(sides: readonly Side[], comparison: Comparison | undef
     const all = measuredOn(side, index);
     const sound = all.filter(({ isSound }) => isSound);
     const byLast = new Map<Sample | undefined, Measured[]>(groups.map((g) => [g.at(-1), g]));
-    const { pairs } = paired(groups.flatMap((group) => group.slice(-1)), sound);
+    const { pairs } = paired(
+      groups.flatMap((group) => group.slice(-1)),
+      sound,
+    );
     const partners = new Map(pairs.map(({ a, b }) => [b, byLast.get(a)]));
     // A comparison lists its points in the order of these same pairs.
     pairs.forEach(({ b }, place) => compared.set(b, comparison?.points[place]));
@@ -65,7 +67,10 @@ export function entriesOf(sides: readonly Side[], comparison: Comparison | undef
 }
 
 export function marksOf({ record, point }: Run): string[] {
-  return [...(record.request.smoke ? ['smoke test'] : []), ...(point.complete ? [] : ['cut short'])];
+  return [
+    ...(record.request.smoke ? ['smoke test'] : []),
+    ...(point.complete ? [] : ['cut short']),
+  ];
 }
 
 /** All that speaks against some figures, in a few words. */

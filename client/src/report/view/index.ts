@@ -4,10 +4,12 @@ import { listed } from '../../../../server/src/common/words';
 import { compareSides } from '../../results/compare';
 import type { Comparison, Side } from '../../results/compare/comparison';
 import { caveatsOf } from './caveats';
+import { titleOf } from './cells';
 import { changesOf, comparisonViewOf, judgedIn } from './comparison';
 import { peakOf, plainConclusion } from './conclusion';
 import { entriesOf, type Entry } from './entries';
 import { exhibitsOf } from './exhibits';
+import { glossaryOf } from './glossary';
 import type { Material } from './material';
 import { comparedConclusion } from './outcome';
 import { pointsOf } from './points';
@@ -35,7 +37,8 @@ export function viewOf(material: Material, { latencyLimitMs, rd }: Wishes = {}):
   const entries = entriesOf(sides, comparison);
   const judged = judgedIn(entries);
   const exhibits = exhibitsOf(sides, comparison?.advantage);
-  const changes = comparison && judged.length > 0 ? comparisonViewOf(judged, comparison) : undefined;
+  const changes =
+    comparison && judged.length > 0 ? comparisonViewOf(judged, comparison) : undefined;
   const conclusion = comparison
     ? comparedConclusion(comparison, judged)
     : plainConclusion(sides, entries, { exhibits, limitMs: latencyLimitMs });
@@ -45,7 +48,9 @@ export function viewOf(material: Material, { latencyLimitMs, rd }: Wishes = {}):
   const sweeps = sweepsOf(entries, sides.length);
   const isAskedFor = ({ title }: { title: string }): number => Number(title === `rd=${rd}`);
   const view = {
-    title: titleOf(sides, comparison),
+    title: headingOf(sides, comparison),
+    rate: titleOf('iops', entries),
+    glossary: glossaryOf(entries),
     sides: sides.map((side, index) => sideViewOf(side, comparison && 'AB'[index])),
     conclusion: obstacle
       ? { ...conclusion, text: obstacle, remarks: [conclusion.text, ...conclusion.remarks] }
@@ -64,7 +69,10 @@ export function viewOf(material: Material, { latencyLimitMs, rd }: Wishes = {}):
   return { view, entries, comparison };
 }
 
-function compared([a, b, ...more]: readonly Side[]): { comparison?: Comparison; obstacle?: string } {
+function compared([a, b, ...more]: readonly Side[]): {
+  comparison?: Comparison;
+  obstacle?: string;
+} {
   if (!a || !b || more.length > 0) return {};
   try {
     return { comparison: compareSides(a, b) };
@@ -73,9 +81,14 @@ function compared([a, b, ...more]: readonly Side[]): { comparison?: Comparison; 
   }
 }
 
-function titleOf(sides: readonly Side[], comparison: Comparison | undefined): string {
+function headingOf(sides: readonly Side[], comparison: Comparison | undefined): string {
   if (comparison) return `${comparison.b.name} against ${comparison.a.name}`;
-  if (sides.length > 1) return listed(sides.map(({ name }) => name), 'and', 4);
+  if (sides.length > 1)
+    return listed(
+      sides.map(({ name }) => name),
+      'and',
+      4,
+    );
   const records = sides[0]?.records ?? [];
   const profiles = new Set(records.map(({ profile }) => posix.basename(profile)));
   return [records[0]?.label, listed([...profiles], 'and', 3)].filter(Boolean).join(': ');

@@ -34,7 +34,9 @@ export function materialOf(store: Store, sides: readonly Side[]): Material {
 export function keptProfilesOf(store: Store, id: string): { name: string; path: string }[] {
   const entriesIn = (folder: string): Dirent[] => readdirSync(folder, { withFileTypes: true });
   const folder = join(store.folderOf(id), 'profile');
-  const hasFolder = entriesIn(store.folderOf(id)).some((e) => e.name === 'profile' && e.isDirectory());
+  const hasFolder = entriesIn(store.folderOf(id)).some(
+    (e) => e.name === 'profile' && e.isDirectory(),
+  );
   const placeOf = (name: string): number => Number(INCLUDED.exec(name)?.[1] ?? 0);
   return (hasFolder ? entriesIn(folder) : [])
     .filter((entry) => entry.isFile())

@@ -55,4 +55,3 @@ function largestOf(all: readonly Judged[], tone: 'better' | 'worse'): Tile | und
     }
   );
 }
-

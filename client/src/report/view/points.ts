@@ -2,7 +2,7 @@
 import { groupedBy } from '../../../../server/src/common/lists';
 import type { Bucket } from '../../results/record';
 import { verdictTitle } from '../../results/verdicts';
-import { measuredBy } from '../figures';
+import { measuredBy, rateUnit } from '../figures';
 import { BLANK, FIGURES } from './cells';
 import { marksOf, type Entry, type Measured } from './entries';
 import { traceOf } from './trace';
@@ -23,10 +23,6 @@ export function pointsOf(entries: readonly Entry[]): PointView[] {
   }));
 }
 
-export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
 function measuredViewOf(measured: Measured, share: number): MeasuredView {
   const { side, record, point, runs, verdicts } = measured;
   const traces = runs.map(({ point: { intervals, parameters } }) =>
@@ -41,10 +37,13 @@ function measuredViewOf(measured: Measured, share: number): MeasuredView {
     runs: runs.length,
     marks: marksOf(measured),
     figures: Object.values(FIGURES)
-      .map(({ title, cell }) => ({ title, text: cell(point).text }))
+      .map(({ title, cell }) => ({
+        title: title.replace('IOPS', rateUnit(point)),
+        text: cell(point).text,
+      }))
       .filter(({ text }) => text !== BLANK.text),
     verdicts: verdicts.map((verdict) => ({
-      title: capitalised(verdictTitle(verdict)),
+      title: verdictTitle(verdict),
       evidence: verdict.message,
       remedy: verdict.remedy,
     })),
@@ -61,6 +60,10 @@ function coarser(histogram: readonly Bucket[]): Bucket[] {
     ({ fromMs }) => Math.floor(Math.log2(fromMs * 1e6) * BUCKETS_PER_DOUBLING + 0.01),
   );
   return [...groups.values()].map((group) =>
-    group.reduce((sum, { toMs, count }) => ({ fromMs: sum.fromMs, toMs, count: sum.count + count })),
+    group.reduce((sum, { toMs, count }) => ({
+      fromMs: sum.fromMs,
+      toMs,
+      count: sum.count + count,
+    })),
   );
 }

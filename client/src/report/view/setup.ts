@@ -63,15 +63,17 @@ export function setupOf(sides: readonly Side[]): Table {
 /** Each text once. Where not all runs used it, its title says which did. */
 export function profilesOf({ sides, profiles }: Material): ProfileText[] {
   const records = sides.flatMap((side) => side.records);
-  return [...groupedBy(profiles, ({ name, text }) => `${name}\n${text}`).values()].flatMap((own) => {
-    const ids = new Set(own.map(({ record }) => record));
-    const users = sides.flatMap(({ name, records: all }) => {
-      const using = all.filter(({ id }) => ids.has(id)).map(({ id }) => id);
-      return using.length === all.length ? [name] : using;
-    });
-    const whose = records.every(({ id }) => ids.has(id)) ? '' : `, as run in ${listed(users)}`;
-    return own.slice(0, 1).map(({ name, text }) => ({ title: `${name}${whose}`, text }));
-  });
+  return [...groupedBy(profiles, ({ name, text }) => `${name}\n${text}`).values()].flatMap(
+    (own) => {
+      const ids = new Set(own.map(({ record }) => record));
+      const users = sides.flatMap(({ name, records: all }) => {
+        const using = all.filter(({ id }) => ids.has(id)).map(({ id }) => id);
+        return using.length === all.length ? [name] : using;
+      });
+      const whose = records.every(({ id }) => ids.has(id)) ? '' : `, as run in ${listed(users)}`;
+      return own.slice(0, 1).map(({ name, text }) => ({ title: `${name}${whose}`, text }));
+    },
+  );
 }
 
 function runText({ id, status, startedAt, request: { smoke, repeat = 1, rds } }: Stored): string {

@@ -2,7 +2,7 @@
 import type { Side } from '../../results/compare/comparison';
 import type { Metrics, Point } from '../../results/record';
 import { measuredBy } from '../figures';
-import { BLANK, FIGURES, MAIN_FIGURES, withoutBlankColumns, type Figures } from './cells';
+import { BLANK, FIGURES, MAIN_FIGURES, titleOf, withoutBlankColumns, type Figures } from './cells';
 import { doubtsOf, type Entry, type Measured } from './entries';
 import type { Cell, Sheet } from './view';
 
@@ -45,7 +45,8 @@ function sheetOf(
   sharesOf: (measured: Measured) => [string, Figures][],
 ): Sheet {
   const all = entries.flatMap(({ measured }) => measured);
-  const hasSources = new Set(all.map(({ side, record }) => `${side} ${measuredBy(record)}`)).size > sides.length;
+  const hasSources =
+    new Set(all.map(({ side, record }) => `${side} ${measuredBy(record)}`)).size > sides.length;
   const hasRepeats = all.some(({ runs }) => runs.length > 1);
   const rows = entries.flatMap((entry, place) =>
     entry.measured.flatMap((measured) =>
@@ -65,7 +66,7 @@ function sheetOf(
       }),
     ),
   );
-  const figures = [...COLUMNS, 'elapsedSec' as const].map((figure) => FIGURES[figure].title);
+  const figures = [...COLUMNS, 'elapsedSec' as const].map((figure) => titleOf(figure, entries));
   const columns = [
     ...['Point', title, 'Of'].map((name) => ({ title: name, kind: 'words' as const })),
     ...[...figures, 'Runs'].map((name) => ({ title: name, kind: 'figure' as const })),

@@ -7,7 +7,8 @@ import { axesOf, coordinatesOf, curvesOf, kneeOf, type Axis } from '../../result
 import { OUTCOME_WORDS } from '../change';
 import { compact, measuredBy } from '../figures';
 import { loopsText, valueText } from '../values';
-import { BLANK, changeCell, FIGURES, MAIN_FIGURES } from './cells';
+import { BLANK, changeCell, FIGURES, MAIN_FIGURES, titleOf } from './cells';
+import { gainIn } from './comparison';
 import { doubtsOf, type Entry, type Measured } from './entries';
 import type { Curve, HeatCell, HeatMap, Position, SweepView } from './view';
 
@@ -25,7 +26,9 @@ export function sweepsOf(entries: readonly Entry[], sideCount: number): SweepVie
   const byRd = groupedBy(placed, ({ point }) => point.rd ?? point.name);
   const sweeps = [...byRd].flatMap(([rd, own]) => {
     // Points from two machines or two engines do not make one curve.
-    const sources = groupedBy(own, ({ entry }) => (sideCount > 1 ? '' : measuredBy(entry.lead.record)));
+    const sources = groupedBy(own, ({ entry }) =>
+      sideCount > 1 ? '' : measuredBy(entry.lead.record),
+    );
     return [...sources].map(([source, all]) => ({
       title: sources.size > 1 ? `rd=${rd} by ${source}` : `rd=${rd}`,
       points: onePerPosition(all),
@@ -33,7 +36,9 @@ export function sweepsOf(entries: readonly Entry[], sideCount: number): SweepVie
     }));
   });
   const isPartOfAnother = ({ entries: own }: (typeof sweeps)[number]): boolean =>
-    sweeps.some((other) => other.entries.size > own.size && [...own].every((e) => other.entries.has(e)));
+    sweeps.some(
+      (other) => other.entries.size > own.size && [...own].every((e) => other.entries.has(e)),
+    );
   return sweeps
     .filter((sweep) => axesOf(sweep.points).length > 0 && !isPartOfAnother(sweep))
     .map(({ title, points }) => sweepOf(title, points, sideCount));
@@ -86,7 +91,10 @@ function arranged(axes: readonly Axis[], load: string | undefined): Axis[] {
   };
   return axes
     .toSorted((a, b) => rank(b) - rank(a))
-    .map(({ name, values }) => ({ name, values: values.toSorted((a, b) => amountOf(a) - amountOf(b)) }));
+    .map(({ name, values }) => ({
+      name,
+      values: values.toSorted((a, b) => amountOf(a) - amountOf(b)),
+    }));
 }
 
 function changeMap(
@@ -96,12 +104,20 @@ function changeMap(
 ): HeatMap {
   const cells = points.flatMap(({ entry: { key, compared, measured }, point }): HeatCell[] => {
     const cell = compared && changeCell(compared, figure);
-    if (!cell || cell === BLANK) return [];
+    if (!compared || !cell || cell === BLANK) return [];
     const { text, value, tone = 'cannot-tell' } = cell;
     const detail = [cell.detail, cell.tone && OUTCOME_WORDS[cell.tone]].filter(Boolean).join(', ');
-    return [{ text, value, tone, detail, point: key, at: positionOf(point), doubts: doubtsOf(measured) }];
+    const place = { point: key, at: positionOf(point), doubts: doubtsOf(measured) };
+    return [{ text, value, tone, detail, isGain: gainIn(compared, figure) > 0, ...place }];
   });
-  return { figure: FIGURES[figure].title, side: undefined, cells };
+  return {
+    figure: titleOf(
+      figure,
+      points.map(({ entry }) => entry),
+    ),
+    side: undefined,
+    cells,
+  };
 }
 
 function levelMap(
@@ -121,7 +137,13 @@ function levelMap(
   const cells = known.map(({ cell, isSound }) =>
     isSound && cell.value === best ? { ...cell, isBest: true } : cell,
   );
-  return { figure: FIGURES[figure].title, cells };
+  return {
+    figure: titleOf(
+      figure,
+      shown.map(({ entry }) => entry),
+    ),
+    cells,
+  };
 }
 
 function curvesOn(shown: readonly Shown[], side: number): Curve[] {

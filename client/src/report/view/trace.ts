@@ -21,7 +21,9 @@ export function traceOf(
   const columns = DRAWN.map((name) => intervals.map((interval) => figureIn(interval?.[name])));
   const kept = intervals.length > most ? extremesOf(columns, most) : undefined;
   const thinned = <T>(all: T[]): T[] => (kept ? all.filter((_, index) => kept.has(index)) : all);
-  const [iops = [], mibPerSec = [], latencyMs = []] = columns.map((all) => thinned(all).map(rounded));
+  const [iops = [], mibPerSec = [], latencyMs = []] = columns.map((all) =>
+    thinned(all).map(rounded),
+  );
   return { seconds: thinned(seconds), iops, mibPerSec, latencyMs, warmupSec, isThinned: !!kept };
 }
 

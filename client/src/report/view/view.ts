@@ -5,8 +5,12 @@ import type { Table } from '../table';
 
 export interface View {
   readonly title: string;
+  /** "IOPS", or "ops/s" for operations on files. */
+  readonly rate: string;
   readonly sides: readonly SideView[];
   readonly conclusion: Conclusion;
+  /** The words of the points' names, for a reader who writes no profiles. */
+  readonly glossary: string;
   readonly sweeps: readonly SweepView[];
   readonly points: readonly PointView[];
   /** The key of the point that is shown until another is chosen. */
@@ -102,6 +106,8 @@ export interface HeatCell extends Cell {
   readonly point: string;
   readonly at: Position;
   readonly isBest?: boolean;
+  /** Of a change, whether or not it is more than noise. */
+  readonly isGain?: boolean;
   /** What speaks against it: verdicts, "smoke test" or "cut short". */
   readonly doubts: string;
 }

@@ -8,7 +8,8 @@ export interface Drawing {
   readonly height: number;
   /** The x up to which the chart is shaded. Such a chart runs over time, and can be zoomed. */
   readonly warmup?: number;
-  readonly limit?: { readonly y: number; readonly title: string } | undefined;
+  /** The y at which a dotted line is drawn. */
+  readonly limit?: number | undefined;
 }
 
 export interface Scale {

@@ -35,7 +35,12 @@ export function plot(holder: HTMLElement, drawing: Drawing, frame: Frame): Plot 
     grid: { stroke: theme('--grid'), width: 1 },
     ticks: { show: false },
   };
-  const xRange = frame.zoom ?? rangeOf(x, lines.map((line) => line.x));
+  const xRange =
+    frame.zoom ??
+    rangeOf(
+      x,
+      lines.map((line) => line.x),
+    );
   const heights = lines.map((line) => (frame.zoom ? heightsWithin(line, frame.zoom) : line.y));
   const yRange = rangeOf(y, heights);
   const options: uPlot.Options = {
@@ -56,10 +61,15 @@ export function plot(holder: HTMLElement, drawing: Drawing, frame: Frame): Plot 
       y: { distr: y.kind === 'log' ? 3 : 1, range: () => yRange },
     },
     axes: [
-      { ...axis, ...ticksOf(x, 62), size: 20, ...(x.title && { label: x.title }) },
       {
         ...axis,
-        ...ticksOf(y, 28),
+        ...ticksOf(x, x.kind === 'time' ? 56 : 44),
+        size: 20,
+        ...(x.title && { label: x.title }),
+      },
+      {
+        ...axis,
+        ...ticksOf(y, 24),
         size: (_plot, labels: string[] | null) => widthOf(labels ?? []),
         ...(y.title && { label: y.title }),
         ...(!y.text && { grid: { show: false } }),
@@ -69,13 +79,14 @@ export function plot(holder: HTMLElement, drawing: Drawing, frame: Frame): Plot 
     hooks: {
       drawClear: [(chart) => painted(chart, () => shadeWarmup(chart, drawing, theme, font))],
       draw: [
-        (chart) => limit && painted(chart, () => drawLimit(chart, limit, theme, font)),
+        (chart) => limit && painted(chart, () => drawLimit(chart, limit, theme)),
         (chart) => lines.forEach((line) => painted(chart, () => drawDots(chart, line, theme))),
       ],
       setSelect: [
         (chart) => {
           const { left, width } = chart.select;
-          if (width > 0) frame.onZoom([chart.posToVal(left, 'x'), chart.posToVal(left + width, 'x')]);
+          if (width > 0)
+            frame.onZoom([chart.posToVal(left, 'x'), chart.posToVal(left + width, 'x')]);
         },
       ],
     },
@@ -136,24 +147,17 @@ function shadeWarmup(chart: uPlot, { warmup }: Drawing, theme: Theme, font: stri
   ctx.fillText('warm-up', width > ctx.measureText('warm-up').width + 6 ? 4 : width + 4, height - 2);
 }
 
-function drawLimit(
-  chart: uPlot,
-  { y, title }: NonNullable<Drawing['limit']>,
-  theme: Theme,
-  font: string,
-): void {
+function drawLimit(chart: uPlot, y: number, theme: Theme): void {
   const { ctx, bbox } = chart;
   const top = chart.valToPos(y, 'y');
   if (!(top >= 0 && top <= bbox.height / devicePixelRatio)) return;
-  ctx.strokeStyle = ctx.fillStyle = theme('--text');
+  ctx.strokeStyle = theme('--text');
   ctx.lineWidth = 1;
   ctx.setLineDash([2, 3]);
   ctx.beginPath();
   ctx.moveTo(0, top);
   ctx.lineTo(bbox.width / devicePixelRatio, top);
   ctx.stroke();
-  ctx.font = font;
-  ctx.fillText(title, 4, top < 14 ? top + 14 : top - 2);
 }
 
 /** A doubted point is hollow, and a knee has a ring. A lone interval would make no line. */
@@ -164,7 +168,10 @@ function drawDots(chart: uPlot, { x, y, dots, colour }: Line, theme: Theme): voi
   ctx.lineWidth = 1.5;
   (dots ?? (x.length === 1 ? [{}] : [])).forEach(({ isKnee, isDoubted }, index) => {
     const circle = (radius: number): void => {
-      const [left, top] = [chart.valToPos(x[index] ?? NaN, 'x'), chart.valToPos(y[index] ?? NaN, 'y')];
+      const [left, top] = [
+        chart.valToPos(x[index] ?? NaN, 'x'),
+        chart.valToPos(y[index] ?? NaN, 'y'),
+      ];
       ctx.beginPath();
       ctx.arc(left, top, radius, 0, 2 * Math.PI);
       ctx.stroke();

@@ -52,7 +52,12 @@ export function moved(
 }
 
 /** A range of `factor` times the width, around `middle`. Absent once it holds all there is. */
-export function zoomed([from, to]: Range, middle: number, factor: number, end: number): Range | undefined {
+export function zoomed(
+  [from, to]: Range,
+  middle: number,
+  factor: number,
+  end: number,
+): Range | undefined {
   const width = Math.max(2, (to - from) * factor);
   const start = Math.max(0, Math.min(middle - width / 2, end - width));
   return width >= end ? undefined : [start, start + width];

@@ -45,7 +45,11 @@ export function ticksOf({ kind, text }: Scale, space: number): uPlot.Axis {
 /** "45 s", "2:30" for minutes, or "6 h". */
 export function clockText(seconds: number): string {
   const whole = Math.round(seconds);
-  const [hours, minutes, rest] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60, whole % 60];
+  const [hours, minutes, rest] = [
+    Math.floor(whole / 3600),
+    Math.floor(whole / 60) % 60,
+    whole % 60,
+  ];
   const padded = (amount: number): string => String(amount).padStart(2, '0');
   if (whole < 120) return `${Number(seconds.toFixed(1))} s`;
   if (hours === 0) return rest === 0 ? `${minutes} min` : `${minutes}:${padded(rest)} min`;
@@ -55,7 +59,10 @@ export function clockText(seconds: number): string {
 
 function logSplits(least: number, most: number, room: number): number[] {
   const first = Math.floor(Math.log10(least));
-  const powers = Array.from({ length: Math.ceil(Math.log10(most)) - first + 1 }, (_, i) => first + i);
+  const powers = Array.from(
+    { length: Math.ceil(Math.log10(most)) - first + 1 },
+    (_, i) => first + i,
+  );
   const within = (factors: readonly number[], stride = 1): number[] =>
     powers
       .filter((power) => power % stride === 0)
