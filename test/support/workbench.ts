@@ -122,6 +122,11 @@ class Workbench {
     return pattern.exec(await this.#textOf('.monaco-hover:visible'));
   }
 
+  /** The page inside the results panel. */
+  get panel() {
+    return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  }
+
   async screenshot(name, options = {}) {
     mkdirSync(SCREENSHOTS, { recursive: true });
     await this.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`), ...options });

@@ -30,7 +30,12 @@ export function Curves({ view: { sides, rate }, curves, slices, limitMs, onLimit
     const isSmall = groups.length > 1 && sides.length > 1;
     return groups.map(({ title, named }) => ({
       named,
-      drawing: { ...drawingOf(named, rate), title, limit: limitMs, height: isSmall ? 130 : 240 },
+      drawing: {
+        ...drawingOf(named, rate, isSmall),
+        title,
+        limit: limitMs,
+        height: isSmall ? 130 : 240,
+      },
     }));
   }, [curves, slices, sides, rate, limitMs]);
   const hasDoubts = charts.some(({ named }) =>
@@ -149,11 +154,15 @@ function chartsOf(
   return [{ title: positionText(slice), named }];
 }
 
-function drawingOf(curves: readonly Named[], rate: string): Pick<Drawing, 'x' | 'y' | 'lines'> {
+function drawingOf(
+  curves: readonly Named[],
+  rate: string,
+  isSmall: boolean,
+): Pick<Drawing, 'x' | 'y' | 'lines'> {
   const all = curves.flatMap(({ steps }) => steps);
   const peaks = curves.map(({ steps }) => Math.max(...steps.map(({ iops }) => iops)));
   return {
-    x: { kind: kindFor(peaks, 8), text: compact },
+    x: { kind: kindFor(peaks, 8), text: compact, ...(!isSmall && { title: rate }) },
     y: {
       kind: kindFor(
         all.map(({ latencyMs }) => latencyMs),

@@ -41,7 +41,7 @@ export function PointDetail({ point, view }: { point: PointView; view: View }): 
     firstFigure: isOneSide ? 0 : 1,
   };
   return (
-    <article class="point" aria-label={title}>
+    <article class="point" aria-label={title} data-key={point.key}>
       <h3>{title}</h3>
       {measured.map((entry) => (
         <p class="source">
@@ -70,7 +70,9 @@ export function PointDetail({ point, view }: { point: PointView; view: View }): 
         <Distribution histograms={histograms} />
       </div>
       <p class="legend">
-        {traces.length === 0 && <span>Its record has no intervals.</span>}
+        {traces.length === 0 && (
+          <span>Its record has too few intervals for a chart over time.</span>
+        )}
         {traces.length > measured.length && <span>Each line over time is one run.</span>}
         {traces.some(({ isThinned }) => isThinned) && (
           <span>Of each short stretch, the highest and lowest intervals are drawn.</span>

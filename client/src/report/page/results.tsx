@@ -1,7 +1,7 @@
 // The two pages that are made of a view: the editor's panel, and a report.
 import type { VNode } from 'preact';
 import { useContext, useState } from 'preact/hooks';
-import type { FromPage, LiveView, View } from '../view/view';
+import type { FromPage, LiveView, MeasuredView, View } from '../view/view';
 import { Choosing, type Chosen } from './choosing';
 import { Header, Lead } from './conclusion';
 import { Choice, Section } from './controls';
@@ -56,25 +56,31 @@ export function PanelPage({ view, live, send }: PanelProps): VNode {
 }
 
 export function ReportPage({ view }: { view: View }): VNode {
+  const { points, sheets, comparison } = view;
   const choosing = useChoosing(view, (key) => {
-    const place = view.points.length > FEW_POINTS ? 0 : view.points.findIndex((p) => p.key === key);
-    document.querySelectorAll('.point')[place]?.scrollIntoView({ block: 'center' });
+    const details = [...document.querySelectorAll<HTMLElement>('.point')];
+    const own = details.find(({ dataset }) => dataset['key'] === key) ?? details[0];
+    own?.scrollIntoView({ block: 'center' });
   });
+  const table = sheets.length > 0 && (
+    <Section id="points" title="All points">
+      <Sheets sheets={sheets} />
+    </Section>
+  );
+  // A short table belongs with the conclusion, and a long one in the appendix.
+  const isShort = points.length <= FEW_POINTS && !comparison && view.exhibits.length === 0;
   return (
     <Choosing.Provider value={choosing}>
       <Header view={view} />
       <Lead conclusion={view.conclusion} />
       <p class="legend">{view.glossary}</p>
+      {isShort && table}
       <Charts view={view} />
-      {view.points.length > 0 && <Details view={view} />}
-      {view.comparison && <Regressions comparison={view.comparison} />}
+      <Details view={view} />
+      {comparison && <Regressions comparison={comparison} />}
       <Caveats caveats={view.caveats} />
       <Setup view={view} />
-      {view.sheets.length > 0 && (
-        <Section id="points" title="All points">
-          <Sheets sheets={view.sheets} />
-        </Section>
-      )}
+      {!isShort && table}
     </Choosing.Provider>
   );
 }
@@ -114,10 +120,13 @@ function Charts(props: { view: View; onLimit?: (ms: number | undefined) => void 
   );
 }
 
-function Details({ view }: { view: View }): VNode {
+function Details({ view }: { view: View }): VNode | null {
   const { points } = view;
   const { selected, select } = useContext(Choosing);
   const isFew = points.length <= FEW_POINTS;
+  const hasMore = ({ traces, histogram, verdicts }: MeasuredView): boolean =>
+    traces.length + histogram.length + verdicts.length > 0;
+  if (!points.some(({ measured }) => measured.some(hasMore))) return null;
   const shown = points.filter(({ key }) => isFew || key === selected);
   return (
     <Section id="point" title={isFew ? 'In detail' : 'One point in detail'}>

@@ -56,6 +56,11 @@ export function changesOf(title: string, entries: readonly Judged[]): Sheet {
   const level = entries.some(({ compared }) => compared.changes.iops) ? 'iops' : 'elapsedSec';
   const levelCell = (value: number | undefined): Cell =>
     value === undefined ? BLANK : FIGURES[level].cell({ metrics: { [level]: value } });
+  // Throughput is IOPS times a size, so its change needs no column of its own unless that varies.
+  const isOne = entries.every(
+    ({ compared }) => changeCell(compared, 'iops').text === changeCell(compared, 'mibPerSec').text,
+  );
+  const shown = CHANGES.filter((figure) => figure !== 'mibPerSec' || !isOne);
   const rows = entries.map(({ key, title: text, compared, measured }, place) => {
     const { runs, changes } = compared;
     const cells: Cell[] = [
@@ -64,7 +69,7 @@ export function changesOf(title: string, entries: readonly Judged[]): Sheet {
       { text: `${runs.a}, ${runs.b}`, value: runs.a + runs.b },
       levelCell(changes[level]?.a),
       levelCell(changes[level]?.b),
-      ...CHANGES.map((figure) => changeCell(compared, figure)),
+      ...shown.map((figure) => changeCell(compared, figure)),
       { text: doubtsOf(measured), tone: 'mixed' },
     ];
     return { key, point: key, cells };
@@ -72,7 +77,10 @@ export function changesOf(title: string, entries: readonly Judged[]): Sheet {
   const figures = [
     'Runs',
     ...['A', 'B'].map((side) => `${titleOf(level, entries)}\u00a0of\u00a0${side}`),
-    ...CHANGES.map((figure) => `Δ\u00a0${titleOf(figure, entries)}`),
+    ...shown.map(
+      (figure) =>
+        `Δ\u00a0${titleOf(figure, entries)}${figure === 'iops' && isOne ? ', throughput' : ''}`,
+    ),
   ];
   const columns: Sheet['columns'] = [
     { title: 'Point', kind: 'words' },

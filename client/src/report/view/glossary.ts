@@ -3,9 +3,9 @@ import type { Entry } from './entries';
 
 const TERMS: readonly (readonly [string, string])[] = [
   ['xfersize', 'the size of each I/O'],
-  ['threads', 'how many are asked for at once (the queue depth)'],
+  ['threads', 'how many I/Os are asked for at once (the queue depth)'],
   ['rdpct', 'the percentage of reads'],
-  ['seekpct', 'the percentage that go to a random place'],
+  ['seekpct', 'the percentage of I/Os that go to a random place'],
   ['iorate', 'the rate that was asked for'],
   ['fwdrate', 'the rate that was asked for'],
   ['load', 'the share of the highest rate that was asked for'],

@@ -40,7 +40,7 @@ export function viewOf(material: Material, { latencyLimitMs, rd }: Wishes = {}):
   const changes =
     comparison && judged.length > 0 ? comparisonViewOf(judged, comparison) : undefined;
   const conclusion = comparison
-    ? comparedConclusion(comparison, judged)
+    ? comparedConclusion(comparison, sides, entries)
     : plainConclusion(sides, entries, { exhibits, limitMs: latencyLimitMs });
 
   const ofRd = entries.filter(({ lead }) => rd !== undefined && lead.point.rd === rd);

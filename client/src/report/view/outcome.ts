@@ -1,13 +1,20 @@
 // What stands first in a comparison: its conclusion, the tally, and the largest sure changes.
 import { counted } from '../../../../server/src/common/words';
-import type { Comparison } from '../../results/compare/comparison';
+import type { Comparison, Side } from '../../results/compare/comparison';
 import { changeText, FIGURE_NAMES, OUTCOME_WORDS, signedPercent } from '../change';
-import { gainIn, type Judged } from './comparison';
+import { gainIn, judgedIn, type Judged } from './comparison';
+import { endingsOf } from './conclusion';
+import type { Entry } from './entries';
 import type { Conclusion, Tile, Tone } from './view';
 
 const TONES: readonly Tone[] = ['better', 'within-noise', 'mixed', 'worse', 'cannot-tell'];
 
-export function comparedConclusion(comparison: Comparison, all: readonly Judged[]): Conclusion {
+export function comparedConclusion(
+  comparison: Comparison,
+  sides: readonly Side[],
+  entries: readonly Entry[],
+): Conclusion {
+  const all = judgedIn(entries);
   const { conclusion, overall } = comparison;
   const tally = TONES.map((tone) => ({
     tone,
@@ -32,8 +39,21 @@ export function comparedConclusion(comparison: Comparison, all: readonly Judged[
     tone: has('worse') ? (has('better') ? 'mixed' : 'worse') : direction,
     tiles: all.length > 1 ? tiles.filter((tile) => tile !== undefined) : [],
     tally: all.length > 1 ? tally : [],
-    remarks: [],
+    remarks: [
+      ...endingsOf(sides),
+      ...sides.flatMap(({ name }, side) => errorsOn(name, side, entries)),
+    ],
   };
+}
+
+/** Such runs are not compared, and yet may matter more than any that are. */
+function errorsOn(name: string, side: number, entries: readonly Entry[]): string[] {
+  const failed = entries.filter(({ measured }) =>
+    measured.some(
+      (own) => own.side === side && own.verdicts.some(({ code }) => code === 'io-errors'),
+    ),
+  );
+  return failed.length > 0 ? [`${name} had I/O errors at ${counted(failed.length, 'point')}.`] : [];
 }
 
 function largestOf(all: readonly Judged[], tone: 'better' | 'worse'): Tile | undefined {

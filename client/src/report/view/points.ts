@@ -10,7 +10,10 @@ import type { MeasuredView, PointView } from './view';
 
 /** A view holds about this many intervals, which is a day of seconds whole. */
 const INTERVALS = { inAll: 100_000, leastOfRun: 300 };
+
+/** Each is four of a record's own buckets, which are about 2% wide. */
 const BUCKETS_PER_DOUBLING = 8;
+const FINE = 1.05;
 
 export function pointsOf(entries: readonly Entry[]): PointView[] {
   const runs = entries.flatMap(({ measured }) => measured.flatMap((entry) => entry.runs));
@@ -47,23 +50,24 @@ function measuredViewOf(measured: Measured, share: number): MeasuredView {
       evidence: verdict.message,
       remedy: verdict.remedy,
     })),
-    traces: traces.filter(({ seconds }) => seconds.length > 0),
+    traces: traces.filter(({ seconds }) => seconds.length > 1),
     histogram: coarser(point.histogram ?? []),
   };
 }
 
-/** Neighbours are added up where they are finer than a chart can show. */
+/** Buckets that are finer than a chart can show are added up. */
 function coarser(histogram: readonly Bucket[]): Bucket[] {
-  const groups = groupedBy(
-    histogram.filter(({ count }) => count > 0),
-    // The offset keeps an edge that was rounded down out of the group below it.
-    ({ fromMs }) => Math.floor(Math.log2(fromMs * 1e6) * BUCKETS_PER_DOUBLING + 0.01),
+  const used = histogram.filter(({ count }) => count > 0);
+  const isFine = used.every(({ fromMs, toMs = Infinity }) => toMs < FINE * fromMs);
+  if (!isFine) return used;
+  const edgeMs = (step: number): number =>
+    Number((2 ** (step / BUCKETS_PER_DOUBLING) / 1e6).toPrecision(4));
+  const steps = groupedBy(used, ({ fromMs, toMs = fromMs }) =>
+    Math.floor(Math.log2(((fromMs + toMs) / 2) * 1e6) * BUCKETS_PER_DOUBLING),
   );
-  return [...groups.values()].map((group) =>
-    group.reduce((sum, { toMs, count }) => ({
-      fromMs: sum.fromMs,
-      toMs,
-      count: sum.count + count,
-    })),
-  );
+  return [...steps].map(([step, own]) => ({
+    fromMs: edgeMs(step),
+    toMs: edgeMs(step + 1),
+    count: own.reduce((sum, { count }) => sum + count, 0),
+  }));
 }

@@ -6,6 +6,7 @@ import { devicesOf, type Device } from '../../results/devices';
 import type { Stored } from '../../results/store';
 import { measuredBy } from '../figures';
 import type { Table } from '../table';
+import { unfinishedIn } from './conclusion';
 import type { Material } from './material';
 import type { ProfileText, SideView } from './view';
 
@@ -22,7 +23,7 @@ const FACTS: Readonly<Record<string, Fact>> = {
   Memory: ({ environment: { memory } }) => memory && sizeText(memory),
   Hosts: ({ environment }) => [environment.hosts ?? []].flat().map(hostText),
   Storage: (record) => devicesOf(record).map(deviceText),
-  Profile: ({ profile }) => profile,
+  Profile: ({ profile, imported }) => (imported ? undefined : profile),
   Variables: ({ variables }) => Object.entries(variables).map((pair) => pair.join('=')),
   Runs: runText,
 };
@@ -30,8 +31,6 @@ const FACTS: Readonly<Record<string, Fact>> = {
 export function sideViewOf({ name, records }: Side, letter: string | undefined): SideView {
   const times = records.map(({ startedAt }) => timeText(startedAt)).toSorted();
   const days = [...new Set([times[0], times.at(-1)].map((time) => time?.slice(0, 10)))];
-  const resumed = new Set(records.map(({ resumes }) => resumes));
-  const open = records.filter(({ id, status }) => status !== 'completed' && !resumed.has(id));
   return {
     name,
     letter,
@@ -39,7 +38,7 @@ export function sideViewOf({ name, records }: Side, letter: string | undefined):
     when: records.length === 1 ? (times[0] ?? '') : days.join(' to '),
     marks: [
       ...(records.every(({ request }) => request.smoke) ? ['smoke test'] : []),
-      ...new Set(open.map(({ status }) => status)),
+      ...new Set(unfinishedIn(records).map(({ status }) => status)),
     ],
   };
 }

@@ -63,7 +63,7 @@ export function plot(holder: HTMLElement, drawing: Drawing, frame: Frame): Plot 
     axes: [
       {
         ...axis,
-        ...ticksOf(x, x.kind === 'time' ? 56 : 44),
+        ...ticksOf(x, 54),
         size: 20,
         ...(x.title && { label: x.title }),
       },
