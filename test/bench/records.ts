@@ -84,7 +84,8 @@ async function activationIn(place) {
   const workbench = await openWorkbench(place);
   await workbench.open(place.path('p.vdb'));
   await workbench.sees('.codelens-decoration', /Run all/);
-  await workbench.command('Developer: Show Running Extensions');
+  await workbench.page.setViewportSize({ width: 1280, height: 1600 });
+ await workbench.command('Developer: Show Running Extensions');
   const [, time] = await workbench.sees(
     '.runtime-extensions-editor',
     /BenchLens[^]*?Activation: (\d+)ms/,

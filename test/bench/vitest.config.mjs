@@ -6,6 +6,7 @@ export default defineConfig({
     include: ['test/bench/{clicks,records}.ts'],
     fileParallelism: false,
     testTimeout: 600_000,
+ hookTimeout: 120_000,
     disableConsoleIntercept: true,
   },
 });

@@ -52,7 +52,8 @@ describeNeeding(codeServer, 'The Results view', () => {
     await workbench.sees('figures', /⚠ not steady \(1 of 20\)/);
     await workbench.hover('rd=sweep', 'sweep', /★ [\d.]+k[^]*Against the baseline firmware A/);
     await workbench.sees('.monaco-hover', /Not steady by a PTS-style test/);
-    await workbench.screenshot('results view');
+    await page.locator('.squiggly-warning').waitFor();
+ await workbench.screenshot('results view');
 
     await choose('<b>', 'Delete Result');
     await workbench.clickButton('Delete');

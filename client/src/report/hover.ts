@@ -20,8 +20,7 @@ export function rdHover(result: RdResult, now: number, standing?: Standing): str
   const sentences = peak
     ? [...(standing ? baselineSentences(standing, peak.point) : []), ...trendOf(peak, isSweep, now)]
     : [];
-  // Those of a current result are findings on the rd, which the editor shows in the same hover.
-  const doubts = result.changes ? doubtsAbout(shares.map(({ point }) => point)) : [];
+  const doubts = doubtsAbout(shares.map(({ point }) => point));
   return resultMarkdown(`rd=${result.rd}`, result, shares, now, [
     isSweep ? sweepMarkdown(shares, result.plannedPoints, standing) : pointMarkdown(shares),
     ...(peak && !isSweep ? partTables(peak.point).map(tableAsMarkdown) : []),

@@ -35,10 +35,12 @@ function findingsIn(document: TextDocument, { profiles, records, targets }: Part
   return records.matchedTo(profile, target).results.flatMap(({ rd, measurements, changes }) => {
     const place = profile.places.find(({ section, name }) => section === 'rd' && name === rd);
     if (changes || place?.span.file !== fileOf(document.uri)) return [];
+    // On the keyword alone, so that the hover on the name begins with the figures.
+    const range = rangeOf({ ...place.span, endLine: place.span.line, endColumn: place.span.column + 2 });
     return doubtsAbout(measurements.map(({ point }) => point))
       .filter(({ code }) => !disabled.includes(code))
       .map(({ code, text }) => {
-        const finding = new Diagnostic(rangeOf(place.span), text, DiagnosticSeverity.Warning);
+        const finding = new Diagnostic(range, text, DiagnosticSeverity.Warning);
         return Object.assign(finding, { code, source: 'benchlens result' });
       });
   });
