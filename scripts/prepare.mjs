@@ -1,15 +1,9 @@
-// What `npm start` and `npm test` do first. It needs only Node.js, since nothing is installed yet.
-import { spawnSync } from 'node:child_process';
-import { statSync } from 'node:fs';
+// npm runs this after an install in the checkout, before it packs, and to install from a git URL.
+import { existsSync } from 'node:fs';
+import { npm } from './npm.mjs';
 
-/** Runs an npm command, and ends this process if that fails. */
-export function npm(command) {
-  const { status } = spawnSync(`npm ${command}`, { shell: true, stdio: 'inherit' });
-  if (status !== 0) process.exit(status ?? 1);
+// For `npm install --global` of a git URL, npm leaves out what the build needs.
+if (!existsSync('node_modules/esbuild')) {
+  npm('ci --global=false --prefix=. --include=dev --ignore-scripts --no-audit --no-fund');
 }
-
-export function installIfNeeded() {
-  const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (changedAt('node_modules/.package-lock.json') >= changedAt('package-lock.json')) return;
-  npm('ci --include=dev --no-audit --no-fund');
-}
+await import('./build.mjs');
