@@ -28,7 +28,7 @@ describeNeeding(codeServer, 'The results panel', () => {
     await expect.poll(() => live.innerText(), PATIENTLY).toMatch(/second \(2 of 2\) · \d+ IOPS/);
     await expect.poll(() => live.locator('canvas').count(), PATIENTLY).toBe(3);
     await panel.locator('#points').getByRole('button', { name: 'first' }).click();
-    await workbench.sees('.statusbar', /Ln 4,/);
+    await workbench.sees('.active-line-number', /^4$/);
     await workbench.screenshot('panel');
 
     await place.start(['cancel']);
@@ -38,6 +38,6 @@ describeNeeding(codeServer, 'The results panel', () => {
     await expect.poll(() => row.innerText(), PATIENTLY).toMatch(/cut short/);
     expect(await panel.locator('#point h3').innerText()).toBe('first');
     await row.click();
-    await workbench.sees('.statusbar', /Ln 6,/);
+    await workbench.sees('.active-line-number', /^6$/);
   });
 });

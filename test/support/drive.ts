@@ -25,12 +25,10 @@ rd=sweep,wd=mix,iorate=max,warmup=3,elapsed=15,interval=1,
 
 let clock = Date.parse('2026-03-02T08:00:00Z');
 
-/** Stores a run of a profile in a folder, later than all before it, and gives its record. */
-export function measure(folder, text, options = {}) {
-  const { label, request = {}, factor = () => 1, alter = (record) => record, ...rest } = options;
-  const { seed = 1, ...fields } = rest;
-  const plan = planned(text);
-  const job = jobOf(plan, request);
+/** A run of a profile, later than all before it. */
+export function driveRecord(text, options = {}) {
+  const { request = {}, factor = () => 1, seed = 1, ...fields } = options;
+  const job = jobOf(planned(text), request);
   const collector = new Collector({ job, luns: {} });
   const random = seeded(seed);
   job.runs.forEach((run, index) => {
@@ -39,7 +37,7 @@ export function measure(folder, text, options = {}) {
     collector.take({ type: 'done' });
   });
   const startedAt = new Date((clock += 7 * 3600_000));
-  const record = alter({
+  return {
     schema: 1,
     id: Store.newId(startedAt),
     status: 'completed',
@@ -64,9 +62,14 @@ export function measure(folder, text, options = {}) {
     problems: [],
     points: collector.points,
     ...fields,
-  });
+  };
+}
+
+/** The same, stored in a folder. */
+export function measure(folder, text, { label, ...options } = {}) {
   const store = new Store(folder);
-  store.create(record, { sources: plan.sources, label });
+  const record = driveRecord(text, options);
+  store.create(record, { sources: [{ path: 'p.vdb', text }], label });
   return store.get(record.id);
 }
 

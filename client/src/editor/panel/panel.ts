@@ -133,7 +133,7 @@ export class Panel implements Disposable {
       try {
         const material = materialOf(subject.store, sidesOf(subject, runs));
         shown.viewed = viewOf(material, { rd: subject.rd });
-        panel.title = asLabel(shortened(shown.viewed.view.title, 40));
+        panel.title = asLabel(`Results: ${shortened(shown.viewed.view.title, 32)}`);
         send({ type: 'view', showing, view: { ...shown.viewed.view, latencyLimitMs } });
       } catch (error) {
         send({ type: 'fault', message: reasonOf(error) });

@@ -69,12 +69,12 @@ function Grid({ title, columns, rows, cells, shade }: GridProps): VNode {
     const cell = cells.find(
       ({ at }) => at[columns.name] === column && (!rows || at[rows.name] === row),
     );
-    if (!cell) return <td class="missing">–</td>;
+    if (!cell) return <td key={column}>–</td>;
     const { point, at, text, tone = '', detail, doubts, isBest, isGain } = cell;
     const words = [positionText(at), `${title} ${text}`, detail, isBest && 'the best', doubts];
     const label = words.filter(Boolean).join(', ');
     return (
-      <td>
+      <td key={column}>
         <button
           class={[tone, isGain && 'gain', doubts && 'doubted'].filter(Boolean).join(' ')}
           style={{ '--heat': shade(cell).toFixed(2) }}
@@ -110,7 +110,7 @@ function Grid({ title, columns, rows, cells, shade }: GridProps): VNode {
         </thead>
         <tbody onKeyDown={moveFocus}>
           {(rows?.values ?? ['']).map((row) => (
-            <tr>
+            <tr key={row}>
               <th scope="row">{row}</th>
               {columns.values.map((column) => cellAt(row, column))}
             </tr>

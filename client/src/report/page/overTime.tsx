@@ -12,10 +12,19 @@ export interface NamedTrace extends Trace {
   readonly isDashed: boolean;
 }
 
+interface Props {
+  readonly traces: readonly NamedTrace[];
+  readonly rate: string;
+  /** Its charts stay while they are empty, so that the page does not jump between two points. */
+  readonly isLive?: boolean;
+}
+
 /** A chart for each figure, to stand in a grid. They zoom together. */
-export function OverTime({ traces, rate }: { traces: readonly NamedTrace[]; rate: string }): VNode {
-  const [zoom, setZoom] = useState<Range | undefined>(undefined);
-  const drawings = useMemo(() => drawingsOf(traces, rate), [traces, rate]);
+export function OverTime({ traces, rate, isLive }: Props): VNode {
+  const [wanted, setZoom] = useState<Range | undefined>(undefined);
+  const zoom =
+    wanted && traces.some(({ seconds }) => (seconds.at(-1) ?? 0) > wanted[0]) ? wanted : undefined;
+  const drawings = useMemo(() => drawingsOf({ traces, rate, isLive }), [traces, rate, isLive]);
   return (
     <>
       {drawings.map((drawing) => (
@@ -25,7 +34,7 @@ export function OverTime({ traces, rate }: { traces: readonly NamedTrace[]; rate
   );
 }
 
-function drawingsOf(traces: readonly NamedTrace[], rate: string): Drawing[] {
+function drawingsOf({ traces, rate, isLive }: Props): Drawing[] {
   const figures = [
     { key: 'iops', title: rate, text: (iops: number) => `${compact(iops)} ${rate}` },
     { key: 'mibPerSec', title: 'Throughput, MiB/s', text: throughputText },
@@ -39,7 +48,7 @@ function drawingsOf(traces: readonly NamedTrace[], rate: string): Drawing[] {
     x: { kind: 'time', text: clockText } as const,
     y: { kind: 'linear', text: compact } as const,
     lines: traces
-      .filter((trace) => trace[key].some((value) => value !== null))
+      .filter((trace) => isLive || trace[key].some((value) => value !== null))
       .map(({ name, colour, isDashed, seconds, warmupSec, [key]: values }) => ({
         colour,
         isDashed,

@@ -3,7 +3,8 @@ import { useMemo } from 'preact/hooks';
 import { counted } from '../../../../server/src/common/words';
 import type { LiveView, MeasuredView, PointView, View } from '../view/view';
 import { Swatch } from './charts/chart';
-import { Marks, PlainTable, Section } from './controls';
+import { colourVariable } from './charts/drawing';
+import { Marks, Section } from './controls';
 import { Distribution } from './distribution';
 import { OverTime } from './overTime';
 
@@ -31,15 +32,6 @@ export function PointDetail({ point, view }: { point: PointView; view: View }): 
     };
   }, [measured, sides]);
 
-  const titles = [...new Set(measured.flatMap(({ figures }) => figures.map((f) => f.title)))];
-  const table = {
-    header: [...(isOneSide ? [] : ['']), ...titles],
-    rows: measured.map((entry) => [
-      ...(isOneSide ? [] : [nameOf(entry)]),
-      ...titles.map((wanted) => entry.figures.find((f) => f.title === wanted)?.text ?? '–'),
-    ]),
-    firstFigure: isOneSide ? 0 : 1,
-  };
   return (
     <article class="point" aria-label={title} data-key={point.key}>
       <h3>{title}</h3>
@@ -51,7 +43,7 @@ export function PointDetail({ point, view }: { point: PointView; view: View }): 
           {entry.source}. <Marks marks={entry.marks} />
         </p>
       ))}
-      <PlainTable table={table} />
+      <Figures measured={measured} isOneSide={isOneSide} />
       {measured.flatMap((entry) =>
         entry.verdicts.map(({ title: verdict, evidence, remedy }) => (
           <div class="verdict">
@@ -95,9 +87,29 @@ export function Live({ live, rate }: { live: LiveView; rate: string }): VNode {
     <Section id="live" title="Now running">
       <p class="progress">{progress}</p>
       <div class="charts">
-        <OverTime traces={traces} rate={rate} />
+        <OverTime traces={traces} rate={rate} isLive />
       </div>
       <p class="legend">Measured by {source}.</p>
     </Section>
+  );
+}
+
+/** No table, since these must wrap in a narrow panel. Each side's figure bears its colour. */
+function Figures(props: { measured: readonly MeasuredView[]; isOneSide: boolean }): VNode {
+  const { measured, isOneSide } = props;
+  const titles = new Set(measured.flatMap(({ figures }) => figures.map(({ title }) => title)));
+  return (
+    <dl class={isOneSide ? 'figures' : 'figures sided'}>
+      {[...titles].map((title) => (
+        <div>
+          <dt>{title}</dt>
+          {measured.map(({ side, figures }) => (
+            <dd style={{ borderColor: `var(${colourVariable(side)})` }}>
+              {figures.find((figure) => figure.title === title)?.text ?? '–'}
+            </dd>
+          ))}
+        </div>
+      ))}
+    </dl>
   );
 }

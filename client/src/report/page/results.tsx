@@ -24,6 +24,7 @@ export function PanelPage({ view, live, send }: PanelProps): VNode {
   const { points, sheets, comparison } = view;
   const choosing = useChoosing(view, (point) => send({ type: 'open', point }));
   const point = points.find(({ key }) => key === choosing.selected);
+  const isAlone = !comparison && view.exhibits.length === 0;
   return (
     <Choosing.Provider value={choosing}>
       <Header view={view}>
@@ -33,7 +34,7 @@ export function PanelPage({ view, live, send }: PanelProps): VNode {
       </Header>
       {live && <Live live={live} rate={view.rate} />}
       {(!live || points.length > 0) && <Lead conclusion={view.conclusion} />}
-      <div class={points.length > 1 ? 'columns' : ''}>
+      <div class={points.length > 1 ? 'columns' : isAlone ? 'point-first' : ''}>
         <div>
           <Charts view={view} onLimit={(ms) => send({ type: 'limit', ms })} />
           {comparison && <Regressions comparison={comparison} />}

@@ -9,7 +9,8 @@ const ROWS_AT_FIRST = 600;
 const BY_NAME = new Intl.Collator('en', { numeric: true });
 
 interface Order {
-  readonly column: number;
+  /** By its title, since a column may appear while a run goes on. */
+  readonly column: string;
   readonly isRising: boolean;
 }
 
@@ -55,23 +56,22 @@ function Sorted(props: {
   const ofSelected = rows.filter(({ point }) => point === selected);
   const stop = ofSelected.find(({ key }) => key === focused) ?? ofSelected[0] ?? rows[0];
   const reach = useMemo(() => reachOf(sheet), [sheet]);
-  const sortBy = (column: number): void => {
-    const isWords = sheet.columns[column]?.kind === 'words';
+  const sortBy = (column: string, isWords: boolean): void =>
     onSort({ column, isRising: order?.column === column ? !order.isRising : isWords });
-  };
   const direction = order?.isRising ? 'ascending' : 'descending';
   return (
     <div class="scroller tall">
       <table class="sheet" aria-label={sheet.title}>
         <thead>
           <tr>
-            {sheet.columns.map(({ title, kind }, column) => (
+            {sheet.columns.map(({ title, kind }) => (
               <th
+                key={title}
                 class={kind}
                 scope="col"
-                aria-sort={order?.column === column ? direction : 'none'}
+                aria-sort={order?.column === title ? direction : 'none'}
               >
-                <button onClick={() => sortBy(column)}>{title}</button>
+                <button onClick={() => sortBy(title, kind === 'words')}>{title}</button>
               </th>
             ))}
           </tr>
@@ -141,10 +141,11 @@ function reachOf({ columns, rows }: Sheet): number {
 function inOrder({ rows, columns }: Sheet, order: Order | undefined): Sheet['rows'] {
   if (!order) return rows;
   const sign = order.isRising ? 1 : -1;
-  const isWords = columns[order.column]?.kind === 'words';
+  const column = columns.findIndex(({ title }) => title === order.column);
+  const isWords = columns[column]?.kind === 'words';
   const isBlank = (cell: Cell): number => Number(isWords ? !cell.text : cell.value === undefined);
   return rows.toSorted((first, second) => {
-    const [a, b] = [first.cells[order.column], second.cells[order.column]];
+    const [a, b] = [first.cells[column], second.cells[column]];
     if (!a || !b) return 0;
     const difference =
       a.value !== undefined && b.value !== undefined
