@@ -35,6 +35,7 @@ describe('Masking', () => {
       'hd=default,shell=ssh\nhd=one,system=db.corp.net\nsd=a,host=(one,two)',
       'hd=default,shell=ssh\nhd=host-2,system=host-3\nsd=a,host=(host-2,host-4)',
     ],
+    ['system=db.east.net system=db.west.net', 'system=host-2 system=host-3'],
     ['hd=localhost,jvms=2', 'hd=localhost,jvms=2'],
     [
       'anchor=\\\\filer\\share,lun=\\\\.\\PhysicalDrive1',

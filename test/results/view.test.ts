@@ -87,7 +87,7 @@ describe('The view of one side', () => {
     const record = withPoints(whole, (_, at) => ({ complete: at < 3 }));
     const { conclusion, sheets, sweeps } = view(['A', record]);
     expect(conclusion.text).toMatch(/threads=4 rdpct=100\.$/);
-    expect(conclusion.remarks).toContain('The run was cancelled after 3 of 4 points.');
+    expect(conclusion.remarks).toContain('The run was cancelled, with 3 of 4 points done.');
     expect(column(sheets[0], 'Caveats')).toEqual(['', '', '', 'cut short']);
     expect(limitText(sweeps[0].curves[0], 100).load).toBe('threads=4');
   });
@@ -121,7 +121,7 @@ describe('The view of one side', () => {
       'A',
       driveRecord(ONE, { status: 'failed', problems, points: [] }),
     ]);
-    expect(conclusion.text).toBe('Nothing was measured.');
+    expect(conclusion.text).toBe('There are no figures.');
     expect(caveats[0].items).toEqual(['The disk went away.']);
   });
 });
@@ -171,7 +171,7 @@ describe('The view of two sides', () => {
 
   it('shows them together where they cannot be compared, and so it does with three', () => {
     const unlike = view(['A', driveRecord(sweep('2k', '1', '50'))], b);
-    expect(unlike.conclusion.text).toMatch(/^These cannot be compared\. No point of A/);
+    expect(unlike.conclusion.text).toMatch(/^Shown side by side, without a verdict\. No point of A/);
     const three = view(a, b, ['C', driveRecord(SMALL)]);
     expect(three.comparison).toBeUndefined();
     expect(three.points.map(({ measured }) => measured.length)).toEqual(Array(36).fill(3));

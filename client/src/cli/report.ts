@@ -14,6 +14,11 @@ export async function report(names: readonly string[], options: ReportOptions): 
   const sides =
     names.length > 0 ? names.map((name) => requireSide(store, name)) : [latestIn(store, records)];
 
+  const wanted = names.length > 0 ? sides.flatMap((side) => side.records) : records;
+  for (const { id } of wanted.filter(({ status }) => status === 'running')) {
+    say(`benchlens: the run ${id} has no result yet. To wait for it: benchlens attach ${id}`);
+  }
+
   const order = { out, assets: __dirname, masksHosts: maskHosts, latencyLimitMs: latencyLimit };
   const { files, note } = await writeReport(store, sides, order).catch((error: unknown) => {
     throw error instanceof Unwritable ? new Failure(EXIT.usage, error.message) : error;
@@ -25,7 +30,6 @@ export async function report(names: readonly string[], options: ReportOptions): 
   return EXIT.success;
 }
 
-/** A run that is still going has no result yet. */
 function latestIn(store: Store, records: Listing['records']): Side {
   const latest = records.find(({ status }) => status !== 'running');
   if (!latest) throw new Failure(EXIT.failure, `There are no results in ${store.folderOf('')}.`);

@@ -1,4 +1,4 @@
-// A row for each run of each point, or in a comparison for each compared point. Numbers are whole.
+// A row for each run of each point, or in a comparison for each compared point. Nothing is rounded.
 import { stringify } from 'csv-stringify/sync';
 import type { Advantage, Comparison, Side } from '../../results/compare/comparison';
 import { PERCENTILES } from '../../results/percentiles';
@@ -53,8 +53,8 @@ function runRow(point: Point, record: Stored): Row {
     [`${name} to`, bounds?.[name]?.toMs],
   ]);
   const quoted = Object.entries(benchmark ?? {})
-    .filter(([, value]) => typeof value !== 'object')
-    .map(([key, value]) => [`benchmark ${key}`, value]);
+    .filter(([, value]) => [value].flat().every((entry) => typeof entry !== 'object'))
+    .map(([key, value]) => [`benchmark ${key}`, Array.isArray(value) ? value.join(' ') : value]);
   return {
     ...placeOf(point),
     measuredBy: measuredBy(record),

@@ -41,13 +41,14 @@ export function masked(material: Material, others: readonly string[] = []): Mate
 function maskOf(names: readonly string[]): (text: string) => string {
   const all = [...new Set(names.map((name) => name.toLowerCase()))];
   if (all.length === 0) return (text) => text;
+  const machineOf = (name: string): string => machineAmong(all, name);
   const machines = [...new Set(all.map(machineOf))];
   const stem =
     ['host', 'machine'].find((word) => !all.some((name) => name.startsWith(word))) ?? 'x';
   const domains = all.flatMap((name) => (isIP(name) ? [] : (/\.(.+\..+)$/.exec(name)?.[1] ?? [])));
   const patterns = [
     ...domains.map((domain) => String.raw`(?<![\w-])(?:[\w-]+\.)*${escaped(domain)}`),
-    ...[...new Set([...all, ...machines])].toSorted((a, b) => b.length - a.length).map(patternOf),
+    ...[...new Set([...all, ...all.map(shortOf)])].toSorted((a, b) => b.length - a.length).map(patternOf),
   ];
   const pattern = new RegExp(patterns.join('|'), 'giu');
   return (text) =>
@@ -58,19 +59,24 @@ function maskOf(names: readonly string[]): (text: string) => string {
     });
 }
 
-/** `lab1` and `lab1.example.com` are one machine. */
-function machineOf(name: string): string {
+/** `lab1` and `lab1.example.com` are one machine, unless another domain has a `lab1` too. */
+function machineAmong(all: readonly string[], name: string): string {
+  const namesakes = all.filter((other) => other.startsWith(`${shortOf(name)}.`));
+  return namesakes.length > 1 ? name : shortOf(name);
+}
+
+function shortOf(name: string): string {
   return isIP(name) ? name : (name.split('.')[0] ?? name) || name;
 }
 
-/** A name that could be part of a word is masked only where it stands alone. `lab1` is not in `lab10`. */
+/** One that could be part of a word is masked only where it stands alone. `lab10` is no `lab1`. */
 function patternOf(name: string): string {
   if (isIP(name)) return String.raw`(?<!\d)${escaped(name)}(?!\d)`;
   const isDistinct = name.length > 3 && /\P{L}/u.test(name);
   const domain = String.raw`(?:(?:\.[a-z][\w-]*){2,})?`;
   return isDistinct
     ? String.raw`${escaped(name)}(?!\d)${domain}`
-    : String.raw`(?<![\p{L}\p{N}])${escaped(name)}(?!\p{L})${domain}`;
+    : String.raw`(?<![\p{L}\p{N}])${escaped(name)}(?![\p{L}\p{N}])${domain}`;
 }
 
 function escaped(text: string): string {

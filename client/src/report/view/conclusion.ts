@@ -14,7 +14,7 @@ import type { Conclusion, Exhibit, Tile } from './view';
 type Titled = Measured & { readonly title: string };
 
 const ENDINGS: Readonly<Record<Status, string>> = {
-  running: 'is still going,',
+  running: 'is still going',
   completed: 'ended',
   failed: 'failed',
   cancelled: 'was cancelled',
@@ -35,7 +35,7 @@ export function plainConclusion(
     const headlines = exhibits.filter((exhibit) => exhibit.side === side).map((e) => e.headline);
     const parts = [isMolpro(own) ? molproSentence(own) : sentenceOn(own), ...new Set(headlines)];
     const sentences = parts.filter(Boolean).map((part) => part.replace(/\.?$/, '.'));
-    const said = sentences.join(' ') || 'Nothing was measured.';
+    const said = sentences.join(' ') || 'There are no figures.';
     return sides.length > 1 ? `${name}: ${said}` : said;
   });
   const endings = endingsOf(sides);
@@ -62,7 +62,8 @@ export function endingsOf(sides: readonly Side[]): string[] {
     const sentences = unfinishedIn(records).map(({ id, status, points, plannedPoints }) => {
       const done = points.filter(({ kind, complete }) => kind === 'measure' && complete).length;
       const run = records.length > 1 ? `The run ${id}` : 'The run';
-      const share = plannedPoints > 0 ? ` after ${done} of ${counted(plannedPoints, 'point')}` : '';
+      const isKnown = plannedPoints > 0 && (status !== 'running' || points.length > 0);
+      const share = isKnown ? `, with ${done} of ${counted(plannedPoints, 'point')} done` : '';
       return `${run} ${ENDINGS[status]}${share}.`;
     });
     if (records.every(({ request }) => request.smoke)) sentences.unshift(SMOKE);

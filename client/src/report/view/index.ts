@@ -77,7 +77,7 @@ function compared([a, b, ...more]: readonly Side[]): {
   try {
     return { comparison: compareSides(a, b) };
   } catch (error) {
-    return { obstacle: `These cannot be compared. ${reasonOf(error).replace(/\.?$/, '.')}` };
+    return { obstacle: `Shown side by side, without a verdict. ${reasonOf(error)}` };
   }
 }
 
