@@ -1,15 +1,23 @@
-// What `npm start` and `npm test` do first. It needs only Node.js, since nothing is installed yet.
-import { spawnSync } from 'node:child_process';
-import { statSync } from 'node:fs';
+// npm runs this after an install in the checkout, before it packs, and to install from a git URL.
+import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { npm } from './npm.mjs';
 
-/** Runs an npm command, and ends this process if that fails. */
-export function npm(command) {
-  const { status } = spawnSync(`npm ${command}`, { shell: true, stdio: 'inherit' });
-  if (status !== 0) process.exit(status ?? 1);
+// Asked for a git URL with --global, npm installs its temporary clone globally, in place of what
+// the build needs. It then unpacks the package through that link, and deletes the clone.
+if (process.env.npm_config_global && basename(process.cwd()).startsWith('git-clone')) {
+  const { npm_config_global_prefix: prefix = '' } = process.env;
+  const home = join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules', 'benchlens');
+  if (
+    existsSync(home) &&
+    lstatSync(home).isSymbolicLink() &&
+    realpathSync(home) === process.cwd()
+  ) {
+    unlinkSync(home);
+    mkdirSync(home);
+  }
+  if (!existsSync('node_modules/esbuild')) {
+    npm('ci --global=false --prefix=. --include=dev --ignore-scripts --no-audit --no-fund');
+  }
 }
-
-export function installIfNeeded() {
-  const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (changedAt('node_modules/.package-lock.json') >= changedAt('package-lock.json')) return;
-  npm('ci --include=dev --no-audit --no-fund');
-}
+await import('./build.mjs');

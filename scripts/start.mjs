@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { installIfNeeded, npm } from './prepare.mjs';
+import { installIfNeeded, npm } from './npm.mjs';
 
 const SAMPLE = 'samples/first-run.vdb';
 

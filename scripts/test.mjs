@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { installIfNeeded, npm } from './prepare.mjs';
+import { installIfNeeded, npm } from './npm.mjs';
 
 installIfNeeded();
 // The tests use the built command, and install the packaged extension.
