@@ -1,5 +1,6 @@
 import type { Plan } from '../../../server/src/plan';
 
-export async function planOfText(_text: string): Promise<Plan | undefined> {
-  return undefined;
+/** The parser is started only for an output that has its profile. */
+export async function planOfText(text: string): Promise<Plan | undefined> {
+  return (await import('../../../server/src/vdbench/planning/planOfText')).planOfText(text);
 }

@@ -3,6 +3,7 @@ import type { Diagnostic, MarkdownString, Position, TextDocument } from 'vscode'
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import { PLAN_REQUEST, PLANS_CHANGED } from '../../../server/src/plan';
 import type { Plan, Planning, PlanRequest } from '../../../server/src/plan';
+import { TEXT_PLAN_REQUEST } from '../../../server/src/plan/request';
 import { LANGUAGES } from './recognition';
 
 /** The language server's process. It starts with the first profile. */
@@ -54,8 +55,9 @@ export class LanguageServer {
     return this.#client.sendRequest<Planning | null>(PLAN_REQUEST, { uri, variables });
   }
 
-  async planOfText(_text: string): Promise<Plan | undefined> {
-    return undefined;
+  async planOfText(text: string): Promise<Plan | undefined> {
+    await (this.#started ??= this.#client.start());
+    return (await this.#client.sendRequest<Plan | null>(TEXT_PLAN_REQUEST, { text })) ?? undefined;
   }
 
   async stop(): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Connection } from 'vscode-languageserver';
-import type { Planning } from '../plan/plan';
-import { PLAN_REQUEST, type PlanRequest } from '../plan/request';
+import type { Plan, Planning } from '../plan/plan';
+import { PLAN_REQUEST, TEXT_PLAN_REQUEST, type PlanRequest } from '../plan/request';
+import { planOfText } from '../vdbench/planning/planOfText';
 import { configurationFindings } from './diagnostics';
 import type { Workspace } from './workspace';
 
@@ -16,5 +17,9 @@ export function servePlans(connection: Connection, workspace: Workspace): void {
       );
       return obstacles.length === 0 ? analysis.plan() : { obstacles, missingVariables: [] };
     },
+  );
+  connection.onRequest<Plan | null, void>(
+    TEXT_PLAN_REQUEST,
+    ({ text }: { text: string }): Plan | null => planOfText(text) ?? null,
   );
 }

@@ -1,6 +1,9 @@
 /** Asks the language server for a document's plan. The answer is a `Planning`. */
 export const PLAN_REQUEST = 'benchlens/plan';
 
+/** Asks for the plan of a Vdbench profile's `text`. The answer is a `Plan`, or null. */
+export const TEXT_PLAN_REQUEST = 'benchlens/planOfText';
+
 /** Sent when a plan may have changed though its document has not: an include or a setting did. */
 export const PLANS_CHANGED = 'benchlens/plansChanged';
 

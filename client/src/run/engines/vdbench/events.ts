@@ -1,5 +1,5 @@
 import type { RunEvent } from '../engine';
-import { averageOf, countsOf, coversAll, cpuOf, type Row } from './rows';
+import { averageOf, countsOf, coversAll, cpuOf, operationCountsOf, type Row } from './rows';
 
 /** How long a run's intervals are meant to be, and how long the one at hand was. */
 export interface Lengths {
@@ -15,5 +15,6 @@ export function eventOf(row: Row, rows: readonly Row[], { nominal, actual }: Len
   }
   const { number, figures } = row;
   const total = countsOf(figures, nominal);
-  return { type: 'interval', number, seconds: actual, total, cpuPct: cpuOf(figures) };
+  const operations = operationCountsOf(figures, nominal);
+  return { type: 'interval', number, seconds: actual, total, operations, cpuPct: cpuOf(figures) };
 }

@@ -1,23 +1,36 @@
 // flatfile.html has the same rows as the console, with more decimals.
-import { numberIn, rowOf, type Figures, type Section } from './rows';
+import { MIB, operationsIn, rowOf, type Figures, type Row, type Section } from './rows';
+import { Columns } from './table';
+
+export interface FlatRow {
+  /** Of its run. */
+  readonly name: string;
+  readonly row: Row;
+  /** Any of its numbers, by the column's name in lower case. NaN where it has none. */
+  readonly cell: (column: string) => number;
+}
+
+export class Flatfile {
+  #columns = new Columns([]);
+
+  take(line: string): FlatRow | undefined {
+    const cells = line.trim().split(/\s+/);
+    if (cells[0] === 'tod') this.#columns = new Columns(cells.map((name) => name.toLowerCase()));
+    const columns = this.#columns;
+    const at = columns.positionOf('run');
+    if (at < 0 || !/^\d/.test(line) || cells.length < columns.count) return undefined;
+    // A run's name may have blanks in it.
+    const name = cells.splice(at, cells.length - columns.count + 1, '').join(' ');
+    const cell = columns.readerOf(cells);
+    const row = rowOf(cells[columns.positionOf('interval')] ?? '', figuresIn(cell));
+    return row && { name, row, cell };
+  }
+}
 
 export function sectionsInFlatfile(text: string): Section[] {
+  const flatfile = new Flatfile();
   const sections: Section[] = [];
-  let columns: string[] = [];
-  for (const line of text.split('\n')) {
-    const cells = line.trim().split(/\s+/);
-    if (cells[0] === 'tod') columns = cells.map((name) => name.toLowerCase());
-    const at = columns.indexOf('run');
-    if (at < 0 || !/^\d/.test(line) || cells.length < columns.length) continue;
-    // A run's name may have blanks in it.
-    const name = cells.splice(at, cells.length - columns.length + 1, '').join(' ');
-    const cell = (column: string): string | undefined => cells[columns.indexOf(column)];
-    const row = rowOf(
-      cell('interval') ?? '',
-      figuresIn((column) => numberIn(cell(column))),
-    );
-    if (!row) continue;
-
+  for (const { name, row } of text.split('\n').flatMap((line) => flatfile.take(line) ?? [])) {
     const section = sections.at(-1);
     const before = section?.rows.at(-1);
     const goesOn =
@@ -33,7 +46,7 @@ function figuresIn(cell: (column: string) => number): Figures {
   const isRaw = Number.isNaN(readRate);
   return {
     rate: cell('rate'),
-    mibPerSec: cell('mb/sec'),
+    mibPerSec: isRaw ? inMib(cell('mb/sec'), cell('rate') * cell('bytes/io')) : cell('mb/sec'),
     bytesPerIo: cell(isRaw ? 'bytes/io' : 'xfersize'),
     readPct: cell('read%'),
     readRate,
@@ -45,5 +58,14 @@ function figuresIn(cell: (column: string) => number): Figures {
     maxMs: isRaw ? cell('resp_max') : NaN,
     // In older versions, cpu_used only repeats cpu_user.
     cpuPct: cell('cpu_user') + cell('cpu_kernel'),
+    operations: isRaw
+      ? []
+      : operationsIn((name, kind) => cell(kind === 'mb' ? `mb_${name}` : `${name}_${kind}`)),
   };
+}
+
+/** With `-mb` a raw run's megabytes are decimal, and only the transfers show that. */
+function inMib(printed: number, bytesPerSec: number): number {
+  const isDecimal = Math.abs(bytesPerSec / 1e6 - printed) < Math.abs(bytesPerSec / MIB - printed);
+  return isDecimal ? (printed * 1e6) / MIB : printed;
 }

@@ -2,7 +2,14 @@
 import { metricsOf, type Counts } from '../../../results/counts';
 import type { Metrics } from '../../../results/record';
 
-const MIB = 1024 ** 2;
+export const MIB = 1024 ** 2;
+
+/** What a file system run reports on, each with a rate and a latency. */
+const OPERATIONS =
+  'read write create delete mkdir rmdir open close getattr setattr access copy move'.split(' ');
+
+/** No real figure comes near this, and sums of smaller ones cannot overflow. */
+const LARGEST = 1e15;
 
 /** A figure that is missing, or that Vdbench could not compute, is NaN. */
 export interface Figures {
@@ -18,6 +25,15 @@ export interface Figures {
   readonly writeMs: number;
   readonly maxMs: number;
   readonly cpuPct: number;
+  /** Of a file system run: those that it did. */
+  readonly operations: readonly Operation[];
+}
+
+export interface Operation {
+  readonly name: string;
+  readonly rate: number;
+  readonly latencyMs: number;
+  readonly mibPerSec: number;
 }
 
 export type Row =
@@ -42,13 +58,43 @@ export function rowOf(label: string, figures: Figures): Row | undefined {
   const [, first, last] = /^avg_(\d+)-(\d+)$/.exec(label) ?? [];
   if (last !== undefined)
     return { type: 'average', first: Number(first), last: Number(last), figures };
-  const isInterval = /^\d+$/.test(label) && Number.isFinite(figures.rate);
+  const isInterval = /^\d+$/.test(label) && Number.isFinite(figures.rate + figures.mibPerSec);
   return isInterval ? { type: 'interval', number: Number(label), figures } : undefined;
 }
 
 /** Rows have a decimal comma in some locales, and never a separator of thousands. */
 export function numberIn(cell: string | undefined): number {
-  return /^\d+([.,]\d*)?(E-?\d+)?$/.test(cell ?? '') ? Number(cell?.replace(',', '.')) : NaN;
+  if (cell === undefined || !/^\d+(?:[.,]\d*)?(?:E-?\d+)?$/.test(cell)) return NaN;
+  const number = Number(cell.replace(',', '.'));
+  return number < LARGEST ? number : NaN;
+}
+
+/** `cell` gives an operation's figure of one kind, or NaN where there is no such column. */
+export function operationsIn(
+  cell: (operation: string, kind: 'rate' | 'resp' | 'mb') => number,
+): Operation[] {
+  return OPERATIONS.filter((name) => cell(name, 'rate') > 0).map((name) => ({
+    name,
+    rate: cell(name, 'rate'),
+    latencyMs: cell(name, 'resp'),
+    mibPerSec: cell(name, 'mb') || 0,
+  }));
+}
+
+/** The counts of each operation. Nothing for a raw run. */
+export function operationCountsOf(
+  figures: Figures,
+  seconds: number,
+): Record<string, Counts> | undefined {
+  if (figures.operations.length === 0) return undefined;
+  const entries = figures.operations.map(({ name, rate, latencyMs, mibPerSec }) => {
+    const readRate = name === 'read' ? rate : 0;
+    const writeRate = name === 'write' ? rate : 0;
+    const latencies = { latencyMs, readMs: latencyMs, writeMs: latencyMs, maxMs: NaN };
+    const own = { ...figures, ...latencies, rate, mibPerSec, readRate, writeRate };
+    return [name, countsOf(own, seconds)] as const;
+  });
+  return Object.fromEntries(entries);
 }
 
 export function countsOf(figures: Figures, seconds: number): Counts {
@@ -80,18 +126,24 @@ export function cpuOf({ cpuPct }: Figures): number | undefined {
 /** Vdbench's own average. One over no interval at all is NaN or 0, by version, and no figure. */
 export function averageOf(
   { first, last, figures }: AverageRow,
-  interval: number,
+  interval: number | undefined,
 ): Metrics | undefined {
   const intervals = last - first + 1;
   if (!Number.isFinite(figures.rate) || (intervals < 1 && figures.rate === 0)) return undefined;
-  // The counts are left out, since older versions average one interval more than they say.
+  const rates = ratesOf(countsOf(figures, 1), cpuOf(figures));
+  if (intervals < 1 || interval === undefined) return rates;
+  return { ...rates, elapsedSec: intervals * interval };
+}
+
+/** An average's counts are left out, since older versions take one interval more than they say. */
+export function ratesOf(ofOneSecond: Counts, cpuPct?: number): Metrics {
   const {
     ios: _ios,
     bytes: _bytes,
-    elapsedSec: _seconds,
+    elapsedSec: _one,
     ...rates
-  } = metricsOf(countsOf(figures, 1), 1, cpuOf(figures));
-  return intervals < 1 ? rates : { ...rates, elapsedSec: intervals * interval };
+  } = metricsOf(ofOneSecond, 1, cpuPct);
+  return rates;
 }
 
 /** Whether the rows before an average include every interval that it covers. */

@@ -1,37 +1,67 @@
 // The table that Vdbench prints while it runs, and writes to the report of each definition.
-import { numberIn, rowOf, type Figures, type Row, type Section } from './rows';
+import { MIB, numberIn, operationsIn, rowOf, type Figures, type Row, type Section } from './rows';
 
 const TIME = String.raw`^\d\d:\d\d:\d\d[.,]\d{3}`;
 const START = new RegExp(String.raw`${TIME} Starting RD=(.*?)(?:; (?:I/O rate|elapsed)\b.*)?\s*$`);
 /** A long label touches the time. */
 const ROW = new RegExp(String.raw`${TIME}\s*(avg_\d+-\d+|\d+)\s+(.*)`);
-const HEADER = /\s\.*interval\.*\s+(?=i\/o\s|\.*ReqstdOps)/i;
+const HEADER = /(?:^|\s)\.*interval\.*\s+(?=i\/o\s|\.*ReqstdOps)/i;
+
+const RAW = 'i/o rate,mb/sec 1024**2,bytes i/o,read pct,resp time';
+const CPU = 'cpu% total,cpu% sys';
+const RAW_LAYOUTS = [
+  `${RAW},resp max,resp stddev`,
+  `${RAW},read resp,write resp,resp max,resp stddev,queue depth`,
+  `${RAW},read resp,write resp,read max,write max,resp stddev,queue depth`,
+].flatMap((layout) => [layout.split(','), `${layout},${CPU}`.split(',')]);
+const TRANSFERS =
+  'read rate,read resp,write rate,write resp,mb/sec read,mb/sec write,mb/sec total,xfer size';
+/** Which operations follow these columns differs between profiles. */
+const FILE_LAYOUTS = [`${CPU},read pct`, CPU].map((middle) =>
+  `reqstdops rate,reqstdops resp,${middle},${TRANSFERS}`.split(','),
+);
 
 /** Reads rows by the latest header, since the columns differ between versions and profiles. */
 export class Table {
   #upper: string[] | undefined;
-  #columns: string[] = [];
+  #columns: Columns | undefined;
 
   take(line: string): Row | undefined {
     const [, label, rest] = ROW.exec(line) ?? [];
-    if (label !== undefined) return this.#rowIn(label, wordsOf(rest));
+    if (label !== undefined) return rowOf(label, this.#figuresIn(wordsOf(rest)));
     const [, upper] = line.split(HEADER);
     if (upper !== undefined) {
       this.#upper = wordsOf(upper.toLowerCase().replaceAll('.', ' '));
-    } else if (this.#upper && /^\s+rate\s/.test(line)) {
-      this.#columns = columnsOf(this.#upper, wordsOf(line));
+    } else if (this.#upper && /^\s*rate\s/.test(line)) {
+      this.#columns = new Columns(columnsOf(this.#upper, wordsOf(line)));
       this.#upper = undefined;
     }
     return undefined;
   }
 
-  #rowIn(label: string, cells: readonly string[]): Row | undefined {
+  #figuresIn(cells: readonly string[]): Figures {
+    if (!this.#columns) return figuresWithoutHeader(cells);
     // A row that is cut short, or a message that begins with a number, has no figures.
-    const columns = cells.length >= this.#columns.length ? this.#columns : [];
-    return rowOf(
-      label,
-      figuresIn((name) => numberIn(cells[columns.indexOf(name)])),
-    );
+    return figuresIn(this.#columns.readerOf(cells.length >= this.#columns.count ? cells : []));
+  }
+}
+
+/** A table's columns, by their names. */
+export class Columns {
+  readonly count: number;
+  readonly #positions: ReadonlyMap<string, number>;
+
+  constructor(names: readonly string[]) {
+    this.count = names.length;
+    this.#positions = new Map(names.map((name) => [name, names.indexOf(name)]));
+  }
+
+  positionOf(name: string): number {
+    return this.#positions.get(name) ?? -1;
+  }
+
+  readerOf(cells: readonly string[]): (name: string) => number {
+    return (name) => numberIn(cells[this.positionOf(name)]);
   }
 }
 
@@ -42,7 +72,11 @@ export function startIn(line: string): string | undefined {
 
 /** The lines of a report, which is plain text but for a few links. */
 export function linesOf(report: string): string[] {
-  return report.replace(/<\/?(?:a|b|i|pre|title)\b[^>]*>/gi, '').split(/\r?\n/);
+  return withoutTags(report).split(/\r?\n/);
+}
+
+export function withoutTags(text: string): string {
+  return text.replace(/<\/?(?:a|b|i|pre|title)\b[^<>]*>/gi, '');
 }
 
 export function sectionsIn(report: string): Section[] {
@@ -70,12 +104,29 @@ function columnsOf(upper: readonly string[], lower: readonly string[]): string[]
   return columns;
 }
 
+/** Rows that someone picked out. A layout is theirs if its rate and size give its throughput. */
+function figuresWithoutHeader(cells: readonly string[]): Figures {
+  const layouts = [
+    ...RAW_LAYOUTS.filter(({ length }) => length === cells.length),
+    ...FILE_LAYOUTS.filter(({ length }) => length <= cells.length),
+  ];
+  const readings = layouts.map((names) => figuresIn(new Columns(names).readerOf(cells)));
+  const sound = readings.find(({ rate, readRate, writeRate, bytesPerIo, mibPerSec }) => {
+    const transfers = Number.isNaN(readRate) ? rate : readRate + writeRate;
+    const error = Math.abs((transfers * bytesPerIo) / MIB - mibPerSec);
+    return Number.isInteger(bytesPerIo) && bytesPerIo > 0 && error <= 0.01 + 0.01 * mibPerSec;
+  });
+  return sound ?? figuresIn(() => NaN);
+}
+
 function figuresIn(cell: (column: string) => number): Figures {
   const either = (...columns: string[]): number => columns.map(cell).find(Number.isFinite) ?? NaN;
   const maxMs = cell('resp max');
+  // `-mb` asks for decimal megabytes.
+  const decimal = (cell('mb/sec 1000**2') * 1e6) / MIB;
   return {
     rate: either('i/o rate', 'reqstdops rate'),
-    mibPerSec: either('mb/sec 1024**2', 'mb/sec total'),
+    mibPerSec: Number.isNaN(decimal) ? either('mb/sec 1024**2', 'mb/sec total') : decimal,
     bytesPerIo: either('bytes i/o', 'xfer size'),
     readPct: cell('read pct'),
     readRate: cell('read rate'),
@@ -85,9 +136,12 @@ function figuresIn(cell: (column: string) => number): Figures {
     writeMs: cell('write resp'),
     maxMs: Number.isNaN(maxMs) ? Math.max(cell('read max'), cell('write max')) : maxMs,
     cpuPct: either('cpu% sys+u', 'cpu% sys+usr', 'cpu% total'),
+    operations: Number.isNaN(cell('read rate'))
+      ? []
+      : operationsIn((name, kind) => cell(kind === 'mb' ? `mb/sec ${name}` : `${name} ${kind}`)),
   };
 }
 
 function wordsOf(text: string = ''): string[] {
-  return text.split(/\s+/).filter((word) => word !== '');
+  return text.match(/\S+/g) ?? [];
 }
