@@ -75,6 +75,18 @@ describe("reading Vdbench's output", () => {
     expect(workloads.fwd2).toMatchObject({ iops: (222 + 262) / 2, readPct: 0 });
   });
 
+  it.each([
+    ['the reports', undefined],
+    ['the log alone', new Map()],
+  ])('has the rate and latency of each operation from %s', (_, reports) => {
+    const [format, { operations, workloads }] = recorded('5.04.05/fsd-format', { reports }).points;
+    expect(Object.keys(operations)).toEqual(['read', 'write', 'open', 'close']);
+    expect(operations.read).toMatchObject({ iops: (253 + 264) / 2, readPct: 100 });
+    expect(operations.open).toMatchObject({ iops: 23, latencyMs: expect.any(Number) });
+    expect(format.operations.mkdir.ios).toBe(6);
+    if (workloads) expect(operations.write.latencyMs).toBeCloseTo(workloads.fwd2.latencyMs, 2);
+  });
+
   it('has no figure where Vdbench has NaN', () => {
     const [format, point] = recorded('5.04.07/fsd-format').points;
     expect(format).toMatchObject({ complete: true, reported: undefined, histogram: undefined });

@@ -89,7 +89,7 @@ function areSameLoops(planned: Loops, printed: Loops): boolean {
 /** Vdbench drops the fraction of a small value, and gives a size three decimals of its unit. */
 function isPrintedAs(planned: number | string, printed: number | string | undefined): boolean {
   if (typeof planned !== 'number' || typeof printed !== 'number') return planned === printed;
-  return printed === Math.trunc(planned) || Math.abs(printed - planned) <= planned / 2000;
+  return printed === Math.trunc(planned) || Math.abs(printed - planned) < planned / 2000;
 }
 
 /** A raw flatfile has what the wds asked for, where they agree. Of a list it has the first. */

@@ -41,6 +41,13 @@ export function isFormat(name: string): boolean {
   return isFill(name) || name.startsWith(FORMAT);
 }
 
+/** Each time that a run at a percentage comes round again, Vdbench adds that to its name. */
+export function plannedName(printed: string, heading: Heading | undefined): string {
+  const { iorate, fwdrate } = heading?.loops ?? {};
+  const isRelative = String(iorate ?? fwdrate).endsWith('%');
+  return printed.replace(/(_\(\d+%\))\1*$/, isRelative ? '' : '$1');
+}
+
 /** The rd that a run comes from. */
 export function definitionOf(name: string): string | undefined {
   if (isFill(name)) return undefined;

@@ -4,15 +4,13 @@ import { Unreadable, type Imported, type Importer, type Source, type Tools } fro
 import { accountOf, executionsIn, type Account } from './account';
 import { factsOf } from './circumstances';
 import { Ending } from './ending';
+import { keptOf } from './kept';
 import { notesOn, outcomeOf, type Outcome } from './outcome';
 import { variablesIn } from './parmfile';
 import { pointsOf } from './points';
 import { profileOf } from './profile';
 import { isReport, kindOf, KINDS, plain, reportNamed } from './reports';
 import { runsOf } from './runs';
-
-/** config.html is never kept: it lists the machine's addresses and processes. */
-const KEPT = ['histogram', 'skew', 'errorlog', 'status', 'parmfile'];
 
 export const vdbenchImporter: Importer = {
   title: "Vdbench's output folder, flatfile or console log",
@@ -28,12 +26,7 @@ export const vdbenchImporter: Importer = {
       }
     }
     const rest = sources.filter((_, index) => kinds[index] === undefined);
-    const [part] = rest;
-    if (accounts.length === 0 && part && rest.every(isReport)) {
-      throw new Unreadable(
-        `${part.name} is one of Vdbench's reports, but not one with the figures of whole runs. Import a folder that has flatfile.html, summary.html or logfile.html.`,
-      );
-    }
+    refuseUseless(accounts, rest);
 
     const executions = executionsIn(accounts);
     const owner = ownerOf(rest, executions);
@@ -44,6 +37,21 @@ export const vdbenchImporter: Importer = {
     return results;
   },
 };
+
+function refuseUseless(accounts: readonly Account[], rest: readonly Source[]): void {
+  const [part] = rest;
+  if (accounts.length === 0 && part && rest.every(isReport)) {
+    throw new Unreadable(
+      `${part.name} is one of Vdbench's reports, but not one with the figures of whole runs. Import a folder that has flatfile.html, summary.html or logfile.html.`,
+    );
+  }
+  const [only] = accounts.length === 1 && !part ? accounts : [];
+  if (only?.kind === 'flatfile' && only.rows === 0 && only.circumstances.from >= 0) {
+    throw new Unreadable(
+      `${only.source.name} is a flatfile, but its rows do not fit its line of column names. Import the file as Vdbench wrote it.`,
+    );
+  }
+}
 
 /** The execution whose output folder this is, and which so has all the other files. */
 function ownerOf(rest: readonly Source[], executions: readonly Account[][]): Account[] | undefined {
@@ -117,18 +125,4 @@ function identityOf(accounts: readonly Account[], { problems }: Outcome): string
   if (lead?.rows) return mayGoOn ? `${lead.digest} so far` : (flatfile ?? lead).digest;
   const heads = accounts.map(({ source }) => source.head.replace(/\s+/g, ' ').trim());
   return JSON.stringify([heads, problems]);
-}
-
-function keptOf(accounts: readonly Account[], folder: readonly Source[]): Record<string, Source> {
-  const ofKind = (kind: Account['kind']): Source | undefined =>
-    accounts.find((account) => account.kind === kind)?.source;
-  const log = ofKind('console') ?? ofKind('logfile') ?? ofKind('summary');
-  const entries = [
-    ['engine.log', log] as const,
-    ...KINDS.filter((kind) => kind !== 'console' && ofKind(kind) !== log).map(
-      (kind) => [`out/${kind}.html`, ofKind(kind)] as const,
-    ),
-    ...KEPT.map((name) => [`out/${name}.html`, reportNamed(name, folder)] as const),
-  ];
-  return Object.fromEntries(entries.flatMap(([name, source]) => (source ? [[name, source]] : [])));
 }

@@ -14,6 +14,8 @@ const UNFINISHED: Problem = {
     'The output breaks off and gives no reason: Vdbench was aborted, or was still running. Its logfile.html may tell more.',
 };
 
+const FLATFILE_ALONE = 'A flatfile alone does not tell whether I/Os failed. Its folder does.';
+
 export function outcomeOf(
   runs: readonly OutputRun[],
   points: readonly Point[],
@@ -50,7 +52,9 @@ export function notesOn(
     return names.length > 0 ? [text(listed(names))] : [];
   };
   const isSimulation = endings.some((ending) => ending.isSimulation);
+  const isFlatfile = endings.length === 1 && runs[0]?.account.kind === 'flatfile';
   return [
+    ...(isFlatfile ? [FLATFILE_ALONE] : []),
     ...(isSimulation ? ['Vdbench only simulated its runs (-s), so nothing was measured.'] : []),
     ...note(
       ({ track }) => track.average && lacksRows(track),

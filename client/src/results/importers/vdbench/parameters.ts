@@ -61,14 +61,17 @@ function timesOf({ name, heading, track, interval }: OutputRun): Parameters['rd'
   return { interval, warmup, elapsed: last * interval - warmup };
 }
 
-function requestsOf({ tracks }: OutputRun): Loops {
+function requestsOf({ tracks, average }: OutputRun): Loops {
   const { cell, isFileSystem } = tracks.find((track) => track.cell) ?? {};
   if (!cell) return {};
+  // Of a list of sizes it has the first, which must not pass for the only one.
+  const measured = average?.figures.bytesPerIo || cell('bytes/io');
+  const isList = measured > 0 && Math.abs(measured / cell('xfersize') - 1) > 0.02;
   const columns = Object.entries(REQUESTS)
     // A file system run has the size that it measured under this name.
     .filter(([name]) => !(isFileSystem && name === 'xfersize'))
     .filter(([name, nothing]) => cell(name) >= 0 && cell(name) !== nothing)
-    .map(([name]) => [name, cell(name)] as const);
+    .map(([name]) => [name === 'xfersize' && isList ? 'firstXfersize' : name, cell(name)] as const);
   const rate = cell('reqrate');
   const rates = rate >= 0 ? { [isFileSystem ? 'fwdrate' : 'iorate']: RATES.get(rate) ?? rate } : {};
   return { ...Object.fromEntries(columns), ...rates };

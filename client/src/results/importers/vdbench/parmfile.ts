@@ -16,7 +16,8 @@ const INCLUDED = '* Contents of include file:';
 /** Old versions go on to print the profile once more. */
 const AGAIN = '*Contents of complete parameterfile';
 const COMMENT = /^\s*(?:[*#/]|$)/;
-const LONGEST_LINE = 16_384;
+/** A source cuts its lines here. */
+const LONGEST_LINE = 4096;
 
 /** The flags that stand for a setting of every rd. Vdbench ignores a time of 0. */
 const TIMES = { e: 'elapsed', i: 'interval', w: 'warmup' };
@@ -87,7 +88,9 @@ async function linesIn(
     const [, substituted] = SUBSTITUTED.exec(line) ?? [];
     if (substituted !== undefined) lines.pop();
     lines.push(substituted ?? withVariables(line, variables, version));
-    length += lines.at(-1)?.length ?? 0;
+    const own = Math.max(written.length, lines.at(-1)?.length ?? 0);
+    if (own >= LONGEST_LINE && !COMMENT.test(line)) return 'parmfile.html has too long a line';
+    length += own;
     if (length > MAX_FILE_BYTES) return 'parmfile.html is too large for a profile';
   }
   const includes = lines.filter((line) => /^\s*include=/.test(line)).length;

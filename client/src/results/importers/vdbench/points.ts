@@ -71,17 +71,15 @@ async function addRows(all: readonly Measured[]): Promise<void> {
     for await (const line of source.lines()) {
       const { track, row } = tracker.take(plain(line)) ?? {};
       const measured = track && byIndex.get(track.index);
-      if (!row || !measured) continue;
+      if (row?.type !== 'interval' || !measured) continue;
       const { run, timing, tally, intervals } = measured;
       // The file of a run that is still going has grown since its first reading.
-      const isNew =
-        row.type === 'average' ? !run.track.average : intervals.length === run.track.intervals;
-      if (isNew) continue;
+      if (intervals.length === run.track.intervals) continue;
       tally.take(row);
-      if (row.type === 'interval')
-        intervals.push(intervalMetricsOf(row.number, row.figures, timing));
+      intervals.push(intervalMetricsOf(row.number, row.figures, timing));
     }
   }
+  for (const { run, tally } of all) if (run.average) tally.take(run.average);
 }
 
 async function addShares(all: readonly Measured[], folder: readonly Source[]): Promise<void> {

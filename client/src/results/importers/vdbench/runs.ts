@@ -1,6 +1,6 @@
 // Puts together what the files of one execution say of each run.
 import type { Account } from './account';
-import { definitionOf, isFill, isFormat, type Heading } from './heading';
+import { definitionOf, isFill, isFormat, plannedName, type Heading } from './heading';
 import { DAY, secondsFrom, stepFrom } from './times';
 import { paceOf, type Track } from './tracks';
 
@@ -12,6 +12,8 @@ export interface OutputRun {
   readonly track: Track;
   /** The run in each file that has it. */
   readonly tracks: readonly Track[];
+  /** From the most precise file that has it. */
+  readonly average: Track['average'];
   /** In seconds. No report prints it, and one without enough rows does not show it. */
   readonly interval: number | undefined;
 }
@@ -75,12 +77,17 @@ function runOf(tellings: readonly Telling[], index: number): OutputRun | undefin
   );
   if (!best) return undefined;
   const tracks = tellings.map(({ track }) => track);
-  const name = best.track.name ?? `run ${index + 1}`;
   const heading = tracks.find((track) => track.heading)?.heading;
-  const paces = tracks.flatMap((track) => paceOf(track) ?? []);
-  const pace = paces.toSorted((a, b) => b.times - a.times)[0]?.seconds;
-  const interval = tracks.map(intervalByHeading).find(Boolean) ?? pace;
-  return { ...best, name, heading, tracks, interval: interval ?? (isFill(name) ? 1 : undefined) };
+  const name = plannedName(best.track.name ?? `run ${index + 1}`, heading);
+  const average = tracks.find((track) => track.average)?.average;
+  return { ...best, name, heading, tracks, average, interval: intervalOf(name, tracks) };
+}
+
+function intervalOf(name: string, tracks: readonly Track[]): number | undefined {
+  const [pace] = tracks.flatMap((track) => paceOf(track) ?? []).toSorted((a, b) => b.times - a.times);
+  // A fill reports each second, and may be slow to begin.
+  if (isFill(name)) return pace && pace.times > 2 ? pace.seconds : 1;
+  return tracks.map(intervalByHeading).find(Boolean) ?? pace?.seconds;
 }
 
 /** Unlike the times of a few rows, this holds also where a busy machine printed them late. */
