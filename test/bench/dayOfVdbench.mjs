@@ -1,6 +1,14 @@
 // Time and peak memory of importing a 24-hour run at one-second intervals. Build first.
 import { spawnSync } from 'node:child_process';
-import { closeSync, mkdirSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
@@ -31,7 +39,9 @@ const RAW = {
     `9999988 ${rate.toFixed(4)} ${(rate / 256).toFixed(4)} 4096 70.1234 ${`${ms.toFixed(4)} `.repeat(3)}6.371 4.213 6.371 0.1532 0.1411 0.1822 4096 8 70 0 0 100 2 n/a 1 n/a 15.9123 21.4123 8.2001 13.2122 0 0`,
 };
 
-const OPERATIONS = 'Read Write Mkdir Rmdir Create Open Close Delete Getattr Setattr Access'.split(' ');
+const OPERATIONS = 'Read Write Mkdir Rmdir Create Open Close Delete Getattr Setattr Access'.split(
+  ' ',
+);
 const FILES = {
   profile: (seconds) => [
     'fsd=fsd1,anchor=/bench/a,files=100,size=1m',
@@ -52,7 +62,12 @@ const FILES = {
       .map((cell) => String(cell).padStart(6));
   },
   columns: ['Xfersize Threads Reqrate Rate Resp MB/sec MB_read MB_write']
-    .concat(OPERATIONS.map((name) => `${name}_rate ${name}_rate_std ${name}_rate_max ${name}_resp ${name}_resp_std ${name}_resp_max`))
+    .concat(
+      OPERATIONS.map(
+        (name) =>
+          `${name}_rate ${name}_rate_std ${name}_rate_max ${name}_resp ${name}_resp_std ${name}_resp_max`,
+      ),
+    )
     .concat('cpu_used cpu_user cpu_kernel')
     .join(' '),
   cells: ({ rate, ms }) => {
@@ -69,8 +84,12 @@ const FILES = {
  * Writes a made-up output folder in the layout of 5.04.07, of one run on two sds or fsds.
  * Gives the mean rate after the first interval.
  */
-export function writeDayOfVdbench(folder, { seconds = DAY, kind = 'raw', startsAt = '18:00:00' } = {}) {
-  const isoOf = (at) => new Date(Date.parse(`2024-03-01T${startsAt}.012Z`) + 1000 * at).toISOString();
+export function writeDayOfVdbench(
+  folder,
+  { seconds = DAY, kind = 'raw', startsAt = '18:00:00' } = {},
+) {
+  const isoOf = (at) =>
+    new Date(Date.parse(`2024-03-01T${startsAt}.012Z`) + 1000 * at).toISOString();
   const stampOf = (at) => isoOf(at).slice(11, 23);
   const layout = kind === 'raw' ? RAW : FILES;
   const intervals = Array.from({ length: seconds }, (_, index) => {
@@ -84,7 +103,13 @@ export function writeDayOfVdbench(folder, { seconds = DAY, kind = 'raw', startsA
     const file = openSync(join(folder, `${name}.html`), 'w');
     writeSync(file, [`<title>Vdbench out/${name}.html</title><pre>`, ...opening, ''].join('\n'));
     for (let from = 0; from < rows.length; from += 1000) {
-      writeSync(file, rows.slice(from, from + 1000).map(lineOf).join(''));
+      writeSync(
+        file,
+        rows
+          .slice(from, from + 1000)
+          .map(lineOf)
+          .join(''),
+      );
     }
     writeSync(file, [...closing, ''].join('\n'));
     closeSync(file);
@@ -102,14 +127,22 @@ export function writeDayOfVdbench(folder, { seconds = DAY, kind = 'raw', startsA
 
   const start = `${stampOf(0)} Starting RD=day; ${layout.heading(seconds)} For loops: None`;
   const end = [`${stampOf(seconds + 1)} Vdbench execution completed successfully`];
-  const log = ['Vdbench distribution: vdbench50407', `${stampOf(-2)} input argument scanned: '-fday.vdb'`];
+  const log = [
+    'Vdbench distribution: vdbench50407',
+    `${stampOf(-2)} input argument scanned: '-fday.vdb'`,
+  ];
   const created = `Vdbench summary report, created ${stampOf(-2).slice(0, 8)} Mar 01 2024 UTC`;
   mkdirSync(folder, { recursive: true });
   write('flatfile', [`tod timestamp Run Interval ${layout.columns}`], flatRow);
   write('summary', [created, start], tableRow(1), end);
   write('logfile', [...log, start], tableRow(1), end);
-  for (const [name, title] of Object.entries(layout.shares)) write(name, [title, start], tableRow(0.5));
-  write('parmfile', ['* Contents of parameter file: /bench/day.vdb', ...layout.profile(seconds)], () => '');
+  for (const [name, title] of Object.entries(layout.shares))
+    write(name, [title, start], tableRow(0.5));
+  write(
+    'parmfile',
+    ['* Contents of parameter file: /bench/day.vdb', ...layout.profile(seconds)],
+    () => '',
+  );
   return rate;
 }
 
@@ -136,6 +169,8 @@ export function measureDayOfVdbench(kind = 'raw') {
 if (process.argv[1] === import.meta.filename) {
   for (const kind of ['raw', 'file system']) {
     const { seconds, peakMB } = measureDayOfVdbench(kind);
-    console.log(`Import of a day, ${kind}: ${seconds.toFixed(1)} s, ${peakMB.toFixed(0)} MB at the peak`);
+    console.log(
+      `Import of a day, ${kind}: ${seconds.toFixed(1)} s, ${peakMB.toFixed(0)} MB at the peak`,
+    );
   }
 }

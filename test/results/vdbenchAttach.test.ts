@@ -1,6 +1,12 @@
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { planOfText } from '../../client/src/cli/planOfText';
+import { importPath } from '../../client/src/results/importers';
+import { resultsOf } from '../../client/src/results/match';
+import { Store } from '../../client/src/results/store';
 import { planFor } from '../engines/support';
-import { edited, imported, isAttached, measured, recorded } from './vdbenchSupport';
+import { bench } from '../support/cli';
+import { edited, imported, isAttached, measured, recorded, RECORDINGS } from './vdbenchSupport';
 
 const ONE_WD = 'sd=sd1,lun=c.dat,size=4m\nwd=wd1,sd=sd1';
 
@@ -63,8 +69,20 @@ describe("an output folder's points have the fingerprints of a profile that does
   it('and the record keeps that profile, which names no other file', async () => {
     const { kept, variables } = await imported(recorded('folders/overrides'));
     expect(variables).toEqual({ size: '4m', xf: '8k' });
-    expect(printsOf(kept['profile/raw.vdb'])).toEqual(await printsIn(recorded('folders/overrides')));
+    expect(printsOf(kept['profile/raw.vdb'])).toEqual(
+      await printsIn(recorded('folders/overrides')),
+    );
   });
+});
+
+it('an open profile elsewhere shows the imported figures of what it has left unchanged', async () => {
+  const store = new Store(bench().folder);
+  await importPath(join(RECORDINGS, 'folders/two-hosts'), { store, plan: planOfText });
+  const text = recorded('folders/two-hosts')['parmfile.html'].replace(/^<title>.*/, '');
+  const plan = planFor(text.replace('iorate=100,elapsed=2', 'iorate=100,elapsed=4'));
+  const results = resultsOf(plan, store.list().records, { profile: 'new/p.vdb', target: undefined });
+  const shown = results.map(({ rd, measurements }) => [rd, measurements.map(({ point }) => point.metrics.iops)]);
+  expect(shown).toEqual([['both', [95, 47]]]);
 });
 
 describe('nothing attaches', () => {
@@ -81,7 +99,13 @@ describe('nothing attaches', () => {
     ['another size', files, 'eof,xfersize=8k', 'eof,xfersize=4k', 'the run eof is not'],
     ['another time', hosts, 'elapsed=2', 'elapsed=4', 'the run skipped is not'],
     ['another warm-up', hosts, 'elapsed=2', 'elapsed=2,warmup=1', 'the run skipped is not'],
-    ['a line that is not read whole', files, 'skew=20', `skew=20,${'rdpct=100,'.repeat(500)}rdpct=0`, 'too long'],
+    [
+      'a line that is not read whole',
+      files,
+      'skew=20',
+      `skew=20,${'rdpct=100,'.repeat(500)}rdpct=0`,
+      'too long',
+    ],
     ['an error', files, 'skew=20', 'skw=20', 'cannot run'],
     ['an include that is not shown', files, /\* Contents of include.*/, '', 'lacks a file'],
   ])('where parmfile.html has %s', async (_, folder, from, to, reason) => {
@@ -91,7 +115,12 @@ describe('nothing attaches', () => {
   });
 
   it('where the intervals were of another length', async () => {
-    const folder = edited(recorded('folders/aborted'), 'parmfile.html', '9,interval=1', '9,interval=3');
+    const folder = edited(
+      recorded('folders/aborted'),
+      'parmfile.html',
+      '9,interval=1',
+      '9,interval=3',
+    );
     expect(await printsIn(folder)).toEqual([]);
   });
 

@@ -32,10 +32,21 @@ describe("the figures of Vdbench's output", () => {
     const files = recorded(name);
     const setup = setupFor(files['profile.vdb']);
     const live = replay(vdbenchEngine, setup, files['log.txt'], reportsIn(join(RECORDINGS, name)));
-    const result = await imported({ ...files, 'parmfile.html': `<pre>\n${files['profile.vdb']}\n* Vdbench` });
-    const figures = ({ parameters: _told, fingerprint: _print, hosts: _none, loops: _loops, ...rest }) => rest;
+    const result = await imported({
+      ...files,
+      'parmfile.html': `<pre>\n${files['profile.vdb']}\n* Vdbench`,
+    });
+    const figures = ({
+      parameters: _told,
+      fingerprint: _print,
+      hosts: _none,
+      loops: _loops,
+      ...rest
+    }) => rest;
     expect(result.points.map(figures)).toEqual(live.points.map(figures));
-    expect(measured(result)).toMatchObject(measured(live).map(({ fingerprint }) => ({ fingerprint })));
+    expect(measured(result)).toMatchObject(
+      measured(live).map(({ fingerprint }) => ({ fingerprint })),
+    );
   });
 
   it.each(['flatfile.html', 'summary.html', 'logfile.html'])('are the same in %s', async (name) => {
@@ -43,7 +54,13 @@ describe("the figures of Vdbench's output", () => {
     expect(result.status).toBe('completed');
     const rates = measured(result).map(({ metrics }) => metrics.iops);
     expect(rates.slice(0, 4)).toEqual([507, 469.6667, 1652745, 827383.7]);
-    expect(measured(result)[0].intervals.map(({ warmup }) => !!warmup)).toEqual([true, true, false, false, false]);
+    expect(measured(result)[0].intervals.map(({ warmup }) => !!warmup)).toEqual([
+      true,
+      true,
+      false,
+      false,
+      false,
+    ]);
   });
 
   it('come for each wd and sd that took part, also without a plan', async () => {
@@ -95,7 +112,9 @@ describe("the figures of Vdbench's output", () => {
     const { points } = await imported({ 'picked.txt': rows.map((row) => `    ${row}\n`).join('') });
     expect(points[0].metrics).toMatchObject({ iops: 507 });
     expect(points[0].metrics).not.toHaveProperty('elapsedSec');
-    expect(await importedAll({ other: '10:00:00.000 1 2 3 4 5 6 7 8 9 10 11 12 13\n' })).toEqual([]);
+    expect(await importedAll({ other: '10:00:00.000 1 2 3 4 5 6 7 8 9 10 11 12 13\n' })).toEqual(
+      [],
+    );
   });
 
   it('are right past midnight', async () => {
@@ -136,7 +155,8 @@ describe('an aborted execution is a failed record', () => {
   });
 
   it('whose reason is on standard output alone', async () => {
-    const log = "10:00:00.100 input argument scanned: '-fp'\n10:00:00.200 \n10:00:00.200 No such rd\n10:00:00.200 \n";
+    const log =
+      "10:00:00.100 input argument scanned: '-fp'\n10:00:00.200 \n10:00:00.200 No such rd\n10:00:00.200 \n";
     expect((await imported({ log })).problems[0].message).toBe('Vdbench failed: No such rd.');
   });
 
@@ -147,14 +167,20 @@ describe('an aborted execution is a failed record', () => {
 });
 
 describe('a record of an output folder', () => {
-  const config = '<title>Vdbench out/config.html</title><pre>\n>>>>>uname -a\nLinux lab7 7.3.0\nMemTotal:  1024 kB\n';
+  const config =
+    '<title>Vdbench out/config.html</title><pre>\n>>>>>uname -a\nLinux lab7 7.3.0\nMemTotal:  1024 kB\n';
 
   it('has the version, the time and the machines', async () => {
     expect(await imported({ ...hosts, 'config.html': config })).toMatchObject({
       engineVersion: '5.04.07',
       startedAt: expect.stringMatching(/^2026-12-25T15:09:57/),
       finishedAt: '2026-12-25T15:10:11.322Z',
-      environment: { host: 'lab7', os: 'Linux 7.3.0', memory: 1024 ** 2, hosts: [{ name: 'one' }, { name: 'two' }] },
+      environment: {
+        host: 'lab7',
+        os: 'Linux 7.3.0',
+        memory: 1024 ** 2,
+        hosts: [{ name: 'one' }, { name: 'two' }],
+      },
     });
   });
 
@@ -201,16 +227,24 @@ describe('a record of an output folder', () => {
 });
 
 describe('importing again', () => {
-  const saved = (encode) => Object.fromEntries(Object.entries(overrides).map(([name, text]) => [name, encode(text)]));
+  const saved = (encode) =>
+    Object.fromEntries(Object.entries(overrides).map(([name, text]) => [name, encode(text)]));
 
   it('makes no duplicate from a copy, or from its flatfile', async () => {
     const { folder } = bench();
     const importing = { store: new Store(folder), plan: planOfText };
     cpSync(join(RECORDINGS, 'folders/overrides'), join(folder, 'copy'), { recursive: true });
-    for (const path of [join(RECORDINGS, 'folders/overrides'), join(folder, 'copy'), join(folder, 'copy/flatfile.html')]) {
+    for (const path of [
+      join(RECORDINGS, 'folders/overrides'),
+      join(folder, 'copy'),
+      join(folder, 'copy/flatfile.html'),
+    ]) {
       await importPath(path, importing);
     }
-    expect(importing.store.list()).toMatchObject({ records: [{ status: 'completed' }], complaints: [] });
+    expect(importing.store.list()).toMatchObject({
+      records: [{ status: 'completed' }],
+      complaints: [],
+    });
   });
 
   it.each([
@@ -231,7 +265,12 @@ describe('importing again', () => {
       edited(hosts, 'flatfile.html', ' 107 ', ' 108 '),
     ];
     const results = await Promise.all(variants.map(imported));
-    expect(results.map(({ status }) => status)).toEqual(['completed', 'failed', 'failed', 'completed']);
+    expect(results.map(({ status }) => status)).toEqual([
+      'completed',
+      'failed',
+      'failed',
+      'completed',
+    ]);
     expect(new Set(results.map(({ identity }) => identity)).size).toBe(variants.length);
   });
 });
@@ -242,30 +281,54 @@ describe('a cut or mangled folder', () => {
     file: fc.nat(),
     at: fc.nat(),
     length: fc.oneof(fc.nat(12), fc.nat(3000), fc.constant(Infinity)),
-    text: fc.constantFrom('', '', ' ', '\n', '0', '-', 'NaN', '9'.repeat(400), '\0', '<', ' avg_9-2 ', '__proto__'),
+    text: fc.constantFrom(
+      '',
+      '',
+      ' ',
+      '\n',
+      '0',
+      '-',
+      'NaN',
+      '9'.repeat(400),
+      '\0',
+      '<',
+      ' avg_9-2 ',
+      '__proto__',
+    ),
   });
 
   it('gives sound records, or says that it has none', async () => {
-    const property = fc.asyncProperty(fc.constantFrom(...folders), fc.array(damage, { minLength: 1, maxLength: 12 }), async (folder, damages) => {
-      const files = { ...folder };
-      for (const { file, at, length, text } of damages) {
-        const name = Object.keys(files)[file % Object.keys(files).length];
-        const from = at % (files[name].length + 1);
-        files[name] = files[name].slice(0, from) + text + files[name].slice(from + length);
-      }
-      const results = await importedAll(files).catch((error) => {
-        if (error instanceof Unreadable) return [];
-        throw error;
-      });
-      for (const { sources: _sources, kept: _kept, ...facts } of results) {
-        const rest = { schema: 1, id: 'a', target: 'a', profile: 'a', request: {}, approximations: [] };
-        const text = JSON.stringify({ ...rest, startedAt: new Date(0), ...facts });
-        expect(parseRecord(text)).toBeTypeOf('object');
-        const figures = facts.points.flatMap(({ metrics, intervals }) => [metrics, ...intervals]);
-        expect(figures.flatMap(Object.values).filter((value) => !(value >= 0))).toEqual([]);
-        expect(text).not.toContain(':null');
-      }
-    });
+    const property = fc.asyncProperty(
+      fc.constantFrom(...folders),
+      fc.array(damage, { minLength: 1, maxLength: 12 }),
+      async (folder, damages) => {
+        const files = { ...folder };
+        for (const { file, at, length, text } of damages) {
+          const name = Object.keys(files)[file % Object.keys(files).length];
+          const from = at % (files[name].length + 1);
+          files[name] = files[name].slice(0, from) + text + files[name].slice(from + length);
+        }
+        const results = await importedAll(files).catch((error) => {
+          if (error instanceof Unreadable) return [];
+          throw error;
+        });
+        for (const { sources: _sources, kept: _kept, ...facts } of results) {
+          const rest = {
+            schema: 1,
+            id: 'a',
+            target: 'a',
+            profile: 'a',
+            request: {},
+            approximations: [],
+          };
+          const text = JSON.stringify({ ...rest, startedAt: new Date(0), ...facts });
+          expect(parseRecord(text)).toBeTypeOf('object');
+          const figures = facts.points.flatMap(({ metrics, intervals }) => [metrics, ...intervals]);
+          expect(figures.flatMap(Object.values).filter((value) => !(value >= 0))).toEqual([]);
+          expect(text).not.toContain(':null');
+        }
+      },
+    );
     await fc.assert(property, { seed: 6, numRuns: 100 });
   });
 });

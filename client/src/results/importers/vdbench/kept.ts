@@ -23,5 +23,8 @@ export function keptOf(
     const source = reportNamed(name, folder);
     return source ? [[`out/${name}.html`, source] as const] : [];
   });
-  return { ...(log ? { 'engine.log': log.source } : {}), ...Object.fromEntries([...tables, ...reports]) };
+  return {
+    ...(log ? { 'engine.log': log.source } : {}),
+    ...Object.fromEntries([...tables, ...reports]),
+  };
 }

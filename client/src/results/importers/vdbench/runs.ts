@@ -49,7 +49,8 @@ export function finderIn(
 ): (run: Pick<Track, 'name' | 'from'>) => number | undefined {
   let next = 0;
   return ({ name, from }) => {
-    for (let index = next; name !== undefined && index < tracks.length; index++) {
+    if (name === undefined) return undefined;
+    for (let index = next; index < tracks.length; index++) {
       const track = tracks[index];
       if (track?.name !== name || hadEnded(track, from)) continue;
       next = index + 1;
@@ -84,7 +85,9 @@ function runOf(tellings: readonly Telling[], index: number): OutputRun | undefin
 }
 
 function intervalOf(name: string, tracks: readonly Track[]): number | undefined {
-  const [pace] = tracks.flatMap((track) => paceOf(track) ?? []).toSorted((a, b) => b.times - a.times);
+  const [pace] = tracks
+    .flatMap((track) => paceOf(track) ?? [])
+    .toSorted((a, b) => b.times - a.times);
   // A fill reports each second, and may be slow to begin.
   if (isFill(name)) return pace && pace.times > 2 ? pace.seconds : 1;
   return tracks.map(intervalByHeading).find(Boolean) ?? pace?.seconds;

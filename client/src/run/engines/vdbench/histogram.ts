@@ -2,7 +2,7 @@ import type { Bucket } from '../../../results/record';
 import { linesOf, startIn } from './table';
 
 /** The count has the locale's separator of thousands, which may be a blank. */
-const BUCKET = /^\s*(\d+[.,]\d+)\s*<\s*(max|\d+[.,]\d+)\s+(\d.*?)\s+\d+[.,]\d{4}\s/;
+const BUCKET = /^\s*(\d{1,15}[.,]\d+)\s*<\s*(max|\d{1,15}[.,]\d+)\s+(\d.*?)\s+\d+[.,]\d{4}\s/;
 
 /** Its first bar is up to 1 µs, and each further one up to twice the one before. */
 const CHART = { margin: 16, bars: 32, mostDigits: 15 };
