@@ -80,8 +80,14 @@ it('an open profile elsewhere shows the imported figures of what it has left unc
   await importPath(join(RECORDINGS, 'folders/two-hosts'), { store, plan: planOfText });
   const text = recorded('folders/two-hosts')['parmfile.html'].replace(/^<title>.*/, '');
   const plan = planFor(text.replace('iorate=100,elapsed=2', 'iorate=100,elapsed=4'));
-  const results = resultsOf(plan, store.list().records, { profile: 'new/p.vdb', target: undefined });
-  const shown = results.map(({ rd, measurements }) => [rd, measurements.map(({ point }) => point.metrics.iops)]);
+  const results = resultsOf(plan, store.list().records, {
+    profile: 'new/p.vdb',
+    target: undefined,
+  });
+  const shown = results.map(({ rd, measurements }) => [
+    rd,
+    measurements.map(({ point }) => point.metrics.iops),
+  ]);
   expect(shown).toEqual([['both', [95, 47]]]);
 });
 
