@@ -84,7 +84,7 @@ export function listingText(records: readonly Stored[], now: number): string {
       .flatMap(({ metrics }) => metrics.iops ?? []);
     return [
       record.id,
-      record.profile,
+      record.imported?.from ?? record.profile,
       record.request.smoke ? `${record.status} (smoke)` : record.status,
       record.imported ? sourceText(record) : `${engineTitle(record.engine)} on ${record.target}`,
       [record.label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),

@@ -4,7 +4,8 @@ import { engineTitle } from '../../report/figures';
 import { changesBetween } from '../changes';
 import { devicesOf, type Device } from '../devices';
 import type { RunRecord } from '../record';
-import { lacksProfile, type Pair, type Sample } from './pairs';
+import type { Pair, Sample } from './pairs';
+import { hasProfile } from './workload';
 
 type Fact = (record: RunRecord) => string | number | undefined | readonly string[];
 
@@ -28,7 +29,10 @@ export function differencesIn(pairs: readonly Pair[]): string[] {
     return `${name}: ${listed(ofA) || 'not recorded'} → ${listed(ofB) || 'not recorded'}`;
   });
   const settings = pairs
-    .filter((pair) => !lacksProfile(pair))
+    .filter(
+      ({ a: one, b: other }) =>
+        hasProfile(one.point.parameters) === hasProfile(other.point.parameters),
+    )
     .flatMap((pair) => changesBetween(pair.a.point.parameters, pair.b.point.parameters));
   const approximationsOf: Fact = ({ approximations }) => approximations;
   const [nearA, nearB] = [valuesOf(a, approximationsOf), valuesOf(b, approximationsOf)];

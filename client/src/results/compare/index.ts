@@ -102,7 +102,7 @@ function notesOnPairs(pairs: readonly Pair[], tests: number): string[] {
       a.runs.some((run) => b.runs.some(({ record }) => record.id === run.record.id)),
     ) && 'Some runs are on both sides, which hides any difference.',
     some(lacksProfile) &&
-      'One side was imported without its profile, so its points are matched by rate, size, mix and threads alone.',
+      'Runs that were imported without their profile are matched by rate, size, mix and threads alone, and may differ in more.',
     some(({ a, b }) => [a, b].some(({ point }) => point.bounds?.latencyP99Ms)) &&
       'Where a p99 is known only by its bounds, its change is given only if those lie apart, as the least that it can be.',
     some(({ a, b }) => (a.runs.length === 1) !== (b.runs.length === 1)) &&

@@ -105,7 +105,7 @@ export function paired(a: readonly Sample[], b: readonly Sample[]): Pairing {
 }
 
 export function lacksProfile({ a, b }: Pair): boolean {
-  return hasProfile(a.point.parameters) !== hasProfile(b.point.parameters);
+  return !hasProfile(a.point.parameters) || !hasProfile(b.point.parameters);
 }
 
 /** Two rds of one run that do the same, such as `before` and `after`, are no repeats. */

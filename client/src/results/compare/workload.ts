@@ -38,8 +38,9 @@ export function outlineKey({ rd, wds, sds }: Parameters): string | undefined {
   return isPlain ? JSON.stringify(parts) : undefined;
 }
 
-export function hasProfile({ wds, fwds = [] }: Parameters): boolean {
-  return wds.length + fwds.length > 0;
+/** A run that was imported without its profile has its name among its parameters. */
+export function hasProfile({ rd }: Parameters): boolean {
+  return rd['run'] === undefined;
 }
 
 function without<T extends Settings>(settings: T, keys: readonly string[]): T {

@@ -47,5 +47,7 @@ function relativeRate(point: Point, { points }: RunRecord): number | undefined {
     .findLast((other) =>
       ofCurve ? rateOf(other) === 'curve' : other.fingerprint === point.parameters.base,
     );
-  return base?.metrics.iops && (base.metrics.iops * Number(share)) / 100;
+  // Vdbench takes the percentage of its own average.
+  const rate = base?.reported?.iops ?? base?.metrics.iops;
+  return rate && (rate * Number(share)) / 100;
 }
