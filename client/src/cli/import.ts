@@ -1,27 +1,63 @@
-import { resolve } from 'node:path';
+import { createWriteStream, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { reasonOf } from '../../../server/src/common/errors';
+import { counted } from '../../../server/src/common/words';
 import { recordText } from '../report/recordText';
-import { importPath } from '../results/importers';
+import { importPaths, importSources, type Importing } from '../results/importers';
 import { Unreadable } from '../results/importers/importer';
+import { fileSource } from '../results/importers/source';
 import { Store, type Stored } from '../results/store';
 import { EXIT, type ResultsOptions } from './options';
+import { Failure, print, printJson, say } from './output';
 import { planOfText } from './planOfText';
-import { Failure, print, printJson } from './output';
+
+const STANDARD_INPUT = '-';
 
 export async function importResults(
   paths: readonly string[],
   { format, label }: ResultsOptions & { readonly label?: string },
 ): Promise<number> {
   const store = new Store(Store.rootFor(process.cwd(), process.cwd()));
+  const onSkipped = (message: string): void => say(`Left out: ${message}`);
+  const importing = { store, label, plan: planOfText, onSkipped };
   const records: Stored[] = [];
-  for (const path of paths) {
-    try {
-      records.push(...(await importPath(resolve(path), { store, label, plan: planOfText })));
-    } catch (error) {
-      throw new Failure(error instanceof Unreadable ? EXIT.failure : EXIT.usage, reasonOf(error));
-    }
+  try {
+    if (paths.includes(STANDARD_INPUT)) records.push(...(await importInput(importing)));
+    const named = paths.filter((path) => path !== STANDARD_INPUT).map((path) => resolve(path));
+    const outcome = await importPaths(named, importing);
+    records.push(...outcome.records);
+    if (outcome.failure) throw outcome.failure;
+  } catch (error) {
+    if (records.length > 0) say(`The other paths gave ${counted(records.length, 'record')}.`);
+    if (records.length > 0 && format === 'text') printRecords(records);
+    throw new Failure(error instanceof Unreadable ? EXIT.failure : EXIT.usage, reasonOf(error));
   }
   if (format === 'json') printJson(records);
-  else print(records.map((record) => recordText(record)).join('\n\n'));
+  else printRecords(records);
   return EXIT.success;
+}
+
+function printRecords(records: readonly Stored[]): void {
+  print(records.map((record) => recordText(record)).join('\n\n'));
+}
+
+/** It goes through a file, since it is read more than once and may not fit in memory. */
+async function importInput(importing: Importing): Promise<Stored[]> {
+  const folder = mkdtempSync(join(tmpdir(), 'benchlens-import-'));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  const interrupt = (): void => {
+    remove();
+    process.exit(EXIT.interrupted);
+  };
+  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  try {
+    const [path, name] = [join(folder, 'input'), 'standard input'];
+    await pipeline(process.stdin, createWriteStream(path));
+    return await importSources(name, [await fileSource(path, name)], importing);
+  } finally {
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+    remove();
+  }
 }

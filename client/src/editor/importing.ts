@@ -1,60 +1,124 @@
 import { join } from 'node:path';
-import { env, Uri, window, workspace } from 'vscode';
-import { recordText } from '../report/recordText';
-import { importPath, importSources, type Importing } from '../results/importers';
+import { env, ProgressLocation, Uri, window, workspace } from 'vscode';
+import { importPaths, importSources, type Importing, type Outcome } from '../results/importers';
 import { pastedSource } from '../results/importers/source';
-import type { Stored } from '../results/store';
+import type { Store } from '../results/store';
+import { complain, warn } from './messages';
 import type { Parts } from './parts';
 import { diskPathOf, firstFolder } from './places';
 
-/** Reads another tool's output into a record, and shows its figures. */
-export async function importResults(parts: Parts): Promise<void> {
-  const choices = [
-    ...editorChoices(parts),
-    { label: 'The Clipboard', read: () => fromClipboard(parts) },
-    { label: 'Other Files…', read: () => fromFiles(parts) },
-  ];
-  const chosen = await window.showQuickPick(choices, { title: 'Import results from' });
-  const imported = (await chosen?.read()) ?? [];
-  const [first] = imported;
-  if (!first) return;
-  const text = imported.map((record) => recordText(record)).join('\n\n');
-  await parts.pages.show(`Imported ${first.imported?.from ?? ''}`, first.id, () => text);
+/** Files and folders, or a text with the path that it goes by. */
+interface Origin {
+  readonly paths: readonly string[];
+  readonly text?: string;
 }
 
-function editorChoices(parts: Parts): { label: string; read: () => Promise<Stored[]> }[] {
+interface Choice {
+  readonly label: string;
+  readonly origin: () => Origin | Promise<Origin>;
+}
+
+/**
+ * Reads another tool's output into records, and shows them. The explorer's menu passes what was
+ * clicked, and then all that is selected.
+ */
+export async function importResults(parts: Parts, uri?: unknown, all?: unknown): Promise<void> {
+  const uris = (Array.isArray(all) ? all : [uri]).filter((entry) => entry instanceof Uri);
+  const origin = uris.length > 0 ? originAt(uris) : await askForOrigin();
+  const [path] = origin?.paths ?? [];
+  if (!origin || path === undefined) return;
+  const answer = await window.showInputBox({
+    title: 'Label for the imported results',
+    prompt: 'Results are compared by their labels. Leave it empty for none.',
+    placeHolder: 'such as: RAID 0',
+    ignoreFocusOut: true,
+  });
+  if (answer === undefined) return;
+
+  const label = answer.trim() || undefined;
+  const store = storeFor(parts, path);
+  const skipped: string[] = [];
+  const importing: Importing = {
+    store,
+    label,
+    plan: (text) => parts.profiles.planOfText(text),
+    onSkipped: (message) => skipped.push(message),
+  };
+  const { records, failure } = await window.withProgress(
+    { location: ProgressLocation.Window, title: 'Importing results' },
+    () => importFrom(origin, importing),
+  );
+  if (failure) complain(failure.message);
+  const others = skipped.length > 1 ? ` So it is with ${skipped.length - 1} more.` : '';
+  if (skipped.length > 0) warn(`Left out: ${skipped[0]}${others}`);
+  const [first] = records;
+  if (!first) return;
+  parts.records.refresh();
+  const name = label ?? first.imported?.from ?? first.id;
+  parts.panel.show({ store, sides: [{ name, ids: records.map(({ id }) => id) }] });
+}
+
+async function importFrom({ paths, text }: Origin, importing: Importing): Promise<Outcome> {
+  if (text === undefined) return importPaths(paths, importing);
+  const [name = ''] = paths;
+  const source = await pastedSource(name, Buffer.from(text));
+  return { records: await importSources(name, [source], importing) };
+}
+
+async function askForOrigin(): Promise<Origin | undefined> {
+  // Windows and Linux have no dialog that offers both files and folders.
+  const choices: Choice[] = [
+    ...editorChoices(),
+    { label: 'The Clipboard', origin: clipboard },
+    { label: 'Other Files…', origin: () => askForPaths('files') },
+    { label: 'A Folder…', origin: () => askForPaths('folders') },
+  ];
+  return (await window.showQuickPick(choices, { title: 'Import results from' }))?.origin();
+}
+
+function editorChoices(): Choice[] {
   if (!window.activeTextEditor) return [];
   const { document, selection } = window.activeTextEditor;
-  const text = document.getText(selection.isEmpty ? undefined : selection);
-  const read = (): Promise<Stored[]> => fromText(parts, text, diskPathOf(document.uri));
-  return [{ label: selection.isEmpty ? 'This File' : 'The Selection', read }];
+  const asText = (): Origin =>
+    pasted(document.getText(selection.isEmpty ? undefined : selection), diskPathOf(document.uri));
+  if (!selection.isEmpty) return [{ label: 'The Selection', origin: asText }];
+  const isOnDisk = document.uri.scheme === 'file' && !document.isDirty;
+  return [{ label: 'This File', origin: isOnDisk ? () => originAt([document.uri]) : asText }];
 }
 
-async function fromClipboard(parts: Parts): Promise<Stored[]> {
+async function clipboard(): Promise<Origin> {
+  return pasted(await env.clipboard.readText(), inWorkspace('clipboard'));
+}
+
+async function askForPaths(what: 'files' | 'folders'): Promise<Origin> {
+  const uris = await window.showOpenDialog({
+    openLabel: 'Import',
+    canSelectMany: true,
+    canSelectFiles: what === 'files',
+    canSelectFolders: what === 'folders',
+  });
+  return originAt(uris ?? []);
+}
+
+function originAt(uris: readonly Uri[]): Origin {
+  return { paths: uris.map(({ fsPath }) => fsPath) };
+}
+
+function pasted(text: string, path = inWorkspace('pasted text')): Origin {
+  return { paths: [path], text };
+}
+
+function inWorkspace(name: string): string {
   const folder = firstFolder();
-  return fromText(parts, await env.clipboard.readText(), folder && join(folder, 'clipboard'));
-}
-
-async function fromFiles(parts: Parts): Promise<Stored[]> {
-  const imported: Stored[] = [];
-  for (const { fsPath } of (await window.showOpenDialog({ canSelectMany: true })) ?? []) {
-    imported.push(...(await importPath(fsPath, importingFor(parts, fsPath))));
-  }
-  return imported;
-}
-
-async function fromText(parts: Parts, text: string, path: string | undefined): Promise<Stored[]> {
-  if (path === undefined) throw new Error('Open a folder first: the results are kept there.');
-  return importSources(
-    path,
-    [await pastedSource(path, Buffer.from(text))],
-    importingFor(parts, path),
-  );
+  if (folder === undefined) throw new Error('Open a folder first: the results are kept there.');
+  return join(folder, name);
 }
 
 /** What comes from outside the workspace is kept inside it, and not in somebody else's folder. */
-function importingFor({ records, profiles }: Parts, path: string): Importing {
-  const folder = workspace.getWorkspaceFolder(Uri.file(path)) ? undefined : firstFolder();
-  const store = records.storeFor(folder === undefined ? path : join(folder, 'import'));
-  return { store, plan: (text) => profiles.planOfText(text) };
+function storeFor({ records }: Parts, path: string): Store {
+  const own = workspace.getWorkspaceFolder(Uri.file(path))?.uri.fsPath;
+  // A store is looked for above a path, and that of the workspace's own folder lies inside it.
+  if (own !== undefined) return records.storeFor(own === path ? join(own, 'import') : path);
+  const folder = firstFolder();
+  return records.storeFor(folder === undefined ? path : join(folder, 'import'));
 }

@@ -1,4 +1,11 @@
+import { durationText, grouped, sizeText } from '../../../server/src/common/words';
+import { solverPoints, specPoints, toolOf, winsatPoints } from '../results/benchmarks/benchmark';
+import type { SolverJob } from '../results/benchmarks/benchmark';
+import { overallResponseMs, validPoints, type LoadPoint } from '../results/benchmarks/loads';
+import { modelSizeText, UNKNOWN_FIT, wholeDurations } from '../results/benchmarks/solvers';
+import { BRIEF_STEPS } from '../results/benchmarks/winsat';
 import type { RunRecord } from '../results/record';
+import { latencyText, throughputText } from './figures';
 import type { Table } from './table';
 
 /** How a record of WinSAT, SPEC SFS or a solver is shown, in text, in the panel and in a report. */
@@ -13,7 +20,175 @@ export interface BenchmarkView {
   readonly notes: readonly string[];
 }
 
+const VIEWS = { winsat: winsatView, spec: specView, solver: solverView };
+
 /** Absent for a record of a profile, of fio or of Molpro. */
-export function benchmarkView(_record: RunRecord): BenchmarkView | undefined {
-  return undefined;
+export function benchmarkView(record: RunRecord): BenchmarkView | undefined {
+  const tool = toolOf(record);
+  if (!tool) return undefined;
+  const view = VIEWS[tool.kind](record, tool.title);
+  if (view) return { ...view, tables: view.tables.filter(({ rows }) => rows.length > 0) };
+  const headline = `${tool.title}: the record is damaged. Remove it, and import its source again.`;
+  return { headline, tables: [], notes: [] };
+}
+
+function winsatView(record: RunRecord): BenchmarkView | undefined {
+  const points = winsatPoints(record);
+  if (!points[0]) return undefined;
+  const rates = points.filter(({ benchmark }) => benchmark.unit === 'MB/s');
+  const times = points.filter(({ benchmark }) => benchmark.unit === 'ms');
+  const figureOf = ({ benchmark }: (typeof points)[number]): string =>
+    `${grouped(benchmark.figure)} ${benchmark.unit}`;
+  const shown = (rates.length > 0 ? rates : times).map(
+    (point) => `${point.name.toLowerCase()} ${figureOf(point)}`,
+  );
+  const { drive } = points[0].benchmark;
+  return {
+    headline: `WinSAT${drive ? ` on ${drive}` : ''} · ${shown.join(' · ')}`,
+    tables: [
+      {
+        title: 'Throughput',
+        header: ['Pattern', 'Throughput', 'IOPS (derived)'],
+        rows: rates.map((point) => [point.name, figureOf(point), whole(point.metrics.iops)]),
+        firstFigure: 1,
+      },
+      {
+        title: 'Latency',
+        header: ['Test', 'Time'],
+        rows: times.map((point) => [point.name, figureOf(point)]),
+        firstFigure: 1,
+      },
+    ],
+    notes: [
+      'IOPS are derived, as MB/s × 1,024 ÷ the block size in KB. WinSAT does not measure them.',
+      'The experience score is no measurement, and is left out.',
+      BRIEF_STEPS,
+    ],
+  };
+}
+
+function specView(record: RunRecord): BenchmarkView | undefined {
+  const points = specPoints(record);
+  if (!points[0]) return undefined;
+  const { workload, unit } = points[0].benchmark;
+  const peak = validPoints(points).at(-1);
+  const responseMs = overallResponseMs(points);
+  const publishedMs = peak?.benchmark.publishedResponseMs;
+  const release = { 2014: 'SPEC SFS 2014', 2020: 'SPECstorage 2020' }[record.engineVersion];
+  const parts = [
+    `${release ?? 'SPEC SFS'} ${workload}`,
+    peak ? `peak ${grouped(peak.benchmark.load)} ${unit}` : 'no valid point',
+    peak && `${whole(peak.metrics.iops)} file operations/s`,
+    responseMs !== undefined && `overall response time ${responseMs.toFixed(2)} ms`,
+  ];
+  const header = [`Load (${unit})`, 'Requested ops/s', 'Achieved ops/s', 'Latency', 'Throughput'];
+  const rows = points.map((point) => loadRow(point, point === peak));
+  return {
+    headline: parts.filter(Boolean).join(' · '),
+    tables: [{ title: 'Load points', header: [...header, 'Valid'], rows, firstFigure: 0 }],
+    curve: {
+      xTitle: 'Achieved file operations/s',
+      yTitle: 'Latency (ms)',
+      points: points.map(({ metrics, benchmark: { load, isValid } }) => ({
+        x: metrics.iops ?? 0,
+        y: metrics.latencyMs ?? 0,
+        label: `${grouped(load)} ${unit}`,
+        isValid,
+      })),
+    },
+    notes: [
+      'These are file operations in the mix of the workload, and not block IOPS.',
+      responseMs === undefined
+        ? 'An overall response time needs two valid points.'
+        : 'The overall response time is the area under latency against achieved operations, from the first valid point to the last, divided by that span.',
+      publishedMs !== undefined &&
+        publishedMs.toFixed(2) !== responseMs?.toFixed(2) &&
+        `The report itself states ${publishedMs} ms. Its table is rounded.`,
+      points.some(({ benchmark }) => !benchmark.isValid) &&
+        'Invalid points count neither for the peak nor for the overall response time.',
+    ].filter((note) => note !== false),
+  };
+}
+
+function loadRow({ benchmark, metrics }: LoadPoint, isPeak: boolean): string[] {
+  const { mibPerSec, latencyMs } = metrics;
+  const measured = mibPerSec === undefined ? '–' : throughputText(Number(mibPerSec));
+  return [
+    grouped(benchmark.load),
+    whole(benchmark.requestedOpsPerSec),
+    whole(metrics.iops),
+    latencyMs === undefined ? '–' : latencyText(Number(latencyMs)),
+    benchmark.mbPerSec === undefined ? measured : `${grouped(benchmark.mbPerSec)} MB/s`,
+    benchmark.isValid ? `yes${isPeak ? ', peak' : ''}` : 'INVALID',
+  ];
+}
+
+function solverView(record: RunRecord, solver: string): BenchmarkView | undefined {
+  const [point] = solverPoints(record);
+  if (!point) return undefined;
+  const job = point.benchmark;
+  const [shown] = wholeDurations(job);
+  const parts = [
+    `${solver} ${job.model ?? 'job'}`,
+    !point.complete && (record.status === 'failed' ? 'failed' : 'did not finish'),
+    shown && `${secondsText(shown.seconds)} (${shown.title})`,
+    shown?.cpuSec !== undefined && `CPU ${grouped(shown.cpuSec)} s`,
+    job.fitsInMemory && 'fitted in memory',
+  ];
+  const durations = job.durations.map((duration) => [
+    `${capitalised(duration.title)}${duration === shown ? ' (shown)' : ''}`,
+    secondsText(duration.seconds),
+    duration.cpuSec === undefined ? '–' : `${grouped(duration.cpuSec)} s`,
+  ]);
+  return {
+    headline: parts.filter(Boolean).join(' · '),
+    tables: [
+      {
+        title: 'Durations',
+        header: ['Duration', 'Elapsed', 'CPU'],
+        rows: durations,
+        firstFigure: 1,
+      },
+      {
+        title: 'Job',
+        header: ['Fact', 'Value'],
+        rows: factsOf(job, point.complete),
+        firstFigure: 1,
+      },
+    ],
+    notes: [
+      ...point.verdicts.map(({ message, remedy }) => [message, remedy].filter(Boolean).join(' ')),
+      ...(job.fitsInMemory === undefined && point.complete ? [UNKNOWN_FIT] : []),
+    ],
+  };
+}
+
+function factsOf(job: SolverJob, isFinished: boolean): string[][] {
+  const facts = {
+    Finished: isFinished ? 'yes' : 'no',
+    Model: modelSizeText(job),
+    Cores: job.cores?.toString(),
+    'Memory limit': job.memoryLimit,
+    "The machine's memory": job.machineMemoryBytes && sizeText(job.machineMemoryBytes),
+  };
+  return [
+    ...Object.entries(facts).flatMap(([name, fact]) => (fact ? [[name, fact]] : [])),
+    ...job.volumes.map(({ title, bytes }) => [
+      title,
+      bytes > 0 ? sizeText(bytes) : 'next to nothing',
+    ]),
+  ];
+}
+
+function secondsText(seconds: number): string {
+  if (seconds === 0) return 'under 1 s';
+  return `${grouped(seconds)} s${seconds >= 3600 ? `, or ${durationText(seconds)}` : ''}`;
+}
+
+function whole(figure: number | undefined): string {
+  return figure === undefined ? '–' : grouped(Math.round(figure));
+}
+
+function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -1,6 +1,149 @@
-import type { Advantage, Side } from '../compare/comparison';
+import { median } from 'simple-statistics';
+import { grouped, listed } from '../../../../server/src/common/words';
+import type { Table } from '../../report/table';
+import type { Advantage, AdvantagePoint, Side } from '../compare/comparison';
+import type { RunRecord } from '../record';
+import { toolOf } from './benchmark';
+import { differenceIn, type Figure } from './figure';
+import { matchSolvers } from './solvers';
+import { matchSpec } from './spec';
+import { matchWinsat } from './winsat';
+
+const MATCHERS = { winsat: matchWinsat, spec: matchSpec, solver: matchSolvers };
+
+const MEASURES = {
+  winsat: 'brief bursts of block I/O in patterns of its own',
+  spec: 'a mix of file operations, most of which are no block I/O',
+  solver: 'the elapsed time of its own jobs',
+};
+
+const FORMULAS = {
+  higher: 'B ÷ A − 1 where higher is better',
+  lower: 'A ÷ B − 1 where lower is better',
+};
+
+/** With so many runs a side, chance alone keeps their ranges apart one time in ten. */
+const TELLING_RUNS = 3;
+
+interface Row extends AdvantagePoint {
+  readonly runs: Figure;
+}
 
 /** Absent where neither side is such a benchmark. Throws where they are unlike things. */
-export function advantageOf(_a: Side, _b: Side): Advantage | undefined {
-  return undefined;
+export function advantageOf(a: Side, b: Side): Advantage | undefined {
+  const all = [...a.records, ...b.records];
+  const tool = all.map(toolOf).find(Boolean);
+  if (!tool) return undefined;
+  refuseUnlike(all);
+
+  const records = { a: a.records, b: b.records };
+  const { figures, differences, notes, caveats = [] } = MATCHERS[tool.kind](records);
+  const rows = figures.flatMap((figure) => rowOf(figure) ?? []);
+  if (rows.length === 0) {
+    const nothing = `${a.name} and ${b.name} have no figure of ${tool.title} that can be compared.`;
+    throw new Error([nothing, ...notes.slice(0, 2)].join(' '));
+  }
+  const zeros = figures.filter((figure) => !rows.some(({ runs }) => runs === figure));
+  const formulas = [...new Set(rows.map(({ better }) => FORMULAS[better]))];
+  const releaseOf = ({ engineVersion }: RunRecord): string | undefined =>
+    engineVersion === 'unknown' ? undefined : engineVersion;
+  return {
+    conclusion: [conclusionOf(rows, a, b), ...caveats].join(' '),
+    formula: `The advantage of B (${b.name}) over A (${a.name}) is ${listed(formulas)}.`,
+    table: tableOf(rows, a, b),
+    points: rows.map(({ runs: _, ...point }) => point),
+    differences: [...differenceIn('release', records, releaseOf), ...differences],
+    notes: [
+      worthOf(rows),
+      ...(tool.kind === 'solver' ? [savingOf(rows)] : []),
+      ...(zeros.length > 0
+        ? [`Left out for a zero: ${listed(zeros.map(({ name }) => name))}.`]
+        : []),
+      ...notes,
+    ],
+  };
+}
+
+function refuseUnlike(records: readonly RunRecord[]): void {
+  const measures = [...new Set(records.map(measureOf))];
+  if (measures.length > 1) throw new Error(`These cannot be compared: ${measures.join(', but ')}.`);
+}
+
+function measureOf(record: RunRecord): string {
+  const tool = toolOf(record);
+  if (tool) return `${tool.title} measures ${MEASURES[tool.kind]}`;
+  if (record.language === 'molpro') return 'Molpro measures its own I/O tests and jobs';
+  const isOfFiles = record.points.some(({ parameters }) => parameters.fwds?.length);
+  return isOfFiles
+    ? 'a file system profile measures the operations that it names'
+    : 'a profile or a fio job measures block IOPS, with its own sizes and queue depths';
+}
+
+function rowOf(runs: Figure): Row | undefined {
+  const { name, unit, better } = runs;
+  const [a, b] = [median([...runs.a]), median([...runs.b])];
+  if (!(a > 0 && b > 0)) return undefined;
+  const advantagePct = 100 * ((better === 'higher' ? b / a : a / b) - 1);
+  return { name, unit, better, a, b, advantagePct, runs };
+}
+
+function conclusionOf(rows: readonly Row[], a: Side, b: Side): string {
+  const shown = rows
+    .slice(0, 3)
+    .map((row) => `${percentText(row.advantagePct)} in ${inSentence(row)}`);
+  const more =
+    rows.length > shown.length ? ` The table has ${rows.length - shown.length} more.` : '';
+  const isSingle = rows.every(({ runs }) => runs.a.length === 1 || runs.b.length === 1);
+  const basis = isSingle ? 'Without repeats, the' : 'The';
+  return `${basis} advantage of ${b.name} over ${a.name} is ${listed(shown)}.${more}`;
+}
+
+/** A model's name is the user's, and keeps its capitals. */
+function inSentence({ name, unit }: Row): string {
+  return unit === 's' ? `the time of ${name}` : name.toLowerCase();
+}
+
+function tableOf(rows: readonly Row[], a: Side, b: Side): Table {
+  const hasRepeats = rows.some(({ runs }) => runs.a.length + runs.b.length > 2);
+  return {
+    header: ['Figure', 'Better', a.name, b.name, 'Advantage', ...(hasRepeats ? ['Ranges'] : [])],
+    rows: rows.map(({ runs, ...row }) => [
+      row.name,
+      row.better,
+      cellOf(row.a, runs.a, row.unit),
+      cellOf(row.b, runs.b, row.unit),
+      percentText(row.advantagePct),
+      ...(hasRepeats ? [rangesOf(runs)] : []),
+    ]),
+    firstFigure: 2,
+  };
+}
+
+function cellOf(middle: number, runs: readonly number[], unit: string): string {
+  const text = (figure: number): string => grouped(Number(figure.toPrecision(6)));
+  const range = `${text(Math.min(...runs))} to ${text(Math.max(...runs))}`;
+  return `${text(middle)} ${unit}${runs.length > 1 ? ` (${runs.length} runs, ${range})` : ''}`;
+}
+
+function rangesOf({ a, b }: Figure): string {
+  if (Math.max(...a) >= Math.min(...b) && Math.max(...b) >= Math.min(...a)) return 'overlap';
+  return Math.min(a.length, b.length) < TELLING_RUNS ? 'too few runs' : 'apart';
+}
+
+function worthOf(rows: readonly Row[]): string {
+  if (rows.every(({ runs }) => runs.a.length + runs.b.length === 2)) {
+    return `One run a side shows no noise, so a small advantage may be chance. Import ${TELLING_RUNS} or more runs under each label.`;
+  }
+  return `Each figure is the median of its runs. An advantage may be chance unless the ranges of ${TELLING_RUNS} or more runs a side lie apart.`;
+}
+
+function savingOf(rows: readonly Row[]): string {
+  const savings = rows.map(({ a, b }) => percentText(100 * (1 - b / a)));
+  return `The advantage is not the time saved, 1 − B ÷ A, which is ${listed(savings)}.`;
+}
+
+/** Small ones keep a decimal, so that none is shown as nothing. */
+function percentText(percent: number): string {
+  const shown = Number(Math.abs(percent).toFixed(Math.abs(percent) < 9.95 ? 1 : 0));
+  return `${shown === 0 ? '' : percent > 0 ? '+' : '−'}${grouped(shown)}%`;
 }

@@ -8,8 +8,12 @@ export interface Source {
   readonly time: Date;
   /** Its first 64 KiB, decoded, with `\n` for each line break. */
   readonly head: string;
-  /** Decoded, without line breaks. */
-  lines(): AsyncIterable<string>;
+  /** Without a line break at its end, it may have been cut inside its last figure. */
+  readonly endsInBreak: boolean;
+  /** Decoded, without line breaks, and each cut to `longest` characters: by default 4,096. */
+  lines(longest?: number): AsyncIterable<string>;
+  /** Of its text, whatever its line breaks and its Unicode encoding. */
+  digest(): Promise<string>;
 }
 
 /** What a tool's output says of its run. */
@@ -24,9 +28,20 @@ export interface Imported
   readonly identity?: string | undefined;
   /** The file or folder that it is named after, if not the first source. */
   readonly from?: string | undefined;
-  /** What is copied into the record's folder, by its path there. It must hold no secret. */
+  /** What is copied into the record's folder, by its path there, less any secret in it. */
   readonly kept?: Readonly<Record<string, Source | string>>;
 }
+
+/** A source that is of an importer's format, but of no use. */
+export interface Refusal {
+  readonly refused: Source;
+  /** What follows the source's name in a message: "is cut short: …". */
+  readonly reason: string;
+  /** It is one of the files that lie beside a result, and so no fault in a folder that has one. */
+  readonly isCompanion?: boolean;
+}
+
+export type Reading = Imported | Refusal;
 
 export interface Tools {
   /** Plans the text of a Vdbench profile, which names no other file. Absent if it cannot run. */
@@ -38,10 +53,24 @@ export interface Importer {
   readonly title: string;
   /**
    * Picks its own from a lone source or from the files of one folder, and gives a result for each
-   * run. It throws `Unreadable` for a source that is of its format but of no use.
+   * run. A refusal costs one source, whereas throwing `Unreadable` costs all that it has picked.
    */
-  read(sources: readonly Source[], tools: Tools): Promise<Imported[]>;
+  read(sources: readonly Source[], tools: Tools): Promise<Reading[]>;
 }
 
 /** The source was read, but gives no result. */
 export class Unreadable extends Error {}
+
+/** For a format whose files stand alone. `read` gives a reason where a file is of no use. */
+export async function readEach(
+  sources: readonly Source[],
+  read: (source: Source) => Promise<Omit<Imported, 'sources'>[] | string>,
+): Promise<Reading[]> {
+  const readings: Reading[] = [];
+  for (const source of sources) {
+    const runs = await read(source);
+    if (typeof runs === 'string') readings.push({ refused: source, reason: runs });
+    else for (const run of runs) readings.push({ ...run, sources: [source] });
+  }
+  return readings;
+}

@@ -1,30 +1,40 @@
-import { createHash } from 'node:crypto';
-import { readdirSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { reasonOf } from '../../../../server/src/common/errors';
-import { SCHEMA } from '../record';
+import { sep } from 'node:path';
 import type { Store, Stored } from '../store';
-import { Unreadable, type Imported, type Importer, type Source, type Tools } from './importer';
-import { molproImporter } from './molpro';
-import { fileSource } from './source';
-import { vdbenchImporter } from './vdbench';
-
-/** Molpro's comes last, since an excerpt of its output may stand anywhere in any text. */
-const IMPORTERS: readonly Importer[] = [vdbenchImporter, molproImporter];
-
-/** A larger source is read, but not copied into its record. */
-const LARGEST_COPY = 16 * 1024 ** 2;
+import { cannotRead, filesAt } from './folders';
+import { KNOWN_FORMATS, readFolder, type Fault } from './formats';
+import { Unreadable, type Source, type Tools } from './importer';
+import { fileSource, isBinary } from './source';
+import { storeImported } from './storing';
 
 export interface Importing extends Tools {
   readonly store: Store;
   readonly label?: string | undefined;
+  /** Hears of each file that was left out for a fault, where others gave a result. */
+  readonly onSkipped?: (message: string) => void;
 }
 
-/** A folder gives the runs in those of its own files whose format is known. */
+export interface Outcome {
+  /** In the order of the paths. */
+  readonly records: Stored[];
+  /** Why some of the paths gave no result. */
+  readonly failure?: Unreadable | undefined;
+}
+
+/** A folder gives the runs in it and below it. Files that are named together may be one run's. */
+export async function importPaths(
+  paths: readonly string[],
+  importing: Importing,
+): Promise<Outcome> {
+  const found = filesAt(paths);
+  const sources: Source[][] = [];
+  const skipped = [...found.faults];
+  for (const files of found.folders) sources.push(await sourcesOf(files, paths, skipped));
+  for (const message of skipped) importing.onSkipped?.(message);
+  return importAll(paths, sources, importing);
+}
+
 export async function importPath(path: string, importing: Importing): Promise<Stored[]> {
-  const sources: Source[] = [];
-  for (const file of filesAt(path)) sources.push(await fileSource(file));
-  return importSources(path, sources, importing);
+  return recordsOf(await importPaths([path], importing));
 }
 
 export async function importSources(
@@ -32,76 +42,76 @@ export async function importSources(
   sources: readonly Source[],
   importing: Importing,
 ): Promise<Stored[]> {
-  const records: Stored[] = [];
-  let left = sources;
-  for (const importer of IMPORTERS) {
-    for (const imported of await importer.read(left, importing)) {
-      records.push(await stored(imported, importing));
-      left = left.filter((source) => !imported.sources.includes(source));
+  return recordsOf(await importAll([name], [sources], importing));
+}
+
+function recordsOf({ records, failure }: Outcome): Stored[] {
+  if (failure) throw failure;
+  return records;
+}
+
+async function sourcesOf(
+  files: readonly string[],
+  named: readonly string[],
+  skipped: string[],
+): Promise<Source[]> {
+  const sources: Source[] = [];
+  for (const file of files) {
+    try {
+      sources.push(await fileSource(file));
+    } catch (error) {
+      if (named.includes(file)) throw new Error(cannotRead(file, error), { cause: error });
+      skipped.push(cannotRead(file, error));
     }
   }
-  if (records.length > 0) return records;
-  const fault = sources.every(({ head }) => head.trim() === '')
-    ? 'is empty'
-    : 'is of no known format';
-  const titles = IMPORTERS.map(({ title }) => title).join('; ');
-  throw new Unreadable(`${name} ${fault}. BenchLens reads: ${titles}.`);
+  return sources;
 }
 
-function filesAt(path: string): string[] {
-  try {
-    const stats = statSync(path);
-    if (stats.isFile()) return [path];
-    if (!stats.isDirectory()) throw new Error('it is no plain file');
-    const entries = readdirSync(path, { withFileTypes: true }).filter((entry) => entry.isFile());
-    return entries.map(({ name }) => join(path, name)).toSorted();
-  } catch (error) {
-    throw new Error(`${path} cannot be read: ${reasonOf(error)}.`, { cause: error });
+async function importAll(
+  paths: readonly string[],
+  folders: readonly (readonly Source[])[],
+  importing: Importing,
+): Promise<Outcome> {
+  const stored: { record: Stored; names: string[] }[] = [];
+  const faults: Fault[] = [];
+  for (const sources of folders) {
+    const sorting = await readFolder(sources, importing);
+    faults.push(...sorting.faults);
+    for (const imported of sorting.results) {
+      const record = await storeImported(imported, importing.store, importing.label);
+      stored.push({ record, names: imported.sources.map(({ name }) => name) });
+    }
   }
+
+  const records = new Map<string, Stored>();
+  const failures = new Set<string>();
+  for (const path of paths) {
+    const isInside = ({ names }: { names: readonly string[] }): boolean =>
+      paths.length === 1 || names.some((name) => name === path || name.startsWith(path + sep));
+    const own = stored.filter(isInside);
+    for (const { record } of own) records.set(record.id, record);
+    const ownFaults = faults.filter(isInside);
+    const messages = ownFaults
+      .filter(({ isHarmless }) => !isHarmless)
+      .map(({ message }) => message);
+    if (own.length > 0) for (const message of messages) importing.onSkipped?.(message);
+    else if (ownFaults.length === 0) failures.add(unknown(path, folders.flat()));
+    else for (const message of messages) failures.add(message);
+  }
+  return { records: [...records.values()], failure: failureOf([...failures]) };
 }
 
-/** The id comes from the content, so what is imported twice is one record. */
-async function stored(imported: Imported, { store, label }: Importing): Promise<Stored> {
-  const { sources, identity, from = sources[0]?.name ?? '', kept = {}, ...facts } = imported;
-  const digest = createHash('sha256');
-  for await (const line of identity === undefined ? (sources[0]?.lines() ?? []) : [identity]) {
-    digest.update(`${line}\n`);
-  }
-  const id = `import-${digest.digest('hex').slice(0, 12)}`;
-  const record = {
-    schema: SCHEMA,
-    id,
-    target: 'imported',
-    environment: {},
-    startedAt: (sources[0]?.time ?? new Date()).toISOString(),
-    imported: { from: basename(from) },
-    profile: store.nameOf(from),
-    variables: {},
-    request: {},
-    plannedPoints: imported.points.length,
-    approximations: [],
-    warnings: [],
-    ...facts,
-  };
-  if (!store.get(id)) store.createImported(record, await copiesOf(kept));
-  if (label !== undefined) store.setLabel(id, label);
-  return store.get(id) ?? record;
+function unknown(path: string, sources: readonly Source[]): string {
+  const source = sources.find(({ name }) => name === path);
+  if (!source) return `No file in ${path} is of a known format.`;
+  if (source.head.trim() === '') return `${path} is empty.`;
+  const remedy = isBinary(source) ? ': it is not text. If it is an archive, unpack it' : '';
+  return `${path} is of no known format${remedy}.`;
 }
 
-async function copiesOf(kept: NonNullable<Imported['kept']>): Promise<Map<string, string>> {
-  const copies = new Map<string, string>();
-  for (const [name, source] of Object.entries(kept)) {
-    const text = typeof source === 'string' ? source : await textOf(source);
-    if (text !== undefined) copies.set(name, text);
-  }
-  return copies;
-}
-
-async function textOf(source: Source): Promise<string | undefined> {
-  let text = '';
-  for await (const line of source.lines()) {
-    text += `${line}\n`;
-    if (text.length > LARGEST_COPY) return undefined;
-  }
-  return text;
+function failureOf(messages: readonly string[]): Unreadable | undefined {
+  if (messages.length === 0) return undefined;
+  const shown = messages.slice(0, 5);
+  if (messages.length > 5) shown.push(`So it is with ${messages.length - 5} more.`);
+  return new Unreadable(`${shown.join(' ')} ${KNOWN_FORMATS}`);
 }

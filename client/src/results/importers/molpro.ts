@@ -1,21 +1,17 @@
 import { stripVTControlCharacters } from 'node:util';
 import { OutputReader, type Output } from '../molpro/output';
 import { jobPoint, problemOf, tablePoints, withCacheVerdicts } from '../molpro/points';
-import type { Imported, Importer } from './importer';
+import { readEach, type Imported, type Importer } from './importer';
 
 export const molproImporter: Importer = {
   title: "Molpro's output, or an excerpt with its I/O tests or timing",
-  async read(sources) {
-    const results: Imported[] = [];
-    for (const source of sources) {
+  read: (sources) =>
+    readEach(sources, async (source) => {
       const reader = new OutputReader();
       for await (const line of source.lines()) reader.take(stripVTControlCharacters(line));
       const imported = importedFrom(reader.output);
-      if (imported)
-        results.push({ ...imported, sources: [source], kept: { 'engine.log': source } });
-    }
-    return results;
-  },
+      return imported ? [{ ...imported, kept: { 'engine.log': source } }] : [];
+    }),
 };
 
 function importedFrom(output: Output): Omit<Imported, 'sources'> | undefined {

@@ -1,0 +1,88 @@
+import { grouped, listed } from '../../../../server/src/common/words';
+import type { RunRecord } from '../record';
+import { specPoints } from './benchmark';
+import { differenceIn, type Figure, type Matching, type Sides } from './figure';
+import { overallResponseMs, validPoints, type LoadPoint } from './loads';
+
+type Run = readonly LoadPoint[];
+
+export function matchSpec(records: Sides<readonly RunRecord[]>): Matching {
+  const all = [...records.a, ...records.b];
+  refuseUnlike(
+    'workloads',
+    all.flatMap(specPoints).map(({ name }) => name),
+  );
+  const releases = all.map(({ engineVersion }) => engineVersion);
+  refuseUnlike(
+    'releases',
+    releases.filter((release) => release !== 'unknown'),
+  );
+
+  const runs = { a: records.a.map(specPoints), b: records.b.map(specPoints) };
+  const valid = { a: runs.a.flatMap(validPoints), b: runs.b.flatMap(validPoints) };
+  if (valid.a.length === 0 || valid.b.length === 0) {
+    throw new Error('One side has no valid load point, and an invalid one is never compared.');
+  }
+  const unit = valid.b[0]?.benchmark.unit ?? '';
+  const figure = (
+    title: Pick<Figure, 'name' | 'unit' | 'better'>,
+    pick: (run: Run) => number | undefined,
+  ): Figure => ({
+    ...title,
+    a: runs.a.flatMap((run) => pick(run) ?? []),
+    b: runs.b.flatMap((run) => pick(run) ?? []),
+  });
+  const loads = new Set(valid.b.map(({ benchmark }) => benchmark.load));
+  const figures = [
+    figure({ name: 'Peak load', unit, better: 'higher' }, (run) => peakOf(run)?.benchmark.load),
+    figure(
+      { name: 'File operations at the peak', unit: 'ops/s', better: 'higher' },
+      (run) => peakOf(run)?.metrics.iops,
+    ),
+    figure({ name: 'Overall response time', unit: 'ms', better: 'lower' }, overallResponseMs),
+    ...[...loads].map((load) =>
+      figure(
+        { name: `Latency at ${grouped(load)} ${unit}`, unit: 'ms', better: 'lower' },
+        (run) =>
+          validPoints(run).find(({ benchmark }) => benchmark.load === load)?.metrics.latencyMs,
+      ),
+    ),
+  ];
+  const ranges = differenceIn('valid loads', runs, rangeOf);
+  const isOpen = [...runs.a, ...runs.b].some((run) => run.length > 0 && endsValid(run));
+  return {
+    figures: figures.filter(({ a, b }) => a.length > 0 && b.length > 0),
+    differences: [
+      ...ranges,
+      ...differenceIn('clients at the peak', runs, (run) => peakOf(run)?.benchmark.clients),
+    ],
+    notes: [
+      'Invalid load points are left out.',
+      ranges.length > 0 &&
+        'The overall response times cover different loads, so the latencies at equal load say more.',
+      isOpen && 'Where the highest load that was tried is valid, the true peak may lie beyond it.',
+      releases.includes('unknown') &&
+        'A summary of this workload does not name its release. Results of 2014 and of 2020 are not comparable.',
+    ].filter((note) => note !== false),
+  };
+}
+
+function refuseUnlike(what: string, names: readonly string[]): void {
+  const distinct = [...new Set(names)];
+  if (distinct.length < 2) return;
+  const reason = 'each has its own mix of operations';
+  throw new Error(`The SPEC ${what} ${listed(distinct)} cannot be compared: ${reason}.`);
+}
+
+function peakOf(run: Run): LoadPoint | undefined {
+  return validPoints(run).at(-1);
+}
+
+function endsValid(run: Run): boolean {
+  return run.every(({ benchmark }) => benchmark.load <= (peakOf(run)?.benchmark.load ?? -1));
+}
+
+function rangeOf(run: Run): string {
+  const loads = validPoints(run).map(({ benchmark }) => benchmark.load);
+  return [...new Set([loads[0] ?? 'none', loads.at(-1) ?? 'none'])].join(' to ');
+}

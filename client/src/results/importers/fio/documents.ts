@@ -1,0 +1,143 @@
+// Finds fio's JSON documents among its notes, holding one at a time.
+import * as z from 'zod/mini';
+import type { Source } from '../importer';
+
+export const MARK = '"fio version"';
+
+const LARGEST_DOCUMENT = 64 * 1024 ** 2;
+
+const count = z.number().check(z.nonnegative());
+const counts = z.record(z.string(), count);
+const options = z.record(z.string(), z.coerce.string());
+
+const latency = z.object({
+  mean: count,
+  max: count,
+  percentile: z.optional(counts),
+  bins: z.optional(counts),
+});
+
+const direction = z.object({
+  io_bytes: count,
+  io_kbytes: z.optional(count),
+  iops: count,
+  runtime: count,
+  total_ios: z.optional(count),
+  lat_ns: z.optional(latency),
+  clat_ns: z.optional(latency),
+  /** Before fio 3, in microseconds. */
+  lat: z.optional(latency),
+  clat: z.optional(latency),
+});
+
+const job = z.object({
+  jobname: z.string(),
+  groupid: z.number(),
+  error: z.number(),
+  elapsed: z.optional(count),
+  'job options': z.optional(options),
+  read: z.optional(direction),
+  write: z.optional(direction),
+  trim: z.optional(direction),
+  mixed: z.optional(direction),
+  hostname: z.optional(z.string()),
+  port: z.optional(z.number()),
+});
+
+const time = z.optional(count.check(z.lt(1e14)));
+
+const document = z.object({
+  'fio version': z.string(),
+  timestamp: z.optional(count.check(z.lt(1e11))),
+  timestamp_ms: time,
+  jobs: z.optional(z.array(job)),
+  client_stats: z.optional(z.array(job)),
+});
+
+export type Direction = z.infer<typeof direction>;
+export type Options = Readonly<Record<string, string>>;
+export type FioJob = z.infer<typeof job>;
+
+export interface Report {
+  readonly version: string;
+  readonly timeMs: number | undefined;
+  readonly jobs: readonly FioJob[];
+  readonly global: Options;
+  /** Global options that have several values, of which the document does not say which job had which. */
+  readonly unsure: Options;
+}
+
+export type Piece =
+  | { readonly kind: 'report'; readonly report: Report }
+  | { readonly kind: 'note'; readonly text: string }
+  | { readonly kind: 'broken' };
+
+export async function* piecesOf(source: Source): AsyncGenerator<Piece> {
+  let text: string | undefined;
+  let depth = 0;
+  for await (const line of source.lines(LARGEST_DOCUMENT)) {
+    // Standard error may have been sent to the same file, also into the middle of a document.
+    if (/^(?:fio|note): /.test(line)) {
+      yield { kind: 'note', text: line.slice(0, 500) };
+      continue;
+    }
+    for (const part of line.includes(MARK) ? line.split(/(?="fio version")/) : [line]) {
+      if (part.startsWith(MARK)) {
+        if (text !== undefined) yield { kind: 'broken' };
+        [text, depth] = ['{', 1];
+      }
+      if (text === undefined) continue;
+      const closing = closingIn(part, depth);
+      text += part.slice(0, closing.end);
+      depth = closing.depth;
+      if (depth > 0 && text.length < LARGEST_DOCUMENT) continue;
+      const report = reportIn(text);
+      yield report ? { kind: 'report', report } : { kind: 'broken' };
+      text = undefined;
+    }
+  }
+  if (text !== undefined) yield { kind: 'broken' };
+}
+
+/** Where the braces that are open get closed, or else how many are open at the end. */
+function closingIn(text: string, open: number): { end: number; depth: number } {
+  let depth = open;
+  if (!/[{}]/.test(text)) return { end: text.length, depth };
+  for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"?|[{}]/g)) {
+    if (token === '{') depth += 1;
+    else if (token === '}') depth -= 1;
+    if (depth === 0) return { end: index + 1, depth };
+  }
+  return { end: text.length, depth };
+}
+
+function reportIn(text: string): Report | undefined {
+  try {
+    const parsed = document.parse(JSON.parse(text));
+    const { timestamp, timestamp_ms: timeMs = timestamp && timestamp * 1000 } = parsed;
+    // A client adds an entry for all its servers, which takes no heed of their groups.
+    const clients = parsed.client_stats?.filter(({ jobname }) => jobname !== 'All clients');
+    const version = parsed['fio version'].replace(/^fio-/, '');
+    return { version, timeMs, jobs: parsed.jobs ?? clients ?? [], ...globalsIn(text) };
+  } catch {
+    return undefined;
+  }
+}
+
+/** fio lists the options of all global sections in one object, where a key can then stand twice. */
+function globalsIn(text: string): Pick<Report, 'global' | 'unsure'> {
+  const start = text.search(/(?<="global options"\s{0,9}:[\s[]{0,99}\{)/);
+  const rest = start < 0 ? '' : text.slice(start);
+  const values = new Map<string, Set<string>>();
+  const body = rest.slice(0, closingIn(rest, 1).end);
+  for (const [, key = '', value = ''] of body.matchAll(/"(\w+)"\s*:\s*("(?:[^"\\]|\\.)*")/g)) {
+    values.set(key, (values.get(key) ?? new Set<string>()).add(String(JSON.parse(value))));
+  }
+  const having = (isOne: boolean): Options =>
+    Object.fromEntries(
+      [...values]
+        .filter(([, all]) => (all.size === 1) === isOne)
+        .map(([key, all]) => [key, [...all].join(' or ')]),
+    );
+  return { global: having(true), unsure: having(false) };
+}

@@ -1,0 +1,103 @@
+// Says what a job did in a profile's words. Only options that are named here reach a record,
+// since others hold passwords and keys.
+import type { SdParameters, WdParameters } from '../../../../../server/src/plan';
+import type { Metrics } from '../../record';
+import type { Options } from './documents';
+
+const ALIASES = new Map([
+  ['readwrite', 'rw'],
+  ['blocksize', 'bs'],
+  ['blocksize_range', 'bsrange'],
+  ['blockalign', 'ba'],
+  ['timeout', 'runtime'],
+]);
+
+/** The options that shape a workload and have no word in a profile. They are kept as written. */
+const SHAPING = `bsrange bssplit ba percentage_random random_distribution rw_sequencer rate
+  rate_iops rate_process thinktime thinktime_blocks fsync fdatasync end_fsync sync verify nrfiles
+  buffer_compress_percentage dedupe_percentage zero_buffers latency_target latency_percentile
+  zonemode hipri`.split(/\s+/);
+
+/** These wait for each I/O, whatever the depth. */
+const SYNCHRONOUS = /^(?:p?v?sync2?|mmap)$/;
+
+/** The engines whose I/O goes through the page cache, unless it is direct. */
+const CACHED = /^(?:p?v?sync2?|mmap|libaio|io_uring|posixaio|windowsaio)$/;
+
+const SECONDS = new Map(Object.entries({ us: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600, d: 86_400 }));
+
+/** Later ones win. */
+export function merged(...all: readonly (Options | undefined)[]): Options {
+  const entries = all.flatMap((options) => Object.entries(options ?? {}));
+  return Object.fromEntries(entries.map(([key, value]) => [ALIASES.get(key) ?? key, value]));
+}
+
+/** `measured` stands in for options that the document lacks, as that of an old fio lacks all. */
+export function definitionsOf(
+  name: string,
+  options: Options,
+  measured: Metrics,
+): { wd: WdParameters; sd: SdParameters } {
+  const { rw, bs, ioengine = 'psync', filename, directory } = options;
+  const { bytes = 0, ios = 0, readPct = 100 } = measured;
+  const isMixed = options['bsrange'] !== undefined || options['bssplit'] !== undefined;
+  const meanSize = ios > 0 && !isMixed && Number.isInteger(bytes / ios) ? bytes / ios : 4096;
+  const xfersize = sizeIn(bs?.split(',').find(Boolean), options) ?? meanSize;
+  const depth = SYNCHRONOUS.test(ioengine) ? 1 : Number(options['iodepth']) || 1;
+  const shaping = SHAPING.filter((key) => key in options).map(
+    (key) => [key, options[key]] as const,
+  );
+  const wd = {
+    ...Object.fromEntries(shaping),
+    ...(bs?.includes(',') && { bs }),
+    ...(rw && /trim|:/.test(rw) && { rw }),
+    name,
+    sds: [name],
+    rdpct: rw === undefined ? Math.round(readPct / 10) * 10 : readShareOf(rw, options),
+    seekpct: rw?.startsWith('rand') ? 100 : 0,
+    xfersize,
+    ioengine,
+  };
+  const sd = {
+    name,
+    lun: [directory, filename].filter(Boolean).join('/') || name,
+    size: sizeIn(options['size'], options),
+    threads: depth * (Number(options['numjobs']) || 1),
+    openflags: isDirect(options) ? ['o_direct'] : [],
+  };
+  return { wd, sd };
+}
+
+export function isCached(options: Options): boolean {
+  return CACHED.test(options['ioengine'] ?? 'psync') && !isDirect(options);
+}
+
+export function shapingOf(options: Options): Options {
+  const isShown = (key: string): boolean =>
+    SHAPING.includes(key) ||
+    /^(rw|rwmix\w+|bs|ioengine|iodepth|numjobs|direct|buffered)$/.test(key);
+  return Object.fromEntries(Object.entries(options).filter(([key]) => isShown(key)));
+}
+
+export function secondsIn(text: string | undefined): number | undefined {
+  const [, amount, unit = 's'] = /^(\d{1,12})(us|ms|[smhd])?(?:ec)?$/i.exec(text ?? '') ?? [];
+  return Number(amount) * (SECONDS.get(unit.toLowerCase()) ?? 1) || undefined;
+}
+
+/** By default fio's `k` and `kB` are 1,024 and its `KiB` is 1,000. `kb_base=1000` swaps them. */
+function sizeIn(text: string | undefined, options: Options): number | undefined {
+  const [, amount, prefix = ' ', binary] =
+    /^(\d{1,18})(?:([kmgtp])(i)?)?b?$/i.exec(text ?? '') ?? [];
+  const base = (binary !== undefined) === (options['kb_base'] === '1000') ? 1024 : 1000;
+  return Number(amount) * base ** ' kmgtp'.indexOf(prefix.toLowerCase()) || undefined;
+}
+
+function readShareOf(rw: string, { rwmixread, rwmixwrite }: Options): number {
+  if (!/^(?:rand)?(?:rw|readwrite)/.test(rw)) return rw.includes('read') ? 100 : 0;
+  const shares = [Number(rwmixread), 100 - Number(rwmixwrite)];
+  return shares.find(Number.isFinite) ?? 50;
+}
+
+function isDirect({ direct, buffered }: Options): boolean {
+  return (direct !== undefined && direct !== '0') || buffered === '0';
+}

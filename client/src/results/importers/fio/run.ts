@@ -1,0 +1,121 @@
+// With `--status-interval`, one run prints a document again and again, with all counts so far.
+import { getSystemErrorMap } from 'node:util';
+import type { IntervalMetrics, Point, Problem } from '../../record';
+import type { Imported } from '../importer';
+import { rounded } from '../point';
+import type { Report } from './documents';
+import { totalOf } from './figures';
+import { groupsOf, pointOf } from './points';
+
+const COMPLETION_NOTE =
+  "fio's percentiles are of the completion latency, unless the job had lat_percentiles=1.";
+
+/** Where a group stood when a document was printed. */
+interface Mark {
+  readonly seconds: number;
+  readonly bytes: number;
+}
+
+export class FioRun {
+  readonly #marks = new Map<number, Mark[]>();
+  #latest: Report;
+  wasStopped = false;
+
+  constructor(first: Report) {
+    this.#latest = first;
+    this.take(first);
+  }
+
+  /** A later document of this run tells of a start before the latest one. Its age is rounded up. */
+  isContinuedBy({ timeMs = NaN, jobs }: Report): boolean {
+    const names = (all: Report['jobs']): string => all.map(({ jobname }) => jobname).join();
+    const ageMs = 1000 * jobs.reduce((most, { elapsed = 0 }) => Math.max(most, elapsed), 0);
+    const sinceMs = timeMs - (this.#latest.timeMs ?? NaN);
+    return names(jobs) === names(this.#latest.jobs) && sinceMs >= 0 && sinceMs < ageMs - 950;
+  }
+
+  take(report: Report): void {
+    this.#latest = report;
+    for (const [group, jobs] of groupsOf(report)) {
+      const { counts, seconds } = totalOf(jobs);
+      const earlier = this.#marks.get(group) ?? [];
+      const last = earlier.at(-1) ?? { seconds: 0, bytes: 0 };
+      // At the end of the ramp time, the counts begin again.
+      const marks = seconds < last.seconds || counts.bytes < last.bytes ? [] : earlier;
+      if (seconds > (marks.at(-1)?.seconds ?? 0)) marks.push({ seconds, bytes: counts.bytes });
+      this.#marks.set(group, marks);
+    }
+  }
+
+  get imported(): Omit<Imported, 'sources'> {
+    const report = this.#latest;
+    const all = [...groupsOf(report)].map(([group, jobs]) => {
+      const point = pointOf(jobs, report, this.wasStopped);
+      return { ...point, intervals: intervalsOf(this.#marks.get(group) ?? [], point) };
+    });
+    const points = all.filter(({ metrics }) => metrics.iops !== undefined);
+    const problems = errorsOf(report);
+    const { timeMs, jobs, unsure } = report;
+    const ageSec = jobs[0]?.elapsed ?? 0;
+    const hasPercentiles = points.some(({ metrics, bounds }) => metrics.latencyP99Ms ?? bounds);
+    const doubt = 'Its global sections differ, and fio does not say which of them each job had.';
+    return {
+      ...outcomeOf(problems, this.wasStopped, points.length > 0),
+      engine: 'fio',
+      engineVersion: report.version,
+      ...(timeMs && {
+        startedAt: new Date(Math.max(0, timeMs - ageSec * 1000)).toISOString(),
+        finishedAt: new Date(timeMs).toISOString(),
+      }),
+      plannedPoints: all.length,
+      points,
+      approximations: hasPercentiles ? [COMPLETION_NOTE] : [],
+      warnings: Object.keys(unsure).length > 0 ? [doubt] : [],
+      identity: JSON.stringify(['fio', timeMs, this.wasStopped, jobs]),
+    };
+  }
+}
+
+/** A running fio counts its I/Os later than its bytes and its time, so the bytes tell both rates. */
+function intervalsOf(marks: readonly Mark[], { metrics }: Point): IntervalMetrics[] {
+  const { ios = 0, bytes = 0 } = metrics;
+  if (marks.length < 2 || bytes === 0) return [];
+  const stretches = marks.map((mark, index) => ({
+    seconds: mark.seconds - (marks[index - 1]?.seconds ?? 0),
+    bytes: mark.bytes - (marks[index - 1]?.bytes ?? 0),
+  }));
+  // The closing document can follow the one before it at once.
+  return stretches
+    .filter(({ seconds }) => seconds >= 0.25)
+    .map((stretch) => ({
+      iops: rounded((stretch.bytes * (ios / bytes)) / stretch.seconds),
+      mibPerSec: rounded(stretch.bytes / 1024 ** 2 / stretch.seconds),
+      elapsedSec: rounded(stretch.seconds),
+    }));
+}
+
+function errorsOf({ jobs }: Report): Problem[] {
+  const messages = jobs
+    .filter(({ error }) => error !== 0)
+    .map(({ jobname, error }) => {
+      const meaning = getSystemErrorMap().get(-error)?.[1];
+      // Only the first numbers mean the same on every system.
+      const shown = meaning && error <= 34 ? ` (${meaning})` : '';
+      return `fio's job ${jobname} ended with error ${error}${shown}.`;
+    });
+  return [...new Set(messages)].map((message) => ({ code: 'fio-error', message }));
+}
+
+function outcomeOf(
+  errors: Problem[],
+  wasStopped: boolean,
+  hasFigures: boolean,
+): Pick<Imported, 'status' | 'problems'> {
+  if (errors.length > 0) return { status: 'failed', problems: errors };
+  if (wasStopped) {
+    const message = 'fio was stopped, or its output is cut short after these figures.';
+    return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
+  }
+  if (hasFigures) return { status: 'completed', problems: [] };
+  return { status: 'failed', problems: [{ code: 'fio-error', message: 'No job did any I/O.' }] };
+}

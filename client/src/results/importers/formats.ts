@@ -1,0 +1,67 @@
+import { fioImporter } from './fio';
+import { Unreadable, type Imported, type Importer, type Refusal } from './importer';
+import type { Source, Tools } from './importer';
+import { molproImporter } from './molpro';
+import { abaqusImporter } from './solvers/abaqus';
+import { ansysImporter } from './solvers/ansys';
+import { nastranImporter } from './solvers/nastran';
+import { isBinary } from './source';
+import { specImporter } from './spec';
+import { vdbenchImporter } from './vdbench';
+import { winsatImporter } from './winsat';
+
+/** Molpro's comes last, since an excerpt of its output may stand anywhere in any text. */
+const IMPORTERS: readonly Importer[] = [
+  vdbenchImporter,
+  fioImporter,
+  winsatImporter,
+  specImporter,
+  abaqusImporter,
+  nastranImporter,
+  ansysImporter,
+  molproImporter,
+];
+
+export const KNOWN_FORMATS = `BenchLens reads: ${IMPORTERS.map(({ title }) => title).join('; ')}.`;
+
+/** What became of the files of one folder. */
+export interface Sorting {
+  readonly results: readonly Imported[];
+  /** About the files that are of a known format but gave no result. */
+  readonly faults: readonly Fault[];
+}
+
+export interface Fault {
+  readonly names: readonly string[];
+  readonly message: string;
+  /** The file only lies beside a result. */
+  readonly isHarmless?: boolean;
+}
+
+/** Offers the files of one folder to each importer in turn. */
+export async function readFolder(sources: readonly Source[], tools: Tools): Promise<Sorting> {
+  const results: Imported[] = [];
+  const faults: Fault[] = [];
+  const left = new Set(sources.filter((source) => !isBinary(source)));
+  for (const importer of IMPORTERS) {
+    try {
+      const readings = left.size > 0 ? await importer.read([...left], tools) : [];
+      const own = readings.filter((reading) => 'sources' in reading);
+      results.push(...own);
+      for (const source of own.flatMap((imported) => imported.sources)) left.delete(source);
+      const refusals = readings.filter((reading) => 'refused' in reading);
+      faults.push(...refusals.map((refusal) => faultOf(refusal, own.length > 0)));
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      faults.push({ names: [...left].map(({ name }) => name), message: error.message });
+    }
+  }
+  // A text that only looked like one format may have been read as a later one.
+  const unread = new Set([...left].map(({ name }) => name));
+  return { results, faults: faults.filter(({ names }) => names.some((name) => unread.has(name))) };
+}
+
+function faultOf({ refused, reason, isCompanion = false }: Refusal, hasResult: boolean): Fault {
+  const message = `${refused.name} ${reason}`;
+  return { names: [refused.name], message, isHarmless: isCompanion && hasResult };
+}

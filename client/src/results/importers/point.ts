@@ -1,0 +1,45 @@
+import { fingerprint, type Settings } from '../../../../server/src/plan';
+import type { Benchmark } from '../benchmarks/benchmark';
+import type { Metrics, Point } from '../record';
+
+/** A point of a benchmark that has no profile. `settings` is what decides what it measures. */
+export function benchmarkPoint(
+  name: string,
+  settings: Settings,
+  { metrics, benchmark }: { metrics: Metrics; benchmark: Benchmark },
+): Point {
+  const parameters = { rd: { ...settings, interval: 1, warmup: 0 }, wds: [], sds: [] };
+  return {
+    name,
+    rd: name,
+    kind: 'measure',
+    loops: {},
+    repeat: 1,
+    complete: true,
+    parameters,
+    fingerprint: fingerprint(parameters),
+    metrics,
+    benchmark,
+    intervals: [],
+    verdicts: [],
+  };
+}
+
+/** Cuts off the digits that only arithmetic has added. */
+export function rounded(figure: number): number {
+  return Number(figure.toPrecision(7));
+}
+
+/** A figure as a tool prints it in any locale, so long as it has no thousands separator. */
+export function figureIn(text: string | undefined): number | undefined {
+  const figure = text?.trim() ? Number(text.replace(',', '.')) : NaN;
+  return Number.isFinite(figure) ? Math.abs(figure) : undefined;
+}
+
+/** With single blanks, and without the marks of a quotation or a box around it. */
+export function plain(line: string): string {
+  return line
+    .replace(/\s{2,}|[^\S ]/g, ' ')
+    .replace(/^[ >|]+/, '')
+    .trimEnd();
+}

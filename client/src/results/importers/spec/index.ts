@@ -1,0 +1,51 @@
+// Only figures are taken. No file is copied, since a paste may hold the settings and their secrets.
+import { readEach, type Importer, type Source } from '../importer';
+import { textOf } from '../source';
+import { isReport, reportsIn } from './report';
+import { seriesIn, type Row, type Series } from './series';
+import { isSummary, summaryRows } from './summary';
+import { isXmlSummary, xmlRows } from './xml';
+
+const LARGEST_MIB = 4;
+
+/** The XML comes first: it has the time of the run, which the text of the same run lacks. */
+const FORMS = [
+  { is: isXmlSummary, read: (text: string) => seriesOr(xmlRows(text)) },
+  { is: isReport, read: reportsIn },
+  { is: isSummary, read: (text: string) => seriesOr(summaryRows(text)) },
+];
+
+const SETTINGS = /^\s*(CLIENT_MOUNTPOINTS|INCR_LOAD|NETMIST_LICENSE_KEY)\s*=/m;
+
+export const specImporter: Importer = {
+  title: "SPEC SFS 2014's and SPECstorage 2020's sfssum, as text or XML, and published report",
+  async read(sources) {
+    const byForm = FORMS.map((): Source[] => []);
+    const settings: Source[] = [];
+    for (const source of sources) {
+      const { head } = source;
+      const form = FORMS.findIndex(({ is }) => is(head));
+      if (form >= 0) byForm[form]?.push(source);
+      else if (SETTINGS.test(head)) settings.push(source);
+    }
+    const readings = [];
+    for (const [index, { read }] of FORMS.entries()) {
+      readings.push(...(await readEach(byForm[index] ?? [], (source) => readWhole(source, read))));
+    }
+    const reason = "holds SPEC's settings, and no result. Import the run's sfssum file.";
+    return [...readings, ...settings.map((refused) => ({ refused, reason, isCompanion: true }))];
+  },
+};
+
+async function readWhole(
+  source: Source,
+  read: (text: string) => Series[] | string,
+): Promise<Series[] | string> {
+  const text = await textOf(source, LARGEST_MIB * 1024 ** 2);
+  if (text !== undefined) return read(text);
+  return `has more than ${LARGEST_MIB} MiB, which no SPEC summary has. Import the table alone.`;
+}
+
+function seriesOr(rows: Row[] | string): Series[] | string {
+  return typeof rows === 'string' ? rows : seriesIn(rows);
+}

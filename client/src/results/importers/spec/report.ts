@@ -1,0 +1,59 @@
+// Reads a published report as one line, since copies from the web lose their line breaks.
+import { figureIn } from '../point';
+import { seriesOf, type Row, type Series } from './series';
+
+const HEADLINE =
+  /SPEC ?(?:SFS|storage)[^=]{0,24}?(2014|2020)_(\w+) ?= ?(\d[\d,]*) [^=]{1,40}?Overall Response Time ?= ?(\d+(?:[.,]\d+)?) ?ms/gi;
+
+/** The figures that follow the table's last heading. */
+const TABLE = /MB\/Sec[-= ]*((?:\d[\d.,]* )*)/i;
+
+const UNIT_NOTE = "The report's MB/s are taken as thousands of KiB a second.";
+
+export function isReport(head: string): boolean {
+  return flattened(head).search(HEADLINE) >= 0;
+}
+
+/** A result for each report in the text, or the reason why they cannot be trusted. */
+export function reportsIn(whole: string): Series[] | string {
+  const text = flattened(whole);
+  const headlines = [...text.matchAll(HEADLINE)];
+  const reports: Series[] = [];
+  for (const [index, headline] of headlines.entries()) {
+    const [, release, name = '', peak = '', response] = headline;
+    const table = TABLE.exec(text.slice(headline.index, headlines[index + 1]?.index));
+    // A page may quote the headline before it shows the report.
+    if (!table) continue;
+    const rows = rowsOf(name.toUpperCase(), table[1]?.trim().split(' ') ?? []);
+    if (rows?.at(-1)?.load !== Number(peak.replaceAll(',', '')) || isCutInLastFigure(rows)) {
+      return `is cut short or damaged: its table does not end with a whole row for the result of ${peak}.`;
+    }
+    const series = seriesOf(rows, { release, responseMs: figureIn(response) });
+    reports.push({ ...series, approximations: [UNIT_NOTE] });
+  }
+  return reports.length > 0 ? reports : 'is cut short: its SPEC report lacks the table of results.';
+}
+
+function flattened(text: string): string {
+  return `${text} `.replace(/[\s|>]+/g, ' ');
+}
+
+function rowsOf(workload: string, cells: readonly string[]): Row[] | undefined {
+  const rows: Row[] = [];
+  for (let start = 0; start < cells.length; start += 4) {
+    const [load, latencyMs, opsPerSec, mbPerSec] = cells
+      .slice(start, start + 4)
+      // Only the latency has decimals, so any other comma separates thousands.
+      .map((cell, column) => figureIn(column === 1 ? cell : cell.replace(/,(?=\d{3}\b)/g, '')));
+    if (!load || !opsPerSec || latencyMs === undefined || mbPerSec === undefined) return undefined;
+    const figures = { load, latencyMs, opsPerSec, mbPerSec, kibPerSec: mbPerSec * 1000 };
+    rows.push({ workload, ...figures, isMarkedInvalid: false });
+  }
+  return rows;
+}
+
+/** Throughput rises with the load, so a last figure that has lost a digit shows. */
+function isCutInLastFigure(rows: readonly Row[]): boolean {
+  const [before, last] = rows.slice(-2).map(({ kibPerSec }) => kibPerSec);
+  return before !== undefined && last !== undefined && last < before / 2;
+}

@@ -1,0 +1,61 @@
+// Reads `sfssum` text by its words, so that wrapped lines and lost line breaks make no difference.
+import { figureIn } from '../point';
+import { WORKLOADS, type Row } from './series';
+
+/** The figures of a row. Its workload follows them, and then a mark if the point is invalid. */
+const FIGURES = 15;
+
+const NUMBER = /^\d+(?:[.,]\d+)?$/;
+const HEADER = /Business\s+Requested\s+Achieved|Metric\s+Op\s+Rate\s+Op\s+Rate/;
+const ROW = new RegExp(
+  String.raw`(?:\s[\d.,]{1,20}\s*){3}\s(?:${[...WORKLOADS.keys()].join('|')})\b`,
+);
+
+export function isSummary(head: string): boolean {
+  return HEADER.test(head) || (ROW.test(head.replace(/\s+/g, ' ')) && hasRow(head));
+}
+
+/** The rows, or the reason why they cannot be trusted. */
+export function summaryRows(text: string): Row[] | string {
+  const rows: Row[] = [];
+  for (const { figures, word, next } of runsOfFigures(text)) {
+    const isLast = word === '';
+    const isNamed = WORKLOADS.has(word) || word === rows.at(-1)?.workload;
+    const isRow = figures.length >= FIGURES / 2 || (isNamed && figures.length > 2);
+    if (!isRow && !(isLast && rows.length > 0)) continue;
+    const isStump = (name: string): boolean => name !== word && name.startsWith(word);
+    const known = WORKLOADS.has(word) ? [] : [...WORKLOADS.keys()];
+    if (next === '' && (isLast || [rows.at(-1)?.workload ?? '', ...known].some(isStump))) {
+      return `is cut short, in row ${rows.length + 1} of its SPEC summary.`;
+    }
+    if (figures.length !== FIGURES || !/^[A-Za-z]\w*$/.test(word)) {
+      return `is damaged: row ${rows.length + 1} of its SPEC summary lacks the ${FIGURES} figures and the workload.`;
+    }
+    const [load = 0, requestedOpsPerSec, opsPerSec = 0, latencyMs = 0, kibPerSec = 0] = figures;
+    const [seconds, clients] = figures.slice(7);
+    const isMarkedInvalid = next !== '' && 'INVALID_RUN'.startsWith(next.slice(0, 11));
+    const rates = { requestedOpsPerSec, opsPerSec, latencyMs, kibPerSec };
+    rows.push({ workload: word, load, ...rates, seconds, clients, isMarkedInvalid });
+  }
+  return rows.length > 0 ? rows : 'is a SPEC summary without a row: no load point had ended.';
+}
+
+function hasRow(text: string): boolean {
+  return runsOfFigures(text).some(({ figures }) => figures.length === FIGURES);
+}
+
+/** Each run of numbers, with the two words that follow it. */
+function runsOfFigures(text: string): { figures: number[]; word: string; next: string }[] {
+  const words = [...text.split(/[\s>|]+/).filter(Boolean), ''];
+  const runs = [];
+  let figures: number[] = [];
+  for (const [index, word] of words.entries()) {
+    const figure = NUMBER.test(word) ? figureIn(word) : undefined;
+    if (figure !== undefined) figures.push(figure);
+    else if (figures.length > 0) {
+      runs.push({ figures, word, next: words[index + 1] ?? '' });
+      figures = [];
+    }
+  }
+  return runs;
+}

@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import { basename } from 'node:path';
+import { SCHEMA, type RunRecord } from '../record';
+import type { Store, Stored } from '../store';
+import type { Imported } from './importer';
+import { withoutSecrets } from './secrets';
+import { textOf } from './source';
+
+/** A larger source is read, but not copied into its record. */
+const LARGEST_COPY = 16 * 1024 ** 2;
+
+/** The id comes from the content, so what is imported twice is one record. */
+export async function storeImported(
+  imported: Imported,
+  store: Store,
+  label: string | undefined,
+): Promise<Stored> {
+  const { sources, identity, from = sources[0]?.name ?? '', kept = {}, ...facts } = imported;
+  const [first] = sources;
+  const digest =
+    identity === undefined && first
+      ? await first.digest()
+      : createHash('sha256').update(`${identity}\n`).digest('hex');
+  const id = `import-${digest.slice(0, 12)}`;
+  const record: RunRecord = {
+    schema: SCHEMA,
+    id,
+    ...facts,
+    target: 'imported',
+    environment: facts.environment ?? {},
+    startedAt: facts.startedAt ?? (first?.time ?? new Date()).toISOString(),
+    imported: { from: basename(from) },
+    profile: store.nameOf(from),
+    variables: facts.variables ?? {},
+    request: {},
+    plannedPoints: facts.plannedPoints ?? facts.points.length,
+    approximations: facts.approximations ?? [],
+    warnings: facts.warnings ?? [],
+    // These two quote the source.
+    problems: facts.problems.map((entry) => ({ ...entry, message: withoutSecrets(entry.message) })),
+    points: facts.points.map((point) =>
+      point.title === undefined ? point : { ...point, title: withoutSecrets(point.title) },
+    ),
+  };
+  if (!store.get(id)) store.createImported(record, await copiesOf(kept));
+  if (label !== undefined) store.setLabel(id, label);
+  return store.get(id) ?? record;
+}
+
+async function copiesOf(kept: NonNullable<Imported['kept']>): Promise<Map<string, string>> {
+  const copies = new Map<string, string>();
+  for (const [name, source] of Object.entries(kept)) {
+    const text = typeof source === 'string' ? source : await textOf(source, LARGEST_COPY);
+    if (text !== undefined) copies.set(name, withoutSecrets(text));
+  }
+  return copies;
+}
