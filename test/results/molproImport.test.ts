@@ -2,7 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { importSource, UnknownFormat } from '../../client/src/results/importers';
+import { importSources } from '../../client/src/results/importers';
+import { Unreadable } from '../../client/src/results/importers/importer';
+import { pastedSource } from '../../client/src/results/importers/source';
 import { stepsByCard } from '../../client/src/results/molpro/match';
 import { readOutput } from '../../client/src/results/molpro/output';
 import { Store } from '../../client/src/results/store';
@@ -11,11 +13,11 @@ import { CORPUS, corpus, describeIf, ROOT } from '../support/needs';
 
 const output = (name) => readFileSync(join(ROOT, 'test', 'data', 'molpro', name), 'utf8');
 
-function imported(content) {
-  const bytes = Buffer.from(content);
-  const chunks = [bytes.subarray(0, 601), bytes.subarray(601)];
+async function imported(content) {
   const { folder } = bench();
-  return importSource({ name: join(folder, 'a.out'), chunks, time: new Date() }, new Store(folder));
+  const source = await pastedSource(join(folder, 'a.out'), Buffer.from(content));
+  const importing = { store: new Store(folder), plan: async () => undefined };
+  return (await importSources(source.name, [source], importing))[0];
 }
 
 const figuresOf = ({ points }) => points.map(({ name, metrics }) => ({ name, ...metrics }));
@@ -103,8 +105,8 @@ describe("Molpro's output", () => {
   });
 
   it('is never mistaken for any other text, nor crashes on a damaged one', async () => {
-    await expect(imported('hello\n')).rejects.toThrow(UnknownFormat);
-    await expect(imported('')).rejects.toThrow(/is empty. BenchLens reads: Molpro's output/);
+    await expect(imported('hello\n')).rejects.toThrow(Unreadable);
+    await expect(imported('')).rejects.toThrow(/is empty. BenchLens reads: .*Molpro's output/);
     const lines = ['io-test.out', 'steps.out'].flatMap((name) => output(name).split('\n'));
     const cut = fc
       .tuple(fc.constantFrom(...lines), fc.nat(90))
@@ -113,6 +115,12 @@ describe("Molpro's output", () => {
       expect(JSON.stringify(readOutput(picked.join('\n')))).not.toContain('null');
     });
     fc.assert(property, { seed: 1, numRuns: 1000 });
+  });
+
+  it('keeps the id under which it may be stored already', async () => {
+    const odd = Buffer.from(`Träger ${'x'.repeat(5000)}\r\n${output('io-test.out')}`, 'latin1');
+    expect((await imported(output('io-test.out'))).id).toBe('import-b213f059b4a3');
+    expect((await imported(odd)).id).toBe('import-390655106a58');
   });
 
   it('is one record, however often it is imported', async () => {

@@ -1,11 +1,16 @@
 import { durationText, grouped, sizeText } from '../../../server/src/common/words';
 import { solverPoints, specPoints, toolOf, winsatPoints } from '../results/benchmarks/benchmark';
 import type { SolverJob } from '../results/benchmarks/benchmark';
-import { overallResponseMs, validPoints, type LoadPoint } from '../results/benchmarks/loads';
+import {
+  loadText,
+  overallResponseMs,
+  validPoints,
+  type LoadPoint,
+} from '../results/benchmarks/loads';
 import { modelSizeText, UNKNOWN_FIT, wholeDurations } from '../results/benchmarks/solvers';
 import { BRIEF_STEPS } from '../results/benchmarks/winsat';
 import type { RunRecord } from '../results/record';
-import { latencyText, throughputText } from './figures';
+import { throughputText } from './figures';
 import type { Table } from './table';
 
 /** How a record of WinSAT, SPEC SFS or a solver is shown, in text, in the panel and in a report. */
@@ -77,7 +82,7 @@ function specView(record: RunRecord): BenchmarkView | undefined {
   const release = { 2014: 'SPEC SFS 2014', 2020: 'SPECstorage 2020' }[record.engineVersion];
   const parts = [
     `${release ?? 'SPEC SFS'} ${workload}`,
-    peak ? `peak ${grouped(peak.benchmark.load)} ${unit}` : 'no valid point',
+    peak ? `peak ${loadText(peak.benchmark)}` : 'no valid point',
     peak && `${whole(peak.metrics.iops)} file operations/s`,
     responseMs !== undefined && `overall response time ${responseMs.toFixed(2)} ms`,
   ];
@@ -92,7 +97,7 @@ function specView(record: RunRecord): BenchmarkView | undefined {
       points: points.map(({ metrics, benchmark: { load, isValid } }) => ({
         x: metrics.iops ?? 0,
         y: metrics.latencyMs ?? 0,
-        label: `${grouped(load)} ${unit}`,
+        label: loadText({ load, unit }),
         isValid,
       })),
     },
@@ -112,12 +117,12 @@ function specView(record: RunRecord): BenchmarkView | undefined {
 
 function loadRow({ benchmark, metrics }: LoadPoint, isPeak: boolean): string[] {
   const { mibPerSec, latencyMs } = metrics;
-  const measured = mibPerSec === undefined ? '–' : throughputText(Number(mibPerSec));
+  const measured = mibPerSec === undefined ? '–' : throughputText(mibPerSec);
   return [
     grouped(benchmark.load),
     whole(benchmark.requestedOpsPerSec),
     whole(metrics.iops),
-    latencyMs === undefined ? '–' : latencyText(Number(latencyMs)),
+    latencyMs === undefined ? '–' : `${latencyMs} ms`,
     benchmark.mbPerSec === undefined ? measured : `${grouped(benchmark.mbPerSec)} MB/s`,
     benchmark.isValid ? `yes${isPeak ? ', peak' : ''}` : 'INVALID',
   ];

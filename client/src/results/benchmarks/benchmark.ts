@@ -5,6 +5,8 @@ import type { Point, RunRecord } from '../record';
 const amount = z.number().check(z.nonnegative());
 const maybe = z.optional(amount);
 
+const metrics = z.record(z.string(), maybe);
+
 const winsat = z.object({
   kind: z.literal('winsat'),
   /** The one figure that WinSAT printed. */
@@ -97,8 +99,7 @@ function checkedBy<Facts extends Benchmark>(
   return ({ points }) =>
     points.flatMap((point) => {
       const facts = schema.safeParse(point.benchmark).data;
-      const figures = Object.values(point.metrics);
-      const isSound = facts && figures.every((figure) => figure === undefined || figure >= 0);
+      const isSound = facts && metrics.safeParse(point.metrics).success;
       return isSound ? [{ ...point, benchmark: facts }] : [];
     });
 }

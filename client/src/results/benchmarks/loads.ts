@@ -1,7 +1,13 @@
 // The figures of a whole SPEC run, which come from its valid points alone.
+import { counted } from '../../../../server/src/common/words';
 import type { PointOf, SpecLoad } from './benchmark';
 
 export type LoadPoint = PointOf<SpecLoad>;
+
+/** "3,400 streams", or "1 build". */
+export function loadText({ load, unit }: Pick<SpecLoad, 'load' | 'unit'>): string {
+  return counted(load, unit.replace(/s$/, ''));
+}
 
 /** By rising load. The last is the peak. */
 export function validPoints(points: readonly LoadPoint[]): LoadPoint[] {

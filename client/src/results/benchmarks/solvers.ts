@@ -54,6 +54,8 @@ export function matchSolvers(records: Sides<readonly RunRecord[]>): Matching {
       lone.length > 0 &&
         `These have no one match in model, cores and memory: ${listed([...new Set(lone.map(jobTitle))], 'and')}.`,
       unfinished > 0 && `Left out, as unfinished: ${counted(unfinished, 'job')}.`,
+      pairs.some((pair) => sameSize(pair) === undefined) &&
+        "Not all files state the model's size, so only its name tells whether it is the same.",
       fits.includes(undefined) && UNKNOWN_FIT,
       isUnstated && 'Not all files state the cores and the memory. Make sure that they were equal.',
       'No file shows what else ran at the same time.',

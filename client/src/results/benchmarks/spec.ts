@@ -1,8 +1,8 @@
-import { grouped, listed } from '../../../../server/src/common/words';
+import { listed } from '../../../../server/src/common/words';
 import type { RunRecord } from '../record';
 import { specPoints } from './benchmark';
 import { differenceIn, type Figure, type Matching, type Sides } from './figure';
-import { overallResponseMs, validPoints, type LoadPoint } from './loads';
+import { loadText, overallResponseMs, validPoints, type LoadPoint } from './loads';
 
 type Run = readonly LoadPoint[];
 
@@ -42,7 +42,7 @@ export function matchSpec(records: Sides<readonly RunRecord[]>): Matching {
     figure({ name: 'Overall response time', unit: 'ms', better: 'lower' }, overallResponseMs),
     ...[...loads].map((load) =>
       figure(
-        { name: `Latency at ${grouped(load)} ${unit}`, unit: 'ms', better: 'lower' },
+        { name: `Latency at ${loadText({ load, unit })}`, unit: 'ms', better: 'lower' },
         (run) =>
           validPoints(run).find(({ benchmark }) => benchmark.load === load)?.metrics.latencyMs,
       ),

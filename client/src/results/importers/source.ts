@@ -90,11 +90,12 @@ function bytesAt(path: string, position: number, length: number): Buffer {
 async function* linesOf(chunks: Chunks, encoding: string, longest: number): AsyncGenerator<string> {
   const decoder = new TextDecoder(encoding);
   let partial = '';
-  let wasReturn = false;
+  let held = '';
   for await (const chunk of chunks) {
-    const text = decoder.decode(chunk, { stream: true });
-    const pieces = text.slice(wasReturn && text.startsWith('\n') ? 1 : 0).split(/\r\n?|\n/);
-    wasReturn = text.endsWith('\r');
+    const text = held + decoder.decode(chunk, { stream: true });
+    // A chunk may end between the two characters of a line break.
+    held = text.endsWith('\r') ? '\r' : '';
+    const pieces = text.slice(0, text.length - held.length).split(/\r\n?|\n/);
     const rest = pieces.pop() ?? '';
     for (const piece of pieces) {
       yield (partial + piece).slice(0, longest);

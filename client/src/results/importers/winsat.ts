@@ -8,10 +8,10 @@ const RATE = new RegExp(
   String.raw`${PATTERN.source} (\d+(?:[.,]\d+)?) ?(?:M[Bot]|[^\0-\x7f]{2,4}) ?/ ?\S`,
 );
 const LATENCY = /^(\D.{0,100}?) (\d+[.,]\d{3}) ?(?:ms|[^\0-\x7f]{2,4})(?: \d+[.,]\d)?$/;
-const STEP = /: [^'"]{1,80} ['"‘’]{1,2}(-[^'"‘’]*)?['"‘’]$/;
+const STEP = /['"‘’](-[^'"‘’]*)?['"‘’]$/;
 const TIME = /\d\d:\d\d:\d\d[.,]\d\d$/;
 const COMMAND = /\bwinsat(?:\.exe)? (?:disk|formal)/i;
-const STEP_OF_DISK = /['"‘’][^'\n]{0,40}-(?:seq|ran) -(?:read|write)\b/;
+const STEP_OF_DISK = /['"‘’][^'\n]{0,40}-(?:(?:seq|ran)\s+-(?:read|write)|flush)\b/;
 
 /** In the order in which they are printed. `after` is the flag of the step that measures one. */
 const LATENCIES = [
@@ -37,12 +37,17 @@ export const winsatImporter: Importer = {
   read: (sources) =>
     readEach(sources, async (source) => {
       const { head } = source;
-      if (!PATTERN.test(head) && !STEP_OF_DISK.test(head) && !/'.*-flush/.test(head)) return [];
+      if (!PATTERN.test(head) && !STEP_OF_DISK.test(head)) return [];
       const runs = await runsIn(source);
       const results = runs.map(importedFrom).filter(({ points }) => points.length > 0);
-      const hasBegun = runs.some(({ steps, hasBrokenRow }) => steps.length > 0 || hasBrokenRow);
-      if (results.length > 0 || !hasBegun) return results;
-      return "is WinSAT's output, but has no result: it is cut short, or the test failed.";
+      const begun = runs.filter(
+        ({ steps, rates, hasBrokenRow }) => steps.length + rates.length > 0 || hasBrokenRow,
+      );
+      if (begun.length === results.length) return results;
+      const fault = 'has no result: it is cut short, or the test failed.';
+      if (results.length === 0) return `is WinSAT's output, but ${fault}`;
+      const warning = `Another run in the same text ${fault}`;
+      return results.map((run) => ({ ...run, warnings: [...(run.warnings ?? []), warning] }));
     }),
 };
 

@@ -72,6 +72,11 @@ export function isCached(options: Options): boolean {
   return CACHED.test(options['ioengine'] ?? 'psync') && !isDirect(options);
 }
 
+/** fio's limits hold for each direction of each job, so they are no one rate of the run. */
+export function isPaced(options: Options): boolean {
+  return ['rate', 'rate_iops', 'thinktime', 'latency_target'].some((key) => key in options);
+}
+
 export function shapingOf(options: Options): Options {
   const isShown = (key: string): boolean =>
     SHAPING.includes(key) ||

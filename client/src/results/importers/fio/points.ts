@@ -5,7 +5,7 @@ import { fingerprint } from '../../../../../server/src/plan';
 import type { Metrics, Point, Verdict } from '../../record';
 import type { FioJob, Options, Report } from './documents';
 import { figuresOf } from './figures';
-import { definitionsOf, isCached, merged, secondsIn, shapingOf } from './parameters';
+import { definitionsOf, isCached, isPaced, merged, secondsIn, shapingOf } from './parameters';
 
 const CACHED: Verdict = {
   code: 'page-cache',
@@ -26,8 +26,9 @@ export function pointOf(jobs: readonly FioJob[], report: Report, wasStopped: boo
     Math.max(...workloads.map(({ options }) => secondsIn(options[key]) ?? 0)) || undefined;
   const elapsed = longest('runtime');
   const unsure = shapingOf(merged(report.unsure));
+  const iorate = workloads.some(({ options }) => isPaced(options)) ? 'limited' : 'max';
   const parameters = {
-    rd: { elapsed, interval: 1, warmup: longest('ramp_time') ?? 0, iorate: 'max' },
+    rd: { elapsed, interval: 1, warmup: longest('ramp_time') ?? 0, iorate },
     wds: workloads.map(({ wd }) => wd),
     sds: workloads.map(({ sd }) => sd),
     ...(hds.length > 0 && { hds }),

@@ -23,17 +23,19 @@ const PATTERNS = {
   word: /^Bytes per word: (\d+)/,
   machine: /^Physical memory: (\d+) ([KMG]B)/,
   machineCores: /^Number of CPUs: (\d+)/,
-  threads: /\b(?:smp|SMP|parallel|PARALLEL|SYSTEM\(107\))=(\d+)/,
-  processes: /\b(?:dmp|DMP|dmparallel|DMPARALLEL)=(\d+)/,
+  // These may be on the command line, or in a control file, where `$` begins a comment.
+  threads: /\b(?:smp|SMP|parallel|PARALLEL|SYSTEM\(107\))=(\d+)(?<!^\$.*)/,
+  processes: /\b(?:dmp|DMP|dmparallel|DMPARALLEL)=(\d+)(?<!^\$.*)/,
   unknowns: /^[\d:]+ Finite element model generated (\d+) degrees of freedom/,
   started: /^\w+[ .](?:Nastran|NASTRAN) started (.+)/,
   finished: /^\w+[ .](?:Nastran|NASTRAN) finished (.+)/,
   exit: /^(?:[\d:]+ )?NSEXIT: EXIT\((-?\d+)\)/,
   ending: /^[\d:]+ Analysis complete (-?\d+)/,
   fatal: /^[01 ]*\*\*\* (?:USER|SYSTEM) FATAL MESSAGE(?: \d+)?/,
-  real: /^Real: ([\d.,]+) seconds/,
-  user: /^User: ([\d.,]+) seconds/,
-  system: /^Sys: ([\d.,]+) seconds/,
+  // On Unix these are the shell's.
+  real: /^Real: ([\d.,]+) seconds|^real (\d+m[\d.,]+)s/,
+  user: /^User: ([\d.,]+) seconds|^user (\d+m[\d.,]+)s/,
+  system: /^Sys: ([\d.,]+) seconds|^sys (\d+m[\d.,]+)s/,
   // The time of day, the elapsed time, the I/O and the CPU time with their changes, and the module.
   lastRow: /^\d+:\d\d:\d\d (\d+(?::\d\d)+) (\S+) \S+ (\S+) \S+ .*[\d ]EXIT (?:BEGN|END)/,
   usage: { at: /^\(WORDS\) DAY_TIME .*\(([KMG]B)\) DAY_TIME/, following: 1 },
@@ -75,7 +77,8 @@ function jobOf(found: Found, files: readonly Source[]): Job {
     engine: 'nastran',
     version: found.text('release') ?? found.text('build'),
     model: found.text('job') ?? found.text('scratch') ?? stemOf(files, ENDINGS),
-    hasEnded: found.has('lastRow') || (found.has('exit') && found.has('real')),
+    hasEnded:
+      found.has('lastRow') || (found.has('exit') && (found.has('real') || found.has('finished'))),
     failure: failureOf(found),
     size: { 'degrees of freedom': found.figure('unknowns') },
     cores: threads || processes ? (threads || 1) * (processes || 1) : undefined,
@@ -84,14 +87,14 @@ function jobOf(found: Found, files: readonly Source[]): Job {
       {
         code: 'timeline',
         title: "the elapsed time in the .f04's last row",
-        seconds: elapsed?.split(':').reduce((sum, part) => sum * 60 + Number(part), 0),
+        seconds: secondsIn(elapsed),
         cpuSec: figureIn(cpu),
       },
       {
         code: 'real',
         title: "the .log's real time, with the licence checkout",
-        seconds: found.figure('real'),
-        cpuSec: sumOf(found.figure('user'), found.figure('system')),
+        seconds: secondsIn(found.text('real')),
+        cpuSec: sumOf(secondsIn(found.text('user')), secondsIn(found.text('system'))),
       },
       {
         code: 'log',
@@ -110,6 +113,12 @@ function jobOf(found: Found, files: readonly Source[]): Job {
     environment: { cpus: found.figure('machineCores'), memory },
     excerpt: found.excerpt,
   };
+}
+
+/** Of `1:05`, `1m5.0` or `65.0`. */
+function secondsIn(time = ''): number | undefined {
+  const parts = time.split(/[:m]/).toReversed();
+  return sumOf(...parts.map((part, place) => (figureIn(part) ?? NaN) * 60 ** place));
 }
 
 /** An amount without a B is one of words. */
