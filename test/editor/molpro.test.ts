@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { bench } from '../support/cli';
+import { bench, until } from '../support/cli';
 import { codeServer } from '../support/codeServer.mjs';
 import { describeNeeding, ROOT } from '../support/needs';
 import { openWorkbench } from '../support/workbench';
@@ -65,10 +65,11 @@ describeNeeding(codeServer, 'A Molpro input in the packaged extension', () => {
     await workbench.open(standIn.molproArgs[1]);
     await workbench.command('BenchLens: Import Results');
     await workbench.pick('This File');
-    await workbench.sees('.view-lines', /RHF-SCF +2.00 s +2.50 s +0.50 s/);
-    await workbench.screenshot('imported');
-    expect((await place.json('results')).answer.map(({ imported }) => imported?.from)).toContain(
-      'steps.out',
+    await workbench.answer('Label', 'old disk');
+    const imported = await until('the imported record', async () =>
+      (await place.json('results')).answer.find(({ label }) => label === 'old disk'),
     );
+    expect(imported.imported.from).toBe('steps.out');
+    await workbench.screenshot('imported');
   });
 });

@@ -43,6 +43,11 @@ describe('A SPEC summary', () => {
     ]);
   });
 
+  it('is doubted where a cut may have taken the last mark', async () => {
+    expect((await recordOf(upTo(sfssum(), 'VDI '))).warnings[0]).toMatch(/INVALID_RUN/);
+    expect((await recordOf(sfssum(LOADS.slice(0, 3)))).warnings).toBeUndefined();
+  });
+
   it('has a record for each run that was appended to it', async () => {
     const { records } = await read(sfssum() + sfssum(LOADS.slice(1)) + sfssum(LOADS, 'MY_MIX'));
     expect(records.map(({ points }) => `${points.length} ${points[0].name}`)).toEqual([

@@ -15,7 +15,10 @@ const FORMS = [
   { is: isSummary, read: (text: string) => seriesOr(summaryRows(text)) },
 ];
 
-const SETTINGS = /^\s*(CLIENT_MOUNTPOINTS|INCR_LOAD|NETMIST_LICENSE_KEY)\s*=/m;
+const SETTINGS = /^[ \t]*(CLIENT_MOUNTPOINTS|INCR_LOAD|NETMIST_LICENSE_KEY)\s*=/m;
+
+const OPEN_END =
+  'The text ends where its last row would have INVALID_RUN. Make sure that it was not cut there.';
 
 export const specImporter: Importer = {
   title: "SPEC SFS 2014's and SPECstorage 2020's sfssum, as text or XML, and published report",
@@ -42,8 +45,17 @@ async function readWhole(
   read: (text: string) => Series[] | string,
 ): Promise<Series[] | string> {
   const text = await textOf(source, LARGEST_MIB * 1024 ** 2);
-  if (text !== undefined) return read(text);
-  return `has more than ${LARGEST_MIB} MiB, which no SPEC summary has. Import the table alone.`;
+  if (text === undefined) {
+    return `has more than ${LARGEST_MIB} MiB, which no SPEC summary has. Import the table alone.`;
+  }
+  const runs = read(text);
+  if (typeof runs === 'string' || source.endsInBreak) return runs;
+  // A valid row has no mark, and so looks just like an invalid one that was cut before it.
+  const workload = runs.at(-1)?.points[0]?.name ?? '';
+  const isOpen = text.trimEnd().endsWith(workload);
+  return runs.map((run) =>
+    isOpen && run === runs.at(-1) ? { ...run, warnings: [OPEN_END] } : run,
+  );
 }
 
 function seriesOr(rows: Row[] | string): Series[] | string {
