@@ -53,7 +53,7 @@ export async function importResults(parts: Parts, uri?: unknown, all?: unknown):
   if (skipped.length > 0) warn(`Left out: ${skipped[0]}${others}`);
   const [first] = records;
   if (!first) return;
-  parts.records.refresh();
+  await parts.records.refresh();
   const name = label ?? first.imported?.from ?? first.id;
   parts.panel.show({ store, sides: [{ name, ids: records.map(({ id }) => id) }] });
 }

@@ -11,8 +11,8 @@ export async function read(files) {
   );
   const { results, faults } = await readFolder(sources, tools);
   const blank = { environment: {}, request: {}, variables: {}, approximations: [] };
-  const records = results.map(({ sources: _, ...result }) =>
-    JSON.parse(JSON.stringify({ ...blank, ...result })),
+  const records = results.map((result) =>
+    JSON.parse(JSON.stringify({ ...blank, ...result, sources: undefined })),
   );
   return { records, faults: faults.map(({ message }) => message) };
 }

@@ -51,7 +51,7 @@ export function advantageOf(a: Side, b: Side): Advantage | undefined {
     conclusion: [conclusionOf(rows, a, b), ...caveats].join(' '),
     formula: `The advantage of B (${b.name}) over A (${a.name}) is ${listed(formulas)}.`,
     table: tableOf(rows, a, b),
-    points: rows.map(({ runs: _, ...point }) => point),
+    points: rows.map(pointOf),
     differences: [...differenceIn('release', records, releaseOf), ...differences],
     notes: [
       worthOf(rows),
@@ -85,6 +85,10 @@ function rowOf(runs: Figure): Row | undefined {
   if (!(a > 0 && b > 0)) return undefined;
   const advantagePct = 100 * ((better === 'higher' ? b / a : a / b) - 1);
   return { name, unit, better, a, b, advantagePct, runs };
+}
+
+function pointOf({ name, unit, better, a, b, advantagePct }: Row): AdvantagePoint {
+  return { name, unit, better, a, b, advantagePct };
 }
 
 function conclusionOf(rows: readonly Row[], a: Side, b: Side): string {
