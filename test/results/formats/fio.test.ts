@@ -80,6 +80,12 @@ describe("fio's JSON", () => {
     expect((await recordOf(noted)).points).toEqual(points);
   });
 
+  it('is read with its keys in another order', async () => {
+    const reversed = Object.fromEntries(Object.entries(JSON.parse(fio())).toReversed());
+    const { points } = await recordOf(JSON.stringify(reversed));
+    expect(points).toEqual((await recordOf(fio())).points);
+  });
+
   it('does not guess which of two global sections a job had', async () => {
     const text = fio([fioJob('a', {})]).replace('"direct"', '"bs": "4k", "bs": "1m", "direct"');
     const { points, warnings } = await recordOf(text);

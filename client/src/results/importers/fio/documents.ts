@@ -4,6 +4,9 @@ import type { Source } from '../importer';
 
 export const MARK = '"fio version"';
 
+/** A document begins with the mark, unless another program has sorted its keys. */
+const FIRST_KEY = /(?="(?:fio version|global options|jobs|client_stats|disk_util)")/;
+
 const LARGEST_DOCUMENT = 64 * 1024 ** 2;
 
 const count = z.number().check(z.nonnegative());
@@ -81,11 +84,11 @@ export async function* piecesOf(source: Source): AsyncGenerator<Piece> {
       yield { kind: 'note', text: line.slice(0, 500) };
       continue;
     }
-    for (const part of line.includes(MARK) ? line.split(/(?="fio version")/) : [line]) {
-      if (part.startsWith(MARK)) {
-        if (text !== undefined) yield { kind: 'broken' };
-        [text, depth] = ['{', 1];
-      }
+    const hasKey = FIRST_KEY.test(line);
+    for (const part of hasKey ? line.split(FIRST_KEY) : [line]) {
+      const isUnclosed = hasKey && part.startsWith(MARK) && text?.includes(MARK);
+      if (isUnclosed) yield { kind: 'broken' };
+      if (isUnclosed || (text === undefined && FIRST_KEY.test(part))) [text, depth] = ['{', 1];
       if (text === undefined) continue;
       const closing = closingIn(part, depth);
       text += part.slice(0, closing.end);
@@ -117,8 +120,9 @@ function reportIn(text: string): Report | undefined {
     const { timestamp, timestamp_ms: timeMs = timestamp && timestamp * 1000 } = parsed;
     // A client adds an entry for all its servers, which takes no heed of their groups.
     const clients = parsed.client_stats?.filter(({ jobname }) => jobname !== 'All clients');
+    const jobs = parsed.jobs ?? clients;
     const version = parsed['fio version'].replace(/^fio-/, '');
-    return { version, timeMs, jobs: parsed.jobs ?? clients ?? [], ...globalsIn(text) };
+    return jobs && { version, timeMs, jobs, ...globalsIn(text) };
   } catch {
     return undefined;
   }
