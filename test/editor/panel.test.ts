@@ -22,7 +22,7 @@ describeNeeding(codeServer, 'The results panel', () => {
     const { panel } = workbench;
     await workbench.open(place.path('p.vdb'));
     await workbench.sees('figures', /● .*IOPS/);
-    await workbench.command('BenchLens: Show Charts');
+    await workbench.page.getByRole('button', { name: 'Show Charts' }).click();
 
     const live = panel.getByRole('region', { name: 'Now running' });
     await expect.poll(() => live.innerText(), PATIENTLY).toMatch(/second \(2 of 2\) · \d+ IOPS/);
@@ -39,5 +39,8 @@ describeNeeding(codeServer, 'The results panel', () => {
     expect(await panel.locator('#point h3').innerText()).toBe('first');
     await row.click();
     await workbench.sees('.active-line-number', /^6$/);
+
+    await workbench.clickLens('Smoke test');
+    await expect.poll(() => panel.locator('header').innerText(), PATIENTLY).toMatch(/smoke test/);
   });
 });

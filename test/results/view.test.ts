@@ -171,7 +171,9 @@ describe('The view of two sides', () => {
 
   it('shows them together where they cannot be compared, and so it does with three', () => {
     const unlike = view(['A', driveRecord(sweep('2k', '1', '50'))], b);
-    expect(unlike.conclusion.text).toMatch(/^Shown side by side, without a verdict\. No point of A/);
+    expect(unlike.conclusion.text).toMatch(
+      /^Shown side by side, without a verdict\. No point of A/,
+    );
     const three = view(a, b, ['C', driveRecord(SMALL)]);
     expect(three.comparison).toBeUndefined();
     expect(three.points.map(({ measured }) => measured.length)).toEqual(Array(36).fill(3));

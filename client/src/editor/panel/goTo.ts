@@ -1,6 +1,6 @@
 // From a point to the rd that it measured.
 import { existsSync } from 'node:fs';
-import { Range, Uri, ViewColumn, window, workspace, type Location } from 'vscode';
+import { Location, Range, Uri, ViewColumn, window, workspace } from 'vscode';
 import type { Plan } from '../../../../server/src/plan';
 import { keptProfilesOf } from '../../report/view/material';
 import type { Run } from '../../results/compare/pairs';
@@ -71,7 +71,7 @@ async function inKeptProfile({ record, point }: Run, store: Store): Promise<Loca
     const document = await workspace.openTextDocument(Uri.file(path));
     const lines = document.getText().toLowerCase().split(/\r?\n/);
     const line = lines.findIndex((text) => text.trim().split(/[,\s]/)[0] === wanted);
-    if (line >= 0) return { uri: document.uri, range: new Range(line, 0, line, wanted.length) };
+    if (line >= 0) return new Location(document.uri, new Range(line, 0, line, wanted.length));
   }
   return undefined;
 }
@@ -82,5 +82,5 @@ function definitionOf(plan: Plan | undefined, fingerprint: string): string | und
 
 function placeNamed(places: Plan['places'], name: string | undefined): Location | undefined {
   const place = places.find((candidate) => canRunAlone(candidate) && candidate.name === name);
-  return place && { uri: uriOf(place.span.file), range: rangeOf(place.span) };
+  return place && new Location(uriOf(place.span.file), rangeOf(place.span));
 }

@@ -10,7 +10,7 @@ import type { Parts } from '../parts';
 import { frameHtml } from './frame';
 import { goToRd } from './goTo';
 import { saveReport } from './saving';
-import { liveOf, sidesOf, stateOf, type Subject } from './subject';
+import { liveOf, sidesOf, stateOf, successorOf, type Subject } from './subject';
 
 export type { Subject };
 
@@ -21,6 +21,9 @@ interface Shown {
   readonly subject: Subject;
   /** The page starts afresh when this changes. */
   readonly showing: number;
+  readonly since: string;
+  /** Of the profile that the newest of its records ran. */
+  path?: string | undefined;
   /** What the page was last sent, and the state of the records at that time. */
   viewed?: Viewed;
   state?: string;
@@ -50,11 +53,7 @@ export class Panel implements Disposable {
   }
 
   show(subject: Subject): void {
-    const before = this.#shown;
-    if (!before || nameOf(before.subject) !== nameOf(subject)) {
-      const showing = (before?.showing ?? 0) + 1;
-      this.#shown = { subject, showing, latencyLimitMs: before?.latencyLimitMs };
-    }
+    if (!this.#shown || nameOf(this.#shown.subject) !== nameOf(subject)) this.#turnTo(subject);
     if (this.#panel) this.#panel.reveal();
     else this.#panel = this.#opened();
     this.#update();
@@ -73,6 +72,12 @@ export class Panel implements Disposable {
     clearTimeout(this.#timer);
     this.#listeners.dispose();
     this.#panel?.dispose();
+  }
+
+  #turnTo(subject: Subject): void {
+    const { showing = 0, latencyLimitMs } = this.#shown ?? {};
+    const since = new Date().toISOString();
+    this.#shown = { subject, showing: showing + 1, since, latencyLimitMs };
   }
 
   #opened(): WebviewPanel {
@@ -123,7 +128,10 @@ export class Panel implements Disposable {
   #update(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const [panel, shown, { runs }] = [this.#panel, this.#shown, this.#parts];
+    const { runs } = this.#parts;
+    const successor = this.#shown && successorOf(this.#shown.subject, runs, this.#shown);
+    if (successor) this.#turnTo(successor);
+    const [panel, shown] = [this.#panel, this.#shown];
     if (!panel?.visible || !shown || !this.#isReady) return;
     const send = (message: ToPage): void => void panel.webview.postMessage(message);
     const { subject, showing, latencyLimitMs } = shown;
@@ -132,6 +140,8 @@ export class Panel implements Disposable {
       shown.state = state;
       try {
         const material = materialOf(subject.store, sidesOf(subject, runs));
+        const newest = material.sides[0]?.records[0];
+        shown.path = newest && subject.store.pathOf(newest);
         shown.viewed = viewOf(material, { rd: subject.rd });
         panel.title = asLabel(`Results: ${shortened(shown.viewed.view.title, 32)}`);
         send({ type: 'view', showing, view: { ...shown.viewed.view, latencyLimitMs } });

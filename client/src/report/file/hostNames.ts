@@ -7,7 +7,8 @@ import type { Material } from '../view/material';
 const NO_NAMES = /^(local|localhost|imported|default|unknown|127\.0\.0\.1|::1?|0\.0\.0\.0)$/i;
 
 /** Fields that hold a host's name, wherever in a record they are. */
-const HOST_FIELDS = /^(hosts?|hostnames?|system|address|machine|computer|clients?|servers?|nodes?)$/i;
+const HOST_FIELDS =
+  /^(hosts?|hostnames?|system|address|machine|computer|clients?|servers?|nodes?)$/i;
 
 const NAME = String.raw`[\p{L}\p{N}][\p{L}\p{N}_.-]*`;
 

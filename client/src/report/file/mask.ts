@@ -48,7 +48,9 @@ function maskOf(names: readonly string[]): (text: string) => string {
   const domains = all.flatMap((name) => (isIP(name) ? [] : (/\.(.+\..+)$/.exec(name)?.[1] ?? [])));
   const patterns = [
     ...domains.map((domain) => String.raw`(?<![\w-])(?:[\w-]+\.)*${escaped(domain)}`),
-    ...[...new Set([...all, ...all.map(shortOf)])].toSorted((a, b) => b.length - a.length).map(patternOf),
+    ...[...new Set([...all, ...all.map(shortOf)])]
+      .toSorted((a, b) => b.length - a.length)
+      .map(patternOf),
   ];
   const pattern = new RegExp(patterns.join('|'), 'giu');
   return (text) =>

@@ -12,7 +12,7 @@ export function ExhibitView({ exhibit }: { exhibit: Exhibit }): VNode {
   return (
     <article class="exhibit">
       {title && <h3>{title}</h3>}
-      {headline && <p>{headline}</p>}
+      {title && headline && <p>{headline}</p>}
       {drawing && <Chart drawing={drawing} />}
       {curve?.points.some(({ isValid }) => !isValid) && (
         <p class="legend">A hollow point is invalid.</p>

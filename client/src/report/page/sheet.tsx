@@ -89,6 +89,9 @@ function Sorted(props: {
                 >
                   {row.cells[0]?.text}
                 </button>
+                {row.doubts && (
+                  <span class="flag" role="img" aria-label={row.doubts} title={row.doubts} />
+                )}
               </td>
               {row.cells.slice(1).map((cell, index) => {
                 const kind = sheet.columns[index + 1]?.kind;

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useContext, useMemo, useState } from 'preact/hooks';
 import { positionsOn } from '../view/positions';
 import type { Position, SweepView, View } from '../view/view';
+import { Choosing } from './choosing';
 import { Choice } from './controls';
 import { Curves } from './curves';
 import { HeatMaps } from './heatMap';
@@ -23,20 +24,18 @@ export function Sweep({ view, sweep, isReport, limitMs, onLimit }: Props): VNode
   const { axes, maps, curves } = sweep;
   const [picked, setPicked] = useState<Position>({});
   const [wanted, setWanted] = useState<{ figure?: string; side?: number }>({});
-  const further = useMemo(() => axes.slice(2), [axes]);
+  const { selected } = useContext(Choosing);
+  const further = axes.slice(2);
   const showsAll = isReport && positionsOn(further).length <= MOST_SLICES;
+  // Until the user picks a slice, it is the one that has the selected point.
+  const followed = maps.flatMap(({ cells }) => cells).find(({ point }) => point === selected)?.at;
   const valueOf = (name: string, [first = '']: readonly string[]): string =>
-    picked[name] ?? (showsAll ? ALL : first);
-  const slices = useMemo(
-    () =>
-      positionsOn(
-        further.map(({ name, values }) => {
-          const value = valueOf(name, values);
-          return { name, values: value === ALL ? values : [value] };
-        }),
-      ),
-    [further, picked],
-  );
+    picked[name] ?? (showsAll ? ALL : (followed?.[name] ?? first));
+  const narrowed = further.map(({ name, values }) => {
+    const value = valueOf(name, values);
+    return { name, values: value === ALL ? values : [value] };
+  });
+  const slices = useMemo(() => positionsOn(narrowed), [JSON.stringify(narrowed)]);
 
   const sides = [...new Set(maps.map(({ side }) => side))];
   const side = sides.includes(wanted.side) ? wanted.side : sides[0];

@@ -69,7 +69,7 @@ function verdictsOn(sides: readonly Side[]): Caveat[] {
         title: `${verdictTitle({ code }).replace(/^./, (first) => first.toUpperCase())}: ${points}`,
         items: [
           ...shown.map(({ place, message }) => `${place}: ${message}`),
-          ...(rest > 0 ? [`And ${rest} more, which the table of all points marks.`] : []),
+          ...(rest > 0 ? [`And ${rest} more, which the tables mark.`] : []),
         ],
         remedies: [...new Set(shown.flatMap(({ remedy }) => remedy ?? []))],
       };

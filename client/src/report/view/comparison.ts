@@ -63,6 +63,7 @@ export function changesOf(title: string, entries: readonly Judged[]): Sheet {
   const shown = CHANGES.filter((figure) => figure !== 'mibPerSec' || !isOne);
   const rows = entries.map(({ key, title: text, compared, measured }, place) => {
     const { runs, changes } = compared;
+    const doubts = doubtsOf(measured);
     const cells: Cell[] = [
       { text, value: place },
       outcomeCell(compared),
@@ -70,9 +71,9 @@ export function changesOf(title: string, entries: readonly Judged[]): Sheet {
       levelCell(changes[level]?.a),
       levelCell(changes[level]?.b),
       ...shown.map((figure) => changeCell(compared, figure)),
-      { text: doubtsOf(measured), tone: 'mixed' },
+      { text: doubts, tone: 'mixed' },
     ];
-    return { key, point: key, cells };
+    return { key, point: key, cells, doubts };
   });
   const figures = [
     'Runs',
@@ -120,8 +121,9 @@ function intervalsOf(repeated: readonly Judged[], sides: string): Sheet {
         kind: 'interval' as const,
       })),
     ],
-    rows: shown.map(({ key, title, compared }) => ({
+    rows: shown.map(({ key, title, compared, measured }) => ({
       key,
+      doubts: doubtsOf(measured),
       point: key,
       cells: [
         { text: title },

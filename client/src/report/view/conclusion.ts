@@ -40,15 +40,18 @@ export function plainConclusion(
   });
   const endings = endingsOf(sides);
   const rated = all.filter(({ point }) => !point.timing);
-  const isDoubted = all.some(({ verdicts }) => verdicts.length > 0);
+  const points = sides.flatMap(({ records }) => records.flatMap((record) => record.points));
+  const isDoubted = points.some(({ verdicts }) => verdicts.length > 0);
   const isOnce = rated.length > 0 && rated.every(({ runs }) => runs.length === 1);
+  // Few checks can speak of a run that was cut short, so their silence is no praise.
+  const trust = isDoubted || endings.length === 0 ? trustIn(rated) : [];
   const tiles = isMolpro(all) ? molproTiles(all) : tilesOf(soundest(all), limitMs);
   return {
     text,
     tone: isDoubted || endings.length > 0 ? 'mixed' : undefined,
     tiles: sides.length === 1 ? tiles : [],
     tally: [],
-    remarks: [...others, ...endings, ...trustIn(rated), ...(isOnce ? [ONCE] : [])],
+    remarks: [...others, ...endings, ...trust, ...(isOnce ? [ONCE] : [])],
   };
 }
 

@@ -68,8 +68,8 @@ function largestOf(all: readonly Judged[], tone: 'better' | 'worse'): Tile | und
   const [top] = (ofIops.length > 0 ? ofIops : sure).toSorted((a, b) => b.size - a.size);
   return (
     top && {
-      title: `Largest sure ${tone === 'better' ? 'gain' : 'loss'}, in ${top.name}`,
-      figure: changeText({ ...top.change, intervalPct: undefined }),
+      title: `Largest sure ${tone === 'better' ? 'gain' : 'loss'}`,
+      figure: `${changeText({ ...top.change, intervalPct: undefined })} ${top.name}`,
       detail: top.title,
       tone,
     }

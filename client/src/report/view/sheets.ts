@@ -52,6 +52,7 @@ function sheetOf(
     entry.measured.flatMap((measured) =>
       sharesOf(measured).map(([name, figures]) => {
         const { side, runs, record } = measured;
+        const doubts = doubtsOf([measured]);
         const cells: Cell[] = [
           { text: entry.title, value: place },
           { text: name },
@@ -59,10 +60,10 @@ function sheetOf(
           ...COLUMNS.map((figure) => FIGURES[figure].cell(figures)),
           figures.metrics.iops === undefined ? FIGURES.elapsedSec.cell(figures) : BLANK,
           hasRepeats ? { text: String(runs.length), value: runs.length } : BLANK,
-          { text: doubtsOf([measured]), tone: 'mixed' },
+          { text: doubts, tone: 'mixed' },
           { text: hasSources ? measuredBy(record) : '' },
         ];
-        return { key: JSON.stringify([entry.key, side, name]), point: entry.key, cells };
+        return { key: JSON.stringify([entry.key, side, name]), point: entry.key, cells, doubts };
       }),
     ),
   );

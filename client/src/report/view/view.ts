@@ -67,7 +67,15 @@ export interface Cell {
 export interface Sheet {
   readonly title: string;
   readonly columns: readonly { title: string; kind: 'words' | 'figure' | 'interval' }[];
-  readonly rows: readonly { key: string; point: string; cells: readonly Cell[] }[];
+  readonly rows: readonly Row[];
+}
+
+export interface Row {
+  readonly key: string;
+  readonly point: string;
+  readonly cells: readonly Cell[];
+  /** What speaks against its figures. */
+  readonly doubts: string;
 }
 
 export interface ComparisonView {

@@ -1,4 +1,4 @@
-// The only file that calls the charting library.
+// The only file that calls the charting library. Its enums exist only as types, hence the numbers.
 import './resolution';
 import uPlot from 'uplot';
 import { colourVariable, type Drawing, type Line, type Range } from './drawing';
