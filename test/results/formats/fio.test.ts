@@ -73,6 +73,13 @@ describe("fio's JSON", () => {
     ).toEqual([[2, 2, 6], []]);
   });
 
+  it('is one run with status documents that come within its first second', async () => {
+    const early = [0.3, 0.6, 0.9].map((at) =>
+      status(at).replace(/"elapsed": .*,/, '"elapsed": 1,'),
+    );
+    expect((await recordOf(early.join(''))).points[0].metrics.elapsedSec).toBe(0.9);
+  });
+
   it('is read from one long line, and round notes', async () => {
     const { points } = await recordOf(fio());
     expect((await recordOf(fio().replaceAll('\n', ' '.repeat(200)))).points).toEqual(points);

@@ -26,12 +26,16 @@ export class FioRun {
     this.take(first);
   }
 
-  /** A later document of this run tells of a start before the latest one. Its age is rounded up. */
-  isContinuedBy({ timeMs = NaN, jobs }: Report): boolean {
-    const names = (all: Report['jobs']): string => all.map(({ jobname }) => jobname).join();
-    const ageMs = 1000 * jobs.reduce((most, { elapsed = 0 }) => Math.max(most, elapsed), 0);
-    const sinceMs = timeMs - (this.#latest.timeMs ?? NaN);
-    return names(jobs) === names(this.#latest.jobs) && sinceMs >= 0 && sinceMs < ageMs - 950;
+  isContinuedBy(report: Report): boolean {
+    const names = ({ jobs }: Report): string => jobs.map(({ jobname }) => jobname).join();
+    const sinceMs = (report.timeMs ?? NaN) - (this.#latest.timeMs ?? NaN);
+    if (names(report) !== names(this.#latest) || !(sinceMs >= 0)) return false;
+    // It tells of a start before the latest document, though fio rounds its age up to seconds.
+    const age = report.jobs.reduce((most, { elapsed = 0 }) => Math.max(most, elapsed), 0);
+    if (sinceMs < 1000 * age - 950) return true;
+    // Early in a run that age is too coarse, but there the jobs' times grow with the clock.
+    const grownMs = 1000 * (totalOf(report.jobs).seconds - totalOf(this.#latest.jobs).seconds);
+    return grownMs > 0 && Math.abs(grownMs - sinceMs) < 200;
   }
 
   take(report: Report): void {
