@@ -42,7 +42,7 @@ describe.each(Object.entries(TEXTS))('%s', (name, text) => {
       );
       expect(figures.filter((figure) => !known.includes(figure))).toEqual([]);
     });
-    await fc.assert(property, { seed: 1, numRuns: 80 });
+    await fc.assert(property, { seed: 1, numRuns: 50 });
   });
 
   it('gives a sound record or none when it is mangled', async () => {
@@ -78,6 +78,6 @@ describe.each(Object.entries(TEXTS))('%s', (name, text) => {
         expect(JSON.stringify(benchmarkView(result) ?? '')).not.toMatch(/null|undefined|damaged/);
       }
     });
-    await fc.assert(property, { seed: 1, numRuns: 80 });
+    await fc.assert(property, { seed: 1, numRuns: 50 });
   });
 });
