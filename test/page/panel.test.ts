@@ -89,6 +89,31 @@ describeNeeding(browser, "The panel's page", () => {
     expect((await lastSent()).point).toMatch(/^sweep xfersize=4k threads=1 rdpct=100/);
   });
 
+  it('reads, opens and zooms its charts with the mouse', async () => {
+    const { page, sees, lastSent, faults } = await shown();
+    const at = async (selector, across, down) => {
+      await page.locator(selector).first().scrollIntoViewIfNeeded();
+      const { x, y, width, height } = await page.locator(selector).first().boundingBox();
+      return [x + across * width, y + down * height];
+    };
+    await page.mouse.click(...(await at('.curve .u-over', 0.02, 0.02)));
+    expect((await lastSent()).point).toMatch(/^sweep xfersize=1m threads=32 rdpct=100/);
+
+    await page.mouse.move(...(await at('#point .u-over', 0.5, 0.5)));
+    await sees('#point .readout', /^9 s · /);
+    await page.mouse.down();
+    await page.mouse.move(...(await at('#point .u-over', 0.95, 0.5)), { steps: 3 });
+    await page.mouse.up();
+    const middle = async () => {
+      await page.mouse.move(...(await at('#point .u-over', 0.5, 0.5)), { steps: 2 });
+      return page.locator('#point .readout').first().innerText();
+    };
+    await expect.poll(middle, PATIENTLY).toMatch(/^13 s · /);
+    await page.keyboard.press('-');
+    await expect.poll(middle, PATIENTLY).toMatch(/^9 s · /);
+    expect(faults).toEqual([]);
+  });
+
   it('follows a run, and keeps the selection, the order and the focus', async () => {
     const { page, post, sees, faults } = await shown({
       ...RECORD,

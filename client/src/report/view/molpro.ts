@@ -35,7 +35,7 @@ export function molproSentence(all: readonly Titled[]): string {
     const job = all.length > 1 ? title : 'The job';
     if (elapsedSec === undefined) return `${job} has no time`;
     const waited = waitedSec === undefined ? '' : `, of which it waited ${timeText(waitedSec)}`;
-    return `${job} took ${timeText(elapsedSec)}${waited}`;
+    return `${job} ${point.complete ? 'took' : 'ran unfinished for'} ${timeText(elapsedSec)}${waited}`;
   });
   return listed(parts, 'and', MOST.named);
 }
