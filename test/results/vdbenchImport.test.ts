@@ -195,10 +195,10 @@ describe('a record of an output folder', () => {
     expect(await imported({ summary })).toMatchObject({ startedAt });
   });
 
-  it('claims every file, and keeps the main reports but never config.html', async () => {
+  it('claims its reports, and keeps the main ones but never config.html', async () => {
     const files = { ...hosts, 'config.html': config, 'notes.txt': 'firmware A' };
     const { sources, kept } = await imported(files);
-    expect(sources).toHaveLength(Object.keys(files).length);
+    expect(sources).toHaveLength(Object.keys(files).length - 1);
     expect(Object.keys(kept).toSorted()).toEqual([
       'engine.log',
       'out/flatfile.html',

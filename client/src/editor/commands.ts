@@ -41,7 +41,7 @@ export function commandsOf(parts: Parts, context: ExtensionContext): Record<stri
     'benchlens.showResults': onProfile((profile, rd) => showCharts(parts, profile, textIn(rd))),
     'benchlens.showHistory': onProfile((profile, rd) => showHistory(parts, profile, textIn(rd))),
     ...resultCommands(parts),
-    'benchlens.import': () => importResults(parts),
+    'benchlens.import': (uri, all) => importResults(parts, uri, all),
     'benchlens.attachTarget': () => attachTarget(parts),
     'benchlens.switchTarget': () => switchTarget(parts),
     'benchlens.chooseEngine': () => chooseEngine(parts),

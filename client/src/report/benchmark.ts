@@ -1,5 +1,6 @@
 import { durationText, grouped, sizeText } from '../../../server/src/common/words';
-import { solverPoints, specPoints, toolOf, winsatPoints } from '../results/benchmarks/benchmark';
+import { solverPoints, specPoints, winsatPoints } from '../results/benchmarks/benchmark';
+import { toolOf } from '../results/benchmarks/tools';
 import type { SolverJob } from '../results/benchmarks/benchmark';
 import {
   loadText,

@@ -1,12 +1,13 @@
 import { grouped } from '../../../server/src/common/words';
+import { toolOf } from '../results/benchmarks/tools';
 import { rangeOf } from '../results/percentiles';
 import type { Bounds, Metrics, Percentile, Point, RunRecord } from '../results/record';
 
-const ENGINE_TITLES: Readonly<Record<string, string>> = {
-  vdbench: 'Vdbench',
-  builtin: 'built-in',
-  molpro: 'Molpro',
-};
+const ENGINE_TITLES = new Map([
+  ['vdbench', 'Vdbench'],
+  ['builtin', 'built-in'],
+  ['molpro', 'Molpro'],
+]);
 const BARS = '▁▂▃▄▅▆▇█';
 
 /** Three significant digits: 987, 41.2k, 1.05M. */
@@ -53,6 +54,15 @@ export function rateUnit({ parameters }: Pick<Point, 'parameters'>): string {
   return parameters.rd['fwdrate'] === undefined ? 'IOPS' : 'ops/s';
 }
 
+/** The most IOPS of a record's sound points: those that ran to their end, validly. */
+export function peakRate({ points }: RunRecord): number | undefined {
+  const rates = points
+    .filter(({ kind, complete }) => kind === 'measure' && complete)
+    .filter(({ verdicts }) => !verdicts.some(({ code }) => code === 'invalid-run'))
+    .flatMap(({ metrics }) => metrics.iops ?? []);
+  return rates.length > 0 ? rates.reduce((a, b) => Math.max(a, b)) : undefined;
+}
+
 export const FIGURE_TITLES = ['IOPS', 'Throughput', 'Latency', 'p99', 'Reads'];
 
 export function figureCells(metrics: Metrics, bounds?: Point['bounds']): string[] {
@@ -77,7 +87,7 @@ export function sparkline(figures: readonly number[]): string {
 }
 
 export function engineTitle(engine: string): string {
-  return ENGINE_TITLES[engine] ?? engine;
+  return ENGINE_TITLES.get(engine) ?? toolOf({ engine })?.title ?? engine;
 }
 
 /** "fio 3.33 on lab1". */

@@ -16,6 +16,7 @@ import {
   FIGURE_TITLES,
   headline,
   measuredBy,
+  peakRate,
   rateUnit,
   sourceText,
 } from './figures';
@@ -79,9 +80,8 @@ function pointBlocks({ points, request }: Stored): string[] {
 
 export function listingText(records: readonly Stored[], now: number): string {
   const rows = records.map((record) => {
-    const rates = record.points
-      .filter(({ kind }) => kind === 'measure')
-      .flatMap(({ metrics }) => metrics.iops ?? []);
+    const measured = record.points.filter(({ kind }) => kind === 'measure');
+    const peak = peakRate(record);
     return [
       record.id,
       record.imported?.from ?? record.profile,
@@ -89,8 +89,8 @@ export function listingText(records: readonly Stored[], now: number): string {
       record.imported ? sourceText(record) : `${engineTitle(record.engine)} on ${record.target}`,
       [record.label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),
       ageText(record.startedAt, now),
-      String(rates.length),
-      rates.length > 0 ? compact(rates.reduce((a, b) => Math.max(a, b))) : '–',
+      String(measured.length),
+      peak === undefined ? '–' : compact(peak),
     ];
   });
   const header = [

@@ -3,7 +3,7 @@ import { counted } from '../../../server/src/common/words';
 import type { Stored } from '../results/store';
 import { benchmarkView } from './benchmark';
 import { doubtsAbout } from './doubts';
-import { compact, engineTitle, measuredBy, rateUnit } from './figures';
+import { compact, engineTitle, measuredBy, peakRate, rateUnit } from './figures';
 
 export function runTitle({ label, imported, startedAt }: Stored): string {
   return label ?? imported?.from ?? timeText(startedAt);
@@ -48,10 +48,10 @@ function peakText(record: Stored): string | undefined {
   if (record.language === 'molpro') return undefined;
   const view = benchmarkView(record);
   if (view) return view.headline;
-  const rated = record.points.filter(({ kind, metrics }) => kind === 'measure' && metrics.iops);
-  const [first] = rated;
-  const peak = rated.reduce((most, { metrics }) => Math.max(most, metrics.iops ?? 0), 0);
-  return first && `${rated.length > 1 ? 'peak ' : ''}${compact(peak)} ${rateUnit(first)}`;
+  const [first, ...others] = record.points.filter(({ kind }) => kind === 'measure');
+  const peak = peakRate(record);
+  if (!first || peak === undefined) return undefined;
+  return `${others.length > 0 ? 'peak ' : ''}${compact(peak)} ${rateUnit(first)}`;
 }
 
 /** In the reader's time zone. */

@@ -135,7 +135,7 @@ export interface RunRecord {
   readonly finishedAt?: string;
   readonly resumes?: string;
   readonly language?: Language;
-  readonly imported?: { readonly from: string };
+  readonly imported?: { readonly from: string; readonly files?: number };
   /** The profile's path from the folder that holds `.benchlens`, with forward slashes. */
   readonly profile: string;
   readonly variables: Readonly<Record<string, string>>;

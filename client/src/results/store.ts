@@ -74,7 +74,7 @@ export class Store {
 
   createImported(record: RunRecord, files: ReadonlyMap<string, string>): void {
     const folder = this.folderOf(record.id);
-    if (existsSync(join(folder, FILES.record))) {
+    if (typeof readWhole(folder) === 'string') {
       throw new Error(`${folder} holds a record that cannot be read. Move it away first.`);
     }
     mkdirSync(folder, { recursive: true });

@@ -36,7 +36,11 @@ function findingsIn(document: TextDocument, { profiles, records, targets }: Part
     const place = profile.places.find(({ section, name }) => section === 'rd' && name === rd);
     if (changes || place?.span.file !== fileOf(document.uri)) return [];
     // On the keyword alone, so that the hover on the name begins with the figures.
-    const range = rangeOf({ ...place.span, endLine: place.span.line, endColumn: place.span.column + 2 });
+    const range = rangeOf({
+      ...place.span,
+      endLine: place.span.line,
+      endColumn: place.span.column + 2,
+    });
     return doubtsAbout(measurements.map(({ point }) => point))
       .filter(({ code }) => !disabled.includes(code))
       .map(({ code, text }) => {

@@ -3,7 +3,7 @@ import { grouped, listed } from '../../../../server/src/common/words';
 import type { Table } from '../../report/table';
 import type { Advantage, AdvantagePoint, Side } from '../compare/comparison';
 import type { RunRecord } from '../record';
-import { toolOf } from './benchmark';
+import { toolOf } from './tools';
 import { differenceIn, type Figure } from './figure';
 import { matchSolvers } from './solvers';
 import { matchSpec } from './spec';

@@ -75,19 +75,6 @@ export type Kind = Benchmark['kind'];
 /** A point whose `benchmark` has been checked. */
 export type PointOf<Facts extends Benchmark> = Point & { readonly benchmark: Facts };
 
-const TOOLS = new Map<string, { readonly title: string; readonly kind: Kind }>([
-  ['winsat', { title: 'WinSAT', kind: 'winsat' }],
-  ['spec-sfs', { title: 'SPEC SFS', kind: 'spec' }],
-  ['abaqus', { title: 'Abaqus', kind: 'solver' }],
-  ['ansys', { title: 'ANSYS', kind: 'solver' }],
-  ['nastran', { title: 'Nastran', kind: 'solver' }],
-]);
-
-/** Absent for a record of a profile, of fio or of Molpro. */
-export function toolOf({ engine }: Pick<RunRecord, 'engine'>): ReturnType<typeof TOOLS.get> {
-  return TOOLS.get(engine);
-}
-
 export const winsatPoints = checkedBy(winsat);
 export const specPoints = checkedBy(spec);
 export const solverPoints = checkedBy(solver);

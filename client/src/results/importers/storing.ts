@@ -29,7 +29,7 @@ export async function storeImported(
     target: 'imported',
     environment: facts.environment ?? {},
     startedAt: facts.startedAt ?? (first?.time ?? new Date()).toISOString(),
-    imported: { from: basename(from) },
+    imported: { from: basename(from), files: sources.length },
     profile: store.nameOf(from),
     variables: facts.variables ?? {},
     request: {},
@@ -42,7 +42,10 @@ export async function storeImported(
       point.title === undefined ? point : { ...point, title: withoutSecrets(point.title) },
     ),
   };
-  if (!store.get(id)) store.createImported(record, await copiesOf(kept));
+  // A run's whole folder tells more than the one file of it that was imported before.
+  const known = store.get(id);
+  const isFuller = !known || sources.length > (known.imported?.files ?? 1);
+  if (isFuller) store.createImported(record, await copiesOf(kept));
   if (label !== undefined) store.setLabel(id, label);
   return store.get(id) ?? record;
 }

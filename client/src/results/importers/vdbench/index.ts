@@ -70,7 +70,11 @@ async function importedFrom(
   tools: Tools,
 ): Promise<Imported> {
   const others = folder ?? [];
-  const sources = [...accounts.map(({ source }) => source), ...others];
+  // Another tool's output may have been put into the folder, and is left to its own importer.
+  const reports = others.filter(
+    (source) => source.name.endsWith('.html') || isReport(source) || isStandardError(source),
+  );
+  const sources = [...accounts.map(({ source }) => source), ...reports];
   const circumstances = accounts.map((account) => account.circumstances);
   const facts = factsOf(circumstances, reportNamed('config', others));
   const commandLine = circumstances.find(({ words }) => words.length > 0);
