@@ -51,8 +51,15 @@ export function liveOf({ sides }: Subject, runs: Runs): LiveView | undefined {
 }
 
 /** Whoever runs a profile again while its charts are open wants to see the new run. */
-export function successorOf({ store, sides }: Subject, runs: Runs, { path, since }: { path?: string | undefined; since: string }): Subject | undefined {
-  const record = runs.of(path).map(({ active }) => active.record).find(({ startedAt }) => startedAt > since);
+export function successorOf(
+  { store, sides }: Subject,
+  runs: Runs,
+  { path, since }: { path?: string | undefined; since: string },
+): Subject | undefined {
+  const record = runs
+    .of(path)
+    .map(({ active }) => active.record)
+    .find(({ startedAt }) => startedAt > since);
   if (!record || sides.length > 1 || sides[0]?.ids.includes(record.id)) return undefined;
   const resumed = sides[0]?.ids.includes(record.resumes ?? '') ? sides[0].ids : [];
   return { store, sides: [{ name: record.id, ids: [record.id, ...resumed] }] };

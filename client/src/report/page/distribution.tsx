@@ -64,7 +64,8 @@ function bodyOf({ name, colour, isDashed, histogram }: NamedHistogram): Line {
     y: corners.map(({ y }) => y),
     describe(index) {
       const { fromMs = 0, toMs, count = 0 } = corners[index]?.bucket ?? {};
-      const span = `${latencyText(fromMs)} ${toMs === undefined ? 'or more' : `to ${latencyText(toMs)}`}`;
+      const end = toMs === undefined ? 'or more' : `to ${latencyText(toMs)}`;
+      const span = `${latencyText(fromMs)} ${end}`;
       return [name, span, `${shareText(count / total)} of I/Os`].filter(Boolean).join(' · ');
     },
   };

@@ -1,5 +1,5 @@
 // The figures of a point, and the changes between two, as cells.
-import { grouped } from '../../../../server/src/common/words';
+import { durationText, grouped } from '../../../../server/src/common/words';
 import type { Compared, ComparedPoint } from '../../results/compare/comparison';
 import { rangeOf } from '../../results/percentiles';
 import type { Metrics, Percentile, Point } from '../../results/record';
@@ -27,7 +27,9 @@ export const FIGURES = {
   latencyMaxMs: plain('Slowest', 'latencyMaxMs', latencyText),
   readPct: plain('Reads', 'readPct', (share) => `${Math.round(share)}%`),
   cpuPct: plain('CPU', 'cpuPct', (share) => `${Math.round(share)}%`),
-  elapsedSec: plain('Time', 'elapsedSec', (seconds) => `${grouped(Number(seconds.toFixed(2)))} s`),
+  elapsedSec: plain('Time', 'elapsedSec', (seconds) =>
+    seconds < 600 ? `${Number(seconds.toFixed(2))} s` : durationText(seconds),
+  ),
 };
 
 export const MAIN_FIGURES = ['iops', 'mibPerSec', 'latencyMs', 'latencyP99Ms'] as const;

@@ -39,7 +39,8 @@ export function comparisonViewOf(all: readonly Judged[], { a, b }: Comparison): 
     .toSorted((one, other) => gainOf(one) - gainOf(other));
   const shown = dropped.slice(0, MOST.suspects);
   const which = shown.length < dropped.length ? `the worst ${shown.length} of ` : '';
-  const suspectsTitle = `To repeat: ${which}${counted(dropped.length, 'point')} with one run each that lost ${SUSPECT_PCT}% or more`;
+  const count = which + counted(dropped.length, 'point');
+  const suspectsTitle = `To repeat: ${count} with one run each that lost ${SUSPECT_PCT}% or more`;
   const among = `of the ${counted(repeated.length, 'repeated point')}`;
   return {
     repeated: intervalsOf(repeated, `${b.name} against ${a.name}`),
@@ -107,6 +108,7 @@ function intervalsOf(repeated: readonly Judged[], sides: string): Sheet {
     has('iops') ? 'iops' : 'elapsedSec',
     has('latencyP99Ms') ? 'latencyP99Ms' : 'latencyMs',
   ] as const;
+  const wishFor = (figure: Compared): string => (IS_HIGHER_BETTER[figure] ? 'more' : 'less');
   const which =
     shown.length < sorted.length
       ? `the best and worst ${half} of ${sorted.length} repeated points`
@@ -117,7 +119,7 @@ function intervalsOf(repeated: readonly Judged[], sides: string): Sheet {
       { title: 'Point', kind: 'words' },
       { title: 'B is', kind: 'words' },
       ...figures.map((figure) => ({
-        title: `${titleOf(figure, shown)} (${IS_HIGHER_BETTER[figure] ? 'more' : 'less'} is better)`,
+        title: `${titleOf(figure, shown)} (${wishFor(figure)} is better)`,
         kind: 'interval' as const,
       })),
     ],

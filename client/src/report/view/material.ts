@@ -30,7 +30,7 @@ export function materialOf(store: Store, sides: readonly Side[]): Material {
   return { sides, profiles };
 }
 
-/** The profile as it was run, and then what it included. A link could lead anywhere, so none counts. */
+/** The profile as it was run, and then what it included. Links could lead anywhere. */
 export function keptProfilesOf(store: Store, id: string): { name: string; path: string }[] {
   const entriesIn = (folder: string): Dirent[] => readdirSync(folder, { withFileTypes: true });
   const folder = join(store.folderOf(id), 'profile');

@@ -35,7 +35,8 @@ export function molproSentence(all: readonly Titled[]): string {
     const job = all.length > 1 ? title : 'The job';
     if (elapsedSec === undefined) return `${job} has no time`;
     const waited = waitedSec === undefined ? '' : `, of which it waited ${timeText(waitedSec)}`;
-    return `${job} ${point.complete ? 'took' : 'ran unfinished for'} ${timeText(elapsedSec)}${waited}`;
+    const took = point.complete ? 'took' : 'ran unfinished for';
+    return `${job} ${took} ${timeText(elapsedSec)}${waited}`;
   });
   return listed(parts, 'and', MOST.named);
 }

@@ -24,11 +24,12 @@ export function comparedConclusion(
   const has = (tone: Tone): boolean =>
     overall?.verdict === tone || tally.some((part) => part.tone === tone || part.tone === 'mixed');
   const direction = has('better') ? 'better' : 'within-noise';
+  const interval = overall?.intervalPct?.map(signedPercent).join(' to ');
   const tiles = [
     overall && {
       title: 'IOPS overall',
       figure: signedPercent(overall.changePct),
-      detail: `${overall.intervalPct?.map(signedPercent).join(' to ')}, over ${counted(overall.points, 'repeated point')}`,
+      detail: `${interval}, over ${counted(overall.points, 'repeated point')}`,
       tone: overall.verdict,
     },
     largestOf(all, 'better'),

@@ -1,6 +1,7 @@
 // What was measured, where, by what and when.
+import * as z from 'zod/mini';
 import { groupedBy } from '../../../../server/src/common/lists';
-import { listed, sizeText } from '../../../../server/src/common/words';
+import { counted, listed, sizeText } from '../../../../server/src/common/words';
 import type { Side } from '../../results/compare/comparison';
 import { devicesOf, type Device } from '../../results/devices';
 import type { Stored } from '../../results/store';
@@ -14,6 +15,15 @@ type Fact = (record: Stored) => string | number | undefined | readonly string[];
 
 const MOST_VALUES = 16;
 
+const HOST = z.looseObject({
+  name: z.string(),
+  system: z.optional(z.string()),
+  host: z.optional(z.string()),
+  os: z.optional(z.string()),
+  cpus: z.optional(z.number()),
+  memory: z.optional(z.number()),
+});
+
 const FACTS: Readonly<Record<string, Fact>> = {
   'Measured by': measuredBy,
   Label: ({ label }) => label,
@@ -21,7 +31,7 @@ const FACTS: Readonly<Record<string, Fact>> = {
   System: ({ environment }) => environment.os,
   CPUs: ({ environment }) => environment.cpus,
   Memory: ({ environment: { memory } }) => memory && sizeText(memory),
-  Hosts: ({ environment }) => [environment.hosts ?? []].flat().map(hostText),
+  Hosts: ({ environment }) => [environment.hosts ?? []].flat().flatMap(hostText),
   Storage: (record) => devicesOf(record).map(deviceText),
   Profile: ({ profile, imported }) => (imported ? undefined : profile),
   Variables: ({ variables }) => Object.entries(variables).map((pair) => pair.join('=')),
@@ -102,12 +112,12 @@ function deviceText({ name, path = name, size, firmware, ...rest }: Device): str
   return facts.length > 0 ? `${path} (${facts.join(', ')})` : path;
 }
 
-function hostText(host: object): string {
-  return Object.entries(host ?? {})
-    .filter(([, value]) => typeof value === 'string' || typeof value === 'number')
-    .map(([key, value]) => {
-      const text = key === 'memory' ? sizeText(Number(value)) : String(value);
-      return key === 'name' ? text : `${key} ${text}`;
-    })
-    .join(', ');
+function hostText(entry: object): string[] {
+  const { data } = HOST.safeParse(entry);
+  if (!data) return [];
+  const { name, system, host = system, os, cpus, memory } = data;
+  const facts = [host, os, cpus && counted(cpus, 'CPU'), memory && sizeText(memory)].filter(
+    Boolean,
+  );
+  return [facts.length > 0 ? `${name} (${facts.join(', ')})` : name];
 }

@@ -8,6 +8,9 @@ import { useLook } from './look';
 
 const ZOOMS: Readonly<Record<string, number>> = { '+': 0.25, '=': 0.25, '-': 4 };
 
+/** A chart of more intervals than this gets a row to itself. */
+const LONG = 200;
+
 interface Props {
   /** It is drawn again whenever this is another object. */
   readonly drawing: Drawing;
@@ -61,9 +64,10 @@ export function Chart({ drawing, zoom, onZoom }: Props): VNode {
 
   const place = typeof x === 'number' && typeof y === 'number' && drawn.current;
   const [left, top] = place ? place.placeOf(x, y) : [0, 0];
+  const isLong = drawing.x.kind === 'time' && lines.some((each) => each.x.length > LONG);
   const hasPoints = lines.some(({ dots }) => dots?.some(({ point }) => point !== undefined));
   return (
-    <figure class="chart">
+    <figure class={isLong ? 'chart long' : 'chart'}>
       <figcaption>{title}</figcaption>
       <div
         class={hasPoints ? 'canvas clickable' : 'canvas'}
