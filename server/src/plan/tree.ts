@@ -1,4 +1,5 @@
-import type { Plain } from './plan';
+import { anyNumber } from '../vdbench/syntax/numbers';
+import type { Named, Plain, Plan } from './plan';
 
 export interface TreeShape {
   readonly depth: number;
@@ -9,10 +10,29 @@ export interface TreeShape {
   readonly isEveryLevel: boolean;
 }
 
-export function fileCount({ depth, width, files, isEveryLevel }: TreeShape): number {
-  if (!isEveryLevel) return width ** depth * files;
-  const directories = width === 1 ? depth : (width * (width ** depth - 1)) / (width - 1);
-  return directories * files;
+/** How a format writes its files. A number that cannot be read is NaN. */
+export interface FormatSettings {
+  /** For each fsd. */
+  readonly threads: number;
+  readonly xfersize: number;
+  /** They replace the fsd's. */
+  readonly openflags?: readonly string[];
+}
+
+export function treeShapeOf(fsd: Named): TreeShape {
+  const [depth = 1, width = 1, files = 0] = [fsd['depth'], fsd['width'], fsd['files']].map(
+    (count) => Math.trunc(Number(count)),
+  );
+  return { depth, width, files, sizes: fsd['sizes'], isEveryLevel: fsd['distribution'] === 'all' };
+}
+
+export function directoryCount({ depth, width }: Pick<TreeShape, 'depth' | 'width'>): number {
+  return width === 1 ? depth : (width * (width ** depth - 1)) / (width - 1);
+}
+
+export function fileCount(shape: TreeShape): number {
+  const { depth, width, files, isEveryLevel } = shape;
+  return (isEveryLevel ? directoryCount(shape) : width ** depth) * files;
 }
 
 /** Exact for one file size. For a mix it is the expected total, which Vdbench draws at random. */
@@ -23,4 +43,30 @@ export function treeBytes(shape: TreeShape): number {
   const sizes = numbers.filter((_, index) => index % 2 === 0);
   const weighted = sizes.map((size, index) => (size * (numbers[2 * index + 1] ?? 0)) / 100);
   return Math.round(fileCount(shape) * weighted.reduce((sum, part) => sum + part, 0));
+}
+
+/** `fwd=format` is no workload, so no run has it. It inherits all but the size from templates. */
+export function formatSettingsOf({ definitions }: Pick<Plan, 'definitions'>): FormatSettings {
+  const fwds = definitions.filter(({ section }) => section === 'fwd');
+  const own = fwds.findLast(({ name }) => name === 'format');
+  const usual = { threads: 8, xfersize: 128 * 1024 };
+  if (!own) return usual;
+
+  const inherited = fwds
+    .slice(0, fwds.indexOf(own))
+    .flatMap(({ isTemplate, items }) => (isTemplate ? items : []))
+    .filter(({ key }) => key !== 'xfersize');
+  const wordsOf = (wanted: string): string[] | undefined =>
+    [...inherited, ...own.items]
+      .findLast(({ key }) => key === wanted)
+      ?.text.replace(/^[^=]*=|[()]/g, '')
+      .toLowerCase()
+      .split(',');
+  const numberOf = (key: string): number | undefined =>
+    wordsOf(key)?.map((word) => Math.trunc(anyNumber(word) ?? NaN))[0];
+  return {
+    threads: numberOf('threads') ?? 1,
+    xfersize: numberOf('xfersize') ?? usual.xfersize,
+    openflags: wordsOf('openflags')?.map((flag) => (flag === 'directio' ? 'o_direct' : flag)),
+  };
 }

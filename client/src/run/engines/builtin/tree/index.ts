@@ -1,1 +1,69 @@
-export { builtinEngine as treeEngine } from '../index';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { counted } from '../../../../../../server/src/common/words';
+import { formatSettingsOf } from '../../../../../../server/src/plan/tree';
+import type { Job } from '../../../job';
+import type { Engine, RunEvent } from '../../engine';
+import { settingSpan } from '../../support';
+import { objectionsTo } from './objections';
+import { treeWorkOf } from './translate';
+import type { LogLine, TreeWork } from './work';
+
+/** The built-in engine for file system profiles. */
+export const treeEngine: Omit<Engine, 'name' | 'availability'> = {
+  objections: objectionsTo,
+
+  prepare(setup) {
+    const work = treeWorkOf(setup);
+    const bundled = (name: string): string => readFileSync(join(__dirname, name), 'utf8');
+    return {
+      files: {
+        'engine.cjs': bundled('treeEngine.js'),
+        'worker.cjs': bundled('treeWorker.js'),
+        'work.json': JSON.stringify(work),
+      },
+      command: {
+        argv: [setup.probe.programs.node?.path ?? 'node', `${setup.folder}/engine.cjs`],
+        env: { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '', NODE_EXTRA_CA_CERTS: '' },
+      },
+      approximations: approximationsOf(work, setup.job),
+    };
+  },
+
+  reader: ({ job }) => {
+    let running = 0;
+    return (text): RunEvent[] => {
+      const line = parsed(text);
+      if (line?.type === 'start') running = line.run;
+      if (line?.type !== 'fault') return line ? [line] : [];
+      const { code, message, section, name, key } = line;
+      const span = settingSpan(job.plan, job.runs[running], section, name, key);
+      return [{ type: 'problem', code, message, span }];
+    };
+  },
+};
+
+export function approximationsOf({ runs }: TreeWork, { plan }: Job): string[] {
+  const { threads } = formatSettingsOf(plan);
+  const notes = runs.flatMap(({ format, lanes, limits }) => {
+    const fewer = format && lanes.find((lane) => lane.threads < threads);
+    return [
+      fewer &&
+        `A format uses ${counted(fewer.threads, 'thread')} for each fsd, and not ${threads}.`,
+      lanes.some(({ operation }) => operation === 'close') &&
+        'operation=close opens its files read-only, and Vdbench opens them for writing.',
+      Object.values(limits).some((bytes) => bytes !== undefined) &&
+        'A run ends with the interval in which it passes maxdata, and Vdbench adds one more.',
+    ];
+  });
+  return [...new Set(notes.filter((note) => typeof note === 'string'))];
+}
+
+function parsed(text: string): LogLine | undefined {
+  try {
+    return text.startsWith('{"type"') ? JSON.parse(text) : undefined;
+  } catch {
+    // The last line of a run that died may be cut off.
+    return undefined;
+  }
+}

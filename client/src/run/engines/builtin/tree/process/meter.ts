@@ -1,0 +1,118 @@
+import { cpus } from 'node:os';
+import { groupedBy } from '../../../../../../../server/src/common/lists';
+import { addCounts, type Counts } from '../../../../../results/counts';
+import type { Interval } from '../../../engine';
+import type { Tally } from '../../process/tally';
+import { requestedOf, type Operation, type TreeRun } from '../work';
+
+/** What one thread counts of one operation. A format has no fwd. */
+export interface Gauge {
+  readonly fwd: string;
+  readonly fsd: string;
+  readonly operation: Operation;
+  readonly tally: Tally;
+}
+
+export interface Reading extends Omit<Gauge, 'tally'> {
+  readonly counts: Counts;
+}
+
+/** Some time in a run, with all that was counted in it. */
+export interface Stretch {
+  readonly seconds: number;
+  readonly readings: readonly Reading[];
+  /** The machine's processor time, in milliseconds. */
+  readonly cpu: { readonly busy: number; readonly all: number };
+}
+
+/** Gives the function that tells what has happened since it was last called. */
+export function meterOf(gauges: readonly Gauge[]): (seconds: number) => Stretch {
+  let before = cpuTimes();
+  return (seconds) => {
+    // All snapshots are taken before any is worked on, so that they show one moment.
+    const snapshots = gauges.map(({ tally, ...gauge }) => ({ gauge, counts: tally.snapshot() }));
+    const now = cpuTimes();
+    const cpu = { busy: now.busy - before.busy, all: now.all - before.all };
+    before = now;
+    const readings = snapshots.map(({ gauge, counts }) => ({ ...gauge, counts: counts() }));
+    return { seconds, cpu, readings: merged(readings) };
+  };
+}
+
+export function joined(first: Stretch | undefined, second: Stretch): Stretch {
+  if (!first) return second;
+  return {
+    seconds: first.seconds + second.seconds,
+    readings: merged([...first.readings, ...second.readings]),
+    cpu: { busy: first.cpu.busy + second.cpu.busy, all: first.cpu.all + second.cpu.all },
+  };
+}
+
+/**
+ * As in Vdbench, the count and the latency are those of every kind of operation that some workload
+ * of the run asks for, and the bytes are those of all reads and writes.
+ */
+export function figuresOf(
+  stretch: Stretch,
+  { lanes }: Pick<TreeRun, 'lanes'>,
+): Omit<Interval, 'number'> {
+  const { seconds, readings, cpu } = stretch;
+  const requested = new Set(lanes.flatMap(requestedOf));
+  const totalOf = (own: readonly Reading[]): Counts => {
+    const asked = sumOf(own.filter(({ operation }) => requested.has(operation)));
+    const { bytes, reads, writes, readMs, writeMs } = sumOf(own);
+    return { ...asked, bytes, reads, writes, readMs, writeMs };
+  };
+  const done = readings.filter(
+    ({ operation, counts }) => counts.ios > 0 || requested.has(operation),
+  );
+  return {
+    seconds,
+    total: totalOf(readings),
+    workloads: byKey(readings, 'fwd', totalOf),
+    storage: byKey(readings, 'fsd', totalOf),
+    operations: byKey(done, 'operation', sumOf),
+    cpuPct: cpu.all > 0 ? (100 * cpu.busy) / cpu.all : undefined,
+  };
+}
+
+/** A tally takes all that is no read for a write, and knows of an order that files do not have. */
+function sumOf(readings: readonly Reading[]): Counts {
+  return addCounts(
+    readings.map(({ operation, counts }) => ({
+      ...counts,
+      ...(operation === 'write' ? {} : { writes: 0, writeMs: 0 }),
+      sequential: undefined,
+    })),
+  );
+}
+
+function byKey(
+  readings: readonly Reading[],
+  key: 'fwd' | 'fsd' | 'operation',
+  sum: (own: readonly Reading[]) => Counts,
+): Record<string, Counts> {
+  const groups = [...groupedBy(readings, (reading) => reading[key])].filter(
+    ([name]) => name !== '',
+  );
+  return Object.fromEntries(groups.map(([name, own]) => [name, sum(own)]));
+}
+
+function merged(readings: readonly Reading[]): Reading[] {
+  const groups = groupedBy(readings, ({ fwd, fsd, operation }) => `${fwd}\n${fsd}\n${operation}`);
+  return [...groups.values()].flatMap((own) =>
+    own
+      .slice(0, 1)
+      .map((first) => ({ ...first, counts: addCounts(own.map(({ counts }) => counts)) })),
+  );
+}
+
+function cpuTimes(): Stretch['cpu'] {
+  let [busy, all] = [0, 0];
+  for (const { times } of cpus()) {
+    const used = times.user + times.nice + times.sys + times.irq;
+    busy += used;
+    all += used + times.idle;
+  }
+  return { busy, all };
+}

@@ -1,0 +1,89 @@
+import { RUNNING, type Pace } from './task';
+
+/** How long a thread that has to wait sleeps before it looks again. */
+const NAP_MS = 0.2;
+
+/** At full speed, a lane may be so many of the run's operations ahead of the slowest. */
+const LEAD = 256;
+
+/** Keeps one thread to its lane's rate, or at full speed to its lane's share. */
+export class Pacer {
+  readonly #pace: Pace;
+  readonly #share: number;
+  readonly #lead: number;
+  readonly #keepsShares: boolean;
+  #limit: number;
+
+  constructor(pace: Pace, threads: number) {
+    this.#pace = pace;
+    this.#share = pace.shares[pace.own] ?? 1;
+    this.#lead = Math.max(LEAD, (4 * threads) / this.#share);
+    this.#limit = this.#lead;
+    this.#keepsShares = pace.rate === undefined && pace.shares.length > 1;
+  }
+
+  get isRunning(): boolean {
+    return Atomics.load(this.#pace.gate, 0) === RUNNING;
+  }
+
+  /** Waits until the next operation is due. Gives false once the run has stopped. */
+  isDue(): boolean {
+    if (this.#pace.rate !== undefined) this.#awaitTime(this.#pace.rate * this.#share);
+    else if (this.#keepsShares) this.#awaitOthers();
+    return this.isRunning;
+  }
+
+  /** Gives false once the run has stopped. */
+  nap(): boolean {
+    Atomics.wait(this.#pace.gate, 0, RUNNING, NAP_MS);
+    return this.isRunning;
+  }
+
+  /** A lane with nothing to work on gives up its turns, or it would hold up what it waits for. */
+  forgo(): void {
+    if (!this.#keepsShares) return;
+    const { progress, own } = this.#pace;
+    Atomics.store(progress, own, BigInt(Math.floor(Math.max(...this.#reached()) * this.#share)));
+  }
+
+  isAnyWorking(lanes: readonly number[]): boolean {
+    return lanes.some((lane) => Atomics.load(this.#pace.working, lane) > 0);
+  }
+
+  leave(): void {
+    Atomics.sub(this.#pace.working, this.#pace.own, 1);
+  }
+
+  /** The schedule is absolute, so a stall is followed by a catching up. */
+  #awaitTime(perSecond: number): void {
+    const { gate, progress, own, gaps } = this.#pace;
+    const gap = BigInt(Math.round((GAPS[gaps]() * 1e9) / perSecond));
+    const waitMs = Number(Atomics.add(progress, own, gap) + gap - process.hrtime.bigint()) / 1e6;
+    if (waitMs > 0) Atomics.wait(gate, 0, RUNNING, waitMs);
+  }
+
+  #awaitOthers(): void {
+    const { progress, own } = this.#pace;
+    const isAhead = (): boolean => Number(Atomics.load(progress, own)) / this.#share > this.#limit;
+    while (isAhead()) {
+      this.#limit = Math.min(...this.#reached()) + this.#lead;
+      if (isAhead() && !this.nap()) return;
+    }
+    Atomics.add(progress, own, 1n);
+  }
+
+  /** How far each lane that still works has come, in operations of the whole run. */
+  #reached(): number[] {
+    const { shares, progress, working } = this.#pace;
+    return shares.flatMap((share, lane) =>
+      Atomics.load(working, lane) > 0 ? Number(Atomics.load(progress, lane)) / share : [],
+    );
+  }
+}
+
+/** Each has the mean 1. */
+const GAPS: Readonly<Record<Pace['gaps'], () => number>> = {
+  exponential: () => -Math.log(1 - Math.random()),
+  uniform: () => 2 * Math.random(),
+  deterministic: () => 1,
+};
