@@ -3,8 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { addCounts } from '../../../../results/counts';
 import type { LogLine, StreamCounts } from '../work';
+import { cpuMeter } from './cpu';
 import type { Tally } from './tally';
-import { Failure, RUNNING, STOPPED, WAITING, type Reply, type Task } from './task';
+import { Failure, RUNNING, stopGate, WAITING, type Reply, type Task } from './task';
+
+/** How much of its first second a warm-up can spare for threads that are still starting. */
+const SPARE_MS = 250;
 
 export interface Shift {
   readonly gate: SharedArrayBuffer;
@@ -21,6 +25,12 @@ export interface Shift {
   readonly hasWarmup?: true;
   /** Called as the gate opens. */
   readonly onStart?: () => void;
+  /** Called after each interval. Once it gives true, the next one is the last. */
+  readonly onInterval?: (
+    number: number,
+    seconds: number,
+    streams: readonly StreamCounts[],
+  ) => boolean;
 }
 
 /** The worker threads. They are kept from run to run, since each takes some 20 ms to start. */
@@ -43,8 +53,7 @@ export class Crew {
     let stoppedAt: number | undefined;
     const stop = (): void => {
       stoppedAt ??= performance.now();
-      Atomics.store(gate, 0, STOPPED);
-      Atomics.notify(gate, 0);
+      stopGate(gate);
       stopping.abort();
     };
 
@@ -66,12 +75,15 @@ export class Crew {
     const isCold = shift.hasWarmup && this.#workers.length === 0;
     const first = isCold ? 1 : shift.tasks.length;
     await brief(shift.tasks.slice(0, first));
+    const cpuPct = cpuMeter();
     shift.onStart?.();
     let previous = performance.now();
     Atomics.compareExchange(gate, 0, WAITING, RUNNING);
     Atomics.notify(gate, 0);
     await brief(shift.tasks.slice(first));
-    const began = isCold ? performance.now() : previous;
+    // It grows by whole seconds, so that the intervals keep in step with those of a fixed rate.
+    const lateMs = isCold ? Math.max(0, performance.now() - previous - SPARE_MS) : 0;
+    const began = previous + 1000 * Math.ceil(lateMs / 1000);
     const endings = Promise.all(replies)
       .then((all) => {
         // Work that ends by itself is timed by its threads, since their news takes a while.
@@ -80,19 +92,18 @@ export class Crew {
       })
       .finally(stop);
 
+    let last = shift.intervals;
     for (let number = 1; ; number++) {
       const dueMs = began + number * shift.intervalSeconds * 1000;
       await sleepUntil(dueMs, stopping.signal);
-      if (number === shift.intervals) stop();
+      if (number === last) stop();
       // The I/Os that are under way at the stop belong to the last interval.
       if (stoppedAt !== undefined) await endings;
       const now = Math.max(previous, stoppedAt ?? performance.now());
-      this.#log({
-        type: 'interval',
-        number,
-        seconds: (now - previous) / 1000,
-        streams: countsOf(shift),
-      });
+      const seconds = (now - previous) / 1000;
+      const streams = countsOf(shift);
+      this.#log({ type: 'interval', number, seconds, streams, cpuPct: cpuPct() });
+      if (shift.onInterval?.(number, seconds, streams)) last = Math.min(last, number + 1);
       previous = now;
       if (stoppedAt !== undefined) break;
     }
@@ -101,6 +112,11 @@ export class Crew {
     const fault = ended.find((reply) => reply.fault)?.fault;
     if (fault) throw new Failure(fault);
     return this.#cancelled.aborted ? undefined : ended.map(({ ms = 0 }) => ms / 1000);
+  }
+
+  /** Gives back the memory of the workers beyond so many. */
+  async shrinkTo(count: number): Promise<void> {
+    await Promise.all(this.#workers.splice(count).map((worker) => worker.terminate()));
   }
 
   #workerAt(index: number): Worker {

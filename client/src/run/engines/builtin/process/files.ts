@@ -31,6 +31,7 @@ export class Files {
     if (isDirect) mode |= DIRECT;
     // Vdbench gives all three of its sync flags this one meaning on Linux.
     if (flags.some((flag) => /^o_.?sync$/.test(flag))) mode |= constants.O_DSYNC ?? 0x0400_0000;
+    for (const flag of flags) if (flag.startsWith('0x')) mode |= Number(flag);
 
     const fail = (code: string, key: string, message: string): Failure =>
       new Failure({ code, message, section: 'sd', name: sd, key });

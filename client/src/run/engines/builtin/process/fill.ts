@@ -1,7 +1,8 @@
-import { randomFillSync } from 'node:crypto';
 import { fsyncSync, writeSync } from 'node:fs';
 import { errorCode, reasonOf } from '../../../../../../server/src/common/errors';
-import { alignedBytes, PAGE } from './data';
+import type { Pattern } from '../work';
+import { alignedBytes, PAGE, WriteData, type Outgoing } from './data';
+import { DedupData } from './dedupData';
 import { Tally } from './tally';
 import { Failure, RUNNING, type FillTask } from './task';
 
@@ -11,12 +12,13 @@ const CHUNK = 1024 * 1024;
  * Writes new files from end to end, since reading a hole touches no disk. It goes strictly in
  * order, so a file that is cut short by a cancel or a crash has no hole either.
  */
-export function fillLoop({ files, gate: gateMemory, tallies }: FillTask): () => void {
+export function fillLoop({ files, gate: gateMemory, tally: counts }: FillTask): () => void {
   const gate = new Int32Array(gateMemory);
-  const tally = new Tally(tallies[0]);
-  const data = alignedBytes(CHUNK);
+  const tally = new Tally(counts);
+  const bytes = alignedBytes(DedupData.bytesFor(CHUNK));
 
   const fill = ({ file, descriptor, directDescriptor }: FillTask['files'][number]): void => {
+    const data = dataOf(file.pattern, bytes);
     let offset = file.fillFrom ?? file.size;
     while (offset < file.size && Atomics.load(gate, 0) === RUNNING) {
       // Direct I/O takes whole pages only, so an odd start or end goes through the cache.
@@ -25,9 +27,9 @@ export function fillLoop({ files, gate: gateMemory, tallies }: FillTask): () => 
       const size = isWhole
         ? Math.min(CHUNK, left - (left % PAGE))
         : Math.min(left, PAGE - (offset % PAGE));
-      randomFillSync(data, 0, size);
+      const from = data.take(size, offset);
       const began = performance.now();
-      const written = writeSync(isWhole ? directDescriptor : descriptor, data, 0, size, offset);
+      const written = writeSync(isWhole ? directDescriptor : descriptor, bytes, from, size, offset);
       tally.add(false, written, performance.now() - began, true);
       offset += written;
     }
@@ -45,5 +47,17 @@ export function fillLoop({ files, gate: gateMemory, tallies }: FillTask): () => 
         throw new Failure({ code, message, section: 'sd', name: entry.file.sd, key: 'size' });
       }
     }
+  };
+}
+
+/** A fill has the time to make every chunk anew. */
+function dataOf(pattern: Pattern, bytes: Uint8Array): Pick<Outgoing, 'take'> {
+  if (pattern.dedup) return new DedupData(pattern, pattern.dedup, bytes);
+  const data = new WriteData(CHUNK, pattern, bytes);
+  return {
+    take(size) {
+      if (size > PAGE) data.renew();
+      return data.take(size);
+    },
   };
 }

@@ -1,109 +1,37 @@
+// A thread that does one blocking I/O at a time, as Vdbench's threads do.
 import { readSync, writeSync } from 'node:fs';
-import { errorCode, reasonOf } from '../../../../../../server/src/common/errors';
-import type { Stream, WorkSd } from '../work';
-import { alignedBytes, WriteData } from './data';
-import { pacer } from './pace';
-import { Tally } from './tally';
-import { Failure, type IoTask } from './task';
+import { now } from './clock';
+import { POOL_BYTES } from './data';
+import { recycler, Slot } from './slot';
+import { Source } from './source';
+import { RUNNING, type IoTask } from './task';
 
-interface Served extends Stream {
-  readonly index: number;
-  readonly tally: Tally;
-}
-
-/** Prepares one thread of an sd's pool, and gives the loop that it runs until the gate closes. */
-export function ioLoop({
-  sd,
-  descriptor,
-  gate,
-  tallies,
-  cursors: cursorMemory,
-  pace,
-}: IoTask): () => void {
-  const streams = sd.streams.map((stream, index) => ({
-    ...stream,
-    index,
-    tally: new Tally(tallies[index]),
-  }));
-  const largest = Math.max(...streams.flatMap(({ sizes }) => sizes.map(({ size }) => size)));
-  const totalShare = streams.reduce((sum, { share }) => sum + share, 0);
-  const incoming = alignedBytes(largest).fill(0);
-  const outgoing = streams.some(({ readShare }) => readShare < 1)
-    ? new WriteData(largest)
-    : undefined;
-  const cursors = new BigInt64Array(cursorMemory);
-  const isDue = pacer(pace, new Int32Array(gate));
-  let isSequential = false;
-
-  /** Where the I/O goes. A jump moves the cursor too, so the next sequential I/O follows it. */
-  const place = ({ seekShare, index }: Served, size: number): number => {
-    const jump = Math.random() < seekShare ? randomOffset(sd, size) : undefined;
-    if (jump !== undefined && seekShare === 1) {
-      isSequential = false;
-      return jump;
-    }
-    for (;;) {
-      const cursor = Atomics.load(cursors, index);
-      const next = Number(cursor);
-      const offset = jump ?? (next < sd.start || next + size > sd.end ? sd.start : next);
-      isSequential = offset === next;
-      if (Atomics.compareExchange(cursors, index, cursor, BigInt(offset + size)) === cursor)
-        return offset;
-    }
-  };
-
+/** Prepares the thread, and gives the loop that it runs until the gate closes. */
+export function ioLoop({ post, descriptor, gate: memory }: IoTask): () => void {
+  const gate = new Int32Array(memory);
+  const source = new Source(post, gate);
+  const slot = new Slot(post.pool, { descriptor, buffer: recycler(), poolBytes: POOL_BYTES });
   return () => {
-    while (isDue()) {
-      const stream = drawn(streams, totalShare);
-      const { size } = drawn(stream.sizes, 1);
-      const data = Math.random() < stream.readShare ? undefined : outgoing;
-      const offset = place(stream, size);
-      const from = data?.take(size);
-      const began = performance.now();
-      let moved: number;
-      try {
-        moved = data
-          ? writeSync(descriptor, data.bytes, from, size, offset)
-          : readSync(descriptor, incoming, 0, size, offset);
-      } catch (error) {
-        throw ioFailure(error, { sd, wd: stream.wd, size, offset, isRead: !data });
-      }
-      const ms = performance.now() - began;
-      if (moved !== size) {
-        const cause = new Error(
-          `only ${moved} bytes were moved, so the file has shrunk or the disk is full`,
-        );
-        throw ioFailure(cause, { sd, wd: stream.wd, size, offset, isRead: !data });
-      }
-      stream.tally.add(!data, size, ms, isSequential);
-    }
+    while (Atomics.load(gate, 0) === RUNNING) takeTurn(source, slot, gate);
   };
 }
 
-/** Uniform, with repeats, and aligned to the I/O's own size. */
-function randomOffset({ start, end }: WorkSd, size: number): number {
-  const first = Math.ceil(start / size);
-  return (first + Math.floor(Math.random() * (Math.floor(end / size) - first))) * size;
-}
-
-function drawn<T extends { readonly share: number }>(choices: readonly T[], total: number): T {
-  let left = choices.length === 1 ? 0 : Math.random() * total;
-  for (const choice of choices) {
-    left -= choice.share;
-    if (left < 0) return choice;
+function takeTurn(source: Source, slot: Slot, gate: Int32Array): void {
+  const { turns } = source;
+  const flow = turns.next(true);
+  if (turns.waitMs > 0) {
+    Atomics.wait(gate, 0, RUNNING, turns.waitMs);
+    if (Atomics.load(gate, 0) !== RUNNING) return;
   }
-  return drawn(choices, total);
-}
-
-function ioFailure(
-  error: unknown,
-  io: { sd: WorkSd; wd: string; size: number; offset: number; isRead: boolean },
-): Failure {
-  const { sd, wd, size, offset, isRead } = io;
-  if (errorCode(error) === 'EINVAL' && sd.flags.includes('o_direct')) {
-    const message = `${sd.path} takes no direct I/O of ${size} bytes. The size must be a multiple of the device's block size, which is 512 or 4096.`;
-    return new Failure({ code: 'unaligned-io', message, section: 'wd', name: wd, key: 'xfersize' });
+  if (!flow || !source.fill(slot, flow)) return;
+  const { descriptor, bytes, from, size, offset } = slot;
+  try {
+    const began = now();
+    const moved = slot.isRead
+      ? readSync(descriptor, bytes, from, size, offset)
+      : writeSync(descriptor, bytes, from, size, offset);
+    slot.count(flow, moved, now() - began);
+  } catch (error) {
+    throw slot.failure(flow, error);
   }
-  const message = `${isRead ? 'Reading' : 'Writing'} ${size} bytes at offset ${offset} of ${sd.path} failed: ${reasonOf(error)}.`;
-  return new Failure({ code: 'io-error', message, section: 'sd', name: sd.name, key: 'lun' });
 }

@@ -5,9 +5,14 @@ import { alignedBytes, PAGE, WriteData } from './data';
 import { Tally } from './tally';
 import { Failure, RUNNING, type IoTestTask } from './task';
 
-export function ioTestLoop({ test, descriptor, gate: memory, tallies }: IoTestTask): () => void {
+export function ioTestLoop({
+  test,
+  descriptor,
+  gate: memory,
+  tally: counts,
+}: IoTestTask): () => void {
   const gate = new Int32Array(memory);
-  const tally = new Tally(tallies[0]);
+  const tally = new Tally(counts);
   const isSeeking = test.test === 'SL';
   const size = isSeeking ? Math.min(PAGE, test.length) : test.transfer;
   const blocks = Math.floor(test.length / size);

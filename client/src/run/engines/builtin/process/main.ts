@@ -1,12 +1,16 @@
 // The built-in engine's process. It lives in its run's folder, reads `work.json` and appends to `log`.
 import { appendFileSync, closeSync, existsSync, fsyncSync, readFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { reasonOf } from '../../../../../../server/src/common/errors';
-import type { LogLine, Work, WorkFile, WorkIoTest, WorkRun } from '../work';
+import { QUEUEING_FILE } from '../work';
+import type { LogLine, Pool, Work, WorkFile, WorkIoTest, WorkRun } from '../work';
 import { Crew, sleepUntil } from './crew';
 import { Files } from './files';
+import { Outcome, settled } from './outcome';
+import { runShift } from './runShift';
 import { openScratchFile } from './scratchFiles';
-import { fillShift, ioTestShift, jobName, runShift } from './shifts';
+import { fillShift, ioTestShift, jobName } from './shifts';
 import { Failure } from './task';
 
 const CANCEL_POLL_MS = 100;
@@ -16,6 +20,7 @@ const work: Work = JSON.parse(readFileSync(join(__dirname, 'work.json'), 'utf8')
 const cancelling = new AbortController();
 const files = new Files(work.files);
 const crew = new Crew(join(__dirname, 'worker.cjs'), log, cancelling.signal);
+const queuedMsByRun: Record<number, number> = {};
 
 process.on('SIGTERM', () => cancelling.abort());
 setInterval(() => existsSync(join(__dirname, 'cancel')) && cancelling.abort(), CANCEL_POLL_MS);
@@ -42,8 +47,18 @@ async function runAll(): Promise<boolean> {
   if (work.ioTests) return runIoTests(work.ioTests);
   const short = work.files.filter(({ fillFrom }) => fillFrom !== undefined);
   if (short.length > 0 && !(await fill(short))) return false;
+  const bases: { curve?: Outcome; previous?: Outcome } = {};
+  let stoppedRepeat: number | undefined;
   for (const [index, run] of work.runs.entries()) {
-    if (!(await measure(run, index))) return false;
+    if (run.repeat === stoppedRepeat) continue;
+    const outcome = await measure(settled(run, bases), index);
+    if (!outcome) return false;
+    bases.previous = outcome;
+    if (run.isCurveTop) bases.curve = outcome;
+    if (outcome.latencyMs > (run.stopAboveMs ?? Infinity)) {
+      stoppedRepeat = run.repeat;
+      continue;
+    }
     const isLast = index === work.runs.length - 1;
     if (!isLast) await sleepUntil(performance.now() + run.pauseSeconds * 1000, cancelling.signal);
   }
@@ -70,20 +85,36 @@ async function fill(short: readonly WorkFile[]): Promise<boolean> {
   return isWhole;
 }
 
-async function measure(run: WorkRun, index: number): Promise<boolean> {
-  if (cancelling.signal.aborted) return false;
-  const opened = run.sds.map((sd) => {
-    const writes = sd.streams.some(({ readShare }) => readShare < 1);
-    return { sd, descriptor: files.open(sd.path, { sd: sd.name, writes, flags: sd.flags }) };
+/** Gives nothing where it was cancelled. */
+async function measure(run: WorkRun, index: number): Promise<Outcome | undefined> {
+  if (cancelling.signal.aborted) return undefined;
+  const opened: { pool: Pool; descriptor: number }[] = [];
+  const shift = runShift(run, (pool) => {
+    const writes = pool.streams.some(({ readShare }) => readShare < 1);
+    const descriptor = files.open(pool.path, { sd: pool.sd, writes, flags: pool.flags });
+    opened.push({ pool, descriptor });
+    return descriptor;
   });
+  const outcome = new Outcome(run, shift);
+  if (shift.queuedMs) await crew.shrinkTo(shift.tasks.length);
   log({ type: 'start', run: index });
-  const isWhole = (await crew.work(runShift(run, opened))) !== undefined;
-  for (const { sd, descriptor } of opened) {
-    if (isWhole && sd.flags.includes('fsync')) fsyncSync(descriptor);
-    closeSync(descriptor);
-  }
-  if (isWhole) log({ type: 'done' });
-  return isWhole;
+  const onInterval = outcome.add.bind(outcome);
+  const isWhole = (await crew.work({ ...shift, onInterval })) !== undefined;
+  if (shift.queuedMs) noteQueueing(index, outcome.queuedMs);
+
+  const toFlush = opened.filter(({ pool }) => isWhole && pool.flags.includes('fsync'));
+  const oneForEachSd = new Map(toFlush.map(({ pool, descriptor }) => [pool.sd, descriptor]));
+  for (const descriptor of oneForEachSd.values()) fsyncSync(descriptor);
+  for (const { descriptor } of opened) closeSync(descriptor);
+  if (!isWhole) return undefined;
+  log({ type: 'done' });
+  return outcome;
+}
+
+function noteQueueing(index: number, ms: number): void {
+  queuedMsByRun[index] = ms;
+  mkdirSync(join(__dirname, 'out'), { recursive: true });
+  writeFileSync(join(__dirname, 'out', QUEUEING_FILE), JSON.stringify(queuedMsByRun));
 }
 
 /** SW makes the files that the tests after it read. */

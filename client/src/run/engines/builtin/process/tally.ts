@@ -3,11 +3,12 @@ import { bucketOf, BUCKETS } from '../../../../results/histogram';
 
 const READS = 0;
 const WRITES = 1;
-const BYTES = 2;
+const READ_BYTES = 2;
 const READ_MS = 3;
 const WRITE_MS = 4;
 const SEQUENTIAL = 5;
-const SUMS = 6;
+const WRITTEN_BYTES = 6;
+const SUMS = 7;
 
 /** The slowest I/O is kept in tenths of a microsecond, since only integers can be swapped. */
 const TICKS_PER_MS = 10_000;
@@ -31,10 +32,19 @@ export class Tally {
     this.#buckets = new Uint32Array(memory, SUMS * 8 + 4, BUCKETS);
   }
 
+  /** Up to the latest snapshot. */
+  get bytesRead(): number {
+    return this.#seenSums[READ_BYTES] ?? 0;
+  }
+
+  get bytesWritten(): number {
+    return this.#seenSums[WRITTEN_BYTES] ?? 0;
+  }
+
   add(isRead: boolean, bytes: number, ms: number, isSequential: boolean): void {
     increase(this.#sums, isRead ? READS : WRITES, 1);
     increase(this.#sums, isRead ? READ_MS : WRITE_MS, ms);
-    increase(this.#sums, BYTES, bytes);
+    increase(this.#sums, isRead ? READ_BYTES : WRITTEN_BYTES, bytes);
     if (isSequential) increase(this.#sums, SEQUENTIAL, 1);
     const bucket = bucketOf(ms * 1e6);
     this.#buckets[bucket] = (this.#buckets[bucket] ?? 0) + 1;
@@ -58,7 +68,7 @@ export class Tally {
       });
       return {
         ios: since(READS) + since(WRITES),
-        bytes: since(BYTES),
+        bytes: since(READ_BYTES) + since(WRITTEN_BYTES),
         reads: since(READS),
         writes: since(WRITES),
         totalMs: since(READ_MS) + since(WRITE_MS),

@@ -1,25 +1,29 @@
-// One thread of the built-in engine. It does one blocking I/O at a time, as Vdbench's threads do.
+// One thread of the built-in engine.
 import { parentPort } from 'node:worker_threads';
 import { fillLoop } from './fill';
 import { ioLoop } from './io';
 import { ioTestLoop } from './ioTest';
+import { queueLoop } from './queue';
 import { Failure, WAITING, type Reply, type Task } from './task';
 
-parentPort?.on('message', (task: Task) => {
+parentPort?.on('message', (task: Task) => void work(task));
+
+async function work(task: Task): Promise<void> {
   const loop = loopOf(task);
   reply({ type: 'ready' });
   Atomics.wait(new Int32Array(task.gate), 0, WAITING);
   try {
     const began = performance.now();
-    loop();
+    await loop();
     reply({ type: 'ended', ms: performance.now() - began });
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     reply({ type: 'ended', fault: error.fault });
   }
-});
+}
 
-function loopOf(task: Task): () => void {
+function loopOf(task: Task): () => void | Promise<void> {
+  if (task.type === 'queue') return queueLoop(task);
   if (task.type === 'io') return ioLoop(task);
   return task.type === 'fill' ? fillLoop(task) : ioTestLoop(task);
 }
