@@ -5,6 +5,7 @@ import { formatSettingsOf } from '../../../../../../server/src/plan/tree';
 import type { Job } from '../../../job';
 import type { Engine, RunEvent } from '../../engine';
 import { settingSpan } from '../../support';
+import { launchOf } from '../index';
 import { objectionsTo } from './objections';
 import { treeWorkOf } from './translate';
 import type { LogLine, TreeWork } from './work';
@@ -15,19 +16,15 @@ export const treeEngine: Omit<Engine, 'name' | 'availability'> = {
 
   prepare(setup) {
     const work = treeWorkOf(setup);
+    // It is started just as the raw engine is, from files of the same names.
+    const { command } = launchOf(setup, { files: [], runs: [] });
     const bundled = (name: string): string => readFileSync(join(__dirname, name), 'utf8');
-    return {
-      files: {
-        'engine.cjs': bundled('treeEngine.js'),
-        'worker.cjs': bundled('treeWorker.js'),
-        'work.json': JSON.stringify(work),
-      },
-      command: {
-        argv: [setup.probe.programs.node?.path ?? 'node', `${setup.folder}/engine.cjs`],
-        env: { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '', NODE_EXTRA_CA_CERTS: '' },
-      },
-      approximations: approximationsOf(work, setup.job),
+    const files = {
+      'engine.cjs': bundled('treeEngine.js'),
+      'worker.cjs': bundled('treeWorker.js'),
+      'work.json': JSON.stringify(work),
     };
+    return { command, files, approximations: approximationsOf(work, setup.job) };
   },
 
   reader: ({ job }) => {
@@ -45,15 +42,13 @@ export const treeEngine: Omit<Engine, 'name' | 'availability'> = {
 
 export function approximationsOf({ runs }: TreeWork, { plan }: Job): string[] {
   const { threads } = formatSettingsOf(plan);
-  const notes = runs.flatMap(({ format, lanes, limits }) => {
+  const notes = runs.flatMap(({ format, lanes }) => {
     const fewer = format && lanes.find((lane) => lane.threads < threads);
     return [
       fewer &&
         `A format uses ${counted(fewer.threads, 'thread')} for each fsd, and not ${threads}.`,
       lanes.some(({ operation }) => operation === 'close') &&
         'operation=close opens its files read-only, and Vdbench opens them for writing.',
-      Object.values(limits).some((bytes) => bytes !== undefined) &&
-        'A run ends with the interval in which it passes maxdata, and Vdbench adds one more.',
     ];
   });
   return [...new Set(notes.filter((note) => typeof note === 'string'))];

@@ -21,15 +21,15 @@ import {
   withoutTheirBase,
   type Abilities,
 } from '../../support';
+import { TITLE } from '../objections';
 import { lanesOf, MOST_THREADS, treesOf, wordsIn } from './lanes';
 import { isPlainMask } from './layout';
 import { OPERATIONS } from './work';
 
-const TITLE = 'The built-in engine';
-
 /** Files or directories in one fsd. The engine keeps up to 36 bytes on each. */
 const MOST_ENTRIES = 2 ** 25;
 const LARGEST_TRANSFER = 64 * 1024 * 1024;
+const HIGHEST_COMPRATIO = 25;
 const MOST_PROBLEMS = 20;
 
 const isCount = (value: Plain): boolean => isPositive(value) && Number(value) >= 1;
@@ -49,6 +49,7 @@ const RUN_ABILITIES: Abilities = {
     format: always,
     distribution: (words) => !/variable|spike/.test(String(words)),
     stopcurve: isNumber,
+    compratio: (ratio) => Number(ratio) >= 1 && Number(ratio) <= HIGHEST_COMPRATIO,
     maxdata: isDataLimit,
     maxdataread: isDataLimit,
     maxdatawritten: isDataLimit,

@@ -42,15 +42,17 @@ function runOf(run: JobRun, plan: Plan): TreeRun {
   const gaps = wordsIn(rd['distribution']).at(-1);
   return {
     rd: run.definition,
+    repeat: run.repeat,
     format,
     intervals: rd.elapsed && Math.round((rd.elapsed + rd.warmup) / rd.interval),
     warmupIntervals: warmupIntervals(run),
     intervalSeconds: rd.interval,
     pauseSeconds: run.pause,
     rate: relative ?? numberIn(rd['fwdrate']),
-    gaps: gaps === 'uniform' || gaps === 'deterministic' ? gaps : 'exponential',
+    compratio: Number(rd['compratio'] ?? 1),
+    distribution: gaps === 'uniform' || gaps === 'deterministic' ? gaps : 'exponential',
     limits: { all: limit('maxdata'), read: limit('maxdataread'), write: limit('maxdatawritten') },
-    lastAboveMs: relative?.of === 'curve' ? limit('stopcurve') : undefined,
+    stopAboveMs: relative?.of === 'curve' ? limit('stopcurve') : undefined,
     trees,
     lanes,
   };

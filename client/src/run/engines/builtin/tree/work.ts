@@ -2,6 +2,7 @@
 import type { TreeShape } from '../../../../../../server/src/plan/tree';
 import type { Interval } from '../../engine';
 import type { RelativeRate } from '../../support';
+import type { Distribution } from '../work';
 
 export const OPERATIONS = [
   'read',
@@ -29,6 +30,7 @@ export interface TreeWork {
 
 export interface TreeRun {
   readonly rd: string;
+  readonly repeat: number;
   /** Present for a format. Its lanes, one for each tree, write the files. */
   readonly format?: Format;
   /** Absent for a format that goes on until it is done. */
@@ -38,11 +40,12 @@ export interface TreeRun {
   readonly pauseSeconds: number;
   /** Operations per second over all lanes. Absent for as many as possible. */
   readonly rate: number | RelativeRate | undefined;
-  readonly gaps: 'exponential' | 'uniform' | 'deterministic';
-  /** The run ends with the interval in which it passes so many bytes. */
+  readonly distribution: Distribution;
+  readonly compratio: number;
+  /** The bytes after which the run ends. */
   readonly limits: Readonly<Partial<Record<'all' | 'read' | 'write', number>>>;
-  /** Nothing more is run once this run's latency is higher. */
-  readonly lastAboveMs: number | undefined;
+  /** The rest of its repeat is left out if this run's latency is higher. */
+  readonly stopAboveMs: number | undefined;
   readonly trees: readonly Tree[];
   readonly lanes: readonly Lane[];
 }

@@ -5,8 +5,9 @@ import { CONTROL_FILE, controlText, MISSING, shapeText } from '../control';
 import { Layout } from '../layout';
 import { drawSizes } from '../sizes';
 import type { Format, Tree, TreeRun } from '../work';
+import { anchorFailure, Failure } from './failures';
 import { checkDeletable, controlIn, firstLevelOf, survey, type Look } from './survey';
-import { anchorFailure, Failure, shared, type TreeState } from './task';
+import { shared, type TreeState } from './task';
 
 /** A tree that a run may begin on. */
 export interface Site {

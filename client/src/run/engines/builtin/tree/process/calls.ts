@@ -2,20 +2,17 @@
 import { accessSync, closeSync, constants, fstatSync, fsyncSync, lstatSync } from 'node:fs';
 import { lutimesSync, mkdirSync, openSync, readSync, rmdirSync } from 'node:fs';
 import { unlinkSync, writeSync, type Stats } from 'node:fs';
-import { errorCode, reasonOf } from '../../../../../../../server/src/common/errors';
-import { alignedBytes, WriteData } from '../../process/data';
+
+import { alignedBytes, PAGE, WriteData } from '../../process/data';
 import { DIRECT } from '../../process/files';
 import { Tally } from '../../process/tally';
 import { MISSING } from '../control';
 import type { Lane, Operation } from '../work';
+import { anchorFailure, Failure, failureOf, type Spot } from './failures';
 import type { Ledger } from './ledger';
-import { anchorFailure, Failure, type Task } from './task';
+import type { Task } from './task';
 
-/** A path, and the fsd that a failure on it is put on. */
-export interface Spot {
-  readonly fsd: string;
-  readonly path: string;
-}
+const SECTOR = 512;
 
 export interface OpenFile extends Spot {
   readonly ledger: Ledger;
@@ -31,13 +28,18 @@ export class Calls {
   readonly #incoming: Uint8Array | undefined;
   readonly #outgoing: WriteData | undefined;
 
-  constructor({ lane, tallies }: Task) {
+  constructor({ lane, tallies, tree, compratio }: Task) {
     const largest = Math.max(...lane.xfersizes.map(({ size }) => size));
     this.#lane = lane;
     this.#tallies = new Map([...tallies].map(([name, memory]) => [name, new Tally(memory)]));
     this.#mode = modeOf(lane.flags);
     this.#incoming = tallies.has('read') ? alignedBytes(largest).fill(0) : undefined;
-    this.#outgoing = tallies.has('write') ? new WriteData(largest) : undefined;
+    // Each grain has the ratio, so no write may be a part of one.
+    const sizes = [...lane.xfersizes.map(({ size }) => size), ...tree.design.sizes];
+    const grain = compratio === 1 || sizes.every((size) => size % PAGE === 0) ? PAGE : SECTOR;
+    this.#outgoing = tallies.has('write')
+      ? new WriteData(largest, { compratio, grain })
+      : undefined;
   }
 
   /** For an operation that is made of several calls. */
@@ -127,45 +129,10 @@ export class Calls {
       this.#tallies.get(operation)?.add(operation === 'read', bytes, ms, false);
       return result;
     } catch (error) {
-      throw error instanceof Failure ? error : this.#failure(error, operation, spot, bytes);
+      throw error instanceof Failure
+        ? error
+        : failureOf(error, this.#lane, { operation, spot, bytes });
     }
-  }
-
-  #failure(error: unknown, operation: Operation, spot: Spot, bytes: number): Failure {
-    const { fwd, flags } = this.#lane;
-    const { fsd, path } = spot;
-    const code = errorCode(error);
-    if (code === 'ENOTEMPTY') {
-      const message = `${path} holds something that is no part of the tree, so it is not removed. Move that out of it.`;
-      return anchorFailure(spot, 'foreign-file', message);
-    }
-    if (code === 'ENOENT' || code === 'EEXIST' || code === 'ELOOP') {
-      const message = `${path} is not as the run left it. Something else is changing the tree.`;
-      return anchorFailure(spot, 'tree-changed', message);
-    }
-    if (code !== 'EINVAL' || !flags.includes('o_direct')) {
-      return anchorFailure(
-        spot,
-        'io-error',
-        `The ${operation} of ${path} failed: ${reasonOf(error)}.`,
-      );
-    }
-    if (bytes === 0) {
-      const message = `The file system of ${path} has no direct I/O. Choose another place, or leave out o_direct and measure the cache too.`;
-      return new Failure({
-        code: 'no-direct-io',
-        message,
-        section: 'fsd',
-        name: fsd,
-        key: 'openflags',
-      });
-    }
-    const message = `${path} takes no direct I/O of ${bytes} bytes. Both xfersize and sizes must be multiples of the device's block size, which is 512 or 4096.`;
-    const place =
-      fwd === ''
-        ? ({ section: 'fsd', name: fsd, key: 'sizes' } as const)
-        : ({ section: 'fwd', name: fwd, key: 'xfersize' } as const);
-    return new Failure({ code: 'unaligned-io', message, ...place });
   }
 }
 

@@ -1,10 +1,13 @@
 import { on } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { now } from '../../process/clock';
+import { RUNNING, stopGate, WAITING } from '../../process/task';
+import { Failure } from './failures';
 import type { Shift } from './shift';
-import { clockMs, Failure, RUNNING, STOPPED, WAITING, type Reply, type Task } from './task';
+import type { Reply, Task } from './task';
 
 /** A path for each call fills a heap quickly, and left alone each worker's would grow to 50 MB. */
-const HEAP = { maxYoungGenerationSizeMb: 3 };
+const HEAP = { maxYoungGenerationSizeMb: 3, maxOldGenerationSizeMb: 96 };
 
 /** A shift that is under way. */
 export interface Working {
@@ -26,11 +29,10 @@ export class Crew {
   }
 
   /** All threads begin together, since a run may be out of work within its first second. */
-  async begin({ gate, tasks, start }: Shift, onReady: () => void): Promise<Working> {
+  async begin({ gate, tasks, start }: Shift): Promise<Working> {
     const stopping = new AbortController();
     const stop = (): void => {
-      Atomics.store(gate, 0, STOPPED);
-      Atomics.notify(gate, 0);
+      stopGate(gate);
       stopping.abort();
     };
     const briefed = tasks.map((task, index) => assign(this.#workerAt(index), task));
@@ -40,9 +42,8 @@ export class Crew {
     endings.then(stop, stop);
     await Promise.all(briefed.map(({ ready }) => ready));
 
-    onReady();
     start();
-    const beganMs = clockMs();
+    const beganMs = now();
     Atomics.compareExchange(gate, 0, WAITING, RUNNING);
     Atomics.notify(gate, 0);
     const ended = async (): Promise<number> => {
@@ -64,7 +65,7 @@ function assign(worker: Worker, task: Task): { ready: Promise<unknown>; ended: P
   const ready = messages.next();
   const ended = messages.next().then(async ({ value }): Promise<Reply> => {
     await messages.return?.();
-    return value?.[0] ?? { type: 'ended', atMs: clockMs() };
+    return value?.[0] ?? { type: 'ended', atMs: now() };
   });
   worker.postMessage(task);
   return { ready, ended };

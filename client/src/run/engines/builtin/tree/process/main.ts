@@ -6,9 +6,9 @@ import { sleepUntil } from '../../process/crew';
 import type { Fault, LogLine, Operation, TreeRun, TreeWork } from '../work';
 import { Anchors } from './anchors';
 import { Crew } from './crew';
+import { Failure } from './failures';
 import { measure, type Outcome } from './point';
 import { shiftOf } from './shift';
-import { Failure } from './task';
 
 const CANCEL_POLL_MS = 100;
 const ENTRIES_BETWEEN_POLLS = 1000;
@@ -52,13 +52,15 @@ runAll().then(
 
 async function runAll(): Promise<void> {
   const rates = { previous: 0, curve: 0 };
+  let stoppedRepeat: number | undefined;
   for (const [index, run] of work.runs.entries()) {
+    if (run.repeat === stoppedRepeat) continue;
     const outcome = cancelled.aborted ? undefined : await runOne(run, index, rateOf(run, rates));
     if (!outcome) return;
     const { total, seconds } = outcome.measured;
     rates.previous = Math.round(total.ios / seconds);
     if (run.rate === undefined) rates.curve = rates.previous;
-    if (total.totalMs / total.ios > (run.lastAboveMs ?? Infinity)) return;
+    if (total.totalMs / total.ios > (run.stopAboveMs ?? Infinity)) stoppedRepeat = run.repeat;
     const isLast = index === work.runs.length - 1;
     if (!isLast) await sleepUntil(performance.now() + run.pauseSeconds * 1000, cancelled);
   }

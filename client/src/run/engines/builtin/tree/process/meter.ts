@@ -1,7 +1,7 @@
-import { cpus } from 'node:os';
 import { groupedBy } from '../../../../../../../server/src/common/lists';
 import { addCounts, type Counts } from '../../../../../results/counts';
 import type { Interval } from '../../../engine';
+import { cpuMeter } from '../../process/cpu';
 import type { Tally } from '../../process/tally';
 import { requestedOf, type Operation, type TreeRun } from '../work';
 
@@ -21,31 +21,26 @@ export interface Reading extends Omit<Gauge, 'tally'> {
 export interface Stretch {
   readonly seconds: number;
   readonly readings: readonly Reading[];
-  /** The machine's processor time, in milliseconds. */
-  readonly cpu: { readonly busy: number; readonly all: number };
+  readonly cpuPct: number | undefined;
 }
 
 /** Gives the function that tells what has happened since it was last called. */
 export function meterOf(gauges: readonly Gauge[]): (seconds: number) => Stretch {
-  let before = cpuTimes();
+  const cpuPct = cpuMeter();
   return (seconds) => {
     // All snapshots are taken before any is worked on, so that they show one moment.
     const snapshots = gauges.map(({ tally, ...gauge }) => ({ gauge, counts: tally.snapshot() }));
-    const now = cpuTimes();
-    const cpu = { busy: now.busy - before.busy, all: now.all - before.all };
-    before = now;
     const readings = snapshots.map(({ gauge, counts }) => ({ ...gauge, counts: counts() }));
-    return { seconds, cpu, readings: merged(readings) };
+    return { seconds, cpuPct: cpuPct(), readings: merged(readings) };
   };
 }
 
 export function joined(first: Stretch | undefined, second: Stretch): Stretch {
   if (!first) return second;
-  return {
-    seconds: first.seconds + second.seconds,
-    readings: merged([...first.readings, ...second.readings]),
-    cpu: { busy: first.cpu.busy + second.cpu.busy, all: first.cpu.all + second.cpu.all },
-  };
+  const seconds = first.seconds + second.seconds;
+  const cpuSeconds = (first.cpuPct ?? 0) * first.seconds + (second.cpuPct ?? 0) * second.seconds;
+  const cpuPct = first.cpuPct === undefined ? undefined : cpuSeconds / seconds;
+  return { seconds, cpuPct, readings: merged([...first.readings, ...second.readings]) };
 }
 
 /**
@@ -56,7 +51,7 @@ export function figuresOf(
   stretch: Stretch,
   { lanes }: Pick<TreeRun, 'lanes'>,
 ): Omit<Interval, 'number'> {
-  const { seconds, readings, cpu } = stretch;
+  const { seconds, readings, cpuPct } = stretch;
   const requested = new Set(lanes.flatMap(requestedOf));
   const totalOf = (own: readonly Reading[]): Counts => {
     const asked = sumOf(own.filter(({ operation }) => requested.has(operation)));
@@ -72,7 +67,7 @@ export function figuresOf(
     workloads: byKey(readings, 'fwd', totalOf),
     storage: byKey(readings, 'fsd', totalOf),
     operations: byKey(done, 'operation', sumOf),
-    cpuPct: cpu.all > 0 ? (100 * cpu.busy) / cpu.all : undefined,
+    cpuPct,
   };
 }
 
@@ -105,14 +100,4 @@ function merged(readings: readonly Reading[]): Reading[] {
       .slice(0, 1)
       .map((first) => ({ ...first, counts: addCounts(own.map(({ counts }) => counts)) })),
   );
-}
-
-function cpuTimes(): Stretch['cpu'] {
-  let [busy, all] = [0, 0];
-  for (const { times } of cpus()) {
-    const used = times.user + times.nice + times.sys + times.irq;
-    busy += used;
-    all += used + times.idle;
-  }
-  return { busy, all };
 }

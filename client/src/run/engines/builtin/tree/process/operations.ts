@@ -1,6 +1,7 @@
 // The operations on whole files and directories.
 import { MISSING } from '../control';
-import { spotOf, type Spot } from './calls';
+import { spotOf } from './calls';
+import type { Spot } from './failures';
 import { deleteFile, drawnXfersize, type Hands, type Step } from './hands';
 import { Ledger } from './ledger';
 import type { Claim, Picker } from './picker';

@@ -1,4 +1,8 @@
-import { RUNNING, type Pace } from './task';
+import { Arrivals } from '../../process/arrivals';
+import { now } from '../../process/clock';
+import { Guarded } from '../../process/guarded';
+import { RUNNING } from '../../process/task';
+import type { Pace, Schedule } from './task';
 
 /** How long a thread that has to wait sleeps before it looks again. */
 const NAP_MS = 0.2;
@@ -12,6 +16,7 @@ export class Pacer {
   readonly #share: number;
   readonly #lead: number;
   readonly #keepsShares: boolean;
+  readonly #nextDueMs: (() => number) | undefined;
   #limit: number;
 
   constructor(pace: Pace, threads: number) {
@@ -19,7 +24,8 @@ export class Pacer {
     this.#share = pace.shares[pace.own] ?? 1;
     this.#lead = Math.max(LEAD, (4 * threads) / this.#share);
     this.#limit = this.#lead;
-    this.#keepsShares = pace.rate === undefined && pace.shares.length > 1;
+    this.#nextDueMs = pace.schedule && timesOf(pace.schedule);
+    this.#keepsShares = !pace.schedule && pace.shares.length > 1;
   }
 
   get isRunning(): boolean {
@@ -28,8 +34,9 @@ export class Pacer {
 
   /** Waits until the next operation is due. Gives false once the run has stopped. */
   isDue(): boolean {
-    if (this.#pace.rate !== undefined) this.#awaitTime(this.#pace.rate * this.#share);
-    else if (this.#keepsShares) this.#awaitOthers();
+    const waitMs = this.#nextDueMs ? this.#nextDueMs() - now() : 0;
+    if (waitMs > 0) Atomics.wait(this.#pace.gate, 0, RUNNING, waitMs);
+    if (this.#keepsShares) this.#awaitOthers();
     return this.isRunning;
   }
 
@@ -54,14 +61,6 @@ export class Pacer {
     Atomics.sub(this.#pace.working, this.#pace.own, 1);
   }
 
-  /** The schedule is absolute, so a stall is followed by a catching up. */
-  #awaitTime(perSecond: number): void {
-    const { gate, progress, own, gaps } = this.#pace;
-    const gap = BigInt(Math.round((GAPS[gaps]() * 1e9) / perSecond));
-    const waitMs = Number(Atomics.add(progress, own, gap) + gap - process.hrtime.bigint()) / 1e6;
-    if (waitMs > 0) Atomics.wait(gate, 0, RUNNING, waitMs);
-  }
-
   #awaitOthers(): void {
     const { progress, own } = this.#pace;
     const isAhead = (): boolean => Number(Atomics.load(progress, own)) / this.#share > this.#limit;
@@ -81,9 +80,15 @@ export class Pacer {
   }
 }
 
-/** Each has the mean 1. */
-const GAPS: Readonly<Record<Pace['gaps'], () => number>> = {
-  exponential: () => -Math.log(1 - Math.random()),
-  uniform: () => 2 * Math.random(),
-  deterministic: () => 1,
-};
+/** Each call takes one turn. The schedule is absolute, so a stall is followed by a catching up. */
+function timesOf({ timetable, arrivals: memory, origin }: Schedule): () => number {
+  const guarded = new Guarded(memory);
+  const arrivals = new Arrivals(timetable, guarded.values);
+  return () => {
+    guarded.lock();
+    const { due } = arrivals;
+    if (due < Infinity) arrivals.advance();
+    guarded.unlock();
+    return (origin[0] ?? 0) + 1000 * due;
+  };
+}

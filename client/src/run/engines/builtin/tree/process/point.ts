@@ -1,11 +1,11 @@
 // Follows one run from interval to interval, and decides when it ends.
 import type { Interval } from '../../../engine';
+import { now } from '../../process/clock';
 import { sleepUntil } from '../../process/crew';
 import type { LogLine, TreeRun } from '../work';
 import type { Crew } from './crew';
 import { figuresOf, joined, meterOf, type Stretch } from './meter';
 import type { Shift } from './shift';
-import { clockMs } from './task';
 
 export interface Surroundings {
   readonly crew: Crew;
@@ -26,22 +26,23 @@ export async function measure(
   shift: Shift,
   { crew, log, cancelled }: Surroundings,
 ): Promise<Outcome | undefined> {
-  let read = meterOf(shift.gauges);
-  const working = await crew.begin(shift, () => (read = meterOf(shift.gauges)));
+  const working = await crew.begin(shift);
+  const read = meterOf(shift.gauges);
   cancelled.addEventListener('abort', () => working.stop(), { signal: working.over });
   if (cancelled.aborted) working.stop();
 
   let previousMs = working.beganMs;
+  let last = run.intervals;
   let whole: Stretch | undefined;
   let measured: Stretch | undefined;
   for (let number = 1; ; number++) {
-    const waitMs = working.beganMs + number * run.intervalSeconds * 1000 - clockMs();
+    const waitMs = working.beganMs + number * run.intervalSeconds * 1000 - now();
     await sleepUntil(performance.now() + waitMs, working.over);
     const isOutOfWork = working.over.aborted && !cancelled.aborted;
-    if (number === run.intervals) working.stop();
+    if (number === last) working.stop();
     // The calls that are under way at the stop belong to the last interval.
     const isLast = working.over.aborted;
-    const nowMs = Math.max(previousMs, isLast ? await working.ended() : clockMs());
+    const nowMs = Math.max(previousMs, isLast ? await working.ended() : now());
     let stretch = read((nowMs - previousMs) / 1000);
     previousMs = nowMs;
     whole = joined(whole, stretch);
@@ -52,10 +53,10 @@ export async function measure(
     }
     log({ type: 'interval', number, ...figuresOf(stretch, run) });
     if (number > run.warmupIntervals) measured = joined(measured, stretch);
-    if (!isLast && !(measured && isPastLimit(measured, run))) continue;
+    // As in Vdbench, one more interval follows the one that passes a limit.
+    if (measured && isPastLimit(measured, run)) last = Math.min(last ?? Infinity, number + 1);
+    if (!isLast) continue;
 
-    working.stop();
-    await working.ended();
     if (cancelled.aborted) return undefined;
     const isIdle = isOutOfWork && figuresOf(whole, run).total.ios === 0;
     return { measured: figuresOf(measured ?? whole, run), isIdle };

@@ -1,17 +1,14 @@
 // Lays out the shared memory and the tasks of one run.
+import { Arrivals } from '../../process/arrivals';
+import { now } from '../../process/clock';
+import { Guarded } from '../../process/guarded';
 import { Tally } from '../../process/tally';
-import { createdFiles, workingSet } from '../sizes';
-import { requestedOf, type FileSelect, type Lane, type Operation, type TreeRun } from '../work';
+
+import { requestedOf, type Lane, type Operation, type TreeRun } from '../work';
 import type { Site } from './anchors';
+import { choicesOf, directoriesOf, roleOf } from './choices';
 import type { Gauge } from './meter';
-import {
-  shared,
-  type Choices,
-  type FormatTask,
-  type Pace,
-  type Task,
-  type TreeState,
-} from './task';
+import { shared, type Choices, type FormatTask, type Task, type Schedule } from './task';
 
 export interface Shift {
   readonly gate: Int32Array;
@@ -42,7 +39,8 @@ const SUPPLIERS: Readonly<Partial<Record<Operation, readonly Operation[]>>> = {
 };
 
 export function shiftOf(run: TreeRun, sites: readonly Site[], rate: number | undefined): Shift {
-  const { lanes, format, gaps } = run;
+  const { lanes, format, compratio } = run;
+  const origin = shared(Float64Array, 1);
   const gate = shared(Int32Array, 1);
   const working = shared(Int32Array, lanes.length);
   working.set(lanes.map(({ threads }) => threads));
@@ -57,7 +55,7 @@ export function shiftOf(run: TreeRun, sites: readonly Site[], rate: number | und
     const key = JSON.stringify([lane.tree, roleOf(lane), lane.fileselect]);
     const choices = lists.get(key) ?? choicesOf(lane, site, format !== undefined);
     lists.set(key, choices);
-    const pace: Pace = { gate, own, shares, working, progress, rate, gaps };
+    const schedule = rate === undefined ? undefined : scheduleOf(run, own, rate, origin);
     const common = {
       lane,
       tree: site.state,
@@ -66,7 +64,8 @@ export function shiftOf(run: TreeRun, sites: readonly Site[], rate: number | und
       sharesFiles: lanes.some(({ tree, fileio }) => tree === lane.tree && fileio.isShared),
       suppliers: lanes.flatMap((other, index) => (supplies(other, lane) ? index : [])),
       format: format && formatTaskOf(format, site),
-      pace,
+      pace: { gate, own, shares, working, progress, schedule },
+      compratio,
     };
     const operations = new Set(
       requestedOf(lane).flatMap((name) => [name, ...(ON_THE_WAY[format ? 'format' : name] ?? [])]),
@@ -81,18 +80,17 @@ export function shiftOf(run: TreeRun, sites: readonly Site[], rate: number | und
     });
   });
   const start = (): void => {
-    if (rate !== undefined) progress.fill(process.hrtime.bigint());
+    origin[0] = now();
   };
   return { gate, tasks, gauges, start };
 }
 
-/**
- * The lanes that use a tree's files take them in turn, as in Vdbench. Those that make or remove
- * them each keep their own place, or they would search the whole tree for what the other just left.
- */
-function roleOf({ operation, readShare }: Lane): string {
-  const hasOwnPlace = /^(create|delete|mkdir|rmdir|copy|move)$/.test(operation);
-  return hasOwnPlace && readShare === undefined ? operation : 'use';
+function scheduleOf(run: TreeRun, own: number, rate: number, origin: Float64Array): Schedule {
+  const { lanes, distribution, intervals = 0, intervalSeconds } = run;
+  const bySecond = [rate * (lanes[own]?.share ?? 0)];
+  const timetable = { bySecond, distribution, horizon: intervals * intervalSeconds };
+  const first = Arrivals.firstValues(timetable, (own + 0.5) / lanes.length);
+  return { timetable, arrivals: Guarded.memoryFor(first), origin };
 }
 
 function supplies(other: Lane, lane: Lane): boolean {
@@ -104,27 +102,6 @@ function supplies(other: Lane, lane: Lane): boolean {
   );
 }
 
-function choicesOf(lane: Lane, { tree, state }: Site, isFormat: boolean): Choices {
-  const role = roleOf(lane);
-  if (role === 'mkdir' || role === 'rmdir') return directoriesOf(state, role);
-  const { order, isOnce, only } = lane.fileselect;
-  const created = createdFiles(state.wanted, tree.totalsize);
-  const used = isFormat ? created : workingSet(created, state.wanted, tree.wss);
-  const files = only ? used.filter((file) => isSo(only, state, file)) : used;
-  const choices = { list: shared(Uint32Array, files.length), cursor: shared(Uint32Array, 1) };
-  choices.list.set(files);
-  if (isOnce && order === 'random') shuffle(choices.list);
-  if (order === 'seqnz' && !isOnce) choices.cursor[0] = Math.floor(Math.random() * files.length);
-  return choices;
-}
-
-/** Parents are made first, and removed last. */
-function directoriesOf({ entries: { length } }: TreeState, role: 'mkdir' | 'rmdir'): Choices {
-  const list = shared(Uint32Array, length);
-  for (let index = 0; index < length; index++) list[index] = index;
-  return { list: role === 'mkdir' ? list : list.reverse(), cursor: shared(Uint32Array, 1) };
-}
-
 function formatTaskOf(format: NonNullable<TreeRun['format']>, { state, doomed }: Site): FormatTask {
   return {
     ...format,
@@ -133,16 +110,4 @@ function formatTaskOf(format: NonNullable<TreeRun['format']>, { state, doomed }:
     directories: directoriesOf(state, 'mkdir'),
     arrivals: shared(Uint32Array, 1),
   };
-}
-
-function isSo(only: NonNullable<FileSelect['only']>, state: TreeState, file: number): boolean {
-  const size = state.sizes[file] ?? 0;
-  return only === 'empty' ? size <= 0 : (size === state.wanted[file]) === (only === 'full');
-}
-
-function shuffle(list: Uint32Array): void {
-  for (let last = list.length - 1; last > 0; last--) {
-    const other = Math.floor(Math.random() * (last + 1));
-    [list[last], list[other]] = [list[other] ?? 0, list[last] ?? 0];
-  }
 }

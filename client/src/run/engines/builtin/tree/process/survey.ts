@@ -2,8 +2,9 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { CONTROL_FILE, MISSING, readControl, recordedSizes, type Control } from '../control';
 import { ANCHOR, type Layout } from '../layout';
-import { anchorFailure, type TreeState } from './task';
-import { entriesIn, foreignFailure, treeParts } from './walk';
+import { anchorFailure, foreignFailure } from './failures';
+import type { TreeState } from './task';
+import { entriesIn, treeParts } from './walk';
 
 /** What one look at an anchor goes by. `check` is called for each entry, and throws to cancel. */
 export interface Look {

@@ -1,6 +1,7 @@
 // What the main thread hands a worker. Each typed array lies in memory that all threads share.
+import type { Timetable } from '../../process/arrivals';
 import type { Contents } from '../control';
-import type { Design, Fault, Format, Lane, Operation, TreeRun } from '../work';
+import type { Design, Fault, Format, Lane, Operation } from '../work';
 
 /** All that is known of a tree, in tables with one entry for each file or directory. */
 export interface TreeState extends Contents {
@@ -31,6 +32,7 @@ export interface Task {
   readonly suppliers: readonly number[];
   readonly format: FormatTask | undefined;
   readonly pace: Pace;
+  readonly compratio: number;
   readonly tallies: ReadonlyMap<Operation, SharedArrayBuffer>;
 }
 
@@ -51,10 +53,18 @@ export interface Pace {
   readonly shares: readonly number[];
   /** The threads of each lane that have not ended. */
   readonly working: Int32Array;
-  /** At a fixed rate, the time of each lane's next operation. Otherwise, its operations so far. */
+  /** Each lane's operations so far, where they are counted to keep the shares. */
   readonly progress: BigInt64Array;
-  readonly rate: number | undefined;
-  readonly gaps: TreeRun['gaps'];
+  /** Absent at full speed. */
+  readonly schedule: Schedule | undefined;
+}
+
+export interface Schedule {
+  readonly timetable: Timetable;
+  /** The `Guarded` state of the lane's `Arrivals`. */
+  readonly arrivals: SharedArrayBuffer;
+  /** Gets the time of the start. */
+  readonly origin: Float64Array;
 }
 
 /** A worker says `ready` when it waits at the gate, and then `ended`. */
@@ -62,28 +72,6 @@ export interface Reply {
   readonly type: 'ready' | 'ended';
   readonly fault?: Fault | undefined;
   readonly atMs: number;
-}
-
-export const WAITING = 0;
-export const RUNNING = 1;
-export const STOPPED = 2;
-
-export class Failure extends Error {
-  readonly fault: Fault;
-
-  constructor(fault: Fault) {
-    super(fault.message);
-    this.fault = fault;
-  }
-}
-
-export function anchorFailure({ fsd }: { fsd: string }, code: string, message: string): Failure {
-  return new Failure({ code, message, section: 'fsd', name: fsd, key: 'anchor' });
-}
-
-/** The same in all threads. */
-export function clockMs(): number {
-  return Number(process.hrtime.bigint()) / 1e6;
 }
 
 export function shared<T>(

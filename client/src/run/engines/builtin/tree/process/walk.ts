@@ -1,6 +1,6 @@
 import { opendirSync, type Dirent } from 'node:fs';
 import type { Layout } from '../layout';
-import { anchorFailure, type Failure } from './task';
+import { foreignFailure } from './failures';
 
 /** A few at a time, since one directory can hold millions. */
 export function* entriesIn(path: string): Generator<Dirent> {
@@ -29,14 +29,4 @@ export function* treeParts(
     else throw foreignFailure(fsd, path, entry);
   }
   yield { path: directory, isDirectory: true };
-}
-
-export function foreignFailure(
-  fsd: string,
-  path: string,
-  entry: Pick<Dirent, 'isSymbolicLink'>,
-): Failure {
-  const what = entry.isSymbolicLink() ? 'a link, which is never followed' : 'no part of the tree';
-  const message = `${path} is ${what}. The run has stopped, and left it as it is. Move it out of the tree, or choose another anchor.`;
-  return anchorFailure({ fsd }, 'foreign-file', message);
 }

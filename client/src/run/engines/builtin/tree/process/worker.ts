@@ -1,9 +1,12 @@
 // One thread of the file system engine. It makes one blocking call at a time, as Vdbench's do.
 import { parentPort } from 'node:worker_threads';
+import { now } from '../../process/clock';
+import { WAITING } from '../../process/task';
+import { Failure } from './failures';
 import { format } from './format';
 import { handsFor, type Hands, type Step } from './hands';
 import { stepOf } from './operations';
-import { clockMs, Failure, WAITING, type Reply, type Task } from './task';
+import type { Reply, Task } from './task';
 
 parentPort?.on('message', (task: Task) => {
   const hands = handsFor(task);
@@ -26,5 +29,5 @@ function repeat(step: Step, { pacer }: Hands): void {
 }
 
 function reply(message: Omit<Reply, 'atMs'>): void {
-  parentPort?.postMessage({ ...message, atMs: clockMs() });
+  parentPort?.postMessage({ ...message, atMs: now() });
 }
