@@ -1,5 +1,5 @@
 import { anyNumber } from '../vdbench/syntax/numbers';
-import type { Named, Plain, Plan } from './plan';
+import type { FlatItem, Named, Plain, Plan } from './plan';
 
 export interface TreeShape {
   readonly depth: number;
@@ -56,17 +56,38 @@ export function formatSettingsOf({ definitions }: Pick<Plan, 'definitions'>): Fo
     .slice(0, fwds.indexOf(own))
     .flatMap(({ isTemplate, items }) => (isTemplate ? items : []))
     .filter(({ key }) => key !== 'xfersize');
-  const wordsOf = (wanted: string): string[] | undefined =>
-    [...inherited, ...own.items]
-      .findLast(({ key }) => key === wanted)
-      ?.text.replace(/^[^=]*=|[()]/g, '')
-      .toLowerCase()
-      .split(',');
-  const numberOf = (key: string): number | undefined =>
-    wordsOf(key)?.map((word) => Math.trunc(anyNumber(word) ?? NaN))[0];
+  const itemOf = (wanted: string): FlatItem | undefined =>
+    [...inherited, ...own.items].findLast(({ key }) => key === wanted);
+  const numberOf = (key: string): number | undefined => numbersIn(itemOf(key))?.map(Math.trunc)[0];
   return {
     threads: numberOf('threads') ?? 1,
     xfersize: numberOf('xfersize') ?? usual.xfersize,
-    openflags: wordsOf('openflags')?.map((flag) => (flag === 'directio' ? 'o_direct' : flag)),
+    openflags: wordsIn(itemOf('openflags'))?.map((flag) =>
+      flag === 'directio' ? 'o_direct' : flag,
+    ),
   };
+}
+
+/** In bytes, and 0 for all files. A loop's 0 or percentage refers to what the fsd itself says. */
+export function totalSizeOf(fsd: Named, { places, definitions }: Plan): number {
+  const asked = Number(fsd['totalsize'] ?? 0);
+  if (asked > 0 || fsd['totalsize'] === undefined) return asked;
+  const place = places.find(({ section, name }) => section === 'fsd' && name === fsd.name);
+  const at = JSON.stringify(place?.settings['totalsize']);
+  const item = definitions
+    .flatMap(({ items }) => items)
+    .find(({ key, span }) => key === 'totalsize' && JSON.stringify(span) === at);
+  const [bytes = 0, divisor = 1] = numbersIn(item) ?? [];
+  return Math.trunc((Math.trunc(bytes / divisor) * (asked === 0 ? 100 : -asked)) / 100);
+}
+
+function wordsIn(item: FlatItem | undefined): string[] | undefined {
+  return item?.text
+    .replace(/^[^=]*=|[()]/g, '')
+    .toLowerCase()
+    .split(',');
+}
+
+function numbersIn(item: FlatItem | undefined): number[] | undefined {
+  return wordsIn(item)?.map((word) => anyNumber(word) ?? NaN);
 }

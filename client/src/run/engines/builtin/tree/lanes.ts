@@ -77,10 +77,11 @@ function fileSelectOf(fwd: Named, operation: Operation): FileSelect {
     if (word === 'poisson' || word === 'skewed') midpoint = USUAL_MIDPOINT;
     midpoint = Number.parseFloat(word.replace('midpoint=', '')) || midpoint;
   }
+  // A copy in sequence ends when it has been through the tree.
+  const isOnce = words.includes('once') || (operation === 'copy' && order !== 'random');
   return {
-    order,
-    // A copy in sequence ends when it has been through the tree.
-    isOnce: words.includes('once') || (operation === 'copy' && order !== 'random'),
+    order: isOnce && order === 'seqnz' ? 'sequential' : order,
+    isOnce,
     midpoint: midpoint > 0 ? 1 / midpoint : undefined,
     only: (['full', 'empty', 'notfull'] as const).find((word) => words.includes(word)),
   };

@@ -34,8 +34,6 @@ const MOST_PROBLEMS = 20;
 
 const isCount = (value: Plain): boolean => isPositive(value) && Number(value) >= 1;
 const isNumber = (value: Plain): boolean => Number.isFinite(value);
-/** Up to 100 it is a percentage of the sds, and there are none. */
-const isDataLimit = (bytes: Plain): boolean => Number(bytes) > 100;
 const isTransfer = (size: number): boolean => size >= 1 && size <= LARGEST_TRANSFER;
 
 const RUN_ABILITIES: Abilities = {
@@ -50,9 +48,9 @@ const RUN_ABILITIES: Abilities = {
     distribution: (words) => !/variable|spike/.test(String(words)),
     stopcurve: isNumber,
     compratio: (ratio) => Number(ratio) >= 1 && Number(ratio) <= HIGHEST_COMPRATIO,
-    maxdata: isDataLimit,
-    maxdataread: isDataLimit,
-    maxdatawritten: isDataLimit,
+    maxdata: isPositive,
+    maxdataread: isPositive,
+    maxdatawritten: isPositive,
   },
   wd: {},
   sd: {},

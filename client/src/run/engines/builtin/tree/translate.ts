@@ -1,5 +1,5 @@
 import type { Named, Plain, Plan, Write } from '../../../../../../server/src/plan';
-import { formatSettingsOf, treeShapeOf } from '../../../../../../server/src/plan/tree';
+import { formatSettingsOf, totalSizeOf, treeShapeOf } from '../../../../../../server/src/plan/tree';
 import { warmupIntervals } from '../../../collector';
 import type { JobRun } from '../../../job';
 import type { Setup } from '../../engine';
@@ -29,12 +29,10 @@ function runOf(run: JobRun, plan: Plan): TreeRun {
   const { rd } = run.parameters;
   const format = run.kind === 'format' ? formatOf(wordsIn(rd['format'])) : undefined;
   const lanes = format ? formatLanes(run, plan) : lanesOf(run);
-  const trees = treesOf(run).map((fsd, index) =>
-    treeOf(
-      fsd,
-      lanes.some((lane) => changes(lane, index)),
-    ),
-  );
+  const trees = treesOf(run).map((fsd, index) => ({
+    ...treeOf(fsd, plan),
+    isChanged: lanes.some((lane) => changes(lane, index)),
+  }));
   checkListed(trees, format, run, plan);
 
   const relative = relativeRate(run);
@@ -85,7 +83,7 @@ function formatLanes(
   }));
 }
 
-function treeOf(fsd: Named, isChanged: boolean): Tree {
+function treeOf(fsd: Named, plan: Plan): Omit<Tree, 'isChanged'> {
   const [fileMask = USUAL_MASKS.fileMask, directoryMask = USUAL_MASKS.directoryMask] = wordsIn(
     fsd['mask'],
   );
@@ -97,9 +95,8 @@ function treeOf(fsd: Named, isChanged: boolean): Tree {
     fsd: fsd.name,
     anchor: String(fsd['anchor']),
     design: { ...treeShapeOf(fsd), sizes, fileMask, directoryMask },
-    totalsize: numberIn(fsd['totalsize']) ?? 0,
+    totalsize: totalSizeOf(fsd, plan),
     wss: numberIn(fsd['wss']) ?? 0,
-    isChanged,
   };
 }
 

@@ -80,7 +80,7 @@ export class Anchors {
     if (format?.deletes) {
       checkDeletable(look, firstLevel);
       for (const table of [state.sizes, state.entries]) table.fill(MISSING);
-      if (isSame) state.leftAt.fill(0);
+
       return { tree, state, doomed: firstLevel };
     }
     if (control && firstLevel.length > 0 && shapeText(control.shape) !== shapeText(tree.design)) {

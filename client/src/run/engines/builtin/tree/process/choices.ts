@@ -17,13 +17,15 @@ export function choicesOf(lane: Lane, { tree, state }: Site, isFormat: boolean):
   const role = roleOf(lane);
   if (role === 'mkdir' || role === 'rmdir') return directoriesOf(state, role);
   const { order, isOnce, only } = lane.fileselect;
-  const created = createdFiles(state.wanted, tree.totalsize);
-  const used = isFormat ? created : workingSet(created, state.wanted, tree.wss);
-  const files = only ? used.filter((file) => isSo(only, state, file)) : used;
-  const choices = { list: shared(Uint32Array, files.length), cursor: shared(Uint32Array, 1) };
-  choices.list.set(files);
-  if (isOnce && order === 'random') shuffle(choices.list);
-  if (order === 'seqnz' && !isOnce) choices.cursor[0] = Math.floor(Math.random() * files.length);
+  const wss = isFormat ? 0 : tree.wss;
+  const isShuffled = isOnce && order === 'random';
+  let choices = everyOne(state.wanted.length);
+  if (tree.totalsize !== 0 || wss !== 0 || only || isShuffled) {
+    const used = workingSet(createdFiles(state.wanted, tree.totalsize), state.wanted, wss);
+    const files = only ? used.filter((file) => isSo(only, state, file)) : used;
+    choices = listed(isShuffled ? shuffled(files) : files);
+  }
+  if (order === 'seqnz') choices.cursor[0] = Math.floor(Math.random() * choices.length);
   return choices;
 }
 
@@ -32,9 +34,18 @@ export function directoriesOf(
   { entries: { length } }: TreeState,
   role: 'mkdir' | 'rmdir',
 ): Choices {
-  const list = shared(Uint32Array, length);
-  for (let index = 0; index < length; index++) list[index] = index;
-  return { list: role === 'mkdir' ? list : list.reverse(), cursor: shared(Uint32Array, 1) };
+  if (role === 'mkdir') return everyOne(length);
+  return listed(new Uint32Array(length).map((_, index) => length - 1 - index));
+}
+
+function everyOne(length: number): Choices {
+  return { length, cursor: shared(Uint32Array, 1) };
+}
+
+function listed(entries: Uint32Array): Choices {
+  const list = shared(Uint32Array, entries.length);
+  list.set(entries);
+  return { ...everyOne(list.length), list };
 }
 
 function isSo(only: NonNullable<FileSelect['only']>, state: TreeState, file: number): boolean {
@@ -42,9 +53,10 @@ function isSo(only: NonNullable<FileSelect['only']>, state: TreeState, file: num
   return only === 'empty' ? size <= 0 : (size === state.wanted[file]) === (only === 'full');
 }
 
-function shuffle(list: Uint32Array): void {
+function shuffled(list: Uint32Array): Uint32Array {
   for (let last = list.length - 1; last > 0; last--) {
     const other = Math.floor(Math.random() * (last + 1));
     [list[last], list[other]] = [list[other] ?? 0, list[last] ?? 0];
   }
+  return list;
 }

@@ -6,7 +6,7 @@ import { Failure } from './failures';
 import type { Shift } from './shift';
 import type { Reply, Task } from './task';
 
-/** A path for each call fills a heap quickly, and left alone each worker's would grow to 50 MB. */
+/** Each call leaves garbage, and a worker with a small heap collects it before it is much. */
 const HEAP = { maxYoungGenerationSizeMb: 3, maxOldGenerationSizeMb: 96 };
 
 /** A shift that is under way. */

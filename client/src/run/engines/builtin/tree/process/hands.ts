@@ -32,7 +32,6 @@ export function handsFor(task: Task): Hands {
 export function deleteFile({ calls }: Hands, ledger: Ledger, file: number): void {
   calls.delete(spotOf(ledger, file));
   ledger.state.sizes[file] = MISSING;
-  ledger.state.leftAt[file] = 0;
 }
 
 export function drawnXfersize({ task: { lane } }: Hands): number {

@@ -27,7 +27,7 @@ export class Picker {
 
   /** Waits for one that it can claim. Gives nothing once none can come, or the run has stopped. */
   take(claim: Claim): number | undefined {
-    if (this.#choices.list.length === 0) return undefined;
+    if (this.#choices.length === 0) return undefined;
     if (this.#select.isOnce) return this.#takeUnused(claim);
     for (let naps = 0; ; naps++) {
       const isSupplied = this.#pacer.isAnyWorking(this.#suppliers);
@@ -41,10 +41,11 @@ export class Picker {
 
   /** For a random order the list has been shuffled. */
   #takeUnused(claim: Claim): number | undefined {
-    const { list, cursor } = this.#choices;
+    const { length, cursor } = this.#choices;
     for (;;) {
-      const entry = list[Atomics.add(cursor, 0, 1)];
-      if (entry === undefined) return undefined;
+      const position = Atomics.add(cursor, 0, 1);
+      if (position >= length) return undefined;
+      const entry = this.#entryAt(position);
       let answer = claim(entry);
       for (let naps = 0; answer === 'busy'; naps++) {
         if (naps > PATIENT_NAPS) this.#pacer.forgo();
@@ -56,8 +57,8 @@ export class Picker {
   }
 
   #inOrder(claim: Claim): number | 'busy' | 'unfit' {
-    const { list, cursor } = this.#choices;
-    const start = Atomics.add(cursor, 0, 1) % list.length;
+    const { length, cursor } = this.#choices;
+    const start = Atomics.add(cursor, 0, 1) % length;
     const found = this.#lap(start, claim);
     if (typeof found === 'number' && found !== start) Atomics.store(cursor, 0, found + 1);
     return found;
@@ -72,7 +73,7 @@ export class Picker {
   }
 
   #drawn(): number {
-    const { length } = this.#choices.list;
+    const { length } = this.#choices;
     const { midpoint } = this.#select;
     const fraction = midpoint ? -Math.log(1 - Math.random()) * midpoint : Math.random();
     return Math.floor(fraction * length) % length;
@@ -80,7 +81,7 @@ export class Picker {
 
   /** Once round the list, up to the first position that can be claimed. */
   #lap(start: number, claim: Claim): number | 'busy' | 'unfit' {
-    const { length } = this.#choices.list;
+    const { length } = this.#choices;
     let best: 'busy' | 'unfit' = 'unfit';
     for (let step = 0; step < length; step++) {
       const position = (start + step) % length;
@@ -92,6 +93,6 @@ export class Picker {
   }
 
   #entryAt(position: number): number {
-    return this.#choices.list[position] ?? 0;
+    return this.#choices.list?.[position] ?? position;
   }
 }

@@ -17,7 +17,9 @@ export interface TreeState extends Contents {
 
 /** The files or directories that a lane chooses from. Lanes that share it take turns. */
 export interface Choices {
-  readonly list: Uint32Array;
+  readonly length: number;
+  /** Absent for all of them, in the order of their numbers. */
+  readonly list?: Uint32Array;
   readonly cursor: Uint32Array;
 }
 
