@@ -110,7 +110,9 @@ describe('The work of a run', () => {
 
   it('divides threads and shares over fsds and operations', () => {
     const even = lanesOf('fwd=w,fsd=*,threads=9\nrd=r,fwd=w,fwdrate=9,operations=(read,getattr)');
-    expect(even.map(({ threads, share }) => [threads, share])).toEqual(Array(4).fill([2, 0.25]));
+    expect(even.map(({ threads, share }) => `${threads} ${share}`)).toEqual(
+      Array(4).fill('2 0.25'),
+    );
     const skewed = lanesOf('fwd=x,fsd=*,skew=80\nfwd=y,fsd=a\nrd=r,fwd=*,fwdrate=9');
     expect(skewed.map(({ threads, share }) => [threads, share])).toEqual([
       [1, 0.4],

@@ -1,8 +1,78 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { errorCode, reasonOf } from '../../../server/src/common/errors';
+import { nearest } from '../../../server/src/common/nearest';
+import { shortened, suffixedSize } from '../../../server/src/common/words';
+import { objectionTo, profileFrom } from '../gallery/profile';
+import { summaryOf, TEMPLATES, type Template } from '../gallery/templates';
+import { tableAsText } from '../report/table';
 import { EXIT, type NewOptions } from './options';
+import { Failure, print, printJson, say } from './output';
 
-export async function newProfile(
-  _template: string | undefined,
-  _options: NewOptions,
-): Promise<number> {
-  return EXIT.failure;
+export async function newProfile(name: string | undefined, options: NewOptions): Promise<number> {
+  if (name === undefined) return list(options);
+  const template = templateNamed(name);
+  const objection = objectionTo(options, template);
+  if (objection !== undefined) throw new Failure(EXIT.usage, objection);
+
+  const { out: file = template.file, place, format } = options;
+  const text = profileFrom(template, sampleOf(template), options);
+  const note = place ? noteOn(resolve(dirname(file), place)) : undefined;
+  try {
+    writeFileSync(file, text, { flag: 'wx' });
+  } catch (error) {
+    throw new Failure(EXIT.usage, whyNotWritten(file, error));
+  }
+  if (format === 'json') printJson({ template: template.name, file, text });
+  else print(`Wrote ${file}. benchlens plan shows what it does, and benchlens run runs it.`);
+  if (note !== undefined) say(note);
+  return EXIT.success;
+}
+
+function list({ format, out, place, size }: NewOptions): number {
+  if ((out ?? place ?? size) !== undefined) {
+    throw new Failure(EXIT.usage, 'Name a template too. benchlens new lists them.');
+  }
+  const entries = TEMPLATES.map((template) => {
+    const { name, file, bytes, leastBytes, mostBytes } = template;
+    return { name, summary: summaryOf(sampleOf(template)), file, bytes, leastBytes, mostBytes };
+  });
+  const rows = entries.map(({ name, bytes, summary }) => [name, suffixedSize(bytes), summary]);
+  if (format === 'json') printJson(entries);
+  else print(tableAsText({ header: ['Template', 'Size', 'Workload'], rows, firstFigure: 3 }));
+  return EXIT.success;
+}
+
+function templateNamed(wanted: string): Template {
+  const template = TEMPLATES.find(({ name, file }) => name === wanted || file === wanted);
+  if (template) return template;
+  const meant = nearest(
+    wanted,
+    TEMPLATES.map(({ name }) => name),
+  );
+  const advice = meant === undefined ? 'benchlens new lists them.' : `Did you mean ${meant}?`;
+  throw new Failure(EXIT.usage, `There is no template called '${shortened(wanted)}'. ${advice}`);
+}
+
+function sampleOf({ file }: Template): string {
+  return readFileSync(join(__dirname, '..', 'samples', file), 'utf8');
+}
+
+/** The place may be meant for another machine, so one that is not here is no error. */
+function noteOn(folder: string): string | undefined {
+  let isFolder: boolean;
+  try {
+    isFolder = statSync(folder).isDirectory();
+  } catch {
+    return `Note: ${folder} is not on this machine. Create it, here or on the target, before you run.`;
+  }
+  if (isFolder) return undefined;
+  throw new Failure(EXIT.usage, `${folder} is no folder. The place is where the scratch files go.`);
+}
+
+function whyNotWritten(file: string, error: unknown): string {
+  const code = errorCode(error);
+  if (code === 'EEXIST')
+    return `${file} exists, and is left alone. Choose another name with --out.`;
+  return `${file} cannot be written: ${code === 'ENOENT' ? 'its folder does not exist' : reasonOf(error)}.`;
 }

@@ -1,3 +1,70 @@
-import type { ExtensionContext } from 'vscode';
+import { statSync, writeFileSync } from 'node:fs';
+import { join, parse, resolve } from 'node:path';
+import { InputBoxValidationSeverity, Uri, window } from 'vscode';
+import type { ExtensionContext, InputBoxValidationMessage } from 'vscode';
+import { errorCode, reasonOf } from '../../../server/src/common/errors';
+import { suffixedSize } from '../../../server/src/common/words';
+import { objectionToPlace, objectionToSize } from '../gallery/answers';
+import { profileFrom } from '../gallery/profile';
+import { asMessage } from './messages';
+import { folderForProfiles, pickSample } from './samples';
 
-export async function newProfile(_context: ExtensionContext): Promise<void> {}
+/** Asks for a template, a place and a size, and opens a new file with the profile. */
+export async function newProfile(context: ExtensionContext): Promise<void> {
+  const sample = await pickSample(context, 'New Profile (1/3): which workload?');
+  if (!sample) return;
+  const { template, text } = sample;
+  const folder = folderForProfiles(context);
+
+  const place = await window.showInputBox({
+    title: 'New Profile (2/3): where does its data go?',
+    prompt:
+      'A folder on the storage to measure. A dot is the folder of the profile, or the workDir of a remote target.',
+    value: '.',
+    ignoreFocusOut: true,
+    validateInput: (typed) => remarkOn(typed.trim(), folder),
+  });
+  if (place === undefined) return;
+
+  const size = await window.showInputBox({
+    title: 'New Profile (3/3): how much data?',
+    prompt:
+      "In all, such as 512m or 4g. To measure more than a cache, make it several times the cache's size.",
+    value: suffixedSize(template.bytes),
+    ignoreFocusOut: true,
+    validateInput: (typed) => asMessage(objectionToSize(typed, template) ?? ''),
+  });
+  if (size === undefined) return;
+
+  const profile = profileFrom(template, text, { place: place.trim(), size });
+  await window.showTextDocument(Uri.file(saveAsNew(profile, folder, template.file)));
+}
+
+/** The place may be meant for another machine, so one that is not here is no error. */
+function remarkOn(place: string, base: string): string | InputBoxValidationMessage | undefined {
+  const objection = objectionToPlace(place);
+  if (objection !== undefined) return objection;
+  try {
+    const isFolder = statSync(resolve(base, place)).isDirectory();
+    return isFolder ? undefined : 'This is no folder. The place is where the scratch files go.';
+  } catch {
+    const message =
+      'This folder is not on this machine. Create it, here or on the target, before you run.';
+    return { message, severity: InputBoxValidationSeverity.Info };
+  }
+}
+
+/** Under the first free name: `oltp.vdb`, `oltp-2.vdb`, and so on. */
+function saveAsNew(text: string, folder: string, file: string): string {
+  const { name, ext } = parse(file);
+  for (let number = 1; ; number++) {
+    const path = join(folder, number === 1 ? file : `${name}-${number}${ext}`);
+    try {
+      writeFileSync(path, text, { flag: 'wx' });
+      return path;
+    } catch (error) {
+      if (errorCode(error) === 'EEXIST') continue;
+      throw new Error(`${path} cannot be written: ${reasonOf(error)}.`, { cause: error });
+    }
+  }
+}

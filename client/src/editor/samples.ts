@@ -1,29 +1,39 @@
-import { constants, copyFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Uri, window, type ExtensionContext } from 'vscode';
-import { errorCode } from '../../../server/src/common/errors';
+import { suffixedSize } from '../../../server/src/common/words';
+import { summaryOf, TEMPLATES, type Template } from '../gallery/templates';
 import { firstFolder } from './places';
+
+export interface Sample {
+  readonly template: Template;
+  readonly text: string;
+}
 
 /** Copies a sample to where it can run, and opens it. A file of that name is opened as it is. */
 export async function openSample(context: ExtensionContext): Promise<void> {
-  const samples = context.asAbsolutePath('samples');
-  const choices = readdirSync(samples)
-    .filter((name) => /\.(vdb|inp)$/.test(name))
-    .map((label) => ({ label, detail: summaryOf(join(samples, label)) }));
-  const chosen = await window.showQuickPick(choices, { title: 'Open which sample?' });
-  if (!chosen) return;
-
-  const folder = firstFolder() ?? join(context.globalStorageUri.fsPath, 'samples');
-  const copy = join(folder, chosen.label);
-  mkdirSync(folder, { recursive: true });
-  try {
-    copyFileSync(join(samples, chosen.label), copy, constants.COPYFILE_EXCL);
-  } catch (error) {
-    if (errorCode(error) !== 'EEXIST') throw error;
-  }
+  const sample = await pickSample(context, 'Open which sample?');
+  if (!sample) return;
+  const copy = join(folderForProfiles(context), sample.template.file);
+  if (!existsSync(copy)) writeFileSync(copy, sample.text, { flag: 'wx' });
   await window.showTextDocument(Uri.file(copy));
 }
 
-function summaryOf(path: string): string {
-  return /^[#!] (.*)/m.exec(readFileSync(path, 'utf8'))?.[1] ?? '';
+export async function pickSample(
+  context: ExtensionContext,
+  title: string,
+): Promise<Sample | undefined> {
+  const choices = TEMPLATES.map((template) => {
+    const text = readFileSync(context.asAbsolutePath(join('samples', template.file)), 'utf8');
+    const description = suffixedSize(template.bytes);
+    return { label: template.file, description, detail: summaryOf(text), template, text };
+  });
+  return window.showQuickPick(choices, { title, matchOnDetail: true });
+}
+
+/** The workspace's folder, or without one, a folder of the extension's own. */
+export function folderForProfiles(context: ExtensionContext): string {
+  const folder = firstFolder() ?? join(context.globalStorageUri.fsPath, 'samples');
+  mkdirSync(folder, { recursive: true });
+  return folder;
 }

@@ -64,7 +64,7 @@ export async function measure(
 }
 
 function isPastLimit({ readings }: Stretch, { limits }: TreeRun): boolean {
-  return Object.entries(limits).some(([what, limit = Infinity]) => {
+  return Object.entries(limits).some(([what, limit]) => {
     const own = readings.filter(({ operation }) => what === 'all' || what === operation);
     return own.reduce((sum, { counts }) => sum + counts.bytes, 0) > limit;
   });

@@ -1,0 +1,26 @@
+import { readFileSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { bench } from '../support/cli';
+import { codeServer } from '../support/codeServer.mjs';
+import { describeNeeding } from '../support/needs';
+import { openWorkbench } from '../support/workbench';
+
+describeNeeding(codeServer, 'The gallery in the editor', () => {
+  it('makes a new profile beside an old one, and opens a sample', async () => {
+    const place = bench({ 'oltp.vdb': '# mine' });
+    const workbench = await openWorkbench(place);
+    await workbench.command('BenchLens: New Profile');
+    await workbench.pick('oltp.vdb');
+    await workbench.answer('(2/3)', '/dev/sdz');
+    await workbench.sees('.quick-input-message', /never a device/);
+    await workbench.answer('(2/3)', 'fast disk');
+    await workbench.answer('(3/3)', '64 MiB');
+    await workbench.sees('.view-lines', /lun="fast disk\/oltp.dat",size=64m/);
+    await workbench.sees('.tab.active', /oltp-2\.vdb/);
+    expect(readFileSync(place.path('oltp.vdb'), 'utf8')).toBe('# mine');
+
+    await workbench.command('BenchLens: Open a Sample Profile');
+    await workbench.pick('first-run.vdb');
+    await workbench.sees('.view-lines', /lun=first-run.dat,size=256m/);
+  });
+});
