@@ -140,7 +140,7 @@ async function run(engine, profile) {
 
 function enginePid() {
   const isEngine = (pid) => {
-    const [, script = ''] = procText(`${pid}/cmdline`).split('\0');
+    const script = procText(`${pid}/cmdline`).split('\0').at(-2) ?? '';
     return script.startsWith(folder) && script.endsWith('engine.cjs');
   };
   return readdirSync('/proc').find((name) => /^\d+$/.test(name) && isEngine(name));

@@ -11,6 +11,12 @@ import { workOf } from './translate';
 import type { Work } from './work';
 
 const OLDEST_NODE = 20;
+const MANY_WORKERS = 8;
+
+interface NodeSettings {
+  readonly options: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+}
 
 export const builtinEngine: Engine = {
   name: 'builtin',
@@ -27,7 +33,7 @@ export const builtinEngine: Engine = {
 
   prepare(setup) {
     const work = workOf(setup);
-    const launch = launchOf(setup, work, queueSettings(work));
+    const launch = launchOf(setup, work, settingsFor(work));
     return { ...launch, approximations: differencesOf(setup.job, work) };
   },
 
@@ -42,7 +48,7 @@ export const builtinEngine: Engine = {
 export function launchOf(
   { probe, folder }: Setup,
   work: Work,
-  env: Record<string, string> = {},
+  { options, env }: NodeSettings = { options: [], env: {} },
 ): Launch {
   const bundled = (name: string): string => readFileSync(join(__dirname, name), 'utf8');
   return {
@@ -54,17 +60,24 @@ export function launchOf(
     // Inside the editor, the program is the editor itself, which the first variable turns into
     // Node.js. What the others name is of no use here, and takes long to load.
     command: {
-      argv: [probe.programs.node?.path ?? 'node', `${folder}/engine.cjs`],
+      argv: [probe.programs.node?.path ?? 'node', ...options, `${folder}/engine.cjs`],
       env: { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '', NODE_EXTRA_CA_CERTS: '', ...env },
     },
   };
 }
 
-/** Node.js gets a thread for each queued I/O, so that none waits for another's end. */
-function queueSettings({ runs }: Work): Record<string, string> {
-  const most = runs
-    .map(({ pools }) => staffOf(pools).reduce((sum, { queued }) => sum + queued, 0))
-    .reduce((a, b) => Math.max(a, b), 0);
-  // Some versions would use io_uring instead, which is another way into the kernel than Vdbench's.
-  return most > 0 ? { UV_THREADPOOL_SIZE: String(most), UV_USE_IO_URING: '0' } : {};
+function settingsFor({ runs }: Work): NodeSettings {
+  const staffs = runs.map(({ pools }) => staffOf(pools));
+  const most = (kind: 'blocking' | 'queued'): number =>
+    staffs
+      .map((staff) => staff.reduce((sum, pool) => sum + pool[kind], 0))
+      .reduce((a, b) => Math.max(a, b), 0);
+  const [blocking, queued] = [most('blocking'), most('queued')];
+  return {
+    // The compiler's usual four threads would hardly get a turn among dozens of busy workers.
+    options: blocking > MANY_WORKERS ? [`--v8-pool-size=${blocking}`] : [],
+    // A thread for each queued I/O, so that none waits for another's end. Some versions would use
+    // io_uring instead, which is another way into the kernel than Vdbench's.
+    env: queued > 0 ? { UV_THREADPOOL_SIZE: String(queued), UV_USE_IO_URING: '0' } : {},
+  };
 }

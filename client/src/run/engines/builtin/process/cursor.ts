@@ -1,6 +1,7 @@
 // Where a stream's I/Os go within one area.
 import type { Area, Seeking } from '../work';
 import { Guarded } from './guarded';
+import { random } from './random';
 
 const UNSET = -1;
 const ENDED = -2;
@@ -57,12 +58,12 @@ export class Cursor {
       return 'last';
     }
 
-    const jumps = Math.random() < jumpShare || (next === UNSET && startsAnywhere);
+    const jumps = random() < jumpShare || (next === UNSET && startsAnywhere);
     if (!jumps) {
       io.offset = next === UNSET || next === this.#end ? this.#start : next;
       io.size = Math.min(io.size, this.#end - io.offset);
     } else if (stride) {
-      const steps = Math.floor(Math.random() * Math.floor((stride.max - stride.min) / align));
+      const steps = Math.floor(random() * Math.floor((stride.max - stride.min) / align));
       const offset = next + stride.min + steps * align;
       io.offset = next === UNSET || offset + io.size > this.#end ? this.#start : offset;
     } else {
@@ -79,12 +80,11 @@ export class Cursor {
     const width = this.#end - this.#start;
     if (align !== undefined) {
       io.offset =
-        this.#start + align * Math.floor(Math.random() * Math.floor((width - io.size) / align));
+        this.#start + align * Math.floor(random() * Math.floor((width - io.size) / align));
       return;
     }
     const blocks = Math.floor(width / io.size);
-    const part =
-      poisson === undefined ? Math.random() : (-Math.log(1 - Math.random()) / poisson) % 1;
+    const part = poisson === undefined ? random() : (-Math.log(1 - random()) / poisson) % 1;
     io.offset = this.#start + io.size * Math.floor(part * blocks);
   }
 }

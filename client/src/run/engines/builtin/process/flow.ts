@@ -1,5 +1,6 @@
 import type { Stream } from '../work';
 import { Cursor, type Placement, type Placing } from './cursor';
+import { random } from './random';
 import { Tally } from './tally';
 import type { StreamMemory } from './task';
 
@@ -39,11 +40,10 @@ export class Flow {
 
   draw(io: Io): Placing {
     const { readShare, seeking, areas } = this.stream;
-    io.isRead = readShare === 1 || Math.random() < readShare;
+    io.isRead = readShare === 1 || random() < readShare;
     io.size = this.#drawSize();
     const hits = this.#hits;
-    const isHit =
-      hits && Math.random() < (io.isRead ? seeking.readHitShare : seeking.writeHitShare);
+    const isHit = hits && random() < (io.isRead ? seeking.readHitShare : seeking.writeHitShare);
     const placing = (isHit ? hits : this.#misses).place(io);
     const { wrap } = areas;
     if (wrap && io.offset + io.size > wrap.at)
@@ -53,9 +53,9 @@ export class Flow {
 
   #drawSize(): number {
     const range = this.#range;
-    if (range) return range.min + range.step * Math.floor(Math.random() * range.count);
+    if (range) return range.min + range.step * Math.floor(random() * range.count);
     const mix = this.#mix;
-    const drawn = mix.length === 1 ? 0 : Math.random();
+    const drawn = mix.length === 1 ? 0 : random();
     let index = 0;
     while (index < mix.length - 1 && drawn >= (mix[index]?.upTo ?? 1)) index++;
     return mix[index]?.size ?? 0;

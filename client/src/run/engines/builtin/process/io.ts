@@ -1,5 +1,6 @@
 // A thread that does one blocking I/O at a time, as Vdbench's threads do.
-import { readSync, writeSync } from 'node:fs';
+import { writeSync } from 'node:fs';
+import { bareRead } from './bareRead';
 import { now } from './clock';
 import { POOL_BYTES } from './data';
 import { recycler, Slot } from './slot';
@@ -12,7 +13,8 @@ export function ioLoop({ post, descriptor, gate: memory }: IoTask): () => void {
   const source = new Source(post, gate);
   const slot = new Slot(post.pool, { descriptor, buffer: recycler(), poolBytes: POOL_BYTES });
   return () => {
-    while (Atomics.load(gate, 0) === RUNNING) takeTurn(source, slot, gate);
+    // A plain read is quicker than an atomic one, and cannot be moved past a system call.
+    while (gate[0] === RUNNING) takeTurn(source, slot, gate);
   };
 }
 
@@ -28,7 +30,7 @@ function takeTurn(source: Source, slot: Slot, gate: Int32Array): void {
   try {
     const began = now();
     const moved = slot.isRead
-      ? readSync(descriptor, bytes, from, size, offset)
+      ? bareRead(descriptor, bytes, from, size, offset)
       : writeSync(descriptor, bytes, from, size, offset);
     slot.count(flow, moved, now() - began);
   } catch (error) {

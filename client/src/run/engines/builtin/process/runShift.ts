@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { staffOf, type Staff } from '../staff';
 import type { Pool, WorkRun } from '../work';
 import { now } from './clock';
+import { compileEarly } from './compiler';
 import type { Shift } from './crew';
 import { Cursor } from './cursor';
 import { ordersOf } from './orders';
@@ -63,7 +64,10 @@ export function runShift(run: WorkRun, open: (pool: Pool) => number): RunShift {
     intervalSeconds: run.intervalSeconds,
     intervals: run.intervals,
     ...(isSteady ? { hasWarmup: true } : {}),
-    onStart: () => void (new Float64Array(origin)[0] = now()),
+    onStart() {
+      compileEarly();
+      new Float64Array(origin)[0] = now();
+    },
     queuedMs: queues.length > 0 ? queuedMs : undefined,
   };
 }

@@ -3,6 +3,7 @@ import { ARRIVAL_VALUES, Arrivals } from './arrivals';
 import { now } from './clock';
 import type { Flow } from './flow';
 import { Guarded } from './guarded';
+import { random } from './random';
 import type { Order } from './task';
 
 /** How long a pool that is ahead of its share sleeps before it looks again. */
@@ -37,7 +38,7 @@ class Drawn implements Turns {
     const entries = this.#entries;
     let index = entries.length - 1;
     if (index < 0) return undefined;
-    let left = index === 0 ? 0 : Math.random() * this.totalWeight;
+    let left = index === 0 ? 0 : random() * this.totalWeight;
     while (index > 0 && (left -= entries[index]?.weight ?? 0) >= 0) index--;
     return entries[index]?.flow;
   }
