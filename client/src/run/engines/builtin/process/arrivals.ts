@@ -40,18 +40,27 @@ export class Arrivals {
     this.#values = values;
   }
 
-  /** In seconds from the run's start. */
-  get due(): number {
-    return this.#values[DUE] ?? Infinity;
+  /** When the next is due, in seconds from the run's start. Those before the whole second `since` are dropped. */
+  nextSince(since: number): number {
+    const values = this.#values;
+    if ((values[SECOND] ?? 0) < since && values[DUE] !== Infinity) {
+      values[SECOND] = since - 1;
+      values[LEFT] = 0;
+      this.advance();
+    }
+    return values[DUE] ?? Infinity;
   }
 
   advance(): void {
     const values = this.#values;
-    if (values[LEFT] === 0 && !this.#openSecond()) return this.end();
+    if (values[LEFT] === 0 && !this.#openSecond()) {
+      values[DUE] = Infinity;
+      return;
+    }
     const { bySecond, distribution } = this.#timetable;
     const second = values[SECOND] ?? 0;
     const left = values[LEFT] ?? 0;
-    const from = Math.max(second, this.due);
+    const from = Math.max(second, values[DUE] ?? 0);
     const rest = second + 1 - from;
     values[LEFT] = left - 1;
     if (distribution === 'exponential') {
@@ -65,10 +74,6 @@ export class Arrivals {
     } else {
       values[DUE] = second + SPIKE_AT;
     }
-  }
-
-  end(): void {
-    this.#values[DUE] = Infinity;
   }
 
   /** Goes on to the next second that has any I/O. */

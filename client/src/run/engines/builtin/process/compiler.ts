@@ -3,8 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 /**
  * Each worker compiles the loop for itself, once it has done some thousand I/Os. With dozens of
  * workers that went on for seconds after the warm-up, and took a third of the processor time.
- * It is asked for only once the first workers are up, since a changed flag voids the code cache
- * that they start from.
+ * This is asked for only once the workers are up, since it slows their start.
  */
 export function compileEarly(): void {
   const countsBytes = Number.parseInt(process.versions.v8) < 12;

@@ -25,6 +25,8 @@ export interface Shift {
   readonly hasWarmup?: true;
   /** Called as the gate opens. */
   readonly onStart?: () => void;
+  /** Called once every thread has its task, with the time that the first interval has grown by. */
+  readonly onFullStrength?: (lateSeconds: number) => void;
   /** Called after each interval. Once it gives true, the next one is the last. */
   readonly onInterval?: (
     number: number,
@@ -83,7 +85,9 @@ export class Crew {
     await brief(shift.tasks.slice(first));
     // It grows by whole seconds, so that the intervals keep in step with those of a fixed rate.
     const lateMs = isCold ? Math.max(0, performance.now() - previous - SPARE_MS) : 0;
-    const began = previous + 1000 * Math.ceil(lateMs / 1000);
+    const lateSeconds = Math.ceil(lateMs / 1000);
+    const began = previous + 1000 * lateSeconds;
+    shift.onFullStrength?.(lateSeconds);
     const endings = Promise.all(replies)
       .then((all) => {
         // Work that ends by itself is timed by its threads, since their news takes a while.

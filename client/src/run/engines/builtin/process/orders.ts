@@ -7,11 +7,11 @@ import type { Order } from './task';
 /** More than a run can outlast its plan by, through a slow start. */
 const SPARE_SECONDS = 3600;
 
-/** `origin` gets the time of the start. A rate in percent has been settled by now. */
-export function ordersOf(run: WorkRun, origin: SharedArrayBuffer): (pool: Pool) => Order {
+/** A rate in percent has been settled by now. */
+export function ordersOf(run: WorkRun, times: SharedArrayBuffer): (pool: Pool) => Order {
   const { rate, keepsShares, pools } = run;
   const hasPriorities = pools.some(({ streams }) => streams.some(({ priority }) => priority > 0));
-  if (rate.type === 'fixed' || hasPriorities) return schedulesOf(run, origin);
+  if (rate.type === 'fixed' || hasPriorities) return schedulesOf(run, times);
   if (!keepsShares) return ({ streams }) => ({ type: 'free', weights: streams.map(() => 1) });
   if (pools.length === 1) return (pool) => ({ type: 'free', weights: sharesOf(pool) });
 
@@ -25,7 +25,7 @@ export function ordersOf(run: WorkRun, origin: SharedArrayBuffer): (pool: Pool) 
   };
 }
 
-function schedulesOf(run: WorkRun, origin: SharedArrayBuffer): (pool: Pool) => Order {
+function schedulesOf(run: WorkRun, times: SharedArrayBuffer): (pool: Pool) => Order {
   const { rate, distribution } = run;
   const all = run.pools.flatMap(({ streams }) => streams);
   const spokenFor = sum(all.map(({ ownRate = 0 }) => ownRate));
@@ -46,7 +46,7 @@ function schedulesOf(run: WorkRun, origin: SharedArrayBuffer): (pool: Pool) => O
         ? Arrivals.firstValues(timetable, phase)
         : Array.from({ length: ARRIVAL_VALUES }, () => 0);
     });
-    return { type: 'schedule', timetables, arrivals: Guarded.memoryFor(values), origin };
+    return { type: 'schedule', timetables, arrivals: Guarded.memoryFor(values), times };
   };
 }
 

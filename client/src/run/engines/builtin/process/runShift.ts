@@ -8,7 +8,7 @@ import type { Shift } from './crew';
 import { Cursor } from './cursor';
 import { ordersOf } from './orders';
 import { Tally } from './tally';
-import type { IoTask, Post, QueueTask } from './task';
+import { START_MS, WARMUP_SECONDS, type IoTask, type Post, type QueueTask } from './task';
 
 const QUEUES = { least: 2, most: 8 };
 
@@ -20,13 +20,14 @@ export interface RunShift extends Shift {
 /** `open` gives a new descriptor of the pool's lun at each call. */
 export function runShift(run: WorkRun, open: (pool: Pool) => number): RunShift {
   const gate = new SharedArrayBuffer(4);
-  const origin = new SharedArrayBuffer(8);
+  const timesMemory = new SharedArrayBuffer(16);
+  const times = new Float64Array(timesMemory).fill(Infinity);
   const passes = run.pools
     .flatMap(({ streams }) => streams)
     .filter(({ seeking }) => seeking.isOnePass);
   const passesLeft = new SharedArrayBuffer(4);
   new Int32Array(passesLeft)[0] = passes.length;
-  const orderOf = ordersOf(run, origin);
+  const orderOf = ordersOf(run, timesMemory);
 
   const pools = staffOf(run.pools).map((staff) => {
     const { pool } = staff;
@@ -65,8 +66,11 @@ export function runShift(run: WorkRun, open: (pool: Pool) => number): RunShift {
     intervals: run.intervals,
     ...(isSteady ? { hasWarmup: true } : {}),
     onStart() {
+      times[START_MS] = now();
+    },
+    onFullStrength(lateSeconds) {
+      times[WARMUP_SECONDS] = lateSeconds + run.warmupIntervals * run.intervalSeconds;
       compileEarly();
-      new Float64Array(origin)[0] = now();
     },
     queuedMs: queues.length > 0 ? queuedMs : undefined,
   };

@@ -32,7 +32,8 @@ export class Slot implements Io {
   isRead = true;
   isSequential = false;
   size = 0;
-  offset = 0;
+  /** Not a small integer at first, or the loop is compiled again once it stops being one. */
+  offset = Infinity;
   /** The memory of the I/O, and where in that it begins. */
   bytes: Uint8Array;
   from = 0;

@@ -25,11 +25,11 @@ export class Tally {
   #seenSums = new Float64Array(SUMS);
   #seenBuckets = new Uint32Array(BUCKETS);
 
-  constructor(memory: SharedArrayBuffer = new SharedArrayBuffer(SUMS * 8 + 4 + BUCKETS * 4)) {
+  constructor(memory: SharedArrayBuffer = new SharedArrayBuffer(SUMS * 8 + 8 + BUCKETS * 4)) {
     this.memory = memory;
     this.#sums = new Float64Array(memory, 0, SUMS);
-    this.#slowest = new Uint32Array(memory, SUMS * 8, 1);
-    this.#buckets = new Uint32Array(memory, SUMS * 8 + 4, BUCKETS);
+    this.#slowest = new Uint32Array(memory, SUMS * 8, 2);
+    this.#buckets = new Uint32Array(memory, SUMS * 8 + 8, BUCKETS);
   }
 
   /** Up to the latest snapshot. */
@@ -49,7 +49,8 @@ export class Tally {
     const bucket = bucketOf(ms * 1e6);
     this.#buckets[bucket] = (this.#buckets[bucket] ?? 0) + 1;
     const ticks = Math.min(Math.ceil(ms * TICKS_PER_MS), 2 ** 32 - 1);
-    if (ticks > (this.#slowest[0] ?? 0)) Atomics.store(this.#slowest, 0, ticks);
+    // The second place is a bin. A branch this rare would have the whole loop compiled again.
+    this.#slowest[ticks > (this.#slowest[0] ?? 0) ? 0 : 1] = ticks;
   }
 
   /** Copies the totals, which is quick, and gives the function that works out what is new in them. */

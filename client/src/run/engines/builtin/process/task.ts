@@ -6,6 +6,10 @@ export const WAITING = 0;
 export const RUNNING = 1;
 export const STOPPED = 2;
 
+/** Places in a schedule's `times`. */
+export const START_MS = 0;
+export const WARMUP_SECONDS = 1;
+
 export function stopGate(gate: Int32Array): void {
   Atomics.store(gate, 0, STOPPED);
   Atomics.notify(gate, 0);
@@ -59,8 +63,8 @@ export type Order =
       /** A stream without one goes at full speed. */
       readonly timetables: readonly (Timetable | undefined)[];
       readonly arrivals: SharedArrayBuffer;
-      /** One Float64: the time of the run's start. */
-      readonly origin: SharedArrayBuffer;
+      /** Float64s: the time of the run's start, and the length of its warm-up. */
+      readonly times: SharedArrayBuffer;
     };
 
 export interface FillTask extends Gated {

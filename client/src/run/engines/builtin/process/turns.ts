@@ -4,7 +4,7 @@ import { now } from './clock';
 import type { Flow } from './flow';
 import { Guarded } from './guarded';
 import { random } from './random';
-import type { Order } from './task';
+import { START_MS, WARMUP_SECONDS, type Order } from './task';
 
 /** How long a pool that is ahead of its share sleeps before it looks again. */
 const NAP_MS = 0.2;
@@ -56,7 +56,7 @@ class Drawn implements Turns {
 
 /** At full speed with `skew` over several sds, a pool waits while it is too far ahead of the slowest. */
 class Held implements Turns {
-  waitMs = 0;
+  waitMs = NAP_MS;
   readonly #drawn: Drawn;
   readonly #all: readonly Guarded[];
   readonly #own: Guarded;
@@ -103,17 +103,18 @@ interface Entry {
 
 /**
  * Of the streams that are due, the first in priority goes, and among equals the one that has waited
- * longest. The schedule is absolute, so a stall is followed by a catching up.
+ * longest. The schedule is absolute, so a stall is followed by a catching up. Only what the
+ * warm-up has left undone is dropped, or a slow start would raise the measured rate.
  */
 class Scheduled implements Turns {
-  waitMs = 0;
+  waitMs = Infinity;
   readonly #shared: Guarded;
-  readonly #origin: Float64Array;
+  readonly #times: Float64Array;
   #entries: readonly Entry[];
 
   constructor(order: Extract<Order, { type: 'schedule' }>, flows: readonly Flow[]) {
     this.#shared = new Guarded(order.arrivals);
-    this.#origin = new Float64Array(order.origin);
+    this.#times = new Float64Array(order.times);
     this.#entries = flows.map((flow, index) => {
       const timetable = order.timetables[index];
       const values = this.#shared.values.subarray(index * ARRIVAL_VALUES);
@@ -122,12 +123,14 @@ class Scheduled implements Turns {
   }
 
   next(canSleep: boolean): Flow | undefined {
-    const seconds = (now() - (this.#origin[0] ?? 0)) / 1000;
+    const seconds = (now() - (this.#times[START_MS] ?? 0)) / 1000;
+    const warmup = this.#times[WARMUP_SECONDS] ?? 0;
+    const since = seconds < warmup ? 0 : warmup;
     let best: Entry | undefined;
     let bestDue = Infinity;
     this.#shared.lock();
     for (const entry of this.#entries) {
-      const due = entry.arrivals ? entry.arrivals.due : 0;
+      const due = entry.arrivals ? entry.arrivals.nextSince(since) : 0;
       const rank = best ? entry.flow.stream.priority - best.flow.stream.priority : 0;
       const goesByRank = rank !== 0 && due <= seconds && bestDue <= seconds;
       if (goesByRank ? rank < 0 : due < bestDue) {
