@@ -5,6 +5,7 @@ import { VERSIONS } from '../../../server/src/vdbench/versions';
 import { version } from '../../../package.json';
 import {
   EXIT,
+  type NewOptions,
   type ProfileOptions,
   type ReportOptions,
   type ResultsOptions,
@@ -17,6 +18,16 @@ const program = new Command('benchlens')
   .version(version)
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
+
+printsFormats(program.command('new'))
+  .description('write a profile from a template, or list the templates')
+  .argument('[template]')
+  .option('--out <file>', 'where to write it')
+  .option('--place <path>', 'where its data goes')
+  .option('--size <size>', 'how much data it uses, such as 4g')
+  .action((template: string | undefined, options: NewOptions) =>
+    finish(options, async () => (await import('./new')).newProfile(template, options)),
+  );
 
 readsProfiles(program.command('check'))
   .description('report what is wrong with profiles, without running anything')
@@ -103,6 +114,14 @@ printsFormats(program.command('results'))
   .argument('[file]')
   .action((file: string | undefined, options: ResultsOptions) =>
     finish(options, async () => (await import('./results')).results(file, options)),
+  );
+
+printsFormats(program.command('label'))
+  .description('give results a label, by which they are compared as one')
+  .argument('<text>', 'the label; an empty one removes it')
+  .argument('<id...>')
+  .action((text: string, ids: string[], options: ResultsOptions) =>
+    finish(options, async () => (await import('./results')).label(text, ids, options)),
   );
 
 printsFormats(program.command('import'))
