@@ -2,6 +2,7 @@
 // distribution says where in the second they fall. Independent gaps would look the same to the
 // storage, but by chance miss a rate of 100 over 10 seconds by 3%.
 import type { Distribution } from '../work';
+import { random } from './random';
 
 const DUE = 0;
 const SECOND = 1;
@@ -39,35 +40,40 @@ export class Arrivals {
     this.#values = values;
   }
 
-  /** In seconds from the run's start. */
-  get due(): number {
-    return this.#values[DUE] ?? Infinity;
+  /** When the next is due, in seconds from the run's start. Those before the whole second `since` are dropped. */
+  nextSince(since: number): number {
+    const values = this.#values;
+    if ((values[SECOND] ?? 0) < since && values[DUE] !== Infinity) {
+      values[SECOND] = since - 1;
+      values[LEFT] = 0;
+      this.advance();
+    }
+    return values[DUE] ?? Infinity;
   }
 
   advance(): void {
     const values = this.#values;
-    if (values[LEFT] === 0 && !this.#openSecond()) return this.end();
+    if (values[LEFT] === 0 && !this.#openSecond()) {
+      values[DUE] = Infinity;
+      return;
+    }
     const { bySecond, distribution } = this.#timetable;
     const second = values[SECOND] ?? 0;
     const left = values[LEFT] ?? 0;
-    const from = Math.max(second, this.due);
+    const from = Math.max(second, values[DUE] ?? 0);
     const rest = second + 1 - from;
     values[LEFT] = left - 1;
     if (distribution === 'exponential') {
       // The earliest of so many random moments.
-      values[DUE] = from + rest * (1 - Math.random() ** (1 / left));
+      values[DUE] = from + rest * (1 - random() ** (1 / left));
     } else if (distribution === 'uniform') {
-      values[DUE] = from + (rest * 2 * Math.random()) / (left + 1);
+      values[DUE] = from + (rest * 2 * random()) / (left + 1);
     } else if (distribution === 'deterministic') {
       const rate = bySecond[second % bySecond.length] ?? 1;
       values[DUE] = second + 1 - (left - 1 + (values[CREDIT] ?? 0)) / rate;
     } else {
       values[DUE] = second + SPIKE_AT;
     }
-  }
-
-  end(): void {
-    this.#values[DUE] = Infinity;
   }
 
   /** Goes on to the next second that has any I/O. */
