@@ -112,7 +112,7 @@ describe('The gallery', () => {
     };
     fc.assert(fc.property(templates, places, staysText), {
       seed: 8,
-      numRuns: Number(process.env.N ?? 100),
+      numRuns: 100,
     });
   });
 

@@ -86,7 +86,7 @@ function timesOf({ timetable, arrivals: memory, origin }: Schedule): () => numbe
   const arrivals = new Arrivals(timetable, guarded.values);
   return () => {
     guarded.lock();
-    const { due } = arrivals;
+    const due = arrivals.nextSince(0);
     if (due < Infinity) arrivals.advance();
     guarded.unlock();
     return (origin[0] ?? 0) + 1000 * due;
