@@ -3,7 +3,7 @@ import type { Named, Plain, Run } from '../../../../../../server/src/plan';
 import { sizesOf } from '../../support';
 import { OPERATIONS, type FileIo, type FileSelect, type Lane, type Operation } from './work';
 
-/** Each thread is a worker of about 8 MiB, and beyond this many they hold each other up. */
+/** Each thread is a worker of 10 to 20 MiB, and beyond this many they hold each other up. */
 export const MOST_THREADS = 128;
 
 const USUAL_MIDPOINT = 3;

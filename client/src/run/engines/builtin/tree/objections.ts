@@ -26,7 +26,7 @@ import { lanesOf, MOST_THREADS, treesOf, wordsIn } from './lanes';
 import { isPlainMask } from './layout';
 import { OPERATIONS } from './work';
 
-/** Files or directories in one fsd. The engine keeps up to 36 bytes on each. */
+/** Files or directories in one fsd. The engine keeps under 40 bytes on each. */
 const MOST_ENTRIES = 2 ** 25;
 const LARGEST_TRANSFER = 64 * 1024 * 1024;
 const HIGHEST_COMPRATIO = 25;

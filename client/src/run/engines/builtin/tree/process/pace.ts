@@ -7,8 +7,11 @@ import type { Pace, Schedule } from './task';
 /** How long a thread that has to wait sleeps before it looks again. */
 const NAP_MS = 0.2;
 
-/** At full speed, a lane may be so many of the run's operations ahead of the slowest. */
-const LEAD = 256;
+/**
+ * At full speed, a lane may be ahead of the slowest by a part of all that the run has done, within
+ * these counts. With less, each moment that one thread lost would stall all the others.
+ */
+const LEAD = { part: 0.02, least: 256, most: 4000 };
 
 /** Keeps one thread to its lane's rate, or at full speed to its lane's share. */
 export class Pacer {
@@ -22,7 +25,7 @@ export class Pacer {
   constructor(pace: Pace, threads: number) {
     this.#pace = pace;
     this.#share = pace.shares[pace.own] ?? 1;
-    this.#lead = Math.max(LEAD, (4 * threads) / this.#share);
+    this.#lead = Math.max(LEAD.least, (4 * threads) / this.#share);
     this.#limit = this.#lead;
     this.#nextDueMs = pace.schedule && timesOf(pace.schedule);
     this.#keepsShares = !pace.schedule && pace.shares.length > 1;
@@ -65,7 +68,8 @@ export class Pacer {
     const { progress, own } = this.#pace;
     const isAhead = (): boolean => Number(Atomics.load(progress, own)) / this.#share > this.#limit;
     while (isAhead()) {
-      this.#limit = Math.min(...this.#reached()) + this.#lead;
+      const slowest = Math.min(...this.#reached());
+ this.#limit = slowest + Math.max(this.#lead, Math.min(LEAD.most, LEAD.part * slowest));
       if (isAhead() && !this.nap()) return;
     }
     Atomics.add(progress, own, 1n);
