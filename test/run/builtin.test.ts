@@ -3,7 +3,7 @@ import { deflateSync } from 'node:zlib';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { bench, BENCHLENS, measured, saying } from '../support/cli';
-import { mount, root } from '../support/devices';
+import { loopDevice, mount, root } from '../support/devices';
 import { describeIf } from '../support/needs';
 import { profile, reasonIn } from '../support/profiles';
 
@@ -24,6 +24,7 @@ describe('A run with the built-in engine', () => {
       expect(intervals.map(({ warmup }) => warmup === true)).toEqual([true, true, false, false]);
       expect(metrics.ios).toBe(intervals[2].ios + intervals[3].ios);
       expect(metrics.iops).toBeCloseTo(200, -2.2);
+      expect(intervals.every(({ cpuPct }) => cpuPct >= 0 && cpuPct <= 100)).toBe(true);
       expect(metrics.mibPerSec).toBeCloseTo(metrics.iops / 256, 3);
       expect(histogram.reduce((sum, { count }) => sum + count, 0)).toBeCloseTo(metrics.ios, -1);
     }
@@ -41,6 +42,44 @@ describe('A run with the built-in engine', () => {
     );
     expect(new Set(blocks).size).toBe(1024);
     expect(deflateSync(data).length).toBeGreaterThan(0.99 * data.length);
+  });
+
+  it('fills and writes at compratio and dedupratio, and measures a pass that ends in its warm-up', async () => {
+    const top = 'compratio=2,dedupratio=4,dedupunit=4k';
+    const wd = 'rdpct=0,seekpct=eof,range=(0,50)';
+    const place = bench({ 'p.vdb': profile({ top, wd, rd: 'iorate=max,warmup=60' }) });
+    const { answer } = await run(place);
+    expect(measured(answer)).toMatchObject([{ complete: true, metrics: { ios: 512 } }]);
+    const data = readFileSync(place.path('a.dat'));
+    const blocks = Array.from({ length: 1024 }, (_, index) =>
+      data.toString('hex', index * 4096, (index + 1) * 4096),
+    );
+    const distinct = Buffer.from([...new Set(blocks)].join(''), 'hex');
+    expect(data.length / distinct.length).toBeCloseTo(4, 1);
+    expect(distinct.length / deflateSync(distinct).length).toBeCloseTo(2, 1);
+  });
+
+  it('runs a curve from its top, up to stopcurve', async () => {
+    const rd = 'iorate=curve,curve=(1,50),stopcurve=0.0001';
+    const place = bench({
+      'p.vdb': profile({ sd: 'lun=a.dat,size=4m,threads=1,openflags=o_direct', rd }),
+    });
+    const { answer } = await run(place);
+    const [top, point, ...more] = measured(answer);
+    expect([answer.status, point.name, more]).toEqual(['completed', 'rd1_(1%)', []]);
+    expect(point.metrics.iops).toBeGreaterThan(0);
+    expect(point.metrics.iops).toBeLessThan(top.metrics.iops / 50 + 100);
+  });
+
+  it("ends one interval after maxdata, and keeps a wd's own rate beside one at full speed", async () => {
+    const text = `sd=sd1,lun=a.dat,size=4m,threads=2,openflags=o_direct
+      wd=log,sd=sd1,rdpct=0,iorate=100,priority=1
+      wd=rest,sd=sd1,priority=2
+      rd=rd1,wd=*,iorate=max,elapsed=600,maxdatawritten=4k`;
+    const [{ intervals, workloads }] = measured((await run(bench({ 'p.vdb': text }))).answer);
+    expect(intervals).toHaveLength(3);
+    expect(workloads.log.iops).toBeCloseTo(100, -1.8);
+    expect(workloads.rest.ios).toBeGreaterThan(0);
   });
 
   it('runs one rd, as a smoke test and repeated, with its variables', async () => {
@@ -75,7 +114,7 @@ describe('A run with the built-in engine', () => {
     ['a missing folder', { sd: 'lun=no/a.dat,size=4m' }, 'missing-folder', 1, /no does not exist/],
     ['too little room', { sd: 'lun=a.dat,size=900t' }, 'no-room', 1, /needs 900 TiB.* has .* free/],
     ['a file without a size', { sd: 'lun=a.dat' }, 'no-size', 1, /give its sd a size=/],
-    ['a parameter it lacks', { wd: 'stride=(8k,16k)' }, 'unsupported', 2, /cannot do stride=/],
+    ['a parameter it lacks', { wd: 'hotband=(0,50)' }, 'unsupported', 2, /cannot do hotband=/],
     ['a variable without a value', { wd: 'rdpct=$mix' }, /variable/, 2, /mix/],
   ])('refuses %s on its line, and writes nothing', async (_, parts, code, line, message) => {
     const place = bench({ 'p.vdb': profile(parts) });
@@ -84,6 +123,20 @@ describe('A run with the built-in engine', () => {
     expect(reasonIn(outcome).code).toMatch(code);
     expect(reasonIn(outcome)).toMatchObject({ line, message: expect.stringMatching(message) });
     expect(['a.dat', '.benchlens'].filter((name) => existsSync(place.path(name)))).toEqual([]);
+  });
+});
+
+describeIf(root, 'A run on a device', () => {
+  it('writes all of a range that wraps round, and neither the first block nor any other', async () => {
+    const place = bench();
+    const { device, image } = loopDevice(place, 'disk', 8);
+    const sd = `lun=${device},openflags=o_direct,range=(75,125)`;
+    const wd = 'rdpct=0,seekpct=0,xfersize=1m';
+    place.write('p.vdb', profile({ sd, wd, rd: 'iorate=20' }));
+    await run(place, `--allow-write=${device}`);
+    const data = readFileSync(image);
+    const isWritten = (mib) => data.subarray(mib << 20, (mib + 1) << 20).some(Boolean);
+    expect([0, 1, 2, 3, 4, 5, 6, 7].filter(isWritten)).toEqual([1, 6, 7]);
   });
 });
 

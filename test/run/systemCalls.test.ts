@@ -1,48 +1,20 @@
 // What the built-in engine reports, held against what the kernel was really asked to do.
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { execa } from 'execa';
 import { expect, it } from 'vitest';
-import { bench, BENCHLENS, measured } from '../support/cli';
+import { bench, measured } from '../support/cli';
 import { describeNeeding, program } from '../support/needs';
+import { percent, tracedRun } from '../support/trace';
 
-const CALL = /^([\d.]+) p(read|write)64\(\d+<.*\/(\w+\.dat)>, .*, (\d+), (\d+)\) = \d+$/;
 const MIB = 1024 ** 2;
 
-async function traced(text) {
+async function traced(text, alsoTraced) {
   const place = bench({ 'p.vdb': text });
-  const tracing = ['-ff', '-ttt', '-y', '-s0', '--seccomp-bpf', '-e', 'trace=pread64,pwrite64'];
-  const command = [process.execPath, BENCHLENS, 'run', 'p.vdb', '--engine=builtin'];
-  const { stdout } = await execa(
-    'strace',
-    [...tracing, '-o', join(place.top, 'trace'), ...command, '--format=json'],
-    { cwd: place.folder, env: place.env },
-  );
-  const calls = readdirSync(place.top)
-    .filter((name) => name.startsWith('trace.'))
-    .flatMap((thread) =>
-      readFileSync(join(place.top, thread), 'utf8')
-        .split('\n')
-        .flatMap((line) => callIn(line, thread)),
-    )
-    .toSorted((a, b) => a.time - b.time);
-  const record = JSON.parse(stdout);
+  const { record, calls, lines } = await tracedRun(place, ['--engine=builtin'], alsoTraced);
   const filling = sum(record.points[0].intervals, 'ios');
-  return { record, fill: calls.slice(0, filling), calls: calls.slice(filling) };
-}
-
-function callIn(line, thread) {
-  const [, time, kind, file, size, offset] = CALL.exec(line) ?? [];
-  if (!time) return [];
-  return [{ thread, file, isRead: kind === 'read', time: +time, size: +size, offset: +offset }];
+  return { record, lines, fill: calls.slice(0, filling), calls: calls.slice(filling) };
 }
 
 function sum(entries, key) {
   return entries.reduce((total, entry) => total + entry[key], 0);
-}
-
-function percent(calls, holds) {
-  return (100 * calls.filter(holds).length) / calls.length;
 }
 
 describeNeeding(program('strace'), 'The built-in engine, traced', () => {
@@ -91,6 +63,40 @@ describeNeeding(program('strace'), 'The built-in engine, traced', () => {
     expect(offsets).toEqual(calls.map((_, index) => index * 4096));
     expect(new Set(calls.map(({ thread }) => thread)).size).toBe(4);
     expect(calls.every(({ isRead }) => isRead)).toBe(true);
+  });
+
+  it('opens each lun with its flags, and read-only unless it is written', async () => {
+    const { lines, fill } = await traced(
+      `formatxfersize=64k
+      sd=default,size=1m,threads=1
+      sd=sd1,lun=a.dat,openflags=(o_direct,o_sync)
+      sd=sd2,lun=b.dat,openflags=(fsync,0x101000)
+      wd=reading,sd=sd1,seekpct=eof
+      wd=writing,sd=sd2,seekpct=eof,rdpct=0,xfersize=512k
+      rd=rd1,wd=*,iorate=max`,
+      ['openat', 'fsync'],
+    );
+    const last = (call, file) =>
+      lines
+        .filter((line) => line.includes(call) && line.includes(file))
+        .toSorted()
+        .at(-1);
+    expect(last('openat', 'a.dat')).toMatch(/O_RDONLY\|O_DSYNC\|O_DIRECT\|/);
+    expect(last('openat', 'b.dat')).toMatch(/O_RDWR\|O_SYNC\|/);
+    expect(last('fsync', 'b.dat') > last('pwrite64', 'b.dat')).toBe(true);
+    expect(fill.map(({ size }) => size)).toEqual(Array(32).fill(65_536));
+  });
+
+  it('makes a single pass exactly once, also with 256 threads', async () => {
+    const { record, calls } = await traced(`
+      sd=sd1,lun=a.dat,size=32m,threads=256,openflags=o_direct
+      wd=wd1,sd=sd1,seekpct=eof,rdpct=50
+      rd=rd1,wd=wd1,iorate=max,elapsed=600`);
+    const offsets = calls.map(({ offset }) => offset).toSorted((a, b) => a - b);
+    expect(offsets).toEqual(Array.from({ length: 8192 }, (_, index) => index * 4096));
+    expect(sum(measured(record)[0].intervals, 'ios')).toBe(8192);
+    expect(new Set(calls.map(({ thread }) => thread)).size).toBeGreaterThan(64);
+    expect(record.approximations).toEqual([expect.stringMatching(/^Above 64 threads/)]);
   });
 
   it('gives each sd one pool of threads, and each workload its share', async () => {

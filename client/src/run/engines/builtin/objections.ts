@@ -19,6 +19,7 @@ import { MOST_THREADS } from './staff';
 export const TITLE = 'The built-in engine';
 
 const LARGEST_TRANSFER = 64 * 1024 * 1024;
+const PAGE = 4096;
 const HIGHEST_COMPRATIO = 25;
 const LONGEST_RATE_LIST_SECONDS = 3600;
 
@@ -31,7 +32,12 @@ const HARMLESS_FLAG_BITS = 0x1f_d900;
 const DEDUP = { dedupratio: isAtLeast(1), dedupsets: isSetCount };
 
 const ABILITIES: Abilities = {
-  general: { ...DEDUP, dedupunit: isPositive, formatsds: (value) => value === false },
+  general: {
+    ...DEDUP,
+    dedupunit: isPositive,
+    formatxfersize: (size) => areTransferSizes([Number(size)]) && Number(size) % PAGE === 0,
+    formatsds: (value) => value === false,
+  },
   rd: {
     iorate: isRate,
     elapsed: isPositive,

@@ -32,7 +32,7 @@ function dedupsOf(setup: Setup, general: Settings): Map<string, Dedup> {
   const used = setup.job.runs.flatMap(({ parameters }) => parameters.sds);
   const sds = [...new Map(used.map((sd) => [sd.name, sd])).values()];
   const blocksOf = (sd: SdParameters): number =>
-    Math.ceil((sd.size ?? lunOf(setup, sd).size) / unit);
+    Math.ceil(Math.min(sd.size ?? Infinity, lunOf(setup, sd).size) / unit);
   const families = groupedBy(sds, (sd) => ('dedupratio' in sd || 'dedupsets' in sd ? sd.name : ''));
 
   for (const [name, members] of families) {

@@ -8,6 +8,7 @@ import { patternsOf } from './patterns';
 import type { Distribution, Pool, Rate, Seeking, Sizes, Stream } from './work';
 import type { Work, WorkFile, WorkRun } from './work';
 
+const USUAL_FILL_SIZE = 1024 * 1024;
 const DISTRIBUTIONS = ['exponential', 'uniform', 'deterministic'] as const;
 
 interface Context {
@@ -42,6 +43,7 @@ function filesOf({ setup, patternOf }: Context): WorkFile[] {
         isDevice: kind !== 'file',
         isDirect: known?.isDirect === true || sd.openflags.includes('o_direct'),
         fillFrom: known?.fillFrom ?? fillFrom,
+        fillSize: Number(run.parameters.general?.['formatxfersize'] ?? USUAL_FILL_SIZE),
         pattern: known?.pattern ?? patternOf(run, sd),
         inode,
       });

@@ -21,6 +21,8 @@ export interface WorkFile {
   readonly isDevice: boolean;
   readonly isDirect: boolean;
   readonly fillFrom: number | undefined;
+  /** The bytes in each write of the fill: whole pages. */
+  readonly fillSize: number;
   readonly pattern: Pattern;
   /** What the pre-flight saw. Absent for a file that the engine must create itself. */
   readonly inode: string | undefined;

@@ -34,7 +34,7 @@ export class Cursor {
     this.#next = seeking.jumpShare === 1 && !seeking.stride ? undefined : new Guarded(memory);
   }
 
-  /** Gives the I/O its offset. One that would reach past the area's end is cut short. */
+  /** Gives the I/O its offset. The last of a single pass is cut short at the area's end. */
   place(io: Placement): Placing {
     const shared = this.#next;
     if (!shared) {
@@ -60,7 +60,8 @@ export class Cursor {
 
     const jumps = random() < jumpShare || (next === UNSET && startsAnywhere);
     if (!jumps) {
-      io.offset = next === UNSET || next === this.#end ? this.#start : next;
+      const isAtEnd = next + io.size > this.#end && !isOnePass;
+      io.offset = next === UNSET || isAtEnd ? this.#start : next;
       io.size = Math.min(io.size, this.#end - io.offset);
     } else if (stride) {
       const steps = Math.floor(random() * Math.floor((stride.max - stride.min) / align));

@@ -10,7 +10,7 @@ const PLAIN: Pattern = { compratio: 1, grain: PAGE };
 export const MARK_BYTES = 8;
 
 /** What deflate needs for a grain beyond its random bytes: some at all events, and some per zero. */
-const OVERHEAD = { bytes: 2, perZero: 1 / 160 };
+const OVERHEAD = { bytes: 2.5, perZero: 1 / 240 };
 
 export interface Outgoing {
   readonly bytes: Uint8Array;
@@ -43,12 +43,13 @@ export class WriteData implements Outgoing {
     this.bytes = bytes;
     this.#words = wordsOf(bytes);
     this.#pattern = pattern;
-    this.renew();
+    this.renew(bytes.length);
   }
 
-  /** Without this, all but the marks comes round again. */
-  renew(): void {
-    layOut(this.bytes, this.#pattern, randomWord());
+  /** Makes the next `size` bytes wholly new. Without this, all but the marks comes round again. */
+  renew(size: number): void {
+    this.#next = 0;
+    layOut(this.bytes.subarray(0, Math.ceil(size / PAGE) * PAGE), this.#pattern, randomWord());
   }
 
   take(size: number): number {

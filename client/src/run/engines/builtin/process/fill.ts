@@ -6,8 +6,6 @@ import { DedupData } from './dedupData';
 import { Tally } from './tally';
 import { Failure, RUNNING, type FillTask } from './task';
 
-const CHUNK = 1024 * 1024;
-
 /**
  * Writes new files from end to end, since reading a hole touches no disk. It goes strictly in
  * order, so a file that is cut short by a cancel or a crash has no hole either.
@@ -15,7 +13,9 @@ const CHUNK = 1024 * 1024;
 export function fillLoop({ files, gate: gateMemory, tally: counts }: FillTask): () => void {
   const gate = new Int32Array(gateMemory);
   const tally = new Tally(counts);
-  const bytes = alignedBytes(DedupData.bytesFor(CHUNK));
+  const bytes = alignedBytes(
+    DedupData.bytesFor(Math.max(...files.map(({ file }) => file.fillSize))),
+  );
 
   const fill = ({ file, descriptor, directDescriptor }: FillTask['files'][number]): void => {
     const data = dataOf(file.pattern, bytes);
@@ -25,7 +25,7 @@ export function fillLoop({ files, gate: gateMemory, tally: counts }: FillTask): 
       const left = file.size - offset;
       const isWhole = offset % PAGE === 0 && left >= PAGE;
       const size = isWhole
-        ? Math.min(CHUNK, left - (left % PAGE))
+        ? Math.min(file.fillSize, left - (left % PAGE))
         : Math.min(left, PAGE - (offset % PAGE));
       const from = data.take(size, offset);
       const began = performance.now();
@@ -53,10 +53,10 @@ export function fillLoop({ files, gate: gateMemory, tally: counts }: FillTask): 
 /** A fill has the time to make every chunk anew. */
 function dataOf(pattern: Pattern, bytes: Uint8Array): Pick<Outgoing, 'take'> {
   if (pattern.dedup) return new DedupData(pattern, pattern.dedup, bytes);
-  const data = new WriteData(CHUNK, pattern, bytes);
+  const data = new WriteData(bytes.length, pattern, bytes);
   return {
     take(size) {
-      if (size > PAGE) data.renew();
+      data.renew(size);
       return data.take(size);
     },
   };
