@@ -155,6 +155,13 @@ describe('The work of a run', () => {
     expect(runs[0].intervals).toBe(words.includes('limited') ? 2 : undefined);
   });
 
+  it('comes back to a directory that was not ready, whatever fileselect says', () => {
+    const [{ fileselect }] = lanesOf(
+      'fwd=w,fsd=a,operation=rmdir,fileselect=(random,once)\nrd=r,fwd=w,fwdrate=9',
+    );
+    expect(fileselect).toEqual({ order: 'random', isOnce: false });
+  });
+
   it('follows the loops over the tree', () => {
     const loops = 'fordepth=2,forwidth=3,forfiles=(4,5),forsizes=1m,fortotalsize=50%,forwss=2m';
     const runs = runsOf(

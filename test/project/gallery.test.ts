@@ -88,7 +88,7 @@ describe('The gallery', () => {
 
   it('keeps any place that it accepts as the text that it is', () => {
     const pieces = [
-      ...' ,=-()\'"/\\.:;%*&|<>`~$!#[^{é盘0\t\n',
+      ...' ,=-()\'"/\\.:;%*&|<>`~$!#[^{é盘0\t\n'.split(''),
       'size=1',
       'lun=x',
       '$&',

@@ -60,9 +60,7 @@ describeIf(linux, 'The gallery', () => {
       const { answer, stderr } = await place.json('run', file, '--smoke', '--engine=builtin');
       expect(answer.status, `${name}: ${stderr}`).toBe('completed');
       expect(measured(answer).length).toBeGreaterThan(0);
-      expect(readdirSync(place.folder).toSorted()).toEqual(
-        ['.benchlens', file, 'my data'].toSorted(),
-      );
+      expect(new Set(readdirSync(place.folder))).toEqual(new Set(['.benchlens', file, 'my data']));
     };
     const worker = async () => {
       while (waiting.length > 0) await smoke(waiting.shift());

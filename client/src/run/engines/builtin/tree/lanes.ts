@@ -77,6 +77,8 @@ function fileSelectOf(fwd: Named, operation: Operation): FileSelect {
     if (word === 'poisson' || word === 'skewed') midpoint = USUAL_MIDPOINT;
     midpoint = Number.parseFloat(word.replace('midpoint=', '')) || midpoint;
   }
+  // Of directories, only the order can be chosen.
+  if (operation === 'mkdir' || operation === 'rmdir') return { order, isOnce: false };
   // A copy in sequence ends when it has been through the tree.
   const isOnce = words.includes('once') || (operation === 'copy' && order !== 'random');
   return {

@@ -69,7 +69,7 @@ export class Pacer {
     const isAhead = (): boolean => Number(Atomics.load(progress, own)) / this.#share > this.#limit;
     while (isAhead()) {
       const slowest = Math.min(...this.#reached());
- this.#limit = slowest + Math.max(this.#lead, Math.min(LEAD.most, LEAD.part * slowest));
+      this.#limit = slowest + Math.max(this.#lead, Math.min(LEAD.most, LEAD.part * slowest));
       if (isAhead() && !this.nap()) return;
     }
     Atomics.add(progress, own, 1n);
