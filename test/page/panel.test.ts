@@ -53,6 +53,8 @@ describeNeeding(browser, "The panel's page", () => {
     expect(await lastSent()).toEqual({ type: 'save' });
 
     await tabTo('[aria-label=rdpct] input');
+    await press('ArrowLeft');
+    await sees('.maps figcaption', 'IOPS at rdpct=0');
     await press('ArrowRight');
     await sees('.maps figcaption', 'IOPS at rdpct=100');
     await tabTo('.heat button');
@@ -82,6 +84,7 @@ describeNeeding(browser, "The panel's page", () => {
 
   it("gives a clicked point's verdict, with evidence and remedy", async () => {
     const { page, sees, lastSent } = await shown();
+    await page.getByRole('radio', { name: 'all' }).click();
     await page.locator('.heat .doubted').click();
     await sees('.verdict', /^not steady.*IOPS ranged from[^]*Remedy: Precondition/);
     await page.getByRole('radio', { name: 'sd', exact: true }).click();
