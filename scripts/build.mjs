@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as esbuild from 'esbuild';
 
@@ -72,6 +72,35 @@ rmSync('dist', { recursive: true, force: true });
 if (isWatching) {
   for (const each of [options, pageOptions]) await (await esbuild.context(each)).watch();
 } else {
-  await Promise.all([esbuild.build(options), esbuild.build(pageOptions)]);
+  const programs = isForDebugging ? [esbuild.build(options)] : [buildAlone(), buildCommands()];
+  await Promise.all([...programs, esbuild.build(pageOptions)]);
   chmodSync('dist/benchlens.js', 0o755);
+}
+
+function isCommand([name, path]) {
+  return path.startsWith('client/src/cli/') && name !== 'benchlens';
+}
+
+function buildAlone() {
+  const entries = Object.entries(ENTRIES).filter((entry) => !isCommand(entry));
+  return esbuild.build({ ...options, entryPoints: Object.fromEntries(entries) });
+}
+
+/** Commands share code, or the package would hold it many times. Only modules can be split. */
+async function buildCommands() {
+  const { outputFiles } = await esbuild.build({
+    ...options,
+    entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(isCommand)),
+    format: 'esm',
+    splitting: true,
+    chunkNames: 'shared-[hash]',
+    supported: {},
+    write: false,
+  });
+  const { platform, format, target, supported, minify } = options;
+  mkdirSync('dist', { recursive: true });
+  for (const { path, text } of outputFiles) {
+    const { code } = await esbuild.transform(text, { platform, format, target, supported, minify });
+    writeFileSync(path, code);
+  }
 }
