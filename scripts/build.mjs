@@ -1,6 +1,7 @@
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as esbuild from 'esbuild';
+import { licencesOf } from './licences.mjs';
 
 const isWatching = process.argv.includes('--watch');
 const isForDebugging = isWatching || process.argv.includes('--debug');
@@ -53,6 +54,7 @@ const options = {
   external: ['vscode'],
   minify: !isForDebugging,
   sourcemap: isForDebugging,
+  metafile: true,
   plugins: [lazyEntries],
   logLevel: isWatching ? 'info' : 'warning',
 };
@@ -65,6 +67,7 @@ const pageOptions = {
   bundle: true,
   target: ['chrome122', 'firefox121', 'safari17'],
   minify: !isForDebugging,
+  metafile: true,
   logLevel: options.logLevel,
 };
 
@@ -73,7 +76,8 @@ if (isWatching) {
   for (const each of [options, pageOptions]) await (await esbuild.context(each)).watch();
 } else {
   const programs = isForDebugging ? [esbuild.build(options)] : [buildAlone(), buildCommands()];
-  await Promise.all([...programs, esbuild.build(pageOptions)]);
+  const builds = await Promise.all([...programs, esbuild.build(pageOptions)]);
+  writeFileSync('dist/licences.txt', licencesOf(builds));
   chmodSync('dist/benchlens.js', 0o755);
 }
 
@@ -88,7 +92,7 @@ function buildAlone() {
 
 /** Commands share code, or the package would hold it many times. Only modules can be split. */
 async function buildCommands() {
-  const { outputFiles } = await esbuild.build({
+  const build = await esbuild.build({
     ...options,
     entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(isCommand)),
     format: 'esm',
@@ -99,8 +103,9 @@ async function buildCommands() {
   });
   const { platform, format, target, supported, minify } = options;
   mkdirSync('dist', { recursive: true });
-  for (const { path, text } of outputFiles) {
+  for (const { path, text } of build.outputFiles) {
     const { code } = await esbuild.transform(text, { platform, format, target, supported, minify });
     writeFileSync(path, code);
   }
+  return build;
 }

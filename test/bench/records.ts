@@ -39,12 +39,8 @@ it('5,000 records', async () => {
   console.log(`  match, baseline and hover: ${summary(hovers)}; the target is 50 ms`);
 
   if (!codeServer.isThere) return;
-  for (const [title, where] of [
-    ['no', bench({ 'p.vdb': TEXT })],
-    [RECORDS, place],
-  ]) {
-    console.log(`  activation in VS Code with ${title} records: ${await activationIn(where)}`);
-  }
+  console.log(`  activation in VS Code with them: ${await activationIn(place)}`);
+  console.log(`  and with no records: ${await activationIn(bench({ 'p.vdb': TEXT }))}`);
 });
 
 it('two writers', async () => {
@@ -85,7 +81,7 @@ async function activationIn(place) {
   await workbench.open(place.path('p.vdb'));
   await workbench.sees('.codelens-decoration', /Run all/);
   await workbench.page.setViewportSize({ width: 1280, height: 1600 });
- await workbench.command('Developer: Show Running Extensions');
+  await workbench.command('Developer: Show Running Extensions');
   const [, time] = await workbench.sees(
     '.runtime-extensions-editor',
     /BenchLens[^]*?Activation: (\d+)ms/,

@@ -12,7 +12,7 @@ import { writeDayOfVdbench } from '../bench/dayOfVdbench.mjs';
 import { replay, reportsIn, setupFor } from '../engines/support';
 import { bench } from '../support/cli';
 import { alone, edited, imported, importedAll, measured, outline } from './vdbenchSupport';
-import { ratesOf, recorded, RECORDINGS } from './vdbenchSupport';
+import { isAttached, ratesOf, recorded, RECORDINGS } from './vdbenchSupport';
 
 const overrides = recorded('folders/overrides');
 const aborted = recorded('folders/aborted');
@@ -245,6 +245,17 @@ describe('importing again', () => {
       records: [{ status: 'completed' }],
       complaints: [],
     });
+  });
+
+  it('completes the record of a flatfile by its folder, and keeps its label', async () => {
+    const importing = { store: new Store(bench().folder), plan: planOfText };
+    await importPath(join(RECORDINGS, 'folders/overrides/flatfile.html'), {
+      ...importing,
+      label: 'A',
+    });
+    await importPath(join(RECORDINGS, 'folders/overrides'), importing);
+    const { records } = importing.store.list();
+    expect(records.map((one) => [one.label, isAttached(measured(one)[0])])).toEqual([['A', true]]);
   });
 
   it.each([
