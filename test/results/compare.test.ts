@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { comparisonText } from '../../client/src/report/comparisonText';
 import { compareSides } from '../../client/src/results/compare';
+import { regressionsIn } from '../../client/src/results/compare/gate';
+import { runsOf, samplesOf } from '../../client/src/results/compare/pairs';
 import { judged } from '../../client/src/results/verdicts';
 import { bench } from '../support/cli';
 import { DIRECT, simulated } from './simulated';
@@ -123,6 +125,80 @@ rd=q,wd=v,iorate=max,elapsed=4,forxfersize=(16k,8k,4k),forthreads=(4,1)`;
     };
     expect(comparisonText(compared(coarse(1, 2), coarse(2, 4)))).toMatch(/noise.*1–2 ms → 2–4 ms/);
     expect(comparisonText(compared(coarse(1, 2), coarse(6, 8)))).toMatch(/worse.*at least \+200%/);
+  });
+});
+
+describe('Runs are neither paired nor pooled', () => {
+  const pooled = (...records) => samplesOf(runsOf({ records })).map(({ runs }) => runs.length);
+  /** As a console log gives it. */
+  const logged = (metrics) => {
+    const record = simulated(ONE, device(1000));
+    const parameters = {
+      rd: { run: 'r', iorate: 'max', interval: 1, warmup: 0 },
+      wds: [],
+      sds: [],
+    };
+    const points = [{ ...record.points[0], parameters, metrics, reported: metrics }];
+    return { ...record, imported: { from: 'log' }, points };
+  };
+  const small = { iops: 1000.04, mibPerSec: 4, readPct: 100, latencyMs: 1 };
+
+  it('across firmware, under one label', () => {
+    const on = (firmware) =>
+      thrice(ONE, device(1000), { environment: { devices: [{ name: 'a.dat', firmware }] } });
+    expect(pooled(on('1'), on('1'), on('2'))).toEqual([3, 6]);
+    expect(() => compared([on('1'), on('2')], on('3'))).toThrow(/two firmwares under one label/);
+  });
+
+  it('where logs of one name did different things', () => {
+    for (const other of [{ mibPerSec: 20 }, { readPct: 48 }]) {
+      const unlike = logged({ ...small, iops: 990, ...other });
+      expect(pooled(logged(small), unlike)).toEqual([1, 1]);
+      expect(() => compared(logged(small), unlike)).toThrow(/did different things/);
+    }
+  });
+
+  it('where two files tell of one run', () => {
+    expect(pooled(logged(small), logged({ ...small, iops: 1000 }))).toEqual([1]);
+    expect(pooled(logged(small), logged({ ...small, iops: 1001 }))).toEqual([2]);
+  });
+});
+
+describe('The gate stays shut', () => {
+  const regressions = (a, b) =>
+    regressionsIn(
+      compared(a, b),
+      { a: { records: [a] }, b: { name: 'B', records: [b].flat() } },
+      5,
+    );
+  const isFirst = ({ loops }) => loops.threads === 1 && loops.xfersize === 4096;
+  const twice = (lossOf) =>
+    simulated(SWEEP, (run) => ({ iops: (950 + 40 * run.repeat) * lossOf(run) }), {
+      request: { repeat: 2 },
+    });
+
+  it('on a large loss that too few runs cannot confirm', () => {
+    const [a, b] = [twice(() => 1), twice((run) => (isFirst(run) ? 0.7 : 1))];
+    expect(regressions(a, b)[0]).toMatch(/IOPS −30%.*more runs to confirm/);
+    expect(compared(a, b).conclusion).toMatch(
+      /likely but not confirmed at r threads=1 xfersize=4k/,
+    );
+  });
+
+  it('on a point that did no I/O, however good the others are', () => {
+    const [a, b] = [twice(() => 1), twice((run) => (isFirst(run) ? 0 : 2))];
+    expect(regressions(a, b)).toEqual(['r threads=1 xfersize=4k: I/O errors, or no I/O at all.']);
+    expect(compared(a, b).conclusion).toMatch(/^new had I.O errors, or did no I.O, at r/);
+  });
+
+  it('on a smoke test', () => {
+    const smoke = simulated(SWEEP, device(1000), { request: { smoke: true } });
+    expect(
+      regressions(
+        twice(() => 1),
+        smoke,
+      )[0],
+    ).toMatch(/B has only smoke tests/);
   });
 });
 

@@ -1,5 +1,5 @@
 // The command as its users get it: installed by npm, and run outside the checkout.
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { listFiles, PackageManager } from '@vscode/vsce';
@@ -33,9 +33,13 @@ function npm(words, cwd) {
 }
 
 describeIf(linux, 'The installed command', () => {
-  it('runs from a git URL', { timeout: 400_000 }, async () => {
-    expect(await runsWhenInstalled(bench(), `git+${pathToFileURL(ROOT).href}`)).toBe('completed');
-  });
+  it.runIf(existsSync(join(ROOT, '.git')))(
+    'runs from a git URL',
+    { timeout: 400_000 },
+    async () => {
+      expect(await runsWhenInstalled(bench(), `git+${pathToFileURL(ROOT).href}`)).toBe('completed');
+    },
+  );
 
   it("runs from npm pack's tarball", async () => {
     const place = bench();

@@ -16,7 +16,9 @@ export async function compare(
   const [a, b] = [requireSide(store, nameOfA), requireSide(store, nameOfB)];
   const comparison = compareSides(a, b);
   const regressions =
-    failOnRegression === undefined ? undefined : regressionsIn(comparison, b, failOnRegression);
+    failOnRegression === undefined
+      ? undefined
+      : regressionsIn(comparison, { a, b }, failOnRegression);
   if (format === 'json') printJson({ ...comparison, regressions });
   else print(comparisonText(comparison));
   if (!regressions?.length) return EXIT.success;

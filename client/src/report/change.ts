@@ -34,5 +34,5 @@ export function signedPercent(percent: number): string {
 }
 
 function percentText(percent: number): string {
-  return `${Number(percent.toFixed(percent < 10 ? 1 : 0))}%`;
+  return `${Number(percent.toFixed(percent < 10 || (percent > 99 && percent < 100) ? 1 : 0))}%`;
 }

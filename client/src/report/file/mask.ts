@@ -1,5 +1,6 @@
 // Masks what a report is made from, and not the report, so that no wording can bring a name back.
 import { isIP } from 'node:net';
+import { LEFT_OUT, withoutSecrets } from '../../results/importers/secrets';
 import type { Material } from '../view/material';
 import { hostNamesIn } from './hostNames';
 
@@ -30,12 +31,15 @@ export function masked(material: Material, others: readonly string[] = []): Mate
     if (Array.isArray(value)) return value.map((entry) => rewritten(entry));
     if (typeof value !== 'object' || value === null) return value;
     const entries = Object.entries(value).map(([key, entry]) => {
+      const isSecret = field === 'variables' && withoutSecrets(`${key}=`) !== `${key}=`;
+      if (isSecret) return [key, LEFT_OUT];
       if (BY_NAME.has(field)) return [mask(key), rewritten(entry)];
       return [key, FIXED_FIELDS.has(key) ? entry : rewritten(entry, key)];
     });
     return Object.fromEntries(entries);
   };
-  return Object.assign({ ...material }, rewritten(material));
+  const profiles = material.profiles.map((kept) => ({ ...kept, text: withoutSecrets(kept.text) }));
+  return Object.assign({ ...material }, rewritten({ ...material, profiles }));
 }
 
 function maskOf(names: readonly string[]): (text: string) => string {

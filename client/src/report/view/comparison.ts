@@ -1,7 +1,7 @@
 // The tables of a comparison: every change, the largest of the sure ones, and the regressions.
 import { counted } from '../../../../server/src/common/words';
 import type { Compared, ComparedPoint, Comparison } from '../../results/compare/comparison';
-import { IS_HIGHER_BETTER } from '../../results/compare/figures';
+import { IS_HIGHER_BETTER, needsRepeating, SUSPECT_PCT } from '../../results/compare/figures';
 import {
   BLANK,
   changeCell,
@@ -17,9 +17,6 @@ import type { Cell, ComparisonView, Sheet } from './view';
 const CHANGES = [...MAIN_FIGURES, 'elapsedSec'] as const;
 const MOST = { repeated: 14, suspects: 10 };
 
-/** Less than this between two single runs is everyday noise, and not worth a line. */
-const SUSPECT_PCT = 5;
-
 export interface Judged extends Entry {
   readonly compared: ComparedPoint;
 }
@@ -34,13 +31,13 @@ export function comparisonViewOf(all: readonly Judged[], { a, b }: Comparison): 
   const regressions = repeated
     .filter(({ compared: { verdict } }) => verdict === 'worse' || verdict === 'mixed')
     .toSorted((one, other) => worstOf(one) - worstOf(other));
-  const dropped = single
-    .filter((entry) => gainOf(entry) <= -SUSPECT_PCT)
+  const dropped = all
+    .filter(({ compared }) => needsRepeating(compared))
     .toSorted((one, other) => gainOf(one) - gainOf(other));
   const shown = dropped.slice(0, MOST.suspects);
   const which = shown.length < dropped.length ? `the worst ${shown.length} of ` : '';
   const count = which + counted(dropped.length, 'point');
-  const suspectsTitle = `To repeat: ${count} with one run each that lost ${SUSPECT_PCT}% or more`;
+  const suspectsTitle = `To repeat: ${count} that may have lost ${SUSPECT_PCT}% or more`;
   const among = `of the ${counted(repeated.length, 'repeated point')}`;
   return {
     repeated: intervalsOf(repeated, `${b.name} against ${a.name}`),

@@ -77,6 +77,8 @@ export interface Comparison {
   readonly overall?: (Change & { readonly points: number }) | undefined;
   /** The titles of the points that the other side lacks. */
   readonly unmatched: { readonly a: readonly string[]; readonly b: readonly string[] };
+  /** The titles of B's points that had I/O errors or did no I/O. Those runs are left out. */
+  readonly broken: readonly string[];
   /** All else that differed, each as a phrase: "engine: fio 3.33 → Vdbench 5.04.07". */
   readonly differences: readonly string[];
   /** What was left out or could not be judged, and how the verdicts come about. */

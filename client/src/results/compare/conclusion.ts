@@ -2,16 +2,27 @@
 import { counted, listed } from '../../../../server/src/common/words';
 import { changeText, FIGURE_NAMES, signedPercent } from '../../report/change';
 import type { ComparedPoint, Comparison } from './comparison';
+import { needsRepeating } from './figures';
 
-type Findings = Pick<Comparison, 'a' | 'b' | 'points' | 'overall' | 'unmatched'>;
+type Findings = Pick<Comparison, 'a' | 'b' | 'points' | 'overall' | 'unmatched' | 'broken'>;
 
 export function conclusionOf(findings: Findings): string {
-  const { points, unmatched, a, b } = findings;
+  const { points, unmatched, broken, a, b } = findings;
+  const suspects = points.filter(
+    (point) => point.verdict === 'within-noise' && needsRepeating(point),
+  );
   const doubted = points.filter(({ doubts }) => doubts.length > 0).length;
   const missing = unmatched.a.length;
   const sentences = [
+    broken.length > 0 && `${b.name} had I/O errors, or did no I/O, at ${listed(broken, 'and', 3)}.`,
     answerOf(findings),
     overallOf(findings),
+    suspects.length > 0 &&
+      `A loss is likely but not confirmed at ${listed(
+        suspects.map(({ title }) => title),
+        'and',
+        3,
+      )}: repeat more.`,
     untoldOf(points),
     doubted > 0 && `There is reason to doubt the figures of ${ofAll(doubted, points)}.`,
     missing > 0 && `${b.name} lacks ${counted(missing, 'point')} of ${a.name}.`,
@@ -45,7 +56,7 @@ function answerOf({ a, b, points, overall }: Findings): string {
 
 function overallOf({ overall }: Findings): string | undefined {
   if (!overall) return undefined;
-  const doubt = overall.verdict === 'within-noise' ? ', which is within noise' : '';
+  const doubt = overall.verdict === 'within-noise' ? ', which is not confirmed' : '';
   return `Over ${counted(overall.points, 'repeated point')} together, IOPS change by ${changeText(overall)}${doubt}.`;
 }
 

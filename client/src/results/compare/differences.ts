@@ -5,7 +5,7 @@ import { changesBetween } from '../changes';
 import { devicesOf, type Device } from '../devices';
 import type { RunRecord } from '../record';
 import type { Pair, Sample } from './pairs';
-import { hasProfile } from './workload';
+import { hasProfile, workloadOf } from './workload';
 
 type Fact = (record: RunRecord) => string | number | undefined | readonly string[];
 
@@ -48,7 +48,12 @@ export function differencesIn(pairs: readonly Pair[]): string[] {
 export function closestMiss(a: readonly Sample[], b: readonly Sample[]): string[] {
   const [first] = b;
   if (!first) return [];
-  const misses = a.map(({ point }) => changesBetween(point.parameters, first.point.parameters));
+  const wanted = workloadOf(first.point.parameters);
+  const misses = a.map(({ point }) =>
+    changesBetween(workloadOf(point.parameters), wanted).filter(
+      (change) => !/^f?sds of /.test(change),
+    ),
+  );
   return misses.toSorted((one, other) => one.length - other.length)[0] ?? [];
 }
 

@@ -2,7 +2,7 @@
 import { geometricMean } from 'simple-statistics';
 import { rangeOf } from '../percentiles';
 import type { Bounds } from '../record';
-import type { Change, Compared, Outcome } from './comparison';
+import type { Change, Compared, ComparedPoint, Outcome } from './comparison';
 import type { Pair, Sample } from './pairs';
 import { standing, testOf, type Test } from './statistics';
 
@@ -13,6 +13,9 @@ export const IS_HIGHER_BETTER: Readonly<Record<Compared, boolean>> = {
   latencyP99Ms: false,
   elapsedSec: false,
 };
+
+/** Less than this between two single runs is everyday noise, and not worth a line. */
+export const SUSPECT_PCT = 5;
 
 /** The least spread to believe: of any figure, and of a percentile from buckets 2% wide. */
 const RESOLUTION = { figure: 0.001, percentile: 0.011 };
@@ -60,6 +63,31 @@ export function outcomeOf(changes: Changes): Outcome | 'mixed' {
   if (has('better')) return has('worse') ? 'mixed' : 'better';
   if (has('worse')) return 'worse';
   return has('within-noise') ? 'within-noise' : 'cannot-tell';
+}
+
+/** Positive where B is worse. */
+export function lossPctOf(figure: Compared, changePct: number): number {
+  return IS_HIGHER_BETTER[figure] ? -changePct : changePct;
+}
+
+/**
+ * A loss beyond a limit that is not confirmed, but likely: all of its interval lies beyond that, or
+ * it has none. A tail is too fickle to be suspected.
+ */
+export function isSuspect(figure: Compared, change: Change, limitPct: number): boolean {
+  const { verdict, changePct, intervalPct = [changePct] } = change;
+  if (verdict === 'worse' || figure === 'latencyP99Ms') return false;
+  return intervalPct.every((end) => lossPctOf(figure, end) > limitPct);
+}
+
+/** Whether a point may have lost more than everyday noise, and so is worth more runs. */
+export function needsRepeating({ changes, verdict }: ComparedPoint): boolean {
+  const figures = ['iops', 'latencyMs', 'elapsedSec'] as const;
+  const isOpen = verdict === 'within-noise' || verdict === 'cannot-tell';
+  return (
+    isOpen &&
+    figures.some((figure) => changes[figure] && isSuspect(figure, changes[figure], SUSPECT_PCT))
+  );
 }
 
 export function isPaced({ point: { parameters } }: Sample): boolean {

@@ -6,7 +6,7 @@ import type { ComparedPoint, Comparison, Side } from './comparison';
 import { conclusionOf } from './conclusion';
 import { closestMiss, differencesIn } from './differences';
 import { judgedChanges, outcomeOf } from './figures';
-import { lacksProfile, paired, runsOf, samplesOf, type Pair, type Sample } from './pairs';
+import { isBroken, lacksProfile, paired, runsOf, samplesOf, type Pair, type Sample } from './pairs';
 
 export { baselineOf, sideNamed, sideOf } from './sides';
 
@@ -17,7 +17,16 @@ export function compareSides(a: Side, b: Side): Comparison {
   if (advantage) {
     const { conclusion, differences, notes } = advantage;
     const unmatched = { a: [], b: [] };
-    return { ...names, conclusion, points: [], unmatched, differences, notes, advantage };
+    return {
+      ...names,
+      conclusion,
+      points: [],
+      unmatched,
+      broken: [],
+      differences,
+      notes,
+      advantage,
+    };
   }
 
   const [ofA, ofB] = [requireSamples(a), requireSamples(b)];
@@ -29,6 +38,9 @@ export function compareSides(a: Side, b: Side): Comparison {
     points: pairs.map((pair) => comparedPoint(pair, changes.get(pair) ?? {})),
     overall,
     unmatched: { a: unmatched.a.map(titleOf), b: unmatched.b.map(titleOf) },
+    broken: [
+      ...new Set(b.records.flatMap(({ points }) => points.filter(isBroken).map(pointTitle))),
+    ],
   };
   return {
     ...findings,
@@ -77,7 +89,7 @@ function whyNoPairs(a: Side, b: Side, miss: readonly string[]): string {
   const reason =
     miss.length > 0
       ? `The closest differ in ${listed(miss, 'and', 5)}.`
-      : 'One of them has the same point several times, so it is not clear which is meant.';
+      : 'Either they did different things, or one side has a point in several set-ups, such as two firmwares under one label.';
   return `No point of ${a.name} has the same workload as one of ${b.name}. ${reason}`;
 }
 
@@ -102,7 +114,7 @@ function notesOnPairs(pairs: readonly Pair[], tests: number): string[] {
       a.runs.some((run) => b.runs.some(({ record }) => record.id === run.record.id)),
     ) && 'Some runs are on both sides, which hides any difference.',
     some(lacksProfile) &&
-      'Runs that were imported without their profile are matched by rate, size, mix and threads alone, and may differ in more.',
+      'Runs that were imported without their profile are matched by what their output tells, and may differ in more.',
     some(({ a, b }) => [a, b].some(({ point }) => point.bounds?.latencyP99Ms)) &&
       'Where a p99 is known only by its bounds, its change is given only if those lie apart, as the least that it can be.',
     some(({ a, b }) => (a.runs.length === 1) !== (b.runs.length === 1)) &&

@@ -1,9 +1,11 @@
 // Gathers each side's runs into samples, and finds each sample's counterpart on the other side.
 import { groupedBy } from '../../../../server/src/common/lists';
+import { devicesOf } from '../devices';
 import type { Point } from '../record';
 import { mergedPoint } from '../repeats';
 import type { Stored } from '../store';
 import type { Side } from './comparison';
+import { didTheSame, isSameRun } from './likeness';
 import { hasProfile, outlineKey, workloadKey } from './workload';
 
 export interface Run {
@@ -40,6 +42,7 @@ const nameOf = ({ rd, name, title }: Point): string => JSON.stringify([rd, name,
 
 /** Where a side has one workload several times, on two disks say, the closest pair up first. */
 const LIKENESSES: readonly Likeness[] = [
+  ({ point, record }) => [point.fingerprint, nameOf(point), setupOf(record, point)],
   ({ point, record }) => [point.fingerprint, nameOf(point), record.target, record.engine],
   ({ point }) => [point.fingerprint, nameOf(point)],
   ({ point, record, workload }) => [workload, nameOf(point), record.engine],
@@ -54,17 +57,23 @@ export function runsOf({ records }: Side): Run[] {
     .toReversed()
     .flatMap((record) => record.points.map((point) => ({ record, point })))
     .filter(({ point }) => point.kind === 'measure' && point.complete)
-    .filter(({ point }) => !point.verdicts.some(({ code }) => BROKEN.has(code)));
+    .filter(({ point }) => !isBroken(point));
   const full = runs.filter(({ record }) => !record.request.smoke);
   return full.length > 0 ? full : runs;
 }
 
+export function isBroken({ verdicts }: Point): boolean {
+  return verdicts.some(({ code }) => BROKEN.has(code));
+}
+
 /** `runs` come oldest first. */
 export function samplesOf(runs: readonly Run[]): Sample[] {
-  const setups = groupedBy(runs, ({ record: { target, route, engine, environment }, point }) =>
-    JSON.stringify([point.fingerprint, target, route, engine, environment.host]),
+  const setups = groupedBy(
+    runs,
+    ({ record, point }) => `${point.fingerprint} ${setupOf(record, point)}`,
   );
-  return [...setups.values()].flatMap(withoutTwins).flatMap(([first, ...others]) => {
+  const groups = [...setups.values()].flatMap(withoutTwins).flatMap(byWhatTheyDid);
+  return groups.map(withoutCopies).flatMap(([first, ...others]) => {
     if (!first) return [];
     const point = mergedPoint([first.point, ...others.map((run) => run.point)]);
     const { record } = others.at(-1) ?? first;
@@ -88,7 +97,8 @@ export function paired(a: readonly Sample[], b: readonly Sample[]): Pairing {
       if (key === undefined || candidates.length !== samples.length) continue;
       samples.forEach((sample, index) => {
         const partner = candidates[index];
-        if (!partner || !mayPair({ a: partner, b: sample })) return;
+        if (!partner || !didTheSame(partner.point, sample.point)) return;
+        if (!mayPair({ a: partner, b: sample })) return;
         partners.set(sample, partner);
         free.delete(partner);
       });
@@ -114,4 +124,36 @@ function withoutTwins(runs: readonly Run[]): (readonly Run[])[] {
     (own) => new Set(own.map(({ point }) => nameOf(point))).size > 1,
   );
   return hasTwins ? [...groupedBy(runs, ({ point }) => nameOf(point)).values()] : [runs];
+}
+
+/** Runs in different set-ups are no repeats, whatever their label says. */
+function setupOf(record: Stored, { parameters: { sds, fsds = [] } }: Point): string {
+  const { target, route, engine, engineVersion, environment } = record;
+  const paths = new Set([...sds.map(({ lun }) => lun), ...fsds.map(({ anchor }) => anchor)]);
+  const devices = devicesOf(record)
+    .filter(({ name }) => paths.has(name))
+    .map(({ model, serial, firmware, fileSystemType }) => [
+      model,
+      serial,
+      firmware,
+      fileSystemType,
+    ]);
+  return JSON.stringify([target, route, engine, engineVersion, environment.host, devices]);
+}
+
+function byWhatTheyDid(runs: readonly Run[]): Run[][] {
+  const groups: Run[][] = [];
+  for (const run of runs) {
+    const group = groups.find(([first]) => first && didTheSame(first.point, run.point));
+    if (group) group.push(run);
+    else groups.push([run]);
+  }
+  return groups;
+}
+
+function withoutCopies(runs: readonly Run[]): Run[] {
+  const isCopy = ({ record, point }: Run, index: number): boolean =>
+    record.imported !== undefined &&
+    runs.slice(index + 1).some((later) => later.record !== record && isSameRun(point, later.point));
+  return runs.filter((run, index) => !isCopy(run, index));
 }

@@ -2,27 +2,31 @@
 import { fingerprint, ioTestOf } from '../../../../server/src/plan';
 import type { Named, Parameters, Settings } from '../../../../server/src/plan';
 
-const PLACES = ['lun', 'luns', 'size', 'anchor', 'host', 'target', 'scratch'];
+const PLACES = ['lun', 'luns', 'size', 'anchor', 'host', 'target', 'scratch', 'ioengine'];
 const TIMES = ['elapsed', 'warmup', 'interval', 'pause', 'maxdata'];
 const OF_IO_TEST = ['length', 'seeks', 'input'];
 
 /** Equal for points that can be compared. */
 export function workloadKey(parameters: Parameters): string {
+  // Without their paths, two luns with a workload each look like one lun with both.
+  const luns = parameters.sds.length + (parameters.fsds?.length ?? 0);
+  return `${fingerprint(workloadOf(parameters))} ${luns}`;
+}
+
+/** The parameters that must agree. */
+export function workloadOf(parameters: Parameters): Parameters {
   const { rd, wds, sds, fwds = [], fsds = [], targets = [], general } = parameters;
   const placeless = <T extends Named>(all: readonly T[]): T[] =>
     all.map((entry) => without(entry, PLACES));
-  const ignored = [...PLACES, ...TIMES, ...(ioTestOf(parameters) ? OF_IO_TEST : [])];
-  const key = fingerprint({
-    rd: without(rd, ignored),
+  return {
+    rd: without(rd, [...PLACES, ...TIMES, ...(ioTestOf(parameters) ? OF_IO_TEST : [])]),
     wds: placeless(wds),
     sds: placeless(sds),
     fwds: placeless(fwds),
     fsds: placeless(fsds),
     targets: placeless(targets),
     general,
-  });
-  // Without their paths, two luns with a workload each look like one lun with both.
-  return `${key} ${sds.length + fsds.length}`;
+  };
 }
 
 /**

@@ -1,6 +1,6 @@
 // A record's folder gets shared and committed, so what opens a door must not get into it.
 
-const LEFT_OUT = '[left out]';
+export const LEFT_OUT = '[left out]';
 
 /** The name of a setting such as `PASSWORD=` or `License server:`, and the rest of its line. */
 const SETTING =

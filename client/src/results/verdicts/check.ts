@@ -29,6 +29,11 @@ export function mayEndEarly({ parameters: { rd, wds }, metrics }: Point): boolea
   return wasShort || rd['maxdata'] !== undefined || wds.some(({ seekpct }) => seekpct < 0);
 }
 
+/** Validation reads each block before it is written again, beyond the rate and the mix. */
+export function validates({ parameters: { general = {} } }: Point): boolean {
+  return general['validate'] !== undefined || general['journal'] !== undefined;
+}
+
 /** How many operations a point's figures rest on. */
 export function operationsIn({ ios, iops = 0, elapsedSec = 1 }: Point['metrics']): number {
   return ios ?? iops * elapsedSec;

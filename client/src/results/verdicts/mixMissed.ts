@@ -1,6 +1,6 @@
 import type { Named } from '../../../../server/src/plan';
 import type { Metrics, Point } from '../record';
-import { mayEndEarly, operationsIn, type Check } from './check';
+import { mayEndEarly, operationsIn, validates, type Check } from './check';
 
 const TOLERANCE_POINTS = 3;
 /** Each I/O is drawn at random, which moves a share by up to so many deviations. */
@@ -10,6 +10,7 @@ export const mixMissed: Check = {
   code: 'mix-missed',
   title: 'mix missed',
   judge(point) {
+    if (validates(point)) return undefined;
     const signs = [...readShares(point), ...skews(point)];
     if (signs.length === 0) return undefined;
     return {

@@ -1,6 +1,6 @@
 import { linearRegression, mean, sum } from 'simple-statistics';
 import { durationText } from '../../../../server/src/common/words';
-import { compact } from '../../report/figures';
+import { compact, rateUnit } from '../../report/figures';
 import type { IntervalMetrics, Point } from '../record';
 import { isFlatOut, mayEndEarly, percent, rateOf, type Check } from './check';
 
@@ -32,7 +32,7 @@ export const notSteady: Check = {
     if (signs.length === 0) return undefined;
     const length = durationText(secondsOf(windows[0] ?? []));
     return {
-      message: `Not steady by a PTS-style test: over the last five windows of ${length}, IOPS ${signs.join(', and ')}.`,
+      message: `Not steady by a PTS-style test: over the last five windows of ${length}, ${rateUnit(point)} ${signs.join(', and ')}.`,
       remedy: 'Precondition the device, lengthen warmup= and elapsed=, and stop other load on it.',
     };
   },

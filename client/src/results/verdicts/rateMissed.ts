@@ -1,6 +1,6 @@
-import { compact } from '../../report/figures';
+import { compact, rateUnit } from '../../report/figures';
 import type { Point, RunRecord } from '../record';
-import { mayEndEarly, operationsIn, percent, rateOf, type Check } from './check';
+import { mayEndEarly, operationsIn, percent, rateOf, validates, type Check } from './check';
 
 const TOLERANCE = 0.05;
 /** Random arrivals alone move the count by up to so many deviations. */
@@ -14,11 +14,11 @@ export const rateMissed: Check = {
     if (!miss) return undefined;
     const { asked, off } = miss;
     return {
-      message: `The rate was missed: ${compact(point.metrics.iops ?? 0)} IOPS is ${percent(off)} ${off < 0 ? 'below' : 'above'} the ${compact(asked)} asked for.`,
+      message: `The rate was missed: ${compact(point.metrics.iops ?? 0)} ${rateUnit(point)} is ${percent(off)} ${off < 0 ? 'below' : 'above'} the ${compact(asked)} asked for.`,
       remedy:
         off < 0
           ? 'Raise threads=. If that does not help, the storage cannot keep up, and the latency is that of an overload.'
-          : 'The engine was making up for a slow start. Lengthen warmup=.',
+          : 'If the engine was making up for a slow start, lengthen warmup=. Validation adds reads too.',
     };
   },
 };
@@ -35,7 +35,9 @@ export function missOf(
   const byChance =
     CHANCE / Math.sqrt(operationsIn({ ...point.metrics, ios: undefined, iops: asked }));
   // Vdbench rounds a percentage's rate up, so only a shortfall of it means anything.
-  const isMiss = Math.abs(off) > Math.max(TOLERANCE, byChance) && (off < 0 || asked === rate);
+  const isMiss =
+    Math.abs(off) > Math.max(TOLERANCE, byChance) &&
+    (off < 0 || (asked === rate && !validates(point)));
   return isMiss ? { asked, off } : undefined;
 }
 

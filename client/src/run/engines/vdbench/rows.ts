@@ -102,7 +102,7 @@ export function countsOf(figures: Figures, seconds: number): Counts {
   const ios = rate * seconds;
   const isRaw = Number.isNaN(readRate);
   const reads = isRaw ? (ios * readPct) / 100 : readRate * seconds;
-  const writes = isRaw ? ios - reads : writeRate * seconds;
+  const writes = isRaw ? (ios * (100 - readPct)) / 100 : writeRate * seconds;
   // MiB/s has two decimals, which at a low rate say little. The transfers refine it.
   const byTransfers = (isRaw ? ios : reads + writes) * bytesPerIo;
   const printed = mibPerSec * MIB * seconds;
