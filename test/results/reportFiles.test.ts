@@ -52,6 +52,14 @@ describe('Masking', () => {
     expect(maskedText('gate is no gateway', {}, ['bench@gate'])).toBe('host-2 is no gateway');
   });
 
+  it('leaves out passwords and tokens', () => {
+    const records = [driveRecord(ONE, { variables: { token: 'SEKRET', size: '4g' } })];
+    const profiles = [{ record: '', name: 'p', text: '# login password: hunter2' }];
+    const text = JSON.stringify(masked({ sides: [{ name: 'A', records }], profiles }));
+    expect(text).not.toMatch(/SEKRET|hunter2/);
+    expect(text).toContain('"size":"4g"');
+  });
+
   it('uses no mask that is the name of a host', () => {
     expect(maskedText('host-1', { target: 'host-1' })).toBe('machine-1');
   });
