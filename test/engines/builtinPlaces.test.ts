@@ -9,6 +9,8 @@ import { jobFor, MIB, PROBE, refusalOf, setupFor, underlined } from './support';
 
 const KIB = 1024;
 const MANY = 5000;
+const SEEKINGS =
+  '0 30 100 eof seqnz poisson 0,streams=2 60,stride=(1k,900k) 100,stride=(0,0)'.split(' ');
 
 const offsetsOf = (parts, turns, options) =>
   iosOf(profileOf(parts), turns, options).map(({ offset }) => offset / KIB);
@@ -52,10 +54,7 @@ describe('An area', () => {
       offset: fc.constantFrom(0, 512, 300 * KIB),
       isDevice: fc.boolean(),
       sizes: fc.constantFrom('4k', '(512,50,24k,50)', '(4k,64k,4k)', '100k'),
-      seeking: fc.constantFrom(
-        ...['0', '30', '100', 'eof', 'seqnz', 'poisson', '0,streams=2'],
-        ...['60,stride=(1k,900k)', '100,stride=(0,0)'],
-      ),
+      seeking: fc.constantFrom(...SEEKINGS),
       hits: maybe(',whpct=40'),
       align: maybe(',align=4k'),
     });

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { builtinEngine } from '../../client/src/run/engines/builtin';
 import { Arrivals } from '../../client/src/run/engines/builtin/process/arrivals';
 import { settled } from '../../client/src/run/engines/builtin/process/outcome';
-import { staffOf } from '../../client/src/run/engines/builtin/staff';
+import { staffed } from '../../client/src/run/engines/builtin/staff';
 import { workOf } from '../../client/src/run/engines/builtin/translate';
 import { percent } from '../support/trace';
 import { iosOf, profileOf, threadsOf } from './builtinSupport';
@@ -141,22 +141,17 @@ it('reads maxdata up to 100 as a percentage of the sds', () => {
 });
 
 describe('Many threads', () => {
-  const staff = (...threads) =>
-    staffOf(threads.map((count) => ({ threads: count }))).map(({ blocking, queued }) => [
-      blocking,
-      queued,
-    ]);
+  const blocking = (cpus, ...counts) =>
+    staffed(
+      counts.map((threads) => ({ threads })),
+      cpus,
+    ).map((pool) => pool.blocking);
 
-  it('all block up to 64, and beyond that each sd has its part of the queued ones', () => {
-    expect(staff(32, 32)).toEqual([
-      [32, 0],
-      [32, 0],
-    ]);
-    expect(staff(256)).toEqual([[32, 224]]);
-    expect(staff(96, 32)).toEqual([
-      [24, 72],
-      [8, 24],
-    ]);
+  it('all block up to 64, and beyond that each sd has its part of those that do', () => {
+    expect(blocking(2, 32, 32)).toEqual([32, 32]);
+    expect(blocking(2, 256)).toEqual([16]);
+    expect(blocking(64, 96, 32)).toEqual([24, 8]);
+    expect(blocking(2, ...Array(20).fill(8))).toEqual(Array(20).fill(1));
   });
 
   it('are an approximation, and a verdict where the queue took a notable part of the latency', () => {

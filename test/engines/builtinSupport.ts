@@ -28,7 +28,7 @@ export function threadsOf(text, options = {}) {
     const slot = new Slot(post.pool, { descriptor: 0, buffer, poolBytes: MIB });
     return () => {
       const flow = source.turns.next(true);
-      if (!flow || !source.fill(slot, flow)) return undefined;
+      if (!flow || !source.prepare(slot, flow)) return undefined;
       const { isRead, size, offset, bytes, from } = slot;
       const data = bytes.subarray(from, from + size);
       return { sd: post.pool.sd, wd: flow.stream.wd, isRead, size, offset, data };

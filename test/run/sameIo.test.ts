@@ -78,7 +78,7 @@ function sharesOf(calls) {
       ({ offset }, index) => offset > ends[index - 1] && offset < ends[index - 1] + 32_768,
     ],
     ['aligned to their size', ({ offset, size }) => offset % size === 0],
-    ...sizes.map((bytes) => [`of ${bytes} bytes`, ({ size }) => size === bytes]),
+    ...sizes.map((bytes) => [`of ${String(bytes)} bytes`, ({ size }) => size === bytes]),
     ...QUARTERS.map((at) => [
       `in quarter ${at}`,
       ({ offset }) => Math.floor((4 * offset) / SIZE) === at,

@@ -1,7 +1,7 @@
 // Where the built-in engine does only nearly what Vdbench does.
 import type { Point, Verdict } from '../../../results/record';
 import type { Job, JobRun } from '../../job';
-import { MOST_BLOCKING, staffOf } from './staff';
+import { MOST_BLOCKING, queuedThreads } from './staff';
 import { QUEUEING_FILE, type Work } from './work';
 
 /** The part of the mean latency from which the engine's own is worth a doubt. */
@@ -10,8 +10,8 @@ const NOTABLE_SHARE = 0.05;
 export function differencesOf({ runs }: Job, work: Work): string[] {
   const differences: [boolean, string][] = [
     [
-      work.runs.some(({ pools }) => staffOf(pools).some(({ queued }) => queued > 0)),
-      `Above ${MOST_BLOCKING} threads, the built-in engine passes I/Os through a queue. That costs processor time, and adds about 0.05 ms to their latency, or far more once the processors are busy. It is measured in each point, which gets a verdict where it passes ${100 * NOTABLE_SHARE}% of the latency.`,
+      work.runs.some((run) => queuedThreads(run) > 0),
+      `Above ${MOST_BLOCKING} threads, the built-in engine passes some I/Os through a queue. That costs processor time, and adds about 0.2 ms to their latency, or far more once the processors are busy. It is measured in each point, which gets a verdict where it passes ${100 * NOTABLE_SHARE}% of the latency.`,
     ],
     [
       runs.some(hasNarrowedStreams),

@@ -6,7 +6,7 @@ import type { Engine, Setup } from '../engine';
 import { differencesOf, withQueueingVerdicts } from './differences';
 import { objectionsTo, TITLE } from './objections';
 import { readerOf } from './reader';
-import { staffOf } from './staff';
+import { blockingThreads, queuedThreads } from './staff';
 import { workOf } from './translate';
 import type { Work } from './work';
 
@@ -67,12 +67,9 @@ export function launchOf(
 }
 
 function settingsFor({ runs }: Work): NodeSettings {
-  const staffs = runs.map(({ pools }) => staffOf(pools));
-  const most = (kind: 'blocking' | 'queued'): number =>
-    staffs
-      .map((staff) => staff.reduce((sum, pool) => sum + pool[kind], 0))
-      .reduce((a, b) => Math.max(a, b), 0);
-  const [blocking, queued] = [most('blocking'), most('queued')];
+  const [blocking = 0, queued = 0] = [blockingThreads, queuedThreads].map((threadsIn) =>
+    runs.reduce((most, run) => Math.max(most, threadsIn(run)), 0),
+  );
   return {
     // The compiler's usual four threads would hardly get a turn among dozens of busy workers.
     options: blocking > MANY_WORKERS ? [`--v8-pool-size=${blocking}`] : [],

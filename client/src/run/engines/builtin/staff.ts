@@ -2,27 +2,29 @@
 // exactly, but costs 8 MiB and 20 ms. A thread of Node.js's own pool costs next to nothing, but its
 // I/Os are handed to it and back, which takes processor time and counts in their latency. A large
 // run has both: the workers keep a fast device busy, and the pool makes up the depth.
-import type { Pool } from './work';
+import type { Pool, WorkRun } from './work';
 
 export const MOST_BLOCKING = 64;
 
 /** As many as Node.js's pool can have. */
 export const MOST_THREADS = 1024;
 
-const BLOCKING_BESIDE_QUEUES = 32;
-
-export interface Staff {
-  readonly pool: Pool;
-  readonly blocking: number;
-  readonly queued: number;
-}
+/** Workers beside the pool: as many as start in about half a second, and fit into 400 MiB. */
+const BESIDE_QUEUES = { perCpu: 8, least: 16, most: 32 };
 
 /** Pools of one size are staffed alike, so that no sd is favoured. */
-export function staffOf(pools: readonly Pool[]): Staff[] {
+export function staffed(pools: readonly Omit<Pool, 'blocking'>[], cpus = 1): Pool[] {
+  const { perCpu, least, most } = BESIDE_QUEUES;
   const total = pools.reduce((sum, { threads }) => sum + threads, 0);
-  const part = total <= MOST_BLOCKING ? total : BLOCKING_BESIDE_QUEUES;
-  return pools.map((pool) => {
-    const blocking = Math.floor((pool.threads * part) / total);
-    return { pool, blocking, queued: pool.threads - blocking };
-  });
+  const beside = Math.min(most, Math.max(least, perCpu * cpus, pools.length));
+  const part = total <= MOST_BLOCKING ? total : beside;
+  return pools.map((pool) => ({ ...pool, blocking: Math.floor((pool.threads * part) / total) }));
+}
+
+export function blockingThreads({ pools }: WorkRun): number {
+  return pools.reduce((sum, { blocking }) => sum + blocking, 0);
+}
+
+export function queuedThreads({ pools }: WorkRun): number {
+  return pools.reduce((sum, { threads, blocking }) => sum + threads - blocking, 0);
 }

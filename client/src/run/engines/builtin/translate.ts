@@ -5,6 +5,7 @@ import type { Setup } from '../engine';
 import { lunOf, relativeRate, sizesOf, transferMix } from '../support';
 import { areasOf } from './areas';
 import { patternsOf } from './patterns';
+import { staffed } from './staff';
 import type { Distribution, Pool, Rate, Seeking, Sizes, Stream } from './work';
 import type { Work, WorkFile, WorkRun } from './work';
 
@@ -77,7 +78,10 @@ function runOf(run: JobRun, context: Context): WorkRun {
       read: limit('maxdataread'),
       written: limit('maxdatawritten'),
     },
-    pools: sds.flatMap((sd) => poolsOf(sd, run, context)),
+    pools: staffed(
+      sds.flatMap((sd) => poolsOf(sd, run, context)),
+      context.setup.probe.cpus,
+    ),
   };
 }
 
@@ -103,7 +107,7 @@ function distributionOf(value: Plain | undefined): Distribution {
 }
 
 /** `streams` gives each piece of the sd its own threads. Such a workload is alone in its run. */
-function poolsOf(sd: SdParameters, run: JobRun, context: Context): Pool[] {
+function poolsOf(sd: SdParameters, run: JobRun, context: Context): Omit<Pool, 'blocking'>[] {
   const { setup, patternOf, largestTransfers } = context;
   const { wds } = run.parameters;
   const lun = lunOf(setup, sd);

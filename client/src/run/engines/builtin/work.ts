@@ -64,6 +64,8 @@ export interface Pool {
   readonly path: string;
   readonly flags: readonly string[];
   readonly threads: number;
+  /** How many of them are workers. The others' I/Os are queued. */
+  readonly blocking: number;
   readonly pattern: Pattern;
   readonly streams: readonly Stream[];
 }

@@ -25,7 +25,7 @@ function takeTurn(source: Source, slot: Slot, gate: Int32Array): void {
     Atomics.wait(gate, 0, RUNNING, turns.waitMs);
     if (Atomics.load(gate, 0) !== RUNNING) return;
   }
-  if (!flow || !source.fill(slot, flow)) return;
+  if (!flow || !source.prepare(slot, flow)) return;
   const { descriptor, bytes, from, size, offset } = slot;
   try {
     const began = now();

@@ -31,6 +31,8 @@ interface Place {
 /** Prepares the thread, and gives the function that works until the gate closes and every I/O is back. */
 export function queueLoop(task: QueueTask): () => Promise<void> {
   const queue = new Queue(task);
+  // The pool's threads are made at its first use, which no I/O is to wait for.
+  access('/', () => undefined);
   return () => queue.run();
 }
 
@@ -78,7 +80,7 @@ class Queue {
       if (!place) return;
       const flow = source.turns.next(false);
       if (!flow) return this.#sleep(line);
-      if (!source.fill(place.slot, flow)) continue;
+      if (!source.prepare(place.slot, flow)) continue;
       idle.pop();
       place.flow = flow;
       this.#outstanding++;

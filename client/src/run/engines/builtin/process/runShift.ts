@@ -1,6 +1,5 @@
 // Lays out the shared memory and the tasks of a run.
 import { availableParallelism } from 'node:os';
-import { staffOf, type Staff } from '../staff';
 import type { Pool, WorkRun } from '../work';
 import { now } from './clock';
 import { compileEarly } from './compiler';
@@ -19,6 +18,7 @@ export interface RunShift extends Shift {
 
 /** `open` gives a new descriptor of the pool's lun at each call. */
 export function runShift(run: WorkRun, open: (pool: Pool) => number): RunShift {
+  const { rate } = run;
   const gate = new SharedArrayBuffer(4);
   const timesMemory = new SharedArrayBuffer(16);
   const times = new Float64Array(timesMemory).fill(Infinity);
@@ -29,8 +29,7 @@ export function runShift(run: WorkRun, open: (pool: Pool) => number): RunShift {
   new Int32Array(passesLeft)[0] = passes.length;
   const orderOf = ordersOf(run, timesMemory);
 
-  const pools = staffOf(run.pools).map((staff) => {
-    const { pool } = staff;
+  const pools = run.pools.map((pool) => {
     const order = orderOf(pool);
     const streams = pool.streams.map(({ wd }) => {
       const tallies: Tally[] = [];
@@ -44,7 +43,7 @@ export function runShift(run: WorkRun, open: (pool: Pool) => number): RunShift {
       });
       return { pool, order, passesLeft, memories };
     };
-    return { ...staff, streams, newPost, descriptors: descriptorsOf(staff, open) };
+    return { blocking: pool.blocking, streams, newPost, descriptors: descriptorsOf(pool, open) };
   });
 
   const blockers = pools.flatMap(({ blocking, descriptors, newPost }) =>
@@ -55,28 +54,29 @@ export function runShift(run: WorkRun, open: (pool: Pool) => number): RunShift {
   const queues = queuesOf(pools, gate);
   const queuedMs = (): number =>
     queues.reduce((sum, queue) => sum + (new Float64Array(queue.queuedMs)[0] ?? 0), 0);
-  const isSteady =
-    passes.length === 0 && (run.rate.type !== 'fixed' || run.rate.bySecond.length === 1);
+  // A pass or a varying rate counts from its first second, and busy threads slow the start of many more.
+  const isSteady = passes.length === 0 && (rate.type !== 'fixed' || rate.bySecond.length === 1);
+  const mayStartEarly = isSteady && queues.length === 0;
   return {
     gate,
-    // The queues start first, since they bring most of the depth.
     tasks: [...queues, ...blockers],
     streams: pools.flatMap(({ streams }) => streams),
     intervalSeconds: run.intervalSeconds,
     intervals: run.intervals,
-    ...(isSteady ? { hasWarmup: true } : {}),
+    ...(mayStartEarly ? { hasWarmup: true } : {}),
     onStart() {
       times[START_MS] = now();
     },
     onFullStrength(lateSeconds) {
       times[WARMUP_SECONDS] = lateSeconds + run.warmupIntervals * run.intervalSeconds;
-      compileEarly();
+      void compileEarly();
     },
     queuedMs: queues.length > 0 ? queuedMs : undefined,
   };
 }
 
-interface Staffed extends Staff {
+interface Staffed {
+  readonly blocking: number;
   readonly descriptors: readonly number[];
   readonly newPost: () => Post;
 }
@@ -99,10 +99,10 @@ function queuesOf(pools: readonly Staffed[], gate: SharedArrayBuffer): QueueTask
  * One for each thread. Threads that share a descriptor contend for it, and on Windows they even
  * take turns. But Linux reads ahead for each descriptor, so a buffered sequence needs a single one.
  */
-function descriptorsOf({ pool, blocking }: Staff, open: (pool: Pool) => number): number[] {
+function descriptorsOf(pool: Pool, open: (pool: Pool) => number): number[] {
   const readsAhead =
     !pool.flags.includes('o_direct') && pool.streams.some(({ seeking }) => seeking.jumpShare < 1);
-  const own = process.platform === 'win32' ? pool.threads : readsAhead ? 1 : blocking;
+  const own = process.platform === 'win32' ? pool.threads : readsAhead ? 1 : pool.blocking;
   const first = open(pool);
   return Array.from({ length: pool.threads }, (_, index) =>
     index > 0 && index < own ? open(pool) : first,

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { constants, openSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, reasonOf } from '../../../../../../server/src/common/errors';
@@ -8,7 +7,8 @@ import { Failure } from './task';
 
 /** A new file that has lost its name already, so that no end of the run can leave it behind. */
 export function openScratchFile({ scratch, cache, card }: WorkIoTest): number {
-  const path = join(scratch, `benchlens-${randomBytes(8).toString('hex')}.tmp`);
+  // The global loads only when it is used, which spares every other run the time.
+  const path = join(scratch, `benchlens-${crypto.randomUUID()}.tmp`);
   const mode = constants.O_RDWR | constants.O_CREAT | constants.O_EXCL | (cache ? 0 : DIRECT);
   try {
     return openSync(path, mode, 0o600);

@@ -20,7 +20,7 @@ export class Source {
   }
 
   /** Gives false where the stream's single pass is over. The last such pass ends the run. */
-  fill(slot: Slot, flow: Flow): boolean {
+  prepare(slot: Slot, flow: Flow): boolean {
     const placing = flow.draw(slot);
     if (placing === 'placed') {
       slot.load();
