@@ -33,7 +33,10 @@ try {
   await run('builtin', profileOf({ sd: DIRECT, wd: '' }));
   const rounds = await compare(performance.now() + 1000 * Number(options.seconds));
   console.log(`${table()}\n\nRounds: ${rounds}`);
-  if (options.only === undefined) console.log(`${await depth()}\n${await fixedRates()}`);
+  for (const entry of cases.filter(({ sd, wd }) => sd.includes(DIRECT) && wd === '')) {
+    if (entry.sd.endsWith('threads=8')) console.log(await fixedRates(entry));
+    if (entry.sd.endsWith('threads=256')) console.log(await depth(entry));
+  }
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }
@@ -87,8 +90,8 @@ function figure(samples) {
 }
 
 /** So many threads begin together, once all are ready. The kernel counts each one's I/O. */
-async function depth() {
-  const running = run('builtin', profileOf({ sd: `${DIRECT},threads=256`, wd: '' }));
+async function depth(entry) {
+  const running = run('builtin', profileOf(entry));
   let pid;
   while (!(pid = enginePid())) await sleep(5);
   const began = performance.now();
@@ -106,16 +109,12 @@ async function depth() {
   return `256 threads: under way ${startMs} ms after the engine's start, in ${Math.round(peakKib / 1024)} MiB`;
 }
 
-async function fixedRates() {
-  const sd = `${DIRECT},threads=8`;
-  const half = Math.round(median(CASES.find((entry) => entry.sd === sd).iops.builtin) / 2);
+async function fixedRates(entry) {
+  const half = Math.round(median(entry.iops.builtin) / 2);
   const rates = [100, 5000, half];
-  const points = await run(
-    'builtin',
-    profileOf({ sd, wd: '' }, `iorate=(${rates.join()}),elapsed=3`),
-  );
-  const misses = points.map(({ metrics }, at) => `${rates[at]}: ${metrics.iops.toFixed(1)}`);
-  return `Fixed rates, up to half of the maximum: ${misses.join(', ')}`;
+  const points = await run('builtin', profileOf(entry, `iorate=(${rates.join()}),elapsed=3`));
+  const reached = points.map(({ metrics }, at) => `${rates[at]}: ${metrics.iops.toFixed(1)}`);
+  return `Fixed rates, up to half of the maximum: ${reached.join(', ')}`;
 }
 
 function profileOf({ sd, wd }, rd = 'iorate=max,elapsed=2') {
