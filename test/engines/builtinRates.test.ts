@@ -14,6 +14,8 @@ const TWO_SDS = 'sd=default,size=16m,threads=1\nsd=sd1,lun=a.dat\nsd=sd2,lun=b.d
 
 const runsOf = (text) => workOf(setupFor(text)).runs;
 
+const logOf = (lines) => lines.map((line) => JSON.stringify(line)).join('\n');
+
 function arrivalsOf(rd, horizon) {
   const [{ rate, distribution }] = runsOf(profileOf({ rd }));
   const timetable = { bySecond: rate.bySecond, distribution, horizon };
@@ -140,6 +142,23 @@ it('reads maxdata up to 100 as a percentage of the sds', () => {
   expect(runsOf(text)[0].maxData).toEqual({ total: 16 * MIB, read: 3 * MIB });
 });
 
+it.each([
+  ['within its warm-up', [0.5], 200],
+  ['just after its warm-up', [1, 0.01], 198.0198],
+  ['well after its warm-up', [1, 0.5], 200],
+])('gives a figure for a single pass that ends %s', (_, lengths, iops) => {
+  const streams = [{ wd: 'wd1', sd: 'sd1', ios: 100, bytes: 1, reads: 100, writes: 0, totalMs: 1 }];
+  const intervals = lengths.map((seconds, at) => ({
+    type: 'interval',
+    number: at + 1,
+    seconds,
+    streams,
+  }));
+  const log = logOf([{ type: 'start', run: 0 }, ...intervals, { type: 'done' }]);
+  const { points } = replay(builtinEngine, setupFor(profileOf({ wd: 'seekpct=eof' })), log);
+  expect(points).toMatchObject([{ complete: true, metrics: { iops } }]);
+});
+
 describe('Many threads', () => {
   const blocking = (cpus, ...counts) =>
     staffed(
@@ -164,9 +183,8 @@ describe('Many threads', () => {
       ...[1, 2].map((number) => ({ type: 'interval', number, seconds: 1, streams })),
       { type: 'done' },
     ]);
-    const log = lines.map((line) => JSON.stringify(line)).join('\n');
     const outputs = new Map([['queueing.json', '{"1":0.05,"2":0.5}']]);
-    const { points } = replay(builtinEngine, setup, log, outputs);
+    const { points } = replay(builtinEngine, setup, logOf(lines), outputs);
     expect(points.map(({ verdicts }) => verdicts.map(({ message }) => message))).toEqual([
       [],
       [],

@@ -1,13 +1,13 @@
 import { groupedBy } from '../../../../../server/src/common/lists';
 import { addCounts, metricsOf, type Counts } from '../../../results/counts';
 import { warmupIntervals } from '../../collector';
-import { spanOf } from '../../job';
+import { spanOf, type JobRun } from '../../job';
 import type { Interval, RunEvent, Setup } from '../engine';
 import type { LogLine, StreamCounts } from './work';
 
 export function readerOf({ job }: Setup): (text: string) => RunEvent[] {
-  let warmup = 0;
-  /** The point's intervals, for as long as they are all within its warm-up. */
+  let run: JobRun | undefined;
+  /** The point's intervals, for as long as they hardly go beyond its warm-up. */
   let early: Interval[] = [];
 
   return (text) => {
@@ -20,12 +20,12 @@ export function readerOf({ job }: Setup): (text: string) => RunEvent[] {
       const { number, seconds, streams, cpuPct } = line;
       const parts = { workloads: sumsBy(streams, 'wd'), storage: sumsBy(streams, 'sd') };
       const interval = { number, seconds, cpuPct, total: addCounts(streams), ...parts };
-      if (number <= warmup) early.push(interval);
+      if (isEarly(interval, run)) early.push(interval);
       else early = [];
       return [{ type: 'interval', ...interval }];
     }
     if (line?.type === 'start') {
-      warmup = warmupIntervals(line.run === undefined ? undefined : job.runs[line.run]);
+      run = line.run === undefined ? undefined : job.runs[line.run];
       early = [];
     }
     if (line?.type === 'done' && early.length > 0) return [endedEarly(early)];
@@ -40,6 +40,13 @@ function parsed(text: string): LogLine | undefined {
     // The last line of a run that died may be cut off.
     return undefined;
   }
+}
+
+/** A sliver of an interval says too little to be the whole result. */
+function isEarly({ number, seconds }: Interval, run: JobRun | undefined): boolean {
+  const warmup = warmupIntervals(run);
+  if (!run || warmup === 0) return false;
+  return number <= warmup || (number === warmup + 1 && seconds < run.interval / 4);
 }
 
 /** One pass over a small file is over within the warm-up, and then the whole pass is the result. */

@@ -1,4 +1,5 @@
 import { on } from 'node:events';
+import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { addCounts } from '../../../../results/counts';
@@ -7,8 +8,8 @@ import { cpuMeter } from './cpu';
 import type { Tally } from './tally';
 import { Failure, RUNNING, stopGate, WAITING, type Reply, type Task } from './task';
 
-/** How much of its first second a warm-up can spare for threads that are still starting. */
-const SPARE_MS = 250;
+/** The warm-up that a new worker needs, of one processor, until its loop is compiled. */
+const SETTLING_MS = 100;
 
 export interface Shift {
   readonly gate: SharedArrayBuffer;
@@ -21,8 +22,10 @@ export interface Shift {
   readonly intervalSeconds: number;
   /** Infinite for work that ends by itself. */
   readonly intervals: number;
-  /** Its first interval counts for nothing, so its threads need not begin together. */
-  readonly hasWarmup?: true;
+  /** A warm-up that may grow, for as long as new workers need. */
+  readonly warmupSeconds?: number | undefined;
+  /** Its threads need not begin together. */
+  readonly startsEarly?: boolean;
   /** Called as the gate opens. */
   readonly onStart?: () => void;
   /** Called once every thread has its task, with the time that the first interval has grown by. */
@@ -74,8 +77,8 @@ export class Crew {
     if (this.#cancelled.aborted) stop();
 
     // New workers take long to start, and a warm-up need not wait for the last of them.
-    const isCold = shift.hasWarmup && this.#workers.length === 0;
-    const first = isCold ? 1 : shift.tasks.length;
+    const first = shift.startsEarly && this.#workers.length === 0 ? 1 : shift.tasks.length;
+    const newcomers = Math.max(0, shift.tasks.length - this.#workers.length);
     await brief(shift.tasks.slice(0, first));
     const cpuPct = cpuMeter();
     shift.onStart?.();
@@ -83,9 +86,7 @@ export class Crew {
     Atomics.compareExchange(gate, 0, WAITING, RUNNING);
     Atomics.notify(gate, 0);
     await brief(shift.tasks.slice(first));
-    // It grows by whole seconds, so that the intervals keep in step with those of a fixed rate.
-    const lateMs = isCold ? Math.max(0, performance.now() - previous - SPARE_MS) : 0;
-    const lateSeconds = Math.ceil(lateMs / 1000);
+    const lateSeconds = growthOf(shift, performance.now() - previous, newcomers);
     const began = previous + 1000 * lateSeconds;
     shift.onFullStrength?.(lateSeconds);
     const endings = Promise.all(replies)
@@ -135,6 +136,12 @@ export async function sleepUntil(dueMs: number, signal: AbortSignal): Promise<vo
       () => undefined,
     );
   }
+}
+
+/** In whole seconds, so that the intervals keep in step with those of a fixed rate. */
+function growthOf({ warmupSeconds = Infinity }: Shift, startMs: number, newcomers: number): number {
+  const neededMs = startMs + (newcomers * SETTLING_MS) / availableParallelism();
+  return Math.max(0, Math.ceil(neededMs / 1000 - warmupSeconds));
 }
 
 function assign(worker: Worker, task: Task): { ready: Promise<unknown>; ended: Promise<Reply> } {

@@ -54,21 +54,23 @@ export function runShift(run: WorkRun, open: (pool: Pool) => number): RunShift {
   const queues = queuesOf(pools, gate);
   const queuedMs = (): number =>
     queues.reduce((sum, queue) => sum + (new Float64Array(queue.queuedMs)[0] ?? 0), 0);
-  // A pass or a varying rate counts from its first second, and busy threads slow the start of many more.
+  // A single pass and a varying rate count from their first second.
   const isSteady = passes.length === 0 && (rate.type !== 'fixed' || rate.bySecond.length === 1);
-  const mayStartEarly = isSteady && queues.length === 0;
+  const warmupSeconds = run.warmupIntervals * run.intervalSeconds;
   return {
     gate,
     tasks: [...queues, ...blockers],
     streams: pools.flatMap(({ streams }) => streams),
     intervalSeconds: run.intervalSeconds,
     intervals: run.intervals,
-    ...(mayStartEarly ? { hasWarmup: true } : {}),
+    warmupSeconds: isSteady ? warmupSeconds : undefined,
+    // Busy threads would slow the start of so many more.
+    startsEarly: isSteady && queues.length === 0,
     onStart() {
       times[START_MS] = now();
     },
     onFullStrength(lateSeconds) {
-      times[WARMUP_SECONDS] = lateSeconds + run.warmupIntervals * run.intervalSeconds;
+      times[WARMUP_SECONDS] = lateSeconds + warmupSeconds;
       void compileEarly();
     },
     queuedMs: queues.length > 0 ? queuedMs : undefined,
