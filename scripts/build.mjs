@@ -1,6 +1,7 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as esbuild from 'esbuild';
+import { licencesOf } from './licences.mjs';
 
 const isWatching = process.argv.includes('--watch');
 const isForDebugging = isWatching || process.argv.includes('--debug');
@@ -53,14 +54,58 @@ const options = {
   external: ['vscode'],
   minify: !isForDebugging,
   sourcemap: isForDebugging,
+  metafile: true,
   plugins: [lazyEntries],
   logLevel: isWatching ? 'info' : 'warning',
 };
 
+/** What the panel and a report run in a browser. The oldest VS Code has Chromium 122. */
+const pageOptions = {
+  entryPoints: ['client/src/report/page/page.tsx', 'client/src/report/page/style/page.css'],
+  entryNames: '[name]',
+  outdir: 'dist',
+  bundle: true,
+  target: ['chrome122', 'firefox121', 'safari17'],
+  minify: !isForDebugging,
+  metafile: true,
+  logLevel: options.logLevel,
+};
+
 rmSync('dist', { recursive: true, force: true });
 if (isWatching) {
-  await (await esbuild.context(options)).watch();
+  for (const each of [options, pageOptions]) await (await esbuild.context(each)).watch();
 } else {
-  await esbuild.build(options);
+  const programs = isForDebugging ? [esbuild.build(options)] : [buildAlone(), buildCommands()];
+  const builds = await Promise.all([...programs, esbuild.build(pageOptions)]);
+  writeFileSync('dist/licences.txt', licencesOf(builds));
   chmodSync('dist/benchlens.js', 0o755);
+}
+
+function isCommand([name, path]) {
+  return path.startsWith('client/src/cli/') && name !== 'benchlens';
+}
+
+function buildAlone() {
+  const entries = Object.entries(ENTRIES).filter((entry) => !isCommand(entry));
+  return esbuild.build({ ...options, entryPoints: Object.fromEntries(entries) });
+}
+
+/** Commands share code, or the package would hold it many times. Only modules can be split. */
+async function buildCommands() {
+  const build = await esbuild.build({
+    ...options,
+    entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(isCommand)),
+    format: 'esm',
+    splitting: true,
+    chunkNames: 'shared-[hash]',
+    supported: {},
+    write: false,
+  });
+  const { platform, format, target, supported, minify } = options;
+  mkdirSync('dist', { recursive: true });
+  for (const { path, text } of build.outputFiles) {
+    const { code } = await esbuild.transform(text, { platform, format, target, supported, minify });
+    writeFileSync(path, code);
+  }
+  return build;
 }
