@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { addCounts } from '../../../../results/counts';
 import type { LogLine, StreamCounts } from '../work';
+import { now as sharedNow } from './clock';
 import { cpuMeter } from './cpu';
 import type { Tally } from './tally';
 import { Failure, RUNNING, stopGate, WAITING, type Reply, type Task } from './task';
@@ -92,7 +93,8 @@ export class Crew {
     const endings = Promise.all(replies)
       .then((all) => {
         // Work that ends by itself is timed by its threads, since their news takes a while.
-        stoppedAt ??= began + Math.max(...all.map(({ ms = 0 }) => ms));
+        const lastEnd = Math.max(...all.map(({ endedAt = 0 }) => endedAt));
+        stoppedAt ??= performance.now() - (sharedNow() - lastEnd);
         return all;
       })
       .finally(stop);
@@ -106,6 +108,8 @@ export class Crew {
       if (stoppedAt !== undefined) await endings;
       const now = Math.max(previous, stoppedAt ?? performance.now());
       const seconds = (now - previous) / 1000;
+      // The work had ended before the last report, which therefore has all of it.
+      if (seconds === 0 && number > 1) break;
       const streams = countsOf(shift);
       this.#log({ type: 'interval', number, seconds, streams, cpuPct: cpuPct() });
       if (shift.onInterval?.(number, seconds, streams)) last = Math.min(last, number + 1);

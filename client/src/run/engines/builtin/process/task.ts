@@ -92,6 +92,8 @@ export interface Reply {
   readonly fault?: Fault;
   /** How long it worked. */
   readonly ms?: number;
+  /** When it ended, on the clock that all threads share. */
+  readonly endedAt?: number;
 }
 
 export class Failure extends Error {

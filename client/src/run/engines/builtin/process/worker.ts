@@ -1,5 +1,6 @@
 // One thread of the built-in engine.
 import { parentPort } from 'node:worker_threads';
+import { now } from './clock';
 import { fillLoop } from './fill';
 import { ioLoop } from './io';
 import { ioTestLoop } from './ioTest';
@@ -13,9 +14,10 @@ async function work(task: Task): Promise<void> {
   reply({ type: 'ready' });
   Atomics.wait(new Int32Array(task.gate), 0, WAITING);
   try {
-    const began = performance.now();
+    const began = now();
     await loop();
-    reply({ type: 'ended', ms: performance.now() - began });
+    const endedAt = now();
+    reply({ type: 'ended', ms: endedAt - began, endedAt });
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     reply({ type: 'ended', fault: error.fault });
