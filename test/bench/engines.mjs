@@ -33,7 +33,10 @@ try {
   await run('builtin', profileOf({ sd: DIRECT, wd: '' }));
   const rounds = await compare(performance.now() + 1000 * Number(options.seconds));
   console.log(`${table()}\n\nRounds: ${rounds}`);
-  if (options.only === undefined) console.log(`${await depth()}\n${await fixedRates()}`);
+  for (const entry of cases.filter(({ sd, wd }) => sd.includes(DIRECT) && wd === '')) {
+    if (entry.sd.endsWith('threads=8')) console.log(await fixedRates(entry));
+    if (entry.sd.endsWith('threads=256')) console.log(await depth(entry));
+  }
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }
@@ -86,9 +89,9 @@ function figure(samples) {
   return samples.length > 0 ? Number(median(samples).toPrecision(3)).toLocaleString('en') : '';
 }
 
-/** The kernel counts the I/O of each thread, which tells when the last has begun. */
-async function depth() {
-  const running = run('builtin', profileOf({ sd: `${DIRECT},threads=256`, wd: '' }));
+/** So many threads begin together, once all are ready. The kernel counts each one's I/O. */
+async function depth(entry) {
+  const running = run('builtin', profileOf(entry));
   let pid;
   while (!(pid = enginePid())) await sleep(5);
   const began = performance.now();
@@ -96,26 +99,22 @@ async function depth() {
     readdirSync(`/proc/${pid}/task`).filter((task) =>
       /^read_bytes: [1-9]/m.test(procText(`${pid}/task/${task}/io`)),
     );
-  while (ioThreads().length < 256) await sleep(50);
+  while (ioThreads().length < 16) await sleep(20);
   const startMs = Math.round(performance.now() - began);
   let peakKib = 0;
   for (let peak; (peak = /VmHWM:\s*(\d+)/.exec(procText(`${pid}/status`))); await sleep(200)) {
     peakKib = Number(peak[1]);
   }
   await running;
-  return `256 threads: all have done I/O ${startMs} ms after the engine's start, in ${Math.round(peakKib / 1024)} MiB`;
+  return `256 threads: under way ${startMs} ms after the engine's start, in ${Math.round(peakKib / 1024)} MiB`;
 }
 
-async function fixedRates() {
-  const sd = `${DIRECT},threads=8`;
-  const half = Math.round(median(CASES.find((entry) => entry.sd === sd).iops.builtin) / 2);
+async function fixedRates(entry) {
+  const half = Math.round(median(entry.iops.builtin) / 2);
   const rates = [100, 5000, half];
-  const points = await run(
-    'builtin',
-    profileOf({ sd, wd: '' }, `iorate=(${rates.join()}),elapsed=3`),
-  );
-  const misses = points.map(({ metrics }, at) => `${rates[at]}: ${metrics.iops.toFixed(1)}`);
-  return `Fixed rates, up to half of the maximum: ${misses.join(', ')}`;
+  const points = await run('builtin', profileOf(entry, `iorate=(${rates.join()}),elapsed=3`));
+  const reached = points.map(({ metrics }, at) => `${rates[at]}: ${metrics.iops.toFixed(1)}`);
+  return `Fixed rates, up to half of the maximum: ${reached.join(', ')}`;
 }
 
 function profileOf({ sd, wd }, rd = 'iorate=max,elapsed=2') {
@@ -129,11 +128,9 @@ async function run(engine, profile) {
   writeFileSync(join(folder, 'benchlens.json'), JSON.stringify({ targets: { local } }));
   // Vdbench listens on every interface, so it gets a network of its own.
   const isolation = ['unshare', '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
-  const [program, ...words] = [
-    ...(engine === 'vdbench' ? isolation : []),
-    ...[process.execPath, BENCHLENS, 'run', 'p.vdb', `--engine=${engine}`],
-    ...['--allow-write=a.dat', '--format=json'],
-  ];
+  const flags = [`--engine=${engine}`, '--allow-write=a.dat', '--format=json'];
+  const command = [process.execPath, BENCHLENS, 'run', 'p.vdb', ...flags];
+  const [program, ...words] = engine === 'vdbench' ? [...isolation, ...command] : command;
   const { stdout } = await execa(program, words, { cwd: folder, env });
   return JSON.parse(stdout).points.filter(({ kind }) => kind === 'measure');
 }

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { builtinEngine } from '../../client/src/run/engines/builtin';
 import { Arrivals } from '../../client/src/run/engines/builtin/process/arrivals';
 import { settled } from '../../client/src/run/engines/builtin/process/outcome';
-import { staffOf } from '../../client/src/run/engines/builtin/staff';
+import { staffed } from '../../client/src/run/engines/builtin/staff';
 import { workOf } from '../../client/src/run/engines/builtin/translate';
 import { percent } from '../support/trace';
 import { iosOf, profileOf, threadsOf } from './builtinSupport';
@@ -13,6 +13,8 @@ import { MIB, replay, setupFor } from './support';
 const TWO_SDS = 'sd=default,size=16m,threads=1\nsd=sd1,lun=a.dat\nsd=sd2,lun=b.dat\n';
 
 const runsOf = (text) => workOf(setupFor(text)).runs;
+
+const logOf = (lines) => lines.map((line) => JSON.stringify(line)).join('\n');
 
 function arrivalsOf(rd, horizon) {
   const [{ rate, distribution }] = runsOf(profileOf({ rd }));
@@ -140,23 +142,35 @@ it('reads maxdata up to 100 as a percentage of the sds', () => {
   expect(runsOf(text)[0].maxData).toEqual({ total: 16 * MIB, read: 3 * MIB });
 });
 
-describe('Many threads', () => {
-  const staff = (...threads) =>
-    staffOf(threads.map((count) => ({ threads: count }))).map(({ blocking, queued }) => [
-      blocking,
-      queued,
-    ]);
+it.each([
+  ['within its warm-up', [0.5], 200],
+  ['just after its warm-up', [1, 0.01], 198.0198],
+  ['well after its warm-up', [1, 0.5], 200],
+])('gives a figure for a single pass that ends %s', (_, lengths, iops) => {
+  const streams = [{ wd: 'wd1', sd: 'sd1', ios: 100, bytes: 1, reads: 100, writes: 0, totalMs: 1 }];
+  const intervals = lengths.map((seconds, at) => ({
+    type: 'interval',
+    number: at + 1,
+    seconds,
+    streams,
+  }));
+  const log = logOf([{ type: 'start', run: 0 }, ...intervals, { type: 'done' }]);
+  const { points } = replay(builtinEngine, setupFor(profileOf({ wd: 'seekpct=eof' })), log);
+  expect(points).toMatchObject([{ complete: true, metrics: { iops } }]);
+});
 
-  it('all block up to 64, and beyond that each sd has its part of the queued ones', () => {
-    expect(staff(32, 32)).toEqual([
-      [32, 0],
-      [32, 0],
-    ]);
-    expect(staff(256)).toEqual([[32, 224]]);
-    expect(staff(96, 32)).toEqual([
-      [24, 72],
-      [8, 24],
-    ]);
+describe('Many threads', () => {
+  const blocking = (cpus, ...counts) =>
+    staffed(
+      counts.map((threads) => ({ threads })),
+      cpus,
+    ).map((pool) => pool.blocking);
+
+  it('all block up to 64, and beyond that each sd has its part of those that do', () => {
+    expect(blocking(2, 32, 32)).toEqual([32, 32]);
+    expect(blocking(2, 256)).toEqual([16]);
+    expect(blocking(64, 96, 32)).toEqual([24, 8]);
+    expect(blocking(2, ...Array(20).fill(8))).toEqual(Array(20).fill(1));
   });
 
   it('are an approximation, and a verdict where the queue took a notable part of the latency', () => {
@@ -169,9 +183,8 @@ describe('Many threads', () => {
       ...[1, 2].map((number) => ({ type: 'interval', number, seconds: 1, streams })),
       { type: 'done' },
     ]);
-    const log = lines.map((line) => JSON.stringify(line)).join('\n');
     const outputs = new Map([['queueing.json', '{"1":0.05,"2":0.5}']]);
-    const { points } = replay(builtinEngine, setup, log, outputs);
+    const { points } = replay(builtinEngine, setup, logOf(lines), outputs);
     expect(points.map(({ verdicts }) => verdicts.map(({ message }) => message))).toEqual([
       [],
       [],
