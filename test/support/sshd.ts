@@ -20,27 +20,11 @@ export async function serveSsh({ top, env }) {
   const path = (name) => join(folder, name);
   mkdirSync(folder);
   if (process.getuid() === 0) mkdirSync('/run/sshd', { recursive: true });
-  for (const key of ['host', 'user', 'stranger']) {
-    await execa('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', path(key)]);
-  }
+  await makeKeys(folder, ['host', 'user', 'stranger']);
 
   const port = await freePort();
-  const variables = Object.entries({ ...env, HOME: folder, PATH: process.env.PATH });
-  const serverLines = [
-    `ListenAddress 127.0.0.1:${port}`,
-    `HostKey ${path('host')}`,
-    `AuthorizedKeysFile ${path('user.pub')}`,
-    `SetEnv ${variables.map(([name, value]) => `"${name}=${String(value)}"`).join(' ')}`,
-    'PidFile none',
-    'StrictModes no',
-    'UsePAM no',
-    'PasswordAuthentication no',
-    'KbdInteractiveAuthentication no',
-    'PermitRootLogin prohibit-password',
-    'PermitUserRC no',
-    'DisableForwarding yes',
-  ];
-  writeFileSync(path('sshd_config'), `${serverLines.join('\n')}\n`);
+  const own = [`ListenAddress 127.0.0.1:${port}`, 'DisableForwarding yes'];
+  writeFileSync(path('sshd_config'), `${[...own, ...serverLines(folder, env)].join('\n')}\n`);
   const server = execa(onPath('sshd'), ['-D', '-e', '-f', path('sshd_config')], { reject: false });
   onTestFinished(() => void server.kill());
   await saying(server, /listening/);
@@ -67,6 +51,29 @@ export async function serveSsh({ top, env }) {
   const sshArgs = ['-F', path('config')];
   const settings = { kind: 'ssh', host: 'lab', sshArgs, workDir: join(top, 'work') };
   return { settings, config: path('config'), cut: relay.cut, mend: relay.mend };
+}
+
+export async function makeKeys(folder, names) {
+  for (const name of names) {
+    await execa('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', join(folder, name)]);
+  }
+}
+
+/** For an sshd with the key `host` in this folder, which lets in only the key `user`. */
+export function serverLines(folder, env) {
+  const variables = Object.entries({ ...env, HOME: folder, PATH: process.env.PATH });
+  return [
+    `HostKey ${join(folder, 'host')}`,
+    `AuthorizedKeysFile ${join(folder, 'user.pub')}`,
+    `SetEnv ${variables.map(([name, value]) => `"${name}=${String(value)}"`).join(' ')}`,
+    'PidFile none',
+    'StrictModes no',
+    'UsePAM no',
+    'PasswordAuthentication no',
+    'KbdInteractiveAuthentication no',
+    'PermitRootLogin prohibit-password',
+    'PermitUserRC no',
+  ];
 }
 
 async function relayTo(port) {

@@ -8,7 +8,7 @@ import { say } from './output';
 
 /** Answers from the flags, or else from the terminal. Either way it holds for this command alone. */
 export async function answerTo(
-  question: Question,
+  [question, ...later]: readonly [Question, ...Question[]],
   options: ConsentOptions,
   isLocal: boolean,
 ): Promise<Answer> {
@@ -19,14 +19,16 @@ export async function answerTo(
     return 'once';
   }
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
-    const flag =
-      kind === 'commands' ? '--allow-commands' : `--allow-write ${shellWord(paths.at(-1) ?? '')}`;
+    const rest = later.filter((other) => !other.hasChanged && !isAllowed(other, options, isLocal));
     const advice = hasChanged
-      ? 'Look at it before you run this again.'
-      : `To consent, add ${flag}.`;
+      ? ['Look at it before you run this again.']
+      : [
+          `To consent, add ${flagFor(question)}.`,
+          ...rest.map((other) => `Then: ${other.title} That takes ${flagFor(other)}.`),
+        ];
     throw refusal(
       hasChanged ? 'changed-since-consent' : 'needs-consent',
-      [title, ...details, advice].join('\n  '),
+      [title, ...details, ...advice].join('\n  '),
       span,
     );
   }
@@ -60,6 +62,12 @@ function isAllowed(
   return !hasChanged && spellings.some((path) => paths.includes(path));
 }
 
+function flagFor({ kind, paths }: Question): string {
+  return kind === 'commands'
+    ? '--allow-commands'
+    : `--allow-write ${shellWord(paths.at(-1) ?? '')}`;
+}
+
 function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : quoted(text);
+  return /^[\w./:-]+$/.test(text) ? text : quoted(text);
 }

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { extentText } from '../report/planText';
 import { measuredBy } from '../report/figures';
+import { gistOf, hostsText } from '../report/hostsText';
 import type { RunRecord } from '../results/record';
 import { Store, type Stored } from '../results/store';
 import { activeRuns, attachableRuns, type ActiveRun } from '../run/active';
@@ -39,12 +40,17 @@ export async function run(
     label: options.label,
     resumes: earlier?.record.id,
   };
+  const isLocal = target.address.settings.kind === 'local';
+  let shown = '';
   const active = await startRun(order, {
     signal,
-    ask: (question) => answerTo(question, options, target.address.settings.kind === 'local'),
+    ask: (question, later) => answerTo([question, ...later], options, isLocal),
     warn: (message) => say(`Note: ${message}`),
-    queued: () =>
-      say(`Another run is going on ${target.address.name}. This one waits for its turn.`),
+    queued: (machine) => say(`Another run is going on ${machine}. This one waits for its turn.`),
+    showHosts: (survey) => {
+      if (gistOf(survey) !== shown) say(hostsText(survey));
+      shown = gistOf(survey);
+    },
   }).catch((error: unknown) => {
     throw signal.aborted ? new Failure(EXIT.interrupted, 'Interrupted. Nothing was run.') : error;
   });

@@ -1,6 +1,7 @@
 import { counted, sizeText } from '../../../server/src/common/words';
 import { tableAsText } from '../report/table';
 import { listScratch, removeScratch, type Scratch } from '../run/scratch';
+import { titleOf, type TargetAddress } from '../run/targets/target';
 import { confirmed } from './consent';
 import { EXIT, type ResultsOptions } from './options';
 import { Failure, print, printJson, say } from './output';
@@ -15,7 +16,7 @@ export async function scratch(paths: readonly string[], options: ScratchOptions)
   const all = await listScratch();
   const chosen = all.filter(
     ({ known }) =>
-      (options.target ?? known.address.name) === known.address.name &&
+      (options.target === undefined || options.target === targetOf(known.address)) &&
       (paths.length === 0 || paths.includes(known.path)),
   );
   const foreign = paths.find((path) => !chosen.some(({ known }) => known.path === path));
@@ -28,7 +29,8 @@ export async function scratch(paths: readonly string[], options: ScratchOptions)
   if (options.format === 'json') {
     printJson(
       outcomes.map(({ known, size, obstacle, removed }) => ({
-        target: known.address.name,
+        target: targetOf(known.address),
+        host: known.address.via && known.address.name,
         path: known.path,
         size,
         obstacle,
@@ -60,9 +62,13 @@ async function removeAll(
   return outcomes;
 }
 
+function targetOf({ name, via }: TargetAddress): string {
+  return via?.name ?? name;
+}
+
 function tableOf(entries: readonly (Scratch & { removed?: boolean })[]): string {
   const rows = entries.map(({ known, size, obstacle, removed }) => [
-    known.address.name,
+    titleOf(known.address),
     known.path,
     size === undefined ? '' : sizeText(size),
     removed ? 'removed' : obstacle === undefined ? '' : `kept: ${obstacle}`,

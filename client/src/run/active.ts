@@ -1,6 +1,7 @@
 import type { RunRecord } from '../results/record';
 import type { Watched } from './consent/preflight';
 import type { Setup } from './engines/engine';
+import type { HostPart } from './hosts/parts';
 import { StateFiles } from './state';
 import type { RunFolder, TargetAddress } from './targets/target';
 
@@ -15,11 +16,17 @@ export interface ActiveRun {
   readonly setup: Setup;
   readonly watched: readonly Watched[];
   readonly written: readonly string[];
+  readonly parts?: readonly HostPart[] | undefined;
   /** Until this time its starter may still be at work, and nobody else must judge it dead. */
   readonly startingUntil: number;
 }
 
 export const activeRuns = new StateFiles<ActiveRun>('active');
+
+/** The run on its target, and its part on each host. */
+export function watchersOf(active: ActiveRun): (ActiveRun | HostPart)[] {
+  return [active, ...(active.parts ?? [])];
+}
 
 /** Without those of these ids, whose entries are not even read. */
 export function attachableRuns(except: Iterable<string> = []): ActiveRun[] {

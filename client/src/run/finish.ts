@@ -1,16 +1,17 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { writeAtomically } from '../results/atomic';
-import type { Problem, Status } from '../results/record';
+import type { Point, Problem, Status } from '../results/record';
 import { Store, type Stored } from '../results/store';
 import { activeRuns, type ActiveRun } from './active';
 import type { Collector } from './collector';
-import { forget, remember } from './consent/memory';
+import { rememberData, stampsOf } from './consent/stamps';
 import { engineNamed } from './engines';
 import type { Amended } from './engines/engine';
+import { closeParts, leaveUnheard, withdrawParts } from './hosts/parts';
 import { spanOf } from './job';
 import { targetAt } from './targets';
-import { inodeIn, type Leftovers, type Target } from './targets/target';
+import type { Leftovers } from './targets/target';
 
 interface End {
   readonly exitCode: number | undefined;
@@ -28,18 +29,23 @@ export async function finishRun(
   collector: Collector,
   end: End | undefined,
 ): Promise<Stored | undefined> {
-  const { run, setup, record } = active;
+  const { run, setup, record, parts = [] } = active;
   const store = new Store(active.storeRoot);
   const target = targetAt(active.address);
   const leftovers = end ? await target.collect(run) : NOTHING_LEFT;
-  const stamps = leftovers.stamps ?? (await stampsAfterDeath(active, leftovers, target));
+  const silence = setup.job.runs.reduce((longest, { interval }) => Math.max(longest, interval), 1);
+  const stamps = await stampsOf(active, leftovers, silence);
+  // An engine that found someone else's file in place of its own has made nothing there.
+  const isReplaced = collector.problems.some(({ code }) => code === 'replaced');
+  if (!end) leaveUnheard(isReplaced ? [] : parts);
+  else await (isReplaced ? withdrawParts(parts) : closeParts(parts));
   if (!activeRuns.get(run.id)) return store.get(run.id);
 
   const outputs = new Map([...leftovers.outputs].map(([name, bytes]) => [name, bytes.toString()]));
   const heard = { points: collector.points, problems: collector.problems, outputs };
   const engine = engineNamed(record.engine, setup.job.plan.language);
   const amended: Amended = engine.amend?.(heard, setup) ?? heard;
-  const { points, problems, version: engineVersion = record.engineVersion } = amended;
+  const { points, version: engineVersion = record.engineVersion } = amended;
   const verdict = judged(active, amended, end ?? { exitCode: undefined, wasCancelled: false });
 
   const folder = store.folderOf(run.id);
@@ -48,8 +54,7 @@ export async function finishRun(
     // It lists the target's network addresses and processes.
     if (name !== 'config.html') writeAtomically(join(folder, 'out', basename(name)), bytes);
   }
-  // An engine that found someone else's file in place of its own has made nothing there.
-  if (!problems.some(({ code }) => code === 'replaced')) rememberData(active, stamps);
+  if (!isReplaced) rememberData(active, stamps);
   const lastSign =
     leftovers.lastSignAt === undefined
       ? Date.now()
@@ -59,11 +64,21 @@ export async function finishRun(
     ...verdict,
     engineVersion,
     finishedAt: new Date(Math.min(lastSign, Date.now())).toISOString(),
-    points,
+    points: withLossOfHost(points, verdict.problems),
   });
   activeRuns.delete(run.id);
   if (end) await target.discard(run).catch(() => undefined);
   return store.get(run.id);
+}
+
+/** The point that a lost host has cut short says so itself, wherever it is shown. */
+function withLossOfHost(points: readonly Point[], problems: readonly Problem[]): readonly Point[] {
+  const loss = problems.find(({ code }) => code === 'host-lost');
+  const last = points.at(-1);
+  if (!loss || !last || last.complete) return points;
+  const remedy = 'Resume the run once the host is back.';
+  const verdict = { code: loss.code, message: loss.message, remedy };
+  return points.with(-1, { ...last, verdicts: [verdict, ...last.verdicts] });
 }
 
 /** An exit status of 0 proves nothing: every point must have ended, and have done some I/O. */
@@ -111,35 +126,4 @@ function judged(
   return idle
     ? failed('no-io', `${idle.name} ran, but did no I/O at all.`, idle.rd)
     : { status: 'completed', problems };
-}
-
-/** Where nothing saw the run end, its data is still its own if it last changed while the run lived. */
-async function stampsAfterDeath(
-  { run, watched, setup }: ActiveRun,
-  { lastSignAt }: Leftovers,
-  target: Target,
-): Promise<string[] | undefined> {
-  if (lastSignAt === undefined) return undefined;
-  const { facts } = await target.inspect(
-    run.base,
-    watched.map(({ path }) => ({ path, willWrite: false })),
-  );
-  const silence = setup.job.runs.reduce((longest, { interval }) => Math.max(longest, interval), 1);
-  return facts.map(({ stamp, modifiedAt = Infinity }) =>
-    modifiedAt <= lastSignAt + silence + 1 ? stamp : '',
-  );
-}
-
-function rememberData(
-  { watched, machine, address }: ActiveRun,
-  stamps: readonly string[] | undefined,
-): void {
-  if (!stamps) return;
-  watched.forEach(({ path, isChanged, origin, inode }, index) => {
-    if (!isChanged) return;
-    const identity = stamps[index];
-    const isSame = inode === undefined || inode === inodeIn(identity ?? '');
-    if (identity && isSame) remember({ origin, address, machine, path, identity });
-    else forget({ machine, path });
-  });
 }

@@ -29,8 +29,29 @@ const workDir = described(
   'The folder on the target in which relative paths start. It is created.',
 );
 
+const hostSettings = z.looseObject({
+  sshArgs: described(z.array(z.string()), "Further arguments for the target's ssh."),
+  workDir: described(text, 'The folder on the host in which relative paths start. It is created.'),
+  vdbench: programs.vdbench,
+  java: programs.java,
+  fio: programs.fio,
+});
+
+export type HostSettings = z.infer<typeof hostSettings>;
+
+const otherHosts = {
+  hosts: described(
+    z.record(z.string(), hostSettings),
+    'Settings for the hosts that a profile names with hd=, by label or system, or "*" for all.',
+  ),
+  hostTimeout: described(
+    z.int().check(z.minimum(5)),
+    'The seconds of silence after which a host counts as lost, and ends its part of a run. Otherwise 15.',
+  ),
+};
+
 const target = z.discriminatedUnion('kind', [
-  z.looseObject({ kind: z.literal('local'), ...programs }),
+  z.looseObject({ kind: z.literal('local'), ...programs, ...otherHosts }),
   z.looseObject({
     kind: z.literal('ssh'),
     host: text,
@@ -40,12 +61,14 @@ const target = z.discriminatedUnion('kind', [
     ),
     workDir,
     ...programs,
+    ...otherHosts,
   }),
   z.looseObject({
     kind: z.literal('exec'),
     command: z.array(z.string()).check(z.minLength(1)),
     workDir,
     ...programs,
+    ...otherHosts,
   }),
 ]);
 

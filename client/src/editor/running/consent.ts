@@ -2,6 +2,7 @@ import { window } from 'vscode';
 import { counted } from '../../../../server/src/common/words';
 import { allKnown, forget } from '../../run/consent/memory';
 import type { Answer, Question } from '../../run/consent/questions';
+import { titleOf } from '../../run/targets/target';
 import { asLabel, asMessage, tell } from '../messages';
 
 const DECLINE = 'Do Not Run';
@@ -26,7 +27,7 @@ export async function askForConsent(question: Question): Promise<Answer> {
 export async function forgetConsent(): Promise<void> {
   const choices = allKnown('consented').map((known) => ({
     label: asLabel(known.path),
-    description: asLabel(known.address.name),
+    description: asLabel(titleOf(known.address)),
     picked: true,
     known,
   }));

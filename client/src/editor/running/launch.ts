@@ -1,13 +1,14 @@
 import { basename } from 'node:path';
 import { workspace } from 'vscode';
 import type { Plan } from '../../../../server/src/plan';
+import { gistOf, hostsText } from '../../report/hostsText';
 import type { Request } from '../../results/record';
 import type { Stored } from '../../results/store';
 import type { ActiveRun } from '../../run/active';
 import { jobOf } from '../../run/job';
 import { problemsOf } from '../../run/problems';
 import { isResumable, pointsSoFar, requireSameSetting } from '../../run/resume';
-import { startRun, type Order } from '../../run/start';
+import { startRun, type Order, type User } from '../../run/start';
 import { targetAt } from '../../run/targets';
 import { requireTrust, warn } from '../messages';
 import type { Parts } from '../parts';
@@ -20,7 +21,7 @@ import { Wait } from './wait';
 
 /** Runs the text as it is shown, and gives the record. Absent where the user backed out. */
 export async function runProfile(
-  { profiles, records, targets, runs, problems }: Parts,
+  { profiles, records, targets, runs, problems, pages }: Parts,
   profile: Profile,
   request: Request,
   earlier?: Stored,
@@ -46,11 +47,19 @@ export async function runProfile(
     label: earlier?.label,
     resumes: earlier?.id,
   });
-  const active = await start(basename(path), address.name, order).catch((error: unknown) => {
-    // The remedy may be to install something, which the next click must find.
-    targets.forget(address);
-    throw error;
-  });
+  let shown = '';
+  const showHosts: User['showHosts'] = async (survey) => {
+    if (gistOf(survey) === shown) return;
+    shown = gistOf(survey);
+    await pages.show(`Hosts of ${basename(path)}`, path, () => hostsText(survey));
+  };
+  const active = await start(basename(path), address.name, order, showHosts).catch(
+    (error: unknown) => {
+      // The remedy may be to install something, which the next click must find.
+      targets.forget(address);
+      throw error;
+    },
+  );
   return active && runs.watch(active);
 }
 
@@ -79,6 +88,7 @@ async function start(
   profile: string,
   target: string,
   order: () => Promise<Order>,
+  showHosts: User['showHosts'],
 ): Promise<ActiveRun | undefined> {
   const wait = new Wait(profile, `checking ${target}`);
   try {
@@ -86,7 +96,8 @@ async function start(
       signal: wait.cancelled,
       ask: askForConsent,
       warn,
-      queued: () => wait.say(`waiting for another run on ${target} to end`),
+      queued: (machine) => wait.say(`waiting for another run on ${machine} to end`),
+      showHosts,
     });
     if (wait.cancelled.aborted) await targetAt(active.address).cancel(active.run);
     return active;

@@ -1,6 +1,7 @@
 import { ProgressLocation, window } from 'vscode';
 import { counted, sizeText } from '../../../../server/src/common/words';
 import { listScratch, removeScratch } from '../../run/scratch';
+import { titleOf } from '../../run/targets/target';
 import { asLabel, complain, requireTrust, tell } from '../messages';
 
 /** Lists what BenchLens has created on all targets, and deletes what the user picks of it. */
@@ -10,7 +11,9 @@ export async function removeScratchData(): Promise<void> {
   const choices = (await window.withProgress(looking, listScratch)).map(
     ({ known, size, obstacle }) => ({
       label: asLabel(known.path),
-      description: asLabel(`${size === undefined ? '' : sizeText(size)} on ${known.address.name}`),
+      description: asLabel(
+        `${size === undefined ? '' : sizeText(size)} on ${titleOf(known.address)}`,
+      ),
       detail: obstacle === undefined ? '' : asLabel(`It will be kept: ${obstacle}`),
       known,
     }),
@@ -19,7 +22,7 @@ export async function removeScratchData(): Promise<void> {
   const options = { title: 'Delete which scratch data?', canPickMany: true } as const;
   const chosen = (await window.showQuickPick(choices, options)) ?? [];
   if (chosen.length === 0) return;
-  const detail = chosen.map(({ known }) => `${known.address.name}: ${known.path}`).join('\n');
+  const detail = chosen.map(({ known }) => `${titleOf(known.address)}: ${known.path}`).join('\n');
   const question = `Delete ${counted(chosen.length, 'item')}?`;
   if (!(await window.showWarningMessage(question, { modal: true, detail }, 'Delete'))) return;
 
@@ -27,7 +30,7 @@ export async function removeScratchData(): Promise<void> {
   for (const { known } of chosen) {
     const obstacle = await removeScratch(known);
     if (obstacle === undefined) removed++;
-    else complain(`${known.path} was kept: ${obstacle}.`);
+    else complain(`${known.path} on ${titleOf(known.address)} was kept: ${obstacle}.`);
   }
   if (removed > 0) tell(`${counted(removed, 'item')} deleted.`);
 }

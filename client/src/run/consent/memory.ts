@@ -1,6 +1,6 @@
 // What BenchLens remembers of data on targets: its own scratch data, and what the user let it have.
 import { StateFiles } from '../state';
-import type { PathFacts, TargetAddress } from '../targets/target';
+import { inodeIn, titleOf, type PathFacts, type TargetAddress } from '../targets/target';
 
 export interface Known {
   readonly origin: 'scratch' | 'consented';
@@ -15,8 +15,15 @@ const files = new StateFiles<Known>('data');
 /** The entry for a path, if the path is still just what it was. */
 export function recall(machine: string, target: string, facts: PathFacts): Known | undefined {
   const known = files.get(keyOf({ machine, path: facts.realPath }));
-  if (!known || known.identity !== lastingIdentity(facts)) return undefined;
-  return known.origin === 'scratch' || known.address.name === target ? known : undefined;
+  if (!known || !isUnchanged(known, facts)) return undefined;
+  return known.origin === 'scratch' || titleOf(known.address) === target ? known : undefined;
+}
+
+/** Of the hosts that share a scratch file, only the last to end has seen how the run left it. */
+export function isUnchanged({ origin, identity }: Known, facts: PathFacts): boolean {
+  if (identity === lastingIdentity(facts)) return true;
+  if (origin !== 'scratch' || facts.inode !== inodeIn(identity)) return false;
+  return allKnown('scratch').some((other) => other.identity === facts.stamp);
 }
 
 export function remember(known: Known): void {

@@ -1,8 +1,8 @@
 import { sizeText } from '../../../../server/src/common/words';
 import type { Command } from '../../../../server/src/plan';
 import type { Lun } from '../engines/engine';
-import { Refusal, spanOf, type Job } from '../job';
-import type { PathFacts, Probe, Target } from '../targets/target';
+import { Refusal, refusal, type Job } from '../job';
+import { titleOf, type PathFacts, type Probe, type Target } from '../targets/target';
 import { covers, type Grant } from './grant';
 import { lastingIdentity, recall, remember, type Known } from './memory';
 import { questionOn, questionOnCommands, type Answer, type Question } from './questions';
@@ -22,9 +22,13 @@ export interface Watched {
   readonly inode: string | undefined;
 }
 
-export interface Clearance {
+/** What a machine has said of the job's paths. */
+export interface Sight {
   readonly machine: string;
   readonly touched: readonly Touched[];
+}
+
+export interface Clearance extends Sight {
   readonly watched: readonly Watched[];
   /** The real paths that the run changes. */
   readonly written: readonly string[];
@@ -39,7 +43,9 @@ export interface Ahead {
   readonly written: readonly string[];
 }
 
-/** Holds the consents for one run. Each is for what the path was when the user was asked. */
+const NOTHING_AHEAD: Ahead = { watched: [], written: [] };
+
+/** Holds one run's consents on one machine. Each is for what the path was when the user was asked. */
 export class Preflight {
   readonly #job: Job;
   readonly #target: Target;
@@ -53,17 +59,26 @@ export class Preflight {
     this.#target = target;
     this.#base = base;
     this.#uses = usesOf(job);
-    refuseOtherHosts(job);
+    refuseMounts(job);
   }
 
   /** Asks the target afresh. */
-  async look(ahead: Ahead = { watched: [], written: [] }): Promise<Clearance> {
+  async look(ahead?: Ahead): Promise<Clearance> {
+    return this.judge(await this.see(), ahead);
+  }
+
+  async see(): Promise<Sight> {
     const questions = this.#uses.map((use) => ({ path: use.path, willWrite: mayWrite(use) }));
     const { machine, facts: allFacts } = await this.#target.inspect(this.#base, questions);
-    const touched = this.#uses
-      .flatMap((use, index) => allFacts.slice(index, index + 1).map((facts) => ({ use, facts })))
-      .filter(({ facts }) => !ahead.watched.includes(facts.realPath));
+    const touched = this.#uses.flatMap((use, index) =>
+      allFacts.slice(index, index + 1).map((facts) => ({ use, facts })),
+    );
+    return { machine, touched };
+  }
 
+  /** Throws a `Refusal` for what no consent can allow. */
+  judge({ machine, touched: all }: Sight, ahead: Ahead = NOTHING_AHEAD): Clearance {
+    const touched = all.filter(({ facts }) => !ahead.watched.includes(facts.realPath));
     const createsAnchors = this.#job.plan.definitions.some(({ items }) =>
       items.some(({ key, text }) => key === 'create_anchors' && /=\(?y/i.test(text)),
     );
@@ -80,7 +95,7 @@ export class Preflight {
     const watched: Watched[] = [];
     const open: Clearance['open'][number][] = [];
     for (const { use, facts, ruling } of rulings) {
-      const known = recall(machine, this.#target.address.name, facts);
+      const known = recall(machine, titleOf(this.#target.address), facts);
       const isGranted = covers(this.#granted.get(use.path), machine, facts);
       if (ruling.verdict === 'overwrites' && !known && !isGranted) {
         open.push(this.#ask({ use, facts }, machine, ahead.written.includes(facts.realPath)));
@@ -105,7 +120,7 @@ export class Preflight {
   ): Clearance['open'][number] {
     const { address } = this.#target;
     const question = questionOn(use, facts, {
-      target: address.name,
+      target: titleOf(address),
       hasChanged: this.#granted.has(use.path),
     });
     const settle = (answer: Answer): void => {
@@ -134,7 +149,7 @@ export function lunsOf(touched: readonly Touched[]): Record<string, Lun> {
   }
   const filled = new Set<string>();
   const entries = luns.map(({ use, facts }) => {
-    const { realPath: path, inode } = facts;
+    const { realPath: path, inode, generation } = facts;
     const kind = facts.kind === 'block' || facts.kind === 'character' ? facts.kind : 'file';
     const size = sizes.get(path) ?? 0;
     const fills = kind === 'file' && size > facts.size && changes(use, facts) && !filled.has(path);
@@ -146,6 +161,7 @@ export function lunsOf(touched: readonly Touched[]): Record<string, Lun> {
       isWritten: mayWrite(use),
       fillFrom: fills ? facts.size : undefined,
       inode,
+      generation,
     };
     return [use.path, lun] as const;
   });
@@ -155,6 +171,20 @@ export function lunsOf(touched: readonly Touched[]): Record<string, Lun> {
 export function directoriesOf(touched: readonly Touched[]): Record<string, string> {
   const directories = touched.filter(({ use }) => use.role === 'scratch');
   return Object.fromEntries(directories.map(({ use, facts }) => [use.path, facts.realPath]));
+}
+
+/** What each lun or anchor really is, for the record. */
+export function devicesOf(touched: readonly Touched[]): object[] {
+  return touched
+    .filter(({ use }) => use.role !== 'side')
+    .map(({ use, facts: { realPath, kind, device, fileSystemType } }) => ({
+      name: use.path,
+      path: realPath,
+      kind: kind === 'missing' ? 'new' : kind,
+      ...(device
+        ? { model: device.model, serial: device.serial, size: device.size }
+        : { fileSystemType }),
+    }));
 }
 
 export function warningsOn(touched: readonly Touched[], { memory }: Probe): string[] {
@@ -178,26 +208,15 @@ export function warningsOn(touched: readonly Touched[], { memory }: Probe): stri
   return warnings;
 }
 
-function commandsOf({ plan, runs }: Job): Command[] {
+export function commandsOf({ plan, runs }: Job): Command[] {
   const rds = new Set(runs.map(({ definition }) => definition));
   return plan.commands.filter(({ rd }) => rd === undefined || rds.has(rd));
 }
 
-/** The same path can be another disk on each host, and only the target itself is asked. */
-function refuseOtherHosts({ plan, runs }: Job): void {
-  const other = runs[0]?.parameters.hds?.find(
-    ({ system }) => !/^(localhost|127\.0\.0\.1)$/.test(String(system)),
-  );
+export function refuseMounts({ plan }: Job): void {
   const mounts = plan.commands.find(({ keyword }) => keyword === 'mount');
-  if (other) {
-    const message = `hd=${other.name} is another host. BenchLens cannot yet see what the paths are there, so it does not run this.`;
-    throw new Refusal([
-      { code: 'other-hosts', message, span: spanOf(plan, 'hd', other.name, 'system') },
-    ]);
-  }
-  if (mounts) {
-    const message =
-      'mount= changes what the paths are once the run has started, so they cannot be checked. Mount first, and leave it out.';
-    throw new Refusal([{ code: 'unknown-path', message, span: mounts.span }]);
-  }
+  if (!mounts) return;
+  const message =
+    'mount= changes what the paths are once the run has started, so they cannot be checked. Mount first, and leave it out.';
+  throw refusal('unknown-path', message, mounts.span);
 }

@@ -1,14 +1,15 @@
 import { posix } from 'node:path';
 import type { Span } from '../../../../server/src/common/span';
-import { sizeText } from '../../../../server/src/common/words';
+import { listed, sizeText } from '../../../../server/src/common/words';
 import type { Command } from '../../../../server/src/plan';
+import type { Site } from '../hosts/sites';
 import type { PathFacts } from '../targets/target';
 import { lastingIdentity } from './memory';
 import type { Use } from './uses';
 
 export interface Question {
   readonly kind: 'file' | 'device' | 'commands';
-  /** The ways to name the path: as the profile spells it, and as it really is. */
+  /** The ways to name the path. The last is the surest: as it really is, and on which host. */
   readonly paths: readonly string[];
   readonly title: string;
   readonly details: readonly string[];
@@ -67,6 +68,18 @@ export function questionOn(
     title: `${verb} ${what} ${realPath} on ${target}?`,
     details: [...notes, origin],
   };
+}
+
+/** A bare path or name is always the target's. On any other host it takes the hd's label before it. */
+export function onHost(question: Question, site: Site, sharers: readonly string[]): Question {
+  const { paths, typedName, details } = question;
+  const { address, hds } = site;
+  const labelled = hds.toReversed().flatMap(({ name }) => paths.map((path) => `${name}:${path}`));
+  const notes = sharers.length > 0 ? [`It seems to be the same as on ${listed(sharers)}.`] : [];
+  const common = { ...question, details: [...details, ...notes] };
+  if (!address.via) return { ...common, paths: [...labelled, ...paths] };
+  const typed = typedName === undefined ? {} : { typedName: `${address.name}:${typedName}` };
+  return { ...common, ...typed, paths: labelled };
 }
 
 export function questionOnCommands(commands: readonly Command[], target: string): Question {

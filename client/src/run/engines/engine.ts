@@ -1,7 +1,7 @@
 import type { Counts } from '../../results/counts';
 import type { Metrics, Point, Problem } from '../../results/record';
 import type { Job } from '../job';
-import type { Launch, Probe } from '../targets/target';
+import type { Launch, Part, Probe } from '../targets/target';
 
 /** Turns a job into a process, and that process's output into events. It touches nothing itself. */
 export interface Engine {
@@ -10,6 +10,11 @@ export interface Engine {
   availability(probe: Probe): { readonly version: string } | { readonly problem: string };
   /** Each thing in the job that it cannot do. A parameter is never dropped in silence. */
   objections(job: Job, probe: Probe): Problem[];
+  /**
+   * Only an engine that has this runs a profile with other hosts. It says why a host, on which the
+   * engine is available, cannot work with the target.
+   */
+  objectionToHost?(host: Probe, target: Probe): string | undefined;
   /** The job as this engine does it, where that is less than the plan says. Consent is for this. */
   narrowed?(job: Job): Job;
   /** Throws a `Refusal` for what only the real sizes of the luns show to be impossible. */
@@ -36,6 +41,16 @@ export interface Setup {
   /** The real path of each scratch directory, by its name in the input. */
   readonly directories?: Readonly<Record<string, string>>;
   readonly molproArgs?: readonly string[] | undefined;
+  /** Where the profile has hds. `luns` then has those of other hosts as `LABEL:LUN`. */
+  readonly hosts?: readonly HostSetup[] | undefined;
+}
+
+/** One account on one machine, with the hds that stand for it. */
+export interface HostSetup extends Part {
+  readonly hds: readonly string[];
+  readonly machine: string;
+  readonly probe: Probe;
+  readonly luns: Setup['luns'];
 }
 
 export interface Lun {
@@ -50,10 +65,14 @@ export interface Lun {
   readonly fillFrom?: number | undefined;
   /** Absent for a file that does not exist yet. */
   readonly inode?: string | undefined;
+  /** What the inode is to a file, this is to a block device. */
+  readonly generation?: string | undefined;
 }
 
 export interface Prepared extends Launch {
   readonly approximations: readonly string[];
+  /** What to start on each of the set-up's hosts first, where the engine works through them. */
+  readonly hosts?: readonly Launch[] | undefined;
 }
 
 export interface Ending {
@@ -82,8 +101,8 @@ export type RunEvent =
       /** How long each workload took, where they end one by one. */
       readonly workloadSeconds?: Readonly<Record<string, number>> | undefined;
     }
-  /** A program has begun a step of its job. */
-  | { readonly type: 'step'; readonly name: string }
+  /** A program has begun a step of its job, or a point that gives no figures yet is `seconds` old. */
+  | { readonly type: 'step'; readonly name: string; readonly seconds?: number | undefined }
   /** The run has failed. */
   | ({ readonly type: 'problem' } & Problem);
 

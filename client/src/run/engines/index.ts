@@ -1,7 +1,7 @@
 import type { TargetSettings } from '../../../../server/src/files/configurationSchema';
 import type { Language } from '../../../../server/src/plan';
 import type { Problem } from '../../results/record';
-import { Refusal, refusal, type Job } from '../job';
+import { Refusal, refusal, spanOf, type Job } from '../job';
 import type { Probe } from '../targets/target';
 import { builtinEngine } from './builtin/choice';
 import { builtinIoTestEngine } from './builtin/ioTests';
@@ -48,13 +48,42 @@ export function installedEngines(wanted: string, language: Language, probe: Prob
   throw refusal('missing-engine', reasons.join(' '));
 }
 
+/** A host other than the target. */
+export interface OtherHost {
+  readonly hd: string;
+  readonly probe: Probe;
+}
+
 /** The engine that was asked for, or for `auto` the first that is there and can do the whole job. */
-export function chooseEngine(wanted: string, job: Job, probe: Probe): Choice {
+export function chooseEngine(
+  wanted: string,
+  job: Job,
+  probe: Probe,
+  hosts: readonly OtherHost[] = [],
+): Choice {
+  const installed = installedEngines(wanted, job.plan.language, probe);
+  const able = installed.filter(({ engine }) => hosts.length === 0 || engine.objectionToHost);
   const objections: Problem[][] = [];
-  for (const choice of installedEngines(wanted, job.plan.language, probe)) {
+  for (const choice of able) {
     const own = choice.engine.objections(job, probe);
+    own.push(...hosts.flatMap((host) => lackOn(host, choice.engine, probe, job)));
     if (own.length === 0) return choice;
     objections.push(own);
   }
-  throw new Refusal(objections.toSorted((a, b) => a.length - b.length)[0] ?? []);
+  const [fewest] = objections.toSorted((a, b) => a.length - b.length);
+  if (fewest) throw new Refusal(fewest);
+  const hd = hosts[0]?.hd ?? '';
+  const message = `hd=${hd} is another host, and the built-in engine runs on the target alone. Vdbench and fio can, where the target and every host have them.`;
+  throw refusal('other-hosts', message, spanOf(job.plan, 'hd', hd, 'system'));
+}
+
+function lackOn({ hd, probe }: OtherHost, engine: Engine, target: Probe, job: Job): Problem[] {
+  const state = engine.availability(probe);
+  const reason =
+    'problem' in state
+      ? state.problem.replace(/(?<=\b[Tt]he )target\b/g, 'host')
+      : engine.objectionToHost?.(probe, target);
+  if (reason === undefined) return [];
+  const span = spanOf(job.plan, 'hd', hd);
+  return [{ code: 'missing-engine', message: `On ${hd}: ${reason}`, span }];
 }

@@ -35,6 +35,8 @@ export function probeIn(frames: readonly Frame[]): Probe {
     cpus: machine.number('cpus'),
     memory: memoryKiB === undefined ? undefined : memoryKiB * 1024,
     runsFolder: machine.text('runs') ?? '',
+    runsKey: machine.text('runsKey'),
+    clockOffsetMs: clockOffsetIn(frames),
     workDir: machine.text('work'),
     freeBytes: freeBytesIn(machine.text('free')?.split(' ') ?? []),
     programs: Object.fromEntries(PROGRAMS.map((name) => [name, program(name)])),
@@ -49,6 +51,15 @@ export function inspectionIn(frames: readonly Frame[]): Inspection {
     now: head.number('now') ?? 0,
     facts: paths.map(factsIn),
   };
+}
+
+/** Of several readings, the one that was the least delayed. */
+function clockOffsetIn(frames: readonly Frame[]): number | undefined {
+  const offsets = frames
+    .filter(({ key }) => key === 'clock')
+    .map(({ value, heardAt = NaN }) => Math.round(1000 * Number.parseFloat(value) - heardAt))
+    .filter(Number.isFinite);
+  return offsets.length > 0 ? Math.max(...offsets) : undefined;
 }
 
 function factsIn(group: Group): PathFacts {
@@ -81,7 +92,7 @@ function factsIn(group: Group): PathFacts {
 
 function blockFactsIn(
   group: Group,
-): Pick<PathFacts, 'kind' | 'size' | 'stamp' | 'uses' | 'device'> {
+): Pick<PathFacts, 'kind' | 'size' | 'stamp' | 'generation' | 'uses' | 'device'> {
   const device = deviceIn(group);
   const found = group
     .all('signature')
@@ -113,6 +124,7 @@ function blockFactsIn(
     kind: 'block',
     size: device.size,
     stamp: JSON.stringify(identity),
+    generation: group.text('generation'),
     uses,
     device: { ...device, signatures },
   };

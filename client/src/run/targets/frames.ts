@@ -3,6 +3,8 @@ export interface Frame {
   readonly key: string;
   readonly value: string;
   readonly bytes?: Buffer;
+  /** When a line arrived, in milliseconds since 1970. */
+  readonly heardAt?: number;
 }
 
 /** Each script begins with this line. What a login prints before it is skipped. */
@@ -33,7 +35,7 @@ export async function* framesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerat
       const [key = '', ...value] = piece.toString().split('\t');
       if (!isGreeted) isGreeted = key.endsWith(GREETING);
       else if (key === 'bytes') awaited = Number(value[0]);
-      else yield { key, value: value.join('\t') };
+      else yield { key, value: value.join('\t'), heardAt: Date.now() };
     }
     pending = [rest];
     length = rest.length;

@@ -13,7 +13,7 @@ import remove from './scripts/remove.sh';
 import start from './scripts/start.sh';
 import supervisor from './scripts/supervisor.sh';
 import turn from './scripts/turn.sh';
-import { PROGRAMS, TargetError } from './target';
+import { PROGRAMS, TargetError, titleOf } from './target';
 import type {
   Inspection,
   Launch,
@@ -59,8 +59,14 @@ export class ShellTarget implements Target {
     );
     const script = [assignments({ base }), devices, inspect, ...calls];
     const inspection = inspectionIn(await this.#ask(script, PATIENCE_MS.inspecting));
-    if (inspection.facts.length === paths.length) return inspection;
-    throw new TargetError('unknown-path', `${this.address.name} did not say what each path is.`);
+    if (inspection.facts.length !== paths.length) {
+      const message = `${titleOf(this.address)} did not say what each path is.`;
+      throw new TargetError('unknown-path', message);
+    }
+    // Hosts that were cloned from one image often have the same id and the same name.
+    const { via, settings } = this.address;
+    const route = via && settings.kind === 'ssh' ? ` at ${settings.host}` : '';
+    return { ...inspection, machine: inspection.machine + route };
   }
 
   async takeTurn(signal: AbortSignal, onQueued: () => void): Promise<() => void> {
@@ -75,7 +81,7 @@ export class ShellTarget implements Target {
         throw this.#failure(next.value);
       }
     }
-    throw new TargetError('unreachable', `${this.address.name} ended the wait for a turn.`);
+    throw new TargetError('unreachable', `${titleOf(this.address)} ended the wait for a turn.`);
   }
 
   async start(
@@ -87,7 +93,7 @@ export class ShellTarget implements Target {
       ...files,
       'engine.sh': 'script' in command ? command.script : execLine(command.argv, command.env),
       'supervisor.sh': [
-        assignments(run),
+        variablesOf(run),
         `set -- ${commandLine(watched)}`,
         common,
         supervisor,
@@ -98,11 +104,11 @@ export class ShellTarget implements Target {
     const uploads = Object.entries(all).map(
       ([name, text]) => `printf %s ${quoted(text)} >"$folder"/${quoted(name)} || ${failure}`,
     );
-    await this.#ask([assignments(run), `mkdir "$folder" || ${failure}`, ...uploads, start]);
+    await this.#ask([variablesOf(run), `mkdir "$folder" || ${failure}`, ...uploads, start]);
   }
 
   async *follow(run: RunFolder, offset: number, signal: AbortSignal): AsyncGenerator<Progress> {
-    const script = [common, assignments({ ...run, offset: String(offset) }), follow].join('\n');
+    const script = [common, variablesOf(run), `offset=${offset}`, follow].join('\n');
     let wasCancelled = false;
     for await (const { key, value, bytes } of converse(this.address, script, {
       patienceMs: PATIENCE_MS.following,
@@ -117,14 +123,26 @@ export class ShellTarget implements Target {
   }
 
   async cancel(run: RunFolder): Promise<void> {
-    await this.#ask([assignments(run), cancel]);
+    await this.#ask([variablesOf(run), cancel]);
+    // A host that cannot be reached ends its part by itself.
+    await Promise.allSettled(
+      (run.parts ?? []).map((part) => new ShellTarget(part.address).cancel(part.run)),
+    );
   }
 
-  async collect(run: RunFolder): Promise<Leftovers> {
-    const [head = new Group(), ...files] = Group.split(
-      await this.#ask([assignments(run), collect]),
-      'file',
-    );
+  collect(run: RunFolder): Promise<Leftovers> {
+    return this.#leftoversOf([variablesOf(run), collect]);
+  }
+
+  /** Ends a run if it still goes, and collects what it has left, over one connection. */
+  close(run: RunFolder): Promise<Leftovers> {
+    const waiting = '! is_alive || flock -s "$folder/alive" true';
+    return this.#leftoversOf([variablesOf(run), `(${cancel})`, waiting, collect]);
+  }
+
+  async #leftoversOf(script: readonly string[]): Promise<Leftovers> {
+    const frames = await this.#ask(script, PATIENCE_MS.inspecting);
+    const [head = new Group(), ...files] = Group.split(frames, 'file');
     const outputs = files.map(
       (file) => [file.text('file') ?? '', file.frames[1]?.bytes ?? Buffer.alloc(0)] as const,
     );
@@ -161,13 +179,20 @@ export class ShellTarget implements Target {
   }
 
   #failure({ key, value }: Frame): TargetError {
-    return new TargetError(key, `The target ${this.address.name}: ${value}`);
+    return new TargetError(
+      key,
+      `The ${this.address.via ? 'host' : 'target'} ${titleOf(this.address)}: ${value}`,
+    );
   }
 }
 
-function assignments(values: RunFolder | Readonly<Record<string, string>>): string {
+function variablesOf({ id, folder, base, sharesTurn }: RunFolder): string {
+  return assignments({ id, folder, base, sharesTurn: sharesTurn ? 'yes' : '' });
+}
+
+function assignments(values: Readonly<Record<string, string>>): string {
   return Object.entries(values)
-    .map(([name, value]: [string, string]) => `${name}=${quoted(value)}`)
+    .map(([name, value]) => `${name}=${quoted(value)}`)
     .join('\n');
 }
 

@@ -7,6 +7,15 @@ export interface TargetAddress {
   readonly settings: TargetSettings;
   /** The folder of the `benchlens.json` that names it. */
   readonly home?: string | undefined;
+  /** For a host that a profile names: the target whose `ssh` reaches it. */
+  readonly via?: TargetAddress | undefined;
+}
+
+/** How messages call a target, or a host behind one. */
+export function titleOf({ name, settings, via }: TargetAddress): string {
+  if (!via || settings.kind !== 'ssh') return name;
+  const system = settings.host === name ? '' : ` (${settings.host})`;
+  return `${name}${system} via ${via.name}`;
 }
 
 /** A machine that runs can be started on. Each call stands alone, so any client can make any. */
@@ -34,6 +43,15 @@ export interface RunFolder {
   readonly id: string;
   readonly folder: string;
   readonly base: string;
+  /** Another part of the same run has the turn on this machine. */
+  readonly sharesTurn?: boolean | undefined;
+  /** Its parts on the hosts of its profile, which are cancelled with it. */
+  readonly parts?: readonly Part[] | undefined;
+}
+
+export interface Part {
+  readonly address: TargetAddress;
+  readonly run: RunFolder;
 }
 
 export interface Launch {
@@ -88,6 +106,10 @@ export interface Probe {
   readonly memory: number | undefined;
   /** The folder that holds each run's own folder. */
   readonly runsFolder: string;
+  /** The same for two probes only if they have found the very same folder for runs. */
+  readonly runsKey?: string | undefined;
+  /** How far its clock is ahead of this machine's, less the time that its answer took. */
+  readonly clockOffsetMs?: number | undefined;
   /** Where relative paths start on a remote target. */
   readonly workDir: string | undefined;
   readonly freeBytes: number | undefined;
@@ -129,6 +151,8 @@ export interface PathFacts {
   /** Changes when anything replaces or modifies it. Empty for a directory without a tree. */
   readonly stamp: string;
   readonly inode?: string | undefined;
+  /** For a block device: its numbers, and how many media the kernel had seen before it. */
+  readonly generation?: string | undefined;
   readonly modifiedAt?: number | undefined;
   readonly isReadable: boolean;
   /** For a missing path: whether it can be created in its nearest existing folder. */

@@ -2,7 +2,8 @@ import { execa } from 'execa';
 import { errorCode } from '../../../../server/src/common/errors';
 import { shortened } from '../../../../server/src/common/words';
 import { framesOf, GREETING, type Frame } from './frames';
-import { TargetError, type TargetAddress } from './target';
+import { commandLine, quoted } from './quote';
+import { TargetError, titleOf, type TargetAddress } from './target';
 
 export interface Conversation {
   /** Gives up when the target says nothing for so long. */
@@ -13,6 +14,8 @@ export interface Conversation {
 }
 
 const ENDED = 'ended';
+/** Said on standard error once a target has been reached, so what fails after it is the host behind. */
+const HOPPING = 'benchlens-hops';
 
 /** ssh never asks anything, so it cannot hang on a question. The user's own options come first. */
 const SSH_OPTIONS = [
@@ -33,9 +36,10 @@ export async function* converse(
 ): AsyncGenerator<Frame> {
   const { patienceMs, signal, holdsInput } = conversation;
   signal?.throwIfAborted();
-  const [program = '', ...parameters] = shellCommand(address);
+  const first = address.via ?? address;
+  const [program = '', ...parameters] = shellCommand(first);
   const shell = execa(program, parameters, {
-    cwd: address.home,
+    cwd: first.home,
     encoding: 'buffer',
     buffer: { stdout: false, stderr: true },
     reject: false,
@@ -44,9 +48,8 @@ export async function* converse(
   });
   // The braces make the shell read all of the script before it does any of it.
   const input = holdsInput ? '' : ' </dev/null';
-  shell.stdin.write(
-    `{\necho ${GREETING}\ntrap '[ $? = 0 ] && echo ${ENDED}' EXIT\n${script}\nexit 0\n}${input}\n`,
-  );
+  const whole = `{\necho ${GREETING}\ntrap '[ $? = 0 ] && echo ${ENDED}' EXIT\n${script}\nexit 0\n}${input}\n`;
+  shell.stdin.write(address.via ? passedOn(whole, address) : whole);
   if (!holdsInput) shell.stdin.end();
 
   let isSilent = false;
@@ -77,10 +80,30 @@ export async function* converse(
   if (isSilent)
     throw new TargetError(
       'unreachable',
-      `${address.name} has not answered for ${patienceMs / 1000} s.`,
+      `${titleOf(address)} has not answered for ${patienceMs / 1000} s.`,
     );
   const { stderr, code } = await shell;
-  throw explained(address, code, Buffer.from(stderr ?? []).toString());
+  const [before = '', after] = Buffer.from(stderr ?? [])
+    .toString()
+    .split(HOPPING);
+  throw after === undefined ? explained(first, code, before) : explained(address, code, after);
+}
+
+/**
+ * A command for the target's shell that has the host behind it do `remote`, which must be words that
+ * any login shell takes as they are. Relative paths in `sshArgs` start in the folder of
+ * `benchlens.json` on the local target, and in the home folder on any other.
+ */
+export function hopTo(host: TargetAddress, remote: string, options: readonly string[]): string {
+  const { settings, home } = host.via ?? host;
+  const folder = settings.kind === 'local' && home !== undefined ? quoted(home) : '"$HOME"';
+  return `(cd ${folder} 2>/dev/null; exec ${commandLine(sshCommand(host, options))} ${remote})`;
+}
+
+/** The host's standard input stays open for as long as the target's does. */
+function passedOn(script: string, host: TargetAddress): string {
+  const feed = `{ printf %s ${quoted(script)}; cat <&3 & } 2>/dev/null`;
+  return `{\necho ${HOPPING} >&2\n${feed} | ${hopTo(host, 'sh', [])}\nexit\n} 3<&0\n`;
 }
 
 async function* noticed(
@@ -93,11 +116,18 @@ async function* noticed(
   }
 }
 
-function shellCommand({ settings }: TargetAddress): string[] {
+function shellCommand(address: TargetAddress): string[] {
+  const { settings } = address;
   if (settings.kind === 'local') return ['sh'];
   if (settings.kind === 'exec') return [...settings.command, 'sh'];
+  return [...sshCommand(address, []), 'sh'];
+}
+
+/** Of two values for an option ssh takes the first, so `binding` wins over the user's own. */
+function sshCommand({ name, settings }: TargetAddress, binding: readonly string[]): string[] {
+  if (settings.kind !== 'ssh') throw new Error(`${name} is not reached with ssh.`);
   const options = SSH_OPTIONS.flatMap((option) => ['-o', option]);
-  return ['ssh', ...(settings.sshArgs ?? []), ...options, '-T', '--', settings.host, 'sh'];
+  return ['ssh', ...binding, ...(settings.sshArgs ?? []), ...options, '-T', '--', settings.host];
 }
 
 const SSH_FAILURES: readonly { pattern: RegExp; code: string; say: (host: string) => string }[] = [
@@ -122,8 +152,7 @@ const SSH_FAILURES: readonly { pattern: RegExp; code: string; say: (host: string
   {
     pattern: /Could not resolve hostname/,
     code: 'unknown-host',
-    say: (host) =>
-      `The name ${host} is unknown. Correct it in benchlens.json, or add it to your SSH configuration.`,
+    say: (host) => `The name ${host} is unknown. Correct it, or add it to your SSH configuration.`,
   },
   {
     pattern:
@@ -139,7 +168,12 @@ function explained(
   startError: string | undefined,
   stderr: string,
 ): TargetError {
-  const { name, settings } = address;
+  const { settings, via } = address;
+  const name = titleOf(address);
+  if (via && /\bssh: (command )?not found/.test(stderr)) {
+    const message = `${via.name} reaches other hosts with ssh, which is not installed there.`;
+    return new TargetError('no-transport', message);
+  }
   if (startError === 'ENOENT') {
     const [program] = shellCommand(address);
     return new TargetError(
@@ -151,8 +185,10 @@ function explained(
   const said = lastLine === '' ? '' : ` It said: ${shortened(lastLine, 200)}`;
   const known =
     settings.kind === 'ssh' ? SSH_FAILURES.find(({ pattern }) => pattern.test(stderr)) : undefined;
-  if (known && settings.kind === 'ssh')
-    return new TargetError(known.code, known.say(settings.host) + said);
+  if (known && settings.kind === 'ssh') {
+    const where = via ? `From ${via.name}: ` : '';
+    return new TargetError(known.code, where + known.say(settings.host) + said);
+  }
   const advice =
     settings.kind === 'exec'
       ? ' Its command must pass standard input on, as "docker exec -i" does.'

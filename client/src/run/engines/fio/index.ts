@@ -1,4 +1,8 @@
+import { withoutLogins } from '../../hosts/sites';
 import type { Engine } from '../engine';
+import { launchOnHosts } from './hosts/launch';
+import { objectionsOnHosts } from './hosts/objections';
+import { readerOnHosts } from './hosts/reader';
 import { launchOf } from './launch';
 import { objectionsTo } from './objections';
 import { readerOf } from './reader';
@@ -20,7 +24,18 @@ export const fioEngine: Engine = {
     return { problem: `fio ${fio.version} is too old: it must be ${OLDEST}.0 or later. ${remedy}` };
   },
 
-  objections: (job, probe) => objectionsTo(job, probe.programs.fio?.version),
-  prepare: launchOf,
-  reader: readerOf,
+  objections(job, { programs: { fio } }) {
+    const judge = job.runs[0]?.parameters.hds ? objectionsOnHosts : objectionsTo;
+    return judge(job, fio?.version);
+  },
+
+  /** The protocol between a client and a server changes with nearly every release. */
+  objectionToHost({ programs: { fio: own } }, { programs: { fio } }) {
+    if (own?.version === fio?.version) return undefined;
+    return `Its fio is ${own?.version}, and the target's is ${fio?.version}. A client and its servers need the same version.`;
+  },
+
+  narrowed: (job) => withoutLogins(job, { keepsPrograms: false }),
+  prepare: (setup) => (setup.hosts ? launchOnHosts(setup) : launchOf(setup)),
+  reader: (setup) => (setup.hosts ? readerOnHosts(setup) : readerOf(setup)),
 };

@@ -31,7 +31,21 @@ export interface Link {
   readonly sd: SdParameters;
 }
 
-interface Part {
+/** A file to fill, with its whole blocks. */
+export interface Fill extends Link {
+  readonly start: number;
+  readonly end: number;
+}
+
+interface Measure {
+  readonly command: string;
+  /** In seconds. */
+  readonly interval: number;
+  readonly warmup: number;
+  readonly preparation: readonly string[];
+}
+
+export interface Part {
   readonly lines: readonly string[];
   readonly files: Readonly<Record<string, string>>;
   readonly approximations: readonly string[];
@@ -44,9 +58,7 @@ export function launchOf(setup: Setup): Prepared {
     ...setup.job.runs.map((run, index) => runPart(run, index, links, setup)),
   ];
   const script = [
-    `fio=${quoted(setup.probe.programs.fio?.path ?? 'fio')}`,
-    `cd ${quoted(setup.folder)} && mkdir out || exit`,
-    steps,
+    ...scriptStart(setup),
     ...links.map(({ name, lun }) => commandLine(['link', name, lun.path, identityOf(lun)])),
     ...parts.flatMap(({ lines }) => lines),
   ];
@@ -55,6 +67,11 @@ export function launchOf(setup: Setup): Prepared {
     command: { script: `${script.join('\n')}\n` },
     approximations: [...new Set(parts.flatMap(({ approximations }) => approximations))],
   };
+}
+
+export function scriptStart({ probe, folder }: Setup): string[] {
+  const fio = probe.programs.fio?.path ?? 'fio';
+  return [`fio=${quoted(fio)}`, `cd ${quoted(folder)} && mkdir out || exit`, steps];
 }
 
 export function linksOf(setup: Setup): Link[] {
@@ -68,14 +85,31 @@ export function linksOf(setup: Setup): Link[] {
   return [...links.values()];
 }
 
-/** The files that fio fills, in the order of their jobs, each with its whole blocks. */
-export function fillsOf(links: readonly Link[]): (Link & { start: number; end: number })[] {
+/** The files that fio fills, in the order of their jobs. */
+export function fillsOf(links: readonly Link[]): Fill[] {
   return links.flatMap((link) => {
     const { fillFrom, size } = link.lun;
     if (fillFrom === undefined) return [];
     const start = Math.min(size, Math.ceil(fillFrom / FILL_BLOCK) * FILL_BLOCK);
     return [{ ...link, start, end: Math.max(start, size - (size % FILL_BLOCK)) }];
   });
+}
+
+export function fillSection({ name, sd, start, end }: Fill, first: JobRun): string[] {
+  return [
+    `[fill.${name}]`,
+    'new_group',
+    `filename=${name}`,
+    ...NO_LAYOUT,
+    `offset=${start}`,
+    `size=${end - start}`,
+    'rw=write',
+    `bs=${FILL_BLOCK}`,
+    ...(isDirect(sd) ? ['direct=1'] : []),
+    ...fillDataOptions(first),
+    // Otherwise the kernel would still be writing it out during the first measurement.
+    'end_fsync=1',
+  ];
 }
 
 /** Each file grows strictly in order, so one that is cut short by a cancel has no hole. */
@@ -85,20 +119,7 @@ function fillPart(links: readonly Link[], { job }: Setup): Part {
   if (fills.length === 0 || !first) return { lines: [], files: {}, approximations: [] };
   const sections = fills
     .filter(({ start, end }) => end > start)
-    .map(({ name, sd, start, end }) => [
-      `[fill.${name}]`,
-      'new_group',
-      `filename=${name}`,
-      ...NO_LAYOUT,
-      `offset=${start}`,
-      `size=${end - start}`,
-      'rw=write',
-      `bs=${FILL_BLOCK}`,
-      ...(isDirect(sd) ? ['direct=1'] : []),
-      ...fillDataOptions(first),
-      // Otherwise the kernel would still be writing it out during the first measurement.
-      'end_fsync=1',
-    ]);
+    .map((fill) => fillSection(fill, first));
   const append = (name: string, bytes: number): string[] =>
     bytes > 0 ? [`append ${name} ${bytes}`] : [];
   const lines = [
@@ -116,7 +137,7 @@ function fillPart(links: readonly Link[], { job }: Setup): Part {
 }
 
 function runPart(run: JobRun, index: number, links: readonly Link[], setup: Setup): Part {
-  const { rd, wds } = run.parameters;
+  const { wds } = run.parameters;
   const storageOf = (sd: SdParameters): Storage => {
     const { path, size, kind, isWritten } = lunOf(setup, sd);
     // The plan's list of writes is what consent was given for, so nothing may go beyond it.
@@ -126,18 +147,31 @@ function runPart(run: JobRun, index: number, links: readonly Link[], setup: Setu
     return { filename, size, isDevice: kind !== 'file', mayLayOut: false };
   };
   const context = { plan: setup.job.plan, storageOf, usesRamp: false };
+  const part = jobFileOf(`point-${run.planned + 1}`, run, context);
+  const warmup = warmupIntervals(run) * run.interval;
+  const measure = { command: 'measure', interval: run.interval, warmup, preparation: part.lines };
+  return { ...part, lines: measureLines(run, index, setup, measure) };
+}
+
+/** The script's lines for one point, from its start to the pause after it. */
+export function measureLines(run: JobRun, index: number, { job }: Setup, how: Measure): string[] {
+  const { rd, wds } = run.parameters;
   const name = `point-${run.planned + 1}`;
-  const relative = relativeRate(run);
-  const part = relative ? dealtOnTarget(name, run, relative, context) : settled(name, run, context);
   const measure = [
-    `measure ${name} ${name}${run.repeat > 1 ? `-repeat-${run.repeat}` : ''}`,
-    `${run.interval} ${warmupIntervals(run) * run.interval}`,
+    `${how.command} ${name} ${name}${run.repeat > 1 ? `-repeat-${run.repeat}` : ''}`,
+    `${how.interval} ${how.warmup}`,
     ...(wds.every(({ rdpct }) => rdpct >= 100) ? ['--readonly'] : []),
   ];
-  const lines = [`echo start ${index}`, ...part.lines, measure.join(' '), 'echo done'];
+  const lines = [`echo start ${index}`, ...how.preparation, measure.join(' '), 'echo done'];
   if (rd.iorate === 'curve') lines.push('top=$measured');
-  if (run.pause > 0 && index < setup.job.runs.length - 1) lines.push(`sleep ${run.pause}`);
-  return { ...part, lines };
+  if (run.pause > 0 && index < job.runs.length - 1) lines.push(`sleep ${run.pause}`);
+  return lines;
+}
+
+/** The job file of this name, or the lines that write it. */
+export function jobFileOf(name: string, run: JobRun, context: Context): Part {
+  const relative = relativeRate(run);
+  return relative ? dealtOnTarget(name, run, relative, context) : settled(name, run, context);
 }
 
 function settled(name: string, run: JobRun, context: Context): Part {
@@ -148,7 +182,7 @@ function settled(name: string, run: JobRun, context: Context): Part {
 
 /** The script writes the job file, once it knows what the earlier run has measured. */
 function dealtOnTarget(name: string, run: JobRun, rate: RelativeRate, context: Context): Part {
-  const streams = streamsOf(run);
+  const streams = context.streams?.own ?? streamsOf(run);
   const deals = streams.map((stream) =>
     commandLine([
       'deal',

@@ -4,15 +4,19 @@ import { warmupIntervals } from '../../collector';
 import type { JobRun } from '../../job';
 import type { RunEvent, Setup } from '../engine';
 import { problemWithFio, problemWithLink, type Failure } from './faults';
-import { FILL_BLOCK, fillsOf, linksOf, type Link } from './launch';
-import { meanTransfer, streamsOf, type Stream } from './streams';
-import { countsBetween, inStep, tallyIn, type Progress, type Tally } from './tallies';
+import { fillsOf, linksOf, type Link } from './launch';
+import { Reports, secondsIn } from './reports';
+import { streamsOf, type Stream } from './streams';
+import { countsBetween, type Tally } from './tallies';
 
 /** From this status up, fio was ended by a signal, which it also sends itself after an error. */
 const SIGNALLED = 128;
 
-/** Tallies by job and direction. */
-type Snapshot = ReadonlyMap<string, Tally>;
+/** Of all the target's processors, since its start. */
+interface Ticks {
+  readonly busy: number;
+  readonly all: number;
+}
 
 export function readerOf(setup: Setup): (line: string) => readonly RunEvent[] {
   const links = linksOf(setup);
@@ -30,9 +34,8 @@ export function readerOf(setup: Setup): (line: string) => readonly RunEvent[] {
       return link ? [{ type: 'problem', ...problemWithLink(first, link, setup) }] : [];
     }
     if (!call) return [];
-    if (type === 'tally') call.takeTally(words);
-    else if (type === 'said') call.said.push(words.join(' '));
-    else if (type === 'error') call.takeError(Number(first), Number(second));
+    call.reports.take(type ?? '', words);
+    if (type === 'cpu') call.takeCpu(Number(first), Number(second));
     else if (type === 'tick') return call.tick();
     else if (type === 'done') return call.end();
     else if (type === 'failed' && (Number(first) < SIGNALLED || call.culprit))
@@ -44,38 +47,36 @@ export function readerOf(setup: Setup): (line: string) => readonly RunEvent[] {
 /** One call of fio. Its reports come at uneven times, so each interval has its own true length. */
 class Call implements Failure {
   readonly run: JobRun | undefined;
-  readonly said: string[] = [];
-  culprit: Failure['culprit'];
+  readonly reports: Reports;
   readonly #streams: readonly Stream[];
   readonly #links: readonly Link[];
-  readonly #progress = new Map<string, Progress>();
-  readonly #latest = new Map<string, Tally>();
+  #cpu: Ticks | undefined;
   /** As of the end of the last interval. */
-  #counted: Snapshot = new Map();
+  #counted: ReadonlyMap<string, Tally> = new Map();
+  #countedCpu: Ticks | undefined;
   #number = 0;
 
   constructor(run: JobRun | undefined, links: readonly Link[]) {
     this.run = run;
     this.#streams = run ? streamsOf(run) : [];
     this.#links = links;
+    this.reports = new Reports(this.#streams);
   }
 
-  takeTally(words: readonly string[]): void {
-    const key = words.slice(0, 2).join(' ');
-    const before = this.#progress.get(key);
-    const report = tallyIn(words, before?.report);
-    if (!report) return;
-    const stream = this.#streams[report.job];
-    const size = stream ? meanTransfer(stream.wd) : FILL_BLOCK;
-    const progress = { report, inStep: inStep(report, before, size) };
-    this.#progress.set(key, progress);
-    this.#latest.set(key, progress.inStep);
+  get said(): readonly string[] {
+    return this.reports.said;
   }
 
-  takeError(job: number, errno: number): void {
+  get culprit(): Failure['culprit'] {
+    const { error } = this.reports;
     const filled = fillsOf(this.#links).filter(({ start, end }) => end > start);
-    const stream = this.run ? this.#streams[job] : filled[job];
-    this.culprit ??= stream && { ...stream, errno };
+    const stream = error && (this.run ? this.#streams : filled)[error.job];
+    return error && stream && { ...stream, errno: error.errno };
+  }
+
+  takeCpu(busy: number, all: number): void {
+    this.#cpu = { busy, all };
+    this.#countedCpu ??= this.#cpu;
   }
 
   /** The report that is due at the run's end comes just before the final one, and is left to it. */
@@ -87,11 +88,10 @@ class Call implements Failure {
   }
 
   end(): RunEvent[] {
-    // The final report is of one moment.
-    for (const [key, { report }] of this.#progress) this.#latest.set(key, report);
+    this.reports.finish();
     const last = this.#interval(Math.max(this.#number + 1, this.#numberNow()));
-    const whole = [...this.#latest.values()].map((tally) => countsBetween(undefined, tally));
-    const reported = whole.length > 0 ? metricsOf(addCounts(whole), secondsIn(this.#latest)) : {};
+    const whole = [...this.reports.latest.values()].map((tally) => countsBetween(undefined, tally));
+    const reported = whole.length > 0 ? metricsOf(addCounts(whole), this.reports.seconds) : {};
     // A pass to the end of a file can be over within the warm-up.
     const lacksIntervals = this.#number <= warmupIntervals(this.run);
     const done = { reported: 'iops' in reported ? reported : undefined, lacksIntervals };
@@ -99,13 +99,13 @@ class Call implements Failure {
   }
 
   #numberNow(): number {
-    return Math.round(secondsIn(this.#latest) / (this.run?.interval ?? 1));
+    return Math.round(this.reports.seconds / (this.run?.interval ?? 1));
   }
 
   #interval(number: number): RunEvent[] {
-    const seconds = secondsIn(this.#latest) - secondsIn(this.#counted);
+    const seconds = this.reports.seconds - secondsIn(this.#counted);
     if (seconds <= 0) return [];
-    const parts = [...this.#latest].map(([key, tally]) => ({
+    const parts = [...this.reports.latest].map(([key, tally]) => ({
       stream: this.#streams[tally.job],
       counts: countsBetween(this.#counted.get(key), tally),
     }));
@@ -118,17 +118,18 @@ class Call implements Failure {
       }
       return Object.fromEntries(sums);
     };
-    this.#counted = new Map(this.#latest);
+    this.#counted = new Map(this.reports.latest);
+    const cpuPct = cpuBetween(this.#countedCpu, this.#cpu);
+    this.#countedCpu = this.#cpu;
     this.#number = number;
     const total = addCounts(parts.map(({ counts }) => counts));
-    return [
-      { type: 'interval', number, seconds, total, workloads: sumsBy('wd'), storage: sumsBy('sd') },
-    ];
+    const [workloads, storage] = [sumsBy('wd'), sumsBy('sd')];
+    return [{ type: 'interval', number, seconds, total, workloads, storage, cpuPct }];
   }
 }
 
-function secondsIn(snapshot: Snapshot): number {
-  return (
-    [...snapshot.values()].reduce((most, { runtimeMs }) => Math.max(most, runtimeMs), 0) / 1000
-  );
+/** The share of the whole machine's time that went to any work, as Vdbench gives it. */
+function cpuBetween(earlier: Ticks | undefined, later: Ticks | undefined): number | undefined {
+  if (!earlier || !later || !(later.all > earlier.all)) return undefined;
+  return (100 * (later.busy - earlier.busy)) / (later.all - earlier.all);
 }

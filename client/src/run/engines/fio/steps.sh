@@ -33,7 +33,7 @@ measure() {
   {
     "$fio" --output-format=json+ --status-interval="$interval" --eta=never "$@" "$file" 2>complaints
     echo "exit $?"
-  } | LC_ALL=C awk $unbuffered -v report="$report" -v interval="$interval" -v warmup="$warmup" -f condense.awk
+  } | LC_ALL=C awk $unbuffered -v report="$report" -v interval="$interval" -v warmup="$warmup" -v isLive=1 -f condense.awk
   status=$?
   head -n 20 complaints | while IFS= read -r line; do printf 'said %s\n' "$line"; done
   if [ $status -ne 0 ]; then
@@ -74,8 +74,17 @@ deal() {
 # keeps the last as the report, and of each one prints, for every job and direction:
 #   tally JOB DIRECTION BYTES MILLISECONDS COUNT MEAN MAX NANOSECONDS:COUNT...
 # All are sums since the start, and only the latency bins that have changed are listed. The
-# latencies are those that fio lists last, which include the submission.
+# latencies are those that fio lists last, which include the submission. While fio is live, each
+# report also gets the ticks of the machine's processors: cpu BUSY ALL
 cat >condense.awk <<'AWK'
+function say_cpu(  text, ticks, busy) {
+  if (isLive && (getline text <"/proc/stat") > 0 && split(text, ticks) > 8) {
+    busy = ticks[2] + ticks[3] + ticks[4] + ticks[7] + ticks[8]
+    printf "cpu %.0f %.0f\n", busy, busy + ticks[5] + ticks[6] + ticks[9]
+  }
+  close("/proc/stat")
+}
+BEGIN { say_cpu() }
 !inside && $0 == "{" { inside = 1; lines = 0; job = -1; ios = 0; bytes = 0; ms = 0 }
 !inside && $1 == "exit" { status = $2; ended = 1; next }
 !inside { if (NF && said++ < 20) { print "said " $0; fflush() } next }
@@ -96,6 +105,7 @@ key == "bw_min" && direction ~ /^(read|write)$/ {
 key ~ /^(io_bytes|runtime|N|mean|max)$/ { field[key] = value }
 $0 == "}" {
   inside = 0
+  say_cpu()
   print "tick"
   fflush()
   if (ms / 1000 < warmup + interval / 2 && ms > warmMs) { warmBytes = bytes; warmMs = ms }

@@ -66,7 +66,7 @@ export function isDeterministic({ parameters: { rd } }: Run): boolean {
 }
 
 /** One each, and then each further one to whoever has the fewest for its share. */
-function dealtOut(total: number, shares: readonly number[]): number[] {
+export function dealtOut(total: number, shares: readonly number[]): number[] {
   if (shares.length === 1) return [total];
   const dealt = shares.map((_, index): number => (index < total ? 1 : 0));
   for (let left = total - shares.length; left > 0; left--) {

@@ -43,6 +43,8 @@ export interface Context {
   readonly storageOf: (sd: SdParameters) => Storage;
   /** The warm-up is left out of fio's own figures. Otherwise its reader has to do that. */
   readonly usesRamp: boolean;
+  /** For one host of several: its own streams, and those of all. */
+  readonly streams?: Readonly<Record<'own' | 'all', readonly Stream[]>>;
 }
 
 export interface Translation {
@@ -54,7 +56,7 @@ export interface Translation {
 /** For a run at full speed, or at a rate that is a number. */
 export function translate(run: Run, context: Context): Translation {
   const { iorate } = run.parameters.rd;
-  const streams = streamsOf(run);
+  const streams = context.streams?.own ?? streamsOf(run);
   const parts = streams.map((stream) => {
     const { crews, approximations } =
       typeof iorate === 'number' ? atRate(stream, iorate, run) : atFullSpeed(stream, streams);
@@ -139,7 +141,8 @@ function timeOptions(wd: WdParameters, run: Run, { usesRamp }: Context): string[
 function dataLimitOptions(stream: Stream, { portion }: Crew, run: Run, context: Context): string[] {
   if (!('maxdata' in run.parameters.rd)) return [];
   const weightOf = ({ wd, share }: Stream): number => share * meanTransfer(wd);
-  const allWeight = streamsOf(run).reduce((sum, other) => sum + weightOf(other), 0);
+  const all = context.streams?.all ?? streamsOf(run);
+  const allWeight = all.reduce((sum, other) => sum + weightOf(other), 0);
   const bytes = (dataLimit(run, context) * portion * weightOf(stream)) / allWeight;
   const block = largestTransfer(stream.wd);
   return [`io_size=${Math.max(1, Math.round(bytes / block)) * block}`];

@@ -2,8 +2,10 @@
 import type { Named } from '../../../../../server/src/plan';
 import type { Metrics, Point } from '../../../results/record';
 import { Collector } from '../../collector';
+import { Placement } from '../../hosts/placement';
 import type { Job, JobRun } from '../../job';
 import type { Ending, Setup } from '../engine';
+import { spreadOf } from '../fio/hosts/spread';
 import { aliasesOf } from './aliases';
 import { batchesOf } from './batches';
 import { eventOf } from './events';
@@ -13,6 +15,7 @@ import type { Row, Section } from './rows';
 import { sequenceOf, type Started } from './sequence';
 import { sectionsIn } from './table';
 
+type ByName = Record<string, Metrics> | undefined;
 type Found<T> = T & { readonly started: Started };
 
 export function amend(
@@ -29,6 +32,7 @@ export function amend(
     return report;
   };
 
+  const placement = new Placement(job);
   const aliases = aliasesOf(job);
   const lastRdFrom = job.runs.length - 1 - (batchesOf(job).at(-1)?.curve.length ?? 0);
   const positions = positionsOf(points, job);
@@ -38,27 +42,42 @@ export function amend(
     const point = finer?.intervals.length === heard.intervals.length ? finer : heard;
     const buckets = histograms.get(run)?.buckets ?? [];
     const renamed = run !== undefined && run >= lastRdFrom ? aliases : undefined;
-    const figuresOf = (all: readonly Named[]): Record<string, Metrics> | undefined => {
+    const figuresOf = (all: readonly Named[], { keepsCpu = false } = {}): ByName => {
       const entries = all.map(({ name }) => {
         // One that is alone in its run has the run's figures, and often no report.
         const report = renamed?.get(name) ?? name;
         const own = all.length === 1 ? point : replayed(reportOf(report).get(run), heard, setup);
         const isComparable = heard.complete || own?.intervals.length === heard.intervals.length;
-        const { cpuPct: _machine, ...metrics } = (isComparable && own?.metrics) || {};
-        return [name, metrics] as const;
+        const whole = (isComparable && own?.metrics) || {};
+        const { cpuPct: _machine, ...metrics } = whole;
+        return [name, keepsCpu ? whole : metrics] as const;
       });
       const known = entries.filter(([, metrics]) => 'iops' in metrics);
       return known.length > 0 && heard.kind === 'measure' ? Object.fromEntries(known) : undefined;
     };
-    const { wds, sds, fwds = wds, fsds = sds } = heard.parameters;
+    const { wds, sds, fwds = wds, fsds = sds, hds = [] } = heard.parameters;
+    const ofHosts = hds.length > 1 ? figuresOf(hds, { keepsCpu: true }) : undefined;
     return {
       ...point,
       workloads: figuresOf(fwds),
       storage: figuresOf(fsds),
+      hosts: ofHosts && working(ofHosts, job.runs[run ?? -1], placement),
       histogram: buckets.length > 0 ? buckets : undefined,
     };
   });
   return { points: amended, problems };
+}
+
+/** A host that got no work has a report of zeros, and is not one that lags. */
+function working(hosts: ByName, run: JobRun | undefined, placement: Placement): ByName {
+  const busy = new Set(run && workingHds(run, placement));
+  const entries = Object.entries(hosts ?? {}).filter(([name, { iops }]) => iops || busy.has(name));
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+function workingHds(run: JobRun, placement: Placement): string[] {
+  if (run.parameters.fwds) return placement.spotsOf([run]).map(({ hd }) => hd);
+  return [...spreadOf(run, placement).keys()];
 }
 
 function byRun<T extends { readonly name: string }>(

@@ -1,8 +1,10 @@
 // Finds out why Vdbench failed. It gives its reason in a Java exception, often after the real cause.
 import type { Problem } from '../../../results/record';
+import { lossOf, troubleIn } from '../../hosts/linking';
 import type { JobRun } from '../../job';
 import type { Setup } from '../engine';
 import { Blame } from './blame';
+import { hasOtherHosts } from './hosts';
 
 const STAMPS = /^(?:\d\d:\d\d:\d\d[.,]\d{3} ?|\S+-\d+: )+/;
 /** Vdbench draws a box of stars round some messages. */
@@ -11,8 +13,8 @@ const PATTERNS = {
   ioError: /\bop: (\w+)\s+lun: (.*?)\s+lba:.*?\bxfer:\s*(\d+)\s+errno: (.*)/,
   corruption: /Data Validation error|Time of first corruption/,
   earlyStop: /^User requested early/,
-  lostWorker: /^Slave \S+ terminated unexpectedly/,
-  workerAborting: /^Slave \S+ aborting: (.+)/,
+  lostWorker: /^Slave (\S+)-\d+ (?:terminated unexpectedly|prematurely terminated)/,
+  workerAborting: /^Slave (\S+)-\d+ aborting: (.+)/,
   workerAborted: /Abort message received/,
   wrongJava: /Minimum required Java/,
   exception: /^java\.lang\.RuntimeException: ?(.*)/,
@@ -29,6 +31,7 @@ const MOST_CONTEXT = 30;
 export class Failures {
   /** The figures of the run under way are not those of the planned point. */
   spoilsRun = false;
+  readonly #setup: Setup;
   readonly #blame: Blame;
   #run: JobRun | undefined;
   #hasFailed = false;
@@ -38,8 +41,11 @@ export class Failures {
   #said: string[] = [];
   /** Why a worker gave up. It is empty while the line that says so is still to come. */
   #abort: string | undefined;
+  /** The hd of the first worker that gave up or died. */
+  #hd: string | undefined;
 
   constructor(setup: Setup) {
+    this.#setup = setup;
     this.#blame = new Blame(setup);
   }
 
@@ -51,9 +57,12 @@ export class Failures {
 
   /** Gives at most one problem in all: the first, since the others follow from it. */
   take(line: string): Problem[] {
-    const problem = this.#problemIn(line.replace(STAMPS, '').replace(BOX, ''));
+    const problem =
+      troubleIn(line, this.#setup, this.#run) ??
+      this.#problemIn(line.replace(STAMPS, '').replace(BOX, ''));
     if (!problem || this.#hasFailed) return [];
     this.#hasFailed = true;
+    this.spoilsRun ||= problem.code === 'host-lost';
     return [problem];
   }
 
@@ -71,14 +80,18 @@ export class Failures {
       const message = `This Vdbench does not run on the target's Java. Install Java 8, or name its program as "java" in benchlens.json.`;
       return { code: 'wrong-java', message };
     }
-    if (PATTERNS.lostWorker.test(text) && this.#abort === undefined) {
+    const [, lost] = PATTERNS.lostWorker.exec(text) ?? [];
+    if (hasOtherHosts(this.#setup)) this.#hd ??= lost ?? PATTERNS.workerAborting.exec(text)?.[1];
+    if (lost !== undefined && text.includes('unexpectedly') && this.#abort === undefined) {
+      if (this.#hd !== undefined)
+        return lossOf([this.#hd], "Vdbench's worker there died", this.#setup, this.#run);
       const message = "One of Vdbench's workers died. The target may have run out of memory.";
       return { code: 'engine-failed', message, span: this.#blame.spanOfRun(this.#run) };
     }
     const [, reason] = PATTERNS.exception.exec(text) ?? [];
     if (reason !== undefined) return this.#failure(reason);
 
-    const [, cause] = PATTERNS.workerAborting.exec(text) ?? [];
+    const [, , cause] = PATTERNS.workerAborting.exec(text) ?? [];
     if (cause !== undefined || this.#abort === '') this.#abort ||= cause ?? text;
     else if (PATTERNS.workerAborted.test(text)) this.#abort ??= '';
     else if (!PATTERNS.routine.test(text)) this.#said = [...this.#said, text].slice(-MOST_CONTEXT);
@@ -105,6 +118,12 @@ export class Failures {
   }
 
   #failure(reason: string): Problem {
+    const problem = this.#causeOf(reason);
+    if (this.#hd === undefined) return problem;
+    return { ...problem, message: `On ${this.#hd}: ${problem.message}` };
+  }
+
+  #causeOf(reason: string): Problem {
     if (this.#dataProblem) return this.#dataProblem;
     // After a worker's abort, the exception only says that a worker has aborted.
     const cause = this.#abort || reason || (this.#said.at(-1) ?? 'It gave no reason');

@@ -1,3 +1,5 @@
+import { Placement } from '../../hosts/placement';
+import { withoutLogins } from '../../hosts/sites';
 import type { Engine } from '../engine';
 import { amend } from './amend';
 import { availability } from './availability';
@@ -9,6 +11,14 @@ export const vdbenchEngine: Engine = {
   name: 'vdbench',
   availability,
   objections: objectionsTo,
+
+  objectionToHost({ programs: { vdbench: own } }, { programs: { vdbench } }) {
+    if (own?.version === vdbench?.version) return undefined;
+    return `Its Vdbench is ${own?.version}, and the target's is ${vdbench?.version}. A master and its workers need the same version.`;
+  },
+
+  narrowed: (job) =>
+    new Placement(job).hasOtherHosts ? withoutLogins(job, { keepsPrograms: true }) : job,
   prepare: launchOf,
   reader: readerOf,
   amend,

@@ -3,6 +3,7 @@ import { Refusal, type Job } from '../../job';
 import { commandLine, quoted } from '../../targets/quote';
 import type { Prepared, Setup } from '../engine';
 import { identityOf } from '../support';
+import { hasOtherHosts, throughHosts } from './hosts';
 import { objectionToFolder } from './objections';
 import { locationsOf, type Location } from './paths';
 import { flatProfile } from './profile';
@@ -17,23 +18,28 @@ export function launchOf(setup: Setup): Prepared {
   const { vdbench, java } = probe.programs;
   const locations = locationsOf(setup);
   const profile = flatProfile(setup, locations);
+  const others = hasOtherHosts(setup) ? throughHosts(setup) : undefined;
   const script = [
     `out=${quoted(`${folder}/out`)}`,
     // The launcher takes the first java on the PATH, for the master and for its workers.
     ...(java ? [`export PATH=${quoted(posix.dirname(java.path))}:"$PATH"`] : []),
     steps,
     ...(/[^\p{ASCII}]/u.test(profile) ? ['require_utf8'] : []),
-    ...locations.flatMap(({ path, lun }, index) =>
-      lun ? [commandLine(['verify', String(index), path, identityOf(lun)])] : [],
-    ),
-    ...linkLines(locations),
+    ...(others?.lines ?? [...verifyLines(locations), ...linkLines(locations)]),
     commandLine(['measure', vdbench?.path ?? 'vdbench', `${folder}/${PROFILE}`]),
   ];
   return {
-    files: { [PROFILE]: profile },
+    files: { ...others?.files, [PROFILE]: profile },
     command: { script: `${script.join('\n')}\n` },
-    approximations: approximationsOf(job),
+    approximations: [...approximationsOf(job), ...(others?.approximations ?? [])],
+    hosts: others?.hosts,
   };
+}
+
+function verifyLines(locations: readonly Location[]): string[] {
+  return locations.flatMap(({ path, lun }, index) =>
+    lun ? [commandLine(['verify', String(index), path, identityOf(lun)])] : [],
+  );
 }
 
 /** Vdbench creates a lun through a link, but not an anchor. */

@@ -4,6 +4,7 @@ import type { Problem } from '../../../results/record';
 import { spanOf, type Job } from '../../job';
 import type { Probe } from '../../targets/target';
 import { withoutTheirBase } from '../support';
+import { objectionsOnHosts } from './hosts';
 
 /** Vdbench reads 32,768 lines, and each point becomes one. */
 const MOST_LINES = 32_000;
@@ -32,6 +33,7 @@ export function objectionsTo(job: Job, { runsFolder, programs }: Probe): Problem
     ),
     ...misread(job, version),
     ...withoutTheirBase(job),
+    ...objectionsOnHosts(job),
     ...objectionToFolder(runsFolder),
   ];
   if (job.runs.length + plan.places.length > MOST_LINES) {

@@ -1,8 +1,13 @@
 // Vdbench gives many characters a meaning, and Java spells others by the locale. So a path that is
 // not plain is reached through a link in the run's folder.
+import { groupedBy } from '../../../../../server/src/common/lists';
+import { listed } from '../../../../../server/src/common/words';
 import type { Named } from '../../../../../server/src/plan';
+import { hostOf, linkedHosts, linkOn } from '../../hosts/linking';
+import { Placement } from '../../hosts/placement';
 import { refusal, spanOf, type Job } from '../../job';
 import type { Lun, Setup } from '../engine';
+import { filledBeforehand, hasOtherHosts } from './hosts';
 
 const PLAIN = /^\/[\w./+-]+$/;
 
@@ -16,9 +21,12 @@ export interface Location {
   /** What the flat profile says: the path, or a link to it. */
   readonly spelled: string;
   readonly lun?: Lun;
+  /** The host of a lun, in a run that has other hosts. */
+  readonly hd?: string;
 }
 
 export function locationsOf(setup: Setup): Location[] {
+  if (hasOtherHosts(setup)) return locationsOnHosts(setup);
   const { job, luns, base, folder } = setup;
   const links = new Map<string, string>();
   const linkTo = (path: string, kind: string): string => {
@@ -33,14 +41,7 @@ export function locationsOf(setup: Setup): Location[] {
       const lun = luns[String(written)];
       if (!lun) throw new Error(`The pre-flight has not seen ${String(written)}.`);
       const { path } = lun;
-      // It is by the name that Vdbench knows a device, whose first block it spares.
-      const passesForDevice = path.startsWith('/dev');
-      if (lun.kind !== 'file' && !(passesForDevice && PLAIN.test(path))) {
-        const message = `Vdbench would take the device ${path} for a file. Use its plain name under /dev.`;
-        throw refusal('unsupported', message, spanOf(job.plan, 'sd', sd.name, 'lun'));
-      }
-      const isMistaken = lun.kind === 'file' && passesForDevice && written !== path;
-      const spelled = PLAIN.test(path) && !isMistaken ? path : linkTo(path, 'lun');
+      const spelled = needsLink(lun, String(written), sd.name, job) ? linkTo(path, 'lun') : path;
       return { section: 'sd', name: sd.name, path, spelled, lun };
     }),
   );
@@ -54,6 +55,54 @@ export function locationsOf(setup: Setup): Location[] {
     };
   });
   return [...ofLuns, ...ofAnchors];
+}
+
+/** Each sd has a lun for each host that uses it, and for no other. An fsd has one anchor for all. */
+function locationsOnHosts(setup: Setup): Location[] {
+  const { job, folder } = setup;
+  const placement = new Placement(job);
+  const hosts = linkedHosts(setup);
+  const spots = groupedBy(placement.spotsOf(job.runs), ({ storage }) => storage);
+  const filled = filledBeforehand(setup, placement);
+
+  const ofLuns = byName(job.runs.flatMap(({ parameters }) => parameters.sds)).flatMap((sd) => {
+    const { name } = sd;
+    const own = spots.get(name)?.map(({ hd, path: written }): Location => {
+      const host = hostOf(hosts, hd);
+      const link = linkOn(host, written);
+      const { path } = link.lun;
+      const isFilled = filled.has(`${host.number} ${path}`);
+      const lun = isFilled ? { ...link.lun, fillFrom: undefined } : link.lun;
+      const spelled = needsLink(lun, written, name, job) ? `${host.run.folder}/${link.name}` : path;
+      return { section: 'sd', name, path, spelled, lun, hd };
+    });
+    // A wd may name an sd that none of its hosts sees.
+    const [hd = ''] = placement.lunsOf(sd).keys();
+    const unused = `${folder}/unused-${name}`;
+    return own ?? [{ section: 'sd', name, path: unused, spelled: unused, hd } as const];
+  });
+  const ofAnchors = [...anchorsOf(job)].map(([name, anchor]): Location => {
+    const bases = spots.get(name)?.map(({ hd }) => hostOf(hosts, hd).run.base) ?? [];
+    const paths = new Set(
+      bases.map((base) => (anchor.startsWith('/') ? anchor : `${base}/${anchor}`)),
+    );
+    const [path = ''] = paths;
+    if (paths.size === 1 && PLAIN.test(path)) return { section: 'fsd', name, path, spelled: path };
+    const message = `With other hosts, an anchor must be one path on all of them, of plain letters, digits, dots and hyphens. This is ${listed([...paths])}.`;
+    throw refusal('unsupported', message, spanOf(job.plan, 'fsd', name, 'anchor'));
+  });
+  return [...ofLuns, ...ofAnchors];
+}
+
+function needsLink({ path, kind }: Lun, written: string, sd: string, { plan }: Job): boolean {
+  // It is by the name that Vdbench knows a device, whose first block it spares.
+  const passesForDevice = path.startsWith('/dev');
+  if (kind !== 'file' && !(passesForDevice && PLAIN.test(path))) {
+    const message = `Vdbench would take the device ${path} for a file. Use its plain name under /dev.`;
+    throw refusal('unsupported', message, spanOf(plan, 'sd', sd, 'lun'));
+  }
+  const isMistaken = kind === 'file' && passesForDevice && written !== path;
+  return !PLAIN.test(path) || isMistaken;
 }
 
 /** By fsd. */

@@ -1,8 +1,10 @@
 // The one flat profile that Vdbench gets: the job's own definitions and points, and nothing else.
 // It has no include, variable, comment or `*pdm` line, and every loop in it has a single value.
+import { groupedBy } from '../../../../../server/src/common/lists';
 import type { FlatDefinition, FlatItem, Plan } from '../../../../../server/src/plan';
 import type { Setup } from '../engine';
 import { aliasesOf } from './aliases';
+import { hasOtherHosts, hdLines } from './hosts';
 import type { Location } from './paths';
 import { rdLines } from './rds';
 import { spanKey, textsOf, word } from './spelling';
@@ -25,8 +27,9 @@ export function flatProfile(setup: Setup, locations: readonly Location[]): strin
   const aliases = aliasesOf(job);
   const lines = [
     ...inSection('general').flatMap(({ items }) => textsOf(items).map((text) => [text])),
-    ...(forbidsFormat(setup) ? [['formatsds=no']] : []),
-    ...inSection('hd', 'rg').map(({ items }) => textsOf(items)),
+    ...(forbidsFormat(setup, locations) ? [['formatsds=no']] : []),
+    ...(hasOtherHosts(setup) ? hdLines(setup) : inSection('hd').map(({ items }) => textsOf(items))),
+    ...inSection('rg').map(({ items }) => textsOf(items)),
     ...storageLines(plan, whole, locations),
     ...inSection(isFileRun ? 'fwd' : 'wd')
       .filter(({ name, isTemplate }) => isTemplate || workloads.has(name) || IMPLICIT.test(name))
@@ -60,9 +63,9 @@ function withTemplates({ definitions }: Plan): Map<string, FlatItem[]> {
 }
 
 /** With nothing to fill, no change on the target since the pre-flight can bring on a format. */
-function forbidsFormat({ job, luns }: Setup): boolean {
+function forbidsFormat({ job }: Setup, locations: readonly Location[]): boolean {
   const { sds = [], general = {} } = job.runs[0]?.parameters ?? {};
-  const fills = Object.values(luns).some(({ fillFrom }) => fillFrom !== undefined);
+  const fills = locations.some(({ lun }) => lun?.fillFrom !== undefined);
   return sds.length > 0 && !fills && !('formatsds' in general);
 }
 
@@ -72,10 +75,7 @@ function storageLines(
   whole: ReadonlyMap<string, readonly FlatItem[]>,
   locations: readonly Location[],
 ): string[][] {
-  const paths = new Map<string, string[]>();
-  for (const { section, name, spelled } of locations) {
-    paths.set(`${section} ${name}`, [...(paths.get(`${section} ${name}`) ?? []), spelled]);
-  }
+  const paths = groupedBy(locations, ({ section, name }) => `${section} ${name}`);
   // A line with a host marker makes several definitions, which all have its span.
   const stems = new Map<string, string[]>();
   for (const { section, name, items } of plan.definitions) {
@@ -90,7 +90,12 @@ function storageLines(
     const [first = '', ...others] = stems.get(spanKey(span)) ?? [];
     const stem = others.length > 0 && whole.has(id) ? id : first;
     const items = whole.get(stem) ?? [];
-    const rest = items.filter((item) => item.key !== key && item.key !== 'count');
-    return [[`${section}=${word(name)}`, ...own.map((path) => `${key}=${path}`), ...textsOf(rest)]];
+    const replaced = [key, 'count', ...(own.some(({ hd }) => hd !== undefined) ? ['host'] : [])];
+    const rest = items.filter((item) => !replaced.includes(item.key));
+    const pairs = own.flatMap(({ hd, spelled }) => [
+      ...(hd === undefined ? [] : [`host=${word(hd)}`]),
+      `${key}=${spelled}`,
+    ]);
+    return [[`${section}=${word(name)}`, ...pairs, ...textsOf(rest)]];
   });
 }

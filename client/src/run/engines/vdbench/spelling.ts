@@ -13,6 +13,16 @@ export function word(text: string): string {
   return text.replace(/[ ,=-]/g, (character) => STAND_INS[character] ?? character);
 }
 
+/** The words of an item's value, as they are meant. */
+export function wordsOf({ text }: FlatItem): string[] {
+  const originals = new Map(Object.entries(STAND_INS).map(([plain, spelled]) => [spelled, plain]));
+  const value = text.slice(text.indexOf('=') + 1);
+  const words = value.startsWith('(') ? value.replace(/^\(|\)$/g, '').split(',') : [value];
+  return words
+    .filter((entry) => entry !== '')
+    .map((entry) => entry.replace(/[[^{}]/g, (spelled) => originals.get(spelled) ?? spelled));
+}
+
 export function textsOf(items: readonly FlatItem[]): string[] {
   return items.map(({ text }) => text);
 }

@@ -13,6 +13,13 @@ first_line() {
   done
 }
 
+# Takes a device's node. Its diskseq changes when another medium takes its place.
+generation_of() {
+  set -- $(facts '%t %T' "$1")
+  [ $# -eq 2 ] && set -- "$1:$2" "/sys/dev/block/$((0x$1)):$((0x$2))" &&
+    echo "$1 $(first_line "$2/diskseq" "$2/../diskseq")"
+}
+
 # Says why a file or device is not free: it is swap, or the image of a loop device other than $3.
 say_file_uses() {
   sed -e 1d -e 's/[[:space:]].*//' -e 's/\\040/ /g' /proc/swaps 2>/dev/null | while IFS= read -r swap; do

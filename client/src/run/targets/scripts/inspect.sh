@@ -45,7 +45,7 @@ inspect_block() {
   sys=$(readlink -f "/sys/dev/block/$((0x$2)):$((0x$3))")
   [ -e "$sys/size" ] || { say kind unknown && return; }
   say kind block
-  say generation "$2:$3 $(first_line "$sys/diskseq" "$sys/../diskseq")"
+  say generation "$(generation_of "$real")"
   if [ "$1" = write ]; then
     mounts=${mounts:-$(mounts_in /proc/[0-9]*/mountinfo)}
   fi

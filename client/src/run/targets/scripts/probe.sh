@@ -22,12 +22,17 @@ locate() {
   found=$(command -v "$1" 2>/dev/null) && [ -f "$found" ] && [ -x "$found" ] && readlink -f "$found"
 }
 
+say_clock() { say clock "$(date +%s.%N)"; }
+
 open_runs
+say_clock
 say host "$(uname -n)"
 say os "$(uname -srm)"
 say cpus "$(grep -c ^processor /proc/cpuinfo)"
 say memoryKiB "$(awk '$1 == "MemTotal:" { print $2 }' /proc/meminfo)"
 say runs "$runs"
+say runsKey "$(first_line /proc/sys/kernel/random/boot_id) $(facts %d:%i "$runs")"
+say_clock
 if [ "$work" != - ]; then
   work=${work:-$runs/work}
   case $work in "~/"*) work=$HOME/${work#??} ;; esac
@@ -47,6 +52,7 @@ say_program molpro "$molpro" "$(facts '%n %i %Y' "$molpro")" "$molpro" --version
 say_program vdbench "$vdbench" "$(facts '%n %i %Y' "$vdbench" "$vdbench.jar" "$java")" \
   env PATH="${java:+${java%/*}:}$PATH" "$vdbench" -f no-such-profile -o "version-output-$$"
 rm -rf "$runs/version-output-$$"
+say_clock
 
 mounts=$(mounts_in /proc/self/mountinfo)
 for entry in /sys/class/block/*; do

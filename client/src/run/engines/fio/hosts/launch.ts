@@ -1,0 +1,180 @@
+// A job as job files for each hd, and the script that takes fio's clients and servers through them.
+import { listed } from '../../../../../../server/src/common/words';
+import type { SdParameters } from '../../../../../../server/src/plan';
+import { warmupIntervals } from '../../../collector';
+import {
+  askingEach,
+  creatingLines,
+  hostOf,
+  linkedHosts,
+  linkOn,
+  openingLines,
+  partLaunch,
+  requirePlain,
+  type Linked,
+} from '../../../hosts/linking';
+import { Placement } from '../../../hosts/placement';
+import type { JobRun } from '../../../job';
+import { quoted } from '../../../targets/quote';
+import type { Prepared, Setup } from '../../engine';
+import type { Storage } from '../area';
+import { fillSection, fillsOf, jobFileOf, measureLines, scriptStart, type Part } from '../launch';
+import type { Link } from '../launch';
+import { GLOBAL_SECTION, jobFile } from '../translate';
+import clients from './clients.sh';
+import server from './server.sh';
+import { remarksOn, spreadOf } from './spread';
+
+/** A client holds each report of each stream, at up to a quarter of a megabyte, until its end. */
+const MOST_REPORTS = 2000;
+/** However many streams there are, a point has about so many intervals. */
+const FEWEST_INTERVALS = 8;
+const ONLY_AT_THE_END = 1_000_000;
+
+interface Layout {
+  readonly setup: Setup;
+  readonly placement: Placement;
+  readonly hosts: readonly Linked[];
+}
+
+export function launchOnHosts(setup: Setup): Prepared {
+  const { job, folder } = setup;
+  const hosts = linkedHosts(setup);
+  const layout = { setup, hosts, placement: new Placement(job) };
+  requirePlain(folder, { hds: ['the target'] });
+  const parts = [fillPart(layout), ...job.runs.map((run, index) => runPart(run, index, layout))];
+  const forwarding = (host: Linked): string[] => [
+    ...['ExitOnForwardFailure=yes', 'ClearAllForwardings=no'].flatMap((option) => ['-o', option]),
+    '-L',
+    `${socketOf(host, setup)}:${host.run.folder}/fio.sock`,
+  ];
+  const script = [
+    ...scriptStart(setup),
+    ...openingLines(hosts, folder, forwarding),
+    clients,
+    ...parts.flatMap(({ lines }) => lines),
+  ];
+  const withJvms = layout.placement.hds.filter(({ jvms }) => jvms !== undefined);
+  const ofJvms = `fio has no JVMs, so it passes over the jvms= of ${listed(withJvms.map(({ name }) => name))}.`;
+  const approximations = parts.flatMap((part) => part.approximations);
+  return {
+    files: Object.fromEntries(parts.flatMap(({ files }) => Object.entries(files))),
+    command: { script: `${script.join('\n')}\n` },
+    approximations: [...new Set([...approximations, ...(withJvms.length > 0 ? [ofJvms] : [])])],
+    hosts: hosts.map((host) =>
+      partLaunch(host, `fio=${quoted(host.probe.programs.fio?.path ?? 'fio')}\n${server}`),
+    ),
+  };
+}
+
+/** A host's links, each with the first sd that uses it. */
+export function linksWithSds(host: Linked, { job }: Setup, placement: Placement): Link[] {
+  const sds = new Map(
+    job.runs.flatMap(({ parameters }) => parameters.sds.map((sd) => [sd.name, sd])),
+  );
+  return host.links.flatMap((link) => {
+    const isIt = (sd: SdParameters): boolean =>
+      host.hds.some((hd) => host.luns[placement.lunsOf(sd).get(hd) ?? '']?.path === link.lun.path);
+    const sd = [...sds.values()].find(isIt);
+    return sd ? { ...link, sd } : [];
+  });
+}
+
+/** The first hd of each machine fills its files, but for those that another host has created. */
+function fillPart({ setup, hosts, placement }: Layout): Part {
+  const fills = new Map(hosts.map((host) => [host, fillsOf(linksWithSds(host, setup, placement))]));
+  const fillsOn = (host: Linked): ReturnType<typeof fillsOf> => fills.get(host) ?? [];
+  const [first] = setup.job.runs;
+  if (!first || hosts.every((host) => fillsOn(host).length === 0))
+    return { lines: [], files: {}, approximations: [] };
+
+  const jobs = hosts.flatMap((host) => {
+    const hd = numberOf(host.hds[0] ?? '', placement);
+    return fillsOn(host)
+      .filter(({ start, end }) => end > start)
+      .map((fill) => ({
+        line: `add_fill ${host.number} ${hd} ${fill.name} ${socketOf(host, setup)}`,
+        file: [`fill.hd${hd}.${fill.name}`, jobFile([fillSection(fill, first)])] as const,
+      }));
+  });
+  const grow = (name: string, from: number, to: number): string[] =>
+    to > from ? [`grow ${name} ${from} ${to}`] : [];
+  const lines = [
+    'echo start fill',
+    ...creatingLines(hosts, fillsOn),
+    ...askingEach(hosts, (host) =>
+      fillsOn(host).flatMap(({ name, lun, start }) => grow(name, lun.fillFrom ?? 0, start)),
+    ),
+    'crew=',
+    ...jobs.map(({ line }) => line),
+    `measure_on_hosts fill fill ${ONLY_AT_THE_END} 0`,
+    ...askingEach(hosts, (host) =>
+      fillsOn(host).flatMap(({ name, lun, end }) => grow(name, end, lun.size)),
+    ),
+    ...askingEach(hosts, (host) => fillsOn(host).map(({ name }) => `refresh ${name}`)),
+    'echo done',
+  ];
+  const files = Object.fromEntries(jobs.map(({ file }) => file));
+  return { lines, files: { ...files, 'fill.fio': jobFile([GLOBAL_SECTION]) }, approximations: [] };
+}
+
+function runPart(run: JobRun, index: number, layout: Layout): Part {
+  const { setup, placement, hosts } = layout;
+  const spread = spreadOf(run, placement);
+  const all = [...spread.values()].flat();
+  const crew = [...spread].map(([hd, own]) => {
+    const host = hostOf(hosts, hd);
+    const storageOf = ({ name }: SdParameters): Storage => {
+      // The size of an sd that only other hosts use counts towards a maxdata in percent.
+      const stream = [...own, ...all].find(({ sd }) => sd.name === name);
+      if (!stream) return { filename: '', size: 0, isDevice: false, mayLayOut: false };
+      const link = linkOn(hostOf(hosts, stream.hd), stream.sd.lun);
+      const writes = own.some(({ wd, sd }) => sd.name === name && wd.rdpct < 100);
+      // The plan's list of writes is what consent was given for, so nothing may go beyond it.
+      if (writes && !link.isWritten)
+        throw new Error(`The plan does not list the write to ${link.lun.path} on ${hd}.`);
+      const { size, kind } = link.lun;
+      return { filename: link.name, size, isDevice: kind !== 'file', mayLayOut: false };
+    };
+    const number = numberOf(hd, placement);
+    const context = { plan: setup.job.plan, storageOf, usesRamp: false, streams: { own, all } };
+    const part = jobFileOf(`point-${run.planned + 1}.hd${number}`, run, context);
+    return { ...part, member: `${number}:${host.number}:${socketOf(host, setup)}` };
+  });
+
+  const period = periodOf(run, all.length);
+  const warmup = Math.ceil((warmupIntervals(run) * run.interval) / period) * period;
+  const preparation = [
+    ...crew.flatMap(({ lines }) => lines),
+    `crew=${quoted(crew.map(({ member }) => member).join(' '))}`,
+  ];
+  const measure = { command: 'measure_on_hosts', interval: period, warmup };
+  const coarse = `fio's clients hold all reports in memory until a point ends, so ${run.definition} has one every ${period} s, and a warm-up of ${warmup} s.`;
+  return {
+    lines: measureLines(run, index, setup, { ...measure, preparation }),
+    files: Object.fromEntries(crew.flatMap(({ files }) => Object.entries(files))),
+    approximations: [
+      ...crew.flatMap(({ approximations }) => approximations),
+      ...remarksOn(run, placement),
+      ...(period > run.interval ? [coarse] : []),
+    ],
+  };
+}
+
+/** The seconds between reports: a multiple of the interval. */
+function periodOf({ elapsed, warmup, interval }: JobRun, streams: number): number {
+  const reports = Math.max(FEWEST_INTERVALS, MOST_REPORTS / streams);
+  const needed = Math.ceil(((elapsed ?? 0) + warmup) / interval / reports);
+  const most = Math.floor((elapsed ?? 0) / interval / FEWEST_INTERVALS);
+  return interval * Math.max(1, Math.min(needed, most));
+}
+
+/** From 1. Scripts and file names know an hd by this. */
+function numberOf(hd: string, { hds }: Placement): number {
+  return hds.findIndex(({ name }) => name === hd) + 1;
+}
+
+/** On the target. For another host, ssh leads from there to its server's. */
+function socketOf({ address, run, number }: Linked, { folder }: Setup): string {
+  return address.via ? `${folder}/${number}.sock` : `${run.folder}/fio.sock`;
+}

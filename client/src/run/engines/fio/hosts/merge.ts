@@ -1,0 +1,120 @@
+// Each host reports at moments of its own. This puts the reports of all on one line of time.
+import { addCounts, type Counts } from '../../../../results/counts';
+import { countsBetween, type Tally } from '../tallies';
+
+/** One host's tallies at one moment, by job and direction. */
+export interface Snapshot {
+  readonly seconds: number;
+  readonly tallies: ReadonlyMap<string, Tally>;
+}
+
+/** The processors' ticks since a host's start, by the seconds since the point's. */
+export interface CpuSample {
+  readonly seconds: number;
+  readonly busy: number;
+  readonly all: number;
+}
+
+export interface Stretch {
+  /** That of the first interval that it covers, so a stretch with any warm-up in it is warm-up. */
+  readonly number: number;
+  readonly from: number;
+  readonly to: number;
+}
+
+/**
+ * The intervals end at the reports of one host. In a whole point that is the one that ran longest.
+ * In any other it is the one that fell silent first, since a total without it would be wrong.
+ */
+export function stretchesOf(
+  all: readonly (readonly Snapshot[])[],
+  { interval, isWhole }: { interval: number; isWhole: boolean },
+): Stretch[] {
+  const byLength = all.toSorted((a, b) => endOf(a) - endOf(b));
+  const times = (byLength.at(isWhole ? -1 : 0) ?? []).map(({ seconds }) => seconds);
+  const last = times.at(-1) ?? 0;
+  const numberAt = (seconds: number): number => Math.round(seconds / interval);
+  const stretches: Stretch[] = [];
+  for (const to of times) {
+    const from = stretches.at(-1)?.to ?? 0;
+    // The report that is due at the end comes just before the final one, and is left to it.
+    const isDue = numberAt(to) > numberAt(from) && numberAt(to) < numberAt(last);
+    if (to > from && (isDue || to === last))
+      stretches.push({ number: numberAt(from) + 1, from, to });
+  }
+  return stretches;
+}
+
+export function endOf(snapshots: readonly Snapshot[]): number {
+  return snapshots.at(-1)?.seconds ?? 0;
+}
+
+/** What each job of a host did in a stretch. */
+export function countsIn(
+  snapshots: readonly Snapshot[],
+  { from, to }: Stretch,
+): Map<number, Counts> {
+  const [before, after] = [talliesAt(snapshots, from), talliesAt(snapshots, to)];
+  const byJob = new Map<number, Counts>();
+  for (const [key, tally] of after) {
+    const counts = countsBetween(before.get(key), tally);
+    const sum = byJob.get(tally.job);
+    byJob.set(tally.job, sum ? addCounts([sum, counts]) : counts);
+  }
+  return byJob;
+}
+
+/** The mean of the hosts, as Vdbench gives it. Absent unless each was seen for half the stretch. */
+export function cpuIn(
+  hosts: readonly (readonly CpuSample[])[],
+  { from, to }: Stretch,
+): number | undefined {
+  const shares = hosts.map((samples) => {
+    const start = Math.max(from, samples[0]?.seconds ?? Infinity);
+    const end = Math.min(to, samples.at(-1)?.seconds ?? 0);
+    if (end - start < (to - from) / 2) return NaN;
+    const ticks = (kind: 'busy' | 'all', seconds: number): number => {
+      const { earlier, later, part } = around(samples, seconds);
+      return between(earlier?.[kind] ?? later?.[kind] ?? NaN, later?.[kind] ?? NaN, part);
+    };
+    return (ticks('busy', end) - ticks('busy', start)) / (ticks('all', end) - ticks('all', start));
+  });
+  const mean = (100 * shares.reduce((sum, share) => sum + share, 0)) / shares.length;
+  return Number.isFinite(mean) ? mean : undefined;
+}
+
+/** Sums are interpolated between two reports. The latencies' bins are those of the nearer one. */
+function talliesAt(snapshots: readonly Snapshot[], seconds: number): Map<string, Tally> {
+  const { earlier, later, part } = around(snapshots, seconds);
+  const entries = [...(later?.tallies ?? [])].map(([key, tally]) => {
+    const before = earlier?.tallies.get(key);
+    const nearer = part < 0.5 ? before : tally;
+    const interpolated: Tally = {
+      ...tally,
+      bytes: between(before?.bytes ?? 0, tally.bytes, part),
+      ios: between(before?.ios ?? 0, tally.ios, part),
+      totalNs: between(before?.totalNs ?? 0, tally.totalNs, part),
+      maxNs: nearer?.maxNs ?? 0,
+      bins: nearer?.bins ?? new Map(),
+    };
+    return [key, interpolated] as const;
+  });
+  return new Map(entries);
+}
+
+/** The entries on either side of a moment, and how far it is from the one to the other. */
+function around<T extends { readonly seconds: number }>(
+  entries: readonly T[],
+  seconds: number,
+): { earlier: T | undefined; later: T | undefined; part: number } {
+  const index = entries.findIndex((entry) => entry.seconds > seconds);
+  const later = entries[index];
+  if (!later) return { earlier: undefined, later: entries.at(-1), part: 1 };
+  const earlier = entries[index - 1];
+  const start = earlier?.seconds ?? 0;
+  return { earlier, later, part: (seconds - start) / (later.seconds - start) };
+}
+
+function between(from: number, to: number, part: number): number {
+  return from + part * (to - from);
+}

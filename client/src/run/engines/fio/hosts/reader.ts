@@ -1,0 +1,182 @@
+// Reads the log that clients.sh writes. A point's figures all come at its end, host by host.
+import { groupedBy } from '../../../../../../server/src/common/lists';
+import { addCounts, metricsOf, type Counts } from '../../../../results/counts';
+import type { Problem } from '../../../../results/record';
+import { warmupIntervals } from '../../../collector';
+import { hostOf, linkedHosts, lossOf, troubleIn, type Linked } from '../../../hosts/linking';
+import { Placement } from '../../../hosts/placement';
+import type { JobRun } from '../../../job';
+import type { RunEvent, Setup } from '../../engine';
+import { problemWithFio } from '../faults';
+import { Reports } from '../reports';
+import { linksWithSds } from './launch';
+import { countsIn, cpuIn, endOf, stretchesOf } from './merge';
+import type { CpuSample, Snapshot, Stretch } from './merge';
+import { spreadOf, type HostStream } from './spread';
+
+/** A timed job that ends sooner than this part of its time was stopped. */
+const NEARLY_ALL = 0.9;
+
+interface Member {
+  readonly hd: string;
+  readonly host: Linked;
+  readonly streams: readonly HostStream[];
+  readonly reports: Reports;
+  readonly snapshots: Snapshot[];
+}
+
+export function readerOnHosts(setup: Setup): (line: string) => readonly RunEvent[] {
+  const placement = new Placement(setup.job);
+  let call: Call | undefined;
+  return (line) => {
+    const [type, ...words] = line.split(' ');
+    const [first = ''] = words;
+    if (type === 'start') {
+      const run = first === 'fill' ? undefined : Number(first);
+      call = new Call(run === undefined ? undefined : setup.job.runs[run], setup, placement);
+      return [{ type: 'start', run }];
+    }
+    const trouble = troubleIn(line, setup, call?.run);
+    if (trouble) return [{ type: 'problem', ...trouble }];
+    if (!call) return [];
+    if (type === 'going')
+      return [{ type: 'step', name: 'figures come at its end', seconds: Number(first) }];
+    if (type === 'stopped') return call.intervals({ isWhole: false });
+    if (type === 'failed') return [{ type: 'problem', ...call.failure() }];
+    if (type === 'done') return call.end();
+    call.take(type ?? '', words);
+    return [];
+  };
+}
+
+/** One point on all its hosts. */
+class Call {
+  readonly run: JobRun | undefined;
+  readonly #setup: Setup;
+  readonly #placement: Placement;
+  readonly #spread: ReadonlyMap<string, HostStream[]>;
+  readonly #members: Member[] = [];
+  readonly #cpu = new Map<number, CpuSample[]>();
+  /** By the target's uptime. */
+  #began = 0;
+
+  constructor(run: JobRun | undefined, setup: Setup, placement: Placement) {
+    this.run = run;
+    this.#setup = setup;
+    this.#placement = placement;
+    this.#spread = run ? spreadOf(run, placement) : new Map();
+  }
+
+  take(type: string, words: readonly string[]): void {
+    const [first = 0, seconds = 0, busy = 0, all = 0] = words.slice(0, 4).map(Number);
+    const member = this.#members.at(-1);
+    if (type === 'hd') {
+      this.#enter(this.#placement.hds[first - 1]?.name ?? '');
+    } else if (type === 'began') {
+      this.#began = first;
+    } else if (type === 'cpu') {
+      const samples = this.#cpu.get(first) ?? [];
+      samples.push({ seconds: seconds - this.#began, busy, all });
+      this.#cpu.set(first, samples);
+    } else if (type === 'tick') {
+      member?.snapshots.push(snapshotOf(member.reports));
+    } else {
+      member?.reports.take(type, words);
+    }
+  }
+
+  intervals({ isWhole }: { isWhole: boolean }): RunEvent[] {
+    const all = this.#members.map(({ snapshots }) => snapshots);
+    // A cancel can end the script before it has told of every host.
+    if (all.length < this.#spread.size) return [];
+    const stretches = stretchesOf(all, { interval: this.run?.interval ?? 1, isWhole });
+    return stretches.map((stretch) => this.#interval(stretch));
+  }
+
+  end(): RunEvent[] {
+    const early = this.#members.find((member) => this.#hasStoppedEarly(member));
+    if (early) {
+      const problem = lossOf([early.hd], 'its fio stopped early', this.#setup, this.run);
+      return [...this.intervals({ isWhole: false }), { type: 'problem', ...problem }];
+    }
+    for (const { reports, snapshots } of this.#members) {
+      reports.finish();
+      snapshots.splice(-1, 1, snapshotOf(reports));
+    }
+    const intervals = this.intervals({ isWhole: true });
+    const to = Math.max(0, ...this.#members.map(({ snapshots }) => endOf(snapshots)));
+    const whole = this.#interval({ number: 1, from: 0, to });
+    const isMeasured = (event: RunEvent): boolean =>
+      event.type === 'interval' && event.number > warmupIntervals(this.run);
+    const reported = to > 0 ? metricsOf(whole.total, to) : undefined;
+    return [...intervals, { type: 'done', reported, lacksIntervals: !intervals.some(isMeasured) }];
+  }
+
+  failure(): Problem {
+    const members = this.#members;
+    const culprit =
+      members.find(({ reports }) => reports.error) ??
+      members.find(({ snapshots }) => snapshots.length === 0) ??
+      members.toSorted((a, b) => endOf(a.snapshots) - endOf(b.snapshots))[0];
+    if (!culprit) return { code: 'engine-failed', message: 'fio failed.' };
+    const { hd, host, streams, reports } = culprit;
+    const { said, error } = reports;
+    const links = linksWithSds(host, this.#setup, this.#placement);
+    const stream = error && streams[error.job];
+    const filled = links.find(({ name }) => said.some((line) => line.includes(`file ${name}:`)));
+    const blamed = stream ?? filled;
+    const failure = { run: this.run, said, culprit: error && blamed && { ...blamed, ...error } };
+    const problem = problemWithFio(failure, links, this.#setup);
+    const isUnreached = said.some((line) => line.endsWith('disconnected')) && !error;
+    const advice = isUnreached
+      ? ' Its server has died, or its sshd does not allow the forwarding of sockets.'
+      : '';
+    return { ...problem, message: `On ${hd}: ${problem.message}${advice}` };
+  }
+
+  #enter(hd: string): void {
+    const streams = this.#spread.get(hd) ?? [];
+    const host = hostOf(linkedHosts(this.#setup), hd);
+    this.#members.push({ hd, host, streams, reports: new Reports(streams), snapshots: [] });
+  }
+
+  #hasStoppedEarly({ streams, snapshots }: Member): boolean {
+    if (!this.run || 'maxdata' in this.run.parameters.rd) return false;
+    const planned = (this.run.elapsed ?? 0) + this.run.warmup;
+    const isTimed = streams.some(({ wd }) => wd.seekpct >= 0);
+    return isTimed && endOf(snapshots) < Math.min(NEARLY_ALL * planned, planned - 1);
+  }
+
+  #interval(stretch: Stretch): RunEvent & { type: 'interval' } {
+    const parts = this.#members.flatMap(({ hd, streams, snapshots }) =>
+      [...countsIn(snapshots, stretch)].map(([job, counts]) => ({
+        hd,
+        stream: streams[job],
+        counts,
+      })),
+    );
+    const sumsBy = (nameOf: (part: (typeof parts)[number]) => string): Record<string, Counts> =>
+      Object.fromEntries(
+        [...groupedBy(parts, nameOf)].map(([name, own]) => [
+          name,
+          addCounts(own.map(({ counts }) => counts)),
+        ]),
+      );
+    const machines = new Set(this.#members.map(({ host }) => host.number));
+    const samples = [...machines].map((number) => this.#cpu.get(number) ?? []);
+    return {
+      type: 'interval',
+      number: stretch.number,
+      seconds: stretch.to - stretch.from,
+      total: addCounts(parts.map(({ counts }) => counts)),
+      workloads: this.run && sumsBy(({ stream }) => stream?.wd.name ?? ''),
+      storage: this.run && sumsBy(({ stream }) => stream?.sd.name ?? ''),
+      hosts: sumsBy(({ hd }) => hd),
+      cpuPct: cpuIn(samples, stretch),
+    };
+  }
+}
+
+function snapshotOf(reports: Reports): Snapshot {
+  return { seconds: reports.seconds, tallies: new Map(reports.latest) };
+}

@@ -1,0 +1,104 @@
+// How Vdbench spreads a raw run over its hosts. The threads of an sd and the rate of a run are
+// totals, which the hosts share.
+import { groupedBy } from '../../../../../../server/src/common/lists';
+import { listed } from '../../../../../../server/src/common/words';
+import type { Run, SdParameters, WdParameters } from '../../../../../../server/src/plan';
+import type { Placement } from '../../../hosts/placement';
+import { shareOf } from '../../support';
+import { dealtOut, type Stream } from '../streams';
+
+/** Its `sd` has the lun and the threads of this host. */
+export interface HostStream extends Stream {
+  readonly hd: string;
+}
+
+interface Pair {
+  readonly wd: WdParameters;
+  readonly sd: SdParameters;
+  readonly hd: string;
+}
+
+/** By hd, for those that get any work, each in the order of its job file. */
+export function spreadOf(run: Run, placement: Placement): Map<string, HostStream[]> {
+  const pairs = withThreads(pairsOf(run, placement), placement);
+  const pairsByWd = groupedBy(pairs, ({ wd }) => wd);
+  const streams = [...groupedBy(pairs, ({ hd, sd }) => `${hd} ${sd.name}`).values()].flatMap(
+    (users) => {
+      const shares = users.map(
+        ({ wd }) => shareOf(wd, run.parameters.wds) / (pairsByWd.get(wd)?.length ?? 1),
+      );
+      const threads = dealtOut(Math.max(users[0]?.sd.threads ?? 0, users.length), shares);
+      return users.map((pair, at) => ({
+        ...pair,
+        share: shares[at] ?? 0,
+        threads: threads[at] ?? 0,
+      }));
+    },
+  );
+  const byHd = groupedBy(streams, ({ hd }) => hd);
+  return new Map(
+    placement.hds.flatMap(({ name }) => {
+      const own = byHd.get(name);
+      return own ? [[name, own] as const] : [];
+    }),
+  );
+}
+
+/** What a reader of the figures has to know of the spread. */
+export function remarksOn(run: Run, placement: Placement): string[] {
+  const spread = spreadOf(run, placement);
+  const idle = [...new Set(placement.spotsOf([run]).map(({ hd }) => hd))].filter(
+    (hd) => !spread.has(hd),
+  );
+  const bySd = groupedBy([...spread.values()].flat(), ({ hd, sd }) => `${hd} ${sd.name}`);
+  const crowded = [...bySd.values()].find((users) => users.length > (users[0]?.sd.threads ?? 0));
+  const isSkewed = run.parameters.wds.some(({ skew }) => skew !== undefined);
+  const remarks: [boolean, string][] = [
+    [
+      idle.length > 0,
+      `In ${run.definition}, no work goes to ${listed(idle)}. As in Vdbench, the hosts of an sd share its threads, and only the first of them runs a sequential workload.`,
+    ],
+    [
+      crowded !== undefined,
+      `fio needs a thread for each workload on each host, so ${crowded?.[0]?.sd.name} gets more than threads= says.`,
+    ],
+    [
+      isSkewed && spread.size > 1 && /^(max|curve)$/.test(String(run.parameters.rd.iorate)),
+      'At full speed, fio keeps to skew= on each host, and not between hosts.',
+    ],
+  ];
+  return remarks.filter(([applies]) => applies).map(([, text]) => text);
+}
+
+/** Two hosts would each go through the same blocks, so only the first runs a sequential workload. */
+function pairsOf({ parameters: { wds, sds } }: Run, placement: Placement): Pair[] {
+  return sds.flatMap((sd) => {
+    const luns = placement.lunsOf(sd);
+    return wds
+      .filter((wd) => wd.sds.includes(sd.name))
+      .flatMap((wd) => {
+        const hds = placement.hostsOf(wd).filter((hd) => luns.has(hd));
+        return hds.slice(0, wd.seekpct > 0 ? hds.length : 1).map((hd) => ({ wd, sd, hd }));
+      });
+  });
+}
+
+/** The threads go round the hosts, on from one sd to the next. A host without one does nothing. */
+function withThreads(pairs: readonly Pair[], placement: Placement): Pair[] {
+  const bySd = [...groupedBy(pairs, ({ sd }) => sd)];
+  let turn = 0;
+  return bySd
+    .toSorted(([a], [b]) => (a.name < b.name ? -1 : 1))
+    .flatMap(([sd, users]) => {
+      const hds = placement.hds.filter(({ name }) => users.some(({ hd }) => hd === name));
+      const first = turn;
+      turn += sd.threads;
+      return users.flatMap((pair) => {
+        const position = hds.findIndex(({ name }) => name === pair.hd);
+        const waits = (position - (first % hds.length) + hds.length) % hds.length;
+        const threads = Math.ceil((sd.threads - waits) / hds.length);
+        const lun = placement.lunsOf(sd).get(pair.hd) ?? sd.lun;
+        return threads > 0 ? { ...pair, sd: { ...sd, lun, threads } } : [];
+      });
+    });
+}

@@ -1,0 +1,148 @@
+// Vdbench's own master and workers on several hosts. BenchLens starts the workers for it, by the
+// way that the pre-flight went, so that each is on the machine whose paths were checked.
+import { groupedBy } from '../../../../../server/src/common/lists';
+import { listed } from '../../../../../server/src/common/words';
+import type { Problem } from '../../../results/record';
+import {
+  askingEach,
+  creatingLines,
+  hostOf,
+  linkedHosts,
+  linkOn,
+  openingLines,
+  partLaunch,
+  scriptOn,
+  type HostLink,
+  type Linked,
+} from '../../hosts/linking';
+import { Placement, type Hd } from '../../hosts/placement';
+import { spanOf, type Job } from '../../job';
+import { quoted } from '../../targets/quote';
+import common from '../../targets/scripts/common.sh';
+import type { Prepared, Setup } from '../engine';
+import { word } from './spelling';
+import watch from './watch.sh';
+import worker from './worker.sh';
+
+export function hasOtherHosts({ hosts = [] }: Setup): boolean {
+  return hosts.some(({ address }) => address.via);
+}
+
+/**
+ * Each hd gets a `system` that stands for nothing. With its real one, Vdbench would start some
+ * workers by itself, could not use an SSH alias, and would take one host's name for another's label.
+ */
+export function hdLines({ job, folder }: Setup): string[][] {
+  return new Placement(job).hds.map(({ name, master, jvms }, index) => [
+    `hd=${word(name)}`,
+    `system=127.77.${Math.floor(index / 250)}.${(index % 250) + 1}`,
+    'user=benchlens',
+    `shell=${word(`sh ${folder}/${shellName(index)}`)}`,
+    ...(master === undefined ? [] : [`master=${word(master)}`]),
+    ...(jvms === undefined ? [] : [`jvms=${jvms}`]),
+  ]);
+}
+
+/** The files to put beside the profile, and the lines of the script before Vdbench starts. */
+export function throughHosts(setup: Setup): Omit<Prepared, 'command'> & { lines: string[] } {
+  const { job, folder } = setup;
+  const placement = new Placement(job);
+  const hosts = linkedHosts(setup);
+  const filled = filledBeforehand(setup, placement);
+  const filledOn = (host: Linked): HostLink[] =>
+    host.links.filter(({ lun }) => filled.has(`${host.number} ${lun.path}`));
+  const lines = [
+    `id=${quoted(folder.slice(folder.lastIndexOf('/') + 1))}`,
+    common,
+    ...openingLines(hosts, folder),
+    ...creatingLines(hosts, filledOn),
+    ...askingEach(hosts, (host) =>
+      filledOn(host).map(({ name, lun }) => `grow ${name} ${lun.fillFrom} ${lun.size}`),
+    ),
+    ...askingEach(hosts, (host) => filledOn(host).map(({ name }) => `refresh ${name}`)),
+    watch,
+  ];
+  // Vdbench calls its shell with the system, -l, the user and its launcher, before the arguments.
+  const shells = placement.hds.map(({ name }, index) => {
+    const start = scriptOn(hostOf(hosts, name), `${shellName(index)} "$@"`);
+    return [shellName(index), `shift 4\n${start} </dev/null\n`] as const;
+  });
+  const launches = hosts.map((host) => {
+    const workers = placement.hds.flatMap((hd, index) =>
+      host.hds.includes(hd.name) ? [[shellName(index), workerScript(hd, host)] as const] : [],
+    );
+    return partLaunch(host, '', Object.fromEntries(workers));
+  });
+  const approximations = remarksOn(placement, filled.size > 0);
+  return { lines, files: Object.fromEntries(shells), hosts: launches, approximations };
+}
+
+/**
+ * Vdbench fills an sd from one of its hosts, which leaves the files of the others missing unless
+ * all share them. These are the files of such sds, each as its host's number and its path.
+ */
+export function filledBeforehand(setup: Setup, placement: Placement): Set<string> {
+  const hosts = linkedHosts(setup);
+  const isRaw = setup.job.runs.some(({ parameters }) => parameters.sds.length > 0);
+  const spots = isRaw ? placement.spotsOf(setup.job.runs) : [];
+  const files = [...groupedBy(spots, ({ storage }) => storage).values()].flatMap((own) => {
+    const luns = own.map(({ hd, path }) => {
+      const host = hostOf(hosts, hd);
+      const { lun } = linkOn(host, path);
+      return { key: `${host.number} ${lun.path}`, isShort: lun.fillFrom !== undefined };
+    });
+    const isSpread = new Set(luns.map(({ key }) => key)).size > 1;
+    return luns.filter(({ isShort }) => isSpread && isShort).map(({ key }) => key);
+  });
+  return new Set(files);
+}
+
+/** Vdbench hands a concatenation to each host of its wd, also to one that was not asked about it. */
+export function objectionsOnHosts(job: Job): Problem[] {
+  const placement = new Placement(job);
+  if (!placement.hasOtherHosts) return [];
+  for (const { parameters } of job.runs) {
+    if (parameters.general?.['concatenatesds'] !== true) continue;
+    for (const wd of parameters.wds) {
+      const sds = parameters.sds.filter(({ name }) => wd.sds.includes(name));
+      const blind = placement
+        .hostsOf(wd)
+        .find((hd) => sds.some((sd) => !placement.lunsOf(sd).has(hd)));
+      if (blind === undefined) continue;
+      const message = `With concatenatesds=yes, ${wd.name} uses all its sds on ${blind}, which does not see them all. Give each sd a lun there.`;
+      return [{ code: 'unknown-path', message, span: spanOf(job.plan, 'wd', wd.name, 'sd') }];
+    }
+  }
+  return [];
+}
+
+function workerScript(hd: Hd, { run, probe: { programs } }: Linked): string {
+  const named = hd.isTarget && hd.vdbench !== undefined ? `${hd.vdbench}/vdbench` : undefined;
+  const variables = {
+    folder: run.folder,
+    base: run.base,
+    vdbench: named ?? programs.vdbench?.path ?? 'vdbench',
+    java: programs.java?.path ?? 'java',
+    isTarget: hd.isTarget ? 'yes' : '',
+    master: hd.master ?? '',
+  };
+  const lines = Object.entries(variables).map(([name, value]) => `${name}=${quoted(value)}`);
+  return [...lines, common, worker].join('\n');
+}
+
+function remarksOn({ hds }: Placement, fills: boolean): string[] {
+  const others = hds.filter(({ isTarget, shell = 'ssh' }) => !isTarget && shell !== 'ssh');
+  const names = listed(others.map(({ name }) => name));
+  return [
+    ...(others.length > 0 ? [`The workers of ${names} start by SSH, whatever shell= says.`] : []),
+    ...(fills
+      ? [
+          'Vdbench would fill an sd on only one of its hosts, so BenchLens fills its files, with data that neither compresses nor repeats.',
+        ]
+      : []),
+  ];
+}
+
+function shellName(index: number): string {
+  return `hd${index + 1}.sh`;
+}

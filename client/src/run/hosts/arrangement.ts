@@ -1,0 +1,107 @@
+// From cleared hosts to what the engine is told of them, and what the record says of them.
+import { posix } from 'node:path';
+import { listed } from '../../../../server/src/common/words';
+import type { RunRecord } from '../../results/record';
+import type { ClearedHost } from '../consent/checks';
+import { devicesOf, lunsOf, warningsOn } from '../consent/preflight';
+import type { HostSetup, Lun } from '../engines/engine';
+import { refusal } from '../job';
+import type { Probe, RunFolder } from '../targets/target';
+import type { HostPart } from './parts';
+import type { Seen } from './survey';
+
+/** From here on, the hosts' logs and the times of shared files no longer line up. */
+const WORRYING_OFFSET_MS = 30_000;
+
+export interface Arrangement {
+  readonly setups: readonly HostSetup[];
+  readonly parts: readonly HostPart[];
+  /** Those of the hosts other than the target, as `LABEL:LUN`. */
+  readonly luns: Readonly<Record<string, Lun>>;
+  readonly warnings: readonly string[];
+}
+
+export function arranged(hosts: readonly ClearedHost[], id: string, target: Probe): Arrangement {
+  const keys = [target, ...hosts.map(({ probe }) => probe)].map(({ runsKey }) => runsKey);
+  const runOf = ({ probe, base, site }: ClearedHost, index: number): RunFolder => {
+    // No id may begin with another, since a run finds its processes by it.
+    const own = `host${index + 1}-${id}`;
+    const sharesTurn = !site.address.via || keys.indexOf(probe.runsKey) <= index;
+    return { id: own, folder: posix.join(probe.runsFolder, own), base, sharesTurn };
+  };
+  const setups = hosts.map((host, index) => ({
+    address: host.site.address,
+    run: runOf(host, index),
+    hds: host.site.hds.map(({ name }) => name),
+    machine: host.machine,
+    probe: { ...host.probe, devices: [] },
+    luns: lunsOf(host.touched),
+  }));
+  const parts = hosts.map((host, index) => {
+    const { site, machine, watched, written, probe } = host;
+    const place = { address: site.address, host: probe.host, runsFolder: probe.runsFolder };
+    return { ...place, run: runOf(host, index), machine, watched, written };
+  });
+  const luns = setups
+    .filter(({ address }) => address.via)
+    .flatMap(({ address, luns: own }) =>
+      Object.entries(own).map(([path, lun]) => [`${address.name}:${path}`, lun] as const),
+    );
+  return { setups, parts, luns: Object.fromEntries(luns), warnings: warningsOf(hosts, target) };
+}
+
+/** By how much a host's clock is ahead of the target's. */
+export function clockOffsetMs(host: Probe, target: Probe): number | undefined {
+  if (host.clockOffsetMs === undefined || target.clockOffsetMs === undefined) return undefined;
+  return host.clockOffsetMs - target.clockOffsetMs;
+}
+
+/** For `environment.hosts`: one entry for each hd. */
+export function describedHosts(hosts: readonly Seen[], engine: string, target: Probe): object[] {
+  return hosts.flatMap(({ site, probe, touched, base }) =>
+    site.hds.map(({ name, system }) => ({
+      name,
+      system,
+      host: probe.host,
+      os: probe.os,
+      cpus: probe.cpus,
+      memory: probe.memory,
+      workDir: base,
+      engineVersion: new Map(Object.entries(probe.programs)).get(engine)?.version,
+      clockOffsetMs: site.address.via ? clockOffsetMs(probe, target) : 0,
+      devices: devicesOf(touched),
+    })),
+  );
+}
+
+/** The rest of a run must be measured on the machines and in the folders that its beginning was. */
+export function requireSameHosts({ id, environment }: RunRecord, hosts: readonly Seen[]): void {
+  const then: readonly { name?: string; host?: string; workDir?: string }[] =
+    environment.hosts ?? [];
+  const changed = hosts.flatMap(({ site, probe, base }) =>
+    then
+      .filter(({ name }) => site.address.via && site.hds.some((hd) => hd.name === name))
+      .filter(({ host, workDir }) => host !== probe.host || workDir !== base)
+      .map(({ name }) => `hd=${name}`),
+  );
+  if (changed.length === 0) return;
+  const message = `The run ${id} cannot be resumed, since this has changed: the machine or the workDir of ${listed(changed)}.`;
+  throw refusal('changed-since-run', message);
+}
+
+/** What holds for several hosts is said once. */
+function warningsOf(hosts: readonly ClearedHost[], target: Probe): string[] {
+  const namesByText = new Map<string, string[]>();
+  for (const { name, touched, probe } of hosts.filter(({ site }) => site.address.via)) {
+    const texts = warningsOn(touched, probe).map((text) => text.replace("target's", "host's"));
+    const offset = clockOffsetMs(probe, target) ?? 0;
+    if (Math.abs(offset) >= WORRYING_OFFSET_MS) {
+      const how = `${Math.round(Math.abs(offset) / 1000)} s ${offset > 0 ? 'ahead of' : 'behind'}`;
+      texts.push(
+        `The clock is ${how} the target's, so times in logs and on shared files disagree.`,
+      );
+    }
+    for (const text of texts) namesByText.set(text, [...(namesByText.get(text) ?? []), name]);
+  }
+  return [...namesByText].map(([text, names]) => `On ${listed(names)}: ${text}`);
+}

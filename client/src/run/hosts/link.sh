@@ -1,0 +1,76 @@
+# A host's end of its link to the target, which links.sh holds. It works in the folder of the run's
+# part. Needs $run, $id, $folder and $machine.
+
+fault() {
+  echo "fault $1 $2"
+  exit 1
+}
+
+enter() {
+  cd "$folder" && is_alive || exit 1
+  trap ': >over' EXIT
+  here="$(first_line /etc/machine-id) $(uname -n)"
+  case $machine in "$here" | "$here at "*) ;; *) fault replaced - ;; esac
+}
+
+# Takes a link's name, its path, and what the pre-flight saw there: "new", "character", "block" and
+# a generation, or "file" and an inode.
+link() {
+  case $3 in
+    new) [ ! -e "$2" ] && [ ! -L "$2" ] ;;
+    character) [ -c "$2" ] ;;
+    block) [ -b "$2" ] && [ "$(generation_of "$2")" = "$4" ] ;;
+    file) [ -f "$2" ] && [ "$(facts %i "$2")" = "$4" ] ;;
+  esac || fault replaced "$1"
+  ln -s "$2" "$1" || fault cannot-open "$1"
+}
+
+# Creates a new file, once every host has seen that it is missing. Hosts that share a folder race
+# for it, and the losers know it for this run's by what it holds.
+claim() {
+  path=$(readlink "$1")
+  (set -C && echo "$run" >"$path") 2>/dev/null && : >"made-$1" && return
+  [ -e "$path" ] || fault cannot-open "$1"
+  for _ in 1 2 3 4 5 6 7 8 9 10; do
+    [ "$(head -c 100 "$path")" = "$run" ] && : >"shared-$1" && echo "shares $1" && return
+    sleep 0.5
+  done
+  fault replaced "$1"
+}
+
+empty() {
+  [ ! -e "made-$1" ] || true >"$1" || fault cannot-open "$1"
+}
+
+# Fills a file from one offset to another. It does not append, since another host may do the same.
+grow() {
+  [ -e "shared-$1" ] && return
+  head -c $(($3 - $2)) /dev/urandom |
+    dd of="$1" bs=1048576 seek="$2" oflag=seek_bytes conv=notrunc,fsync 2>/dev/null || fault no-room "$1"
+}
+
+# On a network file system, only an open makes a host see the size that another has given a file.
+refresh() {
+  for name; do true <"$name"; done
+}
+
+say_cpu() {
+  read -r _ user nice system idle waiting irq soft stolen _ </proc/stat
+  busy=$((user + nice + system + irq + soft))
+  echo "cpu $1 $busy $((busy + idle + waiting + stolen))"
+}
+
+serve() {
+  while read -r order first rest; do
+    case $order in
+      beat)
+        is_alive || end_members
+        echo "$first" >beat
+        : >log
+        say_cpu "$first"
+        ;;
+      line) printf '%s\n' "$rest" >>"$first" ;;
+      do) (trap - EXIT && eval "$rest" && echo "did $first" || fault engine-failed -) & ;;
+    esac
+  done
+}

@@ -1,0 +1,180 @@
+// What the engines share that work through other hosts: the link to each, and its failures.
+import { listed, shortened } from '../../../../server/src/common/words';
+import type { Problem } from '../../results/record';
+import type { HostSetup, Lun, Setup } from '../engines/engine';
+import { refusal, spanOf, type JobRun } from '../job';
+import { commandLine, quoted } from '../targets/quote';
+import common from '../targets/scripts/common.sh';
+import devices from '../targets/scripts/devices.sh';
+import type { Launch } from '../targets/target';
+import { hopTo } from '../targets/transport';
+import link from './link.sh';
+import links from './links.sh';
+import watchdog from './watchdog.sh';
+
+const USUAL_TIMEOUT = 15;
+const TROUBLE = /^benchlens: host-(lost|fault) (\d+) ?(.*)/;
+
+/** A host as the scripts know it. */
+export interface Linked extends HostSetup {
+  /** From 1. */
+  readonly number: number;
+  readonly links: readonly HostLink[];
+}
+
+/** A real path on a host, and the name of the link to it in the folder of the run's part there. */
+export interface HostLink {
+  readonly name: string;
+  readonly lun: Lun;
+}
+
+export function linkedHosts({ hosts = [] }: Setup): Linked[] {
+  return hosts.map((host, index) => {
+    // Of two spellings of one path, only one says that it is to be filled.
+    const luns = new Map<string, Lun>();
+    for (const lun of Object.values(host.luns))
+      if (!luns.has(lun.path) || lun.fillFrom !== undefined) luns.set(lun.path, lun);
+    const own = [...luns.values()].map((lun, at) => ({ name: `lun${at + 1}`, lun }));
+    return { ...host, number: index + 1, links: own };
+  });
+}
+
+export function hostOf(hosts: readonly Linked[], hd: string): Linked {
+  const host = hosts.find(({ hds }) => hds.includes(hd));
+  if (!host) throw new Error(`The pre-flight has not seen hd=${hd}.`);
+  return host;
+}
+
+/** `spelled` is a lun as the profile has it for this host. */
+export function linkOn(host: Linked, spelled: string): HostLink & { readonly isWritten: boolean } {
+  const lun = new Map(Object.entries(host.luns)).get(spelled);
+  const found = host.links.find((entry) => entry.lun.path === lun?.path);
+  if (!lun || !found) throw new Error(`The pre-flight has not seen ${spelled} on ${host.hds[0]}.`);
+  return { ...found, isWritten: lun.isWritten };
+}
+
+/** A run's part on a host. `opening` is done once the paths are verified, and may define steps. */
+export function partLaunch(host: Linked, opening: string, files: Launch['files'] = {}): Launch {
+  const { id, folder } = host.run;
+  requirePlain(folder, host);
+  const run = id.slice(id.indexOf('-') + 1);
+  const variables = Object.entries({ run, id, folder, machine: host.machine });
+  const script = [
+    ...variables.map(([name, value]) => `${name}=${quoted(value)}`),
+    common,
+    devices,
+    link,
+    'enter',
+    ...host.links.map(({ name, lun }) => commandLine(['link', name, lun.path, ...identityOf(lun)])),
+    opening,
+    'serve',
+  ];
+  return {
+    files: { ...files, 'link.sh': `${script.join('\n')}\n` },
+    command: { script: `folder=${quoted(folder)}\npatience=${timeoutOf(host)}\n${watchdog}` },
+  };
+}
+
+/** The start of the target's script. After it, every host has verified its paths. */
+export function openingLines(
+  hosts: readonly Linked[],
+  folder: string,
+  optionsFor: (host: Linked) => string[] = () => [],
+): string[] {
+  return [
+    `links=${quoted(`${folder}/links`)}`,
+    links,
+    ...hosts.map((host) =>
+      commandLine(['open_link', String(host.number), scriptOn(host, 'link.sh', optionsFor(host))]),
+    ),
+    ...askingEach(hosts, () => ['true']),
+  ];
+}
+
+/** Has the hosts do their commands side by side, and waits for all. */
+export function askingEach(
+  hosts: readonly Linked[],
+  commandsFor: (host: Linked) => readonly string[],
+): string[] {
+  const asks = hosts.flatMap((host) =>
+    commandsFor(host).map((command) => `ask ${host.number} ${quoted(command)}`),
+  );
+  return asks.length > 0 ? [...asks, 'await'] : [];
+}
+
+/** Creates those of the files that are missing, each once, however many hosts share it. */
+export function creatingLines(
+  hosts: readonly Linked[],
+  filledOn: (host: Linked) => readonly HostLink[],
+): string[] {
+  const step = (name: string): string[] =>
+    askingEach(hosts, (host) =>
+      filledOn(host).flatMap((one) => (one.lun.inode === undefined ? `${name} ${one.name}` : [])),
+    );
+  return [...step('claim'), ...step('empty')];
+}
+
+/** A command on the target that runs a script of the run's part as one of that part's processes. */
+export function scriptOn(host: Linked, script: string, options: readonly string[] = []): string {
+  const { id, folder } = host.run;
+  const remote = `env BENCHLENS_RUN=${id} sh ${folder}/${script}`;
+  if (!host.address.via) return remote;
+  // A shared connection would outlive the run, and keep to its own timeouts.
+  const own = [
+    'ControlPath=none',
+    'ServerAliveInterval=1',
+    `ServerAliveCountMax=${timeoutOf(host)}`,
+  ];
+  return hopTo(host.address, remote, [...own.flatMap((option) => ['-o', option]), ...options]);
+}
+
+/** The problem that a line of the target's script tells of, if it is about a host. */
+export function troubleIn(
+  line: string,
+  setup: Setup,
+  run: JobRun | undefined,
+): Problem | undefined {
+  const [, kind, number, rest = ''] = TROUBLE.exec(line) ?? [];
+  const host = kind === undefined ? undefined : linkedHosts(setup)[Number(number) - 1];
+  if (!host) return undefined;
+  if (kind === 'lost') return lossOf(host.hds, rest, setup, run);
+  const [code = '', name] = rest.split(' ');
+  const reasons: Readonly<Record<string, string>> = {
+    replaced: 'has been replaced since it was checked, so nothing is touched',
+    'no-room': 'could not be filled',
+    'cannot-open': 'cannot be created',
+  };
+  const subject = host.links.find((entry) => entry.name === name)?.lun.path ?? 'the machine';
+  const message = `On ${listed(host.hds)}, ${subject} ${reasons[code] ?? 'could not start its part of the run'}.`;
+  return { code, message, span: spanOf(setup.job.plan, 'hd', host.hds[0] ?? '') };
+}
+
+/** `said` is the last word of whatever noticed it. */
+export function lossOf(
+  hds: readonly string[],
+  said: string,
+  { job }: Setup,
+  run: JobRun | undefined,
+): Problem {
+  const names = listed(hds.map((name) => `hd=${name}`));
+  const when = run ? ` during ${run.rd}` : '';
+  const why = said.trim() === '' ? '' : ` (${shortened(said.trim().replace(/\.$/, ''), 200)})`;
+  const message = `The host of ${names} was lost${when}${why}. The other hosts were stopped, and the points before are kept.`;
+  return { code: 'host-lost', message, span: spanOf(job.plan, 'hd', hds[0] ?? '') };
+}
+
+/** A folder's path goes through a login shell, and a socket's has about a hundred bytes at most. */
+export function requirePlain(folder: string, { hds }: Pick<Linked, 'hds'>): void {
+  if (/^\/[\w./-]{1,90}$/.test(folder)) return;
+  const message = `A run on ${listed(hds)} cannot work in ${folder}. Set BENCHLENS_RUN_DIR there to a short absolute path of plain letters, digits, dots and hyphens.`;
+  throw refusal('unsafe-folder', message);
+}
+
+function timeoutOf({ address }: HostSetup): number {
+  return (address.via ?? address).settings.hostTimeout ?? USUAL_TIMEOUT;
+}
+
+function identityOf({ kind, inode, generation = '' }: Lun): string[] {
+  if (kind !== 'file') return [kind, generation];
+  return inode === undefined ? ['new'] : ['file', inode];
+}

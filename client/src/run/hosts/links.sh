@@ -1,0 +1,80 @@
+# The target's end of its link to each host, which link.sh serves. Hosts go by number. A host that
+# hears no beat ends its part by itself. Needs $links, a folder that does not exist yet.
+
+mkdir "$links" || exit
+asked=0 awaited= linked=
+
+# Takes a host and the command that starts its end.
+open_link() {
+  mkfifo "$links/to-$1" || exit
+  linked="$linked $1"
+  {
+    eval "$2" <"$links/to-$1" 2>"$links/said-$1" | listen "$1"
+    : >"$links/lost-$1"
+  } &
+  # The pipe is open at both ends before anything is told, or that would be lost.
+  { beat 2>/dev/null & } >"$links/to-$1"
+}
+
+beat() {
+  while read -r now _ </proc/uptime && echo "beat $now"; do sleep 1; done
+}
+
+listen() {
+  while read -r word rest; do
+    case $word in
+      did) : >"$links/did-$rest" ;;
+      cpu) echo "cpu $1 $rest" >>"$links/cpu" ;;
+      shares) : >"$links/shares-$1-$rest" ;;
+      fault) echo "$rest" >"$links/fault-$1" ;;
+    esac
+  done
+}
+
+# A line is written at once, so no beat can come into the middle of it.
+tell() {
+  printf '%s\n' "$2" 1<>"$links/to-$1"
+}
+
+# Takes a host and a command for it, which it does in the background.
+ask() {
+  asked=$((asked + 1))
+  awaited="$awaited $asked"
+  tell "$1" "do $asked $2"
+}
+
+# Returns once all that was asked is done.
+await() {
+  for number in $awaited; do
+    until [ -e "$links/did-$number" ]; do
+      require_hosts
+      sleep 0.05
+    done
+    rm "$links/did-$number"
+  done
+  awaited=
+}
+
+# Leaves what is wrong with the first host that has failed in $trouble.
+all_is_well() {
+  for one in $linked; do
+    if [ -s "$links/fault-$one" ]; then
+      trouble="host-fault $one $(cat "$links/fault-$one")"
+    elif [ -e "$links/lost-$one" ]; then
+      trouble="host-lost $one $(tail -n 1 "$links/said-$one" | tr -d '\r')"
+    else
+      continue
+    fi
+    return 1
+  done
+}
+
+require_hosts() {
+  [ -z "$cancelled" ] || exit 143
+  all_is_well && return
+  printf 'benchlens: %s\n' "$trouble"
+  exit 1
+}
+
+cancelled=
+trap 'cancelled=yes' TERM

@@ -1,0 +1,91 @@
+// A run has a part on each host: a small run of its own, which ends when the target falls silent.
+import { rememberData, stampsOf, type Watcher } from '../consent/stamps';
+import { StateFiles } from '../state';
+import { ShellTarget } from '../targets/shellTarget';
+import { TargetError, type Launch, type Probe, type TargetAddress } from '../targets/target';
+
+export interface HostPart extends Watcher, Pick<Probe, 'host' | 'runsFolder'> {
+  /** The real paths that the run changes there. */
+  readonly written: readonly string[];
+}
+
+/** Another run has its turn on this host. */
+export class HostBusy extends Error {
+  readonly address: TargetAddress;
+
+  constructor(address: TargetAddress) {
+    super(`Another run is going on ${address.name}.`);
+    this.address = address;
+  }
+}
+
+/** A host gives a sign of life each second, unless it is cut off, and then its data still changes. */
+const SILENCE = 2;
+
+/** Parts whose run is over, but whose host could not be asked what its scratch data is now. */
+const unheard = new StateFiles<HostPart>('unheard');
+
+/** All or none. They do nothing until the engine on the target tells them to. */
+export async function startParts(
+  parts: readonly HostPart[],
+  launches: readonly Launch[],
+): Promise<void> {
+  const starts = await Promise.allSettled(
+    parts.map(async ({ address, run, watched }, index) => {
+      const launch = launches[index];
+      if (!launch) throw new Error(`The engine has nothing to start on ${address.name}.`);
+      const paths = watched.map(({ path }) => path);
+      await new ShellTarget(address).start(run, launch, paths).catch((error: unknown) => {
+        throw error instanceof TargetError && error.code === 'busy' ? new HostBusy(address) : error;
+      });
+    }),
+  );
+  const failed = starts.find((start) => start.status === 'rejected');
+  if (!failed) return;
+  await withdrawParts(parts);
+  throw failed.reason;
+}
+
+/** For parts that have written nothing. One that cannot be reached ends by itself. */
+export async function withdrawParts(parts: readonly HostPart[]): Promise<void> {
+  await Promise.allSettled(
+    parts.map(async ({ address, run }) => {
+      const host = new ShellTarget(address);
+      await host.close(run);
+      await host.discard(run);
+    }),
+  );
+}
+
+/** Ends each part and learns what it has left. What cannot be heard now is asked again later. */
+export async function closeParts(parts: readonly HostPart[]): Promise<void> {
+  leaveUnheard(parts);
+  await Promise.allSettled(parts.map(close));
+}
+
+export function leaveUnheard(parts: readonly HostPart[]): void {
+  for (const part of parts) unheard.set(part.run.id, part);
+}
+
+/** Closes what earlier runs have left on the machine of this probe, or without one on any. */
+export async function settleUnheard(probe?: Probe): Promise<void> {
+  const parts = unheard.all().filter((part) => !probe || isOn(part, probe));
+  await Promise.allSettled(parts.map(close));
+}
+
+export function unheardParts(): HostPart[] {
+  return unheard.all();
+}
+
+export function isOn(part: Pick<Probe, 'host' | 'runsFolder'>, probe: Probe): boolean {
+  return part.host === probe.host && part.runsFolder === probe.runsFolder;
+}
+
+async function close(part: HostPart): Promise<void> {
+  const host = new ShellTarget(part.address);
+  const stamps = await stampsOf(part, await host.close(part.run), SILENCE);
+  // Another client may be clearing the folder away at this moment.
+  if (stamps?.length === part.watched.length) rememberData(part, stamps);
+  unheard.delete(part.run.id);
+  await host.discard(part.run);
+}

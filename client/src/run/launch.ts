@@ -1,0 +1,139 @@
+// The start of a run that is cleared: its record, its parts on the hosts, and then its engine.
+import { rmSync } from 'node:fs';
+import { posix, win32 } from 'node:path';
+import { reasonOf } from '../../../server/src/common/errors';
+import { SCHEMA, type RunRecord } from '../results/record';
+import { routeOf } from '../results/route';
+import { Store } from '../results/store';
+import { activeRuns, type ActiveRun } from './active';
+import type { Cleared } from './consent/checks';
+import { devicesOf, directoriesOf, lunsOf, warningsOn } from './consent/preflight';
+import type { Setup } from './engines/engine';
+import { arranged, describedHosts } from './hosts/arrangement';
+import { startParts, withdrawParts } from './hosts/parts';
+import { refusal, type Job } from './job';
+import { TargetError, type Launch, type Probe, type Target } from './targets/target';
+
+export interface Order {
+  readonly job: Job;
+  readonly target: Target;
+  readonly probe: Probe;
+  /** An engine's name. Without one, the target's own setting applies, or else `auto`. */
+  readonly engine?: string | undefined;
+  readonly store: Store;
+  readonly label?: string | undefined;
+  readonly resumes?: string | undefined;
+}
+
+const STARTING_MS = 60_000;
+
+export async function launch(
+  order: Order,
+  cleared: Cleared,
+  warn: (message: string) => void,
+): Promise<ActiveRun> {
+  const { target, store } = order;
+  const { choice, job, probe, base, machine, touched, watched, written } = cleared;
+  const now = new Date();
+  const id = Store.newId(now);
+  const folder = (probe.platform === 'win32' ? win32 : posix).join(probe.runsFolder, id);
+  const hosts = arranged(cleared.hosts, id, probe);
+  const setup: Setup = {
+    job,
+    probe,
+    folder,
+    base,
+    luns: { ...lunsOf(touched), ...hosts.luns },
+    directories: directoriesOf(touched),
+    molproArgs: target.address.settings.molproArgs,
+    hosts: hosts.setups.length > 0 ? hosts.setups : undefined,
+  };
+  const { approximations, hosts: onHosts, ...prepared } = choice.engine.prepare(setup);
+  const warnings = [...warningsOn(touched, probe), ...hosts.warnings];
+
+  const record: RunRecord = { ...recordOf(order, cleared, id, now), approximations, warnings };
+  const parts = onHosts ? hosts.parts : [];
+  const active: ActiveRun = {
+    run: { id, folder, base, parts: parts.map(({ address, run }) => ({ address, run })) },
+    address: target.address,
+    machine,
+    storeRoot: store.root,
+    record,
+    setup,
+    // A part on the target itself outlives the engine, so it is the one to stamp the data there.
+    watched: parts.some(({ address }) => !address.via) ? [] : watched,
+    written,
+    parts,
+    startingUntil: 0,
+  };
+  try {
+    store.create(record, { sources: job.plan.sources, label: order.label });
+    activeRuns.set(id, { ...active, startingUntil: Date.now() + STARTING_MS });
+  } catch (error) {
+    throw refusal(
+      'cannot-store',
+      `Nothing was run, since its result could not be kept in ${store.folderOf('')}: ${reasonOf(error)}.`,
+    );
+  }
+  try {
+    await startParts(parts, onHosts ?? []);
+    await startEngine(active, prepared, target);
+  } catch (error) {
+    activeRuns.delete(id);
+    rmSync(store.folderOf(id), { recursive: true, force: true });
+    throw error;
+  }
+  activeRuns.set(id, active);
+  for (const message of [...warnings, ...approximations]) warn(message);
+  return active;
+}
+
+async function startEngine(active: ActiveRun, prepared: Launch, target: Target): Promise<void> {
+  const { run, watched, parts = [] } = active;
+  const paths = watched.map(({ path }) => path);
+  try {
+    await target.start(run, prepared, paths);
+  } catch (error) {
+    // After a lost connection the run may be going all the same, and following it will tell.
+    if (error instanceof TargetError && error.code === 'unreachable') return;
+    await withdrawParts(parts);
+    throw error;
+  }
+}
+
+function recordOf(
+  { target: { address }, store, resumes }: Order,
+  { choice: { engine, version }, job, probe, touched, hosts }: Cleared,
+  id: string,
+  now: Date,
+): RunRecord {
+  const { host, os, cpus, memory } = probe;
+  return {
+    schema: SCHEMA,
+    id,
+    status: 'running',
+    engine: engine.name,
+    engineVersion: version,
+    target: address.name,
+    route: routeOf(address.settings, engine.name),
+    environment: {
+      host,
+      os,
+      cpus,
+      memory,
+      devices: devicesOf(touched),
+      ...(hosts.length > 0 && { hosts: describedHosts(hosts, engine.name, probe) }),
+    },
+    startedAt: now.toISOString(),
+    resumes,
+    language: job.plan.language,
+    profile: store.nameOf(job.plan.file),
+    variables: job.plan.variables,
+    request: job.request,
+    plannedPoints: job.runs.filter(({ kind }) => kind === 'measure').length,
+    approximations: [],
+    warnings: [],
+    problems: [],
+    points: [],
+  };
+}
