@@ -87,7 +87,7 @@ export async function serveCluster({ top, env, write, processes }, settings = {}
   );
 
   const attach = (more = {}) => {
-    const hosts = { '*': { sshArgs: ['-F', path('config')] }, ...more.hosts };
+    const hosts = { '*': { sshArgs: ['-F', path('config'), '-o', 'ConnectTimeout=5'] }, ...more.hosts };
     const lab = { kind: 'exec', command: on('lab'), workDir: own, ...settings, ...more, hosts };
     write('benchlens.json', { targets: { lab }, defaultTarget: 'lab' });
   };

@@ -32,15 +32,19 @@ export function hasOtherHosts({ hosts = [] }: Setup): boolean {
  * Each hd gets a `system` that stands for nothing. With its real one, Vdbench would start some
  * workers by itself, could not use an SSH alias, and would take one host's name for another's label.
  */
-export function hdLines({ job, folder }: Setup): string[][] {
-  return new Placement(job).hds.map(({ name, master, jvms }, index) => [
-    `hd=${word(name)}`,
-    `system=127.77.${Math.floor(index / 250)}.${(index % 250) + 1}`,
-    'user=benchlens',
-    `shell=${word(`sh ${folder}/${shellName(index)}`)}`,
-    ...(master === undefined ? [] : [`master=${word(master)}`]),
-    ...(jvms === undefined ? [] : [`jvms=${jvms}`]),
-  ]);
+export function hdLines(setup: Setup): string[][] {
+  const hosts = linkedHosts(setup);
+  return new Placement(setup.job).hds.map((hd, index) => {
+    const master = hd.master ?? masterFor(hostOf(hosts, hd.name));
+    return [
+      `hd=${word(hd.name)}`,
+      `system=127.77.${Math.floor(index / 250)}.${(index % 250) + 1}`,
+      'user=benchlens',
+      `shell=${word(`sh ${setup.folder}/${shellName(index)}`)}`,
+      ...(master === undefined ? [] : [`master=${word(master)}`]),
+      ...(hd.jvms === undefined ? [] : [`jvms=${hd.jvms}`]),
+    ];
+  });
 }
 
 /** The files to put beside the profile, and the lines of the script before Vdbench starts. */
@@ -116,6 +120,12 @@ export function objectionsOnHosts(job: Job): Problem[] {
   return [];
 }
 
+/** Left to itself, Vdbench names the address of the target's own name, which is often loopback. */
+function masterFor({ address, probe: { caller = '' } }: Linked): string | undefined {
+  if (!address.via) return 'localhost';
+  return /^[\da-f.:]+$/.test(caller) ? caller : undefined;
+}
+
 function workerScript(hd: Hd, { run, probe: { programs } }: Linked): string {
   const named = hd.isTarget && hd.vdbench !== undefined ? `${hd.vdbench}/vdbench` : undefined;
   const variables = {
@@ -123,8 +133,6 @@ function workerScript(hd: Hd, { run, probe: { programs } }: Linked): string {
     base: run.base,
     vdbench: named ?? programs.vdbench?.path ?? 'vdbench',
     java: programs.java?.path ?? 'java',
-    isTarget: hd.isTarget ? 'yes' : '',
-    master: hd.master ?? '',
   };
   const lines = Object.entries(variables).map(([name, value]) => `${name}=${quoted(value)}`);
   return [...lines, common, worker].join('\n');
