@@ -2,12 +2,10 @@
 import { describe, expect, it } from 'vitest';
 import { covers } from '../../client/src/run/consent/grant';
 import { lastingIdentity } from '../../client/src/run/consent/memory';
-import { Preflight } from '../../client/src/run/consent/preflight';
 import { ruleOn } from '../../client/src/run/consent/rules';
 import { usesOf } from '../../client/src/run/consent/uses';
 import { jobOf } from '../../client/src/run/job';
 import { planned } from '../results/support';
-import { profile } from '../support/profiles';
 
 const TREES = `fsd=default,depth=1,width=2,files=4,size=1m
 fsd=from,anchor=/a
@@ -69,9 +67,4 @@ describe('Consent for a device', () => {
     expect(holds(true, { signatures: 'sdb TYPE=ext4 UUID=2' })).toBe(false);
     expect(holds(true, { signatures: '', serial: 'S2' })).toBe(false);
   });
-});
-
-it('refuses a profile that names another host, before anything is asked of a target', () => {
-  const job = jobOf(planned(profile({ top: 'hd=far,system=far.invalid,shell=ssh' })), {});
-  expect(() => new Preflight(job, undefined, '/')).toThrow(/hd=far is another host/);
 });

@@ -74,7 +74,7 @@ class HostChecks implements Checks {
   async look(ahead?: Ahead): Promise<Cleared> {
     const { job: asked } = this.#subject;
     const survey = await this.#surveyor.survey(this.#mayExecute);
-    if (survey.length > 1) await this.#show(survey);
+    if (this.#surveyor.placement.hasOtherHosts) await this.#show(survey);
     refuseUnseen(survey, asked);
     const [target] = survey;
     const all = survey.filter(isSeen);

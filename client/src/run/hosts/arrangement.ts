@@ -92,7 +92,8 @@ export function requireSameHosts({ id, environment }: RunRecord, hosts: readonly
 /** What holds for several hosts is said once. */
 function warningsOf(hosts: readonly ClearedHost[], target: Probe): string[] {
   const namesByText = new Map<string, string[]>();
-  for (const { name, touched, probe } of hosts.filter(({ site }) => site.address.via)) {
+  for (const { site, touched, probe } of hosts.filter((host) => host.site.address.via)) {
+    const names = site.hds.map(({ name }) => name);
     const texts = warningsOn(touched, probe).map((text) => text.replace("target's", "host's"));
     const offset = clockOffsetMs(probe, target) ?? 0;
     if (Math.abs(offset) >= WORRYING_OFFSET_MS) {
@@ -101,7 +102,7 @@ function warningsOf(hosts: readonly ClearedHost[], target: Probe): string[] {
         `The clock is ${how} the target's, so times in logs and on shared files disagree.`,
       );
     }
-    for (const text of texts) namesByText.set(text, [...(namesByText.get(text) ?? []), name]);
+    for (const text of texts) namesByText.set(text, [...(namesByText.get(text) ?? []), ...names]);
   }
   return [...namesByText].map(([text, names]) => `On ${listed(names)}: ${text}`);
 }

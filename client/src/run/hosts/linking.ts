@@ -139,6 +139,7 @@ export function troubleIn(
   if (!host) return undefined;
   if (kind === 'lost') return lossOf(host.hds, rest, setup, run);
   const [code = '', name] = rest.split(' ');
+  if (code === 'server-died') return lossOf(host.hds, "fio's server there died", setup, run);
   const reasons: Readonly<Record<string, string>> = {
     replaced: 'has been replaced since it was checked, so nothing is touched',
     'no-room': 'could not be filled',

@@ -3,12 +3,14 @@ import type { Span } from '../../../../server/src/common/span';
 import { groupedBy } from '../../../../server/src/common/lists';
 import type { FlatItem, Named, Plan, Run, SdParameters } from '../../../../server/src/plan';
 import { spanKey, wordsOf } from '../engines/vdbench/spelling';
-import type { Job } from '../job';
+
+type Definitions = Pick<Plan, 'places' | 'definitions'>;
+type Parameterized = Pick<Run, 'parameters'>;
 
 export interface Hd {
   readonly name: string;
   readonly system: string;
-  /** It stands for the attached target itself. */
+  /** It stands for the attached target, whichever machine that is. */
   readonly isTarget: boolean;
   readonly user: string | undefined;
   readonly shell: string | undefined;
@@ -31,7 +33,7 @@ export class Placement {
   readonly #hostItems: (sd: string) => FlatItem[];
   readonly #luns = new Map<string, ReadonlyMap<string, string>>();
 
-  constructor({ plan, runs }: Job) {
+  constructor({ plan, runs }: { plan: Definitions; runs: readonly Parameterized[] }) {
     this.hds = hdsIn(runs[0]?.parameters.hds ?? [], plan);
     this.#hostItems = this.hds.length > 0 ? hostItemsIn(plan) : () => [];
   }
@@ -100,7 +102,7 @@ export class Placement {
 }
 
 /** The parameters leave out how a host is logged in to, since that changes no figure. */
-function hdsIn(hds: readonly Named[], { places, definitions }: Plan): Hd[] {
+function hdsIn(hds: readonly Named[], { places, definitions }: Definitions): Hd[] {
   const items = new Map(
     definitions
       .filter(({ section }) => section === 'hd')
@@ -129,7 +131,7 @@ function hdsIn(hds: readonly Named[], { places, definitions }: Plan): Hd[] {
 }
 
 /** A copy that `count=` makes has the span of its stem, and so have a host marker's definitions. */
-function hostItemsIn({ places, definitions }: Plan): (sd: string) => FlatItem[] {
+function hostItemsIn({ places, definitions }: Definitions): (sd: string) => FlatItem[] {
   const sds = definitions.filter(({ section }) => section === 'sd');
   const bySpan = groupedBy(sds, ({ items }) => spanKey(items[0]?.span));
   const spans = new Map(

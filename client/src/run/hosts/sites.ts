@@ -31,14 +31,17 @@ export function sitesOf(
 ): Site[] {
   const { hds, hasOtherHosts } = placement;
   if (hasOtherHosts) for (const hd of hds) requireInert(hd, job);
+  // Vdbench does not log in to its own machine either.
+  const ownNames = [probe.host, ...(probe.addresses ?? [])];
+  const isOwn = ({ isTarget, system }: Hd): boolean => isTarget || ownNames.includes(system);
   const others = groupedBy(
-    hds.filter(({ isTarget }) => !isTarget),
+    hds.filter((hd) => !isOwn(hd)),
     (hd) => JSON.stringify([hd.system, hd.user, hd.vdbench, settingsOf(hd, target)]),
   );
   const sites = [...others.values()].flatMap((same) =>
     same.slice(0, 1).map((first) => ({ ...routeTo(first, target, probe), hds: same })),
   );
-  return [{ address: target, hds: hds.filter(({ isTarget }) => isTarget) }, ...sites];
+  return [{ address: target, hds: hds.filter(isOwn) }, ...sites];
 }
 
 /** The job with only the paths and the writes of one site, and with no commands. */

@@ -36,6 +36,7 @@ export function probeIn(frames: readonly Frame[]): Probe {
     memory: memoryKiB === undefined ? undefined : memoryKiB * 1024,
     runsFolder: machine.text('runs') ?? '',
     runsKey: machine.text('runsKey'),
+    addresses: [...new Set(machine.text('addresses')?.trim().split(' '))],
     caller: machine.text('caller'),
     clockOffsetMs: clockOffsetIn(frames),
     workDir: machine.text('work'),

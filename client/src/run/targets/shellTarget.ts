@@ -1,4 +1,5 @@
 import { isAbsolute, resolve } from 'node:path';
+import { withFewOthers } from './crowd';
 import { inspectionIn, probeIn } from './answers';
 import { Group, type Frame } from './frames';
 import { commandLine, quoted } from './quote';
@@ -167,7 +168,12 @@ export class ShellTarget implements Target {
     return frames.some(({ key }) => key === 'removed') ? undefined : 'it could not be deleted';
   }
 
-  async #ask(parts: readonly string[], patienceMs: number = PATIENCE_MS.usual): Promise<Frame[]> {
+  #ask(parts: readonly string[], patienceMs: number = PATIENCE_MS.usual): Promise<Frame[]> {
+    const asking = (): Promise<Frame[]> => this.#askNow(parts, patienceMs);
+    return this.address.via ? withFewOthers(asking) : asking();
+  }
+
+  async #askNow(parts: readonly string[], patienceMs: number): Promise<Frame[]> {
     const frames: Frame[] = [];
     for await (const frame of converse(this.address, [common, ...parts].join('\n'), {
       patienceMs,

@@ -108,6 +108,8 @@ export interface Probe {
   readonly runsFolder: string;
   /** The same for two probes only if they have found the very same folder for runs. */
   readonly runsKey?: string | undefined;
+  /** Its own IPv4 addresses, but for those of loopback. */
+  readonly addresses?: readonly string[] | undefined;
   /** The address that its sshd sees the connection come from. */
   readonly caller?: string | undefined;
   /** How far its clock is ahead of this machine's, less the time that its answer took. */

@@ -13,8 +13,9 @@ const PATTERNS = {
   ioError: /\bop: (\w+)\s+lun: (.*?)\s+lba:.*?\bxfer:\s*(\d+)\s+errno: (.*)/,
   corruption: /Data Validation error|Time of first corruption/,
   earlyStop: /^User requested early/,
-  lostWorker: /^Slave (\S+)-\d+ (?:terminated unexpectedly|prematurely terminated)/,
-  workerAborting: /^Slave (\S+)-\d+ aborting: (.+)/,
+  lostWorker: /^Slave \S+ terminated unexpectedly/,
+  silentWorker: /unexpected \w+ from slave/,
+  workerAborting: /^Slave \S+ aborting: (.+)/,
   workerAborted: /Abort message received/,
   wrongJava: /Minimum required Java/,
   exception: /^java\.lang\.RuntimeException: ?(.*)/,
@@ -24,6 +25,10 @@ const PATTERNS = {
   own: /^benchlens: (fault|exit) (\S+) ?(\d*)/,
 };
 
+/** A worker is called by its hd's label and a number. */
+const FAILING_WORKER =
+  /Slave (\S+)-\d+ (?:aborting|terminated un|prematurely)|from slave: (\S+)-\d+|(\S+)-\d+: .*\berrno: /;
+
 /** Vdbench's status for every failure. Any other from 128 up comes from a signal. */
 const FAILED = 157;
 const MOST_CONTEXT = 30;
@@ -32,6 +37,7 @@ export class Failures {
   /** The figures of the run under way are not those of the planned point. */
   spoilsRun = false;
   readonly #setup: Setup;
+  readonly #hasOtherHosts: boolean;
   readonly #blame: Blame;
   #run: JobRun | undefined;
   #hasFailed = false;
@@ -41,11 +47,13 @@ export class Failures {
   #said: string[] = [];
   /** Why a worker gave up. It is empty while the line that says so is still to come. */
   #abort: string | undefined;
-  /** The hd of the first worker that gave up or died. */
+  /** The hd of the first worker that failed, in a run that has other hosts. */
   #hd: string | undefined;
+  #hasLostWorker = false;
 
   constructor(setup: Setup) {
     this.#setup = setup;
+    this.#hasOtherHosts = hasOtherHosts(setup);
     this.#blame = new Blame(setup);
   }
 
@@ -57,13 +65,18 @@ export class Failures {
 
   /** Gives at most one problem in all: the first, since the others follow from it. */
   take(line: string): Problem[] {
-    const problem =
-      troubleIn(line, this.#setup, this.#run) ??
-      this.#problemIn(line.replace(STAMPS, '').replace(BOX, ''));
+    if (this.#hasOtherHosts) this.#hd ??= FAILING_WORKER.exec(line)?.slice(1).find(Boolean);
+    const problem = troubleIn(line, this.#setup, this.#run) ?? this.#onItsHost(line);
     if (!problem || this.#hasFailed) return [];
     this.#hasFailed = true;
     this.spoilsRun ||= problem.code === 'host-lost';
     return [problem];
+  }
+
+  #onItsHost(line: string): Problem | undefined {
+    const problem = this.#problemIn(line.replace(STAMPS, '').replace(BOX, ''));
+    if (!problem || this.#hd === undefined || problem.code === 'host-lost') return problem;
+    return { ...problem, message: `On ${this.#hd}: ${problem.message}` };
   }
 
   #problemIn(text: string): Problem | undefined {
@@ -80,18 +93,16 @@ export class Failures {
       const message = `This Vdbench does not run on the target's Java. Install Java 8, or name its program as "java" in benchlens.json.`;
       return { code: 'wrong-java', message };
     }
-    const [, lost] = PATTERNS.lostWorker.exec(text) ?? [];
-    if (hasOtherHosts(this.#setup)) this.#hd ??= lost ?? PATTERNS.workerAborting.exec(text)?.[1];
-    if (lost !== undefined && text.includes('unexpectedly') && this.#abort === undefined) {
-      if (this.#hd !== undefined)
-        return lossOf([this.#hd], "Vdbench's worker there died", this.#setup, this.#run);
+    this.#hasLostWorker ||= PATTERNS.silentWorker.test(text);
+    if (PATTERNS.lostWorker.test(text) && this.#abort === undefined) {
+      if (this.#hd !== undefined) return this.#lossOfWorker(this.#hd);
       const message = "One of Vdbench's workers died. The target may have run out of memory.";
       return { code: 'engine-failed', message, span: this.#blame.spanOfRun(this.#run) };
     }
     const [, reason] = PATTERNS.exception.exec(text) ?? [];
     if (reason !== undefined) return this.#failure(reason);
 
-    const [, , cause] = PATTERNS.workerAborting.exec(text) ?? [];
+    const [, cause] = PATTERNS.workerAborting.exec(text) ?? [];
     if (cause !== undefined || this.#abort === '') this.#abort ||= cause ?? text;
     else if (PATTERNS.workerAborted.test(text)) this.#abort ??= '';
     else if (!PATTERNS.routine.test(text)) this.#said = [...this.#said, text].slice(-MOST_CONTEXT);
@@ -117,14 +128,14 @@ export class Failures {
     return status < 128 || status === FAILED ? this.#failure('') : undefined;
   }
 
-  #failure(reason: string): Problem {
-    const problem = this.#causeOf(reason);
-    if (this.#hd === undefined) return problem;
-    return { ...problem, message: `On ${this.#hd}: ${problem.message}` };
+  #lossOfWorker(hd: string): Problem {
+    return lossOf([hd], "Vdbench's worker there died", this.#setup, this.#run);
   }
 
-  #causeOf(reason: string): Problem {
+  #failure(reason: string): Problem {
     if (this.#dataProblem) return this.#dataProblem;
+    if (this.#hasLostWorker && !this.#abort && this.#hd !== undefined)
+      return this.#lossOfWorker(this.#hd);
     // After a worker's abort, the exception only says that a worker has aborted.
     const cause = this.#abort || reason || (this.#said.at(-1) ?? 'It gave no reason');
     return this.#blame.ofMessage(cause, this.#said, this.#run);

@@ -24,8 +24,8 @@ import { word } from './spelling';
 import watch from './watch.sh';
 import worker from './worker.sh';
 
-export function hasOtherHosts({ hosts = [] }: Setup): boolean {
-  return hosts.some(({ address }) => address.via);
+export function hasOtherHosts({ job, hosts }: Setup): boolean {
+  return hosts !== undefined && new Placement(job).hasOtherHosts;
 }
 
 /**
@@ -126,8 +126,8 @@ function masterFor({ address, probe: { caller = '' } }: Linked): string | undefi
   return /^[\da-f.:]+$/.test(caller) ? caller : undefined;
 }
 
-function workerScript(hd: Hd, { run, probe: { programs } }: Linked): string {
-  const named = hd.isTarget && hd.vdbench !== undefined ? `${hd.vdbench}/vdbench` : undefined;
+function workerScript(hd: Hd, { address, run, probe: { programs } }: Linked): string {
+  const named = !address.via && hd.vdbench !== undefined ? `${hd.vdbench}/vdbench` : undefined;
   const variables = {
     folder: run.folder,
     base: run.base,

@@ -31,6 +31,7 @@ say os "$(uname -srm)"
 say cpus "$(grep -c ^processor /proc/cpuinfo)"
 say memoryKiB "$(awk '$1 == "MemTotal:" { print $2 }' /proc/meminfo)"
 say runs "$runs"
+say addresses "$(awk '/32 host/ && last !~ /^127[.]/ { printf "%s ", last } { last = $2 }' /proc/net/fib_trie 2>/dev/null)"
 say caller "${SSH_CONNECTION%% *}"
 say runsKey "$(first_line /proc/sys/kernel/random/boot_id) $(facts %d:%i "$runs")"
 say_clock

@@ -28,8 +28,9 @@ start_clients() {
   await
   for one in $crew; do
     member "$one"
-    "$fio" --output-format=json+ --eta=never --client="sock:$socket" --remote-config="gate-$hd" \
-      --status-interval="$interval" "$@" >"report-$hd" 2>&1 &
+    # Asked to end, a client writes to its server first. If that is gone, it must still print.
+    (trap '' PIPE && exec "$fio" --output-format=json+ --eta=never --client="sock:$socket" \
+      --remote-config="gate-$hd" --status-interval="$interval" "$@") >"report-$hd" 2>&1 &
     clients="$clients $!"
     ask "$host" "wait_at_gate $hd"
   done
@@ -110,7 +111,8 @@ measure_on_hosts() {
   cat "$links/cpu"
   # A server that is ended reports as if its work were done, so each host must still answer.
   if [ -z "$cancelled" ] && all_is_well; then
-    for one in $linked; do ask "$one" 'is_alive && kill -0 $server'; done
+    awaited=
+    for one in $linked; do ask "$one" require_server; done
     (await) >/dev/null
     awaited=
   fi

@@ -116,10 +116,10 @@ class Call {
     const members = this.#members;
     const culprit =
       members.find(({ reports }) => reports.error) ??
-      members.find(({ snapshots }) => snapshots.length === 0) ??
+      members.find(({ reports }) => reports.said.some((line) => line.startsWith('fio'))) ??
       members.toSorted((a, b) => endOf(a.snapshots) - endOf(b.snapshots))[0];
     if (!culprit) return { code: 'engine-failed', message: 'fio failed.' };
-    const { hd, host, streams, reports } = culprit;
+    const { hd, host, streams, reports, snapshots } = culprit;
     const { said, error } = reports;
     const links = linksWithSds(host, this.#setup, this.#placement);
     const stream = error && streams[error.job];
@@ -127,9 +127,9 @@ class Call {
     const blamed = stream ?? filled;
     const failure = { run: this.run, said, culprit: error && blamed && { ...blamed, ...error } };
     const problem = problemWithFio(failure, links, this.#setup);
-    const isUnreached = said.some((line) => line.endsWith('disconnected')) && !error;
+    const isUnreached = snapshots.length === 0 && said.every((line) => line.startsWith('client'));
     const advice = isUnreached
-      ? ' Its server has died, or its sshd does not allow the forwarding of sockets.'
+      ? ' Its server was not reached: sshd must allow the forwarding of sockets (AllowStreamLocalForwarding).'
       : '';
     return { ...problem, message: `On ${hd}: ${problem.message}${advice}` };
   }

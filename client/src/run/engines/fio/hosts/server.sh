@@ -1,10 +1,14 @@
 # fio's server on a host. It listens on a socket in a folder that only this account can enter, and
 # ends with the run's part. Needs $fio.
 
+require_server() {
+  is_alive && kill -0 $server 2>/dev/null || fault server-died -
+}
+
 "$fio" --server="sock:$folder/fio.sock" </dev/null >server.log 2>&1 &
 server=$!
 until [ -S fio.sock ]; do
-  kill -0 $server 2>/dev/null || fault engine-failed -
+  require_server
   sleep 0.05
 done
 

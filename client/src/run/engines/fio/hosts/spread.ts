@@ -19,7 +19,10 @@ interface Pair {
 }
 
 /** By hd, for those that get any work, each in the order of its job file. */
-export function spreadOf(run: Run, placement: Placement): Map<string, HostStream[]> {
+export function spreadOf(
+  run: Pick<Run, 'parameters'>,
+  placement: Placement,
+): Map<string, HostStream[]> {
   const pairs = withThreads(pairsOf(run, placement), placement);
   const pairsByWd = groupedBy(pairs, ({ wd }) => wd);
   const streams = [...groupedBy(pairs, ({ hd, sd }) => `${hd} ${sd.name}`).values()].flatMap(
@@ -71,7 +74,10 @@ export function remarksOn(run: Run, placement: Placement): string[] {
 }
 
 /** Two hosts would each go through the same blocks, so only the first runs a sequential workload. */
-function pairsOf({ parameters: { wds, sds } }: Run, placement: Placement): Pair[] {
+function pairsOf(
+  { parameters: { wds, sds } }: Pick<Run, 'parameters'>,
+  placement: Placement,
+): Pair[] {
   return sds.flatMap((sd) => {
     const luns = placement.lunsOf(sd);
     return wds
