@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { bench, measured, saying, until } from '../support/cli';
 import { HOSTS, namespaces, serveCluster } from '../support/cluster';
@@ -82,7 +83,7 @@ rd=second,wd=w,iorate=300,elapsed=${seconds}`;
     expect(folders.filter((name) => name.startsWith('host'))).toEqual([]);
   });
 
-  it('takes consent host by host, outlives its client, and is cancelled everywhere', async () => {
+  it('takes consent host by host, waits for a busy one, outlives its client, and is cancelled everywhere', async () => {
     const lab = await cluster(settings);
     lab.write(
       'p.vdb',
@@ -104,7 +105,10 @@ rd=r,wd=w,iorate=300,elapsed=600`,
     );
     expect([onTarget, onTwo, onOne].map(digestOf)).toEqual(before);
 
+    const otherRun = execa('flock', [join(lab.runsOn('three'), 'lock'), 'cat']);
     const command = lab.start([...RUN, `--allow-write=${path}`, `--allow-write=two:${path}`]);
+    await saying(command, /Another run is going on three/);
+    otherRun.stdin.end();
     await saying(command, /^r · /m);
     command.kill('SIGKILL');
     await until('writes', () => digestOf(onTarget) !== before[0] && digestOf(onTwo) !== before[1]);

@@ -32,7 +32,7 @@ export async function serveCluster({ top, env, write, processes }, settings = {}
   const ip = (host, line) => execaSync(onPath('ip'), ['-n', spaceOf(host), ...line.split(' ')]);
 
   for (const name of ['own', 'shared', 'lab', ...HOSTS]) mkdirSync(path(name), { recursive: true });
-  if (process.getuid() === 0) mkdirSync('/run/sshd', { recursive: true });
+  mkdirSync('/run/sshd', { recursive: true });
   await makeKeys(folder, ['host', 'user']);
   // As on Debian, the target's own name is one of loopback.
   const names = HOSTS.map((host) => `${addressOf(host)} node-${host}`);
@@ -70,10 +70,10 @@ export async function serveCluster({ top, env, write, processes }, settings = {}
 
   const entering = `echo "$1" >/proc/sys/kernel/hostname && mount --bind "$2" /etc/hosts &&
     mount --bind "$3" "$4" && shift 4 && exec "$@"`;
-  const on = (host) => [
-    ...['nsenter', `--net=/run/netns/${spaceOf(host)}`, 'unshare', '--uts', '--mount'],
-    ...['sh', '-c', entering, 'sh', `node-${host}`, path('hosts'), path(host), own],
-  ];
+  const on = (host) => {
+    const apart = ['nsenter', `--net=/run/netns/${spaceOf(host)}`, 'unshare', '--uts', '--mount'];
+    return [...apart, 'sh', '-c', entering, 'sh', `node-${host}`, path('hosts'), path(host), own];
+  };
   const runsOn = (host) => `${env.BENCHLENS_RUN_DIR}-${host}`;
   await Promise.all(
     HOSTS.map((host) => {
@@ -87,7 +87,10 @@ export async function serveCluster({ top, env, write, processes }, settings = {}
   );
 
   const attach = (more = {}) => {
-    const hosts = { '*': { sshArgs: ['-F', path('config'), '-o', 'ConnectTimeout=5'] }, ...more.hosts };
+    const hosts = {
+      '*': { sshArgs: ['-F', path('config'), '-o', 'ConnectTimeout=5'] },
+      ...more.hosts,
+    };
     const lab = { kind: 'exec', command: on('lab'), workDir: own, ...settings, ...more, hosts };
     write('benchlens.json', { targets: { lab }, defaultTarget: 'lab' });
   };

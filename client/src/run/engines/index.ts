@@ -62,7 +62,7 @@ export function chooseEngine(
   hosts: readonly OtherHost[] = [],
 ): Choice {
   const installed = installedEngines(wanted, job.plan.language, probe);
-  const able = installed.filter(({ engine }) => hosts.length === 0 || engine.objectionToHost);
+  const able = installed.filter(({ engine }) => hosts.length === 0 || 'objectionToHost' in engine);
   const objections: Problem[][] = [];
   for (const choice of able) {
     const own = choice.engine.objections(job, probe);
