@@ -78,7 +78,7 @@ function withLossOfHost(points: readonly Point[], problems: readonly Problem[]):
   if (!loss || !last || last.complete) return points;
   const remedy = 'Resume the run once the host is back.';
   const verdict = { code: loss.code, message: loss.message, remedy };
-  return points.with(-1, { ...last, verdicts: [verdict, ...last.verdicts] });
+  return [...points.slice(0, -1), { ...last, verdicts: [verdict, ...last.verdicts] }];
 }
 
 /** An exit status of 0 proves nothing: every point must have ended, and have done some I/O. */

@@ -1,10 +1,11 @@
-# fio's server on a host. It listens on a socket in a folder that only this account can enter, and
-# ends with the run's part. Needs $fio.
+# fio's server on a host. Whoever reaches its socket can have it run any command, so that is in a
+# folder that only this account can enter. It ends with the run's part. Needs $fio.
 
 require_server() {
   is_alive && kill -0 $server 2>/dev/null || fault server-died -
 }
 
+chmod 700 . || fault engine-failed -
 "$fio" --server="sock:$folder/fio.sock" </dev/null >server.log 2>&1 &
 server=$!
 until [ -S fio.sock ]; do
