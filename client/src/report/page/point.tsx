@@ -1,0 +1,115 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { counted } from '../../../../server/src/common/words';
+import type { LiveView, MeasuredView, PointView, View } from '../view/view';
+import { Swatch } from './charts/chart';
+import { colourVariable } from './charts/drawing';
+import { Marks, Section } from './controls';
+import { Distribution } from './distribution';
+import { OverTime } from './overTime';
+
+/** All that is known of one point: figures, verdicts, and its course and distribution. */
+export function PointDetail({ point, view }: { point: PointView; view: View }): VNode {
+  const { sides, rate } = view;
+  const { measured, title } = point;
+  const isOneSide = sides.length === 1;
+  const nameOf = ({ side }: MeasuredView): string => (isOneSide ? '' : (sides[side]?.name ?? ''));
+  const { traces, histograms } = useMemo(() => {
+    const styled = measured.map((entry) => ({
+      ...entry,
+      name: nameOf(entry),
+      colour: entry.side,
+      isDashed: !isOneSide && entry.side === 0,
+    }));
+    return {
+      histograms: styled.filter(({ histogram }) => histogram.length > 0),
+      traces: styled.flatMap(({ traces: all, name, colour, isDashed }) =>
+        all.map((trace, index) => {
+          const run = all.length > 1 ? `run ${index + 1}` : '';
+          return { ...trace, name: `${name} ${run}`.trim(), colour, isDashed };
+        }),
+      ),
+    };
+  }, [measured, sides]);
+
+  return (
+    <article class="point" aria-label={title} data-key={point.key}>
+      <h3>{title}</h3>
+      {measured.map((entry) => (
+        <p class="source">
+          {!isOneSide && <Swatch colour={entry.side} isDashed={entry.side === 0} />}
+          {!isOneSide && <b>{nameOf(entry)} </b>}
+          {entry.runs > 1 ? `Mean of ${counted(entry.runs, 'run')}` : 'One run'}, measured by{' '}
+          {entry.source}. <Marks marks={entry.marks} />
+        </p>
+      ))}
+      <Figures measured={measured} isOneSide={isOneSide} />
+      {measured.flatMap((entry) =>
+        entry.verdicts.map(({ title: verdict, evidence, remedy }) => (
+          <div class="verdict">
+            <Marks marks={[verdict]} /> {!isOneSide && <b>{nameOf(entry)}: </b>}
+            {evidence}
+            {remedy && (
+              <p>
+                <b>Remedy:</b> {remedy}
+              </p>
+            )}
+          </div>
+        )),
+      )}
+      <div class="charts">
+        <OverTime key={point.key} traces={traces} rate={rate} />
+        <Distribution histograms={histograms} />
+      </div>
+      <p class="legend">
+        {traces.length === 0 && (
+          <span>Its record has too few intervals for a chart over time.</span>
+        )}
+        {traces.length > measured.length && <span>Each line over time is one run.</span>}
+        {traces.some(({ isThinned }) => isThinned) && (
+          <span>Of each short stretch, the highest and lowest intervals are drawn.</span>
+        )}
+        {histograms.length === 0 && <span>Its record has no latency histogram.</span>}
+        {traces.length > 0 && (
+          <span class="screen">
+            Drag or press + to zoom, and double-click or press − to go back.
+          </span>
+        )}
+      </p>
+    </article>
+  );
+}
+
+export function Live({ live, rate }: { live: LiveView; rate: string }): VNode {
+  const { progress, source, trace } = live;
+  const traces = useMemo(() => [{ ...trace, name: '', colour: 0, isDashed: false }], [trace]);
+  return (
+    <Section id="live" title="Now running">
+      <p class="progress">{progress}</p>
+      <div class="charts">
+        <OverTime traces={traces} rate={rate} isLive />
+      </div>
+      <p class="legend">Measured by {source}.</p>
+    </Section>
+  );
+}
+
+/** No table, since these must wrap in a narrow panel. Each side's figure bears its colour. */
+function Figures(props: { measured: readonly MeasuredView[]; isOneSide: boolean }): VNode {
+  const { measured, isOneSide } = props;
+  const titles = new Set(measured.flatMap(({ figures }) => figures.map(({ title }) => title)));
+  return (
+    <dl class={isOneSide ? 'figures' : 'figures sided'}>
+      {[...titles].map((title) => (
+        <div>
+          <dt>{title}</dt>
+          {measured.map(({ side, figures }) => (
+            <dd style={{ borderColor: `var(${colourVariable(side)})` }}>
+              {figures.find((figure) => figure.title === title)?.text ?? '–'}
+            </dd>
+          ))}
+        </div>
+      ))}
+    </dl>
+  );
+}
