@@ -1,8 +1,10 @@
 // Finds out why Vdbench failed. It gives its reason in a Java exception, often after the real cause.
 import type { Problem } from '../../../results/record';
+import { lossOf, troubleIn } from '../../hosts/linking';
 import type { JobRun } from '../../job';
 import type { Setup } from '../engine';
 import { Blame } from './blame';
+import { hasOtherHosts } from './hosts';
 
 const STAMPS = /^(?:\d\d:\d\d:\d\d[.,]\d{3} ?|\S+-\d+: )+/;
 /** Vdbench draws a box of stars round some messages. */
@@ -12,6 +14,7 @@ const PATTERNS = {
   corruption: /Data Validation error|Time of first corruption/,
   earlyStop: /^User requested early/,
   lostWorker: /^Slave \S+ terminated unexpectedly/,
+  silentWorker: /unexpected \w+ from slave/,
   workerAborting: /^Slave \S+ aborting: (.+)/,
   workerAborted: /Abort message received/,
   wrongJava: /Minimum required Java/,
@@ -22,6 +25,10 @@ const PATTERNS = {
   own: /^benchlens: (fault|exit) (\S+) ?(\d*)/,
 };
 
+/** A worker is called by its hd's label and a number. */
+const FAILING_WORKER =
+  /Slave (\S+)-\d+ (?:aborting|terminated un|prematurely)|from slave: (\S+)-\d+|(\S+)-\d+: .*\berrno: /;
+
 /** Vdbench's status for every failure. Any other from 128 up comes from a signal. */
 const FAILED = 157;
 const MOST_CONTEXT = 30;
@@ -29,6 +36,8 @@ const MOST_CONTEXT = 30;
 export class Failures {
   /** The figures of the run under way are not those of the planned point. */
   spoilsRun = false;
+  readonly #setup: Setup;
+  readonly #hasOtherHosts: boolean;
   readonly #blame: Blame;
   #run: JobRun | undefined;
   #hasFailed = false;
@@ -38,8 +47,13 @@ export class Failures {
   #said: string[] = [];
   /** Why a worker gave up. It is empty while the line that says so is still to come. */
   #abort: string | undefined;
+  /** The hd of the first worker that failed, in a run that has other hosts. */
+  #hd: string | undefined;
+  #hasLostWorker = false;
 
   constructor(setup: Setup) {
+    this.#setup = setup;
+    this.#hasOtherHosts = hasOtherHosts(setup);
     this.#blame = new Blame(setup);
   }
 
@@ -51,10 +65,18 @@ export class Failures {
 
   /** Gives at most one problem in all: the first, since the others follow from it. */
   take(line: string): Problem[] {
-    const problem = this.#problemIn(line.replace(STAMPS, '').replace(BOX, ''));
+    if (this.#hasOtherHosts) this.#hd ??= FAILING_WORKER.exec(line)?.slice(1).find(Boolean);
+    const problem = troubleIn(line, this.#setup, this.#run) ?? this.#onItsHost(line);
     if (!problem || this.#hasFailed) return [];
     this.#hasFailed = true;
+    this.spoilsRun ||= problem.code === 'host-lost';
     return [problem];
+  }
+
+  #onItsHost(line: string): Problem | undefined {
+    const problem = this.#problemIn(line.replace(STAMPS, '').replace(BOX, ''));
+    if (!problem || this.#hd === undefined || problem.code === 'host-lost') return problem;
+    return { ...problem, message: `On ${this.#hd}: ${problem.message}` };
   }
 
   #problemIn(text: string): Problem | undefined {
@@ -71,7 +93,9 @@ export class Failures {
       const message = `This Vdbench does not run on the target's Java. Install Java 8, or name its program as "java" in benchlens.json.`;
       return { code: 'wrong-java', message };
     }
+    this.#hasLostWorker ||= PATTERNS.silentWorker.test(text);
     if (PATTERNS.lostWorker.test(text) && this.#abort === undefined) {
+      if (this.#hd !== undefined) return this.#lossOfWorker(this.#hd);
       const message = "One of Vdbench's workers died. The target may have run out of memory.";
       return { code: 'engine-failed', message, span: this.#blame.spanOfRun(this.#run) };
     }
@@ -104,8 +128,14 @@ export class Failures {
     return status < 128 || status === FAILED ? this.#failure('') : undefined;
   }
 
+  #lossOfWorker(hd: string): Problem {
+    return lossOf([hd], "Vdbench's worker there died", this.#setup, this.#run);
+  }
+
   #failure(reason: string): Problem {
     if (this.#dataProblem) return this.#dataProblem;
+    if (this.#hasLostWorker && !this.#abort && this.#hd !== undefined)
+      return this.#lossOfWorker(this.#hd);
     // After a worker's abort, the exception only says that a worker has aborted.
     const cause = this.#abort || reason || (this.#said.at(-1) ?? 'It gave no reason');
     return this.#blame.ofMessage(cause, this.#said, this.#run);

@@ -1,0 +1,5 @@
+# Starts one of Vdbench's workers, as a process of the run's part on this host.
+# Needs $folder, $base, $vdbench and $java.
+
+is_alive && cd "$base" || exit 1
+PATH=${java%/*}:$PATH LC_ALL=C.UTF-8 exec "$vdbench" "$@"
