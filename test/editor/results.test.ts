@@ -53,7 +53,7 @@ describeNeeding(codeServer, 'The Results view', () => {
     await workbench.hover('rd=sweep', 'sweep', /★ [\d.]+k[^]*Against the baseline firmware A/);
     await workbench.sees('.monaco-hover', /Not steady by a PTS-style test/);
     await page.locator('.squiggly-warning').waitFor();
- await workbench.screenshot('results view');
+    await workbench.screenshot('results view');
 
     await choose('<b>', 'Delete Result');
     await workbench.clickButton('Delete');

@@ -181,7 +181,7 @@ function printsFormats(command: Command): Command {
 
 function takesConsent(command: Command): Command {
   return command
-    .option('--allow-write <path>', 'consent to overwrite this path (repeats)', collect)
+    .option('--allow-write <path>', 'consent to overwrite this path, or HD:PATH (repeats)', collect)
     .option('--allow-commands', "consent to execute the profile's commands");
 }
 

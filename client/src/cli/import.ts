@@ -8,10 +8,11 @@ import { recordText } from '../report/recordText';
 import { importPaths, importSources, type Importing } from '../results/importers';
 import { Unreadable } from '../results/importers/importer';
 import { fileSource } from '../results/importers/source';
-import { Store, type Stored } from '../results/store';
+import type { Stored } from '../results/store';
 import { EXIT, type ResultsOptions } from './options';
 import { Failure, print, printJson, say } from './output';
 import { planOfText } from './planOfText';
+import { storeHere } from './stored';
 
 const STANDARD_INPUT = '-';
 
@@ -19,7 +20,7 @@ export async function importResults(
   paths: readonly string[],
   { format, label }: ResultsOptions & { readonly label?: string },
 ): Promise<number> {
-  const store = new Store(Store.rootFor(process.cwd(), process.cwd()));
+  const store = storeHere();
   const onSkipped = (message: string): void => say(`Left out: ${message}`);
   const importing = { store, label, plan: planOfText, onSkipped };
   const records: Stored[] = [];

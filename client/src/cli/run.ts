@@ -14,6 +14,7 @@ import { answerTo } from './consent';
 import { EXIT, type ConsentOptions, type ResultsOptions, type RunOptions } from './options';
 import { Failure, say } from './output';
 import { openProfile, planOrFail } from './profile';
+import { storeHere } from './stored';
 import { conclude, interruption, watch } from './watch';
 
 export async function run(
@@ -63,7 +64,7 @@ export async function resume(
   id: string,
   options: ConsentOptions & ResultsOptions,
 ): Promise<number> {
-  const store = new Store(Store.rootFor(process.cwd(), process.cwd()));
+  const store = storeHere();
   await Promise.all(
     attachableRuns()
       .filter((active) => active.run.id === id)
@@ -115,7 +116,7 @@ export async function cancel(
 
 /** A record that another user or machine started. Nothing here knows how to reach its run. */
 function closeOrphan(id: string, options: ResultsOptions): number {
-  const store = new Store(Store.rootFor(process.cwd(), process.cwd()));
+  const store = storeHere();
   const record = store.get(id);
   if (record?.status !== 'running') throw new Failure(EXIT.failure, `The run ${id} is not going.`);
   const problems = [{ code: 'interrupted', message: 'The run was given up, unheard.' }];

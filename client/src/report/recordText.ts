@@ -121,7 +121,7 @@ export function progressText({ job, luns }: Setup, live: Live): string {
   if (job.plan.molpro) return `${run.rd}${place} · ${molproProgress(live)}`;
   const figures = latest
     ? `${latest.warmup ? 'warming up, ' : ''}${headline(latest, rateUnit(run))}`
-    : 'starting';
+    : (live.step ?? 'starting');
   const title = `${run.rd} ${loopsText(run.loops)}`.trim();
   return `${title}${place} · ${figures} · ${durationText(secondsLeft({ job }, live))} left`;
 }

@@ -30,6 +30,8 @@ interface Open {
   cpuSeconds: number | undefined;
   total: Counts | undefined;
   step?: string;
+  /** The point's age, where its intervals come only at its end. */
+  age?: number | undefined;
   workloadSeconds?: Readonly<Record<string, number>> | undefined;
   readonly workloads: Map<string, Counts>;
   readonly storage: Map<string, Counts>;
@@ -59,7 +61,8 @@ export class Collector {
 
   get live(): Live | undefined {
     if (!this.#open) return undefined;
-    const { index, seconds, bytes, intervals, step } = this.#open;
+    const { index, bytes, intervals, step, age = 0 } = this.#open;
+    const seconds = Math.max(this.#open.seconds, age);
     const run = this.#runOf(this.#open);
     return { run, index, seconds, bytes, step, intervals, latest: intervals.at(-1) };
   }
@@ -75,6 +78,7 @@ export class Collector {
       addInterval(open, event, warmupIntervals(this.#runOf(open)));
     } else if (open && event.type === 'step') {
       open.step = event.name;
+      open.age = event.seconds;
     } else if (open && event.type === 'done') {
       open.workloadSeconds = event.workloadSeconds;
       // Figures over only some of the intervals would pass for those of the whole point.

@@ -1,5 +1,6 @@
 import { listed } from '../../../server/src/common/words';
 import type { Plan } from '../../../server/src/plan';
+import { familyOf } from '../results/compare/sides';
 import type { Point, RunRecord } from '../results/record';
 import { routeChanges, type Destination } from '../results/route';
 import type { Store } from '../results/store';
@@ -33,14 +34,5 @@ export function requireSameSetting(
 
 /** The points of a record, of those that it resumes, and of those that have resumed it since. */
 export function pointsSoFar(record: RunRecord, store: Store): Point[] {
-  const { records } = store.list();
-  const family = new Set([record.id]);
-  for (let size = 0; size < family.size;) {
-    size = family.size;
-    for (const { id, resumes } of records) {
-      if (resumes !== undefined && (family.has(id) || family.has(resumes)))
-        family.add(id).add(resumes);
-    }
-  }
-  return records.filter(({ id }) => family.has(id)).flatMap(({ points }) => points);
+  return familyOf(record, store.list().records).flatMap(({ points }) => points);
 }

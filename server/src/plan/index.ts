@@ -4,4 +4,4 @@ export { IO_TESTS, ioTestOf, WHOLE_JOB } from './molpro';
 export type { Card, IoTest, IoTestCode, MolproInput } from './molpro';
 export type * from './plan';
 export { PLAN_REQUEST, PLANS_CHANGED, type PlanRequest } from './request';
-export { treeBytes } from './tree';
+export { treeBytes, treeShapeOf } from './tree';

@@ -1,13 +1,14 @@
 // What can be done with stored runs.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { commands, Uri, window } from 'vscode';
+import { languages, Uri, ViewColumn, window } from 'vscode';
 import { counted, listed } from '../../../../server/src/common/words';
 import { runTitle } from '../../report/runEntry';
 import { FILES } from '../../results/recordFiles';
 import { activeRuns } from '../../run/active';
 import { asLabel, asMessage } from '../messages';
 import type { Parts } from '../parts';
+import { runProfile } from '../running/launch';
 import { allRuns, chosenRuns } from './choosing';
 import { comparisonOf, subjectOf } from './comparing';
 import type { RunNode } from './tree';
@@ -49,7 +50,7 @@ export function resultCommands(parts: Parts): Record<string, Command> {
     'benchlens.clearBaseline': onRuns('Which baseline is to end?', ([{ store, record }]) =>
       store.clearBaseline(record.id),
     ),
-    'benchlens.runAgain': onRuns('Run which again?', ([run]) => runAgain(run)),
+    'benchlens.runAgain': onRuns('Run which again?', ([run]) => runAgain(parts, run)),
     'benchlens.openOutput': onRuns("Open which run's output?", ([run]) => openOutput(run)),
     'benchlens.deleteResult': onRuns('Delete which run?', remove),
   };
@@ -70,14 +71,20 @@ async function label({ records }: Parts, runs: Runs): Promise<void> {
 }
 
 /** The label is not carried over, since it is often the thing that it names that has changed. */
-function runAgain({ store, record }: RunNode): unknown {
+async function runAgain(parts: Parts, { store, record }: RunNode): Promise<unknown> {
   const path = store.pathOf(record);
   if (record.imported) throw new Error('An imported result has no profile here to run.');
   if (!existsSync(path)) {
     throw new Error(`${path} is gone. Open Raw Output has the profile as it was run.`);
   }
-  const { request, target, engine } = record;
-  return commands.executeCommand('benchlens.run', Uri.file(path), { request, target, engine });
+  const { document } = await window.showTextDocument(Uri.file(path), {
+    viewColumn: ViewColumn.One,
+  });
+  if (!parts.profiles.get(document)) {
+    await languages.setTextDocumentLanguage(document, record.language ?? 'vdbench');
+  }
+  const profile = parts.profiles.get(document);
+  return profile && runProfile(parts, profile, record.request, { like: record });
 }
 
 async function openOutput({ store, record }: RunNode): Promise<void> {

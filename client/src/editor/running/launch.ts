@@ -19,12 +19,19 @@ import { askForConsent } from './consent';
 import { planOrAsk } from './variables';
 import { Wait } from './wait';
 
+interface Precedent {
+  /** The run whose target and engine are used, in place of the attached ones. */
+  readonly like?: Stored;
+  /** The run that this one resumes. */
+  readonly earlier?: Stored;
+}
+
 /** Runs the text as it is shown, and gives the record. Absent where the user backed out. */
 export async function runProfile(
   { profiles, records, targets, runs, problems, pages }: Parts,
   profile: Profile,
   request: Request,
-  earlier?: Stored,
+  { like, earlier }: Precedent = {},
 ): Promise<Stored | undefined> {
   requireTrust();
   const path = diskPathOf(profile.document.uri);
@@ -35,7 +42,7 @@ export async function runProfile(
   requireShownText(plan);
   const store = records.storeFor(path);
   const job = jobOf({ ...plan, file: path }, request, earlier && pointsSoFar(earlier, store));
-  const address = await targets.addressFor(path, earlier?.target);
+  const address = await targets.addressFor(path, like?.target);
   if (earlier) requireSameSetting(earlier, plan, address);
 
   const order = async (): Promise<Order> => ({
@@ -43,7 +50,7 @@ export async function runProfile(
     store,
     target: targetAt(address),
     probe: await targets.probe(address),
-    engine: earlier?.engine,
+    engine: like?.engine,
     label: earlier?.label,
     resumes: earlier?.id,
   });
@@ -70,7 +77,7 @@ export async function resumeProfile(parts: Parts, profile: Profile): Promise<Sto
   if (!latest || !isResumable(latest)) {
     throw new Error('The last run of this profile did not stop early, so nothing is to resume.');
   }
-  return runProfile(parts, profile, latest.request, latest);
+  return runProfile(parts, profile, latest.request, { like: latest, earlier: latest });
 }
 
 /** The server sees only the documents of its own languages, and reads any other from the disk. */

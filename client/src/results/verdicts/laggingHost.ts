@@ -3,6 +3,8 @@ import { groupedBy } from '../../../../server/src/common/lists';
 import { listed } from '../../../../server/src/common/words';
 import type { Named } from '../../../../server/src/plan';
 import { compact, latencyText } from '../../report/figures';
+import { spreadOf } from '../../run/engines/fio/hosts/spread';
+import { Placement } from '../../run/hosts/placement';
 import type { Metrics, Point } from '../record';
 import { operationsIn, type Check } from './check';
 
@@ -47,6 +49,10 @@ function lagOf(own: Metrics, others: readonly Metrics[]): string | undefined {
 /** Equal for hosts that were given the same to do. */
 function workOf(host: string, { parameters }: Point): string {
   const { sds, wds, fsds = [], fwds = [] } = parameters;
+  // The hosts of an sd share its threads, so 8 on three hosts are 3, 3 and 2.
+  const plan = { places: [], definitions: [] };
+  const spread = spreadOf({ parameters }, new Placement({ plan, runs: [{ parameters }] }));
+  const threads = spread.get(host)?.map((stream) => stream.threads) ?? [];
   const isHere = (entry: Named): boolean =>
     entry['host'] === undefined || [entry['host']].flat().includes(host);
   const workloads: readonly Named[] = [...wds, ...fwds];
@@ -55,7 +61,7 @@ function workOf(host: string, { parameters }: Point): string {
     const { name: _name, host: _host, sds: raw, fsds: trees, ...settings } = workload;
     return storage
       .filter((entry) => isHere(entry) && [raw ?? trees].flat().includes(entry.name))
-      .map(({ threads }) => JSON.stringify([settings, threads]));
+      .map((entry) => JSON.stringify([settings, entry['threads']]));
   });
-  return tasks.toSorted().join();
+  return [...tasks.toSorted(), ...threads.toSorted((a, b) => a - b)].join();
 }

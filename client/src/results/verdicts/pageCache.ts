@@ -1,5 +1,5 @@
 import { sizeText } from '../../../../server/src/common/words';
-import { treeBytes, type Named } from '../../../../server/src/plan';
+import { treeBytes, treeShapeOf, type Named } from '../../../../server/src/plan';
 import { latencyText } from '../../report/figures';
 import { devicesOf } from '../devices';
 import type { Point, RunRecord } from '../record';
@@ -81,10 +81,10 @@ function pathOf({ lun, anchor }: Named): string {
 
 /** NaN where it is not known. */
 function bytesOf(storage: Named, record: RunRecord): number {
-  const { size, anchor, totalsize, depth, width, files, sizes, distribution } = storage;
+  const { size, anchor, totalsize } = storage;
   if (anchor === undefined) {
     return Number(size ?? devicesOf(record).find(({ name }) => name === pathOf(storage))?.size);
   }
-  const shape = { depth: Number(depth), width: Number(width), files: Number(files), sizes };
-  return Number(totalsize) || treeBytes({ ...shape, isEveryLevel: distribution === 'all' });
+  const limit = Number(totalsize);
+  return limit > 0 ? limit : treeBytes(treeShapeOf(storage));
 }

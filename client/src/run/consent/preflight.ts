@@ -182,7 +182,12 @@ export function devicesOf(touched: readonly Touched[]): object[] {
       path: realPath,
       kind: kind === 'missing' ? 'new' : kind,
       ...(device
-        ? { model: device.model, serial: device.serial, size: device.size }
+        ? {
+            model: device.model,
+            serial: device.serial,
+            firmware: device.firmware,
+            size: device.size,
+          }
         : { fileSystemType }),
     }));
 }

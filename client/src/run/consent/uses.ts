@@ -1,5 +1,11 @@
 import type { Span } from '../../../../server/src/common/span';
-import { ioTestOf, treeBytes, type Named, type Write } from '../../../../server/src/plan';
+import {
+  ioTestOf,
+  treeBytes,
+  treeShapeOf,
+  type Named,
+  type Write,
+} from '../../../../server/src/plan';
 import type { Job } from '../job';
 
 /** One path that a job touches, with the most that it does to it. */
@@ -84,14 +90,7 @@ export function usesOf({ plan, runs }: Job): Use[] {
 }
 
 function bytesOf(fsd: Named): number {
-  const [depth = 1, width = 1, files = 0] = [fsd['depth'], fsd['width'], fsd['files']].map(Number);
-  const whole = treeBytes({
-    depth,
-    width,
-    files,
-    sizes: fsd['sizes'],
-    isEveryLevel: fsd['distribution'] === 'all',
-  });
+  const whole = treeBytes(treeShapeOf(fsd));
   const limit = Number(fsd['totalsize']);
   return limit > 0 ? Math.min(limit, whole) : whole;
 }

@@ -138,6 +138,7 @@ function deviceIn(group: Group): Device {
     size: (group.number('sectors') ?? 0) * 512,
     model: group.text('model'),
     serial: group.text('serial'),
+    firmware: group.text('firmware'),
     partition: group.text('partition'),
     uses: [...new Set(group.all('use'))],
   };

@@ -128,7 +128,10 @@ export class PortableTarget implements Target {
 
   async collect({ folder }: RunFolder): Promise<Leftovers> {
     const log = statSync(join(folder, 'log'), { throwIfNoEntry: false });
-    return { stamps: undefined, lastSignAt: log && log.mtimeMs / 1000, outputs: new Map() };
+    const out = join(folder, 'out');
+    const names = existsSync(out) ? readdirSync(out) : [];
+    const outputs = new Map(names.map((name) => [name, readFileSync(join(out, name))]));
+    return { stamps: undefined, lastSignAt: log && log.mtimeMs / 1000, outputs };
   }
 
   async discard({ folder }: RunFolder): Promise<void> {

@@ -127,6 +127,7 @@ export interface Device {
   readonly model: string | undefined;
   /** Its WWID or serial number: what stays the same when its name does not. */
   readonly serial: string | undefined;
+  readonly firmware?: string | undefined;
   readonly partition: string | undefined;
   /** Why it must not be written to. Empty for a device that nothing uses. */
   readonly uses: readonly string[];

@@ -153,6 +153,8 @@ function fsdParameters(fsd: Definition, { values }: Point): Named {
     ...Object.fromEntries(shape.map((key) => [key, valueOf(fsd, key)])),
     openflags: flagsIn(valueOf(fsd, 'openflags')),
     ...picked(values, [...shape, 'totalsize', 'wss']),
+    // A loop's percentage is one of the fsd's own value, which so decides what is measured.
+    ...(Number(values['totalsize']) <= 0 ? { basesize: valueOf(fsd, 'totalsize') } : {}),
   };
 }
 

@@ -56,6 +56,7 @@ say_device() {
   say sectors "$(first_line "$1/size")"
   say partition "$(first_line "$1/partition")"
   say model "$(first_line "$disk/device/model" "$disk/dm/name" "$disk/loop/backing_file")"
+  say firmware "$(first_line "$disk/device/firmware_rev" "$disk/device/rev")"
   say serial "$(first_line "$disk/wwid" "$disk/device/wwid" "$disk/device/serial" "$disk/serial" "$disk/dm/uuid" "$disk/md/uuid")"
   say_own_uses "$1" it
   own_image=$(first_line "$disk/loop/backing_file")

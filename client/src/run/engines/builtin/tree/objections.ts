@@ -65,6 +65,7 @@ const ABILITIES: Readonly<Record<'fsd' | 'fwd', Abilities['rd']>> = {
     distribution: always,
     sizes: (sizes) => wordsIn(sizes).every((size) => isNumber(Number(size)) && Number(size) >= 0),
     totalsize: isNumber,
+    basesize: always,
     wss: isNumber,
     openflags: areLinuxFlags,
     mask: (masks) => wordsIn(masks).every((mask, index) => isPlainMask(mask, index + 1)),
