@@ -94,6 +94,27 @@ describe('The store', () => {
     ]);
   });
 
+  it.each([
+    ['by cmd.exe', 'Größe A \r\n'],
+    ['in Latin-1', Buffer.from('Größe A\n', 'latin1')],
+    ['in UTF-16', Buffer.from('\ufeffGröße A\r\n', 'utf16le')],
+    ['with a mark and a no-break space', '\ufeffGröße\u00a0A'],
+    ['with its accents apart', 'Größe A'.normalize('NFD')],
+  ])('reads a label that was saved %s', (_how, saved) => {
+    const record = recorded(profile(), [1]);
+    const place = bench({
+      [at(record.id)]: Buffer.from(`\ufeff${JSON.stringify(record)}`, 'utf16le'),
+      [`.benchlens/results/${record.id}/label.txt`]: saved,
+    });
+    expect(new Store(place.folder).get(record.id).label).toBe('Größe A');
+  });
+
+  it('says that a record is damaged to whoever names it', async () => {
+    const place = bench({ [at('cut')]: '{' });
+    const { stderr } = await place.start(['compare', 'cut', 'cut']);
+    expect(stderr).toMatch(/cut.result.json is damaged.* Restore it/);
+  });
+
   it('loses and damages nothing when two writers are killed', async () => {
     const { folder } = bench();
     const record = simulated(profile({ rd: 'elapsed=500' }), () => ({ iops: 200 }));

@@ -1,5 +1,6 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { reasonOf } from '../../../server/src/common/errors';
+import { readFileSync, statSync } from 'node:fs';
+import { reasonAndRemedy } from '../../../server/src/common/errors';
+import { writeAtomically } from '../results/atomic';
 import { exportFioJob, isExport } from '../run/engines/fio/export';
 import { problemsOf } from '../run/problems';
 import { EXIT, type ProfileOptions } from './options';
@@ -43,8 +44,8 @@ function save(job: string, out: string): void {
   if (!isReplaceable)
     throw new Failure(EXIT.usage, `${out} exists and is no earlier export, so it is left alone.`);
   try {
-    writeFileSync(out, job);
+    writeAtomically(out, job);
   } catch (error) {
-    throw new Failure(EXIT.usage, `${out} cannot be written: ${reasonOf(error)}.`);
+    throw new Failure(EXIT.usage, `${out} cannot be written: ${reasonAndRemedy(error)}`);
   }
 }

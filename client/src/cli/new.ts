@@ -1,11 +1,12 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { errorCode, reasonOf } from '../../../server/src/common/errors';
+import { errorCode, reasonAndRemedy } from '../../../server/src/common/errors';
 import { nearest } from '../../../server/src/common/nearest';
 import { shortened, suffixedSize } from '../../../server/src/common/words';
 import { objectionTo, profileFrom } from '../gallery/profile';
 import { summaryOf, TEMPLATES, type Template } from '../gallery/templates';
 import { tableAsText } from '../report/table';
+import { writeNew } from '../results/atomic';
 import { EXIT, type NewOptions } from './options';
 import { Failure, print, printJson, say } from './output';
 
@@ -19,7 +20,7 @@ export async function newProfile(name: string | undefined, options: NewOptions):
   const text = profileFrom(template, sampleOf(template), options);
   const note = place ? noteOn(resolve(dirname(file), place)) : undefined;
   try {
-    writeFileSync(file, text, { flag: 'wx' });
+    writeNew(file, text);
   } catch (error) {
     throw new Failure(EXIT.usage, whyNotWritten(file, error));
   }
@@ -74,5 +75,5 @@ function whyNotWritten(file: string, error: unknown): string {
   const code = errorCode(error);
   if (code === 'EEXIST')
     return `${file} exists, and is left alone. Choose another name with --out.`;
-  return `${file} cannot be written: ${code === 'ENOENT' ? 'its folder does not exist' : reasonOf(error)}.`;
+  return `${file} cannot be written: ${code === 'ENOENT' ? 'its folder does not exist.' : reasonAndRemedy(error)}`;
 }

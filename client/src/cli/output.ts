@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from 'node:path';
-import { reasonOf } from '../../../server/src/common/errors';
+import { explanationOf } from '../../../server/src/common/errors';
 import type { Span } from '../../../server/src/common/span';
 import { problemsOf } from '../run/problems';
 import { EXIT, type ResultsOptions } from './options';
@@ -70,7 +70,7 @@ function isFailure(error: unknown): error is Failure {
 
 function asFailure(error: unknown): Failure {
   const problems = problemsOf(error);
-  if (problems.length === 0) return new Failure(EXIT.failure, reasonOf(error));
+  if (problems.length === 0) return new Failure(EXIT.failure, explanationOf(error));
   const isMisuse = problems.some(({ code }) => code === 'unknown-rd' || code === 'unknown-target');
   const diagnostics = problems.map((problem) => ({ severity: 'error', ...problem }));
   return new Failure(isMisuse ? EXIT.usage : EXIT.failure, 'Nothing was run.', diagnostics);

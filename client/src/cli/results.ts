@@ -1,10 +1,10 @@
 import { dirname, resolve } from 'node:path';
-import { reasonOf } from '../../../server/src/common/errors';
+import { explanationOf } from '../../../server/src/common/errors';
 import { listingText } from '../report/recordText';
-import { Store, type Stored } from '../results/store';
+import { listingOf, Store, type Stored } from '../results/store';
 import { EXIT, type ResultsOptions } from './options';
-import { Failure, print, printJson, say } from './output';
-import { storeHere } from './stored';
+import { print, printJson, say } from './output';
+import { requireRecord, storeHere } from './stored';
 
 export async function results(
   file: string | undefined,
@@ -16,9 +16,9 @@ export async function results(
   );
   const { records: all, complaints } = store.list();
   const wanted = all.filter(({ profile }) => path === undefined || profile === store.nameOf(path));
-  const whole = format === 'json' ? wanted.flatMap(({ id }) => store.get(id) ?? []) : wanted;
-  const records = await Promise.all(whole.map(upToDate));
-  for (const complaint of complaints) say(`benchlens: ${complaint}`);
+  const whole = listingOf(format === 'json' ? wanted.map(({ id }) => store.read(id)) : wanted);
+  const records = await Promise.all(whole.records.map(upToDate));
+  for (const complaint of [...complaints, ...whole.complaints]) say(`benchlens: ${complaint}`);
   if (format === 'json') printJson(records);
   else
     print(
@@ -31,13 +31,7 @@ export async function results(
 
 export function label(text: string, ids: readonly string[], { format }: ResultsOptions): number {
   const store = storeHere();
-  const unknown = ids.find((id) => !store.get(id));
-  if (unknown !== undefined) {
-    throw new Failure(
-      EXIT.usage,
-      `There is no record ${unknown}. List them with: benchlens results`,
-    );
-  }
+  for (const id of ids) requireRecord(store, id);
   for (const id of ids) store.setLabel(id, text);
   const records = ids.flatMap((id) => store.get(id) ?? []);
   if (format === 'json') printJson(records);
@@ -54,7 +48,7 @@ async function upToDate(record: Stored): Promise<Stored> {
   try {
     return (active && (await settle(active))) ?? record;
   } catch (error) {
-    say(`benchlens: the run ${record.id} cannot be heard. ${reasonOf(error)}`);
+    say(`benchlens: the run ${record.id} is listed as it was last known. ${explanationOf(error)}`);
     return record;
   }
 }

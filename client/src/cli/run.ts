@@ -14,7 +14,7 @@ import { answerTo } from './consent';
 import { EXIT, type ConsentOptions, type ResultsOptions, type RunOptions } from './options';
 import { Failure, say } from './output';
 import { openProfile, planOrFail } from './profile';
-import { storeHere } from './stored';
+import { requireRecord, storeHere } from './stored';
 import { conclude, interruption, watch } from './watch';
 
 export async function run(
@@ -70,8 +70,7 @@ export async function resume(
       .filter((active) => active.run.id === id)
       .map(settle),
   );
-  const record = store.get(id);
-  if (!record) throw new Failure(EXIT.usage, `There is no record ${id} in ${store.folderOf('')}.`);
+  const record = requireRecord(store, id);
   if (!isResumable(record))
     throw new Failure(
       EXIT.failure,

@@ -2,6 +2,7 @@ import { reasonOf } from '../../../server/src/common/errors';
 import { progressText, recordText } from '../report/recordText';
 import { Store, type Stored } from '../results/store';
 import type { ActiveRun } from '../run/active';
+import { Unkept } from '../run/finish';
 import { follow, type Update } from '../run/follow';
 import { targetAt } from '../run/targets';
 import { EXIT, type ResultsOptions } from './options';
@@ -42,6 +43,10 @@ export async function watch(
     const status = conclude(record, active.storeRoot, options);
     return interrupted.aborted && status !== EXIT.success ? EXIT.interrupted : status;
   } catch (error) {
+    if (error instanceof Unkept) {
+      const remedy = `To keep it then: benchlens attach ${active.run.id}`;
+      throw new Failure(EXIT.failure, `${error.message} ${remedy}`);
+    }
     if (!leaving.signal.aborted) throw error;
     throw new Failure(
       EXIT.interrupted,

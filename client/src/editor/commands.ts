@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { commands, Uri, window, workspace, type ExtensionContext } from 'vscode';
+import { commands, Uri, window, workspace, type ExtensionContext, type TextDocument } from 'vscode';
 import { planText } from '../report/planText';
 import { exportFioJob } from '../run/engines/fio/export';
 import { problemsOf } from '../run/problems';
@@ -63,11 +63,19 @@ function textIn(parameter: unknown): string | undefined {
 }
 
 async function profileAt({ profiles }: Parts, uri: unknown): Promise<Profile> {
-  const document =
-    uri instanceof Uri ? await workspace.openTextDocument(uri) : window.activeTextEditor?.document;
+  const document = uri instanceof Uri ? await documentAt(uri) : window.activeTextEditor?.document;
   const profile = document && profiles.ownerOf(document);
   if (!profile) throw new Error('Open a Vdbench profile or a Molpro input first.');
   return profile;
+}
+
+async function documentAt(uri: Uri): Promise<TextDocument> {
+  try {
+    return await workspace.openTextDocument(uri);
+  } catch (error) {
+    const message = `${fileOf(uri)} cannot be opened. If it was renamed, open it and try again there.`;
+    throw new Error(message, { cause: error });
+  }
 }
 
 async function runRd(parts: Parts, profile: Profile, name: unknown): Promise<unknown> {

@@ -1,5 +1,5 @@
 import { commands, EventEmitter, window, workspace, type ExtensionContext } from 'vscode';
-import { reasonOf } from '../../../server/src/common/errors';
+import { explanationOf } from '../../../server/src/common/errors';
 import { problemsOf } from '../run/problems';
 import { commandsOf } from './commands';
 import { LanguageServer } from './languageServer';
@@ -58,6 +58,7 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   const table = commandsOf(parts, context);
   return {
     async execute(command, parameters) {
+      server.revive();
       try {
         return await table[command]?.(...parameters);
       } catch (error) {
@@ -74,10 +75,10 @@ function report(error: unknown, { problems }: Parts): undefined {
   if (found.length > 0) {
     problems.show('Nothing was run.', found);
   } else if (workspace.isTrusted) {
-    complain(reasonOf(error));
+    complain(explanationOf(error));
   } else {
     const manage = (): unknown => commands.executeCommand('workbench.trust.manage');
-    complain(reasonOf(error), { 'Manage Trust': manage });
+    complain(explanationOf(error), { 'Manage Trust': manage });
   }
   return undefined;
 }

@@ -5,7 +5,7 @@ import { pastedSource } from '../results/importers/source';
 import type { Store } from '../results/store';
 import { complain, warn } from './messages';
 import type { Parts } from './parts';
-import { diskPathOf, firstFolder } from './places';
+import { diskPathOf, currentFolder } from './places';
 
 /** Files and folders, or a text with the path that it goes by. */
 interface Origin {
@@ -109,7 +109,7 @@ function pasted(text: string, path = inWorkspace('pasted text')): Origin {
 }
 
 function inWorkspace(name: string): string {
-  const folder = firstFolder();
+  const folder = currentFolder();
   if (folder === undefined) throw new Error('Open a folder first: the results are kept there.');
   return join(folder, name);
 }
@@ -119,6 +119,6 @@ function storeFor({ records }: Parts, path: string): Store {
   const own = workspace.getWorkspaceFolder(Uri.file(path))?.uri.fsPath;
   // A store is looked for above a path, and that of the workspace's own folder lies inside it.
   if (own !== undefined) return records.storeFor(own === path ? join(own, 'import') : path);
-  const folder = firstFolder();
+  const folder = currentFolder();
   return records.storeFor(folder === undefined ? path : join(folder, 'import'));
 }

@@ -1,9 +1,11 @@
 import { EventEmitter, Hover, Uri, workspace } from 'vscode';
 import type { Diagnostic, MarkdownString, Position, TextDocument } from 'vscode';
-import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
+import { CloseAction, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
+import type { CloseHandlerResult, ErrorHandler } from 'vscode-languageclient/node';
 import { PLAN_REQUEST, PLANS_CHANGED } from '../../../server/src/plan';
 import type { Plan, Planning, PlanRequest } from '../../../server/src/plan';
 import { TEXT_PLAN_REQUEST } from '../../../server/src/plan/request';
+import { complain } from './messages';
 import { LANGUAGES } from './recognition';
 
 /** The language server's process. It starts with the first profile. */
@@ -15,6 +17,8 @@ export class LanguageServer {
   leadOfHover: (document: TextDocument, position: Position) => MarkdownString | undefined = () =>
     undefined;
   #started: Promise<void> | undefined;
+  #restarts: ErrorHandler;
+  #hasGivenUp = false;
 
   constructor(module: string) {
     this.#client = new LanguageClient(
@@ -29,6 +33,10 @@ export class LanguageServer {
         }),
         synchronize: { configurationSection: 'benchlens' },
         diagnosticPullOptions: { onChange: true, onSave: true },
+        errorHandler: {
+          error: (...fault) => this.#restarts.error(...fault),
+          closed: () => this.#closed(),
+        },
         middleware: {
           provideHover: async (document, position, token, next) => {
             const own = await next(document, position, token);
@@ -44,24 +52,62 @@ export class LanguageServer {
       },
     );
     this.#client.onNotification(PLANS_CHANGED, () => this.#plansChanged.fire());
+    this.#restarts = this.#client.createDefaultErrorHandler();
+    // What was asked of a server that died has had no answer.
+    this.#client.onDidChangeState(({ newState }) => {
+      if (newState === State.Running) this.#plansChanged.fire();
+    });
   }
 
   async plan(
     document: TextDocument,
     variables: PlanRequest['variables'],
   ): Promise<Planning | null> {
-    await (this.#started ??= this.#client.start());
     const uri = this.#client.code2ProtocolConverter.asUri(document.uri);
-    return this.#client.sendRequest<Planning | null>(PLAN_REQUEST, { uri, variables });
+    return this.#ask<Planning | null>(PLAN_REQUEST, { uri, variables });
   }
 
   async planOfText(text: string): Promise<Plan | undefined> {
-    await (this.#started ??= this.#client.start());
-    return (await this.#client.sendRequest<Plan | null>(TEXT_PLAN_REQUEST, { text })) ?? undefined;
+    return (await this.#ask<Plan | null>(TEXT_PLAN_REQUEST, { text })) ?? undefined;
+  }
+
+  /** A server that keeps dying is left dead until the user asks for something. */
+  revive(): void {
+    if (!this.#hasGivenUp) return;
+    this.#hasGivenUp = false;
+    this.#restarts = this.#client.createDefaultErrorHandler();
+    this.#started = undefined;
+    this.#plansChanged.fire();
   }
 
   async stop(): Promise<void> {
     if (this.#client.isRunning()) await this.#client.stop();
+  }
+
+  async #ask<Answer>(method: string, question: object): Promise<Answer> {
+    try {
+      await (this.#started ??= this.#client.start());
+      return await this.#client.sendRequest<Answer>(method, question);
+    } catch (error) {
+      if (this.#client.isRunning()) throw error;
+      // The client's own restart takes the place of a start that failed.
+      if (!this.#hasGivenUp) this.#started = undefined;
+      throw new Error('The language server stopped before it answered. Try again.', {
+        cause: error,
+      });
+    }
+  }
+
+  async #closed(): Promise<CloseHandlerResult> {
+    const { action } = await this.#restarts.closed();
+    if (action === CloseAction.DoNotRestart) {
+      this.#hasGivenUp = true;
+      complain('The language server keeps stopping, so profiles are not checked. Runs go on.', {
+        Restart: () => this.revive(),
+        'Show Output': () => this.#client.outputChannel.show(),
+      });
+    }
+    return { action, handled: true };
   }
 }
 

@@ -1,5 +1,6 @@
 // VS Code reads links in its messages and icons in its labels. Users' text must stay text in both.
 import { window, workspace } from 'vscode';
+import { explanationOf } from '../../../server/src/common/errors';
 
 /** A message without a button is cut to one line, which hides its remedy. */
 const CLOSE = 'Close';
@@ -27,7 +28,8 @@ export function complain(
 ): void {
   void window
     .showErrorMessage(asMessage(text), ...Object.keys(remedies), CLOSE)
-    .then((chosen) => (chosen === undefined ? undefined : remedies[chosen]?.()));
+    .then((chosen) => (chosen === undefined ? undefined : remedies[chosen]?.()))
+    .then(undefined, (error: unknown) => complain(explanationOf(error)));
 }
 
 /** A profile and a `benchlens.json` can both name programs, and a run writes to disks. */

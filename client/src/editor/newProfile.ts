@@ -1,11 +1,12 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import { InputBoxValidationSeverity, Uri, window } from 'vscode';
 import type { ExtensionContext, InputBoxValidationMessage } from 'vscode';
-import { errorCode, reasonOf } from '../../../server/src/common/errors';
+import { errorCode, reasonAndRemedy } from '../../../server/src/common/errors';
 import { suffixedSize } from '../../../server/src/common/words';
 import { objectionToPlace, objectionToSize } from '../gallery/answers';
 import { profileFrom } from '../gallery/profile';
+import { writeNew } from '../results/atomic';
 import { asMessage } from './messages';
 import { folderForProfiles, pickSample } from './samples';
 
@@ -60,11 +61,11 @@ function saveAsNew(text: string, folder: string, file: string): string {
   for (let number = 1; ; number++) {
     const path = join(folder, number === 1 ? file : `${name}-${number}${ext}`);
     try {
-      writeFileSync(path, text, { flag: 'wx' });
+      writeNew(path, text);
       return path;
     } catch (error) {
       if (errorCode(error) === 'EEXIST') continue;
-      throw new Error(`${path} cannot be written: ${reasonOf(error)}.`, { cause: error });
+      throw new Error(`${path} cannot be written: ${reasonAndRemedy(error)}`, { cause: error });
     }
   }
 }

@@ -1,6 +1,6 @@
 // Translates between the plan's paths and spans, and the editor's URIs and ranges.
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { Range, Uri, workspace } from 'vscode';
+import { Range, Uri, window, workspace } from 'vscode';
 import type { Span } from '../../../server/src/common/span';
 import type { Place, Plan } from '../../../server/src/plan';
 
@@ -49,4 +49,11 @@ export function homeOf(path: string): string {
 
 export function firstFolder(): string | undefined {
   return workspace.workspaceFolders?.find(({ uri }) => uri.scheme === 'file')?.uri.fsPath;
+}
+
+/** Of a workspace's folders, the one that the user is working in. */
+export function currentFolder(): string | undefined {
+  const uri = window.activeTextEditor?.document.uri;
+  const folder = uri?.scheme === 'file' ? workspace.getWorkspaceFolder(uri) : undefined;
+  return folder?.uri.fsPath ?? firstFolder();
 }

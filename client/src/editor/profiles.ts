@@ -1,5 +1,6 @@
 import { Disposable, EventEmitter, languages, window, workspace } from 'vscode';
-import type { Memento, TextDocument, TextDocumentContentChangeEvent } from 'vscode';
+import type { FileRenameEvent, Memento, TextDocument, Uri } from 'vscode';
+import type { TextDocumentContentChangeEvent } from 'vscode';
 import type { Place, Plan, Planning } from '../../../server/src/plan';
 import type { LanguageServer } from './languageServer';
 import { fileOf } from './places';
@@ -40,6 +41,7 @@ export class Profiles implements Disposable {
       workspace.onDidChangeTextDocument(({ document, contentChanges }) =>
         this.#edited(document, contentChanges),
       ),
+      workspace.onDidRenameFiles(({ files }) => files.forEach((file) => this.#renamed(file))),
       server.onPlansChanged(() => this.#replan([...this.#open.values()], TYPING_PAUSE_MS)),
     );
     for (const document of workspace.textDocuments) this.#opened(document);
@@ -85,11 +87,11 @@ export class Profiles implements Disposable {
 
   /** The values that the user has typed in for the variables that `benchlens.json` lacks. */
   variablesOf({ uri }: TextDocument): Variables {
-    return this.#memory.get(`variables ${uri.toString()}`, {});
+    return this.#memory.get(variablesKey(uri), {});
   }
 
   async setVariables({ uri }: TextDocument, variables: Variables): Promise<void> {
-    await this.#memory.update(`variables ${uri.toString()}`, variables);
+    await this.#memory.update(variablesKey(uri), variables);
   }
 
   dispose(): void {
@@ -102,6 +104,17 @@ export class Profiles implements Disposable {
     const profile = { document, planning: undefined, plan: undefined, places: [] };
     this.#open.set(document, profile);
     this.#replan([profile], 0);
+  }
+
+  /** The values that were typed in go along with a file, or with each file of a folder. */
+  #renamed({ oldUri, newUri }: FileRenameEvent['files'][number]): void {
+    const [before, after] = [variablesKey(oldUri), variablesKey(newUri)];
+    for (const key of this.#memory.keys()) {
+      if (key !== before && !key.startsWith(`${before}/`)) continue;
+      void this.#memory.update(after + key.slice(before.length), this.#memory.get(key));
+      void this.#memory.update(key, undefined);
+    }
+    this.#replan([...this.#open.values()], 0);
   }
 
   /** A fragment may look like nothing, but the server must see its unsaved text all the same. */
@@ -130,6 +143,10 @@ export class Profiles implements Disposable {
       this.#outdated.clear();
     }, delayMs);
   }
+}
+
+function variablesKey(uri: Uri): string {
+  return `variables ${uri.toString()}`;
 }
 
 /** Only lines matter to what is shown while the text has no plan. */

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { Disposable, EventEmitter, window, workspace, type Uri } from 'vscode';
+import { Disposable, EventEmitter, Uri, window, workspace } from 'vscode';
 import { reasonOf } from '../../../server/src/common/errors';
 import type { Plan } from '../../../server/src/plan';
 import { standingOf, type Standing } from '../results/compare/baseline';
@@ -17,6 +17,8 @@ export interface Matched {
   /** Against the profile's baseline, by rd. */
   readonly standings: ReadonlyMap<string, Standing | undefined>;
 }
+
+const WHAT_TO_DO = 'To hear no more of a record, restore it, or move its folder away.';
 
 const NOTHING: Matched = { results: [], standings: new Map() };
 
@@ -46,10 +48,13 @@ export class Records implements Disposable {
       folders.onDidDelete(refresh),
       // Results outside the workspace are not watched.
       window.onDidChangeWindowState(({ focused }) => focused && refresh()),
-      workspace.onDidChangeWorkspaceFolders(() => {
+      workspace.onDidChangeWorkspaceFolders(() => this.#startAfresh()),
+      // A watcher hears nothing of the stores in a folder that goes as a whole.
+      workspace.onDidRenameFiles(() => {
         this.#search = undefined;
-        this.#changed.fire();
+        void this.refresh().then(() => this.#changed.fire());
       }),
+      workspace.onDidDeleteFiles(refresh),
     );
   }
 
@@ -101,6 +106,16 @@ export class Records implements Disposable {
     this.#listeners.dispose();
   }
 
+  /** The stores of a folder that has left the workspace go with it. */
+  #startAfresh(): void {
+    for (const root of this.#shelves.keys()) {
+      if (!workspace.getWorkspaceFolder(Uri.file(root))) this.#shelves.delete(root);
+    }
+    this.#matches = new WeakMap();
+    this.#search = undefined;
+    this.#changed.fire();
+  }
+
   async #findStores(): Promise<void> {
     for (const { uri } of workspace.workspaceFolders ?? []) {
       if (uri.scheme === 'file') this.#shelfFor(join(uri.fsPath, 'any'));
@@ -138,7 +153,7 @@ export class Records implements Disposable {
   #report(complaints: readonly string[]): void {
     const [first, ...others] = complaints.filter((complaint) => !this.#reported.has(complaint));
     const rest = others.length > 0 ? ` So it is with ${others.length} more.` : '';
-    if (first !== undefined) warn(`${first} It is left alone.${rest}`);
+    if (first !== undefined) warn(`${first} It is left alone.${rest} ${WHAT_TO_DO}`);
     for (const complaint of complaints) this.#reported.add(complaint);
   }
 }

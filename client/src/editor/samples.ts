@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Uri, window, type ExtensionContext } from 'vscode';
 import { suffixedSize } from '../../../server/src/common/words';
 import { summaryOf, TEMPLATES, type Template } from '../gallery/templates';
-import { firstFolder } from './places';
+import { writeNew } from '../results/atomic';
+import { currentFolder } from './places';
 
 export interface Sample {
   readonly template: Template;
@@ -15,7 +16,7 @@ export async function openSample(context: ExtensionContext): Promise<void> {
   const sample = await pickSample(context, 'Open which sample?');
   if (!sample) return;
   const copy = join(folderForProfiles(context), sample.template.file);
-  if (!existsSync(copy)) writeFileSync(copy, sample.text, { flag: 'wx' });
+  if (!existsSync(copy)) writeNew(copy, sample.text);
   await window.showTextDocument(Uri.file(copy));
 }
 
@@ -33,7 +34,7 @@ export async function pickSample(
 
 /** The workspace's folder, or without one, a folder of the extension's own. */
 export function folderForProfiles(context: ExtensionContext): string {
-  const folder = firstFolder() ?? join(context.globalStorageUri.fsPath, 'samples');
+  const folder = currentFolder() ?? join(context.globalStorageUri.fsPath, 'samples');
   mkdirSync(folder, { recursive: true });
   return folder;
 }

@@ -2,7 +2,8 @@
 import { readFileSync, rmSync, statSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import { errorCode, reasonOf } from '../../../server/src/common/errors';
-import { utf16Order } from '../../../server/src/files/decode';
+import { withPlainSpaces } from '../../../server/src/common/pasted';
+import { decode } from '../../../server/src/files/decode';
 import { fingerprint } from '../../../server/src/plan';
 import { writeAtomically } from './atomic';
 import type { RunRecord } from './record';
@@ -61,6 +62,11 @@ export function versionOf(folder: string): string {
     .join();
 }
 
+/** Labels that look the same are the same, however they were typed or pasted. */
+export function plainLabel(text: string): string {
+  return withPlainSpaces(text).normalize().trim();
+}
+
 function reading(folder: string, read: (stats: Stats) => RunRecord | string): Read {
   const path = join(folder, FILES.record);
   try {
@@ -81,7 +87,7 @@ function reading(folder: string, read: (stats: Stats) => RunRecord | string): Re
 
 /** One that was stored without verdicts gets them here, since having none reads as sound. */
 function parsedRecord(folder: string): RunRecord | string {
-  const record = parseRecord(readFileSync(join(folder, FILES.record), 'utf8'));
+  const record = parseRecord(decode(readFileSync(join(folder, FILES.record))).text);
   return typeof record === 'string' ? record : judged(record);
 }
 
@@ -106,9 +112,7 @@ function summaryOf(record: RunRecord): RunRecord {
 /** People edit these by hand, with whatever encoding and line end their editor has. */
 function noteIn(path: string): string | undefined {
   if (!statsOf(path)?.isFile()) return undefined;
-  const bytes = readFileSync(path);
-  const text = new TextDecoder(utf16Order(bytes) ?? 'utf-8').decode(bytes);
-  return text.replace(/[\r\n]+$/, '') || undefined;
+  return plainLabel(decode(readFileSync(path)).text) || undefined;
 }
 
 function statsOf(path: string): Stats | undefined {

@@ -57,7 +57,7 @@ const record = z.looseObject({
 export function parseRecord(text: string): RunRecord | string {
   let json: unknown;
   try {
-    json = JSON.parse(text.replace(/^\ufeff/, ''));
+    json = JSON.parse(text);
   } catch {
     return 'is damaged: it is not JSON';
   }

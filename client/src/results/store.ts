@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { errorCode, reasonOf } from '../../../server/src/common/errors';
 import { CONFIGURATION_FILE, foldersUpward } from '../../../server/src/files/configuration';
 import type { Plan } from '../../../server/src/plan';
-import { writeAtomically } from './atomic';
+import { makeFolder, writeAtomically } from './atomic';
 import { newestFirst, type RunRecord } from './record';
 import { FILES, readSummary, readWhole, versionOf, writeRecord } from './recordFiles';
 import type { Read, Stored } from './recordFiles';
@@ -63,13 +63,25 @@ export class Store {
     { sources, label }: { sources: Plan['sources']; label: string | undefined },
   ): void {
     const folder = this.folderOf(record.id);
-    mkdirSync(join(folder, 'profile'), { recursive: true });
+    makeFolder(folder);
+    try {
+      this.keepProfile(record.id, sources);
+      if (label !== undefined) this.setLabel(record.id, label);
+      this.save(record);
+    } catch (error) {
+      rmSync(folder, { recursive: true, force: true });
+      throw error;
+    }
+  }
+
+  /** Keeps the profile as it was run, as far as the record's folder lacks it. */
+  keepProfile(id: string, sources: Plan['sources']): void {
+    const folder = join(this.folderOf(id), 'profile');
+    makeFolder(folder);
     sources.forEach(({ path, text }, index) => {
       const name = index === 0 ? basename(path) : `include-${index}-${basename(path)}`;
-      writeAtomically(join(folder, 'profile', name), text);
+      if (!existsSync(join(folder, name))) writeAtomically(join(folder, name), text);
     });
-    if (label !== undefined) this.setLabel(record.id, label);
-    this.save(record);
   }
 
   createImported(record: RunRecord, files: ReadonlyMap<string, string>): void {
@@ -77,9 +89,9 @@ export class Store {
     if (typeof readWhole(folder) === 'string') {
       throw new Error(`${folder} holds a record that cannot be read. Move it away first.`);
     }
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     for (const [name, text] of files) {
-      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      makeFolder(dirname(join(folder, name)));
       writeAtomically(join(folder, name), text);
     }
     this.save(record);
@@ -118,8 +130,13 @@ export class Store {
 
   /** The whole record. */
   get(id: string): Stored | undefined {
-    const read = id === basename(id) ? readWhole(this.folderOf(id)) : undefined;
+    const read = this.read(id);
     return typeof read === 'string' ? undefined : read;
+  }
+
+  /** The same, or why it cannot be read. */
+  read(id: string): Read {
+    return id === basename(id) ? readWhole(this.folderOf(id)) : undefined;
   }
 
   /** Summaries: their points have no intervals and no histograms. */

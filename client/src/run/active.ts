@@ -11,6 +11,8 @@ export interface ActiveRun {
   readonly address: TargetAddress;
   readonly machine: string;
   readonly storeRoot: string;
+  /** Where its profile is now, if that has been renamed since the start. */
+  readonly renamedTo?: string | undefined;
   /** The record as it was at the start. */
   readonly record: RunRecord;
   readonly setup: Setup;
@@ -31,4 +33,8 @@ export function watchersOf(active: ActiveRun): (ActiveRun | HostPart)[] {
 /** Without those of these ids, whose entries are not even read. */
 export function attachableRuns(except: Iterable<string> = []): ActiveRun[] {
   return activeRuns.all(except).filter(({ startingUntil }) => startingUntil <= Date.now());
+}
+
+export function profileOf({ renamedTo, setup }: ActiveRun): string {
+  return renamedTo ?? setup.job.plan.file;
 }

@@ -1,129 +1,87 @@
-import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { writeAtomically } from '../results/atomic';
-import type { Point, Problem, Status } from '../results/record';
+import { reasonAndRemedy } from '../../../server/src/common/errors';
+import { makeFolder, writeAtomically } from '../results/atomic';
+import type { Problem } from '../results/record';
 import { Store, type Stored } from '../results/store';
 import { activeRuns, type ActiveRun } from './active';
-import type { Collector } from './collector';
 import { rememberData, stampsOf } from './consent/stamps';
-import { engineNamed } from './engines';
-import type { Amended } from './engines/engine';
 import { closeParts, leaveUnheard, withdrawParts } from './hosts/parts';
-import { spanOf } from './job';
+import type { LogCopy } from './logCopy';
+import { finalRecord, type End } from './outcome';
 import { targetAt } from './targets';
-import type { Leftovers } from './targets/target';
-
-interface End {
-  readonly exitCode: number | undefined;
-  readonly wasCancelled: boolean;
-}
+import { TargetError, type Leftovers } from './targets/target';
 
 const NOTHING_LEFT: Leftovers = { stamps: undefined, lastSignAt: undefined, outputs: new Map() };
+
+/** An engine needs this much in its run's folder to go on writing its log. */
+const LEAST_ROOM_BYTES = 64 * 1024;
+
+/** The run is over, and waits on its target until its record can be written. */
+export class Unkept extends Error {}
 
 /**
  * Writes a run's final record, and clears its folder off the target. Without `end`, the target is
  * not asked. Several clients may do this at once: the folder goes only after the record is final.
  */
 export async function finishRun(
-  active: ActiveRun,
-  collector: Collector,
+  started: ActiveRun,
+  log: LogCopy,
   end: End | undefined,
 ): Promise<Stored | undefined> {
-  const { run, setup, record, parts = [] } = active;
+  // Its profile or its store may have been renamed since the start.
+  const active = activeRuns.get(started.run.id) ?? started;
+  const { run, setup, parts = [] } = active;
   const store = new Store(active.storeRoot);
   const target = targetAt(active.address);
   const leftovers = end ? await target.collect(run) : NOTHING_LEFT;
   const silence = setup.job.runs.reduce((longest, { interval }) => Math.max(longest, interval), 1);
   const stamps = await stampsOf(active, leftovers, silence);
   // An engine that found someone else's file in place of its own has made nothing there.
-  const isReplaced = collector.problems.some(({ code }) => code === 'replaced');
+  const isReplaced = log.collector.problems.some(({ code }) => code === 'replaced');
   if (!end) leaveUnheard(isReplaced ? [] : parts);
   else await (isReplaced ? withdrawParts(parts) : closeParts(parts));
+  const record = finalRecord(active, log.collector, leftovers, end);
+  const hasFailed = record.status === 'failed' || record.status === 'interrupted';
+  const causes = end && hasFailed ? await lackOfRoom(active) : [];
   if (!activeRuns.get(run.id)) return store.get(run.id);
 
-  const outputs = new Map([...leftovers.outputs].map(([name, bytes]) => [name, bytes.toString()]));
-  const heard = { points: collector.points, problems: collector.problems, outputs };
-  const engine = engineNamed(record.engine, setup.job.plan.language);
-  const amended: Amended = engine.amend?.(heard, setup) ?? heard;
-  const { points, version: engineVersion = record.engineVersion } = amended;
-  const verdict = judged(active, amended, end ?? { exitCode: undefined, wasCancelled: false });
-
-  const folder = store.folderOf(run.id);
-  mkdirSync(leftovers.outputs.size > 0 ? join(folder, 'out') : folder, { recursive: true });
-  for (const [name, bytes] of leftovers.outputs) {
-    // It lists the target's network addresses and processes.
-    if (name !== 'config.html') writeAtomically(join(folder, 'out', basename(name)), bytes);
+  try {
+    if (!isReplaced) rememberData(active, stamps);
+  } catch {
+    // The record matters more: data that is not remembered only costs a question.
   }
-  if (!isReplaced) rememberData(active, stamps);
-  const lastSign =
-    leftovers.lastSignAt === undefined
-      ? Date.now()
-      : Math.max(leftovers.lastSignAt * 1000, Date.parse(record.startedAt));
-  store.save({
-    ...record,
-    ...verdict,
-    engineVersion,
-    finishedAt: new Date(Math.min(lastSign, Date.now())).toISOString(),
-    points: withLossOfHost(points, verdict.problems),
-  });
+  try {
+    if (end) await log.catchUp(active);
+    if (!activeRuns.get(run.id)) return store.get(run.id);
+    // A record that was deleted while its run went on comes back, rather than lose the run.
+    store.keepProfile(run.id, setup.job.plan.sources);
+    keepOutputs(join(store.folderOf(run.id), 'out'), leftovers);
+    store.save({ ...record, problems: [...record.problems, ...causes] });
+  } catch (error) {
+    if (error instanceof TargetError) throw error;
+    const message = `The run is over, but its result cannot be kept in ${store.folderOf('')}: ${reasonAndRemedy(error)} Nothing is lost meanwhile.`;
+    throw new Unkept(message, { cause: error });
+  }
   activeRuns.delete(run.id);
   if (end) await target.discard(run).catch(() => undefined);
   return store.get(run.id);
 }
 
-/** The point that a lost host has cut short says so itself, wherever it is shown. */
-function withLossOfHost(points: readonly Point[], problems: readonly Problem[]): readonly Point[] {
-  const loss = problems.find(({ code }) => code === 'host-lost');
-  const last = points.at(-1);
-  if (!loss || !last || last.complete) return points;
-  const remedy = 'Resume the run once the host is back.';
-  const verdict = { code: loss.code, message: loss.message, remedy };
-  return [...points.slice(0, -1), { ...last, verdicts: [verdict, ...last.verdicts] }];
+function keepOutputs(folder: string, { outputs }: Leftovers): void {
+  if (outputs.size > 0) makeFolder(folder);
+  for (const [name, bytes] of outputs) {
+    // It lists the target's network addresses and processes.
+    if (name !== 'config.html') writeAtomically(join(folder, basename(name)), bytes);
+  }
 }
 
-/** An exit status of 0 proves nothing: every point must have ended, and have done some I/O. */
-function judged(
-  { setup: { job }, record }: ActiveRun,
-  { points, problems, isWhole: saysWhole }: Amended,
-  { exitCode, wasCancelled }: End,
-): { status: Status; problems: readonly Problem[] } {
-  const measured = points.filter(({ kind, complete }) => kind === 'measure' && complete);
-  const stopsEarly =
-    job.runs.some(({ parameters }) => parameters.rd['stopcurve'] !== undefined) && exitCode === 0;
-  const hasAllPoints =
-    (measured.length >= record.plannedPoints || stopsEarly) &&
-    points.length > 0 &&
-    points.every(({ complete }) => complete);
-  const isWhole = saysWhole === undefined ? hasAllPoints : saysWhole && !exitCode;
-  const failed = (
-    code: string,
-    message: string,
-    rd?: string,
-  ): { status: Status; problems: Problem[] } => ({
-    status: 'failed',
-    problems: [{ code, message, span: rd === undefined ? undefined : spanOf(job.plan, 'rd', rd) }],
-  });
-
-  if (wasCancelled && !isWhole) return { status: 'cancelled', problems: [] };
-  if (problems.length > 0) return { status: 'failed', problems };
-  const hasDied = exitCode === undefined || exitCode >= 128;
-  if (saysWhole === false && (hasDied || exitCode === 0)) {
-    const message = 'The job is unfinished: its output has neither a closing line nor an error.';
-    return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
-  }
-  if (!isWhole && hasDied) {
-    const message = `The run died after ${measured.length} of its ${record.plannedPoints} points. It can be resumed.`;
-    return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
-  }
-  if (!isWhole || (exitCode !== undefined && exitCode > 0 && exitCode < 128)) {
-    const message = `The engine ended with status ${exitCode} after ${measured.length} of ${record.plannedPoints} points. Its output is in the record's engine.log.`;
-    return failed('engine-failed', message, points.at(-1)?.rd);
-  }
-  const idle = measured.find(
-    ({ intervals, metrics }) =>
-      saysWhole === undefined && !metrics.iops && !intervals.some(({ iops }) => iops),
-  );
-  return idle
-    ? failed('no-io', `${idle.name} ran, but did no I/O at all.`, idle.rd)
-    : { status: 'completed', problems };
+/** An engine that cannot write its log cannot say so either. */
+async function lackOfRoom({ address, run, setup }: ActiveRun): Promise<Problem[]> {
+  const path = `${run.folder}/log`;
+  const inspection = await targetAt(address)
+    .inspect(run.base, [{ path, willWrite: false }])
+    .catch(() => undefined);
+  if ((inspection?.facts[0]?.freeBytes ?? Infinity) >= LEAST_ROOM_BYTES) return [];
+  const message = `The disk of ${setup.probe.runsFolder} on ${address.name}, where a run keeps its log, is full. Free some space there, and resume the run.`;
+  return [{ code: 'no-room-for-log', message }];
 }

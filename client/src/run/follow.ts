@@ -34,7 +34,7 @@ export async function follow(
         log.length,
         signal,
       )) {
-        if (progress.type === 'over') return await finishRun(active, collector, progress);
+        if (progress.type === 'over') return await finishRun(active, log, progress);
         if (progress.type === 'log') log.append(progress.bytes);
         if (progress.type === 'log' || failures > 0)
           onUpdate({ finished: collector.finished, live: collector.live });
@@ -55,7 +55,7 @@ export async function settle(active: ActiveRun): Promise<Stored | undefined> {
   const log = await LogCopy.replayed(active);
   const never = new AbortController().signal;
   for await (const progress of targetAt(active.address).follow(active.run, log.length, never)) {
-    if (progress.type === 'over') return finishRun(active, log.collector, progress);
+    if (progress.type === 'over') return finishRun(active, log, progress);
     if (progress.type === 'alive') break;
     log.append(progress.bytes);
   }
@@ -65,6 +65,5 @@ export async function settle(active: ActiveRun): Promise<Stored | undefined> {
 
 /** Closes the record of a run whose target is gone for good, with what had been heard of it. */
 export async function abandon(active: ActiveRun): Promise<Stored | undefined> {
-  const { collector } = await LogCopy.replayed(active);
-  return finishRun(active, collector, undefined);
+  return finishRun(active, await LogCopy.replayed(active), undefined);
 }

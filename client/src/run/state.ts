@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { writeAtomically } from '../results/atomic';
+import { makeFolder, writeAtomically } from '../results/atomic';
 
 /** The user's own folder, outside any repository, so that a clone cannot bring consent with it. */
 export function stateFolder(): string {
@@ -43,7 +43,7 @@ export class StateFiles<T> {
   }
 
   set(key: string, entry: T): void {
-    mkdirSync(this.#folder(), { recursive: true, mode: 0o700 });
+    makeFolder(this.#folder(), 0o700);
     writeAtomically(this.#pathOf(key), JSON.stringify({ format: FORMAT, entry }));
   }
 

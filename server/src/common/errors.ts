@@ -13,6 +13,17 @@ const REASONS: Readonly<Record<string, string>> = {
   EIO: 'the device reported an I/O error',
 };
 
+const MAKE_ROOM = 'Free some space there.';
+const GET_ACCESS = 'Get access to it, or work in another folder.';
+
+const REMEDIES: Readonly<Record<string, string>> = {
+  EACCES: GET_ACCESS,
+  EPERM: GET_ACCESS,
+  ENOSPC: MAKE_ROOM,
+  EDQUOT: MAKE_ROOM,
+  EROFS: 'Make it writable, or work in another folder.',
+};
+
 export function errorCode(error: unknown): string | undefined {
   const hasCode = typeof error === 'object' && error !== null && 'code' in error;
   return hasCode && typeof error.code === 'string' ? error.code : undefined;
@@ -22,4 +33,17 @@ export function errorCode(error: unknown): string | undefined {
 export function reasonOf(error: unknown): string {
   const known = REASONS[errorCode(error) ?? ''];
   return known ?? (error instanceof Error ? error.message : String(error));
+}
+
+/** The same with its full stop, and then what to do about it, where the reason tells. */
+export function reasonAndRemedy(error: unknown): string {
+  const reason = reasonOf(error).replace(/\.?$/, '.');
+  return [reason, REMEDIES[errorCode(error) ?? '']].filter(Boolean).join(' ');
+}
+
+/** Any error as whole sentences. One that comes straight from the file system names its file. */
+export function explanationOf(error: unknown): string {
+  if (REASONS[errorCode(error) ?? ''] === undefined) return reasonOf(error);
+  const path = error instanceof Error && 'path' in error ? String(error.path) : 'A file';
+  return `${path} cannot be used: ${reasonAndRemedy(error)}`;
 }

@@ -1,6 +1,8 @@
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import en from 'zod/v4/locales/en.js';
 import * as z from 'zod/mini';
+import { pastedIn } from '../common/pasted';
+import { splitLines } from '../common/source';
 import { VERSIONS } from '../vdbench/versions';
 
 function described<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
@@ -97,11 +99,15 @@ export function parseConfiguration(content: string): Configuration | string {
   });
   const [error] = errors;
   if (error) {
-    const line = content.slice(0, error.offset).split('\n').length;
+    const line = splitLines(content.slice(0, error.offset)).length;
+    const [pasted] = pastedIn(content.slice(error.offset, error.offset + error.length));
+    const remedy = pasted
+      ? `It holds ${pasted.name}, as pasted text does. Type the line again.`
+      : 'Correct it, or move the file away.';
     const fault = printParseErrorCode(error.error)
       .replace(/\B[A-Z]/g, ' $&')
       .toLowerCase();
-    return `line ${line} is not valid JSON (${fault}).`;
+    return `line ${line} is not valid JSON (${fault}). ${remedy}`;
   }
   const result = configurationSchema.safeParse(json ?? {}, { error: en().localeError });
   if (result.success) return result.data;

@@ -9,7 +9,13 @@ export function decode(bytes: Buffer): { text: string; encoding: Encoding } {
   if (hasMark) return { text: bytes.toString('utf8', 3), encoding: 'utf-8-bom' };
   if (isUtf8(bytes)) return { text: bytes.toString('utf8'), encoding: 'utf-8' };
   // The syntax is ASCII, so Latin-1 reads it rightly whichever code the comments are in.
-  return { text: bytes.toString('latin1'), encoding: 'legacy' };
+  return { text: bytes.toString('latin1').replace(/[\x80-\xff]+/g, asMeant), encoding: 'legacy' };
+}
+
+/** An old comment in Latin-1 must not turn a path in UTF-8 into another path. */
+function asMeant(latin1: string): string {
+  const bytes = Buffer.from(latin1, 'latin1');
+  return isUtf8(bytes) ? bytes.toString('utf8') : latin1;
 }
 
 export function utf16Order(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {

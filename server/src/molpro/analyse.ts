@@ -1,4 +1,5 @@
 import type { Finding } from '../common/finding';
+import { blamePasted } from '../common/pasted';
 import { LimitExceeded } from '../common/report';
 import { isUnreadable, screened, type Files, type SourceFile } from '../common/source';
 import { spanInLine, type Span } from '../common/span';
@@ -29,7 +30,7 @@ export function analyse(root: SourceFile, { files }: Options): Analysis {
     const report = new Report();
     const input = buildInput(root, files, report);
     for (const check of CHECKS) check(input, report);
-    return { root, input, findings: report.findings };
+    return { root, input, findings: blamePasted(report.findings, input.pages) };
   } catch (error) {
     if (!(error instanceof LimitExceeded)) throw error;
     return refused(root, 'limit-exceeded', error.span, `${error.message} Nothing else is checked.`);

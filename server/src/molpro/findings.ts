@@ -6,6 +6,7 @@ const SHARED = {
   'limit-exceeded': error('', ''),
   'bad-include': error('', ''),
   encoding: warning('', ''),
+  'odd-character': warning('', ''),
 } as const satisfies Record<string, FindingKind>;
 
 /** Every finding of Molpro inputs alone. Codes are a contract: add, but never rename or reuse. */

@@ -1,4 +1,5 @@
 import type { Finding } from '../common/finding';
+import { blamePasted } from '../common/pasted';
 import { isUnreadable, screened, type Files, type SourceFile } from '../common/source';
 import { spanInLine } from '../common/span';
 import { CHECKS } from './checks';
@@ -59,7 +60,8 @@ export function analyse(root: SourceFile, options: Options): Analysis {
       ? blameBlanks(findings, check(root, repaired, surroundings, cache).findings)
       : findings;
     cache.keepOnly(profile.statements);
-    return { root, profile, findings: blameVariables([...report.findings, ...causes], text) };
+    const all = blameVariables([...report.findings, ...causes], text);
+    return { root, profile, findings: blamePasted(all, text.sources) };
   } catch (error) {
     if (!(error instanceof LimitExceeded)) throw error;
     const only = new Report();

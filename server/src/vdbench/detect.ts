@@ -18,7 +18,7 @@ export function hasVdbenchName(path: string): boolean {
  */
 export function looksLikeProfile(text: string): boolean {
   const sample = text.slice(0, SAMPLE_LENGTH);
-  if (/^#!|\0/.test(sample) || !/(^|,)[ \t]*(f?sd|f?wd|rd|hd)=/im.test(sample)) return false;
+  if (/^#!|\0/.test(sample) || !/(^|,)[ \t\u00a0]*(f?sd|f?wd|rd|hd)=/im.test(sample)) return false;
   const lines = readLines(sample);
   const items = lines.filter((line) => ITEM.test(line));
   const keywords = new Set([...items.join('\n').matchAll(KEYWORD)].map((match) => match[1]));

@@ -60,7 +60,7 @@ export const FINDINGS = {
   ),
   'odd-character': warning(
     'sd=s,lun=/data/a[1],size=1g',
-    'A name or path holds a character that Vdbench changes (`[`, `^`, `{`, `}`), or keeps though it was meant as syntax: `#`, single or curly quotes, a tab, a no-break space.',
+    'A name or path holds a character that Vdbench changes (`[`, `^`, `{`, `}`), or keeps though it was meant as syntax: `#`, single or curly quotes, a tab, a no-break space. In a Molpro input, a card holds a pasted space, quote or dash. A quick fix replaces pasted characters with plain ones.',
   ),
   'accidental-eof': warning(
     'eof_marker',

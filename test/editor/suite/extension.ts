@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { commands, languages, Position, Range, Uri, window, workspace } from 'vscode';
+import { commands, languages, Position, Range, Uri, window, workspace, WorkspaceEdit } from 'vscode';
 import { profile } from '../../support/profiles';
 
 const path = (name) => join(workspace.workspaceFolders[0].uri.fsPath, name);
@@ -128,6 +128,20 @@ describe('BenchLens', () => {
     const { points } = await commands.executeCommand('benchlens.resume', document.uri);
     assert.equal(points.map(({ name }) => name).join(), 'rd2');
     assert.doesNotMatch(await lensesOf(document), /Resume/);
+  });
+
+  it('follows a profile that is renamed while it runs', async () => {
+    const { uri } = await open('before.vdb', profile({ sd: 'lun=d.dat,size=1m', rd: 'elapsed=60' }));
+    const running = commands.executeCommand('benchlens.run', uri);
+    await until(async () => (await lensesOf({ uri })).includes('Cancel'));
+    const renamed = Uri.file(path('after.vdb'));
+    const edit = new WorkspaceEdit();
+    edit.renameFile(uri, renamed);
+    await workspace.applyEdit(edit);
+    const { document } = await window.showTextDocument(renamed);
+    await until(async () => (await lensesOf(document)).includes('Cancel'));
+    await commands.executeCommand('benchlens.cancel');
+    assert.equal((await running).profile, 'after.vdb');
   });
 
   it('puts a refusal on the line that caused it', async () => {

@@ -1,6 +1,6 @@
 import { Disposable, Uri, ViewColumn, window } from 'vscode';
 import type { ExtensionContext, WebviewPanel } from 'vscode';
-import { reasonOf } from '../../../../server/src/common/errors';
+import { explanationOf } from '../../../../server/src/common/errors';
 import { shortened } from '../../../../server/src/common/words';
 import { viewOf, type Viewed } from '../../report/view';
 import { materialOf } from '../../report/view/material';
@@ -89,7 +89,7 @@ export class Panel implements Disposable {
       retainContextWhenHidden: true,
     });
     panel.webview.onDidReceiveMessage((message: FromPage) =>
-      this.#heard(message).catch((error: unknown) => complain(reasonOf(error))),
+      this.#heard(message).catch((error: unknown) => complain(explanationOf(error))),
     );
     panel.onDidChangeViewState(() => this.#update());
     panel.onDidDispose(() => {
@@ -146,7 +146,7 @@ export class Panel implements Disposable {
         panel.title = asLabel(`Results: ${shortened(shown.viewed.view.title, 32)}`);
         send({ type: 'view', showing, view: { ...shown.viewed.view, latencyLimitMs } });
       } catch (error) {
-        send({ type: 'fault', message: reasonOf(error) });
+        send({ type: 'fault', message: explanationOf(error) });
       }
     }
     send({ type: 'live', live: liveOf(subject, runs) });

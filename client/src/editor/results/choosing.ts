@@ -1,5 +1,5 @@
 // Which runs a command is meant for: those chosen in the view, or else one that the user picks.
-import { window } from 'vscode';
+import { window, workspace } from 'vscode';
 import { runOutline, runTitle } from '../../report/runEntry';
 import { asLabel } from '../messages';
 import type { Records } from '../records';
@@ -32,7 +32,7 @@ export async function pickRun(
   if (runs.length === 0) throw new Error('There are no such results yet. Run a profile first.');
   const choices = runs.map((run) => ({
     label: asLabel(runTitle(run.record)),
-    description: asLabel(`${run.record.profile} · ${runOutline(run.record)}`),
+    description: asLabel(`${sourceOf(run)} · ${runOutline(run.record)}`),
     run,
   }));
   return (await window.showQuickPick(choices, { title, matchOnDescription: true }))?.run;
@@ -40,4 +40,9 @@ export async function pickRun(
 
 export function isRunNode(value: unknown): value is RunNode {
   return typeof value === 'object' && value !== null && 'store' in value && 'record' in value;
+}
+
+/** Two folders of a workspace may each have a profile of the same name. */
+function sourceOf({ store, record }: RunNode): string {
+  return record.imported ? record.profile : workspace.asRelativePath(store.pathOf(record));
 }

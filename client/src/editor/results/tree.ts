@@ -1,4 +1,5 @@
 // The Results view: each profile, with its runs.
+import { basename } from 'node:path';
 import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, workspace } from 'vscode';
 import { groupedBy } from '../../../../server/src/common/lists';
 import { counted } from '../../../../server/src/common/words';
@@ -57,11 +58,13 @@ export class ResultsTree {
 
   /** With the profile that ran last first. All that was imported into a store is one group. */
   async #groups(): Promise<GroupNode[]> {
-    const groups = (await this.#records.shelves()).flatMap(({ store, records }) => {
+    const shelves = await this.#records.shelves();
+    const groups = shelves.flatMap(({ store, records }) => {
+      const imported = shelves.length > 1 ? `Imported into ${basename(store.root)}` : 'Imported';
       const byPath = groupedBy(records, (record) => (record.imported ? '' : record.profile));
       return [...byPath.values()].map((own) => {
         const path = own[0] && !own[0].imported ? store.pathOf(own[0]) : undefined;
-        const title = path === undefined ? 'Imported' : workspace.asRelativePath(path);
+        const title = path === undefined ? imported : workspace.asRelativePath(path);
         const icon = path === undefined ? 'inbox' : 'file';
         return { id: path ?? store.root, title, icon, store, records: own };
       });

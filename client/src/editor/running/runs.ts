@@ -1,14 +1,16 @@
 import { basename, join } from 'node:path';
 import { commands, EventEmitter, ProgressLocation, Uri, window, workspace } from 'vscode';
-import type { Disposable } from 'vscode';
-import { reasonOf } from '../../../../server/src/common/errors';
+import type { Disposable, FileRenameEvent } from 'vscode';
+import { explanationOf, reasonOf } from '../../../../server/src/common/errors';
 import { waitingSeconds } from '../../report/planText';
 import { progressText, secondsLeft } from '../../report/recordText';
 import type { Point } from '../../results/record';
 import { Store, type Stored } from '../../results/store';
-import { attachableRuns, type ActiveRun } from '../../run/active';
+import { activeRuns, attachableRuns, profileOf, type ActiveRun } from '../../run/active';
 import type { Live } from '../../run/collector';
+import { Unkept } from '../../run/finish';
 import { abandon, follow, type Update } from '../../run/follow';
+import { afterRename } from '../../run/moving';
 import { isWorthResuming } from '../../run/resume';
 import { targetAt } from '../../run/targets';
 import { asLabel, asMessage, complain, tell } from '../messages';
@@ -19,7 +21,7 @@ import type { Problems } from './problems';
 const POLL_MS = 1000;
 
 export interface Going {
-  readonly active: ActiveRun;
+  active: ActiveRun;
   finished: readonly Point[];
   live: Live | undefined;
 }
@@ -35,6 +37,7 @@ export class Runs implements Disposable {
   readonly #closing = new AbortController();
   readonly #changed = new EventEmitter<void>();
   readonly #poll = setInterval(() => this.#attachToOthers(), POLL_MS);
+  readonly #renames = workspace.onDidRenameFiles((event) => this.#renamed(event));
   readonly onDidChange = this.#changed.event;
 
   constructor(records: Records, problems: Problems) {
@@ -83,7 +86,20 @@ export class Runs implements Disposable {
 
   dispose(): void {
     clearInterval(this.#poll);
+    this.#renames.dispose();
     this.#closing.abort();
+  }
+
+  #renamed({ files }: FileRenameEvent): void {
+    for (const { oldUri, newUri } of files) {
+      for (const going of this.#going.values()) {
+        const moved = afterRename(going.active, oldUri.fsPath, newUri.fsPath);
+        if (!moved || !activeRuns.get(moved.run.id)) continue;
+        going.active = moved;
+        activeRuns.set(moved.run.id, moved);
+      }
+    }
+    this.#changed.fire();
   }
 
   #attachToOthers(): void {
@@ -100,14 +116,13 @@ export class Runs implements Disposable {
     this.#noteChange();
     try {
       const record = await this.#followWithProgress(going);
-      if (record) this.#announce(record, active);
+      if (record) this.#announce(record, going.active);
       return record;
     } catch (error) {
       if (this.#closing.signal.aborted) return undefined;
       this.#failed.add(id);
-      complain(`The run goes on, but cannot be followed: ${reasonOf(error)}.`, {
-        'Try Again': () => this.#failed.delete(id),
-      });
+      const lead = error instanceof Unkept ? '' : 'The run goes on, but cannot be followed. ';
+      complain(lead + explanationOf(error), { 'Try Again': () => this.#failed.delete(id) });
       return undefined;
     } finally {
       // The live figures stay until the record can take their place.
@@ -162,10 +177,6 @@ export class Runs implements Disposable {
     void commands.executeCommand('setContext', 'benchlens.isRunning', this.#going.size > 0);
     this.#changed.fire();
   }
-}
-
-function profileOf({ setup }: ActiveRun): string {
-  return setup.job.plan.file;
 }
 
 function isInThisWindow(path: string): boolean {

@@ -10,7 +10,7 @@ import { sshHosts } from '../../run/targets/sshHosts';
 import type { Probe, TargetAddress } from '../../run/targets/target';
 import { asLabel, asMessage } from '../messages';
 import type { Parts } from '../parts';
-import { diskPathOf, firstFolder, homeOf } from '../places';
+import { diskPathOf, currentFolder, homeOf } from '../places';
 import { configure, type Change } from './configure';
 
 interface Choice extends QuickPickItem {
@@ -123,7 +123,7 @@ async function probeAgain({ targets }: Parts, address: TargetAddress): Promise<P
 
 async function sceneOf({ targets }: Parts): Promise<Scene> {
   const uri = window.activeTextEditor?.document.uri;
-  const folder = firstFolder();
+  const folder = currentFolder();
   const path = (uri && diskPathOf(uri)) ?? (folder && join(folder, 'profile'));
   if (!path) throw new Error('Open a folder or a saved profile first: benchlens.json goes there.');
   const configured = await targets.configuredFor(path);

@@ -1,8 +1,9 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import { Range, Uri, workspace, WorkspaceEdit } from 'vscode';
 import { CONFIGURATION_FILE, type Configured } from '../../../../server/src/files/configuration';
+import { writeNew } from '../../results/atomic';
 
 export interface Change {
   readonly at: readonly string[];
@@ -16,7 +17,7 @@ export async function configure(
   changes: readonly Change[],
 ): Promise<void> {
   const file = path ?? join(home, CONFIGURATION_FILE);
-  if (!existsSync(file)) writeFileSync(file, '{}\n', { flag: 'wx' });
+  if (!existsSync(file)) writeNew(file, '{}\n');
   const document = await workspace.openTextDocument(Uri.file(file));
   if (document.isDirty) throw new Error(`${file} has unsaved changes. Save it first.`);
 
@@ -30,5 +31,5 @@ export async function configure(
   const edit = new WorkspaceEdit();
   edit.replace(document.uri, new Range(0, 0, document.lineCount, 0), text);
   const isSaved = (await workspace.applyEdit(edit)) && (await document.save());
-  if (!isSaved) throw new Error(`${file} could not be saved.`);
+  if (!isSaved) throw new Error(`${file} could not be saved. See that it is writable and has room.`);
 }

@@ -18,6 +18,7 @@ export interface Attachment {
 /** The attached targets. Each is probed once, and again only when that is asked for or has failed. */
 export class Targets implements Disposable {
   readonly #attachments = new Map<string, Attachment>();
+  readonly #disabled = new Map<string, readonly string[]>();
   readonly #probes = new Map<string, Promise<Probe>>();
   readonly #changed = new EventEmitter<void>();
   readonly #listeners: Disposable;
@@ -47,6 +48,11 @@ export class Targets implements Disposable {
       void this.#look(path);
     }
     return this.#attachments.get(path);
+  }
+
+  /** The findings that a profile's `benchlens.json` switches off, once that has been looked at. */
+  disabledFor(path: string | undefined): readonly string[] {
+    return this.#disabled.get(path ?? '') ?? [];
   }
 
   async configuredFor(path: string): Promise<Configured> {
@@ -91,7 +97,9 @@ export class Targets implements Disposable {
       keyOf(this.#attachments.get(path)?.address) === keyOf(address);
     let address: TargetAddress;
     try {
-      address = await this.addressFor(path);
+      const configured = await this.configuredFor(path);
+      this.#disabled.set(path, configured.configuration.disabledFindings ?? []);
+      address = addressOf(configured);
     } catch (error) {
       return learn({ problem: reasonOf(error) });
     }

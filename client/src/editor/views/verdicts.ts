@@ -30,8 +30,12 @@ export function showVerdicts(parts: Parts, onChange: Event<void>): Disposable {
 function findingsIn(document: TextDocument, { profiles, records, targets }: Parts): Diagnostic[] {
   const profile = profiles.ownerOf(document);
   if (!profile?.planning?.plan || profile.planning.plan.molpro) return [];
-  const target = targets.attachedTo(diskPathOf(profile.document.uri))?.address;
-  const disabled = workspace.getConfiguration('benchlens').get<string[]>('disabledFindings', []);
+  const path = diskPathOf(profile.document.uri);
+  const target = targets.attachedTo(path)?.address;
+  const disabled = [
+    ...workspace.getConfiguration('benchlens').get<string[]>('disabledFindings', []),
+    ...targets.disabledFor(path),
+  ];
   return records.matchedTo(profile, target).results.flatMap(({ rd, measurements, changes }) => {
     const place = profile.places.find(({ section, name }) => section === 'rd' && name === rd);
     if (changes || place?.span.file !== fileOf(document.uri)) return [];

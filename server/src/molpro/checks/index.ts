@@ -4,10 +4,12 @@ import { MOLPRO_LIMITS } from '../limits';
 import type { Input } from '../model/input';
 import { wordSpan } from '../syntax/card';
 import { checkExpressions } from './expressions';
+import { checkPasted } from './pasted';
 import { checkResources } from './resources';
 import { checkWords } from './words';
 
 export const CHECKS: readonly ((input: Input, report: Report) => void)[] = [
+  checkPasted,
   checkWords,
   checkResources,
   checkExpressions,

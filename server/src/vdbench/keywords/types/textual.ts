@@ -161,7 +161,7 @@ export function warnOfOddCharacters(text: string, { item, source }: Value, say: 
   } else if (/^['‘“].*['’”]$/.test(text)) {
     const write = `"${text.slice(1, -1)}"`;
     say('odd-character', `${read}, quotes included. Only straight double quotes work.`, { write });
-  } else if (/[\t\u00a0\u200b\u3000，]/.test(text)) {
+  } else if (/[\t\u00a0\u00ad\u2000-\u200b\u200e\u200f\u202f\u2060\u3000\ufeff，“”]/.test(text)) {
     say('odd-character', `${read}, including a tab or a pasted character that is no separator.`);
   } else if (text.includes('#')) {
     say('odd-character', `${read}. A comment after an item needs a blank before its #.`);

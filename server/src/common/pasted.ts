@@ -1,0 +1,83 @@
+// Characters that come along with text from a web page, a word processor or another keyboard.
+import type { Finding } from './finding';
+import { splitLines, type SourceFile } from './source';
+import { spanInLine, type Edit } from './span';
+
+export interface Pasted {
+  readonly index: number;
+  /** "a no-break space (U+00A0)". */
+  readonly name: string;
+  /** What it stands for. */
+  readonly plain: string;
+}
+
+/** How much of a finding's text is looked at. */
+const LONGEST = 1024;
+
+const ODD_SPACES = /[\u00a0\u2000-\u200a\u202f\u3000]/g;
+
+const KINDS: readonly (readonly [pattern: RegExp, name: string, plain: string])[] = [
+  [/[\u00a0\u202f]/, 'a no-break space', ' '],
+  [/[\u2000-\u200a\u3000]/, 'a space of another width', ' '],
+  [/[\u00ad\u200b\u200e\u200f\u2060\ufeff]/, 'an invisible character', ''],
+  [/[“”„]/, 'a curly quote', '"'],
+  [/[‘’]/, 'a curly quote', "'"],
+  [/[\u2010-\u2014\u2212]/, 'a typographic dash', '-'],
+  ...Array.from(',=():;', (plain) => {
+    const wide = String.fromCharCode(plain.charCodeAt(0) + 0xfee0);
+    return [new RegExp(wide), 'a full-width sign', plain] as const;
+  }),
+];
+
+const ANY = new RegExp(KINDS.map(([pattern]) => pattern.source).join('|'), 'g');
+
+export function pastedIn(text: string): Pasted[] {
+  return [...text.matchAll(ANY)].flatMap(({ 0: character, index }) => {
+    const [, kind, plain] = KINDS.find(([pattern]) => pattern.test(character)) ?? [];
+    const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+    return plain === undefined ? [] : [{ index, name: `${kind} (U+${code})`, plain }];
+  });
+}
+
+export function withPlainSpaces(text: string): string {
+  return text.replace(ODD_SPACES, ' ');
+}
+
+/**
+ * A finding on a pasted character cannot be understood until that is named. Each gets the same
+ * fix, which mends all such places in its file, since a paste is seldom of one line.
+ */
+export function blamePasted(
+  findings: readonly Finding[],
+  sources: readonly SourceFile[],
+): readonly Finding[] {
+  const suspects = findings.length === 0 ? [] : sources.filter(({ text }) => text.search(ANY) >= 0);
+  if (suspects.length === 0) return findings;
+  const files = new Map(
+    suspects.map(({ path, text }) => [
+      path,
+      { lines: splitLines(text), mended: new Set<number>(), edits: new Array<Edit>() },
+    ]),
+  );
+  return findings.map((finding) => {
+    const { span, severity, message, fixes } = finding;
+    const file = files.get(span.file);
+    if (!file || (severity !== 'error' && severity !== 'warning')) return finding;
+    const text = file.lines[span.line - 1] ?? '';
+    const end = span.endLine === span.line ? span.endColumn - 1 : text.length;
+    const [first] = pastedIn(text.slice(span.column - 1, Math.min(end, span.column + LONGEST)));
+    if (!first) return finding;
+    if (!file.mended.has(span.line)) file.edits.push(mending(span.file, span.line, text));
+    file.mended.add(span.line);
+    return {
+      ...finding,
+      message: `${message} It holds ${first.name}, as pasted text does.`,
+      fixes: [{ title: 'Replace the pasted characters', edits: file.edits }, ...fixes],
+    };
+  });
+}
+
+function mending(file: string, line: number, text: string): Edit {
+  const plain = text.replace(ANY, (character) => pastedIn(character)[0]?.plain ?? character);
+  return { span: spanInLine(file, line, 1, text.length + 1), text: plain };
+}
