@@ -11,6 +11,7 @@ describe('a file as people save it', () => {
     ['with CRLF', text.replaceAll('\n', '\r\n')],
     ['with CR', text.replaceAll('\n', '\r')],
     ['without a last line break', text.trimEnd()],
+    ['in GBK', Buffer.from(text.replace('Größe', '\xb2\xe2\xca\xd4\x85\x5c'), 'latin1')],
     ['in Latin-1', Buffer.from(text, 'latin1')],
   ])('%s reads like any other', (_how, saved) => {
     expect(findings(saved)).toMatchObject([ownFinding]);
@@ -22,6 +23,7 @@ describe('a file as people save it', () => {
     ['in UTF-16 LE', utf16(`\ufeff${text.replaceAll('\n', '\r\n')}`)],
     ['in UTF-16 BE', utf16(`\ufeff${text}`).swap16()],
     ['in UTF-16 LE without a mark', utf16(text)],
+    ['in UTF-16 without a mark, with Chinese', utf16(text.replace('Größe', '一次测试'))],
     ['in UTF-16 BE without a mark', utf16(text).swap16()],
   ])('%s is read, with a warning that Vdbench cannot', (_how, saved) => {
     const warning = { code: 'encoding', severity: 'warning', span: { line: 1, column: 1 } };

@@ -52,7 +52,10 @@ describe('a pasted character in a Molpro input', () => {
 it.each([
   ['{\r\u00a0\u00a0"defaultTarget": "a"\r}', /^line 2 .* no-break space/],
   ['{\n“defaultTarget”: "a"\n}', /^line 2 .* curly quote/],
-])('benchlens.json names the pasted character in %j', (text, message) => {
+  ['{"defaultTarget": "C:\\vdb"}', /each backslash of a path twice/],
+  ['{"targets": {"a": {"kind": "ssh"}}}', /^targets.a.host: It is missing/],
+  ['{"variables": {"n": null}}', /^variables.n: Give a text or a number/],
+])('benchlens.json says what is wrong with %j', (text, message) => {
   expect(parseConfiguration(text)).toMatch(message);
 });
 

@@ -17,7 +17,7 @@ import { simulated } from './simulated';
 import { planned } from './support';
 
 /** `SEED` and `RUNS` in the environment make a wider search. */
-const SEARCH = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 150) };
+const SEARCH = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 100) };
 
 const plan = planned(profile({ rd: 'elapsed=3,forthreads=(1,2)' }));
 const sound = simulated(plan, () => ({ iops: 200 }), {

@@ -2,7 +2,7 @@ import { createWriteStream, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { reasonOf } from '../../../server/src/common/errors';
+import { explanationOf } from '../../../server/src/common/errors';
 import { counted } from '../../../server/src/common/words';
 import { recordText } from '../report/recordText';
 import { importPaths, importSources, type Importing } from '../results/importers';
@@ -33,7 +33,10 @@ export async function importResults(
   } catch (error) {
     if (records.length > 0) say(`The other paths gave ${counted(records.length, 'record')}.`);
     if (records.length > 0 && format === 'text') printRecords(records);
-    throw new Failure(error instanceof Unreadable ? EXIT.failure : EXIT.usage, reasonOf(error));
+    throw new Failure(
+      error instanceof Unreadable ? EXIT.failure : EXIT.usage,
+      explanationOf(error),
+    );
   }
   if (format === 'json') printJson(records);
   else printRecords(records);

@@ -1,9 +1,12 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { reasonOf } from '../../../server/src/common/errors';
 import { progressText, recordText } from '../report/recordText';
 import { Store, type Stored } from '../results/store';
-import type { ActiveRun } from '../run/active';
+import { asItIsNow, type ActiveRun } from '../run/active';
 import { Unkept } from '../run/finish';
 import { follow, type Update } from '../run/follow';
+import { noteRename } from '../run/moving';
 import { targetAt } from '../run/targets';
 import { EXIT, type ResultsOptions } from './options';
 import { diagnosticText, Failure, print, printJson, say } from './output';
@@ -19,7 +22,7 @@ export async function watch(
   const cancel = (): void => {
     say('Cancelling. Press Ctrl-C again to stop waiting for that.');
     process.once('SIGINT', leave);
-    targetAt(active.address)
+    targetAt(asItIsNow(active).address)
       .cancel(active.run)
       .catch((error: unknown) => say(`The run could not be cancelled: ${reasonOf(error)}`));
   };
@@ -28,7 +31,11 @@ export async function watch(
   process.once('SIGTERM', leave).once('SIGHUP', leave);
 
   let shown = '';
+  let folder = folderNow();
   const show = ({ live, outage }: Update): void => {
+    const [before, now] = [folder, folderNow()];
+    folder = now;
+    if (before && now && before !== now) noteRename(active.run.id, ...renamedPart(before, now));
     const text =
       outage === undefined
         ? live && progressText(active.setup, live)
@@ -71,4 +78,19 @@ export function conclude(record: Stored, storeRoot: string, { format }: ResultsO
     );
   if (record.status === 'completed') return EXIT.success;
   return record.status === 'cancelled' ? EXIT.interrupted : EXIT.failure;
+}
+
+/** The current folder stays with a process when it is renamed, and so tells of that. */
+function folderNow(): string | undefined {
+  try {
+    return realpathSync.native('.');
+  } catch {
+    return undefined;
+  }
+}
+
+/** `/a/b/c` becomes `/a/x/c` when `/a/b` is renamed. */
+function renamedPart(from: string, to: string): [string, string] {
+  const isAbove = basename(from) === basename(to) && !existsSync(dirname(from));
+  return isAbove ? renamedPart(dirname(from), dirname(to)) : [from, to];
 }

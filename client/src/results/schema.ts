@@ -1,27 +1,34 @@
 import * as z from 'zod/mini';
 import { SCHEMA, STATUSES, type RunRecord } from './record';
 
-const metrics = z.record(z.string(), z.union([z.number(), z.boolean()]));
+const metrics = z.catchall(z.object({ warmup: z.optional(z.boolean()) }), z.number());
 /** A day's run has 86,400 intervals, and no view fails on a faulty figure in one. */
 const objects = z.custom(
-  (list) =>
-    Array.isArray(list) && list.every((entry) => typeof entry === 'object' && entry !== null),
+  (list) => Array.isArray(list) && list.every((each) => typeof each === 'object' && each !== null),
 );
 const named = z.array(z.looseObject({ name: z.string() }));
+
+const entry = z.union([z.string(), z.number()]);
+const plain = z.union([entry, z.boolean(), z.array(entry)]);
+const settings = z.record(z.string(), plain);
+const definition = z.catchall(z.object({ name: z.string() }), plain);
+const definitions = z.array(definition);
+const workloads = z.array(z.extend(definition, { sds: z.array(z.string()) }));
 
 const point = z.looseObject({
   name: z.string(),
   kind: z.enum(['measure', 'format']),
-  loops: z.record(z.string(), z.union([z.number(), z.string()])),
+  loops: z.record(z.string(), entry),
   repeat: z.number(),
   parameters: z.looseObject({
-    rd: z.looseObject({}),
-    wds: named,
-    sds: named,
-    fwds: z.optional(named),
-    fsds: z.optional(named),
-    hds: z.optional(named),
-    targets: z.optional(named),
+    rd: settings,
+    general: z.optional(settings),
+    wds: workloads,
+    sds: definitions,
+    fwds: z.optional(definitions),
+    fsds: z.optional(definitions),
+    hds: z.optional(definitions),
+    targets: z.optional(definitions),
   }),
   metrics,
   workloads: z.optional(z.record(z.string(), metrics)),
@@ -32,7 +39,9 @@ const point = z.looseObject({
   histogram: z.optional(objects),
   bounds: z.optional(z.record(z.string(), z.looseObject({ fromMs: z.number() }))),
   intervals: objects,
-  verdicts: z.array(z.looseObject({ code: z.string(), message: z.string() })),
+  verdicts: z.array(
+    z.looseObject({ code: z.string(), message: z.string(), remedy: z.optional(z.string()) }),
+  ),
 });
 
 const record = z.looseObject({
@@ -42,7 +51,10 @@ const record = z.looseObject({
   engine: z.string(),
   engineVersion: z.string(),
   target: z.string(),
-  environment: z.looseObject({}),
+  environment: z.looseObject({
+    host: z.optional(z.string()),
+    memory: z.optional(z.nullable(z.number())),
+  }),
   startedAt: z.iso.datetime(),
   profile: z.string(),
   variables: z.record(z.string(), z.string()),

@@ -38,3 +38,8 @@ export function attachableRuns(except: Iterable<string> = []): ActiveRun[] {
 export function profileOf({ renamedTo, setup }: ActiveRun): string {
   return renamedTo ?? setup.job.plan.file;
 }
+
+/** With what has been renamed since. */
+export function asItIsNow(active: ActiveRun): ActiveRun {
+  return activeRuns.get(active.run.id) ?? active;
+}

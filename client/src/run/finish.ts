@@ -3,7 +3,7 @@ import { reasonAndRemedy } from '../../../server/src/common/errors';
 import { makeFolder, writeAtomically } from '../results/atomic';
 import type { Problem } from '../results/record';
 import { Store, type Stored } from '../results/store';
-import { activeRuns, type ActiveRun } from './active';
+import { activeRuns, asItIsNow, type ActiveRun } from './active';
 import { rememberData, stampsOf } from './consent/stamps';
 import { closeParts, leaveUnheard, withdrawParts } from './hosts/parts';
 import type { LogCopy } from './logCopy';
@@ -28,8 +28,7 @@ export async function finishRun(
   log: LogCopy,
   end: End | undefined,
 ): Promise<Stored | undefined> {
-  // Its profile or its store may have been renamed since the start.
-  const active = activeRuns.get(started.run.id) ?? started;
+  const active = asItIsNow(started);
   const { run, setup, parts = [] } = active;
   const store = new Store(active.storeRoot);
   const target = targetAt(active.address);
@@ -42,8 +41,12 @@ export async function finishRun(
   else await (isReplaced ? withdrawParts(parts) : closeParts(parts));
   const record = finalRecord(active, log.collector, leftovers, end);
   const hasFailed = record.status === 'failed' || record.status === 'interrupted';
+  // A run whose folder was deleted looks dead, and its engine must not write on unseen.
+  if (end && hasFailed && end.exitCode === undefined) {
+    await target.cancel({ ...run, parts: undefined }).catch(() => undefined);
+  }
   const causes = end && hasFailed ? await lackOfRoom(active) : [];
-  if (!activeRuns.get(run.id)) return store.get(run.id);
+  if (isClosed(active)) return store.get(run.id);
 
   try {
     if (!isReplaced) rememberData(active, stamps);
@@ -52,7 +55,7 @@ export async function finishRun(
   }
   try {
     if (end) await log.catchUp(active);
-    if (!activeRuns.get(run.id)) return store.get(run.id);
+    if (isClosed(active)) return store.get(run.id);
     // A record that was deleted while its run went on comes back, rather than lose the run.
     store.keepProfile(run.id, setup.job.plan.sources);
     keepOutputs(join(store.folderOf(run.id), 'out'), leftovers);
@@ -65,6 +68,11 @@ export async function finishRun(
   activeRuns.delete(run.id);
   if (end) await target.discard(run).catch(() => undefined);
   return store.get(run.id);
+}
+
+/** By another client. A run whose entry was lost with the state folder is still open. */
+export function isClosed({ run, storeRoot }: ActiveRun): boolean {
+  return !activeRuns.get(run.id) && new Store(storeRoot).get(run.id)?.status !== 'running';
 }
 
 function keepOutputs(folder: string, { outputs }: Leftovers): void {

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Point } from '../results/record';
 import { Store, type Stored } from '../results/store';
-import { activeRuns, type ActiveRun } from './active';
+import { asItIsNow, type ActiveRun } from './active';
 import type { Live } from './collector';
-import { finishRun } from './finish';
+import { finishRun, isClosed } from './finish';
 import { LogCopy } from './logCopy';
 import { targetAt } from './targets';
 import { TargetError } from './targets/target';
@@ -29,11 +29,8 @@ export async function follow(
   onUpdate({ finished: collector.finished, live: collector.live });
   for (;;) {
     try {
-      for await (const progress of targetAt(active.address).follow(
-        active.run,
-        log.length,
-        signal,
-      )) {
+      const target = targetAt(asItIsNow(active).address);
+      for await (const progress of target.follow(active.run, log.length, signal)) {
         if (progress.type === 'over') return await finishRun(active, log, progress);
         if (progress.type === 'log') log.append(progress.bytes);
         if (progress.type === 'log' || failures > 0)
@@ -45,7 +42,7 @@ export async function follow(
       onUpdate({ finished: collector.finished, live: collector.live, outage: error.message });
     }
     // Another client may have seen the end, or given the run up.
-    if (!activeRuns.get(active.run.id)) return new Store(active.storeRoot).get(active.run.id);
+    if (isClosed(active)) return new Store(active.storeRoot).get(active.run.id);
     await sleep(RETRY_MS[failures++] ?? RETRY_MS.at(-1), undefined, { signal });
   }
 }

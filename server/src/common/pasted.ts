@@ -7,8 +7,6 @@ export interface Pasted {
   readonly index: number;
   /** "a no-break space (U+00A0)". */
   readonly name: string;
-  /** What it stands for. */
-  readonly plain: string;
 }
 
 /** How much of a finding's text is looked at. */
@@ -31,12 +29,15 @@ const KINDS: readonly (readonly [pattern: RegExp, name: string, plain: string])[
 
 const ANY = new RegExp(KINDS.map(([pattern]) => pattern.source).join('|'), 'g');
 
-export function pastedIn(text: string): Pasted[] {
-  return [...text.matchAll(ANY)].flatMap(({ 0: character, index }) => {
-    const [, kind, plain] = KINDS.find(([pattern]) => pattern.test(character)) ?? [];
+/** The first few. */
+export function pastedIn(text: string, most = 1): Pasted[] {
+  const found: Pasted[] = [];
+  for (const { 0: character, index } of text.matchAll(ANY)) {
+    const [, kind] = KINDS.find(([pattern]) => pattern.test(character)) ?? [];
     const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
-    return plain === undefined ? [] : [{ index, name: `${kind} (U+${code})`, plain }];
-  });
+    if (found.push({ index, name: `${kind} (U+${code})` }) === most) break;
+  }
+  return found;
 }
 
 export function withPlainSpaces(text: string): string {
@@ -78,6 +79,6 @@ export function blamePasted(
 }
 
 function mending(file: string, line: number, text: string): Edit {
-  const plain = text.replace(ANY, (character) => pastedIn(character)[0]?.plain ?? character);
+  const plain = KINDS.reduce((before, [pattern, , put]) => before.split(pattern).join(put), text);
   return { span: spanInLine(file, line, 1, text.length + 1), text: plain };
 }

@@ -81,7 +81,10 @@ export const configurationSchema = z.looseObject({
   targets: described(z.record(z.string(), target), 'The machines to run on, by name.'),
   defaultTarget: described(z.string(), 'The target to run on, unless another is asked for.'),
   variables: described(
-    z.record(z.string().check(z.minLength(1)), z.union([z.string(), z.number()])),
+    z.record(
+      z.string().check(z.minLength(1)),
+      z.union([z.string(), z.number()], 'Give a text or a number'),
+    ),
     'Values for $name and !name. A profile gets only those that it uses.',
   ),
   vdbenchVersion: described(z.enum(VERSIONS), 'The Vdbench whose rules profiles are checked by.'),
@@ -100,19 +103,25 @@ export function parseConfiguration(content: string): Configuration | string {
   const [error] = errors;
   if (error) {
     const line = splitLines(content.slice(0, error.offset)).length;
-    const [pasted] = pastedIn(content.slice(error.offset, error.offset + error.length));
-    const remedy = pasted
-      ? `It holds ${pasted.name}, as pasted text does. Type the line again.`
-      : 'Correct it, or move the file away.';
+    const remedy = remedyFor(content.slice(error.offset, error.offset + error.length));
     const fault = printParseErrorCode(error.error)
       .replace(/\B[A-Z]/g, ' $&')
       .toLowerCase();
     return `line ${line} is not valid JSON (${fault}). ${remedy}`;
   }
-  const result = configurationSchema.safeParse(json ?? {}, { error: en().localeError });
+  const result = configurationSchema.safeParse(json ?? {}, {
+    error: (issue) => (issue.input === undefined ? 'It is missing' : en().localeError(issue)),
+  });
   if (result.success) return result.data;
   const faults = result.error.issues.map(
     ({ path, message }) => `${path.join('.') || 'the top level'}: ${message}`,
   );
   return `${faults.join('; ')}.`;
+}
+
+function remedyFor(faulty: string): string {
+  const [pasted] = pastedIn(faulty);
+  if (pasted) return `It holds ${pasted.name}, as pasted text does. Type the line again.`;
+  if (faulty.includes('\\')) return 'Write each backslash of a path twice.';
+  return 'Correct it, or move the file away.';
 }

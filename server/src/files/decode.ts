@@ -25,7 +25,9 @@ export function utf16Order(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {
   const sample = bytes.subarray(0, 512);
   const zerosAt = (parity: number): number =>
     sample.filter((byte, index) => byte === 0 && index % 2 === parity).length;
-  const isMost = (zeros: number): boolean => zeros > sample.length / 4;
-  if (isMost(zerosAt(1)) && zerosAt(0) === 0) return 'utf-16le';
-  return isMost(zerosAt(0)) && zerosAt(1) === 0 ? 'utf-16be' : undefined;
+  // Some characters, such as the Chinese for "one", have their zero in the other byte.
+  const showsAt = (parity: number): boolean =>
+    zerosAt(parity) > sample.length / 4 && zerosAt(1 - parity) < sample.length / 32;
+  if (showsAt(1)) return 'utf-16le';
+  return showsAt(0) ? 'utf-16be' : undefined;
 }

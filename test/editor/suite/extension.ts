@@ -2,7 +2,16 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { commands, languages, Position, Range, Uri, window, workspace, WorkspaceEdit } from 'vscode';
+import {
+  commands,
+  languages,
+  Position,
+  Range,
+  Uri,
+  window,
+  workspace,
+  WorkspaceEdit,
+} from 'vscode';
 import { profile } from '../../support/profiles';
 
 const path = (name) => join(workspace.workspaceFolders[0].uri.fsPath, name);
@@ -131,7 +140,10 @@ describe('BenchLens', () => {
   });
 
   it('follows a profile that is renamed while it runs', async () => {
-    const { uri } = await open('before.vdb', profile({ sd: 'lun=d.dat,size=1m', rd: 'elapsed=60' }));
+    const { uri } = await open(
+      'before.vdb',
+      profile({ sd: 'lun=d.dat,size=1m', rd: 'elapsed=60' }),
+    );
     const running = commands.executeCommand('benchlens.run', uri);
     await until(async () => (await lensesOf({ uri })).includes('Cancel'));
     const renamed = Uri.file(path('after.vdb'));

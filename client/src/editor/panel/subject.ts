@@ -32,7 +32,10 @@ export function stateOf({ store, sides }: Subject, runs: Runs): string {
 export function sidesOf({ store, sides }: Subject, runs: Runs): Side[] {
   return sides.map(({ name, ids }) => {
     const records = ids.flatMap((id) => store.get(id) ?? []).map((record) => soFar(record, runs));
-    if (records.length === 0) throw new Error(`${name} has been deleted, or cannot be read.`);
+    if (records.length === 0)
+      throw new Error(
+        `The result ${name} has been deleted, or cannot be read. Choose another in the Results view.`,
+      );
     return { name, records: records.toSorted(newestFirst) };
   });
 }

@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
-import { workspace } from 'vscode';
+import { workspace, type FileRenameEvent } from 'vscode';
 import type { Plan } from '../../../../server/src/plan';
 import { gistOf, hostsText } from '../../report/hostsText';
 import type { Request } from '../../results/record';
 import type { Stored } from '../../results/store';
-import type { ActiveRun } from '../../run/active';
+import { asItIsNow, type ActiveRun } from '../../run/active';
 import { jobOf } from '../../run/job';
+import { noteRename } from '../../run/moving';
 import { problemsOf } from '../../run/problems';
 import { isResumable, pointsSoFar, requireSameSetting } from '../../run/resume';
 import { startRun, type Order, type User } from '../../run/start';
@@ -60,7 +61,7 @@ export async function runProfile(
     shown = gistOf(survey);
     await pages.show(`Hosts of ${basename(path)}`, path, () => hostsText(survey));
   };
-  const active = await start(basename(path), address.name, order, showHosts).catch(
+  const active = await throughRenames(start(basename(path), address.name, order, showHosts)).catch(
     (error: unknown) => {
       // The remedy may be to install something, which the next click must find.
       targets.forget(address);
@@ -89,6 +90,18 @@ function requireShownText({ sources }: Plan): void {
       sources.some(({ path }) => path === fileOf(uri)),
   );
   if (unseen) throw new Error(`The run reads ${unseen.fileName}, so save that first.`);
+}
+
+/** A run may wait long for its turn, and its profile get another name meanwhile. */
+async function throughRenames(
+  starting: Promise<ActiveRun | undefined>,
+): Promise<ActiveRun | undefined> {
+  const renames: FileRenameEvent['files'][number][] = [];
+  const listener = workspace.onDidRenameFiles(({ files }) => renames.push(...files));
+  const active = await starting.finally(() => listener.dispose());
+  if (!active) return undefined;
+  for (const { oldUri, newUri } of renames) noteRename(active.run.id, oldUri.fsPath, newUri.fsPath);
+  return asItIsNow(active);
 }
 
 async function start(

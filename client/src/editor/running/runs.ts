@@ -6,11 +6,11 @@ import { waitingSeconds } from '../../report/planText';
 import { progressText, secondsLeft } from '../../report/recordText';
 import type { Point } from '../../results/record';
 import { Store, type Stored } from '../../results/store';
-import { activeRuns, attachableRuns, profileOf, type ActiveRun } from '../../run/active';
+import { attachableRuns, profileOf, type ActiveRun } from '../../run/active';
 import type { Live } from '../../run/collector';
 import { Unkept } from '../../run/finish';
 import { abandon, follow, type Update } from '../../run/follow';
-import { afterRename } from '../../run/moving';
+import { noteRename } from '../../run/moving';
 import { isWorthResuming } from '../../run/resume';
 import { targetAt } from '../../run/targets';
 import { asLabel, asMessage, complain, tell } from '../messages';
@@ -92,11 +92,8 @@ export class Runs implements Disposable {
 
   #renamed({ files }: FileRenameEvent): void {
     for (const { oldUri, newUri } of files) {
-      for (const going of this.#going.values()) {
-        const moved = afterRename(going.active, oldUri.fsPath, newUri.fsPath);
-        if (!moved || !activeRuns.get(moved.run.id)) continue;
-        going.active = moved;
-        activeRuns.set(moved.run.id, moved);
+      for (const [id, going] of this.#going) {
+        going.active = noteRename(id, oldUri.fsPath, newUri.fsPath) ?? going.active;
       }
     }
     this.#changed.fire();

@@ -31,5 +31,6 @@ export async function configure(
   const edit = new WorkspaceEdit();
   edit.replace(document.uri, new Range(0, 0, document.lineCount, 0), text);
   const isSaved = (await workspace.applyEdit(edit)) && (await document.save());
-  if (!isSaved) throw new Error(`${file} could not be saved. See that it is writable and has room.`);
+  if (!isSaved)
+    throw new Error(`${file} could not be saved. See that it is writable and has room.`);
 }
