@@ -117,7 +117,7 @@ describeIf(corpus, 'on the public profiles', () => {
 
 // prettier-ignore
 const PIECES = [
-  ',', '=', '(', ')', '"', '-', '*', '#', ' ', '\t', '\n', '\r\n', '\r', ',\n', '\n\n', '😀', '%', '$', '$x', '!y',
+  ',', '=', '(', ')', '"', '-', '*', '#', ' ', '\t', '\n', '\r\n', '\r', ',\n', '\n\n', '😀', '\u00a0', '“', '%', '$', '$x', '!y',
   '$host', '#host', '#hosts', 'sd=', '\nSD=sd1', '\nwd=', '\nrd=r2,', '\nhd=h', '\nfsd=f', 'default', ',EL=60',
   ',co=(1,3)', ',th=', '(sd1-sd3)', 'sd*', '1e99', 'NaN', '\neof\n', '\ninclude=./part\n', '\n# benchlens-ignore ',
 ];

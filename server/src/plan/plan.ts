@@ -124,8 +124,8 @@ export interface FlatDefinition {
 
 export interface FlatItem {
   /**
-   * `keyword=value`, with no blank or quote, and with every list closed. A word can hold a `(` that
-   * would take in the rest of its line, so each item needs a line of its own.
+   * `keyword=value`, with no blank, no quotes but round a last tab, and every list closed. A word can
+   * hold a `(` that would take in the rest of its line, so each item needs a line of its own.
    */
   readonly text: string;
   /** The parameter that it sets. Empty for the item that names a definition. */

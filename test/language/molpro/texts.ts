@@ -8,7 +8,7 @@ const CARDS = [
 ].flatMap((row) => row.split('|'));
 
 const PLAIN_SIGNS = '\n\n\n\n;;,, \t{}()[]=!\'"\\+-*/'.split('');
-const SIGNS = [...PLAIN_SIGNS, '\r\n', '\r', '\u00a0', '\u2028', 'İ', '😀'];
+const SIGNS = [...PLAIN_SIGNS, '\r\n', '\r', '\u00a0', '\u2028', 'İ', '😀', '‘', '–', '\u200b'];
 
 /** Mostly pieces of the language, in any order. */
 export const TEXTS = fc

@@ -2,7 +2,7 @@ import type { FlatItem, Plan } from '../../plan/plan';
 import { itemSpan, type Item } from '../model/definition';
 import { pdmDirectives } from '../model/pdm';
 import type { Profile } from '../model/profile';
-import { maskLine, trimmed } from '../syntax/quotes';
+import { maskLine, trimmed, trimmedLength } from '../syntax/quotes';
 import { GAP } from '../syntax/tokens';
 import type { StatementSyntax } from '../syntax/tree';
 
@@ -16,7 +16,8 @@ export function flatten(profile: Profile): Pick<Plan, 'definitions' | 'directive
     const text = masked.slice(item.syntax.start, item.syntax.end).replaceAll(GAP, '');
     // In a word, such as a path, a parenthesis is a character, and another would change it.
     const open = item.syntax.isList ? text.split('(').length - text.split(')').length : 0;
-    return { text: text + ')'.repeat(Math.max(0, open)), key: item.key, span: itemSpan(item) };
+    const closed = text + ')'.repeat(Math.max(0, open));
+    return { text: withEndKept(closed), key: item.key, span: itemSpan(item) };
   };
   const definitions = [profile.general, ...profile.definitions].map(
     ({ section, name, isTemplate, head, items }) => ({
@@ -27,6 +28,12 @@ export function flatten(profile: Profile): Pick<Plan, 'definitions' | 'directive
     }),
   );
   return { definitions, directives: pdmDirectives(profile).map(({ line }) => trimmed(line.text)) };
+}
+
+/** At the end of a line, Vdbench would trim a tab that it keeps before a comma. */
+function withEndKept(text: string): string {
+  const end = trimmedLength(text);
+  return end === text.length ? text : `${text.slice(0, end)}"${text.slice(end)}"`;
 }
 
 /** As long as the text. What was quoted is spelled with its stand-ins, which Vdbench reads back. */
