@@ -15,6 +15,9 @@ export default defineConfig({
         test: {
           name: 'core',
           include: ['test/{language,features,protocol,engines,results,project}/**/*.test.ts'],
+          // These change no module's state, so a worker need not load the parsers for each file.
+          isolate: false,
+          maxWorkers: 2,
           testTimeout: 60_000,
         },
       },
@@ -24,7 +27,7 @@ export default defineConfig({
         test: {
           name: 'system',
           include: ['test/{run,page}/**/*.test.ts'],
-          maxWorkers: 3,
+          maxWorkers: 4,
           testTimeout: 120_000,
           sequence: { groupOrder: 1 },
         },

@@ -3,14 +3,19 @@ import { posix } from 'node:path';
 import { groupedBy } from '../../../server/src/common/lists';
 import { fingerprint, identitiesOf, type Plan, type Run } from '../../../server/src/plan';
 import { changesBetween } from './changes';
-import { indexOf, isWhole, prepare, STANDINGS, type Measurement } from './measurements';
+import {
+  indexOf,
+  isWhole,
+  LONGEST_TREND,
+  prepare,
+  STANDINGS,
+  type Measurement,
+} from './measurements';
 import { newestFirst, type Metrics, type RunRecord } from './record';
 import { routeChanges, type Destination } from './route';
 import { asSmokeTest } from './smoke';
 
 export type { Measurement };
-
-const LONGEST_TREND = 12;
 
 export interface RdResult {
   readonly rd: string;

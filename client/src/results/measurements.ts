@@ -26,8 +26,19 @@ export interface Index {
   readonly byProfile: ReadonlyMap<string, readonly Measurement[]>;
 }
 
+interface Prepared {
+  readonly folder: string;
+  /** Equal for records of which, all else being equal, the newer is shown. */
+  readonly origin: string;
+  /** The last first. */
+  readonly points: readonly Repeated[];
+}
+
+/** No view looks further back, so the index has no more of one point from one origin. */
+export const LONGEST_TREND = 12;
+
 const indexes = new WeakMap<readonly RunRecord[], Index>();
-const prepared = new WeakMap<RunRecord, { folder: string; points: readonly Repeated[] }>();
+const prepared = new WeakMap<RunRecord, Prepared>();
 
 /** `records` come newest first. */
 export function indexOf(records: readonly RunRecord[]): Index {
@@ -43,10 +54,14 @@ export function indexOf(records: readonly RunRecord[]): Index {
 }
 
 /** The part of the indexing that belongs to one record, which can be done ahead. */
-export function prepare(record: RunRecord): { folder: string; points: readonly Repeated[] } {
+export function prepare(record: RunRecord): Prepared {
+  const { id, profile, target, route, engine, imported } = record;
   const known = prepared.get(record) ?? {
-    folder: posix.dirname(record.profile),
-    points: overRepeats(record.points.filter(({ metrics }) => metrics.iops !== undefined)),
+    folder: posix.dirname(profile),
+    origin: JSON.stringify([profile, target, route, engine, imported && id]),
+    points: overRepeats(
+      record.points.filter(({ metrics }) => metrics.iops !== undefined),
+    ).toReversed(),
   };
   prepared.set(record, known);
   return known;
@@ -62,16 +77,19 @@ function measurementsIn(records: readonly RunRecord[]): Measurement[] {
     if (status === 'completed') finished.add(id);
     if (finished.has(id) && resumes !== undefined) finished.add(resumes);
   }
-  const standingOf = (record: RunRecord, point: Point): Measurement['standing'] => {
-    if (!point.complete) return 'partial';
-    if (record.request.smoke) return 'smoke';
-    return finished.has(record.id) ? 'full' : 'of-unfinished-run';
-  };
-  return records.flatMap((record) =>
-    prepare(record)
-      .points.toReversed()
-      .map(({ point, runs }) => {
-        return { record, point, repeats: runs.length, standing: standingOf(record, point) };
-      }),
-  );
+  const measurements: Measurement[] = [];
+  const seen = new Map<string, number>();
+  for (const record of records) {
+    const { origin, points } = prepare(record);
+    const ofWhole = finished.has(record.id) ? 'full' : 'of-unfinished-run';
+    for (const { point, runs } of points) {
+      const standing = point.complete ? (record.request.smoke ? 'smoke' : ofWhole) : 'partial';
+      const kind = `${point.fingerprint} ${standing} ${origin} ${point.rd}`;
+      const newer = seen.get(kind) ?? 0;
+      seen.set(kind, newer + 1);
+      if (newer < LONGEST_TREND)
+        measurements.push({ record, point, repeats: runs.length, standing });
+    }
+  }
+  return measurements;
 }
