@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { sizeText } from '../../../server/src/common/words';
 import type { RunRecord } from './record';
 
 const device = z.looseObject({
@@ -17,4 +18,16 @@ export type Device = z.infer<typeof device>;
 /** What each lun or anchor of a run really was. */
 export function devicesOf({ environment }: RunRecord): Device[] {
   return [environment.devices ?? []].flat().flatMap((entry) => device.safeParse(entry).data ?? []);
+}
+
+export function deviceText({ name, path = name, size, firmware, ...rest }: Device): string {
+  const facts = [
+    rest.model,
+    rest.serial,
+    firmware && `firmware ${firmware}`,
+    size && sizeText(size),
+    // The three share their magic number, and `stat` knows only two of them.
+    rest.fileSystemType?.replace('ext2/ext3', 'ext2/3/4'),
+  ].filter(Boolean);
+  return facts.length > 0 ? `${path} (${facts.join(', ')})` : path;
 }

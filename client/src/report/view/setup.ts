@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { groupedBy } from '../../../../server/src/common/lists';
 import { counted, listed, sizeText } from '../../../../server/src/common/words';
 import type { Side } from '../../results/compare/comparison';
-import { devicesOf, type Device } from '../../results/devices';
+import { devicesOf, deviceText } from '../../results/devices';
 import type { Stored } from '../../results/store';
 import { measuredBy } from '../figures';
 import type { Table } from '../table';
@@ -99,17 +99,6 @@ function runText({ id, status, startedAt, request: { smoke, repeat = 1, rds } }:
 /** A report travels, so its times are in no one's own zone. */
 function timeText(time: string): string {
   return `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
-}
-
-function deviceText({ name, path = name, size, firmware, ...rest }: Device): string {
-  const facts = [
-    rest.model,
-    rest.serial,
-    firmware && `firmware ${firmware}`,
-    size && sizeText(size),
-    rest.fileSystemType,
-  ].filter(Boolean);
-  return facts.length > 0 ? `${path} (${facts.join(', ')})` : path;
 }
 
 function hostText(entry: object): string[] {

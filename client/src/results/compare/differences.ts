@@ -2,7 +2,7 @@
 import { listed, sizeText } from '../../../../server/src/common/words';
 import { engineTitle } from '../../report/figures';
 import { changesBetween } from '../changes';
-import { devicesOf, type Device } from '../devices';
+import { devicesOf, deviceText } from '../devices';
 import type { RunRecord } from '../record';
 import type { Pair, Sample } from './pairs';
 import { hasProfile, workloadOf } from './workload';
@@ -64,16 +64,4 @@ export function recordsIn(samples: readonly Sample[]): RunRecord[] {
 function valuesOf(records: readonly RunRecord[], fact: Fact): string[] {
   const values = records.flatMap((record) => [fact(record) ?? []].flat().map(String));
   return [...new Set(values)].toSorted();
-}
-
-function deviceText({
-  name,
-  path = name,
-  model,
-  serial,
-  firmware,
-  fileSystemType,
-}: Device): string {
-  const facts = [model, serial, firmware && `firmware ${firmware}`, fileSystemType].filter(Boolean);
-  return facts.length > 0 ? `${path} (${facts.join(', ')})` : path;
 }

@@ -120,6 +120,6 @@ function notesOnPairs(pairs: readonly Pair[], tests: number): string[] {
     some(({ a, b }) => (a.runs.length === 1) !== (b.runs.length === 1)) &&
       "Where one side has a single run, its noise is taken to be the other side's.",
     tests > 0 &&
-      `Each interval is at 95%, over independent runs. Better and worse are corrected for all ${counted(tests, 'test')} (Holm), so equal systems get either in at most 1 comparison of 20.`,
+      `Each interval is at 95%, over independent runs. Better and worse are corrected for all ${counted(tests, 'test')} (Holm), so equal systems get either in at most 1 comparison of 20. That holds if nothing else changed between A's runs and B's, so let them take turns where you can.`,
   ].filter((note) => typeof note === 'string');
 }
