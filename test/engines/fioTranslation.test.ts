@@ -31,6 +31,7 @@ describe('the translation for fio', () => {
     [{ wd: 'xfersize=(4k,32k,4k)', sd: 'align=4k' }, 'bsrange=4096-32768 blockalign=4096'],
     [{ sd: 'offset=8m' }, `offset=${8 * MIB} size=${56 * MIB}`],
     [{ sd: 'offset=8m,range=(25,75)' }, `offset=${24 * MIB} size=${24 * MIB}`],
+    [{ sd: 'range=(50,48m)' }, `offset=${32 * MIB} size=${16 * MIB}`],
     [{ sd: 'range=(0,50)', wd: 'range=(1m,3m)' }, `offset=${MIB} size=${2 * MIB}`],
     [{ wd: 'stride=(64k,64k)', sd: 'threads=1' }, 'rw=read:65536 numjobs=1'],
     [{ wd: 'rhpct=40' }, `random_distribution=zoned_abs:40/${MIB}:60/${63 * MIB}`],

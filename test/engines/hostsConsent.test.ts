@@ -23,6 +23,10 @@ function checked(text) {
 }
 
 describe('The paths that are checked on each host', () => {
+  it.each(['localhost2', '127.0.0.2'])('are those of %s, which need not be the target', (name) => {
+    const text = `hd=vm,system=${name}\nsd=s,lun=x\nwd=w,sd=s,rdpct=0\n${RD}`;
+    expect(checked(text)).toEqual({ vm: 'x!' });
+  });
   it.each([
     ['an sd of all hosts', 'sd=s,lun=x\nwd=w,sd=s,rdpct=0', { one: 'x!', two: 'x!', three: 'x!' }],
     ['the hosts of the wd', 'sd=s,lun=x\nwd=w,sd=s,host=t*', { two: 'x', three: 'x' }],
@@ -153,6 +157,18 @@ describe('A disk that several hosts see', () => {
       '/dev/sdc is never written to while two has the same disk as /dev/sdx, where it is mounted on /home.',
     );
     expect(ruling({ uses, serial: 'mpath-3600a' })).toMatch(/never written/);
+  });
+
+  it('may be reached by a multipath map there, unless that is in use', () => {
+    const path = { ...DISK, path: '/dev/sdx', uses: ['it is held by dm-0'] };
+    const usesWith = (map) => {
+      const devices = [path, { ...DISK, path: '/dev/dm-0', serial: 'mpath-3600a', ...map }];
+      const neighbour = seen(two, DISK, { devices });
+      return withUsesElsewhere(seen(one, DISK), [neighbour]).touched[0].facts.uses;
+    };
+    expect(usesWith({})).toEqual([]);
+    expect(usesWith({ uses })).toEqual([expect.stringMatching(/dm-0, where it is mounted/)]);
+    expect(usesWith({ serial: 'LVM-x' })).toEqual([expect.stringMatching(/held by dm-0/)]);
   });
 
   it('is told from another disk of the same name, and from an idle one', () => {

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
@@ -18,6 +18,22 @@ async function cluster(settings) {
 
 function onThreeHosts(engine, settings) {
   const RUN = ['run', 'p.vdb', '--format=json'];
+
+  it("smoke-runs the gallery's template, also with unequal parts of one new file", async () => {
+    const lab = await cluster(settings);
+    await lab.json('new', 'multi-host', '--size=16m', `--place=${lab.shared}`, '--out=p.vdb');
+    const text = readFileSync(lab.path('p.vdb'), 'utf8')
+      .replace('host1.example', 'node-one,user=root')
+      .replace('host2.example', 'node-two,user=root')
+      .replace(/-2\.dat("?),size=8m/, '-1.dat$1,size=16m,offset=8m');
+    lab.write('p.vdb', text);
+    const { answer, stderr } = await lab.json('run', 'p.vdb', '--smoke');
+    expect(answer.status, stderr).toBe('completed');
+    expect(Object.keys(measured(answer).at(-1).hosts)).toEqual(['one', 'two']);
+    expect(statSync(`${lab.shared}/multi-host-1.dat`).blocks * 512).toBeGreaterThanOrEqual(
+      16 * MIB,
+    );
+  });
 
   it('keeps the points before a host is cut off, leaves nothing running, and resumes', async () => {
     const lab = await cluster(settings);

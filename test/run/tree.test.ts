@@ -39,6 +39,24 @@ describe('A file system run with the built-in engine', () => {
     expect(data.length / deflateSync(data).length).toBeCloseTo(4, 0);
   });
 
+  it('counts only what is asked for, from the run before, and never a last moment alone', async () => {
+    const { points } = await completed(`
+      fsd=default,depth=1,width=1,sizes=64k,files=101
+      fsd=f,anchor=tree
+      fsd=g,anchor=copy
+      fwd=format,threads=1
+      fwd=reader,fsd=f
+      fwd=copier,fsd=f,operation=copy,target=g
+      fwd=deleter,fsd=f,operation=delete
+      rd=both,fwd=(reader,copier),fwdrate=100,elapsed=2,format=yes
+      rd=twice,fwd=reader,fwdrate=200%,elapsed=2,format=restart
+      rd=last,fwd=deleter,fwdrate=100,elapsed=9`);
+    const [both, twice, last] = points;
+    expect(both.metrics.ios).toBe(both.workloads.reader.ios + both.operations.copy.ios);
+    expect(twice.metrics.iops / both.metrics.iops).toBeGreaterThan(1);
+    expect(last.metrics.elapsedSec).toBeGreaterThanOrEqual(0.25);
+  });
+
   it('does each operation, and reports it with those on its way', async () => {
     const { points, path } = await completed(`
       fsd=default,depth=2,width=2,files=5,sizes=10k

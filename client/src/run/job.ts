@@ -90,7 +90,7 @@ function withoutFinished(runs: readonly JobRun[], finished: readonly Point[]): J
   // A rate in percent comes from the run before it, a format belongs to the run after it, and an
   // I/O test reads the file that it has just written.
   for (let index = runs.length - 1; index > 0; index--) {
-    const { rd } = runs[index]?.parameters ?? {};
+    const { rd } = runs[runs[index]?.kind === 'format' ? index + 1 : index]?.parameters ?? {};
     const isRelative = String(rd?.iorate ?? rd?.['fwdrate']).includes('%');
     const before = runs[index - 1];
     const hasFormat = before?.kind === 'format' && before.definition === runs[index]?.definition;

@@ -4,6 +4,7 @@ import { groupedBy } from '../../../../server/src/common/lists';
 import { compact, latencyText } from '../figures';
 import { kneeText, limitText } from '../view/curveText';
 import { isWithin, positionText } from '../view/positions';
+import { sourcesText } from '../view/sourcesText';
 import type { Curve, Position, View } from '../view/view';
 import { Chart, Swatch } from './charts/chart';
 import type { Drawing } from './charts/drawing';
@@ -50,8 +51,7 @@ export function Curves({ view: { sides, rate }, curves, slices, limitMs, onLimit
       <p class="note">
         Lower and further right is better. A ring marks the knee, past which more load adds mostly
         latency.{limitMs !== undefined && ' The dotted line is the limit.'}
-        {hasDoubts && ' A hollow point has a caveat.'} Measured by{' '}
-        {[...new Set(sides.map(({ source }) => source))].join(' and ')}.
+        {hasDoubts && ' A hollow point has a caveat.'} {sourcesText(sides)}
       </p>
       <div class={sides.length > 1 && charts.length > 1 ? 'charts' : 'curves'}>
         {charts.map(({ named, drawing }) => (

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
 import { positionsOn } from '../view/positions';
+import { sourcesText } from '../view/sourcesText';
 import type { Position, SweepView, View } from '../view/view';
 import { Choosing } from './choosing';
 import { Choice } from './controls';
@@ -71,14 +72,7 @@ export function Sweep({ view, sweep, isReport, limitMs, onLimit }: Props): VNode
           onChoose={(index) => setWanted({ ...wanted, side: sides[index] })}
         />
       </div>
-      {map && (
-        <HeatMaps
-          map={map}
-          axes={axes}
-          slices={slices}
-          source={`Measured by ${[...new Set(sources.map(({ source }) => source))].join(' and ')}.`}
-        />
-      )}
+      {map && <HeatMaps map={map} axes={axes} slices={slices} source={sourcesText(sources)} />}
       {curves.length > 0 && (
         <Curves view={view} curves={curves} slices={slices} limitMs={limitMs} onLimit={onLimit} />
       )}

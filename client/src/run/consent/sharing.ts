@@ -1,4 +1,5 @@
 // What several hosts have in common. A disk that is idle on one can be mounted on the next.
+import { posix } from 'node:path';
 import { listed } from '../../../../server/src/common/words';
 import type { Device, PathFacts, Probe } from '../targets/target';
 import type { Sight } from './preflight';
@@ -13,8 +14,8 @@ export interface Neighbour extends Sight {
 export function withUsesElsewhere(sight: Sight, others: readonly Neighbour[]): Sight {
   const touched = sight.touched.map(({ use, facts }) => {
     const elsewhere = others.flatMap(({ name, probe }) =>
-      probe.devices
-        .filter((device) => isSameDevice(device, facts.device) && device.uses.length > 0)
+      withoutOwnMaps(probe.devices.filter((device) => isSameDevice(device, facts.device)))
+        .filter(({ uses }) => uses.length > 0)
         .map(({ path, uses }) => `${name} has the same disk as ${path}, where ${listed(uses)}`),
     );
     return { use, facts: { ...facts, uses: [...facts.uses, ...elsewhere] } };
@@ -31,6 +32,17 @@ export function sharersOf(facts: PathFacts, others: readonly Neighbour[]): strin
   return others
     .filter(({ touched }) => touched.some((entry) => isSame(entry.facts)))
     .map(({ name }) => name);
+}
+
+/** The paths to a disk are always held by its multipath map. Only what uses the map counts. */
+function withoutOwnMaps(namesOfOneDisk: readonly Device[]): Device[] {
+  const holdings = namesOfOneDisk
+    .filter(({ serial }) => serial?.startsWith('mpath-'))
+    .map(({ path }) => `it is held by ${posix.basename(path)}`);
+  return namesOfOneDisk.map((device) => ({
+    ...device,
+    uses: device.uses.filter((use) => !holdings.includes(use)),
+  }));
 }
 
 function isSameDevice(one: Device, other: Device | undefined): boolean {

@@ -115,11 +115,14 @@ export function relativeRate({ parameters: { rd } }: Run): RelativeRate | undefi
 
 /** A rate in percent means something else, or nothing, once the run before it is left out. */
 export function withoutTheirBase({ plan, runs }: Job): Problem[] {
-  const orphan = runs.find(
-    (run, index) => relativeRate(run) && runs[index - 1]?.planned !== run.planned - 1,
+  const baseOf = ({ planned }: JobRun): number =>
+    plan.runs.findLastIndex(({ kind }, index) => index < planned && kind === 'measure');
+  const measuring = runs.filter(({ kind }) => kind === 'measure');
+  const orphan = measuring.find(
+    (run, index) => relativeRate(run) && measuring[index - 1]?.planned !== baseOf(run),
   );
   if (!orphan) return [];
-  const base = plan.runs[orphan.planned - 1];
+  const base = plan.runs[baseOf(orphan)];
   const message = base
     ? `The rate of ${orphan.rd} is a percentage of what ${base.rd} measures, so run the two together.`
     : `The rate of ${orphan.rd} is a percentage of the run before it, and there is none.`;

@@ -50,8 +50,13 @@ grow() {
 }
 
 # On a network file system, only an open makes a host see the size that another has given a file.
+# That host may have needed less of it than the size given here.
 refresh() {
-  for name; do true <"$name"; done
+  true <"$1"
+  size=$(facts %s "$(readlink "$1")")
+  [ -e "shared-$1" ] && [ "$size" -lt "$2" ] || return 0
+  rm "shared-$1"
+  grow "$1" "$size" "$2"
 }
 
 say_cpu() {

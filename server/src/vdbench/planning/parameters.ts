@@ -20,7 +20,7 @@ import {
   wordsIn,
 } from '../model/definition';
 import type { Definition } from '../model/definition';
-import { isLocal, systemOf } from '../model/hosts';
+import { systemOf } from '../model/hosts';
 import { formatOf, intervalOf, RATE_KEY, type Workload } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { RATE_LIST } from '../model/reading';
@@ -69,8 +69,9 @@ export function parametersOf(point: Point, profile: Profile): Parameters {
 /** Nothing for this machine alone, so that naming it does not change a fingerprint. */
 function hostParameters({ catalogs }: Profile): Named[] | undefined {
   const hosts = catalogs.hd.members;
+  // `localhost2` may be any machine, whose paths the pre-flight has to see.
   const isPlain = (host: Definition): boolean =>
-    isLocal(host) && isEmpty(rareSettings(host, ['system']));
+    /^(localhost|127\.0\.0\.1)$/.test(systemOf(host)) && isEmpty(rareSettings(host, ['system']));
   if (hosts.length === 1 && hosts.every(isPlain)) return undefined;
   return hosts.map((host) => ({ name: host.name, ...rareSettings(host), system: systemOf(host) }));
 }

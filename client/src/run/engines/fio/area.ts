@@ -37,11 +37,13 @@ export function areaOptions(stream: Stream, storage: Storage, run: Run, plan: Pl
 
   const size = Math.min(sd.size ?? storage.size, storage.size);
   const [low = 0, high = 100] = [range ?? []].flat().map(Number);
-  const unit = low > 100 || high > 200 ? 1 : size / 100;
-  const start = Math.max(lowest, offset + rounded(low * unit));
-  const length = rounded((Math.min(size, high * unit) - start) / pieces);
+  // Each end is a percentage or bytes by itself.
+  const from = low > 100 ? low : (size * low) / 100;
+  const to = high > 200 ? high : (size * high) / 100;
+  const start = Math.max(lowest, offset + rounded(from));
+  const length = rounded((Math.min(size, to) - start) / pieces);
   const hitBytes = hits > 0 ? rounded(Number(sd['hitarea'] ?? USUAL_HIT_AREA)) : 0;
-  if (high * unit >= size + 1) {
+  if (to >= size + 1) {
     const message = `The range of ${wd.name} ends beyond the ${sizeText(size)} of ${sd.name}.`;
     const span =
       'range' in wd ? spanOf(plan, 'wd', wd.name, 'range') : spanOf(plan, 'sd', sd.name, 'range');

@@ -63,7 +63,9 @@ export function throughHosts(setup: Setup): Omit<Prepared, 'command'> & { lines:
     ...askingEach(hosts, (host) =>
       filledOn(host).map(({ name, lun }) => `grow ${name} ${lun.fillFrom} ${lun.size}`),
     ),
-    ...askingEach(hosts, (host) => filledOn(host).map(({ name }) => `refresh ${name}`)),
+    ...askingEach(hosts, (host) =>
+      filledOn(host).map(({ name, lun }) => `refresh ${name} ${lun.size}`),
+    ),
     watch,
   ];
   // Vdbench calls its shell with the system, -l, the user and its launcher, before the arguments.

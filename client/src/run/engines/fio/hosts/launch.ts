@@ -111,7 +111,9 @@ function fillPart({ setup, hosts, placement }: Layout): Part {
     ...askingEach(hosts, (host) =>
       fillsOn(host).flatMap(({ name, lun, end }) => grow(name, end, lun.size)),
     ),
-    ...askingEach(hosts, (host) => fillsOn(host).map(({ name }) => `refresh ${name}`)),
+    ...askingEach(hosts, (host) =>
+      fillsOn(host).map(({ name, lun }) => `refresh ${name} ${lun.size}`),
+    ),
     'echo done',
   ];
   const files = Object.fromEntries(jobs.map(({ file }) => file));

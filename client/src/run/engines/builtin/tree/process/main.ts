@@ -58,8 +58,8 @@ async function runAll(): Promise<void> {
     const outcome = cancelled.aborted ? undefined : await runOne(run, index, rateOf(run, rates));
     if (!outcome) return;
     const { total, seconds } = outcome.measured;
-    rates.previous = Math.round(total.ios / seconds);
-    if (run.rate === undefined) rates.curve = rates.previous;
+    if (!run.format) rates.previous = Math.round(total.ios / seconds);
+    if (!run.format && run.rate === undefined) rates.curve = rates.previous;
     if (total.totalMs / total.ios > (run.stopAboveMs ?? Infinity)) stoppedRepeat = run.repeat;
     const isLast = index === work.runs.length - 1;
     if (!isLast) await sleepUntil(performance.now() + run.pauseSeconds * 1000, cancelled);

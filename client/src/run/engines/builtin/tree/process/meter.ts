@@ -44,8 +44,8 @@ export function joined(first: Stretch | undefined, second: Stretch): Stretch {
 }
 
 /**
- * As in Vdbench, the count and the latency are those of every kind of operation that some workload
- * of the run asks for, and the bytes are those of all reads and writes.
+ * The count and the latency are those of what each workload asks for. As in Vdbench, all opens or
+ * closes count if any asks for them, and the bytes are those of all reads and writes.
  */
 export function figuresOf(
   stretch: Stretch,
@@ -53,8 +53,13 @@ export function figuresOf(
 ): Omit<Interval, 'number'> {
   const { seconds, readings, cpuPct } = stretch;
   const requested = new Set(lanes.flatMap(requestedOf));
+  const lanesByFwd = groupedBy(lanes, ({ fwd }) => fwd);
+  const isRequested = ({ fwd, operation }: Reading): boolean =>
+    operation === 'open' || operation === 'close'
+      ? requested.has(operation)
+      : (lanesByFwd.get(fwd) ?? lanes).some((lane) => requestedOf(lane).includes(operation));
   const totalOf = (own: readonly Reading[]): Counts => {
-    const asked = sumOf(own.filter(({ operation }) => requested.has(operation)));
+    const asked = sumOf(own.filter(isRequested));
     const { bytes, reads, writes, readMs, writeMs } = sumOf(own);
     return { ...asked, bytes, reads, writes, readMs, writeMs };
   };

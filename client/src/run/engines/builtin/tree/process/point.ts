@@ -47,8 +47,11 @@ export async function measure(
     previousMs = nowMs;
     whole = joined(whole, stretch);
 
-    // A run that is out of work within its warm-up would have no figures, so all of it counts.
-    if (isOutOfWork && number <= run.warmupIntervals) {
+    // A run that is out of work within its warm-up, or just after, would have no figures or those
+    // of a moment. So all of it counts.
+    const isSliver =
+      number === run.warmupIntervals + 1 && stretch.seconds < run.intervalSeconds / 4;
+    if (isOutOfWork && (number <= run.warmupIntervals || isSliver)) {
       [number, stretch] = [run.warmupIntervals + 1, whole];
     }
     log({ type: 'interval', number, ...figuresOf(stretch, run) });
