@@ -61,9 +61,12 @@ export function metricsOf(counts: Counts, seconds: number, cpuPct?: number): Met
     elapsedSec: seconds,
   };
   const measured = Object.entries(figures).flatMap(([name, figure]) =>
-    figure !== undefined && Number.isFinite(figure)
-      ? [[name, Number(figure.toPrecision(7))] as const]
-      : [],
+    figure !== undefined && Number.isFinite(figure) ? [[name, rounded(figure)] as const] : [],
   );
   return { ...Object.fromEntries(measured), ios: Math.round(ios), bytes: Math.round(bytes) };
+}
+
+/** Cuts off the digits that only arithmetic has added. */
+export function rounded(figure: number): number {
+  return Number(figure.toPrecision(7));
 }

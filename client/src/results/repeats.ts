@@ -1,5 +1,6 @@
 // The runs of one point as one point. Rates are averaged, and percentiles never are.
 import { groupedBy } from '../../../server/src/common/lists';
+import { rounded } from './counts';
 import { boundsOf, mergedBuckets, PERCENTILES, rangeOf } from './percentiles';
 import type { Bounds, Metrics, Percentile, Point } from './record';
 
@@ -85,8 +86,4 @@ function meanParts(all: readonly (Parts | undefined)[]): Parts | undefined {
     .filter(([, entries]) => entries.length === all.length)
     .map(([name, entries]) => [name, meanMetrics(entries.map(([, metrics]) => metrics))] as const);
   return means.length > 0 ? Object.fromEntries(means) : undefined;
-}
-
-function rounded(figure: number): number {
-  return Number(figure.toPrecision(7));
 }

@@ -5,7 +5,7 @@ import type { Point } from './record';
 import { mergedPoint } from './repeats';
 
 /** The axis of the steps of `iorate=curve`, which is no loop. */
-export const CURVE_AXIS = 'load';
+const CURVE_AXIS = 'load';
 
 /** The axes along which only the load changes. The first that a sweep has makes its curves. */
 const LOAD_AXES = [CURVE_AXIS, 'iorate', 'fwdrate', 'threads'];

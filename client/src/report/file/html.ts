@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { View } from '../view/view';
 import { escaped, plainHtml } from './plain';
+import { policyTag } from './policy';
 
 export interface Assets {
   readonly script: string;
@@ -11,19 +12,12 @@ export interface Assets {
 const GENERATOR = '<meta name="generator" content="BenchLens">';
 
 export function htmlOf(view: View, { script, style }: Assets): string {
-  const policy = [
-    "default-src 'none'",
-    `script-src ${hashOf(script)}`,
-    `style-src ${hashOf(style)}`,
-    "base-uri 'none'",
-    "form-action 'none'",
-  ];
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 ${GENERATOR}
-<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
+${policyTag({ script: hashOf(script), style: hashOf(style) })}
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${escaped(view.title)}</title>
 <style>${style}</style>

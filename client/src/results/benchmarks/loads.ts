@@ -1,4 +1,5 @@
 // The figures of a whole SPEC run, which come from its valid points alone.
+import { rounded } from '../counts';
 import { counted } from '../../../../server/src/common/words';
 import type { PointOf, SpecLoad } from './benchmark';
 
@@ -29,5 +30,5 @@ export function overallResponseMs(points: readonly LoadPoint[]): number | undefi
     area += ((x - before.x) * (y + before.y)) / 2;
     width += x - before.x;
   });
-  return width > 0 && area >= 0 ? Number((area / width).toPrecision(7)) : undefined;
+  return width > 0 && area >= 0 ? rounded(area / width) : undefined;
 }

@@ -64,7 +64,7 @@ export function matchSolvers(records: Sides<readonly RunRecord[]>): Matching {
 }
 
 /** "wing (8 cores, 16 GiB of 64 GiB)". */
-export function jobTitle(job: SolverJob): string {
+function jobTitle(job: SolverJob): string {
   const setup = [job.cores && counted(job.cores, 'core'), memoryText(job)].filter(Boolean);
   return `${job.model ?? 'job'}${setup.length > 0 ? ` (${setup.join(', ')})` : ''}`;
 }

@@ -47,11 +47,12 @@ function answerOf({ a, b, points, overall }: Findings): string {
     points.length === 1
       ? figuresOf(points[0])
       : `of ${counted(judged, 'repeated point')}, ${listed(tally)}`;
+  const subject = judged < points.length ? `Where runs were repeated, ${b.name}` : b.name;
   if (has('better') && has('worse')) {
-    return `${b.name} is better than ${a.name} in some ways and worse in others: ${detail}.`;
+    return `${subject} is better than ${a.name} in some ways and worse in others: ${detail}.`;
   }
-  if (!has('better') && !has('worse')) return `${b.name} is within noise of ${a.name}: ${detail}.`;
-  return `${b.name} is ${has('better') ? 'better' : 'worse'} than ${a.name}: ${detail}.`;
+  if (!has('better') && !has('worse')) return `${subject} is within noise of ${a.name}: ${detail}.`;
+  return `${subject} is ${has('better') ? 'better' : 'worse'} than ${a.name}: ${detail}.`;
 }
 
 function overallOf({ overall }: Findings): string | undefined {
@@ -81,5 +82,9 @@ function figuresOf(point: ComparedPoint | undefined): string {
 }
 
 function ofAll(some: number, points: readonly ComparedPoint[]): string {
-  return points.length === 1 ? 'this point' : `${some} of the ${points.length} points`;
+  return points.length === 1
+    ? 'this point'
+    : some === points.length
+      ? `all ${some} points`
+      : `${some} of the ${points.length} points`;
 }

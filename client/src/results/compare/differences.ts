@@ -57,7 +57,7 @@ export function closestMiss(a: readonly Sample[], b: readonly Sample[]): string[
   return misses.toSorted((one, other) => one.length - other.length)[0] ?? [];
 }
 
-export function recordsIn(samples: readonly Sample[]): RunRecord[] {
+function recordsIn(samples: readonly Sample[]): RunRecord[] {
   return [...new Set(samples.flatMap(({ runs }) => runs.map(({ record }) => record)))];
 }
 

@@ -8,8 +8,6 @@ import { closestMiss, differencesIn } from './differences';
 import { judgedChanges, outcomeOf } from './figures';
 import { isBroken, lacksProfile, paired, runsOf, samplesOf, type Pair, type Sample } from './pairs';
 
-export { baselineOf, sideNamed, sideOf } from './sides';
-
 /** Whether B is better than A. Throws, with the reason, where they have nothing to compare. */
 export function compareSides(a: Side, b: Side): Comparison {
   const names = { a: outlineOf(a), b: outlineOf(b) };

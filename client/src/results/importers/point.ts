@@ -1,5 +1,6 @@
-import { fingerprint, type Settings } from '../../../../server/src/plan';
+import type { Settings } from '../../../../server/src/plan';
 import type { Benchmark } from '../benchmarks/benchmark';
+import { bareParameters, barePoint } from '../point';
 import type { Metrics, Point } from '../record';
 
 /** A point of a benchmark that has no profile. `settings` is what decides what it measures. */
@@ -8,26 +9,7 @@ export function benchmarkPoint(
   settings: Settings,
   { metrics, benchmark }: { metrics: Metrics; benchmark: Benchmark },
 ): Point {
-  const parameters = { rd: { ...settings, interval: 1, warmup: 0 }, wds: [], sds: [] };
-  return {
-    name,
-    rd: name,
-    kind: 'measure',
-    loops: {},
-    repeat: 1,
-    complete: true,
-    parameters,
-    fingerprint: fingerprint(parameters),
-    metrics,
-    benchmark,
-    intervals: [],
-    verdicts: [],
-  };
-}
-
-/** Cuts off the digits that only arithmetic has added. */
-export function rounded(figure: number): number {
-  return Number(figure.toPrecision(7));
+  return { ...barePoint(name, bareParameters(settings)), metrics, benchmark };
 }
 
 /** A figure as a tool prints it in any locale, so long as it has no thousands separator. */

@@ -1,7 +1,8 @@
 // Windows translates most of WinSAT's output, but never its flags nor the names of the patterns.
 import type { Metrics, Point } from '../record';
 import { readEach, type Imported, type Importer, type Source } from './importer';
-import { benchmarkPoint, figureIn, plain, rounded } from './point';
+import { rounded } from '../counts';
+import { benchmarkPoint, figureIn, plain } from './point';
 
 const PATTERN = /\b(Sequential|Random)\s+(\d+[.,]\d+)\s+(Read|Write)\b/;
 const RATE = new RegExp(

@@ -1,5 +1,7 @@
 // Turns what Molpro printed into points, and judges whether a read came from the page cache.
-import { fingerprint, WHOLE_JOB, type Settings } from '../../../../server/src/plan';
+import { WHOLE_JOB, type Settings } from '../../../../server/src/plan';
+import { rounded } from '../counts';
+import { bareParameters, barePoint } from '../point';
 import type { Metrics, Point, Problem } from '../record';
 import type { Failure, IoTable, Row } from './output';
 import { waiting, type JobTiming } from './timing';
@@ -65,20 +67,8 @@ export function withCacheVerdicts(points: readonly Point[], fitsInMemory = false
   );
 }
 
-function pointOf(name: string, rd: string, settings: Settings): Omit<Point, 'metrics'> {
-  const parameters = { rd: { ...settings, interval: 1, warmup: 0 }, wds: [], sds: [] };
-  return {
-    name,
-    rd,
-    kind: 'measure',
-    loops: {},
-    repeat: 1,
-    complete: true,
-    parameters,
-    fingerprint: fingerprint(parameters),
-    intervals: [],
-    verdicts: [],
-  };
+function pointOf(name: string, rd: string, settings: Settings): Point {
+  return { ...barePoint(name, bareParameters(settings)), rd };
 }
 
 function rowMetrics({ isSeek, seconds, rate }: Row, table: IoTable, transfer?: number): Metrics {
@@ -86,7 +76,7 @@ function rowMetrics({ isSeek, seconds, rate }: Row, table: IoTable, transfer?: n
   const known = seconds === 0 ? undefined : rate;
   const elapsedSec = seconds || undefined;
   if (isSeek) return present({ iops: known, elapsedSec, ios: table.seeks });
-  const iops = known && transfer ? Number(((known * MIB) / transfer).toPrecision(7)) : undefined;
+  const iops = known && transfer ? rounded((known * MIB) / transfer) : undefined;
   const bytes = table.lengthMiB && Math.round(table.lengthMiB * MIB);
   return present({ iops, mibPerSec: known, elapsedSec, ios: table.segments, bytes });
 }

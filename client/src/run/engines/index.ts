@@ -11,7 +11,7 @@ import { fioEngine } from './fio';
 import { vdbenchEngine } from './vdbench';
 
 /** In the order in which `auto` tries them. */
-export const ENGINES: readonly Engine[] = [vdbenchEngine, fioEngine, builtinEngine];
+const ENGINES: readonly Engine[] = [vdbenchEngine, fioEngine, builtinEngine];
 
 const ENGINES_FOR: Readonly<Record<Language, readonly Engine[]>> = {
   vdbench: ENGINES,

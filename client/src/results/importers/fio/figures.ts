@@ -2,7 +2,7 @@
 import { addCounts, metricsOf, type Counts } from '../../counts';
 import { bucketOf, bucketsOf, type Histogram } from '../../histogram';
 import type { Metrics, Percentile, Point } from '../../record';
-import { rounded } from '../point';
+import { rounded } from '../../counts';
 import type { Direction, FioJob } from './documents';
 
 const PERCENTS: readonly (readonly [Percentile, number])[] = [

@@ -1,7 +1,7 @@
 // A group of fio's jobs runs together, as the workloads of an rd do. So each group is one point.
 import { groupedBy } from '../../../../../server/src/common/lists';
 import { durationText, shortened } from '../../../../../server/src/common/words';
-import { fingerprint } from '../../../../../server/src/plan';
+import { barePoint } from '../../point';
 import type { Metrics, Point, Verdict } from '../../record';
 import type { FioJob, Options, Report } from './documents';
 import { figuresOf } from './figures';
@@ -41,20 +41,13 @@ export function pointOf(jobs: readonly FioJob[], report: Report, wasStopped: boo
   const name = shortened([...new Set(jobs.map(({ jobname }) => jobname))].join('+'));
   const metricsOf = (host: string): Metrics => figuresOf(hosts.get(host) ?? []).metrics;
   return {
-    name,
-    rd: name,
-    kind: 'measure',
-    loops: {},
-    repeat: 1,
+    ...barePoint(name, parameters),
     complete: hasEnded && elapsedSec > 0 && jobs.every(({ error }) => error === 0),
-    parameters,
-    fingerprint: fingerprint(parameters),
     ...figures,
     workloads: Object.fromEntries(workloads.map(({ wd, metrics }) => [wd.name, metrics])),
     ...(hds.length > 0 && {
       hosts: Object.fromEntries(hds.map((hd) => [hd.name, metricsOf(hd.name)])),
     }),
-    intervals: [],
     verdicts: [
       ...(workloads.some(({ options }) => isCached(merged(report.unsure, options)))
         ? [CACHED]

@@ -2,7 +2,7 @@
 import { getSystemErrorMap } from 'node:util';
 import type { IntervalMetrics, Point, Problem } from '../../record';
 import type { Imported } from '../importer';
-import { rounded } from '../point';
+import { rounded } from '../../counts';
 import type { Report } from './documents';
 import { totalOf } from './figures';
 import { groupsOf, pointOf } from './points';

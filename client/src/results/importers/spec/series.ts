@@ -3,7 +3,8 @@ import { grouped } from '../../../../../server/src/common/words';
 import { overallResponseMs, validPoints, type LoadPoint } from '../../benchmarks/loads';
 import type { Verdict } from '../../record';
 import type { Imported } from '../importer';
-import { benchmarkPoint, rounded } from '../point';
+import { rounded } from '../../counts';
+import { benchmarkPoint } from '../point';
 
 /** What each business metric counts, and the release, where only one has the workload. */
 export const WORKLOADS = new Map<string, { unit: string; release?: string }>([

@@ -7,7 +7,7 @@ export const POOL_BYTES = 1024 * 1024;
 const PLAIN: Pattern = { compratio: 1, grain: PAGE };
 
 /** Each grain begins with a number, and with who wrote it. */
-export const MARK_BYTES = 8;
+const MARK_BYTES = 8;
 
 /** What deflate needs for a grain beyond its random bytes: some at all events, and some per zero. */
 const OVERHEAD = { bytes: 2.5, perZero: 1 / 240 };

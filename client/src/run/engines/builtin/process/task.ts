@@ -4,7 +4,7 @@ import type { Timetable } from './arrivals';
 
 export const WAITING = 0;
 export const RUNNING = 1;
-export const STOPPED = 2;
+const STOPPED = 2;
 
 /** Places in a schedule's `times`. */
 export const START_MS = 0;

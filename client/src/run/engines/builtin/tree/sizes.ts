@@ -34,7 +34,7 @@ export function workingSet(files: Uint32Array, wanted: Float64Array, wss: number
   return files.filter((_, position) => (isDrawn[position] === 1) === wss > 0);
 }
 
-export function bytesOf(files: Uint32Array, wanted: Float64Array): number {
+function bytesOf(files: Uint32Array, wanted: Float64Array): number {
   return files.reduce((sum, file) => sum + (wanted[file] ?? 0), 0);
 }
 
