@@ -8,8 +8,6 @@ import { closestMiss, differencesIn } from './differences';
 import { judgedChanges, outcomeOf } from './figures';
 import { isBroken, lacksProfile, paired, runsOf, samplesOf, type Pair, type Sample } from './pairs';
 
-export { baselineOf, sideNamed, sideOf } from './sides';
-
 /** Whether B is better than A. Throws, with the reason, where they have nothing to compare. */
 export function compareSides(a: Side, b: Side): Comparison {
   const names = { a: outlineOf(a), b: outlineOf(b) };
@@ -120,6 +118,6 @@ function notesOnPairs(pairs: readonly Pair[], tests: number): string[] {
     some(({ a, b }) => (a.runs.length === 1) !== (b.runs.length === 1)) &&
       "Where one side has a single run, its noise is taken to be the other side's.",
     tests > 0 &&
-      `Each interval is at 95%, over independent runs. Better and worse are corrected for all ${counted(tests, 'test')} (Holm), so equal systems get either in at most 1 comparison of 20.`,
+      `Each interval is at 95%, over independent runs. Better and worse are corrected for all ${counted(tests, 'test')} (Holm), so equal systems get either in at most 1 comparison of 20. That holds if nothing else changed between A's runs and B's, so let them take turns where you can.`,
   ].filter((note) => typeof note === 'string');
 }
