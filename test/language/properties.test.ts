@@ -11,7 +11,7 @@ const SEARCH = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.en
 const SURROUNDINGS = { files: { part: `${SD},threds=1` }, variables: { one: '1', more: 'a,b=(' } };
 const CASES = rows('cases.jsonl').filter(({ text }) => !text.startsWith('\ufeff'));
 
-const sign = fc.constantFrom(...Array.from(',=()-"*% \t\n\r#$![^/'), ',\n', '\uffff', ...'😀\u00a0\u200b“–，');
+const sign = fc.constantFrom(...Array.from(',=()-"*% \t\n\r#$![^/\uffff😀\u00a0\u200b“–，'), ',\n');
 const value = fc.constantFrom(
   ...'0 1 -1 1.5 4k 1t 50% 1e99 NaN yes no max curve default single * (1-4,1) (a,b) ()'.split(' '),
   ...'$one $more $none $host #host setsof2 (0,0) (1,2,3) variable'.split(' '),
@@ -112,6 +112,6 @@ it("a plan's flat definitions are a profile with the same runs", () => {
     const flat = plan.definitions.flatMap(({ items }) => items.map((entry) => entry.text));
     expect(planned(flat.join('\n')).runs).toEqual(plan.runs);
   };
-  const examples = [['sd=s,lun=a\t,size=1m\nwd=w,sd=s\nrd=r,wd=w,iorate=1']];
-  fc.assert(fc.property(anyText, holds), { ...SEARCH, examples });
+  holds('sd=s,lun=a\t,size=1m\nwd=w,sd=s\nrd=r,wd=w,iorate=1');
+  fc.assert(fc.property(anyText, holds), SEARCH);
 });

@@ -136,7 +136,8 @@ export class Store {
 
   /** The same, or why it cannot be read. */
   read(id: string): Read {
-    return id === basename(id) ? readWhole(this.folderOf(id)) : undefined;
+    const folder = this.folderOf(id);
+    return id === basename(id) && existsSync(folder) ? readWhole(folder) : undefined;
   }
 
   /** Summaries: their points have no intervals and no histograms. */

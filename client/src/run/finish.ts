@@ -39,13 +39,6 @@ export async function finishRun(
   const isReplaced = log.collector.problems.some(({ code }) => code === 'replaced');
   if (!end) leaveUnheard(isReplaced ? [] : parts);
   else await (isReplaced ? withdrawParts(parts) : closeParts(parts));
-  const record = finalRecord(active, log.collector, leftovers, end);
-  const hasFailed = record.status === 'failed' || record.status === 'interrupted';
-  // A run whose folder was deleted looks dead, and its engine must not write on unseen.
-  if (end && hasFailed && end.exitCode === undefined) {
-    await target.cancel({ ...run, parts: undefined }).catch(() => undefined);
-  }
-  const causes = end && hasFailed ? await lackOfRoom(active) : [];
   if (isClosed(active)) return store.get(run.id);
 
   try {
@@ -53,6 +46,14 @@ export async function finishRun(
   } catch {
     // The record matters more: data that is not remembered only costs a question.
   }
+
+  const record = finalRecord(active, log.collector, leftovers, end);
+  const hasFailed = record.status === 'failed' || record.status === 'interrupted';
+  // A run whose folder was deleted looks dead, and its engine must not write on unseen.
+  if (end && hasFailed && end.exitCode === undefined) {
+    await target.cancel({ ...run, parts: undefined }).catch(() => undefined);
+  }
+  const causes = end && hasFailed ? await lackOfRoom(active) : [];
   try {
     if (end) await log.catchUp(active);
     if (isClosed(active)) return store.get(run.id);

@@ -1,4 +1,5 @@
-import { closeSync, constants, createReadStream, openSync, statSync, writeSync } from 'node:fs';
+import { closeSync, constants, createReadStream, existsSync, openSync } from 'node:fs';
+import { statSync, writeSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { makeFolder } from '../results/atomic';
@@ -73,7 +74,7 @@ function pathOf({ storeRoot, run }: ActiveRun): string {
 }
 
 function sizeOf(path: string): number {
-  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  return existsSync(path) ? statSync(path).size : 0;
 }
 
 function write(path: string, bytes: Buffer, offset: number): void {
