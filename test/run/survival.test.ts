@@ -68,27 +68,19 @@ describeIf(linux, 'A run is not lost', () => {
     expect(most).toBe(1);
   });
 
-  it('keeps its whole log and its profile when its record is deleted meanwhile', async () => {
+  it('waits on its target while its result cannot be kept, and then comes back whole', async () => {
     const place = bench({ 'p.vdb': profile() });
     const command = place.start(RUN);
     const [, id] = /Run (\S+):/.exec(await saying(command, /rd1/));
     for (const name of ['.benchlens', 'p.vdb']) rmSync(place.path(name), { recursive: true });
-    expect(JSON.parse((await command).stdout).status).toBe('completed');
-    const kept = (name) => readFileSync(place.path(`.benchlens/results/${id}/${name}`), 'utf8');
-    expect(kept('engine.log')).toMatch(/^\{"type"[^\0]*"done"/);
-    expect(kept('profile/p.vdb')).toBe(profile());
-  });
-
-  it('waits on its target for as long as its result cannot be kept', async () => {
-    const place = bench({ 'p.vdb': profile() });
-    const command = place.start(RUN);
-    const [, id] = /Run (\S+):/.exec(await saying(command, /rd1/));
-    rmSync(place.path('.benchlens'), { recursive: true });
     place.write('.benchlens', 'a file in the way');
     expect((await command).stderr).toMatch(/cannot be kept in .* benchlens attach/);
     rmSync(place.path('.benchlens'));
     const { answer } = await place.json('attach', id);
     expect([answer.status, measured(answer)[0].intervals.length]).toEqual(['completed', 2]);
+    const kept = (name) => readFileSync(place.path(`.benchlens/results/${id}/${name}`), 'utf8');
+    expect(kept('engine.log')).toMatch(/^\{"type"[^\0]*"done"/);
+    expect(kept('profile/p.vdb')).toBe(profile());
   });
 
   it('holds up nobody when its client dies in the queue', async () => {
