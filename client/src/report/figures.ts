@@ -43,7 +43,8 @@ export function boundsText({ fromMs, toMs }: Bounds): string {
 export function headline({ iops, mibPerSec, latencyMs }: Metrics, unit = 'IOPS'): string {
   const parts = [
     iops === undefined ? undefined : `${compact(iops)} ${unit}`,
-    mibPerSec === undefined ? undefined : throughputText(mibPerSec),
+    // Operations such as getattr move no data.
+    mibPerSec === undefined || (iops && !mibPerSec) ? undefined : throughputText(mibPerSec),
     latencyMs === undefined ? undefined : latencyText(latencyMs),
   ];
   return parts.filter((part) => part !== undefined).join(' · ');
