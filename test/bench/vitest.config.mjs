@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 // Vitest only lends its clean-up to the editor's driver. Nothing here passes or fails by its time.
 export default defineConfig({
   test: {
-    include: ['test/bench/{clicks,records,dayInPanel}.ts'],
+    include: ['test/bench/{clicks,records,dayInPanel,endurance}.ts'],
     fileParallelism: false,
     testTimeout: 600_000,
     hookTimeout: 120_000,

@@ -21,7 +21,7 @@ const program = new Command('benchlens')
 
 printsFormats(program.command('new'))
   .description('write a profile from a template, or list the templates')
-  .argument('[template]')
+  .argument('[template]', 'its name; without one, all are listed')
   .option('--out <file>', 'where to write it')
   .option('--place <path>', 'where its data goes')
   .option('--size <size>', 'how much data it uses, such as 4g')
@@ -72,14 +72,14 @@ readsProfiles(program.command('export'))
 
 printsFormats(program.command('attach'))
   .description('follow a run that is still going')
-  .argument('[id]')
+  .argument('[id]', 'needed only where several runs are going')
   .action((id: string | undefined, options: ResultsOptions) =>
     finish(options, async () => (await import('./run')).attach(id, options)),
   );
 
 printsFormats(program.command('cancel'))
   .description('stop a run that is still going, and keep what it has measured')
-  .argument('[id]')
+  .argument('[id]', 'needed only where several runs are going')
   .option('--give-up', 'close its record even if the target cannot be reached')
   .action((id: string | undefined, options: ResultsOptions) =>
     finish(options, async () => (await import('./run')).cancel(id, options)),
@@ -87,7 +87,7 @@ printsFormats(program.command('cancel'))
 
 takesConsent(printsFormats(program.command('resume')))
   .description('run the points that an unfinished record lacks')
-  .argument('<id>')
+  .argument('<id>', 'a record id, as benchlens results lists it')
   .action((id: string, options: ResultsOptions) =>
     finish(options, async () => (await import('./run')).resume(id, options)),
   );
@@ -119,7 +119,7 @@ printsFormats(program.command('results'))
 printsFormats(program.command('label'))
   .description('give results a label, by which they are compared as one')
   .argument('<text>', 'the label; an empty one removes it')
-  .argument('<id...>')
+  .argument('<id...>', 'record ids, as benchlens results lists them')
   .action((text: string, ids: string[], options: ResultsOptions) =>
     finish(options, async () => (await import('./results')).label(text, ids, options)),
   );
@@ -186,7 +186,10 @@ function takesConsent(command: Command): Command {
 }
 
 function readsProfiles(command: Command): Command {
-  const language = new Option('--language <name>', 'do not tell the language by the content');
+  const language = new Option(
+    '--language <name>',
+    "the file's language, where its content does not tell",
+  );
   const rules = new Option('--vdbench-version <version>', 'check by the rules of this version');
   return printsFormats(command)
     .addOption(language.choices(['vdbench', 'molpro']))

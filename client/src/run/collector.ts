@@ -5,7 +5,7 @@ import type { IntervalMetrics, Metrics, Point, Problem } from '../results/record
 import type { Interval, RunEvent, Setup } from './engines/engine';
 import type { JobRun } from './job';
 
-export const FILL_NAME = 'SD_format';
+const FILL_NAME = 'SD_format';
 
 /** A point that is being measured. */
 export interface Live {

@@ -1,7 +1,7 @@
 // The start of a run that is cleared: its record, its parts on the hosts, and then its engine.
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
-import { reasonOf } from '../../../server/src/common/errors';
+import { reasonAndRemedy } from '../../../server/src/common/errors';
 import { SCHEMA, type RunRecord } from '../results/record';
 import { routeOf } from '../results/route';
 import { Store } from '../results/store';
@@ -12,6 +12,7 @@ import type { Setup } from './engines/engine';
 import { arranged, describedHosts } from './hosts/arrangement';
 import { startParts, withdrawParts } from './hosts/parts';
 import { refusal, type Job } from './job';
+import { stateFolder } from './state';
 import { TargetError, type Launch, type Probe, type Target } from './targets/target';
 
 export interface Order {
@@ -66,13 +67,16 @@ export async function launch(
     parts,
     startingUntil: 0,
   };
+  let place = store.folderOf('');
   try {
     store.create(record, { sources: job.plan.sources, label: order.label });
+    place = stateFolder();
     activeRuns.set(id, { ...active, startingUntil: Date.now() + STARTING_MS });
   } catch (error) {
+    if (existsSync(store.folderOf(id))) store.delete(id);
     throw refusal(
       'cannot-store',
-      `Nothing was run, since its result could not be kept in ${store.folderOf('')}: ${reasonOf(error)}.`,
+      `Its result could not be kept in ${place}: ${reasonAndRemedy(error)}`,
     );
   }
   try {
@@ -83,7 +87,11 @@ export async function launch(
     rmSync(store.folderOf(id), { recursive: true, force: true });
     throw error;
   }
-  activeRuns.set(id, active);
+  try {
+    activeRuns.set(id, active);
+  } catch {
+    // The run is going. Other clients find it once the first entry's wait is over.
+  }
   for (const message of [...warnings, ...approximations]) warn(message);
   return active;
 }

@@ -28,7 +28,7 @@ export const TOO_LARGE: Unreadable = {
   reason: `is larger than ${MAX_FILE_BYTES / 1024 / 1024} MiB, the most that BenchLens reads`,
 };
 
-export const BINARY: Unreadable = { cause: 'binary', reason: 'holds binary data, not text' };
+const BINARY: Unreadable = { cause: 'binary', reason: 'holds binary data, not text' };
 
 export function isUnreadable(file: SourceFile | Unreadable): file is Unreadable {
   return 'cause' in file;

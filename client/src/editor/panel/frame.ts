@@ -1,20 +1,15 @@
 import { randomBytes } from 'node:crypto';
+import { policyTag } from '../../report/file/policy';
 
 /** The empty page. It may load its own script and style, and reach nothing else. */
 export function frameHtml(addressOf: (file: string) => string): string {
   const nonce = randomBytes(16).toString('hex');
-  const policy = [
-    "default-src 'none'",
-    `script-src 'nonce-${nonce}'`,
-    `style-src 'nonce-${nonce}'`,
-    "base-uri 'none'",
-    "form-action 'none'",
-  ];
+  const source = `'nonce-${nonce}'`;
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
+${policyTag({ script: source, style: source })}
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Results</title>
 <link rel="stylesheet" nonce="${nonce}" href="${addressOf('page.css')}">

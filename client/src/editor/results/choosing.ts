@@ -38,7 +38,7 @@ export async function pickRun(
   return (await window.showQuickPick(choices, { title, matchOnDescription: true }))?.run;
 }
 
-export function isRunNode(value: unknown): value is RunNode {
+function isRunNode(value: unknown): value is RunNode {
   return typeof value === 'object' && value !== null && 'store' in value && 'record' in value;
 }
 

@@ -1,6 +1,6 @@
 // What can be done with stored runs.
-import { existsSync, readdirSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { languages, Uri, ViewColumn, window } from 'vscode';
 import { counted, listed } from '../../../../server/src/common/words';
 import { runTitle } from '../../report/runEntry';
@@ -90,10 +90,8 @@ async function runAgain(parts: Parts, { store, record }: RunNode): Promise<unkno
 async function openOutput({ store, record }: RunNode): Promise<void> {
   const folder = store.folderOf(record.id);
   const own: readonly string[] = [FILES.summary, FILES.label, FILES.baseline];
-  const names = readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => relative(folder, join(entry.parentPath, entry.name)))
-    .filter((name) => !own.includes(name))
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => !own.includes(name) && lstatSync(join(folder, name)).isFile())
     .toSorted();
   const choices = names.map((name) => ({ label: asLabel(name), name }));
   const chosen = await window.showQuickPick(choices, { title: `Open which file of ${record.id}?` });

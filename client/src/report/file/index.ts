@@ -1,7 +1,7 @@
 // Writes a report, for the command line and the editor alike.
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { reasonOf } from '../../../../server/src/common/errors';
+import { reasonAndRemedy } from '../../../../server/src/common/errors';
 import { writeAtomically } from '../../results/atomic';
 import type { Side } from '../../results/compare/comparison';
 import type { Store } from '../../results/store';
@@ -76,7 +76,7 @@ function isFree(path: string): boolean {
     closeSync(file);
     return text === '' || isOwnHtml(text) || isOwnCsv(text);
   } catch (error) {
-    throw new Unwritable(`${path} cannot be written: ${reasonOf(error)}.`);
+    throw new Unwritable(`${path} cannot be written: ${reasonAndRemedy(error)}`);
   }
 }
 
@@ -85,6 +85,6 @@ function write(path: string, content: string): string {
     writeAtomically(path, content);
     return path;
   } catch (error) {
-    throw new Unwritable(`${path} cannot be written: ${reasonOf(error)}.`);
+    throw new Unwritable(`${path} cannot be written: ${reasonAndRemedy(error)}`);
   }
 }

@@ -103,7 +103,8 @@ export class ShellTarget implements Target {
     const failure =
       'fail work-dir "The files of the run cannot be written to $folder. Is that disk full?"';
     const uploads = Object.entries(all).map(
-      ([name, text]) => `printf %s ${quoted(text)} >"$folder"/${quoted(name)} || ${failure}`,
+      ([name, text]) =>
+        `printf %s ${quoted(text)} >"$folder"/${quoted(name)} || { rm -rf "$folder"; ${failure}; }`,
     );
     await this.#ask([variablesOf(run), `mkdir "$folder" || ${failure}`, ...uploads, start]);
   }

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { sep } from 'node:path';
 import { execa } from 'execa';
 import { errorCode } from '../../../../server/src/common/errors';
 import { shortened } from '../../../../server/src/common/words';
@@ -39,7 +41,9 @@ export async function* converse(
   const first = address.via ?? address;
   const [program = '', ...parameters] = shellCommand(first);
   const shell = execa(program, parameters, {
-    cwd: first.home,
+    // A run must stay within reach when that folder is renamed or deleted. A relative path among
+    // the words must then find nothing that another account could have put there.
+    cwd: first.home !== undefined && existsSync(first.home) ? first.home : sep,
     encoding: 'buffer',
     buffer: { stdout: false, stderr: true },
     reject: false,

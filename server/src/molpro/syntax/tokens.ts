@@ -121,7 +121,7 @@ const OpenBare = createToken({
 const DataRow = createToken({ name: 'DataRow', pattern: /[^\r\n;{}!]+/, categories: Row });
 
 /** The count of an XYZ geometry, and the free text on the line after it. */
-export const XyzHead = createToken({
+const XyzHead = createToken({
   name: 'XyzHead',
   pattern: /\d+[ \t;]*(?:![^\r\n]*)?(?:\r\n?|\n)(?:\{[^\r\n{}]*\}|[^\r\n}])*/,
   categories: Row,

@@ -129,6 +129,6 @@ function withUnclosedList(problems: readonly Problem[], item: ItemSyntax): Probl
   ];
 }
 
-export function isError({ code, severity, isLatent }: Problem): boolean {
+function isError({ code, severity, isLatent }: Problem): boolean {
   return !isLatent && (severity ?? FINDINGS[code].severity) === 'error';
 }

@@ -69,7 +69,7 @@ export function isLiteral(statement: Statement, extent: Extent): boolean {
   return staysInLine && written.text.slice(column - 1, endColumn - 1) === text;
 }
 
-export function fixOf(statement: Statement, fix: LocalFix | undefined): Fix | undefined {
+function fixOf(statement: Statement, fix: LocalFix | undefined): Fix | undefined {
   if (!fix || !isLiteral(statement, fix)) return undefined;
   return replacement(fix.title, spanOf(statement, fix), fix.text);
 }

@@ -26,7 +26,7 @@ export const Close = createToken({
   pop_mode: true,
 });
 
-export const Text = createToken({
+const Text = createToken({
   name: 'Text',
   pattern: /[^ ,=()\n\uffff-]+/,
   categories: Piece,

@@ -1,6 +1,7 @@
 # Ends the run $id in $folder, and waits until it has.
 
-is_alive || exit 0
+# Its processes may have outlived its folder.
+is_alive || { end_members; exit 0; }
 : >"$folder/cancel"
 # The engine may be only just starting, so one look for its processes is not enough.
 for _ in 1 2 3 4 5; do

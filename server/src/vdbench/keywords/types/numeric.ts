@@ -118,7 +118,7 @@ export function readNumbers(
   return fault === undefined ? read : say('invalid-value', `${item.keyword}= must be ${fault}.`);
 }
 
-export function offersOf(words: readonly string[] = []): Offer[] {
+function offersOf(words: readonly string[] = []): Offer[] {
   return words.map((word) => ({ word }));
 }
 
