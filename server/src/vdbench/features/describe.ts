@@ -26,7 +26,7 @@ export function keywordDoc(keyword: Keyword): string {
   return `${keyword.doc}\n\n${facts.filter(Boolean).join(' ')}`;
 }
 
-function defaultText({ byDefault, initial, type }: Keyword): string | undefined {
+export function defaultText({ byDefault, initial, type }: Keyword): string | undefined {
   if (byDefault !== undefined || initial === undefined) return byDefault;
   if (typeof initial === 'boolean') return initial ? 'yes' : 'no';
   if (typeof initial === 'number' && type.unit === 'bytes') return suffixedSize(initial);
