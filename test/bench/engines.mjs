@@ -22,7 +22,7 @@ const CASES = [
 ].map(([title, sd, wd]) => ({ title, sd, wd, iops: { builtin: [], fio: [], vdbench: [] } }));
 
 const { values: options } = parseArgs({
-  options: { seconds: { type: 'string', default: '200' }, only: { type: 'string' } },
+  options: { seconds: { type: 'string', default: '480' }, only: { type: 'string' } },
 });
 const cases = CASES.filter(({ title }) => new RegExp(options.only ?? '').test(title));
 const folder = mkdtempSync('/var/tmp/benchlens-bench-');
