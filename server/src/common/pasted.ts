@@ -29,6 +29,9 @@ const KINDS: readonly (readonly [pattern: RegExp, name: string, plain: string])[
 
 const ANY = new RegExp(KINDS.map(([pattern]) => pattern.source).join('|'), 'g');
 
+/** Asked of a whole file at each edit, for which the long pattern is too slow. */
+const BEYOND_ASCII = /[\u00a0-\uffff]/;
+
 /** The first few. */
 export function pastedIn(text: string, most = 1): Pasted[] {
   const found: Pasted[] = [];
@@ -52,7 +55,8 @@ export function blamePasted(
   findings: readonly Finding[],
   sources: readonly SourceFile[],
 ): readonly Finding[] {
-  const suspects = findings.length === 0 ? [] : sources.filter(({ text }) => text.search(ANY) >= 0);
+  const suspects =
+    findings.length === 0 ? [] : sources.filter(({ text }) => BEYOND_ASCII.test(text));
   if (suspects.length === 0) return findings;
   const files = new Map(
     suspects.map(({ path, text }) => [
