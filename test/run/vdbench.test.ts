@@ -104,8 +104,10 @@ rd=both,wd=*,iorate=200,elapsed=2`;
     const sizes = points.map(({ name, repeat, workloads }) => [
       name,
       repeat,
-      // Vdbench's own rate and throughput of an interval can be an I/O or two apart.
-      ...Object.values(workloads).map(({ bytes, ios }) => 2 ** Math.round(Math.log2(bytes / ios))),
+      // Vdbench's own rate and throughput of an interval can be an I/O or two apart, so 3.5% pass.
+      ...Object.values(workloads).map(({ bytes, ios }) =>
+        Math.round(2 ** (Math.round(Math.log2(bytes / ios) * 10) / 10)),
+      ),
     ]);
     expect(sizes).toEqual([
       ['one', 1, 4096],
