@@ -1,6 +1,4 @@
-import { basename, join } from 'node:path';
 import { reasonAndRemedy } from '../../../server/src/common/errors';
-import { makeFolder, writeAtomically } from '../results/atomic';
 import type { Problem } from '../results/record';
 import { Store, type Stored } from '../results/store';
 import { activeRuns, asItIsNow, type ActiveRun } from './active';
@@ -8,6 +6,7 @@ import { rememberData, stampsOf } from './consent/stamps';
 import { closeParts, leaveUnheard, withdrawParts } from './hosts/parts';
 import type { LogCopy } from './logCopy';
 import { finalRecord, type End } from './outcome';
+import { storeResult } from './storing';
 import { targetAt } from './targets';
 import { TargetError, type Leftovers } from './targets/target';
 
@@ -57,10 +56,11 @@ export async function finishRun(
   try {
     if (end) await log.catchUp(active);
     if (isClosed(active)) return store.get(run.id);
-    // A record that was deleted while its run went on comes back, rather than lose the run.
-    store.keepProfile(run.id, setup.job.plan.sources);
-    keepOutputs(join(store.folderOf(run.id), 'out'), leftovers);
-    store.save({ ...record, problems: [...record.problems, ...causes] });
+    storeResult(
+      active,
+      { ...record, problems: [...record.problems, ...causes] },
+      leftovers.outputs,
+    );
   } catch (error) {
     if (error instanceof TargetError) throw error;
     const message = `The run is over, but its result cannot be kept in ${store.folderOf('')}: ${reasonAndRemedy(error)} Nothing is lost meanwhile.`;
@@ -74,14 +74,6 @@ export async function finishRun(
 /** By another client. A run whose entry was lost with the state folder is still open. */
 export function isClosed({ run, storeRoot }: ActiveRun): boolean {
   return !activeRuns.get(run.id) && new Store(storeRoot).get(run.id)?.status !== 'running';
-}
-
-function keepOutputs(folder: string, { outputs }: Leftovers): void {
-  if (outputs.size > 0) makeFolder(folder);
-  for (const [name, bytes] of outputs) {
-    // It lists the target's network addresses and processes.
-    if (name !== 'config.html') writeAtomically(join(folder, basename(name)), bytes);
-  }
 }
 
 /** An engine that cannot write its log cannot say so either. */

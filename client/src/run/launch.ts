@@ -13,6 +13,7 @@ import { arranged, describedHosts } from './hosts/arrangement';
 import { startParts, withdrawParts } from './hosts/parts';
 import { refusal, type Job } from './job';
 import { stateFolder } from './state';
+import { storeStart } from './storing';
 import { TargetError, type Launch, type Probe, type Target } from './targets/target';
 
 export interface Order {
@@ -69,7 +70,7 @@ export async function launch(
   };
   let place = store.folderOf('');
   try {
-    store.create(record, { sources: job.plan.sources, label: order.label });
+    storeStart(active, order.label);
     place = stateFolder();
     activeRuns.set(id, { ...active, startingUntil: Date.now() + STARTING_MS });
   } catch (error) {
