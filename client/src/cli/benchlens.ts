@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { errorCode } from '../../../server/src/common/errors';
+import { hideSecrets } from '../../../server/src/common/secrets';
 import { VERSIONS } from '../../../server/src/vdbench/versions';
 import { version } from '../../../package.json';
 import {
@@ -16,6 +17,7 @@ import { fail } from './output';
 const program = new Command('benchlens')
   .description('Checks and runs Vdbench profiles and Molpro inputs, and keeps what they measured.')
   .version(version)
+  .configureOutput({ outputError: (text, write) => write(hideSecrets(text)) })
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
 
@@ -88,6 +90,7 @@ printsFormats(program.command('cancel'))
 takesConsent(printsFormats(program.command('resume')))
   .description('run the points that an unfinished record lacks')
   .argument('<id>', 'a record id, as benchlens results lists it')
+  .option('--var <name=value>', 'the value of a secret, which no record keeps (repeats)', variable)
   .action((id: string, options: ResultsOptions) =>
     finish(options, async () => (await import('./run')).resume(id, options)),
   );
@@ -145,7 +148,7 @@ printsFormats(program.command('report'))
   .description('write results as one offline page or as a sheet; two ids or labels are compared')
   .argument('[id...]', 'record ids or labels; without any, the latest result')
   .requiredOption('--out <file>', 'a name that ends in .html or .csv')
-  .option('--mask-hosts', 'replace the names of hosts and targets')
+  .option('--mask-hosts', 'replace host names, addresses and serial numbers')
   .option('--latency-limit <ms>', 'also give the IOPS within this mean latency', amount)
   .action((names: string[], options: ReportOptions) =>
     finish(options, async () => (await import('./report')).report(names, options)),

@@ -1,13 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
-import { reasonAndRemedy } from '../../../server/src/common/errors';
-import { writeAtomically } from '../results/atomic';
-import { exportFioJob, isExport } from '../run/engines/fio/export';
+import { saveFile, Unwritable } from '../report/file/saving';
+import { exportFioJob } from '../run/engines/fio/export';
 import { problemsOf } from '../run/problems';
 import { EXIT, type ProfileOptions } from './options';
 import { Failure, print, printJson, say } from './output';
 import { openProfile, planOrFail } from './profile';
-
-const LARGEST_JOB = 64 * 1024 * 1024;
 
 export interface ExportOptions extends ProfileOptions {
   readonly rd?: readonly string[];
@@ -15,7 +11,7 @@ export interface ExportOptions extends ProfileOptions {
 }
 
 export async function exportJob(file: string, options: ExportOptions): Promise<number> {
-  const plan = planOrFail(file, await openProfile(file, options));
+  const plan = planOrFail(file, (await openProfile(file, options)).planning());
   const { out, rd, format } = options;
   let job: string;
   try {
@@ -35,17 +31,10 @@ export async function exportJob(file: string, options: ExportOptions): Promise<n
   return EXIT.success;
 }
 
-/** A slip of the hand must not put a job file over the profile, or over a lun. */
 function save(job: string, out: string): void {
-  const existing = statSync(out, { throwIfNoEntry: false });
-  const isReplaceable =
-    !existing ||
-    (existing.isFile() && existing.size <= LARGEST_JOB && isExport(readFileSync(out, 'utf8')));
-  if (!isReplaceable)
-    throw new Failure(EXIT.usage, `${out} exists and is no earlier export, so it is left alone.`);
   try {
-    writeAtomically(out, job);
+    saveFile(out, job, { kind: 'export' });
   } catch (error) {
-    throw new Failure(EXIT.usage, `${out} cannot be written: ${reasonAndRemedy(error)}`);
+    throw error instanceof Unwritable ? new Failure(EXIT.usage, error.message) : error;
   }
 }

@@ -1,10 +1,11 @@
+import { hideInPlan } from '../../../server/src/plan/secrets';
 import { planText } from '../report/planText';
 import { EXIT, type ProfileOptions } from './options';
 import { print, printJson } from './output';
 import { openProfile, planOrFail } from './profile';
 
 export async function plan(file: string, options: ProfileOptions): Promise<number> {
-  const planned = planOrFail(file, await openProfile(file, options));
+  const planned = hideInPlan(planOrFail(file, (await openProfile(file, options)).planning()));
   const { language, runs, totalSeconds, writes, commands, variables } = planned;
   if (options.format === 'json') {
     printJson({ file, language, runs, totalSeconds, writes, commands, variables });

@@ -7,7 +7,7 @@ import {
   type Configured,
 } from '../../../server/src/files/configuration';
 import { disk } from '../../../server/src/files/disk';
-import type { Language, Plan } from '../../../server/src/plan';
+import type { Language, Plan, Planning } from '../../../server/src/plan';
 import { languageByName, languageOf, READERS, type Read } from './languages';
 import { EXIT, type ProfileOptions } from './options';
 import { Failure } from './output';
@@ -57,8 +57,7 @@ export async function openProfile(
   return { ...read, language, configured };
 }
 
-export function planOrFail(file: string, opened: Opened): Plan {
-  const planning = opened.planning();
+export function planOrFail(file: string, planning: Planning): Plan {
   if (planning.plan) return planning.plan;
   const diagnostics = planning.obstacles.map((obstacle) => ({ severity: 'error', ...obstacle }));
   throw new Failure(EXIT.failure, `${file} cannot run as it is.`, diagnostics);

@@ -1,4 +1,5 @@
-import { Unwritable, writeReport } from '../report/file';
+import { MASKING_LIMITS, writeReport } from '../report/file';
+import { Unwritable } from '../report/file/saving';
 import type { Side } from '../results/compare/comparison';
 import type { Listing, Store } from '../results/store';
 import { EXIT, type ReportOptions } from './options';
@@ -27,6 +28,7 @@ export async function report(names: readonly string[], options: ReportOptions): 
   const ids = sides.flatMap((side) => side.records.map(({ id }) => id));
   if (format === 'json') printJson({ out, files, records: ids });
   else say(`Wrote ${files.join(' and ')}.`);
+  if (maskHosts) say(MASKING_LIMITS);
   return EXIT.success;
 }
 

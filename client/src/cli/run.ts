@@ -8,10 +8,12 @@ import { activeRuns, attachableRuns, type ActiveRun } from '../run/active';
 import { abandon, follow, settle } from '../run/follow';
 import { jobOf } from '../run/job';
 import { isResumable, pointsSoFar, requireSameSetting } from '../run/resume';
-import { startRun } from '../run/start';
+import { requireSecrets, reusableVariables } from '../run/resume';
+import { startHidingSecrets } from '../run/secrets';
 import { addressOf, probeOf, targetAt } from '../run/targets';
 import { answerTo } from './consent';
-import { EXIT, type ConsentOptions, type ResultsOptions, type RunOptions } from './options';
+import { EXIT } from './options';
+import type { ConsentOptions, ProfileOptions, ResultsOptions, RunOptions } from './options';
 import { Failure, say } from './output';
 import { openProfile, planOrFail } from './profile';
 import { requireRecord, storeHere } from './stored';
@@ -22,8 +24,10 @@ export async function run(
   options: RunOptions,
   earlier?: { record: RunRecord; store: Store },
 ): Promise<number> {
-  const opened = await openProfile(file, options, earlier?.record.variables);
-  const plan = planOrFail(file, opened);
+  const opened = await openProfile(file, options, earlier && reusableVariables(earlier.record));
+  const planning = opened.planning();
+  if (earlier && !planning.plan) requireSecrets(earlier.record, planning.missingVariables);
+  const plan = planOrFail(file, planning);
   const request = { rds: options.rd, smoke: options.smoke, repeat: options.repeat };
   const job = jobOf(plan, request, earlier && pointsSoFar(earlier.record, earlier.store));
   const store = earlier?.store ?? new Store(Store.rootFor(dirname(plan.file), process.cwd()));
@@ -43,7 +47,7 @@ export async function run(
   };
   const isLocal = target.address.settings.kind === 'local';
   let shown = '';
-  const active = await startRun(order, {
+  const active = await startHidingSecrets(order, {
     signal,
     ask: (question, later) => answerTo([question, ...later], options, isLocal),
     warn: (message) => say(`Note: ${message}`),
@@ -62,7 +66,7 @@ export async function run(
 /** Runs the points that a record lacks, as the profile has them now. */
 export async function resume(
   id: string,
-  options: ConsentOptions & ResultsOptions,
+  options: ConsentOptions & ProfileOptions,
 ): Promise<number> {
   const store = storeHere();
   await Promise.all(

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { commands, Uri, window, workspace, type ExtensionContext, type TextDocument } from 'vscode';
+import { hideInPlan } from '../../../server/src/plan/secrets';
 import { planText } from '../report/planText';
 import { exportFioJob } from '../run/engines/fio/export';
 import { problemsOf } from '../run/problems';
@@ -112,7 +113,7 @@ async function showPlan({ profiles, pages }: Parts, profile: Profile): Promise<v
   const { document } = profile;
   await pages.show(`Plan of ${basename(document.fileName)}`, document.uri.toString(), () => {
     const { planning } = profiles.get(document) ?? profile;
-    if (planning?.plan) return planText(planning.plan);
+    if (planning?.plan) return planText(hideInPlan(planning.plan));
     const reasons = planning?.obstacles.map(({ span, message }) => `${span.line}: ${message}`);
     return ['The profile cannot run as it is.', '', ...(reasons ?? [])].join('\n');
   });

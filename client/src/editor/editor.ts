@@ -28,7 +28,7 @@ export interface Editor {
 
 export function startEditor(context: ExtensionContext, redrawTree: () => void): Editor {
   const server = new LanguageServer(context.asAbsolutePath('dist/server.js'));
-  const profiles = new Profiles(server, context.workspaceState);
+  const profiles = new Profiles(server, context);
   const records = new Records();
   const targets = new Targets();
   const problems = new Problems();

@@ -1,21 +1,26 @@
 import { Disposable, EventEmitter, languages, window, workspace } from 'vscode';
-import type { FileRenameEvent, Memento, TextDocument, Uri } from 'vscode';
+import type { ExtensionContext, FileRenameEvent, Memento, TextDocument } from 'vscode';
 import type { TextDocumentContentChangeEvent } from 'vscode';
+import { explanationOf } from '../../../server/src/common/errors';
 import type { Place, Plan, Planning } from '../../../server/src/plan';
+import { hideInPlan } from '../../../server/src/plan/secrets';
 import type { LanguageServer } from './languageServer';
+import { complain } from './messages';
 import { fileOf } from './places';
 import { isUnclaimed, LANGUAGES } from './recognition';
+import { VariableStore, type Variables } from './running/variableStore';
 
 /** Diagnostics come first: planning waits until the typing pauses. */
 const TYPING_PAUSE_MS = 250;
-
-type Variables = Readonly<Record<string, string>>;
 
 export interface Profile {
   readonly document: TextDocument;
   /** The latest answer, which may be that the text cannot run. */
   planning: Planning | undefined;
-  /** The last plan that there was, so that figures and lenses stay while the text is broken. */
+  /**
+   * The last plan that there was, so that figures and lenses stay while the text is broken. It is
+   * for showing, and lacks the secrets.
+   */
   plan: Plan | undefined;
   /** That plan's places, moved along with the edits since. */
   places: readonly Place[];
@@ -25,6 +30,7 @@ export interface Profile {
 export class Profiles implements Disposable {
   readonly #server: LanguageServer;
   readonly #memory: Memento;
+  readonly #variables: VariableStore;
   readonly #open = new Map<TextDocument, Profile>();
   readonly #outdated = new Set<Profile>();
   readonly #changed = new EventEmitter<void>();
@@ -32,9 +38,10 @@ export class Profiles implements Disposable {
   #timer: NodeJS.Timeout | undefined;
   readonly onDidChange = this.#changed.event;
 
-  constructor(server: LanguageServer, memory: Memento) {
+  constructor(server: LanguageServer, { workspaceState, secrets }: ExtensionContext) {
     this.#server = server;
-    this.#memory = memory;
+    this.#memory = workspaceState;
+    this.#variables = new VariableStore(workspaceState, secrets);
     this.#listeners = Disposable.from(
       workspace.onDidOpenTextDocument((document) => this.#opened(document)),
       workspace.onDidCloseTextDocument((document) => this.#open.delete(document)),
@@ -68,12 +75,16 @@ export class Profiles implements Disposable {
   /** Plans the text as it is at this moment, saved or not. */
   async plan(document: TextDocument): Promise<Planning> {
     const { version } = document;
-    const planning = await this.#server.plan(document, this.variablesOf(document));
+    const uri = document.uri.toString();
+    // An empty value leaves the variable to the target's shell.
+    const typed = Object.entries(await this.#variables.load(uri)).filter(([, value]) => value);
+    const planning = await this.#server.plan(document, Object.fromEntries(typed));
     if (!planning) throw new Error(`${document.fileName} is open as neither Vdbench nor Molpro.`);
+    await this.#variables.protect(uri, listSecretVariables(planning)).catch(() => undefined);
     const profile = this.#open.get(document);
     if (profile && document.version === version) {
       profile.planning = planning;
-      profile.plan = planning.plan ?? profile.plan;
+      profile.plan = planning.plan ? hideInPlan(planning.plan) : profile.plan;
       profile.places = planning.plan?.places ?? profile.places;
       this.#changed.fire();
       for (const other of workspace.textDocuments) this.#adoptIfIncluded(other);
@@ -87,11 +98,19 @@ export class Profiles implements Disposable {
 
   /** The values that the user has typed in for the variables that `benchlens.json` lacks. */
   variablesOf({ uri }: TextDocument): Variables {
-    return this.#memory.get(variablesKey(uri), {});
+    return this.#variables.get(uri.toString());
   }
 
-  async setVariables({ uri }: TextDocument, variables: Variables): Promise<void> {
-    await this.#memory.update(variablesKey(uri), variables);
+  isSecret({ uri }: TextDocument, name: string): boolean {
+    return this.#variables.isSecret(uri.toString(), name);
+  }
+
+  async setVariables(
+    { uri }: TextDocument,
+    variables: Variables,
+    secretNames: readonly string[],
+  ): Promise<void> {
+    await this.#variables.set(uri.toString(), variables, secretNames);
   }
 
   dispose(): void {
@@ -106,14 +125,10 @@ export class Profiles implements Disposable {
     this.#replan([profile], 0);
   }
 
-  /** The values that were typed in go along with a file, or with each file of a folder. */
   #renamed({ oldUri, newUri }: FileRenameEvent['files'][number]): void {
-    const [before, after] = [variablesKey(oldUri), variablesKey(newUri)];
-    for (const key of this.#memory.keys()) {
-      if (key !== before && !key.startsWith(`${before}/`)) continue;
-      void this.#memory.update(after + key.slice(before.length), this.#memory.get(key));
-      void this.#memory.update(key, undefined);
-    }
+    this.#variables.rename(oldUri.toString(), newUri.toString()).catch((error: unknown) => {
+      complain(`The values of the variables did not follow the rename. ${explanationOf(error)}`);
+    });
     this.#replan([...this.#open.values()], 0);
   }
 
@@ -145,8 +160,8 @@ export class Profiles implements Disposable {
   }
 }
 
-function variablesKey(uri: Uri): string {
-  return `variables ${uri.toString()}`;
+export function listSecretVariables(planning: Planning | undefined): readonly string[] {
+  return (planning?.plan ? planning.plan.secretVariables : planning?.secretVariables) ?? [];
 }
 
 /** Only lines matter to what is shown while the text has no plan. */

@@ -1,13 +1,25 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from '../../../server/src/common/errors';
 
 /** A reader sees the old content or the new, whenever the writer or the machine dies. */
-export function writeAtomically(path: string, content: string | Buffer): void {
+export function writeAtomically(
+  path: string,
+  content: string | Buffer | Generator<Buffer>,
+  mode?: number,
+): void {
   const temporary = `${path}.${randomBytes(4).toString('hex')}.tmp`;
   try {
-    writeFileSync(temporary, content, { flush: true, flag: 'wx' });
+    const file = openSync(temporary, 'wx', mode);
+    try {
+      const isWhole = typeof content === 'string' || Buffer.isBuffer(content);
+      for (const part of isWhole ? [content] : content) writeFileSync(file, part);
+      fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
     renameSync(temporary, path);
   } catch (error) {
     if (existsSync(temporary)) rmSync(temporary);

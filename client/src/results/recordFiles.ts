@@ -1,13 +1,15 @@
 // The files in a record's folder. `result.json` is the record, and the others may be missing.
-import { readFileSync, rmSync, statSync, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, rmSync, statSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import { errorCode, reasonOf } from '../../../server/src/common/errors';
 import { withPlainSpaces } from '../../../server/src/common/pasted';
+import { Secrets } from '../../../server/src/common/secrets';
 import { decode } from '../../../server/src/files/decode';
 import { fingerprint } from '../../../server/src/plan';
 import { writeAtomically } from './atomic';
 import type { RunRecord } from './record';
 import { parseRecord } from './schema';
+import { findRecordedSecrets, hideInRecord } from './secrets';
 import { judged } from './verdicts';
 
 export const FILES = {
@@ -17,6 +19,8 @@ export const FILES = {
   label: 'label.txt',
   baseline: 'baseline.txt',
 } as const;
+
+const INCLUDED = /^include-(\d+)-/;
 
 export interface Stored extends RunRecord {
   /** Kept beside the record, which never changes once it is finished. */
@@ -54,6 +58,24 @@ export function readSummary(folder: string): Read {
   });
 }
 
+/** The profile as it was run, and then what it included. Links could lead anywhere. */
+export function listKeptProfiles(folder: string): { name: string; path: string }[] {
+  const kept = join(folder, 'profile');
+  if (!lstatSync(kept, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const placeOf = (name: string): number => Number(INCLUDED.exec(name)?.[1] ?? 0);
+  return readdirSync(kept, { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .toSorted((a, b) => placeOf(a.name) - placeOf(b.name))
+    .map(({ name }) => ({ name: name.replace(INCLUDED, ''), path: join(kept, name) }));
+}
+
+/** The secrets that a record's files hold in clear, and that no reading of the record gives. */
+export function readSecrets(folder: string): Secrets {
+  const stats = statsOf(join(folder, FILES.record));
+  const record = stats && (keptSummary(folder, stats) ?? parsedRecord(folder));
+  return typeof record === 'object' ? findSecretsIn(folder, record) : new Secrets();
+}
+
 /** Changes whenever what `readSummary` gives may have. */
 export function versionOf(folder: string): string {
   return [FILES.record, FILES.label, FILES.baseline]
@@ -77,11 +99,27 @@ function reading(folder: string, read: (stats: Stats) => RunRecord | string): Re
     const [label, baselineSince] = [FILES.label, FILES.baseline].map((name) =>
       noteIn(join(folder, name)),
     );
-    return { ...refreshed(record), id: basename(folder), label, baselineSince };
+    const shown = hideInRecord(record, findSecretsIn(folder, record));
+    return { ...refreshed(shown), id: basename(folder), label, baselineSince };
   } catch (error) {
     // A folder without the file is a record that is just being made, or no record at all.
     const isNone = errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
     return isNone ? undefined : `${path} cannot be read: ${reasonOf(error)}.`;
+  }
+}
+
+/** The profile tells which variables stand for a password, and a failure may quote one from it. */
+function findSecretsIn(folder: string, record: RunRecord): Secrets {
+  const needsProfile = Object.keys(record.variables).length > 0 || record.problems.length > 0;
+  try {
+    const kept = needsProfile ? listKeptProfiles(folder) : [];
+    return findRecordedSecrets(
+      record,
+      kept.map(({ path }) => readFileSync(path, 'utf8')),
+    );
+  } catch {
+    // A record opens without its profile too.
+    return findRecordedSecrets(record, []);
   }
 }
 

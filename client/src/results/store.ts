@@ -11,6 +11,10 @@ import type { Read, Stored } from './recordFiles';
 
 const FOLDER = '.benchlens';
 
+const GITIGNORE = `# Results name hosts and disks, so Git ignores them. To commit them, delete this file.
+*
+`;
+
 export type { Stored };
 
 export interface Listing {
@@ -58,12 +62,22 @@ export class Store {
     return join(this.root, FOLDER, 'results', id);
   }
 
+  /** Only a new `.benchlens` gets a `.gitignore`, so one that the user has deleted stays away. */
+  makeFolderOf(id: string): string {
+    const top = join(this.root, FOLDER);
+    if (!existsSync(top)) {
+      makeFolder(top);
+      writeAtomically(join(top, '.gitignore'), GITIGNORE);
+    }
+    makeFolder(this.folderOf(id));
+    return this.folderOf(id);
+  }
+
   create(
     record: RunRecord,
     { sources, label }: { sources: Plan['sources']; label: string | undefined },
   ): void {
-    const folder = this.folderOf(record.id);
-    makeFolder(folder);
+    const folder = this.makeFolderOf(record.id);
     try {
       this.keepProfile(record.id, sources);
       if (label !== undefined) this.setLabel(record.id, label);
@@ -76,7 +90,7 @@ export class Store {
 
   /** Keeps the profile as it was run, as far as the record's folder lacks it. */
   keepProfile(id: string, sources: Plan['sources']): void {
-    const folder = join(this.folderOf(id), 'profile');
+    const folder = join(this.makeFolderOf(id), 'profile');
     makeFolder(folder);
     sources.forEach(({ path, text }, index) => {
       const name = index === 0 ? basename(path) : `include-${index}-${basename(path)}`;
@@ -89,7 +103,7 @@ export class Store {
     if (typeof readWhole(folder) === 'string') {
       throw new Error(`${folder} holds a record that cannot be read. Move it away first.`);
     }
-    makeFolder(folder);
+    this.makeFolderOf(record.id);
     for (const [name, text] of files) {
       makeFolder(dirname(join(folder, name)));
       writeAtomically(join(folder, name), text);

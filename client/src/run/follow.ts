@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { findSecrets } from '../../../server/src/plan/secrets';
 import type { Point } from '../results/record';
+import { hideInRecord } from '../results/secrets';
 import { Store, type Stored } from '../results/store';
 import { asItIsNow, type ActiveRun } from './active';
 import type { Live } from './collector';
 import { finishRun, isClosed } from './finish';
-import { LogCopy } from './logCopy';
+import { LogCopy, removeClosedLogs } from './logCopy';
+import type { End } from './outcome';
 import { targetAt } from './targets';
 import { TargetError } from './targets/target';
 
@@ -31,7 +34,7 @@ export async function follow(
     try {
       const target = targetAt(asItIsNow(active).address);
       for await (const progress of target.follow(active.run, log.length, signal)) {
-        if (progress.type === 'over') return await finishRun(active, log, progress);
+        if (progress.type === 'over') return await finish(active, log, progress);
         if (progress.type === 'log') log.append(progress.bytes);
         if (progress.type === 'log' || failures > 0)
           onUpdate({ finished: collector.finished, live: collector.live });
@@ -42,7 +45,10 @@ export async function follow(
       onUpdate({ finished: collector.finished, live: collector.live, outage: error.message });
     }
     // Another client may have seen the end, or given the run up.
-    if (isClosed(active)) return new Store(active.storeRoot).get(active.run.id);
+    if (isClosed(active)) {
+      removeClosedLogs();
+      return new Store(active.storeRoot).get(active.run.id);
+    }
     await sleep(RETRY_MS[failures++] ?? RETRY_MS.at(-1), undefined, { signal });
   }
 }
@@ -52,15 +58,24 @@ export async function settle(active: ActiveRun): Promise<Stored | undefined> {
   const log = await LogCopy.replayed(active);
   const never = new AbortController().signal;
   for await (const progress of targetAt(active.address).follow(active.run, log.length, never)) {
-    if (progress.type === 'over') return finishRun(active, log, progress);
+    if (progress.type === 'over') return finish(active, log, progress);
     if (progress.type === 'alive') break;
     log.append(progress.bytes);
   }
   const record = new Store(active.storeRoot).get(active.run.id);
-  return record && { ...record, points: log.collector.points };
+  const { points } = log.collector;
+  return record && hideInRecord({ ...record, points }, findSecrets(active.setup.job.plan));
 }
 
 /** Closes the record of a run whose target is gone for good, with what had been heard of it. */
 export async function abandon(active: ActiveRun): Promise<Stored | undefined> {
-  return finishRun(active, await LogCopy.replayed(active), undefined);
+  return finish(active, await LogCopy.replayed(active), undefined);
+}
+
+function finish(
+  active: ActiveRun,
+  log: LogCopy,
+  end: End | undefined,
+): Promise<Stored | undefined> {
+  return finishRun(active, log, end).finally(removeClosedLogs);
 }

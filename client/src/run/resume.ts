@@ -1,5 +1,7 @@
+import { findReferences, LEFT_OUT } from '../../../server/src/common/secrets';
 import { listed } from '../../../server/src/common/words';
 import type { Plan } from '../../../server/src/plan';
+import { findSecrets } from '../../../server/src/plan/secrets';
 import { familyOf } from '../results/compare/sides';
 import type { Point, RunRecord } from '../results/record';
 import { routeChanges, type Destination } from '../results/route';
@@ -17,13 +19,36 @@ export function isWorthResuming(record: RunRecord): boolean {
   return isResumable(record) && hasProgress && done < record.plannedPoints;
 }
 
-/** The rest of a run must be measured on what its beginning was. */
-export function requireSameSetting(
-  record: RunRecord,
-  { variables }: Plan,
-  target: Destination,
-): void {
-  const values = Object.entries(variables)
+/** The values that a record has in full. Any other must be given again. */
+export function reusableVariables({ variables }: RunRecord): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(variables).filter(([, value]) => !value.includes(LEFT_OUT)),
+  );
+}
+
+/** `unset` are the variables that the profile uses now, and that have no value. */
+export function requireSecrets(record: RunRecord, unset: readonly string[]): void {
+  const lacking = [...new Set(unset)].filter((name) => record.variables[name]?.includes(LEFT_OUT));
+  if (lacking.length === 0) return;
+  const names = listed(lacking.map((name) => `$${name}`));
+  const flags = lacking.map((name) => `--var ${name}=VALUE`).join(' ');
+  throw refusal(
+    'needs-secret',
+    `The run ${record.id} needs ${names} again, since a record keeps no secret. Add ${flags} to benchlens resume, use Set Variables in the editor, or add it to "variables" in benchlens.json.`,
+  );
+}
+
+/** The rest of a run must be measured on what its beginning was. A secret may have changed. */
+export function requireSameSetting(record: RunRecord, plan: Plan, target: Destination): void {
+  // In a quoted command, a variable without a value is no error, and would reach the shell.
+  const used = plan.definitions.flatMap(({ items }) =>
+    items.flatMap(({ text }) => findReferences(text)),
+  );
+  requireSecrets(
+    record,
+    used.filter((name) => !(name in plan.variables)),
+  );
+  const values = Object.entries(findSecrets(plan).hideVariables(plan.variables))
     .filter(([name, value]) => (record.variables[name] ?? value) !== value)
     .map(([name]) => `the value of $${name}`);
   const changes = [...values, ...routeChanges(record, target)];

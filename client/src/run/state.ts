@@ -42,9 +42,10 @@ export class StateFiles<T> {
       .flatMap((path) => (skipped.has(path) ? [] : (this.#read(path) ?? [])));
   }
 
+  /** Only the user may read it, since the entry of an active run holds its variables. */
   set(key: string, entry: T): void {
     makeFolder(this.#folder(), 0o700);
-    writeAtomically(this.#pathOf(key), JSON.stringify({ format: FORMAT, entry }));
+    writeAtomically(this.#pathOf(key), JSON.stringify({ format: FORMAT, entry }), 0o600);
   }
 
   delete(key: string): void {

@@ -1,6 +1,8 @@
 import type { Finding } from '../common/finding';
+import { hideInFindings } from '../common/findingSecrets';
 import { blamePasted } from '../common/pasted';
 import { LimitExceeded } from '../common/report';
+import { Secrets } from '../common/secrets';
 import { isUnreadable, screened, type Files, type SourceFile } from '../common/source';
 import { spanInLine, type Span } from '../common/span';
 import { CHECKS } from './checks';
@@ -30,7 +32,10 @@ export function analyse(root: SourceFile, { files }: Options): Analysis {
     const report = new Report();
     const input = buildInput(root, files, report);
     for (const check of CHECKS) check(input, report);
-    return { root, input, findings: blamePasted(report.findings, input.pages) };
+    const { pages } = input;
+    const findings = blamePasted(report.findings, pages);
+    const secrets = Secrets.find(findings.length > 0 ? pages.map(({ text }) => text) : []);
+    return { root, input, findings: hideInFindings(findings, secrets, pages) };
   } catch (error) {
     if (!(error instanceof LimitExceeded)) throw error;
     return refused(root, 'limit-exceeded', error.span, `${error.message} Nothing else is checked.`);

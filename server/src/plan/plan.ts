@@ -37,7 +37,7 @@ export interface RdParameters extends Settings {
   readonly iorate?: Plain;
 }
 
-/** Everything that decides what a run measures. */
+/** Everything that decides what a run measures. The commands in it lack their secrets. */
 export interface Parameters {
   readonly rd: RdParameters;
   readonly wds: readonly WdParameters[];
@@ -94,6 +94,7 @@ export interface Write {
 export interface Command {
   /** A `card` is one of Molpro's, of which nobody can say that it executes nothing. */
   readonly kind: 'shell' | 'java' | 'card';
+  /** As it is shown: without its secrets. */
   readonly command: string;
   /** The keyword that names it. */
   readonly keyword: string;
@@ -151,6 +152,8 @@ export interface Plan {
   /** The text of the profile and of each file that it includes, as planned. */
   readonly sources: readonly { readonly path: string; readonly text: string }[];
   readonly variables: Readonly<Record<string, string>>;
+  /** The secret variables that the profile uses, also those without a value. */
+  readonly secretVariables?: readonly string[];
   readonly molpro?: MolproInput;
 }
 
@@ -167,4 +170,5 @@ export type Planning =
       readonly plan?: undefined;
       readonly obstacles: readonly Obstacle[];
       readonly missingVariables: readonly string[];
+      readonly secretVariables?: readonly string[];
     };

@@ -1,4 +1,5 @@
 import type { Finding } from '../common/finding';
+import { hideInFindings } from '../common/findingSecrets';
 import { blamePasted } from '../common/pasted';
 import { isUnreadable, screened, type Files, type SourceFile } from '../common/source';
 import { spanInLine } from '../common/span';
@@ -6,6 +7,7 @@ import { CHECKS } from './checks';
 import { blameBlanks, blameVariables, textWithoutBlanks } from './causes';
 import { buildProfile, type Profile } from './model/profile';
 import { LimitExceeded, Report } from './report';
+import { listSecretUses, secretsOf } from './secrets';
 import { readText, type Surroundings, type Text } from './syntax/lines';
 import { SyntaxCache } from './syntax/cache';
 import type { Variables } from './syntax/variables';
@@ -61,13 +63,23 @@ export function analyse(root: SourceFile, options: Options): Analysis {
       : findings;
     cache.keepOnly(profile.statements);
     const all = blameVariables([...report.findings, ...causes], text);
-    return { root, profile, findings: blamePasted(all, text.sources) };
+    return { root, profile, findings: withoutSecrets(blamePasted(all, text.sources), profile) };
   } catch (error) {
     if (!(error instanceof LimitExceeded)) throw error;
     const only = new Report();
     only.add('limit-exceeded', error.span, `${error.message} Nothing else is checked.`);
     return { root, profile: undefined, findings: only.findings };
   }
+}
+
+function withoutSecrets(findings: readonly Finding[], profile: Profile): readonly Finding[] {
+  if (findings.length === 0) return findings;
+  return hideInFindings(
+    findings,
+    secretsOf(profile),
+    profile.text.sources,
+    listSecretUses(profile),
+  );
 }
 
 function check(

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { commands, env, Uri, window } from 'vscode';
-import { writeReport, type Order } from '../../report/file';
+import { MASKING_LIMITS, writeReport, type Order } from '../../report/file';
 import type { Side } from '../../results/compare/comparison';
 import type { Store } from '../../results/store';
 import { asMessage } from '../messages';
@@ -9,7 +9,7 @@ const CHOICES = [
   { label: 'Keep host names', detail: 'For readers who may know the machines.', masksHosts: false },
   {
     label: 'Mask host names',
-    detail: 'Hosts, targets and addresses become host-1, host-2 and so on, in the profile too.',
+    detail: 'Host names, addresses and serial numbers become host-1, serial-1 and so on.',
     masksHosts: true,
   },
 ];
@@ -39,12 +39,17 @@ export async function saveReport(
     ...order,
     masksHosts,
     out: uri.fsPath,
+    // The dialog has asked about this file, and not about the sheet beside it.
     mayReplace: true,
   });
-  const said = [`Saved ${files.map((file) => basename(file)).join(' and ')}.`, note];
+  const said = [
+    `Saved ${files.map((file) => basename(file)).join(' and ')}.`,
+    note,
+    masksHosts && MASKING_LIMITS,
+  ].filter(Boolean);
   // A browser cannot open a file of a remote machine.
   const action = env.remoteName ? 'Reveal' : 'Open';
-  void window.showInformationMessage(asMessage(said.join(' ').trim()), action).then((chosen) => {
+  void window.showInformationMessage(asMessage(said.join(' ')), action).then((chosen) => {
     if (chosen === 'Open') return env.openExternal(uri);
     return chosen && commands.executeCommand('revealInExplorer', uri);
   });

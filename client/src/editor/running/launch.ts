@@ -9,7 +9,8 @@ import { jobOf } from '../../run/job';
 import { noteRename } from '../../run/moving';
 import { problemsOf } from '../../run/problems';
 import { isResumable, pointsSoFar, requireSameSetting } from '../../run/resume';
-import { startRun, type Order, type User } from '../../run/start';
+import { startHidingSecrets } from '../../run/secrets';
+import type { Order, User } from '../../run/start';
 import { targetAt } from '../../run/targets';
 import { requireTrust, warn } from '../messages';
 import type { Parts } from '../parts';
@@ -112,7 +113,7 @@ async function start(
 ): Promise<ActiveRun | undefined> {
   const wait = new Wait(profile, `checking ${target}`);
   try {
-    const active = await startRun(await order(), {
+    const active = await startHidingSecrets(await order(), {
       signal: wait.cancelled,
       ask: askForConsent,
       warn,

@@ -1,8 +1,14 @@
 import { window } from 'vscode';
-import type { Plan } from '../../../../server/src/plan';
+import { LEFT_OUT } from '../../../../server/src/common/secrets';
+import type { Plan, Planning } from '../../../../server/src/plan';
 import { Refusal } from '../../run/job';
 import { tell } from '../messages';
-import type { Profile, Profiles } from '../profiles';
+import { listSecretVariables, type Profile, type Profiles } from '../profiles';
+
+const PLAIN_PROMPT =
+  'It is kept for this profile. A value under "variables" in benchlens.json comes first.';
+const SECRET_PROMPT = "It is kept in VS Code's secret storage, and in no result or report.";
+const LEFT_TO_SHELL = "Leave it empty if the target's shell has this variable.";
 
 /** The plan of the text as it is now, once missing variables are given. Absent if the user leaves. */
 export async function planOrAsk(profiles: Profiles, profile: Profile): Promise<Plan | undefined> {
@@ -10,51 +16,79 @@ export async function planOrAsk(profiles: Profiles, profile: Profile): Promise<P
   // A value can bring in an include that has variables of its own.
   for (;;) {
     const planning = await profiles.plan(profile.document);
-    if (planning.plan) return planning.plan;
-    const missing = planning.missingVariables.filter((name) => !asked.has(name));
-    if (missing.length === 0) throw new Refusal(planning.obstacles);
-    if (!(await ask(profiles, profile, missing))) return undefined;
+    const missing = listMissing(profiles, profile, planning).filter((name) => !asked.has(name));
+    if (missing.length === 0) {
+      if (planning.plan) return planning.plan;
+      throw new Refusal(planning.obstacles);
+    }
+    if (!(await ask(profiles, profile, missing, planning))) return undefined;
     for (const name of missing) asked.add(name);
   }
 }
 
 export async function askForVariables(profiles: Profiles, profile: Profile): Promise<void> {
   const planning = await profiles.plan(profile.document);
-  const missing = planning.plan ? [] : planning.missingVariables;
-  const names = [...Object.keys(typedVariables(profiles, profile)), ...missing];
+  const typed = Object.keys(typedVariables(profiles, profile));
+  const names = [...new Set([...typed, ...listMissing(profiles, profile, planning)])];
   if (names.length === 0) return tell('This profile needs no value that benchlens.json lacks.');
-  await ask(profiles, profile, names);
+  await ask(profiles, profile, names, planning);
   await profiles.plan(profile.document);
 }
 
-/** Those that the user typed in and the profile uses. One may be why it has no plan. */
+/** Those that the user typed in and the profile uses, as they may be shown. */
 export function typedVariables(
   profiles: Profiles,
   { document, planning }: Profile,
 ): Record<string, string> {
   const used = planning?.plan?.variables;
-  const typed = Object.entries(profiles.variablesOf(document));
-  return Object.fromEntries(typed.filter(([name, value]) => !used || used[name] === value));
+  const secretNames = listSecretVariables(planning);
+  const isSecret = (name: string): boolean =>
+    secretNames.includes(name) || profiles.isSecret(document, name);
+  const shown = Object.entries(profiles.variablesOf(document))
+    // Without a plan, any of them may be the reason for that.
+    .filter(
+      ([name, value]) => !used || (used[name] ?? (secretNames.includes(name) && '')) === value,
+    )
+    .map(([name, value]) => [name, value && isSecret(name) ? LEFT_OUT : value]);
+  return Object.fromEntries(shown);
+}
+
+/** A secret in a quoted command is no obstacle to a plan, and is asked for once all the same. */
+function listMissing(
+  profiles: Profiles,
+  { document }: Profile,
+  planning: Planning,
+): readonly string[] {
+  if (!planning.plan) return planning.missingVariables;
+  const given = { ...profiles.variablesOf(document), ...planning.plan.variables };
+  return listSecretVariables(planning).filter((name) => !(name in given));
 }
 
 async function ask(
   profiles: Profiles,
   { document }: Profile,
   names: readonly string[],
+  planning: Planning,
 ): Promise<boolean> {
   const variables = { ...profiles.variablesOf(document) };
+  const secretNames = listSecretVariables(planning);
   for (const name of names) {
+    const isSecret = secretNames.includes(name) || profiles.isSecret(document, name);
+    const mayBeEmpty = isSecret && planning.plan !== undefined;
     const value = await window.showInputBox({
       title: `The value of $${name}`,
-      prompt:
-        'It is kept for this profile. A value under "variables" in benchlens.json comes first.',
+      prompt: isSecret
+        ? `${SECRET_PROMPT} ${mayBeEmpty ? LEFT_TO_SHELL : ''}`.trim()
+        : PLAIN_PROMPT,
+      password: isSecret,
       value: variables[name] ?? '',
       ignoreFocusOut: true,
-      validateInput: (text) => (text.trim() === '' ? 'A variable needs a value.' : undefined),
+      validateInput: (text) =>
+        text.trim() === '' && !mayBeEmpty ? 'A variable needs a value.' : undefined,
     });
     if (value === undefined) return false;
     variables[name] = value.trim();
   }
-  await profiles.setVariables(document, variables);
+  await profiles.setVariables(document, variables, secretNames);
   return true;
 }

@@ -11,7 +11,6 @@ import { doubtsOf, type Entry } from '../view/entries';
 
 type Row = Record<string, string | number | boolean | undefined>;
 
-/** Every sheet begins so, which is how an earlier one is known. */
 const FIRST_COLUMNS = ['point', 'rd', 'measuredBy'];
 
 export function csvOf(sides: readonly Side[], { comparison, entries }: Viewed): string {
@@ -27,10 +26,6 @@ export function csvOf(sides: readonly Side[], { comparison, entries }: Viewed): 
     quoted_match: /[;\t\r\n]/,
     cast: { string: asText, boolean: (value) => (value ? 'yes' : 'no') },
   });
-}
-
-export function isOwnCsv(start: string): boolean {
-  return start.replace(/^\ufeff/, '').startsWith(FIRST_COLUMNS.join());
 }
 
 /** Where the list separator is a semicolon or a tab, a spreadsheet begins a new cell at each. */

@@ -1,14 +1,20 @@
 // Finds the names and addresses of the machines that some results speak of.
-import { isIP } from 'node:net';
 import type { Stored } from '../../results/store';
 import type { Material } from '../view/material';
+import { findIdentifiers } from './identifiers';
 
 /** They name no machine in particular. */
-const NO_NAMES = /^(local|localhost|imported|default|unknown|127\.0\.0\.1|::1?|0\.0\.0\.0)$/i;
+export const NO_NAMES =
+  /^(local|localhost|imported|default|unknown|127\.0\.0\.1|::1?|0\.0\.0\.0)$/i;
 
 /** Fields that hold a host's name, wherever in a record they are. */
 const HOST_FIELDS =
   /^(hosts?|hostnames?|system|address|machine|computer|clients?|servers?|nodes?)$/i;
+
+/** Fields in which `2.1.0.4` is a version, and no address. */
+export const VERSION_FIELDS = /^(os|firmware|model|\w*version)$/i;
+
+const SERIAL_FIELDS = /^(serial(_?(number|no))?|wwn|wwid)$/i;
 
 const NAME = String.raw`[\p{L}\p{N}][\p{L}\p{N}_.-]*`;
 
@@ -21,9 +27,6 @@ const MENTIONS = [
   String.raw`\w@(${NAME})`,
   String.raw`\b(?:connect to host|resolve hostname|Connection to) (${NAME})`,
 ].map((pattern) => new RegExp(pattern, 'giu'));
-
-const ADDRESSES =
-  /(?<![\w.])(?:\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)|[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?!\w))/gi;
 
 /** In the order in which they are met. */
 export function hostNamesIn({ sides, profiles }: Material, others: readonly string[]): string[] {
@@ -38,11 +41,29 @@ export function hostNamesIn({ sides, profiles }: Material, others: readonly stri
   return [...new Set(bare)].filter((name) => /[^\d]/.test(name) && !NO_NAMES.test(name));
 }
 
+/** The serial numbers that the records state. A short one would match any figure. */
+export function serialsIn({ sides }: Material): string[] {
+  const parts = sides
+    .flatMap((side) => side.records)
+    .map(({ environment, variables, points }) => [
+      environment,
+      variables,
+      points.map(({ benchmark }) => benchmark),
+    ]);
+  return stringsIn(parts, isSerialField).filter((serial) => serial.length > 5);
+}
+
+export function isSerialField(key: string): boolean {
+  return SERIAL_FIELDS.test(key);
+}
+
 function statedIn({ target, environment, points, variables }: Stored): string[] {
   const hosts = [environment.hosts ?? [], ...points.map(({ parameters }) => parameters.hds ?? [])];
   return [
     target,
-    ...stringsIn([environment, variables], (key) => HOST_FIELDS.test(key)),
+    ...stringsIn([{ ...environment, machine: undefined }, variables], (key) =>
+      HOST_FIELDS.test(key),
+    ),
     ...stringsIn(hosts, (key) => key === 'name' || key === 'hd' || key === 'target'),
     ...points.flatMap(({ hosts: shares = {}, parameters, benchmark }) => [
       ...Object.keys(shares),
@@ -51,7 +72,6 @@ function statedIn({ target, environment, points, variables }: Stored): string[] 
   ].filter((name) => !name.includes('*'));
 }
 
-/** Labels and versions are left out, since `2.1.0.4` is more likely firmware than an address. */
 function textsOf({
   environment,
   variables,
@@ -60,17 +80,22 @@ function textsOf({
   approximations,
   points,
   profile,
+  label,
 }: Stored): string[] {
   const parts = points.map(({ parameters, verdicts }) => [parameters, verdicts]);
-  const all = [environment, variables, problems, warnings, approximations, parts, [profile]];
-  return stringsIn(all, (key) => !/^(os|firmware|model|serial|\w*version)$/i.test(key));
+  const all = [environment, variables, problems, warnings, approximations, parts, [profile, label]];
+  return stringsIn(all, (key) => !VERSION_FIELDS.test(key) && !isSerialField(key));
 }
 
 function mentionedIn(text: string): string[] {
   const named = MENTIONS.flatMap((pattern) => [...text.matchAll(pattern)]);
   return [
     ...named.flatMap(([, names = '']) => names.split(/\s*,\s*/)),
-    ...(text.match(ADDRESSES) ?? []).filter((address) => isIP(address) && /\d/.test(address)),
+    // The first part of `nas01.example.com` is looked for alone too, but not that of `www.example.com`.
+    ...findIdentifiers(text)
+      .filter(({ kind }) => kind === 'host')
+      .map(({ start, end }) => text.slice(start, end))
+      .filter((name) => /^[a-z][\w-]*[\d-][\w-]*\./i.test(name)),
   ];
 }
 

@@ -9,14 +9,12 @@ export interface Assets {
   readonly style: string;
 }
 
-const GENERATOR = '<meta name="generator" content="BenchLens">';
-
 export function htmlOf(view: View, { script, style }: Assets): string {
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-${GENERATOR}
+<meta name="generator" content="BenchLens">
 ${policyTag({ script: hashOf(script), style: hashOf(style) })}
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${escaped(view.title)}</title>
@@ -29,10 +27,6 @@ ${policyTag({ script: hashOf(script), style: hashOf(style) })}
 </body>
 </html>
 `;
-}
-
-export function isOwnHtml(start: string): boolean {
-  return start.includes(GENERATOR);
 }
 
 function hashOf(content: string): string {

@@ -1,15 +1,14 @@
 // Writes a report, for the command line and the editor alike.
-import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { reasonAndRemedy } from '../../../../server/src/common/errors';
-import { writeAtomically } from '../../results/atomic';
 import type { Side } from '../../results/compare/comparison';
 import type { Store } from '../../results/store';
 import { viewOf } from '../view';
 import { materialOf } from '../view/material';
-import { csvOf, isOwnCsv } from './csv';
-import { htmlOf, isOwnHtml } from './html';
+import { csvOf } from './csv';
+import { htmlOf } from './html';
 import { masked } from './mask';
+import { Occupied, saveFile, Unwritable } from './saving';
 import { sshHostsOf } from './sshHosts';
 
 export interface Order {
@@ -28,8 +27,8 @@ export interface Written {
   readonly note?: string;
 }
 
-/** The file that was asked for cannot be the report. */
-export class Unwritable extends Error {}
+export const MASKING_LIMITS =
+  'Masking cannot recognize a plain name, such as that of a person, a customer or a machine without a domain, in a label, a comment or a path. Read the report before you share it.';
 
 const PAGE = /\.html?$/i;
 const SHEET = /\.csv$/i;
@@ -45,46 +44,26 @@ export async function writeReport(
       `${out} ends in neither .html nor .csv, so it is not clear what to write.`,
     );
   }
-  if (!mayReplace && !isFree(out)) throw new Unwritable(leftAlone(out));
   const plain = materialOf(store, sides);
   const material = masksHosts ? masked(plain, await sshHostsOf(store, sides)) : plain;
   const viewed = viewOf(material, { latencyLimitMs });
   const csv = csvOf(material.sides, viewed);
-  if (SHEET.test(out)) return { files: [write(out, csv)] };
+  if (SHEET.test(out)) {
+    saveFile(out, csv, { kind: 'report', mayReplace });
+    return { files: [out] };
+  }
 
   const [script = '', style = ''] = ['page.js', 'page.css'].map((name) =>
     readFileSync(join(assets, name), 'utf8'),
   );
-  const page = write(out, htmlOf(viewed.view, { script, style }));
+  saveFile(out, htmlOf(viewed.view, { script, style }), { kind: 'report', mayReplace });
   const sheet = out.replace(PAGE, '.csv');
-  if (isFree(sheet)) return { files: [page, write(sheet, csv)] };
-  return { files: [page], note: `No sheet was written: ${leftAlone(sheet)}` };
-}
-
-function leftAlone(path: string): string {
-  return `${path} exists and is no earlier report, so it is left alone.`;
-}
-
-/** A slip of the hand must not put a report over Vdbench's own pages, or over somebody's sheet. */
-function isFree(path: string): boolean {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats?.isFile()) return !stats;
-    const start = Buffer.alloc(512);
-    const file = openSync(path, 'r');
-    const text = start.toString('utf8', 0, readSync(file, start));
-    closeSync(file);
-    return text === '' || isOwnHtml(text) || isOwnCsv(text);
+    // A new sheet is as private as its page.
+    saveFile(sheet, csv, { kind: 'report', mode: statSync(out).mode & 0o666 });
+    return { files: [out, sheet] };
   } catch (error) {
-    throw new Unwritable(`${path} cannot be written: ${reasonAndRemedy(error)}`);
-  }
-}
-
-function write(path: string, content: string): string {
-  try {
-    writeAtomically(path, content);
-    return path;
-  } catch (error) {
-    throw new Unwritable(`${path} cannot be written: ${reasonAndRemedy(error)}`);
+    if (!(error instanceof Occupied)) throw error;
+    return { files: [out], note: `No sheet was written: ${error.message}` };
   }
 }

@@ -1,7 +1,8 @@
 // All that a view is made from. This is the only part of it that reads a disk.
-import { readdirSync, readFileSync, type Dirent } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { hideSecrets, Secrets } from '../../../../server/src/common/secrets';
 import type { Side } from '../../results/compare/comparison';
+import { listKeptProfiles, readSecrets } from '../../results/recordFiles';
 import type { Store } from '../../results/store';
 
 export interface Material {
@@ -16,30 +17,32 @@ export interface KeptProfile {
   readonly text: string;
 }
 
-const INCLUDED = /^include-(\d+)-/;
-
+/** A label, and a profile that an earlier release kept, may hold a secret. */
 export function materialOf(store: Store, sides: readonly Side[]): Material {
   const ids = new Set(sides.flatMap(({ records }) => records.map(({ id }) => id).toReversed()));
-  const profiles = [...ids].flatMap((id) =>
-    keptProfilesOf(store, id).map(({ name, path }) => ({
+  const profiles = [...ids].flatMap((id) => {
+    const kept = keptProfilesOf(store, id).map(({ name, path }) => ({
       record: id,
       name,
       text: readFileSync(path, 'utf8'),
-    })),
-  );
-  return { sides, profiles };
+    }));
+    const written = Secrets.find(kept.map(({ text }) => text));
+    const secrets = readSecrets(store.folderOf(id)).with(written.values);
+    return kept.map((profile) => ({ ...profile, text: secrets.hide(profile.text) }));
+  });
+  return { sides: sides.map(hideInLabels), profiles };
 }
 
-/** The profile as it was run, and then what it included. Links could lead anywhere. */
 export function keptProfilesOf(store: Store, id: string): { name: string; path: string }[] {
-  const entriesIn = (folder: string): Dirent[] => readdirSync(folder, { withFileTypes: true });
-  const folder = join(store.folderOf(id), 'profile');
-  const hasFolder = entriesIn(store.folderOf(id)).some(
-    (e) => e.name === 'profile' && e.isDirectory(),
-  );
-  const placeOf = (name: string): number => Number(INCLUDED.exec(name)?.[1] ?? 0);
-  return (hasFolder ? entriesIn(folder) : [])
-    .filter((entry) => entry.isFile())
-    .toSorted((a, b) => placeOf(a.name) - placeOf(b.name))
-    .map(({ name }) => ({ name: name.replace(INCLUDED, ''), path: join(folder, name) }));
+  return listKeptProfiles(store.folderOf(id));
+}
+
+function hideInLabels({ name, records }: Side): Side {
+  return {
+    name: hideSecrets(name),
+    records: records.map((record) => ({
+      ...record,
+      label: record.label && hideSecrets(record.label),
+    })),
+  };
 }

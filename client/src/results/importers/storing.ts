@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
+import { Secrets } from '../../../../server/src/common/secrets';
 import { SCHEMA, type RunRecord } from '../record';
+import { hideInRecord } from '../secrets';
 import type { Store, Stored } from '../store';
 import type { Imported } from './importer';
-import { withoutSecrets } from './secrets';
 import { textOf } from './source';
 
 /** A larger source is read, but not copied into its record. */
@@ -36,25 +37,25 @@ export async function storeImported(
     plannedPoints: facts.plannedPoints ?? facts.points.length,
     approximations: facts.approximations ?? [],
     warnings: facts.warnings ?? [],
-    // These two quote the source.
-    problems: facts.problems.map((entry) => ({ ...entry, message: withoutSecrets(entry.message) })),
-    points: facts.points.map((point) =>
-      point.title === undefined ? point : { ...point, title: withoutSecrets(point.title) },
-    ),
   };
   // A run's whole folder tells more than the one file of it that was imported before.
   const known = store.get(id);
   const isFuller = !known || sources.length > (known.imported?.files ?? 1);
-  if (isFuller) store.createImported(record, await copiesOf(kept));
+  if (isFuller) {
+    const copies = await copiesOf(kept);
+    const secrets = Secrets.find([...copies.values()], record.variables);
+    for (const [name, text] of copies) copies.set(name, secrets.hide(text));
+    store.createImported(hideInRecord(record, secrets), copies);
+  }
   if (label !== undefined) store.setLabel(id, label);
-  return store.get(id) ?? record;
+  return store.get(id) ?? hideInRecord(record, Secrets.find([], record.variables));
 }
 
 async function copiesOf(kept: NonNullable<Imported['kept']>): Promise<Map<string, string>> {
   const copies = new Map<string, string>();
   for (const [name, source] of Object.entries(kept)) {
     const text = typeof source === 'string' ? source : await textOf(source, LARGEST_COPY);
-    if (text !== undefined) copies.set(name, withoutSecrets(text));
+    if (text !== undefined) copies.set(name, text);
   }
   return copies;
 }

@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
+import type { Secrets } from '../../common/secrets';
 import { splitLines } from '../../common/source';
 import type { Input } from '../model/input';
 import { isHarmless } from './commands';
 
-/** Equal for inputs that differ only in comments, blanks, case and how their cards are parted. */
-export function digestOf({ cards, references }: Input): string {
+/** Equal for inputs that differ only in comments, blanks, case, secrets and how their cards are parted. */
+export function digestOf({ cards, references }: Input, secrets: Secrets): string {
   const texts = cards
     .filter((card) => card.kind !== 'comment' && !(card.kind === 'end' && isHarmless(card)))
-    .map(({ text }) => text);
+    .map(({ text }) => secrets.hide(text));
   const geometries = references
     .filter(({ card }) => card.kind !== 'include')
     .flatMap(({ file }) => splitLines(file?.text.replace(/!.*/g, '') ?? ''));

@@ -5,6 +5,7 @@ import { spanInLine, type Span } from '../../common/span';
 import { fingerprint } from '../../plan/fingerprint';
 import { IO_TESTS, type Card as PlannedCard, type MolproInput } from '../../plan/molpro';
 import type { Obstacle, Place, Plan, Planning, Run, Settings, Write } from '../../plan/plan';
+import { findSecrets, hideInCommand } from '../../plan/secrets';
 import type { Analysis } from '../analyse';
 import type { Input } from '../model/input';
 import type { Job } from '../model/jobs';
@@ -31,19 +32,20 @@ export function planOf({ root, input, findings }: Analysis): Planning {
 
 function expand(root: SourceFile, input: Input): Plan {
   const { jobs, references } = input;
-  const digest = digestOf(input);
   const cards = plannedCards(input);
   const first = cards.find(({ span }) => span.file === root.path);
   const start = first?.span ?? spanInLine(root.path, 1, 1, 1);
   const read = references.flatMap(({ file }) => file ?? []);
   const sources = new Map([root, ...read].map(({ path, text }) => [path, { path, text }]));
+  const secrets = findSecrets({ sources: [...sources.values()], variables: {} });
+  const digest = digestOf(input, secrets);
   return {
     language: 'molpro',
     file: root.path,
     runs: jobs.flatMap((job) => runsOf(job, digest)),
     totalSeconds: 0,
     writes: writesOf(jobs, start),
-    commands: commandsOf(input.cards),
+    commands: commandsOf(input.cards).map((entry) => hideInCommand(entry, secrets)),
     places: jobs.map((job) => placeOf(job, start)),
     definitions: [],
     directives: [],

@@ -10,7 +10,9 @@ import {
   type Definition,
   type Item,
 } from '../model/definition';
+import type { Profile } from '../model/profile';
 import { shapeOf } from '../model/storage';
+import { comesFromSecret, secretsOf } from '../secrets';
 
 const MOST_SUMMARISED_ITEMS = 6;
 
@@ -35,15 +37,25 @@ export function defaultText({ byDefault, initial, type }: Keyword): string | und
 }
 
 /** The first items of a definition, on one short line. */
-export function itemsSummary(items: readonly Item[]): string {
-  const shown = items.slice(0, MOST_SUMMARISED_ITEMS).filter((item) => !holdsPassword(item));
-  const texts = shown.map(({ syntax }) => `${syntax.keyword}=${shortened(syntax.text)}`);
+export function itemsSummary(profile: Profile, items: readonly Item[]): string {
+  const shown = items
+    .slice(0, MOST_SUMMARISED_ITEMS)
+    .filter((item) => !holdsPassword(profile, item));
+  const texts = shown.map(
+    (item) => `${item.syntax.keyword}=${shortened(shownText(profile, item))}`,
+  );
   return shortened(texts.join(','));
 }
 
+/** An item's value as it is written, without any secret in it. */
+export function shownText(profile: Profile, { keyword, syntax }: Item): string {
+  const secrets = secretsOf(profile);
+  return keyword?.type.isCommand ? secrets.hideInCommand(syntax.text) : secrets.hide(syntax.text);
+}
+
 /** Its text is never repeated, since hovers and outlines end up in screenshots. */
-export function holdsPassword({ syntax }: Item): boolean {
-  return syntax.keyword === 'cloud';
+export function holdsPassword(profile: Profile, item: Item): boolean {
+  return item.syntax.keyword === 'cloud' || comesFromSecret(profile, item);
 }
 
 /** An fsd's file count and size, where they can be known. */

@@ -18,7 +18,7 @@ export function outlineOf(profile: Profile, file: string): Entry[] {
   return placedIn(profile, file).map(({ definition, span, nameSpan }) => ({
     section: definition.section,
     label: labelOf(definition, nameSpan, profile),
-    detail: itemsSummary(definition.items),
+    detail: itemsSummary(profile, definition.items),
     span,
     nameSpan,
   }));

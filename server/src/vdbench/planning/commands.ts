@@ -1,4 +1,6 @@
+import type { Secrets } from '../../common/secrets';
 import type { Command, Write } from '../../plan/plan';
+import { hideInCommand } from '../../plan/secrets';
 import {
   allSettings,
   itemSpan,
@@ -17,12 +19,18 @@ import { wholeLine } from '../syntax/line';
 /** A shell reads nothing into a word of these characters. */
 const INERT = /^[\w.:-]+$/;
 
+const CLOUD_FORMAT = "(a format deletes the object store's container and creates it again)";
+
 /** Every shell command and Java class that the profile makes Vdbench execute. */
-export function commandsOf(profile: Profile, writes: readonly Write[]): Command[] {
+export function commandsOf(
+  profile: Profile,
+  writes: readonly Write[],
+  secrets: Secrets,
+): Command[] {
   const { general, catalogs, jobs } = profile;
   const aroundFormat = itemsAroundFormat(profile, writes);
   const clouds = new Set(catalogs.fsd.members.flatMap((fsd) => setting(fsd, 'cloud') ?? []));
-  return [
+  const commands = [
     ...commandItems(general).flatMap((item) => shellCommands(item)),
     ...javaClass(setting(general, 'auxreport')),
     ...pdmCommands(profile),
@@ -31,6 +39,11 @@ export function commandsOf(profile: Profile, writes: readonly Write[]): Command[
     ...aroundFormat.flatMap((item) => shellCommands(item, profile)),
     ...jobs.flatMap((job) => jobCommands(job, aroundFormat, profile)),
   ];
+  return commands
+    .map((entry) => hideInCommand(entry, secrets))
+    .map((entry) =>
+      entry.keyword === 'cloud' ? { ...entry, command: `${entry.command} ${CLOUD_FORMAT}` } : entry,
+    );
 }
 
 /** The run that creates or formats sds takes its commands from the file's last `rd=default`. */
@@ -103,7 +116,7 @@ function workerCommand(host: Definition): Command[] {
 function cloudCommand(item: Item): Command {
   const entries = item.syntax.entries.map(({ text }) => text);
   const breaksOut = entries.some((entry) => entry.includes("'"));
-  return shell(item, `curl ${breaksOut ? entries.join(' ') : String(item.value)}`);
+  return shell(item, `curl ${breaksOut ? entries.join(',') : String(item.value)}`);
 }
 
 function pdmCommands(profile: Profile): Command[] {

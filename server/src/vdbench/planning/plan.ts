@@ -1,7 +1,9 @@
+import type { Secrets } from '../../common/secrets';
 import { spanInLine } from '../../common/span';
 import { grouped } from '../../common/words';
 import { fingerprint } from '../../plan/fingerprint';
 import type { Loops, Obstacle, Place, Plan, Planning, Run } from '../../plan/plan';
+import { findSecrets, hideInCommandSettings, hideInParameters } from '../../plan/secrets';
 import type { Analysis } from '../analyse';
 import { KINDS } from '../keywords/table';
 import { LIMITS } from '../limits';
@@ -9,6 +11,7 @@ import { effectiveSettings, itemSpan, numberOf, type Definition } from '../model
 import type { Job } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { runCount } from '../model/runCount';
+import { listSecretVariables } from '../secrets';
 import { commandsOf } from './commands';
 import { flatten } from './flatten';
 import { parametersOf } from './parameters';
@@ -29,20 +32,25 @@ export function planOf({ root, profile, findings }: Analysis): Planning {
     const message = `Over all its runs, a plan holds at most ${grouped(LIMITS.plannedPairs)} pairs of a workload and an sd or fsd.`;
     obstacles.push({ code: 'limit-exceeded', message, span: spanInLine(root.path, 1, 1, 1) });
   }
-  if (profile && obstacles.length === 0) return { plan: expand(profile) };
+  const secretVariables = profile ? listSecretVariables(profile) : [];
+  const secret = secretVariables.length > 0 ? { secretVariables } : {};
+  if (profile && obstacles.length === 0) return { plan: { ...expand(profile), ...secret } };
   const names = missing.map(({ name }) => name).filter((name) => /^\w+$/.test(name));
-  return { obstacles, missingVariables: [...new Set(names)] };
+  return { obstacles, missingVariables: [...new Set(names)], ...secret };
 }
 
 function expand(profile: Profile): Plan {
   const { root, text, jobs, catalogs } = profile;
-  const runs: Run[] = [];
-  for (const job of jobs) {
-    for (const point of pointsOf(job, profile)) runs.push(runOf(point, profile, runs.at(-1)));
-  }
   const given = text.variableUses.flatMap(({ name, value }) =>
     value === undefined ? [] : [[name, value] as const],
   );
+  const variables = Object.fromEntries(given);
+  const secrets = findSecrets({ sources: text.sources, variables });
+  const runs: Run[] = [];
+  for (const job of jobs) {
+    for (const point of pointsOf(job, profile))
+      runs.push(runOf(point, profile, runs.at(-1), secrets));
+  }
   const writes = writesOf(profile);
   return {
     language: 'vdbench',
@@ -50,17 +58,17 @@ function expand(profile: Profile): Plan {
     runs,
     totalSeconds: runs.reduce((sum, run) => sum + (run.elapsed ?? 0) + run.warmup, 0),
     writes,
-    commands: commandsOf(profile, writes),
+    commands: commandsOf(profile, writes, secrets),
     places: [profile.general, ...KINDS.flatMap((kind) => catalogs[kind].members)].flatMap(placeOf),
     ...flatten(profile),
     sources: text.sources.map(({ path, text: content }) => ({ path, text: content })),
-    variables: Object.fromEntries(given),
+    variables,
   };
 }
 
-function runOf(point: Point, profile: Profile, before: Run | undefined): Run {
+function runOf(point: Point, profile: Profile, before: Run | undefined, secrets: Secrets): Run {
   const { rd } = point.job;
-  const own = parametersOf(point, profile);
+  const own = hideInCommandSettings(parametersOf(point, profile), secrets);
   const isRelative = String(point.rate).endsWith('%');
   const parameters = isRelative && before ? { ...own, base: before.fingerprint } : own;
   const isFormat = point.kind === 'format';
@@ -81,7 +89,9 @@ function runOf(point: Point, profile: Profile, before: Run | undefined): Run {
       xfersize,
     })),
     parameters,
-    fingerprint: fingerprint(parameters),
+    fingerprint: fingerprint(
+      secrets.values.length > 0 ? hideInParameters(parameters, secrets) : parameters,
+    ),
   };
 }
 

@@ -6,7 +6,6 @@ import type { Duration, SolverJob } from '../../benchmarks/benchmark';
 import type { Environment, Problem, Status, Verdict } from '../../record';
 import type { Imported, Source } from '../importer';
 import { benchmarkPoint } from '../point';
-import { isAboutLicence } from '../secrets';
 
 /** Any machine that runs a solver keeps so much in memory, and so a model of so few unknowns. */
 const SMALL_BYTES = 1024 ** 3;
@@ -116,4 +115,9 @@ function inMemory(evidence: string): Verdict {
     message: `The job fitted in memory, so its time says nothing about storage: ${evidence}.`,
     remedy: 'Run a larger model, or give the solver less memory on a machine with little to spare.',
   };
+}
+
+/** A licence manager names its servers in free prose, so such a text cannot be quoted at all. */
+function isAboutLicence(text: string): boolean {
+  return /licen[cs]|flex(lm|net)|ansysli|\bdsls\b|authori[sz]ation|entitlement/i.test(text);
 }

@@ -8,8 +8,6 @@ import type { Storage } from './area';
 import { objectionsTo } from './objections';
 import { GLOBAL_SECTION, jobFile, translate } from './translate';
 
-const SIGNATURE = 'Exported by BenchLens';
-
 /** A job file has no escape for a comment sign or a variable, and drops blanks at either end. */
 const UNSPELLABLE = /[#;\p{Cc}]|\$(\{|pagesize|mb_memory|ncpus)|^\s|[\s\\]$/u;
 
@@ -49,16 +47,12 @@ export function exportFioJob(plan: Plan, request: Request): string {
     });
   });
   const heading = [
-    `${SIGNATURE} from ${basename(plan.file)}, for fio 3.24 or later.`,
+    `Exported by BenchLens from ${basename(plan.file)}, for fio 3.24 or later.`,
     'A relative path starts in the folder in which fio is started.',
     ...notesOnLuns(job, written),
     ...[...approximations].map((text) => `Approximation: ${text}`),
   ];
   return jobFile([heading.map(comment), GLOBAL_SECTION, ...sections]);
-}
-
-export function isExport(text: string): boolean {
-  return text.startsWith(`# ${SIGNATURE}`);
 }
 
 function writtenLuns({ runs }: Job): Set<string> {

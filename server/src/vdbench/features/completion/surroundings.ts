@@ -10,9 +10,12 @@ import { dirname, isAbsolute, resolve } from 'node:path';
 import { touches, type Position } from '../../../common/span';
 import { FINDINGS } from '../../findings';
 import type { Profile } from '../../model/profile';
+import { secretsOf } from '../../secrets';
 
 export function variableChoices(profile: Profile, sign: string, position: Position): Choices {
-  const details = new Map(Object.entries(profile.surroundings.variables));
+  const details = new Map(
+    Object.entries(secretsOf(profile).hideVariables(profile.surroundings.variables)),
+  );
   for (const { name, span } of profile.text.variableUses) {
     const isOffered = /^\w+$/.test(name) && !touches(span, position);
     if (isOffered && !details.has(name)) details.set(name, 'no value yet');

@@ -55,17 +55,17 @@ function wordEntries({ surroundings }: Profile, { keyword, syntax }: Item): Comp
 }
 
 function nameChoices(
-  { catalogs }: Profile,
+  profile: Profile,
   { kind, by }: Lookup,
   place: ValuePlace,
   listed: ReadonlySet<string>,
 ): Choices {
-  const { members } = catalogs[kind];
+  const { members } = profile.catalogs[kind];
   const fitting = narrowed(members, place.typed, ({ name }) => name);
   const names = fitting
     .filter(({ name }) => name !== '' && !listed.has(name))
     .slice(0, MOST_ENTRIES)
-    .map(({ name, items }) => nameEntry(name, itemsSummary(items), place));
+    .map(({ name, items }) => nameEntry(name, itemsSummary(profile, items), place));
   const takesWildcards = by !== 'name' && !place.endsRange;
   const wildcards = (takesWildcards ? wildcardsFor(fitting, members) : [])
     .filter(({ pattern }) => !listed.has(pattern))

@@ -3,6 +3,7 @@ import type { Hover } from '../../../common/features';
 import { touches, type Position, type Span } from '../../../common/span';
 import { itemSpan } from '../../model/definition';
 import type { Profile } from '../../model/profile';
+import { secretsOf } from '../../secrets';
 import { spotAt } from '../cursor';
 import { definitionParts } from './definition';
 import { itemParts } from './item';
@@ -13,7 +14,8 @@ export function hoverAt(profile: Profile, position: Position): Hover | undefined
   const subject = subjectAt(profile, position);
   const span = substitution?.span ?? subject?.span;
   const parts = [...(substitution ? [substitution.markdown] : []), ...(subject?.parts ?? [])];
-  return span && parts.length > 0 ? { span, markdown: parts.join('\n\n') } : undefined;
+  if (!span || parts.length === 0) return undefined;
+  return { span, markdown: secretsOf(profile).hideValues(parts.join('\n\n')) };
 }
 
 function subjectAt(

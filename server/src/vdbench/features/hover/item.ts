@@ -28,7 +28,7 @@ export function itemParts(
   return [
     meaning === undefined ? name : `${name}: ${inert(meaning)}`,
     ...wordParts(item),
-    ...matchParts(matchedAt(profile, { item, section: definition.section }, position)),
+    ...matchParts(profile, matchedAt(profile, { item, section: definition.section }, position)),
     ...precedenceNotes(profile, definition, item),
     '---',
     keywordDoc(keyword),
@@ -64,12 +64,12 @@ function wordParts({ keyword, value }: Item): string[] {
   return lines.length > 0 ? [lines.join('  \n')] : [];
 }
 
-function matchParts(members: readonly Definition[]): string[] {
+function matchParts(profile: Profile, members: readonly Definition[]): string[] {
   const [first] = members;
   if (!first) return [];
   if (members.length === 1) {
     // A copy's own items still hold the place of its number.
-    const summary = first.copy ? '' : itemsSummary(first.items);
+    const summary = first.copy ? '' : itemsSummary(profile, first.items);
     return [`Matches ${inert(label(first))}${summary === '' ? '.' : `: ${inert(summary)}`}`];
   }
   const names = members.map(({ name }) => inert(name));

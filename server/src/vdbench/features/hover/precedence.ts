@@ -14,7 +14,7 @@ import {
 } from '../../model/definition';
 import { loopNamed, type Job, type Workload } from '../../model/jobs';
 import type { Profile } from '../../model/profile';
-import { holdsPassword } from '../describe';
+import { holdsPassword, shownText } from '../describe';
 import { inert } from './markdown';
 
 /** The parameters that an rd replaces without a loop, and the rd's own parameter for each. */
@@ -42,8 +42,8 @@ export function precedenceNotes(profile: Profile, definition: Definition, item: 
 
   const notes: string[] = [];
   const inherited = definition.inherited.get(item.key);
-  if (inherited && !holdsPassword(inherited)) {
-    const was = inert(shortened(inherited.syntax.text));
+  if (inherited && !holdsPassword(profile, inherited)) {
+    const was = inert(shortened(shownText(profile, inherited)));
     notes.push(`Replaces the ${was} of ${templateText(inherited, definition)}.`);
   }
   const replacers = replacersText(profile, definition, item.key);

@@ -3,8 +3,10 @@ import { spanInLine, touches, type Position, type Span } from '../../../common/s
 import { counted, listed } from '../../../common/words';
 import { KINDS } from '../../keywords/table';
 import type { Profile } from '../../model/profile';
+import { secretsOf } from '../../secrets';
 import type { Include } from '../../syntax/includes';
 import { isComment } from '../../syntax/lines';
+import type { VariableUse } from '../../syntax/variables';
 import { endLineOf, linesOf } from '../cursor';
 import { inert, strong } from './markdown';
 
@@ -31,11 +33,17 @@ export function includeParts({ catalogs }: Profile, { file }: Include): string[]
 export function substitutionAt(profile: Profile, position: Position): Substitution | undefined {
   const use = profile.text.variableUses.find(({ span }) => touches(span, position));
   if (!use) return hostMarkerAt(profile, position);
-  const state =
-    use.value === undefined
-      ? 'has no value. Give it one under `variables` in `benchlens.json`'
-      : `is ${strong(use.value)}`;
-  return { span: use.span, markdown: `The variable ${inert(use.name)} ${state}.` };
+  return {
+    span: use.span,
+    markdown: `The variable ${inert(use.name)} ${stateText(profile, use)}.`,
+  };
+}
+
+function stateText(profile: Profile, { name, value }: VariableUse): string {
+  const secrets = secretsOf(profile);
+  if (secrets.isSecretVariable(name, value)) return 'is a secret, so its value is never shown';
+  if (value === undefined) return 'has no value. Give it one under `variables` in `benchlens.json`';
+  return `is ${strong(secrets.hide(value))}`;
 }
 
 function hostMarkerAt(profile: Profile, position: Position): Substitution | undefined {

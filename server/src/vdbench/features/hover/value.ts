@@ -3,7 +3,8 @@ import { wordsIn, type Definition, type Item } from '../../model/definition';
 import { hasVariableRate } from '../../model/jobs';
 import type { Profile } from '../../model/profile';
 import { RATE_LIST } from '../../model/reading';
-import { holdsPassword } from '../describe';
+import { comesFromSecret, secretsOf } from '../../secrets';
+import { holdsPassword, shownText } from '../describe';
 import { plainText, ratePairsText } from '../plain';
 
 const MOST_NAMES = 8;
@@ -11,7 +12,9 @@ const MOST_NAMES = 8;
 /** An item's value in plain units, or as written where Vdbench cannot read it. Not yet inert. */
 export function valueText(profile: Profile, definition: Definition, item: Item): string {
   const { key, keyword, value, syntax } = item;
-  if (!keyword || value === undefined) return holdsPassword(item) ? '…' : syntax.text;
+  if (comesFromSecret(profile, item)) return '…';
+  if (!keyword || value === undefined)
+    return holdsPassword(profile, item) ? '…' : shownText(profile, item);
   if (keyword.type.refersTo) {
     // A long range is clearer as written.
     const names = wordsIn(value);
@@ -19,7 +22,8 @@ export function valueText(profile: Profile, definition: Definition, item: Item):
   }
   if (key === RATE_LIST && hasVariableRate(definition)) return ratePairsText(value);
   const { section } = definition;
-  return plainText(value, keyword, { section, version: profile.surroundings.version });
+  const text = plainText(value, keyword, { section, version: profile.surroundings.version });
+  return keyword.type.isCommand ? secretsOf(profile).hideInCommand(text) : text;
 }
 
 /** The value that a parameter has while nothing sets it. */
