@@ -213,11 +213,7 @@ describe('the commands of a profile', () => {
   });
 
   it("show a cloud's login only where a shell would execute it", () => {
-    const format = "(a format deletes the object store's container and creates it again)";
-    const caution = '(caution: the shell may read a part of what is left out as a command)';
-    const listed = (login) => commands(tree({ fsd: `cloud=(url,${login})` }));
-    expect(listed('me,secret')).toEqual([`curl url ${format}`]);
-    expect(listed("me';tool',secret")).toEqual([`curl url,me';tool',[left out] ${format}`]);
-    expect(listed("me,x';tool'")).toEqual([`curl url,me,[left out] ${caution} ${format}`]);
+    expect(commands(tree({ fsd: 'cloud=(url,me,secret)' }))).toEqual(['curl url']);
+    expect(commands(tree({ fsd: "cloud=(url,me,x';tool')" }))).toEqual(["curl url me x';tool'"]);
   });
 });

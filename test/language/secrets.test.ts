@@ -141,6 +141,19 @@ describe('A plan', () => {
     },
   );
 
+  it("shows a cloud's login only where a shell would execute it, and what a format does", () => {
+    const format = "(a format deletes the object store's container and creates it again)";
+    const caution = '(caution: the shell may read a part of what is left out as a command)';
+    const listed = (login) => {
+      const fsd = `fsd=f,anchor=a,depth=1,width=1,files=2,size=4k,cloud=(url,${login})`;
+      const text = `${fsd}\nfwd=w,fsd=f\nrd=r,fwd=w,fwdrate=1,elapsed=5\n`;
+      return planOf(analysed(text)).plan.commands.map(({ command }) => command);
+    };
+    expect(listed('me,secret')).toEqual([`curl url ${format}`]);
+    expect(listed("me';tool',secret")).toEqual([`curl url,me';tool',[left out] ${format}`]);
+    expect(listed("me,x';tool'")).toEqual([`curl url,me,[left out] ${caution} ${format}`]);
+  });
+
   it('of a Molpro input has no secret in its cards or its digest', () => {
     const [one, other] = ['Abc123xyz', 'Other9secret'].map(
       (secret) =>
