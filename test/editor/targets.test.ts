@@ -47,7 +47,7 @@ async function attachAndRun() {
   await workbench.goTo(1, 31);
   await page.keyboard.type(device);
   await page.keyboard.press('Control+Space');
-  await workbench.sees('.suggest-widget.visible', new RegExp(`${device}\\s*idle 16 MiB`));
+  await workbench.sees('.suggest-widget.visible', new RegExp(`${device}\\s*no use seen 16 MiB`));
   await workbench.screenshot('devices');
   await page.keyboard.press('Escape');
   await workbench.command('File: Save');

@@ -171,9 +171,6 @@ describe('The built-in engine refuses', () => {
     [{ top: 'formatsds=yes' }, 'formatsds=yes'],
     [{ top: 'dedupratio=2,dedupunit=4k,dedupflipflop=yes' }, 'dedupflipflop=yes'],
     [{ wd: 'hotband=(10,50)' }, 'hotband=(10,50)'],
-    [{ sd: 'openflags=0x200' }, 'openflags=0x200'],
-    [{ sd: 'openflags=0x400' }, 'openflags=0x400'],
-    [{ sd: 'openflags=0x2' }, 'openflags=0x2'],
     [{ sd: 'openflags=clear_cache' }, 'openflags=clear_cache'],
   ])('by name: %j', (parts, item) => {
     const text = profileOf(parts);

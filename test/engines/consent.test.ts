@@ -2,6 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { covers } from '../../client/src/run/consent/grant';
 import { lastingIdentity } from '../../client/src/run/consent/memory';
+import { unsafeOpenFlags } from '../../client/src/run/consent/openFlags';
 import { ruleOn } from '../../client/src/run/consent/rules';
 import { usesOf } from '../../client/src/run/consent/uses';
 import { jobOf } from '../../client/src/run/job';
@@ -28,7 +29,13 @@ const TREE = {
 const DISK = { serial: 'S1', model: 'M', size: 9, signatures: 'sdb TYPE=xfs UUID=1' };
 const disk = (changes = {}) => {
   const device = { ...DISK, ...changes };
-  return { kind: 'block', realPath: '/dev/sdb', device, stamp: JSON.stringify(device) };
+  return {
+    kind: 'block',
+    realPath: '/dev/sdb',
+    device,
+    generation: device.serial,
+    stamp: JSON.stringify(device),
+  };
 };
 
 describe('An existing tree', () => {
@@ -59,6 +66,16 @@ describe('Consent for a device', () => {
     expect(lastingIdentity(disk({ serial: undefined }))).toBeUndefined();
   });
 
+  it.each([{ readers: ['qemu (process 9)'] }, { unchecked: ['Some processes are hidden.'] }])(
+    'is neither remembered nor recalled with %j',
+    (doubt) => expect(lastingIdentity({ ...disk(), ...doubt })).toBeUndefined(),
+  );
+
+  it('does not cover a check that has failed since the question', () => {
+    const grant = { machine: 'm', facts: disk(), isBeingWritten: false };
+    expect(covers(grant, 'm', { ...disk(), unchecked: ['It did not finish.'] })).toBe(false);
+  });
+
   it('outlasts the run ahead wiping it, but not a new file system or another disk', () => {
     const holds = (isBeingWritten, change) =>
       covers({ machine: 'm', facts: disk(), isBeingWritten }, 'm', disk(change));
@@ -66,5 +83,33 @@ describe('Consent for a device', () => {
     expect(holds(false, { signatures: '' })).toBe(false);
     expect(holds(true, { signatures: 'sdb TYPE=ext4 UUID=2' })).toBe(false);
     expect(holds(true, { signatures: '', serial: 'S2' })).toBe(false);
+  });
+});
+
+describe('A number in openflags', () => {
+  const reason = (sd, processor, rd = '') => {
+    const text = `sd=s,lun=a,openflags=${sd}\nwd=w,sd=s\nrd=r,wd=w,iorate=9${rd}`;
+    const probe = { platform: 'linux', os: `Linux 6.8.0 ${processor}` };
+    return unsafeOpenFlags(jobOf(planned(text), {}), probe)[0]?.message ?? 'accepted';
+  };
+
+  it.each([
+    ['0x4000', 'x86_64', /^accepted/],
+    ['(o_direct,0x101000)', 'aarch64', /^accepted/],
+    ['0x20000', 'ppc64le', /^accepted/],
+    ['0x4000', 'aarch64', /includes O_DIRECTORY/],
+    ['0x200', 'x86_64', /O_TRUNC/],
+    ['(o_direct,0X4200)', 'x86_64', /O_TRUNC/],
+    ['0x402', 'x86_64', /O_RDWR and O_APPEND/],
+    ['0x400000', 'x86_64', /cannot tell what it means/],
+    ['0x100000000', 'x86_64', /cannot tell/],
+    ['512', 'x86_64', /cannot tell/],
+    ['0x4000', 'sparc64', /cannot tell what it means on Linux 6.8.0 sparc64/],
+  ])('such as %s, on %s', (flags, processor, expected) => {
+    expect(reason(flags, processor)).toMatch(expected);
+  });
+
+  it('counts also where the rd replaces it', () => {
+    expect(reason('0x200', 'x86_64', ',openflags=o_direct')).toMatch(/O_TRUNC/);
   });
 });

@@ -119,11 +119,11 @@ describe('the translation for fio', () => {
     expect(script).toContain(`append lun1 ${MIB - 5}\nmeasure fill fill 1 0\nappend lun1 9\n`);
   });
 
-  it('keeps a path out of the job file, and quoted in the script', () => {
+  it('keeps a path out of the job file and the script', () => {
     const path = "/a b/it's $(x) ${Y}:#;é";
     const { files, script } = translated(profile({}), { luns: { d: { path } } });
     expect(files['point-1.fio']).toContain('\nfilename=lun1\n');
-    expect(script).toContain("'link' 'lun1' '/a b/it'\\''s $(x) ${Y}:#;é' '7'");
+    expect(script).not.toContain('/a b');
   });
 
   it('does not write where the plan lists no write', () => {

@@ -5,7 +5,6 @@ import { mayWrite, ruleOn } from '../../client/src/run/consent/rules';
 import { onHost, questionOn } from '../../client/src/run/consent/questions';
 import { withUsesElsewhere } from '../../client/src/run/consent/sharing';
 import { chooseEngine } from '../../client/src/run/engines';
-import { requireSameHosts } from '../../client/src/run/hosts/arrangement';
 import { TargetError } from '../../client/src/run/targets/target';
 import { LAB, sitesFor, THREE } from './hostsSupport';
 import { jobFor, PROBE, probeWith, refusalOf } from './support';
@@ -56,7 +55,10 @@ describe('The paths that are checked on each host', () => {
 
   it("have the workers' journals, and the master's monitor file on the target", () => {
     const text = `journal=yes\nmonitor=stop\n${THREE}\nsd=s,lun=x,host=two\nwd=w,sd=s,rdpct=0\n${RD}`;
-    expect(checked(text)).toEqual({ lab: 'stop!', two: 'x! ./s.jnl! ./s.map!' });
+    expect(checked(text)).toEqual({
+      lab: 'stop!',
+      two: 'x! ./s.jnl! ./s.map! ./vdbench.s.mmap.0!',
+    });
   });
 
   it("have each fwd's anchors", () => {
@@ -154,7 +156,7 @@ describe('A disk that several hosts see', () => {
 
   it('is never written to while one of them has it in use, under whatever name', () => {
     expect(ruling({ uses })).toBe(
-      '/dev/sdc is never written to while two has the same disk as /dev/sdx, where it is mounted on /home.',
+      '/dev/sdc is never written to while two has the same disk as /dev/sdx, where it is mounted on /home. End that use first, or choose other storage.',
     );
     expect(ruling({ uses, serial: 'mpath-3600a' })).toMatch(/never written/);
   });
@@ -219,14 +221,4 @@ four   gone              UNREACHABLE`);
   it('is not shown again for the noise of a clock', () => {
     expect(gistOf(survey(0))).toBe(gistOf(survey(200)));
   });
-});
-
-it('does not resume a run whose host is another machine now', () => {
-  const hosts = [seen(sitesFor(WRITING)[2], DISK)];
-  const record = (host) => ({
-    id: 'x',
-    environment: { hosts: [{ name: 'two', host, workDir: '/w' }] },
-  });
-  expect(() => requireSameHosts(record('node-two'), hosts)).not.toThrow();
-  expect(refusalOf(() => requireSameHosts(record('other'), hosts)).message).toMatch(/of hd=two/);
 });

@@ -45,9 +45,6 @@ describe('fio on many hosts', () => {
     const { files, command, hosts } = fioEngine.prepare(hostsSetupFor(text));
     const rates = [1, 2, 3].map((hd) => /rate_iops=.*/.exec(files[`point-1.hd${hd}.fio`])[0]);
     expect(rates).toEqual(Array(3).fill('rate_iops=100,0'));
-    expect(hosts.map((host) => /^'link' .*/m.exec(host.files['link.sh'])[0])).toEqual(
-      ['x', 'y', 'y'].map((name) => `'link' 'lun1' '/bench/${name}' 'file' '7'`),
-    );
     expect(hosts[0].files['link.sh'].match(/--server=\S+/g)).toEqual([
       '--server="sock:$folder/fio.sock"',
     ]);
@@ -120,7 +117,7 @@ describe('fio on many hosts', () => {
       /^On two: .*\/bench\/x: Input/,
     ],
     [['hd 3', 'stopped', 'failed 1'], /^On three: .*forwarding of sockets/],
-    [['benchlens: host-fault 1 replaced lun1'], /^On one, \/bench\/x has been replaced/],
+    [['benchlens: host-fault 1 no-room lun1'], /^On one, \/bench\/x could not be filled/],
   ])('says on which host it failed', (lines, message) => {
     expect(read('start 0', lines).problems[0].message).toMatch(message);
   });
@@ -156,7 +153,9 @@ describe('Vdbench on many hosts', () => {
   it('gets a lun for each host that was checked, and no other way to any host', () => {
     const text = on('sd=s,host=(one,node-two),lun=x,host=three,lun="y z"\nwd=w,sd=s,host=t*');
     const lines = prepared(text).files['flat.vdb'].split('\n');
-    expect(lines).toContain('sd=s,host=two,lun=/bench/x,host=three,lun=/runs/host3-1/lun1');
+    expect(lines).toContain(
+      'sd=s,host=two,lun=/runs/host2-1/lun1,host=three,lun=/runs/host3-1/lun1',
+    );
     expect(lines).toContain(
       'hd=two,system=127.77.0.2,user=benchlens,shell=sh[/runs/1/hd2.sh,master=192.0.2.1',
     );
@@ -164,7 +163,7 @@ describe('Vdbench on many hosts', () => {
   });
 
   it('has the files of an sd on several hosts filled beforehand', () => {
-    const missing = { kind: 'missing', size: 0, inode: undefined };
+    const missing = { kind: 'missing', size: 0 };
     const spread = prepared(on('sd=s,lun=x,size=1m\nwd=w,sd=s'), missing);
     expect(spread.command.script.match(/^ask \d 'grow lun1 0 1048576'$/gm)).toHaveLength(3);
     expect(spread.files['flat.vdb']).toContain('formatsds=no');

@@ -27,7 +27,6 @@ export function hostsSetupFor(text, facts = {}) {
       realPath: posix.resolve('/bench', use.path),
       kind: 'file',
       size: 64 * MIB,
-      inode: '7',
       ...facts,
     },
   });

@@ -10,6 +10,7 @@ export const MIB = 1024 ** 2;
 export const PROBE = {
   host: 'lab',
   platform: 'linux',
+  os: 'Linux 6.8.0 x86_64',
   runsFolder: '/runs',
   devices: [],
   programs: {
@@ -46,7 +47,7 @@ export function setupOf(job, { luns = {}, folder = '/runs/1', base = '/bench' } 
   const entries = sds.map(({ lun, size = 64 * MIB }) => {
     const isWritten = job.plan.writes.some(({ path, kind }) => path === lun && kind === 'data');
     const path = posix.resolve(base, lun);
-    return [lun, { path, kind: 'file', size, isWritten, inode: '7', ...luns[lun] }];
+    return [lun, { path, kind: 'file', size, isWritten, ...luns[lun] }];
   });
   return { job, probe: PROBE, folder, base, luns: Object.fromEntries(entries) };
 }

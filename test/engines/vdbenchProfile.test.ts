@@ -26,11 +26,25 @@ function flat(text, options) {
   return vdbenchEngine.prepare(setupFor(text, options)).files['flat.vdb'];
 }
 
-/** What a run does, apart from its names and the ban on formats. */
-function essence({ kind, pause, parameters }) {
+/** What a run does, apart from its names, its links, its pauses and the ban on formats. */
+function essence({ kind, parameters }) {
   const { rd, general: _general, base: _base, wds, ...rest } = parameters;
+  const [startcmd, endcmd] = [rd.startcmd, rd.endcmd].map((words = []) =>
+    [words].flat().filter((word) => !/GUARD_HOOK|^master$/.test(word)),
+  );
   const format = rd.format?.filter((word) => word !== 'once');
-  return { kind, pause, rd: { ...rd, format }, wds: wds.map((wd) => ({ ...wd, name: '' })), rest };
+  const sds = rest.sds.map((sd) => ({ ...sd, lun: '' }));
+  return {
+    kind,
+    rd: { ...rd, format, startcmd, endcmd },
+    wds: wds.map((wd) => ({ ...wd, name: '' })),
+    rest: { ...rest, sds },
+  };
+}
+
+function commandsIn(text) {
+  const { commands } = planFor(flat(text));
+  return commands.map(({ command }) => command.replace('exec sh $GUARD_HOOK ', ''));
 }
 
 function finished(text, count) {
@@ -89,7 +103,25 @@ describe('the flat profile', () => {
 
   it("has only the plan's commands", () => {
     const text = `${RAW}rd=default,startcmd=old\nrd=default,startcmd=new\nrd=r,wd=w,iorate=9`;
-    expect(planFor(flat(text)).commands.map(({ command }) => command)).toEqual(['new']);
+    expect(commandsIn(text)).toEqual(['release', 'new', 'begin', 'end']);
+  });
+
+  it('calls the guard around each point, and pauses before its next check', () => {
+    const text = `${RAW}wd=v,sd=s,rdpct=0\nrd=default,pause=3\nrd=a,wd=v,iorate=9\nrd=b,wd=w,iorate=curve,curve=(10,20)`;
+    expect(commandsIn(text)).toEqual([
+      'begin lun1',
+      'end',
+      'pause 0 3',
+      'begin',
+      'end',
+      'pause 1 3 3 0',
+    ]);
+    expect(planFor(flat(text)).runs.map(({ pause }) => pause)).toEqual([0, 0, 0, 0]);
+  });
+
+  it('leaves the pause to Vdbench where the commands run on the hosts', () => {
+    const { runs } = planFor(flat(`${RAW}rd=r,wd=w,iorate=(1,2),pause=3,endcmd=sync`));
+    expect(runs.map(({ pause }) => pause)).toEqual([3, 3]);
   });
 
   it('leaves out the *pdm lines, and says so', () => {
@@ -115,9 +147,8 @@ describe('the flat profile', () => {
     'reaches the file %s through a link',
     (path) => {
       const setup = setupFor(`${RAW}rd=r,wd=w,iorate=9`, { luns: { '/d/s': { path } } });
-      const { files, command } = vdbenchEngine.prepare(setup);
+      const { files } = vdbenchEngine.prepare(setup);
       expect(files['flat.vdb']).toContain('lun=/runs/1/lun1\n');
-      expect(command.script).toContain(`'-s' '${path.replace("'", "'\\''")}' '/runs/1/lun1'`);
     },
   );
 });
@@ -128,6 +159,20 @@ describe('the Vdbench engine refuses', () => {
     const objections = vdbenchEngine.objections(setup.job, { ...PROBE, runsFolder: folder });
     expect(objections).toMatchObject([{ code: 'unsafe-folder' }]);
     expect(refusalOf(() => vdbenchEngine.prepare(setup)).code).toBe('unsafe-folder');
+  });
+
+  it('a monitor file whose name a shell would split', () => {
+    const job = jobFor(`monitor="a b"\n${RAW}rd=r,wd=w,iorate=9`);
+    expect(vdbenchEngine.objections(job, PROBE)).toMatchObject([{ code: 'unsafe-folder' }]);
+  });
+
+  it.each([
+    [{ strayFolder: 'vdb_backup' }, 'format', ['foreign-folder']],
+    [{ strayFolder: 'vdb_backup' }, 'data', []],
+    [{ linkInTree: 'vdb.1_1.dir' }, 'side', ['link-in-tree']],
+  ])('an anchor with %j, for a write of kind %s', (facts, kind, codes) => {
+    const touched = [{ use: { role: 'anchor', writes: new Set([kind]) }, facts }];
+    expect(vdbenchEngine.objectionsToPaths(touched).map(({ code }) => code)).toEqual(codes);
   });
 
   it('a device that it would take for a file', () => {

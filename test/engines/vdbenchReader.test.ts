@@ -136,7 +136,9 @@ describe('a failure of Vdbench', () => {
     ['stop-monitor-file', 'stopped', 'monitor=/bench/monitor.txt', ['rd1…']],
     ['wrong-java', 'wrong-java', undefined, []],
   ])('in %s is %s on %s', (name, code, item, points) => {
-    const result = recorded(`5.04.05/${name}`);
+    // BenchLens gives Vdbench a link in place of each file.
+    const edit = (log) => log.replaceAll('/bench/absent', '/runs/1/lun1');
+    const result = recorded(`5.04.05/${name}`, { edit });
     const found = result.problems.map((problem) => [
       problem.code,
       underlined(problem, result.text),

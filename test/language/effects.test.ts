@@ -50,19 +50,31 @@ describe('the writes of a raw profile', () => {
       ['data a', 'side a', 'side b'],
     ],
     ['validation', existing({ top: 'validate=yes' }), []],
-    ['a journal', existing({ top: 'journal=yes' }), ['side ./s.jnl', 'side ./s.map']],
-    ['journal=n', existing({ top: 'journal=n' }), ['side ./s.jnl', 'side ./s.map']],
+    [
+      'a journal',
+      existing({ top: 'journal=yes' }),
+      ['side ./s.jnl', 'side ./s.map', 'side ./vdbench.s.mmap.0'],
+    ],
+    [
+      'journal=n',
+      existing({ top: 'journal=n' }),
+      ['side ./s.jnl', 'side ./s.map', 'side ./vdbench.s.mmap.0'],
+    ],
     ['journal=no', existing({ top: 'journal=no' }), []],
     [
       'a journal elsewhere',
       existing({ top: 'journal=yes', sd: 'journal=logs' }),
-      ['side logs/s.jnl', 'side logs/s.map'],
+      ['side logs/s.jnl', 'side logs/s.map', 'side logs/vdbench.s.mmap.0'],
     ],
     [
       'a journal on a device',
       existing({ top: 'journal=yes', sd: 'journal=/dev/sdy' }),
-      ['side /dev/sdy'],
+      ['side /dev/sdy', 'side ./s.map'],
     ],
+    ['a flag that truncates', existing({ sd: 'openflags=0x4200' }), ['format a.dat']],
+    ['a harmless flag', existing({ sd: 'openflags=0x4000' }), []],
+    ['a trace of addresses', existing({ top: 'showlba=yes' }), ['side .']],
+    ['a log of each I/O', existing({ top: 'debug=108' }), ['side /tmp/s.log']],
     ['a reset', existing({ sd: 'resetlun=60' }), ['side a.dat']],
     ['a Java generator', existing({ wd: 'user=my.Load' }), ['data a.dat']],
     ['a monitor file', existing({ top: 'monitor=stop' }), ['side stop']],
@@ -210,10 +222,5 @@ describe('the commands of a profile', () => {
   it('include those that an include or a variable brings in', () => {
     const options = { files: { more: 'endcmd=one' }, variables: { extra: 'endcmd=two' } };
     expect(commands(`${raw()}include=more\n$extra\n`, options)).toEqual(['one', 'two']);
-  });
-
-  it("show a cloud's login only where a shell would execute it", () => {
-    expect(commands(tree({ fsd: 'cloud=(url,me,secret)' }))).toEqual(['curl url']);
-    expect(commands(tree({ fsd: "cloud=(url,me,x';tool')" }))).toEqual(["curl url me x';tool'"]);
   });
 });

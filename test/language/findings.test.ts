@@ -77,6 +77,7 @@ const EXAMPLES = {
   'many-files': [tree({ fsd: 'depth=4,width=20' }).replace('files=100', '«$&»')],
   'more-threads-than-files': [tree({ fwd: '«threads=128»' })],
   'anchor-parent-missing': [tree().replace('anchor=tree', '«anchor=no/such/tree»')],
+  'truncating-flag': [raw().replace('openflags=o_direct', 'openflags=«0x4200»')],
   'never-formatted': [lines(FSD, FWD, 'rd=r,fwd=w,fwdrate=max,«format=no»')],
 
   'buffered-io': [lines('«sd=s»,lun=a.dat,size=1g', WD, RD)],

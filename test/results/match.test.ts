@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { rdHover, shareHover } from '../../client/src/report/hover';
 import { rdInline, workloadInline } from '../../client/src/report/inline';
+import { storageChanges } from '../../client/src/results/identity';
 import { resultsOf } from '../../client/src/results/match';
-import { routeOf } from '../../client/src/results/route';
+import { accessOf, routeOf } from '../../client/src/results/route';
 import { planned, recorded } from './support';
 
 const TEXT = `sd=sd1,lun=a.dat,size=1g
@@ -159,5 +160,62 @@ describe('The hover', () => {
     const trap = '[x](command:y) <img src=z> **b**';
     const record = recorded(TEXT, [1], { target: trap, warnings: [trap] });
     expect(rdHover(results(TEXT, [record])[0], Date.now())).not.toMatch(/\]\(|[^\\]<img|\*\*b/);
+  });
+});
+
+describe('A result belongs to the storage that was measured', () => {
+  const on = (identity, more = {}) => ({
+    machine: 'm',
+    devices: [{ name: 'a.dat', identity, ...more }],
+  });
+  const measuredOn = (environment, text = TEXT, rates = [1000]) =>
+    recorded(text, rates, {
+      environment,
+      route: routeOf(SETTINGS, 'fio'),
+      access: accessOf(SETTINGS),
+    });
+  const seenFrom = (environment, records, { text = TEXT, settings = SETTINGS } = {}) =>
+    resultsOf(planned(text), records.toReversed(), {
+      profile: 'p.vdb',
+      target: { name: 'local', settings, environment },
+    })[0];
+
+  it.each([
+    [on('A'), on('A'), undefined],
+    [on('A'), on('B'), ['the storage behind a.dat']],
+    [on('A'), { ...on('A'), machine: 'other' }, ['the machine behind the target']],
+    [on('A', { medium: 'boot 1' }), on('A', { medium: 'boot 2' }), ['the storage behind a.dat']],
+    [on('A', { medium: 'boot 1' }), on('A', { medium: 'reboot 2' }), undefined],
+    [{ devices: [{ name: 'a.dat' }] }, on('B'), undefined],
+    [on('A'), undefined, undefined],
+  ])('from %j to %j', (then, now, changes) => {
+    expect(seenFrom(now, [measuredOn(then)]).changes).toEqual(changes);
+  });
+
+  it('is stale once sshArgs name another port', () => {
+    const settings = { ...SETTINGS, sshArgs: ['-p', '2222'] };
+    expect(seenFrom(undefined, [measuredOn(on('A'))], { settings }).changes).toEqual([
+      'the sshArgs of the target local',
+    ]);
+  });
+
+  it('comes back with its disk, and makes no trend or curve with another', () => {
+    const records = [measuredOn(on('A')), measuredOn(on('B'), TEXT, [2000])];
+    expect(seenFrom(on('A'), records).lead.point.metrics.iops).toBe(1000);
+    expect(seenFrom(undefined, records).measurements[0].trend).toHaveLength(1);
+    const halves = [measuredOn(on('A'), SWEEP, [1, 2, 3, 4]), measuredOn(on('B'), SWEEP, [5, 6])];
+    const { measurements } = seenFrom(undefined, halves, { text: SWEEP });
+    expect(measurements.map(({ point }) => point.metrics.iops)).toEqual([5, 6]);
+  });
+
+  it('on each host too', () => {
+    const hosts = (own) => ({ hosts: [{ name: 'two', host: 'node-two', ...on('A'), ...own }] });
+    expect(storageChanges(hosts({}), hosts({}))).toEqual([]);
+    expect(storageChanges(hosts({}), hosts(on('B')))).toEqual([
+      'the storage behind a.dat on hd=two',
+    ]);
+    expect(storageChanges(hosts({}), hosts({ host: 'other' }))).toEqual([
+      'the machine or the workDir of hd=two',
+    ]);
   });
 });

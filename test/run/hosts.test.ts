@@ -1,5 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
@@ -7,6 +14,7 @@ import { bench, measured, saying, until } from '../support/cli';
 import { HOSTS, namespaces, serveCluster } from '../support/cluster';
 import { describeIf, describeNeeding, vdbench } from '../support/needs';
 import { digestOf, reasonIn } from '../support/profiles';
+import { MINE, pauseOf, twoPoints } from './guard/support';
 
 const MIB = 1024 ** 2;
 const HDS = HOSTS.map((host) => `hd=${host},system=node-${host},user=root,shell=ssh`).join('\n');
@@ -97,6 +105,28 @@ rd=second,wd=w,iorate=300,elapsed=${seconds}`;
     expect(files.filter(existsSync)).toEqual([]);
     const folders = HOSTS.flatMap((host) => readdirSync(lab.runsOn(host)));
     expect(folders.filter((name) => name.startsWith('host'))).toEqual([]);
+  });
+
+  it("stops on all hosts when one's file is replaced during a pause", async () => {
+    const lab = await cluster(settings);
+    lab.write(
+      'p.vdb',
+      `${HDS}\n${twoPoints('lun=own.dat,size=4m,threads=3').replaceAll('seekpct=0,', '')}`,
+    );
+    const running = lab.json('run', 'p.vdb');
+    await pauseOf(lab, { guardedIn: lab.runsOn('two') });
+    writeFileSync(lab.fileOn('two', 'mine'), MINE);
+    renameSync(lab.fileOn('two', 'mine'), lab.fileOn('two', 'own.dat'));
+
+    const { answer } = await running;
+    expect(answer.problems).toMatchObject([
+      { code: 'replaced', message: expect.stringMatching(/own.dat on two has been replaced/) },
+    ]);
+    expect(measured(answer)).toMatchObject([{ name: 'one', complete: true }]);
+    const removed = (await lab.json('scratch', '--remove', '--yes')).answer;
+    expect(removed.map(({ host }) => host).toSorted()).toEqual(['one', 'three']);
+    expect(readFileSync(lab.fileOn('two', 'own.dat')).equals(MINE)).toBe(true);
+    expect(lab.processes()).toEqual([]);
   });
 
   it('takes consent host by host, waits for a busy one, outlives its client, and is cancelled everywhere', async () => {

@@ -1,5 +1,5 @@
 // The Molpro engine, with a stand-in that replays output.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { bench, saying } from '../support/cli';
@@ -53,6 +53,28 @@ describeIf(linux, 'A run with Molpro', () => {
     expect(kept(place, answer, 'engine.log')).toContain(
       readFileSync(recording('io-test.out'), 'utf8'),
     );
+  });
+
+  it.each(['local', 'ssh'])('loses no file of a job on a target of kind %s', async (kind) => {
+    const place = lab(IO_TEST, recording('io-test.out'), ['--cube']);
+    if (kind === 'ssh') {
+      const { local } = JSON.parse(readFileSync(place.path('benchlens.json'), 'utf8')).targets;
+      const far = { ...local, ...(await serveSsh(place)).settings, workDir: place.folder };
+      place.write('benchlens.json', { targets: { far }, defaultTarget: 'far' });
+    }
+    const { answer } = await run(place);
+    const texts = ['a-b', 'a-b~2', '.hidden', 'line_break'].map((name) =>
+      kept(place, answer, `out/pass-1-job-1-work-${name}`),
+    );
+    expect(texts.toSorted()).toEqual(['dot', 'flat', 'nested', 'odd']);
+
+    const size = 11 * 1024 ** 2;
+    expect(answer.keptFiles).toEqual([{ path: expect.stringMatching(/density 1.cube$/), size }]);
+    const [{ path }] = answer.keptFiles;
+    expect(readFileSync(path).equals(Buffer.alloc(size, 'cube'))).toBe(true);
+    const removed = (await place.json('scratch', '--remove', '--yes')).answer;
+    expect(removed).toMatchObject([{ path, size, removed: true }]);
+    expect(existsSync(`${place.env.BENCHLENS_RUN_DIR}/${answer.id}-files`)).toBe(false);
   });
 
   it('asks before any other card, and brings the files that the input reads', async () => {

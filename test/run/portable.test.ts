@@ -1,8 +1,10 @@
 // The local target of macOS and Windows, which needs no shell. It runs on any system.
+import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { bench, measured, saying } from '../support/cli';
+import { bench, measured, saying, until } from '../support/cli';
 import { profile, reasonIn } from '../support/profiles';
+import { MINE, twoPoints } from './guard/support';
 
 function withoutShell(files) {
   const place = bench(files);
@@ -23,6 +25,25 @@ it('runs, knows its scratch data again, and asks about any other file', async ()
   }
   place.write('a.dat', Buffer.alloc(4 << 20));
   expect(reasonIn(await place.json('run', 'p.vdb')).code).toBe('needs-consent');
+});
+
+it.each([
+  ['mv', renameSync],
+  ['cp', copyFileSync],
+])('keeps a file that %s puts in the place of its own during a pause', async (_, replace) => {
+  const place = withoutShell({ 'p.vdb': twoPoints('lun=a.dat,size=4m'), mine: MINE });
+  const running = place.json('run', 'p.vdb');
+  const runs = join(place.env.BENCHLENS_STATE_DIR, 'runs');
+  await until('the pause', () => {
+    const logs = existsSync(runs) ? readdirSync(runs).map((id) => join(runs, id, 'log')) : [];
+    return logs
+      .filter(existsSync)
+      .some((log) => /"run":0[^]*"done"/.test(readFileSync(log, 'utf8')));
+  });
+  replace(place.path('mine'), place.path('a.dat'));
+  expect(reasonIn(await running).code).toBe('replaced');
+  expect((await place.json('scratch')).answer).toEqual([]);
+  expect(readFileSync(place.path('a.dat')).equals(MINE)).toBe(true);
 });
 
 it('cancels a run, and starts the next only then', async () => {

@@ -1,10 +1,10 @@
-import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { execaSync } from 'execa';
 import { expect, it } from 'vitest';
-import { bench, measured, saying } from '../support/cli';
-import { describeIf, describeNeeding, linux, onPath, program } from '../support/needs';
+import { bench, measured, runOf, saying } from '../support/cli';
+import { describeIf, describeNeeding, linux, program } from '../support/needs';
 import { profile, reasonIn } from '../support/profiles';
+import { busyBoxTools } from '../support/system';
 
 const RUN = ['run', 'p.vdb', '--engine=builtin', '--format=json'];
 
@@ -58,7 +58,8 @@ describeIf(linux, 'A run is not lost', () => {
     const place = bench({ 'p.vdb': profile() });
     const commands = [1, 2, 3].map(() => place.start(RUN));
     let most = 0;
-    const looking = setInterval(() => (most = Math.max(most, place.processes().length)), 50);
+    const runsGoing = () => new Set(place.processes().flatMap((pid) => runOf(pid) ?? [])).size;
+    const looking = setInterval(() => (most = Math.max(most, runsGoing())), 50);
     const ended = await Promise.all(commands);
     clearInterval(looking);
     expect(ended.map(({ stdout }) => JSON.parse(stdout).status)).toEqual(
@@ -97,11 +98,7 @@ describeIf(linux, 'A run is not lost', () => {
 describeNeeding(program('busybox'), 'A target behind a command', () => {
   it("runs with nothing but BusyBox's tools, flock and Node.js", async () => {
     const place = bench({ 'p.vdb': profile() });
-    const tools = join(place.top, 'tools');
-    mkdirSync(tools);
-    const applets = execaSync('busybox', ['--list']).stdout.split('\n');
-    for (const name of applets) symlinkSync(onPath('busybox'), join(tools, name));
-    if (!applets.includes('flock')) symlinkSync(onPath('flock'), join(tools, 'flock'));
+    const tools = busyBoxTools(place);
     const box = {
       kind: 'exec',
       command: ['env', `PATH=${tools}`],

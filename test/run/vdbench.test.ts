@@ -1,18 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { bench, measured, saying } from '../support/cli';
-import { describeIf, describeNeeding, vdbench } from '../support/needs';
+import { describeIf, describeNeeding, isolatedVdbench } from '../support/needs';
 import { serveSsh, sshd } from '../support/sshd';
-
-// Vdbench listens on every interface, and has no setting for that.
-const addresses = Object.values(networkInterfaces()).flat();
-const isolated = {
-  isThere: vdbench.isThere && addresses.every(({ internal }) => internal),
-  what: `${vdbench.what}, and a network namespace with only loopback (see docs/engines.md)`,
-};
 
 const SWEEP = `sd=s,lun=data,size=8m,openflags=o_direct
 wd=w,sd=s,rdpct=70
@@ -71,7 +63,7 @@ function onEitherTarget(kind) {
   });
 }
 
-describeIf(isolated, 'the Vdbench engine', () => {
+describeIf(isolatedVdbench, 'the Vdbench engine', () => {
   describe('locally', () => onEitherTarget('local'));
   describeNeeding(sshd, 'over ssh', () => onEitherTarget('ssh'));
 

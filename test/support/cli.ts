@@ -74,6 +74,11 @@ export function measured(record) {
   return record.points.filter(({ kind }) => kind === 'measure');
 }
 
+/** The id of the run that a process belongs to, as a member or as a holder of its guard. */
+export function runOf(pid) {
+  return /BENCHLENS_(?:RUN|GUARD)=([^\0]+)/.exec(environmentOf(pid))?.[1];
+}
+
 function processesWith(...parts) {
   if (process.platform !== 'linux') return [];
   return readdirSync('/proc')

@@ -19,7 +19,11 @@ export function loopDevice({ top }, name, mebibytes = 16) {
 
 export function attach(image) {
   const device = execaSync('losetup', ['--find', '--show', image]).stdout;
-  onTestFinished(() => void execaSync('losetup', ['--detach', device]));
+  onTestFinished(() => {
+    // Once a test has detached it, the device may be another test's.
+    const { stdout } = execaSync('losetup', ['--associated', image]);
+    if (stdout.includes(`${device}:`)) execaSync('losetup', ['--detach', device]);
+  });
   return device;
 }
 

@@ -1,7 +1,14 @@
 #!/usr/bin/env node
 // Stands in for Molpro, which cannot be had. It replays the output that `--replay` names, and
 // notes in `seen.json` how it was started and what lay beside its input.
-import { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const parameters = process.argv.slice(2);
@@ -19,6 +26,12 @@ if (parameters.includes('--version')) {
   for (const part of text.split(/^(?= PROGRAM \* )/m)) {
     appendFileSync(input.replace(/\.\w+$/, '.out'), part);
     await sleep(300);
+  }
+  if (parameters.includes('--cube')) {
+    mkdirSync('a');
+    const made = { 'a/b': 'nested', 'a-b': 'flat', '.hidden': 'dot', 'line\nbreak': 'odd' };
+    for (const [name, content] of Object.entries(made)) writeFileSync(name, content);
+    writeFileSync('density 1.cube', Buffer.alloc(11 * 1024 ** 2, 'cube'));
   }
   if (parameters.includes('--hang')) await sleep(600_000);
   process.exitCode = text.includes('GLOBAL ERROR') ? 1 : 0;

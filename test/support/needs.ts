@@ -1,4 +1,5 @@
 import { accessSync, constants, existsSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { describe, it } from 'vitest';
 
@@ -41,6 +42,16 @@ export const linux = { isThere: process.platform === 'linux', what: 'Linux' };
 export const corpus = { isThere: existsSync(CORPUS), what: 'the public corpus beside the project' };
 
 export const vdbench = { isThere: !!process.env.VDBENCH_HOME, what: 'VDBENCH_HOME' };
+
+// Vdbench listens on every interface, and has no setting for that.
+export const isolatedVdbench = {
+  isThere:
+    vdbench.isThere &&
+    Object.values(networkInterfaces())
+      .flat()
+      .every(({ internal }) => internal),
+  what: `${vdbench.what}, and a network namespace with only loopback (see docs/engines.md)`,
+};
 
 function skip(name, reason) {
   process.stderr.write(`Skipped: ${reason}\n`);

@@ -15,7 +15,7 @@ export const sshd = {
 };
 
 /** Serves a bench as the host `lab`. `settings` is its entry for benchlens.json. */
-export async function serveSsh({ top, env }) {
+export async function serveSsh({ top, env }, { prefix = [], searchPath } = {}) {
   const folder = join(top, 'ssh');
   const path = (name) => join(folder, name);
   mkdirSync(folder);
@@ -24,8 +24,12 @@ export async function serveSsh({ top, env }) {
 
   const port = await freePort();
   const own = [`ListenAddress 127.0.0.1:${port}`, 'DisableForwarding yes'];
-  writeFileSync(path('sshd_config'), `${[...own, ...serverLines(folder, env)].join('\n')}\n`);
-  const server = execa(onPath('sshd'), ['-D', '-e', '-f', path('sshd_config')], { reject: false });
+  writeFileSync(
+    path('sshd_config'),
+    `${[...own, ...serverLines(folder, env, searchPath)].join('\n')}\n`,
+  );
+  const [program, ...words] = [...prefix, onPath('sshd'), '-D', '-e', '-f', path('sshd_config')];
+  const server = execa(program, words, { reject: false });
   onTestFinished(() => void server.kill());
   await saying(server, /listening/);
 
@@ -60,8 +64,8 @@ export async function makeKeys(folder, names) {
 }
 
 /** For an sshd with the key `host` in this folder, which lets in only the key `user`. */
-export function serverLines(folder, env) {
-  const variables = Object.entries({ ...env, HOME: folder, PATH: process.env.PATH });
+export function serverLines(folder, env, searchPath = process.env.PATH) {
+  const variables = Object.entries({ ...env, HOME: folder, PATH: searchPath });
   return [
     `HostKey ${join(folder, 'host')}`,
     `AuthorizedKeysFile ${join(folder, 'user.pub')}`,

@@ -6,6 +6,7 @@ import { singleJobPoint, type CardResult } from '../results/molpro/match';
 import type { Metrics, Point, RunRecord, Timed } from '../results/record';
 import { ageText, compact, measuredBy, sourceText, throughputText } from './figures';
 import { staleMarkdown } from './hover';
+import { keptFileNotes } from './keptFiles';
 import { tableAsMarkdown, tableAsText, type Table } from './table';
 
 const SIZES_ARE_MOLPROS = 'With Molpro, only scratch and jobs of the !io_test settings apply.';
@@ -57,6 +58,7 @@ export function cardHover(result: CardResult, records: readonly RunRecord[], now
     ...(isMolprosTest ? [SIZES_ARE_MOLPROS] : []),
     ...record.warnings,
     ...record.approximations,
+    ...keptFileNotes(record),
   ];
   return [
     '**Last measured**',

@@ -47,9 +47,11 @@ export function probeText(name: string, probe: Probe): string {
           rows,
           firstFigure: Infinity,
         }),
+    ...(rows.length === 0 ? [] : (probe.unchecked ?? []).map((text) => `Not checked: ${text}`)),
   ].join('\n');
 }
 
+/** A probe opens no device, so it cannot say that one is free. */
 export function stateText({ uses }: Device): string {
-  return uses.length === 0 ? 'idle' : 'IN USE';
+  return uses.length === 0 ? 'no use seen' : 'IN USE';
 }

@@ -20,6 +20,7 @@ import {
   rateUnit,
   sourceText,
 } from './figures';
+import { keptFileNotes } from './keptFiles';
 import { molproText, rateText } from './molpro';
 import { partTables } from './parts';
 import { waitingSeconds } from './planText';
@@ -29,7 +30,9 @@ import { loopsText, pointTitle } from './values';
 /** `others` are the records that simultaneous jobs may be held against. */
 export function recordText(record: Stored, others: readonly Stored[] = []): string {
   const kind = record.request.smoke ? 'Smoke test' : 'Run';
-  const notes = [...record.warnings, ...record.approximations].map((note) => `Note: ${note}`);
+  const notes = [...record.warnings, ...record.approximations, ...keptFileNotes(record)].map(
+    (note) => `Note: ${note}`,
+  );
   const reasons = record.imported ? record.problems.map(({ message }) => message) : [];
   const outcome = `${kind} ${record.id} ${record.status}, measured by ${measuredBy(record)}.`;
   return [figuresText(record, others), outcome, ...reasons, ...notes].filter(Boolean).join('\n');

@@ -12,7 +12,7 @@ import {
   type Measurement,
 } from './measurements';
 import { newestFirst, type Metrics, type RunRecord } from './record';
-import { routeChanges, type Destination } from './route';
+import { isSameSystem, routeChanges, storageChangesSince, type Destination } from './route';
 import { asSmokeTest } from './smoke';
 
 export type { Measurement };
@@ -96,13 +96,14 @@ export function metricsFor(
 function appliesTo({ profile, target }: Viewpoint): (measurement: Measurement) => boolean {
   const folder = posix.dirname(profile);
   const routes = new Map<string, boolean>();
-  return ({ record }) => {
+  return ({ record, point }) => {
     if (record.imported) return record.engine === 'vdbench';
     if (prepare(record).folder !== folder) return false;
     if (record.route === undefined || record.target !== target?.name) return true;
-    const isSame = routes.get(record.route) ?? routeChanges(record, target).length === 0;
-    routes.set(record.route, isSame);
-    return isSame;
+    const key = `${record.route} ${record.access}`;
+    const isSame = routes.get(key) ?? routeChanges(record, target).length === 0;
+    routes.set(key, isSame);
+    return isSame && storageChangesSince(record, point, target).length === 0;
   };
 }
 
@@ -117,17 +118,17 @@ function currentResult(
   if (!lead) return undefined;
   const measurements = runs.flatMap((run, index) => {
     const comparable =
-      candidates[index]?.filter(({ record }) => isAlike(record, lead.record)) ?? [];
+      candidates[index]?.filter((candidate) => isAlike(candidate, lead.record)) ?? [];
     const best = bestOf(comparable, rd, viewpoint);
     return best ? [{ ...best, run, trend: trendTo(best, comparable) }] : [];
   });
   return { rd, measurements, lead, plannedPoints: runs.length };
 }
 
-/** Points from two machines or two engines do not make one curve. An import names no target. */
-function isAlike(a: RunRecord, b: RunRecord): boolean {
-  if (a.imported || b.imported) return a === b;
-  return a.target === b.target && a.route === b.route && a.engine === b.engine;
+/** An import names no target. */
+function isAlike({ record, point }: Measurement, other: RunRecord): boolean {
+  if (record.imported || other.imported) return record === other;
+  return isSameSystem(record, other, point);
 }
 
 function trendTo(last: Measurement, all: readonly Measurement[]): Measurement[] {
@@ -156,13 +157,11 @@ function staleResult(
     return changesBetween(point.parameters, now);
   });
   const plannedPoints = measurements.length;
-  return {
-    rd,
-    measurements,
-    lead,
-    plannedPoints,
-    changes: [...new Set([...changes, ...routeChanges(lead.record, viewpoint.target)])],
-  };
+  changes.push(
+    ...routeChanges(lead.record, viewpoint.target),
+    ...storageChangesSince(lead.record, lead.point, viewpoint.target),
+  );
+  return { rd, measurements, lead, plannedPoints, changes: [...new Set(changes)] };
 }
 
 function bestOf(

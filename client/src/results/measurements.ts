@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { groupedBy } from '../../../server/src/common/lists';
 import type { Run } from '../../../server/src/plan';
+import { storageKeyOf } from './identity';
 import type { Point, RunRecord } from './record';
 import { overRepeats, type Repeated } from './sweep';
 
@@ -55,10 +56,11 @@ export function indexOf(records: readonly RunRecord[]): Index {
 
 /** The part of the indexing that belongs to one record, which can be done ahead. */
 export function prepare(record: RunRecord): Prepared {
-  const { id, profile, target, route, engine, imported } = record;
+  const { id, profile, target, route, access, engine, environment, imported } = record;
+  const system = [target, route, access, engine, storageKeyOf(environment)];
   const known = prepared.get(record) ?? {
     folder: posix.dirname(profile),
-    origin: JSON.stringify([profile, target, route, engine, imported && id]),
+    origin: JSON.stringify([profile, system, imported && id]),
     points: overRepeats(
       record.points.filter(({ metrics }) => metrics.iops !== undefined),
     ).toReversed(),

@@ -115,6 +115,8 @@ export interface Environment {
   readonly os?: string;
   readonly cpus?: number;
   readonly memory?: number;
+  /** A digest that tells the machine from another of the same name. */
+  readonly machine?: string | undefined;
   /** What each lun or anchor really was. */
   readonly devices?: readonly object[];
   /** What each hd was, in a run on many hosts. */
@@ -130,6 +132,8 @@ export interface RunRecord {
   readonly target: string;
   /** Changes when the target's name comes to mean another place. */
   readonly route?: string;
+  /** The same for its arguments to ssh, which can name another port or account. */
+  readonly access?: string;
   readonly environment: Environment;
   readonly startedAt: string;
   readonly finishedAt?: string;
@@ -146,6 +150,8 @@ export interface RunRecord {
   /** Reasons to doubt the figures that were known before the run. */
   readonly warnings: readonly string[];
   readonly problems: readonly Problem[];
+  /** What the run made that was too large to fetch, and so is still on the target. */
+  readonly keptFiles?: readonly { readonly path: string; readonly size?: number | undefined }[];
   /** Its points have their verdicts. */
   readonly isJudged?: boolean;
   readonly points: readonly Point[];

@@ -1,10 +1,13 @@
-import { createHash } from 'node:crypto';
+import { hideSecrets } from '../../../server/src/common/secrets';
 import type { TargetSettings } from '../../../server/src/files/configurationSchema';
-import type { RunRecord } from './record';
+import { digestOf, storageChanges } from './identity';
+import type { Environment, Point, RunRecord } from './record';
 
 export interface Destination {
   readonly name: string;
   readonly settings: TargetSettings;
+  /** The machine and the storage that it has now, where that is known. */
+  readonly environment?: Environment | undefined;
 }
 
 /**
@@ -12,23 +15,71 @@ export interface Destination {
  * command prefix may hold a secret.
  */
 export function routeOf(settings: TargetSettings, engine: string): string {
-  const { kind, host, command, workDir } = settings;
+  const { kind, host, workDir } = settings;
+  const command = kind === 'exec' ? settings.command : undefined;
   const parts = [
     kind,
     host,
-    command,
+    withoutSecrets(command),
     workDir,
-    engine === 'molpro' ? settings.molproArgs : undefined,
+    engine === 'molpro' ? withoutSecrets(settings.molproArgs) : undefined,
   ];
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+  return digestOf(JSON.stringify(parts));
+}
+
+export function accessOf(settings: TargetSettings): string {
+  const { hosts = {} } = settings;
+  const sshArgs = (settings.kind === 'ssh' && settings.sshArgs) || [];
+  const ofHosts = Object.entries(hosts).flatMap(([name, own]) =>
+    own.sshArgs ? [[name, withoutSecrets(own.sshArgs)]] : [],
+  );
+  return digestOf(JSON.stringify([withoutSecrets(sshArgs), ofHosts]));
 }
 
 /** What has changed about a record's target, if that is this one. */
 export function routeChanges(
-  { target, route, engine }: RunRecord,
+  { target, route, access, engine }: RunRecord,
   now: Destination | undefined,
 ): string[] {
   if (!now || now.name !== target || route === undefined) return [];
-  if (route === routeOf(now.settings, engine)) return [];
-  return [`the host, command, workDir or molproArgs of the target ${target}`];
+  if (route !== routeOf(now.settings, engine))
+    return [`the host, command, workDir or molproArgs of the target ${target}`];
+  const hasSameAccess = access === undefined || access === accessOf(now.settings);
+  return hasSameAccess ? [] : [`the sshArgs of the target ${target}`];
+}
+
+/** What has changed about the machine or the storage of a point, if its target is this one. */
+export function storageChangesSince(
+  record: RunRecord,
+  point: Point,
+  now: Destination | undefined,
+): string[] {
+  if (!now?.environment || now.name !== record.target) return [];
+  return storageChanges(record.environment, now.environment, pathsOf(point));
+}
+
+/** Points from two machines, two disks or two engines do not make one curve or one trend. */
+export function isSameSystem(a: RunRecord, b: RunRecord, point: Point): boolean {
+  return (
+    a.target === b.target &&
+    a.route === b.route &&
+    (a.access ?? b.access) === (b.access ?? a.access) &&
+    a.engine === b.engine &&
+    storageChanges(a.environment, b.environment, pathsOf(point)).length === 0
+  );
+}
+
+/** A short password could be guessed from its digest, and a new one leads to the same place. */
+function withoutSecrets(
+  words: readonly string[] | undefined,
+): string | readonly string[] | undefined {
+  const line = words?.join(' ') ?? '';
+  const hidden = hideSecrets(line);
+  return hidden === line ? words : hidden;
+}
+
+function pathsOf({ parameters: { rd, sds, fsds = [], targets = [] } }: Point): string[] {
+  const luns = sds.map((sd) => sd['luns'] ?? sd.lun);
+  const anchors = [...fsds, ...targets].map((fsd) => fsd['anchor']);
+  return [...luns, ...anchors, rd['scratch']].flatMap((path) => path ?? []).map(String);
 }

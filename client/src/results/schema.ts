@@ -62,6 +62,7 @@ const record = z.looseObject({
   approximations: z.array(z.string()),
   warnings: z.array(z.string()),
   problems: z.array(z.looseObject({ code: z.string(), message: z.string() })),
+  keptFiles: z.optional(z.array(z.looseObject({ path: z.string() }))),
   points: z.array(point),
 });
 

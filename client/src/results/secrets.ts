@@ -40,6 +40,7 @@ export function hideInRecord<T extends RunRecord>(record: T, secrets: Secrets): 
     approximations: record.approximations.map(hide),
     warnings: record.warnings.map(hide),
     problems: record.problems.map((problem) => ({ ...problem, message: hide(problem.message) })),
+    ...(record.keptFiles && hideInPaths({ keptFiles: record.keptFiles }, secrets)),
     points: record.points.map(hideInPoint),
   };
 }

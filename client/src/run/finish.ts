@@ -2,8 +2,9 @@ import { reasonAndRemedy } from '../../../server/src/common/errors';
 import type { Problem } from '../results/record';
 import { Store, type Stored } from '../results/store';
 import { activeRuns, asItIsNow, type ActiveRun } from './active';
-import { rememberData, stampsOf } from './consent/stamps';
-import { closeParts, leaveUnheard, withdrawParts } from './hosts/parts';
+import { rememberData } from './consent/stamps';
+import { guardProblem } from './guard/problems';
+import { closeParts, leaveUnheard } from './hosts/parts';
 import type { LogCopy } from './logCopy';
 import { finalRecord, type End } from './outcome';
 import { storeResult } from './storing';
@@ -33,20 +34,23 @@ export async function finishRun(
   const target = targetAt(active.address);
   const leftovers = end ? await target.collect(run) : NOTHING_LEFT;
   const silence = setup.job.runs.reduce((longest, { interval }) => Math.max(longest, interval), 1);
-  const stamps = await stampsOf(active, leftovers, silence);
-  // An engine that found someone else's file in place of its own has made nothing there.
-  const isReplaced = log.collector.problems.some(({ code }) => code === 'replaced');
-  if (!end) leaveUnheard(isReplaced ? [] : parts);
-  else await (isReplaced ? withdrawParts(parts) : closeParts(parts));
+  if (!end) leaveUnheard(parts);
+  const stops = [
+    ...(leftovers.fault === undefined ? [] : [guardProblem(leftovers.fault, setup.guarded ?? [])]),
+    ...(end ? await closeParts(parts) : []),
+  ];
   if (isClosed(active)) return store.get(run.id);
 
   try {
-    if (!isReplaced) rememberData(active, stamps);
+    rememberData(active, leftovers, silence);
   } catch {
     // The record matters more: data that is not remembered only costs a question.
   }
 
-  const record = finalRecord(active, log.collector, leftovers, end);
+  // What an engine says as the guard ends it is only a consequence.
+  const { points } = log.collector;
+  const problems = stops.length > 0 ? stops : log.collector.problems;
+  const record = finalRecord(active, { points, problems }, leftovers, end);
   const hasFailed = record.status === 'failed' || record.status === 'interrupted';
   // A run whose folder was deleted looks dead, and its engine must not write on unseen.
   if (end && hasFailed && end.exitCode === undefined) {
@@ -67,7 +71,7 @@ export async function finishRun(
     throw new Unkept(message, { cause: error });
   }
   activeRuns.delete(run.id);
-  if (end) await target.discard(run).catch(() => undefined);
+  if (end && !leftovers.needsFolder) await target.discard(run).catch(() => undefined);
   return store.get(run.id);
 }
 

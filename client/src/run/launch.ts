@@ -2,13 +2,15 @@
 import { existsSync, rmSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import { reasonAndRemedy } from '../../../server/src/common/errors';
-import { SCHEMA, type RunRecord } from '../results/record';
-import { routeOf } from '../results/route';
+import { digestOf } from '../results/identity';
+import { SCHEMA, type Environment, type RunRecord } from '../results/record';
+import { accessOf, routeOf } from '../results/route';
 import { Store } from '../results/store';
 import { activeRuns, type ActiveRun } from './active';
 import type { Cleared } from './consent/checks';
 import { devicesOf, directoriesOf, lunsOf, warningsOn } from './consent/preflight';
 import type { Setup } from './engines/engine';
+import { guardedPathsOf } from './guard/paths';
 import { arranged, describedHosts } from './hosts/arrangement';
 import { startParts, withdrawParts } from './hosts/parts';
 import { refusal, type Job } from './job';
@@ -40,12 +42,14 @@ export async function launch(
   const id = Store.newId(now);
   const folder = (probe.platform === 'win32' ? win32 : posix).join(probe.runsFolder, id);
   const hosts = arranged(cleared.hosts, id, probe);
+  const luns = lunsOf(touched);
   const setup: Setup = {
     job,
     probe,
     folder,
     base,
-    luns: { ...lunsOf(touched), ...hosts.luns },
+    luns: { ...luns, ...hosts.luns },
+    guarded: guardedPathsOf(touched, luns),
     directories: directoriesOf(touched),
     molproArgs: target.address.settings.molproArgs,
     hosts: hosts.setups.length > 0 ? hosts.setups : undefined,
@@ -55,15 +59,16 @@ export async function launch(
 
   const record: RunRecord = { ...recordOf(order, cleared, id, now), approximations, warnings };
   const parts = onHosts ? hosts.parts : [];
+  // A part on the target itself outlives the engine, so it is the one to guard the data there.
+  const hasOwnPart = parts.some(({ address }) => !address.via);
   const active: ActiveRun = {
     run: { id, folder, base, parts: parts.map(({ address, run }) => ({ address, run })) },
     address: target.address,
     machine,
     storeRoot: store.root,
     record,
-    setup,
-    // A part on the target itself outlives the engine, so it is the one to stamp the data there.
-    watched: parts.some(({ address }) => !address.via) ? [] : watched,
+    setup: hasOwnPart ? { ...setup, guarded: [] } : setup,
+    watched: hasOwnPart ? [] : watched,
     written,
     parts,
     startingUntil: 0,
@@ -81,7 +86,7 @@ export async function launch(
     );
   }
   try {
-    await startParts(parts, onHosts ?? []);
+    await startParts(id, parts, onHosts ?? []);
     await startEngine(active, prepared, target);
   } catch (error) {
     activeRuns.delete(id);
@@ -98,10 +103,10 @@ export async function launch(
 }
 
 async function startEngine(active: ActiveRun, prepared: Launch, target: Target): Promise<void> {
-  const { run, watched, parts = [] } = active;
-  const paths = watched.map(({ path }) => path);
+  const { run, setup, watched, parts = [] } = active;
+  const guard = { paths: setup.guarded ?? [], stamped: watched.map(({ path }) => path) };
   try {
-    await target.start(run, prepared, paths);
+    await target.start(run, prepared, guard);
   } catch (error) {
     // After a lost connection the run may be going all the same, and following it will tell.
     if (error instanceof TargetError && error.code === 'unreachable') return;
@@ -110,13 +115,28 @@ async function startEngine(active: ActiveRun, prepared: Launch, target: Target):
   }
 }
 
+export function environmentOf({ choice, probe, machine, touched, hosts }: Cleared): Environment {
+  const { host, os, cpus, memory } = probe;
+  return {
+    host,
+    os,
+    cpus,
+    memory,
+    // Other systems have no id of their own, and macOS changes its name with the network.
+    machine: probe.platform === 'linux' ? digestOf(machine) : undefined,
+    devices: devicesOf(touched),
+    ...(hosts.length > 0 && { hosts: describedHosts(hosts, choice.engine.name, probe) }),
+  };
+}
+
 function recordOf(
   { target: { address }, store, resumes }: Order,
-  { choice: { engine, version }, job, probe, touched, hosts }: Cleared,
+  cleared: Cleared,
   id: string,
   now: Date,
 ): RunRecord {
-  const { host, os, cpus, memory } = probe;
+  const { job, choice } = cleared;
+  const { engine, version } = choice;
   return {
     schema: SCHEMA,
     id,
@@ -125,14 +145,8 @@ function recordOf(
     engineVersion: version,
     target: address.name,
     route: routeOf(address.settings, engine.name),
-    environment: {
-      host,
-      os,
-      cpus,
-      memory,
-      devices: devicesOf(touched),
-      ...(hosts.length > 0 && { hosts: describedHosts(hosts, engine.name, probe) }),
-    },
+    access: accessOf(address.settings),
+    environment: environmentOf(cleared),
     startedAt: now.toISOString(),
     resumes,
     language: job.plan.language,

@@ -1,9 +1,8 @@
 // What a run that is over has come to.
 import type { Point, Problem, RunRecord, Status } from '../results/record';
 import type { ActiveRun } from './active';
-import type { Collector } from './collector';
 import { engineNamed } from './engines';
-import type { Amended } from './engines/engine';
+import type { Amended, Ending } from './engines/engine';
 import { spanOf } from './job';
 import type { Leftovers } from './targets/target';
 
@@ -14,7 +13,7 @@ export interface End {
 
 export function finalRecord(
   active: ActiveRun,
-  { points: heardPoints, problems }: Collector,
+  { points: heardPoints, problems }: Pick<Ending, 'points' | 'problems'>,
   leftovers: Leftovers,
   end: End | undefined,
 ): RunRecord {
@@ -29,11 +28,16 @@ export function finalRecord(
     leftovers.lastSignAt === undefined
       ? Date.now()
       : Math.max(leftovers.lastSignAt * 1000, Date.parse(record.startedAt));
+  const keptFiles = (leftovers.kept ?? []).map(({ path, stamp }) => ({
+    path,
+    size: stamp === '' ? undefined : Number.parseInt(stamp),
+  }));
   return {
     ...record,
     ...verdict,
     engineVersion,
     finishedAt: new Date(Math.min(lastSign, Date.now())).toISOString(),
+    ...(keptFiles.length > 0 && { keptFiles }),
     points: withLossOfHost(points, verdict.problems),
   };
 }

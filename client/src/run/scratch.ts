@@ -55,7 +55,7 @@ async function lookAt(entries: readonly Known[]): Promise<Scratch[]> {
   try {
     const { machine, facts } = await targetAt(address).inspect(
       '/',
-      entries.map(({ path }) => ({ path, willWrite: false })),
+      entries.map(({ path }) => ({ path, willWrite: false, mayFill: true })),
     );
     return entries.flatMap((known, index): Scratch[] => {
       const now = facts[index];

@@ -1,13 +1,15 @@
+import { listed } from '../../../server/src/common/words';
+import { storageChanges } from '../results/identity';
+import type { RunRecord } from '../results/record';
 import { checksFor, type Checks, type Cleared } from './consent/checks';
 import type { Answer, Question } from './consent/questions';
 import { activeRuns, attachableRuns, watchersOf, type ActiveRun } from './active';
 import { preferredEngine } from './engines';
 import { settle } from './follow';
-import { requireSameHosts } from './hosts/arrangement';
 import { HostBusy, isOn, settleUnheard } from './hosts/parts';
 import type { Survey } from './hosts/survey';
 import { refusal } from './job';
-import { launch, type Order } from './launch';
+import { environmentOf, launch, type Order } from './launch';
 import { targetAt } from './targets';
 import { TargetError, titleOf, type Probe, type Target } from './targets/target';
 
@@ -44,7 +46,7 @@ export async function startRun(order: Order, user: User): Promise<ActiveRun> {
       await settleUnheard(probe);
       cleared = await checks.look();
       user.signal.throwIfAborted();
-      if (earlier) requireSameHosts(earlier, cleared.hosts);
+      if (earlier) requireSameStorage(earlier, cleared);
       if (cleared.open.length === 0) return await launch(order, cleared, (text) => user.warn(text));
     } catch (error) {
       if (error instanceof TargetError && error.code === 'busy') continue;
@@ -104,6 +106,14 @@ async function askAll({ open }: Cleared, user: User): Promise<void> {
       );
     grant(answer);
   }
+}
+
+/** The rest of a run must be measured on the machines and the storage that its beginning was. */
+function requireSameStorage({ id, environment }: RunRecord, cleared: Cleared): void {
+  const changes = storageChanges(environment, environmentOf(cleared));
+  if (changes.length === 0) return;
+  const message = `The run ${id} cannot be resumed, since this has changed: ${listed(changes)}. Its points would come from two different systems. Start a new run instead.`;
+  throw refusal('changed-since-run', message);
 }
 
 function runsOn(probe: Probe): ActiveRun[] {

@@ -5,3 +5,4 @@ export type { Card, IoTest, IoTestCode, MolproInput } from './molpro';
 export type * from './plan';
 export { PLAN_REQUEST, PLANS_CHANGED, type PlanRequest } from './request';
 export { treeBytes, treeShapeOf } from './tree';
+export { isNumericFlag, unsafeBitsOf } from './openFlags';

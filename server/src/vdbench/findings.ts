@@ -268,6 +268,10 @@ export const FINDINGS = {
     'fsd=f,anchor=/no/such/folder/f',
     'Vdbench creates only the last directory of an anchor, unless `create_anchors=yes` is set. This is judged on the machine that checks the profile, and only where the profile names no other host.',
   ),
+  'truncating-flag': warning(
+    'sd=s,lun=/data/a,openflags=0x200',
+    'Vdbench hands a number in `openflags` to the system as it is. On Linux, Solaris and AIX the bit `0x200` is `O_TRUNC`, which empties the file. BenchLens refuses to run such a profile.',
+  ),
   'never-formatted': warning(
     'rd=r,fwd=w,fwdrate=max,format=no',
     'The run reads a tree that nothing in the profile builds, and the anchor is empty on the machine that checks it. Vdbench would report no operations and end with success.',

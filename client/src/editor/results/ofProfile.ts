@@ -4,6 +4,7 @@ import type { Stored } from '../../results/store';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
 import type { Profile } from '../profiles';
+import { matchedResults } from '../views/matched';
 import { pickRun } from './choosing';
 import { subjectOf } from './comparing';
 
@@ -42,9 +43,9 @@ export async function showHistory(parts: Parts, profile: Profile, rd?: string): 
   if (subject) panel.show({ ...subject, rd });
 }
 
-function shownFor({ records, targets }: Parts, profile: Profile, rd?: string): Stored | undefined {
-  const { results } = records.matchedTo(profile, targets.attachedTo(pathOf(profile))?.address);
-  const hasOwn = records.latestOf(pathOf(profile)) !== undefined;
+function shownFor(parts: Parts, profile: Profile, rd?: string): Stored | undefined {
+  const { results } = matchedResults(profile, parts);
+  const hasOwn = parts.records.latestOf(pathOf(profile)) !== undefined;
   return results.find((result) => (rd === undefined ? !hasOwn : result.rd === rd))?.lead.record;
 }
 

@@ -44,7 +44,7 @@ function itemFor(device: Device, target: string, range: Range): CompletionItem {
   item.sortText = `${isFree ? 0 : 1}${path}`;
   item.documentation = [
     `${model ?? 'A device'} on ${target}, serial ${serial ?? 'unknown'}.`,
-    isFree ? 'Nothing has it in use, but it may hold data.' : `In use: ${listed(uses)}.`,
+    isFree ? 'No use of it was seen, but it may hold data.' : `In use: ${listed(uses)}.`,
   ].join('\n');
   return item;
 }

@@ -7,6 +7,7 @@ import { addressOf, probeOf, targetAt } from '../../run/targets';
 import type { Probe, TargetAddress } from '../../run/targets/target';
 import { requireTrust } from '../messages';
 import { firstFolder } from '../places';
+import { CurrentStorage } from './storage';
 
 /** As much as is known so far of the target that a profile would run on. */
 export interface Attachment {
@@ -23,11 +24,13 @@ export class Targets implements Disposable {
   readonly #changed = new EventEmitter<void>();
   readonly #listeners: Disposable;
   readonly onDidChange = this.#changed.event;
+  readonly storage = new CurrentStorage(() => this.#changed.fire());
 
   constructor() {
     const watcher = workspace.createFileSystemWatcher(`**/${CONFIGURATION_FILE}`);
     const refresh = (): void => this.refresh();
     this.#listeners = Disposable.from(
+      this.storage,
       watcher,
       watcher.onDidCreate(refresh),
       watcher.onDidChange(refresh),

@@ -6,6 +6,7 @@ import { liveInline, rdInline, workloadInline } from '../../report/inline';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf } from '../places';
 import type { Look } from './look';
+import { matchedResults } from './matched';
 import { notesOn } from './molpro';
 
 interface Figure {
@@ -46,7 +47,7 @@ function decorationType(colour: string, fontStyle = 'normal'): TextEditorDecorat
 }
 
 function figuresIn(document: TextDocument, parts: Parts): Figure[] {
-  const { profiles, records, targets, runs } = parts;
+  const { profiles, runs } = parts;
   const profile = profiles.ownerOf(document);
   if (!profile) return [];
   const file = fileOf(document.uri);
@@ -55,7 +56,7 @@ function figuresIn(document: TextDocument, parts: Parts): Figure[] {
     return notes.map(({ span, look, text }) => ({ line: span.line - 1, look, text }));
   }
   const path = diskPathOf(profile.document.uri);
-  const { results, standings } = records.matchedTo(profile, targets.attachedTo(path)?.address);
+  const { results, standings } = matchedResults(profile, parts);
   const byRd = new Map(results.map((result) => [result.rd, result]));
   const going = runs.of(path);
 

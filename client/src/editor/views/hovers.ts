@@ -4,9 +4,10 @@ import type { Place } from '../../../../server/src/plan';
 import { rdHover, shareHover } from '../../report/hover';
 import type { Section } from '../../results/match';
 import type { Parts } from '../parts';
-import { diskPathOf, fileOf } from '../places';
+import { fileOf } from '../places';
 import type { Profile } from '../profiles';
 import type { Matched } from '../records';
+import { matchedResults } from './matched';
 import { notesOn } from './molpro';
 
 const SECTIONS: readonly Section[] = ['sd', 'wd', 'fsd', 'fwd'];
@@ -40,14 +41,13 @@ function molproHover(
 
 function vdbenchHover(
   profile: Profile,
-  { records, targets }: Parts,
+  parts: Parts,
   document: TextDocument,
   position: Position,
 ): string | undefined {
   const { places } = profile;
   const subject = foundAt(places, document, position) ?? mentionAt(places, document, position);
-  const target = targets.attachedTo(diskPathOf(profile.document.uri))?.address;
-  return subject && hoverOn(subject, records.matchedTo(profile, target));
+  return subject && hoverOn(subject, matchedResults(profile, parts));
 }
 
 function hoverOn({ section, name }: Subject, { results, standings }: Matched): string | undefined {

@@ -11,6 +11,7 @@ import type { Profile } from '../profiles';
 import { LANGUAGES } from '../recognition';
 import { typedVariables } from '../running/variables';
 import { attachmentText } from '../targets/statusBar';
+import { matchedResults } from './matched';
 
 /** "Run all" at the top of a profile, and "Run" and the ways to its results above each rd. */
 export function showLenses(parts: Parts, onChange: Event<void>): Disposable {
@@ -63,11 +64,11 @@ function lensesIn(document: TextDocument, parts: Parts): CodeLens[] {
   ];
 }
 
-function measuredRds(profile: Profile, { records, targets, runs }: Parts): Set<string | undefined> {
+function measuredRds(profile: Profile, parts: Parts): Set<string | undefined> {
   const path = diskPathOf(profile.document.uri);
   if (path === undefined) return new Set();
-  const { results } = records.matchedTo(profile, targets.attachedTo(path)?.address);
-  const going = runs.of(path).flatMap(({ active }) => active.setup.job.runs);
+  const { results } = matchedResults(profile, parts);
+  const going = parts.runs.of(path).flatMap(({ active }) => active.setup.job.runs);
   return new Set([...results.map(({ rd }) => rd), ...going.map(({ definition }) => definition)]);
 }
 

@@ -8,6 +8,7 @@ import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
 import type { Profile } from '../profiles';
 import type { Look } from './look';
+import { destinationOf } from './matched';
 
 export interface Note {
   readonly span: Span;
@@ -17,12 +18,13 @@ export interface Note {
 }
 
 /** Each `iotest` card has its rates, each step its times, and the first card those of the job. */
-export function notesOn(profile: Profile, { records, targets, runs }: Parts): Note[] {
+export function notesOn(profile: Profile, parts: Parts): Note[] {
+  const { records, runs } = parts;
   const { plan, planning, places, document } = profile;
   const path = diskPathOf(document.uri);
   if (!plan?.molpro || path === undefined) return [];
   const all = records.beside(path);
-  const target = targets.attachedTo(path)?.address;
+  const target = destinationOf(profile, parts);
   const viewpoint = { profile: records.storeFor(path).nameOf(path), target };
 
   const noteOn = (card: string, span: Span): Note[] => {

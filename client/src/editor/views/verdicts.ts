@@ -3,6 +3,7 @@ import type { Event, TextDocument } from 'vscode';
 import { doubtsAbout } from '../../report/doubts';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf, rangeOf } from '../places';
+import { matchedResults } from './matched';
 
 /** The reasons to doubt each current result, as findings on its rd. */
 export function showVerdicts(parts: Parts, onChange: Event<void>): Disposable {
@@ -27,16 +28,16 @@ export function showVerdicts(parts: Parts, onChange: Event<void>): Disposable {
   );
 }
 
-function findingsIn(document: TextDocument, { profiles, records, targets }: Parts): Diagnostic[] {
+function findingsIn(document: TextDocument, parts: Parts): Diagnostic[] {
+  const { profiles, targets } = parts;
   const profile = profiles.ownerOf(document);
   if (!profile?.planning?.plan || profile.planning.plan.molpro) return [];
   const path = diskPathOf(profile.document.uri);
-  const target = targets.attachedTo(path)?.address;
   const disabled = [
     ...workspace.getConfiguration('benchlens').get<string[]>('disabledFindings', []),
     ...targets.disabledFor(path),
   ];
-  return records.matchedTo(profile, target).results.flatMap(({ rd, measurements, changes }) => {
+  return matchedResults(profile, parts).results.flatMap(({ rd, measurements, changes }) => {
     const place = profile.places.find(({ section, name }) => section === 'rd' && name === rd);
     if (changes || place?.span.file !== fileOf(document.uri)) return [];
     // On the keyword alone, so that the hover on the name begins with the figures.

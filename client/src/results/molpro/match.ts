@@ -5,7 +5,7 @@ import type { Card, Plan, Run } from '../../../../server/src/plan';
 import { changesBetween } from '../changes';
 import type { Viewpoint } from '../match';
 import type { Point, RunRecord, Timed } from '../record';
-import { routeChanges } from '../route';
+import { isSameSystem, routeChanges, storageChangesSince } from '../route';
 import { asSmokeTest } from '../smoke';
 
 export interface CardResult {
@@ -31,7 +31,13 @@ export function cardResult(
     .flatMap((record) => resultIn(record, plan, card, record.profile === profile) ?? [])
     .map((result) => ({
       ...result,
-      changes: [...result.changes, ...routeChanges(result.record, target)],
+      changes: [
+        ...result.changes,
+        ...routeChanges(result.record, target),
+        ...result.points
+          .slice(0, 1)
+          .flatMap((point) => storageChangesSince(result.record, point, target)),
+      ],
     }));
   const isFull = ({ record }: CardResult): boolean =>
     record.status === 'completed' && !record.request.smoke;
@@ -78,7 +84,7 @@ function resultIn(
 /** The same test as one job, where it was last measured by the same engine on the same target. */
 export function singleJobPoint(
   point: Point,
-  { engine, target, route, profile }: RunRecord,
+  record: RunRecord,
   records: readonly RunRecord[],
 ): Point | undefined {
   const { rd } = point.parameters;
@@ -87,8 +93,8 @@ export function singleJobPoint(
     fingerprint({ rd: { ...settings, jobs: 1, input: '' }, wds: [], sds: [] });
   const wanted = alone(rd);
   return records
-    .filter((other) => other.engine === engine && other.target === target && other.route === route)
-    .filter((other) => posix.dirname(other.profile) === posix.dirname(profile))
+    .filter((other) => isSameSystem(other, record, point))
+    .filter((other) => posix.dirname(other.profile) === posix.dirname(record.profile))
     .flatMap(({ points }) => points.toReversed())
     .find(
       ({ complete, parameters }) =>

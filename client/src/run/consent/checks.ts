@@ -5,7 +5,14 @@ import { chooseEngine, type Choice, type OtherHost } from '../engines';
 import { isSeen, Surveyor, type Seen, type Survey } from '../hosts/survey';
 import { Refusal, spanOf, type Job } from '../job';
 import type { Probe, Target } from '../targets/target';
-import { commandsOf, Preflight, refuseMounts, type Ahead, type Clearance } from './preflight';
+import {
+  commandsOf,
+  Preflight,
+  refuseMounts,
+  type Ahead,
+  type Clearance,
+  type Sight,
+} from './preflight';
 import { onHost, questionOnCommands } from './questions';
 import { sharersOf, withUsesElsewhere } from './sharing';
 
@@ -44,14 +51,11 @@ export function checksFor(subject: Subject, show: (survey: Survey) => Promise<vo
   const base = probe.workDir ?? dirname(job.plan.file);
   const preflight = new Preflight(job, target, base);
   return {
-    look: async (ahead) => ({
-      ...(await preflight.look(ahead)),
-      choice,
-      job,
-      probe,
-      base,
-      hosts: [],
-    }),
+    look: async (ahead) => {
+      const sight = await preflight.see();
+      refuseHazards(choice, sight);
+      return { ...preflight.judge(sight, ahead), choice, job, probe, base, hosts: [] };
+    },
   };
 }
 
@@ -84,7 +88,7 @@ class HostChecks implements Checks {
     this.#engine = choice.engine.name;
     const job = choice.engine.narrowed?.(asked) ?? asked;
 
-    const cleared = judged(all, ahead);
+    const cleared = judged(all, choice, ahead);
     const [own = { ...target, watched: [], written: [] }] = cleared;
     const open = [...this.#askOnCommands(job), ...cleared.flatMap((host) => host.open)];
     const hosts = cleared.filter(({ site }) => site.hds.length > 0);
@@ -110,6 +114,11 @@ class HostChecks implements Checks {
   }
 }
 
+function refuseHazards({ engine }: Choice, { touched }: Sight): void {
+  const problems = engine.objectionsToPaths?.(touched) ?? [];
+  if (problems.length > 0) throw new Refusal(problems);
+}
+
 function refuseUnseen(survey: Survey, { plan }: Job): void {
   const problems = survey.flatMap((entry): Problem[] => {
     if (isSeen(entry)) return [];
@@ -121,11 +130,12 @@ function refuseUnseen(survey: Survey, { plan }: Job): void {
 }
 
 /** One host's refusal does not hide another's. */
-function judged(all: readonly Seen[], ahead: Ahead | undefined): ClearedHost[] {
+function judged(all: readonly Seen[], choice: Choice, ahead: Ahead | undefined): ClearedHost[] {
   const problems: Problem[] = [];
   const cleared = all.flatMap((host): ClearedHost[] => {
     const others = all.filter((other) => other !== host);
     try {
+      refuseHazards(choice, host);
       const clearance = host.preflight.judge(withUsesElsewhere(host, others), ahead);
       const open = clearance.open.map(({ question, settle }) => {
         const asked = host.touched.find(({ use }) => use.path === question.paths[0]);

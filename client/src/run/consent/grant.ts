@@ -11,13 +11,11 @@ export interface Grant {
 export function covers(grant: Grant | undefined, machine: string, now: PathFacts): boolean {
   if (grant?.machine !== machine || grant.facts.realPath !== now.realPath) return false;
   const then = grant.facts;
+  // The user has agreed to the risks that the question named, and to no further one.
+  if ((now.unchecked?.length ?? 0) > (then.unchecked?.length ?? 0)) return false;
   if (then.stamp === now.stamp) return true;
   if (!grant.isBeingWritten || then.kind !== now.kind) return false;
   if (!then.device || !now.device) return then.inode !== undefined && then.inode === now.inode;
   // That run may have destroyed a file system, but it has made none.
-  const { signatures, serial, model, size } = now.device;
-  const { device } = then;
-  return (
-    signatures === '' && serial === device.serial && model === device.model && size === device.size
-  );
+  return now.device.signatures === '' && now.generation === then.generation;
 }

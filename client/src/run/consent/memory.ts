@@ -38,9 +38,14 @@ export function allKnown(origin: Known['origin']): Known[] {
   return files.all().filter((known) => known.origin === origin);
 }
 
-/** A device is known by its serial and by what is on it. Without those, it is asked about each time. */
-export function lastingIdentity({ device, stamp }: PathFacts): string | undefined {
+/**
+ * A device is known by its serial and by what is on it. Without those it is asked about each time,
+ * as it is while something reads it or a check cannot be made.
+ */
+export function lastingIdentity(facts: PathFacts): string | undefined {
+  const { device, stamp, readers = [], unchecked = [] } = facts;
   if (!device) return stamp === '' ? undefined : stamp;
+  if (readers.length + unchecked.length > 0) return undefined;
   const { serial, partition, size, signatures } = device;
   if (serial === undefined || signatures === undefined) return undefined;
   return JSON.stringify([serial, partition, size, signatures]);

@@ -19,7 +19,6 @@ export interface Watched {
   readonly path: string;
   readonly isChanged: boolean;
   readonly origin: Known['origin'];
-  readonly inode: string | undefined;
 }
 
 /** What a machine has said of the job's paths. */
@@ -63,12 +62,12 @@ export class Preflight {
   }
 
   /** Asks the target afresh. */
-  async look(ahead?: Ahead): Promise<Clearance> {
-    return this.judge(await this.see(), ahead);
-  }
-
   async see(): Promise<Sight> {
-    const questions = this.#uses.map((use) => ({ path: use.path, willWrite: mayWrite(use) }));
+    const questions = this.#uses.map((use) => ({
+      path: use.path,
+      willWrite: mayWrite(use),
+      mayFill: use.writes.has('create'),
+    }));
     const { machine, facts: allFacts } = await this.#target.inspect(this.#base, questions);
     const touched = this.#uses.flatMap((use, index) =>
       allFacts.slice(index, index + 1).map((facts) => ({ use, facts })),
@@ -104,8 +103,7 @@ export class Preflight {
       const isData = facts.kind === 'directory' ? use.role === 'anchor' : facts.kind !== 'block';
       // Even a run that only reads a tree rewrites its control file.
       const isChanged = ruling.verdict !== 'reads' || use.role === 'anchor';
-      const { realPath: path, inode } = facts;
-      if (origin && isData) watched.push({ path, isChanged, origin, inode });
+      if (origin && isData) watched.push({ path: facts.realPath, isChanged, origin });
     }
     const written = rulings
       .filter(({ ruling }) => ruling.verdict !== 'reads')
@@ -149,7 +147,7 @@ export function lunsOf(touched: readonly Touched[]): Record<string, Lun> {
   }
   const filled = new Set<string>();
   const entries = luns.map(({ use, facts }) => {
-    const { realPath: path, inode, generation } = facts;
+    const path = facts.realPath;
     const kind = facts.kind === 'block' || facts.kind === 'character' ? facts.kind : 'file';
     const size = sizes.get(path) ?? 0;
     const fills = kind === 'file' && size > facts.size && changes(use, facts) && !filled.has(path);
@@ -160,8 +158,6 @@ export function lunsOf(touched: readonly Touched[]): Record<string, Lun> {
       size,
       isWritten: mayWrite(use),
       fillFrom: fills ? facts.size : undefined,
-      inode,
-      generation,
     };
     return [use.path, lun] as const;
   });
@@ -177,7 +173,7 @@ export function directoriesOf(touched: readonly Touched[]): Record<string, strin
 export function devicesOf(touched: readonly Touched[]): object[] {
   return touched
     .filter(({ use }) => use.role !== 'side')
-    .map(({ use, facts: { realPath, kind, device, fileSystemType } }) => ({
+    .map(({ use, facts: { realPath, kind, device, fileSystemType, storage } }) => ({
       name: use.path,
       path: realPath,
       kind: kind === 'missing' ? 'new' : kind,
@@ -189,6 +185,7 @@ export function devicesOf(touched: readonly Touched[]): object[] {
             size: device.size,
           }
         : { fileSystemType }),
+      ...storage,
     }));
 }
 

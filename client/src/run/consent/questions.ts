@@ -3,6 +3,7 @@ import type { Span } from '../../../../server/src/common/span';
 import { listed, sizeText } from '../../../../server/src/common/words';
 import type { Command } from '../../../../server/src/plan';
 import type { Site } from '../hosts/sites';
+import { contentText } from '../targets/signatures';
 import type { PathFacts } from '../targets/target';
 import { lastingIdentity } from './memory';
 import type { Use } from './uses';
@@ -31,12 +32,13 @@ export function questionOn(
   context: { target: string; hasChanged: boolean },
 ): Question {
   const { target, hasChanged } = context;
-  const { realPath, device } = facts;
+  const { realPath, device, readers = [], unchecked = [] } = facts;
   const size = sizeText(facts.size);
   const isLink = !realPath.endsWith(use.path.replace(/^\.\//, ''));
   const notes = [
     ...(hasChanged ? ['It has changed since you consented.'] : []),
     ...(isLink ? [`The profile calls it ${use.path}.`] : []),
+    ...(readers.length > 0 ? [`It is open for reading in ${listed(readers, 'and', 4)}.`] : []),
   ];
   const canBeRemembered = lastingIdentity(facts) !== undefined;
   const common = { paths: [use.path, realPath], hasChanged, canBeRemembered, span: use.span };
@@ -46,7 +48,8 @@ export function questionOn(
       `Model: ${device.model ?? 'unknown'}`,
       `Serial: ${device.serial ?? 'none'}`,
       `Size: ${size}`,
-      `Holds: ${contentText(device.signatures)}`,
+      `Holds: ${contentText(device)}`,
+      ...unchecked.map((sentence) => `Not checked: ${sentence}`),
     ];
     const title = `Destroy all data on ${realPath} on ${target}?`;
     return { ...common, kind: 'device', title, details, typedName: posix.basename(realPath) };
@@ -98,19 +101,4 @@ export function questionOnCommands(commands: readonly Command[], target: string)
     canBeRemembered: false,
     span: commands[0]?.span,
   };
-}
-
-function contentText(signatures: string | undefined): string {
-  if (signatures === undefined) return 'unknown, since the target has no blkid';
-  if (signatures === '') return 'no file system or partition table';
-  return signatures.split('; ').map(signatureText).join(', ');
-}
-
-/** From a device's name and blkid's fields: `ext4 "home" on sdb1`. */
-function signatureText(signature: string): string {
-  const field = (name: string): string | undefined =>
-    new RegExp(` ${name}=((?:\\\\.|\\S)+)`).exec(signature)?.[1]?.replace(/\\(.)/g, '$1');
-  const [label, table] = [field('LABEL'), field('PTTYPE')];
-  const parts = [field('TYPE'), label && `"${label}"`, table && `a ${table} partition table`];
-  return `${parts.filter(Boolean).join(' ')} on ${signature.split(' ')[0]}`;
 }

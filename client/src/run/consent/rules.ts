@@ -85,7 +85,8 @@ function objectionTo(
     return refuse('wrong-kind', `is not ${wanted}.`);
   }
   if (isChanged && facts.uses.length > 0) {
-    return refuse('in-use', `is never written to while ${listed(facts.uses)}.`);
+    const remedy = 'End that use first, or choose other storage.';
+    return refuse('in-use', `is never written to while ${listed(facts.uses)}. ${remedy}`);
   }
   if (kind === 'missing') return objectionToMissing(use, facts, createsAnchors, refuse);
   if (!facts.isReadable) return refuse('no-permission', 'cannot be read: permission is denied.');

@@ -18,7 +18,13 @@ export function withUsesElsewhere(sight: Sight, others: readonly Neighbour[]): S
         .filter(({ uses }) => uses.length > 0)
         .map(({ path, uses }) => `${name} has the same disk as ${path}, where ${listed(uses)}`),
     );
-    return { use, facts: { ...facts, uses: [...facts.uses, ...elsewhere] } };
+    const doubts = others
+      .filter(({ probe }) => probe.devices.some((device) => isSameDevice(device, facts.device)))
+      .flatMap(({ name, probe }) =>
+        (probe.unchecked ?? []).map((text) => `On ${name}, which has the same disk: ${text}`),
+      );
+    const unchecked = [...(facts.unchecked ?? []), ...doubts];
+    return { use, facts: { ...facts, uses: [...facts.uses, ...elsewhere], unchecked } };
   });
   return { ...sight, touched };
 }

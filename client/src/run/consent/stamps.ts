@@ -1,6 +1,5 @@
 // What a run has left of the data that BenchLens knows, on one machine.
-import { targetAt } from '../targets';
-import { inodeIn, type Leftovers, type Part } from '../targets/target';
+import type { Leftovers, Part } from '../targets/target';
 import { forget, remember } from './memory';
 import type { Watched } from './preflight';
 
@@ -11,34 +10,25 @@ export interface Watcher extends Part {
 }
 
 /**
- * Where nothing saw the run end, its data is still its own if it last changed while the run lived.
- * A living run gives a sign at least every `silence` seconds.
+ * Where nothing saw the run end, its data is still its own only if it last changed while the run
+ * lived. A living run gives a sign at least every `silence` seconds.
  */
-export async function stampsOf(
-  { address, run, watched }: Watcher,
-  { stamps, lastSignAt }: Leftovers,
-  silence: number,
-): Promise<readonly string[] | undefined> {
-  if (stamps || lastSignAt === undefined) return stamps;
-  const { facts } = await targetAt(address).inspect(
-    run.base,
-    watched.map(({ path }) => ({ path, willWrite: false })),
-  );
-  return facts.map(({ stamp, modifiedAt = Infinity }) =>
-    modifiedAt <= lastSignAt + silence + 1 ? stamp : '',
-  );
-}
-
 export function rememberData(
   { watched, machine, address }: Watcher,
-  stamps: readonly string[] | undefined,
+  { stamps, isStampedLate, lastSignAt = 0, kept = [] }: Leftovers,
+  silence: number,
 ): void {
-  if (!stamps) return;
-  watched.forEach(({ path, isChanged, origin, inode }, index) => {
+  for (const { path, stamp } of kept.filter((file) => file.stamp !== '')) {
+    remember({ origin: 'scratch', address, machine, path, identity: stamp });
+  }
+  // Another client may be clearing the run's folder away at this moment.
+  if (stamps?.length !== watched.length) return;
+  watched.forEach(({ path, isChanged, origin }, index) => {
     if (!isChanged) return;
-    const identity = stamps[index];
-    const isSame = inode === undefined || inode === inodeIn(identity ?? '');
-    if (identity && isSame) remember({ origin, address, machine, path, identity });
+    const identity = stamps[index] ?? '';
+    const modifiedAt = Number(identity.split(' ')[1]);
+    const isOwn = identity !== '' && (!isStampedLate || modifiedAt <= lastSignAt + silence + 1);
+    if (isOwn) remember({ origin, address, machine, path, identity });
     else forget({ machine, path });
   });
 }

@@ -4,9 +4,10 @@ import {
   treeBytes,
   treeShapeOf,
   type Named,
+  type Plan,
+  type Run,
   type Write,
 } from '../../../../server/src/plan';
-import type { Job } from '../job';
 
 /** One path that a job touches, with the most that it does to it. */
 export interface Use {
@@ -29,7 +30,7 @@ interface Draft extends Use {
 }
 
 /** Every path of the job's own runs, and every hidden write of the plan that they bring on. */
-export function usesOf({ plan, runs }: Job): Use[] {
+export function usesOf({ plan, runs }: { plan: Plan; runs: readonly Run[] }): Use[] {
   const uses = new Map<string, Draft>();
   const places = new Map(plan.places.map((place) => [`${place.section} ${place.name}`, place]));
   const note = (path: string, role: Use['role'], spans: Pick<Use, 'span' | 'sizeSpan'>): Draft => {
@@ -87,6 +88,12 @@ export function usesOf({ plan, runs }: Job): Use[] {
     note(path, 'side', { span, sizeSpan: span }).writes.add(kind);
   }
   return [...uses.values()];
+}
+
+/** The luns, anchors and scratch directories of a whole plan, as it spells them. */
+export function storagePathsOf(plan: Plan): string[] {
+  const uses = usesOf({ plan, runs: plan.runs });
+  return uses.filter(({ role }) => role !== 'side').map(({ path }) => path);
 }
 
 function bytesOf(fsd: Named): number {

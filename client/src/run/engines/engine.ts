@@ -1,5 +1,7 @@
 import type { Counts } from '../../results/counts';
 import type { Metrics, Point, Problem } from '../../results/record';
+import type { Touched } from '../consent/preflight';
+import type { GuardedPath } from '../guard/paths';
 import type { Job } from '../job';
 import type { Launch, Part, Probe } from '../targets/target';
 
@@ -15,6 +17,8 @@ export interface Engine {
    * engine is available, cannot work with the target.
    */
   objectionToHost?(host: Probe, target: Probe): string | undefined;
+  /** What it would destroy at these paths, beyond what the plan lists. */
+  objectionsToPaths?(touched: readonly Touched[]): Problem[];
   /** The job as this engine does it, where that is less than the plan says. Consent is for this. */
   narrowed?(job: Job): Job;
   /** Throws a `Refusal` for what only the real sizes of the luns show to be impossible. */
@@ -40,6 +44,8 @@ export interface Setup {
   readonly luns: Readonly<Record<string, Lun>>;
   /** The real path of each scratch directory, by its name in the input. */
   readonly directories?: Readonly<Record<string, string>>;
+  /** What the run's guard holds. */
+  readonly guarded?: readonly GuardedPath[] | undefined;
   readonly molproArgs?: readonly string[] | undefined;
   /** Where the profile has hds. `luns` then has those of other hosts as `LABEL:LUN`. */
   readonly hosts?: readonly HostSetup[] | undefined;
@@ -63,10 +69,6 @@ export interface Lun {
   readonly isWritten: boolean;
   /** Present for a file that is missing or short: it is filled from here up to `size` first. */
   readonly fillFrom?: number | undefined;
-  /** Absent for a file that does not exist yet. */
-  readonly inode?: string | undefined;
-  /** What the inode is to a file, this is to a block device. */
-  readonly generation?: string | undefined;
 }
 
 export interface Prepared extends Launch {

@@ -1,6 +1,7 @@
 import type { TargetSettings } from '../../../../server/src/files/configurationSchema';
 import type { Language } from '../../../../server/src/plan';
 import type { Problem } from '../../results/record';
+import { unsafeOpenFlags } from '../consent/openFlags';
 import { Refusal, refusal, spanOf, type Job } from '../job';
 import type { Probe } from '../targets/target';
 import { builtinEngine } from './builtin/choice';
@@ -61,6 +62,11 @@ export function chooseEngine(
   probe: Probe,
   hosts: readonly OtherHost[] = [],
 ): Choice {
+  const unsafe = [probe, ...hosts.map((host) => host.probe)].map((one) =>
+    unsafeOpenFlags(job, one),
+  );
+  const refused = unsafe.find((problems) => problems.length > 0);
+  if (refused) throw new Refusal(refused);
   const installed = installedEngines(wanted, job.plan.language, probe);
   const able = installed.filter(({ engine }) => hosts.length === 0 || 'objectionToHost' in engine);
   const objections: Problem[][] = [];

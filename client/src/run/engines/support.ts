@@ -159,8 +159,3 @@ export function sizesOf({ xfersize }: Settings): number[] {
   const values = [xfersize ?? []].flat().map(Number);
   return values.filter((_, index) => values.length === 3 || index % 2 === 0);
 }
-
-/** What a script compares a lun with, just before it is used. */
-export function identityOf({ kind, inode }: Lun): string {
-  return kind === 'file' ? (inode ?? 'new') : 'device';
-}

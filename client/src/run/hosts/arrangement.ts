@@ -1,11 +1,11 @@
 // From cleared hosts to what the engine is told of them, and what the record says of them.
 import { posix } from 'node:path';
 import { listed } from '../../../../server/src/common/words';
-import type { RunRecord } from '../../results/record';
+import { digestOf } from '../../results/identity';
 import type { ClearedHost } from '../consent/checks';
 import { devicesOf, lunsOf, warningsOn } from '../consent/preflight';
 import type { HostSetup, Lun } from '../engines/engine';
-import { refusal } from '../job';
+import { guardedPathsOf } from '../guard/paths';
 import type { Probe, RunFolder } from '../targets/target';
 import type { HostPart } from './parts';
 import type { Seen } from './survey';
@@ -37,10 +37,15 @@ export function arranged(hosts: readonly ClearedHost[], id: string, target: Prob
     probe: { ...host.probe, devices: [] },
     luns: lunsOf(host.touched),
   }));
+  const claimedByKernel = new Map<string | undefined, Set<string>>();
   const parts = hosts.map((host, index) => {
-    const { site, machine, watched, written, probe } = host;
+    const { site, machine, touched, watched, written, probe } = host;
     const place = { address: site.address, host: probe.host, runsFolder: probe.runsFolder };
-    return { ...place, run: runOf(host, index), machine, watched, written };
+    const boot = probe.runsKey?.split(' ')[0];
+    const claimed = claimedByKernel.get(boot) ?? new Set();
+    claimedByKernel.set(boot, claimed);
+    const guarded = guardedPathsOf(touched, lunsOf(touched), claimed);
+    return { ...place, run: runOf(host, index), machine, watched, written, guarded };
   });
   const luns = setups
     .filter(({ address }) => address.via)
@@ -58,7 +63,7 @@ export function clockOffsetMs(host: Probe, target: Probe): number | undefined {
 
 /** For `environment.hosts`: one entry for each hd. */
 export function describedHosts(hosts: readonly Seen[], engine: string, target: Probe): object[] {
-  return hosts.flatMap(({ site, probe, touched, base }) =>
+  return hosts.flatMap(({ site, probe, machine, touched, base }) =>
     site.hds.map(({ name, system }) => ({
       name,
       system,
@@ -66,27 +71,13 @@ export function describedHosts(hosts: readonly Seen[], engine: string, target: P
       os: probe.os,
       cpus: probe.cpus,
       memory: probe.memory,
+      machine: digestOf(machine),
       workDir: base,
       engineVersion: new Map(Object.entries(probe.programs)).get(engine)?.version,
       clockOffsetMs: site.address.via ? clockOffsetMs(probe, target) : 0,
       devices: devicesOf(touched),
     })),
   );
-}
-
-/** The rest of a run must be measured on the machines and in the folders that its beginning was. */
-export function requireSameHosts({ id, environment }: RunRecord, hosts: readonly Seen[]): void {
-  const then: readonly { name?: string; host?: string; workDir?: string }[] =
-    environment.hosts ?? [];
-  const changed = hosts.flatMap(({ site, probe, base }) =>
-    then
-      .filter(({ name }) => site.address.via && site.hds.some((hd) => hd.name === name))
-      .filter(({ host, workDir }) => host !== probe.host || workDir !== base)
-      .map(({ name }) => `hd=${name}`),
-  );
-  if (changed.length === 0) return;
-  const message = `The run ${id} cannot be resumed, since this has changed: the machine or the workDir of ${listed(changed)}.`;
-  throw refusal('changed-since-run', message);
 }
 
 /** What holds for several hosts is said once. */

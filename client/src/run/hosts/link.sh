@@ -1,5 +1,5 @@
 # A host's end of its link to the target, which links.sh holds. It works in the folder of the run's
-# part. Needs $run, $id, $folder and $machine.
+# part. Needs $id, $folder and $machine.
 
 fault() {
   echo "fault $1 $2"
@@ -13,32 +13,13 @@ enter() {
   case $machine in "$here" | "$here at "*) ;; *) fault replaced - ;; esac
 }
 
-# Takes a link's name, its path, and what the pre-flight saw there: "new", "character", "block" and
-# a generation, or "file" and an inode.
-link() {
-  case $3 in
-    new) [ ! -e "$2" ] && [ ! -L "$2" ] ;;
-    character) [ -c "$2" ] ;;
-    block) [ -b "$2" ] && [ "$(generation_of "$2")" = "$4" ] ;;
-    file) [ -f "$2" ] && [ "$(facts %i "$2")" = "$4" ] ;;
-  esac || fault replaced "$1"
-  ln -s "$2" "$1" || fault cannot-open "$1"
+guard() {
+  sh "$folder/guard.sh" "$@" || fault stopped -
 }
 
-# Creates a new file, once every host has seen that it is missing. Hosts that share a folder race
-# for it, and the losers know it for this run's by what it holds.
-claim() {
-  path=$(readlink "$1")
-  (set -C && echo "$run" >"$path") 2>/dev/null && : >"made-$1" && return
-  [ -e "$path" ] || fault cannot-open "$1"
-  for _ in 1 2 3 4 5 6 7 8 9 10; do
-    [ "$(head -c 100 "$path")" = "$run" ] && : >"shared-$1" && echo "shares $1" && return
-    sleep 0.5
-  done
-  fault replaced "$1"
-}
-
+# Once every host holds a new file, the one that created it takes the marker out of it.
 empty() {
+  [ ! -e "shared-$1" ] || echo "shares $1"
   [ ! -e "made-$1" ] || true >"$1" || fault cannot-open "$1"
 }
 
@@ -53,7 +34,7 @@ grow() {
 # That host may have needed less of it than the size given here.
 refresh() {
   true <"$1"
-  size=$(facts %s "$(readlink "$1")")
+  size=$(facts %s "$1")
   [ -e "shared-$1" ] && [ "$size" -lt "$2" ] || return 0
   rm "shared-$1"
   grow "$1" "$size" "$2"

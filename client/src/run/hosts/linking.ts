@@ -2,8 +2,9 @@
 import { listed, shortened } from '../../../../server/src/common/words';
 import type { Problem } from '../../results/record';
 import type { HostSetup, Lun, Setup } from '../engines/engine';
+import { linkNamesOf } from '../guard/paths';
 import { refusal, spanOf, type JobRun } from '../job';
-import { commandLine, quoted } from '../targets/quote';
+import { assignments, commandLine, quoted } from '../targets/quote';
 import common from '../targets/scripts/common.sh';
 import devices from '../targets/scripts/devices.sh';
 import type { Launch } from '../targets/target';
@@ -34,7 +35,8 @@ export function linkedHosts({ hosts = [] }: Setup): Linked[] {
     const luns = new Map<string, Lun>();
     for (const lun of Object.values(host.luns))
       if (!luns.has(lun.path) || lun.fillFrom !== undefined) luns.set(lun.path, lun);
-    const own = [...luns.values()].map((lun, at) => ({ name: `lun${at + 1}`, lun }));
+    const names = linkNamesOf(host.luns);
+    const own = [...luns.values()].map((lun) => ({ name: names.get(lun.path) ?? '', lun }));
     return { ...host, number: index + 1, links: own };
   });
 }
@@ -57,15 +59,13 @@ export function linkOn(host: Linked, spelled: string): HostLink & { readonly isW
 export function partLaunch(host: Linked, opening: string, files: Launch['files'] = {}): Launch {
   const { id, folder } = host.run;
   requirePlain(folder, host);
-  const run = id.slice(id.indexOf('-') + 1);
-  const variables = Object.entries({ run, id, folder, machine: host.machine });
   const script = [
-    ...variables.map(([name, value]) => `${name}=${quoted(value)}`),
+    assignments({ id, folder, machine: host.machine }),
     common,
     devices,
     link,
     'enter',
-    ...host.links.map(({ name, lun }) => commandLine(['link', name, lun.path, ...identityOf(lun)])),
+    'guard begin all',
     opening,
     'serve',
   ];
@@ -75,20 +75,29 @@ export function partLaunch(host: Linked, opening: string, files: Launch['files']
   };
 }
 
-/** The start of the target's script. After it, every host has verified its paths. */
+/** The start of the target's script. After it, every host holds its paths, and new files are empty. */
 export function openingLines(
   hosts: readonly Linked[],
   folder: string,
   optionsFor: (host: Linked) => string[] = () => [],
 ): string[] {
   return [
-    `links=${quoted(`${folder}/links`)}`,
-    links,
+    ...linkSteps(hosts, folder),
+    'mkdir "$links" || exit',
     ...hosts.map((host) =>
       commandLine(['open_link', String(host.number), scriptOn(host, 'link.sh', optionsFor(host))]),
     ),
     ...askingEach(hosts, () => ['true']),
+    ...askingEach(hosts, (host) =>
+      host.links.flatMap(({ name, lun }) => (lun.fillFrom === 0 ? `empty ${name}` : [])),
+    ),
   ];
+}
+
+/** The functions by which a script on the target talks to the hosts, once the links are open. */
+export function linkSteps(hosts: readonly Linked[], folder: string): string[] {
+  const linked = hosts.map(({ number }) => number).join(' ');
+  return [assignments({ links: `${folder}/links`, linked }), links];
 }
 
 /** Has the hosts do their commands side by side, and waits for all. */
@@ -100,18 +109,6 @@ export function askingEach(
     commandsFor(host).map((command) => `ask ${host.number} ${quoted(command)}`),
   );
   return asks.length > 0 ? [...asks, 'await'] : [];
-}
-
-/** Creates those of the files that are missing, each once, however many hosts share it. */
-export function creatingLines(
-  hosts: readonly Linked[],
-  filledOn: (host: Linked) => readonly HostLink[],
-): string[] {
-  const step = (name: string): string[] =>
-    askingEach(hosts, (host) =>
-      filledOn(host).flatMap((one) => (one.lun.inode === undefined ? `${name} ${one.name}` : [])),
-    );
-  return [...step('claim'), ...step('empty')];
 }
 
 /** A command on the target that runs a script of the run's part as one of that part's processes. */
@@ -173,9 +170,4 @@ export function requirePlain(folder: string, { hds }: Pick<Linked, 'hds'>): void
 
 function timeoutOf({ address }: HostSetup): number {
   return (address.via ?? address).settings.hostTimeout ?? USUAL_TIMEOUT;
-}
-
-function identityOf({ kind, inode, generation = '' }: Lun): string[] {
-  if (kind !== 'file') return [kind, generation];
-  return inode === undefined ? ['new'] : ['file', inode];
 }

@@ -1,13 +1,12 @@
 # The target's end of its link to each host, which link.sh serves. Hosts go by number. A host that
-# hears no beat ends its part by itself. Needs $links, a folder that does not exist yet.
+# hears no beat ends its part by itself. Needs $links, a folder, and $linked, the hosts.
 
-mkdir "$links" || exit
-asked=0 awaited= linked=
+# Several scripts of a run may ask, so each numbers its questions from its own process id.
+asked=$(($$ * 1000000)) awaited=
 
 # Takes a host and the command that starts its end.
 open_link() {
   mkfifo "$links/to-$1" || exit
-  linked="$linked $1"
   {
     eval "$2" <"$links/to-$1" 2>"$links/said-$1" | listen "$1"
     : >"$links/lost-$1"
@@ -53,6 +52,13 @@ await() {
     rm "$links/did-$number"
   done
   awaited=
+}
+
+# Takes a step of the guard, and has the target and every host do it.
+guard() {
+  sh "${links%/*}/guard.sh" "$@" || exit
+  for one in $linked; do ask "$one" "guard $*"; done
+  await
 }
 
 # Leaves what is wrong with the first host that has failed in $trouble.

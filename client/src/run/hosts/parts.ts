@@ -1,5 +1,8 @@
 // A run has a part on each host: a small run of its own, which ends when the target falls silent.
-import { rememberData, stampsOf, type Watcher } from '../consent/stamps';
+import type { Problem } from '../../results/record';
+import { rememberData, type Watcher } from '../consent/stamps';
+import type { GuardedPath } from '../guard/paths';
+import { guardProblem } from '../guard/problems';
 import { StateFiles } from '../state';
 import { ShellTarget } from '../targets/shellTarget';
 import { TargetError, type Launch, type Probe, type TargetAddress } from '../targets/target';
@@ -7,6 +10,7 @@ import { TargetError, type Launch, type Probe, type TargetAddress } from '../tar
 export interface HostPart extends Watcher, Pick<Probe, 'host' | 'runsFolder'> {
   /** The real paths that the run changes there. */
   readonly written: readonly string[];
+  readonly guarded?: readonly GuardedPath[] | undefined;
 }
 
 /** Another run has its turn on this host. */
@@ -27,15 +31,16 @@ const unheard = new StateFiles<HostPart>('unheard');
 
 /** All or none. They do nothing until the engine on the target tells them to. */
 export async function startParts(
+  id: string,
   parts: readonly HostPart[],
   launches: readonly Launch[],
 ): Promise<void> {
   const starts = await Promise.allSettled(
-    parts.map(async ({ address, run, watched }, index) => {
+    parts.map(async ({ address, run, watched, guarded = [] }, index) => {
       const launch = launches[index];
       if (!launch) throw new Error(`The engine has nothing to start on ${address.name}.`);
-      const paths = watched.map(({ path }) => path);
-      await new ShellTarget(address).start(run, launch, paths).catch((error: unknown) => {
+      const guard = { paths: guarded, stamped: watched.map(({ path }) => path), sharedAs: id };
+      await new ShellTarget(address).start(run, launch, guard).catch((error: unknown) => {
         throw error instanceof TargetError && error.code === 'busy' ? new HostBusy(address) : error;
       });
     }),
@@ -57,10 +62,14 @@ export async function withdrawParts(parts: readonly HostPart[]): Promise<void> {
   );
 }
 
-/** Ends each part and learns what it has left. What cannot be heard now is asked again later. */
-export async function closeParts(parts: readonly HostPart[]): Promise<void> {
+/**
+ * Ends each part, learns what it has left, and gives the reasons for which guards stopped the run.
+ * What cannot be heard now is asked again later.
+ */
+export async function closeParts(parts: readonly HostPart[]): Promise<Problem[]> {
   leaveUnheard(parts);
-  await Promise.allSettled(parts.map(close));
+  const closings = await Promise.allSettled(parts.map(close));
+  return closings.flatMap((closing) => (closing.status === 'fulfilled' ? closing.value : []));
 }
 
 export function leaveUnheard(parts: readonly HostPart[]): void {
@@ -81,11 +90,13 @@ export function isOn(part: Pick<Probe, 'host' | 'runsFolder'>, probe: Probe): bo
   return part.host === probe.host && part.runsFolder === probe.runsFolder;
 }
 
-async function close(part: HostPart): Promise<void> {
-  const host = new ShellTarget(part.address);
-  const stamps = await stampsOf(part, await host.close(part.run), SILENCE);
-  // Another client may be clearing the folder away at this moment.
-  if (stamps?.length === part.watched.length) rememberData(part, stamps);
-  unheard.delete(part.run.id);
-  await host.discard(part.run);
+async function close(part: HostPart): Promise<Problem[]> {
+  const { address, run, guarded = [] } = part;
+  const host = new ShellTarget(address);
+  const leftovers = await host.close(run);
+  rememberData(part, leftovers, SILENCE);
+  unheard.delete(run.id);
+  await host.discard(run);
+  const { fault } = leftovers;
+  return fault === undefined ? [] : [guardProblem(fault, guarded, address.name)];
 }

@@ -12,7 +12,7 @@ const INERT = /^\w[\w.:@-]*$/;
 
 /** Hidden writes that no sd or fsd has: those of Vdbench's master, and those of its workers. */
 const OF_MASTER = new Set(['monitor', '*pdm', 'replay']);
-const OF_WORKERS = new Set(['journal', 'replay']);
+const OF_WORKERS = new Set(['journal', 'replay', 'log', 'showlba']);
 
 /** One account on one machine. */
 export interface Site {

@@ -1,7 +1,11 @@
 // Reads what the probe and inspect scripts say.
+import { listed } from '../../../../server/src/common/words';
+import { storageIdentity } from '../../results/identity';
 import { Group, type Frame } from './frames';
-import type { Device, Inspection, PathFacts, Probe, Program } from './target';
+import type { Device, InspectedDevice, Inspection, PathFacts, Probe, Program } from './target';
 import { inodeIn, PROGRAMS } from './target';
+import { signatureText } from './signatures';
+import { NO_CLAIM_CHECK, uncheckedIn } from './unchecked';
 
 const VERSIONS = {
   java: /version "([\w.-]+)"/,
@@ -12,7 +16,7 @@ const VERSIONS = {
 } as const;
 
 const KINDS = ['missing', 'file', 'directory', 'block', 'character', 'other'] as const;
-const EBUSY = 16;
+const EBUSY = '16';
 
 export function probeIn(frames: readonly Frame[]): Probe {
   const [machine = new Group(), ...groups] = Group.split(frames, 'program', 'device');
@@ -43,6 +47,7 @@ export function probeIn(frames: readonly Frame[]): Probe {
     freeBytes: freeBytesIn(machine.text('free')?.split(' ') ?? []),
     programs: Object.fromEntries(PROGRAMS.map((name) => [name, program(name)])),
     devices: groups.filter((group) => group.has('device')).map(deviceIn),
+    unchecked: [machine, ...groups].flatMap(uncheckedIn),
   };
 }
 
@@ -69,67 +74,100 @@ function factsIn(group: Group): PathFacts {
   const [fileSystem, blocks = '', blockSize = '', allBlocks, fileSystemType] =
     group.text('fileSystem')?.split(' ') ?? [];
   const stamp = group.text('stamp') ?? '';
-  const [size, modifiedAt] = stamp === '' ? [] : stamp.split(' ');
+  const [size] = stamp.split(' ');
   const common = {
     realPath: group.text('real') ?? '',
     isReadable: group.has('readable'),
     isWritable: group.has('writable'),
     hasParent: group.has('parent'),
+    readers: [...new Set(group.all('reader'))],
+    storage: storageIdentity(group.text('storage'), group.text('attachment')),
   };
   if (kind === 'block') return { ...common, ...blockFactsIn(group) };
   return {
     ...common,
     kind: kind === 'file' && stamp === '' ? 'unknown' : kind,
-    size: Number(size ?? 0),
+    size: Number(size),
     stamp,
     inode: inodeIn(stamp),
-    modifiedAt: modifiedAt === undefined ? undefined : Number(modifiedAt),
     fileSystem,
     fileSystemType,
     // Some file systems, such as ramfs and many a FUSE mount, give no size at all.
     freeBytes: allBlocks === '0' ? undefined : freeBytesIn([blocks, blockSize]),
-    uses: group.all('use'),
+    uses: [...new Set(group.all('use'))],
+    strayFolder: group.text('stray'),
+    linkInTree: group.text('link'),
   };
 }
 
 function blockFactsIn(
   group: Group,
-): Pick<PathFacts, 'kind' | 'size' | 'stamp' | 'generation' | 'uses' | 'device'> {
+): Pick<PathFacts, 'kind' | 'size' | 'stamp' | 'generation' | 'uses' | 'unchecked' | 'device'> {
   const device = deviceIn(group);
+  const content = contentIn(group);
+  const { claim, uses, unchecked } = claimsIn(group);
+  // Without every signature, the first MiB has to tell that the content has changed.
+  const holding = content.signatures ?? [content.unclearContent, group.text('content')];
+  return {
+    kind: 'block',
+    size: device.size,
+    stamp: JSON.stringify([group.text('generation'), device.model, holding]),
+    generation: group.text('generation'),
+    uses: [...device.uses, ...uses],
+    unchecked: [...uncheckedIn(group), ...unchecked],
+    device: { ...device, ...content, claim },
+  };
+}
+
+function contentIn(group: Group): Pick<InspectedDevice, 'signatures' | 'unclearContent'> {
   const found = group
     .all('signature')
     .map((line) => line.trim())
     .filter((line) => line.includes('='));
-  const signatures = group.has('signatures') ? found.join('; ') : undefined;
-  const exclusive = group.number('exclusive');
-  const uses = [...device.uses];
-  if (exclusive === EBUSY) {
-    uses.push('the kernel has it claimed, for a mount in a container, a RAID set or a ZFS pool');
-  } else if (
-    exclusive !== undefined &&
-    exclusive !== 0 &&
-    (signatures ?? 'zfs_member').includes('zfs_member')
-  ) {
-    uses.push(
-      'it may belong to a ZFS pool, which only perl or python3 on the target could rule out',
+  const ambiguous = group.all('ambiguous').map((line) => {
+    const [name, ...types] = line.trim().split(' ');
+    return `several signatures${types.length > 0 ? ` (${listed(types)})` : ''} on ${name}`;
+  });
+  const unread = group.all('unread').map((name) => `unknown data on ${name}, which cannot be read`);
+  if (!group.has('signatures'))
+    return {
+      signatures: undefined,
+      unclearContent: "unknown data, since the target lacks util-linux's blkid",
+    };
+  if (ambiguous.length + unread.length === 0) return { signatures: found.join('; ') };
+  const unclearContent = [...found.map(signatureText), ...ambiguous, ...unread].join(', ');
+  return { signatures: undefined, unclearContent };
+}
+
+/** What the kernel has answered to an exclusive open of the device, and of each second path to it. */
+function claimsIn(
+  group: Group,
+): Pick<InspectedDevice, 'claim'> & Record<'uses' | 'unchecked', string[]> {
+  if (!group.has('claim')) return { uses: [], unchecked: [] };
+  // A run that this one has to wait for holds the device now. The guard asks again at the start.
+  const answers = [...group.all('claim'), ...group.all('secondClaim')].map((answer) =>
+    answer === EBUSY && group.has('ownRun') ? '0' : answer,
+  );
+  const subjects = ['it', ...group.all('secondPath').map((path) => `its second path ${path}`)];
+  const uses = subjects
+    .filter((_, index) => answers[index] === EBUSY)
+    .map(
+      (subject) =>
+        `the kernel has ${subject} claimed, for a mount in a container, a RAID set, Ceph or a ZFS pool`,
     );
-  }
-  const identity = [
-    group.text('generation'),
-    device.serial,
-    device.model,
-    device.size,
-    signatures,
-    group.text('content'),
-  ];
-  return {
-    kind: 'block',
-    size: device.size,
-    stamp: JSON.stringify(identity),
-    generation: group.text('generation'),
-    uses,
-    device: { ...device, signatures },
-  };
+  const [own] = answers;
+  const isInPool = group.has('zfs') && group.all('signature').join().includes('zfs_member');
+  if (own !== '0' && own !== EBUSY && isInPool)
+    uses.push('it belongs to a ZFS pool, which may be imported');
+  const unchecked = subjects.flatMap((subject, index) => {
+    const answer = answers[index] ?? '';
+    if (answer === '0' || answer === EBUSY) return [];
+    return index === 0 && answer === ''
+      ? NO_CLAIM_CHECK
+      : `The kernel could not be asked whether something has claimed ${subject}.`;
+  });
+  const claim = group.has('canHold') ? 'holdable' : 'checkable';
+  return { claim: own === '0' ? claim : undefined, uses, unchecked };
 }
 
 function deviceIn(group: Group): Device {
@@ -140,6 +178,7 @@ function deviceIn(group: Group): Device {
     serial: group.text('serial'),
     firmware: group.text('firmware'),
     partition: group.text('partition'),
+    disk: group.text('disk'),
     uses: [...new Set(group.all('use'))],
   };
 }

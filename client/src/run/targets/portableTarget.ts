@@ -14,9 +14,11 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { errorCode } from '../../../../server/src/common/errors';
+import { stampOf } from '../guard/portable';
 import { stateFolder } from '../state';
 import { TargetError } from './target';
 import type {
+  Guard,
   Inspection,
   Launch,
   Leftovers,
@@ -65,13 +67,24 @@ export class PortableTarget implements Target {
     };
   }
 
+  identify(base: string, paths: readonly string[]): Promise<Inspection> {
+    return this.inspect(
+      base,
+      paths.map((path) => ({ path, willWrite: false })),
+    );
+  }
+
   async takeTurn(signal: AbortSignal, onQueued: () => void): Promise<() => void> {
     if (this.#running().length > 0) onQueued();
     while (this.#running().length > 0) await sleep(POLL_MS, undefined, { signal });
     return () => undefined;
   }
 
-  async start({ folder, base }: RunFolder, { files, command }: Launch): Promise<void> {
+  async start(
+    { folder, base }: RunFolder,
+    { files, command }: Launch,
+    guard: Guard,
+  ): Promise<void> {
     if (!('argv' in command))
       throw new TargetError('unsupported', 'This engine needs a Linux target.');
     // Claiming first and looking second means that of two starters, at most one goes on.
@@ -82,6 +95,7 @@ export class PortableTarget implements Target {
       throw new TargetError('busy', 'Another run has started.');
     }
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    writeFileSync(join(folder, 'guard.json'), JSON.stringify(guard));
     writeFileSync(join(folder, 'log'), '');
     const [program = '', ...parameters] = command.argv;
     const engine = execa(program, parameters, {
@@ -131,7 +145,11 @@ export class PortableTarget implements Target {
     const out = join(folder, 'out');
     const names = existsSync(out) ? readdirSync(out) : [];
     const outputs = new Map(names.map((name) => [name, readFileSync(join(out, name))]));
-    return { stamps: undefined, lastSignAt: log && log.mtimeMs / 1000, outputs };
+    const closing = join(folder, 'closing.json');
+    const { stamps, fault }: Partial<Leftovers> = existsSync(closing)
+      ? JSON.parse(readFileSync(closing, 'utf8'))
+      : {};
+    return { stamps, fault, lastSignAt: log && log.mtimeMs / 1000, outputs };
   }
 
   async discard({ folder }: RunFolder): Promise<void> {
@@ -200,12 +218,10 @@ function factsOf(path: string): PathFacts {
       return { ...nothing, ...place, kind: 'missing', realPath: join(near, basename(path)) };
     if (stats.isDirectory()) return { ...nothing, ...place, kind: 'directory', realPath: near };
     if (!stats.isFile()) return { ...nothing, kind: 'unknown' };
-    const stamp = [stats.size, stats.mtimeNs, stats.ino, stats.birthtimeNs].join(' ');
     const file = {
       size: Number(stats.size),
-      stamp,
+      stamp: stampOf(stats),
       inode: String(stats.ino),
-      modifiedAt: Number(stats.mtimeMs) / 1000,
     };
     return { ...nothing, ...place, ...file, kind: 'file', realPath: near };
   } catch (error) {

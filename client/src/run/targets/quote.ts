@@ -6,3 +6,9 @@ export function quoted(text: string): string {
 export function commandLine(argv: readonly string[]): string {
   return argv.map(quoted).join(' ');
 }
+
+export function assignments(values: Readonly<Record<string, string>>): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name}=${quoted(value)}`)
+    .join('\n');
+}

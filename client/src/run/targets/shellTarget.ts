@@ -1,8 +1,10 @@
 import { isAbsolute, resolve } from 'node:path';
 import { withFewOthers } from './crowd';
 import { inspectionIn, probeIn } from './answers';
-import { Group, type Frame } from './frames';
-import { commandLine, quoted } from './quote';
+import { leftoversIn } from './leftovers';
+import type { Frame } from './frames';
+import { guardScript } from '../guard/script';
+import { assignments, commandLine, quoted } from './quote';
 import cancel from './scripts/cancel.sh';
 import collect from './scripts/collect.sh';
 import common from './scripts/common.sh';
@@ -14,8 +16,10 @@ import remove from './scripts/remove.sh';
 import start from './scripts/start.sh';
 import supervisor from './scripts/supervisor.sh';
 import turn from './scripts/turn.sh';
+import uses from './scripts/uses.sh';
 import { PROGRAMS, TargetError, titleOf } from './target';
 import type {
+  Guard,
   Inspection,
   Launch,
   Leftovers,
@@ -43,24 +47,40 @@ export class ShellTarget implements Target {
   }
 
   async probe(): Promise<Probe> {
-    const { settings, home = '' } = this.address;
-    const program = (name: (typeof PROGRAMS)[number]): string => {
-      const named = settings[name] ?? name;
-      const isBesideFile = settings.kind === 'local' && named.includes('/') && !isAbsolute(named);
-      return isBesideFile ? resolve(home, named) : named;
-    };
+    const { settings } = this.address;
     const work = settings.kind === 'local' ? '-' : (settings.workDir ?? '');
-    const programs = Object.fromEntries(PROGRAMS.map((name) => [name, program(name)]));
-    return probeIn(await this.#ask([assignments({ work, ...programs }), devices, probe]));
+    const programs = Object.fromEntries(PROGRAMS.map((name) => [name, this.#program(name)]));
+    return probeIn(await this.#ask([assignments({ work, ...programs }), devices, uses, probe]));
   }
 
-  async inspect(base: string, paths: readonly PathQuestion[]): Promise<Inspection> {
-    const calls = paths.map(
-      ({ path, willWrite }) => `inspect ${quoted(path)} ${willWrite ? 'write' : 'read'}`,
+  inspect(base: string, paths: readonly PathQuestion[]): Promise<Inspection> {
+    const calls = paths.map(({ path, willWrite, mayFill }) =>
+      commandLine(['inspect', path, willWrite ? 'write' : mayFill ? 'fill' : 'read']),
     );
-    const script = [assignments({ base }), devices, inspect, ...calls];
+    return this.#inspectWith(base, calls);
+  }
+
+  identify(base: string, paths: readonly string[]): Promise<Inspection> {
+    const calls = paths.map((path) => commandLine(['identify', path]));
+    return this.#inspectWith(base, calls);
+  }
+
+  #program(name: (typeof PROGRAMS)[number]): string {
+    const { settings, home = '' } = this.address;
+    const named = settings[name] ?? name;
+    const isBesideFile = settings.kind === 'local' && named.includes('/') && !isAbsolute(named);
+    return isBesideFile ? resolve(home, named) : named;
+  }
+
+  /** On this machine there is always the Node.js that runs BenchLens. */
+  #node(): string {
+    return this.address.settings.kind === 'local' ? process.execPath : this.#program('node');
+  }
+
+  async #inspectWith(base: string, calls: readonly string[]): Promise<Inspection> {
+    const script = [assignments({ base, node: this.#node() }), devices, uses, inspect, ...calls];
     const inspection = inspectionIn(await this.#ask(script, PATIENCE_MS.inspecting));
-    if (inspection.facts.length !== paths.length) {
+    if (inspection.facts.length !== calls.length) {
       const message = `${titleOf(this.address)} did not say what each path is.`;
       throw new TargetError('unknown-path', message);
     }
@@ -85,20 +105,12 @@ export class ShellTarget implements Target {
     throw new TargetError('unreachable', `${titleOf(this.address)} ended the wait for a turn.`);
   }
 
-  async start(
-    run: RunFolder,
-    { files, command }: Launch,
-    watched: readonly string[],
-  ): Promise<void> {
+  async start(run: RunFolder, { files, command }: Launch, guard: Guard): Promise<void> {
     const all = {
       ...files,
       'engine.sh': 'script' in command ? command.script : execLine(command.argv, command.env),
-      'supervisor.sh': [
-        variablesOf(run),
-        `set -- ${commandLine(watched)}`,
-        common,
-        supervisor,
-      ].join('\n'),
+      'guard.sh': guardScript(run, guard, this.#node()),
+      'supervisor.sh': [variablesOf(run), common, supervisor].join('\n'),
     };
     const failure =
       'fail work-dir "The files of the run cannot be written to $folder. Is that disk full?"';
@@ -143,16 +155,7 @@ export class ShellTarget implements Target {
   }
 
   async #leftoversOf(script: readonly string[]): Promise<Leftovers> {
-    const frames = await this.#ask(script, PATIENCE_MS.inspecting);
-    const [head = new Group(), ...files] = Group.split(frames, 'file');
-    const outputs = files.map(
-      (file) => [file.text('file') ?? '', file.frames[1]?.bytes ?? Buffer.alloc(0)] as const,
-    );
-    return {
-      stamps: head.has('stamped') ? head.all('stamp') : undefined,
-      lastSignAt: head.number('lastSign'),
-      outputs: new Map(outputs),
-    };
+    return leftoversIn(await this.#ask(script, PATIENCE_MS.inspecting));
   }
 
   async discard({ folder }: RunFolder): Promise<void> {
@@ -195,12 +198,6 @@ export class ShellTarget implements Target {
 
 function variablesOf({ id, folder, base, sharesTurn }: RunFolder): string {
   return assignments({ id, folder, base, sharesTurn: sharesTurn ? 'yes' : '' });
-}
-
-function assignments(values: Readonly<Record<string, string>>): string {
-  return Object.entries(values)
-    .map(([name, value]) => `${name}=${quoted(value)}`)
-    .join('\n');
 }
 
 function execLine(argv: readonly string[], env: Readonly<Record<string, string>>): string {

@@ -1,5 +1,7 @@
 import type { TargetSettings } from '../../../../server/src/files/configurationSchema';
+import type { StorageIdentity } from '../../results/identity';
 import type { Problem } from '../../results/record';
+import type { GuardedPath } from '../guard/paths';
 
 /** All that is needed to reach a target again. */
 export interface TargetAddress {
@@ -25,10 +27,12 @@ export interface Target {
   probe(): Promise<Probe>;
   /** Says what each path really is. Relative ones start at `base`. */
   inspect(base: string, paths: readonly PathQuestion[]): Promise<Inspection>;
+  /** Says only which storage each path is on, which is quick also for a large tree. */
+  identify(base: string, paths: readonly string[]): Promise<Inspection>;
   /** Waits until no run is going, and keeps later comers waiting until the turn is given up. */
   takeTurn(signal: AbortSignal, onQueued: () => void): Promise<() => void>;
-  /** Starts a process that outlives this client. `watched` are stamped when it ends. */
-  start(run: RunFolder, launch: Launch, watched: readonly string[]): Promise<void>;
+  /** Starts a process that outlives this client. */
+  start(run: RunFolder, launch: Launch, guard: Guard): Promise<void>;
   /** Gives the log from `offset` on, until the run is over. Throws if the connection is lost. */
   follow(run: RunFolder, offset: number, signal: AbortSignal): AsyncIterable<Progress>;
   /** Returns once none of the run's processes is left. */
@@ -60,13 +64,23 @@ export interface Launch {
   /**
    * What to start in the base folder: a POSIX shell script, whose output is the log, or one
    * program that appends to the run's `log` itself and so needs no shell.
-   * Whatever it leaves in the run's `out` folder is kept with the record, as are the smaller
-   * files anywhere in its `jobs` folder.
+   * It must call the run's guard before and after each point, and open luns by the guard's links.
+   * What it leaves in the run's `out` and `jobs` folders goes to the record, or if large stays on
+   * the target.
    * On a cancel, all its processes get SIGTERM, and a second later SIGKILL.
    */
   readonly command:
     | { readonly script: string }
     | { readonly argv: readonly string[]; readonly env: Readonly<Record<string, string>> };
+}
+
+/** What the guard of a run holds on one machine. */
+export interface Guard {
+  readonly paths: readonly GuardedPath[];
+  /** The real paths that are stamped when the run ends. */
+  readonly stamped: readonly string[];
+  /** For a part of a run on many hosts, which may share files: the id of the whole run. */
+  readonly sharedAs?: string | undefined;
 }
 
 export type Progress =
@@ -81,8 +95,16 @@ export type Progress =
     };
 
 export interface Leftovers {
-  /** The stamps of the watched paths as the run left them, in their order. */
+  /** Those of the guard's `stamped`, in their order. One is empty if the data is not the run's own. */
   readonly stamps: readonly string[] | undefined;
+  /** The stamps were taken only now, since nothing saw the run end. */
+  readonly isStampedLate?: boolean;
+  /** Why the guard stopped the run. */
+  readonly fault?: string | undefined;
+  /** The files that stay on the target, since they are too large to fetch. */
+  readonly kept?: readonly { readonly path: string; readonly stamp: string }[];
+  /** Some of those could not be moved out of the run's folder, which must therefore stay. */
+  readonly needsFolder?: boolean;
   /** When the run ended, or else when its log last grew, by the target's clock. */
   readonly lastSignAt: number | undefined;
   readonly outputs: ReadonlyMap<string, Buffer>;
@@ -119,6 +141,8 @@ export interface Probe {
   readonly freeBytes: number | undefined;
   readonly programs: Readonly<Partial<Record<(typeof PROGRAMS)[number], Program>>>;
   readonly devices: readonly Device[];
+  /** Why a device may have more uses than were found. */
+  readonly unchecked?: readonly string[] | undefined;
 }
 
 export interface Device {
@@ -129,7 +153,9 @@ export interface Device {
   readonly serial: string | undefined;
   readonly firmware?: string | undefined;
   readonly partition: string | undefined;
-  /** Why it must not be written to. Empty for a device that nothing uses. */
+  /** The name of the disk that it is, or is a partition of. */
+  readonly disk?: string | undefined;
+  /** Why it must not be written to, as far as could be seen. */
   readonly uses: readonly string[];
 }
 
@@ -137,6 +163,8 @@ export interface PathQuestion {
   readonly path: string;
   /** Only then is a device opened, to see whether it is busy and what is on it. */
   readonly willWrite: boolean;
+  /** It may be changed if it is a file or a tree, though never if it is a device. */
+  readonly mayFill?: boolean;
 }
 
 export interface Inspection {
@@ -156,9 +184,8 @@ export interface PathFacts {
   /** Changes when anything replaces or modifies it. Empty for a directory without a tree. */
   readonly stamp: string;
   readonly inode?: string | undefined;
-  /** For a block device: its numbers, and how many media the kernel had seen before it. */
+  /** For a block device: changes when another medium takes its place. */
   readonly generation?: string | undefined;
-  readonly modifiedAt?: number | undefined;
   readonly isReadable: boolean;
   /** For a missing path: whether it can be created in its nearest existing folder. */
   readonly isWritable: boolean;
@@ -168,7 +195,24 @@ export interface PathFacts {
   readonly freeBytes?: number | undefined;
   /** Why it must not be written to. */
   readonly uses: readonly string[];
-  readonly device?: (Device & { readonly signatures: string | undefined }) | undefined;
+  /** The processes that have it open for reading. */
+  readonly readers?: readonly string[] | undefined;
+  /** Why it may have more uses than were found. */
+  readonly unchecked?: readonly string[] | undefined;
+  readonly storage?: StorageIdentity | undefined;
+  /** For a directory: a folder that Vdbench's format would clear, and a link that it would follow. */
+  readonly strayFolder?: string | undefined;
+  readonly linkInTree?: string | undefined;
+  readonly device?: InspectedDevice | undefined;
+}
+
+export interface InspectedDevice extends Device {
+  /** Absent where they could not all be read. */
+  readonly signatures: string | undefined;
+  /** What a question says that it holds, where the signatures cannot. */
+  readonly unclearContent?: string | undefined;
+  /** Whether the target can keep it exclusively, or only ask whether something else does. */
+  readonly claim?: 'holdable' | 'checkable' | undefined;
 }
 
 /** A stamp of a file or tree begins with its size, its modification time and its inode. */

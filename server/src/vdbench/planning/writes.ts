@@ -1,10 +1,12 @@
 import type { Span } from '../../common/span';
+import { truncates } from '../../plan/openFlags';
 import type { Write } from '../../plan/plan';
 import { pathOf } from '../model/copies';
 import {
   allSettings,
   allWords,
   itemSpan,
+  numbersIn,
   setting,
   textOf,
   valueOf,
@@ -22,6 +24,9 @@ type Note = (write: Omit<Write, 'rds'>, job?: Job) => void;
 /** A device is never created or extended. What lies in /dev/shm is a file. */
 const DEVICE = /^(\/dev\/(?!shm\/)|\\\\\.\\)/;
 
+/** The value of `debug=` that does for an sd what `log=yes` does for an fsd. */
+const LOG_SWITCH = 108;
+
 /** All that running the profile can change, also where no workload writes. */
 export function writesOf(profile: Profile): Write[] {
   const writes = new Map<string, Write & { rds: string[] }>();
@@ -34,6 +39,8 @@ export function writesOf(profile: Profile): Write[] {
   for (const job of profile.jobs) noteJob(job, profile, note);
   const monitor = setting(profile.general, 'monitor');
   if (monitor) note(sideWrite(String(monitor.value), 'monitor', itemSpan(monitor)));
+  const trace = setting(profile.general, 'showlba');
+  if (trace?.value === true) note(sideWrite('.', 'showlba', itemSpan(trace)));
   for (const { word, argument, line } of pdmDirectives(profile)) {
     if (word !== 'output') continue;
     note({ path: argument, name: '*pdm', kind: 'format', span: wholeLine(line) });
@@ -48,7 +55,9 @@ function noteJob(job: Job, profile: Profile, note: Note): void {
         profile.kind === 'raw'
           ? rawKinds(job, definition, storage, profile)
           : fileKinds(job, definition);
+      if (isTruncated(job, definition, storage, profile)) kinds.push('format');
       for (const kind of kinds) noteStorage(storage, kind, job, note);
+      noteLog(storage, job, profile, note);
       noteJournal(storage, job, profile, note);
     }
     const target = profile.catalogs.fsd.find(textOf(definition, 'target') ?? '');
@@ -86,6 +95,29 @@ function fileKinds(job: Job, fwd: Definition): Write['kind'][] {
   return kinds.length > 0 ? kinds : ['side'];
 }
 
+/** Vdbench fills and formats with the flags of the storage or of `fwd=format`, whatever the rd says. */
+function isTruncated(
+  job: Job,
+  workload: Definition,
+  storage: Definition,
+  { catalogs }: Profile,
+): boolean {
+  const owners = [job.rd, workload, storage, catalogs.fwd.find('format') ?? []].flat();
+  return owners.some((owner) => wordsIn(valueOf(owner, 'openflags')).some(truncates));
+}
+
+/** The log of each read and write goes to Java's temporary folder, over any file of its name. */
+function noteLog(storage: Definition, job: Job, { general }: Profile, note: Note): void {
+  const isRaw = storage.section === 'sd';
+  const cause = isRaw
+    ? allSettings(general, 'debug').find(({ value }) => numbersIn(value).includes(LOG_SWITCH))
+    : setting(storage, 'log');
+  if (!cause?.value) return;
+  for (const ending of isRaw ? ['log'] : ['log', 'files']) {
+    note(sideWrite(`/tmp/${storage.name}.${ending}`, 'log', itemSpan(cause)), job);
+  }
+}
+
 function noteStorage(storage: Definition, kind: Write['kind'], job: Job, note: Note): void {
   const paths =
     storage.section === 'sd'
@@ -103,9 +135,10 @@ function noteJournal(storage: Definition, job: Job, { general }: Profile, note: 
   if (!journal || allWords(general, 'journal').at(-1) === 'no') return;
   const folder = textOf(storage, 'journalDirectory') ?? '.';
   const span = itemSpan(setting(storage, 'journalDirectory') ?? journal);
+  const { name } = storage;
   const paths = folder.startsWith('/dev/')
-    ? [folder]
-    : ['jnl', 'map'].map((ending) => `${folder}/${storage.name}.${ending}`);
+    ? [folder, `./${name}.map`]
+    : [`${name}.jnl`, `${name}.map`, `vdbench.${name}.mmap.0`].map((file) => `${folder}/${file}`);
   for (const path of paths) note(sideWrite(path, 'journal', span), job);
 }
 

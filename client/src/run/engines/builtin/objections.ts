@@ -1,6 +1,6 @@
 // What the built-in engine cannot do. Whatever passes here, the translation takes on trust.
 import { grouped, sizeText } from '../../../../../server/src/common/words';
-import type { Plain } from '../../../../../server/src/plan';
+import { isNumericFlag, type Plain } from '../../../../../server/src/plan';
 import type { Problem } from '../../../results/record';
 import { spanOf, type Job, type JobRun } from '../../job';
 import type { Probe } from '../../targets/target';
@@ -22,12 +22,6 @@ const LARGEST_TRANSFER = 64 * 1024 * 1024;
 const PAGE = 4096;
 const HIGHEST_COMPRATIO = 25;
 const LONGEST_RATE_LIST_SECONDS = 3600;
-
-/**
- * Linux's open flags that change neither what is opened nor where a write goes. Among the others
- * are those that truncate, append, create, and open for writing.
- */
-const HARMLESS_FLAG_BITS = 0x1f_d900;
 
 const DEDUP = { dedupratio: isAtLeast(1), dedupsets: isSetCount };
 
@@ -168,7 +162,7 @@ function isSetCount(sets: Plain): boolean {
   return Math.abs(Number.parseFloat(String(sets))) > 0;
 }
 
+/** Numbers have been decoded for the target before any engine is asked. */
 function isOpenFlag(flag: Plain): boolean {
-  const isNumber = /^0x[\da-f]{1,7}$/.test(String(flag));
-  return isNumber ? (Number(flag) & ~HARMLESS_FLAG_BITS) === 0 : areLinuxFlags(flag);
+  return isNumericFlag(String(flag)) || areLinuxFlags(flag);
 }

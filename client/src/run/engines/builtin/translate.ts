@@ -1,5 +1,6 @@
 import type { Plain, SdParameters, WdParameters } from '../../../../../server/src/plan';
 import { warmupIntervals } from '../../collector';
+import { linkNamesOf, namesWrittenBy } from '../../guard/paths';
 import type { JobRun } from '../../job';
 import type { Setup } from '../engine';
 import { lunOf, relativeRate, sizesOf, transferMix } from '../support';
@@ -33,20 +34,20 @@ export function workOf(setup: Setup): Work {
 
 function filesOf({ setup, patternOf }: Context): WorkFile[] {
   const files = new Map<string, WorkFile>();
+  const names = linkNamesOf(setup.luns);
   for (const run of setup.job.runs) {
     for (const sd of run.parameters.sds) {
-      const { path, size, inode, kind, fillFrom } = lunOf(setup, sd);
+      const { path, size, fillFrom } = lunOf(setup, sd);
       const known = files.get(path);
       files.set(path, {
+        name: names.get(path) ?? '',
         path,
         sd: known?.sd ?? sd.name,
         size,
-        isDevice: kind !== 'file',
         isDirect: known?.isDirect === true || sd.openflags.includes('o_direct'),
         fillFrom: known?.fillFrom ?? fillFrom,
         fillSize: Number(run.parameters.general?.['formatxfersize'] ?? USUAL_FILL_SIZE),
         pattern: known?.pattern ?? patternOf(run, sd),
-        inode,
       });
     }
   }
@@ -78,6 +79,7 @@ function runOf(run: JobRun, context: Context): WorkRun {
       read: limit('maxdataread'),
       written: limit('maxdatawritten'),
     },
+    written: namesWrittenBy(run, context.setup),
     pools: staffed(
       sds.flatMap((sd) => poolsOf(sd, run, context)),
       context.setup.probe.cpus,

@@ -14,18 +14,17 @@ export interface WorkIoTest extends IoTest {
 }
 
 export interface WorkFile {
+  /** By which the guard knows it. */
+  readonly name: string;
   readonly path: string;
   /** An sd that uses it, to put a failure on. */
   readonly sd: string;
   readonly size: number;
-  readonly isDevice: boolean;
   readonly isDirect: boolean;
   readonly fillFrom: number | undefined;
   /** The bytes in each write of the fill: whole pages. */
   readonly fillSize: number;
   readonly pattern: Pattern;
-  /** What the pre-flight saw. Absent for a file that the engine must create itself. */
-  readonly inode: string | undefined;
 }
 
 export interface WorkRun {
@@ -46,6 +45,8 @@ export interface WorkRun {
   readonly stopAboveMs: number | undefined;
   /** Bytes after the warm-up. */
   readonly maxData: Readonly<Partial<Record<'total' | 'read' | 'written', number>>>;
+  /** The names that the guard must let it write. */
+  readonly written: readonly string[];
   readonly pools: readonly Pool[];
 }
 

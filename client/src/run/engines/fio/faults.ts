@@ -18,14 +18,10 @@ export interface Failure {
   readonly culprit: (Partial<Stream> & { sd: SdParameters; errno: number }) | undefined;
 }
 
-/** The script gave up on a lun, before or after fio. */
-export function problemWithLink(code: string, { lun, sd }: Link, { job }: Setup): Problem {
-  const reasons: Readonly<Record<string, string>> = {
-    replaced: 'has been replaced since it was checked, so it is not touched',
-    'no-room': 'could not be filled',
-  };
-  const message = `${lun.path} ${reasons[code] ?? 'cannot be created'}.`;
-  return { code, message, span: spanOf(job.plan, 'sd', sd.name, 'lun') };
+/** The script could not add the last bytes of a fill. */
+export function problemWithFill({ lun, sd }: Link, { job }: Setup): Problem {
+  const message = `${lun.path} could not be filled.`;
+  return { code: 'no-room', message, span: spanOf(job.plan, 'sd', sd.name, 'lun') };
 }
 
 export function problemWithFio(

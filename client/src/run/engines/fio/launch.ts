@@ -1,10 +1,11 @@
 // A job as job files, and the script that takes fio through them.
 import type { SdParameters } from '../../../../../server/src/plan';
 import { warmupIntervals } from '../../collector';
+import { linkNamesOf, namesFilledIn, namesWrittenBy } from '../../guard/paths';
 import type { JobRun } from '../../job';
 import { commandLine, quoted } from '../../targets/quote';
 import type { Lun, Prepared, Setup } from '../engine';
-import { identityOf, lunOf, relativeRate, type RelativeRate } from '../support';
+import { lunOf, relativeRate, type RelativeRate } from '../support';
 import type { Storage } from './area';
 import { fillDataOptions } from './data';
 import { differencesOf } from './differences';
@@ -57,11 +58,7 @@ export function launchOf(setup: Setup): Prepared {
     fillPart(links, setup),
     ...setup.job.runs.map((run, index) => runPart(run, index, links, setup)),
   ];
-  const script = [
-    ...scriptStart(setup),
-    ...links.map(({ name, lun }) => commandLine(['link', name, lun.path, identityOf(lun)])),
-    ...parts.flatMap(({ lines }) => lines),
-  ];
+  const script = [...scriptStart(setup), ...parts.flatMap(({ lines }) => lines)];
   return {
     files: Object.fromEntries(parts.flatMap(({ files }) => Object.entries(files))),
     command: { script: `${script.join('\n')}\n` },
@@ -76,9 +73,10 @@ export function scriptStart({ probe, folder }: Setup): string[] {
 
 export function linksOf(setup: Setup): Link[] {
   const links = new Map<string, Link>();
+  const names = linkNamesOf(setup.luns);
   for (const sd of setup.job.runs.flatMap(({ parameters }) => parameters.sds)) {
     const lun = lunOf(setup, sd);
-    const known = links.get(lun.path) ?? { name: `lun${links.size + 1}`, lun, sd };
+    const known = links.get(lun.path) ?? { name: names.get(lun.path) ?? '', lun, sd };
     // Of two spellings of one path, only one says that it is to be filled.
     links.set(lun.path, lun.fillFrom === undefined ? known : { ...known, lun });
   }
@@ -113,9 +111,9 @@ export function fillSection({ name, sd, start, end }: Fill, first: JobRun): stri
 }
 
 /** Each file grows strictly in order, so one that is cut short by a cancel has no hole. */
-function fillPart(links: readonly Link[], { job }: Setup): Part {
+function fillPart(links: readonly Link[], setup: Setup): Part {
   const fills = fillsOf(links);
-  const [first] = job.runs;
+  const [first] = setup.job.runs;
   if (fills.length === 0 || !first) return { lines: [], files: {}, approximations: [] };
   const sections = fills
     .filter(({ start, end }) => end > start)
@@ -123,11 +121,13 @@ function fillPart(links: readonly Link[], { job }: Setup): Part {
   const append = (name: string, bytes: number): string[] =>
     bytes > 0 ? [`append ${name} ${bytes}`] : [];
   const lines = [
+    ['guard begin', ...namesFilledIn(setup)].join(' '),
     'echo start fill',
     ...fills.flatMap(({ name, lun, start }) => append(name, start - (lun.fillFrom ?? 0))),
     ...(sections.length > 0 ? ['measure fill fill 1 0'] : []),
     ...fills.flatMap(({ name, lun, end }) => append(name, lun.size - end)),
     'echo done',
+    'guard end',
   ];
   return {
     lines,
@@ -154,7 +154,7 @@ function runPart(run: JobRun, index: number, links: readonly Link[], setup: Setu
 }
 
 /** The script's lines for one point, from its start to the pause after it. */
-export function measureLines(run: JobRun, index: number, { job }: Setup, how: Measure): string[] {
+export function measureLines(run: JobRun, index: number, setup: Setup, how: Measure): string[] {
   const { rd, wds } = run.parameters;
   const name = `point-${run.planned + 1}`;
   const measure = [
@@ -162,9 +162,16 @@ export function measureLines(run: JobRun, index: number, { job }: Setup, how: Me
     `${how.interval} ${how.warmup}`,
     ...(wds.every(({ rdpct }) => rdpct >= 100) ? ['--readonly'] : []),
   ];
-  const lines = [`echo start ${index}`, ...how.preparation, measure.join(' '), 'echo done'];
+  const lines = [
+    ['guard begin', ...namesWrittenBy(run, setup)].join(' '),
+    `echo start ${index}`,
+    ...how.preparation,
+    measure.join(' '),
+    'echo done',
+    'guard end',
+  ];
   if (rd.iorate === 'curve') lines.push('top=$measured');
-  if (run.pause > 0 && index < job.runs.length - 1) lines.push(`sleep ${run.pause}`);
+  if (run.pause > 0 && index < setup.job.runs.length - 1) lines.push(`sleep ${run.pause}`);
   return lines;
 }
 

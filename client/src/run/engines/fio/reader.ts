@@ -3,7 +3,7 @@ import { addCounts, metricsOf, type Counts } from '../../../results/counts';
 import { warmupIntervals } from '../../collector';
 import type { JobRun } from '../../job';
 import type { RunEvent, Setup } from '../engine';
-import { problemWithFio, problemWithLink, type Failure } from './faults';
+import { problemWithFio, problemWithFill, type Failure } from './faults';
 import { fillsOf, linksOf, type Link } from './launch';
 import { Reports, secondsIn } from './reports';
 import { streamsOf, type Stream } from './streams';
@@ -29,9 +29,9 @@ export function readerOf(setup: Setup): (line: string) => readonly RunEvent[] {
       call = new Call(run === undefined ? undefined : setup.job.runs[run], links);
       return [{ type: 'start', run }];
     }
-    if (type === 'fault') {
+    if (type === 'fault' && first === 'no-room') {
       const link = links.find(({ name }) => name === second);
-      return link ? [{ type: 'problem', ...problemWithLink(first, link, setup) }] : [];
+      return link ? [{ type: 'problem', ...problemWithFill(link, setup) }] : [];
     }
     if (!call) return [];
     call.reports.take(type ?? '', words);

@@ -1,5 +1,5 @@
-# The steps of a run with fio. They work in the run's folder, where each lun has a link with a plain
-# name, since a job file cannot spell every path. Needs $fio.
+# The steps of a run with fio. They work in the run's folder, where the guard keeps a link to each
+# lun. Needs $fio.
 
 # mawk holds back what it reads from a pipe unless it is told not to.
 case $(awk -W version 2>&1 </dev/null) in *mawk*) unbuffered='-W interactive' ;; *) unbuffered= ;; esac
@@ -9,14 +9,8 @@ give_up() {
   exit 1
 }
 
-# Takes a link's name, its path, and what the pre-flight saw there: an inode, "device" or "new".
-link() {
-  case $3 in
-    new) (set -C && : >"$2") || give_up cannot-open "$1" ;;
-    device) [ -b "$2" ] || [ -c "$2" ] || give_up replaced "$1" ;;
-    *) [ "$(stat -c %i "$2")" = "$3" ] || give_up replaced "$1" ;;
-  esac
-  ln -s "$2" "$1" || give_up cannot-open "$1"
+guard() {
+  sh guard.sh "$@" || exit
 }
 
 # Adds the few bytes at either end of a fill that make no whole block.

@@ -38,11 +38,8 @@ export class Blame {
     }
     if (code === 'old-folder' || !location)
       return { code, message: 'The folder for the reports exists already, so nothing was run.' };
-    const reason =
-      code === 'replaced'
-        ? 'has been replaced since it was checked, so it is not touched'
-        : 'cannot be created';
-    return { code, message: `${location.path} ${reason}.`, span: spanOfPath(location, this.#plan) };
+    const message = `No link to ${location.path} can be made in the run's folder.`;
+    return { code, message, span: spanOfPath(location, this.#plan) };
   }
 
   ofEarlyStop(): Problem {

@@ -21,7 +21,7 @@ const PATTERNS = {
   exception: /^java\.lang\.RuntimeException: ?(.*)/,
   /** What Vdbench says while all is well. */
   routine:
-    /^(input argument|Created output|Starting slave|All slaves|Vdbench dist|Copyright|For doc|Anchor size|Adjusted|at )/,
+    /^(input argument|Created output|Starting slave|All slaves|Vdbench dist|Copyright|For doc|Anchor size|Adjusted|at )|exec sh \$GUARD_HOOK/,
   own: /^benchlens: (fault|exit) (\S+) ?(\d*)/,
 };
 

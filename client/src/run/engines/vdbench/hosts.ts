@@ -5,7 +5,6 @@ import { listed } from '../../../../../server/src/common/words';
 import type { Problem } from '../../../results/record';
 import {
   askingEach,
-  creatingLines,
   hostOf,
   linkedHosts,
   linkOn,
@@ -17,9 +16,10 @@ import {
 } from '../../hosts/linking';
 import { Placement, type Hd } from '../../hosts/placement';
 import { spanOf, type Job } from '../../job';
-import { quoted } from '../../targets/quote';
+import { assignments, quoted } from '../../targets/quote';
 import common from '../../targets/scripts/common.sh';
 import type { Prepared, Setup } from '../engine';
+import { hookScript } from './hooks';
 import { word } from './spelling';
 import watch from './watch.sh';
 import worker from './worker.sh';
@@ -59,7 +59,6 @@ export function throughHosts(setup: Setup): Omit<Prepared, 'command'> & { lines:
     `id=${quoted(folder.slice(folder.lastIndexOf('/') + 1))}`,
     common,
     ...openingLines(hosts, folder),
-    ...creatingLines(hosts, filledOn),
     ...askingEach(hosts, (host) =>
       filledOn(host).map(({ name, lun }) => `grow ${name} ${lun.fillFrom} ${lun.size}`),
     ),
@@ -77,7 +76,10 @@ export function throughHosts(setup: Setup): Omit<Prepared, 'command'> & { lines:
     const workers = placement.hds.flatMap((hd, index) =>
       host.hds.includes(hd.name) ? [[shellName(index), workerScript(hd, host)] as const] : [],
     );
-    return partLaunch(host, '', Object.fromEntries(workers));
+    return partLaunch(host, '', {
+      ...Object.fromEntries(workers),
+      'hook.sh': hookScript(host.run),
+    });
   });
   const approximations = remarksOn(placement, filled.size > 0);
   return { lines, files: Object.fromEntries(shells), hosts: launches, approximations };
@@ -136,8 +138,7 @@ function workerScript(hd: Hd, { address, run, probe: { programs } }: Linked): st
     vdbench: named ?? programs.vdbench?.path ?? 'vdbench',
     java: programs.java?.path ?? 'java',
   };
-  const lines = Object.entries(variables).map(([name, value]) => `${name}=${quoted(value)}`);
-  return [...lines, common, worker].join('\n');
+  return [assignments(variables), common, worker].join('\n');
 }
 
 function remarksOn({ hds }: Placement, fills: boolean): string[] {

@@ -2,6 +2,7 @@ import { Placement } from '../../hosts/placement';
 import { withoutLogins } from '../../hosts/sites';
 import type { Engine } from '../engine';
 import { amend } from './amend';
+import { objectionsToAnchors } from './anchors';
 import { availability } from './availability';
 import { launchOf } from './launch';
 import { objectionsTo } from './objections';
@@ -11,6 +12,7 @@ export const vdbenchEngine: Engine = {
   name: 'vdbench',
   availability,
   objections: objectionsTo,
+  objectionsToPaths: objectionsToAnchors,
 
   objectionToHost({ programs: { vdbench: own } }, { programs: { vdbench } }) {
     if (own?.version === vdbench?.version) return undefined;

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { Refusal, type Job } from '../../job';
 import { commandLine, quoted } from '../../targets/quote';
 import type { Prepared, Setup } from '../engine';
-import { identityOf } from '../support';
+import { firstStep, hookScript } from './hooks';
 import { hasOtherHosts, throughHosts } from './hosts';
 import { objectionToFolder } from './objections';
 import { locationsOf, type Location } from './paths';
@@ -19,37 +19,35 @@ export function launchOf(setup: Setup): Prepared {
   const locations = locationsOf(setup);
   const profile = flatProfile(setup, locations);
   const others = hasOtherHosts(setup) ? throughHosts(setup) : undefined;
+  const hook = hookScript({ id: posix.basename(folder), folder }, others && setup);
   const script = [
     `out=${quoted(`${folder}/out`)}`,
     // The launcher takes the first java on the PATH, for the master and for its workers.
     ...(java ? [`export PATH=${quoted(posix.dirname(java.path))}:"$PATH"`] : []),
     steps,
     ...(/[^\p{ASCII}]/u.test(profile) ? ['require_utf8'] : []),
-    ...(others?.lines ?? [...verifyLines(locations), ...linkLines(locations)]),
+    `export GUARD_HOOK=${quoted(`${folder}/hook.sh`)}`,
+    `sh ${folder}/guard.sh ${firstStep(setup)} || exit`,
+    ...(others?.lines ?? anchorLinkLines(locations)),
     commandLine(['measure', vdbench?.path ?? 'vdbench', `${folder}/${PROFILE}`]),
   ];
   return {
-    files: { ...others?.files, [PROFILE]: profile },
+    files: { ...others?.files, [PROFILE]: profile, 'hook.sh': hook },
     command: { script: `${script.join('\n')}\n` },
     approximations: [...approximationsOf(job), ...(others?.approximations ?? [])],
     hosts: others?.hosts,
   };
 }
 
-function verifyLines(locations: readonly Location[]): string[] {
-  return locations.flatMap(({ path, lun }, index) =>
-    lun ? [commandLine(['verify', String(index), path, identityOf(lun)])] : [],
-  );
-}
-
-/** Vdbench creates a lun through a link, but not an anchor. */
-function linkLines(locations: readonly Location[]): string[] {
+/** The guard makes the links to luns. */
+function anchorLinkLines(locations: readonly Location[]): string[] {
   const lines = new Map<string, string>();
   locations.forEach(({ section, path, spelled }, index) => {
-    if (spelled === path || lines.has(spelled)) return;
-    const link = commandLine(['ln', '-s', path, spelled]);
-    const both = section === 'fsd' ? `${commandLine(['mkdir', '-p', path])} && ${link}` : link;
-    lines.set(spelled, `${both} || give_up cannot-open ${index}`);
+    if (section !== 'fsd' || spelled === path || lines.has(spelled)) return;
+    lines.set(
+      spelled,
+      `${commandLine(['ln', '-s', path, spelled])} || give_up cannot-open ${index}`,
+    );
   });
   return [...lines.values()];
 }

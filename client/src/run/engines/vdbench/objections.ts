@@ -35,6 +35,7 @@ export function objectionsTo(job: Job, { runsFolder, programs }: Probe): Problem
     ...withoutTheirBase(job),
     ...objectionsOnHosts(job),
     ...objectionToFolder(runsFolder),
+    ...unsafeSidePaths(job),
   ];
   if (job.runs.length + plan.places.length > MOST_LINES) {
     const message = `Vdbench cannot read a profile with ${job.runs.length} points. Run fewer rds at a time.`;
@@ -48,6 +49,17 @@ export function objectionToFolder(folder: string): Problem[] {
   if (/^\/[\w./-]+$/.test(folder)) return [];
   const message = `Vdbench is not safe with a report folder in ${folder}. Set BENCHLENS_RUN_DIR on the target to an absolute path of plain letters, digits, dots and hyphens.`;
   return [{ code: 'unsafe-folder', message }];
+}
+
+/** Vdbench hands the names of these files to `chmod 777` through a shell, unquoted. */
+function unsafeSidePaths({ plan }: Job): Problem[] {
+  return plan.writes
+    .filter(({ name, path }) => /^(monitor|replay|log)$/.test(name) && !/^[\w./+-]+$/.test(path))
+    .filter(({ kind }) => kind === 'side')
+    .map(({ path, span }) => {
+      const message = `Vdbench would pass ${path} to a shell without quotes, and so change other files. Use a path of plain letters, digits, dots and hyphens.`;
+      return { code: 'unsafe-folder', message, span };
+    });
 }
 
 function objectionToItem(

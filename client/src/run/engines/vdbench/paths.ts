@@ -1,8 +1,9 @@
-// Vdbench gives many characters a meaning, and Java spells others by the locale. So a path that is
-// not plain is reached through a link in the run's folder.
+// Vdbench gives many characters a meaning, and Java spells others by the locale. So an anchor that
+// is not plain is reached through a link in the run's folder, as every file is through the guard's.
 import { groupedBy } from '../../../../../server/src/common/lists';
 import { listed } from '../../../../../server/src/common/words';
 import type { Named } from '../../../../../server/src/plan';
+import { linkNamesOf } from '../../guard/paths';
 import { hostOf, linkedHosts, linkOn } from '../../hosts/linking';
 import { Placement } from '../../hosts/placement';
 import { refusal, spanOf, type Job } from '../../job';
@@ -29,8 +30,9 @@ export function locationsOf(setup: Setup): Location[] {
   if (hasOtherHosts(setup)) return locationsOnHosts(setup);
   const { job, luns, base, folder } = setup;
   const links = new Map<string, string>();
-  const linkTo = (path: string, kind: string): string => {
-    const link = links.get(path) ?? `${folder}/${kind}${links.size + 1}`;
+  const names = linkNamesOf(luns);
+  const linkTo = (path: string): string => {
+    const link = links.get(path) ?? `${folder}/anchor${links.size + 1}`;
     links.set(path, link);
     return link;
   };
@@ -41,7 +43,7 @@ export function locationsOf(setup: Setup): Location[] {
       const lun = luns[String(written)];
       if (!lun) throw new Error(`The pre-flight has not seen ${String(written)}.`);
       const { path } = lun;
-      const spelled = needsLink(lun, String(written), sd.name, job) ? linkTo(path, 'lun') : path;
+      const spelled = spellingOf(lun, `${folder}/${names.get(path)}`, sd.name, job);
       return { section: 'sd', name: sd.name, path, spelled, lun };
     }),
   );
@@ -51,7 +53,7 @@ export function locationsOf(setup: Setup): Location[] {
       section: 'fsd',
       name,
       path,
-      spelled: PLAIN.test(path) ? path : linkTo(path, 'anchor'),
+      spelled: PLAIN.test(path) ? path : linkTo(path),
     };
   });
   return [...ofLuns, ...ofAnchors];
@@ -73,7 +75,7 @@ function locationsOnHosts(setup: Setup): Location[] {
       const { path } = link.lun;
       const isFilled = filled.has(`${host.number} ${path}`);
       const lun = isFilled ? { ...link.lun, fillFrom: undefined } : link.lun;
-      const spelled = needsLink(lun, written, name, job) ? `${host.run.folder}/${link.name}` : path;
+      const spelled = spellingOf(lun, `${host.run.folder}/${link.name}`, name, job);
       return { section: 'sd', name, path, spelled, lun, hd };
     });
     // A wd may name an sd that none of its hosts sees.
@@ -94,15 +96,12 @@ function locationsOnHosts(setup: Setup): Location[] {
   return [...ofLuns, ...ofAnchors];
 }
 
-function needsLink({ path, kind }: Lun, written: string, sd: string, { plan }: Job): boolean {
-  // It is by the name that Vdbench knows a device, whose first block it spares.
-  const passesForDevice = path.startsWith('/dev');
-  if (kind !== 'file' && !(passesForDevice && PLAIN.test(path))) {
-    const message = `Vdbench would take the device ${path} for a file. Use its plain name under /dev.`;
-    throw refusal('unsupported', message, spanOf(plan, 'sd', sd, 'lun'));
-  }
-  const isMistaken = kind === 'file' && passesForDevice && written !== path;
-  return !PLAIN.test(path) || isMistaken;
+/** It is by its name that Vdbench knows a device, finds its size, and spares its first block. */
+function spellingOf({ path, kind }: Lun, link: string, sd: string, { plan }: Job): string {
+  if (kind === 'file') return link;
+  if (path.startsWith('/dev') && PLAIN.test(path)) return path;
+  const message = `Vdbench would take the device ${path} for a file. Use its plain name under /dev.`;
+  throw refusal('unsupported', message, spanOf(plan, 'sd', sd, 'lun'));
 }
 
 /** By fsd. */

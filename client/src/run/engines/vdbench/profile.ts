@@ -4,6 +4,7 @@ import { groupedBy } from '../../../../../server/src/common/lists';
 import type { FlatDefinition, FlatItem, Plan } from '../../../../../server/src/plan';
 import type { Setup } from '../engine';
 import { aliasesOf } from './aliases';
+import { generalItems } from './hooks';
 import { hasOtherHosts, hdLines } from './hosts';
 import type { Location } from './paths';
 import { rdLines } from './rds';
@@ -26,7 +27,9 @@ export function flatProfile(setup: Setup, locations: readonly Location[]): strin
   const isFileRun = job.runs.some(({ parameters }) => parameters.fwds);
   const aliases = aliasesOf(job);
   const lines = [
-    ...inSection('general').flatMap(({ items }) => textsOf(items).map((text) => [text])),
+    ...inSection('general').flatMap(({ items }) =>
+      generalItems(items, setup).map((text) => [text]),
+    ),
     ...(forbidsFormat(setup, locations) ? [['formatsds=no']] : []),
     ...(hasOtherHosts(setup) ? hdLines(setup) : inSection('hd').map(({ items }) => textsOf(items))),
     ...inSection('rg').map(({ items }) => textsOf(items)),
@@ -38,7 +41,7 @@ export function flatProfile(setup: Setup, locations: readonly Location[]): strin
         const copy = alias === undefined ? [] : [[`wd=${word(alias)}`, ...textsOf(items.slice(1))]];
         return [textsOf(items), ...copy];
       }),
-    ...rdLines(job, whole, aliases),
+    ...rdLines(setup, whole, aliases),
   ];
   return lines.map(joined).join('');
 }

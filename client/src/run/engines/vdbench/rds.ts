@@ -1,13 +1,14 @@
 // The rds of the flat profile. Each has its templates' items, and one value in each loop.
 import type { FlatItem, Plain, Plan, Settings } from '../../../../../server/src/plan';
 import type { Job, JobRun } from '../../job';
+import type { Setup } from '../engine';
 import { batchesOf, type Batch } from './batches';
+import { commandItems, isCommand } from './hooks';
 import { spanKey, textsOf, valueOf, word } from './spelling';
 
 /** No run, but the settings of the one with which Vdbench recovers a journal. */
 const RECOVERY = 'journal_recovery';
 const RATES = new Set(['iorate', 'fwdrate', 'rates', 'curve']);
-const COMMANDS = new Set(['startcmd', 'endcmd']);
 const LOOP_KEYWORDS: Readonly<Record<string, string>> = {
   forcomp: 'forcompratio',
   foroperation: 'foroperations',
@@ -15,10 +16,11 @@ const LOOP_KEYWORDS: Readonly<Record<string, string>> = {
 
 /** `whole` has each definition's items, by section and name. `aliases` are for the last rd. */
 export function rdLines(
-  job: Job,
+  setup: Setup,
   whole: ReadonlyMap<string, readonly FlatItem[]>,
   aliases: ReadonlyMap<string, string>,
 ): string[][] {
+  const { job } = setup;
   const { plan } = job;
   const formatting = new Set(
     plan.runs.filter(({ kind }) => kind === 'format').map(({ definition }) => definition),
@@ -34,7 +36,7 @@ export function rdLines(
     const listed = items.map((item) =>
       item.key === 'wd' && aliases.size > 0 ? { ...item, text: `wd=${valueOf(wds)}` } : item,
     );
-    return rdLine(batch, listed, job);
+    return [...rdLine(batch, listed, job), ...commandItems(batch, listed, setup)];
   });
   const recovery = whole.get(`rd ${RECOVERY}`);
   if (!recovery) return lines;
@@ -44,7 +46,7 @@ export function rdLines(
 function rdLine(batch: Batch, items: readonly FlatItem[], { request }: Job): string[] {
   const { name, main, point, format } = batch;
   const { parameters } = main;
-  const kept = items.filter(({ key }) => !RATES.has(key) && !isLoop(key));
+  const kept = items.filter(({ key }) => !RATES.has(key) && !isLoop(key) && !isCommand(key));
   const loops = new Set(items.map(({ key }) => key).filter(isLoop));
   const dealsOutSds = /=\(?(single|range|setsof\d+)\)?$/.test(
     items.findLast(({ key }) => key === 'sd')?.text ?? '',
@@ -68,7 +70,7 @@ function approved(items: readonly FlatItem[], rd: string, { commands }: Plan): F
   const spans = new Set(
     commands.filter((entry) => entry.rd === rd).map(({ span }) => spanKey(span)),
   );
-  return items.filter(({ key, span }) => !COMMANDS.has(key) || spans.has(spanKey(span)));
+  return items.filter(({ key, span }) => !isCommand(key) || spans.has(spanKey(span)));
 }
 
 function rateItems({ main, curve }: Batch): string[] {

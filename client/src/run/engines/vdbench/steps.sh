@@ -5,15 +5,6 @@ give_up() {
   exit 1
 }
 
-# Takes a location's number, its path, and what the pre-flight saw: an inode, "device" or "new".
-verify() {
-  case $3 in
-    new) [ ! -e "$2" ] && [ ! -L "$2" ] ;;
-    device) [ -b "$2" ] || [ -c "$2" ] ;;
-    *) [ "$(stat -c %i "$2")" = "$3" ] ;;
-  esac || give_up replaced "$1"
-}
-
 # Java spells file names by the locale, and in one that it lacks puts a ? for each foreign letter.
 export LC_ALL=C.UTF-8
 require_utf8() {
@@ -25,8 +16,9 @@ require_utf8() {
 # pass about 64 MiB, the large ones keep only their averages. The log has every interval's totals.
 trim_reports() {
   cd "$out" 2>/dev/null || return 0
-  rm -f config.html swat_mon* ./*.bin
-  set -- *
+  rm -f config.html swat_mon*
+  # Other files there are the work of the profile's own commands.
+  set -- *.html
   most=$((32 * 1024 * 1024 / $# + 65536))
   for report; do
     [ "$report" = flatfile.html ] && limit=$((32 * 1024 * 1024)) || limit=$most

@@ -2,4 +2,4 @@
 # Needs $folder, $base, $vdbench and $java.
 
 is_alive && cd "$base" || exit 1
-PATH=${java%/*}:$PATH LC_ALL=C.UTF-8 exec "$vdbench" "$@"
+GUARD_HOOK=$folder/hook.sh PATH=${java%/*}:$PATH LC_ALL=C.UTF-8 exec "$vdbench" "$@"

@@ -1,20 +1,61 @@
-# Sends what the run in $folder has left.
+# Sends what the run in $folder has left. What cannot be sent moves to a folder that outlasts it.
 
 for sign in status log; do
   [ -e "$folder/$sign" ] && say lastSign "$(facts %Y "$folder/$sign")" && break
 done
-[ -e "$folder/stamps" ] && say stamped '' && cat "$folder/stamps"
+[ ! -e "$folder/fault" ] || cat "$folder/fault"
+if [ -e "$folder/stamps" ]; then
+  say stamped end && cat "$folder/stamps"
+elif [ -e "$folder/guard.sh" ] && ! is_alive; then
+  say stamped later && sh "$folder/guard.sh" stamps
+fi
 
-send_as() {
-  [ -f "$1" ] || return 0
-  say file "$2"
-  send "$1" "$(facts %s "$1")" 0
+kept=$folder-files
+
+# Takes a folder, and a command to call with each file below it, hidden ones too.
+each_file() {
+  for entry in "$1"/* "$1"/.[!.]* "$1"/..?*; do
+    if [ -f "$entry" ]; then
+      "$2" "$entry"
+    elif [ -d "$entry" ] && [ ! -L "$entry" ]; then
+      each_file "$entry" "$2"
+    fi
+  done
 }
 
-for file in "$folder"/out/*; do send_as "$file" "${file##*/}"; done
-# What a program has made by the way comes along, up to 10 MiB a file, however the run ended.
-if cd "$folder/jobs" 2>/dev/null; then
-  find . -type f -size -20481 ! -name input.out ! -name input.inp | while IFS= read -r file; do
-    send_as "$file" "$(printf %s "${file#./}" | tr / -)"
-  done
-fi
+send_or_keep() {
+  # A line break in a name would end the line that announces it.
+  name=$(printf %s "${1#"$folder"/}" | tr '\n' _)
+  size=$(facts %s "$1")
+  case $name in
+    out/*/*) is_report= ;;
+    out/*.html | out/*.json | out/*.out) is_report=yes ;;
+    *) is_report= ;;
+  esac
+  if [ -n "$is_report" ] || { [ "$size" -le 10485760 ] && [ -r "$1" ]; }; then
+    say file "${name#*/}"
+    send "$1" "$size" 0
+  elif [ ! -L "$1" ]; then
+    name=$kept/${name#*/}
+    while [ -e "$name" ] && [ -e "$1" ]; do name=${name}_; done
+    # Another client may be moving it at the same moment.
+    mkdir -p "${name%/*}" && mv "$1" "$name" 2>/dev/null || [ ! -e "$1" ] || say unmoved "$1"
+  fi
+}
+
+# A job's input is in the record already, and its output is in out/ under another name.
+send_job_file() {
+  case $1 in */input.inp | */input.out)
+    for output in "$folder"/out/*.out; do [ "$output" -ef "${1%/*}/input.out" ] && return; done ;;
+  esac
+  send_or_keep "$1"
+}
+
+say_kept() {
+  say kept "$(readlink -f "$1")"
+  say stamp "$(stamp "$1")"
+}
+
+each_file "$folder/out" send_or_keep
+each_file "$folder/jobs" send_job_file
+each_file "$kept" say_kept

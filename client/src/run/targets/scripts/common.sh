@@ -24,6 +24,14 @@ tree_summary() {
          END { if (NR) printf "%.0f %s %d %s\n", bytes, newest, NR, exact }'
 }
 
+# Vdbench's format clears every folder in an anchor whose name starts with vdb, not only its own.
+stray_folder_in() {
+  for entry in "$1"/vdb*; do
+    case $entry in *.dir) [ -L "$entry" ] || continue ;; esac
+    [ -d "$entry" ] && printf '%s\n' "${entry##*/}" && return
+  done
+}
+
 # Size, modification time, inode, and whatever else changes when a path is replaced or modified.
 stamp() {
   if [ -f "$1" ]; then
@@ -37,7 +45,7 @@ stamp() {
 # Runs live at a plain path of their own, since Vdbench hands its report folder to a shell unquoted.
 open_runs() {
   [ "$(uname -s)" = Linux ] || fail unsupported "It runs $(uname -s), and only Linux can be probed."
-  for tool in awk find flock grep head readlink setsid stat tail; do
+  for tool in awk find flock grep head ls readlink sed setsid sort stat tail tr; do
     has $tool || fail unsupported "It lacks the program $tool."
   done
   runs=${BENCHLENS_RUN_DIR:-}

@@ -5,7 +5,7 @@ say_program() {
   name=$1 path=$2 key=$3
   shift 3
   [ -n "$path" ] || return 0
-  kept=$runs/version-$name-$(printf '%s' "$key" | cksum | awk '{ print $1 }')
+  kept=$runs/version-$name-$(printf '%s' "$key" | sha256sum | head -c 16)
   if [ ! -s "$kept" ]; then
     if has timeout; then set -- timeout 20 "$@"; fi
     (cd "$runs" && "$@" 2>&1 | head -n 30) >"$kept.$$"
@@ -56,8 +56,12 @@ say_program vdbench "$vdbench" "$(facts '%n %i %Y' "$vdbench" "$vdbench.jar" "$j
 rm -rf "$runs/version-output-$$"
 say_clock
 
-mounts=$(mounts_in /proc/self/mountinfo)
+survey_uses 2 /proc/self/mountinfo
+say_unseen
 for entry in /sys/class/block/*; do
-  [ -e "$entry/size" ] && read -r sectors <"$entry/size" && [ "$sectors" != 0 ] || continue
-  say_device "$(readlink -f "$entry")"
+  # Each path of a multipathed NVMe namespace is listed too, but has no node and cannot be opened.
+  [ -e "$entry/dev" ] && read -r sectors <"$entry/size" && [ "$sectors" != 0 ] || continue
+  entry=$(readlink -f "$entry")
+  say_device "$entry"
+  say_device_uses "$entry"
 done

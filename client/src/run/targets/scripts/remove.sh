@@ -8,4 +8,7 @@ if [ -d "$path" ]; then
   rm -rf vdb*.dir vdb*.file no_dismount.txt && say removed ''
 else
   rm -f -- "$path" && say removed ''
+  # The folders of a job's kept files go with the last of them.
+  open_runs
+  case $path in "$(readlink -f "$runs")"/*-files/*) rmdir -p "${path%/*}" 2>/dev/null ;; esac
 fi

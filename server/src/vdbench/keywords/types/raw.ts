@@ -1,4 +1,5 @@
 // The value types of sd and wd that have rules of their own.
+import { truncates } from '../../../plan/openFlags';
 import { grouped, shortened } from '../../../common/words';
 import { plainNumber } from '../../syntax/numbers';
 import type { Say, Value } from '../../syntax/value';
@@ -170,6 +171,11 @@ export const openFlags: ValueType = {
         ? flag.toLowerCase()
         : choose(flag, OPEN_FLAGS, value, latent(say), { ignoresCase: true }),
     );
+    const truncating = value.words.find(truncates);
+    if (truncating !== undefined) {
+      const message = `${truncating} includes O_TRUNC, so each file is emptied when it is opened, also in a run that only reads. Remove it, or use named flags.`;
+      say('truncating-flag', message);
+    }
     const known = flags.map((flag, index) => flag ?? value.words[index] ?? '');
     return [...new Set([...known, ...value.numbers.map(String)])].toSorted();
   },

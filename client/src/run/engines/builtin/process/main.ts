@@ -3,10 +3,11 @@ import { appendFileSync, closeSync, existsSync, fsyncSync, readFileSync } from '
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { reasonOf } from '../../../../../../server/src/common/errors';
+import { guardIn } from '../../../guard/engineSide';
 import { QUEUEING_FILE } from '../work';
 import type { LogLine, Pool, Work, WorkFile, WorkIoTest, WorkRun } from '../work';
 import { Crew, sleepUntil } from './crew';
-import { Files } from './files';
+import { openLun } from './files';
 import { Outcome, settled } from './outcome';
 import { runShift } from './runShift';
 import { openScratchFile } from './scratchFiles';
@@ -18,7 +19,8 @@ const STOPPED_BY_SIGNAL = 143;
 
 const work: Work = JSON.parse(readFileSync(join(__dirname, 'work.json'), 'utf8'));
 const cancelling = new AbortController();
-const files = new Files(work.files);
+const guard = guardIn(__dirname);
+const files = new Map(work.files.map((file) => [file.path, file]));
 const crew = new Crew(join(__dirname, 'worker.cjs'), log, cancelling.signal);
 const queuedMsByRun: Record<number, number> = {};
 
@@ -66,13 +68,14 @@ async function runAll(): Promise<boolean> {
 }
 
 async function fill(short: readonly WorkFile[]): Promise<boolean> {
+  guard.begin(short.map(({ name }) => name));
   const opened = short.map((file) => {
-    const descriptor = files.open(file.path, { sd: file.sd, writes: true, flags: [] });
+    const descriptor = openLun(guard, file, { sd: file.sd, writes: true, flags: [] });
     const flags = file.isDirect ? ['o_direct'] : [];
     return {
       file,
       descriptor,
-      directDescriptor: files.open(file.path, { sd: file.sd, writes: true, flags }),
+      directDescriptor: openLun(guard, file, { sd: file.sd, writes: true, flags }),
     };
   });
   log({ type: 'start' });
@@ -81,17 +84,22 @@ async function fill(short: readonly WorkFile[]): Promise<boolean> {
     closeSync(descriptor);
     closeSync(directDescriptor);
   }
-  if (isWhole) log({ type: 'done' });
-  return isWhole;
+  if (!isWhole) return false;
+  log({ type: 'done' });
+  guard.end();
+  return true;
 }
 
 /** Gives nothing where it was cancelled. */
 async function measure(run: WorkRun, index: number): Promise<Outcome | undefined> {
   if (cancelling.signal.aborted) return undefined;
+  guard.begin(run.written);
   const opened: { pool: Pool; descriptor: number }[] = [];
   const shift = runShift(run, (pool) => {
     const writes = pool.streams.some(({ readShare }) => readShare < 1);
-    const descriptor = files.open(pool.path, { sd: pool.sd, writes, flags: pool.flags });
+    const file = files.get(pool.path);
+    if (!file) throw new Error(`${pool.path} has not been checked`);
+    const descriptor = openLun(guard, file, { sd: pool.sd, writes, flags: pool.flags });
     opened.push({ pool, descriptor });
     return descriptor;
   });
@@ -108,6 +116,7 @@ async function measure(run: WorkRun, index: number): Promise<Outcome | undefined
   for (const { descriptor } of opened) closeSync(descriptor);
   if (!isWhole) return undefined;
   log({ type: 'done' });
+  guard.end();
   return outcome;
 }
 

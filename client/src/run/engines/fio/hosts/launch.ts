@@ -4,7 +4,6 @@ import type { SdParameters } from '../../../../../../server/src/plan';
 import { warmupIntervals } from '../../../collector';
 import {
   askingEach,
-  creatingLines,
   hostOf,
   linkedHosts,
   linkOn,
@@ -101,7 +100,6 @@ function fillPart({ setup, hosts, placement }: Layout): Part {
     to > from ? [`grow ${name} ${from} ${to}`] : [];
   const lines = [
     'echo start fill',
-    ...creatingLines(hosts, fillsOn),
     ...askingEach(hosts, (host) =>
       fillsOn(host).flatMap(({ name, lun, start }) => grow(name, lun.fillFrom ?? 0, start)),
     ),
@@ -115,6 +113,7 @@ function fillPart({ setup, hosts, placement }: Layout): Part {
       fillsOn(host).map(({ name, lun }) => `refresh ${name} ${lun.size}`),
     ),
     'echo done',
+    'guard end',
   ];
   const files = Object.fromEntries(jobs.map(({ file }) => file));
   return { lines, files: { ...files, 'fill.fio': jobFile([GLOBAL_SECTION]) }, approximations: [] };

@@ -2,6 +2,7 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { reasonOf } from '../../../../../../../server/src/common/errors';
+import { guardIn } from '../../../../guard/engineSide';
 import { sleepUntil } from '../../process/crew';
 import type { Fault, LogLine, Operation, TreeRun, TreeWork } from '../work';
 import { Anchors } from './anchors';
@@ -25,6 +26,7 @@ const work: TreeWork = JSON.parse(readFileSync(join(__dirname, 'work.json'), 'ut
 const cancelling = new AbortController();
 const cancelled = cancelling.signal;
 const crew = new Crew(join(__dirname, 'worker.cjs'));
+const guard = guardIn(__dirname);
 let entriesSeen = 0;
 
 // A look at a large tree keeps this thread from its timers and signals.
@@ -71,12 +73,15 @@ async function runOne(
   index: number,
   rate: number | undefined,
 ): Promise<Outcome | undefined> {
+  guard.begin([]);
   log({ type: 'start', run: index });
   const sites = anchors.open(run);
   const outcome = await measure(run, shiftOf(run, sites, rate), { crew, log, cancelled });
   anchors.close(sites, run.format);
   if (outcome?.isIdle && !run.format) throw idleFailure(run);
-  if (outcome) log({ type: 'done' });
+  if (!outcome) return undefined;
+  log({ type: 'done' });
+  guard.end();
   return outcome;
 }
 

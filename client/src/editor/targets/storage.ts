@@ -1,0 +1,81 @@
+import { dirname } from 'node:path';
+import { Disposable, window } from 'vscode';
+import type { Plan } from '../../../../server/src/plan';
+import { digestOf } from '../../results/identity';
+import type { Destination } from '../../results/route';
+import { storagePathsOf } from '../../run/consent/uses';
+import { targetAt } from '../../run/targets';
+import type { Probe, TargetAddress } from '../../run/targets/target';
+
+/** Each look at a remote target is a login. */
+const FRESH_FOR_MS = { local: 2000, remote: 30_000 };
+
+interface Look {
+  readonly key: string;
+  readonly address: TargetAddress;
+  readonly base: string;
+  readonly paths: readonly string[];
+  destination: Destination;
+  dueAt: number;
+}
+
+export interface Subject {
+  readonly path: string;
+  readonly plan: Plan;
+  readonly address: TargetAddress;
+  readonly probe: Probe;
+  /** The newest result. After a new one, what was seen before may be older than it. */
+  readonly latest: string;
+}
+
+/** Which storage the paths of each open profile are on now, so that figures of another go stale. */
+export class CurrentStorage implements Disposable {
+  readonly #looks = new Map<string, Look>();
+  readonly #paths = new WeakMap<Plan, readonly string[]>();
+  readonly #changed: () => void;
+  readonly #listeners: Disposable;
+
+  /** `redraw` makes the views ask again, which is when a look that is due is taken. */
+  constructor(redraw: () => void) {
+    this.#changed = redraw;
+    const redrawIfDue = (): void => {
+      const look = this.#looks.get(window.activeTextEditor?.document.uri.fsPath ?? '');
+      if (look && look.dueAt <= Date.now()) redraw();
+    };
+    this.#listeners = Disposable.from(window.onDidChangeTextEditorSelection(redrawIfDue));
+  }
+
+  /** Answers at once with what is known. With `mayLook`, it finds out more in the background. */
+  destinationOf({ path, plan, address, probe, latest }: Subject, mayLook: boolean): Destination {
+    const paths = this.#paths.get(plan) ?? storagePathsOf(plan);
+    this.#paths.set(plan, paths);
+    const base = probe.workDir ?? dirname(path);
+    const key = JSON.stringify([address, base, paths, latest]);
+    const known = this.#looks.get(path);
+    const look =
+      known?.key === key ? known : { key, address, base, paths, destination: address, dueAt: 0 };
+    this.#looks.set(path, look);
+    if (mayLook && look.dueAt <= Date.now()) void this.#take(look, probe);
+    return look.destination;
+  }
+
+  dispose(): void {
+    this.#listeners.dispose();
+  }
+
+  async #take(look: Look, { platform }: Probe): Promise<void> {
+    const { address, base, paths } = look;
+    look.dueAt = Infinity;
+    // A target that does not answer says nothing about its storage, and the status bar tells of it.
+    const seen = await targetAt(address)
+      .identify(base, paths)
+      .catch(() => undefined);
+    look.dueAt = Date.now() + FRESH_FOR_MS[address.settings.kind === 'local' ? 'local' : 'remote'];
+    if (!seen || platform !== 'linux') return;
+    const devices = paths.map((name, index) => ({ name, ...seen.facts[index]?.storage }));
+    const environment = { machine: digestOf(seen.machine), devices };
+    if (JSON.stringify(environment) === JSON.stringify(look.destination.environment)) return;
+    look.destination = { ...address, environment };
+    this.#changed();
+  }
+}

@@ -1,0 +1,84 @@
+// Vdbench runs all points in one process, so it calls the run's guard as its own startcmd and endcmd.
+import type { FlatItem } from '../../../../../server/src/plan';
+import { namesFilledIn, namesWrittenBy } from '../../guard/paths';
+import { linkedHosts, linkSteps } from '../../hosts/linking';
+import { assignments } from '../../targets/quote';
+import common from '../../targets/scripts/common.sh';
+import type { Setup } from '../engine';
+import type { Batch } from './batches';
+import hook from './hook.sh';
+import { textsOf, wordsOf } from './spelling';
+
+const COMMAND_KEYS = ['startcmd', 'endcmd'] as const;
+
+type Key = (typeof COMMAND_KEYS)[number];
+
+/** The script that `$GUARD_HOOK` names. With `hosts`, it has every host do each step. */
+export function hookScript({ id, folder }: Record<'id' | 'folder', string>, hosts?: Setup): string {
+  const steps = hosts
+    ? linkSteps(linkedHosts(hosts), folder)
+    : ['guard() { sh "$folder/guard.sh" "$@"; }'];
+  return [assignments({ id, folder }), common, ...steps, hook].join('\n');
+}
+
+/** The guard's step before Vdbench starts, which may fill, format or mark luns before any rd. */
+export function firstStep(setup: Setup): string {
+  const { general = {} } = setup.job.runs[0]?.parameters ?? {};
+  const writesAll = ['formatsds', 'concatenatesds', 'journal'].some((key) => general[key]);
+  return ['begin', ...(writesAll || setup.hosts ? ['all'] : namesFilledIn(setup))].join(' ');
+}
+
+/** The general items, with the guard's steps around any commands among them. */
+export function generalItems(items: readonly FlatItem[], setup: Setup): string[] {
+  const steps = { startcmd: firstStep(setup), endcmd: 'end' };
+  return [
+    ...textsOf(items.filter(({ key }) => !isCommand(key))),
+    ...COMMAND_KEYS.flatMap((key) => {
+      const own = items.filter((item) => item.key === key);
+      return own.length > 0 ? around(key, own, [steps[key]]) : [];
+    }),
+  ];
+}
+
+/**
+ * The commands of an rd. Vdbench's own pause comes after the startcmd of its master, which would
+ * leave the time between the check and the I/O unguarded. So the pause moves into the endcmd.
+ */
+export function commandItems(batch: Batch, items: readonly FlatItem[], setup: Setup): string[] {
+  const { format, point, curve, main } = batch;
+  const [starts = [], ends = []] = COMMAND_KEYS.map((key) =>
+    items.filter((item) => item.key === key),
+  );
+  const begin = ['begin', ...namesWrittenBy(main, setup), ...(format ? ['formatting'] : [])];
+  const pauses = [format ?? [], point ?? [], curve]
+    .flat()
+    .map((run) => (run === setup.job.runs.at(-1) ? 0 : run.pause));
+  const movesPause = pauses.some((seconds) => seconds > 0) && isOnMaster(ends);
+  const pause = `pause ${setup.job.runs.indexOf(main)} ${pauses.join(' ')}`;
+  return [
+    ...around('startcmd', starts, [begin.join(' ')]),
+    ...around('endcmd', ends, movesPause ? ['end', pause] : ['end']),
+    ...(movesPause ? ['pause=0'] : []),
+  ];
+}
+
+export function isCommand(key: string): boolean {
+  return COMMAND_KEYS.some((known) => known === key);
+}
+
+/** Vdbench keeps one list for each keyword, and runs all of it on the master or on the hosts. */
+function around(key: Key, own: readonly FlatItem[], steps: readonly string[]): string[] {
+  const calls = steps.map(callOf).join(',');
+  if (own.length === 0) return [`${key}=(${calls},master)`];
+  return [`${key}=${callOf('release')}`, ...textsOf(own), `${key}=(${calls})`];
+}
+
+/** With `exec`, no shell between Vdbench and the hook can end and so let the point begin. */
+function callOf(step: string): string {
+  return `"exec sh $GUARD_HOOK ${step}"`;
+}
+
+function isOnMaster(own: readonly FlatItem[]): boolean {
+  const place = own.flatMap(wordsOf).findLast((entry) => /^(master|slave)$/i.test(entry));
+  return own.length === 0 || place?.toLowerCase() === 'master';
+}

@@ -1,0 +1,251 @@
+# Keeps a run to the very files, folders and devices that were checked and consented to.
+#
+# A waiting process holds each one open for the whole run, and a written device exclusively. The link
+# with its name in the run's folder leads to that process's descriptor, so an engine that opens the
+# link cannot reach whatever has taken the path since.
+#
+#   begin NAME...  before a point: checks every path, and lets the named ones, or "all", be written
+#   end            after a point: notes what each path holds, to see a change by anything else
+#   release        before the profile's own commands, which may remount or erase the storage
+#   close          when the run is over: prints the stamps of the data that is still the run's own
+#
+# Needs $run, $id, $folder, $marker, $reopens, $names, $stamped, and a function describe that takes a
+# name and sets $kind, $path, $expected and $traits. It follows uses.sh.
+
+PATH=$PATH:/usr/sbin:/sbin
+# A cancel must not end it between creating a file and noting that it did.
+trap '' TERM
+
+is_own_run() {
+  case $1 in *"$run") ;; *) return 1 ;; esac
+}
+
+has_trait() {
+  case " $traits " in *" $1 "*) ;; *) return 1 ;; esac
+}
+
+# Takes a step, and does it for each path. A step that fails leaves its reason in $reason.
+each_path() {
+  for name in $names; do
+    describe "$name"
+    state=$folder/guard/$name link=$folder/$name reason=replaced
+    [ -e "$state.lost" ] || "$1" || say fault "$name $reason" >"$state.lost"
+  done
+}
+
+identity_of() {
+  if [ "$kind" = block ]; then generation_of "$(sysfs_of "$1")"; else facts '%i %w' "$1"; fi
+}
+
+has_kind() {
+  case $kind in file) [ -f "$1" ] ;; block) [ -b "$1" ] ;; anchor) [ -d "$1" ] ;; esac
+}
+
+# What a write to a path changes. A network file system needs the open to learn of other hosts' writes.
+contents() {
+  case $kind in
+    file) has_trait local && facts '%s %y' "$link" || { true <"$link" && facts '%s %Y' "$link"; } ;;
+    block) awk '{ print $7, $14 }' "$(sysfs_of "$link")/stat" ;;
+    anchor) ! has_trait local || (cd "$link" && facts '%n %i' vdb*.dir) ;;
+    side) stat -c '%F %i' "$path" 2>/dev/null ;;
+  esac
+}
+
+# A file server may set the time of a write a moment after it.
+is_unchanged() {
+  [ -e "$state.contents" ] || return 0
+  reason=modified noted=$(cat "$state.contents") now=$(contents)
+  [ "$now" != "$noted" ] || return 0
+  [ "$kind" = file ] && ! has_trait local && [ "${now% *}" = "${noted% *}" ] &&
+    late=$((${now#* } - ${noted#* })) && [ "${late#-}" -le 3 ]
+}
+
+# Hosts that share a folder race to create a file, and the losers know it by the marker that it holds.
+create() {
+  reason=cannot-open
+  [ "$kind" = anchor ] && { mkdir -p -- "$path" 2>/dev/null; return; }
+  [ ! -e "$path" ] && [ ! -L "$path" ] && (set -C && printf %s "$marker" >"$path") 2>/dev/null &&
+    : >"$folder/made-$name" && return
+  [ -e "$path" ] || [ -L "$path" ] || return 1
+  reason=replaced
+  for _ in ${marker:+1 2 3 4 5 6 7 8 9 10}; do
+    [ -f "$path" ] && [ "$(head -c 100 "$path")" = "$marker" ] && : >"$folder/shared-$name" && return
+    sleep 0.5
+  done
+  return 1
+}
+
+# Takes an open descriptor's link, and compares it with the last hold, or else with the pre-flight.
+is_as_checked() {
+  if [ -e "$state.identity" ]; then
+    [ "$(identity_of "$1")" = "$(cat "$state.identity")" ]
+  elif [ "$kind" = block ]; then
+    [ "$(identity_of "$1")" = "$expected" ]
+  elif [ -z "$expected" ]; then
+    if [ "$kind" = file ]; then [ "$(head -c 100 "$1")" = "$marker" ]; else [ -z "$(stamp "$1")" ]; fi
+  elif [ "$kind" = file ] && has_trait written; then
+    [ "$(stamp "$1")" = "$expected" ]
+  else
+    set -- "$(facts %i "$1")" $expected
+    [ "$1" = "$4" ]
+  fi
+}
+
+# Its processes are no members of the run, so they outlast a cancel. They end with the run's lock.
+as_holder() {
+  export BENCHLENS_RUN= BENCHLENS_GUARD="$id"
+  exec 2>/dev/null 7>&- 8>&- 9>&-
+}
+
+hold() {
+  [ ! -e "$state.held" ] || return 0
+  case $kind in
+    side) [ ! -L "$path" ] && [ "$(stamp "$path")" = "$expected" ] && : >"$state.held"; return ;;
+    character) ln -sf "$path" "$link" && : >"$state.held"; return ;;
+  esac
+  [ -n "$expected" ] || [ -e "$state.identity" ] || create || return
+  reason=replaced
+  has_kind "$path" && command exec 3<"$path" && is_as_checked "/proc/$$/fd/3" || return
+  (as_holder && exec flock -s "$folder/alive" true) </dev/null >/dev/null &
+  exec 3<&-
+  ln -sfn "/proc/$!/fd/3" "$link" && identity_of "$link" >"$state.identity" && : >"$state.held"
+}
+
+# udev opens a device for a moment after each write, so a refusal is tried again.
+claim() {
+  [ ! -e "$state.claimed" ] || return 0
+  for _ in 1 2 3 4 5; do
+    if has_trait holdable; then
+      answer=$(as_holder; flock -s "$folder/alive" true </dev/null | open_exclusively "$link" &)
+      [ "$answer" != 0 ] || : >"$state.claimed"
+    else
+      answer=$(try_claim "$link")
+    fi
+    [ "$answer" != 0 ] || return 0
+    sleep 0.2
+  done
+  if [ "$answer" = 16 ]; then reason=claimed; else reason=cannot-open; fi
+  return 1
+}
+
+is_free() {
+  if [ "$kind" = block ]; then
+    [ -n "$descriptors" ] || survey_uses 60 /proc/[0-9]*/mountinfo
+    uses=$(say_all_uses "$(sysfs_of "$link")")
+  elif [ "$kind" = file ] && [ -e "$folder/guard/begun" ]; then
+    uses=$(say_kernel_uses "$link" it; say_file_openers "$path" it)
+  else
+    return 0
+  fi
+  use=$(printf '%s\n' "$uses" | sed -n 's/^use.//p' | head -n 1)
+  [ -z "$use" ] || { reason="in-use $use" && return 1; }
+  ! has_trait claimed || claim
+}
+
+is_in_place() {
+  case $kind in side | character) return 0 ;; esac
+  reason=replaced
+  [ ! -L "$path" ] && [ "$path" -ef "$link" ] &&
+    { [ "$kind" != block ] || [ "$(identity_of "$link")" = "$(cat "$state.identity")" ]; }
+}
+
+has_no_stray_folder() {
+  stray=$(stray_folder_in "$path")
+  reason="stray $stray"
+  [ -z "$stray" ]
+}
+
+note_contents() {
+  ! has_trait written || [ -e "$state.contents" ] || contents >"$state.contents" || true
+}
+
+begin_point() {
+  hold && is_in_place || return
+  has_trait written || return 0
+  is_free && is_unchanged || return
+  case " $wanted " in *" formatting "*) ! has_trait formatted || has_no_stray_folder ;; esac
+}
+
+allow_writes() {
+  case "$kind $wanted " in
+    anchor* | side* | *" all "* | *" $name "*) rm -f "$state.contents" ;;
+    *) note_contents ;;
+  esac
+}
+
+end_point() {
+  hold || return
+  note_contents
+  ! has_trait claimed || ! has_trait holdable || claim || return
+  # A first write on an overlay file system gives a file a new time of birth.
+  [ "$kind" != file ] || identity_of "$link" >"$state.identity"
+}
+
+release_path() {
+  [ -e "$state.held" ] && [ "$kind" != side ] || return 0
+  is_in_place && is_unchanged && rm -f "$state.contents"
+}
+
+# A process has closed its files only when it is gone, or a zombie.
+end_holders() {
+  holders=$(grep -ls "BENCHLENS_GUARD=$id" /proc/[0-9]*/environ | awk -F/ '{ print $3 }')
+  [ -z "$holders" ] || kill -KILL $holders 2>/dev/null
+  for holder in $holders; do
+    while grep -qs '^State:[[:space:]]*[^Z[:space:]]' "/proc/$holder/status"; do sleep 0.01; done
+  done
+  for name in $names; do
+    describe "$name"
+    [ "$kind" = side ] || rm -f "$folder/guard/$name.held" "$folder/guard/$name.claimed"
+  done
+}
+
+is_own_data() {
+  [ ! -e "$state.lost" ] && [ ! -L "$path" ] || return 1
+  if [ "$kind" = side ] && [ -e "$state.held" ]; then
+    is_unchanged
+  elif [ -e "$state.identity" ]; then
+    [ "$(identity_of "$path")" = "$(cat "$state.identity")" ] && is_unchanged
+  else
+    [ "$(stamp "$path")" = "$expected" ]
+  fi
+}
+
+stamps() {
+  for name in $stamped; do
+    describe "$name"
+    state=$folder/guard/$name link=$path
+    say stamp "$(is_own_data 2>/dev/null && stamp "$path")"
+  done
+}
+
+begin() {
+  wanted=$* descriptors=
+  each_path begin_point
+  for lost in "$folder"/guard/*.lost; do
+    [ ! -e "$lost" ] || { cp "$lost" "$folder/fault"; return 1; }
+  done
+  each_path allow_writes
+  : >"$folder/guard/begun"
+}
+
+end() {
+  # Only the last close of a device writes out its cached pages, and drops them.
+  [ -z "$reopens" ] || end_holders
+  each_path end_point
+}
+
+release() {
+  each_path release_path
+  end_holders
+}
+
+close() {
+  stamps
+  end_holders
+}
+
+# Several of Vdbench's workers on one host may call it at once.
+case $1 in begin | end | release)
+  mkdir -p "$folder/guard" && exec 8>>"$folder/guard/lock" && flock 8 || exit ;;
+esac
+"$@"

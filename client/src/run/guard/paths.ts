@@ -1,0 +1,123 @@
+// The paths that the guard holds for a run on one machine, and what it must know of each.
+import type { Span } from '../../../../server/src/common/span';
+import type { Run } from '../../../../server/src/plan';
+import type { Touched } from '../consent/preflight';
+import { changes } from '../consent/rules';
+import type { Setup } from '../engines/engine';
+
+/** These give a file's time of change exactly, and at the moment of the write. */
+const LOCAL_FILE_SYSTEM = /^(ext\d.*|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|ramfs|overlay(fs)?)$/;
+
+export interface GuardedPath {
+  /** For a lun, also the name of the link in the run's folder by which an engine opens it. */
+  readonly name: string;
+  /** A `side` path, such as a journal, is one that the engine creates or replaces by itself. */
+  readonly kind: 'file' | 'block' | 'character' | 'anchor' | 'side';
+  readonly path: string;
+  /** A file's or a tree's stamp, or a device's generation. Empty for what is still to be made. */
+  readonly expected: string;
+  readonly traits: readonly Trait[];
+  /** The same for paths that share their data: a disk and its partitions, or two names of a file. */
+  readonly medium?: string | undefined;
+  readonly span?: Span | undefined;
+}
+
+/**
+ * `claimed`: nothing else may have the device exclusively. `holdable`: the target has a program that
+ * can keep it so. `formatted`: a format deletes the tree. `local`: it is on no network file system.
+ */
+type Trait = 'written' | 'claimed' | 'holdable' | 'buffered' | 'formatted' | 'local';
+
+/** The name of each lun's link, by its real path. */
+export function linkNamesOf(luns: Setup['luns']): Map<string, string> {
+  const paths = new Set(Object.values(luns).map(({ path }) => path));
+  return new Map([...paths].map((path, index) => [path, `lun${index + 1}`]));
+}
+
+/**
+ * `taken` are the devices that another part of the run claims under the same kernel, as two
+ * accounts on one machine do. It gains those of this part.
+ */
+export function guardedPathsOf(
+  touched: readonly Touched[],
+  luns: Setup['luns'],
+  taken = new Set<string>(),
+): GuardedPath[] {
+  const links = linkNamesOf(luns);
+  const writtenDevices = touched.flatMap(({ use, facts }) =>
+    facts.device && changes(use, facts) ? facts.device.path : [],
+  );
+  const guarded = new Map<string, GuardedPath>();
+  for (const { use, facts } of touched.filter((entry) => entry.use.role !== 'scratch')) {
+    const { realPath: path, device } = facts;
+    const known = guarded.get(path);
+    const isWritten = changes(use, facts) || use.role === 'anchor';
+    // The kernel gives nobody a partition while its disk is claimed.
+    const isInWrittenDisk =
+      device?.partition !== undefined && writtenDevices.includes(`/dev/${device.disk}`);
+    const isClaimed =
+      isWritten && device?.claim !== undefined && !isInWrittenDisk && !taken.has(device.path);
+    if (isClaimed) taken.add(device.path);
+    const traits: readonly (readonly [Trait, boolean])[] = [
+      ['written', isWritten],
+      ['claimed', isClaimed],
+      ['holdable', device?.claim === 'holdable'],
+      ['buffered', use.isBuffered],
+      ['formatted', use.role === 'anchor' && use.writes.has('format')],
+      ['local', LOCAL_FILE_SYSTEM.test(facts.fileSystemType ?? '')],
+    ];
+    const own = traits.flatMap(([trait, applies]) => (applies ? trait : []));
+    guarded.set(path, {
+      name: known?.name ?? links.get(path) ?? `path${guarded.size + 1}`,
+      kind: known?.kind ?? kindOf({ use, facts }),
+      path,
+      expected: facts.generation ?? facts.stamp,
+      traits: [...new Set([...(known?.traits ?? []), ...own])],
+      medium: device?.disk ?? (facts.inode && `${facts.fileSystem} ${facts.inode}`),
+      span: known?.span ?? use.span,
+    });
+  }
+  return [...guarded.values()];
+}
+
+/** The names of these paths, and of each that shares their data. */
+function namesOf(setup: Setup, paths: readonly string[]): string[] {
+  const { guarded = [] } = setup;
+  const media = guarded.flatMap(({ path, medium }) => (paths.includes(path) && medium) || []);
+  const neighbours = guarded.filter(({ medium }) => medium && media.includes(medium));
+  const links = linkNamesOf(setup.luns);
+  const all = [...paths, ...neighbours.map(({ path }) => path)];
+  return [...new Set(all.flatMap((path) => links.get(path) ?? []))];
+}
+
+/** The names that the guard's `begin` takes before a point. */
+export function namesWrittenBy({ parameters: { rd, wds, sds } }: Run, setup: Setup): string[] {
+  // A trace or a Java class decides for itself what it writes.
+  const writers = wds.filter((wd) => wd.rdpct < 100 || 'user' in wd || 'replay' in rd);
+  // Two hosts may know one file by different names, so on many hosts any write counts for all.
+  if (setup.hosts) return writers.length > 0 ? ['all'] : [];
+  const spelled = sds
+    .filter(({ name }) => writers.some((wd) => wd.sds.includes(name)))
+    .flatMap((sd) => [sd['luns'] ?? sd.lun].flat());
+  return namesOf(
+    setup,
+    spelled.flatMap((lun) => setup.luns[String(lun)]?.path ?? []),
+  );
+}
+
+/** The same before the files that are missing or short are filled. */
+export function namesFilledIn(setup: Setup): string[] {
+  const short = Object.values(setup.luns).filter(({ fillFrom }) => fillFrom !== undefined);
+  return namesOf(
+    setup,
+    short.map(({ path }) => path),
+  );
+}
+
+function kindOf({ use, facts }: Touched): GuardedPath['kind'] {
+  const { kind } = facts;
+  if (kind === 'block' || kind === 'character') return kind;
+  if (use.role === 'lun') return 'file';
+  // The guard creates no anchor for a run that only reads.
+  return use.role === 'anchor' && (kind !== 'missing' || changes(use, facts)) ? 'anchor' : 'side';
+}
