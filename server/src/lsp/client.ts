@@ -33,6 +33,11 @@ export class Client {
     return this.#params.capabilities.workspace?.configuration === true;
   }
 
+  get expandsSnippets(): boolean {
+    const { completion } = this.#params.capabilities.textDocument ?? {};
+    return completion?.completionItem?.snippetSupport === true;
+  }
+
   get resolvesEdits(): boolean {
     const support = this.#params.capabilities.textDocument?.codeAction?.resolveSupport;
     return support?.properties.includes('edit') ?? false;

@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import * as lsp from 'vscode-languageserver';
 import { URI } from 'vscode-uri';
-import type { Completion, Completions } from '../common/completion';
 import type { Fold, Hover, Link } from '../common/features';
 import type { Finding, Severity } from '../common/finding';
 import type { Edit, Position, Span } from '../common/span';
@@ -15,16 +14,6 @@ const SEVERITIES: Readonly<Record<Severity, lsp.DiagnosticSeverity>> = {
   warning: lsp.DiagnosticSeverity.Warning,
   info: lsp.DiagnosticSeverity.Information,
   hint: lsp.DiagnosticSeverity.Hint,
-};
-
-const COMPLETION_KINDS: Readonly<Record<Completion['kind'], lsp.CompletionItemKind>> = {
-  keyword: lsp.CompletionItemKind.Property,
-  definition: lsp.CompletionItemKind.Keyword,
-  value: lsp.CompletionItemKind.Value,
-  name: lsp.CompletionItemKind.Reference,
-  variable: lsp.CompletionItemKind.Variable,
-  file: lsp.CompletionItemKind.File,
-  folder: lsp.CompletionItemKind.Folder,
 };
 
 const SYMBOL_KINDS: Readonly<Record<Outlined['section'], lsp.SymbolKind>> = {
@@ -48,8 +37,6 @@ export const TOKEN_LEGEND: lsp.SemanticTokensLegend = {
   tokenTypes: [...HIGHLIGHTS],
   tokenModifiers: ['declaration'],
 };
-
-const SUGGEST_AGAIN: lsp.Command = { title: 'Suggest', command: 'editor.action.triggerSuggest' };
 
 /** The manual is installed with the server, so the links work offline. */
 const FINDINGS_PAGE = URI.file(join(__dirname, '..', 'docs', 'findings.md')).toString();
@@ -97,24 +84,6 @@ export function toDiagnostic(
     tags: code === 'unused-definition' && !origin ? [lsp.DiagnosticTag.Unnecessary] : undefined,
     relatedInformation: origin && [{ location: toLocation(origin, paths), message: 'Here.' }],
   };
-}
-
-/** Only VS Code is known to have the command that opens the list again. */
-export function toCompletionList(completions: Completions, isVsCode: boolean): lsp.CompletionList {
-  const range = toRange(completions.span);
-  const items = completions.entries.map((entry, rank): lsp.CompletionItem => {
-    const { label, kind, text = label, detail, doc, continues } = entry;
-    return {
-      label,
-      kind: COMPLETION_KINDS[kind],
-      detail,
-      documentation: doc === undefined ? undefined : toMarkdown(doc),
-      sortText: String(rank).padStart(3, '0'),
-      textEdit: { range, newText: text },
-      command: continues && isVsCode ? SUGGEST_AGAIN : undefined,
-    };
-  });
-  return { isIncomplete: completions.isPartial, items };
 }
 
 export function toHover({ span, markdown }: Hover): lsp.Hover {
@@ -174,6 +143,6 @@ export function toSymbol({
   };
 }
 
-function toMarkdown(value: string): lsp.MarkupContent {
+export function toMarkdown(value: string): lsp.MarkupContent {
   return { kind: lsp.MarkupKind.Markdown, value };
 }

@@ -4,12 +4,13 @@ import type { Position } from '../common/span';
 import type { Profile } from '../vdbench';
 import * as features from '../vdbench/features';
 import type { Client } from './client';
+import { COMPLETION_OPTIONS, toCompletionList } from './completion';
 import * as convert from './convert';
 import type { Analysed, Editing } from './language';
 import type { Workspace } from './workspace';
 
 export const FEATURE_CAPABILITIES: lsp.ServerCapabilities = {
-  completionProvider: { triggerCharacters: ['=', ',', '(', '$', '!', '/'] },
+  completionProvider: COMPLETION_OPTIONS,
   hoverProvider: true,
   definitionProvider: true,
   referencesProvider: true,
@@ -48,8 +49,8 @@ export function serveFeatures(
 
 function serveCursor(connection: lsp.Connection, workspace: Workspace, client: Client): void {
   connection.onCompletion(
-    atCursor(workspace, EDITING, (editing, at) =>
-      convert.toCompletionList(editing.completionsAt(at), client.isOwn),
+    atCursor(workspace, EDITING, (editing, at, params: lsp.CompletionParams) =>
+      toCompletionList(editing.completionsAt(at), params, client),
     ),
   );
   connection.onHover(
