@@ -25,6 +25,7 @@ const EXAMPLES = {
   'bad-include': [raw({ top: 'include=«absent.txt»' })],
   'shadowed-include': [lines('include=«sds»', WD, RD), { files: { sds: SD, '../sds': SD } }],
   'undefined-variable': [raw({ wd: 'xfersize=«$block»' })],
+  'unfilled-placeholder': [raw().replace('a.dat', '«{{device}}»')],
   'unused-variable': [`«»${raw()}`, { variables: { block: '4k' }, mustUse: ['block'] }],
   'host-marker-drops-lines': [
     lines('sd=s_$host,lun=$host.dat,', 'openflags=o_direct,', '«threads=4»', 'wd=w,sd=s*', RD),

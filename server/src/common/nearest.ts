@@ -8,7 +8,7 @@ export function nearest(typed: string, candidates: Iterable<string>): string | u
   for (const candidate of candidates) {
     if (Math.abs(candidate.length - wanted.length) >= bestDistance) continue;
     const known = candidate.toLowerCase();
-    const apart = isSwap(wanted, known) ? 1 : distance(wanted, known);
+    const apart = wanted !== known && isSwap(wanted, known) ? 1 : distance(wanted, known);
     if (apart < bestDistance) {
       best = candidate;
       bestDistance = apart;

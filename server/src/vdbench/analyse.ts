@@ -3,8 +3,11 @@ import { hideInFindings } from '../common/findingSecrets';
 import { blamePasted } from '../common/pasted';
 import { isUnreadable, screened, type Files, type SourceFile } from '../common/source';
 import { spanInLine } from '../common/span';
+import { blameBlanks } from './causes/blanks';
+import type { Checked } from './causes/compare';
+import { blamePlaceholders } from './causes/placeholders';
+import { blameVariables } from './causes/variables';
 import { CHECKS } from './checks';
-import { blameBlanks, blameVariables, textWithoutBlanks } from './causes';
 import { buildProfile, type Profile } from './model/profile';
 import { LimitExceeded, Report } from './report';
 import { listSecretUses, secretsOf } from './secrets';
@@ -56,11 +59,11 @@ export function analyse(root: SourceFile, options: Options): Analysis {
       );
     }
     cache.follow(text.lines);
-    const { profile, findings } = check(root, text, surroundings, cache);
-    const repaired = textWithoutBlanks(profile, findings);
-    const causes = repaired
-      ? blameBlanks(findings, check(root, repaired, surroundings, cache).findings)
-      : findings;
+    const written = check(root, text, surroundings, cache);
+    const { profile } = written;
+    const recheck = (repaired: Text): Checked | undefined =>
+      unlessPastLimit(() => check(root, repaired, surroundings, cache));
+    const causes = blamePlaceholders(written, recheck) ?? blameBlanks(written, recheck);
     cache.keepOnly(profile.statements);
     const all = blameVariables([...report.findings, ...causes], text);
     return { root, profile, findings: withoutSecrets(blamePasted(all, text.sources), profile) };
@@ -87,9 +90,19 @@ function check(
   text: Text,
   surroundings: Surroundings,
   cache: SyntaxCache,
-): { profile: Profile; findings: readonly Finding[] } {
+): Checked {
   const report = new Report();
   const profile = buildProfile(root, text, surroundings, { cache, report });
   for (const run of CHECKS) run(profile, report);
   return { profile, findings: report.findings };
+}
+
+/** Vdbench never sees a repaired text, so a limit that only this one passes is no finding. */
+function unlessPastLimit(recheck: () => Checked): Checked | undefined {
+  try {
+    return recheck();
+  } catch (error) {
+    if (error instanceof LimitExceeded) return undefined;
+    throw error;
+  }
 }

@@ -35,7 +35,7 @@ export const FINDINGS = {
   // Lines and items
   'text-after-blank': warning(
     'rd=r,wd=w,iorate=max, elapsed=600',
-    'Vdbench stops reading a line at its first blank, with no comment sign needed. This is reported where the lost text looks like parameters, and is an error where the profile fails without it. Begin a real comment with `#`.',
+    'Vdbench stops reading a line at its first blank, with no comment sign needed. This is reported where the lost text looks like parameters, and is an error where the profile fails without it. Mistakes in the lost text are shown at once, as warnings. Begin a real comment with `#`.',
   ),
   'missing-equals': error(
     'rd=r,wd=w,iorate=max,forthreads=1,2',
@@ -87,6 +87,10 @@ export const FINDINGS = {
   'undefined-variable': warning(
     'wd=w,sd=s,xfersize=$block',
     'A variable has no value. Give it one in `benchlens.json` or with `--var`. Directly after `=` Vdbench refuses it. Elsewhere it stays as text, which is an error where that text is no valid value.',
+  ),
+  'unfilled-placeholder': warning(
+    'sd=s,lun={{device}},size=1g',
+    'The file is a template, as for Jinja or Ansible, that has not been filled in. Vdbench reads a placeholder as plain text. It is an error where Vdbench then refuses the profile.',
   ),
   'unused-variable': error('', 'A `--var` names a variable that the profile does not use.'),
   'host-marker-drops-lines': warning(

@@ -1,5 +1,4 @@
 import type { Fix, Severity } from '../../common/finding';
-import { nearest } from '../../common/nearest';
 import type { Span } from '../../common/span';
 import { listed, shortened } from '../../common/words';
 import { SECTIONS, type Kind } from '../keywords/keyword';
@@ -19,6 +18,7 @@ import { isSpecial, type Profile } from '../model/profile';
 import { replacement, type Report } from '../report';
 import { isLiteral, spanOf } from '../syntax/stream';
 import { insertAbove } from './edits';
+import { findNearName } from './nearName';
 
 /** Vdbench follows only the references that a run uses. The others get a warning. */
 export function checkReferences(profile: Profile, report: Report): void {
@@ -88,11 +88,9 @@ export function reportUnknownNames(
 ): void {
   const name = names[0];
   if (name === undefined || report.isFull(severity)) return;
-  const { members } = profile.catalogs[kind];
   const span = spanOfName(reference, names);
   const guesses = names.length === 1 && !name.endsWith('*') && report.isEarly;
-  const candidates = guesses ? members.map((member) => member.name) : [];
-  const meant = nearest(name, candidates);
+  const meant = guesses ? findNearName({ name, reference, kind }, profile) : undefined;
   const isTypo = meant !== undefined && isLiteral(reference.statement, reference.syntax);
   const missing = name.endsWith('*') && names.length === 1 ? 'matches' : 'is called';
   const quoted = names.map((entry) => `'${shortened(entry)}'`);

@@ -43,6 +43,15 @@ export function lostText(text: string, remark: Extent, nesting: number): Problem
   return [{ start, end, code: 'text-after-blank', message, fix }];
 }
 
+export function isBlank({ code }: { readonly code: string }): boolean {
+  return code === 'text-after-blank';
+}
+
+/** Whether further words follow the lost text, with no comment sign before them. */
+export function isFollowedByProse(text: string, lost: Problem): boolean {
+  return wordsOf(text, { start: lost.end, end: text.length }).length > 0;
+}
+
 /** The stretch of a `text-after-blank` finding as it was meant, and exactly as long as it is. */
 export function withoutBlanks(text: string, lost: Problem): string {
   const written = text.slice(lost.start, lost.end);
