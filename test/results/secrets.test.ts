@@ -49,7 +49,7 @@ describe('A record that holds secrets in clear', () => {
 
     const [read] = (await here.json('results')).answer;
     const plan = (await here.json('plan', 'p.vdb', '--var', 'password=New7word')).answer;
-    expect(JSON.stringify({ ...read, label: '' })).not.toMatch(/7word|7key/);
+    expect(JSON.stringify(read)).not.toMatch(/7word|7key/);
     expect(read.variables).toEqual({ password: '[left out]', p: '[left out]', size: '4g' });
     expect(read.points[0].intervals).toEqual(record.points[0].intervals);
     expect(read.points[0].fingerprint).toBe(plan.runs[0].fingerprint);

@@ -1,5 +1,6 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { bench, measured, runOf, saying } from '../support/cli';
 import { describeIf, describeNeeding, linux, program } from '../support/needs';
@@ -26,6 +27,21 @@ describeIf(linux, 'A run is not lost', () => {
     expect(answer).toMatchObject({ status: 'completed', resumes: record.id });
     expect(answer.points.map(({ loops }) => loops.threads)).toEqual([2, 3]);
     expect(reasonIn(await place.json('resume', record.id)).code).toBe('nothing-to-run');
+  });
+
+  it('does not adopt an older file that was copied there after it was killed', async () => {
+    const place = bench({
+      'p.vdb': `sd=s,lun=data.bin,size=1m\nwd=w,sd=s,rdpct=0\nrd=rd1,wd=w,iorate=50,elapsed=60`,
+    });
+    const command = place.start(RUN);
+    await saying(command, /rd1/);
+    const [engine] = place.processes();
+    for (const pid of [command.pid, parentOf(engine), engine]) process.kill(pid, 'SIGKILL');
+    await setTimeout(3100);
+    place.write('data.bin', Buffer.alloc(1024 ** 2, 1));
+    utimesSync(place.path('data.bin'), 1e9, 1e9);
+    await place.json('attach');
+    expect((await place.json('scratch')).answer).toEqual([]);
   });
 
   it('is followed again after its terminal has closed', async () => {

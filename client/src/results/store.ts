@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { errorCode, reasonOf } from '../../../server/src/common/errors';
+import { hideSecrets } from '../../../server/src/common/secrets';
 import { CONFIGURATION_FILE, foldersUpward } from '../../../server/src/files/configuration';
 import type { Plan } from '../../../server/src/plan';
 import { makeFolder, writeAtomically } from './atomic';
@@ -117,7 +118,7 @@ export class Store {
 
   /** An empty label is none. */
   setLabel(id: string, label: string): void {
-    this.#note(id, FILES.label, label);
+    this.#note(id, FILES.label, hideSecrets(label));
   }
 
   /** A profile has one baseline, so the one before it ends. */

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
@@ -58,7 +58,10 @@ export function pauseOf({ env }, { after = FIRST_POINT, guardedIn = env.BENCHLEN
     const logs = filesIn(env.BENCHLENS_RUN_DIR, 'log');
     const notes = () =>
       ['lun1', 'path1'].flatMap((name) => filesIn(guardedIn, `guard/${name}.contents`));
-    return logs.some((log) => after.test(readFileSync(log, 'utf8'))) && notes().length > 0;
+    return (
+      logs.some((log) => after.test(readFileSync(log, 'utf8'))) &&
+      notes().some((path) => statSync(path, { throwIfNoEntry: false })?.size)
+    );
   });
 }
 

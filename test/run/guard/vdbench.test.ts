@@ -41,7 +41,7 @@ function hiddenWrites(kind) {
 
   it('knows its journal again in the next run', async () => {
     const place = await lab(kind, 'vdbench');
-    const text = `journal=yes\n${twoPoints('lun=data.bin,size=600m,range=(0,1)', { second: 'reads' })}`;
+    const text = `journal=yes\n${twoPoints('lun=data.bin,size=600m', { second: 'reads' })}`;
     for (const _ of ['creates its files', 'knows them again']) {
       const { answer, stderr } = await place.run(text);
       expect(answer.status, stderr).toBe('completed');
@@ -62,6 +62,30 @@ function ownCommands(kind) {
     expect(reasonIn(await running).code).toBe('replaced');
     expect(readFileSync(place.path('data.bin')).equals(MINE)).toBe(true);
     expect(readFileSync(place.path('started'), 'utf8')).toMatch(/^ran\n/);
+  });
+
+  it('stops after a pause that follows a command on the hosts', async () => {
+    const place = await lab(kind, 'vdbench');
+    const text = twoPoints('lun=data.bin,size=4m', { more: ',endcmd="true"' });
+    const running = place.run(text, '--allow-commands');
+    await pauseOf(place, { after: /Waiting 2 seconds/ });
+    place.write('data.bin', MINE);
+    expect(reasonIn(await running).code).toBe('replaced');
+    expect(readFileSync(place.path('data.bin')).equals(MINE)).toBe(true);
+  });
+
+  it('adopts no file that has changed during a command, but one that has not', async () => {
+    const place = await lab(kind, 'vdbench');
+    place.write('mine', MINE);
+    const text = `hd=localhost,jvms=2
+sd=a,lun=a.bin,size=4m
+sd=b,lun=b.bin,size=4m
+wd=writes,sd=*,rdpct=0
+wd=reads,sd=*
+rd=one,wd=writes,iorate=max,elapsed=2,endcmd="true"
+rd=two,wd=reads,iorate=100,elapsed=2,startcmd="cp mine a.bin"`;
+    expect((await place.run(text, '--allow-commands')).answer.status).toBe('completed');
+    expect((await place.json('scratch')).answer).toMatchObject([{ path: place.path('b.bin') }]);
   });
 
   it('lets the last command delete the lun, and keeps a large file that one has made', async () => {

@@ -15,7 +15,7 @@ export interface Watcher extends Part {
  */
 export function rememberData(
   { watched, machine, address }: Watcher,
-  { stamps, isStampedLate, lastSignAt = 0, kept = [] }: Leftovers,
+  { stamps, changedAt = [], lastSignAt = 0, kept = [] }: Leftovers,
   silence: number,
 ): void {
   for (const { path, stamp } of kept.filter((file) => file.stamp !== '')) {
@@ -26,8 +26,7 @@ export function rememberData(
   watched.forEach(({ path, isChanged, origin }, index) => {
     if (!isChanged) return;
     const identity = stamps[index] ?? '';
-    const modifiedAt = Number(identity.split(' ')[1]);
-    const isOwn = identity !== '' && (!isStampedLate || modifiedAt <= lastSignAt + silence + 1);
+    const isOwn = identity !== '' && (changedAt[index] ?? 0) <= lastSignAt + silence + 1;
     if (isOwn) remember({ origin, address, machine, path, identity });
     else forget({ machine, path });
   });

@@ -57,6 +57,7 @@ export interface HostSetup extends Part {
   readonly machine: string;
   readonly probe: Probe;
   readonly luns: Setup['luns'];
+  readonly guarded?: Setup['guarded'];
 }
 
 export interface Lun {

@@ -4,10 +4,12 @@
 # with its name in the run's folder leads to that process's descriptor, so an engine that opens the
 # link cannot reach whatever has taken the path since.
 #
-#   begin NAME...  before a point: checks every path, and lets the named ones, or "all", be written
+#   begin NAME...  before a point: checks every path, and lets the named ones, or "all", be written.
+#                  On many hosts a name begins with its host's part of $id, as in host1.lun2
 #   end            after a point: notes what each path holds, to see a change by anything else
 #   release        before the profile's own commands, which may remount or erase the storage
 #   close          when the run is over: prints the stamps of the data that is still the run's own
+#   late_stamps    the same for a run that was killed, with the time of each last change
 #
 # Needs $run, $id, $folder, $marker, $reopens, $names, $stamped, and a function describe that takes a
 # name and sets $kind, $path, $expected and $traits. It follows uses.sh.
@@ -47,14 +49,23 @@ contents() {
     file) has_trait local && facts '%s %y' "$link" || { true <"$link" && facts '%s %Y' "$link"; } ;;
     block) awk '{ print $7, $14 }' "$(sysfs_of "$link")/stat" ;;
     anchor) ! has_trait local || (cd "$link" && facts '%n %i' vdb*.dir) ;;
-    side) stat -c '%F %i' "$path" 2>/dev/null ;;
+    side) LC_ALL=C stat -c '%F %i' "$path" 2>/dev/null | sed 's/ empty//' ;;
   esac
+}
+
+# Walking a huge tree would take long and fill the caches, so it takes about as long as the pause did.
+find_change_in_tree() {
+  limit="timeout $(($(date +%s) - $(facts %Y "$state.contents") + 2))" newer=-cnewer
+  has timeout || limit=
+  find "$state.contents" $newer "$state.contents" >/dev/null 2>&1 || newer=-newer
+  (cd "$link" && $limit find vdb*.dir $newer "$state.contents" 2>/dev/null) | head -n 1
 }
 
 # A file server may set the time of a write a moment after it.
 is_unchanged() {
   [ -e "$state.contents" ] || return 0
   reason=modified noted=$(cat "$state.contents") now=$(contents)
+  [ "$kind" != anchor ] || ! has_trait local || [ -z "$(find_change_in_tree)" ] || return 1
   [ "$now" != "$noted" ] || return 0
   [ "$kind" = file ] && ! has_trait local && [ "${now% *}" = "${noted% *}" ] &&
     late=$((${now#* } - ${noted#* })) && [ "${late#-}" -le 3 ]
@@ -128,16 +139,23 @@ claim() {
   return 1
 }
 
+list_links_of_others() {
+  [ -n "$open_links" ] || list_open_links "$(grep -lsE "BENCHLENS_(RUN|GUARD)=$id" /proc/[0-9]*/environ)"
+}
+
 is_free() {
   if [ "$kind" = block ]; then
     [ -n "$descriptors" ] || survey_uses 60 /proc/[0-9]*/mountinfo
+    list_links_of_others
     uses=$(say_all_uses "$(sysfs_of "$link")")
   elif [ "$kind" = file ] && [ -e "$folder/guard/begun" ]; then
+    list_links_of_others
     uses=$(say_kernel_uses "$link" it; say_file_openers "$path" it)
   else
     return 0
   fi
-  use=$(printf '%s\n' "$uses" | sed -n 's/^use.//p' | head -n 1)
+  use=
+  [ -z "$uses" ] || use=$(printf '%s\n' "$uses" | sed -n 's/^use.//p' | head -n 1)
   [ -z "$use" ] || { reason="in-use $use" && return 1; }
   ! has_trait claimed || claim
 }
@@ -156,11 +174,27 @@ has_no_stray_folder() {
 }
 
 note_contents() {
-  ! has_trait written || [ -e "$state.contents" ] || contents >"$state.contents" || true
+  has_trait written && [ ! -e "$state.contents" ] || return 0
+  # Pages that the run has left in the cache would later count as another program's writes.
+  [ "$kind" != block ] || ! has_trait buffered || sync "$link" 2>/dev/null
+  contents >"$state.contents" || true
+}
+
+# The profile's commands may change a file, but then nobody knows whose data it holds.
+note_change_by_commands() {
+  [ -e "$state.released" ] || return 0
+  [ "$(contents)" = "$(cat "$state.released")" ] || : >"$state.foreign"
+  rm -f "$state.released"
+}
+
+# A first write on an overlay file system gives a file a new time of birth.
+renew_identity() {
+  [ "$kind" != file ] || identity_of "$link" >"$state.identity"
 }
 
 begin_point() {
   hold && is_in_place || return
+  note_change_by_commands
   has_trait written || return 0
   is_free && is_unchanged || return
   case " $wanted " in *" formatting "*) ! has_trait formatted || has_no_stray_folder ;; esac
@@ -168,22 +202,23 @@ begin_point() {
 
 allow_writes() {
   case "$kind $wanted " in
-    anchor* | side* | *" all "* | *" $name "*) rm -f "$state.contents" ;;
+    anchor* | side* | *" all "* | *" $name "* | *" ${id%%-*}.$name "*) rm -f "$state.contents" ;;
     *) note_contents ;;
   esac
 }
 
 end_point() {
   hold || return
+  note_change_by_commands
   note_contents
   ! has_trait claimed || ! has_trait holdable || claim || return
-  # A first write on an overlay file system gives a file a new time of birth.
-  [ "$kind" != file ] || identity_of "$link" >"$state.identity"
+  renew_identity
 }
 
 release_path() {
   [ -e "$state.held" ] && [ "$kind" != side ] || return 0
-  is_in_place && is_unchanged && rm -f "$state.contents"
+  is_in_place && is_unchanged && renew_identity && rm -f "$state.contents" || return
+  [ "$kind" != file ] || ! has_trait written || contents >"$state.released"
 }
 
 # A process has closed its files only when it is gone, or a zombie.
@@ -200,7 +235,8 @@ end_holders() {
 }
 
 is_own_data() {
-  [ ! -e "$state.lost" ] && [ ! -L "$path" ] || return 1
+  note_change_by_commands
+  [ ! -e "$state.lost" ] && [ ! -e "$state.foreign" ] && [ ! -L "$path" ] || return 1
   if [ "$kind" = side ] && [ -e "$state.held" ]; then
     is_unchanged
   elif [ -e "$state.identity" ]; then
@@ -218,8 +254,18 @@ stamps() {
   done
 }
 
+# A copy can keep an old time of modification, but not the time of its change.
+late_stamps() {
+  stamps
+  for name in $stamped; do
+    describe "$name"
+    if [ -d "$path" ]; then set -- "$path"/vdb*.dir; else set -- "$path"; fi
+    say changed "$(find "$@" -exec stat -c %Z {} + 2>/dev/null | awk '$1 > last { last = $1 } END { print last + 0 }')"
+  done
+}
+
 begin() {
-  wanted=$* descriptors=
+  wanted=$* descriptors= open_links=
   each_path begin_point
   for lost in "$folder"/guard/*.lost; do
     [ ! -e "$lost" ] || { cp "$lost" "$folder/fault"; return 1; }

@@ -1,9 +1,10 @@
 // The paths that the guard holds for a run on one machine, and what it must know of each.
+import { posix } from 'node:path';
 import type { Span } from '../../../../server/src/common/span';
 import type { Run } from '../../../../server/src/plan';
 import type { Touched } from '../consent/preflight';
 import { changes } from '../consent/rules';
-import type { Setup } from '../engines/engine';
+import type { HostSetup, Setup } from '../engines/engine';
 
 /** These give a file's time of change exactly, and at the moment of the write. */
 const LOCAL_FILE_SYSTEM = /^(ext\d.*|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|ramfs|overlay(fs)?)$/;
@@ -94,15 +95,37 @@ function namesOf(setup: Setup, paths: readonly string[]): string[] {
 export function namesWrittenBy({ parameters: { rd, wds, sds } }: Run, setup: Setup): string[] {
   // A trace or a Java class decides for itself what it writes.
   const writers = wds.filter((wd) => wd.rdpct < 100 || 'user' in wd || 'replay' in rd);
-  // Two hosts may know one file by different names, so on many hosts any write counts for all.
-  if (setup.hosts) return writers.length > 0 ? ['all'] : [];
   const spelled = sds
     .filter(({ name }) => writers.some((wd) => wd.sds.includes(name)))
-    .flatMap((sd) => [sd['luns'] ?? sd.lun].flat());
+    .flatMap((sd) => [sd['luns'] ?? sd.lun].flat().map(String));
+  if (setup.hosts) return namesOnHosts(setup.hosts, spelled);
   return namesOf(
     setup,
-    spelled.flatMap((lun) => setup.luns[String(lun)]?.path ?? []),
+    spelled.flatMap((lun) => setup.luns[lun]?.path ?? []),
   );
+}
+
+function namesOnHosts(hosts: readonly HostSetup[], spelled: readonly string[]): string[] {
+  const luns = hosts.flatMap((host) => {
+    const paths = new Set(spelled.map((lun) => host.luns[lun]?.path));
+    const own = (host.guarded ?? []).filter(({ kind }) => kind !== 'anchor' && kind !== 'side');
+    return own.map((lun) => ({ host, lun, isWritten: paths.has(lun.path) }));
+  });
+  const written = luns.filter(({ isWritten }) => isWritten);
+  const reached = luns.filter(
+    ({ host, lun, isWritten }) =>
+      isWritten || written.some((other) => mayBeSame(lun, other.lun, host !== other.host)),
+  );
+  if (reached.length === luns.length) return ['all'];
+  return reached.map(({ host, lun }) => `${host.run.id.split('-')[0]}.${lun.name}`);
+}
+
+/** Two hosts may know one file by different names. One that is still to be made has no inode yet. */
+function mayBeSame(a: GuardedPath, b: GuardedPath, isOnTwoHosts: boolean): boolean {
+  if (a.medium && a.medium === b.medium) return true;
+  if (!isOnTwoHosts || a.kind !== 'file' || b.kind !== 'file') return false;
+  const isLocal = a.traits.includes('local') && b.traits.includes('local');
+  return !isLocal || (!a.medium && posix.basename(a.path) === posix.basename(b.path));
 }
 
 /** The same before the files that are missing or short are filled. */

@@ -29,14 +29,6 @@ export function arranged(hosts: readonly ClearedHost[], id: string, target: Prob
     const sharesTurn = !site.address.via || keys.indexOf(probe.runsKey) <= index;
     return { id: own, folder: posix.join(probe.runsFolder, own), base, sharesTurn };
   };
-  const setups = hosts.map((host, index) => ({
-    address: host.site.address,
-    run: runOf(host, index),
-    hds: host.site.hds.map(({ name }) => name),
-    machine: host.machine,
-    probe: { ...host.probe, devices: [] },
-    luns: lunsOf(host.touched),
-  }));
   const claimedByKernel = new Map<string | undefined, Set<string>>();
   const parts = hosts.map((host, index) => {
     const { site, machine, touched, watched, written, probe } = host;
@@ -47,6 +39,15 @@ export function arranged(hosts: readonly ClearedHost[], id: string, target: Prob
     const guarded = guardedPathsOf(touched, lunsOf(touched), claimed);
     return { ...place, run: runOf(host, index), machine, watched, written, guarded };
   });
+  const setups = hosts.map((host, index) => ({
+    address: host.site.address,
+    run: runOf(host, index),
+    hds: host.site.hds.map(({ name }) => name),
+    machine: host.machine,
+    probe: { ...host.probe, devices: [] },
+    luns: lunsOf(host.touched),
+    guarded: parts[index]?.guarded,
+  }));
   const luns = setups
     .filter(({ address }) => address.via)
     .flatMap(({ address, luns: own }) =>

@@ -10,7 +10,7 @@ export function leftoversIn(frames: readonly Frame[]): Leftovers {
     .map((group) => ({ path: group.text('kept') ?? '', stamp: group.text('stamp') ?? '' }));
   return {
     stamps: head.has('stamped') ? head.all('stamp') : undefined,
-    isStampedLate: head.text('stamped') === 'later',
+    changedAt: head.all('changed').map(Number),
     lastSignAt: head.number('lastSign'),
     fault: head.text('fault'),
     outputs: outputsIn(groups.filter((group) => group.has('file'))),

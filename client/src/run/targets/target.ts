@@ -97,8 +97,8 @@ export type Progress =
 export interface Leftovers {
   /** Those of the guard's `stamped`, in their order. One is empty if the data is not the run's own. */
   readonly stamps: readonly string[] | undefined;
-  /** The stamps were taken only now, since nothing saw the run end. */
-  readonly isStampedLate?: boolean;
+  /** Where nothing saw the run end: when each stamped path last changed, in seconds. */
+  readonly changedAt?: readonly number[];
   /** Why the guard stopped the run. */
   readonly fault?: string | undefined;
   /** The files that stay on the target, since they are too large to fetch. */

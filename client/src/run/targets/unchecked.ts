@@ -16,7 +16,7 @@ export const NO_CLAIM_CHECK =
 /** From what `say_unseen` has said. */
 export function uncheckedIn(group: Group): string[] {
   const closed = group.all('closed').length;
-  const ofClosed = `This account may not see the open files of ${closed === 1 ? 'one process' : `${grouped(closed)} processes`}, so a device may be open there. Other users' processes can be seen only by root.`;
+  const ofClosed = `This account may not see the open files of ${closed === 1 ? 'one process' : `${grouped(closed)} processes`}, so a device may be open there. To see every process, it takes root outside a container.`;
   const keys = new Set(group.all('unseen'));
   return [...(closed > 0 ? [ofClosed] : []), ...[...keys].flatMap((key) => UNSEEN[key] ?? [])];
 }

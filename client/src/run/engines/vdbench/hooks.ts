@@ -13,6 +13,11 @@ const COMMAND_KEYS = ['startcmd', 'endcmd'] as const;
 
 type Key = (typeof COMMAND_KEYS)[number];
 
+interface RdItems {
+  readonly batch: Batch;
+  readonly items: readonly FlatItem[];
+}
+
 /** The script that `$GUARD_HOOK` names. With `hosts`, it has every host do each step. */
 export function hookScript({ id, folder }: Record<'id' | 'folder', string>, hosts?: Setup): string {
   const steps = hosts
@@ -41,25 +46,32 @@ export function generalItems(items: readonly FlatItem[], setup: Setup): string[]
 }
 
 /**
- * The commands of an rd. Vdbench's own pause comes after the startcmd of its master, which would
- * leave the time between the check and the I/O unguarded. So the pause moves into the endcmd.
+ * The commands of each rd. Vdbench's own pause comes after the startcmd of its master, which would
+ * leave the time between the check and the I/O unguarded. So the pause moves into the endcmd. Where
+ * that runs on the hosts, the next check runs there too, which is after the pause.
  */
-export function commandItems(batch: Batch, items: readonly FlatItem[], setup: Setup): string[] {
-  const { format, point, curve, main } = batch;
-  const [starts = [], ends = []] = COMMAND_KEYS.map((key) =>
-    items.filter((item) => item.key === key),
-  );
-  const begin = ['begin', ...namesWrittenBy(main, setup), ...(format ? ['formatting'] : [])];
-  const pauses = [format ?? [], point ?? [], curve]
-    .flat()
-    .map((run) => (run === setup.job.runs.at(-1) ? 0 : run.pause));
-  const movesPause = pauses.some((seconds) => seconds > 0) && isOnMaster(ends);
-  const pause = `pause ${setup.job.runs.indexOf(main)} ${pauses.join(' ')}`;
-  return [
-    ...around('startcmd', starts, [begin.join(' ')]),
-    ...around('endcmd', ends, movesPause ? ['end', pause] : ['end']),
-    ...(movesPause ? ['pause=0'] : []),
-  ];
+export function commandItems(rds: readonly RdItems[], setup: Setup): string[][] {
+  let followsPause = false;
+  return rds.map(({ batch: { format, point, curve, main }, items }) => {
+    const [starts = [], ends = []] = COMMAND_KEYS.map((key) =>
+      items.filter((item) => item.key === key),
+    );
+    const begin = ['begin', ...namesWrittenBy(main, setup), ...(format ? ['formatting'] : [])];
+    const pauses = [format ?? [], point ?? [], curve]
+      .flat()
+      .map((run) => (run === setup.job.runs.at(-1) ? 0 : run.pause));
+    const hasPause = pauses.some((seconds) => seconds > 0);
+    const movesPause = hasPause && isOnMaster(ends);
+    const keepsPause = hasPause && !movesPause;
+    const place = followsPause || (keepsPause && pauses.length > 1) ? 'slave' : 'master';
+    followsPause = keepsPause;
+    const pause = `pause ${setup.job.runs.indexOf(main)} ${pauses.join(' ')}`;
+    return [
+      ...around('startcmd', starts, [begin.join(' ')], place),
+      ...around('endcmd', ends, movesPause ? ['end', pause] : ['end']),
+      ...(movesPause ? ['pause=0'] : []),
+    ];
+  });
 }
 
 export function isCommand(key: string): boolean {
@@ -67,9 +79,14 @@ export function isCommand(key: string): boolean {
 }
 
 /** Vdbench keeps one list for each keyword, and runs all of it on the master or on the hosts. */
-function around(key: Key, own: readonly FlatItem[], steps: readonly string[]): string[] {
+function around(
+  key: Key,
+  own: readonly FlatItem[],
+  steps: readonly string[],
+  place = 'master',
+): string[] {
   const calls = steps.map(callOf).join(',');
-  if (own.length === 0) return [`${key}=(${calls},master)`];
+  if (own.length === 0) return [`${key}=(${calls},${place})`];
   return [`${key}=${callOf('release')}`, ...textsOf(own), `${key}=(${calls})`];
 }
 

@@ -25,7 +25,7 @@ export function rdLines(
   const formatting = new Set(
     plan.runs.filter(({ kind }) => kind === 'format').map(({ definition }) => definition),
   );
-  const lines = batchesOf(job).map((batch, index, all) => {
+  const rds = batchesOf(job).map((batch, index, all) => {
     const { definition, parameters } = batch.main;
     const items = approved(whole.get(`rd ${definition}`) ?? [], definition, plan).filter(
       ({ key }) => key !== 'format' || !formatting.has(definition),
@@ -36,8 +36,13 @@ export function rdLines(
     const listed = items.map((item) =>
       item.key === 'wd' && aliases.size > 0 ? { ...item, text: `wd=${valueOf(wds)}` } : item,
     );
-    return [...rdLine(batch, listed, job), ...commandItems(batch, listed, setup)];
+    return { batch, items: listed };
   });
+  const commands = commandItems(rds, setup);
+  const lines = rds.map(({ batch, items }, index) => [
+    ...rdLine(batch, items, job),
+    ...(commands[index] ?? []),
+  ]);
   const recovery = whole.get(`rd ${RECOVERY}`);
   if (!recovery) return lines;
   return [[`rd=${RECOVERY}`, ...textsOf(approved(recovery, RECOVERY, plan))], ...lines];

@@ -7,7 +7,7 @@ done
 if [ -e "$folder/stamps" ]; then
   say stamped end && cat "$folder/stamps"
 elif [ -e "$folder/guard.sh" ] && ! is_alive; then
-  say stamped later && sh "$folder/guard.sh" stamps
+  say stamped later && sh "$folder/guard.sh" late_stamps
 fi
 
 kept=$folder-files

@@ -137,4 +137,4 @@ inspect() {
 
 say machine "$(first_line /etc/machine-id) $(uname -n)"
 say now "$(date +%s)"
-descriptors=
+descriptors= open_links=

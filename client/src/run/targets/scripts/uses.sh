@@ -45,17 +45,26 @@ say_opener() {
   esac
 }
 
-# Takes a regular file and what to call it. ls reads only the links, so no dead server can hang it.
-# It spells odd characters in its own way, so only the plain end of the name picks the candidates.
+# Sets $open_links to lines of a descriptor and its file, without the processes of the given paths in
+# /proc. ls reads only the links, so no dead server can hang it.
+list_open_links() {
+  open_links=$(LC_ALL=C QUOTING_STYLE=literal ls -ln /proc/[0-9]*/fd 2>/dev/null | skipped=${1:-} awk '
+    /^\/proc/ { process = substr($0, 1, length - 3); isSkipped = index(ENVIRON["skipped"], process) }
+    !isSkipped && match($0, / [0-9]+ -> \//) { print process "fd/" substr($0, RSTART + 1) }
+    END { print "." }')
+}
+
+# Takes a regular file and what to call it. ls spells odd characters in its own way, so only the plain
+# end of the name picks the candidates.
 say_file_openers() {
-  ending=$(printf '%s\n' "${1##*/}" | LC_ALL=C sed 's/.*[^A-Za-z0-9._-]//')
-  LC_ALL=C QUOTING_STYLE=literal ls -ln /proc/[0-9]*/fd 2>/dev/null | awk -v ending="$ending" '
-    /^\/proc/ { folder = substr($0, 1, length - 1) }
-    match($0, / [0-9]+ -> \//) && substr($0, length - length(ending) + 1) == ending {
-      print folder "/" substr($0, RSTART + 1, RLENGTH - 6) }' |
-    while read -r descriptor; do
-      [ "$descriptor" -ef "$1" ] && say_opener "$descriptor" "$2"
-    done
+  [ -n "$open_links" ] || list_open_links
+  ending=${1##*[!A-Za-z0-9._-]}
+  case $open_links in *"$ending
+"*) ;; *) return 0 ;; esac
+  printf '%s\n' "$open_links" | while IFS= read -r opened; do
+    descriptor=${opened%% *}
+    case $opened in *"$ending") [ "$descriptor" -ef "$1" ] && say_opener "$descriptor" "$2" ;; esac
+  done
 }
 
 # The kernel's own NVMe-oF and SCSI targets open what they export, and no process shows that.
@@ -75,9 +84,10 @@ say_exports() {
 
 # Takes a file or a node, what to call it, and the one loop device that may have it as its image.
 say_kernel_uses() {
-  sed -e 1d -e 's/[[:space:]].*//' -e 's/\\040/ /g' /proc/swaps 2>/dev/null | while IFS= read -r swap; do
-    [ "$swap" -ef "$1" ] && say use "$2 is in use as swap"
-  done
+  [ ! -r /proc/swaps ] || while read -r swap _; do
+    case $swap in *\\040*) swap=$(printf '%s\n' "$swap" | sed 's/\\040/ /g') ;; esac
+    case $swap in /*) [ "$swap" -ef "$1" ] && say use "$2 is in use as swap" ;; esac
+  done </proc/swaps
   for backing in /sys/block/loop*/loop/backing_file; do
     [ -r "$backing" ] && IFS= read -r image <"$backing" && [ "$image" -ef "$1" ] || continue
     loop=${backing#/sys/block/}
