@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { bench } from '../support/cli';
 import { codeServer } from '../support/codeServer.mjs';
@@ -15,8 +15,10 @@ describeNeeding(codeServer, 'The gallery in the editor', () => {
     await workbench.sees('.quick-input-message', /never a device/);
     await workbench.answer('(2/3)', 'fast disk');
     await workbench.answer('(3/3)', '64 MiB');
+    await workbench.pick('Create the folder');
     await workbench.sees('.view-lines', /lun="fast disk\/oltp.dat",size=64m/);
     await workbench.sees('.tab.active', /oltp-2\.vdb/);
+    expect(existsSync(place.path('fast disk'))).toBe(true);
     expect(readFileSync(place.path('oltp.vdb'), 'utf8')).toBe('# mine');
 
     await workbench.command('BenchLens: Open a Sample Profile');

@@ -49,7 +49,7 @@ describeNeeding(codeServer, 'The Results view', () => {
     await choose('firmware A', 'Set as Baseline');
     await workbench.sees('.pane-body', /B \$\(bug\) <b>[^]*firmware A\s*baseline/);
     await workbench.sees('figures', /3 runs · \+[78](\.\d)?% ± [\d.]+% on baseline \(better\)/);
-    await workbench.sees('figures', /⚠ not steady \(1 of 20\)/);
+    await workbench.sees('figures', /⚠ peak [^·]+ · not steady \(1 of 20\)/);
     await workbench.hover('rd=sweep', 'sweep', /★ [\d.]+k[^]*Against the baseline firmware A/);
     await workbench.sees('.monaco-hover', /Not steady by a PTS-style test/);
     await page.locator('.squiggly-warning').waitFor();

@@ -13,8 +13,8 @@ function check(fixture, { exactly, first = [], has = [], lacks = [], pick, gives
   expect(labels.filter((label) => lacks.includes(label))).toEqual([]);
   expect(labels).toEqual([...new Set(labels)]);
   if (!pick) return;
-  const { text = pick } = entries.find(({ label }) => label === pick);
-  const result = textOf(edited(opened, [{ span, text }]));
+  const { text = pick, suffix = '' } = entries.find(({ label }) => label === pick);
+  const result = textOf(edited(opened, [{ span, text: text + suffix }]));
   expect(result.slice(-dedent(gives).length)).toBe(dedent(gives));
 }
 
@@ -47,7 +47,7 @@ cases('keywords', [
   ['too new ones are left out', 'fsd=f,|', { version: '5.04.06', has: ['anchor'], lacks: ['mask'] }],
   ['a new one gets its =', 'sd=s,si|', { pick: 'size', gives: 'sd=s,size=' }],
   ['an old one keeps its value', 'sd=s,s|i=1g', { pick: 'size', gives: 'sd=s,size=1g' }],
-  ['one in front leaves the next alone', 'sd=s,|size=1g', { pick: 'lun', gives: 'sd=s,lun=size=1g', lacks: ['size'] }],
+  ['one in front leaves the next alone', 'sd=s,|size=1g', { pick: 'lun', gives: 'sd=s,lun=,size=1g', lacks: ['size'] }],
   ['rd is the start of rdpct', `${SDS}wd=w,rd|`, { pick: 'rdpct', gives: 'wd=w,rdpct=', lacks: ['elapsed'] }],
   ['in capitals', 'sd=s,SI|', { pick: 'size', gives: 'sd=s,size=' }],
   ['after a list', `${SDS}wd=w,sd=(sd1,sd2),|`, { first: ['xfersize'] }],
@@ -59,10 +59,10 @@ cases('keywords', [
 cases('at the start of a line', [
   ['after a comma the definition goes on', 'sd=s,lun=a,\n  |', { first: ['size'], has: ['wd'], lacks: ['lun'] }],
   ['also past a comment', 'sd=s,lun=a, # why\r\n# more\r\n  si|\r\n', { pick: 'size', gives: '  size=\r\n' }],
-  ['without a comma a new one is likelier', 'sd=s,lun=a\n|', { first: ['sd', 'wd', 'rd'], has: ['size'] }],
+  ['without a comma a new one is likelier', 'sd=s,lun=a\n|', { first: ['wd', 'sd', 'rd'], has: ['size'] }],
   ['no way back to an earlier section', `${WDS}rd=r\n|`, { first: ['rd'], lacks: ['hd', 'fsd', 'lun'] }],
   ['nor past the section below', 'sd=s,lun=a\n|\nsd=t,lun=b', { has: ['sd'], lacks: ['wd', 'rd'] }],
-  ['a file profile has no sds', 'fsd=f,anchor=a\n|', { first: ['fsd', 'fwd', 'rd'], lacks: ['sd', 'wd'] }],
+  ['a file profile has no sds', 'fsd=f,anchor=a\n|', { first: ['fwd', 'fsd', 'rd'], lacks: ['sd', 'wd'] }],
   ['an include carries the section in', 'wd=w\ninclude=./more\n--- more\n|', { has: ['rdpct'], lacks: ['include', 'lun'] }],
   ['and out again', 'include=./more\n|\n--- more\nwd=w', { has: ['rdpct'], lacks: ['lun'] }],
 ]);
@@ -78,6 +78,7 @@ cases('values', [
   ['a curve is no entry of a list', `${WDS}rd=r,iorate=(100,|)`, { has: ['max'], lacks: ['curve'] }],
   ['too new ones are left out', `${SDS}wd=w,seekpct=|`, { version: '5.04.06', has: ['eof'], lacks: ['seqnz'] }],
   ['none for an unknown keyword', 'sd=s,what=|', { exactly: [] }],
+  ['nor right before one', `${WDS}rd=r,iorate=|(1,2)`, { exactly: [] }],
   ['none right after a list', 'sd=s,openflags=(o_direct)|', { exactly: [] }],
 ]);
 
@@ -100,7 +101,7 @@ cases('names', [
   ['nor does a target', `${FILES}target=|`, { exactly: ['f1', 'f2'] }],
   ['replay groups', 'rg=g,devices=1\nsd=s,replay=|', { exactly: ['g'] }],
   ['a new definition counts on', 'sd=sd1,lun=a\nsd=|', { exactly: ['sd2', 'default'] }],
-  ['or takes a name that is missing', 'sd=|\nwd=w,sd=(log,x*)\nrd=r,sd=single', { exactly: ['log', 'default'] }],
+  ['or takes a name that is missing', 'sd=|\nwd=w,sd=(log,x*)\nrd=r,sd=single', { exactly: ['log', 'sd1', 'default'] }],
 ]);
 
 // prettier-ignore
@@ -145,11 +146,22 @@ cases('include paths', [
   ['none in a missing folder', `include=nowhere/|${TREE}`, { exactly: [] }],
 ]);
 
+// prettier-ignore
+cases('luns and anchors', [
+  ['a new file first', `sd=s,lun=|${TREE}--- s.dat\n`, { exactly: ['s_2.dat', 'sds.txt', 's.dat', 'parts/'] }],
+  ['what is typed first', `sd=s,lun=sd|${TREE}`, { first: ['sd'], has: ['sds.txt'] }],
+  ['a blank gets quotes', `sd=s,lun=parts/m|${TREE}`, { pick: 'my disks', gives: `lun=parts/"my disks"${TREE}` }],
+  ['but not twice', `sd=s,lun="parts/my |"${TREE}`, { pick: 'my disks', gives: `lun="parts/my disks"${TREE}` }],
+  ['a folder keeps the one slash', `sd=s,lun=pa|/x${TREE}`, { pick: 'parts/', gives: `lun=parts/x${TREE}` }],
+  ['only folders for an anchor', `fsd=f,anchor=|${TREE}`, { exactly: ['f.tree', 'parts/'] }],
+  ['no device', 'sd=s,lun=/dev/|\n--- /dev/sda\n', { exactly: [] }],
+]);
+
 test('of thousands of names, the first that fit are sent, and the editor asks again', () => {
-  const { profile, cursor } = open('sd=d,lun=a,count=(1,5000)\nwd=w,sd=d49|');
+  const { profile, cursor } = open('sd=d,lun=a,count=(100,5000)\nwd=w,sd=d49|');
   const { entries, isPartial } = completionsAt(profile, cursor);
   expect(isPartial).toBe(true);
-  expect(entries.slice(0, 3).map(({ label }) => label)).toEqual(['d*', 'd49', 'd490']);
+  expect(entries.slice(0, 3).map(({ label }) => label)).toEqual(['d*', 'd490', 'd491']);
   expect(entries.length).toBeLessThan(120);
 });
 

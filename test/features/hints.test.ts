@@ -6,9 +6,14 @@ import { edited, open, textOf, wholeFile } from './fixture';
 function check(fixture, { lines = {}, ...options } = {}) {
   const opened = open(fixture.replace(/‹.*?›/g, ''), options);
   const hints = hintsIn(opened.profile, { ...wholeFile(opened.file), ...lines });
-  const edits = hints.map(({ at, text }) => ({ span: at, text: `‹${text}›` }));
+  const edits = hints.map(({ at, text }) => ({ span: at, text: `‹${text.replace('→ ', '')}›` }));
   expect(textOf(edited(opened, edits))).toBe(fixture);
 }
+
+test('a total is set apart from the value before it', () => {
+  const { profile, file } = open('sd=s,lun=a\nrd=r,sd=s,interval=1');
+  expect(hintsIn(profile, wholeFile(file))).toMatchObject([{ text: '→ 8 outstanding I/Os' }]);
+});
 
 describe('abbreviations', () => {
   test.each([

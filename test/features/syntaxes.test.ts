@@ -77,10 +77,10 @@ describe('the snippets', () => {
   const snippets = Object.values(syntaxFile('vdbench.snippets.json'));
   const textOf = ({ body }) => `${body.join('\n').replace(/\$\{\d+:([^}]*)\}/g, '$1')}\n`;
   const parts = (...prefixes) =>
-    prefixes.map((prefix) => textOf(snippets.find((entry) => entry.prefix === prefix))).join('');
+    prefixes.map((prefix) => textOf(snippets.find((entry) => entry.label === prefix))).join('');
   const wholes = snippets.filter(({ isFileTemplate }) => isFileTemplate);
   const profiles = [
-    ...wholes.map((snippet) => [snippet.prefix, textOf(snippet)]),
+    ...wholes.map((snippet) => [snippet.label, textOf(snippet)]),
     ['the raw parts together', parts('sd-scratch', 'wd-workload', 'rd-run')],
     ['the file parts together', parts('fsd-tree', 'fwd-workload', 'rd-file-run')],
   ];

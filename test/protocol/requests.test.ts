@@ -4,6 +4,7 @@ import { RD, SD, WD } from './editor';
 import { eventually, sharedEditor } from './suite';
 
 const editor = await sharedEditor({ options: { isOwnClient: true } });
+const otherEditor = await sharedEditor();
 
 describe('editing', () => {
   test('a completion replaces the word, and opens the list of values', async () => {
@@ -13,6 +14,25 @@ describe('editing', () => {
     expect(document.with([item.textEdit])).toBe(`${SD}wd=😀,xfersize=\r\n`);
     expect(item.command.command).toBe('editor.action.triggerSuggest');
     expect(items.toSorted((a, b) => a.sortText.localeCompare(b.sortText))).toEqual(items);
+  });
+
+  test('a complete value has alternatives only for an editor that selects none by itself', async () => {
+    const labelsIn = async (client, triggerKind) => {
+      const document = client.open('a.vdb', `${SD}wd=w,rdpct=10`);
+      const { items } = await document.askAfter('=10', 'completion', { context: { triggerKind } });
+      return items.map(({ label }) => label);
+    };
+    expect((await labelsIn(editor, 1)).slice(0, 2)).toEqual(['10', '100']);
+    expect(await labelsIn(editor, 3)).toEqual([]);
+    expect(await labelsIn(otherEditor, 1)).toEqual([]);
+  });
+
+  test('a comma, in which a line may end, opens no list in other editors', async () => {
+    const context = { triggerKind: 2, triggerCharacter: ',' };
+    const itemsIn = async (client) =>
+      (await client.open('a.vdb', `${SD}wd=w,`).askAfter('=w,', 'completion', { context })).items;
+    expect(await itemsIn(editor)).not.toEqual([]);
+    expect(await itemsIn(otherEditor)).toEqual([]);
   });
 
   test('include paths come from the disk', async () => {

@@ -53,7 +53,7 @@ describe("An iotest card's result", () => {
     const record = molpro(TEXT);
     const { inline, hover, changes } = shown(TEXT.replace('200m', '1g'), record);
     expect([inline, changes]).toEqual([
-      'SW 200 MiB/s · SR 1.95 GiB/s · SL 100k seeks/s · reads from the page cache · Molpro',
+      '⚠ SW 200 MiB/s · SR 1.95 GiB/s · SL 100k seeks/s · reads from the page cache · Molpro',
       [],
     ]);
     expect(hover).toMatch(/100 MiB for each job[^]*only scratch and jobs/);
@@ -67,7 +67,7 @@ describe("An iotest card's result", () => {
     const two = TEXT.replace('4k', '4k, jobs=2');
     const together = molpro(two, OUTPUT.replace('200.00', ' 80.00'));
     expect(shown(two, molpro(TEXT), builtin(TEXT, RATES), together).inline).toMatch(
-      /^SW 160 MiB\/s .* 2 jobs in all · SW takes 2.5× as long as alone/,
+      /SW 160 MiB\/s .* 2 jobs in all · SW takes 2.5× as long as alone/,
     );
     expect(shown(two, builtin(TEXT, RATES), together).inline).not.toContain('×');
   });

@@ -110,7 +110,7 @@ describe('After its line, a result has', () => {
   it('its verdicts', () => {
     const sweep = profile('iorate=max,forthreads=(1,2)');
     const record = simulated(sweep, ({ loops }) => ({ iops: 9, cpuPct: 45 * loops.threads }));
-    expect(shown(sweep, [record]).inline).toContain('⚠ CPU-bound (1 of 2)');
+    expect(shown(sweep, [record]).inline).toMatch(/^⚠ peak [^·]+ · CPU-bound \(1 of 2\)/);
   });
 
   it('each operation of a file system run, on its rd and on its fwds', () => {

@@ -15,7 +15,7 @@ import { showCharts, showHistory } from './results/ofProfile';
 import { forgetConsent } from './running/consent';
 import { resumeProfile, runProfile } from './running/launch';
 import { askForVariables, planOrAsk } from './running/variables';
-import { openSample } from './samples';
+import { openSample, openWalkthrough } from './samples';
 import { attachTarget, chooseEngine, describeTarget, switchTarget } from './targets/attach';
 import { removeScratchData } from './targets/scratch';
 
@@ -51,6 +51,7 @@ export function commandsOf(parts: Parts, context: ExtensionContext): Record<stri
     'benchlens.forgetConsent': forgetConsent,
     'benchlens.newProfile': () => newProfile(context),
     'benchlens.openSample': () => openSample(context),
+    'benchlens.openWalkthrough': () => openWalkthrough(context),
     'benchlens.explainFinding': (code) => {
       const page = Uri.joinPath(context.extensionUri, 'docs', 'findings.md');
       const fragment = textIn(code) ?? '';
@@ -111,10 +112,13 @@ async function exportForFio({ profiles, problems }: Parts, profile: Profile): Pr
 async function showPlan({ profiles, pages }: Parts, profile: Profile): Promise<void> {
   if (!(await planOrAsk(profiles, profile))) return tell('The plan needs every variable.');
   const { document } = profile;
-  await pages.show(`Plan of ${basename(document.fileName)}`, document.uri.toString(), () => {
+  const text = (): string => {
     const { planning } = profiles.get(document) ?? profile;
     if (planning?.plan) return planText(hideInPlan(planning.plan));
     const reasons = planning?.obstacles.map(({ span, message }) => `${span.line}: ${message}`);
     return ['The profile cannot run as it is.', '', ...(reasons ?? [])].join('\n');
-  });
+  };
+  // The language's settings wrap the lines, since the page has half a window.
+  const title = `Plan of ${basename(document.fileName)}`;
+  await pages.show(title, document.uri.toString(), text, 'benchlens-plan');
 }

@@ -48,7 +48,7 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
     window.onDidChangeActiveTextEditor(redraw),
     profiles.onDidChange(() => pages.refresh()),
     showLenses(parts, changed.event),
-    showFigures(parts, changed.event),
+    showFigures(parts, server, changed.event),
     showVerdicts(parts, changed.event),
     records.onDidChange(redrawTree),
     showStatus(parts, changed.event),

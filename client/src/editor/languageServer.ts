@@ -16,6 +16,7 @@ export class LanguageServer {
   /** Goes above what the server says. A provider of its own could end up below, out of sight. */
   leadOfHover: (document: TextDocument, position: Position) => MarkdownString | undefined = () =>
     undefined;
+  readonly #linesWithFigures = new WeakMap<TextDocument, readonly number[]>();
   #started: Promise<void> | undefined;
   #restarts: ErrorHandler;
   #hasGivenUp = false;
@@ -48,6 +49,14 @@ export class LanguageServer {
             if (report && 'items' in report) report.items.forEach(linkToManual);
             return report;
           },
+          provideInlayHints: async (document, range, token, next) => {
+            const hints = await next(document, range, token);
+            const lines = this.#linesWithFigures.get(document) ?? [];
+            return hints?.filter(
+              ({ position: { line, character } }) =>
+                !lines.includes(line) || character < document.lineAt(line).text.trimEnd().length,
+            );
+          },
         },
       },
     );
@@ -69,6 +78,14 @@ export class LanguageServer {
 
   async planOfText(text: string): Promise<Plan | undefined> {
     return (await this.#ask<Plan | null>(TEXT_PLAN_REQUEST, { text })) ?? undefined;
+  }
+
+  /** A hint at the end of a line would take the hover from the figures behind it. */
+  leaveOutHintsAfter(document: TextDocument, lines: readonly number[]): void {
+    if (String(this.#linesWithFigures.get(document) ?? []) === String(lines)) return;
+    this.#linesWithFigures.set(document, lines);
+    const hints = this.#client.getFeature('textDocument/inlayHint').getProvider(document);
+    hints?.onDidChangeInlayHints.fire();
   }
 
   /** A server that keeps dying is left dead until the user asks for something. */

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import { InputBoxValidationSeverity, Uri, window } from 'vscode';
 import type { ExtensionContext, InputBoxValidationMessage } from 'vscode';
@@ -6,9 +6,9 @@ import { errorCode, reasonAndRemedy } from '../../../server/src/common/errors';
 import { suffixedSize } from '../../../server/src/common/words';
 import { objectionToPlace, objectionToSize } from '../gallery/answers';
 import { profileFrom } from '../gallery/profile';
-import { writeNew } from '../results/atomic';
+import { makeFolder, writeNew } from '../results/atomic';
 import { asMessage } from './messages';
-import { folderForProfiles, pickSample } from './samples';
+import { folderForProfiles, noteProfileMade, pickSample } from './samples';
 
 /** Asks for a template, a place and a size, and opens a new file with the profile. */
 export async function newProfile(context: ExtensionContext): Promise<void> {
@@ -37,8 +37,29 @@ export async function newProfile(context: ExtensionContext): Promise<void> {
   });
   if (size === undefined) return;
 
+  if (!(await offerFolder(resolve(folder, place.trim())))) return;
+
   const profile = profileFrom(template, text, { place: place.trim(), size });
   await window.showTextDocument(Uri.file(saveAsNew(profile, folder, template.file)));
+  await noteProfileMade();
+}
+
+/** Gives whether to go on. The folder may be meant for a target, and then it is not made here. */
+async function offerFolder(path: string): Promise<boolean> {
+  if (existsSync(path)) return true;
+  const create = { label: 'Create the folder', detail: `${path} does not exist on this machine.` };
+  const leave = {
+    label: 'Do not create it',
+    detail: 'The folder is on a remote target, or I will create it myself.',
+  };
+  const options = { title: 'New Profile: create its folder?', ignoreFocusOut: true };
+  const chosen = await window.showQuickPick([create, leave], options);
+  try {
+    if (chosen === create) makeFolder(path);
+  } catch (error) {
+    throw new Error(`${path} cannot be created: ${reasonAndRemedy(error)}`, { cause: error });
+  }
+  return chosen !== undefined;
 }
 
 /** The place may be meant for another machine, so one that is not here is no error. */
@@ -49,8 +70,7 @@ function remarkOn(place: string, base: string): string | InputBoxValidationMessa
     const isFolder = statSync(resolve(base, place)).isDirectory();
     return isFolder ? undefined : 'This is no folder. The place is where the scratch files go.';
   } catch {
-    const message =
-      'This folder is not on this machine. Create it, here or on the target, before you run.';
+    const message = 'This folder is not on this machine. You will be asked whether to create it.';
     return { message, severity: InputBoxValidationSeverity.Info };
   }
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Uri, window, type ExtensionContext } from 'vscode';
+import { setTimeout } from 'node:timers/promises';
+import { commands, Uri, window, type ExtensionContext } from 'vscode';
 import { suffixedSize } from '../../../server/src/common/words';
 import { summaryOf, TEMPLATES, type Template } from '../gallery/templates';
 import { writeNew } from '../results/atomic';
@@ -18,6 +19,30 @@ export async function openSample(context: ExtensionContext): Promise<void> {
   const copy = join(folderForProfiles(context), sample.template.file);
   if (!existsSync(copy)) writeNew(copy, sample.text);
   await window.showTextDocument(Uri.file(copy));
+  await noteProfileMade();
+}
+
+export async function openWalkthrough({ extension }: ExtensionContext): Promise<void> {
+  const open = (): Thenable<unknown> =>
+    commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#gettingStarted`);
+  const before = window.tabGroups.all.flatMap(({ tabs }) => tabs);
+  // VS Code reads the walkthroughs of extensions only after the first call, which shows its own.
+  await open();
+  for (let tries = 0; tries < 20; tries++) {
+    await setTimeout(100);
+    const tab = window.tabGroups.activeTabGroup.activeTab;
+    if (!tab || before.includes(tab) || tab.input !== undefined) continue;
+    await setTimeout(200);
+    if (tab.label.includes('BenchLens')) return;
+    await window.tabGroups.close(tab);
+    break;
+  }
+  await open();
+}
+
+/** Ticks the walkthrough's first step, which a command that was left with Escape must not. */
+export async function noteProfileMade(): Promise<void> {
+  await commands.executeCommand('setContext', 'benchlens.hasMadeProfile', true);
 }
 
 export async function pickSample(

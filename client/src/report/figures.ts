@@ -40,14 +40,18 @@ export function boundsText({ fromMs, toMs }: Bounds): string {
 }
 
 /** "41.2k IOPS · 322 MiB/s · 0.19 ms", with whatever was measured of that. */
-export function headline({ iops, mibPerSec, latencyMs }: Metrics, unit = 'IOPS'): string {
+export function headline(metrics: Metrics, unit = 'IOPS'): string {
+  return headlineParts(metrics, unit).join(' · ');
+}
+
+export function headlineParts({ iops, mibPerSec, latencyMs }: Metrics, unit: string): string[] {
   const parts = [
     iops === undefined ? undefined : `${compact(iops)} ${unit}`,
     // Operations such as getattr move no data.
     mibPerSec === undefined || (iops && !mibPerSec) ? undefined : throughputText(mibPerSec),
     latencyMs === undefined ? undefined : latencyText(latencyMs),
   ];
-  return parts.filter((part) => part !== undefined).join(' · ');
+  return parts.filter((part) => part !== undefined);
 }
 
 /** Operations on files are not block I/Os. */

@@ -70,8 +70,14 @@ function resultMarkdown(
       .map((time) => ageText(time, now)),
   );
   const age = ages.size > 1 ? `between ${[...ages][0]} and ${[...ages].at(-1)}` : [...ages][0];
+  // What was suspected before the run would repeat the verdict on it.
+  const isCached = shares.some(({ point }) =>
+    point.verdicts.some(({ code }) => code === 'page-cache'),
+  );
   const notes = new Set(
-    records.flatMap(({ warnings, approximations }) => [...warnings, ...approximations]),
+    records
+      .flatMap(({ warnings, approximations }) => [...warnings, ...approximations])
+      .filter((note) => !(isCached && note.includes('those of the page cache'))),
   );
   const repeats = [...new Set(shares.map((share) => share.repeats))].toSorted((a, b) => a - b);
   const range = repeats.length > 1 ? `${repeats[0]} to ${repeats.at(-1)}` : String(repeats[0]);

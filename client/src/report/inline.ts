@@ -6,7 +6,7 @@ import type { Metrics, Point, RunRecord } from '../results/record';
 import type { Live } from '../run/collector';
 import { baselineInline } from './baseline';
 import { doubtsAbout } from './doubts';
-import { compact, headline, rateUnit, sourceText, sparkline } from './figures';
+import { compact, headline, headlineParts, rateUnit, sourceText, sparkline } from './figures';
 import { fwdOperationTexts, operationTexts } from './operations';
 import { loopsText } from './values';
 
@@ -15,6 +15,8 @@ const MOST_BARS = 24;
 export interface Inline {
   readonly text: string;
   readonly isStale: boolean;
+  /** It has a quality warning, or its run did not measure all that it should have. */
+  readonly isDoubtful: boolean;
 }
 
 export interface Share extends Measurement {
@@ -27,10 +29,13 @@ export function rdInline(result: RdResult, standing?: Standing): Inline | undefi
   const peak = peakOf(shares);
   if (!peak) return undefined;
   const doubts = doubtsAbout(shares.map(({ point }) => point)).map(({ title }) => title);
+  const [figure, ...rest] =
+    result.plannedPoints === 1 ? pointParts(peak) : sweepParts(peak, shares, result);
   return inline(result, peak, [
-    ...(result.plannedPoints === 1 ? pointParts(peak) : sweepParts(peak, shares, result)),
+    // A narrow window cuts the end of the line off.
+    doubts.length > 0 ? `⚠ ${figure} · ${doubts.join(', ')}` : (figure ?? ''),
+    ...rest,
     standing ? baselineInline(standing, peak.point) : '',
-    doubts.length > 0 ? `⚠ ${doubts.join(', ')}` : '',
   ]);
 }
 
@@ -109,16 +114,29 @@ export function pointLabel({ point, run }: Measurement): string {
   return `${loopsText(loops)} ${step}`.trim() || name;
 }
 
-function inline({ lead, changes }: RdResult, shown: Share | undefined, parts: string[]): Inline {
+function inline(result: RdResult, shown: Share, parts: readonly string[]): Inline {
+  const { lead, changes, measurements, plannedPoints } = result;
   const isStale = changes !== undefined;
-  const notes = [caveatOf(shown ?? lead), sourceText(lead.record), isStale ? 'stale' : ''];
-  return { text: [...parts, ...notes].filter(Boolean).join(' · '), isStale };
+  const hasFailed = ({ record, standing }: Measurement): boolean =>
+    record.status === 'failed' && standing !== 'full';
+  const isDoubtful =
+    measurements.length < plannedPoints ||
+    measurements.some(
+      (one) => hasFailed(one) || !one.point.complete || one.point.verdicts.length > 0,
+    );
+  const notes = [
+    caveatOf(shown),
+    hasFailed(shown) ? 'run failed' : '',
+    sourceText(lead.record),
+    isStale ? 'stale' : '',
+  ];
+  return { text: [...parts, ...notes].filter(Boolean).join(' · '), isStale, isDoubtful };
 }
 
 function pointParts({ point, repeats }: Share): string[] {
   const operations = operationTexts(point);
   return [
-    headline(point.metrics, rateUnit(point)),
+    ...headlineParts(point.metrics, rateUnit(point)),
     ...(operations.length > 1 ? operations : []),
     repeats > 1 ? `${repeats} runs` : '',
   ];

@@ -10,6 +10,11 @@ import { keptFileNotes } from './keptFiles';
 import { tableAsMarkdown, tableAsText, type Table } from './table';
 
 const SIZES_ARE_MOLPROS = 'With Molpro, only scratch and jobs of the !io_test settings apply.';
+const TEST_NAMES: Readonly<Record<string, string>> = {
+  SW: 'sequential write',
+  SR: 'sequential read',
+  SL: 'seek and read',
+};
 const WAITING = 'Waited is elapsed less CPU time: the most that a faster disk can win.';
 
 /** A heading, tables and sentences, which text and Markdown each lay out in their own way. */
@@ -21,17 +26,18 @@ export function cardInline(result: CardResult, records: readonly RunRecord[]): s
   const [first] = points;
   const jobs = Number(first?.parameters.rd['jobs']);
   const slowdown = first && slowdownOf(first, record, records);
+  const isCached = points.some(({ verdicts }) => verdicts.length > 0);
   const parts = [
     ...points.map((point) => (point.timing ? jobText(point.metrics) : testText(point))),
+    isCached && 'reads from the page cache',
     jobs > 1 && (first?.timing ? `one of ${jobs} jobs` : `${jobs} jobs in all`),
     slowdown && `${first.name} takes ${slowdown} as long as alone`,
-    points.some(({ verdicts }) => verdicts.length > 0) && 'reads from the page cache',
     record.status !== 'completed' && record.status,
     record.request.smoke && 'smoke test',
     sourceText(record),
     changes.length > 0 && 'stale',
   ];
-  return parts.filter(Boolean).join(' · ');
+  return (isCached ? '⚠ ' : '') + parts.filter(Boolean).join(' · ');
 }
 
 export function stepInline(steps: readonly Timed[], record: RunRecord): string {
@@ -98,24 +104,28 @@ function blocksOf(points: readonly Point[], record: RunRecord, all: readonly Run
     const slowdown = slowdownOf(point, record, all);
     return slowdown ? [`${point.name} ${slowdown}`] : [];
   });
+  const header = ['Rate', 'IOPS', 'Time'];
+  const totals = points.map(({ name, metrics, complete }) => {
+    const title = [`${name}: ${TEST_NAMES[name] ?? 'another test'}`, !complete && '(cut short)'];
+    return [title.filter(Boolean).join(' '), ...figureCells(name, metrics)];
+  });
+  const ofJobs = points.flatMap(({ name, workloads = {} }) =>
+    Object.entries(workloads).map(([job, own]) => [`${name}, ${job}`, ...figureCells(name, own)]),
+  );
+  const hasJobs = ofJobs.length > points.length;
+  // A hover shows about ten lines, so the rows of each job come last.
   return [
-    { header: ['Test', 'Rate', 'IOPS', 'Time'], rows: points.flatMap(testRows), firstFigure: 1 },
-    sizesText(first),
+    { header: [hasJobs ? 'All jobs together' : 'Test', ...header], rows: totals, firstFigure: 1 },
     ...(slowdowns.length > 0 ? [`Time against the last single job: ${slowdowns.join(', ')}.`] : []),
     ...new Set(points.flatMap(({ verdicts }) => verdicts.map(({ message }) => message))),
+    sizesText(first),
+    ...(hasJobs ? [{ header: ['Each job', ...header], rows: ofJobs, firstFigure: 1 }] : []),
   ];
 }
 
-function testRows({ name, metrics, workloads = {}, complete }: Point): string[][] {
-  const row = (title: string, figures: Metrics): string[] => [
-    title,
-    rateText(name, figures),
-    figures.iops === undefined ? '–' : grouped(Math.round(figures.iops)),
-    secondsText(figures.elapsedSec),
-  ];
-  const jobs = Object.entries(workloads).map(([job, figures]) => row(`${name}, ${job}`, figures));
-  const title = [name, jobs.length > 1 && 'in all', !complete && '(cut short)'].filter(Boolean);
-  return [row(title.join(' '), metrics), ...(jobs.length > 1 ? jobs : [])];
+function figureCells(test: string, figures: Metrics): string[] {
+  const iops = figures.iops === undefined ? '–' : grouped(Math.round(figures.iops));
+  return [rateText(test, figures), iops, secondsText(figures.elapsedSec)];
 }
 
 function timingTable(title: string, entries: readonly Timed[]): Table {

@@ -1,6 +1,6 @@
 // Completions in the protocol's types, in the form that each kind of editor can use safely.
 import * as lsp from 'vscode-languageserver';
-import type { Completion, Completions } from '../common/completion';
+import { withoutPlaceholders, type Completion, type Completions } from '../common/completion';
 import type { Client } from './client';
 import { toMarkdown, toRange } from './convert';
 
@@ -16,27 +16,57 @@ const COMPLETION_KINDS: Readonly<Record<Completion['kind'], lsp.CompletionItemKi
   variable: lsp.CompletionItemKind.Variable,
   file: lsp.CompletionItemKind.File,
   folder: lsp.CompletionItemKind.Folder,
+  snippet: lsp.CompletionItemKind.Snippet,
+  typed: lsp.CompletionItemKind.Text,
 };
 
-const SUGGEST_AGAIN: lsp.Command = { title: 'Suggest', command: 'editor.action.triggerSuggest' };
+/** With `auto`, VS Code selects nothing in the list that opens, so Enter does not accept it. */
+const SUGGEST_AGAIN: lsp.Command = {
+  title: 'Suggest',
+  command: 'editor.action.triggerSuggest',
+  arguments: [{ auto: true }],
+};
+
+/** A line may well end in one of these, and Enter would then accept the first offer. */
+const LINE_ENDS = new Set([',', '/', '!']);
 
 export function toCompletionList(
-  completions: Completions,
-  _params: lsp.CompletionParams,
+  { entries, alternatives = entries, span, isPartial }: Completions,
+  { context }: lsp.CompletionParams,
   client: Client,
 ): lsp.CompletionList {
-  const range = toRange(completions.span);
-  const items = completions.entries.map((entry, rank): lsp.CompletionItem => {
-    const { label, kind, text = label, detail, doc, continues } = entry;
-    return {
-      label,
-      kind: COMPLETION_KINDS[kind],
-      detail,
-      documentation: doc === undefined ? undefined : toMarkdown(doc),
-      sortText: String(rank).padStart(3, '0'),
-      textEdit: { range, newText: text },
-      command: continues && client.isOwn ? SUGGEST_AGAIN : undefined,
-    };
-  });
-  return { isIncomplete: completions.isPartial, items };
+  if (!client.isOwn && LINE_ENDS.has(context?.triggerCharacter ?? '')) {
+    return { isIncomplete: true, items: [] };
+  }
+  const range = toRange(span);
+  const isAsked = context?.triggerKind === lsp.CompletionTriggerKind.Invoked;
+  const items = (client.isOwn && isAsked ? alternatives : entries).map(
+    (entry, rank): lsp.CompletionItem => {
+      const { label, kind, detail, doc, filter, continues } = entry;
+      const { newText, insertTextFormat } = insertionOf(entry, client);
+      return {
+        label,
+        kind: COMPLETION_KINDS[kind],
+        detail,
+        documentation: doc === undefined ? undefined : toMarkdown(doc),
+        sortText: String(rank).padStart(3, '0'),
+        filterText: filter,
+        textEdit: { range, newText },
+        insertTextFormat,
+        command: continues && client.isOwn ? SUGGEST_AGAIN : undefined,
+      };
+    },
+  );
+  return { isIncomplete: isPartial, items };
+}
+
+function insertionOf(
+  { label, kind, text = label, suffix = '' }: Completion,
+  { expandsSnippets }: Client,
+): { newText: string; insertTextFormat?: lsp.InsertTextFormat } {
+  if (!expandsSnippets)
+    return { newText: kind === 'snippet' ? withoutPlaceholders(text) : text + suffix };
+  const insertTextFormat = lsp.InsertTextFormat.Snippet;
+  if (kind === 'snippet') return { newText: text, insertTextFormat };
+  return suffix === '' ? { newText: text } : { newText: `${text}$0${suffix}`, insertTextFormat };
 }

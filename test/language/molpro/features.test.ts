@@ -167,7 +167,7 @@ describe('completion', () => {
     'iotest,¦',
     '{iotest;¦}',
     '***,a ¦',
-    '!¦',
+    '!x¦',
     '! io¦',
     'r=1\nocc,1,¦',
     'geometry={\n¦\n}',

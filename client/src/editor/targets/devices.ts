@@ -1,4 +1,11 @@
-import { CompletionItem, CompletionItemKind, languages, Range, type Disposable } from 'vscode';
+import {
+  CompletionItem,
+  CompletionItemKind,
+  CompletionList,
+  languages,
+  Range,
+  type Disposable,
+} from 'vscode';
 import { listed, shortened, sizeText } from '../../../../server/src/common/words';
 import { stateText } from '../../report/probeText';
 import type { Device } from '../../run/targets/target';
@@ -23,12 +30,29 @@ export function completeDevices({ targets }: Parts): Disposable {
           position.translate(0, -typed.length),
           position.translate(0, rest.length),
         );
-        return probe.devices.map((device) => itemFor(device, address.name, range));
+        const items = probe.devices.map((device) => itemFor(device, address.name, range));
+        return new CompletionList(offered(items, typed, rest, range), true);
       },
     },
     '=',
     '/',
   );
+}
+
+/** A disk is never the first offer, and `d1` does not match `/dev/loop1`. */
+function offered(
+  items: CompletionItem[],
+  typed: string,
+  rest: string,
+  range: Range,
+): CompletionItem[] {
+  if (typed === '') return items.map((item) => Object.assign(item, { filterText: ' ' }));
+  if (!/^\/(d|de|dev(\/.*)?)?$/.test(typed)) return [];
+  const asTyped = new CompletionItem(
+    { label: typed + rest, description: 'as typed' },
+    CompletionItemKind.Text,
+  );
+  return [Object.assign(asTyped, { range, filterText: typed, sortText: '0' }), ...items];
 }
 
 function itemFor(device: Device, target: string, range: Range): CompletionItem {
@@ -41,7 +65,8 @@ function itemFor(device: Device, target: string, range: Range): CompletionItem {
   };
   const item = new CompletionItem(label, CompletionItemKind.File);
   item.range = range;
-  item.sortText = `${isFree ? 0 : 1}${path}`;
+  // After the server's files and folders, which it numbers.
+  item.sortText = `z${isFree ? 0 : 1}${path}`;
   item.documentation = [
     `${model ?? 'A device'} on ${target}, serial ${serial ?? 'unknown'}.`,
     isFree ? 'No use of it was seen, but it may hold data.' : `In use: ${listed(uses)}.`,

@@ -3,6 +3,7 @@ import type { Event, TextDocument, TextEditor, TextEditorDecorationType } from '
 import { groupedBy } from '../../../../server/src/common/lists';
 import type { Place } from '../../../../server/src/plan';
 import { liveInline, rdInline, workloadInline } from '../../report/inline';
+import type { LanguageServer } from '../languageServer';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf } from '../places';
 import type { Look } from './look';
@@ -16,15 +17,24 @@ interface Figure {
 }
 
 /** Writes the results after the rd and wd lines, and live figures while an rd runs. */
-export function showFigures(parts: Parts, onChange: Event<void>): Disposable {
+export function showFigures(
+  parts: Parts,
+  server: LanguageServer,
+  onChange: Event<void>,
+): Disposable {
   const types: readonly (readonly [Look, TextEditorDecorationType])[] = [
     ['current', decorationType('benchlens.result')],
+    ['doubtful', decorationType('benchlens.doubtfulResult')],
     ['stale', decorationType('benchlens.staleResult', 'italic')],
     ['live', decorationType('benchlens.liveResult')],
   ];
   const draw = (editor: TextEditor): void => {
     const { document } = editor;
     const figures = figuresIn(document, parts).filter(({ line }) => line < document.lineCount);
+    server.leaveOutHintsAfter(
+      document,
+      figures.map(({ line }) => line),
+    );
     for (const [look, type] of types) {
       const ofLook = figures.filter((figure) => figure.look === look);
       const decorations = [...groupedBy(ofLook, ({ line }) => line)].map(([line, shown]) => {
@@ -72,7 +82,8 @@ function figuresIn(document: TextDocument, parts: Parts): Figure[] {
       : result && rdInline(result, standings.get(name));
     // While the text has no plan, nobody knows whether the figures still belong to it.
     const isStale = inline?.isStale || !profile.planning?.plan;
-    return inline && { look: isStale ? 'stale' : 'current', text: inline.text };
+    const look = isStale ? 'stale' : inline?.isDoubtful ? 'doubtful' : 'current';
+    return inline && { look, text: inline.text };
   };
   return profile.places.flatMap((place) => {
     const figure = place.span.file === file ? figureAt(place) : undefined;

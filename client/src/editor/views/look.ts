@@ -1,1 +1,1 @@
-export type Look = 'current' | 'stale' | 'live';
+export type Look = 'current' | 'doubtful' | 'stale' | 'live';

@@ -3,7 +3,7 @@ import type { Span } from '../../../../server/src/common/span';
 import { WHOLE_JOB } from '../../../../server/src/plan';
 import { sourceText } from '../../report/figures';
 import { cardHover, cardInline, stepInline, testText } from '../../report/molpro';
-import { cardResult, stepsByCard } from '../../results/molpro/match';
+import { cardResult, stepsByCard, type CardResult } from '../../results/molpro/match';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
 import type { Profile } from '../profiles';
@@ -36,7 +36,7 @@ export function notesOn(profile: Profile, parts: Parts): Note[] {
     }
     const result = cardResult(plan, card, all, viewpoint);
     if (!result) return [];
-    const look = planning?.plan && result.changes.length === 0 ? 'current' : 'stale';
+    const look = planning?.plan && result.changes.length === 0 ? lookOf(result) : 'stale';
     const hover = (): string => cardHover(result, all, Date.now());
     return [{ span, look, text: cardInline(result, all), hover }];
   };
@@ -52,8 +52,13 @@ export function notesOn(profile: Profile, parts: Parts): Note[] {
     ([{ word, span }, own]): Note[] => {
       if (!job || word === 'iotest') return [];
       const hover = (): string => cardHover(job, all, Date.now());
-      return [{ span, look: 'current', text: stepInline(own, job.record), hover }];
+      return [{ span, look: lookOf(job), text: stepInline(own, job.record), hover }];
     },
   );
   return [...notes, ...noteOn(WHOLE_JOB, firstCard.span), ...stepNotes];
+}
+
+function lookOf({ record, points }: CardResult): Look {
+  const isSound = points.every(({ complete, verdicts }) => complete && verdicts.length === 0);
+  return isSound && record.status === 'completed' ? 'current' : 'doubtful';
 }

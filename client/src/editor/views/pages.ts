@@ -1,4 +1,12 @@
-import { EventEmitter, Uri, ViewColumn, window, workspace, type Disposable } from 'vscode';
+import {
+  EventEmitter,
+  languages,
+  Uri,
+  ViewColumn,
+  window,
+  workspace,
+  type Disposable,
+} from 'vscode';
 
 const SCHEME = 'benchlens';
 
@@ -13,10 +21,16 @@ export class Pages implements Disposable {
   });
 
   /** `subject` tells apart two pages of one title. */
-  async show(title: string, subject: string, text: () => string): Promise<void> {
+  async show(
+    title: string,
+    subject: string,
+    text: () => string,
+    language = 'plaintext',
+  ): Promise<void> {
     const uri = Uri.from({ scheme: SCHEME, path: `/${title}.txt`, query: subject });
     this.#texts.set(uri.toString(), text);
     this.#changed.fire(uri);
+    await languages.setTextDocumentLanguage(await workspace.openTextDocument(uri), language);
     await window.showTextDocument(uri, { viewColumn: ViewColumn.Beside, preserveFocus: true });
   }
 

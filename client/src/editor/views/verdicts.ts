@@ -1,5 +1,6 @@
-import { Diagnostic, DiagnosticSeverity, Disposable, languages, workspace } from 'vscode';
+import { Diagnostic, DiagnosticSeverity, Disposable, languages, Range, workspace } from 'vscode';
 import type { Event, TextDocument } from 'vscode';
+import type { Place } from '../../../../server/src/plan';
 import { doubtsAbout } from '../../report/doubts';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf, rangeOf } from '../places';
@@ -40,12 +41,7 @@ function findingsIn(document: TextDocument, parts: Parts): Diagnostic[] {
   return matchedResults(profile, parts).results.flatMap(({ rd, measurements, changes }) => {
     const place = profile.places.find(({ section, name }) => section === 'rd' && name === rd);
     if (changes || place?.span.file !== fileOf(document.uri)) return [];
-    // On the keyword alone, so that the hover on the name begins with the figures.
-    const range = rangeOf({
-      ...place.span,
-      endLine: place.span.line,
-      endColumn: place.span.column + 2,
-    });
+    const range = warningRange(place, document);
     return doubtsAbout(measurements.map(({ point }) => point))
       .filter(({ code }) => !disabled.includes(code))
       .map(({ code, text }) => {
@@ -53,4 +49,22 @@ function findingsIn(document: TextDocument, parts: Parts): Diagnostic[] {
         return Object.assign(finding, { code, source: 'benchlens result' });
       });
   });
+}
+
+/**
+ * VS Code shows a finding above all else in a hover. So it stands on a keyword that has no figures,
+ * and the hovers that have them begin with them.
+ */
+function warningRange({ span, lastLine, settings }: Place, document: TextDocument): Range {
+  const { iorate, fwdrate, ...others } = settings;
+  const candidates = [
+    iorate,
+    fwdrate,
+    ...Object.entries(others).flatMap(([key, own]) => (/^f?[sw]d$/.test(key) ? [] : own)),
+  ];
+  const own = candidates.find(
+    (one) => one?.file === span.file && one.line >= span.line && one.line <= lastLine,
+  );
+  const { start } = rangeOf(own ?? span);
+  return document.getWordRangeAtPosition(start) ?? new Range(start, start);
 }

@@ -1,4 +1,13 @@
-import { MOST_ENTRIES, narrowed, type Completion, type Completions } from '../../common/completion';
+import snippets from '../../../../syntaxes/molpro.snippets.json';
+import {
+  MOST_ENTRIES,
+  narrowed,
+  NO_CHOICES,
+  snippetEntry,
+  unlessComplete,
+  withoutDoubling,
+} from '../../common/completion';
+import type { Choices, Completion, Completions, Word } from '../../common/completion';
 import { startOf, type Position } from '../../common/span';
 import type { Input } from '../model/input';
 import { isIoTest } from '../model/jobs';
@@ -10,14 +19,17 @@ import { COMMANDS, commandOf } from '../words/commands';
 import { DIRECTIVES } from '../words/directives';
 import { OPTIONS } from '../words/options';
 import { isSettingKey, SETTING_KEYS, SETTINGS } from '../words/settings';
-import { cursorAt, type Cursor } from './cursor';
+import { cursorAt, isOnWord, type Cursor } from './cursor';
 import { MARKER_DOC, settingDoc } from './describe';
 
 /** What may stand where the user has typed some characters. */
 interface Offer {
   readonly typed: string;
+  /** Matches what is left of the word behind the cursor. */
+  readonly rest?: RegExp;
   readonly entries: readonly Completion[];
   readonly isPartial?: boolean;
+  readonly takesSnippets?: boolean;
 }
 
 const NOTHING: Offer = { typed: '', entries: [] };
@@ -37,8 +49,29 @@ export function completionsAt(input: Input, at: Position): Completions {
   const cursor = cursorAt(input, at);
   if (!cursor) return { span: startOf(at), entries: [], isPartial: false };
   const { page, offset } = cursor;
-  const { typed, entries, isPartial = false } = offerAt(cursor, at.line, input);
-  return { span: spanBetween(page, offset - typed.length, offset), entries, isPartial };
+  const {
+    typed,
+    rest: pattern = /^\w*/,
+    entries,
+    isPartial = false,
+  } = offerAt(cursor, at.line, input);
+  const line = lineOf(page, at.line);
+  const after = page.text.slice(offset, line.start + line.text.length);
+  const rest = pattern.exec(after)?.[0] ?? '';
+  const choices = unlessOwnWord({ entries, isPartial }, { typed, rest });
+  const span = spanBetween(page, offset - typed.length, offset + rest.length);
+  return { span, ...withoutDoubling(choices, after.charAt(rest.length)) };
+}
+
+/** Molpro has more words than are known here, so one that begins no offer may be right as it is. */
+function unlessOwnWord(choices: Choices, word: Word): Choices {
+  const start = word.typed.toLowerCase();
+  const isBegun = choices.entries.some(({ label }) => label.toLowerCase().startsWith(start));
+  if (word.rest === '' && !isBegun && !/^\d/.test(start)) return NO_CHOICES;
+  // A setting's key is not complete without its sign.
+  return choices.entries.every(({ continues }) => continues)
+    ? choices
+    : unlessComplete(choices, word);
 }
 
 function offerAt(cursor: Cursor, line: number, input: Input): Offer {
@@ -51,17 +84,36 @@ function offerAt(cursor: Cursor, line: number, input: Input): Offer {
   const isInCard = card && end >= lineStart && /^[ \t]*$/.test(page.text.slice(end, offset));
   if (card?.kind === 'end') return NOTHING;
   if (!isInCard || card.kind === 'open' || card.kind === 'close' || card.kind === 'label') {
-    return isInData(cursor, input) ? NOTHING : wordOffer('', commandAround(cursor, input), input);
+    if (isInData(cursor, input) || cursor.card?.kind === 'comment' || cursor.card?.kind === 'title')
+      return NOTHING;
+    return withSnippets(wordOffer('', commandAround(cursor, input), input), cursor, line, input);
   }
   const before = page.text.slice(Math.max(card.start, lineStart), offset);
   if (card.kind === 'comment') return settingOffer(card, before, input);
   if (card.kind === 'title' || card.kind === 'text' || card.kind === 'row') {
     return card.kind === 'row' || /\$\w*$/.test(before) ? variableOffer(before, input) : NOTHING;
   }
-  const isFirstField = card.start >= lineStart && /^[\w-]*$/.test(before);
-  return isFirstField
-    ? wordOffer(before, input.owners.get(card), input)
-    : fieldOffer(card, before, input);
+  const isFirstField =
+    card.start >= lineStart && (/^[\w-]*$/.test(before) || isOnWord(card, offset));
+  if (!isFirstField) return fieldOffer(card, before, input);
+  return withSnippets(wordOffer(before, input.owners.get(card), input), cursor, line, input);
+}
+
+/** The whole command at the cursor is replaced. A snippet needs a line of its own, outside braces. */
+function withSnippets(
+  offer: Offer,
+  { page, offset, card }: Cursor,
+  line: number,
+  input: Input,
+): Offer {
+  const left = card && isOnWord(card, offset) ? card.start + card.word.length - offset : 0;
+  const whole = { ...offer, rest: new RegExp(`^.{${left}}[\\w-]*`) };
+  const isAlone = /^\s*[\w-]*\s*$/.test(lineOf(page, line).text);
+  if (!isAlone || !offer.takesSnippets) return whole;
+  const isEmpty = input.cards.every((other) => other === card || other.kind === 'comment');
+  const fitting = Object.values(snippets).filter((one) => isEmpty || !('isFileTemplate' in one));
+  const own = fitting.map(snippetEntry);
+  return { ...whole, entries: isEmpty ? [...own, ...offer.entries] : [...offer.entries, ...own] };
 }
 
 function cardsBefore({ page, offset }: Cursor, { cards }: Input): Card[] {
@@ -93,7 +145,8 @@ function wordOffer(whole: string, owner: Card | undefined, { procedures }: Input
     return { typed, entries: COMMAND_ENTRIES.filter(({ label }) => commandOf(label)?.isStep) };
   }
   const own = nameOffer(procedures, typed, 'name');
-  return { ...own, entries: [...own.entries, ...COMMAND_ENTRIES, ...DIRECTIVE_ENTRIES] };
+  const entries = [...own.entries, ...COMMAND_ENTRIES, ...DIRECTIVE_ENTRIES];
+  return { ...own, entries, takesSnippets: true };
 }
 
 function fieldOffer(card: Card, before: string, input: Input): Offer {
@@ -107,7 +160,7 @@ function fieldOffer(card: Card, before: string, input: Input): Offer {
   if (!options || isValue || /^\d+$/.test(typed)) return variableOffer(before, input);
   const fitting = options.filter((option) => given >= wanted || option.endsWith('='));
   const entries = fitting.map((label): Completion => ({ label, kind: 'value' }));
-  return { typed, entries };
+  return { typed, rest: /^[\w*+-]*/, entries };
 }
 
 /** Only once a name is begun, since most fields are numbers and a list would be in the way. */
@@ -128,7 +181,7 @@ function settingOffer(comment: Card, before: string, { jobs }: Input): Offer {
   const marker = markerOf(comment);
   if (!marker || before.length <= marker.text.length) {
     const typed = before.slice(1);
-    if (marker || typed === '' || !'io_test'.startsWith(typed)) return NOTHING;
+    if (marker || !'io_test'.startsWith(typed)) return NOTHING;
     const entry = { label: 'io_test', text: 'io_test ', doc: MARKER_DOC };
     return { typed, entries: [{ ...entry, kind: 'definition', continues: true }] };
   }
@@ -138,7 +191,11 @@ function settingOffer(comment: Card, before: string, { jobs }: Input): Offer {
   if (value !== undefined) {
     const key = first.toLowerCase();
     const examples = isSettingKey(key) ? SETTINGS[key].examples : [];
-    return { typed: value, entries: examples.map((label) => ({ label, kind: 'value' })) };
+    const entries = examples.map((label): Completion => ({ label, kind: 'value' }));
+    // A directory may have any name, so one that is begun is left alone.
+    return value.includes('"') || (key === 'scratch' && value !== '')
+      ? NOTHING
+      : { typed: value, rest: /^(?:"[^"]*"?|[^\s,!"])*/, entries };
   }
   const comments = jobs.find((job) => job.comments.includes(comment))?.comments ?? [comment];
   const items = comments.flatMap(itemsOf).filter((item) => item.value);

@@ -55,7 +55,8 @@ function endsIn(definition: Definition, { line, endLine }: Span): boolean {
   return isNear(lastItem(definition), line, endLine);
 }
 
+/** Without the arrow, its number would read as a part of the value before it. */
 function hintAfter(definition: Definition, text: string | undefined): Hint[] {
   if (text === undefined) return [];
-  return [{ at: endOf(itemSpan(lastItem(definition))), text, isAttached: false }];
+  return [{ at: endOf(itemSpan(lastItem(definition))), text: `→ ${text}`, isAttached: false }];
 }

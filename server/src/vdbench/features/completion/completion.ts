@@ -1,14 +1,15 @@
 // Works out what kind of word the cursor is in. The files beside this one know what to offer.
-import { all, type Choices, type Completions } from '../../../common/completion';
+import { all, withoutDoubling, unlessComplete, withTypedFirst } from '../../../common/completion';
+import type { Choices, Completions, Word } from '../../../common/completion';
 import { byPosition, spanInLine, touches, type Position } from '../../../common/span';
 import { findKeyword } from '../../keywords/table';
-import { itemSpan, valueSpan, type Item } from '../../model/definition';
+import { itemSpan, valueSpan, type Definition, type Item } from '../../model/definition';
 import type { Profile } from '../../model/profile';
 import { isComment } from '../../syntax/lines';
 import { maskLine } from '../../syntax/quotes';
 import { endLineOf, itemsOf, linesOf, spotAt, type Spot } from '../cursor';
 import { keywordChoices } from './keywords';
-import { codeChoices, pathChoices, variableChoices } from './surroundings';
+import { codeChoices, includeChoices, storageChoices, variableChoices } from './surroundings';
 import { valueChoices } from './values';
 
 interface Cursor extends Position {
@@ -17,18 +18,16 @@ interface Cursor extends Position {
   readonly after: string;
 }
 
-/** The two parts of the word at the cursor. */
-interface Word {
-  readonly typed: string;
-  readonly rest: string;
-}
-
 /** The characters that each kind of word is made of. */
 const LETTERS = {
   code: /[\w-]/,
   variable: /\w/,
   path: /[^\\/]/,
   keyword: /\w/,
+  snippet: /[\w-]/,
+  quoted: /[^"]/,
+  storagePath: /[^\s,=()"\\/]/,
+  quotedPath: /[^"\\/]/,
   value: /[^\s,=()"]/,
   listEntry: /[^\s,=()"-]/,
 } as const;
@@ -51,13 +50,15 @@ export function completionsAt(profile: Profile, position: Position): Completions
   if (isComment(before) || (path === undefined && isInRemark(before))) return inComment(cursor);
   const variable = variableAt(cursor);
   if (variable) {
-    return replacing(cursor, variable, variableChoices(profile, variable.typed.charAt(0), cursor));
+    const choices = variableChoices(profile, variable.typed.charAt(0), cursor);
+    return replacing(cursor, variable, unlessComplete(choices, variable));
   }
   if (path === undefined) return inItem(profile, cursor);
   const { rest } = wordAt(cursor, LETTERS.path);
   const typed = wordAt({ ...cursor, before: path }, LETTERS.path).typed;
   const folder = path.slice(0, path.length - typed.length);
-  return replacing(cursor, { typed, rest }, pathChoices(profile, folder, typed));
+  const word = { typed, rest };
+  return replacing(cursor, word, unlessComplete(includeChoices(profile, folder, typed), word));
 }
 
 function isInRemark(before: string): boolean {
@@ -67,7 +68,8 @@ function isInRemark(before: string): boolean {
 
 function inComment(cursor: Cursor): Completions {
   if (!/benchlens-ignore(-file)?\s[\w\s,-]*$/.test(cursor.before)) return nothing(cursor);
-  return replacing(cursor, wordAt(cursor, LETTERS.code), codeChoices());
+  const word = wordAt(cursor, LETTERS.code);
+  return replacing(cursor, word, unlessComplete(codeChoices(), word));
 }
 
 function variableAt(cursor: Cursor): Word | undefined {
@@ -84,14 +86,36 @@ function inItem(profile: Profile, cursor: Cursor): Completions {
   // A line that host markers make Vdbench lose has values, but no items.
   if (!item && isAfterEquals(cursor)) return nothing(cursor);
   if (!isInValue) return inKeyword(profile, spot, cursor);
-  if (cursor.before.endsWith(')')) return nothing(cursor);
+  return inValue(profile, spot.definition, item, cursor);
+}
 
+function inValue(
+  profile: Profile,
+  definition: Definition,
+  item: Item,
+  cursor: Cursor,
+): Completions {
   const isQuoted = maskLine(cursor.before).unclosedQuote !== undefined;
+  const isPath = item.key === 'lun' || item.key === 'anchor';
   const splitsAtHyphens = item.syntax.isList && !isQuoted;
-  const word = wordAt(cursor, splitsAtHyphens ? LETTERS.listEntry : LETTERS.value);
-  const endsRange = splitsAtHyphens && cursor.before.endsWith(`-${word.typed}`);
-  const place = { definition: spot.definition, item, ...word, isQuoted, endsRange };
-  return replacing(cursor, word, valueChoices(profile, place));
+  const [plain, quoted] = isPath
+    ? [LETTERS.storagePath, LETTERS.quotedPath]
+    : [splitsAtHyphens ? LETTERS.listEntry : LETTERS.value, LETTERS.quoted];
+  const word = wordAt(cursor, isQuoted ? quoted : plain);
+  const lead = cursor.before.slice(0, cursor.before.length - word.typed.length);
+  // Beside a list or a quoted word, an offer would be joined to what is there.
+  const isJoined = /[)"]$/.test(lead) || /^[("]/.test(cursor.after.slice(word.rest.length));
+  if (isJoined && !isQuoted) return nothing(cursor);
+
+  if (isPath) {
+    const folder = lead.slice(lead.lastIndexOf('=') + 1).replaceAll('"', '');
+    const choices = storageChoices(profile, definition, { folder, typed: word.typed, isQuoted });
+    return replacing(cursor, word, withTypedFirst(choices, word));
+  }
+  const endsRange = splitsAtHyphens && lead.endsWith('-');
+  const choices = valueChoices(profile, { definition, item, ...word, isQuoted, endsRange });
+  const settle = item === definition.head ? withTypedFirst : unlessComplete;
+  return replacing(cursor, word, settle(choices, word));
 }
 
 function isAfterEquals({ before }: Cursor): boolean {
@@ -107,7 +131,9 @@ function listLeftOpen({ definition }: Spot, cursor: Cursor): Item | undefined {
 }
 
 function inKeyword(profile: Profile, spot: Spot, cursor: Cursor): Completions {
-  const { typed, rest } = wordAt(cursor, LETTERS.keyword);
+  const isAlone = /^\s*[\w-]*$/.test(cursor.before) && /^[\w-]*\s*$/.test(cursor.after);
+  const { typed, rest } = wordAt(cursor, isAlone ? LETTERS.snippet : LETTERS.keyword);
+  if (isAlone && /^eof$/i.test(typed + rest)) return nothing(cursor);
   const isKeyword = (text: string): boolean =>
     findKeyword(spot.definition.section, text.toLowerCase()) !== undefined;
   const hasEquals = cursor.after.startsWith('=', rest.length);
@@ -117,7 +143,8 @@ function inKeyword(profile: Profile, spot: Spot, cursor: Cursor): Completions {
     spot: isInFront ? { ...spot, item: undefined } : spot,
     position: cursor,
     startsLine: cursor.before.trimStart() === typed,
-    needsEquals: isInFront || !hasEquals,
+    isAlone,
+    isInFront,
   });
   return replacing(cursor, { typed, rest: isInFront ? '' : rest }, choices);
 }
@@ -132,7 +159,8 @@ function wordAt({ before, after }: Cursor, letter: RegExp): Word {
 
 function replacing(cursor: Cursor, { typed, rest }: Word, choices: Choices): Completions {
   const { file, line, column } = cursor;
-  return { ...choices, span: spanInLine(file, line, column - typed.length, column + rest.length) };
+  const fitted = withoutDoubling(choices, cursor.after.charAt(rest.length));
+  return { ...fitted, span: spanInLine(file, line, column - typed.length, column + rest.length) };
 }
 
 function nothing(cursor: Cursor): Completions {

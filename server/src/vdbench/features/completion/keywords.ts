@@ -6,13 +6,17 @@ import { itemSpan, valueOf, type Definition, type Item } from '../../model/defin
 import type { Profile } from '../../model/profile';
 import { itemsOf, type Spot } from '../cursor';
 import { keywordDoc } from '../describe';
+import { snippetEntries } from './snippets';
 
 export interface KeywordPlace {
   /** Its item is the one whose keyword is being written. */
   readonly spot: Spot;
   readonly position: Position;
   readonly startsLine: boolean;
-  readonly needsEquals: boolean;
+  /** Nothing else stands on its line, so a snippet can take its place. */
+  readonly isAlone: boolean;
+  /** It is put in front of another item. */
+  readonly isInFront: boolean;
 }
 
 /** The keywords that most definitions need come first. */
@@ -20,9 +24,9 @@ const COMMON: Readonly<Record<Section, readonly string[]>> = {
   general: ['compratio', 'dedupratio', 'dedupunit', 'validate', 'create_anchors', 'data_errors'],
   hd: ['system', 'shell', 'user', 'vdbench', 'jvms'],
   rg: [],
-  fsd: ['anchor', 'depth', 'width', 'files', 'sizes', 'openflags', 'shared'],
+  fsd: ['anchor', 'depth', 'width', 'files', 'sizes', 'openflags'],
   sd: ['lun', 'size', 'openflags', 'threads'],
-  wd: ['sd', 'xfersize', 'rdpct', 'seekpct', 'skew'],
+  wd: ['sd', 'xfersize', 'rdpct', 'seekpct'],
   fwd: ['fsd', 'operation', 'xfersize', 'fileio', 'fileselect', 'threads'],
   rd: ['wd', 'fwd', 'iorate', 'fwdrate', 'format', 'elapsed', 'interval', 'warmup', 'threads'],
 };
@@ -44,12 +48,16 @@ const INCLUDE: Completion = {
 
 export function keywordChoices(profile: Profile, place: KeywordPlace): Choices {
   const entries = keywordEntries(profile, place);
-  if (!place.needsEquals) return all(entries);
-  return all(entries.map((entry) => ({ ...entry, text: `${entry.label}=`, continues: true })));
+  const ending = { continues: true, ...(place.isInFront && { suffix: ',' }) } as const;
+  return all(
+    entries.map((entry) =>
+      entry.kind === 'snippet' ? entry : { ...entry, text: `${entry.label}=`, ...ending },
+    ),
+  );
 }
 
 function keywordEntries(profile: Profile, place: KeywordPlace): Completion[] {
-  const { spot, position, startsLine } = place;
+  const { spot, position, startsLine, isAlone } = place;
   const { item, next } = spot;
   // `rd` on the way to `rdpct` opens a definition for the moment.
   const definition = item && item === spot.definition.head ? spot.previous : spot.definition;
@@ -60,16 +68,17 @@ function keywordEntries(profile: Profile, place: KeywordPlace): Completion[] {
   }));
   if (!startsLine) return own;
 
-  const kinds = kindsFor(profile).filter((kind) => fitsBetween(kind, definition, next));
+  const others = profile.definitions.filter(({ head }) => head !== item);
+  const kinds = kindsFor(profile, others).filter((kind) => fitsBetween(kind, definition, next));
   const openers = kinds.map((kind): Completion => {
     const { title, doc } = SECTION_DOCS[kind];
     return { label: kind, kind: 'definition', detail: title, doc };
   });
   // Includes do not nest.
   const include = position.file === profile.root.path ? [INCLUDE] : [];
-  return followsComma(definition, item, position)
-    ? [...own, ...openers, ...include]
-    : [...openers, ...own, ...include];
+  if (followsComma(definition, item, position)) return [...own, ...openers, ...include];
+  const snippets = isAlone ? snippetEntries(profile, kinds, others.length === 0) : [];
+  return [...openers, ...own, ...include, ...snippets];
 }
 
 function keywordsLeft(profile: Profile, definition: Definition, typed?: Item): Keyword[] {
@@ -98,8 +107,15 @@ function rankOf({ name }: Keyword, section: Section): number {
   return rank < 0 ? COMMON[section].length : rank;
 }
 
-function kindsFor(profile: Profile): readonly Kind[] {
-  return KINDS_FOR[isUndecided(profile) ? 'undecided' : profile.kind];
+/** The one that the profile lacks comes first: storage, then a workload, then a run. */
+function kindsFor(profile: Profile, given: readonly Definition[]): readonly Kind[] {
+  const sections = new Set<string>(
+    given.filter((one) => !one.isTemplate).map(({ section }) => section),
+  );
+  const isOpen = !['sd', 'wd', 'fsd', 'fwd'].some((kind) => sections.has(kind));
+  const kinds = KINDS_FOR[isOpen ? 'undecided' : profile.kind];
+  const wanted = kinds.slice(0, 2).find((kind) => !sections.has(kind)) ?? 'rd';
+  return [wanted, ...kinds.filter((kind) => kind !== wanted)];
 }
 
 /** Nothing says yet whether this will be a raw profile or a file profile. */

@@ -41,6 +41,7 @@ function missingNames(profile: Profile, kind: Kind): string[] {
 function nextName(profile: Profile, kind: Kind, definition: Definition): string | undefined {
   const others = profile.sections[kind];
   const above = others[others.indexOf(definition) - 1];
-  const next = above && successorOf(above.name);
-  return next !== undefined && profile.catalogs[kind].find(next) ? undefined : next;
+  const isFirst = others.every((other) => other === definition || other.isTemplate);
+  const next = isFirst ? `${kind}1` : above && successorOf(above.name);
+  return next !== undefined && !isFirst && profile.catalogs[kind].find(next) ? undefined : next;
 }

@@ -9,8 +9,13 @@ import {
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { touches, type Position } from '../../../common/span';
 import { FINDINGS } from '../../findings';
+import type { Definition } from '../../model/definition';
 import type { Profile } from '../../model/profile';
 import { secretsOf } from '../../secrets';
+import { quotedName } from '../names';
+
+/** Vdbench reads a meaning into these, even between quotes. */
+const UNSPELLABLE = /["$!()[^{}\p{Cc}]/u;
 
 export function variableChoices(profile: Profile, sign: string, position: Position): Choices {
   const details = new Map(
@@ -26,17 +31,60 @@ export function variableChoices(profile: Profile, sign: string, position: Positi
   );
 }
 
-/** The files and folders in `folder`, which starts at the profile's own. */
-export function pathChoices(profile: Profile, folder: string, typed: string): Choices {
-  const { root, surroundings } = profile;
+interface PathPlace {
+  /** The path up to the word at the cursor. It starts at the profile's own folder. */
+  readonly folder: string;
+  readonly typed: string;
+  readonly isQuoted?: boolean;
+}
+
+export function includeChoices(profile: Profile, folder: string, typed: string): Choices {
+  const { names, isPartial } = listFolder(profile, { folder, typed });
+  return { entries: names.map(pathEntry), isPartial };
+}
+
+/** For a lun or an anchor: a new name first, since what exists may hold data. Never a device. */
+export function storageChoices(profile: Profile, owner: Definition, place: PathPlace): Choices {
+  if (/^\/+dev\/(?!shm\/)/.test(place.folder)) return all([]);
+  const isAnchor = owner.section === 'fsd';
+  const { names, isPartial } = listFolder(profile, place);
+  const existing = names
+    .filter((name) => (!isAnchor || name.endsWith('/')) && !UNSPELLABLE.test(name))
+    .map((name): Completion => {
+      const [, stem = '', slash = ''] = /^(.*?)(\/?)$/.exec(name) ?? [];
+      return {
+        ...pathEntry(name),
+        text: (place.isQuoted ? stem : quotedName(stem, 'alone')) + slash,
+      };
+    });
+  const label = findNewName(profile, owner, place.folder);
+  const [kind, detail] = isAnchor
+    ? (['folder', 'a new folder'] as const)
+    : (['file', 'a new file'] as const);
+  return { entries: [{ label, kind, detail }, ...existing], isPartial };
+}
+
+function findNewName({ root, surroundings }: Profile, owner: Definition, folder: string): string {
+  const stem = /^[a-z_][\w.-]*$/i.test(owner.name) ? owner.name : 'scratch';
+  const ending = owner.section === 'fsd' ? 'tree' : 'dat';
+  for (let number = 1; ; number++) {
+    const name = `${stem}${number > 1 ? `_${number}` : ''}.${ending}`;
+    if (!surroundings.files.exists(resolve(dirname(root.path), folder, name))) return name;
+  }
+}
+
+function listFolder(
+  { root, surroundings }: Profile,
+  { folder, typed }: PathPlace,
+): { names: readonly string[]; isPartial: boolean } {
   // An untitled profile has no folder to start from.
-  if (!isAbsolute(root.path) && !isAbsolute(folder)) return all([]);
+  if (!isAbsolute(root.path) && !isAbsolute(folder)) return { names: [], isPartial: false };
   const path = resolve(dirname(root.path), folder);
   const names = surroundings.files
     .list(path)
     .filter((name) => !name.startsWith('.') && resolve(path, name) !== root.path);
   const shown = narrowed(names, typed, (name) => name).slice(0, MOST_ENTRIES);
-  return { entries: shown.map(pathEntry), isPartial: names.length > MOST_ENTRIES };
+  return { names: shown, isPartial: names.length > MOST_ENTRIES };
 }
 
 export function codeChoices(): Choices {

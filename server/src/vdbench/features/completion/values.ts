@@ -6,6 +6,7 @@ import {
   type Completion,
 } from '../../../common/completion';
 import { counted } from '../../../common/words';
+import type { Section } from '../../keywords/keyword';
 import { wordsIn, type Definition, type Item } from '../../model/definition';
 import type { Profile } from '../../model/profile';
 import { itemsSummary } from '../describe';
@@ -26,6 +27,15 @@ export interface ValuePlace {
 
 const MOST_WILDCARDS = 10;
 
+/** The first offer for these. Together they make a profile that runs without a warning. */
+const USUAL: Readonly<Partial<Record<Section, Readonly<Record<string, string>>>>> = {
+  sd: { threads: '8' },
+  wd: { xfersize: '4k' },
+  fsd: { depth: '2', width: '4', files: '16', sizes: '1m' },
+  fwd: { xfersize: '4k', threads: '8' },
+  rd: { format: 'restart', warmup: '5', threads: '8', xfersize: '4k' },
+};
+
 export function valueChoices(profile: Profile, place: ValuePlace): Choices {
   const { definition, item } = place;
   if (item === definition.head) return newNameChoices(profile, definition);
@@ -33,7 +43,7 @@ export function valueChoices(profile: Profile, place: ValuePlace): Choices {
   const listed = alreadyListed(place);
   const names = lookup ? nameChoices(profile, lookup, place, listed) : all([]);
   // Words such as `single`, which take the place of names, work only alone.
-  const words = lookup && item.syntax.isList ? [] : wordEntries(profile, item);
+  const words = lookup && item.syntax.isList ? [] : wordEntries(profile, place);
   const left = words.filter(({ label }) => !listed.has(label));
   return { ...names, entries: [...names.entries, ...left] };
 }
@@ -47,8 +57,12 @@ function alreadyListed({ item, typed, rest, endsRange }: ValuePlace): Set<string
   return listed;
 }
 
-function wordEntries({ surroundings }: Profile, { keyword, syntax }: Item): Completion[] {
-  return (keyword?.type.offers ?? [])
+function wordEntries({ surroundings }: Profile, { definition, item }: ValuePlace): Completion[] {
+  const { keyword, syntax } = item;
+  const offers = keyword?.type.offers ?? [];
+  const usual = USUAL[definition.section]?.[keyword?.name ?? ''];
+  const first = usual ? [offers.find(({ word }) => word === usual) ?? { word: usual }] : [];
+  return [...first, ...offers.filter(({ word }) => word !== usual)]
     .filter(({ since = '' }) => since <= surroundings.version)
     .filter(({ word }) => !syntax.isList || !(word.startsWith('(') || word === 'curve'))
     .map(({ word, doc }) => ({ label: word, kind: 'value', doc }));

@@ -1,0 +1,49 @@
+// What a new user meets first, in a window of 1280 pixels with the side bar open.
+import { expect, it } from 'vitest';
+import { bench } from '../support/cli';
+import { codeServer } from '../support/codeServer.mjs';
+import { describeNeeding } from '../support/needs';
+import { openWorkbench } from '../support/workbench';
+
+const PROFILE = `sd=a,lun=a.dat,size=16m
+wd=oltp,sd=a,xfersize=8k,rdpct=70
+rd=steady,wd=oltp,iorate=max,elapsed=2,interval=1
+`;
+
+describeNeeding(codeServer, 'The first use', () => {
+  it('opens the walkthrough at once, and shows figures on hover and a plan that fits', async () => {
+    const targets = { local: { kind: 'local', engine: 'builtin' } };
+    const place = bench({ 'p.vdb': PROFILE, 'benchlens.json': { targets } });
+    const workbench = await openWorkbench(place);
+    const { page } = workbench;
+    await page.locator('.activitybar a[aria-label*="BenchLens"]').first().click();
+    await page.locator('a', { hasText: 'walkthrough' }).click();
+    await workbench.sees('.tab.active', /BenchLens/);
+    await page.locator('.getting-started-step .monaco-button').first().click();
+    await page.locator('.quick-input-list .monaco-list-row').first().waitFor();
+    await page.keyboard.press('Escape');
+    await page.waitForTimeout(500);
+    await workbench.screenshot('walkthrough');
+    expect(await page.locator('.getting-started-step .complete').count()).toBe(0);
+
+    await workbench.open(place.path('p.vdb'));
+    await workbench.sees('.view-lines', /interval=1→\s8\soutstanding/);
+    await workbench.clickLens('Run all');
+    await workbench.sees('figures', /^⚠ [\d.]+k? IOPS · probably a cache/m);
+    await workbench.sees('.view-lines', /interval=1\s*$/);
+    const line = page.locator('.view-line', { hasText: 'rd=steady' });
+    const { x, y, width } = await line.locator('span[class*="ced-"]').last().boundingBox();
+    await page.mouse.move(x + Math.min(width / 2, 100), y + 8, { steps: 3 });
+    const [hover] = await workbench.sees('.monaco-hover:visible', /^Last measured[^]*/);
+    await workbench.screenshot('hover on the figures');
+    expect(hover.match(/openflags=o_direct/g)).toHaveLength(1);
+    expect(hover).toMatch(/IOPS[^]*⚠/);
+
+    await workbench.command('BenchLens: Show Plan');
+    const plan = page.locator('.editor-group-container').last();
+    await plan.getByText(/a\.dat,\s16\sMiB/).waitFor();
+    await workbench.screenshot('plan');
+    const lines = await plan.locator('.view-lines').boundingBox();
+    expect(lines.x + lines.width).toBeLessThanOrEqual(page.viewportSize().width);
+  });
+});
