@@ -23,8 +23,11 @@ export const SD = 'sd=s,lun=a,size=1g,openflags=o_direct\n';
 export const WD = 'wd=w,sd=s\n';
 export const RD = 'rd=r,wd=w,iorate=max\n';
 
-/** Starts a server with a folder of its own. `settings` is the answer to a server that asks. */
-export async function startEditor({ capabilities = PULLING, options, settings } = {}) {
+/**
+ * Starts a server with a folder of its own. `settings` is the answer to a server that asks.
+ * `root` is the workspace, as a name in that folder.
+ */
+export async function startEditor({ capabilities = PULLING, options, settings, root } = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'benchlens-lsp-')));
   const command = [join(ROOT, 'dist', 'benchlens.js'), 'lsp', '--stdio'];
   const server = spawn(process.execPath, command, { cwd: folder });
@@ -35,15 +38,17 @@ export async function startEditor({ capabilities = PULLING, options, settings } 
   const connection = createMessageConnection(server.stdout, server.stdin);
   /** What the server has sent unasked, as `{ method, params }`. */
   const heard = [];
+  /** How to answer the server's requests, by method. */
+  const answers = {};
   connection.onNotification((method, params) => void heard.push({ method, params }));
   connection.onRequest((method, params) => {
     heard.push({ method, params });
-    return method === 'workspace/configuration' ? [settings] : null;
+    return method === 'workspace/configuration' ? [settings] : (answers[method]?.(params) ?? null);
   });
   connection.listen();
   const { capabilities: offered } = await connection.sendRequest('initialize', {
     processId: process.pid,
-    rootUri: null,
+    rootUri: root === undefined ? null : pathToFileURL(join(folder, root)).href,
     capabilities,
     initializationOptions: options,
   });
@@ -58,13 +63,15 @@ export async function startEditor({ capabilities = PULLING, options, settings } 
     offered,
     exited,
     heard,
+    answers,
     path,
     uri,
     errors: () => errors,
     count: (method) => heard.filter((message) => message.method === method).length,
     write(name, content) {
       mkdirSync(dirname(path(name)), { recursive: true });
-      writeFileSync(path(name), typeof content === 'string' ? content : JSON.stringify(content));
+      const isRaw = typeof content === 'string' || Buffer.isBuffer(content);
+      writeFileSync(path(name), isRaw ? content : JSON.stringify(content));
     },
     open(name, text, languageId = 'vdbench') {
       return new Document({ connection, heard, documents }, uri(name), languageId, text);

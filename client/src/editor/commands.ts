@@ -14,7 +14,7 @@ import { resultCommands } from './results/commands';
 import { showCharts, showHistory } from './results/ofProfile';
 import { forgetConsent } from './running/consent';
 import { resumeProfile, runProfile } from './running/launch';
-import { askForVariables, planOrAsk } from './running/variables';
+import { askForVariable, askForVariables, planOrAsk } from './running/variables';
 import { openSample, openWalkthrough } from './samples';
 import { attachTarget, chooseEngine, describeTarget, switchTarget } from './targets/attach';
 import { removeScratchData } from './targets/scratch';
@@ -37,7 +37,11 @@ export function commandsOf(parts: Parts, context: ExtensionContext): Record<stri
     'benchlens.resume': onProfile((profile) => resumeProfile(parts, profile)),
     'benchlens.cancel': (id) => parts.runs.cancel(textIn(id)),
     'benchlens.showPlan': onProfile((profile) => showPlan(parts, profile)),
-    'benchlens.setVariables': onProfile((profile) => askForVariables(parts.profiles, profile)),
+    'benchlens.setVariables': onProfile((profile, name) =>
+      typeof name === 'string'
+        ? askForVariable(parts.profiles, profile, name)
+        : askForVariables(parts.profiles, profile),
+    ),
     'benchlens.exportFio': onProfile((profile) => exportForFio(parts, profile)),
     'benchlens.showResults': onProfile((profile, rd) => showCharts(parts, profile, textIn(rd))),
     'benchlens.showHistory': onProfile((profile, rd) => showHistory(parts, profile, textIn(rd))),
@@ -64,7 +68,9 @@ function textIn(parameter: unknown): string | undefined {
   return typeof parameter === 'string' ? parameter : undefined;
 }
 
-async function profileAt({ profiles }: Parts, uri: unknown): Promise<Profile> {
+async function profileAt({ profiles }: Parts, parameter: unknown): Promise<Profile> {
+  // A command that comes from the language server has its URI as text.
+  const uri = typeof parameter === 'string' ? Uri.parse(parameter) : parameter;
   const document = uri instanceof Uri ? await documentAt(uri) : window.activeTextEditor?.document;
   const profile = document && profiles.ownerOf(document);
   if (!profile) throw new Error('Open a Vdbench profile or a Molpro input first.');

@@ -1,10 +1,15 @@
 import { EventEmitter, Hover, Uri, workspace } from 'vscode';
-import type { Diagnostic, MarkdownString, Position, TextDocument } from 'vscode';
+import type { Diagnostic, Disposable, MarkdownString, Position, TextDocument } from 'vscode';
 import { CloseAction, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
 import type { CloseHandlerResult, ErrorHandler } from 'vscode-languageclient/node';
 import { PLAN_REQUEST, PLANS_CHANGED } from '../../../server/src/plan';
-import type { Plan, Planning, PlanRequest } from '../../../server/src/plan';
-import { TEXT_PLAN_REQUEST } from '../../../server/src/plan/request';
+import type { Plan, Planning } from '../../../server/src/plan';
+import {
+  TEXT_PLAN_REQUEST,
+  VARIABLES_CHANGED,
+  VARIABLES_REQUEST,
+  type GivenVariables,
+} from '../../../server/src/plan/request';
 import { complain } from './messages';
 import { LANGUAGES } from './recognition';
 
@@ -31,6 +36,7 @@ export class LanguageServer {
         initializationOptions: () => ({
           ...workspace.getConfiguration('benchlens'),
           isOwnClient: true,
+          keepsVariables: true,
         }),
         synchronize: { configurationSection: 'benchlens' },
         diagnosticPullOptions: { onChange: true, onSave: true },
@@ -68,12 +74,22 @@ export class LanguageServer {
     });
   }
 
-  async plan(
-    document: TextDocument,
-    variables: PlanRequest['variables'],
-  ): Promise<Planning | null> {
+  /** The server asks for the values of each profile that it reads, also after a restart. */
+  provideVariables(load: (uri: string) => Promise<GivenVariables>): Disposable {
+    return this.#client.onRequest(VARIABLES_REQUEST, ({ uri }: { uri: string }) =>
+      load(Uri.parse(uri).toString()),
+    );
+  }
+
+  async announceVariables(): Promise<void> {
+    // A server that is not running, or that stops now, asks anew when it starts.
+    if (!this.#client.isRunning()) return;
+    await this.#client.sendNotification(VARIABLES_CHANGED).catch(() => undefined);
+  }
+
+  async plan(document: TextDocument): Promise<Planning | null> {
     const uri = this.#client.code2ProtocolConverter.asUri(document.uri);
-    return this.#ask<Planning | null>(PLAN_REQUEST, { uri, variables });
+    return this.#ask<Planning | null>(PLAN_REQUEST, { uri });
   }
 
   async planOfText(text: string): Promise<Plan | undefined> {

@@ -43,6 +43,11 @@ export class Profiles implements Disposable {
     this.#memory = workspaceState;
     this.#variables = new VariableStore(workspaceState, secrets);
     this.#listeners = Disposable.from(
+      server.provideVariables(async (uri) => {
+        const variables = await this.#variables.load(uri);
+        const isSecret = (name: string): boolean => this.#variables.isSecret(uri, name);
+        return { variables, secretVariables: Object.keys(variables).filter(isSecret) };
+      }),
       workspace.onDidOpenTextDocument((document) => this.#opened(document)),
       workspace.onDidCloseTextDocument((document) => this.#open.delete(document)),
       workspace.onDidChangeTextDocument(({ document, contentChanges }) =>
@@ -76,9 +81,7 @@ export class Profiles implements Disposable {
   async plan(document: TextDocument): Promise<Planning> {
     const { version } = document;
     const uri = document.uri.toString();
-    // An empty value leaves the variable to the target's shell.
-    const typed = Object.entries(await this.#variables.load(uri)).filter(([, value]) => value);
-    const planning = await this.#server.plan(document, Object.fromEntries(typed));
+    const planning = await this.#server.plan(document);
     if (!planning) throw new Error(`${document.fileName} is open as neither Vdbench nor Molpro.`);
     await this.#variables.protect(uri, listSecretVariables(planning)).catch(() => undefined);
     const profile = this.#open.get(document);
@@ -105,12 +108,14 @@ export class Profiles implements Disposable {
     return this.#variables.isSecret(uri.toString(), name);
   }
 
+  /** The values of the profile's other variables stay as they are. */
   async setVariables(
     { uri }: TextDocument,
     variables: Variables,
     secretNames: readonly string[],
   ): Promise<void> {
     await this.#variables.set(uri.toString(), variables, secretNames);
+    await this.#server.announceVariables();
   }
 
   dispose(): void {
@@ -129,6 +134,8 @@ export class Profiles implements Disposable {
     this.#variables.rename(oldUri.toString(), newUri.toString()).catch((error: unknown) => {
       complain(`The values of the variables did not follow the rename. ${explanationOf(error)}`);
     });
+    // The document under its new name was opened, and its values asked for, before this event.
+    void this.#server.announceVariables();
     this.#replan([...this.#open.values()], 0);
   }
 

@@ -1,7 +1,8 @@
 import * as lsp from 'vscode-languageserver';
 import type { Finding } from '../common/finding';
+import { groupedBy } from '../common/lists';
 import { byPosition, endOf, type Span } from '../common/span';
-import { spellOutEdits } from '../vdbench/features';
+import { missingVariableOf, spellOutEdits } from '../vdbench/features';
 import type { Client } from './client';
 import { fromRange, toDiagnostic, toWorkspaceEdit } from './convert';
 import { findingsOf } from './diagnostics';
@@ -34,8 +35,10 @@ export function serveActions(
     const view = await workspace.view(textDocument.uri);
     if (!view) return null;
     const lines = fromRange(view.path, range);
+    const wantsFixes = isWanted(QUICK_FIX, context);
     const actions = [
-      ...(isWanted(QUICK_FIX, context) ? quickFixes(view, lines, paths) : []),
+      ...(wantsFixes && client.isOwn ? setValueActions(view, lines, paths) : []),
+      ...(wantsFixes ? quickFixes(view, lines, paths) : []),
       ...(isWanted(WRITE_OUT, context) ? rewrites(view, lines, paths) : []),
     ];
     if (!isWanted(SPELL_OUT, context) || !offersSpellOut(view, lines, context)) return actions;
@@ -71,6 +74,27 @@ function quickFixes(view: View, range: Span, paths: Paths): lsp.CodeAction[] {
   // Two findings of one code are switched off by the same comment.
   const distinct = new Map(actions.map((action) => [JSON.stringify(action.edit), action]));
   return [...distinct.values()].toSorted((a, b) => Number(b.isPreferred) - Number(a.isPreferred));
+}
+
+/** The protocol cannot ask for a value, so this is a command of the extension for VS Code. */
+function setValueActions(view: View, range: Span, paths: Paths): lsp.CodeAction[] {
+  const { profile, root } = view.analysis;
+  if (!profile) return [];
+  const byName = groupedBy(findingsAt(view, range), (finding) =>
+    missingVariableOf(profile, finding),
+  );
+  byName.delete(undefined);
+  return [...byName].map(([name, findings]) => {
+    const title = byName.size === 1 ? 'Set value…' : `Set value of $${name}…`;
+    return {
+      title,
+      kind: QUICK_FIX,
+      diagnostics: findings.map((finding) => toDiagnostic(finding, paths)),
+      isPreferred: true,
+      // A value belongs to the profile, also where an included file uses it.
+      command: { title, command: 'benchlens.setVariables', arguments: [paths.uriOf(root), name] },
+    };
+  });
 }
 
 function rewrites({ analysis }: View, lines: Span, paths: Paths): lsp.CodeAction[] {

@@ -1,6 +1,7 @@
 import type { Connection, InitializeParams } from 'vscode-languageserver';
-import { PLANS_CHANGED } from '../plan/request';
+import { PLANS_CHANGED, VARIABLES_REQUEST, type GivenVariables } from '../plan/request';
 import { field } from './settings';
+import { parseGivenVariables } from './variables';
 
 /** The editor at the other end: what it can do, and how to make it ask again. */
 export class Client {
@@ -18,6 +19,11 @@ export class Client {
   /** It is BenchLens's extension for VS Code. */
   get isOwn(): boolean {
     return field(this.#params.initializationOptions, 'isOwnClient') === true;
+  }
+
+  /** It keeps the values that the user types for variables, and tells them when asked. */
+  get keepsVariables(): boolean {
+    return field(this.#params.initializationOptions, 'keepsVariables') === true;
   }
 
   get pullsDiagnostics(): boolean {
@@ -41,6 +47,15 @@ export class Client {
   get resolvesEdits(): boolean {
     const support = this.#params.capabilities.textDocument?.codeAction?.resolveSupport;
     return support?.properties.includes('edit') ?? false;
+  }
+
+  /** The server keeps no copy that could outlast a change, or be lost when it restarts. */
+  async askForVariables(uri: string): Promise<GivenVariables> {
+    // Where the editor fails to answer, each variable is reported as having no value.
+    const answer = this.keepsVariables
+      ? await this.#connection.sendRequest(VARIABLES_REQUEST, { uri }).catch(() => undefined)
+      : undefined;
+    return parseGivenVariables(answer);
   }
 
   /** Says that answers have changed for documents that nobody has edited. */

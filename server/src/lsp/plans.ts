@@ -3,6 +3,7 @@ import type { Plan, Planning } from '../plan/plan';
 import { PLAN_REQUEST, TEXT_PLAN_REQUEST, type PlanRequest } from '../plan/request';
 import { planOfText } from '../vdbench/planning/planOfText';
 import { configurationFindings } from './diagnostics';
+import { findWithheldSecrets } from './variables';
 import type { Workspace } from './workspace';
 
 export function servePlans(connection: Connection, workspace: Workspace): void {
@@ -11,11 +12,14 @@ export function servePlans(connection: Connection, workspace: Workspace): void {
     async ({ uri, variables = {} }: PlanRequest): Promise<Planning | null> => {
       const fresh = await workspace.freshAnalysis(uri, variables);
       if (!fresh) return null;
-      const { analysis, configured } = fresh;
-      const obstacles = configurationFindings(configured, analysis.root).map(
-        ({ code, message, span }) => ({ code, message, span }),
-      );
-      return obstacles.length === 0 ? analysis.plan() : { obstacles, missingVariables: [] };
+      const { analysis, context } = fresh;
+      const withheld = findWithheldSecrets(analysis, context.given);
+      const obstacles = [...configurationFindings(context.configured, analysis.root), ...withheld];
+      if (obstacles.length === 0) return analysis.plan();
+      return {
+        obstacles: obstacles.map(({ code, message, span }) => ({ code, message, span })),
+        missingVariables: withheld.map(({ name }) => name),
+      };
     },
   );
   connection.onRequest<Plan | null, void>(

@@ -1,5 +1,6 @@
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { createConnection, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
+import { VARIABLES_CHANGED } from '../plan/request';
 import { ACTION_CAPABILITIES, serveActions } from './actions';
 import { Client } from './client';
 import { Diagnostics } from './diagnostics';
@@ -14,7 +15,7 @@ keepHeapSmall();
 const connection = createConnection(process.stdin, process.stdout);
 const client = new Client(connection);
 const documents = new TextDocuments(TextDocument);
-const workspace = new Workspace(documents, refreshAll);
+const workspace = new Workspace(documents, client, refreshAll);
 const diagnostics = new Diagnostics(connection, workspace, client);
 
 connection.onInitialize((params) => {
@@ -43,6 +44,11 @@ connection.onDidChangeConfiguration(({ settings }) => {
     // Some editors only say that something has changed, and wait to be asked.
     connection.workspace.getConfiguration(SECTION).then(applySettings, () => undefined);
   }
+});
+
+connection.onNotification(VARIABLES_CHANGED, () => {
+  workspace.reset();
+  refreshAll();
 });
 
 documents.onDidChangeContent(({ document }) =>

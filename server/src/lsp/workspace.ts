@@ -1,14 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { Files } from '../common/source';
-import { configurationFor, variablesOf, type Configured } from '../files/configuration';
+import type { Files, SourceFile } from '../common/source';
+import { configurationFor, type Configured } from '../files/configuration';
 import { disk } from '../files/disk';
 import { SyntaxCache, type Profile } from '../vdbench';
 import { Buffers } from './buffers';
+import type { Client } from './client';
 import type { Analyse, Analysed } from './language';
 import { languageOf } from './languages';
 import { Paths } from './paths';
 import type { Settings } from './settings';
+import { analyseWithValues, type Context } from './variables';
 import { Watcher } from './watch';
 
 type Variables = Readonly<Record<string, string>>;
@@ -26,9 +29,9 @@ type Purpose = 'editing' | 'planning';
 
 interface Entry {
   readonly cache: SyntaxCache;
-  configured: Promise<Configured> | undefined;
-  /** Absent after a change. It holds only with the configuration that it was made with. */
-  analysed: { readonly analysis: Analysed; readonly configured: Configured } | undefined;
+  context: Promise<Context> | undefined;
+  /** Absent after a change. It holds only in the context that it was made with. */
+  analysed: { readonly analysis: Analysed; readonly context: Context } | undefined;
   /** Where the latest analyses looked for included files. This outlasts a change. */
   readonly includes: Record<Purpose, readonly string[]>;
 }
@@ -37,6 +40,7 @@ interface Entry {
 export class Workspace {
   readonly paths = new Paths();
   readonly #documents: TextDocuments<TextDocument>;
+  readonly #client: Client;
   readonly #onOthersChange: () => void;
   readonly #watcher: Watcher;
   readonly #buffers: Buffers;
@@ -52,7 +56,8 @@ export class Workspace {
   #settings: Settings = { vdbenchVersion: undefined, disabledFindings: [] };
 
   /** `onOthersChange` is told when answers change for documents that nobody has edited. */
-  constructor(documents: TextDocuments<TextDocument>, onOthersChange: () => void) {
+  constructor(documents: TextDocuments<TextDocument>, client: Client, onOthersChange: () => void) {
+    this.#client = client;
     this.#documents = documents;
     this.#onOthersChange = onOthersChange;
     this.#buffers = new Buffers(documents, this.paths, this.#watchedDisk);
@@ -84,12 +89,12 @@ export class Workspace {
     return affectsOthers;
   }
 
-  /** Something on the disk or in the settings changed, which any analysis may rest on. */
+  /** A file, a setting or a variable's value changed, which any analysis may rest on. */
   reset(settings: Settings = this.#settings): void {
     this.#settings = settings;
     for (const entry of this.#entries.values()) {
       entry.analysed = undefined;
-      entry.configured = undefined;
+      entry.context = undefined;
     }
   }
 
@@ -117,33 +122,59 @@ export class Workspace {
   /** For a run: nothing remembered is trusted, since a file may have changed unannounced. */
   async freshAnalysis(
     uri: string,
-    variables: Variables,
-  ): Promise<{ analysis: Analysed; configured: Configured } | undefined> {
-    const configured = await configurationFor(this.paths.pathOf(uri), this.#watchedDisk);
+    further: Variables,
+  ): Promise<{ analysis: Analysed; context: Context } | undefined> {
+    const { configured, given } = await this.readContext(this.paths.pathOf(uri), this.#watchedDisk);
     const document = this.#documents.get(uri);
     if (!document) return undefined;
     const entry = this.#entryOf(uri);
     const { analyse } = await languageOf(document).load();
-    const { analysis, includes } = this.#analyse(
-      analyse,
-      document,
-      configured,
-      entry.cache,
-      variables,
-    );
+    // Values can appear unannounced too, as when a secret storage is unlocked.
+    if (!isDeepStrictEqual((await entry.context)?.given ?? given, given)) {
+      this.reset();
+      this.#onOthersChange();
+    }
+    const variables = { ...given.variables, ...further };
+    const context = { configured, given: { ...given, variables } };
+    const { analysis, includes } = this.#analyse(analyse, document, context, entry.cache);
     entry.includes.planning = includes;
     this.#watch(uri, entry, configured);
-    return { analysis, configured };
+    return { analysis, context };
+  }
+
+  /** For any profile, open or not. */
+  async readContext(path: string, files: Files = disk): Promise<Context> {
+    const [configured, given] = await Promise.all([
+      configurationFor(path, files),
+      this.#client.askForVariables(this.paths.uriOf(path)),
+    ]);
+    return { configured, given };
+  }
+
+  /** Every analysis is made here, so that all features and runs see the same values. */
+  analyseSource(
+    analyse: Analyse,
+    root: SourceFile,
+    context: Context,
+    options: { readonly files: Files; readonly cache?: SyntaxCache },
+  ): Analysed {
+    const version =
+      context.configured.configuration.vdbenchVersion ?? this.#settings.vdbenchVersion;
+    return analyseWithValues(
+      (variables) => analyse(root, { ...options, variables, version }),
+      context,
+    );
   }
 
   async #ownView(document: TextDocument): Promise<View> {
     const entry = this.#entryOf(document.uri);
     const path = this.paths.pathOf(document.uri);
     const { analyse } = await languageOf(document).load();
-    const configured = await (entry.configured ??= configurationFor(path, this.#watchedDisk));
-    if (entry.analysed?.configured !== configured) {
-      const { analysis, includes } = this.#analyse(analyse, document, configured, entry.cache, {});
-      entry.analysed = { analysis, configured };
+    const context = await (entry.context ??= this.readContext(path, this.#watchedDisk));
+    const { configured } = context;
+    if (entry.analysed?.context !== context) {
+      const { analysis, includes } = this.#analyse(analyse, document, context, entry.cache);
+      entry.analysed = { analysis, context };
       const known = new Set(entry.includes.editing);
       const added = includes.filter((included) => !known.has(included));
       entry.includes.editing = includes;
@@ -167,9 +198,8 @@ export class Workspace {
   #analyse(
     analyse: Analyse,
     document: TextDocument,
-    { configuration }: Configured,
+    context: Context,
     cache: SyntaxCache,
-    variables: Variables,
   ): { analysis: Analysed; includes: string[] } {
     // An analysis that ends at a limit lists no includes, so the reading itself is noted.
     const read: string[] = [];
@@ -182,19 +212,15 @@ export class Workspace {
         return this.#buffers.read(path);
       },
     };
-    const analysis = analyse(this.#buffers.sourceOf(document), {
-      files,
-      variables: { ...variables, ...variablesOf(configuration) },
-      version: configuration.vdbenchVersion ?? this.#settings.vdbenchVersion,
-      cache,
-    });
+    const root = this.#buffers.sourceOf(document);
+    const analysis = this.analyseSource(analyse, root, context, { files, cache });
     return { analysis, includes: [...new Set([...read, ...analysis.tried])] };
   }
 
   #entryOf(uri: string): Entry {
     const entry = this.#entries.get(uri) ?? {
       cache: new SyntaxCache(),
-      configured: undefined,
+      context: undefined,
       analysed: undefined,
       includes: { editing: [], planning: [] },
     };

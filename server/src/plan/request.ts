@@ -12,3 +12,15 @@ export interface PlanRequest {
   /** Values for variables that have none in `benchlens.json`. */
   readonly variables?: Readonly<Record<string, string>>;
 }
+
+/** Asks the editor for the values that were typed for the profile at `uri`: `GivenVariables`. */
+export const VARIABLES_REQUEST = 'benchlens/variables';
+
+/** Sent by the editor when it would answer that request differently. */
+export const VARIABLES_CHANGED = 'benchlens/variablesChanged';
+
+export interface GivenVariables {
+  readonly variables: Readonly<Record<string, string>>;
+  /** The names of those that are kept as secrets. */
+  readonly secretVariables: readonly string[];
+}

@@ -42,9 +42,13 @@ export class VariableStore {
     });
   }
 
-  /** `secretNames` are those that are secret by their place in the profile. */
-  set(uri: string, variables: Variables, secretNames: readonly string[]): Promise<void> {
-    return this.#inTurn(() => this.#write(uri, variables, secretNames));
+  /** Changes some values and keeps the others. `secretNames` are secret by their place. */
+  set(uri: string, changed: Variables, secretNames: readonly string[]): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#read(uri);
+      const kept = this.#secretNames(uri).filter((name) => !(name in changed));
+      await this.#write(uri, { ...this.get(uri), ...changed }, [...secretNames, ...kept]);
+    });
   }
 
   /** Moves the secret values that the workspace's state holds in clear to the secret storage. */
@@ -53,7 +57,7 @@ export class VariableStore {
       const plain = Object.entries(this.#memory.get<Variables>(PLAIN + uri, {}));
       if (!plain.some((entry) => holdsSecret(entry, secretNames))) return;
       await this.#read(uri);
-      await this.#write(uri, this.get(uri), secretNames);
+      await this.#write(uri, this.get(uri), [...secretNames, ...this.#secretNames(uri)]);
     });
   }
 
@@ -79,7 +83,7 @@ export class VariableStore {
   async #write(uri: string, variables: Variables, secretNames: readonly string[]): Promise<void> {
     const before = this.#secretNames(uri);
     const all = Object.entries(variables);
-    const secret = all.filter((entry) => holdsSecret(entry, [...secretNames, ...before]));
+    const secret = all.filter((entry) => holdsSecret(entry, secretNames));
     const plain = all.filter((entry) => !secret.includes(entry));
     const names = secret.map(([name]) => name);
     const values = Object.fromEntries(secret);

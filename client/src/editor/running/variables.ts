@@ -35,6 +35,15 @@ export async function askForVariables(profiles: Profiles, profile: Profile): Pro
   await profiles.plan(profile.document);
 }
 
+export async function askForVariable(
+  profiles: Profiles,
+  profile: Profile,
+  name: string,
+): Promise<void> {
+  await ask(profiles, profile, [name], await profiles.plan(profile.document));
+  await profiles.plan(profile.document);
+}
+
 /** Those that the user typed in and the profile uses, as they may be shown. */
 export function typedVariables(
   profiles: Profiles,
@@ -70,10 +79,14 @@ async function ask(
   names: readonly string[],
   planning: Planning,
 ): Promise<boolean> {
-  const variables = { ...profiles.variablesOf(document) };
+  const stored = profiles.variablesOf(document);
+  const variables: Record<string, string> = {};
   const secretNames = listSecretVariables(planning);
   for (const name of names) {
-    const isSecret = secretNames.includes(name) || profiles.isSecret(document, name);
+    const wasSecret = profiles.isSecret(document, name);
+    // The server takes no secret for a place where it would be shown, so that needs a new value.
+    const isReplaced = wasSecret && !planning.plan && planning.missingVariables.includes(name);
+    const isSecret = secretNames.includes(name) || (wasSecret && !isReplaced);
     const mayBeEmpty = isSecret && planning.plan !== undefined;
     const value = await window.showInputBox({
       title: `The value of $${name}`,
@@ -81,13 +94,14 @@ async function ask(
         ? `${SECRET_PROMPT} ${mayBeEmpty ? LEFT_TO_SHELL : ''}`.trim()
         : PLAIN_PROMPT,
       password: isSecret,
-      value: variables[name] ?? '',
+      value: isReplaced ? '' : (stored[name] ?? ''),
       ignoreFocusOut: true,
       validateInput: (text) =>
         text.trim() === '' && !mayBeEmpty ? 'A variable needs a value.' : undefined,
     });
     if (value === undefined) return false;
-    variables[name] = value.trim();
+    // A secret that was left as it is must stay in the secret storage.
+    if (isReplaced || value.trim() !== stored[name]) variables[name] = value.trim();
   }
   await profiles.setVariables(document, variables, secretNames);
   return true;

@@ -1,5 +1,5 @@
 // The front door of the editing features. Each takes an analysed profile and gives plain data.
-export { fixesFor } from './actions';
+export { fixesFor, missingVariableOf } from './actions';
 export { completionsAt } from './completion/completion';
 export { formatEdits } from './format';
 export { HIGHLIGHTS, highlightsOf, type Highlight } from './highlights';

@@ -42,7 +42,9 @@ export function substitutionAt(profile: Profile, position: Position): Substituti
 function stateText(profile: Profile, { name, value }: VariableUse): string {
   const secrets = secretsOf(profile);
   if (secrets.isSecretVariable(name, value)) return 'is a secret, so its value is never shown';
-  if (value === undefined) return 'has no value. Give it one under `variables` in `benchlens.json`';
+  if (value === undefined) {
+    return 'has no value. Give it one under `variables` in `benchlens.json`, or in VS Code with the quick fix **Set value…**';
+  }
   return `is ${strong(secrets.hide(value))}`;
 }
 
