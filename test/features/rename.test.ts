@@ -29,7 +29,10 @@ describe('renames', () => {
     ['a hyphen gets quotes in a list', 'sd=|a\nwd=w,sd=(a,c)\nwd=v,sd=a', 'x-y', 'sd=x-y\nwd=w,sd=("x-y",c)\nwd=v,sd=x-y'],
     ['and loses them', 'sd=|x-y\nwd=w,sd=("x-y",c)', 'a', 'sd=a\nwd=w,sd=(a,c)'],
     ['a target', 'fsd=|a\nfwd=w,fsd=a,target=a', 'b', 'fsd=b\nfwd=w,fsd=b,target=b'],
-    ['beside a variable with no value', 'sd=|a\nwd=w,sd=(a,$x)\nwd=v,sd=(a,b-c)', 'e', 'sd=e\nwd=w,sd=(e,$x)\nwd=v,sd=(e,b-c)'],
+    ['in a faulty list', 'sd=|a\nwd=v,sd=(a,b', 'e', 'sd=e\nwd=v,sd=(e,b'],
+    ['a range beside a variable with no value', `${FOUR.replace('a4', '|a4')}wd=w,sd=(a1-a4),xf=$x`, 'b', `${FOUR.replace('a4', 'b')}wd=w,sd=(a1-a3,b),xf=$x`],
+    ['beside variables that select no sd', 'sd=|a,lun=$l,size=$s\nwd=w$n,sd=a,xfersize=(4k,50,\n$x,50)\nrd=r,wd=$w', 'e', 'sd=e,lun=$l,size=$s\nwd=w$n,sd=e,xfersize=(4k,50,\n$x,50)\nrd=r,wd=$w'],
+    ['to the name that a reference misses', 'sd=|dsik\nwd=w,sd=disk', 'disk', 'sd=disk\nwd=w,sd=disk'],
     ['the second of two namesakes alone', 'sd=a\nsd=|a\nwd=w,sd=(a,a*)', 'b', 'sd=a\nsd=b\nwd=w,sd=(a,a*)'],
     ['copies', 'sd=|d,count=(1,4)\nwd=w,sd=(d1-d3)\nwd=v,sd=d4', 'disk', 'sd=disk,count=(1,4)\nwd=w,sd=(disk1-disk3)\nwd=v,sd=disk4'],
     ['their wildcard follows', 'sd=|d,count=(1,12)\nwd=w,sd=d*\nwd=v,sd=d1*', 'e', 'sd=e,count=(1,12)\nwd=w,sd=e*\nwd=v,sd=e1*'],
@@ -38,6 +41,7 @@ describe('renames', () => {
     ["a template's count", 'fsd=default,count=(1,2)\nfsd=|f\nfwd=w,fsd=f2', 'g', 'fsd=default,count=(1,2)\nfsd=g\nfwd=w,fsd=g2'],
     ['a host', 'hd=|h,system=lab\nsd=s,host=lab\nwd=w,host=h', 'g', 'hd=g,system=lab\nsd=s,host=lab\nwd=w,host=g'],
     ['whose machine stays', 'hd=|lab,jvms=2\nwd=w,host=lab', 'g', 'hd=g,system=lab,jvms=2\nwd=w,host=g'],
+    ["also below a template's system", 'hd=default,system=x\nhd=|lab', 'g', 'hd=default,system=x\nhd=g,system=lab'],
     ['with its clients', 'hd=|h,system=x,clients=2\nwd=w,host=h_cl1', 'g', 'hd=g,system=x,clients=2\nwd=w,host=g_cl1'],
     ['on a line that hosts repeat', 'hd=a\nhd=b\nsd=|s\nwd=w$host,sd=s', 't', 'hd=a\nhd=b\nsd=t\nwd=w$host,sd=t'],
     ['across an include', 'include=./sds\nwd=w,sd=|a\n--- sds\nsd=a', 'b', 'include=./sds\nwd=w,sd=b\n--- sds\nsd=b'],
@@ -73,18 +77,43 @@ describe('refuses', () => {
     ['a name with a variable that has no value', 'sd=|s$n', 'b', 'made from a variable or a host marker'],
     ['a label that $host spreads', 'hd=|a\nsd=s$host', 'b', 'Through $host'],
     ['a label in a list of commands', 'startcmd=(date,a)\nhd=|a', 'b', 'would then execute it'],
-    ['a list that grows too long', 'sd=|e\nsd=d%04d,count=(1,600)\nwd=w,sd=d*', 'd_', 'line 3 would need a list of more than 512 words'],
+    ['a list that grows too long', 'sd=|e\nsd=d%04d,count=(1,600)\nwd=w,sd=d*', 'd_', 'line 3: This reference would need a list of more than 512 words'],
     ['a name that another includer has', 'include=./sds\nwd=w,sd=|a\n--- sds\nsd=a\n--- 2.vdb\ninclude=./sds\nsd=b', 'b', 'In 2.vdb: sd=b exists already.'],
     [
       'a shared wildcard that includers read differently',
       'sd=a2\ninclude=./all\n--- all\nsd=|a1\nwd=w,sd=a*\n--- 2.vdb\nsd=a3\ninclude=./all', 'b',
-      'A shared wildcard selects other definitions in 2.vdb.',
+      'In all, line 2, as 2.vdb includes it: This reference would select other sds',
     ],
+    [
+      'a shared wildcard that only one includer needs changed',
+      'include=./sds\ninclude=./wds\n--- sds\nsd=|a1\nsd=a2\n--- wds\nwd=w,sd=a*\n--- 2.vdb\nsd=a1\nsd=a2\ninclude=./wds', 'b',
+      'In wds, line 1, as 2.vdb includes it: This reference would select other sds',
+    ],
+    [
+      'a shared reference to a name that each profile defines',
+      'sd=|a\ninclude=./wds\n--- wds\nwd=w,sd=a\n--- 2.vdb\nsd=a\ninclude=./wds', 'b',
+      'In wds, line 1, as 2.vdb includes it: This reference would select other sds',
+    ],
+    ['a range in a faulty list', 'sd=|a2\nwd=v,sd=(a1-a3,b-c)', 'e', 'line 2: This list has an error'],
+    ['a reference with no value', 'sd=|a\nwd=w,sd=(a,$x)', 'b', 'In main.vdb, line 2: $x has no value'],
+    ['one in quotes', 'sd=|a\nwd=w,sd="$x"', 'b', 'line 2: $x has no value'],
+    ['another name with no value', 'sd=|a1\nsd=a$n\nwd=w,sd=a*', 'b', 'line 2: $n has no value'],
+    ['a count with no value', 'sd=|a0\nsd=a,count=(1,$n)\nwd=w,sd=a*', 'b', 'line 2: $n has no value'],
+    ['a variable that stands for whole items', 'sd=|a\nwd=w,$more', 'b', 'line 2: $more has no value'],
+    ['an include with no value', 'sd=|a\ninclude=$wds', 'b', 'line 2: $wds has no value'],
+    ['an include that is missing', 'sd=|a\ninclude=./wds', 'b', 'line 2: The included file cannot be read'],
   ])('%s', (_, fixture, name, reason) => expect(renamed(fixture, name)).toContain(reason));
 
   test('a reference that a variable makes', () => {
     const result = renamed('sd=|a\nwd=w,sd=$x', 'b', { variables: { x: 'a' } });
-    expect(result).toContain('The reference on line 2 comes from a variable');
+    expect(result).toContain('line 2: This reference comes from a variable');
+  });
+
+  test.each(['sd=a$n', 'sd=a,count=(1,$n)'])('to spell out a wildcard over %s', (line) => {
+    const fixture = `sd=|a0\n${line}\nwd=w,sd=a*`;
+    const options = { variables: { n: '2' } };
+    expect(renamed(fixture, 'b', options)).toContain('line 3: This reference would become a list');
+    expect(renamed(fixture, 'a9', options)).toBe(`sd=a9\n${line}\nwd=w,sd=a*`);
   });
 });
 

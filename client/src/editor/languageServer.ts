@@ -1,5 +1,12 @@
 import { EventEmitter, Hover, Uri, workspace } from 'vscode';
-import type { Diagnostic, Disposable, MarkdownString, Position, TextDocument } from 'vscode';
+import type {
+  Diagnostic,
+  Disposable,
+  MarkdownString,
+  Position,
+  TextDocument,
+  WorkspaceEdit,
+} from 'vscode';
 import { CloseAction, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
 import type { CloseHandlerResult, ErrorHandler } from 'vscode-languageclient/node';
 import { PLAN_REQUEST, PLANS_CHANGED } from '../../../server/src/plan';
@@ -49,6 +56,11 @@ export class LanguageServer {
             const own = await next(document, position, token);
             const lead = this.leadOfHover(document, position);
             return lead ? new Hover([lead, ...(own?.contents ?? [])], own?.range) : own;
+          },
+          provideRenameEdits: async (document, position, name, token, next) => {
+            const edit = await next(document, position, name, token);
+            if (edit) requireSeenText(edit);
+            return edit;
           },
           provideDiagnostics: async (document, previous, token, next) => {
             const report = await next(document, previous, token);
@@ -142,6 +154,16 @@ export class LanguageServer {
     }
     return { action, handled: true };
   }
+}
+
+/** The server reads a document of another language from the disk, so its edits fit only that text. */
+function requireSeenText(edit: WorkspaceEdit): void {
+  const unseen = workspace.textDocuments.find(
+    ({ uri, isDirty, languageId }) => isDirty && !LANGUAGES.includes(languageId) && edit.has(uri),
+  );
+  if (!unseen) return;
+  const name = workspace.asRelativePath(unseen.uri);
+  throw new Error(`${name} has unsaved changes. Save it, then rename again.`);
 }
 
 /** The manual comes with the extension, and this command shows it at the finding's entry. */

@@ -1,4 +1,10 @@
-import type { Connection, InitializeParams } from 'vscode-languageserver';
+import {
+  MessageType,
+  ShowMessageNotification,
+  type Connection,
+  type InitializeParams,
+} from 'vscode-languageserver';
+import { URI } from 'vscode-uri';
 import { PLANS_CHANGED, VARIABLES_REQUEST, type GivenVariables } from '../plan/request';
 import { field } from './settings';
 import { parseGivenVariables } from './variables';
@@ -6,7 +12,7 @@ import { parseGivenVariables } from './variables';
 /** The editor at the other end: what it can do, and how to make it ask again. */
 export class Client {
   readonly #connection: Connection;
-  #params: Pick<InitializeParams, 'capabilities' | 'initializationOptions'> = { capabilities: {} };
+  #params: InitializeParams = { capabilities: {}, processId: null, rootUri: null };
 
   constructor(connection: Connection) {
     this.#connection = connection;
@@ -56,6 +62,24 @@ export class Client {
       ? await this.#connection.sendRequest(VARIABLES_REQUEST, { uri }).catch(() => undefined)
       : undefined;
     return parseGivenVariables(answer);
+  }
+
+  /** The workspace's folders on a disk. They are asked for each time, since they can change. */
+  async askForFolders(): Promise<string[]> {
+    const { capabilities, workspaceFolders, rootUri } = this.#params;
+    const current = capabilities.workspace?.workspaceFolders
+      ? await this.#connection.workspace.getWorkspaceFolders()
+      : undefined;
+    const folders = current ?? workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : []);
+    const uris = folders.map(({ uri }) => URI.parse(uri));
+    return uris.filter(({ scheme }) => scheme === 'file').map(({ fsPath }) => fsPath);
+  }
+
+  warn(message: string): void {
+    const params = { type: MessageType.Warning, message };
+    this.#connection
+      .sendNotification(ShowMessageNotification.method, params)
+      .catch(() => undefined);
   }
 
   /** Says that answers have changed for documents that nobody has edited. */

@@ -7,15 +7,14 @@ import type { Client } from './client';
 import { COMPLETION_OPTIONS, toCompletionList } from './completion';
 import * as convert from './convert';
 import type { Analysed, Editing } from './language';
+import { throwIfCancelled } from './cancellation';
 import type { Workspace } from './workspace';
 
 export const FEATURE_CAPABILITIES: lsp.ServerCapabilities = {
   completionProvider: COMPLETION_OPTIONS,
   hoverProvider: true,
   definitionProvider: true,
-  referencesProvider: true,
   documentHighlightProvider: true,
-  renameProvider: { prepareProvider: true },
   documentSymbolProvider: true,
   foldingRangeProvider: true,
   documentLinkProvider: {},
@@ -43,7 +42,6 @@ export function serveFeatures(
 ): void {
   serveCursor(connection, workspace, client);
   serveNavigation(connection, workspace);
-  serveRename(connection, workspace);
   serveDocument(connection, workspace);
 }
 
@@ -68,35 +66,10 @@ function serveNavigation(connection: lsp.Connection, workspace: Workspace): void
       editing.targetsAt(at).map((span) => convert.toLocation(span, paths)),
     ),
   );
-  connection.onReferences(
-    atCursor(workspace, PROFILE, async (profile, at, { context }: lsp.ReferenceParams) => {
-      const others = await workspace.includers();
-      const { definitions, mentions } = features.referencesAt(profile, at, others);
-      const spans = context.includeDeclaration ? [...definitions, ...mentions] : mentions;
-      return spans.map((span) => convert.toLocation(span, paths));
-    }),
-  );
   connection.onDocumentHighlight(
     atCursor(workspace, PROFILE, (profile, at) =>
       convert.toOccurrences(features.referencesAt(profile, at), at.file),
     ),
-  );
-}
-
-function serveRename(connection: lsp.Connection, workspace: Workspace): void {
-  connection.onPrepareRename(
-    atCursor(workspace, PROFILE, (profile, at) => {
-      const renamed = features.renamedAt(profile, at);
-      if ('refusal' in renamed) throw refusalError(renamed);
-      return { range: convert.toRange(renamed.span), placeholder: renamed.definition.name };
-    }),
-  );
-  connection.onRenameRequest(
-    atCursor(workspace, PROFILE, async (profile, at, { newName }: lsp.RenameParams) => {
-      const edits = features.rename(profile, at, newName, await workspace.includers());
-      if ('refusal' in edits) throw refusalError(edits);
-      return convert.toWorkspaceEdit(edits, workspace.paths);
-    }),
   );
 }
 
@@ -137,9 +110,7 @@ function inFile<P extends InDocument, T, R>(
 ): Handler<P, R> {
   return async (params, token) => {
     // An editor cancels what it asked about older text, which then need not be analysed.
-    if (token.isCancellationRequested) {
-      throw new lsp.ResponseError(lsp.LSPErrorCodes.RequestCancelled, 'Cancelled.');
-    }
+    throwIfCancelled(token);
     const view = await workspace.view(params.textDocument.uri);
     const part = view && partOf(view.analysis);
     return view && part ? answer(part, view.path, params) : null;
@@ -154,8 +125,4 @@ function atCursor<P extends lsp.TextDocumentPositionParams, T, R>(
   return inFile<P, T, R>(workspace, partOf, (part, file, params) =>
     answer(part, convert.fromPosition(file, params.position), params),
   );
-}
-
-function refusalError({ refusal }: features.Refused): Error {
-  return new lsp.ResponseError(lsp.LSPErrorCodes.RequestFailed, refusal);
 }

@@ -8,7 +8,7 @@ export interface Language {
   readonly include: RegExp;
 }
 
-const VDBENCH: Language = { load: () => Promise.resolve(vdbench), include: /include=/ };
+export const VDBENCH: Language = { load: () => Promise.resolve(vdbench), include: /include=/ };
 const MOLPRO: Language = { load: () => import('./molproLanguage'), include: /include/i };
 
 /** Every open document is taken for a profile, unless its editor says that it is Molpro's. */

@@ -7,6 +7,7 @@ import { Diagnostics } from './diagnostics';
 import { FEATURE_CAPABILITIES, serveFeatures } from './features';
 import { keepHeapSmall } from './heap';
 import { servePlans } from './plans';
+import { RENAME_CAPABILITIES, serveRename } from './rename';
 import { field, SECTION, settingsIn } from './settings';
 import { Workspace } from './workspace';
 
@@ -25,6 +26,7 @@ connection.onInitialize((params) => {
     serverInfo: { name: 'benchlens' },
     capabilities: {
       ...FEATURE_CAPABILITIES,
+      ...RENAME_CAPABILITIES,
       ...ACTION_CAPABILITIES,
       textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
       diagnosticProvider: {
@@ -62,6 +64,7 @@ documents.onDidSave(({ document }) => {
 });
 
 serveFeatures(connection, workspace, client);
+serveRename(connection, workspace, client);
 serveActions(connection, workspace, client);
 servePlans(connection, workspace);
 documents.listen(connection);

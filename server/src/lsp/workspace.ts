@@ -4,11 +4,11 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Files, SourceFile } from '../common/source';
 import { configurationFor, type Configured } from '../files/configuration';
 import { disk } from '../files/disk';
-import { SyntaxCache, type Profile } from '../vdbench';
+import { SyntaxCache } from '../vdbench';
 import { Buffers } from './buffers';
 import type { Client } from './client';
 import type { Analyse, Analysed } from './language';
-import { languageOf } from './languages';
+import { languageOf, VDBENCH } from './languages';
 import { Paths } from './paths';
 import type { Settings } from './settings';
 import { analyseWithValues, type Context } from './variables';
@@ -112,11 +112,13 @@ export class Workspace {
     return this.#ownView(document);
   }
 
-  /** The open profiles that include some file, and so may share its definitions. */
-  async includers(): Promise<Profile[]> {
-    const documents = this.#documents.all().filter(hasIncludes);
-    const views = await Promise.all(documents.map((document) => this.#ownView(document)));
-    return views.flatMap(({ analysis }) => analysis.profile ?? []);
+  /** Without other versions of a file, such as the left side of a diff, unless one is `viewed`. */
+  listOpenProfiles(viewed: string): SourceFile[] {
+    return this.#documents
+      .all()
+      .filter((document) => languageOf(document) === VDBENCH)
+      .filter(({ uri }) => /^(file|untitled):/.test(uri) || this.paths.pathOf(uri) === viewed)
+      .map((document) => this.#buffers.sourceOf(document));
   }
 
   /** For a run: nothing remembered is trusted, since a file may have changed unannounced. */

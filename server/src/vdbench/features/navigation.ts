@@ -1,4 +1,5 @@
 import { spanInLine, spanKey, touches, type Position, type Span } from '../../common/span';
+import type { Section } from '../keywords/keyword';
 import { firstItem, itemSpan, written, type Definition } from '../model/definition';
 import type { Profile } from '../model/profile';
 import { spanOf } from '../syntax/stream';
@@ -28,21 +29,18 @@ export function referencesAt(
 ): References {
   const members = membersAt(profile, position);
   const definitions = nameSpans(members);
-  const [only] = definitions.length === 1 ? definitions : [];
-  const elsewhere = only
-    ? includersOf(only.file, profile, others).flatMap((other) =>
-        mentionSpans(other, membersAt(other, only)),
-      )
-    : [];
+  const elsewhere = others
+    .filter(({ root }) => root.path !== profile.root.path)
+    .flatMap((other) => {
+      const shared = definitions.filter(({ file }) => readsAny(other, [file]));
+      return mentionSpans(other, membersNamedAt(other, members[0]?.section, shared));
+    });
   return { definitions, mentions: distinct([...mentionSpans(profile, members), ...elsewhere]) };
 }
 
-/** Those of some profiles that include a file, apart from one that is dealt with already. */
-export function includersOf(file: string, own: Profile, others: readonly Profile[]): Profile[] {
-  return others.filter(
-    ({ root, text }) =>
-      root.path !== own.root.path && text.includes.some((include) => include.file?.path === file),
-  );
+/** Whether a profile is one of these files, or includes one. */
+export function readsAny({ text }: Profile, files: readonly string[]): boolean {
+  return text.sources.some(({ path }) => files.includes(path));
 }
 
 /** Where a definition's name stands in the statement of its first item. */
@@ -65,6 +63,18 @@ function membersAt(profile: Profile, position: Position): Definition[] {
   // One line makes several members through count=, clients= or a host marker.
   return profile.catalogs[section].members.filter(
     (member) => member.head && touches(itemSpan(member.head), position),
+  );
+}
+
+function membersNamedAt(
+  { catalogs }: Profile,
+  section: Section | undefined,
+  names: readonly Span[],
+): Definition[] {
+  if (!section || section === 'general') return [];
+  const places = new Set(names.map(spanKey));
+  return catalogs[section].members.filter(
+    (member) => member.head && places.has(spanKey(nameSpan(written(member)))),
   );
 }
 

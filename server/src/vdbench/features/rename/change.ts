@@ -1,3 +1,4 @@
+import type { Position } from '../../../common/span';
 import type { Kind } from '../../keywords/keyword';
 import { written, type Definition } from '../../model/definition';
 import { numbered } from '../../model/numbering';
@@ -5,7 +6,12 @@ import type { Profile } from '../../model/profile';
 
 export interface Refused {
   readonly refusal: string;
+  /** The cause's place, while the text does not name it. */
+  readonly at?: Position;
 }
+
+/** The keywords that make numbered copies of a definition. */
+export const COPY_KEYS: readonly string[] = ['count', 'clients'];
 
 /** A definition's new name, and the names that follow from it. */
 export interface Change {

@@ -90,7 +90,7 @@ function takenNames({ definition, kind, names }: Change, profile: Profile): Map<
       const system = systemOf(other);
       taken.set(system.toLowerCase(), `${system} is the system of ${label(other)}.`);
     }
-    taken.set(other.name.toLowerCase(), `${label(other)} exists already.`);
+    taken.set(other.name.toLowerCase(), `${label(other)} exists already. Choose another name.`);
   }
   return taken;
 }

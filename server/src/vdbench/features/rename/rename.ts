@@ -1,11 +1,10 @@
-import { basename } from 'node:path';
 import { endOf, spanKey, touches, type Edit, type Position, type Span } from '../../../common/span';
 import type { Kind } from '../../keywords/keyword';
 import {
   firstItem,
   itemSpan,
   label,
-  setting,
+  ownSetting,
   wordsIn,
   type Definition,
 } from '../../model/definition';
@@ -14,10 +13,13 @@ import { spanOf } from '../../syntax/stream';
 import { spotAt } from '../cursor';
 import { lookupOf } from '../mentions';
 import { quotedName } from '../names';
-import { includersOf, nameExtent, nameSpan } from '../navigation';
+import { nameExtent, nameSpan, readsAny } from '../navigation';
 import { changeOf, type Refused } from './change';
 import { objectionTo, obstacleFor } from './objections';
+import { locateRefusal } from './refusal';
 import { mentionEdits, wordEdit } from './rewrite';
+import { findUnknown } from './unknowns';
+import { findChangedSelection } from './verify';
 
 export interface Renamed {
   readonly definition: Definition;
@@ -40,7 +42,7 @@ export function renamedAt(profile: Profile, position: Position): Renamed | Refus
 
 /**
  * Renames a definition so that every reference goes on selecting just what it did: also in those
- * of the `others` that include the file which holds the definition.
+ * of the `others` that include the file which holds the definition, or any other edited file.
  */
 export function rename(
   profile: Profile,
@@ -50,24 +52,31 @@ export function rename(
 ): Edit[] | Refused {
   const renamed = renamedAt(profile, position);
   if ('refusal' in renamed) return renamed;
-  const own = editsIn(profile, renamed, name);
-  if ('refusal' in own) return own;
-
-  const edits = new Map(own.map((edit) => [spanKey(edit.span), edit]));
+  if (name === renamed.definition.name) return [];
   const at = nameSpan(renamed.definition);
-  for (const other of includersOf(at.file, profile, others)) {
-    const theirs = rename(other, at, name);
-    const file = basename(other.root.path);
-    if ('refusal' in theirs) return { refusal: `In ${file}: ${theirs.refusal}` };
-    for (const edit of theirs) {
-      const { text } = edits.get(spanKey(edit.span)) ?? edit;
-      if (text !== edit.text) {
-        return { refusal: `A shared wildcard selects other definitions in ${file}.` };
-      }
-      edits.set(spanKey(edit.span), edit);
-    }
+  const rest = others.filter(({ root }) => root.path !== profile.root.path);
+  const sharing = rest.filter((other) => readsAny(other, [at.file]));
+
+  const byPlace = new Map<string, Edit>();
+  for (const each of [profile, ...sharing]) {
+    const named = each === profile ? renamed : renamedAt(each, at);
+    const edits = 'refusal' in named ? named : editsIn(each, named, name);
+    if ('refusal' in edits) return locateRefusal(edits, each, position.file);
+    // Where profiles need different words in a shared file, the check below finds that.
+    for (const edit of edits)
+      byPlace.set(spanKey(edit.span), byPlace.get(spanKey(edit.span)) ?? edit);
   }
-  return [...edits.values()];
+
+  const edits = [...byPlace.values()];
+  const files = edits.map(({ span }) => span.file);
+  const { kind } = renamed;
+  for (const each of [profile, ...rest.filter((other) => readsAny(other, files))]) {
+    const refused =
+      findUnknown(each, kind) ??
+      findChangedSelection(each, edits, { kind, mayResolve: each === profile });
+    if (refused) return locateRefusal(refused, each, position.file);
+  }
+  return edits;
 }
 
 function namedAt(profile: Profile, position: Position): Renamed | undefined {
@@ -87,22 +96,21 @@ function namedAt(profile: Profile, position: Position): Renamed | undefined {
 }
 
 function editsIn(profile: Profile, renamed: Renamed, name: string): Edit[] | Refused {
-  if (name === renamed.definition.name) return [];
   const change = changeOf(profile, renamed, name);
   const refusal = objectionTo(change, profile);
   if (refusal !== undefined) return { refusal };
-  const edits = mentionEdits(profile, change);
+  const edits = findUnknown(profile, change.kind) ?? mentionEdits(profile, change);
   return 'refusal' in edits ? edits : [...definitionEdits(renamed.definition, name), ...edits];
 }
 
-/** A host's label is also its machine, unless it has a `system`, and the machine has to stay. */
+/** A host's label is also its machine, unless it has its own `system`, and the machine has to stay. */
 function definitionEdits(definition: Definition, name: string): Edit[] {
   const head = firstItem(definition);
   const edit = wordEdit(head, nameExtent(definition), name);
   const labelIsSystem =
     definition.section === 'hd' &&
     wordsIn(head.value).length === 1 &&
-    !setting(definition, 'system');
+    !ownSetting(definition, 'system');
   if (!labelIsSystem) return [edit];
   const system = `,system=${quotedName(definition.name, 'alone')}`;
   return [edit, { span: endOf(itemSpan(head)), text: system }];

@@ -2,7 +2,7 @@
 import { spanKey, type Edit, type Span } from '../../../common/span';
 import { grouped } from '../../../common/words';
 import { VDBENCH_LIMITS } from '../../limits';
-import type { Definition, Item } from '../../model/definition';
+import { setting, written, type Definition, type Item } from '../../model/definition';
 import type { Profile } from '../../model/profile';
 import { isLiteral, spanOf } from '../../syntax/stream';
 import type { Extent } from '../../syntax/tree';
@@ -17,7 +17,7 @@ import {
   type Mention,
 } from '../mentions';
 import { listEntries, quotedName } from '../names';
-import type { Change, Refused } from './change';
+import { COPY_KEYS, type Change, type Refused } from './change';
 
 export function mentionEdits(profile: Profile, change: Change): Edit[] | Refused {
   const edits = new Map<string, Edit>();
@@ -26,16 +26,23 @@ export function mentionEdits(profile: Profile, change: Change): Edit[] | Refused
   for (const mention of mentionsOf(profile, change.kind)) {
     const words = wordsFor(mention);
     if (!words) continue;
+    if ('refusal' in words) return refusalAt(mention, words.refusal);
     const { item } = mention;
     if (!isLiteral(item.statement, mention)) {
-      return refusalAt(mention, 'comes from a variable or a host marker, and would have to change');
+      return refusalAt(
+        mention,
+        'comes from a variable or a host marker, and would have to change. Write the names out here, then rename again.',
+      );
     }
     const entries = listEntries(words, change.kind);
     const length = (lengths.get(item) ?? item.syntax.entries.length) - 1 + wordCount(entries);
     lengths.set(item, length);
     if (length > VDBENCH_LIMITS.writtenWords) {
       const most = grouped(VDBENCH_LIMITS.writtenWords);
-      return refusalAt(mention, `would need a list of more than ${most} words`);
+      return refusalAt(
+        mention,
+        `would need a list of more than ${most} words. Choose a name that keeps its wildcard as it is.`,
+      );
     }
     // Host markers repeat a line, and its mentions with it.
     const span = spanWithQuotes(item, mention);
@@ -50,7 +57,10 @@ export function wordEdit(item: Item, extent: Extent, word: string): Edit {
 }
 
 /** Gives the words that replace a mention, if the new name changes what it selects. */
-function rewriter(profile: Profile, change: Change): (mention: Mention) => string[] | undefined {
+function rewriter(
+  profile: Profile,
+  change: Change,
+): (mention: Mention) => string[] | Refused | undefined {
   const catalog = profile.catalogs[change.kind];
   const newName = (name: string): string | undefined => {
     const member = catalog.find(name);
@@ -73,7 +83,7 @@ function wildcardWords(
   change: Change,
   lookup: Lookup,
   wildcard: string,
-): string[] | undefined {
+): string[] | Refused | undefined {
   const selected = new Set(lookUp(profile, lookup, wildcard));
   const nameOf = (member: Definition): string => change.names.get(member) ?? member.name;
   const keeps = (pattern: string, members: readonly Definition[]): boolean =>
@@ -86,7 +96,18 @@ function wildcardWords(
   const moved = beforeNumber(change.name) + wildcard.slice(oldStem.length);
   const canMove = wildcard.startsWith(oldStem) && isWildcard(moved);
   if (canMove && keeps(moved, profile.catalogs[change.kind].members)) return [moved];
-  return [...selected].map(nameOf);
+  if ([...selected].every(hasFixedName)) return [...selected].map(nameOf);
+  return {
+    refusal:
+      'would become a list of names, which could no longer follow a variable or a host marker. Choose a name that keeps its wildcard as it is.',
+  };
+}
+
+/** Whether it has this name, and as many copies, whatever the variables and the hosts are. */
+function hasFixedName(member: Definition): boolean {
+  const definition = written(member);
+  const items = [definition.head, ...COPY_KEYS.map((key) => setting(definition, key))];
+  return items.every((item) => !item || isLiteral(item.statement, item.syntax));
 }
 
 function beforeNumber(mask: string): string {
@@ -119,5 +140,5 @@ function spanWithQuotes({ statement }: Item, { start, end }: Extent): Span {
 }
 
 function refusalAt(mention: Mention, reason: string): Refused {
-  return { refusal: `The reference on line ${mentionSpan(mention).line} ${reason}.` };
+  return { refusal: `This reference ${reason}`, at: mentionSpan(mention) };
 }

@@ -1,0 +1,34 @@
+import { accessSync, constants } from 'node:fs';
+import { reasonOf } from '../common/errors';
+import { isUnreadable, type SourceFile } from '../common/source';
+import { disk } from './disk';
+
+/**
+ * Why an editor might fail to save a change to a file, or change other bytes with it. The answer
+ * completes the sentence "The file …", and adds the next step.
+ */
+export function findEditHazard(file: SourceFile, isOpen: boolean): string | undefined {
+  const saved = disk.read(file.path);
+  if (isUnreadable(saved)) return undefined;
+  const isMisread = file.text.includes('\ufffd');
+  if (saved.encoding === 'legacy' && (!isOpen || isMisread)) {
+    return 'is not saved as UTF-8, so some of its characters could be lost. Open it with its own encoding, then rename again.';
+  }
+  try {
+    accessSync(file.path, constants.W_OK);
+  } catch (error) {
+    return `cannot be written: ${reasonOf(error)}. Make it writable, then rename again.`;
+  }
+  if (isOpen) return undefined;
+  if (saved.encoding === 'utf-16') {
+    return 'is saved as UTF-16, which Vdbench cannot read. Save it as plain UTF-8, then rename again.';
+  }
+  if (saved.encoding === 'utf-8-bom' && isMisread) {
+    return 'has bytes that are not UTF-8, which could be lost. Correct them, then rename again.';
+  }
+  // Editors count such lines in different ways, and VS Code makes them all alike when it saves.
+  const breaks = new Set(saved.text.match(/\r\n?|\n/g));
+  return breaks.size > 1 || breaks.has('\r')
+    ? 'has line endings that are not all LF or all CRLF. Save it with one of these, then rename again.'
+    : undefined;
+}

@@ -1,0 +1,190 @@
+// Finds the text files in some folders that may include a profile's file.
+import {
+  closeSync,
+  constants,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  statSync,
+  type Dirent,
+} from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { errorCode, reasonOf } from '../common/errors';
+import { isUnreadable, MAX_FILE_BYTES, type SourceFile } from '../common/source';
+import { grouped } from '../common/words';
+import { hasVdbenchName, looksLikeProfile, SAMPLE_LENGTH } from '../vdbench/detect';
+import { hasOnlyParameters, listIncludeLines } from '../vdbench/features/rename/candidates';
+import { decode } from './decode';
+import { disk } from './disk';
+
+export interface Scope {
+  /** Searched with all that is below them. */
+  readonly trees: readonly string[];
+  /** Searched without their subfolders. */
+  readonly folders: readonly string[];
+  readonly mostEntries?: number;
+}
+
+export interface Found {
+  readonly files: SourceFile[];
+  /** What could not be searched, each as whole sentences with the next step. */
+  readonly problems: string[];
+}
+
+const MOST_ENTRIES = 100_000;
+
+/** Histories, packages, records with their copies of profiles, and the file trees of an fsd. */
+const SKIPPED_FOLDER =
+  /^(\.benchlens|\.git|\.hg|\.svn|node_modules|lost\+found|vdb\.\d+_\d+\.dir)$/;
+
+/** Vdbench's data files, and the copies of a profile in its output. */
+const SKIPPED_FILE = /^(vdb_f\d+\.file|parmfile\.html|parmscan\.html)$/;
+
+/** What looks like a plain file in these can be a device's register. */
+const SYSTEM_PATH = /^\/(proc|sys)(\/|$)|^\/dev(?!\/shm(\/|$))(\/|$)/;
+
+/** The path has gone since it was listed, or is a link that leads nowhere. */
+const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ELOOP']);
+
+const PROBE_BYTES = 4096;
+const SLICE_MS = 10;
+
+/** `pause` is awaited after each file and folder, and ends the search by throwing. */
+export async function searchForIncluders(scope: Scope, pause: () => Promise<void>): Promise<Found> {
+  const found: Found = { files: [], problems: [] };
+  for (const path of await listFiles(scope, found.problems, pause)) {
+    try {
+      const file = readIfParameters(path, found.problems);
+      if (file && listIncludeLines(file.text).length > 0) found.files.push(file);
+    } catch (error) {
+      noteFailure(path, error, found.problems);
+    }
+    await pause();
+  }
+  return found;
+}
+
+/** Reading blocks the process, which is quickest, so other requests get in at these pauses. */
+export function createPause(throwIfCancelled: () => void): () => Promise<void> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < SLICE_MS) return;
+    await setImmediate();
+    throwIfCancelled();
+    since = performance.now();
+  };
+}
+
+/** The one name of a file that links give several. A file that is on no disk keeps its own. */
+export function resolveLinks(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}
+
+async function listFiles(
+  { trees, folders, mostEntries = MOST_ENTRIES }: Scope,
+  problems: string[],
+  pause: () => Promise<void>,
+): Promise<string[]> {
+  const files: string[] = [];
+  const seen = new Set<string>();
+  // The trees come first, since a folder is listed only once.
+  const starts = [...trees, ...folders].map((path, index) => ({
+    path,
+    isTree: index < trees.length,
+  }));
+  let count = 0;
+  for (const start of starts) {
+    const [plain, linked]: [string[], string[]] = [[start.path], []];
+    // Links come last, so that a folder goes by its own name where it has one in the tree.
+    for (let folder; (folder = plain.pop() ?? linked.pop()) !== undefined;) {
+      const real = resolveLinks(folder);
+      if (seen.has(real) || SYSTEM_PATH.test(real)) continue;
+      seen.add(real);
+      for (const entry of listEntries(folder, problems)) {
+        if (SKIPPED_FOLDER.test(entry.name) || SKIPPED_FILE.test(entry.name)) continue;
+        if (++count > mostEntries) {
+          problems.unshift(
+            `The search stops at ${grouped(mostEntries)} files and folders, and reached that limit in ${start.path}. Open a smaller folder that holds the profiles.`,
+          );
+          return [];
+        }
+        const path = join(folder, entry.name);
+        const type = entry.isSymbolicLink() ? statLink(path, problems) : entry;
+        if (type?.isFile()) files.push(path);
+        else if (start.isTree && type?.isDirectory()) (type === entry ? plain : linked).push(path);
+      }
+      await pause();
+    }
+  }
+  return files;
+}
+
+function listEntries(folder: string, problems: string[]): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    noteFailure(folder, error, problems);
+    return [];
+  }
+}
+
+function statLink(
+  path: string,
+  problems: string[],
+): Pick<Dirent, 'isFile' | 'isDirectory'> | undefined {
+  try {
+    return SYSTEM_PATH.test(resolveLinks(path)) ? undefined : statSync(path);
+  } catch (error) {
+    noteFailure(path, error, problems);
+    return undefined;
+  }
+}
+
+/** A data file is told by its size or by its first bytes, and a log by its first lines. */
+function readIfParameters(path: string, problems: string[]): SourceFile | undefined {
+  const stats = statSync(path);
+  if (!stats.isFile() || stats.size === 0) return undefined;
+  const isNamed = hasVdbenchName(path);
+  if (!isNamed && stats.size > MAX_FILE_BYTES) return undefined;
+  const probe = readStart(path, PROBE_BYTES);
+  const isBinary = probe.text.includes('\0');
+  if (!isBinary && stats.size <= PROBE_BYTES) return probe;
+  // Other programs give their binary files the ending .vdb too.
+  if (isBinary && !(isNamed && probe.text.includes('include='))) return undefined;
+  if (!isNamed && !startsLikeProfile(readStart(path, SAMPLE_LENGTH).text)) return undefined;
+  const file = disk.read(path);
+  if (!isUnreadable(file)) return file;
+  if (file.cause !== 'missing') {
+    problems.push(`${path} ${file.reason}. Correct that, or move it out of the folder.`);
+  }
+  return undefined;
+}
+
+function startsLikeProfile(start: string): boolean {
+  const wholeLines = start.slice(0, start.lastIndexOf('\n') + 1);
+  return looksLikeProfile(start) || (wholeLines !== '' && hasOnlyParameters(wholeLines));
+}
+
+function readStart(path: string, length: number): SourceFile {
+  // The flag keeps the call from waiting, should a pipe have just taken the file's place.
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const bytes = Buffer.allocUnsafe(length);
+    return { path, ...decode(bytes.subarray(0, readSync(descriptor, bytes))) };
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function noteFailure(path: string, error: unknown, problems: string[]): void {
+  if (ABSENT.has(errorCode(error) ?? '')) return;
+  problems.push(
+    `${path} cannot be read: ${reasonOf(error)}. Make it readable, or move it out of the folder.`,
+  );
+}
