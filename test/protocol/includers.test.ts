@@ -254,7 +254,10 @@ describe('a rename is refused', () => {
   test('past the limit of the search, towards which the tree of an fsd does not count', async () => {
     write({ 'w/a': profile('sds'), 'w/b': '', 'w/vdb.1_1.dir/c': '', 'w/vdb_f0000.file': '' });
     const search = (mostEntries) =>
-      searchForIncluders({ trees: [editor.path('w')], folders: [], mostEntries }, async () => {});
+      searchForIncluders(
+        { trees: [editor.path('w')], folders: [], seen: new Set(), mostEntries },
+        async () => {},
+      );
     expect(await search(2)).toMatchObject({ files: [{ path: editor.path('w/a') }], problems: [] });
     expect((await search(1)).problems).toEqual([
       expect.stringMatching(/stops at 1 files.* Open a smaller folder/),

@@ -23,6 +23,7 @@ export function utf16Order(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
   // Without a mark, mostly ASCII text shows by a zero in every second byte.
   const sample = bytes.subarray(0, 512);
+  if (!sample.includes(0)) return undefined;
   const zerosAt = (parity: number): number =>
     sample.filter((byte, index) => byte === 0 && index % 2 === parity).length;
   // Some characters, such as the Chinese for "one", have their zero in the other byte.

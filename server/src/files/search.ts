@@ -16,7 +16,7 @@ import { isUnreadable, MAX_FILE_BYTES, type SourceFile } from '../common/source'
 import { grouped } from '../common/words';
 import { hasVdbenchName, looksLikeProfile, SAMPLE_LENGTH } from '../vdbench/detect';
 import { hasOnlyParameters, listIncludeLines } from '../vdbench/features/rename/candidates';
-import { decode } from './decode';
+import { decode, utf16Order } from './decode';
 import { disk } from './disk';
 
 export interface Scope {
@@ -24,6 +24,8 @@ export interface Scope {
   readonly trees: readonly string[];
   /** Searched without their subfolders. */
   readonly folders: readonly string[];
+  /** The real paths of the folders that need no search. Each searched one is added. */
+  readonly seen: Set<string>;
   readonly mostEntries?: number;
 }
 
@@ -87,12 +89,11 @@ export function resolveLinks(path: string): string {
 }
 
 async function listFiles(
-  { trees, folders, mostEntries = MOST_ENTRIES }: Scope,
+  { trees, folders, seen, mostEntries = MOST_ENTRIES }: Scope,
   problems: string[],
   pause: () => Promise<void>,
 ): Promise<string[]> {
   const files: string[] = [];
-  const seen = new Set<string>();
   // The trees come first, since a folder is listed only once.
   const starts = [...trees, ...folders].map((path, index) => ({
     path,
@@ -153,11 +154,15 @@ function readIfParameters(path: string, problems: string[]): SourceFile | undefi
   const isNamed = hasVdbenchName(path);
   if (!isNamed && stats.size > MAX_FILE_BYTES) return undefined;
   const probe = readStart(path, PROBE_BYTES);
-  const isBinary = probe.text.includes('\0');
-  if (!isBinary && stats.size <= PROBE_BYTES) return probe;
-  // Other programs give their binary files the ending .vdb too.
-  if (isBinary && !(isNamed && probe.text.includes('include='))) return undefined;
-  if (!isNamed && !startsLikeProfile(readStart(path, SAMPLE_LENGTH).text)) return undefined;
+  // Decoding random bytes is slow, so the zeros are looked for first.
+  if (probe.includes(0) && !utf16Order(probe)) {
+    // Other programs give their binary files the ending .vdb too.
+    if (!isNamed || !probe.includes('include=')) return undefined;
+  } else if (stats.size <= PROBE_BYTES) {
+    return { path, ...decode(probe) };
+  } else if (!isNamed && !startsLikeProfile(decode(readStart(path, SAMPLE_LENGTH)).text)) {
+    return undefined;
+  }
   const file = disk.read(path);
   if (!isUnreadable(file)) return file;
   if (file.cause !== 'missing') {
@@ -171,12 +176,12 @@ function startsLikeProfile(start: string): boolean {
   return looksLikeProfile(start) || (wholeLines !== '' && hasOnlyParameters(wholeLines));
 }
 
-function readStart(path: string, length: number): SourceFile {
+function readStart(path: string, length: number): Buffer {
   // The flag keeps the call from waiting, should a pipe have just taken the file's place.
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const bytes = Buffer.allocUnsafe(length);
-    return { path, ...decode(bytes.subarray(0, readSync(descriptor, bytes))) };
+    return bytes.subarray(0, readSync(descriptor, bytes));
   } finally {
     closeSync(descriptor);
   }

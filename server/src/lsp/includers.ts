@@ -41,7 +41,7 @@ export class Includers {
   readonly #names = new Map<string, string>();
   /** The files with an include line that are not among the profiles yet, by `identify`. */
   readonly #candidates = new Map<string, SourceFile>();
-  readonly #taken = new Set<string>();
+  readonly #taken = new Map<string, SourceFile>();
   readonly #searched = new Set<string>();
   #textLength = 0;
   readonly #files: Files = {
@@ -115,9 +115,11 @@ export class Includers {
 
   /** A link to this file, in a folder where its include lines lead to other files. */
   findLinkTo(path: string): string | undefined {
-    const real = resolveLinks(path);
-    const roots = [...this.#candidates.values(), ...this.profiles.map(({ root }) => root)];
-    return roots.find((root) => root.path !== path && resolveLinks(root.path) === real)?.path;
+    const [own, end] = [identify(path), `\0${resolveLinks(path)}`];
+    const other = [...this.#candidates, ...this.#taken].find(
+      ([identity]) => identity !== own && identity.endsWith(end),
+    );
+    return other?.[1].path;
   }
 
   async #consider(
@@ -159,7 +161,7 @@ export class Includers {
 
   #take(file: SourceFile, profile: Profile | undefined, problem: string | undefined): void {
     const identity = identify(file.path);
-    this.#taken.add(identity);
+    this.#taken.set(identity, file);
     this.#candidates.delete(identity);
     if (problem !== undefined) this.problems.push(problem);
     if (!profile) return;
@@ -182,12 +184,9 @@ export class Includers {
   async #searchAround(targets: readonly string[]): Promise<void> {
     const { workspaceFolders, pause } = this.#search;
     const known = [...targets, ...this.profiles.map(({ root }) => root.path)].filter(isAbsolute);
-    const trees = this.#searched.size === 0 ? workspaceFolders : [];
-    const folders = [...new Set(known.map((path) => dirname(path)))].filter(
-      (folder) => !this.#searched.has(folder),
-    );
-    for (const folder of folders) this.#searched.add(folder);
-    const { files, problems } = await searchForIncluders({ trees, folders }, pause);
+    const folders = known.map((path) => dirname(path));
+    const scope = { trees: workspaceFolders, folders, seen: this.#searched };
+    const { files, problems } = await searchForIncluders(scope, pause);
     this.problems.push(...problems);
     const open = new Set([...this.#open.keys()].map(identify));
     const isClosed = ({ path }: SourceFile): boolean => !open.has(identify(path));
