@@ -20,6 +20,15 @@ export function findUnknown(profile: Profile, kind: Kind): Refused | undefined {
       'The included file cannot be read, and may use this name. Correct the line first.';
     return { refusal, at: unread.span };
   }
+  const placeholder = profile.definitions
+    .flatMap((each) => itemsOf(each).filter((item) => decidesNames(item, each.section, kind)))
+    .find(({ statement, syntax }) =>
+      statement.syntax.text.slice(syntax.valueStart, syntax.end).includes('{{'),
+    );
+  if (placeholder) {
+    const refusal = 'A placeholder of a template may stand for this name. Fill it in first.';
+    return { refusal, at: itemSpan(placeholder) };
+  }
   const faulty = profile.definitions
     .flatMap(({ items, section }) => items.filter((item) => lookupOf(item, section)?.kind === kind))
     .find(
