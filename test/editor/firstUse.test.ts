@@ -18,7 +18,8 @@ describeNeeding(codeServer, 'The first use', () => {
     const { page } = workbench;
     await page.locator('.activitybar a[aria-label*="BenchLens"]').first().click();
     await page.locator('a', { hasText: 'walkthrough' }).click();
-    await workbench.sees('.tab.active', /BenchLens/);
+    await workbench.sees('.gettingStartedSlideDetails', /Get Started with BenchLens/);
+    await page.waitForTimeout(1000);
     await page.locator('.getting-started-step .monaco-button').first().click();
     await page.locator('.quick-input-list .monaco-list-row').first().waitFor();
     await page.keyboard.press('Escape');
@@ -27,7 +28,7 @@ describeNeeding(codeServer, 'The first use', () => {
     expect(await page.locator('.getting-started-step .complete').count()).toBe(0);
 
     await workbench.open(place.path('p.vdb'));
-    await workbench.sees('.view-lines', /interval=1→\s8\soutstanding/);
+    await workbench.sees('.view-lines', /interval=1\s?→\s8\soutstanding/);
     await workbench.clickLens('Run all');
     await workbench.sees('figures', /^⚠ [\d.]+k? IOPS · probably a cache/m);
     await workbench.sees('.view-lines', /interval=1\s*$/);

@@ -49,24 +49,6 @@ export function casesDuringRun(kind, engine) {
     expect(digestOf(place.path('data.bin'))).toBe(before);
   });
 
-  if (engine !== 'builtin' && kind === 'local') {
-    it('watches a file that a point does not write, also in a profile with hosts', async () => {
-      const place = await lab(kind, engine);
-      const running = place.run(`hd=localhost
-sd=a,lun=a.bin,size=4m
-sd=b,lun=b.bin,size=4m
-wd=a,sd=a,rdpct=0
-wd=b,sd=b,rdpct=0
-rd=one,wd=a,iorate=100,elapsed=2,interval=1
-rd=two,wd=b,iorate=100,elapsed=4,interval=1
-rd=three,wd=a,iorate=100,elapsed=2,interval=1`);
-      await pauseOf(place, { after: /^start 1$[^]*^going |RD=two[^]* 1 +\d+\.\d/m });
-      place.write('a.bin', MINE);
-      expect(reasonIn(await running).code).toBe('replaced');
-      expect(readFileSync(place.path('a.bin')).equals(MINE)).toBe(true);
-    });
-  }
-
   if (engine !== 'fio') {
     it('keeps a file that was copied into the tree, and does not adopt it', async () => {
       const place = await lab(kind, engine);
@@ -129,15 +111,17 @@ rd=two,${rd},format=yes`);
       expect(readFileSync(path('other.img')).equals(MINE)).toBe(true);
     });
 
-    it("does not take its own cached pages for another program's writes", async () => {
-      const place = await lab(kind, engine);
-      const { device } = loopDevice(place, 'disk');
-      await holdOpen(device, ['O_RDONLY']);
-      const running = place.run(twoPoints(`lun=${device}`), `--allow-write=${device}`);
-      await pauseOf(place);
-      execaSync('sync', [device]);
-      expect((await running).answer.status).toBe('completed');
-    });
+    // Vdbench refuses buffered I/O on a device.
+    if (engine !== 'vdbench')
+      it("does not take its own cached pages for another program's writes", async () => {
+        const place = await lab(kind, engine);
+        const { device } = loopDevice(place, 'disk');
+        await holdOpen(device, ['O_RDONLY']);
+        const running = place.run(twoPoints(`lun=${device}`), `--allow-write=${device}`);
+        await pauseOf(place);
+        execaSync('sync', [device]);
+        expect((await running).answer.status).toBe('completed');
+      });
 
     it('stops when another program has written to it', async () => {
       const { device, running } = await paused('o_dsync');

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { copyFileSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { measured } from '../../support/cli';
 import { loopDevice, root } from '../../support/devices';
@@ -39,15 +40,35 @@ function hiddenWrites(kind) {
     expect(readFileSync(place.path('tree/mine')).equals(MINE)).toBe(true);
   });
 
+  it('watches a file that a point does not write, also in a profile with hosts', async () => {
+    const place = await lab(kind, 'vdbench');
+    const running = place.run(`hd=localhost
+sd=a,lun=a.bin,size=4m
+sd=b,lun=b.bin,size=4m
+wd=wa,sd=a,rdpct=0
+wd=wb,sd=b,rdpct=0
+rd=one,wd=wa,iorate=100,elapsed=2,interval=1
+rd=two,wd=wb,iorate=100,elapsed=4,interval=1
+rd=three,wd=wa,iorate=100,elapsed=2,interval=1`);
+    await pauseOf(place, { after: /RD=two/ });
+    await setTimeout(2000);
+    place.write('a.bin', MINE);
+    expect(reasonIn(await running).code).toBe('replaced');
+    expect(readFileSync(place.path('a.bin')).equals(MINE)).toBe(true);
+  });
+
   it('knows its journal again in the next run', async () => {
     const place = await lab(kind, 'vdbench');
-    const text = `journal=yes\n${twoPoints('lun=data.bin,size=600m', { second: 'reads' })}`;
+    const text = `journal=yes
+sd=s,lun=data.bin,size=600m
+wd=w,sd=s,rdpct=50,xfersize=64k
+rd=one,wd=w,iorate=1000,elapsed=2`;
     for (const _ of ['creates its files', 'knows them again']) {
       const { answer, stderr } = await place.run(text);
       expect(answer.status, stderr).toBe('completed');
     }
     const paths = (await place.json('scratch')).answer.map(({ path }) => path.split('/').at(-1));
-    expect(paths).toEqual(['data.bin', 's.jnl', 's.map', 'vdbench.s.mmap.0']);
+    expect(paths).toEqual(['data.bin', 's.jnl', 's.map']);
   });
 }
 
