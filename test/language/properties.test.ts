@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { findingsIn, FINDINGS, planOf, SyntaxCache } from '../../server/src/vdbench';
 import { KEYWORDS } from '../../server/src/vdbench/keywords/table';
+import { parseRest, parseStatement } from '../../server/src/vdbench/syntax/statement';
 import { VERSIONS } from '../../server/src/vdbench/versions';
 import { analysed, applied, isInside, planned, PROFILE, rows, SD } from './support';
 
@@ -103,6 +104,73 @@ it('moving lines gives the same answer as a fresh parse', () => {
     fc.property(fc.array(fc.array(pool, { maxLength: 6 }), { maxLength: 4 }), holds),
     SEARCH,
   );
+});
+
+it('changing what a definition rests on gives the same answer as a fresh parse', () => {
+  // Each row holds the variants of one place, so most texts are sound and most lines stay.
+  const variants = [
+    ['', '', '# note', 'validate=yes', 'dedupunit=4k,dedupratio=2', 'hd=localhost,clients=2'],
+    ['', '', '', '', '', 'fsd=s,anchor=a,files=10'],
+    ['', 'sd=default,size=1m', 'sd=default,size=4k', 'sd=default,size=x'],
+    ['sd=s,lun=a', 'sd=s,lun=b,size=$size', 'sd=s,lun=a,count=(1,2)', 'sd=s$host,lun=a', ''],
+    ['', '  openflags=o_direct', '  lun=c', 'sd=s,lun=c', 'sd=t,lun=d,size=${size}'],
+    ['', 'wd=default,xfersize=1m', 'wd=default,sd=t', 'wd=default,skew=40'],
+    ['wd=w,sd=s', 'wd=w,sd=s', 'wd=w,sd=s*', 'wd=w,sd=$disk', 'wd=w', 'wd=w, sd=t', ''],
+    ['', '', 'rdpct=150', 'xfersize=(4k,50,\n8k,50)', 'xfersize=(4k,50,\n\n8k,40)', 'wd=v,sd=s'],
+    ['', '', 'rd=default,interval=7', 'rd=default,forthreads=(1,2)', 'sd=u,lun=e'],
+    ['rd=r,wd=w,iorate=max', 'rd=r,wd=w,fwd=w,iorate=9', 'rd=r,wd=w,sd=t,iorate={{ rate }}'],
+    ['', '', 'elapsed=2', 'rd=q,wd=*,iorate=max', 'wd=x,sd=s', 'fwd=w,fsd=s'],
+  ];
+  const step = fc.record({
+    place: fc.nat(variants.length - 1),
+    variant: fc.nat(20),
+    variables: fc.constantFrom({}, { size: '1g', disk: 's' }, { size: '2x', disk: 't' }),
+    version: fc.constantFrom(undefined, undefined, undefined, ...VERSIONS),
+  });
+  const holds = (steps) => {
+    const cache = new SyntaxCache();
+    const chosen = variants.map(([first]) => first);
+    for (const { place, variant, ...options } of steps) {
+      chosen[place] = variants[place][variant % variants[place].length];
+      const text = chosen.join('\n');
+      const kept = analysed(text, { ...options, cache });
+      const fresh = analysed(text, options);
+      expect(kept.findings).toEqual(fresh.findings);
+      expect(JSON.stringify(planOf(kept))).toBe(JSON.stringify(planOf(fresh)));
+    }
+  };
+  fc.assert(fc.property(fc.array(step, { minLength: 8, maxLength: 12 }), holds), {
+    ...SEARCH,
+    numRuns: SEARCH.numRuns / 2,
+  });
+});
+
+it('an edit keeps the definitions and jobs that it cannot have changed', () => {
+  const options = { variables: { size: '1g' }, cache: new SyntaxCache() };
+  const text = [
+    'sd=default,size=$size\nsd=s,lun=a\nsd=t,lun=b',
+    'wd=v,sd=s\n  xfersize=(4k,50,\n8k,50)\nwd=w,sd=t',
+    'rd=q,wd=v,iorate=max\nrd=r,wd=w,iorate=max',
+  ].join('\n');
+  const before = analysed(text, options).profile;
+  const after = analysed(`\n${text.replace('lun=b', 'lun=c')}`, options).profile;
+  const renewed = after.definitions.filter((one) => !before.definitions.includes(one));
+  expect(renewed.map(({ name }) => name)).toEqual(['t']);
+  expect(after.jobs.map((job) => before.jobs.includes(job))).toEqual([true, false]);
+});
+
+it('simple items read as the grammar reads them', () => {
+  const holds = (text) => {
+    for (const one of text.split('\n')) {
+      const tokenCount = expect.any(Number);
+      expect(parseStatement(one)).toEqual({ ...parseRest(one, []), tokenCount });
+    }
+  };
+  for (let code = 0; code < 256; code++) {
+    const odd = String.fromCharCode(code);
+    holds(`a${odd}=b\na=b${odd}c,d=e\na=(b${odd}c,d),\n${odd}a=b,${odd}`);
+  }
+  fc.assert(fc.property(anyText, holds), SEARCH);
 });
 
 it("a plan's flat definitions are a profile with the same runs", () => {

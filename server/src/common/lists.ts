@@ -9,3 +9,13 @@ export function groupedBy<T, Key>(entries: Iterable<T>, keyOf: (entry: T) => Key
   }
   return groups;
 }
+
+/** Whether two lists hold the very same entries in the same order. */
+export function isSameList<T>(a: readonly T[], b: readonly T[]): boolean {
+  if (a === b) return true;
+  if (a.length !== b.length) return false;
+  for (let index = 0; index < a.length; index++) {
+    if (a[index] !== b[index]) return false;
+  }
+  return true;
+}

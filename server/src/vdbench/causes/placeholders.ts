@@ -33,7 +33,7 @@ const PLACEHOLDER =
 /** Names each placeholder, and drops its consequences. Gives nothing for a profile without any. */
 export function blamePlaceholders(written: Checked, recheck: Recheck): Finding[] | undefined {
   const { text } = written.profile;
-  if (!text.sources.some((file) => /\{[{%]/.test(file.text))) return undefined;
+  if (!text.sources.some((file) => file.text.includes('{'))) return undefined;
   const { filled, placeholders } = fill(text);
   const checked = placeholders.length > 0 ? recheck(filled) : undefined;
   if (!checked) return undefined;

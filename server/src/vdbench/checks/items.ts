@@ -1,9 +1,11 @@
+import type { Section } from '../keywords/keyword';
 import { isKind } from '../keywords/table';
 import {
   allSettings,
   itemSpan,
   keywordSpan,
   label,
+  ownSetting,
   setting,
   valueSpan,
   type Definition,
@@ -17,7 +19,13 @@ import { reportProblem } from '../syntax/stream';
 import { removeItem } from './edits';
 import { reportUnknownKeyword } from './unknownKeyword';
 
-const DECEPTIVE_KEYS = new Set(['fileselect', 'journalDirectory', 'forcomp']);
+/** In each section, the parameter whose items can seem to mean something else. */
+const DECEPTIVE_KEYS: Partial<Record<Section, string>> = {
+  sd: 'journalDirectory',
+  fsd: 'journalDirectory',
+  fwd: 'fileselect',
+  rd: 'forcomp',
+};
 
 /** Reports what is wrong with each item by itself, or beside the others of its definition. */
 export function checkItems(profile: Profile, report: Report): void {
@@ -28,17 +36,34 @@ export function checkItems(profile: Profile, report: Report): void {
   let inUse: Set<Item | undefined> | undefined;
   const isInUse = (item: Item): boolean => (inUse ??= latentItemsInUse(profile)).has(item);
 
-  for (const definition of [profile.general, ...profile.definitions]) {
-    const { head, items } = definition;
-    if (head && head.problems.length > 0) reportProblems(head, isInUse, report);
-    for (const item of items) {
-      if (item.problems.length > 0) reportProblems(item, isInUse, report);
-      if (item.syntax.text === '') continue;
-      if (!item.keyword) reportUnknownKeyword(profile, definition, item, report);
-      else if (DECEPTIVE_KEYS.has(item.key)) checkAppearance(definition, item, report);
-    }
-    checkRepeats(definition, report);
+  checkDefinition(profile.general, profile, isInUse, report);
+  for (const definition of profile.definitions) {
+    if (definition.isOrdinary && !hasDeceptiveItem(definition)) continue;
+    checkDefinition(definition, profile, isInUse, report);
   }
+}
+
+function checkDefinition(
+  definition: Definition,
+  profile: Profile,
+  isInUse: (item: Item) => boolean,
+  report: Report,
+): void {
+  const { head, items } = definition;
+  if (head && head.problems.length > 0) reportProblems(head, isInUse, report);
+  for (const item of items) {
+    if (item.problems.length > 0) reportProblems(item, isInUse, report);
+    if (item.syntax.text === '') continue;
+    if (!item.keyword) reportUnknownKeyword(profile, definition, item, report);
+    else if (item.key === DECEPTIVE_KEYS[definition.section])
+      checkAppearance(definition, item, report);
+  }
+  checkRepeats(definition, report);
+}
+
+function hasDeceptiveItem(definition: Definition): boolean {
+  const key = DECEPTIVE_KEYS[definition.section];
+  return key !== undefined && ownSetting(definition, key) !== undefined;
 }
 
 function reportProblems(item: Item, isInUse: (item: Item) => boolean, report: Report): void {

@@ -9,6 +9,8 @@ export interface Selection {
   readonly unknown: readonly string[];
   /** A member that the reference selects more than once. */
   readonly twice: Definition | undefined;
+  /** The one member, where the reference is just its name. */
+  readonly named: Definition | undefined;
 }
 
 const NO_NAMES: readonly string[] = [];
@@ -18,6 +20,7 @@ export const NO_SELECTION: Selection = {
   sorts: [],
   unknown: NO_NAMES,
   twice: undefined,
+  named: undefined,
 };
 
 /** The definitions of one kind that can be referred to. No lookup scans them all. */
@@ -68,13 +71,18 @@ export class Catalog {
     const single = isList || text.endsWith('*') ? undefined : this.find(text);
     if (single) {
       const members = [single];
-      return { members, sorts: members, unknown: NO_NAMES, twice: undefined };
+      return { members, sorts: members, unknown: NO_NAMES, twice: undefined, named: single };
     }
     const patterns = wordsIn(reference.value);
     const key = `${patterns.length} ${text}`;
     const selection = this.#selections.get(key) ?? this.selectNames(patterns, reference);
     this.#selections.set(key, selection);
     return selection;
+  }
+
+  /** Whether a selection by name, from the catalog of an earlier text, would be the same here. */
+  stillHas({ named }: Selection): boolean {
+    return named !== undefined && this.find(named.name) === named;
   }
 
   selectNames(patterns: readonly string[], reference: Item): Selection {
@@ -95,7 +103,7 @@ export class Catalog {
       const sort = this.#sortOf(member);
       if (!sorts.has(sort)) sorts.set(sort, member);
     }
-    return { members: [...members], sorts: [...sorts.values()], unknown, twice };
+    return { members: [...members], sorts: [...sorts.values()], unknown, twice, named: undefined };
   }
 
   #sortOf(member: Definition): string {

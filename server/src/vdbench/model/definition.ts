@@ -4,6 +4,7 @@ import type { Keyword, Kind, Section } from '../keywords/keyword';
 import { keywordFor } from '../keywords/table';
 import { spanOf, type Statement } from '../syntax/stream';
 import type { ItemSyntax, Problem } from '../syntax/tree';
+import type { KnownJob } from './jobs';
 
 /** A `keyword=value` in its place. */
 export interface Item {
@@ -34,8 +35,12 @@ export interface Definition {
   readonly isMisplaced: boolean;
   /** Some item of it has no value. Checks that would only echo that fault pass it by. */
   readonly isDamaged: boolean;
+  /** Each own item has a value, has no problem and repeats no other. False may mean unknown. */
+  readonly isOrdinary: boolean;
   /** For a copy made by `count=` or `clients=`: its number, and what it was copied from. */
   readonly copy: { readonly number: number; readonly of: Definition } | undefined;
+  /** Only `jobOf` uses this, for an rd. */
+  knownJob: KnownJob | undefined;
 }
 
 /** Every bit, for a definition that is not worth the exact ones. */

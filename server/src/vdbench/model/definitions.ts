@@ -1,3 +1,4 @@
+import { isSameList } from '../../common/lists';
 import { SECTIONS, type Section } from '../keywords/keyword';
 import { LIMITS } from '../limits';
 import type { Statement } from '../syntax/stream';
@@ -28,8 +29,12 @@ const NO_PART: Part = {
   items: [],
   keyBits: 0,
   isDamaged: false,
+  isOrdinary: true,
+  opened: undefined,
 };
+const PENDING = /=[$!]/;
 const NOTHING: ReadonlyMap<string, Item> = new Map();
+const templateSettings = new WeakMap<Definition, ReadonlyMap<string, Item>>();
 
 /** Sorts the stream of items into definitions. Line breaks play no part in that. */
 export function readDefinitions(
@@ -40,10 +45,11 @@ export function readDefinitions(
   let listValues = 0;
   statements.forEach((statement, position) => {
     const reopens = reopenedKind(sorter, statements, position);
-    const read = readStatement(statement, { section: sorter.section, version, reopens });
+    const read = readStatement(statement, sorter.section, version, reopens);
     listValues += read.listValues;
     if (listValues > LIMITS.listValues) throw tooManyValues(statement);
-    for (const part of hasPending ? read.parts.flatMap(withoutPending) : read.parts) {
+    const waits = hasPending && PENDING.test(statement.syntax.text);
+    for (const part of waits ? read.parts.flatMap(withoutPending) : read.parts) {
       sorter.add(part);
     }
   });
@@ -55,7 +61,7 @@ function withoutPending({ head, items }: Part): Part[] {
 }
 
 function unlessPending(item: Item): Item {
-  return /=[$!]/.test(itemText(item)) ? { ...item, value: undefined, problems: [] } : item;
+  return PENDING.test(itemText(item)) ? { ...item, value: undefined, problems: [] } : item;
 }
 
 /** Gathers the items of one definition, and closes it when the next one opens. */
@@ -64,8 +70,9 @@ class Sorter {
   #opening: Part = NO_PART;
   /** Most definitions are one statement and share its items. The others get a list of their own. */
   #gathered: Item[] | undefined;
-  #keyBits = 0;
   #isDamaged = false;
+  #isOrdinary = true;
+  #ownKeyBits = 0;
   #furthest = 0;
   readonly #definitions: Definition[] = [];
   readonly #templates = new Map<Section, ReadonlyMap<string, Item>>();
@@ -92,14 +99,15 @@ class Sorter {
       this.section = opens;
       this.#opening = part;
       this.#gathered = undefined;
-      const template = this.#latestTemplates.get(opens);
-      this.#keyBits = template?.keyBits ?? 0;
-      this.#isDamaged = template?.isDamaged ?? false;
+      this.#isDamaged = false;
+      this.#isOrdinary = true;
+      this.#ownKeyBits = 0;
     } else {
       this.#gathered ??= [...this.#opening.items];
       for (const item of part.items) this.#gathered.push(item);
     }
-    this.#keyBits |= part.keyBits;
+    this.#isOrdinary &&= part.isOrdinary && (this.#ownKeyBits & part.keyBits) === 0;
+    this.#ownKeyBits |= part.keyBits;
     this.#isDamaged ||= part.isDamaged;
   }
 
@@ -112,27 +120,47 @@ class Sorter {
 
   #close(): Definition {
     const { section } = this;
-    const { head, name, isTemplate } = this.#opening;
     const order = SECTIONS.indexOf(section);
-    const definition: Definition = {
-      section,
-      name,
-      head,
-      items: this.items,
-      inherited: this.#templates.get(section) ?? NOTHING,
-      keyBits: this.#keyBits,
-      isTemplate,
-      isMisplaced: order < this.#furthest,
-      isDamaged: this.#isDamaged,
-      copy: undefined,
-    };
+    const definition = this.#define(order < this.#furthest);
     if (order > this.#furthest) this.#furthest = order;
-    if (head) this.#definitions.push(definition);
+    if (definition.head) this.#definitions.push(definition);
     this.#sections[section].push(definition);
     if (definition.isTemplate) {
-      this.#templates.set(section, effectiveSettings(definition));
+      this.#templates.set(section, settingsOfTemplate(definition));
       this.#latestTemplates.set(section, definition);
     }
     return definition;
   }
+
+  /** A definition stays one object while its items, its templates and its order do not change. */
+  #define(isMisplaced: boolean): Definition {
+    const { section, items } = this;
+    const { head, name, isTemplate, opened } = this.#opening;
+    const inherited = this.#templates.get(section) ?? NOTHING;
+    const isKept = opened?.inherited === inherited && opened.isMisplaced === isMisplaced;
+    if (isKept && isSameList(opened.items, items)) return opened;
+    const template = this.#latestTemplates.get(section);
+    const definition: Definition = {
+      section,
+      name,
+      head,
+      items,
+      inherited,
+      keyBits: this.#ownKeyBits | (template?.keyBits ?? 0),
+      isTemplate,
+      isMisplaced,
+      isDamaged: this.#isDamaged || template?.isDamaged === true,
+      isOrdinary: this.#isOrdinary,
+      copy: undefined,
+      knownJob: undefined,
+    };
+    if (head) this.#opening.opened = definition;
+    return definition;
+  }
+}
+
+function settingsOfTemplate(template: Definition): ReadonlyMap<string, Item> {
+  const settings = templateSettings.get(template) ?? effectiveSettings(template);
+  templateSettings.set(template, settings);
+  return settings;
 }

@@ -1,19 +1,21 @@
 // Gives each item of the stream its meaning, which depends on the section that it stands in.
 import { grouped } from '../../common/words';
 import { SECTIONS, type Kind, type Section } from '../keywords/keyword';
-import { findKeyword, isKind } from '../keywords/table';
+import { findKeyword, isKind, KINDS } from '../keywords/table';
 import { LIMITS } from '../limits';
 import { LimitExceeded } from '../report';
 import { wholeLine } from '../syntax/line';
 import type { Statement } from '../syntax/stream';
 import type { Version } from '../versions';
-import { keyBit, listIn, type Item } from './definition';
+import { keyBit, listIn, type Definition, type Item } from './definition';
 import { readingOf } from './reading';
 
 /** A statement's items, as they read after a definition of `section`. */
 export interface ReadStatement {
   readonly section: Section;
   readonly version: Version;
+  /** The kind that the statement's first item opens, though its section has ended. */
+  readonly reopens: Kind | undefined;
   readonly parts: readonly Part[];
   /** How many values its lists stand for. */
   readonly listValues: number;
@@ -28,25 +30,34 @@ export interface Part {
   readonly items: readonly Item[];
   readonly keyBits: number;
   readonly isDamaged: boolean;
+  readonly isOrdinary: boolean;
+  /** The definition that it last opened. Only `readDefinitions` uses this. */
+  opened: Definition | undefined;
 }
 
-export interface Context {
-  readonly section: Section;
-  readonly version: Version;
-  /** The kind that the statement's first item opens, though its section has ended. */
-  readonly reopens: Kind | undefined;
-}
-
-const remembered = new WeakMap<Statement, ReadStatement>();
+/** In each section, the keywords that open a definition. One of an earlier section is a reference. */
+const OPENED_KINDS = new Map(
+  SECTIONS.map((section, order) => {
+    const kinds = KINDS.filter((kind) => SECTIONS.indexOf(kind) >= order);
+    const opened = new Map<string, Kind>(kinds.map((kind) => [kind, kind]));
+    if (opened.has('hd')) opened.set('host', 'hd');
+    return [section, opened];
+  }),
+);
 
 /** An unchanged statement keeps its items, so that an edit allocates little. */
-export function readStatement(statement: Statement, context: Context): ReadStatement {
-  if (context.reopens) return read(statement, context);
-  const known = remembered.get(statement);
-  if (known?.section === context.section && known.version === context.version) return known;
-  const fresh = read(statement, context);
-  remembered.set(statement, fresh);
-  return fresh;
+export function readStatement(
+  statement: Statement,
+  section: Section,
+  version: Version,
+  reopens: Kind | undefined,
+): ReadStatement {
+  const known = statement.read;
+  if (known?.section === section && known.version === version && known.reopens === reopens) {
+    return known;
+  }
+  statement.read = read(statement, section, version, reopens);
+  return statement.read;
 }
 
 /** A definition after its section has ended is an error. What follows tells it from a reference. */
@@ -67,7 +78,12 @@ export function reopenedKind(
   return followers(statements, position).some(isForeign) ? typed : undefined;
 }
 
-function read(statement: Statement, { section, version, reopens }: Context): ReadStatement {
+function read(
+  statement: Statement,
+  section: Section,
+  version: Version,
+  reopens: Kind | undefined,
+): ReadStatement {
   const source = statement.syntax.text;
   let current = section;
   let listValues = 0;
@@ -80,25 +96,43 @@ function read(statement: Statement, { section, version, reopens }: Context): Rea
     if (listValues > LIMITS.listValues) throw tooManyValues(statement);
     return { statement, syntax, opens, keyword, key, value, problems };
   });
-  return { section, version, parts: partsOf(items), listValues };
+  return { section, version, reopens, parts: partsOf(items), listValues };
 }
 
 export function partsOf(items: readonly Item[]): Part[] {
+  if (items.length === 0) return [];
+  if (!items.some(opensFurther)) return [partOf(items)];
   const starts = [...items.keys()].filter((index) => index === 0 || items[index]?.opens);
-  return starts.map((start, place) => {
-    const own = items.slice(start, starts[place + 1]);
-    const head = own[0]?.opens ? own[0] : undefined;
-    const words = listIn(head?.value);
-    return {
-      head,
-      // A faulty name still counts as defined, so that its references are no further findings.
-      name: String(words.at(-1) ?? head?.syntax.text ?? ''),
-      isTemplate: words[0] === 'default',
-      items: head ? own.slice(1) : own,
-      keyBits: own.reduce((bits, { key }) => bits | keyBit(key), 0),
-      isDamaged: own.some(({ value }) => value === undefined),
-    };
-  });
+  return starts.map((start, place) => partOf(items.slice(start, starts[place + 1])));
+}
+
+function opensFurther({ opens }: Item, index: number): boolean {
+  return index > 0 && opens !== undefined;
+}
+
+function partOf(items: readonly Item[]): Part {
+  const head = items[0]?.opens ? items[0] : undefined;
+  const words = listIn(head?.value);
+  let keyBits = 0;
+  let isDamaged = false;
+  let isOrdinary = true;
+  for (const { key, value, problems } of items) {
+    const bit = keyBit(key);
+    isOrdinary &&= value !== undefined && problems.length === 0 && (keyBits & bit) === 0;
+    isDamaged ||= value === undefined;
+    keyBits |= bit;
+  }
+  return {
+    head,
+    // A faulty name still counts as defined, so that its references are no further findings.
+    name: String(words[words.length - 1] ?? head?.syntax.text ?? ''),
+    isTemplate: words[0] === 'default',
+    items: head ? items.slice(1) : items,
+    keyBits,
+    isDamaged,
+    isOrdinary,
+    opened: undefined,
+  };
 }
 
 export function tooManyValues({ lines }: Statement): LimitExceeded {
@@ -106,10 +140,9 @@ export function tooManyValues({ lines }: Statement): LimitExceeded {
   return new LimitExceeded(wholeLine(lines[0]), message);
 }
 
-/** The kind of definition that a keyword opens. That of an earlier section is a reference. */
 function openedKind(section: Section, typed: string): Kind | undefined {
-  if (typed === 'host') return section === 'general' || section === 'hd' ? 'hd' : undefined;
-  return isKind(typed) && SECTIONS.indexOf(typed) >= SECTIONS.indexOf(section) ? typed : undefined;
+  // Most keywords are longer than any that opens a definition.
+  return typed.length > 'host'.length ? undefined : OPENED_KINDS.get(section)?.get(typed);
 }
 
 /** The keywords after the first item of a statement, up to the next line that opens with a kind. */

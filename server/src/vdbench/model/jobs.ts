@@ -58,7 +58,37 @@ export const WORKLOAD_KEY = { raw: 'wd', file: 'fwd' } as const;
 export const STORAGE_KEY = { raw: 'sd', file: 'fsd' } as const;
 export const RATE_KEY = { raw: 'iorate', file: 'fwdrate' } as const;
 
+/** A job, with all that it was made from beside its own definitions. */
+export interface KnownJob extends Pick<JobContext, 'kind' | 'hostCount' | 'visitsEachTarget'> {
+  readonly job: Job;
+  readonly cost: number;
+}
+
+/** An rd keeps its job while the workload and the storage that it names do not change. */
 export function jobOf(rd: Definition, context: JobContext): Job {
+  const { kind, hostCount, visitsEachTarget, budget } = context;
+  const known = rd.knownJob;
+  if (known && isStillValid(known, context)) {
+    budget.spend(known.cost, firstItem(rd));
+    return known.job;
+  }
+  const { job, cost } = makeJob(rd, context);
+  if (job.selection.named) rd.knownJob = { job, cost, kind, hostCount, visitsEachTarget };
+  return job;
+}
+
+function isStillValid(known: KnownJob, context: JobContext): boolean {
+  const { selection, workloads } = known.job;
+  return (
+    known.kind === context.kind &&
+    known.hostCount === context.hostCount &&
+    known.visitsEachTarget === context.visitsEachTarget &&
+    context.workloads.stillHas(selection) &&
+    workloads.every(({ targets }) => context.storage.stillHas(targets))
+  );
+}
+
+function makeJob(rd: Definition, context: JobContext): { job: Job; cost: number } {
   const { kind, storage, budget } = context;
   const workloadReference = setting(rd, WORKLOAD_KEY[kind]);
   const override = setting(rd, STORAGE_KEY[kind]);
@@ -67,6 +97,7 @@ export function jobOf(rd: Definition, context: JobContext): Job {
   const loops = loopsOf(rd, kind);
   const steps = loops.reduce((sum, { values }) => sum + values.length, rd.items.length);
 
+  let cost = 0;
   const definitions = !workloadReference && override ? [implied(rd, context)] : selection.members;
   const workloads = definitions.map((definition): Workload => {
     const reference = override ?? setting(definition, STORAGE_KEY[kind]);
@@ -74,7 +105,9 @@ export function jobOf(rd: Definition, context: JobContext): Job {
     if (reference && split !== undefined) targets = storage.selectNames(['*'], reference);
     else if (reference) targets = storage.select(reference);
     const workload = { definition, reference, targets };
-    budget.spend(costOf(workload, steps, context), firstItem(rd));
+    const own = costOf(workload, steps, context);
+    budget.spend(own, firstItem(rd));
+    cost += own;
     return workload;
   });
 
@@ -83,7 +116,7 @@ export function jobOf(rd: Definition, context: JobContext): Job {
     selection.unknown.length === 0 &&
     workloads.length > 0 &&
     workloads.every(isWhole);
-  return { rd, selection, workloads, loops, split, isSound };
+  return { job: { rd, selection, workloads, loops, split, isSound }, cost };
 }
 
 export function loopNamed({ loops }: Job, name: string): Loop | undefined {

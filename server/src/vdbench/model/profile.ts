@@ -45,7 +45,7 @@ export function buildProfile(
   { cache, report }: { readonly cache: SyntaxCache; readonly report: Report },
 ): Profile {
   const options = readOptions(text, surroundings);
-  let statements = statementsOf(text.lines, cache);
+  let statements = statementsOf(text.lines, cache, 'written');
   let read = readDefinitions(statements, options);
   const mayHaveMarkers = [
     ...text.sources.map((file) => file.text),
@@ -54,7 +54,7 @@ export function buildProfile(
   if (mayHaveMarkers.some(hasHostMarker)) {
     const labels = hostsOf(read).map((host) => host.name);
     const lines = expandHostMarkers(text.lines, labels, surroundings.version, report);
-    statements = statementsOf(lines, cache);
+    statements = statementsOf(lines, cache, 'expanded');
     read = readDefinitions(statements, options);
   }
 
@@ -90,7 +90,9 @@ export function buildProfile(
     dedup,
     isReplay: sections.rg.length > 0 || sections.sd.some(replays) || sections.rd.some(replays),
     isIncomplete:
-      text.includes.some(({ file }) => !file) || [general, ...definitions].some(hidesNames),
+      text.includes.some(({ file }) => !file) ||
+      hidesNames(general) ||
+      definitions.some(hidesNames),
   };
 }
 
@@ -115,11 +117,11 @@ function catalogsOf(read: Definitions, budget: Budget): Record<Kind, Catalog> {
 
 /** Any dedup item switches deduplication on, also one on an sd. */
 function dedupOf({ general, sections }: Definitions): Item | undefined {
-  for (const { items } of [general, ...sections.sd]) {
-    const item = items.find(isDedup);
-    if (item) return item;
-  }
-  return undefined;
+  return general.items.find(isDedup) ?? sections.sd.find(hasDedup)?.items.find(isDedup);
+}
+
+function hasDedup({ items }: Definition): boolean {
+  return items.some(isDedup);
 }
 
 function isDedup({ key }: Item): boolean {

@@ -3,6 +3,7 @@ import { FINDINGS } from '../findings';
 import { keyOf, SKIPPED, type Keyword, type Section, type ValueType } from '../keywords/keyword';
 import { findKeyword } from '../keywords/table';
 import { warnOfOddCharacters } from '../keywords/types/textual';
+import { mayBeNumber } from '../syntax/numbers';
 import type { ItemSyntax, Problem } from '../syntax/tree';
 import { classify, type Say } from '../syntax/value';
 import type { Version } from '../versions';
@@ -26,30 +27,39 @@ export interface Reading {
 export const RATE_LIST = 'rates';
 
 const NO_PROBLEMS: readonly Problem[] = [];
-const remembered = new WeakMap<ItemSyntax, Reading>();
 
 export function readingOf(source: string, item: ItemSyntax, role: Role, version: Version): Reading {
-  const known = remembered.get(item);
+  if (role === 'name' && isPlainName(item)) {
+    return {
+      role,
+      version,
+      keyword: undefined,
+      key: '',
+      value: [item.text],
+      problems: NO_PROBLEMS,
+    };
+  }
+  const known = item.reading;
   if (known?.role === role && known.version === version) return known;
-  const reading = readItem(source, item, role, version);
-  remembered.set(item, reading);
-  return reading;
+  item.reading = readItem(source, item, role, version);
+  return item.reading;
 }
 
 export function readItem(source: string, item: ItemSyntax, role: Role, version: Version): Reading {
   const keyword = role === 'name' ? undefined : findKeyword(role, item.keyword);
   const key = keyword ? keyOf(keyword) : '';
   const type = role === 'name' ? NAME : keyword?.type;
-  const unread = { role, version, keyword, key, value: undefined, problems: NO_PROBLEMS };
-  if (!type || item.text === '') return unread;
-  const refusal = keyword && refusalOf(keyword, item, version);
-  if (refusal) return { ...unread, problems: [refusal] };
+  const refusal = keyword && item.text !== '' ? refusalOf(keyword, item, version) : undefined;
+  if (!type || item.text === '' || refusal) {
+    const problems = refusal ? [refusal] : NO_PROBLEMS;
+    return { role, version, keyword, key, value: undefined, problems };
+  }
 
   const said: Problem[] = [];
   const say = sayInto(said, item);
-  const classified = classify({ item, source, version }, say);
+  const classified = classify(item, source, version, say);
   const value = classified && type.read(classified, say);
-  const isRateList = role === 'rd' && keyword?.type.unit === 'rate' && Array.isArray(value);
+  const isRateList = role === 'rd' && Array.isArray(value) && type.unit === 'rate';
   const ownKey = isRateList ? RATE_LIST : key;
   const problems = item.isUnclosed ? withUnclosedList(said, item) : said;
   return {
@@ -62,9 +72,14 @@ export function readItem(source: string, item: ItemSyntax, role: Role, version: 
   };
 }
 
+/** Every definition has a name of its own, and most are too plain to need reading or remembering. */
+function isPlainName({ text, valueStart, end }: ItemSyntax): boolean {
+  return text.length === end - valueStart && /^\w+$/.test(text) && !mayBeNumber(text);
+}
+
 /** A copy has no room to spare, and a reading is kept for as long as its line. */
 function compact(value: Plain | undefined): Plain | undefined {
-  return typeof value === 'object' ? value.slice() : value;
+  return typeof value === 'object' && value.length > 1 ? value.slice() : value;
 }
 
 /** Reads as a list, since the old form `hd=(system,label)` has two words. */
@@ -72,7 +87,7 @@ const NAME: ValueType = {
   syntax: 'a name',
   read(value, say) {
     const { item, words } = value;
-    const [name] = words;
+    const name = words[0];
     if (name === undefined) {
       const message = `Vdbench reads '${item.text}' as a number, and a name must be a word.`;
       return say('invalid-name', item.entries.length > 0 ? message : 'The name is missing.');

@@ -1,4 +1,5 @@
 import { EmbeddedActionsParser, type IToken } from 'chevrotain';
+import { lazy } from '../../common/lazy';
 import { Comma, Equals, Piece, VOCABULARY } from './tokens';
 
 /** The tokens between two commas. Any part may be missing. */
@@ -52,9 +53,10 @@ class StatementParser extends EmbeddedActionsParser {
   private readonly valuePiece = this.RULE('valuePiece', (): IToken => this.OR(this.valuePieces));
 }
 
-const parser = new StatementParser();
+const statementParser = lazy(() => new StatementParser());
 
 export function parseItems(tokens: IToken[]): ItemTokens[] {
+  const parser = statementParser();
   parser.input = tokens;
   return parser.statement();
 }

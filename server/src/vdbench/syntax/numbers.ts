@@ -12,8 +12,15 @@ const FACTORS: Readonly<Record<string, number>> = {
   '%': -1,
 };
 
+/** A quick test, which most names and paths fail. `N` and `I` begin NaN and Infinity. */
+export function mayBeNumber(text: string): boolean {
+  const first = text.charAt(0);
+  return first !== '/' && (first < 'A' || first === 'N' || first === 'I');
+}
+
 /** A number as Java reads one: a trailing `d` or `f` is allowed and means nothing. */
 export function plainNumber(text: string): number | undefined {
+  if (/^\d+$/.test(text)) return Number(text);
   const bare = trimmed(text);
   return DOUBLE.test(bare) ? Number(bare.replace(/[fFdD]$/, '')) : undefined;
 }

@@ -3,31 +3,47 @@ import { shortened } from '../../common/words';
 import { lostText } from './blanks';
 import { parseItems, type ItemTokens } from './grammar';
 import { maskLine, unmask } from './quotes';
+import { readSimpleItems, type RecentItems } from './simpleItems';
 import { Close, Comma, Dash, GAP, lexer, ListComma, Open, StrayClose } from './tokens';
 import type { Entry, Extent, ItemSyntax, Problem, StatementSyntax } from './tree';
 
 const NONE: readonly never[] = [];
 const TOKENS_PER_PROBLEM = 16;
 
-/**
- * Parses a line, or the lines that one list runs over, joined by line feeds. An item that is in
- * `recentItems` already, with the same text and offset, is shared: most items of a profile recur.
- */
-export function parseStatement(
+/** Parses a line, or the lines that one list runs over, joined by line feeds. */
+export function parseStatement(text: string, recent?: RecentItems): StatementSyntax {
+  const items = readSimpleItems(text, recent);
+  const last = items[items.length - 1];
+  if (!last || last.end + 1 < text.length) return parseRest(text, items, recent);
+  return {
+    text,
+    items: compact(items),
+    remarks: NONE,
+    problems: NONE,
+    nesting: 0,
+    endsWithComma: last.end < text.length,
+    tokenCount: countTokens(items),
+  };
+}
+
+/** Parses with the grammar what follows the simple items that are already read. */
+export function parseRest(
   text: string,
-  recentItems?: Map<string, ItemSyntax>,
+  simpleItems: readonly ItemSyntax[],
+  recent?: RecentItems,
 ): StatementSyntax {
+  const start = (simpleItems.at(-1)?.end ?? -1) + 1;
   const { masked, unclosedQuotes } = mask(text);
-  const { tokens, groups } = lexer.tokenize(masked);
+  const { tokens, groups } = lexer().tokenize(GAP.repeat(start) + masked.slice(start));
   const remarks = (groups['remarks'] ?? []).map(extentOf);
   const problems = lostTexts(text, tokens, remarks);
   const isCutShort = problems.length > 0;
   for (const at of unclosedQuotes) problems.push(...unclosedQuote(text, at, remarks));
   // A quote or a cut changes what the same characters mean.
   const quotes = text.includes('"') ? text.split('"').length - 1 : 0;
-  const shareable = isCutShort || quotes > 0 ? undefined : recentItems;
+  const shareable = isCutShort || quotes > 0 ? undefined : recent;
 
-  const items: ItemSyntax[] = [];
+  const items = [...simpleItems];
   for (const parts of joinBareValues(parseItems(tokens))) {
     if (parts.keyword.length === 0 && !parts.equals) {
       if (parts.comma) problems.push(emptyItem(parts.comma));
@@ -46,17 +62,27 @@ export function parseStatement(
     remarks: compact(remarks),
     problems: compact(problems),
     nesting: nestingOf(tokens),
-    endsWithComma: last === Comma || last === ListComma,
-    tokenCount: tokens.length + quotes + TOKENS_PER_PROBLEM * problems.length,
+    endsWithComma: last ? last === Comma || last === ListComma : start > 0,
+    tokenCount:
+      countTokens(simpleItems) + tokens.length + quotes + TOKENS_PER_PROBLEM * problems.length,
   };
 }
 
-function shared(item: ItemSyntax, text: string, recent?: Map<string, ItemSyntax>): ItemSyntax {
+function shared(item: ItemSyntax, text: string, recent?: RecentItems): ItemSyntax {
   if (!recent) return item;
-  const key = `${item.start} ${text.slice(item.start, item.end)}`;
-  const known = recent.get(key);
-  if (!known) recent.set(key, item);
+  const written = text.slice(item.start, item.end);
+  const known = recent.find(written, item.start);
+  if (!known) recent.add(written, item);
   return known ?? item;
+}
+
+function countTokens(simpleItems: readonly ItemSyntax[]): number {
+  return simpleItems.reduce(addTokens, 0);
+}
+
+/** A keyword and its `=`, and each entry with the sign after it. */
+function addTokens(count: number, item: ItemSyntax): number {
+  return count + 2 + 2 * item.entries.length;
 }
 
 /** An array that grew by `push` has room to spare, which a cache would keep for every line. */
@@ -110,6 +136,7 @@ function itemOf(text: string, parts: ItemTokens, isCutShort: boolean): ItemSynta
     // Where a blank cuts a list short, the blank is the mistake.
     isUnclosed: !isCutShort && nestingOf(value) > 0,
     entries,
+    reading: undefined,
   };
 }
 

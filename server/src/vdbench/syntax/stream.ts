@@ -3,8 +3,9 @@ import type { Span } from '../../common/span';
 import { grouped } from '../../common/words';
 import { FINDINGS } from '../findings';
 import { LIMITS } from '../limits';
+import type { ReadStatement } from '../model/items';
 import { LimitExceeded, replacement, type Report } from '../report';
-import type { SyntaxCache } from './cache';
+import type { Stage, SyntaxCache } from './cache';
 import { columnOf, wholeLine, type Line } from './line';
 import type { Extent, LocalFix, Problem, StatementSyntax } from './tree';
 
@@ -12,9 +13,15 @@ import type { Extent, LocalFix, Problem, StatementSyntax } from './tree';
 export interface Statement {
   readonly lines: readonly [Line, ...Line[]];
   readonly syntax: StatementSyntax;
+  /** Only `readStatement` uses this. A WeakMap would cost the garbage collector far more. */
+  read: ReadStatement | undefined;
 }
 
-export function statementsOf(lines: readonly Line[], cache: SyntaxCache): Statement[] {
+export function statementsOf(
+  lines: readonly Line[],
+  cache: SyntaxCache,
+  stage: Stage,
+): Statement[] {
   const statements: Statement[] = [];
   let open: [Line, ...Line[]] | undefined;
   let nesting = 0;
@@ -24,22 +31,22 @@ export function statementsOf(lines: readonly Line[], cache: SyntaxCache): Statem
   for (const line of lines) {
     length = (open ? length : 0) + line.text.length;
     if (length > LIMITS.statementLength) throw tooLong(line);
-    const statement = cache.place(line, index++);
+    const statement = cache.place(line, index++, stage);
     const { syntax } = statement;
     tokens += syntax.tokenCount;
     if (tokens > LIMITS.tokens) throw tooManyTokens(line);
     nesting = (open ? nesting : 0) + syntax.nesting;
     // Vdbench joins lines at any trailing comma, but outside a list that changes nothing.
     const continues = nesting > 0 && syntax.endsWithComma;
-    if (open) open.push(line);
-    else if (continues) open = [line];
+    if (open) open.push(statement.lines[0]);
+    else if (continues) open = [statement.lines[0]];
     else statements.push(statement);
     if (open && !continues) {
-      statements.push(joined(open, cache));
+      statements.push(cache.join(open));
       open = undefined;
     }
   }
-  if (open) statements.push(joined(open, cache));
+  if (open) statements.push(cache.join(open));
   return statements;
 }
 
@@ -91,10 +98,6 @@ export function locate(statement: Statement, at: number): { line: Line; offset: 
     offset -= line.text.length + 1;
   }
   return { line: found, offset };
-}
-
-function joined(lines: [Line, ...Line[]], cache: SyntaxCache): Statement {
-  return { lines, syntax: cache.parse(lines.map((line) => line.text).join('\n')) };
 }
 
 function tooLong(line: Line): LimitExceeded {

@@ -1,4 +1,5 @@
 import { createToken, Lexer, type TokenType } from 'chevrotain';
+import { lazy } from '../../common/lazy';
 
 /** Stands where the text has something that Vdbench removes, so that no position shifts. */
 export const GAP = '\uffff';
@@ -56,7 +57,10 @@ const MODES = {
 
 export const VOCABULARY: TokenType[] = [Piece, ...new Set([...MODES.items, ...MODES.list])];
 
-export const lexer = new Lexer(
-  { modes: MODES, defaultMode: 'items' },
-  { positionTracking: 'onlyOffset', skipValidations: true },
+export const lexer = lazy(
+  () =>
+    new Lexer(
+      { modes: MODES, defaultMode: 'items' },
+      { positionTracking: 'onlyOffset', skipValidations: true },
+    ),
 );

@@ -1,5 +1,6 @@
 import type { Severity } from '../../common/finding';
 import type { Code } from '../findings';
+import type { Reading } from '../model/reading';
 
 // What one statement says. Offsets count from the start of the statement, so that the same
 // syntax serves wherever the statement moves.
@@ -26,6 +27,8 @@ export interface ItemSyntax extends Extent {
   readonly isList: boolean;
   readonly isUnclosed: boolean;
   readonly entries: readonly Entry[];
+  /** Only `readingOf` uses this. A WeakMap would cost the garbage collector far more. */
+  reading: Reading | undefined;
 }
 
 /** A finding that is not yet placed in a file. */

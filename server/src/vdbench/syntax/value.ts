@@ -2,7 +2,7 @@ import { grouped, shortened } from '../../common/words';
 import type { Code } from '../findings';
 import { VDBENCH_LIMITS } from '../limits';
 import type { Version } from '../versions';
-import { plainNumber, suffixedNumber, suffixOf } from './numbers';
+import { mayBeNumber, plainNumber, suffixedNumber, suffixOf } from './numbers';
 import { DOUBLING, expandNames, expandNumbers, RANGE_SIGN, type Slot } from './ranges';
 import type { Entry, Extent, ItemSyntax } from './tree';
 
@@ -34,22 +34,26 @@ export type Say = (code: Code, message: string, remark?: Remark) => undefined;
 /** How Vdbench stores `iorate=max`. */
 export const MAX_RATE = 9_999_988;
 
+const NONE: readonly never[] = [];
+
 export function classify(
-  written: Pick<Value, 'item' | 'source' | 'version'>,
+  item: ItemSyntax,
+  source: string,
+  version: Version,
   say: Say,
 ): Value | undefined {
-  const { item, source, version } = written;
   const { keyword, entries, isList } = item;
   if (isList && readsOwnList(keyword)) {
     return { item, source, version, numbers: [], words: [], raw: entries };
   }
-  const slots = slotsOf(item, say);
-  if (!slots) return undefined;
   if (!isList) {
-    const number = slots[0]?.number;
-    const [numbers, words] = number === undefined ? [[], [item.text]] : [[number], []];
+    const number = numberIn(item.text, keyword);
+    const numbers = number === undefined ? NONE : [number];
+    const words = number === undefined ? [item.text] : NONE;
     return { item, source, version, numbers, words, raw: entries };
   }
+  const slots = slotsOf(item, say);
+  if (!slots) return undefined;
 
   // Numbers and words share one row of places, but each is read back from the row's start.
   const numberCount = slots.filter((slot) => slot.number !== undefined).length;
@@ -96,6 +100,7 @@ function slotsOf({ keyword, entries }: ItemSyntax, say: Say): Slot[] | undefined
 function numberIn(text: string, keyword: string): number | undefined {
   if (keyword === 'histogram') return undefined;
   if (keyword === 'iorate' && text === 'max') return MAX_RATE;
+  if (!mayBeNumber(text)) return undefined;
   const hasWordsOnly = keyword === 'replay' || keyword.startsWith('misc');
   const plain = hasWordsOnly ? undefined : plainNumber(text);
   return plain ?? (namesHosts(keyword) ? undefined : suffixedNumber(text, keyword));
