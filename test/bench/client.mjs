@@ -1,5 +1,6 @@
 // The least of a language client: it starts a server over stdio, and sends it messages.
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createProtocolConnection } from 'vscode-languageserver/node';
 
@@ -17,9 +18,10 @@ export async function startServer(args) {
   return {
     open: (uri, languageId, text) => openDocument(connection, { uri, languageId, text }),
     peakMb: () => peakMbOf(child.pid),
-    stop: () => {
+    /** Resolves once the process is gone, so that it takes no time from the next one. */
+    stop: async () => {
       connection.dispose();
-      child.kill();
+      if (child.kill()) await once(child, 'exit');
     },
   };
 }

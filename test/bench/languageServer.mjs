@@ -8,6 +8,7 @@ import { startServer } from './client.mjs';
 import { EXTREMES, soundProfile } from './profiles.mjs';
 
 const STARTS = 21;
+const OPENINGS = 11;
 const WARM_UP_EDITS = 8;
 const EDITS = 40;
 /** An edit of a small file takes about as long as the system's scheduling varies. */
@@ -47,12 +48,13 @@ console.log(`${cpus().length} × ${cpus()[0].model.trim()}, Node.js ${process.ve
 compare('start, ms', await measureStart(), 1);
 const small = await measureEditing(200, { editAndCheck }, SMALL_EDITS);
 const large = await measureEditing(10_000, { editAndCheck, editAndComplete, shiftAndCheck });
+const opening = await measureOpening(10_000);
 const growth = await measureGrowth(10_000, 30_000);
 compare('edit to diagnostics, 200 lines, ms', small.editAndCheck, 1.5);
-compare('edit to diagnostics, 10,000 lines, ms', large.editAndCheck, 1);
-compare('new line to diagnostics, 10,000 lines, ms', large.shiftAndCheck, 1);
+compare('edit to diagnostics, 10,000 lines, ms', large.editAndCheck, 0.8);
+compare('new line to diagnostics, 10,000 lines, ms', large.shiftAndCheck, 0.8);
 compare('edit to completion, 10,000 lines, ms', large.editAndComplete, 1);
-compare('open to diagnostics, 10,000 lines, ms', large.open);
+compare('open to diagnostics, 10,000 lines, ms', opening, 3);
 compare('file size, 10,000 lines, KiB', large.sizeKib);
 bound('peak memory, 10,000 lines, MB', large.peakMb, 150);
 // Linear growth gives 3, and quadratic growth 9.
@@ -72,8 +74,17 @@ async function measureStart() {
     const server = await startServer(kind.args);
     await open(server, kind, kind.text(12)).diagnostics();
     const elapsed = performance.now() - started;
-    server.stop();
+    await server.stop();
     return elapsed;
+  });
+}
+
+/** From opening a file to its diagnostics, each time in a new server that has done nothing else. */
+async function measureOpening(lineCount) {
+  return takingTurns(OPENINGS, async (side) => {
+    const { server, openMs } = await startSession(BOTH[side], lineCount);
+    await server.stop();
+    return openMs;
   });
 }
 
@@ -81,17 +92,14 @@ async function measureStart() {
 async function measureEditing(lineCount, steps, count = EDITS) {
   const sessions = [];
   for (const kind of BOTH) sessions.push(await startSession(kind, lineCount));
-  const figures = {
-    open: sessions.map(({ openMs }) => openMs),
-    sizeKib: sessions.map(({ size }) => size / 1024),
-  };
+  const figures = { sizeKib: sessions.map(({ size }) => size / 1024) };
   for (const [name, step] of Object.entries(steps)) {
     const turn = (side, round) => timed(() => step(sessions[side], round));
     await takingTurns(WARM_UP_EDITS, turn);
     figures[name] = await takingTurns(count, turn);
   }
   figures.peakMb = sessions.map(({ server }) => server.peakMb());
-  for (const { server } of sessions) server.stop();
+  for (const { server } of sessions) await server.stop();
   return figures;
 }
 
@@ -103,7 +111,7 @@ async function measureGrowth(fewerLines, moreLines) {
     const turn = (side, round) => timed(() => editAndCheck(sessions[side], round));
     await takingTurns(WARM_UP_EDITS, turn);
     const [shorter, longer] = await takingTurns(EDITS / 2, turn);
-    for (const { server } of sessions) server.stop();
+    for (const { server } of sessions) await server.stop();
     factors.push(longer / shorter);
   }
   return factors;
@@ -163,7 +171,7 @@ async function measureExtremes() {
     const mb = Math.round(server.peakMb());
     expect(found.length === 1, `${what} gives one finding`);
     measured.push([what, { ms, MB: mb, met: ms < 1000 && !(mb > 300) }]);
-    server.stop();
+    await server.stop();
   }
   return measured;
 }
