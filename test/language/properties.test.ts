@@ -110,7 +110,7 @@ it('changing what a definition rests on gives the same answer as a fresh parse',
   // Each row holds the variants of one place, so most texts are sound and most lines stay.
   const variants = [
     ['', '', '# note', 'validate=yes', 'dedupunit=4k,dedupratio=2', 'hd=localhost,clients=2'],
-    ['', '', '', '', '', 'fsd=s,anchor=a,files=10'],
+    ['', '', '', '', 'wd=early,sd=s', 'fsd=s,anchor=a,files=10'],
     ['', 'sd=default,size=1m', 'sd=default,size=4k', 'sd=default,size=x'],
     ['sd=s,lun=a', 'sd=s,lun=b,size=$size', 'sd=s,lun=a,count=(1,2)', 'sd=s$host,lun=a', ''],
     ['', '  openflags=o_direct', '  lun=c', 'sd=s,lun=c', 'sd=t,lun=d,size=${size}'],
