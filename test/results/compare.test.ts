@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { comparisonText } from '../../client/src/report/comparisonText';
 import { compareSides } from '../../client/src/results/compare';
-import { regressionsIn } from '../../client/src/results/compare/gate';
+import { judgeGate } from '../../client/src/results/compare/gate';
 import { runsOf, samplesOf } from '../../client/src/results/compare/pairs';
 import { judged } from '../../client/src/results/verdicts';
 import { bench } from '../support/cli';
@@ -16,6 +16,8 @@ const thrice = (text, figures, fields) =>
   simulated(text, figures, { request: { repeat: 3 }, ...fields });
 const compared = (a, b) =>
   compareSides({ name: 'old', records: [a].flat() }, { name: 'new', records: [b].flat() });
+const gated = (a, b) =>
+  judgeGate(compared(a, b), { a: { records: [a] }, b: { name: 'B', records: [b] } }, 5);
 
 describe('A comparison', () => {
   it('gives each change with its interval, and knows which way is better', () => {
@@ -56,7 +58,9 @@ describe('A comparison', () => {
       ...Array(3).fill('1 1 cannot-tell'),
       '4 4 worse',
     ]);
-    expect(conclusion).toMatch(/new is worse than old: of 1 repeated point, 1 worse\. For 3 more/);
+    expect(conclusion).toMatch(
+      /new is worse than old: of 1 repeated point, 1 worse; .* For 3 more/,
+    );
   });
 
   it('matches by parameters across names, order, luns, targets and engines, and lists the rest', () => {
@@ -164,13 +168,51 @@ describe('Runs are neither paired nor pooled', () => {
   });
 });
 
+describe('Sides took turns', () => {
+  it.each([
+    ['AABB', false],
+    ['AAAABBBBA', false],
+    ['ABAB', true],
+    ['ABBA', true],
+    ['BABAAB', true],
+  ])('in the order %s: %s', (order, expected) => {
+    const sides = { A: [], B: [] };
+    for (const side of order)
+      sides[side].unshift(simulated(ONE, device(side === 'A' ? 1000 : 800)));
+    const { isInterleaved, conclusion } = compared(sides.A, sides.B);
+    expect(isInterleaved).toBe(expected);
+    expect(/^new is worse .* drift may explain/.test(conclusion)).toBe(!expected);
+  });
+});
+
+describe('The gate', () => {
+  const runs = (...rates) =>
+    simulated(ONE, ({ repeat }) => ({ iops: rates[repeat - 1] }), {
+      request: { repeat: rates.length },
+    });
+
+  it.each([
+    ['pass', [1000, 1005, 995], [990, 995, 985]],
+    ['pass', [1000, 1100, 900], [2000, 2200, 1800]],
+    ['fail', [1000, 1005, 995], [900, 905, 895]],
+    ['inconclusive', [1000, 1500], [400, 950]],
+    ['inconclusive', [1000, 1100, 900], [1000, 1100, 900]],
+    ['inconclusive', [1000], [1000]],
+  ])('gives %s for %j against %j', (expected, a, b) => {
+    expect(gated(runs(...a), runs(...b)).gate).toBe(expected);
+  });
+
+  it('is decided by as many more repeats as it asks for', () => {
+    const noisy = (count) =>
+      runs(...Array.from({ length: count }, (_, at) => [960, 1000, 1040][at % 3]));
+    const { moreRepeats } = gated(noisy(3), noisy(3));
+    expect(moreRepeats).toBe(4);
+    expect(gated(noisy(3 + moreRepeats), noisy(3 + moreRepeats)).gate).toBe('pass');
+  });
+});
+
 describe('The gate stays shut', () => {
-  const regressions = (a, b) =>
-    regressionsIn(
-      compared(a, b),
-      { a: { records: [a] }, b: { name: 'B', records: [b].flat() } },
-      5,
-    );
+  const regressions = (a, b) => gated(a, b).regressions;
   const isFirst = ({ loops }) => loops.threads === 1 && loops.xfersize === 4096;
   const twice = (lossOf) =>
     simulated(SWEEP, (run) => ({ iops: (950 + 40 * run.repeat) * lossOf(run) }), {
@@ -179,7 +221,7 @@ describe('The gate stays shut', () => {
 
   it('on a large loss that too few runs cannot confirm', () => {
     const [a, b] = [twice(() => 1), twice((run) => (isFirst(run) ? 0.7 : 1))];
-    expect(regressions(a, b)[0]).toMatch(/IOPS −30%.*more runs to confirm/);
+    expect(regressions(a, b)[0]).toMatch(/IOPS −30%.*more repeats? of each side would decide/);
     expect(compared(a, b).conclusion).toMatch(
       /likely but not confirmed at r threads=1 xfersize=4k/,
     );
@@ -231,7 +273,15 @@ describe('benchlens compare', () => {
     ]);
     expect(outcomes.map(({ exitCode }) => exitCode)).toEqual([0, 1, 0, 0, 1, 1, 2]);
     expect(outcomes[1].answer.regressions[0]).toBe('r: IOPS −10% ± 1%.');
-    expect(outcomes[4].stderr).toMatch(/one run each it may be noise/);
+    expect(outcomes[4].stderr).toMatch(/inconclusive.* 2 more repeats[^]*noise is unknown/);
+    expect(outcomes.slice(0, 6).map(({ answer }) => answer.gate)).toEqual([
+      undefined,
+      'fail',
+      'pass',
+      'pass',
+      'inconclusive',
+      'fail',
+    ]);
     expect(outcomes[6].stderr).toMatch(/the label C\. The labels are /);
   });
 

@@ -1,7 +1,7 @@
 import { counted } from '../../../server/src/common/words';
 import { comparisonText } from '../report/comparisonText';
 import { compareSides } from '../results/compare';
-import { regressionsIn } from '../results/compare/gate';
+import { judgeGate, type GateResult } from '../results/compare/gate';
 import { EXIT, type ResultsOptions } from './options';
 import { print, printJson, say } from './output';
 import { requireSide, storeHere } from './stored';
@@ -15,14 +15,22 @@ export async function compare(
   for (const complaint of store.list().complaints) say(`benchlens: ${complaint}`);
   const [a, b] = [requireSide(store, nameOfA), requireSide(store, nameOfB)];
   const comparison = compareSides(a, b);
-  const regressions =
-    failOnRegression === undefined
-      ? undefined
-      : regressionsIn(comparison, { a, b }, failOnRegression);
-  if (format === 'json') printJson({ ...comparison, regressions });
+  const result =
+    failOnRegression === undefined ? undefined : judgeGate(comparison, { a, b }, failOnRegression);
+  if (format === 'json') printJson({ ...comparison, ...result });
   else print(comparisonText(comparison));
-  if (!regressions?.length) return EXIT.success;
-  const count = counted(regressions.length, 'regression');
-  say([`benchlens: ${count} of more than ${failOnRegression}%:`, ...regressions].join('\n  '));
-  return EXIT.failure;
+  if (!result) return EXIT.success;
+  const summary = summarizeGate(result, `loss of more than ${failOnRegression}%`);
+  if (result.gate !== 'pass') say([`benchlens: ${summary}`, ...result.regressions].join('\n  '));
+  else if (format !== 'json') print(`\n${summary}`);
+  return result.gate === 'pass' ? EXIT.success : EXIT.failure;
+}
+
+function summarizeGate({ gate, moreRepeats }: GateResult, loss: string): string {
+  if (gate === 'pass') return `The regression check passed: a ${loss} is ruled out.`;
+  if (gate === 'fail') return `The regression check failed: B has errors or a ${loss}.`;
+  const advice = moreRepeats
+    ? ` Add about ${counted(moreRepeats, 'more repeat')} to each side.`
+    : '';
+  return `The regression check is inconclusive: a ${loss} is not ruled out.${advice}`;
 }

@@ -84,11 +84,11 @@ function rowOf(runs: Figure): Row | undefined {
   const [a, b] = [median([...runs.a]), median([...runs.b])];
   if (!(a > 0 && b > 0)) return undefined;
   const advantagePct = 100 * ((better === 'higher' ? b / a : a / b) - 1);
-  return { name, unit, better, a, b, advantagePct, runs };
+  return { name, unit, better, a, b, advantagePct, values: { a: runs.a, b: runs.b }, runs };
 }
 
-function pointOf({ name, unit, better, a, b, advantagePct }: Row): AdvantagePoint {
-  return { name, unit, better, a, b, advantagePct };
+function pointOf({ name, unit, better, a, b, advantagePct, values }: Row): AdvantagePoint {
+  return { name, unit, better, a, b, advantagePct, values };
 }
 
 function conclusionOf(rows: readonly Row[], a: Side, b: Side): string {

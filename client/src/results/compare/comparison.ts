@@ -65,6 +65,8 @@ export interface AdvantagePoint {
   readonly b: number;
   /** Of B over A. Negative where B is worse. */
   readonly advantagePct: number;
+  /** The figure of each run. */
+  readonly values: { readonly a: readonly number[]; readonly b: readonly number[] };
 }
 
 export interface Comparison {
@@ -72,6 +74,8 @@ export interface Comparison {
   readonly b: { readonly name: string; readonly records: readonly string[] };
   /** A sentence or two for somebody who reads nothing else. */
   readonly conclusion: string;
+  /** The runs of the two sides took turns. Otherwise drift may explain a difference. */
+  readonly isInterleaved: boolean;
   readonly points: readonly ComparedPoint[];
   /** The geometric mean of IOPS over the repeated points that have no fixed rate. */
   readonly overall?: (Change & { readonly points: number }) | undefined;

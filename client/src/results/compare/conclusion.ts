@@ -4,7 +4,9 @@ import { changeText, FIGURE_NAMES, signedPercent } from '../../report/change';
 import type { ComparedPoint, Comparison } from './comparison';
 import { needsRepeating } from './figures';
 
-type Findings = Pick<Comparison, 'a' | 'b' | 'points' | 'overall' | 'unmatched' | 'broken'>;
+type Findings = Omit<Comparison, 'conclusion' | 'differences' | 'notes'>;
+
+export const DRIFT = 'the sides did not take turns, so drift may explain the difference';
 
 export function conclusionOf(findings: Findings): string {
   const { points, unmatched, broken, a, b } = findings;
@@ -30,7 +32,7 @@ export function conclusionOf(findings: Findings): string {
   return sentences.filter(Boolean).join(' ');
 }
 
-function answerOf({ a, b, points, overall }: Findings): string {
+function answerOf({ a, b, points, overall, isInterleaved }: Findings): string {
   const count = (verdict: ComparedPoint['verdict']): number =>
     points.filter((point) => point.verdict === verdict).length;
   const judged = points.length - count('cannot-tell');
@@ -48,11 +50,12 @@ function answerOf({ a, b, points, overall }: Findings): string {
       ? figuresOf(points[0])
       : `of ${counted(judged, 'repeated point')}, ${listed(tally)}`;
   const subject = judged < points.length ? `Where runs were repeated, ${b.name}` : b.name;
+  const drift = isInterleaved ? '' : `; but ${DRIFT}`;
   if (has('better') && has('worse')) {
-    return `${subject} is better than ${a.name} in some ways and worse in others: ${detail}.`;
+    return `${subject} is better than ${a.name} in some ways and worse in others: ${detail}${drift}.`;
   }
   if (!has('better') && !has('worse')) return `${subject} is within noise of ${a.name}: ${detail}.`;
-  return `${subject} is ${has('better') ? 'better' : 'worse'} than ${a.name}: ${detail}.`;
+  return `${subject} is ${has('better') ? 'better' : 'worse'} than ${a.name}: ${detail}${drift}.`;
 }
 
 function overallOf({ overall }: Findings): string | undefined {

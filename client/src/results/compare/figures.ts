@@ -18,7 +18,7 @@ export const IS_HIGHER_BETTER: Readonly<Record<Compared, boolean>> = {
 export const SUSPECT_PCT = 5;
 
 /** The least spread to believe: of any figure, and of a percentile from buckets 2% wide. */
-const RESOLUTION = { figure: 0.001, percentile: 0.011 };
+export const RESOLUTION = { figure: 0.001, percentile: 0.011 };
 /** Half of the last digit that Vdbench prints of a latency, and Molpro of a time. */
 const ROUNDING = { latencyMs: 0.0005, elapsedSec: 0.005 };
 
@@ -66,7 +66,7 @@ export function outcomeOf(changes: Changes): Outcome | 'mixed' {
 }
 
 /** Positive where B is worse. */
-export function lossPctOf(figure: Compared, changePct: number): number {
+function lossPctOf(figure: Compared, changePct: number): number {
   return IS_HIGHER_BETTER[figure] ? -changePct : changePct;
 }
 
@@ -74,7 +74,7 @@ export function lossPctOf(figure: Compared, changePct: number): number {
  * A loss beyond a limit that is not confirmed, but likely: all of its interval lies beyond that, or
  * it has none. A tail is too fickle to be suspected.
  */
-export function isSuspect(figure: Compared, change: Change, limitPct: number): boolean {
+function isSuspect(figure: Compared, change: Change, limitPct: number): boolean {
   const { verdict, changePct, intervalPct = [changePct] } = change;
   if (verdict === 'worse' || figure === 'latencyP99Ms') return false;
   return intervalPct.every((end) => lossPctOf(figure, end) > limitPct);

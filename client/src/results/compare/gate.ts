@@ -1,56 +1,140 @@
-// What makes `--fail-on-regression` fail. A gate that cannot tell does not open.
+// The decision of `--fail-on-regression`. It passes only where a loss beyond the limit is ruled out.
 import { counted } from '../../../../server/src/common/words';
 import { changeText, FIGURE_NAMES } from '../../report/change';
-import type { Change, Compared, Comparison, Side } from './comparison';
-import { isSuspect, lossPctOf } from './figures';
+import type { AdvantagePoint, Change, Compared, Comparison, Side } from './comparison';
+import { IS_HIGHER_BETTER, RESOLUTION } from './figures';
+import { countMoreRuns, MOST_MORE_RUNS, testOf } from './statistics';
 
-/** A sentence for each way in which B is, or may be, worse than A by more than a percentage. */
-export function regressionsIn(
+export interface GateResult {
+  readonly gate: 'pass' | 'fail' | 'inconclusive';
+  /** A sentence for each reason not to pass, the failures first. */
+  readonly regressions: readonly string[];
+  /** The further runs of each side that would probably decide an inconclusive gate. */
+  readonly moreRepeats?: number | undefined;
+}
+
+interface Reason {
+  readonly gate: 'fail' | 'inconclusive';
+  readonly text: string;
+  readonly moreRepeats?: number;
+}
+
+interface GatedFigure {
+  readonly title: string;
+  readonly change: Change;
+  readonly runs: { readonly a: number; readonly b: number };
+  readonly isHigherBetter: boolean;
+  /** A p99 is too noisy to rule a loss out, so it counts only where it was measured as lost. */
+  readonly isTail?: boolean;
+}
+
+/** With one run each the noise is unknown. Three runs each give a first usable estimate. */
+const FIRST_REPEATS = 2;
+
+export function judgeGate(
   comparison: Comparison,
   sides: Readonly<Record<'a' | 'b', Side>>,
   limitPct: number,
-): string[] {
-  const { points, overall, advantage } = comparison;
-  const sentenceOn = (title: string, figure: Compared, change: Change | undefined): string[] => {
-    if (!change || !(lossPctOf(figure, change.changePct) > limitPct)) return [];
-    const text = `${title}: ${new Map(FIGURE_NAMES).get(figure)} ${changeText(change)}`;
-    if (change.verdict === 'worse') return [`${text}.`];
-    if (!isSuspect(figure, change, limitPct)) return [];
-    return change.intervalPct
-      ? [`${text}, which takes more runs to confirm or rule out.`]
-      : [`${text}, but with one run each it may be noise. Use --repeat 3.`];
-  };
-  return [
-    ...failuresOf(comparison, sides),
-    ...sentenceOn('All repeated points together', 'iops', overall),
-    ...points.flatMap(({ title, changes }) =>
-      FIGURE_NAMES.filter(([figure]) => figure !== 'mibPerSec' || !changes.iops).flatMap(
-        ([figure]) => sentenceOn(title, figure, changes[figure]),
-      ),
-    ),
-    ...(advantage?.points ?? []).flatMap(({ name, a, b, better }) => {
-      const lossPct = 100 * (better === 'higher' ? 1 - b / a : b / a - 1);
-      return lossPct > limitPct ? [`${name}: worse by ${lossPct.toFixed(1)}%.`] : [];
-    }),
-  ];
+): GateResult {
+  const { overall } = comparison;
+  const figures = listFigures(comparison);
+  const reasons = checkRuns(comparison, sides);
+  if (overall?.verdict === 'worse' && -overall.changePct > limitPct) {
+    const text = `All repeated points together: IOPS ${changeText(overall)}.`;
+    reasons.push({ gate: 'fail', text });
+  }
+  for (const figure of figures) reasons.push(...checkFigure(figure, limitPct, figures.length));
+
+  const failures = reasons.filter(({ gate }) => gate === 'fail');
+  const undecided = reasons.filter(({ gate }) => gate === 'inconclusive');
+  const regressions = [...failures, ...undecided].map(({ text }) => text);
+  if (failures.length > 0) return { gate: 'fail', regressions };
+  if (undecided.length === 0) return { gate: 'pass', regressions };
+  const most = undecided.reduce((max, { moreRepeats = 0 }) => Math.max(max, moreRepeats), 0);
+  const moreRepeats = most > 0 && most <= MOST_MORE_RUNS ? most : undefined;
+  return { gate: 'inconclusive', regressions, moreRepeats };
 }
 
-function failuresOf(
+function listFigures({ points, advantage }: Comparison): GatedFigure[] {
+  if (advantage) return advantage.points.map(toGatedFigure);
+  return points.flatMap(({ title, changes, runs }) =>
+    FIGURE_NAMES.flatMap(([figure, name]: readonly [Compared, string]) => {
+      const change = changes[figure];
+      if (!change || (figure === 'mibPerSec' && changes.iops)) return [];
+      const [isHigherBetter, isTail] = [IS_HIGHER_BETTER[figure], figure === 'latencyP99Ms'];
+      return { title: `${title}: ${name}`, change, runs, isHigherBetter, isTail };
+    }),
+  );
+}
+
+function toGatedFigure({ name, a, b, better, values }: AdvantagePoint): GatedFigure {
+  const isHigherBetter = better === 'higher';
+  const ratio = b / a;
+  const margin = testOf(values.a, values.b, RESOLUTION.figure)?.margin;
+  const intervalPct = margin
+    ? ([100 * (ratio / margin - 1), 100 * (ratio * margin - 1)] as const)
+    : undefined;
+  const isWorse = intervalPct?.every((end) => (isHigherBetter ? end < 0 : end > 0));
+  const verdict = isWorse ? 'worse' : 'cannot-tell';
+  return {
+    title: `${name}:`,
+    change: { a, b, changePct: 100 * (ratio - 1), intervalPct, verdict },
+    runs: { a: values.a.length, b: values.b.length },
+    isHigherBetter,
+  };
+}
+
+function checkFigure(figure: GatedFigure, limitPct: number, tests: number): Reason[] {
+  const { title, change, runs, isHigherBetter, isTail } = figure;
+  const { changePct, intervalPct, verdict } = change;
+  const sign = isHigherBetter ? -1 : 1;
+  const isBeyond = (percent: number): boolean => !(sign * percent <= limitPct);
+  const measured = `${title} ${changeText(change)}`;
+  if (isBeyond(changePct) && verdict === 'worse') return [{ gate: 'fail', text: `${measured}.` }];
+  if (isTail && !isBeyond(changePct)) return [];
+  if (!intervalPct) {
+    const text = `${measured}, but with one run each the noise is unknown. Use --repeat 3.`;
+    return [{ gate: 'inconclusive', text, moreRepeats: FIRST_REPEATS }];
+  }
+  if (!intervalPct.some(isBeyond)) return [];
+
+  const toLog = (percent: number): number => Math.log1p(percent / 100);
+  const width = toLog(intervalPct[1]) - toLog(changePct);
+  // A loss beyond the limit must be told from no change, and any other change from the limit.
+  const goal = isBeyond(changePct)
+    ? { width: Math.abs(toLog(changePct)), tests }
+    : { width: Math.abs(toLog(sign * limitPct) - toLog(changePct)), tests: 1 };
+  const moreRepeats = countMoreRuns(runs, width, goal);
+  const advice =
+    moreRepeats > MOST_MORE_RUNS
+      ? `Even ${MOST_MORE_RUNS} more repeats would not decide, so reduce the noise or raise the limit.`
+      : `About ${counted(moreRepeats, 'more repeat')} of each side would decide.`;
+  return [{ gate: 'inconclusive', text: `${measured}. ${advice}`, moreRepeats }];
+}
+
+function checkRuns(
   { unmatched, broken }: Comparison,
   { a, b }: Readonly<Record<'a' | 'b', Side>>,
-): string[] {
+): Reason[] {
   const isSmoke = ({ records }: Side): boolean => records.every(({ request }) => request.smoke);
   const missing = unmatched.a.length;
   // An earlier attempt does not matter where a later one has measured all that it lacked.
   const unfinished = b.records.find(
     ({ status }, index) => status !== 'completed' && (index === 0 || missing > 0),
   );
-  const lack = missing > 0 ? `, and B lacks ${counted(missing, 'point')} of A` : '';
-  return [
-    ...broken.map((title) => `${title}: I/O errors, or no I/O at all.`),
-    ...(unfinished ? [`${unfinished.id} is ${unfinished.status}${lack}.`] : []),
-    ...(isSmoke(b) && !isSmoke(a)
-      ? [`${b.name} has only smoke tests, and ${a.name} full runs.`]
-      : []),
-  ];
+  const reasons = broken.map((title): Reason => ({
+    gate: 'fail',
+    text: `${title}: I/O errors, or no I/O at all.`,
+  }));
+  if (unfinished) {
+    const { id, status } = unfinished;
+    const lack = missing > 0 ? `, and B lacks ${counted(missing, 'point')} of A` : '';
+    const gate = status === 'failed' ? 'fail' : 'inconclusive';
+    reasons.push({ gate, text: `${id} is ${status}${lack}.` });
+  }
+  if (isSmoke(b) && !isSmoke(a)) {
+    const text = `${b.name} has only smoke tests, and ${a.name} full runs.`;
+    reasons.push({ gate: 'inconclusive', text });
+  }
+  return reasons;
 }

@@ -7,6 +7,7 @@ import { conclusionOf } from './conclusion';
 import { closestMiss, differencesIn } from './differences';
 import { judgedChanges, outcomeOf } from './figures';
 import { isBroken, lacksProfile, paired, runsOf, samplesOf, type Pair, type Sample } from './pairs';
+import { tookTurns } from './turns';
 
 /** Whether B is better than A. Throws, with the reason, where they have nothing to compare. */
 export function compareSides(a: Side, b: Side): Comparison {
@@ -18,6 +19,7 @@ export function compareSides(a: Side, b: Side): Comparison {
     return {
       ...names,
       conclusion,
+      isInterleaved: tookTurns(a.records, b.records),
       points: [],
       unmatched,
       broken: [],
@@ -34,6 +36,7 @@ export function compareSides(a: Side, b: Side): Comparison {
   const findings = {
     ...names,
     points: pairs.map((pair) => comparedPoint(pair, changes.get(pair) ?? {})),
+    isInterleaved: areInterleaved(pairs),
     overall,
     unmatched: { a: unmatched.a.map(titleOf), b: unmatched.b.map(titleOf) },
     broken: [
@@ -52,6 +55,13 @@ function requireSamples(side: Side): Sample[] {
   const samples = samplesOf(runsOf(side));
   if (samples.length > 0) return samples;
   throw new Error(`${side.name} has no point that ran to its end without errors.`);
+}
+
+/** Points with one run each have no outcome, so their order does not matter. */
+function areInterleaved(pairs: readonly Pair[]): boolean {
+  const recordsOf = ({ runs }: Sample): Side['records'] => runs.map(({ record }) => record);
+  const repeated = pairs.filter(({ a, b }) => a.runs.length + b.runs.length > 2);
+  return repeated.length > 0 && repeated.every(({ a, b }) => tookTurns(recordsOf(a), recordsOf(b)));
 }
 
 function outlineOf({ name, records }: Side): Comparison['a'] {

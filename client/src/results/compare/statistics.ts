@@ -39,6 +39,26 @@ export function standing(tests: readonly Test[]): Set<Test> {
   return new Set(first < 0 ? sorted : sorted.slice(0, first));
 }
 
+export const MOST_MORE_RUNS = 100;
+
+/**
+ * The runs to add to each side until an interval's half-width, in logarithms, is under the goal's.
+ * It assumes that the noise stays as measured, and is Infinity beyond `MOST_MORE_RUNS`.
+ */
+export function countMoreRuns(
+  { a, b }: { readonly a: number; readonly b: number },
+  width: number,
+  goal: { readonly width: number; readonly tests: number },
+): number {
+  const scaleAfter = (more: number, tests: number): number =>
+    quantileOf(a + b + 2 * more - 2, tests) * Math.sqrt(1 / (a + more) + 1 / (b + more));
+  const deviation = width / scaleAfter(0, 1);
+  for (let more = 1; more <= MOST_MORE_RUNS; more++) {
+    if (deviation * scaleAfter(more, goal.tests) < goal.width) return more;
+  }
+  return Infinity;
+}
+
 interface Moments {
   readonly n: number;
   readonly mean: number;
@@ -58,6 +78,6 @@ function welchWidth(a: Moments, b: Moments): number {
   return Math.sqrt(ofA + ofB) * quantileOf(freedom);
 }
 
-function quantileOf(freedom: number): number {
-  return jStat.studentt.inv(1 - FALSE_ALARMS / 2, freedom);
+function quantileOf(freedom: number, tests = 1): number {
+  return jStat.studentt.inv(1 - FALSE_ALARMS / tests / 2, freedom);
 }
