@@ -105,10 +105,12 @@ describe('A point missed', () => {
 });
 
 describe('The client held a point back', () => {
-  it('by its CPU, unless the rate asked for was met', () => {
+  it('by its CPU, which adds to the latency even where the rate was met', () => {
     expect(verdictsOn(profile(), { iops: 1000, cpuPct: 97 })).toEqual(only('client-cpu', /97%/));
     expect(verdictsOn(profile(), { iops: 1000, cpuPct: 60 })).toEqual({});
-    expect(verdictsOn(profile('iorate=1000'), { iops: 1000, cpuPct: 97 })).toEqual({});
+    expect(verdictsOn(profile('iorate=1000'), { iops: 1000, cpuPct: 97 })).toEqual(
+      only('client-cpu', /97% busy, so the latency/),
+    );
   });
 
   it('by leaving threads idle at full speed', () => {

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { env, ProgressLocation, Uri, window, workspace } from 'vscode';
+import { selectSides } from '../results/compare/sides';
 import { importPaths, importSources, type Importing, type Outcome } from '../results/importers';
 import { pastedSource } from '../results/importers/source';
 import type { Store } from '../results/store';
 import { complain, warn } from './messages';
+import { toSubjectSide } from './panel/subject';
 import type { Parts } from './parts';
 import { diskPathOf, currentFolder } from './places';
 
@@ -51,11 +53,10 @@ export async function importResults(parts: Parts, uri?: unknown, all?: unknown):
   if (failure) complain(failure.message);
   const others = skipped.length > 1 ? ` So it is with ${skipped.length - 1} more.` : '';
   if (skipped.length > 0) warn(`Left out: ${skipped[0]}${others}`);
-  const [first] = records;
-  if (!first) return;
+  if (records.length === 0) return;
   await parts.records.refresh();
-  const name = label ?? first.imported?.from ?? first.id;
-  parts.panel.show({ store, sides: [{ name, ids: records.map(({ id }) => id) }] });
+  const sides = selectSides(records, store.list().records).map(toSubjectSide);
+  parts.panel.show({ store, sides });
 }
 
 async function importFrom({ paths, text }: Origin, importing: Importing): Promise<Outcome> {

@@ -2,6 +2,8 @@ import { grouped } from '../../../server/src/common/words';
 import { toolOf } from '../results/benchmarks/tools';
 import { rangeOf } from '../results/percentiles';
 import type { Bounds, Metrics, Percentile, Point, RunRecord } from '../results/record';
+import { isBroken } from '../results/repeats';
+import { overFamily } from '../results/sweep';
 
 const ENGINE_TITLES = new Map([
   ['vdbench', 'Vdbench'],
@@ -59,12 +61,14 @@ export function rateUnit({ parameters }: Pick<Point, 'parameters'>): string {
   return parameters.rd['fwdrate'] === undefined ? 'IOPS' : 'ops/s';
 }
 
-/** The most IOPS of a record's sound points: those that ran to their end, validly. */
-export function peakRate({ points }: RunRecord): number | undefined {
-  const rates = points
-    .filter(({ kind, complete }) => kind === 'measure' && complete)
-    .filter(({ verdicts }) => !verdicts.some(({ code }) => code === 'invalid-run'))
-    .flatMap(({ metrics }) => metrics.iops ?? []);
+/** The most IOPS of a result's sound points, each as the mean of its repeats. */
+export function peakRate(family: readonly RunRecord[]): number | undefined {
+  const isValid = ({ verdicts }: Point): boolean =>
+    !verdicts.some(({ code }) => code === 'invalid-run');
+  const valid = family.map((record) => ({ ...record, points: record.points.filter(isValid) }));
+  const rates = overFamily(valid)
+    .filter(({ runs }) => runs.every((run) => run.complete && !isBroken(run)))
+    .flatMap(({ point }) => point.metrics.iops ?? []);
   return rates.length > 0 ? rates.reduce((a, b) => Math.max(a, b)) : undefined;
 }
 

@@ -1,6 +1,7 @@
 import { groupedBy } from '../../../server/src/common/lists';
 import { counted, durationText, sizeText } from '../../../server/src/common/words';
 import { ioTestOf } from '../../../server/src/plan';
+import { indexFamilies } from '../results/families';
 import type { Point } from '../results/record';
 import type { Stored } from '../results/store';
 import { curvesOf, kneeOf, overRepeats } from '../results/sweep';
@@ -82,9 +83,10 @@ function pointBlocks({ points, request }: Stored): string[] {
 }
 
 export function listingText(records: readonly Stored[], now: number): string {
+  const families = indexFamilies(records);
   const rows = records.map((record) => {
     const measured = record.points.filter(({ kind }) => kind === 'measure');
-    const peak = peakRate(record);
+    const peak = peakRate(families(record));
     return [
       record.id,
       record.imported?.from ?? record.profile,

@@ -1,6 +1,9 @@
 // A run as one entry of a list.
+import { groupedBy } from '../../../server/src/common/lists';
 import { counted } from '../../../server/src/common/words';
+import type { Side } from '../results/compare/comparison';
 import type { Stored } from '../results/store';
+import { overFamily } from '../results/sweep';
 import { benchmarkView } from './benchmark';
 import { doubtsAbout } from './doubts';
 import { compact, engineTitle, measuredBy, peakRate, rateUnit } from './figures';
@@ -9,15 +12,32 @@ export function runTitle({ label, imported, startedAt }: Stored): string {
   return label ?? imported?.from ?? timeText(startedAt);
 }
 
-/** "completed · fio on lab1 · 41.2k IOPS · 2026-03-02 14:05". */
-export function runOutline(record: Stored): string {
+/** Names each side of one result by its title, with its id where that could mean other runs too. */
+export function nameSides(sides: readonly Side[], all: readonly Stored[]): Side[] {
+  const titled = sides.map((side) => {
+    const record = side.records.find(({ id }) => id === side.name);
+    return { side, record, title: record ? runTitle(record) : side.name };
+  });
+  const namesakes = groupedBy(titled, ({ title }) => title);
+  const labelled = groupedBy(all, ({ label }) => label);
+  return titled.map(({ side, record, title }) => {
+    if (!record || sides.length === 1) return side;
+    const isShared =
+      (namesakes.get(title)?.length ?? 0) > 1 ||
+      (labelled.get(title)?.length ?? 0) > side.records.length;
+    return { ...side, name: isShared ? `${title} (${record.id})` : title };
+  });
+}
+
+/** "completed · fio on lab1 · 41.2k IOPS · 2026-03-02 14:05". The figure is that of its family. */
+export function runOutline(record: Stored, family: readonly Stored[] = [record]): string {
   const { status, engine, target, imported, label, startedAt, request, baselineSince } = record;
   const parts = [
     baselineSince && 'baseline',
     status !== 'completed' && status,
     request.smoke && 'smoke test',
     imported ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`,
-    peakText(record),
+    peakText(record, family),
     (label ?? imported) && timeText(startedAt),
   ];
   return parts.filter(Boolean).join(' · ');
@@ -44,14 +64,14 @@ export function runDetails(record: Stored): string {
   return lines.filter(Boolean).join('\n');
 }
 
-function peakText(record: Stored): string | undefined {
+function peakText(record: Stored, family: readonly Stored[]): string | undefined {
   if (record.language === 'molpro') return undefined;
   const view = benchmarkView(record);
   if (view) return view.headline;
-  const [first, ...others] = record.points.filter(({ kind }) => kind === 'measure');
-  const peak = peakRate(record);
+  const [first, ...others] = overFamily(family);
+  const peak = peakRate(family);
   if (!first || peak === undefined) return undefined;
-  return `${others.length > 0 ? 'peak ' : ''}${compact(peak)} ${rateUnit(first)}`;
+  return `${others.length > 0 ? 'peak ' : ''}${compact(peak)} ${rateUnit(first.point)}`;
 }
 
 /** In the reader's time zone. */

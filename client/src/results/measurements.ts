@@ -2,16 +2,17 @@
 import { posix } from 'node:path';
 import { groupedBy } from '../../../server/src/common/lists';
 import type { Run } from '../../../server/src/plan';
+import { indexFamilies } from './families';
 import { storageKeyOf } from './identity';
 import type { Point, RunRecord } from './record';
-import { overRepeats, type Repeated } from './sweep';
+import { overFamily, overRepeats, type Repeated } from './sweep';
 
 /** From the most telling to the least. A lesser result never replaces a better one. */
 export const STANDINGS = ['full', 'of-unfinished-run', 'smoke', 'partial'] as const;
 
 export interface Measurement {
   readonly record: RunRecord;
-  /** With the figures of all its repeats in the record. */
+  /** With the figures of all its repeats, also those from before a Resume. */
   readonly point: Point;
   readonly repeats: number;
   readonly standing: (typeof STANDINGS)[number];
@@ -81,8 +82,11 @@ function measurementsIn(records: readonly RunRecord[]): Measurement[] {
   }
   const measurements: Measurement[] = [];
   const seen = new Map<string, number>();
+  const families = indexFamilies(records);
   for (const record of records) {
-    const { origin, points } = prepare(record);
+    const { origin, points: own } = prepare(record);
+    const family = families(record);
+    const points = family.length > 1 ? pointsEndingIn(record, family) : own;
     const ofWhole = finished.has(record.id) ? 'full' : 'of-unfinished-run';
     for (const { point, runs } of points) {
       const standing = point.complete ? (record.request.smoke ? 'smoke' : ofWhole) : 'partial';
@@ -94,4 +98,11 @@ function measurementsIn(records: readonly RunRecord[]): Measurement[] {
     }
   }
   return measurements;
+}
+
+/** The points of a resumed run whose last run is in this record, the last first. */
+function pointsEndingIn(record: RunRecord, family: readonly RunRecord[]): Repeated[] {
+  return overFamily(family)
+    .filter((entry) => entry.record === record && entry.point.metrics.iops !== undefined)
+    .toReversed();
 }

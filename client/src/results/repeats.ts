@@ -1,8 +1,10 @@
 // The runs of one point as one point. Rates are averaged, and percentiles never are.
+import { max, min } from 'simple-statistics';
 import { groupedBy } from '../../../server/src/common/lists';
 import { rounded } from './counts';
+import { devicesOf } from './devices';
 import { boundsOf, mergedBuckets, PERCENTILES, rangeOf } from './percentiles';
-import type { Bounds, Metrics, Percentile, Point } from './record';
+import type { Bounds, Metrics, Percentile, Point, RunRecord } from './record';
 
 type Parts = Readonly<Record<string, Metrics>>;
 type Weight = (metrics: Metrics) => number;
@@ -24,6 +26,28 @@ const WEIGHTS: readonly (readonly [keyof Metrics, Weight])[] = [
   ['waitedSec', perRun],
   ['diskBytes', perRun],
 ];
+
+const BROKEN = new Set(['io-errors', 'no-io']);
+
+/** Such a run is averaged with no other. */
+export function isBroken({ verdicts }: Point): boolean {
+  return verdicts.some(({ code }) => BROKEN.has(code));
+}
+
+/** Runs in different set-ups are no repeats, whatever their label says. */
+export function setupOf(record: RunRecord, { parameters: { sds, fsds = [] } }: Point): string {
+  const { target, route, engine, engineVersion, environment } = record;
+  const paths = new Set([...sds.map(({ lun }) => lun), ...fsds.map(({ anchor }) => anchor)]);
+  const devices = devicesOf(record)
+    .filter(({ name }) => paths.has(name))
+    .map(({ model, serial, firmware, fileSystemType }) => [
+      model,
+      serial,
+      firmware,
+      fileSystemType,
+    ]);
+  return JSON.stringify([target, route, engine, engineVersion, environment.host, devices]);
+}
 
 /** The last of the runs, with the figures and the verdicts of them all. */
 export function mergedPoint(runs: readonly [Point, ...Point[]]): Point {
@@ -59,8 +83,8 @@ export function mergedPoint(runs: readonly [Point, ...Point[]]): Point {
 function spanOf(runs: readonly Point[], name: Percentile): Bounds | undefined {
   const ranges = runs.flatMap((run) => rangeOf(run, name) ?? []);
   if (ranges.length < runs.length) return undefined;
-  const fromMs = Math.min(...ranges.map((range) => range.fromMs));
-  const toMs = Math.max(...ranges.map((range) => range.toMs ?? Infinity));
+  const fromMs = min(ranges.map((range) => range.fromMs));
+  const toMs = max(ranges.map((range) => range.toMs ?? Infinity));
   return toMs === Infinity ? { fromMs } : { fromMs, toMs };
 }
 
@@ -72,7 +96,7 @@ function meanMetrics(all: readonly Metrics[]): Metrics {
     return weight > 0 ? [[name, rounded(total / weight)] as const] : [];
   });
   const maxima = all.flatMap(({ latencyMaxMs }) => latencyMaxMs ?? []);
-  const slowest = maxima.length > 0 ? { latencyMaxMs: Math.max(...maxima) } : {};
+  const slowest = maxima.length > 0 ? { latencyMaxMs: max(maxima) } : {};
   return { ...Object.fromEntries(means), ...slowest };
 }
 

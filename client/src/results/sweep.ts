@@ -1,8 +1,8 @@
 // The shape of a sweep: its repeats, its axes, and its curves of latency against load.
 import { groupedBy } from '../../../server/src/common/lists';
 import type { Loops } from '../../../server/src/plan';
-import type { Point } from './record';
-import { mergedPoint } from './repeats';
+import type { Point, RunRecord } from './record';
+import { isBroken, mergedPoint, setupOf } from './repeats';
 
 /** The axis of the steps of `iorate=curve`, which is no loop. */
 const CURVE_AXIS = 'load';
@@ -34,16 +34,45 @@ interface Entry {
   readonly point: Pick<Point, 'name' | 'rd' | 'loops' | 'parameters' | 'metrics'>;
 }
 
-/** The measured points, each once. A run that was cut short counts only where no other is whole. */
+/** The measured points, each once. A run that was cut short or broken counts only without another. */
 export function overRepeats(points: readonly Point[]): Repeated[] {
   const measured = points.filter(({ kind }) => kind === 'measure');
   const groups = groupedBy(measured, ({ rd, name, loops, fingerprint, title }) =>
     JSON.stringify([rd, name, loops, fingerprint, title]),
   );
   return [...groups.values()].flatMap((all) => {
-    const whole = all.filter(({ complete }) => complete);
+    const whole = all.filter((point) => point.complete && !isBroken(point));
     const [first, ...others] = whole.length > 0 ? whole : all.slice(-1);
-    return first ? [{ point: mergedPoint([first, ...others]), runs: [first, ...others] }] : [];
+    if (!first) return [];
+    const point = mergedPoint([first, ...others]);
+    const failures = all.filter((run) => isBroken(run) && run !== first);
+    const verdicts = [...failures.flatMap((run) => run.verdicts), ...point.verdicts];
+    const byCode = new Map(verdicts.map((verdict) => [verdict.code, verdict]));
+    return {
+      point: failures.length > 0 ? { ...point, verdicts: [...byCode.values()] } : point,
+      runs: [first, ...others],
+    };
+  });
+}
+
+/** The same over the records of a resumed run, newest first. Each has the record of its last run. */
+export function overFamily(
+  family: readonly RunRecord[],
+): (Repeated & { readonly record: RunRecord })[] {
+  const runs = family
+    .toReversed()
+    .flatMap((record) => record.points.map((point) => ({ record, point })));
+  const setups = groupedBy(runs, ({ record, point }) =>
+    family.length > 1 ? setupOf(record, point) : '',
+  );
+  return [...setups.values()].flatMap((own) => {
+    const records = new Map<Point | undefined, RunRecord>(
+      own.map((run) => [run.point, run.record]),
+    );
+    return overRepeats(own.map(({ point }) => point)).flatMap((repeated) => {
+      const record = records.get(repeated.runs.at(-1));
+      return record ? { ...repeated, record } : [];
+    });
   });
 }
 

@@ -1,25 +1,38 @@
 // From the ids that the panel is asked to show, to the records as they are at this moment.
 import { measuredBy } from '../../report/figures';
 import { progressText } from '../../report/recordText';
+import { nameSides } from '../../report/runEntry';
 import { traceOf } from '../../report/view/trace';
 import type { LiveView } from '../../report/view/view';
 import type { Side } from '../../results/compare/comparison';
+import { sideOf } from '../../results/compare/sides';
 import { newestFirst } from '../../results/record';
 import { versionOf } from '../../results/recordFiles';
 import type { Store, Stored } from '../../results/store';
 import { judged } from '../../results/verdicts';
 import type { Runs } from '../running/runs';
 
-/** What the panel shows: one side as it is, or two in comparison, A first. */
+/** What the panel shows: one side, two in comparison with A first, or more together. */
 export interface Subject {
   readonly store: Store;
-  readonly sides: readonly { readonly name: string; readonly ids: readonly string[] }[];
+  readonly sides: readonly SubjectSide[];
   /** The rd to begin with. */
   readonly rd?: string | undefined;
 }
 
+interface SubjectSide {
+  /** Absent where the side is one result, whether or not that has a label. */
+  readonly label?: string | undefined;
+  readonly ids: readonly string[];
+}
+
 /** These are sent each second. */
 const MOST_LIVE_INTERVALS = 6000;
+
+export function toSubjectSide({ name, records }: Side): SubjectSide {
+  const label = records.some((record) => record.label === name) ? name : undefined;
+  return { label, ids: records.map(({ id }) => id) };
+}
 
 /** Changes whenever `sidesOf` would give something else. */
 export function stateOf({ store, sides }: Subject, runs: Runs): string {
@@ -30,14 +43,21 @@ export function stateOf({ store, sides }: Subject, runs: Runs): string {
 }
 
 export function sidesOf({ store, sides }: Subject, runs: Runs): Side[] {
-  return sides.map(({ name, ids }) => {
-    const records = ids.flatMap((id) => store.get(id) ?? []).map((record) => soFar(record, runs));
-    if (records.length === 0)
+  const hasLabels = sides.some(({ label }) => label !== undefined);
+  const all = hasLabels || sides.length > 1 ? store.list().records : [];
+  const current = sides.map((side) => {
+    const { label, ids } = followLabel(side, all);
+    const records = ids
+      .flatMap((id) => store.get(id) ?? [])
+      .map((record) => soFar(record, runs))
+      .toSorted(newestFirst);
+    if (!records[0])
       throw new Error(
-        `The result ${name} has been deleted, or cannot be read. Choose another in the Results view.`,
+        `The result ${label ?? ids[0]} has been deleted, or cannot be read. Choose another in the Results view.`,
       );
-    return { name, records: records.toSorted(newestFirst) };
+    return { name: label ?? records[0].id, records };
   });
+  return nameSides(current, all);
 }
 
 export function liveOf({ sides }: Subject, runs: Runs): LiveView | undefined {
@@ -65,7 +85,15 @@ export function successorOf(
     .find(({ startedAt }) => startedAt > since);
   if (!record || sides.length > 1 || sides[0]?.ids.includes(record.id)) return undefined;
   const resumed = sides[0]?.ids.includes(record.resumes ?? '') ? sides[0].ids : [];
-  return { store, sides: [{ name: record.id, ids: [record.id, ...resumed] }] };
+  return { store, sides: [{ ids: [record.id, ...resumed] }] };
+}
+
+/** A label stands for the runs that have it now. If none has, the side follows its runs' new label. */
+function followLabel(side: SubjectSide, all: readonly Stored[]): SubjectSide {
+  if (side.label === undefined) return side;
+  const ids = new Set(side.ids);
+  const member = all.find(({ label }) => label === side.label) ?? all.find(({ id }) => ids.has(id));
+  return member ? toSubjectSide(sideOf(member, all)) : side;
 }
 
 /** A record gets its points when its run ends. Those that are done can be judged before that. */

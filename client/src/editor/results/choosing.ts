@@ -3,7 +3,7 @@ import { window, workspace } from 'vscode';
 import { runOutline, runTitle } from '../../report/runEntry';
 import { asLabel } from '../messages';
 import type { Records } from '../records';
-import type { RunNode } from './tree';
+import { listRuns, type RunNode } from './tree';
 
 /** The view passes the item and the selection. A program passes a record's id or its folder. */
 export async function chosenRuns(
@@ -22,7 +22,7 @@ export async function chosenRuns(
 
 export async function allRuns(records: Records): Promise<RunNode[]> {
   const shelves = await records.shelves();
-  return shelves.flatMap(({ store, records: own }) => own.map((record) => ({ store, record })));
+  return shelves.flatMap(({ store, records: own }) => listRuns(store, own));
 }
 
 export async function pickRun(
@@ -32,7 +32,7 @@ export async function pickRun(
   if (runs.length === 0) throw new Error('There are no such results yet. Run a profile first.');
   const choices = runs.map((run) => ({
     label: asLabel(runTitle(run.record)),
-    description: asLabel(`${sourceOf(run)} · ${runOutline(run.record)}`),
+    description: asLabel(`${sourceOf(run)} · ${runOutline(run.record, run.family)}`),
     run,
   }));
   return (await window.showQuickPick(choices, { title, matchOnDescription: true }))?.run;

@@ -29,8 +29,8 @@ export function resultCommands(parts: Parts): Record<string, Command> {
       }
     };
   const report = onRuns('Report on which run?', async (runs) => {
-    const isComparison = new Set(runs.map(({ record }) => record.label ?? record)).size === 2;
-    const subject = await (isComparison ? comparisonOf : subjectOf)(records, runs);
+    const plain = await subjectOf(records, runs);
+    const subject = plain?.sides.length === 2 ? await comparisonOf(records, runs) : plain;
     return subject && panel.saveReport(subject);
   });
   return {

@@ -1,24 +1,24 @@
 // From the runs that a user chose to what the panel shows.
 import type { Side } from '../../results/compare/comparison';
-import { baselineOf, familyOf, sideOf } from '../../results/compare/sides';
+import { baselineOf, familyOf, selectSides } from '../../results/compare/sides';
 import { newestFirst } from '../../results/record';
 import type { Stored } from '../../results/store';
 import { runTitle } from '../../report/runEntry';
 import type { Subject } from '../panel/panel';
+import { toSubjectSide } from '../panel/subject';
 import type { Records } from '../records';
 import { allRuns, pickRun } from './choosing';
 import type { RunNode } from './tree';
 
-/** These runs, with those that they resume or were resumed by. */
+/** A side for each label or result among these runs, the oldest first. */
 export async function subjectOf(
   records: Records,
   [first, ...others]: readonly RunNode[],
 ): Promise<Subject | undefined> {
   if (!first) return undefined;
   const all = await neighboursOf(records, first, others);
-  const own = new Set([first, ...others].flatMap(({ record }) => familyOf(record, all)));
-  const side = { name: runTitle(first.record), records: [...own] };
-  return { store: first.store, sides: [idsOf(side)] };
+  const chosen = [first, ...others].map(({ record }) => record).toSorted(oldestFirst);
+  return { store: first.store, sides: selectSides(chosen, all).map(toSubjectSide) };
 }
 
 /** Of two runs, the baseline or else the older is A. One run is B, and the user picks its A. */
@@ -35,7 +35,7 @@ export async function comparisonOf(
 
   let chosen = [first, ...others].map((run) => run.record);
   if (others.length > 0) {
-    chosen = chosen.toSorted((a, b) => baselineFirst(a, b) || newestFirst(b, a));
+    chosen = chosen.toSorted((a, b) => baselineFirst(a, b) || oldestFirst(a, b));
   } else {
     const candidates = oneOfEachLabel(all.filter(({ id }) => id !== record.id))
       .toSorted(baselineFirst)
@@ -44,15 +44,13 @@ export async function comparisonOf(
     if (!against) return undefined;
     chosen = [against.record, record];
   }
-  return { store, sides: sidesOf(chosen, all).map(idsOf) };
+  return { store, sides: sidesOf(chosen, all).map(toSubjectSide) };
 }
 
 /** A labelled run stands for its label, unless it is compared within that. */
 function sidesOf(chosen: readonly Stored[], all: readonly Stored[]): Side[] {
-  const labelled = oneOfEachLabel(chosen);
-  if (labelled.length === 2) {
-    return labelled.map((record) => ({ ...sideOf(record, all), name: runTitle(record) }));
-  }
+  const sides = selectSides(chosen, all);
+  if (sides.length === 2) return sides;
   if (chosen.length === 2) {
     return chosen.map((record) => ({ name: record.id, records: familyOf(record, all) }));
   }
@@ -79,6 +77,6 @@ async function neighboursOf(
   return (await allRuns(records)).filter((run) => run.store === store).map((run) => run.record);
 }
 
-function idsOf({ name, records }: Side): Subject['sides'][number] {
-  return { name, ids: records.map(({ id }) => id) };
+function oldestFirst(a: Stored, b: Stored): number {
+  return newestFirst(b, a);
 }

@@ -1,5 +1,5 @@
 // From a profile, or one of its rds, to its results.
-import { runTitle } from '../../report/runEntry';
+import { familyOf } from '../../results/compare/sides';
 import type { Stored } from '../../results/store';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
@@ -7,6 +7,7 @@ import type { Profile } from '../profiles';
 import { matchedResults } from '../views/matched';
 import { pickRun } from './choosing';
 import { subjectOf } from './comparing';
+import { listRuns } from './tree';
 
 /** The run that is going, or else the one whose figures stand after the rd, or else the last. */
 export async function showCharts(parts: Parts, profile: Profile, rd?: string): Promise<void> {
@@ -16,9 +17,10 @@ export async function showCharts(parts: Parts, profile: Profile, rd?: string): P
     runs.of(path)[0]?.active.record ?? shownFor(parts, profile, rd) ?? records.latestOf(path);
   if (!record) throw new Error('This profile has no results yet. Run it first.');
   const store = records.storeFor(path);
-  const family = await subjectOf(records, [{ store, record }]);
-  const ids = [...new Set([record.id, ...(family?.sides[0]?.ids ?? [])])];
-  panel.show({ store, sides: [{ name: runTitle(record), ids }], rd });
+  // A run that has just begun may not be listed yet.
+  const family = familyOf(record, [record, ...records.beside(path)]);
+  const ids = [...new Set(family.map(({ id }) => id))];
+  panel.show({ store, sides: [{ ids }], rd });
 }
 
 /** The runs that have measured an rd, by its name here or by what it does now. */
@@ -34,10 +36,7 @@ export async function showHistory(parts: Parts, profile: Profile, rd?: string): 
       (point) =>
         fingerprints.has(point.fingerprint) || (own === name && point.rd === (rd ?? point.rd)),
     );
-  const all = records
-    .beside(path)
-    .filter(hasIt)
-    .map((record) => ({ store, record }));
+  const all = listRuns(store, records.beside(path)).filter(({ record }) => hasIt(record));
   const chosen = await pickRun(all, `History of ${rd === undefined ? name : `rd=${rd}`}`);
   const subject = chosen && (await subjectOf(records, [chosen]));
   if (subject) panel.show({ ...subject, rd });

@@ -4,6 +4,7 @@ import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, workspace } 
 import { groupedBy } from '../../../../server/src/common/lists';
 import { counted } from '../../../../server/src/common/words';
 import { runDetails, runOutline, runTitle } from '../../report/runEntry';
+import { indexFamilies } from '../../results/families';
 import type { Status } from '../../results/record';
 import type { Store, Stored } from '../../results/store';
 import type { Records } from '../records';
@@ -22,13 +23,15 @@ const ICONS: Readonly<Record<Status, readonly [string, string]>> = {
 export interface RunNode {
   readonly store: Store;
   readonly record: Stored;
+  /** With the records that it resumes or was resumed by, where it is listed. */
+  readonly family?: readonly Stored[];
 }
 
 export interface GroupNode {
   readonly id: string;
   readonly title: string;
   readonly store: Store;
-  readonly records: readonly Stored[];
+  readonly runs: readonly RunNode[];
   readonly isOpen: boolean;
   readonly icon: string;
 }
@@ -45,11 +48,10 @@ export class ResultsTree {
   async getChildren(node?: ResultNode): Promise<ResultNode[]> {
     if (!node) return this.#groups();
     if ('record' in node) return [];
-    const { id, store, records } = node;
-    const runs = records.slice(0, PAGE).map((record) => ({ store, record }));
-    if (records.length <= PAGE) return runs;
-    const older = { id: `${id}+`, title: 'Older', store, records: records.slice(PAGE) };
-    return [...runs, { ...older, isOpen: false, icon: 'history' }];
+    const { id, store, runs } = node;
+    if (runs.length <= PAGE) return [...runs];
+    const older = { id: `${id}+`, title: 'Older', store, runs: runs.slice(PAGE) };
+    return [...runs.slice(0, PAGE), { ...older, isOpen: false, icon: 'history' }];
   }
 
   getTreeItem(node: ResultNode): TreeItem {
@@ -66,27 +68,31 @@ export class ResultsTree {
         const path = own[0] && !own[0].imported ? store.pathOf(own[0]) : undefined;
         const title = path === undefined ? imported : workspace.asRelativePath(path);
         const icon = path === undefined ? 'inbox' : 'file';
-        return { id: path ?? store.root, title, icon, store, records: own };
+        return { id: path ?? store.root, title, icon, store, runs: listRuns(store, own) };
       });
     });
-    const latestOf = ({ records }: Pick<GroupNode, 'records'>): string =>
-      records[0]?.startedAt ?? '';
+    const latestOf = ({ runs }: Pick<GroupNode, 'runs'>): string => runs[0]?.record.startedAt ?? '';
     return groups
       .toSorted((a, b) => latestOf(b).localeCompare(latestOf(a)))
       .map((group, index) => ({ ...group, isOpen: index < 3 }));
   }
 }
 
-function groupItem({ id, title, records, isOpen, icon }: GroupNode): TreeItem {
+export function listRuns(store: Store, records: readonly Stored[]): RunNode[] {
+  const families = indexFamilies(records);
+  return records.map((record) => ({ store, record, family: families(record) }));
+}
+
+function groupItem({ id, title, runs, isOpen, icon }: GroupNode): TreeItem {
   const { Expanded, Collapsed } = TreeItemCollapsibleState;
   return Object.assign(new TreeItem(title, isOpen ? Expanded : Collapsed), {
     id,
-    description: counted(records.length, 'run'),
+    description: counted(runs.length, 'run'),
     iconPath: new ThemeIcon(icon),
   });
 }
 
-function runItem({ store, record }: RunNode): TreeItem {
+function runItem({ store, record, family }: RunNode): TreeItem {
   const { id, status, imported, baselineSince } = record;
   const [icon, colour] = ICONS[status];
   const traits = [
@@ -97,7 +103,7 @@ function runItem({ store, record }: RunNode): TreeItem {
   ];
   return Object.assign(new TreeItem(runTitle(record)), {
     id: store.folderOf(id),
-    description: runOutline(record),
+    description: runOutline(record, family),
     tooltip: runDetails(record),
     iconPath: new ThemeIcon(baselineSince === undefined ? icon : 'pinned', new ThemeColor(colour)),
     contextValue: traits.join(' '),

@@ -23,7 +23,7 @@ export function Regressions({ comparison }: { comparison: ComparisonView }): VNo
 export function Caveats({ caveats }: { caveats: readonly Caveat[] }): VNode {
   return (
     <Section id="caveats" title="Caveats">
-      {caveats.length === 0 && <p>None is known.</p>}
+      {caveats.length === 0 && <p>No caveats were recorded.</p>}
       {caveats.map(({ title, items, remedies = [] }) => (
         <div class="caveat">
           <h3>{title}</h3>

@@ -3,13 +3,19 @@ import { groupedBy } from '../../../../server/src/common/lists';
 import { counted, listed } from '../../../../server/src/common/words';
 import type { Comparison, Side } from '../../results/compare/comparison';
 import { CHECKS, verdictTitle } from '../../results/verdicts';
+import type { Coverage } from '../../results/verdicts/coverage';
 import { pointTitle } from '../values';
+import { explainUnchecked } from './checks';
 import { shownRunsOf } from './entries';
 import type { Caveat } from './view';
 
 const MOST_EXAMPLES = 4;
 
-export function caveatsOf(sides: readonly Side[], comparison: Comparison | undefined): Caveat[] {
+export function caveatsOf(
+  sides: readonly Side[],
+  comparison: Comparison | undefined,
+  coverage: Coverage,
+): Caveat[] {
   const onEach = (itemsOf: (side: Side) => readonly string[]): string[] => {
     const all = sides.flatMap((side) =>
       [...new Set(itemsOf(side))].map((item) => ({ side, item })),
@@ -28,6 +34,7 @@ export function caveatsOf(sides: readonly Side[], comparison: Comparison | undef
     },
     ...verdictsOn(sides),
     { title: 'Not measured in full', items: onEach(shortfallsOf) },
+    { title: 'Not checked', items: explainUnchecked(coverage) },
     { title: 'What else differed, from A to B', items: differences },
     {
       title: 'Not compared',

@@ -1,14 +1,18 @@
 // What stands first where nothing is compared: the peak, and whether it can be trusted.
 import { counted, listed } from '../../../../server/src/common/words';
 import type { Compared, Side } from '../../results/compare/comparison';
+import { findTies } from '../../results/compare/ties';
 import type { Status } from '../../results/record';
 import type { Stored } from '../../results/store';
 import { withinLatency } from '../../results/sweep';
 import { verdictTitle } from '../../results/verdicts';
+import type { Coverage } from '../../results/verdicts/coverage';
 import { headline, latencyText, rateUnit } from '../figures';
 import { BLANK, FIGURES, MAIN_FIGURES, titleOf } from './cells';
+import { describeCoverage } from './checks';
 import { doubtsOf, type Entry, type Measured } from './entries';
 import { molproSentence, molproTiles } from './molpro';
+import { describePeers, describeRepeats } from './spread';
 import type { Conclusion, Exhibit, Tile } from './view';
 
 type Titled = Measured & { readonly title: string };
@@ -27,10 +31,14 @@ const ONCE = 'Nothing was repeated, so it is not known how much the figures vary
 export function plainConclusion(
   sides: readonly Side[],
   entries: readonly Entry[],
-  { exhibits, limitMs }: { exhibits: readonly Exhibit[]; limitMs: number | undefined },
+  {
+    exhibits,
+    coverage,
+    limitMs,
+  }: { exhibits: readonly Exhibit[]; coverage: Coverage; limitMs: number | undefined },
 ): Conclusion {
   const all = entries.flatMap(({ title, measured }) => measured.map((one) => ({ ...one, title })));
-  const [text = '', ...others] = sides.map(({ name }, side) => {
+  const ofSides = sides.map(({ name }, side) => {
     const own = all.filter((measured) => measured.side === side);
     const headlines = exhibits.filter((exhibit) => exhibit.side === side).map((e) => e.headline);
     const parts = [isMolpro(own) ? molproSentence(own) : sentenceOn(own), ...new Set(headlines)];
@@ -38,20 +46,22 @@ export function plainConclusion(
     const said = sentences.join(' ') || 'There are no figures.';
     return sides.length > 1 ? `${name}: ${said}` : said;
   });
+  const [text = '', ...others] = [...compareMany(sides, all), ...ofSides];
   const endings = endingsOf(sides);
   const rated = all.filter(({ point }) => !point.timing);
   const points = sides.flatMap(({ records }) => records.flatMap((record) => record.points));
   const isDoubted = points.some(({ verdicts }) => verdicts.length > 0);
   const isOnce = rated.length > 0 && rated.every(({ runs }) => runs.length === 1);
-  // Few checks can speak of a run that was cut short, so their silence is no praise.
-  const trust = isDoubted || endings.length === 0 ? trustIn(rated) : [];
+  const trust = [...describeDoubts(rated), ...describeCoverage(coverage)];
+  const [only] = rated.length === 1 ? rated : [];
+  const repeats = (only && describeRepeats(only)) ?? [];
   const tiles = isMolpro(all) ? molproTiles(all) : tilesOf(soundest(all), limitMs);
   return {
     text,
     tone: isDoubted || endings.length > 0 ? 'mixed' : undefined,
     tiles: sides.length === 1 ? tiles : [],
     tally: [],
-    remarks: [...others, ...endings, ...trust, ...(isOnce ? [ONCE] : [])],
+    remarks: [...others, ...endings, ...trust, isOnce ? ONCE : repeats].flat(),
   };
 }
 
@@ -91,7 +101,20 @@ function sentenceOn(all: readonly Titled[]): string {
   const figures = headline(point.metrics, rateUnit(point));
   const cut = point.complete ? '' : ', before it was cut short';
   if (all.length === 1) return `${title} did ${figures}${cut}`;
-  return `The peak of ${counted(all.length, 'point')} is ${figures}, at ${title}${cut}`;
+  const peers = peak.isSound ? describePeers(peak, soundest(all), 'point') : undefined;
+  return peers ?? `The peak of ${counted(all.length, 'point')} is ${figures}, at ${title}${cut}`;
+}
+
+/** Several sides lead with their spread, since the first of them is no answer. */
+function compareMany(sides: readonly Side[], all: readonly Titled[]): string[] {
+  const named = all
+    .filter(({ isSound, point }) => isSound && !point.timing)
+    .map((measured) => ({ ...measured, title: sides[measured.side]?.name ?? '' }));
+  const peak = peakOf(named);
+  const peers = named.filter(({ workload }) => workload === peak?.workload);
+  const isOneEach = new Set(peers.map(({ side }) => side)).size === peers.length;
+  const sentence = peak && isOneEach && describePeers(peak, named, 'result');
+  return sentence ? [sentence] : [];
 }
 
 function tilesOf(all: readonly Titled[], limitMs: number | undefined): Tile[] {
@@ -100,7 +123,9 @@ function tilesOf(all: readonly Titled[], limitMs: number | undefined): Tile[] {
   const tile = (title: string, of: Titled | undefined, figure: Compared): Tile[] => {
     const cell = of && FIGURES[figure].cell(of.point);
     if (!of || !cell || cell === BLANK) return [];
-    const detail = all.length > 1 ? [of.title, doubtsOf([of])].filter(Boolean).join(': ') : '';
+    const ties = findTies(of, all, figure).length;
+    const name = ties > 1 ? `one of ${ties} points that cannot be told apart` : of.title;
+    const detail = all.length > 1 ? [name, doubtsOf([of])].filter(Boolean).join(': ') : '';
     return [{ title, figure: cell.text, detail }];
   };
   const tiles =
@@ -117,10 +142,9 @@ function tilesOf(all: readonly Titled[], limitMs: number | undefined): Tile[] {
   return [...tiles, within ?? { title, figure: BLANK.text, detail: 'no point is that quick' }];
 }
 
-function trustIn(all: readonly Measured[]): string[] {
-  if (all.length === 0) return [];
+function describeDoubts(all: readonly Measured[]): string[] {
   const doubted = all.filter(({ verdicts }) => verdicts.length > 0);
-  if (doubted.length === 0) return ['No check found a reason to doubt the figures.'];
+  if (doubted.length === 0) return [];
   const titles = new Set(doubted.flatMap(({ verdicts }) => verdicts.map(verdictTitle)));
   const whose = all.length > 1 ? ` of ${doubted.length} of the ${all.length} points` : '';
   return [`There is reason to doubt the figures${whose}: ${listed([...titles])}. See the caveats.`];

@@ -3,6 +3,7 @@ import { reasonOf } from '../../../../server/src/common/errors';
 import { listed } from '../../../../server/src/common/words';
 import { compareSides } from '../../results/compare';
 import type { Comparison, Side } from '../../results/compare/comparison';
+import { findCoverage } from '../../results/verdicts/coverage';
 import { caveatsOf } from './caveats';
 import { titleOf } from './cells';
 import { changesOf, comparisonViewOf, judgedIn } from './comparison';
@@ -39,9 +40,12 @@ export function viewOf(material: Material, { latencyLimitMs, rd }: Wishes = {}):
   const exhibits = exhibitsOf(sides, comparison?.advantage);
   const changes =
     comparison && judged.length > 0 ? comparisonViewOf(judged, comparison) : undefined;
+  const coverage = findCoverage(
+    entries.flatMap(({ measured }) => measured.flatMap(({ runs }) => runs)),
+  );
   const conclusion = comparison
     ? comparedConclusion(comparison, sides, entries)
-    : plainConclusion(sides, entries, { exhibits, limitMs: latencyLimitMs });
+    : plainConclusion(sides, entries, { exhibits, coverage, limitMs: latencyLimitMs });
 
   const ofRd = entries.filter(({ lead }) => rd !== undefined && lead.point.rd === rd);
   const telling = changes?.regressions.rows[0] ?? changes?.repeated.rows[0];
@@ -61,7 +65,7 @@ export function viewOf(material: Material, { latencyLimitMs, rd }: Wishes = {}):
     sheets: [...(changes ? [changesOf('change', judged)] : []), ...sheetsOf(entries, sides)],
     comparison: changes,
     exhibits,
-    caveats: caveatsOf(sides, comparison),
+    caveats: caveatsOf(sides, comparison, coverage),
     setup: setupOf(sides),
     profiles: profilesOf(material),
     latencyLimitMs,
@@ -91,7 +95,12 @@ function headingOf(sides: readonly Side[], comparison: Comparison | undefined): 
     );
   const records = sides[0]?.records ?? [];
   const profiles = new Set(records.map(({ profile }) => posix.basename(profile)));
-  return [records[0]?.label, listed([...profiles], 'and', 3)].filter(Boolean).join(': ');
+  const label = records.find((record) => record.label !== undefined)?.label;
+  // One result of a label must not pass for the whole label, whose figures may differ.
+  const isWhole = label === undefined || label === sides[0]?.name;
+  return [isWhole ? label : `One result of ${label}`, listed([...profiles], 'and', 3)]
+    .filter(Boolean)
+    .join(': ');
 }
 
 function fastestOf(entries: readonly Entry[]): string | undefined {

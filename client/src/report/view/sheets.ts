@@ -4,6 +4,7 @@ import type { Metrics, Point } from '../../results/record';
 import { measuredBy } from '../figures';
 import { BLANK, FIGURES, MAIN_FIGURES, titleOf, withoutBlankColumns, type Figures } from './cells';
 import { doubtsOf, type Entry, type Measured } from './entries';
+import { spreadCell } from './spread';
 import type { Cell, Sheet } from './view';
 
 const COLUMNS = [...MAIN_FIGURES, 'readPct'] as const;
@@ -60,6 +61,7 @@ function sheetOf(
           ...COLUMNS.map((figure) => FIGURES[figure].cell(figures)),
           figures.metrics.iops === undefined ? FIGURES.elapsedSec.cell(figures) : BLANK,
           hasRepeats ? { text: String(runs.length), value: runs.length } : BLANK,
+          name === '' ? spreadCell(measured) : BLANK,
           { text: doubts, tone: 'mixed' },
           { text: hasSources ? measuredBy(record) : '' },
         ];
@@ -70,7 +72,7 @@ function sheetOf(
   const figures = [...COLUMNS, 'elapsedSec' as const].map((figure) => titleOf(figure, entries));
   const columns = [
     ...['Point', title, 'Of'].map((name) => ({ title: name, kind: 'words' as const })),
-    ...[...figures, 'Runs'].map((name) => ({ title: name, kind: 'figure' as const })),
+    ...[...figures, 'Runs', 'Spread'].map((name) => ({ title: name, kind: 'figure' as const })),
     ...['Caveats', 'Measured by'].map((name) => ({ title: name, kind: 'words' as const })),
   ];
   return withoutBlankColumns({ title, columns, rows });

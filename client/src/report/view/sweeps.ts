@@ -2,6 +2,7 @@
 import { groupedBy } from '../../../../server/src/common/lists';
 import type { Loops } from '../../../../server/src/plan';
 import { IS_HIGHER_BETTER } from '../../results/compare/figures';
+import { findTies } from '../../results/compare/ties';
 import type { Point } from '../../results/record';
 import { axesOf, coordinatesOf, curvesOf, kneeOf, type Axis } from '../../results/sweep';
 import { OUTCOME_WORDS } from '../change';
@@ -130,12 +131,17 @@ function levelMap(
     if (value === undefined) return [];
     const brief = figure === 'iops' ? compact(value) : text;
     const cell = { text: brief, value, point: entry.key, at: positionOf(point) };
-    return [{ cell: { ...cell, doubts: doubtsOf([measured]) }, isSound: measured.isSound }];
+    return [
+      { cell: { ...cell, doubts: doubtsOf([measured]) }, isSound: measured.isSound, measured },
+    ];
   });
   const values = known.filter(({ isSound }) => isSound).map(({ cell }) => cell.value);
   const best = IS_HIGHER_BETTER[figure] ? Math.max(...values) : Math.min(...values);
-  const cells = known.map(({ cell, isSound }) =>
-    isSound && cell.value === best ? { ...cell, isBest: true } : cell,
+  const sound = known.map(({ measured }) => measured).filter(({ isSound }) => isSound);
+  const cells = known.map(({ cell, isSound, measured }) =>
+    isSound && cell.value === best && findTies(measured, sound, figure).length === 1
+      ? { ...cell, isBest: true }
+      : cell,
   );
   return {
     figure: titleOf(

@@ -108,7 +108,7 @@ function differencesOf(pair: Pair): Difference[] {
   return all.filter((difference) => difference !== undefined);
 }
 
-function differenceIn(figure: Compared, { a, b }: Pair): Difference | undefined {
+export function differenceIn(figure: Compared, { a, b }: Pair): Difference | undefined {
   const [ofA, ofB] = [figuresOf(a, figure), figuresOf(b, figure)];
   const [meanA, meanB] = [a.point.metrics[figure], b.point.metrics[figure]];
   if (!meanA || !meanB || ![...ofA, ...ofB].every((value) => value > 0)) return undefined;

@@ -2,11 +2,12 @@ import { counted, listed } from '../../../../server/src/common/words';
 import { pointTitle } from '../../report/values';
 import { advantageOf } from '../benchmarks/advantage';
 import { rangeOf } from '../percentiles';
+import { isBroken } from '../repeats';
 import type { ComparedPoint, Comparison, Side } from './comparison';
 import { conclusionOf } from './conclusion';
 import { closestMiss, differencesIn } from './differences';
 import { judgedChanges, outcomeOf } from './figures';
-import { isBroken, lacksProfile, paired, runsOf, samplesOf, type Pair, type Sample } from './pairs';
+import { lacksProfile, paired, runsOf, samplesOf, type Pair, type Sample } from './pairs';
 import { tookTurns } from './turns';
 
 /** Whether B is better than A. Throws, with the reason, where they have nothing to compare. */

@@ -6,7 +6,7 @@ const SIZE_TOLERANCE = 0.1;
 const READ_TOLERANCE_POINTS = 5;
 
 /** Half of the last digit that Vdbench's console prints of a rate, and of a latency. */
-const PRINTED = { iops: 0.051, latencyMs: 0.0006 };
+export const PRINTED = { iops: 0.051, latencyMs: 0.0006 };
 
 /** Takes points whose parameters agree, as far as they are known. */
 export function didTheSame(a: Point, b: Point): boolean {

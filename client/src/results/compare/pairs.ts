@@ -1,11 +1,11 @@
 // Gathers each side's runs into samples, and finds each sample's counterpart on the other side.
 import { groupedBy } from '../../../../server/src/common/lists';
-import { devicesOf } from '../devices';
+import { indexFamilies } from '../families';
 import type { Point } from '../record';
-import { mergedPoint } from '../repeats';
+import { isBroken, mergedPoint, setupOf } from '../repeats';
 import type { Stored } from '../store';
 import type { Side } from './comparison';
-import { didTheSame, isSameRun } from './likeness';
+import { didTheSame, isSameRun, PRINTED } from './likeness';
 import { hasProfile, outlineKey, workloadKey } from './workload';
 
 export interface Run {
@@ -36,7 +36,8 @@ export interface Pairing {
 
 type Likeness = (sample: Sample) => unknown;
 
-const BROKEN = new Set(['io-errors', 'no-io']);
+/** An import does not say what storage it measured. Files this far apart measured different ones. */
+const MOST_IMPORT_RATIO = 2;
 
 const nameOf = ({ rd, name, title }: Point): string => JSON.stringify([rd, name, title]);
 
@@ -60,10 +61,6 @@ export function runsOf({ records }: Side): Run[] {
     .filter(({ point }) => !isBroken(point));
   const full = runs.filter(({ record }) => !record.request.smoke);
   return full.length > 0 ? full : runs;
-}
-
-export function isBroken({ verdicts }: Point): boolean {
-  return verdicts.some(({ code }) => BROKEN.has(code));
 }
 
 /** `runs` come oldest first. */
@@ -120,40 +117,46 @@ export function lacksProfile({ a, b }: Pair): boolean {
 
 /** Two rds of one run that do the same, such as `before` and `after`, are no repeats. */
 function withoutTwins(runs: readonly Run[]): (readonly Run[])[] {
-  const hasTwins = [...groupedBy(runs, ({ record }) => record).values()].some(
+  const families = indexFamilies(runs.map(({ record }) => record));
+  const hasTwins = [...groupedBy(runs, ({ record }) => families(record)).values()].some(
     (own) => new Set(own.map(({ point }) => nameOf(point))).size > 1,
   );
   return hasTwins ? [...groupedBy(runs, ({ point }) => nameOf(point)).values()] : [runs];
 }
 
-/** Runs in different set-ups are no repeats, whatever their label says. */
-function setupOf(record: Stored, { parameters: { sds, fsds = [] } }: Point): string {
-  const { target, route, engine, engineVersion, environment } = record;
-  const paths = new Set([...sds.map(({ lun }) => lun), ...fsds.map(({ anchor }) => anchor)]);
-  const devices = devicesOf(record)
-    .filter(({ name }) => paths.has(name))
-    .map(({ model, serial, firmware, fileSystemType }) => [
-      model,
-      serial,
-      firmware,
-      fileSystemType,
-    ]);
-  return JSON.stringify([target, route, engine, engineVersion, environment.host, devices]);
-}
-
 function byWhatTheyDid(runs: readonly Run[]): Run[][] {
   const groups: Run[][] = [];
   for (const run of runs) {
-    const group = groups.find(([first]) => first && didTheSame(first.point, run.point));
+    const group = groups.find(([first]) => first && mayBeRepeats(first, run));
     if (group) group.push(run);
     else groups.push([run]);
   }
   return groups;
 }
 
+function mayBeRepeats(a: Run, b: Run): boolean {
+  if (!didTheSame(a.point, b.point)) return false;
+  if (a.record.imported?.from === b.record.imported?.from) return true;
+  const ratio = (a.point.metrics.iops ?? 1) / (b.point.metrics.iops ?? 1);
+  return !(Math.max(ratio, 1 / ratio) > MOST_IMPORT_RATIO);
+}
+
+/** Of the imports of one run, the last is kept. */
 function withoutCopies(runs: readonly Run[]): Run[] {
-  const isCopy = ({ record, point }: Run, index: number): boolean =>
-    record.imported !== undefined &&
-    runs.slice(index + 1).some((later) => later.record !== record && isSameRun(point, later.point));
-  return runs.filter((run, index) => !isCopy(run, index));
+  // A copy's rate lies in the same or the next slot, so only those are searched.
+  const later = new Map<number, Run[]>();
+  const kept = runs.toReversed().filter((run) => {
+    const { record, point } = run;
+    if (point.reported?.iops === undefined) return true;
+    const slot = Math.floor(point.reported.iops / PRINTED.iops);
+    const isOriginal = (other: Run): boolean =>
+      other.record !== record && isSameRun(point, other.point);
+    const isCopy =
+      record.imported && [slot - 1, slot, slot + 1].some((at) => later.get(at)?.some(isOriginal));
+    const neighbours = later.get(slot) ?? [];
+    neighbours.push(run);
+    later.set(slot, neighbours);
+    return !isCopy;
+  });
+  return kept.toReversed();
 }

@@ -1,5 +1,6 @@
-// Which records a name stands for.
+// Which records a name or a selection stands for. Runs are averaged only within one side.
 import { listed } from '../../../../server/src/common/words';
+import { indexFamilies } from '../families';
 import type { Store, Stored } from '../store';
 import type { Side } from './comparison';
 
@@ -9,7 +10,7 @@ export class UnknownSide extends Error {}
 export function sideNamed(store: Store, name: string): Side {
   const { records } = store.list();
   const record = records.find(({ id }) => id === name);
-  const own = record ? familyOf(record, records) : records.filter(({ label }) => label === name);
+  const own = record ? familyOf(record, records) : labelledRecords(name, records);
   if (own.length > 0) return { name, records: own.flatMap(({ id }) => store.get(id) ?? []) };
   const labels = [...new Set(records.flatMap(({ label }) => label ?? []))];
   const known = labels.length > 0 ? ` The labels are ${listed(labels)}.` : '';
@@ -20,9 +21,27 @@ export function sideNamed(store: Store, name: string): Side {
 
 /** A run with the others of its label, or else with those of its family. */
 export function sideOf(record: Stored, records: readonly Stored[]): Side {
-  const { id, label } = record;
-  if (label === undefined) return { name: id, records: familyOf(record, records) };
-  return { name: label, records: records.filter((other) => other.label === label) };
+  return sideMaker(records)(record);
+}
+
+/**
+ * The sides of a selection, in its order. One result stands for itself. Among several, each labelled
+ * one stands for all the runs of its label.
+ */
+export function selectSides(chosen: readonly Stored[], records: readonly Stored[]): Side[] {
+  const [first] = chosen;
+  const family = first ? familyOf(first, records) : [];
+  if (first && chosen.every(({ id }) => family.some((member) => member.id === id))) {
+    return [{ name: first.id, records: family }];
+  }
+  const makeSide = sideMaker(records);
+  const taken = new Set<string>();
+  return chosen.flatMap((record) => {
+    if (taken.has(record.id)) return [];
+    const side = makeSide(record);
+    for (const { id } of side.records) taken.add(id);
+    return side;
+  });
 }
 
 /**
@@ -38,13 +57,24 @@ export function baselineOf(records: readonly Stored[], profile: string): Side | 
 
 /** A record, those that it resumes, and those that have resumed it since. */
 export function familyOf(record: Pick<Stored, 'id'>, records: readonly Stored[]): Stored[] {
-  const resumers = records.filter(({ resumes }) => resumes !== undefined);
-  const family = new Set([record.id]);
-  for (let size = 0; size < family.size;) {
-    size = family.size;
-    for (const { id, resumes = id } of resumers) {
-      if (family.has(id) || family.has(resumes)) family.add(id).add(resumes);
-    }
-  }
-  return records.filter(({ id }) => family.has(id));
+  return indexFamilies(records)(record);
+}
+
+function sideMaker(records: readonly Stored[]): (record: Stored) => Side {
+  const families = indexFamilies(records);
+  return (record) => {
+    const label = findLabel(record, families(record));
+    if (label === undefined) return { name: record.id, records: families(record) };
+    return { name: label, records: labelledRecords(label, records) };
+  };
+}
+
+function labelledRecords(label: string, records: readonly Stored[]): Stored[] {
+  const families = indexFamilies(records);
+  return records.filter((record) => findLabel(record, families(record)) === label);
+}
+
+/** A label on one part of a resumed run covers the parts that have none. */
+function findLabel({ label }: Stored, family: readonly Stored[]): string | undefined {
+  return label ?? family.find((member) => member.label !== undefined)?.label;
 }

@@ -3,7 +3,7 @@ import jStat from 'jstat';
 import { mean, sampleVariance } from 'simple-statistics';
 
 /** How often equal systems may be called different, over all the figures of a comparison. */
-const FALSE_ALARMS = 0.05;
+export const FALSE_ALARMS = 0.05;
 
 export interface Test {
   /** How often equal systems would differ this much. */

@@ -5,6 +5,12 @@ export interface Check {
   readonly code: string;
   /** A few words, for the end of a line. */
   readonly title: string;
+  /** What is checked, for a list of the checks that passed. */
+  readonly subject: string;
+  /** Without this, it applies to every point. */
+  appliesTo?(point: Point): boolean;
+  /** Why the check cannot be made, as a clause. */
+  findObstacle?(point: Point, record: RunRecord): string | undefined;
   /** Absent where there is no such reason, or no way to tell. */
   judge(point: Point, record: RunRecord): { message: string; remedy: string } | undefined;
 }
@@ -42,3 +48,5 @@ export function operationsIn({ ios, iops = 0, elapsedSec = 1 }: Point['metrics']
 export function percent(share: number): string {
   return `${Math.round(Math.abs(share) * 100)}%`;
 }
+
+export const ENDS_EARLY = 'the run may have ended before its time was up';

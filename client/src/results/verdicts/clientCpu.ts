@@ -7,13 +7,18 @@ const BUSY_PCT = 85;
 export const clientCpu: Check = {
   code: 'client-cpu',
   title: 'CPU-bound',
+  subject: 'CPU load',
+  findObstacle: ({ metrics }) =>
+    metrics.cpuPct === undefined ? 'the CPU was not measured' : undefined,
   judge(point, record) {
     const { cpuPct = 0 } = point.metrics;
-    // A fixed rate that was met was limited by nothing.
+    if (cpuPct < BUSY_PCT) return undefined;
+    const busy = `${Math.round(cpuPct)}% busy`;
     const wasLimited = isFlatOut(point) || (missOf(point, record)?.off ?? 0) < 0;
-    if (cpuPct < BUSY_PCT || !wasLimited) return undefined;
     return {
-      message: `The client's CPU was the limit: it was ${Math.round(cpuPct)}% busy, so the storage may be faster.`,
+      message: wasLimited
+        ? `The client's CPU was the limit: it was ${busy}, so the storage may be faster.`
+        : `The client's CPU was ${busy}, so the latency may include time spent waiting for it.`,
       remedy: 'Stop other work on the client, or use one with more cores, or several hosts.',
     };
   },

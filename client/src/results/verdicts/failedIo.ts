@@ -6,6 +6,7 @@ const FAULTS = new Set(['io-error', 'corruption', 'no-room']);
 export const ioErrors: Check = {
   code: 'io-errors',
   title: 'I/O errors',
+  subject: 'I/O errors',
   judge(point, { points, problems }) {
     const fault = problems.find(({ code }) => FAULTS.has(code));
     if (!fault || point !== points.at(-1)) return undefined;
@@ -19,6 +20,8 @@ export const ioErrors: Check = {
 export const noIo: Check = {
   code: 'no-io',
   title: 'no I/O',
+  subject: 'I/O activity',
+  findObstacle: ({ complete }) => (complete ? undefined : 'the point was cut short'),
   judge({ complete, metrics, intervals }) {
     if (!complete || metrics.iops !== 0) return undefined;
     const didSome = intervals.some(({ iops }) => iops);

@@ -1,6 +1,7 @@
 import { counted } from '../../../../server/src/common/words';
 import { compact } from '../../report/figures';
-import { isFileRun, isFlatOut, mayEndEarly, type Check } from './check';
+import type { Point } from '../record';
+import { ENDS_EARLY, isFileRun, isFlatOut, mayEndEarly, type Check } from './check';
 
 const LEAST_SHARE = 0.5;
 
@@ -8,17 +9,16 @@ const LEAST_SHARE = 0.5;
 export const idleThreads: Check = {
   code: 'idle-threads',
   title: 'threads idle',
+  subject: 'queue depth',
+  appliesTo,
+  findObstacle,
   judge(point) {
-    const { iops, latencyMs } = point.metrics;
-    // The threads of a file system run also open and close, which its latency leaves out.
-    if (!iops || !latencyMs || !isFlatOut(point) || isFileRun(point) || mayEndEarly(point)) {
-      return undefined;
-    }
-    const { rd, sds, wds } = point.parameters;
-    const threads = sds.reduce((sum, sd) => sum + sd.threads, 0) || Number(rd['threads']);
+    if (!appliesTo(point) || findObstacle(point)) return undefined;
+    const { iops = 0, latencyMs = 0 } = point.metrics;
+    const threads = countThreads(point);
     const inFlight = (iops * latencyMs) / 1000;
     if (!(inFlight < LEAST_SHARE * threads)) return undefined;
-    const isHeldBack = wds.some(({ skew }) => skew !== undefined);
+    const isHeldBack = point.parameters.wds.some(({ skew }) => skew !== undefined);
     return {
       message: `The queue was not kept full: IOPS × latency is ${compact(inFlight)} I/Os in flight, with ${counted(threads, 'thread')} asked for.`,
       remedy: isHeldBack
@@ -27,3 +27,18 @@ export const idleThreads: Check = {
     };
   },
 };
+
+/** The threads of a file system run also open and close, which its latency leaves out. */
+function appliesTo(point: Point): boolean {
+  return isFlatOut(point) && !isFileRun(point);
+}
+
+function findObstacle(point: Point): string | undefined {
+  if (!point.metrics.iops || !point.metrics.latencyMs) return 'no latency was measured';
+  if (!countThreads(point)) return 'the number of threads is unknown';
+  return mayEndEarly(point) ? ENDS_EARLY : undefined;
+}
+
+function countThreads({ parameters: { rd, sds } }: Point): number {
+  return sds.reduce((sum, sd) => sum + sd.threads, 0) || Number(rd['threads']);
+}

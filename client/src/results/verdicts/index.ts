@@ -44,8 +44,12 @@ export function verdictText({ message, remedy }: Verdict): string {
 }
 
 /** Molpro's tests and the other benchmarks are judged by the code that reads them. */
+export function isCheckable(point: Point, record: RunRecord): boolean {
+  return point.kind === 'measure' && !point.benchmark && record.language !== 'molpro';
+}
+
 function verdictsOn(point: Point, record: RunRecord): Verdict[] {
-  if (point.kind !== 'measure' || point.benchmark || record.language === 'molpro') return [];
+  if (!isCheckable(point, record)) return [];
   return CHECKS.flatMap((check) => {
     const isKnown = point.verdicts.some(({ code }) => code === check.code);
     const found = isKnown ? undefined : check.judge(point, record);

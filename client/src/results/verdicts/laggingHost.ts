@@ -16,10 +16,14 @@ const CHANCE = 4;
 export const laggingHost: Check = {
   code: 'lagging-host',
   title: 'a host lags',
+  subject: 'host balance',
+  appliesTo: ({ hosts = {} }) => Object.keys(hosts).length > 1,
+  findObstacle: (point) =>
+    groupHosts(point).some(({ length }) => length > 1)
+      ? undefined
+      : 'no two hosts had the same work',
   judge(point) {
-    const hosts = Object.entries(point.hosts ?? {});
-    const teams = groupedBy(hosts, ([name]) => workOf(name, point));
-    const signs = [...teams.values()].flatMap((team) =>
+    const signs = groupHosts(point).flatMap((team) =>
       team.flatMap(([name, own]) => {
         const others = team.filter(([other]) => other !== name).map(([, metrics]) => metrics);
         const lag = others.length > 0 && lagOf(own, others);
@@ -33,6 +37,11 @@ export const laggingHost: Check = {
     };
   },
 };
+
+function groupHosts(point: Point): [string, Metrics][][] {
+  const hosts = Object.entries(point.hosts ?? {});
+  return [...groupedBy(hosts, ([name]) => workOf(name, point)).values()];
+}
 
 function lagOf(own: Metrics, others: readonly Metrics[]): string | undefined {
   const usual = (name: 'iops' | 'latencyMs'): number =>

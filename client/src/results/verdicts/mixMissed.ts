@@ -1,6 +1,6 @@
 import type { Named } from '../../../../server/src/plan';
 import type { Metrics, Point } from '../record';
-import { mayEndEarly, operationsIn, validates, type Check } from './check';
+import { ENDS_EARLY, mayEndEarly, operationsIn, validates, type Check } from './check';
 
 const TOLERANCE_POINTS = 3;
 /** Each I/O is drawn at random, which moves a share by up to so many deviations. */
@@ -9,6 +9,19 @@ const CHANCE = 4;
 export const mixMissed: Check = {
   code: 'mix-missed',
   title: 'mix missed',
+  subject: 'mix',
+  appliesTo: (point) =>
+    listWorkloads(point).some(({ rdpct, skew }) => typeof (rdpct ?? skew) === 'number'),
+  findObstacle(point) {
+    if (validates(point)) return 'validation adds reads';
+    const workloads = listWorkloads(point);
+    const isKnown = ({ name, rdpct }: Named): boolean =>
+      rdpct === undefined ||
+      (workloads.length === 1 ? point.metrics : shareOf(point, name))?.readPct !== undefined;
+    if (!workloads.every(isKnown)) return 'the share of reads was not measured';
+    const hasSkew = workloads.some(({ skew }) => skew !== undefined);
+    return hasSkew && mayEndEarly(point) ? ENDS_EARLY : undefined;
+  },
   judge(point) {
     if (validates(point)) return undefined;
     const signs = [...readShares(point), ...skews(point)];
@@ -20,11 +33,15 @@ export const mixMissed: Check = {
   },
 };
 
-function readShares(point: Point): string[] {
+function listWorkloads(point: Point): readonly Named[] {
   const { rd, wds, fwds = [] } = point.parameters;
   const all = [...wds, ...fwds];
   // An imported run without its profile has the share that Vdbench lists for it.
-  const askers: readonly Named[] = all.length > 0 ? all : [{ name: '', rdpct: rd['rdpct'] }];
+  return all.length > 0 ? all : [{ name: '', rdpct: rd['rdpct'] }];
+}
+
+function readShares(point: Point): string[] {
+  const askers = listWorkloads(point);
   return askers.flatMap(({ name, rdpct }) => {
     const metrics = askers.length === 1 ? point.metrics : shareOf(point, name);
     const got = metrics?.readPct;

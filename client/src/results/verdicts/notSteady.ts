@@ -14,6 +14,13 @@ const CHANCE = 5;
 export const notSteady: Check = {
   code: 'not-steady',
   title: 'not steady',
+  subject: 'steadiness',
+  appliesTo: (point) => !Array.isArray(rateOf(point)),
+  findObstacle(point) {
+    const windows = windowsOf(point);
+    if (windows.length === 0) return 'it needs five or more intervals that cover the measured time';
+    return operationsOf(windows.flat()) > 0 ? undefined : 'the intervals show no I/O';
+  },
   judge(point) {
     const windows = windowsOf(point);
     const rates = windows.map((window) => operationsOf(window) / secondsOf(window));

@@ -16,6 +16,17 @@ const SYNCHRONOUS = ['o_sync', 'o_dsync', 'o_rsync'];
 export const pageCache: Check = {
   code: 'page-cache',
   title: 'probably a cache',
+  subject: 'caching',
+  appliesTo: ({ metrics }) => Boolean(metrics.mibPerSec),
+  findObstacle(point, record) {
+    const storage = storageOf(point);
+    if (storage.length === 0) return 'it is unknown whether the I/O was direct';
+    const cached = storage.filter((entry) => isCached(entry, point));
+    if (cached.length === 0) return undefined;
+    const isKnown =
+      record.environment.memory && cached.every((entry) => bytesOf(entry, record) > 0);
+    return isKnown ? undefined : 'the size of the buffered data or of the memory is unknown';
+  },
   judge(point, record) {
     if (!point.metrics.mibPerSec) return undefined;
     const cached = storageOf(point).filter((entry) => isCached(entry, point));

@@ -1,6 +1,15 @@
 import { compact, rateUnit } from '../../report/figures';
 import type { Point, RunRecord } from '../record';
-import { mayEndEarly, operationsIn, percent, rateOf, validates, type Check } from './check';
+import {
+  ENDS_EARLY,
+  isFlatOut,
+  mayEndEarly,
+  operationsIn,
+  percent,
+  rateOf,
+  validates,
+  type Check,
+} from './check';
 
 const TOLERANCE = 0.05;
 /** Random arrivals alone move the count by up to so many deviations. */
@@ -9,6 +18,12 @@ const CHANCE = 4;
 export const rateMissed: Check = {
   code: 'rate-missed',
   title: 'rate missed',
+  subject: 'rate',
+  appliesTo: (point) => rateOf(point) !== undefined && !isFlatOut(point),
+  findObstacle(point, record) {
+    if (mayEndEarly(point)) return ENDS_EARLY;
+    return askedRate(point, record) ? undefined : 'no single rate is known to have been asked for';
+  },
   judge(point, record) {
     const miss = missOf(point, record);
     if (!miss) return undefined;
@@ -29,7 +44,7 @@ export function missOf(
 ): { asked: number; off: number } | undefined {
   const { iops } = point.metrics;
   const rate = rateOf(point);
-  const asked = typeof rate === 'number' ? rate : relativeRate(point, record);
+  const asked = askedRate(point, record);
   if (!iops || !asked || mayEndEarly(point)) return undefined;
   const off = iops / asked - 1;
   const byChance =
@@ -39,6 +54,11 @@ export function missOf(
     Math.abs(off) > Math.max(TOLERANCE, byChance) &&
     (off < 0 || (asked === rate && !validates(point)));
   return isMiss ? { asked, off } : undefined;
+}
+
+function askedRate(point: Point, record: RunRecord): number | undefined {
+  const rate = rateOf(point);
+  return typeof rate === 'number' ? rate : relativeRate(point, record);
 }
 
 function relativeRate(point: Point, { points }: RunRecord): number | undefined {

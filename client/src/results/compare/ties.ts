@@ -1,0 +1,16 @@
+// Which measurements of one workload, on several volumes say, cannot be told from the best.
+import type { Compared } from './comparison';
+import { differenceIn } from './figures';
+import type { Sample } from './pairs';
+import { FALSE_ALARMS } from './statistics';
+
+/** `best`, and those with its workload that are not worse by more than noise. */
+export function findTies<T extends Sample>(best: T, all: readonly T[], figure: Compared): T[] {
+  const peers = all.filter(({ workload }) => workload === best.workload);
+  // The best was picked after measuring, so the test is corrected for every pair.
+  const alpha = FALSE_ALARMS / ((peers.length * (peers.length - 1)) / 2);
+  return peers.filter(
+    (peer) =>
+      peer === best || !((differenceIn(figure, { a: peer, b: best })?.test?.p ?? 1) <= alpha),
+  );
+}
