@@ -62,9 +62,11 @@ export class Panel implements Disposable {
   /** Without a subject, it is what the panel shows. */
   async saveReport(subject = this.#shown?.subject): Promise<void> {
     if (!subject) throw new Error('Show the charts of a result first.');
+    const shown = this.#shown;
+    const isShown = shown && nameOf(shown.subject) === nameOf(subject);
     await saveReport(subject.store, sidesOf(subject, this.#parts.runs), {
       assets: this.#assets.fsPath,
-      latencyLimitMs: this.#shown?.latencyLimitMs,
+      latencyLimitMs: isShown ? shown.latencyLimitMs : undefined,
     });
   }
 
@@ -74,8 +76,8 @@ export class Panel implements Disposable {
     this.#panel?.dispose();
   }
 
-  #turnTo(subject: Subject): void {
-    const { showing = 0, latencyLimitMs } = this.#shown ?? {};
+  #turnTo(subject: Subject, latencyLimitMs?: number): void {
+    const showing = this.#shown?.showing ?? 0;
     const since = new Date().toISOString();
     this.#shown = { subject, showing: showing + 1, since, latencyLimitMs };
   }
@@ -130,7 +132,7 @@ export class Panel implements Disposable {
     this.#timer = undefined;
     const { runs } = this.#parts;
     const successor = this.#shown && successorOf(this.#shown.subject, runs, this.#shown);
-    if (successor) this.#turnTo(successor);
+    if (successor) this.#turnTo(successor, this.#shown?.latencyLimitMs);
     const [panel, shown] = [this.#panel, this.#shown];
     if (!panel?.visible || !shown || !this.#isReady) return;
     const send = (message: ToPage): void => void panel.webview.postMessage(message);

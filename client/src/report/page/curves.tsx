@@ -105,7 +105,7 @@ function Knees({
         <tr>
           <td />
           <th scope="col">Knee</th>
-          {limitMs !== undefined && <th scope="col">Within {latencyText(limitMs)}</th>}
+          {limitMs !== undefined && <th scope="col">Within {latencyText(limitMs)} mean latency</th>}
         </tr>
       </thead>
       <tbody>

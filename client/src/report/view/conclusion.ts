@@ -137,7 +137,7 @@ function tilesOf(all: readonly Titled[], limitMs: number | undefined): Tile[] {
           ...tile('Lowest latency', topOf(all, 'latencyMs', -1), 'latencyMs'),
         ];
   if (limitMs === undefined) return tiles;
-  const title = `${rate} within ${latencyText(limitMs)}`;
+  const title = `${rate} within ${latencyText(limitMs)} mean latency`;
   const [within] = tile(title, withinLatency(all, limitMs), 'iops');
   return [...tiles, within ?? { title, figure: BLANK.text, detail: 'no point is that quick' }];
 }

@@ -1,0 +1,119 @@
+import * as fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { compact } from '../../client/src/report/figures';
+import { listingText } from '../../client/src/report/recordText';
+import { nameSides, runOutline } from '../../client/src/report/runEntry';
+import { viewOf } from '../../client/src/report/view';
+import { compareSides } from '../../client/src/results/compare';
+import { familyOf, selectSides, sideNamed } from '../../client/src/results/compare/sides';
+import { resultsOf } from '../../client/src/results/match';
+import { DIRECT, simulated } from './simulated';
+import { planned } from './support';
+
+const ONE = planned(`${DIRECT}\nwd=w,sd=sd1\nrd=r,wd=w,iorate=max,elapsed=3`);
+
+const run = (iops, fields) => simulated(ONE, () => ({ iops }), fields);
+const viewed = (sides) => viewOf({ sides, profiles: [] });
+const ratesIn = (sides) =>
+  viewed(sides).entries.flatMap(({ measured }) => measured.map(({ point }) => point.metrics.iops));
+const storeOf = (records) => ({
+  list: () => ({ records }),
+  get: (id) => records.find((record) => record.id === id),
+});
+
+describe('A selection', () => {
+  const all = ['A', 'B', 'C']
+    .flatMap((label, at) => [990, 1010].map((iops) => run(iops + 1000 * at, { label })))
+    .toReversed();
+
+  it('has a side for each label, with all the runs that the command line takes', () => {
+    const sides = selectSides([all[5], all[3], all[2], all[0]], all);
+    expect(sides).toEqual(['A', 'B', 'C'].map((label) => sideNamed(storeOf(all), label)));
+    expect(ratesIn(sides)).toEqual([1000, 2000, 3000]);
+    expect(viewed(sides).view.title).toBe('A, B and C');
+  });
+
+  it('of one result does not pass for its label', () => {
+    const sides = selectSides([all[0]], all);
+    expect([ratesIn(sides), viewed(sides).view.title]).toEqual([[3010], 'One result of C: p.vdb']);
+  });
+
+  it('keeps results without a label apart, under names that differ', () => {
+    const imports = [100, 110].map((iops) => run(iops, { imported: { from: 'out.json' } }));
+    const sides = nameSides(selectSides(imports, imports), imports);
+    expect(ratesIn(sides)).toEqual([100, 110]);
+    expect(sides.map(({ name }) => name)).toEqual(imports.map(({ id }) => `out.json (${id})`));
+  });
+});
+
+describe('A label', () => {
+  it('covers all of a resumed run', () => {
+    const begun = run(1, { label: 'A', status: 'cancelled' });
+    const all = [run(2, { resumes: begun.id }), begun];
+    expect(sideNamed(storeOf(all), 'A').records).toEqual(all);
+  });
+
+  it('does not make repeats of imported files that lie far apart', () => {
+    const records = Object.entries({ hdd: 150, ssd1: 9000, ssd2: 11_000 }).map(([from, iops]) =>
+      run(iops, { imported: { from } }),
+    );
+    expect(ratesIn([{ name: 'disks', records }])).toEqual([10_000, 150]);
+  });
+});
+
+describe('One result', () => {
+  /** The repeats are cut into records, each of which resumes the one before. Newest first. */
+  function resumed(parts) {
+    const records = [];
+    for (const [at, rates] of parts.entries()) {
+      const record = simulated(ONE, ({ repeat }) => ({ iops: rates[repeat - 1] }), {
+        request: { repeat: rates.length },
+        status: at < parts.length - 1 ? 'cancelled' : 'completed',
+        resumes: records[0]?.id,
+      });
+      records.unshift(record);
+    }
+    return records;
+  }
+
+  it('has the mean of its repeats in every view, however often it was resumed', () => {
+    const rates = fc.array(fc.integer({ min: 100, max: 999 }), { minLength: 1, maxLength: 3 });
+    const property = fc.property(fc.array(rates, { minLength: 1, maxLength: 3 }), (parts) => {
+      const older = run(5);
+      const all = [...resumed(parts), older];
+      const sides = selectSides([all[0]], all);
+      const [panel] = ratesIn(sides);
+      expect(panel).toBeCloseTo(parts.flat().reduce((a, b) => a + b) / parts.flat().length, 2);
+
+      const [{ measurements }] = resultsOf(ONE, all, { profile: 'p.vdb', target: undefined });
+      const [{ point, repeats, trend }] = measurements;
+      expect([point.metrics.iops, repeats, trend.length]).toEqual([panel, parts.flat().length, 2]);
+      expect(compareSides(sides[0], sides[0]).points[0].changes.iops.b).toBe(panel);
+      for (const record of sides[0].records) {
+        expect(runOutline(record, familyOf(record, all))).toContain(`· ${compact(panel)} IOPS`);
+      }
+      expect(listingText(all, 0).split('\n')[1].split(' ').at(-1)).toBe(compact(panel));
+    });
+    fc.assert(property, { seed: 15, numRuns: 40 });
+  });
+
+  it('leaves a repeat with errors out of its mean, and keeps the warning', () => {
+    const [record] = resumed([[100, 200, 900]]);
+    record.points[2].verdicts.push({ code: 'io-errors', message: 'I/Os failed.' });
+    const [{ lead }] = resultsOf(ONE, [record], { profile: 'p.vdb', target: undefined });
+    expect(lead.point).toMatchObject({ metrics: { iops: 150 }, verdicts: [{ code: 'io-errors' }] });
+    expect(ratesIn([{ name: 'A', records: [record] }])).toEqual([150]);
+  });
+
+  it('does not average two rds that do the same, across a Resume', () => {
+    const named = (name, iops, fields) =>
+      simulated(
+        `${DIRECT}\nwd=w,sd=sd1\nrd=${name},wd=w,iorate=max,elapsed=3`,
+        () => ({ iops }),
+        fields,
+      );
+    const before = named('before', 100);
+    const records = [named('after', 200, { resumes: before.id }), before];
+    expect(ratesIn([{ name: 'A', records }])).toEqual([100, 200]);
+  });
+});
