@@ -117,3 +117,23 @@ describe('One result', () => {
     expect(ratesIn([{ name: 'A', records }])).toEqual([100, 200]);
   });
 });
+
+describe('A report on two labels', () => {
+  function countReads(count) {
+    let reads = 0;
+    const model = run(1000);
+    const sides = ['A', 'B'].map((name) => ({
+      name,
+      records: Array.from({ length: count }, (_, at) => {
+        const get = (record, key) => (reads++, record[key]);
+        return new Proxy({ ...model, id: `${name}${at}` }, { get });
+      }),
+    }));
+    viewed(sides);
+    return reads;
+  }
+
+  it('reads each record equally often, however many there are', () => {
+    expect(countReads(200) / countReads(100)).toBeLessThan(2.1);
+  });
+});

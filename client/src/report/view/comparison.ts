@@ -26,8 +26,7 @@ export function judgedIn(entries: readonly Entry[]): Judged[] {
 }
 
 export function comparisonViewOf(all: readonly Judged[], { a, b }: Comparison): ComparisonView {
-  const single = all.filter(({ compared }) => compared.verdict === 'cannot-tell');
-  const repeated = all.filter((entry) => !single.includes(entry));
+  const repeated = all.filter(({ compared }) => compared.verdict !== 'cannot-tell');
   const regressions = repeated
     .filter(({ compared: { verdict } }) => verdict === 'worse' || verdict === 'mixed')
     .toSorted((one, other) => worstOf(one) - worstOf(other));

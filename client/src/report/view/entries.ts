@@ -118,16 +118,18 @@ function measuredOn(side: Side, index: number): Measured[] {
 function withOwnTitles(all: readonly Omit<Entry, 'key' | 'title'>[]): Entry[] {
   const nameOf = ({ lead: { point } }: (typeof all)[number]): string =>
     point.title ? `${pointTitle(point)} (${point.title})` : pointTitle(point);
-  const namesakes = groupedBy(all, nameOf);
-  return all.map((entry) => {
-    const name = nameOf(entry);
-    const alike = namesakes.get(name) ?? [];
-    const key = `${name} #${alike.indexOf(entry) + 1}`;
+  const titled = [...groupedBy(all, nameOf)].flatMap(([name, alike]) => {
     const titles = [
-      ({ lead }: typeof entry) => `${name} in ${lead.point.rd}`,
-      ({ lead }: typeof entry) => `${name} by ${measuredBy(lead.record)}`,
+      ({ lead }: (typeof all)[number]) => `${name} in ${lead.point.rd}`,
+      ({ lead }: (typeof all)[number]) => `${name} by ${measuredBy(lead.record)}`,
     ];
     const telling = titles.find((titleOf) => new Set(alike.map(titleOf)).size === alike.length);
-    return { ...entry, key, title: alike.length === 1 ? name : (telling?.(entry) ?? key) };
+    return alike.map((entry, place) => {
+      const key = `${name} #${place + 1}`;
+      const title = alike.length === 1 ? name : (telling?.(entry) ?? key);
+      return [entry, { ...entry, key, title }] as const;
+    });
   });
+  const byEntry = new Map(titled);
+  return all.flatMap((entry) => byEntry.get(entry) ?? []);
 }

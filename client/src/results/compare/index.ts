@@ -119,9 +119,7 @@ function notesOn(side: Side): string[] {
 function notesOnPairs(pairs: readonly Pair[], tests: number): string[] {
   const some = (test: (pair: Pair) => boolean): boolean => pairs.some(test);
   return [
-    some(({ a, b }) =>
-      a.runs.some((run) => b.runs.some(({ record }) => record.id === run.record.id)),
-    ) && 'Some runs are on both sides, which hides any difference.',
+    some(sharesRecords) && 'Some runs are on both sides, which hides any difference.',
     some(lacksProfile) &&
       'Runs that were imported without their profile are matched by what their output tells, and may differ in more.',
     some(({ a, b }) => [a, b].some(({ point }) => point.bounds?.latencyP99Ms)) &&
@@ -131,4 +129,9 @@ function notesOnPairs(pairs: readonly Pair[], tests: number): string[] {
     tests > 0 &&
       `Each interval is at 95%, over independent runs. Better and worse are corrected for all ${counted(tests, 'test')} (Holm), so equal systems get either in at most 1 comparison of 20. That holds if nothing else changed between A's runs and B's, so let them take turns where you can.`,
   ].filter((note) => typeof note === 'string');
+}
+
+function sharesRecords({ a, b }: Pair): boolean {
+  const ofA = new Set(a.runs.map(({ record }) => record.id));
+  return b.runs.some(({ record }) => ofA.has(record.id));
 }
