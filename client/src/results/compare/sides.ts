@@ -7,7 +7,7 @@ import type { Side } from './comparison';
 export class UnknownSide extends Error {}
 
 /** By a record's id, or else by a label. Its records are whole. */
-export function sideNamed(store: Store, name: string): Side {
+export function sideNamed(store: Pick<Store, 'list' | 'get' | 'folderOf'>, name: string): Side {
   const { records } = store.list();
   const record = records.find(({ id }) => id === name);
   const own = record ? familyOf(record, records) : labelledRecords(name, records);
