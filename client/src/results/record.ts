@@ -113,6 +113,8 @@ export interface Request {
 export interface Environment {
   readonly host?: string;
   readonly os?: string;
+  /** The system under test, as a published report names it. */
+  readonly product?: string;
   readonly cpus?: number;
   readonly memory?: number;
   /** A digest that tells the machine from another of the same name. */
@@ -139,7 +141,12 @@ export interface RunRecord {
   readonly finishedAt?: string;
   readonly resumes?: string;
   readonly language?: Language;
-  readonly imported?: { readonly from: string; readonly files?: number };
+  readonly imported?: {
+    readonly from: string;
+    readonly files?: number;
+    /** Where it is `unknown`, `startedAt` is the time of the import. */
+    readonly datePrecision?: 'month' | 'unknown';
+  };
   /** The profile's path from the folder that holds `.benchlens`, with forward slashes. */
   readonly profile: string;
   readonly variables: Readonly<Record<string, string>>;

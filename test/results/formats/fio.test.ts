@@ -107,10 +107,10 @@ describe("fio's JSON", () => {
     expect([record.status, record.points[0].complete]).toEqual(['interrupted', false]);
   });
 
-  it('is refused, with the cause, if it is cut or is the text for people', async () => {
+  it('is refused, with the cause, if it is cut or too large', async () => {
     expect(await faultOf(upTo(fio(), '"iops"'))).toMatch(/cut short or damaged/);
-    expect(await faultOf('a: (groupid=0, jobs=1): err= 0: pid=1\n')).toMatch(
-      /--output-format=json/,
-    );
+    expect(await faultOf('a: (groupid=0, jobs=1): err= 0: pid=1\n')).toMatch(/has no figures/);
+    const huge = fio().replace('"jobs"', `${`"x": "${'x'.repeat(2 ** 20)}",\n`.repeat(64)}"jobs"`);
+    expect(await faultOf(huge)).toMatch(/more than 64 MiB, which is the limit/);
   });
 });

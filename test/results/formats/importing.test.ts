@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
@@ -42,8 +42,43 @@ describe('Importing', () => {
     const how = importing(place);
     const records = await importPath(place.folder, how);
     expect(records.map(({ engine }) => engine)).toEqual(['fio', 'abaqus', 'spec-sfs']);
-    expect(how.skipped).toEqual([expect.stringMatching(/cut\.json is cut short/)]);
+    expect(how.skipped).toEqual([
+      expect.stringMatching(/cut\.json is cut short/),
+      expect.stringMatching(/^data\.bin and notes\.txt in .* are of no known format/),
+    ]);
     expect(await importPath(place.folder, how)).toEqual(records);
+  });
+
+  it("takes a date from the text, and never from the file's time", async () => {
+    const facts = 'Product and Test Information\n+---+\n| Filer 9 |\n+---+\nTested by Us\n';
+    const place = bench({
+      'a.txt': `${specReport()}${facts}Date Tested March 2021\n`,
+      'b.txt': winsat(),
+      'c.out': ` DATE: 03-Feb-19   TIME: 10:20:30\n${molpro.replace(/DATE:.*/, '')}`,
+    });
+    utimesSync(place.path('b.txt'), 1e9, 1e9);
+    const records = await importPath(place.folder, importing(place));
+    const [spec, undated, job] = ['spec-sfs', 'winsat', 'molpro'].map((name) =>
+      records.find(({ engine }) => engine === name),
+    );
+    expect(spec).toMatchObject({
+      startedAt: expect.stringMatching(/^2021-03/),
+      imported: { datePrecision: 'month' },
+      environment: { product: 'Filer 9' },
+    });
+    expect(undated.startedAt).not.toMatch(/^2001/);
+    expect(undated.imported.datePrecision).toBe('unknown');
+    expect(undated.approximations.join()).toContain('date of the measurement is unknown');
+    expect(job.startedAt).toBe(new Date(2019, 1, 3, 10, 20, 30).toISOString());
+  });
+
+  it('again corrects a record that was read in another way, and keeps its label', async () => {
+    const place = bench({ 'a.json': fio([fioJob('a', {}), fioJob('b', { wait_for: 'a' })]) });
+    const how = importing(place);
+    const [record] = await importPath(place.path('a.json'), { ...how, label: 'old' });
+    how.store.save({ ...record, points: [{ ...record.points[0], name: 'a+b' }] });
+    const [again] = await importPath(place.path('a.json'), how);
+    expect([again.id, again.label, again.points.length]).toEqual([record.id, 'old', 2]);
   });
 
   it('files that are named together are one job, and keep their order', async () => {

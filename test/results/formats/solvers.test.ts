@@ -38,6 +38,22 @@ describe('An Abaqus job', () => {
     );
   });
 
+  it('of Abaqus/Explicit has its end and its times in the .sta, dated in any locale', async () => {
+    const sta = [
+      'Abaqus/Explicit 2023    DATE 07-févr.-2024  TIME 08:00:00',
+      '  EXPLICIT EXECUTABLE TIME SUMMARY',
+      '  USER TIME (SEC)      =   100.50',
+      '  SYSTEM TIME (SEC)    =   2.2500',
+      '  WALLCLOCK TIME (SEC) =          120',
+      '  THE ANALYSIS HAS COMPLETED SUCCESSFULLY\n',
+    ];
+    expect(await recordOf({ 'crash.sta': sta.join('\n') })).toMatchObject({
+      status: 'completed',
+      startedAt: new Date(2024, 1, 7, 8).toISOString(),
+      points: [{ metrics: { elapsedSec: 120, cpuSec: 102.75 } }],
+    });
+  });
+
   it('is read from any one file, and kept apart from other jobs', async () => {
     const { records } = await read({ 'a.msg': abaqusMsg, 'b.log': abaqusLog() });
     expect(
@@ -171,7 +187,8 @@ describe("The span of a log's time stamps", () => {
     ['2024/2/5 上午 11:00:00', '2024/2/5 下午 01:00:00', 7200],
     ['Sun 31 Dec 2023 11:00:00 PM CET', 'Mon 01 Jan 2024 01:00:00 AM CET', 7200],
     ['Sun Mar 31 01:00:00 CET 2024', 'Sun Mar 31 04:00:00 CEST 2024', undefined],
-    ['Mo 30 Okt 2023 23:00:00', 'Di 31 Okt 2023 01:00:00', undefined],
+    ['Mo 30 Okt 2023 23:00:00', 'Di 31 Okt 2023 01:00:00', 7200],
+    ['mar. 31 déc. 2024 23:00:00', 'mer. 01 janv. 2025 01:00:00', 7200],
   ])('from %s to %s is %s s', (start, end, seconds) => {
     expect(secondsBetween(start, end)).toBe(seconds);
   });

@@ -227,6 +227,25 @@ export function fio(jobs = [fioJob('a', { rw: 'randread' })], rest = {}) {
   return `${JSON.stringify({ ...top, jobs, ...rest }, undefined, 2)}\n`;
 }
 
+export const fioText =
+  () => `db: (g=0): rw=randread, bs=(R) 8192B-8192B, (W) 8192B-8192B, (T) 8192B-8192B, ioengine=libaio, iodepth=8
+fio-3.33
+Starting 1 process
+
+db: (groupid=0, jobs=1): err= 0: pid=41: Tue Mar  5 09:00:10 2024
+  read: IOPS=12.3k, BW=96.4MiB/s (101MB/s)(964MiB/10000msec)
+    clat (usec): min=80, max=11990, avg=640.00, stdev=90.00
+     lat (usec): min=85, max=12000, avg=645.00, stdev=91.00
+    clat percentiles (usec):
+     |  1.00th=[  100], 50.00th=[  600],
+     | 99.00th=[ 2100]
+  lat (usec)   : 100=1.00%, 750=80.00%
+     issued rwts: total=123450,0,0,0 short=0,0,0,0 dropped=0,0,0,0
+     latency   : target=0, window=0, percentile=100.00%, depth=8
+
+Run status group 0 (all jobs):
+`;
+
 export const TEXTS = {
   'winsat.txt': winsat(),
   'sfssum.txt': sfssum(),

@@ -5,13 +5,14 @@ import type { RunRecord } from '../record';
 export interface Source {
   /** A path, or a name for text that was pasted. */
   readonly name: string;
-  readonly time: Date;
-  /** Its first 64 KiB, decoded, with `\n` for each line break. */
+  /** Its first 64 KiB, decoded, with `\n` for each line break and without a logger's prefix. */
   readonly head: string;
   /** Without a line break at its end, it may have been cut inside its last figure. */
   readonly endsInBreak: boolean;
-  /** Decoded, without line breaks, and each cut to `longest` characters: by default 4,096. */
+  /** Like the head, without line breaks, and each cut to `longest` characters: by default 4,096. */
   lines(longest?: number): AsyncIterable<string>;
+  /** Decoded, in pieces of any length. For a search that needs no lines, this is much faster. */
+  chunks(): AsyncIterable<string>;
   /** Of its text, whatever its line breaks and its Unicode encoding. */
   digest(): Promise<string>;
 }
@@ -22,6 +23,8 @@ export interface Imported
     Pick<RunRecord, 'status' | 'engine' | 'engineVersion' | 'language' | 'problems' | 'points'>,
     Partial<Pick<RunRecord, 'startedAt' | 'finishedAt' | 'environment' | 'variables'>>,
     Partial<Pick<RunRecord, 'plannedPoints' | 'warnings' | 'approximations'>> {
+  /** `startedAt` is only known to lie in this month. */
+  readonly datePrecision?: 'month';
   /** What it was read from. No later importer is offered these. */
   readonly sources: readonly Source[];
   /** Equal for two readings of one run. Without it, the text of the first source tells. */

@@ -1,4 +1,5 @@
-import { sep } from 'node:path';
+import { relative, sep } from 'node:path';
+import { listed } from '../../../../server/src/common/words';
 import type { Store, Stored } from '../store';
 import { cannotRead, filesAt } from './folders';
 import { KNOWN_FORMATS, readFolder, type Fault } from './formats';
@@ -6,10 +7,12 @@ import { Unreadable, type Source, type Tools } from './importer';
 import { fileSource, isBinary } from './source';
 import { storeImported } from './storing';
 
+const MOST_NAMED = 20;
+
 export interface Importing extends Tools {
   readonly store: Store;
   readonly label?: string | undefined;
-  /** Hears of each file that was left out for a fault, where others gave a result. */
+  /** Hears of the files that were left out, where others gave a result. */
   readonly onSkipped?: (message: string) => void;
 }
 
@@ -94,11 +97,25 @@ async function importAll(
     const messages = ownFaults
       .filter(({ isHarmless }) => !isHarmless)
       .map(({ message }) => message);
-    if (own.length > 0) for (const message of messages) importing.onSkipped?.(message);
-    else if (ownFaults.length === 0) failures.add(unknown(path, folders.flat()));
+    if (own.length > 0) {
+      const used = new Set([...own, ...ownFaults].flatMap(({ names }) => names));
+      const unused = folders.flat().filter(({ name }) => !used.has(name));
+      for (const message of [...messages, ...passedOver(path, unused)]) {
+        importing.onSkipped?.(message);
+      }
+    } else if (ownFaults.length === 0) failures.add(unknown(path, folders.flat()));
     else for (const message of messages) failures.add(message);
   }
   return { records: [...records.values()], failure: failureOf([...failures]) };
+}
+
+function passedOver(folder: string, unused: readonly Source[]): string[] {
+  const names = unused
+    .filter(({ name }) => name.startsWith(folder + sep))
+    .map(({ name }) => relative(folder, name));
+  if (names.length === 0) return [];
+  const verb = names.length === 1 ? 'is' : 'are';
+  return [`${listed(names, 'and', MOST_NAMED)} in ${folder} ${verb} of no known format.`];
 }
 
 function unknown(path: string, sources: readonly Source[]): string {

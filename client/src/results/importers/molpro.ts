@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { OutputReader, type Output } from '../molpro/output';
 import { jobPoint, problemOf, tablePoints, withCacheVerdicts } from '../molpro/points';
 import { readEach, type Imported, type Importer } from './importer';
+import { startTimeIn } from './startTime';
 
 export const molproImporter: Importer = {
   title: "Molpro's output, or an excerpt with its I/O tests or timing",
@@ -10,7 +11,8 @@ export const molproImporter: Importer = {
       const reader = new OutputReader();
       for await (const line of source.lines()) reader.take(stripVTControlCharacters(line));
       const imported = importedFrom(reader.output);
-      return imported ? [{ ...imported, kept: { 'engine.log': source } }] : [];
+      if (!imported) return [];
+      return [{ ...imported, startedAt: startTimeIn([source]), kept: { 'engine.log': source } }];
     }),
 };
 

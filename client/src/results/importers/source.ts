@@ -4,9 +4,11 @@ import { createHash } from 'node:crypto';
 import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { utf16Order } from '../../../../server/src/files/decode';
 import type { Source } from './importer';
+import { prefixOf } from './prefix';
 
 const LONGEST_LINE = 4096;
 const HEAD_BYTES = 64 * 1024;
+const PREFIX_SAMPLE_BYTES = 16 * 1024;
 
 type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 
@@ -17,8 +19,8 @@ interface Bytes {
 }
 
 export async function fileSource(path: string, name = path): Promise<Source> {
-  const { size, mtimeMs } = statSync(path);
-  return sourceOf(name, new Date(mtimeMs), {
+  const { size } = statSync(path);
+  return sourceOf(name, {
     size,
     at: (position, length) => bytesAt(path, position, length),
     chunks: () => createReadStream(path),
@@ -26,7 +28,7 @@ export async function fileSource(path: string, name = path): Promise<Source> {
 }
 
 export async function pastedSource(name: string, bytes: Buffer): Promise<Source> {
-  return sourceOf(name, new Date(), {
+  return sourceOf(name, {
     size: bytes.length,
     at: (position, length) => bytes.subarray(position, position + length),
     chunks: () => [bytes],
@@ -51,20 +53,26 @@ export async function textOf(source: Source, most: number): Promise<string | und
   return text;
 }
 
-function sourceOf(name: string, time: Date, bytes: Bytes): Source {
+function sourceOf(name: string, bytes: Bytes): Source {
   const first = (): Buffer => bytes.at(0, Math.min(bytes.size, HEAD_BYTES));
-  const encoding = encodingOf(first());
+  const start = first();
+  const encoding = encodingOf(start);
+  const prefix = prefixOf(new TextDecoder(encoding).decode(start.subarray(0, PREFIX_SAMPLE_BYTES)));
   const last = bytes.at(Math.max(0, bytes.size - 2), 2);
   return {
     name,
-    time,
     // It is read anew each time, since a folder may have thousands of files.
     get head() {
       const text = new TextDecoder(encoding).decode(first(), { stream: true });
-      return text.replace(/\r\n?/g, '\n').replace(/(?<=[^\n])$/, '\n');
+      const whole = text.replace(/\r\n?/g, '\n').replace(/(?<=[^\n])$/, '\n');
+      return prefix ? whole.replace(/.+/g, (line) => line.replace(prefix, '')) : whole;
     },
     endsInBreak: /[\r\n]\0?$/.test(last.toString('latin1')),
-    lines: (longest = LONGEST_LINE) => linesOf(bytes.chunks(), encoding, longest),
+    lines: (longest = LONGEST_LINE) => {
+      const lines = linesOf(bytes.chunks(), encoding, longest);
+      return prefix ? withoutPrefix(lines, prefix) : lines;
+    },
+    chunks: () => decoded(bytes.chunks(), encoding),
     // Records have their ids from this, so it must never change: a code page is read as UTF-8.
     digest: () =>
       digestOf(linesOf(bytes.chunks(), encoding === 'latin1' ? 'utf-8' : encoding, LONGEST_LINE)),
@@ -87,6 +95,11 @@ function bytesAt(path: string, position: number, length: number): Buffer {
   }
 }
 
+async function* decoded(chunks: Chunks, encoding: string): AsyncGenerator<string> {
+  const decoder = new TextDecoder(encoding);
+  for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
+}
+
 async function* linesOf(chunks: Chunks, encoding: string, longest: number): AsyncGenerator<string> {
   const decoder = new TextDecoder(encoding);
   let partial = '';
@@ -104,6 +117,13 @@ async function* linesOf(chunks: Chunks, encoding: string, longest: number): Asyn
     if (partial.length < longest) partial += rest;
   }
   if (partial.trim() !== '') yield partial.slice(0, longest);
+}
+
+async function* withoutPrefix(
+  lines: AsyncIterable<string>,
+  prefix: RegExp,
+): AsyncGenerator<string> {
+  for await (const line of lines) yield line.replace(prefix, '');
 }
 
 async function digestOf(lines: AsyncIterable<string>): Promise<string> {

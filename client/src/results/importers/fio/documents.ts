@@ -7,7 +7,8 @@ export const MARK = '"fio version"';
 /** A document begins with the mark, unless another program has sorted its keys. */
 const FIRST_KEY = /(?="(?:fio version|global options|jobs|client_stats|disk_util)")/;
 
-const LARGEST_DOCUMENT = 64 * 1024 ** 2;
+export const LARGEST_DOCUMENT_MIB = 64;
+const LARGEST_DOCUMENT = LARGEST_DOCUMENT_MIB * 1024 ** 2;
 
 const count = z.number().check(z.nonnegative());
 const counts = z.record(z.string(), count);
@@ -45,6 +46,17 @@ const job = z.object({
   mixed: z.optional(direction),
   hostname: z.optional(z.string()),
   port: z.optional(z.number()),
+  /** The sum over the jobs of the entry, in milliseconds. */
+  job_runtime: z.optional(count),
+  job_start: z.optional(count),
+  latency_depth: z.optional(count),
+  sync: z.optional(
+    z.object({
+      total_ios: z.optional(count),
+      lat_ns: z.optional(z.extend(latency, { N: z.optional(count) })),
+    }),
+  ),
+  steadystate: z.optional(z.object({ attained: z.optional(count) })),
 });
 
 const time = z.optional(count.check(z.lt(1e14)));
@@ -59,7 +71,10 @@ const document = z.object({
 
 export type Direction = z.infer<typeof direction>;
 export type Options = Readonly<Record<string, string>>;
-export type FioJob = z.infer<typeof job>;
+export type FioJob = z.infer<typeof job> & {
+  /** How many job sections the entry adds up, where that is known. */
+  readonly sections?: number;
+};
 
 export interface Report {
   readonly version: string;
@@ -68,14 +83,21 @@ export interface Report {
   readonly global: Options;
   /** Global options that have several values, of which the document does not say which job had which. */
   readonly unsure: Options;
+  /** It is the normal output, which names only a few options of each job. */
+  readonly isText?: boolean;
 }
 
 export type Piece =
   | { readonly kind: 'report'; readonly report: Report }
   | { readonly kind: 'note'; readonly text: string }
-  | { readonly kind: 'broken' };
+  | { readonly kind: 'broken' }
+  | { readonly kind: 'too-large' };
 
 export async function* piecesOf(source: Source): AsyncGenerator<Piece> {
+  if (await hasTooManyJobs(source)) {
+    yield { kind: 'too-large' };
+    return;
+  }
   let text: string | undefined;
   let depth = 0;
   for await (const line of source.lines(LARGEST_DOCUMENT)) {
@@ -93,13 +115,31 @@ export async function* piecesOf(source: Source): AsyncGenerator<Piece> {
       const closing = closingIn(part, depth);
       text += part.slice(0, closing.end);
       depth = closing.depth;
-      if (depth > 0 && text.length < LARGEST_DOCUMENT) continue;
+      if (depth > 0 && Math.max(text.length, line.length) >= LARGEST_DOCUMENT) {
+        yield { kind: 'too-large' };
+        return;
+      }
+      if (depth > 0) continue;
       const report = reportIn(text);
       yield report ? { kind: 'report', report } : { kind: 'broken' };
       text = undefined;
     }
   }
   if (text !== undefined) yield { kind: 'broken' };
+}
+
+/** A quick search for a job that stands beyond the limit, counted from its document's mark. */
+async function hasTooManyJobs(source: Source): Promise<boolean> {
+  let sinceMark = 0;
+  let tail = '';
+  for await (const chunk of source.chunks()) {
+    const text = tail + chunk;
+    const mark = text.lastIndexOf(MARK);
+    sinceMark = mark < 0 ? sinceMark + chunk.length : text.length - mark;
+    if (sinceMark > LARGEST_DOCUMENT && text.includes('"jobname"')) return true;
+    tail = text.slice(-MARK.length);
+  }
+  return false;
 }
 
 /** Where the braces that are open get closed, or else how many are open at the end. */
@@ -120,12 +160,17 @@ function reportIn(text: string): Report | undefined {
     const { timestamp, timestamp_ms: timeMs = timestamp && timestamp * 1000 } = parsed;
     // A client adds an entry for all its servers, which takes no heed of their groups.
     const clients = parsed.client_stats?.filter(({ jobname }) => jobname !== 'All clients');
-    const jobs = parsed.jobs ?? clients;
+    const jobs = parsed.jobs ?? (clients?.length ? clients : parsed.client_stats?.map(asTotal));
     const version = parsed['fio version'].replace(/^fio-/, '');
     return jobs && { version, timeMs, jobs, ...globalsIn(text) };
   } catch {
     return undefined;
   }
+}
+
+/** The total has the address of the server that reported last, and no one job's options. */
+function asTotal(total: FioJob): FioJob {
+  return { ...total, hostname: undefined, port: undefined, sections: 1 };
 }
 
 /** fio lists the options of all global sections in one object, where a key can then stand twice. */

@@ -11,6 +11,8 @@ const PERCENTS: readonly (readonly [Percentile, number])[] = [
   ['latencyP999Ms', 99.9],
 ];
 
+type Figures = Pick<Point, 'metrics' | 'histogram' | 'bounds'>;
+
 /** One job's reads, writes or trims. */
 interface Tally {
   readonly counts: Counts;
@@ -18,11 +20,25 @@ interface Tally {
   readonly percentilesMs: ReadonlyMap<number, number>;
 }
 
-export function figuresOf(
-  jobs: readonly FioJob[],
-): Pick<Point, 'metrics' | 'histogram' | 'bounds'> {
-  const tallies = jobs.flatMap(talliesOf);
-  const { counts, seconds } = totalOf(jobs);
+export function figuresOf(jobs: readonly FioJob[], seconds = totalOf(jobs).seconds): Figures {
+  return figuresOver(jobs.flatMap(talliesOf), seconds);
+}
+
+/** fio times the calls of fsync and its like apart from the writes. */
+export function syncMetricsOf(jobs: readonly FioJob[], seconds: number): Metrics | undefined {
+  const tallies = jobs.flatMap(({ sync }) => {
+    const calls = sync?.lat_ns?.N || sync?.total_ios;
+    if (!calls || !sync.lat_ns?.mean) return [];
+    const counts = { io_bytes: 0, iops: 0, runtime: 0, total_ios: calls };
+    return [tallyOf('sync', { ...counts, lat_ns: sync.lat_ns })];
+  });
+  if (tallies.length === 0) return undefined;
+  const { bytes: _bytes, mibPerSec: _rate, ...metrics } = figuresOver(tallies, seconds).metrics;
+  return metrics;
+}
+
+function figuresOver(tallies: readonly Tally[], seconds: number): Figures {
+  const counts = addCounts(tallies.map((tally) => tally.counts));
   const histogram = tallies.every((tally) => tally.counts.histogram) ? counts.histogram : undefined;
   const metrics: { -readonly [Name in keyof Metrics]: number } = metricsOf(
     { ...counts, histogram },

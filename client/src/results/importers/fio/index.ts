@@ -1,20 +1,28 @@
-import { readEach, type Imported, type Importer, type Source } from '../importer';
-import { MARK, piecesOf } from './documents';
+import { readEach, type Imported, type Importer } from '../importer';
+import { LARGEST_DOCUMENT_MIB, MARK, piecesOf, type Piece } from './documents';
 import { FioRun } from './run';
+import { textPiecesOf } from './text';
 
 /** How fio introduces a job, in its text and before the document of a client. */
 const TEXT = /: \(g=\d+\): rw=\w+, bs=|: \(groupid=\d+, jobs=\d+\): err=/;
 
+const NO_FIGURES = "is fio's output, but has no figures: it is cut short, or no job did any I/O.";
+const TOO_LARGE = `has a JSON document of more than ${LARGEST_DOCUMENT_MIB} MiB, which is the limit. Run fio with group_reporting, or with json instead of json+.`;
+
 export const fioImporter: Importer = {
-  title: "fio's JSON",
+  title: "fio's JSON or normal output",
   read: (sources) =>
     readEach(sources, async (source) => {
       const { head } = source;
-      return head.includes(MARK) || TEXT.test(head) ? runsIn(source) : [];
+      if (!head.includes(MARK) && !TEXT.test(head)) return [];
+      // Where a file has both forms, the JSON tells more.
+      return (await runsIn(piecesOf(source))) ?? (await runsIn(textPiecesOf(source))) ?? NO_FIGURES;
     }),
 };
 
-async function runsIn(source: Source): Promise<Omit<Imported, 'sources'>[] | string> {
+async function runsIn(
+  pieces: AsyncIterable<Piece>,
+): Promise<Omit<Imported, 'sources'>[] | string | undefined> {
   const results: Omit<Imported, 'sources'>[] = [];
   let run: FioRun | undefined;
   let hasSignal = false;
@@ -22,7 +30,8 @@ async function runsIn(source: Source): Promise<Omit<Imported, 'sources'>[] | str
   const close = (): void => {
     if (run) results.push(run.imported);
   };
-  for await (const piece of piecesOf(source)) {
+  for await (const piece of pieces) {
+    if (piece.kind === 'too-large') return TOO_LARGE;
     if (piece.kind === 'note') hasSignal ||= piece.text.includes('terminating on signal');
     else if (piece.kind === 'broken') isBroken = true;
     else {
@@ -39,6 +48,5 @@ async function runsIn(source: Source): Promise<Omit<Imported, 'sources'>[] | str
   if (run && (hasSignal || isBroken)) run.wasStopped = true;
   close();
   if (results.length > 0) return results;
-  if (isBroken) return "is cut short or damaged: fio's JSON in it is not whole.";
-  return "is fio's text for people. Run fio with --output-format=json+.";
+  return isBroken ? "is cut short or damaged: fio's JSON in it is not whole." : undefined;
 }

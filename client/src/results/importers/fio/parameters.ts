@@ -1,8 +1,8 @@
 // Says what a job did in a profile's words. Only options that are named here reach a record,
 // since others hold passwords and keys.
-import type { SdParameters, WdParameters } from '../../../../../server/src/plan';
+import type { SdParameters, Settings, WdParameters } from '../../../../../server/src/plan';
 import type { Metrics } from '../../record';
-import type { Options } from './documents';
+import type { Options, Report } from './documents';
 
 const ALIASES = new Map([
   ['readwrite', 'rw'],
@@ -32,31 +32,38 @@ export function merged(...all: readonly (Options | undefined)[]): Options {
   return Object.fromEntries(entries.map(([key, value]) => [ALIASES.get(key) ?? key, value]));
 }
 
-/** `measured` stands in for options that the document lacks, as that of an old fio lacks all. */
+/** An old fio lists none, and the normal output only a few. A client's total has none of its own. */
+export function listsOptions({ jobs, global, unsure, isText }: Report): boolean {
+  if (isText || jobs.every(({ jobname }) => jobname === 'All clients')) return false;
+  return jobs.some((job) => job['job options']) || Object.keys({ ...global, ...unsure }).length > 0;
+}
+
+/** For a job whose options are all known, so that a missing one has fio's default. */
 export function definitionsOf(
   name: string,
   options: Options,
   measured: Metrics,
 ): { wd: WdParameters; sd: SdParameters } {
-  const { rw, bs, ioengine = 'psync', filename, directory } = options;
-  const { bytes = 0, ios = 0, readPct = 100 } = measured;
-  const isMixed = options['bsrange'] !== undefined || options['bssplit'] !== undefined;
-  const meanSize = ios > 0 && !isMixed && Number.isInteger(bytes / ios) ? bytes / ios : 4096;
-  const xfersize = sizeIn(bs?.split(',').find(Boolean), options) ?? meanSize;
-  const depth = SYNCHRONOUS.test(ioengine) ? 1 : Number(options['iodepth']) || 1;
+  const { rw = 'read', bs, ioengine, filename, directory } = options;
+  const xfersize =
+    mixedSizesIn(options) ??
+    sizeIn(bs?.split(',').find(Boolean), options) ??
+    wholeSizeOf(measured) ??
+    4096;
+  const depth = SYNCHRONOUS.test(ioengine ?? 'psync') ? 1 : Number(options['iodepth']) || 1;
   const shaping = SHAPING.filter((key) => key in options).map(
     (key) => [key, options[key]] as const,
   );
   const wd = {
     ...Object.fromEntries(shaping),
     ...(bs?.includes(',') && { bs }),
-    ...(rw && /trim|:/.test(rw) && { rw }),
+    ...(/trim|:/.test(rw) && { rw }),
     name,
     sds: [name],
-    rdpct: rw === undefined ? Math.round(readPct / 10) * 10 : readShareOf(rw, options),
-    seekpct: rw?.startsWith('rand') ? 100 : 0,
+    rdpct: readShareOf(rw, options),
+    seekpct: rw.startsWith('rand') ? 100 : 0,
     xfersize,
-    ioengine,
+    ...(ioengine && { ioengine }),
   };
   const sd = {
     name,
@@ -68,8 +75,24 @@ export function definitionsOf(
   return { wd, sd };
 }
 
-export function isCached(options: Options): boolean {
-  return CACHED.test(options['ioengine'] ?? 'psync') && !isDirect(options);
+/** For a job of which only some options are known. No default stands in for the others. */
+export function knownSettingsOf(options: Options, measured: Metrics): Settings {
+  const { rw, bs, ...others } = shapingOf(options);
+  const size = sizeIn(bs, options) ?? (rw === undefined ? wholeSizeOf(measured) : undefined);
+  const { readPct } = measured;
+  return {
+    ...others,
+    ...(rw && { rw }),
+    ...(size ? { xfersize: size } : bs && { bs }),
+    ...((readPct === 0 || readPct === 100) && { rdpct: readPct }),
+  };
+}
+
+/** Writes that are each followed by a sync reach the storage, though they are buffered. */
+export function isCached(options: Options, { readPct }: Metrics): boolean {
+  const { ioengine = 'psync', fsync, fdatasync, sync = '0' } = options;
+  const isSynced = fsync === '1' || fdatasync === '1' || !/^(?:0|none)$/.test(sync);
+  return CACHED.test(ioengine) && !isDirect(options) && !(isSynced && readPct === 0);
 }
 
 /** fio's limits hold for each direction of each job, so they are no one rate of the run. */
@@ -87,6 +110,28 @@ export function shapingOf(options: Options): Options {
 export function secondsIn(text: string | undefined): number | undefined {
   const [, amount, unit = 's'] = /^(\d{1,12})(us|ms|[smhd])?(?:ec)?$/i.exec(text ?? '') ?? [];
   return Number(amount) * (SECONDS.get(unit.toLowerCase()) ?? 1) || undefined;
+}
+
+function wholeSizeOf({ bytes = 0, ios = 0 }: Metrics): number | undefined {
+  return bytes > 0 && Number.isInteger(bytes / ios / 512) ? bytes / ios : undefined;
+}
+
+/** As (size, percent) pairs or (min, max, align), from the first direction that has any. */
+function mixedSizesIn(options: Options): number[] | undefined {
+  const [split, range] = ['bssplit', 'bsrange'].map((key) =>
+    options[key]?.split(',').find(Boolean),
+  );
+  if (split) {
+    const entries = split.split(':').map((entry) => entry.split('/'));
+    const blanks = entries.filter(([, share]) => !Number(share)).length;
+    const left = entries.reduce((rest, [, share]) => rest - (Number(share) || 0), 100);
+    return entries.flatMap(([size, share]) => [
+      sizeIn(size, options) ?? 0,
+      Number(share) || Math.max(0, left) / blanks,
+    ]);
+  }
+  const [least, most] = range?.split(/[-:]/).map((size) => sizeIn(size, options)) ?? [];
+  return least && most ? [least, most, least] : undefined;
 }
 
 /** By default fio's `k` and `kB` are 1,024 and its `KiB` is 1,000. `kb_base=1000` swaps them. */

@@ -1,11 +1,14 @@
-// A group of fio's jobs runs together, as the workloads of an rd do. So each group is one point.
+// The jobs of a phase run together, as the workloads of an rd do. So each phase is one point.
 import { groupedBy } from '../../../../../server/src/common/lists';
 import { durationText, shortened } from '../../../../../server/src/common/words';
-import { barePoint } from '../../point';
+import type { Parameters, Settings } from '../../../../../server/src/plan';
+import { bareParameters, barePoint } from '../../point';
 import type { Metrics, Point, Verdict } from '../../record';
 import type { FioJob, Options, Report } from './documents';
-import { figuresOf } from './figures';
-import { definitionsOf, isCached, isPaced, merged, secondsIn, shapingOf } from './parameters';
+import { figuresOf, syncMetricsOf } from './figures';
+import { definitionsOf, isCached, isPaced, knownSettingsOf, listsOptions } from './parameters';
+import { merged, secondsIn, shapingOf } from './parameters';
+import { hasSeveralSections, isStaggered, type Phase } from './phases';
 
 const CACHED: Verdict = {
   code: 'page-cache',
@@ -13,64 +16,133 @@ const CACHED: Verdict = {
   remedy: 'Run it with direct=1.',
 };
 
-export function groupsOf({ jobs }: Report): Map<number, FioJob[]> {
-  return groupedBy(jobs, ({ groupid }) => groupid);
+const STAGGERED: Verdict = {
+  code: 'staggered-jobs',
+  message:
+    "With group_reporting, fio added up jobs that did not start together. The rates here are over the longest time that the jobs can have taken, and fio's own are too high.",
+  remedy: 'Run it without group_reporting, or put stonewall between the steps.',
+};
+
+/** A job section, with the clones that `numjobs` makes of it. */
+interface Workload {
+  readonly name: string;
+  readonly job: FioJob;
+  readonly clones: number;
+  /** Those that are known to hold for it. */
+  readonly options: Options;
+  readonly hasAllOptions: boolean;
+  readonly metrics: Metrics;
 }
 
 /** `wasStopped` says that fio is known not to have come to its end. */
-export function pointOf(jobs: readonly FioJob[], report: Report, wasStopped: boolean): Point {
+export function pointOf(phase: Phase, report: Report, wasStopped: boolean): Point {
+  const { jobs, seconds, isPass } = phase;
   const workloads = workloadsOf(jobs, report);
   const hosts = groupedBy(jobs, ({ hostname, port }) => hostname && `${hostname}:${port}`);
   const hds = [...hosts.keys()].flatMap((name) => (name ? [{ name }] : []));
-  const longest = (key: string): number | undefined =>
-    Math.max(...workloads.map(({ options }) => secondsIn(options[key]) ?? 0)) || undefined;
-  const elapsed = longest('runtime');
-  const unsure = shapingOf(merged(report.unsure));
-  const iorate = workloads.some(({ options }) => isPaced(options)) ? 'limited' : 'max';
-  const parameters = {
-    rd: { elapsed, interval: 1, warmup: longest('ramp_time') ?? 0, iorate },
-    wds: workloads.map(({ wd }) => wd),
-    sds: workloads.map(({ sd }) => sd),
-    ...(hds.length > 0 && { hds }),
-    ...(Object.keys(unsure).length > 0 && { general: unsure }),
-  };
-  const figures = figuresOf(jobs);
-  const { elapsedSec = 0 } = figures.metrics;
-  const isShort = elapsed !== undefined && elapsedSec < 0.95 * elapsed;
-  const hasEnded = !wasStopped || (elapsed !== undefined && !isShort);
+  const figures = figuresOf(jobs, seconds);
+  const sync = syncMetricsOf(jobs, seconds);
   const name = shortened([...new Set(jobs.map(({ jobname }) => jobname))].join('+'));
+  const readsBack = workloads.some(({ options, metrics }) => isVerifying(options, metrics));
+  const general = { ...shapingOf(merged(report.unsure)), ...(readsBack && { validate: 'yes' }) };
+  const parameters = {
+    ...(workloads.every(({ hasAllOptions }) => hasAllOptions)
+      ? fullParameters(workloads, sync !== undefined)
+      : bareParameters(knownSettings(name, workloads, report))),
+    ...(hds.length > 0 && { hds }),
+    ...(Object.keys(general).length > 0 && { general }),
+  };
+  const elapsed = longest(workloads, 'runtime');
+  const { elapsedSec = 0 } = figures.metrics;
+  const isSteady = jobs.some(({ steadystate }) => steadystate?.attained);
+  const isShort = elapsed !== undefined && elapsedSec < 0.95 * elapsed && !isSteady;
+  const hasEnded = !wasStopped || (elapsed !== undefined && !isShort);
   const metricsOf = (host: string): Metrics => figuresOf(hosts.get(host) ?? []).metrics;
+  const wasCached = workloads.some(
+    ({ options, hasAllOptions, metrics }) => hasAllOptions && isCached(options, metrics),
+  );
+  const wasStaggered = jobs.some((job) => isStaggered(job, report.global));
   return {
     ...barePoint(name, parameters),
     complete: hasEnded && elapsedSec > 0 && jobs.every(({ error }) => error === 0),
     ...figures,
-    workloads: Object.fromEntries(workloads.map(({ wd, metrics }) => [wd.name, metrics])),
+    workloads: Object.fromEntries(workloads.map((workload) => [workload.name, workload.metrics])),
+    ...(sync && { operations: { sync } }),
+    ...(wasStaggered && { reported: figuresOf(jobs).metrics }),
     ...(hds.length > 0 && {
       hosts: Object.fromEntries(hds.map((hd) => [hd.name, metricsOf(hd.name)])),
     }),
     verdicts: [
-      ...(workloads.some(({ options }) => isCached(merged(report.unsure, options)))
-        ? [CACHED]
-        : []),
-      ...(isShort && elapsedSec > 0 ? [endedEarly(elapsedSec, elapsed)] : []),
+      ...(wasStaggered ? [STAGGERED] : []),
+      ...(wasCached ? [CACHED] : []),
+      ...(isShort && !isPass && elapsedSec > 0 ? [endedEarly(elapsedSec, elapsed)] : []),
     ],
   };
 }
 
-type Workload = ReturnType<typeof definitionsOf> & { options: Options; metrics: Metrics };
-
-/** The clones that `numjobs` makes are one workload. */
-function workloadsOf(jobs: readonly FioJob[], { global }: Report): Workload[] {
-  const clones = groupedBy(jobs, (job) => JSON.stringify([job.jobname, job['job options']]));
+function workloadsOf(jobs: readonly FioJob[], report: Report): Workload[] {
+  const sections = groupedBy(jobs, (job) => JSON.stringify([job.jobname, job['job options']]));
   const names = new Set<string>();
-  return [...clones.values()].map((same, index) => {
-    const { jobname = '', 'job options': own } = same[0] ?? {};
-    const name = names.has(jobname) ? `${jobname} (${index + 1})` : jobname;
+  const isListed = listsOptions(report);
+  // The size of the I/Os can be told from the figures.
+  const unsure = Object.keys(shapingOf(merged(report.unsure))).filter((key) => key !== 'bs');
+  return [...sections.values()].flatMap((same, index) => {
+    const [job] = same;
+    if (!job) return [];
+    const name = names.has(job.jobname) ? `${job.jobname} (${index + 1})` : job.jobname;
     names.add(name);
-    const options = merged(global, own);
+    const isOne = !hasSeveralSections(job, report.global);
+    const options = isOne || report.isText ? merged(report.global, job['job options']) : {};
+    const hasAllOptions = isListed && isOne && unsure.every((key) => key in options);
     const { metrics } = figuresOf(same);
-    return { ...definitionsOf(name, options, metrics), options, metrics };
+    return { name, job, clones: same.length, options, hasAllOptions, metrics };
   });
+}
+
+/** A job that waits for syncs does not keep its queue full, so it has no `iorate=max`. */
+function fullParameters(workloads: readonly Workload[], hasSyncs: boolean): Parameters {
+  const all = workloads.map(({ name, options, metrics }) => definitionsOf(name, options, metrics));
+  const isLimited = workloads.some(({ options }) => isPaced(options));
+  return {
+    rd: {
+      elapsed: longest(workloads, 'runtime'),
+      interval: 1,
+      warmup: longest(workloads, 'ramp_time') ?? 0,
+      ...(isLimited ? { iorate: 'limited' } : !hasSyncs && { iorate: 'max' }),
+    },
+    wds: all.map(({ wd }) => wd),
+    sds: all.map(({ sd }) => sd),
+  };
+}
+
+/** Where the pattern is unknown, the name has to tell the workload from others. */
+function knownSettings(name: string, workloads: readonly Workload[], report: Report): Settings {
+  const each = workloads.map(({ job, clones, options, metrics }): Settings => {
+    const listed = Object.entries(shapingOf(merged(report.global, job['job options'])));
+    if (!report.isText && hasSeveralSections(job, report.global)) {
+      return { lastJob: listed.map((option) => option.join('=')).join(' ') };
+    }
+    return {
+      ...(job.latency_depth && { iodepth: String(job.latency_depth) }),
+      ...knownSettingsOf(options, metrics),
+      ...(clones > 1 && { entries: clones }),
+    };
+  });
+  const settings = each.flatMap((own, index) =>
+    Object.entries(own).map(([key, value]) => {
+      return [each.length > 1 ? `${key} (job ${index + 1})` : key, value] as const;
+    }),
+  );
+  return { ...(each.some(({ rw }) => !rw) && { run: name }), ...Object.fromEntries(settings) };
+}
+
+/** Its reads include those that check its writes, so its mix is not the one that it asked for. */
+function isVerifying({ verify }: Options, { readPct = 0 }: Metrics): boolean {
+  return verify !== undefined && readPct > 0 && readPct < 100;
+}
+
+function longest(workloads: readonly Workload[], key: string): number | undefined {
+  return Math.max(...workloads.map(({ options }) => secondsIn(options[key]) ?? 0)) || undefined;
 }
 
 function endedEarly(seconds: number, runtime: number): Verdict {

@@ -3,21 +3,23 @@ import { getSystemErrorMap } from 'node:util';
 import type { IntervalMetrics, Point, Problem } from '../../record';
 import type { Imported } from '../importer';
 import { rounded } from '../../counts';
-import type { Report } from './documents';
+import type { FioJob, Report } from './documents';
 import { totalOf } from './figures';
-import { groupsOf, pointOf } from './points';
+import { notesOn } from './notes';
+import { phasesOf } from './phases';
+import { pointOf } from './points';
 
 const COMPLETION_NOTE =
   "fio's percentiles are of the completion latency, unless the job had lat_percentiles=1.";
 
-/** Where a group stood when a document was printed. */
+/** Where a phase stood when a document was printed. */
 interface Mark {
   readonly seconds: number;
   readonly bytes: number;
 }
 
 export class FioRun {
-  readonly #marks = new Map<number, Mark[]>();
+  readonly #marks = new Map<string, Mark[]>();
   #latest: Report;
   wasStopped = false;
 
@@ -27,6 +29,7 @@ export class FioRun {
   }
 
   isContinuedBy(report: Report): boolean {
+    if (report.isText) return false;
     const names = ({ jobs }: Report): string => jobs.map(({ jobname }) => jobname).join();
     const sinceMs = (report.timeMs ?? NaN) - (this.#latest.timeMs ?? NaN);
     if (names(report) !== names(this.#latest) || !(sinceMs >= 0)) return false;
@@ -40,29 +43,29 @@ export class FioRun {
 
   take(report: Report): void {
     this.#latest = report;
-    for (const [group, jobs] of groupsOf(report)) {
-      const { counts, seconds } = totalOf(jobs);
-      const earlier = this.#marks.get(group) ?? [];
+    for (const { key, jobs, seconds } of phasesOf(report)) {
+      const { counts } = totalOf(jobs);
+      const earlier = this.#marks.get(key) ?? [];
       const last = earlier.at(-1) ?? { seconds: 0, bytes: 0 };
       // At the end of the ramp time, the counts begin again.
       const marks = seconds < last.seconds || counts.bytes < last.bytes ? [] : earlier;
       if (seconds > (marks.at(-1)?.seconds ?? 0)) marks.push({ seconds, bytes: counts.bytes });
-      this.#marks.set(group, marks);
+      this.#marks.set(key, marks);
     }
   }
 
   get imported(): Omit<Imported, 'sources'> {
     const report = this.#latest;
-    const all = [...groupsOf(report)].map(([group, jobs]) => {
-      const point = pointOf(jobs, report, this.wasStopped);
-      return { ...point, intervals: intervalsOf(this.#marks.get(group) ?? [], point) };
+    const phases = phasesOf(report);
+    const all = phases.map((phase) => {
+      const point = pointOf(phase, report, this.wasStopped);
+      return { ...point, intervals: intervalsOf(this.#marks.get(phase.key) ?? [], point) };
     });
     const points = all.filter(({ metrics }) => metrics.iops !== undefined);
     const problems = errorsOf(report);
-    const { timeMs, jobs, unsure } = report;
-    const ageSec = jobs[0]?.elapsed ?? 0;
+    const { timeMs, jobs } = report;
+    const ageSec = jobs[0]?.elapsed ?? phases.reduce((sum, { seconds }) => sum + seconds, 0);
     const hasPercentiles = points.some(({ metrics, bounds }) => metrics.latencyP99Ms ?? bounds);
-    const doubt = 'Its global sections differ, and fio does not say which of them each job had.';
     return {
       ...outcomeOf(problems, this.wasStopped, points.length > 0),
       engine: 'fio',
@@ -74,10 +77,17 @@ export class FioRun {
       plannedPoints: all.length,
       points,
       approximations: hasPercentiles ? [COMPLETION_NOTE] : [],
-      warnings: Object.keys(unsure).length > 0 ? [doubt] : [],
-      identity: JSON.stringify(['fio', timeMs, this.wasStopped, jobs]),
+      warnings: notesOn(report, phases),
+      identity: JSON.stringify(['fio', timeMs, this.wasStopped, jobs.map(identityOf)]),
     };
   }
+}
+
+/** Records have their ids from these fields, so the list must never change. */
+function identityOf(job: FioJob): object {
+  const { jobname, groupid, error, elapsed, read, write, trim, mixed, hostname, port } = job;
+  const head = { jobname, groupid, error, elapsed, 'job options': job['job options'] };
+  return { ...head, read, write, trim, mixed, hostname, port };
 }
 
 /** A running fio counts its I/Os later than its bytes and its time, so the bytes tell both rates. */

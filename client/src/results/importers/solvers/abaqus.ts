@@ -1,4 +1,5 @@
 import { sizeText } from '../../../../../server/src/common/words';
+import { rounded } from '../../counts';
 import type { Importer, Reading, Source } from '../importer';
 import { figureIn } from '../point';
 import { byJob, fitOf, importedJob, quoted, stemOf, type Job } from './job';
@@ -9,7 +10,7 @@ import { bytesIn } from './units';
 const ENDINGS = /\.(?:dat|msg|log|sta|com)()$/i;
 
 const OUTPUT =
-  /\bAbaqus\s[^\n]{1,100}\sDate\s+\d\d-\w{3}-\d{4}|^[\s>]{0,9}Abaqus\s+JOB\s+\S|JOB\s+TIME\s+SUMMARY/im;
+  /\bAbaqus(?:\/Explicit)?\s[^\n]{1,100}\sDate\s+\d(?:\d-\w{3}-\d{4}|\S{5,20}\s+Time\s)|^[\s>]{0,9}Abaqus\s+JOB\s+\S|JOB\s+TIME\s+SUMMARY/im;
 const SETTINGS = /^from driverConstants import/m;
 
 /** The width of the field of a wall clock time. */
@@ -25,6 +26,8 @@ const PATTERNS = {
   endOfInput: /^END OF USER INPUT PROCESSING/,
   datacheck: /^ANALYSIS DATACHECK COMPLETE/,
   cpu: /^TOTAL CPU TIME \(SEC\) ?= ?(\S+)/,
+  user: /^USER TIME \(SEC\) ?= ?(\S+)/,
+  system: /^SYSTEM TIME \(SEC\) ?= ?(\S+)/,
   wall: /^WALLCLOCK TIME \(SEC\) ?= ?(\S+)/,
   error: { at: /^\*\*\*ERROR:?/, following: 1 },
   stopped: /^THE ANALYSIS HAS NOT BEEN COMPLETED|^THE PROGRAM HAS DISCOVERED \d+ FATAL ERRORS?/,
@@ -41,7 +44,7 @@ const PATTERNS = {
 type Found = Scan<keyof typeof PATTERNS>;
 
 export const abaqusImporter: Importer = {
-  title: "Abaqus's .dat, .msg and .log",
+  title: "Abaqus's .dat, .msg, .sta and .log",
   async read(sources) {
     const own = sources.filter(({ head }) => OUTPUT.test(head) || SETTINGS.test(head));
     const readings: Reading[] = [];
@@ -89,6 +92,8 @@ function jobOf(found: Found, files: readonly Source[]): Job {
     volumes: { 'Least memory needed': leastBytes, 'Memory to minimise I/O': wantedBytes },
     fit: !isStarved && fitOf('to keep off its scratch disk it needed', wantedBytes, limitBytes),
     excerpt: found.excerpt,
+    // Records have their ids from the other lines, so that list must never change.
+    identifying: found.excerpt.replace(/^(?:USER|SYSTEM) TIME .*\n/gm, ''),
   };
 }
 
@@ -101,8 +106,12 @@ function summariesOf(found: Found): { input?: Times; analysis?: Times } {
   for (const wall of clocks.filter((hit) => !isCut(hit))) {
     const isBeside = ({ source, line }: Hit): boolean => source === wall.source && line < wall.line;
     const isInput = found.all('endOfInput').some(isBeside) && !clocks.some(isBeside);
-    const cpu = found.all('cpu').findLast(isBeside);
-    const times = { seconds: figureIn(wall.match[1]), cpuSec: figureIn(cpu?.match[1]) };
+    const [total, user = NaN, system = NaN] = (['cpu', 'user', 'system'] as const).map((name) =>
+      figureIn(found.all(name).findLast(isBeside)?.match[1]),
+    );
+    // Abaqus/Explicit prints no total.
+    const cpuSec = total ?? (Number.isNaN(user + system) ? undefined : rounded(user + system));
+    const times = { seconds: figureIn(wall.match[1]), cpuSec };
     summaries[isInput ? 'input' : 'analysis'] = times;
   }
   return summaries;

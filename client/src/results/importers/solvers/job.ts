@@ -6,6 +6,7 @@ import type { Duration, SolverJob } from '../../benchmarks/benchmark';
 import type { Environment, Problem, Status, Verdict } from '../../record';
 import type { Imported, Source } from '../importer';
 import { benchmarkPoint } from '../point';
+import { startTimeIn } from '../startTime';
 
 /** Any machine that runs a solver keeps so much in memory, and so a model of so few unknowns. */
 const SMALL_BYTES = 1024 ** 3;
@@ -30,6 +31,8 @@ export interface Job extends Pick<SolverJob, 'model' | 'cores' | 'memoryLimit'> 
   readonly environment?: Environment;
   readonly warnings?: readonly string[];
   readonly excerpt: string;
+  /** The lines that tell the job from any other, if not the whole excerpt. */
+  readonly identifying?: string;
 }
 
 /** The files of each job: those whose names differ only in one of these endings. */
@@ -80,12 +83,13 @@ export function importedJob(job: Job, sources: readonly Source[]): Imported {
     status,
     engine,
     engineVersion: job.version ?? 'unknown',
+    startedAt: startTimeIn(sources),
     environment,
     problems,
     warnings: job.warnings,
     points: [{ ...point, complete: status === 'completed', verdicts: fit ? [inMemory(fit)] : [] }],
     sources,
-    identity: `${engine} ${job.excerpt.split('\n').toSorted().join('\n')}`,
+    identity: `${engine} ${(job.identifying ?? job.excerpt).split('\n').toSorted().join('\n')}`,
     kept: { 'excerpt.txt': job.excerpt },
   };
 }

@@ -1,7 +1,8 @@
 // The time between two stamps of a log, which are written in the locale of the machine.
+import { monthOf } from '../months';
 
-const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const CLOCK = /(\d{1,2}):(\d\d):(\d\d)/;
+const ZONE = /\b[A-Z]{1,4}T\b/;
 const MORNING = /\ba\.? ?m\b\.?|上午|午前|오전/i;
 const AFTERNOON = /\bp\.? ?m\b\.?|下午|午後|오후/i;
 
@@ -34,15 +35,16 @@ function stampIn(text: string): Stamp | undefined {
 }
 
 function zoneOf({ date }: Stamp): string | undefined {
-  return /\b[A-Z]{1,4}T\b/.exec(date)?.[0];
+  return ZONE.exec(date)?.[0];
 }
 
 /** The number of the day, in each way that the date can be read. */
 function daysOf({ date }: Stamp): number[] {
   const [first = NaN, second = NaN, third = NaN] = date.match(/\d+/g)?.map(Number) ?? [];
-  const words = date.toLowerCase().match(/[a-z]+/g) ?? [];
-  const month = MONTHS.findIndex((name) => words.some((word) => word === name)) + 1;
-  if (month > 0) return [dayNumber(second, month, first)];
+  // The day of the week comes first, and can look like a month: "mar" is Tuesday in French.
+  const words = date.replace(ZONE, '').match(/\p{L}{3,}/gu) ?? [];
+  const month = Number.isNaN(third) && words.map(monthOf).findLast(Boolean);
+  if (month) return [dayNumber(second, month, first)];
   if (first > 31) return [dayNumber(first, second, third)];
   return [dayNumber(third, second, first), dayNumber(third, first, second)];
 }

@@ -1,4 +1,5 @@
 // Reads a published report as one line, since copies from the web lose their line breaks.
+import { monthOf } from '../months';
 import { figureIn } from '../point';
 import { seriesOf, type Row, type Series } from './series';
 
@@ -7,6 +8,10 @@ const HEADLINE =
 
 /** The figures that follow the table's last heading. */
 const TABLE = /MB\/Sec[-= ]*((?:\d[\d.,]* )*)/i;
+
+const TESTED = /Date Tested:? (?:(\d{4})[-/](\d\d)|(\p{L}+\.?|\d\d?)[-/ ,]{1,2}(\d{4}))\b/iu;
+/** The product's name stands in a box under this heading. */
+const PRODUCT = /Product and Test Information[-=+ ]+(.{1,200}?)[-=+ ]+Tested by/i;
 
 const UNIT_NOTE = "The report's MB/s are taken as thousands of KiB a second.";
 
@@ -21,7 +26,8 @@ export function reportsIn(whole: string): Series[] | string {
   const reports: Series[] = [];
   for (const [index, headline] of headlines.entries()) {
     const [, release, name = '', peak = '', response] = headline;
-    const table = TABLE.exec(text.slice(headline.index, headlines[index + 1]?.index));
+    const body = text.slice(headline.index, headlines[index + 1]?.index);
+    const table = TABLE.exec(body);
     // A page may quote the headline before it shows the report.
     if (!table) continue;
     const rows = rowsOf(name.toUpperCase(), table[1]?.trim().split(' ') ?? []);
@@ -29,9 +35,26 @@ export function reportsIn(whole: string): Series[] | string {
       return `is cut short or damaged: its table does not end with a whole row for the result of ${peak}.`;
     }
     const series = seriesOf(rows, { release, responseMs: figureIn(response) });
-    reports.push({ ...series, approximations: [UNIT_NOTE] });
+    reports.push({ ...series, ...factsIn(body) });
   }
   return reports.length > 0 ? reports : 'is cut short: its SPEC report lacks the table of results.';
+}
+
+function factsIn(report: string): Partial<Series> {
+  const product = PRODUCT.exec(report)?.[1];
+  const [, isoYear, isoMonth, month = isoMonth, year = isoYear] = TESTED.exec(report) ?? [];
+  const number = month && monthOf(month.slice(0, 3));
+  const tested = number && number <= 12 && `${year}-${String(number).padStart(2, '0')}`;
+  const notes = [
+    product && `The product is ${product}.`,
+    tested && `The report gives only the month of the test, ${tested}.`,
+  ];
+  return {
+    ...(product && { environment: { product } }),
+    // Noon is in that month in nearly every time zone.
+    ...(tested && { startedAt: `${tested}-01T12:00:00.000Z`, datePrecision: 'month' }),
+    approximations: [UNIT_NOTE, ...notes.flatMap((note) => note || [])],
+  };
 }
 
 function flattened(text: string): string {

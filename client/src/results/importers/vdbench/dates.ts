@@ -1,4 +1,5 @@
 // Dates as Vdbench prints them: in the machine's time zone, and mostly with its locale's months.
+import { monthOf } from '../months';
 import { secondsFrom, stepFrom, timeIn } from './times';
 
 /** What a line says of the calendar. */
@@ -31,7 +32,6 @@ const ZONES = new Map(
     PST: -8,
   }).flatMap(([names, hours]) => names.split(' ').map((name) => [name, hours] as const)),
 );
-const LOCALES = 'en de fr es it pt nl sv da nb pl cs hu tr ru'.split(' ');
 
 const CREATED = /, created (\d\d:\d\d:\d\d) (\S+) (\d\d) (\d{4}) (\S+)(?: \((\d\d:\d\d:\d\d) )?/;
 const NUMERIC = /(?:^|\s)(\d\d)\/(\d\d)\/(\d{4})-(\d\d:\d\d:\d\d)-(\S+)/;
@@ -89,19 +89,4 @@ function offsetOf(zone: string = ''): number | undefined {
 function offsetBetween(utc: number, local: number): number {
   const behind = 10 * 3600;
   return 60 * Math.round((secondsFrom(utc - behind, local) - behind) / 60);
-}
-
-/** A letter that the file's encoding lacked has become `?`, or cannot be decoded. */
-function monthOf(name: string): number | undefined {
-  const [digits] = /^\d+/.exec(name) ?? [];
-  if (digits !== undefined) return Number(digits);
-  const letters = name.toLowerCase().replace(/\.$/, '');
-  const pattern = new RegExp(`^${letters.replace(/\P{L}/gu, '.')}`, 'u');
-  for (const locale of LOCALES) {
-    const format = new Intl.DateTimeFormat(locale, { month: 'short', timeZone: 'UTC' });
-    const names = Array.from({ length: 12 }, (_, month) => format.format(Date.UTC(2000, month)));
-    const months = names.flatMap((known, at) => (pattern.test(known.toLowerCase()) ? at + 1 : []));
-    if (months.length === 1) return months[0];
-  }
-  return undefined;
 }
