@@ -65,6 +65,21 @@ describe("Molpro's output", () => {
     ]);
   });
 
+  it.each([
+    ['is renamed', 'KS KS KS', '9.00 1.00 6.00 2.00'],
+    ['is split up', 'KS KS KS KS', '9.00 1.00 3.00 3.00 2.00'],
+  ])('counts a step once that %s in a later block', (_, names, times) => {
+    const blocks = [
+      ['KS', '2.00 2.00'],
+      ['OPTG KS', '8.00 6.00 2.00'],
+      [names, times],
+    ].map(([steps, cpu]) => `PROGRAMS * TOTAL ${steps}\nCPU TIMES * ${cpu}\n`);
+    const { jobs } = readOutput(output('steps.out').replace(/^ *PROGRAMS[^]*/m, blocks.join('')));
+    expect(jobs.map(({ steps }) => steps.map(({ name, cpuSec }) => `${name} ${cpuSec}`))).toEqual([
+      ['KS 2', 'OPTG 6', 'KS 1'],
+    ]);
+  });
+
   it('keeps the steps that have dropped out of the last block', () => {
     const blocks = Array.from({ length: 25 }, (_, index) => {
       const shown = Math.min(index + 1, 10);

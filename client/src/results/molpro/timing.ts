@@ -21,6 +21,7 @@ interface Context {
 const FIELD = 10;
 /** With so many columns, older steps may have been dropped. */
 const FULL_BLOCK = 9;
+const ROUNDING_SEC = 0.01;
 const BYTES: Readonly<Record<string, number>> = { KB: 1e3, MB: 1e6, GB: 1e9, TB: 1e12 };
 
 const ROUTINE =
@@ -55,9 +56,10 @@ export class Timings {
     const isRepeated = last?.cpuSec === total;
     const added = last && this.#block && addedSteps(this.#block.steps, steps, isRepeated);
     const job = last && (added !== undefined || !isExcerpt) ? last : this.#begin(title);
-    const count = job === last && added !== undefined ? added : steps.length;
-    job.steps.push(...steps.slice(0, count).toReversed());
     const spentCpuSec = total === undefined ? undefined : total - (job.cpuSec ?? 0);
+    const isContinued = job === last && (spentCpuSec ?? 0) >= 0 && job.steps.length > 0;
+    const count = isContinued ? (added ?? stepsWithin(steps, spentCpuSec)) : steps.length;
+    job.steps.push(...steps.slice(0, count).toReversed());
     this.#block = { steps, added: count, spentCpuSec };
     this.#names = [];
     job.cpuSec = total;
@@ -114,15 +116,28 @@ function namesIn(text: string): string[] {
   return text.split(/\s+/).flatMap((word) => word.match(/.{1,10}(?=(.{10})*$)/g) ?? []);
 }
 
-/** How many steps a block adds to the one before it. Absent where it is another job's. */
+/**
+ * How many steps a block adds to the one before it. Absent where it is another job's.
+ * Steps are told by their times, since a later block can give OPTG the name of its method.
+ */
 function addedSteps(before: Timed[], now: Timed[], isRepeated: boolean): number | undefined {
   for (let added = isRepeated ? 0 : 1; added <= now.length; added++) {
     const kept = now.slice(added);
     const isAll = kept.length === before.length || (now.length >= FULL_BLOCK && kept.length > 0);
-    if (isAll && JSON.stringify(kept) === JSON.stringify(before.slice(0, kept.length)))
-      return added;
+    if (isAll && timesOf(kept) === timesOf(before.slice(0, kept.length))) return added;
   }
-  return JSON.stringify(now) === JSON.stringify(before) ? 0 : undefined;
+  return timesOf(now) === timesOf(before) ? 0 : undefined;
+}
+
+function timesOf(steps: readonly Timed[]): string {
+  return JSON.stringify(steps.map(({ cpuSec }) => cpuSec));
+}
+
+/** How many of a block's newest steps fit in the CPU time that was spent since the last block. */
+function stepsWithin(steps: readonly Timed[], spentCpuSec = Infinity): number {
+  let left = spentCpuSec;
+  const over = steps.findIndex(({ cpuSec = 0 }) => (left -= cpuSec - ROUNDING_SEC) < -ROUNDING_SEC);
+  return over < 0 ? steps.length : over;
 }
 
 function routinesIn(line: string): Timed[] {
