@@ -89,6 +89,14 @@ describe("the figures of Vdbench's output", () => {
     expect(metrics).toMatchObject({ mibPerSec: 16, bytes: 16 * 1024 ** 2 });
   });
 
+  it("stand beside Vdbench's own average, with the reason, where that differs", async () => {
+    const notesOf = async (name) => (await imported(recorded(name))).approximations;
+    expect(await notesOf('5.04.05/sweep-threads-xfersize')).toEqual([
+      expect.stringMatching(/own average rate.* for sweep .* here.*last interval of the warm-up/),
+    ]);
+    expect(await notesOf('5.04.07/skew-two-wds-warmup')).toEqual([]);
+  });
+
   it("are Vdbench's average where rows were cut, unless another file has them", async () => {
     const files = recorded('5.04.05/sweep-threads-xfersize');
     const cut = edited(files, 'flatfile.html', /^.* sweep +2 .*\n/m, '');

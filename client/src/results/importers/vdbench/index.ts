@@ -2,6 +2,7 @@
 import { basename, dirname } from 'node:path';
 import { Unreadable, type Imported, type Importer, type Source, type Tools } from '../importer';
 import { accountOf, executionsIn, type Account } from './account';
+import { averageNotes } from './averages';
 import { factsOf } from './circumstances';
 import { Ending } from './ending';
 import { keptOf } from './kept';
@@ -94,6 +95,7 @@ async function importedFrom(
     plannedPoints:
       outcome.status === 'failed' ? Math.max(measured, profile.plannedPoints ?? 0) : measured,
     warnings: [...profile.warnings, ...notesOn(runs, profile.planned !== undefined, endings)],
+    approximations: averageNotes(points),
     sources,
     identity: identityOf(accounts, outcome),
     from: folder && dirname(sources[0]?.name ?? ''),
