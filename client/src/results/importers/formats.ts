@@ -43,6 +43,7 @@ export async function readFolder(sources: readonly Source[], tools: Tools): Prom
   const results: Imported[] = [];
   const faults: Fault[] = [];
   const left = new Set(sources.filter((source) => !isBinary(source)));
+  const givenUp: Source[] = [];
   for (const importer of IMPORTERS) {
     try {
       const readings = left.size > 0 ? await importer.read([...left], tools) : [];
@@ -51,13 +52,16 @@ export async function readFolder(sources: readonly Source[], tools: Tools): Prom
       for (const source of own.flatMap((imported) => imported.sources)) left.delete(source);
       const refusals = readings.filter((reading) => 'refused' in reading);
       faults.push(...refusals.map((refusal) => faultOf(refusal, own.length > 0)));
+      for (const { refused, isFinal } of refusals) {
+        if (isFinal && left.delete(refused)) givenUp.push(refused);
+      }
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       faults.push({ names: [...left].map(({ name }) => name), message: error.message });
     }
   }
   // A text that only looked like one format may have been read as a later one.
-  const unread = new Set([...left].map(({ name }) => name));
+  const unread = new Set([...left, ...givenUp].map(({ name }) => name));
   return { results, faults: faults.filter(({ names }) => names.some((name) => unread.has(name))) };
 }
 

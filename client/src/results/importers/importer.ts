@@ -42,6 +42,8 @@ export interface Refusal {
   readonly reason: string;
   /** It is one of the files that lie beside a result, and so no fault in a folder that has one. */
   readonly isCompanion?: boolean;
+  /** No later importer is offered it. */
+  readonly isFinal?: boolean;
 }
 
 export type Reading = Imported | Refusal;

@@ -11,13 +11,17 @@ const TOO_LARGE = `has a JSON document of more than ${LARGEST_DOCUMENT_MIB} MiB,
 
 export const fioImporter: Importer = {
   title: "fio's JSON or normal output",
-  read: (sources) =>
-    readEach(sources, async (source) => {
+  async read(sources) {
+    const readings = await readEach(sources, async (source) => {
       const { head } = source;
       if (!head.includes(MARK) && !TEXT.test(head)) return [];
       // Where a file has both forms, the JSON tells more.
       return (await runsIn(piecesOf(source))) ?? (await runsIn(textPiecesOf(source))) ?? NO_FIGURES;
-    }),
+    });
+    return readings.map((reading) =>
+      'refused' in reading ? { ...reading, isFinal: reading.reason === TOO_LARGE } : reading,
+    );
+  },
 };
 
 async function runsIn(
