@@ -17,7 +17,7 @@ const thrice = (text, figures, fields) =>
 const compared = (a, b) =>
   compareSides({ name: 'old', records: [a].flat() }, { name: 'new', records: [b].flat() });
 const gated = (a, b) =>
-  judgeGate(compared(a, b), { a: { records: [a] }, b: { name: 'B', records: [b] } }, 5);
+  judgeGate(compared(a, b), { a: { records: [a].flat() }, b: { name: 'B', records: [b] } }, 5);
 
 describe('A comparison', () => {
   it('gives each change with its interval, and knows which way is better', () => {
@@ -200,6 +200,11 @@ describe('The gate', () => {
     ['inconclusive', [1000], [1000]],
   ])('gives %s for %j against %j', (expected, a, b) => {
     expect(gated(runs(...a), runs(...b)).gate).toBe(expected);
+  });
+
+  it('is inconclusive where B is a part of A', () => {
+    const [earlier, later] = [runs(1000, 1005, 995), runs(1000, 1005, 995)];
+    expect(gated([later, earlier], later).gate).toBe('inconclusive');
   });
 
   it('is decided by as many more repeats as it asks for', () => {

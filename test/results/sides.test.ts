@@ -17,7 +17,6 @@ const viewed = (sides) => viewOf({ sides, profiles: [] });
 const ratesIn = (sides) =>
   viewed(sides).entries.flatMap(({ measured }) => measured.map(({ point }) => point.metrics.iops));
 const storeOf = (records) => ({
-  list: () => ({ records }),
   get: (id) => records.find((record) => record.id === id),
 });
 
@@ -28,7 +27,7 @@ describe('A selection', () => {
 
   it('has a side for each label, with all the runs that the command line takes', () => {
     const sides = selectSides([all[5], all[3], all[2], all[0]], all);
-    expect(sides).toEqual(['A', 'B', 'C'].map((label) => sideNamed(storeOf(all), label)));
+    expect(sides).toEqual(['A', 'B', 'C'].map((label) => sideNamed(storeOf(all), label, all)));
     expect(ratesIn(sides)).toEqual([1000, 2000, 3000]);
     expect(viewed(sides).view.title).toBe('A, B and C');
   });
@@ -50,7 +49,7 @@ describe('A label', () => {
   it('covers all of a resumed run', () => {
     const begun = run(1, { label: 'A', status: 'cancelled' });
     const all = [run(2, { resumes: begun.id }), begun];
-    expect(sideNamed(storeOf(all), 'A').records).toEqual(all);
+    expect(sideNamed(storeOf(all), 'A', all).records).toEqual(all);
   });
 
   it('does not make repeats of imported files that lie far apart', () => {

@@ -12,8 +12,9 @@ export async function compare(
   { format, failOnRegression }: ResultsOptions & { readonly failOnRegression?: number },
 ): Promise<number> {
   const store = storeHere();
-  for (const complaint of store.list().complaints) say(`benchlens: ${complaint}`);
-  const [a, b] = [requireSide(store, nameOfA), requireSide(store, nameOfB)];
+  const { records, complaints } = store.list();
+  for (const complaint of complaints) say(`benchlens: ${complaint}`);
+  const [a, b] = [requireSide(store, nameOfA, records), requireSide(store, nameOfB, records)];
   const comparison = compareSides(a, b);
   const result =
     failOnRegression === undefined ? undefined : judgeGate(comparison, { a, b }, failOnRegression);

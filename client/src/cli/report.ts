@@ -13,7 +13,9 @@ export async function report(names: readonly string[], options: ReportOptions): 
   const { records, complaints } = store.list();
   for (const complaint of complaints) say(`benchlens: ${complaint}`);
   const sides =
-    names.length > 0 ? names.map((name) => requireSide(store, name)) : [latestIn(store, records)];
+    names.length > 0
+      ? names.map((name) => requireSide(store, name, records))
+      : [latestIn(store, records)];
 
   const wanted = names.length > 0 ? sides.flatMap((side) => side.records) : records;
   for (const { id } of wanted.filter(({ status }) => status === 'running')) {
@@ -35,5 +37,5 @@ export async function report(names: readonly string[], options: ReportOptions): 
 function latestIn(store: Store, records: Listing['records']): Side {
   const latest = records.find(({ status }) => status !== 'running');
   if (!latest) throw new Failure(EXIT.failure, `There are no results in ${store.folderOf('')}.`);
-  return requireSide(store, latest.id);
+  return requireSide(store, latest.id, records);
 }

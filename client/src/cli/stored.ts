@@ -16,10 +16,10 @@ export function requireRecord(store: Store, id: string): Stored {
   throw new Failure(EXIT.usage, message);
 }
 
-export function requireSide(store: Store, name: string): Side {
+export function requireSide(store: Store, name: string, records = store.list().records): Side {
   soundOrNone(store, name);
   try {
-    return sideNamed(store, plainLabel(name));
+    return sideNamed(store, plainLabel(name), records);
   } catch (error) {
     throw error instanceof UnknownSide ? new Failure(EXIT.usage, error.message) : error;
   }

@@ -132,6 +132,13 @@ function checkRuns(
     const gate = status === 'failed' ? 'fail' : 'inconclusive';
     reasons.push({ gate, text: `${id} is ${status}${lack}.` });
   }
+  const ofA = new Set(a.records.map(({ id }) => id));
+  const shared = b.records.filter(({ id }) => ofA.has(id)).length;
+  if (shared > 0 && shared < Math.max(ofA.size, b.records.length)) {
+    const text =
+      'Some runs are on both sides, which can hide a loss. Give each side its own label.';
+    reasons.push({ gate: 'inconclusive', text });
+  }
   if (isSmoke(b) && !isSmoke(a)) {
     const text = `${b.name} has only smoke tests, and ${a.name} full runs.`;
     reasons.push({ gate: 'inconclusive', text });

@@ -6,9 +6,12 @@ import type { Side } from './comparison';
 
 export class UnknownSide extends Error {}
 
-/** By a record's id, or else by a label. Its records are whole. */
-export function sideNamed(store: Pick<Store, 'list' | 'get' | 'folderOf'>, name: string): Side {
-  const { records } = store.list();
+/** By a record's id, or else by a label. `records` is the store's listing, and the side's are whole. */
+export function sideNamed(
+  store: Pick<Store, 'get' | 'folderOf'>,
+  name: string,
+  records: readonly Stored[],
+): Side {
   const record = records.find(({ id }) => id === name);
   const own = record ? familyOf(record, records) : labelledRecords(name, records);
   if (own.length > 0) return { name, records: own.flatMap(({ id }) => store.get(id) ?? []) };
