@@ -86,6 +86,38 @@ describe('benchlens check', () => {
     const { answer, exitCode } = await own.json('check', 'a.vdb');
     expect([exitCode, ...codesIn(answer[0])]).toEqual([2, 'bad-configuration']);
   });
+
+  it.each([
+    [{ defaulttarget: 'lab' }, 'bad-configuration', 'Did you mean "defaultTarget"?'],
+    [{ targets: { a: { kind: 'local', workdir: 'x' } } }, 'bad-configuration', '"workDir"?'],
+    [
+      { targets: { a: { kind: 'local', hosts: { '*': { sshargs: [] } } } } },
+      'bad-configuration',
+      '"sshArgs"?',
+    ],
+    [{ $schema: 'x', colour: 'red' }, 'unknown-setting', '"colour" is not a setting'],
+    [
+      { targets: { a: { kind: 'local', fio: 'a', _fio: 'b' } } },
+      'unknown-setting',
+      '"_fio" in targets.a',
+    ],
+  ])('judges the unknown key of %j', async (configuration, code, words) => {
+    const own = bench({ 'a.vdb': raw(), 'benchlens.json': configuration });
+    const { answer, exitCode } = await own.json('check', 'a.vdb');
+    expect(answer[0].diagnostics).toMatchObject([
+      { code, message: expect.stringContaining(words) },
+    ]);
+    expect(exitCode).toBe(code === 'unknown-setting' ? 0 : 2);
+  });
+
+  it('refuses two values for one variable, without showing them', async () => {
+    const own = bench({ 'a.vdb': raw() });
+    const { stderr, exitCode } = await own.start(['check', 'a.vdb', '--var=a=one', '--var=a=two']);
+    expect([exitCode, stderr.split('\n')[0]]).toEqual([
+      2,
+      'error: --var gives a twice. Give each variable one value.',
+    ]);
+  });
 });
 
 describe('benchlens plan', () => {

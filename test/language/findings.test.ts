@@ -87,7 +87,7 @@ const EXAMPLES = {
 };
 
 /** These concern the saved file or the command line, and are tested with those. */
-const ELSEWHERE = ['encoding', 'unknown-language', 'bad-configuration'];
+const ELSEWHERE = ['encoding', 'unknown-language', 'bad-configuration', 'unknown-setting'];
 
 describe('each finding', () => {
   it('has an example', () => {

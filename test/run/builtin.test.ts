@@ -59,6 +59,18 @@ describe('A run with the built-in engine', () => {
     expect(distinct.length / deflateSync(distinct).length).toBeCloseTo(2, 1);
   });
 
+  it("starts relative paths in a local target's workDir", async () => {
+    const place = bench({
+      'deep/p.vdb': profile({ sd: 'lun=a.dat,size=1m' }),
+      'benchlens.json': { targets: { local: { kind: 'local', workDir: 'volume' } } },
+    });
+    const { answer } = await place.json('run', 'deep/p.vdb', '--engine=builtin');
+    expect(answer.status).toBe('completed');
+    expect((await place.json('scratch')).answer).toMatchObject([
+      { path: place.path('volume/a.dat') },
+    ]);
+  });
+
   it('runs a curve from its top, up to stopcurve', async () => {
     const rd = 'iorate=curve,curve=(1,50),stopcurve=0.0001';
     const place = bench({

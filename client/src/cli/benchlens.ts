@@ -207,7 +207,11 @@ function collect(value: string, earlier: string[] = []): string[] {
 function variable(assignment: string, earlier?: Record<string, string>): Record<string, string> {
   const equals = assignment.indexOf('=');
   if (equals < 1) throw new InvalidArgumentError('Write it as NAME=VALUE.');
-  return { ...earlier, [assignment.slice(0, equals)]: assignment.slice(equals + 1) };
+  const name = assignment.slice(0, equals);
+  // The parser's own error would print the value, which may be a secret.
+  if (Object.hasOwn(earlier ?? {}, name))
+    program.error(`error: --var gives ${name} twice. Give each variable one value.`);
+  return { ...earlier, [name]: assignment.slice(equals + 1) };
 }
 
 function repeatCount(text: string): number {

@@ -1,3 +1,5 @@
+import { resolve } from 'node:path';
+import { configurationFindings } from '../../../server/src/files/configuration';
 import type { Span } from '../../../server/src/common/span';
 import { counted } from '../../../server/src/common/words';
 import { languageByName } from './languages';
@@ -28,7 +30,10 @@ async function checkOne(file: string, options: ProfileOptions): Promise<Checked>
       ...(configured.configuration.disabledFindings ?? []),
       ...(options.disable ?? []),
     ];
-    const diagnostics = opened.findings(disabled);
+    const diagnostics = [
+      ...configurationFindings(configured, resolve(file), disabled),
+      ...opened.findings(disabled),
+    ];
     const hasErrors = diagnostics.some(({ severity }) => severity === 'error');
     return {
       file,

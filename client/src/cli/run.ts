@@ -25,6 +25,7 @@ export async function run(
   earlier?: { record: RunRecord; store: Store },
 ): Promise<number> {
   const opened = await openProfile(file, options, earlier && reusableVariables(earlier.record));
+  for (const warning of opened.configured.warnings ?? []) say(`Warning: ${warning}`);
   const planning = opened.planning();
   if (earlier && !planning.plan) requireSecrets(earlier.record, planning.missingVariables);
   const plan = planOrFail(file, planning);

@@ -20,7 +20,7 @@ export async function newProfile(context: ExtensionContext): Promise<void> {
   const place = await window.showInputBox({
     title: 'New Profile (2/3): where does its data go?',
     prompt:
-      'A folder on the storage to measure. A dot is the folder of the profile, or the workDir of a remote target.',
+      'A folder on the storage to measure. A dot is the folder of the profile, or the workDir of the target.',
     value: '.',
     ignoreFocusOut: true,
     validateInput: (typed) => remarkOn(typed.trim(), folder),

@@ -21,7 +21,8 @@ export function routeOf(settings: TargetSettings, engine: string): string {
     kind,
     host,
     withoutSecrets(command),
-    workDir,
+    // Records of 0.2.0 name a local workDir that had no effect, so they are of another place.
+    kind === 'local' && workDir !== undefined ? [workDir] : workDir,
     engine === 'molpro' ? withoutSecrets(settings.molproArgs) : undefined,
   ];
   return digestOf(JSON.stringify(parts));

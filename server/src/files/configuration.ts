@@ -1,5 +1,7 @@
 import { dirname, isAbsolute, join } from 'node:path';
+import type { Finding } from '../common/finding';
 import { isUnreadable, type Files } from '../common/source';
+import { spanInLine } from '../common/span';
 import type { Configuration } from './configurationSchema';
 
 export const CONFIGURATION_FILE = 'benchlens.json';
@@ -9,8 +11,9 @@ export interface Configured {
   readonly tried: readonly string[];
   readonly path: string | undefined;
   readonly configuration: Configuration;
-  /** Why the file that was found is not used. */
+  /** Why nothing may run with the file that was found. */
   readonly problem: string | undefined;
+  readonly warnings?: readonly string[];
 }
 
 /** A folder and each one above it. */
@@ -29,14 +32,38 @@ export async function configurationFor(profilePath: string, files: Files): Promi
   const file = files.read(path);
   if (isUnreadable(file)) return { ...none, problem: `${path} ${file.reason}.` };
   // The schema's library is loaded only where there is a file to check.
-  const { parseConfiguration } = await import('./configurationSchema');
+  const { parseConfiguration, unknownKeysOf } = await import('./configurationSchema');
   const parsed = parseConfiguration(file.text);
   if (typeof parsed === 'string') return { ...none, problem: `${path}: ${parsed}` };
-  return { tried, path, configuration: parsed, problem: undefined };
+  const unknown = unknownKeysOf(parsed);
+  const misspelt = unknown.filter(({ isMisspelt }) => isMisspelt).map(({ message }) => message);
+  return {
+    tried,
+    path,
+    configuration: parsed,
+    problem: misspelt.length > 0 ? `${path}: ${misspelt.join(' ')}` : undefined,
+    warnings: unknown.flatMap(({ isMisspelt, message }) =>
+      isMisspelt ? [] : `${path}: ${message}`,
+    ),
+  };
 }
 
 export function variablesOf({ variables = {} }: Configuration): Record<string, string> {
   return Object.fromEntries(
     Object.entries(variables).map(([name, value]) => [name, String(value)]),
   );
+}
+
+/** A fault in `benchlens.json` shows at the top of each profile that it applies to. */
+export function configurationFindings(
+  { problem, warnings = [] }: Configured,
+  path: string,
+  disabled: readonly string[] = [],
+): Finding[] {
+  const place = { span: spanInLine(path, 1, 1, 1), fixes: [] };
+  const unknown = (disabled.includes('unknown-setting') ? [] : warnings).map(
+    (message): Finding => ({ code: 'unknown-setting', severity: 'warning', message, ...place }),
+  );
+  if (problem === undefined) return unknown;
+  return [{ code: 'bad-configuration', severity: 'error', message: problem, ...place }, ...unknown];
 }

@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { pastedIn } from '../common/pasted';
 import { splitLines } from '../common/source';
 import { VERSIONS } from '../vdbench/versions';
+import { unknownKeysIn, type UnknownKey } from './unknownKeys';
 
 function described<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
   const optional = z.optional(schema);
@@ -53,7 +54,7 @@ const otherHosts = {
 };
 
 const target = z.discriminatedUnion('kind', [
-  z.looseObject({ kind: z.literal('local'), ...programs, ...otherHosts }),
+  z.looseObject({ kind: z.literal('local'), workDir, ...programs, ...otherHosts }),
   z.looseObject({
     kind: z.literal('ssh'),
     host: text,
@@ -117,6 +118,19 @@ export function parseConfiguration(content: string): Configuration | string {
     ({ path, message }) => `${path.join('.') || 'the top level'}: ${message}`,
   );
   return `${faults.join('; ')}.`;
+}
+
+export function unknownKeysOf(configuration: Configuration): UnknownKey[] {
+  const ofTargets = Object.entries(configuration.targets ?? {}).flatMap(([name, settings]) => {
+    const { shape = {} } =
+      target.def.options.find((kind) => kind.shape.kind.safeParse(settings.kind).success) ?? {};
+    const ofHosts = Object.entries(settings.hosts ?? {}).flatMap(([label, host]) =>
+      unknownKeysIn(host, Object.keys(hostSettings.shape), `targets.${name}.hosts.${label}`),
+    );
+    return [...unknownKeysIn(settings, Object.keys(shape), `targets.${name}`), ...ofHosts];
+  });
+  const known = Object.keys(configurationSchema.shape);
+  return [...unknownKeysIn(configuration, known, ''), ...ofTargets];
 }
 
 function remedyFor(faulty: string): string {

@@ -4,8 +4,7 @@ import {
   type Diagnostic,
 } from 'vscode-languageserver';
 import type { Finding } from '../common/finding';
-import { spanInLine } from '../common/span';
-import type { Configured } from '../files/configuration';
+import { configurationFindings } from '../files/configuration';
 import type { Client } from './client';
 import { toDiagnostic } from './convert';
 import type { View, Workspace } from './workspace';
@@ -55,12 +54,8 @@ export class Diagnostics {
 }
 
 export function findingsOf({ analysis, path, disabled, configured }: View): Finding[] {
-  return [...configurationFindings(configured, path), ...analysis.findingsIn(path, disabled)];
-}
-
-/** A damaged `benchlens.json` shows at the top of each profile that it applies to. */
-export function configurationFindings({ problem }: Configured, path: string): Finding[] {
-  if (problem === undefined) return [];
-  const span = spanInLine(path, 1, 1, 1);
-  return [{ code: 'bad-configuration', severity: 'error', message: problem, span, fixes: [] }];
+  return [
+    ...configurationFindings(configured, path, disabled),
+    ...analysis.findingsIn(path, disabled),
+  ];
 }

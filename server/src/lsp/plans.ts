@@ -2,7 +2,7 @@ import type { Connection } from 'vscode-languageserver';
 import type { Plan, Planning } from '../plan/plan';
 import { PLAN_REQUEST, TEXT_PLAN_REQUEST, type PlanRequest } from '../plan/request';
 import { planOfText } from '../vdbench/planning/planOfText';
-import { configurationFindings } from './diagnostics';
+import { configurationFindings } from '../files/configuration';
 import { findWithheldSecrets } from './variables';
 import type { Workspace } from './workspace';
 
@@ -14,7 +14,8 @@ export function servePlans(connection: Connection, workspace: Workspace): void {
       if (!fresh) return null;
       const { analysis, context } = fresh;
       const withheld = findWithheldSecrets(analysis, context.given);
-      const obstacles = [...configurationFindings(context.configured, analysis.root), ...withheld];
+      const faults = configurationFindings(context.configured, analysis.root);
+      const obstacles = [...faults.filter(({ severity }) => severity === 'error'), ...withheld];
       if (obstacles.length === 0) return analysis.plan();
       return {
         obstacles: obstacles.map(({ code, message, span }) => ({ code, message, span })),

@@ -13,7 +13,11 @@ export const FINDINGS = {
   ),
   'bad-configuration': error(
     '',
-    'The `benchlens.json` that applies to the profile is not valid, so its variables and settings are unknown.',
+    'The `benchlens.json` that applies to the profile is not valid, or has a misspelt key such as `workdir`. Nothing runs until it is corrected.',
+  ),
+  'unknown-setting': warning(
+    '',
+    'The `benchlens.json` that applies to the profile has a key that this release does not know, and which therefore has no effect.',
   ),
   encoding: warning(
     '',

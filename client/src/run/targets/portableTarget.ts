@@ -16,7 +16,7 @@ import { execa } from 'execa';
 import { errorCode } from '../../../../server/src/common/errors';
 import { stampOf } from '../guard/portable';
 import { stateFolder } from '../state';
-import { TargetError } from './target';
+import { localWorkDir, TargetError } from './target';
 import type {
   Guard,
   Inspection,
@@ -48,7 +48,9 @@ export class PortableTarget implements Target {
   async probe(): Promise<Probe> {
     mkdirSync(this.#runs, { recursive: true });
     const machine = { host: hostname(), platform: process.platform, os: `${type()} ${release()}` };
-    const folders = { runsFolder: this.#runs, workDir: undefined, freeBytes: undefined };
+    const workDir = localWorkDir(this.address);
+    if (workDir !== undefined) mkdirSync(workDir, { recursive: true });
+    const folders = { runsFolder: this.#runs, workDir, freeBytes: undefined };
     return {
       ...machine,
       ...folders,

@@ -17,7 +17,7 @@ import start from './scripts/start.sh';
 import supervisor from './scripts/supervisor.sh';
 import turn from './scripts/turn.sh';
 import uses from './scripts/uses.sh';
-import { PROGRAMS, TargetError, titleOf } from './target';
+import { localWorkDir, PROGRAMS, TargetError, titleOf } from './target';
 import type {
   Guard,
   Inspection,
@@ -48,7 +48,8 @@ export class ShellTarget implements Target {
 
   async probe(): Promise<Probe> {
     const { settings } = this.address;
-    const work = settings.kind === 'local' ? '-' : (settings.workDir ?? '');
+    const work =
+      settings.kind === 'local' ? (localWorkDir(this.address) ?? '-') : (settings.workDir ?? '');
     const programs = Object.fromEntries(PROGRAMS.map((name) => [name, this.#program(name)]));
     return probeIn(await this.#ask([assignments({ work, ...programs }), devices, uses, probe]));
   }

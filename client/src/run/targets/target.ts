@@ -1,3 +1,5 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import type { TargetSettings } from '../../../../server/src/files/configurationSchema';
 import type { StorageIdentity } from '../../results/identity';
 import type { Problem } from '../../results/record';
@@ -230,4 +232,13 @@ export class TargetError extends Error {
     this.code = code;
     this.problems = [{ code, message }];
   }
+}
+
+/** A local target's `workDir` as an absolute path. Without one, paths start at the profile. */
+export function localWorkDir({
+  settings: { workDir },
+  home = '',
+}: TargetAddress): string | undefined {
+  if (workDir === undefined) return undefined;
+  return workDir.startsWith('~/') ? join(homedir(), workDir.slice(2)) : resolve(home, workDir);
 }

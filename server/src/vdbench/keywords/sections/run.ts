@@ -146,7 +146,7 @@ export const RD: readonly Keyword[] = [
   {
     name: 'stopcurve',
     type: number('number'),
-    doc: 'Skips the rest of a curve once the latency passes so many milliseconds.',
+    doc: 'Ends the whole run, later rds too, once a point of the curve has a mean latency above so many milliseconds.',
   },
   {
     name: 'elapsed',
