@@ -221,3 +221,19 @@ describe('an exported job', () => {
     expect(refusalOf(() => exportFioJob(plan, {})).message).toMatch(/earlier result/);
   });
 });
+
+it('makes one note of what holds for many sds', () => {
+  const { approximations } = translated(
+    profile({ sd: 'count=(1,50)', rd: 'iorate=70' }).replace('wd=w,sd=s', 'wd=w,sd=s*'),
+  );
+  expect(approximations).toEqual([expect.stringMatching(/whole rates.*for 49 more\.$/)]);
+});
+
+it.each([
+  ['3.1', false],
+  ['3.7', true],
+  ['3.16', true],
+])('takes fio %s: %s', (version, isTaken) => {
+  const probe = probeWith({ fio: { path: 'fio', version } });
+  expect('version' in fioEngine.availability(probe)).toBe(isTaken);
+});

@@ -145,6 +145,10 @@ it("gives the whole machine's CPU time for fio on one host, where it was measure
     replay(fioEngine, setup, lines.join('\n')).points[0].intervals.map(({ cpuPct }) => cpuPct);
   expect(cpu(log)).toEqual([25, 90]);
   expect(cpu(log.filter((line) => !line.startsWith('cpu')))).toEqual([undefined, undefined]);
+
+  const unsampled = [...log.slice(0, -1), 'tally 0 read 12288 3000 3 1 1', 'tick', 'done'];
+  const longer = { ...setup, job: jobFor('sd=s,lun=x\nwd=w,sd=s\nrd=r,wd=w,iorate=max,elapsed=3') };
+  expect(replay(fioEngine, longer, unsampled.join('\n')).points[0].metrics.cpuPct).toBe(90);
 });
 
 describe('Vdbench on many hosts', () => {

@@ -124,3 +124,12 @@ export function ageText(then: string, now: number): string {
 function digits(amount: number): string {
   return String(Number(amount.toPrecision(3)));
 }
+
+/** What to show in place of a time, for an import whose files give only a month, or no date. */
+export function vagueDateOf({
+  imported,
+  startedAt,
+}: Pick<RunRecord, 'imported' | 'startedAt'>): string | undefined {
+  if (imported?.datePrecision === 'month') return startedAt.slice(0, 7);
+  return imported?.datePrecision && 'undated';
+}

@@ -20,6 +20,7 @@ import {
   peakRate,
   rateUnit,
   sourceText,
+  vagueDateOf,
 } from './figures';
 import { keptFileNotes } from './keptFiles';
 import { molproText, rateText } from './molpro';
@@ -93,7 +94,7 @@ export function listingText(records: readonly Stored[], now: number): string {
       record.request.smoke ? `${record.status} (smoke)` : record.status,
       record.imported ? sourceText(record) : `${engineTitle(record.engine)} on ${record.target}`,
       [record.label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),
-      ageText(record.startedAt, now),
+      vagueDateOf(record) ?? ageText(record.startedAt, now),
       String(measured.length),
       peak === undefined ? '–' : compact(peak),
     ];

@@ -6,7 +6,7 @@ import type { Stored } from '../results/store';
 import { overFamily } from '../results/sweep';
 import { benchmarkView } from './benchmark';
 import { doubtsAbout } from './doubts';
-import { compact, engineTitle, measuredBy, peakRate, rateUnit } from './figures';
+import { compact, engineTitle, measuredBy, peakRate, rateUnit, vagueDateOf } from './figures';
 
 export function runTitle({ label, imported, startedAt }: Stored): string {
   return label ?? imported?.from ?? timeText(startedAt);
@@ -38,7 +38,7 @@ export function runOutline(record: Stored, family: readonly Stored[] = [record])
     request.smoke && 'smoke test',
     imported ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`,
     peakText(record, family),
-    (label ?? imported) && timeText(startedAt),
+    (label ?? imported) && (vagueDateOf(record) ?? timeText(startedAt)),
   ];
   return parts.filter(Boolean).join(' · ');
 }

@@ -20,6 +20,7 @@ const point = z.looseObject({
   kind: z.enum(['measure', 'format']),
   loops: z.record(z.string(), entry),
   repeat: z.number(),
+  complete: z.boolean(),
   parameters: z.looseObject({
     rd: settings,
     general: z.optional(settings),

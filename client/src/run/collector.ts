@@ -27,7 +27,9 @@ interface Open {
   bytes: number;
   /** Over those after the warm-up. */
   measuredSeconds: number;
-  cpuSeconds: number | undefined;
+  cpuSeconds: number;
+  /** Those of the measured seconds that have a sample of the CPU. */
+  sampledSeconds: number;
   total: Counts | undefined;
   step?: string;
   /** The point's age, where its intervals come only at its end. */
@@ -96,8 +98,8 @@ export class Collector {
 
   #pointOf(open: Open, complete: boolean): Point {
     const run = this.#runOf(open);
-    const { total, measuredSeconds: seconds, cpuSeconds } = open;
-    const cpuPct = cpuSeconds === undefined ? undefined : cpuSeconds / seconds;
+    const { total, measuredSeconds: seconds, cpuSeconds, sampledSeconds } = open;
+    const cpuPct = sampledSeconds > 0 ? cpuSeconds / sampledSeconds : undefined;
     const ownSeconds = new Map(Object.entries(open.workloadSeconds ?? {}));
     const byName = (
       counts: Map<string, Counts>,
@@ -144,7 +146,8 @@ function opened(index: number | undefined): Open {
     seconds: 0,
     bytes: 0,
     measuredSeconds: 0,
-    cpuSeconds: undefined,
+    cpuSeconds: 0,
+    sampledSeconds: 0,
     total: undefined,
     workloads: new Map(),
     storage: new Map(),
@@ -165,7 +168,10 @@ function addInterval(open: Open, interval: Interval, warmup: number): void {
   open.bytes += total.bytes;
   if (number <= warmup) return;
   open.measuredSeconds += seconds;
-  if (cpuPct !== undefined) open.cpuSeconds = (open.cpuSeconds ?? 0) + cpuPct * seconds;
+  if (cpuPct !== undefined) {
+    open.cpuSeconds += cpuPct * seconds;
+    open.sampledSeconds += seconds;
+  }
   open.total = open.total ? addCounts([open.total, total]) : total;
   addByName(open.workloads, interval.workloads);
   addByName(open.storage, interval.storage);

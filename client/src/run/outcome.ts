@@ -1,9 +1,10 @@
 // What a run that is over has come to.
+import { groupedBy } from '../../../server/src/common/lists';
 import type { Point, Problem, RunRecord, Status } from '../results/record';
 import type { ActiveRun } from './active';
 import { engineNamed } from './engines';
 import type { Amended, Ending } from './engines/engine';
-import { spanOf } from './job';
+import { spanOf, type JobRun } from './job';
 import type { Leftovers } from './targets/target';
 
 export interface End {
@@ -52,6 +53,27 @@ function withLossOfHost(points: readonly Point[], problems: readonly Problem[]):
   return [...points.slice(0, -1), { ...last, verdicts: [verdict, ...last.verdicts] }];
 }
 
+/** Each repeat has all its points, or ends on a point of a curve whose latency passed `stopcurve`. */
+function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[]): boolean {
+  const planned = groupedBy(
+    runs.filter(({ kind }) => kind === 'measure'),
+    ({ repeat }) => repeat,
+  );
+  const hasPassedLimit = (point: Point | undefined): boolean => {
+    const latency = Math.max(point?.reported?.latencyMs ?? 0, point?.metrics.latencyMs ?? 0);
+    // Vdbench judges by a mean of its own, and prints three decimals.
+    return latency * 1.05 + 0.001 > Number(point?.parameters.rd['stopcurve']);
+  };
+  const byRepeat = [...groupedBy(measured, ({ repeat }) => repeat)];
+  return (
+    byRepeat.some(([, points]) => hasPassedLimit(points.at(-1))) &&
+    byRepeat.every(
+      ([repeat, points]) =>
+        points.length === planned.get(repeat)?.length || hasPassedLimit(points.at(-1)),
+    )
+  );
+}
+
 /** An exit status of 0 proves nothing: every point must have ended, and have done some I/O. */
 function judged(
   { setup: { job }, record }: ActiveRun,
@@ -59,8 +81,7 @@ function judged(
   { exitCode, wasCancelled }: End,
 ): { status: Status; problems: readonly Problem[] } {
   const measured = points.filter(({ kind, complete }) => kind === 'measure' && complete);
-  const stopsEarly =
-    job.runs.some(({ parameters }) => parameters.rd['stopcurve'] !== undefined) && exitCode === 0;
+  const stopsEarly = exitCode === 0 && isEndedByStopcurve(measured, job.runs);
   const hasAllPoints =
     (measured.length >= record.plannedPoints || stopsEarly) &&
     points.length > 0 &&

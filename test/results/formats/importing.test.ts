@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { runOutline } from '../../../client/src/report/runEntry';
 import { importPath, importPaths } from '../../../client/src/results/importers';
 import { fileSource } from '../../../client/src/results/importers/source';
 import { Store } from '../../../client/src/results/store';
@@ -66,6 +67,10 @@ describe('Importing', () => {
       imported: { datePrecision: 'month' },
       environment: { product: 'Filer 9' },
     });
+    expect([spec, undated].map((record) => runOutline(record).split(' · ').at(-1))).toEqual([
+      '2021-03',
+      'undated',
+    ]);
     expect(undated.startedAt).not.toMatch(/^2001/);
     expect(undated.imported.datePrecision).toBe('unknown');
     expect(undated.approximations.join()).toContain('date of the measurement is unknown');

@@ -5,7 +5,7 @@ import { PERCENTILES } from '../../results/percentiles';
 import type { Point } from '../../results/record';
 import type { Stored } from '../../results/store';
 import { FIGURE_NAMES } from '../change';
-import { measuredBy } from '../figures';
+import { measuredBy, vagueDateOf } from '../figures';
 import type { Viewed } from '../view';
 import { doubtsOf, type Entry } from '../view/entries';
 
@@ -67,7 +67,7 @@ function runRow(point: Point, record: Stored): Row {
     engine: record.engine,
     target: record.target,
     host: record.environment.host,
-    startedAt: record.startedAt,
+    startedAt: vagueDateOf(record) ?? record.startedAt,
     profile: record.profile,
   };
 }

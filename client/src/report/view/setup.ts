@@ -5,7 +5,7 @@ import { counted, listed, sizeText } from '../../../../server/src/common/words';
 import type { Side } from '../../results/compare/comparison';
 import { devicesOf, deviceText } from '../../results/devices';
 import type { Stored } from '../../results/store';
-import { measuredBy } from '../figures';
+import { measuredBy, vagueDateOf } from '../figures';
 import type { Table } from '../table';
 import { unfinishedIn } from './conclusion';
 import type { Material } from './material';
@@ -27,6 +27,7 @@ const HOST = z.looseObject({
 const FACTS: Readonly<Record<string, Fact>> = {
   'Measured by': measuredBy,
   Label: ({ label }) => label,
+  Product: ({ environment }) => environment.product,
   Host: ({ environment }) => environment.host,
   System: ({ environment }) => environment.os,
   CPUs: ({ environment }) => environment.cpus,
@@ -39,7 +40,9 @@ const FACTS: Readonly<Record<string, Fact>> = {
 };
 
 export function sideViewOf({ name, records }: Side, letter: string | undefined): SideView {
-  const times = records.map(({ startedAt }) => timeText(startedAt)).toSorted();
+  const times = records
+    .map((record) => vagueDateOf(record) ?? timeText(record.startedAt))
+    .toSorted();
   const days = [...new Set([times[0], times.at(-1)].map((time) => time?.slice(0, 10)))];
   return {
     name,
@@ -85,9 +88,15 @@ export function profilesOf({ sides, profiles }: Material): ProfileText[] {
   );
 }
 
-function runText({ id, status, startedAt, request: { smoke, repeat = 1, rds } }: Stored): string {
+function runText(record: Stored): string {
+  const {
+    id,
+    status,
+    startedAt,
+    request: { smoke, repeat = 1, rds },
+  } = record;
   const parts = [
-    timeText(startedAt),
+    vagueDateOf(record) ?? timeText(startedAt),
     status,
     smoke && 'smoke test',
     rds && `only ${listed(rds)}`,

@@ -2,13 +2,14 @@
 import { groupedBy } from '../../../../server/src/common/lists';
 import type { RunRecord } from '../record';
 
-type Timed = Pick<RunRecord, 'startedAt'>;
+type Timed = Pick<RunRecord, 'startedAt' | 'imported'>;
 
 /** In A, B, A, B, the run of A is the earlier in three of the four pairs. More rounds give less. */
 const MOST_IN_ONE_ORDER = 0.75;
 
 /** Takes the record of each run. Runs with one start time are in no known order. */
 export function tookTurns(a: readonly Timed[], b: readonly Timed[]): boolean {
+  if ([...a, ...b].some(({ imported }) => imported?.datePrecision)) return false;
   const group = (runs: readonly Timed[]): Map<number, Timed[]> =>
     groupedBy(runs, ({ startedAt }) => Date.parse(startedAt));
   const [ofA, ofB] = [group(a), group(b)];

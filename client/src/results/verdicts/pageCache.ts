@@ -75,6 +75,8 @@ function fitsInMemory(cached: readonly Named[], record: RunRecord): string | und
 
 function tooFast(point: Point, isBuffered: boolean): string | undefined {
   const { latencyMs, readLatencyMs, writeLatencyMs } = point.metrics;
+  // The time of a write that is followed by a sync is counted with the sync.
+  if (point.operations?.['sync'] && !point.metrics.readPct) return undefined;
   const limit = isBuffered ? FASTER_THAN_FLASH_MS : FASTER_THAN_ANY_DISK_MS;
   const times = [
     ['a read', readLatencyMs],

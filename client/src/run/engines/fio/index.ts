@@ -7,8 +7,8 @@ import { launchOf } from './launch';
 import { objectionsTo } from './objections';
 import { readerOf } from './reader';
 
-/** Before this, fio reports latencies in another form. */
-const OLDEST = 3;
+/** CentOS 7 has this one. Older ones have not been tried. */
+const OLDEST = '3.7';
 
 export const fioEngine: Engine = {
   name: 'fio',
@@ -20,8 +20,9 @@ export const fioEngine: Engine = {
       const [complaint = ''] = (fio.complaint ?? '').split('\n');
       return { problem: `${fio.path} does not tell its version ("${complaint}"). ${remedy}` };
     }
-    if (Number.parseInt(fio.version) >= OLDEST) return { version: fio.version };
-    return { problem: `fio ${fio.version} is too old: it must be ${OLDEST}.0 or later. ${remedy}` };
+    if (fio.version.localeCompare(OLDEST, 'en', { numeric: true }) >= 0)
+      return { version: fio.version };
+    return { problem: `fio ${fio.version} is too old: it must be ${OLDEST} or later. ${remedy}` };
   },
 
   objections(job, { programs: { fio } }) {

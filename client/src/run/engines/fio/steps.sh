@@ -40,6 +40,7 @@ measure() {
 # Takes a rate and a percentage of it. Rounds up as Vdbench does, and leaves the result in $rate.
 percent_of() {
   rate=$(($1 * $2 / 100))
+  [ $rate -gt 0 ] || rate=1
   if [ $rate -gt 1000 ]; then rate=$(((rate + 99) / 100 * 100)); else rate=$(((rate + 9) / 10 * 10)); fi
   echo "rate $rate"
 }
@@ -91,12 +92,14 @@ key == "error" && value != "0" { print "error " job " " value }
 value == "{" && key ~ /^(read|write|trim|sync)$/ { direction = key; bins = "" }
 key == "bins" && $0 !~ /}/ { inBins = 1 }
 key == "bw_min" && direction ~ /^(read|write)$/ {
-  print "tally " job " " direction " " field["io_bytes"] " " field["runtime"] " " field["N"] " " field["mean"] " " field["max"] bins
-  ios += field["N"]
+  # Before 3.18 fio does not count the latencies, only the I/Os that it has issued.
+  count = field["N"] == "" ? field["total_ios"] : field["N"]
+  print "tally " job " " direction " " field["io_bytes"] " " field["runtime"] " " count " " field["mean"] " " field["max"] bins
+  ios += count
   bytes += field["io_bytes"]
   if (field["runtime"] + 0 > ms) ms = field["runtime"] + 0
 }
-key ~ /^(io_bytes|runtime|N|mean|max)$/ { field[key] = value }
+key ~ /^(io_bytes|runtime|total_ios|N|mean|max)$/ { field[key] = value }
 $0 == "}" {
   inside = 0
   say_cpu()

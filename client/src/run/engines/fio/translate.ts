@@ -1,4 +1,5 @@
 // One run as the sections of a job file.
+import { groupedBy } from '../../../../../server/src/common/lists';
 import type { Plan, Run, SdParameters, WdParameters } from '../../../../../server/src/plan';
 import { refusal, spanOf } from '../../job';
 import { areaOptions, type Storage } from './area';
@@ -16,6 +17,8 @@ import {
   streamsOf,
   type Stream,
 } from './streams';
+
+const MOST_NOTES_ALIKE = 4;
 
 /** Left to itself, fio drops the file's cache, sends hints, and avoids repeating a block. */
 export const GLOBAL_SECTION: readonly string[] = [
@@ -73,8 +76,18 @@ export function translate(run: Run, context: Context): Translation {
   });
   return {
     sections: parts.flatMap(({ sections }) => sections),
-    approximations: parts.flatMap(({ approximations }) => approximations),
+    approximations: fewOf(parts.flatMap(({ approximations }) => approximations)),
   };
+}
+
+/** Hundreds of sds would each get the same note. */
+function fewOf(notes: readonly string[]): string[] {
+  const kinds = groupedBy([...new Set(notes)], (note) => note.split(' ', 4).join(' '));
+  return [...kinds.values()].flatMap((alike) =>
+    alike.length > MOST_NOTES_ALIKE
+      ? `${alike[0]} The same holds, with their own figures, for ${alike.length - 1} more.`
+      : alike,
+  );
 }
 
 /** What all the jobs of a stream have in common, whatever their direction and rate. */

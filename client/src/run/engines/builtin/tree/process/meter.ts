@@ -38,8 +38,10 @@ export function meterOf(gauges: readonly Gauge[]): (seconds: number) => Stretch 
 export function joined(first: Stretch | undefined, second: Stretch): Stretch {
   if (!first) return second;
   const seconds = first.seconds + second.seconds;
-  const cpuSeconds = (first.cpuPct ?? 0) * first.seconds + (second.cpuPct ?? 0) * second.seconds;
-  const cpuPct = first.cpuPct === undefined ? undefined : cpuSeconds / seconds;
+  const cpuPct =
+    first.cpuPct === undefined || second.cpuPct === undefined
+      ? (first.cpuPct ?? second.cpuPct)
+      : (first.cpuPct * first.seconds + second.cpuPct * second.seconds) / seconds;
   return { seconds, cpuPct, readings: merged([...first.readings, ...second.readings]) };
 }
 
