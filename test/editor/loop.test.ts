@@ -45,11 +45,14 @@ describeNeeding(codeServer, 'The packaged extension', () => {
     await workbench.sees('figures', /● .*IOPS/);
     await workbench.sees('.notification-toast', /steady \(1 of 5\).* left/);
     await workbench.screenshot('live');
-    await workbench.sees('figures', /peak [\d.]+k? IOPS at threads=\d · [▁-█]{4} .*built-in/);
+    await workbench.sees('figures', /peak [\d.]+k? IOPS at threads=\d · .*[▁-█]{4} .*built-in/);
 
     const { answer: records } = await place.json('results');
     const iops = measured(records[0])[0].metrics.iops;
-    const [, shown, thousands] = await workbench.sees('figures', /^([\d.]+)(k?) IOPS · .* ms/m);
+    const [, shown, thousands] = await workbench.sees(
+      'figures',
+      /^(?:⚠ )?([\d.]+)(k?) IOPS · .* ms/m,
+    );
     expect(Number(shown) * (thousands ? 1000 : 1)).toBeCloseTo(Number(iops.toPrecision(3)));
     const exact = new RegExp(`${Math.round(iops).toLocaleString('en')} IOPS[^]*built-in engine`);
     await workbench.hover('rd=steady', 'steady', exact);
@@ -69,7 +72,7 @@ describeNeeding(codeServer, 'The packaged extension', () => {
 
     await workbench.goTo(1, 1);
     await page.keyboard.type('# A new line moves everything.\n');
-    await workbench.sees('figures', /^[\d.]+k? IOPS · .* built-in$/m);
+    await workbench.sees('figures', /^(⚠ )?[\d.]+k? IOPS · .* built-in$/m);
     await workbench.goTo(5, 34);
     await page.keyboard.press('Delete');
     await page.keyboard.type('5');

@@ -66,7 +66,7 @@ async function attachAndRun() {
   await workbench.sees('figures', /● .*IOPS.* on lab/);
 
   await workbench.reload();
-  await workbench.sees('figures', /^\d+ IOPS · .* ms · (fio|built-in) on lab$/m);
+  await workbench.sees('figures', /^(⚠ )?\d+ IOPS · .* ms · (fio|built-in) on lab$/m);
   await workbench.hover('rd=night', 'night', /Measured by .* on lab/);
   await workbench.screenshot('remote');
   const [record] = (await place.json('results')).answer;

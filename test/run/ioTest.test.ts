@@ -54,7 +54,7 @@ describe('An I/O test', () => {
     await place.start(RUN);
     place.write('a.inp', input('length=16m, seeks=200, cache=yes, jobs=2'));
     const { stdout } = await place.start(RUN);
-    expect(stdout).toMatch(/SW in all .*\nSW, job 1 .*\nSW, job 2 /);
+    expect(stdout).toMatch(/All jobs together[^]*\nSW, job 1 .*\nSW, job 2 /);
     expect(stdout).toMatch(/against the last single job: SW [\d.]+×, SR [\d.]+×, SL [\d.]+×/);
     expect(stdout).toMatch(/evidently measured the page cache.*fits in memory/);
 

@@ -139,7 +139,7 @@ printsFormats(program.command('compare'))
   .description('say whether B is better than A, point by point')
   .argument('<a>', 'a record id or a label')
   .argument('<b>', 'a record id or a label')
-  .option('--fail-on-regression <pct>', 'exit with 1 if B is worse by more than this', amount)
+  .option('--fail-on-regression <pct>', 'exit with 1 unless a larger loss is ruled out', amount)
   .action((a: string, b: string, options: ResultsOptions) =>
     finish(options, async () => (await import('./compare')).compare(a, b, options)),
   );

@@ -4,7 +4,15 @@ import type { Standing } from '../results/compare/baseline';
 import type { RdResult, Section } from '../results/match';
 import { baselineSentences } from './baseline';
 import { doubtsAbout } from './doubts';
-import { ageText, compact, figureCells, measuredBy, rateUnit, sparkline } from './figures';
+import {
+  ageText,
+  compact,
+  figureCells,
+  measuredBy,
+  rateUnit,
+  sparkline,
+  vagueDateOf,
+} from './figures';
 import { caveatOf, latestFirst, peakOf, pointLabel, sharesOf, wholeShares } from './inline';
 import type { Share } from './inline';
 import { partTables } from './parts';
@@ -65,9 +73,8 @@ function resultMarkdown(
   const records = [...new Set(shares.map(({ record }) => record))];
   const ages = new Set(
     records
-      .map(({ finishedAt, startedAt }) => finishedAt ?? startedAt)
-      .toSorted()
-      .map((time) => ageText(time, now)),
+      .toSorted((a, b) => a.startedAt.localeCompare(b.startedAt))
+      .map((record) => vagueDateOf(record) ?? ageText(record.finishedAt ?? record.startedAt, now)),
   );
   const age = ages.size > 1 ? `between ${[...ages][0]} and ${[...ages].at(-1)}` : [...ages][0];
   // What was suspected before the run would repeat the verdict on it.

@@ -4,7 +4,7 @@ import { counted, grouped, markdownText, sizeText } from '../../../server/src/co
 import { WHOLE_JOB } from '../../../server/src/plan';
 import { singleJobPoint, type CardResult } from '../results/molpro/match';
 import type { Metrics, Point, RunRecord, Timed } from '../results/record';
-import { ageText, compact, measuredBy, sourceText, throughputText } from './figures';
+import { ageText, compact, measuredBy, sourceText, throughputText, vagueDateOf } from './figures';
 import { staleMarkdown } from './hover';
 import { keptFileNotes } from './keptFiles';
 import { tableAsMarkdown, tableAsText, type Table } from './table';
@@ -56,7 +56,7 @@ export function testText({ name, metrics }: Pick<Point, 'name' | 'metrics'>): st
 
 export function cardHover(result: CardResult, records: readonly RunRecord[], now: number): string {
   const { record, points, changes } = result;
-  const age = ageText(record.finishedAt ?? record.startedAt, now);
+  const age = vagueDateOf(record) ?? ageText(record.finishedAt ?? record.startedAt, now);
   const isMolprosTest = record.engine === 'molpro' && !points[0]?.timing;
   const blocks = [
     ...blocksOf(points, record, records),
