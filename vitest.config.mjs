@@ -27,8 +27,8 @@ export default defineConfig({
         test: {
           name: 'system',
           include: ['test/{run,page}/**/*.test.ts'],
-          maxWorkers: 4,
-          testTimeout: 120_000,
+          maxWorkers: 6,
+          testTimeout: 180_000,
           sequence: { groupOrder: 1 },
         },
       },
@@ -36,8 +36,8 @@ export default defineConfig({
         test: {
           name: 'editor',
           include: ['test/editor/*.test.ts'],
-          maxWorkers: 2,
-          testTimeout: 240_000,
+          maxWorkers: 3,
+          testTimeout: 360_000,
           sequence: { groupOrder: 2 },
         },
       },

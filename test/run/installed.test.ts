@@ -6,7 +6,7 @@ import { listFiles, PackageManager } from '@vscode/vsce';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { bench } from '../support/cli';
-import { describeIf, linux, ROOT } from '../support/needs';
+import { allTests, describeIf, linux, ROOT } from '../support/needs';
 import { profile } from '../support/profiles';
 
 async function runsWhenInstalled(place, source) {
@@ -33,7 +33,7 @@ function npm(words, cwd) {
 }
 
 describeIf(linux, 'The installed command', () => {
-  it.runIf(existsSync(join(ROOT, '.git')))(
+  it.runIf(allTests && existsSync(join(ROOT, '.git')))(
     'runs from a git URL',
     { timeout: 400_000 },
     async () => {

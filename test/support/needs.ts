@@ -66,3 +66,6 @@ function isExecutable(path) {
     return false;
   }
 }
+
+/** Slow tests that repeat others by another route. They would take CI past its 15 minutes. */
+export const allTests = Boolean(process.env.BENCHLENS_ALL_TESTS);

@@ -5,7 +5,7 @@ import { execaSync } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { saying } from '../../support/cli';
 import { loopDevice, makeFileSystem, mount, root } from '../../support/devices';
-import { describeIf, describeNeeding, program } from '../../support/needs';
+import { allTests, describeIf, describeNeeding, program } from '../../support/needs';
 import { digestOf, profile, reasonIn } from '../../support/profiles';
 import { sshd } from '../../support/sshd';
 import { busyBoxTools, mockSysfs } from '../../support/system';
@@ -202,7 +202,7 @@ function onDevices(kind) {
 }
 
 describeNeeding(sshd, 'Before a run', () => {
-  describe.each(['local', 'ssh'])('on a target of kind %s', (kind) => {
+  describe.each(allTests ? ['local', 'ssh'] : ['ssh'])('on a target of kind %s', (kind) => {
     onFiles(kind);
     describeIf(root, 'a device', () => onDevices(kind));
   });

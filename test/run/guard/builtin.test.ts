@@ -1,6 +1,8 @@
-import { describeIf, describeNeeding, linux } from '../../support/needs';
+import { allTests, describeIf, describeNeeding, linux } from '../../support/needs';
 import { sshd } from '../../support/sshd';
 import { casesDuringRun } from './duringRun';
 
 describeIf(linux, 'The guard of the built-in engine', () => casesDuringRun('local', 'builtin'));
-describeNeeding(sshd, 'The same over SSH', () => casesDuringRun('ssh', 'builtin'));
+describeIf(allTests, 'The same', () => {
+  describeNeeding(sshd, 'over SSH', () => casesDuringRun('ssh', 'builtin'));
+});
