@@ -3,6 +3,4 @@ import { sshd } from '../../support/sshd';
 import { casesDuringRun } from './duringRun';
 
 describeIf(linux, 'The guard of the built-in engine', () => casesDuringRun('local', 'builtin'));
-describeIf(allTests, 'The same', () => {
-  describeNeeding(sshd, 'over SSH', () => casesDuringRun('ssh', 'builtin'));
-});
+if (allTests) describeNeeding(sshd, 'The same over SSH', () => casesDuringRun('ssh', 'builtin'));
