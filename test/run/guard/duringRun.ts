@@ -56,7 +56,7 @@ export function casesDuringRun(kind, engine) {
       const running = place.run(`fsd=f,anchor=tree,files=2,size=4m
 fwd=w,fsd=f,operation=write
 rd=one,${rd},format=only
-rd=wait,${rd},pause=2
+rd=wait,${rd},pause=4
 rd=two,${rd}`);
       await pauseOf(place, { after: /"run":1[^]*"done"|RD=wait[^]*avg_/ });
       place.write('tree/vdb.1_1.dir/vdb_f0000.file', MINE);

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { bench, saying, until } from '../../support/cli';
@@ -49,12 +50,15 @@ rd=two,wd=${second},iorate=100,elapsed=2${more}`;
 }
 
 /** Resolves once the first measured point is over, and the guard has noted what it left. */
-export function pauseOf({ env }, { after = FIRST_POINT, guardedIn = env.BENCHLENS_RUN_DIR } = {}) {
+export async function pauseOf(
+  { env },
+  { after = FIRST_POINT, guardedIn = env.BENCHLENS_RUN_DIR } = {},
+) {
   const filesIn = (runs, name) =>
     (existsSync(runs) ? readdirSync(runs) : [])
       .map((id) => join(runs, id, name))
       .filter(existsSync);
-  return until('the pause', () => {
+  await until('the pause', () => {
     const logs = filesIn(env.BENCHLENS_RUN_DIR, 'log');
     const notes = () =>
       ['lun1', 'path1'].flatMap((name) => filesIn(guardedIn, `guard/${name}.contents`));
@@ -63,6 +67,8 @@ export function pauseOf({ env }, { after = FIRST_POINT, guardedIn = env.BENCHLEN
       notes().some((path) => statSync(path, { throwIfNoEntry: false })?.size)
     );
   });
+  // File times move in steps of some milliseconds, so a write at this very moment looks no newer.
+  await setTimeout(100);
 }
 
 /** Another program, which keeps a path open with these flags until the test ends. */
