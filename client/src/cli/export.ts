@@ -1,4 +1,4 @@
-import { saveFile, Unwritable } from '../report/file/saving';
+import { saveFile, WriteError } from '../report/file/saving';
 import { exportFioJob } from '../run/engines/fio/export';
 import { problemsOf } from '../run/problems';
 import { EXIT, type ProfileOptions } from './options';
@@ -35,6 +35,6 @@ function save(job: string, out: string): void {
   try {
     saveFile(out, job, { kind: 'export' });
   } catch (error) {
-    throw error instanceof Unwritable ? new Failure(EXIT.usage, error.message) : error;
+    throw error instanceof WriteError ? new Failure(EXIT.usage, error.message) : error;
   }
 }

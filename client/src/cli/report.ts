@@ -1,5 +1,5 @@
 import { MASKING_LIMITS, writeReport } from '../report/file';
-import { Unwritable } from '../report/file/saving';
+import { WriteError } from '../report/file/saving';
 import type { Side } from '../results/compare/comparison';
 import type { Listing, Store } from '../results/store';
 import { EXIT, type ReportOptions } from './options';
@@ -24,7 +24,7 @@ export async function report(names: readonly string[], options: ReportOptions): 
 
   const order = { out, assets: __dirname, masksHosts: maskHosts, latencyLimitMs: latencyLimit };
   const { files, note } = await writeReport(store, sides, order).catch((error: unknown) => {
-    throw error instanceof Unwritable ? new Failure(EXIT.usage, error.message) : error;
+    throw error instanceof WriteError ? new Failure(EXIT.usage, error.message) : error;
   });
   if (note !== undefined) say(`benchlens: ${note}`);
   const ids = sides.flatMap((side) => side.records.map(({ id }) => id));

@@ -18,7 +18,7 @@ export const RENAME_CAPABILITIES: lsp.ServerCapabilities = {
   workspace: { workspaceFolders: { supported: true } },
 };
 
-interface Subject {
+interface RenameRequest {
   /** The profile that the cursor's file is, or is a part of. */
   readonly profile: Profile;
   readonly at: Position;
@@ -34,7 +34,7 @@ export function serveRename(
   const findSubject = async (
     { textDocument, position }: lsp.TextDocumentPositionParams,
     token: lsp.CancellationToken,
-  ): Promise<Subject | undefined> => {
+  ): Promise<RenameRequest | undefined> => {
     const view = await workspace.view(textDocument.uri);
     if (!view?.analysis.profile) return undefined;
     const includers = new Includers({
@@ -96,7 +96,7 @@ async function chooseProfile(shown: Profile, includers: Includers): Promise<Prof
 
 /** Each edited file can have further includers, whose edits can reach further files. */
 async function renameEverywhere(
-  { profile, at, includers }: Subject,
+  { profile, at, includers }: RenameRequest,
   name: string,
 ): Promise<Edit[]> {
   const searched = new Set<string>();
@@ -118,7 +118,7 @@ async function renameEverywhere(
   }
 }
 
-function requireEditable(edits: readonly Edit[], { at, includers }: Subject): void {
+function requireEditable(edits: readonly Edit[], { at, includers }: RenameRequest): void {
   const edited = new Set(edits.map(({ span }) => span.file));
   const sources = new Set(includers.profiles.flatMap(({ text }) => text.sources));
   for (const source of sources) {

@@ -4,7 +4,7 @@ import { blamePasted } from '../common/pasted';
 import { isUnreadable, screened, type Files, type SourceFile } from '../common/source';
 import { spanInLine } from '../common/span';
 import { blameBlanks } from './causes/blanks';
-import type { Checked } from './causes/compare';
+import type { CheckedText } from './causes/compare';
 import { blamePlaceholders } from './causes/placeholders';
 import { blameVariables } from './causes/variables';
 import { CHECKS } from './checks';
@@ -61,7 +61,7 @@ export function analyse(root: SourceFile, options: Options): Analysis {
     cache.follow(text.lines);
     const written = check(root, text, surroundings, cache);
     const { profile } = written;
-    const recheck = (repaired: Text): Checked | undefined =>
+    const recheck = (repaired: Text): CheckedText | undefined =>
       unlessPastLimit(() => check(root, repaired, surroundings, cache));
     const causes = blamePlaceholders(written, recheck) ?? blameBlanks(written, recheck);
     cache.keepOnly(profile.statements);
@@ -90,7 +90,7 @@ function check(
   text: Text,
   surroundings: Surroundings,
   cache: SyntaxCache,
-): Checked {
+): CheckedText {
   const report = new Report();
   const profile = buildProfile(root, text, surroundings, { cache, report });
   for (const run of CHECKS) run(profile, report);
@@ -98,7 +98,7 @@ function check(
 }
 
 /** Vdbench never sees a repaired text, so a limit that only this one passes is no finding. */
-function unlessPastLimit(recheck: () => Checked): Checked | undefined {
+function unlessPastLimit(recheck: () => CheckedText): CheckedText | undefined {
   try {
     return recheck();
   } catch (error) {

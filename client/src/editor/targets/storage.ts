@@ -10,7 +10,7 @@ import type { Probe, TargetAddress } from '../../run/targets/target';
 /** Each look at a remote target is a login. */
 const FRESH_FOR_MS = { local: 2000, remote: 30_000 };
 
-interface Look {
+interface StorageLookup {
   readonly key: string;
   readonly address: TargetAddress;
   readonly base: string;
@@ -30,7 +30,7 @@ export interface Subject {
 
 /** Which storage the paths of each open profile are on now, so that figures of another go stale. */
 export class CurrentStorage implements Disposable {
-  readonly #looks = new Map<string, Look>();
+  readonly #looks = new Map<string, StorageLookup>();
   readonly #paths = new WeakMap<Plan, readonly string[]>();
   readonly #changed: () => void;
   readonly #listeners: Disposable;
@@ -63,7 +63,7 @@ export class CurrentStorage implements Disposable {
     this.#listeners.dispose();
   }
 
-  async #take(look: Look, { platform }: Probe): Promise<void> {
+  async #take(look: StorageLookup, { platform }: Probe): Promise<void> {
     const { address, base, paths } = look;
     look.dueAt = Infinity;
     // A target that does not answer says nothing about its storage, and the status bar tells of it.

@@ -8,7 +8,7 @@ import { materialOf } from '../view/material';
 import { csvOf } from './csv';
 import { htmlOf } from './html';
 import { masked } from './mask';
-import { Occupied, saveFile, Unwritable } from './saving';
+import { FileExistsError, saveFile, WriteError } from './saving';
 import { sshHostsOf } from './sshHosts';
 
 export interface Order {
@@ -40,7 +40,7 @@ export async function writeReport(
 ): Promise<Written> {
   const { out, assets, masksHosts, latencyLimitMs, mayReplace } = order;
   if (!PAGE.test(out) && !SHEET.test(out)) {
-    throw new Unwritable(
+    throw new WriteError(
       `${out} ends in neither .html nor .csv, so it is not clear what to write.`,
     );
   }
@@ -63,7 +63,7 @@ export async function writeReport(
     saveFile(sheet, csv, { kind: 'report', mode: statSync(out).mode & 0o666 });
     return { files: [out, sheet] };
   } catch (error) {
-    if (!(error instanceof Occupied)) throw error;
+    if (!(error instanceof FileExistsError)) throw error;
     return { files: [out], note: `No sheet was written: ${error.message}` };
   }
 }

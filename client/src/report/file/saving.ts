@@ -7,12 +7,12 @@ import { writeAtomically } from '../../results/atomic';
 import { StateFiles } from '../../run/state';
 
 /** The file that was asked for cannot be written, or must not be. */
-export class Unwritable extends Error {}
+export class WriteError extends Error {}
 
 /** The file holds something that BenchLens cannot write again. */
-export class Occupied extends Unwritable {}
+export class FileExistsError extends WriteError {}
 
-export interface Saving {
+export interface SaveOptions {
   readonly kind: 'report' | 'export';
   /** The user has agreed that a file of this name is replaced, whatever it holds. */
   readonly mayReplace?: boolean | undefined;
@@ -26,19 +26,19 @@ const LARGEST_BYTES = 1024 ** 3;
 const saved = new StateFiles<true>('saved');
 
 /** Replaces only what BenchLens has saved and nobody has changed since. */
-export function saveFile(path: string, text: string, saving: Saving): void {
+export function saveFile(path: string, text: string, saving: SaveOptions): void {
   const content = Buffer.from(text);
   try {
     if (!lstatSync(path, { throwIfNoEntry: false })) writeAtomically(path, content, saving.mode);
     else if (isReplaceable(path, content, saving)) overwrite(path, content);
     else {
-      throw new Occupied(
+      throw new FileExistsError(
         `${path} exists and is no earlier ${saving.kind}, or has been edited since, so it is left alone. Choose another name, or delete it first.`,
       );
     }
   } catch (error) {
-    if (error instanceof Occupied) throw error;
-    throw new Unwritable(`${path} cannot be written: ${reasonAndRemedy(error)}`, { cause: error });
+    if (error instanceof FileExistsError) throw error;
+    throw new WriteError(`${path} cannot be written: ${reasonAndRemedy(error)}`, { cause: error });
   }
   try {
     saved.set(keyOf(content, saving), true);
@@ -47,7 +47,7 @@ export function saveFile(path: string, text: string, saving: Saving): void {
   }
 }
 
-function isReplaceable(path: string, content: Buffer, saving: Saving): boolean {
+function isReplaceable(path: string, content: Buffer, saving: SaveOptions): boolean {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) return false;
   if (saving.mayReplace || stats.size === 0) return true;
@@ -82,6 +82,6 @@ function overwrite(path: string, content: Buffer): void {
   }
 }
 
-function keyOf(content: Buffer, { kind }: Saving): string {
+function keyOf(content: Buffer, { kind }: SaveOptions): string {
   return `${kind} ${createHash('sha256').update(content).digest('hex')}`;
 }

@@ -3,7 +3,7 @@ import { groupedBy } from '../../../../server/src/common/lists';
 import { counted, listed } from '../../../../server/src/common/words';
 import type { Comparison, Side } from '../../results/compare/comparison';
 import { CHECKS, verdictTitle } from '../../results/verdicts';
-import type { Coverage } from '../../results/verdicts/coverage';
+import type { CheckCoverage } from '../../results/verdicts/coverage';
 import { pointTitle } from '../values';
 import { explainUnchecked } from './checks';
 import { shownRunsOf } from './entries';
@@ -14,7 +14,7 @@ const MOST_EXAMPLES = 4;
 export function caveatsOf(
   sides: readonly Side[],
   comparison: Comparison | undefined,
-  coverage: Coverage,
+  coverage: CheckCoverage,
 ): Caveat[] {
   const onEach = (itemsOf: (side: Side) => readonly string[]): string[] => {
     const all = sides.flatMap((side) =>

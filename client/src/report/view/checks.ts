@@ -1,8 +1,8 @@
 // What was checked and what was not, in words.
 import { listed } from '../../../../server/src/common/words';
-import type { Coverage } from '../../results/verdicts/coverage';
+import type { CheckCoverage } from '../../results/verdicts/coverage';
 
-export function describeCoverage({ passed, unchecked }: Coverage): string[] {
+export function describeCoverage({ passed, unchecked }: CheckCoverage): string[] {
   const subjects = new Set(
     unchecked.map(({ subject, isPartial }) => (isPartial ? `${subject} in some runs` : subject)),
   );
@@ -14,7 +14,7 @@ export function describeCoverage({ passed, unchecked }: Coverage): string[] {
   ];
 }
 
-export function explainUnchecked({ unchecked }: Coverage): string[] {
+export function explainUnchecked({ unchecked }: CheckCoverage): string[] {
   return unchecked.map(
     ({ subject, reason, isPartial }) =>
       `The check of ${subject} could not be made${isPartial ? ' in some runs' : ''}, because ${reason}.`,

@@ -6,7 +6,7 @@ import type { Status } from '../../results/record';
 import type { Stored } from '../../results/store';
 import { withinLatency } from '../../results/sweep';
 import { verdictTitle } from '../../results/verdicts';
-import type { Coverage } from '../../results/verdicts/coverage';
+import type { CheckCoverage } from '../../results/verdicts/coverage';
 import { headline, latencyText, rateUnit } from '../figures';
 import { BLANK, FIGURES, MAIN_FIGURES, titleOf } from './cells';
 import { describeCoverage } from './checks';
@@ -35,7 +35,7 @@ export function plainConclusion(
     exhibits,
     coverage,
     limitMs,
-  }: { exhibits: readonly Exhibit[]; coverage: Coverage; limitMs: number | undefined },
+  }: { exhibits: readonly Exhibit[]; coverage: CheckCoverage; limitMs: number | undefined },
 ): Conclusion {
   const all = entries.flatMap(({ title, measured }) => measured.map((one) => ({ ...one, title })));
   const ofSides = sides.map(({ name }, side) => {

@@ -2,13 +2,13 @@
 import type { Point, RunRecord } from '../record';
 import { CHECKS, isCheckable } from '.';
 
-export interface Coverage {
+export interface CheckCoverage {
   /** The subjects of the checks that every run passed, as far as they apply to it. */
   readonly passed: readonly string[];
-  readonly unchecked: readonly Unchecked[];
+  readonly unchecked: readonly SkippedCheck[];
 }
 
-export interface Unchecked {
+export interface SkippedCheck {
   readonly subject: string;
   readonly reason: string;
   /** Some other run could be checked. */
@@ -18,10 +18,10 @@ export interface Unchecked {
 /** Takes whole records, since a summary has no intervals. */
 export function findCoverage(
   runs: readonly { readonly point: Point; readonly record: RunRecord }[],
-): Coverage {
+): CheckCoverage {
   const checkable = runs.filter(({ point, record }) => isCheckable(point, record));
   const passed: string[] = [];
-  const unchecked: Unchecked[] = [];
+  const unchecked: SkippedCheck[] = [];
   for (const check of CHECKS) {
     const { code, subject } = check;
     const applicable = checkable.filter(({ point }) => check.appliesTo?.(point) ?? true);

@@ -11,7 +11,7 @@ import {
   findingKey,
   isRefusal,
   withoutGaps,
-  type Checked,
+  type CheckedText,
   type Recheck,
 } from './compare';
 
@@ -31,7 +31,10 @@ interface Cut {
 }
 
 /** Drops what is wrong only because of a blank, and adds the mistakes that a blank hides. */
-export function blameBlanks({ profile, findings }: Checked, recheck: Recheck): readonly Finding[] {
+export function blameBlanks(
+  { profile, findings }: CheckedText,
+  recheck: Recheck,
+): readonly Finding[] {
   if (!findings.some(isBlank)) return findings;
   const check = (cuts: readonly Cut[]): readonly Finding[] | undefined => {
     const meant = new Map(cuts.map((cut) => [cut.written, cut.meant]));

@@ -5,13 +5,13 @@ import type { Profile } from '../model/profile';
 import type { Text } from '../syntax/lines';
 import { GAP } from '../syntax/tokens';
 
-export interface Checked {
+export interface CheckedText {
   readonly profile: Profile;
   readonly findings: readonly Finding[];
 }
 
 /** Checks a repaired text. Gives nothing where that text is past a limit. */
-export type Recheck = (text: Text) => Checked | undefined;
+export type Recheck = (text: Text) => CheckedText | undefined;
 
 export function findingKey({ code, severity, span }: Finding): string {
   return `${code}:${severity}:${span.line}:${span.column}:${span.file}`;

@@ -17,7 +17,7 @@ import {
   isError,
   isRefusal,
   withoutGaps,
-  type Checked,
+  type CheckedText,
   type Recheck,
 } from './compare';
 
@@ -31,7 +31,7 @@ const PLACEHOLDER =
   /\$?\{\{-? {0,8}[a-z_][\w.]{0,64} {0,8}(?:[-|([*+/~][^{}]{0,256})?\}\}|\{%[^{}]{1,256}%\}/gi;
 
 /** Names each placeholder, and drops its consequences. Gives nothing for a profile without any. */
-export function blamePlaceholders(written: Checked, recheck: Recheck): Finding[] | undefined {
+export function blamePlaceholders(written: CheckedText, recheck: Recheck): Finding[] | undefined {
   const { text } = written.profile;
   if (!text.sources.some((file) => file.text.includes('{'))) return undefined;
   const { filled, placeholders } = fill(text);
@@ -102,7 +102,7 @@ function asVariable(placeholder: string): string {
 }
 
 /** The message and the fix of a blank quote the text after it, which may hold a placeholder. */
-function inWrittenWords(blank: Finding, { findings }: Checked): Finding {
+function inWrittenWords(blank: Finding, { findings }: CheckedText): Finding {
   const { file, line, column } = blank.span;
   const own = findings.find(
     (other) =>
