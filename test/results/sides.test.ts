@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { compact } from '../../client/src/report/figures';
@@ -52,11 +53,38 @@ describe('A label', () => {
     expect(sideNamed(storeOf(all), 'A', all).records).toEqual(all);
   });
 
-  it('does not make repeats of imported files that lie far apart', () => {
-    const records = Object.entries({ hdd: 150, ssd1: 9000, ssd2: 11_000 }).map(([from, iops]) =>
-      run(iops, { imported: { from } }),
+  const imports = (rates) =>
+    Object.entries(rates)
+      .map(([profile, iops]) => run(iops, { profile, imported: { from: basename(profile) } }))
+      .toReversed();
+
+  it.each([
+    [{ 'hdd.json': 100, 'ssd.json': 102 }, [100, 102]],
+    [{ 'hdd/out.json': 100, 'ssd/out.json': 102 }, [100, 102]],
+    [{ 'hdd-1.json': 100, 'ssd-1.json': 104, 'hdd-2.json': 102 }, [101, 104]],
+    [{ 'run9/output': 100, 'run10/output': 900 }, [500]],
+    [{ output: 100, output001: 102, 'output.2026-01-02': 104 }, [102]],
+  ])('makes repeats of the imports %j by their paths alone', (rates, expected) => {
+    const sides = [{ name: 'disks', records: imports(rates) }];
+    expect(ratesIn(sides)).toEqual(expected);
+    for (const { title } of viewed(sides).entries) expect(title).not.toContain('#');
+  });
+
+  it('keeps numbered imports apart that name different hosts', () => {
+    const records = imports({ 'lab1.log': 100, 'lab2.log': 102 });
+    for (const record of records) record.environment = { host: record.profile };
+    expect(ratesIn([{ name: 'labs', records }])).toEqual([100, 102]);
+  });
+
+  it('pairs imports by their names, and says why they are no repeats', () => {
+    const a = { name: 'A', records: imports({ 'a/hdd.json': 100, 'a/ssd.json': 900 }) };
+    const b = { name: 'B', records: imports({ 'b/ssd.json': 901, 'b/hdd.json': 101 }) };
+    const { points, notes } = compareSides(a, b);
+    expect(points.map(({ changes: { iops } }) => iops.b - iops.a)).toEqual([1, 1]);
+    expect(notes[0]).toContain('In A, a/hdd.json and a/ssd.json are not averaged.');
+    expect(() => compareSides(a, { name: 'C', records: imports({ 'c.json': 1 }) })).toThrow(
+      'differ in nothing but numbers',
     );
-    expect(ratesIn([{ name: 'disks', records }])).toEqual([10_000, 150]);
   });
 });
 

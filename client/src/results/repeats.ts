@@ -49,6 +49,18 @@ export function setupOf(record: RunRecord, { parameters: { sds, fsds = [] } }: P
   return JSON.stringify([target, route, engine, engineVersion, environment.host, devices]);
 }
 
+/**
+ * An imported file may not say which storage it measured, so its path has to. `ssd-1.json` and
+ * `ssd-2.json` are one series, and `hdd.json` is another. Only runs of one series are repeats.
+ */
+export function importSeriesOf({ imported, profile }: RunRecord): string | undefined {
+  return imported && withoutNumbers(profile);
+}
+
+export function withoutNumbers(path: string): string {
+  return path.replace(/[-_. ]?\d+/g, '');
+}
+
 /** The last of the runs, with the figures and the verdicts of them all. */
 export function mergedPoint(runs: readonly [Point, ...Point[]]): Point {
   const last = runs.at(-1) ?? runs[0];

@@ -122,6 +122,7 @@ function withOwnTitles(all: readonly Omit<Entry, 'key' | 'title'>[]): Entry[] {
     const titles = [
       ({ lead }: (typeof all)[number]) => `${name} in ${lead.point.rd}`,
       ({ lead }: (typeof all)[number]) => `${name} by ${measuredBy(lead.record)}`,
+      ({ lead }: (typeof all)[number]) => `${name} in ${lead.record.profile}`,
     ];
     const telling = titles.find((titleOf) => new Set(alike.map(titleOf)).size === alike.length);
     return alike.map((entry, place) => {

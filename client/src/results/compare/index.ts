@@ -1,8 +1,9 @@
+import { groupedBy } from '../../../../server/src/common/lists';
 import { counted, listed } from '../../../../server/src/common/words';
 import { pointTitle } from '../../report/values';
 import { advantageOf } from '../benchmarks/advantage';
 import { rangeOf } from '../percentiles';
-import { isBroken } from '../repeats';
+import { importSeriesOf, isBroken } from '../repeats';
 import type { ComparedPoint, Comparison, Side } from './comparison';
 import { conclusionOf } from './conclusion';
 import { closestMiss, differencesIn } from './differences';
@@ -32,7 +33,10 @@ export function compareSides(a: Side, b: Side): Comparison {
 
   const [ofA, ofB] = [requireSamples(a), requireSamples(b)];
   const { pairs, unmatched } = paired(ofA, ofB);
-  if (pairs.length === 0) throw new Error(whyNoPairs(a, b, closestMiss(ofA, ofB)));
+  const importNotes = [...notesOnImports(a, ofA), ...notesOnImports(b, ofB)];
+  if (pairs.length === 0) {
+    throw new Error([whyNoPairs(a, b, closestMiss(ofA, ofB)), ...importNotes].join(' '));
+  }
   const { changes, overall, tests } = judgedChanges(pairs);
   const findings = {
     ...names,
@@ -48,7 +52,7 @@ export function compareSides(a: Side, b: Side): Comparison {
     ...findings,
     conclusion: conclusionOf(findings),
     differences: differencesIn(pairs),
-    notes: [...[a, b].flatMap(notesOn), ...notesOnPairs(pairs, tests)],
+    notes: [...[a, b].flatMap(notesOn), ...importNotes, ...notesOnPairs(pairs, tests)],
   };
 }
 
@@ -114,6 +118,19 @@ function notesOn(side: Side): string[] {
     unfinished.length > 0 &&
       `Of ${side.name}, ${listed(unfinished.map(({ id, status }) => `${id} is ${status}`))}.`,
   ].filter((note) => typeof note === 'string');
+}
+
+/** Says why imports of one point were not averaged, where only their paths keep them apart. */
+function notesOnImports({ name }: Side, samples: readonly Sample[]): string[] {
+  const imports = samples.filter(({ record }) => record.imported);
+  const apart = [...groupedBy(imports, ({ point }) => point.fingerprint).values()]
+    .filter((alike) => new Set(alike.map(({ record }) => importSeriesOf(record))).size > 1)
+    .flat();
+  if (apart.length === 0) return [];
+  const paths = listed([...new Set(apart.map(({ record }) => record.profile))], 'and', 4);
+  return [
+    `In ${name}, ${paths} are not averaged. Imports are repeats only if their paths differ in nothing but numbers, as ssd-1.json and ssd-2.json do.`,
+  ];
 }
 
 function notesOnPairs(pairs: readonly Pair[], tests: number): string[] {

@@ -2,7 +2,7 @@
 import { groupedBy } from '../../../../server/src/common/lists';
 import { indexFamilies } from '../families';
 import type { Point } from '../record';
-import { isBroken, mergedPoint, setupOf } from '../repeats';
+import { importSeriesOf, isBroken, mergedPoint, setupOf, withoutNumbers } from '../repeats';
 import type { Stored } from '../store';
 import type { Side } from './comparison';
 import { didTheSame, isSameRun, PRINTED } from './likeness';
@@ -36,16 +36,16 @@ export interface Pairing {
 
 type Likeness = (sample: Sample) => unknown;
 
-/** An import does not say what storage it measured. Files this far apart measured different ones. */
-const MOST_IMPORT_RATIO = 2;
-
 const nameOf = ({ rd, name, title }: Point): string => JSON.stringify([rd, name, title]);
+const fileOf = ({ imported }: Stored): string => withoutNumbers(imported?.from ?? '');
 
 /** Where a side has one workload several times, on two disks say, the closest pair up first. */
 const LIKENESSES: readonly Likeness[] = [
+  ({ point, record }) => record.imported && [point.fingerprint, nameOf(point), fileOf(record)],
   ({ point, record }) => [point.fingerprint, nameOf(point), setupOf(record, point)],
   ({ point, record }) => [point.fingerprint, nameOf(point), record.target, record.engine],
   ({ point }) => [point.fingerprint, nameOf(point)],
+  ({ point, record, workload }) => record.imported && [workload, nameOf(point), fileOf(record)],
   ({ point, record, workload }) => [workload, nameOf(point), record.engine],
   ({ point, workload }) => [workload, nameOf(point)],
   ({ point }) => point.fingerprint,
@@ -70,7 +70,8 @@ export function samplesOf(runs: readonly Run[]): Sample[] {
     ({ record, point }) => `${point.fingerprint} ${setupOf(record, point)}`,
   );
   const groups = [...setups.values()].flatMap(withoutTwins).flatMap(byWhatTheyDid);
-  return groups.map(withoutCopies).flatMap(([first, ...others]) => {
+  const repeats = groups.map(withoutCopies).flatMap(bySeries);
+  return repeats.flatMap(([first, ...others]) => {
     if (!first) return [];
     const point = mergedPoint([first.point, ...others.map((run) => run.point)]);
     const { record } = others.at(-1) ?? first;
@@ -127,18 +128,15 @@ function withoutTwins(runs: readonly Run[]): (readonly Run[])[] {
 function byWhatTheyDid(runs: readonly Run[]): Run[][] {
   const groups: Run[][] = [];
   for (const run of runs) {
-    const group = groups.find(([first]) => first && mayBeRepeats(first, run));
+    const group = groups.find(([first]) => first && didTheSame(first.point, run.point));
     if (group) group.push(run);
     else groups.push([run]);
   }
   return groups;
 }
 
-function mayBeRepeats(a: Run, b: Run): boolean {
-  if (!didTheSame(a.point, b.point)) return false;
-  if (a.record.imported?.from === b.record.imported?.from) return true;
-  const ratio = (a.point.metrics.iops ?? 1) / (b.point.metrics.iops ?? 1);
-  return !(Math.max(ratio, 1 / ratio) > MOST_IMPORT_RATIO);
+function bySeries(runs: readonly Run[]): Run[][] {
+  return [...groupedBy(runs, ({ record }) => importSeriesOf(record)).values()];
 }
 
 /** Of the imports of one run, the last is kept. */
