@@ -1,4 +1,11 @@
 import { defineConfig } from 'vitest/config';
+import { fileURLToPath } from 'node:url';
+import tsconfig from './tsconfig.json' with { type: 'json' };
+
+export const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [folder]]) => ({
+  find: new RegExp(`^${name.replace('*', '(.*)')}$`),
+  replacement: fileURLToPath(new URL(folder.replace('*', '$1'), import.meta.url)),
+}));
 
 /** The build bundles the targets' shell scripts as text, and so must the tests. */
 const shellScripts = {
@@ -13,8 +20,9 @@ export default defineConfig({
       {
         plugins: [shellScripts],
         test: {
-          name: 'core',
-          include: ['test/{language,features,protocol,engines,results,project}/**/*.test.ts'],
+          name: 'unit',
+          alias,
+          include: ['test/unit/**/*.test.ts'],
           // These change no module's state, so a worker need not load the parsers for each file.
           isolate: false,
           maxWorkers: 2,
@@ -26,7 +34,8 @@ export default defineConfig({
         plugins: [shellScripts],
         test: {
           name: 'system',
-          include: ['test/{run,page}/**/*.test.ts'],
+          alias,
+          include: ['test/system/**/*.test.ts'],
           maxWorkers: 6,
           testTimeout: 180_000,
           sequence: { groupOrder: 1 },
@@ -35,6 +44,7 @@ export default defineConfig({
       {
         test: {
           name: 'editor',
+          alias,
           include: ['test/editor/*.test.ts'],
           maxWorkers: 3,
           testTimeout: 360_000,

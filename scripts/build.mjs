@@ -11,10 +11,10 @@ const ENTRIES = {
   editor: 'client/src/editor/editor.ts',
   server: 'server/src/lsp/server.ts',
   molproLanguage: 'server/src/lsp/molproLanguage.ts',
-  engine: 'client/src/run/engines/builtin/process/main.ts',
-  worker: 'client/src/run/engines/builtin/process/worker.ts',
-  treeEngine: 'client/src/run/engines/builtin/tree/process/main.ts',
-  treeWorker: 'client/src/run/engines/builtin/tree/process/worker.ts',
+  engine: 'client/engine/block/main.ts',
+  worker: 'client/engine/block/worker.ts',
+  treeEngine: 'client/engine/filesystem/main.ts',
+  treeWorker: 'client/engine/filesystem/worker.ts',
   benchlens: 'client/src/cli/benchlens.ts',
   check: 'client/src/cli/check.ts',
   plan: 'client/src/cli/plan.ts',
@@ -33,7 +33,7 @@ const ENTRIES = {
 const lazyEntries = {
   name: 'lazy-entries',
   setup(build) {
-    build.onResolve({ filter: /^\./ }, ({ kind, path }) => {
+    build.onResolve({ filter: /^[.#]/ }, ({ kind, path }) => {
       const isEntry = kind === 'dynamic-import' && basename(path) in ENTRIES;
       return isEntry ? { path: `./${basename(path)}.js`, external: true } : undefined;
     });

@@ -9,15 +9,15 @@ import { findingsPage, keywordsPage } from './pages.mjs';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 const TABLES = `
-  export * from './server/src/vdbench/keywords/keyword';
-  export * from './server/src/vdbench/keywords/table';
-  export { FINDINGS } from './server/src/vdbench/findings';
-  export { MOLPRO_FINDINGS } from './server/src/molpro/findings';
-  export { COMMANDS } from './server/src/molpro/words/commands';
-  export { DIRECTIVES } from './server/src/molpro/words/directives';
-  export { SETTING_KEYS } from './server/src/molpro/words/settings';
-  export { defaultText } from './server/src/vdbench/features/describe';
-  export { configurationSchema } from './server/src/files/configurationSchema';
+  export * from './server/src/languages/vdbench/keywords/keyword';
+  export * from './server/src/languages/vdbench/keywords/table';
+  export { FINDINGS } from './server/src/languages/vdbench/findings';
+  export { MOLPRO_FINDINGS } from './server/src/languages/molpro/findings';
+  export { COMMANDS } from './server/src/languages/molpro/words/commands';
+  export { DIRECTIVES } from './server/src/languages/molpro/words/directives';
+  export { SETTING_KEYS } from './server/src/languages/molpro/words/settings';
+  export { defaultText } from './server/src/languages/vdbench/features/describe';
+  export { configurationSchema } from './common/src/configuration/schema';
   export { toJSONSchema } from 'zod/mini';
 `;
 

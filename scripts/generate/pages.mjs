@@ -3,7 +3,7 @@
 export function keywordsPage(tables) {
   return [
     '# Keywords',
-    notice('server/src/vdbench/keywords/'),
+    notice('server/src/languages/vdbench/keywords/'),
     'The sections come in the only order that Vdbench accepts. Keywords ignore case, and can be cut down as far as **Shortest**. **Since** names the first version with the keyword, where 5.04.05 lacks it.',
     'A definition named `default` is a template for the later ones of its section. Sizes take the suffixes `k`, `m`, `g` and `t`, which are powers of 1024. A list stands in parentheses, and can hold ranges such as `(1-8,1)`, `(4k-1m,d)` and `(sd1-sd8)`.',
     ...tables.SECTIONS.flatMap((section) => sectionParts(section, tables)),
@@ -13,7 +13,7 @@ export function keywordsPage(tables) {
 export function findingsPage({ FINDINGS, MOLPRO_FINDINGS }) {
   return [
     '# Findings',
-    notice('server/src/{vdbench,molpro}/findings.ts'),
+    notice('server/src/languages/{vdbench,molpro}/findings.ts'),
     'An **error** means that Vdbench would refuse the profile. A **warning** means that it would run, and do something that the author hardly meant. **Info** and **hint** are advice on method. [Molpro inputs](#molpro-inputs) have their own section.',
     'To switch a finding off, list its code in `disabledFindings`, in `benchlens.json` or in the settings. In a profile, `# benchlens-ignore CODE` covers the line below it, or as a remark its own line, and `# benchlens-ignore-file CODE` covers the file. A profile with errors still does not run.',
     index(FINDINGS),

@@ -2,9 +2,9 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { it } from 'vitest';
-import { bench } from '../support/cli';
-import { profile } from '../support/profiles';
-import { openWorkbench } from '../support/workbench';
+import { bench } from '#test/support/cli';
+import { profile } from '#test/support/profiles';
+import { openWorkbench } from '#test/support/workbench';
 
 const ROUNDS = 7;
 

@@ -1,11 +1,11 @@
 // From a stored record of 86,400 intervals to its charts on the screen, in the panel's own page.
 import { it } from 'vitest';
-import { viewOf } from '../../client/src/report/view';
-import { materialOf } from '../../client/src/report/view/material';
-import { Store } from '../../client/src/results/store';
-import { openPanel, startBrowser } from '../support/browser';
-import { bench } from '../support/cli';
-import { measure } from '../support/drive';
+import { viewOf } from '#report/model';
+import { materialOf } from '#report/model/material';
+import { Store } from '#results/store';
+import { openPanel, startBrowser } from '#test/support/browser';
+import { bench } from '#test/support/cli';
+import { measure } from '#test/support/drive';
 
 const ROUNDS = 7;
 

@@ -3,10 +3,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { it, onTestFinished } from 'vitest';
-import { bench, until } from '../support/cli';
-import { startCodeServer } from '../support/codeServer.mjs';
-import { ROOT } from '../support/needs';
-import { profile } from '../support/profiles';
+import { bench, until } from '#test/support/cli';
+import { startCodeServer } from '#test/support/codeServer.mjs';
+import { ROOT } from '#test/support/needs';
+import { profile } from '#test/support/profiles';
 
 it('200 runs', { timeout: 1_200_000 }, async () => {
   const place = bench({

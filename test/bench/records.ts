@@ -1,18 +1,18 @@
 // A store of 5,000 records, and one that two processes write to while they are killed.
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { it } from 'vitest';
-import { rdHover } from '../../client/src/report/hover';
-import { standingOf } from '../../client/src/results/compare/baseline';
-import { baselineOf } from '../../client/src/results/compare/sides';
-import { resultsOf } from '../../client/src/results/match';
-import { Shelf } from '../../client/src/results/shelf';
-import { Store } from '../../client/src/results/store';
-import { DIRECT, noiseFrom, simulated } from '../results/simulated';
-import { planned } from '../results/support';
-import { writeAndKill } from '../results/writers';
-import { bench } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { openWorkbench } from '../support/workbench';
+import { rdHover } from '#report/markdown/hover';
+import { standingOf } from '#results/compare/baseline';
+import { baselineOf } from '#results/compare/sides';
+import { resultsOf } from '#results/match';
+import { Shelf } from '#results/store/recordCache';
+import { Store } from '#results/store';
+import { DIRECT, noiseFrom, simulated } from '#test/support/simulated';
+import { planned } from '#test/support/records';
+import { writeAndKill } from '#test/support/writers';
+import { bench } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { openWorkbench } from '#test/support/workbench';
 
 const RECORDS = 5000;
 const TEXT = `${DIRECT}\nwd=w,sd=sd1\nrd=depth,wd=w,iorate=max,elapsed=30,forthreads=(1-8,d)\n`;

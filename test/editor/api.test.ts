@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
 import { expect, it } from 'vitest';
-import { bench } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { describeNeeding, ROOT } from '../support/needs';
+import { bench } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { describeNeeding, ROOT } from '#test/support/needs';
 
 const desktop = await desktopBuild();
 const editor = { ...codeServer, isThere: desktop !== undefined || codeServer.isThere };

@@ -1,9 +1,9 @@
 // What a new user meets first, in a window of 1280 pixels with the side bar open.
 import { expect, it } from 'vitest';
-import { bench } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { describeNeeding } from '../support/needs';
-import { openWorkbench } from '../support/workbench';
+import { bench } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { describeNeeding } from '#test/support/needs';
+import { openWorkbench } from '#test/support/workbench';
 
 const PROFILE = `sd=a,lun=a.dat,size=16m
 wd=oltp,sd=a,xfersize=8k,rdpct=70

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { bench } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { describeNeeding } from '../support/needs';
-import { openWorkbench } from '../support/workbench';
+import { bench } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { describeNeeding } from '#test/support/needs';
+import { openWorkbench } from '#test/support/workbench';
 
 describeNeeding(codeServer, 'The gallery in the editor', () => {
   it('makes a new profile beside an old one, and opens a sample', async () => {

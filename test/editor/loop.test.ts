@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { bench, measured } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { describeNeeding } from '../support/needs';
-import { openWorkbench } from '../support/workbench';
+import { bench, measured } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { describeNeeding } from '#test/support/needs';
+import { openWorkbench } from '#test/support/workbench';
 
 const PROFILE = `# An OLTP mix on a scratch file: steady, and then at four queue depths.
 sd=sd1,lun=scratch.dat,size=64m,openflags=o_direct

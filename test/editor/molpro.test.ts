@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { bench, until } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { describeNeeding, ROOT } from '../support/needs';
-import { openWorkbench } from '../support/workbench';
+import { bench, until } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { describeNeeding, ROOT } from '#test/support/needs';
+import { openWorkbench } from '#test/support/workbench';
 
 const standIn = {
   kind: 'local',

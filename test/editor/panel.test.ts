@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { bench } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { describeNeeding } from '../support/needs';
-import { openWorkbench, PATIENTLY } from '../support/workbench';
+import { bench } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { describeNeeding } from '#test/support/needs';
+import { openWorkbench, PATIENTLY } from '#test/support/workbench';
 
 const PROFILE = `sd=sd1,lun=a.dat,size=4m,openflags=o_direct
 wd=w,sd=sd1,xfersize=8k,rdpct=70

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { bench } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { describeNeeding } from '../support/needs';
-import { openWorkbench, PATIENTLY } from '../support/workbench';
+import { bench } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { describeNeeding } from '#test/support/needs';
+import { openWorkbench, PATIENTLY } from '#test/support/workbench';
 
 const SDS = 'sd=sd1,lun=a,size=1m,openflags=o_direct\nsd=sd2,lun=b,size=1m,openflags=o_direct\n';
 const profile = (sds) => `include=./sds.vdb\nwd=w,sd=${sds}\nrd=r,wd=w,iorate=100,elapsed=2\n`;

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { Store } from '../../client/src/results/store';
-import { noiseFrom, simulated } from '../results/simulated';
-import { bench } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { describeNeeding } from '../support/needs';
-import { openWorkbench, PATIENTLY } from '../support/workbench';
+import { Store } from '#results/store';
+import { noiseFrom, simulated } from '#test/support/simulated';
+import { bench } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { describeNeeding } from '#test/support/needs';
+import { openWorkbench, PATIENTLY } from '#test/support/workbench';
 
 const PROFILE = `sd=sd1,lun=a.dat,size=4m,openflags=o_direct
 wd=w,sd=sd1,rdpct=70

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { filesHolding } from '../run/secretsSupport';
-import { bench } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { describeNeeding } from '../support/needs';
-import { openWorkbench } from '../support/workbench';
+import { filesHolding } from '#test/support/secrets';
+import { bench } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { describeNeeding } from '#test/support/needs';
+import { openWorkbench } from '#test/support/workbench';
 
 describeNeeding(codeServer, 'A secret variable in the packaged extension', () => {
   it('is typed without echo, outlasts a reload, and is in no result', async () => {

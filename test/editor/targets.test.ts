@@ -1,13 +1,13 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { expect, it } from 'vitest';
-import { bench, measured } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { loopDevice, makeFileSystem, root } from '../support/devices';
-import { describeIf, describeNeeding, onPath } from '../support/needs';
-import { digestOf } from '../support/profiles';
-import { serveSsh, sshd } from '../support/sshd';
-import { openWorkbench, PATIENTLY } from '../support/workbench';
+import { bench, measured } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { loopDevice, makeFileSystem, root } from '#test/support/devices';
+import { describeIf, describeNeeding, onPath } from '#test/support/needs';
+import { digestOf } from '#test/support/profiles';
+import { serveSsh, sshd } from '#test/support/sshd';
+import { openWorkbench, PATIENTLY } from '#test/support/workbench';
 
 const PROFILE = `sd=sd1,openflags=o_direct,lun=
 wd=mixed,sd=sd1,rdpct=50

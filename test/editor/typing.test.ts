@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { bench, until } from '../support/cli';
-import { codeServer } from '../support/codeServer.mjs';
-import { describeNeeding, ROOT } from '../support/needs';
-import { openWorkbench, PATIENTLY } from '../support/workbench';
+import { bench, until } from '#test/support/cli';
+import { codeServer } from '#test/support/codeServer.mjs';
+import { describeNeeding, ROOT } from '#test/support/needs';
+import { openWorkbench, PATIENTLY } from '#test/support/workbench';
 
 const WALKTHROUGH = readFileSync(join(ROOT, 'media', 'walkthrough', 'profile.md'), 'utf8');
 

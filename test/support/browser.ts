@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { frameHtml } from '../../client/src/editor/panel/frame';
+import { frameHtml } from '#editor/panel/frame';
 import { onPath, ROOT } from './needs';
 
 const PATH = onPath('chromium') ?? onPath('chromium-browser');

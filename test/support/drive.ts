@@ -1,9 +1,9 @@
 // Records of a made-up drive: a queue with a service time, a ceiling, and seeded noise.
-import { bucketOf } from '../../client/src/results/histogram';
-import { Store } from '../../client/src/results/store';
-import { Collector, warmupIntervals } from '../../client/src/run/collector';
-import { jobOf } from '../../client/src/run/job';
-import { planned } from '../results/support';
+import { bucketOf } from '#common/record/histogram';
+import { Store } from '#results/store';
+import { Collector, warmupIntervals } from '#run/collector';
+import { jobOf } from '#run/job';
+import { planned } from './records';
 
 export const SWEEP = sweep('4k,8k,16k,64k,256k,1m', '1-64,d', '100,70,0');
 export const KEY_POINTS = sweep('4k,64k', '1,32', '100,70,0');

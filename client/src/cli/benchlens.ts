@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
-import { errorCode } from '../../../server/src/common/errors';
-import { hideSecrets } from '../../../server/src/common/secrets';
-import { VERSIONS } from '../../../server/src/vdbench/versions';
+import { errorCode } from '#common/errors';
+import { hideSecrets } from '#common/secrets';
+import { VERSIONS } from '#common/configuration/vdbenchVersions';
 import { version } from '../../../package.json';
 import {
   EXIT,
@@ -160,7 +160,7 @@ program
   .option('--stdio', 'talk over standard input and output, which is the only way')
   .option('--clientProcessId <pid>', 'end when this process does')
   .action(async () => {
-    await import('../../../server/src/lsp/server');
+    await import('#server/lsp/server');
   });
 
 // A reader such as `head` may close the pipe early, which is no failure.

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { configurationFindings } from '../../../server/src/files/configuration';
-import type { Span } from '../../../server/src/common/span';
-import { counted } from '../../../server/src/common/words';
+import { configurationFindings } from '#common/configuration';
+import type { Span } from '#common/span';
+import { counted } from '#common/words';
 import { languageByName } from './languages';
 import { EXIT, type ProfileOptions } from './options';
 import { diagnosticText, Failure, print, printJson, type Diagnostic } from './output';

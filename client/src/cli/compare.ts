@@ -1,7 +1,7 @@
-import { counted } from '../../../server/src/common/words';
-import { comparisonText } from '../report/comparisonText';
-import { compareSides } from '../results/compare';
-import { judgeGate, type GateResult } from '../results/compare/gate';
+import { counted } from '#common/words';
+import { comparisonText } from '#report/text/comparison';
+import { compareSides } from '#results/compare';
+import { judgeGate, type GateResult } from '#results/compare/gate';
 import { EXIT, type ResultsOptions } from './options';
 import { print, printJson, say } from './output';
 import { requireSide, storeHere } from './stored';

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
-import type { Answer, Question } from '../run/consent/questions';
-import { refusal } from '../run/job';
-import { quoted } from '../run/targets/quote';
+import type { Answer, Question } from '#run/preflight/questions';
+import { refusal } from '#run/job';
+import { quoted } from '#run/targets/quote';
 import type { ConsentOptions } from './options';
 import { say } from './output';
 

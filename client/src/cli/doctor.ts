@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { configurationFor } from '../../../server/src/files/configuration';
-import { disk } from '../../../server/src/files/disk';
-import { engineStates, probeText } from '../report/probeText';
-import { addressOf, probeOf, targetAt } from '../run/targets';
+import { configurationFor } from '#common/configuration';
+import { disk } from '#common/files/disk';
+import { engineStates, probeText } from '#report/text/probe';
+import { addressOf, probeOf, targetAt } from '#run/targets';
 import { EXIT, type ResultsOptions } from './options';
 import { Failure, print, printJson } from './output';
 

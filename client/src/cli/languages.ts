@@ -1,8 +1,8 @@
-import type { Finding } from '../../../server/src/common/finding';
-import type { SourceFile } from '../../../server/src/common/source';
-import * as molpro from '../../../server/src/molpro';
-import type { Language, Planning } from '../../../server/src/plan';
-import * as vdbench from '../../../server/src/vdbench';
+import type { Finding } from '#common/finding';
+import type { SourceFile } from '#common/source';
+import * as molpro from '#server/languages/molpro';
+import type { Language, Planning } from '#common/plan';
+import * as vdbench from '#server/languages/vdbench';
 
 /** A file that has been analysed, in whichever language. */
 export interface Read {

@@ -1,12 +1,12 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { errorCode, reasonAndRemedy } from '../../../server/src/common/errors';
-import { nearest } from '../../../server/src/common/nearest';
-import { shortened, suffixedSize } from '../../../server/src/common/words';
-import { objectionTo, profileFrom } from '../gallery/profile';
-import { summaryOf, TEMPLATES, type Template } from '../gallery/templates';
-import { tableAsText } from '../report/table';
-import { writeNew } from '../results/atomic';
+import { errorCode, reasonAndRemedy } from '#common/errors';
+import { nearest } from '#common/nearest';
+import { shortened, suffixedSize } from '#common/words';
+import { objectionTo, profileFrom } from '#gallery/profile';
+import { summaryOf, TEMPLATES, type Template } from '#gallery/templates';
+import { tableAsText } from '#common/table';
+import { writeNew } from '#common/files/atomic';
 import { EXIT, type NewOptions } from './options';
 import { Failure, print, printJson, say } from './output';
 

@@ -1,4 +1,4 @@
-import type { Version } from '../../../server/src/vdbench/versions';
+import type { Version } from '#common/configuration/vdbenchVersions';
 
 export const EXIT = { success: 0, failure: 1, usage: 2, interrupted: 130 } as const;
 

@@ -1,5 +1,5 @@
-import { hideInPlan } from '../../../server/src/plan/secrets';
-import { planText } from '../report/planText';
+import { hideInPlan } from '#common/plan/secrets';
+import { planText } from '#report/text/plan';
 import { EXIT, type ProfileOptions } from './options';
 import { print, printJson } from './output';
 import { openProfile, planOrFail } from './profile';

@@ -1,13 +1,9 @@
 import { resolve } from 'node:path';
-import { isUnreadable } from '../../../server/src/common/source';
-import { spanInLine } from '../../../server/src/common/span';
-import {
-  configurationFor,
-  variablesOf,
-  type Configured,
-} from '../../../server/src/files/configuration';
-import { disk } from '../../../server/src/files/disk';
-import type { Language, Plan, Planning } from '../../../server/src/plan';
+import { isUnreadable } from '#common/source';
+import { spanInLine } from '#common/span';
+import { configurationFor, variablesOf, type Configured } from '#common/configuration';
+import { disk } from '#common/files/disk';
+import type { Language, Plan, Planning } from '#common/plan';
 import { languageByName, languageOf, READERS, type Read } from './languages';
 import { EXIT, type ProfileOptions } from './options';
 import { Failure } from './output';

@@ -1,7 +1,7 @@
-import { MASKING_LIMITS, writeReport } from '../report/file';
-import { WriteError } from '../report/file/saving';
-import type { Side } from '../results/compare/comparison';
-import type { Listing, Store } from '../results/store';
+import { MASKING_LIMITS, writeReport } from '#report/export';
+import { WriteError } from '#report/export/saving';
+import type { Side } from '#results/compare/comparison';
+import type { Listing, Store } from '#results/store';
 import { EXIT, type ReportOptions } from './options';
 import { Failure, printJson, say } from './output';
 import { requireSide, storeHere } from './stored';

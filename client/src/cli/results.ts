@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
-import { explanationOf } from '../../../server/src/common/errors';
-import { listingText } from '../report/recordText';
-import { listingOf, Store, type Stored } from '../results/store';
+import { explanationOf } from '#common/errors';
+import { listingText } from '#report/text/record';
+import { listingOf, Store, type Stored } from '#results/store';
 import { EXIT, type ResultsOptions } from './options';
 import { print, printJson, say } from './output';
 import { requireRecord, storeHere } from './stored';
@@ -42,8 +42,8 @@ export function label(text: string, ids: readonly string[], { format }: ResultsO
 /** A run may have gone on, or ended, with no client watching. */
 async function upToDate(record: Stored): Promise<Stored> {
   if (record.status !== 'running') return record;
-  const { attachableRuns } = await import('../run/active');
-  const { settle } = await import('../run/follow');
+  const { attachableRuns } = await import('#run/lifecycle/active');
+  const { settle } = await import('#run/lifecycle/follow');
   const active = attachableRuns().find(({ run }) => run.id === record.id);
   try {
     return (active && (await settle(active))) ?? record;

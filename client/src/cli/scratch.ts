@@ -1,7 +1,7 @@
-import { counted, sizeText } from '../../../server/src/common/words';
-import { tableAsText } from '../report/table';
-import { listScratch, removeScratch, type Scratch } from '../run/scratch';
-import { titleOf, type TargetAddress } from '../run/targets/target';
+import { counted, sizeText } from '#common/words';
+import { tableAsText } from '#common/table';
+import { listScratch, removeScratch, type Scratch } from '#run/scratch';
+import { titleOf, type TargetAddress } from '#run/targets/target';
 import { confirmed } from './consent';
 import { EXIT, type ResultsOptions } from './options';
 import { Failure, print, printJson, say } from './output';

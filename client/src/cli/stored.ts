@@ -1,7 +1,7 @@
-import type { Side } from '../results/compare/comparison';
-import { sideNamed, UnknownSide } from '../results/compare/sides';
-import { plainLabel } from '../results/recordFiles';
-import { Store, type Stored } from '../results/store';
+import type { Side } from '#results/compare/comparison';
+import { sideNamed, UnknownSide } from '#results/compare/sides';
+import { plainLabel } from '#results/store/recordFiles';
+import { Store, type Stored } from '#results/store';
 import { EXIT } from './options';
 import { Failure } from './output';
 

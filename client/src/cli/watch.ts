@@ -1,13 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { reasonOf } from '../../../server/src/common/errors';
-import { progressText, recordText } from '../report/recordText';
-import { Store, type Stored } from '../results/store';
-import { asItIsNow, type ActiveRun } from '../run/active';
-import { Unkept } from '../run/finish';
-import { follow, type Update } from '../run/follow';
-import { noteRename } from '../run/moving';
-import { targetAt } from '../run/targets';
+import { reasonOf } from '#common/errors';
+import { progressText, recordText } from '#report/text/record';
+import { Store, type Stored } from '#results/store';
+import { asItIsNow, type ActiveRun } from '#run/lifecycle/active';
+import { Unkept } from '#run/lifecycle/finish';
+import { follow, type Update } from '#run/lifecycle/follow';
+import { noteRename } from '#run/lifecycle/moving';
+import { targetAt } from '#run/targets';
 import { EXIT, type ResultsOptions } from './options';
 import { diagnosticText, Failure, print, printJson, say } from './output';
 

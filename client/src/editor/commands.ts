@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { commands, Uri, window, workspace, type ExtensionContext, type TextDocument } from 'vscode';
-import { hideInPlan } from '../../../server/src/plan/secrets';
-import { planText } from '../report/planText';
-import { exportFioJob } from '../run/engines/fio/export';
-import { problemsOf } from '../run/problems';
+import { hideInPlan } from '#common/plan/secrets';
+import { planText } from '#report/text/plan';
+import { exportFioJob } from '#run/engines/fio/export';
+import { problemsOf } from '#run/problems';
 import { importResults } from './importing';
 import { tell } from './messages';
 import { newProfile } from './newProfile';

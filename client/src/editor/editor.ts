@@ -1,6 +1,6 @@
 import { commands, EventEmitter, window, workspace, type ExtensionContext } from 'vscode';
-import { explanationOf } from '../../../server/src/common/errors';
-import { problemsOf } from '../run/problems';
+import { explanationOf } from '#common/errors';
+import { problemsOf } from '#run/problems';
 import { commandsOf } from './commands';
 import { LanguageServer } from './languageServer';
 import { complain } from './messages';

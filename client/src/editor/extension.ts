@@ -2,7 +2,7 @@
 import { commands, EventEmitter, window, workspace } from 'vscode';
 import type { ExtensionContext, TextDocument } from 'vscode';
 import { contributes } from '../../../package.json';
-import { activeRuns } from '../run/active';
+import { activeRuns } from '#run/lifecycle/active';
 import type { Editor } from './editor';
 import { offerIoTest } from './emptyInput';
 import { LANGUAGES, recogniseProfiles } from './recognition';

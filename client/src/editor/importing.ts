@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { env, ProgressLocation, Uri, window, workspace } from 'vscode';
-import { selectSides } from '../results/compare/sides';
-import { importPaths, importSources, type Importing, type Outcome } from '../results/importers';
-import { pastedSource } from '../results/importers/source';
-import type { Store } from '../results/store';
+import { selectSides } from '#results/compare/sides';
+import { importPaths, importSources, type Importing, type Outcome } from '#results/import';
+import { pastedSource } from '#formats/source';
+import type { Store } from '#results/store';
 import { complain, warn } from './messages';
 import { toSubjectSide } from './panel/subject';
 import type { Parts } from './parts';

@@ -9,14 +9,14 @@ import type {
 } from 'vscode';
 import { CloseAction, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
 import type { CloseHandlerResult, ErrorHandler } from 'vscode-languageclient/node';
-import { PLAN_REQUEST, PLANS_CHANGED } from '../../../server/src/plan';
-import type { Plan, Planning } from '../../../server/src/plan';
+import { PLAN_REQUEST, PLANS_CHANGED } from '#common/plan';
+import type { Plan, Planning } from '#common/plan';
 import {
   TEXT_PLAN_REQUEST,
   VARIABLES_CHANGED,
   VARIABLES_REQUEST,
   type GivenVariables,
-} from '../../../server/src/plan/request';
+} from '#common/plan/request';
 import { complain } from './messages';
 import { LANGUAGES } from './recognition';
 

@@ -1,6 +1,6 @@
 // VS Code reads links in its messages and icons in its labels. Users' text must stay text in both.
 import { window, workspace } from 'vscode';
-import { explanationOf } from '../../../server/src/common/errors';
+import { explanationOf } from '#common/errors';
 
 /** A message without a button is cut to one line, which hides its remedy. */
 const CLOSE = 'Close';

@@ -2,11 +2,11 @@ import { existsSync, statSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import { InputBoxValidationSeverity, Uri, window } from 'vscode';
 import type { ExtensionContext, InputBoxValidationMessage } from 'vscode';
-import { errorCode, reasonAndRemedy } from '../../../server/src/common/errors';
-import { suffixedSize } from '../../../server/src/common/words';
-import { objectionToPlace, objectionToSize } from '../gallery/answers';
-import { profileFrom } from '../gallery/profile';
-import { makeFolder, writeNew } from '../results/atomic';
+import { errorCode, reasonAndRemedy } from '#common/errors';
+import { suffixedSize } from '#common/words';
+import { objectionToPlace, objectionToSize } from '#gallery/answers';
+import { profileFrom } from '#gallery/profile';
+import { makeFolder, writeNew } from '#common/files/atomic';
 import { asMessage } from './messages';
 import { folderForProfiles, noteProfileMade, pickSample } from './samples';
 

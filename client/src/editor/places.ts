@@ -1,8 +1,8 @@
 // Translates between the plan's paths and spans, and the editor's URIs and ranges.
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { Range, Uri, window, workspace } from 'vscode';
-import type { Span } from '../../../server/src/common/span';
-import type { Place, Plan } from '../../../server/src/plan';
+import type { Span } from '#common/span';
+import type { Place, Plan } from '#common/plan';
 
 /** As the plan names a file. One that is on no disk goes by its URI. */
 export function fileOf(uri: Uri): string {

@@ -1,9 +1,9 @@
 import { Disposable, EventEmitter, languages, window, workspace } from 'vscode';
 import type { ExtensionContext, FileRenameEvent, Memento, TextDocument } from 'vscode';
 import type { TextDocumentContentChangeEvent } from 'vscode';
-import { explanationOf } from '../../../server/src/common/errors';
-import type { Place, Plan, Planning } from '../../../server/src/plan';
-import { hideInPlan } from '../../../server/src/plan/secrets';
+import { explanationOf } from '#common/errors';
+import type { Place, Plan, Planning } from '#common/plan';
+import { hideInPlan } from '#common/plan/secrets';
 import type { LanguageServer } from './languageServer';
 import { complain } from './messages';
 import { fileOf } from './places';

@@ -1,6 +1,6 @@
 import { Disposable, languages, Range, workspace, type Memento, type TextDocument } from 'vscode';
-import { looksLikeMolpro } from '../../../server/src/molpro/detect';
-import { looksLikeProfile, SAMPLE_LENGTH } from '../../../server/src/vdbench/detect';
+import { looksLikeMolpro } from '#server/languages/molpro/detect';
+import { looksLikeProfile, SAMPLE_LENGTH } from '#server/languages/vdbench/detect';
 
 export const LANGUAGES: readonly string[] = ['vdbench', 'molpro'];
 

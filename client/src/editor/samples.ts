@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { commands, Uri, window, type ExtensionContext } from 'vscode';
-import { suffixedSize } from '../../../server/src/common/words';
-import { summaryOf, TEMPLATES, type Template } from '../gallery/templates';
-import { writeNew } from '../results/atomic';
+import { suffixedSize } from '#common/words';
+import { summaryOf, TEMPLATES, type Template } from '#gallery/templates';
+import { writeNew } from '#common/files/atomic';
 import { currentFolder } from './places';
 
 export interface Sample {

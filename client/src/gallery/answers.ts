@@ -1,5 +1,5 @@
 // What a user may answer for a template's place and size. What passes here makes a sound profile.
-import { shortened, suffixedSize } from '../../../server/src/common/words';
+import { shortened, suffixedSize } from '#common/words';
 import type { Template } from './templates';
 
 const SIZE = /^(\d+(?:\.\d+)?) ?([kmgt])(?:i?b)?$/i;

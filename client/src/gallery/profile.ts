@@ -1,4 +1,4 @@
-import { suffixedSize } from '../../../server/src/common/words';
+import { suffixedSize } from '#common/words';
 import { bytesIn, objectionToPlace, objectionToSize } from './answers';
 import type { Template } from './templates';
 

@@ -1,9 +1,9 @@
 // The change against the baseline, after a line and in its hover.
-import { groupedBy } from '../../../server/src/common/lists';
-import { counted, listed } from '../../../server/src/common/words';
-import type { PointStanding, Standing } from '../results/compare/baseline';
-import type { Point } from '../results/record';
-import { changeText, OUTCOME_WORDS } from './change';
+import { groupedBy } from '#common/lists';
+import { counted, listed } from '#common/words';
+import type { PointStanding, Standing } from '#results/compare/baseline';
+import type { Point } from '#common/record';
+import { changeText, OUTCOME_WORDS } from '#results/compare/changeText';
 
 /** `shown` is the point whose figures stand before it. */
 export function baselineInline(standing: Standing, shown: Point): string {

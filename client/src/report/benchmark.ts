@@ -1,18 +1,13 @@
-import { durationText, grouped, sizeText } from '../../../server/src/common/words';
-import { solverPoints, specPoints, winsatPoints } from '../results/benchmarks/benchmark';
-import { toolOf } from '../results/benchmarks/tools';
-import type { SolverJob } from '../results/benchmarks/benchmark';
-import {
-  loadText,
-  overallResponseMs,
-  validPoints,
-  type LoadPoint,
-} from '../results/benchmarks/loads';
-import { modelSizeText, UNKNOWN_FIT, wholeDurations } from '../results/benchmarks/solvers';
-import { BRIEF_STEPS } from '../results/benchmarks/winsat';
-import type { RunRecord } from '../results/record';
+import { durationText, grouped, sizeText } from '#common/words';
+import { solverPoints, specPoints, winsatPoints } from '#common/record/benchmark';
+import { toolOf } from '#results/benchmarks/tools';
+import type { SolverJob } from '#common/record/benchmark';
+import { loadText, overallResponseMs, validPoints, type LoadPoint } from '#formats/spec/loads';
+import { modelSizeText, UNKNOWN_FIT, wholeDurations } from '#results/benchmarks/solvers';
+import { BRIEF_STEPS } from '#results/benchmarks/winsat';
+import type { RunRecord } from '#common/record';
 import { throughputText } from './figures';
-import type { Table } from './table';
+import type { Table } from '#common/table';
 
 /** How a record of WinSAT, SPEC SFS or a solver is shown, in text, in the panel and in a report. */
 export interface BenchmarkView {

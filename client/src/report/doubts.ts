@@ -1,8 +1,8 @@
 // The verdicts on several points, each kind once.
-import { groupedBy } from '../../../server/src/common/lists';
-import type { Point } from '../results/record';
-import { CHECKS, verdictText, verdictTitle } from '../results/verdicts';
-import { pointTitle } from './values';
+import { groupedBy } from '#common/lists';
+import type { Point } from '#common/record';
+import { CHECKS, verdictText, verdictTitle } from '#results/quality';
+import { pointTitle } from '#common/plan/valueText';
 
 export interface Doubt {
   readonly code: string;

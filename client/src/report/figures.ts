@@ -1,9 +1,9 @@
-import { grouped } from '../../../server/src/common/words';
-import { toolOf } from '../results/benchmarks/tools';
-import { rangeOf } from '../results/percentiles';
-import type { Bounds, Metrics, Percentile, Point, RunRecord } from '../results/record';
-import { isBroken } from '../results/repeats';
-import { overFamily } from '../results/sweep';
+import { grouped } from '#common/words';
+import { toolOf } from '#results/benchmarks/tools';
+import { rangeOf } from '#results/percentiles';
+import type { Bounds, Metrics, Percentile, Point, RunRecord } from '#common/record';
+import { isBroken } from '#results/repeats';
+import { overFamily } from '#results/sweep';
 
 const ENGINE_TITLES = new Map([
   ['vdbench', 'Vdbench'],

@@ -1,5 +1,5 @@
-import { sizeText } from '../../../server/src/common/words';
-import type { RunRecord } from '../results/record';
+import { sizeText } from '#common/words';
+import type { RunRecord } from '#common/record';
 
 /** A sentence for each file that the run has left on its target. */
 export function keptFileNotes({ keptFiles = [], target }: RunRecord): string[] {

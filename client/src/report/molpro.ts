@@ -1,13 +1,13 @@
 // The figures of a Molpro input: its I/O tests, and the time that its steps took and waited.
-import { groupedBy } from '../../../server/src/common/lists';
-import { counted, grouped, markdownText, sizeText } from '../../../server/src/common/words';
-import { WHOLE_JOB } from '../../../server/src/plan';
-import { singleJobPoint, type CardResult } from '../results/molpro/match';
-import type { Metrics, Point, RunRecord, Timed } from '../results/record';
+import { groupedBy } from '#common/lists';
+import { counted, grouped, markdownText, sizeText } from '#common/words';
+import { WHOLE_JOB } from '#common/plan';
+import { singleJobPoint, type CardResult } from '#results/match/molpro';
+import type { Metrics, Point, RunRecord, Timed } from '#common/record';
 import { ageText, compact, measuredBy, sourceText, throughputText, vagueDateOf } from './figures';
-import { staleMarkdown } from './hover';
+import { staleMarkdown } from './markdown/hover';
 import { keptFileNotes } from './keptFiles';
-import { tableAsMarkdown, tableAsText, type Table } from './table';
+import { tableAsMarkdown, tableAsText, type Table } from '#common/table';
 
 const SIZES_ARE_MOLPROS = 'With Molpro, only scratch and jobs of the !io_test settings apply.';
 const TEST_NAMES: Readonly<Record<string, string>> = {

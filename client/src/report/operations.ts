@@ -1,6 +1,6 @@
 // What a file system run did, operation by operation.
-import type { Named } from '../../../server/src/plan';
-import type { Metrics, Point } from '../results/record';
+import type { Named } from '#common/plan';
+import type { Metrics, Point } from '#common/record';
 import { compact, latencyText } from './figures';
 
 /** "read 1.2k/s 0.05 ms", for each operation that the run asked for. */

@@ -1,6 +1,6 @@
-import type { Point } from '../results/record';
+import type { Point } from '#common/record';
 import { figureCells, FIGURE_TITLES } from './figures';
-import type { Table } from './table';
+import type { Table } from '#common/table';
 
 /** What each operation and each host of a point did. */
 export function partTables({ operations, hosts }: Point): Table[] {

@@ -1,9 +1,9 @@
 // A run as one entry of a list.
-import { groupedBy } from '../../../server/src/common/lists';
-import { counted } from '../../../server/src/common/words';
-import type { Side } from '../results/compare/comparison';
-import type { Stored } from '../results/store';
-import { overFamily } from '../results/sweep';
+import { groupedBy } from '#common/lists';
+import { counted } from '#common/words';
+import type { Side } from '#results/compare/comparison';
+import type { Stored } from '#results/store';
+import { overFamily } from '#results/sweep';
 import { benchmarkView } from './benchmark';
 import { doubtsAbout } from './doubts';
 import { compact, engineTitle, measuredBy, peakRate, rateUnit, vagueDateOf } from './figures';

@@ -1,6 +1,6 @@
 // A run that was resumed has several records. They are one family, and one result.
-import { groupedBy } from '../../../server/src/common/lists';
-import type { RunRecord } from './record';
+import { groupedBy } from '#common/lists';
+import type { RunRecord } from '#common/record';
 
 type Member = Pick<RunRecord, 'id' | 'resumes'>;
 

@@ -1,6 +1,6 @@
 // Percentiles of the histograms that records hold.
-import { groupedBy } from '../../../server/src/common/lists';
-import type { Bounds, Bucket, Percentile, Point } from './record';
+import { groupedBy } from '#common/lists';
+import type { Bounds, Bucket, Percentile, Point } from '#common/record';
 
 export const PERCENTILES: readonly (readonly [Percentile, number])[] = [
   ['latencyP50Ms', 50],

@@ -1,10 +1,10 @@
 // The runs of one point as one point. Rates are averaged, and percentiles never are.
 import { max, min } from 'simple-statistics';
-import { groupedBy } from '../../../server/src/common/lists';
-import { rounded } from './counts';
+import { groupedBy } from '#common/lists';
+import { rounded } from '#common/record/counts';
 import { devicesOf } from './devices';
 import { boundsOf, mergedBuckets, PERCENTILES, rangeOf } from './percentiles';
-import type { Bounds, Metrics, Percentile, Point, RunRecord } from './record';
+import type { Bounds, Metrics, Percentile, Point, RunRecord } from '#common/record';
 
 type Parts = Readonly<Record<string, Metrics>>;
 type Weight = (metrics: Metrics) => number;

@@ -1,7 +1,7 @@
 // The shape of a sweep: its repeats, its axes, and its curves of latency against load.
-import { groupedBy } from '../../../server/src/common/lists';
-import type { Loops } from '../../../server/src/plan';
-import type { Point, RunRecord } from './record';
+import { groupedBy } from '#common/lists';
+import type { Loops } from '#common/plan';
+import type { Point, RunRecord } from '#common/record';
 import { isBroken, mergedPoint, setupOf } from './repeats';
 
 /** The axis of the steps of `iorate=curve`, which is no loop. */

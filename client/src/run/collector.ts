@@ -1,7 +1,7 @@
-import { fingerprint, ioTestOf, type Parameters } from '../../../server/src/plan';
-import { addCounts, metricsOf, type Counts } from '../results/counts';
-import { bucketsOf } from '../results/histogram';
-import type { IntervalMetrics, Metrics, Point, Problem } from '../results/record';
+import { fingerprint, ioTestOf, type Parameters } from '#common/plan';
+import { addCounts, metricsOf, type Counts } from '#common/record/counts';
+import { bucketsOf } from '#common/record/histogram';
+import type { IntervalMetrics, Metrics, Point, Problem } from '#common/record';
 import type { Interval, RunEvent, Setup } from './engines/engine';
 import type { JobRun } from './job';
 

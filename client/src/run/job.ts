@@ -1,8 +1,8 @@
-import type { Span } from '../../../server/src/common/span';
-import { listed } from '../../../server/src/common/words';
-import { fingerprint, type Plan, type Run } from '../../../server/src/plan';
-import type { Point, Problem, Request } from '../results/record';
-import { asSmokeTest } from '../results/smoke';
+import type { Span } from '#common/span';
+import { listed } from '#common/words';
+import { fingerprint, type Plan, type Run } from '#common/plan';
+import type { Point, Problem, Request } from '#common/record';
+import { asSmokeTest } from '#results/match/smoke';
 
 /** The part of a plan that is to run, in the order in which it will. */
 export interface Job {

@@ -1,4 +1,4 @@
-import type { Problem } from '../results/record';
+import type { Problem } from '#common/record';
 
 /** The problems that a refusal or a target's failure carries. Any other error has none. */
 export function problemsOf(error: unknown): readonly Problem[] {

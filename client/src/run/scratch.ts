@@ -1,7 +1,7 @@
-import { reasonOf } from '../../../server/src/common/errors';
-import { groupedBy } from '../../../server/src/common/lists';
-import { activeRuns, watchersOf } from './active';
-import { allKnown, forget, isUnchanged, type Known } from './consent/memory';
+import { reasonOf } from '#common/errors';
+import { groupedBy } from '#common/lists';
+import { activeRuns, watchersOf } from './lifecycle/active';
+import { allKnown, forget, isUnchanged, type Known } from './preflight/memory';
 import { settleUnheard, unheardParts } from './hosts/parts';
 import { targetAt } from './targets';
 

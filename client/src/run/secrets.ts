@@ -1,8 +1,8 @@
-import { findSecrets } from '../../../server/src/plan/secrets';
-import type { ActiveRun } from './active';
-import type { Question } from './consent/questions';
+import { findSecrets } from '#common/plan/secrets';
+import type { ActiveRun } from './lifecycle/active';
+import type { Question } from './preflight/questions';
 import { problemsOf } from './problems';
-import { startRun, type Order, type User } from './start';
+import { startRun, type Order, type User } from './lifecycle/start';
 
 /** Starts a run, and keeps its secrets out of the questions, notes and refusals that name a path. */
 export async function startHidingSecrets(order: Order, user: User): Promise<ActiveRun> {

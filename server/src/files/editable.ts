@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
-import { reasonOf } from '../common/errors';
-import { isUnreadable, type SourceFile } from '../common/source';
-import { disk } from './disk';
+import { reasonOf } from '#common/errors';
+import { isUnreadable, type SourceFile } from '#common/source';
+import { disk } from '#common/files/disk';
 
 /**
  * Why an editor might fail to save a change to a file, or change other bytes with it. The answer

@@ -11,13 +11,16 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { errorCode, reasonOf } from '../common/errors';
-import { isUnreadable, MAX_FILE_BYTES, type SourceFile } from '../common/source';
-import { grouped } from '../common/words';
-import { hasVdbenchName, looksLikeProfile, SAMPLE_LENGTH } from '../vdbench/detect';
-import { hasOnlyParameters, listIncludeLines } from '../vdbench/features/rename/candidates';
-import { decode, utf16Order } from './decode';
-import { disk } from './disk';
+import { errorCode, reasonOf } from '#common/errors';
+import { isUnreadable, MAX_FILE_BYTES, type SourceFile } from '#common/source';
+import { grouped } from '#common/words';
+import { hasVdbenchName, looksLikeProfile, SAMPLE_LENGTH } from '../languages/vdbench/detect';
+import {
+  hasOnlyParameters,
+  listIncludeLines,
+} from '../languages/vdbench/features/rename/candidates';
+import { decode, utf16Order } from '#common/files/decode';
+import { disk } from '#common/files/disk';
 
 export interface Scope {
   /** Searched with all that is below them. */

@@ -1,8 +1,8 @@
 import * as lsp from 'vscode-languageserver';
-import type { Finding } from '../common/finding';
-import { groupedBy } from '../common/lists';
-import { byPosition, endOf, type Span } from '../common/span';
-import { missingVariableOf, spellOutEdits } from '../vdbench/features';
+import type { Finding } from '#common/finding';
+import { groupedBy } from '#common/lists';
+import { byPosition, endOf, type Span } from '#common/span';
+import { missingVariableOf, spellOutEdits } from '../languages/vdbench/features';
 import type { Client } from './client';
 import { fromRange, toDiagnostic, toWorkspaceEdit } from './convert';
 import { findingsOf } from './diagnostics';

@@ -1,7 +1,7 @@
 import type { TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { screened, type Files, type SourceFile } from '../common/source';
-import { savedEncoding } from '../files/disk';
+import { screened, type Files, type SourceFile } from '#common/source';
+import { savedEncoding } from '#common/files/disk';
 import type { Paths } from './paths';
 
 /** The files as the user sees them: an open document stands in for the one on the disk. */

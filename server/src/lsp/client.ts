@@ -5,7 +5,7 @@ import {
   type InitializeParams,
 } from 'vscode-languageserver';
 import { URI } from 'vscode-uri';
-import { PLANS_CHANGED, VARIABLES_REQUEST, type GivenVariables } from '../plan/request';
+import { PLANS_CHANGED, VARIABLES_REQUEST, type GivenVariables } from '#common/plan/request';
 import { field } from './settings';
 import { parseGivenVariables } from './variables';
 

@@ -1,6 +1,10 @@
 // Completions in the protocol's types, in the form that each kind of editor can use safely.
 import * as lsp from 'vscode-languageserver';
-import { withoutPlaceholders, type Completion, type Completions } from '../common/completion';
+import {
+  withoutPlaceholders,
+  type Completion,
+  type Completions,
+} from '../languages/shared/completion';
 import type { Client } from './client';
 import { toMarkdown, toRange } from './convert';
 

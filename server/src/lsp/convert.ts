@@ -2,10 +2,15 @@
 import { join } from 'node:path';
 import * as lsp from 'vscode-languageserver';
 import { URI } from 'vscode-uri';
-import type { Fold, Hover, Link } from '../common/features';
-import type { Finding, Severity } from '../common/finding';
-import type { Edit, Position, Span } from '../common/span';
-import { HIGHLIGHTS, type Highlight, type Hint, type References } from '../vdbench/features';
+import type { Fold, Hover, Link } from '../languages/shared/features';
+import type { Finding, Severity } from '#common/finding';
+import type { Edit, Position, Span } from '#common/span';
+import {
+  HIGHLIGHTS,
+  type Highlight,
+  type Hint,
+  type References,
+} from '../languages/vdbench/features';
 import type { Outlined } from './language';
 import type { Paths } from './paths';
 

@@ -3,8 +3,8 @@ import {
   type Connection,
   type Diagnostic,
 } from 'vscode-languageserver';
-import type { Finding } from '../common/finding';
-import { configurationFindings } from '../files/configuration';
+import type { Finding } from '#common/finding';
+import { configurationFindings } from '#common/configuration';
 import type { Client } from './client';
 import { toDiagnostic } from './convert';
 import type { View, Workspace } from './workspace';

@@ -1,8 +1,8 @@
 // Answers the editing requests: finds the analysis, asks the feature, converts the answer.
 import * as lsp from 'vscode-languageserver';
-import type { Position } from '../common/span';
-import type { Profile } from '../vdbench';
-import * as features from '../vdbench/features';
+import type { Position } from '#common/span';
+import type { Profile } from '../languages/vdbench';
+import * as features from '../languages/vdbench/features';
 import type { Client } from './client';
 import { COMPLETION_OPTIONS, toCompletionList } from './completion';
 import * as convert from './convert';

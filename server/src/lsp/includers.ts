@@ -1,9 +1,9 @@
 import { basename, dirname, isAbsolute, resolve } from 'node:path';
-import { isUnreadable, splitLines, type Files, type SourceFile } from '../common/source';
-import { touches } from '../common/span';
-import { disk } from '../files/disk';
+import { isUnreadable, splitLines, type Files, type SourceFile } from '#common/source';
+import { touches } from '#common/span';
+import { disk } from '#common/files/disk';
 import { resolveLinks, searchForIncluders } from '../files/search';
-import { hasVdbenchName, looksLikeProfile, type Profile } from '../vdbench';
+import { hasVdbenchName, looksLikeProfile, type Profile } from '../languages/vdbench';
 import {
   couldNameFile,
   hasOnlyParameters,
@@ -11,8 +11,8 @@ import {
   locateRefusal,
   refuseVariable,
   shownPath,
-} from '../vdbench/features';
-import type { VariableUse } from '../vdbench/syntax/variables';
+} from '../languages/vdbench/features';
+import type { VariableUse } from '../languages/vdbench/syntax/variables';
 import { analyse } from './vdbenchLanguage';
 import type { Workspace } from './workspace';
 

@@ -1,13 +1,13 @@
 // What the server needs of a language.
-import type { Completions } from '../common/completion';
-import type { Fold, Hover, Link, OutlineEntry } from '../common/features';
-import type { Finding, Fix } from '../common/finding';
-import type { SourceFile } from '../common/source';
-import type { Position, Span } from '../common/span';
-import type { Section as MolproSection } from '../molpro/features';
-import type { Planning } from '../plan/plan';
-import type { Options, Profile } from '../vdbench';
-import type { Section as VdbenchSection } from '../vdbench/keywords/keyword';
+import type { Completions } from '../languages/shared/completion';
+import type { Fold, Hover, Link, OutlineEntry } from '../languages/shared/features';
+import type { Finding, Fix } from '#common/finding';
+import type { SourceFile } from '#common/source';
+import type { Position, Span } from '#common/span';
+import type { Section as MolproSection } from '../languages/molpro/features';
+import type { Planning } from '#common/plan/plan';
+import type { Options, Profile } from '../languages/vdbench';
+import type { Section as VdbenchSection } from '../languages/vdbench/keywords/keyword';
 
 export type Outlined = OutlineEntry<VdbenchSection | MolproSection>;
 

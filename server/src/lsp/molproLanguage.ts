@@ -1,6 +1,6 @@
 // This is a bundle of its own, which the server loads when the first Molpro input is opened.
-import * as molpro from '../molpro';
-import * as features from '../molpro/features';
+import * as molpro from '../languages/molpro';
+import * as features from '../languages/molpro/features';
 import type { Analyse } from './language';
 
 export const analyse: Analyse = (root, options) => {

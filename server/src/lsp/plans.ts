@@ -1,8 +1,8 @@
 import type { Connection } from 'vscode-languageserver';
-import type { Plan, Planning } from '../plan/plan';
-import { PLAN_REQUEST, TEXT_PLAN_REQUEST, type PlanRequest } from '../plan/request';
-import { planOfText } from '../vdbench/planning/planOfText';
-import { configurationFindings } from '../files/configuration';
+import type { Plan, Planning } from '#common/plan/plan';
+import { PLAN_REQUEST, TEXT_PLAN_REQUEST, type PlanRequest } from '#common/plan/request';
+import { planOfText } from '../languages/vdbench/planning/planOfText';
+import { configurationFindings } from '#common/configuration';
 import { findWithheldSecrets } from './variables';
 import type { Workspace } from './workspace';
 

@@ -1,11 +1,11 @@
 // Rename and Find References, which also need the profiles that are not open.
 import * as lsp from 'vscode-languageserver';
-import { isUnreadable } from '../common/source';
-import type { Edit, Position } from '../common/span';
+import { isUnreadable } from '#common/source';
+import type { Edit, Position } from '#common/span';
 import { findEditHazard } from '../files/editable';
 import { createPause } from '../files/search';
-import type { Profile } from '../vdbench';
-import * as features from '../vdbench/features';
+import type { Profile } from '../languages/vdbench';
+import * as features from '../languages/vdbench/features';
 import { throwIfCancelled } from './cancellation';
 import type { Client } from './client';
 import { fromPosition, toLocation, toRange, toWorkspaceEdit } from './convert';

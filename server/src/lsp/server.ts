@@ -1,6 +1,6 @@
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { createConnection, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
-import { VARIABLES_CHANGED } from '../plan/request';
+import { VARIABLES_CHANGED } from '#common/plan/request';
 import { ACTION_CAPABILITIES, serveActions } from './actions';
 import { Client } from './client';
 import { Diagnostics } from './diagnostics';

@@ -1,4 +1,4 @@
-import { isVersion, type Version } from '../vdbench';
+import { isVersion, type Version } from '../languages/vdbench';
 
 /** The section of an editor's settings that is ours. */
 export const SECTION = 'benchlens';

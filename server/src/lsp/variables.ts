@@ -1,11 +1,11 @@
 // The values of a profile's variables: those of `benchlens.json`, then those given in the editor.
-import { findReferences } from '../common/secrets';
-import { spanInLine } from '../common/span';
-import { variablesOf, type Configured } from '../files/configuration';
-import type { Obstacle } from '../plan/plan';
-import type { GivenVariables } from '../plan/request';
-import type { Profile } from '../vdbench';
-import { secretsOf } from '../vdbench/secrets';
+import { findReferences } from '#common/secrets';
+import { spanInLine } from '#common/span';
+import { variablesOf, type Configured } from '#common/configuration';
+import type { Obstacle } from '#common/plan/plan';
+import type { GivenVariables } from '#common/plan/request';
+import type { Profile } from '../languages/vdbench';
+import { secretsOf } from '../languages/vdbench/secrets';
 import type { Analysed } from './language';
 import { field } from './settings';
 

@@ -1,5 +1,5 @@
-import * as vdbench from '../vdbench';
-import * as features from '../vdbench/features';
+import * as vdbench from '../languages/vdbench';
+import * as features from '../languages/vdbench/features';
 import type { Analyse } from './language';
 
 export const analyse: Analyse = (root, options) => {

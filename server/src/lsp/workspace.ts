@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { Files, SourceFile } from '../common/source';
-import { configurationFor, type Configured } from '../files/configuration';
-import { disk } from '../files/disk';
-import { SyntaxCache } from '../vdbench';
+import type { Files, SourceFile } from '#common/source';
+import { configurationFor, type Configured } from '#common/configuration';
+import { disk } from '#common/files/disk';
+import { SyntaxCache } from '../languages/vdbench';
 import { Buffers } from './buffers';
 import type { Client } from './client';
 import type { Analyse, Analysed } from './language';

@@ -12,7 +12,7 @@ import {
   workspace,
   WorkspaceEdit,
 } from 'vscode';
-import { profile } from '../../support/profiles';
+import { profile } from '#test/support/profiles';
 
 const path = (name) => join(workspace.workspaceFolders[0].uri.fsPath, name);
 

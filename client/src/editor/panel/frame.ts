@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { policyTag } from '../../report/file/policy';
+import { policyTag } from '#report/export/policy';
 
 /** The empty page. It may load its own script and style, and reach nothing else. */
 export function frameHtml(addressOf: (file: string) => string): string {

@@ -1,10 +1,10 @@
 // From a point to the rd that it measured.
 import { existsSync } from 'node:fs';
 import { Location, Range, Uri, ViewColumn, window, workspace } from 'vscode';
-import type { Plan } from '../../../../server/src/plan';
-import { keptProfilesOf } from '../../report/view/material';
-import type { Run } from '../../results/compare/pairs';
-import type { Store } from '../../results/store';
+import type { Plan } from '#common/plan';
+import { keptProfilesOf } from '#report/model/material';
+import type { Run } from '#results/compare/pairs';
+import type { Store } from '#results/store';
 import { canRunAlone, diskPathOf, rangeOf, uriOf } from '../places';
 import type { Profiles } from '../profiles';
 

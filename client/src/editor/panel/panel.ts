@@ -1,10 +1,10 @@
 import { Disposable, Uri, ViewColumn, window } from 'vscode';
 import type { ExtensionContext, WebviewPanel } from 'vscode';
-import { explanationOf } from '../../../../server/src/common/errors';
-import { shortened } from '../../../../server/src/common/words';
-import { viewOf, type Viewed } from '../../report/view';
-import { materialOf } from '../../report/view/material';
-import type { FromPage, ToPage } from '../../report/view/view';
+import { explanationOf } from '#common/errors';
+import { shortened } from '#common/words';
+import { viewOf, type Viewed } from '#report/model';
+import { materialOf } from '#report/model/material';
+import type { FromPage, ToPage } from '#report/model/view';
 import { asLabel, complain } from '../messages';
 import type { Parts } from '../parts';
 import { frameHtml } from './frame';

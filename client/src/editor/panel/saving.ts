@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
 import { commands, env, Uri, window } from 'vscode';
-import { MASKING_LIMITS, writeReport, type Order } from '../../report/file';
-import type { Side } from '../../results/compare/comparison';
-import type { Store } from '../../results/store';
+import { MASKING_LIMITS, writeReport, type Order } from '#report/export';
+import type { Side } from '#results/compare/comparison';
+import type { Store } from '#results/store';
 import { asMessage } from '../messages';
 
 const CHOICES = [

@@ -1,15 +1,15 @@
 // From the ids that the panel is asked to show, to the records as they are at this moment.
-import { measuredBy } from '../../report/figures';
-import { progressText } from '../../report/recordText';
-import { nameSides } from '../../report/runEntry';
-import { traceOf } from '../../report/view/trace';
-import type { LiveView } from '../../report/view/view';
-import type { Side } from '../../results/compare/comparison';
-import { sideOf } from '../../results/compare/sides';
-import { newestFirst } from '../../results/record';
-import { versionOf } from '../../results/recordFiles';
-import type { Store, Stored } from '../../results/store';
-import { judged } from '../../results/verdicts';
+import { measuredBy } from '#report/figures';
+import { progressText } from '#report/text/record';
+import { nameSides } from '#report/runEntry';
+import { traceOf } from '#report/model/trace';
+import type { LiveView } from '#report/model/view';
+import type { Side } from '#results/compare/comparison';
+import { sideOf } from '#results/compare/sides';
+import { newestFirst } from '#common/record';
+import { versionOf } from '#results/store/recordFiles';
+import type { Store, Stored } from '#results/store';
+import { judged } from '#results/quality';
 import type { Runs } from '../running/runs';
 
 /** What the panel shows: one side, two in comparison with A first, or more together. */

@@ -1,6 +1,6 @@
 // Which runs a command is meant for: those chosen in the view, or else one that the user picks.
 import { window, workspace } from 'vscode';
-import { runOutline, runTitle } from '../../report/runEntry';
+import { runOutline, runTitle } from '#report/runEntry';
 import { asLabel } from '../messages';
 import type { Records } from '../records';
 import { listRuns, type RunNode } from './tree';

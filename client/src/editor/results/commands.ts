@@ -2,10 +2,10 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { languages, Uri, ViewColumn, window } from 'vscode';
-import { counted, listed } from '../../../../server/src/common/words';
-import { runTitle } from '../../report/runEntry';
-import { FILES } from '../../results/recordFiles';
-import { activeRuns } from '../../run/active';
+import { counted, listed } from '#common/words';
+import { runTitle } from '#report/runEntry';
+import { FILES } from '#results/store/recordFiles';
+import { activeRuns } from '#run/lifecycle/active';
 import { asLabel, asMessage } from '../messages';
 import type { Parts } from '../parts';
 import { runProfile } from '../running/launch';

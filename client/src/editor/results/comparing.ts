@@ -1,9 +1,9 @@
 // From the runs that a user chose to what the panel shows.
-import type { Side } from '../../results/compare/comparison';
-import { baselineOf, familyOf, selectSides } from '../../results/compare/sides';
-import { newestFirst } from '../../results/record';
-import type { Stored } from '../../results/store';
-import { runTitle } from '../../report/runEntry';
+import type { Side } from '#results/compare/comparison';
+import { baselineOf, familyOf, selectSides } from '#results/compare/sides';
+import { newestFirst } from '#common/record';
+import type { Stored } from '#results/store';
+import { runTitle } from '#report/runEntry';
 import type { Subject } from '../panel/panel';
 import { toSubjectSide } from '../panel/subject';
 import type { Records } from '../records';

@@ -1,6 +1,6 @@
 // From a profile, or one of its rds, to its results.
-import { familyOf } from '../../results/compare/sides';
-import type { Stored } from '../../results/store';
+import { familyOf } from '#results/compare/sides';
+import type { Stored } from '#results/store';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
 import type { Profile } from '../profiles';

@@ -1,12 +1,12 @@
 // The Results view: each profile, with its runs.
 import { basename } from 'node:path';
 import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, workspace } from 'vscode';
-import { groupedBy } from '../../../../server/src/common/lists';
-import { counted } from '../../../../server/src/common/words';
-import { runDetails, runOutline, runTitle } from '../../report/runEntry';
-import { indexFamilies } from '../../results/families';
-import type { Status } from '../../results/record';
-import type { Store, Stored } from '../../results/store';
+import { groupedBy } from '#common/lists';
+import { counted } from '#common/words';
+import { runDetails, runOutline, runTitle } from '#report/runEntry';
+import { indexFamilies } from '#results/families';
+import type { Status } from '#common/record';
+import type { Store, Stored } from '#results/store';
 import type { Records } from '../records';
 
 /** The editor asks for every item of an open group, so a long one is cut into pages. */

@@ -1,8 +1,8 @@
 import { window } from 'vscode';
-import { counted } from '../../../../server/src/common/words';
-import { allKnown, forget } from '../../run/consent/memory';
-import type { Answer, Question } from '../../run/consent/questions';
-import { titleOf } from '../../run/targets/target';
+import { counted } from '#common/words';
+import { allKnown, forget } from '#run/preflight/memory';
+import type { Answer, Question } from '#run/preflight/questions';
+import { titleOf } from '#run/targets/target';
 import { asLabel, asMessage, tell } from '../messages';
 
 const DECLINE = 'Do Not Run';

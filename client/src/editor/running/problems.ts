@@ -1,6 +1,6 @@
 import { Diagnostic, Disposable, languages, window, workspace } from 'vscode';
-import { groupedBy } from '../../../../server/src/common/lists';
-import type { Problem } from '../../results/record';
+import { groupedBy } from '#common/lists';
+import type { Problem } from '#common/record';
 import { complain } from '../messages';
 import { rangeOf, uriOf } from '../places';
 

@@ -1,5 +1,5 @@
 import type { Memento, SecretStorage } from 'vscode';
-import { Secrets } from '../../../../server/src/common/secrets';
+import { Secrets } from '#common/secrets';
 
 export type Variables = Readonly<Record<string, string>>;
 

@@ -1,7 +1,7 @@
 import { window } from 'vscode';
-import { LEFT_OUT } from '../../../../server/src/common/secrets';
-import type { Plan, Planning } from '../../../../server/src/plan';
-import { Refusal } from '../../run/job';
+import { LEFT_OUT } from '#common/secrets';
+import type { Plan, Planning } from '#common/plan';
+import { Refusal } from '#run/job';
 import { tell } from '../messages';
 import { listSecretVariables, type Profile, type Profiles } from '../profiles';
 

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import { Range, Uri, workspace, WorkspaceEdit } from 'vscode';
-import { CONFIGURATION_FILE, type Configured } from '../../../../server/src/files/configuration';
-import { writeNew } from '../../results/atomic';
+import { CONFIGURATION_FILE, type Configured } from '#common/configuration';
+import { writeNew } from '#common/files/atomic';
 
 export interface Change {
   readonly at: readonly string[];

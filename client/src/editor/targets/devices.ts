@@ -6,9 +6,9 @@ import {
   Range,
   type Disposable,
 } from 'vscode';
-import { listed, shortened, sizeText } from '../../../../server/src/common/words';
-import { stateText } from '../../report/probeText';
-import type { Device } from '../../run/targets/target';
+import { listed, shortened, sizeText } from '#common/words';
+import { stateText } from '#report/text/probe';
+import type { Device } from '#run/targets/target';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
 

@@ -1,7 +1,7 @@
 import { ProgressLocation, window } from 'vscode';
-import { counted, sizeText } from '../../../../server/src/common/words';
-import { listScratch, removeScratch } from '../../run/scratch';
-import { titleOf } from '../../run/targets/target';
+import { counted, sizeText } from '#common/words';
+import { listScratch, removeScratch } from '#run/scratch';
+import { titleOf } from '#run/targets/target';
 import { asLabel, complain, requireTrust, tell } from '../messages';
 
 /** Lists what BenchLens has created on all targets, and deletes what the user picks of it. */

@@ -1,8 +1,8 @@
 import { Disposable, StatusBarAlignment, window, workspace, type Event } from 'vscode';
-import { reasonOf } from '../../../../server/src/common/errors';
-import { engineTitle } from '../../report/figures';
-import { chooseEngine, installedEngines, preferredEngine } from '../../run/engines';
-import { jobOf } from '../../run/job';
+import { reasonOf } from '#common/errors';
+import { engineTitle } from '#report/figures';
+import { chooseEngine, installedEngines, preferredEngine } from '#run/engines';
+import { jobOf } from '#run/job';
 import { asLabel } from '../messages';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';

@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import { Disposable, window } from 'vscode';
-import type { Plan } from '../../../../server/src/plan';
-import { digestOf } from '../../results/identity';
-import type { Destination } from '../../results/route';
-import { storagePathsOf } from '../../run/consent/uses';
-import { targetAt } from '../../run/targets';
-import type { Probe, TargetAddress } from '../../run/targets/target';
+import type { Plan } from '#common/plan';
+import { digestOf } from '#results/match/identity';
+import type { Destination } from '#results/match/route';
+import { storagePathsOf } from '#run/preflight/uses';
+import { targetAt } from '#run/targets';
+import type { Probe, TargetAddress } from '#run/targets/target';
 
 /** Each look at a remote target is a login. */
 const FRESH_FOR_MS = { local: 2000, remote: 30_000 };

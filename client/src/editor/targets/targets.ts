@@ -1,10 +1,10 @@
 import { Disposable, EventEmitter, window, workspace } from 'vscode';
-import { reasonOf } from '../../../../server/src/common/errors';
-import { CONFIGURATION_FILE, configurationFor } from '../../../../server/src/files/configuration';
-import type { Configured } from '../../../../server/src/files/configuration';
-import { disk } from '../../../../server/src/files/disk';
-import { addressOf, probeOf, targetAt } from '../../run/targets';
-import type { Probe, TargetAddress } from '../../run/targets/target';
+import { reasonOf } from '#common/errors';
+import { CONFIGURATION_FILE, configurationFor } from '#common/configuration';
+import type { Configured } from '#common/configuration';
+import { disk } from '#common/files/disk';
+import { addressOf, probeOf, targetAt } from '#run/targets';
+import type { Probe, TargetAddress } from '#run/targets/target';
 import { requireTrust } from '../messages';
 import { firstFolder } from '../places';
 import { CurrentStorage } from './storage';

@@ -1,8 +1,8 @@
 import { Disposable, ThemeColor, window } from 'vscode';
 import type { Event, TextDocument, TextEditor, TextEditorDecorationType } from 'vscode';
-import { groupedBy } from '../../../../server/src/common/lists';
-import type { Place } from '../../../../server/src/plan';
-import { liveInline, rdInline, workloadInline } from '../../report/inline';
+import { groupedBy } from '#common/lists';
+import type { Place } from '#common/plan';
+import { liveInline, rdInline, workloadInline } from '#report/text/inline';
 import type { LanguageServer } from '../languageServer';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf } from '../places';

@@ -1,8 +1,8 @@
 import { MarkdownString, type Position, type TextDocument } from 'vscode';
-import { touches, type Position as Cursor, type Span } from '../../../../server/src/common/span';
-import type { Place } from '../../../../server/src/plan';
-import { rdHover, shareHover } from '../../report/hover';
-import type { Section } from '../../results/match';
+import { touches, type Position as Cursor, type Span } from '#common/span';
+import type { Place } from '#common/plan';
+import { rdHover, shareHover } from '#report/markdown/hover';
+import type { Section } from '#results/match';
 import type { Parts } from '../parts';
 import { fileOf } from '../places';
 import type { Profile } from '../profiles';

@@ -1,9 +1,9 @@
 import { CodeLens, Disposable, EventEmitter, languages, Range, window, workspace } from 'vscode';
 import type { Command, Event, TextDocument } from 'vscode';
-import { groupedBy } from '../../../../server/src/common/lists';
-import { shortened } from '../../../../server/src/common/words';
-import { extentText } from '../../report/planText';
-import { isWorthResuming } from '../../run/resume';
+import { groupedBy } from '#common/lists';
+import { shortened } from '#common/words';
+import { extentText } from '#report/text/plan';
+import { isWorthResuming } from '#run/lifecycle/resume';
 import { asLabel } from '../messages';
 import type { Parts } from '../parts';
 import { canRunAlone, diskPathOf, fileOf } from '../places';

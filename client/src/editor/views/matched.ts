@@ -1,4 +1,4 @@
-import type { Destination } from '../../results/route';
+import type { Destination } from '#results/match/route';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
 import type { Profile } from '../profiles';

@@ -1,9 +1,9 @@
 // The figures and the hover of a Molpro input.
-import type { Span } from '../../../../server/src/common/span';
-import { WHOLE_JOB } from '../../../../server/src/plan';
-import { sourceText } from '../../report/figures';
-import { cardHover, cardInline, stepInline, testText } from '../../report/molpro';
-import { cardResult, stepsByCard, type CardResult } from '../../results/molpro/match';
+import type { Span } from '#common/span';
+import { WHOLE_JOB } from '#common/plan';
+import { sourceText } from '#report/figures';
+import { cardHover, cardInline, stepInline, testText } from '#report/molpro';
+import { cardResult, stepsByCard, type CardResult } from '#results/match/molpro';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
 import type { Profile } from '../profiles';

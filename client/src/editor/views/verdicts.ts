@@ -1,7 +1,7 @@
 import { Diagnostic, DiagnosticSeverity, Disposable, languages, Range, workspace } from 'vscode';
 import type { Event, TextDocument } from 'vscode';
-import type { Place } from '../../../../server/src/plan';
-import { doubtsAbout } from '../../report/doubts';
+import type { Place } from '#common/plan';
+import { doubtsAbout } from '#report/doubts';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf, rangeOf } from '../places';
 import { matchedResults } from './matched';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { grouped } from '../../../../server/src/common/words';
-import type { Conclusion, View } from '../view/view';
+import { grouped } from '#common/words';
+import type { Conclusion, View } from '../model/view';
 import { Swatch } from './charts/chart';
 import { Marks } from './controls';
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
-import type { Table } from '../table';
+import type { Table } from '#common/table';
 
 const MOST_SIDE_BY_SIDE = 6;
 

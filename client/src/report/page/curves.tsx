@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { groupedBy } from '../../../../server/src/common/lists';
+import { groupedBy } from '#common/lists';
 import { compact, latencyText } from '../figures';
-import { kneeText, limitText } from '../view/curveText';
-import { isWithin, positionText } from '../view/positions';
-import { sourcesText } from '../view/sourcesText';
-import type { Curve, Position, View } from '../view/view';
+import { kneeText, limitText } from '../model/curveText';
+import { isWithin, positionText } from '../model/positions';
+import { sourcesText } from '../model/sourcesText';
+import type { Curve, Position, View } from '../model/view';
 import { Chart, Swatch } from './charts/chart';
 import type { Drawing } from './charts/drawing';
 import { kindFor } from './charts/scales';

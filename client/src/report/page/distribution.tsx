@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { Bucket } from '../../results/record';
+import type { Bucket } from '#common/record';
 import { compact, latencyText } from '../figures';
 import { Chart } from './charts/chart';
 import type { Drawing, Line } from './charts/drawing';

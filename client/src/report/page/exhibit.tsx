@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { compact } from '../figures';
-import type { Bars, Exhibit } from '../view/view';
+import type { Bars, Exhibit } from '../model/view';
 import { Chart, Swatch } from './charts/chart';
 import { colourVariable, type Drawing } from './charts/drawing';
 import { PlainTable } from './controls';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import { isWithin, positionText } from '../view/positions';
-import type { Axis, HeatCell, HeatMap, Position } from '../view/view';
+import { isWithin, positionText } from '../model/positions';
+import type { Axis, HeatCell, HeatMap, Position } from '../model/view';
 import { Choosing, moveFocus } from './choosing';
 
 const SIGNS: Readonly<Record<string, string>> = { better: '✓ ', worse: '✗ ' };

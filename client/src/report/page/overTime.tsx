@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { compact, latencyText, throughputText } from '../figures';
-import type { Trace } from '../view/view';
+import type { Trace } from '../model/view';
 import { Chart } from './charts/chart';
 import type { Drawing, Range } from './charts/drawing';
 import { clockText } from './charts/scales';

@@ -1,6 +1,6 @@
 // A report carries its view inside it. The panel is sent one, again and again.
 import { render } from 'preact';
-import type { FromPage, LiveView, ToPage, View } from '../view/view';
+import type { FromPage, LiveView, ToPage, View } from '../model/view';
 import { PanelPage, ReportPage } from './results';
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };

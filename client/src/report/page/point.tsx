@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { counted } from '../../../../server/src/common/words';
-import type { LiveView, MeasuredView, PointView, View } from '../view/view';
+import { counted } from '#common/words';
+import type { LiveView, MeasuredView, PointView, View } from '../model/view';
 import { Swatch } from './charts/chart';
 import { colourVariable } from './charts/drawing';
 import { Marks, Section } from './controls';

@@ -1,7 +1,7 @@
 // The two pages that are made of a view: the editor's panel, and a report.
 import type { VNode } from 'preact';
 import { useContext, useState } from 'preact/hooks';
-import type { FromPage, LiveView, MeasuredView, View } from '../view/view';
+import type { FromPage, LiveView, MeasuredView, View } from '../model/view';
 import { Choosing, type Chosen } from './choosing';
 import { Header, Lead } from './conclusion';
 import { Choice, Section } from './controls';

@@ -1,6 +1,6 @@
 // What follows the charts, in the order in which a reader needs it.
 import type { VNode } from 'preact';
-import type { Caveat, ComparisonView, View } from '../view/view';
+import type { Caveat, ComparisonView, View } from '../model/view';
 import { PlainTable, Section } from './controls';
 import { SortableSheet } from './sheet';
 

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
-import { grouped } from '../../../../server/src/common/words';
-import type { Cell, Sheet } from '../view/view';
+import { grouped } from '#common/words';
+import type { Cell, Sheet } from '../model/view';
 import { Choosing, moveFocus } from './choosing';
 import { Choice } from './controls';
 

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
-import { positionsOn } from '../view/positions';
-import { sourcesText } from '../view/sourcesText';
-import type { Position, SweepView, View } from '../view/view';
+import { positionsOn } from '../model/positions';
+import { sourcesText } from '../model/sourcesText';
+import type { Position, SweepView, View } from '../model/view';
 import { Choosing } from './choosing';
 import { Choice } from './controls';
 import { Curves } from './curves';

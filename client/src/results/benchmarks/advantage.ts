@@ -1,8 +1,8 @@
 import { median } from 'simple-statistics';
-import { grouped, listed } from '../../../../server/src/common/words';
-import type { Table } from '../../report/table';
+import { grouped, listed } from '#common/words';
+import type { Table } from '#common/table';
 import type { Advantage, AdvantagePoint, Side } from '../compare/comparison';
-import type { RunRecord } from '../record';
+import type { RunRecord } from '#common/record';
 import { toolOf } from './tools';
 import { differenceIn, type Figure } from './figure';
 import { matchSolvers } from './solvers';

@@ -1,8 +1,8 @@
 // Pairs the solver jobs of two sides: the same model with the same cores and memory, where it can.
-import { groupedBy } from '../../../../server/src/common/lists';
-import { counted, grouped, listed, sizeText } from '../../../../server/src/common/words';
-import type { RunRecord } from '../record';
-import { solverPoints, type Duration, type SolverJob } from './benchmark';
+import { groupedBy } from '#common/lists';
+import { counted, grouped, listed, sizeText } from '#common/words';
+import type { RunRecord } from '#common/record';
+import { solverPoints, type Duration, type SolverJob } from '#common/record/benchmark';
 import { differenceIn, type Figure, type Matching, type Sides } from './figure';
 
 type Jobs = readonly SolverJob[];

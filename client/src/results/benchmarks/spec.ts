@@ -1,8 +1,8 @@
-import { listed } from '../../../../server/src/common/words';
-import type { RunRecord } from '../record';
-import { specPoints } from './benchmark';
+import { listed } from '#common/words';
+import type { RunRecord } from '#common/record';
+import { specPoints } from '#common/record/benchmark';
 import { differenceIn, type Figure, type Matching, type Sides } from './figure';
-import { loadText, overallResponseMs, validPoints, type LoadPoint } from './loads';
+import { loadText, overallResponseMs, validPoints, type LoadPoint } from '#formats/spec/loads';
 
 type Run = readonly LoadPoint[];
 

@@ -1,5 +1,5 @@
-import type { RunRecord } from '../record';
-import type { Kind } from './benchmark';
+import type { RunRecord } from '#common/record';
+import type { Kind } from '#common/record/benchmark';
 
 const TOOLS = new Map<string, { readonly title: string; readonly kind: Kind }>([
   ['winsat', { title: 'WinSAT', kind: 'winsat' }],

@@ -1,7 +1,7 @@
-import { groupedBy } from '../../../../server/src/common/lists';
-import { listed } from '../../../../server/src/common/words';
-import type { RunRecord } from '../record';
-import { winsatPoints } from './benchmark';
+import { groupedBy } from '#common/lists';
+import { listed } from '#common/words';
+import type { RunRecord } from '#common/record';
+import { winsatPoints } from '#common/record/benchmark';
 import { differenceIn, type Figure, type Matching, type Sides } from './figure';
 
 export const BRIEF_STEPS =

@@ -1,6 +1,6 @@
 // How the result of one rd stands against the baseline of its profile.
 import type { RdResult } from '../match';
-import { isWhole } from '../measurements';
+import { isWhole } from '../match/measurements';
 import type { Stored } from '../store';
 import type { Change, Compared, Outcome, Side } from './comparison';
 import { differencesIn } from './differences';

@@ -1,6 +1,6 @@
 // A comparison in a few sentences, for somebody who reads nothing else.
-import { counted, listed } from '../../../../server/src/common/words';
-import { changeText, FIGURE_NAMES, signedPercent } from '../../report/change';
+import { counted, listed } from '#common/words';
+import { changeText, FIGURE_NAMES, signedPercent } from './changeText';
 import type { ComparedPoint, Comparison } from './comparison';
 import { needsRepeating } from './figures';
 

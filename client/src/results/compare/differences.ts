@@ -1,9 +1,9 @@
 // All that differed between two sides, besides the figures.
-import { listed, sizeText } from '../../../../server/src/common/words';
-import { engineTitle } from '../../report/figures';
-import { changesBetween } from '../changes';
+import { listed, sizeText } from '#common/words';
+import { engineTitle } from '#report/figures';
+import { changesBetween } from '../match/changes';
 import { devicesOf, deviceText } from '../devices';
-import type { RunRecord } from '../record';
+import type { RunRecord } from '#common/record';
 import type { Pair, Sample } from './pairs';
 import { hasProfile, workloadOf } from './workload';
 

@@ -1,7 +1,7 @@
 // The change in each figure of each pair, and which of those changes are more than noise.
 import { geometricMean } from 'simple-statistics';
 import { rangeOf } from '../percentiles';
-import type { Bounds } from '../record';
+import type { Bounds } from '#common/record';
 import type { Change, Compared, ComparedPoint, Outcome } from './comparison';
 import type { Pair, Sample } from './pairs';
 import { standing, testOf, type Test } from './statistics';

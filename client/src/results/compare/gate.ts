@@ -1,6 +1,6 @@
 // The decision of `--fail-on-regression`. It passes only where a loss beyond the limit is ruled out.
-import { counted } from '../../../../server/src/common/words';
-import { changeText, FIGURE_NAMES } from '../../report/change';
+import { counted } from '#common/words';
+import { changeText, FIGURE_NAMES } from './changeText';
 import type { AdvantagePoint, Change, Compared, Comparison, Side } from './comparison';
 import { IS_HIGHER_BETTER, RESOLUTION } from './figures';
 import { countMoreRuns, MOST_MORE_RUNS, testOf } from './statistics';

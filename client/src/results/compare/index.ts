@@ -1,6 +1,6 @@
-import { groupedBy } from '../../../../server/src/common/lists';
-import { counted, listed } from '../../../../server/src/common/words';
-import { pointTitle } from '../../report/values';
+import { groupedBy } from '#common/lists';
+import { counted, listed } from '#common/words';
+import { pointTitle } from '#common/plan/valueText';
 import { advantageOf } from '../benchmarks/advantage';
 import { rangeOf } from '../percentiles';
 import { importSeriesOf, isBroken } from '../repeats';

@@ -1,5 +1,5 @@
 // An imported point may lack parameters. Then what it did has to tell whether it is like another.
-import type { Metrics, Point } from '../record';
+import type { Metrics, Point } from '#common/record';
 import { hasProfile } from './workload';
 
 const SIZE_TOLERANCE = 0.1;

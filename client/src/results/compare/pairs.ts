@@ -1,7 +1,7 @@
 // Gathers each side's runs into samples, and finds each sample's counterpart on the other side.
-import { groupedBy } from '../../../../server/src/common/lists';
+import { groupedBy } from '#common/lists';
 import { indexFamilies } from '../families';
-import type { Point } from '../record';
+import type { Point } from '#common/record';
 import { importSeriesOf, isBroken, mergedPoint, setupOf, withoutNumbers } from '../repeats';
 import type { Stored } from '../store';
 import type { Side } from './comparison';

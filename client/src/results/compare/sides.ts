@@ -1,5 +1,5 @@
 // Which records a name or a selection stands for. Runs are averaged only within one side.
-import { listed } from '../../../../server/src/common/words';
+import { listed } from '#common/words';
 import { indexFamilies } from '../families';
 import type { Store, Stored } from '../store';
 import type { Side } from './comparison';

@@ -1,6 +1,6 @@
 // Whether two sides took turns, so that drift fell on both alike.
-import { groupedBy } from '../../../../server/src/common/lists';
-import type { RunRecord } from '../record';
+import { groupedBy } from '#common/lists';
+import type { RunRecord } from '#common/record';
 
 type Timed = Pick<RunRecord, 'startedAt' | 'imported'>;
 

@@ -1,6 +1,6 @@
 // What a point asks of its storage, apart from where that is, how large, and for how long.
-import { fingerprint, ioTestOf } from '../../../../server/src/plan';
-import type { Named, Parameters, Settings } from '../../../../server/src/plan';
+import { fingerprint, ioTestOf } from '#common/plan';
+import type { Named, Parameters, Settings } from '#common/plan';
 
 const PLACES = ['lun', 'luns', 'size', 'anchor', 'host', 'target', 'scratch', 'ioengine'];
 const TIMES = ['elapsed', 'warmup', 'interval', 'pause', 'maxdata'];

@@ -1,6 +1,6 @@
-import type { Counts } from '../../results/counts';
-import type { Metrics, Point, Problem } from '../../results/record';
-import type { Touched } from '../consent/preflight';
+import type { Counts } from '#common/record/counts';
+import type { Metrics, Point, Problem } from '#common/record';
+import type { Touched } from '../preflight';
 import type { GuardedPath } from '../guard/paths';
 import type { Job } from '../job';
 import type { Launch, Part, Probe } from '../targets/target';

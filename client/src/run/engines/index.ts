@@ -1,7 +1,7 @@
-import type { TargetSettings } from '../../../../server/src/files/configurationSchema';
-import type { Language } from '../../../../server/src/plan';
-import type { Problem } from '../../results/record';
-import { unsafeOpenFlags } from '../consent/openFlags';
+import type { TargetSettings } from '#common/configuration/schema';
+import type { Language } from '#common/plan';
+import type { Problem } from '#common/record';
+import { unsafeOpenFlags } from '../preflight/openFlags';
 import { Refusal, refusal, spanOf, type Job } from '../job';
 import type { Probe } from '../targets/target';
 import { builtinEngine } from './builtin/choice';

@@ -1,15 +1,8 @@
 // What the engines that reproduce Vdbench's raw workloads have in common.
-import type { Span } from '../../../../server/src/common/span';
-import type {
-  Plain,
-  Plan,
-  Run,
-  SdParameters,
-  Settings,
-  WdParameters,
-} from '../../../../server/src/plan';
-import { valueText } from '../../report/values';
-import type { Problem } from '../../results/record';
+import type { Span } from '#common/span';
+import type { Plain, Plan, Run, SdParameters, Settings, WdParameters } from '#common/plan';
+import { valueText } from '#common/plan/valueText';
+import type { Problem } from '#common/record';
 import { spanOf, type Job, type JobRun } from '../job';
 import type { Lun, Setup } from './engine';
 

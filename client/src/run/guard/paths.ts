@@ -1,9 +1,9 @@
 // The paths that the guard holds for a run on one machine, and what it must know of each.
 import { posix } from 'node:path';
-import type { Span } from '../../../../server/src/common/span';
-import type { Run } from '../../../../server/src/plan';
-import type { Touched } from '../consent/preflight';
-import { changes } from '../consent/rules';
+import type { Span } from '#common/span';
+import type { Run } from '#common/plan';
+import type { Touched } from '../preflight';
+import { changes } from '../preflight/rules';
 import type { HostSetup, Setup } from '../engines/engine';
 
 /** These give a file's time of change exactly, and at the moment of the write. */

@@ -1,4 +1,4 @@
-import type { Problem } from '../../results/record';
+import type { Problem } from '#common/record';
 import type { GuardedPath } from './paths';
 
 const LOOK = 'Look at it before you run the profile again.';

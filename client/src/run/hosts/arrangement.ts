@@ -1,9 +1,9 @@
 // From cleared hosts to what the engine is told of them, and what the record says of them.
 import { posix } from 'node:path';
-import { listed } from '../../../../server/src/common/words';
-import { digestOf } from '../../results/identity';
-import type { ClearedHost } from '../consent/checks';
-import { devicesOf, lunsOf, warningsOn } from '../consent/preflight';
+import { listed } from '#common/words';
+import { digestOf } from '#results/match/identity';
+import type { ClearedHost } from '../preflight/checks';
+import { devicesOf, lunsOf, warningsOn } from '../preflight';
 import type { HostSetup, Lun } from '../engines/engine';
 import { guardedPathsOf } from '../guard/paths';
 import type { Probe, RunFolder } from '../targets/target';

@@ -1,6 +1,6 @@
 // What the engines share that work through other hosts: the link to each, and its failures.
-import { listed, shortened } from '../../../../server/src/common/words';
-import type { Problem } from '../../results/record';
+import { listed, shortened } from '#common/words';
+import type { Problem } from '#common/record';
 import type { HostSetup, Lun, Setup } from '../engines/engine';
 import { linkNamesOf } from '../guard/paths';
 import { refusal, spanOf, type JobRun } from '../job';

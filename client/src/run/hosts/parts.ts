@@ -1,9 +1,9 @@
 // A run has a part on each host: a small run of its own, which ends when the target falls silent.
-import type { Problem } from '../../results/record';
-import { rememberData, type Watcher } from '../consent/stamps';
+import type { Problem } from '#common/record';
+import { rememberData, type Watcher } from '../preflight/stamps';
 import type { GuardedPath } from '../guard/paths';
 import { guardProblem } from '../guard/problems';
-import { StateFiles } from '../state';
+import { StateFiles } from '../lifecycle/state';
 import { ShellTarget } from '../targets/shellTarget';
 import { TargetError, type Launch, type Probe, type TargetAddress } from '../targets/target';
 

@@ -1,7 +1,7 @@
 // Which host of a profile does what, by Vdbench's rules. It is pure.
-import type { Span } from '../../../../server/src/common/span';
-import { groupedBy } from '../../../../server/src/common/lists';
-import type { FlatItem, Named, Plan, Run, SdParameters } from '../../../../server/src/plan';
+import type { Span } from '#common/span';
+import { groupedBy } from '#common/lists';
+import type { FlatItem, Named, Plan, Run, SdParameters } from '#common/plan';
 import { spanKey, wordsOf } from '../engines/vdbench/spelling';
 
 type Definitions = Pick<Plan, 'places' | 'definitions'>;

@@ -1,7 +1,7 @@
 // The machines that a profile's hds stand for, how each is reached, and the part of a job on each.
-import { groupedBy } from '../../../../server/src/common/lists';
-import type { HostSettings } from '../../../../server/src/files/configurationSchema';
-import type { Command, Named, Write } from '../../../../server/src/plan';
+import { groupedBy } from '#common/lists';
+import type { HostSettings } from '#common/configuration/schema';
+import type { Command, Named, Write } from '#common/plan';
 import { spanKey } from '../engines/vdbench/spelling';
 import { refusal, spanOf, type Job } from '../job';
 import type { Probe, TargetAddress } from '../targets/target';

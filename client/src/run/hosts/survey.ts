@@ -1,6 +1,6 @@
 // Looks at every host of a profile at once. One that does not answer is part of the result.
 import { dirname } from 'node:path';
-import { Preflight, type Sight } from '../consent/preflight';
+import { Preflight, type Sight } from '../preflight';
 import { refusal, spanOf, type Job } from '../job';
 import { probeOf, targetAt } from '../targets';
 import { TargetError, type Probe, type Target } from '../targets/target';

@@ -1,6 +1,6 @@
 // Reads what the probe and inspect scripts say.
-import { listed } from '../../../../server/src/common/words';
-import { storageIdentity } from '../../results/identity';
+import { listed } from '#common/words';
+import { storageIdentity } from '#results/match/identity';
 import { Group, type Frame } from './frames';
 import type { Device, InspectedDevice, Inspection, PathFacts, Probe, Program } from './target';
 import { inodeIn, PROGRAMS } from './target';

@@ -1,8 +1,8 @@
 import { statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { listed } from '../../../../server/src/common/words';
-import type { Configured } from '../../../../server/src/files/configuration';
-import type { TargetSettings } from '../../../../server/src/files/configurationSchema';
+import { listed } from '#common/words';
+import type { Configured } from '#common/configuration';
+import type { TargetSettings } from '#common/configuration/schema';
 import { PortableTarget } from './portableTarget';
 import { ShellTarget } from './shellTarget';
 import { TargetError, type Probe, type Target, type TargetAddress } from './target';

@@ -13,9 +13,9 @@ import { cpus, hostname, release, totalmem, type, uptime } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { errorCode } from '../../../../server/src/common/errors';
-import { stampOf } from '../guard/portable';
-import { stateFolder } from '../state';
+import { errorCode } from '#common/errors';
+import { stampOf } from '#engine/runtime/portableGuard';
+import { stateFolder } from '../lifecycle/state';
 import { localWorkDir, TargetError } from './target';
 import type {
   Guard,

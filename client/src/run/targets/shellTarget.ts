@@ -1,7 +1,7 @@
 import { isAbsolute, resolve } from 'node:path';
 import { withFewOthers } from './crowd';
 import { inspectionIn, probeIn } from './answers';
-import { leftoversIn } from './leftovers';
+import { leftoversIn } from './runArtifacts';
 import type { Frame } from './frames';
 import { guardScript } from '../guard/script';
 import { assignments, commandLine, quoted } from './quote';

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isUnreadable } from '../../../../server/src/common/source';
-import { disk } from '../../../../server/src/files/disk';
+import { isUnreadable } from '#common/source';
+import { disk } from '#common/files/disk';
 
 export interface SshHost {
   readonly alias: string;

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { TargetSettings } from '../../../../server/src/files/configurationSchema';
-import type { StorageIdentity } from '../../results/identity';
-import type { Problem } from '../../results/record';
+import type { TargetSettings } from '#common/configuration/schema';
+import type { StorageIdentity } from '#results/match/identity';
+import type { Problem } from '#common/record';
 import type { GuardedPath } from '../guard/paths';
 
 /** All that is needed to reach a target again. */

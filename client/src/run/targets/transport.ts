@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { sep } from 'node:path';
 import { execa } from 'execa';
-import { errorCode } from '../../../../server/src/common/errors';
-import { shortened } from '../../../../server/src/common/words';
+import { errorCode } from '#common/errors';
+import { shortened } from '#common/words';
 import { framesOf, GREETING, type Frame } from './frames';
 import { commandLine, quoted } from './quote';
 import { TargetError, titleOf, type TargetAddress } from './target';

@@ -1,5 +1,5 @@
 // Sentences for the checks that a target could not make. They stand in the question and in `doctor`.
-import { grouped } from '../../../../server/src/common/words';
+import { grouped } from '#common/words';
 import type { Group } from './frames';
 
 const UNSEEN: Readonly<Record<string, string>> = {

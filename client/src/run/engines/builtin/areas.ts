@@ -1,10 +1,10 @@
 // Which bytes of a lun a workload may use. No I/O goes outside what is worked out here.
-import { sizeText } from '../../../../../server/src/common/words';
-import type { Plan, Run, SdParameters, WdParameters } from '../../../../../server/src/plan';
-import { refusal, spanOf } from '../../job';
+import { sizeText } from '#common/words';
+import type { Plan, Run, SdParameters, WdParameters } from '#common/plan';
+import { refusal, spanOf } from '#run/job';
 import type { Lun } from '../engine';
 import { areaOf } from '../support';
-import type { Areas } from './work';
+import type { Areas } from '#engine/block/work';
 
 const USUAL_HIT_AREA = 1024 * 1024;
 

@@ -1,8 +1,8 @@
 // The built-in engine is two programs. Vdbench never mixes raw and file system runs in a profile.
-import type { Job } from '../../job';
+import type { Job } from '#run/job';
 import type { Engine } from '../engine';
 import { builtinEngine as rawEngine } from './index';
-import { treeEngine } from './tree';
+import { treeEngine } from './filesystem';
 
 export const builtinEngine: Engine = {
   name: rawEngine.name,

@@ -1,8 +1,8 @@
 // Where the built-in engine does only nearly what Vdbench does.
-import type { Point, Verdict } from '../../../results/record';
-import type { Job, JobRun } from '../../job';
-import { MOST_BLOCKING, queuedThreads } from './staff';
-import { QUEUEING_FILE, type Work } from './work';
+import type { Point, Verdict } from '#common/record';
+import type { Job, JobRun } from '#run/job';
+import { MOST_BLOCKING, queuedThreads } from './threads';
+import { QUEUEING_FILE, type Work } from '#engine/block/work';
 
 /** The part of the mean latency from which the engine's own is worth a doubt. */
 const NOTABLE_SHARE = 0.05;

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../../../../package.json';
-import type { Launch } from '../../targets/target';
+import type { Launch } from '#run/targets/target';
 import type { Engine, Setup } from '../engine';
 import { differencesOf, withQueueingVerdicts } from './differences';
-import { objectionsTo, TITLE } from './objections';
+import { objectionsTo, TITLE } from './unsupported';
 import { readerOf } from './reader';
-import { blockingThreads, queuedThreads } from './staff';
+import { blockingThreads, queuedThreads } from './threads';
 import { workOf } from './translate';
-import type { Work } from './work';
+import type { Work } from '#engine/block/work';
 
 const OLDEST_NODE = 20;
 const MANY_WORKERS = 8;

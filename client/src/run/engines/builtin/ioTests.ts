@@ -1,14 +1,14 @@
 // The built-in engine as it stands in for Molpro's I/O test.
-import { groupedBy } from '../../../../../server/src/common/lists';
-import { ioTestOf } from '../../../../../server/src/plan';
-import { withCacheVerdicts } from '../../../results/molpro/points';
-import type { Problem } from '../../../results/record';
-import { spanOf, type Job } from '../../job';
-import type { Probe } from '../../targets/target';
+import { groupedBy } from '#common/lists';
+import { ioTestOf } from '#common/plan';
+import { withCacheVerdicts } from '#formats/molpro/points';
+import type { Problem } from '#common/record';
+import { spanOf, type Job } from '#run/job';
+import type { Probe } from '#run/targets/target';
 import type { Engine, Setup } from '../engine';
 import { directoryOf } from '../support';
 import { builtinEngine, launchOf } from './index';
-import type { WorkIoTest } from './work';
+import type { WorkIoTest } from '#engine/block/work';
 
 export const builtinIoTestEngine: Engine = {
   ...builtinEngine,

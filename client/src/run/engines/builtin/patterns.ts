@@ -1,9 +1,9 @@
 // What the data on each sd is to be like, from `compratio` and the dedup parameters.
-import { groupedBy } from '../../../../../server/src/common/lists';
-import type { Plain, Run, SdParameters, Settings } from '../../../../../server/src/plan';
+import { groupedBy } from '#common/lists';
+import type { Plain, Run, SdParameters, Settings } from '#common/plan';
 import type { Setup } from '../engine';
 import { lunOf, sizesOf } from '../support';
-import type { Dedup, Pattern } from './work';
+import type { Dedup, Pattern } from '#engine/block/work';
 
 const GRAINS = [4096, 2048, 1024];
 const SECTOR = 512;

@@ -1,9 +1,9 @@
-import { groupedBy } from '../../../../../server/src/common/lists';
-import { addCounts, metricsOf, type Counts } from '../../../results/counts';
-import { warmupIntervals } from '../../collector';
-import { spanOf, type JobRun } from '../../job';
+import { groupedBy } from '#common/lists';
+import { addCounts, metricsOf, type Counts } from '#common/record/counts';
+import { warmupIntervals } from '#run/collector';
+import { spanOf, type JobRun } from '#run/job';
 import type { Interval, RunEvent, Setup } from '../engine';
-import type { LogLine, StreamCounts } from './work';
+import type { LogLine, StreamCounts } from '#engine/block/work';
 
 export function readerOf({ job }: Setup): (text: string) => RunEvent[] {
   let run: JobRun | undefined;

@@ -1,14 +1,14 @@
-import type { Plain, SdParameters, WdParameters } from '../../../../../server/src/plan';
-import { warmupIntervals } from '../../collector';
-import { linkNamesOf, namesWrittenBy } from '../../guard/paths';
-import type { JobRun } from '../../job';
+import type { Plain, SdParameters, WdParameters } from '#common/plan';
+import { warmupIntervals } from '#run/collector';
+import { linkNamesOf, namesWrittenBy } from '#run/guard/paths';
+import type { JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { lunOf, relativeRate, sizesOf, transferMix } from '../support';
 import { areasOf } from './areas';
 import { patternsOf } from './patterns';
-import { staffed } from './staff';
-import type { Distribution, Pool, Rate, Seeking, Sizes, Stream } from './work';
-import type { Work, WorkFile, WorkRun } from './work';
+import { staffed } from './threads';
+import type { Distribution, Pool, Rate, Seeking, Sizes, Stream } from '#engine/block/work';
+import type { Work, WorkFile, WorkRun } from '#engine/block/work';
 
 const USUAL_FILL_SIZE = 1024 * 1024;
 const DISTRIBUTIONS = ['exponential', 'uniform', 'deterministic'] as const;

@@ -1,6 +1,6 @@
-import { sizeText } from '../../../../../server/src/common/words';
-import type { Plan, Run } from '../../../../../server/src/plan';
-import { refusal, spanOf } from '../../job';
+import { sizeText } from '#common/words';
+import type { Plan, Run } from '#common/plan';
+import { refusal, spanOf } from '#run/job';
 import { hitPercent, largestTransfer, type Stream } from './streams';
 
 const USUAL_HIT_AREA = 1024 * 1024;

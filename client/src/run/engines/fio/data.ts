@@ -1,5 +1,5 @@
 // What the written data is like.
-import type { Run, SdParameters } from '../../../../../server/src/plan';
+import type { Run, SdParameters } from '#common/plan';
 
 /** Without `refill_buffers`, fio writes the same few blocks again and again. */
 export function fillDataOptions(run: Run): string[] {

@@ -1,4 +1,4 @@
-import type { Run } from '../../../../../server/src/plan';
+import type { Run } from '#common/plan';
 import { compressedPercent, duplicatePercent } from './data';
 import { jobCount } from './pacing';
 import { hasOneCursor, isDeterministic, isDirect, isMixed, isPaced, type Stream } from './streams';

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
-import type { Plan, SdParameters } from '../../../../../server/src/plan';
-import { loopsText } from '../../../report/values';
-import type { Request } from '../../../results/record';
-import { jobOf, Refusal, refusal, spanOf, type Job } from '../../job';
+import type { Plan, SdParameters } from '#common/plan';
+import { loopsText } from '#common/plan/valueText';
+import type { Request } from '#common/record';
+import { jobOf, Refusal, refusal, spanOf, type Job } from '#run/job';
 import { relativeRate } from '../support';
 import type { Storage } from './area';
-import { objectionsTo } from './objections';
+import { objectionsTo } from './unsupported';
 import { GLOBAL_SECTION, jobFile, translate } from './translate';
 
 /** A job file has no escape for a comment sign or a variable, and drops blanks at either end. */

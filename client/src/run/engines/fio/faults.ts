@@ -1,6 +1,6 @@
-import type { SdParameters } from '../../../../../server/src/plan';
-import type { Problem } from '../../../results/record';
-import { spanOf, type JobRun } from '../../job';
+import type { SdParameters } from '#common/plan';
+import type { Problem } from '#common/record';
+import { spanOf, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { settingSpan, sizesOf } from '../support';
 import type { Link } from './launch';

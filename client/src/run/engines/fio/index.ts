@@ -1,10 +1,10 @@
-import { withoutLogins } from '../../hosts/sites';
+import { withoutLogins } from '#run/hosts/sites';
 import type { Engine } from '../engine';
 import { launchOnHosts } from './hosts/launch';
-import { objectionsOnHosts } from './hosts/objections';
+import { objectionsOnHosts } from './hosts/unsupported';
 import { readerOnHosts } from './hosts/reader';
 import { launchOf } from './launch';
-import { objectionsTo } from './objections';
+import { objectionsTo } from './unsupported';
 import { readerOf } from './reader';
 
 /** CentOS 7 has this one. Older ones have not been tried. */

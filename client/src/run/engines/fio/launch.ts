@@ -1,9 +1,9 @@
 // A job as job files, and the script that takes fio through them.
-import type { SdParameters } from '../../../../../server/src/plan';
-import { warmupIntervals } from '../../collector';
-import { linkNamesOf, namesFilledIn, namesWrittenBy } from '../../guard/paths';
-import type { JobRun } from '../../job';
-import { commandLine, quoted } from '../../targets/quote';
+import type { SdParameters } from '#common/plan';
+import { warmupIntervals } from '#run/collector';
+import { linkNamesOf, namesFilledIn, namesWrittenBy } from '#run/guard/paths';
+import type { JobRun } from '#run/job';
+import { commandLine, quoted } from '#run/targets/quote';
 import type { Lun, Prepared, Setup } from '../engine';
 import { lunOf, relativeRate, type RelativeRate } from '../support';
 import type { Storage } from './area';

@@ -2,7 +2,7 @@
 // second, for each job and each direction, and 0 means no limit at all. So a stream's rate is
 // dealt out among its jobs. One job with `io_submit_mode=offload` would need none of this, but
 // that mode can deadlock.
-import type { Run } from '../../../../../server/src/plan';
+import type { Run } from '#common/plan';
 import { hasOneCursor, isDeterministic, isMixed, readPercent, type Stream } from './streams';
 
 /** fio times the gaps in whole microseconds, which from this rate up costs more than 0.5%. */

@@ -1,7 +1,7 @@
 // Reads the log that steps.sh writes.
-import { addCounts, metricsOf, type Counts } from '../../../results/counts';
-import { warmupIntervals } from '../../collector';
-import type { JobRun } from '../../job';
+import { addCounts, metricsOf, type Counts } from '#common/record/counts';
+import { warmupIntervals } from '#run/collector';
+import type { JobRun } from '#run/job';
 import type { RunEvent, Setup } from '../engine';
 import { problemWithFio, problemWithFill, type Failure } from './faults';
 import { fillsOf, linksOf, type Link } from './launch';

@@ -1,4 +1,4 @@
-import type { Run, SdParameters, WdParameters } from '../../../../../server/src/plan';
+import type { Run, SdParameters, WdParameters } from '#common/plan';
 import { shareOf, sizesOf, transferMix } from '../support';
 
 /** One workload on one sd. It becomes one reporting group of fio's. */

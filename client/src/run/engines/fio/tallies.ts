@@ -1,5 +1,5 @@
-import type { Counts } from '../../../results/counts';
-import { bucketOf } from '../../../results/histogram';
+import type { Counts } from '#common/record/counts';
+import { bucketOf } from '#common/record/histogram';
 
 /** One job's reads or writes since its start, as fio adds them up. */
 export interface Tally {

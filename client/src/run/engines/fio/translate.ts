@@ -1,7 +1,7 @@
 // One run as the sections of a job file.
-import { groupedBy } from '../../../../../server/src/common/lists';
-import type { Plan, Run, SdParameters, WdParameters } from '../../../../../server/src/plan';
-import { refusal, spanOf } from '../../job';
+import { groupedBy } from '#common/lists';
+import type { Plan, Run, SdParameters, WdParameters } from '#common/plan';
+import { refusal, spanOf } from '#run/job';
 import { areaOptions, type Storage } from './area';
 import { dataOptions } from './data';
 import { differencesOf } from './differences';

@@ -1,14 +1,9 @@
 // What a Molpro run measured, from the output of each of its jobs.
-import type { Span } from '../../../../../server/src/common/span';
-import { ioTestOf, type Plan, type Settings } from '../../../../../server/src/plan';
-import { readOutput, type Failure, type Output } from '../../../results/molpro/output';
-import {
-  jobPoint,
-  problemOf,
-  tablePoints,
-  withCacheVerdicts,
-} from '../../../results/molpro/points';
-import type { Metrics, Point } from '../../../results/record';
+import type { Span } from '#common/span';
+import { ioTestOf, type Plan, type Settings } from '#common/plan';
+import { readOutput, type Failure, type Output } from '#formats/molpro/output';
+import { jobPoint, problemOf, tablePoints, withCacheVerdicts } from '#formats/molpro/points';
+import type { Metrics, Point } from '#common/record';
 import type { Amended, Ending, Setup } from '../engine';
 
 export function endingOf({ outputs }: Ending, { job: { plan, runs }, molproArgs }: Setup): Amended {

@@ -1,6 +1,6 @@
-import { fingerprint, WHOLE_JOB } from '../../../../../server/src/plan';
-import type { Problem } from '../../../results/record';
-import { spanOf, type Job } from '../../job';
+import { fingerprint, WHOLE_JOB } from '#common/plan';
+import type { Problem } from '#common/record';
+import { spanOf, type Job } from '#run/job';
 import type { Engine } from '../engine';
 import { endingOf } from './ending';
 import { launchOf } from './launch';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { Settings } from '../../../../../server/src/plan';
-import { refusal } from '../../job';
-import { commandLine, quoted } from '../../targets/quote';
+import type { Settings } from '#common/plan';
+import { refusal } from '#run/job';
+import { commandLine, quoted } from '#run/targets/quote';
 import type { Prepared, Setup } from '../engine';
 import { directoryOf } from '../support';
 import jobsScript from './jobs.sh';

@@ -1,4 +1,4 @@
-import type { Job, JobRun } from '../../job';
+import type { Job, JobRun } from '#run/job';
 
 /**
  * Other names for the wds of the last rd, where it needs them. Before it starts, Vdbench adds up

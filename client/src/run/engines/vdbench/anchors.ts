@@ -1,6 +1,6 @@
-import type { Problem } from '../../../results/record';
-import type { Touched } from '../../consent/preflight';
-import { strayFolderText } from '../../guard/problems';
+import type { Problem } from '#common/record';
+import type { Touched } from '#run/preflight';
+import { strayFolderText } from '#run/guard/problems';
 
 /** What Vdbench would delete or overwrite in an anchor, though it is no part of a tree. */
 export function objectionsToAnchors(touched: readonly Touched[]): Problem[] {

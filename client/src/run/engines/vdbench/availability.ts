@@ -1,4 +1,4 @@
-import type { Probe } from '../../targets/target';
+import type { Probe } from '#run/targets/target';
 import type { Engine } from '../engine';
 
 /** A plan follows the rules of this version and the later ones. */

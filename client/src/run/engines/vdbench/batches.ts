@@ -1,4 +1,4 @@
-import type { Job, JobRun } from '../../job';
+import type { Job, JobRun } from '#run/job';
 import { relativeRate } from '../support';
 
 /** The run with which Vdbench fills luns that are missing or short. */

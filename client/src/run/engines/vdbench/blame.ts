@@ -1,9 +1,9 @@
 // Puts a failure on the place in the user's profile that caused it.
-import type { Span } from '../../../../../server/src/common/span';
-import { shortened } from '../../../../../server/src/common/words';
-import type { Plan } from '../../../../../server/src/plan';
-import type { Problem } from '../../../results/record';
-import { spanOf, type JobRun } from '../../job';
+import type { Span } from '#common/span';
+import { shortened } from '#common/words';
+import type { Plan } from '#common/plan';
+import type { Problem } from '#common/record';
+import { spanOf, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { settingSpan, sizesOf } from '../support';
 import { locationsOf, type Location } from './paths';

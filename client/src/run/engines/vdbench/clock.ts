@@ -1,6 +1,6 @@
 // Vdbench divides each interval's counts by its nominal length, also where the work ended part-way
 // through it. The times of the lines tell how long that last interval really was.
-import type { JobRun } from '../../job';
+import type { JobRun } from '#run/job';
 
 const DAY = 24 * 3600;
 const TIME = /^(\d\d):(\d\d):(\d\d)[.,](\d{3})/;

@@ -1,5 +1,12 @@
 import type { RunEvent } from '../engine';
-import { averageOf, countsOf, coversAll, cpuOf, operationCountsOf, type Row } from './rows';
+import {
+  averageOf,
+  countsOf,
+  coversAll,
+  cpuOf,
+  operationCountsOf,
+  type Row,
+} from '#formats/vdbench/rows';
 
 /** How long a run's intervals are meant to be, and how long the one at hand was. */
 export interface Lengths {

@@ -1,7 +1,7 @@
 // Finds out why Vdbench failed. It gives its reason in a Java exception, often after the real cause.
-import type { Problem } from '../../../results/record';
-import { lossOf, troubleIn } from '../../hosts/linking';
-import type { JobRun } from '../../job';
+import type { Problem } from '#common/record';
+import { lossOf, troubleIn } from '#run/hosts/linking';
+import type { JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { Blame } from './blame';
 import { hasOtherHosts } from './hosts';

@@ -1,9 +1,9 @@
 // Vdbench runs all points in one process, so it calls the run's guard as its own startcmd and endcmd.
-import type { FlatItem } from '../../../../../server/src/plan';
-import { namesFilledIn, namesWrittenBy } from '../../guard/paths';
-import { linkedHosts, linkSteps } from '../../hosts/linking';
-import { assignments } from '../../targets/quote';
-import common from '../../targets/scripts/common.sh';
+import type { FlatItem } from '#common/plan';
+import { namesFilledIn, namesWrittenBy } from '#run/guard/paths';
+import { linkedHosts, linkSteps } from '#run/hosts/linking';
+import { assignments } from '#run/targets/quote';
+import common from '#run/targets/scripts/common.sh';
 import type { Setup } from '../engine';
 import type { Batch } from './batches';
 import hook from './hook.sh';

@@ -1,8 +1,8 @@
 // Vdbench's own master and workers on several hosts. BenchLens starts the workers for it, by the
 // way that the pre-flight went, so that each is on the machine whose paths were checked.
-import { groupedBy } from '../../../../../server/src/common/lists';
-import { listed } from '../../../../../server/src/common/words';
-import type { Problem } from '../../../results/record';
+import { groupedBy } from '#common/lists';
+import { listed } from '#common/words';
+import type { Problem } from '#common/record';
 import {
   askingEach,
   hostOf,
@@ -13,11 +13,11 @@ import {
   scriptOn,
   type HostLink,
   type Linked,
-} from '../../hosts/linking';
-import { Placement, type Hd } from '../../hosts/placement';
-import { spanOf, type Job } from '../../job';
-import { assignments, quoted } from '../../targets/quote';
-import common from '../../targets/scripts/common.sh';
+} from '#run/hosts/linking';
+import { Placement, type Hd } from '#run/hosts/placement';
+import { spanOf, type Job } from '#run/job';
+import { assignments, quoted } from '#run/targets/quote';
+import common from '#run/targets/scripts/common.sh';
 import type { Prepared, Setup } from '../engine';
 import { hookScript } from './hooks';
 import { word } from './spelling';

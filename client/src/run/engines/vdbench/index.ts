@@ -1,11 +1,11 @@
-import { Placement } from '../../hosts/placement';
-import { withoutLogins } from '../../hosts/sites';
+import { Placement } from '#run/hosts/placement';
+import { withoutLogins } from '#run/hosts/sites';
 import type { Engine } from '../engine';
-import { amend } from './amend';
+import { amend } from './readReports';
 import { objectionsToAnchors } from './anchors';
 import { availability } from './availability';
 import { launchOf } from './launch';
-import { objectionsTo } from './objections';
+import { objectionsTo } from './unsupported';
 import { readerOf } from './reader';
 
 export const vdbenchEngine: Engine = {

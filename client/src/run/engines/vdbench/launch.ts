@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { Refusal, type Job } from '../../job';
-import { commandLine, quoted } from '../../targets/quote';
+import { Refusal, type Job } from '#run/job';
+import { commandLine, quoted } from '#run/targets/quote';
 import type { Prepared, Setup } from '../engine';
 import { firstStep, hookScript } from './hooks';
 import { hasOtherHosts, throughHosts } from './hosts';
-import { objectionToFolder } from './objections';
+import { objectionToFolder } from './unsupported';
 import { locationsOf, type Location } from './paths';
 import { flatProfile } from './profile';
 import steps from './steps.sh';

@@ -1,12 +1,12 @@
 // Vdbench gives many characters a meaning, and Java spells others by the locale. So an anchor that
 // is not plain is reached through a link in the run's folder, as every file is through the guard's.
-import { groupedBy } from '../../../../../server/src/common/lists';
-import { listed } from '../../../../../server/src/common/words';
-import type { Named } from '../../../../../server/src/plan';
-import { linkNamesOf } from '../../guard/paths';
-import { hostOf, linkedHosts, linkOn } from '../../hosts/linking';
-import { Placement } from '../../hosts/placement';
-import { refusal, spanOf, type Job } from '../../job';
+import { groupedBy } from '#common/lists';
+import { listed } from '#common/words';
+import type { Named } from '#common/plan';
+import { linkNamesOf } from '#run/guard/paths';
+import { hostOf, linkedHosts, linkOn } from '#run/hosts/linking';
+import { Placement } from '#run/hosts/placement';
+import { refusal, spanOf, type Job } from '#run/job';
 import type { Lun, Setup } from '../engine';
 import { filledBeforehand, hasOtherHosts } from './hosts';
 

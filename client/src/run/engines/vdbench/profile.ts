@@ -1,7 +1,7 @@
 // The one flat profile that Vdbench gets: the job's own definitions and points, and nothing else.
 // It has no include, variable, comment or `*pdm` line, and every loop in it has a single value.
-import { groupedBy } from '../../../../../server/src/common/lists';
-import type { FlatDefinition, FlatItem, Plan } from '../../../../../server/src/plan';
+import { groupedBy } from '#common/lists';
+import type { FlatDefinition, FlatItem, Plan } from '#common/plan';
 import type { Setup } from '../engine';
 import { aliasesOf } from './aliases';
 import { generalItems } from './hooks';

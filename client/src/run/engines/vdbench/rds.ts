@@ -1,6 +1,6 @@
 // The rds of the flat profile. Each has its templates' items, and one value in each loop.
-import type { FlatItem, Plain, Plan, Settings } from '../../../../../server/src/plan';
-import type { Job, JobRun } from '../../job';
+import type { FlatItem, Plain, Plan, Settings } from '#common/plan';
+import type { Job, JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { batchesOf, type Batch } from './batches';
 import { commandItems, isCommand } from './hooks';

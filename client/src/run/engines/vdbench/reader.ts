@@ -3,9 +3,9 @@ import type { RunEvent, Setup } from '../engine';
 import { Clock } from './clock';
 import { eventOf } from './events';
 import { Failures } from './failures';
-import type { Row } from './rows';
+import type { Row } from '#formats/vdbench/rows';
 import { sequenceOf, type Started } from './sequence';
-import { startIn, Table } from './table';
+import { startIn, Table } from '#formats/vdbench/table';
 
 export function readerOf(setup: Setup): (line: string) => readonly RunEvent[] {
   const sequence = sequenceOf(setup.job);

@@ -1,4 +1,4 @@
-import type { Job } from '../../job';
+import type { Job } from '#run/job';
 import { relativeRate } from '../support';
 import { batchesOf, FILL, printedNames } from './batches';
 

@@ -1,5 +1,5 @@
-import type { Span } from '../../../../../server/src/common/span';
-import type { FlatItem, Plain } from '../../../../../server/src/plan';
+import type { Span } from '#common/span';
+import type { FlatItem, Plain } from '#common/plan';
 
 /** Vdbench turns these back, wherever they stand in a value. */
 const STAND_INS: Readonly<Record<string, string>> = { ' ': '[', ',': '^', '=': '{', '-': '}' };

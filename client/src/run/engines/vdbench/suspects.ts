@@ -1,7 +1,7 @@
 // Vdbench's messages have no line numbers. They name parameters, definitions and paths.
-import type { Span } from '../../../../../server/src/common/span';
-import type { Place, Plan } from '../../../../../server/src/plan';
-import { spanOf, type Job, type JobRun } from '../../job';
+import type { Span } from '#common/span';
+import type { Place, Plan } from '#common/plan';
+import { spanOf, type Job, type JobRun } from '#run/job';
 import { batchesOf } from './batches';
 import type { Location } from './paths';
 

@@ -1,7 +1,7 @@
 // A job as job files for each hd, and the script that takes fio's clients and servers through them.
-import { listed } from '../../../../../../server/src/common/words';
-import type { SdParameters } from '../../../../../../server/src/plan';
-import { warmupIntervals } from '../../../collector';
+import { listed } from '#common/words';
+import type { SdParameters } from '#common/plan';
+import { warmupIntervals } from '#run/collector';
 import {
   askingEach,
   hostOf,
@@ -11,11 +11,11 @@ import {
   partLaunch,
   requirePlain,
   type Linked,
-} from '../../../hosts/linking';
-import { Placement } from '../../../hosts/placement';
-import type { JobRun } from '../../../job';
-import { quoted } from '../../../targets/quote';
-import type { Prepared, Setup } from '../../engine';
+} from '#run/hosts/linking';
+import { Placement } from '#run/hosts/placement';
+import type { JobRun } from '#run/job';
+import { quoted } from '#run/targets/quote';
+import type { Prepared, Setup } from '#run/engines/engine';
 import type { Storage } from '../area';
 import { fillSection, fillsOf, jobFileOf, measureLines, scriptStart, type Part } from '../launch';
 import type { Link } from '../launch';

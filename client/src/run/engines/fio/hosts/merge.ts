@@ -1,5 +1,5 @@
 // Each host reports at moments of its own. This puts the reports of all on one line of time.
-import { addCounts, type Counts } from '../../../../results/counts';
+import { addCounts, type Counts } from '#common/record/counts';
 import { countsBetween, type Tally } from '../tallies';
 
 /** One host's tallies at one moment, by job and direction. */

@@ -1,12 +1,12 @@
 // Reads the log that clients.sh writes. A point's figures all come at its end, host by host.
-import { groupedBy } from '../../../../../../server/src/common/lists';
-import { addCounts, metricsOf, type Counts } from '../../../../results/counts';
-import type { Problem } from '../../../../results/record';
-import { warmupIntervals } from '../../../collector';
-import { hostOf, linkedHosts, lossOf, troubleIn, type Linked } from '../../../hosts/linking';
-import { Placement } from '../../../hosts/placement';
-import type { JobRun } from '../../../job';
-import type { RunEvent, Setup } from '../../engine';
+import { groupedBy } from '#common/lists';
+import { addCounts, metricsOf, type Counts } from '#common/record/counts';
+import type { Problem } from '#common/record';
+import { warmupIntervals } from '#run/collector';
+import { hostOf, linkedHosts, lossOf, troubleIn, type Linked } from '#run/hosts/linking';
+import { Placement } from '#run/hosts/placement';
+import type { JobRun } from '#run/job';
+import type { RunEvent, Setup } from '#run/engines/engine';
 import { problemWithFio } from '../faults';
 import { Reports } from '../reports';
 import { linksWithSds } from './launch';

@@ -1,10 +1,10 @@
 // How Vdbench spreads a raw run over its hosts. The threads of an sd and the rate of a run are
 // totals, which the hosts share.
-import { groupedBy } from '../../../../../../server/src/common/lists';
-import { listed } from '../../../../../../server/src/common/words';
-import type { Run, SdParameters, WdParameters } from '../../../../../../server/src/plan';
-import type { Placement } from '../../../hosts/placement';
-import { shareOf } from '../../support';
+import { groupedBy } from '#common/lists';
+import { listed } from '#common/words';
+import type { Run, SdParameters, WdParameters } from '#common/plan';
+import type { Placement } from '#run/hosts/placement';
+import { shareOf } from '#run/engines/support';
 import { dealtOut, type Stream } from '../streams';
 
 /** Its `sd` has the lun and the threads of this host. */

@@ -1,0 +1,171 @@
+// Splits fio's reporting groups into phases. Only I/O that overlapped in time is added up.
+import { groupedBy } from '#common/lists';
+import type { FioJob, Options, Report } from './documents';
+import { totalOf } from './figures';
+import { merged, secondsIn } from './parameters';
+
+/** Jobs that are started together begin within this time of each other. */
+const START_JITTER_SEC = 0.25;
+/** A job runs slightly past its runtime. An overlap below this share of a phase is ignored. */
+const OVERRUN = 0.02;
+
+const WRITE_ONLY = /^(?:rand)?(?:trim)?write/;
+
+export interface Phase {
+  /** The same in each status document of a run. */
+  readonly key: string;
+  readonly jobs: readonly FioJob[];
+  /** From the first start to the last end. */
+  readonly seconds: number;
+  /** It is the writing or the reading of a job that verifies, and so only a part of its runtime. */
+  readonly isPass: boolean;
+}
+
+interface Span {
+  readonly job: FioJob;
+  readonly start: number;
+  readonly end: number;
+}
+
+export function phasesOf({ jobs, global }: Report): Phase[] {
+  const ends = new Map<string, number>();
+  let groupStart = 0;
+  return [...groupedBy(jobs, ({ groupid }) => groupid).values()].flatMap((group) => {
+    const planned = group.map((job) => {
+      const span = plannedSpan(job, global, groupStart, ends);
+      ends.set(job.jobname, Math.max(span.end, ends.get(job.jobname) ?? 0));
+      return span;
+    });
+    groupStart = latest(planned);
+    return overlapping(withRecordedStarts(planned)).flatMap((spans) => passesOf(spans, global));
+  });
+}
+
+/** Whether `group_reporting` has added up several job sections in this entry. */
+export function hasSeveralSections(job: FioJob, global: Options): boolean {
+  if (job.sections !== undefined) return job.sections > 1;
+  if (!job['job options'] && Object.keys(global).length === 0) return false;
+  const { numjobs, name = job.jobname, rw = '' } = merged(global, job['job options']);
+  const clones = Number(numjobs) || 1;
+  const isLonger = (job.job_runtime ?? 0) / 1000 > (clones + 0.2) * lengthOf(job, global) + 0.1;
+  const wroteUnasked = /^(?:rand)?read(?!write)/.test(rw) && !!job.write?.io_bytes;
+  return isLonger || wroteUnasked || (name !== job.jobname && !name.includes('$'));
+}
+
+/** Whether fio has added up jobs of which one waited for another, or began later. */
+export function isStaggered(job: FioJob, global: Options): boolean {
+  const { wait_for: awaited, startdelay } = job['job options'] ?? {};
+  const waits = awaited !== undefined || secondsIn(startdelay) !== undefined;
+  return waits && hasSeveralSections(job, global);
+}
+
+/** `startdelay` counts from fio's own start, and the figures begin after `ramp_time`. */
+function plannedSpan(
+  job: FioJob,
+  global: Options,
+  groupStart: number,
+  ends: ReadonlyMap<string, number>,
+): Span {
+  const {
+    startdelay,
+    wait_for: awaited = '',
+    ramp_time: ramp,
+  } = merged(global, job['job options']);
+  const launch = Math.max(groupStart, secondsIn(startdelay) ?? 0, ends.get(awaited) ?? 0);
+  const start = launch + (secondsIn(ramp) ?? 0);
+  return { job, start, end: start + lengthOf(job, global) };
+}
+
+/** Newer versions record each start, which also shows delays that no option tells of. */
+function withRecordedStarts(spans: readonly Span[]): readonly Span[] {
+  // The clocks of a client's servers may differ.
+  if (!spans.every(({ job }) => job.job_start && !job.hostname)) return spans;
+  const firstMs = spans.reduce((least, { job }) => Math.min(least, job.job_start ?? 0), Infinity);
+  const origin = earliest(spans);
+  return spans.map(({ job, start, end }) => {
+    const late = origin + ((job.job_start ?? 0) - firstMs) / 1000 - start;
+    const shift = Math.abs(late) > START_JITTER_SEC ? late : 0;
+    return { job, start: start + shift, end: end + shift };
+  });
+}
+
+function overlapping(spans: readonly Span[]): Span[][] {
+  const phases: { start: number; end: number; spans: Span[] }[] = [];
+  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = phases.at(-1);
+    const overlaps =
+      last &&
+      (span.start === last.start || span.start < last.end - OVERRUN * (last.end - last.start));
+    if (overlaps) {
+      last.spans.push(span);
+      last.end = Math.max(last.end, span.end);
+    } else phases.push({ start: span.start, end: span.end, spans: [span] });
+  }
+  return phases.map((phase) => phase.spans);
+}
+
+/** The reads that verify what was written are a phase of their own. */
+function passesOf(spans: readonly Span[], global: Options): Phase[] {
+  const verifying = spans.map(({ job }) => job).filter((job) => verifiesAfterwards(job, global));
+  const main = spans.map((span) => {
+    if (!verifying.includes(span.job)) return span;
+    const job = { ...span.job, read: undefined };
+    return { job, start: span.start, end: span.start + totalOf([job]).seconds };
+  });
+  const isPass = verifying.length > 0;
+  const reads = verifying.map((job) => verifyPass(job, global));
+  const jobs = main.map(({ job }) => job);
+  const key = JSON.stringify([jobs[0]?.groupid, jobs[0]?.jobname, jobs[0]?.['job options']]);
+  return [
+    { key, jobs, seconds: activeSeconds(main, global), isPass },
+    ...(isPass
+      ? [{ key: `${key} verify`, jobs: reads, seconds: totalOf(reads).seconds, isPass }]
+      : []),
+  ];
+}
+
+/** Staggered jobs in one entry took no longer than their times together, nor than the whole run. */
+function activeSeconds(spans: readonly Span[], global: Options): number {
+  const bounds = spans
+    .filter(({ job }) => isStaggered(job, global))
+    .map(({ job }) => Math.min((job.job_runtime ?? 0) / 1000, job.elapsed ?? Infinity));
+  return Math.max(Number((latest(spans) - earliest(spans)).toFixed(3)), ...bounds);
+}
+
+function verifyPass(job: FioJob, global: Options): FioJob {
+  const { rw } = merged(global, job['job options']);
+  const options = rw && { ...job['job options'], rw: rw.startsWith('rand') ? 'randread' : 'read' };
+  return {
+    ...job,
+    jobname: `${job.jobname} (verify)`,
+    write: undefined,
+    trim: undefined,
+    sync: undefined,
+    sections: hasSeveralSections(job, global) ? 2 : 1,
+    ...(options && { 'job options': options }),
+  };
+}
+
+/** With `verify_backlog`, the reads are spread among the writes. */
+function verifiesAfterwards(job: FioJob, global: Options): boolean {
+  const { read, write } = job;
+  if (!read?.io_bytes || !write?.io_bytes) return false;
+  const { rw, verify, verify_backlog: backlog = '0' } = merged(global, job['job options']);
+  if (backlog !== '0') return false;
+  // Mixed reads and writes have the same runtime.
+  if (rw === undefined) return !job['job options'] && read.runtime < 0.95 * write.runtime;
+  return WRITE_ONLY.test(rw) && (verify !== undefined || job.sections === 1);
+}
+
+function lengthOf(job: FioJob, global: Options): number {
+  if (!verifiesAfterwards(job, global)) return totalOf([job]).seconds;
+  return ((job.read?.runtime ?? 0) + (job.write?.runtime ?? 0)) / 1000;
+}
+
+function earliest(spans: readonly Span[]): number {
+  return spans.reduce((least, { start }) => Math.min(least, start), Infinity);
+}
+
+function latest(spans: readonly Span[]): number {
+  return spans.reduce((most, { end }) => Math.max(most, end), 0);
+}

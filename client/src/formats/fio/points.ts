@@ -1,0 +1,155 @@
+// The jobs of a phase run together, as the workloads of an rd do. So each phase is one point.
+import { groupedBy } from '#common/lists';
+import { durationText, shortened } from '#common/words';
+import type { Parameters, Settings } from '#common/plan';
+import { bareParameters, barePoint } from '#common/record/point';
+import type { Metrics, Point, Verdict } from '#common/record';
+import type { FioJob, Options, Report } from './documents';
+import { figuresOf, syncMetricsOf } from './figures';
+import { definitionsOf, isCached, isPaced, knownSettingsOf, listsOptions } from './parameters';
+import { merged, secondsIn, shapingOf } from './parameters';
+import { hasSeveralSections, isStaggered, type Phase } from './phases';
+
+const CACHED: Verdict = {
+  code: 'page-cache',
+  message: 'The job had no direct I/O, so it may have measured the page cache.',
+  remedy: 'Run it with direct=1.',
+};
+
+const STAGGERED: Verdict = {
+  code: 'staggered-jobs',
+  message:
+    "With group_reporting, fio added up jobs that did not start together. The rates here are over the longest time that the jobs can have taken, and fio's own are too high.",
+  remedy: 'Run it without group_reporting, or put stonewall between the steps.',
+};
+
+/** A job section, with the clones that `numjobs` makes of it. */
+interface Workload {
+  readonly name: string;
+  readonly job: FioJob;
+  readonly clones: number;
+  /** Those that are known to hold for it. */
+  readonly options: Options;
+  readonly hasAllOptions: boolean;
+  readonly metrics: Metrics;
+}
+
+/** `wasStopped` says that fio is known not to have come to its end. */
+export function pointOf(phase: Phase, report: Report, wasStopped: boolean): Point {
+  const { jobs, seconds, isPass } = phase;
+  const workloads = workloadsOf(jobs, report);
+  const hosts = groupedBy(jobs, ({ hostname, port }) => hostname && `${hostname}:${port}`);
+  const hds = [...hosts.keys()].flatMap((name) => (name ? [{ name }] : []));
+  const figures = figuresOf(jobs, seconds);
+  const sync = syncMetricsOf(jobs, seconds);
+  const name = shortened([...new Set(jobs.map(({ jobname }) => jobname))].join('+'));
+  const readsBack = workloads.some(({ options, metrics }) => isVerifying(options, metrics));
+  const general = { ...shapingOf(merged(report.unsure)), ...(readsBack && { validate: 'yes' }) };
+  const parameters = {
+    ...(workloads.every(({ hasAllOptions }) => hasAllOptions)
+      ? fullParameters(workloads, sync !== undefined)
+      : bareParameters(knownSettings(name, workloads, report))),
+    ...(hds.length > 0 && { hds }),
+    ...(Object.keys(general).length > 0 && { general }),
+  };
+  const elapsed = longest(workloads, 'runtime');
+  const { elapsedSec = 0 } = figures.metrics;
+  const isSteady = jobs.some(({ steadystate }) => steadystate?.attained);
+  const isShort = elapsed !== undefined && elapsedSec < 0.95 * elapsed && !isSteady;
+  const hasEnded = !wasStopped || (elapsed !== undefined && !isShort);
+  const metricsOf = (host: string): Metrics => figuresOf(hosts.get(host) ?? []).metrics;
+  const wasCached = workloads.some(
+    ({ options, hasAllOptions, metrics }) => hasAllOptions && isCached(options, metrics),
+  );
+  const wasStaggered = jobs.some((job) => isStaggered(job, report.global));
+  return {
+    ...barePoint(name, parameters),
+    complete: hasEnded && elapsedSec > 0 && jobs.every(({ error }) => error === 0),
+    ...figures,
+    workloads: Object.fromEntries(workloads.map((workload) => [workload.name, workload.metrics])),
+    ...(sync && { operations: { sync } }),
+    ...(wasStaggered && { reported: figuresOf(jobs).metrics }),
+    ...(hds.length > 0 && {
+      hosts: Object.fromEntries(hds.map((hd) => [hd.name, metricsOf(hd.name)])),
+    }),
+    verdicts: [
+      ...(wasStaggered ? [STAGGERED] : []),
+      ...(wasCached ? [CACHED] : []),
+      ...(isShort && !isPass && elapsedSec > 0 ? [endedEarly(elapsedSec, elapsed)] : []),
+    ],
+  };
+}
+
+function workloadsOf(jobs: readonly FioJob[], report: Report): Workload[] {
+  const sections = groupedBy(jobs, (job) => JSON.stringify([job.jobname, job['job options']]));
+  const names = new Set<string>();
+  const isListed = listsOptions(report);
+  // The size of the I/Os can be told from the figures.
+  const unsure = Object.keys(shapingOf(merged(report.unsure))).filter((key) => key !== 'bs');
+  return [...sections.values()].flatMap((same, index) => {
+    const [job] = same;
+    if (!job) return [];
+    const name = names.has(job.jobname) ? `${job.jobname} (${index + 1})` : job.jobname;
+    names.add(name);
+    const isOne = !hasSeveralSections(job, report.global);
+    const options = isOne || report.isText ? merged(report.global, job['job options']) : {};
+    const hasAllOptions = isListed && isOne && unsure.every((key) => key in options);
+    const { metrics } = figuresOf(same);
+    return { name, job, clones: same.length, options, hasAllOptions, metrics };
+  });
+}
+
+/** A job that waits for syncs does not keep its queue full, so it has no `iorate=max`. */
+function fullParameters(workloads: readonly Workload[], hasSyncs: boolean): Parameters {
+  const all = workloads.map(({ name, options, metrics }) => definitionsOf(name, options, metrics));
+  const isLimited = workloads.some(({ options }) => isPaced(options));
+  return {
+    rd: {
+      elapsed: longest(workloads, 'runtime'),
+      interval: 1,
+      warmup: longest(workloads, 'ramp_time') ?? 0,
+      ...(isLimited ? { iorate: 'limited' } : !hasSyncs && { iorate: 'max' }),
+    },
+    wds: all.map(({ wd }) => wd),
+    sds: all.map(({ sd }) => sd),
+  };
+}
+
+/** Where the pattern is unknown, the name has to tell the workload from others. */
+function knownSettings(name: string, workloads: readonly Workload[], report: Report): Settings {
+  const each = workloads.map(({ job, clones, options, metrics }): Settings => {
+    const listed = Object.entries(shapingOf(merged(report.global, job['job options'])));
+    if (!report.isText && hasSeveralSections(job, report.global)) {
+      return { lastJob: listed.map((option) => option.join('=')).join(' ') };
+    }
+    return {
+      ...(job.latency_depth && { iodepth: String(job.latency_depth) }),
+      ...knownSettingsOf(options, metrics),
+      ...(clones > 1 && { entries: clones }),
+    };
+  });
+  const settings = each.flatMap((own, index) =>
+    Object.entries(own).map(([key, value]) => {
+      return [each.length > 1 ? `${key} (job ${index + 1})` : key, value] as const;
+    }),
+  );
+  return { ...(each.some(({ rw }) => !rw) && { run: name }), ...Object.fromEntries(settings) };
+}
+
+/** Its reads include those that check its writes, so its mix is not the one that it asked for. */
+function isVerifying({ verify }: Options, { readPct = 0 }: Metrics): boolean {
+  return verify !== undefined && readPct > 0 && readPct < 100;
+}
+
+function longest(workloads: readonly Workload[], key: string): number | undefined {
+  return Math.max(...workloads.map(({ options }) => secondsIn(options[key]) ?? 0)) || undefined;
+}
+
+function endedEarly(seconds: number, runtime: number): Verdict {
+  const ran = `The job ran for ${durationText(seconds)} of its runtime of ${durationText(runtime)}`;
+  return {
+    code: 'ended-early',
+    message: `${ran}: it was stopped, or had done its work.`,
+    remedy: 'With time_based, it goes on for the whole runtime.',
+  };
+}

@@ -1,0 +1,81 @@
+import type { Plan } from '#common/plan';
+import type { RunRecord } from '#common/record';
+
+/** A file, or pasted text. It can be read any number of times, and is of any size. */
+export interface Source {
+  /** A path, or a name for text that was pasted. */
+  readonly name: string;
+  /** Its first 64 KiB, decoded, with `\n` for each line break and without a logger's prefix. */
+  readonly head: string;
+  /** Without a line break at its end, it may have been cut inside its last figure. */
+  readonly endsInBreak: boolean;
+  /** Like the head, without line breaks, and each cut to `longest` characters: by default 4,096. */
+  lines(longest?: number): AsyncIterable<string>;
+  /** Decoded, in pieces of any length. For a search that needs no lines, this is much faster. */
+  chunks(): AsyncIterable<string>;
+  /** Of its text, whatever its line breaks and its Unicode encoding. */
+  digest(): Promise<string>;
+}
+
+/** What a tool's output says of its run. */
+export interface Imported
+  extends
+    Pick<RunRecord, 'status' | 'engine' | 'engineVersion' | 'language' | 'problems' | 'points'>,
+    Partial<Pick<RunRecord, 'startedAt' | 'finishedAt' | 'environment' | 'variables'>>,
+    Partial<Pick<RunRecord, 'plannedPoints' | 'warnings' | 'approximations'>> {
+  /** `startedAt` is only known to lie in this month. */
+  readonly datePrecision?: 'month';
+  /** What it was read from. No later importer is offered these. */
+  readonly sources: readonly Source[];
+  /** Equal for two readings of one run. Without it, the text of the first source tells. */
+  readonly identity?: string | undefined;
+  /** The file or folder that it is named after, if not the first source. */
+  readonly from?: string | undefined;
+  /** What is copied into the record's folder, by its path there, less any secret in it. */
+  readonly kept?: Readonly<Record<string, Source | string>>;
+}
+
+/** A source that is of an importer's format, but of no use. */
+export interface Refusal {
+  readonly refused: Source;
+  /** What follows the source's name in a message: "is cut short: …". */
+  readonly reason: string;
+  /** It is one of the files that lie beside a result, and so no fault in a folder that has one. */
+  readonly isCompanion?: boolean;
+  /** No later importer is offered it. */
+  readonly isFinal?: boolean;
+}
+
+export type Reading = Imported | Refusal;
+
+export interface Tools {
+  /** Plans the text of a Vdbench profile, which names no other file. Absent if it cannot run. */
+  readonly plan: (text: string) => Promise<Plan | undefined>;
+}
+
+/** One format. */
+export interface Importer {
+  readonly title: string;
+  /**
+   * Picks its own from a lone source or from the files of one folder, and gives a result for each
+   * run. A refusal costs one source, whereas throwing `Unreadable` costs all that it has picked.
+   */
+  read(sources: readonly Source[], tools: Tools): Promise<Reading[]>;
+}
+
+/** The source was read, but gives no result. */
+export class Unreadable extends Error {}
+
+/** For a format whose files stand alone. `read` gives a reason where a file is of no use. */
+export async function readEach(
+  sources: readonly Source[],
+  read: (source: Source) => Promise<Omit<Imported, 'sources'>[] | string>,
+): Promise<Reading[]> {
+  const readings: Reading[] = [];
+  for (const source of sources) {
+    const runs = await read(source);
+    if (typeof runs === 'string') readings.push({ refused: source, reason: runs });
+    else for (const run of runs) readings.push({ ...run, sources: [source] });
+  }
+  return readings;
+}

@@ -1,0 +1,118 @@
+// Turns the load points of one SPEC run into a result, whichever file they were read from.
+import { grouped } from '#common/words';
+import { overallResponseMs, validPoints, type LoadPoint } from './loads';
+import type { Verdict } from '#common/record';
+import type { Imported } from '../importer';
+import { rounded } from '#common/record/counts';
+import { benchmarkPoint } from '../point';
+
+/** What each business metric counts, and the release, where only one has the workload. */
+export const WORKLOADS = new Map<string, { unit: string; release?: string }>([
+  ['DATABASE', { unit: 'databases', release: '2014' }],
+  ['EDA', { unit: 'job sets', release: '2014' }],
+  ['VDI', { unit: 'desktops', release: '2014' }],
+  ['SWBUILD', { unit: 'builds' }],
+  ['VDA', { unit: 'streams' }],
+  ['AI_IMAGE', { unit: 'jobs', release: '2020' }],
+  ['EDA_BLENDED', { unit: 'job sets', release: '2020' }],
+  ['GENOMICS', { unit: 'jobs', release: '2020' }],
+]);
+
+/** SPEC's own threshold. Applying it here too saves a row that has lost its mark from counting. */
+const LEAST_SHARE_OF_REQUEST = 0.95;
+
+export interface Row {
+  readonly workload: string;
+  readonly load: number;
+  readonly opsPerSec: number;
+  readonly latencyMs: number;
+  readonly kibPerSec: number;
+  readonly isMarkedInvalid: boolean;
+  readonly requestedOpsPerSec?: number | undefined;
+  readonly seconds?: number | undefined;
+  readonly clients?: number | undefined;
+  readonly mbPerSec?: number;
+  readonly time?: Date | undefined;
+}
+
+/** What a published report says of the run as a whole. */
+export interface Published {
+  readonly release?: string | undefined;
+  readonly responseMs?: number | undefined;
+}
+
+export type Series = Omit<Imported, 'sources'>;
+
+/** A summary grows with each run of the same suffix. Another workload or a load seen before begins one. */
+export function seriesIn(rows: readonly Row[]): Series[] {
+  const runs: Row[][] = [];
+  let loads = new Set<number>();
+  for (const row of rows) {
+    if (runs.at(-1)?.[0]?.workload !== row.workload || loads.has(row.load)) {
+      runs.push([]);
+      loads = new Set();
+    }
+    runs.at(-1)?.push(row);
+    loads.add(row.load);
+  }
+  return runs.map((run) => seriesOf(run));
+}
+
+export function seriesOf(rows: readonly Row[], published: Published = {}): Series {
+  const { workload = '', time } = rows[0] ?? {};
+  const points = rows.map(pointOf);
+  const peak = validPoints(points).at(-1);
+  const overall = {
+    overallResponseMs: overallResponseMs(points),
+    publishedResponseMs: published.responseMs,
+  };
+  const lines = rows.map((row) =>
+    [
+      row.workload,
+      row.load,
+      row.opsPerSec,
+      row.latencyMs,
+      row.kibPerSec,
+      row.isMarkedInvalid,
+    ].join(),
+  );
+  return {
+    status: 'completed',
+    engine: 'spec-sfs',
+    engineVersion: published.release ?? WORKLOADS.get(workload)?.release ?? 'unknown',
+    startedAt: time?.toISOString(),
+    problems: [],
+    points: points.map((point) =>
+      point === peak ? { ...point, benchmark: { ...point.benchmark, ...overall } } : point,
+    ),
+    // The text and the XML of one run have the same figures, and so are one record.
+    identity: `spec ${published.release ?? ''} ${lines.join(' ')}`,
+  };
+}
+
+function pointOf(row: Row): LoadPoint {
+  const { workload, load, requestedOpsPerSec, clients, mbPerSec } = row;
+  const verdicts = invalidity(row);
+  const unit = WORKLOADS.get(workload)?.unit ?? 'load units';
+  const isValid = verdicts.length === 0;
+  const facts = { workload, load, unit, isValid, requestedOpsPerSec, clients, mbPerSec };
+  const benchmark = { kind: 'spec', ...facts } as const;
+  const metrics = {
+    iops: row.opsPerSec,
+    mibPerSec: rounded(row.kibPerSec / 1024),
+    latencyMs: row.latencyMs,
+    elapsedSec: row.seconds,
+  };
+  const point = benchmarkPoint(workload, { workload, load }, { metrics, benchmark });
+  return { ...point, loops: { load }, benchmark, verdicts };
+}
+
+function invalidity({ isMarkedInvalid, opsPerSec, requestedOpsPerSec = 0 }: Row): Verdict[] {
+  const isShort = opsPerSec < LEAST_SHARE_OF_REQUEST * requestedOpsPerSec;
+  if (!isMarkedInvalid && !isShort) return [];
+  const [done, asked] = [opsPerSec, requestedOpsPerSec].map((rate) => grouped(Math.round(rate)));
+  const message = isShort
+    ? `The point is invalid: it reached ${done} of the ${asked} operations a second that it asked for.`
+    : 'SPEC marked the point as invalid.';
+  return [{ code: 'invalid-run', message }];
+}

@@ -1,0 +1,68 @@
+// The line with which Vdbench starts a run, and what a run's name tells.
+import type { Loops } from '#common/plan';
+import { FILL } from '#run/engines/vdbench/batches';
+
+export interface Heading {
+  readonly line: string;
+  /** A number, `max`, `curve` or `variable`. The heading of a format has only its name. */
+  readonly rate: number | string | undefined;
+  readonly elapsed: number | undefined;
+  readonly warmup: number;
+  readonly loops: Loops;
+}
+
+const RATE =
+  /(?:I\/O rate[^:;]*: *(?:\w*ontrolled )?|fwdrate=)(\d{1,15}(?:\.\d+)?|max|curve|variable)/i;
+const SIZE = /^(\d{1,15}(?:[.,]\d+)?)([kmgtp]?)$/;
+const FORMAT = 'format_for_';
+const CURVE_POINT = /_\((\d+)%\)$/;
+
+export function headingIn(line: string): Heading {
+  const [, elapsed] = /; elapsed=(\d{1,15})/.exec(line) ?? [];
+  const [, warmup = 0] = / warmup=(\d{1,15})/.exec(line) ?? [];
+  const [, loops = ''] = /For loops: (.*)/.exec(line) ?? [];
+  const rate = RATE.exec(line)?.[1]?.toLowerCase();
+  const pairs = [...loops.matchAll(/\b(?:for)?([a-z]+)=(\S+)/g)];
+  return {
+    line,
+    rate: rate === undefined ? undefined : valueOf(rate),
+    elapsed: elapsed === undefined ? undefined : Number(elapsed),
+    warmup: Number(warmup),
+    loops: Object.fromEntries(pairs.map(([, name = '', value = '']) => [name, valueOf(value)])),
+  };
+}
+
+/** Whether Vdbench put the run in by itself, to create or lengthen files. 5.02 has its own name. */
+export function isFill(name: string): boolean {
+  return name === FILL || name.startsWith('File_format_or_append');
+}
+
+export function isFormat(name: string): boolean {
+  return isFill(name) || name.startsWith(FORMAT);
+}
+
+/** Each time that a run at a percentage comes round again, Vdbench adds that to its name. */
+export function plannedName(printed: string, heading: Heading | undefined): string {
+  const { iorate, fwdrate } = heading?.loops ?? {};
+  const isRelative = String(iorate ?? fwdrate).endsWith('%');
+  return printed.replace(/(_\(\d+%\))\1*$/, isRelative ? '' : '$1');
+}
+
+/** The rd that a run comes from. */
+export function definitionOf(name: string): string | undefined {
+  if (isFill(name)) return undefined;
+  return name.startsWith(FORMAT) ? name.slice(FORMAT.length) : name.replace(CURVE_POINT, '');
+}
+
+/** The rate of a curve's point, in the words of a plan. */
+export function curveRateOf(name: string): string | undefined {
+  const [, percent] = CURVE_POINT.exec(name) ?? [];
+  return percent === undefined ? undefined : `${percent}% of curve`;
+}
+
+function valueOf(text: string): number | string {
+  const [, digits, suffix = ''] = SIZE.exec(text) ?? [];
+  if (digits === undefined) return text;
+  const amount = Number(digits.replace(',', '.'));
+  return suffix === '' ? amount : Math.round(amount * 1024 ** ('kmgtp'.indexOf(suffix) + 1));
+}

@@ -1,0 +1,153 @@
+// A row of figures, whichever report, version and kind of run it comes from.
+import { metricsOf, type Counts } from '#common/record/counts';
+import type { Metrics } from '#common/record';
+
+export const MIB = 1024 ** 2;
+
+/** What a file system run reports on, each with a rate and a latency. */
+const OPERATIONS =
+  'read write create delete mkdir rmdir open close getattr setattr access copy move'.split(' ');
+
+/** No real figure comes near this, and sums of smaller ones cannot overflow. */
+const LARGEST = 1e15;
+
+/** A figure that is missing, or that Vdbench could not compute, is NaN. */
+export interface Figures {
+  readonly rate: number;
+  readonly mibPerSec: number;
+  readonly bytesPerIo: number;
+  /** Raw runs give the share of reads, and file system runs the two rates. */
+  readonly readPct: number;
+  readonly readRate: number;
+  readonly writeRate: number;
+  readonly latencyMs: number;
+  readonly readMs: number;
+  readonly writeMs: number;
+  readonly maxMs: number;
+  readonly cpuPct: number;
+  /** Of a file system run: those that it did. */
+  readonly operations: readonly Operation[];
+}
+
+export interface Operation {
+  readonly name: string;
+  readonly rate: number;
+  readonly latencyMs: number;
+  readonly mibPerSec: number;
+}
+
+export type Row =
+  { readonly type: 'interval'; readonly number: number; readonly figures: Figures } | AverageRow;
+
+export interface AverageRow {
+  readonly type: 'average';
+  /** By its label. In a run that ends within its warm-up, `last` is below `first`. */
+  readonly first: number;
+  readonly last: number;
+  readonly figures: Figures;
+}
+
+/** The rows of one run in one report. */
+export interface Section {
+  readonly name: string;
+  readonly rows: Row[];
+}
+
+/** `label` is an interval's number, or `avg_2-30`. */
+export function rowOf(label: string, figures: Figures): Row | undefined {
+  const [, first, last] = /^avg_(\d+)-(\d+)$/.exec(label) ?? [];
+  if (last !== undefined)
+    return { type: 'average', first: Number(first), last: Number(last), figures };
+  const isInterval = /^\d+$/.test(label) && Number.isFinite(figures.rate + figures.mibPerSec);
+  return isInterval ? { type: 'interval', number: Number(label), figures } : undefined;
+}
+
+/** Rows have a decimal comma in some locales, and never a separator of thousands. */
+export function numberIn(cell: string | undefined): number {
+  if (cell === undefined || !/^\d+(?:[.,]\d*)?(?:E-?\d+)?$/.test(cell)) return NaN;
+  const number = Number(cell.replace(',', '.'));
+  return number < LARGEST ? number : NaN;
+}
+
+/** `cell` gives an operation's figure of one kind, or NaN where there is no such column. */
+export function operationsIn(
+  cell: (operation: string, kind: 'rate' | 'resp' | 'mb') => number,
+): Operation[] {
+  return OPERATIONS.filter((name) => cell(name, 'rate') > 0).map((name) => ({
+    name,
+    rate: cell(name, 'rate'),
+    latencyMs: cell(name, 'resp'),
+    mibPerSec: cell(name, 'mb') || 0,
+  }));
+}
+
+/** The counts of each operation. Nothing for a raw run. */
+export function operationCountsOf(
+  figures: Figures,
+  seconds: number,
+): Record<string, Counts> | undefined {
+  if (figures.operations.length === 0) return undefined;
+  const entries = figures.operations.map(({ name, rate, latencyMs, mibPerSec }) => {
+    const readRate = name === 'read' ? rate : 0;
+    const writeRate = name === 'write' ? rate : 0;
+    const latencies = { latencyMs, readMs: latencyMs, writeMs: latencyMs, maxMs: NaN };
+    const own = { ...figures, ...latencies, rate, mibPerSec, readRate, writeRate };
+    return [name, countsOf(own, seconds)] as const;
+  });
+  return Object.fromEntries(entries);
+}
+
+export function countsOf(figures: Figures, seconds: number): Counts {
+  const { rate, readPct, readRate, writeRate, bytesPerIo, mibPerSec, maxMs } = figures;
+  const ios = rate * seconds;
+  const isRaw = Number.isNaN(readRate);
+  const reads = isRaw ? (ios * readPct) / 100 : readRate * seconds;
+  const writes = isRaw ? (ios * (100 - readPct)) / 100 : writeRate * seconds;
+  // MiB/s has two decimals, which at a low rate say little. The transfers refine it.
+  const byTransfers = (isRaw ? ios : reads + writes) * bytesPerIo;
+  const printed = mibPerSec * MIB * seconds;
+  const agrees = Math.abs(byTransfers - printed) <= 0.005 * MIB * seconds;
+  return {
+    ios,
+    bytes: agrees ? byTransfers : printed,
+    reads,
+    writes,
+    totalMs: figures.latencyMs * ios,
+    readMs: figures.readMs * reads,
+    writeMs: figures.writeMs * writes,
+    maxMs: maxMs > 0 ? maxMs : undefined,
+  };
+}
+
+export function cpuOf({ cpuPct }: Figures): number | undefined {
+  return Number.isFinite(cpuPct) ? cpuPct : undefined;
+}
+
+/** Vdbench's own average. One over no interval at all is NaN or 0, by version, and no figure. */
+export function averageOf(
+  { first, last, figures }: AverageRow,
+  interval: number | undefined,
+): Metrics | undefined {
+  const intervals = last - first + 1;
+  if (!Number.isFinite(figures.rate) || (intervals < 1 && figures.rate === 0)) return undefined;
+  const rates = ratesOf(countsOf(figures, 1), cpuOf(figures));
+  if (intervals < 1 || interval === undefined) return rates;
+  return { ...rates, elapsedSec: intervals * interval };
+}
+
+/** An average's counts are left out, since older versions take one interval more than they say. */
+export function ratesOf(ofOneSecond: Counts, cpuPct?: number): Metrics {
+  const {
+    ios: _ios,
+    bytes: _bytes,
+    elapsedSec: _one,
+    ...rates
+  } = metricsOf(ofOneSecond, 1, cpuPct);
+  return rates;
+}
+
+/** Whether the rows before an average include every interval that it covers. */
+export function coversAll(rows: readonly Row[], { first, last }: AverageRow): boolean {
+  const numbers = new Set(rows.flatMap((row) => (row.type === 'interval' ? row.number : [])));
+  return [...numbers].filter((number) => number >= first && number <= last).length > last - first;
+}

@@ -1,0 +1,132 @@
+// A row for each run of each point, or in a comparison for each compared point. Nothing is rounded.
+import { stringify } from 'csv-stringify/sync';
+import type { Advantage, Comparison, Side } from '#results/compare/comparison';
+import { PERCENTILES } from '#results/percentiles';
+import type { Point } from '#common/record';
+import type { Stored } from '#results/store';
+import { FIGURE_NAMES } from '#results/compare/changeText';
+import { measuredBy, vagueDateOf } from '../figures';
+import type { Viewed } from '../model';
+import { doubtsOf, type Entry } from '../model/entries';
+
+type Row = Record<string, string | number | boolean | undefined>;
+
+const FIRST_COLUMNS = ['point', 'rd', 'measuredBy'];
+
+export function csvOf(sides: readonly Side[], { comparison, entries }: Viewed): string {
+  const rows = comparison ? comparedRows(comparison, entries, sides) : sides.flatMap(runRows);
+  const used = rows.flatMap((row) => Object.keys(row).filter((key) => row[key] !== undefined));
+  // Loops stand together, whichever row brings them.
+  const loops = used.filter((key) => key.startsWith('loop '));
+  const keys = [...new Set([...FIRST_COLUMNS, ...loops, ...used])];
+  return stringify([keys, ...rows.map((row) => keys.map((key) => row[key]))], {
+    // Without the mark, Excel reads a label in the system's own encoding.
+    bom: true,
+    record_delimiter: 'windows',
+    quoted_match: /[;\t\r\n]/,
+    cast: { string: asText, boolean: (value) => (value ? 'yes' : 'no') },
+  });
+}
+
+/** Where the list separator is a semicolon or a tab, a spreadsheet begins a new cell at each. */
+function asText(text: string): string {
+  return text.replace(/(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])|^(?=[\t\r\n])/g, "'");
+}
+
+function runRows({ records }: Side): Row[] {
+  return records
+    .toReversed()
+    .flatMap((record) =>
+      record.points.filter(({ kind }) => kind === 'measure').map((point) => runRow(point, record)),
+    );
+}
+
+function runRow(point: Point, record: Stored): Row {
+  const { metrics, bounds, benchmark, verdicts } = point;
+  const percentiles = PERCENTILES.flatMap(([name]) => [
+    [`${name} from`, bounds?.[name]?.fromMs],
+    [`${name} to`, bounds?.[name]?.toMs],
+  ]);
+  const quoted = Object.entries(benchmark ?? {})
+    .filter(([, value]) => [value].flat().every((entry) => typeof entry !== 'object'))
+    .map(([key, value]) => [`benchmark ${key}`, Array.isArray(value) ? value.join(' ') : value]);
+  return {
+    ...placeOf(point),
+    measuredBy: measuredBy(record),
+    label: record.label,
+    title: point.title,
+    repeat: point.repeat,
+    ...metrics,
+    ...Object.fromEntries([...percentiles, ...quoted]),
+    complete: point.complete,
+    smokeTest: record.request.smoke === true,
+    verdicts: verdicts.map(({ code }) => code).join(' '),
+    evidence: verdicts.map(({ message }) => message).join(' '),
+    record: record.id,
+    status: record.status,
+    engine: record.engine,
+    target: record.target,
+    host: record.environment.host,
+    startedAt: vagueDateOf(record) ?? record.startedAt,
+    profile: record.profile,
+  };
+}
+
+function comparedRows(
+  comparison: Comparison,
+  entries: readonly Entry[],
+  sides: readonly Side[],
+): Row[] {
+  const names = { a: comparison.a.name, b: comparison.b.name };
+  if (comparison.advantage) return advantageRows(comparison.advantage, names, sides);
+  return entries.map(({ lead, measured, compared }) => {
+    const [a, b] = [0, 1].map((side) => measured.find((entry) => entry.side === side));
+    const hasRates = lead.point.metrics.iops !== undefined;
+    const figures = FIGURE_NAMES.filter(([name]) => name !== 'elapsedSec' || !hasRates).flatMap(
+      ([name]) => {
+        const change = compared?.changes[name];
+        const cells = {
+          a: a?.point.metrics[name],
+          b: b?.point.metrics[name],
+          [change?.atLeast ? 'leastChangePct' : 'changePct']: change?.changePct,
+          lowPct: change?.intervalPct?.[0],
+          highPct: change?.intervalPct?.[1],
+          verdict: change?.verdict,
+        };
+        return Object.entries(cells).map(([key, cell]) => [`${name} ${key}`, cell]);
+      },
+    );
+    const bySide = Object.entries({ a, b }).flatMap(([letter, side]) => [
+      [`latencyP99Ms ${letter} from`, side?.point.bounds?.latencyP99Ms?.fromMs],
+      [`latencyP99Ms ${letter} to`, side?.point.bounds?.latencyP99Ms?.toMs],
+      [`runs ${letter}`, side?.runs.length ?? 0],
+      [`caveats ${letter}`, doubtsOf(side ? [side] : [])],
+    ]);
+    return {
+      ...placeOf(lead.point),
+      measuredBy: [...new Set(measured.map(({ record }) => measuredBy(record)))].join(' → '),
+      ...names,
+      verdict: compared?.verdict ?? 'not-compared',
+      ...Object.fromEntries([...figures, ...bySide]),
+    };
+  });
+}
+
+function advantageRows({ points }: Advantage, names: Row, sides: readonly Side[]): Row[] {
+  const sources = new Set(sides.flatMap(({ records }) => records.map(measuredBy)));
+  return points.map(({ name, a, b, unit, better, advantagePct }) => ({
+    point: name,
+    measuredBy: [...sources].join(' → '),
+    ...names,
+    'figure a': a,
+    'figure b': b,
+    unit,
+    better,
+    advantagePct,
+  }));
+}
+
+function placeOf({ name, rd, loops }: Point): Row {
+  const columns = Object.entries(loops).map(([key, value]) => [`loop ${key}`, value]);
+  return { point: name, rd, ...Object.fromEntries(columns) };
+}

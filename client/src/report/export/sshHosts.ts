@@ -1,0 +1,13 @@
+import { configurationFor } from '#common/configuration';
+import { disk } from '#common/files/disk';
+import type { Side } from '#results/compare/comparison';
+import type { Store } from '#results/store';
+
+/** The names by which ssh reaches the targets. A record holds them only inside its messages. */
+export async function sshHostsOf(store: Store, sides: readonly Side[]): Promise<string[]> {
+  const paths = new Set(sides.flatMap(({ records }) => records.map((one) => store.pathOf(one))));
+  const all = await Promise.all([...paths].map((path) => configurationFor(path, disk)));
+  return all
+    .flatMap(({ configuration }) => Object.values(configuration.targets ?? {}))
+    .flatMap((target) => (target.kind === 'ssh' ? [target.host] : []));
+}

@@ -1,0 +1,122 @@
+// The last measured figures of a definition, as Markdown. All that users wrote is escaped.
+import { counted, markdownText } from '#common/words';
+import type { Standing } from '#results/compare/baseline';
+import type { RdResult, Section } from '#results/match';
+import { baselineSentences } from '../baseline';
+import { doubtsAbout } from '../doubts';
+import {
+  ageText,
+  compact,
+  figureCells,
+  measuredBy,
+  rateUnit,
+  sparkline,
+  vagueDateOf,
+} from '../figures';
+import { caveatOf, latestFirst, peakOf, pointLabel, sharesOf, wholeShares } from '../text/inline';
+import type { Share } from '../text/inline';
+import { partTables } from '../parts';
+import { sweepMarkdown } from './sweepHover';
+import { tableAsMarkdown } from '#common/table';
+
+const MOST = { rds: 4, changes: 6 };
+
+export function rdHover(result: RdResult, now: number, standing?: Standing): string {
+  const shares = wholeShares(result);
+  const peak = peakOf(shares);
+  const isSweep = result.plannedPoints > 1;
+  const sentences = peak
+    ? [...(standing ? baselineSentences(standing, peak.point) : []), ...trendOf(peak, isSweep, now)]
+    : [];
+  const doubts = doubtsAbout(shares.map(({ point }) => point));
+  return resultMarkdown(`rd=${result.rd}`, result, shares, now, [
+    isSweep ? sweepMarkdown(shares, result.plannedPoints, standing) : pointMarkdown(shares),
+    ...(peak && !isSweep ? partTables(peak.point).map(tableAsMarkdown) : []),
+    ...[...sentences, ...doubts.map(({ text }) => `⚠ ${text}`)].map(markdownText),
+  ]);
+}
+
+/** What a workload or a storage definition did in each rd that uses it. */
+export function shareHover(
+  results: readonly RdResult[],
+  { section, name }: { section: Section; name: string },
+  now: number,
+): string | undefined {
+  const used = latestFirst(results)
+    .map((result) => ({ result, shares: sharesOf(result, section, name) }))
+    .filter(({ shares }) => shares.length > 0);
+  const parts = used.slice(0, MOST.rds).map(({ result, shares }) => {
+    const { rd, plannedPoints } = result;
+    const doubts = doubtsAbout(shares.map(({ point }) => point)).map(({ title }) => title);
+    return resultMarkdown(`${section}=${name} in rd=${rd}`, result, shares, now, [
+      plannedPoints > 1 ? sweepMarkdown(shares, plannedPoints, undefined) : pointMarkdown(shares),
+      ...(doubts.length > 0 ? [markdownText(`⚠ ${doubts.join(', ')}.`)] : []),
+    ]);
+  });
+  if (used.length > MOST.rds) parts.push(`And ${counted(used.length - MOST.rds, 'more rd')}.`);
+  return parts.length > 0 ? parts.join('\n\n---\n\n') : undefined;
+}
+
+export function staleMarkdown(changes: readonly string[]): string {
+  const items = changes.slice(0, MOST.changes).map((change) => `- ${markdownText(change)}`);
+  if (changes.length > MOST.changes) items.push(`- and ${changes.length - MOST.changes} more`);
+  return ['**Stale.** Changed since:', ...items].join('\n');
+}
+
+function resultMarkdown(
+  title: string,
+  { lead, changes }: RdResult,
+  shares: readonly Share[],
+  now: number,
+  body: readonly string[],
+): string {
+  const records = [...new Set(shares.map(({ record }) => record))];
+  const ages = new Set(
+    records
+      .toSorted((a, b) => a.startedAt.localeCompare(b.startedAt))
+      .map((record) => vagueDateOf(record) ?? ageText(record.finishedAt ?? record.startedAt, now)),
+  );
+  const age = ages.size > 1 ? `between ${[...ages][0]} and ${[...ages].at(-1)}` : [...ages][0];
+  // What was suspected before the run would repeat the verdict on it.
+  const isCached = shares.some(({ point }) =>
+    point.verdicts.some(({ code }) => code === 'page-cache'),
+  );
+  const notes = new Set(
+    records
+      .flatMap(({ warnings, approximations }) => [...warnings, ...approximations])
+      .filter((note) => !(isCached && note.includes('those of the page cache'))),
+  );
+  const repeats = [...new Set(shares.map((share) => share.repeats))].toSorted((a, b) => a - b);
+  const range = repeats.length > 1 ? `${repeats[0]} to ${repeats.at(-1)}` : String(repeats[0]);
+  const mean = range === '1' ? '' : ` Each figure is over ${range} runs.`;
+  return [
+    `**Last measured: ${markdownText(title)}**`,
+    ...(changes ? [staleMarkdown(changes)] : []),
+    ...body,
+    markdownText(`Measured by ${measuredBy(lead.record)}, ${age}.${mean}`),
+    ...[...notes].map((note) => `*Note:* ${markdownText(note)}`),
+  ].join('\n\n');
+}
+
+function pointMarkdown([share]: readonly Share[]): string {
+  if (!share) return '';
+  const [iops, throughput, latency, p99, reads] = figureCells(share.metrics, share.bounds);
+  const figures = [throughput, `${latency} latency`, `${p99} at p99`, `${reads} reads`];
+  const known = figures.filter((figure) => !figure?.startsWith('–'));
+  const rate = `**${iops} ${rateUnit(share.point)}**`;
+  return [rate, ...known, caveatOf(share)].filter(Boolean).join(' · ');
+}
+
+function trendOf(peak: Share, isSweep: boolean, now: number): string[] {
+  const { trend = [] } = peak;
+  const rates = trend.map(({ point }) => point.metrics.iops ?? 0);
+  const [first] = trend;
+  if (!first || trend.length < 2) return [];
+  const since = ageText(first.record.startedAt, now);
+  const subject = isSweep ? `Trend at ${pointLabel(peak)}` : 'Trend';
+  const figures = rates.length <= 4 ? rates : [rates[0] ?? 0, rates.at(-1) ?? 0];
+  const course = figures.map(compact).join(rates.length <= 4 ? ' → ' : ' … ');
+  return [
+    `${subject}: ${sparkline(rates)} ${course} ${rateUnit(peak.point)}, in ${trend.length} results, the first ${since}.`,
+  ];
+}

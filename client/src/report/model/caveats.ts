@@ -1,0 +1,102 @@
+// All that a reader should know before relying on the figures, the gravest first.
+import { groupedBy } from '#common/lists';
+import { counted, listed } from '#common/words';
+import type { Comparison, Side } from '#results/compare/comparison';
+import { CHECKS, verdictTitle } from '#results/quality';
+import type { CheckCoverage } from '#results/quality/coverage';
+import { pointTitle } from '#common/plan/valueText';
+import { explainUnchecked } from './checks';
+import { shownRunsOf } from './entries';
+import type { Caveat } from './view';
+
+const MOST_EXAMPLES = 4;
+
+export function caveatsOf(
+  sides: readonly Side[],
+  comparison: Comparison | undefined,
+  coverage: CheckCoverage,
+): Caveat[] {
+  const onEach = (itemsOf: (side: Side) => readonly string[]): string[] => {
+    const all = sides.flatMap((side) =>
+      [...new Set(itemsOf(side))].map((item) => ({ side, item })),
+    );
+    return [...groupedBy(all, ({ item }) => item)].map(([item, own]) =>
+      own.length === sides.length ? item : `${listed(own.map(({ side }) => side.name))}: ${item}`,
+    );
+  };
+  const { a, b, unmatched, differences = [], notes = [] } = comparison ?? {};
+  const caveats = [
+    {
+      title: 'What went wrong',
+      items: onEach(({ records }) =>
+        records.flatMap(({ problems }) => problems.map((p) => p.message)),
+      ),
+    },
+    ...verdictsOn(sides),
+    { title: 'Not measured in full', items: onEach(shortfallsOf) },
+    { title: 'Not checked', items: explainUnchecked(coverage) },
+    { title: 'What else differed, from A to B', items: differences },
+    {
+      title: 'Not compared',
+      items: [onlyOn(a?.name, unmatched?.a), onlyOn(b?.name, unmatched?.b)].flat(),
+    },
+    {
+      title: 'Known before the run',
+      items: onEach(({ records }) => records.flatMap(({ warnings }) => warnings)),
+    },
+    {
+      title: 'Where the engine departs from the profile',
+      items: onEach(({ records }) => records.flatMap(({ approximations }) => approximations)),
+    },
+    { title: 'How this was judged', items: notes },
+  ];
+  return caveats.filter(({ items }) => items.length > 0);
+}
+
+function verdictsOn(sides: readonly Side[]): Caveat[] {
+  const all = sides.flatMap(({ name, records }) =>
+    [
+      ...shownRunsOf({ name, records }).map(({ point }) => point),
+      ...records.flatMap(({ points }) => points.filter(({ benchmark }) => benchmark)),
+    ].flatMap((point) => {
+      const title = pointTitle(point);
+      const place = sides.length > 1 ? `${name}, ${title}` : title;
+      return point.verdicts.map((verdict) => ({ ...verdict, title, place }));
+    }),
+  );
+  const gravity = (code: string): number => CHECKS.findIndex((check) => check.code === code);
+  return [...groupedBy(all, ({ code }) => code)]
+    .toSorted(([one], [other]) => gravity(one) - gravity(other))
+    .map(([code, own]) => {
+      const places = [...new Map(own.map((verdict) => [verdict.place, verdict])).values()];
+      const shown = places.slice(0, MOST_EXAMPLES);
+      const rest = places.length - shown.length;
+      const points = counted(new Set(own.map(({ title }) => title)).size, 'point');
+      return {
+        title: `${verdictTitle({ code }).replace(/^./, (first) => first.toUpperCase())}: ${points}`,
+        items: [
+          ...shown.map(({ place, message }) => `${place}: ${message}`),
+          ...(rest > 0 ? [`And ${rest} more, which the tables mark.`] : []),
+        ],
+        remedies: [...new Set(shown.flatMap(({ remedy }) => remedy ?? []))],
+      };
+    });
+}
+
+function shortfallsOf(side: Side): string[] {
+  const runs = shownRunsOf(side);
+  const cut = runs.filter(({ point }) => !point.complete).map(({ point }) => pointTitle(point));
+  const smokeTests = side.records.filter(({ request }) => request.smoke);
+  const areShown = runs.some(({ record }) => record.request.smoke);
+  const smoke = areShown
+    ? 'A smoke test runs each point for a moment only.'
+    : `Left out: ${counted(smokeTests.length, 'smoke test')}.`;
+  return [
+    ...(cut.length > 0 ? [`Cut short: ${listed(cut)}.`] : []),
+    ...(smokeTests.length > 0 ? [smoke] : []),
+  ];
+}
+
+function onlyOn(name: string | undefined, titles: readonly string[] = []): string[] {
+  return titles.length > 0 ? [`Only ${name} has ${listed(titles)}.`] : [];
+}

@@ -1,0 +1,22 @@
+// The records that are no sweep of points, in the words that the command line has for them.
+import type { Advantage, Side } from '#results/compare/comparison';
+import { benchmarkView } from '../benchmark';
+import { measuredBy } from '../figures';
+import { molproView } from './molpro';
+import type { Exhibit } from './view';
+
+export function exhibitsOf(sides: readonly Side[], advantage: Advantage | undefined): Exhibit[] {
+  const all = sides.flatMap(({ records }) => records);
+  const own = sides.flatMap(({ name, records }, side) =>
+    records.toReversed().flatMap((record) => {
+      const view = benchmarkView(record) ?? molproView(record, all);
+      const parts = [sides.length > 1 && name, all.length > sides.length && record.id];
+      const title = parts.filter(Boolean).join(': ');
+      const source = `Measured by ${measuredBy(record)}.`;
+      return view ? [{ ...view, title, side, notes: [...view.notes, source] }] : [];
+    }),
+  );
+  if (!advantage) return own;
+  const tables = [{ ...advantage.table, title: '' }];
+  return [{ title: 'Advantage', headline: '', tables, notes: [advantage.formula] }, ...own];
+}

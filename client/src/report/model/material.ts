@@ -1,0 +1,48 @@
+// All that a view is made from. This is the only part of it that reads a disk.
+import { readFileSync } from 'node:fs';
+import { hideSecrets, Secrets } from '#common/secrets';
+import type { Side } from '#results/compare/comparison';
+import { listKeptProfiles, readSecrets } from '#results/store/recordFiles';
+import type { Store } from '#results/store';
+
+export interface Material {
+  readonly sides: readonly Side[];
+  readonly profiles: readonly KeptProfile[];
+}
+
+export interface KeptProfile {
+  /** The id of the record that it was kept with. */
+  readonly record: string;
+  readonly name: string;
+  readonly text: string;
+}
+
+/** A label, and a profile that an earlier release kept, may hold a secret. */
+export function materialOf(store: Store, sides: readonly Side[]): Material {
+  const ids = new Set(sides.flatMap(({ records }) => records.map(({ id }) => id).toReversed()));
+  const profiles = [...ids].flatMap((id) => {
+    const kept = keptProfilesOf(store, id).map(({ name, path }) => ({
+      record: id,
+      name,
+      text: readFileSync(path, 'utf8'),
+    }));
+    const written = Secrets.find(kept.map(({ text }) => text));
+    const secrets = readSecrets(store.folderOf(id)).with(written.values);
+    return kept.map((profile) => ({ ...profile, text: secrets.hide(profile.text) }));
+  });
+  return { sides: sides.map(hideInLabels), profiles };
+}
+
+export function keptProfilesOf(store: Store, id: string): { name: string; path: string }[] {
+  return listKeptProfiles(store.folderOf(id));
+}
+
+function hideInLabels({ name, records }: Side): Side {
+  return {
+    name: hideSecrets(name),
+    records: records.map((record) => ({
+      ...record,
+      label: record.label && hideSecrets(record.label),
+    })),
+  };
+}

@@ -1,0 +1,71 @@
+// Molpro's I/O tests and the timing of its jobs, as a view has them.
+import { listed } from '#common/words';
+import type { Point } from '#common/record';
+import type { Stored } from '#results/store';
+import { molproText, rateText, testText } from '../molpro';
+import { FIGURES } from './cells';
+import type { Bars, Exhibit, Tile } from './view';
+
+const MOST = { bars: 12, named: 6, tiles: 3 };
+
+const TEST_TITLES: Readonly<Record<string, string>> = {
+  SW: 'Sequential write',
+  SR: 'Sequential read',
+  SL: 'Seeks',
+};
+
+interface Titled {
+  readonly title: string;
+  readonly point: Point;
+}
+
+export function molproView(
+  record: Stored,
+  all: readonly Stored[],
+): Omit<Exhibit, 'title'> | undefined {
+  if (record.language !== 'molpro' || record.points.length === 0) return undefined;
+  const text = molproText(record, all).trimEnd();
+  return { headline: '', tables: [], notes: [], text, bars: record.points.flatMap(waitingIn) };
+}
+
+export function molproSentence(all: readonly Titled[]): string {
+  const parts = all.map(({ title, point }) => {
+    if (!point.timing) return testText(point) + title.slice(point.name.length);
+    const { elapsedSec, waitedSec } = point.metrics;
+    const job = all.length > 1 ? title : 'The job';
+    if (elapsedSec === undefined) return `${job} has no time`;
+    const waited = waitedSec === undefined ? '' : `, of which it waited ${timeText(waitedSec)}`;
+    const took = point.complete ? 'took' : 'ran unfinished for';
+    return `${job} ${took} ${timeText(elapsedSec)}${waited}`;
+  });
+  return listed(parts, 'and', MOST.named);
+}
+
+export function molproTiles(all: readonly Titled[]): Tile[] {
+  const tests = all.filter(({ point }) => !point.timing);
+  return (tests.length > MOST.tiles ? [] : tests).map(({ title, point: { name, metrics } }) => ({
+    title: TEST_TITLES[name] ?? title,
+    figure: rateText(name, metrics),
+    detail: '',
+  }));
+}
+
+/** The steps that took longest, since that is where a faster disk can win. */
+function waitingIn({ timing, title }: Point): Bars[] {
+  const steps = [timing?.steps ?? [], timing?.programs ?? []]
+    .map((all) => all.filter(({ name, elapsedSec }) => name !== 'TOTAL' && elapsedSec))
+    .find(({ length }) => length > 0);
+  if (!steps) return [];
+  const longest = steps.toSorted((a, b) => (b.elapsedSec ?? 0) - (a.elapsedSec ?? 0));
+  const rows = longest.slice(0, MOST.bars).map(({ name, elapsedSec = 0, waitedSec = 0 }) => ({
+    label: name,
+    amounts: [elapsedSec - waitedSec, waitedSec],
+    text: timeText(elapsedSec),
+  }));
+  const heading = ['Where the time went', title].filter(Boolean).join(': ');
+  return [{ title: heading, parts: ['computing', 'waiting'], rows }];
+}
+
+function timeText(elapsedSec: number): string {
+  return FIGURES.elapsedSec.cell({ metrics: { elapsedSec } }).text;
+}

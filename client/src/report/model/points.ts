@@ -1,0 +1,73 @@
+// Each point in detail.
+import { groupedBy } from '#common/lists';
+import type { Bucket } from '#common/record';
+import { verdictTitle } from '#results/quality';
+import { measuredBy, rateUnit } from '../figures';
+import { BLANK, FIGURES } from './cells';
+import { marksOf, type Entry, type Measured } from './entries';
+import { traceOf } from './trace';
+import type { MeasuredView, PointView } from './view';
+
+/** A view holds about this many intervals, which is a day of seconds whole. */
+const INTERVALS = { inAll: 100_000, leastOfRun: 300 };
+
+/** Each is four of a record's own buckets, which are about 2% wide. */
+const BUCKETS_PER_DOUBLING = 8;
+const FINE = 1.05;
+
+export function pointsOf(entries: readonly Entry[]): PointView[] {
+  const runs = entries.flatMap(({ measured }) => measured.flatMap((entry) => entry.runs));
+  const total = runs.reduce((sum, { point }) => sum + point.intervals.length, 0);
+  const share = Math.min(1, INTERVALS.inAll / total);
+  return entries.map(({ key, title, measured }) => ({
+    key,
+    title,
+    measured: measured.map((entry) => measuredViewOf(entry, share)),
+  }));
+}
+
+function measuredViewOf(measured: Measured, share: number): MeasuredView {
+  const { side, record, point, runs, verdicts } = measured;
+  const traces = runs.map(({ point: { intervals, parameters } }) =>
+    traceOf(intervals, {
+      intervalSec: parameters.rd.interval,
+      most: Math.max(INTERVALS.leastOfRun, intervals.length * share),
+    }),
+  );
+  return {
+    side,
+    source: measuredBy(record),
+    runs: runs.length,
+    marks: marksOf(measured),
+    figures: Object.values(FIGURES)
+      .map(({ title, cell }) => ({
+        title: title.replace('IOPS', rateUnit(point)),
+        text: cell(point).text,
+      }))
+      .filter(({ text }) => text !== BLANK.text),
+    verdicts: verdicts.map((verdict) => ({
+      title: verdictTitle(verdict),
+      evidence: verdict.message,
+      remedy: verdict.remedy,
+    })),
+    traces: traces.filter(({ seconds }) => seconds.length > 1),
+    histogram: coarser(point.histogram ?? []),
+  };
+}
+
+/** Buckets that are finer than a chart can show are added up. */
+function coarser(histogram: readonly Bucket[]): Bucket[] {
+  const used = histogram.filter(({ count }) => count > 0);
+  const isFine = used.every(({ fromMs, toMs = Infinity }) => toMs < FINE * fromMs);
+  if (!isFine) return used;
+  const edgeMs = (step: number): number =>
+    Number((2 ** (step / BUCKETS_PER_DOUBLING) / 1e6).toPrecision(4));
+  const steps = groupedBy(used, ({ fromMs, toMs = fromMs }) =>
+    Math.floor(Math.log2(((fromMs + toMs) / 2) * 1e6) * BUCKETS_PER_DOUBLING),
+  );
+  return [...steps].map(([step, own]) => ({
+    fromMs: edgeMs(step),
+    toMs: edgeMs(step + 1),
+    count: own.reduce((sum, { count }) => sum + count, 0),
+  }));
+}

@@ -1,0 +1,121 @@
+// What was measured, where, by what and when.
+import * as z from 'zod/mini';
+import { groupedBy } from '#common/lists';
+import { counted, listed, sizeText } from '#common/words';
+import type { Side } from '#results/compare/comparison';
+import { devicesOf, deviceText } from '#results/devices';
+import type { Stored } from '#results/store';
+import { measuredBy, vagueDateOf } from '../figures';
+import type { Table } from '#common/table';
+import { unfinishedIn } from './conclusion';
+import type { Material } from './material';
+import type { ProfileText, SideView } from './view';
+
+type Fact = (record: Stored) => string | number | undefined | readonly string[];
+
+const MOST_VALUES = 16;
+
+const HOST = z.looseObject({
+  name: z.string(),
+  system: z.optional(z.string()),
+  host: z.optional(z.string()),
+  os: z.optional(z.string()),
+  cpus: z.optional(z.number()),
+  memory: z.optional(z.number()),
+});
+
+const FACTS: Readonly<Record<string, Fact>> = {
+  'Measured by': measuredBy,
+  Label: ({ label }) => label,
+  Product: ({ environment }) => environment.product,
+  Host: ({ environment }) => environment.host,
+  System: ({ environment }) => environment.os,
+  CPUs: ({ environment }) => environment.cpus,
+  Memory: ({ environment: { memory } }) => memory && sizeText(memory),
+  Hosts: ({ environment }) => [environment.hosts ?? []].flat().flatMap(hostText),
+  Storage: (record) => devicesOf(record).map(deviceText),
+  Profile: ({ profile, imported }) => (imported ? undefined : profile),
+  Variables: ({ variables }) => Object.entries(variables).map((pair) => pair.join('=')),
+  Runs: runText,
+};
+
+export function sideViewOf({ name, records }: Side, letter: string | undefined): SideView {
+  const times = records
+    .map((record) => vagueDateOf(record) ?? timeText(record.startedAt))
+    .toSorted();
+  const days = [...new Set([times[0], times.at(-1)].map((time) => time?.slice(0, 10)))];
+  return {
+    name,
+    letter,
+    source: listed([...new Set(records.map(measuredBy))], 'and', 3),
+    when: records.length === 1 ? (times[0] ?? '') : days.join(' to '),
+    marks: [
+      ...(records.every(({ request }) => request.smoke) ? ['smoke test'] : []),
+      ...new Set(unfinishedIn(records).map(({ status }) => status)),
+    ],
+  };
+}
+
+export function setupOf(sides: readonly Side[]): Table {
+  const rows = Object.entries(FACTS).map(([title, fact]) => [
+    title,
+    ...sides.map(({ records }) => {
+      const all = [...new Set(records.toReversed().flatMap((record) => fact(record) ?? []))];
+      const rest = all.length - MOST_VALUES;
+      return [...all.slice(0, MOST_VALUES), ...(rest > 0 ? [`and ${rest} more`] : [])].join('\n');
+    }),
+  ]);
+  return {
+    header: ['', ...sides.map(({ name }) => (sides.length > 1 ? name : ''))],
+    rows: rows.filter(([, ...cells]) => cells.some(Boolean)),
+    firstFigure: sides.length + 1,
+  };
+}
+
+/** Each text once. Where not all runs used it, its title says which did. */
+export function profilesOf({ sides, profiles }: Material): ProfileText[] {
+  const records = sides.flatMap((side) => side.records);
+  return [...groupedBy(profiles, ({ name, text }) => `${name}\n${text}`).values()].flatMap(
+    (own) => {
+      const ids = new Set(own.map(({ record }) => record));
+      const users = sides.flatMap(({ name, records: all }) => {
+        const using = all.filter(({ id }) => ids.has(id)).map(({ id }) => id);
+        return using.length === all.length ? [name] : using;
+      });
+      const whose = records.every(({ id }) => ids.has(id)) ? '' : `, as run in ${listed(users)}`;
+      return own.slice(0, 1).map(({ name, text }) => ({ title: `${name}${whose}`, text }));
+    },
+  );
+}
+
+function runText(record: Stored): string {
+  const {
+    id,
+    status,
+    startedAt,
+    request: { smoke, repeat = 1, rds },
+  } = record;
+  const parts = [
+    vagueDateOf(record) ?? timeText(startedAt),
+    status,
+    smoke && 'smoke test',
+    rds && `only ${listed(rds)}`,
+    repeat > 1 && `${repeat} times`,
+  ];
+  return `${id} (${parts.filter(Boolean).join(', ')})`;
+}
+
+/** A report travels, so its times are in no one's own zone. */
+function timeText(time: string): string {
+  return `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
+}
+
+function hostText(entry: object): string[] {
+  const { data } = HOST.safeParse(entry);
+  if (!data) return [];
+  const { name, system, host = system, os, cpus, memory } = data;
+  const facts = [host, os, cpus && counted(cpus, 'CPU'), memory && sizeText(memory)].filter(
+    Boolean,
+  );
+  return [facts.length > 0 ? `${name} (${facts.join(', ')})` : name];
+}

@@ -1,0 +1,176 @@
+// The heat maps and the curves of each rd that loops.
+import { groupedBy } from '#common/lists';
+import type { Loops } from '#common/plan';
+import { IS_HIGHER_BETTER } from '#results/compare/figures';
+import { findTies } from '#results/compare/ties';
+import type { Point } from '#common/record';
+import { axesOf, coordinatesOf, curvesOf, kneeOf, type Axis } from '#results/sweep';
+import { OUTCOME_WORDS } from '#results/compare/changeText';
+import { compact, measuredBy } from '../figures';
+import { loopsText, valueText } from '#common/plan/valueText';
+import { BLANK, changeCell, FIGURES, MAIN_FIGURES, titleOf } from './cells';
+import { gainIn } from './comparison';
+import { doubtsOf, type Entry, type Measured } from './entries';
+import type { Curve, HeatCell, HeatMap, Position, SweepView } from './view';
+
+/** A point under one of its names: its repeats may have run as another rd. */
+interface Placed {
+  readonly entry: Entry;
+  readonly point: Point;
+}
+
+type Shown = Placed & { readonly measured: Measured };
+type MainFigure = (typeof MAIN_FIGURES)[number];
+
+export function sweepsOf(entries: readonly Entry[], sideCount: number): SweepView[] {
+  const placed = entries.flatMap((entry) => entry.lead.runs.map(({ point }) => ({ entry, point })));
+  const byRd = groupedBy(placed, ({ point }) => point.rd ?? point.name);
+  const sweeps = [...byRd].flatMap(([rd, own]) => {
+    // Points from two machines or two engines do not make one curve.
+    const sources = groupedBy(own, ({ entry }) =>
+      sideCount > 1 ? '' : measuredBy(entry.lead.record),
+    );
+    return [...sources].map(([source, all]) => ({
+      title: sources.size > 1 ? `rd=${rd} by ${source}` : `rd=${rd}`,
+      points: onePerPosition(all),
+      entries: new Set(all.map(({ entry }) => entry)),
+    }));
+  });
+  const isPartOfAnother = ({ entries: own }: (typeof sweeps)[number]): boolean =>
+    sweeps.some(
+      (other) => other.entries.size > own.size && [...own].every((e) => other.entries.has(e)),
+    );
+  return sweeps
+    .filter((sweep) => axesOf(sweep.points).length > 0 && !isPartOfAnother(sweep))
+    .map(({ title, points }) => sweepOf(title, points, sideCount));
+}
+
+/** Where a profile was edited between runs, a compared point comes first, and then the latest. */
+function onePerPosition(all: readonly Placed[]): Placed[] {
+  const alike = groupedBy(all, ({ point }) => loopsText(coordinatesOf(point)));
+  return [...alike.values()].flatMap(
+    (own) => own.findLast(({ entry }) => entry.compared) ?? own.slice(-1),
+  );
+}
+
+function sweepOf(title: string, points: readonly Placed[], sideCount: number): SweepView {
+  const bySide = Array.from({ length: sideCount }, (_, side) => shownOn(side, points));
+  const curves = bySide.flatMap(curvesOn);
+  const axes = arranged(axesOf(points), curvesOf(points)[0]?.axis);
+  const positionOf = (point: Point): Position =>
+    Object.fromEntries(axes.map(({ name }) => [name, valueText(name, coordinatesOf(point)[name])]));
+  const maps = [
+    ...MAIN_FIGURES.map((figure) => changeMap(figure, points, positionOf)),
+    ...bySide.flatMap((shown, side) =>
+      MAIN_FIGURES.map((figure) => ({ ...levelMap(figure, shown, positionOf), side })),
+    ),
+  ];
+  const isOneCurve = sideCount === 1 && axes.length === 1 && curves.length > 0;
+  return {
+    title,
+    axes: axes.map(({ name, values }) => ({ name, values: values.map((v) => valueText(name, v)) })),
+    maps: isOneCurve ? [] : maps.filter(({ cells }) => cells.length > 0),
+    curves,
+  };
+}
+
+function shownOn(side: number, points: readonly Placed[]): Shown[] {
+  return points.flatMap(({ entry, point }) => {
+    const measured = entry.measured.find((candidate) => candidate.side === side);
+    if (!measured) return [];
+    const { metrics, bounds } = measured.point;
+    return [{ entry, measured, point: { ...point, metrics, bounds } }];
+  });
+}
+
+/** The load runs along the columns, and the longest of the other loops down the rows. */
+function arranged(axes: readonly Axis[], load: string | undefined): Axis[] {
+  const rank = ({ name, values }: Axis): number => (name === load ? Infinity : values.length);
+  const amountOf = (value: number | string): number => {
+    const amount = Number.parseFloat(String(value));
+    return Number.isNaN(amount) ? Number.MAX_VALUE : amount;
+  };
+  return axes
+    .toSorted((a, b) => rank(b) - rank(a))
+    .map(({ name, values }) => ({
+      name,
+      values: values.toSorted((a, b) => amountOf(a) - amountOf(b)),
+    }));
+}
+
+function changeMap(
+  figure: MainFigure,
+  points: readonly Placed[],
+  positionOf: (point: Point) => Position,
+): HeatMap {
+  const cells = points.flatMap(({ entry: { key, compared, measured }, point }): HeatCell[] => {
+    const cell = compared && changeCell(compared, figure);
+    if (!compared || !cell || cell === BLANK) return [];
+    const { text, value, tone = 'cannot-tell' } = cell;
+    const detail = [cell.detail, cell.tone && OUTCOME_WORDS[cell.tone]].filter(Boolean).join(', ');
+    const place = { point: key, at: positionOf(point), doubts: doubtsOf(measured) };
+    return [{ text, value, tone, detail, isGain: gainIn(compared, figure) > 0, ...place }];
+  });
+  return {
+    figure: titleOf(
+      figure,
+      points.map(({ entry }) => entry),
+    ),
+    side: undefined,
+    cells,
+  };
+}
+
+function levelMap(
+  figure: MainFigure,
+  shown: readonly Shown[],
+  positionOf: (point: Point) => Position,
+): Omit<HeatMap, 'side'> {
+  const known = shown.flatMap(({ entry, measured, point }) => {
+    const { text, value } = FIGURES[figure].cell(point);
+    if (value === undefined) return [];
+    const brief = figure === 'iops' ? compact(value) : text;
+    const cell = { text: brief, value, point: entry.key, at: positionOf(point) };
+    return [
+      { cell: { ...cell, doubts: doubtsOf([measured]) }, isSound: measured.isSound, measured },
+    ];
+  });
+  const values = known.filter(({ isSound }) => isSound).map(({ cell }) => cell.value);
+  const best = IS_HIGHER_BETTER[figure] ? Math.max(...values) : Math.min(...values);
+  const sound = known.map(({ measured }) => measured).filter(({ isSound }) => isSound);
+  const cells = known.map(({ cell, isSound, measured }) =>
+    isSound && cell.value === best && findTies(measured, sound, figure).length === 1
+      ? { ...cell, isBest: true }
+      : cell,
+  );
+  return {
+    figure: titleOf(
+      figure,
+      shown.map(({ entry }) => entry),
+    ),
+    cells,
+  };
+}
+
+function curvesOn(shown: readonly Shown[], side: number): Curve[] {
+  return curvesOf(shown).map(({ axis, loops, entries }) => {
+    const knee = kneeOf({ entries: entries.filter(({ measured }) => measured.isSound) });
+    return {
+      side,
+      at: positionIn(loops),
+      knee: knee && entries.indexOf(knee),
+      steps: entries.map(({ entry, measured, point }) => ({
+        point: entry.key,
+        label: `${axis}=${valueText(axis, coordinatesOf(point)[axis])}`,
+        iops: point.metrics.iops ?? 0,
+        latencyMs: point.metrics.latencyMs ?? 0,
+        isSound: measured.isSound,
+        doubts: doubtsOf([measured]),
+      })),
+    };
+  });
+}
+
+function positionIn(loops: Loops): Position {
+  return Object.fromEntries(Object.entries(loops).map(([name, v]) => [name, valueText(name, v)]));
+}

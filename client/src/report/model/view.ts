@@ -1,0 +1,218 @@
+// All that the panel and a report show, as plain data that can cross into a browser.
+import type { Bucket } from '#common/record';
+import type { BenchmarkView } from '../benchmark';
+import type { Table } from '#common/table';
+
+export interface View {
+  readonly title: string;
+  /** "IOPS", or "ops/s" for operations on files. */
+  readonly rate: string;
+  readonly sides: readonly SideView[];
+  readonly conclusion: Conclusion;
+  /** The words of the points' names, for a reader who writes no profiles. */
+  readonly glossary: string;
+  readonly sweeps: readonly SweepView[];
+  readonly points: readonly PointView[];
+  /** The key of the point that is shown until another is chosen. */
+  readonly first: string | undefined;
+  /** The table of all points, and the same by each kind of part that they have. */
+  readonly sheets: readonly Sheet[];
+  readonly comparison: ComparisonView | undefined;
+  readonly exhibits: readonly Exhibit[];
+  readonly caveats: readonly Caveat[];
+  readonly setup: Table;
+  readonly profiles: readonly ProfileText[];
+  readonly latencyLimitMs: number | undefined;
+}
+
+export interface SideView {
+  readonly name: string;
+  /** "A" or "B" in a comparison, whose tables have no room for names. */
+  readonly letter: string | undefined;
+  /** "fio 3.33 on lab1". */
+  readonly source: string;
+  readonly when: string;
+  /** "smoke test", "cancelled". */
+  readonly marks: readonly string[];
+}
+
+export type Tone = 'better' | 'worse' | 'mixed' | 'within-noise' | 'cannot-tell';
+
+export interface Conclusion {
+  readonly text: string;
+  readonly tone?: Tone | undefined;
+  readonly tiles: readonly Tile[];
+  /** How many of the compared points came out in each way. */
+  readonly tally: readonly { tone: Tone; title: string; count: number }[];
+  readonly remarks: readonly string[];
+}
+
+export interface Tile {
+  readonly title: string;
+  readonly figure: string;
+  readonly detail: string;
+  readonly tone?: Tone;
+}
+
+export interface Cell {
+  readonly text: string;
+  /** What it is sorted and shaded by. */
+  readonly value?: number | undefined;
+  readonly detail?: string | undefined;
+  readonly tone?: Tone | undefined;
+  /** The 95% interval of `value`, where that is a change. */
+  readonly interval?: readonly [number, number] | undefined;
+}
+
+export interface Sheet {
+  readonly title: string;
+  readonly columns: readonly { title: string; kind: 'words' | 'figure' | 'interval' }[];
+  readonly rows: readonly Row[];
+}
+
+export interface Row {
+  readonly key: string;
+  readonly point: string;
+  readonly cells: readonly Cell[];
+  /** What speaks against its figures. */
+  readonly doubts: string;
+}
+
+export interface ComparisonView {
+  /** The largest changes that have an interval. */
+  readonly repeated: Sheet;
+  readonly regressions: Sheet;
+  /** Drops that only repeats can confirm. */
+  readonly suspects: Sheet;
+  readonly summary: string;
+}
+
+export interface SweepView {
+  readonly title: string;
+  /** A heat map's columns, then its rows, and then the further loops. */
+  readonly axes: readonly Axis[];
+  readonly maps: readonly HeatMap[];
+  readonly curves: readonly Curve[];
+}
+
+export interface Axis {
+  readonly name: string;
+  readonly values: readonly string[];
+}
+
+/** A value for each axis, by its name. */
+export type Position = Readonly<Record<string, string>>;
+
+export interface HeatMap {
+  readonly figure: string;
+  /** Absent for the change from A to B. */
+  readonly side: number | undefined;
+  readonly cells: readonly HeatCell[];
+}
+
+export interface HeatCell extends Cell {
+  readonly point: string;
+  readonly at: Position;
+  readonly isBest?: boolean;
+  /** Of a change, whether or not it is more than noise. */
+  readonly isGain?: boolean;
+  /** What speaks against it: verdicts, "smoke test" or "cut short". */
+  readonly doubts: string;
+}
+
+export interface Curve {
+  readonly side: number;
+  /** The loops that stay the same along it. */
+  readonly at: Position;
+  /** From the least load to the most. */
+  readonly steps: readonly Step[];
+  /** The position of the knee among them. */
+  readonly knee: number | undefined;
+}
+
+export interface Step {
+  readonly point: string;
+  readonly label: string;
+  readonly iops: number;
+  readonly latencyMs: number;
+  /** It ran to its end without errors. */
+  readonly isSound: boolean;
+  readonly doubts: string;
+}
+
+export interface PointView {
+  readonly key: string;
+  readonly title: string;
+  readonly measured: readonly MeasuredView[];
+}
+
+/** A point as one side has it, over all its repeats. */
+export interface MeasuredView {
+  readonly side: number;
+  readonly source: string;
+  readonly runs: number;
+  readonly marks: readonly string[];
+  readonly figures: readonly { title: string; text: string }[];
+  readonly verdicts: readonly { title: string; evidence: string; remedy: string | undefined }[];
+  readonly traces: readonly Trace[];
+  readonly histogram: readonly Bucket[];
+}
+
+/** The intervals of one run. Each figure has an entry for each second, null where unmeasured. */
+export interface Trace {
+  /** When each interval ended. */
+  readonly seconds: readonly number[];
+  readonly iops: readonly (number | null)[];
+  readonly mibPerSec: readonly (number | null)[];
+  readonly latencyMs: readonly (number | null)[];
+  readonly warmupSec: number;
+  /** Only the highest and lowest intervals of each stretch are kept. */
+  readonly isThinned: boolean;
+}
+
+/** A record that is no sweep of points: one of Molpro, WinSAT, SPEC SFS or a solver. */
+export interface Exhibit extends BenchmarkView {
+  readonly title: string;
+  /** Absent for one that is about both sides. */
+  readonly side?: number;
+  readonly bars?: readonly Bars[];
+  /** Laid out in columns already. */
+  readonly text?: string;
+}
+
+export interface Bars {
+  readonly title: string;
+  /** The names of the parts that each bar is made of. */
+  readonly parts: readonly string[];
+  readonly rows: readonly { label: string; amounts: readonly number[]; text: string }[];
+}
+
+export interface Caveat {
+  readonly title: string;
+  readonly items: readonly string[];
+  readonly remedies?: readonly string[];
+}
+
+export interface ProfileText {
+  readonly title: string;
+  readonly text: string;
+}
+
+/** The point that is being measured. */
+export interface LiveView {
+  readonly progress: string;
+  readonly source: string;
+  readonly trace: Trace;
+}
+
+/** `showing` changes when the user's selection and sorting no longer apply. */
+export type ToPage =
+  | { readonly type: 'view'; readonly showing: number; readonly view: View }
+  | { readonly type: 'live'; readonly live: LiveView | undefined }
+  | { readonly type: 'fault'; readonly message: string };
+
+export type FromPage =
+  | { readonly type: 'ready' }
+  | { readonly type: 'save' }
+  | { readonly type: 'limit'; readonly ms: number | undefined }
+  | { readonly type: 'open'; readonly point: string };

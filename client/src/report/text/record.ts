@@ -1,0 +1,156 @@
+import { groupedBy } from '#common/lists';
+import { counted, durationText, sizeText } from '#common/words';
+import { ioTestOf } from '#common/plan';
+import { indexFamilies } from '#results/families';
+import type { Point } from '#common/record';
+import type { Stored } from '#results/store';
+import { curvesOf, kneeOf, overRepeats } from '#results/sweep';
+import type { Live } from '#run/collector';
+import type { Setup } from '#run/engines/engine';
+import { benchmarkView } from '../benchmark';
+import { doubtsAbout } from '../doubts';
+import {
+  ageText,
+  compact,
+  engineTitle,
+  figureCells,
+  FIGURE_TITLES,
+  headline,
+  measuredBy,
+  peakRate,
+  rateUnit,
+  sourceText,
+  vagueDateOf,
+} from '../figures';
+import { keptFileNotes } from '../keptFiles';
+import { molproText, rateText } from '../molpro';
+import { partTables } from '../parts';
+import { waitingSeconds } from './plan';
+import { tableAsText } from '#common/table';
+import { loopsText, pointTitle } from '#common/plan/valueText';
+
+/** `others` are the records that simultaneous jobs may be held against. */
+export function recordText(record: Stored, others: readonly Stored[] = []): string {
+  const kind = record.request.smoke ? 'Smoke test' : 'Run';
+  const notes = [...record.warnings, ...record.approximations, ...keptFileNotes(record)].map(
+    (note) => `Note: ${note}`,
+  );
+  const reasons = record.imported ? record.problems.map(({ message }) => message) : [];
+  const outcome = `${kind} ${record.id} ${record.status}, measured by ${measuredBy(record)}.`;
+  return [figuresText(record, others), outcome, ...reasons, ...notes].filter(Boolean).join('\n');
+}
+
+function figuresText(record: Stored, others: readonly Stored[]): string {
+  if (record.language === 'molpro') return molproText(record, others);
+  const view = benchmarkView(record);
+  const blocks = view
+    ? [
+        view.headline,
+        ...view.tables.map((table) => `${table.title}\n${tableAsText(table)}`),
+        ...view.notes,
+      ]
+    : pointBlocks(record);
+  return blocks.map((block) => `${block}\n`).join('\n');
+}
+
+function pointBlocks({ points, request }: Stored): string[] {
+  const measured = points.filter(({ kind }) => kind === 'measure');
+  const [first] = measured;
+  if (!first) return [];
+  const titleOf = (point: Point): string => runTitle(point, request.repeat);
+  const rows = measured.map((point) => [
+    titleOf(point),
+    ...figureCells(point.metrics, point.bounds),
+  ]);
+  const header = ['Run', rateUnit(first), ...FIGURE_TITLES.slice(1)];
+  const parts = measured.flatMap((point) =>
+    partTables(point).map((table) => `${titleOf(point)}:\n${tableAsText(table)}`),
+  );
+  const merged = overRepeats(measured);
+  const byRd = groupedBy(merged, ({ point }) => point.rd);
+  const knees = [...byRd.values()].flatMap(curvesOf).flatMap((curve) => {
+    const knee = kneeOf(curve)?.point;
+    return knee
+      ? `The knee is at ${pointTitle(knee)}: ${headline(knee.metrics, rateUnit(knee))}.`
+      : [];
+  });
+  const doubts = doubtsAbout(merged.map(({ point }) => point));
+  return [
+    tableAsText({ header, rows, firstFigure: 1 }),
+    ...parts,
+    knees.join('\n'),
+    doubts.map(({ code, text }) => `Doubt: ${text} [${code}]`).join('\n'),
+  ].filter(Boolean);
+}
+
+export function listingText(records: readonly Stored[], now: number): string {
+  const families = indexFamilies(records);
+  const rows = records.map((record) => {
+    const measured = record.points.filter(({ kind }) => kind === 'measure');
+    const peak = peakRate(families(record));
+    return [
+      record.id,
+      record.imported?.from ?? record.profile,
+      record.request.smoke ? `${record.status} (smoke)` : record.status,
+      record.imported ? sourceText(record) : `${engineTitle(record.engine)} on ${record.target}`,
+      [record.label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),
+      vagueDateOf(record) ?? ageText(record.startedAt, now),
+      String(measured.length),
+      peak === undefined ? '–' : compact(peak),
+    ];
+  });
+  const header = [
+    'Id',
+    'Profile',
+    'Status',
+    'Measured by',
+    'Label',
+    'Started',
+    'Points',
+    'Peak IOPS',
+  ];
+  return tableAsText({ header, rows, firstFigure: 6 });
+}
+
+/** Where a run stands: "sweep threads=4 (3 of 5) · 41.2k IOPS … · 1 min 12 s left". */
+export function progressText({ job, luns }: Setup, live: Live): string {
+  const { run, index, latest } = live;
+  if (!run || index === undefined) {
+    const total = Object.values(luns).reduce(
+      (sum, { size, fillFrom }) => sum + size - (fillFrom ?? size),
+      0,
+    );
+    const files = Object.values(luns).filter(({ fillFrom }) => fillFrom !== undefined).length;
+    return `filling ${counted(files, 'file')}: ${sizeText(live.bytes)} of ${sizeText(Math.max(total, live.bytes))}`;
+  }
+  const place = job.runs.length > 1 ? ` (${index + 1} of ${job.runs.length})` : '';
+  if (job.plan.molpro) return `${run.rd}${place} · ${molproProgress(live)}`;
+  const figures = latest
+    ? `${latest.warmup ? 'warming up, ' : ''}${headline(latest, rateUnit(run))}`
+    : (live.step ?? 'starting');
+  const title = `${run.rd} ${loopsText(run.loops)}`.trim();
+  return `${title}${place} · ${figures} · ${durationText(secondsLeft({ job }, live))} left`;
+}
+
+export function secondsLeft({ job }: Pick<Setup, 'job'>, { index, run, seconds }: Live): number {
+  const spent = Math.min(seconds, (run?.elapsed ?? 0) + (run?.warmup ?? 0));
+  return Math.max(0, waitingSeconds(job.runs.slice(index ?? 0)) - spent);
+}
+
+function molproProgress({ run, latest, bytes, step }: Live): string {
+  const test = run && ioTestOf(run.parameters);
+  if (!test || !latest) return step ?? 'starting';
+  const rate = rateText(test.test, latest);
+  const done = `${sizeText(bytes)} of ${sizeText(test.length * test.jobs)}`;
+  return test.test === 'SL' ? rate : `${rate} · ${done}`;
+}
+
+function runTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {
+  const parts = [
+    name,
+    loopsText(loops),
+    repeats > 1 ? `#${repeat}` : '',
+    complete ? '' : '(partial)',
+  ];
+  return parts.filter(Boolean).join(' ');
+}

@@ -1,0 +1,38 @@
+// The wording of a change between two sides.
+import type { Change, Compared, ComparedPoint } from './comparison';
+
+export const FIGURE_NAMES: readonly (readonly [Compared, string])[] = [
+  ['iops', 'IOPS'],
+  ['mibPerSec', 'throughput'],
+  ['latencyMs', 'latency'],
+  ['latencyP99Ms', 'p99'],
+  ['elapsedSec', 'time'],
+];
+
+export const OUTCOME_WORDS: Readonly<Record<ComparedPoint['verdict'], string>> = {
+  better: 'better',
+  worse: 'worse',
+  mixed: 'mixed',
+  'within-noise': 'within noise',
+  'cannot-tell': 'one run each: cannot tell',
+};
+
+/** "+4.1% ± 2%", or where the interval is too lopsided for that, "+40% (−8% to +113%)". */
+export function changeText({ changePct, intervalPct, atLeast }: Change): string {
+  const change = signedPercent(changePct);
+  if (atLeast) return `at least ${change}`;
+  if (!intervalPct) return change;
+  const [low, high] = intervalPct;
+  const [below, above] = [changePct - low, high - changePct];
+  if (above < 1.1 * below) return `${change} ± ${percentText(above)}`;
+  return `${change} (${signedPercent(low)} to ${signedPercent(high)})`;
+}
+
+export function signedPercent(percent: number): string {
+  const text = percentText(Math.abs(percent));
+  return text === '0%' ? text : `${percent < 0 ? '−' : '+'}${text}`;
+}
+
+function percentText(percent: number): string {
+  return `${Number(percent.toFixed(percent < 10 || (percent > 99 && percent < 100) ? 1 : 0))}%`;
+}

@@ -1,0 +1,188 @@
+// Finds the results that belong to a plan. They follow its parameters, not its lines or names.
+import { posix } from 'node:path';
+import { groupedBy } from '#common/lists';
+import { fingerprint, identitiesOf, type Plan, type Run } from '#common/plan';
+import { changesBetween } from './changes';
+import {
+  indexOf,
+  isWhole,
+  LONGEST_TREND,
+  prepare,
+  STANDINGS,
+  type Measurement,
+} from './measurements';
+import { newestFirst, type Metrics, type RunRecord } from '#common/record';
+import { isSameSystem, routeChanges, storageChangesSince, type Destination } from './route';
+import { asSmokeTest } from './smoke';
+
+export type { Measurement };
+
+export interface RdResult {
+  readonly rd: string;
+  /** In the order of the runs, and all from one engine on one target. */
+  readonly measurements: readonly Measurement[];
+  /** The one that speaks for them all, as to engine, target and age. */
+  readonly lead: Measurement;
+  readonly plannedPoints: number;
+  /** What has changed since. Present only where the result is stale. */
+  readonly changes?: readonly string[];
+}
+
+export interface Viewpoint {
+  /** As a record would name the profile. */
+  readonly profile: string;
+  /** The attached target, whose results are preferred to equally good ones from elsewhere. */
+  readonly target: Destination | undefined;
+}
+
+export type Section = 'sd' | 'wd' | 'fsd' | 'fwd';
+
+/** The last result of each rd that has one. `records` come newest first. */
+export function resultsOf(
+  plan: Plan,
+  records: readonly RunRecord[],
+  viewpoint: Viewpoint,
+): RdResult[] {
+  if (records.length === 0) return [];
+  const { byFingerprint, byProfile } = indexOf(records);
+  const applies = appliesTo(viewpoint);
+  const measurementsOf = (run: Run): Measurement[] => {
+    const shortened = byFingerprint.get(fingerprint(asSmokeTest(run.parameters))) ?? [];
+    const smokeTests = shortened.filter(({ record }) => record.request.smoke);
+    return [...(byFingerprint.get(run.fingerprint) ?? []), ...smokeTests].filter(applies);
+  };
+  let byName: ReadonlyMap<string, readonly Measurement[]> | undefined;
+  const planned = plan.runs.filter(({ kind }) => kind === 'measure');
+  return [...groupedBy(planned, ({ definition }) => definition)].flatMap(([rd, runs]) => {
+    const current = currentResult(rd, runs, runs.map(measurementsOf), viewpoint);
+    if (current && isWhole(current.lead)) return current;
+    byName ??= groupedBy(
+      byProfile.get(viewpoint.profile) ?? [],
+      ({ point }) => point.rd ?? point.name,
+    );
+    const stale = staleResult(rd, runs, byName.get(rd) ?? [], viewpoint);
+    // An old smoke test fits any duration, and must not come back when only that is edited.
+    const isOutdone =
+      stale &&
+      current &&
+      isWhole(stale.lead) &&
+      stale.lead.record.startedAt > current.lead.record.startedAt;
+    return (isOutdone ? stale : (current ?? stale)) ?? [];
+  });
+}
+
+/** One definition's share of a measurement, under whatever name it had then. */
+export function metricsFor(
+  { point, run }: Measurement,
+  section: Section,
+  name: string,
+): Metrics | undefined {
+  const then = identitiesOf(point.parameters)[section];
+  const now = run ? identitiesOf(run.parameters)[section] : then;
+  const alike = (identities: Map<string, string>): string[] =>
+    [...identities].filter(([, identity]) => identity === now.get(name)).map(([other]) => other);
+  const namesThen = alike(then);
+  const nameThen = namesThen.includes(name) ? name : namesThen[alike(now).indexOf(name)];
+  if (nameThen === undefined) return undefined;
+  if (then.size === 1) return point.metrics;
+  const parts = section.endsWith('wd') ? point.workloads : point.storage;
+  return parts && Object.hasOwn(parts, nameThen) ? parts[nameThen] : undefined;
+}
+
+/**
+ * A relative lun is another file in another folder, so only the profile's neighbours count, and
+ * what was imported from Vdbench, which says where it comes from.
+ */
+function appliesTo({ profile, target }: Viewpoint): (measurement: Measurement) => boolean {
+  const folder = posix.dirname(profile);
+  const routes = new Map<string, boolean>();
+  return ({ record, point }) => {
+    if (record.imported) return record.engine === 'vdbench';
+    if (prepare(record).folder !== folder) return false;
+    if (record.route === undefined || record.target !== target?.name) return true;
+    const key = `${record.route} ${record.access}`;
+    const isSame = routes.get(key) ?? routeChanges(record, target).length === 0;
+    routes.set(key, isSame);
+    return isSame && storageChangesSince(record, point, target).length === 0;
+  };
+}
+
+function currentResult(
+  rd: string,
+  runs: readonly Run[],
+  candidates: readonly (readonly Measurement[])[],
+  viewpoint: Viewpoint,
+): RdResult | undefined {
+  const bests = candidates.flatMap((ofRun) => bestOf(ofRun, rd, viewpoint) ?? []);
+  const lead = bestOf(bests, rd, viewpoint);
+  if (!lead) return undefined;
+  const measurements = runs.flatMap((run, index) => {
+    const comparable =
+      candidates[index]?.filter((candidate) => isAlike(candidate, lead.record)) ?? [];
+    const best = bestOf(comparable, rd, viewpoint);
+    return best ? [{ ...best, run, trend: trendTo(best, comparable) }] : [];
+  });
+  return { rd, measurements, lead, plannedPoints: runs.length };
+}
+
+/** An import names no target. */
+function isAlike({ record, point }: Measurement, other: RunRecord): boolean {
+  if (record.imported || other.imported) return record === other;
+  return isSameSystem(record, other, point);
+}
+
+function trendTo(last: Measurement, all: readonly Measurement[]): Measurement[] {
+  const trend = [last];
+  for (const other of isWhole(last) ? all.slice(all.indexOf(last) + 1) : []) {
+    if (trend.length === LONGEST_TREND) break;
+    if (isWhole(other) && other.record !== trend[0]?.record) trend.unshift(other);
+  }
+  return trend;
+}
+
+function staleResult(
+  rd: string,
+  runs: readonly Run[],
+  namesakes: readonly Measurement[],
+  viewpoint: Viewpoint,
+): RdResult | undefined {
+  const lead = bestOf(namesakes, rd, viewpoint);
+  if (!lead) return undefined;
+  const measurements = namesakes.filter(({ record }) => record === lead.record).toReversed();
+  const changes = measurements.flatMap(({ point }, index) => {
+    const loops = JSON.stringify([point.name, point.loops]);
+    const run = runs.find((other) => JSON.stringify([other.rd, other.loops]) === loops);
+    const { parameters } = run ?? runs[index] ?? point;
+    const now = lead.record.request.smoke ? asSmokeTest(parameters) : parameters;
+    return changesBetween(point.parameters, now);
+  });
+  const plannedPoints = measurements.length;
+  changes.push(
+    ...routeChanges(lead.record, viewpoint.target),
+    ...storageChangesSince(lead.record, lead.point, viewpoint.target),
+  );
+  return { rd, measurements, lead, plannedPoints, changes: [...new Set(changes)] };
+}
+
+function bestOf(
+  candidates: readonly Measurement[],
+  rd: string,
+  { profile, target }: Viewpoint,
+): Measurement | undefined {
+  // Of two rds that do the same, such as `before` and `after`, each keeps its own result.
+  const isOwn = ({ record, point }: Measurement): number =>
+    Number(record.profile === profile && point.rd === rd);
+  const isNamesake = ({ record, point }: Measurement): number =>
+    Number(record.imported !== undefined && point.rd === rd);
+  const isAttached = ({ record }: Measurement): number => Number(record.target === target?.name);
+  const order = (a: Measurement, b: Measurement): number =>
+    STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) ||
+    isAttached(b) - isAttached(a) ||
+    isOwn(b) - isOwn(a) ||
+    newestFirst(a.record, b.record) ||
+    isNamesake(b) - isNamesake(a);
+  return candidates.reduce(
+    (best, next) => (best && order(best, next) <= 0 ? best : next),
+    candidates[0],
+  );
+}

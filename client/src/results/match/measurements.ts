@@ -1,0 +1,108 @@
+// A store's points, indexed once, so that matching a plan does not read them all again.
+import { posix } from 'node:path';
+import { groupedBy } from '#common/lists';
+import type { Run } from '#common/plan';
+import { indexFamilies } from '../families';
+import { storageKeyOf } from './identity';
+import type { Point, RunRecord } from '#common/record';
+import { overFamily, overRepeats, type Repeated } from '../sweep';
+
+/** From the most telling to the least. A lesser result never replaces a better one. */
+export const STANDINGS = ['full', 'of-unfinished-run', 'smoke', 'partial'] as const;
+
+export interface Measurement {
+  readonly record: RunRecord;
+  /** With the figures of all its repeats, also those from before a Resume. */
+  readonly point: Point;
+  readonly repeats: number;
+  readonly standing: (typeof STANDINGS)[number];
+  /** The planned run that it measured. Absent for a stale one. */
+  readonly run?: Run;
+  /** The whole measurements of the same in the same place, up to this one, oldest first. */
+  readonly trend?: readonly Measurement[];
+}
+
+/** Each list is newest first. */
+export interface Index {
+  readonly byFingerprint: ReadonlyMap<string, readonly Measurement[]>;
+  readonly byProfile: ReadonlyMap<string, readonly Measurement[]>;
+}
+
+interface Prepared {
+  readonly folder: string;
+  /** Equal for records of which, all else being equal, the newer is shown. */
+  readonly origin: string;
+  /** The last first. */
+  readonly points: readonly Repeated[];
+}
+
+/** No view looks further back, so the index has no more of one point from one origin. */
+export const LONGEST_TREND = 12;
+
+const indexes = new WeakMap<readonly RunRecord[], Index>();
+const prepared = new WeakMap<RunRecord, Prepared>();
+
+/** `records` come newest first. */
+export function indexOf(records: readonly RunRecord[]): Index {
+  const known = indexes.get(records);
+  if (known) return known;
+  const all = measurementsIn(records);
+  const index = {
+    byFingerprint: groupedBy(all, ({ point }) => point.fingerprint),
+    byProfile: groupedBy(all, ({ record }) => record.profile),
+  };
+  indexes.set(records, index);
+  return index;
+}
+
+/** The part of the indexing that belongs to one record, which can be done ahead. */
+export function prepare(record: RunRecord): Prepared {
+  const { id, profile, target, route, access, engine, environment, imported } = record;
+  const system = [target, route, access, engine, storageKeyOf(environment)];
+  const known = prepared.get(record) ?? {
+    folder: posix.dirname(profile),
+    origin: JSON.stringify([profile, system, imported && id]),
+    points: overRepeats(
+      record.points.filter(({ metrics }) => metrics.iops !== undefined),
+    ).toReversed(),
+  };
+  prepared.set(record, known);
+  return known;
+}
+
+export function isWhole({ standing }: Measurement): boolean {
+  return standing === 'full' || standing === 'of-unfinished-run';
+}
+
+function measurementsIn(records: readonly RunRecord[]): Measurement[] {
+  const finished = new Set<string>();
+  for (const { id, status, resumes } of records) {
+    if (status === 'completed') finished.add(id);
+    if (finished.has(id) && resumes !== undefined) finished.add(resumes);
+  }
+  const measurements: Measurement[] = [];
+  const seen = new Map<string, number>();
+  const families = indexFamilies(records);
+  for (const record of records) {
+    const { origin, points: own } = prepare(record);
+    const family = families(record);
+    const points = family.length > 1 ? pointsEndingIn(record, family) : own;
+    const ofWhole = finished.has(record.id) ? 'full' : 'of-unfinished-run';
+    for (const { point, runs } of points) {
+      const standing = point.complete ? (record.request.smoke ? 'smoke' : ofWhole) : 'partial';
+      const kind = `${point.fingerprint} ${standing} ${origin} ${point.rd}`;
+      const newer = seen.get(kind) ?? 0;
+      seen.set(kind, newer + 1);
+      if (newer < LONGEST_TREND)
+        measurements.push({ record, point, repeats: runs.length, standing });
+    }
+  }
+  return measurements;
+}
+
+/** The points of a resumed run whose last run is in this record, the last first. */
+function pointsEndingIn(record: RunRecord, family: readonly RunRecord[]): Repeated[] {
+  return overFamily(family)
+    .filter((entry) => entry.record === record && entry.point.metrics.iops !== undefined)
+    .toReversed();
+}

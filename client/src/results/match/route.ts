@@ -1,0 +1,86 @@
+import { hideSecrets } from '#common/secrets';
+import type { TargetSettings } from '#common/configuration/schema';
+import { digestOf, storageChanges } from './identity';
+import type { Environment, Point, RunRecord } from '#common/record';
+
+export interface Destination {
+  readonly name: string;
+  readonly settings: TargetSettings;
+  /** The machine and the storage that it has now, where that is known. */
+  readonly environment?: Environment | undefined;
+}
+
+/**
+ * The settings by which one name can come to mean another machine or disk. It is a digest, since a
+ * command prefix may hold a secret.
+ */
+export function routeOf(settings: TargetSettings, engine: string): string {
+  const { kind, host, workDir } = settings;
+  const command = kind === 'exec' ? settings.command : undefined;
+  const parts = [
+    kind,
+    host,
+    withoutSecrets(command),
+    // Records of 0.2.0 name a local workDir that had no effect, so they are of another place.
+    kind === 'local' && workDir !== undefined ? [workDir] : workDir,
+    engine === 'molpro' ? withoutSecrets(settings.molproArgs) : undefined,
+  ];
+  return digestOf(JSON.stringify(parts));
+}
+
+export function accessOf(settings: TargetSettings): string {
+  const { hosts = {} } = settings;
+  const sshArgs = (settings.kind === 'ssh' && settings.sshArgs) || [];
+  const ofHosts = Object.entries(hosts).flatMap(([name, own]) =>
+    own.sshArgs ? [[name, withoutSecrets(own.sshArgs)]] : [],
+  );
+  return digestOf(JSON.stringify([withoutSecrets(sshArgs), ofHosts]));
+}
+
+/** What has changed about a record's target, if that is this one. */
+export function routeChanges(
+  { target, route, access, engine }: RunRecord,
+  now: Destination | undefined,
+): string[] {
+  if (!now || now.name !== target || route === undefined) return [];
+  if (route !== routeOf(now.settings, engine))
+    return [`the host, command, workDir or molproArgs of the target ${target}`];
+  const hasSameAccess = access === undefined || access === accessOf(now.settings);
+  return hasSameAccess ? [] : [`the sshArgs of the target ${target}`];
+}
+
+/** What has changed about the machine or the storage of a point, if its target is this one. */
+export function storageChangesSince(
+  record: RunRecord,
+  point: Point,
+  now: Destination | undefined,
+): string[] {
+  if (!now?.environment || now.name !== record.target) return [];
+  return storageChanges(record.environment, now.environment, pathsOf(point));
+}
+
+/** Points from two machines, two disks or two engines do not make one curve or one trend. */
+export function isSameSystem(a: RunRecord, b: RunRecord, point: Point): boolean {
+  return (
+    a.target === b.target &&
+    a.route === b.route &&
+    (a.access ?? b.access) === (b.access ?? a.access) &&
+    a.engine === b.engine &&
+    storageChanges(a.environment, b.environment, pathsOf(point)).length === 0
+  );
+}
+
+/** A short password could be guessed from its digest, and a new one leads to the same place. */
+function withoutSecrets(
+  words: readonly string[] | undefined,
+): string | readonly string[] | undefined {
+  const line = words?.join(' ') ?? '';
+  const hidden = hideSecrets(line);
+  return hidden === line ? words : hidden;
+}
+
+function pathsOf({ parameters: { rd, sds, fsds = [], targets = [] } }: Point): string[] {
+  const luns = sds.map((sd) => sd['luns'] ?? sd.lun);
+  const anchors = [...fsds, ...targets].map((fsd) => fsd['anchor']);
+  return [...luns, ...anchors, rd['scratch']].flatMap((path) => path ?? []).map(String);
+}

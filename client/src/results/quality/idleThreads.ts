@@ -1,0 +1,44 @@
+import { counted } from '#common/words';
+import { compact } from '#report/figures';
+import type { Point } from '#common/record';
+import { ENDS_EARLY, isFileRun, isFlatOut, mayEndEarly, type Check } from './check';
+
+const LEAST_SHARE = 0.5;
+
+/** By Little's law, IOPS times latency is the mean number of I/Os in flight. */
+export const idleThreads: Check = {
+  code: 'idle-threads',
+  title: 'threads idle',
+  subject: 'queue depth',
+  appliesTo,
+  findObstacle,
+  judge(point) {
+    if (!appliesTo(point) || findObstacle(point)) return undefined;
+    const { iops = 0, latencyMs = 0 } = point.metrics;
+    const threads = countThreads(point);
+    const inFlight = (iops * latencyMs) / 1000;
+    if (!(inFlight < LEAST_SHARE * threads)) return undefined;
+    const isHeldBack = point.parameters.wds.some(({ skew }) => skew !== undefined);
+    return {
+      message: `The queue was not kept full: IOPS × latency is ${compact(inFlight)} I/Os in flight, with ${counted(threads, 'thread')} asked for.`,
+      remedy: isHeldBack
+        ? 'With skew=, the slowest workload holds the others back. Leave it out to fill every queue.'
+        : 'The time went outside the storage. Look at the load on the client, and at jvms= for Vdbench.',
+    };
+  },
+};
+
+/** The threads of a file system run also open and close, which its latency leaves out. */
+function appliesTo(point: Point): boolean {
+  return isFlatOut(point) && !isFileRun(point);
+}
+
+function findObstacle(point: Point): string | undefined {
+  if (!point.metrics.iops || !point.metrics.latencyMs) return 'no latency was measured';
+  if (!countThreads(point)) return 'the number of threads is unknown';
+  return mayEndEarly(point) ? ENDS_EARLY : undefined;
+}
+
+function countThreads({ parameters: { rd, sds } }: Point): number {
+  return sds.reduce((sum, sd) => sum + sd.threads, 0) || Number(rd['threads']);
+}

@@ -1,0 +1,58 @@
+// Whether a point's figures can be trusted. Each reason for doubt is one `Check`.
+import { withBounds } from '../percentiles';
+import type { Point, RunRecord, Verdict } from '#common/record';
+import type { Check } from './check';
+import { clientCpu } from './clientCpu';
+import { ioErrors, noIo } from './failedIo';
+import { idleThreads } from './idleThreads';
+import { laggingHost } from './laggingHost';
+import { mixMissed } from './mixMissed';
+import { notSteady } from './notSteady';
+import { pageCache } from './pageCache';
+import { rateMissed } from './rateMissed';
+
+/** The gravest first. */
+export const CHECKS: readonly Check[] = [
+  ioErrors,
+  noIo,
+  pageCache,
+  clientCpu,
+  rateMissed,
+  mixMissed,
+  laggingHost,
+  notSteady,
+  idleThreads,
+];
+
+/** A finished record with its verdicts, and with bounds for the percentiles that it lacks. */
+export function judged(record: RunRecord): RunRecord {
+  if (record.isJudged || record.status === 'running') return record;
+  const points = record.points.map((point) => ({
+    ...withBounds(point),
+    verdicts: [...point.verdicts, ...verdictsOn(point, record)],
+  }));
+  return { ...record, isJudged: true, points };
+}
+
+/** A few words, for the end of a line. */
+export function verdictTitle({ code }: Pick<Verdict, 'code'>): string {
+  return CHECKS.find((check) => check.code === code)?.title ?? code.replaceAll('-', ' ');
+}
+
+export function verdictText({ message, remedy }: Verdict): string {
+  return remedy === undefined ? message : `${message} ${remedy}`;
+}
+
+/** Molpro's tests and the other benchmarks are judged by the code that reads them. */
+export function isCheckable(point: Point, record: RunRecord): boolean {
+  return point.kind === 'measure' && !point.benchmark && record.language !== 'molpro';
+}
+
+function verdictsOn(point: Point, record: RunRecord): Verdict[] {
+  if (!isCheckable(point, record)) return [];
+  return CHECKS.flatMap((check) => {
+    const isKnown = point.verdicts.some(({ code }) => code === check.code);
+    const found = isKnown ? undefined : check.judge(point, record);
+    return found ? [{ code: check.code, ...found }] : [];
+  });
+}

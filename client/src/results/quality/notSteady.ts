@@ -1,0 +1,65 @@
+import { linearRegression, mean, sum } from 'simple-statistics';
+import { durationText } from '#common/words';
+import { compact, rateUnit } from '#report/figures';
+import type { IntervalMetrics, Point } from '#common/record';
+import { isFlatOut, mayEndEarly, percent, rateOf, type Check } from './check';
+
+const WINDOWS = 5;
+const WIDEST_RANGE = 0.2;
+const STEEPEST_DRIFT = 0.1;
+
+/** At a low fixed rate, random arrivals alone spread the windows by up to so many deviations. */
+const CHANCE = 5;
+
+export const notSteady: Check = {
+  code: 'not-steady',
+  title: 'not steady',
+  subject: 'steadiness',
+  appliesTo: (point) => !Array.isArray(rateOf(point)),
+  findObstacle(point) {
+    const windows = windowsOf(point);
+    if (windows.length === 0) return 'it needs five or more intervals that cover the measured time';
+    return operationsOf(windows.flat()) > 0 ? undefined : 'the intervals show no I/O';
+  },
+  judge(point) {
+    const windows = windowsOf(point);
+    const rates = windows.map((window) => operationsOf(window) / secondsOf(window));
+    const level = rates.length > 0 ? mean(rates) : 0;
+    if (!(level > 0)) return undefined;
+    const [low, high] = [Math.min(...rates), Math.max(...rates)];
+    const range = (high - low) / level;
+    const drift = (linearRegression(rates.map((rate, at) => [at, rate])).m * (WINDOWS - 1)) / level;
+    const byChance = isFlatOut(point) ? 0 : CHANCE / Math.sqrt(mean(windows.map(operationsOf)));
+    const signs = [
+      range > Math.max(WIDEST_RANGE, byChance) &&
+        `ranged from ${compact(low)} to ${compact(high)}, which is ${percent(range)} of their mean (limit 20%)`,
+      Math.abs(drift) > Math.max(STEEPEST_DRIFT, byChance) &&
+        `${drift > 0 ? 'rose' : 'fell'} by ${percent(drift)} along their fitted line (limit 10%)`,
+    ].filter(Boolean);
+    if (signs.length === 0) return undefined;
+    const length = durationText(secondsOf(windows[0] ?? []));
+    return {
+      message: `Not steady by a PTS-style test: over the last five windows of ${length}, ${rateUnit(point)} ${signs.join(', and ')}.`,
+      remedy: 'Precondition the device, lengthen warmup= and elapsed=, and stop other load on it.',
+    };
+  },
+};
+
+/** None where the rate is meant to vary, or where the intervals are too few or not all there. */
+function windowsOf(point: Point): IntervalMetrics[][] {
+  const measured = point.intervals.filter(({ warmup }) => !warmup);
+  const isWhole = secondsOf(measured) >= 0.99 * (point.metrics.elapsedSec ?? 0);
+  const usable = mayEndEarly(point) ? measured.slice(0, -1) : measured;
+  const width = Math.floor(usable.length / WINDOWS);
+  if (width === 0 || !isWhole || Array.isArray(rateOf(point))) return [];
+  const last = usable.slice(-width * WINDOWS);
+  return Array.from({ length: WINDOWS }, (_, at) => last.slice(at * width, (at + 1) * width));
+}
+
+function secondsOf(intervals: readonly IntervalMetrics[]): number {
+  return sum(intervals.map(({ elapsedSec = 1 }) => elapsedSec));
+}
+
+function operationsOf(intervals: readonly IntervalMetrics[]): number {
+  return sum(intervals.map(({ iops = 0, elapsedSec = 1 }) => iops * elapsedSec));
+}

@@ -1,0 +1,75 @@
+import { compact, rateUnit } from '#report/figures';
+import type { Point, RunRecord } from '#common/record';
+import {
+  ENDS_EARLY,
+  isFlatOut,
+  mayEndEarly,
+  operationsIn,
+  percent,
+  rateOf,
+  validates,
+  type Check,
+} from './check';
+
+const TOLERANCE = 0.05;
+/** Random arrivals alone move the count by up to so many deviations. */
+const CHANCE = 4;
+
+export const rateMissed: Check = {
+  code: 'rate-missed',
+  title: 'rate missed',
+  subject: 'rate',
+  appliesTo: (point) => rateOf(point) !== undefined && !isFlatOut(point),
+  findObstacle(point, record) {
+    if (mayEndEarly(point)) return ENDS_EARLY;
+    return askedRate(point, record) ? undefined : 'no single rate is known to have been asked for';
+  },
+  judge(point, record) {
+    const miss = missOf(point, record);
+    if (!miss) return undefined;
+    const { asked, off } = miss;
+    return {
+      message: `The rate was missed: ${compact(point.metrics.iops ?? 0)} ${rateUnit(point)} is ${percent(off)} ${off < 0 ? 'below' : 'above'} the ${compact(asked)} asked for.`,
+      remedy:
+        off < 0
+          ? 'Raise threads=. If that does not help, the storage cannot keep up, and the latency is that of an overload.'
+          : 'If the engine was making up for a slow start, lengthen warmup=. Validation adds reads too.',
+    };
+  },
+};
+
+export function missOf(
+  point: Point,
+  record: RunRecord,
+): { asked: number; off: number } | undefined {
+  const { iops } = point.metrics;
+  const rate = rateOf(point);
+  const asked = askedRate(point, record);
+  if (!iops || !asked || mayEndEarly(point)) return undefined;
+  const off = iops / asked - 1;
+  const byChance =
+    CHANCE / Math.sqrt(operationsIn({ ...point.metrics, ios: undefined, iops: asked }));
+  // Vdbench rounds a percentage's rate up, so only a shortfall of it means anything.
+  const isMiss =
+    Math.abs(off) > Math.max(TOLERANCE, byChance) &&
+    (off < 0 || (asked === rate && !validates(point)));
+  return isMiss ? { asked, off } : undefined;
+}
+
+function askedRate(point: Point, record: RunRecord): number | undefined {
+  const rate = rateOf(point);
+  return typeof rate === 'number' ? rate : relativeRate(point, record);
+}
+
+function relativeRate(point: Point, { points }: RunRecord): number | undefined {
+  const [, share, ofCurve] = /^([\d.]+)%( of curve)?$/.exec(String(rateOf(point))) ?? [];
+  if (share === undefined) return undefined;
+  const base = points
+    .slice(0, points.indexOf(point))
+    .findLast((other) =>
+      ofCurve ? rateOf(other) === 'curve' : other.fingerprint === point.parameters.base,
+    );
+  // Vdbench takes the percentage of its own average.
+  const rate = base?.reported?.iops ?? base?.metrics.iops;
+  return rate && (rate * Number(share)) / 100;
+}

@@ -1,0 +1,200 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { errorCode, reasonOf } from '#common/errors';
+import { hideSecrets } from '#common/secrets';
+import { CONFIGURATION_FILE, foldersUpward } from '#common/configuration';
+import type { Plan } from '#common/plan';
+import { makeFolder, writeAtomically } from '#common/files/atomic';
+import { newestFirst, type RunRecord } from '#common/record';
+import { FILES, readSummary, readWhole, versionOf, writeRecord } from './recordFiles';
+import type { Read, Stored } from './recordFiles';
+
+const FOLDER = '.benchlens';
+
+const GITIGNORE = `# Results name hosts and disks, so Git ignores them. To commit them, delete this file.
+*
+`;
+
+export type { Stored };
+
+export interface Listing {
+  /** Newest first. */
+  readonly records: readonly Stored[];
+  /** A sentence for each record that could not be read. It is left alone. */
+  readonly complaints: readonly string[];
+}
+
+/** The records under one `.benchlens`. A file is read again only when it has changed. */
+export class Store {
+  readonly root: string;
+  readonly #known = new Map<string, { version: string; read: Read }>();
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  /** The nearest folder, from this one upward, that has results or a configuration. */
+  static rootFor(folder: string, fallback: string): string {
+    const isRoot = (candidate: string): boolean =>
+      [FOLDER, CONFIGURATION_FILE].some((name) => existsSync(join(candidate, name)));
+    return foldersUpward(folder).find(isRoot) ?? fallback;
+  }
+
+  /** Ids sort by time, and two processes never make the same. */
+  static newId(now: Date): string {
+    const time = now
+      .toISOString()
+      .replace(/[-:]|\..*/g, '')
+      .replace('T', '-');
+    return `${time}-${randomBytes(3).toString('hex')}`;
+  }
+
+  /** How a record names a profile. */
+  nameOf(profilePath: string): string {
+    return relative(this.root, profilePath).split(sep).join('/');
+  }
+
+  pathOf({ profile }: RunRecord): string {
+    return resolve(this.root, profile);
+  }
+
+  folderOf(id: string): string {
+    return join(this.root, FOLDER, 'results', id);
+  }
+
+  /** Only a new `.benchlens` gets a `.gitignore`, so one that the user has deleted stays away. */
+  makeFolderOf(id: string): string {
+    const top = join(this.root, FOLDER);
+    if (!existsSync(top)) {
+      makeFolder(top);
+      writeAtomically(join(top, '.gitignore'), GITIGNORE);
+    }
+    makeFolder(this.folderOf(id));
+    return this.folderOf(id);
+  }
+
+  create(
+    record: RunRecord,
+    { sources, label }: { sources: Plan['sources']; label: string | undefined },
+  ): void {
+    const folder = this.makeFolderOf(record.id);
+    try {
+      this.keepProfile(record.id, sources);
+      if (label !== undefined) this.setLabel(record.id, label);
+      this.save(record);
+    } catch (error) {
+      rmSync(folder, { recursive: true, force: true });
+      throw error;
+    }
+  }
+
+  /** Keeps the profile as it was run, as far as the record's folder lacks it. */
+  keepProfile(id: string, sources: Plan['sources']): void {
+    const folder = join(this.makeFolderOf(id), 'profile');
+    makeFolder(folder);
+    sources.forEach(({ path, text }, index) => {
+      const name = index === 0 ? basename(path) : `include-${index}-${basename(path)}`;
+      if (!existsSync(join(folder, name))) writeAtomically(join(folder, name), text);
+    });
+  }
+
+  createImported(record: RunRecord, files: ReadonlyMap<string, string>): void {
+    const folder = this.folderOf(record.id);
+    if (typeof readWhole(folder) === 'string') {
+      throw new Error(`${folder} holds a record that cannot be read. Move it away first.`);
+    }
+    this.makeFolderOf(record.id);
+    for (const [name, text] of files) {
+      makeFolder(dirname(join(folder, name)));
+      writeAtomically(join(folder, name), text);
+    }
+    this.save(record);
+  }
+
+  save(record: RunRecord): void {
+    writeRecord(this.folderOf(record.id), record);
+  }
+
+  /** An empty label is none. */
+  setLabel(id: string, label: string): void {
+    this.#note(id, FILES.label, hideSecrets(label));
+  }
+
+  /** A profile has one baseline, so the one before it ends. */
+  setBaseline({ id, profile, imported }: RunRecord): void {
+    const before = this.list().records.filter(
+      (other) =>
+        other.baselineSince &&
+        other.id !== id &&
+        (imported ? other.imported : other.profile === profile),
+    );
+    this.#note(id, FILES.baseline, new Date().toISOString());
+    for (const other of before) this.clearBaseline(other.id);
+  }
+
+  clearBaseline(id: string): void {
+    this.#note(id, FILES.baseline, '');
+  }
+
+  /** The record goes first, so that a death half-way leaves no record without its profile. */
+  delete(id: string): void {
+    rmSync(join(this.folderOf(id), FILES.record), { force: true });
+    rmSync(this.folderOf(id), { recursive: true, force: true });
+  }
+
+  /** The whole record. */
+  get(id: string): Stored | undefined {
+    const read = this.read(id);
+    return typeof read === 'string' ? undefined : read;
+  }
+
+  /** The same, or why it cannot be read. */
+  read(id: string): Read {
+    const folder = this.folderOf(id);
+    return id === basename(id) && existsSync(folder) ? readWhole(folder) : undefined;
+  }
+
+  /** Summaries: their points have no intervals and no histograms. */
+  list(): Listing {
+    return listingOf([...this.summaries()]);
+  }
+
+  /** The same one by one, for a reader that has other things to do in between. */
+  *summaries(): Generator<Read> {
+    const ids = this.#ids();
+    for (const gone of this.#known.keys()) {
+      if (!ids.has(gone)) this.#known.delete(gone);
+    }
+    for (const id of ids) {
+      const version = versionOf(this.folderOf(id));
+      const known = this.#known.get(id);
+      const read = known?.version === version ? known.read : readSummary(this.folderOf(id));
+      this.#known.set(id, { version, read });
+      yield read;
+    }
+  }
+
+  #ids(): Set<string> {
+    try {
+      return new Set(readdirSync(this.folderOf('')));
+    } catch (error) {
+      if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return new Set();
+      throw new Error(`${this.folderOf('')} cannot be read: ${reasonOf(error)}.`, { cause: error });
+    }
+  }
+
+  #note(id: string, name: string, text: string): void {
+    const path = join(this.folderOf(id), name);
+    if (text === '') rmSync(path, { force: true });
+    else writeAtomically(path, text);
+  }
+}
+
+export function listingOf(all: readonly Read[]): Listing {
+  const records = all.filter((read) => typeof read === 'object');
+  return {
+    records: records.toSorted(newestFirst),
+    complaints: all.filter((read) => typeof read === 'string'),
+  };
+}

@@ -1,0 +1,171 @@
+// The files in a record's folder. `result.json` is the record, and the others may be missing.
+import { lstatSync, readdirSync, readFileSync, rmSync, statSync, type Stats } from 'node:fs';
+import { basename, join } from 'node:path';
+import { errorCode, reasonOf } from '#common/errors';
+import { withPlainSpaces } from '#common/pasted';
+import { Secrets } from '#common/secrets';
+import { decode } from '#common/files/decode';
+import { fingerprint } from '#common/plan';
+import { writeAtomically } from '#common/files/atomic';
+import type { RunRecord } from '#common/record';
+import { parseRecord } from './schema';
+import { findRecordedSecrets, hideInRecord } from './secrets';
+import { judged } from '../quality';
+
+export const FILES = {
+  record: 'result.json',
+  /** The record without its intervals and histograms, so that thousands can be listed. */
+  summary: 'summary.json',
+  label: 'label.txt',
+  baseline: 'baseline.txt',
+} as const;
+
+const INCLUDED = /^include-(\d+)-/;
+
+export interface Stored extends RunRecord {
+  /** Kept beside the record, which never changes once it is finished. */
+  readonly label?: string | undefined;
+  /** When it was made the baseline of its profile. */
+  readonly baselineSince?: string | undefined;
+}
+
+/** A record, a sentence that says why it cannot be read, or nothing where there is no record. */
+export type Read = Stored | string | undefined;
+
+export function writeRecord(folder: string, given: Stored): void {
+  const { label: _label, baselineSince: _since, ...record } = { ...given, ...judged(given) };
+  const text = `${JSON.stringify(record)}\n`;
+  writeAtomically(join(folder, FILES.record), text);
+  const summary = { ...summaryOf(record), recordBytes: Buffer.byteLength(text) };
+  try {
+    writeAtomically(join(folder, FILES.summary), JSON.stringify(summary));
+  } catch {
+    // The record is safe, and can be listed without this.
+    rmSync(join(folder, FILES.summary), { force: true });
+  }
+}
+
+export function readWhole(folder: string): Read {
+  return reading(folder, () => parsedRecord(folder));
+}
+
+export function readSummary(folder: string): Read {
+  return reading(folder, (stats) => {
+    const kept = keptSummary(folder, stats);
+    if (kept) return kept;
+    const record = parsedRecord(folder);
+    return typeof record === 'string' ? record : summaryOf(record);
+  });
+}
+
+/** The profile as it was run, and then what it included. Links could lead anywhere. */
+export function listKeptProfiles(folder: string): { name: string; path: string }[] {
+  const kept = join(folder, 'profile');
+  if (!lstatSync(kept, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const placeOf = (name: string): number => Number(INCLUDED.exec(name)?.[1] ?? 0);
+  return readdirSync(kept, { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .toSorted((a, b) => placeOf(a.name) - placeOf(b.name))
+    .map(({ name }) => ({ name: name.replace(INCLUDED, ''), path: join(kept, name) }));
+}
+
+/** The secrets that a record's files hold in clear, and that no reading of the record gives. */
+export function readSecrets(folder: string): Secrets {
+  const stats = statsOf(join(folder, FILES.record));
+  const record = stats && (keptSummary(folder, stats) ?? parsedRecord(folder));
+  return typeof record === 'object' ? findSecretsIn(folder, record) : new Secrets();
+}
+
+/** Changes whenever what `readSummary` gives may have. */
+export function versionOf(folder: string): string {
+  return [FILES.record, FILES.label, FILES.baseline]
+    .map((name) => statsOf(join(folder, name)))
+    .map((stats) => stats && `${stats.ino} ${stats.mtimeMs} ${stats.size}`)
+    .join();
+}
+
+/** Labels that look the same are the same, however they were typed or pasted. */
+export function plainLabel(text: string): string {
+  return withPlainSpaces(text).normalize().trim();
+}
+
+function reading(folder: string, read: (stats: Stats) => RunRecord | string): Read {
+  const path = join(folder, FILES.record);
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) return `${path} is no plain file.`;
+    const record = read(stats);
+    if (typeof record === 'string') return `${path} ${record}.`;
+    const [label, baselineSince] = [FILES.label, FILES.baseline].map((name) =>
+      noteIn(join(folder, name)),
+    );
+    const shown = hideInRecord(record, findSecretsIn(folder, record));
+    return { ...refreshed(shown), id: basename(folder), label, baselineSince };
+  } catch (error) {
+    // A folder without the file is a record that is just being made, or no record at all.
+    const isNone = errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
+    return isNone ? undefined : `${path} cannot be read: ${reasonOf(error)}.`;
+  }
+}
+
+/** The profile tells which variables stand for a password, and a failure may quote one from it. */
+function findSecretsIn(folder: string, record: RunRecord): Secrets {
+  const needsProfile = Object.keys(record.variables).length > 0 || record.problems.length > 0;
+  try {
+    const kept = needsProfile ? listKeptProfiles(folder) : [];
+    return findRecordedSecrets(
+      record,
+      kept.map(({ path }) => readFileSync(path, 'utf8')),
+    );
+  } catch {
+    // A record opens without its profile too.
+    return findRecordedSecrets(record, []);
+  }
+}
+
+/** One that was stored without verdicts gets them here, since having none reads as sound. */
+function parsedRecord(folder: string): RunRecord | string {
+  const record = parseRecord(decode(readFileSync(join(folder, FILES.record))).text);
+  return typeof record === 'string' ? record : judged(record);
+}
+
+/** Absent unless it was made from the record as that is now. */
+function keptSummary(folder: string, record: Stats): RunRecord | undefined {
+  const path = join(folder, FILES.summary);
+  const stats = statsOf(path);
+  if (!stats?.isFile() || stats.mtimeMs < record.mtimeMs) return undefined;
+  const read: (RunRecord & { recordBytes?: number }) | string = parseRecord(
+    readFileSync(path, 'utf8'),
+  );
+  if (typeof read === 'string') return undefined;
+  const { recordBytes, ...summary } = read;
+  return recordBytes === record.size ? summary : undefined;
+}
+
+function summaryOf(record: RunRecord): RunRecord {
+  const points = record.points.map((point) => ({ ...point, intervals: [], histogram: undefined }));
+  return { ...record, points };
+}
+
+/** People edit these by hand, with whatever encoding and line end their editor has. */
+function noteIn(path: string): string | undefined {
+  if (!statsOf(path)?.isFile()) return undefined;
+  return plainLabel(decode(readFileSync(path)).text) || undefined;
+}
+
+function statsOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Fingerprints are derived, so a record keeps its place if their rule changes. */
+function refreshed(record: RunRecord): RunRecord {
+  const points = record.points.map((point) => ({
+    ...point,
+    fingerprint: fingerprint(point.parameters),
+  }));
+  return { ...record, points };
+}

@@ -1,0 +1,87 @@
+import * as z from 'zod/mini';
+import { SCHEMA, STATUSES, type RunRecord } from '#common/record';
+
+const metrics = z.catchall(z.object({ warmup: z.optional(z.boolean()) }), z.number());
+/** A day's run has 86,400 intervals, and no view fails on a faulty figure in one. */
+const objects = z.custom(
+  (list) => Array.isArray(list) && list.every((each) => typeof each === 'object' && each !== null),
+);
+const named = z.array(z.looseObject({ name: z.string() }));
+
+const entry = z.union([z.string(), z.number()]);
+const plain = z.union([entry, z.boolean(), z.array(entry)]);
+const settings = z.record(z.string(), plain);
+const definition = z.catchall(z.object({ name: z.string() }), plain);
+const definitions = z.array(definition);
+const workloads = z.array(z.extend(definition, { sds: z.array(z.string()) }));
+
+const point = z.looseObject({
+  name: z.string(),
+  kind: z.enum(['measure', 'format']),
+  loops: z.record(z.string(), entry),
+  repeat: z.number(),
+  complete: z.boolean(),
+  parameters: z.looseObject({
+    rd: settings,
+    general: z.optional(settings),
+    wds: workloads,
+    sds: definitions,
+    fwds: z.optional(definitions),
+    fsds: z.optional(definitions),
+    hds: z.optional(definitions),
+    targets: z.optional(definitions),
+  }),
+  metrics,
+  workloads: z.optional(z.record(z.string(), metrics)),
+  storage: z.optional(z.record(z.string(), metrics)),
+  operations: z.optional(z.record(z.string(), metrics)),
+  hosts: z.optional(z.record(z.string(), metrics)),
+  timing: z.optional(z.looseObject({ steps: named, programs: named, routines: named })),
+  histogram: z.optional(objects),
+  bounds: z.optional(z.record(z.string(), z.looseObject({ fromMs: z.number() }))),
+  intervals: objects,
+  verdicts: z.array(
+    z.looseObject({ code: z.string(), message: z.string(), remedy: z.optional(z.string()) }),
+  ),
+});
+
+const record = z.looseObject({
+  schema: z.literal(SCHEMA),
+  id: z.string(),
+  status: z.enum(STATUSES),
+  engine: z.string(),
+  engineVersion: z.string(),
+  target: z.string(),
+  environment: z.looseObject({
+    host: z.optional(z.string()),
+    memory: z.optional(z.nullable(z.number())),
+  }),
+  startedAt: z.iso.datetime(),
+  profile: z.string(),
+  variables: z.record(z.string(), z.string()),
+  request: z.looseObject({ rds: z.optional(z.array(z.string())), repeat: z.optional(z.number()) }),
+  approximations: z.array(z.string()),
+  warnings: z.array(z.string()),
+  problems: z.array(z.looseObject({ code: z.string(), message: z.string() })),
+  keptFiles: z.optional(z.array(z.looseObject({ path: z.string() }))),
+  points: z.array(point),
+});
+
+/** The record in a file's text, or a clause that says why it is none. */
+export function parseRecord(text: string): RunRecord | string {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    return 'is damaged: it is not JSON';
+  }
+  if (isRecord(json)) return json;
+  const schema = z.looseObject({ schema: z.number() }).safeParse(json).data?.schema ?? SCHEMA;
+  if (schema > SCHEMA) return `has schema ${schema}, and needs a later BenchLens`;
+  const place = record.safeParse(json).error?.issues[0]?.path.join('.');
+  return `is damaged: ${place || 'its top level'} is not as a record has it`;
+}
+
+function isRecord(json: unknown): json is RunRecord {
+  return record.safeParse(json).success;
+}

@@ -1,0 +1,215 @@
+// What fio cannot reproduce. Whatever passes here, the translation takes on trust.
+import type { Plain, WdParameters } from '#common/plan';
+import type { Problem } from '#common/record';
+import type { Job, JobRun } from '#run/job';
+import {
+  always,
+  areLinuxFlags,
+  beyondAbilities,
+  isPositive,
+  relativeRate,
+  settingSpan,
+  withoutTheirBase,
+  type Abilities,
+} from '../support';
+import {
+  hitPercent,
+  isDeterministic,
+  isMixed,
+  isPaced,
+  isSynchronous,
+  streamsOf,
+  type Stream,
+} from './streams';
+
+/** `sync=dsync` came with this version, and `flow` has been a share of the I/Os since shortly before. */
+const NEWER_FEATURES = { major: 3, minor: 24 };
+const MOST_SIZES = 64;
+
+const ABILITIES: Abilities = {
+  general: { dedupratio: isPositive, dedupunit: isPositive, formatsds: (value) => value === false },
+  rd: {
+    iorate: (rate) => isPositive(rate) || /^(max|curve|[\d.]+%( of curve)?)$/.test(String(rate)),
+    elapsed: isPositive,
+    interval: isPositive,
+    warmup: (seconds) => Number(seconds) >= 0,
+    distribution: (words) => /^(exponential|deterministic)$/.test(String(words)),
+    compratio: (ratio) => Number(ratio) >= 1,
+    maxdata: isPositive,
+  },
+  wd: {
+    sds: always,
+    rdpct: Number.isInteger,
+    seekpct: Number.isInteger,
+    skew: isPositive,
+    xfersize: (sizes) => isTransferSize([sizes].flat().map(Number)),
+    range: isPlainRange,
+    stride: (gaps) => new Set([gaps].flat()).size === 1,
+    rhpct: isWholePercent,
+    whpct: isWholePercent,
+    streams: isPositive,
+  },
+  sd: {
+    lun: always,
+    size: isPositive,
+    threads: isPositive,
+    openflags: areLinuxFlags,
+    offset: isPositive,
+    align: isPositive,
+    range: isPlainRange,
+    hitarea: isPositive,
+    dedupratio: isPositive,
+  },
+};
+
+/** Settings that fio can do each by itself, but not together. */
+interface Conflict {
+  readonly section: 'rd' | 'wd' | 'sd';
+  readonly key: string;
+  readonly what: string;
+  readonly applies: (stream: Stream, run: JobRun) => boolean;
+}
+
+const CONFLICTS: readonly Conflict[] = [
+  {
+    section: 'sd',
+    key: 'threads',
+    what: 'fewer threads on an sd than it has workloads',
+    applies: ({ threads }) => threads === 0,
+  },
+  {
+    section: 'wd',
+    key: 'seekpct',
+    what: 'seekpct=eof with both reads and writes',
+    applies: ({ wd }) => wd.seekpct < 0 && isMixed(wd),
+  },
+  {
+    section: 'wd',
+    key: 'seekpct',
+    what: 'seekpct=eof beside a workload that has no end, or with maxdata',
+    applies: ({ wd }, { parameters: { rd, wds } }) =>
+      wd.seekpct < 0 && (wds.some(({ seekpct }) => seekpct >= 0) || 'maxdata' in rd),
+  },
+  {
+    section: 'wd',
+    key: 'stride',
+    what: 'stride= unless every I/O seeks, in one direction and with one size',
+    applies: ({ wd }) => 'stride' in wd && (wd.seekpct < 100 || isMixed(wd) || hasSizes(wd)),
+  },
+  {
+    section: 'wd',
+    key: 'streams',
+    what: 'streams= unless they are sequential, at full speed, and have equally many threads',
+    applies: ({ wd, threads }, run) =>
+      'streams' in wd && (wd.seekpct > 0 || isPaced(run) || threads % Number(wd['streams']) !== 0),
+  },
+  {
+    section: 'wd',
+    key: 'streams',
+    what: 'streams= together with range= or offset=',
+    applies: ({ wd, sd }) => 'streams' in wd && ('range' in wd || 'range' in sd || 'offset' in sd),
+  },
+  {
+    section: 'wd',
+    key: 'rhpct',
+    what: 'rhpct= and whpct= unless every I/O is random, and a mix has the same value for both',
+    applies: ({ wd }) =>
+      (isMixed(wd) && wd['rhpct'] !== wd['whpct']) ||
+      (hitPercent(wd) > 0 && (wd.seekpct < 100 || 'stride' in wd)),
+  },
+  {
+    section: 'rd',
+    key: 'distribution',
+    what: 'distribution=deterministic with several transfer sizes',
+    applies: ({ wd }, run) => isDeterministic(run) && hasSizes(wd),
+  },
+  {
+    section: 'rd',
+    key: 'maxdata',
+    what: 'maxdata= at a rate in percent',
+    applies: (_, run) => 'maxdata' in run.parameters.rd && relativeRate(run) !== undefined,
+  },
+  {
+    section: 'rd',
+    key: 'iorate',
+    what: 'a curve over several workloads that have no skew=',
+    applies: ({ wd }, run) =>
+      relativeRate(run)?.of === 'curve' && run.parameters.wds.length > 1 && wd.skew === undefined,
+  },
+  {
+    section: 'wd',
+    key: 'xfersize',
+    what: 'dedupratio= with writes of another size than dedupunit',
+    applies: ({ wd }, { parameters: { general } }) =>
+      general?.['dedupunit'] !== undefined &&
+      wd.rdpct < 100 &&
+      wd.xfersize !== general['dedupunit'],
+  },
+];
+
+/** Without a version, the job is judged for a current fio. */
+export function objectionsTo(job: Job, version?: string): Problem[] {
+  const unknown = beyondAbilities(job, ABILITIES, 'fio');
+  if (unknown.length > 0) return unknown;
+  const conflicts = [...CONFLICTS, ...conflictsOfAge(version)].flatMap(
+    (conflict) => firstCaseOf(conflict, job) ?? [],
+  );
+  return [...conflicts, ...withoutTheirBase(job)];
+}
+
+function firstCaseOf(conflict: Conflict, { plan, runs }: Job): Problem | undefined {
+  const { section, key, what, applies } = conflict;
+  for (const run of runs) {
+    const stream = streamsOf(run).find((candidate) => applies(candidate, run));
+    if (!stream) continue;
+    const name = section === 'rd' ? run.definition : stream[section].name;
+    const span = settingSpan(plan, run, section, name, key);
+    return { code: 'unsupported', message: `fio cannot do ${what}. Vdbench can.`, span };
+  }
+  return undefined;
+}
+
+function conflictsOfAge(version: string | undefined): Conflict[] {
+  if (version === undefined) return [];
+  const [major = 0, minor = 0] = version.split('.').map((part) => Number.parseInt(part));
+  if (major > NEWER_FEATURES.major || minor >= NEWER_FEATURES.minor) return [];
+  const age = `before version ${NEWER_FEATURES.major}.${NEWER_FEATURES.minor}, and the target has ${version}`;
+  return [
+    {
+      section: 'sd',
+      key: 'openflags',
+      what: `synchronous writes ${age}`,
+      applies: ({ sd }) => isSynchronous(sd),
+    },
+    {
+      section: 'wd',
+      key: 'skew',
+      what: `skew= at full speed ${age}`,
+      applies: ({ wd }, run) => wd.skew !== undefined && !isPaced(run),
+    },
+  ];
+}
+
+function hasSizes({ xfersize }: WdParameters): boolean {
+  return typeof xfersize !== 'number';
+}
+
+/** fio's ranges go in steps of their smallest size, and its mixes in whole percents. */
+function isTransferSize(values: readonly number[]): boolean {
+  const [first = 0, , step] = values;
+  if (values.length === 3) return first > 0 && step === first;
+  return (
+    values.length <= 2 * MOST_SIZES &&
+    values.every((value, index) => Number.isInteger(value) && value >= (index % 2 === 0 ? 1 : 0))
+  );
+}
+
+/** A high end between 100 and 200 percent wraps round. */
+function isPlainRange(range: Plain): boolean {
+  const [low = 0, high = 0] = [range].flat().map(Number);
+  return low >= 0 && low < high && (high <= 100 || low > 100 || high > 200);
+}
+
+function isWholePercent(value: Plain): boolean {
+  return Number.isInteger(value) && Number(value) > 0 && Number(value) <= 100;
+}

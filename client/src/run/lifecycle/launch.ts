@@ -1,0 +1,162 @@
+// The start of a run that is cleared: its record, its parts on the hosts, and then its engine.
+import { existsSync, rmSync } from 'node:fs';
+import { posix, win32 } from 'node:path';
+import { reasonAndRemedy } from '#common/errors';
+import { digestOf } from '#results/match/identity';
+import { SCHEMA, type Environment, type RunRecord } from '#common/record';
+import { accessOf, routeOf } from '#results/match/route';
+import { Store } from '#results/store';
+import { activeRuns, type ActiveRun } from './active';
+import type { Cleared } from '../preflight/checks';
+import { devicesOf, directoriesOf, lunsOf, warningsOn } from '../preflight';
+import type { Setup } from '../engines/engine';
+import { guardedPathsOf } from '../guard/paths';
+import { arranged, describedHosts } from '../hosts/arrangement';
+import { startParts, withdrawParts } from '../hosts/parts';
+import { refusal, type Job } from '../job';
+import { stateFolder } from './state';
+import { storeStart } from './storing';
+import { TargetError, type Launch, type Probe, type Target } from '../targets/target';
+
+export interface Order {
+  readonly job: Job;
+  readonly target: Target;
+  readonly probe: Probe;
+  /** An engine's name. Without one, the target's own setting applies, or else `auto`. */
+  readonly engine?: string | undefined;
+  readonly store: Store;
+  readonly label?: string | undefined;
+  readonly resumes?: string | undefined;
+}
+
+const STARTING_MS = 60_000;
+
+export async function launch(
+  order: Order,
+  cleared: Cleared,
+  warn: (message: string) => void,
+): Promise<ActiveRun> {
+  const { target, store } = order;
+  const { choice, job, probe, base, machine, touched, watched, written } = cleared;
+  const now = new Date();
+  const id = Store.newId(now);
+  const folder = (probe.platform === 'win32' ? win32 : posix).join(probe.runsFolder, id);
+  const hosts = arranged(cleared.hosts, id, probe);
+  const luns = lunsOf(touched);
+  const setup: Setup = {
+    job,
+    probe,
+    folder,
+    base,
+    luns: { ...luns, ...hosts.luns },
+    guarded: guardedPathsOf(touched, luns),
+    directories: directoriesOf(touched),
+    molproArgs: target.address.settings.molproArgs,
+    hosts: hosts.setups.length > 0 ? hosts.setups : undefined,
+  };
+  const { approximations, hosts: onHosts, ...prepared } = choice.engine.prepare(setup);
+  const warnings = [...warningsOn(touched, probe), ...hosts.warnings];
+
+  const record: RunRecord = { ...recordOf(order, cleared, id, now), approximations, warnings };
+  const parts = onHosts ? hosts.parts : [];
+  // A part on the target itself outlives the engine, so it is the one to guard the data there.
+  const hasOwnPart = parts.some(({ address }) => !address.via);
+  const active: ActiveRun = {
+    run: { id, folder, base, parts: parts.map(({ address, run }) => ({ address, run })) },
+    address: target.address,
+    machine,
+    storeRoot: store.root,
+    record,
+    setup: hasOwnPart ? { ...setup, guarded: [] } : setup,
+    watched: hasOwnPart ? [] : watched,
+    written,
+    parts,
+    startingUntil: 0,
+  };
+  let place = store.folderOf('');
+  try {
+    storeStart(active, order.label);
+    place = stateFolder();
+    activeRuns.set(id, { ...active, startingUntil: Date.now() + STARTING_MS });
+  } catch (error) {
+    if (existsSync(store.folderOf(id))) store.delete(id);
+    throw refusal(
+      'cannot-store',
+      `Its result could not be kept in ${place}: ${reasonAndRemedy(error)}`,
+    );
+  }
+  try {
+    await startParts(id, parts, onHosts ?? []);
+    await startEngine(active, prepared, target);
+  } catch (error) {
+    activeRuns.delete(id);
+    rmSync(store.folderOf(id), { recursive: true, force: true });
+    throw error;
+  }
+  try {
+    activeRuns.set(id, active);
+  } catch {
+    // The run is going. Other clients find it once the first entry's wait is over.
+  }
+  for (const message of [...warnings, ...approximations]) warn(message);
+  return active;
+}
+
+async function startEngine(active: ActiveRun, prepared: Launch, target: Target): Promise<void> {
+  const { run, setup, watched, parts = [] } = active;
+  const guard = { paths: setup.guarded ?? [], stamped: watched.map(({ path }) => path) };
+  try {
+    await target.start(run, prepared, guard);
+  } catch (error) {
+    // After a lost connection the run may be going all the same, and following it will tell.
+    if (error instanceof TargetError && error.code === 'unreachable') return;
+    await withdrawParts(parts);
+    throw error;
+  }
+}
+
+export function environmentOf({ choice, probe, machine, touched, hosts }: Cleared): Environment {
+  const { host, os, cpus, memory } = probe;
+  return {
+    host,
+    os,
+    cpus,
+    memory,
+    // Other systems have no id of their own, and macOS changes its name with the network.
+    machine: probe.platform === 'linux' ? digestOf(machine) : undefined,
+    devices: devicesOf(touched),
+    ...(hosts.length > 0 && { hosts: describedHosts(hosts, choice.engine.name, probe) }),
+  };
+}
+
+function recordOf(
+  { target: { address }, store, resumes }: Order,
+  cleared: Cleared,
+  id: string,
+  now: Date,
+): RunRecord {
+  const { job, choice } = cleared;
+  const { engine, version } = choice;
+  return {
+    schema: SCHEMA,
+    id,
+    status: 'running',
+    engine: engine.name,
+    engineVersion: version,
+    target: address.name,
+    route: routeOf(address.settings, engine.name),
+    access: accessOf(address.settings),
+    environment: environmentOf(cleared),
+    startedAt: now.toISOString(),
+    resumes,
+    language: job.plan.language,
+    profile: store.nameOf(job.plan.file),
+    variables: job.plan.variables,
+    request: job.request,
+    plannedPoints: job.runs.filter(({ kind }) => kind === 'measure').length,
+    approximations: [],
+    warnings: [],
+    problems: [],
+    points: [],
+  };
+}

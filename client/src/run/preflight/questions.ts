@@ -1,0 +1,104 @@
+import { posix } from 'node:path';
+import type { Span } from '#common/span';
+import { listed, sizeText } from '#common/words';
+import type { Command } from '#common/plan';
+import type { Site } from '../hosts/sites';
+import { contentText } from '../targets/signatures';
+import type { PathFacts } from '../targets/target';
+import { lastingIdentity } from './memory';
+import type { Use } from './uses';
+
+export interface Question {
+  readonly kind: 'file' | 'device' | 'commands';
+  /** The ways to name the path. The last is the surest: as it really is, and on which host. */
+  readonly paths: readonly string[];
+  readonly title: string;
+  readonly details: readonly string[];
+  /** For a device: what must be typed to consent. */
+  readonly typedName?: string;
+  /** The same path was consented to a moment ago, but is no longer the same thing. */
+  readonly hasChanged: boolean;
+  /** It has an identity that lasts, to which a consent can be tied. */
+  readonly canBeRemembered: boolean;
+  readonly span: Span | undefined;
+}
+
+/** `once` holds for this run alone. `remember` holds for as long as the identity does. */
+export type Answer = 'no' | 'once' | 'remember';
+
+export function questionOn(
+  use: Use,
+  facts: PathFacts,
+  context: { target: string; hasChanged: boolean },
+): Question {
+  const { target, hasChanged } = context;
+  const { realPath, device, readers = [], unchecked = [] } = facts;
+  const size = sizeText(facts.size);
+  const isLink = !realPath.endsWith(use.path.replace(/^\.\//, ''));
+  const notes = [
+    ...(hasChanged ? ['It has changed since you consented.'] : []),
+    ...(isLink ? [`The profile calls it ${use.path}.`] : []),
+    ...(readers.length > 0 ? [`It is open for reading in ${listed(readers, 'and', 4)}.`] : []),
+  ];
+  const canBeRemembered = lastingIdentity(facts) !== undefined;
+  const common = { paths: [use.path, realPath], hasChanged, canBeRemembered, span: use.span };
+  if (device) {
+    const details = [
+      ...notes,
+      `Model: ${device.model ?? 'unknown'}`,
+      `Serial: ${device.serial ?? 'none'}`,
+      `Size: ${size}`,
+      `Holds: ${contentText(device)}`,
+      ...unchecked.map((sentence) => `Not checked: ${sentence}`),
+    ];
+    const title = `Destroy all data on ${realPath} on ${target}?`;
+    return { ...common, kind: 'device', title, details, typedName: posix.basename(realPath) };
+  }
+  const origin = 'BenchLens did not make it, or something else has changed it since.';
+  if (facts.kind !== 'directory') {
+    return {
+      ...common,
+      kind: 'file',
+      title: `Overwrite ${realPath} (${size}) on ${target}?`,
+      details: [...notes, origin],
+    };
+  }
+  const verb = use.writes.has('format') ? 'Delete' : 'Change';
+  const what = use.role === 'anchor' ? `the tree of ${size} in` : 'files in';
+  return {
+    ...common,
+    kind: 'file',
+    title: `${verb} ${what} ${realPath} on ${target}?`,
+    details: [...notes, origin],
+  };
+}
+
+/** A bare path or name is always the target's. On any other host it takes the hd's label before it. */
+export function onHost(question: Question, site: Site, sharers: readonly string[]): Question {
+  const { paths, typedName, details } = question;
+  const { address, hds } = site;
+  const labelled = hds.toReversed().flatMap(({ name }) => paths.map((path) => `${name}:${path}`));
+  const notes = sharers.length > 0 ? [`It seems to be the same as on ${listed(sharers)}.`] : [];
+  const common = { ...question, details: [...details, ...notes] };
+  if (!address.via) return { ...common, paths: [...labelled, ...paths] };
+  const typed = typedName === undefined ? {} : { typedName: `${address.name}:${typedName}` };
+  return { ...common, ...typed, paths: labelled };
+}
+
+export function questionOnCommands(commands: readonly Command[], target: string): Question {
+  const lines = commands.map(({ keyword, kind, command }) =>
+    kind === 'card' ? command : `${keyword}: ${kind === 'java' ? 'Java class ' : ''}${command}`,
+  );
+  const isMolpro = commands.some(({ kind }) => kind === 'card');
+  return {
+    kind: 'commands',
+    paths: [],
+    title: isMolpro
+      ? `Let Molpro execute these cards on ${target}? A card can start any program, with your rights.`
+      : `Execute the profile's commands on ${target}, with your rights?`,
+    details: [...new Set(lines)],
+    hasChanged: false,
+    canBeRemembered: false,
+    span: commands[0]?.span,
+  };
+}

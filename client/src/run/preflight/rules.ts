@@ -1,0 +1,148 @@
+// The one place that decides whether a run may touch a path. It is pure: facts in, a ruling out.
+import { listed, sizeText } from '#common/words';
+import type { Problem } from '#common/record';
+import type { PathFacts } from '../targets/target';
+import type { Use } from './uses';
+
+export type Ruling =
+  /** `creates`: it does not exist yet. `reads`: it stays as it is. `overwrites`: it needs consent. */
+  | { readonly verdict: 'creates' | 'reads' | 'overwrites' }
+  | { readonly verdict: 'refused'; readonly problem: Problem };
+
+export interface Surroundings {
+  readonly createsAnchors: boolean;
+}
+
+export function ruleOn(use: Use, facts: PathFacts, surroundings: Surroundings): Ruling {
+  const objection = objectionTo(use, facts, surroundings);
+  if (objection) return { verdict: 'refused', problem: { span: use.span, ...objection } };
+  const isEmptyAnchor = use.role === 'anchor' && facts.stamp === '';
+  if (facts.kind === 'missing' || isEmptyAnchor || use.role === 'scratch')
+    return { verdict: 'creates' };
+  return { verdict: changes(use, facts) ? 'overwrites' : 'reads' };
+}
+
+/** Whether a use may write at all, before anything is known of its path. */
+export function mayWrite({ role, writes }: Use): boolean {
+  return [...writes].some((kind) => kind !== 'create' && (kind !== 'side' || role !== 'anchor'));
+}
+
+/** A profile that only reads still fills a file that is shorter than its `size`. */
+export function changes(use: Use, facts: PathFacts): boolean {
+  const isShort = use.role === 'anchor' || (facts.kind !== 'block' && facts.size < (use.size ?? 0));
+  return mayWrite(use) || (use.writes.has('create') && isShort);
+}
+
+/** The new bytes that do not fit, added up over each file system. */
+export function shortOfRoom(touched: readonly { use: Use; facts: PathFacts }[]): Problem[] {
+  const growth = new Map<string, Map<string, number>>();
+  const problems = new Map<string, Problem>();
+  for (const { use, facts } of touched) {
+    const { fileSystem, freeBytes, realPath } = facts;
+    const reused = use.role === 'scratch' ? 0 : facts.size;
+    const bytes = changes(use, facts) ? (use.size ?? 0) - reused : 0;
+    if (bytes <= 0 || fileSystem === undefined || freeBytes === undefined) continue;
+    const byPath = growth.get(fileSystem) ?? new Map<string, number>();
+    growth.set(fileSystem, byPath.set(realPath, Math.max(bytes, byPath.get(realPath) ?? 0)));
+    const needed = [...byPath.values()].reduce((sum, part) => sum + part, 0);
+    if (needed <= freeBytes) continue;
+    const message = `The run needs ${sizeText(needed)} more on the file system of ${realPath}, which has ${sizeText(freeBytes)} free.`;
+    problems.set(fileSystem, {
+      code: 'no-room',
+      message,
+      span: problems.get(fileSystem)?.span ?? use.sizeSpan,
+    });
+  }
+  return [...problems.values()];
+}
+
+function objectionTo(
+  use: Use,
+  facts: PathFacts,
+  { createsAnchors }: Surroundings,
+): Problem | undefined {
+  const { kind, realPath } = facts;
+  const name =
+    realPath === '' || realPath.endsWith(use.path)
+      ? realPath || use.path
+      : `${use.path} (${realPath})`;
+  const isChanged = changes(use, facts);
+  const refuse = (code: string, rest: string): Problem => ({ code, message: `${name} ${rest}` });
+
+  if (kind === 'unknown')
+    return refuse('unknown-path', 'cannot be identified on the target, so it is not touched.');
+  if (kind !== 'block' && kind !== 'character' && [use.path, realPath].some(isDeviceName)) {
+    return refuse(
+      'no-such-device',
+      'is no device. A file under /dev would measure memory, so check the name.',
+    );
+  }
+  if (kind === 'character' && isChanged)
+    return refuse('character-device', 'is a character device, which is never written to.');
+  if (!fitsRole(use, facts)) {
+    const wanted =
+      use.role === 'lun' || use.role === 'side' ? 'a file or a block device' : 'a directory';
+    return refuse('wrong-kind', `is not ${wanted}.`);
+  }
+  if (isChanged && facts.uses.length > 0) {
+    const remedy = 'End that use first, or choose other storage.';
+    return refuse('in-use', `is never written to while ${listed(facts.uses)}. ${remedy}`);
+  }
+  if (kind === 'missing') return objectionToMissing(use, facts, createsAnchors, refuse);
+  if (!facts.isReadable) return refuse('no-permission', 'cannot be read: permission is denied.');
+  if (isChanged && !facts.isWritable)
+    return refuse('no-permission', 'cannot be written: permission is denied, or it is read-only.');
+  if (use.role !== 'lun') return undefined;
+  const cannotGrow = kind === 'block' || (kind === 'file' && !use.writes.has('create'));
+  if (cannotGrow && (use.size ?? 0) > facts.size) {
+    return { ...refuse('too-small', `has only ${sizeText(facts.size)}.`), span: use.sizeSpan };
+  }
+  return facts.size === 0 && use.size === undefined
+    ? refuse('no-size', 'is empty, so its sd needs size=.')
+    : undefined;
+}
+
+function objectionToMissing(
+  use: Use,
+  facts: PathFacts,
+  createsAnchors: boolean,
+  refuse: (code: string, rest: string) => Problem,
+): Problem | undefined {
+  const isScratch = use.role === 'scratch';
+  if (isScratch || (!facts.hasParent && !(use.role === 'anchor' && createsAnchors))) {
+    const folder = isScratch ? facts.realPath : facts.realPath.replace(/[\\/][^\\/]*$/, '');
+    return {
+      code: 'missing-folder',
+      message: `The folder ${folder} does not exist. Create it, or choose another path.`,
+    };
+  }
+  if (
+    use.role === 'lun' &&
+    (use.size === undefined || !(use.writes.has('create') || use.writes.has('format')))
+  ) {
+    return refuse(
+      'no-size',
+      'does not exist. To have it created, give its sd a size= and leave out formatsds=no.',
+    );
+  }
+  return facts.isWritable
+    ? undefined
+    : refuse(
+        'no-permission',
+        'cannot be created: permission is denied, or its file system is read-only.',
+      );
+}
+
+function fitsRole({ role }: Use, { kind }: PathFacts): boolean {
+  if (kind === 'other') return false;
+  if (role === 'side' || kind === 'missing') return true;
+  return (role !== 'lun') === (kind === 'directory');
+}
+
+function isDeviceName(path: string): boolean {
+  return /^\/dev(\/|$)/.test(path) && !isShared(path);
+}
+
+function isShared(path: string): boolean {
+  return /^\/(dev|run)\/shm(\/|$)/.test(path);
+}

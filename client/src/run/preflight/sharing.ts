@@ -1,0 +1,63 @@
+// What several hosts have in common. A disk that is idle on one can be mounted on the next.
+import { posix } from 'node:path';
+import { listed } from '#common/words';
+import type { Device, PathFacts, Probe } from '../targets/target';
+import type { Sight } from './index';
+
+/** A machine that has answered. */
+export interface Neighbour extends Sight {
+  readonly name: string;
+  readonly probe: Probe;
+}
+
+/** The sight with each use that another machine makes of its disks, whatever it calls them. */
+export function withUsesElsewhere(sight: Sight, others: readonly Neighbour[]): Sight {
+  const touched = sight.touched.map(({ use, facts }) => {
+    const elsewhere = others.flatMap(({ name, probe }) =>
+      withoutOwnMaps(probe.devices.filter((device) => isSameDevice(device, facts.device)))
+        .filter(({ uses }) => uses.length > 0)
+        .map(({ path, uses }) => `${name} has the same disk as ${path}, where ${listed(uses)}`),
+    );
+    const doubts = others
+      .filter(({ probe }) => probe.devices.some((device) => isSameDevice(device, facts.device)))
+      .flatMap(({ name, probe }) =>
+        (probe.unchecked ?? []).map((text) => `On ${name}, which has the same disk: ${text}`),
+      );
+    const unchecked = [...(facts.unchecked ?? []), ...doubts];
+    return { use, facts: { ...facts, uses: [...facts.uses, ...elsewhere], unchecked } };
+  });
+  return { ...sight, touched };
+}
+
+/** The other machines whose part of the run reaches the same disk or file. */
+export function sharersOf(facts: PathFacts, others: readonly Neighbour[]): string[] {
+  const isSame = (other: PathFacts): boolean =>
+    other.device
+      ? isSameDevice(other.device, facts.device)
+      : other.stamp !== '' && other.stamp === facts.stamp;
+  return others
+    .filter(({ touched }) => touched.some((entry) => isSame(entry.facts)))
+    .map(({ name }) => name);
+}
+
+/** The paths to a disk are always held by its multipath map. Only what uses the map counts. */
+function withoutOwnMaps(namesOfOneDisk: readonly Device[]): Device[] {
+  const holdings = namesOfOneDisk
+    .filter(({ serial }) => serial?.startsWith('mpath-'))
+    .map(({ path }) => `it is held by ${posix.basename(path)}`);
+  return namesOfOneDisk.map((device) => ({
+    ...device,
+    uses: device.uses.filter((use) => !holdings.includes(use)),
+  }));
+}
+
+function isSameDevice(one: Device, other: Device | undefined): boolean {
+  if (one.serial === undefined || other?.serial === undefined) return false;
+  const isSameDisk = wwidIn(one.serial) === wwidIn(other.serial);
+  return isSameDisk && one.partition === other.partition && one.size === other.size;
+}
+
+/** A multipath map spells the WWID of its paths in a way of its own. */
+function wwidIn(serial: string): string {
+  return serial.replace(/^(naa\.|mpath-3)/, '');
+}

@@ -1,0 +1,69 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import type { Finding } from '../finding';
+import { isUnreadable, type Files } from '../source';
+import { spanInLine } from '../span';
+import type { Configuration } from './schema';
+
+export const CONFIGURATION_FILE = 'benchlens.json';
+
+export interface Configured {
+  /** The places where the file is looked for. */
+  readonly tried: readonly string[];
+  readonly path: string | undefined;
+  readonly configuration: Configuration;
+  /** Why nothing may run with the file that was found. */
+  readonly problem: string | undefined;
+  readonly warnings?: readonly string[];
+}
+
+/** A folder and each one above it. */
+export function foldersUpward(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpward(parent)];
+}
+
+/** Reads the nearest `benchlens.json`, from a profile's folder upward. */
+export async function configurationFor(profilePath: string, files: Files): Promise<Configured> {
+  const folders = isAbsolute(profilePath) ? foldersUpward(dirname(profilePath)) : [];
+  const tried = folders.map((folder) => join(folder, CONFIGURATION_FILE));
+  const path = tried.find((candidate) => files.exists(candidate));
+  const none = { tried, path, configuration: {} };
+  if (path === undefined) return { ...none, problem: undefined };
+  const file = files.read(path);
+  if (isUnreadable(file)) return { ...none, problem: `${path} ${file.reason}.` };
+  // The schema's library is loaded only where there is a file to check.
+  const { parseConfiguration, unknownKeysOf } = await import('./schema');
+  const parsed = parseConfiguration(file.text);
+  if (typeof parsed === 'string') return { ...none, problem: `${path}: ${parsed}` };
+  const unknown = unknownKeysOf(parsed);
+  const misspelt = unknown.filter(({ isMisspelt }) => isMisspelt).map(({ message }) => message);
+  return {
+    tried,
+    path,
+    configuration: parsed,
+    problem: misspelt.length > 0 ? `${path}: ${misspelt.join(' ')}` : undefined,
+    warnings: unknown.flatMap(({ isMisspelt, message }) =>
+      isMisspelt ? [] : `${path}: ${message}`,
+    ),
+  };
+}
+
+export function variablesOf({ variables = {} }: Configuration): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(variables).map(([name, value]) => [name, String(value)]),
+  );
+}
+
+/** A fault in `benchlens.json` shows at the top of each profile that it applies to. */
+export function configurationFindings(
+  { problem, warnings = [] }: Configured,
+  path: string,
+  disabled: readonly string[] = [],
+): Finding[] {
+  const place = { span: spanInLine(path, 1, 1, 1), fixes: [] };
+  const unknown = (disabled.includes('unknown-setting') ? [] : warnings).map(
+    (message): Finding => ({ code: 'unknown-setting', severity: 'warning', message, ...place }),
+  );
+  if (problem === undefined) return unknown;
+  return [{ code: 'bad-configuration', severity: 'error', message: problem, ...place }, ...unknown];
+}

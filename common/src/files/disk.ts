@@ -1,0 +1,65 @@
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+} from 'node:fs';
+import { errorCode, reasonOf } from '../errors';
+import {
+  MAX_FILE_BYTES,
+  screened,
+  TOO_LARGE,
+  type Encoding,
+  type Files,
+  type SourceFile,
+  type Unreadable,
+} from '../source';
+import { decode } from './decode';
+
+export const disk: Files = { read, exists: existsSync, list };
+
+/** How a file is saved, judged by its first bytes. A file that cannot be read counts as plain. */
+export function savedEncoding(path: string): Encoding {
+  try {
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return 'utf-8';
+    const start = Buffer.alloc(512);
+    const descriptor = openSync(path, 'r');
+    try {
+      return decode(start.subarray(0, readSync(descriptor, start))).encoding;
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    return 'utf-8';
+  }
+}
+
+function read(path: string): SourceFile | Unreadable {
+  try {
+    // Looking first means that a device is never opened, and a pipe never waited for.
+    const stats = statSync(path);
+    if (stats.isDirectory()) return { cause: 'other', reason: 'is a folder' };
+    if (!stats.isFile()) {
+      return { cause: 'other', reason: 'is a device or a pipe, not a plain file' };
+    }
+    if (stats.size > MAX_FILE_BYTES) return TOO_LARGE;
+    // Files under /proc claim to be empty, and reading some of them never ends.
+    if (stats.size === 0) return { path, text: '', encoding: 'utf-8' };
+    return screened({ path, ...decode(readFileSync(path)) });
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return { cause: 'missing', reason: 'does not exist' };
+    return { cause: 'other', reason: `cannot be read: ${reasonOf(error)}` };
+  }
+}
+
+function list(folder: string): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    return entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
+  } catch {
+    return [];
+  }
+}

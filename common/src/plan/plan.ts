@@ -1,0 +1,174 @@
+// The plan: all that a language hands to the code that runs and shows a measurement.
+import type { Span } from '../span';
+import type { MolproInput } from './molpro';
+
+export type Plain = number | string | boolean | readonly (number | string)[];
+
+/** Effective values by keyword. A rarely used one is left out while it has its initial value. */
+export type Settings = Readonly<Record<string, Plain | undefined>>;
+
+export interface Named extends Settings {
+  readonly name: string;
+}
+
+export interface WdParameters extends Named {
+  readonly sds: readonly string[];
+  readonly rdpct: number;
+  readonly seekpct: number;
+  /** A size, (size, percent) pairs, or (min, max, align). */
+  readonly xfersize: number | readonly number[];
+  /** The share of the run's I/Os, where any workload of the run asks for one. */
+  readonly skew?: number;
+}
+
+export interface SdParameters extends Named {
+  readonly lun: string;
+  readonly size?: number;
+  readonly threads: number;
+  readonly openflags: readonly string[];
+}
+
+export interface RdParameters extends Settings {
+  /** Absent where the run goes on until its work is done. */
+  readonly elapsed?: number;
+  readonly interval: number;
+  readonly warmup: number;
+  /** A number, `max`, `curve`, `50%`, or (rate, seconds) pairs. File runs have `fwdrate`. */
+  readonly iorate?: Plain;
+}
+
+/** Everything that decides what a run measures. The commands in it lack their secrets. */
+export interface Parameters {
+  readonly rd: RdParameters;
+  readonly wds: readonly WdParameters[];
+  readonly sds: readonly SdParameters[];
+  readonly fwds?: readonly Named[];
+  readonly fsds?: readonly Named[];
+  readonly hds?: readonly Named[];
+  readonly general?: Settings;
+  /** The fsds that a copy or move goes to. */
+  readonly targets?: readonly Named[];
+  /** The fingerprint of the run before, where the rate is a percentage of what that measures. */
+  readonly base?: string;
+}
+
+export type Loops = Readonly<Record<string, number | string>>;
+
+export interface Run {
+  /** The name that Vdbench gives the run, such as `sweep_(50%)` or `format_for_sweep`. */
+  readonly rd: string;
+  /** The name of the rd that it comes from. */
+  readonly definition: string;
+  readonly kind: 'measure' | 'format';
+  readonly elapsed: number | null;
+  readonly interval: number;
+  readonly warmup: number;
+  readonly pause: number;
+  /** Outermost first. */
+  readonly loops: Loops;
+  readonly workloads: readonly Workload[];
+  readonly parameters: Parameters;
+  readonly fingerprint: string;
+}
+
+export interface Workload extends Pick<WdParameters, 'sds' | 'rdpct' | 'seekpct' | 'xfersize'> {
+  readonly wd: string;
+}
+
+/** Something that a run changes, or may change. */
+export interface Write {
+  readonly path: string;
+  /** The sd or fsd, or the keyword that names the path. */
+  readonly name: string;
+  /**
+   * `data`: the workloads write to it. `create`: written only if it is missing or short.
+   * `format`: overwritten or deleted first. `side`: a journal, marker or control file.
+   * `scratch`: a directory that gets new files, for as long as the run lasts.
+   */
+  readonly kind: 'data' | 'create' | 'format' | 'side' | 'scratch';
+  /** The rds that do it. */
+  readonly rds: readonly string[];
+  readonly span: Span;
+}
+
+export interface Command {
+  /** A `card` is one of Molpro's, of which nobody can say that it executes nothing. */
+  readonly kind: 'shell' | 'java' | 'card';
+  /** As it is shown: without its secrets. */
+  readonly command: string;
+  /** The keyword that names it. */
+  readonly keyword: string;
+  /** The rd that runs it. Absent for one that any execution runs. */
+  readonly rd?: string;
+  readonly span: Span;
+}
+
+/** Where a definition and each of its effective settings are written. */
+export interface Place {
+  readonly section: string;
+  readonly name: string;
+  /** The item that names it. */
+  readonly span: Span;
+  /** The last line of its items, in the same file. */
+  readonly lastLine: number;
+  readonly settings: Readonly<Record<string, Span>>;
+}
+
+/** A definition as Vdbench ends up reading it: includes, variables and host markers are resolved. */
+export interface FlatDefinition {
+  readonly section: string;
+  readonly name: string;
+  readonly isTemplate: boolean;
+  /** The item that names it comes first, except in the general parameters. */
+  readonly items: readonly FlatItem[];
+}
+
+export interface FlatItem {
+  /**
+   * `keyword=value`, with no blank, no quotes but round a last tab, and every list closed. A word can
+   * hold a `(` that would take in the rest of its line, so each item needs a line of its own.
+   */
+  readonly text: string;
+  /** The parameter that it sets. Empty for the item that names a definition. */
+  readonly key: string;
+  readonly span: Span;
+}
+
+export type Language = 'vdbench' | 'molpro';
+
+export interface Plan {
+  readonly language: Language;
+  readonly file: string;
+  readonly runs: readonly Run[];
+  /** Elapsed and warm-up time, as Vdbench adds it up: without pauses and formats. */
+  readonly totalSeconds: number;
+  readonly writes: readonly Write[];
+  readonly commands: readonly Command[];
+  readonly places: readonly Place[];
+  /** In the order of the text. */
+  readonly definitions: readonly FlatDefinition[];
+  /** The `*pdm` comment lines that Vdbench obeys. */
+  readonly directives: readonly string[];
+  /** The text of the profile and of each file that it includes, as planned. */
+  readonly sources: readonly { readonly path: string; readonly text: string }[];
+  readonly variables: Readonly<Record<string, string>>;
+  /** The secret variables that the profile uses, also those without a value. */
+  readonly secretVariables?: readonly string[];
+  readonly molpro?: MolproInput;
+}
+
+export interface Obstacle {
+  readonly code: string;
+  readonly message: string;
+  readonly span: Span;
+}
+
+/** A plan exists only for a profile that can run. */
+export type Planning =
+  | { readonly plan: Plan }
+  | {
+      readonly plan?: undefined;
+      readonly obstacles: readonly Obstacle[];
+      readonly missingVariables: readonly string[];
+      readonly secretVariables?: readonly string[];
+    };

@@ -1,0 +1,93 @@
+import { anyNumber } from './vdbenchNumbers';
+import type { FlatItem, Named, Plain, Plan } from './plan';
+
+export interface TreeShape {
+  readonly depth: number;
+  readonly width: number;
+  readonly files: number;
+  /** A size, (size, percent) pairs, or (average, 0). */
+  readonly sizes: Plain | undefined;
+  readonly isEveryLevel: boolean;
+}
+
+/** How a format writes its files. A number that cannot be read is NaN. */
+export interface FormatSettings {
+  /** For each fsd. */
+  readonly threads: number;
+  readonly xfersize: number;
+  /** They replace the fsd's. */
+  readonly openflags?: readonly string[];
+}
+
+export function treeShapeOf(fsd: Named): TreeShape {
+  const [depth = 1, width = 1, files = 0] = [fsd['depth'], fsd['width'], fsd['files']].map(
+    (count) => Math.trunc(Number(count)),
+  );
+  return { depth, width, files, sizes: fsd['sizes'], isEveryLevel: fsd['distribution'] === 'all' };
+}
+
+export function directoryCount({ depth, width }: Pick<TreeShape, 'depth' | 'width'>): number {
+  return width === 1 ? depth : (width * (width ** depth - 1)) / (width - 1);
+}
+
+export function fileCount(shape: TreeShape): number {
+  const { depth, width, files, isEveryLevel } = shape;
+  return (isEveryLevel ? directoryCount(shape) : width ** depth) * files;
+}
+
+/** Exact for one file size. For a mix it is the expected total, which Vdbench draws at random. */
+export function treeBytes(shape: TreeShape): number {
+  const numbers = [shape.sizes].flat().map(Number);
+  const [first = 0, share = 0] = numbers;
+  if (numbers.length <= 2 && share === 0) return fileCount(shape) * first;
+  const sizes = numbers.filter((_, index) => index % 2 === 0);
+  const weighted = sizes.map((size, index) => (size * (numbers[2 * index + 1] ?? 0)) / 100);
+  return Math.round(fileCount(shape) * weighted.reduce((sum, part) => sum + part, 0));
+}
+
+/** `fwd=format` is no workload, so no run has it. It inherits all but the size from templates. */
+export function formatSettingsOf({ definitions }: Pick<Plan, 'definitions'>): FormatSettings {
+  const fwds = definitions.filter(({ section }) => section === 'fwd');
+  const own = fwds.findLast(({ name }) => name === 'format');
+  const usual = { threads: 8, xfersize: 128 * 1024 };
+  if (!own) return usual;
+
+  const inherited = fwds
+    .slice(0, fwds.indexOf(own))
+    .flatMap(({ isTemplate, items }) => (isTemplate ? items : []))
+    .filter(({ key }) => key !== 'xfersize');
+  const itemOf = (wanted: string): FlatItem | undefined =>
+    [...inherited, ...own.items].findLast(({ key }) => key === wanted);
+  const numberOf = (key: string): number | undefined => numbersIn(itemOf(key))?.map(Math.trunc)[0];
+  return {
+    threads: numberOf('threads') ?? 1,
+    xfersize: numberOf('xfersize') ?? usual.xfersize,
+    openflags: wordsIn(itemOf('openflags'))?.map((flag) =>
+      flag === 'directio' ? 'o_direct' : flag,
+    ),
+  };
+}
+
+/** In bytes, and 0 for all files. A loop's 0 or percentage refers to what the fsd itself says. */
+export function totalSizeOf(fsd: Named, { places, definitions }: Plan): number {
+  const asked = Number(fsd['totalsize'] ?? 0);
+  if (asked > 0 || fsd['totalsize'] === undefined) return asked;
+  const place = places.find(({ section, name }) => section === 'fsd' && name === fsd.name);
+  const at = JSON.stringify(place?.settings['totalsize']);
+  const item = definitions
+    .flatMap(({ items }) => items)
+    .find(({ key, span }) => key === 'totalsize' && JSON.stringify(span) === at);
+  const [bytes = 0, divisor = 1] = numbersIn(item) ?? [];
+  return Math.trunc((Math.trunc(bytes / divisor) * (asked === 0 ? 100 : -asked)) / 100);
+}
+
+function wordsIn(item: FlatItem | undefined): string[] | undefined {
+  return item?.text
+    .replace(/^[^=]*=|[()]/g, '')
+    .toLowerCase()
+    .split(',');
+}
+
+function numbersIn(item: FlatItem | undefined): number[] | undefined {
+  return wordsIn(item)?.map((word) => anyNumber(word) ?? NaN);
+}

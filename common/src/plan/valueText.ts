@@ -1,0 +1,41 @@
+import { suffixedSize } from '../words';
+import type { Loops, Plain } from './index';
+
+const SIZES = new Set([
+  'xfersize',
+  'size',
+  'sizes',
+  'hitarea',
+  'offset',
+  'align',
+  'totalsize',
+  'wss',
+  'length',
+  'transfer',
+]);
+
+/** A parameter's value as a profile would spell it. */
+export function valueText(key: string, value: Plain | undefined): string {
+  if (value === undefined) return 'unset';
+  if (typeof value === 'boolean') return value ? 'yes' : 'no';
+  if (typeof value !== 'object') return entryText(key, value);
+  const entries = value.map((entry) => entryText(key, entry));
+  return entries.length < 2 ? (entries[0] ?? 'none') : `(${entries.join(',')})`;
+}
+
+export function loopsText(loops: Loops): string {
+  return Object.entries(loops)
+    .map(([key, value]) => `${key}=${valueText(key, value)}`)
+    .join(' ');
+}
+
+export function pointTitle({ name, loops }: { name: string; loops: Loops }): string {
+  return `${name} ${loopsText(loops)}`.trim();
+}
+
+function entryText(key: string, entry: number | string): string {
+  if (typeof entry === 'string') return entry;
+  return SIZES.has(key) && Number.isInteger(entry)
+    ? suffixedSize(entry)
+    : String(Number(entry.toFixed(4)));
+}

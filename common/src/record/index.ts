@@ -1,0 +1,169 @@
+// The stored form of a run. It is a contract: fields are added, and never renamed or reused.
+import type { Span } from '../span';
+import type { Language, Loops, Parameters } from '../plan';
+import type { Benchmark } from './benchmark';
+
+export const SCHEMA = 1;
+
+export const STATUSES = ['running', 'completed', 'failed', 'cancelled', 'interrupted'] as const;
+
+export type Status = (typeof STATUSES)[number];
+
+/** A figure that was not measured is absent, never zero. */
+export interface Metrics {
+  readonly iops?: number;
+  readonly mibPerSec?: number;
+  readonly readPct?: number;
+  readonly latencyMs?: number;
+  readonly readLatencyMs?: number;
+  readonly writeLatencyMs?: number;
+  readonly latencyP50Ms?: number;
+  readonly latencyP99Ms?: number;
+  readonly latencyP999Ms?: number;
+  readonly latencyMaxMs?: number;
+  /** The share of I/Os that began where the one before them ended. */
+  readonly sequentialPct?: number;
+  readonly cpuPct?: number;
+  readonly elapsedSec?: number;
+  /** The operations and bytes that the rates come from. */
+  readonly ios?: number;
+  readonly bytes?: number;
+  /** Of a program's job: its CPU time, the elapsed time beyond that, and its scratch data. */
+  readonly cpuSec?: number;
+  readonly waitedSec?: number;
+  readonly diskBytes?: number;
+}
+
+/** A part of a program's job. */
+export interface Timed extends Pick<Metrics, 'cpuSec' | 'elapsedSec' | 'waitedSec'> {
+  readonly name: string;
+}
+
+export interface IntervalMetrics extends Metrics {
+  readonly warmup?: true;
+}
+
+/** Counts of I/Os, by latency: from `fromMs` up to `toMs`, which the last may lack. */
+export interface Bucket {
+  readonly fromMs: number;
+  readonly toMs?: number;
+  readonly count: number;
+}
+
+export type Bounds = Omit<Bucket, 'count'>;
+
+export type Percentile = 'latencyP50Ms' | 'latencyP99Ms' | 'latencyP999Ms';
+
+/** A reason to doubt a point's figures. */
+export interface Verdict {
+  readonly code: string;
+  /** The evidence. */
+  readonly message: string;
+  readonly remedy?: string;
+}
+
+export interface Point {
+  readonly name: string;
+  /** The rd that it comes from. Absent for a pass that fills new files. */
+  readonly rd?: string;
+  readonly kind: 'measure' | 'format';
+  readonly loops: Loops;
+  readonly repeat: number;
+  /** It ran to its end. A cancelled or failed run keeps its last point, without this. */
+  readonly complete: boolean;
+  readonly parameters: Parameters;
+  readonly fingerprint: string;
+  /** Over the intervals after the warm-up. */
+  readonly metrics: Metrics;
+  /** The same for each wd or fwd, and each sd or fsd, by name. */
+  readonly workloads?: Readonly<Record<string, Metrics>>;
+  readonly storage?: Readonly<Record<string, Metrics>>;
+  /** The same for each operation of a file system run, and for each hd of a run on many hosts. */
+  readonly operations?: Readonly<Record<string, Metrics>>;
+  readonly hosts?: Readonly<Record<string, Metrics>>;
+  readonly histogram?: readonly Bucket[];
+  /** The bucket that holds each percentile, where buckets are too coarse to give a figure. */
+  readonly bounds?: Readonly<Partial<Record<Percentile, Bounds>>>;
+  /** What a benchmark other than a profile or an I/O test says of the point. */
+  readonly benchmark?: Benchmark;
+  /** What the tool itself printed as its average. */
+  readonly reported?: Metrics;
+  /** The line above it in the excerpt that it was imported from. */
+  readonly title?: string;
+  /** Molpro's steps, and the two tables of its time analysis, whose entries overlap. */
+  readonly timing?: Readonly<Record<'steps' | 'programs' | 'routines', readonly Timed[]>>;
+  readonly intervals: readonly IntervalMetrics[];
+  readonly verdicts: readonly Verdict[];
+}
+
+/** Why a run was refused or failed, and the place in the profile that caused it. */
+export interface Problem {
+  readonly code: string;
+  readonly message: string;
+  readonly span?: Span | undefined;
+}
+
+/** What was asked for, which is all that a Resume needs besides the profile. */
+export interface Request {
+  readonly rds?: readonly string[] | undefined;
+  readonly smoke?: boolean | undefined;
+  readonly repeat?: number | undefined;
+}
+
+export interface Environment {
+  readonly host?: string;
+  readonly os?: string;
+  /** The system under test, as a published report names it. */
+  readonly product?: string;
+  readonly cpus?: number;
+  readonly memory?: number;
+  /** A digest that tells the machine from another of the same name. */
+  readonly machine?: string | undefined;
+  /** What each lun or anchor really was. */
+  readonly devices?: readonly object[];
+  /** What each hd was, in a run on many hosts. */
+  readonly hosts?: readonly object[];
+}
+
+export interface RunRecord {
+  readonly schema: number;
+  readonly id: string;
+  readonly status: Status;
+  readonly engine: string;
+  readonly engineVersion: string;
+  readonly target: string;
+  /** Changes when the target's name comes to mean another place. */
+  readonly route?: string;
+  /** The same for its arguments to ssh, which can name another port or account. */
+  readonly access?: string;
+  readonly environment: Environment;
+  readonly startedAt: string;
+  readonly finishedAt?: string;
+  readonly resumes?: string;
+  readonly language?: Language;
+  readonly imported?: {
+    readonly from: string;
+    readonly files?: number;
+    /** Where it is `unknown`, `startedAt` is the time of the import. */
+    readonly datePrecision?: 'month' | 'unknown';
+  };
+  /** The profile's path from the folder that holds `.benchlens`, with forward slashes. */
+  readonly profile: string;
+  readonly variables: Readonly<Record<string, string>>;
+  readonly request: Request;
+  readonly plannedPoints: number;
+  /** Where the engine did something near to what the profile says, and not the thing itself. */
+  readonly approximations: readonly string[];
+  /** Reasons to doubt the figures that were known before the run. */
+  readonly warnings: readonly string[];
+  readonly problems: readonly Problem[];
+  /** What the run made that was too large to fetch, and so is still on the target. */
+  readonly keptFiles?: readonly { readonly path: string; readonly size?: number | undefined }[];
+  /** Its points have their verdicts. */
+  readonly isJudged?: boolean;
+  readonly points: readonly Point[];
+}
+
+export function newestFirst(a: RunRecord, b: RunRecord): number {
+  return Number(a.startedAt < b.startedAt) - Number(a.startedAt > b.startedAt);
+}

@@ -1,0 +1,118 @@
+// The `memory` and `file` cards.
+import { nearest } from '#common/nearest';
+import { replacement, type Details } from '#server/languages/shared/report';
+import { listed, shortened } from '#common/words';
+import type { Report } from '../findings';
+import type { Input } from '../model/input';
+import { amountsOf, numberOf, WORD_BYTES, type Amount } from '../model/memory';
+import { fieldsOf, wordSpan, type Card } from '../syntax/card';
+import { spanBetween, spanOf, type Stretch } from '../syntax/page';
+import { FILE_STATUSES, MEMORY_NAMES } from '../words/options';
+
+export function checkResources(input: Input, report: Report): void {
+  let hasFile = false;
+  for (const [index, card] of input.cards.entries()) {
+    if (card.kind !== 'command' || (card.word !== 'memory' && card.word !== 'file')) continue;
+    // In a command's braces these words are its directives, and a variable can stand for anything.
+    if (input.owners.has(card) || card.text.includes('$')) continue;
+    if (isCutByBrace(card, input.cards[index + 1])) continue;
+    if (card.word === 'file') {
+      hasFile = true;
+      checkFile(card, input, report);
+      continue;
+    }
+    checkMemory(card, input, report);
+    if (hasFile) report.add('late-memory', wordSpan(card), "Put 'memory' before any 'file' card.");
+  }
+}
+
+/** As in a template's `memory,{words},m`. */
+function isCutByBrace({ start, text }: Card, next: Card | undefined): boolean {
+  return next?.kind === 'open' && next.start === start + text.length;
+}
+
+function checkMemory(card: Card, input: Input, report: Report): void {
+  const amounts = amountsOf(card);
+  if (amounts.length === 0) {
+    report.add('bad-memory', wordSpan(card), 'The amount is missing, as in memory,500,m.');
+  }
+  for (const [index, amount] of amounts.slice(0, MEMORY_NAMES.length + 1).entries()) {
+    const { name, value } = amount;
+    if (name && !MEMORY_NAMES.includes(name.text.toLowerCase())) {
+      const message = `The known names are ${listed(MEMORY_NAMES)}.`;
+      report.add('bad-memory', spanOf(name), message, doubt(name, MEMORY_NAMES));
+    } else if (name && !value) {
+      report.add('bad-memory', spanOf(name), `The amount is missing after ${name.text}=.`);
+    } else if (value && (name !== undefined || index === 0) && !isAmount(value, name, input)) {
+      const message = `'${shortened(value.text)}' is no positive amount, as in memory,500,m.`;
+      report.add('bad-memory', spanOf(value), message);
+    } else checkUnit(amount, report);
+  }
+}
+
+function isAmount({ text }: Stretch, name: Stretch | undefined, input: Input): boolean {
+  const amount = numberOf(text);
+  if (amount === undefined) return couldBeNumber(text, input);
+  return name ? amount >= 0 : amount > 0;
+}
+
+function checkUnit({ value, unit }: Amount, report: Report): void {
+  if (!value || !unit || /^([kmg]|[kmg]?w(ords?)?)$/i.test(unit.text)) return;
+  const span = spanOf(unit);
+  const letter = unit.text.charAt(0);
+  if (!/[kmg]/i.test(letter)) {
+    const message = `'${shortened(unit.text)}' is no unit. There are k, m and g.`;
+    report.add('bad-memory', span, message, { fix: replacement('Write m', span, 'm') });
+    return;
+  }
+  const amount = numberOf(value.text);
+  const both = spanBetween(value.page, value.start, unit.start + unit.text.length);
+  const converted = `${(amount ?? 0) / WORD_BYTES},${letter}`;
+  const meansBytes = amount !== undefined && /^.i?b/i.test(unit.text);
+  const fixes = [
+    meansBytes
+      ? replacement(`Write ${converted}, for that many bytes`, both, converted)
+      : undefined,
+    replacement(`Write ${letter}, for that many words`, span, letter),
+  ];
+  const message = `The units are k, m and g, and they count words of ${WORD_BYTES} bytes.`;
+  report.add('bad-memory', span, message, { severity: 'warning', fixes });
+}
+
+function checkFile(card: Card, input: Input, report: Report): void {
+  const fields = fieldsOf(card);
+  const [number, name, status] = fields;
+  if (fields.some(({ text }) => text === '=')) return;
+  if (!number || !isFileNumber(number.text, input)) {
+    const message = 'A file card begins with a number from 1 to 9, as in file,2,name.wfu.';
+    report.add('bad-file-card', number ? spanOf(number) : wordSpan(card), message);
+    return;
+  }
+  const forbidden = /[/()[\]?*]/.exec(name?.text ?? '')?.[0];
+  if (!name || forbidden !== undefined) {
+    const message = name ? `The name cannot hold '${forbidden}'.` : 'The file has no name.';
+    report.add('bad-file-card', spanOf(name ?? card), message, { severity: 'warning' });
+  }
+  if (status && !FILE_STATUSES.some((known) => known.startsWith(status.text.toLowerCase()))) {
+    const message = `The status is one of ${listed(FILE_STATUSES, 'or')}.`;
+    report.add('bad-file-card', spanOf(status), message, doubt(status, FILE_STATUSES));
+  }
+}
+
+function isFileNumber(text: string, input: Input): boolean {
+  const number = numberOf(text);
+  return number === undefined ? couldBeNumber(text, input) : number >= 1 && number < 10;
+}
+
+/** An expression, or a variable that the input sets or that a file which is not here may set. */
+function couldBeNumber(text: string, { variables, references }: Input): boolean {
+  if (/[-+*/^(]/.test(text) || variables().has(text.toLowerCase())) return true;
+  return /^[a-z]\w*$/i.test(text) && references.some(({ file }) => !file);
+}
+
+/** Versions differ in the words that they know, so an unknown one is no certain failure. */
+function doubt(field: Stretch, known: readonly string[]): Details {
+  const meant = nearest(field.text, known);
+  const fix = meant === undefined ? undefined : replacement(`Write ${meant}`, spanOf(field), meant);
+  return { severity: 'warning', fix };
+}

@@ -1,0 +1,108 @@
+// Words that BenchLens does not know. Molpro has many such, so only a plain slip is a warning.
+import { distance } from 'fastest-levenshtein';
+import { lazy } from '#server/languages/shared/lazy';
+import { isSwap, nearest } from '#common/nearest';
+import { MOST_FINDINGS, replacement } from '#server/languages/shared/report';
+import { shortened } from '#common/words';
+import type { Report } from '../findings';
+import type { Input } from '../model/input';
+import { wordSpan, type Card } from '../syntax/card';
+import { partOf, spanOf } from '../syntax/page';
+import { COMMANDS, isKnownWord } from '../words/commands';
+import { SETTING_KEYS } from '../words/settings';
+
+/** No other word of Molpro is known to lie one letter away from any of these. */
+const DISTINCT = [
+  'iotest',
+  'memory',
+  'geometry',
+  'basis',
+  'include',
+  'symmetry',
+  'frequencies',
+  'angstrom',
+  'gthresh',
+  'gprint',
+  'enddo',
+  'endif',
+  'endproc',
+];
+
+const COMMAND_NAMES = [...COMMANDS.keys()];
+const MISSPELT_MARKER = new RegExp(`^!io-?test(?=[\\s,]+(?:${SETTING_KEYS.join('|')})=)`, 'i');
+
+export function checkWords(input: Input, report: Report): void {
+  // A file that is not here may define any procedure.
+  const seesAll = input.references.every(({ card, file }) => file ?? card.kind !== 'include');
+  const used = lazy(() => commandWords(input));
+  let unknown = 0;
+  for (const card of input.cards) {
+    if (card.kind === 'comment') checkMarker(card, report);
+    if (card.kind === 'bracedProc') checkBlockName(card, used, report);
+    if (card.kind !== 'command' || input.owners.has(card) || !isUnknown(card.word, input)) continue;
+    if (++unknown > MOST_FINDINGS) continue;
+    const meant = slipOf(card.word, DISTINCT) ?? swapOf(card.word);
+    if (meant !== undefined) reportSlip(card, meant, report);
+    else if (seesAll) reportUnknown(card, input, report);
+  }
+}
+
+function commandWords({ cards }: Input): Set<string> {
+  return new Set(cards.filter(({ kind }) => kind === 'command').map(({ word }) => word));
+}
+
+function isUnknown(word: string, { procedures, variables }: Input): boolean {
+  if (!/^[a-z][^$]*$/.test(word) || isKnownWord(word) || procedures.has(word)) return false;
+  return !variables().has(word.replace(/\(.*/, ''));
+}
+
+/** A word that only stops early or goes on may be a spelling that Molpro accepts. */
+function slipOf(word: string, candidates: readonly string[]): string | undefined {
+  return candidates.find(
+    (known) =>
+      Math.abs(known.length - word.length) <= 1 &&
+      (known === 'iotest' || !(known.startsWith(word) || word.startsWith(known))) &&
+      (distance(word, known) === 1 || isSwap(word, known)),
+  );
+}
+
+/** Methods differ by single letters, so for them only two letters in the wrong order count. */
+function swapOf(word: string): string | undefined {
+  if (word.length < 4) return undefined;
+  return COMMAND_NAMES.find((known) => known.length === word.length && isSwap(word, known));
+}
+
+/** `geomtry={…}` is, to Molpro, a procedure that nobody calls. */
+function checkBlockName(card: Card, used: () => Set<string>, report: Report): void {
+  const meant = slipOf(card.word, ['geometry', 'basis']);
+  if (meant !== undefined && !used().has(card.word)) reportSlip(card, meant, report);
+}
+
+function checkMarker(comment: Card, report: Report): void {
+  const marker = MISSPELT_MARKER.exec(comment.text)?.[0];
+  if (marker === undefined) return;
+  const span = spanOf(partOf(comment, 0, marker.length));
+  const fix = replacement('Write !io_test', span, '!io_test');
+  report.add('misspelt-command', span, "Settings are read only after '!io_test'.", { fix });
+}
+
+function reportSlip(card: Card, meant: string, report: Report): void {
+  const span = wordSpan(card);
+  const hasSettings =
+    meant === 'iotest' && SETTING_KEYS.some((key) => card.text.includes(`${key}=`));
+  const fixes = [
+    hasSettings ? replacement('Make it an !io_test comment', span, '!io_test') : undefined,
+    replacement(`Write ${meant}`, span, meant),
+  ];
+  const message = `'${card.word}' is no known command. Did you mean ${meant}?`;
+  report.add('misspelt-command', span, message, { fixes });
+}
+
+function reportUnknown(card: Card, { procedures }: Input, report: Report): void {
+  const span = wordSpan(card);
+  const suggests = report.isEarly && card.word.length > 3;
+  const meant = suggests ? nearest(card.word, [...procedures.keys(), ...COMMAND_NAMES]) : undefined;
+  const fix = meant === undefined ? undefined : replacement(`Write ${meant}`, span, meant);
+  const message = `BenchLens does not know '${shortened(card.word)}'. Molpro may.`;
+  report.add('unknown-command', span, message, { fix });
+}

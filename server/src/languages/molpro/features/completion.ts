@@ -1,0 +1,207 @@
+import snippets from '../../../../../syntaxes/molpro.snippets.json';
+import {
+  MOST_ENTRIES,
+  narrowed,
+  NO_CHOICES,
+  snippetEntry,
+  unlessComplete,
+  withoutDoubling,
+} from '#server/languages/shared/completion';
+import type { Choices, Completion, Completions, Word } from '#server/languages/shared/completion';
+import { startOf, type Position } from '#common/span';
+import type { Input } from '../model/input';
+import { isIoTest } from '../model/jobs';
+import type { Definitions } from '../model/names';
+import type { Card } from '../syntax/card';
+import { lineOf, spanBetween } from '../syntax/page';
+import { itemsOf, markerOf } from '../syntax/settings';
+import { COMMANDS, commandOf } from '../words/commands';
+import { DIRECTIVES } from '../words/directives';
+import { OPTIONS } from '../words/options';
+import { isSettingKey, SETTING_KEYS, SETTINGS } from '../words/settings';
+import { cursorAt, isOnWord, type Cursor } from './cursor';
+import { MARKER_DOC, settingDoc } from './describe';
+
+/** What may stand where the user has typed some characters. */
+interface Offer {
+  readonly typed: string;
+  /** Matches what is left of the word behind the cursor. */
+  readonly rest?: RegExp;
+  readonly entries: readonly Completion[];
+  readonly isPartial?: boolean;
+  readonly takesSnippets?: boolean;
+}
+
+const NOTHING: Offer = { typed: '', entries: [] };
+
+/** A unit follows an amount, and a status follows a number and a name. */
+const FIELDS_BEFORE_OPTIONS: Readonly<Record<string, number>> = { memory: 1, file: 2 };
+
+const COMMAND_ENTRIES = [...COMMANDS].map(([label, { doc }]): Completion => {
+  return { label, kind: 'definition', detail: 'command', doc };
+});
+
+const DIRECTIVE_ENTRIES = [...DIRECTIVES].map(([label, doc]): Completion => {
+  return { label, kind: 'keyword', detail: 'directive', doc };
+});
+
+export function completionsAt(input: Input, at: Position): Completions {
+  const cursor = cursorAt(input, at);
+  if (!cursor) return { span: startOf(at), entries: [], isPartial: false };
+  const { page, offset } = cursor;
+  const {
+    typed,
+    rest: pattern = /^\w*/,
+    entries,
+    isPartial = false,
+  } = offerAt(cursor, at.line, input);
+  const line = lineOf(page, at.line);
+  const after = page.text.slice(offset, line.start + line.text.length);
+  const rest = pattern.exec(after)?.[0] ?? '';
+  const choices = unlessOwnWord({ entries, isPartial }, { typed, rest });
+  const span = spanBetween(page, offset - typed.length, offset + rest.length);
+  return { span, ...withoutDoubling(choices, after.charAt(rest.length)) };
+}
+
+/** Molpro has more words than are known here, so one that begins no offer may be right as it is. */
+function unlessOwnWord(choices: Choices, word: Word): Choices {
+  const start = word.typed.toLowerCase();
+  const isBegun = choices.entries.some(({ label }) => label.toLowerCase().startsWith(start));
+  if (word.rest === '' && !isBegun && !/^\d/.test(start)) return NO_CHOICES;
+  // A setting's key is not complete without its sign.
+  return choices.entries.every(({ continues }) => continues)
+    ? choices
+    : unlessComplete(choices, word);
+}
+
+function offerAt(cursor: Cursor, line: number, input: Input): Offer {
+  const { page, offset } = cursor;
+  const previous = input.cards.findLast((card) => card.page === page && card.start < offset);
+  const card = cursor.card && cursor.card.start < offset ? cursor.card : previous;
+  const lineStart = lineOf(page, line).start;
+  const end = card ? card.start + card.text.length : -1;
+  // Blanks at the end of a card are no part of it, though the user is still in it.
+  const isInCard = card && end >= lineStart && /^[ \t]*$/.test(page.text.slice(end, offset));
+  if (card?.kind === 'end') return NOTHING;
+  if (!isInCard || card.kind === 'open' || card.kind === 'close' || card.kind === 'label') {
+    if (isInData(cursor, input) || cursor.card?.kind === 'comment' || cursor.card?.kind === 'title')
+      return NOTHING;
+    return withSnippets(wordOffer('', commandAround(cursor, input), input), cursor, line, input);
+  }
+  const before = page.text.slice(Math.max(card.start, lineStart), offset);
+  if (card.kind === 'comment') return settingOffer(card, before, input);
+  if (card.kind === 'title' || card.kind === 'text' || card.kind === 'row') {
+    return card.kind === 'row' || /\$\w*$/.test(before) ? variableOffer(before, input) : NOTHING;
+  }
+  const isFirstField =
+    card.start >= lineStart && (/^[\w-]*$/.test(before) || isOnWord(card, offset));
+  if (!isFirstField) return fieldOffer(card, before, input);
+  return withSnippets(wordOffer(before, input.owners.get(card), input), cursor, line, input);
+}
+
+/** The whole command at the cursor is replaced. A snippet needs a line of its own, outside braces. */
+function withSnippets(
+  offer: Offer,
+  { page, offset, card }: Cursor,
+  line: number,
+  input: Input,
+): Offer {
+  const left = card && isOnWord(card, offset) ? card.start + card.word.length - offset : 0;
+  const whole = { ...offer, rest: new RegExp(`^.{${left}}[\\w-]*`) };
+  const isAlone = /^\s*[\w-]*\s*$/.test(lineOf(page, line).text);
+  if (!isAlone || !offer.takesSnippets) return whole;
+  const isEmpty = input.cards.every((other) => other === card || other.kind === 'comment');
+  const fitting = Object.values(snippets).filter((one) => isEmpty || !('isFileTemplate' in one));
+  const own = fitting.map(snippetEntry);
+  return { ...whole, entries: isEmpty ? [...own, ...offer.entries] : [...offer.entries, ...own] };
+}
+
+function cardsBefore({ page, offset }: Cursor, { cards }: Input): Card[] {
+  return cards.filter(
+    (card) => card.page === page && card.start < offset && card.kind !== 'comment',
+  );
+}
+
+function isInData(cursor: Cursor, input: Input): boolean {
+  const [earlier, last] = [undefined, undefined, ...cardsBefore(cursor, input)].slice(-2);
+  if (last?.kind === 'row') return !last.word.startsWith('end');
+  const opener = last?.kind === 'open' ? earlier : last;
+  return /^(geom(etry)?|basis)\s*=?$/i.test(opener?.text ?? '');
+}
+
+/** The command in whose braces a new card would stand. */
+function commandAround(cursor: Cursor, input: Input): Card | undefined {
+  const [earlier, last] = [undefined, undefined, ...cardsBefore(cursor, input)].slice(-2);
+  if (last?.kind !== 'command' && last?.kind !== 'text') return undefined;
+  return input.owners.get(last) ?? (earlier?.kind === 'open' ? last : undefined);
+}
+
+function wordOffer(whole: string, owner: Card | undefined, { procedures }: Input): Offer {
+  // No directive of `iotest` is published.
+  if (owner) return isIoTest(owner) ? NOTHING : { typed: whole, entries: DIRECTIVE_ENTRIES };
+  const prefix = /^(?:(?:df|ldf|pno)-)+/i.exec(whole)?.[0] ?? '';
+  const typed = whole.slice(prefix.length);
+  if (prefix !== '') {
+    return { typed, entries: COMMAND_ENTRIES.filter(({ label }) => commandOf(label)?.isStep) };
+  }
+  const own = nameOffer(procedures, typed, 'name');
+  const entries = [...own.entries, ...COMMAND_ENTRIES, ...DIRECTIVE_ENTRIES];
+  return { ...own, entries, takesSnippets: true };
+}
+
+function fieldOffer(card: Card, before: string, input: Input): Offer {
+  const options =
+    card.kind === 'command' ? OPTIONS.get(card.word.replace(/^l?df-/, '')) : undefined;
+  const typed = /[\w*+-]{0,40}$/.exec(before.slice(-40))?.[0] ?? '';
+  const lead = before.slice(0, before.length - typed.length).trimEnd();
+  const isValue = lead.endsWith('$') || (lead.endsWith('=') && card.word !== 'basis');
+  const wanted = FIELDS_BEFORE_OPTIONS[card.word] ?? 0;
+  const given = lead.split(/[\s,]+/).filter((field) => field !== '').length - 1;
+  if (!options || isValue || /^\d+$/.test(typed)) return variableOffer(before, input);
+  const fitting = options.filter((option) => given >= wanted || option.endsWith('='));
+  const entries = fitting.map((label): Completion => ({ label, kind: 'value' }));
+  return { typed, rest: /^[\w*+-]*/, entries };
+}
+
+/** Only once a name is begun, since most fields are numbers and a list would be in the way. */
+function variableOffer(before: string, { variables }: Input): Offer {
+  const [, sign, typed = ''] = /(\$)?(\w{0,40})$/.exec(before.slice(-41)) ?? [];
+  if (sign === undefined && !/^[a-z_]/i.test(typed)) return NOTHING;
+  return nameOffer(variables(), typed, 'variable');
+}
+
+function nameOffer(definitions: Definitions, typed: string, kind: Completion['kind']): Offer {
+  const names = [...definitions.values()].flatMap(([first]) => first?.name.text ?? []);
+  const fitting = narrowed(names, typed, (name) => name).slice(0, MOST_ENTRIES);
+  const entries = fitting.map((label) => ({ label, kind }));
+  return { typed, entries, isPartial: names.length > MOST_ENTRIES };
+}
+
+function settingOffer(comment: Card, before: string, { jobs }: Input): Offer {
+  const marker = markerOf(comment);
+  if (!marker || before.length <= marker.text.length) {
+    const typed = before.slice(1);
+    if (marker || !'io_test'.startsWith(typed)) return NOTHING;
+    const entry = { label: 'io_test', text: 'io_test ', doc: MARKER_DOC };
+    return { typed, entries: [{ ...entry, kind: 'definition', continues: true }] };
+  }
+  const outsideQuotes = before.slice(1).replace(/"[^"]*"/g, '');
+  if (/["!]/.test(outsideQuotes)) return NOTHING;
+  const [first = '', value] = (before.split(/[\s,]/).at(-1) ?? '').split('=');
+  if (value !== undefined) {
+    const key = first.toLowerCase();
+    const examples = isSettingKey(key) ? SETTINGS[key].examples : [];
+    const entries = examples.map((label): Completion => ({ label, kind: 'value' }));
+    // A directory may have any name, so one that is begun is left alone.
+    return value.includes('"') || (key === 'scratch' && value !== '')
+      ? NOTHING
+      : { typed: value, rest: /^(?:"[^"]*"?|[^\s,!"])*/, entries };
+  }
+  const comments = jobs.find((job) => job.comments.includes(comment))?.comments ?? [comment];
+  const items = comments.flatMap(itemsOf).filter((item) => item.value);
+  const given = new Set(items.map(({ key }) => key.text.toLowerCase()));
+  const entries = SETTING_KEYS.filter((key) => !given.has(key)).map((key): Completion => {
+    return { label: key, kind: 'keyword', text: `${key}=`, doc: settingDoc(key), continues: true };
+  });
+  return { typed: first, entries };
+}

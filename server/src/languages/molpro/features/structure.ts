@@ -1,0 +1,131 @@
+import type { Fold, OutlineEntry } from '#server/languages/shared/features';
+import { shortened } from '#common/words';
+import type { Input } from '../model/input';
+import { procedureName } from '../model/names';
+import { isStep } from '../model/steps';
+import { GEOMETRY_WORDS, restOf, wordSpan, type Card } from '../syntax/card';
+import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/page';
+
+export type Section = 'title' | 'data' | 'step' | 'procedure' | 'block' | 'include';
+
+type Entry = OutlineEntry<Section>;
+
+/** A card with all that belongs to it: its braces, its rows, or its body. */
+interface Extent {
+  readonly card: Card;
+  readonly first: Card;
+  readonly last: Card;
+}
+
+/** The title, data, steps, procedures and includes, inside their loops and conditions. */
+export function outlineOf(input: Input, file: string): Entry[] {
+  const top: Entry[] = [];
+  const opened: { readonly end: number; readonly children: Entry[] }[] = [];
+  for (const extent of extentsIn(input, file)) {
+    const section = sectionOf(extent, input);
+    if (!section) continue;
+    const { card, first, last } = extent;
+    const end = last.start + last.text.length;
+    while ((opened.at(-1)?.end ?? Infinity) < end) opened.pop();
+    const children: Entry[] = [];
+    const span = spanBetween(card.page, first.start, end);
+    (opened.at(-1)?.children ?? top).push({ section, ...namesOf(card, section), span, children });
+    opened.push({ end, children });
+  }
+  return top;
+}
+
+export function foldsOf(input: Input, file: string): Fold[] {
+  const cards = cardsIn(input, file);
+  const ends = new Map<number, number>();
+  for (const [index, card] of cards.entries()) {
+    const closer = card.kind === 'open' ? input.closers.get(card) : lastOf(cards, index, input);
+    if (closer?.page !== card.page || closer === card) continue;
+    const line = lineAt(card.page, card.start);
+    ends.set(line, Math.max(ends.get(line) ?? 0, lastHiddenLine(closer)));
+  }
+  const blocks = [...ends].map(([line, endLine]) => ({ line, endLine, isComment: false }));
+  const folds = [...blocks, ...commentFolds(cards)].filter(({ line, endLine }) => endLine > line);
+  return folds.toSorted((a, b) => a.line - b.line);
+}
+
+/** Once each, even if the file is included more often. */
+function cardsIn({ cards }: Input, file: string): Card[] {
+  const own = cards.filter(({ page }) => page.path === file);
+  const again = own.findIndex(({ start }, index) => index > 0 && start === own[0]?.start);
+  return again < 0 ? own : own.slice(0, again);
+}
+
+function extentsIn(input: Input, file: string): Extent[] {
+  const cards = cardsIn(input, file).filter(({ kind }) => kind !== 'comment');
+  return cards.map((card, index) => {
+    const before = cards[index - 1];
+    const isBraced = before?.kind === 'open' && cards[index - 2]?.kind !== 'bracedProc';
+    const first = isBraced && card.kind === 'command' ? before : card;
+    const last = first === card ? lastOf(cards, index, input) : input.closers.get(first);
+    return { card, first, last: last?.page === card.page ? last : card };
+  });
+}
+
+/** The card that ends what the one at an index begins. */
+function lastOf(cards: readonly Card[], index: number, { closers }: Input): Card | undefined {
+  const card = cards[index];
+  const next = cards[index + 1];
+  if (!card) return undefined;
+  if (!isData(card) && card.kind !== 'bracedProc') return closers.get(card);
+  const wantsBody = card.kind === 'bracedProc' || /^[\s=,]*$/.test(restOf(card).text);
+  if (next?.kind === 'open' && wantsBody) {
+    return closers.get(next);
+  }
+  let last = card;
+  for (let at = index + 1, row = next; row; row = cards[++at]) {
+    if (row.kind === 'row') last = row;
+    else if (row.kind !== 'comment') break;
+  }
+  return last;
+}
+
+function isData({ kind, word }: Card): boolean {
+  return kind === 'command' && (word === 'basis' || GEOMETRY_WORDS.has(word));
+}
+
+function sectionOf({ card, first }: Extent, input: Input): Section | undefined {
+  const { kind, word } = card;
+  if (kind === 'title' || kind === 'include') return kind;
+  if (kind === 'proc' || kind === 'bracedProc') return 'procedure';
+  if (kind === 'do' || kind === 'if') return 'block';
+  if (isData(card)) return 'data';
+  const isCall = kind === 'command' && input.procedures.has(word);
+  return isCall || isStep(card, first, input) ? 'step' : undefined;
+}
+
+function namesOf(card: Card, section: Section): Pick<Entry, 'label' | 'detail' | 'nameSpan'> {
+  if (section === 'procedure') {
+    const name = procedureName(card);
+    return { label: shortened(name.text), detail: 'procedure', nameSpan: spanOf(name) };
+  }
+  const rest = restOf(card).text.replace(/^[\s,=]+/, '');
+  const detail = shortened(rest.replace(/\s+/g, ' '));
+  const nameSpan = wordSpan(card);
+  if (section === 'title') return { label: detail || card.word, detail: '', nameSpan };
+  return { label: shortened(card.word || card.text), detail, nameSpan };
+}
+
+/** A closing card on a line of its own stays in view. */
+function lastHiddenLine({ page, start }: Card): number {
+  const line = lineAt(page, start);
+  return /^\s*(\}|end)/i.test(lineOf(page, line).text) ? line - 1 : line;
+}
+
+function commentFolds(cards: readonly Card[]): Fold[] {
+  const folds: { line: number; endLine: number; isComment: true }[] = [];
+  for (const { kind, page, start } of cards) {
+    if (kind !== 'comment') continue;
+    const line = lineAt(page, start);
+    if (!lineOf(page, line).text.trimStart().startsWith('!')) continue;
+    const last = folds.at(-1);
+    if (last?.endLine === line - 1) last.endLine = line;
+    else folds.push({ line, endLine: line, isComment: true });
+  }
+  return folds;
+}

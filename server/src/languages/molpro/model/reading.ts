@@ -1,0 +1,150 @@
+// Reads an input and the files that it names, within the limits.
+import { dirname, resolve } from 'node:path';
+import { LimitExceeded } from '#server/languages/shared/report';
+import { isUnreadable, type Files, type SourceFile } from '#common/source';
+import { spanInLine, type Span } from '#common/span';
+import { grouped, shortened } from '#common/words';
+import type { Report } from '../findings';
+import { LIMITS, MOLPRO_LIMITS } from '../limits';
+import { asRow, fieldsOf, GEOMETRY_WORDS, wordSpan, type Card } from '../syntax/card';
+import { lineOf, pageOf, spanOf, type Page, type Stretch } from '../syntax/page';
+import { parse } from '../syntax/parse';
+
+/** A file that an `include` or `geometry` card names. */
+export interface Reference {
+  readonly card: Card;
+  /** As it is spelled, without quotes. */
+  readonly name: string;
+  readonly span: Span;
+  /** Absent where a variable is part of the name. */
+  readonly path: string | undefined;
+  readonly file: SourceFile | undefined;
+  /** The name in the input's own file that leads here. */
+  readonly via: Span;
+}
+
+export interface Reading {
+  /** Those of an included file follow its `include` card. */
+  readonly cards: readonly Card[];
+  /** The input's own comes first. */
+  readonly pages: readonly Page[];
+  readonly references: readonly Reference[];
+}
+
+const NOUNS = {
+  characters: 'characters',
+  marks: 'line breaks and signs',
+  cards: 'cards, braces and comments',
+  reads: 'cards that name a file',
+} as const;
+
+const MARK = /[\n;{}[\]!'"\\:]|\r(?!\n)/g;
+
+export function readInput(root: SourceFile, files: Files, report: Report): Reading {
+  const cards: Card[] = [];
+  const pages = new Map<string, Page>();
+  const references: Reference[] = [];
+  const spent = { characters: 0, marks: 0, cards: 0, reads: 0 };
+  const start = spanInLine(root.path, 1, 1, 1);
+
+  function spend(what: keyof typeof spent, amount: number, via = start): void {
+    spent[what] += amount;
+    if (spent[what] <= LIMITS[what]) return;
+    const message = `With the files that it reads, an input holds at most ${grouped(LIMITS[what])} ${NOUNS[what]}.`;
+    throw new LimitExceeded(via, message);
+  }
+
+  function read(source: SourceFile, chain: readonly string[], from?: Reference): void {
+    const via = from?.via;
+    spend('characters', source.text.length, via);
+    for (MARK.lastIndex = 0; MARK.test(source.text);) spend('marks', 1, via);
+    const page = pages.get(source.path) ?? checkedPage(source, report, via);
+    pages.set(source.path, page);
+    for (const parsed of parse(page)) {
+      const card = from?.card.includesRows ? asRow(parsed) : parsed;
+      spend('cards', 1, via);
+      checkLength(card, via);
+      cards.push(card);
+      const field = fileField(card);
+      if (!field) continue;
+      spend('reads', 1, via);
+      const found = follow(card, field, { root, files, chain, report });
+      const reference = { ...found, via: via ?? found.span };
+      references.push(reference);
+      const { file } = reference;
+      if (file && card.kind === 'include') read(file, [...chain, file.path], reference);
+      else if (file) spend('characters', file.text.length, reference.via);
+    }
+  }
+
+  read(root, [root.path]);
+  return { cards, pages: [...pages.values()], references };
+}
+
+function checkedPage(source: SourceFile, report: Report, via: Span | undefined): Page {
+  const page = pageOf(source);
+  const isTooLong = (start: number, index: number): boolean =>
+    (page.lineStarts[index + 1] ?? page.text.length) - start > LIMITS.lineLength;
+  const line = page.lineStarts.findIndex(isTooLong) + 1;
+  if (line > 0) {
+    const message = `A line holds at most ${grouped(LIMITS.lineLength)} characters.`;
+    throw new LimitExceeded(via ?? spanOf(lineOf(page, line)), message);
+  }
+  if (source.encoding === 'utf-8-bom' || source.encoding === 'utf-16') {
+    const form =
+      source.encoding === 'utf-16' ? 'is saved as UTF-16' : 'begins with a byte-order mark';
+    const message = `The file ${form}, which Molpro is not known to read. Save it as plain UTF-8.`;
+    report.add('encoding', spanInLine(source.path, 1, 1, 2), message);
+  }
+  return page;
+}
+
+function checkLength(card: Card, via: Span | undefined): void {
+  if (card.text.length <= LIMITS.cardLength || card.kind === 'end') return;
+  const message = `A card holds at most ${grouped(LIMITS.cardLength)} characters.`;
+  throw new LimitExceeded(via ?? wordSpan(card), message);
+}
+
+function fileField(card: Card): Stretch | undefined {
+  if (card.kind === 'include') return fieldsOf(card)[0];
+  if (card.kind !== 'command' || !GEOMETRY_WORDS.has(card.word)) return undefined;
+  const [sign, name] = fieldsOf(card);
+  return sign?.text === '=' ? name : undefined;
+}
+
+interface Context {
+  readonly root: SourceFile;
+  readonly files: Files;
+  /** The files that are being read, outermost first. */
+  readonly chain: readonly string[];
+  readonly report: Report;
+}
+
+/** Molpro looks in the folder that it is started in, also for a name in an included file. */
+function follow(card: Card, field: Stretch, context: Context): Omit<Reference, 'via'> {
+  const { root, files, chain, report } = context;
+  const name = field.text.replace(/^(['"])(.*)\1$/, '$2');
+  const span = spanOf(field);
+  if (name.includes('$')) return { card, name, span, path: undefined, file: undefined };
+
+  const path = resolve(dirname(root.path), name);
+  const unread = { card, name, span, path, file: undefined };
+  const subject = `The file '${shortened(name)}'`;
+  const isInclude = card.kind === 'include';
+  if (isInclude && chain.includes(path)) {
+    report.add('bad-include', span, `${subject} includes itself.`);
+    return unread;
+  }
+  if (isInclude && chain.length > MOLPRO_LIMITS.includeDepth) {
+    const message = `Includes nest at most ${MOLPRO_LIMITS.includeDepth} deep.`;
+    report.add('bad-include', wordSpan(card), message);
+    return unread;
+  }
+  const file = files.read(path);
+  if (!isUnreadable(file)) return { ...unread, file };
+  if (file.cause === 'missing') {
+    const hope = isInclude ? ' Molpro may have it in its library.' : '';
+    report.add('file-not-found', span, `${subject} is not here, so it is not checked.${hope}`);
+  } else report.add('bad-include', span, `${subject} ${file.reason}.`);
+  return unread;
+}

@@ -1,0 +1,90 @@
+// Consent rests on this list. A card is left off only if its whole text is known to be harmless.
+import type { Command } from '#common/plan/plan';
+import { MOLPRO_LIMITS } from '../limits';
+import { isIoTest } from '../model/jobs';
+import { restOf, wordSpan, type Card } from '../syntax/card';
+import { lineAt, lineOf, partOf, type Stretch } from '../syntax/page';
+
+/** Numbers and plain words: no variable, path, quote or list. */
+const PLAIN_FIELDS = /^[\w \t,.=+-]*$/;
+
+/** What could substitute a variable, start another card or join the next line. */
+const ACTIVE = /[$;{}\\]|[^\t\P{Cc}]/u;
+
+export function commandsOf(cards: readonly Card[]): Command[] {
+  const commands: Command[] = [];
+  const shownRows = new Set<Card>();
+  for (const [index, card] of cards.entries()) {
+    if (shownRows.has(card) || isHarmless(card)) continue;
+    const block = blockAfter(cards, index);
+    for (const row of block.rows) shownRows.add(row);
+    const command = oneLine(shownPart(card).text) + blockText(block);
+    commands.push({ kind: 'card', keyword: card.word, command, span: wordSpan(card) });
+  }
+  return commands;
+}
+
+export function isHarmless(card: Card): boolean {
+  const { kind, word } = card;
+  if (kind === 'open' || kind === 'close') return true;
+  if (kind === 'end') return isPlainEnd(card);
+  // Nothing says what Molpro makes of the part of a line that is past its limit.
+  const line = lineAt(card.page, card.start);
+  const lineEnd = card.start + card.text.length - (card.page.lineStarts[line - 1] ?? 0);
+  if (lineEnd > MOLPRO_LIMITS.lineLength) return false;
+  if (kind === 'comment') return true;
+  if (kind === 'title') return !ACTIVE.test(shownPart(card).text.replace(/;$/, ''));
+  const isKnown = isIoTest(card) || (kind === 'command' && word === 'memory');
+  const isOneLine = lineAt(card.page, card.start + card.text.length) === line;
+  return isKnown && isOneLine && PLAIN_FIELDS.test(restOf(card).text);
+}
+
+/** Only `---` on a line of its own is documented to end the input, and `***` begins a job. */
+function isPlainEnd({ page, start, text }: Card): boolean {
+  if (/^-+;?$/.test(text)) return true;
+  const line = lineOf(page, lineAt(page, start));
+  // Molpro may join the line above to this one, or may not take a lone CR for a line break.
+  const above = page.text.slice(0, line.start);
+  const isOwnLine = above.endsWith('\n') && !above.trimEnd().endsWith('\\');
+  return isOwnLine && /^ {0,80}---;?\s*(!|$)/.test(line.text) && !text.includes('***');
+}
+
+/** A quote in a title could keep a `!` from beginning a comment. */
+function shownPart(card: Card): Stretch {
+  if (card.kind !== 'title' || !/['"]/.test(card.text)) return card;
+  const line = lineOf(card.page, lineAt(card.page, card.start));
+  return partOf(line, card.start - line.start);
+}
+
+interface Block {
+  readonly rows: readonly Card[];
+  readonly isBraced: boolean;
+}
+
+/** The data that a card opens, which is shown as a part of it. */
+function blockAfter(cards: readonly Card[], owner: number): Block {
+  const rows: Card[] = [];
+  let isBraced = false;
+  if (cards[owner]?.kind === 'comment') return { rows, isBraced };
+  for (let index = owner + 1, card = cards[index]; card; card = cards[++index]) {
+    if (card.kind === 'row') rows.push(card);
+    else if (card.kind === 'open' && rows.length === 0 && !isBraced) isBraced = true;
+    else if (card.kind !== 'comment') break;
+  }
+  return { rows, isBraced };
+}
+
+function blockText({ rows, isBraced }: Block): string {
+  if (rows.length === 0) return '';
+  const data = rows.map(({ text }) => oneLine(text)).join('; ');
+  return isBraced ? `{${data}}` : `; ${data}`;
+}
+
+/** Control characters could hide a part of the text from the person who is asked. */
+function oneLine(text: string): string {
+  const lines = text.split(/[\r\n]+/).map((line) => line.trim().replace(/\s+/g, ' '));
+  return lines
+    .filter((line) => line !== '')
+    .join('; ')
+    .replace(/[\p{Cc}\p{Cf}]/gu, '\ufffd');
+}

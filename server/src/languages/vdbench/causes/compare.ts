@@ -1,0 +1,41 @@
+// One mistake gives one finding. To tell a cause from its consequences, the text is checked again
+// without the cause, and the two lists of findings are compared.
+import type { Finding } from '#common/finding';
+import type { Profile } from '../model/profile';
+import type { Text } from '../syntax/lines';
+import { GAP } from '../syntax/tokens';
+
+export interface CheckedText {
+  readonly profile: Profile;
+  readonly findings: readonly Finding[];
+}
+
+/** Checks a repaired text. Gives nothing where that text is past a limit. */
+export type Recheck = (text: Text) => CheckedText | undefined;
+
+export function findingKey({ code, severity, span }: Finding): string {
+  return `${code}:${severity}:${span.line}:${span.column}:${span.file}`;
+}
+
+export function isError({ severity }: Finding): boolean {
+  return severity === 'error';
+}
+
+export function isRefusal(finding: Finding): boolean {
+  return isError(finding) || finding.code === 'no-run';
+}
+
+/** For a mistake in text that Vdbench does not read yet. It must not keep the profile from running. */
+export function asWarning(finding: Finding): Finding[] {
+  const { code, severity } = finding;
+  if (code === 'no-run' || code === 'too-many-runs') return [];
+  return severity === 'error' || severity === 'warning'
+    ? [{ ...finding, severity: 'warning' }]
+    : [];
+}
+
+/** A repaired text has gaps that keep its positions. No message shows one, and no fix writes one. */
+export function withoutGaps(finding: Finding): Finding {
+  const fixes = finding.fixes.filter(({ edits }) => !edits.some(({ text }) => text.includes(GAP)));
+  return { ...finding, message: finding.message.replaceAll(GAP, ''), fixes };
+}

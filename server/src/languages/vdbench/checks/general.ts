@@ -1,0 +1,126 @@
+import { resolve, dirname } from 'node:path';
+import { shortened } from '#common/words';
+import {
+  itemSpan,
+  numberOf,
+  setting,
+  valueOf,
+  valueSpan,
+  wordsIn,
+  type Item,
+} from '../model/definition';
+import type { Profile } from '../model/profile';
+import type { Report } from '../report';
+
+/** The keys that cannot be used with data validation, and with concatenation, by section. */
+const NOT_WITH_VALIDATION: Partial<Record<string, readonly string[]>> = {
+  general: ['pattern'],
+  sd: ['offset', 'align'],
+  rd: ['forcomp'],
+};
+const NOT_WITH_CONCATENATION: Partial<Record<string, readonly string[]>> = {
+  sd: ['range', 'offset', 'align', 'hitarea'],
+  wd: ['rhpct', 'whpct'],
+};
+
+/** The general parameters, and what they rule out in the definitions. */
+export function checkGeneral(profile: Profile, report: Report): void {
+  const { general, validation, dedup } = profile;
+  const concatenation = concatenationOf(profile);
+  if (validation) checkExclusions(profile, validation, NOT_WITH_VALIDATION, report);
+  if (concatenation) checkExclusions(profile, concatenation, NOT_WITH_CONCATENATION, report);
+  else checkWdThreads(profile, report);
+  if (dedup) {
+    checkDedup(profile, dedup, report);
+    checkExclusions(profile, dedup, { general: ['pattern'], rd: ['forcomp'] }, report);
+  }
+
+  const formatsAll =
+    valueOf(general, 'formatsds') === true ? setting(general, 'formatsds') : undefined;
+  const compression =
+    numberOf(general, 'compratio') === 1 ? undefined : setting(general, 'compratio');
+  reportConflict(validation, concatenation, report);
+  reportConflict(formatsAll, concatenation, report);
+  reportConflict(setting(general, 'pattern'), compression, report);
+  if (compression && (numberOf(general, 'compratio') ?? 1) > 25) {
+    report.add(
+      'invalid-value',
+      valueSpan(compression),
+      'Vdbench cannot make data that compresses more than 25 to 1.',
+    );
+  }
+  checkTraces(profile, report);
+  checkJavaClass(setting(general, 'auxreport'), report);
+  for (const wd of profile.sections.wd) checkJavaClass(setting(wd, 'user'), report);
+}
+
+export function concatenationOf({ general }: Profile): Item | undefined {
+  return valueOf(general, 'concatenatesds') === true
+    ? setting(general, 'concatenatesds')
+    : undefined;
+}
+
+export function reportConflict(
+  item: Item | undefined,
+  other: Item | undefined,
+  report: Report,
+): void {
+  if (item?.value === undefined || !other) return;
+  const message = `Vdbench refuses ${item.syntax.keyword}= together with ${other.syntax.keyword}=${shortened(other.syntax.text)}.`;
+  report.add('conflicting-settings', itemSpan(item), message);
+}
+
+function checkExclusions(
+  { general, definitions }: Profile,
+  cause: Item,
+  excluded: Partial<Record<string, readonly string[]>>,
+  report: Report,
+): void {
+  for (const { section, items } of [general, ...definitions]) {
+    for (const item of items) {
+      if (excluded[section]?.includes(item.key)) reportConflict(item, cause, report);
+    }
+  }
+}
+
+function checkWdThreads({ sections, general }: Profile, report: Report): void {
+  if (general.isDamaged) return;
+  for (const definition of sections.wd) {
+    const threads = setting(definition, 'threads');
+    if (threads?.value === undefined) continue;
+    const message = 'A wd takes threads= only with concatenatesds=yes. Put it on the sd or the rd.';
+    report.add('conflicting-settings', itemSpan(threads), message);
+  }
+}
+
+function checkDedup({ general }: Profile, dedup: Item, report: Report): void {
+  if (general.isDamaged || dedup.value === undefined) return;
+  const isGeneral = general.items.includes(dedup);
+  const lacksRatio = isGeneral && !setting(general, 'dedupratio');
+  if (numberOf(general, 'dedupunit') && !lacksRatio) return;
+  const missing = numberOf(general, 'dedupunit') ? 'dedupratio' : 'dedupunit';
+  const message = `This switches deduplication on, which needs the general parameter ${missing}=.`;
+  report.add('missing-keyword', itemSpan(dedup), message);
+}
+
+/** Vdbench opens a trace while it reads the profile. */
+function checkTraces({ sections, isReplay, root, surroundings }: Profile, report: Report): void {
+  if (!isReplay) return;
+  for (const replay of new Set(sections.rd.map((rd) => setting(rd, 'replay')))) {
+    const [trace] = wordsIn(replay?.value);
+    if (!replay || trace === undefined) continue;
+    if (surroundings.files.exists(resolve(dirname(root.path), trace))) continue;
+    // An absolute path may be that of another machine.
+    const severity = /^([a-z]:)?[\\/]/i.test(trace) ? 'warning' : 'error';
+    const message = `The trace '${shortened(trace)}' does not exist.`;
+    report.add('missing-file', valueSpan(replay), message, { severity });
+  }
+}
+
+function checkJavaClass(item: Item | undefined, report: Report): void {
+  if (!item) return;
+  const [name] = wordsIn(item.value);
+  if (name === undefined || name.startsWith('Vdb.')) return;
+  const message = `Vdbench does not come with the Java class ${shortened(name)}, and fails unless it is on its class path.`;
+  report.add('java-class', valueSpan(item), message);
+}

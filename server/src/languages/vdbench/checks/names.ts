@@ -1,0 +1,107 @@
+import { shortened } from '#common/words';
+import { SECTIONS } from '../keywords/keyword';
+import { KINDS } from '../keywords/table';
+import { OPERATIONS } from '../keywords/types/file';
+import type { Catalog } from '../model/catalog';
+import {
+  allSettings,
+  firstItem,
+  itemSpan,
+  label,
+  numbersIn,
+  setting,
+  valueSpan,
+  wordsIn,
+  type Definition,
+} from '../model/definition';
+import { numbered } from '../model/numbering';
+import type { Profile } from '../model/profile';
+import { replacement, type Report } from '../report';
+import { moveAbove } from './edits';
+
+export function checkNames(profile: Profile, report: Report): void {
+  for (const definition of profile.definitions) {
+    if (definition.isMisplaced) reportMisplaced(profile, definition, report);
+    if (definition.isTemplate || definition.head?.value === undefined) continue;
+    checkName(profile, definition, report);
+    if (setting(definition, 'count')) checkCount(definition, report);
+  }
+  for (const kind of KINDS) checkDuplicates(profile.catalogs[kind], report);
+}
+
+function reportMisplaced(profile: Profile, definition: Definition, report: Report): void {
+  if (report.isFull('error')) return;
+  const order = SECTIONS.indexOf(definition.section);
+  const later = profile.definitions.find(({ section }) => SECTIONS.indexOf(section) > order);
+  if (!later) return;
+  const message = `Every ${definition.section} must stand before the first ${later.section}, and Vdbench fails on this one.`;
+  const edits = report.isEarly ? moveAbove(profile, definition, later) : undefined;
+  const fix = edits && { title: `Move it above ${label(later)}`, edits };
+  report.add('misplaced-definition', itemSpan(firstItem(definition)), message, { fix });
+}
+
+function checkName(profile: Profile, definition: Definition, report: Report): void {
+  const { section, name } = definition;
+  const head = firstItem(definition);
+  const lower = name.toLowerCase();
+  if (lower === 'default') {
+    const message = `Only 'default' in lower case is a template. This defines a real ${section}.`;
+    const fix = replacement('Write default', valueSpan(head), 'default');
+    report.add('template-misuse', valueSpan(head), message, { fix });
+  } else if (section === 'sd' && lower === 'concat') {
+    report.add('invalid-name', valueSpan(head), "Vdbench keeps the sd name 'concat' for itself.");
+  } else if (section === 'fwd' && OPERATIONS.some(({ word }) => word === lower)) {
+    report.add('invalid-name', valueSpan(head), 'An fwd cannot have the name of an operation.');
+  } else if (profile.validation && name.length > 8 && (section === 'sd' || section === 'fsd')) {
+    const message = `With data validation, an ${section}'s name has at most 8 characters.`;
+    report.add('invalid-name', valueSpan(head), message);
+  }
+}
+
+function checkCount(definition: Definition, report: Report): void {
+  const { section, name } = definition;
+  const count = setting(definition, 'count');
+  if (count?.value === undefined || (section !== 'sd' && section !== 'fsd')) return;
+  const [first = 0, quantity = 0] = numbersIn(count.value);
+  const paths = allSettings(definition, section === 'sd' ? 'lun' : 'anchor');
+  for (const item of [firstItem(definition), ...paths]) {
+    const [mask = ''] = wordsIn(item.value);
+    if (numbered(mask, first, section) !== undefined) continue;
+    const message = `With count=, '${shortened(mask)}' is a printf format, which takes one number, as in %d or %02d.`;
+    report.add('invalid-value', valueSpan(item), message);
+    return;
+  }
+  const names = `${numbered(name, first, section)} to ${numbered(name, first + quantity - 1, section)}`;
+  if (/^[^%*]*\d$/.test(name) && quantity > 1) {
+    const message = `count= appends its numbers to the name, which makes ${names}.`;
+    report.add('count-surprise', valueSpan(firstItem(definition)), message);
+  } else if (looksLikeLastNumber(first, quantity)) {
+    const message = `The second value is how many, not the last number: this makes ${names}.`;
+    report.add('count-surprise', valueSpan(count), message);
+  }
+}
+
+/** As in `(5,8)` or `(9,16)`, which go on from a first batch of equal size. */
+function looksLikeLastNumber(first: number, second: number): boolean {
+  return first > 1 && second > first && (second % (first - 1) === 0 || second < 2 * first);
+}
+
+function checkDuplicates(catalog: Catalog, report: Report): void {
+  const section = catalog.members[0]?.section;
+  const ignoresCase = section === 'hd' || section === 'fsd' || section === 'fwd';
+  if (!ignoresCase && !catalog.hasDuplicates) return;
+  const seen = new Map<string, Definition>();
+  for (const member of catalog.members) {
+    const key = ignoresCase && !member.copy ? member.name.toLowerCase() : member.name;
+    const earlier = seen.get(key);
+    if (!earlier) seen.set(key, member);
+    if (!earlier || member.head?.value === undefined) continue;
+    const span = valueSpan(member.head);
+    const { line } = valueSpan(firstItem(earlier));
+    const cause =
+      line === span.line && member.head.statement.lines[0].origin && !member.copy
+        ? 'The line is repeated for each host, so the name needs a host marker too.'
+        : `It is first defined on line ${line}.`;
+    report.add('duplicate-name', span, `${label(member)} is defined twice. ${cause}`);
+  }
+}

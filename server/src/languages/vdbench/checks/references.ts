@@ -1,0 +1,204 @@
+import type { Fix, Severity } from '#common/finding';
+import type { Span } from '#common/span';
+import { listed, shortened } from '#common/words';
+import { SECTIONS, type Kind } from '../keywords/keyword';
+import type { Selection } from '../model/catalog';
+import {
+  firstItem,
+  itemSpan,
+  label,
+  placeOf,
+  setting,
+  valueSpan,
+  written,
+} from '../model/definition';
+import type { Definition, Item } from '../model/definition';
+import { STORAGE_KEY, WORKLOAD_KEY, type Job, type Workload } from '../model/jobs';
+import { isSpecial, type Profile } from '../model/profile';
+import { replacement, type Report } from '../report';
+import { isLiteral, spanOf } from '../syntax/stream';
+import { insertAbove } from './edits';
+import { findNearName } from './nearName';
+
+/** Vdbench follows only the references that a run uses. The others get a warning. */
+export function checkReferences(profile: Profile, report: Report): void {
+  const { kind, catalogs, jobs } = profile;
+  if (jobs.length === 0 || profile.isIncomplete) return;
+  const followed = new Set<Item | undefined>();
+  for (const job of jobs) {
+    checkWorkloadsOf(job, profile, report);
+    for (const { definition, reference, targets } of job.workloads) {
+      if (followed.has(reference)) continue;
+      if (reference) checkTargets(reference, targets, 'error', profile, report);
+      else if (!definition.isDamaged && kind === 'raw') reportNoSd(definition, job, report);
+      if (reference) followed.add(reference);
+    }
+  }
+  for (const workload of catalogs[WORKLOAD_KEY[kind]].members) {
+    const reference = setting(workload, STORAGE_KEY[kind]);
+    if (!reference || followed.has(reference)) continue;
+    followed.add(reference);
+    checkTargets(
+      reference,
+      catalogs[STORAGE_KEY[kind]].select(reference),
+      'warning',
+      profile,
+      report,
+    );
+  }
+}
+
+export function checkUnused(profile: Profile, report: Report): void {
+  const { kind, catalogs, jobs } = profile;
+  if (jobs.length === 0 || !jobs.every((job) => job.isSound)) return;
+  const used = new Set<Definition>();
+  const selections = new Set<Selection>();
+  for (const { definition, targets } of workloadsOf(jobs)) {
+    used.add(definition);
+    const target =
+      kind === 'file'
+        ? catalogs.fsd.find(setting(definition, 'target')?.syntax.text ?? '')
+        : undefined;
+    if (target) used.add(written(target));
+    if (selections.has(targets)) continue;
+    if (targets.members.length > 1) selections.add(targets);
+    for (const member of targets.members) used.add(written(member));
+  }
+  for (const definition of profile.definitions) {
+    const { section } = definition;
+    if (used.has(definition) || definition.isTemplate || isSpecial(definition)) continue;
+    if (section === STORAGE_KEY[kind] || section === WORKLOAD_KEY[kind]) {
+      report.add(
+        'unused-definition',
+        itemSpan(firstItem(definition)),
+        `No run uses ${label(definition)}.`,
+      );
+    } else if (section === 'sd' || section === 'wd') {
+      const message = `Vdbench ignores ${label(definition)}: any fsd or fwd makes this a file system profile.`;
+      report.add('no-effect', itemSpan(firstItem(definition)), message);
+    }
+  }
+}
+
+export function reportUnknownNames(
+  { reference, kind, names }: { reference: Item; kind: Kind; names: readonly string[] },
+  severity: Severity,
+  profile: Profile,
+  report: Report,
+): void {
+  const name = names[0];
+  if (name === undefined || report.isFull(severity)) return;
+  const span = spanOfName(reference, names);
+  const guesses = names.length === 1 && !name.endsWith('*') && report.isEarly;
+  const meant = guesses ? findNearName({ name, reference, kind }, profile) : undefined;
+  const isTypo = meant !== undefined && isLiteral(reference.statement, reference.syntax);
+  const missing = name.endsWith('*') && names.length === 1 ? 'matches' : 'is called';
+  const quoted = names.map((entry) => `'${shortened(entry)}'`);
+  const shown = listed(quoted, 'or', 3);
+  const message = `No ${kind} ${missing} ${shown}.${adviceOn(name, meant, reference)}`;
+  const fixes = [
+    isTypo && spanOfEntry(reference, name) ? replacement(`Write ${meant}`, span, meant) : undefined,
+    kind === 'sd' && report.isEarly ? defineScratchSds(names, profile) : undefined,
+  ];
+  report.add('unknown-name', span, message, { severity, fixes });
+}
+
+/** Several times faster than `flatMap`. */
+function workloadsOf(jobs: readonly Job[]): Workload[] {
+  const all: Workload[] = [];
+  for (const { workloads } of jobs) {
+    for (const workload of workloads) all.push(workload);
+  }
+  return all;
+}
+
+function checkWorkloadsOf(
+  { rd, selection, workloads }: Job,
+  profile: Profile,
+  report: Report,
+): void {
+  const kind = WORKLOAD_KEY[profile.kind];
+  const reference = setting(rd, kind);
+  if (!reference) {
+    if (workloads.length > 0 || rd.isDamaged) return;
+    const other = profile.kind === 'raw' ? setting(rd, 'fwd') : setting(rd, 'wd');
+    const cause = other
+      ? ` This is a ${profile.kind === 'raw' ? 'raw' : 'file system'} profile, so ${other.key}= is ignored.`
+      : '';
+    report.add(
+      'missing-keyword',
+      placeOf(rd),
+      `${label(rd)} needs ${kind}= to say what it runs.${cause}`,
+    );
+    return;
+  }
+  reportUnknownNames({ reference, kind, names: selection.unknown }, 'error', profile, report);
+  if (selection.twice) {
+    const severity = kind === 'wd' ? 'error' : 'warning';
+    const message = `This selects ${label(selection.twice)} twice.`;
+    report.add('selected-twice', valueSpan(reference), message, { severity });
+  }
+}
+
+function checkTargets(
+  reference: Item,
+  targets: Selection,
+  severity: Severity,
+  profile: Profile,
+  report: Report,
+): void {
+  const kind = STORAGE_KEY[profile.kind];
+  reportUnknownNames({ reference, kind, names: targets.unknown }, severity, profile, report);
+  if (targets.twice && kind === 'sd') {
+    const message = `This selects ${label(targets.twice)} twice.`;
+    report.add('selected-twice', valueSpan(reference), message, { severity });
+  }
+}
+
+function reportNoSd(wd: Definition, { rd }: Job, report: Report): void {
+  report.add(
+    'missing-keyword',
+    placeOf(wd),
+    `${label(wd)} needs sd=, since ${label(rd)} gives none.`,
+  );
+}
+
+function adviceOn(name: string, meant: string | undefined, reference: Item): string {
+  if (name.startsWith('setsof')) return ' setsof needs a number above 0, as in setsof2.';
+  if (/\*.|\?/.test(name)) return ' Only a * at the end is a wildcard.';
+  if (/\D0\d*-/.test(reference.syntax.text)) {
+    return ' A range drops the leading zeros after its first name.';
+  }
+  if (!reference.syntax.isList && /\d-/.test(name) && /\d$/.test(name)) {
+    return ' A range needs parentheses.';
+  }
+  return meant === undefined ? '' : ` Did you mean ${meant}?`;
+}
+
+function spanOfName(reference: Item, names: readonly string[]): Span {
+  return (
+    (names.length === 1 ? spanOfEntry(reference, names[0]) : undefined) ?? valueSpan(reference)
+  );
+}
+
+function spanOfEntry({ statement, syntax }: Item, name: string | undefined): Span | undefined {
+  const entry = syntax.entries.find(({ text }) => text === name);
+  return entry && spanOf(statement, entry);
+}
+
+/** Scratch files beside the profile: safe to run, whatever disks the profile was written for. */
+function defineScratchSds(patterns: readonly string[], profile: Profile): Fix | undefined {
+  const names = patterns.map((pattern) => pattern.replace(/^\*$/, 'sd*').replace(/\*$/, '1'));
+  const isLater = ({ section }: Definition): boolean =>
+    SECTIONS.indexOf(section) > SECTIONS.indexOf('sd');
+  const later = profile.definitions.find(isLater);
+  if (!later || names.length > 1024 || !names.every((name) => /^[a-z][\w.]*$/i.test(name))) {
+    return undefined;
+  }
+  const size = names.length > 8 ? '64m' : '1g';
+  const lines = names.map((name) => `sd=${name},lun=${name}.dat,size=${size},openflags=o_direct`);
+  const edit = insertAbove(profile, later, lines);
+  const what =
+    names.length === 1 ? `${names[0]} as a scratch file` : `${names.length} sds as scratch files`;
+  return edit && { title: `Define ${what}`, edits: [edit] };
+}

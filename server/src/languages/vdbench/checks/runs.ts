@@ -1,0 +1,166 @@
+// What holds for raw and file system runs alike.
+import { durationText, grouped } from '#common/words';
+import { LIMITS } from '../limits';
+import {
+  itemSpan,
+  keywordSpan,
+  label,
+  listIn,
+  numberOf,
+  numbersIn,
+  ownSetting,
+  placeOf,
+  setting,
+  valueSpan,
+} from '../model/definition';
+import type { Definition, Item } from '../model/definition';
+import { hasVariableRate, intervalOf, RATE_KEY, skipsOwnRuns, type Job } from '../model/jobs';
+import type { Profile } from '../model/profile';
+import { RATE_LIST } from '../model/reading';
+import { runCount } from '../model/runCount';
+import { skewsOf } from '../model/storage';
+import { replacement, type Report } from '../report';
+import { LATEST } from '#common/configuration/vdbenchVersions';
+import { appendItem, removeItem } from './edits';
+
+export function checkRuns(profile: Profile, report: Report): void {
+  for (const rd of profile.sections.rd) checkKind(rd, profile, report);
+  let runs = 0;
+  for (const job of profile.jobs) {
+    if (job.rd.isDamaged) continue;
+    checkTimes(job.rd, profile, report);
+    checkRate(job.rd, profile, report);
+    if (job.isSound) checkSkews(job, report);
+    const before = runs;
+    runs += runCount(job, profile);
+    if (runs > LIMITS.runs && before <= LIMITS.runs) {
+      const message = `With this rd the profile has ${grouped(runs)} runs. BenchLens plans at most ${grouped(LIMITS.runs)}.`;
+      report.add('too-many-runs', placeOf(job.rd), message);
+    }
+  }
+}
+
+/** Keywords of the other kind of profile. */
+function checkKind(
+  rd: Definition,
+  { kind, surroundings, isIncomplete, catalogs }: Profile,
+  report: Report,
+): void {
+  // A file of rds alone does not show which kind of profile includes it.
+  if (isIncomplete || (kind === 'raw' && catalogs.sd.members.length === 0)) return;
+  for (const item of rd.items) {
+    const { keyword } = item;
+    if (!keyword || item.value === undefined) continue;
+    if (kind === 'file' && item.key.startsWith('maxdata') && Number(item.value) < 100) {
+      report.add(
+        'invalid-value',
+        valueSpan(item),
+        'In a file system run, this takes a size in bytes.',
+      );
+    }
+    if ((keyword.only ?? kind) === kind) continue;
+    const kindText = kind === 'raw' ? 'raw' : 'file system';
+    if (keyword.type.unit === 'rate' && surroundings.version === LATEST) {
+      const fix = replacement(`Write ${RATE_KEY[kind]}`, keywordSpan(item), RATE_KEY[kind]);
+      const message = `A ${kindText} run takes ${RATE_KEY[kind]}=, not ${keyword.name}=.`;
+      report.add('misplaced-keyword', keywordSpan(item), message, { fix });
+    } else if (keyword.type.refersTo === undefined || setting(rd, kind === 'raw' ? 'wd' : 'fwd')) {
+      const repeats = keyword.loop !== undefined && listIn(item.value).length > 1;
+      const message = `${keyword.name}= does nothing in a ${kindText} run${repeats ? ', except to repeat it' : ''}.`;
+      report.add('no-effect', itemSpan(item), message, { fix: removeItem(item) });
+    }
+  }
+}
+
+function checkTimes(rd: Definition, { isReplay }: Profile, report: Report): void {
+  const hasNoLimit = isReplay && !setting(rd, 'elapsed');
+  const elapsed = numberOf(rd, 'elapsed') ?? 0;
+  const warmup = numberOf(rd, 'warmup') ?? 0;
+  const interval = intervalOf(rd);
+  if (!hasNoLimit && !(interval !== 0 && elapsed / interval >= 2)) {
+    reportTiming(rd, 'elapsed', 'at least twice', report);
+  } else if (!hasNoLimit && elapsed % interval !== 0) {
+    reportTiming(rd, 'elapsed', 'a multiple of', report);
+  } else if (warmup % interval !== 0) {
+    reportTiming(rd, 'warmup', 'a multiple of', report);
+  } else if (elapsed < 10 && !hasNoLimit && !skipsOwnRuns(rd)) {
+    const message = `A run of ${durationText(elapsed)} is too short for a figure to rely on.`;
+    report.add('short-run', placeOf(rd, 'elapsed'), message);
+  }
+}
+
+function reportTiming(rd: Definition, key: string, rule: string, report: Report): void {
+  const stated = (name: string, seconds: number | undefined): string =>
+    `${name}=${seconds}${setting(rd, name) ? '' : ' (the default)'}`;
+  const time = stated(key, numberOf(rd, key));
+  const message = `${time} must be ${rule} ${stated('interval', intervalOf(rd))}.`;
+  report.add('bad-timing', placeOf(rd, key, 'interval'), message);
+}
+
+function checkRate(rd: Definition, { kind, isReplay }: Profile, report: Report): void {
+  const key = RATE_KEY[kind];
+  const single = setting(rd, key);
+  const list = setting(rd, RATE_LIST);
+  const curve = ownSetting(rd, 'curve') ?? ownSetting(rd, 'stopcurve');
+  if (curve && single?.value !== 'curve') {
+    const message = `${curve.key}= does nothing unless the rate is ${key}=curve.`;
+    report.add('no-effect', itemSpan(curve), message, { fix: removeItem(curve) });
+  }
+  if (hasVariableRate(rd)) {
+    checkVariableRate(rd, list, report);
+  } else if (!single && !list) {
+    if (!isReplay) reportNoRate(rd, kind, report);
+  } else if (!isReplay) {
+    // A file run takes a list that holds 0, and a raw run looks at its first rate.
+    const judged = kind === 'raw' ? (single ?? list) : !list && single;
+    if (!judged || listIn(judged.value)[0] !== 0) return;
+    const message = `${key}= cannot be 0. For no limit, write max.`;
+    report.add('invalid-value', valueSpan(judged), message);
+  }
+}
+
+function reportNoRate(rd: Definition, kind: Profile['kind'], report: Report): void {
+  const key = RATE_KEY[kind];
+  const otherRate = setting(rd, RATE_KEY[kind === 'raw' ? 'file' : 'raw']);
+  if (otherRate && report.findings.some(({ code }) => code === 'misplaced-keyword')) return;
+  const message = `${label(rd)} needs ${key}=: a number per second, or max.`;
+  report.add('missing-keyword', placeOf(rd), message, { fix: appendItem(rd, `${key}=max`) });
+}
+
+function checkVariableRate(rd: Definition, list: Item | undefined, report: Report): void {
+  const values = listIn(list?.value);
+  const seconds = numbersIn(values.filter((_, index) => index % 2 === 1));
+  const total = seconds.reduce((sum, duration) => sum + duration, 0);
+  const elapsed = numberOf(rd, 'elapsed') ?? 0;
+  const span = list ? valueSpan(list) : placeOf(rd, 'distribution');
+  if (values.length === 0 || values.length % 2 !== 0 || values.includes('max')) {
+    const message =
+      'With this distribution, iorate= must be a list of (rate,seconds) pairs, without max.';
+    report.add('conflicting-settings', span, message);
+  } else if (total > Math.min(3600, elapsed)) {
+    const limit = total > 3600 ? 'an hour' : `elapsed=${elapsed}`;
+    report.add(
+      'bad-timing',
+      span,
+      `These rates take ${total} seconds, which is more than ${limit}.`,
+    );
+  }
+}
+
+function checkSkews({ rd, workloads }: Job, report: Report): void {
+  if (!workloads.some(({ definition }) => setting(definition, 'skew'))) return;
+  const skews = skewsOf(workloads.map(({ definition }) => definition));
+  const total = [...skews.values()].reduce((sum, skew) => sum + skew, 0);
+  const starved = [...skews].find(([workload, skew]) => skew <= 0 && !numberOf(workload, 'skew'));
+  const span = placeOf(rd, 'wd', 'fwd');
+  if (skews.size > 0 && Math.abs(total - 100) > 0.0001) {
+    report.add(
+      'bad-skew',
+      span,
+      `The skews of these workloads add up to ${Number(total.toFixed(4))}, not 100.`,
+    );
+  } else if (starved) {
+    const message = `The other skews leave ${Number(starved[1].toFixed(4))}% for ${label(starved[0])}.`;
+    report.add('bad-skew', span, message, { severity: 'warning' });
+  }
+}

@@ -1,0 +1,80 @@
+import { spanInLine } from '#common/span';
+import { shortened } from '#common/words';
+import type { Profile } from '../model/profile';
+import { pdmDirectives } from '../model/pdm';
+import { replacement, type Report } from '../report';
+import { wholeLine } from '../syntax/line';
+import type { VariableUse } from '../syntax/variables';
+
+export function checkVariables({ text }: Profile, report: Report): void {
+  for (const use of text.variableUses) {
+    if (use.value === undefined) reportMissing(use, report);
+  }
+}
+
+export function checkHasRun({ root, text, jobs, isIncomplete }: Profile, report: Report): void {
+  if (jobs.length > 0 || isIncomplete) return;
+  const end = text.ends.find(({ file }) => file === root.path);
+  if (end && /^[ \t]*rd=(?!default)/m.test(root.text)) {
+    report.add('no-run', end, 'The file ends here, before its first rd.', { severity: 'error' });
+    return;
+  }
+  const message = 'This file defines no rd, so it runs nothing unless another file includes it.';
+  report.add('no-run', spanInLine(root.path, 1, 1, 1), message);
+}
+
+const PDM_WORDS = new Set([
+  'client',
+  'server',
+  'keywords',
+  'type',
+  'clock_check',
+  'system_check',
+  'swat',
+]);
+
+export function checkPdm(profile: Profile, report: Report): void {
+  const directives = pdmDirectives(profile);
+  const has = (wanted: string): boolean => directives.some(({ word }) => word === wanted);
+  const isComplete = has('type') && (has('client') || has('server'));
+  const hasUnknown = directives.some(({ word }) => word !== 'output' && !PDM_WORDS.has(word));
+  const first = directives.find(({ word }) => word !== 'output');
+  for (const directive of directives) {
+    const span = wholeLine(directive.line);
+    const start = { ...span, endColumn: span.column + 1 };
+    const fix = replacement('Make it a plain comment', start, '# ');
+    const refuse = (message: string): void => {
+      report.add('pdm-directive', span, message, { severity: 'error', fix });
+    };
+    if (directive.word === 'output') {
+      const message =
+        'This is no comment: Vdbench writes its reports there, and first deletes the HTML files in it.';
+      report.add('pdm-directive', span, message, { fix });
+    } else if (!PDM_WORDS.has(directive.word)) {
+      refuse('A line that begins with *pdm is a directive, and Vdbench does not know this one.');
+    } else if (directive === first && isComplete) {
+      report.add(
+        'pdm-directive',
+        span,
+        'These *pdm lines are no comments: they make Vdbench execute a command.',
+        { fix },
+      );
+    } else if (directive === first && !hasUnknown) {
+      refuse('*pdm directives need a type line, and a client or server line.');
+    }
+  }
+}
+
+function reportMissing({ name, span, isRequired }: VariableUse, report: Report): void {
+  if (name.startsWith('{')) {
+    const plain = `$${name.replace(/[{}]/g, '')}`;
+    const fix = replacement(`Write ${plain}`, span, plain);
+    report.add('undefined-variable', span, "Vdbench's variables take no braces.", { fix });
+    return;
+  }
+  const effect = isRequired
+    ? 'Vdbench refuses the profile without one'
+    : 'it stays in the text as it is';
+  const message = `The variable '${shortened(name)}' has no value, and ${effect}. Give it one in benchlens.json or with --var.`;
+  report.add('undefined-variable', span, message);
+}

@@ -1,0 +1,81 @@
+import { byPosition, type Span } from '#common/span';
+import type { Definition, Item } from '../model/definition';
+import type { Profile } from '../model/profile';
+import { isLiteral, spanOf } from '../syntax/stream';
+import type { Extent } from '../syntax/tree';
+import { forEachItem } from './cursor';
+import { lookUp, lookupOf, oncePerWord, type Lookup } from './mentions';
+
+export const HIGHLIGHTS = ['keyword', 'property', 'class', 'variable'] as const;
+
+export interface Highlight {
+  readonly span: Span;
+  readonly type: (typeof HIGHLIGHTS)[number];
+  readonly isDeclaration: boolean;
+}
+
+interface Part extends Extent {
+  readonly type: Highlight['type'];
+  readonly isDeclaration?: boolean;
+}
+
+/** What a grammar cannot know: whether `sd=` defines or refers, and whether a name exists. */
+export function highlightsOf(profile: Profile, file: string): Highlight[] {
+  const variables = profile.text.variableUses.map(({ span }): Highlight => ({
+    span,
+    type: 'variable',
+    isDeclaration: false,
+  }));
+  const exists = oncePerWord((lookup, word) => lookUp(profile, lookup, word).length > 0);
+  const found: Highlight[] = [];
+  forEachItem(profile, file, (item, definition) => {
+    const parts =
+      item === definition.head ? headParts(item, definition) : itemParts(item, definition, exists);
+    for (const { start, end, type, isDeclaration = false } of parts) {
+      if (!isWrittenOut(item, { start, end })) continue;
+      found.push({ span: spanOf(item.statement, { start, end }), type, isDeclaration });
+    }
+  });
+  return apart([...variables, ...found].filter(({ span }) => span.file === file));
+}
+
+function headParts({ syntax }: Item, { isTemplate }: Definition): Part[] {
+  const { start, keywordEnd, valueStart, end } = syntax;
+  return [
+    { start, end: keywordEnd, type: 'keyword' },
+    { start: valueStart, end, type: isTemplate ? 'keyword' : 'class', isDeclaration: !isTemplate },
+  ];
+}
+
+function itemParts(
+  item: Item,
+  { section }: Definition,
+  exists: (lookup: Lookup, word: string) => boolean,
+): Part[] {
+  if (!item.keyword) return [];
+  const { start, keywordEnd, entries } = item.syntax;
+  const lookup = lookupOf(item, section);
+  const names = lookup ? entries.filter(({ text }) => exists(lookup, text)) : [];
+  return [
+    { start, end: keywordEnd, type: 'property' },
+    ...names.map((name): Part => ({ start: name.start, end: name.end, type: 'class' })),
+  ];
+}
+
+/** A part that holds a variable or a host marker leaves the colour to that. */
+function isWrittenOut({ statement }: Item, extent: Extent): boolean {
+  if (/[$!]/.test(statement.syntax.text.slice(extent.start, extent.end))) return false;
+  return statement.lines.every(({ origin }) => !origin) || isLiteral(statement, extent);
+}
+
+/** Editors want their tokens in order, each within one line, and none upon another. */
+function apart(highlights: readonly Highlight[]): Highlight[] {
+  const kept: Highlight[] = [];
+  for (const highlight of highlights.toSorted((a, b) => byPosition(a.span, b.span))) {
+    const { line, column, endLine, endColumn } = highlight.span;
+    const last = kept.at(-1)?.span;
+    const overlaps = last?.line === line && last.endColumn > column;
+    if (line === endLine && column < endColumn && !overlaps) kept.push(highlight);
+  }
+  return kept;
+}

@@ -1,0 +1,100 @@
+import { spanInLine, spanKey, touches, type Position, type Span } from '#common/span';
+import type { Section } from '../keywords/keyword';
+import { firstItem, itemSpan, written, type Definition } from '../model/definition';
+import type { Profile } from '../model/profile';
+import { spanOf } from '../syntax/stream';
+import type { Extent } from '../syntax/tree';
+import { spotAt } from './cursor';
+import { lookUp, matchedAt, mentionSpan, mentionsOf, oncePerWord } from './mentions';
+
+export interface References {
+  /** The names of the definitions. */
+  readonly definitions: readonly Span[];
+  /** Each name, wildcard and range that selects one of them. */
+  readonly mentions: readonly Span[];
+}
+
+/** Where "go to definition" leads: to an included file, or to the names of definitions. */
+export function targetsAt(profile: Profile, position: Position): Span[] {
+  const included = profile.text.includes.find(({ span }) => touches(span, position))?.file;
+  if (included) return [spanInLine(included.path, 1, 1, 1)];
+  return nameSpans(membersAt(profile, position));
+}
+
+/** `others` are further profiles, which may include the file that holds the definition. */
+export function referencesAt(
+  profile: Profile,
+  position: Position,
+  others: readonly Profile[] = [],
+): References {
+  const members = membersAt(profile, position);
+  const definitions = nameSpans(members);
+  const elsewhere = others
+    .filter(({ root }) => root.path !== profile.root.path)
+    .flatMap((other) => {
+      const shared = definitions.filter(({ file }) => readsAny(other, [file]));
+      return mentionSpans(other, membersNamedAt(other, members[0]?.section, shared));
+    });
+  return { definitions, mentions: distinct([...mentionSpans(profile, members), ...elsewhere]) };
+}
+
+/** Whether a profile is one of these files, or includes one. */
+export function readsAny({ text }: Profile, files: readonly string[]): boolean {
+  return text.sources.some(({ path }) => files.includes(path));
+}
+
+/** Where a definition's name stands in the statement of its first item. */
+export function nameExtent(definition: Definition): Extent {
+  const { entries, valueStart, end } = firstItem(definition).syntax;
+  return entries.findLast(({ text }) => text === definition.name) ?? { start: valueStart, end };
+}
+
+export function nameSpan(definition: Definition): Span {
+  return spanOf(firstItem(definition).statement, nameExtent(definition));
+}
+
+/** What the position refers to, or all that the definition named there stands for. */
+function membersAt(profile: Profile, position: Position): Definition[] {
+  const { definition, item } = spotAt(profile, position);
+  const { section, head, isTemplate } = definition;
+  if (!item || section === 'general') return [];
+  if (item !== head) return matchedAt(profile, { item, section }, position);
+  if (isTemplate) return [];
+  // One line makes several members through count=, clients= or a host marker.
+  return profile.catalogs[section].members.filter(
+    (member) => member.head && touches(itemSpan(member.head), position),
+  );
+}
+
+function membersNamedAt(
+  { catalogs }: Profile,
+  section: Section | undefined,
+  names: readonly Span[],
+): Definition[] {
+  if (!section || section === 'general') return [];
+  const places = new Set(names.map(spanKey));
+  return catalogs[section].members.filter(
+    (member) => member.head && places.has(spanKey(nameSpan(written(member)))),
+  );
+}
+
+function mentionSpans(profile: Profile, members: readonly Definition[]): Span[] {
+  const kind = members[0]?.section;
+  if (!kind || kind === 'general') return [];
+  const wanted = new Set(members);
+  const selects = oncePerWord((lookup, pattern) =>
+    lookUp(profile, lookup, pattern).some((member) => wanted.has(member)),
+  );
+  return mentionsOf(profile, kind)
+    .filter(({ lookup, patterns }) => patterns.some((pattern) => selects(lookup, pattern)))
+    .map(mentionSpan);
+}
+
+function nameSpans(members: readonly Definition[]): Span[] {
+  const definitions = new Set(members.filter(({ head }) => head).map(written));
+  return distinct([...definitions].map(nameSpan));
+}
+
+function distinct(spans: readonly Span[]): Span[] {
+  return [...new Map(spans.map((span) => [spanKey(span), span])).values()];
+}

@@ -1,0 +1,149 @@
+// Rewrites the references to a renamed definition, so that each goes on selecting what it did.
+import { spanKey, type Edit, type Span } from '#common/span';
+import { grouped } from '#common/words';
+import { VDBENCH_LIMITS } from '#server/languages/vdbench/limits';
+import {
+  setting,
+  written,
+  type Definition,
+  type Item,
+} from '#server/languages/vdbench/model/definition';
+import type { Profile } from '#server/languages/vdbench/model/profile';
+import { isLiteral, spanOf } from '#server/languages/vdbench/syntax/stream';
+import type { Extent } from '#server/languages/vdbench/syntax/tree';
+import {
+  finds,
+  isWildcard,
+  lookUp,
+  mentionSpan,
+  mentionsOf,
+  oncePerWord,
+  type Lookup,
+  type Mention,
+} from '../mentions';
+import { listEntries, quotedName } from '../names';
+import { COPY_KEYS, type Change, type Refused } from './change';
+
+export function mentionEdits(profile: Profile, change: Change): Edit[] | Refused {
+  const edits = new Map<string, Edit>();
+  const lengths = new Map<Item, number>();
+  const wordsFor = rewriter(profile, change);
+  for (const mention of mentionsOf(profile, change.kind)) {
+    const words = wordsFor(mention);
+    if (!words) continue;
+    if ('refusal' in words) return refusalAt(mention, words.refusal);
+    const { item } = mention;
+    if (!isLiteral(item.statement, mention)) {
+      return refusalAt(
+        mention,
+        'comes from a variable or a host marker, and would have to change. Write the names out here, then rename again.',
+      );
+    }
+    const entries = listEntries(words, change.kind);
+    const length = (lengths.get(item) ?? item.syntax.entries.length) - 1 + wordCount(entries);
+    lengths.set(item, length);
+    if (length > VDBENCH_LIMITS.writtenWords) {
+      const most = grouped(VDBENCH_LIMITS.writtenWords);
+      return refusalAt(
+        mention,
+        `would need a list of more than ${most} words. Choose a name that keeps its wildcard as it is.`,
+      );
+    }
+    // Host markers repeat a line, and its mentions with it.
+    const span = spanWithQuotes(item, mention);
+    edits.set(spanKey(span), { span, text: textIn(item, words, entries) });
+  }
+  return [...edits.values()];
+}
+
+/** Replaces one word of an item. */
+export function wordEdit(item: Item, extent: Extent, word: string): Edit {
+  return { span: spanWithQuotes(item, extent), text: wordIn(item, word) };
+}
+
+/** Gives the words that replace a mention, if the new name changes what it selects. */
+function rewriter(
+  profile: Profile,
+  change: Change,
+): (mention: Mention) => string[] | Refused | undefined {
+  const catalog = profile.catalogs[change.kind];
+  const newName = (name: string): string | undefined => {
+    const member = catalog.find(name);
+    return member && change.names.get(member);
+  };
+  const forWildcard = oncePerWord((lookup, wildcard) =>
+    wildcardWords(profile, change, lookup, wildcard),
+  );
+  return ({ lookup, patterns }) => {
+    const [first = ''] = patterns;
+    if (isWildcard(first)) return forWildcard(lookup, first);
+    const isAffected = patterns.some((name) => newName(name) !== undefined);
+    return isAffected ? patterns.map((name) => newName(name) ?? name) : undefined;
+  };
+}
+
+/** A wildcard stays if it can, else follows a renamed stem, and else turns into its names. */
+function wildcardWords(
+  profile: Profile,
+  change: Change,
+  lookup: Lookup,
+  wildcard: string,
+): string[] | Refused | undefined {
+  const selected = new Set(lookUp(profile, lookup, wildcard));
+  const nameOf = (member: Definition): string => change.names.get(member) ?? member.name;
+  const keeps = (pattern: string, members: readonly Definition[]): boolean =>
+    members.every(
+      (member) => finds(lookup, pattern, member, nameOf(member)) === selected.has(member),
+    );
+  if (selected.size === 0 || keeps(wildcard, [...change.names.keys()])) return undefined;
+
+  const oldStem = beforeNumber(change.definition.name);
+  const moved = beforeNumber(change.name) + wildcard.slice(oldStem.length);
+  const canMove = wildcard.startsWith(oldStem) && isWildcard(moved);
+  if (canMove && keeps(moved, profile.catalogs[change.kind].members)) return [moved];
+  if ([...selected].every(hasFixedName)) return [...selected].map(nameOf);
+  return {
+    refusal:
+      'would become a list of names, which could no longer follow a variable or a host marker. Choose a name that keeps its wildcard as it is.',
+  };
+}
+
+/** Whether it has this name, and as many copies, whatever the variables and the hosts are. */
+function hasFixedName(member: Definition): boolean {
+  const definition = written(member);
+  const items = [definition.head, ...COPY_KEYS.map((key) => setting(definition, key))];
+  return items.every((item) => !item || isLiteral(item.statement, item.syntax));
+}
+
+function beforeNumber(mask: string): string {
+  return mask.split(/[%*]/, 1).join('');
+}
+
+function textIn(item: Item, words: readonly string[], entries: readonly string[]): string {
+  const [first = ''] = words;
+  if (words.length === 1) return wordIn(item, first);
+  return item.syntax.isList ? entries.join(',') : `(${entries.join(',')})`;
+}
+
+function wordIn({ syntax }: Item, word: string): string {
+  return quotedName(word, syntax.isList ? 'in a list' : 'alone');
+}
+
+/** A range is three words to Vdbench: both ends, and the sign. */
+function wordCount(entries: readonly string[]): number {
+  const ranges = entries.filter((entry) => entry.includes('-') && !entry.startsWith('"'));
+  return entries.length + 2 * ranges.length;
+}
+
+/** An entry's extent leaves out its quotes, but they have to go when it is replaced. */
+function spanWithQuotes({ statement }: Item, { start, end }: Extent): Span {
+  const { text } = statement.syntax;
+  return spanOf(statement, {
+    start: text[start - 1] === '"' ? start - 1 : start,
+    end: text[end] === '"' ? end + 1 : end,
+  });
+}
+
+function refusalAt(mention: Mention, reason: string): Refused {
+  return { refusal: `This reference ${reason}`, at: mentionSpan(mention) };
+}

@@ -1,0 +1,97 @@
+import type { Fold, Link, OutlineEntry } from '#server/languages/shared/features';
+import { byPosition, endOf, spanKey, type Span } from '#common/span';
+import type { Section } from '../keywords/keyword';
+import { itemSpan, label, type Definition } from '../model/definition';
+import type { Profile } from '../model/profile';
+import { isComment } from '../syntax/lines';
+import { endLineOf, linesOf } from './cursor';
+import { itemsSummary } from './describe';
+
+type Entry = OutlineEntry<Section>;
+
+/** A definition, and where it stands in one file. */
+interface Placed extends Pick<Entry, 'span' | 'nameSpan'> {
+  readonly definition: Definition;
+}
+
+export function outlineOf(profile: Profile, file: string): Entry[] {
+  return placedIn(profile, file).map(({ definition, span, nameSpan }) => ({
+    section: definition.section,
+    label: labelOf(definition, nameSpan, profile),
+    detail: itemsSummary(profile, definition.items),
+    span,
+    nameSpan,
+  }));
+}
+
+/** Folds each section, each definition of several lines, and what Vdbench does not read. */
+export function foldsOf(profile: Profile, file: string): Fold[] {
+  const placed = placedIn(profile, file);
+  const folds = [
+    ...sectionFolds(placed),
+    ...placed.map(({ span }) => ({ line: span.line, endLine: span.endLine, isComment: false })),
+    ...commentFolds(linesOf(profile, file), endLineOf(profile, file)),
+  ];
+  // A line has room for one fold, and the first of these is the widest.
+  const byLine = new Map<number, Fold>();
+  for (const fold of folds) {
+    if (fold.endLine > fold.line && !byLine.has(fold.line)) byLine.set(fold.line, fold);
+  }
+  return [...byLine.values()].toSorted((a, b) => a.line - b.line);
+}
+
+export function linksOf({ text }: Profile, file: string): Link[] {
+  return text.includes.flatMap(({ span, file: included }) =>
+    included && span.file === file ? [{ span, path: included.path }] : [],
+  );
+}
+
+function placedIn({ general, definitions }: Profile, file: string): Placed[] {
+  const byPlace = new Map<string, Placed>();
+  for (const definition of [general, ...definitions]) {
+    const items = definition.items.filter(({ statement }) => statement.lines[0].file === file);
+    const first = definition.head ?? items[0];
+    if (first?.statement.lines[0].file !== file) continue;
+    const nameSpan = itemSpan(first);
+    // Host markers make several definitions of one line.
+    const key = spanKey(nameSpan);
+    if (nameSpan.file !== file || byPlace.has(key)) continue;
+    const last = itemSpan(items.at(-1) ?? first);
+    const isLater = last.file === file && byPosition(endOf(last), endOf(nameSpan)) > 0;
+    const { endLine, endColumn } = isLater ? last : nameSpan;
+    byPlace.set(key, { definition, nameSpan, span: { ...nameSpan, endLine, endColumn } });
+  }
+  return [...byPlace.values()];
+}
+
+/** A line with a variable or a host marker shows as it is written. */
+function labelOf(definition: Definition, nameSpan: Span, profile: Profile): string {
+  if (!definition.head) return 'general parameters';
+  const { file, line, column, endLine, endColumn } = nameSpan;
+  const isSubstituted = definition.head.statement.lines[0].origin !== undefined;
+  if (!isSubstituted || line !== endLine) return label(definition);
+  const text = linesOf(profile, file)[line - 1] ?? '';
+  return text.slice(column - 1, endColumn - 1) || label(definition);
+}
+
+function sectionFolds(placed: readonly Placed[]): Fold[] {
+  const folds: Fold[] = [];
+  placed.forEach(({ definition, span }, index) => {
+    const goesOn = definition.section === placed[index - 1]?.definition.section;
+    const open = goesOn ? folds.pop() : undefined;
+    folds.push({ line: open?.line ?? span.line, endLine: span.endLine, isComment: false });
+  });
+  return folds;
+}
+
+function commentFolds(lines: readonly string[], eofLine: number | undefined): Fold[] {
+  const folds: Fold[] = [];
+  lines.slice(0, eofLine).forEach((text, index) => {
+    if (!isComment(text)) return;
+    const open = folds.at(-1)?.endLine === index ? folds.pop() : undefined;
+    folds.push({ line: open?.line ?? index + 1, endLine: index + 1, isComment: true });
+  });
+  if (eofLine === undefined) return folds;
+  const endLine = lines.findLastIndex((text) => text !== '') + 1;
+  return [...folds, { line: eofLine, endLine, isComment: true }];
+}

@@ -1,0 +1,170 @@
+// The value types of fsd and fwd that have rules of their own.
+import { shortened } from '#common/words';
+import { plainNumber } from '#common/plan/vdbenchNumbers';
+import { LATEST } from '#common/configuration/vdbenchVersions';
+import type { ValueType } from '../keyword';
+import { dividedNumber, refined } from './numeric';
+import { checkShares, isFromRandomStart, readSizes, spelledOut, TRANSFER_SIZES } from './raw';
+import { choice, choose, type Choice } from './textual';
+
+export const OPERATIONS: readonly Choice[] = [
+  { word: 'read', doc: 'Read from files.' },
+  { word: 'write', doc: 'Write to files.' },
+  { word: 'mkdir', doc: 'Create directories.' },
+  { word: 'rmdir', doc: 'Remove empty directories.' },
+  { word: 'copy', doc: 'Copy files to the target fsd.' },
+  { word: 'move', doc: 'Move files to the target fsd.' },
+  { word: 'create', doc: 'Create empty files.' },
+  { word: 'delete', doc: 'Delete files.' },
+  { word: 'getattr', doc: "Look up a file's attributes." },
+  { word: 'setattr', doc: "Change a file's modification time." },
+  { word: 'access', doc: 'Test the permission to use a file.' },
+  { word: 'open', doc: 'Open and close files.' },
+  { word: 'close', doc: 'Open and close files, timing the close.' },
+  { word: 'put', since: LATEST, doc: 'Upload files to an object store.' },
+  { word: 'get', since: LATEST, doc: 'Download files from an object store.' },
+];
+
+export const operations: ValueType = choice(OPERATIONS, { isList: true, ignoresCase: true });
+
+export const operation: ValueType = {
+  ...choice(OPERATIONS, { ignoresCase: true }),
+  read(value, say) {
+    if (value.words.length > 1) {
+      return say(
+        'invalid-value',
+        'An fwd has one operation. For several, use operations= on the rd.',
+      );
+    }
+    return choose(value.words[0] ?? value.item.text, OPERATIONS, value, say, { ignoresCase: true });
+  },
+};
+
+export const fileSizes: ValueType = {
+  syntax: 'a size, (size,percent,…) or (average,0)',
+  unit: 'bytes',
+  offers: ['4k', '64k', '1m', '100m'].map((word) => ({ word })),
+  read(value, say) {
+    const numbers = readSizes(value, say);
+    if (!numbers || numbers.length === 1) return numbers?.[0];
+    const isAverage = numbers.length === 2 && numbers[1] === 0;
+    return isAverage ? numbers : checkShares(numbers, Math.trunc, say);
+  },
+};
+
+export const fileTransferSize: ValueType = {
+  syntax: 'a size or (size,percent,…)',
+  unit: 'bytes',
+  offers: TRANSFER_SIZES.map((word) => ({ word })),
+  read(value, say) {
+    const numbers = readSizes(value, say);
+    if (numbers?.length === 1 && (numbers[0] ?? 0) < 0) {
+      say('invalid-value', 'A transfer size must be above 0.', { isLatent: true });
+    }
+    if (!numbers || numbers.length === 1) return numbers?.[0];
+    // Unlike a raw workload, an fwd lets a last size without a share pass.
+    const pairs = numbers.length % 2 === 0 ? numbers : [...numbers, 0];
+    return checkShares(pairs, Math.trunc, say);
+  },
+};
+
+export const workingSet: ValueType = refined(
+  dividedNumber('bytes', { allowsPercent: true }),
+  ([size = 0], { item, version }, say) => {
+    if (size < 0 && version === LATEST) {
+      const message = `With a % sign Vdbench uses the other ${100 + size}% of the files. A plain number up to 100 is the percentage.`;
+      say('read-as-percentage', message, { write: item.text.replace('%', '') });
+    }
+    return size;
+  },
+);
+
+const SELECTIONS: readonly Choice[] = [
+  { word: 'random', match: 'prefix', doc: 'Any file.' },
+  { word: 'sequential', match: { stem: 'seq' }, doc: 'One file after the other.' },
+  { word: 'seqnz', since: LATEST, doc: 'One after the other, from a random file.' },
+  { word: 'once', doc: 'End the run when every file has been used.' },
+  { word: 'full', since: LATEST, doc: 'Only files that are fully written.' },
+  { word: 'empty', since: LATEST, doc: 'Only empty files.' },
+  { word: 'notfull', since: LATEST, doc: 'Only files that are not fully written.' },
+  { word: 'poisson', doc: 'Random, with some files far more popular.' },
+  { word: 'skewed', doc: 'The same as poisson.' },
+];
+
+export const fileSelection: ValueType = {
+  ...choice(SELECTIONS, { isList: true }),
+  read(value, say) {
+    const { item, raw } = value;
+    if (item.isList && item.keyword !== 'fileselect') {
+      const at = { start: item.start, end: item.keywordEnd };
+      const message = 'Vdbench skips a list unless fileselect is spelled out.';
+      say('misleading-abbreviation', message, { at, write: 'fileselect' });
+      return ['sequential'];
+    }
+    const chosen = raw.map(({ text }) => {
+      if (plainNumber(text) !== undefined || /^midpoint=0*[1-9]\d*$/.test(text)) return text;
+      if (isFromRandomStart(text, value, say)) return 'seqnz';
+      return choose(spelledOut(text, value), SELECTIONS, value, say);
+    });
+    if (!chosen.every((word) => word !== undefined)) return undefined;
+    if (chosen.includes('seqnz') && chosen.includes('once')) {
+      return say('conflicting-settings', 'seqnz and once exclude each other.');
+    }
+    if (new Set(chosen.filter((word) => /^(full|empty|notfull)$/.test(word))).size > 1) {
+      return say('conflicting-settings', 'Only one of full, empty and notfull can be given.');
+    }
+    return chosen;
+  },
+};
+
+const ACCESSES: readonly Choice[] = [
+  { word: 'random', match: 'prefix', doc: 'Any block of the file.' },
+  { word: 'sequential', match: { stem: 'seq' }, doc: 'From start to end.' },
+];
+
+export const fileAccess: ValueType = {
+  syntax: 'random, sequential, seqnz, (random,shared) or (sequential,delete)',
+  offers: [
+    ...ACCESSES,
+    { word: 'seqnz', since: LATEST, doc: 'Sequential, from a random block.' },
+    { word: '(random,shared)', doc: 'Random, with several threads in one file.' },
+    { word: '(sequential,delete)', doc: 'Delete each file before it is written again.' },
+  ],
+  read(value, say) {
+    const [first = value.item.text, second] = value.words;
+    const order = choose(spelledOut(first, value), ACCESSES, value, say);
+    if (order === undefined) return undefined;
+    const start = isFromRandomStart(first, value, say) ? 'seqnz' : order;
+    if (second === undefined) return [start];
+    const word = order === 'random' ? 'shared' : 'delete';
+    const option = choose(second, [{ word, match: 'prefix' }], value, say);
+    return option === undefined ? undefined : [start, option];
+  },
+};
+
+export const masks: ValueType = {
+  syntax: '(file mask,directory mask)',
+  offers: [{ word: '(vdb_f%06d.file,vdb.%02d_%02d.dir)' }],
+  read({ words }, say) {
+    const [file = '', directory = ''] = words;
+    if (!/^vdb.*\.file$/.test(file) || !file.includes('%0')) {
+      const message = `The file mask '${shortened(file)}' must begin with vdb, hold a %0 format and end with .file.`;
+      return say('invalid-value', message);
+    }
+    if (!/^vdb.*\.dir$/.test(directory) || directory.split('%0').length < 3) {
+      const message =
+        'A directory mask must follow, which begins with vdb, holds two %0 formats and ends with .dir.';
+      return say('invalid-value', message);
+    }
+    return [file, directory];
+  },
+};
+
+/** Reads as the address alone, so that no password reaches a plan or a record. */
+export const cloud: ValueType = {
+  syntax: '(url,user,password)',
+  read({ words }, say) {
+    if (words.length !== 3) return say('invalid-value', 'cloud= takes (url,user,password).');
+    return words[0];
+  },
+};

@@ -1,0 +1,173 @@
+// The value types of general parameters and hosts that have rules of their own.
+import { shortened } from '#common/words';
+import { LATEST } from '#common/configuration/vdbenchVersions';
+import type { ValueType } from '../keyword';
+import { numberList, refined } from './numeric';
+import { choice, commands, readWord, type Choice } from './textual';
+
+const INTEGER = /^[+-]?\d+$/;
+
+const VALIDATIONS: readonly Choice[] = [
+  { word: 'no', match: 'prefix' },
+  { word: 'yes', match: 'prefix' },
+  { word: 'read_after_write', match: 'prefix', doc: 'Read each block back at once.' },
+  { word: 'xfersize', match: 'prefix', since: LATEST, doc: 'Remember the size of each write.' },
+  { word: 'no_preread', match: 'prefix', doc: 'Do not check a block before rewriting it.' },
+  { word: 'time', doc: 'Remember when each block was last used.' },
+  { word: 'ignore_zero_reads', match: 'prefix', doc: 'Do not fail a run that checked nothing.' },
+  { word: 'reportdedupsets', match: 'prefix', since: LATEST, doc: 'Report on duplicate sets.' },
+];
+
+export const validation: ValueType = choice(VALIDATIONS, { isList: true, skipsNumbers: true });
+
+const journalList = choice(
+  [
+    { word: 'no' },
+    { word: 'yes', match: 'prefix' },
+    { word: 'recover', match: 'prefix', doc: 'Check the data against the journal first.' },
+    { word: 'noflush', match: 'prefix', doc: 'Write the journal without waiting for it.' },
+    { word: 'maponly', doc: 'Save the map of blocks, but no journal records.' },
+    { word: 'only', doc: 'Recover, and run nothing else.' },
+    { word: 'skip_read_all', match: 'prefix', doc: 'Recover without reading every block.' },
+    { word: 'ignore_pending', match: 'prefix', doc: 'Do not check writes that were under way.' },
+    { word: 'max=', match: { stem: 'max=' }, doc: 'The size at which the journal starts again.' },
+  ],
+  { isList: true, skipsNumbers: true },
+);
+
+export const journaling: ValueType = {
+  ...journalList,
+  read(value, say) {
+    if (value.words.includes('n')) {
+      const message = "'n' is short for noflush, which switches journaling on.";
+      say('switch-misread', message, { write: 'no' });
+    }
+    return journalList.read(value, say);
+  },
+};
+
+export const hotSets: ValueType = refined(
+  numberList('count'),
+  (numbers, _, say) => {
+    if (numbers.length % 2 === 0 && !numbers.includes(0)) return numbers;
+    return say('invalid-value', 'deduphotsets= takes (sets,blocks) pairs, none of them 0.');
+  },
+  '(sets,blocks,…) pairs',
+);
+
+export const dedupSets: ValueType = {
+  syntax: 'a count, or n% of the blocks',
+  read({ numbers, words }, say) {
+    if (numbers.length === 1 && Math.trunc(numbers[0] ?? 0) === 0) {
+      return say('invalid-value', 'dedupsets= must be at least 1.');
+    }
+    return numbers[0] ?? words[0] ?? say('invalid-value', 'The list is empty.');
+  },
+};
+
+export const seed: ValueType = {
+  syntax: 'a number or tod',
+  offers: [{ word: 'tod', doc: 'The time of day: other data in each execution.' }],
+  read({ numbers, words }, say) {
+    if (numbers.length > 0 || words[0] === 'tod') return numbers[0] ?? 'tod';
+    return say('invalid-value', 'compressionseed= takes a number or tod.');
+  },
+};
+
+export const patternFile: ValueType = {
+  syntax: 'a file',
+  read(value, say) {
+    if (value.words.length > 1) return say('invalid-value', 'pattern= takes one file.');
+    return readWord(value, say, 'a file');
+  },
+};
+
+export const errorPolicy: ValueType = {
+  syntax: 'a count, (count,seconds), remove_device, or a shell command',
+  offers: [{ word: '1' }, { word: 'remove_device', doc: 'Stop using an sd that fails.' }],
+  isCommand: true,
+  read({ numbers, words }, say) {
+    const [word] = words;
+    if (numbers.length > 0) return numbers;
+    if (word === undefined) return say('invalid-value', 'The list is empty.');
+    const seconds = word.startsWith('remove') ? word.split('=')[1] : undefined;
+    if (seconds && !INTEGER.test(seconds)) {
+      return say('invalid-value', 'remove_device= takes whole seconds.');
+    }
+    return word;
+  },
+};
+
+export const internalOptions: ValueType = {
+  syntax: 'a word, or a list of them',
+  read: ({ words }, say) => (words.length > 0 ? words : say('invalid-value', 'misc= takes words.')),
+};
+
+export const pathPair: ValueType = {
+  syntax: '(Unix path,Windows path)',
+  read({ words }, say) {
+    return words.length === 2 ? words : say('invalid-value', 'unix2windows= takes two paths.');
+  },
+};
+
+export const histogram: ValueType = {
+  syntax: '(default,limit,…), in microseconds or with u, m or s',
+  read({ words }, say) {
+    const limits = words.slice(1).filter((word) => !'suppress'.startsWith(word));
+    const isSuppression = words.length === 2 && limits.length === 0 && words[0] === 'default';
+    if (isSuppression) return words;
+    const odd = limits.find((limit) => !/^\+?\d+[ums]?$/.test(limit));
+    if (odd !== undefined) {
+      const message = `'${shortened(odd)}' is no bucket limit: a whole number, with u, m or s at most.`;
+      return say('invalid-value', message);
+    }
+    if (words.length > 2 && limits.length > 0) return words;
+    return say(
+      'invalid-value',
+      'histogram= takes a name and two or more limits: (default,1m,10m).',
+    );
+  },
+};
+
+export const repetition: ValueType = {
+  syntax: 'a count, or a time with s, m or h',
+  read({ item }, say) {
+    if (!item.isList && /^[+-]?\d+[smh]?$/.test(item.text)) return item.text;
+    return say('invalid-value', 'loop= takes a whole number, or one with s, m or h.');
+  },
+};
+
+/** Reads as its entries, in which anything after the seconds but a number or `abort` is a script. */
+export const timeout: ValueType = {
+  syntax: 'seconds, (seconds,abort), (seconds,limit), (seconds,script) or (report,seconds)',
+  isCommand: true,
+  read({ raw }, say) {
+    const entries = raw.map(({ text }) => text);
+    const [first = '', second = '0'] = entries;
+    if (entries.length > 2) {
+      return say(
+        'invalid-value',
+        "timeout= takes two values at most. Quote a script that has a '-'.",
+      );
+    }
+    if (INTEGER.test(first === 'report' ? second : first)) return entries;
+    return say('invalid-value', 'timeout= takes plain whole seconds, without a suffix.');
+  },
+};
+
+export const installFolder: ValueType = {
+  syntax: 'a directory',
+  read(value, say) {
+    const path = readWord(value, say, 'a directory');
+    if (path === undefined || /[\\/]/.test(path)) return path;
+    return say('invalid-value', 'The directory must hold a / or a \\.', { write: `${path}/` });
+  },
+};
+
+export const mountCommands: ValueType = {
+  ...commands,
+  read({ words }, say) {
+    if (words.every((command) => command.trim().includes(' '))) return words;
+    return say('invalid-value', 'Each mount command needs two or more words, in double quotes.');
+  },
+};

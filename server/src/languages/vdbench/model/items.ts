@@ -1,0 +1,159 @@
+// Gives each item of the stream its meaning, which depends on the section that it stands in.
+import { grouped } from '#common/words';
+import { SECTIONS, type Kind, type Section } from '../keywords/keyword';
+import { findKeyword, isKind, KINDS } from '../keywords/table';
+import { LIMITS } from '../limits';
+import { LimitExceeded } from '../report';
+import { wholeLine } from '../syntax/line';
+import type { Statement } from '../syntax/stream';
+import type { Version } from '#common/configuration/vdbenchVersions';
+import { keyBit, listIn, type Definition, type Item } from './definition';
+import { readingOf } from './reading';
+
+/** A statement's items, as they read after a definition of `section`. */
+export interface ReadStatement {
+  readonly section: Section;
+  readonly version: Version;
+  /** The kind that the statement's first item opens, though its section has ended. */
+  readonly reopens: Kind | undefined;
+  readonly parts: readonly Part[];
+  /** How many values its lists stand for. */
+  readonly listValues: number;
+}
+
+/** The items of a statement that belong to one definition. */
+export interface Part {
+  /** Absent where the part goes on with the definition above it. */
+  readonly head: Item | undefined;
+  readonly name: string;
+  readonly isTemplate: boolean;
+  readonly items: readonly Item[];
+  readonly keyBits: number;
+  readonly isDamaged: boolean;
+  readonly isOrdinary: boolean;
+  /** The definition that it last opened. Only `readDefinitions` uses this. */
+  opened: Definition | undefined;
+}
+
+/** In each section, the keywords that open a definition. One of an earlier section is a reference. */
+const OPENED_KINDS = new Map(
+  SECTIONS.map((section, order) => {
+    const kinds = KINDS.filter((kind) => SECTIONS.indexOf(kind) >= order);
+    const opened = new Map<string, Kind>(kinds.map((kind) => [kind, kind]));
+    if (opened.has('hd')) opened.set('host', 'hd');
+    return [section, opened];
+  }),
+);
+
+/** An unchanged statement keeps its items, so that an edit allocates little. */
+export function readStatement(
+  statement: Statement,
+  section: Section,
+  version: Version,
+  reopens: Kind | undefined,
+): ReadStatement {
+  const known = statement.read;
+  if (known?.section === section && known.version === version && known.reopens === reopens) {
+    return known;
+  }
+  statement.read = read(statement, section, version, reopens);
+  return statement.read;
+}
+
+/** A definition after its section has ended is an error. What follows tells it from a reference. */
+export function reopenedKind(
+  current: { readonly section: Section; readonly items: readonly Item[] },
+  statements: readonly Statement[],
+  position: number,
+): Kind | undefined {
+  const { section } = current;
+  const written = statements[position]?.syntax.items;
+  const typed = written?.[0]?.keyword ?? '';
+  if (typed === section || !isKind(typed) || openedKind(section, typed)) return undefined;
+  if (!findKeyword(section, typed)) return typed;
+  const repeatsWd = typed === 'wd' && current.items.some((item) => item.key === 'wd');
+  if (repeatsWd && written?.[1]?.keyword === 'sd') return typed;
+  const isForeign = (keyword: string): boolean =>
+    !findKeyword(section, keyword) && findKeyword(typed, keyword) !== undefined;
+  return followers(statements, position).some(isForeign) ? typed : undefined;
+}
+
+function read(
+  statement: Statement,
+  section: Section,
+  version: Version,
+  reopens: Kind | undefined,
+): ReadStatement {
+  const source = statement.syntax.text;
+  let current = section;
+  let listValues = 0;
+  const items = statement.syntax.items.map((syntax, index): Item => {
+    const opens = (index === 0 ? reopens : undefined) ?? openedKind(current, syntax.keyword);
+    const role = opens ? 'name' : current;
+    const { keyword, key, value, problems } = readingOf(source, syntax, role, version);
+    current = opens ?? current;
+    if (typeof value === 'object') listValues += value.length;
+    if (listValues > LIMITS.listValues) throw tooManyValues(statement);
+    return { statement, syntax, opens, keyword, key, value, problems };
+  });
+  return { section, version, reopens, parts: partsOf(items), listValues };
+}
+
+export function partsOf(items: readonly Item[]): Part[] {
+  if (items.length === 0) return [];
+  if (!items.some(opensFurther)) return [partOf(items)];
+  const starts = [...items.keys()].filter((index) => index === 0 || items[index]?.opens);
+  return starts.map((start, place) => partOf(items.slice(start, starts[place + 1])));
+}
+
+function opensFurther({ opens }: Item, index: number): boolean {
+  return index > 0 && opens !== undefined;
+}
+
+function partOf(items: readonly Item[]): Part {
+  const head = items[0]?.opens ? items[0] : undefined;
+  const words = listIn(head?.value);
+  let keyBits = 0;
+  let isDamaged = false;
+  let isOrdinary = true;
+  for (const { key, value, problems } of items) {
+    const bit = keyBit(key);
+    isOrdinary &&= value !== undefined && problems.length === 0 && (keyBits & bit) === 0;
+    isDamaged ||= value === undefined;
+    keyBits |= bit;
+  }
+  return {
+    head,
+    // A faulty name still counts as defined, so that its references are no further findings.
+    name: String(words[words.length - 1] ?? head?.syntax.text ?? ''),
+    isTemplate: words[0] === 'default',
+    items: head ? items.slice(1) : items,
+    keyBits,
+    isDamaged,
+    isOrdinary,
+    opened: undefined,
+  };
+}
+
+export function tooManyValues({ lines }: Statement): LimitExceeded {
+  const message = `All lists together may stand for ${grouped(LIMITS.listValues)} values.`;
+  return new LimitExceeded(wholeLine(lines[0]), message);
+}
+
+function openedKind(section: Section, typed: string): Kind | undefined {
+  // Most keywords are longer than any that opens a definition.
+  return typed.length > 'host'.length ? undefined : OPENED_KINDS.get(section)?.get(typed);
+}
+
+/** The keywords after the first item of a statement, up to the next line that opens with a kind. */
+function followers(statements: readonly Statement[], position: number): string[] {
+  const keywords: string[] = [];
+  for (const [offset, { syntax }] of statements.slice(position, position + 8).entries()) {
+    if (offset > 0 && isKind(syntax.items[0]?.keyword ?? '')) break;
+    for (const { keyword } of syntax.items.slice(offset === 0 ? 1 : 0, 32)) {
+      if (keyword === 'rd') return keywords;
+      keywords.push(keyword);
+    }
+  }
+  return keywords;
+}

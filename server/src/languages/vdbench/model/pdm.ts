@@ -1,0 +1,35 @@
+import { splitLines, type SourceFile } from '#common/source';
+import type { Line } from '../syntax/line';
+import { trimmed } from '../syntax/quotes';
+import { LATEST } from '#common/configuration/vdbenchVersions';
+import type { Profile } from './profile';
+
+export interface PdmDirective {
+  readonly line: Line;
+  readonly word: string;
+  readonly argument: string;
+}
+
+/** The `*pdm` comment lines that Vdbench obeys: those of the profile itself, since 5.04.07. */
+export function pdmDirectives({ root, text, surroundings }: Profile): PdmDirective[] {
+  if (surroundings.version !== LATEST) return [];
+  // Vdbench looks for them in a pass of its own, which does not stop at `eof`.
+  const lines =
+    text.ends.length > 0 && root.text.includes('*pdm') ? allLines(root) : text.directives;
+  return lines.flatMap((line) => {
+    const content = trimmed(line.text);
+    if (line.file !== root.path || !content.startsWith('*pdm')) return [];
+    const [word = '', argument] = content.slice('*pdm '.length).trim().split(/ +/);
+    const isIgnored = argument === undefined && content !== '*pdm';
+    return isIgnored ? [] : [{ line, word, argument: argument ?? '' }];
+  });
+}
+
+function allLines({ path, text }: SourceFile): Line[] {
+  return splitLines(text).map((line, index) => ({
+    file: path,
+    number: index + 1,
+    text: line,
+    origin: undefined,
+  }));
+}

@@ -1,0 +1,218 @@
+import type {
+  Named,
+  Parameters,
+  Plain,
+  RdParameters,
+  SdParameters,
+  Settings,
+  WdParameters,
+} from '#common/plan/plan';
+import { keywordFor } from '../keywords/table';
+import { pathOf } from '../model/copies';
+import {
+  allSettings,
+  effectiveSettings,
+  listIn,
+  numberOf,
+  numbersIn,
+  setting,
+  valueOf,
+  wordsIn,
+} from '../model/definition';
+import type { Definition } from '../model/definition';
+import { systemOf } from '../model/hosts';
+import { formatOf, intervalOf, RATE_KEY, type Workload } from '../model/jobs';
+import type { Profile } from '../model/profile';
+import { RATE_LIST } from '../model/reading';
+import { flagsItem, skewsOf } from '../model/storage';
+import type { Point } from './points';
+
+// Keys that are not copied as they are written, since the parameters hold their effect.
+const RD_HANDED_DOWN = ['wd', 'fwd', 'sd', 'fsd', 'openflags', 'operations'];
+const RD_WORKED_OUT = ['iorate', 'fwdrate', RATE_LIST, 'elapsed', 'interval', 'warmup'];
+const WD_WORKED_OUT = ['sd', 'rdpct', 'seekpct', 'xfersize', 'rhpct', 'whpct', 'skew', 'openflags'];
+
+/** The effective parameters of a run: template, definition, then the rd's loops. */
+export function parametersOf(point: Point, profile: Profile): Parameters {
+  const { workloads } = point.job;
+  const general = rareSettings(profile.general, ['compratio']);
+  const hds = hostParameters(profile);
+  const shared = {
+    rd: rdParameters(point, profile),
+    ...(isEmpty(general) ? {} : { general }),
+    ...(hds ? { hds } : {}),
+  };
+  const skews = skewsIn(workloads);
+  const storage = storageIn(workloads);
+  if (profile.kind === 'raw') {
+    const wds = workloads.map((workload) => ({
+      ...wdParameters(workload, point),
+      ...skews(workload),
+    }));
+    return {
+      ...shared,
+      wds,
+      sds: [...storage].map(([sd, users]) => sdParameters(sd, users, point)),
+    };
+  }
+  const fwds = workloads.map((workload) => ({
+    ...fwdParameters(workload, point),
+    ...skews(workload),
+  }));
+  const fsds = [...storage.keys()].map((fsd) => fsdParameters(fsd, point));
+  const targets = [...new Set(fwds.flatMap(({ target }: Named) => target ?? []))]
+    .flatMap((name) => profile.catalogs.fsd.find(String(name)) ?? [])
+    .map((fsd) => fsdParameters(fsd, point));
+  return { ...shared, wds: [], sds: [], fwds, fsds, ...(targets.length > 0 ? { targets } : {}) };
+}
+
+/** Nothing for this machine alone, so that naming it does not change a fingerprint. */
+function hostParameters({ catalogs }: Profile): Named[] | undefined {
+  const hosts = catalogs.hd.members;
+  // `localhost2` may be any machine, whose paths the pre-flight has to see.
+  const isPlain = (host: Definition): boolean =>
+    /^(localhost|127\.0\.0\.1)$/.test(systemOf(host)) && isEmpty(rareSettings(host, ['system']));
+  if (hosts.length === 1 && hosts.every(isPlain)) return undefined;
+  return hosts.map((host) => ({ name: host.name, ...rareSettings(host), system: systemOf(host) }));
+}
+
+function rdParameters({ job: { rd }, kind, values, rate }: Point, profile: Profile): RdParameters {
+  const format = formatOf(rd);
+  const hasNoLimit =
+    kind === 'format' ? !format.has('limited') : profile.isReplay && !setting(rd, 'elapsed');
+  const compratio = values['comp'] ?? valueOf(profile.general, 'compratio');
+  return {
+    ...(rate === undefined ? {} : { [RATE_KEY[profile.kind]]: rate }),
+    ...rareSettings(rd, [...RD_HANDED_DOWN, ...RD_WORKED_OUT]),
+    ...(hasNoLimit ? {} : { elapsed: numberOf(rd, 'elapsed') }),
+    interval: intervalOf(rd),
+    warmup: kind === 'format' ? 0 : (numberOf(rd, 'warmup') ?? 0),
+    ...(compratio === 1 ? {} : { compratio }),
+    ...(kind === 'format' ? { format: [...format].toSorted() } : {}),
+  };
+}
+
+function wdParameters({ definition: wd, targets }: Workload, { values }: Point): WdParameters {
+  const [ownSeekShare = 100, ...seekVariant] = listIn(valueOf(wd, 'seekpct'));
+  const xfersize = values['xfersize'] ?? valueOf(wd, 'xfersize');
+  const hits = ['rhpct', 'whpct'].map((key) => [key, values[key] ?? valueOf(wd, key)] as const);
+  return {
+    name: wd.name,
+    sds: targets.members.map(({ name }) => name),
+    rdpct: Number(values['rdpct'] ?? valueOf(wd, 'rdpct')),
+    seekpct: Number(values['seekpct'] ?? ownSeekShare),
+    xfersize: typeof xfersize === 'number' ? xfersize : numbersIn(xfersize),
+    ...(seekVariant.length > 0 ? { seek: seekVariant } : {}),
+    ...Object.fromEntries(hits.filter(([, share]) => share !== 0)),
+    ...rareSettings(wd, WD_WORKED_OUT),
+  };
+}
+
+/** An sd is opened once for all its workloads, with the flags of the last that has any. */
+function sdParameters(
+  sd: Definition,
+  users: readonly Definition[],
+  { job, values }: Point,
+): SdParameters {
+  const opener = users.findLast((wd) => setting(wd, 'openflags')) ?? sd;
+  const luns = allSettings(sd, 'lun').map((item) => pathOf(sd, String(item.value)));
+  const size = numberOf(sd, 'size');
+  return {
+    name: sd.name,
+    lun: pathOf(sd),
+    ...(luns.length > 1 ? { luns } : {}),
+    ...(size ? { size } : {}),
+    threads: Math.max(1, Number(values['threads'] ?? valueOf(sd, 'threads'))),
+    openflags: flagsIn(flagsItem(job.rd, opener, sd)?.value),
+    ...rareSettings(sd, ['lun', 'size', 'threads', 'openflags']),
+    ...picked(values, ['hitarea']),
+  };
+}
+
+function fwdParameters({ definition: fwd, targets }: Workload, { job, values }: Point): Named {
+  const flags = setting(job.rd, 'openflags') ?? setting(fwd, 'openflags');
+  const operation =
+    values['operation'] ?? valueOf(job.rd, 'operations') ?? valueOf(fwd, 'operation');
+  return {
+    name: fwd.name,
+    fsds: targets.members.map(({ name }) => name),
+    operations: wordsIn(operation),
+    xfersize: valueOf(fwd, 'xfersize'),
+    threads: valueOf(fwd, 'threads'),
+    ...rareSettings(fwd, ['fsd', 'operation', 'skew', 'openflags']),
+    ...(flags ? { openflags: flagsIn(flags.value) } : {}),
+    ...picked(values, ['xfersize', 'threads', 'rdpct']),
+  };
+}
+
+function fsdParameters(fsd: Definition, { values }: Point): Named {
+  const shape = ['depth', 'width', 'files', 'sizes'];
+  return {
+    name: fsd.name,
+    ...rareSettings(fsd),
+    anchor: pathOf(fsd),
+    ...Object.fromEntries(shape.map((key) => [key, valueOf(fsd, key)])),
+    openflags: flagsIn(valueOf(fsd, 'openflags')),
+    ...picked(values, [...shape, 'totalsize', 'wss']),
+    // A loop's percentage is one of the fsd's own value, which so decides what is measured.
+    ...(Number(values['totalsize']) <= 0 ? { basesize: valueOf(fsd, 'totalsize') } : {}),
+  };
+}
+
+/** Each sd or fsd of a run, with the workloads on it. */
+function storageIn(workloads: readonly Workload[]): Map<Definition, Definition[]> {
+  const users = new Map<Definition, Definition[]>();
+  for (const { definition, targets } of workloads) {
+    for (const member of targets.members) {
+      const known = users.get(member) ?? [];
+      known.push(definition);
+      users.set(member, known);
+    }
+  }
+  return users;
+}
+
+/** Shares bind only where some workload asks for one, and where there is another to share with. */
+function skewsIn(workloads: readonly Workload[]): (workload: Workload) => { skew?: number } {
+  const definitions = workloads.map(({ definition }) => definition);
+  const binds =
+    definitions.length > 1 && definitions.some((definition) => numberOf(definition, 'skew'));
+  const skews = binds ? skewsOf(definitions) : undefined;
+  return ({ definition }) => {
+    const skew = skews?.get(definition);
+    return skew === undefined ? {} : { skew };
+  };
+}
+
+/** The settings that matter to the I/O and differ from their initial values. */
+function rareSettings(definition: Definition, except: readonly string[] = []): Settings {
+  const settings: Record<string, Plain | undefined> = {};
+  for (const [key, { keyword, value }] of effectiveSettings(definition)) {
+    if (!keyword || keyword.incidental || keyword.loop !== undefined || except.includes(key)) {
+      continue;
+    }
+    const isSummed = keyword.repeats === 'add' && typeof value === 'object' && key !== 'fileselect';
+    const whole = isSummed
+      ? allSettings(definition, key).flatMap((item) => listIn(item.value))
+      : value;
+    if (String(whole) !== String(keywordFor(definition.section, key)?.initial)) {
+      settings[key] = whole;
+    }
+  }
+  return settings;
+}
+
+/** `directio` and `o_direct` are one flag, wherever both exist. */
+function flagsIn(value: Plain | undefined): string[] {
+  return [
+    ...new Set(wordsIn(value).map((flag) => (flag === 'directio' ? 'o_direct' : flag))),
+  ].toSorted();
+}
+
+function picked(values: Settings, keys: readonly string[]): Settings {
+  return Object.fromEntries(keys.filter((key) => key in values).map((key) => [key, values[key]]));
+}
+
+function isEmpty(settings: Settings): boolean {
+  return Object.keys(settings).length === 0;
+}

@@ -1,0 +1,129 @@
+import type { Secrets } from '#common/secrets';
+import { spanInLine } from '#common/span';
+import { grouped } from '#common/words';
+import { fingerprint } from '#common/plan/fingerprint';
+import type { Loops, Obstacle, Place, Plan, Planning, Run } from '#common/plan/plan';
+import { findSecrets, hideInCommandSettings, hideInParameters } from '#common/plan/secrets';
+import type { Analysis } from '../analyse';
+import { KINDS } from '../keywords/table';
+import { LIMITS } from '../limits';
+import { effectiveSettings, itemSpan, numberOf, type Definition } from '../model/definition';
+import type { Job } from '../model/jobs';
+import type { Profile } from '../model/profile';
+import { runCount } from '../model/runCount';
+import { listSecretVariables } from '../secrets';
+import { commandsOf } from './commands';
+import { flatten } from './flatten';
+import { parametersOf } from './parameters';
+import { pointsOf, type Point } from './points';
+import { writesOf } from './writes';
+
+/** Expands a profile into its runs. Switching a finding off does not make an error runnable. */
+export function planOf({ root, profile, findings }: Analysis): Planning {
+  const missing = (profile?.text.variableUses ?? []).filter(({ value }) => value === undefined);
+  const refusing = new Set(missing.filter((use) => use.isRequired).map((use) => use.span));
+  const obstacles: Obstacle[] = findings
+    .filter(
+      ({ code, severity, span }) =>
+        severity === 'error' || code === 'no-run' || code === 'too-many-runs' || refusing.has(span),
+    )
+    .map(({ code, message, span }) => ({ code, message, span }));
+  if (profile && obstacles.length === 0 && pairCount(profile) > LIMITS.plannedPairs) {
+    const message = `Over all its runs, a plan holds at most ${grouped(LIMITS.plannedPairs)} pairs of a workload and an sd or fsd.`;
+    obstacles.push({ code: 'limit-exceeded', message, span: spanInLine(root.path, 1, 1, 1) });
+  }
+  const secretVariables = profile ? listSecretVariables(profile) : [];
+  const secret = secretVariables.length > 0 ? { secretVariables } : {};
+  if (profile && obstacles.length === 0) return { plan: { ...expand(profile), ...secret } };
+  const names = missing.map(({ name }) => name).filter((name) => /^\w+$/.test(name));
+  return { obstacles, missingVariables: [...new Set(names)], ...secret };
+}
+
+function expand(profile: Profile): Plan {
+  const { root, text, jobs, catalogs } = profile;
+  const given = text.variableUses.flatMap(({ name, value }) =>
+    value === undefined ? [] : [[name, value] as const],
+  );
+  const variables = Object.fromEntries(given);
+  const secrets = findSecrets({ sources: text.sources, variables });
+  const runs: Run[] = [];
+  for (const job of jobs) {
+    for (const point of pointsOf(job, profile))
+      runs.push(runOf(point, profile, runs.at(-1), secrets));
+  }
+  const writes = writesOf(profile);
+  return {
+    language: 'vdbench',
+    file: root.path,
+    runs,
+    totalSeconds: runs.reduce((sum, run) => sum + (run.elapsed ?? 0) + run.warmup, 0),
+    writes,
+    commands: commandsOf(profile, writes, secrets),
+    places: [profile.general, ...KINDS.flatMap((kind) => catalogs[kind].members)].flatMap(placeOf),
+    ...flatten(profile),
+    sources: text.sources.map(({ path, text: content }) => ({ path, text: content })),
+    variables,
+  };
+}
+
+function runOf(point: Point, profile: Profile, before: Run | undefined, secrets: Secrets): Run {
+  const { rd } = point.job;
+  const own = hideInCommandSettings(parametersOf(point, profile), secrets);
+  const isRelative = String(point.rate).endsWith('%');
+  const parameters = isRelative && before ? { ...own, base: before.fingerprint } : own;
+  const isFormat = point.kind === 'format';
+  return {
+    rd: point.name,
+    definition: rd.name,
+    kind: point.kind,
+    elapsed: isFormat ? null : (parameters.rd.elapsed ?? null),
+    interval: parameters.rd.interval,
+    warmup: parameters.rd.warmup,
+    pause: isFormat ? 0 : Math.max(0, numberOf(rd, 'pause') ?? 0),
+    loops: isFormat ? {} : printedLoops(point.values, profile),
+    workloads: parameters.wds.map(({ name, sds, rdpct, seekpct, xfersize }) => ({
+      wd: name,
+      sds,
+      rdpct,
+      seekpct,
+      xfersize,
+    })),
+    parameters,
+    fingerprint: fingerprint(
+      secrets.values.length > 0 ? hideInParameters(parameters, secrets) : parameters,
+    ),
+  };
+}
+
+/** Vdbench prints a negative value as a percentage, and raises a raw run's 0 threads to 1. */
+function printedLoops(values: Loops, { kind }: Profile): Loops {
+  const printed = Object.entries(values).map(([name, value]) => {
+    if (name === 'threads' && value === 0 && kind === 'raw') return [name, 1] as const;
+    return [name, typeof value === 'number' && value < 0 ? `${-value}%` : value] as const;
+  });
+  return Object.fromEntries(printed);
+}
+
+function placeOf(definition: Definition): Place[] {
+  const { section, name, items } = definition;
+  const first = definition.head ?? items[0];
+  if (!first) return [];
+  const span = itemSpan(first);
+  const last = items.map(itemSpan).findLast(({ file }) => file === span.file) ?? span;
+  const settings = [...effectiveSettings(definition)].map(
+    ([key, item]) => [key, itemSpan(item)] as const,
+  );
+  return [{ section, name, span, lastLine: last.endLine, settings: Object.fromEntries(settings) }];
+}
+
+function pairCount(profile: Profile): number {
+  const pairsIn = ({ workloads, split }: Job): number => {
+    const all = workloads.reduce((sum, { targets }) => sum + targets.members.length, 0);
+    return typeof split === 'number' ? Math.min(all, workloads.length * split) : all;
+  };
+  const hosts = profile.catalogs.hd.members.length;
+  return profile.jobs.reduce(
+    (sum, job) => sum + runCount(job, profile) * (pairsIn(job) + hosts - 1),
+    0,
+  );
+}

@@ -1,0 +1,157 @@
+import type { Span } from '#common/span';
+import { truncates } from '#common/plan/openFlags';
+import type { Write } from '#common/plan/plan';
+import { pathOf } from '../model/copies';
+import {
+  allSettings,
+  allWords,
+  itemSpan,
+  numbersIn,
+  setting,
+  textOf,
+  valueOf,
+  wordsIn,
+  type Definition,
+} from '../model/definition';
+import { formatOf, skipsOwnRuns, type Job } from '../model/jobs';
+import { pdmDirectives } from '../model/pdm';
+import type { Profile } from '../model/profile';
+import { changesFiles, writesRaw } from '../model/storage';
+import { wholeLine } from '../syntax/line';
+
+type Note = (write: Omit<Write, 'rds'>, job?: Job) => void;
+
+/** A device is never created or extended. What lies in /dev/shm is a file. */
+const DEVICE = /^(\/dev\/(?!shm\/)|\\\\\.\\)/;
+
+/** The value of `debug=` that does for an sd what `log=yes` does for an fsd. */
+const LOG_SWITCH = 108;
+
+/** All that running the profile can change, also where no workload writes. */
+export function writesOf(profile: Profile): Write[] {
+  const writes = new Map<string, Write & { rds: string[] }>();
+  const note: Note = (write, job) => {
+    const key = `${write.kind}:${write.name}:${write.path}`;
+    const known = writes.get(key) ?? { ...write, rds: [] };
+    if (job && known.rds.at(-1) !== job.rd.name) known.rds.push(job.rd.name);
+    writes.set(key, known);
+  };
+  for (const job of profile.jobs) noteJob(job, profile, note);
+  const monitor = setting(profile.general, 'monitor');
+  if (monitor) note(sideWrite(String(monitor.value), 'monitor', itemSpan(monitor)));
+  const trace = setting(profile.general, 'showlba');
+  if (trace?.value === true) note(sideWrite('.', 'showlba', itemSpan(trace)));
+  for (const { word, argument, line } of pdmDirectives(profile)) {
+    if (word !== 'output') continue;
+    note({ path: argument, name: '*pdm', kind: 'format', span: wholeLine(line) });
+  }
+  return [...writes.values()];
+}
+
+function noteJob(job: Job, profile: Profile, note: Note): void {
+  for (const { definition, targets } of job.workloads) {
+    for (const storage of targets.members) {
+      const kinds =
+        profile.kind === 'raw'
+          ? rawKinds(job, definition, storage, profile)
+          : fileKinds(job, definition);
+      if (isTruncated(job, definition, storage, profile)) kinds.push('format');
+      for (const kind of kinds) noteStorage(storage, kind, job, note);
+      noteLog(storage, job, profile, note);
+      noteJournal(storage, job, profile, note);
+    }
+    const target = profile.catalogs.fsd.find(textOf(definition, 'target') ?? '');
+    if (target) noteStorage(target, 'data', job, note);
+  }
+  noteReplay(job, note);
+}
+
+function rawKinds(
+  job: Job,
+  wd: Definition,
+  sd: Definition,
+  { general, isReplay }: Profile,
+): Write['kind'][] {
+  const formatting = valueOf(general, 'formatsds');
+  const resets = valueOf(sd, 'resetlun') !== 0 || valueOf(sd, 'resetbus') !== 0;
+  // A trace or a Java class decides for itself what it writes.
+  const mayWrite = writesRaw(job, wd) || isReplay || setting(wd, 'user') !== undefined;
+  const kinds: Write['kind'][] = [];
+  if (formatting === true) kinds.push('format');
+  if (formatting === undefined && setting(sd, 'size')) kinds.push('create');
+  if (mayWrite) kinds.push('data');
+  if (resets || valueOf(general, 'concatenatesds') === true) kinds.push('side');
+  return kinds;
+}
+
+/** Even a run that only reads creates the anchor and its control file. */
+function fileKinds(job: Job, fwd: Definition): Write['kind'][] {
+  const format = formatOf(job.rd);
+  const kinds: Write['kind'][] = [];
+  if (format.size > 0) {
+    kinds.push(format.has('restart') && !format.has('clean') ? 'create' : 'format');
+  }
+  if (!skipsOwnRuns(job.rd) && changesFiles(job, fwd)) kinds.push('data');
+  return kinds.length > 0 ? kinds : ['side'];
+}
+
+/** Vdbench fills and formats with the flags of the storage or of `fwd=format`, whatever the rd says. */
+function isTruncated(
+  job: Job,
+  workload: Definition,
+  storage: Definition,
+  { catalogs }: Profile,
+): boolean {
+  const owners = [job.rd, workload, storage, catalogs.fwd.find('format') ?? []].flat();
+  return owners.some((owner) => wordsIn(valueOf(owner, 'openflags')).some(truncates));
+}
+
+/** The log of each read and write goes to Java's temporary folder, over any file of its name. */
+function noteLog(storage: Definition, job: Job, { general }: Profile, note: Note): void {
+  const isRaw = storage.section === 'sd';
+  const cause = isRaw
+    ? allSettings(general, 'debug').find(({ value }) => numbersIn(value).includes(LOG_SWITCH))
+    : setting(storage, 'log');
+  if (!cause?.value) return;
+  for (const ending of isRaw ? ['log'] : ['log', 'files']) {
+    note(sideWrite(`/tmp/${storage.name}.${ending}`, 'log', itemSpan(cause)), job);
+  }
+}
+
+function noteStorage(storage: Definition, kind: Write['kind'], job: Job, note: Note): void {
+  const paths =
+    storage.section === 'sd'
+      ? allSettings(storage, 'lun')
+      : allSettings(storage, 'anchor').slice(-1);
+  for (const item of paths) {
+    const path = pathOf(storage, String(item.value));
+    if (kind === 'create' && storage.section === 'sd' && DEVICE.test(path)) continue;
+    note({ path, name: storage.name, kind, span: itemSpan(item) }, job);
+  }
+}
+
+function noteJournal(storage: Definition, job: Job, { general }: Profile, note: Note): void {
+  const journal = setting(general, 'journal');
+  if (!journal || allWords(general, 'journal').at(-1) === 'no') return;
+  const folder = textOf(storage, 'journalDirectory') ?? '.';
+  const span = itemSpan(setting(storage, 'journalDirectory') ?? journal);
+  const { name } = storage;
+  const paths = folder.startsWith('/dev/')
+    ? [folder, `./${name}.map`]
+    : [`${name}.jnl`, `${name}.map`, `vdbench.${name}.mmap.0`].map((file) => `${folder}/${file}`);
+  for (const path of paths) note(sideWrite(path, 'journal', span), job);
+}
+
+/** A replay splits its trace into files, beside the trace unless `split=` names a directory. */
+function noteReplay(job: Job, note: Note): void {
+  const replay = setting(job.rd, 'replay');
+  if (!replay) return;
+  const [trace = '', ...options] = wordsIn(replay.value);
+  const split = options.findLast((option) => 'split'.startsWith(option.split('=')[0] ?? ''));
+  const folder = split?.split('=')[1] ?? (trace.replace(/[^\\/]*$/, '') || '.');
+  note(sideWrite(folder, 'replay', itemSpan(replay)), job);
+}
+
+function sideWrite(path: string, name: string, span: Span): Omit<Write, 'rds'> {
+  return { path, name, kind: 'side', span };
+}

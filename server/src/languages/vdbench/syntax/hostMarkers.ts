@@ -1,0 +1,84 @@
+import { grouped } from '#common/words';
+import { LIMITS } from '../limits';
+import { LimitExceeded, type Report } from '../report';
+import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
+import { substituted, wholeLine, type Line } from './line';
+import { indentOf } from './quotes';
+
+const MARKER = /[$!#]host/;
+
+export function hasHostMarker(text: string): boolean {
+  // A plain search is far faster on a whole file, and most have no host at all.
+  return text.includes('host') && MARKER.test(text);
+}
+
+/** Replaces `#hosts`, and repeats for each host the definitions that have a host marker. */
+export function expandHostMarkers(
+  written: readonly Line[],
+  hosts: readonly string[],
+  version: Version,
+  report: Report,
+): Line[] {
+  const lines = written.map((line) => substituted(line, '#hosts', String(hosts.length)));
+  if (!lines.some((line) => hasHostMarker(line.text))) return lines;
+
+  const start = version === LATEST ? /^(f?sd|f?wd|rd)/ : /^(f?sd|f?wd)/;
+  const expanded: Line[] = [];
+  const groups: Line[][] = [];
+  for (const line of lines) {
+    const text = line.text.slice(indentOf(line.text));
+    if (start.test(text)) groups.push([line]);
+    else if (version !== LATEST && text.startsWith('rd')) groups.push([line]);
+    else (groups.at(-1) ?? expanded).push(line);
+  }
+  let length = 0;
+  for (const group of groups) {
+    const isRepeatable = start.test(group[0]?.text.trimStart() ?? '');
+    for (const line of isRepeatable ? repeated(group, hosts, report) : group) {
+      length += line.text.length;
+      const count = expanded.push(line);
+      if (count > LIMITS.linesAfterHostMarkers || length > LIMITS.expandedLength) {
+        throw tooMany(line);
+      }
+    }
+  }
+  return expanded;
+}
+
+/** Vdbench gives up on a definition at its first line without a marker, for all hosts. */
+function* repeated(group: Line[], hosts: readonly string[], report: Report): Generator<Line> {
+  for (const [index, host] of hosts.entries()) {
+    if (host === 'fileserver') continue;
+    for (const [position, line] of group.entries()) {
+      if (!hasHostMarker(line.text)) {
+        yield line;
+        reportLoss(group, position, hosts.length, report);
+        return;
+      }
+      const labelled = substituted(substituted(line, '$host', host), '!host', host);
+      yield substituted(labelled, '#host', String(index));
+    }
+  }
+}
+
+function reportLoss(group: Line[], lastKept: number, hostCount: number, report: Report): void {
+  const lost = group[lastKept + 1];
+  const kept = group[lastKept];
+  if (lost) {
+    const message =
+      'Vdbench loses this line and the rest of its definition, because the file uses host markers. Write the definition on one line.';
+    report.add('host-marker-drops-lines', wholeLine(lost), message);
+  } else if (kept && lastKept > 0 && hostCount > 1) {
+    const message =
+      'This line has no host marker, so Vdbench makes the definition for the first host only. Write it on one line.';
+    report.add('host-marker-drops-lines', wholeLine(kept), message);
+  }
+}
+
+function tooMany(line: Line): LimitExceeded {
+  const most = grouped(LIMITS.linesAfterHostMarkers);
+  return new LimitExceeded(
+    wholeLine(line),
+    `Host markers may make at most ${most} lines, or 8 MiB.`,
+  );
+}

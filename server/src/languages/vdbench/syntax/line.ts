@@ -1,0 +1,54 @@
+import { spanInLine, type Span } from '#common/span';
+import { indentOf, trimmedLength } from './quotes';
+
+/** A line as Vdbench sees it, which still knows the line that the user wrote. */
+export interface Line {
+  readonly file: string;
+  readonly number: number;
+  readonly text: string;
+  /** The line before its latest substitution. */
+  readonly origin: Substitution | undefined;
+}
+
+interface Substitution {
+  readonly line: Line;
+  readonly marker: string;
+  readonly valueLength: number;
+}
+
+export function substituted(line: Line, marker: string, value: string): Line {
+  if (!line.text.includes(marker)) return line;
+  const text = line.text.split(marker).join(value);
+  const origin = { line, marker, valueLength: value.length };
+  return { file: line.file, number: line.number, text, origin };
+}
+
+/** The column in the user's text. An offset inside a value goes to that edge of its variable. */
+export function columnOf(line: Line, offset: number, edge: 'start' | 'end'): number {
+  if (!line.origin) return offset + 1;
+  const { line: before, marker, valueLength } = line.origin;
+  let shift = 0;
+  let at = before.text.indexOf(marker);
+  while (at >= 0 && at + shift < offset) {
+    if (offset < at + shift + valueLength) {
+      return columnOf(before, edge === 'start' ? at : at + marker.length, edge);
+    }
+    shift += valueLength - marker.length;
+    at = before.text.indexOf(marker, at + marker.length);
+  }
+  return columnOf(before, offset - shift, edge);
+}
+
+export function partOfLine(line: Line, start: number, end: number): Span {
+  const column = columnOf(line, start, 'start');
+  const endColumn = Math.max(column, columnOf(line, end, 'end'));
+  return spanInLine(line.file, line.number, column, endColumn);
+}
+
+export function wholeLine(line: Line): Span {
+  return partOfLine(
+    line,
+    Math.min(indentOf(line.text), line.text.length),
+    trimmedLength(line.text),
+  );
+}

@@ -1,0 +1,181 @@
+import { splitLines, type Files, type SourceFile } from '#common/source';
+import { spanInLine, type Span } from '#common/span';
+import { grouped } from '#common/words';
+import { LIMITS, VDBENCH_LIMITS } from '../limits';
+import { LimitExceeded, replacement, type Report } from '../report';
+import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
+import { findInclude, type Include } from './includes';
+import { partOfLine, wholeLine, type Line } from './line';
+import { indentOf, trimmed } from './quotes';
+import { withOverwrites, withVariables, type Variables, type VariableUse } from './variables';
+
+export interface Surroundings {
+  readonly files: Files;
+  readonly variables: Variables;
+  readonly version: Version;
+}
+
+/** A profile's files, reduced to the lines that Vdbench keeps. */
+export interface Text {
+  readonly lines: Line[];
+  /** The comment lines that say something to a tool. */
+  readonly directives: Line[];
+  /** The profile first, then what it includes. */
+  readonly sources: SourceFile[];
+  readonly includes: Include[];
+  readonly variableUses: VariableUse[];
+  /** The `eof` lines that end a file early. */
+  readonly ends: Span[];
+}
+
+export function readText(root: SourceFile, surroundings: Surroundings, report: Report): Text {
+  const text: Text = {
+    lines: [],
+    directives: [],
+    sources: [],
+    includes: [],
+    variableUses: [],
+    ends: [],
+  };
+  readFile(root, { root, surroundings, report, text, includedLength: 0, expandedLength: 0 });
+  return text;
+}
+
+export function isComment(text: string, indent: number = indentOf(text)): boolean {
+  const first = text[indent];
+  return first === '#' || first === '*' || first === '/';
+}
+
+interface Reading {
+  readonly root: SourceFile;
+  readonly surroundings: Surroundings;
+  readonly report: Report;
+  readonly text: Text;
+  includedLength: number;
+  expandedLength: number;
+}
+
+/** Bounds the work for a file that includes a large one many times. */
+const MAX_INCLUDED_LENGTH = 16 * 1024 * 1024;
+
+const MOST_USES = 131_072;
+
+function readFile(file: SourceFile, reading: Reading): void {
+  const { text, report } = reading;
+  const isIncluded = text.sources.length > 0;
+  if (!text.sources.some(({ path }) => path === file.path)) text.sources.push(file);
+  checkEncoding(file, report);
+
+  const hasVariables =
+    file.text.includes('$') ||
+    file.text.includes('!') ||
+    reading.surroundings.version === '5.04.05';
+  let number = 0;
+  for (const written of splitLines(file.text)) {
+    number++;
+    if (written === '') continue;
+    const plain: Line = { file: file.path, number, text: written, origin: undefined };
+    const line = hasVariables ? substitute(plain, isIncluded, reading) : plain;
+    const indent = indentOf(line.text);
+    if (indent >= line.text.length) continue;
+    if (isComment(line.text, indent)) {
+      readComment(line, reading);
+    } else if (line.text.startsWith('eof', indent)) {
+      readEnd(line, reading);
+      return;
+    } else if (!line.text.startsWith('include=', indent)) {
+      keep(line, text.lines);
+    } else if (isIncluded) {
+      refuseInclude(
+        line,
+        'An included file cannot include another: includes do not nest.',
+        reading,
+      );
+    } else {
+      readInclude(line, reading);
+    }
+  }
+}
+
+function substitute(line: Line, isIncluded: boolean, reading: Reading): Line {
+  const { surroundings, text } = reading;
+  const { variables, version } = surroundings;
+  if (version === LATEST && isComment(line.text)) return line;
+  const given = version === '5.04.05' && isIncluded ? {} : variables;
+  const overwritten = withOverwrites(line, given, text.variableUses, version);
+  const result = withVariables(overwritten, given, text.variableUses, version);
+  if (version === '5.04.05') checkBareHostMarker(result, reading.report);
+  reading.expandedLength += result.text.length;
+  if (reading.expandedLength > LIMITS.expandedLength || text.variableUses.length > MOST_USES) {
+    const message = `Variables may be used ${grouped(MOST_USES)} times, and make 8 MiB of text.`;
+    throw new LimitExceeded(wholeLine(line), message);
+  }
+  return result;
+}
+
+/** 5.04.05 takes a host marker directly after `=` for a variable without a value. */
+function checkBareHostMarker(line: Line, report: Report): void {
+  const at = line.text.search(/(?<==)[$!]host/);
+  if (at < 0) return;
+  const span = partOfLine(line, at, at + '$host'.length);
+  const message = "A host marker directly after '=' needs Vdbench 5.04.06, or double quotes.";
+  report.add('too-new', span, message);
+}
+
+function keep(line: Line, lines: Line[]): void {
+  if (lines.length === VDBENCH_LIMITS.lines) {
+    const most = grouped(VDBENCH_LIMITS.lines);
+    const message = `Vdbench reads at most ${most} lines, not counting comments and empty lines.`;
+    throw new LimitExceeded(wholeLine(line), message);
+  }
+  lines.push(line);
+}
+
+function readInclude(line: Line, reading: Reading): void {
+  const { root, surroundings, report, text } = reading;
+  const include = findInclude(line, root.path, surroundings, report);
+  if (include.file?.path === root.path) {
+    refuseInclude(line, 'A file cannot include itself.', reading);
+    return;
+  }
+  text.includes.push(include);
+  reading.includedLength += (include.file?.text.length ?? 0) + 4096;
+  if (reading.includedLength > MAX_INCLUDED_LENGTH) {
+    const message = 'BenchLens reads at most 16 MiB, or 4,096 files, through include lines.';
+    throw new LimitExceeded(wholeLine(line), message);
+  }
+  if (include.file) readFile(include.file, reading);
+}
+
+function refuseInclude(line: Line, message: string, { text, report }: Reading): void {
+  report.add('bad-include', wholeLine(line), message);
+  text.includes.push({ span: wholeLine(line), tried: [], file: undefined });
+}
+
+function readComment(line: Line, { text, report }: Reading): void {
+  const isDirective = line.text.includes('benchlens-') || line.text.includes('*pdm');
+  if (isDirective && text.directives.push(line) > LIMITS.directives) {
+    const message = `BenchLens reads at most ${grouped(LIMITS.directives)} directives in comments.`;
+    throw new LimitExceeded(wholeLine(line), message);
+  }
+  if (/^\s*\/[\w.-]+([/,)]\S*)?\s*$/.test(line.text)) {
+    const message = 'This looks like a path, but a line that begins with / is a comment.';
+    report.add('path-as-comment', wholeLine(line), message);
+  }
+}
+
+function readEnd(line: Line, { text, report }: Reading): void {
+  text.ends.push(wholeLine(line));
+  if (/^eof(\s|$)/.test(trimmed(line.text))) return;
+  const indent = indentOf(line.text);
+  const fix = replacement('Make the line a comment', partOfLine(line, indent, indent), '# ');
+  const message = "A line that begins with 'eof' ends the file, so nothing after it is read.";
+  report.add('accidental-eof', wholeLine(line), message, { fix });
+}
+
+function checkEncoding({ path, encoding }: SourceFile, report: Report): void {
+  if (encoding !== 'utf-8-bom' && encoding !== 'utf-16') return;
+  const form = encoding === 'utf-16' ? 'is saved as UTF-16' : 'begins with a byte-order mark';
+  const message = `The file ${form}, which Vdbench cannot read. Save it as plain UTF-8.`;
+  report.add('encoding', spanInLine(path, 1, 1, 2), message);
+}

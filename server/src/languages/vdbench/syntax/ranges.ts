@@ -1,0 +1,152 @@
+import { grouped, shortened } from '#common/words';
+import { VDBENCH_LIMITS } from '../limits';
+import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
+import type { Entry, Extent } from './tree';
+import type { Say } from './value';
+
+/** A list entry, with its value if it is a number. */
+export interface Slot {
+  readonly entry: Entry;
+  readonly number: number | undefined;
+}
+
+// Vdbench keeps `-` and `d` among the numbers, so `101%` and `102%` act as these signs too.
+export const RANGE_SIGN = -101;
+export const DOUBLING = -102;
+
+/** Reads the first `count` places as numbers. A word among them counts as 0. */
+export function expandNumbers(
+  slots: readonly Slot[],
+  count: number,
+  say: Say,
+): number[] | undefined {
+  const numbers: number[] = [];
+  let sign: number | undefined;
+  for (let index = 0; index < count; index++) {
+    const number = slots[index]?.number ?? 0;
+    if (number === RANGE_SIGN || number === DOUBLING) {
+      sign = number;
+    } else if (sign === RANGE_SIGN) {
+      const at = extentOf(slots.slice(Math.max(0, index - 2), index + 2));
+      if (!addRange(numbers, number, slots[index + 1]?.number, at, say)) return undefined;
+      sign = undefined;
+      index++;
+    } else {
+      numbers.push(number);
+    }
+  }
+  return Math.max(count, numbers.length) > VDBENCH_LIMITS.numbers ? tooManyNumbers(say) : numbers;
+}
+
+export function expandNames(
+  slots: readonly Slot[],
+  version: Version,
+  say: Say,
+): string[] | undefined {
+  const most = version === LATEST ? VDBENCH_LIMITS.names : VDBENCH_LIMITS.oldNames;
+  const names: string[] = [];
+  for (const [index, { entry }] of slots.entries()) {
+    if (entry.isDash) continue;
+    if (!slots[index - 1]?.entry.isDash) {
+      names.push(entry.text);
+      continue;
+    }
+    const at = extentOf(slots.slice(Math.max(0, index - 2), index + 1));
+    const range = nameRange(names.at(-1) ?? '', entry.text, at, say);
+    if (!range) return undefined;
+    if (names.length + range.last - range.first > most) {
+      return say('limit-exceeded', `A list stands for at most ${grouped(most)} names.`, { at });
+    }
+    // Only the first name keeps its leading zeros.
+    for (let number = range.first + 1; number <= range.last; number++) {
+      names.push(range.stem + number);
+    }
+  }
+  return names;
+}
+
+function addRange(
+  numbers: number[],
+  last: number,
+  step: number | undefined,
+  at: Extent,
+  say: Say,
+): true | undefined {
+  const first = numbers.at(-1);
+  if (first === undefined) return say('invalid-range', 'This range has no first value.', { at });
+  const halves = step === DOUBLING && first >= last;
+  const next = (number: number): number => {
+    if (step !== DOUBLING) return number + (step ?? 0);
+    return halves ? number / 2 : number * 2;
+  };
+  const isWithin = (number: number): boolean => (halves ? number >= last : number <= last);
+
+  const before = numbers.length;
+  const advances = halves ? last > 0 : next(first) > first;
+  if (isWithin(next(first)) && !advances) return endlessRange(step, at, say);
+  for (let number = next(first); isWithin(number); number = next(number)) {
+    if (numbers.push(number) > VDBENCH_LIMITS.numbers) return tooManyNumbers(say);
+  }
+  if (numbers.length === before && first !== last) {
+    const cause =
+      first > last && step !== DOUBLING
+        ? 'only d can count down'
+        : 'the entry after a range is its step, and this one goes past the end';
+    say('single-value-range', `This range gives only ${first}: ${cause}.`, { at });
+  }
+  return true;
+}
+
+function endlessRange(step: number | undefined, at: Extent, say: Say): undefined {
+  if (step === undefined) {
+    const message = 'A range needs a step, as in (1-8,1), or d for doubling, as in (1-8,d).';
+    return say('invalid-range', message, { at });
+  }
+  const cause = step === DOUBLING ? 'doubling or halving cannot pass 0' : 'its step is not above 0';
+  return say('invalid-range', `This range never reaches its end: ${cause}.`, { at });
+}
+
+function nameRange(
+  from: string,
+  to: string,
+  at: Extent,
+  say: Say,
+): { stem: string; first: number; last: number } | undefined {
+  const first = splitNumber(from);
+  const last = splitNumber(to);
+  const written = shortened(`${from}-${to}`);
+  if (!first || !last) {
+    const message = `In a list '-' makes a range, but the names in '${written}' do not end with numbers. A name with a hyphen needs quotes.`;
+    return say('invalid-range', message, {
+      at,
+      write: from === '' ? undefined : `"${from}-${to}"`,
+    });
+  }
+  if (first.stem !== last.stem) {
+    const message = `The names in the range '${written}' must differ only in their numbers.`;
+    return say('invalid-range', message, { at });
+  }
+  if (first.number >= last.number) {
+    return say('invalid-range', `The numbers in the range '${written}' must rise.`, { at });
+  }
+  if (last.number >= 2 ** 31) {
+    return say('limit-exceeded', `The numbers in the range '${written}' are too large.`, { at });
+  }
+  return { stem: first.stem, first: first.number, last: last.number };
+}
+
+function splitNumber(name: string): { stem: string; number: number } | undefined {
+  let digits = name.length;
+  while (digits > 1 && /\d/.test(name.charAt(digits - 1))) digits--;
+  if (digits >= name.length) return undefined;
+  return { stem: name.slice(0, digits), number: Number(name.slice(digits)) };
+}
+
+function tooManyNumbers(say: Say): undefined {
+  const most = grouped(VDBENCH_LIMITS.numbers);
+  return say('limit-exceeded', `A list stands for at most ${most} numbers.`);
+}
+
+function extentOf(slots: readonly Slot[]): Extent {
+  return { start: slots[0]?.entry.start ?? 0, end: slots.at(-1)?.entry.end ?? 0 };
+}

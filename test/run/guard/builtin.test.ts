@@ -1,6 +1,0 @@
-import { allTests, describeIf, describeNeeding, linux } from '../../support/needs';
-import { sshd } from '../../support/sshd';
-import { casesDuringRun } from './duringRun';
-
-describeIf(linux, 'The guard of the built-in engine', () => casesDuringRun('local', 'builtin'));
-if (allTests) describeNeeding(sshd, 'The same over SSH', () => casesDuringRun('ssh', 'builtin'));

@@ -1,0 +1,34 @@
+import { readFolder } from '#results/import/importers';
+import { pastedSource } from '#formats/source';
+
+export const tools = { plan: async () => undefined };
+
+/** What the importers make of some files of one folder, as records that are on no disk. */
+export async function read(files) {
+  const named = typeof files === 'string' || Buffer.isBuffer(files) ? { pasted: files } : files;
+  const sources = await Promise.all(
+    Object.entries(named).map(([name, text]) => pastedSource(name, Buffer.from(text))),
+  );
+  const { results, faults } = await readFolder(sources, tools);
+  const blank = { environment: {}, request: {}, variables: {}, approximations: [] };
+  const records = results.map((result) =>
+    JSON.parse(JSON.stringify({ ...blank, ...result, sources: undefined })),
+  );
+  return { records, faults: faults.map(({ message }) => message) };
+}
+
+export async function recordOf(files) {
+  const { records, faults } = await read(files);
+  if (records.length !== 1) throw new Error(`${records.length} records. ${faults.join(' ')}`);
+  return records[0];
+}
+
+export async function faultOf(files) {
+  const { records, faults } = await read(files);
+  if (records.length > 0) throw new Error('It was imported.');
+  return faults.join(' ');
+}
+
+export const figuresOf = ({ points }) => points.map(({ name, metrics }) => ({ name, ...metrics }));
+
+export const upTo = (text, end) => text.slice(0, text.lastIndexOf(end) + end.length);

@@ -1,0 +1,57 @@
+// The local target of macOS and Windows, which needs no shell. It runs on any system.
+import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { bench, measured, saying, until } from '#test/support/cli';
+import { profile, reasonIn } from '#test/support/profiles';
+import { MINE, twoPoints } from '#test/support/guard';
+
+function withoutShell(files) {
+  const place = bench(files);
+  place.write('../other.cjs', "Object.defineProperty(process, 'platform', { value: 'darwin' });");
+  if (process.platform === 'linux') {
+    const preload = `--require ${join(place.top, 'other.cjs')}`;
+    Object.assign(place.env, { PATH: place.top, NODE_OPTIONS: preload });
+  }
+  onTestFinished(() => place.start(['cancel']));
+  return place;
+}
+
+it('runs, knows its scratch data again, and asks about any other file', async () => {
+  const place = withoutShell({ 'p.vdb': profile() });
+  for (const _ of ['creates its file', 'knows it again']) {
+    const { answer } = await place.json('run', 'p.vdb');
+    expect(answer).toMatchObject({ status: 'completed', engine: 'builtin' });
+  }
+  place.write('a.dat', Buffer.alloc(4 << 20));
+  expect(reasonIn(await place.json('run', 'p.vdb')).code).toBe('needs-consent');
+});
+
+it.each([
+  ['mv', renameSync],
+  ['cp', copyFileSync],
+])('keeps a file that %s puts in the place of its own during a pause', async (_, replace) => {
+  const place = withoutShell({ 'p.vdb': twoPoints('lun=a.dat,size=4m'), mine: MINE });
+  const running = place.json('run', 'p.vdb');
+  const runs = join(place.env.BENCHLENS_STATE_DIR, 'runs');
+  await until('the pause', () => {
+    const logs = existsSync(runs) ? readdirSync(runs).map((id) => join(runs, id, 'log')) : [];
+    return logs
+      .filter(existsSync)
+      .some((log) => /"run":0[^]*"done"/.test(readFileSync(log, 'utf8')));
+  });
+  replace(place.path('mine'), place.path('a.dat'));
+  expect(reasonIn(await running).code).toBe('replaced');
+  expect((await place.json('scratch')).answer).toEqual([]);
+  expect(readFileSync(place.path('a.dat')).equals(MINE)).toBe(true);
+});
+
+it('cancels a run, and starts the next only then', async () => {
+  const place = withoutShell({ 'p.vdb': profile(), 'long.vdb': profile({ rd: 'elapsed=60' }) });
+  await saying(place.start(['run', 'long.vdb']), /rd1 · [\d.]+ IOPS/);
+  const next = place.start(['run', 'p.vdb']);
+  await saying(next, /waits for its turn/);
+  const { answer } = await place.json('cancel');
+  expect([answer.status, measured(answer)[0].complete]).toEqual(['cancelled', false]);
+  expect((await next).exitCode).toBe(0);
+});

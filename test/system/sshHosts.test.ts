@@ -1,0 +1,25 @@
+import { expect, it } from 'vitest';
+import { sshHosts } from '#run/targets/sshHosts';
+import { bench } from '#test/support/cli';
+
+it('lists the named hosts of an SSH configuration and of what it includes', () => {
+  const { folder } = bench({
+    '.ssh/config': [
+      'Include conf.d/*.conf ~/.ssh/config missing',
+      'Host lab1 lab2 # the rack',
+      '  HostName=rack.example',
+      'host = "lab3" *.example !other',
+      'Match all',
+      '  HostName nobody.example',
+      '# Host retired',
+    ].join('\r\n'),
+    '.ssh/conf.d/a.conf': 'Host jump\n  User me\n',
+    '.ssh/conf.d/a.conf.old': 'Host old\n',
+  });
+  expect(sshHosts(folder)).toEqual([
+    { alias: 'jump', hostName: undefined },
+    { alias: 'lab1', hostName: 'rack.example' },
+    { alias: 'lab2', hostName: 'rack.example' },
+    { alias: 'lab3', hostName: undefined },
+  ]);
+});

@@ -1,0 +1,139 @@
+import { readFileSync, rmSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { expect, it } from 'vitest';
+import { bench, measured, runOf, saying } from '#test/support/cli';
+import { describeIf, describeNeeding, linux, program } from '#test/support/needs';
+import { profile, reasonIn } from '#test/support/profiles';
+import { busyBoxTools } from '#test/support/system';
+
+const RUN = ['run', 'p.vdb', '--engine=builtin', '--format=json'];
+
+const parentOf = (pid) => Number(/PPid:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`))[1]);
+
+describeIf(linux, 'A run is not lost', () => {
+  it('is interrupted when all its processes die, and resumes with the missing points', async () => {
+    const place = bench({ 'p.vdb': profile({ rd: 'forthreads=(1,2,3)' }) });
+    const command = place.start(RUN);
+    await saying(command, /threads=2 \(2 of 3\)/);
+    const [engine] = place.processes();
+    for (const pid of [parentOf(engine), engine]) process.kill(pid, 'SIGKILL');
+    const record = JSON.parse((await command).stdout);
+    expect(record.status).toBe('interrupted');
+    expect(measured(record).map(({ complete }) => complete)).toEqual([true, false]);
+
+    // It takes no consent and waits for no lock.
+    const { answer } = await place.json('resume', record.id);
+    expect(answer).toMatchObject({ status: 'completed', resumes: record.id });
+    expect(answer.points.map(({ loops }) => loops.threads)).toEqual([2, 3]);
+    expect(reasonIn(await place.json('resume', record.id)).code).toBe('nothing-to-run');
+  });
+
+  it('does not adopt an older file that was copied there after it was killed', async () => {
+    const place = bench({
+      'p.vdb': `sd=s,lun=data.bin,size=1m\nwd=w,sd=s,rdpct=0\nrd=rd1,wd=w,iorate=50,elapsed=60`,
+    });
+    const command = place.start(RUN);
+    await saying(command, /rd1/);
+    const [engine] = place.processes();
+    for (const pid of [command.pid, parentOf(engine), engine]) process.kill(pid, 'SIGKILL');
+    await setTimeout(3100);
+    place.write('data.bin', Buffer.alloc(1024 ** 2, 1));
+    utimesSync(place.path('data.bin'), 1e9, 1e9);
+    await place.json('attach');
+    expect((await place.json('scratch')).answer).toEqual([]);
+  });
+
+  it('is followed again after its terminal has closed', async () => {
+    const place = bench({ 'p.vdb': profile({ rd: 'elapsed=5' }) });
+    const command = place.start(RUN);
+    await saying(command, /rd1/);
+    command.kill('SIGHUP');
+    expect((await command).stderr).toMatch(/benchlens attach/);
+    const { answer } = await place.json('attach');
+    expect([answer.status, measured(answer)[0].intervals.length]).toEqual(['completed', 5]);
+  });
+
+  it('can be given up where nothing knows of it, and resumed as the profile is by then', async () => {
+    const text = profile({ rd: 'iorate=$rate,elapsed=600' });
+    const place = bench({ 'p.vdb': text });
+    const command = place.start([...RUN, '--var=rate=40']);
+    const [, id] = /Run (\S+):/.exec(await saying(command, /rd1 · warming/));
+    command.kill('SIGKILL');
+    const elsewhere = { env: { BENCHLENS_STATE_DIR: join(place.top, 'other-state') } };
+    expect((await place.start(['cancel', id, '--give-up'], elsewhere)).stdout).toMatch(
+      /interrupted/,
+    );
+    await place.start(['cancel']);
+
+    place.write('p.vdb', text.replace('$rate', '40').replace('600', '2'));
+    expect((await place.json('resume', id)).answer.status).toBe('completed');
+  });
+
+  it('has its target to itself, while later runs queue', async () => {
+    const place = bench({ 'p.vdb': profile() });
+    const commands = [1, 2, 3].map(() => place.start(RUN));
+    let most = 0;
+    const runsGoing = () => new Set(place.processes().flatMap((pid) => runOf(pid) ?? [])).size;
+    const looking = setInterval(() => (most = Math.max(most, runsGoing())), 50);
+    const ended = await Promise.all(commands);
+    clearInterval(looking);
+    expect(ended.map(({ stdout }) => JSON.parse(stdout).status)).toEqual(
+      Array(3).fill('completed'),
+    );
+    expect(ended.some(({ stderr }) => stderr.includes('waits for its turn'))).toBe(true);
+    expect(most).toBe(1);
+  });
+
+  it('waits on its target while its result cannot be kept, and then comes back whole', async () => {
+    const place = bench({ 'p.vdb': profile() });
+    const command = place.start(RUN);
+    const [, id] = /Run (\S+):/.exec(await saying(command, /rd1/));
+    for (const name of ['.benchlens', 'p.vdb']) rmSync(place.path(name), { recursive: true });
+    place.write('.benchlens', 'a file in the way');
+    expect((await command).stderr).toMatch(/cannot be kept in .* benchlens attach/);
+    rmSync(place.path('.benchlens'));
+    const { answer } = await place.json('attach', id);
+    expect([answer.status, measured(answer)[0].intervals.length]).toEqual(['completed', 2]);
+    const kept = (name) => readFileSync(place.path(`.benchlens/results/${id}/${name}`), 'utf8');
+    expect(kept('engine.log')).toMatch(/^\{"type"[^\0]*"done"/);
+    expect(kept('profile/p.vdb')).toBe(profile());
+  });
+
+  it('holds up nobody when its client dies in the queue', async () => {
+    const place = bench({ 'p.vdb': profile(), 'long.vdb': profile({ rd: 'elapsed=600' }) });
+    await saying(place.start(['run', 'long.vdb', '--engine=builtin']), /rd1/);
+    const doomed = place.start(RUN);
+    await saying(doomed, /waits for its turn/);
+    doomed.kill('SIGKILL');
+    await place.start(['cancel']);
+    expect((await place.json(...RUN)).answer.status).toBe('completed');
+  });
+});
+
+describeNeeding(program('busybox'), 'A target behind a command', () => {
+  it("runs with nothing but BusyBox's tools, flock and Node.js", async () => {
+    const place = bench({ 'p.vdb': profile() });
+    const tools = busyBoxTools(place);
+    const box = {
+      kind: 'exec',
+      command: ['env', `PATH=${tools}`],
+      node: process.execPath,
+      workDir: join(place.top, 'work'),
+    };
+    place.write('benchlens.json', { targets: { box } });
+    for (const _ of ['creates its file', 'knows it again']) {
+      const { answer } = await place.json(...RUN, '--target=box');
+      expect(answer).toMatchObject({ status: 'completed', target: 'box' });
+    }
+  });
+
+  it.each([
+    [['benchlens-no-such-program'], /not installed here/],
+    [['true'], /must pass standard input on/],
+  ])('explains the prefix %j', async (command, message) => {
+    const targets = { box: { kind: 'exec', command } };
+    const place = bench({ 'p.vdb': profile(), 'benchlens.json': { targets } });
+    expect(reasonIn(await place.json(...RUN, '--target=box')).message).toMatch(message);
+  });
+});

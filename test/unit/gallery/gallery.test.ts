@@ -1,0 +1,143 @@
+// Every template, checked and planned: as it is, at its limits, and in any place that is accepted.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import * as fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { languageByName, READERS } from '#cli/languages';
+import { bytesIn, objectionToPlace } from '#gallery/answers';
+import { objectionTo, profileFrom } from '#gallery/profile';
+import { summaryOf, TEMPLATES } from '#gallery/templates';
+import { usesOf } from '#run/preflight/uses';
+import { jobOf } from '#run/job';
+import { suffixedSize } from '#common/words';
+import { ROOT } from '#test/support/needs';
+
+const named = (wanted) => TEMPLATES.find(({ name }) => name === wanted);
+const sampleOf = ({ file }) => readFileSync(join(ROOT, 'samples', file), 'utf8');
+
+/** On a machine where nothing exists yet. */
+function made(template, answers = {}) {
+  const text = profileFrom(template, sampleOf(template), answers);
+  const source = { path: `/bench/${template.file}`, text, encoding: 'utf-8' };
+  const files = { read: () => ({ cause: 'missing' }), exists: () => false, list: () => [] };
+  const read = READERS[languageByName(template.file) ?? 'molpro'](source, { files });
+  const doubts = read.findings([]).filter(({ severity }) => /error|warning/.test(severity));
+  expect(
+    doubts.map(({ message }) => message),
+    text,
+  ).toEqual([]);
+  const { plan } = read.planning();
+  const uses = usesOf(jobOf(plan, {}));
+  return { text, plan, uses, bytes: uses.reduce((sum, { size }) => sum + size, 0) };
+}
+
+describe('The gallery', () => {
+  it('has every sample', () => {
+    const samples = readdirSync(join(ROOT, 'samples')).filter((name) => /\.(vdb|inp)$/.test(name));
+    expect(TEMPLATES.map(({ file }) => file).toSorted()).toEqual(samples.toSorted());
+    const page = readFileSync(join(ROOT, 'docs', 'gallery.md'), 'utf8');
+    expect(TEMPLATES.filter(({ name }) => !page.includes(`\`${name}\``))).toEqual([]);
+  });
+
+  it.each(TEMPLATES)('has $name free of warnings, at any size that it takes', (template) => {
+    const { text, plan, uses, bytes } = made(template);
+    expect(text).toBe(sampleOf(template));
+    expect(summaryOf(text)).not.toBe('');
+    expect(text).toMatch(/approximates[^]*not the official benchmark/);
+    expect(plan.commands.filter(({ command }) => !/^ssh \w+\.example /.test(command))).toEqual([]);
+    expect(uses.filter(({ path }) => path.includes('/'))).toEqual([]);
+    expect(bytes).toBe(template.bytes);
+
+    for (const asked of [template.leastBytes, 1.5 * 1024 ** 3, template.mostBytes]) {
+      const moved = made(template, { place: '/mnt/my disk', size: suffixedSize(asked) });
+      expect(moved.bytes).toBeLessThanOrEqual(asked);
+      expect(moved.bytes).toBeGreaterThan(0.75 * asked);
+      expect(moved.uses.filter(({ path }) => !path.startsWith('/mnt/my disk'))).toEqual([]);
+    }
+  });
+
+  it('has the workloads that it names', () => {
+    const patternsOf = (name) =>
+      made(named(name)).plan.runs.map(({ workloads: [wd], parameters: { sds } }) =>
+        [wd.xfersize / 1024, wd.seekpct, wd.rdpct, sds[0].threads].join(),
+      );
+    expect(patternsOf('ssd-suite')).toEqual([
+      '4,100,100,32',
+      '4,100,0,32',
+      '4,100,50,32',
+      '512,0,100,32',
+      '512,0,0,32',
+    ]);
+    expect(patternsOf('winsat')).toEqual(['64,0,100,1', '64,0,0,1', '16,100,100,1']);
+    expect(
+      made(named('solver-scratch')).plan.runs.map(({ parameters }) => parameters.sds.length),
+    ).toEqual([1, 6]);
+
+    const steps = made(named('video-capture')).plan.runs.filter(({ kind }) => kind === 'measure');
+    expect(steps).toHaveLength(10);
+    const mix = steps[0].parameters.fwds[0].xfersize;
+    const mean = mix.reduce(
+      (sum, size, at) => (at % 2 ? sum : sum + (size * mix[at + 1]) / 100),
+      0,
+    );
+    expect((10 * mean) / 1e6).toBeCloseTo(4.6, 1);
+
+    const [fill] = made(named('steady-state'), { size: '100g' }).plan.runs;
+    expect(fill.parameters.rd.maxdata).toBe(2 * fill.parameters.sds[0].size);
+  });
+
+  it('keeps any place that it accepts as the text that it is', () => {
+    const pieces = [
+      ...' ,=-()\'"/\\.:;%*&|<>`~$!#[^{é盘0\t\n'.split(''),
+      'size=1',
+      'lun=x',
+      '$&',
+      'host',
+      'eof',
+      '(a,b)',
+    ];
+    const places = fc.oneof(
+      fc
+        .array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 6 })
+        .map((all) => all.join('')),
+      fc.string({ unit: 'binary', minLength: 1, maxLength: 4 }),
+    );
+    const templates = fc.constantFrom(...['database', 'small-files', 'io-test-200mb'].map(named));
+    const staysText = (template, place) => {
+      fc.pre(objectionToPlace(place) === undefined && !/^(\\\\|[a-z]:)/i.test(place));
+      for (const { path } of made(template, { place, size: '1g' }).uses) {
+        const folder = template.file.endsWith('.inp') ? path : posix.dirname(path);
+        expect(posix.resolve('/bench', folder)).toBe(posix.resolve('/bench', place));
+      }
+    };
+    fc.assert(fc.property(templates, places, staysText), {
+      seed: 8,
+      numRuns: 100,
+    });
+  });
+
+  it('joins a Windows folder in its own way', () => {
+    expect(made(named('oltp'), { place: 'D:\\My Data' }).uses[0].path).toBe(
+      'D:\\My Data\\oltp.dat',
+    );
+  });
+
+  it('reads a size however it is spelled', () => {
+    const sizes = ['1.5g', '1536m', '1.5G', '1.5 GiB', ' 1.5GB '];
+    expect(sizes.map(bytesIn)).toEqual(sizes.map(() => 1.5 * 1024 ** 3));
+  });
+
+  it.each([
+    [{ size: '1,5g' }, "'1,5g' is no size"],
+    [{ size: '4' }, "'4' is no size"],
+    [{ size: '1g,threads=9' }, 'is no size'],
+    [{ size: '1m' }, 'oltp takes a size from 16m to 1024t'],
+    [{ place: '/dev/sdb' }, 'never a device'],
+    [{ place: '\\\\.\\PhysicalDrive1' }, 'never a device'],
+    [{ place: 'a\nstartcmd=x' }, 'U+000A'],
+    [{ place: '/mnt/$disk' }, 'with $.'],
+    [{ place: '~/data' }, 'does not expand ~'],
+  ])('refuses %j', (answers, reason) => {
+    expect(objectionTo(answers, named('oltp'))).toContain(reason);
+  });
+});

@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { generatedFiles, ROOT } from '../../../scripts/generate/files.mjs';
+import { MOLPRO_FINDINGS } from '#server/languages/molpro';
+import { FINDINGS } from '#server/languages/vdbench';
+
+const files = await generatedFiles();
+
+test.each([...files.keys()])('%s is up to date', (path) => {
+  const saved = readFileSync(join(ROOT, path), 'utf8').replaceAll('\r\n', '\n');
+  expect(saved === files.get(path), `${path} is out of date. Run: npm run generate`).toBe(true);
+});
+
+test('each finding has the heading that its link points to', () => {
+  const headings = files.get('docs/findings.md').match(/(?<=^###? ).*/gm);
+  expect(headings).toEqual([
+    ...Object.keys(FINDINGS),
+    'Molpro inputs',
+    ...Object.keys(MOLPRO_FINDINGS),
+  ]);
+});
