@@ -5,7 +5,7 @@ import { rdHover } from '#report/markdown/hover';
 import { standingOf } from '#results/compare/baseline';
 import { baselineOf } from '#results/compare/sides';
 import { resultsOf } from '#results/match';
-import { Shelf } from '#results/store/recordCache';
+import { RecordCache } from '#results/store/recordCache';
 import { Store } from '#results/store';
 import { DIRECT, noiseFrom, simulated } from '#test/support/simulated';
 import { planned } from '#test/support/records';
@@ -21,7 +21,7 @@ it('5,000 records', async () => {
   const place = bench({ 'p.vdb': TEXT });
   fill(new Store(place.folder));
   const delays = monitorEventLoopDelay({ resolution: 1 });
-  const shelf = new Shelf(new Store(place.folder), { changed() {}, failed: console.error });
+  const shelf = new RecordCache(new Store(place.folder), { changed() {}, failed: console.error });
   delays.enable();
   const readingMs = await timed(() => (shelf.refresh(), shelf.settled()));
   await new Promise((resolve) => setTimeout(resolve, 5));

@@ -1,6 +1,6 @@
 // Records of made-up devices, through the real planner, collector and verdicts.
 import { bucketOf } from '#common/record/histogram';
-import { judged } from '#results/quality';
+import { withQualityWarnings } from '#results/quality';
 import { Collector } from '#run/collector';
 import { jobOf } from '#run/job';
 import { planned, recorded } from './records';
@@ -30,7 +30,11 @@ export function simulated(text, device, { request = {}, ...fields } = {}) {
     }
     collector.take({ type: 'done' });
   });
-  return judged({ ...recorded(plan, [], { request }), points: collector.points, ...fields });
+  return withQualityWarnings({
+    ...recorded(plan, [], { request }),
+    points: collector.points,
+    ...fields,
+  });
 }
 
 /** Normal deviates from a seed. */

@@ -1,6 +1,5 @@
 import { groupedBy } from '#common/lists';
-import { addCounts, type Counts } from '#common/record/counts';
-import type { Interval } from '#run/engines/engine';
+import { addCounts, type Counts, type Interval } from '#common/record/counts';
 import { cpuMeter } from '../runtime/cpu';
 import type { Tally } from '../runtime/counters';
 import { requestedOf, type Operation, type TreeRun } from './work';

@@ -1,5 +1,5 @@
 // Follows one run from interval to interval, and decides when it ends.
-import type { Interval } from '#run/engines/engine';
+import type { Interval } from '#common/record/counts';
 import { now } from '../runtime/clock';
 import { sleepUntil } from '../runtime/workerPool';
 import type { LogLine, TreeRun } from './work';

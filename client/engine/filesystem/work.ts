@@ -1,7 +1,7 @@
 // What the client asks of the file system engine's process, and what that answers in its log.
 import type { TreeShape } from '#common/plan/tree';
-import type { Interval } from '#run/engines/engine';
-import type { RelativeRate } from '#run/engines/support';
+import type { Interval } from '#common/record/counts';
+import type { RelativeRate } from '#common/plan/rates';
 import type { Distribution } from '../block/work';
 
 export const OPERATIONS = [

@@ -6,7 +6,7 @@ import { standingOf, type Standing } from '#results/compare/baseline';
 import { baselineOf } from '#results/compare/sides';
 import { resultsOf, type RdResult } from '#results/match';
 import type { Destination } from '#results/match/route';
-import { Shelf } from '#results/store/recordCache';
+import { RecordCache } from '#results/store/recordCache';
 import { Store, type Listing, type Stored } from '#results/store';
 import { warn } from './messages';
 import { diskPathOf, homeOf } from './places';
@@ -24,7 +24,7 @@ const NOTHING: Matched = { results: [], standings: new Map() };
 
 /** The stored results. They are read again when a run ends, here or anywhere else. */
 export class Records implements Disposable {
-  readonly #shelves = new Map<string, Shelf>();
+  readonly #shelves = new Map<string, RecordCache>();
   readonly #reported = new Set<string>();
   readonly #changed = new EventEmitter<void>();
   readonly #listeners: Disposable;
@@ -89,7 +89,7 @@ export class Records implements Disposable {
   }
 
   /** Those of the workspace and of the open profiles, once they have been read. */
-  async shelves(): Promise<Shelf[]> {
+  async shelves(): Promise<RecordCache[]> {
     await (this.#search ??= this.#findStores());
     const shelves = [...this.#shelves.values()];
     await Promise.all(shelves.map((shelf) => shelf.settled()));
@@ -127,14 +127,14 @@ export class Records implements Disposable {
     for (const uri of nested) this.#shelfAt(rootOf(uri));
   }
 
-  #shelfFor(path: string): Shelf {
+  #shelfFor(path: string): RecordCache {
     return this.#shelfAt(Store.rootFor(dirname(path), homeOf(path)));
   }
 
-  #shelfAt(root: string): Shelf {
+  #shelfAt(root: string): RecordCache {
     const known = this.#shelves.get(root);
     if (known) return known;
-    const shelf = new Shelf(new Store(root), {
+    const shelf = new RecordCache(new Store(root), {
       changed: (listing) => this.#noteChange(listing),
       failed: (error) => this.#report([reasonOf(error)]),
     });

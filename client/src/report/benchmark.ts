@@ -6,7 +6,7 @@ import { loadText, overallResponseMs, validPoints, type LoadPoint } from '#forma
 import { modelSizeText, UNKNOWN_FIT, wholeDurations } from '#results/benchmarks/solvers';
 import { BRIEF_STEPS } from '#results/benchmarks/winsat';
 import type { RunRecord } from '#common/record';
-import { throughputText } from './figures';
+import { throughputText } from '#common/numberText';
 import type { Table } from '#common/table';
 
 /** How a record of WinSAT, SPEC SFS or a solver is shown, in text, in the panel and in a report. */

@@ -1,7 +1,7 @@
 // The verdicts on several points, each kind once.
 import { groupedBy } from '#common/lists';
 import type { Point } from '#common/record';
-import { CHECKS, verdictText, verdictTitle } from '#results/quality';
+import { CHECKS, warningText, warningTitle } from '#results/quality';
 import { pointTitle } from '#common/plan/valueText';
 
 export interface Doubt {
@@ -20,7 +20,7 @@ export function doubtsAbout(points: readonly Point[]): Doubt[] {
     .toSorted(([a], [b]) => rankOf(a) - rankOf(b))
     .flatMap(([code, [first, ...others]]) => {
       if (!first) return [];
-      const [title, text] = [verdictTitle(first.verdict), verdictText(first.verdict)];
+      const [title, text] = [warningTitle(first.verdict), warningText(first.verdict)];
       if (points.length === 1) return [{ code, title, text }];
       const share = `${others.length + 1} of ${points.length}`;
       const where = others.length > 0 ? `At ${share} points, first` : 'At';

@@ -1,7 +1,8 @@
+import { boundsText, compact, latencyText, throughputText } from '#common/numberText';
 import { grouped } from '#common/words';
 import { toolOf } from '#results/benchmarks/tools';
 import { rangeOf } from '#results/percentiles';
-import type { Bounds, Metrics, Percentile, Point, RunRecord } from '#common/record';
+import type { Metrics, Percentile, Point, RunRecord } from '#common/record';
 import { isBroken } from '#results/repeats';
 import { overFamily } from '#results/sweep';
 
@@ -12,33 +13,10 @@ const ENGINE_TITLES = new Map([
 ]);
 const BARS = '▁▂▃▄▅▆▇█';
 
-/** Three significant digits: 987, 41.2k, 1.05M. */
-export function compact(amount: number): string {
-  const rounded = Number(amount.toPrecision(3));
-  if (rounded >= 1e6) return `${digits(rounded / 1e6)}M`;
-  return rounded >= 1000 ? `${digits(rounded / 1000)}k` : digits(rounded);
-}
-
-export function throughputText(mibPerSec: number): string {
-  return mibPerSec >= 1024 ? `${digits(mibPerSec / 1024)} GiB/s` : `${digits(mibPerSec)} MiB/s`;
-}
-
-export function latencyText(ms: number): string {
-  return ms < 0.01 && ms > 0 ? `${digits(ms * 1000)} µs` : `${digits(ms)} ms`;
-}
-
 /** "0.31 ms", or where only its bounds are known, "0.2–0.4 ms". */
 export function percentileText(point: Pick<Point, 'metrics' | 'bounds'>, name: Percentile): string {
   const range = rangeOf(point, name);
   return range ? boundsText(range) : '–';
-}
-
-export function boundsText({ fromMs, toMs }: Bounds): string {
-  if (toMs === undefined) return `over ${latencyText(fromMs)}`;
-  if (fromMs === 0) return `under ${latencyText(toMs)}`;
-  const [from, to] = [latencyText(fromMs), latencyText(toMs)];
-  if (from === to) return to;
-  return `${from.slice(-2) === to.slice(-2) ? from.slice(0, -3) : from}–${to}`;
 }
 
 /** "41.2k IOPS · 322 MiB/s · 0.19 ms", with whatever was measured of that. */
@@ -119,10 +97,6 @@ export function ageText(then: string, now: number): string {
   if (minutes < 48 * 60) return `${Math.floor(minutes / 60)} h ago`;
   const days = Math.floor(minutes / 1440);
   return days < 730 ? `${days} days ago` : `${Math.floor(days / 365.25)} years ago`;
-}
-
-function digits(amount: number): string {
-  return String(Number(amount.toPrecision(3)));
 }
 
 /** What to show in place of a time, for an import whose files give only a month, or no date. */

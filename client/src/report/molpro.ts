@@ -3,8 +3,9 @@ import { groupedBy } from '#common/lists';
 import { counted, grouped, markdownText, sizeText } from '#common/words';
 import { WHOLE_JOB } from '#common/plan';
 import { singleJobPoint, type CardResult } from '#results/match/molpro';
-import type { Metrics, Point, RunRecord, Timed } from '#common/record';
-import { ageText, compact, measuredBy, sourceText, throughputText, vagueDateOf } from './figures';
+import type { Metrics, Point, RunRecord, TimedStep } from '#common/record';
+import { ageText, measuredBy, sourceText, vagueDateOf } from './figures';
+import { compact, throughputText } from '#common/numberText';
 import { staleMarkdown } from './markdown/hover';
 import { keptFileNotes } from './keptFiles';
 import { tableAsMarkdown, tableAsText, type Table } from '#common/table';
@@ -40,7 +41,7 @@ export function cardInline(result: CardResult, records: readonly RunRecord[]): s
   return (isCached ? '⚠ ' : '') + parts.filter(Boolean).join(' · ');
 }
 
-export function stepInline(steps: readonly Timed[], record: RunRecord): string {
+export function stepInline(steps: readonly TimedStep[], record: RunRecord): string {
   const sum = (key: 'cpuSec' | 'waitedSec'): number | undefined =>
     steps.every((step) => step[key] !== undefined)
       ? steps.reduce((total, step) => total + (step[key] ?? 0), 0)
@@ -128,7 +129,7 @@ function figureCells(test: string, figures: Metrics): string[] {
   return [rateText(test, figures), iops, secondsText(figures.elapsedSec)];
 }
 
-function timingTable(title: string, entries: readonly Timed[]): Table {
+function timingTable(title: string, entries: readonly TimedStep[]): Table {
   const rows = entries.map(({ name, cpuSec, elapsedSec, waitedSec }) => [
     name,
     ...[cpuSec, elapsedSec, waitedSec].map(secondsText),

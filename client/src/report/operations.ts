@@ -1,7 +1,7 @@
 // What a file system run did, operation by operation.
 import type { Named } from '#common/plan';
 import type { Metrics, Point } from '#common/record';
-import { compact, latencyText } from './figures';
+import { compact, latencyText } from '#common/numberText';
 
 /** "read 1.2k/s 0.05 ms", for each operation that the run asked for. */
 export function operationTexts({ operations = {}, parameters }: Point): string[] {

@@ -6,7 +6,8 @@ import type { Stored } from '#results/store';
 import { overFamily } from '#results/sweep';
 import { benchmarkView } from './benchmark';
 import { doubtsAbout } from './doubts';
-import { compact, engineTitle, measuredBy, peakRate, rateUnit, vagueDateOf } from './figures';
+import { engineTitle, measuredBy, peakRate, rateUnit, vagueDateOf } from './figures';
+import { compact } from '#common/numberText';
 
 export function runTitle({ label, imported, startedAt }: Stored): string {
   return label ?? imported?.from ?? timeText(startedAt);

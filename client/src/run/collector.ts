@@ -1,8 +1,8 @@
 import { fingerprint, ioTestOf, type Parameters } from '#common/plan';
-import { addCounts, metricsOf, type Counts } from '#common/record/counts';
 import { bucketsOf } from '#common/record/histogram';
 import type { IntervalMetrics, Metrics, Point, Problem } from '#common/record';
-import type { Interval, RunEvent, Setup } from './engines/engine';
+import type { RunEvent, Setup } from './engines/engine';
+import { addCounts, metricsOf, type Counts, type Interval } from '#common/record/counts';
 import type { JobRun } from './job';
 
 const FILL_NAME = 'SD_format';

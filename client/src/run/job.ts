@@ -1,14 +1,14 @@
 import type { Span } from '#common/span';
 import { listed } from '#common/words';
 import { fingerprint, type Plan, type Run } from '#common/plan';
-import type { Point, Problem, Request } from '#common/record';
+import type { Point, Problem, RunRequest } from '#common/record';
 import { asSmokeTest } from '#results/match/smoke';
 
 /** The part of a plan that is to run, in the order in which it will. */
 export interface Job {
   readonly plan: Plan;
   readonly runs: readonly JobRun[];
-  readonly request: Request;
+  readonly request: RunRequest;
 }
 
 export interface JobRun extends Run {
@@ -33,7 +33,7 @@ export function refusal(code: string, message: string, span?: Span): Refusal {
 }
 
 /** `finished` holds the points that an earlier attempt at the same request has measured. */
-export function jobOf(plan: Plan, request: Request, finished: readonly Point[] = []): Job {
+export function jobOf(plan: Plan, request: RunRequest, finished: readonly Point[] = []): Job {
   const { rds, smoke, repeat = 1 } = request;
   const known = new Set(plan.runs.map(({ definition }) => definition));
   const unknown = rds?.find((name) => !known.has(name));

@@ -1,4 +1,4 @@
-import { trimmed } from '#server/languages/vdbench/syntax/quotes';
+import { trimmed } from './vdbenchText';
 
 const DOUBLE = /^[+-]?(NaN|Infinity|(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?[fFdD]?)$/;
 const SUFFIXED = /^(.*)([kmgth%])b?$/is;

@@ -70,3 +70,16 @@ export function metricsOf(counts: Counts, seconds: number, cpuPct?: number): Met
 export function rounded(figure: number): number {
   return Number(figure.toPrecision(7));
 }
+
+/** Every interval is reported, the warm-up included. */
+export interface Interval {
+  /** From 1, within its point. */
+  readonly number: number;
+  readonly seconds: number;
+  readonly total: Counts;
+  readonly workloads?: Readonly<Record<string, Counts>> | undefined;
+  readonly storage?: Readonly<Record<string, Counts>> | undefined;
+  readonly operations?: Readonly<Record<string, Counts>> | undefined;
+  readonly hosts?: Readonly<Record<string, Counts>> | undefined;
+  readonly cpuPct?: number | undefined;
+}

@@ -7,7 +7,7 @@ export const SCHEMA = 1;
 
 export const STATUSES = ['running', 'completed', 'failed', 'cancelled', 'interrupted'] as const;
 
-export type Status = (typeof STATUSES)[number];
+export type RunStatus = (typeof STATUSES)[number];
 
 /** A figure that was not measured is absent, never zero. */
 export interface Metrics {
@@ -35,7 +35,7 @@ export interface Metrics {
 }
 
 /** A part of a program's job. */
-export interface Timed extends Pick<Metrics, 'cpuSec' | 'elapsedSec' | 'waitedSec'> {
+export interface TimedStep extends Pick<Metrics, 'cpuSec' | 'elapsedSec' | 'waitedSec'> {
   readonly name: string;
 }
 
@@ -55,7 +55,7 @@ export type Bounds = Omit<Bucket, 'count'>;
 export type Percentile = 'latencyP50Ms' | 'latencyP99Ms' | 'latencyP999Ms';
 
 /** A reason to doubt a point's figures. */
-export interface Verdict {
+export interface QualityWarning {
   readonly code: string;
   /** The evidence. */
   readonly message: string;
@@ -91,9 +91,9 @@ export interface Point {
   /** The line above it in the excerpt that it was imported from. */
   readonly title?: string;
   /** Molpro's steps, and the two tables of its time analysis, whose entries overlap. */
-  readonly timing?: Readonly<Record<'steps' | 'programs' | 'routines', readonly Timed[]>>;
+  readonly timing?: Readonly<Record<'steps' | 'programs' | 'routines', readonly TimedStep[]>>;
   readonly intervals: readonly IntervalMetrics[];
-  readonly verdicts: readonly Verdict[];
+  readonly verdicts: readonly QualityWarning[];
 }
 
 /** Why a run was refused or failed, and the place in the profile that caused it. */
@@ -104,7 +104,7 @@ export interface Problem {
 }
 
 /** What was asked for, which is all that a Resume needs besides the profile. */
-export interface Request {
+export interface RunRequest {
   readonly rds?: readonly string[] | undefined;
   readonly smoke?: boolean | undefined;
   readonly repeat?: number | undefined;
@@ -128,7 +128,7 @@ export interface Environment {
 export interface RunRecord {
   readonly schema: number;
   readonly id: string;
-  readonly status: Status;
+  readonly status: RunStatus;
   readonly engine: string;
   readonly engineVersion: string;
   readonly target: string;
@@ -150,7 +150,7 @@ export interface RunRecord {
   /** The profile's path from the folder that holds `.benchlens`, with forward slashes. */
   readonly profile: string;
   readonly variables: Readonly<Record<string, string>>;
-  readonly request: Request;
+  readonly request: RunRequest;
   readonly plannedPoints: number;
   /** Where the engine did something near to what the profile says, and not the thing itself. */
   readonly approximations: readonly string[];

@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { viewOf } from '#report/model';
 import { traceOf } from '#report/model/trace';
-import { judged } from '#results/quality';
+import { withQualityWarnings } from '#results/quality';
 import { browser, openPanel, startBrowser } from '#test/support/browser';
 import { driveRecord, sweep } from '#test/support/drive';
 import { describeNeeding } from '#test/support/needs';
 
-const RECORD = judged(driveRecord(sweep('4k,64k,1m', '1,4,16,32', '100,0')));
+const RECORD = withQualityWarnings(driveRecord(sweep('4k,64k,1m', '1,4,16,32', '100,0')));
 const PATIENTLY = { timeout: 30_000 };
 
 function viewMessage(record, showing = 1) {

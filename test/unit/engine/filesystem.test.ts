@@ -211,14 +211,14 @@ describe('The built-in engine, on a file system profile', () => {
     ['hd=one', { top: 'hd=one,system=localhost,jvms=2', fsd: 'shared=yes' }],
   ])('refuses %s on its line', (item, { top = '', ...parts }) => {
     const text = `${top}\n${treeProfile({ rds: [''], ...parts })}`;
-    const problems = builtinEngine.objections(jobFor(text), PROBE);
+    const problems = builtinEngine.findUnsupported(jobFor(text), PROBE);
     expect(problems.map((problem) => underlined(problem, text))).toContain(item);
   });
 
   it('refuses direct I/O on macOS alone', () => {
     const job = jobFor(treeProfile({ fwd: 'openflags=o_direct', rds: [''] }));
-    expect(builtinEngine.objections(job, PROBE)).toEqual([]);
-    expect(builtinEngine.objections(job, { ...PROBE, platform: 'darwin' })).toMatchObject([
+    expect(builtinEngine.findUnsupported(job, PROBE)).toEqual([]);
+    expect(builtinEngine.findUnsupported(job, { ...PROBE, platform: 'darwin' })).toMatchObject([
       { code: 'no-direct-io' },
     ]);
   });

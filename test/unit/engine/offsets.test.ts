@@ -163,7 +163,7 @@ describe('A workload', () => {
 });
 
 describe('The built-in engine refuses', () => {
-  const objection = (text, probe = PROBE) => builtinEngine.objections(jobFor(text), probe)[0];
+  const objection = (text, probe = PROBE) => builtinEngine.findUnsupported(jobFor(text), probe)[0];
 
   it.each([
     [{ top: 'validate=yes', sd: 'size=1g' }, 'validate=yes'],
@@ -182,7 +182,7 @@ describe('The built-in engine refuses', () => {
   it('a replay, by name', () => {
     const text = 'sd=sd1,lun=a.dat,size=16m,replay=1\nwd=wd1,sd=sd1\nrd=rd1,wd=wd1,replay=t.bin.gz';
     const messages = builtinEngine
-      .objections(jobFor(text, { includes: { 't.bin.gz': '' } }), PROBE)
+      .findUnsupported(jobFor(text, { includes: { 't.bin.gz': '' } }), PROBE)
       .map(({ message }) => message);
     expect(messages.join()).toContain('cannot do replay=');
   });

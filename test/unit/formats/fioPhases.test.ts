@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { outlineKey, workloadKey } from '#results/compare/workload';
-import { judged } from '#results/quality';
+import { withQualityWarnings } from '#results/quality';
 import { recordOf } from '#test/support/importing';
 import { fio, fioDirection, fioJob } from '#test/support/formatTexts';
 
 const ratesOf = ({ points }) => points.map(({ name, metrics }) => `${name} ${metrics.iops}`);
 const codesOf = (record) =>
-  judged(record).points.flatMap(({ verdicts }) => verdicts.map(({ code }) => code));
+  withQualityWarnings(record).points.flatMap(({ verdicts }) => verdicts.map(({ code }) => code));
 const startingAt = (seconds) => ({ job_start: 1.7e12 + 1000 * seconds });
 const checked = { write: fioDirection(), read: { ...fioDirection(), runtime: 2000 } };
 

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { compact } from '#report/figures';
+import { compact } from '#common/numberText';
 import { addCounts, metricsOf } from '#common/record/counts';
 import { bucketOf, percentileMs } from '#common/record/histogram';
 

@@ -9,7 +9,7 @@ import { sideOf } from '#results/compare/sides';
 import { newestFirst } from '#common/record';
 import { versionOf } from '#results/store/recordFiles';
 import type { Store, Stored } from '#results/store';
-import { judged } from '#results/quality';
+import { withQualityWarnings } from '#results/quality';
 import type { Runs } from '../running/runs';
 
 /** What the panel shows: one side, two in comparison with A first, or more together. */
@@ -100,5 +100,8 @@ function followLabel(side: SubjectSide, all: readonly Stored[]): SubjectSide {
 function soFar(record: Stored, runs: Runs): Stored {
   const finished = record.status === 'running' && runs.get(record.id)?.finished;
   if (!finished) return record;
-  return { ...record, points: judged({ ...record, status: 'completed', points: finished }).points };
+  return {
+    ...record,
+    points: withQualityWarnings({ ...record, status: 'completed', points: finished }).points,
+  };
 }

@@ -5,14 +5,14 @@ import { groupedBy } from '#common/lists';
 import { counted } from '#common/words';
 import { runDetails, runOutline, runTitle } from '#report/runEntry';
 import { indexFamilies } from '#results/families';
-import type { Status } from '#common/record';
+import type { RunStatus } from '#common/record';
 import type { Store, Stored } from '#results/store';
 import type { Records } from '../records';
 
 /** The editor asks for every item of an open group, so a long one is cut into pages. */
 const PAGE = 100;
 
-const ICONS: Readonly<Record<Status, readonly [string, string]>> = {
+const ICONS: Readonly<Record<RunStatus, readonly [string, string]>> = {
   running: ['sync~spin', 'charts.blue'],
   completed: ['pass', 'testing.iconPassed'],
   failed: ['error', 'testing.iconFailed'],

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { workspace, type FileRenameEvent } from 'vscode';
 import type { Plan } from '#common/plan';
 import { gistOf, hostsText } from '#report/text/hosts';
-import type { Request } from '#common/record';
+import type { RunRequest } from '#common/record';
 import type { Stored } from '#results/store';
 import { asItIsNow, type ActiveRun } from '#run/lifecycle/active';
 import { jobOf } from '#run/job';
@@ -32,7 +32,7 @@ interface Precedent {
 export async function runProfile(
   { profiles, records, targets, runs, problems, pages }: Parts,
   profile: Profile,
-  request: Request,
+  request: RunRequest,
   { like, earlier }: Precedent = {},
 ): Promise<Stored | undefined> {
   requireTrust();

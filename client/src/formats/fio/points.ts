@@ -3,20 +3,20 @@ import { groupedBy } from '#common/lists';
 import { durationText, shortened } from '#common/words';
 import type { Parameters, Settings } from '#common/plan';
 import { bareParameters, barePoint } from '#common/record/point';
-import type { Metrics, Point, Verdict } from '#common/record';
+import type { Metrics, Point, QualityWarning } from '#common/record';
 import type { FioJob, Options, Report } from './documents';
 import { figuresOf, syncMetricsOf } from './figures';
 import { definitionsOf, isCached, isPaced, knownSettingsOf, listsOptions } from './parameters';
 import { merged, secondsIn, shapingOf } from './parameters';
 import { hasSeveralSections, isStaggered, type Phase } from './phases';
 
-const CACHED: Verdict = {
+const CACHED: QualityWarning = {
   code: 'page-cache',
   message: 'The job had no direct I/O, so it may have measured the page cache.',
   remedy: 'Run it with direct=1.',
 };
 
-const STAGGERED: Verdict = {
+const STAGGERED: QualityWarning = {
   code: 'staggered-jobs',
   message:
     "With group_reporting, fio added up jobs that did not start together. The rates here are over the longest time that the jobs can have taken, and fio's own are too high.",
@@ -145,7 +145,7 @@ function longest(workloads: readonly Workload[], key: string): number | undefine
   return Math.max(...workloads.map(({ options }) => secondsIn(options[key]) ?? 0)) || undefined;
 }
 
-function endedEarly(seconds: number, runtime: number): Verdict {
+function endedEarly(seconds: number, runtime: number): QualityWarning {
   const ran = `The job ran for ${durationText(seconds)} of its runtime of ${durationText(runtime)}`;
   return {
     code: 'ended-early',

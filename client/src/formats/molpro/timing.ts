@@ -1,5 +1,5 @@
 // Molpro's timing blocks, and the tables of its "CPU and I/O time analysis".
-import type { Timed } from '#common/record';
+import type { TimedStep } from '#common/record';
 
 export interface JobTiming {
   readonly title: string | undefined;
@@ -7,9 +7,9 @@ export interface JobTiming {
   realSec?: number | undefined;
   diskBytes?: number | undefined;
   /** Oldest first. */
-  readonly steps: Timed[];
-  readonly programs: Timed[];
-  readonly routines: Timed[];
+  readonly steps: TimedStep[];
+  readonly programs: TimedStep[];
+  readonly routines: TimedStep[];
 }
 
 interface Context {
@@ -32,7 +32,7 @@ export class Timings {
   readonly jobs: JobTiming[] = [];
   #names: string[] = [];
   /** The last block's steps, newest first, and how many of them it was the first to show. */
-  #block: { steps: Timed[]; added: number; spentCpuSec: number | undefined } | undefined;
+  #block: { steps: TimedStep[]; added: number; spentCpuSec: number | undefined } | undefined;
   #analysis: 'routines' | 'programs' | undefined;
 
   /** Gives whether the line was one of its own. */
@@ -120,7 +120,11 @@ function namesIn(text: string): string[] {
  * How many steps a block adds to the one before it. Absent where it is another job's.
  * Steps are told by their times, since a later block can give OPTG the name of its method.
  */
-function addedSteps(before: Timed[], now: Timed[], isRepeated: boolean): number | undefined {
+function addedSteps(
+  before: TimedStep[],
+  now: TimedStep[],
+  isRepeated: boolean,
+): number | undefined {
   for (let added = isRepeated ? 0 : 1; added <= now.length; added++) {
     const kept = now.slice(added);
     const isAll = kept.length === before.length || (now.length >= FULL_BLOCK && kept.length > 0);
@@ -129,32 +133,32 @@ function addedSteps(before: Timed[], now: Timed[], isRepeated: boolean): number 
   return timesOf(now) === timesOf(before) ? 0 : undefined;
 }
 
-function timesOf(steps: readonly Timed[]): string {
+function timesOf(steps: readonly TimedStep[]): string {
   return JSON.stringify(steps.map(({ cpuSec }) => cpuSec));
 }
 
 /** How many of a block's newest steps fit in the CPU time that was spent since the last block. */
-function stepsWithin(steps: readonly Timed[], spentCpuSec = Infinity): number {
+function stepsWithin(steps: readonly TimedStep[], spentCpuSec = Infinity): number {
   let left = spentCpuSec;
   const over = steps.findIndex(({ cpuSec = 0 }) => (left -= cpuSec - ROUNDING_SEC) < -ROUNDING_SEC);
   return over < 0 ? steps.length : over;
 }
 
-function routinesIn(line: string): Timed[] {
+function routinesIn(line: string): TimedStep[] {
   return [...line.matchAll(ROUTINE)].map(([, name = '', user, system, wall]) => {
     const cpuSec = hundredths(Number(user) + Number(system));
     return { name, cpuSec, ...waiting(Number(wall), cpuSec) };
   });
 }
 
-function programsIn(line: string): Timed[] {
+function programsIn(line: string): TimedStep[] {
   const [, name, times = ''] = PROGRAM.exec(line) ?? [];
   const [, , cpuSec, elapsed = 0] = times.trim().split(/\s+/).map(Number);
   return name === undefined ? [] : [{ name, cpuSec, ...waiting(elapsed, cpuSec) }];
 }
 
 /** Several threads can spend more CPU time than passes. */
-export function waiting(elapsedSec: number, cpuSec: number | undefined): Omit<Timed, 'name'> {
+export function waiting(elapsedSec: number, cpuSec: number | undefined): Omit<TimedStep, 'name'> {
   const waitedSec = cpuSec === undefined ? undefined : hundredths(Math.max(0, elapsedSec - cpuSec));
   return { elapsedSec: hundredths(elapsedSec), waitedSec };
 }

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { groupedBy } from '#common/lists';
 import { grouped, shortened, sizeText } from '#common/words';
 import type { Duration, SolverJob } from '#common/record/benchmark';
-import type { Environment, Problem, Status, Verdict } from '#common/record';
+import type { Environment, Problem, RunStatus, QualityWarning } from '#common/record';
 import type { Imported, Source } from '../importer';
 import { benchmarkPoint } from '../point';
 import { startTimeIn } from '../startTime';
@@ -94,7 +94,7 @@ export function importedJob(job: Job, sources: readonly Source[]): Imported {
   };
 }
 
-function outcomeOf({ failure, hasEnded }: Job): { status: Status; problems: Problem[] } {
+function outcomeOf({ failure, hasEnded }: Job): { status: RunStatus; problems: Problem[] } {
   if (failure) return { status: 'failed', problems: [{ code: 'solver-error', message: failure }] };
   if (hasEnded) return { status: 'completed', problems: [] };
   const message =
@@ -113,7 +113,7 @@ function fewUnknowns(size: SolverJob['size']): string | undefined {
   return count < FEW_UNKNOWNS ? `its model has only ${grouped(count)} ${name}` : undefined;
 }
 
-function inMemory(evidence: string): Verdict {
+function inMemory(evidence: string): QualityWarning {
   return {
     code: 'in-memory',
     message: `The job fitted in memory, so its time says nothing about storage: ${evidence}.`,

@@ -1,7 +1,7 @@
 // Turns the load points of one SPEC run into a result, whichever file they were read from.
 import { grouped } from '#common/words';
 import { overallResponseMs, validPoints, type LoadPoint } from './loads';
-import type { Verdict } from '#common/record';
+import type { QualityWarning } from '#common/record';
 import type { Imported } from '../importer';
 import { rounded } from '#common/record/counts';
 import { benchmarkPoint } from '../point';
@@ -107,7 +107,7 @@ function pointOf(row: Row): LoadPoint {
   return { ...point, loops: { load }, benchmark, verdicts };
 }
 
-function invalidity({ isMarkedInvalid, opsPerSec, requestedOpsPerSec = 0 }: Row): Verdict[] {
+function invalidity({ isMarkedInvalid, opsPerSec, requestedOpsPerSec = 0 }: Row): QualityWarning[] {
   const isShort = opsPerSec < LEAST_SHARE_OF_REQUEST * requestedOpsPerSec;
   if (!isMarkedInvalid && !isShort) return [];
   const [done, asked] = [opsPerSec, requestedOpsPerSec].map((rate) => grouped(Math.round(rate)));

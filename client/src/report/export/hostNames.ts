@@ -1,6 +1,6 @@
 // Finds the names and addresses of the machines that some results speak of.
 import type { Stored } from '#results/store';
-import type { Material } from '../model/material';
+import type { ReportInput } from '../model/material';
 import { findIdentifiers } from './identifiers';
 
 /** They name no machine in particular. */
@@ -29,7 +29,7 @@ const MENTIONS = [
 ].map((pattern) => new RegExp(pattern, 'giu'));
 
 /** In the order in which they are met. */
-export function hostNamesIn({ sides, profiles }: Material, others: readonly string[]): string[] {
+export function hostNamesIn({ sides, profiles }: ReportInput, others: readonly string[]): string[] {
   const records = sides.flatMap((side) => side.records);
   const texts = [...records.flatMap(textsOf), ...profiles.map(({ text }) => text)];
   const names = [
@@ -42,7 +42,7 @@ export function hostNamesIn({ sides, profiles }: Material, others: readonly stri
 }
 
 /** The serial numbers that the records state. A short one would match any figure. */
-export function serialsIn({ sides }: Material): string[] {
+export function serialsIn({ sides }: ReportInput): string[] {
   const parts = sides
     .flatMap((side) => side.records)
     .map(({ environment, variables, points }) => [

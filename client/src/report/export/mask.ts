@@ -1,6 +1,6 @@
 // Masks what a report is made from, and not the report, so that no wording can bring a name back.
 import { isIP } from 'node:net';
-import type { Material } from '../model/material';
+import type { ReportInput } from '../model/material';
 import { hostNamesIn, isSerialField, NO_NAMES, serialsIn, VERSION_FIELDS } from './hostNames';
 import { findIdentifiers, type Identifier } from './identifiers';
 
@@ -30,7 +30,7 @@ const FIXED_FIELDS = new Set([
 const BY_NAME = new Set(['hosts', 'workloads', 'storage', 'variables']);
 
 /** `others` are names that no record holds, such as those by which ssh reaches a target. */
-export function masked(material: Material, others: readonly string[] = []): Material {
+export function masked(material: ReportInput, others: readonly string[] = []): ReportInput {
   const masks = new Masks(hostNamesIn(material, others), serialsIn(material));
   const rewritten = (value: unknown, field = ''): unknown => {
     if (typeof value === 'string') return masks.rewrite(value, field);

@@ -1,9 +1,9 @@
 // A report's words and tables, for a mail program or a file preview that runs no scripts.
-import { latencyText } from '../figures';
+import { latencyText } from '#common/numberText';
 import type { Table } from '#common/table';
 import { kneeText, limitText } from '../model/curveText';
 import { positionText } from '../model/positions';
-import type { Caveat, Cell, Exhibit, Sheet, SweepView, View } from '../model/view';
+import type { Caveat, Cell, BenchmarkSection, DataTable, SweepView, View } from '../model/view';
 
 export function plainHtml(view: View): string {
   const { title, sides, conclusion, sweeps, exhibits, comparison, caveats, sheets } = view;
@@ -58,7 +58,7 @@ function caveatHtml({ title, items, remedies = [] }: Caveat): string[] {
   return [element('h3', title), list, ...paragraphs(remedies.map((remedy) => `Remedy: ${remedy}`))];
 }
 
-function exhibitHtml({ title, headline, tables, text, notes }: Exhibit): string[] {
+function exhibitHtml({ title, headline, tables, text, notes }: BenchmarkSection): string[] {
   return [
     ...paragraphs([title, headline]),
     ...tables.flatMap((table) => [...paragraphs([table.title]), tableHtml(table)]),
@@ -81,7 +81,7 @@ function kneesHtml({ title, curves }: SweepView, { sides, rate, latencyLimitMs }
   return tableHtml({ header, rows, firstFigure: 1 });
 }
 
-function sheetHtml({ columns, rows }: Sheet): string {
+function sheetHtml({ columns, rows }: DataTable): string {
   const header = columns.map(({ title }) => title);
   return tableHtml({ header, rows: rows.map(({ cells }) => cells.map(cellText)), firstFigure: 0 });
 }

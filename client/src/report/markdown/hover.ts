@@ -4,15 +4,8 @@ import type { Standing } from '#results/compare/baseline';
 import type { RdResult, Section } from '#results/match';
 import { baselineSentences } from '../baseline';
 import { doubtsAbout } from '../doubts';
-import {
-  ageText,
-  compact,
-  figureCells,
-  measuredBy,
-  rateUnit,
-  sparkline,
-  vagueDateOf,
-} from '../figures';
+import { ageText, figureCells, measuredBy, rateUnit, sparkline, vagueDateOf } from '../figures';
+import { compact } from '#common/numberText';
 import { caveatOf, latestFirst, peakOf, pointLabel, sharesOf, wholeShares } from '../text/inline';
 import type { Share } from '../text/inline';
 import { partTables } from '../parts';

@@ -2,7 +2,7 @@
 import { groupedBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import type { Comparison, Side } from '#results/compare/comparison';
-import { CHECKS, verdictTitle } from '#results/quality';
+import { CHECKS, warningTitle } from '#results/quality';
 import type { CheckCoverage } from '#results/quality/coverage';
 import { pointTitle } from '#common/plan/valueText';
 import { explainUnchecked } from './checks';
@@ -73,7 +73,7 @@ function verdictsOn(sides: readonly Side[]): Caveat[] {
       const rest = places.length - shown.length;
       const points = counted(new Set(own.map(({ title }) => title)).size, 'point');
       return {
-        title: `${verdictTitle({ code }).replace(/^./, (first) => first.toUpperCase())}: ${points}`,
+        title: `${warningTitle({ code }).replace(/^./, (first) => first.toUpperCase())}: ${points}`,
         items: [
           ...shown.map(({ place, message }) => `${place}: ${message}`),
           ...(rest > 0 ? [`And ${rest} more, which the tables mark.`] : []),

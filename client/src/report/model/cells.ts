@@ -3,10 +3,11 @@ import { durationText, grouped } from '#common/words';
 import type { Compared, ComparedPoint } from '#results/compare/comparison';
 import { rangeOf } from '#results/percentiles';
 import type { Metrics, Percentile, Point } from '#common/record';
-import { OUTCOME_WORDS, signedPercent } from '#results/compare/changeText';
-import { boundsText, latencyText, percentileText, rateUnit, throughputText } from '../figures';
+import { OUTCOME_WORDS } from '#results/compare/changeText';
+import { boundsText, latencyText, throughputText, signedPercent } from '#common/numberText';
+import { percentileText, rateUnit } from '../figures';
 import type { Entry } from './entries';
-import type { Cell, Sheet } from './view';
+import type { Cell, DataTable } from './view';
 
 export type Figures = Pick<Point, 'metrics' | 'bounds'>;
 
@@ -64,7 +65,7 @@ export function outcomeCell({ verdict }: ComparedPoint): Cell {
   return { text, value, tone: verdict };
 }
 
-export function withoutBlankColumns({ title, columns, rows }: Sheet): Sheet {
+export function withoutBlankColumns({ title, columns, rows }: DataTable): DataTable {
   const isUsed = columns.map((_, column) =>
     rows.some(({ cells }) => cells[column]?.text && cells[column].text !== BLANK.text),
   );

@@ -12,7 +12,7 @@ import {
   withoutBlankColumns,
 } from './cells';
 import { doubtsOf, type Entry } from './entries';
-import type { Cell, ComparisonView, Sheet } from './view';
+import type { Cell, ComparisonView, DataTable } from './view';
 
 const CHANGES = [...MAIN_FIGURES, 'elapsedSec'] as const;
 const MOST = { repeated: 14, suspects: 10 };
@@ -49,7 +49,7 @@ export function comparisonViewOf(all: readonly Judged[], { a, b }: Comparison): 
   };
 }
 
-export function changesOf(title: string, entries: readonly Judged[]): Sheet {
+export function changesOf(title: string, entries: readonly Judged[]): DataTable {
   const level = entries.some(({ compared }) => compared.changes.iops) ? 'iops' : 'elapsedSec';
   const levelCell = (value: number | undefined): Cell =>
     value === undefined ? BLANK : FIGURES[level].cell({ metrics: { [level]: value } });
@@ -80,7 +80,7 @@ export function changesOf(title: string, entries: readonly Judged[]): Sheet {
         `Δ\u00a0${titleOf(figure, entries)}${figure === 'iops' && isOne ? ', throughput' : ''}`,
     ),
   ];
-  const columns: Sheet['columns'] = [
+  const columns: DataTable['columns'] = [
     { title: 'Point', kind: 'words' },
     { title: 'B is', kind: 'words' },
     ...figures.map((name) => ({ title: name, kind: 'figure' as const })),
@@ -95,7 +95,7 @@ export function gainIn({ changes }: ComparedPoint, figure: Compared): number {
 }
 
 /** Of too many points, those at both ends are shown. */
-function intervalsOf(repeated: readonly Judged[], sides: string): Sheet {
+function intervalsOf(repeated: readonly Judged[], sides: string): DataTable {
   const sorted = repeated.toSorted((one, other) => gainOf(other) - gainOf(one));
   const half = MOST.repeated / 2;
   const shown = sorted.filter((_, place) => place < half || place >= sorted.length - half);

@@ -2,22 +2,23 @@
 import { counted, listed } from '#common/words';
 import type { Compared, Side } from '#results/compare/comparison';
 import { findTies } from '#results/compare/ties';
-import type { Status } from '#common/record';
+import type { RunStatus } from '#common/record';
 import type { Stored } from '#results/store';
 import { withinLatency } from '#results/sweep';
-import { verdictTitle } from '#results/quality';
+import { warningTitle } from '#results/quality';
 import type { CheckCoverage } from '#results/quality/coverage';
-import { headline, latencyText, rateUnit } from '../figures';
+import { headline, rateUnit } from '../figures';
+import { latencyText } from '#common/numberText';
 import { BLANK, FIGURES, MAIN_FIGURES, titleOf } from './cells';
 import { describeCoverage } from './checks';
 import { doubtsOf, type Entry, type Measured } from './entries';
 import { molproSentence, molproTiles } from './molpro';
 import { describePeers, describeRepeats } from './spread';
-import type { Conclusion, Exhibit, Tile } from './view';
+import type { Conclusion, BenchmarkSection, Tile } from './view';
 
 type Titled = Measured & { readonly title: string };
 
-const ENDINGS: Readonly<Record<Status, string>> = {
+const ENDINGS: Readonly<Record<RunStatus, string>> = {
   running: 'is still going',
   completed: 'ended',
   failed: 'failed',
@@ -35,7 +36,11 @@ export function plainConclusion(
     exhibits,
     coverage,
     limitMs,
-  }: { exhibits: readonly Exhibit[]; coverage: CheckCoverage; limitMs: number | undefined },
+  }: {
+    exhibits: readonly BenchmarkSection[];
+    coverage: CheckCoverage;
+    limitMs: number | undefined;
+  },
 ): Conclusion {
   const all = entries.flatMap(({ title, measured }) => measured.map((one) => ({ ...one, title })));
   const ofSides = sides.map(({ name }, side) => {
@@ -145,7 +150,7 @@ function tilesOf(all: readonly Titled[], limitMs: number | undefined): Tile[] {
 function describeDoubts(all: readonly Measured[]): string[] {
   const doubted = all.filter(({ verdicts }) => verdicts.length > 0);
   if (doubted.length === 0) return [];
-  const titles = new Set(doubted.flatMap(({ verdicts }) => verdicts.map(verdictTitle)));
+  const titles = new Set(doubted.flatMap(({ verdicts }) => verdicts.map(warningTitle)));
   const whose = all.length > 1 ? ` of ${doubted.length} of the ${all.length} points` : '';
   return [`There is reason to doubt the figures${whose}: ${listed([...titles])}. See the caveats.`];
 }

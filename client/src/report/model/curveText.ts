@@ -1,5 +1,5 @@
 // What is read off a curve. The browser does this too, since a reader may choose another limit.
-import { compact, latencyText } from '../figures';
+import { compact, latencyText } from '#common/numberText';
 import type { Curve, Step } from './view';
 
 export interface Reading {

@@ -2,8 +2,8 @@
 import { groupedBy } from '#common/lists';
 import type { ComparedPoint, Comparison, Side } from '#results/compare/comparison';
 import { paired, runsOf, samplesOf, type Run, type Sample } from '#results/compare/pairs';
-import type { Verdict } from '#common/record';
-import { verdictTitle } from '#results/quality';
+import type { QualityWarning } from '#common/record';
+import { warningTitle } from '#results/quality';
 import { measuredBy } from '../figures';
 import { pointTitle } from '#common/plan/valueText';
 
@@ -23,7 +23,7 @@ export interface Measured extends Sample {
   /** Otherwise its only run was cut short or had errors, and it is no peak and no knee. */
   readonly isSound: boolean;
   /** Also those on its runs that do not count. */
-  readonly verdicts: readonly Verdict[];
+  readonly verdicts: readonly QualityWarning[];
 }
 
 export function entriesOf(sides: readonly Side[], comparison: Comparison | undefined): Entry[] {
@@ -75,7 +75,7 @@ export function marksOf({ record, point }: Run): string[] {
 
 /** All that speaks against some figures, in a few words. */
 export function doubtsOf(all: readonly Measured[]): string {
-  const words = all.flatMap((entry) => [...marksOf(entry), ...entry.verdicts.map(verdictTitle)]);
+  const words = all.flatMap((entry) => [...marksOf(entry), ...entry.verdicts.map(warningTitle)]);
   return [...new Set(words)].join(', ');
 }
 

@@ -3,9 +3,12 @@ import type { Advantage, Side } from '#results/compare/comparison';
 import { benchmarkView } from '../benchmark';
 import { measuredBy } from '../figures';
 import { molproView } from './molpro';
-import type { Exhibit } from './view';
+import type { BenchmarkSection } from './view';
 
-export function exhibitsOf(sides: readonly Side[], advantage: Advantage | undefined): Exhibit[] {
+export function exhibitsOf(
+  sides: readonly Side[],
+  advantage: Advantage | undefined,
+): BenchmarkSection[] {
   const all = sides.flatMap(({ records }) => records);
   const own = sides.flatMap(({ name, records }, side) =>
     records.toReversed().flatMap((record) => {

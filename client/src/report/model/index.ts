@@ -11,7 +11,7 @@ import { peakOf, plainConclusion } from './conclusion';
 import { entriesOf, type Entry } from './entries';
 import { exhibitsOf } from './exhibits';
 import { glossaryOf } from './glossary';
-import type { Material } from './material';
+import type { ReportInput } from './material';
 import { comparedConclusion } from './outcome';
 import { pointsOf } from './points';
 import { profilesOf, setupOf, sideViewOf } from './setup';
@@ -32,7 +32,7 @@ export interface Viewed {
 }
 
 /** Two sides are compared. Where they cannot be, they are shown together, with the reason. */
-export function viewOf(material: Material, { latencyLimitMs, rd }: Wishes = {}): Viewed {
+export function viewOf(material: ReportInput, { latencyLimitMs, rd }: Wishes = {}): Viewed {
   const { sides } = material;
   const { comparison, obstacle } = compared(sides);
   const entries = entriesOf(sides, comparison);

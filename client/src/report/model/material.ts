@@ -5,7 +5,7 @@ import type { Side } from '#results/compare/comparison';
 import { listKeptProfiles, readSecrets } from '#results/store/recordFiles';
 import type { Store } from '#results/store';
 
-export interface Material {
+export interface ReportInput {
   readonly sides: readonly Side[];
   readonly profiles: readonly KeptProfile[];
 }
@@ -18,7 +18,7 @@ export interface KeptProfile {
 }
 
 /** A label, and a profile that an earlier release kept, may hold a secret. */
-export function materialOf(store: Store, sides: readonly Side[]): Material {
+export function materialOf(store: Store, sides: readonly Side[]): ReportInput {
   const ids = new Set(sides.flatMap(({ records }) => records.map(({ id }) => id).toReversed()));
   const profiles = [...ids].flatMap((id) => {
     const kept = keptProfilesOf(store, id).map(({ name, path }) => ({

@@ -4,7 +4,7 @@ import type { Point } from '#common/record';
 import type { Stored } from '#results/store';
 import { molproText, rateText, testText } from '../molpro';
 import { FIGURES } from './cells';
-import type { Bars, Exhibit, Tile } from './view';
+import type { Bars, BenchmarkSection, Tile } from './view';
 
 const MOST = { bars: 12, named: 6, tiles: 3 };
 
@@ -22,7 +22,7 @@ interface Titled {
 export function molproView(
   record: Stored,
   all: readonly Stored[],
-): Omit<Exhibit, 'title'> | undefined {
+): Omit<BenchmarkSection, 'title'> | undefined {
   if (record.language !== 'molpro' || record.points.length === 0) return undefined;
   const text = molproText(record, all).trimEnd();
   return { headline: '', tables: [], notes: [], text, bars: record.points.flatMap(waitingIn) };

@@ -1,12 +1,8 @@
 // What stands first in a comparison: its conclusion, the tally, and the largest sure changes.
 import { counted } from '#common/words';
 import type { Comparison, Side } from '#results/compare/comparison';
-import {
-  changeText,
-  FIGURE_NAMES,
-  OUTCOME_WORDS,
-  signedPercent,
-} from '#results/compare/changeText';
+import { changeText, FIGURE_NAMES, OUTCOME_WORDS } from '#results/compare/changeText';
+import { signedPercent } from '#common/numberText';
 import { gainIn, judgedIn, type Judged } from './comparison';
 import { endingsOf } from './conclusion';
 import type { Entry } from './entries';

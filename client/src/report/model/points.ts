@@ -1,7 +1,7 @@
 // Each point in detail.
 import { groupedBy } from '#common/lists';
 import type { Bucket } from '#common/record';
-import { verdictTitle } from '#results/quality';
+import { warningTitle } from '#results/quality';
 import { measuredBy, rateUnit } from '../figures';
 import { BLANK, FIGURES } from './cells';
 import { marksOf, type Entry, type Measured } from './entries';
@@ -46,7 +46,7 @@ function measuredViewOf(measured: Measured, share: number): MeasuredView {
       }))
       .filter(({ text }) => text !== BLANK.text),
     verdicts: verdicts.map((verdict) => ({
-      title: verdictTitle(verdict),
+      title: warningTitle(verdict),
       evidence: verdict.message,
       remedy: verdict.remedy,
     })),

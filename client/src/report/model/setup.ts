@@ -8,7 +8,7 @@ import type { Stored } from '#results/store';
 import { measuredBy, vagueDateOf } from '../figures';
 import type { Table } from '#common/table';
 import { unfinishedIn } from './conclusion';
-import type { Material } from './material';
+import type { ReportInput } from './material';
 import type { ProfileText, SideView } from './view';
 
 type Fact = (record: Stored) => string | number | undefined | readonly string[];
@@ -73,7 +73,7 @@ export function setupOf(sides: readonly Side[]): Table {
 }
 
 /** Each text once. Where not all runs used it, its title says which did. */
-export function profilesOf({ sides, profiles }: Material): ProfileText[] {
+export function profilesOf({ sides, profiles }: ReportInput): ProfileText[] {
   const records = sides.flatMap((side) => side.records);
   return [...groupedBy(profiles, ({ name, text }) => `${name}\n${text}`).values()].flatMap(
     (own) => {

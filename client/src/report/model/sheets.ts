@@ -5,13 +5,13 @@ import { measuredBy } from '../figures';
 import { BLANK, FIGURES, MAIN_FIGURES, titleOf, withoutBlankColumns, type Figures } from './cells';
 import { doubtsOf, type Entry, type Measured } from './entries';
 import { spreadCell } from './spread';
-import type { Cell, Sheet } from './view';
+import type { Cell, DataTable } from './view';
 
 const COLUMNS = [...MAIN_FIGURES, 'readPct'] as const;
 
 type PartsOf = (point: Point) => Readonly<Record<string, Metrics>> | undefined;
 
-export function sheetsOf(entries: readonly Entry[], sides: readonly Side[]): Sheet[] {
+export function sheetsOf(entries: readonly Entry[], sides: readonly Side[]): DataTable[] {
   const all = entries.flatMap(({ measured }) => measured);
   const isOfFiles = all.every(({ point }) => point.parameters.fwds?.length);
   const isMolpro = all.every(({ record }) => record.language === 'molpro');
@@ -44,7 +44,7 @@ function sheetOf(
   entries: readonly Entry[],
   sides: readonly Side[],
   sharesOf: (measured: Measured) => [string, Figures][],
-): Sheet {
+): DataTable {
   const all = entries.flatMap(({ measured }) => measured);
   const hasSources =
     new Set(all.map(({ side, record }) => `${side} ${measuredBy(record)}`)).size > sides.length;

@@ -16,9 +16,9 @@ export interface View {
   /** The key of the point that is shown until another is chosen. */
   readonly first: string | undefined;
   /** The table of all points, and the same by each kind of part that they have. */
-  readonly sheets: readonly Sheet[];
+  readonly sheets: readonly DataTable[];
   readonly comparison: ComparisonView | undefined;
-  readonly exhibits: readonly Exhibit[];
+  readonly exhibits: readonly BenchmarkSection[];
   readonly caveats: readonly Caveat[];
   readonly setup: Table;
   readonly profiles: readonly ProfileText[];
@@ -64,7 +64,7 @@ export interface Cell {
   readonly interval?: readonly [number, number] | undefined;
 }
 
-export interface Sheet {
+export interface DataTable {
   readonly title: string;
   readonly columns: readonly { title: string; kind: 'words' | 'figure' | 'interval' }[];
   readonly rows: readonly Row[];
@@ -80,10 +80,10 @@ export interface Row {
 
 export interface ComparisonView {
   /** The largest changes that have an interval. */
-  readonly repeated: Sheet;
-  readonly regressions: Sheet;
+  readonly repeated: DataTable;
+  readonly regressions: DataTable;
   /** Drops that only repeats can confirm. */
-  readonly suspects: Sheet;
+  readonly suspects: DataTable;
   readonly summary: string;
 }
 
@@ -171,7 +171,7 @@ export interface Trace {
 }
 
 /** A record that is no sweep of points: one of Molpro, WinSAT, SPEC SFS or a solver. */
-export interface Exhibit extends BenchmarkView {
+export interface BenchmarkSection extends BenchmarkView {
   readonly title: string;
   /** Absent for one that is about both sides. */
   readonly side?: number;

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { groupedBy } from '#common/lists';
-import { compact, latencyText } from '../figures';
+import { compact, latencyText } from '#common/numberText';
 import { kneeText, limitText } from '../model/curveText';
 import { isWithin, positionText } from '../model/positions';
 import { sourcesText } from '../model/sourcesText';

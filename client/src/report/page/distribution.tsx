@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Bucket } from '#common/record';
-import { compact, latencyText } from '../figures';
+import { compact, latencyText } from '#common/numberText';
 import { Chart } from './charts/chart';
 import type { Drawing, Line } from './charts/drawing';
 

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { compact } from '../figures';
-import type { Bars, Exhibit } from '../model/view';
+import { compact } from '#common/numberText';
+import type { Bars, BenchmarkSection } from '../model/view';
 import { Chart, Swatch } from './charts/chart';
 import { colourVariable, type Drawing } from './charts/drawing';
 import { PlainTable } from './controls';
 
-export function ExhibitView({ exhibit }: { exhibit: Exhibit }): VNode {
+export function ExhibitView({ exhibit }: { exhibit: BenchmarkSection }): VNode {
   const { title, headline, curve, bars = [], tables, text, notes } = exhibit;
   const drawing = useMemo(() => (curve?.points.length ? drawingOf(curve) : undefined), [curve]);
   return (
@@ -69,7 +69,7 @@ function BarChart({ bars: { title, parts, rows } }: { bars: Bars }): VNode {
   );
 }
 
-function drawingOf({ xTitle, yTitle, points }: NonNullable<Exhibit['curve']>): Drawing {
+function drawingOf({ xTitle, yTitle, points }: NonNullable<BenchmarkSection['curve']>): Drawing {
   const describe = (index: number): string => {
     const { label, x = 0, y = 0, isValid } = points[index] ?? {};
     const parts = [

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { compact, latencyText, throughputText } from '../figures';
+import { compact, latencyText, throughputText } from '#common/numberText';
 import type { Trace } from '../model/view';
 import { Chart } from './charts/chart';
 import type { Drawing, Range } from './charts/drawing';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
 import { grouped } from '#common/words';
-import type { Cell, Sheet } from '../model/view';
+import type { Cell, DataTable } from '../model/view';
 import { Choosing, moveFocus } from './choosing';
 import { Choice } from './controls';
 
@@ -15,7 +15,7 @@ interface Order {
 }
 
 /** The points, or their parts of one kind. Each kind keeps its own order. */
-export function Sheets({ sheets }: { sheets: readonly Sheet[] }): VNode {
+export function Sheets({ sheets }: { sheets: readonly DataTable[] }): VNode {
   const titles = sheets.map(({ title }) => title);
   const [title, setTitle] = useState<string | undefined>(undefined);
   const [orders, setOrders] = useState<Readonly<Record<string, Order>>>({});
@@ -37,13 +37,13 @@ export function Sheets({ sheets }: { sheets: readonly Sheet[] }): VNode {
   );
 }
 
-export function SortableSheet({ sheet }: { sheet: Sheet }): VNode {
+export function SortableSheet({ sheet }: { sheet: DataTable }): VNode {
   const [order, setOrder] = useState<Order | undefined>(undefined);
   return <Sorted sheet={sheet} order={order} onSort={setOrder} />;
 }
 
 function Sorted(props: {
-  sheet: Sheet;
+  sheet: DataTable;
   order: Order | undefined;
   onSort: (order: Order) => void;
 }): VNode {
@@ -133,7 +133,7 @@ function Interval({ cell: { value, interval }, reach }: { cell: Cell; reach: num
 }
 
 /** One very wide interval must not squeeze all others, so it runs off the scale. */
-function reachOf({ columns, rows }: Sheet): number {
+function reachOf({ columns, rows }: DataTable): number {
   const drawn = rows.flatMap(({ cells }) =>
     cells.filter((_, i) => columns[i]?.kind === 'interval'),
   );
@@ -141,7 +141,7 @@ function reachOf({ columns, rows }: Sheet): number {
 }
 
 /** What was not measured comes last, in either direction. */
-function inOrder({ rows, columns }: Sheet, order: Order | undefined): Sheet['rows'] {
+function inOrder({ rows, columns }: DataTable, order: Order | undefined): DataTable['rows'] {
   if (!order) return rows;
   const sign = order.isRising ? 1 : -1;
   const column = columns.findIndex(({ title }) => title === order.column);

@@ -1,9 +1,9 @@
 import { groupedBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import type { Compared, ComparedPoint, Comparison } from '#results/compare/comparison';
-import { verdictTitle } from '#results/quality';
+import { warningTitle } from '#results/quality';
 import { changeText, FIGURE_NAMES, OUTCOME_WORDS } from '#results/compare/changeText';
-import { boundsText, compact } from '../figures';
+import { boundsText, compact } from '#common/numberText';
 import { tableAsText } from '#common/table';
 
 export function comparisonText(comparison: Comparison): string {
@@ -52,7 +52,7 @@ function doubtsIn(points: readonly ComparedPoint[]): string[] {
   const all = points.flatMap(({ title, doubts }) => doubts.map((doubt) => ({ title, doubt })));
   const kinds = groupedBy(
     all,
-    ({ doubt }) => `${verdictTitle(doubt)} in ${doubt.side.toUpperCase()}`,
+    ({ doubt }) => `${warningTitle(doubt)} in ${doubt.side.toUpperCase()}`,
   );
   return [...kinds].map(
     ([kind, own]) =>

@@ -6,7 +6,8 @@ import type { Metrics, Point, RunRecord } from '#common/record';
 import type { Live } from '#run/collector';
 import { baselineInline } from '../baseline';
 import { doubtsAbout } from '../doubts';
-import { compact, headline, headlineParts, rateUnit, sourceText, sparkline } from '../figures';
+import { headline, headlineParts, rateUnit, sourceText, sparkline } from '../figures';
+import { compact } from '#common/numberText';
 import { fwdOperationTexts, operationTexts } from '../operations';
 import { loopsText } from '#common/plan/valueText';
 

@@ -11,7 +11,6 @@ import { benchmarkView } from '../benchmark';
 import { doubtsAbout } from '../doubts';
 import {
   ageText,
-  compact,
   engineTitle,
   figureCells,
   FIGURE_TITLES,
@@ -22,6 +21,7 @@ import {
   sourceText,
   vagueDateOf,
 } from '../figures';
+import { compact } from '#common/numberText';
 import { keptFileNotes } from '../keptFiles';
 import { molproText, rateText } from '../molpro';
 import { partTables } from '../parts';

@@ -1,4 +1,5 @@
 // The wording of a change between two sides.
+import { percentText, signedPercent } from '#common/numberText';
 import type { Change, Compared, ComparedPoint } from './comparison';
 
 export const FIGURE_NAMES: readonly (readonly [Compared, string])[] = [
@@ -26,13 +27,4 @@ export function changeText({ changePct, intervalPct, atLeast }: Change): string 
   const [below, above] = [changePct - low, high - changePct];
   if (above < 1.1 * below) return `${change} ± ${percentText(above)}`;
   return `${change} (${signedPercent(low)} to ${signedPercent(high)})`;
-}
-
-export function signedPercent(percent: number): string {
-  const text = percentText(Math.abs(percent));
-  return text === '0%' ? text : `${percent < 0 ? '−' : '+'}${text}`;
-}
-
-function percentText(percent: number): string {
-  return `${Number(percent.toFixed(percent < 10 || (percent > 99 && percent < 100) ? 1 : 0))}%`;
 }

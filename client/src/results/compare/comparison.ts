@@ -1,7 +1,7 @@
 // What `benchlens compare` prints as JSON. It is a contract: fields are added, and never renamed.
 import type { Loops } from '#common/plan';
 import type { Table } from '#common/table';
-import type { Bounds, Verdict } from '#common/record';
+import type { Bounds, QualityWarning } from '#common/record';
 import type { Stored } from '../store';
 
 /** A record with those that it resumes, or all the records of one label. Newest first. */
@@ -44,7 +44,7 @@ export interface ComparedPoint {
   /** `mixed` where one figure is better and another worse. */
   readonly verdict: Outcome | 'mixed';
   /** The verdicts on its runs, each code once for each side. */
-  readonly doubts: readonly (Verdict & { readonly side: 'a' | 'b' })[];
+  readonly doubts: readonly (QualityWarning & { readonly side: 'a' | 'b' })[];
 }
 
 /** For benchmarks that are quoted as one figure each. */

@@ -1,6 +1,7 @@
 // A comparison in a few sentences, for somebody who reads nothing else.
 import { counted, listed } from '#common/words';
-import { changeText, FIGURE_NAMES, signedPercent } from './changeText';
+import { changeText, FIGURE_NAMES } from './changeText';
+import { signedPercent } from '#common/numberText';
 import type { ComparedPoint, Comparison } from './comparison';
 import { needsRepeating } from './figures';
 

@@ -4,7 +4,7 @@ import { fingerprint, ioTestOf, WHOLE_JOB } from '#common/plan';
 import type { Card, Plan, Run } from '#common/plan';
 import { changesBetween } from './changes';
 import type { Viewpoint } from './index';
-import type { Point, RunRecord, Timed } from '#common/record';
+import type { Point, RunRecord, TimedStep } from '#common/record';
 import { isSameSystem, routeChanges, storageChangesSince } from './route';
 import { asSmokeTest } from './smoke';
 
@@ -103,9 +103,12 @@ export function singleJobPoint(
 }
 
 /** Steps go to the cards of their name, in order. In a loop they come round again, and add up. */
-export function stepsByCard(cards: readonly Card[], steps: readonly Timed[]): Map<Card, Timed[]> {
+export function stepsByCard(
+  cards: readonly Card[],
+  steps: readonly TimedStep[],
+): Map<Card, TimedStep[]> {
   const commands = cards.filter(({ role }) => role === 'step');
-  const byCard = new Map<Card, Timed[]>();
+  const byCard = new Map<Card, TimedStep[]>();
   let next = 0;
   for (const step of steps) {
     const inTurn = [...commands.slice(next), ...commands.slice(0, next)];

@@ -1,7 +1,7 @@
 import type { Point, RunRecord } from '#common/record';
 
 /** One reason to doubt a point. */
-export interface Check {
+export interface QualityCheck {
   readonly code: string;
   /** A few words, for the end of a line. */
   readonly title: string;
@@ -12,7 +12,7 @@ export interface Check {
   /** Why the check cannot be made, as a clause. */
   findObstacle?(point: Point, record: RunRecord): string | undefined;
   /** Absent where there is no such reason, or no way to tell. */
-  judge(point: Point, record: RunRecord): { message: string; remedy: string } | undefined;
+  findWarning(point: Point, record: RunRecord): { message: string; remedy: string } | undefined;
 }
 
 /** A number, `max`, `curve`, a percentage, or a list of rates and times. */

@@ -1,16 +1,16 @@
-import { isFlatOut, type Check } from './check';
+import { isFlatOut, type QualityCheck } from './check';
 import { missOf } from './rateMissed';
 
 /** Some cores are full well before their mean is. */
 const BUSY_PCT = 85;
 
-export const clientCpu: Check = {
+export const clientCpu: QualityCheck = {
   code: 'client-cpu',
   title: 'CPU-bound',
   subject: 'CPU load',
   findObstacle: ({ metrics }) =>
     metrics.cpuPct === undefined ? 'the CPU was not measured' : undefined,
-  judge(point, record) {
+  findWarning(point, record) {
     const { cpuPct = 0 } = point.metrics;
     if (cpuPct < BUSY_PCT) return undefined;
     const busy = `${Math.round(cpuPct)}% busy`;

@@ -27,7 +27,7 @@ export function findCoverage(
     const applicable = checkable.filter(({ point }) => check.appliesTo?.(point) ?? true);
     const unwarned = applicable.filter(({ point }) => point.verdicts.every((v) => v.code !== code));
     const reasons = unwarned.flatMap(({ point, record }) => {
-      if (check.judge(point, record)) return 'the result was stored without this check';
+      if (check.findWarning(point, record)) return 'the result was stored without this check';
       return check.findObstacle?.(point, record) ?? [];
     });
     const isPartial = reasons.length < applicable.length;

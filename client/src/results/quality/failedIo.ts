@@ -1,13 +1,13 @@
-import type { Check } from './check';
+import type { QualityCheck } from './check';
 
 const FAULTS = new Set(['io-error', 'corruption', 'no-room']);
 
 /** An I/O error ends a run, so it is its last point that had it. */
-export const ioErrors: Check = {
+export const ioErrors: QualityCheck = {
   code: 'io-errors',
   title: 'I/O errors',
   subject: 'I/O errors',
-  judge(point, { points, problems }) {
+  findWarning(point, { points, problems }) {
     const fault = problems.find(({ code }) => FAULTS.has(code));
     if (!fault || point !== points.at(-1)) return undefined;
     return {
@@ -17,12 +17,12 @@ export const ioErrors: Check = {
   },
 };
 
-export const noIo: Check = {
+export const noIo: QualityCheck = {
   code: 'no-io',
   title: 'no I/O',
   subject: 'I/O activity',
   findObstacle: ({ complete }) => (complete ? undefined : 'the point was cut short'),
-  judge({ complete, metrics, intervals }) {
+  findWarning({ complete, metrics, intervals }) {
     if (!complete || metrics.iops !== 0) return undefined;
     const didSome = intervals.some(({ iops }) => iops);
     return {

@@ -1,18 +1,18 @@
 import { counted } from '#common/words';
-import { compact } from '#report/figures';
+import { compact } from '#common/numberText';
 import type { Point } from '#common/record';
-import { ENDS_EARLY, isFileRun, isFlatOut, mayEndEarly, type Check } from './check';
+import { ENDS_EARLY, isFileRun, isFlatOut, mayEndEarly, type QualityCheck } from './check';
 
 const LEAST_SHARE = 0.5;
 
 /** By Little's law, IOPS times latency is the mean number of I/Os in flight. */
-export const idleThreads: Check = {
+export const idleThreads: QualityCheck = {
   code: 'idle-threads',
   title: 'threads idle',
   subject: 'queue depth',
   appliesTo,
   findObstacle,
-  judge(point) {
+  findWarning(point) {
     if (!appliesTo(point) || findObstacle(point)) return undefined;
     const { iops = 0, latencyMs = 0 } = point.metrics;
     const threads = countThreads(point);

@@ -1,7 +1,7 @@
 // Whether a point's figures can be trusted. Each reason for doubt is one `Check`.
 import { withBounds } from '../percentiles';
-import type { Point, RunRecord, Verdict } from '#common/record';
-import type { Check } from './check';
+import type { Point, RunRecord, QualityWarning } from '#common/record';
+import type { QualityCheck } from './check';
 import { clientCpu } from './clientCpu';
 import { ioErrors, noIo } from './failedIo';
 import { idleThreads } from './idleThreads';
@@ -12,7 +12,7 @@ import { pageCache } from './pageCache';
 import { rateMissed } from './rateMissed';
 
 /** The gravest first. */
-export const CHECKS: readonly Check[] = [
+export const CHECKS: readonly QualityCheck[] = [
   ioErrors,
   noIo,
   pageCache,
@@ -25,21 +25,21 @@ export const CHECKS: readonly Check[] = [
 ];
 
 /** A finished record with its verdicts, and with bounds for the percentiles that it lacks. */
-export function judged(record: RunRecord): RunRecord {
+export function withQualityWarnings(record: RunRecord): RunRecord {
   if (record.isJudged || record.status === 'running') return record;
   const points = record.points.map((point) => ({
     ...withBounds(point),
-    verdicts: [...point.verdicts, ...verdictsOn(point, record)],
+    verdicts: [...point.verdicts, ...findWarnings(point, record)],
   }));
   return { ...record, isJudged: true, points };
 }
 
 /** A few words, for the end of a line. */
-export function verdictTitle({ code }: Pick<Verdict, 'code'>): string {
+export function warningTitle({ code }: Pick<QualityWarning, 'code'>): string {
   return CHECKS.find((check) => check.code === code)?.title ?? code.replaceAll('-', ' ');
 }
 
-export function verdictText({ message, remedy }: Verdict): string {
+export function warningText({ message, remedy }: QualityWarning): string {
   return remedy === undefined ? message : `${message} ${remedy}`;
 }
 
@@ -48,11 +48,11 @@ export function isCheckable(point: Point, record: RunRecord): boolean {
   return point.kind === 'measure' && !point.benchmark && record.language !== 'molpro';
 }
 
-function verdictsOn(point: Point, record: RunRecord): Verdict[] {
+function findWarnings(point: Point, record: RunRecord): QualityWarning[] {
   if (!isCheckable(point, record)) return [];
   return CHECKS.flatMap((check) => {
     const isKnown = point.verdicts.some(({ code }) => code === check.code);
-    const found = isKnown ? undefined : check.judge(point, record);
+    const found = isKnown ? undefined : check.findWarning(point, record);
     return found ? [{ code: check.code, ...found }] : [];
   });
 }

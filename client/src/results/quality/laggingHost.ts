@@ -2,18 +2,18 @@ import { median } from 'simple-statistics';
 import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
 import type { Named } from '#common/plan';
-import { compact, latencyText } from '#report/figures';
+import { compact, latencyText } from '#common/numberText';
 import { spreadOf } from '#run/engines/fio/hosts/spread';
 import { Placement } from '#run/hosts/placement';
 import type { Metrics, Point } from '#common/record';
-import { operationsIn, type Check } from './check';
+import { operationsIn, type QualityCheck } from './check';
 
 const LEAST_RATE = 0.75;
 const MOST_LATENCY = 2;
 /** Random arrivals alone move a count by up to so many deviations. */
 const CHANCE = 4;
 
-export const laggingHost: Check = {
+export const laggingHost: QualityCheck = {
   code: 'lagging-host',
   title: 'a host lags',
   subject: 'host balance',
@@ -22,7 +22,7 @@ export const laggingHost: Check = {
     groupHosts(point).some(({ length }) => length > 1)
       ? undefined
       : 'no two hosts had the same work',
-  judge(point) {
+  findWarning(point) {
     const signs = groupHosts(point).flatMap((team) =>
       team.flatMap(([name, own]) => {
         const others = team.filter(([other]) => other !== name).map(([, metrics]) => metrics);

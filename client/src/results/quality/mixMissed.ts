@@ -1,12 +1,12 @@
 import type { Named } from '#common/plan';
 import type { Metrics, Point } from '#common/record';
-import { ENDS_EARLY, mayEndEarly, operationsIn, validates, type Check } from './check';
+import { ENDS_EARLY, mayEndEarly, operationsIn, validates, type QualityCheck } from './check';
 
 const TOLERANCE_POINTS = 3;
 /** Each I/O is drawn at random, which moves a share by up to so many deviations. */
 const CHANCE = 4;
 
-export const mixMissed: Check = {
+export const mixMissed: QualityCheck = {
   code: 'mix-missed',
   title: 'mix missed',
   subject: 'mix',
@@ -22,7 +22,7 @@ export const mixMissed: Check = {
     const hasSkew = workloads.some(({ skew }) => skew !== undefined);
     return hasSkew && mayEndEarly(point) ? ENDS_EARLY : undefined;
   },
-  judge(point) {
+  findWarning(point) {
     if (validates(point)) return undefined;
     const signs = [...readShares(point), ...skews(point)];
     if (signs.length === 0) return undefined;

@@ -1,8 +1,9 @@
 import { linearRegression, mean, sum } from 'simple-statistics';
 import { durationText } from '#common/words';
-import { compact, rateUnit } from '#report/figures';
+import { rateUnit } from '#report/figures';
+import { compact } from '#common/numberText';
 import type { IntervalMetrics, Point } from '#common/record';
-import { isFlatOut, mayEndEarly, percent, rateOf, type Check } from './check';
+import { isFlatOut, mayEndEarly, percent, rateOf, type QualityCheck } from './check';
 
 const WINDOWS = 5;
 const WIDEST_RANGE = 0.2;
@@ -11,7 +12,7 @@ const STEEPEST_DRIFT = 0.1;
 /** At a low fixed rate, random arrivals alone spread the windows by up to so many deviations. */
 const CHANCE = 5;
 
-export const notSteady: Check = {
+export const notSteady: QualityCheck = {
   code: 'not-steady',
   title: 'not steady',
   subject: 'steadiness',
@@ -21,7 +22,7 @@ export const notSteady: Check = {
     if (windows.length === 0) return 'it needs five or more intervals that cover the measured time';
     return operationsOf(windows.flat()) > 0 ? undefined : 'the intervals show no I/O';
   },
-  judge(point) {
+  findWarning(point) {
     const windows = windowsOf(point);
     const rates = windows.map((window) => operationsOf(window) / secondsOf(window));
     const level = rates.length > 0 ? mean(rates) : 0;

@@ -1,9 +1,9 @@
 import { sizeText } from '#common/words';
 import { treeBytes, treeShapeOf, type Named } from '#common/plan';
-import { latencyText } from '#report/figures';
+import { latencyText } from '#common/numberText';
 import { devicesOf } from '../devices';
 import type { Point, RunRecord } from '#common/record';
-import { isFileRun, type Check } from './check';
+import { isFileRun, type QualityCheck } from './check';
 
 /** The fastest drives take about twice as long, and flash ten times. */
 const FASTER_THAN_ANY_DISK_MS = 0.005;
@@ -13,7 +13,7 @@ const FASTER_THAN_FLASH_MS = 0.02;
 const UNCACHED = ['o_direct', 'f_nocache'];
 const SYNCHRONOUS = ['o_sync', 'o_dsync', 'o_rsync'];
 
-export const pageCache: Check = {
+export const pageCache: QualityCheck = {
   code: 'page-cache',
   title: 'probably a cache',
   subject: 'caching',
@@ -27,7 +27,7 @@ export const pageCache: Check = {
       record.environment.memory && cached.every((entry) => bytesOf(entry, record) > 0);
     return isKnown ? undefined : 'the size of the buffered data or of the memory is unknown';
   },
-  judge(point, record) {
+  findWarning(point, record) {
     if (!point.metrics.mibPerSec) return undefined;
     const cached = storageOf(point).filter((entry) => isCached(entry, point));
     const inMemory = memoryFileSystem(point, record);

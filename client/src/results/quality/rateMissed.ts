@@ -1,4 +1,5 @@
-import { compact, rateUnit } from '#report/figures';
+import { rateUnit } from '#report/figures';
+import { compact } from '#common/numberText';
 import type { Point, RunRecord } from '#common/record';
 import {
   ENDS_EARLY,
@@ -8,14 +9,14 @@ import {
   percent,
   rateOf,
   validates,
-  type Check,
+  type QualityCheck,
 } from './check';
 
 const TOLERANCE = 0.05;
 /** Random arrivals alone move the count by up to so many deviations. */
 const CHANCE = 4;
 
-export const rateMissed: Check = {
+export const rateMissed: QualityCheck = {
   code: 'rate-missed',
   title: 'rate missed',
   subject: 'rate',
@@ -24,7 +25,7 @@ export const rateMissed: Check = {
     if (mayEndEarly(point)) return ENDS_EARLY;
     return askedRate(point, record) ? undefined : 'no single rate is known to have been asked for';
   },
-  judge(point, record) {
+  findWarning(point, record) {
     const miss = missOf(point, record);
     if (!miss) return undefined;
     const { asked, off } = miss;

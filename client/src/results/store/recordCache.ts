@@ -15,7 +15,7 @@ export interface Listener {
  * A store's listing, always at hand. Thousands of records are read in slices, and the last listing
  * stands until the next is whole. A few are read at once.
  */
-export class Shelf {
+export class RecordCache {
   readonly store: Store;
   records: readonly Stored[] = [];
   readonly #listener: Listener;

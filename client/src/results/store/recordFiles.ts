@@ -10,7 +10,7 @@ import { writeAtomically } from '#common/files/atomic';
 import type { RunRecord } from '#common/record';
 import { parseRecord } from './schema';
 import { findRecordedSecrets, hideInRecord } from './secrets';
-import { judged } from '../quality';
+import { withQualityWarnings } from '../quality';
 
 export const FILES = {
   record: 'result.json',
@@ -33,7 +33,11 @@ export interface Stored extends RunRecord {
 export type Read = Stored | string | undefined;
 
 export function writeRecord(folder: string, given: Stored): void {
-  const { label: _label, baselineSince: _since, ...record } = { ...given, ...judged(given) };
+  const {
+    label: _label,
+    baselineSince: _since,
+    ...record
+  } = { ...given, ...withQualityWarnings(given) };
   const text = `${JSON.stringify(record)}\n`;
   writeAtomically(join(folder, FILES.record), text);
   const summary = { ...summaryOf(record), recordBytes: Buffer.byteLength(text) };
@@ -126,7 +130,7 @@ function findSecretsIn(folder: string, record: RunRecord): Secrets {
 /** One that was stored without verdicts gets them here, since having none reads as sound. */
 function parsedRecord(folder: string): RunRecord | string {
   const record = parseRecord(decode(readFileSync(join(folder, FILES.record))).text);
-  return typeof record === 'string' ? record : judged(record);
+  return typeof record === 'string' ? record : withQualityWarnings(record);
 }
 
 /** Absent unless it was made from the record as that is now. */

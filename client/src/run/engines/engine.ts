@@ -1,4 +1,4 @@
-import type { Counts } from '#common/record/counts';
+import type { Interval } from '#common/record/counts';
 import type { Metrics, Point, Problem } from '#common/record';
 import type { Touched } from '../preflight';
 import type { GuardedPath } from '../guard/paths';
@@ -11,16 +11,16 @@ export interface Engine {
   /** Its version on a target, or why it cannot run there and what to do about that. */
   availability(probe: Probe): { readonly version: string } | { readonly problem: string };
   /** Each thing in the job that it cannot do. A parameter is never dropped in silence. */
-  objections(job: Job, probe: Probe): Problem[];
+  findUnsupported(job: Job, probe: Probe): Problem[];
   /**
    * Only an engine that has this runs a profile with other hosts. It says why a host, on which the
    * engine is available, cannot work with the target.
    */
-  objectionToHost?(host: Probe, target: Probe): string | undefined;
+  findHostProblem?(host: Probe, target: Probe): string | undefined;
   /** What it would destroy at these paths, beyond what the plan lists. */
-  objectionsToPaths?(touched: readonly Touched[]): Problem[];
+  findPathProblems?(touched: readonly Touched[]): Problem[];
   /** The job as this engine does it, where that is less than the plan says. Consent is for this. */
-  narrowed?(job: Job): Job;
+  effectiveJob?(job: Job): Job;
   /** Throws a `Refusal` for what only the real sizes of the luns show to be impossible. */
   prepare(setup: Setup): Prepared;
   /**
@@ -29,7 +29,7 @@ export interface Engine {
    */
   reader(setup: Setup): (line: string) => readonly RunEvent[];
   /** Adds what only the engine's report files tell, once its process has ended. */
-  amend?(ending: Ending, setup: Setup): Amended;
+  readReports?(ending: Ending, setup: Setup): ReportedEnding;
 }
 
 /** A job with all that is settled just before it starts. It is plain data, and kept with the run. */
@@ -85,7 +85,7 @@ export interface Ending {
   readonly outputs: ReadonlyMap<string, string>;
 }
 
-export interface Amended extends Pick<Ending, 'points' | 'problems'> {
+export interface ReportedEnding extends Pick<Ending, 'points' | 'problems'> {
   /** Whether it ran to its end, where the points cannot tell. */
   readonly isWhole?: boolean;
   /** As the output gives it. */
@@ -108,16 +108,3 @@ export type RunEvent =
   | { readonly type: 'step'; readonly name: string; readonly seconds?: number | undefined }
   /** The run has failed. */
   | ({ readonly type: 'problem' } & Problem);
-
-/** Every interval is reported, the warm-up included. */
-export interface Interval {
-  /** From 1, within its point. */
-  readonly number: number;
-  readonly seconds: number;
-  readonly total: Counts;
-  readonly workloads?: Readonly<Record<string, Counts>> | undefined;
-  readonly storage?: Readonly<Record<string, Counts>> | undefined;
-  readonly operations?: Readonly<Record<string, Counts>> | undefined;
-  readonly hosts?: Readonly<Record<string, Counts>> | undefined;
-  readonly cpuPct?: number | undefined;
-}

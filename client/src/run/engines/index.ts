@@ -71,7 +71,7 @@ export function chooseEngine(
   const able = installed.filter(({ engine }) => hosts.length === 0 || 'objectionToHost' in engine);
   const objections: Problem[][] = [];
   for (const choice of able) {
-    const own = choice.engine.objections(job, probe);
+    const own = choice.engine.findUnsupported(job, probe);
     own.push(...hosts.flatMap((host) => lackOn(host, choice.engine, probe, job)));
     if (own.length === 0) return choice;
     objections.push(own);
@@ -88,7 +88,7 @@ function lackOn({ hd, probe }: OtherHost, engine: Engine, target: Probe, job: Jo
   const reason =
     'problem' in state
       ? state.problem.replace(/(?<=\b[Tt]he )target\b/g, 'host')
-      : engine.objectionToHost?.(probe, target);
+      : engine.findHostProblem?.(probe, target);
   if (reason === undefined) return [];
   const span = spanOf(job.plan, 'hd', hd);
   return [{ code: 'missing-engine', message: `On ${hd}: ${reason}`, span }];

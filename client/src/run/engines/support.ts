@@ -2,12 +2,13 @@
 import type { Span } from '#common/span';
 import type { Plain, Plan, Run, SdParameters, Settings, WdParameters } from '#common/plan';
 import { valueText } from '#common/plan/valueText';
+import { relativeRate } from '#common/plan/rates';
 import type { Problem } from '#common/record';
 import { spanOf, type Job, type JobRun } from '../job';
 import type { Lun, Setup } from './engine';
 
 /** The parameters that an engine honours, each with a test of its value. All others it refuses. */
-export type Abilities = Readonly<
+export type Capabilities = Readonly<
   Record<'general' | 'rd' | 'wd' | 'sd', Readonly<Record<string, (value: Plain) => boolean>>>
 >;
 
@@ -25,9 +26,9 @@ export function areLinuxFlags(flags: Plain): boolean {
 }
 
 /** One problem for each place in the profile that asks for something outside `abilities`. */
-export function beyondAbilities(
+export function findUnsupportedSettings(
   { plan, runs }: Job,
-  abilities: Abilities,
+  abilities: Capabilities,
   engineTitle: string,
 ): Problem[] {
   const problems = new Map<string, Problem>();
@@ -38,7 +39,12 @@ export function beyondAbilities(
     const span = settingSpan(plan, run, section, name, key);
     problems.set(id, { code: 'unsupported', message, span });
   };
-  const judge = (section: keyof Abilities, name: string, settings: Settings, run: JobRun): void => {
+  const judge = (
+    section: keyof Capabilities,
+    name: string,
+    settings: Settings,
+    run: JobRun,
+  ): void => {
     for (const [key, value] of Object.entries(settings)) {
       if (key === 'name' || value === undefined || abilities[section][key]?.(value)) continue;
       add(section, name, key, `${key}=${valueText(key, value)}`, run);
@@ -92,18 +98,6 @@ export function areaOf(
 /** A workload's share of its run's I/Os, from 0 to 1. It is split evenly over its sds. */
 export function shareOf(wd: WdParameters, all: readonly WdParameters[]): number {
   return wd.skew === undefined ? 1 / all.length : wd.skew / 100;
-}
-
-/** A percentage of what an earlier run measured: the top of a curve, or the run just before. */
-export interface RelativeRate {
-  readonly percent: number;
-  readonly of: 'curve' | 'previous';
-}
-
-export function relativeRate({ parameters: { rd } }: Run): RelativeRate | undefined {
-  const match = /^([\d.]+)%( of curve)?$/.exec(String(rd.iorate ?? rd['fwdrate']));
-  if (!match) return undefined;
-  return { percent: Math.trunc(Number(match[1])), of: match[2] ? 'curve' : 'previous' };
 }
 
 /** A rate in percent means something else, or nothing, once the run before it is left out. */

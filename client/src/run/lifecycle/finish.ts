@@ -9,9 +9,9 @@ import type { LogCopy } from './logCopy';
 import { finalRecord, type End } from './outcome';
 import { storeResult } from './storing';
 import { targetAt } from '../targets';
-import { TargetError, type Leftovers } from '../targets/target';
+import { TargetError, type RunArtifacts } from '../targets/target';
 
-const NOTHING_LEFT: Leftovers = { stamps: undefined, lastSignAt: undefined, outputs: new Map() };
+const NOTHING_LEFT: RunArtifacts = { stamps: undefined, lastSignAt: undefined, outputs: new Map() };
 
 /** An engine needs this much in its run's folder to go on writing its log. */
 const LEAST_ROOM_BYTES = 64 * 1024;

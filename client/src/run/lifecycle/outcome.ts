@@ -1,11 +1,11 @@
 // What a run that is over has come to.
 import { groupedBy } from '#common/lists';
-import type { Point, Problem, RunRecord, Status } from '#common/record';
+import type { Point, Problem, RunRecord, RunStatus } from '#common/record';
 import type { ActiveRun } from './active';
 import { engineNamed } from '../engines';
-import type { Amended, Ending } from '../engines/engine';
+import type { ReportedEnding, Ending } from '../engines/engine';
 import { spanOf, type JobRun } from '../job';
-import type { Leftovers } from '../targets/target';
+import type { RunArtifacts } from '../targets/target';
 
 export interface End {
   readonly exitCode: number | undefined;
@@ -15,14 +15,14 @@ export interface End {
 export function finalRecord(
   active: ActiveRun,
   { points: heardPoints, problems }: Pick<Ending, 'points' | 'problems'>,
-  leftovers: Leftovers,
+  leftovers: RunArtifacts,
   end: End | undefined,
 ): RunRecord {
   const { setup, record } = active;
   const outputs = new Map([...leftovers.outputs].map(([name, bytes]) => [name, bytes.toString()]));
   const heard = { points: heardPoints, problems, outputs };
   const engine = engineNamed(record.engine, setup.job.plan.language);
-  const amended: Amended = engine.amend?.(heard, setup) ?? heard;
+  const amended: ReportedEnding = engine.readReports?.(heard, setup) ?? heard;
   const { points, version: engineVersion = record.engineVersion } = amended;
   const verdict = judged(active, amended, end ?? { exitCode: undefined, wasCancelled: false });
   const lastSign =
@@ -77,9 +77,9 @@ function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[])
 /** An exit status of 0 proves nothing: every point must have ended, and have done some I/O. */
 function judged(
   { setup: { job }, record }: ActiveRun,
-  { points, problems, isWhole: saysWhole }: Amended,
+  { points, problems, isWhole: saysWhole }: ReportedEnding,
   { exitCode, wasCancelled }: End,
-): { status: Status; problems: readonly Problem[] } {
+): { status: RunStatus; problems: readonly Problem[] } {
   const measured = points.filter(({ kind, complete }) => kind === 'measure' && complete);
   const stopsEarly = exitCode === 0 && isEndedByStopcurve(measured, job.runs);
   const hasAllPoints =
@@ -91,7 +91,7 @@ function judged(
     code: string,
     message: string,
     rd?: string,
-  ): { status: Status; problems: Problem[] } => ({
+  ): { status: RunStatus; problems: Problem[] } => ({
     status: 'failed',
     problems: [{ code, message, span: rd === undefined ? undefined : spanOf(job.plan, 'rd', rd) }],
   });

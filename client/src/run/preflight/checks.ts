@@ -47,7 +47,7 @@ export function checksFor(subject: Subject, show: (survey: Survey) => Promise<vo
   const { job: asked, target, probe, engine } = subject;
   if (asked.runs[0]?.parameters.hds) return new HostChecks(subject, show);
   const choice = chooseEngine(engine, asked, probe);
-  const job = choice.engine.narrowed?.(asked) ?? asked;
+  const job = choice.engine.effectiveJob?.(asked) ?? asked;
   const base = probe.workDir ?? dirname(job.plan.file);
   const preflight = new Preflight(job, target, base);
   return {
@@ -86,7 +86,7 @@ class HostChecks implements Checks {
     const others = all.slice(1).map((host) => this.#asOtherHost(host, target.probe));
     const choice = chooseEngine(this.#engine, asked, target.probe, others);
     this.#engine = choice.engine.name;
-    const job = choice.engine.narrowed?.(asked) ?? asked;
+    const job = choice.engine.effectiveJob?.(asked) ?? asked;
 
     const cleared = judged(all, choice, ahead);
     const [own = { ...target, watched: [], written: [] }] = cleared;
@@ -115,7 +115,7 @@ class HostChecks implements Checks {
 }
 
 function refuseHazards({ engine }: Choice, { touched }: Sight): void {
-  const problems = engine.objectionsToPaths?.(touched) ?? [];
+  const problems = engine.findPathProblems?.(touched) ?? [];
   if (problems.length > 0) throw new Refusal(problems);
 }
 

@@ -1,5 +1,5 @@
 // What a run has left of the data that BenchLens knows, on one machine.
-import type { Leftovers, Part } from '../targets/target';
+import type { RunArtifacts, Part } from '../targets/target';
 import { forget, remember } from './memory';
 import type { Watched } from './index';
 
@@ -15,7 +15,7 @@ export interface Watcher extends Part {
  */
 export function rememberData(
   { watched, machine, address }: Watcher,
-  { stamps, changedAt = [], lastSignAt = 0, kept = [] }: Leftovers,
+  { stamps, changedAt = [], lastSignAt = 0, kept = [] }: RunArtifacts,
   silence: number,
 ): void {
   for (const { path, stamp } of kept.filter((file) => file.stamp !== '')) {

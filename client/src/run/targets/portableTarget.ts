@@ -21,7 +21,7 @@ import type {
   Guard,
   Inspection,
   Launch,
-  Leftovers,
+  RunArtifacts,
   PathFacts,
   PathQuestion,
   Probe,
@@ -142,13 +142,13 @@ export class PortableTarget implements Target {
       );
   }
 
-  async collect({ folder }: RunFolder): Promise<Leftovers> {
+  async collect({ folder }: RunFolder): Promise<RunArtifacts> {
     const log = statSync(join(folder, 'log'), { throwIfNoEntry: false });
     const out = join(folder, 'out');
     const names = existsSync(out) ? readdirSync(out) : [];
     const outputs = new Map(names.map((name) => [name, readFileSync(join(out, name))]));
     const closing = join(folder, 'closing.json');
-    const { stamps, fault }: Partial<Leftovers> = existsSync(closing)
+    const { stamps, fault }: Partial<RunArtifacts> = existsSync(closing)
       ? JSON.parse(readFileSync(closing, 'utf8'))
       : {};
     return { stamps, fault, lastSignAt: log && log.mtimeMs / 1000, outputs };

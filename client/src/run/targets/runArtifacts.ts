@@ -1,8 +1,8 @@
 // Reads what the collect script says.
 import { Group, type Frame } from './frames';
-import type { Leftovers } from './target';
+import type { RunArtifacts } from './target';
 
-export function leftoversIn(frames: readonly Frame[]): Leftovers {
+export function leftoversIn(frames: readonly Frame[]): RunArtifacts {
   const [head = new Group(), ...groups] = Group.split(frames, 'file', 'kept');
   const unmoved = [head, ...groups].flatMap((group) => group.all('unmoved'));
   const kept = groups

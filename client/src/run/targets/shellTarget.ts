@@ -22,7 +22,7 @@ import type {
   Guard,
   Inspection,
   Launch,
-  Leftovers,
+  RunArtifacts,
   PathQuestion,
   Probe,
   Progress,
@@ -145,17 +145,17 @@ export class ShellTarget implements Target {
     );
   }
 
-  collect(run: RunFolder): Promise<Leftovers> {
+  collect(run: RunFolder): Promise<RunArtifacts> {
     return this.#leftoversOf([variablesOf(run), collect]);
   }
 
   /** Ends a run if it still goes, and collects what it has left, over one connection. */
-  close(run: RunFolder): Promise<Leftovers> {
+  close(run: RunFolder): Promise<RunArtifacts> {
     const waiting = '! is_alive || flock -s "$folder/alive" true';
     return this.#leftoversOf([variablesOf(run), `(${cancel})`, waiting, collect]);
   }
 
-  async #leftoversOf(script: readonly string[]): Promise<Leftovers> {
+  async #leftoversOf(script: readonly string[]): Promise<RunArtifacts> {
     return leftoversIn(await this.#ask(script, PATIENCE_MS.inspecting));
   }
 

@@ -39,7 +39,7 @@ export interface Target {
   follow(run: RunFolder, offset: number, signal: AbortSignal): AsyncIterable<Progress>;
   /** Returns once none of the run's processes is left. */
   cancel(run: RunFolder): Promise<void>;
-  collect(run: RunFolder): Promise<Leftovers>;
+  collect(run: RunFolder): Promise<RunArtifacts>;
   discard(run: RunFolder): Promise<void>;
   /** Deletes a file, or Vdbench's tree in a folder, if it still has this stamp. Gives why not. */
   remove(path: string, stamp: string): Promise<string | undefined>;
@@ -96,7 +96,7 @@ export type Progress =
       readonly wasCancelled: boolean;
     };
 
-export interface Leftovers {
+export interface RunArtifacts {
   /** Those of the guard's `stamped`, in their order. One is empty if the data is not the run's own. */
   readonly stamps: readonly string[] | undefined;
   /** Where nothing saw the run end: when each stamped path last changed, in seconds. */

@@ -3,7 +3,7 @@ import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
 import { judgeGate } from '#results/compare/gate';
 import { runsOf, samplesOf } from '#results/compare/pairs';
-import { judged } from '#results/quality';
+import { withQualityWarnings } from '#results/quality';
 import { bench } from '#test/support/cli';
 import { DIRECT, simulated } from '#test/support/simulated';
 
@@ -125,7 +125,7 @@ rd=q,wd=v,iorate=max,elapsed=4,forxfersize=(16k,8k,4k),forthreads=(4,1)`;
         metrics: { ...point.metrics, latencyP99Ms: undefined },
         histogram: [{ fromMs, toMs, count: 9 }],
       }));
-      return judged({ ...record, isJudged: undefined, points });
+      return withQualityWarnings({ ...record, isJudged: undefined, points });
     };
     expect(comparisonText(compared(coarse(1, 2), coarse(2, 4)))).toMatch(/noise.*1–2 ms → 2–4 ms/);
     expect(comparisonText(compared(coarse(1, 2), coarse(6, 8)))).toMatch(/worse.*at least \+200%/);

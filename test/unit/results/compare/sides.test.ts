@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { compact } from '#report/figures';
+import { compact } from '#common/numberText';
 import { listingText } from '#report/text/record';
 import { nameSides, runOutline } from '#report/runEntry';
 import { viewOf } from '#report/model';

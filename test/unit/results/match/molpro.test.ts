@@ -20,9 +20,9 @@ function builtin(text, rates, fields = {}) {
 }
 
 function molpro(text, output = OUTPUT) {
-  const job = molproEngine.narrowed(jobOf(planned(text), {}));
+  const job = molproEngine.effectiveJob(jobOf(planned(text), {}));
   const outputs = new Map([1, 2].map((number) => [`pass-1-job-${number}.out`, output]));
-  const { points } = molproEngine.amend({ outputs }, { job });
+  const { points } = molproEngine.readReports({ outputs }, { job });
   return builtin(text, [], { engine: 'molpro', points });
 }
 

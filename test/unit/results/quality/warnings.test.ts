@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { judged, verdictText } from '#results/quality';
+import { withQualityWarnings, warningText } from '#results/quality';
 import { DIRECT, simulated } from '#test/support/simulated';
 
 const profile = (rd = 'iorate=max', sd = DIRECT, wd = 'rdpct=70') =>
@@ -9,7 +9,7 @@ function verdictsOn(text, device, fields) {
   const figures = typeof device === 'function' ? device : () => device;
   const { verdicts } = simulated(text, figures, fields).points.at(-1);
   expect(verdicts.filter(({ remedy }) => !remedy)).toEqual([]);
-  return Object.fromEntries(verdicts.map((verdict) => [verdict.code, verdictText(verdict)]));
+  return Object.fromEntries(verdicts.map((verdict) => [verdict.code, warningText(verdict)]));
 }
 
 /** After the warm-up, each of these rates for two intervals. */
@@ -167,7 +167,9 @@ describe('Coarse buckets', () => {
       { fromMs: 2000, count: 5 },
     ];
     const points = [{ ...record.points[0], metrics: { iops: 1000 }, histogram }];
-    expect(judged({ ...record, isJudged: undefined, points }).points[0].bounds).toEqual({
+    expect(
+      withQualityWarnings({ ...record, isJudged: undefined, points }).points[0].bounds,
+    ).toEqual({
       latencyP50Ms: { fromMs: 0, toMs: 0.2 },
       latencyP99Ms: { fromMs: 0.2, toMs: 0.4 },
       latencyP999Ms: { fromMs: 2000 },

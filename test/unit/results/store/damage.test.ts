@@ -11,7 +11,7 @@ import { viewOf } from '#report/model';
 import { standingOf } from '#results/compare/baseline';
 import { resultsOf } from '#results/match';
 import { parseRecord } from '#results/store/schema';
-import { judged } from '#results/quality';
+import { withQualityWarnings } from '#results/quality';
 import { profile } from '#test/support/profiles';
 import { simulated } from '#test/support/simulated';
 import { planned } from '#test/support/records';
@@ -68,7 +68,7 @@ it('a damaged record is reported, or else can be shown', () => {
   const holds = (path, value) => {
     const read = parseRecord(damaged(path, value));
     if (typeof read === 'string') expect(read).toMatch(/^is damaged/);
-    else expect(show(judged(read))).not.toContain('[object');
+    else expect(show(withQualityWarnings(read))).not.toContain('[object');
   };
   fc.assert(fc.property(places, values, holds), SEARCH);
 });

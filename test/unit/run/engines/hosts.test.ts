@@ -70,7 +70,7 @@ describe('fio on many hosts', () => {
     [on('sd=s,lun=x\nwd=w,sd=s,seekpct=0,streams=2', 'iorate=max'), 'streams=2'],
     [on('sd=s,lun=x\nwd=w,sd=s', 'iorate=max,startcmd="true"'), 'startcmd="true"'],
   ])('refuses by name what it cannot do there', (text, item) => {
-    const problems = fioEngine.objections(jobFor(text), PROBE);
+    const problems = fioEngine.findUnsupported(jobFor(text), PROBE);
     expect(problems.map((problem) => underlined(problem, text))).toEqual([item]);
   });
 
@@ -185,14 +185,16 @@ describe('Vdbench on many hosts', () => {
 
   it('asks about a program that the profile names, and not about the logins', () => {
     const commands = (text) =>
-      vdbenchEngine.narrowed(jobFor(text)).plan.commands.map(({ keyword }) => keyword);
+      vdbenchEngine.effectiveJob(jobFor(text)).plan.commands.map(({ keyword }) => keyword);
     expect(commands(RANDOM)).toEqual([]);
     expect(commands(RANDOM.replace('node-two', 'node-two,vdbench=/theirs'))).toEqual(['vdbench']);
   });
 
   it('is not given a concatenation that a host does not see, or an anchor that is not plain', () => {
     const text = `concatenatesds=yes\n${on('sd=a,lun=x,host=one\nsd=b,lun=y\nwd=w,sd=*,threads=3,rdpct=0')}`;
-    expect(vdbenchEngine.objections(jobFor(text), PROBE)).toMatchObject([{ code: 'unknown-path' }]);
+    expect(vdbenchEngine.findUnsupported(jobFor(text), PROBE)).toMatchObject([
+      { code: 'unknown-path' },
+    ]);
     const tree = `${THREE}\nfsd=f,anchor="a b"\nfwd=w,fsd=f,host=one\nrd=r,fwd=w,fwdrate=max`;
     expect(
       underlined(

@@ -7,11 +7,11 @@ import { treeEngine } from './filesystem';
 export const builtinEngine: Engine = {
   name: rawEngine.name,
   availability: (probe) => rawEngine.availability(probe),
-  objections: (job, probe) => engineFor(job).objections(job, probe),
-  narrowed: (job) => engineFor(job).narrowed?.(job) ?? job,
+  findUnsupported: (job, probe) => engineFor(job).findUnsupported(job, probe),
+  effectiveJob: (job) => engineFor(job).effectiveJob?.(job) ?? job,
   prepare: (setup) => engineFor(setup.job).prepare(setup),
   reader: (setup) => engineFor(setup.job).reader(setup),
-  amend: (ending, setup) => engineFor(setup.job).amend?.(ending, setup) ?? ending,
+  readReports: (ending, setup) => engineFor(setup.job).readReports?.(ending, setup) ?? ending,
 };
 
 function engineFor({ runs }: Job): Omit<Engine, 'name' | 'availability'> {

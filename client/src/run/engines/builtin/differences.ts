@@ -1,5 +1,5 @@
 // Where the built-in engine does only nearly what Vdbench does.
-import type { Point, Verdict } from '#common/record';
+import type { Point, QualityWarning } from '#common/record';
 import type { Job, JobRun } from '#run/job';
 import { MOST_BLOCKING, queuedThreads } from './threads';
 import { QUEUEING_FILE, type Work } from '#engine/block/work';
@@ -54,7 +54,7 @@ function queueingIn(outputs: ReadonlyMap<string, string>): Readonly<Record<numbe
   }
 }
 
-function queueingVerdict({ metrics }: Point, addedMs = 0): Verdict | undefined {
+function queueingVerdict({ metrics }: Point, addedMs = 0): QualityWarning | undefined {
   const { latencyMs = Infinity } = metrics;
   if (addedMs <= NOTABLE_SHARE * latencyMs) return undefined;
   const [added, whole] = [Math.min(addedMs, latencyMs), latencyMs].map((ms) =>

@@ -29,7 +29,7 @@ export const builtinEngine: Engine = {
     };
   },
 
-  objections: objectionsTo,
+  findUnsupported: objectionsTo,
 
   prepare(setup) {
     const work = workOf(setup);
@@ -39,7 +39,7 @@ export const builtinEngine: Engine = {
 
   reader: readerOf,
 
-  amend: ({ points, problems, outputs }, { job }) => ({
+  readReports: ({ points, problems, outputs }, { job }) => ({
     points: withQueueingVerdicts(points, outputs, job),
     problems,
   }),

@@ -13,10 +13,10 @@ import type { WorkIoTest } from '#engine/block/work';
 export const builtinIoTestEngine: Engine = {
   ...builtinEngine,
 
-  objections: objectionsTo,
+  findUnsupported: objectionsTo,
 
   /** It executes no card, so there is none to ask about. */
-  narrowed: (job) => ({ ...job, plan: { ...job.plan, commands: [] } }),
+  effectiveJob: (job) => ({ ...job, plan: { ...job.plan, commands: [] } }),
 
   prepare(setup) {
     const hasSteps = setup.job.plan.molpro?.cards.some(
@@ -28,7 +28,7 @@ export const builtinIoTestEngine: Engine = {
     };
   },
 
-  amend({ points, problems }, { probe: { memory = 0 } }) {
+  readReports({ points, problems }, { probe: { memory = 0 } }) {
     const tests = [...groupedBy(points, ({ rd, repeat }) => `${repeat} ${rd}`).values()];
     const judged = tests.flatMap((own) => {
       const test = own[0] && ioTestOf(own[0].parameters);

@@ -1,8 +1,8 @@
 import { groupedBy } from '#common/lists';
-import { addCounts, metricsOf, type Counts } from '#common/record/counts';
 import { warmupIntervals } from '#run/collector';
 import { spanOf, type JobRun } from '#run/job';
-import type { Interval, RunEvent, Setup } from '../engine';
+import type { RunEvent, Setup } from '../engine';
+import { addCounts, metricsOf, type Counts, type Interval } from '#common/record/counts';
 import type { LogLine, StreamCounts } from '#engine/block/work';
 
 export function readerOf({ job }: Setup): (text: string) => RunEvent[] {

@@ -7,12 +7,12 @@ import type { Probe } from '#run/targets/target';
 import {
   always,
   areLinuxFlags,
-  beyondAbilities,
+  findUnsupportedSettings,
   isPositive,
   settingSpan,
   sizesOf,
   withoutTheirBase,
-  type Abilities,
+  type Capabilities,
 } from '../support';
 import { MOST_THREADS } from './threads';
 
@@ -25,7 +25,7 @@ const LONGEST_RATE_LIST_SECONDS = 3600;
 
 const DEDUP = { dedupratio: isAtLeast(1), dedupsets: isSetCount };
 
-const ABILITIES: Abilities = {
+const ABILITIES: Capabilities = {
   general: {
     ...DEDUP,
     dedupunit: isPositive,
@@ -76,7 +76,7 @@ const ABILITIES: Abilities = {
 };
 
 export function objectionsTo(job: Job, probe: Probe): Problem[] {
-  const unknown = beyondAbilities(job, ABILITIES, TITLE);
+  const unknown = findUnsupportedSettings(job, ABILITIES, TITLE);
   if (unknown.length > 0) return unknown;
   const [first] = job.runs.flatMap(
     (run) => tooManyThreads(run, job) ?? beyondMachine(run, job, probe) ?? [],

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import type { Plan, SdParameters } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
-import type { Request } from '#common/record';
+import type { RunRequest } from '#common/record';
 import { jobOf, Refusal, refusal, spanOf, type Job } from '#run/job';
-import { relativeRate } from '../support';
+import { relativeRate } from '#common/plan/rates';
 import type { Storage } from './area';
 import { objectionsTo } from './unsupported';
 import { GLOBAL_SECTION, jobFile, translate } from './translate';
@@ -15,7 +15,7 @@ const UNSPELLABLE = /[#;\p{Cc}]|\$(\{|pagesize|mb_memory|ncpus)|^\s|[\s\\]$/u;
  * One job file for all the requested runs, in turn. It never creates or changes a lun that these
  * runs only read. Throws a `Refusal` for what a job file cannot do.
  */
-export function exportFioJob(plan: Plan, request: Request): string {
+export function exportFioJob(plan: Plan, request: RunRequest): string {
   if (plan.language !== 'vdbench')
     throw refusal('unsupported', 'Only a Vdbench profile can be exported.');
   const job = jobOf(plan, request);

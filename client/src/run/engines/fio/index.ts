@@ -25,18 +25,18 @@ export const fioEngine: Engine = {
     return { problem: `fio ${fio.version} is too old: it must be ${OLDEST} or later. ${remedy}` };
   },
 
-  objections(job, { programs: { fio } }) {
+  findUnsupported(job, { programs: { fio } }) {
     const judge = job.runs[0]?.parameters.hds ? objectionsOnHosts : objectionsTo;
     return judge(job, fio?.version);
   },
 
   /** The protocol between a client and a server changes with nearly every release. */
-  objectionToHost({ programs: { fio: own } }, { programs: { fio } }) {
+  findHostProblem({ programs: { fio: own } }, { programs: { fio } }) {
     if (own?.version === fio?.version) return undefined;
     return `Its fio is ${own?.version}, and the target's is ${fio?.version}. A client and its servers need the same version.`;
   },
 
-  narrowed: (job) => withoutLogins(job, { keepsPrograms: false }),
+  effectiveJob: (job) => withoutLogins(job, { keepsPrograms: false }),
   prepare: (setup) => (setup.hosts ? launchOnHosts(setup) : launchOf(setup)),
   reader: (setup) => (setup.hosts ? readerOnHosts(setup) : readerOf(setup)),
 };

@@ -5,13 +5,13 @@ import type { Job, JobRun } from '#run/job';
 import {
   always,
   areLinuxFlags,
-  beyondAbilities,
+  findUnsupportedSettings,
   isPositive,
-  relativeRate,
   settingSpan,
   withoutTheirBase,
-  type Abilities,
+  type Capabilities,
 } from '../support';
+import { relativeRate } from '#common/plan/rates';
 import {
   hitPercent,
   isDeterministic,
@@ -26,7 +26,7 @@ import {
 const NEWER_FEATURES = { major: 3, minor: 24 };
 const MOST_SIZES = 64;
 
-const ABILITIES: Abilities = {
+const ABILITIES: Capabilities = {
   general: { dedupratio: isPositive, dedupunit: isPositive, formatsds: (value) => value === false },
   rd: {
     iorate: (rate) => isPositive(rate) || /^(max|curve|[\d.]+%( of curve)?)$/.test(String(rate)),
@@ -149,7 +149,7 @@ const CONFLICTS: readonly Conflict[] = [
 
 /** Without a version, the job is judged for a current fio. */
 export function objectionsTo(job: Job, version?: string): Problem[] {
-  const unknown = beyondAbilities(job, ABILITIES, 'fio');
+  const unknown = findUnsupportedSettings(job, ABILITIES, 'fio');
   if (unknown.length > 0) return unknown;
   const conflicts = [...CONFLICTS, ...conflictsOfAge(version)].flatMap(
     (conflict) => firstCaseOf(conflict, job) ?? [],

@@ -15,10 +15,10 @@ export const molproEngine: Engine = {
     return { problem: 'The target has no Molpro. Name its program as "molpro" in benchlens.json.' };
   },
 
-  objections: objectionsTo,
+  findUnsupported: objectionsTo,
 
   /** Molpro runs the whole input as it is, whichever card was asked for, and picks its own sizes. */
-  narrowed({ plan, runs, request }) {
+  effectiveJob({ plan, runs, request }) {
     const firstOfEachPass = runs.filter((run, index) => run.repeat !== runs[index - 1]?.repeat);
     const whole = firstOfEachPass.map((run) => {
       const { scratch, jobs, interval, warmup } = run.parameters.rd;
@@ -38,7 +38,7 @@ export const molproEngine: Engine = {
     return step === undefined ? [] : [{ type: 'step', name: step }];
   },
 
-  amend: endingOf,
+  readReports: endingOf,
 };
 
 function objectionsTo({ plan, runs, request }: Job): Problem[] {

@@ -1,5 +1,5 @@
 import type { Job, JobRun } from '#run/job';
-import { relativeRate } from '../support';
+import { relativeRate } from '#common/plan/rates';
 
 /** The run with which Vdbench fills luns that are missing or short. */
 export const FILL = 'SD_format';

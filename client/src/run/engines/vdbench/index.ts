@@ -11,17 +11,17 @@ import { readerOf } from './reader';
 export const vdbenchEngine: Engine = {
   name: 'vdbench',
   availability,
-  objections: objectionsTo,
-  objectionsToPaths: objectionsToAnchors,
+  findUnsupported: objectionsTo,
+  findPathProblems: objectionsToAnchors,
 
-  objectionToHost({ programs: { vdbench: own } }, { programs: { vdbench } }) {
+  findHostProblem({ programs: { vdbench: own } }, { programs: { vdbench } }) {
     if (own?.version === vdbench?.version) return undefined;
     return `Its Vdbench is ${own?.version}, and the target's is ${vdbench?.version}. A master and its workers need the same version.`;
   },
 
-  narrowed: (job) =>
+  effectiveJob: (job) =>
     new Placement(job).hasOtherHosts ? withoutLogins(job, { keepsPrograms: true }) : job,
   prepare: launchOf,
   reader: readerOf,
-  amend,
+  readReports: amend,
 };

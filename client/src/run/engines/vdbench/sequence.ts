@@ -1,5 +1,5 @@
 import type { Job } from '#run/job';
-import { relativeRate } from '../support';
+import { relativeRate } from '#common/plan/rates';
 import { batchesOf, FILL, printedNames } from './batches';
 
 /** A run that Vdbench has started, and that the job has. */

@@ -1,7 +1,7 @@
 import { spanInLine, type Edit } from '#common/span';
 import type { Profile } from '../model/profile';
 import { isComment } from '../syntax/lines';
-import { indentOf, trimmedLength } from '../syntax/quotes';
+import { indentOf, trimmedLength } from '#common/plan/vdbenchText';
 import { endLineOf, forEachItem, linesOf } from './cursor';
 import { lowerCaseEdits } from './spelling';
 

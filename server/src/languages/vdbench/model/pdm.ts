@@ -1,6 +1,6 @@
 import { splitLines, type SourceFile } from '#common/source';
 import type { Line } from '../syntax/line';
-import { trimmed } from '../syntax/quotes';
+import { trimmed } from '#common/plan/vdbenchText';
 import { LATEST } from '#common/configuration/vdbenchVersions';
 import type { Profile } from './profile';
 

@@ -2,7 +2,8 @@ import type { FlatItem, Plan } from '#common/plan/plan';
 import { itemSpan, type Item } from '../model/definition';
 import { pdmDirectives } from '../model/pdm';
 import type { Profile } from '../model/profile';
-import { maskLine, trimmed, trimmedLength } from '../syntax/quotes';
+import { maskLine } from '../syntax/quotes';
+import { trimmed, trimmedLength } from '#common/plan/vdbenchText';
 import { GAP } from '../syntax/tokens';
 import type { StatementSyntax } from '../syntax/tree';
 

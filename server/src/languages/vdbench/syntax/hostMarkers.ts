@@ -3,7 +3,7 @@ import { LIMITS } from '../limits';
 import { LimitExceeded, type Report } from '../report';
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 import { substituted, wholeLine, type Line } from './line';
-import { indentOf } from './quotes';
+import { indentOf } from '#common/plan/vdbenchText';
 
 const MARKER = /[$!#]host/;
 

@@ -6,7 +6,7 @@ import { LONGEST_PATH } from '../limits';
 import { replacement, type Report } from '../report';
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 import { partOfLine, type Line } from './line';
-import { trimmedLength } from './quotes';
+import { trimmedLength } from '#common/plan/vdbenchText';
 
 export interface Include {
   /** The path, on the `include=` line. */

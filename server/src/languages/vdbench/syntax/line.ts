@@ -1,5 +1,5 @@
 import { spanInLine, type Span } from '#common/span';
-import { indentOf, trimmedLength } from './quotes';
+import { indentOf, trimmedLength } from '#common/plan/vdbenchText';
 
 /** A line as Vdbench sees it, which still knows the line that the user wrote. */
 export interface Line {

@@ -6,7 +6,7 @@ import { LimitExceeded, replacement, type Report } from '../report';
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 import { findInclude, type Include } from './includes';
 import { partOfLine, wholeLine, type Line } from './line';
-import { indentOf, trimmed } from './quotes';
+import { indentOf, trimmed } from '#common/plan/vdbenchText';
 import { withOverwrites, withVariables, type Variables, type VariableUse } from './variables';
 
 export interface Surroundings {

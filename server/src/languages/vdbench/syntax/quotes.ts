@@ -1,3 +1,5 @@
+import { indentOf, trimmedLength } from '#common/plan/vdbenchText';
+
 import { GAP } from './tokens';
 
 export interface MaskedLine {
@@ -30,21 +32,4 @@ export function maskLine(line: string): MaskedLine {
 export function unmask(text: string): string {
   if (!/[[^{}]/.test(text)) return text;
   return text.replace(/[[^{}]/g, (character) => ORIGINALS[character] ?? character);
-}
-
-/** Vdbench trims blanks and control characters, but no other kind of space. */
-export function indentOf(line: string): number {
-  let index = 0;
-  while (line.charCodeAt(index) <= 0x20) index++;
-  return index;
-}
-
-export function trimmedLength(line: string): number {
-  let length = line.length;
-  while (line.charCodeAt(length - 1) <= 0x20) length--;
-  return length;
-}
-
-export function trimmed(line: string): string {
-  return line.slice(indentOf(line), trimmedLength(line));
 }

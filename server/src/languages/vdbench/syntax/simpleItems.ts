@@ -1,6 +1,6 @@
 // Nearly every item is `keyword=word` or `keyword=(word,word)`, with its keyword in lower case.
 // Reading those without tokens is several times faster. The grammar gives the same items for them.
-import { indentOf } from './quotes';
+import { indentOf } from '#common/plan/vdbenchText';
 import type { Entry, ItemSyntax } from './tree';
 
 /** Printable ASCII, except the signs of the language, its quote, and the stand-ins `[^{}`. */

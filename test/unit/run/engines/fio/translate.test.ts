@@ -26,7 +26,7 @@ function sectionsOf(jobFile) {
 
 function translated(text, options) {
   const setup = setupFor(text, options);
-  expect(fioEngine.objections(setup.job, PROBE)).toEqual([]);
+  expect(fioEngine.findUnsupported(setup.job, PROBE)).toEqual([]);
   const { files, approximations, command } = fioEngine.prepare(setup);
   return { sections: sectionsOf(files['point-1.fio']), approximations, files, ...command };
 }
@@ -159,19 +159,19 @@ describe('what fio refuses', () => {
     [{ rd: 'iorate=50%' }, 'iorate=50%'],
   ])('%j, on its item', (parts, item) => {
     const text = profile(parts);
-    const problems = fioEngine.objections(jobFor(text), PROBE);
+    const problems = fioEngine.findUnsupported(jobFor(text), PROBE);
     expect(problems.map((problem) => underlined(problem, text))).toEqual([item]);
   });
 
   it('fewer threads than workloads, on the loop that asks for them', () => {
     const text = 'sd=s,lun=d\nwd=a,sd=s\nwd=b,sd=s\nrd=r,wd=*,iorate=max,forthreads=(4,1)';
-    const [problem] = fioEngine.objections(jobFor(text), PROBE);
+    const [problem] = fioEngine.findUnsupported(jobFor(text), PROBE);
     expect(underlined(problem, text)).toBe('forthreads=(4,1)');
   });
 
   it('what only a later fio has', () => {
     const job = jobFor(profile({ sd: 'openflags=o_dsync' }));
-    const [problem] = fioEngine.objections(job, probeWith({ fio: { version: '3.16' } }));
+    const [problem] = fioEngine.findUnsupported(job, probeWith({ fio: { version: '3.16' } }));
     expect(problem.message).toMatch(/before version 3\.24, and the target has 3\.16/);
   });
 

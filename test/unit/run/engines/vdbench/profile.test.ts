@@ -164,14 +164,14 @@ describe('the flat profile', () => {
 describe('the Vdbench engine refuses', () => {
   it.each(['/my runs', '/runs;x', '/runs/é', 'runs'])('the run folder %s', (folder) => {
     const setup = setupFor(`${RAW}rd=r,wd=w,iorate=9`, { folder: `${folder}/1` });
-    const objections = vdbenchEngine.objections(setup.job, { ...PROBE, runsFolder: folder });
+    const objections = vdbenchEngine.findUnsupported(setup.job, { ...PROBE, runsFolder: folder });
     expect(objections).toMatchObject([{ code: 'unsafe-folder' }]);
     expect(refusalOf(() => vdbenchEngine.prepare(setup)).code).toBe('unsafe-folder');
   });
 
   it('a monitor file whose name a shell would split', () => {
     const job = jobFor(`monitor="a b"\n${RAW}rd=r,wd=w,iorate=9`);
-    expect(vdbenchEngine.objections(job, PROBE)).toMatchObject([{ code: 'unsafe-folder' }]);
+    expect(vdbenchEngine.findUnsupported(job, PROBE)).toMatchObject([{ code: 'unsafe-folder' }]);
   });
 
   it.each([
@@ -180,7 +180,7 @@ describe('the Vdbench engine refuses', () => {
     [{ linkInTree: 'vdb.1_1.dir' }, 'side', ['link-in-tree']],
   ])('an anchor with %j, for a write of kind %s', (facts, kind, codes) => {
     const touched = [{ use: { role: 'anchor', writes: new Set([kind]) }, facts }];
-    expect(vdbenchEngine.objectionsToPaths(touched).map(({ code }) => code)).toEqual(codes);
+    expect(vdbenchEngine.findPathProblems(touched).map(({ code }) => code)).toEqual(codes);
   });
 
   it('a device that it would take for a file', () => {
@@ -193,15 +193,18 @@ describe('the Vdbench engine refuses', () => {
     ['5.04.06', `timeout=9\n${RAW}rd=r,wd=w,iorate=9`, 'timeout=9'],
     ['5.04.05', `${RAW}rd=r,wd=w,iorate=9,maxdata=50`, 'maxdata=50'],
   ])('on %s, what would not be the plan', (version, text, item) => {
-    const objections = vdbenchEngine.objections(jobFor(text), probeWith({ vdbench: { version } }));
+    const objections = vdbenchEngine.findUnsupported(
+      jobFor(text),
+      probeWith({ vdbench: { version } }),
+    );
     expect(objections.map((problem) => underlined(problem, text))).toEqual([item]);
   });
 
   it('a rate in percent without the run before it', () => {
     const text = `${RAW}rd=a,wd=w,iorate=max\nrd=b,wd=w,iorate=50%`;
     const job = jobFor(text, { request: { rds: ['b'] } });
-    expect(vdbenchEngine.objections(job, PROBE)).toMatchObject([{ code: 'no-base-rate' }]);
-    expect(vdbenchEngine.objections(jobFor(text), PROBE)).toEqual([]);
+    expect(vdbenchEngine.findUnsupported(job, PROBE)).toMatchObject([{ code: 'no-base-rate' }]);
+    expect(vdbenchEngine.findUnsupported(jobFor(text), PROBE)).toEqual([]);
   });
 
   it('each keyword that the keyword table dates', () => {

@@ -12,7 +12,7 @@ import type { LogLine, TreeWork } from '#engine/filesystem/work';
 
 /** The built-in engine for file system profiles. */
 export const treeEngine: Omit<Engine, 'name' | 'availability'> = {
-  objections: objectionsTo,
+  findUnsupported: objectionsTo,
 
   prepare(setup) {
     const work = treeWorkOf(setup);

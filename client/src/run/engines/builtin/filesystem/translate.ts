@@ -3,7 +3,7 @@ import { formatSettingsOf, totalSizeOf, treeShapeOf } from '#common/plan/tree';
 import { warmupIntervals } from '#run/collector';
 import type { JobRun } from '#run/job';
 import type { Setup } from '#run/engines/engine';
-import { relativeRate } from '#run/engines/support';
+import { relativeRate } from '#common/plan/rates';
 import { lanesOf, MOST_THREADS, treesOf, wordsIn } from './workloads';
 import { USUAL_MASKS } from '#engine/filesystem/layout';
 import type { Format, Lane, Operation, Tree, TreeRun, TreeWork } from '#engine/filesystem/work';

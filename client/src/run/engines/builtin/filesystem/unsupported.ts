@@ -9,12 +9,12 @@ import type { Probe } from '#run/targets/target';
 import {
   always,
   areLinuxFlags,
-  beyondAbilities,
+  findUnsupportedSettings,
   isPositive,
   settingSpan,
   sizesOf,
   withoutTheirBase,
-  type Abilities,
+  type Capabilities,
 } from '#run/engines/support';
 import { TITLE } from '../unsupported';
 import { lanesOf, MOST_THREADS, treesOf, wordsIn } from './workloads';
@@ -31,7 +31,7 @@ const isCount = (value: Plain): boolean => isPositive(value) && Number(value) >=
 const isNumber = (value: Plain): boolean => Number.isFinite(value);
 const isTransfer = (size: number): boolean => size >= 1 && size <= LARGEST_TRANSFER;
 
-const RUN_ABILITIES: Abilities = {
+const RUN_ABILITIES: Capabilities = {
   // These two are for sds, and mean nothing here to Vdbench either.
   general: { formatsds: always, formatxfersize: always },
   rd: {
@@ -51,7 +51,7 @@ const RUN_ABILITIES: Abilities = {
   sd: {},
 };
 
-const ABILITIES: Readonly<Record<'fsd' | 'fwd', Abilities['rd']>> = {
+const ABILITIES: Readonly<Record<'fsd' | 'fwd', Capabilities['rd']>> = {
   fsd: {
     anchor: always,
     depth: isCount,
@@ -90,7 +90,7 @@ export function objectionsTo(job: Job, probe: Probe): Problem[] {
     parameters: { ...run.parameters, fsds: undefined },
   }));
   const problems = [
-    ...beyondAbilities({ ...job, runs: withoutTrees }, RUN_ABILITIES, TITLE),
+    ...findUnsupportedSettings({ ...job, runs: withoutTrees }, RUN_ABILITIES, TITLE),
     ...withoutTheirBase(job),
     ...(runs.some(({ kind }) => kind === 'format') ? toFormatSettings(plan) : []),
     ...runs.flatMap((run) => [

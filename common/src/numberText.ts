@@ -1,0 +1,38 @@
+// Measured figures as text.
+import type { Bounds } from './record';
+
+/** Three significant digits: 987, 41.2k, 1.05M. */
+export function compact(amount: number): string {
+  const rounded = Number(amount.toPrecision(3));
+  if (rounded >= 1e6) return `${digits(rounded / 1e6)}M`;
+  return rounded >= 1000 ? `${digits(rounded / 1000)}k` : digits(rounded);
+}
+
+export function throughputText(mibPerSec: number): string {
+  return mibPerSec >= 1024 ? `${digits(mibPerSec / 1024)} GiB/s` : `${digits(mibPerSec)} MiB/s`;
+}
+
+export function latencyText(ms: number): string {
+  return ms < 0.01 && ms > 0 ? `${digits(ms * 1000)} µs` : `${digits(ms)} ms`;
+}
+
+export function boundsText({ fromMs, toMs }: Bounds): string {
+  if (toMs === undefined) return `over ${latencyText(fromMs)}`;
+  if (fromMs === 0) return `under ${latencyText(toMs)}`;
+  const [from, to] = [latencyText(fromMs), latencyText(toMs)];
+  if (from === to) return to;
+  return `${from.slice(-2) === to.slice(-2) ? from.slice(0, -3) : from}–${to}`;
+}
+
+export function signedPercent(percent: number): string {
+  const text = percentText(Math.abs(percent));
+  return text === '0%' ? text : `${percent < 0 ? '−' : '+'}${text}`;
+}
+
+export function percentText(percent: number): string {
+  return `${Number(percent.toFixed(percent < 10 || (percent > 99 && percent < 100) ? 1 : 0))}%`;
+}
+
+function digits(amount: number): string {
+  return String(Number(amount.toPrecision(3)));
+}
