@@ -1,4 +1,5 @@
-export type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16' | 'legacy';
+/** `binary` is for an editor's buffer whose saved file has NUL bytes. */
+export type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16' | 'binary';
 
 export interface SourceFile {
   readonly path: string;
@@ -28,7 +29,14 @@ export const TOO_LARGE: Unreadable = {
   reason: `is larger than ${MAX_FILE_BYTES / 1024 / 1024} MiB, the most that BenchLens reads`,
 };
 
-const BINARY: Unreadable = { cause: 'binary', reason: 'holds binary data, not text' };
+/** UTF-16 without a byte-order mark ends up here too. */
+const BINARY: Unreadable = {
+  cause: 'binary',
+  reason: 'holds binary data (NUL bytes), not text. Save it as UTF-8',
+};
+
+/** What decoding puts in the place of a byte that is not valid UTF-8. */
+export const UNDECODED = '\ufffd';
 
 export function isUnreadable(file: SourceFile | Unreadable): file is Unreadable {
   return 'cause' in file;
@@ -37,7 +45,7 @@ export function isUnreadable(file: SourceFile | Unreadable): file is Unreadable 
 /** Applies to an editor's buffer the limits that reading applies to a file. */
 export function screened(file: SourceFile): SourceFile | Unreadable {
   if (file.text.length > MAX_FILE_BYTES) return TOO_LARGE;
-  return file.text.includes('\0') ? BINARY : file;
+  return file.encoding === 'binary' || file.text.includes('\0') ? BINARY : file;
 }
 
 export function splitLines(text: string): string[] {

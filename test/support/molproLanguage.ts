@@ -1,6 +1,6 @@
 // The Molpro core on files in memory. « and » mark a range, and ¦ marks the cursor.
 import { join, resolve } from 'node:path';
-import { decode } from '#common/files/decode';
+import { decodeSource } from '#common/files/decode';
 import { analyse, findingsIn, planOf } from '#server/languages/molpro';
 import { FOLDER } from './vdbenchLanguage';
 
@@ -14,7 +14,7 @@ export function analysed(text, files = {}) {
   const contents = new Map(entries.map(([name, content]) => [resolve(FOLDER, name), content]));
   const read = (path) =>
     contents.has(path)
-      ? { path, ...decode(Buffer.from(contents.get(path))) }
+      ? decodeSource(path, Buffer.from(contents.get(path)))
       : { cause: 'missing', reason: 'does not exist' };
   const exists = (path) => contents.has(path);
   return analyse(read(INPUT), { files: { read, exists, list: () => [] } });

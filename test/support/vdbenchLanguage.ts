@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { splitLines } from '#common/source';
-import { decode } from '#common/files/decode';
+import { decodeSource } from '#common/files/decode';
 import { analyse, findingsIn, planOf } from '#server/languages/vdbench';
 import { ROOT } from './needs';
 
@@ -41,7 +41,7 @@ export function analysed(text, { files = {}, ...options } = {}) {
   const folders = new Set([dirname(FOLDER), ...[...contents.keys()].map((path) => dirname(path))]);
   const read = (path) =>
     contents.has(path)
-      ? { path, ...decode(Buffer.from(contents.get(path))) }
+      ? decodeSource(path, Buffer.from(contents.get(path)))
       : { cause: 'missing', reason: 'does not exist' };
   const exists = (path) => contents.has(path) || folders.has(path);
   return analyse(read(PROFILE), { files: { read, exists, list: () => [] }, ...options });

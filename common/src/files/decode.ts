@@ -1,21 +1,23 @@
-import { isUtf8 } from 'node:buffer';
-import type { Encoding } from '../source';
+// The one way that bytes become text: a byte-order mark is honoured, and anything else is UTF-8.
+// A byte that does not decode becomes U+FFFD.
+import { TextDecoder } from 'node:util';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import type { SourceFile } from '../source';
 
-/** Decodes a file as people save it: UTF-8 or UTF-16 with or without a mark, or an 8-bit code. */
-export function decode(bytes: Buffer): { text: string; encoding: Encoding } {
-  const order = utf16Order(bytes);
-  if (order) return { text: new TextDecoder(order).decode(bytes), encoding: 'utf-16' };
-  const hasMark = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
-  if (hasMark) return { text: bytes.toString('utf8', 3), encoding: 'utf-8-bom' };
-  if (isUtf8(bytes)) return { text: bytes.toString('utf8'), encoding: 'utf-8' };
-  // The syntax is ASCII, so Latin-1 reads it rightly whichever code the comments are in.
-  return { text: bytes.toString('latin1').replace(/[\x80-\xff]+/g, asMeant), encoding: 'legacy' };
+/** The "decode" algorithm of the WHATWG Encoding Standard. The text has no byte-order mark. */
+export function decode(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes);
 }
 
-/** An old comment in Latin-1 must not turn a path in UTF-8 into another path. */
-function asMeant(latin1: string): string {
-  const bytes = Buffer.from(latin1, 'latin1');
-  return isUtf8(bytes) ? bytes.toString('utf8') : latin1;
+/** The same for a file that is read in chunks. Give it every chunk, with `{ stream: true }`. */
+export function createDecoder(firstBytes: Uint8Array): TextDecoder {
+  return new TextDecoder(getBOMEncoding(firstBytes) ?? 'utf-8');
+}
+
+export function decodeSource(path: string, bytes: Uint8Array): SourceFile {
+  const mark = getBOMEncoding(bytes);
+  const encoding = mark === null ? 'utf-8' : mark === 'utf-8' ? 'utf-8-bom' : 'utf-16';
+  return { path, text: decode(bytes), encoding };
 }
 
 export function utf16Order(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {

@@ -17,7 +17,7 @@ import {
   type SourceFile,
   type Unreadable,
 } from '../source';
-import { decode } from './decode';
+import { decodeSource } from './decode';
 
 export const disk: Files = { read, exists: existsSync, list };
 
@@ -28,7 +28,8 @@ export function savedEncoding(path: string): Encoding {
     const start = Buffer.alloc(512);
     const descriptor = openSync(path, 'r');
     try {
-      return decode(start.subarray(0, readSync(descriptor, start))).encoding;
+      const { text, encoding } = decodeSource(path, start.subarray(0, readSync(descriptor, start)));
+      return text.includes('\0') ? 'binary' : encoding;
     } finally {
       closeSync(descriptor);
     }
@@ -48,7 +49,7 @@ function read(path: string): SourceFile | Unreadable {
     if (stats.size > MAX_FILE_BYTES) return TOO_LARGE;
     // Files under /proc claim to be empty, and reading some of them never ends.
     if (stats.size === 0) return { path, text: '', encoding: 'utf-8' };
-    return screened({ path, ...decode(readFileSync(path)) });
+    return screened(decodeSource(path, readFileSync(path)));
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return { cause: 'missing', reason: 'does not exist' };
     return { cause: 'other', reason: `cannot be read: ${reasonOf(error)}` };

@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs';
 import { reasonOf } from '#common/errors';
-import { isUnreadable, type SourceFile } from '#common/source';
+import { isUnreadable, UNDECODED, type SourceFile } from '#common/source';
 import { disk } from '#common/files/disk';
 
 /**
@@ -10,8 +10,7 @@ import { disk } from '#common/files/disk';
 export function findEditHazard(file: SourceFile, isOpen: boolean): string | undefined {
   const saved = disk.read(file.path);
   if (isUnreadable(saved)) return undefined;
-  const isMisread = file.text.includes('\ufffd');
-  if (saved.encoding === 'legacy' && (!isOpen || isMisread)) {
+  if (saved.text.includes(UNDECODED) && file.text.includes(UNDECODED)) {
     return 'is not saved as UTF-8, so some of its characters could be lost. Open it with its own encoding, then rename again.';
   }
   try {
@@ -22,9 +21,6 @@ export function findEditHazard(file: SourceFile, isOpen: boolean): string | unde
   if (isOpen) return undefined;
   if (saved.encoding === 'utf-16') {
     return 'is saved as UTF-16, which Vdbench cannot read. Save it as plain UTF-8, then rename again.';
-  }
-  if (saved.encoding === 'utf-8-bom' && isMisread) {
-    return 'has bytes that are not UTF-8, which could be lost. Correct them, then rename again.';
   }
   // Editors count such lines in different ways, and VS Code makes them all alike when it saves.
   const breaks = new Set(saved.text.match(/\r\n?|\n/g));

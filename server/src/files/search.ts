@@ -19,7 +19,7 @@ import {
   hasOnlyParameters,
   listIncludeLines,
 } from '../languages/vdbench/features/rename/candidates';
-import { decode, utf16Order } from '#common/files/decode';
+import { decode, decodeSource } from '#common/files/decode';
 import { disk } from '#common/files/disk';
 
 export interface Scope {
@@ -156,14 +156,13 @@ function readIfParameters(path: string, problems: string[]): SourceFile | undefi
   if (!stats.isFile() || stats.size === 0) return undefined;
   const isNamed = hasVdbenchName(path);
   if (!isNamed && stats.size > MAX_FILE_BYTES) return undefined;
-  const probe = readStart(path, PROBE_BYTES);
-  // Decoding random bytes is slow, so the zeros are looked for first.
-  if (probe.includes(0) && !utf16Order(probe)) {
+  const probe = decodeSource(path, readStart(path, PROBE_BYTES));
+  if (probe.text.includes('\0')) {
     // Other programs give their binary files the ending .vdb too.
-    if (!isNamed || !probe.includes('include=')) return undefined;
+    if (!isNamed || !probe.text.includes('include=')) return undefined;
   } else if (stats.size <= PROBE_BYTES) {
-    return { path, ...decode(probe) };
-  } else if (!isNamed && !startsLikeProfile(decode(readStart(path, SAMPLE_LENGTH)).text)) {
+    return probe;
+  } else if (!isNamed && !startsLikeProfile(decode(readStart(path, SAMPLE_LENGTH)))) {
     return undefined;
   }
   const file = disk.read(path);

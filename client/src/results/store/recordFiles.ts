@@ -129,7 +129,7 @@ function findSecretsIn(folder: string, record: RunRecord): Secrets {
 
 /** One that was stored without verdicts gets them here, since having none reads as sound. */
 function parsedRecord(folder: string): RunRecord | string {
-  const record = parseRecord(decode(readFileSync(join(folder, FILES.record))).text);
+  const record = parseRecord(decode(readFileSync(join(folder, FILES.record))));
   return typeof record === 'string' ? record : withQualityWarnings(record);
 }
 
@@ -154,7 +154,7 @@ function summaryOf(record: RunRecord): RunRecord {
 /** People edit these by hand, with whatever encoding and line end their editor has. */
 function noteIn(path: string): string | undefined {
   if (!statsOf(path)?.isFile()) return undefined;
-  return plainLabel(decode(readFileSync(path)).text) || undefined;
+  return plainLabel(decode(readFileSync(path))) || undefined;
 }
 
 function statsOf(path: string): Stats | undefined {

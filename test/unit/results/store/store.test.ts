@@ -96,7 +96,6 @@ describe('The store', () => {
 
   it.each([
     ['by cmd.exe', 'Größe A \r\n'],
-    ['in Latin-1', Buffer.from('Größe A\n', 'latin1')],
     ['in UTF-16', Buffer.from('\ufeffGröße A\r\n', 'utf16le')],
     ['with a mark and a no-break space', '\ufeffGröße\u00a0A'],
     ['with its accents apart', 'Größe A'.normalize('NFD')],

@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
 import { parseConfiguration } from '#common/configuration/schema';
-import { decode } from '#common/files/decode';
 import { looksLikeProfile } from '#server/languages/vdbench';
 import * as molpro from '#test/support/molproLanguage';
 import { applied, lines, problems } from '#test/support/vdbenchLanguage';
@@ -57,9 +56,4 @@ it.each([
   ['{"variables": {"n": null}}', /^variables.n: Give a text or a number/],
 ])('benchlens.json says what is wrong with %j', (text, message) => {
   expect(parseConfiguration(text)).toMatch(message);
-});
-
-it('a comment in Latin-1 leaves a path in UTF-8 as it is', () => {
-  const bytes = Buffer.concat([Buffer.from('# Größe\n', 'latin1'), Buffer.from('lun=/数据/ä')]);
-  expect(decode(bytes).text).toBe('# Größe\nlun=/数据/ä');
 });

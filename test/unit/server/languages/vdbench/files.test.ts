@@ -22,9 +22,6 @@ describe('a file as people save it', () => {
     ['with a byte-order mark', `\ufeff${text}`],
     ['in UTF-16 LE', utf16(`\ufeff${text.replaceAll('\n', '\r\n')}`)],
     ['in UTF-16 BE', utf16(`\ufeff${text}`).swap16()],
-    ['in UTF-16 LE without a mark', utf16(text)],
-    ['in UTF-16 without a mark, with Chinese', utf16(text.replace('Größe', '一次测试'))],
-    ['in UTF-16 BE without a mark', utf16(text).swap16()],
   ])('%s is read, with a warning that Vdbench cannot', (_how, saved) => {
     const warning = { code: 'encoding', severity: 'warning', span: { line: 1, column: 1 } };
     expect(findings(saved)).toMatchObject([warning, ownFinding]);
