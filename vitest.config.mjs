@@ -11,7 +11,7 @@ export const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, 
 const shellScripts = {
   name: 'shell-scripts',
   transform: (text, path) =>
-    path.endsWith('.sh') ? `export default ${JSON.stringify(text)}` : undefined,
+    /\.(sh|awk)$/.test(path) ? `export default ${JSON.stringify(text)}` : undefined,
 };
 
 export default defineConfig({

@@ -50,7 +50,7 @@ const options = {
   // The module builds can be shaken, and jsonc-parser's other build cannot be bundled at all.
   mainFields: ['module', 'main'],
   supported: { 'dynamic-import': false },
-  loader: { '.sh': 'text' },
+  loader: { '.sh': 'text', '.awk': 'text' },
   external: ['vscode'],
   minify: !isForDebugging,
   sourcemap: isForDebugging,

@@ -3,7 +3,7 @@ import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
 import type { Named } from '#common/plan';
 import { compact, latencyText } from '#common/numberText';
-import { spreadOf } from '#run/engines/fio/hosts/spread';
+import { spreadOverHosts } from '#run/engines/fio/hosts/spread';
 import { Placement } from '#run/hosts/placement';
 import type { Metrics, Point } from '#common/record';
 import { operationsIn, type QualityCheck } from './check';
@@ -60,7 +60,7 @@ function workOf(host: string, { parameters }: Point): string {
   const { sds, wds, fsds = [], fwds = [] } = parameters;
   // The hosts of an sd share its threads, so 8 on three hosts are 3, 3 and 2.
   const plan = { places: [], definitions: [] };
-  const spread = spreadOf({ parameters }, new Placement({ plan, runs: [{ parameters }] }));
+  const spread = spreadOverHosts({ parameters }, new Placement({ plan, runs: [{ parameters }] }));
   const threads = spread.get(host)?.map((stream) => stream.threads) ?? [];
   const isHere = (entry: Named): boolean =>
     entry['host'] === undefined || [entry['host']].flat().includes(host);

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { fioEngine } from '#run/engines/fio';
-import { spreadOf } from '#run/engines/fio/hosts/spread';
+import { spreadOverHosts } from '#run/engines/fio/hosts/spread';
 import { vdbenchEngine } from '#run/engines/vdbench';
 import { Placement } from '#run/hosts/placement';
 import { ROOT } from '#test/support/needs';
@@ -24,7 +24,7 @@ describe('The spread of a run over its hosts', () => {
   /** By hd, each stream's sd, threads and percent of the I/Os. */
   const spread = (text) => {
     const job = jobFor(on(text));
-    const entries = [...spreadOf(job.runs[0], new Placement(job))].map(([hd, streams]) => [
+    const entries = [...spreadOverHosts(job.runs[0], new Placement(job))].map(([hd, streams]) => [
       hd,
       streams
         .map(({ sd, threads, share }) => `${sd.name}×${threads} ${Math.round(100 * share)}%`)
@@ -72,6 +72,15 @@ describe('fio on many hosts', () => {
   ])('refuses by name what it cannot do there', (text, item) => {
     const problems = fioEngine.findUnsupported(jobFor(text), PROBE);
     expect(problems.map((problem) => underlined(problem, text))).toEqual([item]);
+  });
+
+  it.each([
+    ['3.7', [expect.stringContaining('Install fio 3.9 or later')]],
+    ['3.10', []],
+  ])('needs a fio whose server reports intervals: %s', (version, messages) => {
+    const probe = { ...PROBE, programs: { fio: { path: '/tools/fio', version } } };
+    const problems = fioEngine.findUnsupported(jobFor(RANDOM), probe);
+    expect(problems.map(({ message }) => message)).toEqual(messages);
   });
 
   /** A host's reports at these moments, at a steady rate. */

@@ -1,7 +1,7 @@
 import { sizeText } from '#common/words';
 import type { Plan, Run } from '#common/plan';
 import { refusal, spanOf } from '#run/job';
-import { hitPercent, largestTransfer, type Stream } from './streams';
+import { hitPercent, largestTransfer, type FioStream } from './streams';
 
 const USUAL_HIT_AREA = 1024 * 1024;
 
@@ -17,7 +17,7 @@ export interface Storage {
 }
 
 /** The options that keep a stream to its part of the lun, and off the first block of a device. */
-export function areaOptions(stream: Stream, storage: Storage, run: Run, plan: Plan): string[] {
+export function areaOptions(stream: FioStream, storage: Storage, run: Run, plan: Plan): string[] {
   const { wd, sd } = stream;
   const users = run.parameters.wds.filter(({ sds }) => sds.includes(sd.name));
   const block = Math.max(...users.map(largestTransfer));

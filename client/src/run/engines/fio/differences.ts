@@ -1,10 +1,17 @@
 import type { Run } from '#common/plan';
 import { compressedPercent, duplicatePercent } from './data';
 import { jobCount } from './pacing';
-import { hasOneCursor, isDeterministic, isDirect, isMixed, isPaced, type Stream } from './streams';
+import {
+  hasOneCursor,
+  isDeterministic,
+  isDirect,
+  isMixed,
+  isPaced,
+  type FioStream,
+} from './streams';
 
 /** Each way in which fio's I/O for a stream is near to what the profile says, and not the same. */
-export function differencesOf(stream: Stream, run: Run): string[] {
+export function listApproximations(stream: FioStream, run: Run): string[] {
   const { wd, sd, threads } = stream;
   const jobs = jobCount(stream);
   const writes = wd.rdpct < 100;

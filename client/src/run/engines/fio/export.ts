@@ -5,7 +5,7 @@ import type { RunRequest } from '#common/record';
 import { jobOf, Refusal, refusal, spanOf, type Job } from '#run/job';
 import { relativeRate } from '#common/plan/rates';
 import type { Storage } from './area';
-import { objectionsTo } from './unsupported';
+import { findUnsupported } from './unsupported';
 import { GLOBAL_SECTION, jobFile, translate } from './translate';
 
 /** A job file has no escape for a comment sign or a variable, and drops blanks at either end. */
@@ -19,8 +19,8 @@ export function exportFioJob(plan: Plan, request: RunRequest): string {
   if (plan.language !== 'vdbench')
     throw refusal('unsupported', 'Only a Vdbench profile can be exported.');
   const job = jobOf(plan, request);
-  const objections = objectionsTo(job);
-  if (objections.length > 0) throw new Refusal(objections);
+  const unsupported = findUnsupported(job);
+  if (unsupported.length > 0) throw new Refusal(unsupported);
   const relative = job.runs.find(relativeRate);
   if (relative) {
     const message = `The rate of ${relative.rd} depends on an earlier result, which a job file cannot express. "benchlens run --engine fio" can run it.`;

@@ -1,11 +1,11 @@
 import { withoutLogins } from '#run/hosts/sites';
 import type { Engine } from '../engine';
-import { launchOnHosts } from './hosts/launch';
-import { objectionsOnHosts } from './hosts/unsupported';
-import { readerOnHosts } from './hosts/reader';
-import { launchOf } from './launch';
-import { objectionsTo } from './unsupported';
-import { readerOf } from './reader';
+import { prepareHostsLaunch } from './hosts/launch';
+import { findUnsupportedOnHosts } from './hosts/unsupported';
+import { createHostsReader } from './hosts/reader';
+import { prepareLaunch } from './launch';
+import { isOlder, findUnsupported } from './unsupported';
+import { createReader } from './reader';
 
 /** CentOS 7 has this one. Older ones have not been tried. */
 const OLDEST = '3.7';
@@ -20,14 +20,13 @@ export const fioEngine: Engine = {
       const [complaint = ''] = (fio.complaint ?? '').split('\n');
       return { problem: `${fio.path} does not tell its version ("${complaint}"). ${remedy}` };
     }
-    if (fio.version.localeCompare(OLDEST, 'en', { numeric: true }) >= 0)
-      return { version: fio.version };
+    if (!isOlder(fio.version, OLDEST)) return { version: fio.version };
     return { problem: `fio ${fio.version} is too old: it must be ${OLDEST} or later. ${remedy}` };
   },
 
   findUnsupported(job, { programs: { fio } }) {
-    const judge = job.runs[0]?.parameters.hds ? objectionsOnHosts : objectionsTo;
-    return judge(job, fio?.version);
+    const find = job.runs[0]?.parameters.hds ? findUnsupportedOnHosts : findUnsupported;
+    return find(job, fio?.version);
   },
 
   /** The protocol between a client and a server changes with nearly every release. */
@@ -37,6 +36,6 @@ export const fioEngine: Engine = {
   },
 
   effectiveJob: (job) => withoutLogins(job, { keepsPrograms: false }),
-  prepare: (setup) => (setup.hosts ? launchOnHosts(setup) : launchOf(setup)),
-  reader: (setup) => (setup.hosts ? readerOnHosts(setup) : readerOf(setup)),
+  prepare: (setup) => (setup.hosts ? prepareHostsLaunch(setup) : prepareLaunch(setup)),
+  reader: (setup) => (setup.hosts ? createHostsReader(setup) : createReader(setup)),
 };

@@ -8,11 +8,12 @@ import type { Lun, Prepared, Setup } from '../engine';
 import { lunOf } from '../support';
 import { relativeRate, type RelativeRate } from '#common/plan/rates';
 import type { Storage } from './area';
+import condense from './condense.awk';
 import { fillDataOptions } from './data';
-import { differencesOf } from './differences';
+import { listApproximations } from './differences';
 import { jobCount, rateParts } from './pacing';
 import steps from './steps.sh';
-import { isDirect, streamsOf } from './streams';
+import { isDirect, listStreams } from './streams';
 import {
   commonSection,
   GLOBAL_SECTION,
@@ -20,13 +21,16 @@ import {
   NO_LAYOUT,
   patternOf,
   translate,
-  type Context,
+  type TranslationContext,
 } from './translate';
 
 export const FILL_BLOCK = 1024 * 1024;
 
+/** Each adds about 7 kB to a report, and fio holds back every job that ends while it prints one. */
+const MAX_LIVE_STREAMS = 64;
+
 /** A real path, and the name by which the job files know it. */
-export interface Link {
+export interface LunLink {
   readonly name: string;
   readonly lun: Lun;
   /** The first sd that uses it. */
@@ -34,46 +38,52 @@ export interface Link {
 }
 
 /** A file to fill, with its whole blocks. */
-export interface Fill extends Link {
+export interface FileFill extends LunLink {
   readonly start: number;
   readonly end: number;
 }
 
-interface Measure {
+interface MeasureCall {
   readonly command: string;
-  /** In seconds. */
+  /** In seconds. 0 asks for the final report only. */
   readonly interval: number;
   readonly warmup: number;
   readonly preparation: readonly string[];
 }
 
-export interface Part {
+export interface ScriptPart {
   readonly lines: readonly string[];
   readonly files: Readonly<Record<string, string>>;
   readonly approximations: readonly string[];
 }
 
-export function launchOf(setup: Setup): Prepared {
-  const links = linksOf(setup);
-  const parts = [
-    fillPart(links, setup),
-    ...setup.job.runs.map((run, index) => runPart(run, index, links, setup)),
-  ];
-  const script = [...scriptStart(setup), ...parts.flatMap(({ lines }) => lines)];
+export function prepareLaunch(setup: Setup): Prepared {
+  const links = listLinks(setup);
+  const points = setup.job.runs.map((run, index) => runPart(run, index, links, setup));
+  return assembleLaunch([fillPart(links, setup), ...points], setup);
+}
+
+export function assembleLaunch(parts: readonly ScriptPart[], { probe, folder }: Setup): Prepared {
+  const { lines, files, approximations } = joinParts(parts);
+  const fio = probe.programs.fio?.path ?? 'fio';
+  const start = [`fio=${quoted(fio)}`, `cd ${quoted(folder)} && mkdir out || exit`, steps];
   return {
-    files: Object.fromEntries(parts.flatMap(({ files }) => Object.entries(files))),
-    command: { script: `${script.join('\n')}\n` },
-    approximations: [...new Set(parts.flatMap(({ approximations }) => approximations))],
+    files: { ...files, 'condense.awk': condense },
+    command: { script: `${[...start, ...lines].join('\n')}\n` },
+    approximations: [...new Set(approximations)],
   };
 }
 
-export function scriptStart({ probe, folder }: Setup): string[] {
-  const fio = probe.programs.fio?.path ?? 'fio';
-  return [`fio=${quoted(fio)}`, `cd ${quoted(folder)} && mkdir out || exit`, steps];
+export function joinParts(parts: readonly ScriptPart[]): ScriptPart {
+  return {
+    lines: parts.flatMap(({ lines }) => lines),
+    files: Object.fromEntries(parts.flatMap(({ files }) => Object.entries(files))),
+    approximations: parts.flatMap(({ approximations }) => approximations),
+  };
 }
 
-export function linksOf(setup: Setup): Link[] {
-  const links = new Map<string, Link>();
+export function listLinks(setup: Setup): LunLink[] {
+  const links = new Map<string, LunLink>();
   const names = linkNamesOf(setup.luns);
   for (const sd of setup.job.runs.flatMap(({ parameters }) => parameters.sds)) {
     const lun = lunOf(setup, sd);
@@ -85,7 +95,7 @@ export function linksOf(setup: Setup): Link[] {
 }
 
 /** The files that fio fills, in the order of their jobs. */
-export function fillsOf(links: readonly Link[]): Fill[] {
+export function listFills(links: readonly LunLink[]): FileFill[] {
   return links.flatMap((link) => {
     const { fillFrom, size } = link.lun;
     if (fillFrom === undefined) return [];
@@ -94,7 +104,7 @@ export function fillsOf(links: readonly Link[]): Fill[] {
   });
 }
 
-export function fillSection({ name, sd, start, end }: Fill, first: JobRun): string[] {
+export function fillSection({ name, sd, start, end }: FileFill, first: JobRun): string[] {
   return [
     `[fill.${name}]`,
     'new_group',
@@ -112,8 +122,8 @@ export function fillSection({ name, sd, start, end }: Fill, first: JobRun): stri
 }
 
 /** Each file grows strictly in order, so one that is cut short by a cancel has no hole. */
-function fillPart(links: readonly Link[], setup: Setup): Part {
-  const fills = fillsOf(links);
+function fillPart(links: readonly LunLink[], setup: Setup): ScriptPart {
+  const fills = listFills(links);
   const [first] = setup.job.runs;
   if (fills.length === 0 || !first) return { lines: [], files: {}, approximations: [] };
   const sections = fills
@@ -137,7 +147,7 @@ function fillPart(links: readonly Link[], setup: Setup): Part {
   };
 }
 
-function runPart(run: JobRun, index: number, links: readonly Link[], setup: Setup): Part {
+function runPart(run: JobRun, index: number, links: readonly LunLink[], setup: Setup): ScriptPart {
   const { wds } = run.parameters;
   const storageOf = (sd: SdParameters): Storage => {
     const { path, size, kind, isWritten } = lunOf(setup, sd);
@@ -147,15 +157,27 @@ function runPart(run: JobRun, index: number, links: readonly Link[], setup: Setu
     const filename = links.find(({ lun }) => lun.path === path)?.name ?? '';
     return { filename, size, isDevice: kind !== 'file', mayLayOut: false };
   };
-  const context = { plan: setup.job.plan, storageOf, usesRamp: false };
-  const part = jobFileOf(`point-${run.planned + 1}`, run, context);
-  const warmup = warmupIntervals(run) * run.interval;
-  const measure = { command: 'measure', interval: run.interval, warmup, preparation: part.lines };
-  return { ...part, lines: measureLines(run, index, setup, measure) };
+  const isLive = reportsLive(run);
+  const context = { plan: setup.job.plan, storageOf, usesRamp: !isLive };
+  const part = buildJobFile(`point-${run.planned + 1}`, run, context);
+  const timing = isLive
+    ? { interval: run.interval, warmup: warmupIntervals(run) * run.interval }
+    : { interval: 0, warmup: 0 };
+  const measure = { command: 'measure', ...timing, preparation: part.lines };
+  const note = `fio cannot report on more than ${MAX_LIVE_STREAMS} pairs of wd and sd while it runs, so ${run.definition} has figures only at its end, without intervals or CPU use. At a fixed rate, each thread does about two I/Os more than the rate asks for.`;
+  return {
+    files: part.files,
+    lines: measureLines(run, index, setup, measure),
+    approximations: isLive ? part.approximations : [...part.approximations, note],
+  };
+}
+
+export function reportsLive(run: JobRun): boolean {
+  return listStreams(run).length <= MAX_LIVE_STREAMS;
 }
 
 /** The script's lines for one point, from its start to the pause after it. */
-export function measureLines(run: JobRun, index: number, setup: Setup, how: Measure): string[] {
+export function measureLines(run: JobRun, index: number, setup: Setup, how: MeasureCall): string[] {
   const { rd, wds } = run.parameters;
   const name = `point-${run.planned + 1}`;
   const measure = [
@@ -177,23 +199,30 @@ export function measureLines(run: JobRun, index: number, setup: Setup, how: Meas
 }
 
 /** The job file of this name, or the lines that write it. */
-export function jobFileOf(name: string, run: JobRun, context: Context): Part {
+export function buildJobFile(name: string, run: JobRun, context: TranslationContext): ScriptPart {
   const relative = relativeRate(run);
-  return relative ? dealtOnTarget(name, run, relative, context) : settled(name, run, context);
+  return relative
+    ? buildJobFileOnTarget(name, run, relative, context)
+    : buildFixedJobFile(name, run, context);
 }
 
-function settled(name: string, run: JobRun, context: Context): Part {
+function buildFixedJobFile(name: string, run: JobRun, context: TranslationContext): ScriptPart {
   const { sections, approximations } = translate(run, context);
   const files = { [`${name}.fio`]: jobFile([GLOBAL_SECTION, ...sections]) };
   return { lines: [], files, approximations };
 }
 
 /** The script writes the job file, once it knows what the earlier run has measured. */
-function dealtOnTarget(name: string, run: JobRun, rate: RelativeRate, context: Context): Part {
-  const streams = context.streams?.own ?? streamsOf(run);
-  const deals = streams.map((stream) =>
+function buildJobFileOnTarget(
+  name: string,
+  run: JobRun,
+  rate: RelativeRate,
+  context: TranslationContext,
+): ScriptPart {
+  const streams = context.streams?.own ?? listStreams(run);
+  const commands = streams.map((stream) =>
     commandLine([
-      'deal',
+      'print_rate_jobs',
       commonSection(stream, run, context).join('\n'),
       patternOf(stream.wd, '%s'),
       String(jobCount(stream)),
@@ -203,10 +232,10 @@ function dealtOnTarget(name: string, run: JobRun, rate: RelativeRate, context: C
   const lines = [
     `percent_of "$${rate.of === 'curve' ? 'top' : 'measured'}" ${rate.percent}`,
     `printf %s ${quoted(jobFile([GLOBAL_SECTION]))} >${name}.fio`,
-    ...deals.map((deal) => `${deal} >>${name}.fio`),
+    ...commands.map((command) => `${command} >>${name}.fio`),
   ];
   const approximations = [
-    ...streams.flatMap((stream) => differencesOf(stream, run)),
+    ...streams.flatMap((stream) => listApproximations(stream, run)),
     'fio takes whole rates and times I/Os in whole microseconds, so a very low or very high rate in percent can be off by some percent.',
   ];
   return { lines, files: {}, approximations };

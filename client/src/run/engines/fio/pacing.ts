@@ -3,14 +3,14 @@
 // dealt out among its jobs. One job with `io_submit_mode=offload` would need none of this, but
 // that mode can deadlock.
 import type { Run } from '#common/plan';
-import { hasOneCursor, isDeterministic, isMixed, readPercent, type Stream } from './streams';
+import { hasOneCursor, isDeterministic, isMixed, readPercent, type FioStream } from './streams';
 
 /** fio times the gaps in whole microseconds, which from this rate up costs more than 0.5%. */
-const TIMES_BADLY = 5000;
-const HEAVIEST_FLOW = 1000;
+const INEXACT_RATE_PER_JOB = 5000;
+const MAX_FLOW_WEIGHT = 1000;
 
 /** Jobs that are all alike. */
-export interface Crew {
+export interface JobGroup {
   readonly jobs: number;
   readonly direction: 'read' | 'write' | 'rw';
   /** One job's part of the stream's I/Os, from 0 to 1. */
@@ -19,17 +19,17 @@ export interface Crew {
 }
 
 export interface Pacing {
-  readonly crews: readonly Crew[];
+  readonly groups: readonly JobGroup[];
   readonly approximations: readonly string[];
 }
 
 /** Copies of a job that follows a cursor would all read the same blocks. */
-export function jobCount({ wd, threads }: Stream): number {
+export function jobCount({ wd, threads }: FioStream): number {
   return hasOneCursor(wd) ? Number(wd['streams'] ?? 1) : threads;
 }
 
 /** The parts of the run's rate that are a stream's reads, and its writes. */
-export function rateParts({ wd, share }: Stream): [number, number] {
+export function rateParts({ wd, share }: FioStream): [number, number] {
   return [(share * readPercent(wd)) / 100, (share * (100 - readPercent(wd))) / 100];
 }
 
@@ -37,39 +37,39 @@ export function rateProcess(run: Run): string {
   return `rate_process=${isDeterministic(run) ? 'linear' : 'poisson'}`;
 }
 
-export function atFullSpeed(stream: Stream, all: readonly Stream[]): Pacing {
+export function paceAtFullSpeed(stream: FioStream, all: readonly FioStream[]): Pacing {
   const { wd } = stream;
   const jobs = jobCount(stream);
   const direction = isMixed(wd) ? 'rw' : wd.rdpct > 0 ? 'read' : 'write';
-  const crew = { jobs, direction, portion: 1 / jobs } as const;
-  if (wd.skew === undefined) return { crews: [{ ...crew, options: [] }], approximations: [] };
+  const group = { jobs, direction, portion: 1 / jobs } as const;
+  if (wd.skew === undefined) return { groups: [{ ...group, options: [] }], approximations: [] };
 
-  const weightOf = (one: Stream): number => one.share / jobCount(one);
-  const weight = (HEAVIEST_FLOW * weightOf(stream)) / Math.max(...all.map(weightOf));
+  const weightOf = (one: FioStream): number => one.share / jobCount(one);
+  const weight = (MAX_FLOW_WEIGHT * weightOf(stream)) / Math.max(...all.map(weightOf));
   // Without a sleep, a job that is ahead spins, and takes the processor from the one behind.
   const options = [`flow=${Math.max(1, Math.round(weight))}`, 'flow_sleep=20'];
   return {
-    crews: [{ ...crew, options }],
+    groups: [{ ...group, options }],
     approximations: [
       'At full speed, fio keeps to skew= by pausing the workloads that are ahead, which can lower the total.',
     ],
   };
 }
 
-/** `deal` in steps.sh does the same for a rate that is known only on the target. */
-export function atRate(stream: Stream, rate: number, run: Run): Pacing {
+/** `print_rate_jobs` in steps.sh does the same for a rate that is known only on the target. */
+export function paceAtRate(stream: FioStream, rate: number, run: Run): Pacing {
   const wanted = rateParts(stream).map((part) => part * rate);
   const whole = wanted.map((each) => (each > 0 ? Math.max(1, Math.round(each)) : 0));
   const [allReads = 0, allWrites = 0] = whole;
   const jobs = jobCount(stream);
-  const crews = new Map<string, Crew>();
+  const groups = new Map<string, JobGroup>();
   for (let job = 0; job < jobs; job++) {
     const reads = Math.floor((allReads + jobs - 1 - job) / jobs);
     const writes = Math.floor((allWrites + job) / jobs);
     if (reads + writes === 0) continue;
     const limit = `rate_iops=${reads},${writes}`;
-    crews.set(limit, {
-      jobs: (crews.get(limit)?.jobs ?? 0) + 1,
+    groups.set(limit, {
+      jobs: (groups.get(limit)?.jobs ?? 0) + 1,
       direction: writes === 0 ? 'read' : reads === 0 ? 'write' : 'rw',
       portion: (reads + writes) / (allReads + allWrites),
       options: [limit],
@@ -83,10 +83,10 @@ export function atRate(stream: Stream, rate: number, run: Run): Pacing {
     const what = index === 0 ? 'reads' : 'writes';
     return `fio takes whole rates, so ${name} does ${done} ${what} per second instead of ${Number(each.toPrecision(3))}.`;
   });
-  if (Math.max(...whole) / jobs > TIMES_BADLY && !isDeterministic(run)) {
+  if (Math.max(...whole) / jobs > INEXACT_RATE_PER_JOB && !isDeterministic(run)) {
     approximations.push(
       `fio times I/Os in whole microseconds, so ${name} can exceed its high rate by some percent.`,
     );
   }
-  return { crews: [...crews.values()], approximations };
+  return { groups: [...groups.values()], approximations };
 }

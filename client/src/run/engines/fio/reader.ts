@@ -1,16 +1,17 @@
 // Reads the log that steps.sh writes.
-import { addCounts, metricsOf, type Counts } from '#common/record/counts';
+import { addCounts, metricsOf } from '#common/record/counts';
 import { warmupIntervals } from '#run/collector';
 import type { JobRun } from '#run/job';
 import type { RunEvent, Setup } from '../engine';
-import { problemWithFio, problemWithFill, type Failure } from './faults';
-import { fillsOf, linksOf, type Link } from './launch';
-import { Reports, secondsIn } from './reports';
-import { streamsOf, type Stream } from './streams';
-import { countsBetween, type Tally } from './tallies';
+import { problemWithFio, problemWithFill, type FioFailure } from './failures';
+import { listFills, listLinks, reportsLive, type LunLink } from './launch';
+import { listStreams, type FioStream } from './streams';
+import { FioReports, longestRuntime, sumCountsBy, countsBetween, type JobTotals } from './reports';
+import { runtimeSeconds } from './translate';
 
 /** From this status up, fio was ended by a signal, which it also sends itself after an error. */
 const SIGNALLED = 128;
+const LONGEST_OVERRUN_SECONDS = 0.25;
 
 /** Of all the target's processors, since its start. */
 interface Ticks {
@@ -18,15 +19,15 @@ interface Ticks {
   readonly all: number;
 }
 
-export function readerOf(setup: Setup): (line: string) => readonly RunEvent[] {
-  const links = linksOf(setup);
-  let call: Call | undefined;
+export function createReader(setup: Setup): (line: string) => readonly RunEvent[] {
+  const links = listLinks(setup);
+  let call: FioCall | undefined;
   return (line) => {
     const [type, ...words] = line.split(' ');
     const [first = '', second = ''] = words;
     if (type === 'start') {
       const run = first === 'fill' ? undefined : Number(first);
-      call = new Call(run === undefined ? undefined : setup.job.runs[run], links);
+      call = new FioCall(run === undefined ? undefined : setup.job.runs[run], links);
       return [{ type: 'start', run }];
     }
     if (type === 'fault' && first === 'no-room') {
@@ -34,42 +35,48 @@ export function readerOf(setup: Setup): (line: string) => readonly RunEvent[] {
       return link ? [{ type: 'problem', ...problemWithFill(link, setup) }] : [];
     }
     if (!call) return [];
+    if (type === 'going')
+      return [{ type: 'step', name: 'figures come at its end', seconds: Number(first) }];
     call.reports.take(type ?? '', words);
     if (type === 'cpu') call.takeCpu(Number(first), Number(second));
     else if (type === 'tick') return call.tick();
     else if (type === 'done') return call.end();
-    else if (type === 'failed' && (Number(first) < SIGNALLED || call.culprit))
+    else if (type === 'failed' && (Number(first) < SIGNALLED || call.failedJob))
       return [{ type: 'problem', ...problemWithFio(call, links, setup) }];
     return [];
   };
 }
 
 /** One call of fio. Its reports come at uneven times, so each interval has its own true length. */
-class Call implements Failure {
+class FioCall implements FioFailure {
   readonly run: JobRun | undefined;
-  readonly reports: Reports;
-  readonly #streams: readonly Stream[];
-  readonly #links: readonly Link[];
+  readonly reports: FioReports;
+  readonly #streams: readonly FioStream[];
+  readonly #links: readonly LunLink[];
+  readonly #isLive: boolean;
   #cpu: Ticks | undefined;
   /** As of the end of the last interval. */
-  #counted: ReadonlyMap<string, Tally> = new Map();
+  #counted: ReadonlyMap<string, JobTotals> = new Map();
   #countedCpu: Ticks | undefined;
   #number = 0;
 
-  constructor(run: JobRun | undefined, links: readonly Link[]) {
+  constructor(run: JobRun | undefined, links: readonly LunLink[]) {
     this.run = run;
-    this.#streams = run ? streamsOf(run) : [];
+    this.#streams = run ? listStreams(run) : [];
     this.#links = links;
-    this.reports = new Reports(this.#streams);
+    this.reports = new FioReports(this.#streams, run && runtimeSeconds(run));
+    this.#isLive = !run || reportsLive(run);
+    // fio's ramp_time has left the warm-up out.
+    if (!this.#isLive) this.#number = warmupIntervals(run);
   }
 
-  get said(): readonly string[] {
-    return this.reports.said;
+  get messages(): readonly string[] {
+    return this.reports.messages;
   }
 
-  get culprit(): Failure['culprit'] {
+  get failedJob(): FioFailure['failedJob'] {
     const { error } = this.reports;
-    const filled = fillsOf(this.#links).filter(({ start, end }) => end > start);
+    const filled = listFills(this.#links).filter(({ start, end }) => end > start);
     const stream = error && (this.run ? this.#streams : filled)[error.job];
     return error && stream && { ...stream, errno: error.errno };
   }
@@ -84,13 +91,17 @@ class Call implements Failure {
     const { elapsed = Infinity, warmup = 0, interval = 1 } = this.run?.parameters.rd ?? {};
     const number = this.#numberNow();
     const isLast = number >= Math.round((elapsed + warmup) / interval);
-    return number <= this.#number || isLast ? [] : this.#interval(number);
+    return number <= this.#number || isLast || !this.#isLive ? [] : this.#interval(number);
   }
 
   end(): RunEvent[] {
     this.reports.finish();
+    // Waiting jobs poll, which is no load of the measurement.
+    if (this.reports.overrunSeconds > LONGEST_OVERRUN_SECONDS) this.#cpu = undefined;
     const last = this.#interval(Math.max(this.#number + 1, this.#numberNow()));
-    const whole = [...this.reports.latest.values()].map((tally) => countsBetween(undefined, tally));
+    const whole = [...this.reports.latest.values()].map((totals) =>
+      countsBetween(undefined, totals),
+    );
     const reported = whole.length > 0 ? metricsOf(addCounts(whole), this.reports.seconds) : {};
     // A pass to the end of a file can be over within the warm-up.
     const lacksIntervals = this.#number <= warmupIntervals(this.run);
@@ -103,27 +114,19 @@ class Call implements Failure {
   }
 
   #interval(number: number): RunEvent[] {
-    const seconds = this.reports.seconds - secondsIn(this.#counted);
+    const seconds = this.reports.seconds - longestRuntime(this.#counted);
     if (seconds <= 0) return [];
-    const parts = [...this.reports.latest].map(([key, tally]) => ({
-      stream: this.#streams[tally.job],
-      counts: countsBetween(this.#counted.get(key), tally),
+    const parts = [...this.reports.latest].map(([key, totals]) => ({
+      stream: this.#streams[totals.job],
+      counts: countsBetween(this.#counted.get(key), totals),
     }));
-    const sumsBy = (kind: 'wd' | 'sd'): Record<string, Counts> | undefined => {
-      const sums = new Map<string, Counts>();
-      for (const { stream, counts } of parts) {
-        if (!stream) return undefined;
-        const sum = sums.get(stream[kind].name);
-        sums.set(stream[kind].name, sum ? addCounts([sum, counts]) : counts);
-      }
-      return Object.fromEntries(sums);
-    };
     this.#counted = new Map(this.reports.latest);
     const cpuPct = cpuBetween(this.#countedCpu, this.#cpu);
     this.#countedCpu = this.#cpu;
     this.#number = number;
     const total = addCounts(parts.map(({ counts }) => counts));
-    const [workloads, storage] = [sumsBy('wd'), sumsBy('sd')];
+    const workloads = this.run && sumCountsBy(parts, ({ stream }) => stream?.wd.name ?? '');
+    const storage = this.run && sumCountsBy(parts, ({ stream }) => stream?.sd.name ?? '');
     return [{ type: 'interval', number, seconds, total, workloads, storage, cpuPct }];
   }
 }

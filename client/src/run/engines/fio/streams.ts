@@ -2,7 +2,7 @@ import type { Run, SdParameters, WdParameters } from '#common/plan';
 import { shareOf, sizesOf, transferMix } from '../support';
 
 /** One workload on one sd. It becomes one reporting group of fio's. */
-export interface Stream {
+export interface FioStream {
   readonly wd: WdParameters;
   readonly sd: SdParameters;
   /** Of the whole run's I/Os, from 0 to 1. */
@@ -12,11 +12,11 @@ export interface Stream {
 }
 
 /** In the order of the job file, and so of fio's reports. */
-export function streamsOf({ parameters: { wds, sds } }: Run): Stream[] {
+export function listStreams({ parameters: { wds, sds } }: Run): FioStream[] {
   return sds.flatMap((sd) => {
     const users = wds.filter((wd) => wd.sds.includes(sd.name));
     const shares = users.map((wd) => shareOf(wd, wds) / wd.sds.length);
-    const threads = dealtOut(sd.threads, shares);
+    const threads = allocateThreads(sd.threads, shares);
     return users.map((wd, at) => ({ wd, sd, share: shares[at] ?? 0, threads: threads[at] ?? 0 }));
   });
 }
@@ -66,7 +66,7 @@ export function isDeterministic({ parameters: { rd } }: Run): boolean {
 }
 
 /** One each, and then each further one to whoever has the fewest for its share. */
-export function dealtOut(total: number, shares: readonly number[]): number[] {
+export function allocateThreads(total: number, shares: readonly number[]): number[] {
   if (shares.length === 1) return [total];
   const dealt = shares.map((_, index): number => (index < total ? 1 : 0));
   for (let left = total - shares.length; left > 0; left--) {

@@ -4,8 +4,8 @@ import type { Plan, Run, SdParameters, WdParameters } from '#common/plan';
 import { refusal, spanOf } from '#run/job';
 import { areaOptions, type Storage } from './area';
 import { dataOptions } from './data';
-import { differencesOf } from './differences';
-import { atFullSpeed, atRate, jobCount, rateProcess, type Crew } from './pacing';
+import { listApproximations } from './differences';
+import { paceAtFullSpeed, paceAtRate, jobCount, rateProcess, type JobGroup } from './pacing';
 import {
   hasOneCursor,
   isDirect,
@@ -14,11 +14,11 @@ import {
   isSynchronous,
   largestTransfer,
   meanTransfer,
-  streamsOf,
-  type Stream,
+  listStreams,
+  type FioStream,
 } from './streams';
 
-const MOST_NOTES_ALIKE = 4;
+const MAX_SIMILAR_NOTES = 4;
 
 /** Left to itself, fio drops the file's cache, sends hints, and avoids repeating a block. */
 export const GLOBAL_SECTION: readonly string[] = [
@@ -41,13 +41,13 @@ export const GLOBAL_SECTION: readonly string[] = [
 /** Without these, even a job that only reads creates its file, or rewrites one that is short. */
 export const NO_LAYOUT: readonly string[] = ['allow_file_create=0', 'create_on_open=1'];
 
-export interface Context {
+export interface TranslationContext {
   readonly plan: Plan;
   readonly storageOf: (sd: SdParameters) => Storage;
   /** The warm-up is left out of fio's own figures. Otherwise its reader has to do that. */
   readonly usesRamp: boolean;
   /** For one host of several: its own streams, and those of all. */
-  readonly streams?: Readonly<Record<'own' | 'all', readonly Stream[]>>;
+  readonly streams?: Readonly<Record<'own' | 'all', readonly FioStream[]>>;
 }
 
 export interface Translation {
@@ -57,41 +57,43 @@ export interface Translation {
 }
 
 /** For a run at full speed, or at a rate that is a number. */
-export function translate(run: Run, context: Context): Translation {
+export function translate(run: Run, context: TranslationContext): Translation {
   const { iorate } = run.parameters.rd;
-  const streams = context.streams?.own ?? streamsOf(run);
+  const streams = context.streams?.own ?? listStreams(run);
   const parts = streams.map((stream) => {
-    const { crews, approximations } =
-      typeof iorate === 'number' ? atRate(stream, iorate, run) : atFullSpeed(stream, streams);
+    const { groups, approximations } =
+      typeof iorate === 'number'
+        ? paceAtRate(stream, iorate, run)
+        : paceAtFullSpeed(stream, streams);
     const common = commonSection(stream, run, context);
-    const sections = crews.map((crew, index) => [
+    const sections = groups.map((group, index) => [
       ...common,
-      `rw=${patternOf(stream.wd, crew.direction)}`,
-      `numjobs=${crew.jobs}`,
-      ...crew.options,
-      ...dataLimitOptions(stream, crew, run, context),
+      `rw=${patternOf(stream.wd, group.direction)}`,
+      `numjobs=${group.jobs}`,
+      ...group.options,
+      ...dataLimitOptions(stream, group, run, context),
       ...(index === 0 ? ['new_group'] : []),
     ]);
-    return { sections, approximations: [...differencesOf(stream, run), ...approximations] };
+    return { sections, approximations: [...listApproximations(stream, run), ...approximations] };
   });
   return {
     sections: parts.flatMap(({ sections }) => sections),
-    approximations: fewOf(parts.flatMap(({ approximations }) => approximations)),
+    approximations: summariseNotes(parts.flatMap(({ approximations }) => approximations)),
   };
 }
 
 /** Hundreds of sds would each get the same note. */
-function fewOf(notes: readonly string[]): string[] {
+function summariseNotes(notes: readonly string[]): string[] {
   const kinds = groupedBy([...new Set(notes)], (note) => note.split(' ', 4).join(' '));
   return [...kinds.values()].flatMap((alike) =>
-    alike.length > MOST_NOTES_ALIKE
+    alike.length > MAX_SIMILAR_NOTES
       ? `${alike[0]} The same holds, with their own figures, for ${alike.length - 1} more.`
       : alike,
   );
 }
 
 /** What all the jobs of a stream have in common, whatever their direction and rate. */
-export function commonSection(stream: Stream, run: Run, context: Context): string[] {
+export function commonSection(stream: FioStream, run: Run, context: TranslationContext): string[] {
   const { wd, sd, threads } = stream;
   const storage = context.storageOf(sd);
   const depth = threads / jobCount(stream);
@@ -141,20 +143,30 @@ function sizeOption({ xfersize }: WdParameters): string {
   return `bssplit=${pairs.join(':')}`;
 }
 
-function timeOptions(wd: WdParameters, run: Run, { usesRamp }: Context): string[] {
-  const { elapsed = 0, warmup, interval, maxdata } = run.parameters.rd;
-  const seconds = elapsed + warmup;
+/** The time after which no job starts another I/O, with the warm-up. */
+export function runtimeSeconds({ parameters: { rd } }: Run): number {
+  return (rd.elapsed ?? 0) + rd.warmup;
+}
+
+function timeOptions(wd: WdParameters, run: Run, { usesRamp }: TranslationContext): string[] {
+  const { warmup, interval, maxdata } = run.parameters.rd;
+  const seconds = runtimeSeconds(run);
   if (wd.seekpct < 0 || maxdata !== undefined) return [`runtime=${seconds}`];
-  if (!usesRamp) return ['time_based', `runtime=${seconds}`];
   const ramp = warmup > 0 ? warmup : interval;
+  if (!usesRamp || ramp >= seconds) return ['time_based', `runtime=${seconds}`];
   return ['time_based', `ramp_time=${ramp}`, `runtime=${seconds - ramp}`];
 }
 
 /** Streams that keep to their shares of the I/Os reach their shares of `maxdata` together. */
-function dataLimitOptions(stream: Stream, { portion }: Crew, run: Run, context: Context): string[] {
+function dataLimitOptions(
+  stream: FioStream,
+  { portion }: JobGroup,
+  run: Run,
+  context: TranslationContext,
+): string[] {
   if (!('maxdata' in run.parameters.rd)) return [];
-  const weightOf = ({ wd, share }: Stream): number => share * meanTransfer(wd);
-  const all = context.streams?.all ?? streamsOf(run);
+  const weightOf = ({ wd, share }: FioStream): number => share * meanTransfer(wd);
+  const all = context.streams?.all ?? listStreams(run);
   const allWeight = all.reduce((sum, other) => sum + weightOf(other), 0);
   const bytes = (dataLimit(run, context) * portion * weightOf(stream)) / allWeight;
   const block = largestTransfer(stream.wd);
@@ -162,7 +174,10 @@ function dataLimitOptions(stream: Stream, { portion }: Crew, run: Run, context: 
 }
 
 /** Up to 100, `maxdata` is a percentage of the sds. */
-function dataLimit({ definition, parameters: { rd, sds } }: Run, context: Context): number {
+function dataLimit(
+  { definition, parameters: { rd, sds } }: Run,
+  context: TranslationContext,
+): number {
   const amount = Number(rd['maxdata']);
   if (amount > 100) return amount;
   const total = sds.reduce((sum, sd) => sum + (sd.size ?? context.storageOf(sd).size ?? NaN), 0);

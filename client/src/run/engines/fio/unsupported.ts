@@ -18,15 +18,15 @@ import {
   isMixed,
   isPaced,
   isSynchronous,
-  streamsOf,
-  type Stream,
+  listStreams,
+  type FioStream,
 } from './streams';
 
 /** `sync=dsync` came with this version, and `flow` has been a share of the I/Os since shortly before. */
-const NEWER_FEATURES = { major: 3, minor: 24 };
-const MOST_SIZES = 64;
+const NEWER_FEATURES = '3.24';
+const MAX_SIZES = 64;
 
-const ABILITIES: Capabilities = {
+const CAPABILITIES: Capabilities = {
   general: { dedupratio: isPositive, dedupunit: isPositive, formatsds: (value) => value === false },
   rd: {
     iorate: (rate) => isPositive(rate) || /^(max|curve|[\d.]+%( of curve)?)$/.test(String(rate)),
@@ -67,7 +67,7 @@ interface Conflict {
   readonly section: 'rd' | 'wd' | 'sd';
   readonly key: string;
   readonly what: string;
-  readonly applies: (stream: Stream, run: JobRun) => boolean;
+  readonly applies: (stream: FioStream, run: JobRun) => boolean;
 }
 
 const CONFLICTS: readonly Conflict[] = [
@@ -148,19 +148,23 @@ const CONFLICTS: readonly Conflict[] = [
 ];
 
 /** Without a version, the job is judged for a current fio. */
-export function objectionsTo(job: Job, version?: string): Problem[] {
-  const unknown = findUnsupportedSettings(job, ABILITIES, 'fio');
+export function findUnsupported(job: Job, version?: string): Problem[] {
+  const unknown = findUnsupportedSettings(job, CAPABILITIES, 'fio');
   if (unknown.length > 0) return unknown;
-  const conflicts = [...CONFLICTS, ...conflictsOfAge(version)].flatMap(
-    (conflict) => firstCaseOf(conflict, job) ?? [],
+  const conflicts = [...CONFLICTS, ...versionConflicts(version)].flatMap(
+    (conflict) => findConflict(conflict, job) ?? [],
   );
   return [...conflicts, ...withoutTheirBase(job)];
 }
 
-function firstCaseOf(conflict: Conflict, { plan, runs }: Job): Problem | undefined {
+export function isOlder(version: string, than: string): boolean {
+  return version.localeCompare(than, 'en', { numeric: true }) < 0;
+}
+
+function findConflict(conflict: Conflict, { plan, runs }: Job): Problem | undefined {
   const { section, key, what, applies } = conflict;
   for (const run of runs) {
-    const stream = streamsOf(run).find((candidate) => applies(candidate, run));
+    const stream = listStreams(run).find((candidate) => applies(candidate, run));
     if (!stream) continue;
     const name = section === 'rd' ? run.definition : stream[section].name;
     const span = settingSpan(plan, run, section, name, key);
@@ -169,11 +173,9 @@ function firstCaseOf(conflict: Conflict, { plan, runs }: Job): Problem | undefin
   return undefined;
 }
 
-function conflictsOfAge(version: string | undefined): Conflict[] {
-  if (version === undefined) return [];
-  const [major = 0, minor = 0] = version.split('.').map((part) => Number.parseInt(part));
-  if (major > NEWER_FEATURES.major || minor >= NEWER_FEATURES.minor) return [];
-  const age = `before version ${NEWER_FEATURES.major}.${NEWER_FEATURES.minor}, and the target has ${version}`;
+function versionConflicts(version: string | undefined): Conflict[] {
+  if (version === undefined || !isOlder(version, NEWER_FEATURES)) return [];
+  const age = `before version ${NEWER_FEATURES}, and the target has ${version}`;
   return [
     {
       section: 'sd',
@@ -199,7 +201,7 @@ function isTransferSize(values: readonly number[]): boolean {
   const [first = 0, , step] = values;
   if (values.length === 3) return first > 0 && step === first;
   return (
-    values.length <= 2 * MOST_SIZES &&
+    values.length <= 2 * MAX_SIZES &&
     values.every((value, index) => Number.isInteger(value) && value >= (index % 2 === 0 ? 1 : 0))
   );
 }

@@ -5,7 +5,7 @@ import { Collector } from '#run/collector';
 import { Placement } from '#run/hosts/placement';
 import type { Job, JobRun } from '#run/job';
 import type { Ending, Setup } from '../engine';
-import { spreadOf } from '../fio/hosts/spread';
+import { spreadOverHosts } from '../fio/hosts/spread';
 import { aliasesOf } from './aliases';
 import { batchesOf } from './batches';
 import { eventOf } from './events';
@@ -77,7 +77,7 @@ function working(hosts: ByName, run: JobRun | undefined, placement: Placement): 
 
 function workingHds(run: JobRun, placement: Placement): string[] {
   if (run.parameters.fwds) return placement.spotsOf([run]).map(({ hd }) => hd);
-  return [...spreadOf(run, placement).keys()];
+  return [...spreadOverHosts(run, placement).keys()];
 }
 
 function byRun<T extends { readonly name: string }>(

@@ -90,6 +90,38 @@ describe("reading fio's log", () => {
     expect(points[0].metrics).toMatchObject({ iops: 500, elapsedSec: 0.2 });
   });
 
+  it('does not count the time that ended jobs wait for a report', () => {
+    const { points } = read(
+      ONE,
+      'start 0',
+      'cpu 0 0',
+      ['cpu 10 100', ...ticks({ ms: 1000, ios: 1000 })],
+      ['cpu 20 200', ...ticks({ ms: 2000, ios: 2000 })],
+      ['cpu 820 1000', ...ticks({ ms: 9000, ios: 3000 })],
+      'done',
+    );
+    expect(points[0].metrics.iops).toBeCloseTo(1000, -1);
+    expect(points[0].metrics.cpuPct).toBe(10);
+  });
+
+  it('counts the time of an I/O that was still going at the end', () => {
+    const log = ticks({ ms: 1000, ios: 1000 }, { ms: 9000, ios: 2000, maxMs: 7000 });
+    expect(read(ONE, 'start 0', log, 'done').points[0].metrics.iops).toBe(125);
+  });
+
+  it('asks only for the final report of more than 64 streams, and takes all of it', () => {
+    const sds = Array.from({ length: 65 }, (_, index) => `sd=s${index},lun=d${index}`);
+    const text = [...sds, 'wd=w,sd=*', 'rd=r,wd=w,iorate=650,elapsed=4,warmup=2'].join('\n');
+    const { files, command, approximations } = fioEngine.prepare(setupFor(text));
+    expect(files['point-1.fio']).toContain('ramp_time=2\nruntime=4\n');
+    expect(command.script).toContain('\nmeasure point-1 point-1 0 0');
+    expect(approximations).toEqual([expect.stringContaining('r has figures only at its end')]);
+    const report = sds.map((_, job) => tally({ job, ms: 4000, ios: 40 }));
+    const [point] = read(text, 'start 0', 'going 0', report, 'tick', 'done').points;
+    expect(point.metrics).toMatchObject({ iops: 650, elapsedSec: 4 });
+    expect(point.storage.s64.iops).toBe(10);
+  });
+
   it('leaves a point that a signal ends incomplete, with no fault', () => {
     const log = ['start 0', ticks({ ms: 900, ios: 9 }), 'tally 0 read 40', 'failed 137'];
     expect(read(ONE, ...log)).toMatchObject({ points: [{ complete: false }], problems: [] });

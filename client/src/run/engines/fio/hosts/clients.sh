@@ -1,8 +1,10 @@
 # The steps of a run with fio on several hosts, after those of steps.sh and links.sh. Each hd has a
-# client of its own, so that a job file can reach no other host. A crew lists hds as HD:HOST:SOCKET.
+# client of its own, so that a job file can reach no other host. $members lists the hds as
+# HD:HOST:SOCKET.
+: "${fio:?}" "${links:?}" "${linked:?}"
 
-# Takes a crew's member.
-member() {
+# Splits an entry of $members into $hd, $host and $socket.
+read_member() {
   IFS=: read -r hd host socket <<MEMBER
 $1
 MEMBER
@@ -13,39 +15,40 @@ add_fill() {
   [ -e "$links/shares-$1-$3" ] && return
   if [ ! -e "fill.hd$2.fio" ]; then
     cp fill.fio "fill.hd$2.fio"
-    crew="$crew $2:$1:$4"
+    members="$members $2:$1:$4"
   fi
   cat "fill.hd$2.$3" >>"fill.hd$2.fio"
 }
 
 start_clients() {
-  for one in $crew; do
-    member "$one"
+  for one in $members; do
+    read_member "$one"
     cp "$name.hd$hd.fio" out/
     while IFS= read -r line; do tell "$host" "line job-$hd $line"; done <"$name.hd$hd.fio"
-    ask "$host" "make_gate $hd"
+    ask "$host" "make_barrier $hd"
   done
   await
-  for one in $crew; do
-    member "$one"
+  for one in $members; do
+    read_member "$one"
     # Asked to end, a client writes to its server first. If that is gone, it must still print.
     (trap '' PIPE && exec "$fio" --output-format=json+ --eta=never --client="sock:$socket" \
-      --remote-config="gate-$hd" --status-interval="$interval" "$@") >"report-$hd" 2>&1 &
+      --remote-config="pipe-$hd" --status-interval="$interval" "$@") >"report-$hd" 2>&1 &
     clients="$clients $!"
-    ask "$host" "wait_at_gate $hd"
+    ask "$host" "wait_at_barrier $hd"
   done
-  until_at_gates
+  wait_for_servers
   : >"$links/cpu"
   read -r began _ </proc/uptime
-  for one in $crew; do
-    member "$one"
+  for one in $members; do
+    read_member "$one"
     tell "$host" "beat $began"
-    ask "$host" "open_gate $hd"
+    ask "$host" "release_barrier $hd"
   done
 }
 
-# A client that cannot reach its server ends, and then nobody comes to the gate.
-until_at_gates() {
+# Waits until each server has opened its job pipe. A client that cannot reach its server exits, and
+# that server would never open it.
+wait_for_servers() {
   for number in $awaited; do
     until [ -e "$links/did-$number" ]; do
       require_hosts
@@ -60,16 +63,16 @@ until_at_gates() {
 watch_clients() {
   shown=
   while [ -z "$cancelled" ] && all_is_well; do
-    going=
+    running=
     for client in $clients; do
       if kill -0 "$client" 2>/dev/null; then
-        going="$going $client"
+        running="$running $client"
       else
         wait "$client" || status=$?
       fi
     done
-    clients=$going
-    [ -n "$clients" ] && [ $status -eq 0 ] || return
+    clients=$running
+    [ -n "$clients" ] && [ "$status" -eq 0 ] || return
     read -r now _ </proc/uptime
     seconds=$((${now%.*} - ${began%.*}))
     [ "$seconds" = "$shown" ] || echo "going $seconds"
@@ -81,24 +84,24 @@ watch_clients() {
 # A client prints what it has when it is asked to end. One whose host hangs may never do so.
 stop_clients() {
   [ -n "$clients" ] || return 0
-  kill -TERM $clients 2>/dev/null
+  for client in $clients; do kill -TERM "$client" 2>/dev/null; done
   tries=100
   for client in $clients; do
     while kill -0 "$client" 2>/dev/null && [ $((tries -= 1)) -gt 0 ]; do sleep 0.05; done
   done
 }
 
-# As measure in steps.sh, for the hds in $crew.
+# As measure in steps.sh, for the hds in $members.
 measure_on_hosts() {
   name=$1 report=out/$2 interval=$3 warmup=$4
   shift 4
-  clients= status=0 measured=0
-  [ -n "$crew" ] || return 0
+  clients='' status=0 measured=0
+  [ -n "$members" ] || return 0
   start_clients "$@"
   watch_clients
   stop_clients
-  for one in $crew; do
-    member "$one"
+  for one in $members; do
+    read_member "$one"
     echo "hd $hd"
     LC_ALL=C awk -f unbundle.awk "report-$hd" |
       LC_ALL=C awk -v report="$report.hd$hd.json" -v interval="$interval" -v warmup="$warmup" -f condense.awk ||
@@ -122,22 +125,3 @@ measure_on_hosts() {
   echo "failed $status"
   exit 1
 }
-
-# A client prints one document at its end, with every report that it has had. This makes of it what
-# a fio of its own would have printed. It fails where there is no report.
-cat >unbundle.awk <<'AWK'
-function close_document() { if (reports++) print "    }\n  ]\n}" }
-!inside && $0 == "{" { inside = 1; next }
-!inside { sub(/^<[^>]*> /, ""); if ($0 ~ /^(fio|client)/) print; next }
-$0 == "    {" { lines = 0; isSum = 0; next }
-$1 == "\"jobname\"" { isSum = $0 ~ /"All clients"/ }
-$1 == "\"groupid\"" { isFirst = $3 + 0 == 0 }
-$0 !~ /^    },?$/ { entry[++lines] = $0; next }
-isSum { next }
-{
-  if (isFirst) { close_document(); print "{\n  \"jobs\" : [" } else print "    },"
-  print "    {"
-  for (line = 1; line <= lines; line++) print entry[line]
-}
-END { close_document(); print "exit " (reports > 1 ? 0 : 1) }
-AWK

@@ -17,17 +17,25 @@ import type { JobRun } from '#run/job';
 import { quoted } from '#run/targets/quote';
 import type { Prepared, Setup } from '#run/engines/engine';
 import type { Storage } from '../area';
-import { fillSection, fillsOf, jobFileOf, measureLines, scriptStart, type Part } from '../launch';
-import type { Link } from '../launch';
+import {
+  assembleLaunch,
+  fillSection,
+  listFills,
+  buildJobFile,
+  joinParts,
+  measureLines,
+} from '../launch';
+import type { LunLink, ScriptPart } from '../launch';
 import { GLOBAL_SECTION, jobFile } from '../translate';
 import clients from './clients.sh';
 import server from './server.sh';
-import { remarksOn, spreadOf } from './spread';
+import { describeSpread, spreadOverHosts } from './spread';
+import unbundle from './unbundle.awk';
 
 /** A client holds each report of each stream, at up to a quarter of a megabyte, until its end. */
-const MOST_REPORTS = 2000;
+const MAX_REPORTS = 2000;
 /** However many streams there are, a point has about so many intervals. */
-const FEWEST_INTERVALS = 8;
+const MIN_INTERVALS = 8;
 const ONLY_AT_THE_END = 1_000_000;
 
 interface Layout {
@@ -36,7 +44,7 @@ interface Layout {
   readonly hosts: readonly Linked[];
 }
 
-export function launchOnHosts(setup: Setup): Prepared {
+export function prepareHostsLaunch(setup: Setup): Prepared {
   const { job, folder } = setup;
   const hosts = linkedHosts(setup);
   const layout = { setup, hosts, placement: new Placement(job) };
@@ -47,19 +55,15 @@ export function launchOnHosts(setup: Setup): Prepared {
     '-L',
     `${socketOf(host, setup)}:${host.run.folder}/fio.sock`,
   ];
-  const script = [
-    ...scriptStart(setup),
-    ...openingLines(hosts, folder, forwarding),
-    clients,
-    ...parts.flatMap(({ lines }) => lines),
-  ];
   const withJvms = layout.placement.hds.filter(({ jvms }) => jvms !== undefined);
   const ofJvms = `fio has no JVMs, so it passes over the jvms= of ${listed(withJvms.map(({ name }) => name))}.`;
-  const approximations = parts.flatMap((part) => part.approximations);
+  const opening = {
+    lines: [...openingLines(hosts, folder, forwarding), clients],
+    files: { 'unbundle.awk': unbundle },
+    approximations: withJvms.length > 0 ? [ofJvms] : [],
+  };
   return {
-    files: Object.fromEntries(parts.flatMap(({ files }) => Object.entries(files))),
-    command: { script: `${script.join('\n')}\n` },
-    approximations: [...new Set([...approximations, ...(withJvms.length > 0 ? [ofJvms] : [])])],
+    ...assembleLaunch([opening, ...parts], setup),
     hosts: hosts.map((host) =>
       partLaunch(host, `fio=${quoted(host.probe.programs.fio?.path ?? 'fio')}\n${server}`),
     ),
@@ -67,7 +71,7 @@ export function launchOnHosts(setup: Setup): Prepared {
 }
 
 /** A host's links, each with the first sd that uses it. */
-export function linksWithSds(host: Linked, { job }: Setup, placement: Placement): Link[] {
+export function linksWithSds(host: Linked, { job }: Setup, placement: Placement): LunLink[] {
   const sds = new Map(
     job.runs.flatMap(({ parameters }) => parameters.sds.map((sd) => [sd.name, sd])),
   );
@@ -80,9 +84,11 @@ export function linksWithSds(host: Linked, { job }: Setup, placement: Placement)
 }
 
 /** The first hd of each machine fills its files, but for those that another host has created. */
-function fillPart({ setup, hosts, placement }: Layout): Part {
-  const fills = new Map(hosts.map((host) => [host, fillsOf(linksWithSds(host, setup, placement))]));
-  const fillsOn = (host: Linked): ReturnType<typeof fillsOf> => fills.get(host) ?? [];
+function fillPart({ setup, hosts, placement }: Layout): ScriptPart {
+  const fills = new Map(
+    hosts.map((host) => [host, listFills(linksWithSds(host, setup, placement))]),
+  );
+  const fillsOn = (host: Linked): ReturnType<typeof listFills> => fills.get(host) ?? [];
   const [first] = setup.job.runs;
   if (!first || hosts.every((host) => fillsOn(host).length === 0))
     return { lines: [], files: {}, approximations: [] };
@@ -103,7 +109,7 @@ function fillPart({ setup, hosts, placement }: Layout): Part {
     ...askingEach(hosts, (host) =>
       fillsOn(host).flatMap(({ name, lun, start }) => grow(name, lun.fillFrom ?? 0, start)),
     ),
-    'crew=',
+    'members=',
     ...jobs.map(({ line }) => line),
     `measure_on_hosts fill fill ${ONLY_AT_THE_END} 0`,
     ...askingEach(hosts, (host) =>
@@ -119,11 +125,11 @@ function fillPart({ setup, hosts, placement }: Layout): Part {
   return { lines, files: { ...files, 'fill.fio': jobFile([GLOBAL_SECTION]) }, approximations: [] };
 }
 
-function runPart(run: JobRun, index: number, layout: Layout): Part {
+function runPart(run: JobRun, index: number, layout: Layout): ScriptPart {
   const { setup, placement, hosts } = layout;
-  const spread = spreadOf(run, placement);
+  const spread = spreadOverHosts(run, placement);
   const all = [...spread.values()].flat();
-  const crew = [...spread].map(([hd, own]) => {
+  const members = [...spread].map(([hd, own]) => {
     const host = hostOf(hosts, hd);
     const storageOf = ({ name }: SdParameters): Storage => {
       // The size of an sd that only other hosts use counts towards a maxdata in percent.
@@ -139,34 +145,35 @@ function runPart(run: JobRun, index: number, layout: Layout): Part {
     };
     const number = numberOf(hd, placement);
     const context = { plan: setup.job.plan, storageOf, usesRamp: false, streams: { own, all } };
-    const part = jobFileOf(`point-${run.planned + 1}.hd${number}`, run, context);
+    const part = buildJobFile(`point-${run.planned + 1}.hd${number}`, run, context);
     return { ...part, member: `${number}:${host.number}:${socketOf(host, setup)}` };
   });
 
-  const period = periodOf(run, all.length);
+  const period = reportPeriod(run, all.length);
   const warmup = Math.ceil((warmupIntervals(run) * run.interval) / period) * period;
+  const { lines, files, approximations } = joinParts(members);
   const preparation = [
-    ...crew.flatMap(({ lines }) => lines),
-    `crew=${quoted(crew.map(({ member }) => member).join(' '))}`,
+    ...lines,
+    `members=${quoted(members.map(({ member }) => member).join(' '))}`,
   ];
   const measure = { command: 'measure_on_hosts', interval: period, warmup };
   const coarse = `fio's clients hold all reports in memory until a point ends, so ${run.definition} has one every ${period} s, and a warm-up of ${warmup} s.`;
   return {
     lines: measureLines(run, index, setup, { ...measure, preparation }),
-    files: Object.fromEntries(crew.flatMap(({ files }) => Object.entries(files))),
+    files,
     approximations: [
-      ...crew.flatMap(({ approximations }) => approximations),
-      ...remarksOn(run, placement),
+      ...approximations,
+      ...describeSpread(run, placement),
       ...(period > run.interval ? [coarse] : []),
     ],
   };
 }
 
 /** The seconds between reports: a multiple of the interval. */
-function periodOf({ elapsed, warmup, interval }: JobRun, streams: number): number {
-  const reports = Math.max(FEWEST_INTERVALS, MOST_REPORTS / streams);
+function reportPeriod({ elapsed, warmup, interval }: JobRun, streams: number): number {
+  const reports = Math.max(MIN_INTERVALS, MAX_REPORTS / streams);
   const needed = Math.ceil(((elapsed ?? 0) + warmup) / interval / reports);
-  const most = Math.floor((elapsed ?? 0) / interval / FEWEST_INTERVALS);
+  const most = Math.floor((elapsed ?? 0) / interval / MIN_INTERVALS);
   return interval * Math.max(1, Math.min(needed, most));
 }
 

@@ -1,11 +1,11 @@
 // Each host reports at moments of its own. This puts the reports of all on one line of time.
 import { addCounts, type Counts } from '#common/record/counts';
-import { countsBetween, type Tally } from '../tallies';
+import { countsBetween, type JobTotals } from '../reports';
 
-/** One host's tallies at one moment, by job and direction. */
+/** One host's totals at one moment, by job and direction. */
 export interface Snapshot {
   readonly seconds: number;
-  readonly tallies: ReadonlyMap<string, Tally>;
+  readonly totals: ReadonlyMap<string, JobTotals>;
 }
 
 /** The processors' ticks since a host's start, by the seconds since the point's. */
@@ -15,8 +15,8 @@ export interface CpuSample {
   readonly all: number;
 }
 
-export interface Stretch {
-  /** That of the first interval that it covers, so a stretch with any warm-up in it is warm-up. */
+export interface TimeSpan {
+  /** That of the first interval that it covers, so a span with any warm-up in it is warm-up. */
   readonly number: number;
   readonly from: number;
   readonly to: number;
@@ -26,48 +26,47 @@ export interface Stretch {
  * The intervals end at the reports of one host. In a whole point that is the one that ran longest.
  * In any other it is the one that fell silent first, since a total without it would be wrong.
  */
-export function stretchesOf(
+export function splitIntoIntervals(
   all: readonly (readonly Snapshot[])[],
   { interval, isWhole }: { interval: number; isWhole: boolean },
-): Stretch[] {
+): TimeSpan[] {
   const byLength = all.toSorted((a, b) => endOf(a) - endOf(b));
   const times = (byLength.at(isWhole ? -1 : 0) ?? []).map(({ seconds }) => seconds);
   const last = times.at(-1) ?? 0;
   const numberAt = (seconds: number): number => Math.round(seconds / interval);
-  const stretches: Stretch[] = [];
+  const spans: TimeSpan[] = [];
   for (const to of times) {
-    const from = stretches.at(-1)?.to ?? 0;
+    const from = spans.at(-1)?.to ?? 0;
     // The report that is due at the end comes just before the final one, and is left to it.
     const isDue = numberAt(to) > numberAt(from) && numberAt(to) < numberAt(last);
-    if (to > from && (isDue || to === last))
-      stretches.push({ number: numberAt(from) + 1, from, to });
+    if (to > from && (isDue || to === last)) spans.push({ number: numberAt(from) + 1, from, to });
   }
-  return stretches;
+  return spans;
 }
 
 export function endOf(snapshots: readonly Snapshot[]): number {
   return snapshots.at(-1)?.seconds ?? 0;
 }
 
-/** What each job of a host did in a stretch. */
-export function countsIn(
+/** What each job of a host did in a span. */
+export function countsDuring(
   snapshots: readonly Snapshot[],
-  { from, to }: Stretch,
+  { from, to }: TimeSpan,
 ): Map<number, Counts> {
-  const [before, after] = [talliesAt(snapshots, from), talliesAt(snapshots, to)];
+  const [before, after] = [interpolateTotals(snapshots, from), interpolateTotals(snapshots, to)];
   const byJob = new Map<number, Counts>();
-  for (const [key, tally] of after) {
-    const counts = countsBetween(before.get(key), tally);
-    const sum = byJob.get(tally.job);
-    byJob.set(tally.job, sum ? addCounts([sum, counts]) : counts);
+  for (const [key, total] of after) {
+    const counts = countsBetween(before.get(key), total);
+    const sum = byJob.get(total.job);
+    byJob.set(total.job, sum ? addCounts([sum, counts]) : counts);
   }
   return byJob;
 }
 
-/** The mean of the hosts, as Vdbench gives it. Absent unless each was seen for half the stretch. */
-export function cpuIn(
+/** The mean of the hosts, as Vdbench gives it. Absent unless each was seen for half the span. */
+export function cpuDuring(
   hosts: readonly (readonly CpuSample[])[],
-  { from, to }: Stretch,
+  { from, to }: TimeSpan,
 ): number | undefined {
   const shares = hosts.map((samples) => {
     const start = Math.max(from, samples[0]?.seconds ?? Infinity);
@@ -84,16 +83,19 @@ export function cpuIn(
 }
 
 /** Sums are interpolated between two reports. The latencies' bins are those of the nearer one. */
-function talliesAt(snapshots: readonly Snapshot[], seconds: number): Map<string, Tally> {
+function interpolateTotals(
+  snapshots: readonly Snapshot[],
+  seconds: number,
+): Map<string, JobTotals> {
   const { earlier, later, part } = around(snapshots, seconds);
-  const entries = [...(later?.tallies ?? [])].map(([key, tally]) => {
-    const before = earlier?.tallies.get(key);
-    const nearer = part < 0.5 ? before : tally;
-    const interpolated: Tally = {
-      ...tally,
-      bytes: between(before?.bytes ?? 0, tally.bytes, part),
-      ios: between(before?.ios ?? 0, tally.ios, part),
-      totalNs: between(before?.totalNs ?? 0, tally.totalNs, part),
+  const entries = [...(later?.totals ?? [])].map(([key, total]) => {
+    const before = earlier?.totals.get(key);
+    const nearer = part < 0.5 ? before : total;
+    const interpolated: JobTotals = {
+      ...total,
+      bytes: between(before?.bytes ?? 0, total.bytes, part),
+      ios: between(before?.ios ?? 0, total.ios, part),
+      totalNs: between(before?.totalNs ?? 0, total.totalNs, part),
       maxNs: nearer?.maxNs ?? 0,
       bins: nearer?.bins ?? new Map(),
     };

@@ -1,39 +1,39 @@
 // Reads the log that clients.sh writes. A point's figures all come at its end, host by host.
-import { groupedBy } from '#common/lists';
-import { addCounts, metricsOf, type Counts } from '#common/record/counts';
+import { addCounts, metricsOf } from '#common/record/counts';
 import type { Problem } from '#common/record';
 import { warmupIntervals } from '#run/collector';
 import { hostOf, linkedHosts, lossOf, troubleIn, type Linked } from '#run/hosts/linking';
 import { Placement } from '#run/hosts/placement';
 import type { JobRun } from '#run/job';
 import type { RunEvent, Setup } from '#run/engines/engine';
-import { problemWithFio } from '../faults';
-import { Reports } from '../reports';
+import { problemWithFio } from '../failures';
+import { FioReports, sumCountsBy } from '../reports';
+import { runtimeSeconds } from '../translate';
 import { linksWithSds } from './launch';
-import { countsIn, cpuIn, endOf, stretchesOf } from './merge';
-import type { CpuSample, Snapshot, Stretch } from './merge';
-import { spreadOf, type HostStream } from './spread';
+import { countsDuring, cpuDuring, endOf, splitIntoIntervals } from './merge';
+import type { CpuSample, Snapshot, TimeSpan } from './merge';
+import { spreadOverHosts, type HostStream } from './spread';
 
 /** A timed job that ends sooner than this part of its time was stopped. */
 const NEARLY_ALL = 0.9;
 
-interface Member {
+interface HostClient {
   readonly hd: string;
   readonly host: Linked;
   readonly streams: readonly HostStream[];
-  readonly reports: Reports;
+  readonly reports: FioReports;
   readonly snapshots: Snapshot[];
 }
 
-export function readerOnHosts(setup: Setup): (line: string) => readonly RunEvent[] {
+export function createHostsReader(setup: Setup): (line: string) => readonly RunEvent[] {
   const placement = new Placement(setup.job);
-  let call: Call | undefined;
+  let call: HostsCall | undefined;
   return (line) => {
     const [type, ...words] = line.split(' ');
     const [first = ''] = words;
     if (type === 'start') {
       const run = first === 'fill' ? undefined : Number(first);
-      call = new Call(run === undefined ? undefined : setup.job.runs[run], setup, placement);
+      call = new HostsCall(run === undefined ? undefined : setup.job.runs[run], setup, placement);
       return [{ type: 'start', run }];
     }
     const trouble = troubleIn(line, setup, call?.run);
@@ -50,12 +50,12 @@ export function readerOnHosts(setup: Setup): (line: string) => readonly RunEvent
 }
 
 /** One point on all its hosts. */
-class Call {
+class HostsCall {
   readonly run: JobRun | undefined;
   readonly #setup: Setup;
   readonly #placement: Placement;
   readonly #spread: ReadonlyMap<string, HostStream[]>;
-  readonly #members: Member[] = [];
+  readonly #members: HostClient[] = [];
   readonly #cpu = new Map<number, CpuSample[]>();
   /** By the target's uptime. */
   #began = 0;
@@ -64,7 +64,7 @@ class Call {
     this.run = run;
     this.#setup = setup;
     this.#placement = placement;
-    this.#spread = run ? spreadOf(run, placement) : new Map();
+    this.#spread = run ? spreadOverHosts(run, placement) : new Map();
   }
 
   take(type: string, words: readonly string[]): void {
@@ -89,8 +89,8 @@ class Call {
     const all = this.#members.map(({ snapshots }) => snapshots);
     // A cancel can end the script before it has told of every host.
     if (all.length < this.#spread.size) return [];
-    const stretches = stretchesOf(all, { interval: this.run?.interval ?? 1, isWhole });
-    return stretches.map((stretch) => this.#interval(stretch));
+    const spans = splitIntoIntervals(all, { interval: this.run?.interval ?? 1, isWhole });
+    return spans.map((span) => this.#interval(span));
   }
 
   end(): RunEvent[] {
@@ -114,20 +114,27 @@ class Call {
 
   failure(): Problem {
     const members = this.#members;
-    const culprit =
+    const failed =
       members.find(({ reports }) => reports.error) ??
-      members.find(({ reports }) => reports.said.some((line) => line.startsWith('fio'))) ??
+      members.find(({ reports }) => reports.messages.some((line) => line.startsWith('fio'))) ??
       members.toSorted((a, b) => endOf(a.snapshots) - endOf(b.snapshots))[0];
-    if (!culprit) return { code: 'engine-failed', message: 'fio failed.' };
-    const { hd, host, streams, reports, snapshots } = culprit;
-    const { said, error } = reports;
+    if (!failed) return { code: 'engine-failed', message: 'fio failed.' };
+    const { hd, host, streams, reports, snapshots } = failed;
+    const { messages, error } = reports;
     const links = linksWithSds(host, this.#setup, this.#placement);
     const stream = error && streams[error.job];
-    const filled = links.find(({ name }) => said.some((line) => line.includes(`file ${name}:`)));
+    const filled = links.find(({ name }) =>
+      messages.some((line) => line.includes(`file ${name}:`)),
+    );
     const blamed = stream ?? filled;
-    const failure = { run: this.run, said, culprit: error && blamed && { ...blamed, ...error } };
+    const failure = {
+      run: this.run,
+      messages,
+      failedJob: error && blamed && { ...blamed, ...error },
+    };
     const problem = problemWithFio(failure, links, this.#setup);
-    const isUnreached = snapshots.length === 0 && said.every((line) => line.startsWith('client'));
+    const isUnreached =
+      snapshots.length === 0 && messages.every((line) => line.startsWith('client'));
     const advice = isUnreached
       ? ' Its server was not reached: sshd must allow the forwarding of sockets (AllowStreamLocalForwarding).'
       : '';
@@ -137,46 +144,40 @@ class Call {
   #enter(hd: string): void {
     const streams = this.#spread.get(hd) ?? [];
     const host = hostOf(linkedHosts(this.#setup), hd);
-    this.#members.push({ hd, host, streams, reports: new Reports(streams), snapshots: [] });
+    const reports = new FioReports(streams, this.run && runtimeSeconds(this.run));
+    this.#members.push({ hd, host, streams, reports, snapshots: [] });
   }
 
-  #hasStoppedEarly({ streams, snapshots }: Member): boolean {
+  #hasStoppedEarly({ streams, snapshots }: HostClient): boolean {
     if (!this.run || 'maxdata' in this.run.parameters.rd) return false;
     const planned = (this.run.elapsed ?? 0) + this.run.warmup;
     const isTimed = streams.some(({ wd }) => wd.seekpct >= 0);
     return isTimed && endOf(snapshots) < Math.min(NEARLY_ALL * planned, planned - 1);
   }
 
-  #interval(stretch: Stretch): RunEvent & { type: 'interval' } {
+  #interval(span: TimeSpan): RunEvent & { type: 'interval' } {
     const parts = this.#members.flatMap(({ hd, streams, snapshots }) =>
-      [...countsIn(snapshots, stretch)].map(([job, counts]) => ({
+      [...countsDuring(snapshots, span)].map(([job, counts]) => ({
         hd,
         stream: streams[job],
         counts,
       })),
     );
-    const sumsBy = (nameOf: (part: (typeof parts)[number]) => string): Record<string, Counts> =>
-      Object.fromEntries(
-        [...groupedBy(parts, nameOf)].map(([name, own]) => [
-          name,
-          addCounts(own.map(({ counts }) => counts)),
-        ]),
-      );
     const machines = new Set(this.#members.map(({ host }) => host.number));
     const samples = [...machines].map((number) => this.#cpu.get(number) ?? []);
     return {
       type: 'interval',
-      number: stretch.number,
-      seconds: stretch.to - stretch.from,
+      number: span.number,
+      seconds: span.to - span.from,
       total: addCounts(parts.map(({ counts }) => counts)),
-      workloads: this.run && sumsBy(({ stream }) => stream?.wd.name ?? ''),
-      storage: this.run && sumsBy(({ stream }) => stream?.sd.name ?? ''),
-      hosts: sumsBy(({ hd }) => hd),
-      cpuPct: cpuIn(samples, stretch),
+      workloads: this.run && sumCountsBy(parts, ({ stream }) => stream?.wd.name ?? ''),
+      storage: this.run && sumCountsBy(parts, ({ stream }) => stream?.sd.name ?? ''),
+      hosts: sumCountsBy(parts, ({ hd }) => hd),
+      cpuPct: cpuDuring(samples, span),
     };
   }
 }
 
-function snapshotOf(reports: Reports): Snapshot {
-  return { seconds: reports.seconds, tallies: new Map(reports.latest) };
+function snapshotOf(reports: FioReports): Snapshot {
+  return { seconds: reports.seconds, totals: new Map(reports.latest) };
 }

@@ -5,10 +5,10 @@ import { listed } from '#common/words';
 import type { Run, SdParameters, WdParameters } from '#common/plan';
 import type { Placement } from '#run/hosts/placement';
 import { shareOf } from '#run/engines/support';
-import { dealtOut, type Stream } from '../streams';
+import { allocateThreads, type FioStream } from '../streams';
 
 /** Its `sd` has the lun and the threads of this host. */
-export interface HostStream extends Stream {
+export interface HostStream extends FioStream {
   readonly hd: string;
 }
 
@@ -19,18 +19,18 @@ interface Pair {
 }
 
 /** By hd, for those that get any work, each in the order of its job file. */
-export function spreadOf(
+export function spreadOverHosts(
   run: Pick<Run, 'parameters'>,
   placement: Placement,
 ): Map<string, HostStream[]> {
-  const pairs = withThreads(pairsOf(run, placement), placement);
+  const pairs = assignThreads(listPairs(run, placement), placement);
   const pairsByWd = groupedBy(pairs, ({ wd }) => wd);
   const streams = [...groupedBy(pairs, ({ hd, sd }) => `${hd} ${sd.name}`).values()].flatMap(
     (users) => {
       const shares = users.map(
         ({ wd }) => shareOf(wd, run.parameters.wds) / (pairsByWd.get(wd)?.length ?? 1),
       );
-      const threads = dealtOut(Math.max(users[0]?.sd.threads ?? 0, users.length), shares);
+      const threads = allocateThreads(Math.max(users[0]?.sd.threads ?? 0, users.length), shares);
       return users.map((pair, at) => ({
         ...pair,
         share: shares[at] ?? 0,
@@ -48,8 +48,8 @@ export function spreadOf(
 }
 
 /** What a reader of the figures has to know of the spread. */
-export function remarksOn(run: Run, placement: Placement): string[] {
-  const spread = spreadOf(run, placement);
+export function describeSpread(run: Run, placement: Placement): string[] {
+  const spread = spreadOverHosts(run, placement);
   const idle = [...new Set(placement.spotsOf([run]).map(({ hd }) => hd))].filter(
     (hd) => !spread.has(hd),
   );
@@ -74,7 +74,7 @@ export function remarksOn(run: Run, placement: Placement): string[] {
 }
 
 /** Two hosts would each go through the same blocks, so only the first runs a sequential workload. */
-function pairsOf(
+function listPairs(
   { parameters: { wds, sds } }: Pick<Run, 'parameters'>,
   placement: Placement,
 ): Pair[] {
@@ -90,7 +90,7 @@ function pairsOf(
 }
 
 /** The threads go round the hosts, on from one sd to the next. A host without one does nothing. */
-function withThreads(pairs: readonly Pair[], placement: Placement): Pair[] {
+function assignThreads(pairs: readonly Pair[], placement: Placement): Pair[] {
   const bySd = [...groupedBy(pairs, ({ sd }) => sd)];
   let turn = 0;
   return bySd

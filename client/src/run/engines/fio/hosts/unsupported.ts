@@ -3,17 +3,24 @@ import type { Problem } from '#common/record';
 import { Placement } from '#run/hosts/placement';
 import { withoutLogins } from '#run/hosts/sites';
 import { spanOf, type Job, type JobRun } from '#run/job';
-import { objectionsTo } from '../unsupported';
-import { spreadOf } from './spread';
+import { isOlder, findUnsupported } from '../unsupported';
+import { spreadOverHosts } from './spread';
 
-/** What fio cannot do on one host it cannot do on many, and there is a little more. */
-export function objectionsOnHosts(job: Job, version: string | undefined): Problem[] {
+/** Before this version, a client does not pass --status-interval on to its server. */
+const OLDEST_FOR_HOSTS = '3.9';
+
+/** What fio cannot do on one host, and what it cannot do on several. */
+export function findUnsupportedOnHosts(job: Job, version: string | undefined): Problem[] {
   const { plan } = withoutLogins(job, { keepsPrograms: false });
-  const alone = objectionsTo({ ...job, plan, runs: job.runs.map(withoutHosts) }, version);
+  const alone = findUnsupported({ ...job, plan, runs: job.runs.map(withoutHosts) }, version);
   if (alone.length > 0) return alone;
+  if (version !== undefined && isOlder(version, OLDEST_FOR_HOSTS)) {
+    const message = `fio ${version} cannot report intervals from other hosts. Install fio ${OLDEST_FOR_HOSTS} or later on every host, or use Vdbench.`;
+    return [{ code: 'unsupported', message }];
+  }
   const placement = new Placement(job);
   for (const run of job.runs) {
-    const streams = [...spreadOf(run, placement).values()].flat();
+    const streams = [...spreadOverHosts(run, placement).values()].flat();
     const split = streams.find(
       ({ wd, sd }) =>
         'streams' in wd && placement.lunsOf(sd).size > 1 && placement.hostsOf(wd).length > 1,

@@ -3,47 +3,47 @@ import type { Problem } from '#common/record';
 import { spanOf, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { settingSpan, sizesOf } from '../support';
-import type { Link } from './launch';
-import type { Stream } from './streams';
+import type { LunLink } from './launch';
+import type { FioStream } from './streams';
 
 const EINVAL = 22;
 const ENOSPC = 28;
 const PAGE = 4096;
 
 /** What is known of a call of fio that failed. */
-export interface Failure {
+export interface FioFailure {
   readonly run: JobRun | undefined;
-  readonly said: readonly string[];
+  readonly messages: readonly string[];
   /** The job that had an error. A fill has no workload. */
-  readonly culprit: (Partial<Stream> & { sd: SdParameters; errno: number }) | undefined;
+  readonly failedJob: (Partial<FioStream> & { sd: SdParameters; errno: number }) | undefined;
 }
 
 /** The script could not add the last bytes of a fill. */
-export function problemWithFill({ lun, sd }: Link, { job }: Setup): Problem {
+export function problemWithFill({ lun, sd }: LunLink, { job }: Setup): Problem {
   const message = `${lun.path} could not be filled.`;
   return { code: 'no-room', message, span: spanOf(job.plan, 'sd', sd.name, 'lun') };
 }
 
 export function problemWithFio(
-  { run, said, culprit }: Failure,
-  links: readonly Link[],
+  { run, messages, failedJob }: FioFailure,
+  links: readonly LunLink[],
   { job: { plan } }: Setup,
 ): Problem {
-  const complaints = said.filter((line) => !/^note:|terminating on signal/.test(line));
+  const complaints = messages.filter((line) => !/^note:|terminating on signal/.test(line));
   const words = (complaints.find((line) => line.includes(' on file ')) ?? complaints[0] ?? '')
     .replace(/^fio: |\.$/g, '')
     .replace(/\blun\d+\b/g, (name) => links.find((link) => link.name === name)?.lun.path ?? name);
   const message = `fio failed${words === '' ? '' : `: ${words}`}.`;
-  if (!culprit) {
+  if (!failedJob) {
     return { code: 'engine-failed', message, span: run && spanOf(plan, 'rd', run.definition) };
   }
 
-  const { wd, sd, errno } = culprit;
+  const { wd, sd, errno } = failedJob;
   if (errno === ENOSPC)
     return { code: 'no-room', message, span: spanOf(plan, 'sd', sd.name, 'size') };
   if (errno !== EINVAL || !sd.openflags.includes('o_direct'))
     return { code: 'io-error', message, span: spanOf(plan, 'sd', sd.name, 'lun') };
-  const wasOpened = said.some((line) => line.includes('io_u error'));
+  const wasOpened = messages.some((line) => line.includes('io_u error'));
   if (wd && run && wasOpened && sizesOf(wd).some((size) => size % PAGE !== 0)) {
     return {
       code: 'unaligned-size',
