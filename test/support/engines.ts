@@ -62,7 +62,7 @@ export function replay(engine, setup, log, outputs = new Map()) {
   const collector = new Collector(setup);
   for (const event of log.split(/\r?\n/).flatMap((line) => read(line))) collector.take(event);
   const heard = { points: collector.points, problems: collector.problems, outputs };
-  return engine.amend?.(heard, setup) ?? heard;
+  return engine.readReports?.(heard, setup) ?? heard;
 }
 
 export function textIn(folder, name) {
