@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { lunsOf } from '#run/preflight';
 import { usesOf } from '#run/preflight/uses';
-import { Placement } from '#run/hosts/placement';
+import { Placement } from '#languages/vdbench/placement';
 import { jobAt, sitesOf } from '#run/hosts/sites';
 import { jobFor, MIB, PROBE } from './engines';
 

@@ -1,7 +1,7 @@
 // All that differed between two sides, besides the figures.
 import { listed, sizeText } from '#common/words';
 import { engineTitle } from '#report/figures';
-import { changesBetween } from '../match/changes';
+import { changesBetween } from '#languages/changes';
 import { devicesOf, deviceText } from '../devices';
 import type { RunRecord } from '#common/record';
 import type { Pair, Sample } from './pairs';

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { groupedBy } from '#common/lists';
 import { fingerprint, identitiesOf, type Plan, type Run } from '#common/plan';
-import { changesBetween } from './changes';
+import { changesBetween } from '#languages/changes';
 import {
   indexOf,
   isWhole,

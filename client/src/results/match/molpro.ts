@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { fingerprint, ioTestOf, WHOLE_JOB } from '#common/plan';
 import type { Card, Plan, Run } from '#common/plan';
-import { changesBetween } from './changes';
+import { changesBetween } from '#languages/changes';
 import type { Viewpoint } from './index';
 import type { Point, RunRecord, TimedStep } from '#common/record';
 import { isSameSystem, routeChanges, storageChangesSince } from './route';

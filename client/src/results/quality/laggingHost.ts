@@ -4,7 +4,7 @@ import { listed } from '#common/words';
 import type { Named } from '#common/plan';
 import { compact, latencyText } from '#common/numberText';
 import { spreadOverHosts } from '#run/engines/fio/hosts/spread';
-import { Placement } from '#run/hosts/placement';
+import { Placement } from '#languages/vdbench/placement';
 import type { Metrics, Point } from '#common/record';
 import { operationsIn, type QualityCheck } from './check';
 

@@ -2,10 +2,10 @@
 import { groupedBy } from '#common/lists';
 import type { HostSettings } from '#common/configuration/schema';
 import type { Command, Named, Write } from '#common/plan';
-import { spanKey } from '../engines/vdbench/spelling';
+import { spanKey } from '#languages/vdbench/spelling';
 import { refusal, spanOf, type Job } from '../job';
 import type { Probe, TargetAddress } from '../targets/target';
-import type { Hd, Placement } from './placement';
+import type { Hd, Placement } from '#languages/vdbench/placement';
 
 /** Neither ssh nor a shell reads anything into such a word. */
 const INERT = /^\w[\w.:@-]*$/;

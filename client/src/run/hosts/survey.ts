@@ -5,7 +5,7 @@ import { refusal, spanOf, type Job } from '../job';
 import { probeOf, targetAt } from '../targets';
 import { TargetError, type Probe, type Target } from '../targets/target';
 import { settleUnheard } from './parts';
-import { Placement } from './placement';
+import { Placement } from '#languages/vdbench/placement';
 import { jobAt, sitesOf, type Site } from './sites';
 
 export interface Seen extends Sight {

@@ -1,7 +1,7 @@
 import { listed } from '#common/words';
 import { isNumericFlag, unsafeBitsOf } from '#common/plan';
 import type { Problem } from '#common/record';
-import { wordsOf } from '../engines/vdbench/spelling';
+import { wordsOf } from '#languages/vdbench/spelling';
 import type { Job } from '../job';
 import type { Probe } from '../targets/target';
 

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { fioEngine } from '#run/engines/fio';
 import { spreadOverHosts } from '#run/engines/fio/hosts/spread';
 import { vdbenchEngine } from '#run/engines/vdbench';
-import { Placement } from '#run/hosts/placement';
+import { Placement } from '#languages/vdbench/placement';
 import { ROOT } from '#test/support/needs';
 import { hostsSetupFor, THREE } from '#test/support/hosts';
 import {

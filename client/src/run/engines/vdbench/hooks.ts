@@ -7,7 +7,7 @@ import common from '#run/targets/scripts/common.sh';
 import type { Setup } from '../engine';
 import type { Batch } from './batches';
 import hook from './hook.sh';
-import { textsOf, wordsOf } from './spelling';
+import { textsOf, wordsOf } from '#languages/vdbench/spelling';
 
 const COMMAND_KEYS = ['startcmd', 'endcmd'] as const;
 

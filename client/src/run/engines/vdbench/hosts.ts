@@ -14,13 +14,13 @@ import {
   type HostLink,
   type Linked,
 } from '#run/hosts/linking';
-import { Placement, type Hd } from '#run/hosts/placement';
+import { Placement, type Hd } from '#languages/vdbench/placement';
 import { spanOf, type Job } from '#run/job';
 import { assignments, quoted } from '#run/targets/quote';
 import common from '#run/targets/scripts/common.sh';
 import type { Prepared, Setup } from '../engine';
 import { hookScript } from './hooks';
-import { word } from './spelling';
+import { word } from '#languages/vdbench/spelling';
 import watch from './watch.sh';
 import worker from './worker.sh';
 

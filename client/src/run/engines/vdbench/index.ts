@@ -1,4 +1,4 @@
-import { Placement } from '#run/hosts/placement';
+import { Placement } from '#languages/vdbench/placement';
 import { withoutLogins } from '#run/hosts/sites';
 import type { Engine } from '../engine';
 import { amend } from './readReports';

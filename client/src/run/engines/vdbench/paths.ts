@@ -5,7 +5,7 @@ import { listed } from '#common/words';
 import type { Named } from '#common/plan';
 import { linkNamesOf } from '#run/guard/paths';
 import { hostOf, linkedHosts, linkOn } from '#run/hosts/linking';
-import { Placement } from '#run/hosts/placement';
+import { Placement } from '#languages/vdbench/placement';
 import { refusal, spanOf, type Job } from '#run/job';
 import type { Lun, Setup } from '../engine';
 import { filledBeforehand, hasOtherHosts } from './hosts';

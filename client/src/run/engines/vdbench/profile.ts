@@ -8,7 +8,7 @@ import { generalItems } from './hooks';
 import { hasOtherHosts, hdLines } from './hosts';
 import type { Location } from './paths';
 import { rdLines } from './rds';
-import { spanKey, textsOf, word } from './spelling';
+import { spanKey, textsOf, word } from '#languages/vdbench/spelling';
 
 /** Definitions that no rd names, and that Vdbench uses all the same. */
 const IMPLICIT = /^(format|journal_recovery)$/i;

@@ -4,7 +4,7 @@ import type { Job, JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { batchesOf, type Batch } from './batches';
 import { commandItems, isCommand } from './hooks';
-import { spanKey, textsOf, valueOf, word } from './spelling';
+import { spanKey, textsOf, valueOf, word } from '#languages/vdbench/spelling';
 
 /** No run, but the settings of the one with which Vdbench recovers a journal. */
 const RECOVERY = 'journal_recovery';

@@ -2,7 +2,7 @@
 import type { Named } from '#common/plan';
 import type { Metrics, Point } from '#common/record';
 import { Collector } from '#run/collector';
-import { Placement } from '#run/hosts/placement';
+import { Placement } from '#languages/vdbench/placement';
 import type { Job, JobRun } from '#run/job';
 import type { Ending, Setup } from '../engine';
 import { spreadOverHosts } from '../fio/hosts/spread';

@@ -12,7 +12,7 @@ import {
   requirePlain,
   type Linked,
 } from '#run/hosts/linking';
-import { Placement } from '#run/hosts/placement';
+import { Placement } from '#languages/vdbench/placement';
 import type { JobRun } from '#run/job';
 import { quoted } from '#run/targets/quote';
 import type { Prepared, Setup } from '#run/engines/engine';

@@ -3,7 +3,7 @@ import { addCounts, metricsOf } from '#common/record/counts';
 import type { Problem } from '#common/record';
 import { warmupIntervals } from '#run/collector';
 import { hostOf, linkedHosts, lossOf, troubleIn, type Linked } from '#run/hosts/linking';
-import { Placement } from '#run/hosts/placement';
+import { Placement } from '#languages/vdbench/placement';
 import type { JobRun } from '#run/job';
 import type { RunEvent, Setup } from '#run/engines/engine';
 import { problemWithFio } from '../failures';

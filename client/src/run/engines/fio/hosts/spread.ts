@@ -3,7 +3,7 @@
 import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
 import type { Run, SdParameters, WdParameters } from '#common/plan';
-import type { Placement } from '#run/hosts/placement';
+import type { Placement } from '#languages/vdbench/placement';
 import { shareOf } from '#run/engines/support';
 import { allocateThreads, type FioStream } from '../streams';
 

@@ -1,6 +1,6 @@
 import type { Named } from '#common/plan';
 import type { Problem } from '#common/record';
-import { Placement } from '#run/hosts/placement';
+import { Placement } from '#languages/vdbench/placement';
 import { withoutLogins } from '#run/hosts/sites';
 import { spanOf, type Job, type JobRun } from '#run/job';
 import { isOlder, findUnsupported } from '../unsupported';

@@ -2,7 +2,7 @@
 import type { Span } from '#common/span';
 import { groupedBy } from '#common/lists';
 import type { FlatItem, Named, Plan, Run, SdParameters } from '#common/plan';
-import { spanKey, wordsOf } from '../engines/vdbench/spelling';
+import { spanKey, wordsOf } from './spelling';
 
 type Definitions = Pick<Plan, 'places' | 'definitions'>;
 type Parameterized = Pick<Run, 'parameters'>;
