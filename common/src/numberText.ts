@@ -1,5 +1,6 @@
 // Measured figures as text.
 import type { Bounds } from './record';
+import { durationText, grouped } from './words';
 
 /** Three significant digits: 987, 41.2k, 1.05M. */
 export function compact(amount: number): string {
@@ -29,8 +30,24 @@ export function signedPercent(percent: number): string {
   return text === '0%' ? text : `${percent < 0 ? '−' : '+'}${text}`;
 }
 
+/** Keeps a decimal near 0% and near 100%, so that neither is shown for a figure that is not it. */
 export function percentText(percent: number): string {
-  return `${Number(percent.toFixed(percent < 10 || (percent > 99 && percent < 100) ? 1 : 0))}%`;
+  const decimals = percent < 10 || (percent > 99 && percent < 100) ? 1 : 0;
+  return `${grouped(Number(percent.toFixed(decimals)))}%`;
+}
+
+/** "1,234.5 s". `leastDecimals` pads it with zeros, for a column of times. */
+export function secondsText(seconds: number, leastDecimals = 0): string {
+  const digitsShown = {
+    minimumFractionDigits: leastDecimals,
+    maximumFractionDigits: seconds < 0.01 ? 4 : 2,
+  };
+  return `${seconds.toLocaleString('en-US', digitsShown)} s`;
+}
+
+/** In seconds, or from ten minutes on as "1 h 5 min". */
+export function elapsedText(seconds: number): string {
+  return seconds < 600 ? secondsText(seconds) : durationText(seconds);
 }
 
 function digits(amount: number): string {

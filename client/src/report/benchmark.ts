@@ -6,7 +6,7 @@ import { loadText, overallResponseMs, validPoints, type LoadPoint } from '#forma
 import { modelSizeText, UNKNOWN_FIT, wholeDurations } from '#results/benchmarks/solvers';
 import { BRIEF_STEPS } from '#results/benchmarks/winsat';
 import type { RunRecord } from '#common/record';
-import { throughputText } from '#common/numberText';
+import { secondsText, throughputText } from '#common/numberText';
 import type { Table } from '#common/table';
 
 /** How a record of WinSAT, SPEC SFS or a solver is shown, in text, in the panel and in a report. */
@@ -132,14 +132,14 @@ function solverView(record: RunRecord, solver: string): BenchmarkView | undefine
   const parts = [
     `${solver} ${job.model ?? 'job'}`,
     !point.complete && (record.status === 'failed' ? 'failed' : 'did not finish'),
-    shown && `${secondsText(shown.seconds)} (${shown.title})`,
-    shown?.cpuSec !== undefined && `CPU ${grouped(shown.cpuSec)} s`,
+    shown && `${solverTimeText(shown.seconds)} (${shown.title})`,
+    shown?.cpuSec !== undefined && `CPU ${secondsText(shown.cpuSec)}`,
     job.fitsInMemory && 'fitted in memory',
   ];
   const durations = job.durations.map((duration) => [
     `${capitalised(duration.title)}${duration === shown ? ' (shown)' : ''}`,
-    secondsText(duration.seconds),
-    duration.cpuSec === undefined ? '–' : `${grouped(duration.cpuSec)} s`,
+    solverTimeText(duration.seconds),
+    duration.cpuSec === undefined ? '–' : secondsText(duration.cpuSec),
   ]);
   return {
     headline: parts.filter(Boolean).join(' · '),
@@ -181,9 +181,10 @@ function factsOf(job: SolverJob, isFinished: boolean): string[][] {
   ];
 }
 
-function secondsText(seconds: number): string {
+/** Solvers print whole seconds, which a reader looks for in the log. */
+function solverTimeText(seconds: number): string {
   if (seconds === 0) return 'under 1 s';
-  return `${grouped(seconds)} s${seconds >= 3600 ? `, or ${durationText(seconds)}` : ''}`;
+  return `${secondsText(seconds)}${seconds >= 3600 ? `, or ${durationText(seconds)}` : ''}`;
 }
 
 function whole(figure: number | undefined): string {

@@ -1,4 +1,4 @@
-import { boundsText, compact, latencyText, throughputText } from '#common/numberText';
+import { boundsText, compact, latencyText, percentText, throughputText } from '#common/numberText';
 import { grouped } from '#common/words';
 import { toolOf } from '#results/benchmarks/tools';
 import { rangeOf } from '#results/percentiles';
@@ -61,7 +61,7 @@ export function figureCells(metrics: Metrics, bounds?: Point['bounds']): string[
     cell(mibPerSec, throughputText),
     cell(latencyMs, latencyText),
     percentileText({ metrics, bounds }, 'latencyP99Ms'),
-    cell(readPct, (share) => `${Math.round(share)}%`),
+    cell(readPct, percentText),
   ];
 }
 

@@ -5,7 +5,7 @@ import { WHOLE_JOB } from '#common/plan';
 import { singleJobPoint, type CardResult } from '#results/match/molpro';
 import type { Metrics, Point, RunRecord, TimedStep } from '#common/record';
 import { ageText, measuredBy, sourceText, vagueDateOf } from './figures';
-import { compact, throughputText } from '#common/numberText';
+import { compact, secondsText, throughputText } from '#common/numberText';
 import { staleMarkdown } from './markdown/hover';
 import { keptFileNotes } from './keptFiles';
 import { tableAsMarkdown, tableAsText, type Table } from '#common/table';
@@ -126,13 +126,13 @@ function blocksOf(points: readonly Point[], record: RunRecord, all: readonly Run
 
 function figureCells(test: string, figures: Metrics): string[] {
   const iops = figures.iops === undefined ? '–' : grouped(Math.round(figures.iops));
-  return [rateText(test, figures), iops, secondsText(figures.elapsedSec)];
+  return [rateText(test, figures), iops, timeCell(figures.elapsedSec)];
 }
 
 function timingTable(title: string, entries: readonly TimedStep[]): Table {
   const rows = entries.map(({ name, cpuSec, elapsedSec, waitedSec }) => [
     name,
-    ...[cpuSec, elapsedSec, waitedSec].map(secondsText),
+    ...[cpuSec, elapsedSec, waitedSec].map(timeCell),
   ]);
   return { header: [title, 'CPU', 'Elapsed', 'Waited'], rows, firstFigure: 1 };
 }
@@ -170,18 +170,17 @@ export function rateText(code: string, { iops, mibPerSec }: Metrics): string {
 
 function jobText({ elapsedSec, cpuSec, waitedSec, diskBytes }: Metrics): string {
   const parts = [
-    elapsedSec !== undefined && `real ${secondsText(elapsedSec)}`,
-    cpuSec !== undefined && `CPU ${secondsText(cpuSec)}`,
-    waitedSec !== undefined && `waited ${secondsText(waitedSec)}`,
+    elapsedSec !== undefined && `real ${timeCell(elapsedSec)}`,
+    cpuSec !== undefined && `CPU ${timeCell(cpuSec)}`,
+    waitedSec !== undefined && `waited ${timeCell(waitedSec)}`,
     diskBytes !== undefined && `disk ${diskText(diskBytes)}`,
   ];
   return parts.filter(Boolean).join(' · ');
 }
 
-function secondsText(seconds: number | undefined): string {
-  if (seconds === undefined) return '–';
-  const [whole, fraction] = seconds.toFixed(seconds > 0 && seconds < 0.01 ? 4 : 2).split('.');
-  return `${grouped(Number(whole))}.${fraction} s`;
+/** With two decimals, as Molpro prints it. */
+function timeCell(seconds: number | undefined): string {
+  return seconds === undefined ? '–' : secondsText(seconds, 2);
 }
 
 /** In Molpro's own decimal units, so that it can be found in the output. */

@@ -1,10 +1,17 @@
 // The figures of a point, and the changes between two, as cells.
-import { durationText, grouped } from '#common/words';
+import { grouped } from '#common/words';
 import type { Compared, ComparedPoint } from '#results/compare/comparison';
 import { rangeOf } from '#results/percentiles';
 import type { Metrics, Percentile, Point } from '#common/record';
 import { OUTCOME_WORDS } from '#results/compare/changeText';
-import { boundsText, latencyText, throughputText, signedPercent } from '#common/numberText';
+import {
+  boundsText,
+  elapsedText,
+  latencyText,
+  percentText,
+  throughputText,
+  signedPercent,
+} from '#common/numberText';
 import { percentileText, rateUnit } from '../figures';
 import type { Entry } from './entries';
 import type { Cell, DataTable } from './view';
@@ -26,11 +33,9 @@ export const FIGURES = {
   latencyP99Ms: percentile('p99', 'latencyP99Ms'),
   latencyP999Ms: percentile('p99.9', 'latencyP999Ms'),
   latencyMaxMs: plain('Slowest', 'latencyMaxMs', latencyText),
-  readPct: plain('Reads', 'readPct', (share) => `${Math.round(share)}%`),
-  cpuPct: plain('CPU', 'cpuPct', (share) => `${Math.round(share)}%`),
-  elapsedSec: plain('Time', 'elapsedSec', (seconds) =>
-    seconds < 600 ? `${Number(seconds.toFixed(2))} s` : durationText(seconds),
-  ),
+  readPct: plain('Reads', 'readPct', percentText),
+  cpuPct: plain('CPU', 'cpuPct', percentText),
+  elapsedSec: plain('Time', 'elapsedSec', elapsedText),
 };
 
 export const MAIN_FIGURES = ['iops', 'mibPerSec', 'latencyMs', 'latencyP99Ms'] as const;

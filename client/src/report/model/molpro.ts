@@ -1,9 +1,9 @@
 // Molpro's I/O tests and the timing of its jobs, as a view has them.
+import { elapsedText } from '#common/numberText';
 import { listed } from '#common/words';
 import type { Point } from '#common/record';
 import type { Stored } from '#results/store';
 import { molproText, rateText, testText } from '../molpro';
-import { FIGURES } from './cells';
 import type { Bars, BenchmarkSection, Tile } from './view';
 
 const MOST = { bars: 12, named: 6, tiles: 3 };
@@ -34,9 +34,9 @@ export function molproSentence(all: readonly Titled[]): string {
     const { elapsedSec, waitedSec } = point.metrics;
     const job = all.length > 1 ? title : 'The job';
     if (elapsedSec === undefined) return `${job} has no time`;
-    const waited = waitedSec === undefined ? '' : `, of which it waited ${timeText(waitedSec)}`;
+    const waited = waitedSec === undefined ? '' : `, of which it waited ${elapsedText(waitedSec)}`;
     const took = point.complete ? 'took' : 'ran unfinished for';
-    return `${job} ${took} ${timeText(elapsedSec)}${waited}`;
+    return `${job} ${took} ${elapsedText(elapsedSec)}${waited}`;
   });
   return listed(parts, 'and', MOST.named);
 }
@@ -60,12 +60,8 @@ function waitingIn({ timing, title }: Point): Bars[] {
   const rows = longest.slice(0, MOST.bars).map(({ name, elapsedSec = 0, waitedSec = 0 }) => ({
     label: name,
     amounts: [elapsedSec - waitedSec, waitedSec],
-    text: timeText(elapsedSec),
+    text: elapsedText(elapsedSec),
   }));
   const heading = ['Where the time went', title].filter(Boolean).join(': ');
   return [{ title: heading, parts: ['computing', 'waiting'], rows }];
-}
-
-function timeText(elapsedSec: number): string {
-  return FIGURES.elapsedSec.cell({ metrics: { elapsedSec } }).text;
 }

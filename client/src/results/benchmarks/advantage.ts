@@ -1,5 +1,6 @@
 import { median } from 'simple-statistics';
 import { grouped, listed } from '#common/words';
+import { signedPercent } from '#common/numberText';
 import type { Table } from '#common/table';
 import type { Advantage, AdvantagePoint, Side } from '../compare/comparison';
 import type { RunRecord } from '#common/record';
@@ -94,7 +95,7 @@ function pointOf({ name, unit, better, a, b, advantagePct, values }: Row): Advan
 function conclusionOf(rows: readonly Row[], a: Side, b: Side): string {
   const shown = rows
     .slice(0, 3)
-    .map((row) => `${percentText(row.advantagePct)} in ${inSentence(row)}`);
+    .map((row) => `${signedPercent(row.advantagePct)} in ${inSentence(row)}`);
   const more =
     rows.length > shown.length ? ` The table has ${rows.length - shown.length} more.` : '';
   const isSingle = rows.every(({ runs }) => runs.a.length === 1 || runs.b.length === 1);
@@ -116,7 +117,7 @@ function tableOf(rows: readonly Row[], a: Side, b: Side): Table {
       row.better,
       cellOf(row.a, runs.a, row.unit),
       cellOf(row.b, runs.b, row.unit),
-      percentText(row.advantagePct),
+      signedPercent(row.advantagePct),
       ...(hasRepeats ? [rangesOf(runs)] : []),
     ]),
     firstFigure: 2,
@@ -142,12 +143,6 @@ function worthOf(rows: readonly Row[]): string {
 }
 
 function savingOf(rows: readonly Row[]): string {
-  const savings = rows.map(({ a, b }) => percentText(100 * (1 - b / a)));
+  const savings = rows.map(({ a, b }) => signedPercent(100 * (1 - b / a)));
   return `The advantage is not the time saved, 1 − B ÷ A, which is ${listed(savings)}.`;
-}
-
-/** Small ones keep a decimal, so that none is shown as nothing. */
-function percentText(percent: number): string {
-  const shown = Number(Math.abs(percent).toFixed(Math.abs(percent) < 9.95 ? 1 : 0));
-  return `${shown === 0 ? '' : percent > 0 ? '+' : '−'}${grouped(shown)}%`;
 }

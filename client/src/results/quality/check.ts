@@ -45,8 +45,4 @@ export function operationsIn({ ios, iops = 0, elapsedSec = 1 }: Point['metrics']
   return ios ?? iops * elapsedSec;
 }
 
-export function percent(share: number): string {
-  return `${Math.round(Math.abs(share) * 100)}%`;
-}
-
 export const ENDS_EARLY = 'the run may have ended before its time was up';

@@ -1,9 +1,9 @@
 import { linearRegression, mean, sum } from 'simple-statistics';
 import { durationText } from '#common/words';
 import { rateUnit } from '#report/figures';
-import { compact } from '#common/numberText';
+import { compact, percentText } from '#common/numberText';
 import type { IntervalMetrics, Point } from '#common/record';
-import { isFlatOut, mayEndEarly, percent, rateOf, type QualityCheck } from './check';
+import { isFlatOut, mayEndEarly, rateOf, type QualityCheck } from './check';
 
 const WINDOWS = 5;
 const WIDEST_RANGE = 0.2;
@@ -33,9 +33,9 @@ export const notSteady: QualityCheck = {
     const byChance = isFlatOut(point) ? 0 : CHANCE / Math.sqrt(mean(windows.map(operationsOf)));
     const signs = [
       range > Math.max(WIDEST_RANGE, byChance) &&
-        `ranged from ${compact(low)} to ${compact(high)}, which is ${percent(range)} of their mean (limit 20%)`,
+        `ranged from ${compact(low)} to ${compact(high)}, which is ${percentText(100 * range)} of their mean (limit 20%)`,
       Math.abs(drift) > Math.max(STEEPEST_DRIFT, byChance) &&
-        `${drift > 0 ? 'rose' : 'fell'} by ${percent(drift)} along their fitted line (limit 10%)`,
+        `${drift > 0 ? 'rose' : 'fell'} by ${percentText(100 * Math.abs(drift))} along their fitted line (limit 10%)`,
     ].filter(Boolean);
     if (signs.length === 0) return undefined;
     const length = durationText(secondsOf(windows[0] ?? []));

@@ -1,12 +1,11 @@
 import { rateUnit } from '#report/figures';
-import { compact } from '#common/numberText';
+import { compact, percentText } from '#common/numberText';
 import type { Point, RunRecord } from '#common/record';
 import {
   ENDS_EARLY,
   isFlatOut,
   mayEndEarly,
   operationsIn,
-  percent,
   rateOf,
   validates,
   type QualityCheck,
@@ -30,7 +29,7 @@ export const rateMissed: QualityCheck = {
     if (!miss) return undefined;
     const { asked, off } = miss;
     return {
-      message: `The rate was missed: ${compact(point.metrics.iops ?? 0)} ${rateUnit(point)} is ${percent(off)} ${off < 0 ? 'below' : 'above'} the ${compact(asked)} asked for.`,
+      message: `The rate was missed: ${compact(point.metrics.iops ?? 0)} ${rateUnit(point)} is ${percentText(100 * Math.abs(off))} ${off < 0 ? 'below' : 'above'} the ${compact(asked)} asked for.`,
       remedy:
         off < 0
           ? 'Raise threads=. If that does not help, the storage cannot keep up, and the latency is that of an overload.'
