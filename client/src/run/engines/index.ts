@@ -68,7 +68,7 @@ export function chooseEngine(
   const refused = unsafe.find((problems) => problems.length > 0);
   if (refused) throw new Refusal(refused);
   const installed = installedEngines(wanted, job.plan.language, probe);
-  const able = installed.filter(({ engine }) => hosts.length === 0 || 'objectionToHost' in engine);
+  const able = installed.filter(({ engine }) => hosts.length === 0 || engine.findHostProblem);
   const objections: Problem[][] = [];
   for (const choice of able) {
     const own = choice.engine.findUnsupported(job, probe);
