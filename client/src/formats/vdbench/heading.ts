@@ -1,6 +1,8 @@
 // The line with which Vdbench starts a run, and what a run's name tells.
 import type { Loops } from '#common/plan';
-import { FILL } from '#run/engines/vdbench/batches';
+
+/** The run with which Vdbench fills luns that are missing or short. */
+export const FILL = 'SD_format';
 
 export interface Heading {
   readonly line: string;

@@ -1,6 +1,6 @@
 // Adds up the rows of one run, by the rules by which a live run's are added up.
 import type { Run } from '#common/plan';
-import { Clock } from '#run/engines/vdbench/clock';
+import { Clock } from './clock';
 import { averageOf, countsOf, cpuOf, operationCountsOf, ratesOf } from './rows';
 import type { AverageRow, Figures, Row } from './rows';
 import { addCounts, metricsOf, type Counts } from '#common/record/counts';
@@ -97,7 +97,7 @@ export function timingOf(run: OutputRun, planned: Run | undefined, isPlanned: bo
     return { interval, warmup, last: undefined };
   }
   const from = timed?.heading ? { number: 0, line: timed.heading.line } : beforeLast;
-  const clock = new Clock(from.line, interval, planned && { ...planned, repeat: 1, planned: 0 });
+  const clock = new Clock(from.line, interval, planned);
   // Only a plan tells whether any workload went on after the passes had ended.
   const passEnd = isPlanned ? run.tracks.find((other) => other.passEnd)?.passEnd : undefined;
   if (timed && passEnd !== undefined) clock.take(passEnd);

@@ -1,8 +1,6 @@
 import type { Job, JobRun } from '#run/job';
 import { relativeRate } from '#common/plan/rates';
-
-/** The run with which Vdbench fills luns that are missing or short. */
-export const FILL = 'SD_format';
+import { FILL } from '#formats/vdbench/heading';
 
 /**
  * The runs that one rd of the flat profile makes: a single point, with the format before it and

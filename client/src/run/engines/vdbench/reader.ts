@@ -1,6 +1,6 @@
 // Reads Vdbench's standard output and standard error, as they come mixed in the log.
 import type { RunEvent, Setup } from '../engine';
-import { Clock } from './clock';
+import { Clock } from '#formats/vdbench/clock';
 import { eventOf } from './events';
 import { Failures } from './failures';
 import type { Row } from '#formats/vdbench/rows';

@@ -1,6 +1,7 @@
 import type { Job } from '#run/job';
 import { relativeRate } from '#common/plan/rates';
-import { batchesOf, FILL, printedNames } from './batches';
+import { FILL } from '#formats/vdbench/heading';
+import { batchesOf, printedNames } from './batches';
 
 /** A run that Vdbench has started, and that the job has. */
 export interface Started {
