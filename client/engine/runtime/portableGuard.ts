@@ -3,8 +3,8 @@
 import { existsSync, lstatSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import type { BigIntStats } from 'node:fs';
 import { join } from 'node:path';
-import type { Guard } from '#run/targets/target';
-import type { GuardedPath } from '#run/guard/paths';
+import type { Guard } from '#common/guard';
+import type { GuardedPath } from '#common/guard';
 
 export function stampOf({ size, mtimeNs, ino, birthtimeNs }: BigIntStats): string {
   return [size, mtimeNs, ino, birthtimeNs].join(' ');

@@ -1,7 +1,7 @@
 import type { Interval } from '#common/record/counts';
 import type { Metrics, Point, Problem } from '#common/record';
 import type { Touched } from '../preflight';
-import type { GuardedPath } from '../guard/paths';
+import type { GuardedPath } from '#common/guard';
 import type { Job } from '../job';
 import type { Launch, Part, Probe } from '../targets/target';
 

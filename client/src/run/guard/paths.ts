@@ -1,6 +1,6 @@
 // The paths that the guard holds for a run on one machine, and what it must know of each.
 import { posix } from 'node:path';
-import type { Span } from '#common/span';
+import type { GuardedPath, Trait } from '#common/guard';
 import type { Run } from '#common/plan';
 import type { Touched } from '../preflight';
 import { changes } from '../preflight/rules';
@@ -8,26 +8,6 @@ import type { HostSetup, Setup } from '../engines/engine';
 
 /** These give a file's time of change exactly, and at the moment of the write. */
 const LOCAL_FILE_SYSTEM = /^(ext\d.*|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|ramfs|overlay(fs)?)$/;
-
-export interface GuardedPath {
-  /** For a lun, also the name of the link in the run's folder by which an engine opens it. */
-  readonly name: string;
-  /** A `side` path, such as a journal, is one that the engine creates or replaces by itself. */
-  readonly kind: 'file' | 'block' | 'character' | 'anchor' | 'side';
-  readonly path: string;
-  /** A file's or a tree's stamp, or a device's generation. Empty for what is still to be made. */
-  readonly expected: string;
-  readonly traits: readonly Trait[];
-  /** The same for paths that share their data: a disk and its partitions, or two names of a file. */
-  readonly medium?: string | undefined;
-  readonly span?: Span | undefined;
-}
-
-/**
- * `claimed`: nothing else may have the device exclusively. `holdable`: the target has a program that
- * can keep it so. `formatted`: a format deletes the tree. `local`: it is on no network file system.
- */
-type Trait = 'written' | 'claimed' | 'holdable' | 'buffered' | 'formatted' | 'local';
 
 /** The name of each lun's link, by its real path. */
 export function linkNamesOf(luns: Setup['luns']): Map<string, string> {

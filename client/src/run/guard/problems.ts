@@ -1,5 +1,5 @@
 import type { Problem } from '#common/record';
-import type { GuardedPath } from './paths';
+import type { GuardedPath } from '#common/guard';
 
 const LOOK = 'Look at it before you run the profile again.';
 

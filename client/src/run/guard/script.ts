@@ -2,7 +2,8 @@ import { assignments, quoted } from '../targets/quote';
 import common from '../targets/scripts/common.sh';
 import devices from '../targets/scripts/devices.sh';
 import uses from '../targets/scripts/uses.sh';
-import type { Guard, RunFolder } from '../targets/target';
+import type { RunFolder } from '../targets/target';
+import type { Guard } from '#common/guard';
 import guard from './guard.sh';
 
 /** The text of `guard.sh` for one run's folder. `node` is the target's Node.js, if it has one. */

@@ -1,7 +1,7 @@
 // A run has a part on each host: a small run of its own, which ends when the target falls silent.
 import type { Problem } from '#common/record';
 import { rememberData, type Watcher } from '../preflight/stamps';
-import type { GuardedPath } from '../guard/paths';
+import type { GuardedPath } from '#common/guard';
 import { guardProblem } from '../guard/problems';
 import { StateFiles } from '../lifecycle/state';
 import { ShellTarget } from '../targets/shellTarget';

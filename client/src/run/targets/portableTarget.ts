@@ -18,7 +18,6 @@ import { stampOf } from '#engine/runtime/portableGuard';
 import { stateFolder } from '../lifecycle/state';
 import { localWorkDir, TargetError } from './target';
 import type {
-  Guard,
   Inspection,
   Launch,
   RunArtifacts,
@@ -30,6 +29,7 @@ import type {
   Target,
   TargetAddress,
 } from './target';
+import type { Guard } from '#common/guard';
 
 const POLL_MS = 200;
 

@@ -19,7 +19,6 @@ import turn from './scripts/turn.sh';
 import uses from './scripts/uses.sh';
 import { localWorkDir, PROGRAMS, TargetError, titleOf } from './target';
 import type {
-  Guard,
   Inspection,
   Launch,
   RunArtifacts,
@@ -30,6 +29,7 @@ import type {
   Target,
   TargetAddress,
 } from './target';
+import type { Guard } from '#common/guard';
 import { converse } from './transport';
 
 /** Counting the files of a large tree is the slowest thing that a script does in silence. */

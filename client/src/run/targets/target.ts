@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import type { TargetSettings } from '#common/configuration/schema';
 import type { StorageIdentity } from '#results/match/identity';
 import type { Problem } from '#common/record';
-import type { GuardedPath } from '../guard/paths';
+import type { Guard } from '#common/guard';
 
 /** All that is needed to reach a target again. */
 export interface TargetAddress {
@@ -74,15 +74,6 @@ export interface Launch {
   readonly command:
     | { readonly script: string }
     | { readonly argv: readonly string[]; readonly env: Readonly<Record<string, string>> };
-}
-
-/** What the guard of a run holds on one machine. */
-export interface Guard {
-  readonly paths: readonly GuardedPath[];
-  /** The real paths that are stamped when the run ends. */
-  readonly stamped: readonly string[];
-  /** For a part of a run on many hosts, which may share files: the id of the whole run. */
-  readonly sharedAs?: string | undefined;
 }
 
 export type Progress =
