@@ -36,7 +36,7 @@ export function headlineParts({ iops, mibPerSec, latencyMs }: Metrics, unit: str
 
 /** Operations on files are not block I/Os. */
 export function rateUnit({ parameters }: Pick<Point, 'parameters'>): string {
-  return parameters.rd['fwdrate'] === undefined ? 'IOPS' : 'ops/s';
+  return parameters.rd.fwdrate === undefined ? 'IOPS' : 'ops/s';
 }
 
 /** The most IOPS of a result's sound points, each as the mean of its repeats. */

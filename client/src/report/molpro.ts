@@ -25,7 +25,7 @@ type Block = string | Table;
 export function cardInline(result: CardResult, records: readonly RunRecord[]): string {
   const { record, points, changes } = result;
   const [first] = points;
-  const jobs = Number(first?.parameters.rd['jobs']);
+  const jobs = Number(first?.parameters.rd.jobs);
   const slowdown = first && slowdownOf(first, record, records);
   const isCached = points.some(({ verdicts }) => verdicts.length > 0);
   const parts = [
@@ -140,12 +140,12 @@ function timingTable(title: string, entries: readonly TimedStep[]): Table {
 function sizesText({ parameters: { rd } }: Point): string {
   const { length, transfer, seeks, jobs, scratch, cache } = rd;
   const parts = [
-    length && `${sizeText(Number(length))} for each job`,
-    transfer && `transfers of ${sizeText(Number(transfer))}`,
-    seeks && counted(Number(seeks), 'seek'),
-    jobs && counted(Number(jobs), 'job'),
+    length && `${sizeText(length)} for each job`,
+    transfer && `transfers of ${sizeText(transfer)}`,
+    seeks && counted(seeks, 'seek'),
+    jobs && counted(jobs, 'job'),
     cache !== undefined && (cache ? 'through the page cache' : 'direct I/O'),
-    scratch && scratch !== '.' && `in ${String(scratch)}`,
+    scratch && scratch !== '.' && `in ${scratch}`,
   ];
   return parts.filter(Boolean).join(' · ');
 }

@@ -91,10 +91,10 @@ function withoutFinished(runs: readonly JobRun[], finished: readonly Point[]): J
   // I/O test reads the file that it has just written.
   for (let index = runs.length - 1; index > 0; index--) {
     const { rd } = runs[runs[index]?.kind === 'format' ? index + 1 : index]?.parameters ?? {};
-    const isRelative = String(rd?.iorate ?? rd?.['fwdrate']).includes('%');
+    const isRelative = String(rd?.iorate ?? rd?.fwdrate).includes('%');
     const before = runs[index - 1];
     const hasFormat = before?.kind === 'format' && before.definition === runs[index]?.definition;
-    const readsBack = rd?.['test'] === 'SR' || rd?.['test'] === 'SL';
+    const readsBack = rd?.test === 'SR' || rd?.test === 'SL';
     if (isMissing[index] && (isRelative || readsBack || hasFormat)) isMissing[index - 1] = true;
   }
   return runs.filter((_, index) => isMissing[index]);

@@ -40,15 +40,15 @@ export interface Card {
 }
 
 export function ioTestOf({ rd }: { rd: Readonly<Record<string, unknown>> }): IoTest | undefined {
-  const test = IO_TESTS.find((code) => code === rd['test']);
+  const test = IO_TESTS.find((code) => code === rd.test);
   if (test === undefined) return undefined;
   return {
     test,
-    length: Number(rd['length']),
-    transfer: Number(rd['transfer']),
-    seeks: Number(rd['seeks']),
-    jobs: Number(rd['jobs']),
-    scratch: String(rd['scratch']),
-    cache: rd['cache'] === true,
+    length: Number(rd.length),
+    transfer: Number(rd.transfer),
+    seeks: Number(rd.seeks),
+    jobs: Number(rd.jobs),
+    scratch: String(rd.scratch),
+    cache: rd.cache === true,
   };
 }

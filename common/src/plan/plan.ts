@@ -11,21 +11,103 @@ export interface Named extends Settings {
   readonly name: string;
 }
 
+/** A size, or (size, percent) pairs. */
+type Sizes = number | readonly number[];
+
+/** These may stand among the general parameters, and on an sd or fsd. */
+export interface DedupSettings extends Settings {
+  readonly dedupratio?: number;
+  readonly dedupunit?: number;
+  /** A count, or a share of the blocks: `5%`, or the same as a negative number. */
+  readonly dedupsets?: number | string;
+}
+
+export interface GeneralParameters extends DedupSettings {
+  /** In imported fio output, the value of `verify`. */
+  readonly validate?: readonly string[] | string;
+  readonly journal?: readonly string[];
+  readonly formatsds?: boolean;
+  readonly formatxfersize?: number;
+  readonly concatenatesds?: boolean;
+}
+
+export interface HdParameters extends Named {
+  /** Absent in imported output. */
+  readonly system?: string;
+}
+
 export interface WdParameters extends Named {
   readonly sds: readonly string[];
   readonly rdpct: number;
+  /** Negative for `eof`. */
   readonly seekpct: number;
-  /** A size, (size, percent) pairs, or (min, max, align). */
-  readonly xfersize: number | readonly number[];
+  /** The variant of `seekpct`: `seqnz`, or `poisson` and its midpoint. */
+  readonly seek?: readonly (number | string)[];
+  /** Three values are (min, max, align). */
+  readonly xfersize: Sizes;
   /** The share of the run's I/Os, where any workload of the run asks for one. */
   readonly skew?: number;
+  readonly rhpct?: number;
+  readonly whpct?: number;
+  readonly iorate?: number;
+  readonly priority?: number;
+  readonly threads?: number;
+  readonly streams?: number;
+  /** (min, max) in bytes. */
+  readonly stride?: readonly number[];
+  /** (low, high), in percent or in bytes. */
+  readonly range?: readonly number[];
+  readonly host?: readonly string[];
 }
 
-export interface SdParameters extends Named {
+export interface SdParameters extends Named, DedupSettings {
   readonly lun: string;
+  /** Where there are several, each for other hosts. */
+  readonly luns?: readonly string[];
   readonly size?: number;
   readonly threads: number;
   readonly openflags: readonly string[];
+  readonly offset?: number;
+  readonly align?: number;
+  readonly hitarea?: number;
+  readonly range?: readonly number[];
+  readonly host?: readonly string[];
+}
+
+export interface FwdParameters extends Named {
+  readonly fsds: readonly string[];
+  readonly operations: readonly string[];
+  readonly xfersize: Sizes;
+  readonly threads: number;
+  readonly rdpct?: number;
+  readonly skew?: number;
+  readonly openflags?: readonly string[];
+  readonly fileio?: readonly string[];
+  readonly fileselect?: readonly string[];
+  /** A count of I/Os or, if negative, a percentage of the file. */
+  readonly stopafter?: number;
+  /** The fsd that a copy or move goes to. */
+  readonly target?: string;
+  readonly host?: readonly string[];
+}
+
+export interface FsdParameters extends Named, DedupSettings {
+  readonly anchor: string;
+  readonly depth: number;
+  readonly width: number;
+  readonly files: number;
+  /** (size, 0) is an average. */
+  readonly sizes: Sizes;
+  readonly openflags: readonly string[];
+  readonly distribution?: string;
+  /** (file mask, directory mask). */
+  readonly mask?: readonly string[];
+  /** Bytes or, if negative, a percentage of `basesize`. */
+  readonly totalsize?: number;
+  readonly basesize?: number;
+  readonly wss?: number;
+  readonly shared?: boolean;
+  readonly host?: readonly string[];
 }
 
 export interface RdParameters extends Settings {
@@ -35,6 +117,30 @@ export interface RdParameters extends Settings {
   readonly warmup: number;
   /** A number, `max`, `curve`, `50%`, or (rate, seconds) pairs. File runs have `fwdrate`. */
   readonly iorate?: Plain;
+  readonly fwdrate?: Plain;
+  readonly distribution?: readonly string[];
+  readonly maxdata?: number;
+  readonly stopcurve?: number;
+  readonly compratio?: number;
+  /** Only in a format run. */
+  readonly format?: readonly string[];
+
+  // Only in output that was imported without its profile, and so has no wds.
+  readonly run?: string;
+  readonly threads?: number;
+  readonly rdpct?: number;
+
+  // Only in a Molpro run: see `IoTest`.
+  readonly test?: string;
+  readonly length?: number;
+  readonly transfer?: number;
+  readonly seeks?: number;
+  readonly jobs?: number;
+  readonly scratch?: string;
+  readonly cache?: boolean;
+  /** The digest of an input that has no `iotest` card. */
+  readonly input?: string;
+  readonly molproArgs?: readonly string[];
 }
 
 /** Everything that decides what a run measures. The commands in it lack their secrets. */
@@ -42,12 +148,12 @@ export interface Parameters {
   readonly rd: RdParameters;
   readonly wds: readonly WdParameters[];
   readonly sds: readonly SdParameters[];
-  readonly fwds?: readonly Named[];
-  readonly fsds?: readonly Named[];
-  readonly hds?: readonly Named[];
-  readonly general?: Settings;
+  readonly fwds?: readonly FwdParameters[];
+  readonly fsds?: readonly FsdParameters[];
+  readonly hds?: readonly HdParameters[];
+  readonly general?: GeneralParameters;
   /** The fsds that a copy or move goes to. */
-  readonly targets?: readonly Named[];
+  readonly targets?: readonly FsdParameters[];
   /** The fingerprint of the run before, where the rate is a percentage of what that measures. */
   readonly base?: string;
 }

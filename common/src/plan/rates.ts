@@ -7,7 +7,7 @@ export interface RelativeRate {
 }
 
 export function relativeRate({ parameters: { rd } }: Run): RelativeRate | undefined {
-  const match = /^([\d.]+)%( of curve)?$/.exec(String(rd.iorate ?? rd['fwdrate']));
+  const match = /^([\d.]+)%( of curve)?$/.exec(String(rd.iorate ?? rd.fwdrate));
   if (!match) return undefined;
   return { percent: Math.trunc(Number(match[1])), of: match[2] ? 'curve' : 'previous' };
 }

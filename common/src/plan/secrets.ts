@@ -73,7 +73,7 @@ export function hideInCommand(entry: Command, secrets: Secrets): Command {
 /** The texts of all commands in some parameters. */
 export function listCommandSettings(parameters: Parameters): string[] {
   // A flag and its value are two of Molpro's arguments.
-  const texts = [[parameters.rd['molproArgs'] ?? []].flat().join(' ')];
+  const texts = [[parameters.rd.molproArgs ?? []].flat().join(' ')];
   rewriteSettings(parameters, COMMAND_KEYS, (text) => {
     texts.push(text);
     return text;

@@ -20,10 +20,10 @@ export interface FormatSettings {
 }
 
 export function treeShapeOf(fsd: Named): TreeShape {
-  const [depth = 1, width = 1, files = 0] = [fsd['depth'], fsd['width'], fsd['files']].map(
-    (count) => Math.trunc(Number(count)),
+  const [depth = 1, width = 1, files = 0] = [fsd.depth, fsd.width, fsd.files].map((count) =>
+    Math.trunc(Number(count)),
   );
-  return { depth, width, files, sizes: fsd['sizes'], isEveryLevel: fsd['distribution'] === 'all' };
+  return { depth, width, files, sizes: fsd.sizes, isEveryLevel: fsd.distribution === 'all' };
 }
 
 export function directoryCount({ depth, width }: Pick<TreeShape, 'depth' | 'width'>): number {
@@ -70,8 +70,8 @@ export function formatSettingsOf({ definitions }: Pick<Plan, 'definitions'>): Fo
 
 /** In bytes, and 0 for all files. A loop's 0 or percentage refers to what the fsd itself says. */
 export function totalSizeOf(fsd: Named, { places, definitions }: Plan): number {
-  const asked = Number(fsd['totalsize'] ?? 0);
-  if (asked > 0 || fsd['totalsize'] === undefined) return asked;
+  const asked = Number(fsd.totalsize ?? 0);
+  if (asked > 0 || fsd.totalsize === undefined) return asked;
   const place = places.find(({ section, name }) => section === 'fsd' && name === fsd.name);
   const at = JSON.stringify(place?.settings['totalsize']);
   const item = definitions

@@ -48,7 +48,7 @@ export function problemOf({ message }: Failure): Problem {
 export function withCacheVerdicts(points: readonly Point[], fitsInMemory = false): Point[] {
   const metricsOf = (code: string): Metrics =>
     points.find(({ name }) => name === code)?.metrics ?? {};
-  const jobs = Number(points[0]?.parameters.rd['jobs'] ?? 1);
+  const jobs = points[0]?.parameters.rd.jobs ?? 1;
   const { mibPerSec: written = Infinity } = metricsOf('SW');
   const { mibPerSec: read = 0 } = metricsOf('SR');
   const { iops: seeks = 0 } = metricsOf('SL');

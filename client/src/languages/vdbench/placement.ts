@@ -44,7 +44,7 @@ export class Placement {
 
   /** The labels of the hosts that a wd or an fwd asks for. */
   hostsOf(workload: Named): string[] {
-    const patterns = [workload['host'] ?? '*'].flat().map(String);
+    const patterns = [workload.host ?? '*'].flat().map(String);
     const labels = this.hds.map(({ name }) => name);
     return [...new Set(patterns.flatMap((one) => labels.filter((label) => matches(one, label))))];
   }
@@ -76,19 +76,19 @@ export class Placement {
 
   #anchorsIn({ parameters: { fwds = [], fsds = [], targets = [] } }: Run): Spot[] {
     return fwds.flatMap((fwd) => {
-      const names = [fwd['fsds'] ?? [], fwd['target'] ?? []].flat().map(String);
+      const names = [fwd.fsds ?? [], fwd.target ?? []].flat().map(String);
       const own = [...fsds, ...targets].filter(({ name }) => names.includes(name));
       return this.hostsOf(fwd).flatMap((hd) =>
-        own.map(({ name, anchor }) => ({ hd, storage: name, path: String(anchor) })),
+        own.map(({ name, anchor }) => ({ hd, storage: name, path: anchor })),
       );
     });
   }
 
   /** Each `host=` goes with one `lun=`. Where the sd has too few, its template's comes first. */
   #paired(sd: SdParameters): Map<string, string> {
-    const paths = [sd['luns'] ?? sd.lun].flat().map(String);
+    const paths = [sd.luns ?? sd.lun].flat().map(String);
     const own = this.#hostItems(sd.name).map(wordsOf);
-    const all = [sd['host'] ?? '*'].flat().map(String);
+    const all = [sd.host ?? '*'].flat().map(String);
     const inherited = all.slice(0, all.length - own.flat().length);
     const lists = own.length >= paths.length ? own : [inherited, ...own];
     const pairs = paths.slice(-lists.length).flatMap((path, index) => {

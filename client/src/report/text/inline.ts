@@ -110,7 +110,7 @@ export function caveatOf({ standing }: Measurement): string {
 export function pointLabel({ point, run }: Measurement): string {
   const { loops, parameters }: Pick<Point, 'loops' | 'parameters'> = run ?? point;
   const name = run?.rd ?? point.name;
-  const rate = String(parameters.rd.iorate ?? parameters.rd['fwdrate']);
+  const rate = String(parameters.rd.iorate ?? parameters.rd.fwdrate);
   const step = /_\((.*)\)$/.exec(name)?.[1] ?? (rate === 'curve' ? 'max' : '');
   return `${loopsText(loops)} ${step}`.trim() || name;
 }

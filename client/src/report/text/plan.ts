@@ -40,8 +40,7 @@ export function planText({ runs, writes, commands, variables }: Plan): string {
 
 /** "5 points · 2 min 40 s": how long a person waits, so with the pauses between the runs. */
 export function extentText(runs: readonly Run[]): string {
-  if (runs.some(({ parameters }) => parameters.rd['scratch'] !== undefined))
-    return molproExtent(runs);
+  if (runs.some(({ parameters }) => parameters.rd.scratch !== undefined)) return molproExtent(runs);
   const points = runs.filter(({ kind }) => kind === 'measure').length;
   const seconds = waitingSeconds(runs);
   const isOpenEnded = runs.some(({ elapsed }) => elapsed === null);
@@ -73,9 +72,9 @@ function storageLines(runs: readonly Run[]): string[] {
       return `sd=${name}: ${lun}, ${size === undefined ? 'all of it' : sizeText(size)}, ${flags}`;
     }),
     ...[...fsds, ...targets].map((fsd) => {
-      const limit = Number(fsd['totalsize']) > 0 ? Number(fsd['totalsize']) : Infinity;
+      const limit = Number(fsd.totalsize) > 0 ? Number(fsd.totalsize) : Infinity;
       const bytes = Math.min(limit, treeBytes(treeShapeOf(fsd)));
-      return `fsd=${fsd.name}: ${String(fsd['anchor'])}, a tree of ${sizeText(bytes)}`;
+      return `fsd=${fsd.name}: ${fsd.anchor}, a tree of ${sizeText(bytes)}`;
     }),
   ]);
   return [...new Set(lines)];
@@ -99,7 +98,7 @@ function runLines(rd: string, own: readonly { run: Run; number: number }[]): str
   const header = shown(['#', 'Point', 'Rate', 'Time']);
   const table = tableAsText({ header, rows: rows.map(shown), firstFigure: Infinity });
   const measured = own.map(({ run }) => run).filter(({ kind }) => kind === 'measure');
-  const isMolpro = own.some(({ run }) => run.parameters.rd['scratch'] !== undefined);
+  const isMolpro = own.some(({ run }) => run.parameters.rd.scratch !== undefined);
   return section(isMolpro ? rd : `rd=${rd}`, [...workloadLines(measured), ...table.split('\n')]);
 }
 

@@ -91,7 +91,7 @@ export function needsRepeating({ changes, verdict }: ComparedPoint): boolean {
 }
 
 export function isPaced({ point: { parameters } }: Sample): boolean {
-  return typeof (parameters.rd.iorate ?? parameters.rd['fwdrate']) === 'number';
+  return typeof (parameters.rd.iorate ?? parameters.rd.fwdrate) === 'number';
 }
 
 function differencesOf(pair: Pair): Difference[] {

@@ -28,7 +28,7 @@ export function isSameRun({ name, repeat, reported }: Point, other: Point): bool
 /** Without its input, a Molpro job is known by its steps and, roughly, by its scratch data. */
 function jobOf({ parameters, timing, metrics: { diskBytes } }: Point): string {
   const steps = timing?.steps.map(({ name }) => name);
-  return JSON.stringify(parameters.rd['input'] ?? [steps, diskBytes?.toPrecision(1)]);
+  return JSON.stringify(parameters.rd.input ?? [steps, diskBytes?.toPrecision(1)]);
 }
 
 function sizeOf({ mibPerSec = 0, iops = 0 }: Metrics): number {

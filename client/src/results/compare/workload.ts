@@ -36,15 +36,15 @@ export function workloadOf(parameters: Parameters): Parameters {
 export function outlineKey({ rd, wds, sds }: Parameters): string | undefined {
   const [wd = rd] = wds;
   const threads = new Set(sds.map((sd) => sd.threads));
-  const [depth = rd['threads']] = threads;
-  const parts = [rd.iorate, wd['xfersize'], wd['rdpct'], wd['seekpct'], depth];
+  const [depth = rd.threads] = threads;
+  const parts = [rd.iorate, wd.xfersize, wd.rdpct, wd.seekpct, depth];
   const isPlain = wds.length <= 1 && threads.size <= 1 && !parts.includes(undefined);
   return isPlain ? JSON.stringify(parts) : undefined;
 }
 
 /** A run that was imported without its profile has its name among its parameters. */
 export function hasProfile({ rd }: Parameters): boolean {
-  return rd['run'] === undefined;
+  return rd.run === undefined;
 }
 
 function without<T extends Settings>(settings: T, keys: readonly string[]): T {

@@ -88,7 +88,7 @@ export function singleJobPoint(
   records: readonly RunRecord[],
 ): Point | undefined {
   const { rd } = point.parameters;
-  if (!(Number(rd['jobs']) > 1)) return undefined;
+  if (!(Number(rd.jobs) > 1)) return undefined;
   const alone = (settings: typeof rd): string =>
     fingerprint({ rd: { ...settings, jobs: 1, input: '' }, wds: [], sds: [] });
   const wanted = alone(rd);
@@ -98,7 +98,7 @@ export function singleJobPoint(
     .flatMap(({ points }) => points.toReversed())
     .find(
       ({ complete, parameters }) =>
-        complete && parameters.rd['jobs'] === 1 && alone(parameters.rd) === wanted,
+        complete && parameters.rd.jobs === 1 && alone(parameters.rd) === wanted,
     );
 }
 
@@ -143,6 +143,6 @@ function changesSince(point: Point, record: RunRecord, runs: readonly Run[], pla
   }
   // Molpro chooses the sizes itself.
   const { scratch, jobs } = run.parameters.rd;
-  const cards = then.rd['input'] === plan.molpro?.digest ? [] : ["the input's cards"];
+  const cards = then.rd.input === plan.molpro?.digest ? [] : ["the input's cards"];
   return [...cards, ...changesBetween(then, { ...then, rd: { ...then.rd, scratch, jobs } })];
 }

@@ -80,7 +80,7 @@ function withoutSecrets(
 }
 
 function pathsOf({ parameters: { rd, sds, fsds = [], targets = [] } }: Point): string[] {
-  const luns = sds.map((sd) => sd['luns'] ?? sd.lun);
-  const anchors = [...fsds, ...targets].map((fsd) => fsd['anchor']);
-  return [...luns, ...anchors, rd['scratch']].flatMap((path) => path ?? []).map(String);
+  const luns = sds.map((sd) => sd.luns ?? sd.lun);
+  const anchors = [...fsds, ...targets].map((fsd) => fsd.anchor);
+  return [...luns, ...anchors, rd.scratch].flatMap((path) => path ?? []).map(String);
 }

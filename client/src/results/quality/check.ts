@@ -17,7 +17,7 @@ export interface QualityCheck {
 
 /** A number, `max`, `curve`, a percentage, or a list of rates and times. */
 export function rateOf({ parameters: { rd } }: Point): unknown {
-  return rd.iorate ?? rd['fwdrate'];
+  return rd.iorate ?? rd.fwdrate;
 }
 
 export function isFlatOut(point: Point): boolean {
@@ -25,19 +25,19 @@ export function isFlatOut(point: Point): boolean {
 }
 
 export function isFileRun({ parameters }: Point): boolean {
-  return parameters.rd['fwdrate'] !== undefined;
+  return parameters.rd.fwdrate !== undefined;
 }
 
 /** It may stop when its work is done, part of the way through an interval. */
 export function mayEndEarly({ parameters: { rd, wds }, metrics }: Point): boolean {
   const planned = (rd.elapsed ?? 0) - (rd.warmup > 0 ? 0 : rd.interval);
   const wasShort = (metrics.elapsedSec ?? planned) < planned - rd.interval / 2;
-  return wasShort || rd['maxdata'] !== undefined || wds.some(({ seekpct }) => seekpct < 0);
+  return wasShort || rd.maxdata !== undefined || wds.some(({ seekpct }) => seekpct < 0);
 }
 
 /** Validation reads each block before it is written again, beyond the rate and the mix. */
 export function validates({ parameters: { general = {} } }: Point): boolean {
-  return general['validate'] !== undefined || general['journal'] !== undefined;
+  return general.validate !== undefined || general.journal !== undefined;
 }
 
 /** How many operations a point's figures rest on. */

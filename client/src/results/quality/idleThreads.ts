@@ -40,5 +40,5 @@ function findObstacle(point: Point): string | undefined {
 }
 
 function countThreads({ parameters: { rd, sds } }: Point): number {
-  return sds.reduce((sum, sd) => sum + sd.threads, 0) || Number(rd['threads']);
+  return sds.reduce((sum, sd) => sum + sd.threads, 0) || Number(rd.threads);
 }

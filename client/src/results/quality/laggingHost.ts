@@ -63,14 +63,14 @@ function workOf(host: string, { parameters }: Point): string {
   const spread = spreadOverHosts({ parameters }, new Placement({ plan, runs: [{ parameters }] }));
   const threads = spread.get(host)?.map((stream) => stream.threads) ?? [];
   const isHere = (entry: Named): boolean =>
-    entry['host'] === undefined || [entry['host']].flat().includes(host);
+    entry.host === undefined || [entry.host].flat().includes(host);
   const workloads: readonly Named[] = [...wds, ...fwds];
   const storage: readonly Named[] = [...sds, ...fsds];
   const tasks = workloads.filter(isHere).flatMap((workload) => {
     const { name: _name, host: _host, sds: raw, fsds: trees, ...settings } = workload;
     return storage
       .filter((entry) => isHere(entry) && [raw ?? trees].flat().includes(entry.name))
-      .map((entry) => JSON.stringify([settings, entry['threads']]));
+      .map((entry) => JSON.stringify([settings, entry.threads]));
   });
   return [...tasks.toSorted(), ...threads.toSorted((a, b) => a - b)].join();
 }

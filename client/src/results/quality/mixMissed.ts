@@ -37,7 +37,7 @@ function listWorkloads(point: Point): readonly Named[] {
   const { rd, wds, fwds = [] } = point.parameters;
   const all = [...wds, ...fwds];
   // An imported run without its profile has the share that Vdbench lists for it.
-  return all.length > 0 ? all : [{ name: '', rdpct: rd['rdpct'] }];
+  return all.length > 0 ? all : [{ name: '', rdpct: rd.rdpct }];
 }
 
 function readShares(point: Point): string[] {

@@ -50,7 +50,7 @@ function storageOf({ parameters: { sds, fsds = [] } }: Point): Named[] {
 
 function isCached(storage: Named, { parameters: { fwds = [] }, metrics }: Point): boolean {
   const users = fwds.filter(({ fsds }) => [fsds].flat().includes(storage.name));
-  return (users.length > 0 ? users : [storage]).some(({ openflags = storage['openflags'] }) => {
+  return (users.length > 0 ? users : [storage]).some(({ openflags = storage.openflags }) => {
     const has = (flags: readonly string[]): boolean =>
       [openflags].flat().some((flag) => flags.includes(String(flag)));
     return !has(UNCACHED) && !(has(SYNCHRONOUS) && !metrics.readPct);

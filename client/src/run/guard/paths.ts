@@ -77,7 +77,7 @@ export function namesWrittenBy({ parameters: { rd, wds, sds } }: Run, setup: Set
   const writers = wds.filter((wd) => wd.rdpct < 100 || 'user' in wd || 'replay' in rd);
   const spelled = sds
     .filter(({ name }) => writers.some((wd) => wd.sds.includes(name)))
-    .flatMap((sd) => [sd['luns'] ?? sd.lun].flat().map(String));
+    .flatMap((sd) => [sd.luns ?? sd.lun].flat().map(String));
   if (setup.hosts) return namesOnHosts(setup.hosts, spelled);
   return namesOf(
     setup,

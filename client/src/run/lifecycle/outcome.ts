@@ -62,7 +62,7 @@ function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[])
   const hasPassedLimit = (point: Point | undefined): boolean => {
     const latency = Math.max(point?.reported?.latencyMs ?? 0, point?.metrics.latencyMs ?? 0);
     // Vdbench judges by a mean of its own, and prints three decimals.
-    return latency * 1.05 + 0.001 > Number(point?.parameters.rd['stopcurve']);
+    return latency * 1.05 + 0.001 > Number(point?.parameters.rd.stopcurve);
   };
   const byRepeat = [...groupedBy(measured, ({ repeat }) => repeat)];
   return (

@@ -53,7 +53,7 @@ export function usesOf({ plan, runs }: { plan: Plan; runs: readonly Run[] }): Us
   ): void => {
     const key = section === 'sd' ? 'lun' : 'anchor';
     const { settings = {}, span } = places.get(`${section} ${storage.name}`) ?? {};
-    for (const path of [storage['luns'] ?? storage[key] ?? []].flat()) {
+    for (const path of [storage.luns ?? storage[key] ?? []].flat()) {
       const use = note(String(path), key, {
         span: settings[key] ?? span,
         sizeSpan: settings['size'] ?? span,
@@ -70,7 +70,7 @@ export function usesOf({ plan, runs }: { plan: Plan; runs: readonly Run[] }): Us
       const [span, sizeSpan] = ['scratch', 'length'].map(
         (key) => place?.settings[key] ?? place?.span,
       );
-      const use = note(String(scratch), 'scratch', { span, sizeSpan });
+      const use = note(scratch, 'scratch', { span, sizeSpan });
       const test = ioTestOf(parameters);
       if (test) use.size = Math.max(use.size ?? 0, test.length * test.jobs);
       use.writes.add('scratch');
@@ -98,6 +98,6 @@ export function storagePathsOf(plan: Plan): string[] {
 
 function bytesOf(fsd: Named): number {
   const whole = treeBytes(treeShapeOf(fsd));
-  const limit = Number(fsd['totalsize']);
+  const limit = Number(fsd.totalsize);
   return limit > 0 ? Math.min(limit, whole) : whole;
 }

@@ -23,7 +23,7 @@ export function areasOf(use: Use): Areas[] {
   const { wd, sd, block } = use;
   const { start, end, wrap, low } = rangeOf(use);
   const length = wrap ? wrap.length : 0;
-  if (wd['streams'] !== undefined) return piecesOf(use, start, end);
+  if (wd.streams !== undefined) return piecesOf(use, start, end);
 
   const hitBytes = hitBytesOf(use);
   const missesStart = Math.max(start, roundedDown(low + hitBytes, block) + offsetOf(sd));
@@ -48,7 +48,7 @@ function rangeOf(use: Use): Range {
   const { plan, wd, sd, lun, block } = use;
   const whole = areaOf(sd, lun, block);
   const size = Math.min(sd.size ?? lun.size, lun.size);
-  const [from = 0, to = 100] = [wd['range'] ?? sd['range'] ?? []].flat().map(Number);
+  const [from = 0, to = 100] = [wd.range ?? sd.range ?? []].flat().map(Number);
   const low = from > 100 ? from : Math.floor((size * from) / 100);
   const high = to > 200 ? to : Math.floor((size * to) / 100);
   if (to > 200 && high > size) {
@@ -70,7 +70,7 @@ function rangeOf(use: Use): Range {
 /** On a device, Vdbench leaves out the first block of every piece. */
 function piecesOf(use: Use, start: number, end: number): Areas[] {
   const { wd, lun, block } = use;
-  const count = Number(wd['streams']);
+  const count = Number(wd.streams);
   const skipped = lun.kind === 'file' ? 0 : block;
   const length = roundedDown((end - start + skipped) / count, block);
   if (length - skipped < block) throw tooSmall(use);
@@ -83,12 +83,12 @@ function piecesOf(use: Use, start: number, end: number): Areas[] {
 
 /** A loop over `hitarea` sets it aside even where no I/O goes to it. */
 function hitBytesOf({ run, wd, sd }: Use): number {
-  const isUsed = Boolean(wd['rhpct']) || Boolean(wd['whpct']) || 'hitarea' in run.loops;
-  return isUsed ? Number(sd['hitarea'] ?? USUAL_HIT_AREA) : 0;
+  const isUsed = Boolean(wd.rhpct) || Boolean(wd.whpct) || 'hitarea' in run.loops;
+  return isUsed ? (sd.hitarea ?? USUAL_HIT_AREA) : 0;
 }
 
 function offsetOf(sd: SdParameters): number {
-  return Number(sd['offset'] ?? 0);
+  return sd.offset ?? 0;
 }
 
 function roundedDown(bytes: number, block: number): number {

@@ -13,12 +13,12 @@ export function patternsOf(setup: Setup): (run: Run, sd: SdParameters) => Patter
   const { runs } = setup.job;
   const general = runs[0]?.parameters.general ?? {};
   const writers = runs.flatMap(({ parameters }) => parameters.wds).filter((wd) => wd.rdpct < 100);
-  const sizes = [...writers.flatMap(sizesOf), Number(general['dedupunit'] ?? 0)];
+  const sizes = [...writers.flatMap(sizesOf), general.dedupunit ?? 0];
   // One for the whole job, so that duplicates are the same whichever run or sd has them.
   const grain = GRAINS.find((bytes) => sizes.every((size) => size % bytes === 0)) ?? SECTOR;
   const dedups = dedupsOf(setup, general);
   return ({ parameters: { rd } }, { name }) => ({
-    compratio: Number(rd['compratio'] ?? 1),
+    compratio: rd.compratio ?? 1,
     grain,
     dedup: dedups.get(name),
   });
@@ -26,7 +26,7 @@ export function patternsOf(setup: Setup): (run: Run, sd: SdParameters) => Patter
 
 /** An sd with settings of its own reaches its ratio alone, and the others reach theirs together. */
 function dedupsOf(setup: Setup, general: Settings): Map<string, Dedup> {
-  const unit = Number(general['dedupunit']);
+  const unit = Number(general.dedupunit);
   const dedups = new Map<string, Dedup>();
   if (!unit) return dedups;
   const used = setup.job.runs.flatMap(({ parameters }) => parameters.sds);
@@ -37,10 +37,10 @@ function dedupsOf(setup: Setup, general: Settings): Map<string, Dedup> {
 
   for (const [name, members] of families) {
     const settings = { ...general, ...members[0] };
-    const ratio = Number(settings['dedupratio'] ?? 1);
+    const ratio = settings.dedupratio ?? 1;
     if (ratio === 1) continue;
     const blocks = members.reduce((sum, sd) => sum + blocksOf(sd), 0);
-    const wanted = setCount(settings['dedupsets'] ?? USUAL_SETS, blocks);
+    const wanted = setCount(settings.dedupsets ?? USUAL_SETS, blocks);
     const sets = Math.max(1, Math.floor(Math.min(wanted, blocks / ratio)));
     const uniqueShare = Math.max(0, 1 / ratio - sets / blocks);
     const family =

@@ -47,7 +47,7 @@ function filesOf({ setup, patternOf }: Context): WorkFile[] {
         size,
         isDirect: known?.isDirect === true || sd.openflags.includes('o_direct'),
         fillFrom: known?.fillFrom ?? fillFrom,
-        fillSize: Number(run.parameters.general?.['formatxfersize'] ?? USUAL_FILL_SIZE),
+        fillSize: run.parameters.general?.formatxfersize ?? USUAL_FILL_SIZE,
         pattern: known?.pattern ?? patternOf(run, sd),
       });
     }
@@ -71,10 +71,10 @@ function runOf(run: JobRun, context: Context): WorkRun {
     intervalSeconds: rd.interval,
     pauseSeconds: run.pause,
     rate: rateOf(run),
-    distribution: distributionOf(rd['distribution']),
+    distribution: distributionOf(rd.distribution),
     keepsShares: wds.some((wd) => 'skew' in wd || 'priority' in wd),
     isCurveTop: rd.iorate === 'curve',
-    stopAboveMs: relativeRate(run)?.of === 'curve' ? numberIn(rd['stopcurve']) : undefined,
+    stopAboveMs: relativeRate(run)?.of === 'curve' ? numberIn(rd.stopcurve) : undefined,
     maxData: {
       total: limit('maxdata'),
       read: limit('maxdataread'),
@@ -139,14 +139,14 @@ function streamOf(
   sd: SdParameters,
   all: readonly WdParameters[],
 ): Omit<Stream, 'areas'> {
-  const parts = wd.sds.length * Number(wd['streams'] ?? 1);
-  const ownRate = numberIn(wd['iorate']);
+  const parts = wd.sds.length * (wd.streams ?? 1);
+  const ownRate = numberIn(wd.iorate);
   const percent = wd.skew ?? 100 / all.filter((other) => !('iorate' in other)).length;
   return {
     wd: wd.name,
     share: ownRate === undefined ? percent / 100 / parts : 0,
     ownRate: ownRate === undefined ? undefined : ownRate / parts,
-    priority: Number(wd['priority'] ?? 0),
+    priority: wd.priority ?? 0,
     readShare: fraction(wd.rdpct),
     sizes: transferSizes(wd),
     seeking: seekingOf(wd, sd),
@@ -160,17 +160,17 @@ function transferSizes(wd: WdParameters): Sizes {
 }
 
 function seekingOf(wd: WdParameters, sd: SdParameters): Seeking {
-  const [variant, midpoint] = [wd['seek'] ?? []].flat();
-  const [min, max] = [wd['stride'] ?? []].flat().map(Number);
+  const [variant, midpoint] = [wd.seek ?? []].flat();
+  const [min, max] = [wd.stride ?? []].flat().map(Number);
   return {
     jumpShare: 'streams' in wd ? 0 : fraction(wd.seekpct),
     isOnePass: wd.seekpct < 0,
     startsAnywhere: variant === 'seqnz',
-    align: numberIn(sd['align']),
+    align: numberIn(sd.align),
     stride: min === undefined || max === undefined ? undefined : { min, max },
     poisson: numberIn(midpoint),
-    readHitShare: fraction(Number(wd['rhpct'] ?? 0)),
-    writeHitShare: fraction(Number(wd['whpct'] ?? 0)),
+    readHitShare: fraction(wd.rhpct ?? 0),
+    writeHitShare: fraction(wd.whpct ?? 0),
   };
 }
 

@@ -22,10 +22,10 @@ export function areaOptions(stream: FioStream, storage: Storage, run: Run, plan:
   const users = run.parameters.wds.filter(({ sds }) => sds.includes(sd.name));
   const block = Math.max(...users.map(largestTransfer));
   const rounded = (bytes: number): number => Math.floor(bytes / block) * block;
-  const offset = Number(sd['offset'] ?? 0);
+  const offset = sd.offset ?? 0;
   const lowest = storage.isDevice ? block : 0;
-  const range = wd['range'] ?? sd['range'];
-  const pieces = Number(wd['streams'] ?? 1);
+  const range = wd.range ?? sd.range;
+  const pieces = wd.streams ?? 1;
   const hits = hitPercent(wd);
 
   if (storage.size === undefined) {
@@ -42,7 +42,7 @@ export function areaOptions(stream: FioStream, storage: Storage, run: Run, plan:
   const to = high > 200 ? high : (size * high) / 100;
   const start = Math.max(lowest, offset + rounded(from));
   const length = rounded((Math.min(size, to) - start) / pieces);
-  const hitBytes = hits > 0 ? rounded(Number(sd['hitarea'] ?? USUAL_HIT_AREA)) : 0;
+  const hitBytes = hits > 0 ? rounded(sd.hitarea ?? USUAL_HIT_AREA) : 0;
   if (to >= size + 1) {
     const message = `The range of ${wd.name} ends beyond the ${sizeText(size)} of ${sd.name}.`;
     const span =

@@ -13,11 +13,11 @@ export function dataOptions(run: Run, sd: SdParameters): string[] {
 }
 
 export function compressedPercent({ parameters: { rd } }: Run): number {
-  return savedPercent(rd['compratio']);
+  return savedPercent(rd.compratio);
 }
 
 export function duplicatePercent({ parameters: { general } }: Run, sd: SdParameters): number {
-  return savedPercent(sd['dedupratio'] ?? general?.['dedupratio']);
+  return savedPercent(sd.dedupratio ?? general?.dedupratio);
 }
 
 /** A ratio of 4 to 1 saves 75%. */

@@ -38,7 +38,7 @@ export function listApproximations(stream: FioStream, run: Run): string[] {
       `In fio, each thread of ${wd.name} follows a cursor of its own, so fewer I/Os are sequential.`,
     ],
     [
-      isMix && !hasOneCursor(wd) && sd['align'] === undefined,
+      isMix && !hasOneCursor(wd) && sd.align === undefined,
       `fio aligns every I/O of ${wd.name} to its smallest transfer size, and not to its own.`,
     ],
     [

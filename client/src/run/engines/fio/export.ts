@@ -63,7 +63,7 @@ function writtenLuns({ runs }: Job): Set<string> {
 }
 
 function createsFiles({ runs }: Job): boolean {
-  return runs[0]?.parameters.general?.['formatsds'] !== false;
+  return runs[0]?.parameters.general?.formatsds !== false;
 }
 
 function notesOnLuns({ runs }: Job, written: ReadonlySet<string>): string[] {

@@ -25,7 +25,7 @@ export interface Pacing {
 
 /** Copies of a job that follows a cursor would all read the same blocks. */
 export function jobCount({ wd, threads }: FioStream): number {
-  return hasOneCursor(wd) ? Number(wd['streams'] ?? 1) : threads;
+  return hasOneCursor(wd) ? (wd.streams ?? 1) : threads;
 }
 
 /** The parts of the run's rate that are a stream's reads, and its writes. */

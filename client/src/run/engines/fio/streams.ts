@@ -35,7 +35,7 @@ export function hasOneCursor(wd: WdParameters): boolean {
 }
 
 export function hitPercent(wd: WdParameters): number {
-  return Number(wd[wd.rdpct > 0 ? 'rhpct' : 'whpct'] ?? 0);
+  return wd[wd.rdpct > 0 ? 'rhpct' : 'whpct'] ?? 0;
 }
 
 export function largestTransfer(wd: WdParameters): number {
@@ -62,7 +62,7 @@ export function isPaced({ parameters: { rd } }: Run): boolean {
 }
 
 export function isDeterministic({ parameters: { rd } }: Run): boolean {
-  return String(rd['distribution']) === 'deterministic';
+  return String(rd.distribution) === 'deterministic';
 }
 
 /** One each, and then each further one to whoever has the fewest for its share. */

@@ -101,7 +101,7 @@ export function commonSection(stream: FioStream, run: Run, context: TranslationC
     [!storage.mayLayOut, ...NO_LAYOUT],
     [isMixed(wd), `rwmixread=${wd.rdpct}`],
     [wd.seekpct > 0 && wd.seekpct < 100, `percentage_random=${wd.seekpct}`],
-    ['align' in sd && !hasOneCursor(wd), `blockalign=${Number(sd['align'])}`],
+    ['align' in sd && !hasOneCursor(wd), `blockalign=${Number(sd.align)}`],
     [depth > 1 && isDirect(sd), 'ioengine=libaio', `iodepth=${depth}`],
     [isDirect(sd), 'direct=1'],
     [isSynchronous(sd), 'sync=dsync'],
@@ -124,7 +124,7 @@ export function commonSection(stream: FioStream, run: Run, context: TranslationC
 
 /** The value of `rw`. */
 export function patternOf(wd: WdParameters, direction: string): string {
-  const [gap] = [wd['stride'] ?? []].flat();
+  const [gap] = [wd.stride ?? []].flat();
   return hasOneCursor(wd) ? `${direction}${gap ? `:${gap}` : ''}` : `rand${direction}`;
 }
 
@@ -178,7 +178,7 @@ function dataLimit(
   { definition, parameters: { rd, sds } }: Run,
   context: TranslationContext,
 ): number {
-  const amount = Number(rd['maxdata']);
+  const amount = Number(rd.maxdata);
   if (amount > 100) return amount;
   const total = sds.reduce((sum, sd) => sum + (sd.size ?? context.storageOf(sd).size ?? NaN), 0);
   if (total > 0) return (total * amount) / 100;

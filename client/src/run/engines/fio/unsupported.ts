@@ -101,7 +101,7 @@ const CONFLICTS: readonly Conflict[] = [
     key: 'streams',
     what: 'streams= unless they are sequential, at full speed, and have equally many threads',
     applies: ({ wd, threads }, run) =>
-      'streams' in wd && (wd.seekpct > 0 || isPaced(run) || threads % Number(wd['streams']) !== 0),
+      'streams' in wd && (wd.seekpct > 0 || isPaced(run) || threads % Number(wd.streams) !== 0),
   },
   {
     section: 'wd',
@@ -114,7 +114,7 @@ const CONFLICTS: readonly Conflict[] = [
     key: 'rhpct',
     what: 'rhpct= and whpct= unless every I/O is random, and a mix has the same value for both',
     applies: ({ wd }) =>
-      (isMixed(wd) && wd['rhpct'] !== wd['whpct']) ||
+      (isMixed(wd) && wd.rhpct !== wd.whpct) ||
       (hitPercent(wd) > 0 && (wd.seekpct < 100 || 'stride' in wd)),
   },
   {
@@ -141,9 +141,7 @@ const CONFLICTS: readonly Conflict[] = [
     key: 'xfersize',
     what: 'dedupratio= with writes of another size than dedupunit',
     applies: ({ wd }, { parameters: { general } }) =>
-      general?.['dedupunit'] !== undefined &&
-      wd.rdpct < 100 &&
-      wd.xfersize !== general['dedupunit'],
+      general?.dedupunit !== undefined && wd.rdpct < 100 && wd.xfersize !== general.dedupunit,
   },
 ];
 

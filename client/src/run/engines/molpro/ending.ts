@@ -11,7 +11,7 @@ export function endingOf(
   { job: { plan, runs }, molproArgs }: Setup,
 ): ReportedEnding {
   const passes = runs.map((run, pass) => {
-    const jobs = Array.from({ length: Number(run.parameters.rd['jobs']) }, (_, job) =>
+    const jobs = Array.from({ length: Number(run.parameters.rd.jobs) }, (_, job) =>
       readOutput(outputs.get(`pass-${pass + 1}-job-${job + 1}.out`) ?? ''),
     );
     return { run, jobs };

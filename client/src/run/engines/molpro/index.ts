@@ -43,7 +43,7 @@ export const molproEngine: Engine = {
 
 function objectionsTo({ plan, runs, request }: Job): Problem[] {
   const placeOf = ({ parameters: { rd } }: Job['runs'][number]): string =>
-    JSON.stringify([rd['scratch'], rd['jobs']]);
+    JSON.stringify([rd.scratch, rd.jobs]);
   const [first] = runs;
   const other = first && runs.find((run) => placeOf(run) !== placeOf(first));
   if (other) {

@@ -110,7 +110,7 @@ export function objectionsOnHosts(job: Job): Problem[] {
   const placement = new Placement(job);
   if (!placement.hasOtherHosts) return [];
   for (const { parameters } of job.runs) {
-    if (parameters.general?.['concatenatesds'] !== true) continue;
+    if (parameters.general?.concatenatesds !== true) continue;
     for (const wd of parameters.wds) {
       const sds = parameters.sds.filter(({ name }) => wd.sds.includes(name));
       const blind = placement

@@ -39,9 +39,9 @@ export function locationsOf(setup: Setup): Location[] {
 
   const sds = byName(job.runs.flatMap(({ parameters }) => parameters.sds));
   const ofLuns = sds.flatMap((sd) =>
-    [sd['luns'] ?? sd.lun].flat().map((written): Location => {
-      const lun = luns[String(written)];
-      if (!lun) throw new Error(`The pre-flight has not seen ${String(written)}.`);
+    [sd.luns ?? sd.lun].flat().map((written): Location => {
+      const lun = luns[written];
+      if (!lun) throw new Error(`The pre-flight has not seen ${written}.`);
       const { path } = lun;
       const spelled = spellingOf(lun, `${folder}/${names.get(path)}`, sd.name, job);
       return { section: 'sd', name: sd.name, path, spelled, lun };
@@ -110,7 +110,7 @@ function anchorsOf({ runs }: Job): Map<string, string> {
     ...own,
     ...targets,
   ]);
-  return new Map(fsds.map((fsd) => [fsd.name, String(fsd['anchor'])]));
+  return new Map(fsds.map((fsd) => [fsd.name, fsd.anchor]));
 }
 
 function byName<T extends Named>(all: readonly T[]): T[] {

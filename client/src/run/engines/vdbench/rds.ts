@@ -90,7 +90,7 @@ function rateItems({ main, curve }: Batch): string[] {
 
 /** The plan has a format wherever `once` leaves one. */
 function formatWords({ parameters: { rd } }: JobRun, point: JobRun | undefined): string[] {
-  const words = [rd['format'] ?? []].flat().filter((entry) => entry !== 'once');
+  const words = [rd.format ?? []].flat().filter((entry) => entry !== 'once');
   const endsThere = words.includes('only') || words.includes('clean');
   if (!point && !endsThere) words.push('only');
   return words.length > 0 ? words.map(String) : ['yes'];
@@ -100,7 +100,7 @@ function formatWords({ parameters: { rd } }: JobRun, point: JobRun | undefined):
 function loopValue(key: string, { loops, parameters }: JobRun): Plain {
   const name = key.slice('for'.length);
   const { rd, fsds: [fsd] = [], fwds: [fwd] = [] } = parameters;
-  const aliases: Settings = { comp: rd['compratio'], operation: fwd?.['operations'] };
+  const aliases: Settings = { comp: rd.compratio, operation: fwd?.operations };
   // What is left is a loop of raw runs, which does nothing to a format.
   return loops[name] ?? aliases[name] ?? fsd?.[name] ?? fwd?.[name] ?? 1;
 }

@@ -1,5 +1,7 @@
 import type {
-  Named,
+  FsdParameters,
+  FwdParameters,
+  HdParameters,
   Parameters,
   Plain,
   RdParameters,
@@ -60,14 +62,14 @@ export function parametersOf(point: Point, profile: Profile): Parameters {
     ...skews(workload),
   }));
   const fsds = [...storage.keys()].map((fsd) => fsdParameters(fsd, point));
-  const targets = [...new Set(fwds.flatMap(({ target }: Named) => target ?? []))]
-    .flatMap((name) => profile.catalogs.fsd.find(String(name)) ?? [])
+  const targets = [...new Set(fwds.flatMap(({ target }) => target ?? []))]
+    .flatMap((name) => profile.catalogs.fsd.find(name) ?? [])
     .map((fsd) => fsdParameters(fsd, point));
   return { ...shared, wds: [], sds: [], fwds, fsds, ...(targets.length > 0 ? { targets } : {}) };
 }
 
 /** Nothing for this machine alone, so that naming it does not change a fingerprint. */
-function hostParameters({ catalogs }: Profile): Named[] | undefined {
+function hostParameters({ catalogs }: Profile): HdParameters[] | undefined {
   const hosts = catalogs.hd.members;
   // `localhost2` may be any machine, whose paths the pre-flight has to see.
   const isPlain = (host: Definition): boolean =>
@@ -80,7 +82,7 @@ function rdParameters({ job: { rd }, kind, values, rate }: Point, profile: Profi
   const format = formatOf(rd);
   const hasNoLimit =
     kind === 'format' ? !format.has('limited') : profile.isReplay && !setting(rd, 'elapsed');
-  const compratio = values['comp'] ?? valueOf(profile.general, 'compratio');
+  const compratio = Number(values['comp'] ?? valueOf(profile.general, 'compratio'));
   return {
     ...(rate === undefined ? {} : { [RATE_KEY[profile.kind]]: rate }),
     ...rareSettings(rd, [...RD_HANDED_DOWN, ...RD_WORKED_OUT]),
@@ -94,14 +96,13 @@ function rdParameters({ job: { rd }, kind, values, rate }: Point, profile: Profi
 
 function wdParameters({ definition: wd, targets }: Workload, { values }: Point): WdParameters {
   const [ownSeekShare = 100, ...seekVariant] = listIn(valueOf(wd, 'seekpct'));
-  const xfersize = values['xfersize'] ?? valueOf(wd, 'xfersize');
   const hits = ['rhpct', 'whpct'].map((key) => [key, values[key] ?? valueOf(wd, key)] as const);
   return {
     name: wd.name,
     sds: targets.members.map(({ name }) => name),
     rdpct: Number(values['rdpct'] ?? valueOf(wd, 'rdpct')),
     seekpct: Number(values['seekpct'] ?? ownSeekShare),
-    xfersize: typeof xfersize === 'number' ? xfersize : numbersIn(xfersize),
+    xfersize: sizesIn(values['xfersize'] ?? valueOf(wd, 'xfersize')),
     ...(seekVariant.length > 0 ? { seek: seekVariant } : {}),
     ...Object.fromEntries(hits.filter(([, share]) => share !== 0)),
     ...rareSettings(wd, WD_WORKED_OUT),
@@ -129,7 +130,10 @@ function sdParameters(
   };
 }
 
-function fwdParameters({ definition: fwd, targets }: Workload, { job, values }: Point): Named {
+function fwdParameters(
+  { definition: fwd, targets }: Workload,
+  { job, values }: Point,
+): FwdParameters {
   const flags = setting(job.rd, 'openflags') ?? setting(fwd, 'openflags');
   const operation =
     values['operation'] ?? valueOf(job.rd, 'operations') ?? valueOf(fwd, 'operation');
@@ -137,25 +141,27 @@ function fwdParameters({ definition: fwd, targets }: Workload, { job, values }: 
     name: fwd.name,
     fsds: targets.members.map(({ name }) => name),
     operations: wordsIn(operation),
-    xfersize: valueOf(fwd, 'xfersize'),
-    threads: valueOf(fwd, 'threads'),
+    xfersize: sizesIn(valueOf(fwd, 'xfersize')),
+    threads: Number(valueOf(fwd, 'threads')),
     ...rareSettings(fwd, ['fsd', 'operation', 'skew', 'openflags']),
     ...(flags ? { openflags: flagsIn(flags.value) } : {}),
     ...picked(values, ['xfersize', 'threads', 'rdpct']),
   };
 }
 
-function fsdParameters(fsd: Definition, { values }: Point): Named {
-  const shape = ['depth', 'width', 'files', 'sizes'];
+function fsdParameters(fsd: Definition, { values }: Point): FsdParameters {
   return {
     name: fsd.name,
     ...rareSettings(fsd),
     anchor: pathOf(fsd),
-    ...Object.fromEntries(shape.map((key) => [key, valueOf(fsd, key)])),
+    depth: Number(valueOf(fsd, 'depth')),
+    width: Number(valueOf(fsd, 'width')),
+    files: Number(valueOf(fsd, 'files')),
+    sizes: sizesIn(valueOf(fsd, 'sizes')),
     openflags: flagsIn(valueOf(fsd, 'openflags')),
-    ...picked(values, [...shape, 'totalsize', 'wss']),
+    ...picked(values, ['depth', 'width', 'files', 'sizes', 'totalsize', 'wss']),
     // A loop's percentage is one of the fsd's own value, which so decides what is measured.
-    ...(Number(values['totalsize']) <= 0 ? { basesize: valueOf(fsd, 'totalsize') } : {}),
+    ...(Number(values['totalsize']) <= 0 ? { basesize: numberOf(fsd, 'totalsize') } : {}),
   };
 }
 
@@ -207,6 +213,10 @@ function flagsIn(value: Plain | undefined): string[] {
   return [
     ...new Set(wordsIn(value).map((flag) => (flag === 'directio' ? 'o_direct' : flag))),
   ].toSorted();
+}
+
+function sizesIn(value: Plain | undefined): number | number[] {
+  return typeof value === 'number' ? value : numbersIn(value);
 }
 
 function picked(values: Settings, keys: readonly string[]): Settings {

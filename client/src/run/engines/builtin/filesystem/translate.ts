@@ -27,7 +27,7 @@ export function treeWorkOf({ job, probe }: Setup): TreeWork {
 
 function runOf(run: JobRun, plan: Plan): TreeRun {
   const { rd } = run.parameters;
-  const format = run.kind === 'format' ? formatOf(wordsIn(rd['format'])) : undefined;
+  const format = run.kind === 'format' ? formatOf(wordsIn(rd.format)) : undefined;
   const lanes = format ? formatLanes(run, plan) : lanesOf(run);
   const trees = treesOf(run).map((fsd, index) => ({
     ...treeOf(fsd, plan),
@@ -37,7 +37,7 @@ function runOf(run: JobRun, plan: Plan): TreeRun {
 
   const relative = relativeRate(run);
   const limit = (key: string): number | undefined => (format ? undefined : numberIn(rd[key]));
-  const gaps = wordsIn(rd['distribution']).at(-1);
+  const gaps = wordsIn(rd.distribution).at(-1);
   return {
     rd: run.definition,
     repeat: run.repeat,
@@ -46,8 +46,8 @@ function runOf(run: JobRun, plan: Plan): TreeRun {
     warmupIntervals: warmupIntervals(run),
     intervalSeconds: rd.interval,
     pauseSeconds: run.pause,
-    rate: relative ?? numberIn(rd['fwdrate']),
-    compratio: Number(rd['compratio'] ?? 1),
+    rate: relative ?? numberIn(rd.fwdrate),
+    compratio: rd.compratio ?? 1,
     distribution: gaps === 'uniform' || gaps === 'deterministic' ? gaps : 'exponential',
     limits: { all: limit('maxdata'), read: limit('maxdataread'), write: limit('maxdatawritten') },
     stopAboveMs: relative?.of === 'curve' ? limit('stopcurve') : undefined,
@@ -69,14 +69,14 @@ function formatLanes(
 ): Lane[] {
   const { threads, xfersize, openflags } = formatSettingsOf(plan);
   const rd = plan.places.find(({ section, name }) => section === 'rd' && name === definition);
-  const flagsOfRd = rd?.settings['openflags'] && fwds[0]?.['openflags'];
+  const flagsOfRd = rd?.settings['openflags'] && fwds[0]?.openflags;
   return fsds.map((fsd, tree) => ({
     fwd: '',
     tree,
     operation: 'write',
     threads: Math.max(1, Math.min(threads, Math.floor(MOST_THREADS / fsds.length))),
     share: 1 / fsds.length,
-    flags: wordsIn(flagsOfRd ?? openflags ?? fsd['openflags']),
+    flags: wordsIn(flagsOfRd ?? openflags ?? fsd.openflags),
     xfersizes: [{ size: xfersize, share: 1 }],
     fileio: { order: 'sequential', isShared: false, deletesFirst: false },
     fileselect: { order: 'sequential', isOnce: true },
@@ -85,18 +85,18 @@ function formatLanes(
 
 function treeOf(fsd: Named, plan: Plan): Omit<Tree, 'isChanged'> {
   const [fileMask = USUAL_MASKS.fileMask, directoryMask = USUAL_MASKS.directoryMask] = wordsIn(
-    fsd['mask'],
+    fsd.mask,
   );
   // The shares of a mix stay as they are.
-  const sizes = wordsIn(fsd['sizes']).map((word, index) =>
+  const sizes = wordsIn(fsd.sizes).map((word, index) =>
     index % 2 === 0 ? Math.trunc(Number(word)) : Number(word),
   );
   return {
     fsd: fsd.name,
-    anchor: String(fsd['anchor']),
+    anchor: String(fsd.anchor),
     design: { ...treeShapeOf(fsd), sizes, fileMask, directoryMask },
     totalsize: totalSizeOf(fsd, plan),
-    wss: numberIn(fsd['wss']) ?? 0,
+    wss: numberIn(fsd.wss) ?? 0,
   };
 }
 

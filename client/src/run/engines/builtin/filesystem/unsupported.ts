@@ -163,7 +163,7 @@ function toDirectIo(run: JobRun, plan: Plan, { platform }: Probe): Problem[] {
   const span = settingSpan(
     plan,
     run,
-    fsds.includes(direct) ? 'fsd' : 'fwd',
+    fsds.some((fsd) => fsd === direct) ? 'fsd' : 'fwd',
     direct.name,
     'openflags',
   );

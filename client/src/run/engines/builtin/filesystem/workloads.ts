@@ -28,17 +28,17 @@ export function lanesOf(run: Run): Lane[] {
   return fwds.flatMap((fwd) =>
     pairsOf(fwd).map(({ fsd, operation }, _, pairs): Lane => {
       const tree = positions.get(fsd) ?? 0;
-      const rdpct = Number(fwd['rdpct'] ?? -1);
+      const rdpct = fwd.rdpct ?? -1;
       const hasTarget = rdpct < 0 && (operation === 'copy' || operation === 'move');
       return {
         fwd: fwd.name,
         tree,
-        target: hasTarget ? positions.get(String(fwd['target'])) : undefined,
+        target: hasTarget ? positions.get(String(fwd.target)) : undefined,
         operation,
         readShare: rdpct < 0 ? undefined : Math.min(1, rdpct / 100),
-        threads: Math.max(1, Math.floor(Number(fwd['threads']) / pairs.length)),
-        share: fwd['skew'] === undefined ? 1 / count : Number(fwd['skew']) / 100 / pairs.length,
-        flags: wordsIn(fwd['openflags'] ?? trees[tree]?.['openflags']),
+        threads: Math.max(1, Math.floor(fwd.threads / pairs.length)),
+        share: fwd.skew === undefined ? 1 / count : fwd.skew / 100 / pairs.length,
+        flags: wordsIn(fwd.openflags ?? trees[tree]?.openflags),
         xfersizes: xfersizesOf(fwd),
         fileio: fileIoOf(fwd),
         fileselect: fileSelectOf(fwd, operation),
@@ -52,31 +52,31 @@ export function wordsIn(value: Plain | undefined): string[] {
 }
 
 function pairsOf(fwd: Named): { fsd: string; operation: Operation }[] {
-  const operations = wordsIn(fwd['operations']).flatMap((word) =>
+  const operations = wordsIn(fwd.operations).flatMap((word) =>
     OPERATIONS.filter((operation) => operation === word),
   );
-  return wordsIn(fwd['fsds']).flatMap((fsd) => operations.map((operation) => ({ fsd, operation })));
+  return wordsIn(fwd.fsds).flatMap((fsd) => operations.map((operation) => ({ fsd, operation })));
 }
 
 function xfersizesOf(fwd: Named): Lane['xfersizes'] {
-  const pairs = wordsIn(fwd['xfersize']).map(Number);
+  const pairs = wordsIn(fwd.xfersize).map(Number);
   return sizesOf(fwd).map((size, index) => ({ size, share: (pairs[2 * index + 1] ?? 100) / 100 }));
 }
 
 function fileIoOf(fwd: Named): FileIo {
-  const [order, option] = wordsIn(fwd['fileio']);
+  const [order, option] = wordsIn(fwd.fileio);
   return {
     order: order === 'random' || order === 'seqnz' ? order : 'sequential',
     isShared: option === 'shared',
     deletesFirst: option === 'delete',
-    stopafter: fwd['stopafter'] === undefined ? undefined : Number(fwd['stopafter']),
+    stopafter: fwd.stopafter === undefined ? undefined : Number(fwd.stopafter),
   };
 }
 
 function fileSelectOf(fwd: Named, operation: Operation): FileSelect {
   let order: FileSelect['order'] = 'sequential';
   let midpoint = 0;
-  const words = wordsIn(fwd['fileselect']);
+  const words = wordsIn(fwd.fileselect);
   for (const word of words) {
     if (word === 'random' || word === 'sequential' || word === 'seqnz') order = word;
     if (/^(poisson|skewed|midpoint=)/.test(word)) order = 'random';
