@@ -1,8 +1,6 @@
-import { boundsText, compact, latencyText, percentText, throughputText } from '#common/numberText';
-import { grouped } from '#common/words';
+import { compact, latencyText, throughputText } from '#common/numberText';
 import { toolOf } from '#results/benchmarks/tools';
-import { rangeOf } from '#results/percentiles';
-import type { Metrics, Percentile, Point, RunRecord } from '#common/record';
+import type { Metrics, Point, RunRecord } from '#common/record';
 import { isBroken } from '#results/repeats';
 import { overFamily } from '#results/sweep';
 
@@ -12,12 +10,6 @@ const ENGINE_TITLES = new Map([
   ['molpro', 'Molpro'],
 ]);
 const BARS = '▁▂▃▄▅▆▇█';
-
-/** "0.31 ms", or where only its bounds are known, "0.2–0.4 ms". */
-export function percentileText(point: Pick<Point, 'metrics' | 'bounds'>, name: Percentile): string {
-  const range = rangeOf(point, name);
-  return range ? boundsText(range) : '–';
-}
 
 /** "41.2k IOPS · 322 MiB/s · 0.19 ms", with whatever was measured of that. */
 export function headline(metrics: Metrics, unit = 'IOPS'): string {
@@ -48,21 +40,6 @@ export function peakRate(family: readonly RunRecord[]): number | undefined {
     .filter(({ runs }) => runs.every((run) => run.complete && !isBroken(run)))
     .flatMap(({ point }) => point.metrics.iops ?? []);
   return rates.length > 0 ? rates.reduce((a, b) => Math.max(a, b)) : undefined;
-}
-
-export const FIGURE_TITLES = ['IOPS', 'Throughput', 'Latency', 'p99', 'Reads'];
-
-export function figureCells(metrics: Metrics, bounds?: Point['bounds']): string[] {
-  const { iops, mibPerSec, latencyMs, readPct } = metrics;
-  const cell = (figure: number | undefined, text: (figure: number) => string): string =>
-    figure === undefined ? '–' : text(figure);
-  return [
-    cell(iops, (rate) => grouped(rate < 100 ? Number(rate.toFixed(1)) : Math.round(rate))),
-    cell(mibPerSec, throughputText),
-    cell(latencyMs, latencyText),
-    percentileText({ metrics, bounds }, 'latencyP99Ms'),
-    cell(readPct, percentText),
-  ];
 }
 
 /** Bars from zero, so that their heights compare as the figures do. */

@@ -4,11 +4,11 @@ import type { Standing } from '#results/compare/baseline';
 import type { RdResult, Section } from '#results/match';
 import { baselineSentences } from '../baseline';
 import { doubtsAbout } from '../doubts';
-import { ageText, figureCells, measuredBy, rateUnit, sparkline, vagueDateOf } from '../figures';
+import { ageText, measuredBy, rateUnit, sparkline, vagueDateOf } from '../figures';
 import { compact } from '#common/numberText';
 import { caveatOf, latestFirst, peakOf, pointLabel, sharesOf, wholeShares } from '../text/inline';
 import type { Share } from '../text/inline';
-import { partTables } from '../parts';
+import { figureColumns, partTables } from '../model/tables';
 import { sweepMarkdown } from './sweepHover';
 import { tableAsMarkdown } from '#common/table';
 
@@ -93,10 +93,13 @@ function resultMarkdown(
 
 function pointMarkdown([share]: readonly Share[]): string {
   if (!share) return '';
-  const [iops, throughput, latency, p99, reads] = figureCells(share.metrics, share.bounds);
+  const unit = rateUnit(share.point);
+  const [iops, throughput, latency, p99, reads] = figureColumns(unit).map(
+    (c) => c.cell(share).text,
+  );
   const figures = [throughput, `${latency} latency`, `${p99} at p99`, `${reads} reads`];
   const known = figures.filter((figure) => !figure?.startsWith('–'));
-  const rate = `**${iops} ${rateUnit(share.point)}**`;
+  const rate = `**${iops} ${unit}**`;
   return [rate, ...known, caveatOf(share)].filter(Boolean).join(' · ');
 }
 

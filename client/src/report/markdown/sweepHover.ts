@@ -3,7 +3,8 @@ import { counted, markdownText } from '#common/words';
 import type { Standing } from '#results/compare/baseline';
 import { axesOf, coordinatesOf, curvesOf, kneeOf, type Axis } from '#results/sweep';
 import { standingText } from '../baseline';
-import { figureCells, FIGURE_TITLES } from '../figures';
+import { BLANK, buildTable, commonRateUnit, figureColumns, textColumn } from '../model/tables';
+import type { Column } from '../model/tables';
 import { compact } from '#common/numberText';
 import { caveatOf, peakOf, pointLabel, type Share } from '../text/inline';
 import { tableAsMarkdown } from '#common/table';
@@ -34,23 +35,26 @@ function tableOf(shares: readonly Share[], standing: Standing | undefined): stri
   const knees = new Set(curvesOf(whole).map(kneeOf));
   const changes = standing?.isBaseline ? undefined : standing?.points;
   const shown = shares.filter((share, index) => index < MOST.rows || share === peak);
-  const rows = shown.map((share) => {
-    const { point, metrics, bounds } = share;
+  const nameOf = (share: Share): string => {
     const marks = [share === peak && 'peak', knees.has(share) && 'knee', caveatOf(share)];
     const suffix = marks.some(Boolean) ? ` (${marks.filter(Boolean).join(', ')})` : '';
-    const change = changes?.get(point.fingerprint);
-    return [
-      pointLabel(share) + suffix + doubtMark(share),
-      ...figureCells(metrics, bounds),
-      ...(changes ? [change ? standingText(change) : '–'] : []),
-    ];
-  });
-  const header = ['Point', ...FIGURE_TITLES, ...(changes ? ['On baseline'] : [])];
+    return pointLabel(share) + suffix + doubtMark(share);
+  };
+  const onBaseline: Column<Share> = {
+    title: 'On baseline',
+    kind: 'figure',
+    cell({ point }) {
+      const change = changes?.get(point.fingerprint);
+      return change ? { text: standingText(change) } : BLANK;
+    },
+  };
+  const table = buildTable<Share>(shown, [
+    textColumn('Point', nameOf),
+    ...figureColumns(commonRateUnit(shares)),
+    ...(changes ? [onBaseline] : []),
+  ]);
   const hidden = shares.length - shown.length;
-  return [
-    tableAsMarkdown({ header, rows, firstFigure: 1 }),
-    ...(hidden > 0 ? [`${counted(hidden, 'more point')}.`] : []),
-  ];
+  return [tableAsMarkdown(table), ...(hidden > 0 ? [`${counted(hidden, 'more point')}.`] : [])];
 }
 
 /** Of further loops, it shows the values that the peak has. */
@@ -67,21 +71,22 @@ function gridOf(shares: readonly Share[], down: Axis, across: Axis): string[] {
       return Object.entries(place).every(([name, value]) => coordinates[name] === value);
     });
     if (!share) return '–';
-    const rate = compact(share.metrics.iops ?? 0);
-    const figure = caveatOf(share) === '' ? rate : `(${rate})`;
+    const iops = compact(share.metrics.iops ?? 0);
+    const figure = caveatOf(share) === '' ? iops : `(${iops})`;
     return `${share === peak ? '★ ' : ''}${figure}${doubtMark(share)}`;
   };
   const rows = down.values.map((row) => [
     loopsText({ [down.name]: row }),
     ...across.values.map((column) => cellAt({ ...slice, [down.name]: row, [across.name]: column })),
   ]);
+  const rate = commonRateUnit(shares);
   const header = [
-    `IOPS at ${across.name}=`,
+    `${rate} at ${across.name}=`,
     ...across.values.map((value) => valueText(across.name, value)),
   ];
-  const [iops, throughput, latency] = figureCells(peak.metrics);
+  const [iops, throughput, latency] = figureColumns(rate).map(({ cell }) => cell(peak).text);
   const remarks = [
-    `★ Peak at ${pointLabel(peak)}: ${iops} IOPS · ${throughput} · ${latency}.`,
+    `★ Peak at ${pointLabel(peak)}: ${iops} ${rate} · ${throughput} · ${latency}.`,
     further.length > 0 && `This is ${loopsText(slice)}; Chart shows the others.`,
     shares.some((share) => caveatOf(share) !== '') && 'In brackets: a smoke test, or cut short.',
   ];

@@ -1,47 +1,58 @@
-// The tables of a comparison: every change, the largest of the sure ones, and the regressions.
+// The tables of a comparison: all changes, those with an interval, and the regressions.
+import { boundsText, signedPercent } from '#common/numberText';
 import { counted } from '#common/words';
+import { changeText, OUTCOME_WORDS } from '#results/compare/changeText';
 import type { Compared, ComparedPoint, Comparison } from '#results/compare/comparison';
 import { IS_HIGHER_BETTER, needsRepeating, SUSPECT_PCT } from '#results/compare/figures';
-import {
-  BLANK,
-  changeCell,
-  FIGURES,
-  MAIN_FIGURES,
-  outcomeCell,
-  titleOf,
-  withoutBlankColumns,
-} from './cells';
 import { doubtsOf, type Entry } from './entries';
-import type { Cell, ComparisonView, DataTable } from './view';
+import { BLANK, buildDataTable, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
+import { textColumn, WARNINGS_COLUMN, type Column } from './tables';
+import type { Cell, ComparisonView, DataRow, DataTable } from './view';
 
 const CHANGES = [...MAIN_FIGURES, 'elapsedSec'] as const;
 const MOST = { repeated: 14, suspects: 10 };
+const WORST_FIRST = ['worse', 'mixed', 'better', 'within-noise', 'cannot-tell'];
 
-export interface Judged extends Entry {
-  readonly compared: ComparedPoint;
+export type ComparedRow = ComparedPoint & Omit<DataRow, 'cells'>;
+
+const OUTCOME_COLUMN: Column<ComparedPoint> = {
+  title: 'B is',
+  kind: 'words',
+  cell: ({ verdict }) => ({
+    text: verdict === 'cannot-tell' ? 'cannot tell' : OUTCOME_WORDS[verdict],
+    oneLine: OUTCOME_WORDS[verdict],
+    value: WORST_FIRST.indexOf(verdict),
+    tone: verdict,
+  }),
+};
+
+export function listComparedRows(entries: readonly Entry[]): ComparedRow[] {
+  return entries.flatMap(({ key, title, compared, measured }) =>
+    compared ? { ...compared, title, key, pointKey: key, warnings: doubtsOf(measured) } : [],
+  );
 }
 
-export function judgedIn(entries: readonly Entry[]): Judged[] {
-  return entries.filter((entry): entry is Judged => entry.compared !== undefined);
-}
-
-export function comparisonViewOf(all: readonly Judged[], { a, b }: Comparison): ComparisonView {
-  const repeated = all.filter(({ compared }) => compared.verdict !== 'cannot-tell');
+export function buildComparisonView(
+  all: readonly ComparedRow[],
+  { a, b }: Comparison,
+  rate: string,
+): ComparisonView {
+  const repeated = all.filter(({ verdict }) => verdict !== 'cannot-tell');
   const regressions = repeated
-    .filter(({ compared: { verdict } }) => verdict === 'worse' || verdict === 'mixed')
-    .toSorted((one, other) => worstOf(one) - worstOf(other));
+    .filter(({ verdict }) => verdict === 'worse' || verdict === 'mixed')
+    .toSorted((one, other) => worstLossPct(one) - worstLossPct(other));
   const dropped = all
-    .filter(({ compared }) => needsRepeating(compared))
-    .toSorted((one, other) => gainOf(one) - gainOf(other));
+    .filter(needsRepeating)
+    .toSorted((one, other) => mainGainPct(one) - mainGainPct(other));
   const shown = dropped.slice(0, MOST.suspects);
   const which = shown.length < dropped.length ? `the worst ${shown.length} of ` : '';
   const count = which + counted(dropped.length, 'point');
   const suspectsTitle = `To repeat: ${count} that may have lost ${SUSPECT_PCT}% or more`;
   const among = `of the ${counted(repeated.length, 'repeated point')}`;
   return {
-    repeated: intervalsOf(repeated, `${b.name} against ${a.name}`),
-    regressions: changesOf('Regressions', regressions),
-    suspects: changesOf(suspectsTitle, shown),
+    repeated: buildIntervalTable(repeated, `${b.name} against ${a.name}`, rate),
+    regressions: buildChangeTable('Regressions', regressions, rate),
+    suspects: buildChangeTable(suspectsTitle, shown, rate),
     summary:
       repeated.length === 0
         ? 'No point was repeated, so no regression can be confirmed or ruled out.'
@@ -49,97 +60,113 @@ export function comparisonViewOf(all: readonly Judged[], { a, b }: Comparison): 
   };
 }
 
-export function changesOf(title: string, entries: readonly Judged[]): DataTable {
-  const level = entries.some(({ compared }) => compared.changes.iops) ? 'iops' : 'elapsedSec';
-  const levelCell = (value: number | undefined): Cell =>
-    value === undefined ? BLANK : FIGURES[level].cell({ metrics: { [level]: value } });
-  // Throughput is IOPS times a size, so its change needs no column of its own unless that varies.
-  const isOne = entries.every(
-    ({ compared }) => changeCell(compared, 'iops').text === changeCell(compared, 'mibPerSec').text,
-  );
-  const shown = CHANGES.filter((figure) => figure !== 'mibPerSec' || !isOne);
-  const rows = entries.map(({ key, title: text, compared, measured }, place) => {
-    const { runs, changes } = compared;
-    const doubts = doubtsOf(measured);
-    const cells: Cell[] = [
-      { text, value: place },
-      outcomeCell(compared),
-      { text: `${runs.a}, ${runs.b}`, value: runs.a + runs.b },
-      levelCell(changes[level]?.a),
-      levelCell(changes[level]?.b),
-      ...shown.map((figure) => changeCell(compared, figure)),
-      { text: doubts, tone: 'mixed' },
-    ];
-    return { key, point: key, cells, doubts };
-  });
-  const figures = [
-    'Runs',
-    ...['A', 'B'].map((side) => `${titleOf(level, entries)}\u00a0of\u00a0${side}`),
-    ...shown.map(
-      (figure) =>
-        `Δ\u00a0${titleOf(figure, entries)}${figure === 'iops' && isOne ? ', throughput' : ''}`,
-    ),
-  ];
-  const columns: DataTable['columns'] = [
-    { title: 'Point', kind: 'words' },
-    { title: 'B is', kind: 'words' },
-    ...figures.map((name) => ({ title: name, kind: 'figure' as const })),
-    { title: 'Caveats', kind: 'words' },
-  ];
-  return withoutBlankColumns({ title, columns, rows });
+export function buildChangeTable(
+  title: string,
+  rows: readonly ComparedRow[],
+  rate: string,
+): DataTable {
+  return buildDataTable<ComparedRow>(title, rows, [...changeColumns(rows, rate), WARNINGS_COLUMN]);
 }
 
-/** In percent, and positive where B is better. */
-export function gainIn({ changes }: ComparedPoint, figure: Compared): number {
+/** The columns of a comparison, for the command line and the page. */
+export function changeColumns(
+  points: readonly ComparedPoint[],
+  rate = FIGURES.iops.title,
+): Column<ComparedPoint>[] {
+  const main = points.some(({ changes }) => changes.iops) ? 'iops' : 'elapsedSec';
+  const sideColumn = (side: 'a' | 'b'): Column<ComparedPoint> => ({
+    title: `${figureTitle(main, rate)}\u00a0of\u00a0${side.toUpperCase()}`,
+    kind: 'figure',
+    cell: ({ changes }) => FIGURES[main].cell({ metrics: { [main]: changes[main]?.[side] } }),
+  });
+  // Throughput is IOPS times a size, so its change needs no column of its own unless that varies.
+  const isOneChange = points.every(
+    (point) => changeCell(point, 'iops').text === changeCell(point, 'mibPerSec').text,
+  );
+  const changeColumn = (figure: Compared): Column<ComparedPoint> => ({
+    title: `Δ\u00a0${figureTitle(figure, rate)}${figure === 'iops' && isOneChange ? ', throughput' : ''}`,
+    kind: 'figure',
+    cell: (point) => changeCell(point, figure),
+  });
+  return [
+    nameColumn(points),
+    OUTCOME_COLUMN,
+    {
+      title: 'Runs',
+      kind: 'figure',
+      cell: ({ runs }) => ({ text: `${runs.a}, ${runs.b}`, value: runs.a + runs.b }),
+    },
+    sideColumn('a'),
+    sideColumn('b'),
+    ...CHANGES.filter((figure) => figure !== 'mibPerSec' || !isOneChange).map(changeColumn),
+  ];
+}
+
+export function changeCell({ changes, tailBounds }: ComparedPoint, figure: Compared): Cell {
+  const change = changes[figure];
+  if (!change) {
+    if (figure !== 'latencyP99Ms' || !tailBounds) return BLANK;
+    const detail = `${boundsText(tailBounds.a)} → ${boundsText(tailBounds.b)}`;
+    return { text: '?', detail, oneLine: detail };
+  }
+  const { changePct, intervalPct, verdict, atLeast } = change;
+  const bound = changePct < 0 ? '≤ ' : '≥ ';
+  return {
+    text: `${atLeast ? bound : ''}${signedPercent(changePct)}`,
+    detail: intervalPct?.map(signedPercent).join(' to '),
+    oneLine: changeText(change),
+    value: changePct,
+    tone: verdict,
+    interval: intervalPct,
+  };
+}
+
+/** Positive where B is better. */
+export function gainPct({ changes }: ComparedPoint, figure: Compared): number {
   return (changes[figure]?.changePct ?? 0) * (IS_HIGHER_BETTER[figure] ? 1 : -1);
 }
 
-/** Of too many points, those at both ends are shown. */
-function intervalsOf(repeated: readonly Judged[], sides: string): DataTable {
-  const sorted = repeated.toSorted((one, other) => gainOf(other) - gainOf(one));
+/** Sorting by this column restores the order of `points`. */
+function nameColumn(points: readonly ComparedPoint[]): Column<ComparedPoint> {
+  const order = new Map(points.map((point, index) => [point, index]));
+  return { title: 'Point', kind: 'words', cell: (p) => ({ text: p.title, value: order.get(p) }) };
+}
+
+/** Of too many points, the best and the worst are shown. */
+function buildIntervalTable(
+  repeated: readonly ComparedRow[],
+  sides: string,
+  rate: string,
+): DataTable {
+  const sorted = repeated.toSorted((one, other) => mainGainPct(other) - mainGainPct(one));
   const half = MOST.repeated / 2;
   const shown = sorted.filter((_, place) => place < half || place >= sorted.length - half);
-  const has = (figure: Compared): boolean => shown.some(({ compared }) => compared.changes[figure]);
-  const figures = [
-    has('iops') ? 'iops' : 'elapsedSec',
-    has('latencyP99Ms') ? 'latencyP99Ms' : 'latencyMs',
-  ] as const;
-  const wishFor = (figure: Compared): string => (IS_HIGHER_BETTER[figure] ? 'more' : 'less');
+  const has = (figure: Compared): boolean => shown.some(({ changes }) => changes[figure]);
+  const intervalColumn = (figure: Compared): Column<ComparedPoint> => ({
+    title: `${figureTitle(figure, rate)} (${IS_HIGHER_BETTER[figure] ? 'more' : 'less'} is better)`,
+    kind: 'interval',
+    cell: (point) => changeCell(point, figure),
+  });
   const which =
     shown.length < sorted.length
       ? `the best and worst ${half} of ${sorted.length} repeated points`
       : 'the repeated points';
-  return withoutBlankColumns({
-    title: `${sides} at ${which}, with 95% intervals`,
-    columns: [
-      { title: 'Point', kind: 'words' },
-      { title: 'B is', kind: 'words' },
-      ...figures.map((figure) => ({
-        title: `${titleOf(figure, shown)} (${wishFor(figure)} is better)`,
-        kind: 'interval' as const,
-      })),
-    ],
-    rows: shown.map(({ key, title, compared, measured }) => ({
-      key,
-      doubts: doubtsOf(measured),
-      point: key,
-      cells: [
-        { text: title },
-        outcomeCell(compared),
-        ...figures.map((f) => changeCell(compared, f)),
-      ],
-    })),
-  });
+  return buildDataTable<ComparedRow>(`${sides} at ${which}, with 95% intervals`, shown, [
+    textColumn('Point', ({ title }) => title),
+    OUTCOME_COLUMN,
+    intervalColumn(has('iops') ? 'iops' : 'elapsedSec'),
+    intervalColumn(has('latencyP99Ms') ? 'latencyP99Ms' : 'latencyMs'),
+  ]);
 }
 
-/** At a fixed rate it is the latency that tells, and flat out the two tell the same. */
-function gainOf({ compared }: Judged): number {
-  const gains = (['iops', 'latencyMs', 'elapsedSec'] as const).map((f) => gainIn(compared, f));
-  const [iops = 0, latency = 0, time = 0] = gains;
-  return Math.abs(iops) >= 1 ? iops : latency || time || iops;
+/** At a fixed rate only the latency changes. Without one, IOPS and latency change together. */
+function mainGainPct(point: ComparedPoint): number {
+  const iops = gainPct(point, 'iops');
+  if (Math.abs(iops) >= 1) return iops;
+  return gainPct(point, 'latencyMs') || gainPct(point, 'elapsedSec') || iops;
 }
 
-function worstOf({ compared }: Judged): number {
-  const worse = CHANGES.filter((figure) => compared.changes[figure]?.verdict === 'worse');
-  return Math.min(...worse.map((figure) => gainIn(compared, figure)));
+function worstLossPct(point: ComparedPoint): number {
+  const worse = CHANGES.filter((figure) => point.changes[figure]?.verdict === 'worse');
+  return Math.min(...worse.map((figure) => gainPct(point, figure)));
 }

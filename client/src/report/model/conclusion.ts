@@ -9,7 +9,7 @@ import { warningTitle } from '#results/quality';
 import type { CheckCoverage } from '#results/quality/coverage';
 import { headline, rateUnit } from '../figures';
 import { latencyText } from '#common/numberText';
-import { BLANK, FIGURES, MAIN_FIGURES, titleOf } from './cells';
+import { BLANK, commonRateUnit, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
 import { describeCoverage } from './checks';
 import { doubtsOf, type Entry, type Measured } from './entries';
 import { molproSentence, molproTiles } from './molpro';
@@ -123,8 +123,7 @@ function compareMany(sides: readonly Side[], all: readonly Titled[]): string[] {
 }
 
 function tilesOf(all: readonly Titled[], limitMs: number | undefined): Tile[] {
-  const leads = all.map((lead) => ({ lead }));
-  const rate = titleOf('iops', leads);
+  const rate = commonRateUnit(all);
   const tile = (title: string, of: Titled | undefined, figure: Compared): Tile[] => {
     const cell = of && FIGURES[figure].cell(of.point);
     if (!of || !cell || cell === BLANK) return [];
@@ -135,7 +134,7 @@ function tilesOf(all: readonly Titled[], limitMs: number | undefined): Tile[] {
   };
   const tiles =
     all.length === 1
-      ? MAIN_FIGURES.flatMap((figure) => tile(titleOf(figure, leads), all[0], figure))
+      ? MAIN_FIGURES.flatMap((figure) => tile(figureTitle(figure, rate), all[0], figure))
       : [
           ...tile(`Most ${rate}`, topOf(all, 'iops'), 'iops'),
           ...tile('Most throughput', topOf(all, 'mibPerSec'), 'mibPerSec'),

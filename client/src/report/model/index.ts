@@ -5,8 +5,7 @@ import { compareSides } from '#results/compare';
 import type { Comparison, Side } from '#results/compare/comparison';
 import { findCoverage } from '#results/quality/coverage';
 import { caveatsOf } from './caveats';
-import { titleOf } from './cells';
-import { changesOf, comparisonViewOf, judgedIn } from './comparison';
+import { buildChangeTable, buildComparisonView, listComparedRows } from './comparison';
 import { peakOf, plainConclusion } from './conclusion';
 import { entriesOf, type Entry } from './entries';
 import { exhibitsOf } from './exhibits';
@@ -15,7 +14,8 @@ import type { ReportInput } from './material';
 import { comparedConclusion } from './outcome';
 import { pointsOf } from './points';
 import { profilesOf, setupOf, sideViewOf } from './setup';
-import { sheetsOf } from './sheets';
+import { buildPointTables } from './pointTables';
+import { commonRateUnit } from './tables';
 import { sweepsOf } from './sweeps';
 import type { View } from './view';
 
@@ -36,10 +36,11 @@ export function viewOf(material: ReportInput, { latencyLimitMs, rd }: Wishes = {
   const { sides } = material;
   const { comparison, obstacle } = compared(sides);
   const entries = entriesOf(sides, comparison);
-  const judged = judgedIn(entries);
+  const rate = commonRateUnit(entries.map(({ lead }) => lead));
+  const judged = listComparedRows(entries);
   const exhibits = exhibitsOf(sides, comparison?.advantage);
   const changes =
-    comparison && judged.length > 0 ? comparisonViewOf(judged, comparison) : undefined;
+    comparison && judged.length > 0 ? buildComparisonView(judged, comparison, rate) : undefined;
   const coverage = findCoverage(
     entries.flatMap(({ measured }) => measured.flatMap(({ runs }) => runs)),
   );
@@ -53,7 +54,7 @@ export function viewOf(material: ReportInput, { latencyLimitMs, rd }: Wishes = {
   const isAskedFor = ({ title }: { title: string }): number => Number(title === `rd=${rd}`);
   const view = {
     title: headingOf(sides, comparison),
-    rate: titleOf('iops', entries),
+    rate,
     glossary: glossaryOf(entries),
     sides: sides.map((side, index) => sideViewOf(side, comparison && 'AB'[index])),
     conclusion: obstacle
@@ -61,8 +62,11 @@ export function viewOf(material: ReportInput, { latencyLimitMs, rd }: Wishes = {
       : conclusion,
     sweeps: sweeps.toSorted((a, b) => isAskedFor(b) - isAskedFor(a)),
     points: pointsOf(entries),
-    first: fastestOf(ofRd) ?? telling?.point ?? fastestOf(entries),
-    sheets: [...(changes ? [changesOf('change', judged)] : []), ...sheetsOf(entries, sides)],
+    first: fastestOf(ofRd) ?? telling?.pointKey ?? fastestOf(entries),
+    sheets: [
+      ...(changes ? [buildChangeTable('change', judged, rate)] : []),
+      ...buildPointTables(entries, sides, rate),
+    ],
     comparison: changes,
     exhibits,
     caveats: caveatsOf(sides, comparison, coverage),

@@ -3,7 +3,7 @@ import { counted } from '#common/words';
 import type { Comparison, Side } from '#results/compare/comparison';
 import { changeText, FIGURE_NAMES, OUTCOME_WORDS } from '#results/compare/changeText';
 import { signedPercent } from '#common/numberText';
-import { gainIn, judgedIn, type Judged } from './comparison';
+import { gainPct, listComparedRows, type ComparedRow } from './comparison';
 import { endingsOf } from './conclusion';
 import type { Entry } from './entries';
 import type { Conclusion, Tile, Tone } from './view';
@@ -15,12 +15,12 @@ export function comparedConclusion(
   sides: readonly Side[],
   entries: readonly Entry[],
 ): Conclusion {
-  const all = judgedIn(entries);
+  const all = listComparedRows(entries);
   const { conclusion, overall } = comparison;
   const tally = TONES.map((tone) => ({
     tone,
     title: OUTCOME_WORDS[tone],
-    count: all.filter(({ compared }) => compared.verdict === tone).length,
+    count: all.filter(({ verdict }) => verdict === tone).length,
   })).filter(({ count }) => count > 0);
   const has = (tone: Tone): boolean =>
     overall?.verdict === tone || tally.some((part) => part.tone === tone || part.tone === 'mixed');
@@ -58,12 +58,12 @@ function errorsOn(name: string, side: number, entries: readonly Entry[]): string
   return failed.length > 0 ? [`${name} had I/O errors at ${counted(failed.length, 'point')}.`] : [];
 }
 
-function largestOf(all: readonly Judged[], tone: 'better' | 'worse'): Tile | undefined {
-  const sure = all.flatMap(({ title, compared }) =>
+function largestOf(all: readonly ComparedRow[], tone: 'better' | 'worse'): Tile | undefined {
+  const sure = all.flatMap((point) =>
     FIGURE_NAMES.flatMap(([figure, name]) => {
-      const change = compared.changes[figure];
-      const size = Math.abs(gainIn(compared, figure));
-      return change?.verdict === tone ? [{ title, figure, name, change, size }] : [];
+      const change = point.changes[figure];
+      const size = Math.abs(gainPct(point, figure));
+      return change?.verdict === tone ? [{ title: point.title, figure, name, change, size }] : [];
     }),
   );
   const ofIops = sure.filter(({ figure }) => figure === 'iops');

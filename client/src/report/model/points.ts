@@ -3,7 +3,7 @@ import { groupedBy } from '#common/lists';
 import type { Bucket } from '#common/record';
 import { warningTitle } from '#results/quality';
 import { measuredBy, rateUnit } from '../figures';
-import { BLANK, FIGURES } from './cells';
+import { BLANK, FIGURES } from './tables';
 import { marksOf, type Entry, type Measured } from './entries';
 import { traceOf } from './trace';
 import type { MeasuredView, PointView } from './view';

@@ -6,7 +6,7 @@ import type { Sample } from '#results/compare/pairs';
 import { findTies } from '#results/compare/ties';
 import { tookTurns } from '#results/compare/turns';
 import { rateUnit } from '../figures';
-import { BLANK, FIGURES } from './cells';
+import { BLANK, FIGURES } from './tables';
 import type { Cell } from './view';
 
 type Named = Sample & { readonly title: string };

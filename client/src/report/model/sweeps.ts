@@ -9,8 +9,8 @@ import { OUTCOME_WORDS } from '#results/compare/changeText';
 import { measuredBy } from '../figures';
 import { compact } from '#common/numberText';
 import { loopsText, valueText } from '#common/plan/valueText';
-import { BLANK, changeCell, FIGURES, MAIN_FIGURES, titleOf } from './cells';
-import { gainIn } from './comparison';
+import { BLANK, commonRateUnit, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
+import { changeCell, gainPct } from './comparison';
 import { doubtsOf, type Entry, type Measured } from './entries';
 import type { Curve, HeatCell, HeatMap, Position, SweepView } from './view';
 
@@ -110,13 +110,10 @@ function changeMap(
     const { text, value, tone = 'cannot-tell' } = cell;
     const detail = [cell.detail, cell.tone && OUTCOME_WORDS[cell.tone]].filter(Boolean).join(', ');
     const place = { point: key, at: positionOf(point), doubts: doubtsOf(measured) };
-    return [{ text, value, tone, detail, isGain: gainIn(compared, figure) > 0, ...place }];
+    return [{ text, value, tone, detail, isGain: gainPct(compared, figure) > 0, ...place }];
   });
   return {
-    figure: titleOf(
-      figure,
-      points.map(({ entry }) => entry),
-    ),
+    figure: figureTitle(figure, commonRateUnit(points)),
     side: undefined,
     cells,
   };
@@ -145,10 +142,7 @@ function levelMap(
       : cell,
   );
   return {
-    figure: titleOf(
-      figure,
-      shown.map(({ entry }) => entry),
-    ),
+    figure: figureTitle(figure, commonRateUnit(shown)),
     cells,
   };
 }

@@ -59,6 +59,8 @@ export interface Cell {
   /** What it is sorted and shaded by. */
   readonly value?: number | undefined;
   readonly detail?: string | undefined;
+  /** The text with its detail, for a table that has one line for each row. */
+  readonly oneLine?: string | undefined;
   readonly tone?: Tone | undefined;
   /** The 95% interval of `value`, where that is a change. */
   readonly interval?: readonly [number, number] | undefined;
@@ -66,16 +68,21 @@ export interface Cell {
 
 export interface DataTable {
   readonly title: string;
-  readonly columns: readonly { title: string; kind: 'words' | 'figure' | 'interval' }[];
-  readonly rows: readonly Row[];
+  readonly columns: readonly DataColumn[];
+  readonly rows: readonly DataRow[];
 }
 
-export interface Row {
+export interface DataColumn {
+  readonly title: string;
+  readonly kind: 'words' | 'figure' | 'interval';
+}
+
+export interface DataRow {
   readonly key: string;
-  readonly point: string;
+  readonly pointKey: string;
   readonly cells: readonly Cell[];
-  /** What speaks against its figures. */
-  readonly doubts: string;
+  /** The titles of its quality warnings, "smoke test" and "cut short". */
+  readonly warnings: string;
 }
 
 export interface ComparisonView {

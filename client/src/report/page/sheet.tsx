@@ -53,7 +53,7 @@ function Sorted(props: {
   const [focused, setFocused] = useState<string | undefined>(undefined);
   const sorted = useMemo(() => inOrder(sheet, order), [sheet, order]);
   const rows = isWhole ? sorted : sorted.slice(0, ROWS_AT_FIRST);
-  const ofSelected = rows.filter(({ point }) => point === selected);
+  const ofSelected = rows.filter(({ pointKey }) => pointKey === selected);
   const stop = ofSelected.find(({ key }) => key === focused) ?? ofSelected[0] ?? rows[0];
   const reach = useMemo(() => reachOf(sheet), [sheet]);
   const sortBy = (column: string, isWords: boolean): void =>
@@ -78,19 +78,23 @@ function Sorted(props: {
         </thead>
         <tbody onKeyDown={moveFocus}>
           {rows.map((row) => (
-            <tr key={row.key} aria-current={row.point === selected} onClick={() => open(row.point)}>
+            <tr
+              key={row.key}
+              aria-current={row.pointKey === selected}
+              onClick={() => open(row.pointKey)}
+            >
               <td class="words">
                 <button
                   tabIndex={row === stop ? 0 : -1}
                   onFocus={() => {
                     setFocused(row.key);
-                    select(row.point);
+                    select(row.pointKey);
                   }}
                 >
                   {row.cells[0]?.text}
                 </button>
-                {row.doubts && (
-                  <span class="flag" role="img" aria-label={row.doubts} title={row.doubts} />
+                {row.warnings && (
+                  <span class="flag" role="img" aria-label={row.warnings} title={row.warnings} />
                 )}
               </td>
               {row.cells.slice(1).map((cell, index) => {

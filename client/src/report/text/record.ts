@@ -12,8 +12,6 @@ import { doubtsAbout } from '../doubts';
 import {
   ageText,
   engineTitle,
-  figureCells,
-  FIGURE_TITLES,
   headline,
   measuredBy,
   peakRate,
@@ -24,7 +22,7 @@ import {
 import { compact } from '#common/numberText';
 import { keptFileNotes } from '../keptFiles';
 import { molproText, rateText } from '../molpro';
-import { partTables } from '../parts';
+import { buildTable, figureColumns, partTables, textColumn } from '../model/tables';
 import { waitingSeconds } from './plan';
 import { tableAsText } from '#common/table';
 import { loopsText, pointTitle } from '#common/plan/valueText';
@@ -58,11 +56,7 @@ function pointBlocks({ points, request }: Stored): string[] {
   const [first] = measured;
   if (!first) return [];
   const titleOf = (point: Point): string => runTitle(point, request.repeat);
-  const rows = measured.map((point) => [
-    titleOf(point),
-    ...figureCells(point.metrics, point.bounds),
-  ]);
-  const header = ['Run', rateUnit(first), ...FIGURE_TITLES.slice(1)];
+  const columns = [textColumn('Run', titleOf), ...figureColumns(rateUnit(first))];
   const parts = measured.flatMap((point) =>
     partTables(point).map((table) => `${titleOf(point)}:\n${tableAsText(table)}`),
   );
@@ -76,7 +70,7 @@ function pointBlocks({ points, request }: Stored): string[] {
   });
   const doubts = doubtsAbout(merged.map(({ point }) => point));
   return [
-    tableAsText({ header, rows, firstFigure: 1 }),
+    tableAsText(buildTable(measured, columns)),
     ...parts,
     knees.join('\n'),
     doubts.map(({ code, text }) => `Doubt: ${text} [${code}]`).join('\n'),

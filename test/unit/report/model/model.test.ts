@@ -88,13 +88,13 @@ describe('The view of one side', () => {
     const { conclusion, sheets, sweeps } = view(['A', record]);
     expect(conclusion.text).toMatch(/threads=4 rdpct=100\.$/);
     expect(conclusion.remarks).toContain('The run was cancelled, with 3 of 4 points done.');
-    expect(column(sheets[0], 'Caveats')).toEqual(['', '', '', 'cut short']);
+    expect(column(sheets[0], 'Warnings')).toEqual(['', '', '', 'cut short']);
     expect(limitText(sweeps[0].curves[0], 100).load).toBe('threads=4');
   });
 
   it('marks a smoke test, and leaves it out beside a full run', () => {
     const smoke = driveRecord(ONE, { request: { smoke: true } });
-    expect(column(view(['A', smoke]).sheets[0], 'Caveats')).toEqual(['smoke test']);
+    expect(column(view(['A', smoke]).sheets[0], 'Warnings')).toEqual(['smoke test']);
     expect(view(['A', smoke]).conclusion.remarks[0]).toMatch(/^This is a smoke test/);
     const both = view(['A', driveRecord(ONE), smoke]);
     expect(both.points).toHaveLength(1);

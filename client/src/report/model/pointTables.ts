@@ -1,0 +1,94 @@
+// The table of all points, and the same by wd, sd, operation and host.
+import type { Metrics, Point } from '#common/record';
+import type { Side } from '#results/compare/comparison';
+import { measuredBy } from '../figures';
+import { doubtsOf, type Entry, type Measured } from './entries';
+import { spreadCell } from './spread';
+import {
+  BLANK,
+  buildDataTable,
+  FIGURES,
+  figureColumns,
+  textColumn,
+  WARNINGS_COLUMN,
+} from './tables';
+import type { Column, PointFigures } from './tables';
+import type { DataRow, DataTable } from './view';
+
+type Parts = Readonly<Record<string, Metrics>>;
+
+interface PointRow extends PointFigures, Omit<DataRow, 'cells'> {
+  readonly title: string;
+  /** The point's position in the order of the runs. */
+  readonly order: number;
+  /** Empty in the row of a whole point. */
+  readonly partName: string;
+  readonly measured: Measured;
+}
+
+export function buildPointTables(
+  entries: readonly Entry[],
+  sides: readonly Side[],
+  rate: string,
+): DataTable[] {
+  const points = entries.flatMap(({ key, title, measured: all }, order) =>
+    all.map((measured): PointRow => {
+      const { metrics, bounds } = measured.point;
+      const link = { key: `${measured.side} ${key}`, pointKey: key };
+      const warnings = doubtsOf([measured]);
+      return { ...link, title, order, partName: '', measured, metrics, bounds, warnings };
+    }),
+  );
+  const all = points.map(({ measured }) => measured);
+  const isOfFiles = all.every(({ point }) => point.parameters.fwds?.length);
+  const isMolpro = all.every(({ record }) => record.language === 'molpro');
+  const sources = new Set(all.map(({ side, record }) => `${side} ${measuredBy(record)}`));
+  const hasRepeats = all.some(({ runs }) => runs.length > 1);
+
+  const columns = (part: string): Column<PointRow>[] => [
+    { title: 'Point', kind: 'words', cell: ({ title, order }) => ({ text: title, value: order }) },
+    textColumn(part, ({ partName }) => partName),
+    textColumn('Of', ({ measured }) => (sides.length > 1 && sides[measured.side]?.name) || ''),
+    ...figureColumns(rate),
+    {
+      ...FIGURES.elapsedSec,
+      cell: (row) => (row.metrics.iops === undefined ? FIGURES.elapsedSec.cell(row) : BLANK),
+    },
+    {
+      title: 'Runs',
+      kind: 'figure',
+      cell: ({ measured: { runs } }) =>
+        hasRepeats ? { text: String(runs.length), value: runs.length } : BLANK,
+    },
+    {
+      title: 'Spread',
+      kind: 'figure',
+      cell: ({ partName, measured }) => (partName === '' ? spreadCell(measured) : BLANK),
+    },
+    WARNINGS_COLUMN,
+    textColumn('Measured by', ({ measured }) =>
+      sources.size > sides.length ? measuredBy(measured.record) : '',
+    ),
+  ];
+  const byPart = (part: string, partsOf: (point: Point) => Parts | undefined): DataTable => {
+    const rows = points.flatMap((row) => splitRow(row, partsOf(row.measured.point)));
+    return buildDataTable(part, rows, columns(part));
+  };
+  return [
+    buildDataTable('point', points, columns('point')),
+    byPart(isMolpro ? 'job' : isOfFiles ? 'fwd' : 'wd', ({ workloads }) => workloads),
+    byPart(isOfFiles ? 'fsd' : 'sd', ({ storage }) => storage),
+    byPart('operation', ({ operations }) => operations),
+    byPart('host', ({ hosts }) => hosts),
+  ].filter(({ rows }) => rows.length > 0);
+}
+
+/** A part that is alone did all of the point's I/O, so the point's percentiles are its own. */
+function splitRow(row: PointRow, parts: Parts = {}): PointRow[] {
+  const all = Object.entries(parts);
+  return all.map(([partName, metrics]) => {
+    const isWhole = all.length === 1 && metrics.iops === row.metrics.iops;
+    const figures = !isWhole && { metrics, bounds: undefined };
+    return { ...row, ...figures, partName, key: `${row.key} ${partName}` };
+  });
+}
