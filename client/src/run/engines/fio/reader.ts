@@ -1,5 +1,6 @@
 // Reads the log that steps.sh writes.
 import { addCounts, metricsOf } from '#common/record/counts';
+import { busyPercent, type CpuTicks } from '#common/record/cpu';
 import { warmupIntervals } from '#run/collector';
 import type { JobRun } from '#run/job';
 import type { RunEvent, Setup } from '../engine';
@@ -12,12 +13,6 @@ import { runtimeSeconds } from './translate';
 /** From this status up, fio was ended by a signal, which it also sends itself after an error. */
 const SIGNALLED = 128;
 const LONGEST_OVERRUN_SECONDS = 0.25;
-
-/** Of all the target's processors, since its start. */
-interface Ticks {
-  readonly busy: number;
-  readonly all: number;
-}
 
 export function createReader(setup: Setup): (line: string) => readonly RunEvent[] {
   const links = listLinks(setup);
@@ -54,10 +49,10 @@ class FioCall implements FioFailure {
   readonly #streams: readonly FioStream[];
   readonly #links: readonly LunLink[];
   readonly #isLive: boolean;
-  #cpu: Ticks | undefined;
+  #cpu: CpuTicks | undefined;
   /** As of the end of the last interval. */
   #counted: ReadonlyMap<string, JobTotals> = new Map();
-  #countedCpu: Ticks | undefined;
+  #countedCpu: CpuTicks | undefined;
   #number = 0;
 
   constructor(run: JobRun | undefined, links: readonly LunLink[]) {
@@ -121,7 +116,7 @@ class FioCall implements FioFailure {
       counts: countsBetween(this.#counted.get(key), totals),
     }));
     this.#counted = new Map(this.reports.latest);
-    const cpuPct = cpuBetween(this.#countedCpu, this.#cpu);
+    const cpuPct = busyPercent(this.#countedCpu, this.#cpu);
     this.#countedCpu = this.#cpu;
     this.#number = number;
     const total = addCounts(parts.map(({ counts }) => counts));
@@ -129,10 +124,4 @@ class FioCall implements FioFailure {
     const storage = this.run && sumCountsBy(parts, ({ stream }) => stream?.sd.name ?? '');
     return [{ type: 'interval', number, seconds, total, workloads, storage, cpuPct }];
   }
-}
-
-/** The share of the whole machine's time that went to any work, as Vdbench gives it. */
-function cpuBetween(earlier: Ticks | undefined, later: Ticks | undefined): number | undefined {
-  if (!earlier || !later || !(later.all > earlier.all)) return undefined;
-  return (100 * (later.busy - earlier.busy)) / (later.all - earlier.all);
 }

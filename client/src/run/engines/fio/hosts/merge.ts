@@ -1,5 +1,6 @@
 // Each host reports at moments of its own. This puts the reports of all on one line of time.
 import { addCounts, type Counts } from '#common/record/counts';
+import { busyPercent, type CpuTicks } from '#common/record/cpu';
 import { countsBetween, type JobTotals } from '../reports';
 
 /** One host's totals at one moment, by job and direction. */
@@ -9,10 +10,8 @@ export interface Snapshot {
 }
 
 /** The processors' ticks since a host's start, by the seconds since the point's. */
-export interface CpuSample {
+export interface CpuSample extends CpuTicks {
   readonly seconds: number;
-  readonly busy: number;
-  readonly all: number;
 }
 
 export interface TimeSpan {
@@ -72,13 +71,15 @@ export function cpuDuring(
     const start = Math.max(from, samples[0]?.seconds ?? Infinity);
     const end = Math.min(to, samples.at(-1)?.seconds ?? 0);
     if (end - start < (to - from) / 2) return NaN;
-    const ticks = (kind: 'busy' | 'all', seconds: number): number => {
+    const ticksAt = (seconds: number): CpuTicks => {
       const { earlier, later, part } = around(samples, seconds);
-      return between(earlier?.[kind] ?? later?.[kind] ?? NaN, later?.[kind] ?? NaN, part);
+      const interpolate = (kind: keyof CpuTicks): number =>
+        between(earlier?.[kind] ?? later?.[kind] ?? NaN, later?.[kind] ?? NaN, part);
+      return { busy: interpolate('busy'), all: interpolate('all') };
     };
-    return (ticks('busy', end) - ticks('busy', start)) / (ticks('all', end) - ticks('all', start));
+    return busyPercent(ticksAt(start), ticksAt(end)) ?? NaN;
   });
-  const mean = (100 * shares.reduce((sum, share) => sum + share, 0)) / shares.length;
+  const mean = shares.reduce((sum, share) => sum + share, 0) / shares.length;
   return Number.isFinite(mean) ? mean : undefined;
 }
 
