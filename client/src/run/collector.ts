@@ -1,8 +1,8 @@
 import { fingerprint, ioTestOf, type Parameters } from '#common/plan';
-import { bucketsOf } from '#common/record/histogram';
-import type { IntervalMetrics, Metrics, Point, Problem } from '#common/record';
+import { IntervalTotals } from '#common/record/totals';
+import type { IntervalMetrics, Point, Problem } from '#common/record';
 import type { RunEvent, Setup } from './engines/engine';
-import { addCounts, metricsOf, type Counts, type Interval } from '#common/record/counts';
+import { metricsOf, type Interval } from '#common/record/counts';
 import type { JobRun } from './job';
 
 const FILL_NAME = 'SD_format';
@@ -26,19 +26,12 @@ interface Open {
   seconds: number;
   bytes: number;
   /** Over those after the warm-up. */
-  measuredSeconds: number;
-  cpuSeconds: number;
-  /** Those of the measured seconds that have a sample of the CPU. */
-  sampledSeconds: number;
-  total: Counts | undefined;
+  readonly totals: IntervalTotals;
   step?: string;
   /** The point's age, where its intervals come only at its end. */
   age?: number | undefined;
   workloadSeconds?: Readonly<Record<string, number>> | undefined;
-  readonly workloads: Map<string, Counts>;
-  readonly storage: Map<string, Counts>;
-  readonly operations: Map<string, Counts>;
-  readonly hosts: Map<string, Counts>;
+  validation?: Point['validation'];
 }
 
 /** Turns any engine's events into points, so that every figure is computed in the same way. */
@@ -78,6 +71,10 @@ export class Collector {
       this.#open = opened(event.run);
     } else if (open && event.type === 'interval') {
       addInterval(open, event, warmupIntervals(this.#runOf(open)));
+    } else if (event.type === 'validation') {
+      const last = open ? undefined : this.#closed.pop();
+      if (open) open.validation = event.validation;
+      if (last) this.#closed.push({ ...last, validation: event.validation });
     } else if (open && event.type === 'step') {
       open.step = event.name;
       open.age = event.seconds;
@@ -98,20 +95,7 @@ export class Collector {
 
   #pointOf(open: Open, complete: boolean): Point {
     const run = this.#runOf(open);
-    const { total, measuredSeconds: seconds, cpuSeconds, sampledSeconds } = open;
-    const cpuPct = sampledSeconds > 0 ? cpuSeconds / sampledSeconds : undefined;
-    const ownSeconds = new Map(Object.entries(open.workloadSeconds ?? {}));
-    const byName = (
-      counts: Map<string, Counts>,
-      own?: Map<string, number>,
-    ): Record<string, Metrics> | undefined => {
-      const entries = [...counts].map(
-        ([name, sum]) => [name, metricsOf(sum, own?.get(name) ?? seconds)] as const,
-      );
-      return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-    };
     const parameters = run?.parameters ?? fillParameters(this.#setup);
-    const metrics = total ? metricsOf(total, seconds, cpuPct) : {};
     return {
       name: run?.rd ?? FILL_NAME,
       rd: run?.definition,
@@ -121,12 +105,8 @@ export class Collector {
       complete,
       parameters,
       fingerprint: fingerprint(parameters),
-      metrics,
-      workloads: byName(open.workloads, ownSeconds),
-      storage: byName(open.storage),
-      operations: byName(open.operations),
-      hosts: byName(open.hosts),
-      histogram: total?.histogram && bucketsOf(total.histogram),
+      ...open.totals.toFigures(open.workloadSeconds),
+      validation: open.validation,
       intervals: [...open.intervals],
       verdicts: [],
     };
@@ -140,24 +120,11 @@ export function warmupIntervals(run: JobRun | undefined): number {
 }
 
 function opened(index: number | undefined): Open {
-  return {
-    index,
-    intervals: [],
-    seconds: 0,
-    bytes: 0,
-    measuredSeconds: 0,
-    cpuSeconds: 0,
-    sampledSeconds: 0,
-    total: undefined,
-    workloads: new Map(),
-    storage: new Map(),
-    operations: new Map(),
-    hosts: new Map(),
-  };
+  return { index, intervals: [], seconds: 0, bytes: 0, totals: new IntervalTotals() };
 }
 
 function withoutCounts(open: Open): Open {
-  return { ...opened(open.index), intervals: open.intervals };
+  return { ...open, totals: new IntervalTotals() };
 }
 
 function addInterval(open: Open, interval: Interval, warmup: number): void {
@@ -166,24 +133,7 @@ function addInterval(open: Open, interval: Interval, warmup: number): void {
   open.intervals.push(number <= warmup ? { ...metrics, warmup: true } : metrics);
   open.seconds += seconds;
   open.bytes += total.bytes;
-  if (number <= warmup) return;
-  open.measuredSeconds += seconds;
-  if (cpuPct !== undefined) {
-    open.cpuSeconds += cpuPct * seconds;
-    open.sampledSeconds += seconds;
-  }
-  open.total = open.total ? addCounts([open.total, total]) : total;
-  addByName(open.workloads, interval.workloads);
-  addByName(open.storage, interval.storage);
-  addByName(open.operations, interval.operations);
-  addByName(open.hosts, interval.hosts);
-}
-
-function addByName(sums: Map<string, Counts>, added: Interval['workloads'] = {}): void {
-  for (const [name, counts] of Object.entries(added)) {
-    const sum = sums.get(name);
-    sums.set(name, sum ? addCounts([sum, counts]) : counts);
-  }
+  if (number > warmup) open.totals.add(interval);
 }
 
 function fillParameters({ luns }: Setup): Parameters {

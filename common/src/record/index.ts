@@ -62,6 +62,22 @@ export interface QualityWarning {
   readonly remedy?: string;
 }
 
+/** What data validation found in a point. */
+export interface Validation {
+  /** The blocks that were read and had what was written. Absent if the tool did not count them. */
+  readonly validatedBlocks?: number | undefined;
+  readonly corruption?: Corruption | undefined;
+}
+
+/** Output that is cut short may show a corruption without these details. */
+export interface Corruption {
+  /** The lun or file of the first corrupt block that was found, and its offset there in bytes. */
+  readonly path?: string;
+  readonly offset?: number;
+  /** How many corrupt blocks were found. */
+  readonly blocks?: number;
+}
+
 export interface Point {
   readonly name: string;
   /** The rd that it comes from. Absent for a pass that fills new files. */
@@ -88,6 +104,8 @@ export interface Point {
   readonly benchmark?: Benchmark;
   /** What the tool itself printed as its average. */
   readonly reported?: Metrics;
+  /** Present where the point ran with data validation. */
+  readonly validation?: Validation | undefined;
   /** The line above it in the excerpt that it was imported from. */
   readonly title?: string;
   /** Molpro's steps, and the two tables of its time analysis, whose entries overlap. */

@@ -15,6 +15,10 @@ const definition = z.catchall(z.object({ name: z.string() }), plain);
 const definitions = z.array(definition);
 const workloads = z.array(z.extend(definition, { sds: z.array(z.string()) }));
 
+const count = z.optional(z.number());
+const corruption = z.looseObject({ path: z.optional(z.string()), offset: count, blocks: count });
+const validation = z.looseObject({ validatedBlocks: count, corruption: z.optional(corruption) });
+
 const point = z.looseObject({
   name: z.string(),
   kind: z.enum(['measure', 'format']),
@@ -37,6 +41,7 @@ const point = z.looseObject({
   operations: z.optional(z.record(z.string(), metrics)),
   hosts: z.optional(z.record(z.string(), metrics)),
   timing: z.optional(z.looseObject({ steps: named, programs: named, routines: named })),
+  validation: z.optional(validation),
   histogram: z.optional(objects),
   bounds: z.optional(z.record(z.string(), z.looseObject({ fromMs: z.number() }))),
   intervals: objects,

@@ -1,5 +1,5 @@
 import type { Interval } from '#common/record/counts';
-import type { Metrics, Point, Problem } from '#common/record';
+import type { Metrics, Point, Problem, Validation } from '#common/record';
 import type { Touched } from '../preflight';
 import type { GuardedPath } from '#common/guard';
 import type { Job } from '../job';
@@ -106,5 +106,7 @@ export type RunEvent =
     }
   /** A program has begun a step of its job, or a point that gives no figures yet is `seconds` old. */
   | { readonly type: 'step'; readonly name: string; readonly seconds?: number | undefined }
+  /** What data validation has found so far in the latest point, which may have ended. */
+  | { readonly type: 'validation'; readonly validation: Validation }
   /** The run has failed. */
   | ({ readonly type: 'problem' } & Problem);
