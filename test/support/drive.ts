@@ -1,8 +1,8 @@
 // Records of a made-up drive: a queue with a service time, a ceiling, and seeded noise.
 import { bucketOf } from '#common/record/histogram';
 import { Store } from '#results/store';
-import { Collector, warmupIntervals } from '#run/collector';
-import { jobOf } from '#run/job';
+import { PointCollector, warmupIntervals } from '#run/collector';
+import { createJob } from '#run/job';
 import { planned } from './records';
 
 export const SWEEP = sweep('4k,8k,16k,64k,256k,1m', '1-64,d', '100,70,0');
@@ -28,8 +28,8 @@ let clock = Date.parse('2026-03-02T08:00:00Z');
 /** A run of a profile, later than all before it. */
 export function driveRecord(text, options = {}) {
   const { request = {}, factor = () => 1, seed = 1, ...fields } = options;
-  const job = jobOf(planned(text), request);
-  const collector = new Collector({ job, luns: {} });
+  const job = createJob(planned(text), request);
+  const collector = new PointCollector({ job, luns: {} });
   const random = seeded(seed);
   job.runs.forEach((run, index) => {
     collector.take({ type: 'start', run: index });

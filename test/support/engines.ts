@@ -1,8 +1,8 @@
 // Plans, set-ups and replays for the engines' tests. Nothing here starts a process.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { Collector } from '#run/collector';
-import { jobOf } from '#run/job';
+import { PointCollector } from '#run/collector';
+import { createJob } from '#run/job';
 import { analyse, planOf } from '#server/languages/vdbench';
 
 export const MIB = 1024 ** 2;
@@ -38,7 +38,7 @@ export function planFor(text, { includes = {}, variables } = {}) {
 }
 
 export function jobFor(text, options = {}) {
-  return jobOf(planFor(text, options), options.request ?? {}, options.finished);
+  return createJob(planFor(text, options), options.request ?? {}, options.finished);
 }
 
 /** Every lun is a whole file of its size, or of 64 MiB, unless `luns` says otherwise. */
@@ -59,7 +59,7 @@ export function setupFor(text, options = {}) {
 /** The points and problems of a run with this log and these reports. */
 export function replay(engine, setup, log, outputs = new Map()) {
   const read = engine.reader(setup);
-  const collector = new Collector(setup);
+  const collector = new PointCollector(setup);
   for (const event of log.split(/\r?\n/).flatMap((line) => read(line))) collector.take(event);
   const heard = { points: collector.points, problems: collector.problems, outputs };
   return engine.readReports?.(heard, setup) ?? heard;

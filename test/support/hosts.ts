@@ -1,9 +1,9 @@
 // Set-ups for profiles with hosts. Nothing here starts a process.
 import { posix } from 'node:path';
-import { lunsOf } from '#run/preflight';
-import { usesOf } from '#run/preflight/uses';
+import { describeLuns } from '#run/preflight/paths';
+import { listPathUses } from '#run/preflight/uses';
 import { Placement } from '#languages/vdbench/placement';
-import { jobAt, sitesOf } from '#run/hosts/sites';
+import { jobForLogin, listLogins } from '#run/hosts/logins';
 import { jobFor, MIB, PROBE } from './engines';
 
 export const LAB = { name: 'lab', settings: { kind: 'ssh', host: 'lab' } };
@@ -13,9 +13,9 @@ export const THREE = ['one', 'two', 'three'].map((hd) => `hd=${hd},system=node-$
 export function sitesFor(text, target = LAB, probe = PROBE) {
   const job = jobFor(text);
   const placement = new Placement(job);
-  return sitesOf(job, placement, target, probe).map((site) => ({
-    ...site,
-    uses: usesOf(jobAt(job, placement, site)),
+  return listLogins(job, placement, target, probe).map((login) => ({
+    ...login,
+    uses: listPathUses(jobForLogin(job, placement, login)),
   }));
 }
 
@@ -38,7 +38,7 @@ export function hostsSetupFor(text, facts = {}) {
       hds: hds.map(({ name }) => name),
       machine: 'm',
       probe: { ...PROBE, caller: '192.0.2.1' },
-      luns: lunsOf(uses.map(touched)),
+      luns: describeLuns(uses.map(touched)),
     }));
   return { job: jobFor(text), probe: PROBE, folder: '/runs/1', base: '/bench', luns: {}, hosts };
 }

@@ -1,7 +1,7 @@
 import { disk } from '#common/files/disk';
 import { analyse, planOf } from '#server/languages/vdbench';
-import { Collector } from '#run/collector';
-import { jobOf } from '#run/job';
+import { PointCollector } from '#run/collector';
+import { createJob } from '#run/job';
 
 export function planned(text) {
   const planning = planOf(analyse({ path: '/bench/p.vdb', text }, { files: disk }));
@@ -13,8 +13,8 @@ let clock = Date.parse('2026-01-01T00:00:00Z');
 
 /** A record of a profile or a plan, later than all before it, in which each point did the next of these IOPS. */
 export function recorded(text, rates, { request = {}, isCutShort = false, ...fields } = {}) {
-  const job = jobOf(typeof text === 'string' ? planned(text) : text, request);
-  const collector = new Collector({ job, luns: {} });
+  const job = createJob(typeof text === 'string' ? planned(text) : text, request);
+  const collector = new PointCollector({ job, luns: {} });
   rates.forEach((iops, run) => {
     const { wds, sds } = job.runs[run].parameters;
     const parts = { workloads: sharedOut(iops, wds), storage: sharedOut(iops, sds) };

@@ -1,8 +1,8 @@
 // Records of made-up devices, through the real planner, collector and verdicts.
 import { bucketOf } from '#common/record/histogram';
 import { withQualityWarnings } from '#results/quality';
-import { Collector } from '#run/collector';
-import { jobOf } from '#run/job';
+import { PointCollector } from '#run/collector';
+import { createJob } from '#run/job';
 import { planned, recorded } from './records';
 
 export const DIRECT = 'sd=sd1,lun=a.dat,size=1g,openflags=o_direct';
@@ -10,8 +10,8 @@ export const DIRECT = 'sd=sd1,lun=a.dat,size=1g,openflags=o_direct';
 /** `device(run, interval)` gives the figures of each interval. Without a latency, the queue is full. */
 export function simulated(text, device, { request = {}, ...fields } = {}) {
   const plan = typeof text === 'string' ? planned(text) : text;
-  const job = jobOf(plan, request);
-  const collector = new Collector({ job, luns: {} });
+  const job = createJob(plan, request);
+  const collector = new PointCollector({ job, luns: {} });
   job.runs.forEach((run, index) => {
     if (run.kind === 'format') return;
     collector.take({ type: 'start', run: index });

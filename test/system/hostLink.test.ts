@@ -2,8 +2,8 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
-import { guardScript } from '#run/guard/script';
-import { partLaunch } from '#run/hosts/linking';
+import { guardScript } from '#run/guard';
+import { partLaunch } from '#run/hosts/links';
 import { ShellTarget } from '#run/targets/shellTarget';
 import { bench } from '#test/support/cli';
 import { describeIf, linux } from '#test/support/needs';

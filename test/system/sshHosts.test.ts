@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { sshHosts } from '#run/targets/sshHosts';
+import { readSshHosts } from '#run/targets/sshHosts';
 import { bench } from '#test/support/cli';
 
 it('lists the named hosts of an SSH configuration and of what it includes', () => {
@@ -16,7 +16,7 @@ it('lists the named hosts of an SSH configuration and of what it includes', () =
     '.ssh/conf.d/a.conf': 'Host jump\n  User me\n',
     '.ssh/conf.d/a.conf.old': 'Host old\n',
   });
-  expect(sshHosts(folder)).toEqual([
+  expect(readSshHosts(folder)).toEqual([
     { alias: 'jump', hostName: undefined },
     { alias: 'lab1', hostName: 'rack.example' },
     { alias: 'lab2', hostName: 'rack.example' },

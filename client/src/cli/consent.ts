@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
-import type { Answer, Question } from '#run/preflight/questions';
+import type { ConsentAnswer, ConsentQuestion } from '#run/preflight/questions';
 import { refusal } from '#run/job';
 import { quoted } from '#run/targets/quote';
 import type { ConsentOptions } from './options';
@@ -8,10 +8,10 @@ import { say } from './output';
 
 /** Answers from the flags, or else from the terminal. Either way it holds for this command alone. */
 export async function answerTo(
-  [question, ...later]: readonly [Question, ...Question[]],
+  [question, ...later]: readonly [ConsentQuestion, ...ConsentQuestion[]],
   options: ConsentOptions,
   isLocal: boolean,
-): Promise<Answer> {
+): Promise<ConsentAnswer> {
   const { kind, title, details, paths, span, typedName, hasChanged } = question;
   if (isAllowed(question, options, isLocal)) {
     const shown = kind === 'device' ? details : [];
@@ -49,7 +49,7 @@ export async function confirmed(word: string): Promise<boolean> {
 }
 
 function isAllowed(
-  { kind, paths, hasChanged }: Question,
+  { kind, paths, hasChanged }: ConsentQuestion,
   options: ConsentOptions,
   isLocal: boolean,
 ): boolean {
@@ -62,7 +62,7 @@ function isAllowed(
   return !hasChanged && spellings.some((path) => paths.includes(path));
 }
 
-function flagFor({ kind, paths }: Question): string {
+function flagFor({ kind, paths }: ConsentQuestion): string {
   return kind === 'commands'
     ? '--allow-commands'
     : `--allow-write ${shellWord(paths.at(-1) ?? '')}`;

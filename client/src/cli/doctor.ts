@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { configurationFor } from '#common/configuration';
 import { disk } from '#common/files/disk';
 import { engineStates, probeText } from '#report/text/probe';
-import { addressOf, probeOf, targetAt } from '#run/targets';
+import { findTarget, probeTarget, createTarget } from '#run/targets';
 import { EXIT, type ResultsOptions } from './options';
 import { Failure, print, printJson } from './output';
 
@@ -11,8 +11,8 @@ export async function doctor(
 ): Promise<number> {
   const configured = await configurationFor(join(process.cwd(), 'profile'), disk);
   if (configured.problem !== undefined) throw new Failure(EXIT.usage, configured.problem);
-  const address = addressOf(configured, options.target);
-  const probe = await probeOf(targetAt(address), process.cwd());
+  const address = findTarget(configured, options.target);
+  const probe = await probeTarget(createTarget(address), process.cwd());
   const engines = engineStates(probe);
   if (options.format === 'json') printJson({ target: address.name, ...probe, engines });
   else print(probeText(address.name, probe));

@@ -1,6 +1,6 @@
 import { saveFile, WriteError } from '#report/export/saving';
 import { exportFioJob } from '#run/engines/fio/export';
-import { problemsOf } from '#run/problems';
+import { problemsOf } from '#run/job';
 import { EXIT, type ProfileOptions } from './options';
 import { Failure, print, printJson, say } from './output';
 import { openProfile, planOrFail } from './profile';

@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
 import { explanationOf } from '#common/errors';
 import type { Span } from '#common/span';
-import { problemsOf } from '#run/problems';
+import { problemsOf } from '#run/job';
 import { EXIT, type ResultsOptions } from './options';
 
 export interface Diagnostic {

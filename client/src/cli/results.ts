@@ -43,7 +43,7 @@ export function label(text: string, ids: readonly string[], { format }: ResultsO
 async function upToDate(record: Stored): Promise<Stored> {
   if (record.status !== 'running') return record;
   const { attachableRuns } = await import('#run/lifecycle/active');
-  const { settle } = await import('#run/lifecycle/follow');
+  const { refreshRun: settle } = await import('#run/lifecycle/follow');
   const active = attachableRuns().find(({ run }) => run.id === record.id);
   try {
     return (active && (await settle(active))) ?? record;

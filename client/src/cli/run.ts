@@ -5,12 +5,12 @@ import { gistOf, hostsText } from '#report/text/hosts';
 import type { RunRecord } from '#common/record';
 import { Store, type Stored } from '#results/store';
 import { activeRuns, attachableRuns, type ActiveRun } from '#run/lifecycle/active';
-import { abandon, follow, settle } from '#run/lifecycle/follow';
-import { jobOf } from '#run/job';
+import { abandonRun, followRun, refreshRun } from '#run/lifecycle/follow';
+import { createJob } from '#run/job';
 import { isResumable, pointsSoFar, requireSameSetting } from '#run/lifecycle/resume';
 import { requireSecrets, reusableVariables } from '#run/lifecycle/resume';
-import { startHidingSecrets } from '#run/secrets';
-import { addressOf, probeOf, targetAt } from '#run/targets';
+import { startRun } from '#run/lifecycle/start';
+import { findTarget, probeTarget, createTarget } from '#run/targets';
 import { answerTo } from './consent';
 import { EXIT } from './options';
 import type { ConsentOptions, ProfileOptions, ResultsOptions, RunOptions } from './options';
@@ -30,11 +30,11 @@ export async function run(
   if (earlier && !planning.plan) requireSecrets(earlier.record, planning.missingVariables);
   const plan = planOrFail(file, planning);
   const request = { rds: options.rd, smoke: options.smoke, repeat: options.repeat };
-  const job = jobOf(plan, request, earlier && pointsSoFar(earlier.record, earlier.store));
+  const job = createJob(plan, request, earlier && pointsSoFar(earlier.record, earlier.store));
   const store = earlier?.store ?? new Store(Store.rootFor(dirname(plan.file), process.cwd()));
-  const target = targetAt(addressOf(opened.configured, options.target));
+  const target = createTarget(findTarget(opened.configured, options.target));
   if (earlier) requireSameSetting(earlier.record, plan, target.address);
-  const probe = await probeOf(target);
+  const probe = await probeTarget(target);
 
   const signal = interruption();
   const order = {
@@ -48,14 +48,14 @@ export async function run(
   };
   const isLocal = target.address.settings.kind === 'local';
   let shown = '';
-  const active = await startHidingSecrets(order, {
+  const active = await startRun(order, {
     signal,
     ask: (question, later) => answerTo([question, ...later], options, isLocal),
     warn: (message) => say(`Note: ${message}`),
     queued: (machine) => say(`Another run is going on ${machine}. This one waits for its turn.`),
-    showHosts: (survey) => {
-      if (gistOf(survey) !== shown) say(hostsText(survey));
-      shown = gistOf(survey);
+    showHosts: (inspections) => {
+      if (gistOf(inspections) !== shown) say(hostsText(inspections));
+      shown = gistOf(inspections);
     },
   }).catch((error: unknown) => {
     throw signal.aborted ? new Failure(EXIT.interrupted, 'Interrupted. Nothing was run.') : error;
@@ -73,7 +73,7 @@ export async function resume(
   await Promise.all(
     attachableRuns()
       .filter((active) => active.run.id === id)
-      .map(settle),
+      .map(refreshRun),
   );
   const record = requireRecord(store, id);
   if (!isResumable(record))
@@ -103,7 +103,7 @@ export async function cancel(
 ): Promise<number> {
   if (id !== undefined && options.giveUp && !activeRuns.get(id)) return closeOrphan(id, options);
   const active = activeRun(id);
-  const cancelling = targetAt(active.address).cancel(active.run);
+  const cancelling = createTarget(active.address).cancel(active.run);
   const isHeard = await cancelling.then(
     () => true,
     (error: unknown) => {
@@ -112,8 +112,8 @@ export async function cancel(
     },
   );
   const record = isHeard
-    ? await follow(active, new AbortController().signal, () => undefined)
-    : await abandon(active);
+    ? await followRun(active, new AbortController().signal, () => undefined)
+    : await abandonRun(active);
   if (record) conclude(record, active.storeRoot, options);
   return EXIT.success;
 }

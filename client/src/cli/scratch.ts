@@ -1,7 +1,7 @@
 import { counted, sizeText } from '#common/words';
 import { tableAsText } from '#common/table';
-import { listScratch, removeScratch, type Scratch } from '#run/scratch';
-import { titleOf, type TargetAddress } from '#run/targets/target';
+import { listScratch, removeScratch, type ScratchItem } from '#run/scratch';
+import { targetTitle, type TargetAddress } from '#run/targets/target';
 import { confirmed } from './consent';
 import { EXIT, type ResultsOptions } from './options';
 import { Failure, print, printJson, say } from './output';
@@ -44,9 +44,9 @@ export async function scratch(paths: readonly string[], options: ScratchOptions)
 }
 
 async function removeAll(
-  chosen: readonly Scratch[],
+  chosen: readonly ScratchItem[],
   { yes }: ScratchOptions,
-): Promise<(Scratch & { removed: boolean })[]> {
+): Promise<(ScratchItem & { removed: boolean })[]> {
   const removable = chosen.filter(({ obstacle }) => obstacle === undefined);
   if (!yes && removable.length > 0) {
     say(`${tableOf(removable)}\nDelete ${counted(removable.length, 'item')}?`);
@@ -66,9 +66,9 @@ function targetOf({ name, via }: TargetAddress): string {
   return via?.name ?? name;
 }
 
-function tableOf(entries: readonly (Scratch & { removed?: boolean })[]): string {
+function tableOf(entries: readonly (ScratchItem & { removed?: boolean })[]): string {
   const rows = entries.map(({ known, size, obstacle, removed }) => [
-    titleOf(known.address),
+    targetTitle(known.address),
     known.path,
     size === undefined ? '' : sizeText(size),
     removed ? 'removed' : obstacle === undefined ? '' : `kept: ${obstacle}`,

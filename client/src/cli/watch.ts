@@ -3,11 +3,10 @@ import { basename, dirname } from 'node:path';
 import { reasonOf } from '#common/errors';
 import { progressText, recordText } from '#report/text/record';
 import { Store, type Stored } from '#results/store';
-import { asItIsNow, type ActiveRun } from '#run/lifecycle/active';
-import { Unkept } from '#run/lifecycle/finish';
-import { follow, type Update } from '#run/lifecycle/follow';
-import { noteRename } from '#run/lifecycle/moving';
-import { targetAt } from '#run/targets';
+import { SaveError } from '#run/lifecycle/finish';
+import { followRun, type RunUpdate } from '#run/lifecycle/follow';
+import { reloadActiveRun, type ActiveRun, noteRename } from '#run/lifecycle/active';
+import { createTarget } from '#run/targets';
 import { EXIT, type ResultsOptions } from './options';
 import { diagnosticText, Failure, print, printJson, say } from './output';
 
@@ -22,7 +21,7 @@ export async function watch(
   const cancel = (): void => {
     say('Cancelling. Press Ctrl-C again to stop waiting for that.');
     process.once('SIGINT', leave);
-    targetAt(asItIsNow(active).address)
+    createTarget(reloadActiveRun(active).address)
       .cancel(active.run)
       .catch((error: unknown) => say(`The run could not be cancelled: ${reasonOf(error)}`));
   };
@@ -32,7 +31,7 @@ export async function watch(
 
   let shown = '';
   let folder = folderNow();
-  const show = ({ live, outage }: Update): void => {
+  const show = ({ live, outage }: RunUpdate): void => {
     const [before, now] = [folder, folderNow()];
     folder = now;
     if (before && now && before !== now) noteRename(active.run.id, ...renamedPart(before, now));
@@ -44,13 +43,13 @@ export async function watch(
     shown = text ?? shown;
   };
   try {
-    const record = await follow(active, leaving.signal, show);
+    const record = await followRun(active, leaving.signal, show);
     if (!record)
       throw new Failure(EXIT.failure, `The record of ${active.run.id} has been deleted.`);
     const status = conclude(record, active.storeRoot, options);
     return interrupted.aborted && status !== EXIT.success ? EXIT.interrupted : status;
   } catch (error) {
-    if (error instanceof Unkept) {
+    if (error instanceof SaveError) {
       const remedy = `To keep it then: benchlens attach ${active.run.id}`;
       throw new Failure(EXIT.failure, `${error.message} ${remedy}`);
     }

@@ -3,7 +3,7 @@ import { commands, Uri, window, workspace, type ExtensionContext, type TextDocum
 import { hideInPlan } from '#common/plan/secrets';
 import { planText } from '#report/text/plan';
 import { exportFioJob } from '#run/engines/fio/export';
-import { problemsOf } from '#run/problems';
+import { problemsOf } from '#run/job';
 import { importResults } from './importing';
 import { tell } from './messages';
 import { newProfile } from './newProfile';

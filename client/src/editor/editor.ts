@@ -1,6 +1,6 @@
 import { commands, EventEmitter, window, workspace, type ExtensionContext } from 'vscode';
 import { explanationOf } from '#common/errors';
-import { problemsOf } from '#run/problems';
+import { problemsOf } from '#run/job';
 import { commandsOf } from './commands';
 import { LanguageServer } from './languageServer';
 import { complain } from './messages';
@@ -9,7 +9,7 @@ import type { Parts } from './parts';
 import { Profiles } from './profiles';
 import { Records } from './records';
 import { ResultsTree } from './results/tree';
-import { Problems } from './running/problems';
+import { RunProblems } from './running/problems';
 import { Runs } from './running/runs';
 import { completeDevices } from './targets/devices';
 import { showStatus } from './targets/statusBar';
@@ -31,7 +31,7 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   const profiles = new Profiles(server, context);
   const records = new Records();
   const targets = new Targets();
-  const problems = new Problems();
+  const problems = new RunProblems();
   const runs = new Runs(records, problems);
   const pages = new Pages();
   const panel = new Panel(context, { records, runs, profiles });

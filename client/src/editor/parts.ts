@@ -1,7 +1,7 @@
 import type { Panel } from './panel/panel';
 import type { Profiles } from './profiles';
 import type { Records } from './records';
-import type { Problems } from './running/problems';
+import type { RunProblems } from './running/problems';
 import type { Runs } from './running/runs';
 import type { Targets } from './targets/targets';
 import type { Pages } from './views/pages';
@@ -12,7 +12,7 @@ export interface Parts {
   readonly records: Records;
   readonly targets: Targets;
   readonly runs: Runs;
-  readonly problems: Problems;
+  readonly problems: RunProblems;
   readonly pages: Pages;
   readonly panel: Panel;
 }

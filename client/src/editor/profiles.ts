@@ -8,7 +8,7 @@ import type { LanguageServer } from './languageServer';
 import { complain } from './messages';
 import { fileOf } from './places';
 import { isUnclaimed, LANGUAGES } from './recognition';
-import { VariableStore, type Variables } from './running/variableStore';
+import { VariableStore, type VariableValues } from './running/variableStore';
 
 /** Diagnostics come first: planning waits until the typing pauses. */
 const TYPING_PAUSE_MS = 250;
@@ -100,7 +100,7 @@ export class Profiles implements Disposable {
   }
 
   /** The values that the user has typed in for the variables that `benchlens.json` lacks. */
-  variablesOf({ uri }: TextDocument): Variables {
+  variablesOf({ uri }: TextDocument): VariableValues {
     return this.#variables.get(uri.toString());
   }
 
@@ -111,7 +111,7 @@ export class Profiles implements Disposable {
   /** The values of the profile's other variables stay as they are. */
   async setVariables(
     { uri }: TextDocument,
-    variables: Variables,
+    variables: VariableValues,
     secretNames: readonly string[],
   ): Promise<void> {
     await this.#variables.set(uri.toString(), variables, secretNames);

@@ -8,7 +8,7 @@ import type { JobRun } from './job';
 const FILL_NAME = 'SD_format';
 
 /** A point that is being measured. */
-export interface Live {
+export interface LivePoint {
   readonly run: JobRun | undefined;
   /** Its position in the job. */
   readonly index: number | undefined;
@@ -19,7 +19,7 @@ export interface Live {
   readonly step: string | undefined;
 }
 
-interface Open {
+interface OpenPoint {
   readonly index: number | undefined;
   readonly intervals: IntervalMetrics[];
   /** Over all intervals. */
@@ -35,11 +35,11 @@ interface Open {
 }
 
 /** Turns any engine's events into points, so that every figure is computed in the same way. */
-export class Collector {
+export class PointCollector {
   readonly problems: Problem[] = [];
   readonly #setup: Setup;
   readonly #closed: Point[] = [];
-  #open: Open | undefined;
+  #open: OpenPoint | undefined;
 
   constructor(setup: Setup) {
     this.#setup = setup;
@@ -54,7 +54,7 @@ export class Collector {
     return this.#closed;
   }
 
-  get live(): Live | undefined {
+  get live(): LivePoint | undefined {
     if (!this.#open) return undefined;
     const { index, bytes, intervals, step, age = 0 } = this.#open;
     const seconds = Math.max(this.#open.seconds, age);
@@ -68,7 +68,7 @@ export class Collector {
       this.problems.push({ code: event.code, message: event.message, span: event.span });
     } else if (event.type === 'start') {
       if (open) this.#closed.push(this.#pointOf(open, false));
-      this.#open = opened(event.run);
+      this.#open = openPoint(event.run);
     } else if (open && event.type === 'interval') {
       addInterval(open, event, warmupIntervals(this.#runOf(open)));
     } else if (event.type === 'validation') {
@@ -89,11 +89,11 @@ export class Collector {
     }
   }
 
-  #runOf({ index }: Open): JobRun | undefined {
+  #runOf({ index }: OpenPoint): JobRun | undefined {
     return index === undefined ? undefined : this.#setup.job.runs[index];
   }
 
-  #pointOf(open: Open, complete: boolean): Point {
+  #pointOf(open: OpenPoint, complete: boolean): Point {
     const run = this.#runOf(open);
     const parameters = run?.parameters ?? fillParameters(this.#setup);
     return {
@@ -119,15 +119,15 @@ export function warmupIntervals(run: JobRun | undefined): number {
   return Math.max(1, Math.round(run.warmup / run.interval));
 }
 
-function opened(index: number | undefined): Open {
+function openPoint(index: number | undefined): OpenPoint {
   return { index, intervals: [], seconds: 0, bytes: 0, totals: new IntervalTotals() };
 }
 
-function withoutCounts(open: Open): Open {
+function withoutCounts(open: OpenPoint): OpenPoint {
   return { ...open, totals: new IntervalTotals() };
 }
 
-function addInterval(open: Open, interval: Interval, warmup: number): void {
+function addInterval(open: OpenPoint, interval: Interval, warmup: number): void {
   const { number, seconds, total, cpuPct } = interval;
   const metrics = metricsOf(total, seconds, cpuPct);
   open.intervals.push(number <= warmup ? { ...metrics, warmup: true } : metrics);

@@ -33,7 +33,7 @@ export function refusal(code: string, message: string, span?: Span): Refusal {
 }
 
 /** `finished` holds the points that an earlier attempt at the same request has measured. */
-export function jobOf(plan: Plan, request: RunRequest, finished: readonly Point[] = []): Job {
+export function createJob(plan: Plan, request: RunRequest, finished: readonly Point[] = []): Job {
   const { rds, smoke, repeat = 1 } = request;
   const known = new Set(plan.runs.map(({ definition }) => definition));
   const unknown = rds?.find((name) => !known.has(name));
@@ -44,7 +44,7 @@ export function jobOf(plan: Plan, request: RunRequest, finished: readonly Point[
     );
   }
   const pass = plan.runs
-    .map((run, planned) => ({ ...(smoke ? shortened(run) : run), planned }))
+    .map((run, planned) => ({ ...(smoke ? toSmokeTest(run) : run), planned }))
     .filter(({ definition }) => rds?.includes(definition) ?? true);
   const all = Array.from({ length: repeat }, (_, index) =>
     pass.map((run) => ({ ...run, repeat: index + 1 })),
@@ -55,7 +55,7 @@ export function jobOf(plan: Plan, request: RunRequest, finished: readonly Point[
 }
 
 /** Where a setting of a definition is written, or else the definition itself. */
-export function spanOf(
+export function findSpan(
   { places }: Pick<Plan, 'places'>,
   section: string,
   name: string,
@@ -67,7 +67,7 @@ export function spanOf(
   return place?.settings[key ?? ''] ?? place?.span;
 }
 
-function shortened(run: Run): Run {
+function toSmokeTest(run: Run): Run {
   if (run.kind === 'format') return run;
   const parameters = asSmokeTest(run.parameters);
   const { elapsed = null, interval, warmup } = parameters.rd;
@@ -98,4 +98,13 @@ function withoutFinished(runs: readonly JobRun[], finished: readonly Point[]): J
     if (isMissing[index] && (isRelative || readsBack || hasFormat)) isMissing[index - 1] = true;
   }
   return runs.filter((_, index) => isMissing[index]);
+}
+
+/** The problems that a refusal or a target's failure carries. Any other error has none. */
+export function problemsOf(error: unknown): readonly Problem[] {
+  return carriesProblems(error) ? error.problems : [];
+}
+
+function carriesProblems(error: unknown): error is { problems: readonly Problem[] } {
+  return error instanceof Error && 'problems' in error && Array.isArray(error.problems);
 }

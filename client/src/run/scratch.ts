@@ -1,23 +1,23 @@
 import { reasonOf } from '#common/errors';
 import { groupedBy } from '#common/lists';
-import { activeRuns, watchersOf } from './lifecycle/active';
-import { allKnown, forget, isUnchanged, type Known } from './preflight/memory';
-import { settleUnheard, unheardParts } from './hosts/parts';
-import { targetAt } from './targets';
+import { activeRuns, listMachineRuns } from './lifecycle/active';
+import { listKnownData, forgetData, isUnchanged, type KnownData } from './preflight/knownData';
+import { retryUnclosedParts, listUnclosedParts } from './hosts/parts';
+import { createTarget } from './targets';
 
-export interface Scratch {
-  readonly known: Known;
+export interface ScratchItem {
+  readonly known: KnownData;
   readonly size: number | undefined;
   /** Why it cannot be removed. Only data that is just as BenchLens left it can. */
   readonly obstacle: string | undefined;
 }
 
 /** The data that BenchLens has made, as each target sees it now. What is gone is forgotten. */
-export async function listScratch(): Promise<Scratch[]> {
-  await settleUnheard();
-  const byTarget = groupedBy(allKnown('scratch'), ({ address }) => JSON.stringify(address));
-  const lists = await Promise.all([...byTarget.values()].map(lookAt));
-  const all = [...lists.flat(), ...unheardScratch()];
+export async function listScratch(): Promise<ScratchItem[]> {
+  await retryUnclosedParts();
+  const byTarget = groupedBy(listKnownData('scratch'), ({ address }) => JSON.stringify(address));
+  const lists = await Promise.all([...byTarget.values()].map(inspectScratch));
+  const all = [...lists.flat(), ...unreachableScratch()];
   return all.toSorted(
     ({ known: a }, { known: b }) =>
       a.path.localeCompare(b.path) || a.address.name.localeCompare(b.address.name),
@@ -25,19 +25,19 @@ export async function listScratch(): Promise<Scratch[]> {
 }
 
 /** Looks once more just before, since a question may have been open for long. */
-export async function removeScratch(known: Known): Promise<string | undefined> {
-  const [scratch] = await lookAt([known]);
+export async function removeScratch(known: KnownData): Promise<string | undefined> {
+  const [scratch] = await inspectScratch([known]);
   if (!scratch || scratch.obstacle !== undefined) return scratch?.obstacle;
-  const obstacle = await targetAt(known.address).remove(known.path, scratch.known.identity);
-  if (obstacle === undefined) forget(known);
+  const obstacle = await createTarget(known.address).remove(known.path, scratch.known.identity);
+  if (obstacle === undefined) forgetData(known);
   return obstacle;
 }
 
 /** What a run was making on a host that has not answered since. */
-function unheardScratch(): Scratch[] {
-  const listed = new Set(allKnown('scratch').map(({ machine, path }) => `${machine} ${path}`));
+function unreachableScratch(): ScratchItem[] {
+  const listed = new Set(listKnownData('scratch').map(({ machine, path }) => `${machine} ${path}`));
   const obstacle = 'its host has not answered since the run that made it';
-  return unheardParts().flatMap(({ address, machine, watched }) =>
+  return listUnclosedParts().flatMap(({ address, machine, watched }) =>
     watched
       .filter(({ origin, path }) => origin === 'scratch' && !listed.has(`${machine} ${path}`))
       .map(({ origin, path }) => {
@@ -47,23 +47,23 @@ function unheardScratch(): Scratch[] {
   );
 }
 
-async function lookAt(entries: readonly Known[]): Promise<Scratch[]> {
+async function inspectScratch(entries: readonly KnownData[]): Promise<ScratchItem[]> {
   const address = entries[0]?.address;
   if (!address) return [];
-  const going = activeRuns.all().flatMap(watchersOf);
+  const going = activeRuns.all().flatMap(listMachineRuns);
   const inUse = new Set(going.flatMap(({ watched }) => watched.map(({ path }) => path)));
   try {
-    const { machine, facts } = await targetAt(address).inspect(
+    const { machine, facts } = await createTarget(address).inspect(
       '/',
       entries.map(({ path }) => ({ path, willWrite: false, mayFill: true })),
     );
-    return entries.flatMap((known, index): Scratch[] => {
+    return entries.flatMap((known, index): ScratchItem[] => {
       const now = facts[index];
       if (!now || machine !== known.machine)
         return [{ known, size: undefined, obstacle: 'the target is another machine now' }];
       const { kind, stamp, size, uses } = now;
       if (kind === 'missing' || (kind === 'directory' && stamp === '')) {
-        forget(known);
+        forgetData(known);
         return [];
       }
       if (inUse.has(known.path)) return [{ known, size, obstacle: 'a run is using it' }];

@@ -7,8 +7,8 @@ import { languageByName, READERS } from '#cli/languages';
 import { bytesIn, objectionToPlace } from '#gallery/answers';
 import { objectionTo, profileFrom } from '#gallery/profile';
 import { summaryOf, TEMPLATES } from '#gallery/templates';
-import { usesOf } from '#run/preflight/uses';
-import { jobOf } from '#run/job';
+import { listPathUses } from '#run/preflight/uses';
+import { createJob } from '#run/job';
 import { suffixedSize } from '#common/words';
 import { ROOT } from '#test/support/needs';
 
@@ -27,7 +27,7 @@ function made(template, answers = {}) {
     text,
   ).toEqual([]);
   const { plan } = read.planning();
-  const uses = usesOf(jobOf(plan, {}));
+  const uses = listPathUses(createJob(plan, {}));
   return { text, plan, uses, bytes: uses.reduce((sum, { size }) => sum + size, 0) };
 }
 

@@ -1,8 +1,8 @@
 import { window } from 'vscode';
 import { counted } from '#common/words';
-import { allKnown, forget } from '#run/preflight/memory';
-import type { Answer, Question } from '#run/preflight/questions';
-import { titleOf } from '#run/targets/target';
+import { listKnownData, forgetData } from '#run/preflight/knownData';
+import type { ConsentAnswer, ConsentQuestion } from '#run/preflight/questions';
+import { targetTitle } from '#run/targets/target';
 import { asLabel, asMessage, tell } from '../messages';
 
 const DECLINE = 'Do Not Run';
@@ -12,7 +12,7 @@ const BUTTONS = {
   commands: { once: 'Execute', remember: '' },
 } as const;
 
-export async function askForConsent(question: Question): Promise<Answer> {
+export async function askForConsent(question: ConsentQuestion): Promise<ConsentAnswer> {
   const { kind, title, details, typedName, canBeRemembered } = question;
   const { once, remember } = BUTTONS[kind];
   // Enter presses the first button, and Run's own shortcut ends in Enter.
@@ -25,9 +25,9 @@ export async function askForConsent(question: Question): Promise<Answer> {
 }
 
 export async function forgetConsent(): Promise<void> {
-  const choices = allKnown('consented').map((known) => ({
+  const choices = listKnownData('consented').map((known) => ({
     label: asLabel(known.path),
-    description: asLabel(titleOf(known.address)),
+    description: asLabel(targetTitle(known.address)),
     picked: true,
     known,
   }));
@@ -35,11 +35,11 @@ export async function forgetConsent(): Promise<void> {
   const options = { title: 'Ask again before writing to', canPickMany: true } as const;
   const chosen = await window.showQuickPick(choices, options);
   if (!chosen) return;
-  for (const { known } of chosen) forget(known);
+  for (const { known } of chosen) forgetData(known);
   tell(`${counted(chosen.length, 'consent')} forgotten.`);
 }
 
-async function isTyped(name: string, { title, details }: Question): Promise<boolean> {
+async function isTyped(name: string, { title, details }: ConsentQuestion): Promise<boolean> {
   const typed = await window.showInputBox({
     title,
     prompt: asMessage(`${details.join(' · ')}. Type ${name} to go on.`),

@@ -1,27 +1,23 @@
 import { basename } from 'node:path';
-import { workspace, type FileRenameEvent } from 'vscode';
+import { workspace, ProgressLocation, window, type FileRenameEvent, type Progress } from 'vscode';
 import type { Plan } from '#common/plan';
 import { gistOf, hostsText } from '#report/text/hosts';
 import type { RunRequest } from '#common/record';
 import type { Stored } from '#results/store';
-import { asItIsNow, type ActiveRun } from '#run/lifecycle/active';
-import { jobOf } from '#run/job';
-import { noteRename } from '#run/lifecycle/moving';
-import { problemsOf } from '#run/problems';
+import { reloadActiveRun, noteRename, type ActiveRun } from '#run/lifecycle/active';
+import { createJob, problemsOf } from '#run/job';
 import { isResumable, pointsSoFar, requireSameSetting } from '#run/lifecycle/resume';
-import { startHidingSecrets } from '#run/secrets';
-import type { Order, User } from '#run/lifecycle/start';
-import { targetAt } from '#run/targets';
-import { requireTrust, warn } from '../messages';
+import { startRun, type Order, type StartCallbacks } from '#run/lifecycle/start';
+import { createTarget } from '#run/targets';
+import { requireTrust, warn, asMessage } from '../messages';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf } from '../places';
 import type { Profile } from '../profiles';
 import { LANGUAGES } from '../recognition';
 import { askForConsent } from './consent';
 import { planOrAsk } from './variables';
-import { Wait } from './wait';
 
-interface Precedent {
+interface RerunOptions {
   /** The run whose target and engine are used, in place of the attached ones. */
   readonly like?: Stored;
   /** The run that this one resumes. */
@@ -33,7 +29,7 @@ export async function runProfile(
   { profiles, records, targets, runs, problems, pages }: Parts,
   profile: Profile,
   request: RunRequest,
-  { like, earlier }: Precedent = {},
+  { like, earlier }: RerunOptions = {},
 ): Promise<Stored | undefined> {
   requireTrust();
   const path = diskPathOf(profile.document.uri);
@@ -43,26 +39,26 @@ export async function runProfile(
   if (!plan) return undefined;
   requireShownText(plan);
   const store = records.storeFor(path);
-  const job = jobOf({ ...plan, file: path }, request, earlier && pointsSoFar(earlier, store));
+  const job = createJob({ ...plan, file: path }, request, earlier && pointsSoFar(earlier, store));
   const address = await targets.addressFor(path, like?.target);
   if (earlier) requireSameSetting(earlier, plan, address);
 
   const order = async (): Promise<Order> => ({
     job,
     store,
-    target: targetAt(address),
+    target: createTarget(address),
     probe: await targets.probe(address),
     engine: like?.engine,
     label: earlier?.label,
     resumes: earlier?.id,
   });
   let shown = '';
-  const showHosts: User['showHosts'] = async (survey) => {
-    if (gistOf(survey) === shown) return;
-    shown = gistOf(survey);
-    await pages.show(`Hosts of ${basename(path)}`, path, () => hostsText(survey));
+  const showHosts: StartCallbacks['showHosts'] = async (inspections) => {
+    if (gistOf(inspections) === shown) return;
+    shown = gistOf(inspections);
+    await pages.show(`Hosts of ${basename(path)}`, path, () => hostsText(inspections));
   };
-  const active = await throughRenames(start(basename(path), address.name, order, showHosts)).catch(
+  const active = await trackRenames(start(basename(path), address.name, order, showHosts)).catch(
     (error: unknown) => {
       // The remedy may be to install something, which the next click must find.
       targets.forget(address);
@@ -94,7 +90,7 @@ function requireShownText({ sources }: Plan): void {
 }
 
 /** A run may wait long for its turn, and its profile get another name meanwhile. */
-async function throughRenames(
+async function trackRenames(
   starting: Promise<ActiveRun | undefined>,
 ): Promise<ActiveRun | undefined> {
   const renames: FileRenameEvent['files'][number][] = [];
@@ -102,25 +98,25 @@ async function throughRenames(
   const active = await starting.finally(() => listener.dispose());
   if (!active) return undefined;
   for (const { oldUri, newUri } of renames) noteRename(active.run.id, oldUri.fsPath, newUri.fsPath);
-  return asItIsNow(active);
+  return reloadActiveRun(active);
 }
 
 async function start(
   profile: string,
   target: string,
   order: () => Promise<Order>,
-  showHosts: User['showHosts'],
+  showHosts: StartCallbacks['showHosts'],
 ): Promise<ActiveRun | undefined> {
-  const wait = new Wait(profile, `checking ${target}`);
+  const wait = new DelayedProgress(profile, `checking ${target}`);
   try {
-    const active = await startHidingSecrets(await order(), {
+    const active = await startRun(await order(), {
       signal: wait.cancelled,
       ask: askForConsent,
       warn,
-      queued: (machine) => wait.say(`waiting for another run on ${machine} to end`),
+      queued: (machine) => wait.report(`waiting for another run on ${machine} to end`),
       showHosts,
     });
-    if (wait.cancelled.aborted) await targetAt(active.address).cancel(active.run);
+    if (wait.cancelled.aborted) await createTarget(active.address).cancel(active.run);
     return active;
   } catch (error) {
     const wasDeclined = problemsOf(error).some(({ code }) => code === 'no-consent');
@@ -128,5 +124,42 @@ async function start(
     throw error;
   } finally {
     wait.end();
+  }
+}
+
+const SHOW_AFTER_MS = 400;
+
+/** A progress item with Cancel, which shows only if the wait is long enough to notice. */
+export class DelayedProgress {
+  readonly #cancelling = new AbortController();
+  readonly cancelled = this.#cancelling.signal;
+  readonly #timer: NodeJS.Timeout;
+  #message: string;
+  #shown: { progress: Progress<{ message: string }>; close: () => void } | undefined;
+
+  constructor(title: string, message: string) {
+    this.#message = message;
+    this.#timer = setTimeout(() => this.#show(asMessage(title)), SHOW_AFTER_MS);
+  }
+
+  report(message: string): void {
+    this.#message = message;
+    this.#shown?.progress.report({ message: asMessage(message) });
+  }
+
+  end(): void {
+    clearTimeout(this.#timer);
+    this.#shown?.close();
+  }
+
+  #show(title: string): void {
+    const options = { location: ProgressLocation.Notification, title, cancellable: true };
+    void window.withProgress(options, (progress, token) => {
+      token.onCancellationRequested(() => this.#cancelling.abort());
+      return new Promise<void>((close) => {
+        this.#shown = { progress, close };
+        this.report(this.#message);
+      });
+    });
   }
 }

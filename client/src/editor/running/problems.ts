@@ -5,7 +5,7 @@ import { complain } from '../messages';
 import { rangeOf, uriOf } from '../places';
 
 /** Why the last run was refused or failed, on the lines that caused it, until they are edited. */
-export class Problems implements Disposable {
+export class RunProblems implements Disposable {
   readonly #diagnostics = languages.createDiagnosticCollection('benchlens-run');
   readonly #listeners = Disposable.from(
     workspace.onDidChangeTextDocument(({ document, contentChanges }) => {

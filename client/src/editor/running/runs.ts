@@ -6,31 +6,35 @@ import { waitingSeconds } from '#report/text/plan';
 import { progressText, secondsLeft } from '#report/text/record';
 import type { Point } from '#common/record';
 import { Store, type Stored } from '#results/store';
-import { attachableRuns, profileOf, type ActiveRun } from '#run/lifecycle/active';
-import type { Live } from '#run/collector';
-import { Unkept } from '#run/lifecycle/finish';
-import { abandon, follow, type Update } from '#run/lifecycle/follow';
-import { noteRename } from '#run/lifecycle/moving';
+import type { LivePoint } from '#run/collector';
+import { SaveError } from '#run/lifecycle/finish';
+import { abandonRun, followRun, type RunUpdate } from '#run/lifecycle/follow';
+import {
+  attachableRuns,
+  currentProfilePath,
+  type ActiveRun,
+  noteRename,
+} from '#run/lifecycle/active';
 import { isWorthResuming } from '#run/lifecycle/resume';
-import { targetAt } from '#run/targets';
+import { createTarget } from '#run/targets';
 import { asLabel, asMessage, complain, tell } from '../messages';
 import { diskPathOf, spanNow } from '../places';
 import type { Records } from '../records';
-import type { Problems } from './problems';
+import type { RunProblems } from './problems';
 
 const POLL_MS = 1000;
 
-export interface Going {
+export interface FollowedRun {
   active: ActiveRun;
   finished: readonly Point[];
-  live: Live | undefined;
+  live: LivePoint | undefined;
 }
 
 /** The runs that this window follows: its own, and any other of a profile that it has. */
 export class Runs implements Disposable {
   readonly #records: Records;
-  readonly #problems: Problems;
-  readonly #going = new Map<string, Going>();
+  readonly #problems: RunProblems;
+  readonly #going = new Map<string, FollowedRun>();
   readonly #endings = new Map<string, Promise<Stored | undefined>>();
   /** Runs that could not be followed, so that the same error is not shown each second. */
   readonly #failed = new Set<string>();
@@ -40,17 +44,17 @@ export class Runs implements Disposable {
   readonly #renames = workspace.onDidRenameFiles((event) => this.#renamed(event));
   readonly onDidChange = this.#changed.event;
 
-  constructor(records: Records, problems: Problems) {
+  constructor(records: Records, problems: RunProblems) {
     this.#records = records;
     this.#problems = problems;
     this.#attachToOthers();
   }
 
-  of(path: string | undefined): Going[] {
-    return [...this.#going.values()].filter(({ active }) => profileOf(active) === path);
+  of(path: string | undefined): FollowedRun[] {
+    return [...this.#going.values()].filter(({ active }) => currentProfilePath(active) === path);
   }
 
-  get(id: string): Going | undefined {
+  get(id: string): FollowedRun | undefined {
     return this.#going.get(id);
   }
 
@@ -75,11 +79,11 @@ export class Runs implements Disposable {
     if (!chosen) return;
     const { active } = chosen;
     try {
-      await targetAt(active.address).cancel(active.run);
+      await createTarget(active.address).cancel(active.run);
     } catch (error) {
       complain(`The run could not be cancelled, and may go on. ${reasonOf(error)}`, {
         'Try Again': () => this.cancel(active.run.id),
-        'Give the Run Up': () => abandon(active),
+        'Give the Run Up': () => abandonRun(active),
       });
     }
   }
@@ -102,13 +106,13 @@ export class Runs implements Disposable {
   #attachToOthers(): void {
     if (!workspace.isTrusted) return;
     for (const active of attachableRuns([...this.#endings.keys(), ...this.#failed])) {
-      if (isInThisWindow(profileOf(active))) void this.watch(active);
+      if (isInThisWindow(currentProfilePath(active))) void this.watch(active);
     }
   }
 
   async #follow(active: ActiveRun): Promise<Stored | undefined> {
     const { id } = active.run;
-    const going: Going = { active, finished: [], live: undefined };
+    const going: FollowedRun = { active, finished: [], live: undefined };
     this.#going.set(id, going);
     this.#noteChange();
     try {
@@ -118,7 +122,7 @@ export class Runs implements Disposable {
     } catch (error) {
       if (this.#closing.signal.aborted) return undefined;
       this.#failed.add(id);
-      const lead = error instanceof Unkept ? '' : 'The run goes on, but cannot be followed. ';
+      const lead = error instanceof SaveError ? '' : 'The run goes on, but cannot be followed. ';
       complain(lead + explanationOf(error), { 'Try Again': () => this.#failed.delete(id) });
       return undefined;
     } finally {
@@ -130,7 +134,7 @@ export class Runs implements Disposable {
     }
   }
 
-  async #followWithProgress(going: Going): Promise<Stored | undefined> {
+  async #followWithProgress(going: FollowedRun): Promise<Stored | undefined> {
     const { setup, run, record } = going.active;
     const title = asMessage(basename(record.profile));
     const options = { location: ProgressLocation.Notification, title, cancellable: true };
@@ -138,25 +142,29 @@ export class Runs implements Disposable {
       token.onCancellationRequested(() => void this.cancel(run.id));
       const total = waitingSeconds(setup.job.runs) || 1;
       let shownPct = 0;
-      return follow(going.active, this.#closing.signal, ({ finished, live, outage }: Update) => {
-        going.finished = finished;
-        going.live = outage === undefined ? live : undefined;
-        this.#changed.fire();
-        if (outage !== undefined) {
-          progress.report({ message: asMessage(`it goes on, but cannot be heard. ${outage}`) });
-        } else if (live) {
-          const pct = Math.max(shownPct, 100 - (100 * secondsLeft(setup, live)) / total);
-          const message = asMessage(progressText(setup, live));
-          progress.report({ message, increment: pct - shownPct });
-          shownPct = pct;
-        }
-      });
+      return followRun(
+        going.active,
+        this.#closing.signal,
+        ({ finished, live, outage }: RunUpdate) => {
+          going.finished = finished;
+          going.live = outage === undefined ? live : undefined;
+          this.#changed.fire();
+          if (outage !== undefined) {
+            progress.report({ message: asMessage(`it goes on, but cannot be heard. ${outage}`) });
+          } else if (live) {
+            const pct = Math.max(shownPct, 100 - (100 * secondsLeft(setup, live)) / total);
+            const message = asMessage(progressText(setup, live));
+            progress.report({ message, increment: pct - shownPct });
+            shownPct = pct;
+          }
+        },
+      );
     });
   }
 
   #announce(record: Stored, active: ActiveRun): void {
     if (record.status !== 'failed' && record.status !== 'interrupted') return;
-    const profile = Uri.file(profileOf(active));
+    const profile = Uri.file(currentProfilePath(active));
     const log = Uri.file(join(new Store(active.storeRoot).folderOf(record.id), 'engine.log'));
     const { sources } = active.setup.job.plan;
     const problems = record.problems.map((problem) => ({

@@ -1,7 +1,7 @@
 import type { Memento, SecretStorage } from 'vscode';
 import { Secrets } from '#common/secrets';
 
-export type Variables = Readonly<Record<string, string>>;
+export type VariableValues = Readonly<Record<string, string>>;
 
 /** Each is followed by a profile's URI. */
 const PLAIN = 'variables ';
@@ -15,7 +15,7 @@ export class VariableStore {
   readonly #memory: Memento;
   readonly #storage: SecretStorage;
   /** The secret values that were last read or written. */
-  readonly #secrets = new Map<string, Variables>();
+  readonly #secrets = new Map<string, VariableValues>();
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(memory: Memento, storage: SecretStorage) {
@@ -26,7 +26,7 @@ export class VariableStore {
   }
 
   /** Its secret values are those of the last `load`. */
-  get(uri: string): Variables {
+  get(uri: string): VariableValues {
     return { ...this.#memory.get(PLAIN + uri, {}), ...this.#secrets.get(uri) };
   }
 
@@ -35,7 +35,7 @@ export class VariableStore {
   }
 
   /** A secret storage that is locked counts as empty, so the user is asked. */
-  load(uri: string): Promise<Variables> {
+  load(uri: string): Promise<VariableValues> {
     return this.#inTurn(async () => {
       await this.#read(uri).catch(() => undefined);
       return this.get(uri);
@@ -43,7 +43,7 @@ export class VariableStore {
   }
 
   /** Changes some values and keeps the others. `secretNames` are secret by their place. */
-  set(uri: string, changed: Variables, secretNames: readonly string[]): Promise<void> {
+  set(uri: string, changed: VariableValues, secretNames: readonly string[]): Promise<void> {
     return this.#inTurn(async () => {
       await this.#read(uri);
       const kept = this.#secretNames(uri).filter((name) => !(name in changed));
@@ -54,7 +54,7 @@ export class VariableStore {
   /** Moves the secret values that the workspace's state holds in clear to the secret storage. */
   protect(uri: string, secretNames: readonly string[]): Promise<void> {
     return this.#inTurn(async () => {
-      const plain = Object.entries(this.#memory.get<Variables>(PLAIN + uri, {}));
+      const plain = Object.entries(this.#memory.get<VariableValues>(PLAIN + uri, {}));
       if (!plain.some((entry) => holdsSecret(entry, secretNames))) return;
       await this.#read(uri);
       await this.#write(uri, this.get(uri), [...secretNames, ...this.#secretNames(uri)]);
@@ -80,7 +80,11 @@ export class VariableStore {
   }
 
   /** The secret storage is written first, so that its failure loses no value. */
-  async #write(uri: string, variables: Variables, secretNames: readonly string[]): Promise<void> {
+  async #write(
+    uri: string,
+    variables: VariableValues,
+    secretNames: readonly string[],
+  ): Promise<void> {
     const before = this.#secretNames(uri);
     const all = Object.entries(variables);
     const secret = all.filter((entry) => holdsSecret(entry, secretNames));

@@ -5,31 +5,31 @@ import type { Configured } from '#common/configuration';
 import type { TargetSettings } from '#common/configuration/schema';
 import { engineTitle } from '#report/figures';
 import { engineStates, probeText } from '#report/text/probe';
-import { addressOf, LOCAL, targetsIn } from '#run/targets';
-import { sshHosts } from '#run/targets/sshHosts';
+import { findTarget, LOCAL, listTargets } from '#run/targets';
+import { readSshHosts } from '#run/targets/sshHosts';
 import type { Probe, TargetAddress } from '#run/targets/target';
 import { asLabel, asMessage } from '../messages';
 import type { Parts } from '../parts';
 import { diskPathOf, currentFolder, homeOf } from '../places';
-import { configure, type Change } from './configure';
+import { editConfiguration, type ConfigurationEdit } from './configure';
 
-interface Choice extends QuickPickItem {
+interface Action extends QuickPickItem {
   readonly act?: () => unknown;
 }
 
-interface Scene {
+interface CurrentConfiguration {
   readonly configured: Configured;
-  readonly change: (changes: readonly Change[]) => Promise<void>;
+  readonly change: (changes: readonly ConfigurationEdit[]) => Promise<void>;
 }
 
 /** Offers the hosts of the user's SSH configuration. One is written down once it has answered. */
 export async function attachTarget(parts: Parts): Promise<void> {
-  const scene = await sceneOf(parts);
-  const known = targetsIn(scene.configured);
+  const scene = await openConfiguration(parts);
+  const known = listTargets(scene.configured);
   const attach = async (wanted: string, settings: TargetSettings): Promise<void> => {
     const same = [...known].find(([, other]) => routeOf(other) === routeOf(settings));
     const name = same?.[0] ?? freeName(wanted, known);
-    const { home } = addressOf(scene.configured, LOCAL);
+    const { home } = findTarget(scene.configured, LOCAL);
     await describe(parts, { name, settings: same?.[1] ?? settings, home });
     const added = same ? [] : [{ at: ['targets', name], value: settings }];
     await scene.change([...added, { at: ['defaultTarget'], value: name }]);
@@ -47,7 +47,7 @@ export async function attachTarget(parts: Parts): Promise<void> {
     if (name !== undefined) await attach(name, { kind: 'exec', command });
   };
   await choose('Attach which target?', [
-    ...sshHosts().map(({ alias, hostName }) => ({
+    ...readSshHosts().map(({ alias, hostName }) => ({
       label: `$(remote) ${asLabel(alias)}`,
       description: asLabel(hostName ?? ''),
       act: () => attach(alias, { kind: 'ssh', host: alias }),
@@ -59,14 +59,14 @@ export async function attachTarget(parts: Parts): Promise<void> {
 }
 
 export async function switchTarget(parts: Parts): Promise<void> {
-  const { configured, change } = await sceneOf(parts);
+  const { configured, change } = await openConfiguration(parts);
   const attached = configured.configuration.defaultTarget ?? LOCAL;
-  const command = (label: string, id: string): Choice => ({
+  const command = (label: string, id: string): Action => ({
     label,
     act: () => commands.executeCommand(`benchlens.${id}`),
   });
   await choose('Run profiles on', [
-    ...[...targetsIn(configured)].map(([name, settings]) => ({
+    ...[...listTargets(configured)].map(([name, settings]) => ({
       label: `$(${name === attached ? 'check' : 'blank'}) ${asLabel(name)}`,
       description: asLabel(routeOf(settings)),
       act: () => name !== attached && change([{ at: ['defaultTarget'], value: name }]),
@@ -79,10 +79,10 @@ export async function switchTarget(parts: Parts): Promise<void> {
 }
 
 export async function chooseEngine(parts: Parts): Promise<void> {
-  const { configured, change } = await sceneOf(parts);
-  const address = addressOf(configured);
+  const { configured, change } = await openConfiguration(parts);
+  const address = findTarget(configured);
   const { name, settings } = address;
-  const choice = (engine: string, detail: string): Choice => ({
+  const choice = (engine: string, detail: string): Action => ({
     label: `$(${engine === (settings.engine ?? 'auto') ? 'check' : 'blank'}) ${engineTitle(engine)}`,
     description: asLabel(detail),
     act: () =>
@@ -100,7 +100,7 @@ export async function chooseEngine(parts: Parts): Promise<void> {
 }
 
 export async function describeTarget(parts: Parts): Promise<void> {
-  await describe(parts, addressOf((await sceneOf(parts)).configured));
+  await describe(parts, findTarget((await openConfiguration(parts)).configured));
 }
 
 async function describe(parts: Parts, address: TargetAddress): Promise<void> {
@@ -121,20 +121,20 @@ async function probeAgain({ targets }: Parts, address: TargetAddress): Promise<P
   }
 }
 
-async function sceneOf({ targets }: Parts): Promise<Scene> {
+async function openConfiguration({ targets }: Parts): Promise<CurrentConfiguration> {
   const uri = window.activeTextEditor?.document.uri;
   const folder = currentFolder();
   const path = (uri && diskPathOf(uri)) ?? (folder && join(folder, 'profile'));
   if (!path) throw new Error('Open a folder or a saved profile first: benchlens.json goes there.');
   const configured = await targets.configuredFor(path);
-  const change = async (changes: readonly Change[]): Promise<void> => {
-    await configure(configured, homeOf(path), changes);
+  const change = async (changes: readonly ConfigurationEdit[]): Promise<void> => {
+    await editConfiguration(configured, homeOf(path), changes);
     targets.refresh();
   };
   return { configured, change };
 }
 
-async function choose(title: string, choices: readonly Choice[]): Promise<void> {
+async function choose(title: string, choices: readonly Action[]): Promise<void> {
   await (await window.showQuickPick(choices, { title }))?.act?.();
 }
 

@@ -5,16 +5,16 @@ import { Range, Uri, workspace, WorkspaceEdit } from 'vscode';
 import { CONFIGURATION_FILE, type Configured } from '#common/configuration';
 import { writeNew } from '#common/files/atomic';
 
-export interface Change {
+export interface ConfigurationEdit {
   readonly at: readonly string[];
   readonly value: unknown;
 }
 
 /** Changes `benchlens.json` through the editor, which keeps its comments, layout and encoding. */
-export async function configure(
+export async function editConfiguration(
   { path }: Configured,
   home: string,
-  changes: readonly Change[],
+  changes: readonly ConfigurationEdit[],
 ): Promise<void> {
   const file = path ?? join(home, CONFIGURATION_FILE);
   if (!existsSync(file)) writeNew(file, '{}\n');

@@ -8,7 +8,7 @@ import {
 } from 'vscode';
 import { listed, shortened, sizeText } from '#common/words';
 import { stateText } from '#report/text/probe';
-import type { Device } from '#run/targets/target';
+import type { BlockDevice } from '#run/targets/target';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
 
@@ -30,8 +30,8 @@ export function completeDevices({ targets }: Parts): Disposable {
           position.translate(0, -typed.length),
           position.translate(0, rest.length),
         );
-        const items = probe.devices.map((device) => itemFor(device, address.name, range));
-        return new CompletionList(offered(items, typed, rest, range), true);
+        const items = probe.devices.map((device) => deviceItem(device, address.name, range));
+        return new CompletionList(filterDevices(items, typed, rest, range), true);
       },
     },
     '=',
@@ -40,7 +40,7 @@ export function completeDevices({ targets }: Parts): Disposable {
 }
 
 /** A disk is never the first offer, and `d1` does not match `/dev/loop1`. */
-function offered(
+function filterDevices(
   items: CompletionItem[],
   typed: string,
   rest: string,
@@ -55,7 +55,7 @@ function offered(
   return [Object.assign(asTyped, { range, filterText: typed, sortText: '0' }), ...items];
 }
 
-function itemFor(device: Device, target: string, range: Range): CompletionItem {
+function deviceItem(device: BlockDevice, target: string, range: Range): CompletionItem {
   const { path, size, model, serial, uses } = device;
   const isFree = uses.length === 0;
   const label = {

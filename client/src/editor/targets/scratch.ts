@@ -1,7 +1,7 @@
 import { ProgressLocation, window } from 'vscode';
 import { counted, sizeText } from '#common/words';
 import { listScratch, removeScratch } from '#run/scratch';
-import { titleOf } from '#run/targets/target';
+import { targetTitle } from '#run/targets/target';
 import { asLabel, complain, requireTrust, tell } from '../messages';
 
 /** Lists what BenchLens has created on all targets, and deletes what the user picks of it. */
@@ -12,7 +12,7 @@ export async function removeScratchData(): Promise<void> {
     ({ known, size, obstacle }) => ({
       label: asLabel(known.path),
       description: asLabel(
-        `${size === undefined ? '' : sizeText(size)} on ${titleOf(known.address)}`,
+        `${size === undefined ? '' : sizeText(size)} on ${targetTitle(known.address)}`,
       ),
       detail: obstacle === undefined ? '' : asLabel(`It will be kept: ${obstacle}`),
       known,
@@ -22,7 +22,9 @@ export async function removeScratchData(): Promise<void> {
   const options = { title: 'Delete which scratch data?', canPickMany: true } as const;
   const chosen = (await window.showQuickPick(choices, options)) ?? [];
   if (chosen.length === 0) return;
-  const detail = chosen.map(({ known }) => `${titleOf(known.address)}: ${known.path}`).join('\n');
+  const detail = chosen
+    .map(({ known }) => `${targetTitle(known.address)}: ${known.path}`)
+    .join('\n');
   const question = `Delete ${counted(chosen.length, 'item')}?`;
   if (!(await window.showWarningMessage(question, { modal: true, detail }, 'Delete'))) return;
 
@@ -30,7 +32,7 @@ export async function removeScratchData(): Promise<void> {
   for (const { known } of chosen) {
     const obstacle = await removeScratch(known);
     if (obstacle === undefined) removed++;
-    else complain(`${known.path} on ${titleOf(known.address)} was kept: ${obstacle}.`);
+    else complain(`${known.path} on ${targetTitle(known.address)} was kept: ${obstacle}.`);
   }
   if (removed > 0) tell(`${counted(removed, 'item')} deleted.`);
 }

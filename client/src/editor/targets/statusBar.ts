@@ -2,12 +2,12 @@ import { Disposable, StatusBarAlignment, window, workspace, type Event } from 'v
 import { reasonOf } from '#common/errors';
 import { engineTitle } from '#report/figures';
 import { chooseEngine, installedEngines, preferredEngine } from '#run/engines';
-import { jobOf } from '#run/job';
+import { createJob } from '#run/job';
 import { asLabel } from '../messages';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
 import type { Profile } from '../profiles';
-import type { Attachment } from './targets';
+import type { AttachedTarget } from './targets';
 
 interface Status {
   readonly text: string;
@@ -21,7 +21,7 @@ export function showStatus(parts: Parts, onChange: Event<void>): Disposable {
   const draw = (): void => {
     const profile = parts.profiles.active;
     if (!profile) return item.hide();
-    const { text, problem } = statusOf(parts, profile);
+    const { text, problem } = targetStatus(parts, profile);
     item.text = `$(${problem === undefined ? 'server' : 'warning'}) ${text}`;
     item.tooltip = problem ?? 'Where profiles run, and what does the I/O. Click to switch.';
     item.command = workspace.isTrusted ? 'benchlens.switchTarget' : 'workbench.trust.manage';
@@ -32,10 +32,10 @@ export function showStatus(parts: Parts, onChange: Event<void>): Disposable {
 
 /** "lab1 · Vdbench 5.04.07". */
 export function attachmentText(parts: Parts, profile: Profile): string {
-  return statusOf(parts, profile).text;
+  return targetStatus(parts, profile).text;
 }
 
-function statusOf({ targets }: Parts, profile: Profile): Status {
+function targetStatus({ targets }: Parts, profile: Profile): Status {
   if (!workspace.isTrusted) {
     return { text: 'nothing runs', problem: 'This workspace is not trusted.' };
   }
@@ -46,7 +46,7 @@ function statusOf({ targets }: Parts, profile: Profile): Status {
 }
 
 function engineStatus(
-  { address, probe, problem }: Attachment,
+  { address, probe, problem }: AttachedTarget,
   { plan, document }: Profile,
 ): Status {
   if (problem !== undefined) return { text: 'not available', problem };
@@ -55,7 +55,7 @@ function engineStatus(
   const wanted = preferredEngine(address.settings, language);
   try {
     const choice = plan
-      ? chooseEngine(wanted, jobOf(plan, {}), probe)
+      ? chooseEngine(wanted, createJob(plan, {}), probe)
       : installedEngines(wanted, language, probe)[0];
     if (!choice) return { text: 'no engine' };
     return { text: `${engineTitle(choice.engine.name)} ${choice.version}` };

@@ -3,8 +3,8 @@ import { Disposable, window } from 'vscode';
 import type { Plan } from '#common/plan';
 import { digestOf } from '#results/match/identity';
 import type { Destination } from '#results/match/route';
-import { storagePathsOf } from '#run/preflight/uses';
-import { targetAt } from '#run/targets';
+import { listStoragePaths } from '#run/preflight/uses';
+import { createTarget } from '#run/targets';
 import type { Probe, TargetAddress } from '#run/targets/target';
 
 /** Each look at a remote target is a login. */
@@ -19,7 +19,7 @@ interface StorageLookup {
   dueAt: number;
 }
 
-export interface Subject {
+export interface StorageQuery {
   readonly path: string;
   readonly plan: Plan;
   readonly address: TargetAddress;
@@ -46,8 +46,11 @@ export class CurrentStorage implements Disposable {
   }
 
   /** Answers at once with what is known. With `mayLook`, it finds out more in the background. */
-  destinationOf({ path, plan, address, probe, latest }: Subject, mayLook: boolean): Destination {
-    const paths = this.#paths.get(plan) ?? storagePathsOf(plan);
+  getDestination(
+    { path, plan, address, probe, latest }: StorageQuery,
+    mayLook: boolean,
+  ): Destination {
+    const paths = this.#paths.get(plan) ?? listStoragePaths(plan);
     this.#paths.set(plan, paths);
     const base = probe.workDir ?? dirname(path);
     const key = JSON.stringify([address, base, paths, latest]);
@@ -67,7 +70,7 @@ export class CurrentStorage implements Disposable {
     const { address, base, paths } = look;
     look.dueAt = Infinity;
     // A target that does not answer says nothing about its storage, and the status bar tells of it.
-    const seen = await targetAt(address)
+    const seen = await createTarget(address)
       .identify(base, paths)
       .catch(() => undefined);
     look.dueAt = Date.now() + FRESH_FOR_MS[address.settings.kind === 'local' ? 'local' : 'remote'];

@@ -3,14 +3,14 @@ import { reasonOf } from '#common/errors';
 import { CONFIGURATION_FILE, configurationFor } from '#common/configuration';
 import type { Configured } from '#common/configuration';
 import { disk } from '#common/files/disk';
-import { addressOf, probeOf, targetAt } from '#run/targets';
+import { findTarget, probeTarget, createTarget } from '#run/targets';
 import type { Probe, TargetAddress } from '#run/targets/target';
 import { requireTrust } from '../messages';
 import { firstFolder } from '../places';
 import { CurrentStorage } from './storage';
 
 /** As much as is known so far of the target that a profile would run on. */
-export interface Attachment {
+export interface AttachedTarget {
   readonly address?: TargetAddress;
   readonly probe?: Probe;
   readonly problem?: string;
@@ -18,7 +18,7 @@ export interface Attachment {
 
 /** The attached targets. Each is probed once, and again only when that is asked for or has failed. */
 export class Targets implements Disposable {
-  readonly #attachments = new Map<string, Attachment>();
+  readonly #attachments = new Map<string, AttachedTarget>();
   readonly #disabled = new Map<string, readonly string[]>();
   readonly #probes = new Map<string, Promise<Probe>>();
   readonly #changed = new EventEmitter<void>();
@@ -44,7 +44,7 @@ export class Targets implements Disposable {
   }
 
   /** Answers at once, and finds out the rest in the background. */
-  attachedTo(path: string | undefined): Attachment | undefined {
+  attachedTo(path: string | undefined): AttachedTarget | undefined {
     if (path === undefined || !workspace.isTrusted) return undefined;
     if (!this.#attachments.has(path)) {
       this.#attachments.set(path, {});
@@ -67,7 +67,7 @@ export class Targets implements Disposable {
 
   /** Reads the configuration afresh, so that a run never goes to a target of a moment ago. */
   async addressFor(path: string, name?: string): Promise<TargetAddress> {
-    return addressOf(await this.configuredFor(path), name);
+    return findTarget(await this.configuredFor(path), name);
   }
 
   /** Tries again where the last probe failed. */
@@ -92,7 +92,7 @@ export class Targets implements Disposable {
   }
 
   async #look(path: string): Promise<void> {
-    const learn = (attachment: Attachment): void => {
+    const learn = (attachment: AttachedTarget): void => {
       this.#attachments.set(path, attachment);
       this.#changed.fire();
     };
@@ -102,7 +102,7 @@ export class Targets implements Disposable {
     try {
       const configured = await this.configuredFor(path);
       this.#disabled.set(path, configured.configuration.disabledFindings ?? []);
-      address = addressOf(configured);
+      address = findTarget(configured);
     } catch (error) {
       return learn({ problem: reasonOf(error) });
     }
@@ -115,7 +115,8 @@ export class Targets implements Disposable {
   }
 
   #probeOnce(address: TargetAddress): Promise<Probe> {
-    const probe = this.#probes.get(keyOf(address)) ?? probeOf(targetAt(address), firstFolder());
+    const probe =
+      this.#probes.get(keyOf(address)) ?? probeTarget(createTarget(address), firstFolder());
     this.#probes.set(keyOf(address), probe);
     return probe;
   }

@@ -23,5 +23,5 @@ export function destinationOf(
   if (path === undefined || !plan || !address || !probe || latest === undefined) return address;
   // A look during a run would disturb the measurement.
   const mayLook = runs.of(path).length === 0;
-  return targets.storage.destinationOf({ path, plan, address, probe, latest }, mayLook);
+  return targets.storage.getDestination({ path, plan, address, probe, latest }, mayLook);
 }

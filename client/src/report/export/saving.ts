@@ -4,7 +4,7 @@ import { closeSync, fsyncSync, ftruncateSync, lstatSync, openSync } from 'node:f
 import { readFileSync, statSync, writeSync } from 'node:fs';
 import { reasonAndRemedy } from '#common/errors';
 import { writeAtomically } from '#common/files/atomic';
-import { StateFiles } from '#run/lifecycle/state';
+import { StateFiles } from '#run/state';
 
 /** The file that was asked for cannot be written, or must not be. */
 export class WriteError extends Error {}

@@ -1,9 +1,14 @@
 import { listed, sizeText } from '#common/words';
-import type { Touched } from '#run/preflight';
-import { changes } from '#run/preflight/rules';
-import { sharersOf } from '#run/preflight/sharing';
-import { clockOffsetMs } from '#run/hosts/arrangement';
-import { isSeen, type Seen, type Survey, type Unseen } from '#run/hosts/survey';
+import type { TouchedPath } from '#run/preflight/paths';
+import { willChange } from '#run/preflight/rules';
+import { findSharingHosts } from '#run/hosts/sharedDisks';
+import { clockOffsetMs } from '#run/hosts/layout';
+import {
+  isReachable,
+  type InspectedHost,
+  type HostInspections,
+  type UnreachableHost,
+} from '#run/hosts/inspection';
 import type { PathFacts } from '#run/targets/target';
 import { engineTitle } from '../figures';
 import { tableAsText } from '#common/table';
@@ -20,22 +25,26 @@ const STATES: Readonly<Record<string, string>> = {
 };
 
 /** The one table of a run's hosts. Under each host's row are its paths, so that it stays narrow. */
-export function hostsText(survey: Survey): string {
-  const rows = survey.map((entry) => (isSeen(entry) ? rowOf(entry, survey) : failureRow(entry)));
+export function hostsText(inspections: HostInspections): string {
+  const rows = inspections.map((entry) =>
+    isReachable(entry) ? rowOf(entry, inspections) : failureRow(entry),
+  );
   const [header = '', ...hostLines] = linesOf(HEADER, rows);
-  const paths = survey.map((entry) => (isSeen(entry) ? pathRows(entry, survey) : []));
+  const paths = inspections.map((entry) =>
+    isReachable(entry) ? pathRows(entry, inspections) : [],
+  );
   const pathLines = linesOf(['', '', ''], paths.flat()).slice(1);
   const body = hostLines.flatMap((line, index) => [
     line,
     ...pathLines.splice(0, paths[index]?.length ?? 0).map((path) => `  ${path}`),
   ]);
-  return [`Hosts, as seen from ${survey[0].site.address.name}:`, header, ...body].join('\n');
+  return [`Hosts, as seen from ${inspections[0].login.address.name}:`, header, ...body].join('\n');
 }
 
 /** The same for two surveys that differ only in the noise of their clocks. */
-export function gistOf(survey: Survey): string {
-  const gists = survey.map((entry) =>
-    isSeen(entry)
+export function gistOf(inspections: HostInspections): string {
+  const gists = inspections.map((entry) =>
+    isReachable(entry)
       ? [entry.machine, enginesText(entry), entry.touched.map(({ facts }) => identityText(facts))]
       : entry.error.code,
   );
@@ -46,28 +55,29 @@ function linesOf(header: readonly string[], rows: readonly string[][]): string[]
   return tableAsText({ header, rows, firstFigure: Infinity }).split('\n');
 }
 
-function rowOf(host: Seen, [target]: Survey): string[] {
-  const { site, name, probe } = host;
-  if (!site.address.via) return [name, probe.host, 'the target', '', enginesText(host)];
-  const system = site.hds[0]?.system;
+function rowOf(host: InspectedHost, [target]: HostInspections): string[] {
+  const { login, name, probe } = host;
+  if (!login.address.via) return [name, probe.host, 'the target', '', enginesText(host)];
+  const system = login.hds[0]?.system;
   const machine = system === probe.host ? system : `${probe.host} at ${system}`;
   const offset = offsetText(clockOffsetMs(probe, target.probe));
   return [name, machine, 'reached', offset, enginesText(host)];
 }
 
-function failureRow({ name, site, error }: Unseen): string[] {
-  return [name, site.hds[0]?.system ?? '', STATES[error.code] ?? 'UNUSABLE'];
+function failureRow({ name, login, error }: UnreachableHost): string[] {
+  return [name, login.hds[0]?.system ?? '', STATES[error.code] ?? 'UNUSABLE'];
 }
 
-function pathRows(host: Seen, survey: Survey): string[][] {
-  const others = survey.filter(isSeen).filter((other) => other !== host);
-  return host.touched.map((entry) => pathCells(entry, sharersOf(entry.facts, others)));
+function pathRows(host: InspectedHost, inspections: HostInspections): string[][] {
+  const others = inspections.filter(isReachable).filter((other) => other !== host);
+  return host.touched.map((entry) => pathCells(entry, findSharingHosts(entry.facts, others)));
 }
 
-function enginesText({ probe: { programs }, site }: Seen): string {
+function enginesText({ probe: { programs }, login }: InspectedHost): string {
   const texts = (['vdbench', 'fio'] as const).flatMap((name) => {
     const program = programs[name];
-    const isHeldBack = program?.path === site.unvetted && program?.complaint === undefined;
+    const isHeldBack =
+      program?.path === login.untrustedLauncher && program?.complaint === undefined;
     const version = program?.version ?? (isHeldBack ? 'not started yet' : 'of unknown version');
     return program ? `${engineTitle(name)} ${version}` : [];
   });
@@ -80,8 +90,8 @@ function offsetText(ms: number | undefined): string {
   return `${tenths < 0 ? '-' : '+'}${(Math.abs(tenths) / 10).toFixed(1)} s`;
 }
 
-function pathCells({ use, facts }: Touched, sharers: readonly string[]): string[] {
-  const doing = facts.kind === 'missing' ? 'create' : changes(use, facts) ? 'WRITE' : 'read';
+function pathCells({ use, facts }: TouchedPath, sharers: readonly string[]): string[] {
+  const doing = facts.kind === 'missing' ? 'create' : willChange(use, facts) ? 'WRITE' : 'read';
   const notes = [
     identityText(facts),
     ...(sharers.length > 0 ? [`the same as on ${listed(sharers)}`] : []),

@@ -3,7 +3,7 @@ import type { Standing } from '#results/compare/baseline';
 import type { Measurement, RdResult, Section } from '#results/match';
 import { metricsFor } from '#results/match';
 import type { Metrics, Point, RunRecord } from '#common/record';
-import type { Live } from '#run/collector';
+import type { LivePoint } from '#run/collector';
 import { baselineInline } from '../baseline';
 import { doubtsAbout } from '../doubts';
 import { headline, headlineParts, rateUnit, sourceText, sparkline } from '../figures';
@@ -58,7 +58,7 @@ export function workloadInline(
   return undefined;
 }
 
-export function liveInline({ run, latest }: Live, record: RunRecord): string {
+export function liveInline({ run, latest }: LivePoint, record: RunRecord): string {
   const state = run?.kind === 'measure' ? latest?.warmup && 'warming up' : 'formatting';
   const figures = latest ? headline(latest, run && rateUnit(run)) : 'starting';
   const parts = [loopsText(run?.loops ?? {}), figures, state, sourceText(record)];

@@ -1,6 +1,6 @@
 import { counted, listed, sizeText } from '#common/words';
 import { ALL_ENGINES } from '#run/engines';
-import type { Device, Probe } from '#run/targets/target';
+import type { BlockDevice, Probe } from '#run/targets/target';
 import { engineTitle } from '../figures';
 import { tableAsText } from '#common/table';
 
@@ -52,6 +52,6 @@ export function probeText(name: string, probe: Probe): string {
 }
 
 /** A probe opens no device, so it cannot say that one is free. */
-export function stateText({ uses }: Device): string {
+export function stateText({ uses }: BlockDevice): string {
   return uses.length === 0 ? 'no use seen' : 'IN USE';
 }

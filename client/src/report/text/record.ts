@@ -5,7 +5,7 @@ import { indexFamilies } from '#results/families';
 import type { Point } from '#common/record';
 import type { Stored } from '#results/store';
 import { curvesOf, kneeOf, overRepeats } from '#results/sweep';
-import type { Live } from '#run/collector';
+import type { LivePoint } from '#run/collector';
 import type { Setup } from '#run/engines/engine';
 import { benchmarkView } from '../benchmark';
 import { doubtsAbout } from '../doubts';
@@ -107,7 +107,7 @@ export function listingText(records: readonly Stored[], now: number): string {
 }
 
 /** Where a run stands: "sweep threads=4 (3 of 5) · 41.2k IOPS … · 1 min 12 s left". */
-export function progressText({ job, luns }: Setup, live: Live): string {
+export function progressText({ job, luns }: Setup, live: LivePoint): string {
   const { run, index, latest } = live;
   if (!run || index === undefined) {
     const total = Object.values(luns).reduce(
@@ -126,12 +126,15 @@ export function progressText({ job, luns }: Setup, live: Live): string {
   return `${title}${place} · ${figures} · ${durationText(secondsLeft({ job }, live))} left`;
 }
 
-export function secondsLeft({ job }: Pick<Setup, 'job'>, { index, run, seconds }: Live): number {
+export function secondsLeft(
+  { job }: Pick<Setup, 'job'>,
+  { index, run, seconds }: LivePoint,
+): number {
   const spent = Math.min(seconds, (run?.elapsed ?? 0) + (run?.warmup ?? 0));
   return Math.max(0, waitingSeconds(job.runs.slice(index ?? 0)) - spent);
 }
 
-function molproProgress({ run, latest, bytes, step }: Live): string {
+function molproProgress({ run, latest, bytes, step }: LivePoint): string {
   const test = run && ioTestOf(run.parameters);
   if (!test || !latest) return step ?? 'starting';
   const rate = rateText(test.test, latest);

@@ -1,9 +1,9 @@
 import type { Interval } from '#common/record/counts';
 import type { Metrics, Point, Problem, Validation } from '#common/record';
-import type { Touched } from '../preflight';
+import type { TouchedPath } from '../preflight/paths';
 import type { GuardedPath } from '#common/guard';
 import type { Job } from '../job';
-import type { Launch, Part, Probe } from '../targets/target';
+import type { Launch, RunLocation, Probe } from '../targets/target';
 
 /** Turns a job into a process, and that process's output into events. It touches nothing itself. */
 export interface Engine {
@@ -18,18 +18,18 @@ export interface Engine {
    */
   findHostProblem?(host: Probe, target: Probe): string | undefined;
   /** What it would destroy at these paths, beyond what the plan lists. */
-  findPathProblems?(touched: readonly Touched[]): Problem[];
+  findPathProblems?(touched: readonly TouchedPath[]): Problem[];
   /** The job as this engine does it, where that is less than the plan says. Consent is for this. */
   effectiveJob?(job: Job): Job;
   /** Throws a `Refusal` for what only the real sizes of the luns show to be impossible. */
-  prepare(setup: Setup): Prepared;
+  prepare(setup: Setup): PreparedLaunch;
   /**
    * Gives the function that is fed each line of the log, from its first, without the line break.
    * It runs again whenever a client attaches, so it depends on nothing but the set-up and the log.
    */
   reader(setup: Setup): (line: string) => readonly RunEvent[];
   /** Adds what only the engine's report files tell, once its process has ended. */
-  readReports?(ending: Ending, setup: Setup): ReportedEnding;
+  readReports?(ending: RunOutput, setup: Setup): ReportedOutput;
 }
 
 /** A job with all that is settled just before it starts. It is plain data, and kept with the run. */
@@ -52,7 +52,7 @@ export interface Setup {
 }
 
 /** One account on one machine, with the hds that stand for it. */
-export interface HostSetup extends Part {
+export interface HostSetup extends RunLocation {
   readonly hds: readonly string[];
   readonly machine: string;
   readonly probe: Probe;
@@ -72,20 +72,20 @@ export interface Lun {
   readonly fillFrom?: number | undefined;
 }
 
-export interface Prepared extends Launch {
+export interface PreparedLaunch extends Launch {
   readonly approximations: readonly string[];
   /** What to start on each of the set-up's hosts first, where the engine works through them. */
   readonly hosts?: readonly Launch[] | undefined;
 }
 
-export interface Ending {
+export interface RunOutput {
   readonly points: readonly Point[];
   readonly problems: readonly Problem[];
   /** The files in the run's `out` folder, by name. */
   readonly outputs: ReadonlyMap<string, string>;
 }
 
-export interface ReportedEnding extends Pick<Ending, 'points' | 'problems'> {
+export interface ReportedOutput extends Pick<RunOutput, 'points' | 'problems'> {
   /** Whether it ran to its end, where the points cannot tell. */
   readonly isWhole?: boolean;
   /** As the output gives it. */

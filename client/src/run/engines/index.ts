@@ -1,8 +1,8 @@
 import type { TargetSettings } from '#common/configuration/schema';
 import type { Language } from '#common/plan';
 import type { Problem } from '#common/record';
-import { unsafeOpenFlags } from '../preflight/openFlags';
-import { Refusal, refusal, spanOf, type Job } from '../job';
+import { findUnsafeOpenFlags } from '../preflight/openFlags';
+import { Refusal, refusal, findSpan, type Job } from '../job';
 import type { Probe } from '../targets/target';
 import { builtinEngine } from './builtin/choice';
 import { builtinIoTestEngine } from './builtin/ioTests';
@@ -22,7 +22,7 @@ const ENGINES_FOR: Readonly<Record<Language, readonly Engine[]>> = {
 /** Each name once. */
 export const ALL_ENGINES: readonly Engine[] = [...ENGINES, molproEngine];
 
-export interface Choice {
+export interface EngineChoice {
   readonly engine: Engine;
   readonly version: string;
 }
@@ -40,7 +40,7 @@ export function preferredEngine({ engine = 'auto' }: TargetSettings, language: L
 }
 
 /** Of those that may be used, the ones that are there. Throws if that is none. */
-export function installedEngines(wanted: string, language: Language, probe: Probe): Choice[] {
+export function installedEngines(wanted: string, language: Language, probe: Probe): EngineChoice[] {
   const candidates = wanted === 'auto' ? ENGINES_FOR[language] : [engineNamed(wanted, language)];
   const found = candidates.map((engine) => ({ engine, ...engine.availability(probe) }));
   const installed = found.filter((entry) => 'version' in entry);
@@ -61,9 +61,9 @@ export function chooseEngine(
   job: Job,
   probe: Probe,
   hosts: readonly OtherHost[] = [],
-): Choice {
+): EngineChoice {
   const unsafe = [probe, ...hosts.map((host) => host.probe)].map((one) =>
-    unsafeOpenFlags(job, one),
+    findUnsafeOpenFlags(job, one),
   );
   const refused = unsafe.find((problems) => problems.length > 0);
   if (refused) throw new Refusal(refused);
@@ -72,7 +72,7 @@ export function chooseEngine(
   const objections: Problem[][] = [];
   for (const choice of able) {
     const own = choice.engine.findUnsupported(job, probe);
-    own.push(...hosts.flatMap((host) => lackOn(host, choice.engine, probe, job)));
+    own.push(...hosts.flatMap((host) => findHostProblems(host, choice.engine, probe, job)));
     if (own.length === 0) return choice;
     objections.push(own);
   }
@@ -80,16 +80,21 @@ export function chooseEngine(
   if (fewest) throw new Refusal(fewest);
   const hd = hosts[0]?.hd ?? '';
   const message = `hd=${hd} is another host, and the built-in engine runs on the target alone. Vdbench and fio can, where the target and every host have them.`;
-  throw refusal('other-hosts', message, spanOf(job.plan, 'hd', hd, 'system'));
+  throw refusal('other-hosts', message, findSpan(job.plan, 'hd', hd, 'system'));
 }
 
-function lackOn({ hd, probe }: OtherHost, engine: Engine, target: Probe, job: Job): Problem[] {
+function findHostProblems(
+  { hd, probe }: OtherHost,
+  engine: Engine,
+  target: Probe,
+  job: Job,
+): Problem[] {
   const state = engine.availability(probe);
   const reason =
     'problem' in state
       ? state.problem.replace(/(?<=\b[Tt]he )target\b/g, 'host')
       : engine.findHostProblem?.(probe, target);
   if (reason === undefined) return [];
-  const span = spanOf(job.plan, 'hd', hd);
+  const span = findSpan(job.plan, 'hd', hd);
   return [{ code: 'missing-engine', message: `On ${hd}: ${reason}`, span }];
 }

@@ -4,7 +4,7 @@ import type { Plain, Plan, Run, SdParameters, Settings, WdParameters } from '#co
 import { valueText } from '#common/plan/valueText';
 import { relativeRate } from '#common/plan/rates';
 import type { Problem } from '#common/record';
-import { spanOf, type Job, type JobRun } from '../job';
+import { findSpan, type Job, type JobRun } from '../job';
 import type { Lun, Setup } from './engine';
 
 /** The parameters that an engine honours, each with a test of its value. All others it refuses. */
@@ -101,7 +101,7 @@ export function shareOf(wd: WdParameters, all: readonly WdParameters[]): number 
 }
 
 /** A rate in percent means something else, or nothing, once the run before it is left out. */
-export function withoutTheirBase({ plan, runs }: Job): Problem[] {
+export function findMissingBaseRate({ plan, runs }: Job): Problem[] {
   const baseOf = ({ planned }: JobRun): number =>
     plan.runs.findLastIndex(({ kind }, index) => index < planned && kind === 'measure');
   const measuring = runs.filter(({ kind }) => kind === 'measure');
@@ -113,7 +113,9 @@ export function withoutTheirBase({ plan, runs }: Job): Problem[] {
   const message = base
     ? `The rate of ${orphan.rd} is a percentage of what ${base.rd} measures, so run the two together.`
     : `The rate of ${orphan.rd} is a percentage of the run before it, and there is none.`;
-  return [{ code: 'no-base-rate', message, span: spanOf(plan, 'rd', orphan.definition, 'iorate') }];
+  return [
+    { code: 'no-base-rate', message, span: findSpan(plan, 'rd', orphan.definition, 'iorate') },
+  ];
 }
 
 export function lunOf({ luns }: Pick<Setup, 'luns'>, sd: SdParameters): Lun {
@@ -138,7 +140,7 @@ export function settingSpan(
 ): Span | undefined {
   const rd = plan.places.find((place) => place.section === 'rd' && place.name === run?.definition);
   const own = rd?.settings[`for${key}`] ?? (key === 'openflags' ? rd?.settings[key] : undefined);
-  return own ?? spanOf(plan, section, name, key) ?? rd?.span;
+  return own ?? findSpan(plan, section, name, key) ?? rd?.span;
 }
 
 /** Every size that an `xfersize` names: its one, those of its mix, or its min, max and step. */

@@ -2,15 +2,15 @@
 import { posix } from 'node:path';
 import type { GuardedPath, Trait } from '#common/guard';
 import type { Run } from '#common/plan';
-import type { Touched } from '../preflight';
-import { changes } from '../preflight/rules';
+import type { TouchedPath } from '../preflight/paths';
+import { willChange } from '../preflight/rules';
 import type { HostSetup, Setup } from '../engines/engine';
 
 /** These give a file's time of change exactly, and at the moment of the write. */
 const LOCAL_FILE_SYSTEM = /^(ext\d.*|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|ramfs|overlay(fs)?)$/;
 
 /** The name of each lun's link, by its real path. */
-export function linkNamesOf(luns: Setup['luns']): Map<string, string> {
+export function assignLinkNames(luns: Setup['luns']): Map<string, string> {
   const paths = new Set(Object.values(luns).map(({ path }) => path));
   return new Map([...paths].map((path, index) => [path, `lun${index + 1}`]));
 }
@@ -19,20 +19,20 @@ export function linkNamesOf(luns: Setup['luns']): Map<string, string> {
  * `taken` are the devices that another part of the run claims under the same kernel, as two
  * accounts on one machine do. It gains those of this part.
  */
-export function guardedPathsOf(
-  touched: readonly Touched[],
+export function listGuardedPaths(
+  touched: readonly TouchedPath[],
   luns: Setup['luns'],
   taken = new Set<string>(),
 ): GuardedPath[] {
-  const links = linkNamesOf(luns);
+  const links = assignLinkNames(luns);
   const writtenDevices = touched.flatMap(({ use, facts }) =>
-    facts.device && changes(use, facts) ? facts.device.path : [],
+    facts.device && willChange(use, facts) ? facts.device.path : [],
   );
   const guarded = new Map<string, GuardedPath>();
   for (const { use, facts } of touched.filter((entry) => entry.use.role !== 'scratch')) {
     const { realPath: path, device } = facts;
     const known = guarded.get(path);
-    const isWritten = changes(use, facts) || use.role === 'anchor';
+    const isWritten = willChange(use, facts) || use.role === 'anchor';
     // The kernel gives nobody a partition while its disk is claimed.
     const isInWrittenDisk =
       device?.partition !== undefined && writtenDevices.includes(`/dev/${device.disk}`);
@@ -50,7 +50,7 @@ export function guardedPathsOf(
     const own = traits.flatMap(([trait, applies]) => (applies ? trait : []));
     guarded.set(path, {
       name: known?.name ?? links.get(path) ?? `path${guarded.size + 1}`,
-      kind: known?.kind ?? kindOf({ use, facts }),
+      kind: known?.kind ?? guardedKind({ use, facts }),
       path,
       expected: facts.generation ?? facts.stamp,
       traits: [...new Set([...(known?.traits ?? []), ...own])],
@@ -62,11 +62,11 @@ export function guardedPathsOf(
 }
 
 /** The names of these paths, and of each that shares their data. */
-function namesOf(setup: Setup, paths: readonly string[]): string[] {
+function namesSharingData(setup: Setup, paths: readonly string[]): string[] {
   const { guarded = [] } = setup;
   const media = guarded.flatMap(({ path, medium }) => (paths.includes(path) && medium) || []);
   const neighbours = guarded.filter(({ medium }) => medium && media.includes(medium));
-  const links = linkNamesOf(setup.luns);
+  const links = assignLinkNames(setup.luns);
   const all = [...paths, ...neighbours.map(({ path }) => path)];
   return [...new Set(all.flatMap((path) => links.get(path) ?? []))];
 }
@@ -79,7 +79,7 @@ export function namesWrittenBy({ parameters: { rd, wds, sds } }: Run, setup: Set
     .filter(({ name }) => writers.some((wd) => wd.sds.includes(name)))
     .flatMap((sd) => [sd.luns ?? sd.lun].flat().map(String));
   if (setup.hosts) return namesOnHosts(setup.hosts, spelled);
-  return namesOf(
+  return namesSharingData(
     setup,
     spelled.flatMap((lun) => setup.luns[lun]?.path ?? []),
   );
@@ -111,16 +111,18 @@ function mayBeSame(a: GuardedPath, b: GuardedPath, isOnTwoHosts: boolean): boole
 /** The same before the files that are missing or short are filled. */
 export function namesFilledIn(setup: Setup): string[] {
   const short = Object.values(setup.luns).filter(({ fillFrom }) => fillFrom !== undefined);
-  return namesOf(
+  return namesSharingData(
     setup,
     short.map(({ path }) => path),
   );
 }
 
-function kindOf({ use, facts }: Touched): GuardedPath['kind'] {
+function guardedKind({ use, facts }: TouchedPath): GuardedPath['kind'] {
   const { kind } = facts;
   if (kind === 'block' || kind === 'character') return kind;
   if (use.role === 'lun') return 'file';
   // The guard creates no anchor for a run that only reads.
-  return use.role === 'anchor' && (kind !== 'missing' || changes(use, facts)) ? 'anchor' : 'side';
+  return use.role === 'anchor' && (kind !== 'missing' || willChange(use, facts))
+    ? 'anchor'
+    : 'side';
 }

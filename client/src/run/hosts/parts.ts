@@ -1,20 +1,20 @@
 // A run has a part on each host: a small run of its own, which ends when the target falls silent.
 import type { Problem } from '#common/record';
-import { rememberData, type Watcher } from '../preflight/stamps';
+import { updateKnownData, type MachineRun } from '../preflight/knownData';
 import type { GuardedPath } from '#common/guard';
-import { guardProblem } from '../guard/problems';
-import { StateFiles } from '../lifecycle/state';
+import { guardProblem } from '../guard';
+import { StateFiles } from '../state';
 import { ShellTarget } from '../targets/shellTarget';
 import { TargetError, type Launch, type Probe, type TargetAddress } from '../targets/target';
 
-export interface HostPart extends Watcher, Pick<Probe, 'host' | 'runsFolder'> {
+export interface HostPart extends MachineRun, Pick<Probe, 'host' | 'runsFolder'> {
   /** The real paths that the run changes there. */
   readonly written: readonly string[];
   readonly guarded?: readonly GuardedPath[] | undefined;
 }
 
 /** Another run has its turn on this host. */
-export class HostBusy extends Error {
+export class HostBusyError extends Error {
   readonly address: TargetAddress;
 
   constructor(address: TargetAddress) {
@@ -24,10 +24,10 @@ export class HostBusy extends Error {
 }
 
 /** A host gives a sign of life each second, unless it is cut off, and then its data still changes. */
-const SILENCE = 2;
+const HEARTBEAT_SECONDS = 2;
 
 /** Parts whose run is over, but whose host could not be asked what its scratch data is now. */
-const unheard = new StateFiles<HostPart>('unheard');
+const unclosed = new StateFiles<HostPart>('unheard');
 
 /** All or none. They do nothing until the engine on the target tells them to. */
 export async function startParts(
@@ -41,18 +41,20 @@ export async function startParts(
       if (!launch) throw new Error(`The engine has nothing to start on ${address.name}.`);
       const guard = { paths: guarded, stamped: watched.map(({ path }) => path), sharedAs: id };
       await new ShellTarget(address).start(run, launch, guard).catch((error: unknown) => {
-        throw error instanceof TargetError && error.code === 'busy' ? new HostBusy(address) : error;
+        throw error instanceof TargetError && error.code === 'busy'
+          ? new HostBusyError(address)
+          : error;
       });
     }),
   );
   const failed = starts.find((start) => start.status === 'rejected');
   if (!failed) return;
-  await withdrawParts(parts);
+  await discardParts(parts);
   throw failed.reason;
 }
 
 /** For parts that have written nothing. One that cannot be reached ends by itself. */
-export async function withdrawParts(parts: readonly HostPart[]): Promise<void> {
+export async function discardParts(parts: readonly HostPart[]): Promise<void> {
   await Promise.allSettled(
     parts.map(async ({ address, run }) => {
       const host = new ShellTarget(address);
@@ -67,36 +69,36 @@ export async function withdrawParts(parts: readonly HostPart[]): Promise<void> {
  * What cannot be heard now is asked again later.
  */
 export async function closeParts(parts: readonly HostPart[]): Promise<Problem[]> {
-  leaveUnheard(parts);
-  const closings = await Promise.allSettled(parts.map(close));
+  markUnclosed(parts);
+  const closings = await Promise.allSettled(parts.map(closePart));
   return closings.flatMap((closing) => (closing.status === 'fulfilled' ? closing.value : []));
 }
 
-export function leaveUnheard(parts: readonly HostPart[]): void {
-  for (const part of parts) unheard.set(part.run.id, part);
+export function markUnclosed(parts: readonly HostPart[]): void {
+  for (const part of parts) unclosed.set(part.run.id, part);
 }
 
 /** Closes what earlier runs have left on the machine of this probe, or without one on any. */
-export async function settleUnheard(probe?: Probe): Promise<void> {
-  const parts = unheard.all().filter((part) => !probe || isOn(part, probe));
-  await Promise.allSettled(parts.map(close));
+export async function retryUnclosedParts(probe?: Probe): Promise<void> {
+  const parts = unclosed.all().filter((part) => !probe || isSameRunsFolder(part, probe));
+  await Promise.allSettled(parts.map(closePart));
 }
 
-export function unheardParts(): HostPart[] {
-  return unheard.all();
+export function listUnclosedParts(): HostPart[] {
+  return unclosed.all();
 }
 
-export function isOn(part: Pick<Probe, 'host' | 'runsFolder'>, probe: Probe): boolean {
+export function isSameRunsFolder(part: Pick<Probe, 'host' | 'runsFolder'>, probe: Probe): boolean {
   return part.host === probe.host && part.runsFolder === probe.runsFolder;
 }
 
-async function close(part: HostPart): Promise<Problem[]> {
+async function closePart(part: HostPart): Promise<Problem[]> {
   const { address, run, guarded = [] } = part;
   const host = new ShellTarget(address);
-  const leftovers = await host.close(run);
-  rememberData(part, leftovers, SILENCE);
-  unheard.delete(run.id);
+  const artifacts = await host.close(run);
+  updateKnownData(part, artifacts, HEARTBEAT_SECONDS);
+  unclosed.delete(run.id);
   await host.discard(run);
-  const { fault } = leftovers;
+  const { fault } = artifacts;
   return fault === undefined ? [] : [guardProblem(fault, guarded, address.name)];
 }

@@ -1,8 +1,10 @@
+import { join, posix, sep } from 'node:path';
 import type { RunRecord } from '#common/record';
-import type { Watched } from '../preflight';
+import { Store } from '#results/store';
+import type { WatchedPath } from '../preflight/paths';
 import type { Setup } from '../engines/engine';
 import type { HostPart } from '../hosts/parts';
-import { StateFiles } from './state';
+import { StateFiles } from '../state';
 import type { RunFolder, TargetAddress } from '../targets/target';
 
 /** A run whose record is not finished yet: all that any client needs to attach to it. */
@@ -16,7 +18,7 @@ export interface ActiveRun {
   /** The record as it was at the start. */
   readonly record: RunRecord;
   readonly setup: Setup;
-  readonly watched: readonly Watched[];
+  readonly watched: readonly WatchedPath[];
   readonly written: readonly string[];
   readonly parts?: readonly HostPart[] | undefined;
   /** Until this time its starter may still be at work, and nobody else must judge it dead. */
@@ -26,7 +28,7 @@ export interface ActiveRun {
 export const activeRuns = new StateFiles<ActiveRun>('active');
 
 /** The run on its target, and its part on each host. */
-export function watchersOf(active: ActiveRun): (ActiveRun | HostPart)[] {
+export function listMachineRuns(active: ActiveRun): (ActiveRun | HostPart)[] {
   return [active, ...(active.parts ?? [])];
 }
 
@@ -35,11 +37,35 @@ export function attachableRuns(except: Iterable<string> = []): ActiveRun[] {
   return activeRuns.all(except).filter(({ startingUntil }) => startingUntil <= Date.now());
 }
 
-export function profileOf({ renamedTo, setup }: ActiveRun): string {
+export function currentProfilePath({ renamedTo, setup }: ActiveRun): string {
   return renamedTo ?? setup.job.plan.file;
 }
 
 /** With what has been renamed since. */
-export function asItIsNow(active: ActiveRun): ActiveRun {
+export function reloadActiveRun(active: ActiveRun): ActiveRun {
   return activeRuns.get(active.run.id) ?? active;
+}
+
+/** Tells a run that a file or a folder was renamed, so that its result ends up with its profile. */
+export function noteRename(id: string, from: string, to: string): ActiveRun | undefined {
+  const active = activeRuns.get(id);
+  if (!active) return undefined;
+  const moved = (path: string): string =>
+    path === from || path.startsWith(from + sep) ? join(to, path.slice(from.length)) : path;
+  const [storeRoot, renamedTo] = [moved(active.storeRoot), moved(currentProfilePath(active))];
+  if (storeRoot === active.storeRoot && renamedTo === currentProfilePath(active)) return active;
+
+  // In another folder a relative lun is another file, so the result does not follow it there.
+  const name = new Store(storeRoot).nameOf(renamedTo);
+  const isBeside = posix.dirname(name) === posix.dirname(active.record.profile);
+  const record = isBeside ? { ...active.record, profile: name } : active.record;
+  const { home } = active.address;
+  const address = { ...active.address, home: home && moved(home) };
+  const renamed = { ...active, storeRoot, renamedTo, record, address };
+  try {
+    activeRuns.set(id, renamed);
+  } catch {
+    // Its result is then kept under the old name.
+  }
+  return renamed;
 }

@@ -1,23 +1,26 @@
 import { reasonAndRemedy } from '#common/errors';
-import type { Problem } from '#common/record';
+import type { Problem, Point, RunRecord, RunStatus } from '#common/record';
 import { Store, type Stored } from '#results/store';
-import { activeRuns, asItIsNow, type ActiveRun } from './active';
-import { rememberData } from '../preflight/stamps';
-import { guardProblem } from '../guard/problems';
-import { closeParts, leaveUnheard } from '../hosts/parts';
+import { groupedBy } from '#common/lists';
+import { activeRuns, reloadActiveRun, type ActiveRun } from './active';
+import { updateKnownData } from '../preflight/knownData';
+import { guardProblem } from '../guard';
+import { closeParts, markUnclosed } from '../hosts/parts';
 import type { LogCopy } from './logCopy';
-import { finalRecord, type End } from './outcome';
 import { storeResult } from './storing';
-import { targetAt } from '../targets';
+import { createTarget } from '../targets';
 import { TargetError, type RunArtifacts } from '../targets/target';
+import { engineNamed } from '../engines';
+import type { ReportedOutput, RunOutput } from '../engines/engine';
+import { findSpan, type JobRun } from '../job';
 
-const NOTHING_LEFT: RunArtifacts = { stamps: undefined, lastSignAt: undefined, outputs: new Map() };
+const NO_ARTIFACTS: RunArtifacts = { stamps: undefined, lastSignAt: undefined, outputs: new Map() };
 
 /** An engine needs this much in its run's folder to go on writing its log. */
-const LEAST_ROOM_BYTES = 64 * 1024;
+const MIN_LOG_SPACE_BYTES = 64 * 1024;
 
 /** The run is over, and waits on its target until its record can be written. */
-export class Unkept extends Error {}
+export class SaveError extends Error {}
 
 /**
  * Writes a run's final record, and clears its folder off the target. Without `end`, the target is
@@ -26,23 +29,23 @@ export class Unkept extends Error {}
 export async function finishRun(
   started: ActiveRun,
   log: LogCopy,
-  end: End | undefined,
+  end: RunExit | undefined,
 ): Promise<Stored | undefined> {
-  const active = asItIsNow(started);
+  const active = reloadActiveRun(started);
   const { run, setup, parts = [] } = active;
   const store = new Store(active.storeRoot);
-  const target = targetAt(active.address);
-  const leftovers = end ? await target.collect(run) : NOTHING_LEFT;
+  const target = createTarget(active.address);
+  const artifacts = end ? await target.collect(run) : NO_ARTIFACTS;
   const silence = setup.job.runs.reduce((longest, { interval }) => Math.max(longest, interval), 1);
-  if (!end) leaveUnheard(parts);
+  if (!end) markUnclosed(parts);
   const stops = [
-    ...(leftovers.fault === undefined ? [] : [guardProblem(leftovers.fault, setup.guarded ?? [])]),
+    ...(artifacts.fault === undefined ? [] : [guardProblem(artifacts.fault, setup.guarded ?? [])]),
     ...(end ? await closeParts(parts) : []),
   ];
   if (isClosed(active)) return store.get(run.id);
 
   try {
-    rememberData(active, leftovers, silence);
+    updateKnownData(active, artifacts, silence);
   } catch {
     // The record matters more: data that is not remembered only costs a question.
   }
@@ -50,28 +53,28 @@ export async function finishRun(
   // What an engine says as the guard ends it is only a consequence.
   const { points } = log.collector;
   const problems = stops.length > 0 ? stops : log.collector.problems;
-  const record = finalRecord(active, { points, problems }, leftovers, end);
+  const record = finalRecord(active, { points, problems }, artifacts, end);
   const hasFailed = record.status === 'failed' || record.status === 'interrupted';
   // A run whose folder was deleted looks dead, and its engine must not write on unseen.
   if (end && hasFailed && end.exitCode === undefined) {
     await target.cancel({ ...run, parts: undefined }).catch(() => undefined);
   }
-  const causes = end && hasFailed ? await lackOfRoom(active) : [];
+  const causes = end && hasFailed ? await findFullLogDisk(active) : [];
   try {
     if (end) await log.catchUp(active);
     if (isClosed(active)) return store.get(run.id);
     storeResult(
       active,
       { ...record, problems: [...record.problems, ...causes] },
-      leftovers.outputs,
+      artifacts.outputs,
     );
   } catch (error) {
     if (error instanceof TargetError) throw error;
     const message = `The run is over, but its result cannot be kept in ${store.folderOf('')}: ${reasonAndRemedy(error)} Nothing is lost meanwhile.`;
-    throw new Unkept(message, { cause: error });
+    throw new SaveError(message, { cause: error });
   }
   activeRuns.delete(run.id);
-  if (end && !leftovers.needsFolder) await target.discard(run).catch(() => undefined);
+  if (end && !artifacts.needsFolder) await target.discard(run).catch(() => undefined);
   return store.get(run.id);
 }
 
@@ -81,12 +84,134 @@ export function isClosed({ run, storeRoot }: ActiveRun): boolean {
 }
 
 /** An engine that cannot write its log cannot say so either. */
-async function lackOfRoom({ address, run, setup }: ActiveRun): Promise<Problem[]> {
+async function findFullLogDisk({ address, run, setup }: ActiveRun): Promise<Problem[]> {
   const path = `${run.folder}/log`;
-  const inspection = await targetAt(address)
+  const inspection = await createTarget(address)
     .inspect(run.base, [{ path, willWrite: false }])
     .catch(() => undefined);
-  if ((inspection?.facts[0]?.freeBytes ?? Infinity) >= LEAST_ROOM_BYTES) return [];
+  if ((inspection?.facts[0]?.freeBytes ?? Infinity) >= MIN_LOG_SPACE_BYTES) return [];
   const message = `The disk of ${setup.probe.runsFolder} on ${address.name}, where a run keeps its log, is full. Free some space there, and resume the run.`;
   return [{ code: 'no-room-for-log', message }];
+}
+
+export interface RunExit {
+  readonly exitCode: number | undefined;
+  readonly wasCancelled: boolean;
+}
+
+export function finalRecord(
+  active: ActiveRun,
+  { points: heardPoints, problems }: Pick<RunOutput, 'points' | 'problems'>,
+  artifacts: RunArtifacts,
+  end: RunExit | undefined,
+): RunRecord {
+  const { setup, record } = active;
+  const outputs = new Map([...artifacts.outputs].map(([name, bytes]) => [name, bytes.toString()]));
+  const heard = { points: heardPoints, problems, outputs };
+  const engine = engineNamed(record.engine, setup.job.plan.language);
+  const amended: ReportedOutput = engine.readReports?.(heard, setup) ?? heard;
+  const { points, version: engineVersion = record.engineVersion } = amended;
+  const verdict = decideStatus(
+    active,
+    amended,
+    end ?? { exitCode: undefined, wasCancelled: false },
+  );
+  const lastSign =
+    artifacts.lastSignAt === undefined
+      ? Date.now()
+      : Math.max(artifacts.lastSignAt * 1000, Date.parse(record.startedAt));
+  const keptFiles = (artifacts.kept ?? []).map(({ path, stamp }) => ({
+    path,
+    size: stamp === '' ? undefined : Number.parseInt(stamp),
+  }));
+  return {
+    ...record,
+    ...verdict,
+    engineVersion,
+    finishedAt: new Date(Math.min(lastSign, Date.now())).toISOString(),
+    ...(keptFiles.length > 0 && { keptFiles }),
+    points: withHostLostWarning(points, verdict.problems),
+  };
+}
+
+/** The point that a lost host has cut short says so itself, wherever it is shown. */
+function withHostLostWarning(
+  points: readonly Point[],
+  problems: readonly Problem[],
+): readonly Point[] {
+  const loss = problems.find(({ code }) => code === 'host-lost');
+  const last = points.at(-1);
+  if (!loss || !last || last.complete) return points;
+  const remedy = 'Resume the run once the host is back.';
+  const verdict = { code: loss.code, message: loss.message, remedy };
+  return [...points.slice(0, -1), { ...last, verdicts: [verdict, ...last.verdicts] }];
+}
+
+/** Each repeat has all its points, or ends on a point of a curve whose latency passed `stopcurve`. */
+function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[]): boolean {
+  const planned = groupedBy(
+    runs.filter(({ kind }) => kind === 'measure'),
+    ({ repeat }) => repeat,
+  );
+  const hasPassedLimit = (point: Point | undefined): boolean => {
+    const latency = Math.max(point?.reported?.latencyMs ?? 0, point?.metrics.latencyMs ?? 0);
+    // Vdbench judges by a mean of its own, and prints three decimals.
+    return latency * 1.05 + 0.001 > Number(point?.parameters.rd.stopcurve);
+  };
+  const byRepeat = [...groupedBy(measured, ({ repeat }) => repeat)];
+  return (
+    byRepeat.some(([, points]) => hasPassedLimit(points.at(-1))) &&
+    byRepeat.every(
+      ([repeat, points]) =>
+        points.length === planned.get(repeat)?.length || hasPassedLimit(points.at(-1)),
+    )
+  );
+}
+
+/** An exit status of 0 proves nothing: every point must have ended, and have done some I/O. */
+function decideStatus(
+  { setup: { job }, record }: ActiveRun,
+  { points, problems, isWhole: saysWhole }: ReportedOutput,
+  { exitCode, wasCancelled }: RunExit,
+): { status: RunStatus; problems: readonly Problem[] } {
+  const measured = points.filter(({ kind, complete }) => kind === 'measure' && complete);
+  const stopsEarly = exitCode === 0 && isEndedByStopcurve(measured, job.runs);
+  const hasAllPoints =
+    (measured.length >= record.plannedPoints || stopsEarly) &&
+    points.length > 0 &&
+    points.every(({ complete }) => complete);
+  const isWhole = saysWhole === undefined ? hasAllPoints : saysWhole && !exitCode;
+  const failed = (
+    code: string,
+    message: string,
+    rd?: string,
+  ): { status: RunStatus; problems: Problem[] } => ({
+    status: 'failed',
+    problems: [
+      { code, message, span: rd === undefined ? undefined : findSpan(job.plan, 'rd', rd) },
+    ],
+  });
+
+  if (wasCancelled && !isWhole) return { status: 'cancelled', problems: [] };
+  if (problems.length > 0) return { status: 'failed', problems };
+  const hasDied = exitCode === undefined || exitCode >= 128;
+  if (saysWhole === false && (hasDied || exitCode === 0)) {
+    const message = 'The job is unfinished: its output has neither a closing line nor an error.';
+    return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
+  }
+  if (!isWhole && hasDied) {
+    const message = `The run died after ${measured.length} of its ${record.plannedPoints} points. It can be resumed.`;
+    return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
+  }
+  if (!isWhole || (exitCode !== undefined && exitCode > 0 && exitCode < 128)) {
+    const message = `The engine ended with status ${exitCode} after ${measured.length} of ${record.plannedPoints} points. Its output is in the record's engine.log.`;
+    return failed('engine-failed', message, points.at(-1)?.rd);
+  }
+  const idle = measured.find(
+    ({ intervals, metrics }) =>
+      saysWhole === undefined && !metrics.iops && !intervals.some(({ iops }) => iops),
+  );
+  return idle
+    ? failed('no-io', `${idle.name} ran, but did no I/O at all.`, idle.rd)
+    : { status: 'completed', problems };
 }

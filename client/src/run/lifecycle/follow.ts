@@ -3,17 +3,16 @@ import { findSecrets } from '#common/plan/secrets';
 import type { Point } from '#common/record';
 import { hideInRecord } from '#results/store/secrets';
 import { Store, type Stored } from '#results/store';
-import { asItIsNow, type ActiveRun } from './active';
-import type { Live } from '../collector';
-import { finishRun, isClosed } from './finish';
+import { reloadActiveRun, type ActiveRun } from './active';
+import type { LivePoint } from '../collector';
 import { LogCopy, removeClosedLogs } from './logCopy';
-import type { End } from './outcome';
-import { targetAt } from '../targets';
+import { finishRun, isClosed, type RunExit } from './finish';
+import { createTarget } from '../targets';
 import { TargetError } from '../targets/target';
 
-export interface Update {
+export interface RunUpdate {
   readonly finished: readonly Point[];
-  readonly live: Live | undefined;
+  readonly live: LivePoint | undefined;
   /** Why the target cannot be heard at the moment. The run itself goes on. */
   readonly outage?: string;
 }
@@ -21,18 +20,18 @@ export interface Update {
 const RETRY_MS = [200, 1000, 2000, 5000];
 
 /** Follows a run to its end, through any number of lost connections. `signal` only stops watching. */
-export async function follow(
+export async function followRun(
   active: ActiveRun,
   signal: AbortSignal,
-  onUpdate: (update: Update) => void,
+  onUpdate: (update: RunUpdate) => void,
 ): Promise<Stored | undefined> {
-  const log = await LogCopy.replayed(active);
+  const log = await LogCopy.replay(active);
   const { collector } = log;
   let failures = 0;
   onUpdate({ finished: collector.finished, live: collector.live });
   for (;;) {
     try {
-      const target = targetAt(asItIsNow(active).address);
+      const target = createTarget(reloadActiveRun(active).address);
       for await (const progress of target.follow(active.run, log.length, signal)) {
         if (progress.type === 'over') return await finish(active, log, progress);
         if (progress.type === 'log') log.append(progress.bytes);
@@ -54,10 +53,10 @@ export async function follow(
 }
 
 /** Finishes the record of a run that is over. Of one that goes on, gives the points so far. */
-export async function settle(active: ActiveRun): Promise<Stored | undefined> {
-  const log = await LogCopy.replayed(active);
+export async function refreshRun(active: ActiveRun): Promise<Stored | undefined> {
+  const log = await LogCopy.replay(active);
   const never = new AbortController().signal;
-  for await (const progress of targetAt(active.address).follow(active.run, log.length, never)) {
+  for await (const progress of createTarget(active.address).follow(active.run, log.length, never)) {
     if (progress.type === 'over') return finish(active, log, progress);
     if (progress.type === 'alive') break;
     log.append(progress.bytes);
@@ -68,14 +67,14 @@ export async function settle(active: ActiveRun): Promise<Stored | undefined> {
 }
 
 /** Closes the record of a run whose target is gone for good, with what had been heard of it. */
-export async function abandon(active: ActiveRun): Promise<Stored | undefined> {
-  return finish(active, await LogCopy.replayed(active), undefined);
+export async function abandonRun(active: ActiveRun): Promise<Stored | undefined> {
+  return finish(active, await LogCopy.replay(active), undefined);
 }
 
 function finish(
   active: ActiveRun,
   log: LogCopy,
-  end: End | undefined,
+  end: RunExit | undefined,
 ): Promise<Stored | undefined> {
   return finishRun(active, log, end).finally(removeClosedLogs);
 }

@@ -7,18 +7,23 @@ import { SCHEMA, type Environment, type RunRecord } from '#common/record';
 import { accessOf, routeOf } from '#results/match/route';
 import { Store } from '#results/store';
 import { activeRuns, type ActiveRun } from './active';
-import type { Cleared } from '../preflight/checks';
-import { devicesOf, directoriesOf, lunsOf, warningsOn } from '../preflight';
+import type { PreflightResult } from '../preflight';
+import {
+  describeDevices,
+  scratchDirectories,
+  describeLuns,
+  listCacheWarnings,
+} from '../preflight/paths';
 import type { Setup } from '../engines/engine';
-import { guardedPathsOf } from '../guard/paths';
-import { arranged, describedHosts } from '../hosts/arrangement';
-import { startParts, withdrawParts } from '../hosts/parts';
+import { listGuardedPaths } from '../guard/paths';
+import { layOutHosts, describeHosts } from '../hosts/layout';
+import { startParts, discardParts } from '../hosts/parts';
 import { refusal, type Job } from '../job';
-import { stateFolder } from './state';
+import { stateFolder } from '../state';
 import { storeStart } from './storing';
 import { TargetError, type Launch, type Probe, type Target } from '../targets/target';
 
-export interface Order {
+export interface StartOptions {
   readonly job: Job;
   readonly target: Target;
   readonly probe: Probe;
@@ -32,8 +37,8 @@ export interface Order {
 const STARTING_MS = 60_000;
 
 export async function launch(
-  order: Order,
-  cleared: Cleared,
+  order: StartOptions,
+  cleared: PreflightResult,
   warn: (message: string) => void,
 ): Promise<ActiveRun> {
   const { target, store } = order;
@@ -41,23 +46,23 @@ export async function launch(
   const now = new Date();
   const id = Store.newId(now);
   const folder = (probe.platform === 'win32' ? win32 : posix).join(probe.runsFolder, id);
-  const hosts = arranged(cleared.hosts, id, probe);
-  const luns = lunsOf(touched);
+  const hosts = layOutHosts(cleared.hosts, id, probe);
+  const luns = describeLuns(touched);
   const setup: Setup = {
     job,
     probe,
     folder,
     base,
     luns: { ...luns, ...hosts.luns },
-    guarded: guardedPathsOf(touched, luns),
-    directories: directoriesOf(touched),
+    guarded: listGuardedPaths(touched, luns),
+    directories: scratchDirectories(touched),
     molproArgs: target.address.settings.molproArgs,
     hosts: hosts.setups.length > 0 ? hosts.setups : undefined,
   };
   const { approximations, hosts: onHosts, ...prepared } = choice.engine.prepare(setup);
-  const warnings = [...warningsOn(touched, probe), ...hosts.warnings];
+  const warnings = [...listCacheWarnings(touched, probe), ...hosts.warnings];
 
-  const record: RunRecord = { ...recordOf(order, cleared, id, now), approximations, warnings };
+  const record: RunRecord = { ...createRecord(order, cleared, id, now), approximations, warnings };
   const parts = onHosts ? hosts.parts : [];
   // A part on the target itself outlives the engine, so it is the one to guard the data there.
   const hasOwnPart = parts.some(({ address }) => !address.via);
@@ -110,12 +115,18 @@ async function startEngine(active: ActiveRun, prepared: Launch, target: Target):
   } catch (error) {
     // After a lost connection the run may be going all the same, and following it will tell.
     if (error instanceof TargetError && error.code === 'unreachable') return;
-    await withdrawParts(parts);
+    await discardParts(parts);
     throw error;
   }
 }
 
-export function environmentOf({ choice, probe, machine, touched, hosts }: Cleared): Environment {
+export function describeEnvironment({
+  choice,
+  probe,
+  machine,
+  touched,
+  hosts,
+}: PreflightResult): Environment {
   const { host, os, cpus, memory } = probe;
   return {
     host,
@@ -124,14 +135,14 @@ export function environmentOf({ choice, probe, machine, touched, hosts }: Cleare
     memory,
     // Other systems have no id of their own, and macOS changes its name with the network.
     machine: probe.platform === 'linux' ? digestOf(machine) : undefined,
-    devices: devicesOf(touched),
-    ...(hosts.length > 0 && { hosts: describedHosts(hosts, choice.engine.name, probe) }),
+    devices: describeDevices(touched),
+    ...(hosts.length > 0 && { hosts: describeHosts(hosts, choice.engine.name, probe) }),
   };
 }
 
-function recordOf(
-  { target: { address }, store, resumes }: Order,
-  cleared: Cleared,
+function createRecord(
+  { target: { address }, store, resumes }: StartOptions,
+  cleared: PreflightResult,
   id: string,
   now: Date,
 ): RunRecord {
@@ -146,7 +157,7 @@ function recordOf(
     target: address.name,
     route: routeOf(address.settings, engine.name),
     access: accessOf(address.settings),
-    environment: environmentOf(cleared),
+    environment: describeEnvironment(cleared),
     startedAt: now.toISOString(),
     resumes,
     language: job.plan.language,

@@ -6,11 +6,11 @@ import { findSecrets } from '#common/plan/secrets';
 import { makeFolder } from '#common/files/atomic';
 import { Store } from '#results/store';
 import { activeRuns, type ActiveRun } from './active';
-import { Collector } from '../collector';
+import { PointCollector } from '../collector';
 import { engineNamed } from '../engines';
 import type { RunEvent } from '../engines/engine';
-import { stateFolder } from './state';
-import { targetAt } from '../targets';
+import { stateFolder } from '../state';
+import { createTarget } from '../targets';
 
 /**
  * The log as far as it has been heard. Each byte goes to its own offset, so neither a new
@@ -22,7 +22,7 @@ import { targetAt } from '../targets';
  * without the secrets when the run is over.
  */
 export class LogCopy {
-  readonly collector: Collector;
+  readonly collector: PointCollector;
   length = 0;
   readonly #path: string;
   readonly #read: (line: string) => readonly RunEvent[];
@@ -31,12 +31,12 @@ export class LogCopy {
 
   private constructor(active: ActiveRun) {
     const { setup, record } = active;
-    this.collector = new Collector(setup);
-    this.#path = pathOf(active);
+    this.collector = new PointCollector(setup);
+    this.#path = logPath(active);
     this.#read = engineNamed(record.engine, setup.job.plan.language).reader(setup);
   }
 
-  static async replayed(active: ActiveRun): Promise<LogCopy> {
+  static async replay(active: ActiveRun): Promise<LogCopy> {
     const copy = new LogCopy(active);
     const path = findLog(active);
     if (path === undefined) return copy;
@@ -47,7 +47,7 @@ export class LogCopy {
 
   append(bytes: Buffer): void {
     try {
-      if (sizeOf(this.#path) >= this.length) write(this.#path, bytes, this.length);
+      if (fileSize(this.#path) >= this.length) write(this.#path, bytes, this.length);
     } catch {
       // The target keeps the log until the file has caught up.
     }
@@ -56,13 +56,13 @@ export class LogCopy {
 
   /** Fetches what the file lacks, once the run is over. */
   async catchUp(active: ActiveRun): Promise<void> {
-    const path = pathOf(active);
-    let offset = sizeOf(path);
+    const path = logPath(active);
+    let offset = fileSize(path);
     if (offset >= this.length) return;
     const never = new AbortController().signal;
-    for await (const progress of targetAt(active.address).follow(active.run, offset, never)) {
+    for await (const progress of createTarget(active.address).follow(active.run, offset, never)) {
       if (progress.type !== 'log') continue;
-      if (path === recordedLogOf(active)) new Store(active.storeRoot).makeFolderOf(active.run.id);
+      if (path === recordedLogPath(active)) new Store(active.storeRoot).makeFolderOf(active.run.id);
       write(path, progress.bytes, offset);
       offset += progress.bytes.length;
     }
@@ -76,7 +76,7 @@ export class LogCopy {
   }
 }
 
-export function recordedLogOf({ storeRoot, run }: ActiveRun): string {
+export function recordedLogPath({ storeRoot, run }: ActiveRun): string {
   return join(new Store(storeRoot).folderOf(run.id), 'engine.log');
 }
 
@@ -88,7 +88,7 @@ export function mayPrintSecrets({ setup: { job, molproArgs } }: ActiveRun): bool
 
 /** The file that has the run's log, if anything has been heard. */
 export function findLog(active: ActiveRun): string | undefined {
-  return [pathOf(active), recordedLogOf(active)].find((path) => existsSync(path));
+  return [logPath(active), recordedLogPath(active)].find((path) => existsSync(path));
 }
 
 /** Deletes the private log of each run that is closed, also one that a dead client left. */
@@ -102,15 +102,15 @@ export function removeClosedLogs(): void {
   }
 }
 
-function pathOf(active: ActiveRun): string {
-  return mayPrintSecrets(active) ? join(privateFolder(), active.run.id) : recordedLogOf(active);
+function logPath(active: ActiveRun): string {
+  return mayPrintSecrets(active) ? join(privateFolder(), active.run.id) : recordedLogPath(active);
 }
 
 function privateFolder(): string {
   return join(stateFolder(), 'logs');
 }
 
-function sizeOf(path: string): number {
+function fileSize(path: string): number {
   return existsSync(path) ? statSync(path).size : 0;
 }
 

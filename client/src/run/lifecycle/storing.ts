@@ -9,7 +9,7 @@ import type { RunRecord } from '#common/record';
 import { findSecretsInFiles, hideInFile, hideInRecord } from '#results/store/secrets';
 import { Store } from '#results/store';
 import type { ActiveRun } from './active';
-import { findLog, mayPrintSecrets, recordedLogOf } from './logCopy';
+import { findLog, mayPrintSecrets, recordedLogPath } from './logCopy';
 
 const BLOCK_BYTES = 1024 * 1024;
 
@@ -66,7 +66,7 @@ function storeLog(
   const log = findLog(active);
   if (log === undefined) return inOutputs;
   const secrets = findSecretsInFiles(readWholeLines(log), inOutputs);
-  writeAtomically(recordedLogOf(active), hideInBlocks(readWholeLines(log), secrets));
+  writeAtomically(recordedLogPath(active), hideInBlocks(readWholeLines(log), secrets));
   return secrets;
 }
 

@@ -1,224 +1,168 @@
-import { sizeText } from '#common/words';
-import type { Command } from '#common/plan';
-import type { Lun } from '../engines/engine';
-import { Refusal, refusal, type Job } from '../job';
-import { titleOf, type PathFacts, type Probe, type Target } from '../targets/target';
-import { covers, type Grant } from './grant';
-import { lastingIdentity, recall, remember, type Known } from './memory';
-import { questionOn, questionOnCommands, type Answer, type Question } from './questions';
-import { changes, mayWrite, ruleOn, shortOfRoom } from './rules';
-import { usesOf, type Use } from './uses';
+// The pre-flight of a whole run: on the target alone, or on every host that the profile names.
+import { dirname } from 'node:path';
+import type { Problem } from '#common/record';
+import { chooseEngine, type EngineChoice, type OtherHost } from '../engines';
+import {
+  isReachable,
+  HostInspector,
+  type InspectedHost,
+  type HostInspections,
+} from '../hosts/inspection';
+import { Refusal, findSpan, type Job } from '../job';
+import type { Probe, Target } from '../targets/target';
+import {
+  listCommands,
+  PathChecker,
+  refuseMounts,
+  type RunningPaths,
+  type PathCheckResult,
+  type PathInspection,
+} from './paths';
+import { withHostLabels, commandsQuestion } from './questions';
+import { findSharingHosts, withUsesElsewhere } from '../hosts/sharedDisks';
 
-export interface Touched {
-  readonly use: Use;
-  readonly facts: PathFacts;
+export interface PreflightInput {
+  readonly job: Job;
+  readonly target: Target;
+  readonly probe: Probe;
+  /** An engine's name, or `auto`. */
+  readonly engine: string;
 }
 
-/** Data that BenchLens knows. Its new stamp is remembered when a run that changes it ends. */
-export interface Watched {
-  readonly path: string;
-  readonly isChanged: boolean;
-  readonly origin: Known['origin'];
+/** The clearance is that of the target, with the open questions of all machines. */
+export interface PreflightResult extends PathCheckResult {
+  readonly choice: EngineChoice;
+  /** As the engine does it. */
+  readonly job: Job;
+  readonly probe: Probe;
+  readonly base: string;
+  /** The machines that hds stand for. */
+  readonly hosts: readonly CheckedHost[];
 }
 
-/** What a machine has said of the job's paths. */
-export interface Sight {
-  readonly machine: string;
-  readonly touched: readonly Touched[];
+export type CheckedHost = InspectedHost & PathCheckResult;
+
+export interface Preflight {
+  /** Asks afresh. Throws a `Refusal` for what no consent can allow. */
+  check(ahead?: RunningPaths): Promise<PreflightResult>;
 }
 
-export interface Clearance extends Sight {
-  readonly watched: readonly Watched[];
-  /** The real paths that the run changes. */
-  readonly written: readonly string[];
-  /** The run may start only when there are none. */
-  readonly open: readonly { question: Question; settle: (answer: Answer) => void }[];
+/** `show` gets what the hosts are before anything is refused or asked. */
+export function createPreflight(
+  subject: PreflightInput,
+  show: (inspections: HostInspections) => Promise<void>,
+): Preflight {
+  const { job: asked, target, probe, engine } = subject;
+  if (asked.runs[0]?.parameters.hds) return new MultiHostPreflight(subject, show);
+  const choice = chooseEngine(engine, asked, probe);
+  const job = choice.engine.effectiveJob?.(asked) ?? asked;
+  const base = probe.workDir ?? dirname(job.plan.file);
+  const preflight = new PathChecker(job, target, base);
+  return {
+    check: async (ahead) => {
+      const sight = await preflight.inspect();
+      refusePathProblems(choice, sight);
+      return { ...preflight.evaluate(sight, ahead), choice, job, probe, base, hosts: [] };
+    },
+  };
 }
 
-/** What the runs ahead in the queue are doing. */
-export interface Ahead {
-  /** BenchLens's own data, of which nothing can be said before they end. */
-  readonly watched: readonly string[];
-  readonly written: readonly string[];
-}
-
-const NOTHING_AHEAD: Ahead = { watched: [], written: [] };
-
-/** Holds one run's consents on one machine. Each is for what the path was when the user was asked. */
-export class Preflight {
-  readonly #job: Job;
-  readonly #target: Target;
-  readonly #base: string;
-  readonly #uses: readonly Use[];
-  readonly #granted = new Map<string, Grant>();
+class MultiHostPreflight implements Preflight {
+  readonly #subject: PreflightInput;
+  readonly #show: (inspections: HostInspections) => Promise<void>;
+  readonly #surveyor: HostInspector;
+  /** Commands are consented to for one engine, so `auto` chooses once. */
+  #engine: string;
   #mayExecute = false;
 
-  constructor(job: Job, target: Target, base: string) {
-    this.#job = job;
-    this.#target = target;
-    this.#base = base;
-    this.#uses = usesOf(job);
-    refuseMounts(job);
+  constructor(subject: PreflightInput, show: (inspections: HostInspections) => Promise<void>) {
+    refuseMounts(subject.job);
+    this.#subject = subject;
+    this.#show = show;
+    this.#engine = subject.engine;
+    this.#surveyor = new HostInspector(subject.job, subject.target, subject.probe);
   }
 
-  /** Asks the target afresh. */
-  async see(): Promise<Sight> {
-    const questions = this.#uses.map((use) => ({
-      path: use.path,
-      willWrite: mayWrite(use),
-      mayFill: use.writes.has('create'),
-    }));
-    const { machine, facts: allFacts } = await this.#target.inspect(this.#base, questions);
-    const touched = this.#uses.flatMap((use, index) =>
-      allFacts.slice(index, index + 1).map((facts) => ({ use, facts })),
-    );
-    return { machine, touched };
+  async check(ahead?: RunningPaths): Promise<PreflightResult> {
+    const { job: asked } = this.#subject;
+    const inspections = await this.#surveyor.inspectAll(this.#mayExecute);
+    if (this.#surveyor.placement.hasOtherHosts) await this.#show(inspections);
+    refuseUnreachable(inspections, asked);
+    const [target] = inspections;
+    const all = inspections.filter(isReachable);
+
+    const others = all.slice(1).map((host) => this.#asOtherHost(host, target.probe));
+    const choice = chooseEngine(this.#engine, asked, target.probe, others);
+    this.#engine = choice.engine.name;
+    const job = choice.engine.effectiveJob?.(asked) ?? asked;
+
+    const cleared = evaluateHosts(all, choice, ahead);
+    const [own = { ...target, watched: [], written: [] }] = cleared;
+    const open = [...this.#askOnCommands(job), ...cleared.flatMap((host) => host.pending)];
+    const hosts = cleared.filter(({ login }) => login.hds.length > 0);
+    const { machine, touched, watched, written, probe, base } = own;
+    return { machine, touched, watched, written, probe, base, pending: open, choice, job, hosts };
   }
 
-  /** Throws a `Refusal` for what no consent can allow. */
-  judge({ machine, touched: all }: Sight, ahead: Ahead = NOTHING_AHEAD): Clearance {
-    const touched = all.filter(({ facts }) => !ahead.watched.includes(facts.realPath));
-    const createsAnchors = this.#job.plan.definitions.some(({ items }) =>
-      items.some(({ key, text }) => key === 'create_anchors' && /=\(?y/i.test(text)),
-    );
-    const rulings = touched.map((entry) => ({
-      ...entry,
-      ruling: ruleOn(entry.use, entry.facts, { createsAnchors }),
-    }));
-    const problems = rulings.flatMap(({ ruling }) =>
-      ruling.verdict === 'refused' ? [ruling.problem] : [],
-    );
-    if (problems.length === 0) problems.push(...shortOfRoom(touched));
-    if (problems.length > 0) throw new Refusal(problems);
-
-    const watched: Watched[] = [];
-    const open: Clearance['open'][number][] = [];
-    for (const { use, facts, ruling } of rulings) {
-      const known = recall(machine, titleOf(this.#target.address), facts);
-      const isGranted = covers(this.#granted.get(use.path), machine, facts);
-      if (ruling.verdict === 'overwrites' && !known && !isGranted) {
-        open.push(this.#ask({ use, facts }, machine, ahead.written.includes(facts.realPath)));
-      }
-      const origin = ruling.verdict === 'creates' ? 'scratch' : known?.origin;
-      const isData = facts.kind === 'directory' ? use.role === 'anchor' : facts.kind !== 'block';
-      // Even a run that only reads a tree rewrites its control file.
-      const isChanged = ruling.verdict !== 'reads' || use.role === 'anchor';
-      if (origin && isData) watched.push({ path: facts.realPath, isChanged, origin });
-    }
-    const written = rulings
-      .filter(({ ruling }) => ruling.verdict !== 'reads')
-      .map(({ facts }) => facts.realPath);
-    return { machine, touched, watched, written, open: [...open, ...this.#askOnCommands()] };
+  /** A Vdbench that may not be started yet is taken to fit, until the look after the consent. */
+  #asOtherHost({ login, probe }: InspectedHost, { programs }: Probe): OtherHost {
+    const hd = login.hds[0]?.name ?? '';
+    const isHeldBack =
+      login.untrustedLauncher !== undefined && !this.#mayExecute && probe.programs.vdbench;
+    if (!isHeldBack) return { hd, probe };
+    return { hd, probe: { ...probe, programs: { ...probe.programs, vdbench: programs.vdbench } } };
   }
 
-  #ask(
-    { use, facts }: Touched,
-    machine: string,
-    isBeingWritten: boolean,
-  ): Clearance['open'][number] {
-    const { address } = this.#target;
-    const question = questionOn(use, facts, {
-      target: titleOf(address),
-      hasChanged: this.#granted.has(use.path),
-    });
-    const settle = (answer: Answer): void => {
-      this.#granted.set(use.path, { machine, facts, isBeingWritten });
-      const identity = lastingIdentity(facts);
-      if (answer !== 'remember' || identity === undefined) return;
-      remember({ origin: 'consented', address, machine, path: facts.realPath, identity });
-    };
-    return { question, settle };
-  }
-
-  #askOnCommands(): Clearance['open'] {
-    const commands = commandsOf(this.#job);
+  #askOnCommands(job: Job): PathCheckResult['pending'] {
+    const commands = listCommands(job);
     if (commands.length === 0 || this.#mayExecute) return [];
-    const question = questionOnCommands(commands, this.#target.address.name);
+    const { name } = this.#subject.target.address;
+    const where = this.#surveyor.placement.hasOtherHosts ? `${name} and the other hosts` : name;
+    const question = commandsQuestion(commands, where);
     return [{ question, settle: () => (this.#mayExecute = true) }];
   }
 }
 
-/** What the engines are told of each lun. Of two names for one new file, the first fills it. */
-export function lunsOf(touched: readonly Touched[]): Record<string, Lun> {
-  const luns = touched.filter(({ use }) => use.role === 'lun');
-  const sizes = new Map<string, number>();
-  for (const { use, facts } of luns) {
-    sizes.set(facts.realPath, Math.max(sizes.get(facts.realPath) ?? facts.size, use.size ?? 0));
-  }
-  const filled = new Set<string>();
-  const entries = luns.map(({ use, facts }) => {
-    const path = facts.realPath;
-    const kind = facts.kind === 'block' || facts.kind === 'character' ? facts.kind : 'file';
-    const size = sizes.get(path) ?? 0;
-    const fills = kind === 'file' && size > facts.size && changes(use, facts) && !filled.has(path);
-    if (fills) filled.add(path);
-    const lun: Lun = {
-      path,
-      kind,
-      size,
-      isWritten: mayWrite(use),
-      fillFrom: fills ? facts.size : undefined,
-    };
-    return [use.path, lun] as const;
+function refusePathProblems({ engine }: EngineChoice, { touched }: PathInspection): void {
+  const problems = engine.findPathProblems?.(touched) ?? [];
+  if (problems.length > 0) throw new Refusal(problems);
+}
+
+function refuseUnreachable(inspections: HostInspections, { plan }: Job): void {
+  const problems = inspections.flatMap((entry): Problem[] => {
+    if (isReachable(entry)) return [];
+    const { login, name, error } = entry;
+    const span = findSpan(plan, 'hd', login.hds[0]?.name ?? '', 'system');
+    return [{ code: error.code, message: `hd=${name}: ${error.message}`, span }];
   });
-  return Object.fromEntries(entries);
+  if (problems.length > 0) throw new Refusal(problems);
 }
 
-export function directoriesOf(touched: readonly Touched[]): Record<string, string> {
-  const directories = touched.filter(({ use }) => use.role === 'scratch');
-  return Object.fromEntries(directories.map(({ use, facts }) => [use.path, facts.realPath]));
-}
-
-/** What each lun or anchor really is, for the record. */
-export function devicesOf(touched: readonly Touched[]): object[] {
-  return touched
-    .filter(({ use }) => use.role !== 'side')
-    .map(({ use, facts: { realPath, kind, device, fileSystemType, storage } }) => ({
-      name: use.path,
-      path: realPath,
-      kind: kind === 'missing' ? 'new' : kind,
-      ...(device
-        ? {
-            model: device.model,
-            serial: device.serial,
-            firmware: device.firmware,
-            size: device.size,
-          }
-        : { fileSystemType }),
-      ...storage,
-    }));
-}
-
-export function warningsOn(touched: readonly Touched[], { memory }: Probe): string[] {
-  const data = touched.filter(({ use }) => use.role !== 'side');
-  const inMemory = data.filter(
-    ({ facts }) => facts.kind !== 'block' && /^(tmpfs|ramfs)$/.test(facts.fileSystemType ?? ''),
-  );
-  const warnings = inMemory
-    .slice(0, 1)
-    .map(
-      ({ facts }) =>
-        `${facts.realPath} is on ${facts.fileSystemType}, so the figures are those of memory.`,
-    );
-  const buffered = data.filter(({ use }) => use.isBuffered);
-  const bytes = buffered.reduce((sum, { use, facts }) => sum + (use.size ?? facts.size), 0);
-  if (warnings.length === 0 && buffered.length > 0 && memory !== undefined && bytes < memory) {
-    warnings.push(
-      `The ${sizeText(bytes)} of buffered data fit in the target's ${sizeText(memory)} of memory, so the figures are likely those of the page cache. Add openflags=o_direct.`,
-    );
-  }
-  return warnings;
-}
-
-export function commandsOf({ plan, runs }: Job): Command[] {
-  const rds = new Set(runs.map(({ definition }) => definition));
-  return plan.commands.filter(({ rd }) => rd === undefined || rds.has(rd));
-}
-
-export function refuseMounts({ plan }: Job): void {
-  const mounts = plan.commands.find(({ keyword }) => keyword === 'mount');
-  if (!mounts) return;
-  const message =
-    'mount= changes what the paths are once the run has started, so they cannot be checked. Mount first, and leave it out.';
-  throw refusal('unknown-path', message, mounts.span);
+/** One host's refusal does not hide another's. */
+function evaluateHosts(
+  all: readonly InspectedHost[],
+  choice: EngineChoice,
+  ahead: RunningPaths | undefined,
+): CheckedHost[] {
+  const problems: Problem[] = [];
+  const cleared = all.flatMap((host): CheckedHost[] => {
+    const others = all.filter((other) => other !== host);
+    try {
+      refusePathProblems(choice, host);
+      const clearance = host.preflight.evaluate(withUsesElsewhere(host, others), ahead);
+      const open = clearance.pending.map(({ question, settle }) => {
+        const asked = host.touched.find(({ use }) => use.path === question.paths[0]);
+        const sharers = asked ? findSharingHosts(asked.facts, others) : [];
+        return { question: withHostLabels(question, host.login, sharers), settle };
+      });
+      return [{ ...host, ...clearance, pending: open }];
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const where = others.length > 0 ? `On ${host.name}: ` : '';
+      problems.push(...error.problems.map((one) => ({ ...one, message: where + one.message })));
+      return [];
+    }
+  });
+  if (problems.length > 0) throw new Refusal(problems);
+  return cleared;
 }

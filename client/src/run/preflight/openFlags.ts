@@ -11,7 +11,7 @@ const REMEDY = 'Remove the number, or use named flags such as o_direct and o_dsy
  * The numbers in `openflags=` that no engine may pass on. A definition's flags count also where an
  * rd replaces them, since Vdbench uses them to fill or format.
  */
-export function unsafeOpenFlags({ plan, runs }: Job, { os, platform }: Probe): Problem[] {
+export function findUnsafeOpenFlags({ plan, runs }: Job, { os, platform }: Probe): Problem[] {
   const rds = new Set(runs.map(({ definition }) => definition));
   const processor = platform === 'linux' ? (os.split(' ').at(-1) ?? '') : '';
   const items = plan.definitions
@@ -21,7 +21,7 @@ export function unsafeOpenFlags({ plan, runs }: Job, { os, platform }: Probe): P
     wordsOf(item)
       .filter(isNumericFlag)
       .flatMap((flag) => {
-        const reason = reasonAgainst(unsafeBitsOf(flag, processor), os);
+        const reason = refusalReason(unsafeBitsOf(flag, processor), os);
         if (reason === undefined) return [];
         const message = `openflags=${flag} is refused, because ${reason}. ${REMEDY}`;
         return { code: 'unsupported', message, span: item.span };
@@ -29,7 +29,7 @@ export function unsafeOpenFlags({ plan, runs }: Job, { os, platform }: Probe): P
   );
 }
 
-function reasonAgainst(names: readonly string[] | undefined, os: string): string | undefined {
+function refusalReason(names: readonly string[] | undefined, os: string): string | undefined {
   if (!names) return `BenchLens cannot tell what it means on ${os}`;
   if (names.includes('O_TRUNC'))
     return 'it includes O_TRUNC, which empties each file that is opened, also in a run that only reads';

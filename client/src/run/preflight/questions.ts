@@ -2,13 +2,13 @@ import { posix } from 'node:path';
 import type { Span } from '#common/span';
 import { listed, sizeText } from '#common/words';
 import type { Command } from '#common/plan';
-import type { Site } from '../hosts/sites';
-import { contentText } from '../targets/signatures';
+import type { HostLogin } from '../hosts/logins';
+import { contentText } from '../targets/scriptOutput';
 import type { PathFacts } from '../targets/target';
-import { lastingIdentity } from './memory';
-import type { Use } from './uses';
+import { lastingIdentity } from './knownData';
+import type { PathUse } from './uses';
 
-export interface Question {
+export interface ConsentQuestion {
   readonly kind: 'file' | 'device' | 'commands';
   /** The ways to name the path. The last is the surest: as it really is, and on which host. */
   readonly paths: readonly string[];
@@ -24,13 +24,13 @@ export interface Question {
 }
 
 /** `once` holds for this run alone. `remember` holds for as long as the identity does. */
-export type Answer = 'no' | 'once' | 'remember';
+export type ConsentAnswer = 'no' | 'once' | 'remember';
 
-export function questionOn(
-  use: Use,
+export function pathQuestion(
+  use: PathUse,
   facts: PathFacts,
   context: { target: string; hasChanged: boolean },
-): Question {
+): ConsentQuestion {
   const { target, hasChanged } = context;
   const { realPath, device, readers = [], unchecked = [] } = facts;
   const size = sizeText(facts.size);
@@ -74,9 +74,13 @@ export function questionOn(
 }
 
 /** A bare path or name is always the target's. On any other host it takes the hd's label before it. */
-export function onHost(question: Question, site: Site, sharers: readonly string[]): Question {
+export function withHostLabels(
+  question: ConsentQuestion,
+  login: HostLogin,
+  sharers: readonly string[],
+): ConsentQuestion {
   const { paths, typedName, details } = question;
-  const { address, hds } = site;
+  const { address, hds } = login;
   const labelled = hds.toReversed().flatMap(({ name }) => paths.map((path) => `${name}:${path}`));
   const notes = sharers.length > 0 ? [`It seems to be the same as on ${listed(sharers)}.`] : [];
   const common = { ...question, details: [...details, ...notes] };
@@ -85,7 +89,7 @@ export function onHost(question: Question, site: Site, sharers: readonly string[
   return { ...common, ...typed, paths: labelled };
 }
 
-export function questionOnCommands(commands: readonly Command[], target: string): Question {
+export function commandsQuestion(commands: readonly Command[], target: string): ConsentQuestion {
   const lines = commands.map(({ keyword, kind, command }) =>
     kind === 'card' ? command : `${keyword}: ${kind === 'java' ? 'Java class ' : ''}${command}`,
   );

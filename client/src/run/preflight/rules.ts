@@ -2,45 +2,51 @@
 import { listed, sizeText } from '#common/words';
 import type { Problem } from '#common/record';
 import type { PathFacts } from '../targets/target';
-import type { Use } from './uses';
+import type { PathUse } from './uses';
 
-export type Ruling =
+export type AccessDecision =
   /** `creates`: it does not exist yet. `reads`: it stays as it is. `overwrites`: it needs consent. */
   | { readonly verdict: 'creates' | 'reads' | 'overwrites' }
   | { readonly verdict: 'refused'; readonly problem: Problem };
 
-export interface Surroundings {
+export interface AccessOptions {
   readonly createsAnchors: boolean;
 }
 
-export function ruleOn(use: Use, facts: PathFacts, surroundings: Surroundings): Ruling {
-  const objection = objectionTo(use, facts, surroundings);
+export function decideAccess(
+  use: PathUse,
+  facts: PathFacts,
+  surroundings: AccessOptions,
+): AccessDecision {
+  const objection = findRefusal(use, facts, surroundings);
   if (objection) return { verdict: 'refused', problem: { span: use.span, ...objection } };
   const isEmptyAnchor = use.role === 'anchor' && facts.stamp === '';
   if (facts.kind === 'missing' || isEmptyAnchor || use.role === 'scratch')
     return { verdict: 'creates' };
-  return { verdict: changes(use, facts) ? 'overwrites' : 'reads' };
+  return { verdict: willChange(use, facts) ? 'overwrites' : 'reads' };
 }
 
 /** Whether a use may write at all, before anything is known of its path. */
-export function mayWrite({ role, writes }: Use): boolean {
+export function mayWrite({ role, writes }: PathUse): boolean {
   return [...writes].some((kind) => kind !== 'create' && (kind !== 'side' || role !== 'anchor'));
 }
 
 /** A profile that only reads still fills a file that is shorter than its `size`. */
-export function changes(use: Use, facts: PathFacts): boolean {
+export function willChange(use: PathUse, facts: PathFacts): boolean {
   const isShort = use.role === 'anchor' || (facts.kind !== 'block' && facts.size < (use.size ?? 0));
   return mayWrite(use) || (use.writes.has('create') && isShort);
 }
 
 /** The new bytes that do not fit, added up over each file system. */
-export function shortOfRoom(touched: readonly { use: Use; facts: PathFacts }[]): Problem[] {
+export function findSpaceProblems(
+  touched: readonly { use: PathUse; facts: PathFacts }[],
+): Problem[] {
   const growth = new Map<string, Map<string, number>>();
   const problems = new Map<string, Problem>();
   for (const { use, facts } of touched) {
     const { fileSystem, freeBytes, realPath } = facts;
     const reused = use.role === 'scratch' ? 0 : facts.size;
-    const bytes = changes(use, facts) ? (use.size ?? 0) - reused : 0;
+    const bytes = willChange(use, facts) ? (use.size ?? 0) - reused : 0;
     if (bytes <= 0 || fileSystem === undefined || freeBytes === undefined) continue;
     const byPath = growth.get(fileSystem) ?? new Map<string, number>();
     growth.set(fileSystem, byPath.set(realPath, Math.max(bytes, byPath.get(realPath) ?? 0)));
@@ -56,17 +62,17 @@ export function shortOfRoom(touched: readonly { use: Use; facts: PathFacts }[]):
   return [...problems.values()];
 }
 
-function objectionTo(
-  use: Use,
+function findRefusal(
+  use: PathUse,
   facts: PathFacts,
-  { createsAnchors }: Surroundings,
+  { createsAnchors }: AccessOptions,
 ): Problem | undefined {
   const { kind, realPath } = facts;
   const name =
     realPath === '' || realPath.endsWith(use.path)
       ? realPath || use.path
       : `${use.path} (${realPath})`;
-  const isChanged = changes(use, facts);
+  const isChanged = willChange(use, facts);
   const refuse = (code: string, rest: string): Problem => ({ code, message: `${name} ${rest}` });
 
   if (kind === 'unknown')
@@ -88,7 +94,7 @@ function objectionTo(
     const remedy = 'End that use first, or choose other storage.';
     return refuse('in-use', `is never written to while ${listed(facts.uses)}. ${remedy}`);
   }
-  if (kind === 'missing') return objectionToMissing(use, facts, createsAnchors, refuse);
+  if (kind === 'missing') return findRefusalOfMissing(use, facts, createsAnchors, refuse);
   if (!facts.isReadable) return refuse('no-permission', 'cannot be read: permission is denied.');
   if (isChanged && !facts.isWritable)
     return refuse('no-permission', 'cannot be written: permission is denied, or it is read-only.');
@@ -102,8 +108,8 @@ function objectionTo(
     : undefined;
 }
 
-function objectionToMissing(
-  use: Use,
+function findRefusalOfMissing(
+  use: PathUse,
   facts: PathFacts,
   createsAnchors: boolean,
   refuse: (code: string, rest: string) => Problem,
@@ -133,16 +139,36 @@ function objectionToMissing(
       );
 }
 
-function fitsRole({ role }: Use, { kind }: PathFacts): boolean {
+function fitsRole({ role }: PathUse, { kind }: PathFacts): boolean {
   if (kind === 'other') return false;
   if (role === 'side' || kind === 'missing') return true;
   return (role !== 'lun') === (kind === 'directory');
 }
 
 function isDeviceName(path: string): boolean {
-  return /^\/dev(\/|$)/.test(path) && !isShared(path);
+  return /^\/dev(\/|$)/.test(path) && !isSharedMemory(path);
 }
 
-function isShared(path: string): boolean {
+function isSharedMemory(path: string): boolean {
   return /^\/(dev|run)\/shm(\/|$)/.test(path);
+}
+
+/** A consent that was given for one run, with what the path was at that moment. */
+export interface Grant {
+  readonly machine: string;
+  readonly facts: PathFacts;
+  /** A run ahead in the queue was writing to it, so its content was bound to change. */
+  readonly isBeingWritten: boolean;
+}
+
+export function grantCovers(grant: Grant | undefined, machine: string, now: PathFacts): boolean {
+  if (grant?.machine !== machine || grant.facts.realPath !== now.realPath) return false;
+  const then = grant.facts;
+  // The user has agreed to the risks that the question named, and to no further one.
+  if ((now.unchecked?.length ?? 0) > (then.unchecked?.length ?? 0)) return false;
+  if (then.stamp === now.stamp) return true;
+  if (!grant.isBeingWritten || then.kind !== now.kind) return false;
+  if (!then.device || !now.device) return then.inode !== undefined && then.inode === now.inode;
+  // That run may have destroyed a file system, but it has made none.
+  return now.device.signatures === '' && now.generation === then.generation;
 }

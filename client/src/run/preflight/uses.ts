@@ -10,7 +10,7 @@ import {
 } from '#common/plan';
 
 /** One path that a job touches, with the most that it does to it. */
-export interface Use {
+export interface PathUse {
   /** As the profile spells it. */
   readonly path: string;
   readonly role: 'lun' | 'anchor' | 'scratch' | 'side';
@@ -23,17 +23,21 @@ export interface Use {
   readonly sizeSpan: Span | undefined;
 }
 
-interface Draft extends Use {
+interface MutablePathUse extends PathUse {
   readonly writes: Set<Write['kind']>;
   size: number | undefined;
   isBuffered: boolean;
 }
 
 /** Every path of the job's own runs, and every hidden write of the plan that they bring on. */
-export function usesOf({ plan, runs }: { plan: Plan; runs: readonly Run[] }): Use[] {
-  const uses = new Map<string, Draft>();
+export function listPathUses({ plan, runs }: { plan: Plan; runs: readonly Run[] }): PathUse[] {
+  const uses = new Map<string, MutablePathUse>();
   const places = new Map(plan.places.map((place) => [`${place.section} ${place.name}`, place]));
-  const note = (path: string, role: Use['role'], spans: Pick<Use, 'span' | 'sizeSpan'>): Draft => {
+  const note = (
+    path: string,
+    role: PathUse['role'],
+    spans: Pick<PathUse, 'span' | 'sizeSpan'>,
+  ): MutablePathUse => {
     const use = uses.get(path) ?? {
       path,
       role,
@@ -78,7 +82,7 @@ export function usesOf({ plan, runs }: { plan: Plan; runs: readonly Run[] }): Us
     for (const sd of parameters.sds) noteStorage('sd', sd, sd.size, sd.openflags);
     for (const fsd of [...(parameters.fsds ?? []), ...(parameters.targets ?? [])]) {
       const flags = [fsd, ...(parameters.fwds ?? [])].map(({ openflags }) => openflags);
-      noteStorage('fsd', fsd, bytesOf(fsd), kind === 'format' ? 'o_direct' : flags);
+      noteStorage('fsd', fsd, expectedTreeBytes(fsd), kind === 'format' ? 'o_direct' : flags);
     }
   }
   const rds = new Set(runs.map(({ definition }) => definition));
@@ -91,12 +95,12 @@ export function usesOf({ plan, runs }: { plan: Plan; runs: readonly Run[] }): Us
 }
 
 /** The luns, anchors and scratch directories of a whole plan, as it spells them. */
-export function storagePathsOf(plan: Plan): string[] {
-  const uses = usesOf({ plan, runs: plan.runs });
+export function listStoragePaths(plan: Plan): string[] {
+  const uses = listPathUses({ plan, runs: plan.runs });
   return uses.filter(({ role }) => role !== 'side').map(({ path }) => path);
 }
 
-function bytesOf(fsd: Named): number {
+function expectedTreeBytes(fsd: Named): number {
   const whole = treeBytes(treeShapeOf(fsd));
   const limit = Number(fsd.totalsize);
   return limit > 0 ? Math.min(limit, whole) : whole;

@@ -4,13 +4,13 @@ export interface Frame {
   readonly value: string;
   readonly bytes?: Buffer;
   /** When a line arrived, in milliseconds since 1970. */
-  readonly heardAt?: number;
+  readonly receivedAt?: number;
 }
 
 /** Each script begins with this line. What a login prints before it is skipped. */
-export const GREETING = 'benchlens-says';
+export const START_MARKER = 'benchlens-says';
 
-export async function* framesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Frame> {
+export async function* parseFrames(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Frame> {
   let pending: Buffer[] = [];
   let length = 0;
   let awaited: number | undefined;
@@ -33,9 +33,9 @@ export async function* framesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerat
       }
       rest = rest.subarray(end + 1);
       const [key = '', ...value] = piece.toString().split('\t');
-      if (!isGreeted) isGreeted = key.endsWith(GREETING);
+      if (!isGreeted) isGreeted = key.endsWith(START_MARKER);
       else if (key === 'bytes') awaited = Number(value[0]);
-      else yield { key, value: value.join('\t'), heardAt: Date.now() };
+      else yield { key, value: value.join('\t'), receivedAt: Date.now() };
     }
     pending = [rest];
     length = rest.length;
@@ -43,13 +43,13 @@ export async function* framesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerat
 }
 
 /** A run of frames, from one that has the opening key up to the next such. */
-export class Group {
+export class FrameGroup {
   readonly frames: Frame[] = [];
 
-  static split(frames: readonly Frame[], ...openers: string[]): Group[] {
-    const groups = [new Group()];
+  static split(frames: readonly Frame[], ...openers: string[]): FrameGroup[] {
+    const groups = [new FrameGroup()];
     for (const frame of frames) {
-      if (openers.includes(frame.key)) groups.push(new Group());
+      if (openers.includes(frame.key)) groups.push(new FrameGroup());
       groups.at(-1)?.frames.push(frame);
     }
     return groups;

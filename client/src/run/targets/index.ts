@@ -10,22 +10,22 @@ import { TargetError, type Probe, type Target, type TargetAddress } from './targ
 export const LOCAL = 'local';
 
 /** `local` always exists. */
-export function targetsIn({ configuration }: Configured): Map<string, TargetSettings> {
+export function listTargets({ configuration }: Configured): Map<string, TargetSettings> {
   return new Map([[LOCAL, { kind: 'local' }], ...Object.entries(configuration.targets ?? {})]);
 }
 
 /** The target of this name, or else the configured default. */
-export function addressOf(configured: Configured, wanted?: string): TargetAddress {
+export function findTarget(configured: Configured, wanted?: string): TargetAddress {
   const { path, configuration } = configured;
   const name = wanted ?? configuration.defaultTarget ?? LOCAL;
-  const targets = targetsIn(configured);
+  const targets = listTargets(configured);
   const settings = targets.get(name);
   if (settings) return { name, settings, home: path === undefined ? undefined : dirname(path) };
   const message = `There is no target called ${name}. benchlens.json can define one; so far there is ${listed([...targets.keys()])}.`;
   throw new TargetError('unknown-target', message);
 }
 
-export function targetAt(address: TargetAddress): Target {
+export function createTarget(address: TargetAddress): Target {
   const isPortable = address.settings.kind === 'local' && process.platform !== 'linux';
   return isPortable ? new PortableTarget(address) : new ShellTarget(address);
 }
@@ -34,7 +34,7 @@ export function targetAt(address: TargetAddress): Target {
  * On this machine, the Node.js that runs BenchLens runs the built-in engine too, and the free space
  * is that of the folder that the user works in.
  */
-export async function probeOf(target: Target, folder?: string): Promise<Probe> {
+export async function probeTarget(target: Target, folder?: string): Promise<Probe> {
   const probe = await target.probe();
   const { settings } = target.address;
   if (settings.kind !== 'local') return probe;

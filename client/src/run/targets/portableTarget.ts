@@ -15,16 +15,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { errorCode } from '#common/errors';
 import { stampOf } from '#engine/runtime/portableGuard';
-import { stateFolder } from '../lifecycle/state';
+import { stateFolder } from '../state';
 import { localWorkDir, TargetError } from './target';
 import type {
   Inspection,
   Launch,
   RunArtifacts,
   PathFacts,
-  PathQuestion,
+  PathQuery,
   Probe,
-  Progress,
+  FollowEvent,
   RunFolder,
   Target,
   TargetAddress,
@@ -61,11 +61,11 @@ export class PortableTarget implements Target {
     };
   }
 
-  async inspect(base: string, paths: readonly PathQuestion[]): Promise<Inspection> {
+  async inspect(base: string, paths: readonly PathQuery[]): Promise<Inspection> {
     return {
       machine: hostname(),
       now: Date.now() / 1000,
-      facts: paths.map(({ path }) => factsOf(resolve(base, path))),
+      facts: paths.map(({ path }) => inspectPath(resolve(base, path))),
     };
   }
 
@@ -76,7 +76,7 @@ export class PortableTarget implements Target {
     );
   }
 
-  async takeTurn(signal: AbortSignal, onQueued: () => void): Promise<() => void> {
+  async acquireRunLock(signal: AbortSignal, onQueued: () => void): Promise<() => void> {
     if (this.#running().length > 0) onQueued();
     while (this.#running().length > 0) await sleep(POLL_MS, undefined, { signal });
     return () => undefined;
@@ -116,7 +116,7 @@ export class PortableTarget implements Target {
     { folder }: RunFolder,
     from: number,
     signal: AbortSignal,
-  ): AsyncGenerator<Progress> {
+  ): AsyncGenerator<FollowEvent> {
     let offset = from;
     for (;;) {
       const wasAlive = isAlive(folder);
@@ -159,7 +159,7 @@ export class PortableTarget implements Target {
   }
 
   async remove(path: string, stamp: string): Promise<string | undefined> {
-    const facts = factsOf(path);
+    const facts = inspectPath(path);
     if (facts.kind !== 'file' || facts.stamp !== stamp) return 'something else has changed it';
     rmSync(path);
     return undefined;
@@ -194,7 +194,7 @@ async function readFrom(path: string, offset: number): Promise<Buffer> {
   }
 }
 
-function factsOf(path: string): PathFacts {
+function inspectPath(path: string): PathFacts {
   const nothing = {
     realPath: path,
     size: 0,
@@ -211,8 +211,8 @@ function factsOf(path: string): PathFacts {
     const stats = statSync(near, { bigint: true });
     const { bavail, bsize } = statfsSync(near);
     const place = {
-      isReadable: may(near, constants.R_OK),
-      isWritable: may(near, constants.W_OK),
+      isReadable: canAccess(near, constants.R_OK),
+      isWritable: canAccess(near, constants.W_OK),
       fileSystem: String(stats.dev),
       freeBytes: bavail * bsize,
     };
@@ -232,7 +232,7 @@ function factsOf(path: string): PathFacts {
   }
 }
 
-function may(path: string, mode: number): boolean {
+function canAccess(path: string, mode: number): boolean {
   try {
     accessSync(path, mode);
     return true;

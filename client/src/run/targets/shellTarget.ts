@@ -1,9 +1,8 @@
 import { isAbsolute, resolve } from 'node:path';
 import { withFewOthers } from './crowd';
-import { inspectionIn, probeIn } from './answers';
-import { leftoversIn } from './runArtifacts';
+import { parseInspection, parseProbe, parseArtifacts } from './scriptOutput';
 import type { Frame } from './frames';
-import { guardScript } from '../guard/script';
+import { guardScript } from '../guard';
 import { assignments, commandLine, quoted } from './quote';
 import cancel from './scripts/cancel.sh';
 import collect from './scripts/collect.sh';
@@ -15,25 +14,30 @@ import probe from './scripts/probe.sh';
 import remove from './scripts/remove.sh';
 import start from './scripts/start.sh';
 import supervisor from './scripts/supervisor.sh';
-import turn from './scripts/turn.sh';
+import turn from './scripts/runLock.sh';
 import uses from './scripts/uses.sh';
-import { localWorkDir, PROGRAMS, TargetError, titleOf } from './target';
+import { localWorkDir, PROGRAMS, TargetError, targetTitle } from './target';
 import type {
   Inspection,
   Launch,
   RunArtifacts,
-  PathQuestion,
+  PathQuery,
   Probe,
-  Progress,
+  FollowEvent,
   RunFolder,
   Target,
   TargetAddress,
 } from './target';
 import type { Guard } from '#common/guard';
-import { converse } from './transport';
+import { runScript } from './transport';
 
 /** Counting the files of a large tree is the slowest thing that a script does in silence. */
-const PATIENCE_MS = { usual: 30_000, inspecting: 300_000, following: 15_000, queued: 2 ** 31 - 1 };
+const SILENCE_TIMEOUT_MS = {
+  usual: 30_000,
+  inspecting: 300_000,
+  following: 15_000,
+  queued: 2 ** 31 - 1,
+};
 
 /** The keys with which a script gives up. */
 const FAILURES = new Set(['unsupported', 'work-dir', 'busy', 'stuck']);
@@ -51,10 +55,10 @@ export class ShellTarget implements Target {
     const work =
       settings.kind === 'local' ? (localWorkDir(this.address) ?? '-') : (settings.workDir ?? '');
     const programs = Object.fromEntries(PROGRAMS.map((name) => [name, this.#program(name)]));
-    return probeIn(await this.#ask([assignments({ work, ...programs }), devices, uses, probe]));
+    return parseProbe(await this.#ask([assignments({ work, ...programs }), devices, uses, probe]));
   }
 
-  inspect(base: string, paths: readonly PathQuestion[]): Promise<Inspection> {
+  inspect(base: string, paths: readonly PathQuery[]): Promise<Inspection> {
     const calls = paths.map(({ path, willWrite, mayFill }) =>
       commandLine(['inspect', path, willWrite ? 'write' : mayFill ? 'fill' : 'read']),
     );
@@ -80,9 +84,9 @@ export class ShellTarget implements Target {
 
   async #inspectWith(base: string, calls: readonly string[]): Promise<Inspection> {
     const script = [assignments({ base, node: this.#node() }), devices, uses, inspect, ...calls];
-    const inspection = inspectionIn(await this.#ask(script, PATIENCE_MS.inspecting));
+    const inspection = parseInspection(await this.#ask(script, SILENCE_TIMEOUT_MS.inspecting));
     if (inspection.facts.length !== calls.length) {
-      const message = `${titleOf(this.address)} did not say what each path is.`;
+      const message = `${targetTitle(this.address)} did not say what each path is.`;
       throw new TargetError('unknown-path', message);
     }
     // Hosts that were cloned from one image often have the same id and the same name.
@@ -91,9 +95,13 @@ export class ShellTarget implements Target {
     return { ...inspection, machine: inspection.machine + route };
   }
 
-  async takeTurn(signal: AbortSignal, onQueued: () => void): Promise<() => void> {
-    const conversation = { patienceMs: PATIENCE_MS.queued, signal, holdsInput: true } as const;
-    const frames = converse(this.address, [common, turn].join('\n'), conversation);
+  async acquireRunLock(signal: AbortSignal, onQueued: () => void): Promise<() => void> {
+    const conversation = {
+      silenceTimeoutMs: SILENCE_TIMEOUT_MS.queued,
+      signal,
+      keepsInputOpen: true,
+    } as const;
+    const frames = runScript(this.address, [common, turn].join('\n'), conversation);
     const release = (): void => void frames.return(undefined);
     for (let next = await frames.next(); !next.done; next = await frames.next()) {
       if (next.value.key === 'turn') return release;
@@ -103,7 +111,7 @@ export class ShellTarget implements Target {
         throw this.#failure(next.value);
       }
     }
-    throw new TargetError('unreachable', `${titleOf(this.address)} ended the wait for a turn.`);
+    throw new TargetError('unreachable', `${targetTitle(this.address)} ended the wait for a turn.`);
   }
 
   async start(run: RunFolder, { files, command }: Launch, guard: Guard): Promise<void> {
@@ -111,7 +119,7 @@ export class ShellTarget implements Target {
       ...files,
       'engine.sh': 'script' in command ? command.script : execLine(command.argv, command.env),
       'guard.sh': guardScript(run, guard, this.#node()),
-      'supervisor.sh': [variablesOf(run), common, supervisor].join('\n'),
+      'supervisor.sh': [runVariables(run), common, supervisor].join('\n'),
     };
     const failure =
       'fail work-dir "The files of the run cannot be written to $folder. Is that disk full?"';
@@ -119,14 +127,14 @@ export class ShellTarget implements Target {
       ([name, text]) =>
         `printf %s ${quoted(text)} >"$folder"/${quoted(name)} || { rm -rf "$folder"; ${failure}; }`,
     );
-    await this.#ask([variablesOf(run), `mkdir "$folder" || ${failure}`, ...uploads, start]);
+    await this.#ask([runVariables(run), `mkdir "$folder" || ${failure}`, ...uploads, start]);
   }
 
-  async *follow(run: RunFolder, offset: number, signal: AbortSignal): AsyncGenerator<Progress> {
-    const script = [common, variablesOf(run), `offset=${offset}`, follow].join('\n');
+  async *follow(run: RunFolder, offset: number, signal: AbortSignal): AsyncGenerator<FollowEvent> {
+    const script = [common, runVariables(run), `offset=${offset}`, follow].join('\n');
     let wasCancelled = false;
-    for await (const { key, value, bytes } of converse(this.address, script, {
-      patienceMs: PATIENCE_MS.following,
+    for await (const { key, value, bytes } of runScript(this.address, script, {
+      silenceTimeoutMs: SILENCE_TIMEOUT_MS.following,
       signal,
     })) {
       if (bytes) yield { type: 'log', bytes };
@@ -138,7 +146,7 @@ export class ShellTarget implements Target {
   }
 
   async cancel(run: RunFolder): Promise<void> {
-    await this.#ask([variablesOf(run), cancel]);
+    await this.#ask([runVariables(run), cancel]);
     // A host that cannot be reached ends its part by itself.
     await Promise.allSettled(
       (run.parts ?? []).map((part) => new ShellTarget(part.address).cancel(part.run)),
@@ -146,17 +154,17 @@ export class ShellTarget implements Target {
   }
 
   collect(run: RunFolder): Promise<RunArtifacts> {
-    return this.#leftoversOf([variablesOf(run), collect]);
+    return this.#collectWith([runVariables(run), collect]);
   }
 
   /** Ends a run if it still goes, and collects what it has left, over one connection. */
   close(run: RunFolder): Promise<RunArtifacts> {
     const waiting = '! is_alive || flock -s "$folder/alive" true';
-    return this.#leftoversOf([variablesOf(run), `(${cancel})`, waiting, collect]);
+    return this.#collectWith([runVariables(run), `(${cancel})`, waiting, collect]);
   }
 
-  async #leftoversOf(script: readonly string[]): Promise<RunArtifacts> {
-    return leftoversIn(await this.#ask(script, PATIENCE_MS.inspecting));
+  async #collectWith(script: readonly string[]): Promise<RunArtifacts> {
+    return parseArtifacts(await this.#ask(script, SILENCE_TIMEOUT_MS.inspecting));
   }
 
   async discard({ folder }: RunFolder): Promise<void> {
@@ -166,22 +174,22 @@ export class ShellTarget implements Target {
   async remove(path: string, expected: string): Promise<string | undefined> {
     const frames = await this.#ask(
       [assignments({ path, expected }), remove],
-      PATIENCE_MS.inspecting,
+      SILENCE_TIMEOUT_MS.inspecting,
     );
     const foreign = frames.find(({ key }) => key === 'foreign');
     if (foreign) return `it holds ${foreign.value}, which Vdbench did not make`;
     return frames.some(({ key }) => key === 'removed') ? undefined : 'it could not be deleted';
   }
 
-  #ask(parts: readonly string[], patienceMs: number = PATIENCE_MS.usual): Promise<Frame[]> {
+  #ask(parts: readonly string[], patienceMs: number = SILENCE_TIMEOUT_MS.usual): Promise<Frame[]> {
     const asking = (): Promise<Frame[]> => this.#askNow(parts, patienceMs);
     return this.address.via ? withFewOthers(asking) : asking();
   }
 
   async #askNow(parts: readonly string[], patienceMs: number): Promise<Frame[]> {
     const frames: Frame[] = [];
-    for await (const frame of converse(this.address, [common, ...parts].join('\n'), {
-      patienceMs,
+    for await (const frame of runScript(this.address, [common, ...parts].join('\n'), {
+      silenceTimeoutMs: patienceMs,
     })) {
       if (FAILURES.has(frame.key)) throw this.#failure(frame);
       frames.push(frame);
@@ -192,12 +200,12 @@ export class ShellTarget implements Target {
   #failure({ key, value }: Frame): TargetError {
     return new TargetError(
       key,
-      `The ${this.address.via ? 'host' : 'target'} ${titleOf(this.address)}: ${value}`,
+      `The ${this.address.via ? 'host' : 'target'} ${targetTitle(this.address)}: ${value}`,
     );
   }
 }
 
-function variablesOf({ id, folder, base, sharesTurn }: RunFolder): string {
+function runVariables({ id, folder, base, sharesTurn }: RunFolder): string {
   return assignments({ id, folder, base, sharesTurn: sharesTurn ? 'yes' : '' });
 }
 

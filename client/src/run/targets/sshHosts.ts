@@ -10,7 +10,7 @@ export interface SshHost {
 }
 
 /** The hosts that the user's SSH configuration names. What an alias means is left to ssh. */
-export function sshHosts(home: string = homedir()): SshHost[] {
+export function readSshHosts(home: string = homedir()): SshHost[] {
   const folder = join(home, '.ssh');
   const hosts = new Map<string, string | undefined>();
   const seen = new Set<string>();

@@ -16,7 +16,7 @@ export interface TargetAddress {
 }
 
 /** How messages call a target, or a host behind one. */
-export function titleOf({ name, settings, via }: TargetAddress): string {
+export function targetTitle({ name, settings, via }: TargetAddress): string {
   if (!via || settings.kind !== 'ssh') return name;
   const system = settings.host === name ? '' : ` (${settings.host})`;
   return `${name}${system} via ${via.name}`;
@@ -28,15 +28,15 @@ export interface Target {
   /** Looks at the machine and its programs. It opens no device. */
   probe(): Promise<Probe>;
   /** Says what each path really is. Relative ones start at `base`. */
-  inspect(base: string, paths: readonly PathQuestion[]): Promise<Inspection>;
+  inspect(base: string, paths: readonly PathQuery[]): Promise<Inspection>;
   /** Says only which storage each path is on, which is quick also for a large tree. */
   identify(base: string, paths: readonly string[]): Promise<Inspection>;
   /** Waits until no run is going, and keeps later comers waiting until the turn is given up. */
-  takeTurn(signal: AbortSignal, onQueued: () => void): Promise<() => void>;
+  acquireRunLock(signal: AbortSignal, onQueued: () => void): Promise<() => void>;
   /** Starts a process that outlives this client. */
   start(run: RunFolder, launch: Launch, guard: Guard): Promise<void>;
   /** Gives the log from `offset` on, until the run is over. Throws if the connection is lost. */
-  follow(run: RunFolder, offset: number, signal: AbortSignal): AsyncIterable<Progress>;
+  follow(run: RunFolder, offset: number, signal: AbortSignal): AsyncIterable<FollowEvent>;
   /** Returns once none of the run's processes is left. */
   cancel(run: RunFolder): Promise<void>;
   collect(run: RunFolder): Promise<RunArtifacts>;
@@ -52,10 +52,10 @@ export interface RunFolder {
   /** Another part of the same run has the turn on this machine. */
   readonly sharesTurn?: boolean | undefined;
   /** Its parts on the hosts of its profile, which are cancelled with it. */
-  readonly parts?: readonly Part[] | undefined;
+  readonly parts?: readonly RunLocation[] | undefined;
 }
 
-export interface Part {
+export interface RunLocation {
   readonly address: TargetAddress;
   readonly run: RunFolder;
 }
@@ -76,7 +76,7 @@ export interface Launch {
     | { readonly argv: readonly string[]; readonly env: Readonly<Record<string, string>> };
 }
 
-export type Progress =
+export type FollowEvent =
   | { readonly type: 'log'; readonly bytes: Buffer }
   /** Sent now and then, so that silence means a lost connection. */
   | { readonly type: 'alive' }
@@ -133,12 +133,12 @@ export interface Probe {
   readonly workDir: string | undefined;
   readonly freeBytes: number | undefined;
   readonly programs: Readonly<Partial<Record<(typeof PROGRAMS)[number], Program>>>;
-  readonly devices: readonly Device[];
+  readonly devices: readonly BlockDevice[];
   /** Why a device may have more uses than were found. */
   readonly unchecked?: readonly string[] | undefined;
 }
 
-export interface Device {
+export interface BlockDevice {
   readonly path: string;
   readonly size: number;
   readonly model: string | undefined;
@@ -152,7 +152,7 @@ export interface Device {
   readonly uses: readonly string[];
 }
 
-export interface PathQuestion {
+export interface PathQuery {
   readonly path: string;
   /** Only then is a device opened, to see whether it is busy and what is on it. */
   readonly willWrite: boolean;
@@ -199,7 +199,7 @@ export interface PathFacts {
   readonly device?: InspectedDevice | undefined;
 }
 
-export interface InspectedDevice extends Device {
+export interface InspectedDevice extends BlockDevice {
   /** Absent where they could not all be read. */
   readonly signatures: string | undefined;
   /** What a question says that it holds, where the signatures cannot. */
@@ -209,7 +209,7 @@ export interface InspectedDevice extends Device {
 }
 
 /** A stamp of a file or tree begins with its size, its modification time and its inode. */
-export function inodeIn(stamp: string): string | undefined {
+export function parseInode(stamp: string): string | undefined {
   return stamp.split(' ')[2];
 }
 

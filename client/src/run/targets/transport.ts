@@ -3,21 +3,21 @@ import { sep } from 'node:path';
 import { execa } from 'execa';
 import { errorCode } from '#common/errors';
 import { shortened } from '#common/words';
-import { framesOf, GREETING, type Frame } from './frames';
+import { parseFrames, START_MARKER, type Frame } from './frames';
 import { commandLine, quoted } from './quote';
-import { TargetError, titleOf, type TargetAddress } from './target';
+import { TargetError, targetTitle, type TargetAddress } from './target';
 
-export interface Conversation {
+export interface ScriptOptions {
   /** Gives up when the target says nothing for so long. */
-  readonly patienceMs: number;
+  readonly silenceTimeoutMs: number;
   readonly signal?: AbortSignal | undefined;
   /** Leaves standard input open, for a script that waits for it to close. */
-  readonly holdsInput?: true;
+  readonly keepsInputOpen?: true;
 }
 
 const ENDED = 'ended';
 /** Said on standard error once a target has been reached, so what fails after it is the host behind. */
-const HOPPING = 'benchlens-hops';
+const FORWARDING = 'benchlens-hops';
 
 /** ssh never asks anything, so it cannot hang on a question. The user's own options come first. */
 const SSH_OPTIONS = [
@@ -31,12 +31,12 @@ const SSH_OPTIONS = [
  * Runs a script on a target and gives what it says. The script travels on standard input, so the
  * only word that a login shell or a command prefix ever sees is `sh`.
  */
-export async function* converse(
+export async function* runScript(
   address: TargetAddress,
   script: string,
-  conversation: Conversation,
+  conversation: ScriptOptions,
 ): AsyncGenerator<Frame> {
-  const { patienceMs, signal, holdsInput } = conversation;
+  const { silenceTimeoutMs: patienceMs, signal, keepsInputOpen: holdsInput } = conversation;
   signal?.throwIfAborted();
   const first = address.via ?? address;
   const [program = '', ...parameters] = shellCommand(first);
@@ -52,8 +52,8 @@ export async function* converse(
   });
   // The braces make the shell read all of the script before it does any of it.
   const input = holdsInput ? '' : ' </dev/null';
-  const whole = `{\necho ${GREETING}\ntrap '[ $? = 0 ] && echo ${ENDED}' EXIT\n${script}\nexit 0\n}${input}\n`;
-  shell.stdin.write(address.via ? passedOn(whole, address) : whole);
+  const whole = `{\necho ${START_MARKER}\ntrap '[ $? = 0 ] && echo ${ENDED}' EXIT\n${script}\nexit 0\n}${input}\n`;
+  shell.stdin.write(address.via ? forwardToHost(whole, address) : whole);
   if (!holdsInput) shell.stdin.end();
 
   let isSilent = false;
@@ -68,7 +68,7 @@ export async function* converse(
   }, patienceMs);
   signal?.addEventListener('abort', hangUp);
   try {
-    for await (const frame of framesOf(noticed(shell.stdout, () => timer.refresh()))) {
+    for await (const frame of parseFrames(onEachChunk(shell.stdout, () => timer.refresh()))) {
       if (frame.key === ENDED) return;
       yield frame;
     }
@@ -84,13 +84,15 @@ export async function* converse(
   if (isSilent)
     throw new TargetError(
       'unreachable',
-      `${titleOf(address)} has not answered for ${patienceMs / 1000} s.`,
+      `${targetTitle(address)} has not answered for ${patienceMs / 1000} s.`,
     );
   const { stderr, code } = await shell;
   const [before = '', after] = Buffer.from(stderr ?? [])
     .toString()
-    .split(HOPPING);
-  throw after === undefined ? explained(first, code, before) : explained(address, code, after);
+    .split(FORWARDING);
+  throw after === undefined
+    ? explainFailure(first, code, before)
+    : explainFailure(address, code, after);
 }
 
 /**
@@ -98,19 +100,23 @@ export async function* converse(
  * any login shell takes as they are. Relative paths in `sshArgs` start in the folder of
  * `benchlens.json` on the local target, and in the home folder on any other.
  */
-export function hopTo(host: TargetAddress, remote: string, options: readonly string[]): string {
+export function commandOnHost(
+  host: TargetAddress,
+  remote: string,
+  options: readonly string[],
+): string {
   const { settings, home } = host.via ?? host;
   const folder = settings.kind === 'local' && home !== undefined ? quoted(home) : '"$HOME"';
   return `(cd ${folder} 2>/dev/null; exec ${commandLine(sshCommand(host, options))} ${remote})`;
 }
 
 /** The host's standard input stays open for as long as the target's does. */
-function passedOn(script: string, host: TargetAddress): string {
+function forwardToHost(script: string, host: TargetAddress): string {
   const feed = `{ printf %s ${quoted(script)}; cat <&3 & } 2>/dev/null`;
-  return `{\necho ${HOPPING} >&2\n${feed} | ${hopTo(host, 'sh', [])}\nexit\n} 3<&0\n`;
+  return `{\necho ${FORWARDING} >&2\n${feed} | ${commandOnHost(host, 'sh', [])}\nexit\n} 3<&0\n`;
 }
 
-async function* noticed(
+async function* onEachChunk(
   chunks: AsyncIterable<Uint8Array>,
   onChunk: () => void,
 ): AsyncGenerator<Uint8Array> {
@@ -167,13 +173,13 @@ const SSH_FAILURES: readonly { pattern: RegExp; code: string; say: (host: string
   },
 ];
 
-function explained(
+function explainFailure(
   address: TargetAddress,
   startError: string | undefined,
   stderr: string,
 ): TargetError {
   const { settings, via } = address;
-  const name = titleOf(address);
+  const name = targetTitle(address);
   if (via && /\bssh: (command )?not found/.test(stderr)) {
     const message = `${via.name} reaches other hosts with ssh, which is not installed there.`;
     return new TargetError('no-transport', message);

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { cardHover, cardInline } from '#report/molpro';
 import { cardResult } from '#results/match/molpro';
 import { molproEngine } from '#run/engines/molpro';
-import { jobOf } from '#run/job';
+import { createJob } from '#run/job';
 import { disk } from '#common/files/disk';
 import { analyse, planOf } from '#server/languages/molpro';
 import { ROOT } from '#test/support/needs';
@@ -20,7 +20,7 @@ function builtin(text, rates, fields = {}) {
 }
 
 function molpro(text, output = OUTPUT) {
-  const job = molproEngine.effectiveJob(jobOf(planned(text), {}));
+  const job = molproEngine.effectiveJob(createJob(planned(text), {}));
   const outputs = new Map([1, 2].map((number) => [`pass-1-job-${number}.out`, output]));
   const { points } = molproEngine.readReports({ outputs }, { job });
   return builtin(text, [], { engine: 'molpro', points });

@@ -1,11 +1,10 @@
 // The rulings that need no real device.
 import { describe, expect, it } from 'vitest';
-import { covers } from '#run/preflight/grant';
-import { lastingIdentity } from '#run/preflight/memory';
-import { unsafeOpenFlags } from '#run/preflight/openFlags';
-import { ruleOn } from '#run/preflight/rules';
-import { usesOf } from '#run/preflight/uses';
-import { jobOf } from '#run/job';
+import { decideAccess, grantCovers } from '#run/preflight/rules';
+import { lastingIdentity } from '#run/preflight/knownData';
+import { findUnsafeOpenFlags } from '#run/preflight/openFlags';
+import { listPathUses } from '#run/preflight/uses';
+import { createJob } from '#run/job';
 import { planned } from '#test/support/records';
 
 const TREES = `fsd=default,depth=1,width=2,files=4,size=1m
@@ -44,10 +43,10 @@ describe('An existing tree', () => {
     ['format', { '/a': 'overwrites' }],
     ['copy', { '/b': 'overwrites' }],
   ])('in rd=%s', (rd, verdicts) => {
-    const uses = usesOf(jobOf(planned(TREES), { rds: [rd] }));
+    const uses = listPathUses(createJob(planned(TREES), { rds: [rd] }));
     const ruled = uses.map((use) => [
       use.path,
-      ruleOn(use, { ...TREE, realPath: use.path }, {}).verdict,
+      decideAccess(use, { ...TREE, realPath: use.path }, {}).verdict,
     ]);
     expect(Object.fromEntries(ruled)).toMatchObject(verdicts);
     expect(uses.every(({ role, size }) => role === 'anchor' && size === 8 * 1024 ** 2)).toBe(true);
@@ -73,12 +72,12 @@ describe('Consent for a device', () => {
 
   it('does not cover a check that has failed since the question', () => {
     const grant = { machine: 'm', facts: disk(), isBeingWritten: false };
-    expect(covers(grant, 'm', { ...disk(), unchecked: ['It did not finish.'] })).toBe(false);
+    expect(grantCovers(grant, 'm', { ...disk(), unchecked: ['It did not finish.'] })).toBe(false);
   });
 
   it('outlasts the run ahead wiping it, but not a new file system or another disk', () => {
     const holds = (isBeingWritten, change) =>
-      covers({ machine: 'm', facts: disk(), isBeingWritten }, 'm', disk(change));
+      grantCovers({ machine: 'm', facts: disk(), isBeingWritten }, 'm', disk(change));
     expect([holds(false, {}), holds(true, { signatures: '' })]).toEqual([true, true]);
     expect(holds(false, { signatures: '' })).toBe(false);
     expect(holds(true, { signatures: 'sdb TYPE=ext4 UUID=2' })).toBe(false);
@@ -90,7 +89,7 @@ describe('A number in openflags', () => {
   const reason = (sd, processor, rd = '') => {
     const text = `sd=s,lun=a,openflags=${sd}\nwd=w,sd=s\nrd=r,wd=w,iorate=9${rd}`;
     const probe = { platform: 'linux', os: `Linux 6.8.0 ${processor}` };
-    return unsafeOpenFlags(jobOf(planned(text), {}), probe)[0]?.message ?? 'accepted';
+    return findUnsafeOpenFlags(createJob(planned(text), {}), probe)[0]?.message ?? 'accepted';
   };
 
   it.each([

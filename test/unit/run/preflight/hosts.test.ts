@@ -1,9 +1,9 @@
 // Which path is checked on which host, and what the user is shown and asked.
 import { describe, expect, it } from 'vitest';
 import { gistOf, hostsText } from '#report/text/hosts';
-import { mayWrite, ruleOn } from '#run/preflight/rules';
-import { onHost, questionOn } from '#run/preflight/questions';
-import { withUsesElsewhere } from '#run/preflight/sharing';
+import { mayWrite, decideAccess } from '#run/preflight/rules';
+import { withHostLabels, pathQuestion } from '#run/preflight/questions';
+import { withUsesElsewhere } from '#run/hosts/sharedDisks';
 import { chooseEngine } from '#run/engines';
 import { TargetError } from '#run/targets/target';
 import { LAB, sitesFor, THREE } from '#test/support/hosts';
@@ -75,8 +75,8 @@ describe('A host is reached', () => {
   it("with the profile's login, and the settings for it in benchlens.json", () => {
     const hosts = { '*': { sshArgs: ['-p', '2'], fio: '/all' }, a: { fio: '/own' } };
     const target = { ...LAB, settings: { ...LAB.settings, workDir: '/w', hosts } };
-    const [, site] = sitesFor(`hd=default,user="ad-min"\nhd=a,system=far\n${TAIL}`, target);
-    expect(site.address).toMatchObject({
+    const [, login] = sitesFor(`hd=default,user="ad-min"\nhd=a,system=far\n${TAIL}`, target);
+    expect(login.address).toMatchObject({
       via: { name: 'lab' },
       settings: { host: 'far', sshArgs: ['-l', 'ad-min', '-p', '2'], fio: '/own', workDir: '/w' },
     });
@@ -84,8 +84,8 @@ describe('A host is reached', () => {
 
   it('once for all its hds, and not at all if it is the target', () => {
     const text = `hd=a,system=far,clients=2\nhd=b,system=lab\nhd=c,system=192.0.2.1\n${TAIL}`;
-    const sites = sitesFor(text, LAB, { ...PROBE, addresses: ['192.0.2.1'] });
-    expect(sites.map(({ hds }) => hds.map(({ name }) => name))).toEqual([
+    const logins = sitesFor(text, LAB, { ...PROBE, addresses: ['192.0.2.1'] });
+    expect(logins.map(({ hds }) => hds.map(({ name }) => name))).toEqual([
       ['b', 'c'],
       ['a_cl0', 'a_cl1'],
     ]);
@@ -93,11 +93,9 @@ describe('A host is reached', () => {
 
   it('without starting a Vdbench that only the profile names', () => {
     const text = `hd=a,system=far,vdbench=/theirs\nhd=b,system=near,vdbench=/tools/\n${TAIL}`;
-    expect(sitesFor(text).map(({ unvetted }) => unvetted)).toEqual([
-      undefined,
-      '/theirs/vdbench',
-      undefined,
-    ]);
+    expect(
+      sitesFor(text).map(({ untrustedLauncher: untrustedLauncher }) => untrustedLauncher),
+    ).toEqual([undefined, '/theirs/vdbench', undefined]);
   });
 
   it.each(['system="far away"', 'system=far,user="-x"'])('never with %s', (items) => {
@@ -128,7 +126,7 @@ describe('The engine for many hosts', () => {
 const GIB = 1024 ** 3;
 const DISK = { path: '/dev/sdc', size: GIB, model: 'Array', serial: 'naa.600a', uses: [] };
 
-function seen(site, device, probe = {}) {
+function seen(login, device, probe = {}) {
   const facts = {
     kind: 'block',
     realPath: device.path,
@@ -139,9 +137,9 @@ function seen(site, device, probe = {}) {
     isReadable: true,
     isWritable: true,
   };
-  const touched = site.uses.map((use) => ({ use, facts }));
-  const own = { ...PROBE, host: site.hds[0]?.system ?? 'lab', clockOffsetMs: 500, ...probe };
-  return { site, name: site.address.name, machine: 'm', base: '/w', probe: own, touched };
+  const touched = login.uses.map((use) => ({ use, facts }));
+  const own = { ...PROBE, host: login.hds[0]?.system ?? 'lab', clockOffsetMs: 500, ...probe };
+  return { login, name: login.address.name, machine: 'm', base: '/w', probe: own, touched };
 }
 
 describe('A disk that several hosts see', () => {
@@ -149,7 +147,7 @@ describe('A disk that several hosts see', () => {
   const ruling = (elsewhere) => {
     const neighbour = seen(two, DISK, { devices: [{ ...DISK, path: '/dev/sdx', ...elsewhere }] });
     const [{ use, facts }] = withUsesElsewhere(seen(one, DISK), [neighbour]).touched;
-    const { verdict, problem } = ruleOn(use, facts, {});
+    const { verdict, problem } = decideAccess(use, facts, {});
     return problem?.message ?? verdict;
   };
   const uses = ['it is mounted on /home'];
@@ -180,7 +178,7 @@ describe('A disk that several hosts see', () => {
 
   it('takes a consent that names the host', () => {
     const [{ use, facts }] = seen(two, DISK).touched;
-    const question = onHost(questionOn(use, facts, { target: 'two' }), two, ['one']);
+    const question = withHostLabels(pathQuestion(use, facts, { target: 'two' }), two, ['one']);
     expect(new Set(question.paths)).toEqual(new Set(['two:/dev/sdc']));
     expect(question.typedName).toBe('two:sdc');
     expect(question.details.at(-1)).toMatch(/same as on one/);
@@ -189,7 +187,7 @@ describe('A disk that several hosts see', () => {
 
 describe('The table of hosts', () => {
   const [lab, one, two, three] = sitesFor(WRITING);
-  const survey = (offset) => [
+  const inspections = (offset) => [
     seen(lab, DISK),
     seen(one, DISK),
     seen(
@@ -199,14 +197,14 @@ describe('The table of hosts', () => {
     ),
     seen(three, DISK, { host: 'r3' }),
     {
-      site: { hds: [{ system: 'gone' }] },
+      login: { hds: [{ system: 'gone' }] },
       name: 'four',
       error: new TargetError('unreachable', ''),
     },
   ];
 
   it("shows each host's state, clock, engines and luns", () => {
-    expect(hostsText(survey(-41_700))).toBe(`Hosts, as seen from lab:
+    expect(hostsText(inspections(-41_700))).toBe(`Hosts, as seen from lab:
 Host   Machine           State        Clock    Engines
 lab    lab               the target            Vdbench 5.04.07, fio 3.33
 one    node-one          reached      +0.0 s   Vdbench 5.04.07, fio 3.33
@@ -219,6 +217,6 @@ four   gone              UNREACHABLE`);
   });
 
   it('is not shown again for the noise of a clock', () => {
-    expect(gistOf(survey(0))).toBe(gistOf(survey(200)));
+    expect(gistOf(inspections(0))).toBe(gistOf(inspections(200)));
   });
 });

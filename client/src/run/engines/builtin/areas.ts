@@ -1,7 +1,7 @@
 // Which bytes of a lun a workload may use. No I/O goes outside what is worked out here.
 import { sizeText } from '#common/words';
 import type { Plan, Run, SdParameters, WdParameters } from '#common/plan';
-import { refusal, spanOf } from '#run/job';
+import { refusal, findSpan } from '#run/job';
 import type { Lun } from '../engine';
 import { areaOf } from '../support';
 import type { Areas } from '#engine/block/work';
@@ -54,7 +54,7 @@ function rangeOf(use: Use): Range {
   if (to > 200 && high > size) {
     const message = `The range of ${wd.name} ends beyond the ${sizeText(size)} of ${sd.name}.`;
     const [section, name] = 'range' in wd ? ['wd', wd.name] : ['sd', sd.name];
-    throw refusal('too-small', message, spanOf(plan, section, name, 'range'));
+    throw refusal('too-small', message, findSpan(plan, section, name, 'range'));
   }
 
   // Vdbench rounds the start down for writes too, and so overwrites bytes before the range.
@@ -97,5 +97,5 @@ function roundedDown(bytes: number, block: number): number {
 
 function tooSmall({ plan, wd, sd, lun, block }: Use): Error {
   const message = `The part of ${lun.path} that ${wd.name} uses has no room for two transfers of ${sizeText(block)}.`;
-  return refusal('too-small', message, spanOf(plan, 'sd', sd.name, 'size'));
+  return refusal('too-small', message, findSpan(plan, 'sd', sd.name, 'size'));
 }

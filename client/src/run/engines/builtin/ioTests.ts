@@ -3,7 +3,7 @@ import { groupedBy } from '#common/lists';
 import { ioTestOf } from '#common/plan';
 import { withCacheVerdicts } from '#formats/molpro/points';
 import type { Problem } from '#common/record';
-import { spanOf, type Job } from '#run/job';
+import { findSpan, type Job } from '#run/job';
 import type { Probe } from '#run/targets/target';
 import type { Engine, Setup } from '../engine';
 import { directoryOf } from '../support';
@@ -48,7 +48,7 @@ function objectionsTo({ plan, runs }: Job, { platform }: Probe): Problem[] {
   if (!direct || platform !== 'darwin') return [];
   const message =
     'Node.js has no direct I/O on macOS. Add cache=yes, which measures the cache too, or attach a Linux target.';
-  const span = spanOf(plan, 'iotest', direct.definition, 'cache');
+  const span = findSpan(plan, 'iotest', direct.definition, 'cache');
   return [{ code: 'no-direct-io', message, span }];
 }
 

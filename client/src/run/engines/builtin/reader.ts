@@ -1,6 +1,6 @@
 import { groupedBy } from '#common/lists';
 import { warmupIntervals } from '#run/collector';
-import { spanOf, type JobRun } from '#run/job';
+import { findSpan, type JobRun } from '#run/job';
 import type { RunEvent, Setup } from '../engine';
 import { addCounts, metricsOf, type Counts, type Interval } from '#common/record/counts';
 import type { LogLine, StreamCounts } from '#engine/block/work';
@@ -14,7 +14,7 @@ export function readerOf({ job }: Setup): (text: string) => RunEvent[] {
     const line = parsed(text);
     if (line?.type === 'fault') {
       const { code, message, section, name, key } = line;
-      return [{ type: 'problem', code, message, span: spanOf(job.plan, section, name, key) }];
+      return [{ type: 'problem', code, message, span: findSpan(job.plan, section, name, key) }];
     }
     if (line?.type === 'interval') {
       const { number, seconds, streams, cpuPct } = line;

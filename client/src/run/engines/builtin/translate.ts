@@ -1,6 +1,6 @@
 import type { Plain, SdParameters, WdParameters } from '#common/plan';
 import { warmupIntervals } from '#run/collector';
-import { linkNamesOf, namesWrittenBy } from '#run/guard/paths';
+import { assignLinkNames, namesWrittenBy } from '#run/guard/paths';
 import type { JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { lunOf, sizesOf, transferMix } from '../support';
@@ -35,7 +35,7 @@ export function workOf(setup: Setup): Work {
 
 function filesOf({ setup, patternOf }: Context): WorkFile[] {
   const files = new Map<string, WorkFile>();
-  const names = linkNamesOf(setup.luns);
+  const names = assignLinkNames(setup.luns);
   for (const run of setup.job.runs) {
     for (const sd of run.parameters.sds) {
       const { path, size, fillFrom } = lunOf(setup, sd);

@@ -2,7 +2,7 @@
 import { grouped, sizeText } from '#common/words';
 import { isNumericFlag, type Plain } from '#common/plan';
 import type { Problem } from '#common/record';
-import { spanOf, type Job, type JobRun } from '#run/job';
+import { findSpan, type Job, type JobRun } from '#run/job';
 import type { Probe } from '#run/targets/target';
 import {
   always,
@@ -11,7 +11,7 @@ import {
   isPositive,
   settingSpan,
   sizesOf,
-  withoutTheirBase,
+  findMissingBaseRate,
   type Capabilities,
 } from '../support';
 import { MOST_THREADS } from './threads';
@@ -81,7 +81,7 @@ export function objectionsTo(job: Job, probe: Probe): Problem[] {
   const [first] = job.runs.flatMap(
     (run) => tooManyThreads(run, job) ?? beyondMachine(run, job, probe) ?? [],
   );
-  return [...(first ? [first] : []), ...withoutTheirBase(job)];
+  return [...(first ? [first] : []), ...findMissingBaseRate(job)];
 }
 
 function tooManyThreads(run: JobRun, { plan }: Job): Problem | undefined {
@@ -91,7 +91,7 @@ function tooManyThreads(run: JobRun, { plan }: Job): Problem | undefined {
   const each = Math.floor(MOST_THREADS / sds.length);
   const advice = each > 0 ? `Lower threads= to ${each} for each sd` : 'Use fewer sds in one run';
   const message = `${TITLE} keeps at most ${grouped(MOST_THREADS)} I/Os outstanding, and this run asks for ${grouped(total)}. ${advice}, or install fio or Vdbench.`;
-  return { code: 'unsupported', message, span: spanOf(plan, 'rd', run.definition, 'forthreads') };
+  return { code: 'unsupported', message, span: findSpan(plan, 'rd', run.definition, 'forthreads') };
 }
 
 function beyondMachine(run: JobRun, { plan }: Job, probe: Probe): Problem | undefined {
@@ -115,7 +115,7 @@ function beyondMachine(run: JobRun, { plan }: Job, probe: Probe): Problem | unde
   const bytes = bufferBytes(run);
   if (bytes <= memory / 2) return undefined;
   const message = `The buffers of this run need ${sizeText(bytes)}, which is more than half of the target's memory. Lower threads= or xfersize=.`;
-  return { code: 'unsupported', message, span: spanOf(plan, 'rd', run.definition, 'forthreads') };
+  return { code: 'unsupported', message, span: findSpan(plan, 'rd', run.definition, 'forthreads') };
 }
 
 /** Each thread has a buffer to read into, and one to write from. */

@@ -1,6 +1,6 @@
 import { sizeText } from '#common/words';
 import type { Plan, Run } from '#common/plan';
-import { refusal, spanOf } from '#run/job';
+import { refusal, findSpan } from '#run/job';
 import { hitPercent, largestTransfer, type FioStream } from './streams';
 
 const USUAL_HIT_AREA = 1024 * 1024;
@@ -32,7 +32,7 @@ export function areaOptions(stream: FioStream, storage: Storage, run: Run, plan:
     if (range === undefined && pieces === 1 && hits === 0)
       return [`offset=${Math.max(lowest, offset)}`];
     const message = `A job file needs the size of ${sd.lun} for range=, streams=, rhpct= or whpct=. Give ${sd.name} a size=.`;
-    throw refusal('no-size', message, spanOf(plan, 'sd', sd.name, 'lun'));
+    throw refusal('no-size', message, findSpan(plan, 'sd', sd.name, 'lun'));
   }
 
   const size = Math.min(sd.size ?? storage.size, storage.size);
@@ -46,12 +46,14 @@ export function areaOptions(stream: FioStream, storage: Storage, run: Run, plan:
   if (to >= size + 1) {
     const message = `The range of ${wd.name} ends beyond the ${sizeText(size)} of ${sd.name}.`;
     const span =
-      'range' in wd ? spanOf(plan, 'wd', wd.name, 'range') : spanOf(plan, 'sd', sd.name, 'range');
+      'range' in wd
+        ? findSpan(plan, 'wd', wd.name, 'range')
+        : findSpan(plan, 'sd', sd.name, 'range');
     throw refusal('too-small', message, span);
   }
   if (length - hitBytes < 2 * block || (hits > 0 && hitBytes === 0)) {
     const message = `The part of ${sd.lun} that ${wd.name} uses has no room for two transfers of ${sizeText(block)}.`;
-    throw refusal('too-small', message, spanOf(plan, 'sd', sd.name, 'size'));
+    throw refusal('too-small', message, findSpan(plan, 'sd', sd.name, 'size'));
   }
 
   const options = [`offset=${start}`, `size=${length}`];

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Plan, SdParameters } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
 import type { RunRequest } from '#common/record';
-import { jobOf, Refusal, refusal, spanOf, type Job } from '#run/job';
+import { createJob, Refusal, refusal, findSpan, type Job } from '#run/job';
 import { relativeRate } from '#common/plan/rates';
 import type { Storage } from './area';
 import { findUnsupported } from './unsupported';
@@ -18,13 +18,13 @@ const UNSPELLABLE = /[#;\p{Cc}]|\$(\{|pagesize|mb_memory|ncpus)|^\s|[\s\\]$/u;
 export function exportFioJob(plan: Plan, request: RunRequest): string {
   if (plan.language !== 'vdbench')
     throw refusal('unsupported', 'Only a Vdbench profile can be exported.');
-  const job = jobOf(plan, request);
+  const job = createJob(plan, request);
   const unsupported = findUnsupported(job);
   if (unsupported.length > 0) throw new Refusal(unsupported);
   const relative = job.runs.find(relativeRate);
   if (relative) {
     const message = `The rate of ${relative.rd} depends on an earlier result, which a job file cannot express. "benchlens run --engine fio" can run it.`;
-    throw refusal('unsupported', message, spanOf(plan, 'rd', relative.definition, 'iorate'));
+    throw refusal('unsupported', message, findSpan(plan, 'rd', relative.definition, 'iorate'));
   }
 
   const written = writtenLuns(job);
@@ -78,7 +78,7 @@ function notesOnLuns({ runs }: Job, written: ReadonlySet<string>): string[] {
 function filenameOf({ name, lun }: SdParameters, plan: Plan): string {
   if (UNSPELLABLE.test(lun)) {
     const message = `fio would read the path ${lun} in a job file as another. Use a link with a plainer name.`;
-    throw refusal('unsupported', message, spanOf(plan, 'sd', name, 'lun'));
+    throw refusal('unsupported', message, findSpan(plan, 'sd', name, 'lun'));
   }
   // A colon would part two names, and a lone hyphen is standard input.
   return (lun === '-' ? './-' : lun).replaceAll(':', '\\:');

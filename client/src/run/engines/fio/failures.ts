@@ -1,6 +1,6 @@
 import type { SdParameters } from '#common/plan';
 import type { Problem } from '#common/record';
-import { spanOf, type JobRun } from '#run/job';
+import { findSpan, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { settingSpan, sizesOf } from '../support';
 import type { LunLink } from './launch';
@@ -21,7 +21,7 @@ export interface FioFailure {
 /** The script could not add the last bytes of a fill. */
 export function problemWithFill({ lun, sd }: LunLink, { job }: Setup): Problem {
   const message = `${lun.path} could not be filled.`;
-  return { code: 'no-room', message, span: spanOf(job.plan, 'sd', sd.name, 'lun') };
+  return { code: 'no-room', message, span: findSpan(job.plan, 'sd', sd.name, 'lun') };
 }
 
 export function problemWithFio(
@@ -35,14 +35,14 @@ export function problemWithFio(
     .replace(/\blun\d+\b/g, (name) => links.find((link) => link.name === name)?.lun.path ?? name);
   const message = `fio failed${words === '' ? '' : `: ${words}`}.`;
   if (!failedJob) {
-    return { code: 'engine-failed', message, span: run && spanOf(plan, 'rd', run.definition) };
+    return { code: 'engine-failed', message, span: run && findSpan(plan, 'rd', run.definition) };
   }
 
   const { wd, sd, errno } = failedJob;
   if (errno === ENOSPC)
-    return { code: 'no-room', message, span: spanOf(plan, 'sd', sd.name, 'size') };
+    return { code: 'no-room', message, span: findSpan(plan, 'sd', sd.name, 'size') };
   if (errno !== EINVAL || !sd.openflags.includes('o_direct'))
-    return { code: 'io-error', message, span: spanOf(plan, 'sd', sd.name, 'lun') };
+    return { code: 'io-error', message, span: findSpan(plan, 'sd', sd.name, 'lun') };
   const wasOpened = messages.some((line) => line.includes('io_u error'));
   if (wd && run && wasOpened && sizesOf(wd).some((size) => size % PAGE !== 0)) {
     return {

@@ -1,4 +1,4 @@
-import { withoutLogins } from '#run/hosts/sites';
+import { withoutLoginCommands } from '#run/hosts/logins';
 import type { Engine } from '../engine';
 import { prepareHostsLaunch } from './hosts/launch';
 import { findUnsupportedOnHosts } from './hosts/unsupported';
@@ -35,7 +35,7 @@ export const fioEngine: Engine = {
     return `Its fio is ${own?.version}, and the target's is ${fio?.version}. A client and its servers need the same version.`;
   },
 
-  effectiveJob: (job) => withoutLogins(job, { keepsPrograms: false }),
+  effectiveJob: (job) => withoutLoginCommands(job, { keepsPrograms: false }),
   prepare: (setup) => (setup.hosts ? prepareHostsLaunch(setup) : prepareLaunch(setup)),
   reader: (setup) => (setup.hosts ? createHostsReader(setup) : createReader(setup)),
 };

@@ -1,10 +1,10 @@
 // A job as job files, and the script that takes fio through them.
 import type { SdParameters } from '#common/plan';
 import { warmupIntervals } from '#run/collector';
-import { linkNamesOf, namesFilledIn, namesWrittenBy } from '#run/guard/paths';
+import { assignLinkNames, namesFilledIn, namesWrittenBy } from '#run/guard/paths';
 import type { JobRun } from '#run/job';
 import { commandLine, quoted } from '#run/targets/quote';
-import type { Lun, Prepared, Setup } from '../engine';
+import type { Lun, PreparedLaunch, Setup } from '../engine';
 import { lunOf } from '../support';
 import { relativeRate, type RelativeRate } from '#common/plan/rates';
 import type { Storage } from './area';
@@ -57,13 +57,16 @@ export interface ScriptPart {
   readonly approximations: readonly string[];
 }
 
-export function prepareLaunch(setup: Setup): Prepared {
+export function prepareLaunch(setup: Setup): PreparedLaunch {
   const links = listLinks(setup);
   const points = setup.job.runs.map((run, index) => runPart(run, index, links, setup));
   return assembleLaunch([fillPart(links, setup), ...points], setup);
 }
 
-export function assembleLaunch(parts: readonly ScriptPart[], { probe, folder }: Setup): Prepared {
+export function assembleLaunch(
+  parts: readonly ScriptPart[],
+  { probe, folder }: Setup,
+): PreparedLaunch {
   const { lines, files, approximations } = joinParts(parts);
   const fio = probe.programs.fio?.path ?? 'fio';
   const start = [`fio=${quoted(fio)}`, `cd ${quoted(folder)} && mkdir out || exit`, steps];
@@ -84,7 +87,7 @@ export function joinParts(parts: readonly ScriptPart[]): ScriptPart {
 
 export function listLinks(setup: Setup): LunLink[] {
   const links = new Map<string, LunLink>();
-  const names = linkNamesOf(setup.luns);
+  const names = assignLinkNames(setup.luns);
   for (const sd of setup.job.runs.flatMap(({ parameters }) => parameters.sds)) {
     const lun = lunOf(setup, sd);
     const known = links.get(lun.path) ?? { name: names.get(lun.path) ?? '', lun, sd };

@@ -1,7 +1,7 @@
 // One run as the sections of a job file.
 import { groupedBy } from '#common/lists';
 import type { Plan, Run, SdParameters, WdParameters } from '#common/plan';
-import { refusal, spanOf } from '#run/job';
+import { refusal, findSpan } from '#run/job';
 import { areaOptions, type Storage } from './area';
 import { dataOptions } from './data';
 import { listApproximations } from './differences';
@@ -183,5 +183,5 @@ function dataLimit(
   const total = sds.reduce((sum, sd) => sum + (sd.size ?? context.storageOf(sd).size ?? NaN), 0);
   if (total > 0) return (total * amount) / 100;
   const message = 'A job file needs a size= on every sd for a maxdata= in percent.';
-  throw refusal('no-size', message, spanOf(context.plan, 'rd', definition, 'maxdata'));
+  throw refusal('no-size', message, findSpan(context.plan, 'rd', definition, 'maxdata'));
 }

@@ -8,7 +8,7 @@ import {
   findUnsupportedSettings,
   isPositive,
   settingSpan,
-  withoutTheirBase,
+  findMissingBaseRate,
   type Capabilities,
 } from '../support';
 import { relativeRate } from '#common/plan/rates';
@@ -152,7 +152,7 @@ export function findUnsupported(job: Job, version?: string): Problem[] {
   const conflicts = [...CONFLICTS, ...versionConflicts(version)].flatMap(
     (conflict) => findConflict(conflict, job) ?? [],
   );
-  return [...conflicts, ...withoutTheirBase(job)];
+  return [...conflicts, ...findMissingBaseRate(job)];
 }
 
 export function isOlder(version: string, than: string): boolean {

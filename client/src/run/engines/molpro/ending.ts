@@ -4,12 +4,12 @@ import { ioTestOf, type Plan, type Settings } from '#common/plan';
 import { readOutput, type Failure, type Output } from '#formats/molpro/output';
 import { jobPoint, problemOf, tablePoints, withCacheVerdicts } from '#formats/molpro/points';
 import type { Metrics, Point } from '#common/record';
-import type { ReportedEnding, Ending, Setup } from '../engine';
+import type { ReportedOutput, RunOutput, Setup } from '../engine';
 
 export function endingOf(
-  { outputs }: Ending,
+  { outputs }: RunOutput,
   { job: { plan, runs }, molproArgs }: Setup,
-): ReportedEnding {
+): ReportedOutput {
   const passes = runs.map((run, pass) => {
     const jobs = Array.from({ length: Number(run.parameters.rd.jobs) }, (_, job) =>
       readOutput(outputs.get(`pass-${pass + 1}-job-${job + 1}.out`) ?? ''),

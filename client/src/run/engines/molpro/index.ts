@@ -1,6 +1,6 @@
 import { fingerprint, WHOLE_JOB } from '#common/plan';
 import type { Problem } from '#common/record';
-import { spanOf, type Job } from '#run/job';
+import { findSpan, type Job } from '#run/job';
 import type { Engine } from '../engine';
 import { endingOf } from './ending';
 import { launchOf } from './launch';
@@ -49,7 +49,7 @@ function objectionsTo({ plan, runs, request }: Job): Problem[] {
   if (other) {
     const message =
       'Molpro runs a whole input with one scratch and one jobs, and these cards differ. Run one card at a time.';
-    return [{ code: 'unsupported', message, span: spanOf(plan, 'iotest', other.definition) }];
+    return [{ code: 'unsupported', message, span: findSpan(plan, 'iotest', other.definition) }];
   }
   const message = 'Molpro runs an input only as it is, so it has no smoke test.';
   return request.smoke ? [{ code: 'unsupported', message }] : [];

@@ -2,14 +2,14 @@ import { posix } from 'node:path';
 import type { Settings } from '#common/plan';
 import { refusal } from '#run/job';
 import { commandLine, quoted } from '#run/targets/quote';
-import type { Prepared, Setup } from '../engine';
+import type { PreparedLaunch, Setup } from '../engine';
 import { directoryOf } from '../support';
 import jobsScript from './jobs.sh';
 
 /** Molpro takes few characters in a file's name, so the input always gets this one. */
 const INPUT = 'input.inp';
 
-export function launchOf(setup: Setup): Prepared {
+export function launchOf(setup: Setup): PreparedLaunch {
   const { job, probe, folder } = setup;
   const { scratch, jobs }: Settings = job.runs[0]?.parameters.rd ?? {};
   const files = [

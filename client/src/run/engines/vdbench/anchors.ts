@@ -1,9 +1,9 @@
 import type { Problem } from '#common/record';
-import type { Touched } from '#run/preflight';
-import { strayFolderText } from '#run/guard/problems';
+import type { TouchedPath } from '#run/preflight/paths';
+import { strayFolderText } from '#run/guard';
 
 /** What Vdbench would delete or overwrite in an anchor, though it is no part of a tree. */
-export function objectionsToAnchors(touched: readonly Touched[]): Problem[] {
+export function objectionsToAnchors(touched: readonly TouchedPath[]): Problem[] {
   return touched.flatMap(({ use: { role, writes, span }, facts }) => {
     const { realPath, strayFolder, linkInTree } = facts;
     if (role !== 'anchor') return [];

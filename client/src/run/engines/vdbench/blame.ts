@@ -3,7 +3,7 @@ import type { Span } from '#common/span';
 import { shortened } from '#common/words';
 import type { Plan } from '#common/plan';
 import type { Problem } from '#common/record';
-import { spanOf, type JobRun } from '#run/job';
+import { findSpan, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { settingSpan, sizesOf } from '../support';
 import { locationsOf, type Location } from './paths';
@@ -44,7 +44,7 @@ export class Blame {
 
   ofEarlyStop(): Problem {
     const message = 'Vdbench was asked through its monitor file to stop early.';
-    return { code: 'stopped', message, span: spanOf(this.#plan, 'general', '', 'monitor') };
+    return { code: 'stopped', message, span: findSpan(this.#plan, 'general', '', 'monitor') };
   }
 
   ofCorruption(run: JobRun | undefined): Problem {
@@ -98,7 +98,7 @@ export class Blame {
   }
 
   spanOfRun(run: JobRun | undefined): Span | undefined {
-    return run && spanOf(this.#plan, 'rd', run.definition);
+    return run && findSpan(this.#plan, 'rd', run.definition);
   }
 
   /** The longest path, of those that the run uses if it can be told. */

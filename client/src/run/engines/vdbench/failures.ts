@@ -1,6 +1,6 @@
 // Finds out why Vdbench failed. It gives its reason in a Java exception, often after the real cause.
 import type { Problem } from '#common/record';
-import { lossOf, troubleIn } from '#run/hosts/linking';
+import { hostLostProblem, parseHostProblem } from '#run/hosts/links';
 import type { JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { Blame } from './blame';
@@ -66,7 +66,7 @@ export class Failures {
   /** Gives at most one problem in all: the first, since the others follow from it. */
   take(line: string): Problem[] {
     if (this.#hasOtherHosts) this.#hd ??= FAILING_WORKER.exec(line)?.slice(1).find(Boolean);
-    const problem = troubleIn(line, this.#setup, this.#run) ?? this.#onItsHost(line);
+    const problem = parseHostProblem(line, this.#setup, this.#run) ?? this.#onItsHost(line);
     if (!problem || this.#hasFailed) return [];
     this.#hasFailed = true;
     this.spoilsRun ||= problem.code === 'host-lost';
@@ -129,7 +129,7 @@ export class Failures {
   }
 
   #lossOfWorker(hd: string): Problem {
-    return lossOf([hd], "Vdbench's worker there died", this.#setup, this.#run);
+    return hostLostProblem([hd], "Vdbench's worker there died", this.#setup, this.#run);
   }
 
   #failure(reason: string): Problem {

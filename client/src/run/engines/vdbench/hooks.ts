@@ -1,7 +1,7 @@
 // Vdbench runs all points in one process, so it calls the run's guard as its own startcmd and endcmd.
 import type { FlatItem } from '#common/plan';
 import { namesFilledIn, namesWrittenBy } from '#run/guard/paths';
-import { linkedHosts, linkSteps } from '#run/hosts/linking';
+import { linkedHosts, linkSteps } from '#run/hosts/links';
 import { assignments } from '#run/targets/quote';
 import common from '#run/targets/scripts/common.sh';
 import type { Setup } from '../engine';

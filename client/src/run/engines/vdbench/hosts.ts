@@ -4,21 +4,21 @@ import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
 import type { Problem } from '#common/record';
 import {
-  askingEach,
-  hostOf,
+  runOnEachHost,
+  findHost,
   linkedHosts,
-  linkOn,
+  findLunLink,
   openingLines,
   partLaunch,
   scriptOn,
-  type HostLink,
-  type Linked,
-} from '#run/hosts/linking';
+  type LunLink,
+  type LinkedHost,
+} from '#run/hosts/links';
 import { Placement, type Hd } from '#languages/vdbench/placement';
-import { spanOf, type Job } from '#run/job';
+import { findSpan, type Job } from '#run/job';
 import { assignments, quoted } from '#run/targets/quote';
 import common from '#run/targets/scripts/common.sh';
-import type { Prepared, Setup } from '../engine';
+import type { PreparedLaunch, Setup } from '../engine';
 import { hookScript } from './hooks';
 import { word } from '#languages/vdbench/spelling';
 import watch from './watch.sh';
@@ -35,7 +35,7 @@ export function hasOtherHosts({ job, hosts }: Setup): boolean {
 export function hdLines(setup: Setup): string[][] {
   const hosts = linkedHosts(setup);
   return new Placement(setup.job).hds.map((hd, index) => {
-    const master = hd.master ?? masterFor(hostOf(hosts, hd.name));
+    const master = hd.master ?? masterFor(findHost(hosts, hd.name));
     return [
       `hd=${word(hd.name)}`,
       `system=127.77.${Math.floor(index / 250)}.${(index % 250) + 1}`,
@@ -48,28 +48,28 @@ export function hdLines(setup: Setup): string[][] {
 }
 
 /** The files to put beside the profile, and the lines of the script before Vdbench starts. */
-export function throughHosts(setup: Setup): Omit<Prepared, 'command'> & { lines: string[] } {
+export function throughHosts(setup: Setup): Omit<PreparedLaunch, 'command'> & { lines: string[] } {
   const { job, folder } = setup;
   const placement = new Placement(job);
   const hosts = linkedHosts(setup);
   const filled = filledBeforehand(setup, placement);
-  const filledOn = (host: Linked): HostLink[] =>
+  const filledOn = (host: LinkedHost): LunLink[] =>
     host.links.filter(({ lun }) => filled.has(`${host.number} ${lun.path}`));
   const lines = [
     `id=${quoted(folder.slice(folder.lastIndexOf('/') + 1))}`,
     common,
     ...openingLines(hosts, folder),
-    ...askingEach(hosts, (host) =>
+    ...runOnEachHost(hosts, (host) =>
       filledOn(host).map(({ name, lun }) => `grow ${name} ${lun.fillFrom} ${lun.size}`),
     ),
-    ...askingEach(hosts, (host) =>
+    ...runOnEachHost(hosts, (host) =>
       filledOn(host).map(({ name, lun }) => `refresh ${name} ${lun.size}`),
     ),
     watch,
   ];
   // Vdbench calls its shell with the system, -l, the user and its launcher, before the arguments.
   const shells = placement.hds.map(({ name }, index) => {
-    const start = scriptOn(hostOf(hosts, name), `${shellName(index)} "$@"`);
+    const start = scriptOn(findHost(hosts, name), `${shellName(index)} "$@"`);
     return [shellName(index), `shift 4\n${start} </dev/null\n`] as const;
   });
   const launches = hosts.map((host) => {
@@ -95,8 +95,8 @@ export function filledBeforehand(setup: Setup, placement: Placement): Set<string
   const spots = isRaw ? placement.spotsOf(setup.job.runs) : [];
   const files = [...groupedBy(spots, ({ storage }) => storage).values()].flatMap((own) => {
     const luns = own.map(({ hd, path }) => {
-      const host = hostOf(hosts, hd);
-      const { lun } = linkOn(host, path);
+      const host = findHost(hosts, hd);
+      const { lun } = findLunLink(host, path);
       return { key: `${host.number} ${lun.path}`, isShort: lun.fillFrom !== undefined };
     });
     const isSpread = new Set(luns.map(({ key }) => key)).size > 1;
@@ -118,19 +118,19 @@ export function objectionsOnHosts(job: Job): Problem[] {
         .find((hd) => sds.some((sd) => !placement.lunsOf(sd).has(hd)));
       if (blind === undefined) continue;
       const message = `With concatenatesds=yes, ${wd.name} uses all its sds on ${blind}, which does not see them all. Give each sd a lun there.`;
-      return [{ code: 'unknown-path', message, span: spanOf(job.plan, 'wd', wd.name, 'sd') }];
+      return [{ code: 'unknown-path', message, span: findSpan(job.plan, 'wd', wd.name, 'sd') }];
     }
   }
   return [];
 }
 
 /** Left to itself, Vdbench names the address of the target's own name, which is often loopback. */
-function masterFor({ address, probe: { caller = '' } }: Linked): string | undefined {
+function masterFor({ address, probe: { caller = '' } }: LinkedHost): string | undefined {
   if (!address.via) return 'localhost';
   return /^[\da-f.:]+$/.test(caller) ? caller : undefined;
 }
 
-function workerScript(hd: Hd, { address, run, probe: { programs } }: Linked): string {
+function workerScript(hd: Hd, { address, run, probe: { programs } }: LinkedHost): string {
   const named = !address.via && hd.vdbench !== undefined ? `${hd.vdbench}/vdbench` : undefined;
   const variables = {
     folder: run.folder,

@@ -1,5 +1,5 @@
 import { Placement } from '#languages/vdbench/placement';
-import { withoutLogins } from '#run/hosts/sites';
+import { withoutLoginCommands } from '#run/hosts/logins';
 import type { Engine } from '../engine';
 import { amend } from './readReports';
 import { objectionsToAnchors } from './anchors';
@@ -20,7 +20,7 @@ export const vdbenchEngine: Engine = {
   },
 
   effectiveJob: (job) =>
-    new Placement(job).hasOtherHosts ? withoutLogins(job, { keepsPrograms: true }) : job,
+    new Placement(job).hasOtherHosts ? withoutLoginCommands(job, { keepsPrograms: true }) : job,
   prepare: launchOf,
   reader: readerOf,
   readReports: amend,

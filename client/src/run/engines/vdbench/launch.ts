@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { Refusal, type Job } from '#run/job';
 import { commandLine, quoted } from '#run/targets/quote';
-import type { Prepared, Setup } from '../engine';
+import type { PreparedLaunch, Setup } from '../engine';
 import { firstStep, hookScript } from './hooks';
 import { hasOtherHosts, throughHosts } from './hosts';
 import { objectionToFolder } from './unsupported';
@@ -11,7 +11,7 @@ import steps from './steps.sh';
 
 const PROFILE = 'flat.vdb';
 
-export function launchOf(setup: Setup): Prepared {
+export function launchOf(setup: Setup): PreparedLaunch {
   const { job, probe, folder } = setup;
   const unsafe = objectionToFolder(folder);
   if (unsafe.length > 0) throw new Refusal(unsafe);

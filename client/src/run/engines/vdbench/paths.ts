@@ -3,10 +3,10 @@
 import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
 import type { Named } from '#common/plan';
-import { linkNamesOf } from '#run/guard/paths';
-import { hostOf, linkedHosts, linkOn } from '#run/hosts/linking';
+import { assignLinkNames } from '#run/guard/paths';
+import { findHost, linkedHosts, findLunLink } from '#run/hosts/links';
 import { Placement } from '#languages/vdbench/placement';
-import { refusal, spanOf, type Job } from '#run/job';
+import { refusal, findSpan, type Job } from '#run/job';
 import type { Lun, Setup } from '../engine';
 import { filledBeforehand, hasOtherHosts } from './hosts';
 
@@ -30,7 +30,7 @@ export function locationsOf(setup: Setup): Location[] {
   if (hasOtherHosts(setup)) return locationsOnHosts(setup);
   const { job, luns, base, folder } = setup;
   const links = new Map<string, string>();
-  const names = linkNamesOf(luns);
+  const names = assignLinkNames(luns);
   const linkTo = (path: string): string => {
     const link = links.get(path) ?? `${folder}/anchor${links.size + 1}`;
     links.set(path, link);
@@ -70,8 +70,8 @@ function locationsOnHosts(setup: Setup): Location[] {
   const ofLuns = byName(job.runs.flatMap(({ parameters }) => parameters.sds)).flatMap((sd) => {
     const { name } = sd;
     const own = spots.get(name)?.map(({ hd, path: written }): Location => {
-      const host = hostOf(hosts, hd);
-      const link = linkOn(host, written);
+      const host = findHost(hosts, hd);
+      const link = findLunLink(host, written);
       const { path } = link.lun;
       const isFilled = filled.has(`${host.number} ${path}`);
       const lun = isFilled ? { ...link.lun, fillFrom: undefined } : link.lun;
@@ -84,14 +84,14 @@ function locationsOnHosts(setup: Setup): Location[] {
     return own ?? [{ section: 'sd', name, path: unused, spelled: unused, hd } as const];
   });
   const ofAnchors = [...anchorsOf(job)].map(([name, anchor]): Location => {
-    const bases = spots.get(name)?.map(({ hd }) => hostOf(hosts, hd).run.base) ?? [];
+    const bases = spots.get(name)?.map(({ hd }) => findHost(hosts, hd).run.base) ?? [];
     const paths = new Set(
       bases.map((base) => (anchor.startsWith('/') ? anchor : `${base}/${anchor}`)),
     );
     const [path = ''] = paths;
     if (paths.size === 1 && PLAIN.test(path)) return { section: 'fsd', name, path, spelled: path };
     const message = `With other hosts, an anchor must be one path on all of them, of plain letters, digits, dots and hyphens. This is ${listed([...paths])}.`;
-    throw refusal('unsupported', message, spanOf(job.plan, 'fsd', name, 'anchor'));
+    throw refusal('unsupported', message, findSpan(job.plan, 'fsd', name, 'anchor'));
   });
   return [...ofLuns, ...ofAnchors];
 }
@@ -101,7 +101,7 @@ function spellingOf({ path, kind }: Lun, link: string, sd: string, { plan }: Job
   if (kind === 'file') return link;
   if (path.startsWith('/dev') && PLAIN.test(path)) return path;
   const message = `Vdbench would take the device ${path} for a file. Use its plain name under /dev.`;
-  throw refusal('unsupported', message, spanOf(plan, 'sd', sd, 'lun'));
+  throw refusal('unsupported', message, findSpan(plan, 'sd', sd, 'lun'));
 }
 
 /** By fsd. */

@@ -1,10 +1,10 @@
 // What only the reports tell: finer figures, those of each definition, and the histograms.
 import type { Named } from '#common/plan';
 import type { Metrics, Point } from '#common/record';
-import { Collector } from '#run/collector';
+import { PointCollector } from '#run/collector';
 import { Placement } from '#languages/vdbench/placement';
 import type { Job, JobRun } from '#run/job';
-import type { Ending, Setup } from '../engine';
+import type { RunOutput, Setup } from '../engine';
 import { spreadOverHosts } from '../fio/hosts/spread';
 import { aliasesOf } from './aliases';
 import { batchesOf } from './batches';
@@ -19,9 +19,9 @@ type ByName = Record<string, Metrics> | undefined;
 type Found<T> = T & { readonly started: Started };
 
 export function amend(
-  { points, problems, outputs }: Ending,
+  { points, problems, outputs }: RunOutput,
   setup: Setup,
-): Pick<Ending, 'points' | 'problems'> {
+): Pick<RunOutput, 'points' | 'problems'> {
   const { job } = setup;
   const flat = byRun(sectionsInFlatfile(outputs.get('flatfile.html') ?? ''), job);
   const histograms = byRun(histogramsIn(outputs.get('histogram.html') ?? ''), job);
@@ -116,7 +116,7 @@ function replayed(
   const rows: readonly Row[] = section.rows.filter(
     ({ type }) => heard.complete || type === 'interval',
   );
-  const collector = new Collector(setup);
+  const collector = new PointCollector(setup);
   collector.take({ type: 'start', run });
   rows.forEach((row, index) => {
     const actual = heard.intervals[index]?.elapsedSec ?? interval;

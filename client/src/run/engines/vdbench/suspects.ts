@@ -1,7 +1,7 @@
 // Vdbench's messages have no line numbers. They name parameters, definitions and paths.
 import type { Span } from '#common/span';
 import type { Place, Plan } from '#common/plan';
-import { spanOf, type Job, type JobRun } from '#run/job';
+import { findSpan, type Job, type JobRun } from '#run/job';
 import { batchesOf } from './batches';
 import type { Location } from './paths';
 
@@ -51,12 +51,12 @@ export function suspectIn(evidence: Evidence, job: Job): Span | undefined {
     (location && spanOfPath(location, plan)) ??
     settingIn(context.join(' '), places) ??
     named[0]?.span ??
-    (run && spanOf(plan, 'rd', run.definition))
+    (run && findSpan(plan, 'rd', run.definition))
   );
 }
 
 export function spanOfPath({ section, name }: Location, plan: Plan): Span | undefined {
-  return spanOf(plan, section, name, section === 'sd' ? 'lun' : 'anchor');
+  return findSpan(plan, section, name, section === 'sd' ? 'lun' : 'anchor');
 }
 
 /** Each as `section name`. */

@@ -1,9 +1,9 @@
 // What stops Vdbench from running exactly the plan.
 import type { FlatDefinition, FlatItem, Named } from '#common/plan';
 import type { Problem } from '#common/record';
-import { spanOf, type Job } from '#run/job';
+import { findSpan, type Job } from '#run/job';
 import type { Probe } from '#run/targets/target';
-import { withoutTheirBase } from '../support';
+import { findMissingBaseRate } from '../support';
 import { objectionsOnHosts } from './hosts';
 
 /** Vdbench reads 32,768 lines, and each point becomes one. */
@@ -32,7 +32,7 @@ export function objectionsTo(job: Job, { runsFolder, programs }: Probe): Problem
       definition.items.flatMap((item) => objectionToItem(item, definition, version) ?? []),
     ),
     ...misread(job, version),
-    ...withoutTheirBase(job),
+    ...findMissingBaseRate(job),
     ...objectionsOnHosts(job),
     ...objectionToFolder(runsFolder),
     ...unsafeSidePaths(job),
@@ -93,7 +93,7 @@ function misread({ plan, runs }: Job, version: string): Problem[] {
       .map(([key]) => ({
         code: 'too-new',
         message: `Vdbench ${version} does not read this ${key}= as a percentage. Give it in bytes.`,
-        span: spanOf(plan, section, settings.name, key),
+        span: findSpan(plan, section, settings.name, key),
       }));
   for (const { definition, parameters } of runs) {
     const found = [

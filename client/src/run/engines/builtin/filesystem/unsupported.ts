@@ -4,7 +4,7 @@ import type { Named, Plain, Plan } from '#common/plan';
 import { directoryCount, fileCount, formatSettingsOf, treeShapeOf } from '#common/plan/tree';
 import { valueText } from '#common/plan/valueText';
 import type { Problem } from '#common/record';
-import { spanOf, type Job, type JobRun } from '#run/job';
+import { findSpan, type Job, type JobRun } from '#run/job';
 import type { Probe } from '#run/targets/target';
 import {
   always,
@@ -13,7 +13,7 @@ import {
   isPositive,
   settingSpan,
   sizesOf,
-  withoutTheirBase,
+  findMissingBaseRate,
   type Capabilities,
 } from '#run/engines/support';
 import { TITLE } from '../unsupported';
@@ -91,7 +91,7 @@ export function objectionsTo(job: Job, probe: Probe): Problem[] {
   }));
   const problems = [
     ...findUnsupportedSettings({ ...job, runs: withoutTrees }, RUN_ABILITIES, TITLE),
-    ...withoutTheirBase(job),
+    ...findMissingBaseRate(job),
     ...(runs.some(({ kind }) => kind === 'format') ? toFormatSettings(plan) : []),
     ...runs.flatMap((run) => [
       ...toSettings(run, plan),
@@ -126,7 +126,7 @@ function toFormatSettings(plan: Plan): Problem[] {
     openflags: areLinuxFlags(openflags),
   };
   return Object.entries(verdicts).flatMap(([key, isDone]) =>
-    isDone ? [] : unsupported(`the ${key}= of fwd=format`, spanOf(plan, 'fwd', 'format', key)),
+    isDone ? [] : unsupported(`the ${key}= of fwd=format`, findSpan(plan, 'fwd', 'format', key)),
   );
 }
 

@@ -1,4 +1,4 @@
-# The steps of a run with fio on several hosts, after those of steps.sh and links.sh. Each hd has a
+# The steps of a run with fio on several hosts, after those of steps.sh and targetSide.sh. Each hd has a
 # client of its own, so that a job file can reach no other host. $members lists the hds as
 # HD:HOST:SOCKET.
 : "${fio:?}" "${links:?}" "${linked:?}"

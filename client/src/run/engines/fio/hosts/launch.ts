@@ -3,19 +3,19 @@ import { listed } from '#common/words';
 import type { SdParameters } from '#common/plan';
 import { warmupIntervals } from '#run/collector';
 import {
-  askingEach,
-  hostOf,
+  runOnEachHost,
+  findHost,
   linkedHosts,
-  linkOn,
+  findLunLink,
   openingLines,
   partLaunch,
-  requirePlain,
-  type Linked,
-} from '#run/hosts/linking';
+  requirePlainFolder,
+  type LinkedHost,
+} from '#run/hosts/links';
 import { Placement } from '#languages/vdbench/placement';
 import type { JobRun } from '#run/job';
 import { quoted } from '#run/targets/quote';
-import type { Prepared, Setup } from '#run/engines/engine';
+import type { PreparedLaunch, Setup } from '#run/engines/engine';
 import type { Storage } from '../area';
 import {
   assembleLaunch,
@@ -41,16 +41,16 @@ const ONLY_AT_THE_END = 1_000_000;
 interface Layout {
   readonly setup: Setup;
   readonly placement: Placement;
-  readonly hosts: readonly Linked[];
+  readonly hosts: readonly LinkedHost[];
 }
 
-export function prepareHostsLaunch(setup: Setup): Prepared {
+export function prepareHostsLaunch(setup: Setup): PreparedLaunch {
   const { job, folder } = setup;
   const hosts = linkedHosts(setup);
   const layout = { setup, hosts, placement: new Placement(job) };
-  requirePlain(folder, { hds: ['the target'] });
+  requirePlainFolder(folder, { hds: ['the target'] });
   const parts = [fillPart(layout), ...job.runs.map((run, index) => runPart(run, index, layout))];
-  const forwarding = (host: Linked): string[] => [
+  const forwarding = (host: LinkedHost): string[] => [
     ...['ExitOnForwardFailure=yes', 'ClearAllForwardings=no'].flatMap((option) => ['-o', option]),
     '-L',
     `${socketOf(host, setup)}:${host.run.folder}/fio.sock`,
@@ -71,7 +71,7 @@ export function prepareHostsLaunch(setup: Setup): Prepared {
 }
 
 /** A host's links, each with the first sd that uses it. */
-export function linksWithSds(host: Linked, { job }: Setup, placement: Placement): LunLink[] {
+export function linksWithSds(host: LinkedHost, { job }: Setup, placement: Placement): LunLink[] {
   const sds = new Map(
     job.runs.flatMap(({ parameters }) => parameters.sds.map((sd) => [sd.name, sd])),
   );
@@ -88,7 +88,7 @@ function fillPart({ setup, hosts, placement }: Layout): ScriptPart {
   const fills = new Map(
     hosts.map((host) => [host, listFills(linksWithSds(host, setup, placement))]),
   );
-  const fillsOn = (host: Linked): ReturnType<typeof listFills> => fills.get(host) ?? [];
+  const fillsOn = (host: LinkedHost): ReturnType<typeof listFills> => fills.get(host) ?? [];
   const [first] = setup.job.runs;
   if (!first || hosts.every((host) => fillsOn(host).length === 0))
     return { lines: [], files: {}, approximations: [] };
@@ -106,16 +106,16 @@ function fillPart({ setup, hosts, placement }: Layout): ScriptPart {
     to > from ? [`grow ${name} ${from} ${to}`] : [];
   const lines = [
     'echo start fill',
-    ...askingEach(hosts, (host) =>
+    ...runOnEachHost(hosts, (host) =>
       fillsOn(host).flatMap(({ name, lun, start }) => grow(name, lun.fillFrom ?? 0, start)),
     ),
     'members=',
     ...jobs.map(({ line }) => line),
     `measure_on_hosts fill fill ${ONLY_AT_THE_END} 0`,
-    ...askingEach(hosts, (host) =>
+    ...runOnEachHost(hosts, (host) =>
       fillsOn(host).flatMap(({ name, lun, end }) => grow(name, end, lun.size)),
     ),
-    ...askingEach(hosts, (host) =>
+    ...runOnEachHost(hosts, (host) =>
       fillsOn(host).map(({ name, lun }) => `refresh ${name} ${lun.size}`),
     ),
     'echo done',
@@ -130,12 +130,12 @@ function runPart(run: JobRun, index: number, layout: Layout): ScriptPart {
   const spread = spreadOverHosts(run, placement);
   const all = [...spread.values()].flat();
   const members = [...spread].map(([hd, own]) => {
-    const host = hostOf(hosts, hd);
+    const host = findHost(hosts, hd);
     const storageOf = ({ name }: SdParameters): Storage => {
       // The size of an sd that only other hosts use counts towards a maxdata in percent.
       const stream = [...own, ...all].find(({ sd }) => sd.name === name);
       if (!stream) return { filename: '', size: 0, isDevice: false, mayLayOut: false };
-      const link = linkOn(hostOf(hosts, stream.hd), stream.sd.lun);
+      const link = findLunLink(findHost(hosts, stream.hd), stream.sd.lun);
       const writes = own.some(({ wd, sd }) => sd.name === name && wd.rdpct < 100);
       // The plan's list of writes is what consent was given for, so nothing may go beyond it.
       if (writes && !link.isWritten)
@@ -183,6 +183,6 @@ function numberOf(hd: string, { hds }: Placement): number {
 }
 
 /** On the target. For another host, ssh leads from there to its server's. */
-function socketOf({ address, run, number }: Linked, { folder }: Setup): string {
+function socketOf({ address, run, number }: LinkedHost, { folder }: Setup): string {
   return address.via ? `${folder}/${number}.sock` : `${run.folder}/fio.sock`;
 }

@@ -2,7 +2,13 @@
 import { addCounts, metricsOf } from '#common/record/counts';
 import type { Problem } from '#common/record';
 import { warmupIntervals } from '#run/collector';
-import { hostOf, linkedHosts, lossOf, troubleIn, type Linked } from '#run/hosts/linking';
+import {
+  findHost,
+  linkedHosts,
+  hostLostProblem,
+  parseHostProblem,
+  type LinkedHost,
+} from '#run/hosts/links';
 import { Placement } from '#languages/vdbench/placement';
 import type { JobRun } from '#run/job';
 import type { RunEvent, Setup } from '#run/engines/engine';
@@ -19,7 +25,7 @@ const NEARLY_ALL = 0.9;
 
 interface HostClient {
   readonly hd: string;
-  readonly host: Linked;
+  readonly host: LinkedHost;
   readonly streams: readonly HostStream[];
   readonly reports: FioReports;
   readonly snapshots: Snapshot[];
@@ -36,7 +42,7 @@ export function createHostsReader(setup: Setup): (line: string) => readonly RunE
       call = new HostsCall(run === undefined ? undefined : setup.job.runs[run], setup, placement);
       return [{ type: 'start', run }];
     }
-    const trouble = troubleIn(line, setup, call?.run);
+    const trouble = parseHostProblem(line, setup, call?.run);
     if (trouble) return [{ type: 'problem', ...trouble }];
     if (!call) return [];
     if (type === 'going')
@@ -96,7 +102,7 @@ class HostsCall {
   end(): RunEvent[] {
     const early = this.#members.find((member) => this.#hasStoppedEarly(member));
     if (early) {
-      const problem = lossOf([early.hd], 'its fio stopped early', this.#setup, this.run);
+      const problem = hostLostProblem([early.hd], 'its fio stopped early', this.#setup, this.run);
       return [...this.intervals({ isWhole: false }), { type: 'problem', ...problem }];
     }
     for (const { reports, snapshots } of this.#members) {
@@ -143,7 +149,7 @@ class HostsCall {
 
   #enter(hd: string): void {
     const streams = this.#spread.get(hd) ?? [];
-    const host = hostOf(linkedHosts(this.#setup), hd);
+    const host = findHost(linkedHosts(this.#setup), hd);
     const reports = new FioReports(streams, this.run && runtimeSeconds(this.run));
     this.#members.push({ hd, host, streams, reports, snapshots: [] });
   }

@@ -1,8 +1,8 @@
 import type { Named } from '#common/plan';
 import type { Problem } from '#common/record';
 import { Placement } from '#languages/vdbench/placement';
-import { withoutLogins } from '#run/hosts/sites';
-import { spanOf, type Job, type JobRun } from '#run/job';
+import { withoutLoginCommands } from '#run/hosts/logins';
+import { findSpan, type Job, type JobRun } from '#run/job';
 import { isOlder, findUnsupported } from '../unsupported';
 import { spreadOverHosts } from './spread';
 
@@ -11,7 +11,7 @@ const OLDEST_FOR_HOSTS = '3.9';
 
 /** What fio cannot do on one host, and what it cannot do on several. */
 export function findUnsupportedOnHosts(job: Job, version: string | undefined): Problem[] {
-  const { plan } = withoutLogins(job, { keepsPrograms: false });
+  const { plan } = withoutLoginCommands(job, { keepsPrograms: false });
   const alone = findUnsupported({ ...job, plan, runs: job.runs.map(withoutHosts) }, version);
   if (alone.length > 0) return alone;
   if (version !== undefined && isOlder(version, OLDEST_FOR_HOSTS)) {
@@ -27,7 +27,7 @@ export function findUnsupportedOnHosts(job: Job, version: string | undefined): P
     );
     if (!split) continue;
     const message = 'fio cannot do streams= on an sd that several hosts use. Vdbench can.';
-    return [{ code: 'unsupported', message, span: spanOf(plan, 'wd', split.wd.name, 'streams') }];
+    return [{ code: 'unsupported', message, span: findSpan(plan, 'wd', split.wd.name, 'streams') }];
   }
   return [];
 }

@@ -1,17 +1,20 @@
 // What several hosts have in common. A disk that is idle on one can be mounted on the next.
 import { posix } from 'node:path';
 import { listed } from '#common/words';
-import type { Device, PathFacts, Probe } from '../targets/target';
-import type { Sight } from './index';
+import type { BlockDevice, PathFacts, Probe } from '../targets/target';
+import type { PathInspection } from '../preflight/paths';
 
 /** A machine that has answered. */
-export interface Neighbour extends Sight {
+export interface OtherMachine extends PathInspection {
   readonly name: string;
   readonly probe: Probe;
 }
 
 /** The sight with each use that another machine makes of its disks, whatever it calls them. */
-export function withUsesElsewhere(sight: Sight, others: readonly Neighbour[]): Sight {
+export function withUsesElsewhere(
+  sight: PathInspection,
+  others: readonly OtherMachine[],
+): PathInspection {
   const touched = sight.touched.map(({ use, facts }) => {
     const elsewhere = others.flatMap(({ name, probe }) =>
       withoutOwnMaps(probe.devices.filter((device) => isSameDevice(device, facts.device)))
@@ -30,7 +33,7 @@ export function withUsesElsewhere(sight: Sight, others: readonly Neighbour[]): S
 }
 
 /** The other machines whose part of the run reaches the same disk or file. */
-export function sharersOf(facts: PathFacts, others: readonly Neighbour[]): string[] {
+export function findSharingHosts(facts: PathFacts, others: readonly OtherMachine[]): string[] {
   const isSame = (other: PathFacts): boolean =>
     other.device
       ? isSameDevice(other.device, facts.device)
@@ -41,7 +44,7 @@ export function sharersOf(facts: PathFacts, others: readonly Neighbour[]): strin
 }
 
 /** The paths to a disk are always held by its multipath map. Only what uses the map counts. */
-function withoutOwnMaps(namesOfOneDisk: readonly Device[]): Device[] {
+function withoutOwnMaps(namesOfOneDisk: readonly BlockDevice[]): BlockDevice[] {
   const holdings = namesOfOneDisk
     .filter(({ serial }) => serial?.startsWith('mpath-'))
     .map(({ path }) => `it is held by ${posix.basename(path)}`);
@@ -51,13 +54,13 @@ function withoutOwnMaps(namesOfOneDisk: readonly Device[]): Device[] {
   }));
 }
 
-function isSameDevice(one: Device, other: Device | undefined): boolean {
+function isSameDevice(one: BlockDevice, other: BlockDevice | undefined): boolean {
   if (one.serial === undefined || other?.serial === undefined) return false;
-  const isSameDisk = wwidIn(one.serial) === wwidIn(other.serial);
+  const isSameDisk = normalizeWwid(one.serial) === normalizeWwid(other.serial);
   return isSameDisk && one.partition === other.partition && one.size === other.size;
 }
 
 /** A multipath map spells the WWID of its paths in a way of its own. */
-function wwidIn(serial: string): string {
+function normalizeWwid(serial: string): string {
   return serial.replace(/^(naa\.|mpath-3)/, '');
 }

@@ -2,18 +2,18 @@
 import { posix } from 'node:path';
 import { listed } from '#common/words';
 import { digestOf } from '#results/match/identity';
-import type { ClearedHost } from '../preflight/checks';
-import { devicesOf, lunsOf, warningsOn } from '../preflight';
+import type { CheckedHost } from '../preflight';
+import { describeDevices, describeLuns, listCacheWarnings } from '../preflight/paths';
 import type { HostSetup, Lun } from '../engines/engine';
-import { guardedPathsOf } from '../guard/paths';
+import { listGuardedPaths } from '../guard/paths';
 import type { Probe, RunFolder } from '../targets/target';
 import type { HostPart } from './parts';
-import type { Seen } from './survey';
+import type { InspectedHost } from './inspection';
 
 /** From here on, the hosts' logs and the times of shared files no longer line up. */
-const WORRYING_OFFSET_MS = 30_000;
+const CLOCK_WARNING_MS = 30_000;
 
-export interface Arrangement {
+export interface HostLayout {
   readonly setups: readonly HostSetup[];
   readonly parts: readonly HostPart[];
   /** Those of the hosts other than the target, as `LABEL:LUN`. */
@@ -21,31 +21,31 @@ export interface Arrangement {
   readonly warnings: readonly string[];
 }
 
-export function arranged(hosts: readonly ClearedHost[], id: string, target: Probe): Arrangement {
+export function layOutHosts(hosts: readonly CheckedHost[], id: string, target: Probe): HostLayout {
   const keys = [target, ...hosts.map(({ probe }) => probe)].map(({ runsKey }) => runsKey);
-  const runOf = ({ probe, base, site }: ClearedHost, index: number): RunFolder => {
+  const runOf = ({ probe, base, login }: CheckedHost, index: number): RunFolder => {
     // No id may begin with another, since a run finds its processes by it.
     const own = `host${index + 1}-${id}`;
-    const sharesTurn = !site.address.via || keys.indexOf(probe.runsKey) <= index;
+    const sharesTurn = !login.address.via || keys.indexOf(probe.runsKey) <= index;
     return { id: own, folder: posix.join(probe.runsFolder, own), base, sharesTurn };
   };
   const claimedByKernel = new Map<string | undefined, Set<string>>();
   const parts = hosts.map((host, index) => {
-    const { site, machine, touched, watched, written, probe } = host;
-    const place = { address: site.address, host: probe.host, runsFolder: probe.runsFolder };
+    const { login, machine, touched, watched, written, probe } = host;
+    const place = { address: login.address, host: probe.host, runsFolder: probe.runsFolder };
     const boot = probe.runsKey?.split(' ')[0];
     const claimed = claimedByKernel.get(boot) ?? new Set();
     claimedByKernel.set(boot, claimed);
-    const guarded = guardedPathsOf(touched, lunsOf(touched), claimed);
+    const guarded = listGuardedPaths(touched, describeLuns(touched), claimed);
     return { ...place, run: runOf(host, index), machine, watched, written, guarded };
   });
   const setups = hosts.map((host, index) => ({
-    address: host.site.address,
+    address: host.login.address,
     run: runOf(host, index),
-    hds: host.site.hds.map(({ name }) => name),
+    hds: host.login.hds.map(({ name }) => name),
     machine: host.machine,
     probe: { ...host.probe, devices: [] },
-    luns: lunsOf(host.touched),
+    luns: describeLuns(host.touched),
     guarded: parts[index]?.guarded,
   }));
   const luns = setups
@@ -53,7 +53,12 @@ export function arranged(hosts: readonly ClearedHost[], id: string, target: Prob
     .flatMap(({ address, luns: own }) =>
       Object.entries(own).map(([path, lun]) => [`${address.name}:${path}`, lun] as const),
     );
-  return { setups, parts, luns: Object.fromEntries(luns), warnings: warningsOf(hosts, target) };
+  return {
+    setups,
+    parts,
+    luns: Object.fromEntries(luns),
+    warnings: listHostWarnings(hosts, target),
+  };
 }
 
 /** By how much a host's clock is ahead of the target's. */
@@ -63,9 +68,13 @@ export function clockOffsetMs(host: Probe, target: Probe): number | undefined {
 }
 
 /** For `environment.hosts`: one entry for each hd. */
-export function describedHosts(hosts: readonly Seen[], engine: string, target: Probe): object[] {
-  return hosts.flatMap(({ site, probe, machine, touched, base }) =>
-    site.hds.map(({ name, system }) => ({
+export function describeHosts(
+  hosts: readonly InspectedHost[],
+  engine: string,
+  target: Probe,
+): object[] {
+  return hosts.flatMap(({ login, probe, machine, touched, base }) =>
+    login.hds.map(({ name, system }) => ({
       name,
       system,
       host: probe.host,
@@ -75,20 +84,22 @@ export function describedHosts(hosts: readonly Seen[], engine: string, target: P
       machine: digestOf(machine),
       workDir: base,
       engineVersion: new Map(Object.entries(probe.programs)).get(engine)?.version,
-      clockOffsetMs: site.address.via ? clockOffsetMs(probe, target) : 0,
-      devices: devicesOf(touched),
+      clockOffsetMs: login.address.via ? clockOffsetMs(probe, target) : 0,
+      devices: describeDevices(touched),
     })),
   );
 }
 
 /** What holds for several hosts is said once. */
-function warningsOf(hosts: readonly ClearedHost[], target: Probe): string[] {
+function listHostWarnings(hosts: readonly CheckedHost[], target: Probe): string[] {
   const namesByText = new Map<string, string[]>();
-  for (const { site, touched, probe } of hosts.filter((host) => host.site.address.via)) {
-    const names = site.hds.map(({ name }) => name);
-    const texts = warningsOn(touched, probe).map((text) => text.replace("target's", "host's"));
+  for (const { login, touched, probe } of hosts.filter((host) => host.login.address.via)) {
+    const names = login.hds.map(({ name }) => name);
+    const texts = listCacheWarnings(touched, probe).map((text) =>
+      text.replace("target's", "host's"),
+    );
     const offset = clockOffsetMs(probe, target) ?? 0;
-    if (Math.abs(offset) >= WORRYING_OFFSET_MS) {
+    if (Math.abs(offset) >= CLOCK_WARNING_MS) {
       const how = `${Math.round(Math.abs(offset) / 1000)} s ${offset > 0 ? 'ahead of' : 'behind'}`;
       texts.push(
         `The clock is ${how} the target's, so times in logs and on shared files disagree.`,

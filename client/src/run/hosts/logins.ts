@@ -3,51 +3,51 @@ import { groupedBy } from '#common/lists';
 import type { HostSettings } from '#common/configuration/schema';
 import type { Command, Named, Write } from '#common/plan';
 import { spanKey } from '#languages/vdbench/spelling';
-import { refusal, spanOf, type Job } from '../job';
+import { refusal, findSpan, type Job } from '../job';
 import type { Probe, TargetAddress } from '../targets/target';
 import type { Hd, Placement } from '#languages/vdbench/placement';
 
 /** Neither ssh nor a shell reads anything into such a word. */
-const INERT = /^\w[\w.:@-]*$/;
+const SAFE_WORD = /^\w[\w.:@-]*$/;
 
 /** Hidden writes that no sd or fsd has: those of Vdbench's master, and those of its workers. */
-const OF_MASTER = new Set(['monitor', '*pdm', 'replay']);
-const OF_WORKERS = new Set(['journal', 'replay', 'log', 'showlba']);
+const MASTER_WRITES = new Set(['monitor', '*pdm', 'replay']);
+const WORKER_WRITES = new Set(['journal', 'replay', 'log', 'showlba']);
 
 /** One account on one machine. */
-export interface Site {
+export interface HostLogin {
   readonly address: TargetAddress;
   readonly hds: readonly Hd[];
   /** A Vdbench that only the profile names. Even to ask its version takes consent. */
-  readonly unvetted?: string | undefined;
+  readonly untrustedLauncher?: string | undefined;
 }
 
 /** The target comes first, also where no hd stands for it. */
-export function sitesOf(
+export function listLogins(
   job: Job,
   placement: Placement,
   target: TargetAddress,
   probe: Probe,
-): Site[] {
+): HostLogin[] {
   const { hds, hasOtherHosts } = placement;
-  if (hasOtherHosts) for (const hd of hds) requireInert(hd, job);
+  if (hasOtherHosts) for (const hd of hds) requireSafeWords(hd, job);
   // Vdbench does not log in to its own machine either.
   const ownNames = [probe.host, ...(probe.addresses ?? [])];
   const isOwn = ({ isTarget, system }: Hd): boolean => isTarget || ownNames.includes(system);
   const others = groupedBy(
     hds.filter((hd) => !isOwn(hd)),
-    (hd) => JSON.stringify([hd.system, hd.user, hd.vdbench, settingsOf(hd, target)]),
+    (hd) => JSON.stringify([hd.system, hd.user, hd.vdbench, hostSettings(hd, target)]),
   );
-  const sites = [...others.values()].flatMap((same) =>
-    same.slice(0, 1).map((first) => ({ ...routeTo(first, target, probe), hds: same })),
+  const logins = [...others.values()].flatMap((same) =>
+    same.slice(0, 1).map((first) => ({ ...createLogin(first, target, probe), hds: same })),
   );
-  return [{ address: target, hds: hds.filter(isOwn) }, ...sites];
+  return [{ address: target, hds: hds.filter(isOwn) }, ...logins];
 }
 
-/** The job with only the paths and the writes of one site, and with no commands. */
-export function jobAt(job: Job, placement: Placement, site: Site): Job {
-  const labels = new Set(site.hds.map(({ name }) => name));
-  const isTarget = !site.address.via;
+/** The job with only the paths and the writes of one login, and with no commands. */
+export function jobForLogin(job: Job, placement: Placement, login: HostLogin): Job {
+  const labels = new Set(login.hds.map(({ name }) => name));
+  const isTarget = !login.address.via;
   const plan = { ...job.plan, commands: [] };
   if (!placement.hasOtherHosts) return { ...job, plan };
 
@@ -57,8 +57,8 @@ export function jobAt(job: Job, placement: Placement, site: Site): Job {
   const isHere = ({ name }: Named): boolean => byStorage.has(name);
   const writesHere = ({ name, path }: Write): boolean =>
     pathsOf(name).includes(path) ||
-    (isTarget && OF_MASTER.has(name)) ||
-    (spots.length > 0 && OF_WORKERS.has(name));
+    (isTarget && MASTER_WRITES.has(name)) ||
+    (spots.length > 0 && WORKER_WRITES.has(name));
   const runs = job.runs.map((run) => {
     const { sds, fsds, targets } = run.parameters;
     const own = {
@@ -75,7 +75,7 @@ export function jobAt(job: Job, placement: Placement, site: Site): Job {
  * Without the command lines by which Vdbench would log in to the hosts, since BenchLens does that
  * itself. With `keepsPrograms`, those stay in which the profile names the program to start.
  */
-export function withoutLogins(job: Job, { keepsPrograms }: { keepsPrograms: boolean }): Job {
+export function withoutLoginCommands(job: Job, { keepsPrograms }: { keepsPrograms: boolean }): Job {
   const { definitions, commands } = job.plan;
   const hds = definitions.filter(({ section }) => section === 'hd');
   const spans = new Set(hds.flatMap(({ items }) => items.map(({ span }) => spanKey(span))));
@@ -86,8 +86,8 @@ export function withoutLogins(job: Job, { keepsPrograms }: { keepsPrograms: bool
   return { ...job, plan: { ...job.plan, commands: commands.filter(stays) } };
 }
 
-function routeTo(hd: Hd, via: TargetAddress, probe: Probe): Omit<Site, 'hds'> {
-  const own = settingsOf(hd, via);
+function createLogin(hd: Hd, via: TargetAddress, probe: Probe): Omit<HostLogin, 'hds'> {
+  const own = hostSettings(hd, via);
   const { settings: theirs } = via;
   const asOnTarget = probe.programs.vdbench?.path ?? theirs.vdbench;
   const named = hd.vdbench === undefined ? undefined : `${hd.vdbench.replace(/\/$/, '')}/vdbench`;
@@ -101,18 +101,21 @@ function routeTo(hd: Hd, via: TargetAddress, probe: Probe): Omit<Site, 'hds'> {
     fio: own.fio ?? theirs.fio,
   };
   const isVetted = own.vdbench !== undefined || named === asOnTarget;
-  return { address: { name: hd.name, settings, via }, unvetted: isVetted ? undefined : named };
+  return {
+    address: { name: hd.name, settings, via },
+    untrustedLauncher: isVetted ? undefined : named,
+  };
 }
 
-function settingsOf({ name, system }: Hd, { settings }: TargetAddress): HostSettings {
+function hostSettings({ name, system }: Hd, { settings }: TargetAddress): HostSettings {
   const hosts = new Map(Object.entries(settings.hosts ?? {}));
   return { ...hosts.get('*'), ...hosts.get(system), ...hosts.get(name) };
 }
 
-function requireInert({ name, system, user, master }: Hd, { plan }: Job): void {
+function requireSafeWords({ name, system, user, master }: Hd, { plan }: Job): void {
   for (const [key, word] of Object.entries({ hd: name, system, user, master })) {
-    if (word === undefined || INERT.test(word)) continue;
+    if (word === undefined || SAFE_WORD.test(word)) continue;
     const message = `${key}=${word} would go into a command line. Use only letters, digits and . : @ - in it.`;
-    throw refusal('unsupported', message, spanOf(plan, 'hd', name, key));
+    throw refusal('unsupported', message, findSpan(plan, 'hd', name, key));
   }
 }

@@ -2,53 +2,56 @@
 import { listed, shortened } from '#common/words';
 import type { Problem } from '#common/record';
 import type { HostSetup, Lun, Setup } from '../engines/engine';
-import { linkNamesOf } from '../guard/paths';
-import { refusal, spanOf, type JobRun } from '../job';
+import { assignLinkNames } from '../guard/paths';
+import { refusal, findSpan, type JobRun } from '../job';
 import { assignments, commandLine, quoted } from '../targets/quote';
 import common from '../targets/scripts/common.sh';
 import devices from '../targets/scripts/devices.sh';
 import type { Launch } from '../targets/target';
-import { hopTo } from '../targets/transport';
-import link from './link.sh';
-import links from './links.sh';
+import { commandOnHost } from '../targets/transport';
+import link from './hostSide.sh';
+import links from './targetSide.sh';
 import watchdog from './watchdog.sh';
 
-const USUAL_TIMEOUT = 15;
-const TROUBLE = /^benchlens: host-(lost|fault) (\d+) ?(.*)/;
+const DEFAULT_TIMEOUT_SECONDS = 15;
+const HOST_PROBLEM = /^benchlens: host-(lost|fault) (\d+) ?(.*)/;
 
 /** A host as the scripts know it. */
-export interface Linked extends HostSetup {
+export interface LinkedHost extends HostSetup {
   /** From 1. */
   readonly number: number;
-  readonly links: readonly HostLink[];
+  readonly links: readonly LunLink[];
 }
 
 /** A real path on a host, and the name of the link to it in the folder of the run's part there. */
-export interface HostLink {
+export interface LunLink {
   readonly name: string;
   readonly lun: Lun;
 }
 
-export function linkedHosts({ hosts = [] }: Setup): Linked[] {
+export function linkedHosts({ hosts = [] }: Setup): LinkedHost[] {
   return hosts.map((host, index) => {
     // Of two spellings of one path, only one says that it is to be filled.
     const luns = new Map<string, Lun>();
     for (const lun of Object.values(host.luns))
       if (!luns.has(lun.path) || lun.fillFrom !== undefined) luns.set(lun.path, lun);
-    const names = linkNamesOf(host.luns);
+    const names = assignLinkNames(host.luns);
     const own = [...luns.values()].map((lun) => ({ name: names.get(lun.path) ?? '', lun }));
     return { ...host, number: index + 1, links: own };
   });
 }
 
-export function hostOf(hosts: readonly Linked[], hd: string): Linked {
+export function findHost(hosts: readonly LinkedHost[], hd: string): LinkedHost {
   const host = hosts.find(({ hds }) => hds.includes(hd));
   if (!host) throw new Error(`The pre-flight has not seen hd=${hd}.`);
   return host;
 }
 
 /** `spelled` is a lun as the profile has it for this host. */
-export function linkOn(host: Linked, spelled: string): HostLink & { readonly isWritten: boolean } {
+export function findLunLink(
+  host: LinkedHost,
+  spelled: string,
+): LunLink & { readonly isWritten: boolean } {
   const lun = new Map(Object.entries(host.luns)).get(spelled);
   const found = host.links.find((entry) => entry.lun.path === lun?.path);
   if (!lun || !found) throw new Error(`The pre-flight has not seen ${spelled} on ${host.hds[0]}.`);
@@ -56,9 +59,9 @@ export function linkOn(host: Linked, spelled: string): HostLink & { readonly isW
 }
 
 /** A run's part on a host. `opening` is done once the paths are verified, and may define steps. */
-export function partLaunch(host: Linked, opening: string, files: Launch['files'] = {}): Launch {
+export function partLaunch(host: LinkedHost, opening: string, files: Launch['files'] = {}): Launch {
   const { id, folder } = host.run;
-  requirePlain(folder, host);
+  requirePlainFolder(folder, host);
   const script = [
     assignments({ id, folder, machine: host.machine }),
     common,
@@ -71,15 +74,15 @@ export function partLaunch(host: Linked, opening: string, files: Launch['files']
   ];
   return {
     files: { ...files, 'link.sh': `${script.join('\n')}\n` },
-    command: { script: `folder=${quoted(folder)}\npatience=${timeoutOf(host)}\n${watchdog}` },
+    command: { script: `folder=${quoted(folder)}\npatience=${timeoutSeconds(host)}\n${watchdog}` },
   };
 }
 
 /** The start of the target's script. After it, every host holds its paths, and new files are empty. */
 export function openingLines(
-  hosts: readonly Linked[],
+  hosts: readonly LinkedHost[],
   folder: string,
-  optionsFor: (host: Linked) => string[] = () => [],
+  optionsFor: (host: LinkedHost) => string[] = () => [],
 ): string[] {
   return [
     ...linkSteps(hosts, folder),
@@ -87,23 +90,23 @@ export function openingLines(
     ...hosts.map((host) =>
       commandLine(['open_link', String(host.number), scriptOn(host, 'link.sh', optionsFor(host))]),
     ),
-    ...askingEach(hosts, () => ['true']),
-    ...askingEach(hosts, (host) =>
+    ...runOnEachHost(hosts, () => ['true']),
+    ...runOnEachHost(hosts, (host) =>
       host.links.flatMap(({ name, lun }) => (lun.fillFrom === 0 ? `empty ${name}` : [])),
     ),
   ];
 }
 
 /** The functions by which a script on the target talks to the hosts, once the links are open. */
-export function linkSteps(hosts: readonly Linked[], folder: string): string[] {
+export function linkSteps(hosts: readonly LinkedHost[], folder: string): string[] {
   const linked = hosts.map(({ number }) => number).join(' ');
   return [assignments({ links: `${folder}/links`, linked }), links];
 }
 
 /** Has the hosts do their commands side by side, and waits for all. */
-export function askingEach(
-  hosts: readonly Linked[],
-  commandsFor: (host: Linked) => readonly string[],
+export function runOnEachHost(
+  hosts: readonly LinkedHost[],
+  commandsFor: (host: LinkedHost) => readonly string[],
 ): string[] {
   const asks = hosts.flatMap((host) =>
     commandsFor(host).map((command) => `ask ${host.number} ${quoted(command)}`),
@@ -112,7 +115,11 @@ export function askingEach(
 }
 
 /** A command on the target that runs a script of the run's part as one of that part's processes. */
-export function scriptOn(host: Linked, script: string, options: readonly string[] = []): string {
+export function scriptOn(
+  host: LinkedHost,
+  script: string,
+  options: readonly string[] = [],
+): string {
   const { id, folder } = host.run;
   const remote = `env BENCHLENS_RUN=${id} sh ${folder}/${script}`;
   if (!host.address.via) return remote;
@@ -120,23 +127,27 @@ export function scriptOn(host: Linked, script: string, options: readonly string[
   const own = [
     'ControlPath=none',
     'ServerAliveInterval=1',
-    `ServerAliveCountMax=${timeoutOf(host)}`,
+    `ServerAliveCountMax=${timeoutSeconds(host)}`,
   ];
-  return hopTo(host.address, remote, [...own.flatMap((option) => ['-o', option]), ...options]);
+  return commandOnHost(host.address, remote, [
+    ...own.flatMap((option) => ['-o', option]),
+    ...options,
+  ]);
 }
 
 /** The problem that a line of the target's script tells of, if it is about a host. */
-export function troubleIn(
+export function parseHostProblem(
   line: string,
   setup: Setup,
   run: JobRun | undefined,
 ): Problem | undefined {
-  const [, kind, number, rest = ''] = TROUBLE.exec(line) ?? [];
+  const [, kind, number, rest = ''] = HOST_PROBLEM.exec(line) ?? [];
   const host = kind === undefined ? undefined : linkedHosts(setup)[Number(number) - 1];
   if (!host) return undefined;
-  if (kind === 'lost') return lossOf(host.hds, rest, setup, run);
+  if (kind === 'lost') return hostLostProblem(host.hds, rest, setup, run);
   const [code = '', name] = rest.split(' ');
-  if (code === 'server-died') return lossOf(host.hds, "fio's server there died", setup, run);
+  if (code === 'server-died')
+    return hostLostProblem(host.hds, "fio's server there died", setup, run);
   const reasons: Readonly<Record<string, string>> = {
     replaced: 'has been replaced since it was checked, so nothing is touched',
     'no-room': 'could not be filled',
@@ -144,11 +155,11 @@ export function troubleIn(
   };
   const subject = host.links.find((entry) => entry.name === name)?.lun.path ?? 'the machine';
   const message = `On ${listed(host.hds)}, ${subject} ${reasons[code] ?? 'could not start its part of the run'}.`;
-  return { code, message, span: spanOf(setup.job.plan, 'hd', host.hds[0] ?? '') };
+  return { code, message, span: findSpan(setup.job.plan, 'hd', host.hds[0] ?? '') };
 }
 
 /** `said` is the last word of whatever noticed it. */
-export function lossOf(
+export function hostLostProblem(
   hds: readonly string[],
   said: string,
   { job }: Setup,
@@ -158,16 +169,16 @@ export function lossOf(
   const when = run ? ` during ${run.rd}` : '';
   const why = said.trim() === '' ? '' : ` (${shortened(said.trim().replace(/\.$/, ''), 200)})`;
   const message = `The host of ${names} was lost${when}${why}. The other hosts were stopped, and the points before are kept.`;
-  return { code: 'host-lost', message, span: spanOf(job.plan, 'hd', hds[0] ?? '') };
+  return { code: 'host-lost', message, span: findSpan(job.plan, 'hd', hds[0] ?? '') };
 }
 
 /** A folder's path goes through a login shell, and a socket's has about a hundred bytes at most. */
-export function requirePlain(folder: string, { hds }: Pick<Linked, 'hds'>): void {
+export function requirePlainFolder(folder: string, { hds }: Pick<LinkedHost, 'hds'>): void {
   if (/^\/[\w./-]{1,90}$/.test(folder)) return;
   const message = `A run on ${listed(hds)} cannot work in ${folder}. Set BENCHLENS_RUN_DIR there to a short absolute path of plain letters, digits, dots and hyphens.`;
   throw refusal('unsafe-folder', message);
 }
 
-function timeoutOf({ address }: HostSetup): number {
-  return (address.via ?? address).settings.hostTimeout ?? USUAL_TIMEOUT;
+function timeoutSeconds({ address }: HostSetup): number {
+  return (address.via ?? address).settings.hostTimeout ?? DEFAULT_TIMEOUT_SECONDS;
 }

@@ -1,11 +1,18 @@
 // Reads what the probe and inspect scripts say.
-import { listed } from '#common/words';
+import { listed, grouped } from '#common/words';
 import { storageIdentity } from '#results/match/identity';
-import { Group, type Frame } from './frames';
-import type { Device, InspectedDevice, Inspection, PathFacts, Probe, Program } from './target';
-import { inodeIn, PROGRAMS } from './target';
-import { signatureText } from './signatures';
-import { NO_CLAIM_CHECK, uncheckedIn } from './unchecked';
+import { FrameGroup, type Frame } from './frames';
+import {
+  parseInode,
+  PROGRAMS,
+  type BlockDevice,
+  type InspectedDevice,
+  type Inspection,
+  type PathFacts,
+  type Probe,
+  type Program,
+  type RunArtifacts,
+} from './target';
 
 const VERSIONS = {
   java: /version "([\w.-]+)"/,
@@ -18,8 +25,8 @@ const VERSIONS = {
 const KINDS = ['missing', 'file', 'directory', 'block', 'character', 'other'] as const;
 const EBUSY = '16';
 
-export function probeIn(frames: readonly Frame[]): Probe {
-  const [machine = new Group(), ...groups] = Group.split(frames, 'program', 'device');
+export function parseProbe(frames: readonly Frame[]): Probe {
+  const [machine = new FrameGroup(), ...groups] = FrameGroup.split(frames, 'program', 'device');
   const program = (name: keyof typeof VERSIONS): Program | undefined => {
     const group = groups.find((entry) => entry.text('program') === name);
     if (!group) return undefined;
@@ -42,34 +49,36 @@ export function probeIn(frames: readonly Frame[]): Probe {
     runsKey: machine.text('runsKey'),
     addresses: [...new Set(machine.text('addresses')?.trim().split(' '))],
     caller: machine.text('caller'),
-    clockOffsetMs: clockOffsetIn(frames),
+    clockOffsetMs: parseClockOffset(frames),
     workDir: machine.text('work'),
-    freeBytes: freeBytesIn(machine.text('free')?.split(' ') ?? []),
+    freeBytes: parseFreeBytes(machine.text('free')?.split(' ') ?? []),
     programs: Object.fromEntries(PROGRAMS.map((name) => [name, program(name)])),
-    devices: groups.filter((group) => group.has('device')).map(deviceIn),
-    unchecked: [machine, ...groups].flatMap(uncheckedIn),
+    devices: groups.filter((group) => group.has('device')).map(parseDevice),
+    unchecked: [machine, ...groups].flatMap(parseUnchecked),
   };
 }
 
-export function inspectionIn(frames: readonly Frame[]): Inspection {
-  const [head = new Group(), ...paths] = Group.split(frames, 'path');
+export function parseInspection(frames: readonly Frame[]): Inspection {
+  const [head = new FrameGroup(), ...paths] = FrameGroup.split(frames, 'path');
   return {
     machine: head.text('machine') ?? '',
     now: head.number('now') ?? 0,
-    facts: paths.map(factsIn),
+    facts: paths.map(parsePathFacts),
   };
 }
 
 /** Of several readings, the one that was the least delayed. */
-function clockOffsetIn(frames: readonly Frame[]): number | undefined {
+function parseClockOffset(frames: readonly Frame[]): number | undefined {
   const offsets = frames
     .filter(({ key }) => key === 'clock')
-    .map(({ value, heardAt = NaN }) => Math.round(1000 * Number.parseFloat(value) - heardAt))
+    .map(({ value, receivedAt: heardAt = NaN }) =>
+      Math.round(1000 * Number.parseFloat(value) - heardAt),
+    )
     .filter(Number.isFinite);
   return offsets.length > 0 ? Math.max(...offsets) : undefined;
 }
 
-function factsIn(group: Group): PathFacts {
+function parsePathFacts(group: FrameGroup): PathFacts {
   const kind = KINDS.find((known) => known === group.text('kind')) ?? 'unknown';
   const [fileSystem, blocks = '', blockSize = '', allBlocks, fileSystemType] =
     group.text('fileSystem')?.split(' ') ?? [];
@@ -83,29 +92,29 @@ function factsIn(group: Group): PathFacts {
     readers: [...new Set(group.all('reader'))],
     storage: storageIdentity(group.text('storage'), group.text('attachment')),
   };
-  if (kind === 'block') return { ...common, ...blockFactsIn(group) };
+  if (kind === 'block') return { ...common, ...parseBlockFacts(group) };
   return {
     ...common,
     kind: kind === 'file' && stamp === '' ? 'unknown' : kind,
     size: Number(size),
     stamp,
-    inode: inodeIn(stamp),
+    inode: parseInode(stamp),
     fileSystem,
     fileSystemType,
     // Some file systems, such as ramfs and many a FUSE mount, give no size at all.
-    freeBytes: allBlocks === '0' ? undefined : freeBytesIn([blocks, blockSize]),
+    freeBytes: allBlocks === '0' ? undefined : parseFreeBytes([blocks, blockSize]),
     uses: [...new Set(group.all('use'))],
     strayFolder: group.text('stray'),
     linkInTree: group.text('link'),
   };
 }
 
-function blockFactsIn(
-  group: Group,
+function parseBlockFacts(
+  group: FrameGroup,
 ): Pick<PathFacts, 'kind' | 'size' | 'stamp' | 'generation' | 'uses' | 'unchecked' | 'device'> {
-  const device = deviceIn(group);
-  const content = contentIn(group);
-  const { claim, uses, unchecked } = claimsIn(group);
+  const device = parseDevice(group);
+  const content = parseContent(group);
+  const { claim, uses, unchecked } = parseClaims(group);
   // Without every signature, the first MiB has to tell that the content has changed.
   const holding = content.signatures ?? [content.unclearContent, group.text('content')];
   return {
@@ -114,12 +123,12 @@ function blockFactsIn(
     stamp: JSON.stringify([group.text('generation'), device.model, holding]),
     generation: group.text('generation'),
     uses: [...device.uses, ...uses],
-    unchecked: [...uncheckedIn(group), ...unchecked],
+    unchecked: [...parseUnchecked(group), ...unchecked],
     device: { ...device, ...content, claim },
   };
 }
 
-function contentIn(group: Group): Pick<InspectedDevice, 'signatures' | 'unclearContent'> {
+function parseContent(group: FrameGroup): Pick<InspectedDevice, 'signatures' | 'unclearContent'> {
   const found = group
     .all('signature')
     .map((line) => line.trim())
@@ -140,8 +149,8 @@ function contentIn(group: Group): Pick<InspectedDevice, 'signatures' | 'unclearC
 }
 
 /** What the kernel has answered to an exclusive open of the device, and of each second path to it. */
-function claimsIn(
-  group: Group,
+function parseClaims(
+  group: FrameGroup,
 ): Pick<InspectedDevice, 'claim'> & Record<'uses' | 'unchecked', string[]> {
   if (!group.has('claim')) return { uses: [], unchecked: [] };
   // A run that this one has to wait for holds the device now. The guard asks again at the start.
@@ -170,7 +179,7 @@ function claimsIn(
   return { claim: own === '0' ? claim : undefined, uses, unchecked };
 }
 
-function deviceIn(group: Group): Device {
+function parseDevice(group: FrameGroup): BlockDevice {
   return {
     path: group.text('device') ?? '',
     size: (group.number('sectors') ?? 0) * 512,
@@ -183,6 +192,79 @@ function deviceIn(group: Group): Device {
   };
 }
 
-function freeBytesIn([blocks, blockSize]: readonly string[]): number | undefined {
+function parseFreeBytes([blocks, blockSize]: readonly string[]): number | undefined {
   return blocks && blockSize ? Number(blocks) * Number(blockSize) : undefined;
+}
+
+export function parseArtifacts(frames: readonly Frame[]): RunArtifacts {
+  const [head = new FrameGroup(), ...groups] = FrameGroup.split(frames, 'file', 'kept');
+  const unmoved = [head, ...groups].flatMap((group) => group.all('unmoved'));
+  const kept = groups
+    .filter((group) => group.has('kept'))
+    .map((group) => ({ path: group.text('kept') ?? '', stamp: group.text('stamp') ?? '' }));
+  return {
+    stamps: head.has('stamped') ? head.all('stamp') : undefined,
+    changedAt: head.all('changed').map(Number),
+    lastSignAt: head.number('lastSign'),
+    fault: head.text('fault'),
+    outputs: parseOutputs(groups.filter((group) => group.has('file'))),
+    kept: [...kept, ...unmoved.map((path) => ({ path, stamp: '' }))],
+    needsFolder: unmoved.length > 0,
+  };
+}
+
+/**
+ * A record's `out` folder is flat, so `a/b` becomes `a-b`. Where that name is taken, also in another
+ * case of its letters, as on Windows and macOS, it gets a number.
+ */
+function parseOutputs(files: readonly FrameGroup[]): Map<string, Buffer> {
+  const outputs = new Map<string, Buffer>();
+  const taken = new Set<string>();
+  for (const file of files) {
+    const flat = (file.text('file') ?? '').replace(/[/\\]/g, '-');
+    let name = flat;
+    for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${flat}~${number}`;
+    taken.add(name.toLowerCase());
+    outputs.set(name, file.frames[1]?.bytes ?? Buffer.alloc(0));
+  }
+  return outputs;
+}
+
+const UNCHECKED_REASONS: Readonly<Record<string, string>> = {
+  descriptors: 'The search for programs that have a device open did not finish.',
+  processes:
+    'Some processes are hidden from this account, by a container or by the hidepid option of /proc. One of them may have a device open.',
+  exports:
+    'The kernel can export devices over NVMe-oF or iSCSI, and its list in /sys/kernel/config cannot be read.',
+};
+
+export const NO_CLAIM_CHECK =
+  'The kernel could not be asked whether something has claimed the device, as Ceph, ZFS or a mount in a container does. That takes perl, python3 or Node.js on the target, or root and blockdev.';
+
+/** From what `say_unseen` has said. */
+export function parseUnchecked(group: FrameGroup): string[] {
+  const closed = group.all('closed').length;
+  const ofClosed = `This account may not see the open files of ${closed === 1 ? 'one process' : `${grouped(closed)} processes`}, so a device may be open there. To see every process, it takes root outside a container.`;
+  const keys = new Set(group.all('unseen'));
+  return [
+    ...(closed > 0 ? [ofClosed] : []),
+    ...[...keys].flatMap((key) => UNCHECKED_REASONS[key] ?? []),
+  ];
+}
+
+/** What a device holds, for the question before it is overwritten. */
+export function contentText({ signatures, unclearContent }: InspectedDevice): string {
+  if (signatures === undefined) return unclearContent ?? 'unknown data';
+  if (signatures === '')
+    return 'no known file system or partition table, but it may hold other data';
+  return signatures.split('; ').map(signatureText).join(', ');
+}
+
+/** From a device's name and blkid's fields: `ext4 "home" on sdb1`. */
+export function signatureText(signature: string): string {
+  const field = (name: string): string | undefined =>
+    new RegExp(` ${name}=((?:\\\\.|\\S)+)`).exec(signature)?.[1]?.replace(/\\(.)/g, '$1');
+  const [label, table] = [field('LABEL'), field('PTTYPE')];
+  const parts = [field('TYPE'), label && `"${label}"`, table && `a ${table} partition table`];
+  return `${parts.filter(Boolean).join(' ')} on ${signature.split(' ')[0]}`;
 }

@@ -1,0 +1,97 @@
+// What BenchLens remembers of data on targets: its own scratch data, and what the user let it have.
+import { StateFiles } from '../state';
+import {
+  parseInode,
+  targetTitle,
+  type PathFacts,
+  type TargetAddress,
+  type RunArtifacts,
+  type RunLocation,
+} from '../targets/target';
+import type { WatchedPath } from './paths';
+
+export interface KnownData {
+  readonly origin: 'scratch' | 'consented';
+  readonly address: TargetAddress;
+  readonly machine: string;
+  readonly path: string;
+  readonly identity: string;
+}
+
+const files = new StateFiles<KnownData>('data');
+
+/** The entry for a path, if the path is still just what it was. */
+export function findKnownData(
+  machine: string,
+  target: string,
+  facts: PathFacts,
+): KnownData | undefined {
+  const known = files.get(keyOf({ machine, path: facts.realPath }));
+  if (!known || !isUnchanged(known, facts)) return undefined;
+  return known.origin === 'scratch' || targetTitle(known.address) === target ? known : undefined;
+}
+
+/** Of the hosts that share a scratch file, only the last to end has seen how the run left it. */
+export function isUnchanged({ origin, identity }: KnownData, facts: PathFacts): boolean {
+  if (identity === lastingIdentity(facts)) return true;
+  if (origin !== 'scratch' || facts.inode !== parseInode(identity)) return false;
+  return listKnownData('scratch').some((other) => other.identity === facts.stamp);
+}
+
+export function rememberData(known: KnownData): void {
+  files.set(keyOf(known), known);
+}
+
+export function forgetData(known: Pick<KnownData, 'machine' | 'path'>): void {
+  files.delete(keyOf(known));
+}
+
+export function listKnownData(origin: KnownData['origin']): KnownData[] {
+  return files.all().filter((known) => known.origin === origin);
+}
+
+/**
+ * A device is known by its serial and by what is on it. Without those it is asked about each time,
+ * as it is while something reads it or a check cannot be made.
+ */
+export function lastingIdentity(facts: PathFacts): string | undefined {
+  const { device, stamp, readers = [], unchecked = [] } = facts;
+  if (!device) return stamp === '' ? undefined : stamp;
+  if (readers.length + unchecked.length > 0) return undefined;
+  const { serial, partition, size, signatures } = device;
+  if (serial === undefined || signatures === undefined) return undefined;
+  return JSON.stringify([serial, partition, size, signatures]);
+}
+
+function keyOf({ machine, path }: Pick<KnownData, 'machine' | 'path'>): string {
+  return `${machine}\n${path}`;
+}
+
+/** A run's folder on one machine, with the data that is stamped when it ends. */
+export interface MachineRun extends RunLocation {
+  readonly machine: string;
+  readonly watched: readonly WatchedPath[];
+}
+
+/**
+ * Where nothing saw the run end, its data is still its own only if it last changed while the run
+ * lived. A living run gives a sign at least every `silence` seconds.
+ */
+export function updateKnownData(
+  { watched, machine, address }: MachineRun,
+  { stamps, changedAt = [], lastSignAt = 0, kept = [] }: RunArtifacts,
+  silence: number,
+): void {
+  for (const { path, stamp } of kept.filter((file) => file.stamp !== '')) {
+    rememberData({ origin: 'scratch', address, machine, path, identity: stamp });
+  }
+  // Another client may be clearing the run's folder away at this moment.
+  if (stamps?.length !== watched.length) return;
+  watched.forEach(({ path, isChanged, origin }, index) => {
+    if (!isChanged) return;
+    const identity = stamps[index] ?? '';
+    const isOwn = identity !== '' && (changedAt[index] ?? 0) <= lastSignAt + silence + 1;
+    if (isOwn) rememberData({ origin, address, machine, path, identity });
+    else forgetData({ machine, path });
+  });
+}
