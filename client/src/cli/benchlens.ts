@@ -3,6 +3,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { errorCode } from '#common/errors';
 import { hideSecrets } from '#common/secrets';
 import { VERSIONS } from '#common/configuration/vdbenchVersions';
+import { LANGUAGES } from '#languages';
 import { version } from '../../../package.json';
 import {
   EXIT,
@@ -195,7 +196,7 @@ function readsProfiles(command: Command): Command {
   );
   const rules = new Option('--vdbench-version <version>', 'check by the rules of this version');
   return printsFormats(command)
-    .addOption(language.choices(['vdbench', 'molpro']))
+    .addOption(language.choices(Object.keys(LANGUAGES)))
     .addOption(rules.choices(VERSIONS))
     .option('--var <name=value>', 'the value of $name in the profile (repeats)', variable);
 }

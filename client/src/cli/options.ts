@@ -1,4 +1,5 @@
 import type { Version } from '#common/configuration/vdbenchVersions';
+import type { Language } from '#common/plan';
 
 export const EXIT = { success: 0, failure: 1, usage: 2, interrupted: 130 } as const;
 
@@ -7,7 +8,7 @@ export interface ResultsOptions {
 }
 
 export interface ProfileOptions extends ResultsOptions {
-  readonly language?: 'vdbench' | 'molpro';
+  readonly language?: Language;
   readonly var?: Readonly<Record<string, string>>;
   readonly vdbenchVersion?: Version;
   readonly disable?: readonly string[];

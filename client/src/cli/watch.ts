@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { reasonOf } from '#common/errors';
+import { adapterFor } from '#languages';
 import { progressText, recordText } from '#report/text/record';
 import { Store, type Stored } from '#results/store';
 import { SaveError } from '#run/lifecycle/finish';
@@ -70,11 +71,10 @@ export function interruption(): AbortSignal {
 
 export function conclude(record: Stored, storeRoot: string, { format }: ResultsOptions): number {
   for (const problem of record.problems) say(diagnosticText({ severity: 'error', ...problem }));
+  // Only custom results are held against other records, and listing a store takes time.
+  const others = adapterFor(record).customResults ? new Store(storeRoot).list().records : [];
   if (format === 'json') printJson(record);
-  else
-    print(
-      recordText(record, record.language === 'molpro' ? new Store(storeRoot).list().records : []),
-    );
+  else print(recordText(record, others));
   if (record.status === 'completed') return EXIT.success;
   return record.status === 'cancelled' ? EXIT.interrupted : EXIT.failure;
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { commands, Uri, window, workspace, type ExtensionContext, type TextDocument } from 'vscode';
 import { hideInPlan } from '#common/plan/secrets';
+import { FILE_KINDS, listRunnable } from '#languages';
 import { planText } from '#report/text/plan';
 import { exportFioJob } from '#run/engines/fio/export';
 import { problemsOf } from '#run/job';
@@ -8,7 +9,7 @@ import { importResults } from './importing';
 import { tell } from './messages';
 import { newProfile } from './newProfile';
 import type { Parts } from './parts';
-import { canRunAlone, fileOf } from './places';
+import { fileOf } from './places';
 import type { Profile } from './profiles';
 import { resultCommands } from './results/commands';
 import { showCharts, showHistory } from './results/ofProfile';
@@ -73,7 +74,7 @@ async function profileAt({ profiles }: Parts, parameter: unknown): Promise<Profi
   const uri = typeof parameter === 'string' ? Uri.parse(parameter) : parameter;
   const document = uri instanceof Uri ? await documentAt(uri) : window.activeTextEditor?.document;
   const profile = document && profiles.ownerOf(document);
-  if (!profile) throw new Error('Open a Vdbench profile or a Molpro input first.');
+  if (!profile) throw new Error(`Open ${FILE_KINDS} first.`);
   return profile;
 }
 
@@ -91,7 +92,7 @@ async function runRd(parts: Parts, profile: Profile, name: unknown): Promise<unk
   const editor = window.activeTextEditor;
   const plan = await planOrAsk(parts.profiles, profile);
   if (!plan || !editor) return undefined;
-  const rds = plan.places.filter(canRunAlone);
+  const rds = listRunnable(plan);
   if (rds.length === 0) return runProfile(parts, profile, {});
   const line = editor.selection.active.line + 1;
   const atCursor = rds.find(

@@ -1,32 +1,36 @@
-// An empty file cannot be recognised by its content, and many programs use the ending `.inp`.
+// An empty file cannot be recognised by its content, and other programs may use the same ending.
 import { CodeLens, commands, Disposable, languages, Range, SnippetString, window } from 'vscode';
 import type { TextDocument } from 'vscode';
-import snippets from '../../../syntaxes/molpro.snippets.json';
+import { LANGUAGES } from '#languages';
 
 const START = 'benchlens.startIoTest';
 
-/** Offers to make an I/O test of an empty Molpro input. */
-export function offerIoTest(): Disposable {
-  const selector = [{ language: 'plaintext', pattern: '**/*.inp' }, { language: 'molpro' }];
-  const title = 'Start a Molpro I/O test';
-  return Disposable.from(
-    commands.registerCommand(START, startIoTest),
-    languages.registerCodeLensProvider(selector, {
-      provideCodeLenses: (document) =>
-        isEmpty(document)
-          ? [new CodeLens(new Range(0, 0, 0, 0), { title, command: START, arguments: [document] })]
-          : [],
-    }),
-  );
+/** Offers each language's starter text in an empty file. */
+export function offerStarters(): Disposable {
+  const providers = Object.entries(LANGUAGES).flatMap(([language, { starter }]) => {
+    if (!starter) return [];
+    const { title, glob, snippet } = starter;
+    const selector = [{ language: 'plaintext', pattern: glob }, { language }];
+    return languages.registerCodeLensProvider(selector, {
+      provideCodeLenses(document) {
+        const command = { title, command: START, arguments: [document, language, snippet] };
+        return isEmpty(document) ? [new CodeLens(new Range(0, 0, 0, 0), command)] : [];
+      },
+    });
+  });
+  return Disposable.from(commands.registerCommand(START, insertStarter), ...providers);
 }
 
-async function startIoTest(document: TextDocument): Promise<void> {
+async function insertStarter(
+  document: TextDocument,
+  language: string,
+  snippet: string,
+): Promise<void> {
   const editor = await window.showTextDocument(
-    await languages.setTextDocumentLanguage(document, 'molpro'),
+    await languages.setTextDocumentLanguage(document, language),
   );
   // The lens is still there for a moment after a click.
-  if (!isEmpty(editor.document)) return;
-  await editor.insertSnippet(new SnippetString(snippets['I/O test'].body.join('\n')));
+  if (isEmpty(editor.document)) await editor.insertSnippet(new SnippetString(snippet));
 }
 
 function isEmpty(document: TextDocument): boolean {

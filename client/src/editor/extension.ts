@@ -4,7 +4,7 @@ import type { ExtensionContext, TextDocument } from 'vscode';
 import { contributes } from '../../../package.json';
 import { activeRuns } from '#run/lifecycle/active';
 import type { Editor } from './editor';
-import { offerIoTest } from './emptyInput';
+import { offerStarters } from './emptyInput';
 import { LANGUAGES, recogniseProfiles } from './recognition';
 import type { ResultNode } from './results/tree';
 
@@ -35,7 +35,7 @@ export function activate(context: ExtensionContext): void {
     }),
     workspace.onDidOpenTextDocument(loadFor),
     recogniseProfiles(context.workspaceState),
-    offerIoTest(),
+    offerStarters(),
   );
   workspace.textDocuments.forEach(loadFor);
   if (activeRuns.names().length > 0) void load();

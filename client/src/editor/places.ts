@@ -2,7 +2,7 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { Range, Uri, window, workspace } from 'vscode';
 import type { Span } from '#common/span';
-import type { Place, Plan } from '#common/plan';
+import type { Plan } from '#common/plan';
 
 /** As the plan names a file. One that is on no disk goes by its URI. */
 export function fileOf(uri: Uri): string {
@@ -27,10 +27,6 @@ export function spanNow(span: Span, sources: Plan['sources']): Span | undefined 
   const lines = document.getText().split(/\r?\n/);
   const line = lines[span.line - 1] === then ? span.line : lines.indexOf(then) + 1;
   return line === 0 ? undefined : { ...span, line, endLine: span.endLine + line - span.line };
-}
-
-export function canRunAlone({ section }: Place): boolean {
-  return section === 'rd' || section === 'iotest';
 }
 
 /** Where a profile runs from. One that was never saved acts as a file in the workspace's folder. */

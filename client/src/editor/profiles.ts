@@ -4,10 +4,11 @@ import type { TextDocumentContentChangeEvent } from 'vscode';
 import { explanationOf } from '#common/errors';
 import type { Place, Plan, Planning } from '#common/plan';
 import { hideInPlan } from '#common/plan/secrets';
+import { adapterFor, FILE_KINDS, isLanguage } from '#languages';
 import type { LanguageServer } from './languageServer';
 import { complain } from './messages';
 import { fileOf } from './places';
-import { isUnclaimed, LANGUAGES } from './recognition';
+import { isUnclaimed } from './recognition';
 import { VariableStore, type VariableValues } from './running/variableStore';
 
 /** Diagnostics come first: planning waits until the typing pauses. */
@@ -82,7 +83,7 @@ export class Profiles implements Disposable {
     const { version } = document;
     const uri = document.uri.toString();
     const planning = await this.#server.plan(document);
-    if (!planning) throw new Error(`${document.fileName} is open as neither Vdbench nor Molpro.`);
+    if (!planning) throw new Error(`${document.fileName} is not open as ${FILE_KINDS}.`);
     await this.#variables.protect(uri, listSecretVariables(planning)).catch(() => undefined);
     const profile = this.#open.get(document);
     if (profile && document.version === version) {
@@ -124,7 +125,7 @@ export class Profiles implements Disposable {
   }
 
   #opened(document: TextDocument): void {
-    if (!LANGUAGES.includes(document.languageId)) return this.#adoptIfIncluded(document);
+    if (!isLanguage(document.languageId)) return this.#adoptIfIncluded(document);
     const profile = { document, planning: undefined, plan: undefined, places: [] };
     this.#open.set(document, profile);
     this.#replan([profile], 0);
@@ -142,8 +143,10 @@ export class Profiles implements Disposable {
   /** A fragment may look like nothing, but the server must see its unsaved text all the same. */
   #adoptIfIncluded(document: TextDocument): void {
     if (!isUnclaimed(document, this.#memory)) return;
-    const language = this.ownerOf(document)?.plan?.language;
-    if (language === 'vdbench') void languages.setTextDocumentLanguage(document, language);
+    const plan = this.ownerOf(document)?.plan;
+    if (plan && adapterFor(plan).hasFragments) {
+      void languages.setTextDocumentLanguage(document, plan.language);
+    }
   }
 
   #edited(document: TextDocument, changes: readonly TextDocumentContentChangeEvent[]): void {

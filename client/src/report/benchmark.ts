@@ -1,6 +1,6 @@
 import { durationText, grouped, sizeText } from '#common/words';
 import { solverPoints, specPoints, winsatPoints } from '#common/record/benchmark';
-import { toolOf } from '#results/benchmarks/tools';
+import { toolOf } from '#results/tools';
 import type { SolverJob } from '#common/record/benchmark';
 import { loadText, overallResponseMs, validPoints, type LoadPoint } from '#formats/spec/loads';
 import { modelSizeText, UNKNOWN_FIT, wholeDurations } from '#results/benchmarks/solvers';

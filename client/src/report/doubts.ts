@@ -2,7 +2,7 @@
 import { groupedBy } from '#common/lists';
 import type { Point } from '#common/record';
 import { CHECKS, warningText, warningTitle } from '#results/quality';
-import { pointTitle } from '#common/plan/valueText';
+import { pointTitle } from '#languages';
 
 export interface Doubt {
   readonly code: string;

@@ -1,14 +1,9 @@
 import { compact, latencyText, throughputText } from '#common/numberText';
-import { toolOf } from '#results/benchmarks/tools';
+import { engineTitle } from '#results/tools';
 import type { Metrics, Point, RunRecord } from '#common/record';
 import { isBroken } from '#results/repeats';
 import { overFamily } from '#results/sweep';
 
-const ENGINE_TITLES = new Map([
-  ['vdbench', 'Vdbench'],
-  ['builtin', 'built-in'],
-  ['molpro', 'Molpro'],
-]);
 const BARS = '▁▂▃▄▅▆▇█';
 
 /** "41.2k IOPS · 322 MiB/s · 0.19 ms", with whatever was measured of that. */
@@ -24,11 +19,6 @@ export function headlineParts({ iops, mibPerSec, latencyMs }: Metrics, unit: str
     latencyMs === undefined ? undefined : latencyText(latencyMs),
   ];
   return parts.filter((part) => part !== undefined);
-}
-
-/** Operations on files are not block I/Os. */
-export function rateUnit({ parameters }: Pick<Point, 'parameters'>): string {
-  return parameters.rd.fwdrate === undefined ? 'IOPS' : 'ops/s';
 }
 
 /** The most IOPS of a result's sound points, each as the mean of its repeats. */
@@ -48,10 +38,6 @@ export function sparkline(figures: readonly number[]): string {
   return figures
     .map((figure) => BARS.charAt(Math.round((figure / top) * (BARS.length - 1))))
     .join('');
-}
-
-export function engineTitle(engine: string): string {
-  return ENGINE_TITLES.get(engine) ?? toolOf({ engine })?.title ?? engine;
 }
 
 /** "fio 3.33 on lab1". */
@@ -83,4 +69,8 @@ export function vagueDateOf({
 }: Pick<RunRecord, 'imported' | 'startedAt'>): string | undefined {
   if (imported?.datePrecision === 'month') return startedAt.slice(0, 7);
   return imported?.datePrecision && 'undated';
+}
+
+export function measuredAge(record: RunRecord, now: number): string {
+  return vagueDateOf(record) ?? ageText(record.finishedAt ?? record.startedAt, now);
 }

@@ -1,21 +1,24 @@
 // What a file system run did, operation by operation.
-import type { Named } from '#common/plan';
+import { describePoint } from '#languages';
 import type { Metrics, Point } from '#common/record';
 import { compact, latencyText } from '#common/numberText';
 
 /** "read 1.2k/s 0.05 ms", for each operation that the run asked for. */
-export function operationTexts({ operations = {}, parameters }: Point): string[] {
-  const asked = new Set(parameters.fwds?.flatMap(operationsOf));
-  return Object.entries(operations)
+export function operationTexts(point: Point): string[] {
+  const asked = new Set(listAsked(point));
+  return Object.entries(point.operations ?? {})
     .filter(([name, { iops }]) => iops && (asked.has(name) || asked.size === 0))
     .map(([name, metrics]) => operationText(name, metrics));
 }
 
-/** The same for one fwd, whose own figures are `share`, as far as they can be told apart. */
-export function fwdOperationTexts(point: Point, fwd: Named, share: Metrics): string[] {
-  const own = operationsOf(fwd);
+/** The same for one workload, which does `own` and measured `share`, where they can be told apart. */
+export function workloadOperationTexts(
+  point: Point,
+  own: readonly string[],
+  share: Metrics,
+): string[] {
   if (own.length === 1) return own.map((name) => operationText(name, share));
-  const all = point.parameters.fwds?.flatMap(operationsOf) ?? [];
+  const all = listAsked(point);
   return own.flatMap((name) => {
     const isOnlyOne = all.indexOf(name) === all.lastIndexOf(name);
     const metrics = isOnlyOne ? point.operations?.[name] : transferIn(share, name, own);
@@ -23,11 +26,11 @@ export function fwdOperationTexts(point: Point, fwd: Named, share: Metrics): str
   });
 }
 
-function operationsOf({ operations, rdpct }: Named): string[] {
-  return typeof rdpct === 'number' ? ['read', 'write'] : [operations ?? []].flat().map(String);
+function listAsked(point: Point): string[] {
+  return describePoint(point).workloads.flatMap(({ operations = [] }) => operations);
 }
 
-/** A fwd that only reads and writes has the share and the latency of each among its figures. */
+/** A workload that only reads and writes has the share and the latency of each among its figures. */
 function transferIn(share: Metrics, name: string, own: readonly string[]): Metrics | undefined {
   const { iops, readPct, readLatencyMs, writeLatencyMs } = share;
   const onlyTransfers = own.every((other) => other === 'read' || other === 'write');

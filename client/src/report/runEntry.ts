@@ -6,7 +6,9 @@ import type { Stored } from '#results/store';
 import { overFamily } from '#results/sweep';
 import { benchmarkView } from './benchmark';
 import { doubtsAbout } from './doubts';
-import { engineTitle, measuredBy, peakRate, rateUnit, vagueDateOf } from './figures';
+import { measuredBy, peakRate, vagueDateOf } from './figures';
+import { engineTitle } from '#results/tools';
+import { adapterFor, rateUnit } from '#languages';
 import { compact } from '#common/numberText';
 
 export function runTitle({ label, imported, startedAt }: Stored): string {
@@ -66,7 +68,7 @@ export function runDetails(record: Stored): string {
 }
 
 function peakText(record: Stored, family: readonly Stored[]): string | undefined {
-  if (record.language === 'molpro') return undefined;
+  if (adapterFor(record).customResults) return undefined;
   const view = benchmarkView(record);
   if (view) return view.headline;
   const [first, ...others] = overFamily(family);

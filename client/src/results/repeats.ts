@@ -2,6 +2,7 @@
 import { max, min } from 'simple-statistics';
 import { groupedBy } from '#common/lists';
 import { rounded } from '#common/record/counts';
+import { describePoint } from '#languages';
 import { devicesOf } from './devices';
 import { boundsOf, mergedBuckets, PERCENTILES, rangeOf } from './percentiles';
 import type { Bounds, Metrics, Percentile, Point, RunRecord } from '#common/record';
@@ -35,9 +36,9 @@ export function isBroken({ verdicts }: Point): boolean {
 }
 
 /** Runs in different set-ups are no repeats, whatever their label says. */
-export function setupOf(record: RunRecord, { parameters: { sds, fsds = [] } }: Point): string {
+export function setupOf(record: RunRecord, point: Point): string {
   const { target, route, engine, engineVersion, environment } = record;
-  const paths = new Set([...sds.map(({ lun }) => lun), ...fsds.map(({ anchor }) => anchor)]);
+  const paths = new Set(describePoint(point).paths);
   const devices = devicesOf(record)
     .filter(({ name }) => paths.has(name))
     .map(({ model, serial, firmware, fileSystemType }) => [

@@ -2,13 +2,11 @@
 import { groupedBy } from '#common/lists';
 import type { Loops } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
+import { adapterForPoint, describePoint } from '#languages';
 import { isBroken, mergedPoint, setupOf } from './repeats';
 
-/** The axis of the steps of `iorate=curve`, which is no loop. */
+/** The axis of a curve's steps, which are percentages of its top and no loop. */
 const CURVE_AXIS = 'load';
-
-/** The axes along which only the load changes. The first that a sweep has makes its curves. */
-const LOAD_AXES = [CURVE_AXIS, 'iorate', 'fwdrate', 'threads'];
 
 export interface Repeated {
   /** With the figures of all its runs. */
@@ -78,10 +76,10 @@ export function overFamily(
 
 /** A point's loops, and its step on a curve. */
 export function coordinatesOf(point: Pick<Point, 'name' | 'loops' | 'parameters'>): Loops {
-  const { iorate, fwdrate } = point.parameters.rd;
-  const rate = String(iorate ?? fwdrate);
-  if (!rate.endsWith('curve')) return point.loops;
-  return { ...point.loops, [CURVE_AXIS]: rate === 'curve' ? 'max' : rate.replace(' of curve', '') };
+  const { rate } = describePoint(point);
+  if (rate?.kind === 'max' && rate.isCurveTop) return { ...point.loops, [CURVE_AXIS]: 'max' };
+  const isStep = rate?.kind === 'relative' && rate.of === 'curve';
+  return isStep ? { ...point.loops, [CURVE_AXIS]: `${rate.percent}%` } : point.loops;
 }
 
 /** What varies among the points of one rd, outermost first. */
@@ -95,7 +93,8 @@ export function axesOf(entries: readonly Entry[]): Axis[] {
 /** The points of one rd, split into those that differ in nothing but the load. */
 export function curvesOf<T extends Entry>(entries: readonly T[]): Curve<T>[] {
   const axes = axesOf(entries).map(({ name }) => name);
-  const axis = LOAD_AXES.find((name) => axes.includes(name));
+  const loadLoops = entries[0] ? adapterForPoint(entries[0].point).loadLoops : [];
+  const axis = [CURVE_AXIS, ...loadLoops].find((name) => axes.includes(name));
   if (axis === undefined) return [];
   const othersOf = ({ point }: T): Loops =>
     Object.fromEntries(

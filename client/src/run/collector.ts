@@ -1,4 +1,5 @@
-import { fingerprint, ioTestOf, type Parameters } from '#common/plan';
+import { fingerprint, type Parameters } from '#common/plan';
+import { describePoint } from '#languages';
 import { IntervalTotals } from '#common/record/totals';
 import type { IntervalMetrics, Point, Problem } from '#common/record';
 import type { RunEvent, Setup } from './engines/engine';
@@ -113,10 +114,9 @@ export class PointCollector {
   }
 }
 
-/** Without `warmup=`, the first interval is the warm-up. A format and an I/O test have none. */
+/** A pass that fills or formats files has no warm-up. */
 export function warmupIntervals(run: JobRun | undefined): number {
-  if (!run || run.kind === 'format' || ioTestOf(run.parameters)) return 0;
-  return Math.max(1, Math.round(run.warmup / run.interval));
+  return run?.kind === 'measure' ? describePoint(run).warmupIntervals : 0;
 }
 
 function openPoint(index: number | undefined): OpenPoint {

@@ -2,7 +2,7 @@ import type { Span } from '#common/span';
 import { listed } from '#common/words';
 import { fingerprint, type Plan, type Run } from '#common/plan';
 import type { Point, Problem, RunRequest } from '#common/record';
-import { asSmokeTest } from '#results/match/smoke';
+import { adapterForPoint, describePoint } from '#languages';
 
 /** The part of a plan that is to run, in the order in which it will. */
 export interface Job {
@@ -69,7 +69,7 @@ export function findSpan(
 
 function toSmokeTest(run: Run): Run {
   if (run.kind === 'format') return run;
-  const parameters = asSmokeTest(run.parameters);
+  const parameters = adapterForPoint(run).smokeTest(run.parameters);
   const { elapsed = null, interval, warmup } = parameters.rd;
   const times = { elapsed, interval, warmup, pause: 0 };
   return { ...run, ...times, parameters, fingerprint: fingerprint(parameters) };
@@ -90,12 +90,11 @@ function withoutFinished(runs: readonly JobRun[], finished: readonly Point[]): J
   // A rate in percent comes from the run before it, a format belongs to the run after it, and an
   // I/O test reads the file that it has just written.
   for (let index = runs.length - 1; index > 0; index--) {
-    const { rd } = runs[runs[index]?.kind === 'format' ? index + 1 : index]?.parameters ?? {};
-    const isRelative = String(rd?.iorate ?? rd?.fwdrate).includes('%');
+    const own = runs[runs[index]?.kind === 'format' ? index + 1 : index];
     const before = runs[index - 1];
     const hasFormat = before?.kind === 'format' && before.definition === runs[index]?.definition;
-    const readsBack = rd?.test === 'SR' || rd?.test === 'SL';
-    if (isMissing[index] && (isRelative || readsBack || hasFormat)) isMissing[index - 1] = true;
+    const needsPrevious = hasFormat || (own && describePoint(own).needsPrevious);
+    if (isMissing[index] && needsPrevious) isMissing[index - 1] = true;
   }
   return runs.filter((_, index) => isMissing[index]);
 }

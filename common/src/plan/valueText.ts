@@ -29,10 +29,6 @@ export function loopsText(loops: Loops): string {
     .join(' ');
 }
 
-export function pointTitle({ name, loops }: { name: string; loops: Loops }): string {
-  return `${name} ${loopsText(loops)}`.trim();
-}
-
 function entryText(key: string, entry: number | string): string {
   if (typeof entry === 'string') return entry;
   return SIZES.has(key) && Number.isInteger(entry)

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { outlineKey, workloadKey } from '#results/compare/workload';
+import { outlineKey, workloadKey } from '#results/compare/likeness';
 import { withQualityWarnings } from '#results/quality';
 import { recordOf } from '#test/support/importing';
 import { fio, fioDirection, fioJob } from '#test/support/formatTexts';

@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { importSources } from '#results/import';
 import { Unreadable } from '#formats/importer';
 import { pastedSource } from '#formats/source';
-import { stepsByCard } from '#results/match/molpro';
+import { matchSteps } from '#languages/molpro/match';
 import { readOutput } from '#formats/molpro/output';
 import { Store } from '#results/store';
 import { bench } from '#test/support/cli';
@@ -168,7 +168,7 @@ describe('A step', () => {
     [['mp2'], ['INT', 'CCSD'], [0]],
   ])('goes to its card in %j', (words, names, counts) => {
     const cards = words.map((word) => ({ word, role: 'step' }));
-    const found = stepsByCard(
+    const found = matchSteps(
       cards,
       names.map((name) => ({ name })),
     );

@@ -125,7 +125,9 @@ rd=r,fwd=*,fwdrate=max,elapsed=3`;
       simulated(files, () => ({ iops: 1000, ...parts })),
     ]);
     expect(inline).toMatch(/^1k ops.s .* · read 300.s 2 ms · getattr 700.s 0.5 ms · fio$/);
-    expect(workloadInline(results, 'fwd', 'b').text).toBe('getattr 700/s 0.5 ms in rd=r · fio');
+    expect(workloadInline(results, { section: 'fwd', name: 'b' }).text).toBe(
+      'getattr 700/s 0.5 ms in rd=r · fio',
+    );
     expect(hover).toContain('| open | 300 |');
   });
 

@@ -2,10 +2,11 @@
 import { existsSync } from 'node:fs';
 import { Location, Range, Uri, ViewColumn, window, workspace } from 'vscode';
 import type { Plan } from '#common/plan';
+import { adapterFor, listRunnable } from '#languages';
 import { keptProfilesOf } from '#report/model/material';
 import type { Run } from '#results/compare/pairs';
 import type { Store } from '#results/store';
-import { canRunAlone, diskPathOf, rangeOf, uriOf } from '../places';
+import { diskPathOf, rangeOf, uriOf } from '../places';
 import type { Profiles } from '../profiles';
 
 /** The focus stays in the panel, so that the keyboard can go on to the next point. */
@@ -47,7 +48,7 @@ async function inOwnProfile(
     if (!document) return undefined;
     const known = profiles.get(document);
     const plan = known?.plan ?? (await profiles.plan(document)).plan;
-    const places = known?.places ?? plan?.places ?? [];
+    const places = plan ? listRunnable(plan, known?.places) : [];
     return (
       placeNamed(places, point.rd) ?? placeNamed(places, definitionOf(plan, point.fingerprint))
     );
@@ -61,12 +62,12 @@ async function inOwnProfile(
 function inOpenProfile({ point }: Run, profiles: Profiles): Location | undefined {
   return workspace.textDocuments
     .flatMap((document) => profiles.get(document) ?? [])
-    .map(({ plan, places }) => placeNamed(places, definitionOf(plan, point.fingerprint)))
+    .map(({ plan, places }) => placeNamed(plan ? listRunnable(plan, places) : [], definitionOf(plan, point.fingerprint)))
     .find((found) => found !== undefined);
 }
 
 async function inKeptProfile({ record, point }: Run, store: Store): Promise<Location | undefined> {
-  const wanted = `rd=${point.rd ?? point.name}`.toLowerCase();
+  const wanted = adapterFor(record).definitionTitle(point.rd ?? point.name).toLowerCase();
   for (const { path } of keptProfilesOf(store, record.id)) {
     const document = await workspace.openTextDocument(Uri.file(path));
     const lines = document.getText().toLowerCase().split(/\r?\n/);
@@ -81,6 +82,6 @@ function definitionOf(plan: Plan | undefined, fingerprint: string): string | und
 }
 
 function placeNamed(places: Plan['places'], name: string | undefined): Location | undefined {
-  const place = places.find((candidate) => canRunAlone(candidate) && candidate.name === name);
+  const place = places.find((candidate) => candidate.name === name);
   return place && new Location(uriOf(place.span.file), rangeOf(place.span));
 }

@@ -3,6 +3,7 @@ import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { languages, Uri, ViewColumn, window } from 'vscode';
 import { counted, listed } from '#common/words';
+import { DEFAULT_LANGUAGE } from '#languages';
 import { runTitle } from '#report/runEntry';
 import { FILES } from '#results/store/recordFiles';
 import { activeRuns } from '#run/lifecycle/active';
@@ -81,7 +82,7 @@ async function runAgain(parts: Parts, { store, record }: RunNode): Promise<unkno
     viewColumn: ViewColumn.One,
   });
   if (!parts.profiles.get(document)) {
-    await languages.setTextDocumentLanguage(document, record.language ?? 'vdbench');
+    await languages.setTextDocumentLanguage(document, record.language ?? DEFAULT_LANGUAGE);
   }
   const profile = parts.profiles.get(document);
   return profile && runProfile(parts, profile, record.request, { like: record });

@@ -4,7 +4,7 @@ import type { Stored } from '#results/store';
 import type { Parts } from '../parts';
 import { diskPathOf } from '../places';
 import type { Profile } from '../profiles';
-import { matchedResults } from '../views/matched';
+import { matchedResults } from '../views/annotations';
 import { pickRun } from './choosing';
 import { subjectOf } from './comparing';
 import { listRuns } from './tree';

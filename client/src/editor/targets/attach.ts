@@ -3,7 +3,7 @@ import { commands, ProgressLocation, QuickPickItemKind, window, type QuickPickIt
 import { reasonOf } from '#common/errors';
 import type { Configured } from '#common/configuration';
 import type { TargetSettings } from '#common/configuration/schema';
-import { engineTitle } from '#report/figures';
+import { engineTitle } from '#results/tools';
 import { engineStates, probeText } from '#report/text/probe';
 import { findTarget, LOCAL, listTargets } from '#run/targets';
 import { readSshHosts } from '#run/targets/sshHosts';

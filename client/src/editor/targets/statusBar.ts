@@ -1,6 +1,7 @@
 import { Disposable, StatusBarAlignment, window, workspace, type Event } from 'vscode';
 import { reasonOf } from '#common/errors';
-import { engineTitle } from '#report/figures';
+import { engineTitle } from '#results/tools';
+import { DEFAULT_LANGUAGE, isLanguage } from '#languages';
 import { chooseEngine, installedEngines, preferredEngine } from '#run/engines';
 import { createJob } from '#run/job';
 import { asLabel } from '../messages';
@@ -51,7 +52,7 @@ function engineStatus(
 ): Status {
   if (problem !== undefined) return { text: 'not available', problem };
   if (!address || !probe) return { text: 'looking…' };
-  const language = document.languageId === 'molpro' ? 'molpro' : 'vdbench';
+  const language = isLanguage(document.languageId) ? document.languageId : DEFAULT_LANGUAGE;
   const wanted = preferredEngine(address.settings, language);
   try {
     const choice = plan

@@ -1,43 +1,40 @@
-import { Disposable, ThemeColor, window } from 'vscode';
-import type { Event, TextDocument, TextEditor, TextEditorDecorationType } from 'vscode';
+// Draws a profile's annotations: the inline figures, and the hover.
+import { Disposable, MarkdownString, ThemeColor, window } from 'vscode';
+import type { Event, Position, TextDocument, TextEditor, TextEditorDecorationType } from 'vscode';
 import { groupedBy } from '#common/lists';
 import type { Place } from '#common/plan';
-import { liveInline, rdInline, workloadInline } from '#report/text/inline';
+import { touches, type Position as Cursor } from '#common/span';
+import type { Inline } from '#report/text/inline';
 import type { LanguageServer } from '../languageServer';
 import type { Parts } from '../parts';
-import { diskPathOf, fileOf } from '../places';
-import type { Look } from './look';
-import { matchedResults } from './matched';
-import { notesOn } from './molpro';
+import { fileOf } from '../places';
+import { listAnnotations } from './annotations';
 
-interface Figure {
-  readonly line: number;
-  readonly look: Look;
-  readonly text: string;
-}
+const NAME = /[^\s,=()"]+/;
+const CANNOT_RUN = '*The text cannot run as it is now, so these figures may not apply.*\n\n';
 
-/** Writes the results after the rd and wd lines, and live figures while an rd runs. */
+/** Writes the results after their lines, and live figures while a definition runs. */
 export function showFigures(
   parts: Parts,
   server: LanguageServer,
   onChange: Event<void>,
 ): Disposable {
-  const types: readonly (readonly [Look, TextEditorDecorationType])[] = [
+  const types: readonly (readonly [Inline['state'], TextEditorDecorationType])[] = [
     ['current', decorationType('benchlens.result')],
-    ['doubtful', decorationType('benchlens.doubtfulResult')],
+    ['warning', decorationType('benchlens.doubtfulResult')],
     ['stale', decorationType('benchlens.staleResult', 'italic')],
     ['live', decorationType('benchlens.liveResult')],
   ];
   const draw = (editor: TextEditor): void => {
     const { document } = editor;
-    const figures = figuresIn(document, parts).filter(({ line }) => line < document.lineCount);
+    const figures = listFigures(document, parts).filter(({ line }) => line < document.lineCount);
     server.leaveOutHintsAfter(
       document,
       figures.map(({ line }) => line),
     );
-    for (const [look, type] of types) {
-      const ofLook = figures.filter((figure) => figure.look === look);
-      const decorations = [...groupedBy(ofLook, ({ line }) => line)].map(([line, shown]) => {
+    for (const [state, type] of types) {
+      const own = figures.filter((figure) => figure.state === state);
+      const decorations = [...groupedBy(own, ({ line }) => line)].map(([line, shown]) => {
         const { range } = document.lineAt(line);
         const contentText = shown.map(({ text }) => text).join(' │ ');
         return { range: range.with(range.end), renderOptions: { after: { contentText } } };
@@ -51,42 +48,55 @@ export function showFigures(
   );
 }
 
+/** The last measured figures: on a definition, on a mention of it, and on its inline figures. */
+export function resultsAt(
+  parts: Parts,
+  document: TextDocument,
+  position: Position,
+): MarkdownString | undefined {
+  const profile = parts.profiles.ownerOf(document);
+  if (!profile) return undefined;
+  const { line, character } = position;
+  const cursor = { file: fileOf(document.uri), line: line + 1, column: character + 1 };
+  const all = listAnnotations(profile, parts);
+  const onLine = all.filter(({ span }) => span.file === cursor.file && span.line === cursor.line);
+  // The end of a line stands for the figures after it.
+  const isAtEnd = position.isEqual(document.lineAt(position).range.end);
+  const word = document.getWordRangeAtPosition(position, NAME);
+  const mentioned = word && findMentioned(profile.places, cursor, document.getText(word));
+  const own = isAtEnd ? onLine.toReversed() : onLine.filter(({ span }) => touches(span, cursor));
+  for (const { hover } of [
+    ...own,
+    ...all.filter(({ place }) => mentioned && place === mentioned),
+  ]) {
+    const text = hover();
+    if (text)
+      return new MarkdownString(`${profile.planning?.plan ? '' : CANNOT_RUN}${text}\n\n---`);
+  }
+  return undefined;
+}
+
+/** A setting that has the name of a section, as `sd=` in a wd has, refers to a definition in it. */
+function findMentioned(places: readonly Place[], cursor: Cursor, word: string): Place | undefined {
+  const isInSetting = (key: string): boolean =>
+    places.some(({ settings }) => settings[key] && touches(settings[key], cursor));
+  return places.find(({ section, name }) => name === word && isInSetting(section));
+}
+
+function listFigures(document: TextDocument, parts: Parts): (Inline & { line: number })[] {
+  const profile = parts.profiles.ownerOf(document);
+  const file = fileOf(document.uri);
+  return (profile ? listAnnotations(profile, parts) : []).flatMap(({ span, inline }) => {
+    const figure = span.file === file ? inline() : undefined;
+    if (!figure) return [];
+    const { text, state } = figure;
+    // While the text has no plan, it is unknown whether the figures still belong to it.
+    const isKnown = profile?.planning?.plan || state === 'live';
+    return [{ text, state: isKnown ? state : 'stale', line: span.line - 1 }];
+  });
+}
+
 function decorationType(colour: string, fontStyle = 'normal'): TextEditorDecorationType {
   const after = { color: new ThemeColor(colour), fontStyle, margin: '0 0 0 2em' };
   return window.createTextEditorDecorationType({ after });
-}
-
-function figuresIn(document: TextDocument, parts: Parts): Figure[] {
-  const { profiles, runs } = parts;
-  const profile = profiles.ownerOf(document);
-  if (!profile) return [];
-  const file = fileOf(document.uri);
-  if (profile.plan?.molpro) {
-    const notes = notesOn(profile, parts).filter(({ span }) => span.file === file);
-    return notes.map(({ span, look, text }) => ({ line: span.line - 1, look, text }));
-  }
-  const path = diskPathOf(profile.document.uri);
-  const { results, standings } = matchedResults(profile, parts);
-  const byRd = new Map(results.map((result) => [result.rd, result]));
-  const going = runs.of(path);
-
-  const figureAt = ({ section, name }: Place): Omit<Figure, 'line'> | undefined => {
-    if (section === 'rd') {
-      const run = going.find(({ live }) => live?.run?.definition === name);
-      if (run?.live) return { look: 'live', text: liveInline(run.live, run.active.record) };
-    }
-    const result = section === 'rd' ? byRd.get(name) : undefined;
-    const isWorkload = section === 'wd' || section === 'fwd';
-    const inline = isWorkload
-      ? workloadInline(results, section, name)
-      : result && rdInline(result, standings.get(name));
-    // While the text has no plan, nobody knows whether the figures still belong to it.
-    const isStale = inline?.isStale || !profile.planning?.plan;
-    const look = isStale ? 'stale' : inline?.isDoubtful ? 'doubtful' : 'current';
-    return inline && { look, text: inline.text };
-  };
-  return profile.places.flatMap((place) => {
-    const figure = place.span.file === file ? figureAt(place) : undefined;
-    return figure ? [{ ...figure, line: place.span.line - 1 }] : [];
-  });
 }

@@ -2,16 +2,17 @@ import { CodeLens, Disposable, EventEmitter, languages, Range, window, workspace
 import type { Command, Event, TextDocument } from 'vscode';
 import { groupedBy } from '#common/lists';
 import { shortened } from '#common/words';
+import { listRunnable } from '#languages';
 import { extentText } from '#report/text/plan';
 import { isWorthResuming } from '#run/lifecycle/resume';
 import { asLabel } from '../messages';
 import type { Parts } from '../parts';
-import { canRunAlone, diskPathOf, fileOf } from '../places';
+import { diskPathOf, fileOf } from '../places';
 import type { Profile } from '../profiles';
 import { LANGUAGES } from '../recognition';
 import { typedVariables } from '../running/variables';
 import { attachmentText } from '../targets/statusBar';
-import { matchedResults } from './matched';
+import { matchedResults } from './annotations';
 
 /** "Run all" at the top of a profile, and "Run" and the ways to its results above each rd. */
 export function showLenses(parts: Parts, onChange: Event<void>): Disposable {
@@ -42,12 +43,12 @@ function lensesIn(document: TextDocument, parts: Parts): CodeLens[] {
   const file = fileOf(document.uri);
   const runs = groupedBy(profile.plan?.runs ?? [], ({ definition }) => definition);
   const measured = measuredRds(profile, parts);
-  const rds = profile.places.filter((place) => canRunAlone(place) && place.span.file === file);
+  const rds = profile.plan ? listRunnable(profile.plan, profile.places) : [];
   return [
     ...top.map((command) => lens(0, command)),
     ...rds.flatMap(({ name, span }) => {
       const own = runs.get(name);
-      if (!own) return [];
+      if (!own || span.file !== file) return [];
       const titles = {
         runRd: `$(play) Run · ${extentText(own)}`,
         runThreeTimes: 'Run 3 times',
@@ -93,7 +94,7 @@ function topCommands(profile: Profile, parts: Parts): Command[] {
     command('run', runAllTitle(profile)),
     ...going.map(({ active }) => command('cancel', '$(debug-stop) Cancel', active.run.id)),
     ...(latest && isWorthResuming(latest) ? [command('resume', '$(debug-continue) Resume')] : []),
-    ...(plan?.molpro && !plan.places.some(canRunAlone) ? [] : [command('smokeTest', 'Smoke test')]),
+    ...(plan && listRunnable(plan).length === 0 ? [] : [command('smokeTest', 'Smoke test')]),
     command('showPlan', 'Plan'),
     ...(variables === '' ? [] : [command('setVariables', asLabel(variables))]),
     ...(attachment === undefined ? [] : [command('switchTarget', attachment)]),

@@ -1,10 +1,12 @@
 import { Diagnostic, DiagnosticSeverity, Disposable, languages, Range, workspace } from 'vscode';
 import type { Event, TextDocument } from 'vscode';
 import type { Place } from '#common/plan';
+import { adapterFor, listRunnable } from '#languages';
+import type { LanguageAdapter } from '#languages/adapter';
 import { doubtsAbout } from '#report/doubts';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf, rangeOf } from '../places';
-import { matchedResults } from './matched';
+import { matchedResults } from './annotations';
 
 /** The reasons to doubt each current result, as findings on its rd. */
 export function showVerdicts(parts: Parts, onChange: Event<void>): Disposable {
@@ -32,16 +34,18 @@ export function showVerdicts(parts: Parts, onChange: Event<void>): Disposable {
 function findingsIn(document: TextDocument, parts: Parts): Diagnostic[] {
   const { profiles, targets } = parts;
   const profile = profiles.ownerOf(document);
-  if (!profile?.planning?.plan || profile.planning.plan.molpro) return [];
+  const plan = profile?.planning?.plan;
+  if (!plan || adapterFor(plan).customResults) return [];
+  const runnable = listRunnable(plan, profile.places);
   const path = diskPathOf(profile.document.uri);
   const disabled = [
     ...workspace.getConfiguration('benchlens').get<string[]>('disabledFindings', []),
     ...targets.disabledFor(path),
   ];
   return matchedResults(profile, parts).results.flatMap(({ rd, measurements, changes }) => {
-    const place = profile.places.find(({ section, name }) => section === 'rd' && name === rd);
+    const place = runnable.find(({ name }) => name === rd);
     if (changes || place?.span.file !== fileOf(document.uri)) return [];
-    const range = warningRange(place, document);
+    const range = warningRange(place, adapterFor(plan), document);
     return doubtsAbout(measurements.map(({ point }) => point))
       .filter(({ code }) => !disabled.includes(code))
       .map(({ code, text }) => {
@@ -55,13 +59,13 @@ function findingsIn(document: TextDocument, parts: Parts): Diagnostic[] {
  * VS Code shows a finding above all else in a hover. So it stands on a keyword that has no figures,
  * and the hovers that have them begin with them.
  */
-function warningRange({ span, lastLine, settings }: Place, document: TextDocument): Range {
-  const { iorate, fwdrate, ...others } = settings;
-  const candidates = [
-    iorate,
-    fwdrate,
-    ...Object.entries(others).flatMap(([key, own]) => (/^f?[sw]d$/.test(key) ? [] : own)),
-  ];
+function warningRange(
+  { span, lastLine, settings }: Place,
+  { loadLoops, roles }: LanguageAdapter,
+  document: TextDocument,
+): Range {
+  const keys = [...loadLoops, ...Object.keys(settings).filter((key) => !(key in roles))];
+  const candidates = keys.map((key) => settings[key]);
   const own = candidates.find(
     (one) => one?.file === span.file && one.line >= span.line && one.line <= lastLine,
   );

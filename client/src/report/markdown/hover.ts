@@ -1,12 +1,22 @@
 // The last measured figures of a definition, as Markdown. All that users wrote is escaped.
 import { counted, markdownText } from '#common/words';
 import type { Standing } from '#results/compare/baseline';
-import type { RdResult, Section } from '#results/match';
+import type { RdResult } from '#results/match';
+import { adapterForPoint, rateUnit } from '#languages';
+import type { Definition } from '#languages/adapter';
 import { baselineSentences } from '../baseline';
 import { doubtsAbout } from '../doubts';
-import { ageText, measuredBy, rateUnit, sparkline, vagueDateOf } from '../figures';
+import { ageText, measuredAge, measuredBy, sparkline } from '../figures';
 import { compact } from '#common/numberText';
-import { caveatOf, latestFirst, peakOf, pointLabel, sharesOf, wholeShares } from '../text/inline';
+import {
+  caveatOf,
+  latestFirst,
+  originText,
+  peakOf,
+  pointLabel,
+  sharesOf,
+  wholeShares,
+} from '../text/inline';
 import type { Share } from '../text/inline';
 import { figureColumns, partTables } from '../model/tables';
 import { sweepMarkdown } from './sweepHover';
@@ -22,7 +32,8 @@ export function rdHover(result: RdResult, now: number, standing?: Standing): str
     ? [...(standing ? baselineSentences(standing, peak.point) : []), ...trendOf(peak, isSweep, now)]
     : [];
   const doubts = doubtsAbout(shares.map(({ point }) => point));
-  return resultMarkdown(`rd=${result.rd}`, result, shares, now, [
+  const title = adapterForPoint(result.lead.point).definitionTitle(result.rd);
+  return resultMarkdown(title, result, shares, now, [
     isSweep ? sweepMarkdown(shares, result.plannedPoints, standing) : pointMarkdown(shares),
     ...(peak && !isSweep ? partTables(peak.point).map(tableAsMarkdown) : []),
     ...[...sentences, ...doubts.map(({ text }) => `⚠ ${text}`)].map(markdownText),
@@ -32,16 +43,18 @@ export function rdHover(result: RdResult, now: number, standing?: Standing): str
 /** What a workload or a storage definition did in each rd that uses it. */
 export function shareHover(
   results: readonly RdResult[],
-  { section, name }: { section: Section; name: string },
+  definition: Definition,
   now: number,
 ): string | undefined {
   const used = latestFirst(results)
-    .map((result) => ({ result, shares: sharesOf(result, section, name) }))
+    .map((result) => ({ result, shares: sharesOf(result, definition) }))
     .filter(({ shares }) => shares.length > 0);
   const parts = used.slice(0, MOST.rds).map(({ result, shares }) => {
-    const { rd, plannedPoints } = result;
+    const { rd, plannedPoints, lead } = result;
+    const { definitionTitle } = adapterForPoint(lead.point);
+    const heading = `${definitionTitle(definition.name, definition.section)} in ${definitionTitle(rd)}`;
     const doubts = doubtsAbout(shares.map(({ point }) => point)).map(({ title }) => title);
-    return resultMarkdown(`${section}=${name} in rd=${rd}`, result, shares, now, [
+    return resultMarkdown(heading, result, shares, now, [
       plannedPoints > 1 ? sweepMarkdown(shares, plannedPoints, undefined) : pointMarkdown(shares),
       ...(doubts.length > 0 ? [markdownText(`⚠ ${doubts.join(', ')}.`)] : []),
     ]);
@@ -67,7 +80,7 @@ function resultMarkdown(
   const ages = new Set(
     records
       .toSorted((a, b) => a.startedAt.localeCompare(b.startedAt))
-      .map((record) => vagueDateOf(record) ?? ageText(record.finishedAt ?? record.startedAt, now)),
+      .map((record) => measuredAge(record, now)),
   );
   const age = ages.size > 1 ? `between ${[...ages][0]} and ${[...ages].at(-1)}` : [...ages][0];
   // What was suspected before the run would repeat the verdict on it.
@@ -81,10 +94,12 @@ function resultMarkdown(
   );
   const repeats = [...new Set(shares.map((share) => share.repeats))].toSorted((a, b) => a - b);
   const range = repeats.length > 1 ? `${repeats[0]} to ${repeats.at(-1)}` : String(repeats[0]);
+  const origin = originText(shares);
   const mean = range === '1' ? '' : ` Each figure is over ${range} runs.`;
   return [
     `**Last measured: ${markdownText(title)}**`,
     ...(changes ? [staleMarkdown(changes)] : []),
+    ...(origin ? [markdownText(`This shows ${origin}, which had the same settings.`)] : []),
     ...body,
     markdownText(`Measured by ${measuredBy(lead.record)}, ${age}.${mean}`),
     ...[...notes].map((note) => `*Note:* ${markdownText(note)}`),

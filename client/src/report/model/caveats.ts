@@ -4,7 +4,7 @@ import { counted, listed } from '#common/words';
 import type { Comparison, Side } from '#results/compare/comparison';
 import { CHECKS, warningTitle } from '#results/quality';
 import type { CheckCoverage } from '#results/quality/coverage';
-import { pointTitle } from '#common/plan/valueText';
+import { pointTitle } from '#languages';
 import { explainUnchecked } from './checks';
 import { shownRunsOf } from './entries';
 import type { Caveat } from './view';

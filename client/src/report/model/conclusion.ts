@@ -7,12 +7,14 @@ import type { Stored } from '#results/store';
 import { withinLatency } from '#results/sweep';
 import { warningTitle } from '#results/quality';
 import type { CheckCoverage } from '#results/quality/coverage';
-import { headline, rateUnit } from '../figures';
+import { headline } from '../figures';
+import { adapterFor, rateUnit } from '#languages';
 import { latencyText } from '#common/numberText';
 import { BLANK, commonRateUnit, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
 import { describeCoverage } from './checks';
 import { doubtsOf, type Entry, type Measured } from './entries';
-import { molproSentence, molproTiles } from './molpro';
+import { customSentence, customTiles } from './customResults';
+import type { CustomResults } from '#languages/adapter';
 import { describePeers, describeRepeats } from './spread';
 import type { Conclusion, BenchmarkSection, Tile } from './view';
 
@@ -46,7 +48,8 @@ export function plainConclusion(
   const ofSides = sides.map(({ name }, side) => {
     const own = all.filter((measured) => measured.side === side);
     const headlines = exhibits.filter((exhibit) => exhibit.side === side).map((e) => e.headline);
-    const parts = [isMolpro(own) ? molproSentence(own) : sentenceOn(own), ...new Set(headlines)];
+    const custom = findCustomResults(own);
+    const parts = [custom ? customSentence(custom, own) : sentenceOn(own), ...new Set(headlines)];
     const sentences = parts.filter(Boolean).map((part) => part.replace(/\.?$/, '.'));
     const said = sentences.join(' ') || 'There are no figures.';
     return sides.length > 1 ? `${name}: ${said}` : said;
@@ -60,7 +63,8 @@ export function plainConclusion(
   const trust = [...describeDoubts(rated), ...describeCoverage(coverage)];
   const [only] = rated.length === 1 ? rated : [];
   const repeats = (only && describeRepeats(only)) ?? [];
-  const tiles = isMolpro(all) ? molproTiles(all) : tilesOf(soundest(all), limitMs);
+  const custom = findCustomResults(all);
+  const tiles = custom ? customTiles(custom, all) : tilesOf(soundest(all), limitMs);
   return {
     text,
     tone: isDoubted || endings.length > 0 ? 'mixed' : undefined,
@@ -95,8 +99,10 @@ export function unfinishedIn(records: readonly Stored[]): Stored[] {
   return records.filter(({ id, status }) => status !== 'completed' && !resumed.has(id));
 }
 
-function isMolpro(all: readonly Measured[]): boolean {
-  return all.every(({ record }) => record.language === 'molpro');
+/** Present only where all the points share it. */
+function findCustomResults(all: readonly Measured[]): CustomResults | undefined {
+  const [custom, ...others] = new Set(all.map(({ record }) => adapterFor(record).customResults));
+  return others.length === 0 ? custom : undefined;
 }
 
 function sentenceOn(all: readonly Titled[]): string {

@@ -5,7 +5,7 @@ import { paired, runsOf, samplesOf, type Run, type Sample } from '#results/compa
 import type { QualityWarning } from '#common/record';
 import { warningTitle } from '#results/quality';
 import { measuredBy } from '../figures';
-import { pointTitle } from '#common/plan/valueText';
+import { pointTitle } from '#languages';
 
 export interface Entry {
   /** It stays the same while a run goes on. */

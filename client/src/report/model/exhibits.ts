@@ -2,7 +2,7 @@
 import type { Advantage, Side } from '#results/compare/comparison';
 import { benchmarkView } from '../benchmark';
 import { measuredBy } from '../figures';
-import { molproView } from './molpro';
+import { customView } from './customResults';
 import type { BenchmarkSection } from './view';
 
 export function exhibitsOf(
@@ -12,7 +12,7 @@ export function exhibitsOf(
   const all = sides.flatMap(({ records }) => records);
   const own = sides.flatMap(({ name, records }, side) =>
     records.toReversed().flatMap((record) => {
-      const view = benchmarkView(record) ?? molproView(record, all);
+      const view = benchmarkView(record) ?? customView(record, all);
       const parts = [sides.length > 1 && name, all.length > sides.length && record.id];
       const title = parts.filter(Boolean).join(': ');
       const source = `Measured by ${measuredBy(record)}.`;

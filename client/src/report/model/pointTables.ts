@@ -1,6 +1,7 @@
 // The table of all points, and the same by wd, sd, operation and host.
 import type { Metrics, Point } from '#common/record';
 import type { Side } from '#results/compare/comparison';
+import { adapterFor } from '#languages';
 import { measuredBy } from '../figures';
 import { doubtsOf, type Entry, type Measured } from './entries';
 import { spreadCell } from './spread';
@@ -40,8 +41,9 @@ export function buildPointTables(
     }),
   );
   const all = points.map(({ measured }) => measured);
-  const isOfFiles = all.every(({ point }) => point.parameters.fwds?.length);
-  const isMolpro = all.every(({ record }) => record.language === 'molpro');
+  const sections = all.map(({ record, point }) => adapterFor(record).partSections(point.parameters));
+  const sectionOf = (part: 'workloads' | 'storage'): string =>
+    [...new Set(sections.map((own) => own[part]))].join(' or ');
   const sources = new Set(all.map(({ side, record }) => `${side} ${measuredBy(record)}`));
   const hasRepeats = all.some(({ runs }) => runs.length > 1);
 
@@ -76,8 +78,8 @@ export function buildPointTables(
   };
   return [
     buildDataTable('point', points, columns('point')),
-    byPart(isMolpro ? 'job' : isOfFiles ? 'fwd' : 'wd', ({ workloads }) => workloads),
-    byPart(isOfFiles ? 'fsd' : 'sd', ({ storage }) => storage),
+    byPart(sectionOf('workloads'), ({ workloads }) => workloads),
+    byPart(sectionOf('storage'), ({ storage }) => storage),
     byPart('operation', ({ operations }) => operations),
     byPart('host', ({ hosts }) => hosts),
   ].filter(({ rows }) => rows.length > 0);

@@ -10,7 +10,7 @@ import {
   type UnreachableHost,
 } from '#run/hosts/inspection';
 import type { PathFacts } from '#run/targets/target';
-import { engineTitle } from '../figures';
+import { engineTitle } from '#results/tools';
 import { tableAsText } from '#common/table';
 
 const HEADER = ['Host', 'Machine', 'State', 'Clock', 'Engines'];

@@ -1,23 +1,24 @@
-// The figures that stand after an rd or wd line.
+// The figures that stand after the line of a run or a workload.
 import type { Standing } from '#results/compare/baseline';
-import type { Measurement, RdResult, Section } from '#results/match';
-import { metricsFor } from '#results/match';
+import type { Measurement, RdResult } from '#results/match';
+import { listed } from '#common/words';
+import { adapterFor, adapterForPoint, describePoint, rateUnit } from '#languages';
+import type { CustomResults, Definition } from '#languages/adapter';
 import type { Metrics, Point, RunRecord } from '#common/record';
 import type { LivePoint } from '#run/collector';
 import { baselineInline } from '../baseline';
 import { doubtsAbout } from '../doubts';
-import { headline, headlineParts, rateUnit, sourceText, sparkline } from '../figures';
+import { headline, headlineParts, sourceText, sparkline } from '../figures';
 import { compact } from '#common/numberText';
-import { fwdOperationTexts, operationTexts } from '../operations';
+import { operationTexts, workloadOperationTexts } from '../operations';
 import { loopsText } from '#common/plan/valueText';
 
 const MOST_BARS = 24;
 
 export interface Inline {
   readonly text: string;
-  readonly isStale: boolean;
-  /** It has a quality warning, or its run did not measure all that it should have. */
-  readonly isDoubtful: boolean;
+  /** `warning`: it has a quality warning, or its run did not measure all that it should have. */
+  readonly state: 'current' | 'warning' | 'stale' | 'live';
 }
 
 export interface Share extends Measurement {
@@ -43,26 +44,42 @@ export function rdInline(result: RdResult, standing?: Standing): Inline | undefi
 /** A workload shows what it did in the rd that was measured last. */
 export function workloadInline(
   results: readonly RdResult[],
-  section: Section,
-  name: string,
+  definition: Definition,
 ): Inline | undefined {
   for (const result of latestFirst(results)) {
-    const peak = peakOf(sharesOf(result, section, name));
+    const peak = peakOf(sharesOf(result, definition));
     if (!peak) continue;
-    const fwd = (peak.run ?? peak.point).parameters.fwds?.find((entry) => entry.name === name);
-    const operations = fwd ? fwdOperationTexts(peak.point, fwd, peak.metrics) : [];
-    const figures = operations.join(' · ') || rateText(peak);
+    const { workloads } = describePoint(peak.run ?? peak.point);
+    const own = workloads.find(({ name }) => name === definition.name)?.operations ?? [];
+    const figures = workloadOperationTexts(peak.point, own, peak.metrics).join(' · ');
     const prefix = result.plannedPoints > 1 ? 'peak ' : '';
-    return inline(result, peak, [`${prefix}${figures} in rd=${result.rd}`]);
+    const run = adapterForPoint(peak.point).definitionTitle(result.rd);
+    return inline(result, peak, [`${prefix}${figures || rateText(peak)} in ${run}`]);
   }
   return undefined;
 }
 
-export function liveInline({ run, latest }: LivePoint, record: RunRecord): string {
+export function liveInline(live: LivePoint, record: RunRecord): Inline {
+  const parts = [...liveParts(live, adapterFor(record).customResults), sourceText(record)];
+  return { text: `● ${parts.filter(Boolean).join(' · ')}`, state: 'live' };
+}
+
+function liveParts({ run, latest, step }: LivePoint, custom?: CustomResults): (string | undefined)[] {
+  if (custom) {
+    const figure = run && latest && custom.figureText({ name: run.rd, metrics: latest });
+    return [figure ? `${run.rd} ${figure}` : (step ?? run?.rd)];
+  }
   const state = run?.kind === 'measure' ? latest?.warmup && 'warming up' : 'formatting';
   const figures = latest ? headline(latest, run && rateUnit(run)) : 'starting';
-  const parts = [loopsText(run?.loops ?? {}), figures, state, sourceText(record)];
-  return `● ${parts.filter(Boolean).join(' · ')}`;
+  return [loopsText(run?.loops ?? {}), figures, state];
+}
+
+/** "figures of rd=before", where other definitions with the same settings ran and this one did not. */
+export function originText(measurements: readonly Measurement[]): string {
+  const origins = measurements.flatMap(({ origin }) => origin ?? []);
+  if (origins.length === 0) return '';
+  const some = origins.length < measurements.length ? 'some ' : '';
+  return `${some}figures of ${listed([...new Set(origins)], 'and', 2)}`;
 }
 
 /** The figures of the whole of each point. */
@@ -73,10 +90,12 @@ export function wholeShares({ measurements }: RdResult): Share[] {
   });
 }
 
-export function sharesOf({ measurements }: RdResult, section: Section, name: string): Share[] {
+export function sharesOf({ measurements }: RdResult, definition: Definition): Share[] {
   return measurements.flatMap((measurement) => {
-    const metrics = metricsFor(measurement, section, name);
-    const bounds = metrics === measurement.point.metrics ? measurement.point.bounds : undefined;
+    const { point, run } = measurement;
+    const { parameters } = run ?? point;
+    const metrics = adapterForPoint(point).findDefinitionMetrics?.(point, parameters, definition);
+    const bounds = metrics === point.metrics ? point.bounds : undefined;
     return metrics?.iops === undefined ? [] : [{ ...measurement, metrics, bounds }];
   });
 }
@@ -85,10 +104,13 @@ export function sharesOf({ measurements }: RdResult, section: Section, name: str
 export function latestFirst(results: readonly RdResult[]): RdResult[] {
   const isStale = ({ changes }: RdResult): number => Number(changes !== undefined);
   const isSmoke = ({ lead }: RdResult): number => Number(caveatOf(lead) !== '');
+  const isBorrowed = ({ measurements }: RdResult): number =>
+    Number(measurements.every(({ origin }) => origin));
   return results.toSorted(
     (a, b) =>
       isStale(a) - isStale(b) ||
       isSmoke(a) - isSmoke(b) ||
+      isBorrowed(a) - isBorrowed(b) ||
       b.lead.record.startedAt.localeCompare(a.lead.record.startedAt),
   );
 }
@@ -110,8 +132,9 @@ export function caveatOf({ standing }: Measurement): string {
 export function pointLabel({ point, run }: Measurement): string {
   const { loops, parameters }: Pick<Point, 'loops' | 'parameters'> = run ?? point;
   const name = run?.rd ?? point.name;
-  const rate = String(parameters.rd.iorate ?? parameters.rd.fwdrate);
-  const step = /_\((.*)\)$/.exec(name)?.[1] ?? (rate === 'curve' ? 'max' : '');
+  const { rate } = describePoint({ parameters });
+  const step =
+    /_\((.*)\)$/.exec(name)?.[1] ?? (rate?.kind === 'max' && rate.isCurveTop ? 'max' : '');
   return `${loopsText(loops)} ${step}`.trim() || name;
 }
 
@@ -120,7 +143,7 @@ function inline(result: RdResult, shown: Share, parts: readonly string[]): Inlin
   const isStale = changes !== undefined;
   const hasFailed = ({ record, standing }: Measurement): boolean =>
     record.status === 'failed' && standing !== 'full';
-  const isDoubtful =
+  const hasWarning =
     measurements.length < plannedPoints ||
     measurements.some(
       (one) => hasFailed(one) || !one.point.complete || one.point.verdicts.length > 0,
@@ -128,10 +151,12 @@ function inline(result: RdResult, shown: Share, parts: readonly string[]): Inlin
   const notes = [
     caveatOf(shown),
     hasFailed(shown) ? 'run failed' : '',
+    originText(measurements),
     sourceText(lead.record),
     isStale ? 'stale' : '',
   ];
-  return { text: [...parts, ...notes].filter(Boolean).join(' · '), isStale, isDoubtful };
+  const text = [...parts, ...notes].filter(Boolean).join(' · ');
+  return { text, state: isStale ? 'stale' : hasWarning ? 'warning' : 'current' };
 }
 
 function pointParts({ point, repeats }: Share): string[] {

@@ -1,7 +1,7 @@
 import { counted, listed, sizeText } from '#common/words';
 import { ALL_ENGINES } from '#run/engines';
 import type { BlockDevice, Probe } from '#run/targets/target';
-import { engineTitle } from '../figures';
+import { engineTitle } from '#results/tools';
 import { tableAsText } from '#common/table';
 
 export interface EngineState {

@@ -1,6 +1,5 @@
 import { groupedBy } from '#common/lists';
 import { counted, durationText, sizeText } from '#common/words';
-import { ioTestOf } from '#common/plan';
 import { indexFamilies } from '#results/families';
 import type { Point } from '#common/record';
 import type { Stored } from '#results/store';
@@ -11,21 +10,21 @@ import { benchmarkView } from '../benchmark';
 import { doubtsAbout } from '../doubts';
 import {
   ageText,
-  engineTitle,
   headline,
   measuredBy,
   peakRate,
-  rateUnit,
   sourceText,
   vagueDateOf,
 } from '../figures';
+import { engineTitle } from '#results/tools';
 import { compact } from '#common/numberText';
 import { keptFileNotes } from '../keptFiles';
-import { molproText, rateText } from '../molpro';
+import { customText } from '../customResults';
 import { buildTable, figureColumns, partTables, textColumn } from '../model/tables';
 import { waitingSeconds } from './plan';
 import { tableAsText } from '#common/table';
-import { loopsText, pointTitle } from '#common/plan/valueText';
+import { loopsText } from '#common/plan/valueText';
+import { adapterFor, rateUnit, pointTitle } from '#languages';
 
 /** `others` are the records that simultaneous jobs may be held against. */
 export function recordText(record: Stored, others: readonly Stored[] = []): string {
@@ -39,7 +38,8 @@ export function recordText(record: Stored, others: readonly Stored[] = []): stri
 }
 
 function figuresText(record: Stored, others: readonly Stored[]): string {
-  if (record.language === 'molpro') return molproText(record, others);
+  const custom = adapterFor(record).customResults;
+  if (custom) return customText(custom, record, others);
   const view = benchmarkView(record);
   const blocks = view
     ? [
@@ -118,7 +118,11 @@ export function progressText({ job, luns }: Setup, live: LivePoint): string {
     return `filling ${counted(files, 'file')}: ${sizeText(live.bytes)} of ${sizeText(Math.max(total, live.bytes))}`;
   }
   const place = job.runs.length > 1 ? ` (${index + 1} of ${job.runs.length})` : '';
-  if (job.plan.molpro) return `${run.rd}${place} · ${molproProgress(live)}`;
+  const custom = adapterFor(job.plan).customResults;
+  if (custom) {
+    const state = latest ? custom.progressText(run, latest, live.bytes) : (live.step ?? 'starting');
+    return `${run.rd}${place} · ${state}`;
+  }
   const figures = latest
     ? `${latest.warmup ? 'warming up, ' : ''}${headline(latest, rateUnit(run))}`
     : (live.step ?? 'starting');
@@ -132,14 +136,6 @@ export function secondsLeft(
 ): number {
   const spent = Math.min(seconds, (run?.elapsed ?? 0) + (run?.warmup ?? 0));
   return Math.max(0, waitingSeconds(job.runs.slice(index ?? 0)) - spent);
-}
-
-function molproProgress({ run, latest, bytes, step }: LivePoint): string {
-  const test = run && ioTestOf(run.parameters);
-  if (!test || !latest) return step ?? 'starting';
-  const rate = rateText(test.test, latest);
-  const done = `${sizeText(bytes)} of ${sizeText(test.length * test.jobs)}`;
-  return test.test === 'SL' ? rate : `${rate} · ${done}`;
 }
 
 function runTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {

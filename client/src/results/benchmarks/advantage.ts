@@ -4,7 +4,8 @@ import { signedPercent } from '#common/numberText';
 import type { Table } from '#common/table';
 import type { Advantage, AdvantagePoint, Side } from '../compare/comparison';
 import type { RunRecord } from '#common/record';
-import { toolOf } from './tools';
+import { adapterFor, describePoint } from '#languages';
+import { toolOf } from '../tools';
 import { differenceIn, type Figure } from './figure';
 import { matchSolvers } from './solvers';
 import { matchSpec } from './spec';
@@ -73,8 +74,9 @@ function refuseUnlike(records: readonly RunRecord[]): void {
 function measureOf(record: RunRecord): string {
   const tool = toolOf(record);
   if (tool) return `${tool.title} measures ${MEASURES[tool.kind]}`;
-  if (record.language === 'molpro') return 'Molpro measures its own I/O tests and jobs';
-  const isOfFiles = record.points.some(({ parameters }) => parameters.fwds?.length);
+  const { customResults } = adapterFor(record);
+  if (customResults) return customResults.measures;
+  const isOfFiles = record.points.some((point) => describePoint(point).isFileSystem);
   return isOfFiles
     ? 'a file system profile measures the operations that it names'
     : 'a profile or a fio job measures block IOPS, with its own sizes and queue depths';

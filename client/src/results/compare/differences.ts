@@ -1,11 +1,13 @@
 // All that differed between two sides, besides the figures.
 import { listed, sizeText } from '#common/words';
-import { engineTitle } from '#report/figures';
-import { changesBetween } from '#languages/changes';
+import { adapterForPoint } from '#languages';
+import type { Parameters } from '#common/plan';
+import { changesBetween, STORAGE_NAMES } from '#languages/settings';
 import { devicesOf, deviceText } from '../devices';
 import type { RunRecord } from '#common/record';
 import type { Pair, Sample } from './pairs';
-import { hasProfile, workloadOf } from './workload';
+import { engineTitle } from '../tools';
+import { hasProfile } from './likeness';
 
 type Fact = (record: RunRecord) => string | number | undefined | readonly string[];
 
@@ -29,10 +31,7 @@ export function differencesIn(pairs: readonly Pair[]): string[] {
     return `${name}: ${listed(ofA) || 'not recorded'} → ${listed(ofB) || 'not recorded'}`;
   });
   const settings = pairs
-    .filter(
-      ({ a: one, b: other }) =>
-        hasProfile(one.point.parameters) === hasProfile(other.point.parameters),
-    )
+    .filter(({ a: one, b: other }) => hasProfile(one.point) === hasProfile(other.point))
     .flatMap((pair) => changesBetween(pair.a.point.parameters, pair.b.point.parameters));
   const approximationsOf: Fact = ({ approximations }) => approximations;
   const [nearA, nearB] = [valuesOf(a, approximationsOf), valuesOf(b, approximationsOf)];
@@ -48,12 +47,10 @@ export function differencesIn(pairs: readonly Pair[]): string[] {
 export function closestMiss(a: readonly Sample[], b: readonly Sample[]): string[] {
   const [first] = b;
   if (!first) return [];
-  const wanted = workloadOf(first.point.parameters);
-  const misses = a.map(({ point }) =>
-    changesBetween(workloadOf(point.parameters), wanted).filter(
-      (change) => !/^f?sds of /.test(change),
-    ),
-  );
+  const comparable = ({ point }: Sample): Parameters =>
+    adapterForPoint(point).comparable(point.parameters);
+  const wanted = comparable(first);
+  const misses = a.map((sample) => changesBetween(comparable(sample), wanted, STORAGE_NAMES));
   return misses.toSorted((one, other) => one.length - other.length)[0] ?? [];
 }
 

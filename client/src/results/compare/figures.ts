@@ -1,5 +1,6 @@
 // The change in each figure of each pair, and which of those changes are more than noise.
 import { geometricMean } from 'simple-statistics';
+import { describePoint } from '#languages';
 import { rangeOf } from '../percentiles';
 import type { Bounds } from '#common/record';
 import type { Change, Compared, ComparedPoint, Outcome } from './comparison';
@@ -90,8 +91,8 @@ export function needsRepeating({ changes, verdict }: ComparedPoint): boolean {
   );
 }
 
-export function isPaced({ point: { parameters } }: Sample): boolean {
-  return typeof (parameters.rd.iorate ?? parameters.rd.fwdrate) === 'number';
+export function isPaced({ point }: Sample): boolean {
+  return describePoint(point).rate?.kind === 'fixed';
 }
 
 function differencesOf(pair: Pair): Difference[] {

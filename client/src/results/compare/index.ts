@@ -1,6 +1,6 @@
 import { groupedBy } from '#common/lists';
 import { counted, listed } from '#common/words';
-import { pointTitle } from '#common/plan/valueText';
+import { pointTitle } from '#languages';
 import { advantageOf } from '../benchmarks/advantage';
 import { rangeOf } from '../percentiles';
 import { importSeriesOf, isBroken } from '../repeats';

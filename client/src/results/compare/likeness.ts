@@ -1,6 +1,7 @@
-// An imported point may lack parameters. Then what it did has to tell whether it is like another.
+// Which points did the same work, apart from where, on how much data, and for how long.
+import { fingerprint, type Parameters } from '#common/plan';
 import type { Metrics, Point } from '#common/record';
-import { hasProfile } from './workload';
+import { adapterForPoint, describePoint } from '#languages';
 
 const SIZE_TOLERANCE = 0.1;
 const READ_TOLERANCE_POINTS = 5;
@@ -8,10 +9,27 @@ const READ_TOLERANCE_POINTS = 5;
 /** Half of the last digit that Vdbench's console prints of a rate, and of a latency. */
 export const PRINTED = { iops: 0.051, latencyMs: 0.0006 };
 
-/** Takes points whose parameters agree, as far as they are known. */
+/** Equal for points that can be compared. */
+export function workloadKey(parameters: Parameters): string {
+  // Without their paths, two luns with a workload each look like one lun with both.
+  const luns = describePoint({ parameters }).storage.length;
+  return `${fingerprint(adapterForPoint({ parameters }).comparable(parameters))} ${luns}`;
+}
+
+/** A looser key, by which a point that was imported without its profile finds its match. */
+export function outlineKey(parameters: Parameters): string | undefined {
+  const { rate, pattern } = describePoint({ parameters });
+  return rate && pattern && JSON.stringify([rate, pattern]);
+}
+
+export function hasProfile(point: Point): boolean {
+  return !describePoint(point).lacksProfile;
+}
+
+/** Takes points whose known parameters agree. Where some are unknown, the measured mix decides. */
 export function didTheSame(a: Point, b: Point): boolean {
   if (a.timing && b.timing) return jobOf(a) === jobOf(b);
-  if (hasProfile(a.parameters) && hasProfile(b.parameters)) return true;
+  if (hasProfile(a) && hasProfile(b)) return true;
   const [sizeA, sizeB] = [sizeOf(a.metrics), sizeOf(b.metrics)];
   const readGap = Math.abs((a.metrics.readPct ?? 0) - (b.metrics.readPct ?? 0));
   const sizeGap = Math.abs(sizeA - sizeB) / (Math.max(sizeA, sizeB) || 1);
@@ -25,10 +43,11 @@ export function isSameRun({ name, repeat, reported }: Point, other: Point): bool
   return name === other.name && repeat === other.repeat && agrees('iops') && agrees('latencyMs');
 }
 
-/** Without its input, a Molpro job is known by its steps and, roughly, by its scratch data. */
-function jobOf({ parameters, timing, metrics: { diskBytes } }: Point): string {
-  const steps = timing?.steps.map(({ name }) => name);
-  return JSON.stringify(parameters.rd.input ?? [steps, diskBytes?.toPrecision(1)]);
+/** Without its input, a program's job is known by its steps and, roughly, by its scratch data. */
+function jobOf(point: Point): string {
+  const { diskBytes } = point.metrics;
+  const steps = point.timing?.steps.map(({ name }) => name);
+  return JSON.stringify(describePoint(point).inputDigest ?? [steps, diskBytes?.toPrecision(1)]);
 }
 
 function sizeOf({ mibPerSec = 0, iops = 0 }: Metrics): number {

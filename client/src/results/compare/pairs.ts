@@ -5,8 +5,7 @@ import type { Point } from '#common/record';
 import { importSeriesOf, isBroken, mergedPoint, setupOf, withoutNumbers } from '../repeats';
 import type { Stored } from '../store';
 import type { Side } from './comparison';
-import { didTheSame, isSameRun, PRINTED } from './likeness';
-import { hasProfile, outlineKey, workloadKey } from './workload';
+import { didTheSame, hasProfile, isSameRun, outlineKey, PRINTED, workloadKey } from './likeness';
 
 export interface Run {
   readonly record: Stored;
@@ -113,7 +112,7 @@ export function paired(a: readonly Sample[], b: readonly Sample[]): Pairing {
 }
 
 export function lacksProfile({ a, b }: Pair): boolean {
-  return !hasProfile(a.point.parameters) || !hasProfile(b.point.parameters);
+  return !hasProfile(a.point) || !hasProfile(b.point);
 }
 
 /** Two rds of one run that do the same, such as `before` and `after`, are no repeats. */

@@ -1,8 +1,9 @@
 // Finds the results that belong to a plan. They follow its parameters, not its lines or names.
 import { posix } from 'node:path';
 import { groupedBy } from '#common/lists';
-import { fingerprint, identitiesOf, type Plan, type Run } from '#common/plan';
-import { changesBetween } from '#languages/changes';
+import { fingerprint, type Plan, type Run } from '#common/plan';
+import { adapterFor, adapterForPoint } from '#languages';
+import { changesBetween } from '#languages/settings';
 import {
   indexOf,
   isWhole,
@@ -11,9 +12,8 @@ import {
   STANDINGS,
   type Measurement,
 } from './measurements';
-import { newestFirst, type Metrics, type RunRecord } from '#common/record';
+import { newestFirst, type RunRecord } from '#common/record';
 import { isSameSystem, routeChanges, storageChangesSince, type Destination } from './route';
-import { asSmokeTest } from './smoke';
 
 export type { Measurement };
 
@@ -35,8 +35,6 @@ export interface Viewpoint {
   readonly target: Destination | undefined;
 }
 
-export type Section = 'sd' | 'wd' | 'fsd' | 'fwd';
-
 /** The last result of each rd that has one. `records` come newest first. */
 export function resultsOf(
   plan: Plan,
@@ -45,16 +43,17 @@ export function resultsOf(
 ): RdResult[] {
   if (records.length === 0) return [];
   const { byFingerprint, byProfile } = indexOf(records);
-  const applies = appliesTo(viewpoint);
+  const { tool, smokeTest } = adapterFor(plan);
+  const applies = appliesTo(viewpoint, tool);
   const measurementsOf = (run: Run): Measurement[] => {
-    const shortened = byFingerprint.get(fingerprint(asSmokeTest(run.parameters))) ?? [];
+    const shortened = byFingerprint.get(fingerprint(smokeTest(run.parameters))) ?? [];
     const smokeTests = shortened.filter(({ record }) => record.request.smoke);
     return [...(byFingerprint.get(run.fingerprint) ?? []), ...smokeTests].filter(applies);
   };
   let byName: ReadonlyMap<string, readonly Measurement[]> | undefined;
   const planned = plan.runs.filter(({ kind }) => kind === 'measure');
   return [...groupedBy(planned, ({ definition }) => definition)].flatMap(([rd, runs]) => {
-    const current = currentResult(rd, runs, runs.map(measurementsOf), viewpoint);
+    const current = currentResult(plan, runs, runs.map(measurementsOf), viewpoint);
     if (current && isWhole(current.lead)) return current;
     byName ??= groupedBy(
       byProfile.get(viewpoint.profile) ?? [],
@@ -71,33 +70,30 @@ export function resultsOf(
   });
 }
 
-/** One definition's share of a measurement, under whatever name it had then. */
-export function metricsFor(
-  { point, run }: Measurement,
-  section: Section,
-  name: string,
-): Metrics | undefined {
-  const then = identitiesOf(point.parameters)[section];
-  const now = run ? identitiesOf(run.parameters)[section] : then;
-  const alike = (identities: Map<string, string>): string[] =>
-    [...identities].filter(([, identity]) => identity === now.get(name)).map(([other]) => other);
-  const namesThen = alike(then);
-  const nameThen = namesThen.includes(name) ? name : namesThen[alike(now).indexOf(name)];
-  if (nameThen === undefined) return undefined;
-  if (then.size === 1) return point.metrics;
-  const parts = section.endsWith('wd') ? point.workloads : point.storage;
-  return parts && Object.hasOwn(parts, nameThen) ? parts[nameThen] : undefined;
+/** Names the definition that a point was measured as, if it is another one. A renamed one is not. */
+export function findOrigin(
+  { record, point: { rd, name: pointName } }: Pick<Measurement, 'record' | 'point'>,
+  { plan, name, profile }: { plan: Plan; name: string; profile: string },
+): string | undefined {
+  const title = adapterFor(plan).definitionTitle(rd ?? pointName);
+  // An import is already marked as one.
+  if (record.imported) return rd === name ? undefined : title;
+  if (record.profile !== profile) return `${title} in ${posix.basename(record.profile)}`;
+  return rd !== name && plan.runs.some(({ definition }) => definition === rd) ? title : undefined;
 }
 
 /**
  * A relative lun is another file in another folder, so only the profile's neighbours count, and
- * what was imported from Vdbench, which says where it comes from.
+ * imports from the language's own tool, whose parameters name their storage.
  */
-function appliesTo({ profile, target }: Viewpoint): (measurement: Measurement) => boolean {
+function appliesTo(
+  { profile, target }: Viewpoint,
+  tool: string,
+): (measurement: Measurement) => boolean {
   const folder = posix.dirname(profile);
   const routes = new Map<string, boolean>();
   return ({ record, point }) => {
-    if (record.imported) return record.engine === 'vdbench';
+    if (record.imported) return record.engine === tool;
     if (prepare(record).folder !== folder) return false;
     if (record.route === undefined || record.target !== target?.name) return true;
     const key = `${record.route} ${record.access}`;
@@ -108,11 +104,12 @@ function appliesTo({ profile, target }: Viewpoint): (measurement: Measurement) =
 }
 
 function currentResult(
-  rd: string,
+  plan: Plan,
   runs: readonly Run[],
   candidates: readonly (readonly Measurement[])[],
   viewpoint: Viewpoint,
 ): RdResult | undefined {
+  const rd = runs[0]?.definition ?? '';
   const bests = candidates.flatMap((ofRun) => bestOf(ofRun, rd, viewpoint) ?? []);
   const lead = bestOf(bests, rd, viewpoint);
   if (!lead) return undefined;
@@ -120,7 +117,9 @@ function currentResult(
     const comparable =
       candidates[index]?.filter((candidate) => isAlike(candidate, lead.record)) ?? [];
     const best = bestOf(comparable, rd, viewpoint);
-    return best ? [{ ...best, run, trend: trendTo(best, comparable) }] : [];
+    if (!best) return [];
+    const origin = findOrigin(best, { plan, name: rd, profile: viewpoint.profile });
+    return [{ ...best, run, origin, trend: trendTo(best, comparable) }];
   });
   return { rd, measurements, lead, plannedPoints: runs.length };
 }
@@ -153,7 +152,9 @@ function staleResult(
     const loops = JSON.stringify([point.name, point.loops]);
     const run = runs.find((other) => JSON.stringify([other.rd, other.loops]) === loops);
     const { parameters } = run ?? runs[index] ?? point;
-    const now = lead.record.request.smoke ? asSmokeTest(parameters) : parameters;
+    const now = lead.record.request.smoke
+      ? adapterForPoint({ parameters }).smokeTest(parameters)
+      : parameters;
     return changesBetween(point.parameters, now);
   });
   const plannedPoints = measurements.length;

@@ -18,6 +18,8 @@ export interface Measurement {
   readonly standing: (typeof STANDINGS)[number];
   /** The planned run that it measured. Absent for a stale one. */
   readonly run?: Run;
+  /** Present where another definition with the same settings ran in its place: "rd=before". */
+  readonly origin?: string | undefined;
   /** The whole measurements of the same in the same place, up to this one, oldest first. */
   readonly trend?: readonly Measurement[];
 }
@@ -31,12 +33,12 @@ export interface Index {
 interface Prepared {
   readonly folder: string;
   /** Equal for records of which, all else being equal, the newer is shown. */
-  readonly origin: string;
+  readonly sourceKey: string;
   /** The last first. */
   readonly points: readonly Repeated[];
 }
 
-/** No view looks further back, so the index has no more of one point from one origin. */
+/** No view looks further back, so the index has no more of one point from one source. */
 export const LONGEST_TREND = 12;
 
 const indexes = new WeakMap<readonly RunRecord[], Index>();
@@ -61,7 +63,7 @@ export function prepare(record: RunRecord): Prepared {
   const system = [target, route, access, engine, storageKeyOf(environment)];
   const known = prepared.get(record) ?? {
     folder: posix.dirname(profile),
-    origin: JSON.stringify([profile, system, imported && id]),
+    sourceKey: JSON.stringify([profile, system, imported && id]),
     points: overRepeats(
       record.points.filter(({ metrics }) => metrics.iops !== undefined),
     ).toReversed(),
@@ -84,13 +86,13 @@ function measurementsIn(records: readonly RunRecord[]): Measurement[] {
   const seen = new Map<string, number>();
   const families = indexFamilies(records);
   for (const record of records) {
-    const { origin, points: own } = prepare(record);
+    const { sourceKey, points: own } = prepare(record);
     const family = families(record);
     const points = family.length > 1 ? pointsEndingIn(record, family) : own;
     const ofWhole = finished.has(record.id) ? 'full' : 'of-unfinished-run';
     for (const { point, runs } of points) {
       const standing = point.complete ? (record.request.smoke ? 'smoke' : ofWhole) : 'partial';
-      const kind = `${point.fingerprint} ${standing} ${origin} ${point.rd}`;
+      const kind = `${point.fingerprint} ${standing} ${sourceKey} ${point.rd}`;
       const newer = seen.get(kind) ?? 0;
       seen.set(kind, newer + 1);
       if (newer < LONGEST_TREND)

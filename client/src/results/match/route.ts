@@ -1,5 +1,6 @@
 import { hideSecrets } from '#common/secrets';
 import type { TargetSettings } from '#common/configuration/schema';
+import { describePoint } from '#languages';
 import { digestOf, storageChanges } from './identity';
 import type { Environment, Point, RunRecord } from '#common/record';
 
@@ -56,7 +57,7 @@ export function storageChangesSince(
   now: Destination | undefined,
 ): string[] {
   if (!now?.environment || now.name !== record.target) return [];
-  return storageChanges(record.environment, now.environment, pathsOf(point));
+  return storageChanges(record.environment, now.environment, describePoint(point).paths);
 }
 
 /** Points from two machines, two disks or two engines do not make one curve or one trend. */
@@ -66,7 +67,7 @@ export function isSameSystem(a: RunRecord, b: RunRecord, point: Point): boolean 
     a.route === b.route &&
     (a.access ?? b.access) === (b.access ?? a.access) &&
     a.engine === b.engine &&
-    storageChanges(a.environment, b.environment, pathsOf(point)).length === 0
+    storageChanges(a.environment, b.environment, describePoint(point).paths).length === 0
   );
 }
 
@@ -77,10 +78,4 @@ function withoutSecrets(
   const line = words?.join(' ') ?? '';
   const hidden = hideSecrets(line);
   return hidden === line ? words : hidden;
-}
-
-function pathsOf({ parameters: { rd, sds, fsds = [], targets = [] } }: Point): string[] {
-  const luns = sds.map((sd) => sd.luns ?? sd.lun);
-  const anchors = [...fsds, ...targets].map((fsd) => fsd.anchor);
-  return [...luns, ...anchors, rd.scratch].flatMap((path) => path ?? []).map(String);
 }

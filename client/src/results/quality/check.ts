@@ -1,4 +1,5 @@
 import type { Point, RunRecord } from '#common/record';
+import { describePoint } from '#languages';
 
 /** One reason to doubt a point. */
 export interface QualityCheck {
@@ -15,29 +16,15 @@ export interface QualityCheck {
   findWarning(point: Point, record: RunRecord): { message: string; remedy: string } | undefined;
 }
 
-/** A number, `max`, `curve`, a percentage, or a list of rates and times. */
-export function rateOf({ parameters: { rd } }: Point): unknown {
-  return rd.iorate ?? rd.fwdrate;
-}
-
 export function isFlatOut(point: Point): boolean {
-  return rateOf(point) === 'max' || rateOf(point) === 'curve';
+  return describePoint(point).rate?.kind === 'max';
 }
 
-export function isFileRun({ parameters }: Point): boolean {
-  return parameters.rd.fwdrate !== undefined;
-}
-
-/** It may stop when its work is done, part of the way through an interval. */
-export function mayEndEarly({ parameters: { rd, wds }, metrics }: Point): boolean {
-  const planned = (rd.elapsed ?? 0) - (rd.warmup > 0 ? 0 : rd.interval);
-  const wasShort = (metrics.elapsedSec ?? planned) < planned - rd.interval / 2;
-  return wasShort || rd.maxdata !== undefined || wds.some(({ seekpct }) => seekpct < 0);
-}
-
-/** Validation reads each block before it is written again, beyond the rate and the mix. */
-export function validates({ parameters: { general = {} } }: Point): boolean {
-  return general.validate !== undefined || general.journal !== undefined;
+/** It may have stopped when its work was done, part of the way through an interval. */
+export function mayHaveEndedEarly(point: Point): boolean {
+  const { measuredSec = 0, mayEndEarly = false } = describePoint(point);
+  const { elapsedSec = measuredSec } = point.metrics;
+  return mayEndEarly || elapsedSec < measuredSec - point.parameters.rd.interval / 2;
 }
 
 /** How many operations a point's figures rest on. */

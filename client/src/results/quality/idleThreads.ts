@@ -1,7 +1,8 @@
 import { counted } from '#common/words';
 import { compact } from '#common/numberText';
 import type { Point } from '#common/record';
-import { ENDS_EARLY, isFileRun, isFlatOut, mayEndEarly, type QualityCheck } from './check';
+import { describePoint } from '#languages';
+import { ENDS_EARLY, isFlatOut, mayHaveEndedEarly, type QualityCheck } from './check';
 
 const LEAST_SHARE = 0.5;
 
@@ -15,10 +16,10 @@ export const idleThreads: QualityCheck = {
   findWarning(point) {
     if (!appliesTo(point) || findObstacle(point)) return undefined;
     const { iops = 0, latencyMs = 0 } = point.metrics;
-    const threads = countThreads(point);
+    const { outstandingIos: threads = 0, workloads } = describePoint(point);
     const inFlight = (iops * latencyMs) / 1000;
     if (!(inFlight < LEAST_SHARE * threads)) return undefined;
-    const isHeldBack = point.parameters.wds.some(({ skew }) => skew !== undefined);
+    const isHeldBack = workloads.some(({ sharePct }) => sharePct !== undefined);
     return {
       message: `The queue was not kept full: IOPS × latency is ${compact(inFlight)} I/Os in flight, with ${counted(threads, 'thread')} asked for.`,
       remedy: isHeldBack
@@ -30,15 +31,11 @@ export const idleThreads: QualityCheck = {
 
 /** The threads of a file system run also open and close, which its latency leaves out. */
 function appliesTo(point: Point): boolean {
-  return isFlatOut(point) && !isFileRun(point);
+  return isFlatOut(point) && !describePoint(point).isFileSystem;
 }
 
 function findObstacle(point: Point): string | undefined {
   if (!point.metrics.iops || !point.metrics.latencyMs) return 'no latency was measured';
-  if (!countThreads(point)) return 'the number of threads is unknown';
-  return mayEndEarly(point) ? ENDS_EARLY : undefined;
-}
-
-function countThreads({ parameters: { rd, sds } }: Point): number {
-  return sds.reduce((sum, sd) => sum + sd.threads, 0) || Number(rd.threads);
+  if (!describePoint(point).outstandingIos) return 'the number of threads is unknown';
+  return mayHaveEndedEarly(point) ? ENDS_EARLY : undefined;
 }

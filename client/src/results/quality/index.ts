@@ -1,4 +1,5 @@
 // Whether a point's figures can be trusted. Each reason for doubt is one `Check`.
+import { adapterFor } from '#languages';
 import { withBounds } from '../percentiles';
 import type { Point, RunRecord, QualityWarning } from '#common/record';
 import type { QualityCheck } from './check';
@@ -43,9 +44,9 @@ export function warningText({ message, remedy }: QualityWarning): string {
   return remedy === undefined ? message : `${message} ${remedy}`;
 }
 
-/** Molpro's tests and the other benchmarks are judged by the code that reads them. */
+/** Other benchmarks and custom results get their warnings from the code that reads them. */
 export function isCheckable(point: Point, record: RunRecord): boolean {
-  return point.kind === 'measure' && !point.benchmark && record.language !== 'molpro';
+  return point.kind === 'measure' && !point.benchmark && !adapterFor(record).customResults;
 }
 
 function findWarnings(point: Point, record: RunRecord): QualityWarning[] {

@@ -1,11 +1,9 @@
 import { median } from 'simple-statistics';
 import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
-import type { Named } from '#common/plan';
 import { compact, latencyText } from '#common/numberText';
-import { spreadOverHosts } from '#run/engines/fio/hosts/spread';
-import { Placement } from '#languages/vdbench/placement';
 import type { Metrics, Point } from '#common/record';
+import { adapterForPoint } from '#languages';
 import { operationsIn, type QualityCheck } from './check';
 
 const LEAST_RATE = 0.75;
@@ -39,8 +37,9 @@ export const laggingHost: QualityCheck = {
 };
 
 function groupHosts(point: Point): [string, Metrics][][] {
+  const { hostWorkKey } = adapterForPoint(point);
   const hosts = Object.entries(point.hosts ?? {});
-  return [...groupedBy(hosts, ([name]) => workOf(name, point)).values()];
+  return [...groupedBy(hosts, ([name]) => hostWorkKey?.(point.parameters, name)).values()];
 }
 
 function lagOf(own: Metrics, others: readonly Metrics[]): string | undefined {
@@ -53,24 +52,4 @@ function lagOf(own: Metrics, others: readonly Metrics[]): string | undefined {
   }
   if (!(usual('latencyMs') > 0 && latencyMs > MOST_LATENCY * usual('latencyMs'))) return undefined;
   return `took ${latencyText(latencyMs)} against their ${latencyText(usual('latencyMs'))}`;
-}
-
-/** Equal for hosts that were given the same to do. */
-function workOf(host: string, { parameters }: Point): string {
-  const { sds, wds, fsds = [], fwds = [] } = parameters;
-  // The hosts of an sd share its threads, so 8 on three hosts are 3, 3 and 2.
-  const plan = { places: [], definitions: [] };
-  const spread = spreadOverHosts({ parameters }, new Placement({ plan, runs: [{ parameters }] }));
-  const threads = spread.get(host)?.map((stream) => stream.threads) ?? [];
-  const isHere = (entry: Named): boolean =>
-    entry.host === undefined || [entry.host].flat().includes(host);
-  const workloads: readonly Named[] = [...wds, ...fwds];
-  const storage: readonly Named[] = [...sds, ...fsds];
-  const tasks = workloads.filter(isHere).flatMap((workload) => {
-    const { name: _name, host: _host, sds: raw, fsds: trees, ...settings } = workload;
-    return storage
-      .filter((entry) => isHere(entry) && [raw ?? trees].flat().includes(entry.name))
-      .map((entry) => JSON.stringify([settings, entry.threads]));
-  });
-  return [...tasks.toSorted(), ...threads.toSorted((a, b) => a - b)].join();
 }

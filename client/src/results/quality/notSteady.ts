@@ -1,9 +1,9 @@
 import { linearRegression, mean, sum } from 'simple-statistics';
 import { durationText } from '#common/words';
-import { rateUnit } from '#report/figures';
+import { describePoint, rateUnit } from '#languages';
 import { compact, percentText } from '#common/numberText';
 import type { IntervalMetrics, Point } from '#common/record';
-import { isFlatOut, mayEndEarly, rateOf, type QualityCheck } from './check';
+import { isFlatOut, mayHaveEndedEarly, type QualityCheck } from './check';
 
 const WINDOWS = 5;
 const WIDEST_RANGE = 0.2;
@@ -16,7 +16,7 @@ export const notSteady: QualityCheck = {
   code: 'not-steady',
   title: 'not steady',
   subject: 'steadiness',
-  appliesTo: (point) => !Array.isArray(rateOf(point)),
+  appliesTo: (point) => !hasVaryingRate(point),
   findObstacle(point) {
     const windows = windowsOf(point);
     if (windows.length === 0) return 'it needs five or more intervals that cover the measured time';
@@ -46,13 +46,17 @@ export const notSteady: QualityCheck = {
   },
 };
 
+function hasVaryingRate(point: Point): boolean {
+  return describePoint(point).rate?.kind === 'varying';
+}
+
 /** None where the rate is meant to vary, or where the intervals are too few or not all there. */
 function windowsOf(point: Point): IntervalMetrics[][] {
   const measured = point.intervals.filter(({ warmup }) => !warmup);
   const isWhole = secondsOf(measured) >= 0.99 * (point.metrics.elapsedSec ?? 0);
-  const usable = mayEndEarly(point) ? measured.slice(0, -1) : measured;
+  const usable = mayHaveEndedEarly(point) ? measured.slice(0, -1) : measured;
   const width = Math.floor(usable.length / WINDOWS);
-  if (width === 0 || !isWhole || Array.isArray(rateOf(point))) return [];
+  if (width === 0 || !isWhole || hasVaryingRate(point)) return [];
   const last = usable.slice(-width * WINDOWS);
   return Array.from({ length: WINDOWS }, (_, at) => last.slice(at * width, (at + 1) * width));
 }

@@ -1,17 +1,15 @@
 import { sizeText } from '#common/words';
-import { treeBytes, treeShapeOf, type Named } from '#common/plan';
+import { describePoint } from '#languages';
+import type { StorageDescription } from '#languages/description';
 import { latencyText } from '#common/numberText';
 import { devicesOf } from '../devices';
 import type { Point, RunRecord } from '#common/record';
-import { isFileRun, type QualityCheck } from './check';
+import type { QualityCheck } from './check';
 
 /** The fastest drives take about twice as long, and flash ten times. */
 const FASTER_THAN_ANY_DISK_MS = 0.005;
 /** With buffered I/O, a mean below this needs many hits. */
 const FASTER_THAN_FLASH_MS = 0.02;
-
-const UNCACHED = ['o_direct', 'f_nocache'];
-const SYNCHRONOUS = ['o_sync', 'o_dsync', 'o_rsync'];
 
 export const pageCache: QualityCheck = {
   code: 'page-cache',
@@ -19,21 +17,21 @@ export const pageCache: QualityCheck = {
   subject: 'caching',
   appliesTo: ({ metrics }) => Boolean(metrics.mibPerSec),
   findObstacle(point, record) {
-    const storage = storageOf(point);
-    if (storage.length === 0) return 'it is unknown whether the I/O was direct';
-    const cached = storage.filter((entry) => isCached(entry, point));
+    if (describePoint(point).storage.length === 0)
+      return 'it is unknown whether the I/O was direct';
+    const cached = listCached(point);
     if (cached.length === 0) return undefined;
     const isKnown =
-      record.environment.memory && cached.every((entry) => bytesOf(entry, record) > 0);
+      record.environment.memory && cached.every((entry) => workingSetBytes(entry, record) > 0);
     return isKnown ? undefined : 'the size of the buffered data or of the memory is unknown';
   },
   findWarning(point, record) {
     if (!point.metrics.mibPerSec) return undefined;
-    const cached = storageOf(point).filter((entry) => isCached(entry, point));
+    const cached = listCached(point);
     const inMemory = memoryFileSystem(point, record);
     const signs = [inMemory, fitsInMemory(cached, record), tooFast(point, cached.length > 0)];
     if (!signs.some(Boolean)) return undefined;
-    const isDirect = cached.length === 0 && storageOf(point).length > 0;
+    const isDirect = cached.length === 0 && describePoint(point).storage.length > 0;
     const remedy = isDirect
       ? 'Use a lun on a real disk, and far more data than any cache below it holds.'
       : 'Add openflags=o_direct, or use several times as much data as the target has memory.';
@@ -44,30 +42,27 @@ export const pageCache: QualityCheck = {
   },
 };
 
-function storageOf({ parameters: { sds, fsds = [] } }: Point): Named[] {
-  return [...sds, ...fsds];
-}
-
-function isCached(storage: Named, { parameters: { fwds = [] }, metrics }: Point): boolean {
-  const users = fwds.filter(({ fsds }) => [fsds].flat().includes(storage.name));
-  return (users.length > 0 ? users : [storage]).some(({ openflags = storage.openflags }) => {
-    const has = (flags: readonly string[]): boolean =>
-      [openflags].flat().some((flag) => flags.includes(String(flag)));
-    return !has(UNCACHED) && !(has(SYNCHRONOUS) && !metrics.readPct);
-  });
+/** With synchronous I/O, only reads can be served from the cache. */
+function listCached(point: Point): StorageDescription[] {
+  return describePoint(point).storage.filter(
+    ({ access }) => access === 'buffered' || (access === 'sync' && point.metrics.readPct),
+  );
 }
 
 function memoryFileSystem(point: Point, record: RunRecord): string | undefined {
-  const paths = storageOf(point).map(pathOf);
+  const paths = describePoint(point).storage.map(({ path }) => path);
   const device = devicesOf(record).find(
     ({ name, fileSystemType = '' }) => paths.includes(name) && /^(tmp|ram)fs$/.test(fileSystemType),
   );
   return device && `${device.name} is on ${device.fileSystemType}, which is memory`;
 }
 
-function fitsInMemory(cached: readonly Named[], record: RunRecord): string | undefined {
+function fitsInMemory(
+  cached: readonly StorageDescription[],
+  record: RunRecord,
+): string | undefined {
   const { memory } = record.environment;
-  const sizes = new Map(cached.map((entry) => [pathOf(entry), bytesOf(entry, record)]));
+  const sizes = new Map(cached.map((entry) => [entry.path, workingSetBytes(entry, record)]));
   const bytes = [...sizes.values()].reduce((sum, size) => sum + size, 0);
   if (memory === undefined || !(bytes > 0 && bytes < memory)) return undefined;
   return `the ${sizeText(bytes)} of buffered data fit in ${sizeText(memory)} of memory`;
@@ -81,23 +76,14 @@ function tooFast(point: Point, isBuffered: boolean): string | undefined {
   const times = [
     ['a read', readLatencyMs],
     ['a write', writeLatencyMs],
-    ['an I/O', isFileRun(point) ? undefined : latencyMs],
+    ['an I/O', describePoint(point).isFileSystem ? undefined : latencyMs],
   ] as const;
   const [what, ms = 0] = times.find(([, time = Infinity]) => time < limit) ?? [];
   const time = ms > 0 ? latencyText(ms) : 'under 1 µs';
   return what && `${what} took ${time} on average, which is less than a disk needs`;
 }
 
-function pathOf({ lun, anchor }: Named): string {
-  return String(lun ?? anchor);
-}
-
 /** NaN where it is not known. */
-function bytesOf(storage: Named, record: RunRecord): number {
-  const { size, anchor, totalsize } = storage;
-  if (anchor === undefined) {
-    return Number(size ?? devicesOf(record).find(({ name }) => name === pathOf(storage))?.size);
-  }
-  const limit = Number(totalsize);
-  return limit > 0 ? limit : treeBytes(treeShapeOf(storage));
+function workingSetBytes({ path, bytes }: StorageDescription, record: RunRecord): number {
+  return bytes ?? devicesOf(record).find(({ name }) => name === path)?.size ?? NaN;
 }

@@ -1,15 +1,7 @@
-import { rateUnit } from '#report/figures';
+import { describePoint, rateUnit } from '#languages';
 import { compact, percentText } from '#common/numberText';
 import type { Point, RunRecord } from '#common/record';
-import {
-  ENDS_EARLY,
-  isFlatOut,
-  mayEndEarly,
-  operationsIn,
-  rateOf,
-  validates,
-  type QualityCheck,
-} from './check';
+import { ENDS_EARLY, isFlatOut, mayHaveEndedEarly, operationsIn, type QualityCheck } from './check';
 
 const TOLERANCE = 0.05;
 /** Random arrivals alone move the count by up to so many deviations. */
@@ -19,9 +11,9 @@ export const rateMissed: QualityCheck = {
   code: 'rate-missed',
   title: 'rate missed',
   subject: 'rate',
-  appliesTo: (point) => rateOf(point) !== undefined && !isFlatOut(point),
+  appliesTo: (point) => describePoint(point).rate !== undefined && !isFlatOut(point),
   findObstacle(point, record) {
-    if (mayEndEarly(point)) return ENDS_EARLY;
+    if (mayHaveEndedEarly(point)) return ENDS_EARLY;
     return askedRate(point, record) ? undefined : 'no single rate is known to have been asked for';
   },
   findWarning(point, record) {
@@ -43,33 +35,28 @@ export function missOf(
   record: RunRecord,
 ): { asked: number; off: number } | undefined {
   const { iops } = point.metrics;
-  const rate = rateOf(point);
+  const { rate, validates } = describePoint(point);
   const asked = askedRate(point, record);
-  if (!iops || !asked || mayEndEarly(point)) return undefined;
+  if (!iops || !asked || mayHaveEndedEarly(point)) return undefined;
   const off = iops / asked - 1;
   const byChance =
     CHANCE / Math.sqrt(operationsIn({ ...point.metrics, ios: undefined, iops: asked }));
   // Vdbench rounds a percentage's rate up, so only a shortfall of it means anything.
   const isMiss =
     Math.abs(off) > Math.max(TOLERANCE, byChance) &&
-    (off < 0 || (asked === rate && !validates(point)));
+    (off < 0 || (rate?.kind === 'fixed' && !validates));
   return isMiss ? { asked, off } : undefined;
 }
 
-function askedRate(point: Point, record: RunRecord): number | undefined {
-  const rate = rateOf(point);
-  return typeof rate === 'number' ? rate : relativeRate(point, record);
-}
-
-function relativeRate(point: Point, { points }: RunRecord): number | undefined {
-  const [, share, ofCurve] = /^([\d.]+)%( of curve)?$/.exec(String(rateOf(point))) ?? [];
-  if (share === undefined) return undefined;
-  const base = points
-    .slice(0, points.indexOf(point))
-    .findLast((other) =>
-      ofCurve ? rateOf(other) === 'curve' : other.fingerprint === point.parameters.base,
-    );
+function askedRate(point: Point, { points }: RunRecord): number | undefined {
+  const { rate } = describePoint(point);
+  if (rate?.kind !== 'relative') return rate?.kind === 'fixed' ? rate.perSecond : undefined;
+  const base = points.slice(0, points.indexOf(point)).findLast((other) => {
+    if (rate.of === 'previous') return other.fingerprint === point.parameters.base;
+    const { rate: otherRate } = describePoint(other);
+    return otherRate?.kind === 'max' && otherRate.isCurveTop;
+  });
   // Vdbench takes the percentage of its own average.
-  const rate = base?.reported?.iops ?? base?.metrics.iops;
-  return rate && (rate * Number(share)) / 100;
+  const baseRate = base?.reported?.iops ?? base?.metrics.iops;
+  return baseRate && (baseRate * rate.percent) / 100;
 }

@@ -1,6 +1,7 @@
 import type { TargetSettings } from '#common/configuration/schema';
 import type { Language } from '#common/plan';
 import type { Problem } from '#common/record';
+import { LANGUAGES } from '#languages';
 import { findUnsafeOpenFlags } from '../preflight/openFlags';
 import { Refusal, refusal, findSpan, type Job } from '../job';
 import type { Probe } from '../targets/target';
@@ -29,8 +30,8 @@ export interface EngineChoice {
 
 export function engineNamed(name: string, language: Language): Engine {
   const engine = ENGINES_FOR[language].find((known) => known.name === name);
-  const files = language === 'molpro' ? 'Molpro inputs' : 'Vdbench profiles';
-  if (!engine) throw refusal('missing-engine', `The engine ${name} does not run ${files}.`);
+  const { fileKind } = LANGUAGES[language];
+  if (!engine) throw refusal('missing-engine', `The engine ${name} does not run ${fileKind}s.`);
   return engine;
 }
 

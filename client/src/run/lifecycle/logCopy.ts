@@ -81,9 +81,9 @@ export function recordedLogPath({ storeRoot, run }: ActiveRun): string {
 }
 
 /** A command can print a secret that the profile does not hold, such as a session's token. */
-export function mayPrintSecrets({ setup: { job, molproArgs } }: ActiveRun): boolean {
-  const hasCommands = job.plan.commands.length > 0 || (job.plan.molpro && molproArgs) !== undefined;
-  return hasCommands || findSecrets(job.plan).values.length > 0;
+export function mayPrintSecrets({ setup: { job, molproArgs }, record }: ActiveRun): boolean {
+  const hasArguments = record.engine === 'molpro' && molproArgs !== undefined;
+  return hasArguments || job.plan.commands.length > 0 || findSecrets(job.plan).values.length > 0;
 }
 
 /** The file that has the run's log, if anything has been heard. */

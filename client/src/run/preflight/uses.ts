@@ -1,13 +1,6 @@
 import type { Span } from '#common/span';
-import {
-  ioTestOf,
-  treeBytes,
-  treeShapeOf,
-  type Named,
-  type Plan,
-  type Run,
-  type Write,
-} from '#common/plan';
+import { treeBytes, treeShapeOf, type Named, type Plan, type Run, type Write } from '#common/plan';
+import { describePoint, listRunnable } from '#languages';
 
 /** One path that a job touches, with the most that it does to it. */
 export interface PathUse {
@@ -68,15 +61,14 @@ export function listPathUses({ plan, runs }: { plan: Plan; runs: readonly Run[] 
   };
 
   for (const { parameters, kind, definition } of runs) {
-    const { scratch } = parameters.rd;
-    if (scratch !== undefined) {
-      const place = places.get(`iotest ${definition}`) ?? plan.places[0];
+    const { scratch } = describePoint({ parameters });
+    if (scratch) {
+      const place = listRunnable(plan).find(({ name }) => name === definition) ?? plan.places[0];
       const [span, sizeSpan] = ['scratch', 'length'].map(
         (key) => place?.settings[key] ?? place?.span,
       );
-      const use = note(scratch, 'scratch', { span, sizeSpan });
-      const test = ioTestOf(parameters);
-      if (test) use.size = Math.max(use.size ?? 0, test.length * test.jobs);
+      const use = note(scratch.path, 'scratch', { span, sizeSpan });
+      if (scratch.bytes !== undefined) use.size = Math.max(use.size ?? 0, scratch.bytes);
       use.writes.add('scratch');
     }
     for (const sd of parameters.sds) noteStorage('sd', sd, sd.size, sd.openflags);

@@ -44,7 +44,10 @@ describe('A result follows its parameters', () => {
   ])('and is stale after a change, which it names (%#)', (text, changes) => {
     const [result] = results(text, [recorded(TEXT, [1000])]);
     expect(result.changes).toEqual(changes);
-    expect(rdInline(result)).toMatchObject({ isStale: true, text: /stale$/ });
+    expect(rdInline(result)).toMatchObject({
+      state: 'stale',
+      text: expect.stringMatching(/stale$/),
+    });
   });
 
   it('back to an older record, when an edit is undone', () => {
@@ -72,8 +75,12 @@ describe('A result follows its parameters', () => {
   it('to the right workload, when two have swapped their names', () => {
     const swapped = TWO.replace('wd=oltp', 'wd=@').replace('wd=log', 'wd=oltp').replace('@', 'log');
     const found = results(swapped, [recorded(TWO, [300])]);
-    expect(workloadInline(found, 'wd', 'log').text).toBe('100 IOPS in rd=steady · fio');
-    expect(workloadInline(found, 'wd', 'oltp').text).toBe('200 IOPS in rd=steady · fio');
+    expect(workloadInline(found, { section: 'wd', name: 'log' }).text).toBe(
+      '100 IOPS in rd=steady · fio',
+    );
+    expect(workloadInline(found, { section: 'wd', name: 'oltp' }).text).toBe(
+      '200 IOPS in rd=steady · fio',
+    );
   });
 });
 

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { cardHover, cardInline } from '#report/molpro';
-import { cardResult } from '#results/match/molpro';
+import { LANGUAGES } from '#languages';
+import { customHover, customInline } from '#report/customResults';
+import { findCustomResult } from '#results/match/custom';
 import { molproEngine } from '#run/engines/molpro';
 import { createJob } from '#run/job';
 import { disk } from '#common/files/disk';
@@ -13,6 +14,7 @@ import { recorded } from '#test/support/records';
 const TEXT = '***,t\nmemory,32,m\n!io_test length=200m, transfer=4k\niotest\n';
 const OUTPUT = readFileSync(join(ROOT, 'test', 'data', 'molpro', 'io-test.out'), 'utf8');
 
+const { customResults } = LANGUAGES.molpro;
 const planned = (text) => planOf(analyse({ path: '/bench/p.vdb', text }, { files: disk })).plan;
 
 function builtin(text, rates, fields = {}) {
@@ -28,9 +30,12 @@ function molpro(text, output = OUTPUT) {
 
 function shown(text, ...records) {
   const all = records.toReversed();
-  const result = cardResult(planned(text), 'iotest', all, { profile: 'p.vdb', target: undefined });
-  const hover = cardHover(result, all, Date.now()).replaceAll('\\', '');
-  return { inline: cardInline(result, all), changes: result.changes, hover };
+  const result = findCustomResult(planned(text), 'iotest', all, {
+    profile: 'p.vdb',
+    target: undefined,
+  });
+  const hover = customHover(customResults, result, Date.now()).replaceAll('\\', '');
+  return { inline: customInline(customResults, result).text, changes: result.changes, hover };
 }
 
 describe("An iotest card's result", () => {

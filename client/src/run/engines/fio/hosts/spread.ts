@@ -2,7 +2,8 @@
 // totals, which the hosts share.
 import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
-import type { Run, SdParameters, WdParameters } from '#common/plan';
+import type { Run } from '#common/plan';
+import { assignHosts } from '#languages/vdbench/hostWork';
 import type { Placement } from '#languages/vdbench/placement';
 import { shareOf } from '#run/engines/support';
 import { allocateThreads, type FioStream } from '../streams';
@@ -12,18 +13,12 @@ export interface HostStream extends FioStream {
   readonly hd: string;
 }
 
-interface Pair {
-  readonly wd: WdParameters;
-  readonly sd: SdParameters;
-  readonly hd: string;
-}
-
 /** By hd, for those that get any work, each in the order of its job file. */
 export function spreadOverHosts(
   run: Pick<Run, 'parameters'>,
   placement: Placement,
 ): Map<string, HostStream[]> {
-  const pairs = assignThreads(listPairs(run, placement), placement);
+  const pairs = assignHosts(run.parameters, placement);
   const pairsByWd = groupedBy(pairs, ({ wd }) => wd);
   const streams = [...groupedBy(pairs, ({ hd, sd }) => `${hd} ${sd.name}`).values()].flatMap(
     (users) => {
@@ -71,40 +66,4 @@ export function describeSpread(run: Run, placement: Placement): string[] {
     ],
   ];
   return remarks.filter(([applies]) => applies).map(([, text]) => text);
-}
-
-/** Two hosts would each go through the same blocks, so only the first runs a sequential workload. */
-function listPairs(
-  { parameters: { wds, sds } }: Pick<Run, 'parameters'>,
-  placement: Placement,
-): Pair[] {
-  return sds.flatMap((sd) => {
-    const luns = placement.lunsOf(sd);
-    return wds
-      .filter((wd) => wd.sds.includes(sd.name))
-      .flatMap((wd) => {
-        const hds = placement.hostsOf(wd).filter((hd) => luns.has(hd));
-        return hds.slice(0, wd.seekpct > 0 ? hds.length : 1).map((hd) => ({ wd, sd, hd }));
-      });
-  });
-}
-
-/** The threads go round the hosts, on from one sd to the next. A host without one does nothing. */
-function assignThreads(pairs: readonly Pair[], placement: Placement): Pair[] {
-  const bySd = [...groupedBy(pairs, ({ sd }) => sd)];
-  let turn = 0;
-  return bySd
-    .toSorted(([a], [b]) => (a.name < b.name ? -1 : 1))
-    .flatMap(([sd, users]) => {
-      const hds = placement.hds.filter(({ name }) => users.some(({ hd }) => hd === name));
-      const first = turn;
-      turn += sd.threads;
-      return users.flatMap((pair) => {
-        const position = hds.findIndex(({ name }) => name === pair.hd);
-        const waits = (position - (first % hds.length) + hds.length) % hds.length;
-        const threads = Math.ceil((sd.threads - waits) / hds.length);
-        const lun = placement.lunsOf(sd).get(pair.hd) ?? sd.lun;
-        return threads > 0 ? { ...pair, sd: { ...sd, lun, threads } } : [];
-      });
-    });
 }

@@ -1,36 +1,34 @@
-// Molpro's I/O tests and the timing of its jobs, as a view has them.
+// Results that a language words itself, and the timing of a program's jobs, as a view has them.
 import { elapsedText } from '#common/numberText';
 import { listed } from '#common/words';
 import type { Point } from '#common/record';
 import type { Stored } from '#results/store';
-import { molproText, rateText, testText } from '../molpro';
+import { adapterFor } from '#languages';
+import type { CustomResults } from '#languages/adapter';
+import { customText } from '../customResults';
 import type { Bars, BenchmarkSection, Tile } from './view';
 
 const MOST = { bars: 12, named: 6, tiles: 3 };
-
-const TEST_TITLES: Readonly<Record<string, string>> = {
-  SW: 'Sequential write',
-  SR: 'Sequential read',
-  SL: 'Seeks',
-};
 
 interface Titled {
   readonly title: string;
   readonly point: Point;
 }
 
-export function molproView(
+export function customView(
   record: Stored,
   all: readonly Stored[],
 ): Omit<BenchmarkSection, 'title'> | undefined {
-  if (record.language !== 'molpro' || record.points.length === 0) return undefined;
-  const text = molproText(record, all).trimEnd();
+  const custom = adapterFor(record).customResults;
+  if (!custom || record.points.length === 0) return undefined;
+  const text = customText(custom, record, all).trimEnd();
   return { headline: '', tables: [], notes: [], text, bars: record.points.flatMap(waitingIn) };
 }
 
-export function molproSentence(all: readonly Titled[]): string {
+export function customSentence(custom: CustomResults, all: readonly Titled[]): string {
   const parts = all.map(({ title, point }) => {
-    if (!point.timing) return testText(point) + title.slice(point.name.length);
+    if (!point.timing)
+      return `${point.name} ${custom.figureText(point)}${title.slice(point.name.length)}`;
     const { elapsedSec, waitedSec } = point.metrics;
     const job = all.length > 1 ? title : 'The job';
     if (elapsedSec === undefined) return `${job} has no time`;
@@ -41,11 +39,11 @@ export function molproSentence(all: readonly Titled[]): string {
   return listed(parts, 'and', MOST.named);
 }
 
-export function molproTiles(all: readonly Titled[]): Tile[] {
+export function customTiles(custom: CustomResults, all: readonly Titled[]): Tile[] {
   const tests = all.filter(({ point }) => !point.timing);
-  return (tests.length > MOST.tiles ? [] : tests).map(({ title, point: { name, metrics } }) => ({
-    title: TEST_TITLES[name] ?? title,
-    figure: rateText(name, metrics),
+  return (tests.length > MOST.tiles ? [] : tests).map(({ title, point }) => ({
+    title: custom.explainName(point.name) ?? title,
+    figure: custom.figureText(point),
     detail: '',
   }));
 }

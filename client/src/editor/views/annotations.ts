@@ -1,0 +1,108 @@
+// What each line of a profile shows of its results: inline text, and a hover.
+import type { Place, Plan } from '#common/plan';
+import type { Span } from '#common/span';
+import { adapterFor, listRunnable } from '#languages';
+import type { CustomResults } from '#languages/adapter';
+import { customHover, customInline } from '#report/customResults';
+import { sourceText } from '#report/figures';
+import { rdHover, shareHover } from '#report/markdown/hover';
+import { liveInline, rdInline, workloadInline, type Inline } from '#report/text/inline';
+import { findCustomResult } from '#results/match/custom';
+import type { Destination } from '#results/match/route';
+import type { Parts } from '../parts';
+import { diskPathOf } from '../places';
+import type { Profile } from '../profiles';
+import type { Matched } from '../records';
+
+/** Its texts are made on demand, since a profile may have thousands of definitions. */
+export interface Annotation {
+  readonly span: Span;
+  /** Present for a workload or storage, which other lines can mention. */
+  readonly place?: Place;
+  readonly inline: () => Inline | undefined;
+  readonly hover: () => string | undefined;
+}
+
+export function listAnnotations(profile: Profile, parts: Parts): Annotation[] {
+  const { plan, places } = profile;
+  if (!plan) return [];
+  const { roles, customResults } = adapterFor(plan);
+  if (customResults) return listCustomAnnotations(customResults, plan, profile, parts);
+  const { results, standings } = matchedResults(profile, parts);
+  const byRd = new Map(results.map((result) => [result.rd, result]));
+  const findLive = liveFinder(profile, parts);
+  return places.flatMap((place): Annotation[] => {
+    const { section, name, span } = place;
+    const role = roles[section];
+    if (role === undefined) return [];
+    if (role !== 'run') {
+      const inline = (): Inline | undefined =>
+        role === 'workload' ? workloadInline(results, place) : undefined;
+      return [{ span, place, inline, hover: () => shareHover(results, place, Date.now()) }];
+    }
+    const [result, standing] = [byRd.get(name), standings.get(name)];
+    const inline = (): Inline | undefined =>
+      findLive(name) ?? (result && rdInline(result, standing));
+    return [{ span, inline, hover: () => result && rdHover(result, Date.now(), standing) }];
+  });
+}
+
+/** The results that belong to a profile, as its target and its storage are now. */
+export function matchedResults(profile: Profile, parts: Parts): Matched {
+  return parts.records.matchedTo(profile, findDestination(profile, parts));
+}
+
+function listCustomAnnotations(
+  custom: CustomResults,
+  plan: Plan,
+  profile: Profile,
+  parts: Parts,
+): Annotation[] {
+  const path = diskPathOf(profile.document.uri);
+  if (path === undefined) return [];
+  const records = parts.records.beside(path);
+  const target = findDestination(profile, parts);
+  const viewpoint = { profile: parts.records.storeFor(path).nameOf(path), target };
+  const findLive = liveFinder(profile, parts);
+  // Only `places` move along with edits, so any other span holds only for the planned text.
+  const whole = profile.planning?.plan && custom.findWholeResult(plan);
+  return [...listRunnable(plan, profile.places), whole ?? []].flat().flatMap(({ name, span }) => {
+    const result = findCustomResult(plan, name, records, viewpoint);
+    const inline = result && customInline(custom, result);
+    const hover = (): string | undefined => result && customHover(custom, result, Date.now());
+    const own = { span, inline: () => findLive(name) ?? inline, hover };
+    if (!whole || !inline || inline.state === 'stale') return [own];
+    const others = result.points.flatMap((point) => custom.listLineFigures(plan, point));
+    const source = sourceText(result.record);
+    const annotate = (line: (typeof others)[number]): Annotation => ({
+      span: line.span,
+      inline: () => ({ ...inline, text: `${line.text} · ${source}` }),
+      hover,
+    });
+    return [own, ...others.map(annotate)];
+  });
+}
+
+/** Gives the live figures of a definition, while it runs. */
+function liveFinder({ document }: Profile, { runs }: Parts): (name: string) => Inline | undefined {
+  const running = runs.of(diskPathOf(document.uri));
+  return (name) => {
+    const run = running.find(({ live }) => live?.run?.definition === name);
+    return run?.live && liveInline(run.live, run.active.record);
+  };
+}
+
+function findDestination(
+  { document, planning }: Profile,
+  { records, targets, runs }: Parts,
+): Destination | undefined {
+  const path = diskPathOf(document.uri);
+  // `profile.plan` has its secrets hidden, also in paths, so it cannot be used here.
+  const plan = planning?.plan;
+  const { address, probe } = targets.attachedTo(path) ?? {};
+  const latest = path === undefined ? undefined : records.beside(path)[0]?.id;
+  if (path === undefined || !plan || !address || !probe || latest === undefined) return address;
+  // Inspecting the storage during a run would disturb the measurement.
+  const mayLook = runs.of(path).length === 0;
+  return targets.storage.getDestination({ path, plan, address, probe, latest }, mayLook);
+}

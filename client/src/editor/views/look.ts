@@ -1,1 +1,0 @@
-export type Look = 'current' | 'doubtful' | 'stale' | 'live';

@@ -1,0 +1,102 @@
+import type { Parameters, Plan, Run } from '#common/plan';
+import type { Metrics, Point, RunRecord } from '#common/record';
+import type { Span } from '#common/span';
+import type { Table } from '#common/table';
+import type { PointDescription } from './description';
+
+/** All that the client knows of one language. It is pure, and sees no store, target or editor. */
+export interface LanguageAdapter {
+  /** What messages call one of its files: "Vdbench profile". */
+  readonly fileKind: string;
+  /** The engine name of the tool that reads it. Imports from that tool can match its files. */
+  readonly tool: string;
+  /** What a definition of each section is. Other sections show no results. */
+  readonly roles: Readonly<Record<string, DefinitionRole>>;
+  /** The files that it includes are in the same language, whatever they look like. */
+  readonly hasFragments?: boolean;
+  /** What the editor offers to write into an empty file. */
+  readonly starter?: { readonly title: string; readonly glob: string; readonly snippet: string };
+  /** The loops that change only the load, so that their points make a latency curve. */
+  readonly loadLoops: readonly string[];
+  /** Whether stored parameters are in this language's form. */
+  readonly recognises: (parameters: Parameters) => boolean;
+  readonly describe: (parameters: Parameters) => PointDescription;
+  /** The parameters that must agree for two points to be compared: no paths, sizes or times. */
+  readonly comparable: (parameters: Parameters) => Parameters;
+  /** The parameters of the shortest useful run. */
+  readonly smokeTest: (parameters: Parameters) => Parameters;
+  /** How a definition is named in text: "rd=oltp". Without a section, it is a `run`. */
+  readonly definitionTitle: (name: string, section?: string) => string;
+  /** The section names that head the tables of a point's workloads and storage. */
+  readonly partSections: (parameters: Parameters) => {
+    readonly workloads: string;
+    readonly storage: string;
+  };
+  /** One definition's figures in a point, if it is part of it. `now` has its present name. */
+  readonly findDefinitionMetrics?: (
+    point: Point,
+    now: Parameters,
+    definition: Definition,
+  ) => Metrics | undefined;
+  /** A key that is equal for hosts that were given the same work. */
+  readonly hostWorkKey?: (parameters: Parameters, host: string) => string;
+  /** For the text of a plan: a line for each piece of storage. */
+  readonly planStorage?: (runs: readonly Run[]) => string[];
+  /** For the text of a plan: the settings that the runs of one definition share. */
+  readonly planWorkloads: (runs: readonly Run[]) => string[];
+  /** For the text of a plan: a run's name and rate, as the file spells them. */
+  readonly planRow?: (run: Run) => { readonly name: string; readonly rate: string };
+  /** Absent where points are timed loads, which get the standard checks and displays. */
+  readonly customResults?: CustomResults;
+}
+
+/** A `run` can be started alone, and owns the points whose `rd` is its name. */
+export type DefinitionRole = 'run' | 'workload' | 'storage';
+
+export interface Definition {
+  readonly section: string;
+  readonly name: string;
+}
+
+/** A sentence or a table. Text and Markdown each lay it out in their own way. */
+export type TextBlock = string | Table;
+
+/** Some points of one record. */
+export interface PointGroup {
+  readonly record: RunRecord;
+  readonly points: readonly Point[];
+  /** Lists the points that the same engine measured on the same storage, newest first. */
+  readonly listPeers: (point: Point) => readonly Point[];
+}
+
+/** For a language whose points do a fixed amount of work, and have figures of their own. */
+export interface CustomResults {
+  /** What its records measure, as a clause that says why others cannot be compared with them. */
+  readonly measures: string;
+  /** In place of the points and the duration of a plan: "SW, SR, SL · 10 GiB". */
+  readonly extentText: (runs: readonly Run[]) => string;
+  /** Where the result of the whole file stands, and its name in `point.rd`. */
+  readonly findWholeResult: (
+    plan: Plan,
+  ) => { readonly name: string; readonly span: Span } | undefined;
+  /** A record's points that belong to a name, and what has changed in the plan since. */
+  readonly selectPoints: (
+    record: RunRecord,
+    wanted: { readonly plan: Plan; readonly name: string; readonly isOwnFile: boolean },
+  ) => { readonly points: readonly Point[]; readonly changes: readonly string[] } | undefined;
+  /** A point's main figure: "149 MiB/s". */
+  readonly figureText: (point: Pick<Point, 'name' | 'metrics'>) => string;
+  /** What a point's name stands for: "Sequential write". */
+  readonly explainName: (name: string) => string | undefined;
+  /** The latest figures of a run, which has moved `bytes` so far. */
+  readonly progressText: (run: Run, latest: Metrics, bytes: number) => string;
+  readonly inlineText: (group: PointGroup) => string;
+  /** The figures that a point gives to further lines, such as the steps of a job. */
+  readonly listLineFigures: (
+    plan: Plan,
+    point: Point,
+  ) => { readonly span: Span; readonly text: string }[];
+  readonly details: (group: PointGroup) => TextBlock[];
+  /** What the hover adds about how the points were measured. */
+  readonly hoverNotes: (group: PointGroup) => string[];
+}
