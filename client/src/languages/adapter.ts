@@ -18,8 +18,8 @@ export interface LanguageAdapter {
   readonly starter?: { readonly title: string; readonly glob: string; readonly snippet: string };
   /** The loops that change only the load, so that their points make a latency curve. */
   readonly loadLoops: readonly string[];
-  /** Whether stored parameters are in this language's form. */
-  readonly recognises: (parameters: Parameters) => boolean;
+  /** Whether stored parameters are in its form. The default language gets all others. */
+  readonly recognises?: (parameters: Parameters) => boolean;
   readonly describe: (parameters: Parameters) => PointDescription;
   /** The parameters that must agree for two points to be compared: no paths, sizes or times. */
   readonly comparable: (parameters: Parameters) => Parameters;

@@ -36,7 +36,7 @@ export function adapterFor({ language = '' }: { readonly language?: string }): L
 
 /** Takes a planned run or a measured point. */
 export function adapterForPoint({ parameters }: HasParameters): LanguageAdapter {
-  const own = Object.values(LANGUAGES).find((adapter) => adapter.recognises(parameters));
+  const own = Object.values(LANGUAGES).find((adapter) => adapter.recognises?.(parameters));
   return own ?? LANGUAGES[DEFAULT_LANGUAGE];
 }
 

@@ -62,12 +62,16 @@ async function inOwnProfile(
 function inOpenProfile({ point }: Run, profiles: Profiles): Location | undefined {
   return workspace.textDocuments
     .flatMap((document) => profiles.get(document) ?? [])
-    .map(({ plan, places }) => placeNamed(plan ? listRunnable(plan, places) : [], definitionOf(plan, point.fingerprint)))
+    .map(({ plan, places }) =>
+      placeNamed(plan ? listRunnable(plan, places) : [], definitionOf(plan, point.fingerprint)),
+    )
     .find((found) => found !== undefined);
 }
 
 async function inKeptProfile({ record, point }: Run, store: Store): Promise<Location | undefined> {
-  const wanted = adapterFor(record).definitionTitle(point.rd ?? point.name).toLowerCase();
+  const wanted = adapterFor(record)
+    .definitionTitle(point.rd ?? point.name)
+    .toLowerCase();
   for (const { path } of keptProfilesOf(store, record.id)) {
     const document = await workspace.openTextDocument(Uri.file(path));
     const lines = document.getText().toLowerCase().split(/\r?\n/);

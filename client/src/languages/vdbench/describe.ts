@@ -1,4 +1,5 @@
-// Reads the rd, wd, sd, fwd and fsd settings of a point.
+// Reads the rd, wd, sd, fwd and fsd settings of a point. The record's schema does not check that a
+// list setting is a list, so each is flattened before use.
 import { treeBytes, treeShapeOf } from '#common/plan';
 import type { Parameters, Plain } from '#common/plan';
 import type {
@@ -61,7 +62,7 @@ function describeWorkloads({ rd, wds, fwds = [] }: Parameters): WorkloadDescript
       name,
       readPct,
       sharePct,
-      operations: readPct === undefined ? operations : ['read', 'write'],
+      operations: readPct === undefined ? [operations].flat() : ['read', 'write'],
     })),
   ];
   // Without the profile, an import has only the read percentage that Vdbench lists for the run.
@@ -76,7 +77,7 @@ function describeStorage({ sds, fsds = [], fwds = [] }: Parameters): StorageDesc
   }));
   const trees = fsds.map((fsd) => {
     const { name, anchor, totalsize = 0, openflags: inherited } = fsd;
-    const users = fwds.filter((fwd) => fwd.fsds.includes(name));
+    const users = fwds.filter((fwd) => [fwd.fsds].flat().includes(name));
     const flags = users.map(({ openflags = inherited }) => openflags);
     return {
       path: anchor,
@@ -90,7 +91,7 @@ function describeStorage({ sds, fsds = [], fwds = [] }: Parameters): StorageDesc
 /** Takes the `openflags` of each workload that opens the storage. */
 function classifyAccess(all: readonly (readonly string[])[]): StorageDescription['access'] {
   const allHave = (wanted: readonly string[]): boolean =>
-    all.every((flags) => flags.some((flag) => wanted.includes(flag)));
+    all.every((flags) => [flags].flat().some((flag) => wanted.includes(flag)));
   if (allHave(DIRECT)) return 'direct';
   return allHave([...DIRECT, ...SYNCHRONOUS]) ? 'sync' : 'buffered';
 }
@@ -101,6 +102,6 @@ function findPattern({ rd, wds, sds }: Parameters): AccessPattern | undefined {
   const [queueDepth = rd.threads, ...otherDepths] = new Set(sds.map((sd) => sd.threads));
   if (wds.length > 1 || otherDepths.length > 0) return undefined;
   if (transferBytes === undefined || readPct === undefined) return undefined;
-  if (randomPct === undefined || queueDepth === undefined) return undefined;
+  if (typeof randomPct !== 'number' || queueDepth === undefined) return undefined;
   return { transferBytes, readPct, randomPct, queueDepth };
 }

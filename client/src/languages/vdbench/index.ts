@@ -22,7 +22,6 @@ export const vdbench: LanguageAdapter = {
   roles: { rd: 'run', wd: 'workload', fwd: 'workload', sd: 'storage', fsd: 'storage' },
   hasFragments: true,
   loadLoops: ['iorate', 'fwdrate', 'threads'],
-  recognises: ({ wds, fwds = [] }) => wds.length + fwds.length > 0,
   describe,
   comparable,
   smokeTest: (parameters) => ({ ...parameters, rd: { ...parameters.rd, ...SMOKE_TIMES } }),
@@ -83,7 +82,7 @@ function planStorage(runs: readonly Run[]): string[] {
     ...[...fsds, ...targets].map((fsd) => {
       const limit = Number(fsd.totalsize) > 0 ? Number(fsd.totalsize) : Infinity;
       const bytes = Math.min(limit, treeBytes(treeShapeOf(fsd)));
-      return `fsd=${fsd.name}: ${String(fsd.anchor)}, a tree of ${sizeText(bytes)}`;
+      return `fsd=${fsd.name}: ${fsd.anchor}, a tree of ${sizeText(bytes)}`;
     }),
   ]);
   return [...new Set(lines)];

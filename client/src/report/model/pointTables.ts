@@ -41,7 +41,9 @@ export function buildPointTables(
     }),
   );
   const all = points.map(({ measured }) => measured);
-  const sections = all.map(({ record, point }) => adapterFor(record).partSections(point.parameters));
+  const sections = all.map(({ record, point }) =>
+    adapterFor(record).partSections(point.parameters),
+  );
   const sectionOf = (part: 'workloads' | 'storage'): string =>
     [...new Set(sections.map((own) => own[part]))].join(' or ');
   const sources = new Set(all.map(({ side, record }) => `${side} ${measuredBy(record)}`));

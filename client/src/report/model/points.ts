@@ -2,7 +2,8 @@
 import { groupedBy } from '#common/lists';
 import type { Bucket } from '#common/record';
 import { warningTitle } from '#results/quality';
-import { measuredBy, rateUnit } from '../figures';
+import { measuredBy } from '../figures';
+import { rateUnit } from '#languages';
 import { BLANK, FIGURES } from './tables';
 import { marksOf, type Entry, type Measured } from './entries';
 import { traceOf } from './trace';

@@ -5,7 +5,7 @@ import { DRIFT } from '#results/compare/conclusion';
 import type { Sample } from '#results/compare/pairs';
 import { findTies } from '#results/compare/ties';
 import { tookTurns } from '#results/compare/turns';
-import { rateUnit } from '../figures';
+import { rateUnit } from '#languages';
 import { BLANK, FIGURES } from './tables';
 import type { Cell } from './view';
 

@@ -10,7 +10,7 @@ import type { Metrics, Percentile, Point } from '#common/record';
 import type { Table } from '#common/table';
 import { grouped } from '#common/words';
 import { rangeOf } from '#results/percentiles';
-import { rateUnit } from '../figures';
+import { rateUnit } from '#languages';
 import type { Cell, DataColumn, DataRow, DataTable } from './view';
 
 export interface Column<Row> extends DataColumn {

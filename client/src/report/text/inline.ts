@@ -64,7 +64,10 @@ export function liveInline(live: LivePoint, record: RunRecord): Inline {
   return { text: `● ${parts.filter(Boolean).join(' · ')}`, state: 'live' };
 }
 
-function liveParts({ run, latest, step }: LivePoint, custom?: CustomResults): (string | undefined)[] {
+function liveParts(
+  { run, latest, step }: LivePoint,
+  custom?: CustomResults,
+): (string | undefined)[] {
   if (custom) {
     const figure = run && latest && custom.figureText({ name: run.rd, metrics: latest });
     return [figure ? `${run.rd} ${figure}` : (step ?? run?.rd)];

@@ -8,14 +8,7 @@ import type { LivePoint } from '#run/collector';
 import type { Setup } from '#run/engines/engine';
 import { benchmarkView } from '../benchmark';
 import { doubtsAbout } from '../doubts';
-import {
-  ageText,
-  headline,
-  measuredBy,
-  peakRate,
-  sourceText,
-  vagueDateOf,
-} from '../figures';
+import { ageText, headline, measuredBy, peakRate, sourceText, vagueDateOf } from '../figures';
 import { engineTitle } from '#results/tools';
 import { compact } from '#common/numberText';
 import { keptFileNotes } from '../keptFiles';

@@ -4,7 +4,7 @@ import { judgedChanges } from '#results/compare/figures';
 import { testOf } from '#results/compare/statistics';
 import { noiseFrom } from '#test/support/simulated';
 
-const parameters = { rd: { iorate: 'max' } };
+const parameters = { rd: { iorate: 'max' }, wds: [], sds: [] };
 const mean = (figures) => figures.reduce((sum, figure) => sum + figure, 0) / figures.length;
 
 /** `luck` is what all the points of one pass share, such as a warm afternoon. */
