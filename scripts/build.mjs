@@ -15,6 +15,7 @@ const ENTRIES = {
   worker: 'client/engine/block/worker.ts',
   treeEngine: 'client/engine/filesystem/main.ts',
   treeWorker: 'client/engine/filesystem/worker.ts',
+  staticPage: 'client/src/report/page/staticPage.tsx',
   benchlens: 'client/src/cli/benchlens.ts',
   check: 'client/src/cli/check.ts',
   plan: 'client/src/cli/plan.ts',

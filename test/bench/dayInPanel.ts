@@ -1,7 +1,7 @@
 // From a stored record of 86,400 intervals to its charts on the screen, in the panel's own page.
 import { it } from 'vitest';
-import { viewOf } from '#report/model';
-import { materialOf } from '#report/model/material';
+import { buildReport } from '#report/model';
+import { readReportInput } from '#report/model/input';
 import { Store } from '#results/store';
 import { openPanel, startBrowser } from '#test/support/browser';
 import { bench } from '#test/support/cli';
@@ -25,8 +25,8 @@ it('charts a day', async () => {
     const store = new Store(place.folder);
     const sides = [{ name: id, records: [store.get(id)] }];
     const readAt = performance.now();
-    const { view } = viewOf(materialOf(store, sides));
-    const message = JSON.stringify({ type: 'view', showing: 1, view });
+    const { view } = buildReport(readReportInput(store, sides));
+    const message = JSON.stringify({ type: 'view', generation: 1, view });
     const viewedAt = performance.now();
     const drawn = await page.evaluate(timeToDraw, message);
     rounds.push({

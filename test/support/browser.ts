@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { frameHtml } from '#editor/panel/frame';
+import { renderPanelFrame } from '#report/export/html';
 import { onPath, ROOT } from './needs';
 
 const PATH = onPath('chromium') ?? onPath('chromium-browser');
@@ -33,7 +33,7 @@ export async function openPanel(started, options = {}) {
   const files = ['page.js', 'page.css'];
   const { page, faults } = await watchedPage(started, ['', ...files].map(at), options);
   await page.route(at(''), (route) =>
-    route.fulfill({ contentType: 'text/html', body: frameHtml(at) }),
+    route.fulfill({ contentType: 'text/html', body: renderPanelFrame(at) }),
   );
   for (const name of files) {
     const contentType = name.endsWith('.css') ? 'text/css' : 'text/javascript';

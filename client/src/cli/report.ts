@@ -15,15 +15,15 @@ export async function report(names: readonly string[], options: ReportOptions): 
   const sides =
     names.length > 0
       ? names.map((name) => requireSide(store, name, records))
-      : [latestIn(store, records)];
+      : [findLatest(store, records)];
 
   const wanted = names.length > 0 ? sides.flatMap((side) => side.records) : records;
   for (const { id } of wanted.filter(({ status }) => status === 'running')) {
     say(`benchlens: the run ${id} has no result yet. To wait for it: benchlens attach ${id}`);
   }
 
-  const order = { out, assets: __dirname, masksHosts: maskHosts, latencyLimitMs: latencyLimit };
-  const { files, note } = await writeReport(store, sides, order).catch((error: unknown) => {
+  const request = { out, assets: __dirname, masksHosts: maskHosts, latencyLimitMs: latencyLimit };
+  const { files, note } = await writeReport(store, sides, request).catch((error: unknown) => {
     throw error instanceof WriteError ? new Failure(EXIT.usage, error.message) : error;
   });
   if (note !== undefined) say(`benchlens: ${note}`);
@@ -34,7 +34,7 @@ export async function report(names: readonly string[], options: ReportOptions): 
   return EXIT.success;
 }
 
-function latestIn(store: Store, records: Listing['records']): Side {
+function findLatest(store: Store, records: Listing['records']): Side {
   const latest = records.find(({ status }) => status !== 'running');
   if (!latest) throw new Failure(EXIT.failure, `There are no results in ${store.folderOf('')}.`);
   return requireSide(store, latest.id, records);

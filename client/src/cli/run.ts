@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { extentText } from '#report/text/plan';
 import { measuredBy } from '#report/figures';
-import { gistOf, hostsText } from '#report/text/hosts';
+import { hostsKey, hostsText } from '#report/text/hosts';
 import type { RunRecord } from '#common/record';
 import { Store, type Stored } from '#results/store';
 import { activeRuns, attachableRuns, type ActiveRun } from '#run/lifecycle/active';
@@ -54,8 +54,8 @@ export async function run(
     warn: (message) => say(`Note: ${message}`),
     queued: (machine) => say(`Another run is going on ${machine}. This one waits for its turn.`),
     showHosts: (inspections) => {
-      if (gistOf(inspections) !== shown) say(hostsText(inspections));
-      shown = gistOf(inspections);
+      if (hostsKey(inspections) !== shown) say(hostsText(inspections));
+      shown = hostsKey(inspections);
     },
   }).catch((error: unknown) => {
     throw signal.aborted ? new Failure(EXIT.interrupted, 'Interrupted. Nothing was run.') : error;

@@ -38,9 +38,9 @@ function outcomesText(points: readonly PointStanding[]): string {
     return OUTCOME_WORDS[points[0]?.verdict ?? 'cannot-tell'];
   }
   const counts = (['better', 'worse', 'mixed', 'within-noise', 'cannot-tell'] as const).flatMap(
-    (verdict) => {
-      const words = verdict === 'cannot-tell' ? 'not repeated' : OUTCOME_WORDS[verdict];
-      return kinds.has(verdict) ? `${kinds.get(verdict)?.length} ${words}` : [];
+    (outcome) => {
+      const words = outcome === 'cannot-tell' ? 'not repeated' : OUTCOME_WORDS[outcome];
+      return kinds.has(outcome) ? `${kinds.get(outcome)?.length} ${words}` : [];
     },
   );
   return counts.join(', ');

@@ -50,7 +50,7 @@ function winsatView(record: RunRecord): BenchmarkView | undefined {
       {
         title: 'Throughput',
         header: ['Pattern', 'Throughput', 'IOPS (derived)'],
-        rows: rates.map((point) => [point.name, figureOf(point), whole(point.metrics.iops)]),
+        rows: rates.map((point) => [point.name, figureOf(point), wholeText(point.metrics.iops)]),
         firstFigure: 1,
       },
       {
@@ -79,7 +79,7 @@ function specView(record: RunRecord): BenchmarkView | undefined {
   const parts = [
     `${release ?? 'SPEC SFS'} ${workload}`,
     peak ? `peak ${loadText(peak.benchmark)}` : 'no valid point',
-    peak && `${whole(peak.metrics.iops)} file operations/s`,
+    peak && `${wholeText(peak.metrics.iops)} file operations/s`,
     responseMs !== undefined && `overall response time ${responseMs.toFixed(2)} ms`,
   ];
   const header = [`Load (${unit})`, 'Requested ops/s', 'Achieved ops/s', 'Latency', 'Throughput'];
@@ -116,8 +116,8 @@ function loadRow({ benchmark, metrics }: LoadPoint, isPeak: boolean): string[] {
   const measured = mibPerSec === undefined ? '–' : throughputText(mibPerSec);
   return [
     grouped(benchmark.load),
-    whole(benchmark.requestedOpsPerSec),
-    whole(metrics.iops),
+    wholeText(benchmark.requestedOpsPerSec),
+    wholeText(metrics.iops),
     latencyMs === undefined ? '–' : `${latencyMs} ms`,
     benchmark.mbPerSec === undefined ? measured : `${grouped(benchmark.mbPerSec)} MB/s`,
     benchmark.isValid ? `yes${isPeak ? ', peak' : ''}` : 'INVALID',
@@ -137,7 +137,7 @@ function solverView(record: RunRecord, solver: string): BenchmarkView | undefine
     job.fitsInMemory && 'fitted in memory',
   ];
   const durations = job.durations.map((duration) => [
-    `${capitalised(duration.title)}${duration === shown ? ' (shown)' : ''}`,
+    `${capitalize(duration.title)}${duration === shown ? ' (shown)' : ''}`,
     solverTimeText(duration.seconds),
     duration.cpuSec === undefined ? '–' : secondsText(duration.cpuSec),
   ]);
@@ -153,7 +153,7 @@ function solverView(record: RunRecord, solver: string): BenchmarkView | undefine
       {
         title: 'Job',
         header: ['Fact', 'Value'],
-        rows: factsOf(job, point.complete),
+        rows: listJobFacts(job, point.complete),
         firstFigure: 1,
       },
     ],
@@ -164,7 +164,7 @@ function solverView(record: RunRecord, solver: string): BenchmarkView | undefine
   };
 }
 
-function factsOf(job: SolverJob, isFinished: boolean): string[][] {
+function listJobFacts(job: SolverJob, isFinished: boolean): string[][] {
   const facts = {
     Finished: isFinished ? 'yes' : 'no',
     Model: modelSizeText(job),
@@ -187,10 +187,10 @@ function solverTimeText(seconds: number): string {
   return `${secondsText(seconds)}${seconds >= 3600 ? `, or ${durationText(seconds)}` : ''}`;
 }
 
-function whole(figure: number | undefined): string {
+function wholeText(figure: number | undefined): string {
   return figure === undefined ? '–' : grouped(Math.round(figure));
 }
 
-function capitalised(text: string): string {
+function capitalize(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -5,14 +5,14 @@ import type { Side } from '#results/compare/comparison';
 import type { Stored } from '#results/store';
 import { overFamily } from '#results/sweep';
 import { benchmarkView } from './benchmark';
-import { doubtsAbout } from './doubts';
+import { summarizeWarnings } from './qualityWarnings';
 import { measuredBy, peakRate, vagueDateOf } from './figures';
 import { engineTitle } from '#results/tools';
 import { adapterFor, rateUnit } from '#languages';
 import { compact } from '#common/numberText';
 
 export function runTitle({ label, imported, startedAt }: Stored): string {
-  return label ?? imported?.from ?? timeText(startedAt);
+  return label ?? imported?.from ?? localTimeText(startedAt);
 }
 
 /** Names each side of one result by its title, with its id where that could mean other runs too. */
@@ -41,7 +41,7 @@ export function runOutline(record: Stored, family: readonly Stored[] = [record])
     request.smoke && 'smoke test',
     imported ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`,
     peakText(record, family),
-    (label ?? imported) && (vagueDateOf(record) ?? timeText(startedAt)),
+    (label ?? imported) && (vagueDateOf(record) ?? localTimeText(startedAt)),
   ];
   return parts.filter(Boolean).join(' · ');
 }
@@ -49,7 +49,7 @@ export function runOutline(record: Stored, family: readonly Stored[] = [record])
 export function runDetails(record: Stored): string {
   const { id, status, points, request, problems } = record;
   const measured = points.filter(({ kind }) => kind === 'measure');
-  const doubts = doubtsAbout(measured).map(({ title }) => title);
+  const warnings = summarizeWarnings(measured).map(({ title }) => title);
   const lines = [
     runTitle(record),
     `${id}, ${status}`,
@@ -61,7 +61,7 @@ export function runDetails(record: Stored): string {
     ]
       .filter(Boolean)
       .join(' · '),
-    doubts.length > 0 && `⚠ ${doubts.join(', ')}`,
+    warnings.length > 0 && `⚠ ${warnings.join(', ')}`,
     problems[0]?.message,
   ];
   return lines.filter(Boolean).join('\n');
@@ -78,7 +78,7 @@ function peakText(record: Stored, family: readonly Stored[]): string | undefined
 }
 
 /** In the reader's time zone. */
-function timeText(time: string): string {
+function localTimeText(time: string): string {
   const date = new Date(time);
   const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
   return local.toISOString().slice(0, 16).replace('T', ' ');

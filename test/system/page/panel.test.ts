@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { viewOf } from '#report/model';
-import { traceOf } from '#report/model/trace';
+import { buildReport } from '#report/model';
+import { buildTimeSeries } from '#report/model/timeSeries';
 import { withQualityWarnings } from '#results/quality';
 import { browser, openPanel, startBrowser } from '#test/support/browser';
 import { driveRecord, sweep } from '#test/support/drive';
@@ -9,9 +9,9 @@ import { describeNeeding } from '#test/support/needs';
 const RECORD = withQualityWarnings(driveRecord(sweep('4k,64k,1m', '1,4,16,32', '100,0')));
 const PATIENTLY = { timeout: 30_000 };
 
-function viewMessage(record, showing = 1) {
-  const { view } = viewOf({ sides: [{ name: 'A', records: [record] }], profiles: [] });
-  return { type: 'view', showing, view };
+function viewMessage(record, generation = 1) {
+  const { view } = buildReport({ sides: [{ name: 'A', records: [record] }], profiles: [] });
+  return { type: 'view', generation, view };
 }
 
 /** The colour at a place in a chart, as shares of its width and height. */
@@ -82,11 +82,11 @@ describeNeeding(browser, "The panel's page", () => {
     expect(faults).toEqual([]);
   });
 
-  it("gives a clicked point's verdict, with evidence and remedy", async () => {
+  it("gives a clicked point's quality warning, with evidence and remedy", async () => {
     const { page, sees, lastSent } = await shown();
     await page.getByRole('radio', { name: 'all' }).click();
-    await page.locator('.heat .doubted').click();
-    await sees('.verdict', /^not steady.*IOPS ranged from[^]*Remedy: Precondition/);
+    await page.locator('.heat .warned').click();
+    await sees('.warning', /^not steady.*IOPS ranged from[^]*Remedy: Precondition/);
     await page.getByRole('radio', { name: 'sd', exact: true }).click();
     await page.locator('#points tbody td', { hasText: 'nvme' }).first().click();
     expect((await lastSent()).point).toMatch(/^sweep xfersize=4k threads=1 rdpct=100/);
@@ -123,7 +123,7 @@ describeNeeding(browser, "The panel's page", () => {
       points: RECORD.points.slice(0, 5),
     });
     const live = (intervals) => {
-      const trace = traceOf(intervals, { intervalSec: 1, most: 100 });
+      const trace = buildTimeSeries(intervals, { intervalSec: 1, most: 100 });
       return post({ type: 'live', live: { progress: 'sweep (6 of 24)', source: 'fio', trace } });
     };
     await live([]);

@@ -75,7 +75,7 @@ describeNeeding(browser, 'A report in Chromium', () => {
       'Charts',
       'One point in detail',
       'Regressions',
-      'Caveats',
+      'Warnings and notes',
       'Set-up',
       'Profile',
       'All points',

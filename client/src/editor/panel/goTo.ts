@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { Location, Range, Uri, ViewColumn, window, workspace } from 'vscode';
 import type { Plan } from '#common/plan';
 import { adapterFor, listRunnable } from '#languages';
-import { keptProfilesOf } from '#report/model/material';
+import { listKeptProfiles } from '#results/store/recordFiles';
 import type { Run } from '#results/compare/pairs';
 import type { Store } from '#results/store';
 import { diskPathOf, rangeOf, uriOf } from '../places';
@@ -16,25 +16,25 @@ export async function goToRd(
   { store, besides }: { store: Store; besides: ViewColumn | undefined },
 ): Promise<void> {
   const found =
-    (await inOwnProfile(run, profiles, store)) ??
-    inOpenProfile(run, profiles) ??
-    (await inKeptProfile(run, store));
+    (await findInOwnProfile(run, profiles, store)) ??
+    findInOpenProfile(run, profiles) ??
+    (await findInKeptProfile(run, store));
   if (!found) {
     window.setStatusBarMessage('BenchLens: no profile is known to have this point.', 5000);
     return;
   }
-  const showing = window.visibleTextEditors.find(
+  const visible = window.visibleTextEditors.find(
     ({ document }) => document.uri.toString() === found.uri.toString(),
   );
   const other = besides === ViewColumn.One ? ViewColumn.Two : ViewColumn.One;
   await window.showTextDocument(found.uri, {
-    viewColumn: showing?.viewColumn ?? other,
+    viewColumn: visible?.viewColumn ?? other,
     selection: found.range,
     preserveFocus: true,
   });
 }
 
-async function inOwnProfile(
+async function findInOwnProfile(
   { record, point }: Run,
   profiles: Profiles,
   store: Store,
@@ -50,29 +50,32 @@ async function inOwnProfile(
     const plan = known?.plan ?? (await profiles.plan(document)).plan;
     const places = plan ? listRunnable(plan, known?.places) : [];
     return (
-      placeNamed(places, point.rd) ?? placeNamed(places, definitionOf(plan, point.fingerprint))
+      findPlace(places, point.rd) ?? findPlace(places, findDefinition(plan, point.fingerprint))
     );
   } catch {
-    // It is no profile any longer, but the record has it as it was.
+    // The file is no longer a profile. The caller falls back on the record's copy.
     return undefined;
   }
 }
 
 /** An import belongs to whichever profile does the same. */
-function inOpenProfile({ point }: Run, profiles: Profiles): Location | undefined {
+function findInOpenProfile({ point }: Run, profiles: Profiles): Location | undefined {
   return workspace.textDocuments
     .flatMap((document) => profiles.get(document) ?? [])
     .map(({ plan, places }) =>
-      placeNamed(plan ? listRunnable(plan, places) : [], definitionOf(plan, point.fingerprint)),
+      findPlace(plan ? listRunnable(plan, places) : [], findDefinition(plan, point.fingerprint)),
     )
     .find((found) => found !== undefined);
 }
 
-async function inKeptProfile({ record, point }: Run, store: Store): Promise<Location | undefined> {
+async function findInKeptProfile(
+  { record, point }: Run,
+  store: Store,
+): Promise<Location | undefined> {
   const wanted = adapterFor(record)
     .definitionTitle(point.rd ?? point.name)
     .toLowerCase();
-  for (const { path } of keptProfilesOf(store, record.id)) {
+  for (const { path } of listKeptProfiles(store.folderOf(record.id))) {
     const document = await workspace.openTextDocument(Uri.file(path));
     const lines = document.getText().toLowerCase().split(/\r?\n/);
     const line = lines.findIndex((text) => text.trim().split(/[,\s]/)[0] === wanted);
@@ -81,11 +84,11 @@ async function inKeptProfile({ record, point }: Run, store: Store): Promise<Loca
   return undefined;
 }
 
-function definitionOf(plan: Plan | undefined, fingerprint: string): string | undefined {
+function findDefinition(plan: Plan | undefined, fingerprint: string): string | undefined {
   return plan?.runs.find((run) => run.fingerprint === fingerprint)?.definition;
 }
 
-function placeNamed(places: Plan['places'], name: string | undefined): Location | undefined {
+function findPlace(places: Plan['places'], name: string | undefined): Location | undefined {
   const place = places.find((candidate) => candidate.name === name);
   return place && new Location(uriOf(place.span.file), rangeOf(place.span));
 }

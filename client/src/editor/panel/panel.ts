@@ -2,30 +2,34 @@ import { Disposable, Uri, ViewColumn, window } from 'vscode';
 import type { ExtensionContext, WebviewPanel } from 'vscode';
 import { explanationOf } from '#common/errors';
 import { shortened } from '#common/words';
-import { viewOf, type Viewed } from '#report/model';
-import { materialOf } from '#report/model/material';
+import { renderPanelFrame } from '#report/export/html';
+import { buildReport, type ReportModel } from '#report/model';
+import { readReportInput } from '#report/model/input';
 import type { FromPage, ToPage } from '#report/model/view';
 import { asLabel, complain } from '../messages';
 import type { Parts } from '../parts';
-import { frameHtml } from './frame';
 import { goToRd } from './goTo';
 import { saveReport } from './saving';
-import { liveOf, sidesOf, stateOf, successorOf, type Subject } from './subject';
-
-export type { Subject };
+import {
+  buildLiveView,
+  resolveSides,
+  recordsVersion,
+  findRerun,
+  type PanelSubject,
+} from './subject';
 
 /** A run can report many times in a second, and a chart need not follow each. */
-const PAUSE_MS = 200;
+const THROTTLE_MS = 200;
 
-interface Shown {
-  readonly subject: Subject;
+interface ShownSubject {
+  readonly subject: PanelSubject;
   /** The page starts afresh when this changes. */
-  readonly showing: number;
+  readonly generation: number;
   readonly since: string;
   /** Of the profile that the newest of its records ran. */
   path?: string | undefined;
   /** What the page was last sent, and the state of the records at that time. */
-  viewed?: Viewed;
+  model?: ReportModel;
   state?: string;
   latencyLimitMs?: number | undefined;
 }
@@ -36,7 +40,7 @@ export class Panel implements Disposable {
   readonly #parts: Pick<Parts, 'runs' | 'profiles'>;
   readonly #listeners: Disposable;
   #panel: WebviewPanel | undefined;
-  #shown: Shown | undefined;
+  #shown: ShownSubject | undefined;
   #isReady = false;
   #timer: NodeJS.Timeout | undefined;
 
@@ -44,7 +48,7 @@ export class Panel implements Disposable {
     this.#assets = Uri.joinPath(context.extensionUri, 'dist');
     this.#parts = parts;
     const later = (): void => {
-      if (this.#panel) this.#timer ??= setTimeout(() => this.#update(), PAUSE_MS);
+      if (this.#panel) this.#timer ??= setTimeout(() => this.#update(), THROTTLE_MS);
     };
     this.#listeners = Disposable.from(
       parts.records.onDidChange(later),
@@ -52,10 +56,11 @@ export class Panel implements Disposable {
     );
   }
 
-  show(subject: Subject): void {
-    if (!this.#shown || nameOf(this.#shown.subject) !== nameOf(subject)) this.#turnTo(subject);
+  show(subject: PanelSubject): void {
+    if (!this.#shown || subjectKey(this.#shown.subject) !== subjectKey(subject))
+      this.#setSubject(subject);
     if (this.#panel) this.#panel.reveal();
-    else this.#panel = this.#opened();
+    else this.#panel = this.#createPanel();
     this.#update();
   }
 
@@ -63,8 +68,8 @@ export class Panel implements Disposable {
   async saveReport(subject = this.#shown?.subject): Promise<void> {
     if (!subject) throw new Error('Show the charts of a result first.');
     const shown = this.#shown;
-    const isShown = shown && nameOf(shown.subject) === nameOf(subject);
-    await saveReport(subject.store, sidesOf(subject, this.#parts.runs), {
+    const isShown = shown && subjectKey(shown.subject) === subjectKey(subject);
+    await saveReport(subject.store, resolveSides(subject, this.#parts.runs), {
       assets: this.#assets.fsPath,
       latencyLimitMs: isShown ? shown.latencyLimitMs : undefined,
     });
@@ -76,13 +81,13 @@ export class Panel implements Disposable {
     this.#panel?.dispose();
   }
 
-  #turnTo(subject: Subject, latencyLimitMs?: number): void {
-    const showing = this.#shown?.showing ?? 0;
+  #setSubject(subject: PanelSubject, latencyLimitMs?: number): void {
+    const generation = this.#shown?.generation ?? 0;
     const since = new Date().toISOString();
-    this.#shown = { subject, showing: showing + 1, since, latencyLimitMs };
+    this.#shown = { subject, generation: generation + 1, since, latencyLimitMs };
   }
 
-  #opened(): WebviewPanel {
+  #createPanel(): WebviewPanel {
     const panel = window.createWebviewPanel('benchlens.results', 'Results', ViewColumn.Beside, {
       enableScripts: true,
       enableFindWidget: true,
@@ -91,7 +96,7 @@ export class Panel implements Disposable {
       retainContextWhenHidden: true,
     });
     panel.webview.onDidReceiveMessage((message: FromPage) =>
-      this.#heard(message).catch((error: unknown) => complain(explanationOf(error))),
+      this.#handleMessage(message).catch((error: unknown) => complain(explanationOf(error))),
     );
     panel.onDidChangeViewState(() => this.#update());
     panel.onDidDispose(() => {
@@ -99,13 +104,13 @@ export class Panel implements Disposable {
       this.#shown = undefined;
       this.#isReady = false;
     });
-    panel.webview.html = frameHtml((file) =>
+    panel.webview.html = renderPanelFrame((file) =>
       panel.webview.asWebviewUri(Uri.joinPath(this.#assets, file)).toString(),
     );
     return panel;
   }
 
-  async #heard(message: FromPage): Promise<void> {
+  async #handleMessage(message: FromPage): Promise<void> {
     const shown = this.#shown;
     if (!shown) return;
     switch (message.type) {
@@ -120,9 +125,9 @@ export class Panel implements Disposable {
       case 'save':
         return this.saveReport();
       case 'open': {
-        const entry = shown.viewed?.entries.find(({ key }) => key === message.point);
+        const entry = shown.model?.entries.find(({ key }) => key === message.point);
         const place = { store: shown.subject.store, besides: this.#panel?.viewColumn };
-        return entry && goToRd(entry.lead, this.#parts.profiles, place);
+        return entry && goToRd(entry.primary, this.#parts.profiles, place);
       }
     }
   }
@@ -131,30 +136,30 @@ export class Panel implements Disposable {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const { runs } = this.#parts;
-    const successor = this.#shown && successorOf(this.#shown.subject, runs, this.#shown);
-    if (successor) this.#turnTo(successor, this.#shown?.latencyLimitMs);
+    const rerun = this.#shown && findRerun(this.#shown.subject, runs, this.#shown);
+    if (rerun) this.#setSubject(rerun, this.#shown?.latencyLimitMs);
     const [panel, shown] = [this.#panel, this.#shown];
     if (!panel?.visible || !shown || !this.#isReady) return;
     const send = (message: ToPage): void => void panel.webview.postMessage(message);
-    const { subject, showing, latencyLimitMs } = shown;
-    const state = stateOf(subject, runs);
+    const { subject, generation, latencyLimitMs } = shown;
+    const state = recordsVersion(subject, runs);
     if (state !== shown.state) {
       shown.state = state;
       try {
-        const material = materialOf(subject.store, sidesOf(subject, runs));
-        const newest = material.sides[0]?.records[0];
+        const input = readReportInput(subject.store, resolveSides(subject, runs));
+        const newest = input.sides[0]?.records[0];
         shown.path = newest && subject.store.pathOf(newest);
-        shown.viewed = viewOf(material, { rd: subject.rd });
-        panel.title = asLabel(`Results: ${shortened(shown.viewed.view.title, 32)}`);
-        send({ type: 'view', showing, view: { ...shown.viewed.view, latencyLimitMs } });
+        shown.model = buildReport(input, { rd: subject.rd });
+        panel.title = asLabel(`Results: ${shortened(shown.model.view.title, 32)}`);
+        send({ type: 'view', generation, view: { ...shown.model.view, latencyLimitMs } });
       } catch (error) {
-        send({ type: 'fault', message: explanationOf(error) });
+        send({ type: 'error', message: explanationOf(error) });
       }
     }
-    send({ type: 'live', live: liveOf(subject, runs) });
+    send({ type: 'live', live: buildLiveView(subject, runs) });
   }
 }
 
-function nameOf({ store, sides, rd }: Subject): string {
+function subjectKey({ store, sides, rd }: PanelSubject): string {
   return JSON.stringify([store.root, sides, rd]);
 }

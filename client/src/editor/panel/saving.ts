@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { commands, env, Uri, window } from 'vscode';
-import { MASKING_LIMITS, writeReport, type Order } from '#report/export';
+import { MASKING_LIMITS, writeReport, type ReportRequest } from '#report/export';
 import type { Side } from '#results/compare/comparison';
 import type { Store } from '#results/store';
 import { asMessage } from '../messages';
@@ -17,7 +17,7 @@ const CHOICES = [
 export async function saveReport(
   store: Store,
   sides: readonly Side[],
-  order: Pick<Order, 'assets' | 'latencyLimitMs'>,
+  request: Pick<ReportRequest, 'assets' | 'latencyLimitMs'>,
 ): Promise<void> {
   const choice = await window.showQuickPick(CHOICES, { title: 'Save Report' });
   if (!choice) return;
@@ -36,7 +36,7 @@ export async function saveReport(
   }
   const { masksHosts } = choice;
   const { files, note } = await writeReport(store, sides, {
-    ...order,
+    ...request,
     masksHosts,
     out: uri.fsPath,
     // The dialog has asked about this file, and not about the sheet beside it.

@@ -2,7 +2,7 @@
 import { measuredBy } from '#report/figures';
 import { progressText } from '#report/text/record';
 import { nameSides } from '#report/runEntry';
-import { traceOf } from '#report/model/trace';
+import { buildTimeSeries } from '#report/model/timeSeries';
 import type { LiveView } from '#report/model/view';
 import type { Side } from '#results/compare/comparison';
 import { sideOf } from '#results/compare/sides';
@@ -13,7 +13,7 @@ import { withQualityWarnings } from '#results/quality';
 import type { Runs } from '../running/runs';
 
 /** What the panel shows: one side, two in comparison with A first, or more together. */
-export interface Subject {
+export interface PanelSubject {
   readonly store: Store;
   readonly sides: readonly SubjectSide[];
   /** The rd to begin with. */
@@ -34,22 +34,22 @@ export function toSubjectSide({ name, records }: Side): SubjectSide {
   return { label, ids: records.map(({ id }) => id) };
 }
 
-/** Changes whenever `sidesOf` would give something else. */
-export function stateOf({ store, sides }: Subject, runs: Runs): string {
+/** Changes whenever `resolveSides` would give something else. */
+export function recordsVersion({ store, sides }: PanelSubject, runs: Runs): string {
   return sides
     .flatMap(({ ids }) => ids)
     .map((id) => `${versionOf(store.folderOf(id))} ${runs.get(id)?.finished.length}`)
     .join();
 }
 
-export function sidesOf({ store, sides }: Subject, runs: Runs): Side[] {
+export function resolveSides({ store, sides }: PanelSubject, runs: Runs): Side[] {
   const hasLabels = sides.some(({ label }) => label !== undefined);
   const all = hasLabels || sides.length > 1 ? store.list().records : [];
   const current = sides.map((side) => {
     const { label, ids } = followLabel(side, all);
     const records = ids
       .flatMap((id) => store.get(id) ?? [])
-      .map((record) => soFar(record, runs))
+      .map((record) => withFinishedPoints(record, runs))
       .toSorted(newestFirst);
     if (!records[0])
       throw new Error(
@@ -60,25 +60,25 @@ export function sidesOf({ store, sides }: Subject, runs: Runs): Side[] {
   return nameSides(current, all);
 }
 
-export function liveOf({ sides }: Subject, runs: Runs): LiveView | undefined {
+export function buildLiveView({ sides }: PanelSubject, runs: Runs): LiveView | undefined {
   const all = sides.flatMap(({ ids }) => ids.flatMap((id) => runs.get(id) ?? []));
-  const going = all.find(({ live }) => live) ?? all[0];
-  if (!going) return undefined;
-  const { live, active } = going;
+  const running = all.find(({ live }) => live) ?? all[0];
+  if (!running) return undefined;
+  const { live, active } = running;
   const intervalSec = live?.run?.interval ?? 1;
   return {
     progress: live ? progressText(active.setup, live) : 'waiting for figures',
     source: measuredBy(active.record),
-    trace: traceOf(live?.intervals ?? [], { intervalSec, most: MOST_LIVE_INTERVALS }),
+    trace: buildTimeSeries(live?.intervals ?? [], { intervalSec, most: MOST_LIVE_INTERVALS }),
   };
 }
 
 /** Whoever runs a profile again while its charts are open wants to see the new run. */
-export function successorOf(
-  { store, sides }: Subject,
+export function findRerun(
+  { store, sides }: PanelSubject,
   runs: Runs,
   { path, since }: { path?: string | undefined; since: string },
-): Subject | undefined {
+): PanelSubject | undefined {
   const record = runs
     .of(path)
     .map(({ active }) => active.record)
@@ -97,7 +97,7 @@ function followLabel(side: SubjectSide, all: readonly Stored[]): SubjectSide {
 }
 
 /** A record gets its points when its run ends. Those that are done can be judged before that. */
-function soFar(record: Stored, runs: Runs): Stored {
+function withFinishedPoints(record: Stored, runs: Runs): Stored {
   const finished = record.status === 'running' && runs.get(record.id)?.finished;
   if (!finished) return record;
   return {

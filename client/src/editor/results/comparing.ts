@@ -4,8 +4,7 @@ import { baselineOf, familyOf, selectSides } from '#results/compare/sides';
 import { newestFirst } from '#common/record';
 import type { Stored } from '#results/store';
 import { runTitle } from '#report/runEntry';
-import type { Subject } from '../panel/panel';
-import { toSubjectSide } from '../panel/subject';
+import { toSubjectSide, type PanelSubject } from '../panel/subject';
 import type { Records } from '../records';
 import { allRuns, pickRun } from './choosing';
 import type { RunNode } from './tree';
@@ -14,7 +13,7 @@ import type { RunNode } from './tree';
 export async function subjectOf(
   records: Records,
   [first, ...others]: readonly RunNode[],
-): Promise<Subject | undefined> {
+): Promise<PanelSubject | undefined> {
   if (!first) return undefined;
   const all = await neighboursOf(records, first, others);
   const chosen = [first, ...others].map(({ record }) => record).toSorted(oldestFirst);
@@ -25,7 +24,7 @@ export async function subjectOf(
 export async function comparisonOf(
   records: Records,
   [first, ...others]: readonly RunNode[],
-): Promise<Subject | undefined> {
+): Promise<PanelSubject | undefined> {
   if (!first) return undefined;
   const { store, record } = first;
   const all = await neighboursOf(records, first, others);

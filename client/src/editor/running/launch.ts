@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { workspace, ProgressLocation, window, type FileRenameEvent, type Progress } from 'vscode';
 import type { Plan } from '#common/plan';
-import { gistOf, hostsText } from '#report/text/hosts';
+import { hostsKey, hostsText } from '#report/text/hosts';
 import type { RunRequest } from '#common/record';
 import type { Stored } from '#results/store';
 import { reloadActiveRun, noteRename, type ActiveRun } from '#run/lifecycle/active';
@@ -54,8 +54,8 @@ export async function runProfile(
   });
   let shown = '';
   const showHosts: StartCallbacks['showHosts'] = async (inspections) => {
-    if (gistOf(inspections) === shown) return;
-    shown = gistOf(inspections);
+    if (hostsKey(inspections) === shown) return;
+    shown = hostsKey(inspections);
     await pages.show(`Hosts of ${basename(path)}`, path, () => hostsText(inspections));
   };
   const active = await trackRenames(start(basename(path), address.name, order, showHosts)).catch(

@@ -3,7 +3,7 @@ import type { Event, TextDocument } from 'vscode';
 import type { Place } from '#common/plan';
 import { adapterFor, listRunnable } from '#languages';
 import type { LanguageAdapter } from '#languages/adapter';
-import { doubtsAbout } from '#report/doubts';
+import { summarizeWarnings } from '#report/qualityWarnings';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf, rangeOf } from '../places';
 import { matchedResults } from './annotations';
@@ -46,7 +46,7 @@ function findingsIn(document: TextDocument, parts: Parts): Diagnostic[] {
     const place = runnable.find(({ name }) => name === rd);
     if (changes || place?.span.file !== fileOf(document.uri)) return [];
     const range = warningRange(place, adapterFor(plan), document);
-    return doubtsAbout(measurements.map(({ point }) => point))
+    return summarizeWarnings(measurements.map(({ point }) => point))
       .filter(({ code }) => !disabled.includes(code))
       .map(({ code, text }) => {
         const finding = new Diagnostic(range, text, DiagnosticSeverity.Warning);

@@ -6,14 +6,14 @@ import type { Point } from '#common/record';
 import type { Stored } from '#results/store';
 import { FIGURE_NAMES } from '#results/compare/changeText';
 import { measuredBy, vagueDateOf } from '../figures';
-import type { Viewed } from '../model';
-import { doubtsOf, type Entry } from '../model/entries';
+import type { ReportModel } from '../model';
+import { warningsText, type PointEntry } from '../model/entries';
 
-type Row = Record<string, string | number | boolean | undefined>;
+type CsvRow = Record<string, string | number | boolean | undefined>;
 
 const FIRST_COLUMNS = ['point', 'rd', 'measuredBy'];
 
-export function csvOf(sides: readonly Side[], { comparison, entries }: Viewed): string {
+export function renderCsv(sides: readonly Side[], { comparison, entries }: ReportModel): string {
   const rows = comparison ? comparedRows(comparison, entries, sides) : sides.flatMap(runRows);
   const used = rows.flatMap((row) => Object.keys(row).filter((key) => row[key] !== undefined));
   // Loops stand together, whichever row brings them.
@@ -24,16 +24,16 @@ export function csvOf(sides: readonly Side[], { comparison, entries }: Viewed): 
     bom: true,
     record_delimiter: 'windows',
     quoted_match: /[;\t\r\n]/,
-    cast: { string: asText, boolean: (value) => (value ? 'yes' : 'no') },
+    cast: { string: escapeFormulas, boolean: (value) => (value ? 'yes' : 'no') },
   });
 }
 
 /** Where the list separator is a semicolon or a tab, a spreadsheet begins a new cell at each. */
-function asText(text: string): string {
+function escapeFormulas(text: string): string {
   return text.replace(/(?<=^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])|^(?=[\t\r\n])/g, "'");
 }
 
-function runRows({ records }: Side): Row[] {
+function runRows({ records }: Side): CsvRow[] {
   return records
     .toReversed()
     .flatMap((record) =>
@@ -41,7 +41,7 @@ function runRows({ records }: Side): Row[] {
     );
 }
 
-function runRow(point: Point, record: Stored): Row {
+function runRow(point: Point, record: Stored): CsvRow {
   const { metrics, bounds, benchmark, verdicts } = point;
   const percentiles = PERCENTILES.flatMap(([name]) => [
     [`${name} from`, bounds?.[name]?.fromMs],
@@ -51,7 +51,7 @@ function runRow(point: Point, record: Stored): Row {
     .filter(([, value]) => [value].flat().every((entry) => typeof entry !== 'object'))
     .map(([key, value]) => [`benchmark ${key}`, Array.isArray(value) ? value.join(' ') : value]);
   return {
-    ...placeOf(point),
+    ...pointColumns(point),
     measuredBy: measuredBy(record),
     label: record.label,
     title: point.title,
@@ -74,14 +74,14 @@ function runRow(point: Point, record: Stored): Row {
 
 function comparedRows(
   comparison: Comparison,
-  entries: readonly Entry[],
+  entries: readonly PointEntry[],
   sides: readonly Side[],
-): Row[] {
+): CsvRow[] {
   const names = { a: comparison.a.name, b: comparison.b.name };
   if (comparison.advantage) return advantageRows(comparison.advantage, names, sides);
-  return entries.map(({ lead, measured, compared }) => {
+  return entries.map(({ primary, measured, compared }) => {
     const [a, b] = [0, 1].map((side) => measured.find((entry) => entry.side === side));
-    const hasRates = lead.point.metrics.iops !== undefined;
+    const hasRates = primary.point.metrics.iops !== undefined;
     const figures = FIGURE_NAMES.filter(([name]) => name !== 'elapsedSec' || !hasRates).flatMap(
       ([name]) => {
         const change = compared?.changes[name];
@@ -100,10 +100,10 @@ function comparedRows(
       [`latencyP99Ms ${letter} from`, side?.point.bounds?.latencyP99Ms?.fromMs],
       [`latencyP99Ms ${letter} to`, side?.point.bounds?.latencyP99Ms?.toMs],
       [`runs ${letter}`, side?.runs.length ?? 0],
-      [`caveats ${letter}`, doubtsOf(side ? [side] : [])],
+      [`noteGroups ${letter}`, warningsText(side ? [side] : [])],
     ]);
     return {
-      ...placeOf(lead.point),
+      ...pointColumns(primary.point),
       measuredBy: [...new Set(measured.map(({ record }) => measuredBy(record)))].join(' → '),
       ...names,
       verdict: compared?.verdict ?? 'not-compared',
@@ -112,7 +112,7 @@ function comparedRows(
   });
 }
 
-function advantageRows({ points }: Advantage, names: Row, sides: readonly Side[]): Row[] {
+function advantageRows({ points }: Advantage, names: CsvRow, sides: readonly Side[]): CsvRow[] {
   const sources = new Set(sides.flatMap(({ records }) => records.map(measuredBy)));
   return points.map(({ name, a, b, unit, better, advantagePct }) => ({
     point: name,
@@ -126,7 +126,7 @@ function advantageRows({ points }: Advantage, names: Row, sides: readonly Side[]
   }));
 }
 
-function placeOf({ name, rd, loops }: Point): Row {
+function pointColumns({ name, rd, loops }: Point): CsvRow {
   const columns = Object.entries(loops).map(([key, value]) => [`loop ${key}`, value]);
   return { point: name, rd, ...Object.fromEntries(columns) };
 }

@@ -1,6 +1,6 @@
 // Finds the names and addresses of the machines that some results speak of.
 import type { Stored } from '#results/store';
-import type { ReportInput } from '../model/material';
+import type { ReportInput } from '../model/input';
 import { findIdentifiers } from './identifiers';
 
 /** They name no machine in particular. */
@@ -29,20 +29,23 @@ const MENTIONS = [
 ].map((pattern) => new RegExp(pattern, 'giu'));
 
 /** In the order in which they are met. */
-export function hostNamesIn({ sides, profiles }: ReportInput, others: readonly string[]): string[] {
+export function findHostNames(
+  { sides, profiles }: ReportInput,
+  others: readonly string[],
+): string[] {
   const records = sides.flatMap((side) => side.records);
-  const texts = [...records.flatMap(textsOf), ...profiles.map(({ text }) => text)];
+  const texts = [...records.flatMap(listTexts), ...profiles.map(({ text }) => text)];
   const names = [
-    ...records.flatMap(statedIn),
+    ...records.flatMap(listStatedHosts),
     ...others,
-    ...[...new Set(texts)].flatMap(mentionedIn),
+    ...[...new Set(texts)].flatMap(findMentionedHosts),
   ];
   const bare = names.map((name) => name.replace(/^.*@/, '').replace(/[._-]+$/, ''));
   return [...new Set(bare)].filter((name) => /[^\d]/.test(name) && !NO_NAMES.test(name));
 }
 
 /** The serial numbers that the records state. A short one would match any figure. */
-export function serialsIn({ sides }: ReportInput): string[] {
+export function findSerials({ sides }: ReportInput): string[] {
   const parts = sides
     .flatMap((side) => side.records)
     .map(({ environment, variables, points }) => [
@@ -50,29 +53,29 @@ export function serialsIn({ sides }: ReportInput): string[] {
       variables,
       points.map(({ benchmark }) => benchmark),
     ]);
-  return stringsIn(parts, isSerialField).filter((serial) => serial.length > 5);
+  return collectStrings(parts, isSerialField).filter((serial) => serial.length > 5);
 }
 
 export function isSerialField(key: string): boolean {
   return SERIAL_FIELDS.test(key);
 }
 
-function statedIn({ target, environment, points, variables }: Stored): string[] {
+function listStatedHosts({ target, environment, points, variables }: Stored): string[] {
   const hosts = [environment.hosts ?? [], ...points.map(({ parameters }) => parameters.hds ?? [])];
   return [
     target,
-    ...stringsIn([{ ...environment, machine: undefined }, variables], (key) =>
+    ...collectStrings([{ ...environment, machine: undefined }, variables], (key) =>
       HOST_FIELDS.test(key),
     ),
-    ...stringsIn(hosts, (key) => key === 'name' || key === 'hd' || key === 'target'),
+    ...collectStrings(hosts, (key) => key === 'name' || key === 'hd' || key === 'target'),
     ...points.flatMap(({ hosts: shares = {}, parameters, benchmark }) => [
       ...Object.keys(shares),
-      ...stringsIn([parameters, benchmark], (key) => HOST_FIELDS.test(key)),
+      ...collectStrings([parameters, benchmark], (key) => HOST_FIELDS.test(key)),
     ]),
   ].filter((name) => !name.includes('*'));
 }
 
-function textsOf({
+function listTexts({
   environment,
   variables,
   problems,
@@ -84,10 +87,10 @@ function textsOf({
 }: Stored): string[] {
   const parts = points.map(({ parameters, verdicts }) => [parameters, verdicts]);
   const all = [environment, variables, problems, warnings, approximations, parts, [profile, label]];
-  return stringsIn(all, (key) => !VERSION_FIELDS.test(key) && !isSerialField(key));
+  return collectStrings(all, (key) => !VERSION_FIELDS.test(key) && !isSerialField(key));
 }
 
-function mentionedIn(text: string): string[] {
+function findMentionedHosts(text: string): string[] {
   const named = MENTIONS.flatMap((pattern) => [...text.matchAll(pattern)]);
   return [
     ...named.flatMap(([, names = '']) => names.split(/\s*,\s*/)),
@@ -100,10 +103,10 @@ function mentionedIn(text: string): string[] {
 }
 
 /** The entries of a list count as its own field's. */
-function stringsIn(value: unknown, isWanted: (key: string) => boolean, key = ''): string[] {
+function collectStrings(value: unknown, isWanted: (key: string) => boolean, key = ''): string[] {
   if (typeof value === 'string') return isWanted(key) ? [value] : [];
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([name, entry]) =>
-    stringsIn(entry, isWanted, Array.isArray(value) ? key : name),
+    collectStrings(entry, isWanted, Array.isArray(value) ? key : name),
   );
 }

@@ -1,19 +1,18 @@
 // Writes a report, for the command line and the editor alike.
-import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { statSync } from 'node:fs';
 import type { Side } from '#results/compare/comparison';
 import type { Store } from '#results/store';
-import { viewOf } from '../model';
-import { materialOf } from '../model/material';
-import { csvOf } from './csv';
-import { htmlOf } from './html';
-import { masked } from './mask';
+import { buildReport } from '../model';
+import { readReportInput } from '../model/input';
+import { renderCsv } from './csv';
+import { renderHtml } from './html';
+import { maskInput } from './mask';
 import { FileExistsError, saveFile, WriteError } from './saving';
 import { sshHostsOf } from './sshHosts';
 
-export interface Order {
+export interface ReportRequest {
   readonly out: string;
-  /** The folder with `page.js` and `page.css`. */
+  /** The folder with the page's bundles. */
   readonly assets: string;
   readonly masksHosts?: boolean | undefined;
   readonly latencyLimitMs?: number | undefined;
@@ -21,47 +20,44 @@ export interface Order {
   readonly mayReplace?: boolean;
 }
 
-export interface Written {
+export interface SavedReport {
   readonly files: readonly string[];
-  /** Why there is no sheet beside the page. */
+  /** Why there is no CSV file beside the page. */
   readonly note?: string;
 }
 
 export const MASKING_LIMITS =
   'Masking cannot recognize a plain name, such as that of a person, a customer or a machine without a domain, in a label, a comment or a path. Read the report before you share it.';
 
-const PAGE = /\.html?$/i;
-const SHEET = /\.csv$/i;
+const HTML_NAME = /\.html?$/i;
+const CSV_NAME = /\.csv$/i;
 
 export async function writeReport(
   store: Store,
   sides: readonly Side[],
-  order: Order,
-): Promise<Written> {
-  const { out, assets, masksHosts, latencyLimitMs, mayReplace } = order;
-  if (!PAGE.test(out) && !SHEET.test(out)) {
+  request: ReportRequest,
+): Promise<SavedReport> {
+  const { out, assets, masksHosts, latencyLimitMs, mayReplace } = request;
+  if (!HTML_NAME.test(out) && !CSV_NAME.test(out)) {
     throw new WriteError(
       `${out} ends in neither .html nor .csv, so it is not clear what to write.`,
     );
   }
-  const plain = materialOf(store, sides);
-  const material = masksHosts ? masked(plain, await sshHostsOf(store, sides)) : plain;
-  const viewed = viewOf(material, { latencyLimitMs });
-  const csv = csvOf(material.sides, viewed);
-  if (SHEET.test(out)) {
+  const plain = readReportInput(store, sides);
+  const input = masksHosts ? maskInput(plain, await sshHostsOf(store, sides)) : plain;
+  const model = buildReport(input, { latencyLimitMs });
+  const csv = renderCsv(input.sides, model);
+  if (CSV_NAME.test(out)) {
     saveFile(out, csv, { kind: 'report', mayReplace });
     return { files: [out] };
   }
 
-  const [script = '', style = ''] = ['page.js', 'page.css'].map((name) =>
-    readFileSync(join(assets, name), 'utf8'),
-  );
-  saveFile(out, htmlOf(viewed.view, { script, style }), { kind: 'report', mayReplace });
-  const sheet = out.replace(PAGE, '.csv');
+  saveFile(out, renderHtml(model.view, assets), { kind: 'report', mayReplace });
+  const csvPath = out.replace(HTML_NAME, '.csv');
   try {
-    // A new sheet is as private as its page.
-    saveFile(sheet, csv, { kind: 'report', mode: statSync(out).mode & 0o666 });
-    return { files: [out, sheet] };
+    // A new CSV file gets the mode of its page.
+    saveFile(csvPath, csv, { kind: 'report', mode: statSync(out).mode & 0o666 });
+    return { files: [out, csvPath] };
   } catch (error) {
     if (!(error instanceof FileExistsError)) throw error;
     return { files: [out], note: `No sheet was written: ${error.message}` };

@@ -1,7 +1,7 @@
 // Masks what a report is made from, and not the report, so that no wording can bring a name back.
 import { isIP } from 'node:net';
-import type { ReportInput } from '../model/material';
-import { hostNamesIn, isSerialField, NO_NAMES, serialsIn, VERSION_FIELDS } from './hostNames';
+import type { ReportInput } from '../model/input';
+import { findHostNames, isSerialField, NO_NAMES, findSerials, VERSION_FIELDS } from './hostNames';
 import { findIdentifiers, type Identifier } from './identifiers';
 
 /** Words and digests of BenchLens's own, which must stay as they are even if a host has the same name. */
@@ -30,21 +30,21 @@ const FIXED_FIELDS = new Set([
 const BY_NAME = new Set(['hosts', 'workloads', 'storage', 'variables']);
 
 /** `others` are names that no record holds, such as those by which ssh reaches a target. */
-export function masked(material: ReportInput, others: readonly string[] = []): ReportInput {
-  const masks = new Masks(hostNamesIn(material, others), serialsIn(material));
-  const rewritten = (value: unknown, field = ''): unknown => {
+export function maskInput(input: ReportInput, others: readonly string[] = []): ReportInput {
+  const masks = new Masks(findHostNames(input, others), findSerials(input));
+  const rewriteValue = (value: unknown, field = ''): unknown => {
     if (typeof value === 'string') return masks.rewrite(value, field);
-    if (Array.isArray(value)) return value.map((entry) => rewritten(entry));
+    if (Array.isArray(value)) return value.map((entry) => rewriteValue(entry));
     if (typeof value !== 'object' || value === null) return value;
     const entries = Object.entries(value).map(([key, entry]) => {
       if (BY_NAME.has(field))
-        return [masks.rewrite(key), rewritten(entry, isSerialField(key) ? key : '')];
+        return [masks.rewrite(key), rewriteValue(entry, isSerialField(key) ? key : '')];
       const isFixed = FIXED_FIELDS.has(key) || (field === 'environment' && key === 'machine');
-      return [key, isFixed ? entry : rewritten(entry, key)];
+      return [key, isFixed ? entry : rewriteValue(entry, key)];
     });
     return Object.fromEntries(entries);
   };
-  return Object.assign({ ...material }, rewritten(material));
+  return Object.assign({ ...input }, rewriteValue(input));
 }
 
 /** Gives one thing the same mask everywhere, and two things never the same. */
@@ -65,18 +65,18 @@ class Masks {
       isIP(name) ? [] : (/\.(.+\..+)$/.exec(name)?.[1] ?? []),
     );
     const patterns = [
-      `(${longestFirst(serials).map(escaped).join('|') || '(?!)'})`,
+      `(${longestFirst(serials).map(escapeRegExp).join('|') || '(?!)'})`,
       ...[...new Set(domains)].map(
-        (domain) => String.raw`(?<![\w-])(?:[\w-]+\.){0,16}${escaped(domain)}`,
+        (domain) => String.raw`(?<![\w-])(?:[\w-]+\.){0,16}${escapeRegExp(domain)}`,
       ),
-      ...longestFirst([...all, ...all.map(shortOf)]).map(patternOf),
+      ...longestFirst([...all, ...all.map(shortName)]).map(hostPattern),
     ];
     this.#known = new RegExp(patterns.join('|'), 'giu');
-    for (const name of all) this.#maskOf('host', name);
+    for (const name of all) this.#assignMask('host', name);
   }
 
   rewrite(text: string, field = ''): string {
-    if (isSerialField(field) && text !== '') return this.#maskOf('serial', text);
+    if (isSerialField(field) && text !== '') return this.#assignMask('serial', text);
     if (VERSION_FIELDS.test(field)) return this.#rewriteKnown(text);
     const result = this.#done.get(text) ?? this.#rewriteAll(text);
     this.#done.set(text, result);
@@ -89,7 +89,7 @@ class Masks {
     for (const { kind, start, end } of findIdentifiers(text)) {
       const found = text.slice(start, end);
       if (NO_NAMES.test(found)) continue;
-      parts.push(this.#rewriteKnown(text.slice(done, start)), this.#maskOf(kind, found));
+      parts.push(this.#rewriteKnown(text.slice(done, start)), this.#assignMask(kind, found));
       done = end;
     }
     return parts.join('') + this.#rewriteKnown(text.slice(done));
@@ -97,13 +97,13 @@ class Masks {
 
   #rewriteKnown(text: string): string {
     return text.replace(this.#known, (found, serial?: string) =>
-      this.#maskOf(serial === undefined ? 'host' : 'serial', found),
+      this.#assignMask(serial === undefined ? 'host' : 'serial', found),
     );
   }
 
-  #maskOf(kind: Identifier['kind'], found: string): string {
+  #assignMask(kind: Identifier['kind'], found: string): string {
     const name = found.toLowerCase();
-    const key = kind === 'host' ? machineAmong(this.#names, name) : name;
+    const key = kind === 'host' ? canonicalHost(this.#names, name) : name;
     const numbers = this.#numbers.get(kind) ?? new Map<string, number>();
     this.#numbers.set(kind, numbers.set(key, numbers.get(key) ?? numbers.size + 1));
     return `${kind === 'host' ? this.#hostWord : kind}-${numbers.get(key)}`;
@@ -115,26 +115,26 @@ function longestFirst(names: readonly string[]): string[] {
 }
 
 /** `lab1` and `lab1.example.com` are one machine, unless another domain has a `lab1` too. */
-function machineAmong(all: readonly string[], name: string): string {
-  const namesakes = all.filter((other) => other.startsWith(`${shortOf(name)}.`));
-  const isKnown = namesakes.length === 1 || all.includes(shortOf(name));
-  return isKnown && namesakes.length < 2 ? shortOf(name) : name;
+function canonicalHost(all: readonly string[], name: string): string {
+  const namesakes = all.filter((other) => other.startsWith(`${shortName(name)}.`));
+  const isKnown = namesakes.length === 1 || all.includes(shortName(name));
+  return isKnown && namesakes.length < 2 ? shortName(name) : name;
 }
 
-function shortOf(name: string): string {
+function shortName(name: string): string {
   return isIP(name) ? name : (name.split('.')[0] ?? name) || name;
 }
 
 /** One that could be part of a word is masked only where it stands alone. `lab10` is no `lab1`. */
-function patternOf(name: string): string {
-  if (isIP(name)) return String.raw`(?<!\d)${escaped(name)}(?!\d)`;
+function hostPattern(name: string): string {
+  if (isIP(name)) return String.raw`(?<!\d)${escapeRegExp(name)}(?!\d)`;
   const isDistinct = name.length > 3 && /\P{L}/u.test(name);
   const domain = String.raw`(?:(?:\.[a-z][\w-]*){2,})?`;
   return isDistinct
-    ? String.raw`${escaped(name)}(?!\d)${domain}`
-    : String.raw`(?<![\p{L}\p{N}])${escaped(name)}(?![\p{L}\p{N}])${domain}`;
+    ? String.raw`${escapeRegExp(name)}(?!\d)${domain}`
+    : String.raw`(?<![\p{L}\p{N}])${escapeRegExp(name)}(?![\p{L}\p{N}])${domain}`;
 }
 
-function escaped(text: string): string {
+function escapeRegExp(text: string): string {
   return text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&');
 }

@@ -26,14 +26,14 @@ const LARGEST_BYTES = 1024 ** 3;
 const saved = new StateFiles<true>('saved');
 
 /** Replaces only what BenchLens has saved and nobody has changed since. */
-export function saveFile(path: string, text: string, saving: SaveOptions): void {
+export function saveFile(path: string, text: string, options: SaveOptions): void {
   const content = Buffer.from(text);
   try {
-    if (!lstatSync(path, { throwIfNoEntry: false })) writeAtomically(path, content, saving.mode);
-    else if (isReplaceable(path, content, saving)) overwrite(path, content);
+    if (!lstatSync(path, { throwIfNoEntry: false })) writeAtomically(path, content, options.mode);
+    else if (isReplaceable(path, content, options)) overwrite(path, content);
     else {
       throw new FileExistsError(
-        `${path} exists and is no earlier ${saving.kind}, or has been edited since, so it is left alone. Choose another name, or delete it first.`,
+        `${path} exists and is no earlier ${options.kind}, or has been edited since, so it is left alone. Choose another name, or delete it first.`,
       );
     }
   } catch (error) {
@@ -41,20 +41,20 @@ export function saveFile(path: string, text: string, saving: SaveOptions): void 
     throw new WriteError(`${path} cannot be written: ${reasonAndRemedy(error)}`, { cause: error });
   }
   try {
-    saved.set(keyOf(content, saving), true);
+    saved.set(digestKey(content, options), true);
   } catch {
     // The file is saved. The next save to its name leaves it alone.
   }
 }
 
-function isReplaceable(path: string, content: Buffer, saving: SaveOptions): boolean {
+function isReplaceable(path: string, content: Buffer, options: SaveOptions): boolean {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) return false;
-  if (saving.mayReplace || stats.size === 0) return true;
+  if (options.mayReplace || stats.size === 0) return true;
   // A lun of many gigabytes is not read to find out that it is no report.
   if (stats.size > LARGEST_BYTES) return false;
   const existing = readFileSync(path);
-  return existing.equals(content) || saved.get(keyOf(existing, saving)) === true;
+  return existing.equals(content) || saved.get(digestKey(existing, options)) === true;
 }
 
 /**
@@ -82,6 +82,6 @@ function overwrite(path: string, content: Buffer): void {
   }
 }
 
-function keyOf(content: Buffer, { kind }: SaveOptions): string {
+function digestKey(content: Buffer, { kind }: SaveOptions): string {
   return `${kind} ${createHash('sha256').update(content).digest('hex')}`;
 }

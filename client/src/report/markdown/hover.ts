@@ -5,7 +5,7 @@ import type { RdResult } from '#results/match';
 import { adapterForPoint, rateUnit } from '#languages';
 import type { Definition } from '#languages/adapter';
 import { baselineSentences } from '../baseline';
-import { doubtsAbout } from '../doubts';
+import { summarizeWarnings } from '../qualityWarnings';
 import { ageText, measuredAge, measuredBy, sparkline } from '../figures';
 import { compact } from '#common/numberText';
 import {
@@ -18,7 +18,7 @@ import {
   wholeShares,
 } from '../text/inline';
 import type { Share } from '../text/inline';
-import { figureColumns, partTables } from '../model/tables';
+import { figureColumns, buildPartTables } from '../model/tables';
 import { sweepMarkdown } from './sweepHover';
 import { tableAsMarkdown } from '#common/table';
 
@@ -31,11 +31,11 @@ export function rdHover(result: RdResult, now: number, standing?: Standing): str
   const sentences = peak
     ? [...(standing ? baselineSentences(standing, peak.point) : []), ...trendOf(peak, isSweep, now)]
     : [];
-  const doubts = doubtsAbout(shares.map(({ point }) => point));
+  const doubts = summarizeWarnings(shares.map(({ point }) => point));
   const title = adapterForPoint(result.lead.point).definitionTitle(result.rd);
   return resultMarkdown(title, result, shares, now, [
     isSweep ? sweepMarkdown(shares, result.plannedPoints, standing) : pointMarkdown(shares),
-    ...(peak && !isSweep ? partTables(peak.point).map(tableAsMarkdown) : []),
+    ...(peak && !isSweep ? buildPartTables(peak.point).map(tableAsMarkdown) : []),
     ...[...sentences, ...doubts.map(({ text }) => `⚠ ${text}`)].map(markdownText),
   ]);
 }
@@ -53,7 +53,7 @@ export function shareHover(
     const { rd, plannedPoints, lead } = result;
     const { definitionTitle } = adapterForPoint(lead.point);
     const heading = `${definitionTitle(definition.name, definition.section)} in ${definitionTitle(rd)}`;
-    const doubts = doubtsAbout(shares.map(({ point }) => point)).map(({ title }) => title);
+    const doubts = summarizeWarnings(shares.map(({ point }) => point)).map(({ title }) => title);
     return resultMarkdown(heading, result, shares, now, [
       plannedPoints > 1 ? sweepMarkdown(shares, plannedPoints, undefined) : pointMarkdown(shares),
       ...(doubts.length > 0 ? [markdownText(`⚠ ${doubts.join(', ')}.`)] : []),

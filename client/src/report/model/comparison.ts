@@ -4,7 +4,7 @@ import { counted } from '#common/words';
 import { changeText, OUTCOME_WORDS } from '#results/compare/changeText';
 import type { Compared, ComparedPoint, Comparison } from '#results/compare/comparison';
 import { IS_HIGHER_BETTER, needsRepeating, SUSPECT_PCT } from '#results/compare/figures';
-import { doubtsOf, type Entry } from './entries';
+import { warningsText, type PointEntry } from './entries';
 import { BLANK, buildDataTable, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
 import { textColumn, WARNINGS_COLUMN, type Column } from './tables';
 import type { Cell, ComparisonView, DataRow, DataTable } from './view';
@@ -26,9 +26,9 @@ const OUTCOME_COLUMN: Column<ComparedPoint> = {
   }),
 };
 
-export function listComparedRows(entries: readonly Entry[]): ComparedRow[] {
+export function listComparedRows(entries: readonly PointEntry[]): ComparedRow[] {
   return entries.flatMap(({ key, title, compared, measured }) =>
-    compared ? { ...compared, title, key, pointKey: key, warnings: doubtsOf(measured) } : [],
+    compared ? { ...compared, title, key, pointKey: key, warnings: warningsText(measured) } : [],
   );
 }
 

@@ -1,6 +1,7 @@
-// What stands first where nothing is compared: the peak, and whether it can be trusted.
+// The first section of a report: the peak and its checks, or the outcome of a comparison.
 import { counted, listed } from '#common/words';
-import type { Compared, Side } from '#results/compare/comparison';
+import type { Compared, Comparison, Side } from '#results/compare/comparison';
+import { changeText, FIGURE_NAMES, OUTCOME_WORDS } from '#results/compare/changeText';
 import { findTies } from '#results/compare/ties';
 import type { RunStatus } from '#common/record';
 import type { Stored } from '#results/store';
@@ -9,16 +10,16 @@ import { warningTitle } from '#results/quality';
 import type { CheckCoverage } from '#results/quality/coverage';
 import { headline } from '../figures';
 import { adapterFor, rateUnit } from '#languages';
-import { latencyText } from '#common/numberText';
+import { latencyText, signedPercent } from '#common/numberText';
 import { BLANK, commonRateUnit, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
-import { describeCoverage } from './checks';
-import { doubtsOf, type Entry, type Measured } from './entries';
+import { gainPct, listComparedRows, type ComparedRow } from './comparison';
+import { warningsText, type PointEntry, type MeasuredPoint } from './entries';
 import { customSentence, customTiles } from './customResults';
 import type { CustomResults } from '#languages/adapter';
 import { describePeers, describeRepeats } from './spread';
-import type { Conclusion, BenchmarkSection, Tile } from './view';
+import type { Conclusion, BenchmarkSection, Tile, Tone } from './view';
 
-type Titled = Measured & { readonly title: string };
+type TitledPoint = MeasuredPoint & { readonly title: string };
 
 const ENDINGS: Readonly<Record<RunStatus, string>> = {
   running: 'is still going',
@@ -27,61 +28,93 @@ const ENDINGS: Readonly<Record<RunStatus, string>> = {
   cancelled: 'was cancelled',
   interrupted: 'was interrupted',
 };
+const TONES: readonly Tone[] = ['better', 'within-noise', 'mixed', 'worse', 'cannot-tell'];
 const SMOKE = 'This is a smoke test: it shows that the profile runs, not how fast the storage is.';
 const ONCE = 'Nothing was repeated, so it is not known how much the figures vary from run to run.';
 
 /** Of one side, or of several that are not compared. */
-export function plainConclusion(
+export function buildConclusion(
   sides: readonly Side[],
-  entries: readonly Entry[],
-  {
-    exhibits,
-    coverage,
-    limitMs,
-  }: {
-    exhibits: readonly BenchmarkSection[];
-    coverage: CheckCoverage;
-    limitMs: number | undefined;
-  },
+  entries: readonly PointEntry[],
+  facts: { benchmarks: readonly BenchmarkSection[]; coverage: CheckCoverage; limitMs?: number },
 ): Conclusion {
+  const { benchmarks, coverage, limitMs } = facts;
   const all = entries.flatMap(({ title, measured }) => measured.map((one) => ({ ...one, title })));
   const ofSides = sides.map(({ name }, side) => {
     const own = all.filter((measured) => measured.side === side);
-    const headlines = exhibits.filter((exhibit) => exhibit.side === side).map((e) => e.headline);
+    const headlines = benchmarks.filter((section) => section.side === side).map((e) => e.headline);
     const custom = findCustomResults(own);
-    const parts = [custom ? customSentence(custom, own) : sentenceOn(own), ...new Set(headlines)];
+    const parts = [custom ? customSentence(custom, own) : describePeak(own), ...new Set(headlines)];
     const sentences = parts.filter(Boolean).map((part) => part.replace(/\.?$/, '.'));
-    const said = sentences.join(' ') || 'There are no figures.';
-    return sides.length > 1 ? `${name}: ${said}` : said;
+    const text = sentences.join(' ') || 'There are no figures.';
+    return sides.length > 1 ? `${name}: ${text}` : text;
   });
-  const [text = '', ...others] = [...compareMany(sides, all), ...ofSides];
-  const endings = endingsOf(sides);
+  const [text = '', ...others] = [...describeSides(sides, all), ...ofSides];
+  const endings = describeUnfinished(sides);
   const rated = all.filter(({ point }) => !point.timing);
   const points = sides.flatMap(({ records }) => records.flatMap((record) => record.points));
-  const isDoubted = points.some(({ verdicts }) => verdicts.length > 0);
+  const hasWarning = points.some(({ verdicts }) => verdicts.length > 0);
   const isOnce = rated.length > 0 && rated.every(({ runs }) => runs.length === 1);
-  const trust = [...describeDoubts(rated), ...describeCoverage(coverage)];
+  const quality = [...describeWarnings(rated), ...describeCoverage(coverage)];
   const [only] = rated.length === 1 ? rated : [];
   const repeats = (only && describeRepeats(only)) ?? [];
   const custom = findCustomResults(all);
-  const tiles = custom ? customTiles(custom, all) : tilesOf(soundest(all), limitMs);
+  const tiles = custom ? customTiles(custom, all) : buildTiles(preferValid(all), limitMs);
   return {
     text,
-    tone: isDoubted || endings.length > 0 ? 'mixed' : undefined,
+    tone: hasWarning || endings.length > 0 ? 'mixed' : undefined,
     tiles: sides.length === 1 ? tiles : [],
     tally: [],
-    remarks: [...others, ...endings, ...trust, isOnce ? ONCE : repeats].flat(),
+    remarks: [...others, ...endings, ...quality, isOnce ? ONCE : repeats].flat(),
   };
 }
 
-export function peakOf<T extends Measured>(all: readonly T[]): T | undefined {
-  return topOf(soundest(all), 'iops');
+export function buildComparisonConclusion(
+  comparison: Comparison,
+  sides: readonly Side[],
+  entries: readonly PointEntry[],
+): Conclusion {
+  const all = listComparedRows(entries);
+  const { conclusion, overall } = comparison;
+  const tally = TONES.map((tone) => ({
+    tone,
+    title: OUTCOME_WORDS[tone],
+    count: all.filter(({ verdict }) => verdict === tone).length,
+  })).filter(({ count }) => count > 0);
+  const has = (tone: Tone): boolean =>
+    overall?.verdict === tone || tally.some((part) => part.tone === tone || part.tone === 'mixed');
+  const direction = has('better') ? 'better' : 'within-noise';
+  const interval = overall?.intervalPct?.map(signedPercent).join(' to ');
+  const tiles = [
+    overall && {
+      title: 'IOPS overall',
+      figure: signedPercent(overall.changePct),
+      detail: `${interval}, over ${counted(overall.points, 'repeated point')}`,
+      tone: overall.verdict,
+    },
+    largestChangeTile(all, 'better'),
+    largestChangeTile(all, 'worse'),
+  ];
+  return {
+    text: conclusion,
+    tone: has('worse') ? (has('better') ? 'mixed' : 'worse') : direction,
+    tiles: all.length > 1 ? tiles.filter((tile) => tile !== undefined) : [],
+    tally: all.length > 1 ? tally : [],
+    remarks: [
+      ...describeUnfinished(sides),
+      ...sides.flatMap(({ name }, side) => describeErrors(name, side, entries)),
+    ],
+  };
 }
 
-/** A sentence for each run that is less than it was meant to be. */
-export function endingsOf(sides: readonly Side[]): string[] {
+export function findPeak<T extends MeasuredPoint>(all: readonly T[]): T | undefined {
+  return findExtreme(preferValid(all), 'iops');
+}
+
+/** A sentence for each run that is a smoke test or did not complete. */
+function describeUnfinished(sides: readonly Side[]): string[] {
   return sides.flatMap(({ name, records }) => {
-    const sentences = unfinishedIn(records).map(({ id, status, points, plannedPoints }) => {
+    const sentences = listUnfinished(records).map(({ id, status, points, plannedPoints }) => {
       const done = points.filter(({ kind, complete }) => kind === 'measure' && complete).length;
       const run = records.length > 1 ? `The run ${id}` : 'The run';
       const isKnown = plannedPoints > 0 && (status !== 'running' || points.length > 0);
@@ -93,58 +126,58 @@ export function endingsOf(sides: readonly Side[]): string[] {
   });
 }
 
-/** A run that another has resumed is made whole by that one. */
-export function unfinishedIn(records: readonly Stored[]): Stored[] {
+/** A run that has been resumed does not count as unfinished. */
+export function listUnfinished(records: readonly Stored[]): Stored[] {
   const resumed = new Set(records.map(({ resumes }) => resumes));
   return records.filter(({ id, status }) => status !== 'completed' && !resumed.has(id));
 }
 
 /** Present only where all the points share it. */
-function findCustomResults(all: readonly Measured[]): CustomResults | undefined {
+function findCustomResults(all: readonly MeasuredPoint[]): CustomResults | undefined {
   const [custom, ...others] = new Set(all.map(({ record }) => adapterFor(record).customResults));
   return others.length === 0 ? custom : undefined;
 }
 
-function sentenceOn(all: readonly Titled[]): string {
-  const peak = peakOf(all);
+function describePeak(all: readonly TitledPoint[]): string {
+  const peak = findPeak(all);
   if (!peak) return '';
   const { point, title } = peak;
   const figures = headline(point.metrics, rateUnit(point));
   const cut = point.complete ? '' : ', before it was cut short';
   if (all.length === 1) return `${title} did ${figures}${cut}`;
-  const peers = peak.isSound ? describePeers(peak, soundest(all), 'point') : undefined;
+  const peers = peak.isValid ? describePeers(peak, preferValid(all), 'point') : undefined;
   return peers ?? `The peak of ${counted(all.length, 'point')} is ${figures}, at ${title}${cut}`;
 }
 
-/** Several sides lead with their spread, since the first of them is no answer. */
-function compareMany(sides: readonly Side[], all: readonly Titled[]): string[] {
+/** Several sides begin with their spread, and not with the figures of the first side. */
+function describeSides(sides: readonly Side[], all: readonly TitledPoint[]): string[] {
   const named = all
-    .filter(({ isSound, point }) => isSound && !point.timing)
+    .filter(({ isValid, point }) => isValid && !point.timing)
     .map((measured) => ({ ...measured, title: sides[measured.side]?.name ?? '' }));
-  const peak = peakOf(named);
+  const peak = findPeak(named);
   const peers = named.filter(({ workload }) => workload === peak?.workload);
   const isOneEach = new Set(peers.map(({ side }) => side)).size === peers.length;
   const sentence = peak && isOneEach && describePeers(peak, named, 'result');
   return sentence ? [sentence] : [];
 }
 
-function tilesOf(all: readonly Titled[], limitMs: number | undefined): Tile[] {
+function buildTiles(all: readonly TitledPoint[], limitMs: number | undefined): Tile[] {
   const rate = commonRateUnit(all);
-  const tile = (title: string, of: Titled | undefined, figure: Compared): Tile[] => {
+  const tile = (title: string, of: TitledPoint | undefined, figure: Compared): Tile[] => {
     const cell = of && FIGURES[figure].cell(of.point);
     if (!of || !cell || cell === BLANK) return [];
     const ties = findTies(of, all, figure).length;
     const name = ties > 1 ? `one of ${ties} points that cannot be told apart` : of.title;
-    const detail = all.length > 1 ? [name, doubtsOf([of])].filter(Boolean).join(': ') : '';
+    const detail = all.length > 1 ? [name, warningsText([of])].filter(Boolean).join(': ') : '';
     return [{ title, figure: cell.text, detail }];
   };
   const tiles =
     all.length === 1
       ? MAIN_FIGURES.flatMap((figure) => tile(figureTitle(figure, rate), all[0], figure))
       : [
-          ...tile(`Most ${rate}`, topOf(all, 'iops'), 'iops'),
-          ...tile('Most throughput', topOf(all, 'mibPerSec'), 'mibPerSec'),
-          ...tile('Lowest latency', topOf(all, 'latencyMs', -1), 'latencyMs'),
+          ...tile(`Most ${rate}`, findExtreme(all, 'iops'), 'iops'),
+          ...tile('Most throughput', findExtreme(all, 'mibPerSec'), 'mibPerSec'),
+          ...tile('Lowest latency', findExtreme(all, 'latencyMs', -1), 'latencyMs'),
         ];
   if (limitMs === undefined) return tiles;
   const title = `${rate} within ${latencyText(limitMs)} mean latency`;
@@ -152,20 +185,73 @@ function tilesOf(all: readonly Titled[], limitMs: number | undefined): Tile[] {
   return [...tiles, within ?? { title, figure: BLANK.text, detail: 'no point is that quick' }];
 }
 
-function describeDoubts(all: readonly Measured[]): string[] {
-  const doubted = all.filter(({ verdicts }) => verdicts.length > 0);
-  if (doubted.length === 0) return [];
-  const titles = new Set(doubted.flatMap(({ verdicts }) => verdicts.map(warningTitle)));
-  const whose = all.length > 1 ? ` of ${doubted.length} of the ${all.length} points` : '';
-  return [`There is reason to doubt the figures${whose}: ${listed([...titles])}. See the caveats.`];
+function describeWarnings(all: readonly MeasuredPoint[]): string[] {
+  const warned = all.filter(({ warnings }) => warnings.length > 0);
+  if (warned.length === 0) return [];
+  const titles = new Set(warned.flatMap(({ warnings }) => warnings.map(warningTitle)));
+  const whose = all.length > 1 ? ` at ${warned.length} of the ${all.length} points` : '';
+  return [
+    `There are quality warnings${whose}: ${listed([...titles])}. See the warnings and notes.`,
+  ];
 }
 
-function soundest<T extends Measured>(all: readonly T[]): readonly T[] {
-  const sound = all.filter(({ isSound }) => isSound);
-  return sound.length > 0 ? sound : all;
+function describeCoverage({ passed, unchecked }: CheckCoverage): string[] {
+  const subjects = new Set(
+    unchecked.map(({ subject, isPartial }) => (isPartial ? `${subject} in some runs` : subject)),
+  );
+  return [
+    ...(passed.length > 0 ? [`These checks passed: ${listed(passed, 'and', Infinity)}.`] : []),
+    ...(subjects.size > 0
+      ? [
+          `These were not checked: ${listed([...subjects], 'and', Infinity)}. See the warnings and notes.`,
+        ]
+      : []),
+  ];
 }
 
-function topOf<T extends Measured>(all: readonly T[], figure: Compared, sign = 1): T | undefined {
+/** Runs with I/O errors are left out of the comparison, so they are reported here. */
+function describeErrors(name: string, side: number, entries: readonly PointEntry[]): string[] {
+  const failed = entries.filter(({ measured }) =>
+    measured.some(
+      (own) => own.side === side && own.warnings.some(({ code }) => code === 'io-errors'),
+    ),
+  );
+  return failed.length > 0 ? [`${name} had I/O errors at ${counted(failed.length, 'point')}.`] : [];
+}
+
+function largestChangeTile(
+  all: readonly ComparedRow[],
+  tone: 'better' | 'worse',
+): Tile | undefined {
+  const significant = all.flatMap((point) =>
+    FIGURE_NAMES.flatMap(([figure, name]) => {
+      const change = point.changes[figure];
+      const size = Math.abs(gainPct(point, figure));
+      return change?.verdict === tone ? [{ title: point.title, figure, name, change, size }] : [];
+    }),
+  );
+  const ofIops = significant.filter(({ figure }) => figure === 'iops');
+  const [top] = (ofIops.length > 0 ? ofIops : significant).toSorted((a, b) => b.size - a.size);
+  return (
+    top && {
+      title: `Largest sure ${tone === 'better' ? 'gain' : 'loss'}`,
+      figure: `${changeText({ ...top.change, intervalPct: undefined })} ${top.name}`,
+      detail: top.title,
+      tone,
+    }
+  );
+}
+
+function preferValid<T extends MeasuredPoint>(all: readonly T[]): readonly T[] {
+  const valid = all.filter(({ isValid }) => isValid);
+  return valid.length > 0 ? valid : all;
+}
+
+function findExtreme<T extends MeasuredPoint>(
+  all: readonly T[],
+  figure: Compared,
+  sign = 1,
+): T | undefined {
   const valueOf = ({ point }: T): number => sign * (point.metrics[figure] ?? NaN);
   const known = all.filter((measured) => !Number.isNaN(valueOf(measured)));
   return known.toSorted((a, b) => valueOf(b) - valueOf(a))[0];

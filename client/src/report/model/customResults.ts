@@ -6,7 +6,7 @@ import type { Stored } from '#results/store';
 import { adapterFor } from '#languages';
 import type { CustomResults } from '#languages/adapter';
 import { customText } from '../customResults';
-import type { Bars, BenchmarkSection, Tile } from './view';
+import type { BarChartView, BenchmarkSection, Tile } from './view';
 
 const MOST = { bars: 12, named: 6, tiles: 3 };
 
@@ -49,7 +49,7 @@ export function customTiles(custom: CustomResults, all: readonly Titled[]): Tile
 }
 
 /** The steps that took longest, since that is where a faster disk can win. */
-function waitingIn({ timing, title }: Point): Bars[] {
+function waitingIn({ timing, title }: Point): BarChartView[] {
   const steps = [timing?.steps ?? [], timing?.programs ?? []]
     .map((all) => all.filter(({ name, elapsedSec }) => name !== 'TOTAL' && elapsedSec))
     .find(({ length }) => length > 0);

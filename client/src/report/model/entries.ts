@@ -7,48 +7,51 @@ import { warningTitle } from '#results/quality';
 import { measuredBy } from '../figures';
 import { pointTitle } from '#languages';
 
-export interface Entry {
+export interface PointEntry {
   /** It stays the same while a run goes on. */
   readonly key: string;
   readonly title: string;
   /** In the order of the sides. */
-  readonly measured: readonly Measured[];
-  /** The one that gives it its name: that of the last side. */
-  readonly lead: Measured;
+  readonly measured: readonly MeasuredPoint[];
+  /** That of the last side, which gives the point its title. */
+  readonly primary: MeasuredPoint;
   readonly compared: ComparedPoint | undefined;
 }
 
-export interface Measured extends Sample {
+export interface MeasuredPoint extends Sample {
   readonly side: number;
-  /** Otherwise its only run was cut short or had errors, and it is no peak and no knee. */
-  readonly isSound: boolean;
-  /** Also those on its runs that do not count. */
-  readonly verdicts: readonly QualityWarning[];
+  /** False if it has only runs that were cut short or had errors. It is then no peak or knee. */
+  readonly isValid: boolean;
+  /** With those of the runs that are left out of its figures. */
+  readonly warnings: readonly QualityWarning[];
 }
 
-export function entriesOf(sides: readonly Side[], comparison: Comparison | undefined): Entry[] {
-  const groups: Measured[][] = [];
-  const unsound: Measured[] = [];
+export function matchPoints(
+  sides: readonly Side[],
+  comparison: Comparison | undefined,
+): PointEntry[] {
+  const groups: MeasuredPoint[][] = [];
+  const invalid: MeasuredPoint[] = [];
   const compared = new Map<Sample, ComparedPoint | undefined>();
   sides.forEach((side, index) => {
-    const all = measuredOn(side, index);
-    const sound = all.filter(({ isSound }) => isSound);
-    const byLast = new Map<Sample | undefined, Measured[]>(groups.map((g) => [g.at(-1), g]));
+    const all = sampleSide(side, index);
+    const valid = all.filter(({ isValid }) => isValid);
+    const byLast = new Map<Sample | undefined, MeasuredPoint[]>(groups.map((g) => [g.at(-1), g]));
     const { pairs } = paired(
       groups.flatMap((group) => group.slice(-1)),
-      sound,
+      valid,
     );
     const partners = new Map(pairs.map(({ a, b }) => [b, byLast.get(a)]));
     // A comparison lists its points in the order of these same pairs.
     pairs.forEach(({ b }, place) => compared.set(b, comparison?.points[place]));
-    for (const measured of sound) {
+    for (const measured of valid) {
       const group = partners.get(measured);
       if (group) group.push(measured);
       else groups.push([measured]);
     }
-    unsound.push(...all.filter(({ isSound }) => !isSound));
+    invalid.push(...all.filter(({ isValid }) => !isValid));
   });
-  for (const measured of unsound) {
+  for (const measured of invalid) {
     const group = groups.find(
       (others) =>
         others.every(({ side }) => side !== measured.side) &&
@@ -57,30 +60,30 @@ export function entriesOf(sides: readonly Side[], comparison: Comparison | undef
     if (group) group.push(measured);
     else groups.push([measured]);
   }
-  return withOwnTitles(
+  return addUniqueTitles(
     groups.flatMap((group) => {
       const measured = group.toSorted((a, b) => a.side - b.side);
-      const lead = measured.at(-1);
-      return lead ? [{ measured, lead, compared: compared.get(lead) }] : [];
+      const primary = measured.at(-1);
+      return primary ? [{ measured, primary, compared: compared.get(primary) }] : [];
     }),
   );
 }
 
-export function marksOf({ record, point }: Run): string[] {
+export function listMarks({ record, point }: Run): string[] {
   return [
     ...(record.request.smoke ? ['smoke test'] : []),
     ...(point.complete ? [] : ['cut short']),
   ];
 }
 
-/** All that speaks against some figures, in a few words. */
-export function doubtsOf(all: readonly Measured[]): string {
-  const words = all.flatMap((entry) => [...marksOf(entry), ...entry.verdicts.map(warningTitle)]);
+/** "smoke test, not steady": the marks and the titles of the quality warnings. */
+export function warningsText(all: readonly MeasuredPoint[]): string {
+  const words = all.flatMap((entry) => [...listMarks(entry), ...entry.warnings.map(warningTitle)]);
   return [...new Set(words)].join(', ');
 }
 
 /** The measured points of a side. Smoke tests are among them only where there is nothing else. */
-export function shownRunsOf({ records }: Side): Run[] {
+export function listShownRuns({ records }: Side): Run[] {
   const all = records
     .toReversed()
     .flatMap((record) => record.points.map((point) => ({ record, point })))
@@ -89,45 +92,45 @@ export function shownRunsOf({ records }: Side): Run[] {
   return all.some(isFull) ? all.filter(({ record }) => !record.request.smoke) : all;
 }
 
-function measuredOn(side: Side, index: number): Measured[] {
-  const counting = runsOf(side).filter(({ point }) => !point.benchmark);
-  const counts = new Set(counting.map(({ point }) => point));
+function sampleSide(side: Side, index: number): MeasuredPoint[] {
+  const counted = runsOf(side).filter(({ point }) => !point.benchmark);
+  const countedPoints = new Set(counted.map(({ point }) => point));
   const setupOf = ({ point, record }: Run): string => `${point.fingerprint} ${measuredBy(record)}`;
   const leftOut = groupedBy(
-    shownRunsOf(side).filter(({ point }) => !counts.has(point)),
+    listShownRuns(side).filter(({ point }) => !countedPoints.has(point)),
     setupOf,
   );
-  const sound = samplesOf(counting);
-  const known = new Set(sound.map(setupOf));
-  const unsound = [...leftOut].flatMap(([setup, runs]) =>
+  const valid = samplesOf(counted);
+  const known = new Set(valid.map(setupOf));
+  const invalid = [...leftOut].flatMap(([setup, runs]) =>
     known.has(setup) ? [] : samplesOf(runs.slice(-1)),
   );
-  return [...sound, ...unsound].map((sample, place) => {
+  return [...valid, ...invalid].map((sample, place) => {
     const others = leftOut.get(setupOf(sample)) ?? [];
-    const verdicts = [...others.flatMap(({ point }) => point.verdicts), ...sample.point.verdicts];
+    const warnings = [...others.flatMap(({ point }) => point.verdicts), ...sample.point.verdicts];
     return {
       ...sample,
       side: index,
-      isSound: place < sound.length,
-      verdicts: [...new Map(verdicts.map((verdict) => [verdict.code, verdict])).values()],
+      isValid: place < valid.length,
+      warnings: [...new Map(warnings.map((warning) => [warning.code, warning])).values()],
     };
   });
 }
 
 /** Points of one name, from two targets or two versions of a profile, must be told apart. */
-function withOwnTitles(all: readonly Omit<Entry, 'key' | 'title'>[]): Entry[] {
-  const nameOf = ({ lead: { point } }: (typeof all)[number]): string =>
+function addUniqueTitles(all: readonly Omit<PointEntry, 'key' | 'title'>[]): PointEntry[] {
+  const nameOf = ({ primary: { point } }: (typeof all)[number]): string =>
     point.title ? `${pointTitle(point)} (${point.title})` : pointTitle(point);
   const titled = [...groupedBy(all, nameOf)].flatMap(([name, alike]) => {
     const titles = [
-      ({ lead }: (typeof all)[number]) => `${name} in ${lead.point.rd}`,
-      ({ lead }: (typeof all)[number]) => `${name} by ${measuredBy(lead.record)}`,
-      ({ lead }: (typeof all)[number]) => `${name} in ${lead.record.profile}`,
+      ({ primary }: (typeof all)[number]) => `${name} in ${primary.point.rd}`,
+      ({ primary }: (typeof all)[number]) => `${name} by ${measuredBy(primary.record)}`,
+      ({ primary }: (typeof all)[number]) => `${name} in ${primary.record.profile}`,
     ];
-    const telling = titles.find((titleOf) => new Set(alike.map(titleOf)).size === alike.length);
+    const distinct = titles.find((titleOf) => new Set(alike.map(titleOf)).size === alike.length);
     return alike.map((entry, place) => {
       const key = `${name} #${place + 1}`;
-      const title = alike.length === 1 ? name : (telling?.(entry) ?? key);
+      const title = alike.length === 1 ? name : (distinct?.(entry) ?? key);
       return [entry, { ...entry, key, title }] as const;
     });
   });

@@ -1,83 +1,100 @@
+// Builds the one model that the panel, a saved report and its CSV file show.
 import { posix } from 'node:path';
 import { reasonOf } from '#common/errors';
 import { listed } from '#common/words';
 import { compareSides } from '#results/compare';
-import type { Comparison, Side } from '#results/compare/comparison';
+import type { Advantage, Comparison, Side } from '#results/compare/comparison';
 import { findCoverage } from '#results/quality/coverage';
-import { caveatsOf } from './caveats';
+import { coordinatesOf } from '#results/sweep';
+import { benchmarkView } from '../benchmark';
+import { measuredBy } from '../figures';
+import { collectNotes } from './notes';
 import { buildChangeTable, buildComparisonView, listComparedRows } from './comparison';
-import { peakOf, plainConclusion } from './conclusion';
-import { entriesOf, type Entry } from './entries';
-import { exhibitsOf } from './exhibits';
-import { glossaryOf } from './glossary';
-import type { ReportInput } from './material';
-import { comparedConclusion } from './outcome';
-import { pointsOf } from './points';
-import { profilesOf, setupOf, sideViewOf } from './setup';
+import { buildComparisonConclusion, buildConclusion, findPeak } from './conclusion';
+import { matchPoints, type PointEntry } from './entries';
+import type { ReportInput } from './input';
+import { customView } from './customResults';
+import { buildPointViews } from './pointViews';
+import { groupProfiles, buildSetupTable, buildSideView } from './setup';
 import { buildPointTables } from './pointTables';
 import { commonRateUnit } from './tables';
-import { sweepsOf } from './sweeps';
-import type { View } from './view';
+import { buildSweeps } from './sweeps';
+import type { BenchmarkSection, ReportView } from './view';
 
-export interface Wishes {
+const GLOSSARY: readonly (readonly [string, string])[] = [
+  ['xfersize', 'the size of each I/O'],
+  ['threads', 'how many I/Os are asked for at once (the queue depth)'],
+  ['rdpct', 'the percentage of reads'],
+  ['seekpct', 'the percentage of I/Os that go to a random place'],
+  ['iorate', 'the rate that was asked for'],
+  ['fwdrate', 'the rate that was asked for'],
+  ['load', 'the share of the highest rate that was asked for'],
+];
+
+export interface ViewOptions {
   readonly latencyLimitMs?: number | undefined;
   /** The rd to begin with. */
   readonly rd?: string | undefined;
 }
 
-export interface Viewed {
-  readonly view: View;
-  readonly entries: readonly Entry[];
+export interface ReportModel {
+  readonly view: ReportView;
+  readonly entries: readonly PointEntry[];
   readonly comparison: Comparison | undefined;
 }
 
 /** Two sides are compared. Where they cannot be, they are shown together, with the reason. */
-export function viewOf(material: ReportInput, { latencyLimitMs, rd }: Wishes = {}): Viewed {
-  const { sides } = material;
-  const { comparison, obstacle } = compared(sides);
-  const entries = entriesOf(sides, comparison);
-  const rate = commonRateUnit(entries.map(({ lead }) => lead));
-  const judged = listComparedRows(entries);
-  const exhibits = exhibitsOf(sides, comparison?.advantage);
+export function buildReport(
+  input: ReportInput,
+  { latencyLimitMs, rd }: ViewOptions = {},
+): ReportModel {
+  const { sides } = input;
+  const { comparison, obstacle } = tryCompare(sides);
+  const entries = matchPoints(sides, comparison);
+  const rate = commonRateUnit(entries.map(({ primary }) => primary));
+  const comparedRows = listComparedRows(entries);
+  const benchmarks = buildBenchmarkSections(sides, comparison?.advantage);
   const changes =
-    comparison && judged.length > 0 ? buildComparisonView(judged, comparison, rate) : undefined;
+    comparison && comparedRows.length > 0
+      ? buildComparisonView(comparedRows, comparison, rate)
+      : undefined;
   const coverage = findCoverage(
     entries.flatMap(({ measured }) => measured.flatMap(({ runs }) => runs)),
   );
   const conclusion = comparison
-    ? comparedConclusion(comparison, sides, entries)
-    : plainConclusion(sides, entries, { exhibits, coverage, limitMs: latencyLimitMs });
+    ? buildComparisonConclusion(comparison, sides, entries)
+    : buildConclusion(sides, entries, { benchmarks, coverage, limitMs: latencyLimitMs });
 
-  const ofRd = entries.filter(({ lead }) => rd !== undefined && lead.point.rd === rd);
-  const telling = changes?.regressions.rows[0] ?? changes?.repeated.rows[0];
-  const sweeps = sweepsOf(entries, sides.length);
+  const ofRd = entries.filter(({ primary }) => rd !== undefined && primary.point.rd === rd);
+  const worst = changes?.regressions.rows[0] ?? changes?.repeated.rows[0];
+  const sweeps = buildSweeps(entries, sides.length);
   const isAskedFor = ({ title }: { title: string }): number => Number(title === `rd=${rd}`);
   const view = {
-    title: headingOf(sides, comparison),
+    title: reportTitle(sides, comparison),
     rate,
-    glossary: glossaryOf(entries),
-    sides: sides.map((side, index) => sideViewOf(side, comparison && 'AB'[index])),
+    glossary: buildGlossary(entries),
+    sides: sides.map((side, index) => buildSideView(side, comparison && 'AB'[index])),
     conclusion: obstacle
       ? { ...conclusion, text: obstacle, remarks: [conclusion.text, ...conclusion.remarks] }
       : conclusion,
     sweeps: sweeps.toSorted((a, b) => isAskedFor(b) - isAskedFor(a)),
-    points: pointsOf(entries),
-    first: fastestOf(ofRd) ?? telling?.pointKey ?? fastestOf(entries),
-    sheets: [
-      ...(changes ? [buildChangeTable('change', judged, rate)] : []),
+    points: buildPointViews(entries),
+    first: findPeakKey(ofRd) ?? worst?.pointKey ?? findPeakKey(entries),
+    tables: [
+      ...(changes ? [buildChangeTable('change', comparedRows, rate)] : []),
       ...buildPointTables(entries, sides, rate),
     ],
     comparison: changes,
-    exhibits,
-    caveats: caveatsOf(sides, comparison, coverage),
-    setup: setupOf(sides),
-    profiles: profilesOf(material),
+    benchmarks,
+    noteGroups: collectNotes(sides, comparison, coverage),
+    setup: buildSetupTable(sides),
+    profiles: groupProfiles(input),
     latencyLimitMs,
   };
   return { view, entries, comparison };
 }
 
-function compared([a, b, ...more]: readonly Side[]): {
+function tryCompare([a, b, ...more]: readonly Side[]): {
   comparison?: Comparison;
   obstacle?: string;
 } {
@@ -85,11 +102,11 @@ function compared([a, b, ...more]: readonly Side[]): {
   try {
     return { comparison: compareSides(a, b) };
   } catch (error) {
-    return { obstacle: `Shown side by side, without a verdict. ${reasonOf(error)}` };
+    return { obstacle: `Shown side by side, without an outcome. ${reasonOf(error)}` };
   }
 }
 
-function headingOf(sides: readonly Side[], comparison: Comparison | undefined): string {
+function reportTitle(sides: readonly Side[], comparison: Comparison | undefined): string {
   if (comparison) return `${comparison.b.name} against ${comparison.a.name}`;
   if (sides.length > 1)
     return listed(
@@ -107,6 +124,37 @@ function headingOf(sides: readonly Side[], comparison: Comparison | undefined): 
     .join(': ');
 }
 
-function fastestOf(entries: readonly Entry[]): string | undefined {
-  return (peakOf(entries.map(({ key, lead }) => ({ ...lead, key }))) ?? entries[0])?.key;
+function findPeakKey(entries: readonly PointEntry[]): string | undefined {
+  return (findPeak(entries.map(({ key, primary }) => ({ ...primary, key }))) ?? entries[0])?.key;
+}
+
+/** For the records that are no sweep of points: those of Molpro, WinSAT, SPEC SFS and solvers. */
+function buildBenchmarkSections(
+  sides: readonly Side[],
+  advantage: Advantage | undefined,
+): BenchmarkSection[] {
+  const all = sides.flatMap(({ records }) => records);
+  const own = sides.flatMap(({ name, records }, side) =>
+    records.toReversed().flatMap((record) => {
+      const view = benchmarkView(record) ?? customView(record, all);
+      const parts = [sides.length > 1 && name, all.length > sides.length && record.id];
+      const title = parts.filter(Boolean).join(': ');
+      const source = `Measured by ${measuredBy(record)}.`;
+      return view ? [{ ...view, title, side, notes: [...view.notes, source] }] : [];
+    }),
+  );
+  if (!advantage) return own;
+  const tables = [{ ...advantage.table, title: '' }];
+  return [{ title: 'Advantage', headline: '', tables, notes: [advantage.formula] }, ...own];
+}
+
+/** Has only the terms that occur in these points. */
+function buildGlossary(entries: readonly PointEntry[]): string {
+  const points = entries.map(({ primary }) => primary.point);
+  const loops = new Set(points.flatMap((point) => Object.keys(coordinatesOf(point))));
+  const hasTail = points.some(({ metrics, bounds }) => metrics.latencyP99Ms ?? bounds);
+  return [
+    ...GLOSSARY.filter(([term]) => loops.has(term)).map(([term, sense]) => `${term} is ${sense}.`),
+    ...(hasTail ? ['p99 is the time within which 99% of I/Os were answered.'] : []),
+  ].join(' ');
 }

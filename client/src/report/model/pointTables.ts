@@ -3,7 +3,7 @@ import type { Metrics, Point } from '#common/record';
 import type { Side } from '#results/compare/comparison';
 import { adapterFor } from '#languages';
 import { measuredBy } from '../figures';
-import { doubtsOf, type Entry, type Measured } from './entries';
+import { warningsText, type PointEntry, type MeasuredPoint } from './entries';
 import { spreadCell } from './spread';
 import {
   BLANK,
@@ -24,11 +24,11 @@ interface PointRow extends PointFigures, Omit<DataRow, 'cells'> {
   readonly order: number;
   /** Empty in the row of a whole point. */
   readonly partName: string;
-  readonly measured: Measured;
+  readonly measured: MeasuredPoint;
 }
 
 export function buildPointTables(
-  entries: readonly Entry[],
+  entries: readonly PointEntry[],
   sides: readonly Side[],
   rate: string,
 ): DataTable[] {
@@ -36,7 +36,7 @@ export function buildPointTables(
     all.map((measured): PointRow => {
       const { metrics, bounds } = measured.point;
       const link = { key: `${measured.side} ${key}`, pointKey: key };
-      const warnings = doubtsOf([measured]);
+      const warnings = warningsText([measured]);
       return { ...link, title, order, partName: '', measured, metrics, bounds, warnings };
     }),
   );

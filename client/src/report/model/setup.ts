@@ -7,8 +7,8 @@ import { devicesOf, deviceText } from '#results/devices';
 import type { Stored } from '#results/store';
 import { measuredBy, vagueDateOf } from '../figures';
 import type { Table } from '#common/table';
-import { unfinishedIn } from './conclusion';
-import type { ReportInput } from './material';
+import { listUnfinished } from './conclusion';
+import type { ReportInput } from './input';
 import type { ProfileText, SideView } from './view';
 
 type Fact = (record: Stored) => string | number | undefined | readonly string[];
@@ -39,9 +39,9 @@ const FACTS: Readonly<Record<string, Fact>> = {
   Runs: runText,
 };
 
-export function sideViewOf({ name, records }: Side, letter: string | undefined): SideView {
+export function buildSideView({ name, records }: Side, letter: string | undefined): SideView {
   const times = records
-    .map((record) => vagueDateOf(record) ?? timeText(record.startedAt))
+    .map((record) => vagueDateOf(record) ?? utcTimeText(record.startedAt))
     .toSorted();
   const days = [...new Set([times[0], times.at(-1)].map((time) => time?.slice(0, 10)))];
   return {
@@ -51,12 +51,12 @@ export function sideViewOf({ name, records }: Side, letter: string | undefined):
     when: records.length === 1 ? (times[0] ?? '') : days.join(' to '),
     marks: [
       ...(records.every(({ request }) => request.smoke) ? ['smoke test'] : []),
-      ...new Set(unfinishedIn(records).map(({ status }) => status)),
+      ...new Set(listUnfinished(records).map(({ status }) => status)),
     ],
   };
 }
 
-export function setupOf(sides: readonly Side[]): Table {
+export function buildSetupTable(sides: readonly Side[]): Table {
   const rows = Object.entries(FACTS).map(([title, fact]) => [
     title,
     ...sides.map(({ records }) => {
@@ -73,7 +73,7 @@ export function setupOf(sides: readonly Side[]): Table {
 }
 
 /** Each text once. Where not all runs used it, its title says which did. */
-export function profilesOf({ sides, profiles }: ReportInput): ProfileText[] {
+export function groupProfiles({ sides, profiles }: ReportInput): ProfileText[] {
   const records = sides.flatMap((side) => side.records);
   return [...groupedBy(profiles, ({ name, text }) => `${name}\n${text}`).values()].flatMap(
     (own) => {
@@ -96,7 +96,7 @@ function runText(record: Stored): string {
     request: { smoke, repeat = 1, rds },
   } = record;
   const parts = [
-    vagueDateOf(record) ?? timeText(startedAt),
+    vagueDateOf(record) ?? utcTimeText(startedAt),
     status,
     smoke && 'smoke test',
     rds && `only ${listed(rds)}`,
@@ -106,7 +106,7 @@ function runText(record: Stored): string {
 }
 
 /** A report travels, so its times are in no one's own zone. */
-function timeText(time: string): string {
+function utcTimeText(time: string): string {
   return `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
 }
 

@@ -11,25 +11,27 @@ import { compact } from '#common/numberText';
 import { loopsText, valueText } from '#common/plan/valueText';
 import { BLANK, commonRateUnit, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
 import { changeCell, gainPct } from './comparison';
-import { doubtsOf, type Entry, type Measured } from './entries';
-import type { Curve, HeatCell, HeatMap, Position, SweepView } from './view';
+import { warningsText, type PointEntry, type MeasuredPoint } from './entries';
+import type { CurveView, HeatCell, HeatMap, SweepPosition, SweepView } from './view';
 
 /** A point under one of its names: its repeats may have run as another rd. */
-interface Placed {
-  readonly entry: Entry;
+interface SweepPoint {
+  readonly entry: PointEntry;
   readonly point: Point;
 }
 
-type Shown = Placed & { readonly measured: Measured };
+type SideSweepPoint = SweepPoint & { readonly measured: MeasuredPoint };
 type MainFigure = (typeof MAIN_FIGURES)[number];
 
-export function sweepsOf(entries: readonly Entry[], sideCount: number): SweepView[] {
-  const placed = entries.flatMap((entry) => entry.lead.runs.map(({ point }) => ({ entry, point })));
+export function buildSweeps(entries: readonly PointEntry[], sideCount: number): SweepView[] {
+  const placed = entries.flatMap((entry) =>
+    entry.primary.runs.map(({ point }) => ({ entry, point })),
+  );
   const byRd = groupedBy(placed, ({ point }) => point.rd ?? point.name);
   const sweeps = [...byRd].flatMap(([rd, own]) => {
     // Points from two machines or two engines do not make one curve.
     const sources = groupedBy(own, ({ entry }) =>
-      sideCount > 1 ? '' : measuredBy(entry.lead.record),
+      sideCount > 1 ? '' : measuredBy(entry.primary.record),
     );
     return [...sources].map(([source, all]) => ({
       title: sources.size > 1 ? `rd=${rd} by ${source}` : `rd=${rd}`,
@@ -43,27 +45,27 @@ export function sweepsOf(entries: readonly Entry[], sideCount: number): SweepVie
     );
   return sweeps
     .filter((sweep) => axesOf(sweep.points).length > 0 && !isPartOfAnother(sweep))
-    .map(({ title, points }) => sweepOf(title, points, sideCount));
+    .map(({ title, points }) => buildSweep(title, points, sideCount));
 }
 
 /** Where a profile was edited between runs, a compared point comes first, and then the latest. */
-function onePerPosition(all: readonly Placed[]): Placed[] {
+function onePerPosition(all: readonly SweepPoint[]): SweepPoint[] {
   const alike = groupedBy(all, ({ point }) => loopsText(coordinatesOf(point)));
   return [...alike.values()].flatMap(
     (own) => own.findLast(({ entry }) => entry.compared) ?? own.slice(-1),
   );
 }
 
-function sweepOf(title: string, points: readonly Placed[], sideCount: number): SweepView {
-  const bySide = Array.from({ length: sideCount }, (_, side) => shownOn(side, points));
-  const curves = bySide.flatMap(curvesOn);
-  const axes = arranged(axesOf(points), curvesOf(points)[0]?.axis);
-  const positionOf = (point: Point): Position =>
+function buildSweep(title: string, points: readonly SweepPoint[], sideCount: number): SweepView {
+  const bySide = Array.from({ length: sideCount }, (_, side) => pointsOnSide(side, points));
+  const curves = bySide.flatMap(buildCurves);
+  const axes = orderAxes(axesOf(points), curvesOf(points)[0]?.axis);
+  const positionOf = (point: Point): SweepPosition =>
     Object.fromEntries(axes.map(({ name }) => [name, valueText(name, coordinatesOf(point)[name])]));
   const maps = [
-    ...MAIN_FIGURES.map((figure) => changeMap(figure, points, positionOf)),
+    ...MAIN_FIGURES.map((figure) => buildChangeMap(figure, points, positionOf)),
     ...bySide.flatMap((shown, side) =>
-      MAIN_FIGURES.map((figure) => ({ ...levelMap(figure, shown, positionOf), side })),
+      MAIN_FIGURES.map((figure) => ({ ...buildFigureMap(figure, shown, positionOf), side })),
     ),
   ];
   const isOneCurve = sideCount === 1 && axes.length === 1 && curves.length > 0;
@@ -75,7 +77,7 @@ function sweepOf(title: string, points: readonly Placed[], sideCount: number): S
   };
 }
 
-function shownOn(side: number, points: readonly Placed[]): Shown[] {
+function pointsOnSide(side: number, points: readonly SweepPoint[]): SideSweepPoint[] {
   return points.flatMap(({ entry, point }) => {
     const measured = entry.measured.find((candidate) => candidate.side === side);
     if (!measured) return [];
@@ -85,7 +87,7 @@ function shownOn(side: number, points: readonly Placed[]): Shown[] {
 }
 
 /** The load runs along the columns, and the longest of the other loops down the rows. */
-function arranged(axes: readonly Axis[], load: string | undefined): Axis[] {
+function orderAxes(axes: readonly Axis[], load: string | undefined): Axis[] {
   const rank = ({ name, values }: Axis): number => (name === load ? Infinity : values.length);
   const amountOf = (value: number | string): number => {
     const amount = Number.parseFloat(String(value));
@@ -99,17 +101,17 @@ function arranged(axes: readonly Axis[], load: string | undefined): Axis[] {
     }));
 }
 
-function changeMap(
+function buildChangeMap(
   figure: MainFigure,
-  points: readonly Placed[],
-  positionOf: (point: Point) => Position,
+  points: readonly SweepPoint[],
+  positionOf: (point: Point) => SweepPosition,
 ): HeatMap {
   const cells = points.flatMap(({ entry: { key, compared, measured }, point }): HeatCell[] => {
     const cell = compared && changeCell(compared, figure);
     if (!compared || !cell || cell === BLANK) return [];
     const { text, value, tone = 'cannot-tell' } = cell;
     const detail = [cell.detail, cell.tone && OUTCOME_WORDS[cell.tone]].filter(Boolean).join(', ');
-    const place = { point: key, at: positionOf(point), doubts: doubtsOf(measured) };
+    const place = { point: key, at: positionOf(point), warnings: warningsText(measured) };
     return [{ text, value, tone, detail, isGain: gainPct(compared, figure) > 0, ...place }];
   });
   return {
@@ -119,10 +121,10 @@ function changeMap(
   };
 }
 
-function levelMap(
+function buildFigureMap(
   figure: MainFigure,
-  shown: readonly Shown[],
-  positionOf: (point: Point) => Position,
+  shown: readonly SideSweepPoint[],
+  positionOf: (point: Point) => SweepPosition,
 ): Omit<HeatMap, 'side'> {
   const known = shown.flatMap(({ entry, measured, point }) => {
     const { text, value } = FIGURES[figure].cell(point);
@@ -130,14 +132,18 @@ function levelMap(
     const brief = figure === 'iops' ? compact(value) : text;
     const cell = { text: brief, value, point: entry.key, at: positionOf(point) };
     return [
-      { cell: { ...cell, doubts: doubtsOf([measured]) }, isSound: measured.isSound, measured },
+      {
+        cell: { ...cell, warnings: warningsText([measured]) },
+        isValid: measured.isValid,
+        measured,
+      },
     ];
   });
-  const values = known.filter(({ isSound }) => isSound).map(({ cell }) => cell.value);
+  const values = known.filter(({ isValid }) => isValid).map(({ cell }) => cell.value);
   const best = IS_HIGHER_BETTER[figure] ? Math.max(...values) : Math.min(...values);
-  const sound = known.map(({ measured }) => measured).filter(({ isSound }) => isSound);
-  const cells = known.map(({ cell, isSound, measured }) =>
-    isSound && cell.value === best && findTies(measured, sound, figure).length === 1
+  const valid = known.map(({ measured }) => measured).filter(({ isValid }) => isValid);
+  const cells = known.map(({ cell, isValid, measured }) =>
+    isValid && cell.value === best && findTies(measured, valid, figure).length === 1
       ? { ...cell, isBest: true }
       : cell,
   );
@@ -147,25 +153,25 @@ function levelMap(
   };
 }
 
-function curvesOn(shown: readonly Shown[], side: number): Curve[] {
+function buildCurves(shown: readonly SideSweepPoint[], side: number): CurveView[] {
   return curvesOf(shown).map(({ axis, loops, entries }) => {
-    const knee = kneeOf({ entries: entries.filter(({ measured }) => measured.isSound) });
+    const knee = kneeOf({ entries: entries.filter(({ measured }) => measured.isValid) });
     return {
       side,
-      at: positionIn(loops),
+      at: toPosition(loops),
       knee: knee && entries.indexOf(knee),
       steps: entries.map(({ entry, measured, point }) => ({
         point: entry.key,
         label: `${axis}=${valueText(axis, coordinatesOf(point)[axis])}`,
         iops: point.metrics.iops ?? 0,
         latencyMs: point.metrics.latencyMs ?? 0,
-        isSound: measured.isSound,
-        doubts: doubtsOf([measured]),
+        isValid: measured.isValid,
+        warnings: warningsText([measured]),
       })),
     };
   });
 }
 
-function positionIn(loops: Loops): Position {
+function toPosition(loops: Loops): SweepPosition {
   return Object.fromEntries(Object.entries(loops).map(([name, v]) => [name, valueText(name, v)]));
 }

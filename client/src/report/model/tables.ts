@@ -100,7 +100,7 @@ export function dropBlankColumns<Row>(
 }
 
 /** What each operation and each host of a point did. */
-export function partTables({ operations = {}, hosts = {} }: Point): Table[] {
+export function buildPartTables({ operations = {}, hosts = {} }: Point): Table[] {
   const build = (title: string, rate: string, parts: [string, Metrics][]): Table =>
     buildTable(
       parts.map(([name, metrics]) => ({ name, metrics })),

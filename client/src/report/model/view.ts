@@ -1,9 +1,10 @@
-// All that the panel and a report show, as plain data that can cross into a browser.
+// What the panel and a report show, as plain data that is sent to the page as JSON.
 import type { Bucket } from '#common/record';
+import type { ComparedPoint } from '#results/compare/comparison';
 import type { BenchmarkView } from '../benchmark';
 import type { Table } from '#common/table';
 
-export interface View {
+export interface ReportView {
   readonly title: string;
   /** "IOPS", or "ops/s" for operations on files. */
   readonly rate: string;
@@ -16,10 +17,10 @@ export interface View {
   /** The key of the point that is shown until another is chosen. */
   readonly first: string | undefined;
   /** The table of all points, and the same by each kind of part that they have. */
-  readonly sheets: readonly DataTable[];
+  readonly tables: readonly DataTable[];
   readonly comparison: ComparisonView | undefined;
-  readonly exhibits: readonly BenchmarkSection[];
-  readonly caveats: readonly Caveat[];
+  readonly benchmarks: readonly BenchmarkSection[];
+  readonly noteGroups: readonly NoteGroup[];
   readonly setup: Table;
   readonly profiles: readonly ProfileText[];
   readonly latencyLimitMs: number | undefined;
@@ -36,7 +37,8 @@ export interface SideView {
   readonly marks: readonly string[];
 }
 
-export type Tone = 'better' | 'worse' | 'mixed' | 'within-noise' | 'cannot-tell';
+/** The outcome whose colour something has. Quality warnings have that of `mixed`. */
+export type Tone = ComparedPoint['verdict'];
 
 export interface Conclusion {
   readonly text: string;
@@ -97,18 +99,18 @@ export interface ComparisonView {
 export interface SweepView {
   readonly title: string;
   /** A heat map's columns, then its rows, and then the further loops. */
-  readonly axes: readonly Axis[];
+  readonly axes: readonly SweepAxis[];
   readonly maps: readonly HeatMap[];
-  readonly curves: readonly Curve[];
+  readonly curves: readonly CurveView[];
 }
 
-export interface Axis {
+export interface SweepAxis {
   readonly name: string;
   readonly values: readonly string[];
 }
 
 /** A value for each axis, by its name. */
-export type Position = Readonly<Record<string, string>>;
+export type SweepPosition = Readonly<Record<string, string>>;
 
 export interface HeatMap {
   readonly figure: string;
@@ -119,32 +121,31 @@ export interface HeatMap {
 
 export interface HeatCell extends Cell {
   readonly point: string;
-  readonly at: Position;
+  readonly at: SweepPosition;
   readonly isBest?: boolean;
   /** Of a change, whether or not it is more than noise. */
   readonly isGain?: boolean;
-  /** What speaks against it: verdicts, "smoke test" or "cut short". */
-  readonly doubts: string;
+  readonly warnings: string;
 }
 
-export interface Curve {
+export interface CurveView {
   readonly side: number;
   /** The loops that stay the same along it. */
-  readonly at: Position;
+  readonly at: SweepPosition;
   /** From the least load to the most. */
-  readonly steps: readonly Step[];
+  readonly steps: readonly CurveStep[];
   /** The position of the knee among them. */
   readonly knee: number | undefined;
 }
 
-export interface Step {
+export interface CurveStep {
   readonly point: string;
   readonly label: string;
   readonly iops: number;
   readonly latencyMs: number;
   /** It ran to its end without errors. */
-  readonly isSound: boolean;
-  readonly doubts: string;
+  readonly isValid: boolean;
+  readonly warnings: string;
 }
 
 export interface PointView {
@@ -160,41 +161,41 @@ export interface MeasuredView {
   readonly runs: number;
   readonly marks: readonly string[];
   readonly figures: readonly { title: string; text: string }[];
-  readonly verdicts: readonly { title: string; evidence: string; remedy: string | undefined }[];
-  readonly traces: readonly Trace[];
+  readonly warnings: readonly { title: string; evidence: string; remedy: string | undefined }[];
+  readonly series: readonly TimeSeries[];
   readonly histogram: readonly Bucket[];
 }
 
 /** The intervals of one run. Each figure has an entry for each second, null where unmeasured. */
-export interface Trace {
+export interface TimeSeries {
   /** When each interval ended. */
   readonly seconds: readonly number[];
   readonly iops: readonly (number | null)[];
   readonly mibPerSec: readonly (number | null)[];
   readonly latencyMs: readonly (number | null)[];
   readonly warmupSec: number;
-  /** Only the highest and lowest intervals of each stretch are kept. */
+  /** Only the highest and lowest intervals of each window are kept. */
   readonly isThinned: boolean;
 }
 
-/** A record that is no sweep of points: one of Molpro, WinSAT, SPEC SFS or a solver. */
+/** The figures of a record of Molpro, WinSAT, SPEC SFS or a solver. */
 export interface BenchmarkSection extends BenchmarkView {
   readonly title: string;
   /** Absent for one that is about both sides. */
   readonly side?: number;
-  readonly bars?: readonly Bars[];
+  readonly bars?: readonly BarChartView[];
   /** Laid out in columns already. */
   readonly text?: string;
 }
 
-export interface Bars {
+export interface BarChartView {
   readonly title: string;
   /** The names of the parts that each bar is made of. */
   readonly parts: readonly string[];
   readonly rows: readonly { label: string; amounts: readonly number[]; text: string }[];
 }
 
-export interface Caveat {
+export interface NoteGroup {
   readonly title: string;
   readonly items: readonly string[];
   readonly remedies?: readonly string[];
@@ -209,17 +210,20 @@ export interface ProfileText {
 export interface LiveView {
   readonly progress: string;
   readonly source: string;
-  readonly trace: Trace;
+  readonly trace: TimeSeries;
 }
 
-/** `showing` changes when the user's selection and sorting no longer apply. */
+/** `generation` changes when the user's selection and sorting no longer apply. */
 export type ToPage =
-  | { readonly type: 'view'; readonly showing: number; readonly view: View }
+  | { readonly type: 'view'; readonly generation: number; readonly view: ReportView }
   | { readonly type: 'live'; readonly live: LiveView | undefined }
-  | { readonly type: 'fault'; readonly message: string };
+  | { readonly type: 'error'; readonly message: string };
 
 export type FromPage =
   | { readonly type: 'ready' }
   | { readonly type: 'save' }
   | { readonly type: 'limit'; readonly ms: number | undefined }
   | { readonly type: 'open'; readonly point: string };
+
+/** Gives the HTML of the `<title>` element and of the content of `<main>`. */
+export type RenderStaticPage = (view: ReportView) => { title: string; main: string };

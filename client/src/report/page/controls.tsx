@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useId } from 'preact/hooks';
+import { useContext, useId } from 'preact/hooks';
 import type { Table } from '#common/table';
+import { PageContext } from './state';
 
 const MOST_SIDE_BY_SIDE = 6;
 
@@ -11,10 +12,11 @@ interface ChoiceProps {
   readonly onChoose: (index: number) => void;
 }
 
-/** Nothing, where there is nothing to choose. */
+/** Renders nothing where there is no choice, or no script to make it. */
 export function Choice({ title, options, chosen, onChoose }: ChoiceProps): VNode | null {
   const name = useId();
-  if (options.length < 2) return null;
+  const { kind } = useContext(PageContext);
+  if (options.length < 2 || kind === 'static') return null;
   if (options.length > MOST_SIDE_BY_SIDE || options.join('').length > 60) {
     return (
       <label class="choice">

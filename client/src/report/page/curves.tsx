@@ -1,63 +1,58 @@
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useContext, useMemo, useState } from 'preact/hooks';
 import { groupedBy } from '#common/lists';
 import { compact, latencyText } from '#common/numberText';
-import { kneeText, limitText } from '../model/curveText';
-import { isWithin, positionText } from '../model/positions';
-import { sourcesText } from '../model/sourcesText';
-import type { Curve, Position, View } from '../model/view';
+import type { CurveView, SweepPosition, ReportView } from '../model/view';
 import { Chart, Swatch } from './charts/chart';
-import type { Drawing } from './charts/drawing';
+import type { ChartSpec, LineStyle } from './charts/spec';
 import { kindFor } from './charts/scales';
+import { PageContext } from './state';
+import { isWithin, kneeText, limitText, positionText, sourcesText } from './sweepText';
 
 interface Props {
-  readonly view: View;
-  readonly curves: readonly Curve[];
-  readonly slices: readonly Position[];
-  readonly limitMs: number | undefined;
-  readonly onLimit: (ms: number | undefined) => void;
+  readonly view: ReportView;
+  readonly curves: readonly CurveView[];
+  readonly slices: readonly SweepPosition[];
 }
 
-interface Named extends Curve {
-  readonly name: string;
-  readonly colour: number;
-  readonly isDashed: boolean;
-}
+type NamedCurve = CurveView & LineStyle;
 
-/** One side's curves share a chart. Where sides are held together, each curve has its own. */
-export function Curves({ view: { sides, rate }, curves, slices, limitMs, onLimit }: Props): VNode {
+/** One side's curves share a chart. With several sides, each position has a chart. */
+export function Curves({ view: { sides, rate }, curves, slices }: Props): VNode {
+  const { kind, limitMs } = useContext(PageContext);
   const charts = useMemo(() => {
-    const groups = slices.flatMap((slice) => chartsOf(curves, slice, sides));
+    const groups = slices.flatMap((slice) => groupCurves(curves, slice, sides));
     const isSmall = groups.length > 1 && sides.length > 1;
     return groups.map(({ title, named }) => ({
       named,
-      drawing: {
-        ...drawingOf(named, rate, isSmall),
+      spec: {
+        ...buildChart(named, rate, isSmall),
         title,
         limit: limitMs,
         height: isSmall ? 130 : 240,
       },
     }));
   }, [curves, slices, sides, rate, limitMs]);
-  const hasDoubts = charts.some(({ named }) =>
-    named.some(({ steps }) => steps.some((s) => s.doubts)),
-  );
+  const steps = charts.flatMap(({ named }) => named).flatMap((curve) => curve.steps);
+  const legend = [
+    'Lower and further right is better. A ring marks the knee, past which more load adds mostly latency.',
+    limitMs !== undefined && 'The dotted line is the limit.',
+    steps.some(({ warnings }) => warnings) && 'A hollow point has a warning.',
+  ];
   return (
     <>
       <div class="heading">
-        <h4>Latency against {rate}</h4>
-        <Limit ms={limitMs} onChange={onLimit} />
+        <h4>Mean latency against {rate}</h4>
+        {kind !== 'static' && <LimitInput />}
       </div>
       <p class="note">
-        Lower and further right is better. A ring marks the knee, past which more load adds mostly
-        latency.{limitMs !== undefined && ' The dotted line is the limit.'}
-        {hasDoubts && ' A hollow point has a caveat.'} {sourcesText(sides)}
+        {kind !== 'static' && legend.filter(Boolean).join(' ')} {sourcesText(sides)}
       </p>
       <div class={sides.length > 1 && charts.length > 1 ? 'charts' : 'curves'}>
-        {charts.map(({ named, drawing }) => (
-          <div class="curve" key={drawing.title}>
-            <Chart drawing={drawing} />
-            <Knees curves={named} limitMs={limitMs} />
+        {charts.map(({ named, spec }) => (
+          <div class="curve" key={spec.title}>
+            <Chart spec={spec} />
+            <KneeTable curves={named} />
           </div>
         ))}
       </div>
@@ -65,21 +60,24 @@ export function Curves({ view: { sides, rate }, curves, slices, limitMs, onLimit
   );
 }
 
-function Limit({ ms, onChange }: { ms: number | undefined; onChange: Props['onLimit'] }): VNode {
-  // "0." is on its way to a number, and must stay as it was typed.
+function LimitInput(): VNode {
+  const { limitMs: ms, setLimit } = useContext(PageContext);
+  // An unfinished number, such as "0.", must stay as it was typed.
   const [typed, setTyped] = useState('');
   return (
     <label class="choice">
-      <span>Latency limit</span>
+      <span>Limit on mean latency</span>
       <input
         inputMode="decimal"
         size={5}
         placeholder="none"
-        value={limitIn(typed) === ms ? typed : String(ms ?? '')}
-        aria-invalid={ms === undefined && !/^[\s0.,]*$/.test(typed) && limitIn(typed) === undefined}
+        value={parseLimit(typed) === ms ? typed : String(ms ?? '')}
+        aria-invalid={
+          ms === undefined && !/^[\s0.,]*$/.test(typed) && parseLimit(typed) === undefined
+        }
         onInput={({ currentTarget: { value } }) => {
           setTyped(value);
-          onChange(limitIn(value));
+          setLimit(parseLimit(value));
         }}
       />
       <span>ms</span>
@@ -87,18 +85,13 @@ function Limit({ ms, onChange }: { ms: number | undefined; onChange: Props['onLi
   );
 }
 
-function limitIn(text: string): number | undefined {
+function parseLimit(text: string): number | undefined {
   const ms = Number(text.replace(',', '.'));
   return ms > 0 && Number.isFinite(ms) ? ms : undefined;
 }
 
-function Knees({
-  curves,
-  limitMs,
-}: {
-  curves: readonly Named[];
-  limitMs: number | undefined;
-}): VNode {
+function KneeTable({ curves }: { curves: readonly NamedCurve[] }): VNode {
+  const { limitMs } = useContext(PageContext);
   return (
     <table class="knees">
       <thead>
@@ -129,11 +122,11 @@ function Knees({
   );
 }
 
-function chartsOf(
-  curves: readonly Curve[],
-  slice: Position,
-  sides: View['sides'],
-): { title: string; named: Named[] }[] {
+function groupCurves(
+  curves: readonly CurveView[],
+  slice: SweepPosition,
+  sides: ReportView['sides'],
+): { title: string; named: NamedCurve[] }[] {
   const within = curves.filter(({ at }) => isWithin(at, slice));
   if (within.length === 0) return [];
   if (sides.length > 1) {
@@ -154,40 +147,34 @@ function chartsOf(
   return [{ title: positionText(slice), named }];
 }
 
-function drawingOf(
-  curves: readonly Named[],
+function buildChart(
+  curves: readonly NamedCurve[],
   rate: string,
   isSmall: boolean,
-): Pick<Drawing, 'x' | 'y' | 'lines'> {
-  const all = curves.flatMap(({ steps }) => steps);
+): Pick<ChartSpec, 'x' | 'y' | 'lines'> {
+  const latencies = curves.flatMap(({ steps }) => steps).map(({ latencyMs }) => latencyMs);
   const peaks = curves.map(({ steps }) => Math.max(...steps.map(({ iops }) => iops)));
   return {
     x: { kind: kindFor(peaks, 8), text: compact, ...(!isSmall && { title: rate }) },
-    y: {
-      kind: kindFor(
-        all.map(({ latencyMs }) => latencyMs),
-        12,
-      ),
-      text: latencyText,
-    },
+    y: { kind: kindFor(latencies, 12), text: latencyText },
     lines: curves.map(({ steps, knee, name, colour, isDashed }) => ({
       colour,
       isDashed,
       x: steps.map(({ iops }) => iops),
       y: steps.map(({ latencyMs }) => latencyMs),
-      dots: steps.map(({ point, doubts }, i) => ({
+      dots: steps.map(({ point, warnings }, i) => ({
         point,
         isKnee: i === knee,
-        isDoubted: !!doubts,
+        hasWarning: !!warnings,
       })),
       describe(index) {
-        const { label, iops = 0, latencyMs = 0, doubts } = steps[index] ?? {};
+        const { label, iops = 0, latencyMs = 0, warnings } = steps[index] ?? {};
         const figures = [
           `${compact(iops)} ${rate}`,
           latencyText(latencyMs),
           index === knee && 'knee',
         ];
-        return [`${name} ${label}`.trim(), ...figures, doubts].filter(Boolean).join(' · ');
+        return [`${name} ${label}`.trim(), ...figures, warnings].filter(Boolean).join(' · ');
       },
     })),
   };

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import { isWithin, positionText } from '../model/positions';
-import type { Axis, HeatCell, HeatMap, Position } from '../model/view';
-import { Choosing, moveFocus } from './choosing';
+import { isWithin, positionText } from './sweepText';
+import type { SweepAxis, HeatCell, HeatMap, SweepPosition } from '../model/view';
+import { PageContext, moveFocus } from './state';
 
 const SIGNS: Readonly<Record<string, string>> = { better: '✓ ', worse: '✗ ' };
 
@@ -11,20 +11,20 @@ const FULL_CHANGE_PCT = 25;
 
 interface Props {
   readonly map: HeatMap;
-  readonly axes: readonly Axis[];
+  readonly axes: readonly SweepAxis[];
   /** One table is drawn for each, and all are shaded on one scale. */
-  readonly slices: readonly Position[];
+  readonly slices: readonly SweepPosition[];
   readonly source: string;
 }
 
 export function HeatMaps({ map, axes: [columns, rows], slices, source }: Props): VNode | null {
   if (!columns) return null;
   const isChange = map.side === undefined;
-  const shade = isChange ? shadeOfChange : shadingOf(map.cells);
+  const shade = isChange ? shadeOfChange : makeShader(map.cells);
   const shown = slices
     .map((slice) => ({ slice, cells: map.cells.filter(({ at }) => isWithin(at, slice)) }))
     .filter(({ cells }) => cells.length > 0);
-  const hasDoubts = shown.some(({ cells }) => cells.some(({ doubts }) => doubts));
+  const hasWarnings = shown.some(({ cells }) => cells.some(({ warnings }) => warnings));
   const title = isChange ? `Change in ${map.figure}` : map.figure;
   return (
     <>
@@ -47,7 +47,7 @@ export function HeatMaps({ map, axes: [columns, rows], slices, source }: Props):
         ) : (
           <span>Stronger colour is more. ★ is the best point.</span>
         )}
-        {hasDoubts && <span class="key doubted">has a caveat</span>}
+        {hasWarnings && <span class="key warned">has a warning</span>}
         <span>{source}</span>
       </p>
     </>
@@ -56,27 +56,27 @@ export function HeatMaps({ map, axes: [columns, rows], slices, source }: Props):
 
 interface GridProps {
   readonly title: string;
-  readonly columns: Axis;
-  readonly rows: Axis | undefined;
+  readonly columns: SweepAxis;
+  readonly rows: SweepAxis | undefined;
   readonly cells: readonly HeatCell[];
   readonly shade: (cell: HeatCell) => number;
 }
 
 function Grid({ title, columns, rows, cells, shade }: GridProps): VNode {
-  const { selected, select, open } = useContext(Choosing);
+  const { selected, select, open } = useContext(PageContext);
   const stop = cells.find(({ point }) => point === selected) ?? cells[0];
   const cellAt = (row: string, column: string): VNode => {
     const cell = cells.find(
       ({ at }) => at[columns.name] === column && (!rows || at[rows.name] === row),
     );
     if (!cell) return <td key={column}>–</td>;
-    const { point, at, text, tone = '', detail, doubts, isBest, isGain } = cell;
-    const words = [positionText(at), `${title} ${text}`, detail, isBest && 'the best', doubts];
+    const { point, at, text, tone = '', detail, warnings, isBest, isGain } = cell;
+    const words = [positionText(at), `${title} ${text}`, detail, isBest && 'the best', warnings];
     const label = words.filter(Boolean).join(', ');
     return (
       <td key={column}>
         <button
-          class={[tone, isGain && 'gain', doubts && 'doubted'].filter(Boolean).join(' ')}
+          class={[tone, isGain && 'gain', warnings && 'warned'].filter(Boolean).join(' ')}
           style={{ '--heat': shade(cell).toFixed(2) }}
           tabIndex={cell === stop ? 0 : -1}
           title={label}
@@ -125,8 +125,8 @@ function shadeOfChange({ value = 0 }: HeatCell): number {
   return Math.min(1, Math.abs(value) / FULL_CHANGE_PCT);
 }
 
-/** By ratios, and over a factor of two at least, so that a few percent do not fill the scale. */
-function shadingOf(cells: readonly HeatCell[]): (cell: HeatCell) => number {
+/** Logarithmic, over at least a factor of two, so that a few percent do not fill the scale. */
+function makeShader(cells: readonly HeatCell[]): (cell: HeatCell) => number {
   const values = cells.flatMap(({ value = 0 }) => (value > 0 ? [Math.log2(value)] : []));
   const most = Math.max(...values);
   const span = Math.max(1, most - Math.min(...values));

@@ -1,19 +1,20 @@
-// A report carries its view inside it. The panel is sent one, again and again.
+// The script of the page. A saved report holds its view as JSON, and the panel gets it in messages.
+import './charts/resolution';
 import { render } from 'preact';
-import type { FromPage, LiveView, ToPage, View } from '../model/view';
-import { PanelPage, ReportPage } from './results';
+import type { FromPage, LiveView, ToPage, ReportView } from '../model/view';
+import { PanelPage, ReportPage } from './layout';
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
 
 const root = document.querySelector('main') ?? document.body;
-const carried = document.getElementById('view')?.textContent;
-if (carried) startReport(JSON.parse(carried));
+const embedded = document.getElementById('view')?.textContent;
+if (embedded) startReport(JSON.parse(embedded));
 else startPanel();
 
-function startReport(view: View): void {
-  // Until now it holds the words and tables for a reader whose program runs no scripts.
+function startReport(view: ReportView): void {
+  // This removes the static page.
   root.replaceChildren();
-  render(<ReportPage view={view} />, root);
+  render(<ReportPage view={view} kind="report" />, root);
 }
 
 function startPanel(): void {
@@ -23,13 +24,13 @@ function startPanel(): void {
   let live: LiveView | undefined;
   addEventListener('message', ({ data }: MessageEvent<ToPage>) => {
     const isAnother =
-      data.type === 'view' && shown?.type === 'view' && data.showing !== shown.showing;
+      data.type === 'view' && shown?.type === 'view' && data.generation !== shown.generation;
     if (isAnother) scrollTo(0, 0);
     if (data.type === 'live') live = data.live;
     else shown = data;
-    if (shown?.type === 'fault') render(<p role="alert">{shown.message}</p>, root);
+    if (shown?.type === 'error') render(<p role="alert">{shown.message}</p>, root);
     if (shown?.type === 'view')
-      render(<PanelPage key={shown.showing} view={shown.view} live={live} send={send} />, root);
+      render(<PanelPage key={shown.generation} view={shown.view} live={live} send={send} />, root);
   });
   send({ type: 'ready' });
 }

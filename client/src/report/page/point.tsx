@@ -1,20 +1,21 @@
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useContext, useMemo } from 'preact/hooks';
 import { counted } from '#common/words';
-import type { LiveView, MeasuredView, PointView, View } from '../model/view';
+import type { LiveView, MeasuredView, PointView, ReportView } from '../model/view';
 import { Swatch } from './charts/chart';
-import { colourVariable } from './charts/drawing';
+import { colourVariable } from './charts/spec';
 import { Marks, Section } from './controls';
-import { Distribution } from './distribution';
-import { OverTime } from './overTime';
+import { Distribution, OverTime } from './pointCharts';
+import { PageContext } from './state';
 
-/** All that is known of one point: figures, verdicts, and its course and distribution. */
-export function PointDetail({ point, view }: { point: PointView; view: View }): VNode {
+/** All that is known of one point: its figures, its quality warnings and its charts. */
+export function PointDetail({ point, view }: { point: PointView; view: ReportView }): VNode {
   const { sides, rate } = view;
   const { measured, title } = point;
+  const { kind } = useContext(PageContext);
   const isOneSide = sides.length === 1;
   const nameOf = ({ side }: MeasuredView): string => (isOneSide ? '' : (sides[side]?.name ?? ''));
-  const { traces, histograms } = useMemo(() => {
+  const { series, histograms } = useMemo(() => {
     const styled = measured.map((entry) => ({
       ...entry,
       name: nameOf(entry),
@@ -23,7 +24,7 @@ export function PointDetail({ point, view }: { point: PointView; view: View }): 
     }));
     return {
       histograms: styled.filter(({ histogram }) => histogram.length > 0),
-      traces: styled.flatMap(({ traces: all, name, colour, isDashed }) =>
+      series: styled.flatMap(({ series: all, name, colour, isDashed }) =>
         all.map((trace, index) => {
           const run = all.length > 1 ? `run ${index + 1}` : '';
           return { ...trace, name: `${name} ${run}`.trim(), colour, isDashed };
@@ -31,6 +32,13 @@ export function PointDetail({ point, view }: { point: PointView; view: View }): 
       ),
     };
   }, [measured, sides]);
+  const legend = [
+    series.length === 0 && 'Its record has too few intervals for a chart over time.',
+    series.length > measured.length && 'Each line over time is one run.',
+    series.some(({ isThinned }) => isThinned) &&
+      'Of each short stretch, the highest and lowest intervals are drawn.',
+    histograms.length === 0 && 'Its record has no latency histogram.',
+  ];
 
   return (
     <article class="point" aria-label={title} data-key={point.key}>
@@ -45,9 +53,9 @@ export function PointDetail({ point, view }: { point: PointView; view: View }): 
       ))}
       <Figures measured={measured} isOneSide={isOneSide} />
       {measured.flatMap((entry) =>
-        entry.verdicts.map(({ title: verdict, evidence, remedy }) => (
-          <div class="verdict">
-            <Marks marks={[verdict]} /> {!isOneSide && <b>{nameOf(entry)}: </b>}
+        entry.warnings.map(({ title: warning, evidence, remedy }) => (
+          <div class="warning">
+            <Marks marks={[warning]} /> {!isOneSide && <b>{nameOf(entry)}: </b>}
             {evidence}
             {remedy && (
               <p>
@@ -57,44 +65,41 @@ export function PointDetail({ point, view }: { point: PointView; view: View }): 
           </div>
         )),
       )}
-      <div class="charts">
-        <OverTime key={point.key} traces={traces} rate={rate} />
-        <Distribution histograms={histograms} />
-      </div>
-      <p class="legend">
-        {traces.length === 0 && (
-          <span>Its record has too few intervals for a chart over time.</span>
-        )}
-        {traces.length > measured.length && <span>Each line over time is one run.</span>}
-        {traces.some(({ isThinned }) => isThinned) && (
-          <span>Of each short stretch, the highest and lowest intervals are drawn.</span>
-        )}
-        {histograms.length === 0 && <span>Its record has no latency histogram.</span>}
-        {traces.length > 0 && (
-          <span class="screen">
-            Drag or press + to zoom, and double-click or press − to go back.
-          </span>
-        )}
-      </p>
+      {kind !== 'static' && (
+        <>
+          <div class="charts">
+            <OverTime key={point.key} series={series} rate={rate} />
+            <Distribution histograms={histograms} />
+          </div>
+          <p class="legend">
+            {legend.map((sentence) => sentence && <span>{sentence}</span>)}
+            {series.length > 0 && (
+              <span class="screen">
+                Drag or press + to zoom, and double-click or press − to go back.
+              </span>
+            )}
+          </p>
+        </>
+      )}
     </article>
   );
 }
 
 export function Live({ live, rate }: { live: LiveView; rate: string }): VNode {
   const { progress, source, trace } = live;
-  const traces = useMemo(() => [{ ...trace, name: '', colour: 0, isDashed: false }], [trace]);
+  const series = useMemo(() => [{ ...trace, name: '', colour: 0, isDashed: false }], [trace]);
   return (
     <Section id="live" title="Now running">
       <p class="progress">{progress}</p>
       <div class="charts">
-        <OverTime traces={traces} rate={rate} isLive />
+        <OverTime series={series} rate={rate} isLive />
       </div>
       <p class="legend">Measured by {source}.</p>
     </Section>
   );
 }
 
-/** No table, since these must wrap in a narrow panel. Each side's figure bears its colour. */
+/** A list and not a table, so that it wraps in a narrow panel. Each side has its colour. */
 function Figures(props: { measured: readonly MeasuredView[]; isOneSide: boolean }): VNode {
   const { measured, isOneSide } = props;
   const titles = new Set(measured.flatMap(({ figures }) => figures.map(({ title }) => title)));

@@ -1,31 +1,98 @@
-// What follows the charts, in the order in which a reader needs it.
-import type { VNode } from 'preact';
-import type { Caveat, ComparisonView, View } from '../model/view';
-import { PlainTable, Section } from './controls';
-import { SortableSheet } from './sheet';
+// The sections of a page that have no charts.
+import type { ComponentChildren, VNode } from 'preact';
+import { grouped } from '#common/words';
+import type { ComparisonView, Conclusion, NoteGroup, ReportView } from '../model/view';
+import { Swatch } from './charts/chart';
+import { Marks, PlainTable, Section } from './controls';
+import { CaptionedTable, SortableTable } from './dataTable';
+
+export function Header({
+  view,
+  children,
+}: {
+  view: ReportView;
+  children?: ComponentChildren;
+}): VNode {
+  const { title, sides } = view;
+  return (
+    <header>
+      <div class="heading">
+        <h1>{title}</h1>
+        {children}
+      </div>
+      {sides.map(({ name, letter, source, when, marks }, index) => (
+        <p class="source">
+          {sides.length > 1 && <Swatch colour={index} isDashed={index === 0} />}
+          {sides.length > 1 && <b>{letter ? `${letter}: ${name}` : name} </b>}
+          Measured by {source}, {when}. <Marks marks={marks} />
+        </p>
+      ))}
+    </header>
+  );
+}
+
+export function ConclusionSection({ conclusion }: { conclusion: Conclusion }): VNode {
+  const { text, tone, tiles, tally, remarks } = conclusion;
+  const [first = ''] = text.split(/(?<=\.) (?=[A-Z])/);
+  return (
+    <section id="conclusion" class={tone} aria-label="Conclusion">
+      <h2>Conclusion</h2>
+      <p>
+        <span class="lead">{first}</span> {text.slice(first.length + 1)}
+      </p>
+      {tally.length > 0 && (
+        <>
+          <div class="tally" aria-hidden="true">
+            {tally.map((part) => (
+              <span class={part.tone} style={{ flexGrow: part.count }} />
+            ))}
+          </div>
+          <p class="counts">
+            {tally.map((part) => (
+              <span class={part.tone}>
+                <b>{grouped(part.count)}</b> {part.title}
+              </span>
+            ))}
+          </p>
+        </>
+      )}
+      {tiles.length > 0 && (
+        <dl class="tiles">
+          {tiles.map(({ title, figure, detail, tone: own }) => (
+            <div class={own}>
+              <dt>{title}</dt>
+              <dd>
+                <b>{figure}</b>
+                <small>{detail}</small>
+              </dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      {remarks.map((remark) => (
+        <p class="remark">{remark}</p>
+      ))}
+    </section>
+  );
+}
 
 export function Regressions({ comparison }: { comparison: ComparisonView }): VNode {
   const { summary, regressions, suspects } = comparison;
   return (
     <Section id="regressions" title="Regressions">
       <p>{summary}</p>
-      {regressions.rows.length > 0 && <SortableSheet sheet={regressions} />}
-      {suspects.rows.length > 0 && (
-        <figure>
-          <figcaption>{suspects.title}</figcaption>
-          <SortableSheet sheet={suspects} />
-        </figure>
-      )}
+      {regressions.rows.length > 0 && <SortableTable table={regressions} />}
+      <CaptionedTable table={suspects} />
     </Section>
   );
 }
 
-export function Caveats({ caveats }: { caveats: readonly Caveat[] }): VNode {
+export function Notes({ noteGroups }: { noteGroups: readonly NoteGroup[] }): VNode {
   return (
-    <Section id="caveats" title="Caveats">
-      {caveats.length === 0 && <p>No caveats were recorded.</p>}
-      {caveats.map(({ title, items, remedies = [] }) => (
-        <div class="caveat">
+    <Section id="notes" title="Warnings and notes">
+      {noteGroups.length === 0 && <p>There are no warnings or notes.</p>}
+      {noteGroups.map(({ title, items, remedies = [] }) => (
+        <div class="note-group">
           <h3>{title}</h3>
           <ul>
             {items.map((item) => (
@@ -43,7 +110,7 @@ export function Caveats({ caveats }: { caveats: readonly Caveat[] }): VNode {
   );
 }
 
-export function Setup({ view: { setup, profiles } }: { view: View }): VNode {
+export function Setup({ view: { setup, profiles } }: { view: ReportView }): VNode {
   return (
     <>
       <Section id="setup" title="Set-up">

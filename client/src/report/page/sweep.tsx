@@ -1,33 +1,25 @@
 import type { VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
-import { positionsOn } from '../model/positions';
-import { sourcesText } from '../model/sourcesText';
-import type { Position, SweepView, View } from '../model/view';
-import { Choosing } from './choosing';
+import type { SweepPosition, SweepView, ReportView } from '../model/view';
+import { PageContext } from './state';
 import { Choice } from './controls';
 import { Curves } from './curves';
 import { HeatMaps } from './heatMap';
+import { listPositions, sourcesText } from './sweepText';
 
 const ALL = 'all';
 
 /** Paper has no selector, so a report begins with all slices, up to this many. */
 const MOST_SLICES = 8;
 
-interface Props {
-  readonly view: View;
-  readonly sweep: SweepView;
-  readonly isReport: boolean;
-  readonly limitMs: number | undefined;
-  readonly onLimit: (ms: number | undefined) => void;
-}
-
-export function Sweep({ view, sweep, isReport, limitMs, onLimit }: Props): VNode {
+export function Sweep({ view, sweep }: { view: ReportView; sweep: SweepView }): VNode {
   const { axes, maps, curves } = sweep;
-  const [picked, setPicked] = useState<Position>({});
+  const [picked, setPicked] = useState<SweepPosition>({});
   const [wanted, setWanted] = useState<{ figure?: string; side?: number }>({});
-  const { selected } = useContext(Choosing);
+  const { kind, selected } = useContext(PageContext);
   const further = axes.slice(2);
-  const showsAll = isReport && positionsOn(further).length <= MOST_SLICES;
+  const showsAll =
+    kind === 'static' || (kind === 'report' && listPositions(further).length <= MOST_SLICES);
   // Until the user picks a slice, it is the one that has the selected point.
   const followed = maps.flatMap(({ cells }) => cells).find(({ point }) => point === selected)?.at;
   const valueOf = (name: string, [first = '']: readonly string[]): string =>
@@ -36,7 +28,7 @@ export function Sweep({ view, sweep, isReport, limitMs, onLimit }: Props): VNode
     const value = valueOf(name, values);
     return { name, values: value === ALL ? values : [value] };
   });
-  const slices = useMemo(() => positionsOn(narrowed), [JSON.stringify(narrowed)]);
+  const slices = useMemo(() => listPositions(narrowed), [JSON.stringify(narrowed)]);
 
   const sides = [...new Set(maps.map(({ side }) => side))];
   const side = sides.includes(wanted.side) ? wanted.side : sides[0];
@@ -73,9 +65,7 @@ export function Sweep({ view, sweep, isReport, limitMs, onLimit }: Props): VNode
         />
       </div>
       {map && <HeatMaps map={map} axes={axes} slices={slices} source={sourcesText(sources)} />}
-      {curves.length > 0 && (
-        <Curves view={view} curves={curves} slices={slices} limitMs={limitMs} onLimit={onLimit} />
-      )}
+      {curves.length > 0 && <Curves view={view} curves={curves} slices={slices} />}
     </div>
   );
 }

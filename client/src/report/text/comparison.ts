@@ -17,7 +17,7 @@ export function comparisonText(comparison: Comparison): string {
     advantage
       ? [tableAsText(advantage.table), advantage.formula]
       : [tableAsText(buildTable(points, columns)).replaceAll('\u00a0', ' ')],
-    listUnder('Reasons to doubt:', doubtsIn(points)),
+    listUnder('Quality warnings:', listWarnings(points)),
     listUnder('What else differed, from A to B:', differences),
     [
       unmatched.a.length > 0 && `Only A has ${listed(unmatched.a)}.`,
@@ -31,11 +31,11 @@ export function comparisonText(comparison: Comparison): string {
     .join('\n\n');
 }
 
-function doubtsIn(points: readonly ComparedPoint[]): string[] {
-  const all = points.flatMap(({ title, doubts }) => doubts.map((doubt) => ({ title, doubt })));
+function listWarnings(points: readonly ComparedPoint[]): string[] {
+  const all = points.flatMap(({ title, doubts }) => doubts.map((warning) => ({ title, warning })));
   const kinds = groupedBy(
     all,
-    ({ doubt }) => `${warningTitle(doubt)} in ${doubt.side.toUpperCase()}`,
+    ({ warning }) => `${warningTitle(warning)} in ${warning.side.toUpperCase()}`,
   );
   return [...kinds].map(
     ([kind, own]) =>

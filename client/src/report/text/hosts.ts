@@ -27,13 +27,13 @@ const STATES: Readonly<Record<string, string>> = {
 /** The one table of a run's hosts. Under each host's row are its paths, so that it stays narrow. */
 export function hostsText(inspections: HostInspections): string {
   const rows = inspections.map((entry) =>
-    isReachable(entry) ? rowOf(entry, inspections) : failureRow(entry),
+    isReachable(entry) ? hostRow(entry, inspections) : failureRow(entry),
   );
-  const [header = '', ...hostLines] = linesOf(HEADER, rows);
+  const [header = '', ...hostLines] = alignRows(HEADER, rows);
   const paths = inspections.map((entry) =>
     isReachable(entry) ? pathRows(entry, inspections) : [],
   );
-  const pathLines = linesOf(['', '', ''], paths.flat()).slice(1);
+  const pathLines = alignRows(['', '', ''], paths.flat()).slice(1);
   const body = hostLines.flatMap((line, index) => [
     line,
     ...pathLines.splice(0, paths[index]?.length ?? 0).map((path) => `  ${path}`),
@@ -42,20 +42,20 @@ export function hostsText(inspections: HostInspections): string {
 }
 
 /** The same for two surveys that differ only in the noise of their clocks. */
-export function gistOf(inspections: HostInspections): string {
-  const gists = inspections.map((entry) =>
+export function hostsKey(inspections: HostInspections): string {
+  const identities = inspections.map((entry) =>
     isReachable(entry)
       ? [entry.machine, enginesText(entry), entry.touched.map(({ facts }) => identityText(facts))]
       : entry.error.code,
   );
-  return JSON.stringify(gists);
+  return JSON.stringify(identities);
 }
 
-function linesOf(header: readonly string[], rows: readonly string[][]): string[] {
+function alignRows(header: readonly string[], rows: readonly string[][]): string[] {
   return tableAsText({ header, rows, firstFigure: Infinity }).split('\n');
 }
 
-function rowOf(host: InspectedHost, [target]: HostInspections): string[] {
+function hostRow(host: InspectedHost, [target]: HostInspections): string[] {
   const { login, name, probe } = host;
   if (!login.address.via) return [name, probe.host, 'the target', '', enginesText(host)];
   const system = login.hds[0]?.system;

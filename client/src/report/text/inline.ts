@@ -7,7 +7,7 @@ import type { CustomResults, Definition } from '#languages/adapter';
 import type { Metrics, Point, RunRecord } from '#common/record';
 import type { LivePoint } from '#run/collector';
 import { baselineInline } from '../baseline';
-import { doubtsAbout } from '../doubts';
+import { summarizeWarnings } from '../qualityWarnings';
 import { headline, headlineParts, sourceText, sparkline } from '../figures';
 import { compact } from '#common/numberText';
 import { operationTexts, workloadOperationTexts } from '../operations';
@@ -30,7 +30,7 @@ export function rdInline(result: RdResult, standing?: Standing): Inline | undefi
   const shares = wholeShares(result);
   const peak = peakOf(shares);
   if (!peak) return undefined;
-  const doubts = doubtsAbout(shares.map(({ point }) => point)).map(({ title }) => title);
+  const doubts = summarizeWarnings(shares.map(({ point }) => point)).map(({ title }) => title);
   const [figure, ...rest] =
     result.plannedPoints === 1 ? pointParts(peak) : sweepParts(peak, shares, result);
   return inline(result, peak, [

@@ -7,13 +7,13 @@ import { curvesOf, kneeOf, overRepeats } from '#results/sweep';
 import type { LivePoint } from '#run/collector';
 import type { Setup } from '#run/engines/engine';
 import { benchmarkView } from '../benchmark';
-import { doubtsAbout } from '../doubts';
+import { summarizeWarnings } from '../qualityWarnings';
 import { ageText, headline, measuredBy, peakRate, sourceText, vagueDateOf } from '../figures';
 import { engineTitle } from '#results/tools';
 import { compact } from '#common/numberText';
 import { keptFileNotes } from '../keptFiles';
 import { customText } from '../customResults';
-import { buildTable, figureColumns, partTables, textColumn } from '../model/tables';
+import { buildTable, figureColumns, buildPartTables, textColumn } from '../model/tables';
 import { waitingSeconds } from './plan';
 import { tableAsText } from '#common/table';
 import { loopsText } from '#common/plan/valueText';
@@ -48,10 +48,10 @@ function pointBlocks({ points, request }: Stored): string[] {
   const measured = points.filter(({ kind }) => kind === 'measure');
   const [first] = measured;
   if (!first) return [];
-  const titleOf = (point: Point): string => runTitle(point, request.repeat);
+  const titleOf = (point: Point): string => pointRunTitle(point, request.repeat);
   const columns = [textColumn('Run', titleOf), ...figureColumns(rateUnit(first))];
   const parts = measured.flatMap((point) =>
-    partTables(point).map((table) => `${titleOf(point)}:\n${tableAsText(table)}`),
+    buildPartTables(point).map((table) => `${titleOf(point)}:\n${tableAsText(table)}`),
   );
   const merged = overRepeats(measured);
   const byRd = groupedBy(merged, ({ point }) => point.rd);
@@ -61,12 +61,12 @@ function pointBlocks({ points, request }: Stored): string[] {
       ? `The knee is at ${pointTitle(knee)}: ${headline(knee.metrics, rateUnit(knee))}.`
       : [];
   });
-  const doubts = doubtsAbout(merged.map(({ point }) => point));
+  const warnings = summarizeWarnings(merged.map(({ point }) => point));
   return [
     tableAsText(buildTable(measured, columns)),
     ...parts,
     knees.join('\n'),
-    doubts.map(({ code, text }) => `Doubt: ${text} [${code}]`).join('\n'),
+    warnings.map(({ code, text }) => `Warning: ${text} [${code}]`).join('\n'),
   ].filter(Boolean);
 }
 
@@ -131,7 +131,7 @@ export function secondsLeft(
   return Math.max(0, waitingSeconds(job.runs.slice(index ?? 0)) - spent);
 }
 
-function runTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {
+function pointRunTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {
   const parts = [
     name,
     loopsText(loops),

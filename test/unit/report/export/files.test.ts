@@ -1,19 +1,19 @@
 import { describe, expect, it } from 'vitest';
-import { csvOf } from '#report/export/csv';
-import { masked } from '#report/export/mask';
-import { viewOf } from '#report/model';
+import { renderCsv } from '#report/export/csv';
+import { maskInput } from '#report/export/mask';
+import { buildReport } from '#report/model';
 import { driveRecord } from '#test/support/drive';
 
 const ONE = 'sd=s,lun=a,size=1g,openflags=o_direct\nwd=w,sd=s\nrd=one,wd=w,iorate=max,elapsed=6\n';
 
 function maskedText(text, fields = {}, others = []) {
   const sides = [{ name: 'A', records: [driveRecord(ONE, fields)] }];
-  return masked({ sides, profiles: [{ record: '', name: 'p', text }] }, others).profiles[0].text;
+  return maskInput({ sides, profiles: [{ record: '', name: 'p', text }] }, others).profiles[0].text;
 }
 
 function sheet(...sides) {
   const named = sides.map((record, at) => ({ name: 'AB'[at], records: [record] }));
-  return csvOf(named, viewOf({ sides: named, profiles: [] }));
+  return renderCsv(named, buildReport({ sides: named, profiles: [] }));
 }
 
 /** Of a sheet that has no comma inside a cell. */
@@ -84,7 +84,8 @@ describe('Masking', () => {
     const environment = { machine: '1f00c500a1b2c3d4', devices: [device] };
     const label = 'S4EWNX0R123456 at 192.0.2.88';
     const records = [{ ...driveRecord(ONE), environment, label }];
-    const [record] = masked({ sides: [{ name: label, records }], profiles: [] }).sides[0].records;
+    const [record] = maskInput({ sides: [{ name: label, records }], profiles: [] }).sides[0]
+      .records;
     expect(record.label).toBe('serial-1 at host-2');
     expect(record.environment).toEqual({
       ...environment,
@@ -104,7 +105,10 @@ describe('Masking', () => {
     });
     const points = [{ ...plain.points[0], hosts: { alpha: { iops: 1 }, beta: { iops: 2 } } }];
     const record = { ...plain, points, label: 'alpha on firmware 2.1.0.4' };
-    const { sides } = masked({ sides: [{ name: record.label, records: [record] }], profiles: [] });
+    const { sides } = maskInput({
+      sides: [{ name: record.label, records: [record] }],
+      profiles: [],
+    });
     expect(JSON.stringify(sides)).not.toMatch(/lab1|example|bastion|alpha|beta|192\.168/);
     expect(sides[0].name).toBe('host-3 on firmware 2.1.0.4');
     expect(sides[0].records[0]).toMatchObject({ engine: 'fio', target: 'host-1' });

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import * as fc from 'fast-check';
-import { viewOf } from '#report/model';
-import { limitText } from '#report/model/curveText';
-import { traceOf } from '#report/model/trace';
+import { buildReport } from '#report/model';
+import { limitText } from '#report/page/sweepText';
+import { buildTimeSeries } from '#report/model/timeSeries';
 import { KEY_POINTS, driveRecord, firmwareB, sweep } from '#test/support/drive';
 
 const ONE = 'sd=s,lun=a,size=1g,openflags=o_direct\nwd=w,sd=s\nrd=one,wd=w,iorate=max,elapsed=6\n';
@@ -11,7 +11,7 @@ const SMALL = sweep('4k,64k', '1-32,d', '100,70,0');
 /** Each side is a name and its records, oldest first. */
 function view(...sides) {
   const named = sides.map(([name, ...records]) => ({ name, records: records.toReversed() }));
-  return viewOf({ sides: named, profiles: [] }, { latencyLimitMs: 0.1 }).view;
+  return buildReport({ sides: named, profiles: [] }, { latencyLimitMs: 0.1 }).view;
 }
 
 function withPoints(record, change) {
@@ -53,8 +53,8 @@ describe('The view of one side', () => {
       histogram: histograms[at],
       metrics: { ...metrics, latencyP99Ms: [1.01, 9.1][at] },
     }));
-    const { sheets } = view(['A', record]);
-    expect([column(sheets[0], 'p99'), column(sheets[0], 'Runs')]).toEqual([['1.01 ms'], ['2']]);
+    const { tables } = view(['A', record]);
+    expect([column(tables[0], 'p99'), column(tables[0], 'Runs')]).toEqual([['1.01 ms'], ['2']]);
   });
 
   it('shows bounds where a point has no percentile, and no figure that was not measured', () => {
@@ -62,8 +62,8 @@ describe('The view of one side', () => {
       metrics: { iops: 500 },
       bounds: { latencyP99Ms: { fromMs: 2, toMs: 4 } },
     }));
-    const { sheets, conclusion } = view(['A', record]);
-    expect(sheets[0].rows[0].cells.map(({ text }) => text)).toEqual(['one', '500', '2–4 ms']);
+    const { tables, conclusion } = view(['A', record]);
+    expect(tables[0].rows[0].cells.map(({ text }) => text)).toEqual(['one', '500', '2–4 ms']);
     expect(conclusion.text).toBe('one did 500 IOPS.');
   });
 
@@ -73,37 +73,37 @@ describe('The view of one side', () => {
       operations: { open: { iops: 5 } },
       hosts: { h1: { iops: 3 }, h2: { iops: 2 } },
     };
-    const { sheets } = view(['A', withPoints(plain, () => parts)]);
-    expect(sheets.map(({ title }) => title)).toEqual(['point', 'wd', 'sd', 'operation', 'host']);
-    expect([column(sheets[4], 'host'), column(sheets[4], 'IOPS')]).toEqual([
+    const { tables } = view(['A', withPoints(plain, () => parts)]);
+    expect(tables.map(({ title }) => title)).toEqual(['point', 'wd', 'sd', 'operation', 'host']);
+    expect([column(tables[4], 'host'), column(tables[4], 'IOPS')]).toEqual([
       ['h1', 'h2'],
       ['3', '2'],
     ]);
-    expect(view(['A', plain]).sheets).toHaveLength(3);
+    expect(view(['A', plain]).tables).toHaveLength(3);
   });
 
   it('marks a point that was cut short, and makes it neither peak nor knee', () => {
     const whole = driveRecord(sweep('4k', '1-8,d', '100'), { status: 'cancelled' });
     const record = withPoints(whole, (_, at) => ({ complete: at < 3 }));
-    const { conclusion, sheets, sweeps } = view(['A', record]);
+    const { conclusion, tables, sweeps } = view(['A', record]);
     expect(conclusion.text).toMatch(/threads=4 rdpct=100\.$/);
     expect(conclusion.remarks).toContain('The run was cancelled, with 3 of 4 points done.');
-    expect(column(sheets[0], 'Warnings')).toEqual(['', '', '', 'cut short']);
+    expect(column(tables[0], 'Warnings')).toEqual(['', '', '', 'cut short']);
     expect(limitText(sweeps[0].curves[0], 100).load).toBe('threads=4');
   });
 
   it('marks a smoke test, and leaves it out beside a full run', () => {
     const smoke = driveRecord(ONE, { request: { smoke: true } });
-    expect(column(view(['A', smoke]).sheets[0], 'Warnings')).toEqual(['smoke test']);
+    expect(column(view(['A', smoke]).tables[0], 'Warnings')).toEqual(['smoke test']);
     expect(view(['A', smoke]).conclusion.remarks[0]).toMatch(/^This is a smoke test/);
     const both = view(['A', driveRecord(ONE), smoke]);
     expect(both.points).toHaveLength(1);
-    expect(both.caveats[0].items).toEqual(['Left out: 1 smoke test.']);
+    expect(both.noteGroups[0].items).toEqual(['Left out: 1 smoke test.']);
   });
 
   it('never joins the points of two targets', () => {
     const text = sweep('4k', '1-4,d', '100');
-    const { sweeps, sheets } = view([
+    const { sweeps, tables } = view([
       'A',
       driveRecord(text),
       driveRecord(text, { target: 'lab2' }),
@@ -112,17 +112,17 @@ describe('The view of one side', () => {
       'rd=sweep by fio 3.33 on lab1',
       'rd=sweep by fio 3.33 on lab2',
     ]);
-    expect(new Set(column(sheets[0], 'Measured by')).size).toBe(2);
+    expect(new Set(column(tables[0], 'Measured by')).size).toBe(2);
   });
 
   it('says why a run measured nothing', () => {
     const problems = [{ code: 'engine-failed', message: 'The disk went away.' }];
-    const { conclusion, caveats } = view([
+    const { conclusion, noteGroups } = view([
       'A',
       driveRecord(ONE, { status: 'failed', problems, points: [] }),
     ]);
     expect(conclusion.text).toBe('There are no figures.');
-    expect(caveats[0].items).toEqual(['The disk went away.']);
+    expect(noteGroups[0].items).toEqual(['The disk went away.']);
   });
 });
 
@@ -155,7 +155,7 @@ describe('The view of two sides', () => {
       'sweep xfersize=64k threads=16 rdpct=100',
     ]);
     const { measured } = points.find(({ key: own }) => own === first);
-    expect(measured.map(({ side, traces }) => [side, traces.length])).toEqual([
+    expect(measured.map(({ side, series }) => [side, series.length])).toEqual([
       [0, 4],
       [1, 4],
     ]);
@@ -166,13 +166,13 @@ describe('The view of two sides', () => {
     const broken = withPoints(driveRecord(SMALL), (_, at) => (at === 0 ? { verdicts } : {}));
     const { conclusion, points } = view(['A', driveRecord(SMALL)], ['B', broken]);
     expect(conclusion.remarks).toEqual(['B had I/O errors at 1 point.']);
-    expect(points[0].measured[1].verdicts[0].evidence).toBe('3 I/Os failed.');
+    expect(points[0].measured[1].warnings[0].evidence).toBe('3 I/Os failed.');
   });
 
   it('shows them together where they cannot be compared, and so it does with three', () => {
     const unlike = view(['A', driveRecord(sweep('2k', '1', '50'))], b);
     expect(unlike.conclusion.text).toMatch(
-      /^Shown side by side, without a verdict\. No point of A/,
+      /^Shown side by side, without an outcome\. No point of A/,
     );
     const three = view(a, b, ['C', driveRecord(SMALL)]);
     expect(three.comparison).toBeUndefined();
@@ -183,7 +183,7 @@ describe('The view of two sides', () => {
 describe('A trace', () => {
   it('ends its warm-up with the last such interval, and leaves a gap for a faulty one', () => {
     const intervals = [{ iops: 1, elapsedSec: 2, warmup: true }, null, { iops: 'x' }, { iops: 0 }];
-    expect(traceOf(intervals, { intervalSec: 5, most: 10 })).toMatchObject({
+    expect(buildTimeSeries(intervals, { intervalSec: 5, most: 10 })).toMatchObject({
       seconds: [2, 7, 12, 17],
       iops: [1, null, null, 0],
       warmupSec: 2,
@@ -193,7 +193,7 @@ describe('A trace', () => {
   it('keeps every extreme when it is thinned', () => {
     const lists = fc.array(fc.nat(9999), { minLength: 61, maxLength: 900, size: 'max' });
     const property = fc.property(lists, (rates) => {
-      const { iops, seconds } = traceOf(
+      const { iops, seconds } = buildTimeSeries(
         rates.map((rate) => ({ iops: rate })),
         { intervalSec: 1, most: 60 },
       );

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { viewOf } from '#report/model';
+import { buildReport } from '#report/model';
 import { DIRECT, simulated } from '#test/support/simulated';
 
 const profile = (rd) => `${DIRECT}\nwd=w,sd=sd1,rdpct=70\nrd=r,wd=w,${rd}`;
 const view = (...records) =>
-  viewOf({
+  buildReport({
     sides: records.map((record, at) => ({ name: `vol${at}`, records: [record] })),
     profiles: [],
   }).view;
@@ -12,21 +12,21 @@ const view = (...records) =>
 describe('A report on checks', () => {
   it('lists those that passed, and none that does not apply', () => {
     const record = simulated(profile('iorate=max,elapsed=11'), () => ({ iops: 1000, cpuPct: 9 }));
-    const { conclusion, caveats } = view(record);
+    const { conclusion, noteGroups } = view(record);
     expect(conclusion.remarks[0]).toBe(
       'These checks passed: I/O errors, I/O activity, caching, CPU load, mix, steadiness and queue depth.',
     );
-    expect(caveats).toEqual([]);
+    expect(noteGroups).toEqual([]);
   });
 
   it('lists those that could not be made, with the reason', () => {
     const record = simulated(profile('iorate=1000,elapsed=5'), () => ({ iops: 1000 }));
-    const { conclusion, caveats } = view(record);
+    const { conclusion, noteGroups } = view(record);
     expect(conclusion.remarks.slice(0, 2)).toEqual([
       'These checks passed: I/O errors, I/O activity, caching, rate and mix.',
-      'These were not checked: CPU load and steadiness. See the caveats.',
+      'These were not checked: CPU load and steadiness. See the warnings and notes.',
     ]);
-    expect(caveats[0].items[1]).toMatch(/steadiness could not be made, because it needs five/);
+    expect(noteGroups[0].items[1]).toMatch(/steadiness could not be made, because it needs five/);
   });
 
   it('does not pass a check that a stored result would fail now', () => {
@@ -51,12 +51,12 @@ describe('A report on volumes with one workload', () => {
     );
 
   it('gives their spread and names no best one within noise', () => {
-    const { conclusion, sheets } = inOneRun([990, 1010, 1000, 1000], 3);
+    const { conclusion, tables } = inOneRun([990, 1010, 1000, 1000], 3);
     expect(conclusion.text).toBe(
       '4 points with the same workload did 990 to 1,010 IOPS, a spread of 2%. None is ahead of all the others by more than noise.',
     );
     expect(JSON.stringify(conclusion)).not.toMatch(/vol\d/);
-    expect(sheets[0].rows[2].cells.at(-1)).toMatchObject({ text: '4%', detail: '980 to 1,020' });
+    expect(tables[0].rows[2].cells.at(-1)).toMatchObject({ text: '4%', detail: '980 to 1,020' });
   });
 
   it('names none without repeats', () => {

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { compact } from '#common/numberText';
 import { listingText } from '#report/text/record';
 import { nameSides, runOutline } from '#report/runEntry';
-import { viewOf } from '#report/model';
+import { buildReport } from '#report/model';
 import { compareSides } from '#results/compare';
 import { familyOf, selectSides, sideNamed } from '#results/compare/sides';
 import { resultsOf } from '#results/match';
@@ -14,7 +14,7 @@ import { planned } from '#test/support/records';
 const ONE = planned(`${DIRECT}\nwd=w,sd=sd1\nrd=r,wd=w,iorate=max,elapsed=3`);
 
 const run = (iops, fields) => simulated(ONE, () => ({ iops }), fields);
-const viewed = (sides) => viewOf({ sides, profiles: [] });
+const viewed = (sides) => buildReport({ sides, profiles: [] });
 const ratesIn = (sides) =>
   viewed(sides).entries.flatMap(({ measured }) => measured.map(({ point }) => point.metrics.iops));
 const storeOf = (records) => ({

@@ -2,12 +2,12 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { rdHover } from '#report/markdown/hover';
-import { csvOf } from '#report/export/csv';
-import { masked } from '#report/export/mask';
+import { renderCsv } from '#report/export/csv';
+import { maskInput } from '#report/export/mask';
 import { rdInline } from '#report/text/inline';
 import { listingText, recordText } from '#report/text/record';
 import { runDetails, runOutline } from '#report/runEntry';
-import { viewOf } from '#report/model';
+import { buildReport } from '#report/model';
 import { standingOf } from '#results/compare/baseline';
 import { resultsOf } from '#results/match';
 import { parseRecord } from '#results/store/schema';
@@ -57,7 +57,9 @@ function show(record) {
       rdInline(result, standing)?.text,
       rdHover(result, 0, standing),
     ]),
-    ...[[a], [a, b]].map((sides) => csvOf(sides, viewOf(masked({ sides, profiles: [] })))),
+    ...[[a], [a, b]].map((sides) =>
+      renderCsv(sides, buildReport(maskInput({ sides, profiles: [] }))),
+    ),
   ].join('\n');
 }
 

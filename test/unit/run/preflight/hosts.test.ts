@@ -1,6 +1,6 @@
 // Which path is checked on which host, and what the user is shown and asked.
 import { describe, expect, it } from 'vitest';
-import { gistOf, hostsText } from '#report/text/hosts';
+import { hostsKey, hostsText } from '#report/text/hosts';
 import { mayWrite, decideAccess } from '#run/preflight/rules';
 import { withHostLabels, pathQuestion } from '#run/preflight/questions';
 import { withUsesElsewhere } from '#run/hosts/sharedDisks';
@@ -217,6 +217,6 @@ four   gone              UNREACHABLE`);
   });
 
   it('is not shown again for the noise of a clock', () => {
-    expect(gistOf(inspections(0))).toBe(gistOf(inspections(200)));
+    expect(hostsKey(inspections(0))).toBe(hostsKey(inspections(200)));
   });
 });

@@ -1,8 +1,7 @@
 // The only file that calls the charting library. Its enums exist only as types, hence the numbers.
-import './resolution';
 import uPlot from 'uplot';
-import { colourVariable, type Drawing, type Line, type Range } from './drawing';
-import { rangeOf, ticksOf } from './scales';
+import { colourVariable, type ChartSpec, type ChartLine, type AxisRange } from './spec';
+import { fitRange, configureTicks } from './scales';
 
 export interface Plot {
   /** The area inside the axes. */
@@ -14,15 +13,15 @@ export interface Plot {
 
 interface Frame {
   readonly width: number;
-  readonly zoom: Range | undefined;
-  readonly onZoom: (zoom: Range) => void;
+  readonly zoom: AxisRange | undefined;
+  readonly onZoom: (zoom: AxisRange) => void;
 }
 
 type Theme = (variable: string) => string;
 
 /** A canvas knows no CSS, so the theme's colours are read at the moment of drawing. */
-export function plot(holder: HTMLElement, drawing: Drawing, frame: Frame): Plot {
-  const { x, y, lines, limit, height } = drawing;
+export function plot(holder: HTMLElement, spec: ChartSpec, frame: Frame): Plot {
+  const { x, y, lines, limit, height } = spec;
   const style = getComputedStyle(holder);
   const theme: Theme = (variable) => style.getPropertyValue(variable).trim();
   const font = `11px ${style.fontFamily}`;
@@ -37,12 +36,12 @@ export function plot(holder: HTMLElement, drawing: Drawing, frame: Frame): Plot 
   };
   const xRange =
     frame.zoom ??
-    rangeOf(
+    fitRange(
       x,
       lines.map((line) => line.x),
     );
   const heights = lines.map((line) => (frame.zoom ? heightsWithin(line, frame.zoom) : line.y));
-  const yRange = rangeOf(y, heights);
+  const yRange = fitRange(y, heights);
   const options: uPlot.Options = {
     mode: 2,
     width: frame.width,
@@ -63,24 +62,24 @@ export function plot(holder: HTMLElement, drawing: Drawing, frame: Frame): Plot 
     axes: [
       {
         ...axis,
-        ...ticksOf(x, 54),
+        ...configureTicks(x, 54),
         size: 20,
         ...(x.title && { label: x.title }),
       },
       {
         ...axis,
-        ...ticksOf(y, 24),
-        size: (_plot, labels: string[] | null) => widthOf(labels ?? []),
+        ...configureTicks(y, 24),
+        size: (_plot, labels: string[] | null) => estimateWidth(labels ?? []),
         ...(y.title && { label: y.title }),
         ...(!y.text && { grid: { show: false } }),
       },
     ],
-    series: [{}, ...lines.map((line) => seriesOf(line, theme))],
+    series: [{}, ...lines.map((line) => configureSeries(line, theme))],
     hooks: {
-      drawClear: [(chart) => painted(chart, () => shadeWarmup(chart, drawing, theme, font))],
+      drawClear: [(chart) => paintInArea(chart, () => shadeWarmup(chart, spec, theme, font))],
       draw: [
-        (chart) => limit && painted(chart, () => drawLimit(chart, limit, theme)),
-        (chart) => lines.forEach((line) => painted(chart, () => drawDots(chart, line, theme))),
+        (chart) => limit && paintInArea(chart, () => drawLimit(chart, limit, theme)),
+        (chart) => lines.forEach((line) => paintInArea(chart, () => drawDots(chart, line, theme))),
       ],
       setSelect: [
         (chart) => {
@@ -100,7 +99,7 @@ export function plot(holder: HTMLElement, drawing: Drawing, frame: Frame): Plot 
   };
 }
 
-function seriesOf({ colour, isDashed, isFilled, x }: Line, theme: Theme): uPlot.Series {
+function configureSeries({ colour, isDashed, isFilled, x }: ChartLine, theme: Theme): uPlot.Series {
   const stroke = theme(colourVariable(colour));
   const isDense = x.length > 600;
   return {
@@ -114,16 +113,16 @@ function seriesOf({ colour, isDashed, isFilled, x }: Line, theme: Theme): uPlot.
   };
 }
 
-function heightsWithin({ x, y }: Line, [from, to]: Range): (number | null)[] {
+function heightsWithin({ x, y }: ChartLine, [from, to]: AxisRange): (number | null)[] {
   return y.filter((_, index) => (x[index + 1] ?? to) >= from && (x[index - 1] ?? from) <= to);
 }
 
-function widthOf(labels: readonly string[]): number {
+function estimateWidth(labels: readonly string[]): number {
   return 10 + 6.6 * Math.max(0, ...labels.map(({ length }) => length));
 }
 
 /** Paints in CSS pixels from the corner of the area, and leaves the library's settings as found. */
-function painted({ ctx, bbox }: uPlot, paint: () => void): void {
+function paintInArea({ ctx, bbox }: uPlot, paint: () => void): void {
   ctx.save();
   ctx.translate(bbox.left, bbox.top);
   ctx.scale(devicePixelRatio, devicePixelRatio);
@@ -134,7 +133,7 @@ function painted({ ctx, bbox }: uPlot, paint: () => void): void {
   ctx.restore();
 }
 
-function shadeWarmup(chart: uPlot, { warmup }: Drawing, theme: Theme, font: string): void {
+function shadeWarmup(chart: uPlot, { warmup }: ChartSpec, theme: Theme, font: string): void {
   if (!warmup) return;
   const { ctx, bbox } = chart;
   const width = Math.min(chart.valToPos(warmup, 'x'), bbox.width / devicePixelRatio);
@@ -160,13 +159,13 @@ function drawLimit(chart: uPlot, y: number, theme: Theme): void {
   ctx.stroke();
 }
 
-/** A doubted point is hollow, and a knee has a ring. A lone interval would make no line. */
-function drawDots(chart: uPlot, { x, y, dots, colour }: Line, theme: Theme): void {
+/** A point with a warning is hollow, and a knee has a ring. A lone interval would make no line. */
+function drawDots(chart: uPlot, { x, y, dots, colour }: ChartLine, theme: Theme): void {
   const { ctx } = chart;
   const stroke = theme(colourVariable(colour));
   ctx.strokeStyle = stroke;
   ctx.lineWidth = 1.5;
-  (dots ?? (x.length === 1 ? [{}] : [])).forEach(({ isKnee, isDoubted }, index) => {
+  (dots ?? (x.length === 1 ? [{}] : [])).forEach(({ isKnee, hasWarning }, index) => {
     const circle = (radius: number): void => {
       const [left, top] = [
         chart.valToPos(x[index] ?? NaN, 'x'),
@@ -176,8 +175,8 @@ function drawDots(chart: uPlot, { x, y, dots, colour }: Line, theme: Theme): voi
       ctx.arc(left, top, radius, 0, 2 * Math.PI);
       ctx.stroke();
     };
-    circle(isDoubted ? 3.25 : 2.25);
-    ctx.fillStyle = isDoubted ? theme('--paper') : stroke;
+    circle(hasWarning ? 3.25 : 2.25);
+    ctx.fillStyle = hasWarning ? theme('--paper') : stroke;
     ctx.fill();
     if (isKnee) circle(7);
   });

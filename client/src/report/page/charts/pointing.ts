@@ -1,8 +1,8 @@
 // Which value of a chart the mouse or the arrow keys point at.
-import type { Line, Range } from './drawing';
+import type { ChartLine, AxisRange } from './spec';
 import type { Plot } from './plot';
 
-export interface Pointed {
+export interface ChartCursor {
   readonly line: number;
   readonly index: number;
 }
@@ -15,14 +15,14 @@ const STEPS: Readonly<Record<string, (length: number) => number>> = {
   End: (length) => length,
   Home: (length) => -length,
 };
-const TURNS: Readonly<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1 };
+const LINE_STEPS: Readonly<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1 };
 
-export function nearest(
-  lines: readonly Line[],
+export function findNearest(
+  lines: readonly ChartLine[],
   plot: Plot,
   [left, top]: [number, number],
-): Pointed | undefined {
-  let best: Pointed | undefined;
+): ChartCursor | undefined {
+  let best: ChartCursor | undefined;
   let least = Infinity;
   lines.forEach(({ x, y, dots }, line) => {
     // Along a line without dots, it is the x that the user means.
@@ -38,12 +38,12 @@ export function nearest(
 }
 
 /** Absent for a key that moves nothing. */
-export function moved(
-  lines: readonly Line[],
-  from: Pointed | undefined,
+export function moveCursor(
+  lines: readonly ChartLine[],
+  from: ChartCursor | undefined,
   key: string,
-): Pointed | undefined {
-  const [step, turn] = [STEPS[key], TURNS[key]];
+): ChartCursor | undefined {
+  const [step, turn] = [STEPS[key], LINE_STEPS[key]];
   if (step === undefined && turn === undefined) return undefined;
   const line = from ? (from.line + (turn ?? 0) + lines.length) % lines.length : 0;
   const length = lines[line]?.x.length ?? 0;
@@ -52,12 +52,12 @@ export function moved(
 }
 
 /** A range of `factor` times the width, around `middle`. Absent once it holds all there is. */
-export function zoomed(
-  [from, to]: Range,
+export function zoomRange(
+  [from, to]: AxisRange,
   middle: number,
   factor: number,
   end: number,
-): Range | undefined {
+): AxisRange | undefined {
   const width = Math.max(2, (to - from) * factor);
   const start = Math.max(0, Math.min(middle - width / 2, end - width));
   return width >= end ? undefined : [start, start + width];

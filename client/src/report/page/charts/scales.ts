@@ -1,5 +1,5 @@
 import type uPlot from 'uplot';
-import type { Range, Scale } from './drawing';
+import type { AxisRange, Scale } from './spec';
 
 const TIME_STEPS = [1, 2, 5, 10, 15, 30]
   .flatMap((step) => [step, step * 60])
@@ -7,7 +7,10 @@ const TIME_STEPS = [1, 2, 5, 10, 15, 30]
   .toSorted((a, b) => a - b);
 
 /** Linear scales begin at zero, so that a wobble does not look like a cliff. */
-export function rangeOf({ kind }: Scale, lists: readonly (readonly (number | null)[])[]): Range {
+export function fitRange(
+  { kind }: Scale,
+  lists: readonly (readonly (number | null)[])[],
+): AxisRange {
   let [least, most] = [Infinity, 0];
   for (const list of lists) {
     for (const value of list) {
@@ -27,7 +30,7 @@ export function kindFor(values: readonly number[], widest: number): 'linear' | '
   return least > 0 && Math.max(...values) / least > widest ? 'log' : 'linear';
 }
 
-export function ticksOf({ kind, text }: Scale, space: number): uPlot.Axis {
+export function configureTicks({ kind, text }: Scale, space: number): uPlot.Axis {
   return {
     space,
     values: (_plot, splits) => splits.map((value) => text?.(value) ?? ''),

@@ -1,21 +1,21 @@
-// All that a reader should know before relying on the figures, the gravest first.
+// The section "Warnings and notes": what to know before relying on the figures, by importance.
 import { groupedBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import type { Comparison, Side } from '#results/compare/comparison';
-import { CHECKS, warningTitle } from '#results/quality';
+import { warningTitle } from '#results/quality';
 import type { CheckCoverage } from '#results/quality/coverage';
 import { pointTitle } from '#languages';
-import { explainUnchecked } from './checks';
-import { shownRunsOf } from './entries';
-import type { Caveat } from './view';
+import { groupByCode } from '../qualityWarnings';
+import { listShownRuns } from './entries';
+import type { NoteGroup } from './view';
 
 const MOST_EXAMPLES = 4;
 
-export function caveatsOf(
+export function collectNotes(
   sides: readonly Side[],
   comparison: Comparison | undefined,
-  coverage: CheckCoverage,
-): Caveat[] {
+  { unchecked }: CheckCoverage,
+): NoteGroup[] {
   const onEach = (itemsOf: (side: Side) => readonly string[]): string[] => {
     const all = sides.flatMap((side) =>
       [...new Set(itemsOf(side))].map((item) => ({ side, item })),
@@ -25,20 +25,29 @@ export function caveatsOf(
     );
   };
   const { a, b, unmatched, differences = [], notes = [] } = comparison ?? {};
-  const caveats = [
+  const noteGroups = [
     {
       title: 'What went wrong',
       items: onEach(({ records }) =>
         records.flatMap(({ problems }) => problems.map((p) => p.message)),
       ),
     },
-    ...verdictsOn(sides),
-    { title: 'Not measured in full', items: onEach(shortfallsOf) },
-    { title: 'Not checked', items: explainUnchecked(coverage) },
+    ...groupWarnings(sides),
+    { title: 'Not measured in full', items: onEach(describeGaps) },
+    {
+      title: 'Not checked',
+      items: unchecked.map(
+        ({ subject, reason, isPartial }) =>
+          `The check of ${subject} could not be made${isPartial ? ' in some runs' : ''}, because ${reason}.`,
+      ),
+    },
     { title: 'What else differed, from A to B', items: differences },
     {
       title: 'Not compared',
-      items: [onlyOn(a?.name, unmatched?.a), onlyOn(b?.name, unmatched?.b)].flat(),
+      items: [
+        describeUnmatched(a?.name, unmatched?.a),
+        describeUnmatched(b?.name, unmatched?.b),
+      ].flat(),
     },
     {
       title: 'Known before the run',
@@ -50,41 +59,38 @@ export function caveatsOf(
     },
     { title: 'How this was judged', items: notes },
   ];
-  return caveats.filter(({ items }) => items.length > 0);
+  return noteGroups.filter(({ items }) => items.length > 0);
 }
 
-function verdictsOn(sides: readonly Side[]): Caveat[] {
+function groupWarnings(sides: readonly Side[]): NoteGroup[] {
   const all = sides.flatMap(({ name, records }) =>
     [
-      ...shownRunsOf({ name, records }).map(({ point }) => point),
+      ...listShownRuns({ name, records }).map(({ point }) => point),
       ...records.flatMap(({ points }) => points.filter(({ benchmark }) => benchmark)),
     ].flatMap((point) => {
       const title = pointTitle(point);
       const place = sides.length > 1 ? `${name}, ${title}` : title;
-      return point.verdicts.map((verdict) => ({ ...verdict, title, place }));
+      return point.verdicts.map((warning) => ({ ...warning, title, place }));
     }),
   );
-  const gravity = (code: string): number => CHECKS.findIndex((check) => check.code === code);
-  return [...groupedBy(all, ({ code }) => code)]
-    .toSorted(([one], [other]) => gravity(one) - gravity(other))
-    .map(([code, own]) => {
-      const places = [...new Map(own.map((verdict) => [verdict.place, verdict])).values()];
-      const shown = places.slice(0, MOST_EXAMPLES);
-      const rest = places.length - shown.length;
-      const points = counted(new Set(own.map(({ title }) => title)).size, 'point');
-      return {
-        title: `${warningTitle({ code }).replace(/^./, (first) => first.toUpperCase())}: ${points}`,
-        items: [
-          ...shown.map(({ place, message }) => `${place}: ${message}`),
-          ...(rest > 0 ? [`And ${rest} more, which the tables mark.`] : []),
-        ],
-        remedies: [...new Set(shown.flatMap(({ remedy }) => remedy ?? []))],
-      };
-    });
+  return groupByCode(all).map(([code, own]) => {
+    const places = [...new Map(own.map((warning) => [warning.place, warning])).values()];
+    const shown = places.slice(0, MOST_EXAMPLES);
+    const rest = places.length - shown.length;
+    const points = counted(new Set(own.map(({ title }) => title)).size, 'point');
+    return {
+      title: `${warningTitle({ code }).replace(/^./, (first) => first.toUpperCase())}: ${points}`,
+      items: [
+        ...shown.map(({ place, message }) => `${place}: ${message}`),
+        ...(rest > 0 ? [`And ${rest} more, which the tables mark.`] : []),
+      ],
+      remedies: [...new Set(shown.flatMap(({ remedy }) => remedy ?? []))],
+    };
+  });
 }
 
-function shortfallsOf(side: Side): string[] {
-  const runs = shownRunsOf(side);
+function describeGaps(side: Side): string[] {
+  const runs = listShownRuns(side);
   const cut = runs.filter(({ point }) => !point.complete).map(({ point }) => pointTitle(point));
   const smokeTests = side.records.filter(({ request }) => request.smoke);
   const areShown = runs.some(({ record }) => record.request.smoke);
@@ -97,6 +103,6 @@ function shortfallsOf(side: Side): string[] {
   ];
 }
 
-function onlyOn(name: string | undefined, titles: readonly string[] = []): string[] {
+function describeUnmatched(name: string | undefined, titles: readonly string[] = []): string[] {
   return titles.length > 0 ? [`Only ${name} has ${listed(titles)}.`] : [];
 }

@@ -5,8 +5,8 @@ import { warningTitle } from '#results/quality';
 import { measuredBy } from '../figures';
 import { rateUnit } from '#languages';
 import { BLANK, FIGURES } from './tables';
-import { marksOf, type Entry, type Measured } from './entries';
-import { traceOf } from './trace';
+import { listMarks, type PointEntry, type MeasuredPoint } from './entries';
+import { buildTimeSeries } from './timeSeries';
 import type { MeasuredView, PointView } from './view';
 
 /** A view holds about this many intervals, which is a day of seconds whole. */
@@ -16,21 +16,21 @@ const INTERVALS = { inAll: 100_000, leastOfRun: 300 };
 const BUCKETS_PER_DOUBLING = 8;
 const FINE = 1.05;
 
-export function pointsOf(entries: readonly Entry[]): PointView[] {
+export function buildPointViews(entries: readonly PointEntry[]): PointView[] {
   const runs = entries.flatMap(({ measured }) => measured.flatMap((entry) => entry.runs));
   const total = runs.reduce((sum, { point }) => sum + point.intervals.length, 0);
   const share = Math.min(1, INTERVALS.inAll / total);
   return entries.map(({ key, title, measured }) => ({
     key,
     title,
-    measured: measured.map((entry) => measuredViewOf(entry, share)),
+    measured: measured.map((entry) => buildMeasuredView(entry, share)),
   }));
 }
 
-function measuredViewOf(measured: Measured, share: number): MeasuredView {
-  const { side, record, point, runs, verdicts } = measured;
-  const traces = runs.map(({ point: { intervals, parameters } }) =>
-    traceOf(intervals, {
+function buildMeasuredView(measured: MeasuredPoint, share: number): MeasuredView {
+  const { side, record, point, runs, warnings } = measured;
+  const series = runs.map(({ point: { intervals, parameters } }) =>
+    buildTimeSeries(intervals, {
       intervalSec: parameters.rd.interval,
       most: Math.max(INTERVALS.leastOfRun, intervals.length * share),
     }),
@@ -39,25 +39,25 @@ function measuredViewOf(measured: Measured, share: number): MeasuredView {
     side,
     source: measuredBy(record),
     runs: runs.length,
-    marks: marksOf(measured),
+    marks: listMarks(measured),
     figures: Object.values(FIGURES)
       .map(({ title, cell }) => ({
         title: title.replace('IOPS', rateUnit(point)),
         text: cell(point).text,
       }))
       .filter(({ text }) => text !== BLANK.text),
-    verdicts: verdicts.map((verdict) => ({
-      title: warningTitle(verdict),
-      evidence: verdict.message,
-      remedy: verdict.remedy,
+    warnings: warnings.map((warning) => ({
+      title: warningTitle(warning),
+      evidence: warning.message,
+      remedy: warning.remedy,
     })),
-    traces: traces.filter(({ seconds }) => seconds.length > 1),
-    histogram: coarser(point.histogram ?? []),
+    series: series.filter(({ seconds }) => seconds.length > 1),
+    histogram: coarsenHistogram(point.histogram ?? []),
   };
 }
 
 /** Buckets that are finer than a chart can show are added up. */
-function coarser(histogram: readonly Bucket[]): Bucket[] {
+function coarsenHistogram(histogram: readonly Bucket[]): Bucket[] {
   const used = histogram.filter(({ count }) => count > 0);
   const isFine = used.every(({ fromMs, toMs = Infinity }) => toMs < FINE * fromMs);
   if (!isFine) return used;

@@ -1,20 +1,22 @@
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useContext, useMemo } from 'preact/hooks';
 import { compact } from '#common/numberText';
-import type { Bars, BenchmarkSection } from '../model/view';
+import type { BarChartView, BenchmarkSection } from '../model/view';
 import { Chart, Swatch } from './charts/chart';
-import { colourVariable, type Drawing } from './charts/drawing';
+import { colourVariable, type ChartSpec } from './charts/spec';
 import { PlainTable } from './controls';
+import { PageContext } from './state';
 
-export function ExhibitView({ exhibit }: { exhibit: BenchmarkSection }): VNode {
-  const { title, headline, curve, bars = [], tables, text, notes } = exhibit;
-  const drawing = useMemo(() => (curve?.points.length ? drawingOf(curve) : undefined), [curve]);
+export function Benchmark({ section }: { section: BenchmarkSection }): VNode {
+  const { title, headline, curve, bars = [], tables, text, notes } = section;
+  const { kind } = useContext(PageContext);
+  const spec = useMemo(() => (curve?.points.length ? buildChart(curve) : undefined), [curve]);
   return (
-    <article class="exhibit">
+    <article class="benchmark">
       {title && <h3>{title}</h3>}
       {title && headline && <p>{headline}</p>}
-      {drawing && <Chart drawing={drawing} />}
-      {curve?.points.some(({ isValid }) => !isValid) && (
+      {spec && <Chart spec={spec} />}
+      {kind !== 'static' && curve?.points.some(({ isValid }) => !isValid) && (
         <p class="legend">A hollow point is invalid.</p>
       )}
       {bars.map((chart) => (
@@ -34,7 +36,7 @@ export function ExhibitView({ exhibit }: { exhibit: BenchmarkSection }): VNode {
   );
 }
 
-function BarChart({ bars: { title, parts, rows } }: { bars: Bars }): VNode {
+function BarChart({ bars: { title, parts, rows } }: { bars: BarChartView }): VNode {
   const longest = Math.max(...rows.map(({ amounts }) => amounts.reduce((a, b) => a + b, 0))) || 1;
   return (
     <figure>
@@ -69,7 +71,7 @@ function BarChart({ bars: { title, parts, rows } }: { bars: Bars }): VNode {
   );
 }
 
-function drawingOf({ xTitle, yTitle, points }: NonNullable<BenchmarkSection['curve']>): Drawing {
+function buildChart({ xTitle, yTitle, points }: NonNullable<BenchmarkSection['curve']>): ChartSpec {
   const describe = (index: number): string => {
     const { label, x = 0, y = 0, isValid } = points[index] ?? {};
     const parts = [
@@ -90,7 +92,7 @@ function drawingOf({ xTitle, yTitle, points }: NonNullable<BenchmarkSection['cur
         colour: 0,
         x: points.map(({ x }) => x),
         y: points.map(({ y }) => y),
-        dots: points.map(({ isValid }) => ({ isDoubted: !isValid })),
+        dots: points.map(({ isValid }) => ({ hasWarning: !isValid })),
         describe,
       },
     ],

@@ -1,14 +1,25 @@
 import { createContext } from 'preact';
 
-/** The chosen point, which every chart and table of a page shares. */
-export interface Chosen {
-  readonly selected: string | undefined;
+/** What all charts and tables of a page share. */
+export interface PageState {
+  /** `static` is a saved report as a viewer shows it that runs no scripts. */
+  readonly kind: 'panel' | 'report' | 'static';
+  /** The key of the selected point. */
+  readonly selected?: string | undefined;
   readonly select: (point: string) => void;
   /** Selects it, and goes to its rd or, in a report, to its charts. */
   readonly open: (point: string) => void;
+  /** The limit on mean latency. */
+  readonly limitMs?: number | undefined;
+  readonly setLimit: (ms: number | undefined) => void;
 }
 
-export const Choosing = createContext<Chosen>({ selected: undefined, select() {}, open() {} });
+export const PageContext = createContext<PageState>({
+  kind: 'static',
+  select() {},
+  open() {},
+  setLimit() {},
+});
 
 const MOVES: Readonly<Record<string, readonly [number, number]>> = {
   ArrowUp: [-1, 0],

@@ -1,4 +1,4 @@
-// All that a view is made from. This is the only part of it that reads a disk.
+// What a report is built from. No other file of the model reads the disk.
 import { readFileSync } from 'node:fs';
 import { hideSecrets, Secrets } from '#common/secrets';
 import type { Side } from '#results/compare/comparison';
@@ -18,10 +18,10 @@ export interface KeptProfile {
 }
 
 /** A label, and a profile that an earlier release kept, may hold a secret. */
-export function materialOf(store: Store, sides: readonly Side[]): ReportInput {
+export function readReportInput(store: Store, sides: readonly Side[]): ReportInput {
   const ids = new Set(sides.flatMap(({ records }) => records.map(({ id }) => id).toReversed()));
   const profiles = [...ids].flatMap((id) => {
-    const kept = keptProfilesOf(store, id).map(({ name, path }) => ({
+    const kept = listKeptProfiles(store.folderOf(id)).map(({ name, path }) => ({
       record: id,
       name,
       text: readFileSync(path, 'utf8'),
@@ -31,10 +31,6 @@ export function materialOf(store: Store, sides: readonly Side[]): ReportInput {
     return kept.map((profile) => ({ ...profile, text: secrets.hide(profile.text) }));
   });
   return { sides: sides.map(hideInLabels), profiles };
-}
-
-export function keptProfilesOf(store: Store, id: string): { name: string; path: string }[] {
-  return listKeptProfiles(store.folderOf(id));
 }
 
 function hideInLabels({ name, records }: Side): Side {

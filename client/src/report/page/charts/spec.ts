@@ -1,10 +1,10 @@
 // What a chart shows, apart from how it is drawn.
 
-export interface Drawing {
+export interface ChartSpec {
   readonly title: string;
   readonly x: Scale;
   readonly y: Scale;
-  readonly lines: readonly Line[];
+  readonly lines: readonly ChartLine[];
   readonly height: number;
   /** The x up to which the chart is shaded. Such a chart runs over time, and can be zoomed. */
   readonly warmup?: number;
@@ -19,10 +19,15 @@ export interface Scale {
   readonly text?: (value: number) => string;
 }
 
-export interface Line {
-  /** Its place in the theme's palette. */
+export interface LineStyle {
+  /** Empty where the chart has only one side. */
+  readonly name: string;
+  /** Its index in the theme's palette. */
   readonly colour: number;
   readonly isDashed?: boolean;
+}
+
+export interface ChartLine extends Omit<LineStyle, 'name'> {
   readonly isFilled?: boolean;
   readonly x: readonly number[];
   readonly y: readonly (number | null)[];
@@ -35,10 +40,10 @@ export interface Line {
 export interface Dot {
   readonly point?: string;
   readonly isKnee?: boolean;
-  readonly isDoubted?: boolean;
+  readonly hasWarning?: boolean;
 }
 
-export type Range = [number, number];
+export type AxisRange = [number, number];
 
 const COLOURS = 8;
 

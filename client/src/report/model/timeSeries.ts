@@ -1,40 +1,48 @@
 // The intervals of a run, as columns of figures to draw.
 import type { IntervalMetrics } from '#common/record';
-import type { Trace } from './view';
+import type { TimeSeries } from './view';
 
 const DRAWN = ['iops', 'mibPerSec', 'latencyMs'] as const;
 
 type Column = (number | null)[];
 
-/** Of more than `most` intervals, the extremes of each stretch are kept, so no stall is lost. */
-export function traceOf(
+/** Of more than `most` intervals, the extremes of each window are kept, so no stall is lost. */
+export function buildTimeSeries(
   intervals: readonly (IntervalMetrics | null)[],
   { intervalSec, most }: { intervalSec: number; most: number },
-): Trace {
+): TimeSeries {
   let [now, warmupSec] = [0, 0];
   const seconds = intervals.map((interval) => {
-    now += figureIn(interval?.elapsedSec) || intervalSec || 1;
+    now += finiteOrNull(interval?.elapsedSec) || intervalSec || 1;
     const second = Math.round(now * 1000) / 1000;
     if (interval?.warmup) warmupSec = second;
     return second;
   });
-  const columns = DRAWN.map((name) => intervals.map((interval) => figureIn(interval?.[name])));
-  const kept = intervals.length > most ? extremesOf(columns, most) : undefined;
-  const thinned = <T>(all: T[]): T[] => (kept ? all.filter((_, index) => kept.has(index)) : all);
+  const columns = DRAWN.map((name) => intervals.map((interval) => finiteOrNull(interval?.[name])));
+  const kept = intervals.length > most ? findExtremes(columns, most) : undefined;
+  const keepExtremes = <T>(all: T[]): T[] =>
+    kept ? all.filter((_, index) => kept.has(index)) : all;
   const [iops = [], mibPerSec = [], latencyMs = []] = columns.map((all) =>
-    thinned(all).map(rounded),
+    keepExtremes(all).map(roundForChart),
   );
-  return { seconds: thinned(seconds), iops, mibPerSec, latencyMs, warmupSec, isThinned: !!kept };
+  return {
+    seconds: keepExtremes(seconds),
+    iops,
+    mibPerSec,
+    latencyMs,
+    warmupSec,
+    isThinned: !!kept,
+  };
 }
 
-function extremesOf(columns: readonly Column[], most: number): Set<number> {
+function findExtremes(columns: readonly Column[], most: number): Set<number> {
   const length = columns[0]?.length ?? 0;
-  const stretch = Math.ceil((2 * columns.length * length) / most);
+  const windowLength = Math.ceil((2 * columns.length * length) / most);
   const kept = new Set([0, length - 1]);
   for (const column of columns) {
-    for (let from = 0; from < length; from += stretch) {
+    for (let from = 0; from < length; from += windowLength) {
       let [low, high] = [from, from];
-      for (let index = from + 1; index < Math.min(from + stretch, length); index++) {
+      for (let index = from + 1; index < Math.min(from + windowLength, length); index++) {
         const value = column[index] ?? NaN;
         if (value < (column[low] ?? Infinity)) low = index;
         if (value > (column[high] ?? -Infinity)) high = index;
@@ -46,12 +54,12 @@ function extremesOf(columns: readonly Column[], most: number): Set<number> {
 }
 
 /** Nothing checks a stored record's intervals, so they may hold anything. */
-function figureIn(value: unknown): number | null {
+function finiteOrNull(value: unknown): number | null {
   return typeof value === 'number' && Number.isFinite(value) ? value : null;
 }
 
 /** Five digits are more than a chart shows, and keep a report small. */
-function rounded(value: number | null): number | null {
+function roundForChart(value: number | null): number | null {
   if (!value) return value;
   const scale = 10 ** Math.max(0, 4 - Math.floor(Math.log10(Math.abs(value))));
   return Math.round(value * scale) / scale;

@@ -2,69 +2,69 @@ import type { VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
 import { grouped } from '#common/words';
 import type { Cell, DataTable } from '../model/view';
-import { Choosing, moveFocus } from './choosing';
-import { Choice } from './controls';
+import { PageContext, moveFocus } from './state';
+import { Choice, Section } from './controls';
 
 const ROWS_AT_FIRST = 600;
 const BY_NAME = new Intl.Collator('en', { numeric: true });
 
-interface Order {
+interface SortOrder {
   /** By its title, since a column may appear while a run goes on. */
   readonly column: string;
   readonly isRising: boolean;
 }
 
-/** The points, or their parts of one kind. Each kind keeps its own order. */
-export function Sheets({ sheets }: { sheets: readonly DataTable[] }): VNode {
-  const titles = sheets.map(({ title }) => title);
+/** The table by point, or by one kind of part. */
+export function PointTables({ tables }: { tables: readonly DataTable[] }): VNode | null {
+  const titles = tables.map(({ title }) => title);
   const [title, setTitle] = useState<string | undefined>(undefined);
-  const [orders, setOrders] = useState<Readonly<Record<string, Order>>>({});
   const chosen = Math.max(0, titles.indexOf(title ?? ''));
-  const sheet = sheets[chosen];
+  const table = tables[chosen];
+  if (!table) return null;
   return (
-    <>
+    <Section id="points" title="All points">
       <div class="controls">
         <Choice title="By" options={titles} chosen={chosen} onChoose={(i) => setTitle(titles[i])} />
       </div>
-      {sheet && (
-        <Sorted
-          sheet={sheet}
-          order={orders[sheet.title]}
-          onSort={(order) => setOrders({ ...orders, [sheet.title]: order })}
-        />
-      )}
-    </>
+      <SortableTable table={table} />
+    </Section>
   );
 }
 
-export function SortableSheet({ sheet }: { sheet: DataTable }): VNode {
-  const [order, setOrder] = useState<Order | undefined>(undefined);
-  return <Sorted sheet={sheet} order={order} onSort={setOrder} />;
+export function CaptionedTable({ table }: { table: DataTable }): VNode | null {
+  if (table.rows.length === 0) return null;
+  return (
+    <figure>
+      <figcaption>{table.title}</figcaption>
+      <SortableTable table={table} />
+    </figure>
+  );
 }
 
-function Sorted(props: {
-  sheet: DataTable;
-  order: Order | undefined;
-  onSort: (order: Order) => void;
-}): VNode {
-  const { sheet, order, onSort } = props;
-  const { selected, select, open } = useContext(Choosing);
-  const [isWhole, setWhole] = useState(false);
+export function SortableTable({ table }: { table: DataTable }): VNode {
+  // By the table's title, so that each table that is shown here keeps its own order.
+  const [orders, setOrders] = useState<Readonly<Record<string, SortOrder>>>({});
+  const order = orders[table.title];
+  const { kind: page, selected, select, open } = useContext(PageContext);
+  const [isWhole, setWhole] = useState(page === 'static');
   const [focused, setFocused] = useState<string | undefined>(undefined);
-  const sorted = useMemo(() => inOrder(sheet, order), [sheet, order]);
+  const sorted = useMemo(() => sortRows(table, order), [table, order]);
   const rows = isWhole ? sorted : sorted.slice(0, ROWS_AT_FIRST);
   const ofSelected = rows.filter(({ pointKey }) => pointKey === selected);
   const stop = ofSelected.find(({ key }) => key === focused) ?? ofSelected[0] ?? rows[0];
-  const reach = useMemo(() => reachOf(sheet), [sheet]);
+  const limitPct = useMemo(() => findScaleLimit(table), [table]);
   const sortBy = (column: string, isWords: boolean): void =>
-    onSort({ column, isRising: order?.column === column ? !order.isRising : isWords });
+    setOrders({
+      ...orders,
+      [table.title]: { column, isRising: order?.column === column ? !order.isRising : isWords },
+    });
   const direction = order?.isRising ? 'ascending' : 'descending';
   return (
     <div class="scroller tall">
-      <table class="sheet" aria-label={sheet.title}>
+      <table class="data" aria-label={table.title}>
         <thead>
           <tr>
-            {sheet.columns.map(({ title, kind }) => (
+            {table.columns.map(({ title, kind }) => (
               <th
                 key={title}
                 class={kind}
@@ -98,10 +98,10 @@ function Sorted(props: {
                 )}
               </td>
               {row.cells.slice(1).map((cell, index) => {
-                const kind = sheet.columns[index + 1]?.kind;
+                const kind = table.columns[index + 1]?.kind;
                 return (
                   <td class={`${kind} ${cell.tone ?? ''}`}>
-                    {kind === 'interval' && <Interval cell={cell} reach={reach} />}
+                    {kind === 'interval' && <Interval cell={cell} limitPct={limitPct} />}
                     <span class="text">{cell.text}</span>
                     {cell.detail && <small>{cell.detail}</small>}
                   </td>
@@ -124,8 +124,14 @@ function Sorted(props: {
 }
 
 /** A change and its interval, on a scale that has no change in its middle. */
-function Interval({ cell: { value, interval }, reach }: { cell: Cell; reach: number }): VNode {
-  const share = (pct: number): number => Math.max(0, Math.min(100, 50 + (50 * pct) / reach));
+function Interval({
+  cell: { value, interval },
+  limitPct,
+}: {
+  cell: Cell;
+  limitPct: number;
+}): VNode {
+  const share = (pct: number): number => Math.max(0, Math.min(100, 50 + (50 * pct) / limitPct));
   return (
     <span class="whiskers" aria-hidden="true">
       {interval && (
@@ -137,7 +143,7 @@ function Interval({ cell: { value, interval }, reach }: { cell: Cell; reach: num
 }
 
 /** One very wide interval must not squeeze all others, so it runs off the scale. */
-function reachOf({ columns, rows }: DataTable): number {
+function findScaleLimit({ columns, rows }: DataTable): number {
   const drawn = rows.flatMap(({ cells }) =>
     cells.filter((_, i) => columns[i]?.kind === 'interval'),
   );
@@ -145,7 +151,7 @@ function reachOf({ columns, rows }: DataTable): number {
 }
 
 /** What was not measured comes last, in either direction. */
-function inOrder({ rows, columns }: DataTable, order: Order | undefined): DataTable['rows'] {
+function sortRows({ rows, columns }: DataTable, order: SortOrder | undefined): DataTable['rows'] {
   if (!order) return rows;
   const sign = order.isRising ? 1 : -1;
   const column = columns.findIndex(({ title }) => title === order.column);

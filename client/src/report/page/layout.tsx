@@ -1,0 +1,147 @@
+// The two layouts of a view: the editor's panel, and a saved report.
+import type { VNode } from 'preact';
+import { useContext, useState } from 'preact/hooks';
+import type { FromPage, LiveView, MeasuredView, ReportView } from '../model/view';
+import { Benchmark } from './benchmark';
+import { Choice, Section } from './controls';
+import { CaptionedTable, PointTables } from './dataTable';
+import { Live, PointDetail } from './point';
+import { ConclusionSection, Header, Notes, Regressions, Setup } from './sections';
+import { PageContext, type PageState } from './state';
+import { Sweep } from './sweep';
+
+/** Up to this many points, a report has the charts of each. */
+const FEW_POINTS = 6;
+
+interface PanelProps {
+  readonly view: ReportView;
+  readonly send: (message: FromPage) => void;
+  readonly live: LiveView | undefined;
+}
+
+export function PanelPage({ view, live, send }: PanelProps): VNode {
+  const { points, comparison } = view;
+  const state = usePageState('panel', view, send);
+  const point = points.find(({ key }) => key === state.selected);
+  const isAlone = !comparison && view.benchmarks.length === 0;
+  return (
+    <PageContext.Provider value={state}>
+      <Header view={view}>
+        <button class="button" onClick={() => send({ type: 'save' })}>
+          Save Report
+        </button>
+      </Header>
+      {live && <Live live={live} rate={view.rate} />}
+      {(!live || points.length > 0) && <ConclusionSection conclusion={view.conclusion} />}
+      <div class={points.length > 1 ? 'columns' : isAlone ? 'point-first' : ''}>
+        <div>
+          <Charts view={view} />
+          {comparison && <Regressions comparison={comparison} />}
+          <PointTables tables={view.tables} />
+        </div>
+        {point && (
+          <Section id="point" title="Selected point">
+            <PointDetail point={point} view={view} />
+          </Section>
+        )}
+      </div>
+      <Notes noteGroups={view.noteGroups} />
+      <Setup view={view} />
+    </PageContext.Provider>
+  );
+}
+
+export function ReportPage({ view, kind }: { view: ReportView; kind: 'report' | 'static' }): VNode {
+  const { points, comparison } = view;
+  const state = usePageState(kind, view, (message) => {
+    if (message.type !== 'open') return;
+    const details = [...document.querySelectorAll<HTMLElement>('.point')];
+    const own = details.find(({ dataset }) => dataset['key'] === message.point) ?? details[0];
+    own?.scrollIntoView({ block: 'center' });
+  });
+  // A short table belongs with the conclusion, and a long one in the appendix.
+  const isShort = points.length <= FEW_POINTS && !comparison && view.benchmarks.length === 0;
+  return (
+    <PageContext.Provider value={state}>
+      <Header view={view} />
+      <ConclusionSection conclusion={view.conclusion} />
+      <p class="legend">{view.glossary}</p>
+      {kind === 'static' && <p class="legend">Open this file in a browser to see its charts.</p>}
+      {isShort && <PointTables tables={view.tables} />}
+      <Charts view={view} />
+      <Details view={view} />
+      {comparison && <Regressions comparison={comparison} />}
+      <Notes noteGroups={view.noteGroups} />
+      <Setup view={view} />
+      {!isShort && <PointTables tables={view.tables} />}
+    </PageContext.Provider>
+  );
+}
+
+function Charts({ view }: { view: ReportView }): VNode | null {
+  const { sweeps, benchmarks, comparison } = view;
+  const hasCharts = sweeps.length > 0 || Boolean(comparison?.repeated.rows.length);
+  if (!hasCharts && benchmarks.length === 0) return null;
+  return (
+    <Section id="charts" title={hasCharts ? 'Charts' : 'Figures'}>
+      {comparison && <CaptionedTable table={comparison.repeated} />}
+      {benchmarks.map((section) => (
+        <Benchmark section={section} />
+      ))}
+      {sweeps.map((sweep) => (
+        <Sweep key={sweep.title} view={view} sweep={sweep} />
+      ))}
+    </Section>
+  );
+}
+
+function Details({ view }: { view: ReportView }): VNode | null {
+  const { points } = view;
+  const { selected, select } = useContext(PageContext);
+  const isFew = points.length <= FEW_POINTS;
+  const shown = points.filter(({ key }) => isFew || key === selected);
+  const hasMore = ({ series, histogram, warnings }: MeasuredView): boolean =>
+    series.length + histogram.length + warnings.length > 0;
+  if (shown.length === 0 || !points.some(({ measured }) => measured.some(hasMore))) return null;
+  return (
+    <Section id="point" title={isFew ? 'In detail' : 'One point in detail'}>
+      {!isFew && (
+        <div class="controls">
+          <Choice
+            title="Point"
+            options={points.map(({ title }) => title)}
+            chosen={points.findIndex(({ key }) => key === selected)}
+            onChoose={(index) => select(points[index]?.key ?? '')}
+          />
+        </div>
+      )}
+      {shown.map((point) => (
+        <PointDetail point={point} view={view} />
+      ))}
+    </Section>
+  );
+}
+
+function usePageState(
+  kind: PageState['kind'],
+  { first, points, latencyLimitMs }: ReportView,
+  notify: (message: FromPage) => void,
+): PageState {
+  const [chosen, select] = useState<string | undefined>(undefined);
+  const [limitMs, setLimitMs] = useState(latencyLimitMs);
+  const selected = points.some(({ key }) => key === chosen) ? chosen : first;
+  return {
+    kind,
+    selected: kind === 'static' ? undefined : selected,
+    select,
+    open(point) {
+      select(point);
+      notify({ type: 'open', point });
+    },
+    limitMs,
+    setLimit(ms) {
+      setLimitMs(ms);
+      notify({ type: 'limit', ms });
+    },
+  };
+}

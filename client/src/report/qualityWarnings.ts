@@ -1,0 +1,35 @@
+// The quality warnings of several points, each kind once.
+import { groupedBy } from '#common/lists';
+import { pointTitle } from '#languages';
+import type { Point, QualityWarning } from '#common/record';
+import { CHECKS, warningText, warningTitle } from '#results/quality';
+
+export interface WarningSummary {
+  readonly code: string;
+  /** For the end of a line. */
+  readonly title: string;
+  /** With the evidence of the first point that has it, and the remedy. */
+  readonly text: string;
+}
+
+export function summarizeWarnings(points: readonly Point[]): WarningSummary[] {
+  const all = points.flatMap((point) => point.verdicts.map((warning) => ({ ...warning, point })));
+  return groupByCode(all).flatMap(([code, [first, ...others]]) => {
+    if (!first) return [];
+    const [title, text] = [warningTitle(first), warningText(first)];
+    if (points.length === 1) return { code, title, text };
+    const share = `${others.length + 1} of ${points.length}`;
+    const where = others.length > 0 ? `At ${share} points, first` : 'At';
+    return {
+      code,
+      title: others.length + 1 === points.length ? title : `${title} (${share})`,
+      text: `${where} ${pointTitle(first.point)}: ${text}`,
+    };
+  });
+}
+
+/** The most serious kind comes first. */
+export function groupByCode<T extends QualityWarning>(warnings: readonly T[]): [string, T[]][] {
+  const rank = (code: string): number => CHECKS.findIndex((check) => check.code === code);
+  return [...groupedBy(warnings, ({ code }) => code)].toSorted(([a], [b]) => rank(a) - rank(b));
+}
