@@ -1,16 +1,22 @@
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import * as esbuild from 'esbuild';
 import { licencesOf } from './licences.mjs';
 
 const isWatching = process.argv.includes('--watch');
 const isForDebugging = isWatching || process.argv.includes('--debug');
 
+const LANGUAGES = readdirSync('server/src/languages').filter((name) =>
+  existsSync(`server/src/languages/${name}/index.ts`),
+);
+
 const ENTRIES = {
   extension: 'client/src/editor/extension.ts',
   editor: 'client/src/editor/editor.ts',
   server: 'server/src/lsp/server.ts',
-  molproLanguage: 'server/src/lsp/molproLanguage.ts',
+  ...Object.fromEntries(
+    LANGUAGES.map((name) => [`${name}Language`, `server/src/languages/${name}/index.ts`]),
+  ),
   engine: 'client/engine/block/main.ts',
   worker: 'client/engine/block/worker.ts',
   treeEngine: 'client/engine/filesystem/main.ts',
@@ -34,9 +40,11 @@ const ENTRIES = {
 const lazyEntries = {
   name: 'lazy-entries',
   setup(build) {
-    build.onResolve({ filter: /^[.#]/ }, ({ kind, path }) => {
-      const isEntry = kind === 'dynamic-import' && basename(path) in ENTRIES;
-      return isEntry ? { path: `./${basename(path)}.js`, external: true } : undefined;
+    build.onResolve({ filter: /^[.#]/ }, async ({ kind, path, resolveDir }) => {
+      if (kind !== 'dynamic-import') return undefined;
+      const file = await build.resolve(path, { kind: 'import-statement', resolveDir });
+      const name = Object.keys(ENTRIES).find((key) => resolve(ENTRIES[key]) === file.path);
+      return name && { path: `./${name}.js`, external: true };
     });
   },
 };

@@ -10,6 +10,11 @@ export function groupedBy<T, Key>(entries: Iterable<T>, keyOf: (entry: T) => Key
   return groups;
 }
 
+/** One entry for each key: the last, in the place of the first. */
+export function uniqueBy<T>(entries: readonly T[], keyOf: (entry: T) => string): T[] {
+  return [...new Map(entries.map((entry) => [keyOf(entry), entry])).values()];
+}
+
 /** Whether two lists hold the very same entries in the same order. */
 export function isSameList<T>(a: readonly T[], b: readonly T[]): boolean {
   if (a === b) return true;

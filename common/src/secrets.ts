@@ -49,7 +49,9 @@ export class Secrets {
     const written = [...texts, ...Object.values(variables)].flatMap((text) =>
       findSecretPlaces(text).map((place) => text.slice(...place)),
     );
-    const placed = new Set(written.filter((value) => !value.includes(' ')).flatMap(findReferences));
+    const placed = new Set(
+      written.filter((value) => !value.includes(' ')).flatMap(findVariableNames),
+    );
     const given = Object.entries(variables)
       .filter(([name, value]) => placed.has(name) || isSecretName(name, value))
       .map(([, value]) => value);
@@ -130,7 +132,7 @@ export function hideSecrets(text: string): string {
 }
 
 /** The names of the variables in a text. */
-export function findReferences(text: string): string[] {
+export function findVariableNames(text: string): string[] {
   return Array.from(text.matchAll(REFERENCE), ([, name = '']) => name);
 }
 

@@ -38,6 +38,9 @@ const BINARY: Unreadable = {
 /** What decoding puts in the place of a byte that is not valid UTF-8. */
 export const UNDECODED = '\ufffd';
 
+export const NOT_UTF8 =
+  'has characters that are not valid UTF-8. Open the file in its own encoding, and save it as UTF-8.';
+
 export function isUnreadable(file: SourceFile | Unreadable): file is Unreadable {
   return 'cause' in file;
 }

@@ -3,7 +3,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { PointCollector } from '#run/collector';
 import { createJob } from '#run/job';
-import { analyse, planOf } from '#server/languages/vdbench';
+import { analyse } from '#server/languages/vdbench/analyse';
+import { buildPlan } from '#server/languages/vdbench/planning/plan';
 
 export const MIB = 1024 ** 2;
 
@@ -32,7 +33,9 @@ export function planFor(text, { includes = {}, variables } = {}) {
       ? source(path, includes[posix.basename(path)])
       : { cause: 'missing', reason: 'does not exist' };
   const files = { read, exists, list: () => [] };
-  const { plan, obstacles } = planOf(analyse(source('/bench/p.vdb', text), { files, variables }));
+  const { plan, obstacles } = buildPlan(
+    analyse(source('/bench/p.vdb', text), { files, variables }),
+  );
   if (!plan) throw new Error(obstacles.map(({ message }) => message).join('\n'));
   return plan;
 }

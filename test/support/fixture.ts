@@ -3,7 +3,8 @@
 import { basename, dirname, relative, resolve } from 'node:path';
 import { splitLines } from '#common/source';
 import { byPosition } from '#common/span';
-import { analyse, planOf } from '#server/languages/vdbench';
+import { analyse } from '#server/languages/vdbench/analyse';
+import { buildPlan } from '#server/languages/vdbench/planning/plan';
 
 const FOLDER = resolve('/bench/profiles');
 
@@ -28,7 +29,7 @@ export function analysed(texts, { root = [...texts.keys()][0], ...options } = {}
     list: (folder) => namesIn(folder, [...texts.keys()]),
   };
   const analysis = analyse(source(root), { files, ...options });
-  return { texts, options: { root, ...options }, analysis, profile: analysis.profile, file: root };
+  return { texts, options: { root, ...options }, analysis, profile: analysis.model, file: root };
 }
 
 export function pathOf(name) {
@@ -79,7 +80,7 @@ export function positionsIn({ texts }, file) {
 
 /** All that running the profile would do, without the places where it is written. */
 export function meaningOf({ analysis }) {
-  const { plan, obstacles } = planOf(analysis);
+  const { plan, obstacles } = buildPlan(analysis);
   if (!plan) return { obstacles: obstacles.map(({ code }) => code).toSorted() };
   const unplaced = (entry) => ({ ...entry, span: undefined });
   const { runs, writes, commands, directives } = plan;

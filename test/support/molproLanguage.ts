@@ -1,7 +1,9 @@
 // The Molpro core on files in memory. « and » mark a range, and ¦ marks the cursor.
 import { join, resolve } from 'node:path';
 import { decodeSource } from '#common/files/decode';
-import { analyse, findingsIn, planOf } from '#server/languages/molpro';
+import { analyse } from '#server/languages/molpro/analyse';
+import { listVisibleFindings } from '#server/languages/shared/suppression';
+import { buildPlan } from '#server/languages/molpro/planning/plan';
 import { FOLDER } from './vdbenchLanguage';
 
 export { applied, FOLDER, isInside, lines, marked, unmarked } from './vdbenchLanguage';
@@ -21,7 +23,7 @@ export function analysed(text, files = {}) {
 }
 
 export function findings(text, files, disabled) {
-  return findingsIn(analysed(text, files), INPUT, disabled);
+  return listVisibleFindings(analysed(text, files), INPUT, disabled);
 }
 
 export function codes(text, files, disabled) {
@@ -29,7 +31,7 @@ export function codes(text, files, disabled) {
 }
 
 export function planned(text, files) {
-  const { plan, obstacles } = planOf(analysed(text, files));
+  const { plan, obstacles } = buildPlan(analysed(text, files));
   if (!plan) throw new Error(`No plan: ${obstacles.map(({ message }) => message).join(' ')}`);
   return plan;
 }
@@ -38,5 +40,5 @@ export function withCursor(markedText, files) {
   const before = markedText.slice(0, markedText.indexOf('¦')).split('\n');
   const text = markedText.replace('¦', '');
   const at = { file: INPUT, line: before.length, column: before.at(-1).length + 1 };
-  return { text, at, input: analysed(text, files).input };
+  return { text, at, input: analysed(text, files).model };
 }

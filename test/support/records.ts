@@ -1,10 +1,11 @@
 import { disk } from '#common/files/disk';
-import { analyse, planOf } from '#server/languages/vdbench';
+import { analyse } from '#server/languages/vdbench/analyse';
+import { buildPlan } from '#server/languages/vdbench/planning/plan';
 import { PointCollector } from '#run/collector';
 import { createJob } from '#run/job';
 
 export function planned(text) {
-  const planning = planOf(analyse({ path: '/bench/p.vdb', text }, { files: disk }));
+  const planning = buildPlan(analyse({ path: '/bench/p.vdb', text }, { files: disk }));
   if (!planning.plan) throw new Error(planning.obstacles[0].message);
   return planning.plan;
 }

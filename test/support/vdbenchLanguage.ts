@@ -3,7 +3,9 @@ import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { splitLines } from '#common/source';
 import { decodeSource } from '#common/files/decode';
-import { analyse, findingsIn, planOf } from '#server/languages/vdbench';
+import { analyse } from '#server/languages/vdbench/analyse';
+import { listVisibleFindings } from '#server/languages/shared/suppression';
+import { buildPlan } from '#server/languages/vdbench/planning/plan';
 import { ROOT } from './needs';
 
 export const FOLDER = resolve('/bench');
@@ -48,7 +50,7 @@ export function analysed(text, { files = {}, ...options } = {}) {
 }
 
 export function findings(text, options = {}) {
-  return findingsIn(analysed(text, options), PROFILE, options.disabled);
+  return listVisibleFindings(analysed(text, options), PROFILE, options.disabled);
 }
 
 /** Errors and warnings, without the advice. */
@@ -61,7 +63,7 @@ export function codes(text, options) {
 }
 
 export function planned(text, options) {
-  const { plan, obstacles } = planOf(analysed(text, options));
+  const { plan, obstacles } = buildPlan(analysed(text, options));
   if (!plan) throw new Error(`No plan: ${obstacles.map(({ message }) => message).join(' ')}`);
   return plan;
 }

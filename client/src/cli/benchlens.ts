@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { errorCode } from '#common/errors';
+import { LANGUAGE_IDS } from '#common/languages';
 import { hideSecrets } from '#common/secrets';
 import { VERSIONS } from '#common/configuration/vdbenchVersions';
-import { LANGUAGES } from '#languages';
 import { version } from '../../../package.json';
 import {
   EXIT,
@@ -160,9 +160,7 @@ program
   .description('start the language server, for any editor')
   .option('--stdio', 'talk over standard input and output, which is the only way')
   .option('--clientProcessId <pid>', 'end when this process does')
-  .action(async () => {
-    await import('#server/lsp/server');
-  });
+  .action(async () => (await import('#server')).startLanguageServer());
 
 // A reader such as `head` may close the pipe early, which is no failure.
 process.stdout.on('error', (error) => {
@@ -196,7 +194,7 @@ function readsProfiles(command: Command): Command {
   );
   const rules = new Option('--vdbench-version <version>', 'check by the rules of this version');
   return printsFormats(command)
-    .addOption(language.choices(Object.keys(LANGUAGES)))
+    .addOption(language.choices(LANGUAGE_IDS))
     .addOption(rules.choices(VERSIONS))
     .option('--var <name=value>', 'the value of $name in the profile (repeats)', variable);
 }

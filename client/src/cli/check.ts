@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { configurationFindings } from '#common/configuration';
+import { detectByName } from '#common/languages';
 import type { Span } from '#common/span';
 import { counted } from '#common/words';
-import { languageByName } from './languages';
 import { EXIT, type ProfileOptions } from './options';
 import { diagnosticText, Failure, print, printJson, type Diagnostic } from './output';
 import { openProfile } from './profile';
@@ -43,7 +43,7 @@ async function checkOne(file: string, options: ProfileOptions): Promise<Checked>
     };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    const language = options.language ?? languageByName(file) ?? null;
+    const language = options.language ?? detectByName(file) ?? null;
     return { file, language, diagnostics: error.diagnostics, status: error.status };
   }
 }

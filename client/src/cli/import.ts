@@ -11,7 +11,7 @@ import { fileSource } from '#formats/source';
 import type { Stored } from '#results/store';
 import { EXIT, type ResultsOptions } from './options';
 import { Failure, print, printJson, say } from './output';
-import { planOfText } from './planOfText';
+import { planOfText } from '#server';
 import { storeHere } from './stored';
 
 const STANDARD_INPUT = '-';

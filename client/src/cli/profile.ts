@@ -1,16 +1,22 @@
 import { resolve } from 'node:path';
+import type { Finding } from '#common/finding';
+import { LANGUAGE_IDS, detectByName, detectByText } from '#common/languages';
 import { isUnreadable } from '#common/source';
 import { spanInLine } from '#common/span';
 import { configurationFor, variablesOf, type Configured } from '#common/configuration';
 import { disk } from '#common/files/disk';
 import type { Language, Plan, Planning } from '#common/plan';
-import { languageByName, languageOf, READERS, type Read } from './languages';
+import { listed } from '#common/words';
+import { FILE_KINDS } from '#languages';
+import { listVisibleFindings, loadLanguage } from '#server';
 import { EXIT, type ProfileOptions } from './options';
 import { Failure } from './output';
 
-export interface Opened extends Read {
+export interface OpenedProfile {
   readonly language: Language;
   readonly configured: Configured;
+  findings(disabled: readonly string[]): Finding[];
+  planning(): Planning;
 }
 
 /** Unlike those of `--var`, the `recorded` variables of an earlier run need not all be used. */
@@ -18,7 +24,7 @@ export async function openProfile(
   file: string,
   options: ProfileOptions,
   recorded: Plan['variables'] = {},
-): Promise<Opened> {
+): Promise<OpenedProfile> {
   const path = resolve(file);
   const failure = (status: number, code: string, message: string): Failure =>
     new Failure(status, `${file} cannot be used.`, [
@@ -34,23 +40,33 @@ export async function openProfile(
       `The file ${source.reason}.`,
     );
   }
-  const language = options.language ?? languageByName(path) ?? languageOf(source.text);
+  const language = options.language ?? detectByName(path) ?? detectByText(source.text);
   if (!language) {
-    const message =
-      'This does not look like a Vdbench profile or a Molpro input. If it is one, add --language vdbench or --language molpro.';
+    const flags = listed(
+      LANGUAGE_IDS.map((name) => `--language ${name}`),
+      'or',
+    );
+    const message = `This does not look like ${FILE_KINDS}. If it is one, add ${flags}.`;
     throw failure(EXIT.usage, 'unknown-language', message);
   }
 
   const configured = await configurationFor(path, disk);
   const { configuration, problem } = configured;
   if (problem !== undefined) throw failure(EXIT.usage, 'bad-configuration', problem);
-  const read = READERS[language](source, {
+  const adapter = await loadLanguage(language);
+  const { vdbenchVersion = configuration.vdbenchVersion } = options;
+  const analysis = adapter.createAnalyser()(source, {
     files: disk,
     variables: { ...variablesOf(configuration), ...recorded, ...options.var },
     mustUse: Object.keys(options.var ?? {}),
-    version: options.vdbenchVersion ?? configuration.vdbenchVersion,
+    settings: { ...configuration, vdbenchVersion },
   });
-  return { ...read, language, configured };
+  return {
+    language,
+    configured,
+    findings: (disabled) => listVisibleFindings(analysis, path, disabled),
+    planning: () => adapter.buildPlan(analysis),
+  };
 }
 
 export function planOrFail(file: string, planning: Planning): Plan {

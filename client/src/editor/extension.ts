@@ -1,11 +1,12 @@
 // Any text file activates the extension, so this file stays small and loads the rest on demand.
 import { commands, EventEmitter, window, workspace } from 'vscode';
 import type { ExtensionContext, TextDocument } from 'vscode';
+import { isLanguage } from '#common/languages';
 import { contributes } from '../../../package.json';
 import { activeRuns } from '#run/lifecycle/active';
 import type { Editor } from './editor';
 import { offerStarters } from './emptyInput';
-import { LANGUAGES, recogniseProfiles } from './recognition';
+import { recogniseProfiles } from './recognition';
 import type { ResultNode } from './results/tree';
 
 let loading: Promise<Editor> | undefined;
@@ -16,7 +17,7 @@ export function activate(context: ExtensionContext): void {
   const load = (): Promise<Editor> =>
     (loading ??= import('./editor').then(({ startEditor }) => startEditor(context, redrawTree)));
   const loadFor = ({ languageId }: TextDocument): void => {
-    if (LANGUAGES.includes(languageId)) void load();
+    if (isLanguage(languageId)) void load();
   };
 
   context.subscriptions.push(

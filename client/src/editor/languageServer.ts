@@ -9,6 +9,7 @@ import type {
 } from 'vscode';
 import { CloseAction, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
 import type { CloseHandlerResult, ErrorHandler } from 'vscode-languageclient/node';
+import { isLanguage, LANGUAGE_IDS } from '#common/languages';
 import { PLAN_REQUEST, PLANS_CHANGED } from '#common/plan';
 import type { Plan, Planning } from '#common/plan';
 import {
@@ -18,7 +19,6 @@ import {
   type GivenVariables,
 } from '#common/plan/request';
 import { complain } from './messages';
-import { LANGUAGES } from './recognition';
 
 /** The language server's process. It starts with the first profile. */
 export class LanguageServer {
@@ -39,7 +39,7 @@ export class LanguageServer {
       'BenchLens',
       { module, transport: TransportKind.stdio },
       {
-        documentSelector: LANGUAGES.map((language) => ({ language })),
+        documentSelector: LANGUAGE_IDS.map((language) => ({ language })),
         initializationOptions: () => ({
           ...workspace.getConfiguration('benchlens'),
           isOwnClient: true,
@@ -159,7 +159,7 @@ export class LanguageServer {
 /** The server reads a document of another language from the disk, so its edits fit only that text. */
 function requireSeenText(edit: WorkspaceEdit): void {
   const unseen = workspace.textDocuments.find(
-    ({ uri, isDirty, languageId }) => isDirty && !LANGUAGES.includes(languageId) && edit.has(uri),
+    ({ uri, isDirty, languageId }) => isDirty && !isLanguage(languageId) && edit.has(uri),
   );
   if (!unseen) return;
   const name = workspace.asRelativePath(unseen.uri);

@@ -1,8 +1,5 @@
 import { Disposable, languages, Range, workspace, type Memento, type TextDocument } from 'vscode';
-import { looksLikeMolpro } from '#server/languages/molpro/detect';
-import { looksLikeProfile, SAMPLE_LENGTH } from '#server/languages/vdbench/detect';
-
-export const LANGUAGES: readonly string[] = ['vdbench', 'molpro'];
+import { detectByText, SAMPLE_LENGTH } from '#common/languages';
 
 /** What VS Code takes a file for when it has no ending, or `.txt`, `.cfg`, `.conf` or `.ini`. */
 const GUESSES = new Set(['plaintext', 'properties', 'ini']);
@@ -16,8 +13,7 @@ export function recogniseProfiles(memory: Memento): Disposable {
 
   const consider = (document: TextDocument): void => {
     if (!isUnclaimed(document, memory)) return;
-    const sample = sampleOf(document);
-    const language = looksLikeProfile(sample) ? 'vdbench' : looksLikeMolpro(sample) && 'molpro';
+    const language = detectByText(sampleOf(document));
     if (language) void languages.setTextDocumentLanguage(document, language);
   };
   // A change of language closes a document and opens the same one again.

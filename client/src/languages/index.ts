@@ -1,4 +1,5 @@
 // The registry of languages. Code outside this folder and the engines never asks which one it has.
+import { isLanguage } from '#common/languages';
 import type { Language, Parameters, Place, Plan } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
 import type { Point } from '#common/record';
@@ -24,10 +25,6 @@ interface HasParameters {
 }
 
 const descriptions = new WeakMap<Parameters, PointDescription>();
-
-export function isLanguage(id: string): id is Language {
-  return Object.hasOwn(LANGUAGES, id);
-}
 
 /** Takes a plan or a record. A record from a later release may name an unknown language. */
 export function adapterFor({ language = '' }: { readonly language?: string }): LanguageAdapter {

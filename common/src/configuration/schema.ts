@@ -1,8 +1,8 @@
-import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { parse, printParseErrorCode, stripComments, type ParseError } from 'jsonc-parser';
 import en from 'zod/v4/locales/en.js';
 import * as z from 'zod/mini';
 import { pastedIn } from '../pasted';
-import { splitLines } from '../source';
+import { splitLines, NOT_UTF8, UNDECODED } from '../source';
 import { VERSIONS } from './vdbenchVersions';
 import { unknownKeysIn, type UnknownKey } from './unknownKeys';
 
@@ -110,6 +110,10 @@ export function parseConfiguration(content: string): Configuration | string {
       .toLowerCase();
     return `line ${line} is not valid JSON (${fault}). ${remedy}`;
   }
+  const undecoded = splitLines(stripComments(content, ' ')).findIndex((line) =>
+    line.includes(UNDECODED),
+  );
+  if (undecoded >= 0) return `line ${undecoded + 1} ${NOT_UTF8}`;
   const result = configurationSchema.safeParse(json ?? {}, {
     error: (issue) => (issue.input === undefined ? 'It is missing' : en().localeError(issue)),
   });

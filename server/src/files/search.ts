@@ -12,40 +12,35 @@ import {
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { errorCode, reasonOf } from '#common/errors';
+import { SAMPLE_LENGTH, detectByName, detectByText } from '#common/languages';
 import { isUnreadable, MAX_FILE_BYTES, type SourceFile } from '#common/source';
 import { grouped } from '#common/words';
-import { hasVdbenchName, looksLikeProfile, SAMPLE_LENGTH } from '../languages/vdbench/detect';
-import {
-  hasOnlyParameters,
-  listIncludeLines,
-} from '../languages/vdbench/features/rename/candidates';
 import { decode, decodeSource } from '#common/files/decode';
 import { disk } from '#common/files/disk';
+import type { LanguageAdapter, RenameSupport } from '../languages/shared/adapter';
 
-export interface Scope {
+export interface SearchScope {
+  readonly language: LanguageAdapter;
+  readonly renaming: RenameSupport;
   /** Searched with all that is below them. */
   readonly trees: readonly string[];
   /** Searched without their subfolders. */
   readonly folders: readonly string[];
   /** The real paths of the folders that need no search. Each searched one is added. */
   readonly seen: Set<string>;
-  readonly mostEntries?: number;
+  readonly maxEntries?: number;
 }
 
-export interface Found {
+export interface SearchResult {
   readonly files: SourceFile[];
   /** What could not be searched, each as whole sentences with the next step. */
   readonly problems: string[];
 }
 
-const MOST_ENTRIES = 100_000;
+const MAX_ENTRIES = 100_000;
 
-/** Histories, packages, records with their copies of profiles, and the file trees of an fsd. */
-const SKIPPED_FOLDER =
-  /^(\.benchlens|\.git|\.hg|\.svn|node_modules|lost\+found|vdb\.\d+_\d+\.dir)$/;
-
-/** Vdbench's data files, and the copies of a profile in its output. */
-const SKIPPED_FILE = /^(vdb_f\d+\.file|parmfile\.html|parmscan\.html)$/;
+/** Histories, packages, and records with their copies of profiles. */
+const SKIPPED_FOLDER = /^(\.benchlens|\.git|\.hg|\.svn|node_modules|lost\+found)$/;
 
 /** What looks like a plain file in these can be a device's register. */
 const SYSTEM_PATH = /^\/(proc|sys)(\/|$)|^\/dev(?!\/shm(\/|$))(\/|$)/;
@@ -57,12 +52,15 @@ const PROBE_BYTES = 4096;
 const SLICE_MS = 10;
 
 /** `pause` is awaited after each file and folder, and ends the search by throwing. */
-export async function searchForIncluders(scope: Scope, pause: () => Promise<void>): Promise<Found> {
-  const found: Found = { files: [], problems: [] };
+export async function searchForIncluders(
+  scope: SearchScope,
+  pause: () => Promise<void>,
+): Promise<SearchResult> {
+  const found: SearchResult = { files: [], problems: [] };
   for (const path of await listFiles(scope, found.problems, pause)) {
     try {
-      const file = readIfParameters(path, found.problems);
-      if (file && listIncludeLines(file.text).length > 0) found.files.push(file);
+      const file = readIfProfile(path, scope, found.problems);
+      if (file && scope.renaming.listIncludedPaths(file).length > 0) found.files.push(file);
     } catch (error) {
       noteFailure(path, error, found.problems);
     }
@@ -92,7 +90,7 @@ export function resolveLinks(path: string): string {
 }
 
 async function listFiles(
-  { trees, folders, seen, mostEntries = MOST_ENTRIES }: Scope,
+  { trees, folders, seen, renaming, maxEntries = MAX_ENTRIES }: SearchScope,
   problems: string[],
   pause: () => Promise<void>,
 ): Promise<string[]> {
@@ -111,10 +109,10 @@ async function listFiles(
       if (seen.has(real) || SYSTEM_PATH.test(real)) continue;
       seen.add(real);
       for (const entry of listEntries(folder, problems)) {
-        if (SKIPPED_FOLDER.test(entry.name) || SKIPPED_FILE.test(entry.name)) continue;
-        if (++count > mostEntries) {
+        if (SKIPPED_FOLDER.test(entry.name) || renaming.generatedNames.test(entry.name)) continue;
+        if (++count > maxEntries) {
           problems.unshift(
-            `The search stops at ${grouped(mostEntries)} files and folders, and reached that limit in ${start.path}. Open a smaller folder that holds the profiles.`,
+            `The search stops at ${grouped(maxEntries)} files and folders, and reached that limit in ${start.path}. Open a smaller folder that holds the profiles.`,
           );
           return [];
         }
@@ -151,18 +149,22 @@ function statLink(
 }
 
 /** A data file is told by its size or by its first bytes, and a log by its first lines. */
-function readIfParameters(path: string, problems: string[]): SourceFile | undefined {
+function readIfProfile(
+  path: string,
+  scope: SearchScope,
+  problems: string[],
+): SourceFile | undefined {
   const stats = statSync(path);
   if (!stats.isFile() || stats.size === 0) return undefined;
-  const isNamed = hasVdbenchName(path);
+  const isNamed = detectByName(path) === scope.language.name;
   if (!isNamed && stats.size > MAX_FILE_BYTES) return undefined;
   const probe = decodeSource(path, readStart(path, PROBE_BYTES));
   if (probe.text.includes('\0')) {
-    // Other programs give their binary files the ending .vdb too.
-    if (!isNamed || !probe.text.includes('include=')) return undefined;
+    // Other programs give their binary files the same extensions.
+    if (!isNamed || !scope.language.includePattern.test(probe.text)) return undefined;
   } else if (stats.size <= PROBE_BYTES) {
     return probe;
-  } else if (!isNamed && !startsLikeProfile(decode(readStart(path, SAMPLE_LENGTH)))) {
+  } else if (!isNamed && !startsLikeProfile(decode(readStart(path, SAMPLE_LENGTH)), scope)) {
     return undefined;
   }
   const file = disk.read(path);
@@ -173,9 +175,12 @@ function readIfParameters(path: string, problems: string[]): SourceFile | undefi
   return undefined;
 }
 
-function startsLikeProfile(start: string): boolean {
+function startsLikeProfile(start: string, { language, renaming }: SearchScope): boolean {
   const wholeLines = start.slice(0, start.lastIndexOf('\n') + 1);
-  return looksLikeProfile(start) || (wholeLines !== '' && hasOnlyParameters(wholeLines));
+  return (
+    detectByText(start) === language.name ||
+    (wholeLines !== '' && renaming.hasOnlyParameters(wholeLines))
+  );
 }
 
 function readStart(path: string, length: number): Buffer {

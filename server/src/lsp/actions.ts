@@ -1,13 +1,13 @@
 import * as lsp from 'vscode-languageserver';
 import type { Finding } from '#common/finding';
 import { groupedBy } from '#common/lists';
-import { byPosition, endOf, type Span } from '#common/span';
-import { missingVariableOf, spellOutEdits } from '../languages/vdbench/features';
+import { byPosition, endOf, type Span, type Edit } from '#common/span';
+import { listFixes } from '../languages/shared/suppression';
 import type { Client } from './client';
 import { fromRange, toDiagnostic, toWorkspaceEdit } from './convert';
-import { findingsOf } from './diagnostics';
-import type { Paths } from './paths';
-import type { View, Workspace } from './workspace';
+import { listFindings } from './diagnostics';
+import { Paths } from './documents';
+import type { DocumentView, Workspace } from './workspace';
 
 const QUICK_FIX = lsp.CodeActionKind.QuickFix;
 const SPELL_OUT = `${lsp.CodeActionKind.RefactorRewrite}.spellOut`;
@@ -61,9 +61,9 @@ function isWanted(kind: string, { only }: lsp.CodeActionContext): boolean {
   return only?.some((wanted) => `${kind}.`.startsWith(`${wanted}.`) || wanted === '') ?? true;
 }
 
-function quickFixes(view: View, range: Span, paths: Paths): lsp.CodeAction[] {
+function quickFixes(view: DocumentView, range: Span, paths: Paths): lsp.CodeAction[] {
   const actions = findingsAt(view, range).flatMap((finding) =>
-    view.analysis.fixesFor(finding).map((fix) => ({
+    listFixes(view.analysis, finding, view.language.comments).map((fix) => ({
       title: fix.title,
       kind: QUICK_FIX,
       diagnostics: [toDiagnostic(finding, paths)],
@@ -77,11 +77,11 @@ function quickFixes(view: View, range: Span, paths: Paths): lsp.CodeAction[] {
 }
 
 /** The protocol cannot ask for a value, so this is a command of the extension for VS Code. */
-function setValueActions(view: View, range: Span, paths: Paths): lsp.CodeAction[] {
-  const { profile, root } = view.analysis;
-  if (!profile) return [];
+function setValueActions(view: DocumentView, range: Span, paths: Paths): lsp.CodeAction[] {
+  const { model, root } = view.analysis;
+  if (!model) return [];
   const byName = groupedBy(findingsAt(view, range), (finding) =>
-    missingVariableOf(profile, finding),
+    view.language.variables?.findMissing(model, finding),
   );
   byName.delete(undefined);
   return [...byName].map(([name, findings]) => {
@@ -92,13 +92,21 @@ function setValueActions(view: View, range: Span, paths: Paths): lsp.CodeAction[
       diagnostics: findings.map((finding) => toDiagnostic(finding, paths)),
       isPreferred: true,
       // A value belongs to the profile, also where an included file uses it.
-      command: { title, command: 'benchlens.setVariables', arguments: [paths.uriOf(root), name] },
+      command: {
+        title,
+        command: 'benchlens.setVariables',
+        arguments: [paths.uriOf(root.path), name],
+      },
     };
   });
 }
 
-function rewrites({ analysis }: View, lines: Span, paths: Paths): lsp.CodeAction[] {
-  const fixes = analysis.editing?.rewritesIn?.(lines) ?? [];
+function rewrites(
+  { language, analysis }: DocumentView,
+  lines: Span,
+  paths: Paths,
+): lsp.CodeAction[] {
+  const fixes = (analysis.model && language.getRewrites?.(analysis.model, lines)) ?? [];
   return fixes.map(({ title, edits }) => ({
     title,
     kind: WRITE_OUT,
@@ -107,8 +115,8 @@ function rewrites({ analysis }: View, lines: Span, paths: Paths): lsp.CodeAction
 }
 
 /** The findings that a range touches, or else those of its lines. */
-function findingsAt(view: View, range: Span): Finding[] {
-  const onLines = findingsOf(view).filter(
+function findingsAt(view: DocumentView, range: Span): Finding[] {
+  const onLines = listFindings(view).filter(
     ({ span }) => span.line <= range.endLine && span.endLine >= range.line,
   );
   const touched = onLines.filter(
@@ -118,15 +126,23 @@ function findingsAt(view: View, range: Span): Finding[] {
 }
 
 /** Unasked, the action shows only on a line with an abbreviation. */
-function offersSpellOut(view: View, lines: Span, { triggerKind }: lsp.CodeActionContext): boolean {
-  const { profile } = view.analysis;
-  if (!profile) return false;
+function offersSpellOut(
+  view: DocumentView,
+  lines: Span,
+  { triggerKind }: lsp.CodeActionContext,
+): boolean {
   const within = triggerKind === lsp.CodeActionTriggerKind.Automatic ? lines : undefined;
-  return spellOutEdits(profile, view.path, within).length > 0;
+  return spellOutEdits(view, within).length > 0;
 }
 
-function withSpellOutEdit(action: lsp.CodeAction, view: View, paths: Paths): lsp.CodeAction {
-  const { profile } = view.analysis;
-  const edits = profile ? spellOutEdits(profile, view.path) : [];
-  return { ...action, edit: toWorkspaceEdit(edits, paths) };
+function withSpellOutEdit(
+  action: lsp.CodeAction,
+  view: DocumentView,
+  paths: Paths,
+): lsp.CodeAction {
+  return { ...action, edit: toWorkspaceEdit(spellOutEdits(view), paths) };
+}
+
+function spellOutEdits({ language, analysis, path }: DocumentView, lines?: Span): readonly Edit[] {
+  return (analysis.model && language.spellOutEdits?.(analysis.model, path, lines)) ?? [];
 }

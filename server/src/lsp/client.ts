@@ -1,13 +1,14 @@
 import {
+  LSPErrorCodes,
   MessageType,
+  ResponseError,
   ShowMessageNotification,
+  type CancellationToken,
   type Connection,
   type InitializeParams,
 } from 'vscode-languageserver';
 import { URI } from 'vscode-uri';
 import { PLANS_CHANGED, VARIABLES_REQUEST, type GivenVariables } from '#common/plan/request';
-import { field } from './settings';
-import { parseGivenVariables } from './variables';
 
 /** The editor at the other end: what it can do, and how to make it ask again. */
 export class Client {
@@ -18,18 +19,18 @@ export class Client {
     this.#connection = connection;
   }
 
-  introduce(params: InitializeParams): void {
+  initialize(params: InitializeParams): void {
     this.#params = params;
   }
 
   /** It is BenchLens's extension for VS Code. */
   get isOwn(): boolean {
-    return field(this.#params.initializationOptions, 'isOwnClient') === true;
+    return asRecord(this.#params.initializationOptions)['isOwnClient'] === true;
   }
 
-  /** It keeps the values that the user types for variables, and tells them when asked. */
+  /** It stores the values that the user types for variables, and answers requests for them. */
   get keepsVariables(): boolean {
-    return field(this.#params.initializationOptions, 'keepsVariables') === true;
+    return asRecord(this.#params.initializationOptions)['keepsVariables'] === true;
   }
 
   get pullsDiagnostics(): boolean {
@@ -94,4 +95,27 @@ export class Client {
     // A client that is going away may refuse any of these, which harms nothing.
     void Promise.allSettled(sent);
   }
+}
+
+export function throwIfCancelled(token: CancellationToken): void {
+  if (!token.isCancellationRequested) return;
+  throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
+}
+
+/** What a client sends is unchecked, and anything of the wrong shape counts as not given. */
+export function asRecord(value: unknown): Readonly<Record<string, unknown>> {
+  return typeof value === 'object' ? { ...value } : {};
+}
+
+export function asStrings(value: unknown): string[] {
+  return Array.isArray(value) ? value.map(String) : [];
+}
+
+function parseGivenVariables(answer: unknown): GivenVariables {
+  const { variables, secretVariables } = asRecord(answer);
+  // An empty value leaves the variable to the target's shell.
+  const valid = Object.entries(asRecord(variables)).flatMap(([name, value]) =>
+    name && value && typeof value === 'string' ? [[name, value] as const] : [],
+  );
+  return { variables: Object.fromEntries(valid), secretVariables: asStrings(secretVariables) };
 }

@@ -2,17 +2,19 @@
 import { join } from 'node:path';
 import * as lsp from 'vscode-languageserver';
 import { URI } from 'vscode-uri';
-import type { Fold, Hover, Link } from '../languages/shared/features';
-import type { Finding, Severity } from '#common/finding';
-import type { Edit, Position, Span } from '#common/span';
 import {
-  HIGHLIGHTS,
+  HIGHLIGHT_TYPES,
+  type Fold,
+  type Hover,
+  type LanguageAdapter,
+  type OutlineEntry,
   type Highlight,
   type Hint,
   type References,
-} from '../languages/vdbench/features';
-import type { Outlined } from './language';
-import type { Paths } from './paths';
+} from '../languages/shared/adapter';
+import type { Finding, Severity } from '#common/finding';
+import type { Edit, Position, Span } from '#common/span';
+import { Paths } from './documents';
 
 const SEVERITIES: Readonly<Record<Severity, lsp.DiagnosticSeverity>> = {
   error: lsp.DiagnosticSeverity.Error,
@@ -21,25 +23,8 @@ const SEVERITIES: Readonly<Record<Severity, lsp.DiagnosticSeverity>> = {
   hint: lsp.DiagnosticSeverity.Hint,
 };
 
-const SYMBOL_KINDS: Readonly<Record<Outlined['section'], lsp.SymbolKind>> = {
-  general: lsp.SymbolKind.Namespace,
-  hd: lsp.SymbolKind.Module,
-  rg: lsp.SymbolKind.Array,
-  fsd: lsp.SymbolKind.Struct,
-  sd: lsp.SymbolKind.Struct,
-  wd: lsp.SymbolKind.Class,
-  fwd: lsp.SymbolKind.Class,
-  rd: lsp.SymbolKind.Function,
-  title: lsp.SymbolKind.String,
-  data: lsp.SymbolKind.Struct,
-  step: lsp.SymbolKind.Method,
-  procedure: lsp.SymbolKind.Function,
-  block: lsp.SymbolKind.Namespace,
-  include: lsp.SymbolKind.File,
-};
-
 export const TOKEN_LEGEND: lsp.SemanticTokensLegend = {
-  tokenTypes: [...HIGHLIGHTS],
+  tokenTypes: [...HIGHLIGHT_TYPES],
   tokenModifiers: ['declaration'],
 };
 
@@ -112,10 +97,6 @@ export function toFold({ line, endLine, isComment }: Fold): lsp.FoldingRange {
   return { startLine: line - 1, endLine: endLine - 1, kind };
 }
 
-export function toLink({ span, path }: Link, paths: Paths): lsp.DocumentLink {
-  return { range: toRange(span), target: paths.uriOf(path) };
-}
-
 export function toInlayHint({ at, text, isAttached }: Hint): lsp.InlayHint {
   return { position: toRange(at).start, label: text, paddingLeft: !isAttached };
 }
@@ -125,26 +106,25 @@ export function toSemanticTokens(highlights: readonly Highlight[]): lsp.Semantic
   for (const { span, type, isDeclaration } of highlights) {
     const { line, column, endColumn } = span;
     const modifiers = Number(isDeclaration);
-    builder.push(line - 1, column - 1, endColumn - column, HIGHLIGHTS.indexOf(type), modifiers);
+    builder.push(
+      line - 1,
+      column - 1,
+      endColumn - column,
+      HIGHLIGHT_TYPES.indexOf(type),
+      modifiers,
+    );
   }
   return { data: builder.build().data };
 }
 
-export function toSymbol({
-  section,
-  label,
-  detail,
-  span,
-  nameSpan,
-  children,
-}: Outlined): lsp.DocumentSymbol {
+export function toSymbol(entry: OutlineEntry, language: LanguageAdapter): lsp.DocumentSymbol {
   return {
-    name: label,
-    detail,
-    kind: SYMBOL_KINDS[section],
-    range: toRange(span),
-    selectionRange: toRange(nameSpan),
-    children: children?.map(toSymbol),
+    name: entry.label,
+    detail: entry.detail,
+    kind: lsp.SymbolKind[language.symbolKinds[entry.section] ?? 'Struct'],
+    range: toRange(entry.span),
+    selectionRange: toRange(entry.nameSpan),
+    children: entry.children?.map((child) => toSymbol(child, language)),
   };
 }
 

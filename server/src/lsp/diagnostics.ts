@@ -5,9 +5,10 @@ import {
 } from 'vscode-languageserver';
 import type { Finding } from '#common/finding';
 import { configurationFindings } from '#common/configuration';
+import { listVisibleFindings } from '../languages/shared/suppression';
 import type { Client } from './client';
 import { toDiagnostic } from './convert';
-import type { View, Workspace } from './workspace';
+import type { DocumentView, Workspace } from './workspace';
 
 /** Answers a client that pulls diagnostics, and pushes them to one that does not. */
 export class Diagnostics {
@@ -22,7 +23,7 @@ export class Diagnostics {
     this.#client = client;
     connection.languages.diagnostics.on(async ({ textDocument }) => ({
       kind: DocumentDiagnosticReportKind.Full,
-      items: await this.#of(textDocument.uri),
+      items: await this.#check(textDocument.uri),
     }));
   }
 
@@ -38,24 +39,24 @@ export class Diagnostics {
     this.#stale.clear();
     for (const uri of uris) {
       try {
-        await this.#connection.sendDiagnostics({ uri, diagnostics: await this.#of(uri) });
+        await this.#connection.sendDiagnostics({ uri, diagnostics: await this.#check(uri) });
       } catch (error) {
         this.#connection.console.error(`Checking ${uri} failed: ${String(error)}`);
       }
     }
   }
 
-  async #of(uri: string): Promise<Diagnostic[]> {
+  async #check(uri: string): Promise<Diagnostic[]> {
     const view = await this.#workspace.view(uri);
     return view
-      ? findingsOf(view).map((finding) => toDiagnostic(finding, this.#workspace.paths))
+      ? listFindings(view).map((finding) => toDiagnostic(finding, this.#workspace.paths))
       : [];
   }
 }
 
-export function findingsOf({ analysis, path, disabled, configured }: View): Finding[] {
+export function listFindings({ analysis, path, disabled, configured }: DocumentView): Finding[] {
   return [
     ...configurationFindings(configured, path, disabled),
-    ...analysis.findingsIn(path, disabled),
+    ...listVisibleFindings(analysis, path, disabled),
   ];
 }

@@ -1,14 +1,11 @@
 // Answers the editing requests: finds the analysis, asks the feature, converts the answer.
 import * as lsp from 'vscode-languageserver';
 import type { Position } from '#common/span';
-import type { Profile } from '../languages/vdbench';
-import * as features from '../languages/vdbench/features';
-import type { Client } from './client';
+import { listLinks } from '../languages/shared/analysis';
+import { throwIfCancelled, type Client } from './client';
 import { COMPLETION_OPTIONS, toCompletionList } from './completion';
 import * as convert from './convert';
-import type { Analysed, Editing } from './language';
-import { throwIfCancelled } from './cancellation';
-import type { Workspace } from './workspace';
+import type { Workspace, DocumentView } from './workspace';
 
 export const FEATURE_CAPABILITIES: lsp.ServerCapabilities = {
   completionProvider: COMPLETION_OPTIONS,
@@ -29,100 +26,88 @@ interface InDocument {
 
 type Handler<P, R> = (params: P, token: lsp.CancellationToken) => Promise<R | null>;
 
-/** The part of an analysis that answers a request. Only Vdbench has a profile. */
-type Part<T> = (analysis: Analysed) => T | undefined;
-
-const EDITING: Part<Editing> = ({ editing }) => editing;
-const PROFILE: Part<Profile> = ({ profile }) => profile;
+/** A document with a model, which is what every feature needs. */
+type ModelView = DocumentView & { readonly model: object };
 
 export function serveFeatures(
   connection: lsp.Connection,
   workspace: Workspace,
   client: Client,
 ): void {
-  serveCursor(connection, workspace, client);
-  serveNavigation(connection, workspace);
-  serveDocument(connection, workspace);
-}
+  const { paths } = workspace;
 
-function serveCursor(connection: lsp.Connection, workspace: Workspace, client: Client): void {
+  /** A document that is unreadable or past a limit has no model, and so no answer. */
+  function inFile<P extends InDocument, R>(
+    answer: (view: ModelView, params: P) => R | undefined,
+  ): Handler<P, R> {
+    return async (params, token) => {
+      // An editor cancels what it asked about older text, which then need not be analysed.
+      throwIfCancelled(token);
+      const view = await workspace.view(params.textDocument.uri);
+      const model = view?.analysis.model;
+      return (model && answer({ ...view, model }, params)) ?? null;
+    };
+  }
+
+  function atCursor<P extends lsp.TextDocumentPositionParams, R>(
+    answer: (view: ModelView, at: Position, params: P) => R | undefined,
+  ): Handler<P, R> {
+    return inFile<P, R>((view, params) =>
+      answer(view, convert.fromPosition(view.path, params.position), params),
+    );
+  }
+
   connection.onCompletion(
-    atCursor(workspace, EDITING, (editing, at, params: lsp.CompletionParams) =>
-      toCompletionList(editing.completionsAt(at), params, client),
+    atCursor(({ language, model }, at, params: lsp.CompletionParams) =>
+      toCompletionList(language.getCompletions(model, at), params, client),
     ),
   );
   connection.onHover(
-    atCursor(workspace, EDITING, (editing, at) => {
-      const hover = editing.hoverAt(at);
-      return hover ? convert.toHover(hover) : null;
+    atCursor(({ language, model }, at) => {
+      const hover = language.getHover(model, at);
+      return hover && convert.toHover(hover);
     }),
   );
-}
-
-function serveNavigation(connection: lsp.Connection, workspace: Workspace): void {
-  const { paths } = workspace;
   connection.onDefinition(
-    atCursor(workspace, EDITING, (editing, at) =>
-      editing.targetsAt(at).map((span) => convert.toLocation(span, paths)),
+    atCursor(({ language, model }, at) =>
+      language.findDefinitions(model, at).map((span) => convert.toLocation(span, paths)),
     ),
   );
   connection.onDocumentHighlight(
-    atCursor(workspace, PROFILE, (profile, at) =>
-      convert.toOccurrences(features.referencesAt(profile, at), at.file),
+    atCursor(({ language, model }, at) => {
+      const references = language.findReferences?.(model, at);
+      return references && convert.toOccurrences(references, at.file);
+    }),
+  );
+  connection.onDocumentSymbol(
+    inFile(({ language, model, path }) =>
+      language.getOutline(model, path).map((entry) => convert.toSymbol(entry, language)),
     ),
   );
-}
-
-function serveDocument(connection: lsp.Connection, workspace: Workspace): void {
-  connection.onDocumentSymbol(
-    inFile(workspace, EDITING, (editing, file) => editing.outlineOf(file).map(convert.toSymbol)),
-  );
   connection.onFoldingRanges(
-    inFile(workspace, EDITING, (editing, file) => editing.foldsOf(file).map(convert.toFold)),
+    inFile(({ language, model, path }) => language.getFolds(model, path).map(convert.toFold)),
   );
   connection.onDocumentLinks(
-    inFile(workspace, EDITING, (editing, file) =>
-      editing.linksOf(file).map((link) => convert.toLink(link, workspace.paths)),
+    inFile(({ analysis, path }) =>
+      listLinks(analysis, path).map((link) => ({
+        range: convert.toRange(link.span),
+        target: paths.uriOf(link.path),
+      })),
     ),
   );
   connection.onDocumentFormatting(
-    inFile(workspace, PROFILE, (profile, file, { options }: lsp.DocumentFormattingParams) => {
+    inFile(({ language, model, path }, { options }: lsp.DocumentFormattingParams) => {
       const indent = options.insertSpaces ? ' '.repeat(options.tabSize) : '\t';
-      return features.formatEdits(profile, file, indent).map(convert.toTextEdit);
+      return language.formatEdits?.(model, path, indent).map(convert.toTextEdit);
     }),
   );
   connection.languages.inlayHint.on(
-    inFile(workspace, PROFILE, (profile, file, { range }: lsp.InlayHintParams) =>
-      features.hintsIn(profile, convert.fromRange(file, range)).map(convert.toInlayHint),
+    inFile(({ language, model, path }, { range }: lsp.InlayHintParams) =>
+      language.getHints?.(model, convert.fromRange(path, range)).map(convert.toInlayHint),
     ),
   );
-  const highlights = inFile(workspace, PROFILE, features.highlightsOf);
+  const highlights = inFile(({ language, model, path }) => language.getHighlights?.(model, path));
   connection.languages.semanticTokens.on(async (params, token) =>
     convert.toSemanticTokens((await highlights(params, token)) ?? []),
-  );
-}
-
-/** A document that is unreadable or past a limit has neither part, and so no answer. */
-function inFile<P extends InDocument, T, R>(
-  workspace: Workspace,
-  partOf: Part<T>,
-  answer: (part: T, file: string, params: P) => R | Promise<R>,
-): Handler<P, R> {
-  return async (params, token) => {
-    // An editor cancels what it asked about older text, which then need not be analysed.
-    throwIfCancelled(token);
-    const view = await workspace.view(params.textDocument.uri);
-    const part = view && partOf(view.analysis);
-    return view && part ? answer(part, view.path, params) : null;
-  };
-}
-
-function atCursor<P extends lsp.TextDocumentPositionParams, T, R>(
-  workspace: Workspace,
-  partOf: Part<T>,
-  answer: (part: T, at: Position, params: P) => R | Promise<R>,
-): Handler<P, R> {
-  return inFile<P, T, R>(workspace, partOf, (part, file, params) =>
-    answer(part, convert.fromPosition(file, params.position), params),
   );
 }

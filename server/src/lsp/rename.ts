@@ -2,14 +2,13 @@
 import * as lsp from 'vscode-languageserver';
 import { isUnreadable } from '#common/source';
 import type { Edit, Position } from '#common/span';
-import { findEditHazard } from '../files/editable';
+import { findEditHazard, findUndecodedHazard } from '../files/editable';
 import { createPause } from '../files/search';
-import type { Profile } from '../languages/vdbench';
-import * as features from '../languages/vdbench/features';
-import { throwIfCancelled } from './cancellation';
-import type { Client } from './client';
+import type { LanguageAdapter, RenameSupport } from '../languages/shared/adapter';
+import { displayPath } from '../languages/shared/analysis';
+import { throwIfCancelled, type Client } from './client';
 import { fromPosition, toLocation, toRange, toWorkspaceEdit } from './convert';
-import { canRunAlone, Includers } from './includers';
+import { Includers } from './includers';
 import type { Workspace } from './workspace';
 
 export const RENAME_CAPABILITIES: lsp.ServerCapabilities = {
@@ -20,7 +19,9 @@ export const RENAME_CAPABILITIES: lsp.ServerCapabilities = {
 
 interface RenameRequest {
   /** The profile that the cursor's file is, or is a part of. */
-  readonly profile: Profile;
+  readonly model: object;
+  readonly language: LanguageAdapter;
+  readonly renaming: RenameSupport;
   readonly at: Position;
   readonly includers: Includers;
 }
@@ -36,25 +37,35 @@ export function serveRename(
     token: lsp.CancellationToken,
   ): Promise<RenameRequest | undefined> => {
     const view = await workspace.view(textDocument.uri);
-    if (!view?.analysis.profile) return undefined;
+    if (!view) return undefined;
+    const { language, analysis, path } = view;
+    const { renaming } = language;
+    if (!renaming || !analysis.model) return undefined;
     const includers = new Includers({
       workspace,
+      language,
+      renaming,
       workspaceFolders: await client.askForFolders(),
-      viewed: view.path,
+      viewed: path,
       pause: createPause(() => throwIfCancelled(token)),
     });
-    const profile = await chooseProfile(view.analysis.profile, includers);
-    return profile && { profile, at: fromPosition(view.path, position), includers };
+    // A file that cannot run alone gets its names and its values from an includer, even a closed one.
+    if (renaming.canBeIncluded(analysis.model) && !renaming.canRunAlone(analysis.model)) {
+      await includers.addIncludersOf([analysis.root.path]);
+    }
+    const { model } = includers.profiles[0] ?? (await includers.addRoot(analysis.root.path)) ?? {};
+    return model && { model, language, renaming, at: fromPosition(path, position), includers };
   };
 
   connection.onReferences(async (params, token) => {
     const subject = await findSubject(params, token);
     if (!subject) return null;
-    const { profile, at, includers } = subject;
+    const { model, language, at, includers } = subject;
+    if (!language.findReferences) return null;
     await includers.addIncludersOf(
-      features.referencesAt(profile, at).definitions.map(({ file }) => file),
+      language.findReferences(model, at).definitions.map(({ file }) => file),
     );
-    const { definitions, mentions } = features.referencesAt(profile, at, includers.profiles);
+    const { definitions, mentions } = language.findReferences(model, at, includers.models);
     const [problem] = includers.problems;
     if (problem !== undefined) client.warn(`Some references may be missing. ${problem}`);
     const spans = params.context.includeDeclaration ? [...definitions, ...mentions] : mentions;
@@ -63,16 +74,14 @@ export function serveRename(
 
   connection.onPrepareRename(async (params, token) => {
     const view = await workspace.view(params.textDocument.uri);
-    if (!view?.analysis.profile) return null;
-    let renamed = features.renamedAt(
-      view.analysis.profile,
-      fromPosition(view.path, params.position),
-    );
+    const renaming = view?.language.renaming;
+    if (!renaming || !view.analysis.model) return null;
+    let renamed = renaming.prepare(view.analysis.model, fromPosition(view.path, params.position));
     // Only a name that is defined elsewhere needs a search before the user can type.
     const subject = 'refusal' in renamed && (await findSubject(params, token));
-    if (subject) renamed = features.renamedAt(subject.profile, subject.at);
+    if (subject) renamed = renaming.prepare(subject.model, subject.at);
     if ('refusal' in renamed) refuse(renamed.refusal);
-    return { range: toRange(renamed.span), placeholder: renamed.definition.name };
+    return { range: toRange(renamed.span), placeholder: renamed.name };
   });
 
   connection.onRenameRequest(async (params, token) => {
@@ -86,22 +95,14 @@ export function serveRename(
   });
 }
 
-/** A file that cannot run alone gets its names and its values from an includer, even a closed one. */
-async function chooseProfile(shown: Profile, includers: Includers): Promise<Profile | undefined> {
-  const { path } = shown.root;
-  if (shown.text.includes.length === 0 && !canRunAlone(shown))
-    await includers.addIncludersOf([path]);
-  return includers.profiles[0] ?? includers.addRoot(path);
-}
-
 /** Each edited file can have further includers, whose edits can reach further files. */
 async function renameEverywhere(
-  { profile, at, includers }: RenameRequest,
+  { model, renaming, at, includers }: RenameRequest,
   name: string,
 ): Promise<Edit[]> {
   const searched = new Set<string>();
   for (;;) {
-    const edits = features.rename(profile, at, name, includers.profiles);
+    const edits = renaming.rename(model, at, name, includers.models);
     if ('refusal' in edits) refuse(edits.refusal);
     const { length } = includers.profiles;
     const files = [...new Set(edits.map(({ span }) => span.file))].filter(
@@ -120,23 +121,27 @@ async function renameEverywhere(
 
 function requireEditable(edits: readonly Edit[], { at, includers }: RenameRequest): void {
   const edited = new Set(edits.map(({ span }) => span.file));
-  const sources = new Set(includers.profiles.flatMap(({ text }) => text.sources));
+  // The user is editing the file with the cursor anyway, but VS Code saves it along with others.
+  const isSaved = edited.size > 1;
+  const sources = new Set(includers.profiles.flatMap((profile) => profile.sources));
   for (const source of sources) {
     const { path } = source;
     if (!edited.delete(path)) continue;
-    const name = features.shownPath(path, at.file);
+    const name = displayPath(path, at.file);
     const now = includers.read(path);
     if (isUnreadable(now) || now.text !== source.text)
       refuse(`${name} changed meanwhile. Rename again.`);
     const link = includers.findLinkTo(path);
     if (link !== undefined) {
       refuse(
-        `${name} and ${features.shownPath(link, at.file)} are one file, used from two folders. Replace the link with a copy, then rename again.`,
+        `${name} and ${displayPath(link, at.file)} are one file, used from two folders. Replace the link with a copy, then rename again.`,
       );
     }
-    // The user is editing the file with the cursor anyway.
-    const hazard = path === at.file ? undefined : findEditHazard(source, includers.isOpen(path));
-    if (hazard !== undefined) refuse(`${name} ${hazard}`);
+    const hazard =
+      path === at.file
+        ? isSaved && findUndecodedHazard(source)
+        : findEditHazard(source, includers.isOpen(path));
+    if (hazard) refuse(`${name} ${hazard}`);
   }
 }
 

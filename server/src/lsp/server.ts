@@ -1,17 +1,21 @@
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { createConnection, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
 import { VARIABLES_CHANGED } from '#common/plan/request';
+import { DEFAULT_LANGUAGE, loadLanguage } from '../languages';
 import { ACTION_CAPABILITIES, serveActions } from './actions';
-import { Client } from './client';
+import { Client, asRecord } from './client';
 import { Diagnostics } from './diagnostics';
 import { FEATURE_CAPABILITIES, serveFeatures } from './features';
 import { keepHeapSmall } from './heap';
 import { servePlans } from './plans';
 import { RENAME_CAPABILITIES, serveRename } from './rename';
-import { field, SECTION, settingsIn } from './settings';
 import { Workspace } from './workspace';
 
+const SETTINGS_SECTION = 'benchlens';
+
 keepHeapSmall();
+// Most sessions need it, and it loads while the editor sends its first messages.
+void loadLanguage(DEFAULT_LANGUAGE);
 
 const connection = createConnection(process.stdin, process.stdout);
 const client = new Client(connection);
@@ -20,8 +24,8 @@ const workspace = new Workspace(documents, client, refreshAll);
 const diagnostics = new Diagnostics(connection, workspace, client);
 
 connection.onInitialize((params) => {
-  client.introduce(params);
-  workspace.reset(settingsIn(params.initializationOptions));
+  client.initialize(params);
+  workspace.reset(asRecord(params.initializationOptions));
   return {
     serverInfo: { name: 'benchlens' },
     capabilities: {
@@ -39,12 +43,12 @@ connection.onInitialize((params) => {
 });
 
 connection.onDidChangeConfiguration(({ settings }) => {
-  const own = field(settings, SECTION);
+  const own = asRecord(settings)[SETTINGS_SECTION];
   if (own !== undefined) {
     applySettings(own);
   } else if (client.answersForSettings) {
     // Some editors only say that something has changed, and wait to be asked.
-    connection.workspace.getConfiguration(SECTION).then(applySettings, () => undefined);
+    connection.workspace.getConfiguration(SETTINGS_SECTION).then(applySettings, () => undefined);
   }
 });
 
@@ -73,7 +77,7 @@ connection.listen();
 function applySettings(settings: unknown): void {
   // An editor with no such section leaves the options from the start in force.
   if (settings === null || settings === undefined) return;
-  workspace.reset(settingsIn(settings));
+  workspace.reset(asRecord(settings));
   refreshAll();
 }
 

@@ -7,7 +7,7 @@ const POLL_MS = 500;
  * Tells when a file that an analysis rests on is written, created or deleted. It polls, since
  * includes lie outside the workspace as often as not, on network mounts, or do not exist yet.
  */
-export class Watcher {
+export class FileWatcher {
   readonly #onChange: () => void;
   readonly #byOwner = new Map<string, readonly string[]>();
   readonly #stamps = new Map<string, string>();

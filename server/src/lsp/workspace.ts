@@ -1,25 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
+import { isLanguage } from '#common/languages';
+import type { Language } from '#common/plan/plan';
+import type { GivenVariables } from '#common/plan/request';
 import type { Files, SourceFile } from '#common/source';
 import { configurationFor, type Configured } from '#common/configuration';
 import { disk } from '#common/files/disk';
-import { SyntaxCache } from '../languages/vdbench';
-import { Buffers } from './buffers';
-import type { Client } from './client';
-import type { Analyse, Analysed } from './language';
-import { languageOf, VDBENCH } from './languages';
-import { Paths } from './paths';
-import type { Settings } from './settings';
-import { analyseWithValues, type Context } from './variables';
-import { Watcher } from './watch';
+import { DEFAULT_LANGUAGE, loadLanguage } from '../languages';
+import type { Analyser, LanguageAdapter } from '../languages/shared/adapter';
+import type { Analysis } from '../languages/shared/analysis';
+import { Buffers, Paths } from './documents';
+import { asStrings, type Client } from './client';
+import { analyseWithValues, type AnalysisContext } from './variables';
+import { FileWatcher } from './watch';
 
-type Variables = Readonly<Record<string, string>>;
+type EditorSettings = Readonly<Record<string, unknown>>;
 
 /** A file, with the analysis of the profile that it is, or that includes it. */
-export interface View {
+export interface DocumentView {
   readonly path: string;
-  readonly analysis: Analysed;
+  readonly language: LanguageAdapter;
+  readonly analysis: Analysis;
   readonly configured: Configured;
   readonly disabled: readonly string[];
 }
@@ -27,11 +29,12 @@ export interface View {
 /** A plan is made with further variables, which can lead to other includes. */
 type Purpose = 'editing' | 'planning';
 
-interface Entry {
-  readonly cache: SyntaxCache;
-  context: Promise<Context> | undefined;
+interface DocumentState {
+  readonly language: LanguageAdapter;
+  readonly analyser: Analyser;
+  context: Promise<AnalysisContext> | undefined;
   /** Absent after a change. It holds only in the context that it was made with. */
-  analysed: { readonly analysis: Analysed; readonly context: Context } | undefined;
+  analysed: { readonly analysis: Analysis; readonly context: AnalysisContext } | undefined;
   /** Where the latest analyses looked for included files. This outlasts a change. */
   readonly includes: Record<Purpose, readonly string[]>;
 }
@@ -42,7 +45,7 @@ export class Workspace {
   readonly #documents: TextDocuments<TextDocument>;
   readonly #client: Client;
   readonly #onOthersChange: () => void;
-  readonly #watcher: Watcher;
+  readonly #watcher: FileWatcher;
   readonly #buffers: Buffers;
   /** The disk, with each file that is looked for watched from then on. */
   readonly #watchedDisk: Files = {
@@ -52,8 +55,8 @@ export class Workspace {
       return disk.exists(path);
     },
   };
-  readonly #entries = new Map<string, Entry>();
-  #settings: Settings = { vdbenchVersion: undefined, disabledFindings: [] };
+  readonly #states = new Map<string, DocumentState>();
+  #settings: EditorSettings = {};
 
   /** `onOthersChange` is told when answers change for documents that nobody has edited. */
   constructor(documents: TextDocuments<TextDocument>, client: Client, onOthersChange: () => void) {
@@ -61,7 +64,7 @@ export class Workspace {
     this.#documents = documents;
     this.#onOthersChange = onOthersChange;
     this.#buffers = new Buffers(documents, this.paths, this.#watchedDisk);
-    this.#watcher = new Watcher(() => {
+    this.#watcher = new FileWatcher(() => {
       this.reset();
       onOthersChange();
     });
@@ -70,13 +73,13 @@ export class Workspace {
   /** Gives whether other documents are affected. */
   changed(uri: string): boolean {
     const path = this.paths.pathOf(uri);
-    const own = this.#entries.get(uri);
+    const own = this.#states.get(uri);
     if (own) own.analysed = undefined;
     let affectsOthers =
       own !== undefined && includesOf(own).some((other) => this.#isOtherOpen(other, uri));
-    for (const entry of this.#entries.values()) {
-      if (entry === own || !includesOf(entry).includes(path)) continue;
-      entry.analysed = undefined;
+    for (const state of this.#states.values()) {
+      if (state === own || !includesOf(state).includes(path)) continue;
+      state.analysed = undefined;
       affectsOthers = true;
     }
     return affectsOthers;
@@ -84,68 +87,71 @@ export class Workspace {
 
   closed(uri: string): boolean {
     const affectsOthers = this.changed(uri);
-    this.#entries.delete(uri);
+    this.#states.delete(uri);
     this.#watcher.follow(uri, []);
     return affectsOthers;
   }
 
   /** A file, a setting or a variable's value changed, which any analysis may rest on. */
-  reset(settings: Settings = this.#settings): void {
+  reset(settings: EditorSettings = this.#settings): void {
     this.#settings = settings;
-    for (const entry of this.#entries.values()) {
-      entry.analysed = undefined;
-      entry.context = undefined;
+    for (const state of this.#states.values()) {
+      state.analysed = undefined;
+      state.context = undefined;
     }
   }
 
-  /** An included file makes sense only as a part of its includer, so an open one speaks for it. */
-  async view(uri: string): Promise<View | undefined> {
+  /** An included file makes sense only as a part of its includer, so an open includer answers for it. */
+  async view(uri: string): Promise<DocumentView | undefined> {
     const document = this.#documents.get(uri);
     if (!document) return undefined;
     const path = this.paths.pathOf(uri);
-    const isKin = (other: TextDocument): boolean =>
-      other !== document && languageOf(other) === languageOf(document);
-    for (const other of this.#documents.all().filter(isKin).filter(hasIncludes)) {
-      const view = await this.#ownView(other);
-      if (view.analysis.sources.includes(path)) return { ...view, path };
+    const language = await loadLanguage(languageOf(document));
+    for (const other of this.#documents.all()) {
+      if (other === document || languageOf(other) !== language.name) continue;
+      if (!language.includePattern.test(other.getText())) continue;
+      const view = await this.#ownView(other, language);
+      if (view.analysis.sources.some((source) => source.path === path)) return { ...view, path };
     }
-    return this.#ownView(document);
+    return this.#ownView(document, language);
   }
 
   /** Without other versions of a file, such as the left side of a diff, unless one is `viewed`. */
-  listOpenProfiles(viewed: string): SourceFile[] {
+  listOpenFiles(language: Language, viewed: string): SourceFile[] {
     return this.#documents
       .all()
-      .filter((document) => languageOf(document) === VDBENCH)
+      .filter((document) => languageOf(document) === language)
       .filter(({ uri }) => /^(file|untitled):/.test(uri) || this.paths.pathOf(uri) === viewed)
       .map((document) => this.#buffers.sourceOf(document));
   }
 
   /** For a run: nothing remembered is trusted, since a file may have changed unannounced. */
-  async freshAnalysis(
+  async analyseAfresh(
     uri: string,
-    further: Variables,
-  ): Promise<{ analysis: Analysed; context: Context } | undefined> {
+    further: GivenVariables['variables'],
+  ): Promise<
+    { language: LanguageAdapter; analysis: Analysis; context: AnalysisContext } | undefined
+  > {
     const { configured, given } = await this.readContext(this.paths.pathOf(uri), this.#watchedDisk);
     const document = this.#documents.get(uri);
     if (!document) return undefined;
-    const entry = this.#entryOf(uri);
-    const { analyse } = await languageOf(document).load();
+    const language = await loadLanguage(languageOf(document));
+    const state = this.#stateOf(document, language);
     // Values can appear unannounced too, as when a secret storage is unlocked.
-    if (!isDeepStrictEqual((await entry.context)?.given ?? given, given)) {
+    if (!isDeepStrictEqual((await state.context)?.given ?? given, given)) {
       this.reset();
       this.#onOthersChange();
     }
     const variables = { ...given.variables, ...further };
     const context = { configured, given: { ...given, variables } };
-    const { analysis, includes } = this.#analyse(analyse, document, context, entry.cache);
-    entry.includes.planning = includes;
-    this.#watch(uri, entry, configured);
-    return { analysis, context };
+    const { analysis, includes } = this.#analyse(document, state, context);
+    state.includes.planning = includes;
+    this.#watch(uri, state, configured);
+    return { language, analysis, context };
   }
 
   /** For any profile, open or not. */
-  async readContext(path: string, files: Files = disk): Promise<Context> {
+  async readContext(path: string, files: Files = disk): Promise<AnalysisContext> {
     const [configured, given] = await Promise.all([
       configurationFor(path, files),
       this.#client.askForVariables(this.paths.uriOf(path)),
@@ -155,54 +161,53 @@ export class Workspace {
 
   /** Every analysis is made here, so that all features and runs see the same values. */
   analyseSource(
-    analyse: Analyse,
+    language: LanguageAdapter,
     root: SourceFile,
-    context: Context,
-    options: { readonly files: Files; readonly cache?: SyntaxCache },
-  ): Analysed {
-    const version =
-      context.configured.configuration.vdbenchVersion ?? this.#settings.vdbenchVersion;
+    context: AnalysisContext,
+    files: Files,
+    analyse: Analyser = language.createAnalyser(),
+  ): Analysis {
+    const settings = { ...this.#settings, ...context.configured.configuration };
     return analyseWithValues(
-      (variables) => analyse(root, { ...options, variables, version }),
+      language,
+      (variables) => analyse(root, { files, variables, settings }),
       context,
     );
   }
 
-  async #ownView(document: TextDocument): Promise<View> {
-    const entry = this.#entryOf(document.uri);
+  async #ownView(document: TextDocument, language: LanguageAdapter): Promise<DocumentView> {
+    const state = this.#stateOf(document, language);
     const path = this.paths.pathOf(document.uri);
-    const { analyse } = await languageOf(document).load();
-    const context = await (entry.context ??= this.readContext(path, this.#watchedDisk));
+    const context = await (state.context ??= this.readContext(path, this.#watchedDisk));
     const { configured } = context;
-    if (entry.analysed?.context !== context) {
-      const { analysis, includes } = this.#analyse(analyse, document, context, entry.cache);
-      entry.analysed = { analysis, context };
-      const known = new Set(entry.includes.editing);
+    if (state.analysed?.context !== context) {
+      const { analysis, includes } = this.#analyse(document, state, context);
+      state.analysed = { analysis, context };
+      const known = new Set(state.includes.editing);
       const added = includes.filter((included) => !known.has(included));
-      entry.includes.editing = includes;
-      this.#watch(document.uri, entry, configured);
-      // From now on this document speaks for an open one that it has begun to include.
+      state.includes.editing = includes;
+      this.#watch(document.uri, state, configured);
+      // From now on this document answers for an open one that it has begun to include.
       if (added.some((other) => this.#isOtherOpen(other, document.uri))) this.#onOthersChange();
     }
     const disabled = [
-      ...this.#settings.disabledFindings,
+      ...asStrings(this.#settings['disabledFindings']),
       ...(configured.configuration.disabledFindings ?? []),
     ];
-    return { path, analysis: entry.analysed.analysis, configured, disabled };
+    return { path, language, analysis: state.analysed.analysis, configured, disabled };
   }
 
-  #watch(uri: string, entry: Entry, { tried }: Configured): void {
+  #watch(uri: string, state: DocumentState, { tried }: Configured): void {
     // The document may have been closed while its configuration was read.
-    if (this.#entries.get(uri) !== entry) return;
-    this.#watcher.follow(uri, [...tried, ...includesOf(entry)]);
+    if (this.#states.get(uri) !== state) return;
+    this.#watcher.follow(uri, [...tried, ...includesOf(state)]);
   }
 
   #analyse(
-    analyse: Analyse,
     document: TextDocument,
-    context: Context,
-    cache: SyntaxCache,
-  ): { analysis: Analysed; includes: string[] } {
+    { language, analyser }: DocumentState,
+    context: AnalysisContext,
+  ): { analysis: Analysis; includes: string[] } {
     // An analysis that ends at a limit lists no includes, so the reading itself is noted.
     const read: string[] = [];
     const files: Files = {
@@ -215,19 +220,23 @@ export class Workspace {
       },
     };
     const root = this.#buffers.sourceOf(document);
-    const analysis = this.analyseSource(analyse, root, context, { files, cache });
-    return { analysis, includes: [...new Set([...read, ...analysis.tried])] };
+    const analysis = this.analyseSource(language, root, context, files, analyser);
+    const tried = analysis.includes.flatMap((include) => include.tried ?? []);
+    return { analysis, includes: [...new Set([...read, ...tried])] };
   }
 
-  #entryOf(uri: string): Entry {
-    const entry = this.#entries.get(uri) ?? {
-      cache: new SyntaxCache(),
+  #stateOf(document: TextDocument, language: LanguageAdapter): DocumentState {
+    const { uri } = document;
+    const state = this.#states.get(uri) ?? {
+      language,
+      analyser: language.createAnalyser(),
       context: undefined,
       analysed: undefined,
       includes: { editing: [], planning: [] },
     };
-    this.#entries.set(uri, entry);
-    return entry;
+    // The document may have been closed, or given another language, while its language loaded.
+    if (this.#documents.get(uri) === document) this.#states.set(uri, state);
+    return state;
   }
 
   #isOtherOpen(path: string, uri: string): boolean {
@@ -236,10 +245,10 @@ export class Workspace {
   }
 }
 
-function includesOf({ includes }: Entry): string[] {
+function includesOf({ includes }: DocumentState): string[] {
   return [...includes.editing, ...includes.planning];
 }
 
-function hasIncludes(document: TextDocument): boolean {
-  return languageOf(document).include.test(document.getText());
+function languageOf({ languageId }: TextDocument): Language {
+  return isLanguage(languageId) ? languageId : DEFAULT_LANGUAGE;
 }

@@ -3,9 +3,12 @@ import { describe, expect, it } from 'vitest';
 import { hideSecrets, isSecretName, Secrets } from '#common/secrets';
 import { fingerprint } from '#common/plan';
 import { hideInParameters, findSecrets } from '#common/plan/secrets';
-import * as molpro from '#server/languages/molpro';
-import { analyse, planOf } from '#server/languages/vdbench';
-import { completionsAt, hoverAt, outlineOf } from '#server/languages/vdbench/features';
+import { adapter as molpro } from '#server/languages/molpro';
+import { analyse } from '#server/languages/vdbench/analyse';
+import { buildPlan } from '#server/languages/vdbench/planning/plan';
+import { getCompletions } from '#server/languages/vdbench/features/completion/completion';
+import { getHover } from '#server/languages/vdbench/features/hover/hover';
+import { getOutline } from '#server/languages/vdbench/features/structure';
 
 const files = {
   read: () => ({ cause: 'missing', reason: '' }),
@@ -16,7 +19,7 @@ const source = (text) => ({ path: '/p', text, encoding: 'utf-8' as const });
 const analysed = (text, variables = {}) => analyse(source(text), { files, variables });
 const profile = (rd) =>
   `sd=s,lun=/d/1234,size=1g\nwd=w,sd=s,xfersize=4k\nrd=r,wd=w,iorate=1234,${rd}\n`;
-const planned = (rd, variables = {}) => planOf(analysed(profile(rd), variables)).plan;
+const planned = (rd, variables = {}) => buildPlan(analysed(profile(rd), variables)).plan;
 
 describe('A name', () => {
   it.each(
@@ -147,7 +150,7 @@ describe('A plan', () => {
     const listed = (login) => {
       const fsd = `fsd=f,anchor=a,depth=1,width=1,files=2,size=4k,cloud=(url,${login})`;
       const text = `${fsd}\nfwd=w,fsd=f\nrd=r,fwd=w,fwdrate=1,elapsed=5\n`;
-      return planOf(analysed(text)).plan.commands.map(({ command }) => command);
+      return buildPlan(analysed(text)).plan.commands.map(({ command }) => command);
     };
     expect(listed('me,secret')).toEqual([`curl url ${format}`]);
     expect(listed("me';tool',secret")).toEqual([`curl url,me';tool',[left out] ${format}`]);
@@ -157,7 +160,9 @@ describe('A plan', () => {
   it('of a Molpro input has no secret in its cards or its digest', () => {
     const [one, other] = ['Abc123xyz', 'Other9secret'].map(
       (secret) =>
-        molpro.planOf(molpro.analyse(source(`system,'get --token ${secret}'\nhf`), { files })).plan,
+        molpro.buildPlan(
+          molpro.createAnalyser()(source(`system,'get --token ${secret}'\nhf`), { files }),
+        ).plan,
     );
     expect(one.commands[0].command).toBe("system,'get --token [left out]'");
     expect(one.molpro.digest).toBe(other.molpro.digest);
@@ -178,7 +183,7 @@ describe('No finding, hover, completion or outline quotes a secret', () => {
     ],
     ['rd=default,startcmd="login --password Zebra7"\nrd=r,endcmd=$c', { c: '"x --token Quux7"' }],
   ])('of %j', (text, variables) => {
-    const { findings, profile: model } = analysed(text, variables);
+    const { findings, model } = analysed(text, variables);
     const positions = text
       .split('\n')
       .flatMap((row, at) =>
@@ -186,8 +191,8 @@ describe('No finding, hover, completion or outline quotes a secret', () => {
       );
     const said = [
       findings.map(({ message, fixes }) => [message, fixes.map(({ title }) => title)]),
-      positions.map((position) => [hoverAt(model, position), completionsAt(model, position)]),
-      outlineOf(model, '/p'),
+      positions.map((position) => [getHover(model, position), getCompletions(model, position)]),
+      getOutline(model, '/p'),
     ];
     expect(JSON.stringify(said).match(/.{0,60}(zebra|quux).{0,20}/gi)).toBeNull();
   });

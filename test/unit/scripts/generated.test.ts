@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { generatedFiles, ROOT } from '../../../scripts/generate/files.mjs';
-import { MOLPRO_FINDINGS } from '#server/languages/molpro';
-import { FINDINGS } from '#server/languages/vdbench';
+import { MOLPRO_FINDINGS } from '#server/languages/molpro/findings';
+import { FINDINGS } from '#server/languages/vdbench/findings';
 
 const files = await generatedFiles();
 

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { workspace, ProgressLocation, window, type FileRenameEvent, type Progress } from 'vscode';
+import { isLanguage } from '#common/languages';
 import type { Plan } from '#common/plan';
 import { hostsKey, hostsText } from '#report/text/hosts';
 import type { RunRequest } from '#common/record';
@@ -13,7 +14,6 @@ import { requireTrust, warn, asMessage } from '../messages';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf } from '../places';
 import type { Profile } from '../profiles';
-import { LANGUAGES } from '../recognition';
 import { askForConsent } from './consent';
 import { planOrAsk } from './variables';
 
@@ -82,9 +82,7 @@ export async function resumeProfile(parts: Parts, profile: Profile): Promise<Sto
 function requireShownText({ sources }: Plan): void {
   const unseen = workspace.textDocuments.find(
     ({ uri, isDirty, languageId }) =>
-      isDirty &&
-      !LANGUAGES.includes(languageId) &&
-      sources.some(({ path }) => path === fileOf(uri)),
+      isDirty && !isLanguage(languageId) && sources.some(({ path }) => path === fileOf(uri)),
   );
   if (unseen) throw new Error(`The run reads ${unseen.fileName}, so save that first.`);
 }

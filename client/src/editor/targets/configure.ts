@@ -4,6 +4,7 @@ import { applyEdits, modify } from 'jsonc-parser';
 import { Range, Uri, workspace, WorkspaceEdit } from 'vscode';
 import { CONFIGURATION_FILE, type Configured } from '#common/configuration';
 import { writeNew } from '#common/files/atomic';
+import { NOT_UTF8, UNDECODED } from '#common/source';
 
 export interface ConfigurationEdit {
   readonly at: readonly string[];
@@ -20,6 +21,8 @@ export async function editConfiguration(
   if (!existsSync(file)) writeNew(file, '{}\n');
   const document = await workspace.openTextDocument(Uri.file(file));
   if (document.isDirty) throw new Error(`${file} has unsaved changes. Save it first.`);
+  // Saving would write U+FFFD in the place of the bytes that did not decode.
+  if (document.getText().includes(UNDECODED)) throw new Error(`${file} ${NOT_UTF8}`);
 
   const formattingOptions = { insertSpaces: true, tabSize: 2 };
   const text = changes.reduce(

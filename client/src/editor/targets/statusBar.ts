@@ -1,7 +1,8 @@
 import { Disposable, StatusBarAlignment, window, workspace, type Event } from 'vscode';
 import { reasonOf } from '#common/errors';
+import { isLanguage } from '#common/languages';
 import { engineTitle } from '#results/tools';
-import { DEFAULT_LANGUAGE, isLanguage } from '#languages';
+import { DEFAULT_LANGUAGE } from '#languages';
 import { chooseEngine, installedEngines, preferredEngine } from '#run/engines';
 import { createJob } from '#run/job';
 import { asLabel } from '../messages';

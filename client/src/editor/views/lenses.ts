@@ -1,5 +1,6 @@
 import { CodeLens, Disposable, EventEmitter, languages, Range, window, workspace } from 'vscode';
 import type { Command, Event, TextDocument } from 'vscode';
+import { LANGUAGE_IDS } from '#common/languages';
 import { groupedBy } from '#common/lists';
 import { shortened } from '#common/words';
 import { listRunnable } from '#languages';
@@ -9,7 +10,6 @@ import { asLabel } from '../messages';
 import type { Parts } from '../parts';
 import { diskPathOf, fileOf } from '../places';
 import type { Profile } from '../profiles';
-import { LANGUAGES } from '../recognition';
 import { typedVariables } from '../running/variables';
 import { attachmentText } from '../targets/statusBar';
 import { matchedResults } from './annotations';
@@ -27,7 +27,7 @@ export function showLenses(parts: Parts, onChange: Event<void>): Disposable {
   };
   return Disposable.from(
     onChange(redrawIfChanged),
-    languages.registerCodeLensProvider(LANGUAGES, {
+    languages.registerCodeLensProvider(LANGUAGE_IDS, {
       onDidChangeCodeLenses: changed.event,
       provideCodeLenses: (document) => lensesIn(document, parts),
     }),

@@ -1,4 +1,4 @@
-import { findReferences, LEFT_OUT } from '#common/secrets';
+import { findVariableNames, LEFT_OUT } from '#common/secrets';
 import { listed } from '#common/words';
 import type { Plan } from '#common/plan';
 import { findSecrets } from '#common/plan/secrets';
@@ -42,7 +42,7 @@ export function requireSecrets(record: RunRecord, unset: readonly string[]): voi
 export function requireSameSetting(record: RunRecord, plan: Plan, target: Destination): void {
   // In a quoted command, a variable without a value is no error, and would reach the shell.
   const used = plan.definitions.flatMap(({ items }) =>
-    items.flatMap(({ text }) => findReferences(text)),
+    items.flatMap(({ text }) => findVariableNames(text)),
   );
   requireSecrets(
     record,

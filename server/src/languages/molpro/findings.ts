@@ -1,13 +1,12 @@
-import { Collector, error, hint, info, warning, type FindingKind } from '../shared/report';
-
-/** These mean what they mean for a Vdbench profile, and the manual explains them once. */
-const SHARED = {
-  'unreadable-file': error('', ''),
-  'limit-exceeded': error('', ''),
-  'bad-include': error('', ''),
-  encoding: warning('', ''),
-  'odd-character': warning('', ''),
-} as const satisfies Record<string, FindingKind>;
+import {
+  error,
+  hint,
+  info,
+  warning,
+  COMMON_FINDINGS,
+  FindingCollector,
+  type FindingKind,
+} from '../shared/findings';
 
 /** Every finding of Molpro inputs alone. Codes are a contract: add, but never rename or reuse. */
 export const MOLPRO_FINDINGS = {
@@ -62,10 +61,12 @@ export const MOLPRO_FINDINGS = {
   ),
 } as const satisfies Record<string, FindingKind>;
 
-export type Code = keyof typeof SHARED | keyof typeof MOLPRO_FINDINGS;
+/** The manual explains the last two with the findings of Vdbench profiles. */
+export const ALL_FINDINGS = {
+  ...COMMON_FINDINGS,
+  ...MOLPRO_FINDINGS,
+  'bad-include': error('', ''),
+  'odd-character': warning('', ''),
+};
 
-export class Report extends Collector<Code> {
-  constructor() {
-    super({ ...SHARED, ...MOLPRO_FINDINGS });
-  }
-}
+export type MolproReporter = FindingCollector<keyof typeof ALL_FINDINGS>;

@@ -1,7 +1,35 @@
-// The front door of the Molpro language: text in, plain data out.
-export { analyse, type Analysis, type Options } from './analyse';
-export { hasMolproName, looksLikeMolpro } from './detect';
-export { MOLPRO_FINDINGS } from './findings';
-export type { Input } from './model/input';
-export { planOf } from './planning/plan';
-export { findingsIn } from './visible';
+import type { LanguageAdapter } from '../shared/adapter';
+import { analyse } from './analyse';
+import { getRewrites } from './features/actions';
+import { getCompletions } from './features/completion';
+import { getHover } from './features/hover';
+import { findDefinitions } from './features/navigation';
+import { getFolds, getOutline } from './features/structure';
+import type { Input } from './model/input';
+import { buildPlan } from './planning/plan';
+
+export const adapter: LanguageAdapter<Input> = {
+  name: 'molpro',
+  comments: {
+    sign: '!',
+    isComment: (line) => line.trimStart().startsWith('!'),
+    neverIgnored: ['bad-io-setting'],
+  },
+  includePattern: /include/i,
+  symbolKinds: {
+    title: 'String',
+    data: 'Struct',
+    step: 'Method',
+    procedure: 'Function',
+    block: 'Namespace',
+    include: 'File',
+  },
+  createAnalyser: () => analyse,
+  buildPlan,
+  getCompletions,
+  getHover,
+  findDefinitions,
+  getOutline,
+  getFolds,
+  getRewrites,
+};

@@ -1,78 +1,77 @@
 import type { Finding } from '#common/finding';
+import type { AnalysisOptions } from '../shared/adapter';
+import { analyseWithinLimits, type Analysis } from '../shared/analysis';
 import { hideInFindings } from '../shared/findingSecrets';
 import { blamePasted } from '#common/pasted';
-import { isUnreadable, screened, type Files, type SourceFile } from '#common/source';
+import type { SourceFile } from '#common/source';
 import { spanInLine } from '#common/span';
+import { FindingCollector, LimitExceeded } from '../shared/findings';
+import { IGNORE, type IgnoreComment } from '../shared/suppression';
 import { blameBlanks } from './causes/blanks';
 import type { CheckedText } from './causes/compare';
 import { blamePlaceholders } from './causes/placeholders';
 import { blameVariables } from './causes/variables';
 import { CHECKS } from './checks';
+import { checkDecoded } from './checks/text';
+import { FINDINGS } from './findings';
 import { buildProfile, type Profile } from './model/profile';
-import { LimitExceeded, Report } from './report';
 import { listSecretUses, secretsOf } from './secrets';
 import { readText, type Surroundings, type Text } from './syntax/lines';
 import { SyntaxCache } from './syntax/cache';
-import type { Variables } from './syntax/variables';
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 
-export interface Options {
-  readonly files: Files;
-  /** Values that a profile may use. */
-  readonly variables?: Variables;
-  /** The variables that it must use, as Vdbench demands of those on its command line. */
-  readonly mustUse?: readonly string[];
+export interface VdbenchOptions extends AnalysisOptions {
   readonly version?: Version | undefined;
   /** Give the same one for each version of a document, and only what changed is parsed. */
   readonly cache?: SyntaxCache;
 }
 
-export interface Analysis {
-  readonly root: SourceFile;
-  /** Absent where the file could not be read, or is past a limit. */
-  readonly profile: Profile | undefined;
-  /** In the profile and the files that it includes. None is switched off yet. */
-  readonly findings: readonly Finding[];
-}
-
 /** Reads and checks a profile. It executes nothing and resolves no host name. */
-export function analyse(root: SourceFile, options: Options): Analysis {
-  const report = new Report();
-  const start = spanInLine(root.path, 1, 1, 1);
-  const file = screened(root);
-  if (isUnreadable(file)) {
-    report.add('unreadable-file', start, `The file ${file.reason}.`);
-    return { root, profile: undefined, findings: report.findings };
-  }
-
-  const { files, variables = {}, version = LATEST, cache = new SyntaxCache() } = options;
+export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Profile> {
+  const {
+    files,
+    variables = {},
+    mustUse = [],
+    version = LATEST,
+    cache = new SyntaxCache(),
+  } = options;
   const surroundings = { files, variables, version };
-  try {
+  return analyseWithinLimits(root, () => {
+    const report = new FindingCollector(FINDINGS);
     const text = readText(root, surroundings, report);
-    for (const name of options.mustUse ?? []) {
+    for (const name of mustUse) {
       // Braces round the name have a finding of their own.
       if (text.variableUses.some((use) => use.name.replace(/[{}]/g, '') === name)) continue;
-      report.add(
-        'unused-variable',
-        start,
-        `The variable '${name}' is given, but the profile has no $${name}.`,
-      );
+      const message = `The variable '${name}' is given, but the profile has no $${name}.`;
+      report.add('unused-variable', spanInLine(root.path, 1, 1, 1), message);
     }
     cache.follow(text.lines);
     const written = check(root, text, surroundings, cache);
     const { profile } = written;
+    checkDecoded(profile, report);
     const recheck = (repaired: Text): CheckedText | undefined =>
       unlessPastLimit(() => check(root, repaired, surroundings, cache));
     const causes = blamePlaceholders(written, recheck) ?? blameBlanks(written, recheck);
     cache.keepOnly(profile.statements);
     const all = blameVariables([...report.findings, ...causes], text);
-    return { root, profile, findings: withoutSecrets(blamePasted(all, text.sources), profile) };
-  } catch (error) {
-    if (!(error instanceof LimitExceeded)) throw error;
-    const only = new Report();
-    only.add('limit-exceeded', error.span, `${error.message} Nothing else is checked.`);
-    return { root, profile: undefined, findings: only.findings };
-  }
+    return {
+      model: profile,
+      findings: withoutSecrets(blamePasted(all, text.sources), profile),
+      sources: text.sources,
+      includes: text.includes,
+      ignoreComments: all.length > 0 ? listIgnoreComments(profile.text) : [],
+    };
+  });
+}
+
+/** A comment line covers the line below it, and a remark covers its own line. */
+function listIgnoreComments({ sources, lines, directives }: Text): IgnoreComment[] {
+  if (!sources.some(({ text }) => text.includes(IGNORE))) return [];
+  const remarked = lines.filter(({ text }) => text.includes(IGNORE));
+  return [
+    ...remarked.map(({ text, file, number }) => ({ text, file, covers: number })),
+    ...directives.map(({ text, file, number }) => ({ text, file, covers: number + 1 })),
+  ];
 }
 
 function withoutSecrets(findings: readonly Finding[], profile: Profile): readonly Finding[] {
@@ -91,7 +90,7 @@ function check(
   surroundings: Surroundings,
   cache: SyntaxCache,
 ): CheckedText {
-  const report = new Report();
+  const report = new FindingCollector(FINDINGS);
   const profile = buildProfile(root, text, surroundings, { cache, report });
   for (const run of CHECKS) run(profile, report);
   return { profile, findings: report.findings };

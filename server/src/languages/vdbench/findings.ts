@@ -1,32 +1,17 @@
-import { error, hint, info, warning, type FindingKind } from '../shared/report';
+import {
+  error,
+  hint,
+  info,
+  warning,
+  COMMON_FINDINGS,
+  FindingCollector,
+  type FindingKind,
+} from '../shared/findings';
 
 /** Every finding, by its code. Codes are a contract: add, but never rename or reuse one. */
 export const FINDINGS = {
   // The file
-  'unreadable-file': error(
-    '',
-    'The file holds binary data or is too large to be a profile, so nothing else is checked.',
-  ),
-  'unknown-language': error(
-    '',
-    'The command line cannot tell from its name or content that the file is a Vdbench profile or a Molpro input. Add `--language vdbench` or `--language molpro`.',
-  ),
-  'bad-configuration': error(
-    '',
-    'The `benchlens.json` that applies to the profile is not valid, or has a misspelt key such as `workdir`. Nothing runs until it is corrected.',
-  ),
-  'unknown-setting': warning(
-    '',
-    'The `benchlens.json` that applies to the profile has a key that this release does not know, and which therefore has no effect.',
-  ),
-  encoding: warning(
-    '',
-    'BenchLens reads a file with a byte-order mark or in UTF-16. Vdbench fails on its first line. Save it as UTF-8 without a mark.',
-  ),
-  'limit-exceeded': error(
-    'wd=w,sd=(sd1-sd999999999)',
-    'The text asks for more than Vdbench or BenchLens can hold. The limits are listed in [Profiles](profiles.md#limits).',
-  ),
+  ...COMMON_FINDINGS,
   'too-many-runs': warning(
     'rd=r,wd=w,iorate=max,forthreads=(1-1000,1),forrdpct=(0-100,1)',
     'The loops multiply to more runs than BenchLens plans. The profile is checked, but cannot be planned or run.',
@@ -297,4 +282,6 @@ export const FINDINGS = {
   'unused-definition': hint('wd=spare,sd=s', 'No run uses this definition.'),
 } as const satisfies Record<string, FindingKind>;
 
-export type Code = keyof typeof FINDINGS;
+export type FindingCode = keyof typeof FINDINGS;
+
+export type Reporter = FindingCollector<FindingCode>;

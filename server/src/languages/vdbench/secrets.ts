@@ -1,5 +1,5 @@
 import { groupedBy } from '#common/lists';
-import { findReferences, Secrets } from '#common/secrets';
+import { findVariableNames, Secrets } from '#common/secrets';
 import type { Span } from '#common/span';
 import { itemSpan, type Item } from './model/definition';
 import type { Profile } from './model/profile';
@@ -42,7 +42,7 @@ export function listSecretVariables(profile: Profile): string[] {
   const inCommands = lines
     .filter(({ text }) => text.includes('"'))
     .flatMap(({ text }) => text.match(/"[^"]*"/g) ?? [])
-    .flatMap(findReferences);
+    .flatMap(findVariableNames);
   const values = new Map<string, string | undefined>([
     ...inCommands.map((name) => [name, undefined] as const),
     ...variableUses.map(({ name, value }) => [name, value] as const),

@@ -7,7 +7,8 @@ import { findCustomResult } from '#results/match/custom';
 import { molproEngine } from '#run/engines/molpro';
 import { createJob } from '#run/job';
 import { disk } from '#common/files/disk';
-import { analyse, planOf } from '#server/languages/molpro';
+import { analyse } from '#server/languages/molpro/analyse';
+import { buildPlan } from '#server/languages/molpro/planning/plan';
 import { ROOT } from '#test/support/needs';
 import { recorded } from '#test/support/records';
 
@@ -15,7 +16,7 @@ const TEXT = '***,t\nmemory,32,m\n!io_test length=200m, transfer=4k\niotest\n';
 const OUTPUT = readFileSync(join(ROOT, 'test', 'data', 'molpro', 'io-test.out'), 'utf8');
 
 const { customResults } = LANGUAGES.molpro;
-const planned = (text) => planOf(analyse({ path: '/bench/p.vdb', text }, { files: disk })).plan;
+const planned = (text) => buildPlan(analyse({ path: '/bench/p.vdb', text }, { files: disk })).plan;
 
 function builtin(text, rates, fields = {}) {
   return recorded(planned(text), rates, { engine: 'builtin', language: 'molpro', ...fields });

@@ -53,6 +53,15 @@ describe('a client that pulls', () => {
     saved.save();
     expect(await saved.codes()).toEqual([]);
   });
+
+  test('is told of NUL bytes that the editor hides, and of a path that did not decode', async () => {
+    editor.write('nul.vdb', Buffer.from(SD + WD + RD, 'utf16le'));
+    expect(await editor.open('nul.vdb', SD + WD + RD).codes()).toEqual(['unreadable-file']);
+    const text = `# Gr\ufffd\ufffde\n${SD.replace('lun=', 'lun=\ufffd')}${WD}${RD}`;
+    expect(await editor.open('latin.vdb', text).diagnostics()).toMatchObject([
+      { code: 'encoding', severity: 1, range: { start: { line: 1 } } },
+    ]);
+  });
 });
 
 test.each(['\n', '\r\n', '\r'])(

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { searchForIncluders } from '#server/files/search';
+import { adapter } from '#server/languages/vdbench';
 import { PULLING } from '#test/support/lspClient';
 import { ownEditor, sharedEditor } from '#test/support/lspSuite';
 
@@ -227,6 +228,14 @@ describe('a rename is refused', () => {
     });
   });
 
+  test('where the editor would save the viewed file with bytes that it could not decode', async () => {
+    write({ 'w/sds': Buffer.from(`# Größe\n${SDS}`, 'latin1'), 'w/a': profile('sds') });
+    const sds = open('w/sds');
+    expect(await rename(sds)).toMatch(/^sds is not saved as UTF-8/);
+    write({ 'w/a': profile('sds', '*') });
+    expect(Object.keys(await rename(sds))).toEqual(['w/sds']);
+  });
+
   test('where a value given in the editor would select other disks', async () => {
     write({ 'w/sds': SDS, 'w/a': profile('sds', '$disks') });
     const sds = open('w/sds');
@@ -253,9 +262,16 @@ describe('a rename is refused', () => {
 
   test('past the limit of the search, towards which the tree of an fsd does not count', async () => {
     write({ 'w/a': profile('sds'), 'w/b': '', 'w/vdb.1_1.dir/c': '', 'w/vdb_f0000.file': '' });
-    const search = (mostEntries) =>
+    const search = (maxEntries) =>
       searchForIncluders(
-        { trees: [editor.path('w')], folders: [], seen: new Set(), mostEntries },
+        {
+          trees: [editor.path('w')],
+          folders: [],
+          seen: new Set(),
+          maxEntries,
+          language: adapter,
+          renaming: adapter.renaming,
+        },
         async () => {},
       );
     expect(await search(2)).toMatchObject({ files: [{ path: editor.path('w/a') }], problems: [] });

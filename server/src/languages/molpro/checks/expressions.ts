@@ -1,8 +1,8 @@
 import type { Fix } from '#common/finding';
-import { LimitExceeded, replacement } from '#server/languages/shared/report';
+import { LimitExceeded, replacement } from '#server/languages/shared/findings';
 import { endOf } from '#common/span';
 import { grouped } from '#common/words';
-import type { Report } from '../findings';
+import type { MolproReporter } from '../findings';
 import { LIMITS } from '../limits';
 import type { Input } from '../model/input';
 import { restOf, wordSpan, type Card } from '../syntax/card';
@@ -14,7 +14,7 @@ const PLAIN_NUMBER = /^\s*=\s*-?[\d.]+(?:[de][+-]?\d+)?(?:\s+[a-z]+)?$/i;
 /** A string without quotes, a path, or the name of a Pople basis such as `6-31++g**`. */
 const NO_ARITHMETIC = /(?:^|[\s,])\$\w+(?:\([^()]*\))?\s*=|=\s*[.~]*\/[a-z]|\d-\d+\+*g/i;
 
-export function checkExpressions(input: Input, report: Report): void {
+export function checkExpressions(input: Input, report: MolproReporter): void {
   for (const [card, expression] of expressionsIn(input)) {
     if (report.isFull('error')) return;
     const fault = faultIn(expression.text, LIMITS.depth);
@@ -57,7 +57,11 @@ function expressionOf(card: Card): Stretch | undefined {
   return PLAIN_NUMBER.test(rest.text) || NO_ARITHMETIC.test(card.text) ? undefined : rest;
 }
 
-function reportFault(expression: Stretch, { cause, offset, sign }: Fault, report: Report): void {
+function reportFault(
+  expression: Stretch,
+  { cause, offset, sign }: Fault,
+  report: MolproReporter,
+): void {
   const span = spanOf(partOf(expression, offset, offset + sign.length));
   const removal = replacement(`Remove the '${sign}'`, span, '');
   switch (cause) {

@@ -1,14 +1,15 @@
 import { grouped } from '#common/words';
-import type { Report } from '../findings';
+import type { MolproReporter } from '../findings';
 import { MOLPRO_LIMITS } from '../limits';
 import type { Input } from '../model/input';
 import { wordSpan } from '../syntax/card';
 import { checkExpressions } from './expressions';
-import { checkPasted } from './pasted';
+import { checkPasted, checkDecoded } from './pasted';
 import { checkResources } from './resources';
 import { checkWords } from './words';
 
-export const CHECKS: readonly ((input: Input, report: Report) => void)[] = [
+export const CHECKS: readonly ((input: Input, report: MolproReporter) => void)[] = [
+  checkDecoded,
   checkPasted,
   checkWords,
   checkResources,
@@ -16,7 +17,7 @@ export const CHECKS: readonly ((input: Input, report: Report) => void)[] = [
   checkLengths,
 ];
 
-function checkLengths({ cards }: Input, report: Report): void {
+function checkLengths({ cards }: Input, report: MolproReporter): void {
   const most = MOLPRO_LIMITS.lineLength;
   for (const card of cards) {
     if (card.text.length <= most || card.kind === 'comment' || card.kind === 'end') continue;

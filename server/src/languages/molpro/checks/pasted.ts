@@ -1,16 +1,20 @@
 import { groupedBy } from '#common/lists';
 import { pastedIn } from '#common/pasted';
-import { MOST_FINDINGS } from '#server/languages/shared/report';
-import type { Report } from '../findings';
+import { UNDECODED } from '#common/source';
+import { MOST_FINDINGS, reportUndecoded } from '#server/languages/shared/findings';
+import type { MolproReporter } from '../findings';
 import type { Input } from '../model/input';
 import type { Card } from '../syntax/card';
-import { spanBetween, type Page } from '../syntax/page';
+import { spanBetween, partOf, spanOf, type Page } from '../syntax/page';
 import { itemsOf } from '../syntax/settings';
 
 const STRING = /'[^'\r\n]*'|"[^"\r\n]*"/g;
 
+/** In a geometry file: the count and the title line of the XYZ format, and comments. */
+const GEOMETRY_PROSE = /^\s*\d+[ \t;]*(?:\r\n?|\n).*|!.*/g;
+
 /** Outside comments, titles and strings, Molpro's language is ASCII. */
-export function checkPasted({ cards, pages }: Input, report: Report): void {
+export function checkPasted({ cards, pages }: Input, report: MolproReporter): void {
   if (pages.every(({ text }) => !/[\u00a0-\uffff]/.test(text))) return;
   for (const [page, own] of groupedBy(cards, (card) => card.page)) {
     const message = 'This is not the blank or the sign that it looks like.';
@@ -20,6 +24,18 @@ export function checkPasted({ cards, pages }: Input, report: Report): void {
       if (span.line !== lastLine) report.add('odd-character', span, message);
       lastLine = span.line;
     }
+  }
+}
+
+/** Bytes that are not UTF-8 are harmless only in comments, titles and free text. */
+export function checkDecoded({ cards, references }: Input, report: MolproReporter): void {
+  for (const card of cards.filter(({ text }) => text.includes(UNDECODED))) {
+    const index = (isProse(card) ? blanked(card) : card.text).indexOf(UNDECODED);
+    if (index >= 0) reportUndecoded(spanOf(partOf(card, index, index + 1)), report);
+  }
+  for (const { card, file, span } of references) {
+    const geometry = card.kind === 'include' ? '' : (file?.text ?? '');
+    if (geometry.replace(GEOMETRY_PROSE, '').includes(UNDECODED)) reportUndecoded(span, report);
   }
 }
 

@@ -1,15 +1,15 @@
 // The `memory` and `file` cards.
 import { nearest } from '#common/nearest';
-import { replacement, type Details } from '#server/languages/shared/report';
+import { replacement, type FindingDetails } from '#server/languages/shared/findings';
 import { listed, shortened } from '#common/words';
-import type { Report } from '../findings';
+import type { MolproReporter } from '../findings';
 import type { Input } from '../model/input';
 import { amountsOf, numberOf, WORD_BYTES, type Amount } from '../model/memory';
 import { fieldsOf, wordSpan, type Card } from '../syntax/card';
 import { spanBetween, spanOf, type Stretch } from '../syntax/page';
 import { FILE_STATUSES, MEMORY_NAMES } from '../words/options';
 
-export function checkResources(input: Input, report: Report): void {
+export function checkResources(input: Input, report: MolproReporter): void {
   let hasFile = false;
   for (const [index, card] of input.cards.entries()) {
     if (card.kind !== 'command' || (card.word !== 'memory' && card.word !== 'file')) continue;
@@ -31,7 +31,7 @@ function isCutByBrace({ start, text }: Card, next: Card | undefined): boolean {
   return next?.kind === 'open' && next.start === start + text.length;
 }
 
-function checkMemory(card: Card, input: Input, report: Report): void {
+function checkMemory(card: Card, input: Input, report: MolproReporter): void {
   const amounts = amountsOf(card);
   if (amounts.length === 0) {
     report.add('bad-memory', wordSpan(card), 'The amount is missing, as in memory,500,m.');
@@ -56,7 +56,7 @@ function isAmount({ text }: Stretch, name: Stretch | undefined, input: Input): b
   return name ? amount >= 0 : amount > 0;
 }
 
-function checkUnit({ value, unit }: Amount, report: Report): void {
+function checkUnit({ value, unit }: Amount, report: MolproReporter): void {
   if (!value || !unit || /^([kmg]|[kmg]?w(ords?)?)$/i.test(unit.text)) return;
   const span = spanOf(unit);
   const letter = unit.text.charAt(0);
@@ -79,7 +79,7 @@ function checkUnit({ value, unit }: Amount, report: Report): void {
   report.add('bad-memory', span, message, { severity: 'warning', fixes });
 }
 
-function checkFile(card: Card, input: Input, report: Report): void {
+function checkFile(card: Card, input: Input, report: MolproReporter): void {
   const fields = fieldsOf(card);
   const [number, name, status] = fields;
   if (fields.some(({ text }) => text === '=')) return;
@@ -111,7 +111,7 @@ function couldBeNumber(text: string, { variables, references }: Input): boolean 
 }
 
 /** Versions differ in the words that they know, so an unknown one is no certain failure. */
-function doubt(field: Stretch, known: readonly string[]): Details {
+function doubt(field: Stretch, known: readonly string[]): FindingDetails {
   const meant = nearest(field.text, known);
   const fix = meant === undefined ? undefined : replacement(`Write ${meant}`, spanOf(field), meant);
   return { severity: 'warning', fix };

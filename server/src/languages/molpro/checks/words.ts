@@ -2,9 +2,9 @@
 import { distance } from 'fastest-levenshtein';
 import { lazy } from '#server/languages/shared/lazy';
 import { isSwap, nearest } from '#common/nearest';
-import { MOST_FINDINGS, replacement } from '#server/languages/shared/report';
+import { MOST_FINDINGS, replacement } from '#server/languages/shared/findings';
 import { shortened } from '#common/words';
-import type { Report } from '../findings';
+import type { MolproReporter } from '../findings';
 import type { Input } from '../model/input';
 import { wordSpan, type Card } from '../syntax/card';
 import { partOf, spanOf } from '../syntax/page';
@@ -31,7 +31,7 @@ const DISTINCT = [
 const COMMAND_NAMES = [...COMMANDS.keys()];
 const MISSPELT_MARKER = new RegExp(`^!io-?test(?=[\\s,]+(?:${SETTING_KEYS.join('|')})=)`, 'i');
 
-export function checkWords(input: Input, report: Report): void {
+export function checkWords(input: Input, report: MolproReporter): void {
   // A file that is not here may define any procedure.
   const seesAll = input.references.every(({ card, file }) => file ?? card.kind !== 'include');
   const used = lazy(() => commandWords(input));
@@ -73,12 +73,12 @@ function swapOf(word: string): string | undefined {
 }
 
 /** `geomtry={…}` is, to Molpro, a procedure that nobody calls. */
-function checkBlockName(card: Card, used: () => Set<string>, report: Report): void {
+function checkBlockName(card: Card, used: () => Set<string>, report: MolproReporter): void {
   const meant = slipOf(card.word, ['geometry', 'basis']);
   if (meant !== undefined && !used().has(card.word)) reportSlip(card, meant, report);
 }
 
-function checkMarker(comment: Card, report: Report): void {
+function checkMarker(comment: Card, report: MolproReporter): void {
   const marker = MISSPELT_MARKER.exec(comment.text)?.[0];
   if (marker === undefined) return;
   const span = spanOf(partOf(comment, 0, marker.length));
@@ -86,7 +86,7 @@ function checkMarker(comment: Card, report: Report): void {
   report.add('misspelt-command', span, "Settings are read only after '!io_test'.", { fix });
 }
 
-function reportSlip(card: Card, meant: string, report: Report): void {
+function reportSlip(card: Card, meant: string, report: MolproReporter): void {
   const span = wordSpan(card);
   const hasSettings =
     meant === 'iotest' && SETTING_KEYS.some((key) => card.text.includes(`${key}=`));
@@ -98,7 +98,7 @@ function reportSlip(card: Card, meant: string, report: Report): void {
   report.add('misspelt-command', span, message, { fixes });
 }
 
-function reportUnknown(card: Card, { procedures }: Input, report: Report): void {
+function reportUnknown(card: Card, { procedures }: Input, report: MolproReporter): void {
   const span = wordSpan(card);
   const suggests = report.isEarly && card.word.length > 3;
   const meant = suggests ? nearest(card.word, [...procedures.keys(), ...COMMAND_NAMES]) : undefined;

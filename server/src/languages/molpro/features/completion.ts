@@ -45,7 +45,7 @@ const DIRECTIVE_ENTRIES = [...DIRECTIVES].map(([label, doc]): Completion => {
   return { label, kind: 'keyword', detail: 'directive', doc };
 });
 
-export function completionsAt(input: Input, at: Position): Completions {
+export function getCompletions(input: Input, at: Position): Completions {
   const cursor = cursorAt(input, at);
   if (!cursor) return { span: startOf(at), entries: [], isPartial: false };
   const { page, offset } = cursor;

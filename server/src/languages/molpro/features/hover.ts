@@ -1,4 +1,4 @@
-import type { Hover } from '#server/languages/shared/features';
+import type { Hover } from '#server/languages/shared/adapter';
 import type { Position } from '#common/span';
 import { counted, markdownText, shortened, sizeText } from '#common/words';
 import type { Input } from '../model/input';
@@ -20,7 +20,7 @@ const FIXED_DOCS: Readonly<Record<string, string>> = {
   '---': 'Ends the input. Molpro reads nothing after it.',
 };
 
-export function hoverAt(input: Input, at: Position): Hover | undefined {
+export function getHover(input: Input, at: Position): Hover | undefined {
   const cursor = cursorAt(input, at);
   if (!cursor?.card) return undefined;
   const { card, offset } = cursor;

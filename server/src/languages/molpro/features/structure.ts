@@ -1,14 +1,13 @@
-import type { Fold, OutlineEntry } from '#server/languages/shared/features';
+import type { Fold, OutlineEntry } from '#server/languages/shared/adapter';
 import { shortened } from '#common/words';
+import { foldComments } from '#server/languages/shared/analysis';
 import type { Input } from '../model/input';
 import { procedureName } from '../model/names';
 import { isStep } from '../model/steps';
 import { GEOMETRY_WORDS, restOf, wordSpan, type Card } from '../syntax/card';
 import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/page';
 
-export type Section = 'title' | 'data' | 'step' | 'procedure' | 'block' | 'include';
-
-type Entry = OutlineEntry<Section>;
+type Section = 'title' | 'data' | 'step' | 'procedure' | 'block' | 'include';
 
 /** A card with all that belongs to it: its braces, its rows, or its body. */
 interface Extent {
@@ -18,16 +17,16 @@ interface Extent {
 }
 
 /** The title, data, steps, procedures and includes, inside their loops and conditions. */
-export function outlineOf(input: Input, file: string): Entry[] {
-  const top: Entry[] = [];
-  const opened: { readonly end: number; readonly children: Entry[] }[] = [];
+export function getOutline(input: Input, file: string): OutlineEntry[] {
+  const top: OutlineEntry[] = [];
+  const opened: { readonly end: number; readonly children: OutlineEntry[] }[] = [];
   for (const extent of extentsIn(input, file)) {
     const section = sectionOf(extent, input);
     if (!section) continue;
     const { card, first, last } = extent;
     const end = last.start + last.text.length;
     while ((opened.at(-1)?.end ?? Infinity) < end) opened.pop();
-    const children: Entry[] = [];
+    const children: OutlineEntry[] = [];
     const span = spanBetween(card.page, first.start, end);
     (opened.at(-1)?.children ?? top).push({ section, ...namesOf(card, section), span, children });
     opened.push({ end, children });
@@ -35,7 +34,7 @@ export function outlineOf(input: Input, file: string): Entry[] {
   return top;
 }
 
-export function foldsOf(input: Input, file: string): Fold[] {
+export function getFolds(input: Input, file: string): Fold[] {
   const cards = cardsIn(input, file);
   const ends = new Map<number, number>();
   for (const [index, card] of cards.entries()) {
@@ -99,7 +98,10 @@ function sectionOf({ card, first }: Extent, input: Input): Section | undefined {
   return isCall || isStep(card, first, input) ? 'step' : undefined;
 }
 
-function namesOf(card: Card, section: Section): Pick<Entry, 'label' | 'detail' | 'nameSpan'> {
+function namesOf(
+  card: Card,
+  section: Section,
+): Pick<OutlineEntry, 'label' | 'detail' | 'nameSpan'> {
   if (section === 'procedure') {
     const name = procedureName(card);
     return { label: shortened(name.text), detail: 'procedure', nameSpan: spanOf(name) };
@@ -118,14 +120,9 @@ function lastHiddenLine({ page, start }: Card): number {
 }
 
 function commentFolds(cards: readonly Card[]): Fold[] {
-  const folds: { line: number; endLine: number; isComment: true }[] = [];
-  for (const { kind, page, start } of cards) {
-    if (kind !== 'comment') continue;
-    const line = lineAt(page, start);
-    if (!lineOf(page, line).text.trimStart().startsWith('!')) continue;
-    const last = folds.at(-1);
-    if (last?.endLine === line - 1) last.endLine = line;
-    else folds.push({ line, endLine: line, isComment: true });
-  }
-  return folds;
+  const lines = cards.flatMap(({ kind, page, start }) => {
+    const line = kind === 'comment' ? lineAt(page, start) : undefined;
+    return line && lineOf(page, line).text.trimStart().startsWith('!') ? line : [];
+  });
+  return foldComments(lines);
 }

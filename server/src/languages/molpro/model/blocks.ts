@@ -1,8 +1,8 @@
 // Pairs braces, loops, conditions and procedures.
 import type { Fix } from '#common/finding';
-import { LimitExceeded, replacement } from '#server/languages/shared/report';
+import { LimitExceeded, replacement } from '#server/languages/shared/findings';
 import { lineBreakOf } from '#common/source';
-import type { Report } from '../findings';
+import type { MolproReporter } from '../findings';
 import { LIMITS, MOLPRO_LIMITS } from '../limits';
 import { wordSpan, type Card, type Kind } from '../syntax/card';
 import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/page';
@@ -27,7 +27,7 @@ const OPENING_KINDS: Readonly<Partial<Record<Kind, Kind>>> = {
 const CARDS_IN_TEXT = /;\s*(do|if|else|end ?do|end ?if|proc|endproc)\b|;[^;]*\{/i;
 
 /** Each family has its own stack, since nothing says that they must nest in each other. */
-export function pairBlocks(cards: readonly Card[], report: Report): Closers {
+export function pairBlocks(cards: readonly Card[], report: MolproReporter): Closers {
   const closers = new Map<Card, Card>();
   const hidesCards = cards.some(
     ({ kind, text }) => (kind === 'text' || kind === 'title') && CARDS_IN_TEXT.test(text),
@@ -41,7 +41,11 @@ export function pairBlocks(cards: readonly Card[], report: Report): Closers {
   return closers;
 }
 
-function pairBraces(cards: readonly Card[], closers: Map<Card, Card>, report?: Report): void {
+function pairBraces(
+  cards: readonly Card[],
+  closers: Map<Card, Card>,
+  report?: MolproReporter,
+): void {
   const opened: Card[] = [];
   for (const [index, card] of cards.entries()) {
     if (card.kind === 'open') push(opened, card);
@@ -66,7 +70,7 @@ function pairWords(
   cards: readonly Card[],
   family: readonly Kind[],
   closers: Map<Card, Card>,
-  report: Report | undefined,
+  report: MolproReporter | undefined,
 ): void {
   const opened: Card[] = [];
   const severity = family.includes('proc') ? 'warning' : 'error';
@@ -99,7 +103,11 @@ function pairWords(
   for (const card of opened) unclosed(card, last?.kind === 'end' ? last : undefined);
 }
 
-function checkLoopDepth(card: Card, opened: readonly Card[], report: Report | undefined): void {
+function checkLoopDepth(
+  card: Card,
+  opened: readonly Card[],
+  report: MolproReporter | undefined,
+): void {
   if (opened.filter(({ kind }) => kind === 'do').length !== MOLPRO_LIMITS.loopDepth + 1) return;
   report?.add('bad-loop', wordSpan(card), `Loops nest at most ${MOLPRO_LIMITS.loopDepth} deep.`);
 }

@@ -1,6 +1,6 @@
 import { lazy } from '#server/languages/shared/lazy';
 import type { Files, SourceFile } from '#common/source';
-import type { Report } from '../findings';
+import type { MolproReporter } from '../findings';
 import type { Card } from '../syntax/card';
 import { pairBlocks, type Closers } from './blocks';
 import { jobsIn, type Job } from './jobs';
@@ -18,7 +18,7 @@ export interface Input extends Reading {
   readonly jobs: readonly Job[];
 }
 
-export function buildInput(root: SourceFile, files: Files, report: Report): Input {
+export function buildInput(root: SourceFile, files: Files, report: MolproReporter): Input {
   const reading = readInput(root, files, report);
   const { cards } = reading;
   const closers = pairBlocks(cards, report);

@@ -1,8 +1,8 @@
 // Gives each `iotest` card the `!io_test` comments that belong to it.
-import { LimitExceeded } from '#server/languages/shared/report';
+import { LimitExceeded } from '#server/languages/shared/findings';
 import { grouped } from '#common/words';
 import { WHOLE_JOB } from '#common/plan/molpro';
-import type { Report } from '../findings';
+import type { MolproReporter } from '../findings';
 import { LIMITS } from '../limits';
 import { wordSpan, type Card } from '../syntax/card';
 import { lineAt, spanOf } from '../syntax/page';
@@ -22,7 +22,7 @@ export function isIoTest({ kind, word }: Card): boolean {
   return kind === 'command' && word === 'iotest';
 }
 
-export function jobsIn(cards: readonly Card[], report: Report): Job[] {
+export function jobsIn(cards: readonly Card[], report: MolproReporter): Job[] {
   const { tests, left } = groupComments(cards);
   if (tests.length === 0) return [wholeJob(left, report)];
   for (const comment of left) {
@@ -75,7 +75,7 @@ function isOnLineOf({ page, start, text }: Card, comment: Card): boolean {
   );
 }
 
-function wholeJob(comments: readonly Card[], report: Report): Job {
+function wholeJob(comments: readonly Card[], report: MolproReporter): Job {
   const given = readSettings(comments, report);
   for (const [key, item] of given.items) {
     if (SETTINGS[key].appliesToMolpro) continue;

@@ -1,25 +1,23 @@
 // Reads an input and the files that it names, within the limits.
 import { dirname, resolve } from 'node:path';
-import { LimitExceeded } from '#server/languages/shared/report';
+import type { Include } from '#server/languages/shared/analysis';
+import { LimitExceeded, checkByteOrderMark } from '#server/languages/shared/findings';
 import { isUnreadable, type Files, type SourceFile } from '#common/source';
 import { spanInLine, type Span } from '#common/span';
 import { grouped, shortened } from '#common/words';
-import type { Report } from '../findings';
+import type { MolproReporter } from '../findings';
 import { LIMITS, MOLPRO_LIMITS } from '../limits';
 import { asRow, fieldsOf, GEOMETRY_WORDS, wordSpan, type Card } from '../syntax/card';
 import { lineOf, pageOf, spanOf, type Page, type Stretch } from '../syntax/page';
 import { parse } from '../syntax/parse';
 
 /** A file that an `include` or `geometry` card names. */
-export interface Reference {
+export interface Reference extends Include {
   readonly card: Card;
   /** As it is spelled, without quotes. */
   readonly name: string;
-  readonly span: Span;
   /** Absent where a variable is part of the name. */
   readonly path: string | undefined;
-  readonly file: SourceFile | undefined;
-  /** The name in the input's own file that leads here. */
   readonly via: Span;
 }
 
@@ -40,7 +38,7 @@ const NOUNS = {
 
 const MARK = /[\n;{}[\]!'"\\:]|\r(?!\n)/g;
 
-export function readInput(root: SourceFile, files: Files, report: Report): Reading {
+export function readInput(root: SourceFile, files: Files, report: MolproReporter): Reading {
   const cards: Card[] = [];
   const pages = new Map<string, Page>();
   const references: Reference[] = [];
@@ -81,7 +79,7 @@ export function readInput(root: SourceFile, files: Files, report: Report): Readi
   return { cards, pages: [...pages.values()], references };
 }
 
-function checkedPage(source: SourceFile, report: Report, via: Span | undefined): Page {
+function checkedPage(source: SourceFile, report: MolproReporter, via: Span | undefined): Page {
   const page = pageOf(source);
   const isTooLong = (start: number, index: number): boolean =>
     (page.lineStarts[index + 1] ?? page.text.length) - start > LIMITS.lineLength;
@@ -90,12 +88,7 @@ function checkedPage(source: SourceFile, report: Report, via: Span | undefined):
     const message = `A line holds at most ${grouped(LIMITS.lineLength)} characters.`;
     throw new LimitExceeded(via ?? spanOf(lineOf(page, line)), message);
   }
-  if (source.encoding === 'utf-8-bom' || source.encoding === 'utf-16') {
-    const form =
-      source.encoding === 'utf-16' ? 'is saved as UTF-16' : 'begins with a byte-order mark';
-    const message = `The file ${form}, which Molpro is not known to read. Save it as plain UTF-8.`;
-    report.add('encoding', spanInLine(source.path, 1, 1, 2), message);
-  }
+  checkByteOrderMark(source, 'Molpro is not known to read', report);
   return page;
 }
 
@@ -117,7 +110,7 @@ interface Context {
   readonly files: Files;
   /** The files that are being read, outermost first. */
   readonly chain: readonly string[];
-  readonly report: Report;
+  readonly report: MolproReporter;
 }
 
 /** Molpro looks in the folder that it is started in, also for a name in an included file. */

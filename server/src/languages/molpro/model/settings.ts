@@ -1,8 +1,8 @@
 // Reads and checks the `!io_test` comments of one job.
 import { nearest } from '#common/nearest';
-import { MOST_FINDINGS, replacement } from '#server/languages/shared/report';
+import { MOST_FINDINGS, replacement } from '#server/languages/shared/findings';
 import { listed, shortened, suffixedSize } from '#common/words';
-import type { Report } from '../findings';
+import type { MolproReporter } from '../findings';
 import type { Card } from '../syntax/card';
 import { spanOf } from '../syntax/page';
 import { itemsOf, type Item } from '../syntax/settings';
@@ -32,7 +32,7 @@ interface Fault {
   readonly better?: string | undefined;
 }
 
-export function readSettings(comments: readonly Card[], report: Report): GivenSettings {
+export function readSettings(comments: readonly Card[], report: MolproReporter): GivenSettings {
   const items = new Map<SettingKey, Item>();
   const faults: Fault[] = [];
   for (const item of comments.flatMap(itemsOf)) {

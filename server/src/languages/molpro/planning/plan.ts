@@ -4,9 +4,9 @@ import type { SourceFile } from '#common/source';
 import { spanInLine, type Span } from '#common/span';
 import { fingerprint } from '#common/plan/fingerprint';
 import { IO_TESTS, type Card as PlannedCard, type MolproInput } from '#common/plan/molpro';
-import type { Obstacle, Place, Plan, Planning, Run, Settings, Write } from '#common/plan/plan';
+import type { Place, Plan, Planning, Run, Settings, Write } from '#common/plan/plan';
 import { findSecrets, hideInCommand } from '#common/plan/secrets';
-import type { Analysis } from '../analyse';
+import { listObstacles, type Analysis } from '#server/languages/shared/analysis';
 import type { Input } from '../model/input';
 import type { Job } from '../model/jobs';
 import { isStep } from '../model/steps';
@@ -17,11 +17,8 @@ import { digestOf } from './digest';
 
 const NO_CARDS: ReadonlySet<Kind> = new Set(['comment', 'open', 'close', 'row']);
 
-/** Switching a finding off does not make an error or a faulty setting runnable. */
-export function planOf({ root, input, findings }: Analysis): Planning {
-  const obstacles: Obstacle[] = findings
-    .filter(({ code, severity }) => severity === 'error' || code === 'bad-io-setting')
-    .map(({ code, message, span }) => ({ code, message, span }));
+export function buildPlan({ root, model: input, findings }: Analysis<Input>): Planning {
+  const obstacles = listObstacles(findings, ({ code }) => code === 'bad-io-setting');
   const fault = input?.jobs.find(({ firstFault }) => firstFault)?.firstFault;
   if (fault && obstacles.length === 0) {
     obstacles.push({ code: 'bad-io-setting', message: fault.message, span: spanOf(fault.item) });

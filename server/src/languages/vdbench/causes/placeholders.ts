@@ -1,10 +1,10 @@
 // A profile may be a template for Jinja or Ansible that nothing has filled in yet.
 import type { Finding } from '#common/finding';
 import { groupedBy } from '#common/lists';
-import { MOST_FINDINGS } from '#server/languages/shared/report';
+import { MOST_FINDINGS, FindingCollector } from '#server/languages/shared/findings';
 import type { Span } from '#common/span';
 import { shortened } from '#common/words';
-import { Report } from '../report';
+import { FINDINGS } from '../findings';
 import { isBlank } from '../syntax/blanks';
 import { partOfLine, type Line } from '../syntax/line';
 import type { Text } from '../syntax/lines';
@@ -51,7 +51,7 @@ export function blamePlaceholders(written: CheckedText, recheck: Recheck): Findi
   const isRefused = written.findings.some(
     (finding) => mayRefuse(finding) && !remaining.has(findingKey(finding)),
   );
-  const report = new Report();
+  const report = new FindingCollector(FINDINGS);
   for (const { text: typed, span } of placeholders) {
     const message = `${shortened(typed)} is an unfilled placeholder of a template. Fill in the template first, or use a variable such as $name.`;
     report.add('unfilled-placeholder', span, message, isRefused ? { severity: 'error' } : {});

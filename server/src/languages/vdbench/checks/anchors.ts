@@ -1,13 +1,13 @@
 // The only checks that look at the disk. They hold for a run on this machine.
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { shortened } from '#common/words';
+import type { Reporter } from '../findings';
 import { pathOf } from '../model/copies';
 import { label, placeOf, valueOf, type Definition } from '../model/definition';
 import { isLocal } from '../model/hosts';
 import { formatOf, type Job } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { operationsOf } from '../model/storage';
-import type { Report } from '../report';
 import { insertAbove } from './edits';
 
 interface FirstUse {
@@ -20,7 +20,7 @@ interface FirstUse {
 const MOST_ANCHORS = 16;
 const MOST_JOBS = 200;
 
-export function checkAnchorsOnDisk(profile: Profile, report: Report): void {
+export function checkAnchorsOnDisk(profile: Profile, report: Reporter): void {
   if (profile.kind !== 'file' || !profile.catalogs.hd.members.every(isLocal)) return;
   for (const [anchor, use] of firstUses(profile)) {
     const isForeign = /^[a-z]:|\\|[$!]/i.test(anchor) && !isAbsolute(anchor);
@@ -44,7 +44,7 @@ function firstUses({ jobs }: Profile): Map<string, FirstUse> {
   return uses;
 }
 
-function checkParent(parent: string, fsd: Definition, profile: Profile, report: Report): void {
+function checkParent(parent: string, fsd: Definition, profile: Profile, report: Reporter): void {
   const { general, definitions, surroundings } = profile;
   if (valueOf(general, 'create_anchors') === true || surroundings.files.exists(parent)) return;
   const edit = definitions[0] && insertAbove(profile, definitions[0], ['create_anchors=yes']);
@@ -57,7 +57,7 @@ function checkFormatted(
   path: string,
   { job, fwd, fsd }: FirstUse,
   { surroundings }: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   const operations = operationsOf(job, fwd);
   const creates = operations.some((name) => /^(write|create|mkdir)$/.test(name));

@@ -1,4 +1,5 @@
 import { grouped, sizeText } from '#common/words';
+import type { Reporter } from '../findings';
 import {
   itemSpan,
   label,
@@ -12,7 +13,6 @@ import {
 import { loopNamed, numbersFor, type Job } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { areaItem, transferSizes } from '../model/storage';
-import type { Report } from '../report';
 
 interface Pair {
   readonly wd: Definition;
@@ -22,7 +22,7 @@ interface Pair {
 const MEBIBYTE = 1024 * 1024;
 
 /** Whether the part of an sd that a workload uses exists, and has room for its transfers. */
-export function checkArea(job: Job, pair: Pair, profile: Profile, report: Report): void {
+export function checkArea(job: Job, pair: Pair, profile: Profile, report: Reporter): void {
   const { wd, sd } = pair;
   const area = areaItem(wd, sd);
   const bounds = area ? numbersIn(area.value) : undefined;

@@ -1,13 +1,13 @@
+import type { Reporter } from '../findings';
 import { pathOf } from '../model/copies';
 import { itemSpan, label, placeOf, written, type Definition, type Item } from '../model/definition';
 import { skipsOwnRuns } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { flagsItem, isDirect, operationsOf } from '../model/storage';
-import type { Report } from '../report';
 import { appendItem } from './edits';
 
 /** Advice for storage that some run reads or writes through the page cache. */
-export function checkCaching(profile: Profile, report: Report): void {
+export function checkCaching(profile: Profile, report: Reporter): void {
   const advised = new Set<Definition>();
   for (const job of profile.jobs) {
     if (!job.isSound || (profile.kind === 'file' && skipsOwnRuns(job.rd))) continue;
@@ -27,7 +27,7 @@ export function checkCaching(profile: Profile, report: Report): void {
   }
 }
 
-function advise(storage: Definition, flags: Item | undefined, report: Report): void {
+function advise(storage: Definition, flags: Item | undefined, report: Reporter): void {
   const isDevice = storage.section === 'sd' && pathOf(storage).startsWith('/dev/');
   const fix = flags ? undefined : appendItem(storage, 'openflags=o_direct');
   const span = flags ? itemSpan(flags) : placeOf(storage);

@@ -1,12 +1,12 @@
 // Vdbench names its report files after hosts, storage and workloads, and stops at a second use.
+import type { Reporter } from '../findings';
 import { firstItem, label, setting, valueSpan, type Definition } from '../model/definition';
 import { STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
 import type { Profile } from '../model/profile';
-import type { Report } from '../report';
 
 const OWN_REPORTS = ['summary', 'totals', 'logfile', 'status', 'stdout', 'histogram', 'skew'];
 
-export function checkClashes(profile: Profile, report: Report): void {
+export function checkClashes(profile: Profile, report: Reporter): void {
   const { kind, catalogs } = profile;
   const storage = catalogs[STORAGE_KEY[kind]];
   const workloads = catalogs[WORKLOAD_KEY[kind]];

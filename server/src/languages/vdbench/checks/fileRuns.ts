@@ -1,5 +1,7 @@
 import { counted, grouped, sizeText } from '#common/words';
 import { fileCount } from '#common/plan/tree';
+import { replacement } from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
 import { SECTOR } from '../keywords/types/raw';
 import { pathOf } from '../model/copies';
 import {
@@ -26,14 +28,13 @@ import {
   sizesIn,
   transferSizes,
 } from '../model/storage';
-import { replacement, type Report } from '../report';
 import { LATEST } from '#common/configuration/vdbenchVersions';
 import { appendItem } from './edits';
 import { reportConflict } from './general';
 import { reportUnknownNames } from './references';
 import { checkTreeInJob, extremeShape } from './trees';
 
-export function checkFileRuns(profile: Profile, report: Report): void {
+export function checkFileRuns(profile: Profile, report: Reporter): void {
   if (profile.kind !== 'file') return;
   for (const fwd of profile.catalogs.fwd.members) {
     if (!fwd.isDamaged) checkFwd(fwd, profile, report);
@@ -58,7 +59,7 @@ export function checkFileRuns(profile: Profile, report: Report): void {
 function checkFwd(
   fwd: Definition,
   { catalogs, validation, surroundings }: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   const access = wordsIn(valueOf(fwd, 'fileio'));
   const selection = allWords(fwd, 'fileselect');
@@ -90,7 +91,7 @@ function checkFwd(
   if (crowded) reportConflict(setting(fwd, 'skew'), setting(crowded, 'jvms'), report);
 }
 
-function checkRd({ rd }: Job, report: Report): void {
+function checkRd({ rd }: Job, report: Reporter): void {
   reportConflict(setting(rd, 'foroperation'), setting(rd, 'operations'), report);
   if (setting(rd, 'fwd')) return;
   const message =
@@ -102,7 +103,7 @@ function checkRd({ rd }: Job, report: Report): void {
 function checkAnchors(
   { rd, workloads }: Job,
   mustUse: readonly Definition[],
-  report: Report,
+  report: Reporter,
 ): void {
   const byAnchor = new Map<string, Definition>();
   for (const fsd of new Set(workloads.flatMap(({ targets }) => targets.members))) {
@@ -119,7 +120,7 @@ function checkAnchors(
   }
 }
 
-function checkReadShare({ rd }: Job, fwd: Definition, report: Report): void {
+function checkReadShare({ rd }: Job, fwd: Definition, report: Reporter): void {
   const share = setting(fwd, 'rdpct');
   if (!share || Number(share.value) < 0) return;
   const operations = wordsIn(valueOf(rd, 'operations'));
@@ -143,7 +144,7 @@ function checkThreads(
   job: Job,
   { definition: fwd, targets }: Workload,
   { general, catalogs }: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   const hosts = hostsFor(catalogs.hd.members, fwd).length;
   const parts =
@@ -170,7 +171,7 @@ function checkThreads(
 function checkTarget(
   { definition: fwd, targets }: Workload,
   profile: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   const reference = setting(fwd, 'target');
   if (!reference || !/^(copy|move)$/.test(String(valueOf(fwd, 'operation')))) return;
@@ -193,7 +194,7 @@ function checkSizes(
   job: Job,
   { fwd, fsd }: { fwd: Definition; fsd: Definition },
   { validation }: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   const transfers = transferSizes(job, fwd);
   const loop = loopNamed(job, 'sizes');

@@ -1,4 +1,6 @@
 import { grouped } from '#common/words';
+import { replacement } from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
 import {
   allWords,
   itemSpan,
@@ -13,14 +15,13 @@ import {
 import { formatOf, skipsOwnRuns, type Job } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { RATE_LIST } from '../model/reading';
-import { replacement, type Report } from '../report';
 import { reportConflict } from './general';
 
 /** A loop over one of these needs a new tree for each value. */
 const SHAPING_LOOPS = new Set(['depth', 'width', 'files', 'sizes', 'totalsize']);
 
 /** What an rd's `format=` asks for. */
-export function checkFormats({ kind, jobs, general }: Profile, report: Report): void {
+export function checkFormats({ kind, jobs, general }: Profile, report: Reporter): void {
   const recovery = general.items.find(
     ({ key, value }) => key === 'journal' && wordsIn(value).includes('recover'),
   );
@@ -43,7 +44,7 @@ function lacksLoopForOnce({ rd, loops }: Job, kind: Profile['kind']): boolean {
   return !hasLoop && allWords(rd, 'format').includes('once');
 }
 
-function checkFormat(job: Job, item: Item, report: Report): void {
+function checkFormat(job: Job, item: Item, report: Reporter): void {
   const format = formatOf(job.rd);
   const fsds = job.workloads.flatMap(({ targets }) => targets.sorts);
   const shared = fsds.find((fsd) => valueOf(fsd, 'shared') === true);
@@ -58,7 +59,7 @@ function checkFormat(job: Job, item: Item, report: Report): void {
 }
 
 /** An rd with a time of its own was evidently meant to measure. */
-function checkSkipped({ rd }: Job, item: Item, report: Report): void {
+function checkSkipped({ rd }: Job, item: Item, report: Reporter): void {
   const format = formatOf(rd);
   const time = ownSetting(rd, 'elapsed') ?? ownSetting(rd, 'warmup');
   if (!time || format.has('limited')) return;
@@ -67,7 +68,7 @@ function checkSkipped({ rd }: Job, item: Item, report: Report): void {
   report.add('run-skipped', itemSpan(item), message);
 }
 
-function checkRepeated({ loops }: Job, item: Item, report: Report): void {
+function checkRepeated({ loops }: Job, item: Item, report: Reporter): void {
   const runs = loops.reduce((product, loop) => product * loop.values.length, 1);
   if (runs === 1 || loops.some(({ name }) => SHAPING_LOOPS.has(name))) return;
   const message = `The tree is deleted and built again before each of the ${grouped(runs)} runs.`;

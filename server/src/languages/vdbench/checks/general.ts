@@ -1,5 +1,6 @@
 import { resolve, dirname } from 'node:path';
 import { shortened } from '#common/words';
+import type { Reporter } from '../findings';
 import {
   itemSpan,
   numberOf,
@@ -10,7 +11,6 @@ import {
   type Item,
 } from '../model/definition';
 import type { Profile } from '../model/profile';
-import type { Report } from '../report';
 
 /** The keys that cannot be used with data validation, and with concatenation, by section. */
 const NOT_WITH_VALIDATION: Partial<Record<string, readonly string[]>> = {
@@ -24,7 +24,7 @@ const NOT_WITH_CONCATENATION: Partial<Record<string, readonly string[]>> = {
 };
 
 /** The general parameters, and what they rule out in the definitions. */
-export function checkGeneral(profile: Profile, report: Report): void {
+export function checkGeneral(profile: Profile, report: Reporter): void {
   const { general, validation, dedup } = profile;
   const concatenation = concatenationOf(profile);
   if (validation) checkExclusions(profile, validation, NOT_WITH_VALIDATION, report);
@@ -63,7 +63,7 @@ export function concatenationOf({ general }: Profile): Item | undefined {
 export function reportConflict(
   item: Item | undefined,
   other: Item | undefined,
-  report: Report,
+  report: Reporter,
 ): void {
   if (item?.value === undefined || !other) return;
   const message = `Vdbench refuses ${item.syntax.keyword}= together with ${other.syntax.keyword}=${shortened(other.syntax.text)}.`;
@@ -74,7 +74,7 @@ function checkExclusions(
   { general, definitions }: Profile,
   cause: Item,
   excluded: Partial<Record<string, readonly string[]>>,
-  report: Report,
+  report: Reporter,
 ): void {
   for (const { section, items } of [general, ...definitions]) {
     for (const item of items) {
@@ -83,7 +83,7 @@ function checkExclusions(
   }
 }
 
-function checkWdThreads({ sections, general }: Profile, report: Report): void {
+function checkWdThreads({ sections, general }: Profile, report: Reporter): void {
   if (general.isDamaged) return;
   for (const definition of sections.wd) {
     const threads = setting(definition, 'threads');
@@ -93,7 +93,7 @@ function checkWdThreads({ sections, general }: Profile, report: Report): void {
   }
 }
 
-function checkDedup({ general }: Profile, dedup: Item, report: Report): void {
+function checkDedup({ general }: Profile, dedup: Item, report: Reporter): void {
   if (general.isDamaged || dedup.value === undefined) return;
   const isGeneral = general.items.includes(dedup);
   const lacksRatio = isGeneral && !setting(general, 'dedupratio');
@@ -104,7 +104,7 @@ function checkDedup({ general }: Profile, dedup: Item, report: Report): void {
 }
 
 /** Vdbench opens a trace while it reads the profile. */
-function checkTraces({ sections, isReplay, root, surroundings }: Profile, report: Report): void {
+function checkTraces({ sections, isReplay, root, surroundings }: Profile, report: Reporter): void {
   if (!isReplay) return;
   for (const replay of new Set(sections.rd.map((rd) => setting(rd, 'replay')))) {
     const [trace] = wordsIn(replay?.value);
@@ -117,7 +117,7 @@ function checkTraces({ sections, isReplay, root, surroundings }: Profile, report
   }
 }
 
-function checkJavaClass(item: Item | undefined, report: Report): void {
+function checkJavaClass(item: Item | undefined, report: Reporter): void {
   if (!item) return;
   const [name] = wordsIn(item.value);
   if (name === undefined || name.startsWith('Vdb.')) return;

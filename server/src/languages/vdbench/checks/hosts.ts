@@ -1,3 +1,4 @@
+import type { Reporter } from '../findings';
 import { matches } from '../model/catalog';
 import {
   allSettings,
@@ -14,10 +15,9 @@ import type { Definition, Item } from '../model/definition';
 import { hostsFor, hostsNamed } from '../model/hosts';
 import type { Job } from '../model/jobs';
 import type { Profile } from '../model/profile';
-import type { Report } from '../report';
 import { reportUnknownNames } from './references';
 
-export function checkHosts(profile: Profile, report: Report): void {
+export function checkHosts(profile: Profile, report: Reporter): void {
   checkLuns(profile, report);
   if (profile.isIncomplete) return;
   checkHostReferences(profile, report);
@@ -39,7 +39,7 @@ export function checkHosts(profile: Profile, report: Report): void {
 }
 
 /** Hosts and luns pair up in order. A template's hosts are handed to the next sd as its own. */
-function checkLuns({ sections }: Profile, report: Report): void {
+function checkLuns({ sections }: Profile, report: Reporter): void {
   let handedOn = 0;
   for (const sd of sections.sd) {
     let luns = 0;
@@ -65,7 +65,7 @@ function checkLuns({ sections }: Profile, report: Report): void {
   }
 }
 
-function checkHostReferences(profile: Profile, report: Report): void {
+function checkHostReferences(profile: Profile, report: Reporter): void {
   const { catalogs, definitions, jobs } = profile;
   const hosts = catalogs.hd.members;
   if (jobs.length === 0 && !definitions.some(({ section }) => section === 'hd')) return;
@@ -104,7 +104,7 @@ function unknownHosts(
   return hostsNamed(hosts, { ...reference, value: first }, section).length === 0 ? first : [];
 }
 
-function checkMounts({ catalogs, sections }: Profile, report: Report): void {
+function checkMounts({ catalogs, sections }: Profile, report: Reporter): void {
   if (catalogs.hd.members.some((host) => host.isDamaged || setting(host, 'mount'))) return;
   for (const definition of sections.rd) {
     const mount = setting(definition, 'mount');
@@ -121,7 +121,7 @@ function checkSpread(
   { workloads }: Job,
   { kind, catalogs }: Profile,
   busy: Set<Definition>,
-  report: Report,
+  report: Reporter,
 ): void {
   const hosts = catalogs.hd.members;
   for (const { definition, targets } of workloads) {
@@ -142,7 +142,7 @@ function checkSpread(
   }
 }
 
-function checkSkewedHosts({ rd, workloads }: Job, report: Report): void {
+function checkSkewedHosts({ rd, workloads }: Job, report: Reporter): void {
   const fwds = workloads.map(({ definition }) => definition);
   const lists = new Set(fwds.map((fwd) => wordsIn(setting(fwd, 'host')?.value).join()));
   if (lists.size === 1 || !fwds.some((fwd) => numberOf(fwd, 'skew'))) return;

@@ -1,5 +1,5 @@
+import type { Reporter } from '../findings';
 import type { Profile } from '../model/profile';
-import type { Report } from '../report';
 import { checkAnchorsOnDisk } from './anchors';
 import { checkCaching } from './caching';
 import { checkClashes } from './clashes';
@@ -16,7 +16,7 @@ import { checkTemplates } from './templates';
 import { checkHasRun, checkPdm, checkVariables } from './text';
 import { checkTrees } from './trees';
 
-export const CHECKS: readonly ((profile: Profile, report: Report) => void)[] = [
+export const CHECKS: readonly ((profile: Profile, report: Reporter) => void)[] = [
   checkItems,
   checkVariables,
   checkPdm,

@@ -1,3 +1,5 @@
+import { replacement } from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
 import type { Section } from '../keywords/keyword';
 import { isKind } from '../keywords/table';
 import {
@@ -14,7 +16,6 @@ import {
 import { STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { flagsItem } from '../model/storage';
-import { replacement, type Report } from '../report';
 import { reportProblem } from '../syntax/stream';
 import { removeItem } from './edits';
 import { reportUnknownKeyword } from './unknownKeyword';
@@ -28,7 +29,7 @@ const DECEPTIVE_KEYS: Partial<Record<Section, string>> = {
 };
 
 /** Reports what is wrong with each item by itself, or beside the others of its definition. */
-export function checkItems(profile: Profile, report: Report): void {
+export function checkItems(profile: Profile, report: Reporter): void {
   for (const statement of profile.statements) {
     if (statement.syntax.problems.length === 0) continue;
     for (const problem of statement.syntax.problems) reportProblem(report, statement, problem);
@@ -47,7 +48,7 @@ function checkDefinition(
   definition: Definition,
   profile: Profile,
   isInUse: (item: Item) => boolean,
-  report: Report,
+  report: Reporter,
 ): void {
   const { head, items } = definition;
   if (head && head.problems.length > 0) reportProblems(head, isInUse, report);
@@ -66,7 +67,7 @@ function hasDeceptiveItem(definition: Definition): boolean {
   return key !== undefined && ownSetting(definition, key) !== undefined;
 }
 
-function reportProblems(item: Item, isInUse: (item: Item) => boolean, report: Report): void {
+function reportProblems(item: Item, isInUse: (item: Item) => boolean, report: Reporter): void {
   for (const problem of item.problems) {
     const severity = problem.isLatent && !isInUse(item) ? 'warning' : problem.severity;
     reportProblem(report, item.statement, { ...problem, severity });
@@ -91,7 +92,7 @@ function latentItemsInUse({ kind, sections, catalogs, jobs }: Profile): Set<Item
   return used;
 }
 
-function checkRepeats({ items }: Definition, report: Report): void {
+function checkRepeats({ items }: Definition, report: Reporter): void {
   // Comparing in place is faster than a map for the handful of items that most definitions have.
   const seen = items.length > 12 ? new Map<string, Item>() : undefined;
   for (let index = 0; index < items.length; index++) {
@@ -110,7 +111,7 @@ function previousWithKey(items: readonly Item[], index: number, key: string): It
   return undefined;
 }
 
-function reportRepeat(earlier: Item, item: Item, report: Report): void {
+function reportRepeat(earlier: Item, item: Item, report: Reporter): void {
   const name = item.keyword?.name ?? '';
   const listAdvice = item.keyword?.type.refersTo ? ` To name several, write ${name}=(a,b).` : '';
   if (item.keyword?.repeats === 'fail') {
@@ -126,7 +127,7 @@ function reportRepeat(earlier: Item, item: Item, report: Report): void {
 }
 
 /** Items that Vdbench reads as something other than they seem. */
-function checkAppearance(definition: Definition, item: Item, report: Report): void {
+function checkAppearance(definition: Definition, item: Item, report: Reporter): void {
   const { key, syntax } = item;
   if (item.value === undefined || report.isFull('warning')) return;
   if (key === 'fileselect' && 'file'.startsWith(syntax.keyword) && !syntax.isList) {

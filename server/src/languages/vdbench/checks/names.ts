@@ -1,4 +1,6 @@
 import { shortened } from '#common/words';
+import { replacement } from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
 import { SECTIONS } from '../keywords/keyword';
 import { KINDS } from '../keywords/table';
 import { OPERATIONS } from '../keywords/types/file';
@@ -16,10 +18,9 @@ import {
 } from '../model/definition';
 import { numbered } from '../model/numbering';
 import type { Profile } from '../model/profile';
-import { replacement, type Report } from '../report';
 import { moveAbove } from './edits';
 
-export function checkNames(profile: Profile, report: Report): void {
+export function checkNames(profile: Profile, report: Reporter): void {
   for (const definition of profile.definitions) {
     if (definition.isMisplaced) reportMisplaced(profile, definition, report);
     if (definition.isTemplate || definition.head?.value === undefined) continue;
@@ -29,7 +30,7 @@ export function checkNames(profile: Profile, report: Report): void {
   for (const kind of KINDS) checkDuplicates(profile.catalogs[kind], report);
 }
 
-function reportMisplaced(profile: Profile, definition: Definition, report: Report): void {
+function reportMisplaced(profile: Profile, definition: Definition, report: Reporter): void {
   if (report.isFull('error')) return;
   const order = SECTIONS.indexOf(definition.section);
   const later = profile.definitions.find(({ section }) => SECTIONS.indexOf(section) > order);
@@ -40,7 +41,7 @@ function reportMisplaced(profile: Profile, definition: Definition, report: Repor
   report.add('misplaced-definition', itemSpan(firstItem(definition)), message, { fix });
 }
 
-function checkName(profile: Profile, definition: Definition, report: Report): void {
+function checkName(profile: Profile, definition: Definition, report: Reporter): void {
   const { section, name } = definition;
   const head = firstItem(definition);
   const lower = name.toLowerCase();
@@ -58,7 +59,7 @@ function checkName(profile: Profile, definition: Definition, report: Report): vo
   }
 }
 
-function checkCount(definition: Definition, report: Report): void {
+function checkCount(definition: Definition, report: Reporter): void {
   const { section, name } = definition;
   const count = setting(definition, 'count');
   if (count?.value === undefined || (section !== 'sd' && section !== 'fsd')) return;
@@ -86,7 +87,7 @@ function looksLikeLastNumber(first: number, second: number): boolean {
   return first > 1 && second > first && (second % (first - 1) === 0 || second < 2 * first);
 }
 
-function checkDuplicates(catalog: Catalog, report: Report): void {
+function checkDuplicates(catalog: Catalog, report: Reporter): void {
   const section = catalog.members[0]?.section;
   const ignoresCase = section === 'hd' || section === 'fsd' || section === 'fwd';
   if (!ignoresCase && !catalog.hasDuplicates) return;

@@ -1,4 +1,5 @@
 import { grouped, sizeText } from '#common/words';
+import type { Reporter } from '../findings';
 import { SECTOR } from '../keywords/types/raw';
 import { VDBENCH_LIMITS } from '../limits';
 import {
@@ -15,12 +16,11 @@ import type { Definition, Item } from '../model/definition';
 import { loopNamed, numbersFor, type Job, type Workload } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { transferSizes, writesRaw } from '../model/storage';
-import type { Report } from '../report';
 import { LATEST } from '#common/configuration/vdbenchVersions';
 import { checkArea } from './area';
 import { concatenationOf, reportConflict } from './general';
 
-export function checkRawRuns(profile: Profile, report: Report): void {
+export function checkRawRuns(profile: Profile, report: Reporter): void {
   if (profile.kind !== 'raw') return;
   for (const wd of profile.catalogs.wd.members) {
     if (numberOf(wd, 'iorate') && numberOf(wd, 'skew')) {
@@ -44,7 +44,7 @@ export function checkRawRuns(profile: Profile, report: Report): void {
   if (profile.validation) checkValidatedSizes(jobs, report);
 }
 
-function checkSizeLoop(job: Job, report: Report): void {
+function checkSizeLoop(job: Job, report: Reporter): void {
   const loop = loopNamed(job, 'xfersize');
   if (!loop) return;
   const odd = numbersIn(loop.values).find((size) => size % SECTOR !== 0 || size <= 0);
@@ -60,7 +60,7 @@ function checkSizeLoop(job: Job, report: Report): void {
   );
 }
 
-function checkPriorities({ rd, workloads }: Job, report: Report): void {
+function checkPriorities({ rd, workloads }: Job, report: Reporter): void {
   if (!workloads.some(asksForPriority)) return;
   const wds = workloads.map(({ definition }) => definition);
   const rank = (wd: Definition): number => numberOf(wd, 'priority') ?? Infinity;
@@ -91,7 +91,7 @@ function asksForPriority({ definition }: Workload): boolean {
   return Boolean(setting(definition, 'priority') ?? setting(definition, 'iorate')?.value);
 }
 
-function checkStride(wd: Definition, { surroundings }: Profile, report: Report): void {
+function checkStride(wd: Definition, { surroundings }: Profile, report: Reporter): void {
   const stride = setting(wd, 'stride');
   if (!stride || surroundings.version !== LATEST) return;
   const [seekShare = 100] = numbersIn(valueOf(wd, 'seekpct'));
@@ -102,7 +102,7 @@ function checkStorage(
   job: Job,
   { definition: wd, targets }: Workload,
   profile: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   const xfersize = valueOf(wd, 'xfersize');
   const step =
@@ -132,7 +132,7 @@ function isTooManyThreads(threads: number): boolean {
   return threads > VDBENCH_LIMITS.threadsPerSd;
 }
 
-function checkStreams(job: Job, wd: Definition, sd: Definition, report: Report): void {
+function checkStreams(job: Job, wd: Definition, sd: Definition, report: Reporter): void {
   const streams = setting(wd, 'streams');
   if (!streams) return;
   const count = Number(streams.value);
@@ -152,7 +152,7 @@ function checkUsesAll(
   { rd, workloads, split }: Job,
   dedup: Item,
   { catalogs }: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   const all = catalogs.sd.members;
   const used = new Set(workloads.flatMap(({ targets }) => targets.members));
@@ -165,7 +165,7 @@ function checkUsesAll(
 function checkConcatenation(
   { jobs, catalogs }: Profile,
   concatenation: Item,
-  report: Report,
+  report: Reporter,
 ): void {
   const threadless = catalogs.wd.members.find((wd) => !numberOf(wd, 'threads'));
   const job = jobs.find((entry) => !loopNamed(entry, 'threads'));
@@ -183,7 +183,7 @@ function checkConcatenation(
 }
 
 /** Validation works in blocks of an sd's smallest transfer, so all others must be multiples. */
-function checkValidatedSizes(jobs: readonly Job[], report: Report): void {
+function checkValidatedSizes(jobs: readonly Job[], report: Reporter): void {
   const uses = jobs.flatMap((job) =>
     job.workloads.flatMap(({ definition, targets }) => {
       const sizes = transferSizes(job, definition);

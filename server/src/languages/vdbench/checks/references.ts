@@ -1,6 +1,8 @@
 import type { Fix, Severity } from '#common/finding';
 import type { Span } from '#common/span';
 import { listed, shortened } from '#common/words';
+import { replacement } from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
 import { SECTIONS, type Kind } from '../keywords/keyword';
 import type { Selection } from '../model/catalog';
 import {
@@ -15,13 +17,12 @@ import {
 import type { Definition, Item } from '../model/definition';
 import { STORAGE_KEY, WORKLOAD_KEY, type Job, type Workload } from '../model/jobs';
 import { isSpecial, type Profile } from '../model/profile';
-import { replacement, type Report } from '../report';
 import { isLiteral, spanOf } from '../syntax/stream';
 import { insertAbove } from './edits';
 import { findNearName } from './nearName';
 
 /** Vdbench follows only the references that a run uses. The others get a warning. */
-export function checkReferences(profile: Profile, report: Report): void {
+export function checkReferences(profile: Profile, report: Reporter): void {
   const { kind, catalogs, jobs } = profile;
   if (jobs.length === 0 || profile.isIncomplete) return;
   const followed = new Set<Item | undefined>();
@@ -48,7 +49,7 @@ export function checkReferences(profile: Profile, report: Report): void {
   }
 }
 
-export function checkUnused(profile: Profile, report: Report): void {
+export function checkUnused(profile: Profile, report: Reporter): void {
   const { kind, catalogs, jobs } = profile;
   if (jobs.length === 0 || !jobs.every((job) => job.isSound)) return;
   const used = new Set<Definition>();
@@ -84,7 +85,7 @@ export function reportUnknownNames(
   { reference, kind, names }: { reference: Item; kind: Kind; names: readonly string[] },
   severity: Severity,
   profile: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   const name = names[0];
   if (name === undefined || report.isFull(severity)) return;
@@ -115,7 +116,7 @@ function workloadsOf(jobs: readonly Job[]): Workload[] {
 function checkWorkloadsOf(
   { rd, selection, workloads }: Job,
   profile: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   const kind = WORKLOAD_KEY[profile.kind];
   const reference = setting(rd, kind);
@@ -145,7 +146,7 @@ function checkTargets(
   targets: Selection,
   severity: Severity,
   profile: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   const kind = STORAGE_KEY[profile.kind];
   reportUnknownNames({ reference, kind, names: targets.unknown }, severity, profile, report);
@@ -155,7 +156,7 @@ function checkTargets(
   }
 }
 
-function reportNoSd(wd: Definition, { rd }: Job, report: Report): void {
+function reportNoSd(wd: Definition, { rd }: Job, report: Reporter): void {
   report.add(
     'missing-keyword',
     placeOf(wd),

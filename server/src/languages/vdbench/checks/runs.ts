@@ -1,5 +1,7 @@
 // What holds for raw and file system runs alike.
 import { durationText, grouped } from '#common/words';
+import { replacement } from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
 import { LIMITS } from '../limits';
 import {
   itemSpan,
@@ -19,11 +21,10 @@ import type { Profile } from '../model/profile';
 import { RATE_LIST } from '../model/reading';
 import { runCount } from '../model/runCount';
 import { skewsOf } from '../model/storage';
-import { replacement, type Report } from '../report';
 import { LATEST } from '#common/configuration/vdbenchVersions';
 import { appendItem, removeItem } from './edits';
 
-export function checkRuns(profile: Profile, report: Report): void {
+export function checkRuns(profile: Profile, report: Reporter): void {
   for (const rd of profile.sections.rd) checkKind(rd, profile, report);
   let runs = 0;
   for (const job of profile.jobs) {
@@ -44,7 +45,7 @@ export function checkRuns(profile: Profile, report: Report): void {
 function checkKind(
   rd: Definition,
   { kind, surroundings, isIncomplete, catalogs }: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   // A file of rds alone does not show which kind of profile includes it.
   if (isIncomplete || (kind === 'raw' && catalogs.sd.members.length === 0)) return;
@@ -72,7 +73,7 @@ function checkKind(
   }
 }
 
-function checkTimes(rd: Definition, { isReplay }: Profile, report: Report): void {
+function checkTimes(rd: Definition, { isReplay }: Profile, report: Reporter): void {
   const hasNoLimit = isReplay && !setting(rd, 'elapsed');
   const elapsed = numberOf(rd, 'elapsed') ?? 0;
   const warmup = numberOf(rd, 'warmup') ?? 0;
@@ -89,7 +90,7 @@ function checkTimes(rd: Definition, { isReplay }: Profile, report: Report): void
   }
 }
 
-function reportTiming(rd: Definition, key: string, rule: string, report: Report): void {
+function reportTiming(rd: Definition, key: string, rule: string, report: Reporter): void {
   const stated = (name: string, seconds: number | undefined): string =>
     `${name}=${seconds}${setting(rd, name) ? '' : ' (the default)'}`;
   const time = stated(key, numberOf(rd, key));
@@ -97,7 +98,7 @@ function reportTiming(rd: Definition, key: string, rule: string, report: Report)
   report.add('bad-timing', placeOf(rd, key, 'interval'), message);
 }
 
-function checkRate(rd: Definition, { kind, isReplay }: Profile, report: Report): void {
+function checkRate(rd: Definition, { kind, isReplay }: Profile, report: Reporter): void {
   const key = RATE_KEY[kind];
   const single = setting(rd, key);
   const list = setting(rd, RATE_LIST);
@@ -119,7 +120,7 @@ function checkRate(rd: Definition, { kind, isReplay }: Profile, report: Report):
   }
 }
 
-function reportNoRate(rd: Definition, kind: Profile['kind'], report: Report): void {
+function reportNoRate(rd: Definition, kind: Profile['kind'], report: Reporter): void {
   const key = RATE_KEY[kind];
   const otherRate = setting(rd, RATE_KEY[kind === 'raw' ? 'file' : 'raw']);
   if (otherRate && report.findings.some(({ code }) => code === 'misplaced-keyword')) return;
@@ -127,7 +128,7 @@ function reportNoRate(rd: Definition, kind: Profile['kind'], report: Report): vo
   report.add('missing-keyword', placeOf(rd), message, { fix: appendItem(rd, `${key}=max`) });
 }
 
-function checkVariableRate(rd: Definition, list: Item | undefined, report: Report): void {
+function checkVariableRate(rd: Definition, list: Item | undefined, report: Reporter): void {
   const values = listIn(list?.value);
   const seconds = numbersIn(values.filter((_, index) => index % 2 === 1));
   const total = seconds.reduce((sum, duration) => sum + duration, 0);
@@ -147,7 +148,7 @@ function checkVariableRate(rd: Definition, list: Item | undefined, report: Repor
   }
 }
 
-function checkSkews({ rd, workloads }: Job, report: Report): void {
+function checkSkews({ rd, workloads }: Job, report: Reporter): void {
   if (!workloads.some(({ definition }) => setting(definition, 'skew'))) return;
   const skews = skewsOf(workloads.map(({ definition }) => definition));
   const total = [...skews.values()].reduce((sum, skew) => sum + skew, 0);

@@ -1,3 +1,4 @@
+import type { Reporter } from '../findings';
 import type { Section } from '../keywords/keyword';
 import {
   firstItem,
@@ -11,12 +12,11 @@ import {
 import { hasVariableRate, RATE_KEY, STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { RATE_LIST } from '../model/reading';
-import type { Report } from '../report';
 import { removeItem } from './edits';
 
 const REFUSED: Partial<Record<Section, string>> = { sd: 'lun', rd: 'format' };
 
-export function checkTemplates(profile: Profile, report: Report): void {
+export function checkTemplates(profile: Profile, report: Reporter): void {
   for (const section of profile.templates.keys()) {
     let isFollowed = servesWithoutDefinition(section, profile);
     for (const definition of profile.sections[section].toReversed()) {
@@ -38,7 +38,7 @@ function checkTemplate(
   template: Definition,
   isFollowed: boolean,
   profile: Profile,
-  report: Report,
+  report: Reporter,
 ): void {
   const { section } = template;
   const refused = ownSetting(template, REFUSED[section] ?? 'nothing');
@@ -62,7 +62,7 @@ function hasHostWithoutSystem({ sections }: Profile): boolean {
   return sections.hd.some((host) => !host.isTemplate && !ownSetting(host, 'system'));
 }
 
-function checkInheritance(rd: Definition, { kind }: Profile, report: Report): void {
+function checkInheritance(rd: Definition, { kind }: Profile, report: Reporter): void {
   const wd = rd.inherited.has('wd') ? ownSetting(rd, 'wd') : undefined;
   if (wd) {
     const message = 'An rd=default above already gives wd=, and Vdbench takes it only once.';

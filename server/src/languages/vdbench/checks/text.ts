@@ -1,18 +1,43 @@
+import { UNDECODED } from '#common/source';
 import { spanInLine } from '#common/span';
 import { shortened } from '#common/words';
+import { reportUndecoded, replacement } from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
 import type { Profile } from '../model/profile';
 import { pdmDirectives } from '../model/pdm';
-import { replacement, type Report } from '../report';
 import { wholeLine } from '../syntax/line';
+import { withoutRemarks } from '../syntax/quotes';
+import { spanOf } from '../syntax/stream';
 import type { VariableUse } from '../syntax/variables';
 
-export function checkVariables({ text }: Profile, report: Report): void {
+export function checkVariables({ text }: Profile, report: Reporter): void {
   for (const use of text.variableUses) {
     if (use.value === undefined) reportMissing(use, report);
   }
 }
 
-export function checkHasRun({ root, text, jobs, isIncomplete }: Profile, report: Report): void {
+/** Bytes that are not UTF-8 are harmless only in comments and remarks, which Vdbench never reads. */
+export function checkDecoded(profile: Profile, report: Reporter): void {
+  const { sources } = profile.text;
+  const texts = [
+    ...sources.map(({ text }) => text),
+    ...Object.values(profile.surroundings.variables),
+  ];
+  if (!texts.some((text) => text.includes(UNDECODED))) return;
+  for (const statement of profile.statements) {
+    const { text, items } = statement.syntax;
+    const kept = withoutRemarks(text);
+    for (const item of items) {
+      if (kept.slice(item.start, item.end).includes(UNDECODED))
+        reportUndecoded(spanOf(statement, item), report);
+    }
+  }
+  for (const { line } of pdmDirectives(profile)) {
+    if (line.text.includes(UNDECODED)) reportUndecoded(wholeLine(line), report);
+  }
+}
+
+export function checkHasRun({ root, text, jobs, isIncomplete }: Profile, report: Reporter): void {
   if (jobs.length > 0 || isIncomplete) return;
   const end = text.ends.find(({ file }) => file === root.path);
   if (end && /^[ \t]*rd=(?!default)/m.test(root.text)) {
@@ -33,7 +58,7 @@ const PDM_WORDS = new Set([
   'swat',
 ]);
 
-export function checkPdm(profile: Profile, report: Report): void {
+export function checkPdm(profile: Profile, report: Reporter): void {
   const directives = pdmDirectives(profile);
   const has = (wanted: string): boolean => directives.some(({ word }) => word === wanted);
   const isComplete = has('type') && (has('client') || has('server'));
@@ -65,7 +90,7 @@ export function checkPdm(profile: Profile, report: Report): void {
   }
 }
 
-function reportMissing({ name, span, isRequired }: VariableUse, report: Report): void {
+function reportMissing({ name, span, isRequired }: VariableUse, report: Reporter): void {
   if (name.startsWith('{')) {
     const plain = `$${name.replace(/[{}]/g, '')}`;
     const fix = replacement(`Write ${plain}`, span, plain);

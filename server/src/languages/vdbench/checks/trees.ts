@@ -1,6 +1,7 @@
 import type { Span } from '#common/span';
 import { grouped, sizeText } from '#common/words';
 import { fileCount, treeBytes, type TreeShape } from '#common/plan/tree';
+import type { Reporter } from '../findings';
 import { LONGEST_PATH, VDBENCH_LIMITS } from '../limits';
 import { pathOf } from '../model/copies';
 import {
@@ -15,12 +16,11 @@ import {
 import { loopNamed, numbersFor, type Job } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { shapeOf, sizesIn } from '../model/storage';
-import type { Report } from '../report';
 
 /** Beyond this, Vdbench's list of files outgrows a worker's default heap. */
 const COMFORTABLE_FILES = 10_000_000;
 
-export function checkTrees(profile: Profile, report: Report): void {
+export function checkTrees(profile: Profile, report: Reporter): void {
   const fsds = profile.catalogs.fsd.members.filter((fsd) => !fsd.isDamaged);
   for (const fsd of fsds) checkDefinition(fsd, report);
   checkNesting(fsds, report);
@@ -43,7 +43,7 @@ export function extremeShape(
   };
 }
 
-export function checkTreeInJob(job: Job, fsd: Definition, report: Report): void {
+export function checkTreeInJob(job: Job, fsd: Definition, report: Reporter): void {
   const largest = extremeShape(job, fsd, Math.max);
   const files = fileCount(largest);
   const size = sizeText(treeBytes(largest));
@@ -72,7 +72,7 @@ export function checkTreeInJob(job: Job, fsd: Definition, report: Report): void 
   checkAmounts(job, fsd, report);
 }
 
-function checkDefinition(fsd: Definition, report: Report): void {
+function checkDefinition(fsd: Definition, report: Reporter): void {
   const files = numberOf(fsd, 'files') ?? 0;
   // Vdbench's own way out of the limit is a number that ends in 000777.
   const isExempt = files % 1_000_000 === 777;
@@ -89,7 +89,7 @@ function checkDefinition(fsd: Definition, report: Report): void {
 }
 
 /** Vdbench compares anchors as text, so a trailing slash hides the nesting from it. */
-function checkNesting(fsds: readonly Definition[], report: Report): void {
+function checkNesting(fsds: readonly Definition[], report: Reporter): void {
   const byAnchor = new Map(fsds.filter((fsd) => !fsd.copy).map((fsd) => [pathOf(fsd), fsd]));
   for (const [anchor, fsd] of byAnchor) {
     for (const slash of anchor.slice(0, LONGEST_PATH).matchAll(/(?<!^)\//g)) {
@@ -101,7 +101,7 @@ function checkNesting(fsds: readonly Definition[], report: Report): void {
   }
 }
 
-function checkAmounts(job: Job, fsd: Definition, report: Report): void {
+function checkAmounts(job: Job, fsd: Definition, report: Reporter): void {
   const smallest = extremeShape(job, fsd, Math.min);
   // A mix of sizes is drawn at random, so only its upper bound is certain.
   const isAverage = numbersIn(smallest.sizes)[1] === 0;

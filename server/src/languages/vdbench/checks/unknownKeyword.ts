@@ -1,11 +1,12 @@
 import type { Fix } from '#common/finding';
 import { nearest } from '#common/nearest';
 import { listed, shortened } from '#common/words';
+import { replacement } from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
 import { SECTIONS, spellingsOf, type Section } from '../keywords/keyword';
 import { findKeyword, isKind, KINDS, usableKeywords } from '../keywords/table';
 import { itemText, keywordSpan, type Definition, type Item } from '../model/definition';
 import type { Profile } from '../model/profile';
-import { replacement, type Report } from '../report';
 import { isLiteral } from '../syntax/stream';
 import { insertAbove, removal } from './edits';
 
@@ -33,7 +34,7 @@ export function reportUnknownKeyword(
   profile: Profile,
   { section }: Definition,
   item: Item,
-  report: Report,
+  report: Reporter,
 ): void {
   if (report.isFull('error')) return;
   const typed = item.syntax.keyword;

@@ -1,6 +1,6 @@
 // Finds what stands at a place in a profile's files.
-import { splitLines, type SourceFile } from '#common/source';
 import { touches, type Position } from '#common/span';
+import { sourceLines } from '#server/languages/shared/analysis';
 import { itemSpan, type Definition, type Item } from '../model/definition';
 import type { Profile } from '../model/profile';
 
@@ -55,15 +55,10 @@ export function isNear({ statement }: Item, line: number, endLine: number): bool
   return lines[0].number <= endLine && (lines.at(-1) ?? lines[0]).number >= line;
 }
 
-const splitSources = new WeakMap<SourceFile, readonly string[]>();
-
 /** The lines of a file as the user wrote them. */
 export function linesOf({ text }: Profile, file: string): readonly string[] {
   const source = text.sources.find(({ path }) => path === file);
-  if (!source) return [];
-  const lines = splitSources.get(source) ?? splitLines(source.text);
-  splitSources.set(source, lines);
-  return lines;
+  return source ? sourceLines(source) : [];
 }
 
 /** The number of a file's `eof` line, after which nothing is read. */

@@ -1,4 +1,5 @@
-import { byPosition, type Span } from '#common/span';
+import { byPosition } from '#common/span';
+import type { Highlight } from '#server/languages/shared/adapter';
 import type { Definition, Item } from '../model/definition';
 import type { Profile } from '../model/profile';
 import { isLiteral, spanOf } from '../syntax/stream';
@@ -6,21 +7,13 @@ import type { Extent } from '../syntax/tree';
 import { forEachItem } from './cursor';
 import { lookUp, lookupOf, oncePerWord, type Lookup } from './mentions';
 
-export const HIGHLIGHTS = ['keyword', 'property', 'class', 'variable'] as const;
-
-export interface Highlight {
-  readonly span: Span;
-  readonly type: (typeof HIGHLIGHTS)[number];
-  readonly isDeclaration: boolean;
-}
-
 interface Part extends Extent {
   readonly type: Highlight['type'];
   readonly isDeclaration?: boolean;
 }
 
 /** What a grammar cannot know: whether `sd=` defines or refers, and whether a name exists. */
-export function highlightsOf(profile: Profile, file: string): Highlight[] {
+export function getHighlights(profile: Profile, file: string): Highlight[] {
   const variables = profile.text.variableUses.map(({ span }): Highlight => ({
     span,
     type: 'variable',

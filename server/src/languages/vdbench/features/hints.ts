@@ -1,4 +1,6 @@
+import { uniqueBy } from '#common/lists';
 import { endOf, spanKey, type Span } from '#common/span';
+import type { Hint } from '#server/languages/shared/adapter';
 import { itemSpan, keywordSpan, lastItem, type Definition } from '../model/definition';
 import type { Profile } from '../model/profile';
 import { concurrencyIn } from './concurrency';
@@ -6,14 +8,7 @@ import { forEachItem, isNear } from './cursor';
 import { treeSummary } from './describe';
 import { isKeywordLiteral, isSectionKnown, spelledOut } from './spelling';
 
-export interface Hint {
-  readonly at: Span;
-  readonly text: string;
-  /** It goes on from the word before it, with no gap. */
-  readonly isAttached: boolean;
-}
-
-export function hintsIn(profile: Profile, range: Span): Hint[] {
+export function getHints(profile: Profile, range: Span): Hint[] {
   const hints = [
     ...abbreviationHints(profile, range),
     ...treeHints(profile, range),
@@ -23,7 +18,7 @@ export function hintsIn(profile: Profile, range: Span): Hint[] {
     ({ at }) => at.file === range.file && at.line >= range.line && at.line <= range.endLine,
   );
   // Host markers make several definitions of one line.
-  return [...new Map(shown.map((hint) => [spanKey(hint.at), hint])).values()];
+  return uniqueBy(shown, ({ at }) => spanKey(at));
 }
 
 function abbreviationHints(profile: Profile, { file, line, endLine }: Span): Hint[] {

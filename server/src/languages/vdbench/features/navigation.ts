@@ -1,4 +1,6 @@
+import { uniqueBy } from '#common/lists';
 import { spanInLine, spanKey, touches, type Position, type Span } from '#common/span';
+import type { References } from '#server/languages/shared/adapter';
 import type { Section } from '../keywords/keyword';
 import { firstItem, itemSpan, written, type Definition } from '../model/definition';
 import type { Profile } from '../model/profile';
@@ -7,22 +9,14 @@ import type { Extent } from '../syntax/tree';
 import { spotAt } from './cursor';
 import { lookUp, matchedAt, mentionSpan, mentionsOf, oncePerWord } from './mentions';
 
-export interface References {
-  /** The names of the definitions. */
-  readonly definitions: readonly Span[];
-  /** Each name, wildcard and range that selects one of them. */
-  readonly mentions: readonly Span[];
-}
-
 /** Where "go to definition" leads: to an included file, or to the names of definitions. */
-export function targetsAt(profile: Profile, position: Position): Span[] {
+export function findDefinitions(profile: Profile, position: Position): Span[] {
   const included = profile.text.includes.find(({ span }) => touches(span, position))?.file;
   if (included) return [spanInLine(included.path, 1, 1, 1)];
   return nameSpans(membersAt(profile, position));
 }
 
-/** `others` are further profiles, which may include the file that holds the definition. */
-export function referencesAt(
+export function findReferences(
   profile: Profile,
   position: Position,
   others: readonly Profile[] = [],
@@ -35,7 +29,10 @@ export function referencesAt(
       const shared = definitions.filter(({ file }) => readsAny(other, [file]));
       return mentionSpans(other, membersNamedAt(other, members[0]?.section, shared));
     });
-  return { definitions, mentions: distinct([...mentionSpans(profile, members), ...elsewhere]) };
+  return {
+    definitions,
+    mentions: uniqueBy([...mentionSpans(profile, members), ...elsewhere], spanKey),
+  };
 }
 
 /** Whether a profile is one of these files, or includes one. */
@@ -92,9 +89,5 @@ function mentionSpans(profile: Profile, members: readonly Definition[]): Span[] 
 
 function nameSpans(members: readonly Definition[]): Span[] {
   const definitions = new Set(members.filter(({ head }) => head).map(written));
-  return distinct([...definitions].map(nameSpan));
-}
-
-function distinct(spans: readonly Span[]): Span[] {
-  return [...new Map(spans.map((span) => [spanKey(span), span])).values()];
+  return uniqueBy([...definitions].map(nameSpan), spanKey);
 }

@@ -1,20 +1,18 @@
-import type { Fold, Link, OutlineEntry } from '#server/languages/shared/features';
+import type { Fold, OutlineEntry } from '#server/languages/shared/adapter';
 import { byPosition, endOf, spanKey, type Span } from '#common/span';
-import type { Section } from '../keywords/keyword';
+import { foldComments } from '#server/languages/shared/analysis';
 import { itemSpan, label, type Definition } from '../model/definition';
 import type { Profile } from '../model/profile';
 import { isComment } from '../syntax/lines';
 import { endLineOf, linesOf } from './cursor';
 import { itemsSummary } from './describe';
 
-type Entry = OutlineEntry<Section>;
-
 /** A definition, and where it stands in one file. */
-interface Placed extends Pick<Entry, 'span' | 'nameSpan'> {
+interface Placed extends Pick<OutlineEntry, 'span' | 'nameSpan'> {
   readonly definition: Definition;
 }
 
-export function outlineOf(profile: Profile, file: string): Entry[] {
+export function getOutline(profile: Profile, file: string): OutlineEntry[] {
   return placedIn(profile, file).map(({ definition, span, nameSpan }) => ({
     section: definition.section,
     label: labelOf(definition, nameSpan, profile),
@@ -25,7 +23,7 @@ export function outlineOf(profile: Profile, file: string): Entry[] {
 }
 
 /** Folds each section, each definition of several lines, and what Vdbench does not read. */
-export function foldsOf(profile: Profile, file: string): Fold[] {
+export function getFolds(profile: Profile, file: string): Fold[] {
   const placed = placedIn(profile, file);
   const folds = [
     ...sectionFolds(placed),
@@ -38,12 +36,6 @@ export function foldsOf(profile: Profile, file: string): Fold[] {
     if (fold.endLine > fold.line && !byLine.has(fold.line)) byLine.set(fold.line, fold);
   }
   return [...byLine.values()].toSorted((a, b) => a.line - b.line);
-}
-
-export function linksOf({ text }: Profile, file: string): Link[] {
-  return text.includes.flatMap(({ span, file: included }) =>
-    included && span.file === file ? [{ span, path: included.path }] : [],
-  );
 }
 
 function placedIn({ general, definitions }: Profile, file: string): Placed[] {
@@ -85,12 +77,9 @@ function sectionFolds(placed: readonly Placed[]): Fold[] {
 }
 
 function commentFolds(lines: readonly string[], eofLine: number | undefined): Fold[] {
-  const folds: Fold[] = [];
-  lines.slice(0, eofLine).forEach((text, index) => {
-    if (!isComment(text)) return;
-    const open = folds.at(-1)?.endLine === index ? folds.pop() : undefined;
-    folds.push({ line: open?.line ?? index + 1, endLine: index + 1, isComment: true });
-  });
+  const folds = foldComments(
+    lines.slice(0, eofLine).flatMap((text, index) => (isComment(text) ? index + 1 : [])),
+  );
   if (eofLine === undefined) return folds;
   const endLine = lines.findLastIndex((text) => text !== '') + 1;
   return [...folds, { line: eofLine, endLine, isComment: true }];

@@ -1,6 +1,6 @@
 import { grouped } from '#common/words';
+import { LimitExceeded } from '#server/languages/shared/findings';
 import { LIMITS } from '../limits';
-import { LimitExceeded } from '../report';
 import { itemSpan, listIn, type Definition, type Item } from './definition';
 
 /** So many steps of a tight loop, over hosts, items or values, cost as much as one selection. */

@@ -1,6 +1,6 @@
 import { grouped } from '#common/words';
+import { LimitExceeded } from '#server/languages/shared/findings';
 import { LIMITS } from '../limits';
-import { LimitExceeded } from '../report';
 import {
   numberOf,
   numbersIn,

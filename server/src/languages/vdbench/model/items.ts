@@ -1,9 +1,9 @@
 // Gives each item of the stream its meaning, which depends on the section that it stands in.
 import { grouped } from '#common/words';
+import { LimitExceeded } from '#server/languages/shared/findings';
 import { SECTIONS, type Kind, type Section } from '../keywords/keyword';
 import { findKeyword, isKind, KINDS } from '../keywords/table';
 import { LIMITS } from '../limits';
-import { LimitExceeded } from '../report';
 import { wholeLine } from '../syntax/line';
 import type { Statement } from '../syntax/stream';
 import type { Version } from '#common/configuration/vdbenchVersions';

@@ -1,6 +1,6 @@
 import type { SourceFile } from '#common/source';
+import type { Reporter } from '../findings';
 import type { Kind } from '../keywords/keyword';
-import type { Report } from '../report';
 import { expandHostMarkers, hasHostMarker } from '../syntax/hostMarkers';
 import type { Surroundings, Text } from '../syntax/lines';
 import type { SyntaxCache } from '../syntax/cache';
@@ -42,7 +42,7 @@ export function buildProfile(
   root: SourceFile,
   text: Text,
   surroundings: Surroundings,
-  { cache, report }: { readonly cache: SyntaxCache; readonly report: Report },
+  { cache, report }: { readonly cache: SyntaxCache; readonly report: Reporter },
 ): Profile {
   const options = readOptions(text, surroundings);
   let statements = statementsOf(text.lines, cache, 'written');

@@ -2,8 +2,8 @@ import type { FlatItem, Plan } from '#common/plan/plan';
 import { itemSpan, type Item } from '../model/definition';
 import { pdmDirectives } from '../model/pdm';
 import type { Profile } from '../model/profile';
-import { maskLine } from '../syntax/quotes';
 import { trimmed, trimmedLength } from '#common/plan/vdbenchText';
+import { withoutRemarks } from '../syntax/quotes';
 import { GAP } from '../syntax/tokens';
 import type { StatementSyntax } from '../syntax/tree';
 
@@ -35,12 +35,4 @@ export function flatten(profile: Profile): Pick<Plan, 'definitions' | 'directive
 function withEndKept(text: string): string {
   const end = trimmedLength(text);
   return end === text.length ? text : `${text.slice(0, end)}"${text.slice(end)}"`;
-}
-
-/** As long as the text. What was quoted is spelled with its stand-ins, which Vdbench reads back. */
-function withoutRemarks(text: string): string {
-  const lines = text
-    .split('\n')
-    .map((line) => maskLine(line).text.replace(/ .*/s, (remark) => GAP.repeat(remark.length)));
-  return lines.join(GAP);
 }

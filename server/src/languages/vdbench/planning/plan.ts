@@ -2,9 +2,9 @@ import type { Secrets } from '#common/secrets';
 import { spanInLine } from '#common/span';
 import { grouped } from '#common/words';
 import { fingerprint } from '#common/plan/fingerprint';
-import type { Loops, Obstacle, Place, Plan, Planning, Run } from '#common/plan/plan';
+import type { Loops, Place, Plan, Planning, Run } from '#common/plan/plan';
 import { findSecrets, hideInCommandSettings, hideInParameters } from '#common/plan/secrets';
-import type { Analysis } from '../analyse';
+import { listObstacles, type Analysis } from '#server/languages/shared/analysis';
 import { KINDS } from '../keywords/table';
 import { LIMITS } from '../limits';
 import { effectiveSettings, itemSpan, numberOf, type Definition } from '../model/definition';
@@ -18,16 +18,14 @@ import { parametersOf } from './parameters';
 import { pointsOf, type Point } from './points';
 import { writesOf } from './writes';
 
-/** Expands a profile into its runs. Switching a finding off does not make an error runnable. */
-export function planOf({ root, profile, findings }: Analysis): Planning {
+/** Expands a profile into its runs. */
+export function buildPlan({ root, model: profile, findings }: Analysis<Profile>): Planning {
   const missing = (profile?.text.variableUses ?? []).filter(({ value }) => value === undefined);
   const refusing = new Set(missing.filter((use) => use.isRequired).map((use) => use.span));
-  const obstacles: Obstacle[] = findings
-    .filter(
-      ({ code, severity, span }) =>
-        severity === 'error' || code === 'no-run' || code === 'too-many-runs' || refusing.has(span),
-    )
-    .map(({ code, message, span }) => ({ code, message, span }));
+  const obstacles = listObstacles(
+    findings,
+    ({ code, span }) => code === 'no-run' || code === 'too-many-runs' || refusing.has(span),
+  );
   if (profile && obstacles.length === 0 && pairCount(profile) > LIMITS.plannedPairs) {
     const message = `Over all its runs, a plan holds at most ${grouped(LIMITS.plannedPairs)} pairs of a workload and an sd or fsd.`;
     obstacles.push({ code: 'limit-exceeded', message, span: spanInLine(root.path, 1, 1, 1) });

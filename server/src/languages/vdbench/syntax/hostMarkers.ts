@@ -1,6 +1,7 @@
 import { grouped } from '#common/words';
+import { LimitExceeded } from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
 import { LIMITS } from '../limits';
-import { LimitExceeded, type Report } from '../report';
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 import { substituted, wholeLine, type Line } from './line';
 import { indentOf } from '#common/plan/vdbenchText';
@@ -17,7 +18,7 @@ export function expandHostMarkers(
   written: readonly Line[],
   hosts: readonly string[],
   version: Version,
-  report: Report,
+  report: Reporter,
 ): Line[] {
   const lines = written.map((line) => substituted(line, '#hosts', String(hosts.length)));
   if (!lines.some((line) => hasHostMarker(line.text))) return lines;
@@ -46,7 +47,7 @@ export function expandHostMarkers(
 }
 
 /** Vdbench gives up on a definition at its first line without a marker, for all hosts. */
-function* repeated(group: Line[], hosts: readonly string[], report: Report): Generator<Line> {
+function* repeated(group: Line[], hosts: readonly string[], report: Reporter): Generator<Line> {
   for (const [index, host] of hosts.entries()) {
     if (host === 'fileserver') continue;
     for (const [position, line] of group.entries()) {
@@ -61,7 +62,7 @@ function* repeated(group: Line[], hosts: readonly string[], report: Report): Gen
   }
 }
 
-function reportLoss(group: Line[], lastKept: number, hostCount: number, report: Report): void {
+function reportLoss(group: Line[], lastKept: number, hostCount: number, report: Reporter): void {
   const lost = group[lastKept + 1];
   const kept = group[lastKept];
   if (lost) {

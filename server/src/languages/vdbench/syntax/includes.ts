@@ -1,35 +1,33 @@
 import { dirname, resolve } from 'node:path';
-import { isUnreadable, type Files, type SourceFile } from '#common/source';
-import { startOf, type Span } from '#common/span';
+import { isUnreadable, UNDECODED, type Files } from '#common/source';
+import { startOf } from '#common/span';
 import { shortened } from '#common/words';
+import type { Include } from '#server/languages/shared/analysis';
+import { reportUndecoded, replacement } from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
 import { LONGEST_PATH } from '../limits';
-import { replacement, type Report } from '../report';
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 import { partOfLine, type Line } from './line';
 import { trimmedLength } from '#common/plan/vdbenchText';
-
-export interface Include {
-  /** The path, on the `include=` line. */
-  readonly span: Span;
-  /** Every place that was looked at: a change to any of them can change the profile. */
-  readonly tried: readonly string[];
-  readonly file: SourceFile | undefined;
-}
 
 /** Finds an included file as Vdbench does when it is started in the profile's folder. */
 export function findInclude(
   line: Line,
   profilePath: string,
   { files, version }: { readonly files: Files; readonly version: Version },
-  report: Report,
+  report: Reporter,
 ): Include {
   const start = line.text.indexOf('=') + 1;
   const end = Math.max(start, trimmedLength(line.text));
   const name = line.text.slice(start, end);
   const span = partOfLine(line, name === '' ? start - 'include='.length : start, end);
-  const failed = { span, tried: [], file: undefined };
+  const failed = { span, file: undefined };
   // A variable without a value has its own finding.
   if (/^[$!]/.test(name)) return failed;
+  if (name.includes(UNDECODED)) {
+    reportUndecoded(span, report);
+    return failed;
+  }
   if (name.length > LONGEST_PATH) {
     report.add('bad-include', span, 'This is too long for a path.');
     return failed;

@@ -1,10 +1,12 @@
 import { splitLines, type Files, type SourceFile } from '#common/source';
-import { spanInLine, type Span } from '#common/span';
+import type { Span } from '#common/span';
 import { grouped } from '#common/words';
+import type { Include } from '#server/languages/shared/analysis';
+import { checkByteOrderMark, LimitExceeded, replacement } from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
 import { LIMITS, VDBENCH_LIMITS } from '../limits';
-import { LimitExceeded, replacement, type Report } from '../report';
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
-import { findInclude, type Include } from './includes';
+import { findInclude } from './includes';
 import { partOfLine, wholeLine, type Line } from './line';
 import { indentOf, trimmed } from '#common/plan/vdbenchText';
 import { withOverwrites, withVariables, type Variables, type VariableUse } from './variables';
@@ -28,7 +30,7 @@ export interface Text {
   readonly ends: Span[];
 }
 
-export function readText(root: SourceFile, surroundings: Surroundings, report: Report): Text {
+export function readText(root: SourceFile, surroundings: Surroundings, report: Reporter): Text {
   const text: Text = {
     lines: [],
     directives: [],
@@ -49,7 +51,7 @@ export function isComment(text: string, indent: number = indentOf(text)): boolea
 interface Reading {
   readonly root: SourceFile;
   readonly surroundings: Surroundings;
-  readonly report: Report;
+  readonly report: Reporter;
   readonly text: Text;
   includedLength: number;
   expandedLength: number;
@@ -64,7 +66,7 @@ function readFile(file: SourceFile, reading: Reading): void {
   const { text, report } = reading;
   const isIncluded = text.sources.length > 0;
   if (!text.sources.some(({ path }) => path === file.path)) text.sources.push(file);
-  checkEncoding(file, report);
+  checkByteOrderMark(file, 'Vdbench cannot read', report);
 
   const hasVariables =
     file.text.includes('$') ||
@@ -114,7 +116,7 @@ function substitute(line: Line, isIncluded: boolean, reading: Reading): Line {
 }
 
 /** 5.04.05 takes a host marker directly after `=` for a variable without a value. */
-function checkBareHostMarker(line: Line, report: Report): void {
+function checkBareHostMarker(line: Line, report: Reporter): void {
   const at = line.text.search(/(?<==)[$!]host/);
   if (at < 0) return;
   const span = partOfLine(line, at, at + '$host'.length);
@@ -149,7 +151,7 @@ function readInclude(line: Line, reading: Reading): void {
 
 function refuseInclude(line: Line, message: string, { text, report }: Reading): void {
   report.add('bad-include', wholeLine(line), message);
-  text.includes.push({ span: wholeLine(line), tried: [], file: undefined });
+  text.includes.push({ span: wholeLine(line), file: undefined });
 }
 
 function readComment(line: Line, { text, report }: Reading): void {
@@ -171,11 +173,4 @@ function readEnd(line: Line, { text, report }: Reading): void {
   const fix = replacement('Make the line a comment', partOfLine(line, indent, indent), '# ');
   const message = "A line that begins with 'eof' ends the file, so nothing after it is read.";
   report.add('accidental-eof', wholeLine(line), message, { fix });
-}
-
-function checkEncoding({ path, encoding }: SourceFile, report: Report): void {
-  if (encoding !== 'utf-8-bom' && encoding !== 'utf-16') return;
-  const form = encoding === 'utf-16' ? 'is saved as UTF-16' : 'begins with a byte-order mark';
-  const message = `The file ${form}, which Vdbench cannot read. Save it as plain UTF-8.`;
-  report.add('encoding', spanInLine(path, 1, 1, 2), message);
 }

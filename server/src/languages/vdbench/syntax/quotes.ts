@@ -33,3 +33,11 @@ export function unmask(text: string): string {
   if (!/[[^{}]/.test(text)) return text;
   return text.replace(/[[^{}]/g, (character) => ORIGINALS[character] ?? character);
 }
+
+/** As long as the text. What was quoted is spelled with its stand-ins, which Vdbench reads back. */
+export function withoutRemarks(text: string): string {
+  const lines = text
+    .split('\n')
+    .map((line) => maskLine(line).text.replace(/ .*/s, (remark) => GAP.repeat(remark.length)));
+  return lines.join(GAP);
+}

@@ -1,10 +1,10 @@
 import type { Fix } from '#common/finding';
 import type { Span } from '#common/span';
 import { grouped } from '#common/words';
-import { FINDINGS } from '../findings';
+import { LimitExceeded, replacement } from '#server/languages/shared/findings';
+import { FINDINGS, type Reporter } from '../findings';
 import { LIMITS } from '../limits';
 import type { ReadStatement } from '../model/items';
-import { LimitExceeded, replacement, type Report } from '../report';
 import type { Stage, SyntaxCache } from './cache';
 import { columnOf, wholeLine, type Line } from './line';
 import type { Extent, LocalFix, Problem, StatementSyntax } from './tree';
@@ -81,7 +81,7 @@ function fixOf(statement: Statement, fix: LocalFix | undefined): Fix | undefined
   return replacement(fix.title, spanOf(statement, fix), fix.text);
 }
 
-export function reportProblem(report: Report, statement: Statement, problem: Problem): void {
+export function reportProblem(report: Reporter, statement: Statement, problem: Problem): void {
   const { code, message, severity } = problem;
   if (report.isFull(severity ?? FINDINGS[code].severity)) return;
   const fix = fixOf(statement, problem.fix);

@@ -1,5 +1,5 @@
 import type { Severity } from '#common/finding';
-import type { Code } from '../findings';
+import type { FindingCode } from '../findings';
 import type { Reading } from '../model/reading';
 
 // What one statement says. Offsets count from the start of the statement, so that the same
@@ -33,7 +33,7 @@ export interface ItemSyntax extends Extent {
 
 /** A finding that is not yet placed in a file. */
 export interface Problem extends Extent {
-  readonly code: Code;
+  readonly code: FindingCode;
   readonly message: string;
   readonly severity?: Severity | undefined;
   /** An error if a run uses the item, and a warning otherwise. */

@@ -1,5 +1,5 @@
 import { grouped, shortened } from '#common/words';
-import type { Code } from '../findings';
+import type { FindingCode } from '../findings';
 import { VDBENCH_LIMITS } from '../limits';
 import type { Version } from '#common/configuration/vdbenchVersions';
 import { mayBeNumber, plainNumber, suffixedNumber, suffixOf } from '#common/plan/vdbenchNumbers';
@@ -29,7 +29,7 @@ export interface Remark {
 }
 
 /** Reports a problem with a value. Returns nothing, so that a reader can give up in one line. */
-export type Say = (code: Code, message: string, remark?: Remark) => undefined;
+export type Say = (code: FindingCode, message: string, remark?: Remark) => undefined;
 
 /** How Vdbench stores `iorate=max`. */
 export const MAX_RATE = 9_999_988;

@@ -1,4 +1,4 @@
-import { MOST_FINDINGS } from '#server/languages/shared/report';
+import { MOST_FINDINGS } from '#server/languages/shared/findings';
 import type { Span } from '#common/span';
 import { LIMITS } from '../limits';
 import type { Version } from '#common/configuration/vdbenchVersions';

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import * as features from '#server/languages/molpro/features';
+import { listLinks } from '#server/languages/shared/analysis';
+import { adapter as features } from '#server/languages/molpro';
 import { analysed, applied, INPUT, lines, marked, withCursor } from '#test/support/molproLanguage';
 
 const JOB = lines(
@@ -31,7 +32,7 @@ describe('the structure', () => {
     ]);
 
   it('is outlined', () => {
-    expect(tree(features.outlineOf(analysed(JOB).input, INPUT))).toEqual([
+    expect(tree(features.getOutline(analysed(JOB).model, INPUT))).toEqual([
       'title water 1-1',
       'data geometry 4-6',
       'data basis 7-9',
@@ -44,8 +45,8 @@ describe('the structure', () => {
   });
 
   it('of a procedure in braces holds its steps', () => {
-    const { input } = analysed('p={hf\n{mp2}}\nproc q{\nuhf}');
-    expect(tree(features.outlineOf(input, INPUT))).toEqual([
+    const { model: input } = analysed('p={hf\n{mp2}}\nproc q{\nuhf}');
+    expect(tree(features.getOutline(input, INPUT))).toEqual([
       'procedure p 1-2',
       '  step hf 1-1',
       '  step mp2 2-2',
@@ -55,7 +56,7 @@ describe('the structure', () => {
   });
 
   it('folds, with closing lines left in view', () => {
-    const folds = features.foldsOf(analysed(JOB).input, INPUT);
+    const folds = features.getFolds(analysed(JOB).model, INPUT);
     const shown = folds.map(
       ({ line, endLine, isComment }) => `${line}-${endLine}${isComment ? '!' : ''}`,
     );
@@ -76,25 +77,25 @@ describe('go to definition', () => {
     ['gthresh,energy=1\nx=ener¦gy', []],
   ])('in %j', (markedText, expected) => {
     const { text, at, input } = withCursor(markedText);
-    const targets = features.targetsAt(input, at).map((span) => marked(text, span));
+    const targets = features.findDefinitions(input, at).map((span) => marked(text, span));
     expect(targets).toEqual(expected.map((part) => expect.stringContaining(part)));
   });
 
   it.each(['include ¦a', 'include a\ninclude a\nx=¦r'])('leads to another file in %j', (text) => {
     const { at, input } = withCursor(text, { a: 'r=1' });
-    expect(features.targetsAt(input, at).map(({ file }) => basename(file))).toEqual(['a']);
+    expect(features.findDefinitions(input, at).map(({ file }) => basename(file))).toEqual(['a']);
   });
 
   it('has links for the files that are there', () => {
-    const { input } = analysed('include a\ninclude b\ngeometry=c', { a: '', c: '' });
-    expect(features.linksOf(input, INPUT).map(({ path }) => basename(path))).toEqual(['a', 'c']);
+    const analysis = analysed('include a\ninclude b\ngeometry=c', { a: '', c: '' });
+    expect(listLinks(analysis, INPUT).map(({ path }) => basename(path))).toEqual(['a', 'c']);
   });
 });
 
 describe('hover', () => {
   const hover = (text) => {
     const { input, at } = withCursor(text);
-    return features.hoverAt(input, at)?.markdown;
+    return features.getHover(input, at)?.markdown;
   };
 
   it.each([
@@ -124,7 +125,7 @@ describe('hover', () => {
 describe('completion', () => {
   const completions = (markedText) => {
     const { text, input, at } = withCursor(markedText);
-    return { text, ...features.completionsAt(input, at) };
+    return { text, ...features.getCompletions(input, at) };
   };
 
   it.each([
@@ -181,14 +182,14 @@ describe('the action that adds settings', () => {
   const results = (markedText) => {
     const { text, input, at } = withCursor(markedText);
     const span = { ...at, endLine: at.line, endColumn: at.column };
-    return features.rewritesIn(input, span).map((fix) => applied(text, fix));
+    return features.getRewrites(input, span).map((fix) => applied(text, fix));
   };
 
   it('writes out the defaults above a bare card', () => {
     const [result] = results('hf\n  iot¦est');
     expect(result).toBe(`hf\n  ${SETTINGS}\n  iotest`);
-    expect(analysed(result).input.jobs[0].settings).toEqual(
-      analysed('iotest').input.jobs[0].settings,
+    expect(analysed(result).model.jobs[0].settings).toEqual(
+      analysed('iotest').model.jobs[0].settings,
     );
   });
 

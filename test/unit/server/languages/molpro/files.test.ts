@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { hasMolproName, looksLikeMolpro } from '#server/languages/molpro/detect';
-import { looksLikeProfile } from '#server/languages/vdbench';
+import { detectByName } from '#common/languages';
+import { looksLikeMolpro } from '#common/languages/molpro';
+import { looksLikeProfile } from '#common/languages/vdbench';
 import { bench } from '#test/support/cli';
 import { CORPUS, corpus, describeIf } from '#test/support/needs';
 import { codes, findings, lines, planned } from '#test/support/molproLanguage';
@@ -60,7 +61,11 @@ describe('an included file', () => {
 
 describe('detection', () => {
   it('goes by one ending alone', () => {
-    expect(['a.MOLPRO', 'a.inp', 'a.com'].map(hasMolproName)).toEqual([true, false, false]);
+    expect(['a.MOLPRO', 'a.inp', 'a.com'].map(detectByName)).toEqual([
+      'molpro',
+      undefined,
+      undefined,
+    ]);
   });
 
   it.each([

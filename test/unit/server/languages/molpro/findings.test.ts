@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { MOLPRO_FINDINGS } from '#server/languages/molpro';
-import { fixesFor } from '#server/languages/molpro/features';
+import { MOLPRO_FINDINGS } from '#server/languages/molpro/findings';
+import { adapter } from '#server/languages/molpro';
+import { listFixes } from '#server/languages/shared/suppression';
 import { analysed, applied, codes, findings, marked, unmarked } from '#test/support/molproLanguage';
 
 /** For each code: the severity, the text with its one finding, and the text after the first fix. */
@@ -175,7 +176,7 @@ describe('a finding is switched off', () => {
 
   it('by the fixes on offer', () => {
     const text = 'hf\n  mymethod';
-    const fixed = fixesFor(analysed(text).input, findings(text)[0]).map((fix) =>
+    const fixed = listFixes(analysed(text), findings(text)[0], adapter.comments).map((fix) =>
       applied(text, fix),
     );
     expect(fixed).toEqual([
@@ -185,6 +186,6 @@ describe('a finding is switched off', () => {
   });
 
   it.each(['{hf', '!io_test jobs=0'])('by no fix, where %j cannot run', (text) => {
-    expect(fixesFor(analysed(text).input, findings(text)[0])).toEqual([]);
+    expect(listFixes(analysed(text), findings(text)[0], adapter.comments)).toEqual([]);
   });
 });

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { planOf } from '#server/languages/molpro';
+import { buildPlan } from '#server/languages/molpro/planning/plan';
 import { fingerprint } from '#common/plan';
 import { analysed, lines, marked, planned } from '#test/support/molproLanguage';
 
@@ -149,12 +149,17 @@ describe('there is no plan', () => {
     ['{iotest ! benchlens-ignore unbalanced-brace', 'unbalanced-brace'],
     ['!io_test jobs=0 ! benchlens-ignore bad-io-setting\niotest', 'bad-io-setting'],
   ])('for %j', (text, code) => {
-    expect(planOf(analysed(text))).toMatchObject({ obstacles: [{ code }], missingVariables: [] });
+    expect(buildPlan(analysed(text))).toMatchObject({
+      obstacles: [{ code }],
+      missingVariables: [],
+    });
   });
 
   it('for a faulty setting after more warnings than are kept', () => {
     const text = `${'iotest !io_test jobs=2\n'.repeat(2)}!io_test jobs=0\niotest`;
-    const { input, root } = analysed(text);
-    expect(planOf({ root, input, findings: [] }).obstacles).toMatchObject([{ span: { line: 3 } }]);
+
+    expect(buildPlan({ ...analysed(text), findings: [] }).obstacles).toMatchObject([
+      { span: { line: 3 } },
+    ]);
   });
 });

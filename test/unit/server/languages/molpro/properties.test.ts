@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { planOf } from '#server/languages/molpro';
-import * as features from '#server/languages/molpro/features';
+import { buildPlan } from '#server/languages/molpro/planning/plan';
+import { adapter as features } from '#server/languages/molpro';
 import { splitLines } from '#common/source';
 import { analysed, findings, INPUT, isInside } from '#test/support/molproLanguage';
 import { TEXTS } from '#test/support/molproTexts';
@@ -19,7 +19,7 @@ it('any text gives findings inside it, and a plan or the reasons against one', (
         expect(isInside(text, place)).toBe(true);
       }
     }
-    const { plan, obstacles } = planOf(analysed(text, FILES));
+    const { plan, obstacles } = buildPlan(analysed(text, FILES));
     expect((plan?.runs ?? obstacles).length).toBeGreaterThan(0);
   };
   fc.assert(fc.property(TEXTS, holds), SEARCH);
@@ -27,21 +27,21 @@ it('any text gives findings inside it, and a plan or the reasons against one', (
 
 it('every feature answers anywhere, with ranges inside the text', () => {
   const holds = (text, row, place) => {
-    const { input } = analysed(text, FILES);
+    const { model: input } = analysed(text, FILES);
     const rows = splitLines(text);
     const line = (row % rows.length) + 1;
     const at = { file: INPUT, line, column: (place % (rows[line - 1].length + 1)) + 1 };
     const flat = (entries) => entries.flatMap((entry) => [entry, ...flat(entry.children)]);
-    const outline = flat(features.outlineOf(input, INPUT));
+    const outline = flat(features.getOutline(input, INPUT));
     const spans = [
-      features.completionsAt(input, at).span,
-      features.hoverAt(input, at)?.span,
-      ...features.targetsAt(input, at),
+      features.getCompletions(input, at).span,
+      features.getHover(input, at)?.span,
+      ...features.findDefinitions(input, at),
       ...outline.flatMap(({ span, nameSpan }) => [span, nameSpan]),
     ].filter((span) => span?.file === INPUT);
     expect(spans.filter((span) => !isInside(text, span))).toEqual([]);
     expect(outline.filter(({ label }) => label.trim() === '')).toEqual([]);
-    expect(features.foldsOf(input, INPUT).filter(({ endLine }) => endLine > rows.length)).toEqual(
+    expect(features.getFolds(input, INPUT).filter(({ endLine }) => endLine > rows.length)).toEqual(
       [],
     );
   };
@@ -50,7 +50,7 @@ it('every feature answers anywhere, with ranges inside the text', () => {
 
 it('a card on a line of its own needs consent, whatever stands before it', () => {
   const holds = (before) => {
-    const { plan } = planOf(analysed(`${before.replaceAll('---', '')}\nsystem,marker`, FILES));
+    const { plan } = buildPlan(analysed(`${before.replaceAll('---', '')}\nsystem,marker`, FILES));
     fc.pre(plan !== undefined);
     expect(plan.commands.at(-1).command).toContain('system,marker');
   };

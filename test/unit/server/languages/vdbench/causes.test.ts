@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { planOf } from '#server/languages/vdbench';
+import { buildPlan } from '#server/languages/vdbench/planning/plan';
 import {
   analysed,
   applied,
@@ -124,7 +124,7 @@ describe('an unfilled placeholder', () => {
     expect(findings(text).map(({ message }) => message.split(' is an unfilled')[0])).toEqual(
       placeholders,
     );
-    expect(planOf(analysed(text))).toMatchObject({ missingVariables: [] });
+    expect(buildPlan(analysed(text))).toMatchObject({ missingVariables: [] });
   });
 
   it.each([

@@ -1,6 +1,6 @@
 // The recorded verdicts of real Vdbench. test/data/README.md describes the files.
 import { describe, expect, it } from 'vitest';
-import { planOf } from '#server/languages/vdbench';
+import { buildPlan } from '#server/languages/vdbench/planning/plan';
 import { analysed, planned, problems, rows } from '#test/support/vdbenchLanguage';
 
 const RECORDED = rows('cases.jsonl');
@@ -65,7 +65,7 @@ describe('what Vdbench refuses is one finding, on the line at fault', () => {
 describe('the verdict of 5.04.05', () => {
   each(RECORDED.filter(({ bug }) => !bug))('%s %s', (_id, _topic, entry) => {
     const { verdict } = entry['v5.04.05'] ?? entry;
-    const { plan } = planOf(analysed(entry.text, optionsOf(entry, '5.04.05')));
+    const { plan } = buildPlan(analysed(entry.text, optionsOf(entry, '5.04.05')));
     if (verdict === 'accept') expect(plan).toBeDefined();
     else expect(refusals(entry, '5.04.05')).not.toEqual([]);
   });

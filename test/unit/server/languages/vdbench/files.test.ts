@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { hasVdbenchName, looksLikeProfile } from '#server/languages/vdbench';
+import { detectByName } from '#common/languages';
+import { looksLikeProfile } from '#common/languages/vdbench';
 import { findings, lines, planned, raw, SD, tree } from '#test/support/vdbenchLanguage';
 
 describe('a file as people save it', () => {
@@ -31,11 +32,11 @@ describe('a file as people save it', () => {
 
 describe('a profile is known', () => {
   it.each(['a.vdb', 'A.VDB', 'a.vdbench'])('by the name %s', (name) => {
-    expect(hasVdbenchName(name)).toBe(true);
+    expect(detectByName(name)).toBe('vdbench');
   });
 
   it.each(['vdb', 'a.vdb.bak', 'a.txt'])('not by the name %s', (name) => {
-    expect(hasVdbenchName(name)).toBe(false);
+    expect(detectByName(name)).toBeUndefined();
   });
 
   it.each([

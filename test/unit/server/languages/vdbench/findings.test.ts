@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { FINDINGS } from '#server/languages/vdbench';
+import { FINDINGS } from '#server/languages/vdbench/findings';
 import {
   codes,
   findings,

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { findingsIn, planOf } from '#server/languages/vdbench';
+import { listVisibleFindings } from '#server/languages/shared/suppression';
+import { buildPlan } from '#server/languages/vdbench/planning/plan';
 import {
   analysed,
   codes,
@@ -28,7 +29,7 @@ describe('an included file', () => {
   const text = lines('include=parts/sds', WD, RD);
 
   it('shows a finding at its own place', () => {
-    const found = findingsIn(analysed(text, { files }), path);
+    const found = listVisibleFindings(analysed(text, { files }), path);
     expect(found.map(({ span }) => marked(included, span))).toEqual([example]);
   });
 
@@ -85,7 +86,7 @@ describe('a variable', () => {
   });
 
   it('without a value keeps the profile from running, and is named', () => {
-    const planning = planOf(analysed(raw({ wd: 'xfersize=$block,rdpct=$share' })));
+    const planning = buildPlan(analysed(raw({ wd: 'xfersize=$block,rdpct=$share' })));
     expect(planning.missingVariables).toEqual(['block', 'share']);
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parseConfiguration } from '#common/configuration/schema';
-import { looksLikeProfile } from '#server/languages/vdbench';
+import { looksLikeProfile } from '#common/languages/vdbench';
 import * as molpro from '#test/support/molproLanguage';
 import { applied, lines, problems } from '#test/support/vdbenchLanguage';
 

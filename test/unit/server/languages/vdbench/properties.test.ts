@@ -1,6 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { findingsIn, FINDINGS, planOf, SyntaxCache } from '#server/languages/vdbench';
+import { listVisibleFindings } from '#server/languages/shared/suppression';
+import { FINDINGS } from '#server/languages/vdbench/findings';
+import { buildPlan } from '#server/languages/vdbench/planning/plan';
+import { SyntaxCache } from '#server/languages/vdbench/syntax/cache';
 import { KEYWORDS } from '#server/languages/vdbench/keywords/table';
 import { parseRest, parseStatement } from '#server/languages/vdbench/syntax/statement';
 import { VERSIONS } from '#common/configuration/vdbenchVersions';
@@ -63,14 +66,14 @@ it('any text gives findings inside it, and a plan or the reasons against one', (
   const holds = (written, version) => {
     const analysis = analysed(written, { ...SURROUNDINGS, version });
     const { text } = analysis.root;
-    for (const { code, message, span, fixes } of findingsIn(analysis, PROFILE)) {
+    for (const { code, message, span, fixes } of listVisibleFindings(analysis, PROFILE)) {
       expect(FINDINGS).toHaveProperty(code);
       expect(message).not.toMatch(/undefined|\[object/);
       expect(isInside(text, span), `${code} lies inside the text`).toBe(true);
       const ownFixes = fixes.filter(({ edits }) => edits[0].span.file === PROFILE);
       for (const fix of ownFixes) expect(applied(text, fix), fix.title).not.toBe(text);
     }
-    const { plan, obstacles } = planOf(analysis);
+    const { plan, obstacles } = buildPlan(analysis);
     expect(plan ? plan.definitions : obstacles).not.toHaveLength(0);
   };
   fc.assert(fc.property(anyText, fc.constantFrom(...VERSIONS), holds), SEARCH);
@@ -86,7 +89,7 @@ it('an edit gives the same answer as a fresh parse', () => {
       const kept = analysed(text, { ...SURROUNDINGS, cache });
       const fresh = analysed(text, SURROUNDINGS);
       expect(kept.findings).toEqual(fresh.findings);
-      expect(JSON.stringify(planOf(kept))).toBe(JSON.stringify(planOf(fresh)));
+      expect(JSON.stringify(buildPlan(kept))).toBe(JSON.stringify(buildPlan(fresh)));
     }
   };
   fc.assert(fc.property(profile, fc.array(edit, { minLength: 1, maxLength: 5 }), holds), SEARCH);
@@ -144,7 +147,7 @@ it('changing what a definition rests on gives the same answer as a fresh parse',
       const kept = analysed(text, { ...options, cache });
       const fresh = analysed(text, options);
       expect(kept.findings).toEqual(fresh.findings);
-      expect(JSON.stringify(planOf(kept))).toBe(JSON.stringify(planOf(fresh)));
+      expect(JSON.stringify(buildPlan(kept))).toBe(JSON.stringify(buildPlan(fresh)));
     }
   };
   fc.assert(fc.property(fc.array(step, { minLength: 8, maxLength: 12 }), holds), {
@@ -160,8 +163,8 @@ it('an edit keeps the definitions and jobs that it cannot have changed', () => {
     'wd=v,sd=s\n  xfersize=(4k,50,\n8k,50)\nwd=w,sd=t',
     'rd=q,wd=v,iorate=max\nrd=r,wd=w,iorate=max',
   ].join('\n');
-  const before = analysed(text, options).profile;
-  const after = analysed(`\n${text.replace('lun=b', 'lun=c')}`, options).profile;
+  const before = analysed(text, options).model;
+  const after = analysed(`\n${text.replace('lun=b', 'lun=c')}`, options).model;
   const renewed = after.definitions.filter((one) => !before.definitions.includes(one));
   expect(renewed.map(({ name }) => name)).toEqual(['t']);
   expect(after.jobs.map((job) => before.jobs.includes(job))).toEqual([true, false]);
@@ -183,7 +186,7 @@ it('simple items read as the grammar reads them', () => {
 
 it("a plan's flat definitions are a profile with the same runs", () => {
   const holds = (text) => {
-    const { plan } = planOf(analysed(text, SURROUNDINGS));
+    const { plan } = buildPlan(analysed(text, SURROUNDINGS));
     if (!plan || /[$!#]/.test(JSON.stringify(plan.definitions))) return;
     const flat = plan.definitions.flatMap(({ items }) => items.map((entry) => entry.text));
     expect(planned(flat.join('\n')).runs).toEqual(plan.runs);

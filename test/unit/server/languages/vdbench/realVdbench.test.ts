@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { it } from 'vitest';
-import { planOf } from '#server/languages/vdbench';
+import { buildPlan } from '#server/languages/vdbench/planning/plan';
 import { describeIf, vdbench } from '#test/support/needs';
 import { analysed, rows } from '#test/support/vdbenchLanguage';
 
@@ -36,7 +36,7 @@ async function simulated(text) {
 
 describeIf(vdbench, 'real Vdbench gives the same verdict and runs', () => {
   it.concurrent.for(CASES)('$id $topic', async ({ text }, { expect }) => {
-    const { plan } = planOf(analysed(text));
+    const { plan } = buildPlan(analysed(text));
     const runs = plan?.runs.map((run) => [run.rd, ...Object.keys(run.loops)]);
     expect(await simulated(text)).toEqual(runs);
   });

@@ -44,7 +44,7 @@ const LETTERS = {
 
 const NO_WORD: Word = { typed: '', rest: '' };
 
-export function completionsAt(profile: Profile, position: Position): Completions {
+export function getCompletions(profile: Profile, position: Position): Completions {
   const text = linesOf(profile, position.file)[position.line - 1] ?? '';
   const before = text.slice(0, position.column - 1);
   const cursor = {

@@ -1,5 +1,5 @@
 // Finds what the cursor is on. The files beside this one know what to say about it.
-import type { Hover } from '#server/languages/shared/features';
+import type { Hover } from '#server/languages/shared/adapter';
 import { touches, type Position, type Span } from '#common/span';
 import { itemSpan } from '#server/languages/vdbench/model/definition';
 import type { Profile } from '#server/languages/vdbench/model/profile';
@@ -9,7 +9,7 @@ import { definitionParts } from './definition';
 import { itemParts } from './item';
 import { includeParts, substitutionAt } from './surroundings';
 
-export function hoverAt(profile: Profile, position: Position): Hover | undefined {
+export function getHover(profile: Profile, position: Position): Hover | undefined {
   const substitution = substitutionAt(profile, position);
   const subject = subjectAt(profile, position);
   const span = substitution?.span ?? subject?.span;

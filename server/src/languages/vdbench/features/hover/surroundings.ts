@@ -1,10 +1,10 @@
 // Hovers on what Vdbench replaces before it reads a line: includes, variables and host markers.
 import { spanInLine, touches, type Position, type Span } from '#common/span';
 import { counted, listed } from '#common/words';
+import type { Include } from '#server/languages/shared/analysis';
 import { KINDS } from '#server/languages/vdbench/keywords/table';
 import type { Profile } from '#server/languages/vdbench/model/profile';
 import { secretsOf } from '#server/languages/vdbench/secrets';
-import type { Include } from '#server/languages/vdbench/syntax/includes';
 import { isComment } from '#server/languages/vdbench/syntax/lines';
 import type { VariableUse } from '#server/languages/vdbench/syntax/variables';
 import { endLineOf, linesOf } from '../cursor';

@@ -1,14 +1,7 @@
-import type { Position } from '#common/span';
 import type { Kind } from '#server/languages/vdbench/keywords/keyword';
 import { written, type Definition } from '#server/languages/vdbench/model/definition';
 import { numbered } from '#server/languages/vdbench/model/numbering';
 import type { Profile } from '#server/languages/vdbench/model/profile';
-
-export interface Refused {
-  readonly refusal: string;
-  /** The cause's place, while the text does not name it. */
-  readonly at?: Position;
-}
 
 /** The keywords that make numbered copies of a definition. */
 export const COPY_KEYS: readonly string[] = ['count', 'clients'];

@@ -1,4 +1,5 @@
 import { endOf, spanKey, touches, type Edit, type Position, type Span } from '#common/span';
+import type { Refusal } from '#server/languages/shared/adapter';
 import type { Kind } from '#server/languages/vdbench/keywords/keyword';
 import {
   firstItem,
@@ -14,7 +15,7 @@ import { spotAt } from '../cursor';
 import { lookupOf } from '../mentions';
 import { quotedName } from '../names';
 import { nameExtent, nameSpan, readsAny } from '../navigation';
-import { changeOf, type Refused } from './change';
+import { changeOf } from './change';
 import { objectionTo, obstacleFor } from './objections';
 import { locateRefusal } from './refusal';
 import { mentionEdits, wordEdit } from './rewrite';
@@ -26,10 +27,11 @@ export interface Renamed {
   readonly kind: Kind;
   /** The name at the cursor. */
   readonly span: Span;
+  readonly name: string;
 }
 
 /** The definition whose name is at the position, if it can be renamed. */
-export function renamedAt(profile: Profile, position: Position): Renamed | Refused {
+export function prepareRename(profile: Profile, position: Position): Renamed | Refusal {
   const named = namedAt(profile, position);
   if (!named) {
     return { refusal: 'Put the cursor on the name of a definition, or on a reference to one.' };
@@ -49,8 +51,8 @@ export function rename(
   position: Position,
   name: string,
   others: readonly Profile[] = [],
-): Edit[] | Refused {
-  const renamed = renamedAt(profile, position);
+): Edit[] | Refusal {
+  const renamed = prepareRename(profile, position);
   if ('refusal' in renamed) return renamed;
   if (name === renamed.definition.name) return [];
   const at = nameSpan(renamed.definition);
@@ -59,7 +61,7 @@ export function rename(
 
   const byPlace = new Map<string, Edit>();
   for (const each of [profile, ...sharing]) {
-    const named = each === profile ? renamed : renamedAt(each, at);
+    const named = each === profile ? renamed : prepareRename(each, at);
     const edits = 'refusal' in named ? named : editsIn(each, named, name);
     if ('refusal' in edits) return locateRefusal(edits, each, position.file);
     // Where profiles need different words in a shared file, the check below finds that.
@@ -85,17 +87,19 @@ function namedAt(profile: Profile, position: Position): Renamed | undefined {
   if (item === around.head) {
     const hasOwnName = !around.isTemplate && !isSpecial(around) && around.name !== '';
     if (!hasOwnName) return undefined;
-    return { definition: around, kind: around.section, span: nameSpan(around) };
+    return { definition: around, kind: around.section, span: nameSpan(around), name: around.name };
   }
   const kind = lookupOf(item, around.section)?.kind;
   const entry = item.syntax.entries.find(
     (other) => !other.isDash && touches(spanOf(item.statement, other), position),
   );
   const definition = kind && entry && profile.catalogs[kind].find(entry.text);
-  return definition && { definition, kind, span: spanOf(item.statement, entry) };
+  return (
+    definition && { definition, kind, span: spanOf(item.statement, entry), name: definition.name }
+  );
 }
 
-function editsIn(profile: Profile, renamed: Renamed, name: string): Edit[] | Refused {
+function editsIn(profile: Profile, renamed: Renamed, name: string): Edit[] | Refusal {
   const change = changeOf(profile, renamed, name);
   const refusal = objectionTo(change, profile);
   if (refusal !== undefined) return { refusal };

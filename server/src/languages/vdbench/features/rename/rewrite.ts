@@ -1,6 +1,7 @@
 // Rewrites the references to a renamed definition, so that each goes on selecting what it did.
 import { spanKey, type Edit, type Span } from '#common/span';
 import { grouped } from '#common/words';
+import type { Refusal } from '#server/languages/shared/adapter';
 import { VDBENCH_LIMITS } from '#server/languages/vdbench/limits';
 import {
   setting,
@@ -22,9 +23,9 @@ import {
   type Mention,
 } from '../mentions';
 import { listEntries, quotedName } from '../names';
-import { COPY_KEYS, type Change, type Refused } from './change';
+import { COPY_KEYS, type Change } from './change';
 
-export function mentionEdits(profile: Profile, change: Change): Edit[] | Refused {
+export function mentionEdits(profile: Profile, change: Change): Edit[] | Refusal {
   const edits = new Map<string, Edit>();
   const lengths = new Map<Item, number>();
   const wordsFor = rewriter(profile, change);
@@ -65,7 +66,7 @@ export function wordEdit(item: Item, extent: Extent, word: string): Edit {
 function rewriter(
   profile: Profile,
   change: Change,
-): (mention: Mention) => string[] | Refused | undefined {
+): (mention: Mention) => string[] | Refusal | undefined {
   const catalog = profile.catalogs[change.kind];
   const newName = (name: string): string | undefined => {
     const member = catalog.find(name);
@@ -88,7 +89,7 @@ function wildcardWords(
   change: Change,
   lookup: Lookup,
   wildcard: string,
-): string[] | Refused | undefined {
+): string[] | Refusal | undefined {
   const selected = new Set(lookUp(profile, lookup, wildcard));
   const nameOf = (member: Definition): string => change.names.get(member) ?? member.name;
   const keeps = (pattern: string, members: readonly Definition[]): boolean =>
@@ -144,6 +145,6 @@ function spanWithQuotes({ statement }: Item, { start, end }: Extent): Span {
   });
 }
 
-function refusalAt(mention: Mention, reason: string): Refused {
+function refusalAt(mention: Mention, reason: string): Refusal {
   return { refusal: `This reference ${reason}`, at: mentionSpan(mention) };
 }

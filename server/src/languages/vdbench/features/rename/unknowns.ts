@@ -1,17 +1,18 @@
 // What a profile leaves open, so that nobody can tell what a rename would do to it.
 import { groupedBy } from '#common/lists';
-import { findReferences } from '#common/secrets';
+import { findVariableNames } from '#common/secrets';
 import { touches, type Span } from '#common/span';
 import { shortened } from '#common/words';
+import type { Refusal } from '#server/languages/shared/adapter';
 import type { Kind, Section } from '#server/languages/vdbench/keywords/keyword';
 import { itemSpan, valueSpan, type Item } from '#server/languages/vdbench/model/definition';
 import type { Profile } from '#server/languages/vdbench/model/profile';
 import { itemsOf } from '../cursor';
 import { lookupOf } from '../mentions';
-import { COPY_KEYS, type Refused } from './change';
+import { COPY_KEYS } from './change';
 
 /** Why some names of this kind, or some references to them, cannot be seen. */
-export function findUnknown(profile: Profile, kind: Kind): Refused | undefined {
+export function findUnknown(profile: Profile, kind: Kind): Refusal | undefined {
   const variable = findDecidingVariable(profile, kind);
   if (variable) return refuseVariable(variable);
   const unread = profile.text.includes.find(({ file }) => !file);
@@ -38,7 +39,7 @@ export function findUnknown(profile: Profile, kind: Kind): Refused | undefined {
   return faulty && { refusal, at: itemSpan(faulty) };
 }
 
-export function refuseVariable({ name, span }: { name: string; span: Span }): Refused {
+export function refuseVariable({ name, span }: { name: string; span: Span }): Refusal {
   const variable = `$${shortened(name)}`;
   const refusal = `${variable} has no value, so the effect of the rename is unknown. Give it a value, then rename again.`;
   return { refusal, at: span };
@@ -53,7 +54,7 @@ function findDecidingVariable(
   for (const definition of [general, ...definitions]) {
     for (const item of itemsOf(definition)) {
       const { statement, syntax } = item;
-      const [name] = findReferences(statement.syntax.text.slice(syntax.valueStart, syntax.end));
+      const [name] = findVariableNames(statement.syntax.text.slice(syntax.valueStart, syntax.end));
       if (name === undefined) continue;
       // This also finds one inside quotes, which is not among the profile's uses.
       if (decidesNames(item, definition.section, kind)) return { name, span: itemSpan(item) };

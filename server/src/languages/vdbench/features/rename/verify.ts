@@ -2,12 +2,12 @@
 import { groupedBy } from '#common/lists';
 import { isUnreadable, type Files, type SourceFile } from '#common/source';
 import { byPosition, type Edit } from '#common/span';
+import type { Refusal } from '#server/languages/shared/adapter';
 import { analyse } from '#server/languages/vdbench/analyse';
 import type { Kind } from '#server/languages/vdbench/keywords/keyword';
 import { itemSpan, type Item } from '#server/languages/vdbench/model/definition';
 import type { Profile } from '#server/languages/vdbench/model/profile';
 import { lookUp, mentionsOf, oncePerWord, type Lookup, type Mention } from '../mentions';
-import type { Refused } from './change';
 
 type Selector = (lookup: Lookup, pattern: string) => string;
 
@@ -18,7 +18,7 @@ export function findChangedSelection(
   before: Profile,
   edits: readonly Edit[],
   { kind, mayResolve }: { readonly kind: Kind; readonly mayResolve: boolean },
-): Refused | undefined {
+): Refusal | undefined {
   const after = analyseEdited(before, edits);
   if (after?.definitions.length !== before.definitions.length) {
     return { refusal: 'The profile could not be read after the rename. Change the names by hand.' };
@@ -48,7 +48,7 @@ function analyseEdited(
       return isUnreadable(file) ? file : applyEdits(file, edits);
     },
   };
-  return analyse(applyEdits(root, edits), { ...surroundings, files }).profile;
+  return analyse(applyEdits(root, edits), { ...surroundings, files }).model;
 }
 
 function applyEdits(file: SourceFile, edits: readonly Edit[]): SourceFile {

@@ -1,25 +1,29 @@
 import { describe, expect, test } from 'vitest';
 import { touches } from '#common/span';
-import { findingsIn } from '#server/languages/vdbench';
-import { fixesFor } from '#server/languages/vdbench/features';
+import { listVisibleFindings } from '#server/languages/shared/suppression';
+import { adapter } from '#server/languages/vdbench';
+import { listFixes } from '#server/languages/shared/suppression';
 import { edited, open, textOf } from '#test/support/fixture';
 
 function findingsAt({ analysis }, cursor) {
-  return findingsIn(analysis, cursor.file).filter(({ span }) => touches(span, cursor));
+  return listVisibleFindings(analysis, cursor.file).filter(({ span }) => touches(span, cursor));
 }
 
 /** Applies the action with this title. `before` and `after` stand around the part that changes. */
 function check(fixture, title, result, { before = '', after = '' } = {}) {
   const opened = open(before + fixture + after);
   const offers = findingsAt(opened, opened.cursor).flatMap((finding) =>
-    fixesFor(opened.profile, finding).map((fix) => ({ ...fix, code: finding.code })),
+    listFixes(opened.analysis, finding, adapter.comments).map((fix) => ({
+      ...fix,
+      code: finding.code,
+    })),
   );
   expect(offers.map((offer) => offer.title)).toContain(title);
   const { edits, code } = offers.find((offer) => offer.title === title);
   const fixed = edited(opened, edits);
   expect(textOf(fixed)).toBe(before + result + after);
   const count = ({ analysis, file }) =>
-    findingsIn(analysis, file).filter((finding) => finding.code === code).length;
+    listVisibleFindings(analysis, file).filter((finding) => finding.code === code).length;
   expect(count(fixed)).toBeLessThan(count(opened));
 }
 
@@ -53,7 +57,11 @@ describe('quick fixes', () => {
   test('reach from an include line into the file', () => {
     const before = `${SD}include=./w|d\n${RD}--- wd\n`;
     const opened = open(`${before}wd=w,sd=s,rdpct=70%`);
-    const [fix] = fixesFor(opened.profile, findingsAt(opened, opened.cursor)[0]);
+    const [fix] = listFixes(
+      opened.analysis,
+      findingsAt(opened, opened.cursor)[0],
+      adapter.comments,
+    );
     expect(textOf(edited(opened, fix.edits))).toBe(`${before.replace('|', '')}wd=w,sd=s,rdpct=70`);
   });
 });
@@ -84,7 +92,9 @@ describe('switching a finding off', () => {
     ['a finding about the file has no line', `|${SD}`, ['Ignore no-run in this file']],
   ])('%s', (_, fixture, titles) => {
     const opened = open(fixture);
-    const fixes = findingsAt(opened, opened.cursor).flatMap((at) => fixesFor(opened.profile, at));
+    const fixes = findingsAt(opened, opened.cursor).flatMap((at) =>
+      listFixes(opened.analysis, at, adapter.comments),
+    );
     expect(fixes.map(({ title }) => title)).toEqual(titles);
   });
 });

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { completionsAt } from '#server/languages/vdbench/features';
+import { getCompletions } from '#server/languages/vdbench/features/completion/completion';
 import { KINDS, usableKeywords } from '#server/languages/vdbench/keywords/table';
 import { dedent, edited, open, textOf } from '#test/support/fixture';
 
 function check(fixture, { exactly, first = [], has = [], lacks = [], pick, gives, ...options }) {
   const opened = open(fixture, options);
-  const { span, entries } = completionsAt(opened.profile, opened.cursor);
+  const { span, entries } = getCompletions(opened.profile, opened.cursor);
   const labels = entries.map(({ label }) => label);
   if (exactly) expect(labels).toEqual(exactly);
   expect(labels.slice(0, first.length)).toEqual(first);
@@ -159,7 +159,7 @@ cases('luns and anchors', [
 
 test('of thousands of names, the first that fit are sent, and the editor asks again', () => {
   const { profile, cursor } = open('sd=d,lun=a,count=(100,5000)\nwd=w,sd=d49|');
-  const { entries, isPartial } = completionsAt(profile, cursor);
+  const { entries, isPartial } = getCompletions(profile, cursor);
   expect(isPartial).toBe(true);
   expect(entries.slice(0, 3).map(({ label }) => label)).toEqual(['d*', 'd490', 'd491']);
   expect(entries.length).toBeLessThan(120);
@@ -167,7 +167,7 @@ test('of thousands of names, the first that fit are sent, and the editor asks ag
 
 test.each(KINDS)('each keyword that an %s is offered has its documentation', (kind) => {
   const { profile, cursor } = open(`${kind}=a,|`);
-  const { entries } = completionsAt(profile, cursor);
+  const { entries } = getCompletions(profile, cursor);
   const docs = new Map(usableKeywords(kind).map(({ name, doc }) => [name, doc]));
   expect(entries).not.toEqual([]);
   for (const { label, doc } of entries) expect(doc).toContain(docs.get(label));

@@ -1,18 +1,18 @@
 import { describe, expect, test } from 'vitest';
-import { hintsIn } from '#server/languages/vdbench/features';
+import { getHints } from '#server/languages/vdbench/features/hints';
 import { edited, open, textOf, wholeFile } from '#test/support/fixture';
 
 /** The fixture shows each expected hint as ‹text›. */
 function check(fixture, { lines = {}, ...options } = {}) {
   const opened = open(fixture.replace(/‹.*?›/g, ''), options);
-  const hints = hintsIn(opened.profile, { ...wholeFile(opened.file), ...lines });
+  const hints = getHints(opened.profile, { ...wholeFile(opened.file), ...lines });
   const edits = hints.map(({ at, text }) => ({ span: at, text: `‹${text.replace('→ ', '')}›` }));
   expect(textOf(edited(opened, edits))).toBe(fixture);
 }
 
 test('a total is set apart from the value before it', () => {
   const { profile, file } = open('sd=s,lun=a\nrd=r,sd=s,interval=1');
-  expect(hintsIn(profile, wholeFile(file))).toMatchObject([{ text: '→ 8 outstanding I/Os' }]);
+  expect(getHints(profile, wholeFile(file))).toMatchObject([{ text: '→ 8 outstanding I/Os' }]);
 });
 
 describe('abbreviations', () => {

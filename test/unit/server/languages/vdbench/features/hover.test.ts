@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { hoverAt } from '#server/languages/vdbench/features';
+import { getHover } from '#server/languages/vdbench/features/hover/hover';
 import { open, pathOf, positionsIn, textAt } from '#test/support/fixture';
 
 /** `title` is the first paragraph. All texts are compared as they are shown, without escapes. */
 function check(fixture, { title, says = [], omits = [], on, ...options }) {
   const opened = open(fixture, options);
-  const { span, markdown } = hoverAt(opened.profile, opened.cursor);
+  const { span, markdown } = getHover(opened.profile, opened.cursor);
   const shown = markdown.replace(/\\(.)/g, '$1');
   if (title) expect(shown.split('\n')[0]).toBe(title);
   for (const text of says) expect(shown).toContain(text);
@@ -142,13 +142,13 @@ test.each(['# sd=|s $host', 'sd=s rem|ark', 'sd=s,wh|at=1', 'eof\nsd=|s', 'inclu
   'nothing on %j',
   (fixture) => {
     const { profile, cursor } = open(fixture);
-    expect(hoverAt(profile, cursor)).toBeUndefined();
+    expect(getHover(profile, cursor)).toBeUndefined();
   },
 );
 
 function everyHover(opened) {
   const positions = [...opened.texts.keys()].flatMap((file) => positionsIn(opened, file));
-  return positions.map((at) => hoverAt(opened.profile, at)?.markdown ?? '').join('\n');
+  return positions.map((at) => getHover(opened.profile, at)?.markdown ?? '').join('\n');
 }
 
 test.each(['<img/src=x>', '`x`', '__x__', '&amp;x', 'www.x.com', 'x@y.zz', '~~x~~'])(

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { referencesAt, targetsAt } from '#server/languages/vdbench/features';
+import { findReferences, findDefinitions } from '#server/languages/vdbench/features/navigation';
 import { analysed, dedent, open, pathOf, withMarks } from '#test/support/fixture';
 
 /** The fixture itself marks the expected ranges. */
@@ -30,17 +30,19 @@ describe('go to definition', () => {
     ['not a template', 'sd=default\nwd=w,sd=|default'],
     ['not the host that no line defines', 'wd=w,host=|localhost'],
     ['not a path', 'sd=a,lun=|a'],
-  ])('%s', (_, fixture) => check(fixture, ({ profile, cursor }) => targetsAt(profile, cursor)));
+  ])('%s', (_, fixture) =>
+    check(fixture, ({ profile, cursor }) => findDefinitions(profile, cursor)),
+  );
 
   test('through a variable', () => {
-    const find = ({ profile, cursor }) => targetsAt(profile, cursor);
+    const find = ({ profile, cursor }) => findDefinitions(profile, cursor);
     check('sd=«long»\nwd=w,sd=$|x', find, { variables: { x: 'long' } });
   });
 });
 
 describe('references', () => {
   const find = ({ profile, cursor }) => {
-    const { definitions, mentions } = referencesAt(profile, cursor);
+    const { definitions, mentions } = findReferences(profile, cursor);
     return [...definitions, ...mentions];
   };
 
@@ -72,7 +74,7 @@ describe('references', () => {
     `;
     check(fixture, ({ texts, profile, cursor }) => {
       const others = ['sharing', 'apart'].map((name) => analysed(texts, { root: pathOf(name) }));
-      const found = referencesAt(profile, cursor, [profile, ...others.map((one) => one.profile)]);
+      const found = findReferences(profile, cursor, [profile, ...others.map((one) => one.profile)]);
       return [...found.definitions, ...found.mentions];
     });
   });

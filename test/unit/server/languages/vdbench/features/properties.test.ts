@@ -5,8 +5,10 @@ import { describe, expect, test } from 'vitest';
 import { isUnreadable } from '#common/source';
 import { touches } from '#common/span';
 import { disk } from '#common/files/disk';
-import { planOf } from '#server/languages/vdbench';
-import * as features from '#server/languages/vdbench/features';
+import { buildPlan } from '#server/languages/vdbench/planning/plan';
+import { listLinks } from '#server/languages/shared/analysis';
+import { listFixes } from '#server/languages/shared/suppression';
+import { adapter as features } from '#server/languages/vdbench';
 import { nameSpan } from '#server/languages/vdbench/features/navigation';
 import { VERSIONS } from '#common/configuration/vdbenchVersions';
 import { CORPUS, corpus, describeIf, ROOT } from '#test/support/needs';
@@ -43,14 +45,16 @@ const PROPERTIES = {
     const before = fingerprintsOf(opened);
     if (!before) return;
     for (const [definition, name] of renamesIn(opened.profile)) {
-      const edits = features.rename(opened.profile, nameSpan(definition), name);
+      const edits = features.renaming.rename(opened.profile, nameSpan(definition), name);
       if ('refusal' in edits) continue;
       const after = fingerprintsOf(edited(opened, edits));
       expect(after, `${definition.section}=${definition.name} as ${name}`).toEqual(before);
     }
   },
-  'the edits of each quick fix fit the text': ({ analysis, profile, texts }) => {
-    const fixes = analysis.findings.flatMap((finding) => features.fixesFor(profile, finding));
+  'the edits of each quick fix fit the text': ({ analysis, texts }) => {
+    const fixes = analysis.findings.flatMap((finding) =>
+      listFixes(analysis, finding, features.comments),
+    );
     expect(() => fixes.map(({ edits }) => textsAfter(texts, edits))).not.toThrow();
   },
 };
@@ -66,7 +70,7 @@ function expectSameMeaning(after, before) {
 }
 
 function fingerprintsOf({ analysis }) {
-  return planOf(analysis).plan?.runs.map(({ fingerprint }) => fingerprint);
+  return buildPlan(analysis).plan?.runs.map(({ fingerprint }) => fingerprint);
 }
 
 /** The first definition of each kind, to a name outside its wildcards and to one like another's. */
@@ -154,23 +158,29 @@ function checkDamaged(holdsFor, numRuns = RUNS) {
 
 /** The ranges that the features give at a position. */
 function spansAt(profile, at) {
-  const completions = features.completionsAt(profile, at);
-  const hover = features.hoverAt(profile, at);
-  const { definitions, mentions } = features.referencesAt(profile, at);
-  const renamed = features.rename(profile, at, 'other');
+  const completions = features.getCompletions(profile, at);
+  const hover = features.getHover(profile, at);
+  const { definitions, mentions } = features.findReferences(profile, at);
+  const renamed = features.renaming.rename(profile, at, 'other');
   const atCursor = [completions.span, ...(hover ? [hover.span] : [])];
   if (!atCursor.every((span) => touches(span, at))) throw new Error('A range misses the cursor.');
   const edits = 'refusal' in renamed ? [] : renamed.map(({ span }) => span);
-  return [...atCursor, ...features.targetsAt(profile, at), ...definitions, ...mentions, ...edits];
+  return [
+    ...atCursor,
+    ...features.findDefinitions(profile, at),
+    ...definitions,
+    ...mentions,
+    ...edits,
+  ];
 }
 
-function spansIn(profile, file) {
+function spansIn({ analysis, profile }, file) {
   return [
-    ...features.outlineOf(profile, file).flatMap(({ span, nameSpan: name }) => [span, name]),
-    ...features.foldsOf(profile, file).map((fold) => ({ ...wholeFile(file), ...fold })),
-    ...features.linksOf(profile, file).map(({ span }) => span),
-    ...features.highlightsOf(profile, file).map(({ span }) => span),
-    ...features.hintsIn(profile, wholeFile(file)).map(({ at }) => at),
+    ...features.getOutline(profile, file).flatMap(({ span, nameSpan: name }) => [span, name]),
+    ...features.getFolds(profile, file).map((fold) => ({ ...wholeFile(file), ...fold })),
+    ...listLinks(analysis, file).map(({ span }) => span),
+    ...features.getHighlights(profile, file).map(({ span }) => span),
+    ...features.getHints(profile, wholeFile(file)).map(({ at }) => at),
   ];
 }
 
@@ -182,7 +192,7 @@ describe('on damaged profiles', () => {
       (opened) => {
         const { profile } = opened;
         const spans = profile.text.sources.flatMap(({ path }) => [
-          ...spansIn(profile, path),
+          ...spansIn(opened, path),
           ...positionsIn(opened, path).flatMap((at) => spansAt(profile, at)),
         ]);
         expect(() => spans.map((span) => textAt(opened, span))).not.toThrow();
@@ -197,10 +207,10 @@ test('a host can be renamed without an error, and stays the same machine', () =>
     (opened) => fingerprintsOf(opened) && opened.profile.sections.hd.length > 0,
   );
   const systemsOf = ({ analysis }) =>
-    planOf(analysis).plan.runs.map(({ parameters }) => parameters.hds?.map((hd) => hd.system));
+    buildPlan(analysis).plan.runs.map(({ parameters }) => parameters.hds?.map((hd) => hd.system));
   const results = withHosts.flatMap((opened) => {
     const host = opened.profile.sections.hd.at(-1);
-    const edits = features.rename(opened.profile, nameSpan(host), 'z-1');
+    const edits = features.renaming.rename(opened.profile, nameSpan(host), 'z-1');
     return 'refusal' in edits ? [] : [[opened, edited(opened, edits)]];
   });
   expect(results.length).toBeGreaterThan(5);

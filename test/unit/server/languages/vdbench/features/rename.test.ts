@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { rename, renamedAt } from '#server/languages/vdbench/features';
+import { rename, prepareRename } from '#server/languages/vdbench/features/rename/rename';
 import {
   analysed,
   dedent,
@@ -133,6 +133,6 @@ test.each([
   ['include=./sds\n--- sds\nhost=(lab,|h)', 'h', pathOf('sds')],
 ])('the editor is told which text %j renames', (fixture, name, file) => {
   const opened = open(fixture);
-  const { span } = renamedAt(opened.profile, opened.cursor);
+  const { span } = prepareRename(opened.profile, opened.cursor);
   expect([textAt(opened, span), span.file]).toEqual([name, file]);
 });

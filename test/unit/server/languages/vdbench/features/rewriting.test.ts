@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { formatEdits, spellOutEdits } from '#server/languages/vdbench/features';
+import { formatEdits } from '#server/languages/vdbench/features/format';
+import { spellOutEdits } from '#server/languages/vdbench/features/spelling';
 import { edited, open, textOf } from '#test/support/fixture';
 
 /** Rewrites the file with the cursor, or else the profile. With no result, nothing may change. */

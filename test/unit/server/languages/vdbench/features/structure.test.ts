@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { foldsOf, highlightsOf, linksOf, outlineOf } from '#server/languages/vdbench/features';
+import { getFolds, getOutline } from '#server/languages/vdbench/features/structure';
+import { getHighlights } from '#server/languages/vdbench/features/highlights';
+import { listLinks } from '#server/languages/shared/analysis';
 import { open, pathOf, textAt } from '#test/support/fixture';
 
 /** The feature is asked about the file with the cursor, or else about the profile. */
@@ -25,7 +27,7 @@ describe('the outline', () => {
     ['only this file', 'sd=a\ninclude=./more\n--- more\nsize=1g\nsd=b', [['sd=a', 'size=1g', 'sd=a']]],
     ['or only the included one', 'sd=a\ninclude=./more\n--- more\nsize=1g\n|sd=b', [['sd=b', '', 'sd=b']]],
   ])('%s', (_, fixture, expected) => {
-    const { entries, textOf } = answer(fixture, outlineOf);
+    const { entries, textOf } = answer(fixture, getOutline);
     expect(entries.map(({ label, detail, span }) => [label, detail, textOf(span)])).toEqual(expected);
   });
 });
@@ -39,7 +41,7 @@ describe('folding', () => {
     ['comments of any sign', '# a\n* b\n/ c\n\n# d\nsd=a', ['1-3 comment']],
     ['all after eof', 'sd=a\neof\nsd=b\n# a\n# b\n', ['2-5 comment']],
   ])('%s', (_, fixture, expected) => {
-    const shown = answer(fixture, foldsOf).entries.map(
+    const shown = answer(fixture, getFolds).entries.map(
       ({ line, endLine, isComment }) => `${line}-${endLine}${isComment ? ' comment' : ''}`,
     );
     expect(shown).toEqual(expected);
@@ -54,8 +56,11 @@ describe('links', () => {
     ['none to a missing file', 'include=sds', []],
     ['none in a comment', '#include=sds\n--- sds\n', []],
   ])('%s', (_, fixture, expected) => {
-    const { entries, textOf } = answer(fixture, linksOf, { variables: { dir: 'parts' } });
-    const links = entries.map(({ span, path }) => [textOf(span), path]);
+    const opened = open(fixture, { variables: { dir: 'parts' } });
+    const links = listLinks(opened.analysis, opened.file).map(({ span, path }) => [
+      textAt(opened, span),
+      path,
+    ]);
     expect(links).toEqual(expected.map(([text, name]) => [text, pathOf(name)]));
   });
 });
@@ -73,7 +78,7 @@ describe('semantic tokens', () => {
     ['an included file', 'sd=a\ninclude=./more\n--- more\n|size=1g', 'size:property'],
     ['nothing that is not read', '# sd=a\neof\nsd=b', ''],
   ])('%s', (_, fixture, expected) => {
-    const { entries, textOf } = answer(fixture, highlightsOf, { variables: { dir: '/long/path' } });
+    const { entries, textOf } = answer(fixture, getHighlights, { variables: { dir: '/long/path' } });
     const shown = entries.map(({ span, type, isDeclaration }) => `${textOf(span)}:${type}${isDeclaration ? '!' : ''}`);
     expect(shown.join(' ')).toBe(expected);
   });

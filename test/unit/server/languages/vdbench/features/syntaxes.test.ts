@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import textmate from 'vscode-textmate';
-import { formatEdits } from '#server/languages/vdbench/features';
+import { formatEdits } from '#server/languages/vdbench/features/format';
 import { SECTIONS, spellingsOf } from '#server/languages/vdbench/keywords/keyword';
 import { KEYWORDS, shortestSpelling } from '#server/languages/vdbench/keywords/table';
 import { loadGrammar, syntaxFile } from '#test/support/textmate';

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { withoutPlaceholders } from '#server/languages/shared/completion';
-import * as molpro from '#server/languages/molpro/features';
-import * as vdbench from '#server/languages/vdbench/features';
+import { adapter as molpro } from '#server/languages/molpro';
+import { adapter as vdbench } from '#server/languages/vdbench';
 import { codes as molproCodes, withCursor } from '#test/support/molproLanguage';
 import { ROOT } from '#test/support/needs';
 import { codesOf, open, pathOf } from '#test/support/fixture';
@@ -31,10 +31,10 @@ function offersIn(name, before, after = '') {
 function completionsIn(name, before, after) {
   if (name.endsWith('.inp')) {
     const { input, at } = withCursor(`${before}¦${after}`);
-    return molpro.completionsAt(input, at);
+    return molpro.getCompletions(input, at);
   }
   const { profile, cursor } = open(`${before}|${after}`);
-  return vdbench.completionsAt(profile, cursor);
+  return vdbench.getCompletions(profile, cursor);
 }
 
 describe('At the end of a typed line, the first offer changes nothing', () => {

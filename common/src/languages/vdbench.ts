@@ -1,23 +1,13 @@
-// This file imports nothing, so that the editor can ask it about any text file at no cost.
-
-/** How much of a file's start is looked at. */
-export const SAMPLE_LENGTH = 65_536;
-
 const DEFINITION = /^(f?sd|f?wd|rd|hd|rg)=[^\s=]/i;
 const ITEM = /^"?([a-z_]\w+=|[$!]\w|[\w.*"%-]+[,)])/i;
 const KEYWORD =
   /(?:^|,)(f?sd|f?wd|rd|hd|lun|anchor|size|xfersize|r(?:ea)?dpct|seekpct|iorate|fwdrate|elapsed|threads|system|operations?|include)=/gim;
 
-export function hasVdbenchName(path: string): boolean {
-  return /\.(vdb|vdbench)$/i.test(path);
-}
-
 /**
  * Whether a text is a profile: it has a definition and a further telling keyword, and most of
  * the lines that Vdbench would read are items. A script or manual that quotes a profile is not.
  */
-export function looksLikeProfile(text: string): boolean {
-  const sample = text.slice(0, SAMPLE_LENGTH);
+export function looksLikeProfile(sample: string): boolean {
   if (/^#!|\0/.test(sample) || !/(^|,)[ \t\u00a0]*(f?sd|f?wd|rd|hd)=/im.test(sample)) return false;
   const lines = readLines(sample);
   const items = lines.filter((line) => ITEM.test(line));

@@ -1,8 +1,3 @@
-// This file imports nothing, so that the editor can ask it about any text file at no cost.
-
-/** How much of a file's start is looked at. */
-const SAMPLE_LENGTH = 65_536;
-
 /** Lines that other programs' inputs have, and scripts or outputs that quote a Molpro input. */
 const FOREIGN = [
   /^#!|\0/,
@@ -17,8 +12,8 @@ const FOREIGN = [
 const METHODS =
   '(df-|ldf-|pno-)*([ru]?hf|[ru]?ks|[lru]?mp[234]|[lru]?ccsd|[ru]?q?cisd|fci|dcsd|bccd|nevpt2|caspt2|acpf|multi|mcscf|casscf|mrci|ci|rs2c?|optg|freq(uencies)?|forces?)(\\(t\\))?(-f12\\w?)?';
 
-/** Kinds of card, each with how surely it marks an input as Molpro's. */
-const SIGNS: readonly (readonly [RegExp, number])[] = [
+/** Typical cards, each with the weight that it adds to a text's score. */
+const INDICATORS: readonly (readonly [RegExp, number])[] = [
   [/^\*{3} *,/, 2],
   [/^\*{3}(?!\*)[^*]*$/, 1],
   [/^memory *, *(\w+ *= *)?[\d$]/, 2],
@@ -32,15 +27,10 @@ const SIGNS: readonly (readonly [RegExp, number])[] = [
   [new RegExp(`^(\\{ *${METHODS} |\\{? *${METHODS} *(,|\\}|$))`), 1],
 ];
 
-const SURE = 3;
+const THRESHOLD = 3;
 
-export function hasMolproName(path: string): boolean {
-  return /\.molpro$/i.test(path);
-}
-
-/** Whether a text is an input: it has several telling cards, and no line of another format. */
-export function looksLikeMolpro(text: string): boolean {
-  const sample = text.slice(0, SAMPLE_LENGTH);
+/** Whether a text is an input: it has several typical cards, and no line of another format. */
+export function looksLikeMolpro(sample: string): boolean {
   // Molpro reads nothing after `---`, and people keep notes and results there.
   const read = sample.split(/^[ \t]*---;?[ \t]*$/m, 1)[0] ?? '';
   const code = read.replace(/(?<!^#)!.*/g, '');
@@ -48,7 +38,7 @@ export function looksLikeMolpro(text: string): boolean {
   const judged = code.replace(/(\{[\s;]*\d+[ \t;]*\r?\n).*/g, '$1');
   if (FOREIGN.some((pattern) => pattern.test(judged))) return false;
   const cards = code.split(/[\r\n;]+/).map((card) => card.trim().toLowerCase().slice(0, 200));
-  const found = SIGNS.filter(([pattern]) => cards.some((card) => pattern.test(card)));
+  const found = INDICATORS.filter(([pattern]) => cards.some((card) => pattern.test(card)));
   const settings = /^[ \t]*!io_test\b/m.test(read) ? 2 : 0;
-  return found.reduce((sum, [, weight]) => sum + weight, settings) >= SURE;
+  return found.reduce((sum, [, weight]) => sum + weight, settings) >= THRESHOLD;
 }

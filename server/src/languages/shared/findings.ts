@@ -1,0 +1,123 @@
+import type { Finding, Fix, Severity } from '#common/finding';
+import { NOT_UTF8, type SourceFile } from '#common/source';
+import { spanInLine, type Span } from '#common/span';
+
+/** For each severity. */
+export const MOST_FINDINGS = 1_000;
+
+export interface FindingKind {
+  /** The usual severity. The explanation says where it differs. */
+  readonly severity: Severity;
+  readonly example: string;
+  readonly explanation: string;
+}
+
+export interface FindingDetails {
+  readonly severity?: Severity | undefined;
+  readonly fix?: Fix | undefined;
+  /** Alternatives, the likeliest first. */
+  readonly fixes?: readonly (Fix | undefined)[];
+}
+
+/** Collects findings, up to a limit for each severity, so that advice never crowds out errors. */
+export class FindingCollector<Code extends string> {
+  readonly findings: Finding[] = [];
+  readonly #kinds: Readonly<Record<Code, FindingKind>>;
+  readonly #counts: Record<Severity, number> = { error: 0, warning: 0, info: 0, hint: 0 };
+  readonly #seen = new Set<string>();
+
+  constructor(kinds: Readonly<Record<Code, FindingKind>>) {
+    this.#kinds = kinds;
+  }
+
+  add(code: Code, span: Span, message: string, details: FindingDetails = {}): void {
+    const severity = details.severity ?? this.#kinds[code].severity;
+    if (this.isFull(severity)) return;
+    // Includes, templates and shared workloads bring the checks past one place many times.
+    const key = `${code}:${severity}:${span.line}:${span.column}:${span.file}`;
+    if (this.#seen.has(key)) return;
+    this.#seen.add(key);
+    this.#counts[severity]++;
+    const fixes = (details.fixes ?? [details.fix]).filter((fix) => fix !== undefined);
+    this.findings.push({ code, severity, message, span, fixes });
+  }
+
+  /** Work that grows with the file, such as a search for a similar name, is for the first few. */
+  get isEarly(): boolean {
+    return this.findings.length < 50;
+  }
+
+  isFull(severity: Severity): boolean {
+    return this.#counts[severity] >= MOST_FINDINGS;
+  }
+}
+
+/** Ends an analysis that would outgrow its time or memory. */
+export class LimitExceeded extends Error {
+  readonly span: Span;
+
+  constructor(span: Span, message: string) {
+    super(message);
+    this.span = span;
+  }
+}
+
+export function replacement(title: string, span: Span, text: string): Fix {
+  return { title, edits: [{ span, text }] };
+}
+
+function kind(severity: Severity): (example: string, explanation: string) => FindingKind {
+  return (example, explanation) => ({ severity, example, explanation });
+}
+
+export const error = kind('error');
+export const warning = kind('warning');
+export const info = kind('info');
+export const hint = kind('hint');
+
+/** The findings that mean the same in every language. */
+export const COMMON_FINDINGS = {
+  'unreadable-file': error(
+    '',
+    'The file has NUL bytes or is too large to be a profile, so nothing else is checked. If it is UTF-16 without a byte-order mark, save it as UTF-8.',
+  ),
+  'unknown-language': error(
+    '',
+    'The command line cannot tell from its name or content that the file is a Vdbench profile or a Molpro input. Add `--language vdbench` or `--language molpro`.',
+  ),
+  'bad-configuration': error(
+    '',
+    'The `benchlens.json` that applies to the profile is not valid, has a misspelt key such as `workdir`, or has a value that is not UTF-8. Nothing runs until it is corrected.',
+  ),
+  'unknown-setting': warning(
+    '',
+    'The `benchlens.json` that applies to the profile has a key that this release does not know, and which therefore has no effect.',
+  ),
+  encoding: warning(
+    '',
+    'Save the file as UTF-8 without a byte-order mark. It is an error where a path, a name or a value has bytes that are not UTF-8; in a comment they are harmless. It is a warning where the file has a byte-order mark, as in UTF-16: BenchLens reads such a file, but Vdbench fails on its first line.',
+  ),
+  'limit-exceeded': error(
+    'wd=w,sd=(sd1-sd999999999)',
+    'The text asks for more than Vdbench or BenchLens can hold. The limits are listed in [Profiles](profiles.md#limits).',
+  ),
+} as const satisfies Record<string, FindingKind>;
+
+type EncodingReporter = Pick<FindingCollector<'encoding'>, 'add'>;
+
+/** `effect` completes the sentence "The file is saved as UTF-16, which …". */
+export function checkByteOrderMark(
+  { path, encoding }: SourceFile,
+  effect: string,
+  report: EncodingReporter,
+): void {
+  if (encoding === 'utf-8') return;
+  const form = encoding === 'utf-16' ? 'is saved as UTF-16' : 'begins with a byte-order mark';
+  const message = `The file ${form}, which ${effect}. Save it as plain UTF-8.`;
+  report.add('encoding', spanInLine(path, 1, 1, 2), message);
+}
+
+/** For text that reaches a run with U+FFFD in it, where it would name another file or value. */
+export function reportUndecoded(span: Span, report: EncodingReporter): void {
+  report.add('encoding', span, `This text ${NOT_UTF8}`, { severity: 'error' });
+}
