@@ -3,6 +3,7 @@ import { extentText } from '#report/text/plan';
 import { measuredBy } from '#report/figures';
 import { hostsKey, hostsText } from '#report/text/hosts';
 import type { RunRecord } from '#common/record';
+import { connectionTo } from '#common/targets';
 import { Store, type Stored } from '#results/store';
 import { activeRuns, attachableRuns, type ActiveRun } from '#run/lifecycle/active';
 import { abandonRun, followRun, refreshRun } from '#run/lifecycle/follow';
@@ -46,7 +47,7 @@ export async function run(
     label: options.label,
     resumes: earlier?.record.id,
   };
-  const isLocal = target.address.settings.kind === 'local';
+  const { isLocal } = connectionTo(target.address);
   let shown = '';
   const active = await startRun(order, {
     signal,

@@ -3,83 +3,15 @@ import en from 'zod/v4/locales/en.js';
 import * as z from 'zod/mini';
 import { pastedIn } from '../pasted';
 import { splitLines, NOT_UTF8, UNDECODED } from '../source';
+import { findKind, targetSchema } from '../targets';
+import { hostSettings } from '../targets/kind';
+import { described } from './fields';
 import { VERSIONS } from './vdbenchVersions';
 import { unknownKeysIn, type UnknownKey } from './unknownKeys';
 
-function described<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
-  const optional = z.optional(schema);
-  z.globalRegistry.add(optional, { description });
-  return optional;
-}
-
-const text = z.string().check(z.minLength(1));
-
-const programs = {
-  vdbench: described(text, "Vdbench's launcher script. Otherwise it is looked up on the PATH."),
-  java: described(text, 'The java that Vdbench runs on.'),
-  fio: described(text, 'The fio program.'),
-  node: described(text, 'The Node.js that runs the built-in engine.'),
-  molpro: described(text, 'The Molpro program.'),
-  molproArgs: described(z.array(z.string()), 'Further arguments for Molpro, such as -n and 4.'),
-  engine: described(
-    z.enum(['auto', 'vdbench', 'fio', 'builtin', 'molpro']),
-    'The engine to use for the language that it runs, unless another is asked for.',
-  ),
-};
-
-const workDir = described(
-  text,
-  'The folder on the target in which relative paths start. It is created.',
-);
-
-const hostSettings = z.looseObject({
-  sshArgs: described(z.array(z.string()), "Further arguments for the target's ssh."),
-  workDir: described(text, 'The folder on the host in which relative paths start. It is created.'),
-  vdbench: programs.vdbench,
-  java: programs.java,
-  fio: programs.fio,
-});
-
-export type HostSettings = z.infer<typeof hostSettings>;
-
-const otherHosts = {
-  hosts: described(
-    z.record(z.string(), hostSettings),
-    'Settings for the hosts that a profile names with hd=, by label or system, or "*" for all.',
-  ),
-  hostTimeout: described(
-    z.int().check(z.minimum(5)),
-    'The seconds of silence after which a host counts as lost, and ends its part of a run. Otherwise 15.',
-  ),
-};
-
-const target = z.discriminatedUnion('kind', [
-  z.looseObject({ kind: z.literal('local'), workDir, ...programs, ...otherHosts }),
-  z.looseObject({
-    kind: z.literal('ssh'),
-    host: text,
-    sshArgs: described(
-      z.array(z.string()),
-      "Further arguments for ssh. Relative paths start at this file's folder.",
-    ),
-    workDir,
-    ...programs,
-    ...otherHosts,
-  }),
-  z.looseObject({
-    kind: z.literal('exec'),
-    command: z.array(z.string()).check(z.minLength(1)),
-    workDir,
-    ...programs,
-    ...otherHosts,
-  }),
-]);
-
-export type TargetSettings = z.infer<typeof target>;
-
 /** Unknown fields pass, so that a file written for a later release still opens. */
 export const configurationSchema = z.looseObject({
-  targets: described(z.record(z.string(), target), 'The machines to run on, by name.'),
+  targets: described(z.record(z.string(), targetSchema), 'The machines to run on, by name.'),
   defaultTarget: described(z.string(), 'The target to run on, unless another is asked for.'),
   variables: described(
     z.record(
@@ -126,8 +58,7 @@ export function parseConfiguration(content: string): Configuration | string {
 
 export function unknownKeysOf(configuration: Configuration): UnknownKey[] {
   const ofTargets = Object.entries(configuration.targets ?? {}).flatMap(([name, settings]) => {
-    const { shape = {} } =
-      target.def.options.find((kind) => kind.shape.kind.safeParse(settings.kind).success) ?? {};
+    const { shape } = findKind(settings).schema;
     const ofHosts = Object.entries(settings.hosts ?? {}).flatMap(([label, host]) =>
       unknownKeysIn(host, Object.keys(hostSettings.shape), `targets.${name}.hosts.${label}`),
     );

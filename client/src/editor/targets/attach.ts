@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import { commands, ProgressLocation, QuickPickItemKind, window, type QuickPickItem } from 'vscode';
 import { reasonOf } from '#common/errors';
 import type { Configured } from '#common/configuration';
-import type { TargetSettings } from '#common/configuration/schema';
+import { connectionTo, TARGET_KINDS, type TargetSettings } from '#common/targets';
+import type { AttachPrompt } from '#common/targets/kind';
+import { ssh } from '#common/targets/ssh';
 import { engineTitle } from '#results/tools';
 import { engineStates, probeText } from '#report/text/probe';
 import { findTarget, LOCAL, listTargets } from '#run/targets';
@@ -22,39 +24,34 @@ interface CurrentConfiguration {
   readonly change: (changes: readonly ConfigurationEdit[]) => Promise<void>;
 }
 
-/** Offers the hosts of the user's SSH configuration. One is written down once it has answered. */
+/** Offers the hosts of the user's SSH configuration. A target is saved only once it has answered. */
 export async function attachTarget(parts: Parts): Promise<void> {
-  const scene = await openConfiguration(parts);
-  const known = listTargets(scene.configured);
-  const attach = async (wanted: string, settings: TargetSettings): Promise<void> => {
-    const same = [...known].find(([, other]) => routeOf(other) === routeOf(settings));
-    const name = same?.[0] ?? freeName(wanted, known);
-    const { home } = findTarget(scene.configured, LOCAL);
-    await describe(parts, { name, settings: same?.[1] ?? settings, home });
-    const added = same ? [] : [{ at: ['targets', name], value: settings }];
-    await scene.change([...added, { at: ['defaultTarget'], value: name }]);
-  };
-  const anotherHost = async (): Promise<void> => {
-    const host = await askFor('The host, as you would give it to ssh', 'user@lab1');
-    if (host) await attach(host.replace(/^.*@/, ''), { kind: 'ssh', host });
-  };
-  const prefix = async (): Promise<void> => {
-    const line = await askFor('The command that comes before "sh"', 'kubectl exec -i bench-0 --');
-    const command = [...(line ?? '').matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
-      ([word, doubled, single]) => doubled ?? single ?? word,
+  const { configured, change } = await openConfiguration(parts);
+  const known = listTargets(configured);
+  const attach = async (prompt: AttachPrompt<TargetSettings>, given?: string): Promise<void> => {
+    const options = { title: prompt.question, placeHolder: prompt.example, ignoreFocusOut: true };
+    const answer = given ?? (await window.showInputBox(options))?.trim();
+    const wanted = answer && prompt.parse(answer);
+    if (!wanted) return;
+    const { description } = connectionTo(wanted);
+    const same = [...known].find(
+      ([, settings]) => connectionTo({ settings }).description === description,
     );
-    const name = command.findLast((word) => !word.startsWith('-'));
-    if (name !== undefined) await attach(name, { kind: 'exec', command });
+    const [name, settings] = same ?? [freeName(wanted.name, known), wanted.settings];
+    await describe(parts, { name, settings, home: findTarget(configured, LOCAL).home });
+    const added = same ? [] : [{ at: ['targets', name], value: settings }];
+    await change([...added, { at: ['defaultTarget'], value: name }]);
   };
   await choose('Attach which target?', [
     ...readSshHosts().map(({ alias, hostName }) => ({
       label: `$(remote) ${asLabel(alias)}`,
       description: asLabel(hostName ?? ''),
-      act: () => attach(alias, { kind: 'ssh', host: alias }),
+      act: () => attach(ssh.attach, alias),
     })),
     { label: '', kind: QuickPickItemKind.Separator },
-    { label: '$(add) Another SSH Host…', act: anotherHost },
-    { label: '$(terminal) A Container or Other Command…', act: prefix },
+    ...TARGET_KINDS.flatMap(({ attach: prompt }) =>
+      prompt ? { label: prompt.label, act: () => attach(prompt) } : [],
+    ),
   ]);
 }
 
@@ -68,7 +65,7 @@ export async function switchTarget(parts: Parts): Promise<void> {
   await choose('Run profiles on', [
     ...[...listTargets(configured)].map(([name, settings]) => ({
       label: `$(${name === attached ? 'check' : 'blank'}) ${asLabel(name)}`,
-      description: asLabel(routeOf(settings)),
+      description: asLabel(connectionTo({ settings }).description),
       act: () => name !== attached && change([{ at: ['defaultTarget'], value: name }]),
     })),
     { label: '', kind: QuickPickItemKind.Separator },
@@ -136,15 +133,6 @@ async function openConfiguration({ targets }: Parts): Promise<CurrentConfigurati
 
 async function choose(title: string, choices: readonly Action[]): Promise<void> {
   await (await window.showQuickPick(choices, { title }))?.act?.();
-}
-
-async function askFor(title: string, placeHolder: string): Promise<string | undefined> {
-  return (await window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim();
-}
-
-function routeOf(settings: TargetSettings): string {
-  if (settings.kind === 'local') return 'this machine';
-  return settings.kind === 'ssh' ? `ssh ${settings.host}` : settings.command.join(' ');
 }
 
 function freeName(wanted: string, taken: ReadonlyMap<string, unknown>): string {

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { Disposable, window } from 'vscode';
 import type { Plan } from '#common/plan';
+import { connectionTo } from '#common/targets';
 import { digestOf } from '#results/match/identity';
 import type { Destination } from '#results/match/route';
 import { listStoragePaths } from '#run/preflight/uses';
@@ -73,7 +74,7 @@ export class CurrentStorage implements Disposable {
     const seen = await createTarget(address)
       .identify(base, paths)
       .catch(() => undefined);
-    look.dueAt = Date.now() + FRESH_FOR_MS[address.settings.kind === 'local' ? 'local' : 'remote'];
+    look.dueAt = Date.now() + FRESH_FOR_MS[connectionTo(address).isLocal ? 'local' : 'remote'];
     if (!seen || platform !== 'linux') return;
     const devices = paths.map((name, index) => ({ name, ...seen.facts[index]?.storage }));
     const environment = { machine: digestOf(seen.machine), devices };

@@ -1,5 +1,6 @@
 import { configurationFor } from '#common/configuration';
 import { disk } from '#common/files/disk';
+import { connectionTo } from '#common/targets';
 import type { Side } from '#results/compare/comparison';
 import type { Store } from '#results/store';
 
@@ -9,5 +10,5 @@ export async function sshHostsOf(store: Store, sides: readonly Side[]): Promise<
   const all = await Promise.all([...paths].map((path) => configurationFor(path, disk)));
   return all
     .flatMap(({ configuration }) => Object.values(configuration.targets ?? {}))
-    .flatMap((target) => (target.kind === 'ssh' ? [target.host] : []));
+    .flatMap((settings) => connectionTo({ settings }).host ?? []);
 }

@@ -1,5 +1,5 @@
 import { hideSecrets } from '#common/secrets';
-import type { TargetSettings } from '#common/configuration/schema';
+import { connectionTo, type TargetSettings } from '#common/targets';
 import { describePoint } from '#languages';
 import { digestOf, storageChanges } from './identity';
 import type { Environment, Point, RunRecord } from '#common/record';
@@ -16,14 +16,12 @@ export interface Destination {
  * command prefix may hold a secret.
  */
 export function routeOf(settings: TargetSettings, engine: string): string {
-  const { kind, host, workDir } = settings;
-  const command = kind === 'exec' ? settings.command : undefined;
+  const { command, workDir } = connectionTo({ settings }).route;
   const parts = [
-    kind,
-    host,
+    settings.kind,
+    settings.host,
     withoutSecrets(command),
-    // Records of 0.2.0 name a local workDir that had no effect, so they are of another place.
-    kind === 'local' && workDir !== undefined ? [workDir] : workDir,
+    workDir,
     engine === 'molpro' ? withoutSecrets(settings.molproArgs) : undefined,
   ];
   return digestOf(JSON.stringify(parts));
@@ -31,7 +29,7 @@ export function routeOf(settings: TargetSettings, engine: string): string {
 
 export function accessOf(settings: TargetSettings): string {
   const { hosts = {} } = settings;
-  const sshArgs = (settings.kind === 'ssh' && settings.sshArgs) || [];
+  const { sshArgs = [] } = connectionTo({ settings });
   const ofHosts = Object.entries(hosts).flatMap(([name, own]) =>
     own.sshArgs ? [[name, withoutSecrets(own.sshArgs)]] : [],
   );

@@ -1,4 +1,4 @@
-import type { TargetSettings } from '#common/configuration/schema';
+import type { TargetSettings } from '#common/targets';
 import type { Language } from '#common/plan';
 import type { Problem } from '#common/record';
 import { LANGUAGES } from '#languages';
@@ -69,7 +69,9 @@ export function chooseEngine(
   const refused = unsafe.find((problems) => problems.length > 0);
   if (refused) throw new Refusal(refused);
   const installed = installedEngines(wanted, job.plan.language, probe);
-  const able = installed.filter(({ engine }) => hosts.length === 0 || engine.findHostProblem);
+  const able = installed.filter(
+    ({ engine }) => hosts.length === 0 || engine.findHostProblem !== undefined,
+  );
   const objections: Problem[][] = [];
   for (const choice of able) {
     const own = choice.engine.findUnsupported(job, probe);

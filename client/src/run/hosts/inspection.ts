@@ -59,7 +59,7 @@ export class HostInspector {
   }
 
   async #lookAt(login: HostLogin, mayExecute: boolean): Promise<InspectedHost | UnreachableHost> {
-    const { address, hds, untrustedLauncher: untrustedLauncher } = login;
+    const { address, hds, untrustedLauncher } = login;
     const name = hds.map((hd) => hd.name).join(', ') || address.name;
     try {
       const target = createTarget(address);

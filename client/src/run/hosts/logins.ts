@@ -1,6 +1,7 @@
 // The machines that a profile's hds stand for, how each is reached, and the part of a job on each.
 import { groupedBy } from '#common/lists';
-import type { HostSettings } from '#common/configuration/schema';
+import { connectionTo } from '#common/targets';
+import type { HostSettings } from '#common/targets/kind';
 import type { Command, Named, Write } from '#common/plan';
 import { spanKey } from '#languages/vdbench/spelling';
 import { refusal, findSpan, type Job } from '../job';
@@ -95,7 +96,7 @@ function createLogin(hd: Hd, via: TargetAddress, probe: Probe): Omit<HostLogin, 
     kind: 'ssh' as const,
     host: hd.system,
     sshArgs: [...(hd.user === undefined ? [] : ['-l', hd.user]), ...(own.sshArgs ?? [])],
-    workDir: own.workDir ?? (theirs.kind === 'local' ? undefined : theirs.workDir),
+    workDir: own.workDir ?? (connectionTo(via).isLocal ? undefined : theirs.workDir),
     vdbench: own.vdbench ?? named ?? asOnTarget,
     java: own.java ?? theirs.java,
     fio: own.fio ?? theirs.fio,

@@ -1,4 +1,4 @@
-/** What a script says: a `key<TAB>value` line, which for the key `bytes` announces raw bytes. */
+/** One `key<TAB>value` line of a script's output. With the key `bytes`, so many raw bytes follow. */
 export interface Frame {
   readonly key: string;
   readonly value: string;
@@ -7,34 +7,38 @@ export interface Frame {
   readonly receivedAt?: number;
 }
 
-/** Each script begins with this line. What a login prints before it is skipped. */
+/** The first line of each script's output. What a login shell prints before it is skipped. */
 export const START_MARKER = 'benchlens-says';
 
-export async function* parseFrames(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Frame> {
+export async function* parseFrames(
+  chunks: AsyncIterable<Uint8Array>,
+  onChunk: () => void,
+): AsyncGenerator<Frame> {
   let pending: Buffer[] = [];
   let length = 0;
-  let awaited: number | undefined;
-  let isGreeted = false;
+  let byteCount: number | undefined;
+  let hasStarted = false;
   for await (const chunk of chunks) {
+    onChunk();
     pending.push(Buffer.from(chunk));
     length += chunk.length;
-    if (awaited !== undefined && length < awaited) continue;
+    if (byteCount !== undefined && length < byteCount) continue;
 
     let rest = Buffer.concat(pending);
     for (;;) {
-      const end = awaited ?? rest.indexOf('\n');
+      const end = byteCount ?? rest.indexOf('\n');
       if (end < 0 || end > rest.length) break;
       const piece = rest.subarray(0, end);
-      if (awaited !== undefined) {
+      if (byteCount !== undefined) {
         rest = rest.subarray(end);
-        awaited = undefined;
+        byteCount = undefined;
         yield { key: 'bytes', value: '', bytes: piece };
         continue;
       }
       rest = rest.subarray(end + 1);
       const [key = '', ...value] = piece.toString().split('\t');
-      if (!isGreeted) isGreeted = key.endsWith(START_MARKER);
-      else if (key === 'bytes') awaited = Number(value[0]);
+      if (!hasStarted) hasStarted = key.endsWith(START_MARKER);
+      else if (key === 'bytes') byteCount = Number(value[0]);
       else yield { key, value: value.join('\t'), receivedAt: Date.now() };
     }
     pending = [rest];
@@ -42,7 +46,7 @@ export async function* parseFrames(chunks: AsyncIterable<Uint8Array>): AsyncGene
   }
 }
 
-/** A run of frames, from one that has the opening key up to the next such. */
+/** The frames about one thing, such as a path: from one opening key up to the next. */
 export class FrameGroup {
   readonly frames: Frame[] = [];
 

@@ -2,7 +2,7 @@ import { statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { listed } from '#common/words';
 import type { Configured } from '#common/configuration';
-import type { TargetSettings } from '#common/configuration/schema';
+import { connectionTo, type TargetSettings } from '#common/targets';
 import { PortableTarget } from './portableTarget';
 import { ShellTarget } from './shellTarget';
 import { TargetError, type Probe, type Target, type TargetAddress } from './target';
@@ -26,7 +26,7 @@ export function findTarget(configured: Configured, wanted?: string): TargetAddre
 }
 
 export function createTarget(address: TargetAddress): Target {
-  const isPortable = address.settings.kind === 'local' && process.platform !== 'linux';
+  const isPortable = connectionTo(address).isLocal && process.platform !== 'linux';
   return isPortable ? new PortableTarget(address) : new ShellTarget(address);
 }
 
@@ -36,10 +36,9 @@ export function createTarget(address: TargetAddress): Target {
  */
 export async function probeTarget(target: Target, folder?: string): Promise<Probe> {
   const probe = await target.probe();
-  const { settings } = target.address;
-  if (settings.kind !== 'local') return probe;
+  if (!connectionTo(target.address).isLocal) return probe;
   const own = { path: process.execPath, version: process.versions.node };
-  const node = settings.node === undefined ? own : probe.programs.node;
+  const node = target.address.settings.node === undefined ? own : probe.programs.node;
   const space = folder === undefined ? undefined : await statfs(folder).catch(() => undefined);
   return {
     ...probe,

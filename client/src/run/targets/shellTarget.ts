@@ -1,9 +1,11 @@
 import { isAbsolute, resolve } from 'node:path';
-import { withFewOthers } from './crowd';
-import { parseInspection, parseProbe, parseArtifacts } from './scriptOutput';
-import type { Frame } from './frames';
+import pLimit from 'p-limit';
+import type { Guard } from '#common/guard';
+import { connectionTo } from '#common/targets';
 import { guardScript } from '../guard';
+import type { Frame } from './frames';
 import { assignments, commandLine, quoted } from './quote';
+import { parseArtifacts, parseInspection, parseProbe } from './scriptOutput';
 import cancel from './scripts/cancel.sh';
 import collect from './scripts/collect.sh';
 import common from './scripts/common.sh';
@@ -12,50 +14,39 @@ import follow from './scripts/follow.sh';
 import inspect from './scripts/inspect.sh';
 import probe from './scripts/probe.sh';
 import remove from './scripts/remove.sh';
+import runLock from './scripts/runLock.sh';
 import start from './scripts/start.sh';
 import supervisor from './scripts/supervisor.sh';
-import turn from './scripts/runLock.sh';
 import uses from './scripts/uses.sh';
 import { localWorkDir, PROGRAMS, TargetError, targetTitle } from './target';
-import type {
-  Inspection,
-  Launch,
-  RunArtifacts,
-  PathQuery,
-  Probe,
-  FollowEvent,
-  RunFolder,
-  Target,
-  TargetAddress,
-} from './target';
-import type { Guard } from '#common/guard';
-import { runScript } from './transport';
+import type { FollowEvent, Inspection, Launch, PathQuery, Probe, RunArtifacts } from './target';
+import type { RunFolder, Target, TargetAddress } from './target';
+import { runScript, type ScriptOptions } from './transport';
 
-/** Counting the files of a large tree is the slowest thing that a script does in silence. */
-const SILENCE_TIMEOUT_MS = {
-  usual: 30_000,
-  inspecting: 300_000,
-  following: 15_000,
-  queued: 2 ** 31 - 1,
-};
+/** How long a script may print nothing. Counting the files of a large tree takes the longest. */
+const TIMEOUT_MS = { usual: 30_000, walkingTree: 300_000, following: 15_000, queued: 2 ** 31 - 1 };
 
-/** The keys with which a script gives up. */
+/** The keys that a script's `fail` prints. They become the error's code. */
 const FAILURES = new Set(['unsupported', 'work-dir', 'busy', 'stuck']);
 
-/** A Linux machine with a shell: this one, one behind ssh, or one behind a command prefix. */
+/** Every host is reached through the target, whose sshd drops connections once ten are logging in. */
+const limitHostLogins = pLimit(8);
+
+/** A Linux machine with a POSIX shell, however that shell is reached. */
 export class ShellTarget implements Target {
   readonly address: TargetAddress;
+  readonly #isLocal: boolean;
 
   constructor(address: TargetAddress) {
     this.address = address;
+    this.#isLocal = connectionTo(address).isLocal;
   }
 
   async probe(): Promise<Probe> {
-    const { settings } = this.address;
-    const work =
-      settings.kind === 'local' ? (localWorkDir(this.address) ?? '-') : (settings.workDir ?? '');
+    const { address } = this;
+    const work = this.#isLocal ? (localWorkDir(address) ?? '-') : (address.settings.workDir ?? '');
     const programs = Object.fromEntries(PROGRAMS.map((name) => [name, this.#program(name)]));
-    return parseProbe(await this.#ask([assignments({ work, ...programs }), devices, uses, probe]));
+    return parseProbe(await this.#run([assignments({ work, ...programs }), devices, uses, probe]));
   }
 
   inspect(base: string, paths: readonly PathQuery[]): Promise<Inspection> {
@@ -70,46 +61,13 @@ export class ShellTarget implements Target {
     return this.#inspectWith(base, calls);
   }
 
-  #program(name: (typeof PROGRAMS)[number]): string {
-    const { settings, home = '' } = this.address;
-    const named = settings[name] ?? name;
-    const isBesideFile = settings.kind === 'local' && named.includes('/') && !isAbsolute(named);
-    return isBesideFile ? resolve(home, named) : named;
-  }
-
-  /** On this machine there is always the Node.js that runs BenchLens. */
-  #node(): string {
-    return this.address.settings.kind === 'local' ? process.execPath : this.#program('node');
-  }
-
-  async #inspectWith(base: string, calls: readonly string[]): Promise<Inspection> {
-    const script = [assignments({ base, node: this.#node() }), devices, uses, inspect, ...calls];
-    const inspection = parseInspection(await this.#ask(script, SILENCE_TIMEOUT_MS.inspecting));
-    if (inspection.facts.length !== calls.length) {
-      const message = `${targetTitle(this.address)} did not say what each path is.`;
-      throw new TargetError('unknown-path', message);
-    }
-    // Hosts that were cloned from one image often have the same id and the same name.
-    const { via, settings } = this.address;
-    const route = via && settings.kind === 'ssh' ? ` at ${settings.host}` : '';
-    return { ...inspection, machine: inspection.machine + route };
-  }
-
   async acquireRunLock(signal: AbortSignal, onQueued: () => void): Promise<() => void> {
-    const conversation = {
-      silenceTimeoutMs: SILENCE_TIMEOUT_MS.queued,
-      signal,
-      keepsInputOpen: true,
-    } as const;
-    const frames = runScript(this.address, [common, turn].join('\n'), conversation);
-    const release = (): void => void frames.return(undefined);
+    const options = { timeoutMs: TIMEOUT_MS.queued, signal, keepsInputOpen: true } as const;
+    const frames = this.#stream([runLock], options);
+    // Leaving a `for await` loop would close the connection, which is what releases the lock.
     for (let next = await frames.next(); !next.done; next = await frames.next()) {
-      if (next.value.key === 'turn') return release;
+      if (next.value.key === 'locked') return () => void frames.return(undefined);
       if (next.value.key === 'queued') onQueued();
-      else if (FAILURES.has(next.value.key)) {
-        release();
-        throw this.#failure(next.value);
-      }
     }
     throw new TargetError('unreachable', `${targetTitle(this.address)} ended the wait for a turn.`);
   }
@@ -127,16 +85,14 @@ export class ShellTarget implements Target {
       ([name, text]) =>
         `printf %s ${quoted(text)} >"$folder"/${quoted(name)} || { rm -rf "$folder"; ${failure}; }`,
     );
-    await this.#ask([runVariables(run), `mkdir "$folder" || ${failure}`, ...uploads, start]);
+    await this.#run([runVariables(run), `mkdir "$folder" || ${failure}`, ...uploads, start]);
   }
 
   async *follow(run: RunFolder, offset: number, signal: AbortSignal): AsyncGenerator<FollowEvent> {
-    const script = [common, runVariables(run), `offset=${offset}`, follow].join('\n');
+    const script = [runVariables(run), `offset=${offset}`, follow];
+    const frames = this.#stream(script, { timeoutMs: TIMEOUT_MS.following, signal });
     let wasCancelled = false;
-    for await (const { key, value, bytes } of runScript(this.address, script, {
-      silenceTimeoutMs: SILENCE_TIMEOUT_MS.following,
-      signal,
-    })) {
+    for await (const { key, value, bytes } of frames) {
       if (bytes) yield { type: 'log', bytes };
       else if (key === 'alive') yield { type: 'alive' };
       else if (key === 'cancelled') wasCancelled = true;
@@ -146,67 +102,84 @@ export class ShellTarget implements Target {
   }
 
   async cancel(run: RunFolder): Promise<void> {
-    await this.#ask([runVariables(run), cancel]);
-    // A host that cannot be reached ends its part by itself.
+    await this.#run([runVariables(run), cancel]);
+    // On a host that cannot be reached, the watchdog ends the part.
     await Promise.allSettled(
       (run.parts ?? []).map((part) => new ShellTarget(part.address).cancel(part.run)),
     );
   }
 
-  collect(run: RunFolder): Promise<RunArtifacts> {
-    return this.#collectWith([runVariables(run), collect]);
+  async collect(run: RunFolder): Promise<RunArtifacts> {
+    return parseArtifacts(await this.#run([runVariables(run), collect], TIMEOUT_MS.walkingTree));
   }
 
-  /** Ends a run if it still goes, and collects what it has left, over one connection. */
-  close(run: RunFolder): Promise<RunArtifacts> {
-    const waiting = '! is_alive || flock -s "$folder/alive" true';
-    return this.#collectWith([runVariables(run), `(${cancel})`, waiting, collect]);
-  }
-
-  async #collectWith(script: readonly string[]): Promise<RunArtifacts> {
-    return parseArtifacts(await this.#ask(script, SILENCE_TIMEOUT_MS.inspecting));
+  /** Cancels a run if it is still alive, and collects its artifacts, over one connection. */
+  async close(run: RunFolder): Promise<RunArtifacts> {
+    const waitForEnd = '! is_alive || flock -s "$folder/alive" true';
+    const script = [runVariables(run), `(${cancel})`, waitForEnd, collect];
+    return parseArtifacts(await this.#run(script, TIMEOUT_MS.walkingTree));
   }
 
   async discard({ folder }: RunFolder): Promise<void> {
-    await this.#ask([`rm -rf -- ${quoted(folder)}`]);
+    await this.#run([`rm -rf -- ${quoted(folder)}`]);
   }
 
   async remove(path: string, expected: string): Promise<string | undefined> {
-    const frames = await this.#ask(
-      [assignments({ path, expected }), remove],
-      SILENCE_TIMEOUT_MS.inspecting,
-    );
+    const script = [assignments({ path, expected }), remove];
+    const frames = await this.#run(script, TIMEOUT_MS.walkingTree);
     const foreign = frames.find(({ key }) => key === 'foreign');
     if (foreign) return `it holds ${foreign.value}, which Vdbench did not make`;
     return frames.some(({ key }) => key === 'removed') ? undefined : 'it could not be deleted';
   }
 
-  #ask(parts: readonly string[], patienceMs: number = SILENCE_TIMEOUT_MS.usual): Promise<Frame[]> {
-    const asking = (): Promise<Frame[]> => this.#askNow(parts, patienceMs);
-    return this.address.via ? withFewOthers(asking) : asking();
+  #program(name: (typeof PROGRAMS)[number]): string {
+    const { settings, home = '' } = this.address;
+    const named = settings[name] ?? name;
+    const isRelative = this.#isLocal && named.includes('/') && !isAbsolute(named);
+    return isRelative ? resolve(home, named) : named;
   }
 
-  async #askNow(parts: readonly string[], patienceMs: number): Promise<Frame[]> {
-    const frames: Frame[] = [];
-    for await (const frame of runScript(this.address, [common, ...parts].join('\n'), {
-      silenceTimeoutMs: patienceMs,
-    })) {
-      if (FAILURES.has(frame.key)) throw this.#failure(frame);
-      frames.push(frame);
+  /** On this machine there is always the Node.js that runs BenchLens. */
+  #node(): string {
+    return this.#isLocal ? process.execPath : this.#program('node');
+  }
+
+  async #inspectWith(base: string, calls: readonly string[]): Promise<Inspection> {
+    const script = [assignments({ base, node: this.#node() }), devices, uses, inspect, ...calls];
+    const inspection = parseInspection(await this.#run(script, TIMEOUT_MS.walkingTree));
+    if (inspection.facts.length !== calls.length) {
+      const message = `${targetTitle(this.address)} did not say what each path is.`;
+      throw new TargetError('unknown-path', message);
     }
-    return frames;
+    // Hosts that were cloned from one image often have the same id and the same name.
+    const suffix = this.address.via ? ` at ${connectionTo(this.address).host}` : '';
+    return { ...inspection, machine: inspection.machine + suffix };
   }
 
-  #failure({ key, value }: Frame): TargetError {
-    return new TargetError(
-      key,
-      `The ${this.address.via ? 'host' : 'target'} ${targetTitle(this.address)}: ${value}`,
-    );
+  #run(parts: readonly string[], timeoutMs: number = TIMEOUT_MS.usual): Promise<Frame[]> {
+    const readAll = async (): Promise<Frame[]> => {
+      const frames: Frame[] = [];
+      for await (const frame of this.#stream(parts, { timeoutMs })) frames.push(frame);
+      return frames;
+    };
+    return this.address.via ? limitHostLogins(readAll) : readAll();
+  }
+
+  /** Runs the parts as one script, after common.sh. */
+  async *#stream(parts: readonly string[], options: ScriptOptions): AsyncGenerator<Frame> {
+    const { address } = this;
+    for await (const frame of runScript(address, [common, ...parts].join('\n'), options)) {
+      if (FAILURES.has(frame.key)) {
+        const subject = `The ${address.via ? 'host' : 'target'} ${targetTitle(address)}`;
+        throw new TargetError(frame.key, `${subject}: ${frame.value}`);
+      }
+      yield frame;
+    }
   }
 }
 
 function runVariables({ id, folder, base, sharesTurn }: RunFolder): string {
-  return assignments({ id, folder, base, sharesTurn: sharesTurn ? 'yes' : '' });
+  return assignments({ id, folder, base, shares_lock: sharesTurn ? 'yes' : '' });
 }
 
 function execLine(argv: readonly string[], env: Readonly<Record<string, string>>): string {

@@ -1,6 +1,7 @@
-import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { LineType, parse, type Line } from 'ssh-config';
+import { globSync } from 'tinyglobby';
 import { isUnreadable } from '#common/source';
 import { disk } from '#common/files/disk';
 
@@ -11,50 +12,40 @@ export interface SshHost {
 
 /** The hosts that the user's SSH configuration names. What an alias means is left to ssh. */
 export function readSshHosts(home: string = homedir()): SshHost[] {
-  const folder = join(home, '.ssh');
   const hosts = new Map<string, string | undefined>();
-  const seen = new Set<string>();
-  const read = (path: string): void => {
-    const file = disk.read(path);
-    if (seen.has(path) || isUnreadable(file)) return;
-    seen.add(path);
-    let aliases: string[] = [];
-    for (const line of file.text.split('\n')) {
-      const [keyword = '', ...words] = wordsOf(line);
-      if (/^(host|match)$/i.test(keyword)) {
-        aliases = /^host$/i.test(keyword) ? words.filter((word) => !/[*?!]/.test(word)) : [];
-      } else if (/^include$/i.test(keyword)) {
-        const paths = words.map((word) =>
-          resolve(
-            folder,
-            word.replace(/^~/, () => home),
-          ),
-        );
-        paths.flatMap(matching).forEach(read);
-      }
-      const hostName = /^hostname$/i.test(keyword) ? words[0] : undefined;
-      for (const alias of aliases) hosts.set(alias, hosts.get(alias) ?? hostName);
+  const visited = new Set<string>();
+  const include = (pattern: string): void => {
+    const cwd = pattern.startsWith('~/') ? home : join(home, '.ssh');
+    const found = globSync(pattern.replace(/^~\//, ''), { cwd, expandDirectories: false });
+    for (const path of found.toSorted().map((name) => resolve(cwd, name))) {
+      if (visited.has(path)) continue;
+      visited.add(path);
+      visit(readLines(path), []);
     }
   };
-  read(join(folder, 'config'));
+  const visit = (lines: readonly Line[], aliases: readonly string[]): void => {
+    for (const line of lines.filter((entry) => entry.type === LineType.DIRECTIVE)) {
+      const keyword = line.param.toLowerCase();
+      const words =
+        typeof line.value === 'string' ? [line.value] : line.value.map(({ val }) => val);
+      const named = keyword === 'host' ? words.filter((word) => !/[*?!]/.test(word)) : [];
+      for (const alias of named) hosts.set(alias, hosts.get(alias));
+      if (keyword === 'hostname')
+        for (const alias of aliases) hosts.set(alias, hosts.get(alias) ?? words[0]);
+      if (keyword === 'include') words.forEach(include);
+      if ('config' in line) visit(line.config, named);
+    }
+  };
+  include('config');
   return [...hosts].map(([alias, hostName]) => ({ alias, hostName }));
 }
 
-function wordsOf(line: string): string[] {
-  const plain = line.replace(/(^|\s)#.*/, '').replace(/^(\s*\w+)\s*=/, '$1 ');
-  return [...plain.matchAll(/"([^"]*)"|\S+/g)].map(([word, quoted]) => quoted ?? word);
-}
-
-function matching(pattern: string): string[] {
-  if (!/[*?]/.test(pattern)) return [pattern];
-  const escaped = basename(pattern).replace(/[^\w*?]/g, '\\$&');
-  const name = new RegExp(`^${escaped.replaceAll('*', '.*').replaceAll('?', '.')}$`);
-  return matching(dirname(pattern)).flatMap((folder) => {
-    try {
-      const names = readdirSync(folder).filter((entry) => name.test(entry));
-      return names.toSorted().map((entry) => join(folder, entry));
-    } catch {
-      return [];
-    }
-  });
+/** A file that cannot be read or parsed suggests no hosts. The user can still type one. */
+function readLines(path: string): readonly Line[] {
+  const file = disk.read(path);
+  try {
+    return isUnreadable(file) ? [] : parse(file.text);
+  } catch {
+    return [];
+  }
 }

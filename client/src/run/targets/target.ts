@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { TargetSettings } from '#common/configuration/schema';
+import { connectionTo, type TargetSettings } from '#common/targets';
 import type { StorageIdentity } from '#results/match/identity';
 import type { Problem } from '#common/record';
 import type { Guard } from '#common/guard';
@@ -16,10 +16,11 @@ export interface TargetAddress {
 }
 
 /** How messages call a target, or a host behind one. */
-export function targetTitle({ name, settings, via }: TargetAddress): string {
-  if (!via || settings.kind !== 'ssh') return name;
-  const system = settings.host === name ? '' : ` (${settings.host})`;
-  return `${name}${system} via ${via.name}`;
+export function targetTitle(address: TargetAddress): string {
+  const { name, via } = address;
+  if (!via) return name;
+  const { host } = connectionTo(address);
+  return `${name}${host === name ? '' : ` (${host})`} via ${via.name}`;
 }
 
 /** A machine that runs can be started on. Each call stands alone, so any client can make any. */

@@ -16,6 +16,6 @@ if ! flock -n 8 || ! flock -n "$runs/lock" true; then
   wait_for flock 8
   wait_for flock "$runs/lock" true
 fi
-say turn ''
+say locked ''
 # A connection that drops in silence must not hold up the others for long.
 wait_for sleep 120

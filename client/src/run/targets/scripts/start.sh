@@ -1,7 +1,7 @@
 # Starts the run whose files are in $folder. Its processes inherit both locks.
 
 exec 9>>"${folder%/*}/lock" 7>>"$folder/alive"
-if [ -z "$sharesTurn" ] && ! flock -n 9; then
+if [ -z "$shares_lock" ] && ! flock -n 9; then
   rm -rf "$folder"
   fail busy 'Another run has started.'
 fi

@@ -1,0 +1,32 @@
+// A container, or anything else that a command such as `docker exec -i` starts a shell in.
+import * as z from 'zod/mini';
+import { sharedSettings, type TargetKind } from './kind';
+
+const schema = z.looseObject({
+  kind: z.literal('exec'),
+  command: z.array(z.string()).check(z.minLength(1)),
+  ...sharedSettings,
+});
+
+export const exec = {
+  schema,
+  connection: ({ command, workDir }) => ({
+    description: command.join(' '),
+    prefix: () => command,
+    isLocal: false,
+    route: { command, workDir },
+    hint: 'Its command must pass standard input on, as "docker exec -i" does.',
+  }),
+  attach: {
+    label: '$(terminal) A Container or Other Command…',
+    question: 'The command that comes before "sh"',
+    example: 'kubectl exec -i bench-0 --',
+    parse(line) {
+      const command = [...line.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
+        ([word, doubled, single]) => doubled ?? single ?? word,
+      );
+      const name = command.findLast((word) => !word.startsWith('-'));
+      return name === undefined ? undefined : { name, settings: { kind: 'exec', command } };
+    },
+  },
+} satisfies TargetKind<z.infer<typeof schema>>;

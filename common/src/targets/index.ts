@@ -1,0 +1,30 @@
+// The registry of the kinds of target. A new kind is one file in this folder and one entry in KINDS.
+import * as z from 'zod/mini';
+import { exec } from './exec';
+import type { Connection, TargetKind } from './kind';
+import { local } from './local';
+import { ssh } from './ssh';
+
+const KINDS = [local, ssh, exec] as const;
+
+const [first, ...others] = KINDS;
+
+export const targetSchema = z.discriminatedUnion('kind', [
+  first.schema,
+  ...others.map(({ schema }) => schema),
+]);
+
+export type TargetSettings = z.infer<typeof targetSchema>;
+
+export const TARGET_KINDS: readonly TargetKind<TargetSettings>[] = KINDS;
+
+export function findKind({ kind }: TargetSettings): TargetKind<TargetSettings> {
+  const found = TARGET_KINDS.find(({ schema }) => schema.shape.kind.safeParse(kind).success);
+  // The state of a run that a later release has started can hold such a kind.
+  if (!found) throw new Error(`This release of BenchLens has no target of kind ${kind}.`);
+  return found;
+}
+
+export function connectionTo({ settings }: { readonly settings: TargetSettings }): Connection {
+  return findKind(settings).connection(settings);
+}

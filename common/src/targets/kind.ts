@@ -1,0 +1,82 @@
+// What a kind of target must say about itself, and the settings that all kinds share.
+import * as z from 'zod/mini';
+import { described, text } from '../configuration/fields';
+
+/** One value of `kind` in `benchlens.json`. */
+export interface TargetKind<Settings> {
+  readonly schema: z.ZodMiniObject<{ kind: z.ZodMiniLiteral<string> }>;
+  connection(settings: Settings): Connection;
+  /** Absent for a kind that the editor's Attach Target does not offer. */
+  readonly attach?: AttachPrompt<Settings>;
+}
+
+/** How one target is reached. Code outside the kinds asks this, and never tests `kind`. */
+export interface Connection {
+  /** As in `ssh lab1`. Two targets with the same description are taken to be one. */
+  readonly description: string;
+  /** The words before `sh`. If they call ssh, `sshOptions` override the user's own options. */
+  prefix(sshOptions?: readonly string[]): string[];
+  /** Runs take place on this machine, so its files and its Node.js are BenchLens's own. */
+  readonly isLocal: boolean;
+  /** The name by which ssh reaches it. */
+  readonly host?: string;
+  readonly sshArgs?: readonly string[] | undefined;
+  /**
+   * With `kind` and `host`, these decide which machine and folder a run goes to. Records store a
+   * digest of them, so a change to their form makes every stored result stale.
+   */
+  readonly route: {
+    readonly command?: readonly string[];
+    readonly workDir: string | readonly string[] | undefined;
+  };
+  /** The cause and the remedy, if the prefix's standard error shows a known failure. */
+  explain?(stderr: string): { readonly code: string; readonly message: string } | undefined;
+  /** What to check when the shell ends early for no known reason. */
+  readonly hint?: string;
+}
+
+export interface AttachPrompt<Settings> {
+  /** The entry in the list, which may begin with an icon such as `$(add)`. */
+  readonly label: string;
+  readonly question: string;
+  readonly example: string;
+  /** The settings that an answer stands for, with a name for the new target. */
+  parse(answer: string): { readonly name: string; readonly settings: Settings } | undefined;
+}
+
+const programs = {
+  vdbench: described(text, "Vdbench's launcher script. Otherwise it is looked up on the PATH."),
+  java: described(text, 'The java that Vdbench runs on.'),
+  fio: described(text, 'The fio program.'),
+};
+
+export const hostSettings = z.looseObject({
+  sshArgs: described(z.array(z.string()), "Further arguments for the target's ssh."),
+  workDir: described(text, 'The folder on the host in which relative paths start. It is created.'),
+  ...programs,
+});
+
+export type HostSettings = z.infer<typeof hostSettings>;
+
+export const sharedSettings = {
+  workDir: described(
+    text,
+    'The folder on the target in which relative paths start. It is created.',
+  ),
+  ...programs,
+  node: described(text, 'The Node.js that runs the built-in engine.'),
+  molpro: described(text, 'The Molpro program.'),
+  molproArgs: described(z.array(z.string()), 'Further arguments for Molpro, such as -n and 4.'),
+  engine: described(
+    z.enum(['auto', 'vdbench', 'fio', 'builtin', 'molpro']),
+    'The engine to use for the language that it runs, unless another is asked for.',
+  ),
+  hosts: described(
+    z.record(z.string(), hostSettings),
+    'Settings for the hosts that a profile names with hd=, by label or system, or "*" for all.',
+  ),
+  hostTimeout: described(
+    z.int().check(z.minimum(5)),
+    'The seconds of silence after which a host counts as lost, and ends its part of a run. Otherwise 15.',
+  ),
+};
