@@ -5,8 +5,8 @@ import { pipeline } from 'node:stream/promises';
 import { explanationOf } from '#common/errors';
 import { counted } from '#common/words';
 import { recordText } from '#report/text/record';
-import { importPaths, importSources, type Importing } from '#results/import';
-import { Unreadable } from '#formats/importer';
+import { importPaths, importSources, type ImportOptions } from '#results/import';
+import { ImportError } from '#formats/importer';
 import { fileSource } from '#formats/source';
 import type { Stored } from '#results/store';
 import { EXIT, type ResultsOptions } from './options';
@@ -34,7 +34,7 @@ export async function importResults(
     if (records.length > 0) say(`The other paths gave ${counted(records.length, 'record')}.`);
     if (records.length > 0 && format === 'text') printRecords(records);
     throw new Failure(
-      error instanceof Unreadable ? EXIT.failure : EXIT.usage,
+      error instanceof ImportError ? EXIT.failure : EXIT.usage,
       explanationOf(error),
     );
   }
@@ -48,7 +48,7 @@ function printRecords(records: readonly Stored[]): void {
 }
 
 /** It goes through a file, since it is read more than once and may not fit in memory. */
-async function importInput(importing: Importing): Promise<Stored[]> {
+async function importInput(importing: ImportOptions): Promise<Stored[]> {
   const folder = mkdtempSync(join(tmpdir(), 'benchlens-import-'));
   const remove = (): void => rmSync(folder, { recursive: true, force: true });
   const interrupt = (): void => {

@@ -1,7 +1,12 @@
 import { join } from 'node:path';
 import { env, ProgressLocation, Uri, window, workspace } from 'vscode';
 import { selectSides } from '#results/compare/sides';
-import { importPaths, importSources, type Importing, type Outcome } from '#results/import';
+import {
+  importPaths,
+  importSources,
+  type ImportOptions,
+  type ImportOutcome,
+} from '#results/import';
 import { pastedSource } from '#formats/source';
 import type { Store } from '#results/store';
 import { complain, warn } from './messages';
@@ -15,7 +20,7 @@ interface Origin {
   readonly text?: string;
 }
 
-interface Choice {
+interface OriginChoice {
   readonly label: string;
   readonly origin: () => Origin | Promise<Origin>;
 }
@@ -40,7 +45,7 @@ export async function importResults(parts: Parts, uri?: unknown, all?: unknown):
   const label = answer.trim() || undefined;
   const store = storeFor(parts, path);
   const skipped: string[] = [];
-  const importing: Importing = {
+  const importing: ImportOptions = {
     store,
     label,
     plan: (text) => parts.profiles.planOfText(text),
@@ -59,7 +64,10 @@ export async function importResults(parts: Parts, uri?: unknown, all?: unknown):
   parts.panel.show({ store, sides });
 }
 
-async function importFrom({ paths, text }: Origin, importing: Importing): Promise<Outcome> {
+async function importFrom(
+  { paths, text }: Origin,
+  importing: ImportOptions,
+): Promise<ImportOutcome> {
   if (text === undefined) return importPaths(paths, importing);
   const [name = ''] = paths;
   const source = await pastedSource(name, Buffer.from(text));
@@ -68,7 +76,7 @@ async function importFrom({ paths, text }: Origin, importing: Importing): Promis
 
 async function askForOrigin(): Promise<Origin | undefined> {
   // Windows and Linux have no dialog that offers both files and folders.
-  const choices: Choice[] = [
+  const choices: OriginChoice[] = [
     ...editorChoices(),
     { label: 'The Clipboard', origin: clipboard },
     { label: 'Other Files…', origin: () => askForPaths('files') },
@@ -77,7 +85,7 @@ async function askForOrigin(): Promise<Origin | undefined> {
   return (await window.showQuickPick(choices, { title: 'Import results from' }))?.origin();
 }
 
-function editorChoices(): Choice[] {
+function editorChoices(): OriginChoice[] {
   if (!window.activeTextEditor) return [];
   const { document, selection } = window.activeTextEditor;
   const asText = (): Origin =>

@@ -2,7 +2,7 @@ import type { Plan } from '#common/plan';
 import type { RunRecord } from '#common/record';
 
 /** A file, or pasted text. It can be read any number of times, and is of any size. */
-export interface Source {
+export interface TextSource {
   /** A path, or a name for text that was pasted. */
   readonly name: string;
   /** Its first 64 KiB, decoded, with `\n` for each line break and without a logger's prefix. */
@@ -18,7 +18,7 @@ export interface Source {
 }
 
 /** What a tool's output says of its run. */
-export interface Imported
+export interface ImportedRun
   extends
     Pick<RunRecord, 'status' | 'engine' | 'engineVersion' | 'language' | 'problems' | 'points'>,
     Partial<Pick<RunRecord, 'startedAt' | 'finishedAt' | 'environment' | 'variables'>>,
@@ -26,18 +26,18 @@ export interface Imported
   /** `startedAt` is only known to lie in this month. */
   readonly datePrecision?: 'month';
   /** What it was read from. No later importer is offered these. */
-  readonly sources: readonly Source[];
+  readonly sources: readonly TextSource[];
   /** Equal for two readings of one run. Without it, the text of the first source tells. */
   readonly identity?: string | undefined;
   /** The file or folder that it is named after, if not the first source. */
   readonly from?: string | undefined;
   /** What is copied into the record's folder, by its path there, less any secret in it. */
-  readonly kept?: Readonly<Record<string, Source | string>>;
+  readonly kept?: Readonly<Record<string, TextSource | string>>;
 }
 
 /** A source that is of an importer's format, but of no use. */
-export interface Refusal {
-  readonly refused: Source;
+export interface Rejection {
+  readonly refused: TextSource;
   /** What follows the source's name in a message: "is cut short: …". */
   readonly reason: string;
   /** It is one of the files that lie beside a result, and so no fault in a folder that has one. */
@@ -46,9 +46,9 @@ export interface Refusal {
   readonly isFinal?: boolean;
 }
 
-export type Reading = Imported | Refusal;
+export type ImportResult = ImportedRun | Rejection;
 
-export interface Tools {
+export interface ImportTools {
   /** Plans the text of a Vdbench profile, which names no other file. Absent if it cannot run. */
   readonly plan: (text: string) => Promise<Plan | undefined>;
 }
@@ -60,18 +60,18 @@ export interface Importer {
    * Picks its own from a lone source or from the files of one folder, and gives a result for each
    * run. A refusal costs one source, whereas throwing `Unreadable` costs all that it has picked.
    */
-  read(sources: readonly Source[], tools: Tools): Promise<Reading[]>;
+  read(sources: readonly TextSource[], tools: ImportTools): Promise<ImportResult[]>;
 }
 
 /** The source was read, but gives no result. */
-export class Unreadable extends Error {}
+export class ImportError extends Error {}
 
 /** For a format whose files stand alone. `read` gives a reason where a file is of no use. */
 export async function readEach(
-  sources: readonly Source[],
-  read: (source: Source) => Promise<Omit<Imported, 'sources'>[] | string>,
-): Promise<Reading[]> {
-  const readings: Reading[] = [];
+  sources: readonly TextSource[],
+  read: (source: TextSource) => Promise<Omit<ImportedRun, 'sources'>[] | string>,
+): Promise<ImportResult[]> {
+  const readings: ImportResult[] = [];
   for (const source of sources) {
     const runs = await read(source);
     if (typeof runs === 'string') readings.push({ refused: source, reason: runs });

@@ -3,7 +3,7 @@
 const LOCALES = 'en de fr es it pt nl sv da nb pl cs hu tr ru'.split(' ');
 
 /** A letter that the file's encoding lacked has become `?`, or cannot be decoded. */
-export function monthOf(name: string): number | undefined {
+export function parseMonth(name: string): number | undefined {
   const [digits] = /^\d+/.exec(name) ?? [];
   if (digits !== undefined) return Number(digits);
   const letters = name.toLowerCase().replace(/\.$/, '');

@@ -30,7 +30,7 @@ const WORD = /^( *)([^\s:]*:|[^\s:]+)/;
 const CONTENT = /^(?:[\d.,]+:?$|["<>*])/;
 
 /** Absent where the lines have none. It takes a word after the opening if most lines have it. */
-export function prefixOf(head: string): RegExp | undefined {
+export function findLogPrefix(head: string): RegExp | undefined {
   const lines = head.split(/\r\n?|\n/, SAMPLE_LINES).filter((line) => line.trim() !== '');
   const least = Math.max(LEAST_LINES, LEAST_SHARE * lines.length);
   const opening = OPENINGS.find((each) => lines.filter((line) => each.test(line)).length >= least);

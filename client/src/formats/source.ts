@@ -3,8 +3,8 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { utf16Order } from '#common/files/decode';
-import type { Source } from './importer';
-import { prefixOf } from './prefix';
+import type { TextSource } from './importer';
+import { findLogPrefix } from './prefix';
 
 const LONGEST_LINE = 4096;
 const HEAD_BYTES = 64 * 1024;
@@ -18,17 +18,17 @@ interface Bytes {
   chunks(): Chunks;
 }
 
-export async function fileSource(path: string, name = path): Promise<Source> {
+export async function fileSource(path: string, name = path): Promise<TextSource> {
   const { size } = statSync(path);
-  return sourceOf(name, {
+  return createSource(name, {
     size,
-    at: (position, length) => bytesAt(path, position, length),
+    at: (position, length) => readBytes(path, position, length),
     chunks: () => createReadStream(path),
   });
 }
 
-export async function pastedSource(name: string, bytes: Buffer): Promise<Source> {
-  return sourceOf(name, {
+export async function pastedSource(name: string, bytes: Buffer): Promise<TextSource> {
+  return createSource(name, {
     size: bytes.length,
     at: (position, length) => bytes.subarray(position, position + length),
     chunks: () => [bytes],
@@ -36,7 +36,7 @@ export async function pastedSource(name: string, bytes: Buffer): Promise<Source>
 }
 
 /** Text has hardly a control character, whereas one in ten random bytes is one. */
-export function isBinary({ head }: Source): boolean {
+export function isBinary({ head }: TextSource): boolean {
   const sample = head.slice(0, 1024);
   // oxlint-disable-next-line no-control-regex
   const controls = sample.match(/[\0-\x07\x0e-\x19]/g)?.length ?? 0;
@@ -44,7 +44,7 @@ export function isBinary({ head }: Source): boolean {
 }
 
 /** The whole text with `\n` for each line break, unless it has more characters than `most`. */
-export async function textOf(source: Source, most: number): Promise<string | undefined> {
+export async function readWholeText(source: TextSource, most: number): Promise<string | undefined> {
   let text = '';
   for await (const line of source.lines(most)) {
     text += `${line}\n`;
@@ -53,11 +53,13 @@ export async function textOf(source: Source, most: number): Promise<string | und
   return text;
 }
 
-function sourceOf(name: string, bytes: Bytes): Source {
+function createSource(name: string, bytes: Bytes): TextSource {
   const first = (): Buffer => bytes.at(0, Math.min(bytes.size, HEAD_BYTES));
   const start = first();
   const encoding = encodingOf(start);
-  const prefix = prefixOf(new TextDecoder(encoding).decode(start.subarray(0, PREFIX_SAMPLE_BYTES)));
+  const prefix = findLogPrefix(
+    new TextDecoder(encoding).decode(start.subarray(0, PREFIX_SAMPLE_BYTES)),
+  );
   const last = bytes.at(Math.max(0, bytes.size - 2), 2);
   return {
     name,
@@ -69,13 +71,15 @@ function sourceOf(name: string, bytes: Bytes): Source {
     },
     endsInBreak: /[\r\n]\0?$/.test(last.toString('latin1')),
     lines: (longest = LONGEST_LINE) => {
-      const lines = linesOf(bytes.chunks(), encoding, longest);
+      const lines = splitLines(bytes.chunks(), encoding, longest);
       return prefix ? withoutPrefix(lines, prefix) : lines;
     },
     chunks: () => decoded(bytes.chunks(), encoding),
     // Records have their ids from this, so it must never change: a code page is read as UTF-8.
     digest: () =>
-      digestOf(linesOf(bytes.chunks(), encoding === 'latin1' ? 'utf-8' : encoding, LONGEST_LINE)),
+      hashLines(
+        splitLines(bytes.chunks(), encoding === 'latin1' ? 'utf-8' : encoding, LONGEST_LINE),
+      ),
   };
 }
 
@@ -85,7 +89,7 @@ function encodingOf(head: Buffer): string {
   return utf16Order(head) ?? (isUtf8(wholeLines) ? 'utf-8' : 'latin1');
 }
 
-function bytesAt(path: string, position: number, length: number): Buffer {
+function readBytes(path: string, position: number, length: number): Buffer {
   const file = openSync(path, 'r');
   try {
     const buffer = Buffer.allocUnsafe(length);
@@ -100,7 +104,11 @@ async function* decoded(chunks: Chunks, encoding: string): AsyncGenerator<string
   for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
 }
 
-async function* linesOf(chunks: Chunks, encoding: string, longest: number): AsyncGenerator<string> {
+async function* splitLines(
+  chunks: Chunks,
+  encoding: string,
+  longest: number,
+): AsyncGenerator<string> {
   const decoder = new TextDecoder(encoding);
   let partial = '';
   let held = '';
@@ -126,7 +134,7 @@ async function* withoutPrefix(
   for await (const line of lines) yield line.replace(prefix, '');
 }
 
-async function digestOf(lines: AsyncIterable<string>): Promise<string> {
+async function hashLines(lines: AsyncIterable<string>): Promise<string> {
   const digest = createHash('sha256');
   for await (const line of lines) digest.update(`${line}\n`);
   return digest.digest('hex');

@@ -1,8 +1,8 @@
 // Windows translates most of WinSAT's output, but never its flags nor the names of the patterns.
 import type { Metrics, Point } from '#common/record';
-import { readEach, type Imported, type Importer, type Source } from './importer';
+import { readEach, type ImportedRun, type Importer, type TextSource } from './importer';
 import { rounded } from '#common/record/counts';
-import { benchmarkPoint, figureIn, plain } from './point';
+import { benchmarkPoint, parseFigure, normalizeLine } from './point';
 
 const PATTERN = /\b(Sequential|Random)\s+(\d+[.,]\d+)\s+(Read|Write)\b/;
 const RATE = new RegExp(
@@ -22,7 +22,7 @@ const LATENCIES = [
   { name: 'Read during random writes', label: /Random Writes/, after: '-ran' },
 ];
 
-interface Run {
+interface WinsatRun {
   /** The flags of each step. */
   readonly steps: string[][];
   readonly rates: Point[];
@@ -39,8 +39,8 @@ export const winsatImporter: Importer = {
     readEach(sources, async (source) => {
       const { head } = source;
       if (!PATTERN.test(head) && !STEP_OF_DISK.test(head)) return [];
-      const runs = await runsIn(source);
-      const results = runs.map(importedFrom).filter(({ points }) => points.length > 0);
+      const runs = await parseRuns(source);
+      const results = runs.map(toImportedRun).filter(({ points }) => points.length > 0);
       const begun = runs.filter(
         ({ steps, rates, hasBrokenRow }) => steps.length + rates.length > 0 || hasBrokenRow,
       );
@@ -52,9 +52,9 @@ export const winsatImporter: Importer = {
     }),
 };
 
-async function runsIn(source: Source): Promise<Run[]> {
-  const runs: Run[] = [];
-  const begin = (): Run => {
+async function parseRuns(source: TextSource): Promise<WinsatRun[]> {
+  const runs: WinsatRun[] = [];
+  const begin = (): WinsatRun => {
     const next = { steps: [], rates: [], latencies: [], lines: [] };
     runs.push(next);
     return next;
@@ -62,28 +62,33 @@ async function runsIn(source: Source): Promise<Run[]> {
   let run = begin();
   for await (const text of source.lines(1024 ** 2)) {
     // A copy from a web page may have lost its line breaks.
-    for (const line of plain(text).split(/ > | (?=\w:\\\S*>)/)) {
+    for (const line of normalizeLine(text).split(/ > | (?=\w:\\\S*>)/)) {
       if (line.length > 300) continue;
       const step = STEP.exec(line);
-      const rate = ratePoint(line);
+      const rate = parseRateRow(line);
       const hasResults = run.rates.length + run.latencies.length > 0;
       const isRepeated = run.rates.some(({ name }) => name === rate?.name);
       const isFirstStep = step !== null && (hasResults || (!step[1] && run.steps.length > 0));
       if (COMMAND.test(line) || isFirstStep || isRepeated) run = begin();
-      if (step || COMMAND.test(line)) run.drive ??= driveIn(line);
-      if (take(run, line, step?.[1], rate)) run.lines.push(line);
+      if (step || COMMAND.test(line)) run.drive ??= findDrive(line);
+      if (addLine(run, line, step?.[1], rate)) run.lines.push(line);
     }
   }
   return runs;
 }
 
 /** Says whether the line belongs to the run. */
-function take(run: Run, line: string, flags: string | undefined, rate: Point | undefined): boolean {
+function addLine(
+  run: WinsatRun,
+  line: string,
+  flags: string | undefined,
+  rate: Point | undefined,
+): boolean {
   const [, label, ms] = LATENCY.exec(line) ?? [];
   const isUnderWay = run.steps.length + run.rates.length > 0;
   if (flags !== undefined) run.steps.push(flags.toLowerCase().split(' '));
   else if (rate) run.rates.push(rate);
-  else if (label && isUnderWay) run.latencies.push({ label, ms: figureIn(ms) ?? 0 });
+  else if (label && isUnderWay) run.latencies.push({ label, ms: parseFigure(ms) ?? 0 });
   else {
     run.hasBrokenRow ||= /^Disk (Seq|Ran)/.test(line);
     return TIME.test(line) && run.lines.length > 0 && run.lines.length < 100;
@@ -91,15 +96,15 @@ function take(run: Run, line: string, flags: string | undefined, rate: Point | u
   return true;
 }
 
-function driveIn(line: string): string | undefined {
+function findDrive(line: string): string | undefined {
   const [, letter, number] = /-drive ([a-z])\b|-n (\d+)/i.exec(line) ?? [];
   return letter ? `${letter.toUpperCase()}:` : number && `disk ${number}`;
 }
 
 /** The number after the rate is the experience score, which is no measurement. */
-function ratePoint(line: string): Point | undefined {
+function parseRateRow(line: string): Point | undefined {
   const [, order, size, direction, rate] = RATE.exec(line) ?? [];
-  const [kib, mibPerSec] = [figureIn(size), figureIn(rate)];
+  const [kib, mibPerSec] = [parseFigure(size), parseFigure(rate)];
   if (!kib || mibPerSec === undefined) return undefined;
   const rdpct = direction === 'Read' ? 100 : 0;
   const settings = { rdpct, seekpct: order === 'Random' ? 100 : 0, xfersize: kib * 1024 };
@@ -109,7 +114,7 @@ function ratePoint(line: string): Point | undefined {
   });
 }
 
-function importedFrom(run: Run): Omit<Imported, 'sources'> {
+function toImportedRun(run: WinsatRun): Omit<ImportedRun, 'sources'> {
   const { steps, rates, latencies, lines, drive, hasBrokenRow } = run;
   const flushes = steps.filter((flags) => flags.includes('-flush')).flat();
   const due = LATENCIES.filter(({ after }) => flushes.includes(after));
@@ -138,7 +143,7 @@ function importedFrom(run: Run): Omit<Imported, 'sources'> {
 }
 
 /** Translated rows are told by their places, which is safe only where none is missing. */
-function latencyPoints(rows: Run['latencies'], due: typeof LATENCIES): Point[] {
+function latencyPoints(rows: WinsatRun['latencies'], due: typeof LATENCIES): Point[] {
   const isEnglish = rows.some(({ label }) => /Average Read Time|Latency:/.test(label));
   const byPlace = !isEnglish && rows.length === due.length;
   return (byPlace ? due : LATENCIES).flatMap(({ name, label }, index) => {

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { importSources } from '#results/import';
-import { Unreadable } from '#formats/importer';
+import { ImportError } from '#formats/importer';
 import { pastedSource } from '#formats/source';
 import { matchSteps } from '#languages/molpro/match';
-import { readOutput } from '#formats/molpro/output';
+import { parseOutput } from '#formats/molpro/output';
 import { Store } from '#results/store';
 import { bench } from '#test/support/cli';
 import { CORPUS, corpus, describeIf, ROOT } from '#test/support/needs';
@@ -58,7 +58,7 @@ describe("Molpro's output", () => {
   });
 
   it("gives each step's CPU time and wait, also where names touch", () => {
-    expect(readOutput(output('steps.out')).jobs[0].steps).toEqual([
+    expect(parseOutput(output('steps.out')).jobs[0].steps).toEqual([
       { name: 'INT', cpuSec: 1, elapsedSec: 2, waitedSec: 0.9 },
       { name: 'RHF-SCF', cpuSec: 2, elapsedSec: 2.5, waitedSec: 0.5 },
       { name: 'UCCSD(T)-F', cpuSec: 40, elapsedSec: 60, waitedSec: 20 },
@@ -74,7 +74,7 @@ describe("Molpro's output", () => {
       ['OPTG KS', '8.00 6.00 2.00'],
       [names, times],
     ].map(([steps, cpu]) => `PROGRAMS * TOTAL ${steps}\nCPU TIMES * ${cpu}\n`);
-    const { jobs } = readOutput(output('steps.out').replace(/^ *PROGRAMS[^]*/m, blocks.join('')));
+    const { jobs } = parseOutput(output('steps.out').replace(/^ *PROGRAMS[^]*/m, blocks.join('')));
     expect(jobs.map(({ steps }) => steps.map(({ name, cpuSec }) => `${name} ${cpuSec}`))).toEqual([
       ['KS 2', 'OPTG 6', 'KS 1'],
     ]);
@@ -86,7 +86,7 @@ describe("Molpro's output", () => {
       const times = `CPU TIMES * ${index + 1}.00${' 1.00'.repeat(shown)}`;
       return `PROGRAMS * TOTAL${' HF'.repeat(shown)}\n${times}\nREAL TIME * ${2 * index + 2}.00 SEC`;
     });
-    const { jobs } = readOutput(blocks.join('\n'));
+    const { jobs } = parseOutput(blocks.join('\n'));
     expect(jobs.map(({ steps }) => steps.map(({ waitedSec }) => waitedSec))).toEqual([
       Array(25).fill(1),
     ]);
@@ -120,14 +120,14 @@ describe("Molpro's output", () => {
   });
 
   it('is never mistaken for any other text, nor crashes on a damaged one', async () => {
-    await expect(imported('hello\n')).rejects.toThrow(Unreadable);
+    await expect(imported('hello\n')).rejects.toThrow(ImportError);
     await expect(imported('')).rejects.toThrow(/is empty. BenchLens reads: .*Molpro's output/);
     const lines = ['io-test.out', 'steps.out'].flatMap((name) => output(name).split('\n'));
     const cut = fc
       .tuple(fc.constantFrom(...lines), fc.nat(90))
       .map(([line, end]) => line.slice(0, end));
     const property = fc.property(fc.array(fc.oneof(cut, fc.constantFrom(...lines))), (picked) => {
-      expect(JSON.stringify(readOutput(picked.join('\n')))).not.toContain('null');
+      expect(JSON.stringify(parseOutput(picked.join('\n')))).not.toContain('null');
     });
     fc.assert(property, { seed: 1, numRuns: 1000 });
   });

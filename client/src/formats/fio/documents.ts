@@ -1,8 +1,8 @@
 // Finds fio's JSON documents among its notes, holding one at a time.
 import * as z from 'zod/mini';
-import type { Source } from '../importer';
+import type { TextSource } from '../importer';
 
-export const MARK = '"fio version"';
+export const VERSION_KEY = '"fio version"';
 
 /** A document begins with the mark, unless another program has sorted its keys. */
 const FIRST_KEY = /(?="(?:fio version|global options|jobs|client_stats|disk_util)")/;
@@ -69,31 +69,31 @@ const document = z.object({
   client_stats: z.optional(z.array(job)),
 });
 
-export type Direction = z.infer<typeof direction>;
-export type Options = Readonly<Record<string, string>>;
+export type DirectionStats = z.infer<typeof direction>;
+export type FioOptions = Readonly<Record<string, string>>;
 export type FioJob = z.infer<typeof job> & {
   /** How many job sections the entry adds up, where that is known. */
   readonly sections?: number;
 };
 
-export interface Report {
+export interface FioReport {
   readonly version: string;
   readonly timeMs: number | undefined;
   readonly jobs: readonly FioJob[];
-  readonly global: Options;
+  readonly global: FioOptions;
   /** Global options that have several values, of which the document does not say which job had which. */
-  readonly unsure: Options;
+  readonly ambiguous: FioOptions;
   /** It is the normal output, which names only a few options of each job. */
   readonly isText?: boolean;
 }
 
-export type Piece =
-  | { readonly kind: 'report'; readonly report: Report }
+export type OutputItem =
+  | { readonly kind: 'report'; readonly report: FioReport }
   | { readonly kind: 'note'; readonly text: string }
   | { readonly kind: 'broken' }
   | { readonly kind: 'too-large' };
 
-export async function* piecesOf(source: Source): AsyncGenerator<Piece> {
+export async function* readJsonItems(source: TextSource): AsyncGenerator<OutputItem> {
   if (await hasTooManyJobs(source)) {
     yield { kind: 'too-large' };
     return;
@@ -108,11 +108,11 @@ export async function* piecesOf(source: Source): AsyncGenerator<Piece> {
     }
     const hasKey = FIRST_KEY.test(line);
     for (const part of hasKey ? line.split(FIRST_KEY) : [line]) {
-      const isUnclosed = hasKey && part.startsWith(MARK) && text?.includes(MARK);
+      const isUnclosed = hasKey && part.startsWith(VERSION_KEY) && text?.includes(VERSION_KEY);
       if (isUnclosed) yield { kind: 'broken' };
       if (isUnclosed || (text === undefined && FIRST_KEY.test(part))) [text, depth] = ['{', 1];
       if (text === undefined) continue;
-      const closing = closingIn(part, depth);
+      const closing = findClosingBrace(part, depth);
       text += part.slice(0, closing.end);
       depth = closing.depth;
       if (depth > 0 && Math.max(text.length, line.length) >= LARGEST_DOCUMENT) {
@@ -120,7 +120,7 @@ export async function* piecesOf(source: Source): AsyncGenerator<Piece> {
         return;
       }
       if (depth > 0) continue;
-      const report = reportIn(text);
+      const report = parseReport(text);
       yield report ? { kind: 'report', report } : { kind: 'broken' };
       text = undefined;
     }
@@ -129,21 +129,21 @@ export async function* piecesOf(source: Source): AsyncGenerator<Piece> {
 }
 
 /** A quick search for a job that stands beyond the limit, counted from its document's mark. */
-async function hasTooManyJobs(source: Source): Promise<boolean> {
+async function hasTooManyJobs(source: TextSource): Promise<boolean> {
   let sinceMark = 0;
   let tail = '';
   for await (const chunk of source.chunks()) {
     const text = tail + chunk;
-    const mark = text.lastIndexOf(MARK);
+    const mark = text.lastIndexOf(VERSION_KEY);
     sinceMark = mark < 0 ? sinceMark + chunk.length : text.length - mark;
     if (sinceMark > LARGEST_DOCUMENT && text.includes('"jobname"')) return true;
-    tail = text.slice(-MARK.length);
+    tail = text.slice(-VERSION_KEY.length);
   }
   return false;
 }
 
 /** Where the braces that are open get closed, or else how many are open at the end. */
-function closingIn(text: string, open: number): { end: number; depth: number } {
+function findClosingBrace(text: string, open: number): { end: number; depth: number } {
   let depth = open;
   if (!/[{}]/.test(text)) return { end: text.length, depth };
   for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"?|[{}]/g)) {
@@ -154,7 +154,7 @@ function closingIn(text: string, open: number): { end: number; depth: number } {
   return { end: text.length, depth };
 }
 
-function reportIn(text: string): Report | undefined {
+function parseReport(text: string): FioReport | undefined {
   try {
     const parsed = document.parse(JSON.parse(text));
     const { timestamp, timestamp_ms: timeMs = timestamp && timestamp * 1000 } = parsed;
@@ -162,7 +162,7 @@ function reportIn(text: string): Report | undefined {
     const clients = parsed.client_stats?.filter(({ jobname }) => jobname !== 'All clients');
     const jobs = parsed.jobs ?? (clients?.length ? clients : parsed.client_stats?.map(asTotal));
     const version = parsed['fio version'].replace(/^fio-/, '');
-    return jobs && { version, timeMs, jobs, ...globalsIn(text) };
+    return jobs && { version, timeMs, jobs, ...parseGlobals(text) };
   } catch {
     return undefined;
   }
@@ -174,19 +174,19 @@ function asTotal(total: FioJob): FioJob {
 }
 
 /** fio lists the options of all global sections in one object, where a key can then stand twice. */
-function globalsIn(text: string): Pick<Report, 'global' | 'unsure'> {
+function parseGlobals(text: string): Pick<FioReport, 'global' | 'ambiguous'> {
   const start = text.search(/(?<="global options"\s{0,9}:[\s[]{0,99}\{)/);
   const rest = start < 0 ? '' : text.slice(start);
   const values = new Map<string, Set<string>>();
-  const body = rest.slice(0, closingIn(rest, 1).end);
+  const body = rest.slice(0, findClosingBrace(rest, 1).end);
   for (const [, key = '', value = ''] of body.matchAll(/"(\w+)"\s*:\s*("(?:[^"\\]|\\.)*")/g)) {
     values.set(key, (values.get(key) ?? new Set<string>()).add(String(JSON.parse(value))));
   }
-  const having = (isOne: boolean): Options =>
+  const having = (isOne: boolean): FioOptions =>
     Object.fromEntries(
       [...values]
         .filter(([, all]) => (all.size === 1) === isOne)
         .map(([key, all]) => [key, [...all].join(' or ')]),
     );
-  return { global: having(true), unsure: having(false) };
+  return { global: having(true), ambiguous: having(false) };
 }

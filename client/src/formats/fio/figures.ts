@@ -3,7 +3,7 @@ import { addCounts, metricsOf, type Counts } from '#common/record/counts';
 import { bucketOf, bucketsOf, type Histogram } from '#common/record/histogram';
 import type { Metrics, Percentile, Point } from '#common/record';
 import { rounded } from '#common/record/counts';
-import type { Direction, FioJob } from './documents';
+import type { DirectionStats, FioJob } from './documents';
 
 const PERCENTS: readonly (readonly [Percentile, number])[] = [
   ['latencyP50Ms', 50],
@@ -11,33 +11,40 @@ const PERCENTS: readonly (readonly [Percentile, number])[] = [
   ['latencyP999Ms', 99.9],
 ];
 
-type Figures = Pick<Point, 'metrics' | 'histogram' | 'bounds'>;
+type PointFigures = Pick<Point, 'metrics' | 'histogram' | 'bounds'>;
 
 /** One job's reads, writes or trims. */
-interface Tally {
+interface DirectionTotals {
   readonly counts: Counts;
   readonly seconds: number;
   readonly percentilesMs: ReadonlyMap<number, number>;
 }
 
-export function figuresOf(jobs: readonly FioJob[], seconds = totalOf(jobs).seconds): Figures {
-  return figuresOver(jobs.flatMap(talliesOf), seconds);
+export function computeFigures(
+  jobs: readonly FioJob[],
+  seconds = sumJobs(jobs).seconds,
+): PointFigures {
+  return combineDirections(jobs.flatMap(listDirections), seconds);
 }
 
 /** fio times the calls of fsync and its like apart from the writes. */
-export function syncMetricsOf(jobs: readonly FioJob[], seconds: number): Metrics | undefined {
+export function computeSyncMetrics(jobs: readonly FioJob[], seconds: number): Metrics | undefined {
   const tallies = jobs.flatMap(({ sync }) => {
     const calls = sync?.lat_ns?.N || sync?.total_ios;
     if (!calls || !sync.lat_ns?.mean) return [];
     const counts = { io_bytes: 0, iops: 0, runtime: 0, total_ios: calls };
-    return [tallyOf('sync', { ...counts, lat_ns: sync.lat_ns })];
+    return [toTotals('sync', { ...counts, lat_ns: sync.lat_ns })];
   });
   if (tallies.length === 0) return undefined;
-  const { bytes: _bytes, mibPerSec: _rate, ...metrics } = figuresOver(tallies, seconds).metrics;
+  const {
+    bytes: _bytes,
+    mibPerSec: _rate,
+    ...metrics
+  } = combineDirections(tallies, seconds).metrics;
   return metrics;
 }
 
-function figuresOver(tallies: readonly Tally[], seconds: number): Figures {
+function combineDirections(tallies: readonly DirectionTotals[], seconds: number): PointFigures {
   const counts = addCounts(tallies.map((tally) => tally.counts));
   const histogram = tallies.every((tally) => tally.counts.histogram) ? counts.histogram : undefined;
   const metrics: { -readonly [Name in keyof Metrics]: number } = metricsOf(
@@ -61,23 +68,23 @@ function figuresOver(tallies: readonly Tally[], seconds: number): Figures {
 }
 
 /** As in fio's own group reporting, the time is that of the longest job. */
-export function totalOf(jobs: readonly FioJob[]): Pick<Tally, 'counts' | 'seconds'> {
-  const tallies = jobs.flatMap(talliesOf);
+export function sumJobs(jobs: readonly FioJob[]): Pick<DirectionTotals, 'counts' | 'seconds'> {
+  const tallies = jobs.flatMap(listDirections);
   return {
     counts: addCounts(tallies.map(({ counts }) => counts)),
     seconds: tallies.reduce((longest, { seconds }) => Math.max(longest, seconds), 0),
   };
 }
 
-function talliesOf({ read, write, trim, mixed }: FioJob): Tally[] {
+function listDirections({ read, write, trim, mixed }: FioJob): DirectionTotals[] {
   // With `unified_rw_reporting=both`, `mixed` repeats the others.
   const directions = read || write ? { read, write, trim } : { mixed };
   return Object.entries(directions).flatMap(([name, direction]) =>
-    direction?.runtime && direction.io_bytes > 0 ? [tallyOf(name, direction)] : [],
+    direction?.runtime && direction.io_bytes > 0 ? [toTotals(name, direction)] : [],
   );
 }
 
-function tallyOf(name: string, direction: Direction): Tally {
+function toTotals(name: string, direction: DirectionStats): DirectionTotals {
   const {
     lat_ns: nanoseconds,
     clat_ns: completion,
@@ -101,13 +108,13 @@ function tallyOf(name: string, direction: Direction): Tally {
     readMs: name === 'read' ? totalMs : 0,
     writeMs: name === 'write' ? totalMs : 0,
     maxMs: lat?.max ? lat.max / perMs : undefined,
-    histogram: bins && histogramOf(bins),
+    histogram: bins && toHistogram(bins),
   };
   const inMs = percentiles.map(([percent, time]) => [Number(percent), time / perMs] as const);
   return { counts, seconds, percentilesMs: new Map(inMs) };
 }
 
-function histogramOf(bins: Readonly<Record<string, number>>): Histogram | undefined {
+function toHistogram(bins: Readonly<Record<string, number>>): Histogram | undefined {
   const histogram: Record<number, number> = {};
   for (const [nanoseconds, count] of Object.entries(bins)) {
     const bucket = bucketOf(Number(nanoseconds));

@@ -1,7 +1,7 @@
-import { readEach, type Imported, type Importer } from '../importer';
-import { LARGEST_DOCUMENT_MIB, MARK, piecesOf, type Piece } from './documents';
+import { readEach, type ImportedRun, type Importer } from '../importer';
+import { LARGEST_DOCUMENT_MIB, VERSION_KEY, readJsonItems, type OutputItem } from './documents';
 import { FioRun } from './run';
-import { textPiecesOf } from './text';
+import { readTextItems } from './text';
 
 /** How fio introduces a job, in its text and before the document of a client. */
 const TEXT = /: \(g=\d+\): rw=\w+, bs=|: \(groupid=\d+, jobs=\d+\): err=/;
@@ -14,9 +14,13 @@ export const fioImporter: Importer = {
   async read(sources) {
     const readings = await readEach(sources, async (source) => {
       const { head } = source;
-      if (!head.includes(MARK) && !TEXT.test(head)) return [];
+      if (!head.includes(VERSION_KEY) && !TEXT.test(head)) return [];
       // Where a file has both forms, the JSON tells more.
-      return (await runsIn(piecesOf(source))) ?? (await runsIn(textPiecesOf(source))) ?? NO_FIGURES;
+      return (
+        (await readRuns(readJsonItems(source))) ??
+        (await readRuns(readTextItems(source))) ??
+        NO_FIGURES
+      );
     });
     return readings.map((reading) =>
       'refused' in reading ? { ...reading, isFinal: reading.reason === TOO_LARGE } : reading,
@@ -24,10 +28,10 @@ export const fioImporter: Importer = {
   },
 };
 
-async function runsIn(
-  pieces: AsyncIterable<Piece>,
-): Promise<Omit<Imported, 'sources'>[] | string | undefined> {
-  const results: Omit<Imported, 'sources'>[] = [];
+async function readRuns(
+  pieces: AsyncIterable<OutputItem>,
+): Promise<Omit<ImportedRun, 'sources'>[] | string | undefined> {
+  const results: Omit<ImportedRun, 'sources'>[] = [];
   let run: FioRun | undefined;
   let hasSignal = false;
   let isBroken = false;

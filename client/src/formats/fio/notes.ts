@@ -1,15 +1,17 @@
 // What fio's output leaves open about its jobs.
 import { listed } from '#common/words';
-import type { FioJob, Report } from './documents';
-import { listsOptions, merged } from './parameters';
+import type { FioJob, FioReport } from './documents';
+import { listsOptions, mergeOptions } from './parameters';
 import { hasSeveralSections, type Phase } from './phases';
 
-export function notesOn(report: Report, phases: readonly Phase[]): string[] {
-  const { global, unsure, isText } = report;
+export function describeUnknowns(report: FioReport, phases: readonly Phase[]): string[] {
+  const { global, ambiguous, isText } = report;
   const grouped = report.jobs.filter((job) => hasSeveralSections(job, global));
-  const untimed = phases.filter(({ jobs }) => namesOf(jobs).length > 1 && !areTimed(jobs, report));
+  const untimed = phases.filter(
+    ({ jobs }) => namesOf(jobs).length > 1 && !areStartsKnown(jobs, report),
+  );
   const notes = [
-    Object.keys(unsure).length > 0 &&
+    Object.keys(ambiguous).length > 0 &&
       'Its global sections differ, and fio does not say which of them each job had.',
     grouped.length > 0 &&
       `With group_reporting, fio added up several jobs under the name ${listed(namesOf(grouped))}. ${isText ? 'It does not' : "The options that it lists are only the last job's, and it does not"} show whether the jobs ran at the same time.`,
@@ -24,9 +26,9 @@ export function notesOn(report: Report, phases: readonly Phase[]): string[] {
 }
 
 /** A range of delays is drawn at random, and a command takes an unknown time. */
-function areTimed(jobs: readonly FioJob[], report: Report): boolean {
+function areStartsKnown(jobs: readonly FioJob[], report: FioReport): boolean {
   if (jobs.every((job) => job.job_start)) return true;
-  const all = jobs.map((job) => merged(report.global, job['job options']));
+  const all = jobs.map((job) => mergeOptions(report.global, job['job options']));
   const isRandom = all.some(({ startdelay = '' }) => /[-:]/.test(startdelay));
   const commands = new Set(all.map((options) => options['exec_prerun']));
   return listsOptions(report) && !isRandom && commands.size === 1;

@@ -2,7 +2,7 @@
 // since others hold passwords and keys.
 import type { SdParameters, Settings, WdParameters } from '#common/plan';
 import type { Metrics } from '#common/record';
-import type { Options, Report } from './documents';
+import type { FioOptions, FioReport } from './documents';
 
 const ALIASES = new Map([
   ['readwrite', 'rw'],
@@ -13,7 +13,7 @@ const ALIASES = new Map([
 ]);
 
 /** The options that shape a workload and have no word in a profile. They are kept as written. */
-const SHAPING = `bsrange bssplit ba percentage_random random_distribution rw_sequencer rate
+const LOAD_OPTIONS = `bsrange bssplit ba percentage_random random_distribution rw_sequencer rate
   rate_iops rate_process thinktime thinktime_blocks fsync fdatasync end_fsync sync verify nrfiles
   buffer_compress_percentage dedupe_percentage zero_buffers latency_target latency_percentile
   zonemode hipri`.split(/\s+/);
@@ -27,31 +27,31 @@ const CACHED = /^(?:p?v?sync2?|mmap|libaio|io_uring|posixaio|windowsaio)$/;
 const SECONDS = new Map(Object.entries({ us: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600, d: 86_400 }));
 
 /** Later ones win. */
-export function merged(...all: readonly (Options | undefined)[]): Options {
+export function mergeOptions(...all: readonly (FioOptions | undefined)[]): FioOptions {
   const entries = all.flatMap((options) => Object.entries(options ?? {}));
   return Object.fromEntries(entries.map(([key, value]) => [ALIASES.get(key) ?? key, value]));
 }
 
 /** An old fio lists none, and the normal output only a few. A client's total has none of its own. */
-export function listsOptions({ jobs, global, unsure, isText }: Report): boolean {
+export function listsOptions({ jobs, global, ambiguous, isText }: FioReport): boolean {
   if (isText || jobs.every(({ jobname }) => jobname === 'All clients')) return false;
-  return jobs.some((job) => job['job options']) || Object.keys({ ...global, ...unsure }).length > 0;
+  return jobs.some((job) => job['job options']) || Object.keys({ ...global, ...ambiguous }).length > 0;
 }
 
 /** For a job whose options are all known, so that a missing one has fio's default. */
-export function definitionsOf(
+export function toDefinitions(
   name: string,
-  options: Options,
+  options: FioOptions,
   measured: Metrics,
 ): { wd: WdParameters; sd: SdParameters } {
   const { rw = 'read', bs, ioengine, filename, directory } = options;
   const xfersize =
-    mixedSizesIn(options) ??
-    sizeIn(bs?.split(',').find(Boolean), options) ??
-    wholeSizeOf(measured) ??
+    parseMixedSizes(options) ??
+    parseSize(bs?.split(',').find(Boolean), options) ??
+    inferBlockSize(measured) ??
     4096;
   const depth = SYNCHRONOUS.test(ioengine ?? 'psync') ? 1 : Number(options['iodepth']) || 1;
-  const shaping = SHAPING.filter((key) => key in options).map(
+  const shaping = LOAD_OPTIONS.filter((key) => key in options).map(
     (key) => [key, options[key]] as const,
   );
   const wd = {
@@ -68,7 +68,7 @@ export function definitionsOf(
   const sd = {
     name,
     lun: [directory, filename].filter(Boolean).join('/') || name,
-    size: sizeIn(options['size'], options),
+    size: parseSize(options['size'], options),
     threads: depth * (Number(options['numjobs']) || 1),
     openflags: isDirect(options) ? ['o_direct'] : [],
   };
@@ -76,9 +76,9 @@ export function definitionsOf(
 }
 
 /** For a job of which only some options are known. No default stands in for the others. */
-export function knownSettingsOf(options: Options, measured: Metrics): Settings {
-  const { rw, bs, ...others } = shapingOf(options);
-  const size = sizeIn(bs, options) ?? (rw === undefined ? wholeSizeOf(measured) : undefined);
+export function toKnownSettings(options: FioOptions, measured: Metrics): Settings {
+  const { rw, bs, ...others } = pickLoadOptions(options);
+  const size = parseSize(bs, options) ?? (rw === undefined ? inferBlockSize(measured) : undefined);
   const { readPct } = measured;
   return {
     ...others,
@@ -89,35 +89,35 @@ export function knownSettingsOf(options: Options, measured: Metrics): Settings {
 }
 
 /** Writes that are each followed by a sync reach the storage, though they are buffered. */
-export function isCached(options: Options, { readPct }: Metrics): boolean {
+export function isCached(options: FioOptions, { readPct }: Metrics): boolean {
   const { ioengine = 'psync', fsync, fdatasync, sync = '0' } = options;
   const isSynced = fsync === '1' || fdatasync === '1' || !/^(?:0|none)$/.test(sync);
   return CACHED.test(ioengine) && !isDirect(options) && !(isSynced && readPct === 0);
 }
 
 /** fio's limits hold for each direction of each job, so they are no one rate of the run. */
-export function isPaced(options: Options): boolean {
+export function isRateLimited(options: FioOptions): boolean {
   return ['rate', 'rate_iops', 'thinktime', 'latency_target'].some((key) => key in options);
 }
 
-export function shapingOf(options: Options): Options {
+export function pickLoadOptions(options: FioOptions): FioOptions {
   const isShown = (key: string): boolean =>
-    SHAPING.includes(key) ||
+    LOAD_OPTIONS.includes(key) ||
     /^(rw|rwmix\w+|bs|ioengine|iodepth|numjobs|direct|buffered)$/.test(key);
   return Object.fromEntries(Object.entries(options).filter(([key]) => isShown(key)));
 }
 
-export function secondsIn(text: string | undefined): number | undefined {
+export function parseSeconds(text: string | undefined): number | undefined {
   const [, amount, unit = 's'] = /^(\d{1,12})(us|ms|[smhd])?(?:ec)?$/i.exec(text ?? '') ?? [];
   return Number(amount) * (SECONDS.get(unit.toLowerCase()) ?? 1) || undefined;
 }
 
-function wholeSizeOf({ bytes = 0, ios = 0 }: Metrics): number | undefined {
+function inferBlockSize({ bytes = 0, ios = 0 }: Metrics): number | undefined {
   return bytes > 0 && Number.isInteger(bytes / ios / 512) ? bytes / ios : undefined;
 }
 
 /** As (size, percent) pairs or (min, max, align), from the first direction that has any. */
-function mixedSizesIn(options: Options): number[] | undefined {
+function parseMixedSizes(options: FioOptions): number[] | undefined {
   const [split, range] = ['bssplit', 'bsrange'].map((key) =>
     options[key]?.split(',').find(Boolean),
   );
@@ -126,28 +126,28 @@ function mixedSizesIn(options: Options): number[] | undefined {
     const blanks = entries.filter(([, share]) => !Number(share)).length;
     const left = entries.reduce((rest, [, share]) => rest - (Number(share) || 0), 100);
     return entries.flatMap(([size, share]) => [
-      sizeIn(size, options) ?? 0,
+      parseSize(size, options) ?? 0,
       Number(share) || Math.max(0, left) / blanks,
     ]);
   }
-  const [least, most] = range?.split(/[-:]/).map((size) => sizeIn(size, options)) ?? [];
+  const [least, most] = range?.split(/[-:]/).map((size) => parseSize(size, options)) ?? [];
   return least && most ? [least, most, least] : undefined;
 }
 
 /** By default fio's `k` and `kB` are 1,024 and its `KiB` is 1,000. `kb_base=1000` swaps them. */
-function sizeIn(text: string | undefined, options: Options): number | undefined {
+function parseSize(text: string | undefined, options: FioOptions): number | undefined {
   const [, amount, prefix = ' ', binary] =
     /^(\d{1,18})(?:([kmgtp])(i)?)?b?$/i.exec(text ?? '') ?? [];
   const base = (binary !== undefined) === (options['kb_base'] === '1000') ? 1024 : 1000;
   return Number(amount) * base ** ' kmgtp'.indexOf(prefix.toLowerCase()) || undefined;
 }
 
-function readShareOf(rw: string, { rwmixread, rwmixwrite }: Options): number {
+function readShareOf(rw: string, { rwmixread, rwmixwrite }: FioOptions): number {
   if (!/^(?:rand)?(?:rw|readwrite)/.test(rw)) return rw.includes('read') ? 100 : 0;
   const shares = [Number(rwmixread), 100 - Number(rwmixwrite)];
   return shares.find(Number.isFinite) ?? 50;
 }
 
-function isDirect({ direct, buffered }: Options): boolean {
+function isDirect({ direct, buffered }: FioOptions): boolean {
   return (direct !== undefined && direct !== '0') || buffered === '0';
 }

@@ -1,8 +1,8 @@
 // Splits fio's reporting groups into phases. Only I/O that overlapped in time is added up.
 import { groupedBy } from '#common/lists';
-import type { FioJob, Options, Report } from './documents';
-import { totalOf } from './figures';
-import { merged, secondsIn } from './parameters';
+import type { FioJob, FioOptions, FioReport } from './documents';
+import { sumJobs } from './figures';
+import { mergeOptions, parseSeconds } from './parameters';
 
 /** Jobs that are started together begin within this time of each other. */
 const START_JITTER_SEC = 0.25;
@@ -21,63 +21,65 @@ export interface Phase {
   readonly isPass: boolean;
 }
 
-interface Span {
+interface JobPeriod {
   readonly job: FioJob;
   readonly start: number;
   readonly end: number;
 }
 
-export function phasesOf({ jobs, global }: Report): Phase[] {
+export function findPhases({ jobs, global }: FioReport): Phase[] {
   const ends = new Map<string, number>();
   let groupStart = 0;
   return [...groupedBy(jobs, ({ groupid }) => groupid).values()].flatMap((group) => {
     const planned = group.map((job) => {
-      const span = plannedSpan(job, global, groupStart, ends);
+      const span = planPeriod(job, global, groupStart, ends);
       ends.set(job.jobname, Math.max(span.end, ends.get(job.jobname) ?? 0));
       return span;
     });
     groupStart = latest(planned);
-    return overlapping(withRecordedStarts(planned)).flatMap((spans) => passesOf(spans, global));
+    return groupOverlapping(withRecordedStarts(planned)).flatMap((spans) =>
+      splitVerifyPass(spans, global),
+    );
   });
 }
 
 /** Whether `group_reporting` has added up several job sections in this entry. */
-export function hasSeveralSections(job: FioJob, global: Options): boolean {
+export function hasSeveralSections(job: FioJob, global: FioOptions): boolean {
   if (job.sections !== undefined) return job.sections > 1;
   if (!job['job options'] && Object.keys(global).length === 0) return false;
-  const { numjobs, name = job.jobname, rw = '' } = merged(global, job['job options']);
+  const { numjobs, name = job.jobname, rw = '' } = mergeOptions(global, job['job options']);
   const clones = Number(numjobs) || 1;
-  const isLonger = (job.job_runtime ?? 0) / 1000 > (clones + 0.2) * lengthOf(job, global) + 0.1;
+  const isLonger = (job.job_runtime ?? 0) / 1000 > (clones + 0.2) * jobSeconds(job, global) + 0.1;
   const wroteUnasked = /^(?:rand)?read(?!write)/.test(rw) && !!job.write?.io_bytes;
   return isLonger || wroteUnasked || (name !== job.jobname && !name.includes('$'));
 }
 
 /** Whether fio has added up jobs of which one waited for another, or began later. */
-export function isStaggered(job: FioJob, global: Options): boolean {
+export function isStaggered(job: FioJob, global: FioOptions): boolean {
   const { wait_for: awaited, startdelay } = job['job options'] ?? {};
-  const waits = awaited !== undefined || secondsIn(startdelay) !== undefined;
+  const waits = awaited !== undefined || parseSeconds(startdelay) !== undefined;
   return waits && hasSeveralSections(job, global);
 }
 
 /** `startdelay` counts from fio's own start, and the figures begin after `ramp_time`. */
-function plannedSpan(
+function planPeriod(
   job: FioJob,
-  global: Options,
+  global: FioOptions,
   groupStart: number,
   ends: ReadonlyMap<string, number>,
-): Span {
+): JobPeriod {
   const {
     startdelay,
     wait_for: awaited = '',
     ramp_time: ramp,
-  } = merged(global, job['job options']);
-  const launch = Math.max(groupStart, secondsIn(startdelay) ?? 0, ends.get(awaited) ?? 0);
-  const start = launch + (secondsIn(ramp) ?? 0);
-  return { job, start, end: start + lengthOf(job, global) };
+  } = mergeOptions(global, job['job options']);
+  const launch = Math.max(groupStart, parseSeconds(startdelay) ?? 0, ends.get(awaited) ?? 0);
+  const start = launch + (parseSeconds(ramp) ?? 0);
+  return { job, start, end: start + jobSeconds(job, global) };
 }
 
 /** Newer versions record each start, which also shows delays that no option tells of. */
-function withRecordedStarts(spans: readonly Span[]): readonly Span[] {
+function withRecordedStarts(spans: readonly JobPeriod[]): readonly JobPeriod[] {
   // The clocks of a client's servers may differ.
   if (!spans.every(({ job }) => job.job_start && !job.hostname)) return spans;
   const firstMs = spans.reduce((least, { job }) => Math.min(least, job.job_start ?? 0), Infinity);
@@ -89,8 +91,8 @@ function withRecordedStarts(spans: readonly Span[]): readonly Span[] {
   });
 }
 
-function overlapping(spans: readonly Span[]): Span[][] {
-  const phases: { start: number; end: number; spans: Span[] }[] = [];
+function groupOverlapping(spans: readonly JobPeriod[]): JobPeriod[][] {
+  const phases: { start: number; end: number; spans: JobPeriod[] }[] = [];
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {
     const last = phases.at(-1);
     const overlaps =
@@ -105,12 +107,12 @@ function overlapping(spans: readonly Span[]): Span[][] {
 }
 
 /** The reads that verify what was written are a phase of their own. */
-function passesOf(spans: readonly Span[], global: Options): Phase[] {
+function splitVerifyPass(spans: readonly JobPeriod[], global: FioOptions): Phase[] {
   const verifying = spans.map(({ job }) => job).filter((job) => verifiesAfterwards(job, global));
   const main = spans.map((span) => {
     if (!verifying.includes(span.job)) return span;
     const job = { ...span.job, read: undefined };
-    return { job, start: span.start, end: span.start + totalOf([job]).seconds };
+    return { job, start: span.start, end: span.start + sumJobs([job]).seconds };
   });
   const isPass = verifying.length > 0;
   const reads = verifying.map((job) => verifyPass(job, global));
@@ -119,21 +121,21 @@ function passesOf(spans: readonly Span[], global: Options): Phase[] {
   return [
     { key, jobs, seconds: activeSeconds(main, global), isPass },
     ...(isPass
-      ? [{ key: `${key} verify`, jobs: reads, seconds: totalOf(reads).seconds, isPass }]
+      ? [{ key: `${key} verify`, jobs: reads, seconds: sumJobs(reads).seconds, isPass }]
       : []),
   ];
 }
 
 /** Staggered jobs in one entry took no longer than their times together, nor than the whole run. */
-function activeSeconds(spans: readonly Span[], global: Options): number {
+function activeSeconds(spans: readonly JobPeriod[], global: FioOptions): number {
   const bounds = spans
     .filter(({ job }) => isStaggered(job, global))
     .map(({ job }) => Math.min((job.job_runtime ?? 0) / 1000, job.elapsed ?? Infinity));
   return Math.max(Number((latest(spans) - earliest(spans)).toFixed(3)), ...bounds);
 }
 
-function verifyPass(job: FioJob, global: Options): FioJob {
-  const { rw } = merged(global, job['job options']);
+function verifyPass(job: FioJob, global: FioOptions): FioJob {
+  const { rw } = mergeOptions(global, job['job options']);
   const options = rw && { ...job['job options'], rw: rw.startsWith('rand') ? 'randread' : 'read' };
   return {
     ...job,
@@ -147,25 +149,25 @@ function verifyPass(job: FioJob, global: Options): FioJob {
 }
 
 /** With `verify_backlog`, the reads are spread among the writes. */
-function verifiesAfterwards(job: FioJob, global: Options): boolean {
+function verifiesAfterwards(job: FioJob, global: FioOptions): boolean {
   const { read, write } = job;
   if (!read?.io_bytes || !write?.io_bytes) return false;
-  const { rw, verify, verify_backlog: backlog = '0' } = merged(global, job['job options']);
+  const { rw, verify, verify_backlog: backlog = '0' } = mergeOptions(global, job['job options']);
   if (backlog !== '0') return false;
   // Mixed reads and writes have the same runtime.
   if (rw === undefined) return !job['job options'] && read.runtime < 0.95 * write.runtime;
   return WRITE_ONLY.test(rw) && (verify !== undefined || job.sections === 1);
 }
 
-function lengthOf(job: FioJob, global: Options): number {
-  if (!verifiesAfterwards(job, global)) return totalOf([job]).seconds;
+function jobSeconds(job: FioJob, global: FioOptions): number {
+  if (!verifiesAfterwards(job, global)) return sumJobs([job]).seconds;
   return ((job.read?.runtime ?? 0) + (job.write?.runtime ?? 0)) / 1000;
 }
 
-function earliest(spans: readonly Span[]): number {
+function earliest(spans: readonly JobPeriod[]): number {
   return spans.reduce((least, { start }) => Math.min(least, start), Infinity);
 }
 
-function latest(spans: readonly Span[]): number {
+function latest(spans: readonly JobPeriod[]): number {
   return spans.reduce((most, { end }) => Math.max(most, end), 0);
 }

@@ -4,10 +4,16 @@ import { durationText, shortened } from '#common/words';
 import type { Parameters, Settings } from '#common/plan';
 import { bareParameters, barePoint } from '#common/record/point';
 import type { Metrics, Point, QualityWarning } from '#common/record';
-import type { FioJob, Options, Report } from './documents';
-import { figuresOf, syncMetricsOf } from './figures';
-import { definitionsOf, isCached, isPaced, knownSettingsOf, listsOptions } from './parameters';
-import { merged, secondsIn, shapingOf } from './parameters';
+import type { FioJob, FioOptions, FioReport } from './documents';
+import { computeFigures, computeSyncMetrics } from './figures';
+import {
+  toDefinitions,
+  isCached,
+  isRateLimited,
+  toKnownSettings,
+  listsOptions,
+} from './parameters';
+import { mergeOptions, parseSeconds, pickLoadOptions } from './parameters';
 import { hasSeveralSections, isStaggered, type Phase } from './phases';
 
 const CACHED: QualityWarning = {
@@ -24,27 +30,30 @@ const STAGGERED: QualityWarning = {
 };
 
 /** A job section, with the clones that `numjobs` makes of it. */
-interface Workload {
+interface JobSection {
   readonly name: string;
   readonly job: FioJob;
   readonly clones: number;
   /** Those that are known to hold for it. */
-  readonly options: Options;
+  readonly options: FioOptions;
   readonly hasAllOptions: boolean;
   readonly metrics: Metrics;
 }
 
 /** `wasStopped` says that fio is known not to have come to its end. */
-export function pointOf(phase: Phase, report: Report, wasStopped: boolean): Point {
+export function buildPoint(phase: Phase, report: FioReport, wasStopped: boolean): Point {
   const { jobs, seconds, isPass } = phase;
-  const workloads = workloadsOf(jobs, report);
+  const workloads = listWorkloads(jobs, report);
   const hosts = groupedBy(jobs, ({ hostname, port }) => hostname && `${hostname}:${port}`);
   const hds = [...hosts.keys()].flatMap((name) => (name ? [{ name }] : []));
-  const figures = figuresOf(jobs, seconds);
-  const sync = syncMetricsOf(jobs, seconds);
+  const figures = computeFigures(jobs, seconds);
+  const sync = computeSyncMetrics(jobs, seconds);
   const name = shortened([...new Set(jobs.map(({ jobname }) => jobname))].join('+'));
   const readsBack = workloads.some(({ options, metrics }) => isVerifying(options, metrics));
-  const general = { ...shapingOf(merged(report.unsure)), ...(readsBack && { validate: 'yes' }) };
+  const general = {
+    ...pickLoadOptions(mergeOptions(report.ambiguous)),
+    ...(readsBack && { validate: 'yes' }),
+  };
   const parameters = {
     ...(workloads.every(({ hasAllOptions }) => hasAllOptions)
       ? fullParameters(workloads, sync !== undefined)
@@ -57,7 +66,7 @@ export function pointOf(phase: Phase, report: Report, wasStopped: boolean): Poin
   const isSteady = jobs.some(({ steadystate }) => steadystate?.attained);
   const isShort = elapsed !== undefined && elapsedSec < 0.95 * elapsed && !isSteady;
   const hasEnded = !wasStopped || (elapsed !== undefined && !isShort);
-  const metricsOf = (host: string): Metrics => figuresOf(hosts.get(host) ?? []).metrics;
+  const metricsOf = (host: string): Metrics => computeFigures(hosts.get(host) ?? []).metrics;
   const wasCached = workloads.some(
     ({ options, hasAllOptions, metrics }) => hasAllOptions && isCached(options, metrics),
   );
@@ -68,7 +77,7 @@ export function pointOf(phase: Phase, report: Report, wasStopped: boolean): Poin
     ...figures,
     workloads: Object.fromEntries(workloads.map((workload) => [workload.name, workload.metrics])),
     ...(sync && { operations: { sync } }),
-    ...(wasStaggered && { reported: figuresOf(jobs).metrics }),
+    ...(wasStaggered && { reported: computeFigures(jobs).metrics }),
     ...(hds.length > 0 && {
       hosts: Object.fromEntries(hds.map((hd) => [hd.name, metricsOf(hd.name)])),
     }),
@@ -80,29 +89,31 @@ export function pointOf(phase: Phase, report: Report, wasStopped: boolean): Poin
   };
 }
 
-function workloadsOf(jobs: readonly FioJob[], report: Report): Workload[] {
+function listWorkloads(jobs: readonly FioJob[], report: FioReport): JobSection[] {
   const sections = groupedBy(jobs, (job) => JSON.stringify([job.jobname, job['job options']]));
   const names = new Set<string>();
   const isListed = listsOptions(report);
   // The size of the I/Os can be told from the figures.
-  const unsure = Object.keys(shapingOf(merged(report.unsure))).filter((key) => key !== 'bs');
+  const ambiguous = Object.keys(pickLoadOptions(mergeOptions(report.ambiguous))).filter(
+    (key) => key !== 'bs',
+  );
   return [...sections.values()].flatMap((same, index) => {
     const [job] = same;
     if (!job) return [];
     const name = names.has(job.jobname) ? `${job.jobname} (${index + 1})` : job.jobname;
     names.add(name);
     const isOne = !hasSeveralSections(job, report.global);
-    const options = isOne || report.isText ? merged(report.global, job['job options']) : {};
-    const hasAllOptions = isListed && isOne && unsure.every((key) => key in options);
-    const { metrics } = figuresOf(same);
+    const options = isOne || report.isText ? mergeOptions(report.global, job['job options']) : {};
+    const hasAllOptions = isListed && isOne && ambiguous.every((key) => key in options);
+    const { metrics } = computeFigures(same);
     return { name, job, clones: same.length, options, hasAllOptions, metrics };
   });
 }
 
 /** A job that waits for syncs does not keep its queue full, so it has no `iorate=max`. */
-function fullParameters(workloads: readonly Workload[], hasSyncs: boolean): Parameters {
-  const all = workloads.map(({ name, options, metrics }) => definitionsOf(name, options, metrics));
-  const isLimited = workloads.some(({ options }) => isPaced(options));
+function fullParameters(workloads: readonly JobSection[], hasSyncs: boolean): Parameters {
+  const all = workloads.map(({ name, options, metrics }) => toDefinitions(name, options, metrics));
+  const isLimited = workloads.some(({ options }) => isRateLimited(options));
   return {
     rd: {
       elapsed: longest(workloads, 'runtime'),
@@ -116,15 +127,19 @@ function fullParameters(workloads: readonly Workload[], hasSyncs: boolean): Para
 }
 
 /** Where the pattern is unknown, the name has to tell the workload from others. */
-function knownSettings(name: string, workloads: readonly Workload[], report: Report): Settings {
+function knownSettings(
+  name: string,
+  workloads: readonly JobSection[],
+  report: FioReport,
+): Settings {
   const each = workloads.map(({ job, clones, options, metrics }): Settings => {
-    const listed = Object.entries(shapingOf(merged(report.global, job['job options'])));
+    const listed = Object.entries(pickLoadOptions(mergeOptions(report.global, job['job options'])));
     if (!report.isText && hasSeveralSections(job, report.global)) {
       return { lastJob: listed.map((option) => option.join('=')).join(' ') };
     }
     return {
       ...(job.latency_depth && { iodepth: String(job.latency_depth) }),
-      ...knownSettingsOf(options, metrics),
+      ...toKnownSettings(options, metrics),
       ...(clones > 1 && { entries: clones }),
     };
   });
@@ -137,12 +152,12 @@ function knownSettings(name: string, workloads: readonly Workload[], report: Rep
 }
 
 /** Its reads include those that check its writes, so its mix is not the one that it asked for. */
-function isVerifying({ verify }: Options, { readPct = 0 }: Metrics): boolean {
+function isVerifying({ verify }: FioOptions, { readPct = 0 }: Metrics): boolean {
   return verify !== undefined && readPct > 0 && readPct < 100;
 }
 
-function longest(workloads: readonly Workload[], key: string): number | undefined {
-  return Math.max(...workloads.map(({ options }) => secondsIn(options[key]) ?? 0)) || undefined;
+function longest(workloads: readonly JobSection[], key: string): number | undefined {
+  return Math.max(...workloads.map(({ options }) => parseSeconds(options[key]) ?? 0)) || undefined;
 }
 
 function endedEarly(seconds: number, runtime: number): QualityWarning {

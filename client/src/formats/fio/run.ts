@@ -1,50 +1,50 @@
 // With `--status-interval`, one run prints a document again and again, with all counts so far.
 import { getSystemErrorMap } from 'node:util';
 import type { IntervalMetrics, Point, Problem } from '#common/record';
-import type { Imported } from '../importer';
+import type { ImportedRun } from '../importer';
 import { rounded } from '#common/record/counts';
-import type { FioJob, Report } from './documents';
-import { totalOf } from './figures';
-import { notesOn } from './notes';
-import { phasesOf } from './phases';
-import { pointOf } from './points';
+import type { FioJob, FioReport } from './documents';
+import { sumJobs } from './figures';
+import { describeUnknowns } from './notes';
+import { findPhases } from './phases';
+import { buildPoint } from './points';
 
 const COMPLETION_NOTE =
   "fio's percentiles are of the completion latency, unless the job had lat_percentiles=1.";
 
 /** Where a phase stood when a document was printed. */
-interface Mark {
+interface Snapshot {
   readonly seconds: number;
   readonly bytes: number;
 }
 
 export class FioRun {
-  readonly #marks = new Map<string, Mark[]>();
-  #latest: Report;
+  readonly #marks = new Map<string, Snapshot[]>();
+  #latest: FioReport;
   wasStopped = false;
 
-  constructor(first: Report) {
+  constructor(first: FioReport) {
     this.#latest = first;
     this.take(first);
   }
 
-  isContinuedBy(report: Report): boolean {
+  isContinuedBy(report: FioReport): boolean {
     if (report.isText) return false;
-    const names = ({ jobs }: Report): string => jobs.map(({ jobname }) => jobname).join();
+    const names = ({ jobs }: FioReport): string => jobs.map(({ jobname }) => jobname).join();
     const sinceMs = (report.timeMs ?? NaN) - (this.#latest.timeMs ?? NaN);
     if (names(report) !== names(this.#latest) || !(sinceMs >= 0)) return false;
     // It tells of a start before the latest document, though fio rounds its age up to seconds.
     const age = report.jobs.reduce((most, { elapsed = 0 }) => Math.max(most, elapsed), 0);
     if (sinceMs < 1000 * age - 950) return true;
     // Early in a run that age is too coarse, but there the jobs' times grow with the clock.
-    const grownMs = 1000 * (totalOf(report.jobs).seconds - totalOf(this.#latest.jobs).seconds);
+    const grownMs = 1000 * (sumJobs(report.jobs).seconds - sumJobs(this.#latest.jobs).seconds);
     return grownMs > 0 && Math.abs(grownMs - sinceMs) < 200;
   }
 
-  take(report: Report): void {
+  take(report: FioReport): void {
     this.#latest = report;
-    for (const { key, jobs, seconds } of phasesOf(report)) {
-      const { counts } = totalOf(jobs);
+    for (const { key, jobs, seconds } of findPhases(report)) {
+      const { counts } = sumJobs(jobs);
       const earlier = this.#marks.get(key) ?? [];
       const last = earlier.at(-1) ?? { seconds: 0, bytes: 0 };
       // At the end of the ramp time, the counts begin again.
@@ -54,20 +54,20 @@ export class FioRun {
     }
   }
 
-  get imported(): Omit<Imported, 'sources'> {
+  get imported(): Omit<ImportedRun, 'sources'> {
     const report = this.#latest;
-    const phases = phasesOf(report);
+    const phases = findPhases(report);
     const all = phases.map((phase) => {
-      const point = pointOf(phase, report, this.wasStopped);
-      return { ...point, intervals: intervalsOf(this.#marks.get(phase.key) ?? [], point) };
+      const point = buildPoint(phase, report, this.wasStopped);
+      return { ...point, intervals: buildIntervals(this.#marks.get(phase.key) ?? [], point) };
     });
     const points = all.filter(({ metrics }) => metrics.iops !== undefined);
-    const problems = errorsOf(report);
+    const problems = listErrors(report);
     const { timeMs, jobs } = report;
     const ageSec = jobs[0]?.elapsed ?? phases.reduce((sum, { seconds }) => sum + seconds, 0);
     const hasPercentiles = points.some(({ metrics, bounds }) => metrics.latencyP99Ms ?? bounds);
     return {
-      ...outcomeOf(problems, this.wasStopped, points.length > 0),
+      ...decideStatus(problems, this.wasStopped, points.length > 0),
       engine: 'fio',
       engineVersion: report.version,
       ...(timeMs && {
@@ -77,21 +77,21 @@ export class FioRun {
       plannedPoints: all.length,
       points,
       approximations: hasPercentiles ? [COMPLETION_NOTE] : [],
-      warnings: notesOn(report, phases),
-      identity: JSON.stringify(['fio', timeMs, this.wasStopped, jobs.map(identityOf)]),
+      warnings: describeUnknowns(report, phases),
+      identity: JSON.stringify(['fio', timeMs, this.wasStopped, jobs.map(pickIdentity)]),
     };
   }
 }
 
 /** Records have their ids from these fields, so the list must never change. */
-function identityOf(job: FioJob): object {
+function pickIdentity(job: FioJob): object {
   const { jobname, groupid, error, elapsed, read, write, trim, mixed, hostname, port } = job;
   const head = { jobname, groupid, error, elapsed, 'job options': job['job options'] };
   return { ...head, read, write, trim, mixed, hostname, port };
 }
 
 /** A running fio counts its I/Os later than its bytes and its time, so the bytes tell both rates. */
-function intervalsOf(marks: readonly Mark[], { metrics }: Point): IntervalMetrics[] {
+function buildIntervals(marks: readonly Snapshot[], { metrics }: Point): IntervalMetrics[] {
   const { ios = 0, bytes = 0 } = metrics;
   if (marks.length < 2 || bytes === 0) return [];
   const stretches = marks.map((mark, index) => ({
@@ -108,7 +108,7 @@ function intervalsOf(marks: readonly Mark[], { metrics }: Point): IntervalMetric
     }));
 }
 
-function errorsOf({ jobs }: Report): Problem[] {
+function listErrors({ jobs }: FioReport): Problem[] {
   const messages = jobs
     .filter(({ error }) => error !== 0)
     .map(({ jobname, error }) => {
@@ -120,11 +120,11 @@ function errorsOf({ jobs }: Report): Problem[] {
   return [...new Set(messages)].map((message) => ({ code: 'fio-error', message }));
 }
 
-function outcomeOf(
+function decideStatus(
   errors: Problem[],
   wasStopped: boolean,
   hasFigures: boolean,
-): Pick<Imported, 'status' | 'problems'> {
+): Pick<ImportedRun, 'status' | 'problems'> {
   if (errors.length > 0) return { status: 'failed', problems: errors };
   if (wasStopped) {
     const message = 'fio was stopped, or its output is cut short after these figures.';

@@ -1,7 +1,7 @@
 // Reads fio's normal output, of versions 2 and 3, into the shape of its JSON.
-import type { Source } from '../importer';
-import { plain } from '../point';
-import type { Direction, FioJob, Options, Piece } from './documents';
+import type { TextSource } from '../importer';
+import { normalizeLine } from '../point';
+import type { DirectionStats, FioJob, FioOptions, OutputItem } from './documents';
 
 const HEADER = /^(.+): \(g=(\d+)\): rw=(\w+), bs=(.+), ioengine=(.+), iodepth=(\d+)$/;
 const ENTRY = /^(.+): \(groupid=(\d+), jobs=(\d+)\): err= ?(\d+).*?: pid=(\d+)(?:: (.+))?$/;
@@ -21,7 +21,7 @@ const PRINTING_MS = 2000;
 const NANOSECONDS: Readonly<Record<string, number>> = { n: 1, u: 1e3, m: 1e6 };
 
 /** The lines about one job, or about one group with `group_reporting`. */
-interface Entry {
+interface JobEntry {
   readonly name: string;
   readonly group: number;
   readonly workers: number;
@@ -29,48 +29,48 @@ interface Entry {
   readonly pid: string;
   readonly date: string;
   /** By direction, and `sync`. */
-  readonly parts: Map<string, Part>;
+  readonly parts: Map<string, DirectionLines>;
   issued?: Readonly<Record<string, number>>;
   depth?: number;
   isSteady?: boolean;
 }
 
 /** Rates and sizes are kept as printed, since their digits tell how exact they are. */
-interface Part {
+interface DirectionLines {
   readonly rates?: { iops: string; perSecond: string[]; size: string; runtime: number };
   readonly times: Map<string, { mean: number; max: number }>;
   readonly percentiles: Map<string, Record<string, number>>;
 }
 
-interface Header {
+interface JobHeader {
   readonly name: string;
   readonly group: number;
-  readonly options: Options;
+  readonly options: FioOptions;
 }
 
-export async function* textPiecesOf(source: Source): AsyncGenerator<Piece> {
+export async function* readTextItems(source: TextSource): AsyncGenerator<OutputItem> {
   let run = new TextRun();
   for await (const text of source.lines()) {
     // A client puts the server's name before what the server prints.
-    const line = plain(text).replace(/^<[^>]+> /, '');
+    const line = normalizeLine(text).replace(/^<[^>]+> /, '');
     if (run.isOverAt(line)) {
-      yield* run.pieces();
+      yield* run.items();
       run = new TextRun();
     }
     run.take(line);
   }
-  yield* run.pieces();
+  yield* run.items();
 }
 
 class TextRun {
-  readonly #headers: Header[] = [];
+  readonly #headers: JobHeader[] = [];
   /** The entries that were printed together. */
-  readonly #reports: Entry[][] = [];
+  readonly #reports: JobEntry[][] = [];
   #version = 'unknown';
   #signal: string | undefined;
   #hasStart = false;
   #hasSummary = false;
-  #part: Part | undefined;
+  #part: DirectionLines | undefined;
   #table: { values: Record<string, number>; unitNs: number } | undefined;
 
   isOverAt(line: string): boolean {
@@ -83,7 +83,7 @@ class TextRun {
     const [, name, group, rw = '', sizes = '', ioengine = '', iodepth = ''] =
       HEADER.exec(line) ?? [];
     if (name) {
-      const options = { rw, ...blockSizeIn(sizes, rw), ioengine, iodepth };
+      const options = { rw, ...parseBlockSizes(sizes, rw), ioengine, iodepth };
       this.#headers.push({ name, group: Number(group), options });
     }
     this.#version = VERSION.exec(line)?.[1] ?? this.#version;
@@ -95,7 +95,7 @@ class TextRun {
     if (entry) this.#takeFigures(line, entry);
   }
 
-  *pieces(): Generator<Piece> {
+  *items(): Generator<OutputItem> {
     const reports = this.#reports
       .map((entries) => entries.filter(({ parts, error }) => parts.size > 0 || error !== 0))
       .filter((entries) => entries.length > 0);
@@ -103,9 +103,9 @@ class TextRun {
     const runs = total ? [clientEntries(reports.flat(), total)] : reports;
     if (this.#signal && runs.length > 0) yield { kind: 'note', text: this.#signal };
     for (const entries of runs) {
-      const jobs = entries.map((entry) => jobOf(entry, this.#headers));
-      const timeMs = timeIn(entries[0]?.date ?? '');
-      const report = { version: this.#version, timeMs, jobs, global: {}, unsure: {}, isText: true };
+      const jobs = entries.map((entry) => toJob(entry, this.#headers));
+      const timeMs = parseDate(entries[0]?.date ?? '');
+      const report = { version: this.#version, timeMs, jobs, global: {}, ambiguous: {}, isText: true };
       yield { kind: 'report', report };
     }
     const isCut = this.#hasStart && !this.#hasSummary && !total;
@@ -116,7 +116,7 @@ class TextRun {
     const [, name, group, workers, error, pid = '', date = ''] = ENTRY.exec(line) ?? [];
     if (!name) return;
     const first = this.#reports.at(-1)?.[0];
-    const laterMs = Math.abs((timeIn(date) ?? NaN) - (timeIn(first?.date ?? '') ?? NaN));
+    const laterMs = Math.abs((parseDate(date) ?? NaN) - (parseDate(first?.date ?? '') ?? NaN));
     // With `--status-interval`, each report replaces the one before it.
     const isUpdate = first?.pid === pid && first.name === name && this.#hasSummary;
     if (isUpdate) this.#reports.pop();
@@ -127,15 +127,15 @@ class TextRun {
     this.#part = undefined;
   }
 
-  #takeFigures(line: string, entry: Entry): void {
-    const opened = partIn(line);
+  #takeFigures(line: string, entry: JobEntry): void {
+    const opened = parseDirectionLine(line);
     if (opened) {
       this.#part = { rates: opened.rates, times: new Map(), percentiles: new Map() };
       entry.parts.set(opened.name, this.#part);
     }
     const [, kind, unit = '', max = '', mean = ''] = LATENCY.exec(line) ?? [];
     const unitNs = NANOSECONDS[unit] ?? 1;
-    const times = { mean: amountIn(mean) * unitNs, max: amountIn(max) * unitNs };
+    const times = { mean: parseAmount(mean) * unitNs, max: parseAmount(max) * unitNs };
     if (kind && Number.isFinite(times.mean + times.max)) this.#part?.times.set(kind, times);
     this.#takePercentiles(line);
 
@@ -164,13 +164,15 @@ class TextRun {
 }
 
 /** A client's total takes no heed of groups, so it stands only where entries are missing. */
-function clientEntries(entries: readonly Entry[], total: Entry): Entry[] {
+function clientEntries(entries: readonly JobEntry[], total: JobEntry): JobEntry[] {
   const own = entries.filter((entry) => entry !== total);
   const counted = [own.length, own.reduce((sum, { workers }) => sum + workers, 0)];
   return counted.includes(total.workers) ? own : [total];
 }
 
-function partIn(line: string): { name: string; rates?: Part['rates'] } | undefined {
+function parseDirectionLine(
+  line: string,
+): { name: string; rates?: DirectionLines['rates'] } | undefined {
   if (line.startsWith('fsync/fdatasync')) return { name: 'sync' };
   const [, name, iops = '', binary = '', decimal = '', size = '', ms] = RATES.exec(line) ?? [];
   if (name)
@@ -184,7 +186,7 @@ function partIn(line: string): { name: string; rates?: Part['rates'] } | undefin
   return { name: old, rates: { iops: count, perSecond: [bw], size: io, runtime: Number(runtime) } };
 }
 
-function jobOf(entry: Entry, headers: readonly Header[]): FioJob {
+function toJob(entry: JobEntry, headers: readonly JobHeader[]): FioJob {
   const { name, group, workers, error, parts, issued, depth, isSteady } = entry;
   const inGroup = headers.filter((header) => header.group === group);
   const named = inGroup.filter((header) => header.name === name);
@@ -196,15 +198,15 @@ function jobOf(entry: Entry, headers: readonly Header[]): FioJob {
   ];
   const kinds = new Set(sections.map(({ options }) => JSON.stringify(options)));
   const shared = kinds.size === 1 ? sections[0]?.options : undefined;
-  const options: Options | undefined = shared && {
+  const options: FioOptions | undefined = shared && {
     ...shared,
     ...(workers > 1 && { numjobs: String(workers) }),
   };
   const directions = ['read', 'write', 'trim', 'mixed'].map((direction) =>
-    directionOf(parts.get(direction), issued?.[direction], Number(options?.['bs'])),
+    toDirection(parts.get(direction), issued?.[direction], Number(options?.['bs'])),
   );
   const [read, write, trim, mixed] = directions;
-  const sync = latencyOf(parts.get('sync'), 'sync');
+  const sync = toLatency(parts.get('sync'), 'sync');
   return {
     jobname: name,
     groupid: group,
@@ -222,20 +224,20 @@ function jobOf(entry: Entry, headers: readonly Header[]): FioJob {
 }
 
 /** The count of issued I/Os is exact, and is taken where it agrees with the rounded rate. */
-function directionOf(
-  part: Part | undefined,
+function toDirection(
+  part: DirectionLines | undefined,
   issued: number | undefined,
   blockSize: number,
-): Direction | undefined {
+): DirectionStats | undefined {
   if (!part?.rates) return undefined;
   const { perSecond, size, runtime } = part.rates;
-  const [iops, seconds] = [amountIn(part.rates.iops), runtime / 1000];
+  const [iops, seconds] = [parseAmount(part.rates.iops), runtime / 1000];
   const isCounted = issued !== undefined && Math.abs(issued / seconds - iops) <= 1 + iops / 100;
   const ios = isCounted ? issued : iops * seconds;
   const digits = (text: string): number => Number(text.replace(/\D/g, ''));
   const [best] = [
-    { text: size, bytes: amountIn(size) },
-    ...perSecond.map((text) => ({ text, bytes: amountIn(text) * seconds })),
+    { text: size, bytes: parseAmount(size) },
+    ...perSecond.map((text) => ({ text, bytes: parseAmount(text) * seconds })),
   ].toSorted((a, b) => digits(b.text) - digits(a.text));
   const printed = best?.bytes ?? NaN;
   const isExact = isCounted && Math.abs(ios * blockSize - printed) <= printed / 200;
@@ -247,20 +249,20 @@ function directionOf(
     iops,
     runtime,
     total_ios: ios,
-    lat_ns: latencyOf(part, 'lat') ?? { mean: 0, max: 0 },
-    clat_ns: latencyOf(part, 'clat'),
+    lat_ns: toLatency(part, 'lat') ?? { mean: 0, max: 0 },
+    clat_ns: toLatency(part, 'clat'),
   };
 }
 
-function latencyOf(part: Part | undefined, kind: string): Direction['lat_ns'] {
+function toLatency(part: DirectionLines | undefined, kind: string): DirectionStats['lat_ns'] {
   const times = part?.times.get(kind);
   return times && { ...times, percentile: part?.percentiles.get(kind) };
 }
 
 /** The header has a range of sizes for reads, for writes and for trims. */
-function blockSizeIn(text: string, rw: string): Options {
+function parseBlockSizes(text: string, rw: string): FioOptions {
   const ranges = [...text.matchAll(/([\d.]+\w*)-([\d.]+\w*)/g)].map((range) =>
-    range.slice(1).map((size) => amountIn(size.replace(/([KMG])$/, '$1iB'))),
+    range.slice(1).map((size) => parseAmount(size.replace(/([KMG])$/, '$1iB'))),
   );
   const isUsed = [/read|rw/, /write|rw/, /trim/].map((pattern) => pattern.test(rw));
   const used = ranges.filter((_, index) => isUsed[index]);
@@ -270,13 +272,13 @@ function blockSizeIn(text: string, rw: string): Options {
 }
 
 /** "12.3k", "800KiB" or "819kB". */
-function amountIn(text: string): number {
+function parseAmount(text: string): number {
   const [, amount, prefix = ' ', binary] = /^ ?([\d.]+) ?(?:([kmgtp])(i)?)?b? ?$/i.exec(text) ?? [];
   return Number(amount) * (binary ? 1024 : 1000) ** ' kmgtp'.indexOf(prefix.toLowerCase());
 }
 
 /** fio names no time zone, so the time is taken to be in this machine's. */
-function timeIn(date: string): number | undefined {
+function parseDate(date: string): number | undefined {
   const isWhole = /^\w{3} \w{3} \d\d? \d\d:\d\d:\d\d \d{4}$/.test(date);
   return (isWhole && Date.parse(date)) || undefined;
 }

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { OutputReader, type Output } from './output';
-import { jobPoint, problemOf, tablePoints, withCacheVerdicts } from './points';
-import { readEach, type Imported, type Importer } from '../importer';
-import { startTimeIn } from '../startTime';
+import { OutputReader, type MolproOutput } from './output';
+import { jobPoint, toProblem, tablePoints, withCacheWarnings } from './points';
+import { readEach, type ImportedRun, type Importer } from '../importer';
+import { findStartTime } from '../startTime';
 
 export const molproImporter: Importer = {
   title: "Molpro's output, or an excerpt with its I/O tests or timing",
@@ -10,20 +10,20 @@ export const molproImporter: Importer = {
     readEach(sources, async (source) => {
       const reader = new OutputReader();
       for await (const line of source.lines()) reader.take(stripVTControlCharacters(line));
-      const imported = importedFrom(reader.output);
+      const imported = toImportedRun(reader.output);
       if (!imported) return [];
-      return [{ ...imported, startedAt: startTimeIn([source]), kept: { 'engine.log': source } }];
+      return [{ ...imported, startedAt: findStartTime([source]), kept: { 'engine.log': source } }];
     }),
 };
 
-function importedFrom(output: Output): Omit<Imported, 'sources'> | undefined {
+function toImportedRun(output: MolproOutput): Omit<ImportedRun, 'sources'> | undefined {
   const { tables, jobs, version, isWhole, hasClosed } = output;
   if (!isWhole && !hasClosed && tables.length + jobs.length === 0) return undefined;
-  const outcome = outcomeOf(output);
+  const outcome = decideStatus(output);
   const complete = outcome.status === 'completed';
   const points = [
     ...tables.flatMap((table, index) =>
-      withCacheVerdicts(tablePoints(table, `table ${index + 1}`)),
+      withCacheWarnings(tablePoints(table, `table ${index + 1}`)),
     ),
     ...jobs.map((job) => ({ ...jobPoint(job), complete })),
   ];
@@ -31,9 +31,9 @@ function importedFrom(output: Output): Omit<Imported, 'sources'> | undefined {
   return { ...outcome, engine: 'molpro', engineVersion, language: 'molpro', points };
 }
 
-function outcomeOf(output: Output): Pick<Imported, 'status' | 'problems'> {
+function decideStatus(output: MolproOutput): Pick<ImportedRun, 'status' | 'problems'> {
   const { failures, hasClosed, isWhole, tables, jobs } = output;
-  if (failures.length > 0) return { status: 'failed', problems: failures.map(problemOf) };
+  if (failures.length > 0) return { status: 'failed', problems: failures.map(toProblem) };
   // An excerpt has no closing line, but its tables are printed only when their work is done.
   const hasTables = tables.length > 0 || jobs.some(({ programs }) => programs.length > 0);
   if (hasClosed || (!isWhole && hasTables)) return { status: 'completed', problems: [] };

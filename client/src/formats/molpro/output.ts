@@ -1,7 +1,7 @@
 // Reads Molpro's output a line at a time: a whole one, a growing one, or an excerpt from a mail.
-import { Timings, type JobTiming } from './timing';
+import { TimingParser, type JobTiming } from './timing';
 
-export interface Row {
+export interface IoTestRow {
   readonly code: string;
   readonly seconds: number | undefined;
   /** MiB per second, or for a seek test seeks per second, whatever the column's heading says. */
@@ -15,22 +15,22 @@ export interface IoTable {
   readonly transferMiB: number | undefined;
   readonly segments: number | undefined;
   readonly seeks: number | undefined;
-  readonly rows: Row[];
+  readonly rows: IoTestRow[];
 }
 
-export interface Failure {
+export interface MolproError {
   readonly message: string;
   /** The word of the input that Molpro does not know, and the command that it stands in. */
   readonly word?: string | undefined;
   readonly command?: string | undefined;
 }
 
-export interface Output {
+export interface MolproOutput {
   readonly version: string | undefined;
   /** It begins as Molpro begins, so a missing end means an unfinished job. */
   readonly isWhole: boolean;
   readonly hasClosed: boolean;
-  readonly failures: readonly Failure[];
+  readonly failures: readonly MolproError[];
   readonly tables: readonly IoTable[];
   readonly jobs: readonly JobTiming[];
 }
@@ -47,9 +47,9 @@ const FATAL = /^(GLOBAL ERROR|insufficient memory available|\? I\/O error)/;
 const MOST_FAILURES = 20;
 
 export class OutputReader {
-  readonly #timings = new Timings();
+  readonly #timings = new TimingParser();
   readonly #tables: IoTable[] = [];
-  #failures: Failure[] = [];
+  #failures: MolproError[] = [];
   #version: string | undefined;
   #isWhole = false;
   #hasClosed = false;
@@ -58,7 +58,7 @@ export class OutputReader {
   /** The latest line that meant nothing here: a title in an excerpt, a reason before an error. */
   #prose: string | undefined;
 
-  get output(): Output {
+  get output(): MolproOutput {
     return {
       version: this.#version,
       isWhole: this.#isWhole,
@@ -117,7 +117,7 @@ export class OutputReader {
   #takeTable(line: string): boolean {
     const header = TABLE.exec(line.replace(/\s+/g, ' '));
     if (header) {
-      const [lengthMiB, transferMiB, segments, seeks] = header.slice(1).map(figureIn);
+      const [lengthMiB, transferMiB, segments, seeks] = header.slice(1).map(parseFortranNumber);
       const title = this.#isWhole ? undefined : this.#prose;
       this.#table = { title, lengthMiB, transferMiB, segments, seeks, rows: [] };
       this.#tables.push(this.#table);
@@ -129,19 +129,24 @@ export class OutputReader {
     const [, code, description = '', seconds, rate] = ROW.exec(line) ?? [];
     if (code === undefined) return false;
     const isSeek = /^seek/i.test(description);
-    this.#table.rows.push({ code, isSeek, seconds: figureIn(seconds), rate: figureIn(rate) });
+    this.#table.rows.push({
+      code,
+      isSeek,
+      seconds: parseFortranNumber(seconds),
+      rate: parseFortranNumber(rate),
+    });
     return true;
   }
 }
 
-export function readOutput(text: string): Output {
+export function parseOutput(text: string): MolproOutput {
   const reader = new OutputReader();
   for (const line of text.split('\n')) reader.take(line);
   return reader.output;
 }
 
 /** Fortran prints stars for a number that does not fit, and a rate over no time is infinite. */
-function figureIn(text: string | undefined): number | undefined {
+function parseFortranNumber(text: string | undefined): number | undefined {
   const figure = Number(text);
   return Number.isFinite(figure) ? figure : undefined;
 }

@@ -3,8 +3,8 @@ import { WHOLE_JOB, type Settings } from '#common/plan';
 import { rounded } from '#common/record/counts';
 import { bareParameters, barePoint } from '#common/record/point';
 import type { Metrics, Point, Problem } from '#common/record';
-import type { Failure, IoTable, Row } from './output';
-import { waiting, type JobTiming } from './timing';
+import type { MolproError, IoTable, IoTestRow } from './output';
+import { elapsedAndWaited, type JobTiming } from './timing';
 
 /** Molpro's `Mb`. */
 const MIB = 1024 ** 2;
@@ -21,7 +21,7 @@ export function tablePoints(table: IoTable, rd: string, given: Settings = {}): P
   const transfer = exactMiB && Math.round(exactMiB * 1024) * 1024;
   const length = lengthMiB && Math.round(lengthMiB * MIB);
   return table.rows.map((row) => ({
-    ...pointOf(row.code, rd, { test: row.code, length, transfer, seeks, ...given }),
+    ...createPoint(row.code, rd, { test: row.code, length, transfer, seeks, ...given }),
     title,
     metrics: rowMetrics(row, table, transfer),
   }));
@@ -33,19 +33,23 @@ export function jobPoint(job: JobTiming, given: Settings = {}): Point {
   const { cpuSec, elapsedSec } =
     job.realSec === undefined ? (total ?? {}) : { ...job, elapsedSec: job.realSec };
   return {
-    ...pointOf(WHOLE_JOB, WHOLE_JOB, given),
+    ...createPoint(WHOLE_JOB, WHOLE_JOB, given),
     title,
-    metrics: present({ cpuSec, diskBytes, ...(elapsedSec && waiting(elapsedSec, cpuSec)) }),
+    metrics: definedMetrics({
+      cpuSec,
+      diskBytes,
+      ...(elapsedSec && elapsedAndWaited(elapsedSec, cpuSec)),
+    }),
     timing: { steps, programs, routines },
   };
 }
 
-export function problemOf({ message }: Failure): Problem {
+export function toProblem({ message }: MolproError): Problem {
   return { code: 'molpro-error', message: `Molpro says: ${message}` };
 }
 
 /** Takes the points of one I/O test that went through the page cache. */
-export function withCacheVerdicts(points: readonly Point[], fitsInMemory = false): Point[] {
+export function withCacheWarnings(points: readonly Point[], fitsInMemory = false): Point[] {
   const metricsOf = (code: string): Metrics =>
     points.find(({ name }) => name === code)?.metrics ?? {};
   const jobs = points[0]?.parameters.rd.jobs ?? 1;
@@ -67,20 +71,24 @@ export function withCacheVerdicts(points: readonly Point[], fitsInMemory = false
   );
 }
 
-function pointOf(name: string, rd: string, settings: Settings): Point {
+function createPoint(name: string, rd: string, settings: Settings): Point {
   return { ...barePoint(name, bareParameters(settings)), rd };
 }
 
-function rowMetrics({ isSeek, seconds, rate }: Row, table: IoTable, transfer?: number): Metrics {
+function rowMetrics(
+  { isSeek, seconds, rate }: IoTestRow,
+  table: IoTable,
+  transfer?: number,
+): Metrics {
   // The clock ticks in hundredths, so a time of zero gives no rate, whatever is printed.
   const known = seconds === 0 ? undefined : rate;
   const elapsedSec = seconds || undefined;
-  if (isSeek) return present({ iops: known, elapsedSec, ios: table.seeks });
+  if (isSeek) return definedMetrics({ iops: known, elapsedSec, ios: table.seeks });
   const iops = known && transfer ? rounded((known * MIB) / transfer) : undefined;
   const bytes = table.lengthMiB && Math.round(table.lengthMiB * MIB);
-  return present({ iops, mibPerSec: known, elapsedSec, ios: table.segments, bytes });
+  return definedMetrics({ iops, mibPerSec: known, elapsedSec, ios: table.segments, bytes });
 }
 
-function present(figures: Metrics): Metrics {
+function definedMetrics(figures: Metrics): Metrics {
   return Object.fromEntries(Object.entries(figures).filter(([, figure]) => figure !== undefined));
 }

@@ -28,7 +28,7 @@ const ROUTINE =
   /([A-Z][\w-]*):\s*(\d+\.\d)\s*\([\s\d.*]*\)\s*(?:\d+\.\d|\*+)\s*(\d+\.\d)\s*(\d+\.\d)/g;
 const PROGRAM = /^(\S+)\s+-?\d*\.\d+((?:\s+\d*\.\d+){4})(?:\s+\S+){2}$/;
 
-export class Timings {
+export class TimingParser {
   readonly jobs: JobTiming[] = [];
   #names: string[] = [];
   /** The last block's steps, newest first, and how many of them it was the first to show. */
@@ -41,7 +41,7 @@ export class Timings {
       /^(PROGRAMS|CPU TIMES|\w+ (?:TIME|USED))\s*\*(.*)/.exec(line) ?? [];
     if (label === undefined) return this.#takeAnalysis(line, context);
     this.#analysis = undefined;
-    if (label === 'PROGRAMS') this.#names = namesIn(rest.replace(/^\s*TOTAL/, ''));
+    if (label === 'PROGRAMS') this.#names = parseStepNames(rest.replace(/^\s*TOTAL/, ''));
     else if (label === 'CPU TIMES') this.#takeTimes(rest, context);
     else if (label === 'REAL TIME') this.#takeRealTime(Number.parseFloat(rest));
     else if (label === 'DISK USED') this.#takeDisk(rest);
@@ -49,16 +49,16 @@ export class Timings {
   }
 
   #takeTimes(text: string, { isExcerpt, title }: Context): void {
-    const [total, ...times] = [...text.matchAll(/\d*\.\d\d|\*+/g)].map(([time]) => finite(time));
+    const [total, ...times] = [...text.matchAll(/\d*\.\d\d|\*+/g)].map(([time]) => parseTime(time));
     const isMatched = times.length === this.#names.length;
     const steps = isMatched ? this.#names.map((name, at) => ({ name, cpuSec: times[at] })) : [];
     const last = this.jobs.at(-1);
     const isRepeated = last?.cpuSec === total;
-    const added = last && this.#block && addedSteps(this.#block.steps, steps, isRepeated);
+    const added = last && this.#block && countAddedSteps(this.#block.steps, steps, isRepeated);
     const job = last && (added !== undefined || !isExcerpt) ? last : this.#begin(title);
     const spentCpuSec = total === undefined ? undefined : total - (job.cpuSec ?? 0);
     const isContinued = job === last && (spentCpuSec ?? 0) >= 0 && job.steps.length > 0;
-    const count = isContinued ? (added ?? stepsWithin(steps, spentCpuSec)) : steps.length;
+    const count = isContinued ? (added ?? countStepsWithin(steps, spentCpuSec)) : steps.length;
     job.steps.push(...steps.slice(0, count).toReversed());
     this.#block = { steps, added: count, spentCpuSec };
     this.#names = [];
@@ -72,7 +72,7 @@ export class Timings {
     const { added, spentCpuSec } = this.#block ?? {};
     const step = added === 1 ? job.steps.pop() : undefined;
     const spentSec = realSec - (job.realSec ?? 0);
-    if (step) job.steps.push({ ...step, ...waiting(spentSec, spentCpuSec) });
+    if (step) job.steps.push({ ...step, ...elapsedAndWaited(spentSec, spentCpuSec) });
     job.realSec = realSec;
   }
 
@@ -94,7 +94,7 @@ export class Timings {
       return true;
     }
     const job = this.jobs.at(-1);
-    const entries = this.#analysis === 'routines' ? routinesIn(line) : programsIn(line);
+    const entries = this.#analysis === 'routines' ? parseRoutines(line) : parsePrograms(line);
     if (job && this.#analysis && entries.length > 0) job[this.#analysis].push(...entries);
     else this.#analysis = undefined;
     return this.#analysis !== undefined;
@@ -109,7 +109,7 @@ export class Timings {
 }
 
 /** Names fill fields of ten characters and may touch. A mail may have lost the fields. */
-function namesIn(text: string): string[] {
+function parseStepNames(text: string): string[] {
   const fields = text.match(/.{1,10}/g) ?? [];
   const hasFields = text.length % FIELD === 0 && fields.every((field) => /^ *\S+$/.test(field));
   if (hasFields && text.includes('  ')) return fields.map((field) => field.trim());
@@ -120,7 +120,7 @@ function namesIn(text: string): string[] {
  * How many steps a block adds to the one before it. Absent where it is another job's.
  * Steps are told by their times, since a later block can give OPTG the name of its method.
  */
-function addedSteps(
+function countAddedSteps(
   before: TimedStep[],
   now: TimedStep[],
   isRepeated: boolean,
@@ -138,27 +138,30 @@ function timesOf(steps: readonly TimedStep[]): string {
 }
 
 /** How many of a block's newest steps fit in the CPU time that was spent since the last block. */
-function stepsWithin(steps: readonly TimedStep[], spentCpuSec = Infinity): number {
+function countStepsWithin(steps: readonly TimedStep[], spentCpuSec = Infinity): number {
   let left = spentCpuSec;
   const over = steps.findIndex(({ cpuSec = 0 }) => (left -= cpuSec - ROUNDING_SEC) < -ROUNDING_SEC);
   return over < 0 ? steps.length : over;
 }
 
-function routinesIn(line: string): TimedStep[] {
+function parseRoutines(line: string): TimedStep[] {
   return [...line.matchAll(ROUTINE)].map(([, name = '', user, system, wall]) => {
     const cpuSec = hundredths(Number(user) + Number(system));
-    return { name, cpuSec, ...waiting(Number(wall), cpuSec) };
+    return { name, cpuSec, ...elapsedAndWaited(Number(wall), cpuSec) };
   });
 }
 
-function programsIn(line: string): TimedStep[] {
+function parsePrograms(line: string): TimedStep[] {
   const [, name, times = ''] = PROGRAM.exec(line) ?? [];
   const [, , cpuSec, elapsed = 0] = times.trim().split(/\s+/).map(Number);
-  return name === undefined ? [] : [{ name, cpuSec, ...waiting(elapsed, cpuSec) }];
+  return name === undefined ? [] : [{ name, cpuSec, ...elapsedAndWaited(elapsed, cpuSec) }];
 }
 
 /** Several threads can spend more CPU time than passes. */
-export function waiting(elapsedSec: number, cpuSec: number | undefined): Omit<TimedStep, 'name'> {
+export function elapsedAndWaited(
+  elapsedSec: number,
+  cpuSec: number | undefined,
+): Omit<TimedStep, 'name'> {
   const waitedSec = cpuSec === undefined ? undefined : hundredths(Math.max(0, elapsedSec - cpuSec));
   return { elapsedSec: hundredths(elapsedSec), waitedSec };
 }
@@ -167,6 +170,6 @@ function hundredths(seconds: number): number {
   return Number(seconds.toFixed(2));
 }
 
-function finite(text: string): number | undefined {
+function parseTime(text: string): number | undefined {
   return text.startsWith('*') ? undefined : Number(text);
 }

@@ -1,11 +1,18 @@
 import { sizeText } from '#common/words';
 import { rounded } from '#common/record/counts';
-import type { Importer, Reading, Source } from '../importer';
-import { figureIn } from '../point';
-import { byJob, fitOf, importedJob, quoted, stemOf, type Job } from './job';
-import { Scan, type Hit } from './scan';
+import type { Importer, ImportResult, TextSource } from '../importer';
+import { parseFigure } from '../point';
+import {
+  groupByJob,
+  describeMemoryFit,
+  toImportedRun,
+  quoteError,
+  findJobName,
+  type ParsedJob,
+} from './job';
+import { LineScan, type LineMatch } from './scan';
 import { secondsBetween } from './stamps';
-import { bytesIn } from './units';
+import { parseBytes } from './units';
 
 const ENDINGS = /\.(?:dat|msg|log|sta|com)()$/i;
 
@@ -41,16 +48,16 @@ const PATTERNS = {
   memory: /^'memory': ?'(\d+(?:\.\d+)?) ?(%|[A-Za-z]*)',/,
 };
 
-type Found = Scan<keyof typeof PATTERNS>;
+type AbaqusScan = LineScan<keyof typeof PATTERNS>;
 
 export const abaqusImporter: Importer = {
   title: "Abaqus's .dat, .msg, .sta and .log",
   async read(sources) {
     const own = sources.filter(({ head }) => OUTPUT.test(head) || SETTINGS.test(head));
-    const readings: Reading[] = [];
-    for (const files of byJob(own, ENDINGS)) {
+    const readings: ImportResult[] = [];
+    for (const files of groupByJob(own, ENDINGS)) {
       if (files.some(({ head }) => OUTPUT.test(head))) {
-        readings.push(importedJob(jobOf(await Scan.of(files, PATTERNS), files), files));
+        readings.push(toImportedRun(parseJob(await LineScan.of(files, PATTERNS), files), files));
         continue;
       }
       const reason = "holds an Abaqus job's settings, and no result. Import the job's folder.";
@@ -60,37 +67,39 @@ export const abaqusImporter: Importer = {
   },
 };
 
-function jobOf(found: Found, files: readonly Source[]): Job {
-  const { input, analysis } = summariesOf(found);
-  const { leastBytes, wantedBytes } = estimateOf(found);
+function parseJob(found: AbaqusScan, files: readonly TextSource[]): ParsedJob {
+  const { input, analysis } = parseTimeSummaries(found);
+  const { leastBytes, wantedBytes } = parseMemoryEstimate(found);
   const [amount, unit = ''] = found.groups('memory');
-  const limitBytes = unit === '%' ? undefined : bytesIn(amount, unit || 'MB');
+  const limitBytes = unit === '%' ? undefined : parseBytes(amount, unit || 'MB');
   const isStarved = limitBytes !== undefined && (wantedBytes ?? 0) > limitBytes;
   const hasEnded = found.has('completed') || analysis !== undefined;
   return {
     engine: 'abaqus',
     version: found.text('page') ?? found.text('release'),
-    model: found.text('job') ?? stemOf(files, ENDINGS),
+    model: found.text('job') ?? findJobName(files, ENDINGS),
     hasEnded,
-    failure: failureOf(found),
+    failure: findFailure(found),
     size: {
       variables: found.figure('variables'),
-      equations: figureIn(found.all('equations')[0]?.match[1]),
+      equations: parseFigure(found.all('equations')[0]?.match[1]),
       elements: found.figure('elements'),
     },
-    cores: found.figure('cpus') ?? coresOf(found),
+    cores: found.figure('cpus') ?? countCores(found),
     memoryLimit: limitBytes ? sizeText(limitBytes) : amount && `${amount}%`,
     durations: [
       { code: 'analysis', title: "the analysis's wall clock", seconds: undefined, ...analysis },
       {
         code: 'log',
         title: "the span of the .log's time stamps",
-        seconds: hasEnded || found.has('exit') ? spanOf(found) : undefined,
+        seconds: hasEnded || found.has('exit') ? measureLogSpan(found) : undefined,
       },
       { code: 'input', title: 'input processing', seconds: undefined, ...input, isPart: true },
     ],
     volumes: { 'Least memory needed': leastBytes, 'Memory to minimise I/O': wantedBytes },
-    fit: !isStarved && fitOf('to keep off its scratch disk it needed', wantedBytes, limitBytes),
+    fit:
+      !isStarved &&
+      describeMemoryFit('to keep off its scratch disk it needed', wantedBytes, limitBytes),
     excerpt: found.excerpt,
     // Records have their ids from the other lines, so that list must never change.
     identifying: found.excerpt.replace(/^(?:USER|SYSTEM) TIME .*\n/gm, ''),
@@ -100,59 +109,60 @@ function jobOf(found: Found, files: readonly Source[]): Job {
 type Times = { seconds: number | undefined; cpuSec: number | undefined };
 
 /** A `.dat` has a summary for the input processing before that of the analysis. */
-function summariesOf(found: Found): { input?: Times; analysis?: Times } {
+function parseTimeSummaries(found: AbaqusScan): { input?: Times; analysis?: Times } {
   const summaries: { input?: Times; analysis?: Times } = {};
   const clocks = found.all('wall');
   for (const wall of clocks.filter((hit) => !isCut(hit))) {
-    const isBeside = ({ source, line }: Hit): boolean => source === wall.source && line < wall.line;
+    const isBeside = ({ source, line }: LineMatch): boolean =>
+      source === wall.source && line < wall.line;
     const isInput = found.all('endOfInput').some(isBeside) && !clocks.some(isBeside);
     const [total, user = NaN, system = NaN] = (['cpu', 'user', 'system'] as const).map((name) =>
-      figureIn(found.all(name).findLast(isBeside)?.match[1]),
+      parseFigure(found.all(name).findLast(isBeside)?.match[1]),
     );
     // Abaqus/Explicit prints no total.
     const cpuSec = total ?? (Number.isNaN(user + system) ? undefined : rounded(user + system));
-    const times = { seconds: figureIn(wall.match[1]), cpuSec };
+    const times = { seconds: parseFigure(wall.match[1]), cpuSec };
     summaries[isInput ? 'input' : 'analysis'] = times;
   }
   return summaries;
 }
 
 /** The figure is the last thing in its file, so a cut can leave a smaller one in too short a field. */
-function isCut({ openEnd = '' }: Hit): boolean {
+function isCut({ openEnd = '' }: LineMatch): boolean {
   const [, field] = /=( {2,}\d+)$/.exec(openEnd) ?? [];
   return field !== undefined && field.length < CLOCK_WIDTH;
 }
 
 /** The table has a row for each process, and is printed for each step. */
-function estimateOf(found: Found): { leastBytes?: number; wantedBytes?: number } {
+function parseMemoryEstimate(found: AbaqusScan): { leastBytes?: number; wantedBytes?: number } {
   const tables = found.all('estimate').map(({ match, following }) => {
     const end = following.findIndex((line) => !/^\d+ \S+ \d+ \d+$/.test(line));
     const rows = following.slice(0, Math.max(0, end)).map((line) => line.split(' '));
     const total = (column: number): number =>
-      rows.reduce((sum, row) => sum + (bytesIn(row[column], match[1]) ?? 0), 0);
+      rows.reduce((sum, row) => sum + (parseBytes(row[column], match[1]) ?? 0), 0);
     return { leastBytes: total(2), wantedBytes: total(3) };
   });
   const largest = tables.toSorted((a, b) => b.wantedBytes - a.wantedBytes)[0];
   return largest?.wantedBytes ? largest : {};
 }
 
-function coresOf(found: Found): number | undefined {
+function countCores(found: AbaqusScan): number | undefined {
   const [hosts, ranks, perHost, threads] = found.groups('layout');
   // With several hosts, the line does not always say whether its ranks are those of each.
   const factor = perHost || hosts === '1' ? Number(hosts) : NaN;
   return factor * Number(ranks) * Number(threads) || undefined;
 }
 
-function spanOf(found: Found): number | undefined {
+function measureLogSpan(found: AbaqusScan): number | undefined {
   const log = found.all('launch')[0]?.source;
   const stamps = found.all('stamp').filter(({ source }) => source === log);
   if (stamps.length < 2) return undefined;
   return secondsBetween(stamps[0]?.match[0], stamps.at(-1)?.match[0]);
 }
 
-function failureOf(found: Found): string | undefined {
+function findFailure(found: AbaqusScan): string | undefined {
   const [error] = found.all('error');
-  if (error) return quoted('Abaqus', [error.text.replace(/^\S+ /, ''), ...error.following]);
+  if (error) return quoteError('Abaqus', [error.text.replace(/^\S+ /, ''), ...error.following]);
   if (found.has('stopped') || found.has('exit')) return 'Abaqus ended the job with errors.';
   return found.has('datacheck') ? 'The job only checked its data, and solved nothing.' : undefined;
 }

@@ -1,8 +1,8 @@
-import type { Importer, Reading } from '../importer';
-import { figureIn } from '../point';
-import { fitOf, importedJob, quoted, type Job } from './job';
-import { Scan, type Hit } from './scan';
-import { bytesIn, sumOf } from './units';
+import type { Importer, ImportResult } from '../importer';
+import { parseFigure } from '../point';
+import { describeMemoryFit, toImportedRun, quoteError, type ParsedJob } from './job';
+import { LineScan, type LineMatch } from './scan';
+import { parseBytes, sumIfKnown } from './units';
 
 const OUTPUT =
   /T\s+H\s+E\s+A\s+N\s+S\s+Y\s+S|(?:ANSYS|MAPDL)\s+COMMAND\s+LINE\s+ARGUMENTS|(?:S\s+Y\s+S|P\s+D\s+L)\s+S\s+T\s+A\s+T\s+I\s+S|Elapsed\s+Time\s+\(sec\)\s*=.{1,40}Date\s*=|CURRENT\s+JOBNAME=/;
@@ -33,16 +33,16 @@ const PATTERNS = {
   elapsed: /^Elapsed Time \(sec\) ?= ?(\S+) Date(?: ?= ?\S+)?/,
 };
 
-type Found = Scan<keyof typeof PATTERNS>;
+type AnsysScan = LineScan<keyof typeof PATTERNS>;
 
 export const ansysImporter: Importer = {
   title: "ANSYS Mechanical APDL's .out",
   async read(sources) {
-    const readings: Reading[] = [];
+    const readings: ImportResult[] = [];
     for (const source of sources) {
       const { head } = source;
       if (OUTPUT.test(head)) {
-        readings.push(importedJob(jobOf(await Scan.of([source], PATTERNS)), [source]));
+        readings.push(toImportedRun(parseJob(await LineScan.of([source], PATTERNS)), [source]));
       } else if (SOLVER_STATISTICS.test(head)) {
         const reason = "holds ANSYS's solver statistics, and not the job's time. Import its .out.";
         readings.push({ refused: source, reason, isCompanion: true });
@@ -52,18 +52,18 @@ export const ansysImporter: Importer = {
   },
 };
 
-function jobOf(found: Found): Job {
+function parseJob(found: AnsysScan): ParsedJob {
   const bytes = (name: keyof typeof PATTERNS): number | undefined => {
     const [amount, unit] = found.groups(name);
-    return bytesIn(amount, unit);
+    return parseBytes(amount, unit);
   };
-  const ioBytes = sumOf(bytes('written'), bytes('read'));
-  const errors = found.all('error').map(wordsOf);
+  const ioBytes = sumIfKnown(bytes('written'), bytes('read'));
+  const errors = found.all('error').map(messageText);
   const stops = errors.filter((error) => PLANNED_STOP.test(error)).length;
   const error = errors.find((text) => !PLANNED_STOP.test(text));
   const isCounted = (found.figure('errors') ?? 0) > stops;
   const counted = isCounted ? 'ANSYS counted errors in the job.' : undefined;
-  const part = (code: 'solution' | 'licence', title: string): Job['durations'][number] => ({
+  const part = (code: 'solution' | 'licence', title: string): ParsedJob['durations'][number] => ({
     code,
     title,
     seconds: found.figure(code),
@@ -74,8 +74,8 @@ function jobOf(found: Found): Job {
     version: found.text('release') ?? found.text('closingRelease'),
     model: found.text('job'),
     hasEnded: found.has('elapsed'),
-    failure: error === undefined ? counted : quoted('ANSYS', [error]),
-    size: { equations: figureIn(found.all('equations')[0]?.match[1]) },
+    failure: error === undefined ? counted : quoteError('ANSYS', [error]),
+    size: { equations: parseFigure(found.all('equations')[0]?.match[1]) },
     cores: found.figure('cores'),
     durations: [
       {
@@ -96,24 +96,26 @@ function jobOf(found: Found): Job {
     },
     ioBytes,
     diskBytes: bytes('disk'),
-    fit: fitIn(found, ioBytes),
+    fit: findMemoryFit(found, ioBytes),
     environment: { cpus: found.figure('machineCores'), memory: bytes('machine') },
     warnings: stops > 0 ? ['The job stopped at the number of iterations that it was given.'] : [],
     excerpt: found.excerpt,
   };
 }
 
-function fitIn(found: Found, ioBytes: number | undefined): Job['fit'] {
+function findMemoryFit(found: AnsysScan, ioBytes: number | undefined): ParsedJob['fit'] {
   const modes = [
-    ...found.all('note').map((note) => /(in|out-of)-core/.exec(wordsOf(note))?.[1]),
+    ...found.all('note').map((note) => /(in|out-of)-core/.exec(messageText(note))?.[1]),
     ...found.all('mode').map(({ match }) => match[1]?.toLowerCase()),
   ];
   if (modes.includes('out-of')) return false;
-  return modes.includes('in') ? 'its solver ran in core' : fitOf('it read and wrote', ioBytes);
+  return modes.includes('in')
+    ? 'its solver ran in core'
+    : describeMemoryFit('it read and wrote', ioBytes);
 }
 
 /** A message begins below a heading that has the time, and ends where the next begins. */
-function wordsOf({ text, following }: Hit): string {
+function messageText({ text, following }: LineMatch): string {
   const words = [text.replace(/^\*+ \w+ \*+ CP =.*/, ''), ...following].join(' ');
   return words.replace(/ (?:\*\*\* |\*-|NUMBER OF).*/, '');
 }

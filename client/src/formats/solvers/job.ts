@@ -4,9 +4,9 @@ import { groupedBy } from '#common/lists';
 import { grouped, shortened, sizeText } from '#common/words';
 import type { Duration, SolverJob } from '#common/record/benchmark';
 import type { Environment, Problem, RunStatus, QualityWarning } from '#common/record';
-import type { Imported, Source } from '../importer';
+import type { ImportedRun, TextSource } from '../importer';
 import { benchmarkPoint } from '../point';
-import { startTimeIn } from '../startTime';
+import { findStartTime } from '../startTime';
 
 /** Any machine that runs a solver keeps so much in memory, and so a model of so few unknowns. */
 const SMALL_BYTES = 1024 ** 3;
@@ -15,7 +15,7 @@ const FEW_UNKNOWNS = 50_000;
 type Optional<T> = { readonly [Key in keyof T]: T[Key] | undefined };
 
 /** What an importer found. Entries without a figure are left out of the record. */
-export interface Job extends Pick<SolverJob, 'model' | 'cores' | 'memoryLimit'> {
+export interface ParsedJob extends Pick<SolverJob, 'model' | 'cores' | 'memoryLimit'> {
   readonly engine: string;
   readonly version: string | undefined;
   readonly hasEnded: boolean;
@@ -36,37 +36,41 @@ export interface Job extends Pick<SolverJob, 'model' | 'cores' | 'memoryLimit'> 
 }
 
 /** The files of each job: those whose names differ only in one of these endings. */
-export function byJob(sources: readonly Source[], endings: RegExp): Source[][] {
-  const keyOf = (source: Source): string | Source =>
+export function groupByJob(sources: readonly TextSource[], endings: RegExp): TextSource[][] {
+  const keyOf = (source: TextSource): string | TextSource =>
     endings.test(source.name) ? source.name.replace(endings, '/$1').toLowerCase() : source;
   return [...groupedBy(sources, keyOf).values()];
 }
 
-export function stemOf(sources: readonly Source[], endings: RegExp): string | undefined {
+export function findJobName(sources: readonly TextSource[], endings: RegExp): string | undefined {
   const name = sources.find((source) => endings.test(source.name))?.name;
   return name && basename(name).replace(endings, '');
 }
 
 /** Evidence that a job fitted in memory, from an amount that it needed or moved. */
-export function fitOf(what: string, bytes: number | undefined, room = 0): string | undefined {
+export function describeMemoryFit(
+  what: string,
+  bytes: number | undefined,
+  room = 0,
+): string | undefined {
   if (bytes === undefined || bytes > Math.max(room, SMALL_BYTES)) return undefined;
   return `${what} ${bytes > 0 ? `only ${sizeText(bytes)}` : 'next to nothing'}`;
 }
 
-export function quoted(solver: string, lines: readonly (string | undefined)[]): string {
+export function quoteError(solver: string, lines: readonly (string | undefined)[]): string {
   const text = lines.join(' ').trim();
   if (isAboutLicence(text)) return `${solver} could not get its licence.`;
   return `${solver} says: ${shortened(text, 200)}`;
 }
 
-export function importedJob(job: Job, sources: readonly Source[]): Imported {
+export function toImportedRun(job: ParsedJob, sources: readonly TextSource[]): ImportedRun {
   const { engine, model, cores, memoryLimit, environment = {}, ioBytes, diskBytes } = job;
-  const { status, problems } = outcomeOf(job);
-  const size = Object.fromEntries(measured(job.size));
+  const { status, problems } = decideStatus(job);
+  const size = Object.fromEntries(knownFigures(job.size));
   const durations = job.durations.flatMap(({ seconds, ...rest }) =>
     seconds === undefined ? [] : [{ ...rest, seconds }],
   );
-  const volumes = measured(job.volumes).map(([title, bytes]) => ({ title, bytes }));
+  const volumes = knownFigures(job.volumes).map(([title, bytes]) => ({ title, bytes }));
   const fit = job.fit ?? fewUnknowns(size);
   const setup = { model, size, cores, memoryLimit, machineMemoryBytes: environment.memory };
   const fitsInMemory = fit === undefined ? undefined : fit !== false;
@@ -83,7 +87,7 @@ export function importedJob(job: Job, sources: readonly Source[]): Imported {
     status,
     engine,
     engineVersion: job.version ?? 'unknown',
-    startedAt: startTimeIn(sources),
+    startedAt: findStartTime(sources),
     environment,
     problems,
     warnings: job.warnings,
@@ -94,7 +98,10 @@ export function importedJob(job: Job, sources: readonly Source[]): Imported {
   };
 }
 
-function outcomeOf({ failure, hasEnded }: Job): { status: RunStatus; problems: Problem[] } {
+function decideStatus({ failure, hasEnded }: ParsedJob): {
+  status: RunStatus;
+  problems: Problem[];
+} {
   if (failure) return { status: 'failed', problems: [{ code: 'solver-error', message: failure }] };
   if (hasEnded) return { status: 'completed', problems: [] };
   const message =
@@ -102,7 +109,7 @@ function outcomeOf({ failure, hasEnded }: Job): { status: RunStatus; problems: P
   return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
 }
 
-function measured(figures: Job['size']): [string, number][] {
+function knownFigures(figures: ParsedJob['size']): [string, number][] {
   return Object.entries(figures).flatMap(([name, figure]) =>
     figure === undefined ? [] : [[name, Math.round(figure)]],
   );

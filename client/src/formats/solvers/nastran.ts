@@ -1,10 +1,10 @@
 import { sizeText } from '#common/words';
-import type { Importer, Reading, Source } from '../importer';
-import { figureIn } from '../point';
-import { byJob, fitOf, importedJob, stemOf, type Job } from './job';
-import { Scan } from './scan';
+import type { Importer, ImportResult, TextSource } from '../importer';
+import { parseFigure } from '../point';
+import { groupByJob, describeMemoryFit, toImportedRun, findJobName, type ParsedJob } from './job';
+import { LineScan } from './scan';
 import { secondsBetween } from './stamps';
-import { bytesIn, sumOf } from './units';
+import { parseBytes, sumIfKnown } from './units';
 
 /** Nastran numbers the files of earlier runs: `wing.f04.1`. */
 const ENDINGS = /\.(?:f04|log|f06)(\.\d+|)$/i;
@@ -43,18 +43,18 @@ const PATTERNS = {
   transferred: /^TOTAL: (\d+\.\d+)$/,
 };
 
-type Found = Scan<keyof typeof PATTERNS>;
+type NastranScan = LineScan<keyof typeof PATTERNS>;
 
 export const nastranImporter: Importer = {
   title: "Nastran's .f04 and .log",
   async read(sources) {
-    const isOutput = ({ head }: Source): boolean => OUTPUT.test(head);
+    const isOutput = ({ head }: TextSource): boolean => OUTPUT.test(head);
     // Nastran can exit with 0 after a fatal message, which only its printout has.
     const own = sources.filter((source) => PRINTOUT.test(source.name) || isOutput(source));
-    const readings: Reading[] = [];
-    for (const files of byJob(own, ENDINGS)) {
+    const readings: ImportResult[] = [];
+    for (const files of groupByJob(own, ENDINGS)) {
       if (files.some(isOutput)) {
-        readings.push(importedJob(jobOf(await Scan.of(files, PATTERNS), files), files));
+        readings.push(toImportedRun(parseJob(await LineScan.of(files, PATTERNS), files), files));
         continue;
       }
       const reason = "is Nastran's printout, which lacks the job's time. Import its .f04 or .log.";
@@ -64,22 +64,22 @@ export const nastranImporter: Importer = {
   },
 };
 
-function jobOf(found: Found, files: readonly Source[]): Job {
+function parseJob(found: NastranScan, files: readonly TextSource[]): ParsedJob {
   const [elapsed, io, cpu] = found.groups('lastRow');
   const [threads, processes] = [found.figure('threads'), found.figure('processes')];
-  const memory = bytesIn(found.groups('machine')[0], found.groups('machine')[1]);
-  const limitBytes = limitOf(found);
-  const diskBytes = diskBytesOf(found);
-  const ioBytes = bytesIn(io);
+  const memory = parseBytes(found.groups('machine')[0], found.groups('machine')[1]);
+  const limitBytes = parseMemoryLimit(found);
+  const diskBytes = parseDiskUsage(found);
+  const ioBytes = parseBytes(io);
   // The system's cache has what the job leaves of the machine's memory.
   const cacheBytes = memory && limitBytes && memory - limitBytes;
   return {
     engine: 'nastran',
     version: found.text('release') ?? found.text('build'),
-    model: found.text('job') ?? found.text('scratch') ?? stemOf(files, ENDINGS),
+    model: found.text('job') ?? found.text('scratch') ?? findJobName(files, ENDINGS),
     hasEnded:
       found.has('lastRow') || (found.has('exit') && (found.has('real') || found.has('finished'))),
-    failure: failureOf(found),
+    failure: findFailure(found),
     size: { 'degrees of freedom': found.figure('unknowns') },
     cores: threads || processes ? (threads || 1) * (processes || 1) : undefined,
     memoryLimit: limitBytes ? sizeText(limitBytes) : undefined,
@@ -87,14 +87,14 @@ function jobOf(found: Found, files: readonly Source[]): Job {
       {
         code: 'timeline',
         title: "the elapsed time in the .f04's last row",
-        seconds: secondsIn(elapsed),
-        cpuSec: figureIn(cpu),
+        seconds: parseSeconds(elapsed),
+        cpuSec: parseFigure(cpu),
       },
       {
         code: 'real',
         title: "the .log's real time, with the licence checkout",
-        seconds: secondsIn(found.text('real')),
-        cpuSec: sumOf(secondsIn(found.text('user')), secondsIn(found.text('system'))),
+        seconds: parseSeconds(found.text('real')),
+        cpuSec: sumIfKnown(parseSeconds(found.text('user')), parseSeconds(found.text('system'))),
       },
       {
         code: 'log',
@@ -104,39 +104,44 @@ function jobOf(found: Found, files: readonly Source[]): Job {
     ],
     volumes: {
       "I/O, by the .f04's timeline": ioBytes,
-      'I/O to the database files': bytesIn(found.text('transferred'), found.text('transferUnit')),
+      'I/O to the database files': parseBytes(
+        found.text('transferred'),
+        found.text('transferUnit'),
+      ),
       'Disk space used': diskBytes,
     },
     ioBytes,
     diskBytes,
-    fit: fitOf('its files took', diskBytes, cacheBytes) ?? fitOf('it read and wrote', ioBytes),
+    fit:
+      describeMemoryFit('its files took', diskBytes, cacheBytes) ??
+      describeMemoryFit('it read and wrote', ioBytes),
     environment: { cpus: found.figure('machineCores'), memory },
     excerpt: found.excerpt,
   };
 }
 
 /** Of `1:05`, `1m5.0` or `65.0`. */
-function secondsIn(time = ''): number | undefined {
+function parseSeconds(time = ''): number | undefined {
   const parts = time.split(/[:m]/).toReversed();
-  return sumOf(...parts.map((part, place) => (figureIn(part) ?? NaN) * 60 ** place));
+  return sumIfKnown(...parts.map((part, place) => (parseFigure(part) ?? NaN) * 60 ** place));
 }
 
 /** An amount without a B is one of words. */
-function limitOf(found: Found): number | undefined {
-  if (found.has('limit')) return bytesIn(found.groups('limit')[0], found.groups('limit')[1]);
+function parseMemoryLimit(found: NastranScan): number | undefined {
+  if (found.has('limit')) return parseBytes(found.groups('limit')[0], found.groups('limit')[1]);
   const [amount, prefix, unit] = found.groups('memory');
   const factor = unit?.toUpperCase() === 'B' ? 1 : found.figure('word');
-  const count = bytesIn(amount, prefix || 'B');
+  const count = parseBytes(amount, prefix || 'B');
   return count && factor && count * factor;
 }
 
 /** The row has the memory's mark, its time and module, and then the same for the disk. */
-function diskBytesOf(found: Found): number | undefined {
+function parseDiskUsage(found: NastranScan): number | undefined {
   const [row = ''] = found.all('usage').at(-1)?.following ?? [];
-  return bytesIn(/(\d+\.\d+) \d+:\d\d:\d\d/.exec(row)?.[1], found.text('usage'));
+  return parseBytes(/(\d+\.\d+) \d+:\d\d:\d\d/.exec(row)?.[1], found.text('usage'));
 }
 
-function failureOf(found: Found): string | undefined {
+function findFailure(found: NastranScan): string | undefined {
   const [fatal] = found.all('fatal');
   if (fatal) return `Nastran says: ${fatal.match[0]?.replace(/^[01 *]+/, '')}`;
   const code = Number(found.text('exit') ?? 0) || Number(found.text('ending') ?? 0);

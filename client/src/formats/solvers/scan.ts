@@ -1,15 +1,15 @@
 // Picks a few lines out of a solver's files, which can have millions.
-import type { Source } from '../importer';
-import { figureIn, plain } from '../point';
+import type { TextSource } from '../importer';
+import { parseFigure, normalizeLine } from '../point';
 
 /** Of each pattern, so many hits are kept, and the last. */
-const MOST_HITS = 200;
+const MOST_MATCHES = 200;
 
 /** It is tried on a line with single blanks. `following` is how many more lines belong to a hit. */
-export type Pattern = RegExp | { readonly at: RegExp; readonly following: number };
+export type LinePattern = RegExp | { readonly at: RegExp; readonly following: number };
 
-export interface Hit {
-  readonly source: Source;
+export interface LineMatch {
+  readonly source: TextSource;
   readonly line: number;
   readonly text: string;
   /** What matched, and then its groups. */
@@ -20,14 +20,14 @@ export interface Hit {
   openEnd?: string;
 }
 
-export class Scan<Name extends string> {
-  readonly #hits = new Map<Name, Hit[]>();
+export class LineScan<Name extends string> {
+  readonly #hits = new Map<Name, LineMatch[]>();
 
   static async of<Name extends string>(
-    sources: readonly Source[],
-    patterns: Readonly<Record<Name, Pattern>>,
-  ): Promise<Scan<Name>> {
-    const scan = new Scan<Name>();
+    sources: readonly TextSource[],
+    patterns: Readonly<Record<Name, LinePattern>>,
+  ): Promise<LineScan<Name>> {
+    const scan = new LineScan<Name>();
     for (const source of sources) await scan.#read(source, patterns);
     return scan;
   }
@@ -38,7 +38,7 @@ export class Scan<Name extends string> {
     return [...new Set(lines)].join('');
   }
 
-  all(name: Name): readonly Hit[] {
+  all(name: Name): readonly LineMatch[] {
     return this.#hits.get(name) ?? [];
   }
 
@@ -56,18 +56,18 @@ export class Scan<Name extends string> {
   }
 
   figure(name: Name): number | undefined {
-    return figureIn(this.text(name));
+    return parseFigure(this.text(name));
   }
 
-  async #read(source: Source, patterns: Readonly<Record<Name, Pattern>>): Promise<void> {
-    const rules = rulesOf(patterns);
+  async #read(source: TextSource, patterns: Readonly<Record<Name, LinePattern>>): Promise<void> {
+    const rules = toRules(patterns);
     const any = new RegExp(rules.map(({ at }) => at.source).join('|'));
-    let open: { hit: Hit; wanted: number }[] = [];
-    let latest: { hit: Hit; written: string } | undefined;
+    let open: { hit: LineMatch; wanted: number }[] = [];
+    let latest: { hit: LineMatch; written: string } | undefined;
     let line = 0;
     for await (const written of source.lines(512)) {
       line += 1;
-      const text = plain(written);
+      const text = normalizeLine(written);
       if (text === '') continue;
       if (open.length > 0)
         open = open.filter(({ hit, wanted }) => hit.following.push(text) < wanted);
@@ -84,19 +84,19 @@ export class Scan<Name extends string> {
     if (latest?.hit.line === line && !source.endsInBreak) latest.hit.openEnd = latest.written;
   }
 
-  #keep(name: Name, hit: Hit): void {
+  #keep(name: Name, hit: LineMatch): void {
     const hits = this.#hits.get(name) ?? [];
-    hits[Math.min(hits.length, MOST_HITS)] = hit;
+    hits[Math.min(hits.length, MOST_MATCHES)] = hit;
     this.#hits.set(name, hits);
   }
 }
 
-function rulesOf<Name extends string>(
-  patterns: Readonly<Record<Name, Pattern>>,
+function toRules<Name extends string>(
+  patterns: Readonly<Record<Name, LinePattern>>,
 ): { name: Name; at: RegExp; following: number }[] {
   const rules = [];
   for (const name in patterns) {
-    const pattern: Pattern = patterns[name];
+    const pattern: LinePattern = patterns[name];
     rules.push({ name, ...(pattern instanceof RegExp ? { at: pattern, following: 0 } : pattern) });
   }
   return rules;

@@ -1,18 +1,18 @@
 // Only figures are taken. No file is copied, since a paste may hold the settings and their secrets.
-import { readEach, type Importer, type Source } from '../importer';
-import { textOf } from '../source';
-import { isReport, reportsIn } from './report';
-import { seriesIn, type Row, type Series } from './series';
-import { isSummary, summaryRows } from './summary';
-import { isXmlSummary, xmlRows } from './xml';
+import { readEach, type Importer, type TextSource } from '../importer';
+import { readWholeText } from '../source';
+import { isReport, parseReports } from './report';
+import { splitIntoSeries, type LoadRow, type Series } from './series';
+import { isSummary, parseSummaryRows } from './summary';
+import { isXmlSummary, parseXmlRows } from './xml';
 
 const LARGEST_MIB = 4;
 
 /** The XML comes first: it has the time of the run, which the text of the same run lacks. */
 const FORMS = [
-  { is: isXmlSummary, read: (text: string) => seriesOr(xmlRows(text)) },
-  { is: isReport, read: reportsIn },
-  { is: isSummary, read: (text: string) => seriesOr(summaryRows(text)) },
+  { is: isXmlSummary, read: (text: string) => toSeriesOrReason(parseXmlRows(text)) },
+  { is: isReport, read: parseReports },
+  { is: isSummary, read: (text: string) => toSeriesOrReason(parseSummaryRows(text)) },
 ];
 
 const SETTINGS = /^[ \t]*(CLIENT_MOUNTPOINTS|INCR_LOAD|NETMIST_LICENSE_KEY)\s*=/m;
@@ -23,8 +23,8 @@ const OPEN_END =
 export const specImporter: Importer = {
   title: "SPEC SFS 2014's and SPECstorage 2020's sfssum, as text or XML, and published report",
   async read(sources) {
-    const byForm = FORMS.map((): Source[] => []);
-    const settings: Source[] = [];
+    const byForm = FORMS.map((): TextSource[] => []);
+    const settings: TextSource[] = [];
     for (const source of sources) {
       const { head } = source;
       const form = FORMS.findIndex(({ is }) => is(head));
@@ -41,10 +41,10 @@ export const specImporter: Importer = {
 };
 
 async function readWhole(
-  source: Source,
+  source: TextSource,
   read: (text: string) => Series[] | string,
 ): Promise<Series[] | string> {
-  const text = await textOf(source, LARGEST_MIB * 1024 ** 2);
+  const text = await readWholeText(source, LARGEST_MIB * 1024 ** 2);
   if (text === undefined) {
     return `has more than ${LARGEST_MIB} MiB, which no SPEC summary has. Import the table alone.`;
   }
@@ -58,6 +58,6 @@ async function readWhole(
   );
 }
 
-function seriesOr(rows: Row[] | string): Series[] | string {
-  return typeof rows === 'string' ? rows : seriesIn(rows);
+function toSeriesOrReason(rows: LoadRow[] | string): Series[] | string {
+  return typeof rows === 'string' ? rows : splitIntoSeries(rows);
 }

@@ -1,7 +1,7 @@
 // Reads a published report as one line, since copies from the web lose their line breaks.
-import { monthOf } from '../months';
-import { figureIn } from '../point';
-import { seriesOf, type Row, type Series } from './series';
+import { parseMonth } from '../months';
+import { parseFigure } from '../point';
+import { buildSeries, type LoadRow, type Series } from './series';
 
 const HEADLINE =
   /SPEC ?(?:SFS|storage)[^=]{0,24}?(2014|2020)_(\w+) ?= ?(\d[\d,]*) [^=]{1,40}?Overall Response Time ?= ?(\d+(?:[.,]\d+)?) ?ms/gi;
@@ -16,12 +16,12 @@ const PRODUCT = /Product and Test Information[-=+ ]+(.{1,200}?)[-=+ ]+Tested by/
 const UNIT_NOTE = "The report's MB/s are taken as thousands of KiB a second.";
 
 export function isReport(head: string): boolean {
-  return flattened(head).search(HEADLINE) >= 0;
+  return toOneLine(head).search(HEADLINE) >= 0;
 }
 
 /** A result for each report in the text, or the reason why they cannot be trusted. */
-export function reportsIn(whole: string): Series[] | string {
-  const text = flattened(whole);
+export function parseReports(whole: string): Series[] | string {
+  const text = toOneLine(whole);
   const headlines = [...text.matchAll(HEADLINE)];
   const reports: Series[] = [];
   for (const [index, headline] of headlines.entries()) {
@@ -30,20 +30,20 @@ export function reportsIn(whole: string): Series[] | string {
     const table = TABLE.exec(body);
     // A page may quote the headline before it shows the report.
     if (!table) continue;
-    const rows = rowsOf(name.toUpperCase(), table[1]?.trim().split(' ') ?? []);
+    const rows = parseRows(name.toUpperCase(), table[1]?.trim().split(' ') ?? []);
     if (rows?.at(-1)?.load !== Number(peak.replaceAll(',', '')) || isCutInLastFigure(rows)) {
       return `is cut short or damaged: its table does not end with a whole row for the result of ${peak}.`;
     }
-    const series = seriesOf(rows, { release, responseMs: figureIn(response) });
-    reports.push({ ...series, ...factsIn(body) });
+    const series = buildSeries(rows, { release, responseMs: parseFigure(response) });
+    reports.push({ ...series, ...parseProductAndDate(body) });
   }
   return reports.length > 0 ? reports : 'is cut short: its SPEC report lacks the table of results.';
 }
 
-function factsIn(report: string): Partial<Series> {
+function parseProductAndDate(report: string): Partial<Series> {
   const product = PRODUCT.exec(report)?.[1];
   const [, isoYear, isoMonth, month = isoMonth, year = isoYear] = TESTED.exec(report) ?? [];
-  const number = month && monthOf(month.slice(0, 3));
+  const number = month && parseMonth(month.slice(0, 3));
   const tested = number && number <= 12 && `${year}-${String(number).padStart(2, '0')}`;
   const notes = [
     product && `The product is ${product}.`,
@@ -57,17 +57,17 @@ function factsIn(report: string): Partial<Series> {
   };
 }
 
-function flattened(text: string): string {
+function toOneLine(text: string): string {
   return `${text} `.replace(/[\s|>]+/g, ' ');
 }
 
-function rowsOf(workload: string, cells: readonly string[]): Row[] | undefined {
-  const rows: Row[] = [];
+function parseRows(workload: string, cells: readonly string[]): LoadRow[] | undefined {
+  const rows: LoadRow[] = [];
   for (let start = 0; start < cells.length; start += 4) {
     const [load, latencyMs, opsPerSec, mbPerSec] = cells
       .slice(start, start + 4)
       // Only the latency has decimals, so any other comma separates thousands.
-      .map((cell, column) => figureIn(column === 1 ? cell : cell.replace(/,(?=\d{3}\b)/g, '')));
+      .map((cell, column) => parseFigure(column === 1 ? cell : cell.replace(/,(?=\d{3}\b)/g, '')));
     if (!load || !opsPerSec || latencyMs === undefined || mbPerSec === undefined) return undefined;
     const figures = { load, latencyMs, opsPerSec, mbPerSec, kibPerSec: mbPerSec * 1000 };
     rows.push({ workload, ...figures, isMarkedInvalid: false });
@@ -76,7 +76,7 @@ function rowsOf(workload: string, cells: readonly string[]): Row[] | undefined {
 }
 
 /** Throughput rises with the load, so a last figure that has lost a digit shows. */
-function isCutInLastFigure(rows: readonly Row[]): boolean {
+function isCutInLastFigure(rows: readonly LoadRow[]): boolean {
   const [before, last] = rows.slice(-2).map(({ kibPerSec }) => kibPerSec);
   return before !== undefined && last !== undefined && last < before / 2;
 }

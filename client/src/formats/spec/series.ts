@@ -2,7 +2,7 @@
 import { grouped } from '#common/words';
 import { overallResponseMs, validPoints, type LoadPoint } from './loads';
 import type { QualityWarning } from '#common/record';
-import type { Imported } from '../importer';
+import type { ImportedRun } from '../importer';
 import { rounded } from '#common/record/counts';
 import { benchmarkPoint } from '../point';
 
@@ -21,7 +21,7 @@ export const WORKLOADS = new Map<string, { unit: string; release?: string }>([
 /** SPEC's own threshold. Applying it here too saves a row that has lost its mark from counting. */
 const LEAST_SHARE_OF_REQUEST = 0.95;
 
-export interface Row {
+export interface LoadRow {
   readonly workload: string;
   readonly load: number;
   readonly opsPerSec: number;
@@ -36,16 +36,16 @@ export interface Row {
 }
 
 /** What a published report says of the run as a whole. */
-export interface Published {
+export interface PublishedFigures {
   readonly release?: string | undefined;
   readonly responseMs?: number | undefined;
 }
 
-export type Series = Omit<Imported, 'sources'>;
+export type Series = Omit<ImportedRun, 'sources'>;
 
 /** A summary grows with each run of the same suffix. Another workload or a load seen before begins one. */
-export function seriesIn(rows: readonly Row[]): Series[] {
-  const runs: Row[][] = [];
+export function splitIntoSeries(rows: readonly LoadRow[]): Series[] {
+  const runs: LoadRow[][] = [];
   let loads = new Set<number>();
   for (const row of rows) {
     if (runs.at(-1)?.[0]?.workload !== row.workload || loads.has(row.load)) {
@@ -55,12 +55,12 @@ export function seriesIn(rows: readonly Row[]): Series[] {
     runs.at(-1)?.push(row);
     loads.add(row.load);
   }
-  return runs.map((run) => seriesOf(run));
+  return runs.map((run) => buildSeries(run));
 }
 
-export function seriesOf(rows: readonly Row[], published: Published = {}): Series {
+export function buildSeries(rows: readonly LoadRow[], published: PublishedFigures = {}): Series {
   const { workload = '', time } = rows[0] ?? {};
-  const points = rows.map(pointOf);
+  const points = rows.map(buildPoint);
   const peak = validPoints(points).at(-1);
   const overall = {
     overallResponseMs: overallResponseMs(points),
@@ -90,9 +90,9 @@ export function seriesOf(rows: readonly Row[], published: Published = {}): Serie
   };
 }
 
-function pointOf(row: Row): LoadPoint {
+function buildPoint(row: LoadRow): LoadPoint {
   const { workload, load, requestedOpsPerSec, clients, mbPerSec } = row;
-  const verdicts = invalidity(row);
+  const verdicts = checkValidity(row);
   const unit = WORKLOADS.get(workload)?.unit ?? 'load units';
   const isValid = verdicts.length === 0;
   const facts = { workload, load, unit, isValid, requestedOpsPerSec, clients, mbPerSec };
@@ -107,7 +107,11 @@ function pointOf(row: Row): LoadPoint {
   return { ...point, loops: { load }, benchmark, verdicts };
 }
 
-function invalidity({ isMarkedInvalid, opsPerSec, requestedOpsPerSec = 0 }: Row): QualityWarning[] {
+function checkValidity({
+  isMarkedInvalid,
+  opsPerSec,
+  requestedOpsPerSec = 0,
+}: LoadRow): QualityWarning[] {
   const isShort = opsPerSec < LEAST_SHARE_OF_REQUEST * requestedOpsPerSec;
   if (!isMarkedInvalid && !isShort) return [];
   const [done, asked] = [opsPerSec, requestedOpsPerSec].map((rate) => grouped(Math.round(rate)));

@@ -1,6 +1,6 @@
 // Reads `sfssum` text by its words, so that wrapped lines and lost line breaks make no difference.
-import { figureIn } from '../point';
-import { WORKLOADS, type Row } from './series';
+import { parseFigure } from '../point';
+import { WORKLOADS, type LoadRow } from './series';
 
 /** The figures of a row. Its workload follows them, and then a mark if the point is invalid. */
 const FIGURES = 15;
@@ -16,9 +16,9 @@ export function isSummary(head: string): boolean {
 }
 
 /** The rows, or the reason why they cannot be trusted. */
-export function summaryRows(text: string): Row[] | string {
-  const rows: Row[] = [];
-  for (const { figures, word, next } of runsOfFigures(text)) {
+export function parseSummaryRows(text: string): LoadRow[] | string {
+  const rows: LoadRow[] = [];
+  for (const { figures, word, next } of findNumberRuns(text)) {
     const isLast = word === '';
     const isNamed = WORKLOADS.has(word) || word === rows.at(-1)?.workload;
     const isRow = figures.length >= FIGURES / 2 || (isNamed && figures.length > 2);
@@ -41,16 +41,16 @@ export function summaryRows(text: string): Row[] | string {
 }
 
 function hasRow(text: string): boolean {
-  return runsOfFigures(text).some(({ figures }) => figures.length === FIGURES);
+  return findNumberRuns(text).some(({ figures }) => figures.length === FIGURES);
 }
 
 /** Each run of numbers, with the two words that follow it. */
-function runsOfFigures(text: string): { figures: number[]; word: string; next: string }[] {
+function findNumberRuns(text: string): { figures: number[]; word: string; next: string }[] {
   const words = [...text.split(/[\s>|]+/).filter(Boolean), ''];
   const runs = [];
   let figures: number[] = [];
   for (const [index, word] of words.entries()) {
-    const figure = NUMBER.test(word) ? figureIn(word) : undefined;
+    const figure = NUMBER.test(word) ? parseFigure(word) : undefined;
     if (figure !== undefined) figures.push(figure);
     else if (figures.length > 0) {
       runs.push({ figures, word, next: words[index + 1] ?? '' });

@@ -1,7 +1,7 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import * as z from 'zod/mini';
-import { figureIn } from '../point';
-import type { Row } from './series';
+import { parseFigure } from '../point';
+import type { LoadRow } from './series';
 
 const metric = z.object({ name: z.string(), '#text': z.optional(z.string()) });
 
@@ -20,18 +20,18 @@ export function isXmlSummary(head: string): boolean {
 }
 
 /** The rows, or the reason why they cannot be trusted. */
-export function xmlRows(text: string): Row[] | string {
+export function parseXmlRows(text: string): LoadRow[] | string {
   const closing = '</summary>';
   const end = text.lastIndexOf(closing);
   if (end < 0) return `is cut short: its SPEC summary has no ${closing}.`;
-  const runs = runsIn(text.slice(text.search(/<summary\b/), end + closing.length));
+  const runs = parseRuns(text.slice(text.search(/<summary\b/), end + closing.length));
   if (!runs) return 'is damaged: it is not the XML of a SPEC summary.';
-  const rows = runs.flatMap((entry) => rowOf(entry) ?? []);
+  const rows = runs.flatMap((entry) => toRow(entry) ?? []);
   if (rows.length === runs.length) return rows;
   return 'is damaged: a run in its SPEC summary lacks its load, rate, latency or throughput.';
 }
 
-function runsIn(xml: string): z.infer<typeof run>[] | undefined {
+function parseRuns(xml: string): z.infer<typeof run>[] | undefined {
   if (XMLValidator.validate(xml) !== true) return undefined;
   const parser = new XMLParser({
     ignoreAttributes: false,
@@ -47,16 +47,16 @@ function runsIn(xml: string): z.infer<typeof run>[] | undefined {
   }
 }
 
-function rowOf(entry: z.infer<typeof run>): Row | undefined {
+function toRow(entry: z.infer<typeof run>): LoadRow | undefined {
   const figure = (wanted: string): number | undefined =>
-    figureIn(entry.metric.find(({ name }) => name.replace(/\s+/g, ' ') === wanted)?.['#text']);
-  const load = figureIn(entry.business_metric);
+    parseFigure(entry.metric.find(({ name }) => name.replace(/\s+/g, ' ') === wanted)?.['#text']);
+  const load = parseFigure(entry.business_metric);
   const opsPerSec = figure('achieved rate');
   const latencyMs = figure('average latency');
   const kibPerSec = figure('overall throughput');
   if (load === undefined || opsPerSec === undefined) return undefined;
   if (latencyMs === undefined || kibPerSec === undefined) return undefined;
-  const time = new Date((figureIn(entry.time) ?? NaN) * 1000);
+  const time = new Date((parseFigure(entry.time) ?? NaN) * 1000);
   return {
     workload: entry.benchmark.name,
     load,

@@ -1,19 +1,19 @@
 // The first reading of a file: all that it tells, but for the figures of each interval.
 import { createHash } from 'node:crypto';
-import type { Source } from '../importer';
-import { Circumstances } from './circumstances';
-import { Ending } from './ending';
-import { plain, type Kind } from './reports';
+import type { TextSource } from '../importer';
+import { RunMetadata } from './circumstances';
+import { MessageLog } from './ending';
+import { stripMarkup, type FileKind } from './reports';
 import { stepFrom } from './times';
-import { Tracker, type Track } from './tracks';
+import { SectionParser, type RunSection } from './tracks';
 
-/** One file's account of an execution. */
-export interface Account {
-  readonly source: Source;
-  readonly kind: Kind;
-  readonly tracks: readonly Track[];
-  readonly circumstances: Circumstances;
-  readonly ending: Ending;
+/** One file's file of an execution. */
+export interface ParsedFile {
+  readonly source: TextSource;
+  readonly kind: FileKind;
+  readonly sections: readonly RunSection[];
+  readonly metadata: RunMetadata;
+  readonly messages: MessageLog;
   readonly rows: number;
   /** Of its rows, whatever the blanks and line breaks. */
   readonly digest: string;
@@ -24,48 +24,58 @@ const LAG = 5;
 /** How long Vdbench may take from its first line to opening its reports. */
 const START_UP = 30;
 
-export async function accountOf(source: Source, kind: Kind): Promise<Account> {
-  const tracker = trackerFor(kind);
-  const circumstances = new Circumstances();
-  const ending = new Ending();
+export async function parseFile(source: TextSource, kind: FileKind): Promise<ParsedFile> {
+  const parser = trackerFor(kind);
+  const metadata = new RunMetadata();
+  const messages = new MessageLog();
   const digest = createHash('sha256');
   let rows = 0;
   for await (const written of source.lines()) {
-    const line = plain(written);
-    if (tracker.take(line)) {
+    const line = stripMarkup(written);
+    if (parser.take(line)) {
       rows++;
       digest.update(rows === 1 ? `${line.slice(0, 8)} ${cellsOf(line)}` : cellsOf(line));
-      circumstances.takeRow(line);
-      ending.takeRow();
+      metadata.takeRow(line);
+      messages.takeRow();
     } else {
-      circumstances.take(line);
-      ending.take(line);
+      metadata.take(line);
+      messages.take(line);
     }
   }
-  const { tracks } = tracker;
-  return { source, kind, tracks, circumstances, ending, rows, digest: digest.digest('hex') };
+  const { sections } = parser;
+  return {
+    source,
+    kind,
+    sections,
+    metadata,
+    messages,
+    rows,
+    digest: digest.digest('hex'),
+  };
 }
 
-export function trackerFor(kind: Kind): Tracker {
-  return new Tracker(kind === 'flatfile' ? 'flatfile' : 'table');
+export function trackerFor(kind: FileKind): SectionParser {
+  return new SectionParser(kind === 'flatfile' ? 'flatfile' : 'table');
 }
 
-/** The accounts of each execution. One folder may hold the logs or flatfiles of several. */
-export function executionsIn(accounts: readonly Account[]): Account[][] {
-  const executions: Account[][] = [];
-  for (const account of accounts) {
-    const own = executions.find((others) => others.every((other) => agree(account, other)));
-    if (own) own.push(account);
-    else executions.push([account]);
+/** The files of each execution. One folder may hold the logs or flatfiles of several. */
+export function groupByExecution(files: readonly ParsedFile[]): ParsedFile[][] {
+  const executions: ParsedFile[][] = [];
+  for (const file of files) {
+    const own = executions.find((others) =>
+      others.every((other) => areOfOneExecution(file, other)),
+    );
+    if (own) own.push(file);
+    else executions.push([file]);
   }
   return executions;
 }
 
-function agree(a: Account, b: Account): boolean {
-  const [one, other] = [a.tracks[0], b.tracks[0]];
+function areOfOneExecution(a: ParsedFile, b: ParsedFile): boolean {
+  const [one, other] = [a.sections[0], b.sections[0]];
   if (a.kind === b.kind && (a.rows === 0 || a.digest !== b.digest)) return false;
-  if (a.ending.isWhole && b.ending.isWhole) {
-    const apart = Math.abs(stepFrom(a.circumstances.from, b.circumstances.from));
+  if (a.messages.isWhole && b.messages.isWhole) {
+    const apart = Math.abs(stepFrom(a.metadata.from, b.metadata.from));
     if (apart > START_UP) return false;
   }
   if (!one || !other) return true;

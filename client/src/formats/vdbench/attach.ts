@@ -1,19 +1,19 @@
 // Pairs the runs of an output with those of its profile's plan. A wrong pair is worse than none.
 import type { Loops, Plain, Plan, Run } from '#common/plan';
-import { isFill, type Heading } from './heading';
+import { isFill, type RunHeading } from './heading';
 import type { OutputRun } from './runs';
-import { paceOf } from './tracks';
+import { commonestSpacing } from './tracks';
 
 /** The planned run of each of `runs` but the fill, or the first that the plan does not have. */
-export type Attachment =
+export type PlanMatch =
   { readonly planned: readonly (Run | undefined)[] } | { readonly stranger: OutputRun };
 
 /** `-r` starts at a later run, `stopcurve` skips some, and a loop begins again after the last. */
-export function attachmentOf(
+export function matchPlan(
   runs: readonly OutputRun[],
   plan: Plan,
   words: readonly string[],
-): Attachment {
+): PlanMatch {
   const [, restart] = words.map((word) => /^-r(.+)/.exec(word)).find(Boolean) ?? [];
   const start = Math.max(
     0,
@@ -27,7 +27,7 @@ export function attachmentOf(
       continue;
     }
     const candidates = candidatesAt(next, plan.runs, start);
-    const due = candidates.find((index) => agree(run, plan.runs[index]));
+    const due = candidates.find((index) => matchesPlanned(run, plan.runs[index]));
     if (due === undefined) return { stranger: run };
     planned.push(plan.runs[due]);
     next = due + 1;
@@ -48,21 +48,21 @@ function mayBeSkipped(run: Run | undefined): boolean {
   return run !== undefined && 'stopcurve' in run.parameters.rd && run.rd !== run.definition;
 }
 
-function agree(run: OutputRun, planned: Run | undefined): boolean {
+function matchesPlanned(run: OutputRun, planned: Run | undefined): boolean {
   if (planned?.rd !== run.name) return false;
   if (planned.kind === 'format') return true;
   // Two rows alone may be a second apart for no better reason than a busy machine.
-  const paces = run.tracks.flatMap((track) => paceOf(track) ?? []);
-  const isOtherPace = paces.some(({ times }) => times > 2) && run.interval !== planned.interval;
-  const { first = 2, last = 0 } = run.track.average ?? {};
+  const spacings = run.sections.flatMap((section) => commonestSpacing(section) ?? []);
+  const isOtherPace = spacings.some(({ times }) => times > 2) && run.interval !== planned.interval;
+  const { first = 2, last = 0 } = run.section.average ?? {};
   const isLonger = last * planned.interval > (planned.elapsed ?? Infinity) + planned.warmup;
   const isOtherWarmup =
-    run.track.average && first - 1 !== Math.max(1, Math.round(planned.warmup / planned.interval));
+    run.section.average && first - 1 !== Math.max(1, Math.round(planned.warmup / planned.interval));
   if (isOtherPace || isLonger || isOtherWarmup) return false;
-  return (!run.heading || isAsHeaded(planned, run.heading)) && isAsRequested(planned, run);
+  return (!run.heading || matchesHeading(planned, run.heading)) && matchesRequests(planned, run);
 }
 
-function isAsHeaded(planned: Run, { elapsed, warmup, rate, loops }: Heading): boolean {
+function matchesHeading(planned: Run, { elapsed, warmup, rate, loops }: RunHeading): boolean {
   const { iorate, fwdrate } = planned.parameters.rd;
   return (
     (planned.elapsed === null || elapsed === planned.elapsed) &&
@@ -73,7 +73,7 @@ function isAsHeaded(planned: Run, { elapsed, warmup, rate, loops }: Heading): bo
 }
 
 /** A percentage, a list or a replay is printed as a rate that only the run itself settles. */
-function isSameRate(planned: Plain | undefined, printed: Heading['rate']): boolean {
+function isSameRate(planned: Plain | undefined, printed: RunHeading['rate']): boolean {
   if (typeof planned === 'number') return isPrintedAs(planned, printed);
   return planned === 'max' || planned === 'curve' ? planned === printed : true;
 }
@@ -93,8 +93,8 @@ function isPrintedAs(planned: number | string, printed: number | string | undefi
 }
 
 /** A raw flatfile has what the wds asked for, where they agree. Of a list it has the first. */
-function isAsRequested({ workloads }: Run, { tracks }: OutputRun): boolean {
-  const cell = tracks.find((track) => track.cell)?.cell;
+function matchesRequests({ workloads }: Run, { sections }: OutputRun): boolean {
+  const cell = sections.find((section) => section.cell)?.cell;
   if (!cell || workloads.length === 0) return true;
   return (['rdpct', 'seekpct', 'xfersize'] as const).every((key) => {
     const values = workloads.flatMap((workload) => workload[key]);

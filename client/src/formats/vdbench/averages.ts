@@ -14,7 +14,7 @@ const REASONS = {
   other: 'BenchLens takes the mean of the intervals after the warm-up.',
 };
 
-export function averageNotes(points: readonly Point[]): string[] {
+export function explainAverages(points: readonly Point[]): string[] {
   const differing = points.filter(
     ({ kind, metrics, reported }) =>
       kind === 'measure' &&

@@ -1,8 +1,8 @@
 // When, where and how Vdbench was started.
 import type { Environment } from '#common/record';
-import type { Imported, Source } from '../importer';
-import { datedIn, momentOf, type Dated } from './dates';
-import { stepFrom, timeIn } from './times';
+import type { ImportedRun, TextSource } from '../importer';
+import { findDate, toMoment, type PrintedDate } from './dates';
+import { stepFrom, parseTimeOfDay } from './times';
 
 /** What Vdbench was given. It prints a flag and its value as one word. */
 export interface CommandLine {
@@ -20,7 +20,7 @@ const PATTERNS = {
 };
 
 /** What one file tells. */
-export class Circumstances implements CommandLine {
+export class RunMetadata implements CommandLine {
   version: string | undefined;
   readonly words: string[] = [];
   extras: string | undefined;
@@ -28,7 +28,7 @@ export class Circumstances implements CommandLine {
   master: string | undefined;
   /** The system of each hd. */
   readonly hosts = new Map<string, string>();
-  dated: Dated | undefined;
+  dated: PrintedDate | undefined;
   /** The first time of day, and the seconds from there to the last. */
   from = NaN;
   seconds = 0;
@@ -36,13 +36,13 @@ export class Circumstances implements CommandLine {
 
   takeRow(line: string): void {
     const isFirst = Number.isNaN(this.from);
-    this.#advance(timeIn(line));
-    if (isFirst) this.dated ??= datedIn(line, this.#now);
+    this.#advance(parseTimeOfDay(line));
+    if (isFirst) this.dated ??= findDate(line, this.#now);
   }
 
   take(line: string): void {
-    this.#advance(timeIn(line));
-    this.dated ??= datedIn(line, this.#now);
+    this.#advance(parseTimeOfDay(line));
+    this.dated ??= findDate(line, this.#now);
     if (Number.isNaN(this.from) && this.dated) this.#advance(this.dated.time);
 
     const [, major, minor, patch, suffix] = PATTERNS.version.exec(line) ?? [];
@@ -65,18 +65,24 @@ export class Circumstances implements CommandLine {
   }
 }
 
-type Facts = Pick<Imported, 'engineVersion' | 'environment' | 'startedAt' | 'finishedAt'>;
+type MergedMetadata = Pick<
+  ImportedRun,
+  'engineVersion' | 'environment' | 'startedAt' | 'finishedAt'
+>;
 
 /** Of config.html, only the name and the memory of the machine are taken. */
-export function factsOf(all: readonly Circumstances[], config: Source | undefined): Facts {
+export function mergeMetadata(
+  all: readonly RunMetadata[],
+  config: TextSource | undefined,
+): MergedMetadata {
   return {
     engineVersion: all.find(({ version }) => version)?.version ?? 'unknown',
-    environment: environmentOf(all, config?.head ?? ''),
-    ...periodOf(all),
+    environment: buildEnvironment(all, config?.head ?? ''),
+    ...findPeriod(all),
   };
 }
 
-function environmentOf(all: readonly Circumstances[], config: string): Environment {
+function buildEnvironment(all: readonly RunMetadata[], config: string): Environment {
   const { master, hosts } = all.find((told) => told.master) ?? {};
   const system = all.find((told) => told.system.size > 0)?.system;
   const [, name] = /uname -a\n\S+ (\S+)/.exec(config) ?? [];
@@ -91,11 +97,11 @@ function environmentOf(all: readonly Circumstances[], config: string): Environme
   };
 }
 
-function periodOf(all: readonly Circumstances[]): Pick<Facts, 'startedAt' | 'finishedAt'> {
+function findPeriod(all: readonly RunMetadata[]): Pick<MergedMetadata, 'startedAt' | 'finishedAt'> {
   const dates = all.flatMap(({ dated }) => dated ?? []);
   const known = dates.find(({ offset }) => offset !== undefined) ?? dates[0];
   const periods = all.flatMap(({ from, seconds }) => {
-    const start = known && from >= 0 ? momentOf(from, known).getTime() : undefined;
+    const start = known && from >= 0 ? toMoment(from, known).getTime() : undefined;
     return start === undefined ? [] : [start, start + 1000 * Math.max(0, seconds)];
   });
   if (periods.length === 0) return {};

@@ -1,9 +1,9 @@
 // Dates as Vdbench prints them: in the machine's time zone, and mostly with its locale's months.
-import { monthOf } from '../months';
-import { secondsFrom, stepFrom, timeIn } from './times';
+import { parseMonth } from '../months';
+import { secondsFrom, stepFrom, parseTimeOfDay } from './times';
 
 /** What a line says of the calendar. */
-export interface Dated {
+export interface PrintedDate {
   readonly year: number;
   readonly month: number;
   readonly day: number;
@@ -39,46 +39,51 @@ const WORKER = / -n \S+-(\d\d)(\d\d)(\d\d)-(\d\d)\.(\d\d)\.(\d\d)\.\d{3} /;
 const HEADER = /^(\S+) (\d\d), (\d{4}) +\.*interval/i;
 
 /** `now` is the time of the latest line that had one, which a table's header lacks. */
-export function datedIn(line: string, now: number): Dated | undefined {
+export function findDate(line: string, now: number): PrintedDate | undefined {
   const created = CREATED.exec(line);
   if (created) {
     const [, time = '', month = '', day, year, zone, utc] = created;
-    const offset = utc === undefined ? offsetOf(zone) : offsetBetween(timeIn(utc), timeIn(time));
-    return dated([year, monthOf(month), day], timeIn(time), offset);
+    const offset =
+      utc === undefined
+        ? parseZone(zone)
+        : offsetBetween(parseTimeOfDay(utc), parseTimeOfDay(time));
+    return validDate([year, parseMonth(month), day], parseTimeOfDay(time), offset);
   }
   const numeric = NUMERIC.exec(line);
   if (numeric) {
     const [, month, day, year, time = '', zone] = numeric;
-    return dated([year, month, day], timeIn(time), offsetOf(zone));
+    return validDate([year, month, day], parseTimeOfDay(time), parseZone(zone));
   }
   const worker = WORKER.exec(line);
   if (worker) {
     const [, year, month, day, ...time] = worker;
-    return dated([`20${year}`, month, day], timeIn(time.join(':')), undefined);
+    return validDate([`20${year}`, month, day], parseTimeOfDay(time.join(':')), undefined);
   }
   const [, month, day, year] = HEADER.exec(line) ?? [];
-  return month === undefined ? undefined : dated([year, monthOf(month), day], now, undefined);
+  return month === undefined
+    ? undefined
+    : validDate([year, parseMonth(month), day], now, undefined);
 }
 
 /** The moment of a time of day that is near `known`. Without a zone, it is in this machine's. */
-export function momentOf(time: number, known: Dated): Date {
+export function toMoment(time: number, known: PrintedDate): Date {
   const { year, month, day, offset } = known;
   const ms = Math.round(1000 * (known.time - stepFrom(time, known.time)));
   if (offset === undefined) return new Date(year, month - 1, day, 0, 0, 0, ms);
   return new Date(Date.UTC(year, month - 1, day, 0, 0, -offset, ms));
 }
 
-function dated(
+function validDate(
   date: readonly (string | number | undefined)[],
   time: number,
   offset: number | undefined,
-): Dated | undefined {
+): PrintedDate | undefined {
   const [year = NaN, month = NaN, day = NaN] = date.map(Number);
   const isSound = year >= 2000 && year < 2200 && month >= 1 && month <= 12 && day <= 31;
   return isSound && time >= 0 ? { year, month, day, time, offset } : undefined;
 }
 
-function offsetOf(zone: string = ''): number | undefined {
+function parseZone(zone: string = ''): number | undefined {
   const [, sign, hours, minutes = 0] = /^(?:GMT)?([+-])(\d\d):?(\d\d)?$/.exec(zone) ?? [];
   if (sign !== undefined) return Number(`${sign}1`) * (3600 * Number(hours) + 60 * Number(minutes));
   const known = ZONES.get(zone);

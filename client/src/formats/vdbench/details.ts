@@ -1,31 +1,31 @@
 // What only the other reports of a folder tell: each definition's share, and the histograms.
-import { Histograms } from './histogram';
+import { HistogramParser } from './histogram';
 import { withoutTags } from './table';
 import type { Bucket, Metrics } from '#common/record';
-import type { Source } from '../importer';
-import { plain } from './reports';
-import { finderIn, type OutputRun } from './runs';
+import type { TextSource } from '../importer';
+import { stripMarkup } from './reports';
+import { createSectionMatcher, type OutputRun } from './runs';
 import { Tally, type Timing } from './tally';
-import { timeIn } from './times';
-import { Tracker, type Track } from './tracks';
+import { parseTimeOfDay } from './times';
+import { SectionParser, type RunSection } from './tracks';
 
 /** One definition's tally of each run, by the run's position. */
 export async function talliesIn(
-  report: Source,
+  report: TextSource,
   runs: readonly OutputRun[],
   timings: readonly Timing[],
 ): Promise<Map<number, Tally>> {
-  const tracker = new Tracker('table');
-  const find = finderIn(runs.map(({ track }) => track));
+  const parser = new SectionParser('table');
+  const find = createSectionMatcher(runs.map(({ section }) => section));
   const tallies = new Map<number, Tally>();
-  let open: { track: Track; tally?: Tally } | undefined;
+  let open: { section: RunSection; tally?: Tally } | undefined;
   for await (const line of report.lines()) {
-    const entry = tracker.take(plain(line));
+    const entry = parser.take(stripMarkup(line));
     if (!entry) continue;
-    if (entry.track !== open?.track) {
-      const index = find(entry.track) ?? -1;
+    if (entry.section !== open?.section) {
+      const index = find(entry.section) ?? -1;
       const timing = timings[index];
-      open = { track: entry.track, tally: timing && new Tally(timing) };
+      open = { section: entry.section, tally: timing && new Tally(timing) };
       if (open.tally) tallies.set(index, open.tally);
     }
     open.tally?.take(entry.row);
@@ -42,15 +42,17 @@ export function shareOf(own: Tally | undefined, whole: Tally): Metrics | undefin
 
 /** The histogram of each run, by the run's position. */
 export async function bucketsIn(
-  report: Source | undefined,
+  report: TextSource | undefined,
   runs: readonly OutputRun[],
 ): Promise<Map<number | undefined, Bucket[]>> {
-  const histograms = new Histograms();
+  const histograms = new HistogramParser();
   for await (const line of report?.lines() ?? []) histograms.take(withoutTags(line));
-  const find = finderIn(runs.map(({ track }) => track));
+  const find = createSectionMatcher(runs.map(({ section }) => section));
   const entries = histograms.all
     .filter(({ isWhole, buckets }) => isWhole && buckets.length > 0)
     .filter(({ buckets }) => buckets.every(({ count }) => Number.isSafeInteger(count)))
-    .map(({ name, start, buckets }) => [find({ name, from: timeIn(start) }), buckets] as const);
+    .map(
+      ({ name, start, buckets }) => [find({ name, from: parseTimeOfDay(start) }), buckets] as const,
+    );
   return new Map(entries);
 }

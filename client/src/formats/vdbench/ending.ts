@@ -18,7 +18,7 @@ const PATTERNS = {
 };
 const LONGEST = 400;
 
-export class Ending {
+export class MessageLog {
   /** It has the opening of a whole log, so a closing line is due as well. */
   isWhole = false;
   hasCompleted = false;
@@ -63,16 +63,16 @@ export class Ending {
 }
 
 /** Why an execution failed, by all of its files together. Nothing, where none tells of a failure. */
-export function failureIn(endings: readonly Ending[]): Problem | undefined {
-  const first = <T>(pick: (ending: Ending) => T | undefined): T | undefined =>
+export function findFailure(endings: readonly MessageLog[]): Problem | undefined {
+  const first = <T>(pick: (ending: MessageLog) => T | undefined): T | undefined =>
     endings.map(pick).find((value) => value !== undefined);
-  const dataProblem = first((ending) => ending.dataProblem);
+  const dataProblem = first((messages) => messages.dataProblem);
   if (dataProblem) return dataProblem;
-  const hasCompleted = endings.some((ending) => ending.hasCompleted || ending.isSimulation);
+  const hasCompleted = endings.some((messages) => messages.hasCompleted || messages.isSimulation);
   // After Ctrl-C, the workers' end is reported as a fault.
-  const wasCancelled = endings.some((ending) => ending.wasCancelled);
-  const lastWords = hasCompleted || wasCancelled ? undefined : first((ending) => ending.lastWords);
-  const cause = first((ending) => ending.cause) ?? lastWords;
+  const wasCancelled = endings.some((messages) => messages.wasCancelled);
+  const lastWords = hasCompleted || wasCancelled ? undefined : first((messages) => messages.lastWords);
+  const cause = first((messages) => messages.cause) ?? lastWords;
   if (cause !== undefined) {
     return { code: 'engine-failed', message: `Vdbench failed: ${sentence(cause)}` };
   }

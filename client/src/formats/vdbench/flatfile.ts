@@ -1,16 +1,16 @@
 // flatfile.html has the same rows as the console, with more decimals.
-import { MIB, operationsIn, rowOf, type Figures, type Row, type Section } from './rows';
+import { MIB, readOperations, toRow, type RowFigures, type ReportRow, type Section } from './rows';
 import { Columns } from './table';
 
 export interface FlatRow {
   /** Of its run. */
   readonly name: string;
-  readonly row: Row;
+  readonly row: ReportRow;
   /** Any of its numbers, by the column's name in lower case. NaN where it has none. */
   readonly cell: (column: string) => number;
 }
 
-export class Flatfile {
+export class FlatfileParser {
   #columns = new Columns([]);
 
   take(line: string): FlatRow | undefined {
@@ -22,13 +22,13 @@ export class Flatfile {
     // A run's name may have blanks in it.
     const name = cells.splice(at, cells.length - columns.count + 1, '').join(' ');
     const cell = columns.readerOf(cells);
-    const row = rowOf(cells[columns.positionOf('interval')] ?? '', figuresIn(cell));
+    const row = toRow(cells[columns.positionOf('interval')] ?? '', readFlatfileFigures(cell));
     return row && { name, row, cell };
   }
 }
 
 export function sectionsInFlatfile(text: string): Section[] {
-  const flatfile = new Flatfile();
+  const flatfile = new FlatfileParser();
   const sections: Section[] = [];
   for (const { name, row } of text.split('\n').flatMap((line) => flatfile.take(line) ?? [])) {
     const section = sections.at(-1);
@@ -41,7 +41,7 @@ export function sectionsInFlatfile(text: string): Section[] {
   return sections;
 }
 
-function figuresIn(cell: (column: string) => number): Figures {
+function readFlatfileFigures(cell: (column: string) => number): RowFigures {
   const readRate = cell('read_rate');
   const isRaw = Number.isNaN(readRate);
   return {
@@ -60,7 +60,7 @@ function figuresIn(cell: (column: string) => number): Figures {
     cpuPct: cell('cpu_user') + cell('cpu_kernel'),
     operations: isRaw
       ? []
-      : operationsIn((name, kind) => cell(kind === 'mb' ? `mb_${name}` : `${name}_${kind}`)),
+      : readOperations((name, kind) => cell(kind === 'mb' ? `mb_${name}` : `${name}_${kind}`)),
   };
 }
 

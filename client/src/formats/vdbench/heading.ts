@@ -4,7 +4,7 @@ import type { Loops } from '#common/plan';
 /** The run with which Vdbench fills luns that are missing or short. */
 export const FILL = 'SD_format';
 
-export interface Heading {
+export interface RunHeading {
   readonly line: string;
   /** A number, `max`, `curve` or `variable`. The heading of a format has only its name. */
   readonly rate: number | string | undefined;
@@ -19,7 +19,7 @@ const SIZE = /^(\d{1,15}(?:[.,]\d+)?)([kmgtp]?)$/;
 const FORMAT = 'format_for_';
 const CURVE_POINT = /_\((\d+)%\)$/;
 
-export function headingIn(line: string): Heading {
+export function parseHeading(line: string): RunHeading {
   const [, elapsed] = /; elapsed=(\d{1,15})/.exec(line) ?? [];
   const [, warmup = 0] = / warmup=(\d{1,15})/.exec(line) ?? [];
   const [, loops = ''] = /For loops: (.*)/.exec(line) ?? [];
@@ -27,10 +27,10 @@ export function headingIn(line: string): Heading {
   const pairs = [...loops.matchAll(/\b(?:for)?([a-z]+)=(\S+)/g)];
   return {
     line,
-    rate: rate === undefined ? undefined : valueOf(rate),
+    rate: rate === undefined ? undefined : parseValue(rate),
     elapsed: elapsed === undefined ? undefined : Number(elapsed),
     warmup: Number(warmup),
-    loops: Object.fromEntries(pairs.map(([, name = '', value = '']) => [name, valueOf(value)])),
+    loops: Object.fromEntries(pairs.map(([, name = '', value = '']) => [name, parseValue(value)])),
   };
 }
 
@@ -44,7 +44,7 @@ export function isFormat(name: string): boolean {
 }
 
 /** Each time that a run at a percentage comes round again, Vdbench adds that to its name. */
-export function plannedName(printed: string, heading: Heading | undefined): string {
+export function plannedName(printed: string, heading: RunHeading | undefined): string {
   const { iorate, fwdrate } = heading?.loops ?? {};
   const isRelative = String(iorate ?? fwdrate).endsWith('%');
   return printed.replace(/(_\(\d+%\))\1*$/, isRelative ? '' : '$1');
@@ -62,7 +62,7 @@ export function curveRateOf(name: string): string | undefined {
   return percent === undefined ? undefined : `${percent}% of curve`;
 }
 
-function valueOf(text: string): number | string {
+function parseValue(text: string): number | string {
   const [, digits, suffix = ''] = SIZE.exec(text) ?? [];
   if (digits === undefined) return text;
   const amount = Number(digits.replace(',', '.'));

@@ -1,5 +1,5 @@
 import type { Bucket } from '#common/record';
-import { linesOf, startIn } from './table';
+import { linesOf, parseRunStart } from './table';
 
 /** The count has the locale's separator of thousands, which may be a blank. */
 const BUCKET = /^\s*(\d{1,15}[.,]\d+)\s*<\s*(max|\d{1,15}[.,]\d+)\s+(\d.*?)\s+\d+[.,]\d{4}\s/;
@@ -17,13 +17,13 @@ export interface RunHistogram {
 }
 
 /** For each run in histogram.html, the buckets of its first table, which covers all operations. */
-export class Histograms {
+export class HistogramParser {
   readonly all: RunHistogram[] = [];
   /** The lines of a chart's counts so far. */
   #chart: string[] | undefined;
 
   take(line: string): void {
-    const name = startIn(line);
+    const name = parseRunStart(line);
     if (name !== undefined) this.all.push({ name, start: line, buckets: [], isWhole: false });
     const open = this.all.at(-1);
     if (!open || open.isWhole) return;
@@ -44,7 +44,7 @@ export class Histograms {
       if (this.#chart && this.#chart.length < CHART.mostDigits) this.#chart.push(line);
       return;
     }
-    const buckets = bucketsInChart(this.#chart ?? []);
+    const buckets = parseChart(this.#chart ?? []);
     this.#chart = undefined;
     open.isWhole = buckets.reduce((sum, { count }) => sum + count, 0) === Number(total);
     if (open.isWhole) open.buckets.push(...buckets);
@@ -52,12 +52,12 @@ export class Histograms {
 }
 
 export function histogramsIn(report: string): { name: string; buckets: Bucket[] }[] {
-  const histograms = new Histograms();
+  const histograms = new HistogramParser();
   for (const line of linesOf(report)) histograms.take(line);
   return histograms.all.map(({ name, buckets }) => ({ name, buckets }));
 }
 
-function bucketsInChart(lines: readonly string[]): Bucket[] {
+function parseChart(lines: readonly string[]): Bucket[] {
   const buckets = Array.from({ length: CHART.bars }, (_, bar) => {
     const digits = lines.map((line) => line[CHART.margin + 2 * bar] ?? '').join('');
     const fromMs = bar === 0 ? 0 : 2 ** (bar - 1) / 1000;

@@ -4,7 +4,7 @@ import type { Loops, Parameters } from '#common/plan';
 import { curveRateOf, isFormat } from './heading';
 import type { OutputRun } from './runs';
 
-export interface Described {
+export interface InferredRun {
   readonly loops: Loops;
   readonly parameters: Parameters;
 }
@@ -32,16 +32,16 @@ const RATES = new Map([
  * The run's name is among its parameters. So little else is known that runs of different
  * workloads would otherwise pass for repeats of one.
  */
-export function describedRuns(runs: readonly OutputRun[]): Described[] {
-  const inferred = inferredLoops(runs);
+export function inferParameters(runs: readonly OutputRun[]): InferredRun[] {
+  const inferred = inferLoops(runs);
   const seen = new Map<string, number>();
   return runs.map((run, index) => {
     const loops = isFormat(run.name) ? {} : (run.heading?.loops ?? inferred[index] ?? {});
-    const requests = requestsOf(run);
+    const requests = readRequests(run);
     const key =
-      run.track.isFileSystem || run.heading?.line.includes('fwdrate=') ? 'fwdrate' : 'iorate';
+      run.section.isFileSystem || run.heading?.line.includes('fwdrate=') ? 'fwdrate' : 'iorate';
     const rate = curveRateOf(run.name) ?? loops[key] ?? run.heading?.rate ?? requests[key];
-    const rd = { run: run.name, ...requests, ...loops, [key]: rate, ...timesOf(run) };
+    const rd = { run: run.name, ...requests, ...loops, [key]: rate, ...inferTimes(run) };
     // A flatfile does not show every loop, so runs that look alike there need not be alike.
     const position = (seen.get(JSON.stringify(rd)) ?? 0) + 1;
     seen.set(JSON.stringify(rd), position);
@@ -50,19 +50,19 @@ export function describedRuns(runs: readonly OutputRun[]): Described[] {
   });
 }
 
-function timesOf({ name, heading, track, interval }: OutputRun): Parameters['rd'] {
+function inferTimes({ name, heading, section, interval }: OutputRun): Parameters['rd'] {
   const known = { interval: interval ?? 1, warmup: heading?.warmup ?? 0 };
   if (isFormat(name)) return known;
   if (heading) return { ...known, elapsed: heading.elapsed };
-  if (!track.average || interval === undefined) return known;
+  if (!section.average || interval === undefined) return known;
   // Without `warmup=`, the first interval is left out of the average, but counts as elapsed.
-  const { first, last } = track.average;
+  const { first, last } = section.average;
   const warmup = first > 2 ? (first - 1) * interval : 0;
   return { interval, warmup, elapsed: last * interval - warmup };
 }
 
-function requestsOf({ tracks, average }: OutputRun): Loops {
-  const { cell, isFileSystem } = tracks.find((track) => track.cell) ?? {};
+function readRequests({ sections, average }: OutputRun): Loops {
+  const { cell, isFileSystem } = sections.find((section) => section.cell) ?? {};
   if (!cell) return {};
   // Of a list of sizes it has the first, which must not pass for the only one.
   const measured = average?.figures.bytesPerIo || cell('bytes/io');
@@ -78,8 +78,8 @@ function requestsOf({ tracks, average }: OutputRun): Loops {
 }
 
 /** A flatfile names no loops. They are the columns that differ between the runs of one name. */
-function inferredLoops(runs: readonly OutputRun[]): Loops[] {
-  const requests = runs.map(requestsOf);
+function inferLoops(runs: readonly OutputRun[]): Loops[] {
+  const requests = runs.map(readRequests);
   const loopsByName = new Map<string, string[]>();
   for (const [name, own] of groupedBy(runs.keys(), (index) => runs[index]?.name ?? '')) {
     const all = own.map((index) => requests[index] ?? {});

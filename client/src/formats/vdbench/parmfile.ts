@@ -1,10 +1,10 @@
 // Rebuilds the profile as Vdbench read it, as one text that names no other file.
 import { win32 } from 'node:path';
 import { MAX_FILE_BYTES } from '#common/source';
-import type { Source } from '../importer';
+import type { TextSource } from '../importer';
 import type { CommandLine } from './circumstances';
 
-export type Rebuilt =
+export type RebuiltProfile =
   | { readonly name: string; readonly text: string }
   /** Completes the sentence "The results attach to no profile, since …". */
   | { readonly obstacle: string };
@@ -38,23 +38,23 @@ const GENERAL = new Map([
 /** Those that change which runs there are, or the reports, but not what a run does. */
 const HARMLESS = /^-(?:[foplrdk]|mb$|[cs]$|[eiw]\d+$)/;
 
-export async function rebuiltProfile(
-  parmfile: Source,
+export async function rebuildProfile(
+  parmfile: TextSource,
   { words, extras }: CommandLine,
   version: string,
-): Promise<Rebuilt> {
+): Promise<RebuiltProfile> {
   const flags = words.filter((word) => word.startsWith('-'));
   const unknown = flags.find(
     (flag) => !(HARMLESS.test(flag) || FORMATS.has(flag) || GENERAL.has(flag)),
   );
   if (unknown !== undefined) return { obstacle: `no profile says what ${unknown} did` };
-  const read = await linesIn(parmfile, variablesIn(words), version);
+  const read = await readProfileLines(parmfile, parseVariables(words), version);
   if (typeof read === 'string') return { obstacle: read };
 
   const general = flags
     .flatMap((flag) => GENERAL.get(flag) ?? [])
     .filter((item) => !read.some((line) => line.trimStart().startsWith(item)));
-  const lines = withOverrides(withExtras(read, extras), overridesIn(flags));
+  const lines = withOverrides(withExtras(read, extras), listOverrides(flags));
   const path = read.map((line) => FILE.exec(line)?.[1]).find(Boolean) ?? '';
   const stem = win32
     .parse(path.trim())
@@ -66,7 +66,7 @@ export async function rebuiltProfile(
   };
 }
 
-export function variablesIn(words: readonly string[]): Record<string, string> {
+export function parseVariables(words: readonly string[]): Record<string, string> {
   const pairs = words
     .map((word) => /^([^-=][^=]*)=(.*)/.exec(word))
     .filter((pair) => pair !== null);
@@ -74,8 +74,8 @@ export function variablesIn(words: readonly string[]): Record<string, string> {
 }
 
 /** The lines with the variables filled in, or why they are not all there. */
-async function linesIn(
-  parmfile: Source,
+async function readProfileLines(
+  parmfile: TextSource,
   variables: Readonly<Record<string, string>>,
   version: string,
 ): Promise<string[] | string> {
@@ -136,7 +136,7 @@ function withExtras(lines: readonly string[], extras: string | undefined): reado
   });
 }
 
-function overridesIn(flags: readonly string[]): string[] {
+function listOverrides(flags: readonly string[]): string[] {
   const times = Object.entries(TIMES).flatMap(([letter, key]) => {
     const seconds = Number(flags.findLast((flag) => flag[1] === letter)?.slice(2));
     return seconds > 0 ? `${key}=${seconds}` : [];

@@ -2,12 +2,12 @@
 import { fingerprint, type Run } from '#common/plan';
 import { groupedBy } from '#common/lists';
 import type { IntervalMetrics, Metrics, Point } from '#common/record';
-import type { Source } from '../importer';
+import type { TextSource } from '../importer';
 import { trackerFor } from './account';
 import { bucketsIn, shareOf, talliesIn } from './details';
 import { definitionOf, isFormat } from './heading';
-import { describedRuns } from './parameters';
-import { plain, reportNamed, shareReportsIn, type Share } from './reports';
+import { inferParameters } from './parameters';
+import { stripMarkup, findReport, findPartReports, type PointPart } from './reports';
 import type { OutputRun } from './runs';
 import { intervalMetricsOf, Tally, timingOf, type Timing } from './tally';
 
@@ -17,14 +17,14 @@ interface Measured {
   readonly timing: Timing;
   readonly tally: Tally;
   readonly intervals: IntervalMetrics[];
-  readonly shares: Record<Share, Map<string, Metrics>>;
+  readonly shares: Record<PointPart, Map<string, Metrics>>;
 }
 
 /** `plan` has the planned run of each of `runs`, and `folder` the other reports. */
 export async function pointsOf(
   runs: readonly OutputRun[],
   plan: readonly (Run | undefined)[] | undefined,
-  folder: readonly Source[],
+  folder: readonly TextSource[],
 ): Promise<Point[]> {
   const all = runs.map((run, index): Measured => {
     const planned = plan?.[index];
@@ -34,10 +34,10 @@ export async function pointsOf(
   });
   await addRows(all);
   await addShares(all, folder);
-  const histograms = await bucketsIn(reportNamed('histogram', folder), runs);
+  const histograms = await bucketsIn(findReport('histogram', folder), runs);
 
   const times = new Map<string, number>();
-  return describedRuns(runs).flatMap((described, index) => {
+  return inferParameters(runs).flatMap((described, index) => {
     const measured = all[index];
     if (!measured) return [];
     const { run, planned, tally, intervals } = measured;
@@ -52,7 +52,7 @@ export async function pointsOf(
       kind: isFormat(run.name) ? 'format' : 'measure',
       loops,
       repeat,
-      complete: !!run.track.average && !run.tracks.some(({ wasStopped }) => wasStopped),
+      complete: !!run.section.average && !run.sections.some(({ wasStopped }) => wasStopped),
       parameters,
       fingerprint: print,
       ...tally.figures,
@@ -65,16 +65,16 @@ export async function pointsOf(
 }
 
 async function addRows(all: readonly Measured[]): Promise<void> {
-  for (const [{ source, kind }, own] of groupedBy(all, ({ run }) => run.account)) {
-    const byIndex = new Map(own.map((measured) => [measured.run.track.index, measured]));
-    const tracker = trackerFor(kind);
+  for (const [{ source, kind }, own] of groupedBy(all, ({ run }) => run.file)) {
+    const byIndex = new Map(own.map((measured) => [measured.run.section.index, measured]));
+    const parser = trackerFor(kind);
     for await (const line of source.lines()) {
-      const { track, row } = tracker.take(plain(line)) ?? {};
-      const measured = track && byIndex.get(track.index);
+      const { section, row } = parser.take(stripMarkup(line)) ?? {};
+      const measured = section && byIndex.get(section.index);
       if (row?.type !== 'interval' || !measured) continue;
       const { run, timing, tally, intervals } = measured;
       // The file of a run that is still going has grown since its first reading.
-      if (intervals.length === run.track.intervals) continue;
+      if (intervals.length === run.section.intervals) continue;
       tally.take(row);
       intervals.push(intervalMetricsOf(row.number, row.figures, timing));
     }
@@ -82,12 +82,12 @@ async function addRows(all: readonly Measured[]): Promise<void> {
   for (const { run, tally } of all) if (run.average) tally.take(run.average);
 }
 
-async function addShares(all: readonly Measured[], folder: readonly Source[]): Promise<void> {
-  const reports = shareReportsIn(folder);
-  const hasHosts = reports.filter(({ share }) => share === 'hosts').length > 1;
+async function addShares(all: readonly Measured[], folder: readonly TextSource[]): Promise<void> {
+  const reports = findPartReports(folder);
+  const hasHosts = reports.filter(({ part: share }) => share === 'hosts').length > 1;
   const runs = all.map(({ run }) => run);
   const timings = all.map(({ timing }) => timing);
-  for (const { share, name, source } of reports) {
+  for (const { part: share, name, source } of reports) {
     if (share === 'hosts' && !hasHosts) continue;
     const tallies = await talliesIn(source, runs, timings);
     all.forEach(({ tally, shares }, index) => {
@@ -97,9 +97,9 @@ async function addShares(all: readonly Measured[], folder: readonly Source[]): P
   }
 }
 
-function sharesOf({ planned, tally, shares }: Measured): Pick<Point, Share> {
+function sharesOf({ planned, tally, shares }: Measured): Pick<Point, PointPart> {
   const { wds, sds, fwds = wds, fsds = sds } = planned?.parameters ?? {};
-  const figuresOf = (share: Share, used?: readonly { name: string }[]): Point[Share] => {
+  const figuresOf = (share: PointPart, used?: readonly { name: string }[]): Point[PointPart] => {
     const names = used?.map(({ name }) => name);
     const [only] = names?.length === 1 && 'iops' in tally.figures.metrics ? names : [];
     // One that is alone in its run has the run's figures, and often no report.

@@ -1,21 +1,21 @@
 // Tells Vdbench's files apart by what they hold, since people rename them.
 import { basename } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { Table, withoutTags } from './table';
-import type { Source } from '../importer';
+import { TableParser, withoutTags } from './table';
+import type { TextSource } from '../importer';
 
 /** The files with the figures of all workloads together, from the most precise to the least. */
-export const KINDS = ['flatfile', 'summary', 'logfile', 'console', 'totals'] as const;
+export const FILE_KINDS = ['flatfile', 'summary', 'logfile', 'console', 'totals'] as const;
 
-export type Kind = (typeof KINDS)[number];
+export type FileKind = (typeof FILE_KINDS)[number];
 
 /** Where a point holds the figures of one definition. */
-export type Share = 'workloads' | 'storage' | 'hosts';
+export type PointPart = 'workloads' | 'storage' | 'hosts';
 
-export interface ShareReport {
-  readonly share: Share;
+export interface PartReport {
+  readonly part: PointPart;
   readonly name: string;
-  readonly source: Source;
+  readonly source: TextSource;
 }
 
 /** Versions before 5.04.05 give their reports no title. */
@@ -26,45 +26,45 @@ const CONSOLE =
   /^[ \t]*(?:\d\d:\d\d:\d\d[.,]\d{3} (?:Starting RD=|input argument scanned: )|Vdbench distribution: |\* Minimum required Java version for Vdbench)/m;
 
 /** A report says whose it is in its first line, and the summary links to it. */
-const SHARES: readonly { share: Share; opening: RegExp; link: RegExp }[] = [
+const PART_REPORTS: readonly { part: PointPart; opening: RegExp; link: RegExp }[] = [
   {
-    share: 'workloads',
+    part: 'workloads',
     opening: /^(?:Workload Report for wd=|Report for fwd )(\S+)/,
     link: /^Link to (?:workload report|FWD reports):/,
   },
   {
-    share: 'storage',
+    part: 'storage',
     opening: /^(?:SD report for sd=|Report for fsd )(\S+)/,
     link: /^Link to F?SD reports:/,
   },
   {
-    share: 'hosts',
+    part: 'hosts',
     opening: /^Host summary report\(s\) for host=(\S+)/,
     link: /^Link to HOST reports:/,
   },
 ];
 
-export function kindOf(source: Source): Kind | undefined {
+export function detectKind(source: TextSource): FileKind | undefined {
   const { head } = source;
   const title = TITLE.exec(head)?.[1];
-  if (title !== undefined) return KINDS.find((kind) => kind !== 'console' && kind === title);
+  if (title !== undefined) return FILE_KINDS.find((kind) => kind !== 'console' && kind === title);
   if (FLATFILE.test(head)) return 'flatfile';
   const opening = openingOf(source);
   if (/^(?:Copyright .*\n)?Vdbench summary report/.test(opening)) return 'summary';
   if (opening.startsWith('Run totals')) return 'totals';
   if (REPORT.test(head)) return / input argument scanned: '-/.test(head) ? 'logfile' : undefined;
-  if (SHARES.some((entry) => entry.opening.test(opening))) return undefined;
+  if (PART_REPORTS.some((entry) => entry.opening.test(opening))) return undefined;
   return CONSOLE.test(stripVTControlCharacters(head)) || hasRows(head) ? 'console' : undefined;
 }
 
 /** Whether Vdbench wrote it into its output folder. */
-export function isReport(source: Source): boolean {
+export function isReport(source: TextSource): boolean {
   if (TITLE.test(source.head)) return true;
   const isOurs = /Starting RD=|\bVdbench\b|Contents of parameter file/.test(source.head);
   return isOurs && REPORT.test(source.head);
 }
 
-export function reportNamed(name: string, sources: readonly Source[]): Source | undefined {
+export function findReport(name: string, sources: readonly TextSource[]): TextSource | undefined {
   return (
     sources.find((source) => basename(source.name) === `${name}.html`) ??
     sources.find(({ head }) => TITLE.exec(head)?.[1] === name)
@@ -72,31 +72,31 @@ export function reportNamed(name: string, sources: readonly Source[]): Source | 
 }
 
 /** The reports on single wds, sds, fwds, fsds and hosts. */
-export function shareReportsIn(sources: readonly Source[]): ShareReport[] {
-  const links = reportNamed('summary', sources)?.head.split('\n') ?? [];
-  const linked = SHARES.map(({ link }) => links.filter((line) => link.test(line)).join(' '));
+export function findPartReports(sources: readonly TextSource[]): PartReport[] {
+  const links = findReport('summary', sources)?.head.split('\n') ?? [];
+  const linked = PART_REPORTS.map(({ link }) => links.filter((line) => link.test(line)).join(' '));
   return sources.flatMap((source) => {
     const file = basename(source.name);
     const opening = openingOf(source);
-    return SHARES.flatMap(({ share, opening: pattern }, index) => {
+    return PART_REPORTS.flatMap(({ part, opening: pattern }, index) => {
       const isLinked = linked[index]?.includes(`"${file}"`);
       const name = pattern.exec(opening)?.[1] ?? (isLinked ? basename(file, '.html') : undefined);
-      return name === undefined ? [] : [{ share, name, source }];
+      return name === undefined ? [] : [{ part, name, source }];
     });
   });
 }
 
 /** A line without markup, a terminal's colours, or the indentation of a quotation. */
-export function plain(line: string): string {
+export function stripMarkup(line: string): string {
   const text = line.includes('\u001b') ? stripVTControlCharacters(line) : line;
   return (text.includes('<') ? withoutTags(text) : text).trimStart();
 }
 
-function openingOf({ head }: Source): string {
+function openingOf({ head }: TextSource): string {
   return head.replace(REPORT, '').trimStart().slice(0, 500);
 }
 
 function hasRows(head: string): boolean {
-  const table = new Table();
-  return head.split('\n').some((line) => (table.take(plain(line))?.figures.rate ?? NaN) >= 0);
+  const table = new TableParser();
+  return head.split('\n').some((line) => (table.take(stripMarkup(line))?.figures.rate ?? NaN) >= 0);
 }

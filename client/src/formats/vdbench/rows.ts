@@ -12,7 +12,7 @@ const OPERATIONS =
 const LARGEST = 1e15;
 
 /** A figure that is missing, or that Vdbench could not compute, is NaN. */
-export interface Figures {
+export interface RowFigures {
   readonly rate: number;
   readonly mibPerSec: number;
   readonly bytesPerIo: number;
@@ -26,35 +26,35 @@ export interface Figures {
   readonly maxMs: number;
   readonly cpuPct: number;
   /** Of a file system run: those that it did. */
-  readonly operations: readonly Operation[];
+  readonly operations: readonly OperationFigures[];
 }
 
-export interface Operation {
+export interface OperationFigures {
   readonly name: string;
   readonly rate: number;
   readonly latencyMs: number;
   readonly mibPerSec: number;
 }
 
-export type Row =
-  { readonly type: 'interval'; readonly number: number; readonly figures: Figures } | AverageRow;
+export type ReportRow =
+  { readonly type: 'interval'; readonly number: number; readonly figures: RowFigures } | AverageRow;
 
 export interface AverageRow {
   readonly type: 'average';
   /** By its label. In a run that ends within its warm-up, `last` is below `first`. */
   readonly first: number;
   readonly last: number;
-  readonly figures: Figures;
+  readonly figures: RowFigures;
 }
 
 /** The rows of one run in one report. */
 export interface Section {
   readonly name: string;
-  readonly rows: Row[];
+  readonly rows: ReportRow[];
 }
 
 /** `label` is an interval's number, or `avg_2-30`. */
-export function rowOf(label: string, figures: Figures): Row | undefined {
+export function toRow(label: string, figures: RowFigures): ReportRow | undefined {
   const [, first, last] = /^avg_(\d+)-(\d+)$/.exec(label) ?? [];
   if (last !== undefined)
     return { type: 'average', first: Number(first), last: Number(last), figures };
@@ -63,16 +63,16 @@ export function rowOf(label: string, figures: Figures): Row | undefined {
 }
 
 /** Rows have a decimal comma in some locales, and never a separator of thousands. */
-export function numberIn(cell: string | undefined): number {
+export function parseCell(cell: string | undefined): number {
   if (cell === undefined || !/^\d+(?:[.,]\d*)?(?:E-?\d+)?$/.test(cell)) return NaN;
   const number = Number(cell.replace(',', '.'));
   return number < LARGEST ? number : NaN;
 }
 
 /** `cell` gives an operation's figure of one kind, or NaN where there is no such column. */
-export function operationsIn(
+export function readOperations(
   cell: (operation: string, kind: 'rate' | 'resp' | 'mb') => number,
-): Operation[] {
+): OperationFigures[] {
   return OPERATIONS.filter((name) => cell(name, 'rate') > 0).map((name) => ({
     name,
     rate: cell(name, 'rate'),
@@ -82,8 +82,8 @@ export function operationsIn(
 }
 
 /** The counts of each operation. Nothing for a raw run. */
-export function operationCountsOf(
-  figures: Figures,
+export function toOperationCounts(
+  figures: RowFigures,
   seconds: number,
 ): Record<string, Counts> | undefined {
   if (figures.operations.length === 0) return undefined;
@@ -92,12 +92,12 @@ export function operationCountsOf(
     const writeRate = name === 'write' ? rate : 0;
     const latencies = { latencyMs, readMs: latencyMs, writeMs: latencyMs, maxMs: NaN };
     const own = { ...figures, ...latencies, rate, mibPerSec, readRate, writeRate };
-    return [name, countsOf(own, seconds)] as const;
+    return [name, toCounts(own, seconds)] as const;
   });
   return Object.fromEntries(entries);
 }
 
-export function countsOf(figures: Figures, seconds: number): Counts {
+export function toCounts(figures: RowFigures, seconds: number): Counts {
   const { rate, readPct, readRate, writeRate, bytesPerIo, mibPerSec, maxMs } = figures;
   const ios = rate * seconds;
   const isRaw = Number.isNaN(readRate);
@@ -119,24 +119,24 @@ export function countsOf(figures: Figures, seconds: number): Counts {
   };
 }
 
-export function cpuOf({ cpuPct }: Figures): number | undefined {
+export function cpuOf({ cpuPct }: RowFigures): number | undefined {
   return Number.isFinite(cpuPct) ? cpuPct : undefined;
 }
 
 /** Vdbench's own average. One over no interval at all is NaN or 0, by version, and no figure. */
-export function averageOf(
+export function toAverageMetrics(
   { first, last, figures }: AverageRow,
   interval: number | undefined,
 ): Metrics | undefined {
   const intervals = last - first + 1;
   if (!Number.isFinite(figures.rate) || (intervals < 1 && figures.rate === 0)) return undefined;
-  const rates = ratesOf(countsOf(figures, 1), cpuOf(figures));
+  const rates = toRates(toCounts(figures, 1), cpuOf(figures));
   if (intervals < 1 || interval === undefined) return rates;
   return { ...rates, elapsedSec: intervals * interval };
 }
 
 /** An average's counts are left out, since older versions take one interval more than they say. */
-export function ratesOf(ofOneSecond: Counts, cpuPct?: number): Metrics {
+export function toRates(ofOneSecond: Counts, cpuPct?: number): Metrics {
   const {
     ios: _ios,
     bytes: _bytes,
@@ -147,7 +147,7 @@ export function ratesOf(ofOneSecond: Counts, cpuPct?: number): Metrics {
 }
 
 /** Whether the rows before an average include every interval that it covers. */
-export function coversAll(rows: readonly Row[], { first, last }: AverageRow): boolean {
+export function coversAll(rows: readonly ReportRow[], { first, last }: AverageRow): boolean {
   const numbers = new Set(rows.flatMap((row) => (row.type === 'interval' ? row.number : [])));
   return [...numbers].filter((number) => number >= first && number <= last).length > last - first;
 }

@@ -1,5 +1,13 @@
 // The table that Vdbench prints while it runs, and writes to the report of each definition.
-import { MIB, numberIn, operationsIn, rowOf, type Figures, type Row, type Section } from './rows';
+import {
+  MIB,
+  parseCell,
+  readOperations,
+  toRow,
+  type RowFigures,
+  type ReportRow,
+  type Section,
+} from './rows';
 
 const TIME = String.raw`^\d\d:\d\d:\d\d[.,]\d{3}`;
 const START = new RegExp(String.raw`${TIME} Starting RD=(.*?)(?:; (?:I/O rate|elapsed)\b.*)?\s*$`);
@@ -22,27 +30,29 @@ const FILE_LAYOUTS = [`${CPU},read pct`, CPU].map((middle) =>
 );
 
 /** Reads rows by the latest header, since the columns differ between versions and profiles. */
-export class Table {
+export class TableParser {
   #upper: string[] | undefined;
   #columns: Columns | undefined;
 
-  take(line: string): Row | undefined {
+  take(line: string): ReportRow | undefined {
     const [, label, rest] = ROW.exec(line) ?? [];
-    if (label !== undefined) return rowOf(label, this.#figuresIn(wordsOf(rest)));
+    if (label !== undefined) return toRow(label, this.#figuresIn(splitWords(rest)));
     const [, upper] = line.split(HEADER);
     if (upper !== undefined) {
-      this.#upper = wordsOf(upper.toLowerCase().replaceAll('.', ' '));
+      this.#upper = splitWords(upper.toLowerCase().replaceAll('.', ' '));
     } else if (this.#upper && /^\s*rate\s/.test(line)) {
-      this.#columns = new Columns(columnsOf(this.#upper, wordsOf(line)));
+      this.#columns = new Columns(nameColumns(this.#upper, splitWords(line)));
       this.#upper = undefined;
     }
     return undefined;
   }
 
-  #figuresIn(cells: readonly string[]): Figures {
+  #figuresIn(cells: readonly string[]): RowFigures {
     if (!this.#columns) return figuresWithoutHeader(cells);
     // A row that is cut short, or a message that begins with a number, has no figures.
-    return figuresIn(this.#columns.readerOf(cells.length >= this.#columns.count ? cells : []));
+    return readTableFigures(
+      this.#columns.readerOf(cells.length >= this.#columns.count ? cells : []),
+    );
   }
 }
 
@@ -61,12 +71,12 @@ export class Columns {
   }
 
   readerOf(cells: readonly string[]): (name: string) => number {
-    return (name) => numberIn(cells[this.positionOf(name)]);
+    return (name) => parseCell(cells[this.positionOf(name)]);
   }
 }
 
 /** The name of the run that a line starts. */
-export function startIn(line: string): string | undefined {
+export function parseRunStart(line: string): string | undefined {
   return START.exec(line)?.[1];
 }
 
@@ -80,10 +90,10 @@ export function withoutTags(text: string): string {
 }
 
 export function sectionsIn(report: string): Section[] {
-  const table = new Table();
+  const table = new TableParser();
   const sections: Section[] = [];
   for (const line of linesOf(report)) {
-    const name = startIn(line);
+    const name = parseRunStart(line);
     if (name !== undefined) sections.push({ name, rows: [] });
     const row = table.take(line);
     if (row) sections.at(-1)?.rows.push(row);
@@ -92,7 +102,7 @@ export function sectionsIn(report: string): Section[] {
 }
 
 /** In a file system run, most words of the upper line stand over two columns. */
-function columnsOf(upper: readonly string[], lower: readonly string[]): string[] {
+function nameColumns(upper: readonly string[], lower: readonly string[]): string[] {
   if (upper.length === lower.length) return upper.map((word, index) => `${word} ${lower[index]}`);
   const columns: string[] = [];
   for (const word of upper) {
@@ -105,21 +115,21 @@ function columnsOf(upper: readonly string[], lower: readonly string[]): string[]
 }
 
 /** Rows that someone picked out. A layout is theirs if its rate and size give its throughput. */
-function figuresWithoutHeader(cells: readonly string[]): Figures {
+function figuresWithoutHeader(cells: readonly string[]): RowFigures {
   const layouts = [
     ...RAW_LAYOUTS.filter(({ length }) => length === cells.length),
     ...FILE_LAYOUTS.filter(({ length }) => length <= cells.length),
   ];
-  const readings = layouts.map((names) => figuresIn(new Columns(names).readerOf(cells)));
+  const readings = layouts.map((names) => readTableFigures(new Columns(names).readerOf(cells)));
   const sound = readings.find(({ rate, readRate, writeRate, bytesPerIo, mibPerSec }) => {
     const transfers = Number.isNaN(readRate) ? rate : readRate + writeRate;
     const error = Math.abs((transfers * bytesPerIo) / MIB - mibPerSec);
     return Number.isInteger(bytesPerIo) && bytesPerIo > 0 && error <= 0.01 + 0.01 * mibPerSec;
   });
-  return sound ?? figuresIn(() => NaN);
+  return sound ?? readTableFigures(() => NaN);
 }
 
-function figuresIn(cell: (column: string) => number): Figures {
+function readTableFigures(cell: (column: string) => number): RowFigures {
   const either = (...columns: string[]): number => columns.map(cell).find(Number.isFinite) ?? NaN;
   const maxMs = cell('resp max');
   // `-mb` asks for decimal megabytes.
@@ -138,10 +148,10 @@ function figuresIn(cell: (column: string) => number): Figures {
     cpuPct: either('cpu% sys+u', 'cpu% sys+usr', 'cpu% total'),
     operations: Number.isNaN(cell('read rate'))
       ? []
-      : operationsIn((name, kind) => cell(kind === 'mb' ? `mb/sec ${name}` : `${name} ${kind}`)),
+      : readOperations((name, kind) => cell(kind === 'mb' ? `mb/sec ${name}` : `${name} ${kind}`)),
   };
 }
 
-function wordsOf(text: string = ''): string[] {
+function splitWords(text: string = ''): string[] {
   return text.match(/\S+/g) ?? [];
 }

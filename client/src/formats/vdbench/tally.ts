@@ -1,8 +1,8 @@
 // Adds up the rows of one run, by the rules by which a live run's are added up.
 import type { Run } from '#common/plan';
 import { Clock } from './clock';
-import { averageOf, countsOf, cpuOf, operationCountsOf, ratesOf } from './rows';
-import type { AverageRow, Figures, Row } from './rows';
+import { toAverageMetrics, toCounts, cpuOf, toOperationCounts, toRates } from './rows';
+import type { AverageRow, RowFigures, ReportRow } from './rows';
 import { addCounts, metricsOf, type Counts } from '#common/record/counts';
 import type { IntervalMetrics, Metrics, Point } from '#common/record';
 import { isFormat } from './heading';
@@ -37,10 +37,10 @@ export class Tally {
   /** Figures over only some of the intervals would pass for those of the whole run. */
   get figures(): Pick<Point, 'metrics' | 'reported' | 'operations'> {
     const average = this.#average;
-    const reported = average && averageOf(average, this.#timing.interval);
+    const reported = average && toAverageMetrics(average, this.#timing.interval);
     if (reported && this.#measured < average.last - this.#timing.warmup) {
-      const counts = Object.entries(operationCountsOf(average.figures, 1) ?? {});
-      return { metrics: reported, reported, operations: byName(counts, (own) => ratesOf(own)) };
+      const counts = Object.entries(toOperationCounts(average.figures, 1) ?? {});
+      return { metrics: reported, reported, operations: byName(counts, (own) => toRates(own)) };
     }
     const seconds = this.#seconds;
     const cpuPct = this.#cpuSeconds === undefined ? undefined : this.#cpuSeconds / seconds;
@@ -51,20 +51,20 @@ export class Tally {
     };
   }
 
-  take(row: Row): void {
+  take(row: ReportRow): void {
     if (row.type === 'average') this.#average = row;
     else if (row.number > this.#timing.warmup)
       this.#add(row.figures, lengthOf(row.number, this.#timing));
   }
 
-  #add(figures: Figures, seconds: number): void {
+  #add(figures: RowFigures, seconds: number): void {
     const { interval = 1 } = this.#timing;
     const cpuPct = cpuOf(figures);
     this.#measured++;
     this.#seconds += seconds;
     if (cpuPct !== undefined) this.#cpuSeconds = (this.#cpuSeconds ?? 0) + cpuPct * seconds;
-    this.#total = sum(this.#total, countsOf(figures, interval));
-    for (const [name, counts] of Object.entries(operationCountsOf(figures, interval) ?? {})) {
+    this.#total = sum(this.#total, toCounts(figures, interval));
+    for (const [name, counts] of Object.entries(toOperationCounts(figures, interval) ?? {})) {
       this.#operations.set(name, sum(this.#operations.get(name), counts));
     }
   }
@@ -72,10 +72,10 @@ export class Tally {
 
 export function intervalMetricsOf(
   number: number,
-  figures: Figures,
+  figures: RowFigures,
   timing: Timing,
 ): IntervalMetrics {
-  const counts = countsOf(figures, timing.interval ?? 1);
+  const counts = toCounts(figures, timing.interval ?? 1);
   const metrics = metricsOf(counts, lengthOf(number, timing), cpuOf(figures));
   // Unlike objects made by a spread, these share one shape, and take less than half the memory.
   return Object.assign({}, metrics, number <= timing.warmup ? ({ warmup: true } as const) : {});
@@ -83,25 +83,25 @@ export function intervalMetricsOf(
 
 /** `isPlanned` says that the execution has a plan, as it may though the fill has no planned run. */
 export function timingOf(run: OutputRun, planned: Run | undefined, isPlanned: boolean): Timing {
-  const { name, heading, track } = run;
+  const { name, heading, section } = run;
   const interval = planned?.interval ?? run.interval;
   const warmupSeconds = planned?.warmup ?? heading?.warmup ?? 0;
   const byHeading = Math.max(1, Math.round(warmupSeconds / (interval ?? Infinity)));
-  const warmup = isFormat(name) ? 0 : track.average ? track.average.first - 1 : byHeading;
+  const warmup = isFormat(name) ? 0 : section.average ? section.average.first - 1 : byHeading;
   // A log has the start of the run, and its rows are nearer to their time than a flatfile's.
-  const timed = run.tracks.find(
-    (other) => other.heading && other.last?.number === track.last?.number,
+  const timed = run.sections.find(
+    (other) => other.heading && other.last?.number === section.last?.number,
   );
-  const { last, beforeLast } = timed ?? track;
-  if (!last || !beforeLast || !track.average || interval === undefined) {
+  const { last, beforeLast } = timed ?? section;
+  if (!last || !beforeLast || !section.average || interval === undefined) {
     return { interval, warmup, last: undefined };
   }
   const from = timed?.heading ? { number: 0, line: timed.heading.line } : beforeLast;
   const clock = new Clock(from.line, interval, planned);
   // Only a plan tells whether any workload went on after the passes had ended.
-  const passEnd = isPlanned ? run.tracks.find((other) => other.passEnd)?.passEnd : undefined;
+  const passEnd = isPlanned ? run.sections.find((other) => other.passEnd)?.passEnd : undefined;
   if (timed && passEnd !== undefined) clock.take(passEnd);
-  const isTimed = timed !== undefined || track.isFileSystem;
+  const isTimed = timed !== undefined || section.isFileSystem;
   const seconds = isTimed ? clock.lengthOf(last.number - from.number, last.line) : interval;
   return { interval, warmup, last: { number: last.number, seconds } };
 }

@@ -5,7 +5,7 @@ export const DAY = 24 * 3600;
 const STAMP = /^(\d\d):(\d\d):(\d\d)(?:[.,](\d{3}))?/;
 
 /** In seconds of the day. NaN for a text that does not begin with a time. */
-export function timeIn(text: string): number {
+export function parseTimeOfDay(text: string): number {
   const match = STAMP.exec(text);
   if (!match) return NaN;
   const [, hours, minutes, seconds, ms = 0] = match;

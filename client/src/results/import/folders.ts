@@ -4,20 +4,20 @@ import { dirname, join } from 'node:path';
 import { reasonOf } from '#common/errors';
 import { groupedBy } from '#common/lists';
 import { grouped } from '#common/words';
-import { Unreadable } from '#formats/importer';
+import { ImportError } from '#formats/importer';
 
 const MOST_ENTRIES = 50_000;
 
-export interface Found {
+export interface FileListing {
   /** The files of each folder. */
   readonly folders: readonly (readonly string[])[];
   /** A sentence for each sub-folder that could not be listed. */
   readonly faults: readonly string[];
 }
 
-export function filesAt(paths: readonly string[]): Found {
+export function listFiles(paths: readonly string[]): FileListing {
   const faults: string[] = [];
-  const files = paths.flatMap((path) => (isFolder(path) ? filesUnder(path, faults) : [path]));
+  const files = paths.flatMap((path) => (isFolder(path) ? listFolder(path, faults) : [path]));
   return { folders: [...groupedBy(new Set(files), dirname).values()], faults };
 }
 
@@ -36,7 +36,7 @@ function isFolder(path: string): boolean {
 }
 
 /** Hidden folders are left out, the records' own among them, and so are links to folders. */
-function filesUnder(top: string, faults: string[]): string[] {
+function listFolder(top: string, faults: string[]): string[] {
   const folders = [top];
   const files: string[] = [];
   for (const folder of folders) {
@@ -53,7 +53,7 @@ function filesUnder(top: string, faults: string[]): string[] {
     }
     if (files.length + folders.length > MOST_ENTRIES) {
       const most = grouped(MOST_ENTRIES);
-      throw new Unreadable(`${top} has more than ${most} files. Name the folders of the runs.`);
+      throw new ImportError(`${top} has more than ${most} files. Name the folders of the runs.`);
     }
   }
   return files;

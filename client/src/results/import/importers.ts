@@ -1,6 +1,6 @@
 import { fioImporter } from '#formats/fio';
-import { Unreadable, type Imported, type Importer, type Refusal } from '#formats/importer';
-import type { Source, Tools } from '#formats/importer';
+import { ImportError, type ImportedRun, type Importer, type Rejection } from '#formats/importer';
+import type { TextSource, ImportTools } from '#formats/importer';
 import { molproImporter } from '#formats/molpro';
 import { abaqusImporter } from '#formats/solvers/abaqus';
 import { ansysImporter } from '#formats/solvers/ansys';
@@ -25,13 +25,13 @@ const IMPORTERS: readonly Importer[] = [
 export const KNOWN_FORMATS = `BenchLens reads: ${IMPORTERS.map(({ title }) => title).join('; ')}.`;
 
 /** What became of the files of one folder. */
-export interface Sorting {
-  readonly results: readonly Imported[];
+export interface FolderResults {
+  readonly results: readonly ImportedRun[];
   /** About the files that are of a known format but gave no result. */
-  readonly faults: readonly Fault[];
+  readonly faults: readonly SkippedFiles[];
 }
 
-export interface Fault {
+export interface SkippedFiles {
   readonly names: readonly string[];
   readonly message: string;
   /** The file only lies beside a result. */
@@ -39,11 +39,14 @@ export interface Fault {
 }
 
 /** Offers the files of one folder to each importer in turn. */
-export async function readFolder(sources: readonly Source[], tools: Tools): Promise<Sorting> {
-  const results: Imported[] = [];
-  const faults: Fault[] = [];
+export async function readFolder(
+  sources: readonly TextSource[],
+  tools: ImportTools,
+): Promise<FolderResults> {
+  const results: ImportedRun[] = [];
+  const faults: SkippedFiles[] = [];
   const left = new Set(sources.filter((source) => !isBinary(source)));
-  const givenUp: Source[] = [];
+  const givenUp: TextSource[] = [];
   for (const importer of IMPORTERS) {
     try {
       const readings = left.size > 0 ? await importer.read([...left], tools) : [];
@@ -51,12 +54,12 @@ export async function readFolder(sources: readonly Source[], tools: Tools): Prom
       results.push(...own);
       for (const source of own.flatMap((imported) => imported.sources)) left.delete(source);
       const refusals = readings.filter((reading) => 'refused' in reading);
-      faults.push(...refusals.map((refusal) => faultOf(refusal, own.length > 0)));
+      faults.push(...refusals.map((refusal) => toSkippedFiles(refusal, own.length > 0)));
       for (const { refused, isFinal } of refusals) {
         if (isFinal && left.delete(refused)) givenUp.push(refused);
       }
     } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
+      if (!(error instanceof ImportError)) throw error;
       faults.push({ names: [...left].map(({ name }) => name), message: error.message });
     }
   }
@@ -65,7 +68,10 @@ export async function readFolder(sources: readonly Source[], tools: Tools): Prom
   return { results, faults: faults.filter(({ names }) => names.some((name) => unread.has(name))) };
 }
 
-function faultOf({ refused, reason, isCompanion = false }: Refusal, hasResult: boolean): Fault {
+function toSkippedFiles(
+  { refused, reason, isCompanion = false }: Rejection,
+  hasResult: boolean,
+): SkippedFiles {
   const message = `${refused.name} ${reason}`;
   return { names: [refused.name], message, isHarmless: isCompanion && hasResult };
 }

@@ -1,64 +1,64 @@
 import { relative, sep } from 'node:path';
 import { listed } from '#common/words';
 import type { Store, Stored } from '../store';
-import { cannotRead, filesAt } from './folders';
-import { KNOWN_FORMATS, readFolder, type Fault } from './importers';
-import { Unreadable, type Source, type Tools } from '#formats/importer';
+import { cannotRead, listFiles } from './folders';
+import { KNOWN_FORMATS, readFolder, type SkippedFiles } from './importers';
+import { ImportError, type TextSource, type ImportTools } from '#formats/importer';
 import { fileSource, isBinary } from '#formats/source';
 import { storeImported } from './storing';
 
 const MOST_NAMED = 20;
 
-export interface Importing extends Tools {
+export interface ImportOptions extends ImportTools {
   readonly store: Store;
   readonly label?: string | undefined;
   /** Hears of the files that were left out, where others gave a result. */
   readonly onSkipped?: (message: string) => void;
 }
 
-export interface Outcome {
+export interface ImportOutcome {
   /** In the order of the paths. */
   readonly records: Stored[];
   /** Why some of the paths gave no result. */
-  readonly failure?: Unreadable | undefined;
+  readonly failure?: ImportError | undefined;
 }
 
 /** A folder gives the runs in it and below it. Files that are named together may be one run's. */
 export async function importPaths(
   paths: readonly string[],
-  importing: Importing,
-): Promise<Outcome> {
-  const found = filesAt(paths);
-  const sources: Source[][] = [];
+  importing: ImportOptions,
+): Promise<ImportOutcome> {
+  const found = listFiles(paths);
+  const sources: TextSource[][] = [];
   const skipped = [...found.faults];
-  for (const files of found.folders) sources.push(await sourcesOf(files, paths, skipped));
+  for (const files of found.folders) sources.push(await openSources(files, paths, skipped));
   for (const message of skipped) importing.onSkipped?.(message);
   return importAll(paths, sources, importing);
 }
 
-export async function importPath(path: string, importing: Importing): Promise<Stored[]> {
+export async function importPath(path: string, importing: ImportOptions): Promise<Stored[]> {
   return recordsOf(await importPaths([path], importing));
 }
 
 export async function importSources(
   name: string,
-  sources: readonly Source[],
-  importing: Importing,
+  sources: readonly TextSource[],
+  importing: ImportOptions,
 ): Promise<Stored[]> {
   return recordsOf(await importAll([name], [sources], importing));
 }
 
-function recordsOf({ records, failure }: Outcome): Stored[] {
+function recordsOf({ records, failure }: ImportOutcome): Stored[] {
   if (failure) throw failure;
   return records;
 }
 
-async function sourcesOf(
+async function openSources(
   files: readonly string[],
   named: readonly string[],
   skipped: string[],
-): Promise<Source[]> {
-  const sources: Source[] = [];
+): Promise<TextSource[]> {
+  const sources: TextSource[] = [];
   for (const file of files) {
     try {
       sources.push(await fileSource(file));
@@ -72,11 +72,11 @@ async function sourcesOf(
 
 async function importAll(
   paths: readonly string[],
-  folders: readonly (readonly Source[])[],
-  importing: Importing,
-): Promise<Outcome> {
+  folders: readonly (readonly TextSource[])[],
+  importing: ImportOptions,
+): Promise<ImportOutcome> {
   const stored: { record: Stored; names: string[] }[] = [];
-  const faults: Fault[] = [];
+  const faults: SkippedFiles[] = [];
   for (const sources of folders) {
     const sorting = await readFolder(sources, importing);
     faults.push(...sorting.faults);
@@ -100,16 +100,16 @@ async function importAll(
     if (own.length > 0) {
       const used = new Set([...own, ...ownFaults].flatMap(({ names }) => names));
       const unused = folders.flat().filter(({ name }) => !used.has(name));
-      for (const message of [...messages, ...passedOver(path, unused)]) {
+      for (const message of [...messages, ...describeUnused(path, unused)]) {
         importing.onSkipped?.(message);
       }
-    } else if (ownFaults.length === 0) failures.add(unknown(path, folders.flat()));
+    } else if (ownFaults.length === 0) failures.add(describeUnknown(path, folders.flat()));
     else for (const message of messages) failures.add(message);
   }
-  return { records: [...records.values()], failure: failureOf([...failures]) };
+  return { records: [...records.values()], failure: toImportError([...failures]) };
 }
 
-function passedOver(folder: string, unused: readonly Source[]): string[] {
+function describeUnused(folder: string, unused: readonly TextSource[]): string[] {
   const names = unused
     .filter(({ name }) => name.startsWith(folder + sep))
     .map(({ name }) => relative(folder, name));
@@ -118,7 +118,7 @@ function passedOver(folder: string, unused: readonly Source[]): string[] {
   return [`${listed(names, 'and', MOST_NAMED)} in ${folder} ${verb} of no known format.`];
 }
 
-function unknown(path: string, sources: readonly Source[]): string {
+function describeUnknown(path: string, sources: readonly TextSource[]): string {
   const source = sources.find(({ name }) => name === path);
   if (!source) return `No file in ${path} is of a known format.`;
   if (source.head.trim() === '') return `${path} is empty.`;
@@ -126,9 +126,9 @@ function unknown(path: string, sources: readonly Source[]): string {
   return `${path} is of no known format${remedy}.`;
 }
 
-function failureOf(messages: readonly string[]): Unreadable | undefined {
+function toImportError(messages: readonly string[]): ImportError | undefined {
   if (messages.length === 0) return undefined;
   const shown = messages.slice(0, 5);
   if (messages.length > 5) shown.push(`So it is with ${messages.length - 5} more.`);
-  return new Unreadable(`${shown.join(' ')} ${KNOWN_FORMATS}`);
+  return new ImportError(`${shown.join(' ')} ${KNOWN_FORMATS}`);
 }

@@ -4,8 +4,8 @@ import { Secrets } from '#common/secrets';
 import { SCHEMA, type RunRecord } from '#common/record';
 import { hideInRecord } from '../store/secrets';
 import type { Store, Stored } from '../store';
-import type { Imported } from '#formats/importer';
-import { textOf } from '#formats/source';
+import type { ImportedRun } from '#formats/importer';
+import { readWholeText } from '#formats/source';
 
 /** A larger source is read, but not copied into its record. */
 const LARGEST_COPY = 16 * 1024 ** 2;
@@ -14,7 +14,7 @@ const UNDATED = 'The date of the measurement is unknown. The date shown is that 
 
 /** The id comes from the content, so what is imported twice is one record. */
 export async function storeImported(
-  imported: Imported,
+  imported: ImportedRun,
   store: Store,
   label: string | undefined,
 ): Promise<Stored> {
@@ -50,7 +50,7 @@ export async function storeImported(
   const knownFiles = known?.imported?.files ?? 1;
   const isFuller = !known || sources.length > knownFiles;
   if (isFuller || (sources.length === knownFiles && corrects(record, known))) {
-    const copies = await copiesOf(kept);
+    const copies = await readCopies(kept);
     const secrets = Secrets.find([...copies.values()], record.variables);
     for (const [name, text] of copies) copies.set(name, secrets.hide(text));
     store.createImported(hideInRecord(record, secrets), copies);
@@ -69,10 +69,10 @@ function corrects(record: RunRecord, known: RunRecord): boolean {
   return record.engine !== 'vdbench' && (isRedated || outline(record) !== outline(known));
 }
 
-async function copiesOf(kept: NonNullable<Imported['kept']>): Promise<Map<string, string>> {
+async function readCopies(kept: NonNullable<ImportedRun['kept']>): Promise<Map<string, string>> {
   const copies = new Map<string, string>();
   for (const [name, source] of Object.entries(kept)) {
-    const text = typeof source === 'string' ? source : await textOf(source, LARGEST_COPY);
+    const text = typeof source === 'string' ? source : await readWholeText(source, LARGEST_COPY);
     if (text !== undefined) copies.set(name, text);
   }
   return copies;

@@ -4,7 +4,7 @@ import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { planOfText } from '#cli/planOfText';
 import { importPath } from '#results/import';
-import { Unreadable } from '#formats/importer';
+import { ImportError } from '#formats/importer';
 import { parseRecord } from '#results/store/schema';
 import { Store } from '#results/store';
 import { vdbenchEngine } from '#run/engines/vdbench';
@@ -237,7 +237,7 @@ describe('a record of an output folder', () => {
   });
 
   it("is not made of one definition's report", async () => {
-    await expect(alone(overrides, 'sd1.html')).rejects.toThrow(Unreadable);
+    await expect(alone(overrides, 'sd1.html')).rejects.toThrow(ImportError);
   });
 });
 
@@ -335,7 +335,7 @@ describe('a cut or mangled folder', () => {
           files[name] = files[name].slice(0, from) + text + files[name].slice(from + length);
         }
         const results = await importedAll(files).catch((error) => {
-          if (error instanceof Unreadable) return [];
+          if (error instanceof ImportError) return [];
           throw error;
         });
         for (const { sources: _sources, kept: _kept, ...facts } of results) {

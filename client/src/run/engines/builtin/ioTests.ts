@@ -1,7 +1,7 @@
 // The built-in engine as it stands in for Molpro's I/O test.
 import { groupedBy } from '#common/lists';
 import { ioTestOf } from '#common/plan';
-import { withCacheVerdicts } from '#formats/molpro/points';
+import { withCacheWarnings } from '#formats/molpro/points';
 import type { Problem } from '#common/record';
 import { findSpan, type Job } from '#run/job';
 import type { Probe } from '#run/targets/target';
@@ -32,7 +32,7 @@ export const builtinIoTestEngine: Engine = {
     const tests = [...groupedBy(points, ({ rd, repeat }) => `${repeat} ${rd}`).values()];
     const judged = tests.flatMap((own) => {
       const test = own[0] && ioTestOf(own[0].parameters);
-      return test?.cache ? withCacheVerdicts(own, test.length * test.jobs < memory) : own;
+      return test?.cache ? withCacheWarnings(own, test.length * test.jobs < memory) : own;
     });
     return { points: judged, problems };
   },

@@ -1,8 +1,8 @@
 // What a Molpro run measured, from the output of each of its jobs.
 import type { Span } from '#common/span';
 import { ioTestOf, type Plan, type Settings } from '#common/plan';
-import { readOutput, type Failure, type Output } from '#formats/molpro/output';
-import { jobPoint, problemOf, tablePoints, withCacheVerdicts } from '#formats/molpro/points';
+import { parseOutput, type MolproError, type MolproOutput } from '#formats/molpro/output';
+import { jobPoint, toProblem, tablePoints, withCacheWarnings } from '#formats/molpro/points';
 import type { Metrics, Point } from '#common/record';
 import type { ReportedOutput, RunOutput, Setup } from '../engine';
 
@@ -12,7 +12,7 @@ export function endingOf(
 ): ReportedOutput {
   const passes = runs.map((run, pass) => {
     const jobs = Array.from({ length: Number(run.parameters.rd.jobs) }, (_, job) =>
-      readOutput(outputs.get(`pass-${pass + 1}-job-${job + 1}.out`) ?? ''),
+      parseOutput(outputs.get(`pass-${pass + 1}-job-${job + 1}.out`) ?? ''),
     );
     return { run, jobs };
   });
@@ -26,7 +26,7 @@ export function endingOf(
       })),
     ),
     problems: failures.map((failure) => ({
-      ...problemOf(failure),
+      ...toProblem(failure),
       span: cardOf(failure, plan),
     })),
     isWhole: all.every(({ hasClosed }) => hasClosed),
@@ -34,7 +34,7 @@ export function endingOf(
   };
 }
 
-function pointsOf(jobs: readonly Output[], given: Settings, plan: Plan): Point[] {
+function pointsOf(jobs: readonly MolproOutput[], given: Settings, plan: Plan): Point[] {
   const [first] = jobs;
   if (!first) return [];
   const tested = plan.runs.filter(({ parameters }) => ioTestOf(parameters));
@@ -46,7 +46,7 @@ function pointsOf(jobs: readonly Output[], given: Settings, plan: Plan): Point[]
     const rd = card ?? `table ${index + 1}`;
     const ofJobs = jobs.map(({ tables }) => tables.slice(index, index + 1));
     const each = ofJobs.map((own) => own.flatMap((entry) => tablePoints(entry, rd)));
-    return withCacheVerdicts(tablePoints(table, rd, given).map((point) => inAll(point, each)));
+    return withCacheWarnings(tablePoints(table, rd, given).map((point) => inAll(point, each)));
   });
   const timing = first.jobs.map((job) => ({ ...jobPoint(job, given), complete: first.hasClosed }));
   return [...tests, ...timing];
@@ -71,7 +71,7 @@ function inAll(point: Point, jobs: readonly (readonly Point[])[]): Point {
 }
 
 /** Molpro gives no line, so its word is looked for, after the command that it names. */
-function cardOf({ word, command }: Failure, plan: Plan): Span | undefined {
+function cardOf({ word, command }: MolproError, plan: Plan): Span | undefined {
   const cards = plan.molpro?.cards ?? [];
   const from = Math.max(
     0,

@@ -1,11 +1,11 @@
 import type { RunEvent } from '../engine';
 import {
-  averageOf,
-  countsOf,
+  toAverageMetrics,
+  toCounts,
   coversAll,
   cpuOf,
-  operationCountsOf,
-  type Row,
+  toOperationCounts,
+  type ReportRow,
 } from '#formats/vdbench/rows';
 
 /** How long a run's intervals are meant to be, and how long the one at hand was. */
@@ -15,13 +15,17 @@ export interface Lengths {
 }
 
 /** The event of one of a run's `rows`. */
-export function eventOf(row: Row, rows: readonly Row[], { nominal, actual }: Lengths): RunEvent {
+export function eventOf(
+  row: ReportRow,
+  rows: readonly ReportRow[],
+  { nominal, actual }: Lengths,
+): RunEvent {
   if (row.type === 'average') {
     const lacksIntervals = !coversAll(rows, row);
-    return { type: 'done', reported: averageOf(row, nominal), lacksIntervals };
+    return { type: 'done', reported: toAverageMetrics(row, nominal), lacksIntervals };
   }
   const { number, figures } = row;
-  const total = countsOf(figures, nominal);
-  const operations = operationCountsOf(figures, nominal);
+  const total = toCounts(figures, nominal);
+  const operations = toOperationCounts(figures, nominal);
   return { type: 'interval', number, seconds: actual, total, operations, cpuPct: cpuOf(figures) };
 }

@@ -11,7 +11,7 @@ import { batchesOf } from './batches';
 import { eventOf } from './events';
 import { sectionsInFlatfile } from '#formats/vdbench/flatfile';
 import { histogramsIn } from '#formats/vdbench/histogram';
-import type { Row, Section } from '#formats/vdbench/rows';
+import type { ReportRow, Section } from '#formats/vdbench/rows';
 import { sequenceOf, type Started } from './sequence';
 import { sectionsIn } from '#formats/vdbench/table';
 
@@ -113,7 +113,7 @@ function replayed(
 ): Point | undefined {
   if (!section) return undefined;
   const { run, interval } = section.started;
-  const rows: readonly Row[] = section.rows.filter(
+  const rows: readonly ReportRow[] = section.rows.filter(
     ({ type }) => heard.complete || type === 'interval',
   );
   const collector = new PointCollector(setup);

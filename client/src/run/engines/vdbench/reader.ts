@@ -3,19 +3,19 @@ import type { RunEvent, Setup } from '../engine';
 import { Clock } from '#formats/vdbench/clock';
 import { eventOf } from './events';
 import { Failures } from './failures';
-import type { Row } from '#formats/vdbench/rows';
+import type { ReportRow } from '#formats/vdbench/rows';
 import { sequenceOf, type Started } from './sequence';
-import { startIn, Table } from '#formats/vdbench/table';
+import { parseRunStart, TableParser } from '#formats/vdbench/table';
 
 export function readerOf(setup: Setup): (line: string) => readonly RunEvent[] {
   const sequence = sequenceOf(setup.job);
-  const table = new Table();
+  const table = new TableParser();
   const failures = new Failures(setup);
   /** The planned run under way. While Vdbench does any other, its rows are passed over. */
-  let open: (Started & { clock: Clock; rows: Row[] }) | undefined;
+  let open: (Started & { clock: Clock; rows: ReportRow[] }) | undefined;
 
   return (line) => {
-    const name = startIn(line);
+    const name = parseRunStart(line);
     if (name !== undefined) {
       const started = sequence(name);
       const run = started?.run === undefined ? undefined : setup.job.runs[started.run];
