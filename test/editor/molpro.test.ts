@@ -71,5 +71,11 @@ describeNeeding(codeServer, 'A Molpro input in the packaged extension', () => {
     );
     expect(imported.imported.from).toBe('steps.out');
     await workbench.screenshot('imported');
+
+    await workbench.open(standIn.molproArgs[1]);
+    await workbench.command('BenchLens: Import Results');
+    await workbench.pick('This File');
+    await workbench.answer('Label', 'new disk');
+    await workbench.sees('.notifications-toasts', /already imported with the label "old disk"/);
   });
 });

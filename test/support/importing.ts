@@ -1,13 +1,21 @@
+import { importPaths } from '#results/import';
 import { readFolder } from '#results/import/importers';
-import { pastedSource } from '#formats/source';
+import { pastedSource } from '#results/import/source';
 
 export const tools = { plan: async () => undefined };
+
+/** The records that one path gives. */
+export async function importPath(path, options) {
+  const { records, failure } = await importPaths([path], options);
+  if (failure) throw failure;
+  return records;
+}
 
 /** What the importers make of some files of one folder, as records that are on no disk. */
 export async function read(files) {
   const named = typeof files === 'string' || Buffer.isBuffer(files) ? { pasted: files } : files;
-  const sources = await Promise.all(
-    Object.entries(named).map(([name, text]) => pastedSource(name, Buffer.from(text))),
+  const sources = Object.entries(named).map(([name, text]) =>
+    pastedSource(name, Buffer.from(text)),
   );
   const { results, faults } = await readFolder(sources, tools);
   const blank = { environment: {}, request: {}, variables: {}, approximations: [] };

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { planOfText } from '#cli/planOfText';
-import { pastedSource } from '#formats/source';
+import { pastedSource } from '#results/import/source';
 import { vdbenchImporter } from '#formats/vdbench';
 import { ROOT } from './needs';
 
@@ -21,8 +21,8 @@ export function recorded(name) {
 /** A file whose content is `undefined` is left out. */
 export async function importedAll(files) {
   const present = Object.entries(files).filter(([, content]) => content !== undefined);
-  const sources = await Promise.all(
-    present.map(([name, content]) => pastedSource(`/out/${name}`, Buffer.from(content))),
+  const sources = present.map(([name, content]) =>
+    pastedSource(`/out/${name}`, Buffer.from(content)),
   );
   return vdbenchImporter.read(sources, { plan: planOfText });
 }

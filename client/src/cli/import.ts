@@ -5,9 +5,9 @@ import { pipeline } from 'node:stream/promises';
 import { explanationOf } from '#common/errors';
 import { counted } from '#common/words';
 import { recordText } from '#report/text/record';
-import { importPaths, importSources, type ImportOptions } from '#results/import';
+import { importPaths, importSource, type ImportOptions, type ImportOutcome } from '#results/import';
 import { ImportError } from '#formats/importer';
-import { fileSource } from '#formats/source';
+import { fileSource } from '#results/import/source';
 import type { Stored } from '#results/store';
 import { EXIT, type ResultsOptions } from './options';
 import { Failure, print, printJson, say } from './output';
@@ -22,14 +22,16 @@ export async function importResults(
 ): Promise<number> {
   const store = storeHere();
   const onSkipped = (message: string): void => say(`Left out: ${message}`);
-  const importing = { store, label, plan: planOfText, onSkipped };
+  const importing = { store, label, plan: planOfText, onSkipped, onRelabelled: say };
   const records: Stored[] = [];
-  try {
-    if (paths.includes(STANDARD_INPUT)) records.push(...(await importInput(importing)));
-    const named = paths.filter((path) => path !== STANDARD_INPUT).map((path) => resolve(path));
-    const outcome = await importPaths(named, importing);
+  const collect = (outcome: ImportOutcome): void => {
     records.push(...outcome.records);
     if (outcome.failure) throw outcome.failure;
+  };
+  try {
+    if (paths.includes(STANDARD_INPUT)) collect(await importInput(importing));
+    const named = paths.filter((path) => path !== STANDARD_INPUT).map((path) => resolve(path));
+    collect(await importPaths(named, importing));
   } catch (error) {
     if (records.length > 0) say(`The other paths gave ${counted(records.length, 'record')}.`);
     if (records.length > 0 && format === 'text') printRecords(records);
@@ -48,7 +50,7 @@ function printRecords(records: readonly Stored[]): void {
 }
 
 /** It goes through a file, since it is read more than once and may not fit in memory. */
-async function importInput(importing: ImportOptions): Promise<Stored[]> {
+async function importInput(importing: ImportOptions): Promise<ImportOutcome> {
   const folder = mkdtempSync(join(tmpdir(), 'benchlens-import-'));
   const remove = (): void => rmSync(folder, { recursive: true, force: true });
   const interrupt = (): void => {
@@ -57,9 +59,9 @@ async function importInput(importing: ImportOptions): Promise<Stored[]> {
   };
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   try {
-    const [path, name] = [join(folder, 'input'), 'standard input'];
+    const path = join(folder, 'input');
     await pipeline(process.stdin, createWriteStream(path));
-    return await importSources(name, [await fileSource(path, name)], importing);
+    return await importSource(fileSource(path, 'standard input'), importing);
   } finally {
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
     remove();

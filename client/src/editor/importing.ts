@@ -1,13 +1,8 @@
 import { join } from 'node:path';
 import { env, ProgressLocation, Uri, window, workspace } from 'vscode';
 import { selectSides } from '#results/compare/sides';
-import {
-  importPaths,
-  importSources,
-  type ImportOptions,
-  type ImportOutcome,
-} from '#results/import';
-import { pastedSource } from '#formats/source';
+import { importPaths, importSource, type ImportOptions, type ImportOutcome } from '#results/import';
+import { pastedSource } from '#results/import/source';
 import type { Store } from '#results/store';
 import { complain, warn } from './messages';
 import { toSubjectSide } from './panel/subject';
@@ -50,13 +45,14 @@ export async function importResults(parts: Parts, uri?: unknown, all?: unknown):
     label,
     plan: (text) => parts.profiles.planOfText(text),
     onSkipped: (message) => skipped.push(message),
+    onRelabelled: warn,
   };
   const { records, failure } = await window.withProgress(
     { location: ProgressLocation.Window, title: 'Importing results' },
     () => importFrom(origin, importing),
   );
   if (failure) complain(failure.message);
-  const others = skipped.length > 1 ? ` So it is with ${skipped.length - 1} more.` : '';
+  const others = skipped.length > 1 ? ` ${skipped.length - 1} more were left out too.` : '';
   if (skipped.length > 0) warn(`Left out: ${skipped[0]}${others}`);
   if (records.length === 0) return;
   await parts.records.refresh();
@@ -64,14 +60,9 @@ export async function importResults(parts: Parts, uri?: unknown, all?: unknown):
   parts.panel.show({ store, sides });
 }
 
-async function importFrom(
-  { paths, text }: Origin,
-  importing: ImportOptions,
-): Promise<ImportOutcome> {
-  if (text === undefined) return importPaths(paths, importing);
-  const [name = ''] = paths;
-  const source = await pastedSource(name, Buffer.from(text));
-  return { records: await importSources(name, [source], importing) };
+function importFrom({ paths, text }: Origin, options: ImportOptions): Promise<ImportOutcome> {
+  if (text === undefined) return importPaths(paths, options);
+  return importSource(pastedSource(paths[0] ?? '', Buffer.from(text)), options);
 }
 
 async function askForOrigin(): Promise<Origin | undefined> {

@@ -1,5 +1,10 @@
-import type { Plan } from '#common/plan';
-import type { RunRecord } from '#common/record';
+// The contract between the readers of each format and the code that imports files.
+import type { Plan, Settings } from '#common/plan';
+import type { Metrics, Point, RunRecord } from '#common/record';
+import type { Benchmark } from '#common/record/benchmark';
+import { bareParameters, barePoint } from '#common/record/point';
+
+export const LONGEST_LINE = 4096;
 
 /** A file, or pasted text. It can be read any number of times, and is of any size. */
 export interface TextSource {
@@ -7,9 +12,9 @@ export interface TextSource {
   readonly name: string;
   /** Its first 64 KiB, decoded, with `\n` for each line break and without a logger's prefix. */
   readonly head: string;
-  /** Without a line break at its end, it may have been cut inside its last figure. */
+  /** A text that lacks a final line break may have been cut inside its last figure. */
   readonly endsInBreak: boolean;
-  /** Like the head, without line breaks, and each cut to `longest` characters: by default 4,096. */
+  /** Like the head, without line breaks, and each cut to `longest` characters: by default `LONGEST_LINE`. */
   lines(longest?: number): AsyncIterable<string>;
   /** Decoded, in pieces of any length. For a search that needs no lines, this is much faster. */
   chunks(): AsyncIterable<string>;
@@ -27,7 +32,7 @@ export interface ImportedRun
   readonly datePrecision?: 'month';
   /** What it was read from. No later importer is offered these. */
   readonly sources: readonly TextSource[];
-  /** Equal for two readings of one run. Without it, the text of the first source tells. */
+  /** Equal for two imports of one run. The default is the text of the first source. */
   readonly identity?: string | undefined;
   /** The file or folder that it is named after, if not the first source. */
   readonly from?: string | undefined;
@@ -40,7 +45,7 @@ export interface Rejection {
   readonly refused: TextSource;
   /** What follows the source's name in a message: "is cut short: …". */
   readonly reason: string;
-  /** It is one of the files that lie beside a result, and so no fault in a folder that has one. */
+  /** It normally lies beside a result, so it is not reported in a folder that has one. */
   readonly isCompanion?: boolean;
   /** No later importer is offered it. */
   readonly isFinal?: boolean;
@@ -57,8 +62,8 @@ export interface ImportTools {
 export interface Importer {
   readonly title: string;
   /**
-   * Picks its own from a lone source or from the files of one folder, and gives a result for each
-   * run. A refusal costs one source, whereas throwing `Unreadable` costs all that it has picked.
+   * Picks the sources of its format from the files of one folder, and gives a result for each run.
+   * A rejection skips one source. Throwing `ImportError` skips all that it has picked.
    */
   read(sources: readonly TextSource[], tools: ImportTools): Promise<ImportResult[]>;
 }
@@ -78,4 +83,23 @@ export async function readEach(
     else for (const run of runs) readings.push({ ...run, sources: [source] });
   }
   return readings;
+}
+
+/** The whole text with `\n` for each line break, unless it has more characters than `most`. */
+export async function readWholeText(source: TextSource, most: number): Promise<string | undefined> {
+  let text = '';
+  for await (const line of source.lines(most)) {
+    text += `${line}\n`;
+    if (text.length > most) return undefined;
+  }
+  return text;
+}
+
+/** A point of a benchmark that has no profile. `settings` is what decides what it measures. */
+export function benchmarkPoint(
+  name: string,
+  settings: Settings,
+  { metrics, benchmark }: { metrics: Metrics; benchmark: Benchmark },
+): Point {
+  return { ...barePoint(name, bareParameters(settings)), metrics, benchmark };
 }

@@ -1,8 +1,14 @@
 // Windows translates most of WinSAT's output, but never its flags nor the names of the patterns.
 import type { Metrics, Point } from '#common/record';
-import { readEach, type ImportedRun, type Importer, type TextSource } from './importer';
+import {
+  readEach,
+  benchmarkPoint,
+  type ImportedRun,
+  type Importer,
+  type TextSource,
+} from './importer';
 import { rounded } from '#common/record/counts';
-import { benchmarkPoint, parseFigure, normalizeLine } from './point';
+import { parseFigure, normalizeLine } from './text';
 
 const PATTERN = /\b(Sequential|Random)\s+(\d+[.,]\d+)\s+(Read|Write)\b/;
 const RATE = new RegExp(

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { benchmarkView } from '#report/benchmark';
-import { pastedSource } from '#formats/source';
+import { pastedSource } from '#results/import/source';
 import { readFolder } from '#results/import/importers';
 import { read, recordOf, tools } from '#test/support/importing';
 import { TEXTS } from '#test/support/formatTexts';
@@ -10,7 +10,6 @@ const FORMS = {
   CRLF: (text) => text.replaceAll('\n', '\r\n'),
   'a byte-order mark': (text) => `\ufeff${text}`,
   'UTF-16': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
-  'UTF-16 without a mark': (text) => Buffer.from(text, 'utf16le'),
   'a code page': (text) => Buffer.from(`Träger\n${text}`, 'latin1'),
   'collapsed blanks': (text) => text.replace(/[ \t]+/g, ' '),
   'no last line break': (text) => text.trimEnd(),

@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { ROOT } from '#test/support/needs';
 import { read, recordOf, upTo } from '#test/support/importing';
 import { fio, fioText } from '#test/support/formatTexts';
 
@@ -54,6 +57,29 @@ describe("fio's normal output", () => {
     expect(await ratesOf(one, 'Run status group 0\n', other, total)).toEqual([300]);
     expect(await ratesOf(other, total, total)).toEqual([300, 300]);
   });
+
+  it.each([
+    [
+      'stonewall',
+      [
+        ['a', 200],
+        ['b', 200],
+      ],
+      undefined,
+    ],
+    ['wait-for', [['a+b', 400]], 'a and b'],
+    ['same-name', [['a', 400]], 'the jobs named a'],
+    ['grouped-same-name', [['a', 400]], 'the jobs named a'],
+  ])(
+    'keeps groups apart, and says where it cannot tell an overlap: %s',
+    async (name, rates, jobs) => {
+      const path = join(ROOT, 'test', 'data', 'recordings', 'fio', `3.33-${name}.txt`);
+      const { points, warnings } = await recordOf(readFileSync(path));
+      const rounded = (iops) => 10 * Math.round(iops / 10);
+      expect(points.map((point) => [point.name, rounded(point.metrics.iops)])).toEqual(rates);
+      expect(/whether (.*) ran at the same time/.exec(warnings.join('\n'))?.[1]).toBe(jobs);
+    },
+  );
 
   it('is interrupted where it is cut, and gives way to JSON in the same file', async () => {
     expect((await recordOf(upTo(fioText(), 'stdev=91.00\n'))).status).toBe('interrupted');

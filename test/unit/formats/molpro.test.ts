@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { importSources } from '#results/import';
+import { importSource } from '#results/import';
 import { ImportError } from '#formats/importer';
-import { pastedSource } from '#formats/source';
 import { matchSteps } from '#languages/molpro/match';
+import { pastedSource } from '#results/import/source';
 import { parseOutput } from '#formats/molpro/output';
 import { Store } from '#results/store';
 import { bench } from '#test/support/cli';
@@ -15,9 +15,11 @@ const output = (name) => readFileSync(join(ROOT, 'test', 'data', 'molpro', name)
 
 async function imported(content) {
   const { folder } = bench();
-  const source = await pastedSource(join(folder, 'a.out'), Buffer.from(content));
+  const source = pastedSource(join(folder, 'a.out'), Buffer.from(content));
   const importing = { store: new Store(folder), plan: async () => undefined };
-  return (await importSources(source.name, [source], importing))[0];
+  const { records, failure } = await importSource(source, importing);
+  if (failure) throw failure;
+  return records[0];
 }
 
 const figuresOf = ({ points }) => points.map(({ name, metrics }) => ({ name, ...metrics }));

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { benchmarkView } from '#report/benchmark';
-import { secondsBetween } from '#formats/solvers/stamps';
+import { secondsBetween } from '#formats/dates';
 import { read, recordOf, upTo } from '#test/support/importing';
 import {
   abaqusCom,

@@ -2,7 +2,8 @@
 import { groupedBy } from '#common/lists';
 import type { FioJob, FioOptions, FioReport } from './documents';
 import { sumJobs } from './figures';
-import { mergeOptions, parseSeconds } from './parameters';
+import { mergeOptions, parseSeconds, listsOptions } from './parameters';
+import { listed } from '#common/words';
 
 /** Jobs that are started together begin within this time of each other. */
 const START_JITTER_SEC = 0.25;
@@ -170,4 +171,47 @@ function earliest(spans: readonly JobPeriod[]): number {
 
 function latest(spans: readonly JobPeriod[]): number {
   return spans.reduce((most, { end }) => Math.max(most, end), 0);
+}
+
+/** Notes on what fio's output leaves open about its jobs. */
+export function describeUnknowns(report: FioReport, phases: readonly Phase[]): string[] {
+  const { global, ambiguous, isText } = report;
+  const grouped = report.jobs.filter((job) => hasSeveralSections(job, global));
+  const isSum = ({ jobs }: Phase): boolean =>
+    jobs.length > 1 ||
+    jobs.some(
+      (job) =>
+        !hasSeveralSections(job, global) &&
+        Number(mergeOptions(global, job['job options'])['numjobs']) > 1,
+    );
+  const untimed = phases
+    .filter((phase) => isSum(phase) && !areStartsKnown(phase.jobs, report))
+    .map(({ jobs }) => namesOf(jobs))
+    .map((names) => (names.length > 1 ? listed(names, 'and', 4) : `the jobs named ${names[0]}`));
+  const notes = [
+    Object.keys(ambiguous).length > 0 &&
+      'Its global sections differ, and fio does not say which of them each job had.',
+    grouped.length > 0 &&
+      `With group_reporting, fio added up several jobs under the name ${listed(namesOf(grouped))}. ${isText ? 'It does not' : "The options that it lists are only the last job's, and it does not"} show whether the jobs ran at the same time.`,
+    ...untimed.map(
+      (jobs) =>
+        `The output does not show whether ${jobs} ran at the same time. They are added up as if they did, which is too high if one waited for another.`,
+    ),
+    !listsOptions(report) &&
+      `The output lists ${isText ? 'only a few' : 'none'} of the jobs' options. Whether the I/O was direct, or its rate limited, is unknown.`,
+  ];
+  return notes.filter((note) => note !== false);
+}
+
+/** A range of delays is drawn at random, and a command takes an unknown time. */
+function areStartsKnown(jobs: readonly FioJob[], report: FioReport): boolean {
+  if (jobs.every((job) => job.job_start)) return true;
+  const all = jobs.map((job) => mergeOptions(report.global, job['job options']));
+  const isRandom = all.some(({ startdelay = '' }) => /[-:]/.test(startdelay));
+  const commands = new Set(all.map((options) => options['exec_prerun']));
+  return listsOptions(report) && !isRandom && commands.size === 1;
+}
+
+function namesOf(jobs: readonly FioJob[]): string[] {
+  return [...new Set(jobs.map(({ jobname }) => jobname))];
 }

@@ -5,8 +5,7 @@ import type { ImportedRun } from '../importer';
 import { rounded } from '#common/record/counts';
 import type { FioJob, FioReport } from './documents';
 import { sumJobs } from './figures';
-import { describeUnknowns } from './notes';
-import { findPhases } from './phases';
+import { describeUnknowns, findPhases } from './phases';
 import { buildPoint } from './points';
 
 const COMPLETION_NOTE =

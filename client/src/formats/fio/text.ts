@@ -1,6 +1,6 @@
 // Reads fio's normal output, of versions 2 and 3, into the shape of its JSON.
 import type { TextSource } from '../importer';
-import { normalizeLine } from '../point';
+import { normalizeLine } from '../text';
 import type { DirectionStats, FioJob, FioOptions, OutputItem } from './documents';
 
 const HEADER = /^(.+): \(g=(\d+)\): rw=(\w+), bs=(.+), ioengine=(.+), iodepth=(\d+)$/;
@@ -105,7 +105,14 @@ class TextRun {
     for (const entries of runs) {
       const jobs = entries.map((entry) => toJob(entry, this.#headers));
       const timeMs = parseDate(entries[0]?.date ?? '');
-      const report = { version: this.#version, timeMs, jobs, global: {}, ambiguous: {}, isText: true };
+      const report = {
+        version: this.#version,
+        timeMs,
+        jobs,
+        global: {},
+        ambiguous: {},
+        isText: true,
+      };
       yield { kind: 'report', report };
     }
     const isCut = this.#hasStart && !this.#hasSummary && !total;

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { OutputReader, type MolproOutput } from './output';
 import { jobPoint, toProblem, tablePoints, withCacheWarnings } from './points';
 import { readEach, type ImportedRun, type Importer } from '../importer';
-import { findStartTime } from '../startTime';
+import { findStartTime } from '../dates';
 
 export const molproImporter: Importer = {
   title: "Molpro's output, or an excerpt with its I/O tests or timing",

@@ -1,18 +1,18 @@
 import { sizeText } from '#common/words';
 import { rounded } from '#common/record/counts';
 import type { Importer, ImportResult, TextSource } from '../importer';
-import { parseFigure } from '../point';
+import { parseFigure } from '../text';
 import {
   groupByJob,
   describeMemoryFit,
   toImportedRun,
   quoteError,
   findJobName,
+  parseBytes,
   type ParsedJob,
 } from './job';
 import { LineScan, type LineMatch } from './scan';
-import { secondsBetween } from './stamps';
-import { parseBytes } from './units';
+import { secondsBetween } from '../dates';
 
 const ENDINGS = /\.(?:dat|msg|log|sta|com)()$/i;
 

@@ -1,8 +1,14 @@
 import type { Importer, ImportResult } from '../importer';
-import { parseFigure } from '../point';
-import { describeMemoryFit, toImportedRun, quoteError, type ParsedJob } from './job';
+import { parseFigure } from '../text';
+import {
+  describeMemoryFit,
+  toImportedRun,
+  quoteError,
+  parseBytes,
+  sumIfKnown,
+  type ParsedJob,
+} from './job';
 import { LineScan, type LineMatch } from './scan';
-import { parseBytes, sumIfKnown } from './units';
 
 const OUTPUT =
   /T\s+H\s+E\s+A\s+N\s+S\s+Y\s+S|(?:ANSYS|MAPDL)\s+COMMAND\s+LINE\s+ARGUMENTS|(?:S\s+Y\s+S|P\s+D\s+L)\s+S\s+T\s+A\s+T\s+I\s+S|Elapsed\s+Time\s+\(sec\)\s*=.{1,40}Date\s*=|CURRENT\s+JOBNAME=/;

@@ -4,9 +4,9 @@ import { groupedBy } from '#common/lists';
 import { grouped, shortened, sizeText } from '#common/words';
 import type { Duration, SolverJob } from '#common/record/benchmark';
 import type { Environment, Problem, RunStatus, QualityWarning } from '#common/record';
-import type { ImportedRun, TextSource } from '../importer';
-import { benchmarkPoint } from '../point';
-import { findStartTime } from '../startTime';
+import { benchmarkPoint, type ImportedRun, type TextSource } from '../importer';
+import { findStartTime } from '../dates';
+import { parseFigure } from '../text';
 
 /** Any machine that runs a solver keeps so much in memory, and so a model of so few unknowns. */
 const SMALL_BYTES = 1024 ** 3;
@@ -131,4 +131,17 @@ function inMemory(evidence: string): QualityWarning {
 /** A licence manager names its servers in free prose, so such a text cannot be quoted at all. */
 function isAboutLicence(text: string): boolean {
   return /licen[cs]|flex(lm|net)|ansysli|\bdsls\b|authori[sz]ation|entitlement/i.test(text);
+}
+
+/** The solvers' MB and GB are powers of two. */
+export function parseBytes(amount: string | undefined, unit = 'MB'): number | undefined {
+  const figure = parseFigure(amount);
+  const power = 'KMGT'.indexOf(unit.charAt(0).toUpperCase()) + 1;
+  return figure === undefined ? undefined : Math.round(figure * 1024 ** power);
+}
+
+/** Absent unless every part is known. */
+export function sumIfKnown(...parts: readonly (number | undefined)[]): number | undefined {
+  const sum = parts.reduce((total: number, part) => total + (part ?? NaN), 0);
+  return Number.isNaN(sum) ? undefined : Number(sum.toPrecision(15));
 }

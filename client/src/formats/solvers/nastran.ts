@@ -1,10 +1,17 @@
 import { sizeText } from '#common/words';
 import type { Importer, ImportResult, TextSource } from '../importer';
-import { parseFigure } from '../point';
-import { groupByJob, describeMemoryFit, toImportedRun, findJobName, type ParsedJob } from './job';
+import { parseFigure } from '../text';
+import {
+  groupByJob,
+  describeMemoryFit,
+  toImportedRun,
+  findJobName,
+  parseBytes,
+  sumIfKnown,
+  type ParsedJob,
+} from './job';
 import { LineScan } from './scan';
-import { secondsBetween } from './stamps';
-import { parseBytes, sumIfKnown } from './units';
+import { secondsBetween } from '../dates';
 
 /** Nastran numbers the files of earlier runs: `wing.f04.1`. */
 const ENDINGS = /\.(?:f04|log|f06)(\.\d+|)$/i;

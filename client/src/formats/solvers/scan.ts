@@ -1,6 +1,6 @@
 // Picks a few lines out of a solver's files, which can have millions.
 import type { TextSource } from '../importer';
-import { parseFigure, normalizeLine } from '../point';
+import { parseFigure, normalizeLine } from '../text';
 
 /** Of each pattern, so many hits are kept, and the last. */
 const MOST_MATCHES = 200;

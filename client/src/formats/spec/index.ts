@@ -1,10 +1,8 @@
 // Only figures are taken. No file is copied, since a paste may hold the settings and their secrets.
-import { readEach, type Importer, type TextSource } from '../importer';
-import { readWholeText } from '../source';
+import { readEach, readWholeText, type Importer, type TextSource } from '../importer';
 import { isReport, parseReports } from './report';
 import { splitIntoSeries, type LoadRow, type Series } from './series';
-import { isSummary, parseSummaryRows } from './summary';
-import { isXmlSummary, parseXmlRows } from './xml';
+import { isSummary, parseSummaryRows, isXmlSummary, parseXmlRows } from './summary';
 
 const LARGEST_MIB = 4;
 

@@ -1,6 +1,6 @@
 // Reads a published report as one line, since copies from the web lose their line breaks.
-import { parseMonth } from '../months';
-import { parseFigure } from '../point';
+import { parseMonth } from '../dates';
+import { parseFigure } from '../text';
 import { buildSeries, type LoadRow, type Series } from './series';
 
 const HEADLINE =

@@ -2,9 +2,8 @@
 import { grouped } from '#common/words';
 import { overallResponseMs, validPoints, type LoadPoint } from './loads';
 import type { QualityWarning } from '#common/record';
-import type { ImportedRun } from '../importer';
+import { benchmarkPoint, type ImportedRun } from '../importer';
 import { rounded } from '#common/record/counts';
-import { benchmarkPoint } from '../point';
 
 /** What each business metric counts, and the release, where only one has the workload. */
 export const WORKLOADS = new Map<string, { unit: string; release?: string }>([

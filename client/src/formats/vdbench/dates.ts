@@ -1,5 +1,5 @@
 // Dates as Vdbench prints them: in the machine's time zone, and mostly with its locale's months.
-import { parseMonth } from '../months';
+import { parseMonth } from '../dates';
 import { secondsFrom, stepFrom, parseTimeOfDay } from './times';
 
 /** What a line says of the calendar. */

@@ -1,7 +1,7 @@
 // Rebuilds the profile as Vdbench read it, as one text that names no other file.
 import { win32 } from 'node:path';
 import { MAX_FILE_BYTES } from '#common/source';
-import type { TextSource } from '../importer';
+import { LONGEST_LINE, type TextSource } from '../importer';
 import type { CommandLine } from './circumstances';
 
 export type RebuiltProfile =
@@ -16,8 +16,6 @@ const INCLUDED = '* Contents of include file:';
 /** Old versions go on to print the profile once more. */
 const AGAIN = '*Contents of complete parameterfile';
 const COMMENT = /^\s*(?:[*#/]|$)/;
-/** A source cuts its lines here. */
-const LONGEST_LINE = 4096;
 
 /** The flags that stand for a setting of every rd. Vdbench ignores a time of 0. */
 const TIMES = { e: 'elapsed', i: 'interval', w: 'warmup' };

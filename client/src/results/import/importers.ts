@@ -5,7 +5,7 @@ import { molproImporter } from '#formats/molpro';
 import { abaqusImporter } from '#formats/solvers/abaqus';
 import { ansysImporter } from '#formats/solvers/ansys';
 import { nastranImporter } from '#formats/solvers/nastran';
-import { isBinary } from '#formats/source';
+import { isBinary } from './source';
 import { specImporter } from '#formats/spec';
 import { vdbenchImporter } from '#formats/vdbench';
 import { winsatImporter } from '#formats/winsat';

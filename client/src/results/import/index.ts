@@ -1,19 +1,24 @@
+// Imports files, folders and pasted text into a store, and says what was left out.
 import { relative, sep } from 'node:path';
+import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
+import { ImportError, type ImportTools, type TextSource } from '#formats/importer';
 import type { Store, Stored } from '../store';
 import { cannotRead, listFiles } from './folders';
 import { KNOWN_FORMATS, readFolder, type SkippedFiles } from './importers';
-import { ImportError, type TextSource, type ImportTools } from '#formats/importer';
-import { fileSource, isBinary } from '#formats/source';
-import { storeImported } from './storing';
+import { fileSource, isBinary } from './source';
+import { storeImported, type StoredImport } from './storing';
 
 const MOST_NAMED = 20;
+const MOST_FAILURES = 5;
 
 export interface ImportOptions extends ImportTools {
   readonly store: Store;
   readonly label?: string | undefined;
-  /** Hears of the files that were left out, where others gave a result. */
+  /** Called for the files that were left out, where others gave a result. */
   readonly onSkipped?: (message: string) => void;
+  /** Called where results that were imported before lose their label to the new one. */
+  readonly onRelabelled?: (message: string) => void;
 }
 
 export interface ImportOutcome {
@@ -26,64 +31,46 @@ export interface ImportOutcome {
 /** A folder gives the runs in it and below it. Files that are named together may be one run's. */
 export async function importPaths(
   paths: readonly string[],
-  importing: ImportOptions,
+  options: ImportOptions,
 ): Promise<ImportOutcome> {
-  const found = listFiles(paths);
-  const sources: TextSource[][] = [];
-  const skipped = [...found.faults];
-  for (const files of found.folders) sources.push(await openSources(files, paths, skipped));
-  for (const message of skipped) importing.onSkipped?.(message);
-  return importAll(paths, sources, importing);
-}
-
-export async function importPath(path: string, importing: ImportOptions): Promise<Stored[]> {
-  return recordsOf(await importPaths([path], importing));
-}
-
-export async function importSources(
-  name: string,
-  sources: readonly TextSource[],
-  importing: ImportOptions,
-): Promise<Stored[]> {
-  return recordsOf(await importAll([name], [sources], importing));
-}
-
-function recordsOf({ records, failure }: ImportOutcome): Stored[] {
-  if (failure) throw failure;
-  return records;
-}
-
-async function openSources(
-  files: readonly string[],
-  named: readonly string[],
-  skipped: string[],
-): Promise<TextSource[]> {
-  const sources: TextSource[] = [];
-  for (const file of files) {
+  const { folders, faults } = listFiles(paths);
+  const skipped = [...faults];
+  const open = (file: string): TextSource[] => {
     try {
-      sources.push(await fileSource(file));
+      return [fileSource(file)];
     } catch (error) {
-      if (named.includes(file)) throw new Error(cannotRead(file, error), { cause: error });
+      if (paths.includes(file)) throw new Error(cannotRead(file, error), { cause: error });
       skipped.push(cannotRead(file, error));
+      return [];
     }
-  }
-  return sources;
+  };
+  const sources = folders.map((files) => files.flatMap(open));
+  for (const message of skipped) options.onSkipped?.(message);
+  return importAll(paths, sources, options);
+}
+
+export function importSource(source: TextSource, options: ImportOptions): Promise<ImportOutcome> {
+  return importAll([source.name], [[source]], options);
 }
 
 async function importAll(
   paths: readonly string[],
   folders: readonly (readonly TextSource[])[],
-  importing: ImportOptions,
+  options: ImportOptions,
 ): Promise<ImportOutcome> {
-  const stored: { record: Stored; names: string[] }[] = [];
+  const stored: (StoredImport & { names: string[] })[] = [];
   const faults: SkippedFiles[] = [];
-  for (const sources of folders) {
-    const sorting = await readFolder(sources, importing);
-    faults.push(...sorting.faults);
-    for (const imported of sorting.results) {
-      const record = await storeImported(imported, importing.store, importing.label);
-      stored.push({ record, names: imported.sources.map(({ name }) => name) });
+  try {
+    for (const sources of folders) {
+      const folder = await readFolder(sources, options);
+      faults.push(...folder.faults);
+      for (const imported of folder.results) {
+        const names = imported.sources.map(({ name }) => name);
+        stored.push({ ...(await storeImported(imported, options.store, options.label)), names });
+      }
     }
+  } finally {
+    for (const message of describeRelabelled(stored)) options.onRelabelled?.(message);
   }
 
   const records = new Map<string, Stored>();
@@ -101,12 +88,24 @@ async function importAll(
       const used = new Set([...own, ...ownFaults].flatMap(({ names }) => names));
       const unused = folders.flat().filter(({ name }) => !used.has(name));
       for (const message of [...messages, ...describeUnused(path, unused)]) {
-        importing.onSkipped?.(message);
+        options.onSkipped?.(message);
       }
     } else if (ownFaults.length === 0) failures.add(describeUnknown(path, folders.flat()));
     else for (const message of messages) failures.add(message);
   }
   return { records: [...records.values()], failure: toImportError([...failures]) };
+}
+
+/** A sentence for each label that was replaced. */
+function describeRelabelled(stored: readonly StoredImport[]): string[] {
+  return [...groupedBy(stored, ({ replacedLabel }) => replacedLabel)].flatMap(([old, same]) => {
+    if (old === undefined) return [];
+    const names = same.map(({ record }) => `${record.imported?.from} (${record.id})`);
+    const label = same[0]?.record.label;
+    const [verb, pronoun] = same.length === 1 ? ['was', 'It has'] : ['were', 'They have'];
+    const now = label === undefined ? 'no label' : `the label "${label}"`;
+    return `${listed(names, 'and', MOST_NAMED)} ${verb} already imported with the label "${old}". ${pronoun} ${now} now.`;
+  });
 }
 
 function describeUnused(folder: string, unused: readonly TextSource[]): string[] {
@@ -122,13 +121,14 @@ function describeUnknown(path: string, sources: readonly TextSource[]): string {
   const source = sources.find(({ name }) => name === path);
   if (!source) return `No file in ${path} is of a known format.`;
   if (source.head.trim() === '') return `${path} is empty.`;
-  const remedy = isBinary(source) ? ': it is not text. If it is an archive, unpack it' : '';
-  return `${path} is of no known format${remedy}.`;
+  if (!isBinary(source)) return `${path} is of no known format.`;
+  return `${path} is of no known format: it is not text. If it is an archive, unpack it. If it is in UTF-16, save it as UTF-8.`;
 }
 
 function toImportError(messages: readonly string[]): ImportError | undefined {
   if (messages.length === 0) return undefined;
-  const shown = messages.slice(0, 5);
-  if (messages.length > 5) shown.push(`So it is with ${messages.length - 5} more.`);
+  const shown = messages.slice(0, MOST_FAILURES);
+  const more = messages.length - shown.length;
+  if (more > 0) shown.push(`${more} more could not be imported either.`);
   return new ImportError(`${shown.join(' ')} ${KNOWN_FORMATS}`);
 }

@@ -1,32 +1,62 @@
 import { createHash } from 'node:crypto';
-import { basename } from 'node:path';
-import { Secrets } from '#common/secrets';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { SCHEMA, type RunRecord } from '#common/record';
-import { hideInRecord } from '../store/secrets';
+import { Secrets } from '#common/secrets';
+import { readWholeText, type ImportedRun } from '#formats/importer';
 import type { Store, Stored } from '../store';
-import type { ImportedRun } from '#formats/importer';
-import { readWholeText } from '#formats/source';
+import { hideInRecord } from '../store/secrets';
 
 /** A larger source is read, but not copied into its record. */
 const LARGEST_COPY = 16 * 1024 ** 2;
 
+/** The copies that hold a run's figures. */
+const MAIN_COPIES = ['excerpt.txt', 'out/flatfile.html', 'engine.log'];
+
 const UNDATED = 'The date of the measurement is unknown. The date shown is that of the import.';
+
+export interface StoredImport {
+  readonly record: Stored;
+  /** The label that an earlier import gave the record, if it now has another. */
+  readonly replacedLabel: string | undefined;
+}
 
 /** The id comes from the content, so what is imported twice is one record. */
 export async function storeImported(
   imported: ImportedRun,
   store: Store,
   label: string | undefined,
-): Promise<Stored> {
-  const { sources, identity, from = sources[0]?.name ?? '', kept = {}, ...told } = imported;
-  const { datePrecision = told.startedAt ? undefined : 'unknown', ...facts } = told;
-  const [first] = sources;
+): Promise<StoredImport> {
+  const ownId = await computeId(imported);
+  const known = store.get(ownId) ?? (await findInOtherEncoding(imported, store));
+  const record = toRecord(imported, known?.id ?? ownId, store);
+  if (!known || supersedes(record, known)) {
+    const copies = await readCopies(imported);
+    const secrets = Secrets.find([...copies.values()], record.variables);
+    for (const [name, text] of copies) copies.set(name, secrets.hide(text));
+    store.createImported(hideInRecord(record, secrets), copies);
+  }
+  if (label !== undefined) store.setLabel(record.id, label);
+  const stored: Stored =
+    store.get(record.id) ?? hideInRecord(record, Secrets.find([], record.variables));
+  return {
+    record: stored,
+    replacedLabel: known?.label === stored.label ? undefined : known?.label,
+  };
+}
+
+async function computeId({ sources: [first], identity }: ImportedRun): Promise<string> {
   const digest =
     identity === undefined && first
       ? await first.digest()
       : createHash('sha256').update(`${identity}\n`).digest('hex');
-  const id = `import-${digest.slice(0, 12)}`;
-  const record: RunRecord = {
+  return `import-${digest.slice(0, 12)}`;
+}
+
+function toRecord(imported: ImportedRun, id: string, store: Store): RunRecord {
+  const { sources, identity: _id, from = sources[0]?.name ?? '', kept: _kept, ...rest } = imported;
+  const { datePrecision = rest.startedAt ? undefined : 'unknown', ...facts } = rest;
+  return {
     schema: SCHEMA,
     id,
     ...facts,
@@ -45,31 +75,50 @@ export async function storeImported(
     approximations: [...(facts.approximations ?? []), ...(facts.startedAt ? [] : [UNDATED])],
     warnings: facts.warnings ?? [],
   };
-  // A run's whole folder tells more than the one file of it that was imported before.
-  const known = store.get(id);
-  const knownFiles = known?.imported?.files ?? 1;
-  const isFuller = !known || sources.length > knownFiles;
-  if (isFuller || (sources.length === knownFiles && corrects(record, known))) {
-    const copies = await readCopies(kept);
-    const secrets = Secrets.find([...copies.values()], record.variables);
-    for (const [name, text] of copies) copies.set(name, secrets.hide(text));
-    store.createImported(hideInRecord(record, secrets), copies);
-  }
-  if (label !== undefined) store.setLabel(id, label);
-  return store.get(id) ?? hideInRecord(record, Secrets.find([], record.variables));
 }
 
-/** An earlier version may have read the same files as other points, or have missed their date. */
-function corrects(record: RunRecord, known: RunRecord): boolean {
+/** Whether a new reading of a run is better than the stored one, which may be an older release's. */
+function supersedes(record: RunRecord, known: RunRecord): boolean {
+  // A run's whole folder tells more than one file of it.
+  const moreFiles = (record.imported?.files ?? 1) - (known.imported?.files ?? 1);
+  if (moreFiles !== 0) return moreFiles > 0;
+  // Vdbench's files of one run share an id, so another reading may be of a file that tells less.
+  const isValidated = ({ points }: RunRecord): boolean => points.some((point) => point.validation);
+  if (record.engine === 'vdbench') return isValidated(record) && !isValidated(known);
   const outline = ({ points }: RunRecord): string =>
     JSON.stringify(points.map(({ name, fingerprint, timing }) => [name, fingerprint, timing]));
   const isDated = record.imported?.datePrecision !== 'unknown';
-  const isRedated = isDated && record.startedAt !== known.startedAt;
-  // Vdbench's files of one run share an id, though they tell more or less of it.
-  return record.engine !== 'vdbench' && (isRedated || outline(record) !== outline(known));
+  return (isDated && record.startedAt !== known.startedAt) || outline(record) !== outline(known);
 }
 
-async function readCopies(kept: NonNullable<ImportedRun['kept']>): Promise<Map<string, string>> {
+/**
+ * Letters that are not UTF-8 do not decode, and so change the id of a run that was stored with
+ * them. Its record is recognised by its times and by the ASCII in its copy of the text.
+ */
+async function findInOtherEncoding(
+  imported: ImportedRun,
+  store: Store,
+): Promise<Stored | undefined> {
+  if (!imported.sources.some(({ head }) => head.includes('\ufffd'))) return undefined;
+  const outline = ({ engine, status, points }: ImportedRun | Stored): string =>
+    JSON.stringify([engine, status, points.map(({ metrics }) => metrics.elapsedSec)]);
+  const asciiLines = (text: string): string[] => text.replace(/[^!-~\n]/g, '').split('\n');
+  const copies = await readCopies(imported);
+  const name = MAIN_COPIES.find((each) => copies.has(each));
+  if (name === undefined) return undefined;
+  const lines = new Set(asciiLines(copies.get(name) ?? ''));
+  const hasSameText = ({ id }: Stored): boolean => {
+    const path = join(store.folderOf(id), name);
+    return (
+      existsSync(path) && asciiLines(readFileSync(path, 'utf8')).every((line) => lines.has(line))
+    );
+  };
+  const { records } = store.list();
+  const found = records.find((one) => outline(one) === outline(imported) && hasSameText(one));
+  return found && store.get(found.id);
+}
+
+async function readCopies({ kept = {} }: ImportedRun): Promise<Map<string, string>> {
   const copies = new Map<string, string>();
   for (const [name, source] of Object.entries(kept)) {
     const text = typeof source === 'string' ? source : await readWholeText(source, LARGEST_COPY);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { planOfText } from '#cli/planOfText';
-import { importPath } from '#results/import';
+import { importPath } from '#test/support/importing';
 import { resultsOf } from '#results/match';
 import { Store } from '#results/store';
 import { planFor } from '#test/support/engines';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { planOfText } from '#cli/planOfText';
-import { importPath } from '#results/import';
+import { importPath } from '#test/support/importing';
 import { ImportError } from '#formats/importer';
 import { parseRecord } from '#results/store/schema';
 import { Store } from '#results/store';

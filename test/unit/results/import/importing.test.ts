@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { runOutline } from '#report/runEntry';
-import { importPath, importPaths } from '#results/import';
-import { fileSource } from '#formats/source';
+import { importPaths } from '#results/import';
+import { fileSource } from '#results/import/source';
 import { Store } from '#results/store';
 import { bench } from '#test/support/cli';
 import { ROOT } from '#test/support/needs';
-import { tools, upTo } from '#test/support/importing';
+import { importPath, tools, upTo } from '#test/support/importing';
 import {
   abaqusCom,
   abaqusLog,
@@ -18,7 +18,7 @@ import {
   fioJob,
   nastranLog,
 } from '#test/support/formatTexts';
-import { sfssum, sfssumXml, specReport, winsat } from '#test/support/formatTexts';
+import { sfssum, sfssumXml, specReport, TEXTS, winsat } from '#test/support/formatTexts';
 
 const molpro = readFileSync(join(ROOT, 'test', 'data', 'molpro', 'io-test.out'), 'utf8');
 
@@ -94,6 +94,62 @@ describe('Importing', () => {
     expect([again.id, again.label, again.points.length]).toEqual([record.id, 'old', 2]);
   });
 
+  it('again with another label says which label was replaced', async () => {
+    const place = bench({ 'a.json': fio() });
+    const said = async (...flags) => (await place.start(['import', 'a.json', ...flags])).stderr;
+    expect(await said('--label', 'hdd')).toBe('');
+    expect(await said('--label', 'ssd')).toMatch(
+      /a\.json \(import-\w+\) was already imported with the label "hdd"\. It has the label "ssd" now/,
+    );
+    const messages = [];
+    const how = { ...importing(place), onRelabelled: (text) => messages.push(text) };
+    for (const label of [undefined, 'ssd', '']) await importPath(place.folder, { ...how, label });
+    expect(messages).toEqual([expect.stringMatching(/"ssd"\. It has no label now/)]);
+  });
+
+  it('gives each file the id that 0.2.0 stored it under', async () => {
+    const place = bench(TEXTS);
+    const ids = {};
+    for (const name of Object.keys(TEXTS)) {
+      ids[name] = (await importPath(place.path(name), importing(place)))[0].id;
+    }
+    expect(ids).toEqual({
+      'bracket.dat': 'import-244034fc29b0',
+      'bracket.log': 'import-229ec0a9b01a',
+      'bracket.msg': 'import-bf752b5aee7b',
+      'fio.json': 'import-c61d8675dab9',
+      'report.txt': 'import-80107c2ea5ed',
+      'sfssum.txt': 'import-dc8bade6cea6',
+      'sfssum.xml': 'import-dc8bade6cea6',
+      'solve.out': 'import-8b0c548cb6e0',
+      'wing.f04': 'import-99a842af5a81',
+      'wing.log': 'import-f83a7084b190',
+      'winsat.txt': 'import-325cddacb18c',
+    });
+    const folder = join(ROOT, 'test', 'data', 'recordings', 'folders', 'overrides');
+    expect(await importPath(folder, importing(place))).toMatchObject([
+      { id: 'import-66da92586514' },
+    ]);
+  });
+
+  it('finds the record of a Latin-1 file that 0.2.0 stored with its letters', async () => {
+    const log = (day) =>
+      abaqusLog(`Di ${day} Mär 2024 23:49:50 CET`, `Mi 0${+day + 1} Mär 2024 00:15:10 CET`);
+    const place = bench({
+      'decoded.log': log('05'),
+      'same.log': Buffer.from(log('05'), 'latin1'),
+      'later.log': Buffer.from(log('07'), 'latin1'),
+    });
+    const how = importing(place);
+    const records = [];
+    for (const name of ['decoded.log', 'same.log', 'later.log']) {
+      records.push(...(await importPath(place.path(name), how)));
+    }
+    expect(records.map(({ id }) => id === 'import-30522235061a')).toEqual([true, true, false]);
+    expect(records.map(({ points }) => points[0].metrics.elapsedSec)).toEqual([1520, 1520, 1520]);
+    expect(how.store.list().records).toHaveLength(2);
+  });
+
   it('files that are named together are one job, and keep their order', async () => {
     const place = bench({
       'x.out': ansys(),
@@ -111,6 +167,7 @@ describe('Importing', () => {
     ['empty', ' \n', /is empty/],
     ['unknown', 'hello', /of no known format/],
     ['binary', gzipSync(winsat()), /not text/],
+    ['UTF-16 without a byte-order mark', Buffer.from(winsat(), 'utf16le'), /save it as UTF-8/],
     ['cut', upTo(sfssumXml(), '</run>'), /cut short/],
   ])('a file that is %s names the cause and the formats', async (_, content, cause) => {
     const place = bench({ file: content });
@@ -143,8 +200,7 @@ describe('Importing', () => {
   it('a line break is one, also where a chunk ends inside it', async () => {
     const place = bench({ file: `${'x'.repeat(65_535)}\r\nnext\r\n` });
     const lengths = [];
-    for await (const line of (await fileSource(place.path('file'))).lines())
-      lengths.push(line.length);
+    for await (const line of fileSource(place.path('file')).lines()) lengths.push(line.length);
     expect(lengths).toEqual([4096, 4]);
   });
 
