@@ -76,6 +76,6 @@ describeNeeding(codeServer, 'A Molpro input in the packaged extension', () => {
     await workbench.command('BenchLens: Import Results');
     await workbench.pick('This File');
     await workbench.answer('Label', 'new disk');
-    await workbench.sees('.notifications-toasts', /already imported with the label "old disk"/);
+    await workbench.sees('.notification-toast', /already imported with the label "old disk"/);
   });
 });

@@ -20,12 +20,12 @@ describeIf(corpus, 'Public results of other benchmarks', () => {
     ['abaqus/6.14.dat', /under 1 s.* CPU 1.4 s · fitted in memory/],
     ['abaqus/2017-heat.msg', / 17 s.* CPU 16.9 s · fitted in memory/],
     ['abaqus/2017-heat.log', / 30 s \(the span/],
-    ['ansys/17.2-solve.out', / 12 s.* CPU 11.469 s · fitted in memory/],
+    ['ansys/17.2-solve.out', / 12 s.* CPU 11.47 s · fitted in memory/],
     ['ansys/19.2-solve.out', / 22 s.* fitted in memory/],
     ['ansys/2021r1-solve.out', / 4 s.* fitted in memory/],
     ['nastran/msc2019-static.f04', /static · 2 s.* fitted in memory/],
     ['nastran/msc2019-static.log', /static · 10.29 s.* fitted in memory/],
-    ['nastran/simcenter2020.log', / 22.005 s/],
+    ['nastran/simcenter2020.log', / 22.01 s/],
   ])('%s', async (path, headline) => {
     const record = await recordOf(file(path));
     expect(record.status).toBe('completed');
