@@ -174,6 +174,8 @@ export interface RunRecord {
   readonly approximations: readonly string[];
   /** Reasons to doubt the figures that were known before the run. */
   readonly warnings: readonly string[];
+  /** The code of each of `warnings`. One that a point also has is not shown twice. */
+  readonly warningCodes?: readonly string[];
   readonly problems: readonly Problem[];
   /** What the run made that was too large to fetch, and so is still on the target. */
   readonly keptFiles?: readonly { readonly path: string; readonly size?: number | undefined }[];

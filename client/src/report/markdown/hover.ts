@@ -83,14 +83,13 @@ function resultMarkdown(
       .map((record) => measuredAge(record, now)),
   );
   const age = ages.size > 1 ? `between ${[...ages][0]} and ${[...ages].at(-1)}` : [...ages][0];
-  // What was suspected before the run would repeat the verdict on it.
-  const isCached = shares.some(({ point }) =>
-    point.verdicts.some(({ code }) => code === 'page-cache'),
-  );
+  // A warning from before the run would repeat the points' own warning of the same code.
+  const shown = new Set(shares.flatMap(({ point }) => point.verdicts.map(({ code }) => code)));
   const notes = new Set(
-    records
-      .flatMap(({ warnings, approximations }) => [...warnings, ...approximations])
-      .filter((note) => !(isCached && note.includes('those of the page cache'))),
+    records.flatMap(({ warnings, warningCodes = [], approximations }) => [
+      ...warnings.filter((_, index) => !shown.has(warningCodes[index] ?? '')),
+      ...approximations,
+    ]),
   );
   const repeats = [...new Set(shares.map((share) => share.repeats))].toSorted((a, b) => a - b);
   const range = repeats.length > 1 ? `${repeats[0]} to ${repeats.at(-1)}` : String(repeats[0]);

@@ -71,22 +71,28 @@ export function buildChangeTable(
 /** The columns of a comparison, for the command line and the page. */
 export function changeColumns(
   points: readonly ComparedPoint[],
-  rate = FIGURES.iops.title,
+  unit = FIGURES.iops.title,
 ): Column<ComparedPoint>[] {
+  const rate = rateTitle(points, unit);
   const main = points.some(({ changes }) => changes.iops) ? 'iops' : 'elapsedSec';
   const sideColumn = (side: 'a' | 'b'): Column<ComparedPoint> => ({
     title: `${figureTitle(main, rate)}\u00a0of\u00a0${side.toUpperCase()}`,
     kind: 'figure',
-    cell: ({ changes }) => FIGURES[main].cell({ metrics: { [main]: changes[main]?.[side] } }),
+    cell({ changes, mainFigure, rateUnit }) {
+      const figure = main === 'iops' ? mainFigure : main;
+      const cell = FIGURES[figure].cell({ metrics: { [figure]: changes[figure]?.[side] } });
+      const needsUnit = rate !== unit && figure === 'iops' && cell !== BLANK;
+      return needsUnit ? { ...cell, text: `${cell.text} ${rateUnit}` } : cell;
+    },
   });
   // Throughput is IOPS times a size, so its change needs no column of its own unless that varies.
-  const isOneChange = points.every(
-    (point) => changeCell(point, 'iops').text === changeCell(point, 'mibPerSec').text,
-  );
+  const isOneChange =
+    rate !== unit ||
+    points.every((point) => changeCell(point, 'iops').text === changeCell(point, 'mibPerSec').text);
   const changeColumn = (figure: Compared): Column<ComparedPoint> => ({
-    title: `Δ\u00a0${figureTitle(figure, rate)}${figure === 'iops' && isOneChange ? ', throughput' : ''}`,
+    title: `Δ\u00a0${figureTitle(figure, rate)}${figure === 'iops' && isOneChange && rate === unit ? ', throughput' : ''}`,
     kind: 'figure',
-    cell: (point) => changeCell(point, figure),
+    cell: (point) => changeCell(point, figure === 'iops' ? point.mainFigure : figure),
   });
   return [
     nameColumn(points),
@@ -126,6 +132,11 @@ export function gainPct({ changes }: ComparedPoint, figure: Compared): number {
   return (changes[figure]?.changePct ?? 0) * (IS_HIGHER_BETTER[figure] ? 1 : -1);
 }
 
+/** Where some points are quoted in MiB/s, each row has its own unit. */
+function rateTitle(points: readonly ComparedPoint[], unit: string): string {
+  return points.some(({ mainFigure }) => mainFigure !== 'iops') ? 'Rate' : unit;
+}
+
 /** Sorting by this column restores the order of `points`. */
 function nameColumn(points: readonly ComparedPoint[]): Column<ComparedPoint> {
   const order = new Map(points.map((point, index) => [point, index]));
@@ -143,7 +154,7 @@ function buildIntervalTable(
   const shown = sorted.filter((_, place) => place < half || place >= sorted.length - half);
   const has = (figure: Compared): boolean => shown.some(({ changes }) => changes[figure]);
   const intervalColumn = (figure: Compared): Column<ComparedPoint> => ({
-    title: `${figureTitle(figure, rate)} (${IS_HIGHER_BETTER[figure] ? 'more' : 'less'} is better)`,
+    title: `${figureTitle(figure, rateTitle(shown, rate))} (${IS_HIGHER_BETTER[figure] ? 'more' : 'less'} is better)`,
     kind: 'interval',
     cell: (point) => changeCell(point, figure),
   });

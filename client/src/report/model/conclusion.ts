@@ -1,7 +1,7 @@
 // The first section of a report: the peak and its checks, or the outcome of a comparison.
 import { counted, listed } from '#common/words';
 import type { Compared, Comparison, Side } from '#results/compare/comparison';
-import { changeText, FIGURE_NAMES, OUTCOME_WORDS } from '#results/compare/changeText';
+import { changeText, listChanges, OUTCOME_WORDS } from '#results/compare/changeText';
 import { findTies } from '#results/compare/ties';
 import type { RunStatus } from '#common/record';
 import type { Stored } from '#results/store';
@@ -9,6 +9,7 @@ import { withinLatency } from '#results/sweep';
 import { warningTitle } from '#results/quality';
 import type { CheckCoverage } from '#results/quality/coverage';
 import { headline } from '../figures';
+import { withoutCached } from '#results/quality/pageCache';
 import { adapterFor, rateUnit } from '#languages';
 import { latencyText, signedPercent } from '#common/numberText';
 import { BLANK, commonRateUnit, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
@@ -223,15 +224,13 @@ function largestChangeTile(
   all: readonly ComparedRow[],
   tone: 'better' | 'worse',
 ): Tile | undefined {
-  const significant = all.flatMap((point) =>
-    FIGURE_NAMES.flatMap(([figure, name]) => {
-      const change = point.changes[figure];
-      const size = Math.abs(gainPct(point, figure));
-      return change?.verdict === tone ? [{ title: point.title, figure, name, change, size }] : [];
-    }),
+  const significant = withoutCached(all, ({ doubts }) => doubts).flatMap((point) =>
+    listChanges(point)
+      .filter(({ change }) => change.verdict === tone)
+      .map((own) => ({ ...own, title: point.title, size: Math.abs(gainPct(point, own.figure)) })),
   );
-  const ofIops = significant.filter(({ figure }) => figure === 'iops');
-  const [top] = (ofIops.length > 0 ? ofIops : significant).toSorted((a, b) => b.size - a.size);
+  const ofRates = significant.filter(({ figure }) => figure === 'iops' || figure === 'mibPerSec');
+  const [top] = (ofRates.length > 0 ? ofRates : significant).toSorted((a, b) => b.size - a.size);
   return (
     top && {
       title: `Largest sure ${tone === 'better' ? 'gain' : 'loss'}`,

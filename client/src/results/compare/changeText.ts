@@ -2,6 +2,12 @@
 import { percentText, signedPercent } from '#common/numberText';
 import type { Change, Compared, ComparedPoint } from './comparison';
 
+interface NamedChange {
+  readonly figure: Compared;
+  readonly name: string;
+  readonly change: Change;
+}
+
 export const FIGURE_NAMES: readonly (readonly [Compared, string])[] = [
   ['iops', 'IOPS'],
   ['mibPerSec', 'throughput'],
@@ -9,6 +15,15 @@ export const FIGURE_NAMES: readonly (readonly [Compared, string])[] = [
   ['latencyP99Ms', 'p99'],
   ['elapsedSec', 'time'],
 ];
+
+/** Of a point's two rates, only the one by which it is quoted. */
+export function listChanges({ changes, mainFigure, rateUnit }: ComparedPoint): NamedChange[] {
+  const repeated = changes[mainFigure] && (mainFigure === 'iops' ? 'mibPerSec' : 'iops');
+  return FIGURE_NAMES.flatMap(([figure, name]) => {
+    const change = figure === repeated ? undefined : changes[figure];
+    return change ? { figure, change, name: figure === 'iops' ? rateUnit : name } : [];
+  });
+}
 
 export const OUTCOME_WORDS: Readonly<Record<ComparedPoint['verdict'], string>> = {
   better: 'better',

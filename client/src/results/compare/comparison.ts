@@ -38,6 +38,9 @@ export interface ComparedPoint {
   /** The id of B's latest record that has it. */
   readonly record: string;
   readonly runs: { readonly a: number; readonly b: number };
+  /** The rate by which it is quoted, and the unit of its `iops`. */
+  readonly mainFigure: 'iops' | 'mibPerSec';
+  readonly rateUnit: string;
   readonly changes: Readonly<Partial<Record<Compared, Change>>>;
   /** Of p99, where a side has no figure for it. */
   readonly tailBounds?: { readonly a: Bounds; readonly b: Bounds } | undefined;
@@ -77,7 +80,7 @@ export interface Comparison {
   /** The runs of the two sides took turns. Otherwise drift may explain a difference. */
   readonly isInterleaved: boolean;
   readonly points: readonly ComparedPoint[];
-  /** The geometric mean of IOPS over the repeated points that have no fixed rate. */
+  /** The geometric mean of IOPS over the repeated points that have no fixed rate and no cache. */
   readonly overall?: (Change & { readonly points: number }) | undefined;
   /** The titles of the points that the other side lacks. */
   readonly unmatched: { readonly a: readonly string[]; readonly b: readonly string[] };

@@ -1,16 +1,20 @@
 // A comparison in a few sentences, for somebody who reads nothing else.
 import { counted, listed } from '#common/words';
-import { changeText, FIGURE_NAMES } from './changeText';
+import { changeText, listChanges } from './changeText';
 import { signedPercent } from '#common/numberText';
 import type { ComparedPoint, Comparison } from './comparison';
 import { needsRepeating } from './figures';
+import { withoutCached } from '../quality/pageCache';
 
 type Findings = Omit<Comparison, 'conclusion' | 'differences' | 'notes'>;
 
 export const DRIFT = 'the sides did not take turns, so drift may explain the difference';
 
-export function conclusionOf(findings: Findings): string {
-  const { points, unmatched, broken, a, b } = findings;
+export function conclusionOf(all: Findings): string {
+  const { unmatched, broken, a, b } = all;
+  const points = withoutCached(all.points, ({ doubts }) => doubts);
+  const findings = { ...all, points };
+  const cached = all.points.length - points.length;
   const suspects = points.filter(
     (point) => point.verdict === 'within-noise' && needsRepeating(point),
   );
@@ -28,6 +32,7 @@ export function conclusionOf(findings: Findings): string {
       )}: repeat more.`,
     untoldOf(points),
     doubted > 0 && `There is reason to doubt the figures of ${ofAll(doubted, points)}.`,
+    cached > 0 && `This leaves out ${counted(cached, 'point')} that probably measured a cache.`,
     missing > 0 && `${b.name} lacks ${counted(missing, 'point')} of ${a.name}.`,
   ];
   return sentences.filter(Boolean).join(' ');
@@ -59,30 +64,33 @@ function answerOf({ a, b, points, overall, isInterleaved }: Findings): string {
   return `${subject} is ${has('better') ? 'better' : 'worse'} than ${a.name}: ${detail}${drift}.`;
 }
 
-function overallOf({ overall }: Findings): string | undefined {
+function overallOf({ overall, points }: Findings): string | undefined {
   if (!overall) return undefined;
   const doubt = overall.verdict === 'within-noise' ? ', which is not confirmed' : '';
-  return `Over ${counted(overall.points, 'repeated point')} together, IOPS change by ${changeText(overall)}${doubt}.`;
+  return `Over ${counted(overall.points, 'repeated point')} together, ${rateWord(points)} change by ${changeText(overall)}${doubt}.`;
 }
 
 function untoldOf(points: readonly ComparedPoint[]): string | undefined {
   const untold = points.filter(({ verdict }) => verdict === 'cannot-tell');
   if (untold.length === 0) return undefined;
   if (points.length === 1) return `Measured: ${figuresOf(points[0])}. Repeat both.`;
-  const changes = untold.flatMap(({ changes: { iops } }) => iops?.changePct ?? []);
+  const changes = untold.flatMap(({ changes, mainFigure }) => changes[mainFigure]?.changePct ?? []);
   const ends = [Math.min(...changes), Math.max(...changes)].map(signedPercent);
   const span =
-    changes.length > 0 ? ` Their IOPS changed by ${[...new Set(ends)].join(' to ')}.` : '';
+    changes.length > 0
+      ? ` Their ${rateWord(untold)} changed by ${[...new Set(ends)].join(' to ')}.`
+      : '';
   if (untold.length === points.length) return `Repeat the points that matter.${span}`;
   return `For ${counted(untold.length, 'more point')} with one run each, nobody can tell.${span}`;
 }
 
 function figuresOf(point: ComparedPoint | undefined): string {
-  const figures = FIGURE_NAMES.flatMap(([figure, name]) => {
-    const change = point?.changes[figure];
-    return change && figure !== 'mibPerSec' ? `${name} ${changeText(change)}` : [];
-  });
-  return figures.join(', ');
+  const changes = point ? listChanges(point) : [];
+  return changes.map(({ name, change }) => `${name} ${changeText(change)}`).join(', ');
+}
+
+function rateWord(points: readonly ComparedPoint[]): string {
+  return points.every(({ mainFigure }) => mainFigure === 'iops') ? 'IOPS' : 'rates';
 }
 
 function ofAll(some: number, points: readonly ComparedPoint[]): string {

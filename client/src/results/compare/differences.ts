@@ -33,11 +33,14 @@ export function differencesIn(pairs: readonly Pair[]): string[] {
   const settings = pairs
     .filter(({ a: one, b: other }) => hasProfile(one.point) === hasProfile(other.point))
     .flatMap((pair) => changesBetween(pair.a.point.parameters, pair.b.point.parameters));
+  const headings = pairs.flatMap(({ a: { point: one }, b: { point: other } }) =>
+    one.title === other.title ? [] : `heading: ${one.title ?? 'none'} → ${other.title ?? 'none'}`,
+  );
   const approximationsOf: Fact = ({ approximations }) => approximations;
   const [nearA, nearB] = [valuesOf(a, approximationsOf), valuesOf(b, approximationsOf)];
   return [
     ...facts,
-    ...new Set(settings),
+    ...new Set([...settings, ...headings]),
     ...nearA.filter((note) => !nearB.includes(note)).map((note) => `only in A: ${note}`),
     ...nearB.filter((note) => !nearA.includes(note)).map((note) => `only in B: ${note}`),
   ];

@@ -1,6 +1,7 @@
 // The change in each figure of each pair, and which of those changes are more than noise.
 import { geometricMean } from 'simple-statistics';
 import { describePoint } from '#languages';
+import { withoutCached } from '../quality/pageCache';
 import { rangeOf } from '../percentiles';
 import type { Bounds } from '#common/record';
 import type { Change, Compared, ComparedPoint, Outcome } from './comparison';
@@ -42,7 +43,10 @@ interface Difference {
 
 export function judgedChanges(pairs: readonly Pair[]): Judged {
   const differences = new Map(pairs.map((pair) => [pair, differencesOf(pair)]));
-  const repeated = pairs.filter(countsOverall);
+  const repeated = withoutCached(pairs, ({ a, b }) => [
+    ...a.point.verdicts,
+    ...b.point.verdicts,
+  ]).filter(countsOverall);
   const overall = repeated.length > 1 ? overallOf(repeated) : undefined;
   const all = [...[...differences.values()].flat(), ...(overall ? [overall] : [])];
   const tests = [...new Set(all.flatMap(({ test }) => test ?? []))];

@@ -1,7 +1,7 @@
 // The decision of `--fail-on-regression`. It passes only where a loss beyond the limit is ruled out.
 import { counted } from '#common/words';
-import { changeText, FIGURE_NAMES } from './changeText';
-import type { AdvantagePoint, Change, Compared, Comparison, Side } from './comparison';
+import { changeText, listChanges } from './changeText';
+import type { AdvantagePoint, Change, Comparison, Side } from './comparison';
 import { IS_HIGHER_BETTER, RESOLUTION } from './figures';
 import { countMoreRuns, MOST_MORE_RUNS, testOf } from './statistics';
 
@@ -57,13 +57,14 @@ export function judgeGate(
 
 function listFigures({ points, advantage }: Comparison): GatedFigure[] {
   if (advantage) return advantage.points.map(toGatedFigure);
-  return points.flatMap(({ title, changes, runs }) =>
-    FIGURE_NAMES.flatMap(([figure, name]: readonly [Compared, string]) => {
-      const change = changes[figure];
-      if (!change || (figure === 'mibPerSec' && changes.iops)) return [];
-      const [isHigherBetter, isTail] = [IS_HIGHER_BETTER[figure], figure === 'latencyP99Ms'];
-      return { title: `${title}: ${name}`, change, runs, isHigherBetter, isTail };
-    }),
+  return points.flatMap((point) =>
+    listChanges(point).map(({ figure, name, change }) => ({
+      title: `${point.title}: ${name}`,
+      change,
+      runs: point.runs,
+      isHigherBetter: IS_HIGHER_BETTER[figure],
+      isTail: figure === 'latencyP99Ms',
+    })),
   );
 }
 

@@ -1,6 +1,6 @@
 import { groupedBy } from '#common/lists';
 import { counted, listed } from '#common/words';
-import { pointTitle } from '#languages';
+import { describePoint, pointTitle } from '#languages';
 import { advantageOf } from '../benchmarks/advantage';
 import { rangeOf } from '../percentiles';
 import { importSeriesOf, isBroken } from '../repeats';
@@ -38,12 +38,13 @@ export function compareSides(a: Side, b: Side): Comparison {
     throw new Error([whyNoPairs(a, b, closestMiss(ofA, ofB)), ...importNotes].join(' '));
   }
   const { changes, overall, tests } = judgedChanges(pairs);
+  const [titleInA, titleInB] = [titleMaker(ofA), titleMaker(ofB)];
   const findings = {
     ...names,
-    points: pairs.map((pair) => comparedPoint(pair, changes.get(pair) ?? {})),
+    points: pairs.map((pair) => comparedPoint(pair, titleInB(pair.b), changes.get(pair) ?? {})),
     isInterleaved: areInterleaved(pairs),
     overall,
-    unmatched: { a: unmatched.a.map(titleOf), b: unmatched.b.map(titleOf) },
+    unmatched: { a: unmatched.a.map(titleInA), b: unmatched.b.map(titleInB) },
     broken: [
       ...new Set(b.records.flatMap(({ points }) => points.filter(isBroken).map(pointTitle))),
     ],
@@ -73,17 +74,24 @@ function outlineOf({ name, records }: Side): Comparison['a'] {
   return { name, records: records.map(({ id }) => id) };
 }
 
-function comparedPoint({ a, b }: Pair, changes: ComparedPoint['changes']): ComparedPoint {
+function comparedPoint(
+  { a, b }: Pair,
+  title: string,
+  changes: ComparedPoint['changes'],
+): ComparedPoint {
   const { name, rd, loops } = b.point;
+  const { mainFigure, rateUnit } = describePoint(b.point);
   const [tailA, tailB] = [a, b].map(({ point }) => rangeOf(point, 'latencyP99Ms'));
   const isBounded = [a, b].some(({ point }) => point.metrics.latencyP99Ms === undefined);
   return {
     name,
     rd,
     loops,
-    title: titleOf(b),
+    title,
     record: b.record.id,
     runs: { a: a.runs.length, b: b.runs.length },
+    mainFigure,
+    rateUnit,
     changes,
     tailBounds: isBounded && tailA && tailB ? { a: tailA, b: tailB } : undefined,
     verdict: outcomeOf(changes),
@@ -94,8 +102,13 @@ function comparedPoint({ a, b }: Pair, changes: ComparedPoint['changes']): Compa
   };
 }
 
-function titleOf({ point }: Sample): string {
-  return pointTitle(point);
+/** Gives each sample's title, with the heading that it was imported under where two would be equal. */
+function titleMaker(samples: readonly Sample[]): (sample: Sample) => string {
+  const namesakes = groupedBy(samples, ({ point }) => pointTitle(point));
+  return ({ point }) => {
+    const title = pointTitle(point);
+    return point.title && namesakes.get(title)?.length !== 1 ? `${title} (${point.title})` : title;
+  };
 }
 
 function whyNoPairs(a: Side, b: Side, miss: readonly string[]): string {

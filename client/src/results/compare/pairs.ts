@@ -44,6 +44,8 @@ const LIKENESSES: readonly Likeness[] = [
   ({ point, record }) => [point.fingerprint, nameOf(point), setupOf(record, point)],
   ({ point, record }) => [point.fingerprint, nameOf(point), record.target, record.engine],
   ({ point }) => [point.fingerprint, nameOf(point)],
+  // An excerpt's headings are free text, so the same table of two excerpts may have different ones.
+  ({ point }) => [point.fingerprint, point.rd, point.name],
   ({ point, record, workload }) => record.imported && [workload, nameOf(point), fileOf(record)],
   ({ point, record, workload }) => [workload, nameOf(point), record.engine],
   ({ point, workload }) => [workload, nameOf(point)],

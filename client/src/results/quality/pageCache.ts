@@ -3,7 +3,7 @@ import { describePoint } from '#languages';
 import type { StorageDescription } from '#languages/description';
 import { latencyText } from '#common/numberText';
 import { devicesOf } from '../devices';
-import type { Point, RunRecord } from '#common/record';
+import type { Point, QualityWarning, RunRecord } from '#common/record';
 import type { QualityCheck } from './check';
 
 /** The fastest drives take about twice as long, and flash ten times. */
@@ -41,6 +41,17 @@ export const pageCache: QualityCheck = {
     };
   },
 };
+
+/** Figures of a cache say nothing of the storage, so they count only where there are no others. */
+export function withoutCached<T>(
+  all: readonly T[],
+  warningsOf: (entry: T) => readonly QualityWarning[],
+): readonly T[] {
+  const uncached = all.filter((one) =>
+    warningsOf(one).every(({ code }) => code !== pageCache.code),
+  );
+  return uncached.length > 0 ? uncached : all;
+}
 
 /** With synchronous I/O, only reads can be served from the cache. */
 function listCached(point: Point): StorageDescription[] {

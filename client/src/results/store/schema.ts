@@ -67,6 +67,7 @@ const record = z.looseObject({
   request: z.looseObject({ rds: z.optional(z.array(z.string())), repeat: z.optional(z.number()) }),
   approximations: z.array(z.string()),
   warnings: z.array(z.string()),
+  warningCodes: z.optional(z.array(z.string())),
   problems: z.array(z.looseObject({ code: z.string(), message: z.string() })),
   keptFiles: z.optional(z.array(z.looseObject({ path: z.string() }))),
   points: z.array(point),

@@ -1,4 +1,6 @@
 // From cleared hosts to what the engine is told of them, and what the record says of them.
+import { groupedBy } from '#common/lists';
+import type { QualityWarning } from '#common/record';
 import { posix } from 'node:path';
 import { listed } from '#common/words';
 import { digestOf } from '#results/match/identity';
@@ -18,7 +20,7 @@ export interface HostLayout {
   readonly parts: readonly HostPart[];
   /** Those of the hosts other than the target, as `LABEL:LUN`. */
   readonly luns: Readonly<Record<string, Lun>>;
-  readonly warnings: readonly string[];
+  readonly warnings: readonly QualityWarning[];
 }
 
 export function layOutHosts(hosts: readonly CheckedHost[], id: string, target: Probe): HostLayout {
@@ -91,21 +93,20 @@ export function describeHosts(
 }
 
 /** What holds for several hosts is said once. */
-function listHostWarnings(hosts: readonly CheckedHost[], target: Probe): string[] {
-  const namesByText = new Map<string, string[]>();
-  for (const { login, touched, probe } of hosts.filter((host) => host.login.address.via)) {
-    const names = login.hds.map(({ name }) => name);
-    const texts = listCacheWarnings(touched, probe).map((text) =>
-      text.replace("target's", "host's"),
-    );
+function listHostWarnings(hosts: readonly CheckedHost[], target: Probe): QualityWarning[] {
+  const others = hosts.filter((host) => host.login.address.via);
+  const all = others.flatMap(({ login, touched, probe }) => {
+    const own = listCacheWarnings(touched, probe, 'host');
     const offset = clockOffsetMs(probe, target) ?? 0;
     if (Math.abs(offset) >= CLOCK_WARNING_MS) {
       const how = `${Math.round(Math.abs(offset) / 1000)} s ${offset > 0 ? 'ahead of' : 'behind'}`;
-      texts.push(
-        `The clock is ${how} the target's, so times in logs and on shared files disagree.`,
-      );
+      const message = `The clock is ${how} the target's, so times in logs and on shared files disagree.`;
+      own.push({ code: 'clock-offset', message });
     }
-    for (const text of texts) namesByText.set(text, [...(namesByText.get(text) ?? []), ...names]);
-  }
-  return [...namesByText].map(([text, names]) => `On ${listed(names)}: ${text}`);
+    return own.map((warning) => ({ ...warning, names: login.hds.map(({ name }) => name) }));
+  });
+  return [...groupedBy(all, ({ message }) => message)].map(([message, same]) => ({
+    code: same[0]?.code ?? '',
+    message: `On ${listed(same.flatMap(({ names }) => names))}: ${message}`,
+  }));
 }

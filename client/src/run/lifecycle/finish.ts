@@ -10,6 +10,8 @@ import type { LogCopy } from './logCopy';
 import { storeResult } from './storing';
 import { createTarget } from '../targets';
 import { TargetError, type RunArtifacts } from '../targets/target';
+import { loopsText } from '#common/plan/valueText';
+import { describePoint } from '#languages';
 import { engineNamed } from '../engines';
 import type { ReportedOutput, RunOutput } from '../engines/engine';
 import { findSpan, type JobRun } from '../job';
@@ -147,25 +149,34 @@ function withHostLostWarning(
   return [...points.slice(0, -1), { ...last, verdicts: [verdict, ...last.verdicts] }];
 }
 
-/** Each repeat has all its points, or ends on a point of a curve whose latency passed `stopcurve`. */
+/** `stopcurve` ends a repeat at a curve step that passed it. No point before it may be missing. */
 function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[]): boolean {
   const planned = groupedBy(
     runs.filter(({ kind }) => kind === 'measure'),
     ({ repeat }) => repeat,
   );
   const hasPassedLimit = (point: Point | undefined): boolean => {
-    const latency = Math.max(point?.reported?.latencyMs ?? 0, point?.metrics.latencyMs ?? 0);
+    const rate = point && describePoint(point).rate;
+    if (!point || rate?.kind !== 'relative' || rate.of !== 'curve') return false;
+    const latency = Math.max(point.reported?.latencyMs ?? 0, point.metrics.latencyMs ?? 0);
     // Vdbench judges by a mean of its own, and prints three decimals.
-    return latency * 1.05 + 0.001 > Number(point?.parameters.rd.stopcurve);
+    return latency * 1.05 + 0.001 > Number(point.parameters.rd.stopcurve);
   };
   const byRepeat = [...groupedBy(measured, ({ repeat }) => repeat)];
-  return (
-    byRepeat.some(([, points]) => hasPassedLimit(points.at(-1))) &&
-    byRepeat.every(
-      ([repeat, points]) =>
-        points.length === planned.get(repeat)?.length || hasPassedLimit(points.at(-1)),
-    )
-  );
+  const isWhole = ([repeat, points]: (typeof byRepeat)[number]): boolean => {
+    const own = planned.get(repeat) ?? [];
+    const hasNoGap = points.every(
+      ({ name, loops }, at) =>
+        name === own[at]?.rd && loopsText(loops) === loopsText(own[at].loops),
+    );
+    return hasNoGap && (points.length === own.length || hasPassedLimit(points.at(-1)));
+  };
+  // Vdbench runs all repeats in one execution, so its stop ends the later ones too.
+  const hasEarlierRepeats = [...planned.keys()]
+    .slice(0, byRepeat.length)
+    .every((repeat, at) => repeat === byRepeat[at]?.[0]);
+  const isOver = byRepeat.length === planned.size || hasPassedLimit(measured.at(-1));
+  return isOver && hasEarlierRepeats && byRepeat.every(isWhole);
 }
 
 /** An exit status of 0 proves nothing: every point must have ended, and have done some I/O. */

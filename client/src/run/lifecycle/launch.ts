@@ -60,9 +60,15 @@ export async function launch(
     hosts: hosts.setups.length > 0 ? hosts.setups : undefined,
   };
   const { approximations, hosts: onHosts, ...prepared } = choice.engine.prepare(setup);
-  const warnings = [...listCacheWarnings(touched, probe), ...hosts.warnings];
+  const found = [...listCacheWarnings(touched, probe), ...hosts.warnings];
+  const warnings = found.map(({ message }) => message);
 
-  const record: RunRecord = { ...createRecord(order, cleared, id, now), approximations, warnings };
+  const record: RunRecord = {
+    ...createRecord(order, cleared, id, now),
+    approximations,
+    warnings,
+    ...(found.length > 0 && { warningCodes: found.map(({ code }) => code) }),
+  };
   const parts = onHosts ? hosts.parts : [];
   // A part on the target itself outlives the engine, so it is the one to guard the data there.
   const hasOwnPart = parts.some(({ address }) => !address.via);

@@ -1,3 +1,4 @@
+import type { QualityWarning } from '#common/record';
 import { sizeText } from '#common/words';
 import type { Command } from '#common/plan';
 import type { Lun } from '../engines/engine';
@@ -207,7 +208,11 @@ export function describeDevices(touched: readonly TouchedPath[]): object[] {
     }));
 }
 
-export function listCacheWarnings(touched: readonly TouchedPath[], { memory }: Probe): string[] {
+export function listCacheWarnings(
+  touched: readonly TouchedPath[],
+  { memory }: Probe,
+  machine = 'target',
+): QualityWarning[] {
   const data = touched.filter(({ use }) => use.role !== 'side');
   const inMemory = data.filter(
     ({ facts }) => facts.kind !== 'block' && /^(tmpfs|ramfs)$/.test(facts.fileSystemType ?? ''),
@@ -222,10 +227,10 @@ export function listCacheWarnings(touched: readonly TouchedPath[], { memory }: P
   const bytes = buffered.reduce((sum, { use, facts }) => sum + (use.size ?? facts.size), 0);
   if (warnings.length === 0 && buffered.length > 0 && memory !== undefined && bytes < memory) {
     warnings.push(
-      `The ${sizeText(bytes)} of buffered data fit in the target's ${sizeText(memory)} of memory, so the figures are likely those of the page cache. Add openflags=o_direct.`,
+      `The ${sizeText(bytes)} of buffered data fit in the ${machine}'s ${sizeText(memory)} of memory, so the figures are likely those of the page cache. Add openflags=o_direct.`,
     );
   }
-  return warnings;
+  return warnings.map((message) => ({ code: 'page-cache', message }));
 }
 
 export function listCommands({ plan, runs }: Job): Command[] {

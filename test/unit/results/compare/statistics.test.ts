@@ -20,7 +20,7 @@ function sampleOf(level, luck, noise) {
       mean(runs.map(({ point }) => point.metrics[name])),
     ]),
   );
-  return { runs, point: { metrics, parameters } };
+  return { runs, point: { metrics, parameters, verdicts: [] } };
 }
 
 function verdictsOf({ points, runs: [ofA, ofB], drift = 0, gain = 1 }, normal, noise) {

@@ -226,3 +226,45 @@ describe('A result belongs to the storage that was measured', () => {
     ]);
   });
 });
+
+describe('An rd that never ran', () => {
+  const TWINS = `${TEXT}\nrd=again,wd=oltp,iorate=max,elapsed=30`;
+
+  it('says whose figures it shows, until it has its own', () => {
+    const records = [recorded(TEXT, [100])];
+    const found = results(TWINS, records);
+    expect(inline(TWINS, records)).toEqual([
+      expect.stringMatching(/0.25 ms · fio$/),
+      expect.stringMatching(/^100 IOPS .* · figures of rd=steady · fio$/),
+    ]);
+    expect(readable(rdHover(found[1], 0))).toContain('This shows figures of rd=steady');
+    expect(workloadInline(found.toReversed(), { section: 'wd', name: 'oltp' }).text).toBe(
+      '100 IOPS in rd=steady · fio',
+    );
+    expect(inline(TWINS, [recorded(TWINS, [100, 200])]).join()).not.toContain('figures of');
+  });
+
+  it('names the other profile, and says so where only some points are borrowed', () => {
+    expect(inline(TEXT, [recorded(TEXT, [100], { profile: 'old.vdb' })])[0]).toContain(
+      'figures of rd=steady in old.vdb',
+    );
+    const text = `${TEXT},forthreads=(1,2)\nrd=one,wd=oltp,iorate=max,elapsed=30,forthreads=2`;
+    const records = [recorded(text, [100]), recorded(text, [200], { request: { rds: ['one'] } })];
+    expect(inline(text, records)[0]).toContain('some figures of rd=one');
+  });
+});
+
+it('A hover leaves out a warning from before the run by its code, if a point has that code too', () => {
+  const fields = {
+    warnings: ['Any words.', 'Skewed.'],
+    warningCodes: ['page-cache', 'clock-offset'],
+  };
+  const record = recorded(TEXT, [100], fields);
+  const hover = (verdicts) =>
+    readable(
+      rdHover(results(TEXT, [{ ...record, points: [{ ...record.points[0], verdicts }] }])[0], 0),
+    );
+  expect(hover([])).toMatch(/Any words[^]*Skewed/);
+  expect(hover([{ code: 'page-cache', message: 'Cached.' }])).toMatch(/Cached[^]*Skewed/);
+  expect(hover([{ code: 'page-cache', message: 'Cached.' }])).not.toContain('Any words');
+});
