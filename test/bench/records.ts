@@ -2,9 +2,9 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { it } from 'vitest';
 import { rdHover } from '#report/markdown/hover';
-import { standingOf } from '#results/compare/baseline';
-import { baselineOf } from '#results/compare/sides';
-import { resultsOf } from '#results/match';
+import { compareWithBaseline } from '#results/compare/baseline';
+import { findBaseline } from '#results/compare/sides';
+import { matchResults } from '#results/match';
 import { RecordCache } from '#results/store/recordCache';
 import { Store } from '#results/store';
 import { DIRECT, noiseFrom, simulated } from '#test/support/simulated';
@@ -53,9 +53,9 @@ it('two writers', async () => {
   );
   const store = new Store(folder);
   const lost = ids.filter((id) => store.get(id)?.points.length !== record.points.length);
-  const { complaints } = store.list();
+  const { errors: errors } = store.list();
   console.log(
-    `100 kills of two writers: ${ids.length} records, ${lost.length} lost, ${complaints.length} damaged`,
+    `100 kills of two writers: ${ids.length} records, ${lost.length} lost, ${errors.length} damaged`,
   );
 });
 
@@ -72,8 +72,12 @@ function fill(store) {
 }
 
 function hover(plan, records) {
-  const [result] = resultsOf(plan, records, { profile: 'p.vdb', target: undefined });
-  return rdHover(result, Date.now(), standingOf(result, baselineOf(records, 'p.vdb'), records));
+  const [result] = matchResults(plan, records, { profile: 'p.vdb', target: undefined });
+  return rdHover(
+    result,
+    Date.now(),
+    compareWithBaseline(result, findBaseline(records, 'p.vdb'), records),
+  );
 }
 
 async function activationIn(place) {

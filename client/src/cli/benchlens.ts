@@ -13,7 +13,7 @@ import {
   type ResultsOptions,
   type RunOptions,
 } from './options';
-import { fail } from './output';
+import { reportError } from './output';
 
 const program = new Command('benchlens')
   .description('Checks and runs Vdbench profiles and Molpro inputs, and keeps what they measured.')
@@ -22,7 +22,7 @@ const program = new Command('benchlens')
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
 
-printsFormats(program.command('new'))
+withFormatOption(program.command('new'))
   .description('write a profile from a template, or list the templates')
   .argument('[template]', 'its name; without one, all are listed')
   .option('--out <file>', 'where to write it')
@@ -32,7 +32,7 @@ printsFormats(program.command('new'))
     finish(options, async () => (await import('./new')).newProfile(template, options)),
   );
 
-readsProfiles(program.command('check'))
+withProfileOptions(program.command('check'))
   .description('report what is wrong with profiles, without running anything')
   .argument('<file...>')
   .option('--disable <code>', 'do not show this finding (repeats)', collect)
@@ -40,14 +40,14 @@ readsProfiles(program.command('check'))
     finish(options, async () => (await import('./check')).check(files, options)),
   );
 
-readsProfiles(program.command('plan'))
+withProfileOptions(program.command('plan'))
   .description('list the runs of a profile, what they write and what they execute')
   .argument('<file>')
   .action((file: string, options: ProfileOptions) =>
     finish(options, async () => (await import('./plan')).plan(file, options)),
   );
 
-takesConsent(readsProfiles(program.command('run')))
+withConsentOptions(withProfileOptions(program.command('run')))
   .description('run a profile and store the result')
   .argument('<file>')
   .option('--rd <name>', 'run only this rd (repeats)', collect)
@@ -58,13 +58,13 @@ takesConsent(readsProfiles(program.command('run')))
       .default('auto'),
   )
   .option('--smoke', 'run every point for two seconds only')
-  .option('--repeat <n>', 'run everything n times', repeatCount)
+  .option('--repeat <n>', 'run everything n times', parseRepeatCount)
   .option('--label <text>', 'a label to keep with the result')
   .action((file: string, options: RunOptions) =>
     finish(options, async () => (await import('./run')).run(file, options)),
   );
 
-readsProfiles(program.command('export'))
+withProfileOptions(program.command('export'))
   .description('write a profile as a job file for fio')
   .argument('<file>')
   .option('--rd <name>', 'export only this rd (repeats)', collect)
@@ -73,14 +73,14 @@ readsProfiles(program.command('export'))
     finish(options, async () => (await import('./export')).exportJob(file, options)),
   );
 
-printsFormats(program.command('attach'))
+withFormatOption(program.command('attach'))
   .description('follow a run that is still going')
   .argument('[id]', 'needed only where several runs are going')
   .action((id: string | undefined, options: ResultsOptions) =>
     finish(options, async () => (await import('./run')).attach(id, options)),
   );
 
-printsFormats(program.command('cancel'))
+withFormatOption(program.command('cancel'))
   .description('stop a run that is still going, and keep what it has measured')
   .argument('[id]', 'needed only where several runs are going')
   .option('--give-up', 'close its record even if the target cannot be reached')
@@ -88,22 +88,26 @@ printsFormats(program.command('cancel'))
     finish(options, async () => (await import('./run')).cancel(id, options)),
   );
 
-takesConsent(printsFormats(program.command('resume')))
+withConsentOptions(withFormatOption(program.command('resume')))
   .description('run the points that an unfinished record lacks')
   .argument('<id>', 'a record id, as benchlens results lists it')
-  .option('--var <name=value>', 'the value of a secret, which no record keeps (repeats)', variable)
+  .option(
+    '--var <name=value>',
+    'the value of a secret, which no record keeps (repeats)',
+    parseVariable,
+  )
   .action((id: string, options: ResultsOptions) =>
     finish(options, async () => (await import('./run')).resume(id, options)),
   );
 
-printsFormats(program.command('doctor'))
+withFormatOption(program.command('doctor'))
   .description("show a target's engines, memory, free space and block devices")
   .option('--target <name>', 'the target to look at')
   .action((options: ResultsOptions) =>
     finish(options, async () => (await import('./doctor')).doctor(options)),
   );
 
-printsFormats(program.command('scratch'))
+withFormatOption(program.command('scratch'))
   .description('list the files that BenchLens has created, or remove them')
   .argument('[path...]', 'only these, as the list spells them')
   .option('--target <name>', 'only those on this target')
@@ -113,14 +117,14 @@ printsFormats(program.command('scratch'))
     finish(options, async () => (await import('./scratch')).scratch(paths, options)),
   );
 
-printsFormats(program.command('results'))
+withFormatOption(program.command('results'))
   .description('list the stored results, of one profile or of all, newest first')
   .argument('[file]')
   .action((file: string | undefined, options: ResultsOptions) =>
     finish(options, async () => (await import('./results')).results(file, options)),
   );
 
-printsFormats(program.command('label'))
+withFormatOption(program.command('label'))
   .description('give results a label, by which they are compared as one')
   .argument('<text>', 'the label; an empty one removes it')
   .argument('<id...>', 'record ids, as benchlens results lists them')
@@ -128,7 +132,7 @@ printsFormats(program.command('label'))
     finish(options, async () => (await import('./results')).label(text, ids, options)),
   );
 
-printsFormats(program.command('import'))
+withFormatOption(program.command('import'))
   .description('store what Vdbench, fio, Molpro, WinSAT, SPEC SFS or a solver has measured')
   .argument('<path...>', 'files, or folders of them; - is standard input')
   .option('--label <text>', 'a label to keep with the results')
@@ -136,21 +140,25 @@ printsFormats(program.command('import'))
     finish(options, async () => (await import('./import')).importResults(paths, options)),
   );
 
-printsFormats(program.command('compare'))
+withFormatOption(program.command('compare'))
   .description('say whether B is better than A, point by point')
   .argument('<a>', 'a record id or a label')
   .argument('<b>', 'a record id or a label')
-  .option('--fail-on-regression <pct>', 'exit with 1 unless a larger loss is ruled out', amount)
+  .option(
+    '--fail-on-regression <pct>',
+    'exit with 1 unless a larger loss is ruled out',
+    parseAmount,
+  )
   .action((a: string, b: string, options: ResultsOptions) =>
     finish(options, async () => (await import('./compare')).compare(a, b, options)),
   );
 
-printsFormats(program.command('report'))
+withFormatOption(program.command('report'))
   .description('write results as one offline page or as a sheet; two ids or labels are compared')
   .argument('[id...]', 'record ids or labels; without any, the latest result')
   .requiredOption('--out <file>', 'a name that ends in .html or .csv')
   .option('--mask-hosts', 'replace host names, addresses and serial numbers')
-  .option('--latency-limit <ms>', 'also give the IOPS within this mean latency', amount)
+  .option('--latency-limit <ms>', 'also give the IOPS within this mean latency', parseAmount)
   .action((names: string[], options: ReportOptions) =>
     finish(options, async () => (await import('./report')).report(names, options)),
   );
@@ -173,37 +181,40 @@ program.parseAsync().catch((error: unknown) => {
 });
 
 async function finish(options: ResultsOptions, command: () => Promise<number>): Promise<void> {
-  process.exitCode = await command().catch((error: unknown) => fail(error, options));
+  process.exitCode = await command().catch((error: unknown) => reportError(error, options));
 }
 
-function printsFormats(command: Command): Command {
+function withFormatOption(command: Command): Command {
   const format = new Option('--format <format>', 'text for people, or one JSON document');
   return command.addOption(format.choices(['text', 'json']).default('text'));
 }
 
-function takesConsent(command: Command): Command {
+function withConsentOptions(command: Command): Command {
   return command
     .option('--allow-write <path>', 'consent to overwrite this path, or HD:PATH (repeats)', collect)
     .option('--allow-commands', "consent to execute the profile's commands");
 }
 
-function readsProfiles(command: Command): Command {
+function withProfileOptions(command: Command): Command {
   const language = new Option(
     '--language <name>',
     "the file's language, where its content does not tell",
   );
   const rules = new Option('--vdbench-version <version>', 'check by the rules of this version');
-  return printsFormats(command)
+  return withFormatOption(command)
     .addOption(language.choices(LANGUAGE_IDS))
     .addOption(rules.choices(VERSIONS))
-    .option('--var <name=value>', 'the value of $name in the profile (repeats)', variable);
+    .option('--var <name=value>', 'the value of $name in the profile (repeats)', parseVariable);
 }
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-function variable(assignment: string, earlier?: Record<string, string>): Record<string, string> {
+function parseVariable(
+  assignment: string,
+  earlier?: Record<string, string>,
+): Record<string, string> {
   const equals = assignment.indexOf('=');
   if (equals < 1) throw new InvalidArgumentError('Write it as NAME=VALUE.');
   const name = assignment.slice(0, equals);
@@ -213,13 +224,13 @@ function variable(assignment: string, earlier?: Record<string, string>): Record<
   return { ...earlier, [name]: assignment.slice(equals + 1) };
 }
 
-function repeatCount(text: string): number {
+function parseRepeatCount(text: string): number {
   const count = /^\d+$/.test(text) ? Number(text) : 0;
   if (count < 1 || count > 1000) throw new InvalidArgumentError('Give a number from 1 to 1000.');
   return count;
 }
 
-function amount(text: string): number {
+function parseAmount(text: string): number {
   const digits = text.replace(/%$/, '');
   if (!/^\d*\.?\d+$/.test(digits))
     throw new InvalidArgumentError('Give a number, such as 5 or 0.5.');

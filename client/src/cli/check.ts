@@ -4,7 +4,7 @@ import { detectByName } from '#common/languages';
 import type { Span } from '#common/span';
 import { counted } from '#common/words';
 import { EXIT, type ProfileOptions } from './options';
-import { diagnosticText, Failure, print, printJson, type Diagnostic } from './output';
+import { diagnosticText, CommandError, print, printJson, type Diagnostic } from './output';
 import { openProfile } from './profile';
 
 interface Checked {
@@ -42,7 +42,7 @@ async function checkOne(file: string, options: ProfileOptions): Promise<Checked>
       status: hasErrors ? EXIT.failure : EXIT.success,
     };
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
+    if (!(error instanceof CommandError)) throw error;
     const language = options.language ?? detectByName(file) ?? null;
     return { file, language, diagnostics: error.diagnostics, status: error.status };
   }

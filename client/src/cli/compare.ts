@@ -3,17 +3,17 @@ import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
 import { judgeGate, type GateResult } from '#results/compare/gate';
 import { EXIT, type ResultsOptions } from './options';
-import { print, printJson, say } from './output';
-import { requireSide, storeHere } from './stored';
+import { print, printJson, printToStderr } from './output';
+import { requireSide, openCurrentStore } from './stored';
 
 export async function compare(
   nameOfA: string,
   nameOfB: string,
   { format, failOnRegression }: ResultsOptions & { readonly failOnRegression?: number },
 ): Promise<number> {
-  const store = storeHere();
-  const { records, complaints } = store.list();
-  for (const complaint of complaints) say(`benchlens: ${complaint}`);
+  const store = openCurrentStore();
+  const { records, errors } = store.list();
+  for (const error of errors) printToStderr(`benchlens: ${error}`);
   const [a, b] = [requireSide(store, nameOfA, records), requireSide(store, nameOfB, records)];
   const comparison = compareSides(a, b);
   const result =
@@ -22,7 +22,8 @@ export async function compare(
   else print(comparisonText(comparison));
   if (!result) return EXIT.success;
   const summary = summarizeGate(result, `loss of more than ${failOnRegression}%`);
-  if (result.gate !== 'pass') say([`benchlens: ${summary}`, ...result.regressions].join('\n  '));
+  if (result.gate !== 'pass')
+    printToStderr([`benchlens: ${summary}`, ...result.regressions].join('\n  '));
   else if (format !== 'json') print(`\n${summary}`);
   return result.gate === 'pass' ? EXIT.success : EXIT.failure;
 }

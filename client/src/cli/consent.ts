@@ -4,10 +4,10 @@ import type { ConsentAnswer, ConsentQuestion } from '#run/preflight/questions';
 import { refusal } from '#run/job';
 import { quoted } from '#run/targets/quote';
 import type { ConsentOptions } from './options';
-import { say } from './output';
+import { printToStderr } from './output';
 
 /** Answers from the flags, or else from the terminal. Either way it holds for this command alone. */
-export async function answerTo(
+export async function askForConsent(
   [question, ...later]: readonly [ConsentQuestion, ...ConsentQuestion[]],
   options: ConsentOptions,
   isLocal: boolean,
@@ -15,7 +15,8 @@ export async function answerTo(
   const { kind, title, details, paths, span, typedName, hasChanged } = question;
   if (isAllowed(question, options, isLocal)) {
     const shown = kind === 'device' ? details : [];
-    if (kind !== 'commands') say([`--allow-write covers ${paths.at(-1)}.`, ...shown].join('\n  '));
+    if (kind !== 'commands')
+      printToStderr([`--allow-write covers ${paths.at(-1)}.`, ...shown].join('\n  '));
     return 'once';
   }
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
@@ -32,11 +33,11 @@ export async function answerTo(
       span,
     );
   }
-  say([title, ...details].join('\n  '));
-  return (await confirmed(typedName ?? 'yes')) ? 'once' : 'no';
+  printToStderr([title, ...details].join('\n  '));
+  return (await confirmByTyping(typedName ?? 'yes')) ? 'once' : 'no';
 }
 
-export async function confirmed(word: string): Promise<boolean> {
+export async function confirmByTyping(word: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   try {
     return (await terminal.question(`Type ${word} to go on: `)).trim() === word;

@@ -2,7 +2,7 @@ import { saveFile, WriteError } from '#report/export/saving';
 import { exportFioJob } from '#run/engines/fio/export';
 import { problemsOf } from '#run/job';
 import { EXIT, type ProfileOptions } from './options';
-import { Failure, print, printJson, say } from './output';
+import { CommandError, print, printJson, printToStderr } from './output';
 import { openProfile, planOrFail } from './profile';
 
 export interface ExportOptions extends ProfileOptions {
@@ -21,13 +21,13 @@ export async function exportJob(file: string, options: ExportOptions): Promise<n
     if (problems.length === 0) throw error;
     const status = problems.some(({ code }) => code === 'unknown-rd') ? EXIT.usage : EXIT.failure;
     const diagnostics = problems.map((problem) => ({ severity: 'error', ...problem }));
-    throw new Failure(status, `${file} cannot be exported.`, diagnostics);
+    throw new CommandError(status, `${file} cannot be exported.`, diagnostics);
   }
 
   if (out !== undefined) save(job, out);
   if (format === 'json') printJson({ file, out, job });
   else if (out === undefined) print(job.trimEnd());
-  else say(`Wrote ${out}.`);
+  else printToStderr(`Wrote ${out}.`);
   return EXIT.success;
 }
 
@@ -35,6 +35,6 @@ function save(job: string, out: string): void {
   try {
     saveFile(out, job, { kind: 'export' });
   } catch (error) {
-    throw error instanceof WriteError ? new Failure(EXIT.usage, error.message) : error;
+    throw error instanceof WriteError ? new CommandError(EXIT.usage, error.message) : error;
   }
 }

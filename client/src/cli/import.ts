@@ -10,9 +10,9 @@ import { ImportError } from '#formats/importer';
 import { fileSource } from '#results/import/source';
 import type { Stored } from '#results/store';
 import { EXIT, type ResultsOptions } from './options';
-import { Failure, print, printJson, say } from './output';
+import { CommandError, print, printJson, printToStderr } from './output';
 import { planOfText } from '#server';
-import { storeHere } from './stored';
+import { openCurrentStore } from './stored';
 
 const STANDARD_INPUT = '-';
 
@@ -20,9 +20,9 @@ export async function importResults(
   paths: readonly string[],
   { format, label }: ResultsOptions & { readonly label?: string },
 ): Promise<number> {
-  const store = storeHere();
-  const onSkipped = (message: string): void => say(`Left out: ${message}`);
-  const importing = { store, label, plan: planOfText, onSkipped, onRelabelled: say };
+  const store = openCurrentStore();
+  const onSkipped = (message: string): void => printToStderr(`Left out: ${message}`);
+  const importing = { store, label, plan: planOfText, onSkipped, onRelabelled: printToStderr };
   const records: Stored[] = [];
   const collect = (outcome: ImportOutcome): void => {
     records.push(...outcome.records);
@@ -33,9 +33,10 @@ export async function importResults(
     const named = paths.filter((path) => path !== STANDARD_INPUT).map((path) => resolve(path));
     collect(await importPaths(named, importing));
   } catch (error) {
-    if (records.length > 0) say(`The other paths gave ${counted(records.length, 'record')}.`);
+    if (records.length > 0)
+      printToStderr(`The other paths gave ${counted(records.length, 'record')}.`);
     if (records.length > 0 && format === 'text') printRecords(records);
-    throw new Failure(
+    throw new CommandError(
       error instanceof ImportError ? EXIT.failure : EXIT.usage,
       explanationOf(error),
     );

@@ -3,40 +3,47 @@ import { dirname, join, resolve } from 'node:path';
 import { errorCode, reasonAndRemedy } from '#common/errors';
 import { nearest } from '#common/nearest';
 import { shortened, suffixedSize } from '#common/words';
-import { objectionTo, profileFrom } from '#gallery/profile';
-import { summaryOf, TEMPLATES, type Template } from '#gallery/templates';
+import { validateAnswers, fillTemplate } from '#gallery/profile';
+import { readSummaryComment, TEMPLATES, type Template } from '#gallery/templates';
 import { tableAsText } from '#common/table';
 import { writeNew } from '#common/files/atomic';
 import { EXIT, type NewOptions } from './options';
-import { Failure, print, printJson, say } from './output';
+import { CommandError, print, printJson, printToStderr } from './output';
 
 export async function newProfile(name: string | undefined, options: NewOptions): Promise<number> {
-  if (name === undefined) return list(options);
-  const template = templateNamed(name);
-  const objection = objectionTo(options, template);
-  if (objection !== undefined) throw new Failure(EXIT.usage, objection);
+  if (name === undefined) return listTemplates(options);
+  const template = requireTemplate(name);
+  const problem = validateAnswers(options, template);
+  if (problem !== undefined) throw new CommandError(EXIT.usage, problem);
 
   const { out: file = template.file, place, format } = options;
-  const text = profileFrom(template, sampleOf(template), options);
-  const note = place ? noteOn(resolve(dirname(file), place)) : undefined;
+  const text = fillTemplate(template, readSample(template), options);
+  const note = place ? checkPlace(resolve(dirname(file), place)) : undefined;
   try {
     writeNew(file, text);
   } catch (error) {
-    throw new Failure(EXIT.usage, whyNotWritten(file, error));
+    throw new CommandError(EXIT.usage, explainWriteError(file, error));
   }
   if (format === 'json') printJson({ template: template.name, file, text });
   else print(`Wrote ${file}. benchlens plan shows what it does, and benchlens run runs it.`);
-  if (note !== undefined) say(note);
+  if (note !== undefined) printToStderr(note);
   return EXIT.success;
 }
 
-function list({ format, out, place, size }: NewOptions): number {
+function listTemplates({ format, out, place, size }: NewOptions): number {
   if ((out ?? place ?? size) !== undefined) {
-    throw new Failure(EXIT.usage, 'Name a template too. benchlens new lists them.');
+    throw new CommandError(EXIT.usage, 'Name a template too. benchlens new lists them.');
   }
   const entries = TEMPLATES.map((template) => {
     const { name, file, bytes, leastBytes, mostBytes } = template;
-    return { name, summary: summaryOf(sampleOf(template)), file, bytes, leastBytes, mostBytes };
+    return {
+      name,
+      summary: readSummaryComment(readSample(template)),
+      file,
+      bytes,
+      leastBytes,
+      mostBytes,
+    };
   });
   const rows = entries.map(({ name, bytes, summary }) => [name, suffixedSize(bytes), summary]);
   if (format === 'json') printJson(entries);
@@ -44,7 +51,7 @@ function list({ format, out, place, size }: NewOptions): number {
   return EXIT.success;
 }
 
-function templateNamed(wanted: string): Template {
+function requireTemplate(wanted: string): Template {
   const template = TEMPLATES.find(({ name, file }) => name === wanted || file === wanted);
   if (template) return template;
   const meant = nearest(
@@ -52,15 +59,18 @@ function templateNamed(wanted: string): Template {
     TEMPLATES.map(({ name }) => name),
   );
   const advice = meant === undefined ? 'benchlens new lists them.' : `Did you mean ${meant}?`;
-  throw new Failure(EXIT.usage, `There is no template called '${shortened(wanted)}'. ${advice}`);
+  throw new CommandError(
+    EXIT.usage,
+    `There is no template called '${shortened(wanted)}'. ${advice}`,
+  );
 }
 
-function sampleOf({ file }: Template): string {
+function readSample({ file }: Template): string {
   return readFileSync(join(__dirname, '..', 'samples', file), 'utf8');
 }
 
 /** The place may be meant for another machine, so one that is not here is no error. */
-function noteOn(folder: string): string | undefined {
+function checkPlace(folder: string): string | undefined {
   let isFolder: boolean;
   try {
     isFolder = statSync(folder).isDirectory();
@@ -68,10 +78,13 @@ function noteOn(folder: string): string | undefined {
     return `Note: ${folder} is not on this machine. Create it, here or on the target, before you run.`;
   }
   if (isFolder) return undefined;
-  throw new Failure(EXIT.usage, `${folder} is no folder. The place is where the scratch files go.`);
+  throw new CommandError(
+    EXIT.usage,
+    `${folder} is no folder. The place is where the scratch files go.`,
+  );
 }
 
-function whyNotWritten(file: string, error: unknown): string {
+function explainWriteError(file: string, error: unknown): string {
   const code = errorCode(error);
   if (code === 'EEXIST')
     return `${file} exists, and is left alone. Choose another name with --out.`;

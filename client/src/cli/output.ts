@@ -12,7 +12,7 @@ export interface Diagnostic {
 }
 
 /** Ends a command with a message and an exit status. */
-export class Failure extends Error {
+export class CommandError extends Error {
   readonly status: number;
   readonly diagnostics: readonly Diagnostic[];
 
@@ -24,11 +24,11 @@ export class Failure extends Error {
 }
 
 /** Reports an error in the chosen format, and gives the exit status. */
-export function fail(error: unknown, { format }: ResultsOptions): number {
+export function reportError(error: unknown, { format }: ResultsOptions): number {
   // Each command is a bundle with its own copy of the class, so its shape has to tell.
-  const failure = isFailure(error) ? error : asFailure(error);
-  for (const diagnostic of failure.diagnostics) say(diagnosticText(diagnostic));
-  say(`benchlens: ${failure.message}`);
+  const failure = isCommandError(error) ? error : toCommandError(error);
+  for (const diagnostic of failure.diagnostics) printToStderr(diagnosticText(diagnostic));
+  printToStderr(`benchlens: ${failure.message}`);
   if (format === 'json') {
     const diagnostics = failure.diagnostics.map(({ span, ...rest }) => ({ ...rest, ...span }));
     printJson({ error: failure.message, diagnostics });
@@ -41,12 +41,12 @@ export function printJson(value: unknown): void {
 }
 
 export function print(text: string): void {
-  process.stdout.write(`${inert(text)}\n`);
+  process.stdout.write(`${withoutControlCharacters(text)}\n`);
 }
 
-/** Progress and complaints go to standard error, which keeps standard output for the answer. */
-export function say(text: string): void {
-  process.stderr.write(`${inert(text)}\n`);
+/** Progress and errors go to standard error, which keeps standard output for the answer. */
+export function printToStderr(text: string): void {
+  process.stderr.write(`${withoutControlCharacters(text)}\n`);
 }
 
 export function diagnosticText({ severity, code, message, span }: Diagnostic): string {
@@ -60,18 +60,18 @@ export function shownPath(path: string): string {
 }
 
 /** A profile's text must not be able to send escape sequences to the terminal. */
-function inert(text: string): string {
+function withoutControlCharacters(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
 }
 
-function isFailure(error: unknown): error is Failure {
+function isCommandError(error: unknown): error is CommandError {
   return error instanceof Error && 'status' in error && 'diagnostics' in error;
 }
 
-function asFailure(error: unknown): Failure {
+function toCommandError(error: unknown): CommandError {
   const problems = problemsOf(error);
-  if (problems.length === 0) return new Failure(EXIT.failure, explanationOf(error));
+  if (problems.length === 0) return new CommandError(EXIT.failure, explanationOf(error));
   const isMisuse = problems.some(({ code }) => code === 'unknown-rd' || code === 'unknown-target');
   const diagnostics = problems.map((problem) => ({ severity: 'error', ...problem }));
-  return new Failure(isMisuse ? EXIT.usage : EXIT.failure, 'Nothing was run.', diagnostics);
+  return new CommandError(isMisuse ? EXIT.usage : EXIT.failure, 'Nothing was run.', diagnostics);
 }

@@ -10,7 +10,7 @@ import { listed } from '#common/words';
 import { FILE_KINDS } from '#languages';
 import { listVisibleFindings, loadLanguage } from '#server';
 import { EXIT, type ProfileOptions } from './options';
-import { Failure } from './output';
+import { CommandError } from './output';
 
 export interface OpenedProfile {
   readonly language: Language;
@@ -26,8 +26,8 @@ export async function openProfile(
   recorded: Plan['variables'] = {},
 ): Promise<OpenedProfile> {
   const path = resolve(file);
-  const failure = (status: number, code: string, message: string): Failure =>
-    new Failure(status, `${file} cannot be used.`, [
+  const failure = (status: number, code: string, message: string): CommandError =>
+    new CommandError(status, `${file} cannot be used.`, [
       { severity: 'error', code, message, span: spanInLine(path, 1, 1, 1) },
     ]);
 
@@ -72,5 +72,5 @@ export async function openProfile(
 export function planOrFail(file: string, planning: Planning): Plan {
   if (planning.plan) return planning.plan;
   const diagnostics = planning.obstacles.map((obstacle) => ({ severity: 'error', ...obstacle }));
-  throw new Failure(EXIT.failure, `${file} cannot run as it is.`, diagnostics);
+  throw new CommandError(EXIT.failure, `${file} cannot run as it is.`, diagnostics);
 }

@@ -3,15 +3,15 @@ import { WriteError } from '#report/export/saving';
 import type { Side } from '#results/compare/comparison';
 import type { Listing, Store } from '#results/store';
 import { EXIT, type ReportOptions } from './options';
-import { Failure, printJson, say } from './output';
-import { requireSide, storeHere } from './stored';
+import { CommandError, printJson, printToStderr } from './output';
+import { requireSide, openCurrentStore } from './stored';
 
 export async function report(names: readonly string[], options: ReportOptions): Promise<number> {
   const { out, maskHosts, latencyLimit, format } = options;
-  if (latencyLimit === 0) throw new Failure(EXIT.usage, 'Give a latency limit above 0 ms.');
-  const store = storeHere();
-  const { records, complaints } = store.list();
-  for (const complaint of complaints) say(`benchlens: ${complaint}`);
+  if (latencyLimit === 0) throw new CommandError(EXIT.usage, 'Give a latency limit above 0 ms.');
+  const store = openCurrentStore();
+  const { records, errors } = store.list();
+  for (const error of errors) printToStderr(`benchlens: ${error}`);
   const sides =
     names.length > 0
       ? names.map((name) => requireSide(store, name, records))
@@ -19,23 +19,26 @@ export async function report(names: readonly string[], options: ReportOptions): 
 
   const wanted = names.length > 0 ? sides.flatMap((side) => side.records) : records;
   for (const { id } of wanted.filter(({ status }) => status === 'running')) {
-    say(`benchlens: the run ${id} has no result yet. To wait for it: benchlens attach ${id}`);
+    printToStderr(
+      `benchlens: the run ${id} has no result yet. To wait for it: benchlens attach ${id}`,
+    );
   }
 
   const request = { out, assets: __dirname, masksHosts: maskHosts, latencyLimitMs: latencyLimit };
   const { files, note } = await writeReport(store, sides, request).catch((error: unknown) => {
-    throw error instanceof WriteError ? new Failure(EXIT.usage, error.message) : error;
+    throw error instanceof WriteError ? new CommandError(EXIT.usage, error.message) : error;
   });
-  if (note !== undefined) say(`benchlens: ${note}`);
+  if (note !== undefined) printToStderr(`benchlens: ${note}`);
   const ids = sides.flatMap((side) => side.records.map(({ id }) => id));
   if (format === 'json') printJson({ out, files, records: ids });
-  else say(`Wrote ${files.join(' and ')}.`);
-  if (maskHosts) say(MASKING_LIMITS);
+  else printToStderr(`Wrote ${files.join(' and ')}.`);
+  if (maskHosts) printToStderr(MASKING_LIMITS);
   return EXIT.success;
 }
 
 function findLatest(store: Store, records: Listing['records']): Side {
   const latest = records.find(({ status }) => status !== 'running');
-  if (!latest) throw new Failure(EXIT.failure, `There are no results in ${store.folderOf('')}.`);
+  if (!latest)
+    throw new CommandError(EXIT.failure, `There are no results in ${store.folderOf('')}.`);
   return requireSide(store, latest.id, records);
 }

@@ -1,10 +1,10 @@
 import { dirname, resolve } from 'node:path';
 import { explanationOf } from '#common/errors';
 import { listingText } from '#report/text/record';
-import { listingOf, Store, type Stored } from '#results/store';
+import { toListing, Store, type Stored } from '#results/store';
 import { EXIT, type ResultsOptions } from './options';
-import { print, printJson, say } from './output';
-import { requireRecord, storeHere } from './stored';
+import { print, printJson, printToStderr } from './output';
+import { requireRecord, openCurrentStore } from './stored';
 
 export async function results(
   file: string | undefined,
@@ -12,13 +12,16 @@ export async function results(
 ): Promise<number> {
   const path = file === undefined ? undefined : resolve(file);
   const store = new Store(
-    Store.rootFor(path === undefined ? process.cwd() : dirname(path), process.cwd()),
+    Store.findRoot(path === undefined ? process.cwd() : dirname(path), process.cwd()),
   );
-  const { records: all, complaints } = store.list();
-  const wanted = all.filter(({ profile }) => path === undefined || profile === store.nameOf(path));
-  const whole = listingOf(format === 'json' ? wanted.map(({ id }) => store.read(id)) : wanted);
+  const { records: all, errors } = store.list();
+  const wanted = all.filter(
+    ({ profile }) => path === undefined || profile === store.profileName(path),
+  );
+  const whole = toListing(format === 'json' ? wanted.map(({ id }) => store.read(id)) : wanted);
   const records = await Promise.all(whole.records.map(upToDate));
-  for (const complaint of [...complaints, ...whole.complaints]) say(`benchlens: ${complaint}`);
+  for (const error of [...errors, ...whole.errors])
+    printToStderr(`benchlens: ${error}`);
   if (format === 'json') printJson(records);
   else
     print(
@@ -30,7 +33,7 @@ export async function results(
 }
 
 export function label(text: string, ids: readonly string[], { format }: ResultsOptions): number {
-  const store = storeHere();
+  const store = openCurrentStore();
   for (const id of ids) requireRecord(store, id);
   for (const id of ids) store.setLabel(id, text);
   const records = ids.flatMap((id) => store.get(id) ?? []);
@@ -48,7 +51,9 @@ async function upToDate(record: Stored): Promise<Stored> {
   try {
     return (active && (await settle(active))) ?? record;
   } catch (error) {
-    say(`benchlens: the run ${record.id} is listed as it was last known. ${explanationOf(error)}`);
+    printToStderr(
+      `benchlens: the run ${record.id} is listed as it was last known. ${explanationOf(error)}`,
+    );
     return record;
   }
 }

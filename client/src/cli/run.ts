@@ -12,13 +12,13 @@ import { isResumable, pointsSoFar, requireSameSetting } from '#run/lifecycle/res
 import { requireSecrets, reusableVariables } from '#run/lifecycle/resume';
 import { startRun } from '#run/lifecycle/start';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
-import { answerTo } from './consent';
+import { askForConsent } from './consent';
 import { EXIT } from './options';
 import type { ConsentOptions, ProfileOptions, ResultsOptions, RunOptions } from './options';
-import { Failure, say } from './output';
+import { CommandError, printToStderr } from './output';
 import { openProfile, planOrFail } from './profile';
-import { requireRecord, storeHere } from './stored';
-import { conclude, interruption, watch } from './watch';
+import { requireRecord, openCurrentStore } from './stored';
+import { printResult, abortOnCtrlC, watch } from './watch';
 
 export async function run(
   file: string,
@@ -26,18 +26,18 @@ export async function run(
   earlier?: { record: RunRecord; store: Store },
 ): Promise<number> {
   const opened = await openProfile(file, options, earlier && reusableVariables(earlier.record));
-  for (const warning of opened.configured.warnings ?? []) say(`Warning: ${warning}`);
+  for (const warning of opened.configured.warnings ?? []) printToStderr(`Warning: ${warning}`);
   const planning = opened.planning();
   if (earlier && !planning.plan) requireSecrets(earlier.record, planning.missingVariables);
   const plan = planOrFail(file, planning);
   const request = { rds: options.rd, smoke: options.smoke, repeat: options.repeat };
   const job = createJob(plan, request, earlier && pointsSoFar(earlier.record, earlier.store));
-  const store = earlier?.store ?? new Store(Store.rootFor(dirname(plan.file), process.cwd()));
+  const store = earlier?.store ?? new Store(Store.findRoot(dirname(plan.file), process.cwd()));
   const target = createTarget(findTarget(opened.configured, options.target));
   if (earlier) requireSameSetting(earlier.record, plan, target.address);
   const probe = await probeTarget(target);
 
-  const signal = interruption();
+  const signal = abortOnCtrlC();
   const order = {
     job,
     target,
@@ -51,17 +51,22 @@ export async function run(
   let shown = '';
   const active = await startRun(order, {
     signal,
-    ask: (question, later) => answerTo([question, ...later], options, isLocal),
-    warn: (message) => say(`Note: ${message}`),
-    queued: (machine) => say(`Another run is going on ${machine}. This one waits for its turn.`),
+    ask: (question, later) => askForConsent([question, ...later], options, isLocal),
+    warn: (message) => printToStderr(`Note: ${message}`),
+    queued: (machine) =>
+      printToStderr(`Another run is going on ${machine}. This one waits for its turn.`),
     showHosts: (inspections) => {
-      if (hostsKey(inspections) !== shown) say(hostsText(inspections));
+      if (hostsKey(inspections) !== shown) printToStderr(hostsText(inspections));
       shown = hostsKey(inspections);
     },
   }).catch((error: unknown) => {
-    throw signal.aborted ? new Failure(EXIT.interrupted, 'Interrupted. Nothing was run.') : error;
+    throw signal.aborted
+      ? new CommandError(EXIT.interrupted, 'Interrupted. Nothing was run.')
+      : error;
   });
-  say(`Run ${active.run.id}: ${extentText(job.runs)}, with ${measuredBy(active.record)}.`);
+  printToStderr(
+    `Run ${active.run.id}: ${extentText(job.runs)}, with ${measuredBy(active.record)}.`,
+  );
   return watch(active, options, signal);
 }
 
@@ -70,7 +75,7 @@ export async function resume(
   id: string,
   options: ConsentOptions & ProfileOptions,
 ): Promise<number> {
-  const store = storeHere();
+  const store = openCurrentStore();
   await Promise.all(
     attachableRuns()
       .filter((active) => active.run.id === id)
@@ -78,7 +83,7 @@ export async function resume(
   );
   const record = requireRecord(store, id);
   if (!isResumable(record))
-    throw new Failure(
+    throw new CommandError(
       EXIT.failure,
       `The run ${id} is ${record.status}, so there is nothing to resume.`,
     );
@@ -91,11 +96,11 @@ export async function resume(
     engine,
     label,
   };
-  return run(store.pathOf(record), { ...options, ...same, language }, { record, store });
+  return run(store.profilePath(record), { ...options, ...same, language }, { record, store });
 }
 
 export async function attach(id: string | undefined, options: ResultsOptions): Promise<number> {
-  return watch(activeRun(id), options, interruption());
+  return watch(requireActiveRun(id), options, abortOnCtrlC());
 }
 
 export async function cancel(
@@ -103,7 +108,7 @@ export async function cancel(
   options: ResultsOptions & { readonly giveUp?: boolean },
 ): Promise<number> {
   if (id !== undefined && options.giveUp && !activeRuns.get(id)) return closeOrphan(id, options);
-  const active = activeRun(id);
+  const active = requireActiveRun(id);
   const cancelling = createTarget(active.address).cancel(active.run);
   const isHeard = await cancelling.then(
     () => true,
@@ -115,31 +120,32 @@ export async function cancel(
   const record = isHeard
     ? await followRun(active, new AbortController().signal, () => undefined)
     : await abandonRun(active);
-  if (record) conclude(record, active.storeRoot, options);
+  if (record) printResult(record, active.storeRoot, options);
   return EXIT.success;
 }
 
 /** A record that another user or machine started. Nothing here knows how to reach its run. */
 function closeOrphan(id: string, options: ResultsOptions): number {
-  const store = storeHere();
+  const store = openCurrentStore();
   const record = store.get(id);
-  if (record?.status !== 'running') throw new Failure(EXIT.failure, `The run ${id} is not going.`);
+  if (record?.status !== 'running')
+    throw new CommandError(EXIT.failure, `The run ${id} is not going.`);
   const problems = [{ code: 'interrupted', message: 'The run was given up, unheard.' }];
   const closed: Stored = { ...record, status: 'interrupted', problems, label: undefined };
   store.save(closed);
-  conclude(closed, store.root, options);
+  printResult(closed, store.root, options);
   return EXIT.success;
 }
 
-function activeRun(id: string | undefined): ActiveRun {
+function requireActiveRun(id: string | undefined): ActiveRun {
   const runs = attachableRuns().filter((active) => id === undefined || active.run.id === id);
   const [only] = runs;
   if (only && runs.length === 1) return only;
   if (!only)
-    throw new Failure(
+    throw new CommandError(
       EXIT.failure,
       id === undefined ? 'No run is going.' : `The run ${id} is not going.`,
     );
   const choices = runs.map(({ record }) => `${record.id} (${record.profile} on ${record.target})`);
-  throw new Failure(EXIT.usage, `Several runs are going. Name one of: ${choices.join(', ')}`);
+  throw new CommandError(EXIT.usage, `Several runs are going. Name one of: ${choices.join(', ')}`);
 }

@@ -2,9 +2,9 @@ import { counted, sizeText } from '#common/words';
 import { tableAsText } from '#common/table';
 import { listScratch, removeScratch, type ScratchItem } from '#run/scratch';
 import { targetTitle, type TargetAddress } from '#run/targets/target';
-import { confirmed } from './consent';
+import { confirmByTyping } from './consent';
 import { EXIT, type ResultsOptions } from './options';
-import { Failure, print, printJson, say } from './output';
+import { CommandError, print, printJson, printToStderr } from './output';
 
 interface ScratchOptions extends ResultsOptions {
   readonly target?: string;
@@ -16,12 +16,12 @@ export async function scratch(paths: readonly string[], options: ScratchOptions)
   const all = await listScratch();
   const chosen = all.filter(
     ({ known }) =>
-      (options.target === undefined || options.target === targetOf(known.address)) &&
+      (options.target === undefined || options.target === targetName(known.address)) &&
       (paths.length === 0 || paths.includes(known.path)),
   );
   const foreign = paths.find((path) => !chosen.some(({ known }) => known.path === path));
   if (foreign !== undefined)
-    throw new Failure(EXIT.failure, `${foreign} is not in the list of scratch data.`);
+    throw new CommandError(EXIT.failure, `${foreign} is not in the list of scratch data.`);
 
   const outcomes = options.remove
     ? await removeAll(chosen, options)
@@ -29,7 +29,7 @@ export async function scratch(paths: readonly string[], options: ScratchOptions)
   if (options.format === 'json') {
     printJson(
       outcomes.map(({ known, size, obstacle, removed }) => ({
-        target: targetOf(known.address),
+        target: targetName(known.address),
         host: known.address.via && known.address.name,
         path: known.path,
         size,
@@ -38,7 +38,7 @@ export async function scratch(paths: readonly string[], options: ScratchOptions)
       })),
     );
   } else {
-    print(outcomes.length > 0 ? tableOf(outcomes) : 'BenchLens has no scratch data.');
+    print(outcomes.length > 0 ? scratchTable(outcomes) : 'BenchLens has no scratch data.');
   }
   return options.remove && outcomes.some(({ removed }) => !removed) ? EXIT.failure : EXIT.success;
 }
@@ -49,10 +49,11 @@ async function removeAll(
 ): Promise<(ScratchItem & { removed: boolean })[]> {
   const removable = chosen.filter(({ obstacle }) => obstacle === undefined);
   if (!yes && removable.length > 0) {
-    say(`${tableOf(removable)}\nDelete ${counted(removable.length, 'item')}?`);
+    printToStderr(`${scratchTable(removable)}\nDelete ${counted(removable.length, 'item')}?`);
     if (!process.stdin.isTTY)
-      throw new Failure(EXIT.failure, 'Nothing was deleted. To consent, add --yes.');
-    if (!(await confirmed('yes'))) throw new Failure(EXIT.failure, 'Nothing was deleted.');
+      throw new CommandError(EXIT.failure, 'Nothing was deleted. To consent, add --yes.');
+    if (!(await confirmByTyping('yes')))
+      throw new CommandError(EXIT.failure, 'Nothing was deleted.');
   }
   const outcomes = [];
   for (const entry of chosen) {
@@ -62,11 +63,11 @@ async function removeAll(
   return outcomes;
 }
 
-function targetOf({ name, via }: TargetAddress): string {
+function targetName({ name, via }: TargetAddress): string {
   return via?.name ?? name;
 }
 
-function tableOf(entries: readonly (ScratchItem & { removed?: boolean })[]): string {
+function scratchTable(entries: readonly (ScratchItem & { removed?: boolean })[]): string {
   const rows = entries.map(({ known, size, obstacle, removed }) => [
     targetTitle(known.address),
     known.path,

@@ -9,7 +9,7 @@ import { followRun, type RunUpdate } from '#run/lifecycle/follow';
 import { reloadActiveRun, type ActiveRun, noteRename } from '#run/lifecycle/active';
 import { createTarget } from '#run/targets';
 import { EXIT, type ResultsOptions } from './options';
-import { diagnosticText, Failure, print, printJson, say } from './output';
+import { diagnosticText, CommandError, print, printJson, printToStderr } from './output';
 
 /** Shows a run until it ends. Ctrl-C cancels it. Any other end of this process leaves it running. */
 export async function watch(
@@ -20,42 +20,45 @@ export async function watch(
   const leaving = new AbortController();
   const leave = (): void => leaving.abort();
   const cancel = (): void => {
-    say('Cancelling. Press Ctrl-C again to stop waiting for that.');
+    printToStderr('Cancelling. Press Ctrl-C again to stop waiting for that.');
     process.once('SIGINT', leave);
     createTarget(reloadActiveRun(active).address)
       .cancel(active.run)
-      .catch((error: unknown) => say(`The run could not be cancelled: ${reasonOf(error)}`));
+      .catch((error: unknown) =>
+        printToStderr(`The run could not be cancelled: ${reasonOf(error)}`),
+      );
   };
   if (interrupted.aborted) cancel();
   else interrupted.addEventListener('abort', cancel);
   process.once('SIGTERM', leave).once('SIGHUP', leave);
 
   let shown = '';
-  let folder = folderNow();
+  let folder = readCurrentFolder();
   const show = ({ live, outage }: RunUpdate): void => {
-    const [before, now] = [folder, folderNow()];
+    const [before, now] = [folder, readCurrentFolder()];
     folder = now;
-    if (before && now && before !== now) noteRename(active.run.id, ...renamedPart(before, now));
+    if (before && now && before !== now)
+      noteRename(active.run.id, ...findRenamedFolder(before, now));
     const text =
       outage === undefined
         ? live && progressText(active.setup, live)
         : `The run goes on, but cannot be heard. ${outage}`;
-    if (text !== undefined && text !== shown) say(text);
+    if (text !== undefined && text !== shown) printToStderr(text);
     shown = text ?? shown;
   };
   try {
     const record = await followRun(active, leaving.signal, show);
     if (!record)
-      throw new Failure(EXIT.failure, `The record of ${active.run.id} has been deleted.`);
-    const status = conclude(record, active.storeRoot, options);
+      throw new CommandError(EXIT.failure, `The record of ${active.run.id} has been deleted.`);
+    const status = printResult(record, active.storeRoot, options);
     return interrupted.aborted && status !== EXIT.success ? EXIT.interrupted : status;
   } catch (error) {
     if (error instanceof SaveError) {
       const remedy = `To keep it then: benchlens attach ${active.run.id}`;
-      throw new Failure(EXIT.failure, `${error.message} ${remedy}`);
+      throw new CommandError(EXIT.failure, `${error.message} ${remedy}`);
     }
     if (!leaving.signal.aborted) throw error;
-    throw new Failure(
+    throw new CommandError(
       EXIT.interrupted,
       `The run may still be going. Follow it with: benchlens attach ${active.run.id}`,
     );
@@ -63,14 +66,15 @@ export async function watch(
 }
 
 /** Aborts at the first Ctrl-C, which then no longer ends the process. */
-export function interruption(): AbortSignal {
+export function abortOnCtrlC(): AbortSignal {
   const interrupted = new AbortController();
   process.once('SIGINT', () => interrupted.abort());
   return interrupted.signal;
 }
 
-export function conclude(record: Stored, storeRoot: string, { format }: ResultsOptions): number {
-  for (const problem of record.problems) say(diagnosticText({ severity: 'error', ...problem }));
+export function printResult(record: Stored, storeRoot: string, { format }: ResultsOptions): number {
+  for (const problem of record.problems)
+    printToStderr(diagnosticText({ severity: 'error', ...problem }));
   // Only custom results are held against other records, and listing a store takes time.
   const others = adapterFor(record).customResults ? new Store(storeRoot).list().records : [];
   if (format === 'json') printJson(record);
@@ -80,7 +84,7 @@ export function conclude(record: Stored, storeRoot: string, { format }: ResultsO
 }
 
 /** The current folder stays with a process when it is renamed, and so tells of that. */
-function folderNow(): string | undefined {
+function readCurrentFolder(): string | undefined {
   try {
     return realpathSync.native('.');
   } catch {
@@ -89,7 +93,7 @@ function folderNow(): string | undefined {
 }
 
 /** `/a/b/c` becomes `/a/x/c` when `/a/b` is renamed. */
-function renamedPart(from: string, to: string): [string, string] {
+function findRenamedFolder(from: string, to: string): [string, string] {
   const isAbove = basename(from) === basename(to) && !existsSync(dirname(from));
-  return isAbove ? renamedPart(dirname(from), dirname(to)) : [from, to];
+  return isAbove ? findRenamedFolder(dirname(from), dirname(to)) : [from, to];
 }

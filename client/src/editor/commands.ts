@@ -6,12 +6,12 @@ import { planText } from '#report/text/plan';
 import { exportFioJob } from '#run/engines/fio/export';
 import { problemsOf } from '#run/job';
 import { importResults } from './importing';
-import { tell } from './messages';
+import { showInfo } from './messages';
 import { newProfile } from './newProfile';
-import type { Parts } from './parts';
+import type { EditorServices } from './parts';
 import { fileOf } from './places';
-import type { Profile } from './profiles';
-import { resultCommands } from './results/commands';
+import type { OpenProfile } from './profiles';
+import { createResultCommands } from './results/commands';
 import { showCharts, showHistory } from './results/ofProfile';
 import { forgetConsent } from './running/consent';
 import { resumeProfile, runProfile } from './running/launch';
@@ -23,11 +23,14 @@ import { removeScratchData } from './targets/scratch';
 type Command = (...parameters: readonly unknown[]) => unknown;
 
 /** By id. Those that act on a profile take its URI, and without one the active editor's. */
-export function commandsOf(parts: Parts, context: ExtensionContext): Record<string, Command> {
+export function createCommands(
+  parts: EditorServices,
+  context: ExtensionContext,
+): Record<string, Command> {
   const onProfile =
-    (action: (profile: Profile, detail: unknown) => unknown): Command =>
+    (action: (profile: OpenProfile, detail: unknown) => unknown): Command =>
     async (uri, detail) =>
-      action(await profileAt(parts, uri), detail);
+      action(await requireProfile(parts, uri), detail);
   return {
     'benchlens.run': onProfile((profile) => runProfile(parts, profile, {})),
     'benchlens.smokeTest': onProfile((profile) => runProfile(parts, profile, { smoke: true })),
@@ -36,7 +39,7 @@ export function commandsOf(parts: Parts, context: ExtensionContext): Record<stri
       runProfile(parts, profile, { repeat: 3, rds: typeof rd === 'string' ? [rd] : undefined }),
     ),
     'benchlens.resume': onProfile((profile) => resumeProfile(parts, profile)),
-    'benchlens.cancel': (id) => parts.runs.cancel(textIn(id)),
+    'benchlens.cancel': (id) => parts.runs.cancel(asString(id)),
     'benchlens.showPlan': onProfile((profile) => showPlan(parts, profile)),
     'benchlens.setVariables': onProfile((profile, name) =>
       typeof name === 'string'
@@ -44,9 +47,9 @@ export function commandsOf(parts: Parts, context: ExtensionContext): Record<stri
         : askForVariables(parts.profiles, profile),
     ),
     'benchlens.exportFio': onProfile((profile) => exportForFio(parts, profile)),
-    'benchlens.showResults': onProfile((profile, rd) => showCharts(parts, profile, textIn(rd))),
-    'benchlens.showHistory': onProfile((profile, rd) => showHistory(parts, profile, textIn(rd))),
-    ...resultCommands(parts),
+    'benchlens.showResults': onProfile((profile, rd) => showCharts(parts, profile, asString(rd))),
+    'benchlens.showHistory': onProfile((profile, rd) => showHistory(parts, profile, asString(rd))),
+    ...createResultCommands(parts),
     'benchlens.import': (uri, all) => importResults(parts, uri, all),
     'benchlens.attachTarget': () => attachTarget(parts),
     'benchlens.switchTarget': () => switchTarget(parts),
@@ -59,26 +62,29 @@ export function commandsOf(parts: Parts, context: ExtensionContext): Record<stri
     'benchlens.openWalkthrough': () => openWalkthrough(context),
     'benchlens.explainFinding': (code) => {
       const page = Uri.joinPath(context.extensionUri, 'docs', 'findings.md');
-      const fragment = textIn(code) ?? '';
+      const fragment = asString(code) ?? '';
       return commands.executeCommand('markdown.showPreviewToSide', page.with({ fragment }));
     },
   };
 }
 
-function textIn(parameter: unknown): string | undefined {
+function asString(parameter: unknown): string | undefined {
   return typeof parameter === 'string' ? parameter : undefined;
 }
 
-async function profileAt({ profiles }: Parts, parameter: unknown): Promise<Profile> {
+async function requireProfile(
+  { profiles }: EditorServices,
+  parameter: unknown,
+): Promise<OpenProfile> {
   // A command that comes from the language server has its URI as text.
   const uri = typeof parameter === 'string' ? Uri.parse(parameter) : parameter;
-  const document = uri instanceof Uri ? await documentAt(uri) : window.activeTextEditor?.document;
-  const profile = document && profiles.ownerOf(document);
+  const document = uri instanceof Uri ? await openDocument(uri) : window.activeTextEditor?.document;
+  const profile = document && profiles.findOwner(document);
   if (!profile) throw new Error(`Open ${FILE_KINDS} first.`);
   return profile;
 }
 
-async function documentAt(uri: Uri): Promise<TextDocument> {
+async function openDocument(uri: Uri): Promise<TextDocument> {
   try {
     return await workspace.openTextDocument(uri);
   } catch (error) {
@@ -87,7 +93,7 @@ async function documentAt(uri: Uri): Promise<TextDocument> {
   }
 }
 
-async function runRd(parts: Parts, profile: Profile, name: unknown): Promise<unknown> {
+async function runRd(parts: EditorServices, profile: OpenProfile, name: unknown): Promise<unknown> {
   if (typeof name === 'string') return runProfile(parts, profile, { rds: [name] });
   const editor = window.activeTextEditor;
   const plan = await planOrAsk(parts.profiles, profile);
@@ -104,7 +110,10 @@ async function runRd(parts: Parts, profile: Profile, name: unknown): Promise<unk
   return rd === undefined ? undefined : runProfile(parts, profile, { rds: [rd] });
 }
 
-async function exportForFio({ profiles, problems }: Parts, profile: Profile): Promise<void> {
+async function exportForFio(
+  { profiles, problems }: EditorServices,
+  profile: OpenProfile,
+): Promise<void> {
   try {
     const plan = await planOrAsk(profiles, profile);
     if (!plan) return;
@@ -116,8 +125,8 @@ async function exportForFio({ profiles, problems }: Parts, profile: Profile): Pr
   }
 }
 
-async function showPlan({ profiles, pages }: Parts, profile: Profile): Promise<void> {
-  if (!(await planOrAsk(profiles, profile))) return tell('The plan needs every variable.');
+async function showPlan({ profiles, pages }: EditorServices, profile: OpenProfile): Promise<void> {
+  if (!(await planOrAsk(profiles, profile))) return showInfo('The plan needs every variable.');
   const { document } = profile;
   const text = (): string => {
     const { planning } = profiles.get(document) ?? profile;

@@ -1,11 +1,11 @@
 import { commands, EventEmitter, window, workspace, type ExtensionContext } from 'vscode';
 import { explanationOf } from '#common/errors';
 import { problemsOf } from '#run/job';
-import { commandsOf } from './commands';
+import { createCommands } from './commands';
 import { LanguageServer } from './languageServer';
-import { complain } from './messages';
+import { showError } from './messages';
 import { Panel } from './panel/panel';
-import type { Parts } from './parts';
+import type { EditorServices } from './parts';
 import { Profiles } from './profiles';
 import { Records } from './records';
 import { ResultsTree } from './results/tree';
@@ -14,10 +14,10 @@ import { Runs } from './running/runs';
 import { completeDevices } from './targets/devices';
 import { showStatus } from './targets/statusBar';
 import { Targets } from './targets/targets';
-import { resultsAt, showFigures } from './views/figures';
+import { provideResultHover, showFigures } from './views/figures';
 import { showLenses } from './views/lenses';
-import { Pages } from './views/pages';
-import { showVerdicts } from './views/verdicts';
+import { TextPages } from './views/pages';
+import { showQualityWarnings } from './views/verdicts';
 
 export interface Editor {
   execute(command: string, parameters: readonly unknown[]): Promise<unknown>;
@@ -32,11 +32,11 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   const targets = new Targets();
   const problems = new RunProblems();
   const runs = new Runs(records, problems);
-  const pages = new Pages();
+  const pages = new TextPages();
   const panel = new Panel(context, { records, runs, profiles });
-  const parts: Parts = { profiles, records, targets, runs, problems, pages, panel };
+  const parts: EditorServices = { profiles, records, targets, runs, problems, pages, panel };
 
-  server.leadOfHover = (document, position) => resultsAt(parts, document, position);
+  server.leadOfHover = (document, position) => provideResultHover(parts, document, position);
   const changed = new EventEmitter<void>();
   const redraw = (): void => changed.fire();
   context.subscriptions.push(
@@ -48,20 +48,20 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
     profiles.onDidChange(() => pages.refresh()),
     showLenses(parts, changed.event),
     showFigures(parts, server, changed.event),
-    showVerdicts(parts, changed.event),
+    showQualityWarnings(parts, changed.event),
     records.onDidChange(redrawTree),
     showStatus(parts, changed.event),
     completeDevices(parts),
   );
 
-  const table = commandsOf(parts, context);
+  const table = createCommands(parts, context);
   return {
     async execute(command, parameters) {
       server.revive();
       try {
         return await table[command]?.(...parameters);
       } catch (error) {
-        return report(error, parts);
+        return showCommandError(error, parts);
       }
     },
     tree: new ResultsTree(records),
@@ -69,15 +69,15 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   };
 }
 
-function report(error: unknown, { problems }: Parts): undefined {
+function showCommandError(error: unknown, { problems }: EditorServices): undefined {
   const found = problemsOf(error);
   if (found.length > 0) {
     problems.show('Nothing was run.', found);
   } else if (workspace.isTrusted) {
-    complain(explanationOf(error));
+    showError(explanationOf(error));
   } else {
     const manage = (): unknown => commands.executeCommand('workbench.trust.manage');
-    complain(explanationOf(error), { 'Manage Trust': manage });
+    showError(explanationOf(error), { 'Manage Trust': manage });
   }
   return undefined;
 }

@@ -4,9 +4,9 @@ import { selectSides } from '#results/compare/sides';
 import { importPaths, importSource, type ImportOptions, type ImportOutcome } from '#results/import';
 import { pastedSource } from '#results/import/source';
 import type { Store } from '#results/store';
-import { complain, warn } from './messages';
+import { showError, showWarning } from './messages';
 import { toSubjectSide } from './panel/subject';
-import type { Parts } from './parts';
+import type { EditorServices } from './parts';
 import { diskPathOf, currentFolder } from './places';
 
 /** Files and folders, or a text with the path that it goes by. */
@@ -24,7 +24,11 @@ interface OriginChoice {
  * Reads another tool's output into records, and shows them. The explorer's menu passes what was
  * clicked, and then all that is selected.
  */
-export async function importResults(parts: Parts, uri?: unknown, all?: unknown): Promise<void> {
+export async function importResults(
+  parts: EditorServices,
+  uri?: unknown,
+  all?: unknown,
+): Promise<void> {
   const uris = (Array.isArray(all) ? all : [uri]).filter((entry) => entry instanceof Uri);
   const origin = uris.length > 0 ? originAt(uris) : await askForOrigin();
   const [path] = origin?.paths ?? [];
@@ -45,15 +49,15 @@ export async function importResults(parts: Parts, uri?: unknown, all?: unknown):
     label,
     plan: (text) => parts.profiles.planOfText(text),
     onSkipped: (message) => skipped.push(message),
-    onRelabelled: warn,
+    onRelabelled: showWarning,
   };
   const { records, failure } = await window.withProgress(
     { location: ProgressLocation.Window, title: 'Importing results' },
     () => importFrom(origin, importing),
   );
-  if (failure) complain(failure.message);
+  if (failure) showError(failure.message);
   const others = skipped.length > 1 ? ` ${skipped.length - 1} more were left out too.` : '';
-  if (skipped.length > 0) warn(`Left out: ${skipped[0]}${others}`);
+  if (skipped.length > 0) showWarning(`Left out: ${skipped[0]}${others}`);
   if (records.length === 0) return;
   await parts.records.refresh();
   const sides = selectSides(records, store.list().records).map(toSubjectSide);
@@ -115,7 +119,7 @@ function inWorkspace(name: string): string {
 }
 
 /** What comes from outside the workspace is kept inside it, and not in somebody else's folder. */
-function storeFor({ records }: Parts, path: string): Store {
+function storeFor({ records }: EditorServices, path: string): Store {
   const own = workspace.getWorkspaceFolder(Uri.file(path))?.uri.fsPath;
   // A store is looked for above a path, and that of the workspace's own folder lies inside it.
   if (own !== undefined) return records.storeFor(own === path ? join(own, 'import') : path);

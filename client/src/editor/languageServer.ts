@@ -18,7 +18,7 @@ import {
   VARIABLES_REQUEST,
   type GivenVariables,
 } from '#common/plan/request';
-import { complain } from './messages';
+import { showError } from './messages';
 
 /** The language server's process. It starts with the first profile. */
 export class LanguageServer {
@@ -147,7 +147,7 @@ export class LanguageServer {
     const { action } = await this.#restarts.closed();
     if (action === CloseAction.DoNotRestart) {
       this.#hasGivenUp = true;
-      complain('The language server keeps stopping, so profiles are not checked. Runs go on.', {
+      showError('The language server keeps stopping, so profiles are not checked. Runs go on.', {
         Restart: () => this.revive(),
         'Show Output': () => this.#client.outputChannel.show(),
       });

@@ -5,31 +5,31 @@ import { explanationOf } from '#common/errors';
 /** A message without a button is cut to one line, which hides its remedy. */
 const CLOSE = 'Close';
 
-export function asMessage(text: string): string {
+export function escapeMessage(text: string): string {
   return text.replaceAll('](', ']\u200b(');
 }
 
-export function asLabel(text: string): string {
+export function escapeLabel(text: string): string {
   return text.replaceAll('$(', '$\u200b(');
 }
 
-export function tell(text: string): void {
-  void window.showInformationMessage(asMessage(text));
+export function showInfo(text: string): void {
+  void window.showInformationMessage(escapeMessage(text));
 }
 
-export function warn(text: string): void {
-  void window.showWarningMessage(asMessage(text), CLOSE);
+export function showWarning(text: string): void {
+  void window.showWarningMessage(escapeMessage(text), CLOSE);
 }
 
 /** Shows an error, with a button for each remedy. */
-export function complain(
+export function showError(
   text: string,
   remedies: Readonly<Record<string, () => unknown>> = {},
 ): void {
   void window
-    .showErrorMessage(asMessage(text), ...Object.keys(remedies), CLOSE)
+    .showErrorMessage(escapeMessage(text), ...Object.keys(remedies), CLOSE)
     .then((chosen) => (chosen === undefined ? undefined : remedies[chosen]?.()))
-    .then(undefined, (error: unknown) => complain(explanationOf(error)));
+    .then(undefined, (error: unknown) => showError(explanationOf(error)));
 }
 
 /** A profile and a `benchlens.json` can both name programs, and a run writes to disks. */

@@ -4,10 +4,10 @@ import { InputBoxValidationSeverity, Uri, window } from 'vscode';
 import type { ExtensionContext, InputBoxValidationMessage } from 'vscode';
 import { errorCode, reasonAndRemedy } from '#common/errors';
 import { suffixedSize } from '#common/words';
-import { objectionToPlace, objectionToSize } from '#gallery/answers';
-import { profileFrom } from '#gallery/profile';
+import { validatePlace, validateSize } from '#gallery/answers';
+import { fillTemplate } from '#gallery/profile';
 import { makeFolder, writeNew } from '#common/files/atomic';
-import { asMessage } from './messages';
+import { escapeMessage } from './messages';
 import { folderForProfiles, noteProfileMade, pickSample } from './samples';
 
 /** Asks for a template, a place and a size, and opens a new file with the profile. */
@@ -23,7 +23,7 @@ export async function newProfile(context: ExtensionContext): Promise<void> {
       'A folder on the storage to measure. A dot is the folder of the profile, or the workDir of the target.',
     value: '.',
     ignoreFocusOut: true,
-    validateInput: (typed) => remarkOn(typed.trim(), folder),
+    validateInput: (typed) => checkTypedPlace(typed.trim(), folder),
   });
   if (place === undefined) return;
 
@@ -33,13 +33,13 @@ export async function newProfile(context: ExtensionContext): Promise<void> {
       "In all, such as 512m or 4g. To measure more than a cache, make it several times the cache's size.",
     value: suffixedSize(template.bytes),
     ignoreFocusOut: true,
-    validateInput: (typed) => asMessage(objectionToSize(typed, template) ?? ''),
+    validateInput: (typed) => escapeMessage(validateSize(typed, template) ?? ''),
   });
   if (size === undefined) return;
 
   if (!(await offerFolder(resolve(folder, place.trim())))) return;
 
-  const profile = profileFrom(template, text, { place: place.trim(), size });
+  const profile = fillTemplate(template, text, { place: place.trim(), size });
   await window.showTextDocument(Uri.file(saveAsNew(profile, folder, template.file)));
   await noteProfileMade();
 }
@@ -63,9 +63,12 @@ async function offerFolder(path: string): Promise<boolean> {
 }
 
 /** The place may be meant for another machine, so one that is not here is no error. */
-function remarkOn(place: string, base: string): string | InputBoxValidationMessage | undefined {
-  const objection = objectionToPlace(place);
-  if (objection !== undefined) return objection;
+function checkTypedPlace(
+  place: string,
+  base: string,
+): string | InputBoxValidationMessage | undefined {
+  const problem = validatePlace(place);
+  if (problem !== undefined) return problem;
   try {
     const isFolder = statSync(resolve(base, place)).isDirectory();
     return isFolder ? undefined : 'This is no folder. The place is where the scratch files go.';

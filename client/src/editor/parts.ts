@@ -4,15 +4,15 @@ import type { Records } from './records';
 import type { RunProblems } from './running/problems';
 import type { Runs } from './running/runs';
 import type { Targets } from './targets/targets';
-import type { Pages } from './views/pages';
+import type { TextPages } from './views/pages';
 
 /** What the editor knows. Views draw it, and commands change it. */
-export interface Parts {
+export interface EditorServices {
   readonly profiles: Profiles;
   readonly records: Records;
   readonly targets: Targets;
   readonly runs: Runs;
   readonly problems: RunProblems;
-  readonly pages: Pages;
+  readonly pages: TextPages;
   readonly panel: Panel;
 }

@@ -18,7 +18,7 @@ export function rangeOf({ line, column, endLine, endColumn }: Span): Range {
 }
 
 /** Where a place in the text that was run is now. Absent if its line has been edited since. */
-export function spanNow(span: Span, sources: Plan['sources']): Span | undefined {
+export function findCurrentSpan(span: Span, sources: Plan['sources']): Span | undefined {
   const document = workspace.textDocuments.find(({ uri }) => fileOf(uri) === span.file);
   const then = sources.find(({ path }) => path === span.file)?.text.split(/\r\n?|\n/)[
     span.line - 1
@@ -39,7 +39,7 @@ export function diskPathOf(uri: Uri): string | undefined {
 }
 
 /** The folder that gets results and a configuration, where none above the profile has them. */
-export function homeOf(path: string): string {
+export function findProjectFolder(path: string): string {
   return workspace.getWorkspaceFolder(Uri.file(path))?.uri.fsPath ?? dirname(path);
 }
 

@@ -7,7 +7,7 @@ import type { Place, Plan, Planning } from '#common/plan';
 import { hideInPlan } from '#common/plan/secrets';
 import { adapterFor, FILE_KINDS } from '#languages';
 import type { LanguageServer } from './languageServer';
-import { complain } from './messages';
+import { showError } from './messages';
 import { fileOf } from './places';
 import { isUnclaimed } from './recognition';
 import { VariableStore, type VariableValues } from './running/variableStore';
@@ -15,7 +15,7 @@ import { VariableStore, type VariableValues } from './running/variableStore';
 /** Diagnostics come first: planning waits until the typing pauses. */
 const TYPING_PAUSE_MS = 250;
 
-export interface Profile {
+export interface OpenProfile {
   readonly document: TextDocument;
   /** The latest answer, which may be that the text cannot run. */
   planning: Planning | undefined;
@@ -33,8 +33,8 @@ export class Profiles implements Disposable {
   readonly #server: LanguageServer;
   readonly #memory: Memento;
   readonly #variables: VariableStore;
-  readonly #open = new Map<TextDocument, Profile>();
-  readonly #outdated = new Set<Profile>();
+  readonly #open = new Map<TextDocument, OpenProfile>();
+  readonly #outdated = new Set<OpenProfile>();
   readonly #changed = new EventEmitter<void>();
   readonly #listeners: Disposable;
   #timer: NodeJS.Timeout | undefined;
@@ -61,20 +61,20 @@ export class Profiles implements Disposable {
     for (const document of workspace.textDocuments) this.#opened(document);
   }
 
-  get(document: TextDocument | undefined): Profile | undefined {
+  get(document: TextDocument | undefined): OpenProfile | undefined {
     return document && this.#open.get(document);
   }
 
-  get active(): Profile | undefined {
+  get active(): OpenProfile | undefined {
     return this.get(window.activeTextEditor?.document);
   }
 
   /** The profile that speaks for a document: itself if it runs, or else one that includes it. */
-  ownerOf(document: TextDocument): Profile | undefined {
+  findOwner(document: TextDocument): OpenProfile | undefined {
     const own = this.#open.get(document);
     if (own?.plan) return own;
     const file = fileOf(document.uri);
-    const includes = ({ plan }: Profile): boolean =>
+    const includes = ({ plan }: OpenProfile): boolean =>
       plan?.sources.some(({ path }) => path === file) ?? false;
     return [...this.#open.values()].find(includes) ?? own;
   }
@@ -134,7 +134,7 @@ export class Profiles implements Disposable {
 
   #renamed({ oldUri, newUri }: FileRenameEvent['files'][number]): void {
     this.#variables.rename(oldUri.toString(), newUri.toString()).catch((error: unknown) => {
-      complain(`The values of the variables did not follow the rename. ${explanationOf(error)}`);
+      showError(`The values of the variables did not follow the rename. ${explanationOf(error)}`);
     });
     // The document under its new name was opened, and its values asked for, before this event.
     void this.#server.announceVariables();
@@ -144,7 +144,7 @@ export class Profiles implements Disposable {
   /** A fragment may look like nothing, but the server must see its unsaved text all the same. */
   #adoptIfIncluded(document: TextDocument): void {
     if (!isUnclaimed(document, this.#memory)) return;
-    const plan = this.ownerOf(document)?.plan;
+    const plan = this.findOwner(document)?.plan;
     if (plan && adapterFor(plan).hasFragments) {
       void languages.setTextDocumentLanguage(document, plan.language);
     }
@@ -155,12 +155,12 @@ export class Profiles implements Disposable {
     if (!edited || changes.length === 0) return;
     const file = fileOf(document.uri);
     for (const profile of this.#open.values()) {
-      for (const change of changes) profile.places = moved(profile.places, file, change);
+      for (const change of changes) profile.places = shiftPlaces(profile.places, file, change);
     }
     this.#replan([edited], TYPING_PAUSE_MS);
   }
 
-  #replan(profiles: readonly Profile[], delayMs: number): void {
+  #replan(profiles: readonly OpenProfile[], delayMs: number): void {
     for (const profile of profiles) this.#outdated.add(profile);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
@@ -176,7 +176,7 @@ export function listSecretVariables(planning: Planning | undefined): readonly st
 }
 
 /** Only lines matter to what is shown while the text has no plan. */
-function moved(
+function shiftPlaces(
   places: readonly Place[],
   file: string,
   { range: { start, end }, text }: TextDocumentContentChangeEvent,

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { commands, Uri, window, type ExtensionContext } from 'vscode';
 import { suffixedSize } from '#common/words';
-import { summaryOf, TEMPLATES, type Template } from '#gallery/templates';
+import { readSummaryComment, TEMPLATES, type Template } from '#gallery/templates';
 import { writeNew } from '#common/files/atomic';
 import { currentFolder } from './places';
 
-export interface Sample {
+export interface SampleFile {
   readonly template: Template;
   readonly text: string;
 }
@@ -48,11 +48,11 @@ export async function noteProfileMade(): Promise<void> {
 export async function pickSample(
   context: ExtensionContext,
   title: string,
-): Promise<Sample | undefined> {
+): Promise<SampleFile | undefined> {
   const choices = TEMPLATES.map((template) => {
     const text = readFileSync(context.asAbsolutePath(join('samples', template.file)), 'utf8');
     const description = suffixedSize(template.bytes);
-    return { label: template.file, description, detail: summaryOf(text), template, text };
+    return { label: template.file, description, detail: readSummaryComment(text), template, text };
   });
   return window.showQuickPick(choices, { title, matchOnDetail: true });
 }

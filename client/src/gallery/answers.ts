@@ -9,17 +9,17 @@ const LONGEST_PLACE = 1000;
 const UNSPELLABLE = /["[^{}$!#，\p{C}]|[^\P{Z} ]/u;
 
 /** With Vdbench's suffixes, which count in powers of 1024 however they are spelled. */
-export function bytesIn(size: string): number | undefined {
+export function parseSize(size: string): number | undefined {
   const [, amount, suffix = ''] = SIZE.exec(size.trim()) ?? [];
   const power = 1 + 'kmgt'.indexOf(suffix.toLowerCase());
   return amount === undefined ? undefined : Number(amount) * 1024 ** power;
 }
 
-export function objectionToSize(
+export function validateSize(
   size: string,
   { name, leastBytes, mostBytes }: Template,
 ): string | undefined {
-  const bytes = bytesIn(size);
+  const bytes = parseSize(size);
   if (bytes === undefined) {
     return `'${shortened(size)}' is no size. Give a number with k, m, g or t, such as 512m or 1.5g.`;
   }
@@ -28,7 +28,7 @@ export function objectionToSize(
 }
 
 /** A place is a folder on the target, where the profile makes its scratch files. */
-export function objectionToPlace(place: string): string | undefined {
+export function validatePlace(place: string): string | undefined {
   const [odd] = UNSPELLABLE.exec(place) ?? [];
   if (odd !== undefined) {
     const code = `U+${odd.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;

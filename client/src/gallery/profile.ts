@@ -1,5 +1,5 @@
 import { suffixedSize } from '#common/words';
-import { bytesIn, objectionToPlace, objectionToSize } from './answers';
+import { parseSize, validatePlace, validateSize } from './answers';
 import type { Template } from './templates';
 
 const MIB = 1024 ** 2;
@@ -10,35 +10,35 @@ export interface Answers {
   readonly size?: string | undefined;
 }
 
-export function objectionTo({ place, size }: Answers, template: Template): string | undefined {
+export function validateAnswers({ place, size }: Answers, template: Template): string | undefined {
   return (
-    (place === undefined ? undefined : objectionToPlace(place)) ??
-    (size === undefined ? undefined : objectionToSize(size, template))
+    (place === undefined ? undefined : validatePlace(place)) ??
+    (size === undefined ? undefined : validateSize(size, template))
   );
 }
 
 /** The sample with its data in the user's place, and no larger than the user's size. */
-export function profileFrom(template: Template, sample: string, answers: Answers): string {
-  const objection = objectionTo(answers, template);
-  if (objection !== undefined) throw new Error(objection);
+export function fillTemplate(template: Template, sample: string, answers: Answers): string {
+  const problem = validateAnswers(answers, template);
+  if (problem !== undefined) throw new Error(problem);
   const { place = '', size } = answers;
-  const bytes = size === undefined ? undefined : bytesIn(size);
+  const bytes = size === undefined ? undefined : parseSize(size);
   // The size goes first, since a place may hold anything that looks like a keyword.
-  const sized = bytes === undefined ? sample : resized(sample, template, bytes);
-  return place === '' || place === '.' ? sized : placed(sized, place);
+  const sized = bytes === undefined ? sample : applySize(sample, template, bytes);
+  return place === '' || place === '.' ? sized : applyPlace(sized, place);
 }
 
-function resized(sample: string, template: Template, bytes: number): string {
+function applySize(sample: string, template: Template, bytes: number): string {
   const items = new RegExp(`(?<=^[^#\\n].*[, ](?:${template.scaled.join('|')})=)\\w+`, 'gm');
   return sample.replace(items, (value) => {
-    const own = bytesIn(value);
+    const own = parseSize(value);
     const scaled = ((own ?? Number(value)) / template.bytes) * bytes;
     if (own === undefined) return String(Math.floor(scaled));
     return suffixedSize(Math.floor(scaled / MIB) * MIB);
   });
 }
 
-function placed(sample: string, place: string): string {
+function applyPlace(sample: string, place: string): string {
   // A quote does not protect the character after it, and a first parenthesis would open a list.
   const folder = /^[ ,=('‘“-]/.test(place) ? `./${place}` : place;
   const separator = /^([a-z]:|\\\\)/i.test(folder) && !folder.includes('/') ? '\\' : '/';

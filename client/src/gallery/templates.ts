@@ -21,34 +21,34 @@ const IO_TEST = { scaled: ['length'] } as const;
 
 /** In the order in which they are offered. */
 export const TEMPLATES: readonly Template[] = [
-  templateOf('first-run.vdb', 256 * MIB),
-  templateOf('ssd-suite.vdb', 4 * GIB),
-  templateOf('winsat.vdb', GIB),
-  templateOf('oltp.vdb', 4 * GIB),
-  templateOf('database.vdb', GIB),
-  templateOf('queue-depth.vdb', GIB),
-  templateOf('size-by-depth.vdb', 4 * GIB),
-  templateOf('latency-curve.vdb', 4 * GIB),
-  templateOf('steady-state.vdb', 4 * GIB, { scaled: ['size', 'maxdata'] }),
-  templateOf('solver-scratch.vdb', 6 * GIB, { leastBytes: 24 * MIB }),
-  templateOf('video-capture.vdb', 4 * GIB, { scaled: ['sizes'], leastBytes: 128 * MIB }),
+  defineTemplate('first-run.vdb', 256 * MIB),
+  defineTemplate('ssd-suite.vdb', 4 * GIB),
+  defineTemplate('winsat.vdb', GIB),
+  defineTemplate('oltp.vdb', 4 * GIB),
+  defineTemplate('database.vdb', GIB),
+  defineTemplate('queue-depth.vdb', GIB),
+  defineTemplate('size-by-depth.vdb', 4 * GIB),
+  defineTemplate('latency-curve.vdb', 4 * GIB),
+  defineTemplate('steady-state.vdb', 4 * GIB, { scaled: ['size', 'maxdata'] }),
+  defineTemplate('solver-scratch.vdb', 6 * GIB, { leastBytes: 24 * MIB }),
+  defineTemplate('video-capture.vdb', 4 * GIB, { scaled: ['sizes'], leastBytes: 128 * MIB }),
   // Vdbench may run out of memory on more than ten million files.
-  templateOf('small-files.vdb', 200 * MIB, {
+  defineTemplate('small-files.vdb', 200 * MIB, {
     scaled: ['files'],
     leastBytes: MIB,
     mostBytes: 32 * GIB,
   }),
-  templateOf('multi-host.vdb', 4 * GIB),
-  templateOf('io-test-200mb.inp', 200 * MIB, IO_TEST),
-  templateOf('io-test-10gb.inp', 10 * GIB, IO_TEST),
-  templateOf('io-test-two-jobs.inp', 20 * GIB, IO_TEST),
+  defineTemplate('multi-host.vdb', 4 * GIB),
+  defineTemplate('io-test-200mb.inp', 200 * MIB, IO_TEST),
+  defineTemplate('io-test-10gb.inp', 10 * GIB, IO_TEST),
+  defineTemplate('io-test-two-jobs.inp', 20 * GIB, IO_TEST),
 ];
 
 /** A sample's first comment. */
-export function summaryOf(sample: string): string {
+export function readSummaryComment(sample: string): string {
   return /^[#!] (.*)/m.exec(sample)?.[1] ?? '';
 }
 
-function templateOf(file: string, bytes: number, own: Partial<Template> = {}): Template {
+function defineTemplate(file: string, bytes: number, own: Partial<Template> = {}): Template {
   return { name: file.replace(/\.\w+$/, ''), file, bytes, ...USUAL, ...own };
 }

@@ -5,7 +5,7 @@ import type { Table } from '#common/table';
 import type { PointDescription } from './description';
 
 /** All that the client knows of one language. It is pure, and sees no store, target or editor. */
-export interface LanguageAdapter {
+export interface ClientAdapter {
   /** What messages call one of its files: "Vdbench profile". */
   readonly fileKind: string;
   /** The engine name of the tool that reads it. Imports from that tool can match its files. */
@@ -36,7 +36,7 @@ export interface LanguageAdapter {
   readonly findDefinitionMetrics?: (
     point: Point,
     now: Parameters,
-    definition: Definition,
+    definition: DefinitionRef,
   ) => Metrics | undefined;
   /** A key that is equal for hosts that were given the same work. */
   readonly hostWorkKey?: (parameters: Parameters, host: string) => string;
@@ -53,7 +53,7 @@ export interface LanguageAdapter {
 /** A `run` can be started alone, and owns the points whose `rd` is its name. */
 export type DefinitionRole = 'run' | 'workload' | 'storage';
 
-export interface Definition {
+export interface DefinitionRef {
   readonly section: string;
   readonly name: string;
 }

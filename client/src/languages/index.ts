@@ -4,12 +4,12 @@ import type { Language, Parameters, Place, Plan } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
 import type { Point } from '#common/record';
 import { listed } from '#common/words';
-import type { LanguageAdapter } from './adapter';
+import type { ClientAdapter } from './adapter';
 import type { PointDescription } from './description';
 import { molpro } from './molpro';
 import { vdbench } from './vdbench';
 
-export const LANGUAGES: Readonly<Record<Language, LanguageAdapter>> = { vdbench, molpro };
+export const LANGUAGES: Readonly<Record<Language, ClientAdapter>> = { vdbench, molpro };
 
 /** Importers store what a benchmark did in this language's form, and name no language. */
 export const DEFAULT_LANGUAGE: Language = 'vdbench';
@@ -27,12 +27,12 @@ interface HasParameters {
 const descriptions = new WeakMap<Parameters, PointDescription>();
 
 /** Takes a plan or a record. A record from a later release may name an unknown language. */
-export function adapterFor({ language = '' }: { readonly language?: string }): LanguageAdapter {
+export function adapterFor({ language = '' }: { readonly language?: string }): ClientAdapter {
   return LANGUAGES[isLanguage(language) ? language : DEFAULT_LANGUAGE];
 }
 
 /** Takes a planned run or a measured point. */
-export function adapterForPoint({ parameters }: HasParameters): LanguageAdapter {
+export function adapterForPoint({ parameters }: HasParameters): ClientAdapter {
   const own = Object.values(LANGUAGES).find((adapter) => adapter.recognises?.(parameters));
   return own ?? LANGUAGES[DEFAULT_LANGUAGE];
 }

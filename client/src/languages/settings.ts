@@ -9,7 +9,7 @@ const LISTS = ['hds', 'sds', 'wds', 'fsds', 'fwds', 'targets'] as const;
 export const STORAGE_NAMES = ['sds', 'fsds'];
 
 /** What differs between two runs, each as a phrase: "rdpct of wd=oltp: 70 → 50". */
-export function changesBetween(
+export function listChangedSettings(
   then: Parameters,
   now: Parameters,
   ignored: readonly string[] = [],

@@ -1,19 +1,19 @@
 // The change against the baseline, after a line and in its hover.
 import { groupedBy } from '#common/lists';
 import { counted, listed } from '#common/words';
-import type { PointStanding, Standing } from '#results/compare/baseline';
+import type { PointVsBaseline, BaselineComparison } from '#results/compare/baseline';
 import type { Point } from '#common/record';
 import { changeText, OUTCOME_WORDS } from '#results/compare/changeText';
 
 /** `shown` is the point whose figures stand before it. */
-export function baselineInline(standing: Standing, shown: Point): string {
+export function baselineInline(standing: BaselineComparison, shown: Point): string {
   if (standing.isBaseline) return 'baseline';
   const own = standing.points.get(shown.fingerprint);
   const change = own ? `${standingText(own)} on baseline` : 'on baseline';
   return `${change} (${outcomesText([...standing.points.values()])})`;
 }
 
-export function baselineSentences(standing: Standing, shown: Point): string[] {
+export function baselineSentences(standing: BaselineComparison, shown: Point): string[] {
   if (standing.isBaseline) return ['This is the baseline.'];
   const { name, points, differences } = standing;
   const own = points.get(shown.fingerprint);
@@ -28,11 +28,11 @@ export function baselineSentences(standing: Standing, shown: Point): string[] {
   ];
 }
 
-export function standingText({ figure, change }: PointStanding): string {
+export function standingText({ figure, change }: PointVsBaseline): string {
   return figure === 'iops' ? changeText(change) : `latency ${changeText(change)}`;
 }
 
-function outcomesText(points: readonly PointStanding[]): string {
+function outcomesText(points: readonly PointVsBaseline[]): string {
   const kinds = groupedBy(points, ({ verdict }) => verdict);
   if (points.length === 1 || (kinds.size === 1 && kinds.has('cannot-tell'))) {
     return OUTCOME_WORDS[points[0]?.verdict ?? 'cannot-tell'];

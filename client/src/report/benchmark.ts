@@ -1,6 +1,6 @@
 import { durationText, grouped, sizeText } from '#common/words';
 import { solverPoints, specPoints, winsatPoints } from '#common/record/benchmark';
-import { toolOf } from '#results/tools';
+import { findBenchmarkTool } from '#results/tools';
 import type { SolverJob } from '#common/record/benchmark';
 import { loadText, overallResponseMs, validPoints, type LoadPoint } from '#formats/spec/loads';
 import { modelSizeText, UNKNOWN_FIT, wholeDurations } from '#results/benchmarks/solvers';
@@ -25,7 +25,7 @@ const VIEWS = { winsat: winsatView, spec: specView, solver: solverView };
 
 /** Absent for a record of a profile, of fio or of Molpro. */
 export function benchmarkView(record: RunRecord): BenchmarkView | undefined {
-  const tool = toolOf(record);
+  const tool = findBenchmarkTool(record);
   if (!tool) return undefined;
   const view = VIEWS[tool.kind](record, tool.title);
   if (view) return { ...view, tables: view.tables.filter(({ rows }) => rows.length > 0) };

@@ -2,7 +2,7 @@ import { compact, latencyText, throughputText } from '#common/numberText';
 import { engineTitle } from '#results/tools';
 import type { Metrics, Point, RunRecord } from '#common/record';
 import { isBroken } from '#results/repeats';
-import { overFamily } from '#results/sweep';
+import { mergeResumedRepeats } from '#results/sweep';
 
 const BARS = '▁▂▃▄▅▆▇█';
 
@@ -22,11 +22,11 @@ export function headlineParts({ iops, mibPerSec, latencyMs }: Metrics, unit: str
 }
 
 /** The most IOPS of a result's sound points, each as the mean of its repeats. */
-export function peakRate(family: readonly RunRecord[]): number | undefined {
+export function peakRate(chain: readonly RunRecord[]): number | undefined {
   const isValid = ({ verdicts }: Point): boolean =>
     !verdicts.some(({ code }) => code === 'invalid-run');
-  const valid = family.map((record) => ({ ...record, points: record.points.filter(isValid) }));
-  const rates = overFamily(valid)
+  const valid = chain.map((record) => ({ ...record, points: record.points.filter(isValid) }));
+  const rates = mergeResumedRepeats(valid)
     .filter(({ runs }) => runs.every((run) => run.complete && !isBroken(run)))
     .flatMap(({ point }) => point.metrics.iops ?? []);
   return rates.length > 0 ? rates.reduce((a, b) => Math.max(a, b)) : undefined;
@@ -63,7 +63,7 @@ export function ageText(then: string, now: number): string {
 }
 
 /** What to show in place of a time, for an import whose files give only a month, or no date. */
-export function vagueDateOf({
+export function impreciseDateText({
   imported,
   startedAt,
 }: Pick<RunRecord, 'imported' | 'startedAt'>): string | undefined {
@@ -72,5 +72,5 @@ export function vagueDateOf({
 }
 
 export function measuredAge(record: RunRecord, now: number): string {
-  return vagueDateOf(record) ?? ageText(record.finishedAt ?? record.startedAt, now);
+  return impreciseDateText(record) ?? ageText(record.finishedAt ?? record.startedAt, now);
 }

@@ -21,7 +21,7 @@ export function workloadOperationTexts(
   const all = listAsked(point);
   return own.flatMap((name) => {
     const isOnlyOne = all.indexOf(name) === all.lastIndexOf(name);
-    const metrics = isOnlyOne ? point.operations?.[name] : transferIn(share, name, own);
+    const metrics = isOnlyOne ? point.operations?.[name] : splitReadsAndWrites(share, name, own);
     return metrics?.iops === undefined ? [] : [operationText(name, metrics)];
   });
 }
@@ -31,7 +31,11 @@ function listAsked(point: Point): string[] {
 }
 
 /** A workload that only reads and writes has the share and the latency of each among its figures. */
-function transferIn(share: Metrics, name: string, own: readonly string[]): Metrics | undefined {
+function splitReadsAndWrites(
+  share: Metrics,
+  name: string,
+  own: readonly string[],
+): Metrics | undefined {
   const { iops, readPct, readLatencyMs, writeLatencyMs } = share;
   const onlyTransfers = own.every((other) => other === 'read' || other === 'write');
   if (!onlyTransfers || iops === undefined || readPct === undefined) return undefined;

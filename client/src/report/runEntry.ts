@@ -3,10 +3,10 @@ import { groupedBy } from '#common/lists';
 import { counted } from '#common/words';
 import type { Side } from '#results/compare/comparison';
 import type { Stored } from '#results/store';
-import { overFamily } from '#results/sweep';
+import { mergeResumedRepeats } from '#results/sweep';
 import { benchmarkView } from './benchmark';
 import { summarizeWarnings } from './qualityWarnings';
-import { measuredBy, peakRate, vagueDateOf } from './figures';
+import { measuredBy, peakRate, impreciseDateText } from './figures';
 import { engineTitle } from '#results/tools';
 import { adapterFor, rateUnit } from '#languages';
 import { compact } from '#common/numberText';
@@ -41,7 +41,7 @@ export function runOutline(record: Stored, family: readonly Stored[] = [record])
     request.smoke && 'smoke test',
     imported ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`,
     peakText(record, family),
-    (label ?? imported) && (vagueDateOf(record) ?? localTimeText(startedAt)),
+    (label ?? imported) && (impreciseDateText(record) ?? localTimeText(startedAt)),
   ];
   return parts.filter(Boolean).join(' · ');
 }
@@ -71,7 +71,7 @@ function peakText(record: Stored, family: readonly Stored[]): string | undefined
   if (adapterFor(record).customResults) return undefined;
   const view = benchmarkView(record);
   if (view) return view.headline;
-  const [first, ...others] = overFamily(family);
+  const [first, ...others] = mergeResumedRepeats(family);
   const peak = peakRate(family);
   if (!first || peak === undefined) return undefined;
   return `${others.length > 0 ? 'peak ' : ''}${compact(peak)} ${rateUnit(first.point)}`;

@@ -13,14 +13,14 @@ const device = z.looseObject({
   fileSystemType: z.optional(z.string()),
 });
 
-export type Device = z.infer<typeof device>;
+export type RecordedDevice = z.infer<typeof device>;
 
 /** What each lun or anchor of a run really was. */
-export function devicesOf({ environment }: RunRecord): Device[] {
+export function listDevices({ environment }: RunRecord): RecordedDevice[] {
   return [environment.devices ?? []].flat().flatMap((entry) => device.safeParse(entry).data ?? []);
 }
 
-export function deviceText({ name, path = name, size, firmware, ...rest }: Device): string {
+export function deviceText({ name, path = name, size, firmware, ...rest }: RecordedDevice): string {
   const facts = [
     rest.model,
     rest.serial,

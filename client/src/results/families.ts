@@ -1,11 +1,11 @@
-// A run that was resumed has several records. They are one family, and one result.
+// A run that was resumed has several records. They are one chain, and one result.
 import { groupedBy } from '#common/lists';
 import type { RunRecord } from '#common/record';
 
 type Member = Pick<RunRecord, 'id' | 'resumes'>;
 
-/** Gives the family of any record among these, in their order. */
-export function indexFamilies<T extends Member>(
+/** Gives the chain of any record among these, in their order. */
+export function indexResumeChains<T extends Member>(
   records: readonly T[],
 ): (record: Pick<Member, 'id'>) => T[] {
   const resumed = new Map(
@@ -19,6 +19,6 @@ export function indexFamilies<T extends Member>(
     }
     return first;
   };
-  const families = groupedBy(records, firstIdOf);
-  return (record) => families.get(firstIdOf(record)) ?? [];
+  const chains = groupedBy(records, firstIdOf);
+  return (record) => chains.get(firstIdOf(record)) ?? [];
 }

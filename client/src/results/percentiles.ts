@@ -9,7 +9,7 @@ export const PERCENTILES: readonly (readonly [Percentile, number])[] = [
 ];
 
 /** Absent where the buckets of one overlap those of another, as those of two engines do. */
-export function mergedBuckets(histograms: readonly (readonly Bucket[])[]): Bucket[] | undefined {
+export function mergeBuckets(histograms: readonly (readonly Bucket[])[]): Bucket[] | undefined {
   const alike = groupedBy(histograms.flat(), ({ fromMs, toMs }) => `${fromMs} ${toMs}`);
   const buckets = [...alike.values()]
     .map((same) => same.reduce((sum, { count }) => ({ ...sum, count: sum.count + count })))
@@ -21,7 +21,10 @@ export function mergedBuckets(histograms: readonly (readonly Bucket[])[]): Bucke
 }
 
 /** The bucket that holds a percentile. */
-export function boundsOf(buckets: readonly Bucket[], percent: number): Bounds | undefined {
+export function findPercentileBucket(
+  buckets: readonly Bucket[],
+  percent: number,
+): Bounds | undefined {
   let left = (buckets.reduce((sum, { count }) => sum + count, 0) * percent) / 100;
   for (const { count, ...bounds } of buckets) {
     left -= count;
@@ -34,14 +37,15 @@ export function boundsOf(buckets: readonly Bucket[], percent: number): Bounds | 
 export function withBounds(point: Point): Point {
   const { histogram, metrics } = point;
   const entries = PERCENTILES.flatMap(([name, percent]) => {
-    const bounds = histogram && metrics[name] === undefined && boundsOf(histogram, percent);
+    const bounds =
+      histogram && metrics[name] === undefined && findPercentileBucket(histogram, percent);
     return bounds ? [[name, bounds] as const] : [];
   });
   return entries.length > 0 ? { ...point, bounds: Object.fromEntries(entries) } : point;
 }
 
 /** Where a percentile lies, as far as the point knows: a figure is its own bounds. */
-export function rangeOf(
+export function percentileRange(
   { metrics, bounds }: Pick<Point, 'metrics' | 'bounds'>,
   name: Percentile,
 ): Bounds | undefined {

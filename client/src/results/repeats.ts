@@ -3,8 +3,8 @@ import { max, min } from 'simple-statistics';
 import { groupedBy } from '#common/lists';
 import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
-import { devicesOf } from './devices';
-import { boundsOf, mergedBuckets, PERCENTILES, rangeOf } from './percentiles';
+import { listDevices } from './devices';
+import { findPercentileBucket, mergeBuckets, PERCENTILES, percentileRange } from './percentiles';
 import type { Bounds, Metrics, Percentile, Point, RunRecord } from '#common/record';
 
 type Parts = Readonly<Record<string, Metrics>>;
@@ -36,10 +36,10 @@ export function isBroken({ verdicts }: Point): boolean {
 }
 
 /** Runs in different set-ups are no repeats, whatever their label says. */
-export function setupOf(record: RunRecord, point: Point): string {
+export function setupKey(record: RunRecord, point: Point): string {
   const { target, route, engine, engineVersion, environment } = record;
   const paths = new Set(describePoint(point).paths);
-  const devices = devicesOf(record)
+  const devices = listDevices(record)
     .filter(({ name }) => paths.has(name))
     .map(({ model, serial, firmware, fileSystemType }) => [
       model,
@@ -54,7 +54,7 @@ export function setupOf(record: RunRecord, point: Point): string {
  * An imported file may not say which storage it measured, so its path has to. `ssd-1.json` and
  * `ssd-2.json` are one series, and `hdd.json` is another. Only runs of one series are repeats.
  */
-export function importSeriesOf({ imported, profile }: RunRecord): string | undefined {
+export function importSeriesKey({ imported, profile }: RunRecord): string | undefined {
   return imported && withoutNumbers(profile);
 }
 
@@ -63,17 +63,17 @@ export function withoutNumbers(path: string): string {
 }
 
 /** The last of the runs, with the figures and the verdicts of them all. */
-export function mergedPoint(runs: readonly [Point, ...Point[]]): Point {
+export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
   const last = runs.at(-1) ?? runs[0];
   if (runs.length === 1) return last;
   const histograms = runs.flatMap(({ histogram }) => (histogram ? [histogram] : []));
-  const histogram = histograms.length === runs.length ? mergedBuckets(histograms) : undefined;
+  const histogram = histograms.length === runs.length ? mergeBuckets(histograms) : undefined;
   const figures: Partial<Record<Percentile, number>> = {};
   const bounds: Partial<Record<Percentile, Bounds>> = {};
   for (const [name, percent] of PERCENTILES) {
     const isFine = runs.every(({ metrics }) => metrics[name] !== undefined);
-    const bucket = histogram && boundsOf(histogram, percent);
-    const range = bucket ?? spanOf(runs, name);
+    const bucket = histogram && findPercentileBucket(histogram, percent);
+    const range = bucket ?? findPercentileSpan(runs, name);
     if (isFine && bucket?.toMs) figures[name] = rounded(Math.sqrt(bucket.fromMs * bucket.toMs));
     else if (range) bounds[name] = range;
   }
@@ -93,8 +93,8 @@ export function mergedPoint(runs: readonly [Point, ...Point[]]): Point {
 }
 
 /** The percentile of several runs together lies between the lowest and the highest of their own. */
-function spanOf(runs: readonly Point[], name: Percentile): Bounds | undefined {
-  const ranges = runs.flatMap((run) => rangeOf(run, name) ?? []);
+function findPercentileSpan(runs: readonly Point[], name: Percentile): Bounds | undefined {
+  const ranges = runs.flatMap((run) => percentileRange(run, name) ?? []);
   if (ranges.length < runs.length) return undefined;
   const fromMs = min(ranges.map((range) => range.fromMs));
   const toMs = max(ranges.map((range) => range.toMs ?? Infinity));

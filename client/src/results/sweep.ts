@@ -3,12 +3,12 @@ import { groupedBy } from '#common/lists';
 import type { Loops } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
 import { adapterForPoint, describePoint } from '#languages';
-import { isBroken, mergedPoint, setupOf } from './repeats';
+import { isBroken, mergeRuns, setupKey } from './repeats';
 
 /** The axis of a curve's steps, which are percentages of its top and no loop. */
 const CURVE_AXIS = 'load';
 
-export interface Repeated {
+export interface MergedPoint {
   /** With the figures of all its runs. */
   readonly point: Point;
   readonly runs: readonly Point[];
@@ -33,7 +33,7 @@ interface Entry {
 }
 
 /** The measured points, each once. A run that was cut short or broken counts only without another. */
-export function overRepeats(points: readonly Point[]): Repeated[] {
+export function mergeRepeats(points: readonly Point[]): MergedPoint[] {
   const measured = points.filter(({ kind }) => kind === 'measure');
   const groups = groupedBy(measured, ({ rd, name, loops, fingerprint, title }) =>
     JSON.stringify([rd, name, loops, fingerprint, title]),
@@ -42,7 +42,7 @@ export function overRepeats(points: readonly Point[]): Repeated[] {
     const whole = all.filter((point) => point.complete && !isBroken(point));
     const [first, ...others] = whole.length > 0 ? whole : all.slice(-1);
     if (!first) return [];
-    const point = mergedPoint([first, ...others]);
+    const point = mergeRuns([first, ...others]);
     const failures = all.filter((run) => isBroken(run) && run !== first);
     const verdicts = [...failures.flatMap((run) => run.verdicts), ...point.verdicts];
     const byCode = new Map(verdicts.map((verdict) => [verdict.code, verdict]));
@@ -54,20 +54,20 @@ export function overRepeats(points: readonly Point[]): Repeated[] {
 }
 
 /** The same over the records of a resumed run, newest first. Each has the record of its last run. */
-export function overFamily(
-  family: readonly RunRecord[],
-): (Repeated & { readonly record: RunRecord })[] {
-  const runs = family
+export function mergeResumedRepeats(
+  chain: readonly RunRecord[],
+): (MergedPoint & { readonly record: RunRecord })[] {
+  const runs = chain
     .toReversed()
     .flatMap((record) => record.points.map((point) => ({ record, point })));
   const setups = groupedBy(runs, ({ record, point }) =>
-    family.length > 1 ? setupOf(record, point) : '',
+    chain.length > 1 ? setupKey(record, point) : '',
   );
   return [...setups.values()].flatMap((own) => {
     const records = new Map<Point | undefined, RunRecord>(
       own.map((run) => [run.point, run.record]),
     );
-    return overRepeats(own.map(({ point }) => point)).flatMap((repeated) => {
+    return mergeRepeats(own.map(({ point }) => point)).flatMap((repeated) => {
       const record = records.get(repeated.runs.at(-1));
       return record ? { ...repeated, record } : [];
     });
@@ -75,7 +75,7 @@ export function overFamily(
 }
 
 /** A point's loops, and its step on a curve. */
-export function coordinatesOf(point: Pick<Point, 'name' | 'loops' | 'parameters'>): Loops {
+export function sweepCoordinates(point: Pick<Point, 'name' | 'loops' | 'parameters'>): Loops {
   const { rate } = describePoint(point);
   if (rate?.kind === 'max' && rate.isCurveTop) return { ...point.loops, [CURVE_AXIS]: 'max' };
   const isStep = rate?.kind === 'relative' && rate.of === 'curve';
@@ -83,25 +83,27 @@ export function coordinatesOf(point: Pick<Point, 'name' | 'loops' | 'parameters'
 }
 
 /** What varies among the points of one rd, outermost first. */
-export function axesOf(entries: readonly Entry[]): Axis[] {
-  const all = entries.flatMap(({ point }) => Object.entries(coordinatesOf(point)));
+export function findAxes(entries: readonly Entry[]): Axis[] {
+  const all = entries.flatMap(({ point }) => Object.entries(sweepCoordinates(point)));
   return [...groupedBy(all, ([name]) => name)]
     .map(([name, pairs]) => ({ name, values: [...new Set(pairs.map(([, value]) => value))] }))
     .filter(({ values }) => values.length > 1);
 }
 
 /** The points of one rd, split into those that differ in nothing but the load. */
-export function curvesOf<T extends Entry>(entries: readonly T[]): Curve<T>[] {
-  const axes = axesOf(entries).map(({ name }) => name);
+export function findCurves<T extends Entry>(entries: readonly T[]): Curve<T>[] {
+  const axes = findAxes(entries).map(({ name }) => name);
   const loadLoops = entries[0] ? adapterForPoint(entries[0].point).loadLoops : [];
   const axis = [CURVE_AXIS, ...loadLoops].find((name) => axes.includes(name));
   if (axis === undefined) return [];
   const othersOf = ({ point }: T): Loops =>
     Object.fromEntries(
-      Object.entries(coordinatesOf(point)).filter(([name]) => name !== axis && axes.includes(name)),
+      Object.entries(sweepCoordinates(point)).filter(
+        ([name]) => name !== axis && axes.includes(name),
+      ),
     );
   const loadOf = ({ point }: T): number => {
-    const load = Number.parseFloat(String(coordinatesOf(point)[axis]));
+    const load = Number.parseFloat(String(sweepCoordinates(point)[axis]));
     return Number.isNaN(load) ? Number.MAX_VALUE : load;
   };
   const timed = entries.filter(({ point: { metrics } }) => metrics.iops && metrics.latencyMs);
@@ -121,7 +123,7 @@ export function curvesOf<T extends Entry>(entries: readonly T[]): Curve<T>[] {
  * The point with the most IOPS for its latency: beyond it, latency rises faster than IOPS do.
  * Absent where the curve has not bent yet, or has too few points to tell.
  */
-export function kneeOf<T extends Entry>({ entries }: Pick<Curve<T>, 'entries'>): T | undefined {
+export function findKnee<T extends Entry>({ entries }: Pick<Curve<T>, 'entries'>): T | undefined {
   const powerOf = ({ point: { metrics } }: T): number =>
     (metrics.iops ?? 0) / (metrics.latencyMs ?? Infinity);
   const [best] = entries.toSorted((a, b) => powerOf(b) - powerOf(a));
@@ -129,7 +131,7 @@ export function kneeOf<T extends Entry>({ entries }: Pick<Curve<T>, 'entries'>):
 }
 
 /** The measured point with the most IOPS whose mean latency is within a limit. None is guessed. */
-export function withinLatency<T extends Entry>(
+export function findBestWithinLatency<T extends Entry>(
   entries: readonly T[],
   limitMs: number,
 ): T | undefined {
@@ -140,7 +142,7 @@ export function withinLatency<T extends Entry>(
 
 function kindOf(axis: string): (entry: Entry) => string {
   return ({ point }) => {
-    const value = coordinatesOf(point)[axis];
+    const value = sweepCoordinates(point)[axis];
     return axis === CURVE_AXIS || typeof value === 'number' ? 'plain' : 'relative';
   };
 }

@@ -1,11 +1,11 @@
 // The programs that measure, by the name that a record has for each in `engine`.
 import type { RunRecord } from '#common/record';
-import type { Kind } from '#common/record/benchmark';
+import type { BenchmarkKind } from '#common/record/benchmark';
 
 interface Tool {
   readonly title: string;
   /** Present for a benchmark that is quoted by figures of its own. */
-  readonly kind?: Kind;
+  readonly kind?: BenchmarkKind;
 }
 
 const TOOLS = new Map<string, Tool>([
@@ -23,7 +23,9 @@ export function engineTitle(engine: string): string {
   return TOOLS.get(engine)?.title ?? engine;
 }
 
-export function toolOf({ engine }: Pick<RunRecord, 'engine'>): Required<Tool> | undefined {
+export function findBenchmarkTool({
+  engine,
+}: Pick<RunRecord, 'engine'>): Required<Tool> | undefined {
   const { title = engine, kind } = TOOLS.get(engine) ?? {};
   return kind && { title, kind };
 }

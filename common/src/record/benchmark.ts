@@ -70,19 +70,19 @@ export type SolverJob = z.infer<typeof solver>;
 export type Duration = z.infer<typeof duration>;
 export type Volume = z.infer<typeof volume>;
 
-export type Kind = Benchmark['kind'];
+export type BenchmarkKind = Benchmark['kind'];
 
 /** A point whose `benchmark` has been checked. */
-export type PointOf<Facts extends Benchmark> = Point & { readonly benchmark: Facts };
+export type BenchmarkPoint<Facts extends Benchmark> = Point & { readonly benchmark: Facts };
 
-export const winsatPoints = checkedBy(winsat);
-export const specPoints = checkedBy(spec);
-export const solverPoints = checkedBy(solver);
+export const winsatPoints = pointsMatching(winsat);
+export const specPoints = pointsMatching(spec);
+export const solverPoints = pointsMatching(solver);
 
 /** A record is read from a disk, so a point whose facts are not as they were written is left out. */
-function checkedBy<Facts extends Benchmark>(
+function pointsMatching<Facts extends Benchmark>(
   schema: z.ZodMiniType<Facts>,
-): (record: RunRecord) => PointOf<Facts>[] {
+): (record: RunRecord) => BenchmarkPoint<Facts>[] {
   return ({ points }) =>
     points.flatMap((point) => {
       const facts = schema.safeParse(point.benchmark).data;

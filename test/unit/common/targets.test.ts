@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { connectionTo, TARGET_KINDS, targetSchema } from '#common/targets';
-import { accessOf, routeOf } from '#results/match/route';
+import { accessDigest, routeDigest } from '#results/match/route';
 
 it.each([
   [{ kind: 'local' }, 'fa02bc2c81de9b13', '643d5437104296e2'],
@@ -21,7 +21,7 @@ it.each([
     '643d5437104296e2',
   ],
 ])('%j keeps the digests that stored records have', (settings, route, access) => {
-  expect([routeOf(settings, 'fio'), accessOf(settings)]).toEqual([route, access]);
+  expect([routeDigest(settings, 'fio'), accessDigest(settings)]).toEqual([route, access]);
 });
 
 it("puts binding ssh options before the user's, and the defaults after them", () => {

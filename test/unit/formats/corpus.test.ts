@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { benchmarkView } from '#report/benchmark';
-import { advantageOf } from '#results/benchmarks/advantage';
+import { computeAdvantage } from '#results/benchmarks/advantage';
 import { CORPUS, corpus, describeIf } from '#test/support/needs';
 import { read, recordOf } from '#test/support/importing';
 
@@ -47,7 +47,9 @@ describeIf(corpus, 'Public results of other benchmarks', () => {
 
   it('RAID 0 has an advantage of 103% over RAID 1 in sequential writes', async () => {
     const { records } = await read(file('winsat/win7-raid1-raid0.txt'));
-    const { table } = advantageOf(...records.map((record) => ({ name: '', records: [record] })));
+    const { table } = computeAdvantage(
+      ...records.map((record) => ({ name: '', records: [record] })),
+    );
     expect(table.rows[2]).toEqual([
       'Sequential 64k write',
       'higher',

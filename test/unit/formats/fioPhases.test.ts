@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { outlineKey, workloadKey } from '#results/compare/likeness';
+import { patternKey, workloadKey } from '#results/compare/likeness';
 import { withQualityWarnings } from '#results/quality';
 import { recordOf } from '#test/support/importing';
 import { fio, fioDirection, fioJob } from '#test/support/formatTexts';
@@ -79,7 +79,7 @@ describe("A record of fio's output", () => {
     const rd = { run: 'a', iodepth: '1', xfersize: 4096, rdpct: 100, interval: 1, warmup: 0 };
     expect([one, codesOf(records[0])]).toEqual([{ rd, wds: [], sds: [] }, []]);
     expect(workloadKey(one)).not.toBe(workloadKey(other));
-    expect(outlineKey(one)).toBeUndefined();
+    expect(patternKey(one)).toBeUndefined();
   });
 
   it.each([

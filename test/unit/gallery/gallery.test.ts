@@ -4,9 +4,9 @@ import { join, posix } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { languageByName, READERS } from '#cli/languages';
-import { bytesIn, objectionToPlace } from '#gallery/answers';
-import { objectionTo, profileFrom } from '#gallery/profile';
-import { summaryOf, TEMPLATES } from '#gallery/templates';
+import { parseSize, validatePlace } from '#gallery/answers';
+import { validateAnswers, fillTemplate } from '#gallery/profile';
+import { readSummaryComment, TEMPLATES } from '#gallery/templates';
 import { listPathUses } from '#run/preflight/uses';
 import { createJob } from '#run/job';
 import { suffixedSize } from '#common/words';
@@ -17,7 +17,7 @@ const sampleOf = ({ file }) => readFileSync(join(ROOT, 'samples', file), 'utf8')
 
 /** On a machine where nothing exists yet. */
 function made(template, answers = {}) {
-  const text = profileFrom(template, sampleOf(template), answers);
+  const text = fillTemplate(template, sampleOf(template), answers);
   const source = { path: `/bench/${template.file}`, text, encoding: 'utf-8' };
   const files = { read: () => ({ cause: 'missing' }), exists: () => false, list: () => [] };
   const read = READERS[languageByName(template.file) ?? 'molpro'](source, { files });
@@ -42,7 +42,7 @@ describe('The gallery', () => {
   it.each(TEMPLATES)('has $name free of warnings, at any size that it takes', (template) => {
     const { text, plan, uses, bytes } = made(template);
     expect(text).toBe(sampleOf(template));
-    expect(summaryOf(text)).not.toBe('');
+    expect(readSummaryComment(text)).not.toBe('');
     expect(text).toMatch(/approximates[^]*not the official benchmark/);
     expect(plan.commands.filter(({ command }) => !/^ssh \w+\.example /.test(command))).toEqual([]);
     expect(uses.filter(({ path }) => path.includes('/'))).toEqual([]);
@@ -104,7 +104,7 @@ describe('The gallery', () => {
     );
     const templates = fc.constantFrom(...['database', 'small-files', 'io-test-200mb'].map(named));
     const staysText = (template, place) => {
-      fc.pre(objectionToPlace(place) === undefined && !/^(\\\\|[a-z]:)/i.test(place));
+      fc.pre(validatePlace(place) === undefined && !/^(\\\\|[a-z]:)/i.test(place));
       for (const { path } of made(template, { place, size: '1g' }).uses) {
         const folder = template.file.endsWith('.inp') ? path : posix.dirname(path);
         expect(posix.resolve('/bench', folder)).toBe(posix.resolve('/bench', place));
@@ -124,7 +124,7 @@ describe('The gallery', () => {
 
   it('reads a size however it is spelled', () => {
     const sizes = ['1.5g', '1536m', '1.5G', '1.5 GiB', ' 1.5GB '];
-    expect(sizes.map(bytesIn)).toEqual(sizes.map(() => 1.5 * 1024 ** 3));
+    expect(sizes.map(parseSize)).toEqual(sizes.map(() => 1.5 * 1024 ** 3));
   });
 
   it.each([
@@ -138,6 +138,6 @@ describe('The gallery', () => {
     [{ place: '/mnt/$disk' }, 'with $.'],
     [{ place: '~/data' }, 'does not expand ~'],
   ])('refuses %j', (answers, reason) => {
-    expect(objectionTo(answers, named('oltp'))).toContain(reason);
+    expect(validateAnswers(answers, named('oltp'))).toContain(reason);
   });
 });

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { rdHover } from '#report/markdown/hover';
 import { rdInline, workloadInline } from '#report/text/inline';
-import { standingOf } from '#results/compare/baseline';
-import { baselineOf } from '#results/compare/sides';
-import { resultsOf } from '#results/match';
-import { curvesOf, kneeOf, overRepeats, withinLatency } from '#results/sweep';
+import { compareWithBaseline } from '#results/compare/baseline';
+import { findBaseline } from '#results/compare/sides';
+import { matchResults } from '#results/match';
+import { findCurves, findKnee, mergeRepeats, findBestWithinLatency } from '#results/sweep';
 import { DIRECT, simulated } from '#test/support/simulated';
 import { planned } from '#test/support/records';
 
@@ -16,29 +16,29 @@ const saturating = ({ loops: { threads, xfersize = 4096, rdpct = 100 } }) => ({
 
 function shown(text, records) {
   const newestFirst = records.toReversed();
-  const results = resultsOf(planned(text), newestFirst, { profile: 'p.vdb', target: undefined });
-  const baseline = baselineOf(newestFirst, 'p.vdb');
-  const standing = baseline && standingOf(results[0], baseline, newestFirst);
+  const results = matchResults(planned(text), newestFirst, { profile: 'p.vdb', target: undefined });
+  const baseline = findBaseline(newestFirst, 'p.vdb');
+  const standing = baseline && compareWithBaseline(results[0], baseline, newestFirst);
   const hover = rdHover(results[0], Date.now(), standing).replace(/\\|&emsp;/g, '');
   return { results, hover, inline: rdInline(results[0], standing).text };
 }
 
 describe('A curve', () => {
-  const curvesIn = (rd, device) => curvesOf(overRepeats(simulated(profile(rd), device).points));
+  const curvesIn = (rd, device) => findCurves(mergeRepeats(simulated(profile(rd), device).points));
 
   it('has its knee where more threads buy only latency, for each value of the other loops', () => {
     const curves = curvesIn(
       'iorate=max,forthreads=(32,1,2,4,8,16),forxfersize=(4k,8k)',
       saturating,
     );
-    expect(curves.map((curve) => kneeOf(curve).point.loops)).toEqual([
+    expect(curves.map((curve) => findKnee(curve).point.loops)).toEqual([
       { threads: 8, xfersize: 4096 },
       { threads: 8, xfersize: 8192 },
     ]);
   });
 
   it('has no knee before it bends', () => {
-    expect(kneeOf(curvesIn('iorate=max,forthreads=(1,2,4)', saturating)[0])).toBeUndefined();
+    expect(findKnee(curvesIn('iorate=max,forthreads=(1,2,4)', saturating)[0])).toBeUndefined();
   });
 
   it('of rates ends with its maximum, and gives the best measured point within a latency', () => {
@@ -48,7 +48,7 @@ describe('A curve', () => {
     });
     const nameOf = (entry) => entry?.point.name;
     expect(curve.entries.map(nameOf)).toEqual(['r_(10%)', 'r_(50%)', 'r_(90%)', 'r']);
-    expect([1, 5, 11].map((ms) => nameOf(withinLatency(curve.entries, ms)))).toEqual([
+    expect([1, 5, 11].map((ms) => nameOf(findBestWithinLatency(curve.entries, ms)))).toEqual([
       undefined,
       'r_(50%)',
       'r_(90%)',

@@ -4,14 +4,14 @@ import { Location, Range, Uri, ViewColumn, window, workspace } from 'vscode';
 import type { Plan } from '#common/plan';
 import { adapterFor, listRunnable } from '#languages';
 import { listKeptProfiles } from '#results/store/recordFiles';
-import type { Run } from '#results/compare/pairs';
+import type { PointRun } from '#results/compare/pairs';
 import type { Store } from '#results/store';
 import { diskPathOf, rangeOf, uriOf } from '../places';
 import type { Profiles } from '../profiles';
 
 /** The focus stays in the panel, so that the keyboard can go on to the next point. */
 export async function goToRd(
-  run: Run,
+  run: PointRun,
   profiles: Profiles,
   { store, besides }: { store: Store; besides: ViewColumn | undefined },
 ): Promise<void> {
@@ -35,12 +35,12 @@ export async function goToRd(
 }
 
 async function findInOwnProfile(
-  { record, point }: Run,
+  { record, point }: PointRun,
   profiles: Profiles,
   store: Store,
 ): Promise<Location | undefined> {
   if (record.imported) return undefined;
-  const path = store.pathOf(record);
+  const path = store.profilePath(record);
   try {
     const document =
       workspace.textDocuments.find(({ uri }) => diskPathOf(uri) === path) ??
@@ -59,7 +59,7 @@ async function findInOwnProfile(
 }
 
 /** An import belongs to whichever profile does the same. */
-function findInOpenProfile({ point }: Run, profiles: Profiles): Location | undefined {
+function findInOpenProfile({ point }: PointRun, profiles: Profiles): Location | undefined {
   return workspace.textDocuments
     .flatMap((document) => profiles.get(document) ?? [])
     .map(({ plan, places }) =>
@@ -69,7 +69,7 @@ function findInOpenProfile({ point }: Run, profiles: Profiles): Location | undef
 }
 
 async function findInKeptProfile(
-  { record, point }: Run,
+  { record, point }: PointRun,
   store: Store,
 ): Promise<Location | undefined> {
   const wanted = adapterFor(record)

@@ -6,8 +6,8 @@ import { renderPanelFrame } from '#report/export/html';
 import { buildReport, type ReportModel } from '#report/model';
 import { readReportInput } from '#report/model/input';
 import type { FromPage, ToPage } from '#report/model/view';
-import { asLabel, complain } from '../messages';
-import type { Parts } from '../parts';
+import { escapeLabel, showError } from '../messages';
+import type { EditorServices } from '../parts';
 import { goToRd } from './goTo';
 import { saveReport } from './saving';
 import {
@@ -37,14 +37,17 @@ interface ShownSubject {
 /** The one panel of a window. It shows whatever was last asked for, and keeps that up to date. */
 export class Panel implements Disposable {
   readonly #assets: Uri;
-  readonly #parts: Pick<Parts, 'runs' | 'profiles'>;
+  readonly #parts: Pick<EditorServices, 'runs' | 'profiles'>;
   readonly #listeners: Disposable;
   #panel: WebviewPanel | undefined;
   #shown: ShownSubject | undefined;
   #isReady = false;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(context: ExtensionContext, parts: Pick<Parts, 'records' | 'runs' | 'profiles'>) {
+  constructor(
+    context: ExtensionContext,
+    parts: Pick<EditorServices, 'records' | 'runs' | 'profiles'>,
+  ) {
     this.#assets = Uri.joinPath(context.extensionUri, 'dist');
     this.#parts = parts;
     const later = (): void => {
@@ -96,7 +99,7 @@ export class Panel implements Disposable {
       retainContextWhenHidden: true,
     });
     panel.webview.onDidReceiveMessage((message: FromPage) =>
-      this.#handleMessage(message).catch((error: unknown) => complain(explanationOf(error))),
+      this.#handleMessage(message).catch((error: unknown) => showError(explanationOf(error))),
     );
     panel.onDidChangeViewState(() => this.#update());
     panel.onDidDispose(() => {
@@ -148,9 +151,9 @@ export class Panel implements Disposable {
       try {
         const input = readReportInput(subject.store, resolveSides(subject, runs));
         const newest = input.sides[0]?.records[0];
-        shown.path = newest && subject.store.pathOf(newest);
+        shown.path = newest && subject.store.profilePath(newest);
         shown.model = buildReport(input, { rd: subject.rd });
-        panel.title = asLabel(`Results: ${shortened(shown.model.view.title, 32)}`);
+        panel.title = escapeLabel(`Results: ${shortened(shown.model.view.title, 32)}`);
         send({ type: 'view', generation, view: { ...shown.model.view, latencyLimitMs } });
       } catch (error) {
         send({ type: 'error', message: explanationOf(error) });

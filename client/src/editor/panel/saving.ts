@@ -3,7 +3,7 @@ import { commands, env, Uri, window } from 'vscode';
 import { MASKING_LIMITS, writeReport, type ReportRequest } from '#report/export';
 import type { Side } from '#results/compare/comparison';
 import type { Store } from '#results/store';
-import { asMessage } from '../messages';
+import { escapeMessage } from '../messages';
 
 const CHOICES = [
   { label: 'Keep host names', detail: 'For readers who may know the machines.', masksHosts: false },
@@ -49,7 +49,7 @@ export async function saveReport(
   ].filter(Boolean);
   // A browser cannot open a file of a remote machine.
   const action = env.remoteName ? 'Reveal' : 'Open';
-  void window.showInformationMessage(asMessage(said.join(' ')), action).then((chosen) => {
+  void window.showInformationMessage(escapeMessage(said.join(' ')), action).then((chosen) => {
     if (chosen === 'Open') return env.openExternal(uri);
     return chosen && commands.executeCommand('revealInExplorer', uri);
   });

@@ -5,9 +5,9 @@ import { nameSides } from '#report/runEntry';
 import { buildTimeSeries } from '#report/model/timeSeries';
 import type { LiveView } from '#report/model/view';
 import type { Side } from '#results/compare/comparison';
-import { sideOf } from '#results/compare/sides';
+import { findSide } from '#results/compare/sides';
 import { newestFirst } from '#common/record';
-import { versionOf } from '#results/store/recordFiles';
+import { readFileStamps } from '#results/store/recordFiles';
 import type { Store, Stored } from '#results/store';
 import { withQualityWarnings } from '#results/quality';
 import type { Runs } from '../running/runs';
@@ -38,7 +38,7 @@ export function toSubjectSide({ name, records }: Side): SubjectSide {
 export function recordsVersion({ store, sides }: PanelSubject, runs: Runs): string {
   return sides
     .flatMap(({ ids }) => ids)
-    .map((id) => `${versionOf(store.folderOf(id))} ${runs.get(id)?.finished.length}`)
+    .map((id) => `${readFileStamps(store.folderOf(id))} ${runs.get(id)?.finished.length}`)
     .join();
 }
 
@@ -93,7 +93,7 @@ function followLabel(side: SubjectSide, all: readonly Stored[]): SubjectSide {
   if (side.label === undefined) return side;
   const ids = new Set(side.ids);
   const member = all.find(({ label }) => label === side.label) ?? all.find(({ id }) => ids.has(id));
-  return member ? toSubjectSide(sideOf(member, all)) : side;
+  return member ? toSubjectSide(findSide(member, all)) : side;
 }
 
 /** A record gets its points when its run ends. Those that are done can be judged before that. */

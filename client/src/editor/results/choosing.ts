@@ -1,28 +1,28 @@
 // Which runs a command is meant for: those chosen in the view, or else one that the user picks.
 import { window, workspace } from 'vscode';
 import { runOutline, runTitle } from '#report/runEntry';
-import { asLabel } from '../messages';
+import { escapeLabel } from '../messages';
 import type { Records } from '../records';
 import { listRuns, type RunNode } from './tree';
 
 /** The view passes the item and the selection. A program passes a record's id or its folder. */
-export async function chosenRuns(
+export async function resolveChosenRuns(
   records: Records,
   [item, selection]: readonly unknown[],
   question: string,
 ): Promise<RunNode[]> {
   const selected = [selection].flat().filter(isRunNode);
   if (isRunNode(item)) return selected.includes(item) ? selected : [item];
-  const all = await allRuns(records);
+  const all = await listAllRuns(records);
   if (typeof item !== 'string') return [await pickRun(all, question)].filter(isRunNode);
   const named = all.find(({ store, record: { id } }) => item === id || item === store.folderOf(id));
   if (!named) throw new Error(`There is no result ${item}. It may have been deleted.`);
   return [named];
 }
 
-export async function allRuns(records: Records): Promise<RunNode[]> {
-  const shelves = await records.shelves();
-  return shelves.flatMap(({ store, records: own }) => listRuns(store, own));
+export async function listAllRuns(records: Records): Promise<RunNode[]> {
+  const caches = await records.loadCaches();
+  return caches.flatMap(({ store, records: own }) => listRuns(store, own));
 }
 
 export async function pickRun(
@@ -31,8 +31,8 @@ export async function pickRun(
 ): Promise<RunNode | undefined> {
   if (runs.length === 0) throw new Error('There are no such results yet. Run a profile first.');
   const choices = runs.map((run) => ({
-    label: asLabel(runTitle(run.record)),
-    description: asLabel(`${sourceOf(run)} · ${runOutline(run.record, run.family)}`),
+    label: escapeLabel(runTitle(run.record)),
+    description: escapeLabel(`${profileLabel(run)} · ${runOutline(run.record, run.chain)}`),
     run,
   }));
   return (await window.showQuickPick(choices, { title, matchOnDescription: true }))?.run;
@@ -43,6 +43,6 @@ function isRunNode(value: unknown): value is RunNode {
 }
 
 /** Two folders of a workspace may each have a profile of the same name. */
-function sourceOf({ store, record }: RunNode): string {
-  return record.imported ? record.profile : workspace.asRelativePath(store.pathOf(record));
+function profileLabel({ store, record }: RunNode): string {
+  return record.imported ? record.profile : workspace.asRelativePath(store.profilePath(record));
 }

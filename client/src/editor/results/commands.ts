@@ -7,22 +7,22 @@ import { DEFAULT_LANGUAGE } from '#languages';
 import { runTitle } from '#report/runEntry';
 import { FILES } from '#results/store/recordFiles';
 import { activeRuns } from '#run/lifecycle/active';
-import { asLabel, asMessage } from '../messages';
-import type { Parts } from '../parts';
+import { escapeLabel, escapeMessage } from '../messages';
+import type { EditorServices } from '../parts';
 import { runProfile } from '../running/launch';
-import { allRuns, chosenRuns } from './choosing';
-import { comparisonOf, subjectOf } from './comparing';
+import { listAllRuns, resolveChosenRuns } from './choosing';
+import { buildComparisonSubject, buildSubject } from './comparing';
 import type { RunNode } from './tree';
 
 type Command = (...parameters: readonly unknown[]) => Promise<unknown>;
 type Runs = readonly [RunNode, ...RunNode[]];
 
-export function resultCommands(parts: Parts): Record<string, Command> {
+export function createResultCommands(parts: EditorServices): Record<string, Command> {
   const { records, panel } = parts;
   const onRuns =
     (question: string, action: (runs: Runs) => unknown): Command =>
     async (...parameters) => {
-      const [first, ...others] = await chosenRuns(records, parameters, question);
+      const [first, ...others] = await resolveChosenRuns(records, parameters, question);
       try {
         return first && (await action([first, ...others]));
       } finally {
@@ -30,21 +30,21 @@ export function resultCommands(parts: Parts): Record<string, Command> {
       }
     };
   const report = onRuns('Report on which run?', async (runs) => {
-    const plain = await subjectOf(records, runs);
-    const subject = plain?.sides.length === 2 ? await comparisonOf(records, runs) : plain;
+    const plain = await buildSubject(records, runs);
+    const subject = plain?.sides.length === 2 ? await buildComparisonSubject(records, runs) : plain;
     return subject && panel.saveReport(subject);
   });
   return {
     'benchlens.openResult': onRuns('Open which run?', async (runs) => {
-      const subject = await subjectOf(records, runs);
+      const subject = await buildSubject(records, runs);
       if (subject) panel.show(subject);
     }),
     'benchlens.compare': onRuns('Which run is the new one, B?', async (runs) => {
-      const subject = await comparisonOf(records, runs);
+      const subject = await buildComparisonSubject(records, runs);
       if (subject) panel.show(subject);
     }),
     'benchlens.report': (...parameters) => report(...parameters),
-    'benchlens.label': onRuns('Label which run?', (runs) => label(parts, runs)),
+    'benchlens.label': onRuns('Label which run?', (runs) => askForLabel(parts, runs)),
     'benchlens.setBaseline': onRuns('Which run is the baseline?', ([{ store, record }]) =>
       store.setBaseline(record),
     ),
@@ -53,17 +53,17 @@ export function resultCommands(parts: Parts): Record<string, Command> {
     ),
     'benchlens.runAgain': onRuns('Run which again?', ([run]) => runAgain(parts, run)),
     'benchlens.openOutput': onRuns("Open which run's output?", ([run]) => openOutput(run)),
-    'benchlens.deleteResult': onRuns('Delete which run?', remove),
+    'benchlens.deleteResult': onRuns('Delete which run?', deleteRuns),
   };
 }
 
-async function label({ records }: Parts, runs: Runs): Promise<void> {
-  const known = new Set((await allRuns(records)).flatMap(({ record }) => record.label ?? []));
+async function askForLabel({ records }: EditorServices, runs: Runs): Promise<void> {
+  const known = new Set((await listAllRuns(records)).flatMap(({ record }) => record.label ?? []));
   const hint = known.size > 0 ? ` So far: ${listed([...known])}.` : '';
   const text = await window.showInputBox({
     title: `Label ${counted(runs.length, 'run')}`,
-    prompt: asMessage(
-      asLabel(`Runs with one label are compared as one. Leave it empty for none.${hint}`),
+    prompt: escapeMessage(
+      escapeLabel(`Runs with one label are compared as one. Leave it empty for none.${hint}`),
     ),
     value: runs[0].record.label ?? '',
   });
@@ -72,8 +72,8 @@ async function label({ records }: Parts, runs: Runs): Promise<void> {
 }
 
 /** The label is not carried over, since it is often the thing that it names that has changed. */
-async function runAgain(parts: Parts, { store, record }: RunNode): Promise<unknown> {
-  const path = store.pathOf(record);
+async function runAgain(parts: EditorServices, { store, record }: RunNode): Promise<unknown> {
+  const path = store.profilePath(record);
   if (record.imported) throw new Error('An imported result has no profile here to run.');
   if (!existsSync(path)) {
     throw new Error(`${path} is gone. Open Raw Output has the profile as it was run.`);
@@ -94,12 +94,12 @@ async function openOutput({ store, record }: RunNode): Promise<void> {
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((name) => !own.includes(name) && lstatSync(join(folder, name)).isFile())
     .toSorted();
-  const choices = names.map((name) => ({ label: asLabel(name), name }));
+  const choices = names.map((name) => ({ label: escapeLabel(name), name }));
   const chosen = await window.showQuickPick(choices, { title: `Open which file of ${record.id}?` });
   if (chosen) await window.showTextDocument(Uri.file(join(folder, chosen.name)));
 }
 
-async function remove(runs: Runs): Promise<void> {
+async function deleteRuns(runs: Runs): Promise<void> {
   if (runs.some(({ record }) => activeRuns.get(record.id))) {
     throw new Error('A run that is still going cannot be deleted. Cancel it first.');
   }

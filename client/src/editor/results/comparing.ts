@@ -1,34 +1,34 @@
 // From the runs that a user chose to what the panel shows.
 import type { Side } from '#results/compare/comparison';
-import { baselineOf, familyOf, selectSides } from '#results/compare/sides';
+import { findBaseline, findResumeChain, selectSides } from '#results/compare/sides';
 import { newestFirst } from '#common/record';
 import type { Stored } from '#results/store';
 import { runTitle } from '#report/runEntry';
 import { toSubjectSide, type PanelSubject } from '../panel/subject';
 import type { Records } from '../records';
-import { allRuns, pickRun } from './choosing';
+import { listAllRuns, pickRun } from './choosing';
 import type { RunNode } from './tree';
 
 /** A side for each label or result among these runs, the oldest first. */
-export async function subjectOf(
+export async function buildSubject(
   records: Records,
   [first, ...others]: readonly RunNode[],
 ): Promise<PanelSubject | undefined> {
   if (!first) return undefined;
-  const all = await neighboursOf(records, first, others);
+  const all = await listStoreRecords(records, first, others);
   const chosen = [first, ...others].map(({ record }) => record).toSorted(oldestFirst);
   return { store: first.store, sides: selectSides(chosen, all).map(toSubjectSide) };
 }
 
 /** Of two runs, the baseline or else the older is A. One run is B, and the user picks its A. */
-export async function comparisonOf(
+export async function buildComparisonSubject(
   records: Records,
   [first, ...others]: readonly RunNode[],
 ): Promise<PanelSubject | undefined> {
   if (!first) return undefined;
   const { store, record } = first;
-  const all = await neighboursOf(records, first, others);
-  const baseline = baselineOf(all, record.profile)?.records.map(({ id }) => id) ?? [];
+  const all = await listStoreRecords(records, first, others);
+  const baseline = findBaseline(all, record.profile)?.records.map(({ id }) => id) ?? [];
   const isBaseline = ({ id }: Stored): number => Number(baseline.includes(id));
   const baselineFirst = (a: Stored, b: Stored): number => isBaseline(b) - isBaseline(a);
 
@@ -43,15 +43,15 @@ export async function comparisonOf(
     if (!against) return undefined;
     chosen = [against.record, record];
   }
-  return { store, sides: sidesOf(chosen, all).map(toSubjectSide) };
+  return { store, sides: requireTwoSides(chosen, all).map(toSubjectSide) };
 }
 
 /** A labelled run stands for its label, unless it is compared within that. */
-function sidesOf(chosen: readonly Stored[], all: readonly Stored[]): Side[] {
+function requireTwoSides(chosen: readonly Stored[], all: readonly Stored[]): Side[] {
   const sides = selectSides(chosen, all);
   if (sides.length === 2) return sides;
   if (chosen.length === 2) {
-    return chosen.map((record) => ({ name: record.id, records: familyOf(record, all) }));
+    return chosen.map((record) => ({ name: record.id, records: findResumeChain(record, all) }));
   }
   throw new Error('Select two runs, or the runs of two labels, to compare.');
 }
@@ -63,7 +63,7 @@ function oneOfEachLabel(records: readonly Stored[]): Stored[] {
   );
 }
 
-async function neighboursOf(
+async function listStoreRecords(
   records: Records,
   { store }: RunNode,
   others: readonly RunNode[],
@@ -73,7 +73,7 @@ async function neighboursOf(
       'These runs are kept in different .benchlens folders. Copy one into the other.',
     );
   }
-  return (await allRuns(records)).filter((run) => run.store === store).map((run) => run.record);
+  return (await listAllRuns(records)).filter((run) => run.store === store).map((run) => run.record);
 }
 
 function oldestFirst(a: Stored, b: Stored): number {

@@ -4,7 +4,7 @@ import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, workspace } 
 import { groupedBy } from '#common/lists';
 import { counted } from '#common/words';
 import { runDetails, runOutline, runTitle } from '#report/runEntry';
-import { indexFamilies } from '#results/families';
+import { indexResumeChains } from '#results/families';
 import type { RunStatus } from '#common/record';
 import type { Store, Stored } from '#results/store';
 import type { Records } from '../records';
@@ -24,7 +24,7 @@ export interface RunNode {
   readonly store: Store;
   readonly record: Stored;
   /** With the records that it resumes or was resumed by, where it is listed. */
-  readonly family?: readonly Stored[];
+  readonly chain?: readonly Stored[];
 }
 
 export interface GroupNode {
@@ -60,12 +60,12 @@ export class ResultsTree {
 
   /** With the profile that ran last first. All that was imported into a store is one group. */
   async #groups(): Promise<GroupNode[]> {
-    const shelves = await this.#records.shelves();
-    const groups = shelves.flatMap(({ store, records }) => {
-      const imported = shelves.length > 1 ? `Imported into ${basename(store.root)}` : 'Imported';
+    const caches = await this.#records.loadCaches();
+    const groups = caches.flatMap(({ store, records }) => {
+      const imported = caches.length > 1 ? `Imported into ${basename(store.root)}` : 'Imported';
       const byPath = groupedBy(records, (record) => (record.imported ? '' : record.profile));
       return [...byPath.values()].map((own) => {
-        const path = own[0] && !own[0].imported ? store.pathOf(own[0]) : undefined;
+        const path = own[0] && !own[0].imported ? store.profilePath(own[0]) : undefined;
         const title = path === undefined ? imported : workspace.asRelativePath(path);
         const icon = path === undefined ? 'inbox' : 'file';
         return { id: path ?? store.root, title, icon, store, runs: listRuns(store, own) };
@@ -79,8 +79,8 @@ export class ResultsTree {
 }
 
 export function listRuns(store: Store, records: readonly Stored[]): RunNode[] {
-  const families = indexFamilies(records);
-  return records.map((record) => ({ store, record, family: families(record) }));
+  const chains = indexResumeChains(records);
+  return records.map((record) => ({ store, record, chain: chains(record) }));
 }
 
 function groupItem({ id, title, runs, isOpen, icon }: GroupNode): TreeItem {
@@ -92,7 +92,7 @@ function groupItem({ id, title, runs, isOpen, icon }: GroupNode): TreeItem {
   });
 }
 
-function runItem({ store, record, family }: RunNode): TreeItem {
+function runItem({ store, record, chain }: RunNode): TreeItem {
   const { id, status, imported, baselineSince } = record;
   const [icon, colour] = ICONS[status];
   const traits = [
@@ -103,7 +103,7 @@ function runItem({ store, record, family }: RunNode): TreeItem {
   ];
   return Object.assign(new TreeItem(runTitle(record)), {
     id: store.folderOf(id),
-    description: runOutline(record, family),
+    description: runOutline(record, chain),
     tooltip: runDetails(record),
     iconPath: new ThemeIcon(baselineSince === undefined ? icon : 'pinned', new ThemeColor(colour)),
     contextValue: traits.join(' '),

@@ -3,7 +3,7 @@ import { counted } from '#common/words';
 import { listKnownData, forgetData } from '#run/preflight/knownData';
 import type { ConsentAnswer, ConsentQuestion } from '#run/preflight/questions';
 import { targetTitle } from '#run/targets/target';
-import { asLabel, asMessage, tell } from '../messages';
+import { escapeLabel, escapeMessage, showInfo } from '../messages';
 
 const DECLINE = 'Do Not Run';
 const BUTTONS = {
@@ -26,26 +26,26 @@ export async function askForConsent(question: ConsentQuestion): Promise<ConsentA
 
 export async function forgetConsent(): Promise<void> {
   const choices = listKnownData('consented').map((known) => ({
-    label: asLabel(known.path),
-    description: asLabel(targetTitle(known.address)),
+    label: escapeLabel(known.path),
+    description: escapeLabel(targetTitle(known.address)),
     picked: true,
     known,
   }));
-  if (choices.length === 0) return tell('BenchLens remembers no consent.');
+  if (choices.length === 0) return showInfo('BenchLens remembers no consent.');
   const options = { title: 'Ask again before writing to', canPickMany: true } as const;
   const chosen = await window.showQuickPick(choices, options);
   if (!chosen) return;
   for (const { known } of chosen) forgetData(known);
-  tell(`${counted(chosen.length, 'consent')} forgotten.`);
+  showInfo(`${counted(chosen.length, 'consent')} forgotten.`);
 }
 
 async function isTyped(name: string, { title, details }: ConsentQuestion): Promise<boolean> {
   const typed = await window.showInputBox({
     title,
-    prompt: asMessage(`${details.join(' · ')}. Type ${name} to go on.`),
+    prompt: escapeMessage(`${details.join(' · ')}. Type ${name} to go on.`),
     ignoreFocusOut: true,
     validateInput: (text) =>
-      text === '' || text.trim() === name ? undefined : asMessage(`Type ${name} to go on.`),
+      text === '' || text.trim() === name ? undefined : escapeMessage(`Type ${name} to go on.`),
   });
   return typed?.trim() === name;
 }

@@ -10,10 +10,10 @@ import { createJob, problemsOf } from '#run/job';
 import { isResumable, pointsSoFar, requireSameSetting } from '#run/lifecycle/resume';
 import { startRun, type Order, type StartCallbacks } from '#run/lifecycle/start';
 import { createTarget } from '#run/targets';
-import { requireTrust, warn, asMessage } from '../messages';
-import type { Parts } from '../parts';
+import { requireTrust, showWarning, escapeMessage } from '../messages';
+import type { EditorServices } from '../parts';
 import { diskPathOf, fileOf } from '../places';
-import type { Profile } from '../profiles';
+import type { OpenProfile } from '../profiles';
 import { askForConsent } from './consent';
 import { planOrAsk } from './variables';
 
@@ -26,8 +26,8 @@ interface RerunOptions {
 
 /** Runs the text as it is shown, and gives the record. Absent where the user backed out. */
 export async function runProfile(
-  { profiles, records, targets, runs, problems, pages }: Parts,
-  profile: Profile,
+  { profiles, records, targets, runs, problems, pages }: EditorServices,
+  profile: OpenProfile,
   request: RunRequest,
   { like, earlier }: RerunOptions = {},
 ): Promise<Stored | undefined> {
@@ -69,9 +69,12 @@ export async function runProfile(
 }
 
 /** Runs the points that the profile's last run lacks, on the same target and engine. */
-export async function resumeProfile(parts: Parts, profile: Profile): Promise<Stored | undefined> {
+export async function resumeProfile(
+  parts: EditorServices,
+  profile: OpenProfile,
+): Promise<Stored | undefined> {
   const path = diskPathOf(profile.document.uri);
-  const latest = path === undefined ? undefined : parts.records.latestOf(path);
+  const latest = path === undefined ? undefined : parts.records.findLatest(path);
   if (!latest || !isResumable(latest)) {
     throw new Error('The last run of this profile did not stop early, so nothing is to resume.');
   }
@@ -110,7 +113,7 @@ async function start(
     const active = await startRun(await order(), {
       signal: wait.cancelled,
       ask: askForConsent,
-      warn,
+      warn: showWarning,
       queued: (machine) => wait.report(`waiting for another run on ${machine} to end`),
       showHosts,
     });
@@ -137,12 +140,12 @@ export class DelayedProgress {
 
   constructor(title: string, message: string) {
     this.#message = message;
-    this.#timer = setTimeout(() => this.#show(asMessage(title)), SHOW_AFTER_MS);
+    this.#timer = setTimeout(() => this.#show(escapeMessage(title)), SHOW_AFTER_MS);
   }
 
   report(message: string): void {
     this.#message = message;
-    this.#shown?.progress.report({ message: asMessage(message) });
+    this.#shown?.progress.report({ message: escapeMessage(message) });
   }
 
   end(): void {

@@ -1,7 +1,7 @@
 import { Diagnostic, Disposable, languages, window, workspace } from 'vscode';
 import { groupedBy } from '#common/lists';
 import type { Problem } from '#common/record';
-import { complain } from '../messages';
+import { showError } from '../messages';
 import { rangeOf, uriOf } from '../places';
 
 /** Why the last run was refused or failed, on the lines that caused it, until they are edited. */
@@ -39,7 +39,10 @@ export class RunProblems implements Disposable {
         window.showTextDocument(uriOf(span.file), { selection: rangeOf(span) }),
     };
     const more = problems.length > 1 ? `(And ${problems.length - 1} more.)` : '';
-    complain([outcome, first?.message, more].filter(Boolean).join(' '), { ...reveal, ...remedies });
+    showError([outcome, first?.message, more].filter(Boolean).join(' '), {
+      ...reveal,
+      ...remedies,
+    });
   }
 
   clear(): void {

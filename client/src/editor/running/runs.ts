@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { commands, EventEmitter, ProgressLocation, Uri, window, workspace } from 'vscode';
 import type { Disposable, FileRenameEvent } from 'vscode';
 import { explanationOf, reasonOf } from '#common/errors';
-import { waitingSeconds } from '#report/text/plan';
+import { wallClockSeconds } from '#report/text/plan';
 import { progressText, secondsLeft } from '#report/text/record';
 import type { Point } from '#common/record';
 import { Store, type Stored } from '#results/store';
@@ -17,8 +17,8 @@ import {
 } from '#run/lifecycle/active';
 import { isWorthResuming } from '#run/lifecycle/resume';
 import { createTarget } from '#run/targets';
-import { asLabel, asMessage, complain, tell } from '../messages';
-import { diskPathOf, spanNow } from '../places';
+import { escapeLabel, escapeMessage, showError, showInfo } from '../messages';
+import { diskPathOf, findCurrentSpan } from '../places';
 import type { Records } from '../records';
 import type { RunProblems } from './problems';
 
@@ -68,10 +68,10 @@ export class Runs implements Disposable {
     const choices = [...this.#going.values()]
       .filter(({ active }) => id === undefined || active.run.id === id)
       .map(({ active }) => ({
-        label: asLabel(`${active.record.profile} on ${active.record.target}`),
+        label: escapeLabel(`${active.record.profile} on ${active.record.target}`),
         active,
       }));
-    if (choices.length === 0) return tell('No run is going.');
+    if (choices.length === 0) return showInfo('No run is going.');
     const chosen =
       choices.length === 1
         ? choices[0]
@@ -81,7 +81,7 @@ export class Runs implements Disposable {
     try {
       await createTarget(active.address).cancel(active.run);
     } catch (error) {
-      complain(`The run could not be cancelled, and may go on. ${reasonOf(error)}`, {
+      showError(`The run could not be cancelled, and may go on. ${reasonOf(error)}`, {
         'Try Again': () => this.cancel(active.run.id),
         'Give the Run Up': () => abandonRun(active),
       });
@@ -123,7 +123,7 @@ export class Runs implements Disposable {
       if (this.#closing.signal.aborted) return undefined;
       this.#failed.add(id);
       const lead = error instanceof SaveError ? '' : 'The run goes on, but cannot be followed. ';
-      complain(lead + explanationOf(error), { 'Try Again': () => this.#failed.delete(id) });
+      showError(lead + explanationOf(error), { 'Try Again': () => this.#failed.delete(id) });
       return undefined;
     } finally {
       // The live figures stay until the record can take their place.
@@ -136,11 +136,11 @@ export class Runs implements Disposable {
 
   async #followWithProgress(going: FollowedRun): Promise<Stored | undefined> {
     const { setup, run, record } = going.active;
-    const title = asMessage(basename(record.profile));
+    const title = escapeMessage(basename(record.profile));
     const options = { location: ProgressLocation.Notification, title, cancellable: true };
     return window.withProgress(options, (progress, token) => {
       token.onCancellationRequested(() => void this.cancel(run.id));
-      const total = waitingSeconds(setup.job.runs) || 1;
+      const total = wallClockSeconds(setup.job.runs) || 1;
       let shownPct = 0;
       return followRun(
         going.active,
@@ -150,10 +150,12 @@ export class Runs implements Disposable {
           going.live = outage === undefined ? live : undefined;
           this.#changed.fire();
           if (outage !== undefined) {
-            progress.report({ message: asMessage(`it goes on, but cannot be heard. ${outage}`) });
+            progress.report({
+              message: escapeMessage(`it goes on, but cannot be heard. ${outage}`),
+            });
           } else if (live) {
             const pct = Math.max(shownPct, 100 - (100 * secondsLeft(setup, live)) / total);
-            const message = asMessage(progressText(setup, live));
+            const message = escapeMessage(progressText(setup, live));
             progress.report({ message, increment: pct - shownPct });
             shownPct = pct;
           }
@@ -169,7 +171,7 @@ export class Runs implements Disposable {
     const { sources } = active.setup.job.plan;
     const problems = record.problems.map((problem) => ({
       ...problem,
-      span: problem.span && spanNow(problem.span, sources),
+      span: problem.span && findCurrentSpan(problem.span, sources),
     }));
     const resume = (): unknown => commands.executeCommand('benchlens.resume', profile);
     this.#problems.show(record.status === 'failed' ? 'The run failed.' : '', problems, {

@@ -2,8 +2,8 @@ import { window } from 'vscode';
 import { LEFT_OUT } from '#common/secrets';
 import type { Plan, Planning } from '#common/plan';
 import { Refusal } from '#run/job';
-import { tell } from '../messages';
-import { listSecretVariables, type Profile, type Profiles } from '../profiles';
+import { showInfo } from '../messages';
+import { listSecretVariables, type OpenProfile, type Profiles } from '../profiles';
 
 const PLAIN_PROMPT =
   'It is kept for this profile. A value under "variables" in benchlens.json comes first.';
@@ -11,7 +11,10 @@ const SECRET_PROMPT = "It is kept in VS Code's secret storage, and in no result 
 const LEFT_TO_SHELL = "Leave it empty if the target's shell has this variable.";
 
 /** The plan of the text as it is now, once missing variables are given. Absent if the user leaves. */
-export async function planOrAsk(profiles: Profiles, profile: Profile): Promise<Plan | undefined> {
+export async function planOrAsk(
+  profiles: Profiles,
+  profile: OpenProfile,
+): Promise<Plan | undefined> {
   const asked = new Set<string>();
   // A value can bring in an include that has variables of its own.
   for (;;) {
@@ -26,18 +29,18 @@ export async function planOrAsk(profiles: Profiles, profile: Profile): Promise<P
   }
 }
 
-export async function askForVariables(profiles: Profiles, profile: Profile): Promise<void> {
+export async function askForVariables(profiles: Profiles, profile: OpenProfile): Promise<void> {
   const planning = await profiles.plan(profile.document);
   const typed = Object.keys(typedVariables(profiles, profile));
   const names = [...new Set([...typed, ...listMissing(profiles, profile, planning)])];
-  if (names.length === 0) return tell('This profile needs no value that benchlens.json lacks.');
+  if (names.length === 0) return showInfo('This profile needs no value that benchlens.json lacks.');
   await ask(profiles, profile, names, planning);
   await profiles.plan(profile.document);
 }
 
 export async function askForVariable(
   profiles: Profiles,
-  profile: Profile,
+  profile: OpenProfile,
   name: string,
 ): Promise<void> {
   await ask(profiles, profile, [name], await profiles.plan(profile.document));
@@ -47,7 +50,7 @@ export async function askForVariable(
 /** Those that the user typed in and the profile uses, as they may be shown. */
 export function typedVariables(
   profiles: Profiles,
-  { document, planning }: Profile,
+  { document, planning }: OpenProfile,
 ): Record<string, string> {
   const used = planning?.plan?.variables;
   const secretNames = listSecretVariables(planning);
@@ -65,7 +68,7 @@ export function typedVariables(
 /** A secret in a quoted command is no obstacle to a plan, and is asked for once all the same. */
 function listMissing(
   profiles: Profiles,
-  { document }: Profile,
+  { document }: OpenProfile,
   planning: Planning,
 ): readonly string[] {
   if (!planning.plan) return planning.missingVariables;
@@ -75,7 +78,7 @@ function listMissing(
 
 async function ask(
   profiles: Profiles,
-  { document }: Profile,
+  { document }: OpenProfile,
   names: readonly string[],
   planning: Planning,
 ): Promise<boolean> {

@@ -10,9 +10,9 @@ import { engineStates, probeText } from '#report/text/probe';
 import { findTarget, LOCAL, listTargets } from '#run/targets';
 import { readSshHosts } from '#run/targets/sshHosts';
 import type { Probe, TargetAddress } from '#run/targets/target';
-import { asLabel, asMessage } from '../messages';
-import type { Parts } from '../parts';
-import { diskPathOf, currentFolder, homeOf } from '../places';
+import { escapeLabel, escapeMessage } from '../messages';
+import type { EditorServices } from '../parts';
+import { diskPathOf, currentFolder, findProjectFolder } from '../places';
 import { editConfiguration, type ConfigurationEdit } from './configure';
 
 interface Action extends QuickPickItem {
@@ -25,7 +25,7 @@ interface CurrentConfiguration {
 }
 
 /** Offers the hosts of the user's SSH configuration. A target is saved only once it has answered. */
-export async function attachTarget(parts: Parts): Promise<void> {
+export async function attachTarget(parts: EditorServices): Promise<void> {
   const { configured, change } = await openConfiguration(parts);
   const known = listTargets(configured);
   const attach = async (prompt: AttachPrompt<TargetSettings>, given?: string): Promise<void> => {
@@ -44,8 +44,8 @@ export async function attachTarget(parts: Parts): Promise<void> {
   };
   await choose('Attach which target?', [
     ...readSshHosts().map(({ alias, hostName }) => ({
-      label: `$(remote) ${asLabel(alias)}`,
-      description: asLabel(hostName ?? ''),
+      label: `$(remote) ${escapeLabel(alias)}`,
+      description: escapeLabel(hostName ?? ''),
       act: () => attach(ssh.attach, alias),
     })),
     { label: '', kind: QuickPickItemKind.Separator },
@@ -55,7 +55,7 @@ export async function attachTarget(parts: Parts): Promise<void> {
   ]);
 }
 
-export async function switchTarget(parts: Parts): Promise<void> {
+export async function switchTarget(parts: EditorServices): Promise<void> {
   const { configured, change } = await openConfiguration(parts);
   const attached = configured.configuration.defaultTarget ?? LOCAL;
   const command = (label: string, id: string): Action => ({
@@ -64,8 +64,8 @@ export async function switchTarget(parts: Parts): Promise<void> {
   });
   await choose('Run profiles on', [
     ...[...listTargets(configured)].map(([name, settings]) => ({
-      label: `$(${name === attached ? 'check' : 'blank'}) ${asLabel(name)}`,
-      description: asLabel(connectionTo({ settings }).description),
+      label: `$(${name === attached ? 'check' : 'blank'}) ${escapeLabel(name)}`,
+      description: escapeLabel(connectionTo({ settings }).description),
       act: () => name !== attached && change([{ at: ['defaultTarget'], value: name }]),
     })),
     { label: '', kind: QuickPickItemKind.Separator },
@@ -75,13 +75,13 @@ export async function switchTarget(parts: Parts): Promise<void> {
   ]);
 }
 
-export async function chooseEngine(parts: Parts): Promise<void> {
+export async function chooseEngine(parts: EditorServices): Promise<void> {
   const { configured, change } = await openConfiguration(parts);
   const address = findTarget(configured);
   const { name, settings } = address;
   const choice = (engine: string, detail: string): Action => ({
     label: `$(${engine === (settings.engine ?? 'auto') ? 'check' : 'blank'}) ${engineTitle(engine)}`,
-    description: asLabel(detail),
+    description: escapeLabel(detail),
     act: () =>
       change([
         { at: ['targets', name, 'kind'], value: settings.kind },
@@ -96,17 +96,17 @@ export async function chooseEngine(parts: Parts): Promise<void> {
   ]);
 }
 
-export async function describeTarget(parts: Parts): Promise<void> {
+export async function describeTarget(parts: EditorServices): Promise<void> {
   await describe(parts, findTarget((await openConfiguration(parts)).configured));
 }
 
-async function describe(parts: Parts, address: TargetAddress): Promise<void> {
+async function describe(parts: EditorServices, address: TargetAddress): Promise<void> {
   const text = probeText(address.name, await probeAgain(parts, address));
   await parts.pages.show(`Target ${address.name}`, '', () => text);
 }
 
-async function probeAgain({ targets }: Parts, address: TargetAddress): Promise<Probe> {
-  const title = asMessage(`Looking at ${address.name}`);
+async function probeAgain({ targets }: EditorServices, address: TargetAddress): Promise<Probe> {
+  const title = escapeMessage(`Looking at ${address.name}`);
   targets.forget(address);
   try {
     return await window.withProgress({ location: ProgressLocation.Notification, title }, () =>
@@ -118,14 +118,14 @@ async function probeAgain({ targets }: Parts, address: TargetAddress): Promise<P
   }
 }
 
-async function openConfiguration({ targets }: Parts): Promise<CurrentConfiguration> {
+async function openConfiguration({ targets }: EditorServices): Promise<CurrentConfiguration> {
   const uri = window.activeTextEditor?.document.uri;
   const folder = currentFolder();
   const path = (uri && diskPathOf(uri)) ?? (folder && join(folder, 'profile'));
   if (!path) throw new Error('Open a folder or a saved profile first: benchlens.json goes there.');
   const configured = await targets.configuredFor(path);
   const change = async (changes: readonly ConfigurationEdit[]): Promise<void> => {
-    await editConfiguration(configured, homeOf(path), changes);
+    await editConfiguration(configured, findProjectFolder(path), changes);
     targets.refresh();
   };
   return { configured, change };

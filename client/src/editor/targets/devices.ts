@@ -9,14 +9,14 @@ import {
 import { listed, shortened, sizeText } from '#common/words';
 import { stateText } from '#report/text/probe';
 import type { BlockDevice } from '#run/targets/target';
-import type { Parts } from '../parts';
+import type { EditorServices } from '../parts';
 import { diskPathOf } from '../places';
 
 const BEFORE_CURSOR = /^\s*(?![#*/])(?:\S*,)?lun?=([^\s,"]*)$/i;
 const AFTER_CURSOR = /^[^\s,"]*/;
 
 /** Completes `lun=` from the block devices of the attached target. */
-export function completeDevices({ targets }: Parts): Disposable {
+export function completeDevices({ targets }: EditorServices): Disposable {
   return languages.registerCompletionItemProvider(
     'vdbench',
     {

@@ -2,7 +2,7 @@ import { ProgressLocation, window } from 'vscode';
 import { counted, sizeText } from '#common/words';
 import { listScratch, removeScratch } from '#run/scratch';
 import { targetTitle } from '#run/targets/target';
-import { asLabel, complain, requireTrust, tell } from '../messages';
+import { escapeLabel, showError, requireTrust, showInfo } from '../messages';
 
 /** Lists what BenchLens has created on all targets, and deletes what the user picks of it. */
 export async function removeScratchData(): Promise<void> {
@@ -10,15 +10,15 @@ export async function removeScratchData(): Promise<void> {
   const looking = { location: ProgressLocation.Notification, title: 'Looking for scratch data' };
   const choices = (await window.withProgress(looking, listScratch)).map(
     ({ known, size, obstacle }) => ({
-      label: asLabel(known.path),
-      description: asLabel(
+      label: escapeLabel(known.path),
+      description: escapeLabel(
         `${size === undefined ? '' : sizeText(size)} on ${targetTitle(known.address)}`,
       ),
-      detail: obstacle === undefined ? '' : asLabel(`It will be kept: ${obstacle}`),
+      detail: obstacle === undefined ? '' : escapeLabel(`It will be kept: ${obstacle}`),
       known,
     }),
   );
-  if (choices.length === 0) return tell('BenchLens has no scratch data.');
+  if (choices.length === 0) return showInfo('BenchLens has no scratch data.');
   const options = { title: 'Delete which scratch data?', canPickMany: true } as const;
   const chosen = (await window.showQuickPick(choices, options)) ?? [];
   if (chosen.length === 0) return;
@@ -32,7 +32,7 @@ export async function removeScratchData(): Promise<void> {
   for (const { known } of chosen) {
     const obstacle = await removeScratch(known);
     if (obstacle === undefined) removed++;
-    else complain(`${known.path} on ${targetTitle(known.address)} was kept: ${obstacle}.`);
+    else showError(`${known.path} on ${targetTitle(known.address)} was kept: ${obstacle}.`);
   }
-  if (removed > 0) tell(`${counted(removed, 'item')} deleted.`);
+  if (removed > 0) showInfo(`${counted(removed, 'item')} deleted.`);
 }

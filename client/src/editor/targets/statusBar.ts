@@ -5,10 +5,10 @@ import { engineTitle } from '#results/tools';
 import { DEFAULT_LANGUAGE } from '#languages';
 import { chooseEngine, installedEngines, preferredEngine } from '#run/engines';
 import { createJob } from '#run/job';
-import { asLabel } from '../messages';
-import type { Parts } from '../parts';
+import { escapeLabel } from '../messages';
+import type { EditorServices } from '../parts';
 import { diskPathOf } from '../places';
-import type { Profile } from '../profiles';
+import type { OpenProfile } from '../profiles';
 import type { AttachedTarget } from './targets';
 
 interface Status {
@@ -17,7 +17,7 @@ interface Status {
 }
 
 /** The attached target and the engine that would run the active profile. */
-export function showStatus(parts: Parts, onChange: Event<void>): Disposable {
+export function showStatus(parts: EditorServices, onChange: Event<void>): Disposable {
   const item = window.createStatusBarItem('benchlens.target', StatusBarAlignment.Left);
   item.name = 'BenchLens Target';
   const draw = (): void => {
@@ -33,23 +33,23 @@ export function showStatus(parts: Parts, onChange: Event<void>): Disposable {
 }
 
 /** "lab1 · Vdbench 5.04.07". */
-export function attachmentText(parts: Parts, profile: Profile): string {
+export function attachmentText(parts: EditorServices, profile: OpenProfile): string {
   return targetStatus(parts, profile).text;
 }
 
-function targetStatus({ targets }: Parts, profile: Profile): Status {
+function targetStatus({ targets }: EditorServices, profile: OpenProfile): Status {
   if (!workspace.isTrusted) {
     return { text: 'nothing runs', problem: 'This workspace is not trusted.' };
   }
   const attachment = targets.attachedTo(diskPathOf(profile.document.uri));
   if (!attachment) return { text: 'no target', problem: 'Save the profile to run it.' };
   const { text, problem } = engineStatus(attachment, profile);
-  return { text: asLabel(`${attachment.address?.name ?? 'target'} · ${text}`), problem };
+  return { text: escapeLabel(`${attachment.address?.name ?? 'target'} · ${text}`), problem };
 }
 
 function engineStatus(
   { address, probe, problem }: AttachedTarget,
-  { plan, document }: Profile,
+  { plan, document }: OpenProfile,
 ): Status {
   if (problem !== undefined) return { text: 'not available', problem };
   if (!address || !probe) return { text: 'looking…' };

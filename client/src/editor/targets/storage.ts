@@ -2,8 +2,8 @@ import { dirname } from 'node:path';
 import { Disposable, window } from 'vscode';
 import type { Plan } from '#common/plan';
 import { connectionTo } from '#common/targets';
-import { digestOf } from '#results/match/identity';
-import type { Destination } from '#results/match/route';
+import { shortDigest } from '#results/match/identity';
+import type { AttachedTarget } from '#results/match/route';
 import { listStoragePaths } from '#run/preflight/uses';
 import { createTarget } from '#run/targets';
 import type { Probe, TargetAddress } from '#run/targets/target';
@@ -16,7 +16,7 @@ interface StorageLookup {
   readonly address: TargetAddress;
   readonly base: string;
   readonly paths: readonly string[];
-  destination: Destination;
+  destination: AttachedTarget;
   dueAt: number;
 }
 
@@ -50,7 +50,7 @@ export class CurrentStorage implements Disposable {
   getDestination(
     { path, plan, address, probe, latest }: StorageQuery,
     mayLook: boolean,
-  ): Destination {
+  ): AttachedTarget {
     const paths = this.#paths.get(plan) ?? listStoragePaths(plan);
     this.#paths.set(plan, paths);
     const base = probe.workDir ?? dirname(path);
@@ -77,7 +77,7 @@ export class CurrentStorage implements Disposable {
     look.dueAt = Date.now() + FRESH_FOR_MS[connectionTo(address).isLocal ? 'local' : 'remote'];
     if (!seen || platform !== 'linux') return;
     const devices = paths.map((name, index) => ({ name, ...seen.facts[index]?.storage }));
-    const environment = { machine: digestOf(seen.machine), devices };
+    const environment = { machine: shortDigest(seen.machine), devices };
     if (JSON.stringify(environment) === JSON.stringify(look.destination.environment)) return;
     look.destination = { ...address, environment };
     this.#changed();

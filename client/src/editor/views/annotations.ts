@@ -5,14 +5,14 @@ import { adapterFor, listRunnable } from '#languages';
 import type { CustomResults } from '#languages/adapter';
 import { customHover, customInline } from '#report/customResults';
 import { sourceText } from '#report/figures';
-import { rdHover, shareHover } from '#report/markdown/hover';
+import { rdHover, definitionHover } from '#report/markdown/hover';
 import { liveInline, rdInline, workloadInline, type Inline } from '#report/text/inline';
 import { findCustomResult } from '#results/match/custom';
-import type { Destination } from '#results/match/route';
-import type { Parts } from '../parts';
+import type { AttachedTarget } from '#results/match/route';
+import type { EditorServices } from '../parts';
 import { diskPathOf } from '../places';
-import type { Profile } from '../profiles';
-import type { Matched } from '../records';
+import type { OpenProfile } from '../profiles';
+import type { MatchedResults } from '../records';
 
 /** Its texts are made on demand, since a profile may have thousands of definitions. */
 export interface Annotation {
@@ -23,12 +23,12 @@ export interface Annotation {
   readonly hover: () => string | undefined;
 }
 
-export function listAnnotations(profile: Profile, parts: Parts): Annotation[] {
+export function listAnnotations(profile: OpenProfile, parts: EditorServices): Annotation[] {
   const { plan, places } = profile;
   if (!plan) return [];
   const { roles, customResults } = adapterFor(plan);
   if (customResults) return listCustomAnnotations(customResults, plan, profile, parts);
-  const { results, standings } = matchedResults(profile, parts);
+  const { results, standings } = matchProfileResults(profile, parts);
   const byRd = new Map(results.map((result) => [result.rd, result]));
   const findLive = liveFinder(profile, parts);
   return places.flatMap((place): Annotation[] => {
@@ -38,7 +38,7 @@ export function listAnnotations(profile: Profile, parts: Parts): Annotation[] {
     if (role !== 'run') {
       const inline = (): Inline | undefined =>
         role === 'workload' ? workloadInline(results, place) : undefined;
-      return [{ span, place, inline, hover: () => shareHover(results, place, Date.now()) }];
+      return [{ span, place, inline, hover: () => definitionHover(results, place, Date.now()) }];
     }
     const [result, standing] = [byRd.get(name), standings.get(name)];
     const inline = (): Inline | undefined =>
@@ -48,26 +48,26 @@ export function listAnnotations(profile: Profile, parts: Parts): Annotation[] {
 }
 
 /** The results that belong to a profile, as its target and its storage are now. */
-export function matchedResults(profile: Profile, parts: Parts): Matched {
-  return parts.records.matchedTo(profile, findDestination(profile, parts));
+export function matchProfileResults(profile: OpenProfile, parts: EditorServices): MatchedResults {
+  return parts.records.matchResults(profile, findAttachedTarget(profile, parts));
 }
 
 function listCustomAnnotations(
   custom: CustomResults,
   plan: Plan,
-  profile: Profile,
-  parts: Parts,
+  profile: OpenProfile,
+  parts: EditorServices,
 ): Annotation[] {
   const path = diskPathOf(profile.document.uri);
   if (path === undefined) return [];
-  const records = parts.records.beside(path);
-  const target = findDestination(profile, parts);
-  const viewpoint = { profile: parts.records.storeFor(path).nameOf(path), target };
+  const records = parts.records.listInSameStore(path);
+  const target = findAttachedTarget(profile, parts);
+  const context = { profile: parts.records.storeFor(path).profileName(path), target };
   const findLive = liveFinder(profile, parts);
   // Only `places` move along with edits, so any other span holds only for the planned text.
   const whole = profile.planning?.plan && custom.findWholeResult(plan);
   return [...listRunnable(plan, profile.places), whole ?? []].flat().flatMap(({ name, span }) => {
-    const result = findCustomResult(plan, name, records, viewpoint);
+    const result = findCustomResult(plan, name, records, context);
     const inline = result && customInline(custom, result);
     const hover = (): string | undefined => result && customHover(custom, result, Date.now());
     const own = { span, inline: () => findLive(name) ?? inline, hover };
@@ -84,7 +84,10 @@ function listCustomAnnotations(
 }
 
 /** Gives the live figures of a definition, while it runs. */
-function liveFinder({ document }: Profile, { runs }: Parts): (name: string) => Inline | undefined {
+function liveFinder(
+  { document }: OpenProfile,
+  { runs }: EditorServices,
+): (name: string) => Inline | undefined {
   const running = runs.of(diskPathOf(document.uri));
   return (name) => {
     const run = running.find(({ live }) => live?.run?.definition === name);
@@ -92,15 +95,15 @@ function liveFinder({ document }: Profile, { runs }: Parts): (name: string) => I
   };
 }
 
-function findDestination(
-  { document, planning }: Profile,
-  { records, targets, runs }: Parts,
-): Destination | undefined {
+function findAttachedTarget(
+  { document, planning }: OpenProfile,
+  { records, targets, runs }: EditorServices,
+): AttachedTarget | undefined {
   const path = diskPathOf(document.uri);
   // `profile.plan` has its secrets hidden, also in paths, so it cannot be used here.
   const plan = planning?.plan;
   const { address, probe } = targets.attachedTo(path) ?? {};
-  const latest = path === undefined ? undefined : records.beside(path)[0]?.id;
+  const latest = path === undefined ? undefined : records.listInSameStore(path)[0]?.id;
   if (path === undefined || !plan || !address || !probe || latest === undefined) return address;
   // Inspecting the storage during a run would disturb the measurement.
   const mayLook = runs.of(path).length === 0;

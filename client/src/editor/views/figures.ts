@@ -6,7 +6,7 @@ import type { Place } from '#common/plan';
 import { touches, type Position as Cursor } from '#common/span';
 import type { Inline } from '#report/text/inline';
 import type { LanguageServer } from '../languageServer';
-import type { Parts } from '../parts';
+import type { EditorServices } from '../parts';
 import { fileOf } from '../places';
 import { listAnnotations } from './annotations';
 
@@ -15,7 +15,7 @@ const CANNOT_RUN = '*The text cannot run as it is now, so these figures may not 
 
 /** Writes the results after their lines, and live figures while a definition runs. */
 export function showFigures(
-  parts: Parts,
+  parts: EditorServices,
   server: LanguageServer,
   onChange: Event<void>,
 ): Disposable {
@@ -49,12 +49,12 @@ export function showFigures(
 }
 
 /** The last measured figures: on a definition, on a mention of it, and on its inline figures. */
-export function resultsAt(
-  parts: Parts,
+export function provideResultHover(
+  parts: EditorServices,
   document: TextDocument,
   position: Position,
 ): MarkdownString | undefined {
-  const profile = parts.profiles.ownerOf(document);
+  const profile = parts.profiles.findOwner(document);
   if (!profile) return undefined;
   const { line, character } = position;
   const cursor = { file: fileOf(document.uri), line: line + 1, column: character + 1 };
@@ -83,8 +83,8 @@ function findMentioned(places: readonly Place[], cursor: Cursor, word: string): 
   return places.find(({ section, name }) => name === word && isInSetting(section));
 }
 
-function listFigures(document: TextDocument, parts: Parts): (Inline & { line: number })[] {
-  const profile = parts.profiles.ownerOf(document);
+function listFigures(document: TextDocument, parts: EditorServices): (Inline & { line: number })[] {
+  const profile = parts.profiles.findOwner(document);
   const file = fileOf(document.uri);
   return (profile ? listAnnotations(profile, parts) : []).flatMap(({ span, inline }) => {
     const figure = span.file === file ? inline() : undefined;

@@ -6,22 +6,22 @@ import { shortened } from '#common/words';
 import { listRunnable } from '#languages';
 import { extentText } from '#report/text/plan';
 import { isWorthResuming } from '#run/lifecycle/resume';
-import { asLabel } from '../messages';
-import type { Parts } from '../parts';
+import { escapeLabel } from '../messages';
+import type { EditorServices } from '../parts';
 import { diskPathOf, fileOf } from '../places';
-import type { Profile } from '../profiles';
+import type { OpenProfile } from '../profiles';
 import { typedVariables } from '../running/variables';
 import { attachmentText } from '../targets/statusBar';
-import { matchedResults } from './annotations';
+import { matchProfileResults } from './annotations';
 
 /** "Run all" at the top of a profile, and "Run" and the ways to its results above each rd. */
-export function showLenses(parts: Parts, onChange: Event<void>): Disposable {
+export function showLenses(parts: EditorServices, onChange: Event<void>): Disposable {
   const changed = new EventEmitter<void>();
   let shown = '';
   // A lens that is drawn anew loses a click on it, and a run changes something each second.
   const redrawIfChanged = (): void => {
     const documents = window.visibleTextEditors.map(({ document }) => document);
-    const wanted = JSON.stringify(documents.map((document) => lensesIn(document, parts)));
+    const wanted = JSON.stringify(documents.map((document) => listLenses(document, parts)));
     if (wanted !== shown) changed.fire();
     shown = wanted;
   };
@@ -29,20 +29,20 @@ export function showLenses(parts: Parts, onChange: Event<void>): Disposable {
     onChange(redrawIfChanged),
     languages.registerCodeLensProvider(LANGUAGE_IDS, {
       onDidChangeCodeLenses: changed.event,
-      provideCodeLenses: (document) => lensesIn(document, parts),
+      provideCodeLenses: (document) => listLenses(document, parts),
     }),
   );
 }
 
-function lensesIn(document: TextDocument, parts: Parts): CodeLens[] {
-  const profile = parts.profiles.ownerOf(document);
+function listLenses(document: TextDocument, parts: EditorServices): CodeLens[] {
+  const profile = parts.profiles.findOwner(document);
   if (!profile) return [];
   const lens = (line: number, command: Command): CodeLens =>
     new CodeLens(new Range(line, 0, line, 0), command);
   const top = profile.document === document ? topCommands(profile, parts) : [];
   const file = fileOf(document.uri);
   const runs = groupedBy(profile.plan?.runs ?? [], ({ definition }) => definition);
-  const measured = measuredRds(profile, parts);
+  const measured = listMeasuredRds(profile, parts);
   const rds = profile.plan ? listRunnable(profile.plan, profile.places) : [];
   return [
     ...top.map((command) => lens(0, command)),
@@ -65,15 +65,15 @@ function lensesIn(document: TextDocument, parts: Parts): CodeLens[] {
   ];
 }
 
-function measuredRds(profile: Profile, parts: Parts): Set<string | undefined> {
+function listMeasuredRds(profile: OpenProfile, parts: EditorServices): Set<string | undefined> {
   const path = diskPathOf(profile.document.uri);
   if (path === undefined) return new Set();
-  const { results } = matchedResults(profile, parts);
+  const { results } = matchProfileResults(profile, parts);
   const going = parts.runs.of(path).flatMap(({ active }) => active.setup.job.runs);
   return new Set([...results.map(({ rd }) => rd), ...going.map(({ definition }) => definition)]);
 }
 
-function topCommands(profile: Profile, parts: Parts): Command[] {
+function topCommands(profile: OpenProfile, parts: EditorServices): Command[] {
   const { document, planning, plan } = profile;
   const isFragment = !planning?.plan && planning?.obstacles.some(({ code }) => code === 'no-run');
   if (!planning || (isFragment && !plan)) return [];
@@ -85,7 +85,8 @@ function topCommands(profile: Profile, parts: Parts): Command[] {
 
   const path = diskPathOf(document.uri);
   const going = parts.runs.of(path);
-  const latest = path === undefined || going.length > 0 ? undefined : parts.records.latestOf(path);
+  const latest =
+    path === undefined || going.length > 0 ? undefined : parts.records.findLatest(path);
   const variables = Object.entries(typedVariables(parts.profiles, profile))
     .map(([name, value]) => `${name}=${shortened(value, 24)}`)
     .join(' ');
@@ -96,12 +97,12 @@ function topCommands(profile: Profile, parts: Parts): Command[] {
     ...(latest && isWorthResuming(latest) ? [command('resume', '$(debug-continue) Resume')] : []),
     ...(plan && listRunnable(plan).length === 0 ? [] : [command('smokeTest', 'Smoke test')]),
     command('showPlan', 'Plan'),
-    ...(variables === '' ? [] : [command('setVariables', asLabel(variables))]),
+    ...(variables === '' ? [] : [command('setVariables', escapeLabel(variables))]),
     ...(attachment === undefined ? [] : [command('switchTarget', attachment)]),
   ];
 }
 
-function runAllTitle({ planning }: Profile): string {
+function runAllTitle({ planning }: OpenProfile): string {
   if (planning?.plan) return `$(play) Run all · ${extentText(planning.plan.runs)}`;
   return planning?.missingVariables.length ? '$(play) Run all…' : '$(error) Cannot run as it is';
 }

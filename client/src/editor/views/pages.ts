@@ -11,7 +11,7 @@ import {
 const SCHEME = 'benchlens';
 
 /** Read-only pages of text beside the profile: a plan, or what a target has. */
-export class Pages implements Disposable {
+export class TextPages implements Disposable {
   readonly #texts = new Map<string, () => string>();
   readonly #changed = new EventEmitter<Uri>();
   readonly #registration = workspace.registerTextDocumentContentProvider(SCHEME, {

@@ -2,19 +2,19 @@ import { Diagnostic, DiagnosticSeverity, Disposable, languages, Range, workspace
 import type { Event, TextDocument } from 'vscode';
 import type { Place } from '#common/plan';
 import { adapterFor, listRunnable } from '#languages';
-import type { LanguageAdapter } from '#languages/adapter';
+import type { ClientAdapter } from '#languages/adapter';
 import { summarizeWarnings } from '#report/qualityWarnings';
-import type { Parts } from '../parts';
+import type { EditorServices } from '../parts';
 import { diskPathOf, fileOf, rangeOf } from '../places';
-import { matchedResults } from './annotations';
+import { matchProfileResults } from './annotations';
 
 /** The reasons to doubt each current result, as findings on its rd. */
-export function showVerdicts(parts: Parts, onChange: Event<void>): Disposable {
+export function showQualityWarnings(parts: EditorServices, onChange: Event<void>): Disposable {
   const collection = languages.createDiagnosticCollection('benchlens-verdicts');
   const shown = new WeakMap<TextDocument, string>();
   const draw = (): void => {
     for (const document of workspace.textDocuments) {
-      const findings = findingsIn(document, parts);
+      const findings = listDiagnostics(document, parts);
       const wanted = JSON.stringify(findings);
       if (wanted !== (shown.get(document) ?? '[]')) collection.set(document.uri, findings);
       shown.set(document, wanted);
@@ -31,9 +31,9 @@ export function showVerdicts(parts: Parts, onChange: Event<void>): Disposable {
   );
 }
 
-function findingsIn(document: TextDocument, parts: Parts): Diagnostic[] {
+function listDiagnostics(document: TextDocument, parts: EditorServices): Diagnostic[] {
   const { profiles, targets } = parts;
-  const profile = profiles.ownerOf(document);
+  const profile = profiles.findOwner(document);
   const plan = profile?.planning?.plan;
   if (!plan || adapterFor(plan).customResults) return [];
   const runnable = listRunnable(plan, profile.places);
@@ -42,7 +42,7 @@ function findingsIn(document: TextDocument, parts: Parts): Diagnostic[] {
     ...workspace.getConfiguration('benchlens').get<string[]>('disabledFindings', []),
     ...targets.disabledFor(path),
   ];
-  return matchedResults(profile, parts).results.flatMap(({ rd, measurements, changes }) => {
+  return matchProfileResults(profile, parts).results.flatMap(({ rd, measurements, changes }) => {
     const place = runnable.find(({ name }) => name === rd);
     if (changes || place?.span.file !== fileOf(document.uri)) return [];
     const range = warningRange(place, adapterFor(plan), document);
@@ -61,7 +61,7 @@ function findingsIn(document: TextDocument, parts: Parts): Diagnostic[] {
  */
 function warningRange(
   { span, lastLine, settings }: Place,
-  { loadLoops, roles }: LanguageAdapter,
+  { loadLoops, roles }: ClientAdapter,
   document: TextDocument,
 ): Range {
   const keys = [...loadLoops, ...Object.keys(settings).filter((key) => !(key in roles))];

@@ -1,9 +1,9 @@
 // The figures of a whole SPEC run, which come from its valid points alone.
 import { rounded } from '#common/record/counts';
 import { counted } from '#common/words';
-import type { PointOf, SpecLoad } from '#common/record/benchmark';
+import type { BenchmarkPoint, SpecLoad } from '#common/record/benchmark';
 
-export type LoadPoint = PointOf<SpecLoad>;
+export type LoadPoint = BenchmarkPoint<SpecLoad>;
 
 /** "3,400 streams", or "1 build". */
 export function loadText({ load, unit }: Pick<SpecLoad, 'load' | 'unit'>): string {

@@ -2,7 +2,7 @@
 import { ioTestOf, IO_TESTS, WHOLE_JOB, type Parameters, type Run } from '#common/plan';
 import { sizeText } from '#common/words';
 import snippets from '../../../../syntaxes/molpro.snippets.json';
-import type { LanguageAdapter } from '../adapter';
+import type { ClientAdapter } from '../adapter';
 import type { PointDescription } from '../description';
 import { commonSettingsText, without } from '../settings';
 import { matchSteps, selectPoints, smokeTest } from './match';
@@ -11,7 +11,7 @@ import { details, figureText, inlineText, stepsText, TEST_NAMES } from './text';
 const SETTINGS = ['length', 'transfer', 'seeks', 'jobs', 'scratch', 'cache'];
 const SIZES_ARE_MOLPROS = 'With Molpro, only scratch and jobs of the !io_test settings apply.';
 
-export const molpro: LanguageAdapter = {
+export const molpro: ClientAdapter = {
   fileKind: 'Molpro input',
   tool: 'molpro',
   roles: { iotest: 'run' },

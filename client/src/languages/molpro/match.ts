@@ -3,7 +3,7 @@ import { fingerprint, ioTestOf, WHOLE_JOB } from '#common/plan';
 import type { Card, Parameters, Plan, Run } from '#common/plan';
 import type { Point, RunRecord, TimedStep } from '#common/record';
 import type { CustomResults, PointGroup } from '../adapter';
-import { changesBetween } from '../settings';
+import { listChangedSettings } from '../settings';
 
 const SMOKE_TEST = { transfers: 16, seeks: 100 };
 
@@ -89,10 +89,13 @@ function listChanges(point: Point, record: RunRecord, runs: readonly Run[], plan
   const run = runs.find(({ parameters }) => ioTestOf(parameters)?.test === point.name) ?? runs[0];
   if (!run) return ['the card is gone'];
   if (record.engine !== 'molpro') {
-    return changesBetween(then, record.request.smoke ? smokeTest(run.parameters) : run.parameters);
+    return listChangedSettings(
+      then,
+      record.request.smoke ? smokeTest(run.parameters) : run.parameters,
+    );
   }
   // Molpro chooses the sizes itself.
   const { scratch, jobs } = run.parameters.rd;
   const cards = then.rd.input === plan.molpro?.digest ? [] : ["the input's cards"];
-  return [...cards, ...changesBetween(then, { ...then, rd: { ...then.rd, scratch, jobs } })];
+  return [...cards, ...listChangedSettings(then, { ...then, rd: { ...then.rd, scratch, jobs } })];
 }

@@ -5,7 +5,7 @@ import type { Named, Parameters, Run } from '#common/plan';
 import { valueText } from '#common/plan/valueText';
 import type { Metrics, Point } from '#common/record';
 import { listed, sizeText } from '#common/words';
-import type { Definition, LanguageAdapter } from '../adapter';
+import type { DefinitionRef, ClientAdapter } from '../adapter';
 import { commonSettingsText, without } from '../settings';
 import { describe } from './describe';
 import { hostWorkKey } from './hostWork';
@@ -16,7 +16,7 @@ const TIMES = ['elapsed', 'warmup', 'interval', 'pause', 'maxdata'];
 /** The shortest run that Vdbench accepts: a second to warm up, and a second to measure. */
 const SMOKE_TIMES = { elapsed: 2, interval: 1, warmup: 0 };
 
-export const vdbench: LanguageAdapter = {
+export const vdbench: ClientAdapter = {
   fileKind: 'Vdbench profile',
   tool: 'vdbench',
   roles: { rd: 'run', wd: 'workload', fwd: 'workload', sd: 'storage', fsd: 'storage' },
@@ -57,7 +57,7 @@ function comparable(parameters: Parameters): Parameters {
 function findDefinitionMetrics(
   point: Point,
   parameters: Parameters,
-  { section, name }: Definition,
+  { section, name }: DefinitionRef,
 ): Metrics | undefined {
   const [then, now] = [point.parameters, parameters].map((own) =>
     new Map(Object.entries(identitiesOf(own))).get(section),

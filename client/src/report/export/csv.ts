@@ -5,7 +5,7 @@ import { PERCENTILES } from '#results/percentiles';
 import type { Point } from '#common/record';
 import type { Stored } from '#results/store';
 import { FIGURE_NAMES } from '#results/compare/changeText';
-import { measuredBy, vagueDateOf } from '../figures';
+import { measuredBy, impreciseDateText } from '../figures';
 import type { ReportModel } from '../model';
 import { warningsText, type PointEntry } from '../model/entries';
 
@@ -67,7 +67,7 @@ function runRow(point: Point, record: Stored): CsvRow {
     engine: record.engine,
     target: record.target,
     host: record.environment.host,
-    startedAt: vagueDateOf(record) ?? record.startedAt,
+    startedAt: impreciseDateText(record) ?? record.startedAt,
     profile: record.profile,
   };
 }

@@ -6,7 +6,9 @@ import type { Store } from '#results/store';
 
 /** The names by which ssh reaches the targets. A record holds them only inside its messages. */
 export async function sshHostsOf(store: Store, sides: readonly Side[]): Promise<string[]> {
-  const paths = new Set(sides.flatMap(({ records }) => records.map((one) => store.pathOf(one))));
+  const paths = new Set(
+    sides.flatMap(({ records }) => records.map((one) => store.profilePath(one))),
+  );
   const all = await Promise.all([...paths].map((path) => configurationFor(path, disk)));
   return all
     .flatMap(({ configuration }) => Object.values(configuration.targets ?? {}))

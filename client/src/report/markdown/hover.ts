@@ -1,35 +1,38 @@
 // The last measured figures of a definition, as Markdown. All that users wrote is escaped.
 import { counted, markdownText } from '#common/words';
-import type { Standing } from '#results/compare/baseline';
+import type { BaselineComparison } from '#results/compare/baseline';
 import type { RdResult } from '#results/match';
 import { adapterForPoint, rateUnit } from '#languages';
-import type { Definition } from '#languages/adapter';
+import type { DefinitionRef } from '#languages/adapter';
 import { baselineSentences } from '../baseline';
 import { summarizeWarnings } from '../qualityWarnings';
 import { ageText, measuredAge, measuredBy, sparkline } from '../figures';
 import { compact } from '#common/numberText';
 import {
-  caveatOf,
+  incompleteText,
   latestFirst,
   originText,
-  peakOf,
+  findPeakFigures,
   pointLabel,
-  sharesOf,
-  wholeShares,
+  listDefinitionFigures,
+  listPointFigures,
 } from '../text/inline';
-import type { Share } from '../text/inline';
+import type { ShownFigures } from '../text/inline';
 import { figureColumns, buildPartTables } from '../model/tables';
 import { sweepMarkdown } from './sweepHover';
 import { tableAsMarkdown } from '#common/table';
 
 const MOST = { rds: 4, changes: 6 };
 
-export function rdHover(result: RdResult, now: number, standing?: Standing): string {
-  const shares = wholeShares(result);
-  const peak = peakOf(shares);
+export function rdHover(result: RdResult, now: number, standing?: BaselineComparison): string {
+  const shares = listPointFigures(result);
+  const peak = findPeakFigures(shares);
   const isSweep = result.plannedPoints > 1;
   const sentences = peak
-    ? [...(standing ? baselineSentences(standing, peak.point) : []), ...trendOf(peak, isSweep, now)]
+    ? [
+        ...(standing ? baselineSentences(standing, peak.point) : []),
+        ...describeTrend(peak, isSweep, now),
+      ]
     : [];
   const doubts = summarizeWarnings(shares.map(({ point }) => point));
   const title = adapterForPoint(result.lead.point).definitionTitle(result.rd);
@@ -41,13 +44,13 @@ export function rdHover(result: RdResult, now: number, standing?: Standing): str
 }
 
 /** What a workload or a storage definition did in each rd that uses it. */
-export function shareHover(
+export function definitionHover(
   results: readonly RdResult[],
-  definition: Definition,
+  definition: DefinitionRef,
   now: number,
 ): string | undefined {
   const used = latestFirst(results)
-    .map((result) => ({ result, shares: sharesOf(result, definition) }))
+    .map((result) => ({ result, shares: listDefinitionFigures(result, definition) }))
     .filter(({ shares }) => shares.length > 0);
   const parts = used.slice(0, MOST.rds).map(({ result, shares }) => {
     const { rd, plannedPoints, lead } = result;
@@ -72,7 +75,7 @@ export function staleMarkdown(changes: readonly string[]): string {
 function resultMarkdown(
   title: string,
   { lead, changes }: RdResult,
-  shares: readonly Share[],
+  shares: readonly ShownFigures[],
   now: number,
   body: readonly string[],
 ): string {
@@ -105,7 +108,7 @@ function resultMarkdown(
   ].join('\n\n');
 }
 
-function pointMarkdown([share]: readonly Share[]): string {
+function pointMarkdown([share]: readonly ShownFigures[]): string {
   if (!share) return '';
   const unit = rateUnit(share.point);
   const [iops, throughput, latency, p99, reads] = figureColumns(unit).map(
@@ -114,10 +117,10 @@ function pointMarkdown([share]: readonly Share[]): string {
   const figures = [throughput, `${latency} latency`, `${p99} at p99`, `${reads} reads`];
   const known = figures.filter((figure) => !figure?.startsWith('–'));
   const rate = `**${iops} ${unit}**`;
-  return [rate, ...known, caveatOf(share)].filter(Boolean).join(' · ');
+  return [rate, ...known, incompleteText(share)].filter(Boolean).join(' · ');
 }
 
-function trendOf(peak: Share, isSweep: boolean, now: number): string[] {
+function describeTrend(peak: ShownFigures, isSweep: boolean, now: number): string[] {
   const { trend = [] } = peak;
   const rates = trend.map(({ point }) => point.metrics.iops ?? 0);
   const [first] = trend;

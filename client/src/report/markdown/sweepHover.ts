@@ -1,46 +1,49 @@
 // The points of a sweep as Markdown: a table along one loop, and a grid over two.
 import { counted, markdownText } from '#common/words';
-import type { Standing } from '#results/compare/baseline';
-import { axesOf, coordinatesOf, curvesOf, kneeOf, type Axis } from '#results/sweep';
+import type { BaselineComparison } from '#results/compare/baseline';
+import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
 import { standingText } from '../baseline';
 import { BLANK, buildTable, commonRateUnit, figureColumns, textColumn } from '../model/tables';
 import type { Column } from '../model/tables';
 import { compact } from '#common/numberText';
-import { caveatOf, peakOf, pointLabel, type Share } from '../text/inline';
+import { incompleteText, findPeakFigures, pointLabel, type ShownFigures } from '../text/inline';
 import { tableAsMarkdown } from '#common/table';
 import { loopsText, valueText } from '#common/plan/valueText';
 
 const MOST = { rows: 50, columns: 12 };
 
 export function sweepMarkdown(
-  shares: readonly Share[],
+  shares: readonly ShownFigures[],
   plannedPoints: number,
-  standing: Standing | undefined,
+  standing: BaselineComparison | undefined,
 ): string {
-  const [inner, outer] = axesOf(shares)
+  const [inner, outer] = findAxes(shares)
     .toSorted((a, b) => a.values.length - b.values.length)
     .slice(-2);
   const fits =
     inner && outer && inner.values.length <= MOST.columns && outer.values.length <= MOST.rows;
-  const blocks = fits ? gridOf(shares, outer, inner) : tableOf(shares, standing);
+  const blocks = fits ? buildSweepGrid(shares, outer, inner) : buildSweepTable(shares, standing);
   if (shares.length < plannedPoints) {
     blocks.push(`${shares.length} of ${plannedPoints} points measured.`);
   }
   return blocks.join('\n\n');
 }
 
-function tableOf(shares: readonly Share[], standing: Standing | undefined): string[] {
-  const peak = peakOf(shares);
-  const whole = shares.filter((share) => caveatOf(share) === '');
-  const knees = new Set(curvesOf(whole).map(kneeOf));
+function buildSweepTable(
+  shares: readonly ShownFigures[],
+  standing: BaselineComparison | undefined,
+): string[] {
+  const peak = findPeakFigures(shares);
+  const whole = shares.filter((share) => incompleteText(share) === '');
+  const knees = new Set(findCurves(whole).map(findKnee));
   const changes = standing?.isBaseline ? undefined : standing?.points;
   const shown = shares.filter((share, index) => index < MOST.rows || share === peak);
-  const nameOf = (share: Share): string => {
-    const marks = [share === peak && 'peak', knees.has(share) && 'knee', caveatOf(share)];
+  const nameOf = (share: ShownFigures): string => {
+    const marks = [share === peak && 'peak', knees.has(share) && 'knee', incompleteText(share)];
     const suffix = marks.some(Boolean) ? ` (${marks.filter(Boolean).join(', ')})` : '';
-    return pointLabel(share) + suffix + doubtMark(share);
+    return pointLabel(share) + suffix + warningMark(share);
   };
-  const onBaseline: Column<Share> = {
+  const onBaseline: Column<ShownFigures> = {
     title: 'On baseline',
     kind: 'figure',
     cell({ point }) {
@@ -48,7 +51,7 @@ function tableOf(shares: readonly Share[], standing: Standing | undefined): stri
       return change ? { text: standingText(change) } : BLANK;
     },
   };
-  const table = buildTable<Share>(shown, [
+  const table = buildTable<ShownFigures>(shown, [
     textColumn('Point', nameOf),
     ...figureColumns(commonRateUnit(shares)),
     ...(changes ? [onBaseline] : []),
@@ -58,22 +61,22 @@ function tableOf(shares: readonly Share[], standing: Standing | undefined): stri
 }
 
 /** Of further loops, it shows the values that the peak has. */
-function gridOf(shares: readonly Share[], down: Axis, across: Axis): string[] {
-  const peak = peakOf(shares);
+function buildSweepGrid(shares: readonly ShownFigures[], down: Axis, across: Axis): string[] {
+  const peak = findPeakFigures(shares);
   if (!peak) return [];
-  const further = axesOf(shares).filter(({ name }) => name !== down.name && name !== across.name);
+  const further = findAxes(shares).filter(({ name }) => name !== down.name && name !== across.name);
   const slice = Object.fromEntries(
-    further.map(({ name }) => [name, coordinatesOf(peak.point)[name] ?? '']),
+    further.map(({ name }) => [name, sweepCoordinates(peak.point)[name] ?? '']),
   );
   const cellAt = (place: Readonly<Record<string, unknown>>): string => {
     const share = shares.find(({ point }) => {
-      const coordinates = coordinatesOf(point);
+      const coordinates = sweepCoordinates(point);
       return Object.entries(place).every(([name, value]) => coordinates[name] === value);
     });
     if (!share) return '–';
     const iops = compact(share.metrics.iops ?? 0);
-    const figure = caveatOf(share) === '' ? iops : `(${iops})`;
-    return `${share === peak ? '★ ' : ''}${figure}${doubtMark(share)}`;
+    const figure = incompleteText(share) === '' ? iops : `(${iops})`;
+    return `${share === peak ? '★ ' : ''}${figure}${warningMark(share)}`;
   };
   const rows = down.values.map((row) => [
     loopsText({ [down.name]: row }),
@@ -88,7 +91,8 @@ function gridOf(shares: readonly Share[], down: Axis, across: Axis): string[] {
   const remarks = [
     `★ Peak at ${pointLabel(peak)}: ${iops} ${rate} · ${throughput} · ${latency}.`,
     further.length > 0 && `This is ${loopsText(slice)}; Chart shows the others.`,
-    shares.some((share) => caveatOf(share) !== '') && 'In brackets: a smoke test, or cut short.',
+    shares.some((share) => incompleteText(share) !== '') &&
+      'In brackets: a smoke test, or cut short.',
   ];
   return [
     tableAsMarkdown({ header, rows, firstFigure: 1 }),
@@ -96,6 +100,6 @@ function gridOf(shares: readonly Share[], down: Axis, across: Axis): string[] {
   ];
 }
 
-function doubtMark({ point }: Share): string {
+function warningMark({ point }: ShownFigures): string {
   return point.verdicts.length > 0 ? ' ⚠' : '';
 }

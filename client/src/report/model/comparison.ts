@@ -2,7 +2,7 @@
 import { boundsText, signedPercent } from '#common/numberText';
 import { counted } from '#common/words';
 import { changeText, OUTCOME_WORDS } from '#results/compare/changeText';
-import type { Compared, ComparedPoint, Comparison } from '#results/compare/comparison';
+import type { ComparedFigure, ComparedPoint, Comparison } from '#results/compare/comparison';
 import { IS_HIGHER_BETTER, needsRepeating, SUSPECT_PCT } from '#results/compare/figures';
 import { warningsText, type PointEntry } from './entries';
 import { BLANK, buildDataTable, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
@@ -89,7 +89,7 @@ export function changeColumns(
   const isOneChange =
     rate !== unit ||
     points.every((point) => changeCell(point, 'iops').text === changeCell(point, 'mibPerSec').text);
-  const changeColumn = (figure: Compared): Column<ComparedPoint> => ({
+  const changeColumn = (figure: ComparedFigure): Column<ComparedPoint> => ({
     title: `Δ\u00a0${figureTitle(figure, rate)}${figure === 'iops' && isOneChange && rate === unit ? ', throughput' : ''}`,
     kind: 'figure',
     cell: (point) => changeCell(point, figure === 'iops' ? point.mainFigure : figure),
@@ -108,7 +108,7 @@ export function changeColumns(
   ];
 }
 
-export function changeCell({ changes, tailBounds }: ComparedPoint, figure: Compared): Cell {
+export function changeCell({ changes, tailBounds }: ComparedPoint, figure: ComparedFigure): Cell {
   const change = changes[figure];
   if (!change) {
     if (figure !== 'latencyP99Ms' || !tailBounds) return BLANK;
@@ -128,7 +128,7 @@ export function changeCell({ changes, tailBounds }: ComparedPoint, figure: Compa
 }
 
 /** Positive where B is better. */
-export function gainPct({ changes }: ComparedPoint, figure: Compared): number {
+export function gainPct({ changes }: ComparedPoint, figure: ComparedFigure): number {
   return (changes[figure]?.changePct ?? 0) * (IS_HIGHER_BETTER[figure] ? 1 : -1);
 }
 
@@ -152,8 +152,8 @@ function buildIntervalTable(
   const sorted = repeated.toSorted((one, other) => mainGainPct(other) - mainGainPct(one));
   const half = MOST.repeated / 2;
   const shown = sorted.filter((_, place) => place < half || place >= sorted.length - half);
-  const has = (figure: Compared): boolean => shown.some(({ changes }) => changes[figure]);
-  const intervalColumn = (figure: Compared): Column<ComparedPoint> => ({
+  const has = (figure: ComparedFigure): boolean => shown.some(({ changes }) => changes[figure]);
+  const intervalColumn = (figure: ComparedFigure): Column<ComparedPoint> => ({
     title: `${figureTitle(figure, rateTitle(shown, rate))} (${IS_HIGHER_BETTER[figure] ? 'more' : 'less'} is better)`,
     kind: 'interval',
     cell: (point) => changeCell(point, figure),

@@ -1,11 +1,11 @@
 // The first section of a report: the peak and its checks, or the outcome of a comparison.
 import { counted, listed } from '#common/words';
-import type { Compared, Comparison, Side } from '#results/compare/comparison';
+import type { ComparedFigure, Comparison, Side } from '#results/compare/comparison';
 import { changeText, listChanges, OUTCOME_WORDS } from '#results/compare/changeText';
 import { findTies } from '#results/compare/ties';
 import type { RunStatus } from '#common/record';
 import type { Stored } from '#results/store';
-import { withinLatency } from '#results/sweep';
+import { findBestWithinLatency } from '#results/sweep';
 import { warningTitle } from '#results/quality';
 import type { CheckCoverage } from '#results/quality/coverage';
 import { headline } from '../figures';
@@ -164,7 +164,7 @@ function describeSides(sides: readonly Side[], all: readonly TitledPoint[]): str
 
 function buildTiles(all: readonly TitledPoint[], limitMs: number | undefined): Tile[] {
   const rate = commonRateUnit(all);
-  const tile = (title: string, of: TitledPoint | undefined, figure: Compared): Tile[] => {
+  const tile = (title: string, of: TitledPoint | undefined, figure: ComparedFigure): Tile[] => {
     const cell = of && FIGURES[figure].cell(of.point);
     if (!of || !cell || cell === BLANK) return [];
     const ties = findTies(of, all, figure).length;
@@ -182,7 +182,7 @@ function buildTiles(all: readonly TitledPoint[], limitMs: number | undefined): T
         ];
   if (limitMs === undefined) return tiles;
   const title = `${rate} within ${latencyText(limitMs)} mean latency`;
-  const [within] = tile(title, withinLatency(all, limitMs), 'iops');
+  const [within] = tile(title, findBestWithinLatency(all, limitMs), 'iops');
   return [...tiles, within ?? { title, figure: BLANK.text, detail: 'no point is that quick' }];
 }
 
@@ -248,7 +248,7 @@ function preferValid<T extends MeasuredPoint>(all: readonly T[]): readonly T[] {
 
 function findExtreme<T extends MeasuredPoint>(
   all: readonly T[],
-  figure: Compared,
+  figure: ComparedFigure,
   sign = 1,
 ): T | undefined {
   const valueOf = ({ point }: T): number => sign * (point.metrics[figure] ?? NaN);

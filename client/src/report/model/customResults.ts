@@ -22,7 +22,7 @@ export function customView(
   const custom = adapterFor(record).customResults;
   if (!custom || record.points.length === 0) return undefined;
   const text = customText(custom, record, all).trimEnd();
-  return { headline: '', tables: [], notes: [], text, bars: record.points.flatMap(waitingIn) };
+  return { headline: '', tables: [], notes: [], text, bars: record.points.flatMap(buildWaitBars) };
 }
 
 export function customSentence(custom: CustomResults, all: readonly Titled[]): string {
@@ -49,7 +49,7 @@ export function customTiles(custom: CustomResults, all: readonly Titled[]): Tile
 }
 
 /** The steps that took longest, since that is where a faster disk can win. */
-function waitingIn({ timing, title }: Point): BarChartView[] {
+function buildWaitBars({ timing, title }: Point): BarChartView[] {
   const steps = [timing?.steps ?? [], timing?.programs ?? []]
     .map((all) => all.filter(({ name, elapsedSec }) => name !== 'TOTAL' && elapsedSec))
     .find(({ length }) => length > 0);

@@ -1,7 +1,13 @@
 // The points of all sides, each once, with what every side measured of it.
 import { groupedBy } from '#common/lists';
 import type { ComparedPoint, Comparison, Side } from '#results/compare/comparison';
-import { paired, runsOf, samplesOf, type Run, type Sample } from '#results/compare/pairs';
+import {
+  pairSamples,
+  listValidRuns,
+  groupSamples,
+  type PointRun,
+  type Sample,
+} from '#results/compare/pairs';
 import type { QualityWarning } from '#common/record';
 import { warningTitle } from '#results/quality';
 import { measuredBy } from '../figures';
@@ -37,7 +43,7 @@ export function matchPoints(
     const all = sampleSide(side, index);
     const valid = all.filter(({ isValid }) => isValid);
     const byLast = new Map<Sample | undefined, MeasuredPoint[]>(groups.map((g) => [g.at(-1), g]));
-    const { pairs } = paired(
+    const { pairs } = pairSamples(
       groups.flatMap((group) => group.slice(-1)),
       valid,
     );
@@ -69,7 +75,7 @@ export function matchPoints(
   );
 }
 
-export function listMarks({ record, point }: Run): string[] {
+export function listMarks({ record, point }: PointRun): string[] {
   return [
     ...(record.request.smoke ? ['smoke test'] : []),
     ...(point.complete ? [] : ['cut short']),
@@ -83,27 +89,28 @@ export function warningsText(all: readonly MeasuredPoint[]): string {
 }
 
 /** The measured points of a side. Smoke tests are among them only where there is nothing else. */
-export function listShownRuns({ records }: Side): Run[] {
+export function listShownRuns({ records }: Side): PointRun[] {
   const all = records
     .toReversed()
     .flatMap((record) => record.points.map((point) => ({ record, point })))
     .filter(({ point }) => point.kind === 'measure' && !point.benchmark);
-  const isFull = ({ record, point }: Run): boolean => !record.request.smoke && point.complete;
+  const isFull = ({ record, point }: PointRun): boolean => !record.request.smoke && point.complete;
   return all.some(isFull) ? all.filter(({ record }) => !record.request.smoke) : all;
 }
 
 function sampleSide(side: Side, index: number): MeasuredPoint[] {
-  const counted = runsOf(side).filter(({ point }) => !point.benchmark);
+  const counted = listValidRuns(side).filter(({ point }) => !point.benchmark);
   const countedPoints = new Set(counted.map(({ point }) => point));
-  const setupOf = ({ point, record }: Run): string => `${point.fingerprint} ${measuredBy(record)}`;
+  const setupOf = ({ point, record }: PointRun): string =>
+    `${point.fingerprint} ${measuredBy(record)}`;
   const leftOut = groupedBy(
     listShownRuns(side).filter(({ point }) => !countedPoints.has(point)),
     setupOf,
   );
-  const valid = samplesOf(counted);
+  const valid = groupSamples(counted);
   const known = new Set(valid.map(setupOf));
   const invalid = [...leftOut].flatMap(([setup, runs]) =>
-    known.has(setup) ? [] : samplesOf(runs.slice(-1)),
+    known.has(setup) ? [] : groupSamples(runs.slice(-1)),
   );
   return [...valid, ...invalid].map((sample, place) => {
     const others = leftOut.get(setupOf(sample)) ?? [];

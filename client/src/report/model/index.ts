@@ -5,7 +5,7 @@ import { listed } from '#common/words';
 import { compareSides } from '#results/compare';
 import type { Advantage, Comparison, Side } from '#results/compare/comparison';
 import { findCoverage } from '#results/quality/coverage';
-import { coordinatesOf } from '#results/sweep';
+import { sweepCoordinates } from '#results/sweep';
 import { benchmarkView } from '../benchmark';
 import { measuredBy } from '../figures';
 import { collectNotes } from './notes';
@@ -151,7 +151,7 @@ function buildBenchmarkSections(
 /** Has only the terms that occur in these points. */
 function buildGlossary(entries: readonly PointEntry[]): string {
   const points = entries.map(({ primary }) => primary.point);
-  const loops = new Set(points.flatMap((point) => Object.keys(coordinatesOf(point))));
+  const loops = new Set(points.flatMap((point) => Object.keys(sweepCoordinates(point))));
   const hasTail = points.some(({ metrics, bounds }) => metrics.latencyP99Ms ?? bounds);
   return [
     ...GLOSSARY.filter(([term]) => loops.has(term)).map(([term, sense]) => `${term} is ${sense}.`),

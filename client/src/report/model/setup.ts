@@ -3,9 +3,9 @@ import * as z from 'zod/mini';
 import { groupedBy } from '#common/lists';
 import { counted, listed, sizeText } from '#common/words';
 import type { Side } from '#results/compare/comparison';
-import { devicesOf, deviceText } from '#results/devices';
+import { listDevices, deviceText } from '#results/devices';
 import type { Stored } from '#results/store';
-import { measuredBy, vagueDateOf } from '../figures';
+import { measuredBy, impreciseDateText } from '../figures';
 import type { Table } from '#common/table';
 import { listUnfinished } from './conclusion';
 import type { ReportInput } from './input';
@@ -33,7 +33,7 @@ const FACTS: Readonly<Record<string, Fact>> = {
   CPUs: ({ environment }) => environment.cpus,
   Memory: ({ environment: { memory } }) => memory && sizeText(memory),
   Hosts: ({ environment }) => [environment.hosts ?? []].flat().flatMap(hostText),
-  Storage: (record) => devicesOf(record).map(deviceText),
+  Storage: (record) => listDevices(record).map(deviceText),
   Profile: ({ profile, imported }) => (imported ? undefined : profile),
   Variables: ({ variables }) => Object.entries(variables).map((pair) => pair.join('=')),
   Runs: runText,
@@ -41,7 +41,7 @@ const FACTS: Readonly<Record<string, Fact>> = {
 
 export function buildSideView({ name, records }: Side, letter: string | undefined): SideView {
   const times = records
-    .map((record) => vagueDateOf(record) ?? utcTimeText(record.startedAt))
+    .map((record) => impreciseDateText(record) ?? utcTimeText(record.startedAt))
     .toSorted();
   const days = [...new Set([times[0], times.at(-1)].map((time) => time?.slice(0, 10)))];
   return {
@@ -96,7 +96,7 @@ function runText(record: Stored): string {
     request: { smoke, repeat = 1, rds },
   } = record;
   const parts = [
-    vagueDateOf(record) ?? utcTimeText(startedAt),
+    impreciseDateText(record) ?? utcTimeText(startedAt),
     status,
     smoke && 'smoke test',
     rds && `only ${listed(rds)}`,

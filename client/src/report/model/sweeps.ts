@@ -4,7 +4,7 @@ import type { Loops } from '#common/plan';
 import { IS_HIGHER_BETTER } from '#results/compare/figures';
 import { findTies } from '#results/compare/ties';
 import type { Point } from '#common/record';
-import { axesOf, coordinatesOf, curvesOf, kneeOf, type Axis } from '#results/sweep';
+import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
 import { OUTCOME_WORDS } from '#results/compare/changeText';
 import { measuredBy } from '../figures';
 import { compact } from '#common/numberText';
@@ -44,13 +44,13 @@ export function buildSweeps(entries: readonly PointEntry[], sideCount: number): 
       (other) => other.entries.size > own.size && [...own].every((e) => other.entries.has(e)),
     );
   return sweeps
-    .filter((sweep) => axesOf(sweep.points).length > 0 && !isPartOfAnother(sweep))
+    .filter((sweep) => findAxes(sweep.points).length > 0 && !isPartOfAnother(sweep))
     .map(({ title, points }) => buildSweep(title, points, sideCount));
 }
 
 /** Where a profile was edited between runs, a compared point comes first, and then the latest. */
 function onePerPosition(all: readonly SweepPoint[]): SweepPoint[] {
-  const alike = groupedBy(all, ({ point }) => loopsText(coordinatesOf(point)));
+  const alike = groupedBy(all, ({ point }) => loopsText(sweepCoordinates(point)));
   return [...alike.values()].flatMap(
     (own) => own.findLast(({ entry }) => entry.compared) ?? own.slice(-1),
   );
@@ -59,9 +59,11 @@ function onePerPosition(all: readonly SweepPoint[]): SweepPoint[] {
 function buildSweep(title: string, points: readonly SweepPoint[], sideCount: number): SweepView {
   const bySide = Array.from({ length: sideCount }, (_, side) => pointsOnSide(side, points));
   const curves = bySide.flatMap(buildCurves);
-  const axes = orderAxes(axesOf(points), curvesOf(points)[0]?.axis);
+  const axes = orderAxes(findAxes(points), findCurves(points)[0]?.axis);
   const positionOf = (point: Point): SweepPosition =>
-    Object.fromEntries(axes.map(({ name }) => [name, valueText(name, coordinatesOf(point)[name])]));
+    Object.fromEntries(
+      axes.map(({ name }) => [name, valueText(name, sweepCoordinates(point)[name])]),
+    );
   const maps = [
     ...MAIN_FIGURES.map((figure) => buildChangeMap(figure, points, positionOf)),
     ...bySide.flatMap((shown, side) =>
@@ -154,15 +156,15 @@ function buildFigureMap(
 }
 
 function buildCurves(shown: readonly SideSweepPoint[], side: number): CurveView[] {
-  return curvesOf(shown).map(({ axis, loops, entries }) => {
-    const knee = kneeOf({ entries: entries.filter(({ measured }) => measured.isValid) });
+  return findCurves(shown).map(({ axis, loops, entries }) => {
+    const knee = findKnee({ entries: entries.filter(({ measured }) => measured.isValid) });
     return {
       side,
       at: toPosition(loops),
       knee: knee && entries.indexOf(knee),
       steps: entries.map(({ entry, measured, point }) => ({
         point: entry.key,
-        label: `${axis}=${valueText(axis, coordinatesOf(point)[axis])}`,
+        label: `${axis}=${valueText(axis, sweepCoordinates(point)[axis])}`,
         iops: point.metrics.iops ?? 0,
         latencyMs: point.metrics.latencyMs ?? 0,
         isValid: measured.isValid,

@@ -9,7 +9,7 @@ import {
 import type { Metrics, Percentile, Point } from '#common/record';
 import type { Table } from '#common/table';
 import { grouped } from '#common/words';
-import { rangeOf } from '#results/percentiles';
+import { percentileRange } from '#results/percentiles';
 import { rateUnit } from '#languages';
 import type { Cell, DataColumn, DataRow, DataTable } from './view';
 
@@ -126,7 +126,7 @@ function metric(
 /** "0.31 ms", or where only its bounds are known, "0.2–0.4 ms". */
 function percentile(title: string, name: Percentile): Column<PointFigures> {
   const cell = (figures: PointFigures): Cell => {
-    const range = rangeOf(figures, name);
+    const range = percentileRange(figures, name);
     return range ? { text: boundsText(range), value: range.toMs ?? range.fromMs } : BLANK;
   };
   return { title, kind: 'figure', cell };

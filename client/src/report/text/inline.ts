@@ -1,9 +1,9 @@
 // The figures that stand after the line of a run or a workload.
-import type { Standing } from '#results/compare/baseline';
+import type { BaselineComparison } from '#results/compare/baseline';
 import type { Measurement, RdResult } from '#results/match';
 import { listed } from '#common/words';
 import { adapterFor, adapterForPoint, describePoint, rateUnit } from '#languages';
-import type { CustomResults, Definition } from '#languages/adapter';
+import type { CustomResults, DefinitionRef } from '#languages/adapter';
 import type { Metrics, Point, RunRecord } from '#common/record';
 import type { LivePoint } from '#run/collector';
 import { baselineInline } from '../baseline';
@@ -21,19 +21,19 @@ export interface Inline {
   readonly state: 'current' | 'warning' | 'stale' | 'live';
 }
 
-export interface Share extends Measurement {
+export interface ShownFigures extends Measurement {
   readonly metrics: Metrics;
   readonly bounds: Point['bounds'];
 }
 
-export function rdInline(result: RdResult, standing?: Standing): Inline | undefined {
-  const shares = wholeShares(result);
-  const peak = peakOf(shares);
+export function rdInline(result: RdResult, standing?: BaselineComparison): Inline | undefined {
+  const shares = listPointFigures(result);
+  const peak = findPeakFigures(shares);
   if (!peak) return undefined;
   const doubts = summarizeWarnings(shares.map(({ point }) => point)).map(({ title }) => title);
   const [figure, ...rest] =
     result.plannedPoints === 1 ? pointParts(peak) : sweepParts(peak, shares, result);
-  return inline(result, peak, [
+  return buildInline(result, peak, [
     // A narrow window cuts the end of the line off.
     doubts.length > 0 ? `⚠ ${figure} · ${doubts.join(', ')}` : (figure ?? ''),
     ...rest,
@@ -44,17 +44,17 @@ export function rdInline(result: RdResult, standing?: Standing): Inline | undefi
 /** A workload shows what it did in the rd that was measured last. */
 export function workloadInline(
   results: readonly RdResult[],
-  definition: Definition,
+  definition: DefinitionRef,
 ): Inline | undefined {
   for (const result of latestFirst(results)) {
-    const peak = peakOf(sharesOf(result, definition));
+    const peak = findPeakFigures(listDefinitionFigures(result, definition));
     if (!peak) continue;
     const { workloads } = describePoint(peak.run ?? peak.point);
     const own = workloads.find(({ name }) => name === definition.name)?.operations ?? [];
     const figures = workloadOperationTexts(peak.point, own, peak.metrics).join(' · ');
     const prefix = result.plannedPoints > 1 ? 'peak ' : '';
     const run = adapterForPoint(peak.point).definitionTitle(result.rd);
-    return inline(result, peak, [`${prefix}${figures || rateText(peak)} in ${run}`]);
+    return buildInline(result, peak, [`${prefix}${figures || rateText(peak)} in ${run}`]);
   }
   return undefined;
 }
@@ -86,14 +86,17 @@ export function originText(measurements: readonly Measurement[]): string {
 }
 
 /** The figures of the whole of each point. */
-export function wholeShares({ measurements }: RdResult): Share[] {
+export function listPointFigures({ measurements }: RdResult): ShownFigures[] {
   return measurements.map((entry) => {
     const { metrics, bounds } = entry.point;
     return { ...entry, metrics, bounds };
   });
 }
 
-export function sharesOf({ measurements }: RdResult, definition: Definition): Share[] {
+export function listDefinitionFigures(
+  { measurements }: RdResult,
+  definition: DefinitionRef,
+): ShownFigures[] {
   return measurements.flatMap((measurement) => {
     const { point, run } = measurement;
     const { parameters } = run ?? point;
@@ -106,7 +109,7 @@ export function sharesOf({ measurements }: RdResult, definition: Definition): Sh
 /** Current results come before stale ones. */
 export function latestFirst(results: readonly RdResult[]): RdResult[] {
   const isStale = ({ changes }: RdResult): number => Number(changes !== undefined);
-  const isSmoke = ({ lead }: RdResult): number => Number(caveatOf(lead) !== '');
+  const isSmoke = ({ lead }: RdResult): number => Number(incompleteText(lead) !== '');
   const isBorrowed = ({ measurements }: RdResult): number =>
     Number(measurements.every(({ origin }) => origin));
   return results.toSorted(
@@ -119,14 +122,14 @@ export function latestFirst(results: readonly RdResult[]): RdResult[] {
 }
 
 /** A smoke test or a point that was cut short is no peak while there are whole points. */
-export function peakOf(shares: readonly Share[]): Share | undefined {
-  const whole = shares.filter((share) => caveatOf(share) === '');
+export function findPeakFigures(shares: readonly ShownFigures[]): ShownFigures | undefined {
+  const whole = shares.filter((share) => incompleteText(share) === '');
   return (whole.length > 0 ? whole : shares).toSorted(
     (a, b) => (b.metrics.iops ?? 0) - (a.metrics.iops ?? 0),
   )[0];
 }
 
-export function caveatOf({ standing }: Measurement): string {
+export function incompleteText({ completeness: standing }: Measurement): string {
   if (standing === 'smoke') return 'smoke test';
   return standing === 'partial' ? 'cut short' : '';
 }
@@ -141,10 +144,10 @@ export function pointLabel({ point, run }: Measurement): string {
   return `${loopsText(loops)} ${step}`.trim() || name;
 }
 
-function inline(result: RdResult, shown: Share, parts: readonly string[]): Inline {
+function buildInline(result: RdResult, shown: ShownFigures, parts: readonly string[]): Inline {
   const { lead, changes, measurements, plannedPoints } = result;
   const isStale = changes !== undefined;
-  const hasFailed = ({ record, standing }: Measurement): boolean =>
+  const hasFailed = ({ record, completeness: standing }: Measurement): boolean =>
     record.status === 'failed' && standing !== 'full';
   const hasWarning =
     measurements.length < plannedPoints ||
@@ -152,7 +155,7 @@ function inline(result: RdResult, shown: Share, parts: readonly string[]): Inlin
       (one) => hasFailed(one) || !one.point.complete || one.point.verdicts.length > 0,
     );
   const notes = [
-    caveatOf(shown),
+    incompleteText(shown),
     hasFailed(shown) ? 'run failed' : '',
     originText(measurements),
     sourceText(lead.record),
@@ -162,7 +165,7 @@ function inline(result: RdResult, shown: Share, parts: readonly string[]): Inlin
   return { text, state: isStale ? 'stale' : hasWarning ? 'warning' : 'current' };
 }
 
-function pointParts({ point, repeats }: Share): string[] {
+function pointParts({ point, repeats }: ShownFigures): string[] {
   const operations = operationTexts(point);
   return [
     ...headlineParts(point.metrics, rateUnit(point)),
@@ -171,7 +174,11 @@ function pointParts({ point, repeats }: Share): string[] {
   ];
 }
 
-function sweepParts(peak: Share, shares: readonly Share[], { plannedPoints }: RdResult): string[] {
+function sweepParts(
+  peak: ShownFigures,
+  shares: readonly ShownFigures[],
+  { plannedPoints }: RdResult,
+): string[] {
   const rates = shares.map(({ metrics }) => metrics.iops ?? 0);
   return [
     `peak ${rateText(peak)} at ${pointLabel(peak)}`,
@@ -180,6 +187,6 @@ function sweepParts(peak: Share, shares: readonly Share[], { plannedPoints }: Rd
   ];
 }
 
-function rateText({ point, metrics: { iops = 0 } }: Share): string {
+function rateText({ point, metrics: { iops = 0 } }: ShownFigures): string {
   return `${compact(iops)} ${rateUnit(point)}`;
 }

@@ -2,7 +2,7 @@ import { groupedBy } from '#common/lists';
 import { counted, durationText, listed } from '#common/words';
 import type { Plan, Run, Write } from '#common/plan';
 import { adapterFor, adapterForPoint } from '#languages';
-import type { LanguageAdapter } from '#languages/adapter';
+import type { ClientAdapter } from '#languages/adapter';
 import { tableAsText } from '#common/table';
 import { loopsText } from '#common/plan/valueText';
 
@@ -46,13 +46,15 @@ export function extentText(runs: readonly Run[]): string {
   const custom = runs[0] && adapterForPoint(runs[0]).customResults;
   if (custom) return custom.extentText(runs);
   const points = runs.filter(({ kind }) => kind === 'measure').length;
-  const seconds = waitingSeconds(runs);
+  const seconds = wallClockSeconds(runs);
   const isOpenEnded = runs.some(({ elapsed }) => elapsed === null);
   const time = isOpenEnded ? `${durationText(seconds)} and more` : durationText(seconds);
   return `${counted(points, 'point')} · ${time}`;
 }
 
-export function waitingSeconds(runs: readonly Pick<Run, 'elapsed' | 'warmup' | 'pause'>[]): number {
+export function wallClockSeconds(
+  runs: readonly Pick<Run, 'elapsed' | 'warmup' | 'pause'>[],
+): number {
   const all = runs.reduce((sum, run) => sum + (run.elapsed ?? 0) + run.warmup + run.pause, 0);
   return all - (runs.at(-1)?.pause ?? 0);
 }
@@ -63,7 +65,7 @@ function section(title: string, entries: readonly string[]): string[] {
 
 /** What all points of an rd have in common, and then a row for each. */
 function runLines(
-  adapter: LanguageAdapter,
+  adapter: ClientAdapter,
   rd: string,
   own: readonly { run: Run; number: number }[],
 ): string[] {

@@ -1,20 +1,20 @@
 import { groupedBy } from '#common/lists';
 import { counted, durationText, sizeText } from '#common/words';
-import { indexFamilies } from '#results/families';
+import { indexResumeChains } from '#results/families';
 import type { Point } from '#common/record';
 import type { Stored } from '#results/store';
-import { curvesOf, kneeOf, overRepeats } from '#results/sweep';
+import { findCurves, findKnee, mergeRepeats } from '#results/sweep';
 import type { LivePoint } from '#run/collector';
 import type { Setup } from '#run/engines/engine';
 import { benchmarkView } from '../benchmark';
 import { summarizeWarnings } from '../qualityWarnings';
-import { ageText, headline, measuredBy, peakRate, sourceText, vagueDateOf } from '../figures';
+import { ageText, headline, measuredBy, peakRate, sourceText, impreciseDateText } from '../figures';
 import { engineTitle } from '#results/tools';
 import { compact } from '#common/numberText';
 import { keptFileNotes } from '../keptFiles';
 import { customText } from '../customResults';
 import { buildTable, figureColumns, buildPartTables, textColumn } from '../model/tables';
-import { waitingSeconds } from './plan';
+import { wallClockSeconds } from './plan';
 import { tableAsText } from '#common/table';
 import { loopsText } from '#common/plan/valueText';
 import { adapterFor, rateUnit, pointTitle } from '#languages';
@@ -53,10 +53,10 @@ function pointBlocks({ points, request }: Stored): string[] {
   const parts = measured.flatMap((point) =>
     buildPartTables(point).map((table) => `${titleOf(point)}:\n${tableAsText(table)}`),
   );
-  const merged = overRepeats(measured);
+  const merged = mergeRepeats(measured);
   const byRd = groupedBy(merged, ({ point }) => point.rd);
-  const knees = [...byRd.values()].flatMap(curvesOf).flatMap((curve) => {
-    const knee = kneeOf(curve)?.point;
+  const knees = [...byRd.values()].flatMap(findCurves).flatMap((curve) => {
+    const knee = findKnee(curve)?.point;
     return knee
       ? `The knee is at ${pointTitle(knee)}: ${headline(knee.metrics, rateUnit(knee))}.`
       : [];
@@ -71,7 +71,7 @@ function pointBlocks({ points, request }: Stored): string[] {
 }
 
 export function listingText(records: readonly Stored[], now: number): string {
-  const families = indexFamilies(records);
+  const families = indexResumeChains(records);
   const rows = records.map((record) => {
     const measured = record.points.filter(({ kind }) => kind === 'measure');
     const peak = peakRate(families(record));
@@ -81,7 +81,7 @@ export function listingText(records: readonly Stored[], now: number): string {
       record.request.smoke ? `${record.status} (smoke)` : record.status,
       record.imported ? sourceText(record) : `${engineTitle(record.engine)} on ${record.target}`,
       [record.label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),
-      vagueDateOf(record) ?? ageText(record.startedAt, now),
+      impreciseDateText(record) ?? ageText(record.startedAt, now),
       String(measured.length),
       peak === undefined ? '–' : compact(peak),
     ];
@@ -128,7 +128,7 @@ export function secondsLeft(
   { index, run, seconds }: LivePoint,
 ): number {
   const spent = Math.min(seconds, (run?.elapsed ?? 0) + (run?.warmup ?? 0));
-  return Math.max(0, waitingSeconds(job.runs.slice(index ?? 0)) - spent);
+  return Math.max(0, wallClockSeconds(job.runs.slice(index ?? 0)) - spent);
 }
 
 function pointRunTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {

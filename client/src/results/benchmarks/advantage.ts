@@ -5,8 +5,8 @@ import type { Table } from '#common/table';
 import type { Advantage, AdvantagePoint, Side } from '../compare/comparison';
 import type { RunRecord } from '#common/record';
 import { adapterFor, describePoint } from '#languages';
-import { toolOf } from '../tools';
-import { differenceIn, type Figure } from './figure';
+import { findBenchmarkTool } from '../tools';
+import { describeDifference, type BenchmarkFigure } from './figure';
 import { matchSolvers } from './solvers';
 import { matchSpec } from './spec';
 import { matchWinsat } from './winsat';
@@ -28,19 +28,24 @@ const FORMULAS = {
 const TELLING_RUNS = 3;
 
 interface Row extends AdvantagePoint {
-  readonly runs: Figure;
+  readonly runs: BenchmarkFigure;
 }
 
 /** Absent where neither side is such a benchmark. Throws where they are unlike things. */
-export function advantageOf(a: Side, b: Side): Advantage | undefined {
+export function computeAdvantage(a: Side, b: Side): Advantage | undefined {
   const all = [...a.records, ...b.records];
-  const tool = all.map(toolOf).find(Boolean);
+  const tool = all.map(findBenchmarkTool).find(Boolean);
   if (!tool) return undefined;
   refuseUnlike(all);
 
   const records = { a: a.records, b: b.records };
-  const { figures, differences, notes, caveats = [] } = MATCHERS[tool.kind](records);
-  const rows = figures.flatMap((figure) => rowOf(figure) ?? []);
+  const {
+    figures,
+    differences,
+    notes,
+    qualifications: caveats = [],
+  } = MATCHERS[tool.kind](records);
+  const rows = figures.flatMap((figure) => buildRow(figure) ?? []);
   if (rows.length === 0) {
     const nothing = `${a.name} and ${b.name} have no figure of ${tool.title} that can be compared.`;
     throw new Error([nothing, ...notes.slice(0, 2)].join(' '));
@@ -50,14 +55,14 @@ export function advantageOf(a: Side, b: Side): Advantage | undefined {
   const releaseOf = ({ engineVersion }: RunRecord): string | undefined =>
     engineVersion === 'unknown' ? undefined : engineVersion;
   return {
-    conclusion: [conclusionOf(rows, a, b), ...caveats].join(' '),
+    conclusion: [writeConclusion(rows, a, b), ...caveats].join(' '),
     formula: `The advantage of B (${b.name}) over A (${a.name}) is ${listed(formulas)}.`,
-    table: tableOf(rows, a, b),
+    table: buildTable(rows, a, b),
     points: rows.map(pointOf),
-    differences: [...differenceIn('release', records, releaseOf), ...differences],
+    differences: [...describeDifference('release', records, releaseOf), ...differences],
     notes: [
-      worthOf(rows),
-      ...(tool.kind === 'solver' ? [savingOf(rows)] : []),
+      describeConfidence(rows),
+      ...(tool.kind === 'solver' ? [describeTimeSaved(rows)] : []),
       ...(zeros.length > 0
         ? [`Left out for a zero: ${listed(zeros.map(({ name }) => name))}.`]
         : []),
@@ -67,12 +72,12 @@ export function advantageOf(a: Side, b: Side): Advantage | undefined {
 }
 
 function refuseUnlike(records: readonly RunRecord[]): void {
-  const measures = [...new Set(records.map(measureOf))];
+  const measures = [...new Set(records.map(describeMeasure))];
   if (measures.length > 1) throw new Error(`These cannot be compared: ${measures.join(', but ')}.`);
 }
 
-function measureOf(record: RunRecord): string {
-  const tool = toolOf(record);
+function describeMeasure(record: RunRecord): string {
+  const tool = findBenchmarkTool(record);
   if (tool) return `${tool.title} measures ${MEASURES[tool.kind]}`;
   const { customResults } = adapterFor(record);
   if (customResults) return customResults.measures;
@@ -82,7 +87,7 @@ function measureOf(record: RunRecord): string {
     : 'a profile or a fio job measures block IOPS, with its own sizes and queue depths';
 }
 
-function rowOf(runs: Figure): Row | undefined {
+function buildRow(runs: BenchmarkFigure): Row | undefined {
   const { name, unit, better } = runs;
   const [a, b] = [median([...runs.a]), median([...runs.b])];
   if (!(a > 0 && b > 0)) return undefined;
@@ -94,7 +99,7 @@ function pointOf({ name, unit, better, a, b, advantagePct, values }: Row): Advan
   return { name, unit, better, a, b, advantagePct, values };
 }
 
-function conclusionOf(rows: readonly Row[], a: Side, b: Side): string {
+function writeConclusion(rows: readonly Row[], a: Side, b: Side): string {
   const shown = rows
     .slice(0, 3)
     .map((row) => `${signedPercent(row.advantagePct)} in ${inSentence(row)}`);
@@ -110,41 +115,41 @@ function inSentence({ name, unit }: Row): string {
   return unit === 's' ? `the time of ${name}` : name.toLowerCase();
 }
 
-function tableOf(rows: readonly Row[], a: Side, b: Side): Table {
+function buildTable(rows: readonly Row[], a: Side, b: Side): Table {
   const hasRepeats = rows.some(({ runs }) => runs.a.length + runs.b.length > 2);
   return {
     header: ['Figure', 'Better', a.name, b.name, 'Advantage', ...(hasRepeats ? ['Ranges'] : [])],
     rows: rows.map(({ runs, ...row }) => [
       row.name,
       row.better,
-      cellOf(row.a, runs.a, row.unit),
-      cellOf(row.b, runs.b, row.unit),
+      medianCell(row.a, runs.a, row.unit),
+      medianCell(row.b, runs.b, row.unit),
       signedPercent(row.advantagePct),
-      ...(hasRepeats ? [rangesOf(runs)] : []),
+      ...(hasRepeats ? [describeRanges(runs)] : []),
     ]),
     firstFigure: 2,
   };
 }
 
-function cellOf(middle: number, runs: readonly number[], unit: string): string {
+function medianCell(middle: number, runs: readonly number[], unit: string): string {
   const text = (figure: number): string => grouped(Number(figure.toPrecision(6)));
   const range = `${text(Math.min(...runs))} to ${text(Math.max(...runs))}`;
   return `${text(middle)} ${unit}${runs.length > 1 ? ` (${runs.length} runs, ${range})` : ''}`;
 }
 
-function rangesOf({ a, b }: Figure): string {
+function describeRanges({ a, b }: BenchmarkFigure): string {
   if (Math.max(...a) >= Math.min(...b) && Math.max(...b) >= Math.min(...a)) return 'overlap';
   return Math.min(a.length, b.length) < TELLING_RUNS ? 'too few runs' : 'apart';
 }
 
-function worthOf(rows: readonly Row[]): string {
+function describeConfidence(rows: readonly Row[]): string {
   if (rows.every(({ runs }) => runs.a.length + runs.b.length === 2)) {
     return `One run a side shows no noise, so a small advantage may be chance. Import ${TELLING_RUNS} or more runs under each label.`;
   }
   return `Each figure is the median of its runs. An advantage may be chance unless the ranges of ${TELLING_RUNS} or more runs a side lie apart.`;
 }
 
-function savingOf(rows: readonly Row[]): string {
+function describeTimeSaved(rows: readonly Row[]): string {
   const savings = rows.map(({ a, b }) => signedPercent(100 * (1 - b / a)));
   return `The advantage is not the time saved, 1 − B ÷ A, which is ${listed(savings)}.`;
 }

@@ -1,18 +1,18 @@
 import type { AdvantagePoint } from '../compare/comparison';
 
 /** One row of an advantage table, with what each run of each side gave. */
-export interface Figure extends Pick<AdvantagePoint, 'name' | 'unit' | 'better'> {
+export interface BenchmarkFigure extends Pick<AdvantagePoint, 'name' | 'unit' | 'better'> {
   readonly a: readonly number[];
   readonly b: readonly number[];
 }
 
 /** What one kind of benchmark has to say of two sides. */
-export interface Matching {
-  readonly figures: readonly Figure[];
+export interface BenchmarkMatch {
+  readonly figures: readonly BenchmarkFigure[];
   readonly differences: readonly string[];
   readonly notes: readonly string[];
   /** What anybody who quotes the advantage must say with it. */
-  readonly caveats?: readonly string[];
+  readonly qualifications?: readonly string[];
 }
 
 export interface Sides<T> {
@@ -21,7 +21,7 @@ export interface Sides<T> {
 }
 
 /** "cores: 4 → 8", where the sides differ in something that at least one of them states. */
-export function differenceIn<T>(
+export function describeDifference<T>(
   what: string,
   { a, b }: Sides<readonly T[]>,
   pick: (entry: T) => string | number | undefined,

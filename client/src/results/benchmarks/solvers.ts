@@ -3,7 +3,12 @@ import { groupedBy } from '#common/lists';
 import { counted, grouped, listed, sizeText } from '#common/words';
 import type { RunRecord } from '#common/record';
 import { solverPoints, type Duration, type SolverJob } from '#common/record/benchmark';
-import { differenceIn, type Figure, type Matching, type Sides } from './figure';
+import {
+  describeDifference,
+  type BenchmarkFigure,
+  type BenchmarkMatch,
+  type Sides,
+} from './figure';
 
 type Jobs = readonly SolverJob[];
 type Key = (job: SolverJob) => string | undefined;
@@ -24,18 +29,18 @@ const PAIRINGS: readonly (readonly Key[])[] = [
   [nameOf],
 ];
 
-export function matchSolvers(records: Sides<readonly RunRecord[]>): Matching {
+export function matchSolvers(records: Sides<readonly RunRecord[]>): BenchmarkMatch {
   const finished = (side: readonly RunRecord[]): SolverJob[] =>
     side.flatMap(solverPoints).flatMap(({ complete, benchmark }) => (complete ? [benchmark] : []));
   const jobs = { a: finished(records.a), b: finished(records.b) };
   if (jobs.a.length === 0 || jobs.b.length === 0) {
     throw new Error('One side has no job that finished, and the time of another says nothing.');
   }
-  const pairs = pairsOf(jobs);
+  const pairs = pairJobs(jobs);
   const paired = new Set(pairs.flatMap(({ a, b }) => [...a, ...b]));
   const lone = [...jobs.a, ...jobs.b].filter((job) => !paired.has(job));
   const unfinished = records.a.length + records.b.length - jobs.a.length - jobs.b.length;
-  const rows = pairs.map(rowOf);
+  const rows = pairs.map(buildRow);
   const unlike = [...new Set(rows.flatMap((row) => row.unlike))];
   const fits = [...paired].map(({ fitsInMemory }) => fitsInMemory);
   const isUnstated = [...paired].some((job) => job.cores === undefined || !memoryText(job));
@@ -44,7 +49,7 @@ export function matchSolvers(records: Sides<readonly RunRecord[]>): Matching {
     differences: rows.flatMap(({ title, differences }) =>
       differences.map((phrase) => (rows.length > 1 ? `${phrase} (${title})` : phrase)),
     ),
-    caveats: [
+    qualifications: [
       unlike.length > 0 &&
         `The jobs differ in ${listed(unlike)}, so this is not the storage's doing alone.`,
       fits.includes(true) && 'A job fitted in memory, so this says nothing about storage.',
@@ -84,7 +89,7 @@ function memoryText({ memoryLimit, machineMemoryBytes }: SolverJob): string | un
   return parts.filter(Boolean).join(' of ') || undefined;
 }
 
-function pairsOf(jobs: Sides<Jobs>): Sides<Jobs>[] {
+function pairJobs(jobs: Sides<Jobs>): Sides<Jobs>[] {
   const pairs: Sides<Jobs>[] = [];
   const left = new Set([...jobs.a, ...jobs.b]);
   for (const keys of PAIRINGS) {
@@ -120,23 +125,23 @@ function sameSize({ a: [a], b: [b] }: Sides<Jobs>): boolean | undefined {
 
 interface Row {
   readonly title: string;
-  readonly figure?: Figure;
+  readonly figure?: BenchmarkFigure;
   readonly differences: readonly string[];
   /** What is known to differ. */
   readonly unlike: readonly string[];
   readonly note: string;
 }
 
-function rowOf(pair: Sides<Jobs>): Row {
+function buildRow(pair: Sides<Jobs>): Row {
   const all = [...pair.a, ...pair.b];
   const title = pair.b[0] ? jobTitle(pair.b[0]) : '';
   const isSameModel = sameSize(pair) ?? new Set(all.map(nameOf)).size === 1;
   const modelOf = (job: SolverJob): string =>
     [job.model, modelSizeText(job)].filter(Boolean).join(' of ');
   const differences = [
-    ...(isSameModel ? [] : differenceIn('model', pair, modelOf)),
-    ...differenceIn('cores', pair, ({ cores }) => cores),
-    ...differenceIn('memory', pair, memoryText),
+    ...(isSameModel ? [] : describeDifference('model', pair, modelOf)),
+    ...describeDifference('cores', pair, ({ cores }) => cores),
+    ...describeDifference('memory', pair, memoryText),
   ];
   const differs = (pick: (job: SolverJob) => unknown): boolean =>
     new Set(all.map(pick).filter((value) => value !== undefined)).size > 1;

@@ -1,12 +1,17 @@
 import { listed } from '#common/words';
 import type { RunRecord } from '#common/record';
 import { specPoints } from '#common/record/benchmark';
-import { differenceIn, type Figure, type Matching, type Sides } from './figure';
+import {
+  describeDifference,
+  type BenchmarkFigure,
+  type BenchmarkMatch,
+  type Sides,
+} from './figure';
 import { loadText, overallResponseMs, validPoints, type LoadPoint } from '#formats/spec/loads';
 
 type Run = readonly LoadPoint[];
 
-export function matchSpec(records: Sides<readonly RunRecord[]>): Matching {
+export function matchSpec(records: Sides<readonly RunRecord[]>): BenchmarkMatch {
   const all = [...records.a, ...records.b];
   refuseUnlike(
     'workloads',
@@ -25,19 +30,19 @@ export function matchSpec(records: Sides<readonly RunRecord[]>): Matching {
   }
   const unit = valid.b[0]?.benchmark.unit ?? '';
   const figure = (
-    title: Pick<Figure, 'name' | 'unit' | 'better'>,
+    title: Pick<BenchmarkFigure, 'name' | 'unit' | 'better'>,
     pick: (run: Run) => number | undefined,
-  ): Figure => ({
+  ): BenchmarkFigure => ({
     ...title,
     a: runs.a.flatMap((run) => pick(run) ?? []),
     b: runs.b.flatMap((run) => pick(run) ?? []),
   });
   const loads = new Set(valid.b.map(({ benchmark }) => benchmark.load));
   const figures = [
-    figure({ name: 'Peak load', unit, better: 'higher' }, (run) => peakOf(run)?.benchmark.load),
+    figure({ name: 'Peak load', unit, better: 'higher' }, (run) => findPeak(run)?.benchmark.load),
     figure(
       { name: 'File operations at the peak', unit: 'ops/s', better: 'higher' },
-      (run) => peakOf(run)?.metrics.iops,
+      (run) => findPeak(run)?.metrics.iops,
     ),
     figure({ name: 'Overall response time', unit: 'ms', better: 'lower' }, overallResponseMs),
     ...[...loads].map((load) =>
@@ -48,13 +53,13 @@ export function matchSpec(records: Sides<readonly RunRecord[]>): Matching {
       ),
     ),
   ];
-  const ranges = differenceIn('valid loads', runs, rangeOf);
+  const ranges = describeDifference('valid loads', runs, loadRangeText);
   const isOpen = [...runs.a, ...runs.b].some((run) => run.length > 0 && endsValid(run));
   return {
     figures: figures.filter(({ a, b }) => a.length > 0 && b.length > 0),
     differences: [
       ...ranges,
-      ...differenceIn('clients at the peak', runs, (run) => peakOf(run)?.benchmark.clients),
+      ...describeDifference('clients at the peak', runs, (run) => findPeak(run)?.benchmark.clients),
     ],
     notes: [
       'Invalid load points are left out.',
@@ -74,15 +79,15 @@ function refuseUnlike(what: string, names: readonly string[]): void {
   throw new Error(`The SPEC ${what} ${listed(distinct)} cannot be compared: ${reason}.`);
 }
 
-function peakOf(run: Run): LoadPoint | undefined {
+function findPeak(run: Run): LoadPoint | undefined {
   return validPoints(run).at(-1);
 }
 
 function endsValid(run: Run): boolean {
-  return run.every(({ benchmark }) => benchmark.load <= (peakOf(run)?.benchmark.load ?? -1));
+  return run.every(({ benchmark }) => benchmark.load <= (findPeak(run)?.benchmark.load ?? -1));
 }
 
-function rangeOf(run: Run): string {
+function loadRangeText(run: Run): string {
   const loads = validPoints(run).map(({ benchmark }) => benchmark.load);
   return [...new Set([loads[0] ?? 'none', loads.at(-1) ?? 'none'])].join(' to ');
 }

@@ -2,17 +2,22 @@ import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
 import type { RunRecord } from '#common/record';
 import { winsatPoints } from '#common/record/benchmark';
-import { differenceIn, type Figure, type Matching, type Sides } from './figure';
+import {
+  describeDifference,
+  type BenchmarkFigure,
+  type BenchmarkMatch,
+  type Sides,
+} from './figure';
 
 export const BRIEF_STEPS =
   "WinSAT's steps often last a second or so, which is far from a disk's steady state.";
 
 /** The derived IOPS get no row, since their advantage is that of the MB/s. */
-export function matchWinsat(records: Sides<readonly RunRecord[]>): Matching {
+export function matchWinsat(records: Sides<readonly RunRecord[]>): BenchmarkMatch {
   const points = { a: records.a.flatMap(winsatPoints), b: records.b.flatMap(winsatPoints) };
   const a = groupedBy(points.a, ({ name }) => name);
   const b = groupedBy(points.b, ({ name }) => name);
-  const figures = [...b].flatMap(([name, ofB]): Figure[] => {
+  const figures = [...b].flatMap(([name, ofB]): BenchmarkFigure[] => {
     const ofA = a.get(name);
     const unit = ofB[0]?.benchmark.unit ?? '';
     const values = (all: typeof ofB): number[] => all.map(({ benchmark }) => benchmark.figure);
@@ -22,7 +27,7 @@ export function matchWinsat(records: Sides<readonly RunRecord[]>): Matching {
   const lone = [...a.keys(), ...b.keys()].filter((name) => !a.has(name) || !b.has(name));
   return {
     figures,
-    differences: differenceIn('drive', points, ({ benchmark }) => benchmark.drive),
+    differences: describeDifference('drive', points, ({ benchmark }) => benchmark.drive),
     notes: [...(lone.length > 0 ? [`Only one side has: ${listed(lone)}.`] : []), BRIEF_STEPS],
   };
 }

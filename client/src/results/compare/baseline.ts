@@ -2,36 +2,36 @@
 import type { RdResult } from '../match';
 import { isWhole } from '../match/measurements';
 import type { Stored } from '../store';
-import type { Change, Compared, Outcome, Side } from './comparison';
-import { differencesIn } from './differences';
-import { isPaced, judgedChanges, outcomeOf } from './figures';
-import { paired, runsOf, samplesOf } from './pairs';
-import { sideOf } from './sides';
+import type { FigureChange, ComparedFigure, Outcome, Side } from './comparison';
+import { listDifferences } from './differences';
+import { hasFixedRate, testChanges, combineOutcomes } from './figures';
+import { pairSamples, listValidRuns, groupSamples } from './pairs';
+import { findSide } from './sides';
 
-export type Standing =
+export type BaselineComparison =
   | { readonly isBaseline: true }
   | {
       readonly isBaseline?: undefined;
       readonly name: string;
       /** By each point's fingerprint. */
-      readonly points: ReadonlyMap<string, PointStanding>;
+      readonly points: ReadonlyMap<string, PointVsBaseline>;
       readonly differences: readonly string[];
     };
 
-export interface PointStanding {
+export interface PointVsBaseline {
   /** At a fixed rate it is the latency that tells. */
-  readonly figure: Compared;
-  readonly change: Change;
+  readonly figure: ComparedFigure;
+  readonly change: FigureChange;
   readonly verdict: Outcome | 'mixed';
   readonly runs: { readonly a: number; readonly b: number };
 }
 
 /** Absent for a stale result or a smoke test, and where the baseline has none of its points. */
-export function standingOf(
+export function compareWithBaseline(
   { rd, measurements, changes: edits }: RdResult,
   baseline: Side,
   records: readonly Stored[],
-): Standing | undefined {
+): BaselineComparison | undefined {
   if (edits) return undefined;
   const inBaseline = new Set(baseline.records.map(({ id }) => id));
   const whole = measurements.filter(isWhole);
@@ -39,9 +39,9 @@ export function standingOf(
   if (later.length === 0) return whole.length > 0 ? { isBaseline: true } : undefined;
 
   const shown = [...new Set(later.map(({ record }) => record))];
-  const related = new Set(shown.flatMap((record) => sideOf(record, records).records));
+  const related = new Set(shown.flatMap((record) => findSide(record, records).records));
   const own = records.filter((record) => related.has(record) && !inBaseline.has(record.id));
-  const samples = samplesOf(runsOf({ name: rd, records: own })).filter(({ runs }) =>
+  const samples = groupSamples(listValidRuns({ name: rd, records: own })).filter(({ runs }) =>
     later.some(({ record, point }) =>
       runs.some(
         (run) =>
@@ -51,14 +51,14 @@ export function standingOf(
       ),
     ),
   );
-  const { pairs } = paired(samplesOf(runsOf(baseline)), samples);
-  const points = [...judgedChanges(pairs).changes].flatMap(([{ a, b }, changes]) => {
-    const figure: Compared = isPaced(b) ? 'latencyMs' : 'iops';
+  const { pairs } = pairSamples(groupSamples(listValidRuns(baseline)), samples);
+  const points = [...testChanges(pairs).changes].flatMap(([{ a, b }, changes]) => {
+    const figure: ComparedFigure = hasFixedRate(b) ? 'latencyMs' : 'iops';
     const change = changes[figure];
     const runs = { a: a.runs.length, b: b.runs.length };
-    const standing = change && { figure, change, verdict: outcomeOf(changes), runs };
+    const standing = change && { figure, change, verdict: combineOutcomes(changes), runs };
     return standing ? [[b.point.fingerprint, standing] as const] : [];
   });
   if (points.length === 0) return undefined;
-  return { name: baseline.name, points: new Map(points), differences: differencesIn(pairs) };
+  return { name: baseline.name, points: new Map(points), differences: listDifferences(pairs) };
 }

@@ -1,14 +1,14 @@
 // The wording of a change between two sides.
 import { percentText, signedPercent } from '#common/numberText';
-import type { Change, Compared, ComparedPoint } from './comparison';
+import type { FigureChange, ComparedFigure, ComparedPoint } from './comparison';
 
 interface NamedChange {
-  readonly figure: Compared;
+  readonly figure: ComparedFigure;
   readonly name: string;
-  readonly change: Change;
+  readonly change: FigureChange;
 }
 
-export const FIGURE_NAMES: readonly (readonly [Compared, string])[] = [
+export const FIGURE_NAMES: readonly (readonly [ComparedFigure, string])[] = [
   ['iops', 'IOPS'],
   ['mibPerSec', 'throughput'],
   ['latencyMs', 'latency'],
@@ -34,7 +34,7 @@ export const OUTCOME_WORDS: Readonly<Record<ComparedPoint['verdict'], string>> =
 };
 
 /** "+4.1% ± 2%", or where the interval is too lopsided for that, "+40% (−8% to +113%)". */
-export function changeText({ changePct, intervalPct, atLeast }: Change): string {
+export function changeText({ changePct, intervalPct, atLeast }: FigureChange): string {
   const change = signedPercent(changePct);
   if (atLeast) return `at least ${change}`;
   if (!intervalPct) return change;

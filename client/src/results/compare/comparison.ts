@@ -10,12 +10,12 @@ export interface Side {
   readonly records: readonly Stored[];
 }
 
-export type Compared = 'iops' | 'mibPerSec' | 'latencyMs' | 'latencyP99Ms' | 'elapsedSec';
+export type ComparedFigure = 'iops' | 'mibPerSec' | 'latencyMs' | 'latencyP99Ms' | 'elapsedSec';
 
 /** Of B, against A. */
 export type Outcome = 'better' | 'worse' | 'within-noise' | 'cannot-tell';
 
-export interface Change {
+export interface FigureChange {
   readonly a: number;
   readonly b: number;
   /** B ÷ A − 1. */
@@ -41,7 +41,7 @@ export interface ComparedPoint {
   /** The rate by which it is quoted, and the unit of its `iops`. */
   readonly mainFigure: 'iops' | 'mibPerSec';
   readonly rateUnit: string;
-  readonly changes: Readonly<Partial<Record<Compared, Change>>>;
+  readonly changes: Readonly<Partial<Record<ComparedFigure, FigureChange>>>;
   /** Of p99, where a side has no figure for it. */
   readonly tailBounds?: { readonly a: Bounds; readonly b: Bounds } | undefined;
   /** `mixed` where one figure is better and another worse. */
@@ -81,7 +81,7 @@ export interface Comparison {
   readonly isInterleaved: boolean;
   readonly points: readonly ComparedPoint[];
   /** The geometric mean of IOPS over the repeated points that have no fixed rate and no cache. */
-  readonly overall?: (Change & { readonly points: number }) | undefined;
+  readonly overall?: (FigureChange & { readonly points: number }) | undefined;
   /** The titles of the points that the other side lacks. */
   readonly unmatched: { readonly a: readonly string[]; readonly b: readonly string[] };
   /** The titles of B's points that had I/O errors or did no I/O. Those runs are left out. */

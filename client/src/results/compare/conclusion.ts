@@ -10,7 +10,7 @@ type Findings = Omit<Comparison, 'conclusion' | 'differences' | 'notes'>;
 
 export const DRIFT = 'the sides did not take turns, so drift may explain the difference';
 
-export function conclusionOf(all: Findings): string {
+export function writeConclusion(all: Findings): string {
   const { unmatched, broken, a, b } = all;
   const points = withoutCached(all.points, ({ doubts }) => doubts);
   const findings = { ...all, points };
@@ -22,23 +22,23 @@ export function conclusionOf(all: Findings): string {
   const missing = unmatched.a.length;
   const sentences = [
     broken.length > 0 && `${b.name} had I/O errors, or did no I/O, at ${listed(broken, 'and', 3)}.`,
-    answerOf(findings),
-    overallOf(findings),
+    describeOutcome(findings),
+    describeOverall(findings),
     suspects.length > 0 &&
       `A loss is likely but not confirmed at ${listed(
         suspects.map(({ title }) => title),
         'and',
         3,
       )}: repeat more.`,
-    untoldOf(points),
-    doubted > 0 && `There is reason to doubt the figures of ${ofAll(doubted, points)}.`,
+    describeUnrepeated(points),
+    doubted > 0 && `There is reason to doubt the figures of ${shareOfPointsText(doubted, points)}.`,
     cached > 0 && `This leaves out ${counted(cached, 'point')} that probably measured a cache.`,
     missing > 0 && `${b.name} lacks ${counted(missing, 'point')} of ${a.name}.`,
   ];
   return sentences.filter(Boolean).join(' ');
 }
 
-function answerOf({ a, b, points, overall, isInterleaved }: Findings): string {
+function describeOutcome({ a, b, points, overall, isInterleaved }: Findings): string {
   const count = (verdict: ComparedPoint['verdict']): number =>
     points.filter((point) => point.verdict === verdict).length;
   const judged = points.length - count('cannot-tell');
@@ -53,7 +53,7 @@ function answerOf({ a, b, points, overall, isInterleaved }: Findings): string {
   ].filter((part) => part !== false);
   const detail =
     points.length === 1
-      ? figuresOf(points[0])
+      ? changesText(points[0])
       : `of ${counted(judged, 'repeated point')}, ${listed(tally)}`;
   const subject = judged < points.length ? `Where runs were repeated, ${b.name}` : b.name;
   const drift = isInterleaved ? '' : `; but ${DRIFT}`;
@@ -64,16 +64,16 @@ function answerOf({ a, b, points, overall, isInterleaved }: Findings): string {
   return `${subject} is ${has('better') ? 'better' : 'worse'} than ${a.name}: ${detail}${drift}.`;
 }
 
-function overallOf({ overall, points }: Findings): string | undefined {
+function describeOverall({ overall, points }: Findings): string | undefined {
   if (!overall) return undefined;
   const doubt = overall.verdict === 'within-noise' ? ', which is not confirmed' : '';
   return `Over ${counted(overall.points, 'repeated point')} together, ${rateWord(points)} change by ${changeText(overall)}${doubt}.`;
 }
 
-function untoldOf(points: readonly ComparedPoint[]): string | undefined {
+function describeUnrepeated(points: readonly ComparedPoint[]): string | undefined {
   const untold = points.filter(({ verdict }) => verdict === 'cannot-tell');
   if (untold.length === 0) return undefined;
-  if (points.length === 1) return `Measured: ${figuresOf(points[0])}. Repeat both.`;
+  if (points.length === 1) return `Measured: ${changesText(points[0])}. Repeat both.`;
   const changes = untold.flatMap(({ changes, mainFigure }) => changes[mainFigure]?.changePct ?? []);
   const ends = [Math.min(...changes), Math.max(...changes)].map(signedPercent);
   const span =
@@ -84,7 +84,7 @@ function untoldOf(points: readonly ComparedPoint[]): string | undefined {
   return `For ${counted(untold.length, 'more point')} with one run each, nobody can tell.${span}`;
 }
 
-function figuresOf(point: ComparedPoint | undefined): string {
+function changesText(point: ComparedPoint | undefined): string {
   const changes = point ? listChanges(point) : [];
   return changes.map(({ name, change }) => `${name} ${changeText(change)}`).join(', ');
 }
@@ -93,7 +93,7 @@ function rateWord(points: readonly ComparedPoint[]): string {
   return points.every(({ mainFigure }) => mainFigure === 'iops') ? 'IOPS' : 'rates';
 }
 
-function ofAll(some: number, points: readonly ComparedPoint[]): string {
+function shareOfPointsText(some: number, points: readonly ComparedPoint[]): string {
   return points.length === 1
     ? 'this point'
     : some === points.length

@@ -2,8 +2,8 @@
 import { listed, sizeText } from '#common/words';
 import { adapterForPoint } from '#languages';
 import type { Parameters } from '#common/plan';
-import { changesBetween, STORAGE_NAMES } from '#languages/settings';
-import { devicesOf, deviceText } from '../devices';
+import { listChangedSettings, STORAGE_NAMES } from '#languages/settings';
+import { listDevices, deviceText } from '../devices';
 import type { RunRecord } from '#common/record';
 import type { Pair, Sample } from './pairs';
 import { engineTitle } from '../tools';
@@ -18,26 +18,29 @@ const FACTS: Readonly<Record<string, Fact>> = {
   system: ({ environment }) => environment.os,
   CPUs: ({ environment }) => environment.cpus,
   memory: ({ environment: { memory } }) => memory && sizeText(memory),
-  storage: (record) => devicesOf(record).map(deviceText),
+  storage: (record) => listDevices(record).map(deviceText),
   variables: ({ variables }) => Object.entries(variables).map((pair) => pair.join('=')),
 };
 
 /** Each as a phrase: "engine: fio 3.33 → Vdbench 5.04.07". */
-export function differencesIn(pairs: readonly Pair[]): string[] {
-  const [a, b] = [recordsIn(pairs.map((pair) => pair.a)), recordsIn(pairs.map((pair) => pair.b))];
+export function listDifferences(pairs: readonly Pair[]): string[] {
+  const [a, b] = [
+    listRecords(pairs.map((pair) => pair.a)),
+    listRecords(pairs.map((pair) => pair.b)),
+  ];
   const facts = Object.entries(FACTS).flatMap(([name, fact]) => {
-    const [ofA, ofB] = [valuesOf(a, fact), valuesOf(b, fact)];
+    const [ofA, ofB] = [listValues(a, fact), listValues(b, fact)];
     if (ofA.join() === ofB.join()) return [];
     return `${name}: ${listed(ofA) || 'not recorded'} → ${listed(ofB) || 'not recorded'}`;
   });
   const settings = pairs
     .filter(({ a: one, b: other }) => hasProfile(one.point) === hasProfile(other.point))
-    .flatMap((pair) => changesBetween(pair.a.point.parameters, pair.b.point.parameters));
+    .flatMap((pair) => listChangedSettings(pair.a.point.parameters, pair.b.point.parameters));
   const headings = pairs.flatMap(({ a: { point: one }, b: { point: other } }) =>
     one.title === other.title ? [] : `heading: ${one.title ?? 'none'} → ${other.title ?? 'none'}`,
   );
   const approximationsOf: Fact = ({ approximations }) => approximations;
-  const [nearA, nearB] = [valuesOf(a, approximationsOf), valuesOf(b, approximationsOf)];
+  const [nearA, nearB] = [listValues(a, approximationsOf), listValues(b, approximationsOf)];
   return [
     ...facts,
     ...new Set([...settings, ...headings]),
@@ -47,21 +50,21 @@ export function differencesIn(pairs: readonly Pair[]): string[] {
 }
 
 /** What keeps the first point of B from matching its closest in A. */
-export function closestMiss(a: readonly Sample[], b: readonly Sample[]): string[] {
+export function explainClosestMismatch(a: readonly Sample[], b: readonly Sample[]): string[] {
   const [first] = b;
   if (!first) return [];
   const comparable = ({ point }: Sample): Parameters =>
     adapterForPoint(point).comparable(point.parameters);
   const wanted = comparable(first);
-  const misses = a.map((sample) => changesBetween(comparable(sample), wanted, STORAGE_NAMES));
+  const misses = a.map((sample) => listChangedSettings(comparable(sample), wanted, STORAGE_NAMES));
   return misses.toSorted((one, other) => one.length - other.length)[0] ?? [];
 }
 
-function recordsIn(samples: readonly Sample[]): RunRecord[] {
+function listRecords(samples: readonly Sample[]): RunRecord[] {
   return [...new Set(samples.flatMap(({ runs }) => runs.map(({ record }) => record)))];
 }
 
-function valuesOf(records: readonly RunRecord[], fact: Fact): string[] {
+function listValues(records: readonly RunRecord[], fact: Fact): string[] {
   const values = records.flatMap((record) => [fact(record) ?? []].flat().map(String));
   return [...new Set(values)].toSorted();
 }

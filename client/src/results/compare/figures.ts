@@ -2,13 +2,13 @@
 import { geometricMean } from 'simple-statistics';
 import { describePoint } from '#languages';
 import { withoutCached } from '../quality/pageCache';
-import { rangeOf } from '../percentiles';
+import { percentileRange } from '../percentiles';
 import type { Bounds } from '#common/record';
-import type { Change, Compared, ComparedPoint, Outcome } from './comparison';
+import type { FigureChange, ComparedFigure, ComparedPoint, Outcome } from './comparison';
 import type { Pair, Sample } from './pairs';
-import { standing, testOf, type Test } from './statistics';
+import { holmSignificant, tTest, type TTest } from './statistics';
 
-export const IS_HIGHER_BETTER: Readonly<Record<Compared, boolean>> = {
+export const IS_HIGHER_BETTER: Readonly<Record<ComparedFigure, boolean>> = {
   iops: true,
   mibPerSec: true,
   latencyMs: false,
@@ -24,45 +24,45 @@ export const RESOLUTION = { figure: 0.001, percentile: 0.011 };
 /** Half of the last digit that Vdbench prints of a latency, and Molpro of a time. */
 const ROUNDING = { latencyMs: 0.0005, elapsedSec: 0.005 };
 
-type Changes = Partial<Record<Compared, Change>>;
+type Changes = Partial<Record<ComparedFigure, FigureChange>>;
 
-export interface Judged {
+export interface TestedChanges {
   readonly changes: ReadonlyMap<Pair, Changes>;
   /** Of IOPS, over the pairs that ran flat out and were repeated. */
-  readonly overall: (Change & { readonly points: number }) | undefined;
+  readonly overall: (FigureChange & { readonly points: number }) | undefined;
   readonly tests: number;
 }
 
 interface Difference {
-  readonly figure: Compared;
+  readonly figure: ComparedFigure;
   readonly a: number;
   readonly b: number;
-  readonly test: Test | undefined;
+  readonly test: TTest | undefined;
   readonly atLeast?: true | undefined;
 }
 
-export function judgedChanges(pairs: readonly Pair[]): Judged {
-  const differences = new Map(pairs.map((pair) => [pair, differencesOf(pair)]));
+export function testChanges(pairs: readonly Pair[]): TestedChanges {
+  const differences = new Map(pairs.map((pair) => [pair, measureDifferences(pair)]));
   const repeated = withoutCached(pairs, ({ a, b }) => [
     ...a.point.verdicts,
     ...b.point.verdicts,
   ]).filter(countsOverall);
-  const overall = repeated.length > 1 ? overallOf(repeated) : undefined;
+  const overall = repeated.length > 1 ? measureOverall(repeated) : undefined;
   const all = [...[...differences.values()].flat(), ...(overall ? [overall] : [])];
   const tests = [...new Set(all.flatMap(({ test }) => test ?? []))];
-  const real = standing(tests);
+  const real = holmSignificant(tests);
   const changes = [...differences].map(([pair, own]): [Pair, Changes] => [
     pair,
-    Object.fromEntries(own.map((difference) => [difference.figure, changeOf(difference, real)])),
+    Object.fromEntries(own.map((difference) => [difference.figure, toChange(difference, real)])),
   ]);
   return {
     changes: new Map(changes),
-    overall: overall && { ...changeOf(overall, real), points: repeated.length },
+    overall: overall && { ...toChange(overall, real), points: repeated.length },
     tests: tests.length,
   };
 }
 
-export function outcomeOf(changes: Changes): Outcome | 'mixed' {
+export function combineOutcomes(changes: Changes): Outcome | 'mixed' {
   const has = (outcome: Outcome): boolean =>
     Object.values(changes).some(({ verdict }) => verdict === outcome);
   if (has('better')) return has('worse') ? 'mixed' : 'better';
@@ -71,7 +71,7 @@ export function outcomeOf(changes: Changes): Outcome | 'mixed' {
 }
 
 /** Positive where B is worse. */
-function lossPctOf(figure: Compared, changePct: number): number {
+function toLossPct(figure: ComparedFigure, changePct: number): number {
   return IS_HIGHER_BETTER[figure] ? -changePct : changePct;
 }
 
@@ -79,10 +79,10 @@ function lossPctOf(figure: Compared, changePct: number): number {
  * A loss beyond a limit that is not confirmed, but likely: all of its interval lies beyond that, or
  * it has none. A tail is too fickle to be suspected.
  */
-function isSuspect(figure: Compared, change: Change, limitPct: number): boolean {
+function isSuspect(figure: ComparedFigure, change: FigureChange, limitPct: number): boolean {
   const { verdict, changePct, intervalPct = [changePct] } = change;
   if (verdict === 'worse' || figure === 'latencyP99Ms') return false;
-  return intervalPct.every((end) => lossPctOf(figure, end) > limitPct);
+  return intervalPct.every((end) => toLossPct(figure, end) > limitPct);
 }
 
 /** Whether a point may have lost more than everyday noise, and so is worth more runs. */
@@ -95,44 +95,44 @@ export function needsRepeating({ changes, verdict }: ComparedPoint): boolean {
   );
 }
 
-export function isPaced({ point }: Sample): boolean {
+export function hasFixedRate({ point }: Sample): boolean {
   return describePoint(point).rate?.kind === 'fixed';
 }
 
-function differencesOf(pair: Pair): Difference[] {
-  const iops = differenceIn('iops', pair);
-  const throughput = differenceIn('mibPerSec', pair);
+function measureDifferences(pair: Pair): Difference[] {
+  const iops = measureDifference('iops', pair);
+  const throughput = measureDifference('mibPerSec', pair);
   const all = [
     iops,
     // Throughput is IOPS times a size that both sides share, so the two are one test.
     throughput && { ...throughput, test: (iops ?? throughput).test },
-    differenceIn('latencyMs', pair),
-    differenceIn('latencyP99Ms', pair) ?? boundedTail(pair),
-    iops || throughput ? undefined : differenceIn('elapsedSec', pair),
+    measureDifference('latencyMs', pair),
+    measureDifference('latencyP99Ms', pair) ?? measureBoundedTail(pair),
+    iops || throughput ? undefined : measureDifference('elapsedSec', pair),
   ];
   return all.filter((difference) => difference !== undefined);
 }
 
-export function differenceIn(figure: Compared, { a, b }: Pair): Difference | undefined {
-  const [ofA, ofB] = [figuresOf(a, figure), figuresOf(b, figure)];
+export function measureDifference(figure: ComparedFigure, { a, b }: Pair): Difference | undefined {
+  const [ofA, ofB] = [listRunFigures(a, figure), listRunFigures(b, figure)];
   const [meanA, meanB] = [a.point.metrics[figure], b.point.metrics[figure]];
   if (!meanA || !meanB || ![...ofA, ...ofB].every((value) => value > 0)) return undefined;
-  const resolution = resolutionOf(figure, Math.min(meanA, meanB));
-  return { figure, a: meanA, b: meanB, test: testOf(ofA, ofB, resolution) };
+  const resolution = findResolution(figure, Math.min(meanA, meanB));
+  return { figure, a: meanA, b: meanB, test: tTest(ofA, ofB, resolution) };
 }
 
 /** Of tails that are known only by their bounds, the least change, where the bounds lie apart. */
-function boundedTail({ a, b }: Pair): Difference | undefined {
+function measureBoundedTail({ a, b }: Pair): Difference | undefined {
   const figure = 'latencyP99Ms';
   const edgeOf = ({ point }: Pick<Sample, 'point'>, edge: keyof Bounds): number =>
-    rangeOf(point, figure)?.[edge] ?? NaN;
+    percentileRange(point, figure)?.[edge] ?? NaN;
   const hasRisen = edgeOf(b, 'fromMs') > edgeOf(a, 'toMs');
   if (!hasRisen && !(edgeOf(a, 'fromMs') > edgeOf(b, 'toMs'))) return undefined;
   const [edgeA, edgeB] = hasRisen ? (['toMs', 'fromMs'] as const) : (['fromMs', 'toMs'] as const);
   const ofA = a.runs.map((run) => edgeOf(run, edgeA));
   const ofB = b.runs.map((run) => edgeOf(run, edgeB));
   if (![...ofA, ...ofB].every((value) => value > 0)) return undefined;
-  const test = testOf(ofA, ofB, RESOLUTION.percentile);
+  const test = tTest(ofA, ofB, RESOLUTION.percentile);
   return { figure, a: edgeOf(a, edgeA), b: edgeOf(b, edgeB), test, atLeast: true };
 }
 
@@ -140,46 +140,49 @@ function countsOverall({ a, b }: Pair): boolean {
   return [a, b].every(
     (sample) =>
       sample.runs.length > 1 &&
-      !isPaced(sample) &&
-      figuresOf(sample, 'iops').every((iops) => iops > 0),
+      !hasFixedRate(sample) &&
+      listRunFigures(sample, 'iops').every((iops) => iops > 0),
   );
 }
 
 /** Points that ran in one pass share its luck, so each pass gives one figure: their mean. */
-function overallOf(pairs: readonly Pair[]): Difference {
+function measureOverall(pairs: readonly Pair[]): Difference {
   const passesOf = (samples: readonly Sample[]): number[] => {
-    const all = samples.map((sample) => figuresOf(sample, 'iops').toReversed());
+    const all = samples.map((sample) => listRunFigures(sample, 'iops').toReversed());
     const passes = all.reduce((least, { length }) => Math.min(least, length), Infinity);
     return Array.from({ length: passes }, (_, pass) =>
       Math.exp(all.reduce((sum, runs) => sum + Math.log(runs[pass] ?? 1), 0) / all.length),
     );
   };
   const [a, b] = [passesOf(pairs.map((pair) => pair.a)), passesOf(pairs.map((pair) => pair.b))];
-  const test = testOf(a, b, RESOLUTION.figure);
+  const test = tTest(a, b, RESOLUTION.figure);
   return { figure: 'iops', a: geometricMean(a), b: geometricMean(b), test };
 }
 
-function changeOf({ figure, a, b, test, atLeast }: Difference, real: ReadonlySet<Test>): Change {
+function toChange(
+  { figure, a, b, test, atLeast }: Difference,
+  real: ReadonlySet<TTest>,
+): FigureChange {
   const ratio = b / a;
-  const measured = { a, b, changePct: percentOf(ratio), atLeast };
+  const measured = { a, b, changePct: ratioToPercent(ratio), atLeast };
   if (!test) return { ...measured, verdict: 'cannot-tell' };
   const [low, high] = [ratio / test.margin, ratio * test.margin];
   const isReal = real.has(test) && (low > 1 || high < 1);
   const direction = ratio > 1 === IS_HIGHER_BETTER[figure] ? 'better' : 'worse';
-  const intervalPct = [percentOf(low), percentOf(high)] as const;
+  const intervalPct = [ratioToPercent(low), ratioToPercent(high)] as const;
   return { ...measured, intervalPct, verdict: isReal ? direction : 'within-noise' };
 }
 
-function figuresOf({ runs }: Sample, figure: Compared): number[] {
+function listRunFigures({ runs }: Sample, figure: ComparedFigure): number[] {
   return runs.map(({ point }) => point.metrics[figure] ?? 0);
 }
 
-function resolutionOf(figure: Compared, level: number): number {
+function findResolution(figure: ComparedFigure, level: number): number {
   if (figure === 'latencyP99Ms') return RESOLUTION.percentile;
   const rounding = figure === 'latencyMs' || figure === 'elapsedSec' ? ROUNDING[figure] : 0;
   return Math.max(RESOLUTION.figure, Math.min(rounding / level, 0.5));
 }
 
-function percentOf(ratio: number): number {
+function ratioToPercent(ratio: number): number {
   return Number(((ratio - 1) * 100).toFixed(3));
 }

@@ -1,9 +1,9 @@
 // The decision of `--fail-on-regression`. It passes only where a loss beyond the limit is ruled out.
 import { counted } from '#common/words';
 import { changeText, listChanges } from './changeText';
-import type { AdvantagePoint, Change, Comparison, Side } from './comparison';
+import type { AdvantagePoint, FigureChange, Comparison, Side } from './comparison';
 import { IS_HIGHER_BETTER, RESOLUTION } from './figures';
-import { countMoreRuns, MOST_MORE_RUNS, testOf } from './statistics';
+import { countMoreRuns, MOST_MORE_RUNS, tTest } from './statistics';
 
 export interface GateResult {
   readonly gate: 'pass' | 'fail' | 'inconclusive';
@@ -21,7 +21,7 @@ interface Reason {
 
 interface GatedFigure {
   readonly title: string;
-  readonly change: Change;
+  readonly change: FigureChange;
   readonly runs: { readonly a: number; readonly b: number };
   readonly isHigherBetter: boolean;
   /** A p99 is too noisy to rule a loss out, so it counts only where it was measured as lost. */
@@ -71,7 +71,7 @@ function listFigures({ points, advantage }: Comparison): GatedFigure[] {
 function toGatedFigure({ name, a, b, better, values }: AdvantagePoint): GatedFigure {
   const isHigherBetter = better === 'higher';
   const ratio = b / a;
-  const margin = testOf(values.a, values.b, RESOLUTION.figure)?.margin;
+  const margin = tTest(values.a, values.b, RESOLUTION.figure)?.margin;
   const intervalPct = margin
     ? ([100 * (ratio / margin - 1), 100 * (ratio * margin - 1)] as const)
     : undefined;

@@ -1,20 +1,27 @@
 import { groupedBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import { describePoint, pointTitle } from '#languages';
-import { advantageOf } from '../benchmarks/advantage';
-import { rangeOf } from '../percentiles';
-import { importSeriesOf, isBroken } from '../repeats';
+import { computeAdvantage } from '../benchmarks/advantage';
+import { percentileRange } from '../percentiles';
+import { importSeriesKey, isBroken } from '../repeats';
 import type { ComparedPoint, Comparison, Side } from './comparison';
-import { conclusionOf } from './conclusion';
-import { closestMiss, differencesIn } from './differences';
-import { judgedChanges, outcomeOf } from './figures';
-import { lacksProfile, paired, runsOf, samplesOf, type Pair, type Sample } from './pairs';
+import { writeConclusion } from './conclusion';
+import { explainClosestMismatch, listDifferences } from './differences';
+import { testChanges, combineOutcomes } from './figures';
+import {
+  lacksProfile,
+  pairSamples,
+  listValidRuns,
+  groupSamples,
+  type Pair,
+  type Sample,
+} from './pairs';
 import { tookTurns } from './turns';
 
 /** Whether B is better than A. Throws, with the reason, where they have nothing to compare. */
 export function compareSides(a: Side, b: Side): Comparison {
-  const names = { a: outlineOf(a), b: outlineOf(b) };
-  const advantage = advantageOf(a, b);
+  const names = { a: summariseSide(a), b: summariseSide(b) };
+  const advantage = computeAdvantage(a, b);
   if (advantage) {
     const { conclusion, differences, notes } = advantage;
     const unmatched = { a: [], b: [] };
@@ -32,16 +39,18 @@ export function compareSides(a: Side, b: Side): Comparison {
   }
 
   const [ofA, ofB] = [requireSamples(a), requireSamples(b)];
-  const { pairs, unmatched } = paired(ofA, ofB);
-  const importNotes = [...notesOnImports(a, ofA), ...notesOnImports(b, ofB)];
+  const { pairs, unmatched } = pairSamples(ofA, ofB);
+  const importNotes = [...listImportNotes(a, ofA), ...listImportNotes(b, ofB)];
   if (pairs.length === 0) {
-    throw new Error([whyNoPairs(a, b, closestMiss(ofA, ofB)), ...importNotes].join(' '));
+    throw new Error(
+      [explainNoPairs(a, b, explainClosestMismatch(ofA, ofB)), ...importNotes].join(' '),
+    );
   }
-  const { changes, overall, tests } = judgedChanges(pairs);
+  const { changes, overall, tests } = testChanges(pairs);
   const [titleInA, titleInB] = [titleMaker(ofA), titleMaker(ofB)];
   const findings = {
     ...names,
-    points: pairs.map((pair) => comparedPoint(pair, titleInB(pair.b), changes.get(pair) ?? {})),
+    points: pairs.map((pair) => toComparedPoint(pair, titleInB(pair.b), changes.get(pair) ?? {})),
     isInterleaved: areInterleaved(pairs),
     overall,
     unmatched: { a: unmatched.a.map(titleInA), b: unmatched.b.map(titleInB) },
@@ -51,14 +60,14 @@ export function compareSides(a: Side, b: Side): Comparison {
   };
   return {
     ...findings,
-    conclusion: conclusionOf(findings),
-    differences: differencesIn(pairs),
-    notes: [...[a, b].flatMap(notesOn), ...importNotes, ...notesOnPairs(pairs, tests)],
+    conclusion: writeConclusion(findings),
+    differences: listDifferences(pairs),
+    notes: [...[a, b].flatMap(listSideNotes), ...importNotes, ...listPairNotes(pairs, tests)],
   };
 }
 
 function requireSamples(side: Side): Sample[] {
-  const samples = samplesOf(runsOf(side));
+  const samples = groupSamples(listValidRuns(side));
   if (samples.length > 0) return samples;
   throw new Error(`${side.name} has no point that ran to its end without errors.`);
 }
@@ -70,18 +79,18 @@ function areInterleaved(pairs: readonly Pair[]): boolean {
   return repeated.length > 0 && repeated.every(({ a, b }) => tookTurns(recordsOf(a), recordsOf(b)));
 }
 
-function outlineOf({ name, records }: Side): Comparison['a'] {
+function summariseSide({ name, records }: Side): Comparison['a'] {
   return { name, records: records.map(({ id }) => id) };
 }
 
-function comparedPoint(
+function toComparedPoint(
   { a, b }: Pair,
   title: string,
   changes: ComparedPoint['changes'],
 ): ComparedPoint {
   const { name, rd, loops } = b.point;
   const { mainFigure, rateUnit } = describePoint(b.point);
-  const [tailA, tailB] = [a, b].map(({ point }) => rangeOf(point, 'latencyP99Ms'));
+  const [tailA, tailB] = [a, b].map(({ point }) => percentileRange(point, 'latencyP99Ms'));
   const isBounded = [a, b].some(({ point }) => point.metrics.latencyP99Ms === undefined);
   return {
     name,
@@ -94,7 +103,7 @@ function comparedPoint(
     rateUnit,
     changes,
     tailBounds: isBounded && tailA && tailB ? { a: tailA, b: tailB } : undefined,
-    verdict: outcomeOf(changes),
+    verdict: combineOutcomes(changes),
     doubts: [
       ...a.point.verdicts.map((verdict) => ({ ...verdict, side: 'a' as const })),
       ...b.point.verdicts.map((verdict) => ({ ...verdict, side: 'b' as const })),
@@ -111,7 +120,7 @@ function titleMaker(samples: readonly Sample[]): (sample: Sample) => string {
   };
 }
 
-function whyNoPairs(a: Side, b: Side, miss: readonly string[]): string {
+function explainNoPairs(a: Side, b: Side, miss: readonly string[]): string {
   const reason =
     miss.length > 0
       ? `The closest differ in ${listed(miss, 'and', 5)}.`
@@ -119,8 +128,8 @@ function whyNoPairs(a: Side, b: Side, miss: readonly string[]): string {
   return `No point of ${a.name} has the same workload as one of ${b.name}. ${reason}`;
 }
 
-function notesOn(side: Side): string[] {
-  const runs = runsOf(side);
+function listSideNotes(side: Side): string[] {
+  const runs = listValidRuns(side);
   const all = side.records.flatMap(({ points }) => points.filter(({ kind }) => kind === 'measure'));
   const leftOut = all.length - runs.length;
   const unfinished = side.records.filter(({ status }) => status !== 'completed');
@@ -134,10 +143,10 @@ function notesOn(side: Side): string[] {
 }
 
 /** Says why imports of one point were not averaged, where only their paths keep them apart. */
-function notesOnImports({ name }: Side, samples: readonly Sample[]): string[] {
+function listImportNotes({ name }: Side, samples: readonly Sample[]): string[] {
   const imports = samples.filter(({ record }) => record.imported);
   const apart = [...groupedBy(imports, ({ point }) => point.fingerprint).values()]
-    .filter((alike) => new Set(alike.map(({ record }) => importSeriesOf(record))).size > 1)
+    .filter((alike) => new Set(alike.map(({ record }) => importSeriesKey(record))).size > 1)
     .flat();
   if (apart.length === 0) return [];
   const paths = listed([...new Set(apart.map(({ record }) => record.profile))], 'and', 4);
@@ -146,7 +155,7 @@ function notesOnImports({ name }: Side, samples: readonly Sample[]): string[] {
   ];
 }
 
-function notesOnPairs(pairs: readonly Pair[], tests: number): string[] {
+function listPairNotes(pairs: readonly Pair[], tests: number): string[] {
   const some = (test: (pair: Pair) => boolean): boolean => pairs.some(test);
   return [
     some(sharesRecords) && 'Some runs are on both sides, which hides any difference.',

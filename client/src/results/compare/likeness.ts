@@ -17,7 +17,7 @@ export function workloadKey(parameters: Parameters): string {
 }
 
 /** A looser key, by which a point that was imported without its profile finds its match. */
-export function outlineKey(parameters: Parameters): string | undefined {
+export function patternKey(parameters: Parameters): string | undefined {
   const { rate, pattern } = describePoint({ parameters });
   return rate && pattern && JSON.stringify([rate, pattern]);
 }
@@ -27,10 +27,10 @@ export function hasProfile(point: Point): boolean {
 }
 
 /** Takes points whose known parameters agree. Where some are unknown, the measured mix decides. */
-export function didTheSame(a: Point, b: Point): boolean {
-  if (a.timing && b.timing) return jobOf(a) === jobOf(b);
+export function didSameWork(a: Point, b: Point): boolean {
+  if (a.timing && b.timing) return jobKey(a) === jobKey(b);
   if (hasProfile(a) && hasProfile(b)) return true;
-  const [sizeA, sizeB] = [sizeOf(a.metrics), sizeOf(b.metrics)];
+  const [sizeA, sizeB] = [meanTransferMib(a.metrics), meanTransferMib(b.metrics)];
   const readGap = Math.abs((a.metrics.readPct ?? 0) - (b.metrics.readPct ?? 0));
   const sizeGap = Math.abs(sizeA - sizeB) / (Math.max(sizeA, sizeB) || 1);
   return sizeGap <= SIZE_TOLERANCE && readGap <= READ_TOLERANCE_POINTS;
@@ -44,12 +44,12 @@ export function isSameRun({ name, repeat, reported }: Point, other: Point): bool
 }
 
 /** Without its input, a program's job is known by its steps and, roughly, by its scratch data. */
-function jobOf(point: Point): string {
+function jobKey(point: Point): string {
   const { diskBytes } = point.metrics;
   const steps = point.timing?.steps.map(({ name }) => name);
   return JSON.stringify(describePoint(point).inputDigest ?? [steps, diskBytes?.toPrecision(1)]);
 }
 
-function sizeOf({ mibPerSec = 0, iops = 0 }: Metrics): number {
+function meanTransferMib({ mibPerSec = 0, iops = 0 }: Metrics): number {
   return iops > 0 ? mibPerSec / iops : 0;
 }

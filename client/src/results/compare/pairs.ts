@@ -1,20 +1,20 @@
 // Gathers each side's runs into samples, and finds each sample's counterpart on the other side.
 import { groupedBy } from '#common/lists';
-import { indexFamilies } from '../families';
+import { indexResumeChains } from '../families';
 import type { Point } from '#common/record';
-import { importSeriesOf, isBroken, mergedPoint, setupOf, withoutNumbers } from '../repeats';
+import { importSeriesKey, isBroken, mergeRuns, setupKey, withoutNumbers } from '../repeats';
 import type { Stored } from '../store';
 import type { Side } from './comparison';
-import { didTheSame, hasProfile, isSameRun, outlineKey, PRINTED, workloadKey } from './likeness';
+import { didSameWork, hasProfile, isSameRun, patternKey, PRINTED, workloadKey } from './likeness';
 
-export interface Run {
+export interface PointRun {
   readonly record: Stored;
   readonly point: Point;
 }
 
 /** The independent runs of one point in one set-up, oldest first. */
 export interface Sample {
-  readonly runs: readonly Run[];
+  readonly runs: readonly PointRun[];
   /** Of the latest run. */
   readonly record: Stored;
   /** With the figures of all the runs. */
@@ -33,28 +33,28 @@ export interface Pairing {
   readonly unmatched: Readonly<Record<'a' | 'b', readonly Sample[]>>;
 }
 
-type Likeness = (sample: Sample) => unknown;
+type PairingKey = (sample: Sample) => unknown;
 
-const nameOf = ({ rd, name, title }: Point): string => JSON.stringify([rd, name, title]);
-const fileOf = ({ imported }: Stored): string => withoutNumbers(imported?.from ?? '');
+const nameKey = ({ rd, name, title }: Point): string => JSON.stringify([rd, name, title]);
+const fileKey = ({ imported }: Stored): string => withoutNumbers(imported?.from ?? '');
 
 /** Where a side has one workload several times, on two disks say, the closest pair up first. */
-const LIKENESSES: readonly Likeness[] = [
-  ({ point, record }) => record.imported && [point.fingerprint, nameOf(point), fileOf(record)],
-  ({ point, record }) => [point.fingerprint, nameOf(point), setupOf(record, point)],
-  ({ point, record }) => [point.fingerprint, nameOf(point), record.target, record.engine],
-  ({ point }) => [point.fingerprint, nameOf(point)],
+const PAIRING_KEYS: readonly PairingKey[] = [
+  ({ point, record }) => record.imported && [point.fingerprint, nameKey(point), fileKey(record)],
+  ({ point, record }) => [point.fingerprint, nameKey(point), setupKey(record, point)],
+  ({ point, record }) => [point.fingerprint, nameKey(point), record.target, record.engine],
+  ({ point }) => [point.fingerprint, nameKey(point)],
   // An excerpt's headings are free text, so the same table of two excerpts may have different ones.
   ({ point }) => [point.fingerprint, point.rd, point.name],
-  ({ point, record, workload }) => record.imported && [workload, nameOf(point), fileOf(record)],
-  ({ point, record, workload }) => [workload, nameOf(point), record.engine],
-  ({ point, workload }) => [workload, nameOf(point)],
+  ({ point, record, workload }) => record.imported && [workload, nameKey(point), fileKey(record)],
+  ({ point, record, workload }) => [workload, nameKey(point), record.engine],
+  ({ point, workload }) => [workload, nameKey(point)],
   ({ point }) => point.fingerprint,
   ({ workload }) => workload,
 ];
 
 /** The runs that count, oldest first. Smoke tests do only where a side has nothing else. */
-export function runsOf({ records }: Side): Run[] {
+export function listValidRuns({ records }: Side): PointRun[] {
   const runs = records
     .toReversed()
     .flatMap((record) => record.points.map((point) => ({ record, point })))
@@ -65,25 +65,25 @@ export function runsOf({ records }: Side): Run[] {
 }
 
 /** `runs` come oldest first. */
-export function samplesOf(runs: readonly Run[]): Sample[] {
+export function groupSamples(runs: readonly PointRun[]): Sample[] {
   const setups = groupedBy(
     runs,
-    ({ record, point }) => `${point.fingerprint} ${setupOf(record, point)}`,
+    ({ record, point }) => `${point.fingerprint} ${setupKey(record, point)}`,
   );
-  const groups = [...setups.values()].flatMap(withoutTwins).flatMap(byWhatTheyDid);
-  const repeats = groups.map(withoutCopies).flatMap(bySeries);
+  const groups = [...setups.values()].flatMap(splitIdenticalRds).flatMap(splitByWork);
+  const repeats = groups.map(dropDuplicateImports).flatMap(splitByImportSeries);
   return repeats.flatMap(([first, ...others]) => {
     if (!first) return [];
-    const point = mergedPoint([first.point, ...others.map((run) => run.point)]);
+    const point = mergeRuns([first.point, ...others.map((run) => run.point)]);
     const { record } = others.at(-1) ?? first;
     return [{ runs: [first, ...others], record, point, workload: workloadKey(point.parameters) }];
   });
 }
 
-export function paired(a: readonly Sample[], b: readonly Sample[]): Pairing {
+export function pairSamples(a: readonly Sample[], b: readonly Sample[]): Pairing {
   const partners = new Map<Sample, Sample>();
   const free = new Set(a);
-  const pairBy = (likeness: Likeness, mayPair = (_pair: Pair): boolean => true): void => {
+  const pairBy = (likeness: PairingKey, mayPair = (_pair: Pair): boolean => true): void => {
     const keyOf = (sample: Sample): string | undefined => JSON.stringify(likeness(sample));
     const ofA = groupedBy(free, keyOf);
     const ofB = groupedBy(
@@ -96,15 +96,15 @@ export function paired(a: readonly Sample[], b: readonly Sample[]): Pairing {
       if (key === undefined || candidates.length !== samples.length) continue;
       samples.forEach((sample, index) => {
         const partner = candidates[index];
-        if (!partner || !didTheSame(partner.point, sample.point)) return;
+        if (!partner || !didSameWork(partner.point, sample.point)) return;
         if (!mayPair({ a: partner, b: sample })) return;
         partners.set(sample, partner);
         free.delete(partner);
       });
     }
   };
-  for (const likeness of LIKENESSES) pairBy(likeness);
-  pairBy(({ point }) => outlineKey(point.parameters), lacksProfile);
+  for (const likeness of PAIRING_KEYS) pairBy(likeness);
+  pairBy(({ point }) => patternKey(point.parameters), lacksProfile);
 
   const pairs = b.flatMap((sample) => {
     const partner = partners.get(sample);
@@ -118,37 +118,37 @@ export function lacksProfile({ a, b }: Pair): boolean {
 }
 
 /** Two rds of one run that do the same, such as `before` and `after`, are no repeats. */
-function withoutTwins(runs: readonly Run[]): (readonly Run[])[] {
-  const families = indexFamilies(runs.map(({ record }) => record));
-  const hasTwins = [...groupedBy(runs, ({ record }) => families(record)).values()].some(
-    (own) => new Set(own.map(({ point }) => nameOf(point))).size > 1,
+function splitIdenticalRds(runs: readonly PointRun[]): (readonly PointRun[])[] {
+  const chains = indexResumeChains(runs.map(({ record }) => record));
+  const hasTwins = [...groupedBy(runs, ({ record }) => chains(record)).values()].some(
+    (own) => new Set(own.map(({ point }) => nameKey(point))).size > 1,
   );
-  return hasTwins ? [...groupedBy(runs, ({ point }) => nameOf(point)).values()] : [runs];
+  return hasTwins ? [...groupedBy(runs, ({ point }) => nameKey(point)).values()] : [runs];
 }
 
-function byWhatTheyDid(runs: readonly Run[]): Run[][] {
-  const groups: Run[][] = [];
+function splitByWork(runs: readonly PointRun[]): PointRun[][] {
+  const groups: PointRun[][] = [];
   for (const run of runs) {
-    const group = groups.find(([first]) => first && didTheSame(first.point, run.point));
+    const group = groups.find(([first]) => first && didSameWork(first.point, run.point));
     if (group) group.push(run);
     else groups.push([run]);
   }
   return groups;
 }
 
-function bySeries(runs: readonly Run[]): Run[][] {
-  return [...groupedBy(runs, ({ record }) => importSeriesOf(record)).values()];
+function splitByImportSeries(runs: readonly PointRun[]): PointRun[][] {
+  return [...groupedBy(runs, ({ record }) => importSeriesKey(record)).values()];
 }
 
 /** Of the imports of one run, the last is kept. */
-function withoutCopies(runs: readonly Run[]): Run[] {
+function dropDuplicateImports(runs: readonly PointRun[]): PointRun[] {
   // A copy's rate lies in the same or the next slot, so only those are searched.
-  const later = new Map<number, Run[]>();
+  const later = new Map<number, PointRun[]>();
   const kept = runs.toReversed().filter((run) => {
     const { record, point } = run;
     if (point.reported?.iops === undefined) return true;
     const slot = Math.floor(point.reported.iops / PRINTED.iops);
-    const isOriginal = (other: Run): boolean =>
+    const isOriginal = (other: PointRun): boolean =>
       other.record !== record && isSameRun(point, other.point);
     const isCopy =
       record.imported && [slot - 1, slot, slot + 1].some((at) => later.get(at)?.some(isOriginal));

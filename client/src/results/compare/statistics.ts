@@ -3,9 +3,9 @@ import jStat from 'jstat';
 import { mean, sampleVariance } from 'simple-statistics';
 
 /** How often equal systems may be called different, over all the figures of a comparison. */
-export const FALSE_ALARMS = 0.05;
+export const ALPHA = 0.05;
 
-export interface Test {
+export interface TTest {
   /** How often equal systems would differ this much. */
   readonly p: number;
   /** The 95% interval of a ratio reaches from ratio ÷ margin to ratio × margin. */
@@ -16,26 +16,26 @@ export interface Test {
  * Absent for one run each. `resolution` is the least relative spread to believe, since figures
  * that are rounded can agree exactly.
  */
-export function testOf(
+export function tTest(
   a: readonly number[],
   b: readonly number[],
   resolution: number,
-): Test | undefined {
-  const freedom = a.length + b.length - 2;
-  if (freedom < 1) return undefined;
-  const [ofA, ofB] = [momentsOf(a, resolution), momentsOf(b, resolution)];
+): TTest | undefined {
+  const degreesOfFreedom = a.length + b.length - 2;
+  if (degreesOfFreedom < 1) return undefined;
+  const [ofA, ofB] = [computeLogMoments(a, resolution), computeLogMoments(b, resolution)];
   // Equal systems have equal noise, so Student's test is exact for them, however few the runs.
-  const pooled = ((ofA.n - 1) * ofA.variance + (ofB.n - 1) * ofB.variance) / freedom;
+  const pooled = ((ofA.n - 1) * ofA.variance + (ofB.n - 1) * ofB.variance) / degreesOfFreedom;
   const error = Math.sqrt(pooled * (1 / ofA.n + 1 / ofB.n));
-  const p = 2 * jStat.studentt.cdf(-Math.abs(ofB.mean - ofA.mean) / error, freedom);
+  const p = 2 * jStat.studentt.cdf(-Math.abs(ofB.mean - ofA.mean) / error, degreesOfFreedom);
   // Unequal systems need not have, so the interval is Welch's where that is wider.
-  return { p, margin: Math.exp(Math.max(error * quantileOf(freedom), welchWidth(ofA, ofB))) };
+  return { p, margin: Math.exp(Math.max(error * tQuantile(degreesOfFreedom), welchWidth(ofA, ofB))) };
 }
 
 /** Holm's method: the tests that stand when all of them together may err only once in twenty. */
-export function standing(tests: readonly Test[]): Set<Test> {
+export function holmSignificant(tests: readonly TTest[]): Set<TTest> {
   const sorted = tests.toSorted((a, b) => a.p - b.p);
-  const first = sorted.findIndex(({ p }, rank) => !(p <= FALSE_ALARMS / (sorted.length - rank)));
+  const first = sorted.findIndex(({ p }, rank) => !(p <= ALPHA / (sorted.length - rank)));
   return new Set(first < 0 ? sorted : sorted.slice(0, first));
 }
 
@@ -51,7 +51,7 @@ export function countMoreRuns(
   goal: { readonly width: number; readonly tests: number },
 ): number {
   const scaleAfter = (more: number, tests: number): number =>
-    quantileOf(a + b + 2 * more - 2, tests) * Math.sqrt(1 / (a + more) + 1 / (b + more));
+    tQuantile(a + b + 2 * more - 2, tests) * Math.sqrt(1 / (a + more) + 1 / (b + more));
   const deviation = width / scaleAfter(0, 1);
   for (let more = 1; more <= MOST_MORE_RUNS; more++) {
     if (deviation * scaleAfter(more, goal.tests) < goal.width) return more;
@@ -65,7 +65,7 @@ interface Moments {
   readonly variance: number;
 }
 
-function momentsOf(figures: readonly number[], resolution: number): Moments {
+function computeLogMoments(figures: readonly number[], resolution: number): Moments {
   const logs = figures.map(Math.log);
   const variance = Math.max(logs.length > 1 ? sampleVariance(logs) : 0, resolution ** 2);
   return { n: logs.length, mean: mean(logs), variance };
@@ -74,10 +74,10 @@ function momentsOf(figures: readonly number[], resolution: number): Moments {
 function welchWidth(a: Moments, b: Moments): number {
   if (a.n < 2 || b.n < 2) return 0;
   const [ofA, ofB] = [a.variance / a.n, b.variance / b.n];
-  const freedom = (ofA + ofB) ** 2 / (ofA ** 2 / (a.n - 1) + ofB ** 2 / (b.n - 1));
-  return Math.sqrt(ofA + ofB) * quantileOf(freedom);
+  const degreesOfFreedom = (ofA + ofB) ** 2 / (ofA ** 2 / (a.n - 1) + ofB ** 2 / (b.n - 1));
+  return Math.sqrt(ofA + ofB) * tQuantile(degreesOfFreedom);
 }
 
-function quantileOf(freedom: number, tests = 1): number {
-  return jStat.studentt.inv(1 - FALSE_ALARMS / tests / 2, freedom);
+function tQuantile(degreesOfFreedom: number, tests = 1): number {
+  return jStat.studentt.inv(1 - ALPHA / tests / 2, degreesOfFreedom);
 }

@@ -68,7 +68,7 @@ function toRecord(imported: ImportedRun, id: string, store: Store): RunRecord {
       files: sources.length,
       ...(datePrecision && { datePrecision }),
     },
-    profile: store.nameOf(from),
+    profile: store.profileName(from),
     variables: facts.variables ?? {},
     request: {},
     plannedPoints: facts.plannedPoints ?? facts.points.length,

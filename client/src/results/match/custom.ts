@@ -4,8 +4,8 @@ import type { Plan } from '#common/plan';
 import type { RunRecord } from '#common/record';
 import { adapterFor } from '#languages';
 import type { PointGroup } from '#languages/adapter';
-import { findOrigin, type Measurement, type Viewpoint } from './index';
-import { isSameSystem, routeChanges, storageChangesSince } from './route';
+import { findOrigin, type Measurement, type MatchContext } from './index';
+import { isSameSystem, listRouteChanges, storageChangesSince } from './route';
 
 export interface CustomResult extends PointGroup {
   /** What has changed since. Empty for a result that is current. */
@@ -18,7 +18,7 @@ export function findCustomResult(
   plan: Plan,
   name: string,
   records: readonly RunRecord[],
-  { profile, target }: Viewpoint,
+  { profile, target }: MatchContext,
 ): CustomResult | undefined {
   const candidates = inSameFolder(records, profile)
     .filter(({ language, imported }) => language === plan.language && !imported)
@@ -28,7 +28,7 @@ export function findCustomResult(
         adapterFor(plan).customResults?.selectPoints(record, wanted) ?? {};
       if (!points[0]) return [];
       const ofTarget = [
-        ...routeChanges(record, target),
+        ...listRouteChanges(record, target),
         ...storageChangesSince(record, points[0], target),
       ];
       const origin = findOrigin({ record, point: points[0] }, { plan, name, profile });

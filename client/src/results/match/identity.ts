@@ -26,7 +26,7 @@ const place = z.object({
 
 type Place = z.infer<typeof place>;
 
-export function digestOf(text: string): string {
+export function shortDigest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
@@ -37,21 +37,21 @@ export function storageIdentity(
 ): StorageIdentity | undefined {
   if (storage === undefined) return undefined;
   const [boot = '', ...generation] = attachment?.split(' ') ?? [];
-  const medium = attachment && `${digestOf(boot)} ${digestOf(generation.join(' '))}`;
-  return { identity: digestOf(storage), medium };
+  const medium = attachment && `${shortDigest(boot)} ${shortDigest(generation.join(' '))}`;
+  return { identity: shortDigest(storage), medium };
 }
 
 /**
  * What is known to be another thing now, each as a phrase. What either side does not say is not
  * compared. With `paths`, only the luns and anchors of these names are.
  */
-export function storageChanges(
+export function listStorageChanges(
   then: Environment,
   now: Environment,
   paths?: readonly string[],
 ): string[] {
-  const [targetThen, ...hostsThen] = placesIn(then);
-  const [targetNow, ...hostsNow] = placesIn(now);
+  const [targetThen, ...hostsThen] = listMachines(then);
+  const [targetNow, ...hostsNow] = listMachines(now);
   const changesIn = (before: Place = {}, after: Place = {}, hd = ''): string[] => {
     const isOther = (key: 'machine' | 'host' | 'workDir'): boolean =>
       differ(before[key], after[key]);
@@ -75,8 +75,8 @@ export function storageChanges(
 }
 
 /** Equal for records that were measured on the same, as far as they say. */
-export function storageKeyOf(environment: Environment): string {
-  const keys = placesIn(environment).map(({ machine, devices = [] }) => [
+export function storageKey(environment: Environment): string {
+  const keys = listMachines(environment).map(({ machine, devices = [] }) => [
     machine,
     devices.map(({ identity, medium }) => [identity, medium]),
   ]);
@@ -86,7 +86,7 @@ export function storageKeyOf(environment: Environment): string {
 const parsed = new WeakMap<Environment, readonly Place[]>();
 
 /** The target, and then the hds. */
-function placesIn(environment: Environment): readonly Place[] {
+function listMachines(environment: Environment): readonly Place[] {
   const known =
     parsed.get(environment) ??
     [environment, ...[environment.hosts ?? []].flat()].map(
@@ -100,7 +100,7 @@ function isOtherStorage(
   then: Partial<StorageIdentity>,
   now: Partial<StorageIdentity> = {},
 ): boolean {
-  const [[bootThen, mediumThen], [bootNow, mediumNow]] = [partsOf(then), partsOf(now)];
+  const [[bootThen, mediumThen], [bootNow, mediumNow]] = [splitMedium(then), splitMedium(now)];
   // The kernel counts media anew at each start, so after one only the name and the size are left.
   return (
     differ(then.identity, now.identity) ||
@@ -108,7 +108,7 @@ function isOtherStorage(
   );
 }
 
-function partsOf({ medium }: Partial<StorageIdentity>): readonly (string | undefined)[] {
+function splitMedium({ medium }: Partial<StorageIdentity>): readonly (string | undefined)[] {
   return medium?.split(' ') ?? [];
 }
 

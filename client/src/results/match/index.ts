@@ -3,17 +3,17 @@ import { posix } from 'node:path';
 import { groupedBy } from '#common/lists';
 import { fingerprint, type Plan, type Run } from '#common/plan';
 import { adapterFor, adapterForPoint } from '#languages';
-import { changesBetween } from '#languages/settings';
+import { listChangedSettings } from '#languages/settings';
 import {
-  indexOf,
+  indexMeasurements,
   isWhole,
   LONGEST_TREND,
-  prepare,
-  STANDINGS,
+  indexRecord,
+  COMPLETENESS,
   type Measurement,
 } from './measurements';
 import { newestFirst, type RunRecord } from '#common/record';
-import { isSameSystem, routeChanges, storageChangesSince, type Destination } from './route';
+import { isSameSystem, listRouteChanges, storageChangesSince, type AttachedTarget } from './route';
 
 export type { Measurement };
 
@@ -28,23 +28,23 @@ export interface RdResult {
   readonly changes?: readonly string[];
 }
 
-export interface Viewpoint {
+export interface MatchContext {
   /** As a record would name the profile. */
   readonly profile: string;
   /** The attached target, whose results are preferred to equally good ones from elsewhere. */
-  readonly target: Destination | undefined;
+  readonly target: AttachedTarget | undefined;
 }
 
 /** The last result of each rd that has one. `records` come newest first. */
-export function resultsOf(
+export function matchResults(
   plan: Plan,
   records: readonly RunRecord[],
-  viewpoint: Viewpoint,
+  context: MatchContext,
 ): RdResult[] {
   if (records.length === 0) return [];
-  const { byFingerprint, byProfile } = indexOf(records);
+  const { byFingerprint, byProfile } = indexMeasurements(records);
   const { tool, smokeTest } = adapterFor(plan);
-  const applies = appliesTo(viewpoint, tool);
+  const applies = makeApplicabilityTest(context, tool);
   const measurementsOf = (run: Run): Measurement[] => {
     const shortened = byFingerprint.get(fingerprint(smokeTest(run.parameters))) ?? [];
     const smokeTests = shortened.filter(({ record }) => record.request.smoke);
@@ -53,13 +53,13 @@ export function resultsOf(
   let byName: ReadonlyMap<string, readonly Measurement[]> | undefined;
   const planned = plan.runs.filter(({ kind }) => kind === 'measure');
   return [...groupedBy(planned, ({ definition }) => definition)].flatMap(([rd, runs]) => {
-    const current = currentResult(plan, runs, runs.map(measurementsOf), viewpoint);
+    const current = findCurrentResult(plan, runs, runs.map(measurementsOf), context);
     if (current && isWhole(current.lead)) return current;
     byName ??= groupedBy(
-      byProfile.get(viewpoint.profile) ?? [],
+      byProfile.get(context.profile) ?? [],
       ({ point }) => point.rd ?? point.name,
     );
-    const stale = staleResult(rd, runs, byName.get(rd) ?? [], viewpoint);
+    const stale = findStaleResult(rd, runs, byName.get(rd) ?? [], context);
     // An old smoke test fits any duration, and must not come back when only that is edited.
     const isOutdone =
       stale &&
@@ -86,51 +86,51 @@ export function findOrigin(
  * A relative lun is another file in another folder, so only the profile's neighbours count, and
  * imports from the language's own tool, whose parameters name their storage.
  */
-function appliesTo(
-  { profile, target }: Viewpoint,
+function makeApplicabilityTest(
+  { profile, target }: MatchContext,
   tool: string,
 ): (measurement: Measurement) => boolean {
   const folder = posix.dirname(profile);
   const routes = new Map<string, boolean>();
   return ({ record, point }) => {
     if (record.imported) return record.engine === tool;
-    if (prepare(record).folder !== folder) return false;
+    if (indexRecord(record).folder !== folder) return false;
     if (record.route === undefined || record.target !== target?.name) return true;
     const key = `${record.route} ${record.access}`;
-    const isSame = routes.get(key) ?? routeChanges(record, target).length === 0;
+    const isSame = routes.get(key) ?? listRouteChanges(record, target).length === 0;
     routes.set(key, isSame);
     return isSame && storageChangesSince(record, point, target).length === 0;
   };
 }
 
-function currentResult(
+function findCurrentResult(
   plan: Plan,
   runs: readonly Run[],
   candidates: readonly (readonly Measurement[])[],
-  viewpoint: Viewpoint,
+  context: MatchContext,
 ): RdResult | undefined {
   const rd = runs[0]?.definition ?? '';
-  const bests = candidates.flatMap((ofRun) => bestOf(ofRun, rd, viewpoint) ?? []);
-  const lead = bestOf(bests, rd, viewpoint);
+  const bests = candidates.flatMap((ofRun) => pickBest(ofRun, rd, context) ?? []);
+  const lead = pickBest(bests, rd, context);
   if (!lead) return undefined;
   const measurements = runs.flatMap((run, index) => {
     const comparable =
-      candidates[index]?.filter((candidate) => isAlike(candidate, lead.record)) ?? [];
-    const best = bestOf(comparable, rd, viewpoint);
+      candidates[index]?.filter((candidate) => isFromSameSystem(candidate, lead.record)) ?? [];
+    const best = pickBest(comparable, rd, context);
     if (!best) return [];
-    const origin = findOrigin(best, { plan, name: rd, profile: viewpoint.profile });
-    return [{ ...best, run, origin, trend: trendTo(best, comparable) }];
+    const origin = findOrigin(best, { plan, name: rd, profile: context.profile });
+    return [{ ...best, run, origin, trend: buildTrend(best, comparable) }];
   });
   return { rd, measurements, lead, plannedPoints: runs.length };
 }
 
 /** An import names no target. */
-function isAlike({ record, point }: Measurement, other: RunRecord): boolean {
+function isFromSameSystem({ record, point }: Measurement, other: RunRecord): boolean {
   if (record.imported || other.imported) return record === other;
   return isSameSystem(record, other, point);
 }
 
-function trendTo(last: Measurement, all: readonly Measurement[]): Measurement[] {
+function buildTrend(last: Measurement, all: readonly Measurement[]): Measurement[] {
   const trend = [last];
   for (const other of isWhole(last) ? all.slice(all.indexOf(last) + 1) : []) {
     if (trend.length === LONGEST_TREND) break;
@@ -139,13 +139,13 @@ function trendTo(last: Measurement, all: readonly Measurement[]): Measurement[] 
   return trend;
 }
 
-function staleResult(
+function findStaleResult(
   rd: string,
   runs: readonly Run[],
   namesakes: readonly Measurement[],
-  viewpoint: Viewpoint,
+  context: MatchContext,
 ): RdResult | undefined {
-  const lead = bestOf(namesakes, rd, viewpoint);
+  const lead = pickBest(namesakes, rd, context);
   if (!lead) return undefined;
   const measurements = namesakes.filter(({ record }) => record === lead.record).toReversed();
   const changes = measurements.flatMap(({ point }, index) => {
@@ -155,20 +155,20 @@ function staleResult(
     const now = lead.record.request.smoke
       ? adapterForPoint({ parameters }).smokeTest(parameters)
       : parameters;
-    return changesBetween(point.parameters, now);
+    return listChangedSettings(point.parameters, now);
   });
   const plannedPoints = measurements.length;
   changes.push(
-    ...routeChanges(lead.record, viewpoint.target),
-    ...storageChangesSince(lead.record, lead.point, viewpoint.target),
+    ...listRouteChanges(lead.record, context.target),
+    ...storageChangesSince(lead.record, lead.point, context.target),
   );
   return { rd, measurements, lead, plannedPoints, changes: [...new Set(changes)] };
 }
 
-function bestOf(
+function pickBest(
   candidates: readonly Measurement[],
   rd: string,
-  { profile, target }: Viewpoint,
+  { profile, target }: MatchContext,
 ): Measurement | undefined {
   // Of two rds that do the same, such as `before` and `after`, each keeps its own result.
   const isOwn = ({ record, point }: Measurement): number =>
@@ -177,7 +177,7 @@ function bestOf(
     Number(record.imported !== undefined && point.rd === rd);
   const isAttached = ({ record }: Measurement): number => Number(record.target === target?.name);
   const order = (a: Measurement, b: Measurement): number =>
-    STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) ||
+    COMPLETENESS.indexOf(a.completeness) - COMPLETENESS.indexOf(b.completeness) ||
     isAttached(b) - isAttached(a) ||
     isOwn(b) - isOwn(a) ||
     newestFirst(a.record, b.record) ||

@@ -2,20 +2,20 @@
 import { posix } from 'node:path';
 import { groupedBy } from '#common/lists';
 import type { Run } from '#common/plan';
-import { indexFamilies } from '../families';
-import { storageKeyOf } from './identity';
+import { indexResumeChains } from '../families';
+import { storageKey } from './identity';
 import type { Point, RunRecord } from '#common/record';
-import { overFamily, overRepeats, type Repeated } from '../sweep';
+import { mergeResumedRepeats, mergeRepeats, type MergedPoint } from '../sweep';
 
 /** From the most telling to the least. A lesser result never replaces a better one. */
-export const STANDINGS = ['full', 'of-unfinished-run', 'smoke', 'partial'] as const;
+export const COMPLETENESS = ['full', 'of-unfinished-run', 'smoke', 'partial'] as const;
 
 export interface Measurement {
   readonly record: RunRecord;
   /** With the figures of all its repeats, also those from before a Resume. */
   readonly point: Point;
   readonly repeats: number;
-  readonly standing: (typeof STANDINGS)[number];
+  readonly completeness: (typeof COMPLETENESS)[number];
   /** The planned run that it measured. Absent for a stale one. */
   readonly run?: Run;
   /** Present where another definition with the same settings ran in its place: "rd=before". */
@@ -25,30 +25,30 @@ export interface Measurement {
 }
 
 /** Each list is newest first. */
-export interface Index {
+export interface MeasurementIndex {
   readonly byFingerprint: ReadonlyMap<string, readonly Measurement[]>;
   readonly byProfile: ReadonlyMap<string, readonly Measurement[]>;
 }
 
-interface Prepared {
+interface IndexedRecord {
   readonly folder: string;
   /** Equal for records of which, all else being equal, the newer is shown. */
   readonly sourceKey: string;
   /** The last first. */
-  readonly points: readonly Repeated[];
+  readonly points: readonly MergedPoint[];
 }
 
 /** No view looks further back, so the index has no more of one point from one source. */
 export const LONGEST_TREND = 12;
 
-const indexes = new WeakMap<readonly RunRecord[], Index>();
-const prepared = new WeakMap<RunRecord, Prepared>();
+const indexes = new WeakMap<readonly RunRecord[], MeasurementIndex>();
+const prepared = new WeakMap<RunRecord, IndexedRecord>();
 
 /** `records` come newest first. */
-export function indexOf(records: readonly RunRecord[]): Index {
+export function indexMeasurements(records: readonly RunRecord[]): MeasurementIndex {
   const known = indexes.get(records);
   if (known) return known;
-  const all = measurementsIn(records);
+  const all = listMeasurements(records);
   const index = {
     byFingerprint: groupedBy(all, ({ point }) => point.fingerprint),
     byProfile: groupedBy(all, ({ record }) => record.profile),
@@ -58,13 +58,13 @@ export function indexOf(records: readonly RunRecord[]): Index {
 }
 
 /** The part of the indexing that belongs to one record, which can be done ahead. */
-export function prepare(record: RunRecord): Prepared {
+export function indexRecord(record: RunRecord): IndexedRecord {
   const { id, profile, target, route, access, engine, environment, imported } = record;
-  const system = [target, route, access, engine, storageKeyOf(environment)];
+  const system = [target, route, access, engine, storageKey(environment)];
   const known = prepared.get(record) ?? {
     folder: posix.dirname(profile),
     sourceKey: JSON.stringify([profile, system, imported && id]),
-    points: overRepeats(
+    points: mergeRepeats(
       record.points.filter(({ metrics }) => metrics.iops !== undefined),
     ).toReversed(),
   };
@@ -72,11 +72,11 @@ export function prepare(record: RunRecord): Prepared {
   return known;
 }
 
-export function isWhole({ standing }: Measurement): boolean {
+export function isWhole({ completeness: standing }: Measurement): boolean {
   return standing === 'full' || standing === 'of-unfinished-run';
 }
 
-function measurementsIn(records: readonly RunRecord[]): Measurement[] {
+function listMeasurements(records: readonly RunRecord[]): Measurement[] {
   const finished = new Set<string>();
   for (const { id, status, resumes } of records) {
     if (status === 'completed') finished.add(id);
@@ -84,11 +84,11 @@ function measurementsIn(records: readonly RunRecord[]): Measurement[] {
   }
   const measurements: Measurement[] = [];
   const seen = new Map<string, number>();
-  const families = indexFamilies(records);
+  const chains = indexResumeChains(records);
   for (const record of records) {
-    const { sourceKey, points: own } = prepare(record);
-    const family = families(record);
-    const points = family.length > 1 ? pointsEndingIn(record, family) : own;
+    const { sourceKey, points: own } = indexRecord(record);
+    const chain = chains(record);
+    const points = chain.length > 1 ? pointsEndingIn(record, chain) : own;
     const ofWhole = finished.has(record.id) ? 'full' : 'of-unfinished-run';
     for (const { point, runs } of points) {
       const standing = point.complete ? (record.request.smoke ? 'smoke' : ofWhole) : 'partial';
@@ -96,15 +96,15 @@ function measurementsIn(records: readonly RunRecord[]): Measurement[] {
       const newer = seen.get(kind) ?? 0;
       seen.set(kind, newer + 1);
       if (newer < LONGEST_TREND)
-        measurements.push({ record, point, repeats: runs.length, standing });
+        measurements.push({ record, point, repeats: runs.length, completeness: standing });
     }
   }
   return measurements;
 }
 
 /** The points of a resumed run whose last run is in this record, the last first. */
-function pointsEndingIn(record: RunRecord, family: readonly RunRecord[]): Repeated[] {
-  return overFamily(family)
+function pointsEndingIn(record: RunRecord, chain: readonly RunRecord[]): MergedPoint[] {
+  return mergeResumedRepeats(chain)
     .filter((entry) => entry.record === record && entry.point.metrics.iops !== undefined)
     .toReversed();
 }

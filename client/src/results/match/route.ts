@@ -1,10 +1,10 @@
 import { hideSecrets } from '#common/secrets';
 import { connectionTo, type TargetSettings } from '#common/targets';
 import { describePoint } from '#languages';
-import { digestOf, storageChanges } from './identity';
+import { shortDigest, listStorageChanges } from './identity';
 import type { Environment, Point, RunRecord } from '#common/record';
 
-export interface Destination {
+export interface AttachedTarget {
   readonly name: string;
   readonly settings: TargetSettings;
   /** The machine and the storage that it has now, where that is known. */
@@ -15,7 +15,7 @@ export interface Destination {
  * The settings by which one name can come to mean another machine or disk. It is a digest, since a
  * command prefix may hold a secret.
  */
-export function routeOf(settings: TargetSettings, engine: string): string {
+export function routeDigest(settings: TargetSettings, engine: string): string {
   const { command, workDir } = connectionTo({ settings }).route;
   const parts = [
     settings.kind,
@@ -24,27 +24,27 @@ export function routeOf(settings: TargetSettings, engine: string): string {
     workDir,
     engine === 'molpro' ? withoutSecrets(settings.molproArgs) : undefined,
   ];
-  return digestOf(JSON.stringify(parts));
+  return shortDigest(JSON.stringify(parts));
 }
 
-export function accessOf(settings: TargetSettings): string {
+export function accessDigest(settings: TargetSettings): string {
   const { hosts = {} } = settings;
   const { sshArgs = [] } = connectionTo({ settings });
   const ofHosts = Object.entries(hosts).flatMap(([name, own]) =>
     own.sshArgs ? [[name, withoutSecrets(own.sshArgs)]] : [],
   );
-  return digestOf(JSON.stringify([withoutSecrets(sshArgs), ofHosts]));
+  return shortDigest(JSON.stringify([withoutSecrets(sshArgs), ofHosts]));
 }
 
 /** What has changed about a record's target, if that is this one. */
-export function routeChanges(
+export function listRouteChanges(
   { target, route, access, engine }: RunRecord,
-  now: Destination | undefined,
+  now: AttachedTarget | undefined,
 ): string[] {
   if (!now || now.name !== target || route === undefined) return [];
-  if (route !== routeOf(now.settings, engine))
+  if (route !== routeDigest(now.settings, engine))
     return [`the host, command, workDir or molproArgs of the target ${target}`];
-  const hasSameAccess = access === undefined || access === accessOf(now.settings);
+  const hasSameAccess = access === undefined || access === accessDigest(now.settings);
   return hasSameAccess ? [] : [`the sshArgs of the target ${target}`];
 }
 
@@ -52,10 +52,10 @@ export function routeChanges(
 export function storageChangesSince(
   record: RunRecord,
   point: Point,
-  now: Destination | undefined,
+  now: AttachedTarget | undefined,
 ): string[] {
   if (!now?.environment || now.name !== record.target) return [];
-  return storageChanges(record.environment, now.environment, describePoint(point).paths);
+  return listStorageChanges(record.environment, now.environment, describePoint(point).paths);
 }
 
 /** Points from two machines, two disks or two engines do not make one curve or one trend. */
@@ -65,7 +65,7 @@ export function isSameSystem(a: RunRecord, b: RunRecord, point: Point): boolean 
     a.route === b.route &&
     (a.access ?? b.access) === (b.access ?? a.access) &&
     a.engine === b.engine &&
-    storageChanges(a.environment, b.environment, describePoint(point).paths).length === 0
+    listStorageChanges(a.environment, b.environment, describePoint(point).paths).length === 0
   );
 }
 

@@ -28,7 +28,7 @@ export function mayHaveEndedEarly(point: Point): boolean {
 }
 
 /** How many operations a point's figures rest on. */
-export function operationsIn({ ios, iops = 0, elapsedSec = 1 }: Point['metrics']): number {
+export function countOperations({ ios, iops = 0, elapsedSec = 1 }: Point['metrics']): number {
   return ios ?? iops * elapsedSec;
 }
 

@@ -1,5 +1,5 @@
 import { isFlatOut, type QualityCheck } from './check';
-import { missOf } from './rateMissed';
+import { findRateMiss } from './rateMissed';
 
 /** Some cores are full well before their mean is. */
 const BUSY_PCT = 85;
@@ -14,7 +14,7 @@ export const clientCpu: QualityCheck = {
     const { cpuPct = 0 } = point.metrics;
     if (cpuPct < BUSY_PCT) return undefined;
     const busy = `${Math.round(cpuPct)}% busy`;
-    const wasLimited = isFlatOut(point) || (missOf(point, record)?.off ?? 0) < 0;
+    const wasLimited = isFlatOut(point) || (findRateMiss(point, record)?.off ?? 0) < 0;
     return {
       message: wasLimited
         ? `The client's CPU was the limit: it was ${busy}, so the storage may be faster.`

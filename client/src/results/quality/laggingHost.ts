@@ -4,7 +4,7 @@ import { listed } from '#common/words';
 import { compact, latencyText } from '#common/numberText';
 import type { Metrics, Point } from '#common/record';
 import { adapterForPoint } from '#languages';
-import { operationsIn, type QualityCheck } from './check';
+import { countOperations, type QualityCheck } from './check';
 
 const LEAST_RATE = 0.75;
 const MOST_LATENCY = 2;
@@ -24,7 +24,7 @@ export const laggingHost: QualityCheck = {
     const signs = groupHosts(point).flatMap((team) =>
       team.flatMap(([name, own]) => {
         const others = team.filter(([other]) => other !== name).map(([, metrics]) => metrics);
-        const lag = others.length > 0 && lagOf(own, others);
+        const lag = others.length > 0 && describeLag(own, others);
         return lag ? [`${name} ${lag}`] : [];
       }),
     );
@@ -42,11 +42,11 @@ function groupHosts(point: Point): [string, Metrics][][] {
   return [...groupedBy(hosts, ([name]) => hostWorkKey?.(point.parameters, name)).values()];
 }
 
-function lagOf(own: Metrics, others: readonly Metrics[]): string | undefined {
+function describeLag(own: Metrics, others: readonly Metrics[]): string | undefined {
   const usual = (name: 'iops' | 'latencyMs'): number =>
     median(others.map((metrics) => metrics[name] ?? 0));
   const { iops = 0, latencyMs = 0 } = own;
-  const byChance = CHANCE * Math.sqrt(2 / median(others.map(operationsIn)));
+  const byChance = CHANCE * Math.sqrt(2 / median(others.map(countOperations)));
   if (iops < Math.min(LEAST_RATE, 1 - byChance) * usual('iops')) {
     return `did ${compact(iops)} IOPS against their ${compact(usual('iops'))}`;
   }

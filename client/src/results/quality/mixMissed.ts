@@ -1,6 +1,6 @@
 import type { Metrics, Point } from '#common/record';
 import { describePoint } from '#languages';
-import { ENDS_EARLY, mayHaveEndedEarly, operationsIn, type QualityCheck } from './check';
+import { ENDS_EARLY, mayHaveEndedEarly, countOperations, type QualityCheck } from './check';
 
 const TOLERANCE_POINTS = 3;
 /** Each I/O is drawn at random, which moves a share by up to so many deviations. */
@@ -64,6 +64,6 @@ function workloadMetrics(point: Point, name: string): Metrics | undefined {
 
 function isOff(gotPct: number, askedPct: number | undefined, metrics: Metrics): boolean {
   if (askedPct === undefined || askedPct < 0) return false;
-  const deviation = Math.sqrt((askedPct * (100 - askedPct)) / operationsIn(metrics));
+  const deviation = Math.sqrt((askedPct * (100 - askedPct)) / countOperations(metrics));
   return Math.abs(gotPct - askedPct) > Math.max(TOLERANCE_POINTS, CHANCE * deviation);
 }

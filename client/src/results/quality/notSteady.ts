@@ -18,19 +18,19 @@ export const notSteady: QualityCheck = {
   subject: 'steadiness',
   appliesTo: (point) => !hasVaryingRate(point),
   findObstacle(point) {
-    const windows = windowsOf(point);
+    const windows = splitIntoWindows(point);
     if (windows.length === 0) return 'it needs five or more intervals that cover the measured time';
-    return operationsOf(windows.flat()) > 0 ? undefined : 'the intervals show no I/O';
+    return sumOperations(windows.flat()) > 0 ? undefined : 'the intervals show no I/O';
   },
   findWarning(point) {
-    const windows = windowsOf(point);
-    const rates = windows.map((window) => operationsOf(window) / secondsOf(window));
+    const windows = splitIntoWindows(point);
+    const rates = windows.map((window) => sumOperations(window) / sumSeconds(window));
     const level = rates.length > 0 ? mean(rates) : 0;
     if (!(level > 0)) return undefined;
     const [low, high] = [Math.min(...rates), Math.max(...rates)];
     const range = (high - low) / level;
     const drift = (linearRegression(rates.map((rate, at) => [at, rate])).m * (WINDOWS - 1)) / level;
-    const byChance = isFlatOut(point) ? 0 : CHANCE / Math.sqrt(mean(windows.map(operationsOf)));
+    const byChance = isFlatOut(point) ? 0 : CHANCE / Math.sqrt(mean(windows.map(sumOperations)));
     const signs = [
       range > Math.max(WIDEST_RANGE, byChance) &&
         `ranged from ${compact(low)} to ${compact(high)}, which is ${percentText(100 * range)} of their mean (limit 20%)`,
@@ -38,7 +38,7 @@ export const notSteady: QualityCheck = {
         `${drift > 0 ? 'rose' : 'fell'} by ${percentText(100 * Math.abs(drift))} along their fitted line (limit 10%)`,
     ].filter(Boolean);
     if (signs.length === 0) return undefined;
-    const length = durationText(secondsOf(windows[0] ?? []));
+    const length = durationText(sumSeconds(windows[0] ?? []));
     return {
       message: `Not steady by a PTS-style test: over the last five windows of ${length}, ${rateUnit(point)} ${signs.join(', and ')}.`,
       remedy: 'Precondition the device, lengthen warmup= and elapsed=, and stop other load on it.',
@@ -51,9 +51,9 @@ function hasVaryingRate(point: Point): boolean {
 }
 
 /** None where the rate is meant to vary, or where the intervals are too few or not all there. */
-function windowsOf(point: Point): IntervalMetrics[][] {
+function splitIntoWindows(point: Point): IntervalMetrics[][] {
   const measured = point.intervals.filter(({ warmup }) => !warmup);
-  const isWhole = secondsOf(measured) >= 0.99 * (point.metrics.elapsedSec ?? 0);
+  const isWhole = sumSeconds(measured) >= 0.99 * (point.metrics.elapsedSec ?? 0);
   const usable = mayHaveEndedEarly(point) ? measured.slice(0, -1) : measured;
   const width = Math.floor(usable.length / WINDOWS);
   if (width === 0 || !isWhole || hasVaryingRate(point)) return [];
@@ -61,10 +61,10 @@ function windowsOf(point: Point): IntervalMetrics[][] {
   return Array.from({ length: WINDOWS }, (_, at) => last.slice(at * width, (at + 1) * width));
 }
 
-function secondsOf(intervals: readonly IntervalMetrics[]): number {
+function sumSeconds(intervals: readonly IntervalMetrics[]): number {
   return sum(intervals.map(({ elapsedSec = 1 }) => elapsedSec));
 }
 
-function operationsOf(intervals: readonly IntervalMetrics[]): number {
+function sumOperations(intervals: readonly IntervalMetrics[]): number {
   return sum(intervals.map(({ iops = 0, elapsedSec = 1 }) => iops * elapsedSec));
 }

@@ -2,7 +2,7 @@ import { sizeText } from '#common/words';
 import { describePoint } from '#languages';
 import type { StorageDescription } from '#languages/description';
 import { latencyText } from '#common/numberText';
-import { devicesOf } from '../devices';
+import { listDevices } from '../devices';
 import type { Point, QualityWarning, RunRecord } from '#common/record';
 import type { QualityCheck } from './check';
 
@@ -62,7 +62,7 @@ function listCached(point: Point): StorageDescription[] {
 
 function memoryFileSystem(point: Point, record: RunRecord): string | undefined {
   const paths = describePoint(point).storage.map(({ path }) => path);
-  const device = devicesOf(record).find(
+  const device = listDevices(record).find(
     ({ name, fileSystemType = '' }) => paths.includes(name) && /^(tmp|ram)fs$/.test(fileSystemType),
   );
   return device && `${device.name} is on ${device.fileSystemType}, which is memory`;
@@ -96,5 +96,5 @@ function tooFast(point: Point, isBuffered: boolean): string | undefined {
 
 /** NaN where it is not known. */
 function workingSetBytes({ path, bytes }: StorageDescription, record: RunRecord): number {
-  return bytes ?? devicesOf(record).find(({ name }) => name === path)?.size ?? NaN;
+  return bytes ?? listDevices(record).find(({ name }) => name === path)?.size ?? NaN;
 }

@@ -1,7 +1,13 @@
 import { describePoint, rateUnit } from '#languages';
 import { compact, percentText } from '#common/numberText';
 import type { Point, RunRecord } from '#common/record';
-import { ENDS_EARLY, isFlatOut, mayHaveEndedEarly, operationsIn, type QualityCheck } from './check';
+import {
+  ENDS_EARLY,
+  isFlatOut,
+  mayHaveEndedEarly,
+  countOperations,
+  type QualityCheck,
+} from './check';
 
 const TOLERANCE = 0.05;
 /** Random arrivals alone move the count by up to so many deviations. */
@@ -14,10 +20,12 @@ export const rateMissed: QualityCheck = {
   appliesTo: (point) => describePoint(point).rate !== undefined && !isFlatOut(point),
   findObstacle(point, record) {
     if (mayHaveEndedEarly(point)) return ENDS_EARLY;
-    return askedRate(point, record) ? undefined : 'no single rate is known to have been asked for';
+    return findRequestedRate(point, record)
+      ? undefined
+      : 'no single rate is known to have been asked for';
   },
   findWarning(point, record) {
-    const miss = missOf(point, record);
+    const miss = findRateMiss(point, record);
     if (!miss) return undefined;
     const { asked, off } = miss;
     return {
@@ -30,17 +38,17 @@ export const rateMissed: QualityCheck = {
   },
 };
 
-export function missOf(
+export function findRateMiss(
   point: Point,
   record: RunRecord,
 ): { asked: number; off: number } | undefined {
   const { iops } = point.metrics;
   const { rate, validates } = describePoint(point);
-  const asked = askedRate(point, record);
+  const asked = findRequestedRate(point, record);
   if (!iops || !asked || mayHaveEndedEarly(point)) return undefined;
   const off = iops / asked - 1;
   const byChance =
-    CHANCE / Math.sqrt(operationsIn({ ...point.metrics, ios: undefined, iops: asked }));
+    CHANCE / Math.sqrt(countOperations({ ...point.metrics, ios: undefined, iops: asked }));
   // Vdbench rounds a percentage's rate up, so only a shortfall of it means anything.
   const isMiss =
     Math.abs(off) > Math.max(TOLERANCE, byChance) &&
@@ -48,7 +56,7 @@ export function missOf(
   return isMiss ? { asked, off } : undefined;
 }
 
-function askedRate(point: Point, { points }: RunRecord): number | undefined {
+function findRequestedRate(point: Point, { points }: RunRecord): number | undefined {
   const { rate } = describePoint(point);
   if (rate?.kind !== 'relative') return rate?.kind === 'fixed' ? rate.perSecond : undefined;
   const base = points.slice(0, points.indexOf(point)).findLast((other) => {

@@ -7,8 +7,8 @@ import { CONFIGURATION_FILE, foldersUpward } from '#common/configuration';
 import type { Plan } from '#common/plan';
 import { makeFolder, writeAtomically } from '#common/files/atomic';
 import { newestFirst, type RunRecord } from '#common/record';
-import { FILES, readSummary, readWhole, versionOf, writeRecord } from './recordFiles';
-import type { Read, Stored } from './recordFiles';
+import { FILES, readSummary, readWhole, readFileStamps, writeRecord } from './recordFiles';
+import type { ReadResult, StoredRecord } from './recordFiles';
 
 const FOLDER = '.benchlens';
 
@@ -16,26 +16,26 @@ const GITIGNORE = `# Results name hosts and disks, so Git ignores them. To commi
 *
 `;
 
-export type { Stored };
+export type { StoredRecord as Stored };
 
 export interface Listing {
   /** Newest first. */
-  readonly records: readonly Stored[];
+  readonly records: readonly StoredRecord[];
   /** A sentence for each record that could not be read. It is left alone. */
-  readonly complaints: readonly string[];
+  readonly errors: readonly string[];
 }
 
 /** The records under one `.benchlens`. A file is read again only when it has changed. */
 export class Store {
   readonly root: string;
-  readonly #known = new Map<string, { version: string; read: Read }>();
+  readonly #known = new Map<string, { version: string; read: ReadResult }>();
 
   constructor(root: string) {
     this.root = root;
   }
 
   /** The nearest folder, from this one upward, that has results or a configuration. */
-  static rootFor(folder: string, fallback: string): string {
+  static findRoot(folder: string, fallback: string): string {
     const isRoot = (candidate: string): boolean =>
       [FOLDER, CONFIGURATION_FILE].some((name) => existsSync(join(candidate, name)));
     return foldersUpward(folder).find(isRoot) ?? fallback;
@@ -51,11 +51,11 @@ export class Store {
   }
 
   /** How a record names a profile. */
-  nameOf(profilePath: string): string {
+  profileName(profilePath: string): string {
     return relative(this.root, profilePath).split(sep).join('/');
   }
 
-  pathOf({ profile }: RunRecord): string {
+  profilePath({ profile }: RunRecord): string {
     return resolve(this.root, profile);
   }
 
@@ -64,7 +64,7 @@ export class Store {
   }
 
   /** Only a new `.benchlens` gets a `.gitignore`, so one that the user has deleted stays away. */
-  makeFolderOf(id: string): string {
+  makeRecordFolder(id: string): string {
     const top = join(this.root, FOLDER);
     if (!existsSync(top)) {
       makeFolder(top);
@@ -78,7 +78,7 @@ export class Store {
     record: RunRecord,
     { sources, label }: { sources: Plan['sources']; label: string | undefined },
   ): void {
-    const folder = this.makeFolderOf(record.id);
+    const folder = this.makeRecordFolder(record.id);
     try {
       this.keepProfile(record.id, sources);
       if (label !== undefined) this.setLabel(record.id, label);
@@ -91,7 +91,7 @@ export class Store {
 
   /** Keeps the profile as it was run, as far as the record's folder lacks it. */
   keepProfile(id: string, sources: Plan['sources']): void {
-    const folder = join(this.makeFolderOf(id), 'profile');
+    const folder = join(this.makeRecordFolder(id), 'profile');
     makeFolder(folder);
     sources.forEach(({ path, text }, index) => {
       const name = index === 0 ? basename(path) : `include-${index}-${basename(path)}`;
@@ -104,7 +104,7 @@ export class Store {
     if (typeof readWhole(folder) === 'string') {
       throw new Error(`${folder} holds a record that cannot be read. Move it away first.`);
     }
-    this.makeFolderOf(record.id);
+    this.makeRecordFolder(record.id);
     for (const [name, text] of files) {
       makeFolder(dirname(join(folder, name)));
       writeAtomically(join(folder, name), text);
@@ -144,30 +144,30 @@ export class Store {
   }
 
   /** The whole record. */
-  get(id: string): Stored | undefined {
+  get(id: string): StoredRecord | undefined {
     const read = this.read(id);
     return typeof read === 'string' ? undefined : read;
   }
 
   /** The same, or why it cannot be read. */
-  read(id: string): Read {
+  read(id: string): ReadResult {
     const folder = this.folderOf(id);
     return id === basename(id) && existsSync(folder) ? readWhole(folder) : undefined;
   }
 
   /** Summaries: their points have no intervals and no histograms. */
   list(): Listing {
-    return listingOf([...this.summaries()]);
+    return toListing([...this.summaries()]);
   }
 
   /** The same one by one, for a reader that has other things to do in between. */
-  *summaries(): Generator<Read> {
+  *summaries(): Generator<ReadResult> {
     const ids = this.#ids();
     for (const gone of this.#known.keys()) {
       if (!ids.has(gone)) this.#known.delete(gone);
     }
     for (const id of ids) {
-      const version = versionOf(this.folderOf(id));
+      const version = readFileStamps(this.folderOf(id));
       const known = this.#known.get(id);
       const read = known?.version === version ? known.read : readSummary(this.folderOf(id));
       this.#known.set(id, { version, read });
@@ -191,10 +191,10 @@ export class Store {
   }
 }
 
-export function listingOf(all: readonly Read[]): Listing {
+export function toListing(all: readonly ReadResult[]): Listing {
   const records = all.filter((read) => typeof read === 'object');
   return {
     records: records.toSorted(newestFirst),
-    complaints: all.filter((read) => typeof read === 'string'),
+    errors: all.filter((read) => typeof read === 'string'),
   };
 }

@@ -1,7 +1,7 @@
 import { setImmediate as pause } from 'node:timers/promises';
-import { indexOf, prepare } from '../match/measurements';
-import type { Read } from './recordFiles';
-import { listingOf, type Listing, type Store, type Stored } from './index';
+import { indexMeasurements, indexRecord } from '../match/measurements';
+import type { ReadResult } from './recordFiles';
+import { toListing, type Listing, type Store, type Stored } from './index';
 
 /** How long a reading may keep an editor from other work. */
 const SLICE_MS = 8;
@@ -19,7 +19,7 @@ export class RecordCache {
   readonly store: Store;
   records: readonly Stored[] = [];
   readonly #listener: Listener;
-  #all: readonly Read[] = [];
+  #all: readonly ReadResult[] = [];
   #reading: Promise<void> = Promise.resolve();
   #isReading = false;
   #isOutdated = false;
@@ -43,11 +43,11 @@ export class RecordCache {
     try {
       while (this.#isOutdated) {
         this.#isOutdated = false;
-        const all: Read[] = [];
+        const all: ReadResult[] = [];
         let sliceEnd = performance.now() + SLICE_MS;
         for (const read of this.store.summaries()) {
           all.push(read);
-          if (typeof read === 'object') prepare(read);
+          if (typeof read === 'object') indexRecord(read);
           if (performance.now() < sliceEnd) continue;
           await pause();
           sliceEnd = performance.now() + SLICE_MS;
@@ -61,12 +61,12 @@ export class RecordCache {
     }
   }
 
-  #publish(all: readonly Read[]): void {
+  #publish(all: readonly ReadResult[]): void {
     const isSame =
       all.length === this.#all.length && all.every((read, at) => read === this.#all[at]);
     if (isSame) return;
-    const listing = listingOf(all);
-    indexOf(listing.records);
+    const listing = toListing(all);
+    indexMeasurements(listing.records);
     this.#all = all;
     this.records = listing.records;
     this.#listener.changed(listing);

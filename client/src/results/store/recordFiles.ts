@@ -22,7 +22,7 @@ export const FILES = {
 
 const INCLUDED = /^include-(\d+)-/;
 
-export interface Stored extends RunRecord {
+export interface StoredRecord extends RunRecord {
   /** Kept beside the record, which never changes once it is finished. */
   readonly label?: string | undefined;
   /** When it was made the baseline of its profile. */
@@ -30,9 +30,9 @@ export interface Stored extends RunRecord {
 }
 
 /** A record, a sentence that says why it cannot be read, or nothing where there is no record. */
-export type Read = Stored | string | undefined;
+export type ReadResult = StoredRecord | string | undefined;
 
-export function writeRecord(folder: string, given: Stored): void {
+export function writeRecord(folder: string, given: StoredRecord): void {
   const {
     label: _label,
     baselineSince: _since,
@@ -40,7 +40,7 @@ export function writeRecord(folder: string, given: Stored): void {
   } = { ...given, ...withQualityWarnings(given) };
   const text = `${JSON.stringify(record)}\n`;
   writeAtomically(join(folder, FILES.record), text);
-  const summary = { ...summaryOf(record), recordBytes: Buffer.byteLength(text) };
+  const summary = { ...summarise(record), recordBytes: Buffer.byteLength(text) };
   try {
     writeAtomically(join(folder, FILES.summary), JSON.stringify(summary));
   } catch {
@@ -49,16 +49,16 @@ export function writeRecord(folder: string, given: Stored): void {
   }
 }
 
-export function readWhole(folder: string): Read {
-  return reading(folder, () => parsedRecord(folder));
+export function readWhole(folder: string): ReadResult {
+  return readWith(folder, () => readRecordFile(folder));
 }
 
-export function readSummary(folder: string): Read {
-  return reading(folder, (stats) => {
-    const kept = keptSummary(folder, stats);
+export function readSummary(folder: string): ReadResult {
+  return readWith(folder, (stats) => {
+    const kept = readSummaryFile(folder, stats);
     if (kept) return kept;
-    const record = parsedRecord(folder);
-    return typeof record === 'string' ? record : summaryOf(record);
+    const record = readRecordFile(folder);
+    return typeof record === 'string' ? record : summarise(record);
   });
 }
 
@@ -75,25 +75,25 @@ export function listKeptProfiles(folder: string): { name: string; path: string }
 
 /** The secrets that a record's files hold in clear, and that no reading of the record gives. */
 export function readSecrets(folder: string): Secrets {
-  const stats = statsOf(join(folder, FILES.record));
-  const record = stats && (keptSummary(folder, stats) ?? parsedRecord(folder));
+  const stats = tryStat(join(folder, FILES.record));
+  const record = stats && (readSummaryFile(folder, stats) ?? readRecordFile(folder));
   return typeof record === 'object' ? findSecretsIn(folder, record) : new Secrets();
 }
 
 /** Changes whenever what `readSummary` gives may have. */
-export function versionOf(folder: string): string {
+export function readFileStamps(folder: string): string {
   return [FILES.record, FILES.label, FILES.baseline]
-    .map((name) => statsOf(join(folder, name)))
+    .map((name) => tryStat(join(folder, name)))
     .map((stats) => stats && `${stats.ino} ${stats.mtimeMs} ${stats.size}`)
     .join();
 }
 
 /** Labels that look the same are the same, however they were typed or pasted. */
-export function plainLabel(text: string): string {
+export function normaliseLabel(text: string): string {
   return withPlainSpaces(text).normalize().trim();
 }
 
-function reading(folder: string, read: (stats: Stats) => RunRecord | string): Read {
+function readWith(folder: string, read: (stats: Stats) => RunRecord | string): ReadResult {
   const path = join(folder, FILES.record);
   try {
     const stats = statSync(path);
@@ -101,10 +101,10 @@ function reading(folder: string, read: (stats: Stats) => RunRecord | string): Re
     const record = read(stats);
     if (typeof record === 'string') return `${path} ${record}.`;
     const [label, baselineSince] = [FILES.label, FILES.baseline].map((name) =>
-      noteIn(join(folder, name)),
+      readNote(join(folder, name)),
     );
     const shown = hideInRecord(record, findSecretsIn(folder, record));
-    return { ...refreshed(shown), id: basename(folder), label, baselineSince };
+    return { ...recomputeFingerprints(shown), id: basename(folder), label, baselineSince };
   } catch (error) {
     // A folder without the file is a record that is just being made, or no record at all.
     const isNone = errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
@@ -128,15 +128,15 @@ function findSecretsIn(folder: string, record: RunRecord): Secrets {
 }
 
 /** One that was stored without verdicts gets them here, since having none reads as sound. */
-function parsedRecord(folder: string): RunRecord | string {
+function readRecordFile(folder: string): RunRecord | string {
   const record = parseRecord(decode(readFileSync(join(folder, FILES.record))));
   return typeof record === 'string' ? record : withQualityWarnings(record);
 }
 
 /** Absent unless it was made from the record as that is now. */
-function keptSummary(folder: string, record: Stats): RunRecord | undefined {
+function readSummaryFile(folder: string, record: Stats): RunRecord | undefined {
   const path = join(folder, FILES.summary);
-  const stats = statsOf(path);
+  const stats = tryStat(path);
   if (!stats?.isFile() || stats.mtimeMs < record.mtimeMs) return undefined;
   const read: (RunRecord & { recordBytes?: number }) | string = parseRecord(
     readFileSync(path, 'utf8'),
@@ -146,18 +146,18 @@ function keptSummary(folder: string, record: Stats): RunRecord | undefined {
   return recordBytes === record.size ? summary : undefined;
 }
 
-function summaryOf(record: RunRecord): RunRecord {
+function summarise(record: RunRecord): RunRecord {
   const points = record.points.map((point) => ({ ...point, intervals: [], histogram: undefined }));
   return { ...record, points };
 }
 
 /** People edit these by hand, with whatever encoding and line end their editor has. */
-function noteIn(path: string): string | undefined {
-  if (!statsOf(path)?.isFile()) return undefined;
-  return plainLabel(decode(readFileSync(path))) || undefined;
+function readNote(path: string): string | undefined {
+  if (!tryStat(path)?.isFile()) return undefined;
+  return normaliseLabel(decode(readFileSync(path))) || undefined;
 }
 
-function statsOf(path: string): Stats | undefined {
+function tryStat(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch {
@@ -166,7 +166,7 @@ function statsOf(path: string): Stats | undefined {
 }
 
 /** Fingerprints are derived, so a record keeps its place if their rule changes. */
-function refreshed(record: RunRecord): RunRecord {
+function recomputeFingerprints(record: RunRecord): RunRecord {
   const points = record.points.map((point) => ({
     ...point,
     fingerprint: fingerprint(point.parameters),

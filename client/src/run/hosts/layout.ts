@@ -3,7 +3,7 @@ import { groupedBy } from '#common/lists';
 import type { QualityWarning } from '#common/record';
 import { posix } from 'node:path';
 import { listed } from '#common/words';
-import { digestOf } from '#results/match/identity';
+import { shortDigest } from '#results/match/identity';
 import type { CheckedHost } from '../preflight';
 import { describeDevices, describeLuns, listCacheWarnings } from '../preflight/paths';
 import type { HostSetup, Lun } from '../engines/engine';
@@ -83,7 +83,7 @@ export function describeHosts(
       os: probe.os,
       cpus: probe.cpus,
       memory: probe.memory,
-      machine: digestOf(machine),
+      machine: shortDigest(machine),
       workDir: base,
       engineVersion: new Map(Object.entries(probe.programs)).get(engine)?.version,
       clockOffsetMs: login.address.via ? clockOffsetMs(probe, target) : 0,

@@ -56,7 +56,7 @@ export function noteRename(id: string, from: string, to: string): ActiveRun | un
   if (storeRoot === active.storeRoot && renamedTo === currentProfilePath(active)) return active;
 
   // In another folder a relative lun is another file, so the result does not follow it there.
-  const name = new Store(storeRoot).nameOf(renamedTo);
+  const name = new Store(storeRoot).profileName(renamedTo);
   const isBeside = posix.dirname(name) === posix.dirname(active.record.profile);
   const record = isBeside ? { ...active.record, profile: name } : active.record;
   const { home } = active.address;

@@ -2,9 +2,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import { reasonAndRemedy } from '#common/errors';
-import { digestOf } from '#results/match/identity';
+import { shortDigest } from '#results/match/identity';
 import { SCHEMA, type Environment, type RunRecord } from '#common/record';
-import { accessOf, routeOf } from '#results/match/route';
+import { accessDigest, routeDigest } from '#results/match/route';
 import { Store } from '#results/store';
 import { activeRuns, type ActiveRun } from './active';
 import type { PreflightResult } from '../preflight';
@@ -140,7 +140,7 @@ export function describeEnvironment({
     cpus,
     memory,
     // Other systems have no id of their own, and macOS changes its name with the network.
-    machine: probe.platform === 'linux' ? digestOf(machine) : undefined,
+    machine: probe.platform === 'linux' ? shortDigest(machine) : undefined,
     devices: describeDevices(touched),
     ...(hosts.length > 0 && { hosts: describeHosts(hosts, choice.engine.name, probe) }),
   };
@@ -161,13 +161,13 @@ function createRecord(
     engine: engine.name,
     engineVersion: version,
     target: address.name,
-    route: routeOf(address.settings, engine.name),
-    access: accessOf(address.settings),
+    route: routeDigest(address.settings, engine.name),
+    access: accessDigest(address.settings),
     environment: describeEnvironment(cleared),
     startedAt: now.toISOString(),
     resumes,
     language: job.plan.language,
-    profile: store.nameOf(job.plan.file),
+    profile: store.profileName(job.plan.file),
     variables: job.plan.variables,
     request: job.request,
     plannedPoints: job.runs.filter(({ kind }) => kind === 'measure').length,

@@ -62,7 +62,8 @@ export class LogCopy {
     const never = new AbortController().signal;
     for await (const progress of createTarget(active.address).follow(active.run, offset, never)) {
       if (progress.type !== 'log') continue;
-      if (path === recordedLogPath(active)) new Store(active.storeRoot).makeFolderOf(active.run.id);
+      if (path === recordedLogPath(active))
+        new Store(active.storeRoot).makeRecordFolder(active.run.id);
       write(path, progress.bytes, offset);
       offset += progress.bytes.length;
     }

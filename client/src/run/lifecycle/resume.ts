@@ -2,9 +2,9 @@ import { findVariableNames, LEFT_OUT } from '#common/secrets';
 import { listed } from '#common/words';
 import type { Plan } from '#common/plan';
 import { findSecrets } from '#common/plan/secrets';
-import { familyOf } from '#results/compare/sides';
+import { findResumeChain } from '#results/compare/sides';
 import type { Point, RunRecord } from '#common/record';
-import { routeChanges, type Destination } from '#results/match/route';
+import { listRouteChanges, type AttachedTarget } from '#results/match/route';
 import type { Store } from '#results/store';
 import { refusal } from '../job';
 
@@ -39,7 +39,7 @@ export function requireSecrets(record: RunRecord, unset: readonly string[]): voi
 }
 
 /** The rest of a run must be measured on what its beginning was. A secret may have changed. */
-export function requireSameSetting(record: RunRecord, plan: Plan, target: Destination): void {
+export function requireSameSetting(record: RunRecord, plan: Plan, target: AttachedTarget): void {
   // In a quoted command, a variable without a value is no error, and would reach the shell.
   const used = plan.definitions.flatMap(({ items }) =>
     items.flatMap(({ text }) => findVariableNames(text)),
@@ -51,7 +51,7 @@ export function requireSameSetting(record: RunRecord, plan: Plan, target: Destin
   const values = Object.entries(findSecrets(plan).hideVariables(plan.variables))
     .filter(([name, value]) => (record.variables[name] ?? value) !== value)
     .map(([name]) => `the value of $${name}`);
-  const changes = [...values, ...routeChanges(record, target)];
+  const changes = [...values, ...listRouteChanges(record, target)];
   if (changes.length === 0) return;
   const message = `The run ${record.id} cannot be resumed, since this has changed: ${listed(changes)}.`;
   throw refusal('changed-since-run', message);
@@ -59,5 +59,5 @@ export function requireSameSetting(record: RunRecord, plan: Plan, target: Destin
 
 /** The points of a record, of those that it resumes, and of those that have resumed it since. */
 export function pointsSoFar(record: RunRecord, store: Store): Point[] {
-  return familyOf(record, store.list().records).flatMap(({ points }) => points);
+  return findResumeChain(record, store.list().records).flatMap(({ points }) => points);
 }

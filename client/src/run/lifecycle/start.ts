@@ -1,5 +1,5 @@
 import { listed } from '#common/words';
-import { storageChanges } from '#results/match/identity';
+import { listStorageChanges } from '#results/match/identity';
 import type { RunRecord } from '#common/record';
 import { findSecrets } from '#common/plan/secrets';
 import { createPreflight, type Preflight, type PreflightResult } from '../preflight';
@@ -119,7 +119,7 @@ async function askAll({ pending: open }: PreflightResult, user: StartCallbacks):
 
 /** The rest of a run must be measured on the machines and the storage that its beginning was. */
 function requireSameStorage({ id, environment }: RunRecord, cleared: PreflightResult): void {
-  const changes = storageChanges(environment, describeEnvironment(cleared));
+  const changes = listStorageChanges(environment, describeEnvironment(cleared));
   if (changes.length === 0) return;
   const message = `The run ${id} cannot be resumed, since this has changed: ${listed(changes)}. Its points would come from two different systems. Start a new run instead.`;
   throw refusal('changed-since-run', message);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { planOfText } from '#cli/planOfText';
 import { importPath } from '#test/support/importing';
-import { resultsOf } from '#results/match';
+import { matchResults } from '#results/match';
 import { Store } from '#results/store';
 import { planFor } from '#test/support/engines';
 import { bench } from '#test/support/cli';
@@ -87,7 +87,7 @@ it('an open profile elsewhere shows the imported figures of what it has left unc
   await importPath(join(RECORDINGS, 'folders/two-hosts'), { store, plan: planOfText });
   const text = recorded('folders/two-hosts')['parmfile.html'].replace(/^<title>.*/, '');
   const plan = planFor(text.replace('iorate=100,elapsed=2', 'iorate=100,elapsed=4'));
-  const results = resultsOf(plan, store.list().records, {
+  const results = matchResults(plan, store.list().records, {
     profile: 'new/p.vdb',
     target: undefined,
   });

@@ -258,7 +258,7 @@ describe('importing again', () => {
     }
     expect(importing.store.list()).toMatchObject({
       records: [{ status: 'completed' }],
-      complaints: [],
+      errors: [],
     });
   });
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { benchmarkView } from '#report/benchmark';
-import { advantageOf } from '#results/benchmarks/advantage';
+import { computeAdvantage } from '#results/benchmarks/advantage';
 import { recordOf, upTo } from '#test/support/importing';
 import {
   abaqusDat,
@@ -17,7 +17,7 @@ const side = async (name, texts) => ({
   name,
   records: await Promise.all([texts].flat().map(recordOf)),
 });
-const advantage = async (a, b) => advantageOf(await side('old', a), await side('new', b));
+const advantage = async (a, b) => computeAdvantage(await side('old', a), await side('new', b));
 const times = (...all) => all.map((elapsed) => ansys({ elapsed }));
 
 describe('The advantage', () => {
@@ -152,7 +152,7 @@ describe('The advantage', () => {
         const damaged = { ...record, points: [{ ...record.points[0], benchmark: change }] };
         expect(benchmarkView(damaged).headline).toMatch(/damaged/);
         const sides = [record, damaged].map((one) => ({ name: 'x', records: [one] }));
-        expect(() => advantageOf(...sides)).toThrow(/no figure|no valid|no job/);
+        expect(() => computeAdvantage(...sides)).toThrow(/no figure|no valid|no job/);
       }
     },
   );

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
 import { judgeGate } from '#results/compare/gate';
-import { runsOf, samplesOf } from '#results/compare/pairs';
+import { listValidRuns, groupSamples } from '#results/compare/pairs';
 import { withQualityWarnings } from '#results/quality';
 import { bench } from '#test/support/cli';
 import { DIRECT, simulated } from '#test/support/simulated';
@@ -133,7 +133,8 @@ rd=q,wd=v,iorate=max,elapsed=4,forxfersize=(16k,8k,4k),forthreads=(4,1)`;
 });
 
 describe('Runs are neither paired nor pooled', () => {
-  const pooled = (...records) => samplesOf(runsOf({ records })).map(({ runs }) => runs.length);
+  const pooled = (...records) =>
+    groupSamples(listValidRuns({ records })).map(({ runs }) => runs.length);
   /** As a console log gives it. */
   const logged = (metrics) => {
     const record = simulated(ONE, device(1000));

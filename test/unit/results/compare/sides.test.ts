@@ -6,8 +6,8 @@ import { listingText } from '#report/text/record';
 import { nameSides, runOutline } from '#report/runEntry';
 import { buildReport } from '#report/model';
 import { compareSides } from '#results/compare';
-import { familyOf, selectSides, sideNamed } from '#results/compare/sides';
-import { resultsOf } from '#results/match';
+import { findResumeChain, selectSides, resolveSide } from '#results/compare/sides';
+import { matchResults } from '#results/match';
 import { DIRECT, simulated } from '#test/support/simulated';
 import { planned } from '#test/support/records';
 
@@ -28,7 +28,7 @@ describe('A selection', () => {
 
   it('has a side for each label, with all the runs that the command line takes', () => {
     const sides = selectSides([all[5], all[3], all[2], all[0]], all);
-    expect(sides).toEqual(['A', 'B', 'C'].map((label) => sideNamed(storeOf(all), label, all)));
+    expect(sides).toEqual(['A', 'B', 'C'].map((label) => resolveSide(storeOf(all), label, all)));
     expect(ratesIn(sides)).toEqual([1000, 2000, 3000]);
     expect(viewed(sides).view.title).toBe('A, B and C');
   });
@@ -50,7 +50,7 @@ describe('A label', () => {
   it('covers all of a resumed run', () => {
     const begun = run(1, { label: 'A', status: 'cancelled' });
     const all = [run(2, { resumes: begun.id }), begun];
-    expect(sideNamed(storeOf(all), 'A', all).records).toEqual(all);
+    expect(resolveSide(storeOf(all), 'A', all).records).toEqual(all);
   });
 
   const imports = (rates) =>
@@ -112,12 +112,14 @@ describe('One result', () => {
       const [panel] = ratesIn(sides);
       expect(panel).toBeCloseTo(parts.flat().reduce((a, b) => a + b) / parts.flat().length, 2);
 
-      const [{ measurements }] = resultsOf(ONE, all, { profile: 'p.vdb', target: undefined });
+      const [{ measurements }] = matchResults(ONE, all, { profile: 'p.vdb', target: undefined });
       const [{ point, repeats, trend }] = measurements;
       expect([point.metrics.iops, repeats, trend.length]).toEqual([panel, parts.flat().length, 2]);
       expect(compareSides(sides[0], sides[0]).points[0].changes.iops.b).toBe(panel);
       for (const record of sides[0].records) {
-        expect(runOutline(record, familyOf(record, all))).toContain(`· ${compact(panel)} IOPS`);
+        expect(runOutline(record, findResumeChain(record, all))).toContain(
+          `· ${compact(panel)} IOPS`,
+        );
       }
       expect(listingText(all, 0).split('\n')[1].split(' ').at(-1)).toBe(compact(panel));
     });
@@ -127,7 +129,7 @@ describe('One result', () => {
   it('leaves a repeat with errors out of its mean, and keeps the warning', () => {
     const [record] = resumed([[100, 200, 900]]);
     record.points[2].verdicts.push({ code: 'io-errors', message: 'I/Os failed.' });
-    const [{ lead }] = resultsOf(ONE, [record], { profile: 'p.vdb', target: undefined });
+    const [{ lead }] = matchResults(ONE, [record], { profile: 'p.vdb', target: undefined });
     expect(lead.point).toMatchObject({ metrics: { iops: 150 }, verdicts: [{ code: 'io-errors' }] });
     expect(ratesIn([{ name: 'A', records: [record] }])).toEqual([150]);
   });

@@ -1,7 +1,7 @@
 // Seeded simulations of what a comparison promises.
 import { describe, expect, it } from 'vitest';
-import { judgedChanges } from '#results/compare/figures';
-import { testOf } from '#results/compare/statistics';
+import { testChanges } from '#results/compare/figures';
+import { tTest } from '#results/compare/statistics';
 import { noiseFrom } from '#test/support/simulated';
 
 const parameters = { rd: { iorate: 'max' }, wds: [], sds: [] };
@@ -30,7 +30,7 @@ function verdictsOf({ points, runs: [ofA, ofB], drift = 0, gain = 1 }, normal, n
     a: sampleOf(1, luckA, noise),
     b: sampleOf(gain, luckB, noise),
   }));
-  const { changes, overall } = judgedChanges(pairs);
+  const { changes, overall } = testChanges(pairs);
   const all = [...changes.values()].flatMap((own) => Object.values(own));
   return { points: all.map(({ verdict }) => verdict), overall: overall?.verdict };
 }
@@ -76,7 +76,7 @@ describe('A real difference', () => {
       const a = [1, 2, 3].map(noise);
       const b = [1, 2, 3].map(() => 1.2 * noise() ** factor);
       const error = Math.abs(Math.log(mean(b) / mean(a) / 1.2));
-      return error <= Math.log(testOf(a, b, 0).margin);
+      return error <= Math.log(tTest(a, b, 0).margin);
     });
     expect(hits.filter(Boolean).length / hits.length).toBeGreaterThan(0.935);
   });
@@ -85,12 +85,12 @@ describe('A real difference', () => {
 describe("Student's test", () => {
   it('gives the tabulated values', () => {
     // The logarithms are 1 2 3 and 4 5 6: t is 3.674 with 4 degrees of freedom.
-    const { p, margin } = testOf([1, 2, 3].map(Math.exp), [4, 5, 6].map(Math.exp), 0);
+    const { p, margin } = tTest([1, 2, 3].map(Math.exp), [4, 5, 6].map(Math.exp), 0);
     expect(p).toBeCloseTo(0.02131, 4);
     expect(Math.log(margin)).toBeCloseTo(2.7764 * Math.sqrt(2 / 3), 3);
   });
 
   it('does not take rounded figures that agree for figures without noise', () => {
-    expect(testOf([1, 1, 1], [1.02, 1.02, 1.02], 0.011).p).toBeGreaterThan(0.05);
+    expect(tTest([1, 1, 1], [1.02, 1.02, 1.02], 0.011).p).toBeGreaterThan(0.05);
   });
 });

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { rdHover, shareHover } from '#report/markdown/hover';
+import { rdHover, definitionHover } from '#report/markdown/hover';
 import { rdInline, workloadInline } from '#report/text/inline';
-import { storageChanges } from '#results/match/identity';
-import { resultsOf } from '#results/match';
-import { accessOf, routeOf } from '#results/match/route';
+import { listStorageChanges } from '#results/match/identity';
+import { matchResults } from '#results/match';
+import { accessDigest, routeDigest } from '#results/match/route';
 import { planned, recorded } from '#test/support/records';
 
 const TEXT = `sd=sd1,lun=a.dat,size=1g
@@ -14,7 +14,7 @@ const SWEEP = `${TEXT},forthreads=(1-8,d)`;
 const TWO = TEXT.replace('\nrd=steady,wd=oltp', '\nwd=log,sd=sd1,rdpct=0\nrd=steady,wd=*');
 
 function results(text, records, target = 'local') {
-  return resultsOf(planned(text), records.toReversed(), {
+  return matchResults(planned(text), records.toReversed(), {
     profile: 'p.vdb',
     target: { name: target, settings: SETTINGS },
   });
@@ -57,7 +57,7 @@ describe('A result follows its parameters', () => {
 
   it("but not onto another disk that its target's name has come to mean", () => {
     const on = (workDir) =>
-      recorded(TEXT, [100], { route: routeOf({ ...SETTINGS, workDir }, 'fio') });
+      recorded(TEXT, [100], { route: routeDigest({ ...SETTINGS, workDir }, 'fio') });
     expect(results(TEXT, [on('/disk-a')])[0].changes).toEqual([expect.stringMatching(/workDir/)]);
     expect(results(TEXT, [on('/disk-b'), on('/disk-a')])[0].changes).toBeUndefined();
   });
@@ -159,7 +159,7 @@ describe('The hover', () => {
 
   it('is a table for a sweep, also on an sd', () => {
     const found = results(SWEEP, [recorded(SWEEP, [10, 30, 70, 60])]);
-    const hover = readable(shareHover(found, { section: 'sd', name: 'sd1' }, Date.now()));
+    const hover = readable(definitionHover(found, { section: 'sd', name: 'sd1' }, Date.now()));
     expect(hover).toMatch(/\| threads=2 \| 30 \|.*\n\| threads=4 \(peak, knee\) \| 70 \|/);
   });
 
@@ -178,11 +178,11 @@ describe('A result belongs to the storage that was measured', () => {
   const measuredOn = (environment, text = TEXT, rates = [1000]) =>
     recorded(text, rates, {
       environment,
-      route: routeOf(SETTINGS, 'fio'),
-      access: accessOf(SETTINGS),
+      route: routeDigest(SETTINGS, 'fio'),
+      access: accessDigest(SETTINGS),
     });
   const seenFrom = (environment, records, { text = TEXT, settings = SETTINGS } = {}) =>
-    resultsOf(planned(text), records.toReversed(), {
+    matchResults(planned(text), records.toReversed(), {
       profile: 'p.vdb',
       target: { name: 'local', settings, environment },
     })[0];
@@ -217,11 +217,11 @@ describe('A result belongs to the storage that was measured', () => {
 
   it('on each host too', () => {
     const hosts = (own) => ({ hosts: [{ name: 'two', host: 'node-two', ...on('A'), ...own }] });
-    expect(storageChanges(hosts({}), hosts({}))).toEqual([]);
-    expect(storageChanges(hosts({}), hosts(on('B')))).toEqual([
+    expect(listStorageChanges(hosts({}), hosts({}))).toEqual([]);
+    expect(listStorageChanges(hosts({}), hosts(on('B')))).toEqual([
       'the storage behind a.dat on hd=two',
     ]);
-    expect(storageChanges(hosts({}), hosts({ host: 'other' }))).toEqual([
+    expect(listStorageChanges(hosts({}), hosts({ host: 'other' }))).toEqual([
       'the machine or the workDir of hd=two',
     ]);
   });

@@ -8,8 +8,8 @@ import { rdInline } from '#report/text/inline';
 import { listingText, recordText } from '#report/text/record';
 import { runDetails, runOutline } from '#report/runEntry';
 import { buildReport } from '#report/model';
-import { standingOf } from '#results/compare/baseline';
-import { resultsOf } from '#results/match';
+import { compareWithBaseline } from '#results/compare/baseline';
+import { matchResults } from '#results/match';
 import { parseRecord } from '#results/store/schema';
 import { withQualityWarnings } from '#results/quality';
 import { profile } from '#test/support/profiles';
@@ -43,10 +43,10 @@ function damaged(path, value) {
 function show(record) {
   const records = [record, other];
   const [a, b] = records.map((one) => ({ name: one.id, records: [one] }));
-  const results = resultsOf(plan, records, { profile: 'p.vdb', target: undefined });
-  const alone = resultsOf(plan, [record], { profile: 'p.vdb', target: undefined });
+  const results = matchResults(plan, records, { profile: 'p.vdb', target: undefined });
+  const alone = matchResults(plan, [record], { profile: 'p.vdb', target: undefined });
   const standings = [...results, ...alone].flatMap((result) =>
-    [a, b].map((side) => [result, standingOf(result, side, records)]),
+    [a, b].map((side) => [result, compareWithBaseline(result, side, records)]),
   );
   return [
     recordText(record),

@@ -30,9 +30,9 @@ describe('The store', () => {
 
   it('is in the nearest folder that has results or a configuration', () => {
     const place = bench({ 'a/benchlens.json': {}, 'a/b/.benchlens/x': '', 'a/c/d/p.vdb': '' });
-    expect(Store.rootFor(place.path('a/b'), 'else')).toBe(place.path('a/b'));
-    expect(Store.rootFor(place.path('a/c/d'), 'else')).toBe(place.path('a'));
-    expect(Store.rootFor(place.folder, 'else')).toBe('else');
+    expect(Store.findRoot(place.path('a/b'), 'else')).toBe(place.path('a/b'));
+    expect(Store.findRoot(place.path('a/c/d'), 'else')).toBe(place.path('a'));
+    expect(Store.findRoot(place.folder, 'else')).toBe('else');
   });
 
   it('computes fingerprints again, and keeps fields that it does not know', () => {
@@ -70,7 +70,7 @@ describe('The store', () => {
     expect(listed().records).toEqual(whole);
     place.write(at(record.id), '{');
     place.write(summary, sound);
-    expect(listed().complaints).toEqual([expect.stringMatching(/is damaged/)]);
+    expect(listed().errors).toEqual([expect.stringMatching(/is damaged/)]);
   });
 
   it('keeps a label and one baseline for each profile beside the records', () => {
@@ -119,7 +119,7 @@ describe('The store', () => {
     const record = simulated(profile({ rd: 'elapsed=500' }), () => ({ iops: 200 }));
     const ids = await writeAndKill(folder, record, [0, 11, 29]);
     const store = new Store(folder);
-    expect(store.list().complaints).toEqual([]);
+    expect(store.list().errors).toEqual([]);
     expect(ids.length).toBeGreaterThanOrEqual(6);
     for (const id of ids) expect(store.get(id).points[0].intervals).toHaveLength(500);
   });
