@@ -1,17 +1,17 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { VERSIONS } from '#common/configuration/vdbenchVersions';
 import { errorCode } from '#common/errors';
 import { LANGUAGE_IDS } from '#common/languages';
 import { hideSecrets } from '#common/secrets';
-import { VERSIONS } from '#common/configuration/vdbenchVersions';
 import { version } from '../../../package.json';
-import {
-  EXIT,
-  type NewOptions,
-  type ProfileOptions,
-  type ReportOptions,
-  type ResultsOptions,
-  type RunOptions,
+import { EXIT } from './options';
+import type {
+  NewOptions,
+  ProfileOptions,
+  ReportOptions,
+  ResultsOptions,
+  RunOptions,
 } from './options';
 import { reportError } from './output';
 

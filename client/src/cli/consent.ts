@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
-import type { ConsentAnswer, ConsentQuestion } from '#run/preflight/questions';
 import { refusal } from '#run/job';
+import type { ConsentAnswer, ConsentQuestion } from '#run/preflight/questions';
 import { quoted } from '#run/targets/quote';
 import type { ConsentOptions } from './options';
 import { printToStderr } from './output';

@@ -1,12 +1,12 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { errorCode, reasonAndRemedy } from '#common/errors';
+import { writeNew } from '#common/files/atomic';
 import { nearest } from '#common/nearest';
+import { tableAsText } from '#common/table';
 import { shortened, suffixedSize } from '#common/words';
 import { validateAnswers, fillTemplate } from '#gallery/profile';
 import { readSummaryComment, TEMPLATES, type Template } from '#gallery/templates';
-import { tableAsText } from '#common/table';
-import { writeNew } from '#common/files/atomic';
 import { EXIT, type NewOptions } from './options';
 import { CommandError, print, printJson, printToStderr } from './output';
 

@@ -20,8 +20,7 @@ export async function results(
   );
   const whole = toListing(format === 'json' ? wanted.map(({ id }) => store.read(id)) : wanted);
   const records = await Promise.all(whole.records.map(upToDate));
-  for (const error of [...errors, ...whole.errors])
-    printToStderr(`benchlens: ${error}`);
+  for (const error of [...errors, ...whole.errors]) printToStderr(`benchlens: ${error}`);
   if (format === 'json') printJson(records);
   else
     print(

@@ -1,15 +1,20 @@
 import { dirname } from 'node:path';
-import { extentText } from '#report/text/plan';
-import { measuredBy } from '#report/figures';
-import { hostsKey, hostsText } from '#report/text/hosts';
 import type { RunRecord } from '#common/record';
 import { connectionTo } from '#common/targets';
+import { measuredBy } from '#report/figures';
+import { hostsKey, hostsText } from '#report/text/hosts';
+import { extentText } from '#report/text/plan';
 import { Store, type Stored } from '#results/store';
+import { createJob } from '#run/job';
 import { activeRuns, attachableRuns, type ActiveRun } from '#run/lifecycle/active';
 import { abandonRun, followRun, refreshRun } from '#run/lifecycle/follow';
-import { createJob } from '#run/job';
-import { isResumable, pointsSoFar, requireSameSetting } from '#run/lifecycle/resume';
-import { requireSecrets, reusableVariables } from '#run/lifecycle/resume';
+import {
+  isResumable,
+  pointsSoFar,
+  requireSameSetting,
+  requireSecrets,
+  reusableVariables,
+} from '#run/lifecycle/resume';
 import { startRun } from '#run/lifecycle/start';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
 import { askForConsent } from './consent';

@@ -1,5 +1,5 @@
-import { counted, sizeText } from '#common/words';
 import { tableAsText } from '#common/table';
+import { counted, sizeText } from '#common/words';
 import { listScratch, removeScratch, type ScratchItem } from '#run/scratch';
 import { targetTitle, type TargetAddress } from '#run/targets/target';
 import { confirmByTyping } from './consent';

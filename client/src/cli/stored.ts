@@ -1,7 +1,7 @@
 import type { Side } from '#results/compare/comparison';
 import { resolveSide, UnknownSideError } from '#results/compare/sides';
-import { normaliseLabel } from '#results/store/recordFiles';
 import { Store, type Stored } from '#results/store';
+import { normaliseLabel } from '#results/store/recordFiles';
 import { EXIT } from './options';
 import { CommandError } from './output';
 

@@ -5,19 +5,19 @@ import { createCommands } from './commands';
 import { LanguageServer } from './languageServer';
 import { showError } from './messages';
 import { Panel } from './panel/panel';
-import type { EditorServices } from './parts';
 import { Profiles } from './profiles';
 import { Records } from './records';
 import { ResultsTree } from './results/tree';
 import { RunProblems } from './running/problems';
 import { Runs } from './running/runs';
+import type { EditorServices } from './services';
 import { completeDevices } from './targets/devices';
 import { showStatus } from './targets/statusBar';
 import { Targets } from './targets/targets';
 import { provideResultHover, showFigures } from './views/figures';
 import { showLenses } from './views/lenses';
-import { TextPages } from './views/pages';
-import { showQualityWarnings } from './views/verdicts';
+import { showQualityWarnings } from './views/qualityWarnings';
+import { TextPages } from './views/textPages';
 
 export interface Editor {
   execute(command: string, parameters: readonly unknown[]): Promise<unknown>;

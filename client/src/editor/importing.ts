@@ -6,8 +6,8 @@ import { pastedSource } from '#results/import/source';
 import type { Store } from '#results/store';
 import { showError, showWarning } from './messages';
 import { toSubjectSide } from './panel/subject';
-import type { EditorServices } from './parts';
-import { diskPathOf, currentFolder } from './places';
+import type { EditorServices } from './services';
+import { diskPathOf, currentFolder } from './paths';
 
 /** Files and folders, or a text with the path that it goes by. */
 interface Origin {

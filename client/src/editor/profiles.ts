@@ -1,6 +1,11 @@
 import { Disposable, EventEmitter, languages, window, workspace } from 'vscode';
-import type { ExtensionContext, FileRenameEvent, Memento, TextDocument } from 'vscode';
-import type { TextDocumentContentChangeEvent } from 'vscode';
+import type {
+  ExtensionContext,
+  FileRenameEvent,
+  Memento,
+  TextDocument,
+  TextDocumentContentChangeEvent,
+} from 'vscode';
 import { explanationOf } from '#common/errors';
 import { isLanguage } from '#common/languages';
 import type { Place, Plan, Planning } from '#common/plan';
@@ -8,7 +13,7 @@ import { hideInPlan } from '#common/plan/secrets';
 import { adapterFor, FILE_KINDS } from '#languages';
 import type { LanguageServer } from './languageServer';
 import { showError } from './messages';
-import { fileOf } from './places';
+import { fileOf } from './paths';
 import { isUnclaimed } from './recognition';
 import { VariableStore, type VariableValues } from './running/variableStore';
 

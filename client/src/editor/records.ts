@@ -6,10 +6,10 @@ import { compareWithBaseline, type BaselineComparison } from '#results/compare/b
 import { findBaseline } from '#results/compare/sides';
 import { matchResults, type RdResult } from '#results/match';
 import type { AttachedTarget } from '#results/match/route';
-import { RecordCache } from '#results/store/recordCache';
 import { Store, type Listing, type Stored } from '#results/store';
+import { RecordCache } from '#results/store/recordCache';
 import { showWarning } from './messages';
-import { diskPathOf, findProjectFolder } from './places';
+import { diskPathOf, findProjectFolder } from './paths';
 import type { OpenProfile } from './profiles';
 
 export interface MatchedResults {

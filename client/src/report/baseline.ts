@@ -3,7 +3,7 @@ import { groupedBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import type { PointVsBaseline, BaselineComparison } from '#results/compare/baseline';
 import type { Point } from '#common/record';
-import { changeText, OUTCOME_WORDS } from '#results/compare/changeText';
+import { changeText, OUTCOME_WORDS } from '#results/compare/wording';
 
 /** `shown` is the point whose figures stand before it. */
 export function baselineInline(standing: BaselineComparison, shown: Point): string {

@@ -1,8 +1,8 @@
 import { compact, latencyText, throughputText } from '#common/numberText';
-import { engineTitle } from '#results/tools';
 import type { Metrics, Point, RunRecord } from '#common/record';
 import { isBroken } from '#results/repeats';
 import { mergeResumedRepeats } from '#results/sweep';
+import { engineTitle } from '#results/tools';
 
 const BARS = '▁▂▃▄▅▆▇█';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { sizeText } from '#common/words';
 import type { RunRecord } from '#common/record';
+import { sizeText } from '#common/words';
 
 const device = z.looseObject({
   /** The lun or anchor, as the profile spells it. */

@@ -1,11 +1,11 @@
 // The runs of one point as one point. Rates are averaged, and percentiles never are.
 import { max, min } from 'simple-statistics';
 import { groupedBy } from '#common/lists';
+import type { RunRecord, Bounds, Metrics, Percentile, Point } from '#common/record';
 import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
 import { listDevices } from './devices';
 import { findPercentileBucket, mergeBuckets, PERCENTILES, percentileRange } from './percentiles';
-import type { Bounds, Metrics, Percentile, Point, RunRecord } from '#common/record';
 
 type Parts = Readonly<Record<string, Metrics>>;
 type Weight = (metrics: Metrics) => number;
@@ -123,4 +123,25 @@ function meanParts(all: readonly (Parts | undefined)[]): Parts | undefined {
     .filter(([, entries]) => entries.length === all.length)
     .map(([name, entries]) => [name, meanMetrics(entries.map(([, metrics]) => metrics))] as const);
   return means.length > 0 ? Object.fromEntries(means) : undefined;
+}
+
+type Member = Pick<RunRecord, 'id' | 'resumes'>;
+
+/** Gives the chain of any record among these, in their order. */
+export function indexResumeChains<T extends Member>(
+  records: readonly T[],
+): (record: Pick<Member, 'id'>) => T[] {
+  const resumed = new Map(
+    records.flatMap(({ id, resumes }) => (resumes === undefined ? [] : [[id, resumes] as const])),
+  );
+  const firstIdOf = ({ id }: Pick<Member, 'id'>): string => {
+    let first = id;
+    // The limit ends a cycle in records that were edited by hand.
+    for (let step = 0; step < resumed.size && resumed.has(first); step++) {
+      first = resumed.get(first) ?? first;
+    }
+    return first;
+  };
+  const chains = groupedBy(records, firstIdOf);
+  return (record) => chains.get(firstIdOf(record)) ?? [];
 }

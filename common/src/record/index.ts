@@ -1,6 +1,6 @@
 // The stored form of a run. It is a contract: fields are added, and never renamed or reused.
-import type { Span } from '../span';
 import type { Language, Loops, Parameters } from '../plan';
+import type { Span } from '../span';
 import type { Benchmark } from './benchmark';
 
 export const SCHEMA = 1;

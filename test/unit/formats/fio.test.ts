@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { workloadKey } from '#results/compare/likeness';
+import { workloadKey } from '#results/compare/pairs';
 import { faultOf, read, recordOf, upTo } from '#test/support/importing';
 import { fio, fioDirection, fioJob } from '#test/support/formatTexts';
 

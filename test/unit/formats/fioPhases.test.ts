@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { patternKey, workloadKey } from '#results/compare/likeness';
+import { patternKey, workloadKey } from '#results/compare/pairs';
 import { withQualityWarnings } from '#results/quality';
 import { recordOf } from '#test/support/importing';
 import { fio, fioDirection, fioJob } from '#test/support/formatTexts';

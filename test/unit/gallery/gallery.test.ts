@@ -4,7 +4,7 @@ import { join, posix } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { languageByName, READERS } from '#cli/languages';
-import { parseSize, validatePlace } from '#gallery/answers';
+import { parseSize, validatePlace } from '#gallery/profile';
 import { validateAnswers, fillTemplate } from '#gallery/profile';
 import { readSummaryComment, TEMPLATES } from '#gallery/templates';
 import { listPathUses } from '#run/preflight/uses';

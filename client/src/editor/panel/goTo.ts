@@ -6,7 +6,7 @@ import { adapterFor, listRunnable } from '#languages';
 import { listKeptProfiles } from '#results/store/recordFiles';
 import type { PointRun } from '#results/compare/pairs';
 import type { Store } from '#results/store';
-import { diskPathOf, rangeOf, uriOf } from '../places';
+import { diskPathOf, rangeOf, uriOf } from '../paths';
 import type { Profiles } from '../profiles';
 
 /** The focus stays in the panel, so that the keyboard can go on to the next point. */

@@ -7,7 +7,7 @@ import { buildReport, type ReportModel } from '#report/model';
 import { readReportInput } from '#report/model/input';
 import type { FromPage, ToPage } from '#report/model/view';
 import { escapeLabel, showError } from '../messages';
-import type { EditorServices } from '../parts';
+import type { EditorServices } from '../services';
 import { goToRd } from './goTo';
 import { saveReport } from './saving';
 import {

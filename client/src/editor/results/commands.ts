@@ -8,10 +8,9 @@ import { runTitle } from '#report/runEntry';
 import { FILES } from '#results/store/recordFiles';
 import { activeRuns } from '#run/lifecycle/active';
 import { escapeLabel, escapeMessage } from '../messages';
-import type { EditorServices } from '../parts';
 import { runProfile } from '../running/launch';
-import { listAllRuns, resolveChosenRuns } from './choosing';
-import { buildComparisonSubject, buildSubject } from './comparing';
+import type { EditorServices } from '../services';
+import { listAllRuns, resolveChosenRuns, buildComparisonSubject, buildSubject } from './selection';
 import type { RunNode } from './tree';
 
 type Command = (...parameters: readonly unknown[]) => Promise<unknown>;

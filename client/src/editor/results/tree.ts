@@ -2,10 +2,10 @@
 import { basename } from 'node:path';
 import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, workspace } from 'vscode';
 import { groupedBy } from '#common/lists';
+import type { RunStatus } from '#common/record';
 import { counted } from '#common/words';
 import { runDetails, runOutline, runTitle } from '#report/runEntry';
-import { indexResumeChains } from '#results/families';
-import type { RunStatus } from '#common/record';
+import { indexResumeChains } from '#results/repeats';
 import type { Store, Stored } from '#results/store';
 import type { Records } from '../records';
 

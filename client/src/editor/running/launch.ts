@@ -11,8 +11,8 @@ import { isResumable, pointsSoFar, requireSameSetting } from '#run/lifecycle/res
 import { startRun, type Order, type StartCallbacks } from '#run/lifecycle/start';
 import { createTarget } from '#run/targets';
 import { requireTrust, showWarning, escapeMessage } from '../messages';
-import type { EditorServices } from '../parts';
-import { diskPathOf, fileOf } from '../places';
+import type { EditorServices } from '../services';
+import { diskPathOf, fileOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import { askForConsent } from './consent';
 import { planOrAsk } from './variables';

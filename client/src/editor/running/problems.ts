@@ -2,7 +2,7 @@ import { Diagnostic, Disposable, languages, window, workspace } from 'vscode';
 import { groupedBy } from '#common/lists';
 import type { Problem } from '#common/record';
 import { showError } from '../messages';
-import { rangeOf, uriOf } from '../places';
+import { rangeOf, uriOf } from '../paths';
 
 /** Why the last run was refused or failed, on the lines that caused it, until they are edited. */
 export class RunProblems implements Disposable {

@@ -18,7 +18,7 @@ import {
 import { isWorthResuming } from '#run/lifecycle/resume';
 import { createTarget } from '#run/targets';
 import { escapeLabel, escapeMessage, showError, showInfo } from '../messages';
-import { diskPathOf, findCurrentSpan } from '../places';
+import { diskPathOf, findCurrentSpan } from '../paths';
 import type { Records } from '../records';
 import type { RunProblems } from './problems';
 

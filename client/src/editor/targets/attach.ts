@@ -11,8 +11,8 @@ import { findTarget, LOCAL, listTargets } from '#run/targets';
 import { readSshHosts } from '#run/targets/sshHosts';
 import type { Probe, TargetAddress } from '#run/targets/target';
 import { escapeLabel, escapeMessage } from '../messages';
-import type { EditorServices } from '../parts';
-import { diskPathOf, currentFolder, findProjectFolder } from '../places';
+import type { EditorServices } from '../services';
+import { diskPathOf, currentFolder, findProjectFolder } from '../paths';
 import { editConfiguration, type ConfigurationEdit } from './configure';
 
 interface Action extends QuickPickItem {

@@ -9,8 +9,8 @@ import {
 import { listed, shortened, sizeText } from '#common/words';
 import { stateText } from '#report/text/probe';
 import type { BlockDevice } from '#run/targets/target';
-import type { EditorServices } from '../parts';
-import { diskPathOf } from '../places';
+import type { EditorServices } from '../services';
+import { diskPathOf } from '../paths';
 
 const BEFORE_CURSOR = /^\s*(?![#*/])(?:\S*,)?lun?=([^\s,"]*)$/i;
 const AFTER_CURSOR = /^[^\s,"]*/;

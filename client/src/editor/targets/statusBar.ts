@@ -6,8 +6,8 @@ import { DEFAULT_LANGUAGE } from '#languages';
 import { chooseEngine, installedEngines, preferredEngine } from '#run/engines';
 import { createJob } from '#run/job';
 import { escapeLabel } from '../messages';
-import type { EditorServices } from '../parts';
-import { diskPathOf } from '../places';
+import type { EditorServices } from '../services';
+import { diskPathOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { AttachedTarget } from './targets';
 

@@ -6,7 +6,7 @@ import { disk } from '#common/files/disk';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
 import type { Probe, TargetAddress } from '#run/targets/target';
 import { requireTrust } from '../messages';
-import { firstFolder } from '../places';
+import { firstFolder } from '../paths';
 import { CurrentStorage } from './storage';
 
 /** As much as is known so far of the target that a profile would run on. */

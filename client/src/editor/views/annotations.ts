@@ -9,10 +9,10 @@ import { rdHover, definitionHover } from '#report/markdown/hover';
 import { liveInline, rdInline, workloadInline, type Inline } from '#report/text/inline';
 import { findCustomResult } from '#results/match/custom';
 import type { AttachedTarget } from '#results/match/route';
-import type { EditorServices } from '../parts';
-import { diskPathOf } from '../places';
+import { diskPathOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { MatchedResults } from '../records';
+import type { EditorServices } from '../services';
 
 /** Its texts are made on demand, since a profile may have thousands of definitions. */
 export interface Annotation {

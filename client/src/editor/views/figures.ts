@@ -6,8 +6,8 @@ import type { Place } from '#common/plan';
 import { touches, type Position as Cursor } from '#common/span';
 import type { Inline } from '#report/text/inline';
 import type { LanguageServer } from '../languageServer';
-import type { EditorServices } from '../parts';
-import { fileOf } from '../places';
+import { fileOf } from '../paths';
+import type { EditorServices } from '../services';
 import { listAnnotations } from './annotations';
 
 const NAME = /[^\s,=()"]+/;

@@ -7,10 +7,10 @@ import { listRunnable } from '#languages';
 import { extentText } from '#report/text/plan';
 import { isWorthResuming } from '#run/lifecycle/resume';
 import { escapeLabel } from '../messages';
-import type { EditorServices } from '../parts';
-import { diskPathOf, fileOf } from '../places';
+import { diskPathOf, fileOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import { typedVariables } from '../running/variables';
+import type { EditorServices } from '../services';
 import { attachmentText } from '../targets/statusBar';
 import { matchProfileResults } from './annotations';
 

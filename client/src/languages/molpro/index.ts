@@ -1,12 +1,12 @@
 // The adapter for Molpro inputs. A point is one test of an `iotest` card, or the whole job.
 import { ioTestOf, IO_TESTS, WHOLE_JOB, type Parameters, type Run } from '#common/plan';
 import { sizeText } from '#common/words';
-import snippets from '../../../../syntaxes/molpro.snippets.json';
 import type { ClientAdapter } from '../adapter';
 import type { PointDescription } from '../description';
 import { commonSettingsText, without } from '../settings';
 import { matchSteps, selectPoints, smokeTest } from './match';
 import { details, figureText, inlineText, stepsText, TEST_NAMES } from './text';
+import snippets from '../../../../syntaxes/molpro.snippets.json';
 
 const SETTINGS = ['length', 'transfer', 'seeks', 'jobs', 'scratch', 'cache'];
 const SIZES_ARE_MOLPROS = 'With Molpro, only scratch and jobs of the !io_test settings apply.';

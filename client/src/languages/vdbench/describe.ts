@@ -1,7 +1,6 @@
 // Reads the rd, wd, sd, fwd and fsd settings of a point. The record's schema does not check that a
 // list setting is a list, so each is flattened before use.
-import { treeBytes, treeShapeOf } from '#common/plan';
-import type { Parameters, Plain } from '#common/plan';
+import { treeBytes, treeShapeOf, type Parameters, type Plain } from '#common/plan';
 import type {
   AccessPattern,
   PointDescription,

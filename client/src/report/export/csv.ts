@@ -4,7 +4,7 @@ import type { Advantage, Comparison, Side } from '#results/compare/comparison';
 import { PERCENTILES } from '#results/percentiles';
 import type { Point } from '#common/record';
 import type { Stored } from '#results/store';
-import { FIGURE_NAMES } from '#results/compare/changeText';
+import { FIGURE_NAMES } from '#results/compare/wording';
 import { measuredBy, impreciseDateText } from '../figures';
 import type { ReportModel } from '../model';
 import { warningsText, type PointEntry } from '../model/entries';

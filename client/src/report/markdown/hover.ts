@@ -1,28 +1,37 @@
 // The last measured figures of a definition, as Markdown. All that users wrote is escaped.
+import { compact } from '#common/numberText';
+import { loopsText, valueText } from '#common/plan/valueText';
+import { tableAsMarkdown } from '#common/table';
 import { counted, markdownText } from '#common/words';
-import type { BaselineComparison } from '#results/compare/baseline';
-import type { RdResult } from '#results/match';
 import { adapterForPoint, rateUnit } from '#languages';
 import type { DefinitionRef } from '#languages/adapter';
-import { baselineSentences } from '../baseline';
-import { summarizeWarnings } from '../qualityWarnings';
+import type { BaselineComparison } from '#results/compare/baseline';
+import type { RdResult } from '#results/match';
+import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
+import { standingText, baselineSentences } from '../baseline';
 import { ageText, measuredAge, measuredBy, sparkline } from '../figures';
-import { compact } from '#common/numberText';
+import {
+  BLANK,
+  buildTable,
+  commonRateUnit,
+  figureColumns,
+  textColumn,
+  buildPartTables,
+} from '../model/tables';
+import type { Column } from '../model/tables';
+import { summarizeWarnings } from '../qualityWarnings';
 import {
   incompleteText,
-  latestFirst,
-  originText,
   findPeakFigures,
   pointLabel,
+  latestFirst,
+  originText,
   listDefinitionFigures,
   listPointFigures,
 } from '../text/inline';
 import type { ShownFigures } from '../text/inline';
-import { figureColumns, buildPartTables } from '../model/tables';
-import { sweepMarkdown } from './sweepHover';
-import { tableAsMarkdown } from '#common/table';
 
-const MOST = { rds: 4, changes: 6 };
+const MOST = { rds: 4, changes: 6, rows: 50, columns: 12 };
 
 export function rdHover(result: RdResult, now: number, standing?: BaselineComparison): string {
   const shares = listPointFigures(result);
@@ -132,4 +141,96 @@ function describeTrend(peak: ShownFigures, isSweep: boolean, now: number): strin
   return [
     `${subject}: ${sparkline(rates)} ${course} ${rateUnit(peak.point)}, in ${trend.length} results, the first ${since}.`,
   ];
+}
+
+export function sweepMarkdown(
+  shares: readonly ShownFigures[],
+  plannedPoints: number,
+  standing: BaselineComparison | undefined,
+): string {
+  const [inner, outer] = findAxes(shares)
+    .toSorted((a, b) => a.values.length - b.values.length)
+    .slice(-2);
+  const fits =
+    inner && outer && inner.values.length <= MOST.columns && outer.values.length <= MOST.rows;
+  const blocks = fits ? buildSweepGrid(shares, outer, inner) : buildSweepTable(shares, standing);
+  if (shares.length < plannedPoints) {
+    blocks.push(`${shares.length} of ${plannedPoints} points measured.`);
+  }
+  return blocks.join('\n\n');
+}
+
+function buildSweepTable(
+  shares: readonly ShownFigures[],
+  standing: BaselineComparison | undefined,
+): string[] {
+  const peak = findPeakFigures(shares);
+  const whole = shares.filter((share) => incompleteText(share) === '');
+  const knees = new Set(findCurves(whole).map(findKnee));
+  const changes = standing?.isBaseline ? undefined : standing?.points;
+  const shown = shares.filter((share, index) => index < MOST.rows || share === peak);
+  const nameOf = (share: ShownFigures): string => {
+    const marks = [share === peak && 'peak', knees.has(share) && 'knee', incompleteText(share)];
+    const suffix = marks.some(Boolean) ? ` (${marks.filter(Boolean).join(', ')})` : '';
+    return pointLabel(share) + suffix + warningMark(share);
+  };
+  const onBaseline: Column<ShownFigures> = {
+    title: 'On baseline',
+    kind: 'figure',
+    cell({ point }) {
+      const change = changes?.get(point.fingerprint);
+      return change ? { text: standingText(change) } : BLANK;
+    },
+  };
+  const table = buildTable<ShownFigures>(shown, [
+    textColumn('Point', nameOf),
+    ...figureColumns(commonRateUnit(shares)),
+    ...(changes ? [onBaseline] : []),
+  ]);
+  const hidden = shares.length - shown.length;
+  return [tableAsMarkdown(table), ...(hidden > 0 ? [`${counted(hidden, 'more point')}.`] : [])];
+}
+
+/** Of further loops, it shows the values that the peak has. */
+function buildSweepGrid(shares: readonly ShownFigures[], down: Axis, across: Axis): string[] {
+  const peak = findPeakFigures(shares);
+  if (!peak) return [];
+  const further = findAxes(shares).filter(({ name }) => name !== down.name && name !== across.name);
+  const slice = Object.fromEntries(
+    further.map(({ name }) => [name, sweepCoordinates(peak.point)[name] ?? '']),
+  );
+  const cellAt = (place: Readonly<Record<string, unknown>>): string => {
+    const share = shares.find(({ point }) => {
+      const coordinates = sweepCoordinates(point);
+      return Object.entries(place).every(([name, value]) => coordinates[name] === value);
+    });
+    if (!share) return '–';
+    const iops = compact(share.metrics.iops ?? 0);
+    const figure = incompleteText(share) === '' ? iops : `(${iops})`;
+    return `${share === peak ? '★ ' : ''}${figure}${warningMark(share)}`;
+  };
+  const rows = down.values.map((row) => [
+    loopsText({ [down.name]: row }),
+    ...across.values.map((column) => cellAt({ ...slice, [down.name]: row, [across.name]: column })),
+  ]);
+  const rate = commonRateUnit(shares);
+  const header = [
+    `${rate} at ${across.name}=`,
+    ...across.values.map((value) => valueText(across.name, value)),
+  ];
+  const [iops, throughput, latency] = figureColumns(rate).map(({ cell }) => cell(peak).text);
+  const remarks = [
+    `★ Peak at ${pointLabel(peak)}: ${iops} ${rate} · ${throughput} · ${latency}.`,
+    further.length > 0 && `This is ${loopsText(slice)}; Chart shows the others.`,
+    shares.some((share) => incompleteText(share) !== '') &&
+      'In brackets: a smoke test, or cut short.',
+  ];
+  return [
+    tableAsMarkdown({ header, rows, firstFigure: 1 }),
+    markdownText(remarks.filter(Boolean).join(' ')),
+  ];
+}
+
+function warningMark({ point }: ShownFigures): string {
+  return point.verdicts.length > 0 ? ' ⚠' : '';
 }

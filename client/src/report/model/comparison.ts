@@ -1,7 +1,7 @@
 // The tables of a comparison: all changes, those with an interval, and the regressions.
 import { boundsText, signedPercent } from '#common/numberText';
 import { counted } from '#common/words';
-import { changeText, OUTCOME_WORDS } from '#results/compare/changeText';
+import { changeText, OUTCOME_WORDS } from '#results/compare/wording';
 import type { ComparedFigure, ComparedPoint, Comparison } from '#results/compare/comparison';
 import { IS_HIGHER_BETTER, needsRepeating, SUSPECT_PCT } from '#results/compare/figures';
 import { warningsText, type PointEntry } from './entries';

@@ -1,13 +1,12 @@
 // The first section of a report: the peak and its checks, or the outcome of a comparison.
 import { counted, listed } from '#common/words';
 import type { ComparedFigure, Comparison, Side } from '#results/compare/comparison';
-import { changeText, listChanges, OUTCOME_WORDS } from '#results/compare/changeText';
-import { findTies } from '#results/compare/ties';
+import { changeText, listChanges, OUTCOME_WORDS } from '#results/compare/wording';
+import { findTies } from '#results/compare/figures';
 import type { RunStatus } from '#common/record';
 import type { Stored } from '#results/store';
 import { findBestWithinLatency } from '#results/sweep';
-import { warningTitle } from '#results/quality';
-import type { CheckCoverage } from '#results/quality/coverage';
+import { warningTitle, type CheckCoverage } from '#results/quality';
 import { headline } from '../figures';
 import { withoutCached } from '#results/quality/pageCache';
 import { adapterFor, rateUnit } from '#languages';

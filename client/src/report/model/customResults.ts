@@ -1,10 +1,10 @@
 // Results that a language words itself, and the timing of a program's jobs, as a view has them.
 import { elapsedText } from '#common/numberText';
-import { listed } from '#common/words';
 import type { Point } from '#common/record';
-import type { Stored } from '#results/store';
+import { listed } from '#common/words';
 import { adapterFor } from '#languages';
 import type { CustomResults } from '#languages/adapter';
+import type { Stored } from '#results/store';
 import { customText } from '../customResults';
 import type { BarChartView, BenchmarkSection, Tile } from './view';
 

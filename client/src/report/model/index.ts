@@ -4,7 +4,7 @@ import { reasonOf } from '#common/errors';
 import { listed } from '#common/words';
 import { compareSides } from '#results/compare';
 import type { Advantage, Comparison, Side } from '#results/compare/comparison';
-import { findCoverage } from '#results/quality/coverage';
+import { findCoverage } from '#results/quality';
 import { sweepCoordinates } from '#results/sweep';
 import { benchmarkView } from '../benchmark';
 import { measuredBy } from '../figures';

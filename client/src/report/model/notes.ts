@@ -2,8 +2,7 @@
 import { groupedBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import type { Comparison, Side } from '#results/compare/comparison';
-import { warningTitle } from '#results/quality';
-import type { CheckCoverage } from '#results/quality/coverage';
+import { warningTitle, type CheckCoverage } from '#results/quality';
 import { pointTitle } from '#languages';
 import { groupByCode } from '../qualityWarnings';
 import { listShownRuns } from './entries';

@@ -1,10 +1,10 @@
 // How far the runs of a point, or the points of one workload, lie apart.
 import { mean } from 'simple-statistics';
 import { counted } from '#common/words';
-import { DRIFT } from '#results/compare/conclusion';
+import { DRIFT } from '#results/compare/wording';
 import type { Sample } from '#results/compare/pairs';
-import { findTies } from '#results/compare/ties';
-import { tookTurns } from '#results/compare/turns';
+import { findTies } from '#results/compare/figures';
+import { tookTurns } from '#results/compare/sides';
 import { rateUnit } from '#languages';
 import { BLANK, FIGURES } from './tables';
 import type { Cell } from './view';

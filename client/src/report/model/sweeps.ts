@@ -1,11 +1,10 @@
 // The heat maps and the curves of each rd that loops.
 import { groupedBy } from '#common/lists';
 import type { Loops } from '#common/plan';
-import { IS_HIGHER_BETTER } from '#results/compare/figures';
-import { findTies } from '#results/compare/ties';
+import { IS_HIGHER_BETTER, findTies } from '#results/compare/figures';
 import type { Point } from '#common/record';
 import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
-import { OUTCOME_WORDS } from '#results/compare/changeText';
+import { OUTCOME_WORDS } from '#results/compare/wording';
 import { measuredBy } from '../figures';
 import { compact } from '#common/numberText';
 import { loopsText, valueText } from '#common/plan/valueText';

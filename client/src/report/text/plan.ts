@@ -1,10 +1,10 @@
 import { groupedBy } from '#common/lists';
-import { counted, durationText, listed } from '#common/words';
 import type { Plan, Run, Write } from '#common/plan';
+import { loopsText } from '#common/plan/valueText';
+import { tableAsText } from '#common/table';
+import { counted, durationText, listed } from '#common/words';
 import { adapterFor, adapterForPoint } from '#languages';
 import type { ClientAdapter } from '#languages/adapter';
-import { tableAsText } from '#common/table';
-import { loopsText } from '#common/plan/valueText';
 
 const WRITE_WORDS: Readonly<Record<Write['kind'], string>> = {
   data: 'written by the workloads',

@@ -1,6 +1,6 @@
 import { groupedBy } from '#common/lists';
 import { counted, durationText, sizeText } from '#common/words';
-import { indexResumeChains } from '#results/families';
+import { indexResumeChains } from '#results/repeats';
 import type { Point } from '#common/record';
 import type { Stored } from '#results/store';
 import { findCurves, findKnee, mergeRepeats } from '#results/sweep';

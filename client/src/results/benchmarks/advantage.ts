@@ -1,10 +1,10 @@
 import { median } from 'simple-statistics';
-import { grouped, listed } from '#common/words';
 import { signedPercent } from '#common/numberText';
-import type { Table } from '#common/table';
-import type { Advantage, AdvantagePoint, Side } from '../compare/comparison';
 import type { RunRecord } from '#common/record';
+import type { Table } from '#common/table';
+import { grouped, listed } from '#common/words';
 import { adapterFor, describePoint } from '#languages';
+import type { Advantage, AdvantagePoint, Side } from '../compare/comparison';
 import { findBenchmarkTool } from '../tools';
 import { describeDifference, type BenchmarkFigure } from './figure';
 import { matchSolvers } from './solvers';

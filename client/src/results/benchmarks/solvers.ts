@@ -1,14 +1,10 @@
 // Pairs the solver jobs of two sides: the same model with the same cores and memory, where it can.
 import { groupedBy } from '#common/lists';
-import { counted, grouped, listed, sizeText } from '#common/words';
 import type { RunRecord } from '#common/record';
 import { solverPoints, type Duration, type SolverJob } from '#common/record/benchmark';
-import {
-  describeDifference,
-  type BenchmarkFigure,
-  type BenchmarkMatch,
-  type Sides,
-} from './figure';
+import { counted, grouped, listed, sizeText } from '#common/words';
+import { describeDifference } from './figure';
+import type { BenchmarkFigure, BenchmarkMatch, Sides } from './figure';
 
 type Jobs = readonly SolverJob[];
 type Key = (job: SolverJob) => string | undefined;

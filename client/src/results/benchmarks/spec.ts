@@ -1,13 +1,9 @@
-import { listed } from '#common/words';
 import type { RunRecord } from '#common/record';
 import { specPoints } from '#common/record/benchmark';
-import {
-  describeDifference,
-  type BenchmarkFigure,
-  type BenchmarkMatch,
-  type Sides,
-} from './figure';
+import { listed } from '#common/words';
 import { loadText, overallResponseMs, validPoints, type LoadPoint } from '#formats/spec/loads';
+import { describeDifference } from './figure';
+import type { BenchmarkFigure, BenchmarkMatch, Sides } from './figure';
 
 type Run = readonly LoadPoint[];
 

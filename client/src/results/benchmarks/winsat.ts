@@ -1,13 +1,9 @@
 import { groupedBy } from '#common/lists';
-import { listed } from '#common/words';
 import type { RunRecord } from '#common/record';
 import { winsatPoints } from '#common/record/benchmark';
-import {
-  describeDifference,
-  type BenchmarkFigure,
-  type BenchmarkMatch,
-  type Sides,
-} from './figure';
+import { listed } from '#common/words';
+import { describeDifference } from './figure';
+import type { BenchmarkFigure, BenchmarkMatch, Sides } from './figure';
 
 export const BRIEF_STEPS =
   "WinSAT's steps often last a second or so, which is far from a disk's steady state.";

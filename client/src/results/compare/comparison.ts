@@ -1,7 +1,7 @@
 // What `benchlens compare` prints as JSON. It is a contract: fields are added, and never renamed.
 import type { Loops } from '#common/plan';
-import type { Table } from '#common/table';
 import type { Bounds, QualityWarning } from '#common/record';
+import type { Table } from '#common/table';
 import type { Stored } from '../store';
 
 /** A record with those that it resumes, or all the records of one label. Newest first. */

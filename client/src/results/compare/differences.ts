@@ -1,13 +1,12 @@
 // All that differed between two sides, besides the figures.
+import type { Parameters } from '#common/plan';
+import type { RunRecord } from '#common/record';
 import { listed, sizeText } from '#common/words';
 import { adapterForPoint } from '#languages';
-import type { Parameters } from '#common/plan';
 import { listChangedSettings, STORAGE_NAMES } from '#languages/settings';
 import { listDevices, deviceText } from '../devices';
-import type { RunRecord } from '#common/record';
-import type { Pair, Sample } from './pairs';
 import { engineTitle } from '../tools';
-import { hasProfile } from './likeness';
+import { hasProfile, type Pair, type Sample } from './pairs';
 
 type Fact = (record: RunRecord) => string | number | undefined | readonly string[];
 

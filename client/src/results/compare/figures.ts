@@ -1,12 +1,12 @@
 // The change in each figure of each pair, and which of those changes are more than noise.
 import { geometricMean } from 'simple-statistics';
-import { describePoint } from '#languages';
-import { withoutCached } from '../quality/pageCache';
-import { percentileRange } from '../percentiles';
 import type { Bounds } from '#common/record';
-import type { FigureChange, ComparedFigure, ComparedPoint, Outcome } from './comparison';
-import type { Pair, Sample } from './pairs';
-import { holmSignificant, tTest, type TTest } from './statistics';
+import { describePoint } from '#languages';
+import { percentileRange } from '../percentiles';
+import { withoutCached } from '../quality/pageCache';
+import type { ComparedFigure, FigureChange, ComparedPoint, Outcome } from './comparison';
+import type { Sample, Pair } from './pairs';
+import { ALPHA, holmSignificant, tTest, type TTest } from './statistics';
 
 export const IS_HIGHER_BETTER: Readonly<Record<ComparedFigure, boolean>> = {
   iops: true,
@@ -185,4 +185,19 @@ function findResolution(figure: ComparedFigure, level: number): number {
 
 function ratioToPercent(ratio: number): number {
   return Number(((ratio - 1) * 100).toFixed(3));
+}
+
+/** `best`, and those with its workload that are not worse by more than noise. */
+export function findTies<T extends Sample>(
+  best: T,
+  all: readonly T[],
+  figure: ComparedFigure,
+): T[] {
+  const peers = all.filter(({ workload }) => workload === best.workload);
+  // The best was picked after measuring, so the test is corrected for every pair.
+  const alpha = ALPHA / ((peers.length * (peers.length - 1)) / 2);
+  return peers.filter(
+    (peer) =>
+      peer === best || !((measureDifference(figure, { a: peer, b: best })?.test?.p ?? 1) <= alpha),
+  );
 }

@@ -1,9 +1,9 @@
 // The decision of `--fail-on-regression`. It passes only where a loss beyond the limit is ruled out.
 import { counted } from '#common/words';
-import { changeText, listChanges } from './changeText';
 import type { AdvantagePoint, FigureChange, Comparison, Side } from './comparison';
 import { IS_HIGHER_BETTER, RESOLUTION } from './figures';
 import { countMoreRuns, MOST_MORE_RUNS, tTest } from './statistics';
+import { changeText, listChanges } from './wording';
 
 export interface GateResult {
   readonly gate: 'pass' | 'fail' | 'inconclusive';

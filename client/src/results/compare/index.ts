@@ -5,18 +5,12 @@ import { computeAdvantage } from '../benchmarks/advantage';
 import { percentileRange } from '../percentiles';
 import { importSeriesKey, isBroken } from '../repeats';
 import type { ComparedPoint, Comparison, Side } from './comparison';
-import { writeConclusion } from './conclusion';
 import { explainClosestMismatch, listDifferences } from './differences';
 import { testChanges, combineOutcomes } from './figures';
-import {
-  lacksProfile,
-  pairSamples,
-  listValidRuns,
-  groupSamples,
-  type Pair,
-  type Sample,
-} from './pairs';
-import { tookTurns } from './turns';
+import { lacksProfile, pairSamples, listValidRuns, groupSamples } from './pairs';
+import type { Pair, Sample } from './pairs';
+import { tookTurns } from './sides';
+import { writeConclusion } from './wording';
 
 /** Whether B is better than A. Throws, with the reason, where they have nothing to compare. */
 export function compareSides(a: Side, b: Side): Comparison {

@@ -1,6 +1,8 @@
 // Which records a name or a selection stands for. Runs are averaged only within one side.
+import { groupedBy } from '#common/lists';
+import type { RunRecord } from '#common/record';
 import { listed } from '#common/words';
-import { indexResumeChains } from '../families';
+import { indexResumeChains } from '../repeats';
 import type { Store, Stored } from '../store';
 import type { Side } from './comparison';
 
@@ -80,4 +82,27 @@ function labelledRecords(label: string, records: readonly Stored[]): Stored[] {
 /** A label on one part of a resumed run covers the parts that have none. */
 function findLabel({ label }: Stored, chain: readonly Stored[]): string | undefined {
   return label ?? chain.find((member) => member.label !== undefined)?.label;
+}
+
+type Timed = Pick<RunRecord, 'startedAt' | 'imported'>;
+
+/** In A, B, A, B, the run of A is the earlier in three of the four pairs. More rounds give less. */
+const MOST_IN_ONE_ORDER = 0.75;
+
+/** Takes the record of each run. Runs with one start time are in no known order. */
+export function tookTurns(a: readonly Timed[], b: readonly Timed[]): boolean {
+  if ([...a, ...b].some(({ imported }) => imported?.datePrecision)) return false;
+  const group = (runs: readonly Timed[]): Map<number, Timed[]> =>
+    groupedBy(runs, ({ startedAt }) => Date.parse(startedAt));
+  const [ofA, ofB] = [group(a), group(b)];
+  const earlier = { a: 0, b: 0 };
+  const pairsLedBy = { a: 0, b: 0 };
+  for (const time of [...new Set([...ofA.keys(), ...ofB.keys()])].toSorted((x, y) => x - y)) {
+    const now = { a: ofA.get(time)?.length ?? 0, b: ofB.get(time)?.length ?? 0 };
+    pairsLedBy.a += earlier.a * now.b;
+    pairsLedBy.b += earlier.b * now.a;
+    earlier.a += now.a;
+    earlier.b += now.b;
+  }
+  return Math.min(pairsLedBy.a, pairsLedBy.b) / (a.length * b.length) >= 1 - MOST_IN_ONE_ORDER;
 }

@@ -29,7 +29,10 @@ export function tTest(
   const error = Math.sqrt(pooled * (1 / ofA.n + 1 / ofB.n));
   const p = 2 * jStat.studentt.cdf(-Math.abs(ofB.mean - ofA.mean) / error, degreesOfFreedom);
   // Unequal systems need not have, so the interval is Welch's where that is wider.
-  return { p, margin: Math.exp(Math.max(error * tQuantile(degreesOfFreedom), welchWidth(ofA, ofB))) };
+  return {
+    p,
+    margin: Math.exp(Math.max(error * tQuantile(degreesOfFreedom), welchWidth(ofA, ofB))),
+  };
 }
 
 /** Holm's method: the tests that stand when all of them together may err only once in twenty. */

@@ -1,7 +1,7 @@
 // Which machine and which storage a result was measured on, whatever they were called.
 import { createHash } from 'node:crypto';
-import * as z from 'zod/mini';
 import type { Environment } from '#common/record';
+import * as z from 'zod/mini';
 
 /** Digests, since a record may be shared. */
 export interface StorageIdentity {

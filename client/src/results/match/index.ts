@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { groupedBy } from '#common/lists';
 import { fingerprint, type Plan, type Run } from '#common/plan';
+import { newestFirst, type RunRecord } from '#common/record';
 import { adapterFor, adapterForPoint } from '#languages';
 import { listChangedSettings } from '#languages/settings';
 import {
@@ -10,9 +11,8 @@ import {
   LONGEST_TREND,
   indexRecord,
   COMPLETENESS,
-  type Measurement,
 } from './measurements';
-import { newestFirst, type RunRecord } from '#common/record';
+import type { Measurement } from './measurements';
 import { isSameSystem, listRouteChanges, storageChangesSince, type AttachedTarget } from './route';
 
 export type { Measurement };

@@ -2,10 +2,10 @@
 import { posix } from 'node:path';
 import { groupedBy } from '#common/lists';
 import type { Run } from '#common/plan';
-import { indexResumeChains } from '../families';
-import { storageKey } from './identity';
 import type { Point, RunRecord } from '#common/record';
+import { indexResumeChains } from '../repeats';
 import { mergeResumedRepeats, mergeRepeats, type MergedPoint } from '../sweep';
+import { storageKey } from './identity';
 
 /** From the most telling to the least. A lesser result never replaces a better one. */
 export const COMPLETENESS = ['full', 'of-unfinished-run', 'smoke', 'partial'] as const;

@@ -1,8 +1,8 @@
+import type { Environment, Point, RunRecord } from '#common/record';
 import { hideSecrets } from '#common/secrets';
 import { connectionTo, type TargetSettings } from '#common/targets';
 import { describePoint } from '#languages';
 import { shortDigest, listStorageChanges } from './identity';
-import type { Environment, Point, RunRecord } from '#common/record';
 
 export interface AttachedTarget {
   readonly name: string;

@@ -1,6 +1,6 @@
-import { counted } from '#common/words';
 import { compact } from '#common/numberText';
 import type { Point } from '#common/record';
+import { counted } from '#common/words';
 import { describePoint } from '#languages';
 import { ENDS_EARLY, isFlatOut, mayHaveEndedEarly, type QualityCheck } from './check';
 

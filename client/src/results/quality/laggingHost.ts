@@ -1,8 +1,8 @@
 import { median } from 'simple-statistics';
 import { groupedBy } from '#common/lists';
-import { listed } from '#common/words';
 import { compact, latencyText } from '#common/numberText';
 import type { Metrics, Point } from '#common/record';
+import { listed } from '#common/words';
 import { adapterForPoint } from '#languages';
 import { countOperations, type QualityCheck } from './check';
 

@@ -1,8 +1,8 @@
 import { linearRegression, mean, sum } from 'simple-statistics';
-import { durationText } from '#common/words';
-import { describePoint, rateUnit } from '#languages';
 import { compact, percentText } from '#common/numberText';
 import type { IntervalMetrics, Point } from '#common/record';
+import { durationText } from '#common/words';
+import { describePoint, rateUnit } from '#languages';
 import { isFlatOut, mayHaveEndedEarly, type QualityCheck } from './check';
 
 const WINDOWS = 5;

@@ -1,9 +1,9 @@
+import { latencyText } from '#common/numberText';
+import type { Point, QualityWarning, RunRecord } from '#common/record';
 import { sizeText } from '#common/words';
 import { describePoint } from '#languages';
 import type { StorageDescription } from '#languages/description';
-import { latencyText } from '#common/numberText';
 import { listDevices } from '../devices';
-import type { Point, QualityWarning, RunRecord } from '#common/record';
 import type { QualityCheck } from './check';
 
 /** The fastest drives take about twice as long, and flash ten times. */

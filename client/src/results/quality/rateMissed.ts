@@ -1,13 +1,8 @@
-import { describePoint, rateUnit } from '#languages';
 import { compact, percentText } from '#common/numberText';
 import type { Point, RunRecord } from '#common/record';
-import {
-  ENDS_EARLY,
-  isFlatOut,
-  mayHaveEndedEarly,
-  countOperations,
-  type QualityCheck,
-} from './check';
+import { describePoint, rateUnit } from '#languages';
+import { ENDS_EARLY, isFlatOut, mayHaveEndedEarly, countOperations } from './check';
+import type { QualityCheck } from './check';
 
 const TOLERANCE = 0.05;
 /** Random arrivals alone move the count by up to so many deviations. */

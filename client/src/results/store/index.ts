@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { errorCode, reasonOf } from '#common/errors';
-import { hideSecrets } from '#common/secrets';
 import { CONFIGURATION_FILE, foldersUpward } from '#common/configuration';
-import type { Plan } from '#common/plan';
+import { errorCode, reasonOf } from '#common/errors';
 import { makeFolder, writeAtomically } from '#common/files/atomic';
+import type { Plan } from '#common/plan';
 import { newestFirst, type RunRecord } from '#common/record';
+import { hideSecrets } from '#common/secrets';
 import { FILES, readSummary, readWhole, readFileStamps, writeRecord } from './recordFiles';
 import type { ReadResult, StoredRecord } from './recordFiles';
 

@@ -1,7 +1,7 @@
 import { setImmediate as pause } from 'node:timers/promises';
 import { indexMeasurements, indexRecord } from '../match/measurements';
-import type { ReadResult } from './recordFiles';
 import { toListing, type Listing, type Store, type Stored } from './index';
+import type { ReadResult } from './recordFiles';
 
 /** How long a reading may keep an editor from other work. */
 const SLICE_MS = 8;

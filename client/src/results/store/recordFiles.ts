@@ -2,15 +2,15 @@
 import { lstatSync, readdirSync, readFileSync, rmSync, statSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import { errorCode, reasonOf } from '#common/errors';
-import { withPlainSpaces } from '#common/pasted';
-import { Secrets } from '#common/secrets';
-import { decode } from '#common/files/decode';
-import { fingerprint } from '#common/plan';
 import { writeAtomically } from '#common/files/atomic';
+import { decode } from '#common/files/decode';
+import { withPlainSpaces } from '#common/pasted';
+import { fingerprint } from '#common/plan';
 import type { RunRecord } from '#common/record';
+import { Secrets } from '#common/secrets';
+import { withQualityWarnings } from '../quality';
 import { parseRecord } from './schema';
 import { findRecordedSecrets, hideInRecord } from './secrets';
-import { withQualityWarnings } from '../quality';
 
 export const FILES = {
   record: 'result.json',

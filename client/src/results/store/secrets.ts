@@ -1,8 +1,8 @@
 // A record and an engine's files, without their secrets. A record's folder gets shared.
-import { Secrets } from '#common/secrets';
 import { fingerprint } from '#common/plan';
 import { hideInParameters, listCommandSettings } from '#common/plan/secrets';
 import type { Point, RunRecord } from '#common/record';
+import { Secrets } from '#common/secrets';
 
 /** Those that a record holds in clear, by itself or with the texts of its profile. */
 export function findRecordedSecrets(record: RunRecord, profiles: readonly string[]): Secrets {

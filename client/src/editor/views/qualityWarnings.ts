@@ -4,8 +4,8 @@ import type { Place } from '#common/plan';
 import { adapterFor, listRunnable } from '#languages';
 import type { ClientAdapter } from '#languages/adapter';
 import { summarizeWarnings } from '#report/qualityWarnings';
-import type { EditorServices } from '../parts';
-import { diskPathOf, fileOf, rangeOf } from '../places';
+import { diskPathOf, fileOf, rangeOf } from '../paths';
+import type { EditorServices } from '../services';
 import { matchProfileResults } from './annotations';
 
 /** The reasons to doubt each current result, as findings on its rd. */

@@ -1,12 +1,5 @@
-import {
-  EventEmitter,
-  languages,
-  Uri,
-  ViewColumn,
-  window,
-  workspace,
-  type Disposable,
-} from 'vscode';
+import { EventEmitter, languages, Uri, ViewColumn, window, workspace } from 'vscode';
+import type { Disposable } from 'vscode';
 
 const SCHEME = 'benchlens';
 

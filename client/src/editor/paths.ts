@@ -1,8 +1,8 @@
 // Translates between the plan's paths and spans, and the editor's URIs and ranges.
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { Range, Uri, window, workspace } from 'vscode';
-import type { Span } from '#common/span';
 import type { Plan } from '#common/plan';
+import type { Span } from '#common/span';
 
 /** As the plan names a file. One that is on no disk goes by its URI. */
 export function fileOf(uri: Uri): string {

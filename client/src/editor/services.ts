@@ -4,7 +4,7 @@ import type { Records } from './records';
 import type { RunProblems } from './running/problems';
 import type { Runs } from './running/runs';
 import type { Targets } from './targets/targets';
-import type { TextPages } from './views/pages';
+import type { TextPages } from './views/textPages';
 
 /** What the editor knows. Views draw it, and commands change it. */
 export interface EditorServices {

@@ -1,10 +1,9 @@
 // A comparison in a few sentences, for somebody who reads nothing else.
+import { percentText, signedPercent } from '#common/numberText';
 import { counted, listed } from '#common/words';
-import { changeText, listChanges } from './changeText';
-import { signedPercent } from '#common/numberText';
-import type { ComparedPoint, Comparison } from './comparison';
-import { needsRepeating } from './figures';
 import { withoutCached } from '../quality/pageCache';
+import type { FigureChange, ComparedFigure, ComparedPoint, Comparison } from './comparison';
+import { needsRepeating } from './figures';
 
 type Findings = Omit<Comparison, 'conclusion' | 'differences' | 'notes'>;
 
@@ -99,4 +98,46 @@ function shareOfPointsText(some: number, points: readonly ComparedPoint[]): stri
     : some === points.length
       ? `all ${some} points`
       : `${some} of the ${points.length} points`;
+}
+
+interface NamedChange {
+  readonly figure: ComparedFigure;
+  readonly name: string;
+  readonly change: FigureChange;
+}
+
+export const FIGURE_NAMES: readonly (readonly [ComparedFigure, string])[] = [
+  ['iops', 'IOPS'],
+  ['mibPerSec', 'throughput'],
+  ['latencyMs', 'latency'],
+  ['latencyP99Ms', 'p99'],
+  ['elapsedSec', 'time'],
+];
+
+/** Of a point's two rates, only the one by which it is quoted. */
+export function listChanges({ changes, mainFigure, rateUnit }: ComparedPoint): NamedChange[] {
+  const repeated = changes[mainFigure] && (mainFigure === 'iops' ? 'mibPerSec' : 'iops');
+  return FIGURE_NAMES.flatMap(([figure, name]) => {
+    const change = figure === repeated ? undefined : changes[figure];
+    return change ? { figure, change, name: figure === 'iops' ? rateUnit : name } : [];
+  });
+}
+
+export const OUTCOME_WORDS: Readonly<Record<ComparedPoint['verdict'], string>> = {
+  better: 'better',
+  worse: 'worse',
+  mixed: 'mixed',
+  'within-noise': 'within noise',
+  'cannot-tell': 'one run each: cannot tell',
+};
+
+/** "+4.1% ± 2%", or where the interval is too lopsided for that, "+40% (−8% to +113%)". */
+export function changeText({ changePct, intervalPct, atLeast }: FigureChange): string {
+  const change = signedPercent(changePct);
+  if (atLeast) return `at least ${change}`;
+  if (!intervalPct) return change;
+  const [low, high] = intervalPct;
+  const [below, above] = [changePct - low, high - changePct];
+  if (above < 1.1 * below) return `${change} ± ${percentText(above)}`;
+  return `${change} (${signedPercent(low)} to ${signedPercent(high)})`;
 }

@@ -1,0 +1,187 @@
+// Which runs a command is meant for: those chosen in the view, or else one that the user picks.
+import { window, workspace } from 'vscode';
+import { newestFirst } from '#common/record';
+import { runTitle, runOutline } from '#report/runEntry';
+import type { Side } from '#results/compare/comparison';
+import { findResumeChain, findBaseline, selectSides } from '#results/compare/sides';
+import type { Stored } from '#results/store';
+import { escapeLabel } from '../messages';
+import { toSubjectSide, type PanelSubject } from '../panel/subject';
+import { diskPathOf } from '../paths';
+import type { OpenProfile } from '../profiles';
+import type { Records } from '../records';
+import type { EditorServices } from '../services';
+import { matchProfileResults } from '../views/annotations';
+import { listRuns, type RunNode } from './tree';
+
+/** The view passes the item and the selection. A program passes a record's id or its folder. */
+export async function resolveChosenRuns(
+  records: Records,
+  [item, selection]: readonly unknown[],
+  question: string,
+): Promise<RunNode[]> {
+  const selected = [selection].flat().filter(isRunNode);
+  if (isRunNode(item)) return selected.includes(item) ? selected : [item];
+  const all = await listAllRuns(records);
+  if (typeof item !== 'string') return [await pickRun(all, question)].filter(isRunNode);
+  const named = all.find(({ store, record: { id } }) => item === id || item === store.folderOf(id));
+  if (!named) throw new Error(`There is no result ${item}. It may have been deleted.`);
+  return [named];
+}
+
+export async function listAllRuns(records: Records): Promise<RunNode[]> {
+  const caches = await records.loadCaches();
+  return caches.flatMap(({ store, records: own }) => listRuns(store, own));
+}
+
+export async function pickRun(
+  runs: readonly RunNode[],
+  title: string,
+): Promise<RunNode | undefined> {
+  if (runs.length === 0) throw new Error('There are no such results yet. Run a profile first.');
+  const choices = runs.map((run) => ({
+    label: escapeLabel(runTitle(run.record)),
+    description: escapeLabel(`${profileLabel(run)} · ${runOutline(run.record, run.chain)}`),
+    run,
+  }));
+  return (await window.showQuickPick(choices, { title, matchOnDescription: true }))?.run;
+}
+
+function isRunNode(value: unknown): value is RunNode {
+  return typeof value === 'object' && value !== null && 'store' in value && 'record' in value;
+}
+
+/** Two folders of a workspace may each have a profile of the same name. */
+function profileLabel({ store, record }: RunNode): string {
+  return record.imported ? record.profile : workspace.asRelativePath(store.profilePath(record));
+}
+
+/** A side for each label or result among these runs, the oldest first. */
+export async function buildSubject(
+  records: Records,
+  [first, ...others]: readonly RunNode[],
+): Promise<PanelSubject | undefined> {
+  if (!first) return undefined;
+  const all = await listStoreRecords(records, first, others);
+  const chosen = [first, ...others].map(({ record }) => record).toSorted(oldestFirst);
+  return { store: first.store, sides: selectSides(chosen, all).map(toSubjectSide) };
+}
+
+/** Of two runs, the baseline or else the older is A. One run is B, and the user picks its A. */
+export async function buildComparisonSubject(
+  records: Records,
+  [first, ...others]: readonly RunNode[],
+): Promise<PanelSubject | undefined> {
+  if (!first) return undefined;
+  const { store, record } = first;
+  const all = await listStoreRecords(records, first, others);
+  const baseline = findBaseline(all, record.profile)?.records.map(({ id }) => id) ?? [];
+  const isBaseline = ({ id }: Stored): number => Number(baseline.includes(id));
+  const baselineFirst = (a: Stored, b: Stored): number => isBaseline(b) - isBaseline(a);
+
+  let chosen = [first, ...others].map((run) => run.record);
+  if (others.length > 0) {
+    chosen = chosen.toSorted((a, b) => baselineFirst(a, b) || oldestFirst(a, b));
+  } else {
+    const candidates = oneOfEachLabel(all.filter(({ id }) => id !== record.id))
+      .toSorted(baselineFirst)
+      .map((other) => ({ store, record: other }));
+    const against = await pickRun(candidates, `Compare ${runTitle(record)} against which run?`);
+    if (!against) return undefined;
+    chosen = [against.record, record];
+  }
+  return { store, sides: requireTwoSides(chosen, all).map(toSubjectSide) };
+}
+
+/** A labelled run stands for its label, unless it is compared within that. */
+function requireTwoSides(chosen: readonly Stored[], all: readonly Stored[]): Side[] {
+  const sides = selectSides(chosen, all);
+  if (sides.length === 2) return sides;
+  if (chosen.length === 2) {
+    return chosen.map((record) => ({ name: record.id, records: findResumeChain(record, all) }));
+  }
+  throw new Error('Select two runs, or the runs of two labels, to compare.');
+}
+
+function oneOfEachLabel(records: readonly Stored[]): Stored[] {
+  const seen = new Set<string>();
+  return records.filter(
+    ({ label }) => label === undefined || (!seen.has(label) && seen.add(label)),
+  );
+}
+
+async function listStoreRecords(
+  records: Records,
+  { store }: RunNode,
+  others: readonly RunNode[],
+): Promise<Stored[]> {
+  if (others.some((other) => other.store !== store)) {
+    throw new Error(
+      'These runs are kept in different .benchlens folders. Copy one into the other.',
+    );
+  }
+  return (await listAllRuns(records)).filter((run) => run.store === store).map((run) => run.record);
+}
+
+function oldestFirst(a: Stored, b: Stored): number {
+  return newestFirst(b, a);
+}
+
+/** The run that is going, or else the one whose figures stand after the rd, or else the last. */
+export async function showCharts(
+  parts: EditorServices,
+  profile: OpenProfile,
+  rd?: string,
+): Promise<void> {
+  const { records, runs, panel } = parts;
+  const path = requireDiskPath(profile);
+  const record =
+    runs.of(path)[0]?.active.record ??
+    findShownRecord(parts, profile, rd) ??
+    records.findLatest(path);
+  if (!record) throw new Error('This profile has no results yet. Run it first.');
+  const store = records.storeFor(path);
+  // A run that has just begun may not be listed yet.
+  const chain = findResumeChain(record, [record, ...records.listInSameStore(path)]);
+  const ids = [...new Set(chain.map(({ id }) => id))];
+  panel.show({ store, sides: [{ ids }], rd });
+}
+
+/** The runs that have measured an rd, by its name here or by what it does now. */
+export async function showHistory(
+  parts: EditorServices,
+  profile: OpenProfile,
+  rd?: string,
+): Promise<void> {
+  const { records, panel } = parts;
+  const path = requireDiskPath(profile);
+  const store = records.storeFor(path);
+  const name = store.profileName(path);
+  const planned = profile.plan?.runs.filter(({ definition }) => definition === (rd ?? definition));
+  const fingerprints = new Set(planned?.map(({ fingerprint }) => fingerprint));
+  const hasIt = ({ profile: own, points }: Stored): boolean =>
+    points.some(
+      (point) =>
+        fingerprints.has(point.fingerprint) || (own === name && point.rd === (rd ?? point.rd)),
+    );
+  const all = listRuns(store, records.listInSameStore(path)).filter(({ record }) => hasIt(record));
+  const chosen = await pickRun(all, `History of ${rd === undefined ? name : `rd=${rd}`}`);
+  const subject = chosen && (await buildSubject(records, [chosen]));
+  if (subject) panel.show({ ...subject, rd });
+}
+
+function findShownRecord(
+  parts: EditorServices,
+  profile: OpenProfile,
+  rd?: string,
+): Stored | undefined {
+  const { results } = matchProfileResults(profile, parts);
+  const hasOwn = parts.records.findLatest(requireDiskPath(profile)) !== undefined;
+  return results.find((result) => (rd === undefined ? !hasOwn : result.rd === rd))?.lead.record;
+}
+
+function requireDiskPath({ document }: OpenProfile): string {
+  const path = diskPathOf(document.uri);
+  if (path === undefined) throw new Error('Save the profile in a folder on a disk first.');
+  return path;
+}
