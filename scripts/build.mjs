@@ -17,11 +17,8 @@ const ENTRIES = {
   ...Object.fromEntries(
     LANGUAGES.map((name) => [`${name}Language`, `server/src/languages/${name}/index.ts`]),
   ),
-  engine: 'client/engine/block/main.ts',
-  worker: 'client/engine/block/worker.ts',
-  treeEngine: 'client/engine/filesystem/main.ts',
-  treeWorker: 'client/engine/filesystem/worker.ts',
-  staticPage: 'client/src/report/page/staticPage.tsx',
+  engine: 'client/engine/main.ts',
+  worker: 'client/engine/worker.ts',
   benchlens: 'client/src/cli/benchlens.ts',
   check: 'client/src/cli/check.ts',
   plan: 'client/src/cli/plan.ts',

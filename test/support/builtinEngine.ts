@@ -1,8 +1,8 @@
 // The built-in engine's own code, from a profile's text up to just before the system call.
-import { runShift } from '#engine/block/runShift';
-import { Slot } from '#engine/block/slot';
-import { Source } from '#engine/block/source';
-import { workOf } from '#run/engines/builtin/translate';
+import { createPhase } from '#engine/block/phase';
+import { IoRequest } from '#engine/block/request';
+import { IoSource } from '#engine/block/scheduler';
+import { translateBlockJob } from '#run/engines/builtin/block/translate';
 import { MIB, setupFor } from './engines';
 
 /** One sd of 16 MiB with one thread, one wd and one rd, with these items added. */
@@ -20,18 +20,18 @@ export const DEVICE = { luns: { 'a.dat': { kind: 'block' } } };
 
 /** The threads of a profile's first run. Each is a function that gives its next I/O, if there is one. */
 export function threadsOf(text, options = {}) {
-  const shift = runShift(workOf(setupFor(text, options)).runs[0], () => 0);
-  shift.onStart();
-  return shift.tasks.map(({ post, gate }) => {
-    const source = new Source(post, new Int32Array(gate));
-    const buffer = (length) => new Uint8Array(length);
-    const slot = new Slot(post.pool, { descriptor: 0, buffer, poolBytes: MIB });
+  const phase = createPhase(translateBlockJob(setupFor(text, options)).runs[0], () => 0);
+  phase.onStart();
+  return phase.tasks.map(({ assignment, phaseState }) => {
+    const source = new IoSource(assignment, phaseState);
+    const allocate = (length) => new Uint8Array(length);
+    const request = new IoRequest(assignment.group, { descriptor: 0, allocate, poolBytes: MIB });
     return () => {
-      const flow = source.turns.next(true);
-      if (!flow || !source.prepare(slot, flow)) return undefined;
-      const { isRead, size, offset, bytes, from } = slot;
+      const generator = source.scheduler.next(true);
+      if (!generator || !source.prepare(request, generator)) return undefined;
+      const { isRead, size, offset, bytes, from } = request;
       const data = bytes.subarray(from, from + size);
-      return { sd: post.pool.sd, wd: flow.stream.wd, isRead, size, offset, data };
+      return { sd: assignment.group.sd, wd: generator.stream.wd, isRead, size, offset, data };
     };
   });
 }

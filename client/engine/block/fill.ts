@@ -1,26 +1,48 @@
 import { fsyncSync, writeSync } from 'node:fs';
 import { errorCode, reasonOf } from '#common/errors';
-import type { Pattern } from './work';
-import { alignedBytes, PAGE, WriteData, type Outgoing } from '../runtime/data';
-import { DedupData } from '../runtime/dedupData';
-import { Tally } from '../runtime/counters';
-import { Failure, RUNNING, type FillTask } from './task';
+import { Counters } from '../runtime/counters';
+import { alignedBytes, PAGE, WriteData, type WriteBuffer } from '../runtime/data';
+import type { Phase } from '../runtime/phase';
+import { EngineError, type StreamLabels } from '../runtime/protocol';
+import { sharedArray } from '../runtime/sharedMemory';
+import { RUNNING, type WorkerTask } from '../runtime/workerPool';
+import { DedupData } from './dedupData';
+import type { DataPattern, LunFile } from './work';
+
+export interface FillTask extends WorkerTask {
+  readonly type: 'fill';
+  readonly counters: SharedArrayBuffer;
+  readonly files: readonly OpenLun[];
+}
+
+interface OpenLun {
+  readonly file: LunFile;
+  readonly descriptor: number;
+  readonly directDescriptor: number;
+}
+
+export function createFillPhase(files: readonly OpenLun[]): Phase<StreamLabels> {
+  const phaseState = sharedArray(Int32Array, 1);
+  const counters = new Counters();
+  const task: FillTask = { type: 'fill', phaseState, files, counters: counters.memory };
+  const group = { labels: { wd: '', sd: '' }, members: [counters] };
+  return { phaseState, tasks: [task], counters: [group], intervalSeconds: 1 };
+}
 
 /**
  * Writes new files from end to end, since reading a hole touches no disk. It goes strictly in
  * order, so a file that is cut short by a cancel or a crash has no hole either.
  */
-export function fillLoop({ files, gate: gateMemory, tally: counts }: FillTask): () => void {
-  const gate = new Int32Array(gateMemory);
-  const tally = new Tally(counts);
+export function fillLoop({ files, phaseState, counters: memory }: FillTask): () => void {
+  const counters = new Counters(memory);
   const bytes = alignedBytes(
     DedupData.bytesFor(Math.max(...files.map(({ file }) => file.fillSize))),
   );
 
-  const fill = ({ file, descriptor, directDescriptor }: FillTask['files'][number]): void => {
-    const data = dataOf(file.pattern, bytes);
+  const fill = ({ file, descriptor, directDescriptor }: OpenLun): void => {
+    const data = createFillData(file.pattern, bytes);
     let offset = file.fillFrom ?? file.size;
-    while (offset < file.size && Atomics.load(gate, 0) === RUNNING) {
+    while (offset < file.size && Atomics.load(phaseState, 0) === RUNNING) {
       // Direct I/O takes whole pages only, so an odd start or end goes through the cache.
       const left = file.size - offset;
       const isWhole = offset % PAGE === 0 && left >= PAGE;
@@ -30,7 +52,7 @@ export function fillLoop({ files, gate: gateMemory, tally: counts }: FillTask): 
       const from = data.take(size, offset);
       const began = performance.now();
       const written = writeSync(isWhole ? directDescriptor : descriptor, bytes, from, size, offset);
-      tally.add(false, written, performance.now() - began, true);
+      counters.add(false, written, performance.now() - began, true);
       offset += written;
     }
     // Otherwise the kernel would still be writing it out during the first measurement.
@@ -44,14 +66,14 @@ export function fillLoop({ files, gate: gateMemory, tally: counts }: FillTask): 
       } catch (error) {
         const code = errorCode(error) === 'ENOSPC' ? 'no-room' : 'io-error';
         const message = `${entry.file.path} could not be filled: ${reasonOf(error)}.`;
-        throw new Failure({ code, message, section: 'sd', name: entry.file.sd, key: 'size' });
+        throw new EngineError({ code, message, section: 'sd', name: entry.file.sd, key: 'size' });
       }
     }
   };
 }
 
-/** A fill has the time to make every chunk anew. */
-function dataOf(pattern: Pattern, bytes: Uint8Array): Pick<Outgoing, 'take'> {
+/** Unlike a measurement, a fill has the time to generate new random bytes for each write. */
+function createFillData(pattern: DataPattern, bytes: Uint8Array): Pick<WriteBuffer, 'take'> {
   if (pattern.dedup) return new DedupData(pattern, pattern.dedup, bytes);
   const data = new WriteData(bytes.length, pattern, bytes);
   return {

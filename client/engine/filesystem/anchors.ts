@@ -1,140 +1,151 @@
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { reasonOf } from '#common/errors';
-import { CONTROL_FILE, controlText, MISSING, shapeText } from './control';
-import { Layout } from './layout';
+import { EngineError } from '../runtime/protocol';
+import { sharedArray } from '../runtime/sharedMemory';
+import { CONTROL_FILE, controlFileText, MISSING, shapeText } from './controlFile';
+import { TreeLayout } from './layout';
 import { drawSizes } from './sizes';
-import type { Format, Tree, TreeRun } from './work';
-import { anchorFailure, Failure } from './failures';
-import { checkDeletable, controlIn, firstLevelOf, survey, type Look } from './survey';
-import { shared, type TreeState } from './task';
+import type { FormatAction, FileTree, FileRun } from './work';
+import { anchorError } from './errors';
+import {
+  checkDeletable,
+  loadControlFile,
+  listTopDirectories,
+  scanTree,
+  type ScanContext,
+} from './scan';
+import type { TreeState } from './task';
 
-/** A tree that a run may begin on. */
-export interface Site {
-  readonly tree: Tree;
+/** A tree that has been checked for a run. */
+export interface OpenTree {
+  readonly tree: FileTree;
   readonly state: TreeState;
   /** The directories in the anchor that its format deletes. */
-  readonly doomed: readonly string[];
+  readonly toDelete: readonly string[];
 }
 
-/** Looks at each tree once, and from then on knows it by what the runs do to it. */
+/** Scans each tree once. From then on, the workers keep its tables up to date. */
 export class Anchors {
   readonly #known = new Map<string, TreeState>();
   readonly #hasAsked: boolean;
-  readonly #check: () => void;
+  readonly #checkCancelled: () => void;
 
   constructor(hasAskedAboutTrees: boolean, checkCancelled: () => void) {
     this.#hasAsked = hasAskedAboutTrees;
-    this.#check = checkCancelled;
+    this.#checkCancelled = checkCancelled;
   }
 
-  /** Every tree of the run is found fit before any is changed. */
-  open({ trees, format, lanes }: TreeRun): Site[] {
-    const sites = trees.map((tree) => onAnchor(tree, () => this.#siteOf(tree, format)));
-    const twin = sites.find(({ state }, index) =>
-      sites.slice(0, index).some((other) => other.state.root === state.root),
+  /** Every tree of the run is checked before any is changed. */
+  open({ trees: planned, format, workloads }: FileRun): OpenTree[] {
+    const trees = planned.map((tree) => withAnchorErrors(tree, () => this.#openTree(tree, format)));
+    const duplicate = trees.find(({ state }, index) =>
+      trees.slice(0, index).some((other) => other.state.root === state.root),
     );
-    if (twin) {
-      const message = `Two fsds of one run have the anchor ${twin.state.root}. Give each its own.`;
-      throw anchorFailure(twin.tree, 'same-anchor', message);
+    if (duplicate) {
+      const message = `Two fsds of one run have the anchor ${duplicate.state.root}. Give each its own.`;
+      throw anchorError(duplicate.tree, 'same-anchor', message);
     }
-    for (const [index, { tree, state }] of sites.entries()) {
+    for (const [index, { tree, state }] of trees.entries()) {
       if (!tree.isChanged) continue;
-      onAnchor(tree, () => writeControl('start', state));
-      if (lanes.some(({ target }) => target === index))
-        onAnchor(tree, () => makeDirectories(state));
+      withAnchorErrors(tree, () => writeControlFile('start', state));
+      if (workloads.some(({ target }) => target === index))
+        withAnchorErrors(tree, () => makeDirectories(state));
     }
-    return sites;
+    return trees;
   }
 
-  /** Not for a run that has failed. Its tables may be wrong, so the next reader looks for itself. */
-  close(sites: readonly Site[], format: Format | undefined): void {
-    for (const { tree, state, doomed } of sites.filter((site) => site.tree.isChanged)) {
-      // A format that was stopped while it deleted has left what no table knows.
-      const hasBegunAnew = state.entries[0] !== MISSING;
-      const hasLeftovers = !hasBegunAnew && doomed.some((name) => existsSync(state.root + name));
+  /** Not for a run that has failed. Its tables may be wrong, so the next run must scan the tree. */
+  close(trees: readonly OpenTree[], format: FormatAction | undefined): void {
+    for (const { tree, state, toDelete } of trees.filter((opened) => opened.tree.isChanged)) {
+      // A format that was stopped while deleting has left files that the tables do not list.
+      const hasBegunAnew = state.entryCounts[0] !== MISSING;
+      const hasLeftovers = !hasBegunAnew && toDelete.some((name) => existsSync(state.root + name));
       if (hasLeftovers) this.#known.delete(state.root);
       else if (format?.builds === 'nothing') rmSync(state.root + CONTROL_FILE, { force: true });
-      else onAnchor(tree, () => writeControl('end', state));
+      else withAnchorErrors(tree, () => writeControlFile('end', state));
     }
   }
 
-  #siteOf(tree: Tree, format: Format | undefined): Site {
+  #openTree(tree: FileTree, format: FormatAction | undefined): OpenTree {
     if (tree.isChanged) mkdirSync(tree.anchor, { recursive: true });
     const exists = existsSync(tree.anchor);
     const real = exists ? realpathSync.native(tree.anchor) : resolve(tree.anchor);
     const root = real.replace(/[\\/]?$/, '/');
     const known = this.#known.get(root);
-    const isSame = known && JSON.stringify(known.design) === JSON.stringify(tree.design);
-    const state = isSame ? { ...known, fsd: tree.fsd } : blankState(tree, root);
+    const isSame = known && JSON.stringify(known.spec) === JSON.stringify(tree.spec);
+    const state = isSame ? { ...known, fsd: tree.fsd } : createTreeState(tree, root);
     this.#known.set(root, state);
-    if (!exists) return { tree, state, doomed: [] };
+    if (!exists) return { tree, state, toDelete: [] };
 
-    const look: Look = { state, layout: new Layout(tree.design), check: this.#check };
-    const firstLevel = firstLevelOf(look);
-    const control = controlIn(state);
-    if (tree.isChanged && firstLevel.length > 0 && !this.#hasAsked && !control?.isOwn) {
+    const scan: ScanContext = {
+      state,
+      layout: new TreeLayout(tree.spec),
+      checkCancelled: this.#checkCancelled,
+    };
+    const topDirectories = listTopDirectories(scan);
+    const control = loadControlFile(state);
+    if (tree.isChanged && topDirectories.length > 0 && !this.#hasAsked && !control?.isOwn) {
       const message = `BenchLens did not make the tree in ${root}, and can ask for consent to change a tree only on Linux. Delete it yourself, or choose another anchor.`;
-      throw anchorFailure(tree, 'foreign-tree', message);
+      throw anchorError(tree, 'foreign-tree', message);
     }
     if (format?.deletes) {
-      checkDeletable(look, firstLevel);
-      for (const table of [state.sizes, state.entries]) table.fill(MISSING);
-
-      return { tree, state, doomed: firstLevel };
+      checkDeletable(scan, topDirectories);
+      for (const table of [state.sizes, state.entryCounts]) table.fill(MISSING);
+      return { tree, state, toDelete: topDirectories };
     }
-    if (control && firstLevel.length > 0 && shapeText(control.shape) !== shapeText(tree.design)) {
-      const message = `The tree in ${root} has ${shapeText(control.shape)}, and fsd=${tree.fsd} has ${shapeText(tree.design)}. Make them agree, or build it anew with format=yes.`;
-      throw anchorFailure(tree, 'other-tree', message);
+    if (control && topDirectories.length > 0 && shapeText(control.shape) !== shapeText(tree.spec)) {
+      const message = `The tree in ${root} has ${shapeText(control.shape)}, and fsd=${tree.fsd} has ${shapeText(tree.spec)}. Make them agree, or build it anew with format=yes.`;
+      throw anchorError(tree, 'other-tree', message);
     }
-    // A format that completes a tree takes no control file's word for what is complete.
-    if (format || !isSame) survey(look, format ? [] : control?.fileLines);
-    return { tree, state, doomed: [] };
+    // A format that completes a tree checks the real sizes, and does not trust the control file.
+    if (format || !isSame) scanTree(scan, format ? [] : control?.fileLines);
+    return { tree, state, toDelete: [] };
   }
 }
 
-function blankState({ fsd, design }: Tree, root: string): TreeState {
-  const { files, directories } = new Layout(design);
-  const wanted = shared(Float64Array, files);
-  drawSizes(design.sizes, wanted);
+function createTreeState({ fsd, spec }: FileTree, root: string): TreeState {
+  const { files, directories } = new TreeLayout(spec);
+  const fullSizes = sharedArray(Float64Array, files);
+  drawSizes(spec.sizes, fullSizes);
   return {
     fsd,
     root,
-    design,
-    wanted,
-    sizes: shared(Float64Array, files).fill(MISSING),
-    leftAt: shared(Float64Array, files),
-    holders: shared(Int32Array, files),
-    entries: shared(Int32Array, directories).fill(MISSING),
+    spec,
+    fullSizes,
+    sizes: sharedArray(Float64Array, files).fill(MISSING),
+    resumeOffsets: sharedArray(Float64Array, files),
+    users: sharedArray(Int32Array, files),
+    entryCounts: sharedArray(Int32Array, directories).fill(MISSING),
   };
 }
 
-/** A new file each time, so that a second name for the old one keeps what it had. */
-function writeControl(when: 'start' | 'end', state: TreeState): void {
-  const text = controlText(when, state.design, state);
+/** A new file each time, so that a hard link to the old one keeps its content. */
+function writeControlFile(when: 'start' | 'end', state: TreeState): void {
+  const text = controlFileText(when, state.spec, state);
   rmSync(state.root + CONTROL_FILE, { force: true });
   writeFileSync(state.root + CONTROL_FILE, text, { flag: 'wx' });
 }
 
 /** No format covers the target of a copy, unless another workload uses it too. */
-function makeDirectories({ root, design, entries }: TreeState): void {
-  const layout = new Layout(design);
+function makeDirectories({ root, spec, entryCounts }: TreeState): void {
+  const layout = new TreeLayout(spec);
   for (let directory = 0; directory < layout.directories; directory++) {
-    if (entries[directory] !== MISSING) continue;
+    if (entryCounts[directory] !== MISSING) continue;
     mkdirSync(root + layout.directoryPath(directory));
-    entries[directory] = 0;
+    entryCounts[directory] = 0;
     const parent = layout.parentOf(directory);
-    if (parent >= 0) Atomics.add(entries, parent, 1);
+    if (parent >= 0) Atomics.add(entryCounts, parent, 1);
   }
 }
 
-function onAnchor<T>(tree: Tree, action: () => T): T {
+function withAnchorErrors<T>(tree: FileTree, action: () => T): T {
   try {
     return action();
   } catch (error) {
     const isFromSystem = error instanceof Error && 'syscall' in error;
-    if (error instanceof Failure || !isFromSystem) throw error;
+    if (error instanceof EngineError || !isFromSystem) throw error;
     const path = 'path' in error ? String(error.path) : tree.anchor;
-    throw anchorFailure(tree, 'cannot-open', `${path} cannot be used: ${reasonOf(error)}.`);
+    throw anchorError(tree, 'cannot-open', `${path} cannot be used: ${reasonOf(error)}.`);
   }
 }

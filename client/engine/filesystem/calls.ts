@@ -1,113 +1,113 @@
-// Every system call that a thread makes on a tree. None follows a link that stands in for a file.
+// Every system call that a worker makes on a tree. None follows a link that has replaced a file.
 import { accessSync, closeSync, constants, fstatSync, fsyncSync, lstatSync } from 'node:fs';
 import { lutimesSync, mkdirSync, openSync, readSync, rmdirSync } from 'node:fs';
 import { unlinkSync, writeSync, type Stats } from 'node:fs';
-
+import { Counters } from '../runtime/counters';
 import { alignedBytes, PAGE, WriteData } from '../runtime/data';
-import { DIRECT } from '../block/files';
-import { Tally } from '../runtime/counters';
-import { MISSING } from './control';
-import type { Lane, Operation } from './work';
-import { anchorFailure, Failure, failureOf, type Spot } from './failures';
-import type { Ledger } from './fileTable';
-import type { Task } from './task';
+import { openMode } from '../runtime/openFlags';
+import { EngineError } from '../runtime/protocol';
+import { MISSING } from './controlFile';
+import { anchorError, explainCallError, type FsdPath } from './errors';
+import type { FileTable } from './fileTable';
+import type { FileTask } from './task';
+import type { FileOperation, FileWorkload } from './work';
 
 const SECTOR = 512;
 
-export interface OpenFile extends Spot {
-  readonly ledger: Ledger;
+export interface OpenFile extends FsdPath {
+  readonly table: FileTable;
   readonly file: number;
   readonly descriptor: number;
 }
 
 /** Times each call, and counts it once it has succeeded. */
-export class Calls {
-  readonly #lane: Lane;
-  readonly #tallies: ReadonlyMap<Operation, Tally>;
+export class TimedCalls {
+  readonly #workload: FileWorkload;
+  readonly #counters: ReadonlyMap<FileOperation, Counters>;
   readonly #mode: number;
-  readonly #incoming: Uint8Array | undefined;
-  readonly #outgoing: WriteData | undefined;
+  readonly #readBuffer: Uint8Array | undefined;
+  readonly #writeData: WriteData | undefined;
 
-  constructor({ lane, tallies, tree, compratio }: Task) {
-    const largest = Math.max(...lane.xfersizes.map(({ size }) => size));
-    this.#lane = lane;
-    this.#tallies = new Map([...tallies].map(([name, memory]) => [name, new Tally(memory)]));
-    this.#mode = modeOf(lane.flags);
-    this.#incoming = tallies.has('read') ? alignedBytes(largest).fill(0) : undefined;
+  constructor({ workload, counters, tree, compratio }: FileTask) {
+    const largest = Math.max(...workload.xfersizes.map(({ size }) => size));
+    this.#workload = workload;
+    this.#counters = new Map([...counters].map(([name, memory]) => [name, new Counters(memory)]));
+    this.#mode = (constants.O_NOFOLLOW ?? 0) | openMode(workload.flags);
+    this.#readBuffer = counters.has('read') ? alignedBytes(largest).fill(0) : undefined;
     // Each grain has the ratio, so no write may be a part of one.
-    const sizes = [...lane.xfersizes.map(({ size }) => size), ...tree.design.sizes];
+    const sizes = [...workload.xfersizes.map(({ size }) => size), ...tree.spec.sizes];
     const grain = compratio === 1 || sizes.every((size) => size % PAGE === 0) ? PAGE : SECTOR;
-    this.#outgoing = tallies.has('write')
+    this.#writeData = counters.has('write')
       ? new WriteData(largest, { compratio, grain })
       : undefined;
   }
 
   /** For an operation that is made of several calls. */
-  count(operation: Operation, began: number): void {
-    this.#tallies.get(operation)?.add(false, 0, performance.now() - began, false);
+  count(operation: FileOperation, began: number): void {
+    this.#counters.get(operation)?.add(false, 0, performance.now() - began, false);
   }
 
-  /** A file that the ledger has as missing is created, and never replaced. */
-  open(ledger: Ledger, file: number, writes: boolean): OpenFile {
-    const spot = spotOf(ledger, file);
+  /** A file that the table has as missing is created, and never replaced. */
+  open(table: FileTable, file: number, writes: boolean): OpenFile {
+    const at = fileAt(table, file);
     let mode = this.#mode | (writes ? constants.O_RDWR : constants.O_RDONLY);
-    if (writes && ledger.sizeOf(file) === MISSING) mode |= constants.O_CREAT | constants.O_EXCL;
-    const descriptor = this.#timed('open', spot, () => openSync(spot.path, mode, 0o666));
+    if (writes && table.sizeOf(file) === MISSING) mode |= constants.O_CREAT | constants.O_EXCL;
+    const descriptor = this.#timed('open', at, () => openSync(at.path, mode, 0o666));
     const stats = fstatSync(descriptor);
-    if (writes) checkUnshared(spot, stats);
-    ledger.state.sizes[file] = stats.size;
-    return { fsd: spot.fsd, path: spot.path, ledger, file, descriptor };
+    if (writes) checkUnshared(at, stats);
+    table.state.sizes[file] = stats.size;
+    return { fsd: at.fsd, path: at.path, table, file, descriptor };
   }
 
   close(open: OpenFile): void {
     this.#timed('close', open, () => {
-      if (this.#lane.flags.includes('fsync')) fsyncSync(open.descriptor);
+      if (this.#workload.flags.includes('fsync')) fsyncSync(open.descriptor);
       closeSync(open.descriptor);
     });
   }
 
   read(open: OpenFile, offset: number, size: number): void {
-    const bytes = this.#incoming ?? new Uint8Array();
+    const bytes = this.#readBuffer ?? new Uint8Array();
     const call = (): number => readSync(open.descriptor, bytes, 0, size, offset);
     this.#timed('read', open, () => checkWhole(call(), size), size);
   }
 
   write(open: OpenFile, offset: number, size: number): void {
-    const from = this.#outgoing?.take(size) ?? 0;
-    this.#write(open, this.#outgoing?.bytes, { from, offset, size });
+    const from = this.#writeData?.take(size) ?? 0;
+    this.#write(open, this.#writeData?.bytes, { from, offset, size });
   }
 
   writeWhatWasRead(open: OpenFile, offset: number, size: number): void {
-    this.#write(open, this.#incoming, { from: 0, offset, size });
+    this.#write(open, this.#readBuffer, { from: 0, offset, size });
   }
 
-  delete(spot: Spot): void {
-    this.#timed('delete', spot, () => unlinkSync(spot.path));
+  delete(at: FsdPath): void {
+    this.#timed('delete', at, () => unlinkSync(at.path));
   }
 
-  mkdir(spot: Spot): void {
-    this.#timed('mkdir', spot, () => mkdirSync(spot.path));
+  mkdir(at: FsdPath): void {
+    this.#timed('mkdir', at, () => mkdirSync(at.path));
   }
 
-  rmdir(spot: Spot): void {
-    this.#timed('rmdir', spot, () => rmdirSync(spot.path));
+  rmdir(at: FsdPath): void {
+    this.#timed('rmdir', at, () => rmdirSync(at.path));
   }
 
-  getattr(spot: Spot): void {
-    this.#timed('getattr', spot, () => lstatSync(spot.path));
+  getattr(at: FsdPath): void {
+    this.#timed('getattr', at, () => lstatSync(at.path));
   }
 
   /** Vdbench sets a time in the future, which would hide later changes from the pre-flight. */
-  setattr(spot: Spot): void {
-    this.#timed('setattr', spot, () => {
-      const stats = lstatSync(spot.path);
-      checkUnshared(spot, stats);
-      lutimesSync(spot.path, stats.atimeMs / 1000, Date.now() / 1000);
+  setattr(at: FsdPath): void {
+    this.#timed('setattr', at, () => {
+      const stats = lstatSync(at.path);
+      checkUnshared(at, stats);
+      lutimesSync(at.path, stats.atimeMs / 1000, Date.now() / 1000);
     });
   }
 
-  access(spot: Spot): void {
-    this.#timed('access', spot, () => accessSync(spot.path, constants.R_OK));
+  access(at: FsdPath): void {
+    this.#timed('access', at, () => accessSync(at.path, constants.R_OK));
   }
 
   #write(
@@ -117,35 +117,27 @@ export class Calls {
   ): void {
     const call = (): number => writeSync(open.descriptor, bytes, from, size, offset);
     this.#timed('write', open, () => checkWhole(call(), size), size);
-    const { ledger, file } = open;
-    if (offset + size > ledger.sizeOf(file)) ledger.state.sizes[file] = offset + size;
+    const { table, file } = open;
+    if (offset + size > table.sizeOf(file)) table.state.sizes[file] = offset + size;
   }
 
-  #timed<T>(operation: Operation, spot: Spot, call: () => T, bytes = 0): T {
+  #timed<T>(operation: FileOperation, at: FsdPath, call: () => T, bytes = 0): T {
     const began = performance.now();
     try {
       const result = call();
       const ms = performance.now() - began;
-      this.#tallies.get(operation)?.add(operation === 'read', bytes, ms, false);
+      this.#counters.get(operation)?.add(operation === 'read', bytes, ms, false);
       return result;
     } catch (error) {
-      throw error instanceof Failure
+      throw error instanceof EngineError
         ? error
-        : failureOf(error, this.#lane, { operation, spot, bytes });
+        : explainCallError(error, this.#workload, { operation, at, bytes });
     }
   }
 }
 
-export function spotOf(ledger: Ledger, file: number): Spot {
-  return { fsd: ledger.state.fsd, path: ledger.filePath(file) };
-}
-
-function modeOf(flags: readonly string[]): number {
-  let mode = constants.O_NOFOLLOW ?? 0;
-  if (flags.includes('o_direct')) mode |= DIRECT;
-  // Vdbench gives all three of its sync flags this one meaning on Linux.
-  if (flags.some((flag) => /^o_.?sync$/.test(flag))) mode |= constants.O_DSYNC ?? 0x0400_0000;
-  return mode;
+export function fileAt(table: FileTable, file: number): FsdPath {
+  return { fsd: table.state.fsd, path: table.filePath(file) };
 }
 
 function checkWhole(moved: number, size: number): void {
@@ -156,8 +148,8 @@ function checkWhole(moved: number, size: number): void {
 }
 
 /** A file with a second name may be somebody's backup, anywhere on the file system. */
-function checkUnshared(spot: Spot, stats: Stats): void {
+function checkUnshared(at: FsdPath, stats: Stats): void {
   if (stats.isFile() && stats.nlink <= 1) return;
-  const message = `${spot.path} is linked to from elsewhere, or is no plain file, so it is not changed. format=yes builds a tree of its own.`;
-  throw anchorFailure(spot, 'foreign-file', message);
+  const message = `${at.path} is linked to from elsewhere, or is no plain file, so it is not changed. format=yes builds a tree of its own.`;
+  throw anchorError(at, 'foreign-file', message);
 }

@@ -1,29 +1,27 @@
-import { MISSING } from './control';
-import { ANCHOR, Layout } from './layout';
-import type { Claim } from './picker';
+import { MISSING } from './controlFile';
+import { ANCHOR, TreeLayout } from './layout';
+import type { ClaimResult } from './selector';
 import type { TreeState } from './task';
 
-/** In `holders`: one thread has the file to itself. */
-const ALONE = -1;
+/** In `users`: one thread has the file to itself. */
+const EXCLUSIVE = -1;
 
-/** In `entries`: a thread is making or removing the directory. */
+/** In `entryCounts`: a thread is making or removing the directory. */
 const CHANGING = -2;
 
-type Answer = ReturnType<Claim>;
-
 /**
- * One thread's view of a tree's shared tables. A file is changed only by the thread that holds it,
- * and is counted in its directory before it is made, so no directory is removed from under it.
+ * One thread's view of a tree's shared tables. A file is changed only by the thread that locks it,
+ * and is counted in its directory before it is created, so that no thread removes the directory.
  */
-export class Ledger {
+export class FileTable {
   readonly state: TreeState;
-  readonly layout: Layout;
+  readonly layout: TreeLayout;
   #lastDirectory = ANCHOR;
   #lastPath: string;
 
   constructor(state: TreeState) {
     this.state = state;
-    this.layout = new Layout(state.design);
+    this.layout = new TreeLayout(state.spec);
     this.#lastPath = state.root;
   }
 
@@ -43,80 +41,82 @@ export class Ledger {
     return this.state.sizes[file] ?? MISSING;
   }
 
-  wantedOf(file: number): number {
-    return this.state.wanted[file] ?? 0;
+  fullSizeOf(file: number): number {
+    return this.state.fullSizes[file] ?? 0;
   }
 
-  /** Holds a file that `fits`. One that is missing is held alone, with a place in its directory. */
-  claimFile(file: number, fits: (file: number) => boolean, mayShare: boolean): Answer {
-    if (!fits(file)) return 'unfit';
+  /** Locks a file that `fits`. A missing one is locked exclusively, and counted in its directory. */
+  claimFile(file: number, fits: (file: number) => boolean, mayShare: boolean): ClaimResult {
+    if (!fits(file)) return 'unsuitable';
     const isShared = mayShare && this.sizeOf(file) !== MISSING;
-    if (!this.#hold(file, isShared)) return 'busy';
-    // It may have changed hands since the first look.
-    let answer: Answer = fits(file) ? 'taken' : 'unfit';
-    if (answer === 'taken' && this.sizeOf(file) === MISSING) {
-      answer = isShared ? 'busy' : this.#enter(this.layout.directoryOf(file));
+    if (!this.#lock(file, isShared)) return 'busy';
+    // Another thread may have changed it between the first test and the lock.
+    let result: ClaimResult = fits(file) ? 'taken' : 'unsuitable';
+    if (result === 'taken' && this.sizeOf(file) === MISSING) {
+      result = isShared ? 'busy' : this.#addEntry(this.layout.directoryOf(file));
     }
-    if (answer !== 'taken') this.#letGo(file);
-    return answer;
+    if (result !== 'taken') this.#unlock(file);
+    return result;
   }
 
-  /** A file that is missing by now gives up its place in its directory. */
+  /** A file that is missing by now is no longer counted in its directory. */
   releaseFile(file: number): void {
-    if (this.sizeOf(file) === MISSING) this.#leave(this.layout.directoryOf(file));
-    this.#letGo(file);
+    if (this.sizeOf(file) === MISSING) this.#removeEntry(this.layout.directoryOf(file));
+    this.#unlock(file);
   }
 
-  claimToMake(directory: number): Answer {
-    const { entries } = this.state;
-    if (Atomics.load(entries, directory) !== MISSING) return 'unfit';
+  claimToMake(directory: number): ClaimResult {
+    const { entryCounts } = this.state;
+    if (Atomics.load(entryCounts, directory) !== MISSING) return 'unsuitable';
     const parent = this.layout.parentOf(directory);
-    const answer = this.#enter(parent);
-    if (answer !== 'taken') return answer;
-    if (Atomics.compareExchange(entries, directory, MISSING, CHANGING) === MISSING) return answer;
-    this.#leave(parent);
-    return 'unfit';
+    const result = this.#addEntry(parent);
+    if (result !== 'taken') return result;
+    if (Atomics.compareExchange(entryCounts, directory, MISSING, CHANGING) === MISSING)
+      return result;
+    this.#removeEntry(parent);
+    return 'unsuitable';
   }
 
-  made(directory: number): void {
-    Atomics.store(this.state.entries, directory, 0);
+  markMade(directory: number): void {
+    Atomics.store(this.state.entryCounts, directory, 0);
   }
 
-  claimToRemove(directory: number): Answer {
-    const before = Atomics.compareExchange(this.state.entries, directory, 0, CHANGING);
+  claimToRemove(directory: number): ClaimResult {
+    const before = Atomics.compareExchange(this.state.entryCounts, directory, 0, CHANGING);
     if (before === 0) return 'taken';
-    return before === CHANGING ? 'busy' : 'unfit';
+    return before === CHANGING ? 'busy' : 'unsuitable';
   }
 
-  removed(directory: number): void {
-    this.#leave(this.layout.parentOf(directory));
-    Atomics.store(this.state.entries, directory, MISSING);
+  markRemoved(directory: number): void {
+    this.#removeEntry(this.layout.parentOf(directory));
+    Atomics.store(this.state.entryCounts, directory, MISSING);
   }
 
-  #hold(file: number, isShared: boolean): boolean {
-    const { holders } = this.state;
-    if (!isShared) return Atomics.compareExchange(holders, file, 0, ALONE) === 0;
-    return joined(holders, file) >= 0;
+  #lock(file: number, isShared: boolean): boolean {
+    const { users } = this.state;
+    if (!isShared) return Atomics.compareExchange(users, file, 0, EXCLUSIVE) === 0;
+    return tryIncrement(users, file) >= 0;
   }
 
-  #letGo(file: number): void {
-    const { holders } = this.state;
-    if (Atomics.compareExchange(holders, file, ALONE, 0) !== ALONE) Atomics.sub(holders, file, 1);
+  #unlock(file: number): void {
+    const { users } = this.state;
+    if (Atomics.compareExchange(users, file, EXCLUSIVE, 0) !== EXCLUSIVE)
+      Atomics.sub(users, file, 1);
   }
 
-  #enter(directory: number): Answer {
-    const before = directory === ANCHOR ? 0 : joined(this.state.entries, directory);
+  #addEntry(directory: number): ClaimResult {
+    const before = directory === ANCHOR ? 0 : tryIncrement(this.state.entryCounts, directory);
     if (before >= 0) return 'taken';
-    return before === CHANGING ? 'busy' : 'unfit';
+    return before === CHANGING ? 'busy' : 'unsuitable';
   }
 
-  #leave(directory: number): void {
-    if (directory !== ANCHOR) Atomics.sub(this.state.entries, directory, 1);
+  #removeEntry(directory: number): void {
+    if (directory !== ANCHOR) Atomics.sub(this.state.entryCounts, directory, 1);
   }
 }
 
-/** Adds one to a count, unless a negative mark stands in its place. Gives what was there. */
-function joined(counts: Int32Array, index: number): number {
+/** Adds one to a count, unless it is a negative marker. Returns the previous value. */
+function tryIncrement(counts: Int32Array, index: number): number {
   for (;;) {
     const count = Atomics.load(counts, index);
     if (count < 0 || Atomics.compareExchange(counts, index, count, count + 1) === count) {

@@ -1,8 +1,11 @@
 // The names in a Vdbench tree. Each is computed from a number, so no list of them is ever kept.
 import { directoryCount, fileCount } from '#common/plan/tree';
-import type { Design } from './work';
+import type { TreeSpec } from './work';
 
-export const USUAL_MASKS = { fileMask: 'vdb_f%04d.file', directoryMask: 'vdb.%d_%d.dir' } as const;
+export const DEFAULT_MASKS = {
+  fileMask: 'vdb_f%04d.file',
+  directoryMask: 'vdb.%d_%d.dir',
+} as const;
 
 /** The number that stands for the anchor, where that of a directory is expected. */
 export const ANCHOR = -1;
@@ -13,29 +16,29 @@ const FIELD = /%(0\d+)?d/;
  * Directories are numbered level by level. Within a level come all first children, then all second
  * ones, and so on. Files are numbered through the whole tree, in the order of their directories.
  */
-export class Layout {
+export class TreeLayout {
   readonly directories: number;
   readonly files: number;
-  readonly #design: Design;
+  readonly #spec: TreeSpec;
   readonly #fileMask: Mask;
   readonly #directoryMask: Mask;
   /** The number of the first directory that holds files. */
-  readonly #firstHolder: number;
+  readonly #firstWithFiles: number;
 
-  constructor(design: Design) {
-    this.directories = directoryCount(design);
-    this.files = fileCount(design);
-    this.#design = design;
-    this.#fileMask = new Mask(design.fileMask);
-    this.#directoryMask = new Mask(design.directoryMask);
-    this.#firstHolder = this.directories - this.files / design.files;
+  constructor(spec: TreeSpec) {
+    this.directories = directoryCount(spec);
+    this.files = fileCount(spec);
+    this.#spec = spec;
+    this.#fileMask = new Mask(spec.fileMask);
+    this.#directoryMask = new Mask(spec.directoryMask);
+    this.#firstWithFiles = this.directories - this.files / spec.files;
   }
 
   /** From the anchor, with a slash at the end. */
   directoryPath(directory: number): string {
-    const { width } = this.#design;
+    const { width } = this.#spec;
     let path = '';
-    for (let { level, rank } = this.#place(directory); level > 0; level--) {
+    for (let { level, rank } = this.#locate(directory); level > 0; level--) {
       path = `${this.#directoryMask.name(level, (rank % width) + 1)}/${path}`;
       rank = Math.floor(rank / width);
     }
@@ -47,40 +50,40 @@ export class Layout {
   }
 
   directoryOf(file: number): number {
-    return this.#firstHolder + Math.floor(file / this.#design.files);
+    return this.#firstWithFiles + Math.floor(file / this.#spec.files);
   }
 
   parentOf(directory: number): number {
-    const { level, rank } = this.#place(directory);
-    return level === 1 ? ANCHOR : this.#numberAt(level - 1, Math.floor(rank / this.#design.width));
+    const { level, rank } = this.#locate(directory);
+    return level === 1 ? ANCHOR : this.#numberAt(level - 1, Math.floor(rank / this.#spec.width));
   }
 
   /** The file of this name, if the tree has one in that directory. */
   fileNamed(name: string, directory: number): number | undefined {
-    const [file] = this.#fileMask.numbersIn(name) ?? [];
+    const [file] = this.#fileMask.parse(name) ?? [];
     const isHere = file !== undefined && file < this.files && this.directoryOf(file) === directory;
     return isHere && this.fileName(file) === name ? file : undefined;
   }
 
   directoryNamed(name: string, parent: number): number | undefined {
-    const { depth, width } = this.#design;
-    const above = parent === ANCHOR ? { level: 0, rank: 0 } : this.#place(parent);
-    const [level = 0, own = 0] = this.#directoryMask.numbersIn(name) ?? [];
+    const { depth, width } = this.#spec;
+    const above = parent === ANCHOR ? { level: 0, rank: 0 } : this.#locate(parent);
+    const [level = 0, own = 0] = this.#directoryMask.parse(name) ?? [];
     const isHere = level === above.level + 1 && level <= depth && own >= 1 && own <= width;
     if (!isHere || this.#directoryMask.name(level, own) !== name) return undefined;
     return this.#numberAt(level, above.rank * width + own - 1);
   }
 
-  /** What a name is in a tree of any shape, with these masks or the usual ones. */
+  /** What a name is in a tree of any shape, with these masks or the default ones. */
   kindOf(name: string): 'file' | 'directory' | undefined {
-    if (this.#fileMask.numbersIn(name) ?? USUAL_FILE.numbersIn(name)) return 'file';
-    const numbers = this.#directoryMask.numbersIn(name) ?? USUAL_DIRECTORY.numbersIn(name);
+    if (this.#fileMask.parse(name) ?? DEFAULT_FILE.parse(name)) return 'file';
+    const numbers = this.#directoryMask.parse(name) ?? DEFAULT_DIRECTORY.parse(name);
     return numbers ? 'directory' : undefined;
   }
 
   /** `rank` counts the directories of a level in the order of their paths. */
-  #place(directory: number): { level: number; rank: number } {
-    const { width } = this.#design;
+  #locate(directory: number): { level: number; rank: number } {
+    const { width } = this.#spec;
     let [level, parents, position] = [1, 1, directory];
     for (; position >= parents * width; level++) {
       parents *= width;
@@ -90,15 +93,15 @@ export class Layout {
   }
 
   #numberAt(level: number, rank: number): number {
-    const { width } = this.#design;
+    const { width } = this.#spec;
     const first = directoryCount({ depth: level - 1, width });
     return first + (rank % width) * width ** (level - 1) + Math.floor(rank / width);
   }
 }
 
-/** Whether it has just so many decimal fields, set apart, and spells a name and no path. */
+/** Whether it has exactly this many decimal fields, with text between them, and no path separator. */
 export function isPlainMask(mask: string, fields: number): boolean {
-  const texts = textsOf(mask);
+  const texts = literalParts(mask);
   return (
     texts.length === fields + 1 &&
     texts.every((text) => /^[\w.+-]+$/.test(text) && !/^\d+$/.test(text)) &&
@@ -112,7 +115,7 @@ class Mask {
   readonly #pattern: RegExp;
 
   constructor(mask: string) {
-    this.#texts = textsOf(mask);
+    this.#texts = literalParts(mask);
     this.#widths = [...mask.matchAll(new RegExp(FIELD, 'g'))].map(([, width]) =>
       Number(width ?? 0),
     );
@@ -128,14 +131,14 @@ class Mask {
     );
   }
 
-  numbersIn(name: string): number[] | undefined {
+  parse(name: string): number[] | undefined {
     return this.#pattern.exec(name)?.slice(1).map(Number);
   }
 }
 
-const USUAL_FILE = new Mask(USUAL_MASKS.fileMask);
-const USUAL_DIRECTORY = new Mask(USUAL_MASKS.directoryMask);
+const DEFAULT_FILE = new Mask(DEFAULT_MASKS.fileMask);
+const DEFAULT_DIRECTORY = new Mask(DEFAULT_MASKS.directoryMask);
 
-function textsOf(mask: string): string[] {
+function literalParts(mask: string): string[] {
   return mask.split(FIELD).filter((_, index) => index % 2 === 0);
 }

@@ -1,113 +1,113 @@
 // The operations on whole files and directories.
-import { MISSING } from './control';
-import { spotOf } from './calls';
-import type { Spot } from './failures';
-import { deleteFile, drawnXfersize, type Hands, type Step } from './workerContext';
-import { Ledger } from './fileTable';
-import type { Claim, Picker } from './picker';
+import { MISSING } from './controlFile';
+import { fileAt } from './calls';
+import type { FsdPath } from './errors';
+import { deleteFile, drawXfersize, type WorkerContext, type OperationStep } from './workerContext';
+import { FileTable } from './fileTable';
+import type { Claim, Selector } from './selector';
 import { transferStep } from './transfers';
 
-export function stepOf(hands: Hands): Step {
-  const { task, ledger, calls, picker } = hands;
-  const { operation, readShare } = task.lane;
-  const exists = (file: number): boolean => ledger.sizeOf(file) !== MISSING;
-  const onAny = (action: (file: number) => void): Step =>
-    fileStep(hands, (file) => ledger.claimFile(file, exists, task.sharesFiles), action);
-  const onOwn = (fits: typeof exists, action: (file: number) => void): Step =>
-    fileStep(hands, (file) => ledger.claimFile(file, fits, false), action);
+export function createStep(context: WorkerContext): OperationStep {
+  const { task, table, calls, selector } = context;
+  const { operation, readShare } = task.workload;
+  const exists = (file: number): boolean => table.sizeOf(file) !== MISSING;
+  const onAny = (action: (file: number) => void): OperationStep =>
+    fileStep(context, (file) => table.claimFile(file, exists, task.sharesFiles), action);
+  const onOwn = (fits: typeof exists, action: (file: number) => void): OperationStep =>
+    fileStep(context, (file) => table.claimFile(file, fits, false), action);
 
   switch (readShare === undefined ? operation : 'read') {
     case 'read':
     case 'write':
-      return transferStep(hands);
+      return transferStep(context);
     case 'getattr':
-      return onAny((file) => calls.getattr(spotOf(ledger, file)));
+      return onAny((file) => calls.getattr(fileAt(table, file)));
     case 'setattr':
-      return onAny((file) => calls.setattr(spotOf(ledger, file)));
+      return onAny((file) => calls.setattr(fileAt(table, file)));
     case 'access':
-      return onAny((file) => calls.access(spotOf(ledger, file)));
+      return onAny((file) => calls.access(fileAt(table, file)));
     case 'open':
     case 'close':
-      return onAny((file) => calls.close(calls.open(ledger, file, false)));
+      return onAny((file) => calls.close(calls.open(table, file, false)));
     case 'create':
       return onOwn(
         (file) => !exists(file),
-        (file) => create(hands, file),
+        (file) => create(context, file),
       );
     case 'delete':
-      return onOwn(exists, (file) => deleteFile(hands, ledger, file));
+      return onOwn(exists, (file) => deleteFile(context, table, file));
     case 'mkdir':
-      return mkdirStep(hands, picker);
+      return mkdirStep(context, selector);
     case 'rmdir':
-      return rmdirStep(hands);
+      return rmdirStep(context);
     case 'copy':
     case 'move':
-      return copyStep(hands, exists);
+      return copyStep(context, exists);
   }
 }
 
 export function fileStep(
-  { ledger, picker }: Hands,
+  { table, selector }: WorkerContext,
   claim: Claim,
   action: (file: number) => void,
-): Step {
+): OperationStep {
   return () => {
-    const file = picker.take(claim);
+    const file = selector.take(claim);
     if (file === undefined) return false;
     action(file);
-    ledger.releaseFile(file);
+    table.releaseFile(file);
     return true;
   };
 }
 
-export function mkdirStep({ ledger, calls }: Hands, picker: Picker): Step {
-  const claim: Claim = (directory) => ledger.claimToMake(directory);
+export function mkdirStep({ table, calls }: WorkerContext, selector: Selector): OperationStep {
+  const claim: Claim = (directory) => table.claimToMake(directory);
   return () => {
-    const directory = picker.take(claim);
+    const directory = selector.take(claim);
     if (directory === undefined) return false;
-    calls.mkdir(directorySpot(ledger, directory));
-    ledger.made(directory);
+    calls.mkdir(directoryAt(table, directory));
+    table.markMade(directory);
     return true;
   };
 }
 
-function rmdirStep({ ledger, calls, picker }: Hands): Step {
-  const claim: Claim = (directory) => ledger.claimToRemove(directory);
+function rmdirStep({ table, calls, selector }: WorkerContext): OperationStep {
+  const claim: Claim = (directory) => table.claimToRemove(directory);
   return () => {
-    const directory = picker.take(claim);
+    const directory = selector.take(claim);
     if (directory === undefined) return false;
-    calls.rmdir(directorySpot(ledger, directory));
-    ledger.removed(directory);
+    calls.rmdir(directoryAt(table, directory));
+    table.markRemoved(directory);
     return true;
   };
 }
 
-function create({ ledger, calls }: Hands, file: number): void {
+function create({ table, calls }: WorkerContext, file: number): void {
   const began = performance.now();
-  calls.close(calls.open(ledger, file, true));
+  calls.close(calls.open(table, file, true));
   calls.count('create', began);
 }
 
 /** A move is a copy and a delete, so that its target can be on another file system. */
-function copyStep(hands: Hands, exists: (file: number) => boolean): Step {
-  const { task, ledger, calls, pacer } = hands;
-  if (!task.target) throw new Error(`fwd=${task.lane.fwd} has no target.`);
-  const target = new Ledger(task.target);
+function copyStep(context: WorkerContext, exists: (file: number) => boolean): OperationStep {
+  const { task, table, calls, pacer } = context;
+  if (!task.target) throw new Error(`fwd=${task.workload.fwd} has no target.`);
+  const target = new FileTable(task.target);
   const claimBoth: Claim = (file) => {
-    const source = ledger.claimFile(file, exists, false);
-    const answer = source === 'taken' ? target.claimFile(file, () => true, false) : source;
-    if (source === 'taken' && answer !== 'taken') ledger.releaseFile(file);
-    return answer;
+    const source = table.claimFile(file, exists, false);
+    const result = source === 'taken' ? target.claimFile(file, () => true, false) : source;
+    if (source === 'taken' && result !== 'taken') table.releaseFile(file);
+    return result;
   };
 
-  return fileStep(hands, claimBoth, (file) => {
-    if (target.sizeOf(file) !== MISSING) deleteFile(hands, target, file);
+  return fileStep(context, claimBoth, (file) => {
+    if (target.sizeOf(file) !== MISSING) deleteFile(context, target, file);
     const began = performance.now();
-    const [from, to] = [calls.open(ledger, file, false), calls.open(target, file, true)];
-    const end = ledger.sizeOf(file);
+    const [from, to] = [calls.open(table, file, false), calls.open(target, file, true)];
+    const end = table.sizeOf(file);
     let offset = 0;
     while (offset < end && pacer.isRunning) {
-      const size = Math.min(drawnXfersize(hands), end - offset);
+      const size = Math.min(drawXfersize(context), end - offset);
       calls.read(from, offset, size);
       calls.writeWhatWasRead(to, offset, size);
       offset += size;
@@ -117,11 +117,11 @@ function copyStep(hands: Hands, exists: (file: number) => boolean): Step {
     target.releaseFile(file);
     // What the end of the run has cut short is not counted, and keeps its source.
     if (offset < end) return;
-    if (task.lane.operation === 'move') deleteFile(hands, ledger, file);
-    calls.count(task.lane.operation, began);
+    if (task.workload.operation === 'move') deleteFile(context, table, file);
+    calls.count(task.workload.operation, began);
   });
 }
 
-function directorySpot(ledger: Ledger, directory: number): Spot {
-  return { fsd: ledger.state.fsd, path: ledger.directoryPath(directory).slice(0, -1) };
+function directoryAt(table: FileTable, directory: number): FsdPath {
+  return { fsd: table.state.fsd, path: table.directoryPath(directory).slice(0, -1) };
 }

@@ -1,25 +1,20 @@
-// Lays out the shared memory and the tasks of one run.
+// Creates the shared memory and the tasks of a file system run.
 import { Arrivals } from '../runtime/arrivals';
 import { now } from '../runtime/clock';
-import { Guarded } from '../runtime/sharedLock';
-import { Tally } from '../runtime/counters';
+import { addMember, type CounterGroup } from '../runtime/counters';
+import type { Phase } from '../runtime/phase';
+import { sharedArray, SharedLock } from '../runtime/sharedMemory';
+import type { OpenTree } from './anchors';
+import type { OperationLabels } from './intervals';
+import { createdFiles, workingSet } from './sizes';
+import type { Candidates, FileTask, FormatTask, RateSchedule, TreeState } from './task';
+import { requestedOperations } from './work';
+import type { FileOperation, FileRun, FileSelect, FileWorkload, FormatAction } from './work';
 
-import { requestedOf, type Lane, type Operation, type TreeRun } from './work';
-import type { Site } from './anchors';
-import { choicesOf, directoriesOf, roleOf } from './choices';
-import type { Gauge } from './meter';
-import { shared, type Choices, type FormatTask, type Task, type Schedule } from './task';
-
-export interface Shift {
-  readonly gate: Int32Array;
-  readonly tasks: readonly Task[];
-  readonly gauges: readonly Gauge[];
-  /** To be called as the gate opens. */
-  readonly start: () => void;
-}
-
-/** What a requested operation does on the way. */
-const ON_THE_WAY: Readonly<Partial<Record<Operation | 'format', readonly Operation[]>>> = {
+/** The other operations that a requested one involves. */
+const IMPLIED_OPERATIONS: Readonly<
+  Partial<Record<FileOperation | 'format', readonly FileOperation[]>>
+> = {
   format: ['delete', 'rmdir', 'mkdir', 'create', 'open', 'close'],
   read: ['open', 'close'],
   write: ['open', 'close', 'create', 'delete'],
@@ -30,84 +25,171 @@ const ON_THE_WAY: Readonly<Partial<Record<Operation | 'format', readonly Operati
   move: ['read', 'write', 'open', 'close', 'delete'],
 };
 
-/** The operations that can give one more to do. Any other waits for files. */
-const SUPPLIERS: Readonly<Partial<Record<Operation, readonly Operation[]>>> = {
+/** The operations that can give one more to do. Any other needs `create` or `write`. */
+const PRODUCERS: Readonly<Partial<Record<FileOperation, readonly FileOperation[]>>> = {
   create: ['delete', 'move', 'mkdir'],
   write: ['create', 'write', 'mkdir'],
   mkdir: ['rmdir'],
   rmdir: ['mkdir', 'delete', 'move'],
 };
 
-export function shiftOf(run: TreeRun, sites: readonly Site[], rate: number | undefined): Shift {
-  const { lanes, format, compratio } = run;
-  const origin = shared(Float64Array, 1);
-  const gate = shared(Int32Array, 1);
-  const working = shared(Int32Array, lanes.length);
-  working.set(lanes.map(({ threads }) => threads));
-  const progress = shared(BigInt64Array, lanes.length);
-  const shares = lanes.map(({ share }) => share);
-  const lists = new Map<string, Choices>();
-  const gauges: Gauge[] = [];
+/** All threads start together, since a run may be out of work within its first second. */
+export function createPhase(run: FileRun, trees: readonly OpenTree[]): Phase<OperationLabels> {
+  const { workloads, format, compratio, intervals, intervalSeconds } = run;
+  const phaseState = sharedArray(Int32Array, 1);
+  const startMs = sharedArray(Float64Array, 1);
+  const activeThreads = sharedArray(Int32Array, workloads.length);
+  activeThreads.set(workloads.map(({ threads }) => threads));
+  const progress = sharedArray(BigInt64Array, workloads.length);
+  const shares = workloads.map(({ share }) => share);
+  const candidatesByKey = new Map<string, Candidates>();
+  const counters: CounterGroup<OperationLabels>[] = [];
 
-  const tasks = lanes.flatMap((lane, own) => {
-    const site = sites[lane.tree];
-    if (!site) throw new Error(`fwd=${lane.fwd} has no tree.`);
-    const key = JSON.stringify([lane.tree, roleOf(lane), lane.fileselect]);
-    const choices = lists.get(key) ?? choicesOf(lane, site, format !== undefined);
-    lists.set(key, choices);
-    const schedule = rate === undefined ? undefined : scheduleOf(run, own, rate, origin);
-    const common = {
-      lane,
-      tree: site.state,
-      target: sites[lane.target ?? -1]?.state,
-      choices,
-      sharesFiles: lanes.some(({ tree, fileio }) => tree === lane.tree && fileio.isShared),
-      suppliers: lanes.flatMap((other, index) => (supplies(other, lane) ? index : [])),
-      format: format && formatTaskOf(format, site),
-      pace: { gate, own, shares, working, progress, schedule },
+  const tasks = workloads.flatMap((workload, index) => {
+    const { fwd } = workload;
+    const opened = trees[workload.tree];
+    if (!opened) throw new Error(`fwd=${fwd} has no tree.`);
+    const key = JSON.stringify([workload.tree, cursorKey(workload), workload.fileselect]);
+    const candidates = candidatesByKey.get(key) ?? listCandidates(workload, opened, run.isFormat);
+    candidatesByKey.set(key, candidates);
+    const schedule = createSchedule(run, index, startMs);
+    const task: Omit<FileTask, 'counters'> = {
+      type: 'file',
+      phaseState,
+      workload,
+      tree: opened.state,
+      target: trees[workload.target ?? -1]?.state,
+      candidates,
+      sharesFiles: workloads.some(({ tree, fileio }) => tree === workload.tree && fileio.isShared),
+      producers: workloads.flatMap((other, at) => (produces(other, workload) ? at : [])),
+      format: format && createFormatTask(format, opened),
+      pacing: { index, shares, activeThreads, progress, schedule },
       compratio,
     };
-    const operations = new Set(
-      requestedOf(lane).flatMap((name) => [name, ...(ON_THE_WAY[format ? 'format' : name] ?? [])]),
-    );
-    return Array.from({ length: lane.threads }, (): Task => {
-      const tallies = [...operations].map((operation) => {
-        const tally = new Tally();
-        gauges.push({ fwd: lane.fwd, fsd: site.tree.fsd, operation, tally });
-        return [operation, tally.memory] as const;
-      });
-      return { ...common, tallies: new Map(tallies) };
-    });
+    const operations = requestedOperations(workload).flatMap((operation) => [
+      operation,
+      ...(IMPLIED_OPERATIONS[format ? 'format' : operation] ?? []),
+    ]);
+    const groups = [...new Set(operations)].map((operation) => ({
+      labels: { fwd, fsd: opened.tree.fsd, operation },
+      members: [],
+    }));
+    counters.push(...groups);
+    return Array.from({ length: workload.threads }, (): FileTask => ({
+      ...task,
+      counters: new Map(groups.map((group) => [group.labels.operation, addMember(group)])),
+    }));
   });
-  const start = (): void => {
-    origin[0] = now();
+  const onStart = (): void => {
+    startMs[0] = now();
   };
-  return { gate, tasks, gauges, start };
+  return {
+    phaseState,
+    tasks,
+    counters,
+    intervals,
+    intervalSeconds,
+    waitsForSlowCalls: true,
+    onStart,
+  };
 }
 
-function scheduleOf(run: TreeRun, own: number, rate: number, origin: Float64Array): Schedule {
-  const { lanes, distribution, intervals = 0, intervalSeconds } = run;
-  const bySecond = [rate * (lanes[own]?.share ?? 0)];
+function createSchedule(
+  run: FileRun,
+  index: number,
+  startMs: Float64Array,
+): RateSchedule | undefined {
+  const { rate, workloads, distribution, intervals = 0, intervalSeconds } = run;
+  if (rate.type !== 'fixed') return undefined;
+  const bySecond = rate.bySecond.map((total) => total * (workloads[index]?.share ?? 0));
   const timetable = { bySecond, distribution, horizon: intervals * intervalSeconds };
-  const first = Arrivals.firstValues(timetable, (own + 0.5) / lanes.length);
-  return { timetable, arrivals: Guarded.memoryFor(first), origin };
+  const first = Arrivals.firstValues(timetable, (index + 0.5) / workloads.length);
+  return { timetable, arrivals: SharedLock.newMemory(first), startMs };
 }
 
-function supplies(other: Lane, lane: Lane): boolean {
-  if (other.target === lane.tree && lane.operation !== 'create') return true;
-  const wanted = SUPPLIERS[lane.operation] ?? ['create', 'write'];
+function produces(other: FileWorkload, workload: FileWorkload): boolean {
+  if (other.target === workload.tree && workload.operation !== 'create') return true;
+  const needed = PRODUCERS[workload.operation] ?? ['create', 'write'];
   const makesNothing = other.operation === 'write' && other.fileio.order === 'random';
   return (
-    other !== lane && other.tree === lane.tree && wanted.includes(other.operation) && !makesNothing
+    other !== workload &&
+    other.tree === workload.tree &&
+    needed.includes(other.operation) &&
+    !makesNothing
   );
 }
 
-function formatTaskOf(format: NonNullable<TreeRun['format']>, { state, doomed }: Site): FormatTask {
+function createFormatTask(format: FormatAction, { state, toDelete }: OpenTree): FormatTask {
   return {
     ...format,
-    doomed,
-    nextDoomed: shared(Uint32Array, 1),
-    directories: directoriesOf(state, 'mkdir'),
-    arrivals: shared(Uint32Array, 1),
+    toDelete,
+    nextToDelete: sharedArray(Uint32Array, 1),
+    directories: listDirectories(state, 'mkdir'),
+    barrier: sharedArray(Uint32Array, 1),
   };
+}
+
+/**
+ * Workloads that only use a tree's files share one cursor, as in Vdbench. Those that create or remove
+ * them have their own, or each would search the whole tree for the file that the other has just left.
+ */
+function cursorKey({ operation, readShare }: FileWorkload): string {
+  const hasOwnCursor = /^(create|delete|mkdir|rmdir|copy|move)$/.test(operation);
+  return hasOwnCursor && readShare === undefined ? operation : 'use';
+}
+
+function listCandidates(
+  workload: FileWorkload,
+  { tree, state }: OpenTree,
+  isFormat: boolean,
+): Candidates {
+  const key = cursorKey(workload);
+  if (key === 'mkdir' || key === 'rmdir') return listDirectories(state, key);
+  const { order, isOnce, only } = workload.fileselect;
+  const wss = isFormat ? 0 : tree.wss;
+  const isShuffled = isOnce && order === 'random';
+  let candidates = allOf(state.fullSizes.length);
+  if (tree.totalsize !== 0 || wss !== 0 || only || isShuffled) {
+    const used = workingSet(createdFiles(state.fullSizes, tree.totalsize), state.fullSizes, wss);
+    const files = only ? used.filter((file) => hasFillState(only, state, file)) : used;
+    candidates = listed(isShuffled ? shuffled(files) : files);
+  }
+  if (order === 'seqnz') candidates.cursor[0] = Math.floor(Math.random() * candidates.length);
+  return candidates;
+}
+
+/** Parents are made first, and removed last. */
+function listDirectories(
+  { entryCounts: { length } }: TreeState,
+  key: 'mkdir' | 'rmdir',
+): Candidates {
+  if (key === 'mkdir') return allOf(length);
+  return listed(new Uint32Array(length).map((_, index) => length - 1 - index));
+}
+
+function allOf(length: number): Candidates {
+  return { length, cursor: sharedArray(Uint32Array, 1) };
+}
+
+function listed(entryCounts: Uint32Array): Candidates {
+  const list = sharedArray(Uint32Array, entryCounts.length);
+  list.set(entryCounts);
+  return { ...allOf(list.length), list };
+}
+
+function hasFillState(
+  only: NonNullable<FileSelect['only']>,
+  state: TreeState,
+  file: number,
+): boolean {
+  const size = state.sizes[file] ?? 0;
+  return only === 'empty' ? size <= 0 : (size === state.fullSizes[file]) === (only === 'full');
+}
+
+function shuffled(list: Uint32Array): Uint32Array {
+  for (let last = list.length - 1; last > 0; last--) {
+    const other = Math.floor(Math.random() * (last + 1));
+    [list[last], list[other]] = [list[other] ?? 0, list[last] ?? 0];
+  }
+  return list;
 }

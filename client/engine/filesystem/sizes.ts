@@ -4,48 +4,48 @@
 const KIB = 1024;
 const MIB = 1024 ** 2;
 
-/** Fills `wanted` with the size of each file. */
-export function drawSizes(sizes: readonly number[], wanted: Float64Array): void {
+/** Fills `fullSizes` with the size of each file. */
+export function drawSizes(sizes: readonly number[], fullSizes: Float64Array): void {
   const random = new JavaRandom();
   const [first = 0, share] = sizes;
   if (share === undefined) {
-    wanted.fill(first);
+    fullSizes.fill(first);
     return;
   }
   const isAverage = sizes.length === 2 && share === 0;
-  for (let file = 0; file < wanted.length; file++) {
-    wanted[file] = isAverage ? aroundAverage(first, random) : fromMix(sizes, random);
+  for (let file = 0; file < fullSizes.length; file++) {
+    fullSizes[file] = isAverage ? aroundAverage(first, random) : fromMix(sizes, random);
   }
 }
 
 /** The files that are created: random ones, until they hold `totalsize` bytes. */
-export function createdFiles(wanted: Float64Array, totalsize: number): Uint32Array {
-  const all = new Uint32Array(wanted.length).map((_, file) => file);
+export function createdFiles(fullSizes: Float64Array, totalsize: number): Uint32Array {
+  const all = new Uint32Array(fullSizes.length).map((_, file) => file);
   if (totalsize === 0) return all;
-  const isDrawn = draw(all, wanted, totalsize);
+  const isDrawn = draw(all, fullSizes, totalsize);
   return all.filter((_, position) => isDrawn[position] === 1);
 }
 
-export function workingSet(files: Uint32Array, wanted: Float64Array, wss: number): Uint32Array {
+export function workingSet(files: Uint32Array, fullSizes: Float64Array, wss: number): Uint32Array {
   if (wss === 0) return files;
   const amount = Math.abs(wss);
-  const bytes = amount <= 100 ? Math.floor((bytesOf(files, wanted) * amount) / 100) : amount;
-  const isDrawn = draw(files, wanted, bytes);
+  const bytes = amount <= 100 ? Math.floor((bytesOf(files, fullSizes) * amount) / 100) : amount;
+  const isDrawn = draw(files, fullSizes, bytes);
   return files.filter((_, position) => (isDrawn[position] === 1) === wss > 0);
 }
 
-function bytesOf(files: Uint32Array, wanted: Float64Array): number {
-  return files.reduce((sum, file) => sum + (wanted[file] ?? 0), 0);
+function bytesOf(files: Uint32Array, fullSizes: Float64Array): number {
+  return files.reduce((sum, file) => sum + (fullSizes[file] ?? 0), 0);
 }
 
 /** Marks positions in `files`. Where these hold less than `bytes`, that is all of them. */
-function draw(files: Uint32Array, wanted: Float64Array, bytes: number): Uint8Array {
+function draw(files: Uint32Array, fullSizes: Float64Array, bytes: number): Uint8Array {
   const isDrawn = new Uint8Array(files.length);
-  if (bytes > bytesOf(files, wanted)) return isDrawn.fill(1);
+  if (bytes > bytesOf(files, fullSizes)) return isDrawn.fill(1);
   const random = new JavaRandom();
   for (let sum = 0; sum < bytes;) {
     const position = Math.floor(random.fraction() * files.length);
-    if (isDrawn[position] === 0) sum += wanted[files[position] ?? 0] ?? 0;
+    if (isDrawn[position] === 0) sum += fullSizes[files[position] ?? 0] ?? 0;
     isDrawn[position] = 1;
   }
   return isDrawn;

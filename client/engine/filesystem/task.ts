@@ -1,84 +1,70 @@
-// What the main thread hands a worker. Each typed array lies in memory that all threads share.
+// What the main thread sends a worker for a file system run. Each typed array is in shared memory.
 import type { Timetable } from '../runtime/arrivals';
-import type { Contents } from './control';
-import type { Design, Fault, Format, Lane, Operation } from './work';
+import type { WorkerTask } from '../runtime/workerPool';
+import type { TreeContents } from './controlFile';
+import type { FileOperation, FileWorkload, FormatAction, TreeSpec } from './work';
 
 /** All that is known of a tree, in tables with one entry for each file or directory. */
-export interface TreeState extends Contents {
+export interface TreeState extends TreeContents {
   readonly fsd: string;
   /** The anchor's real path, with a slash at the end. */
   readonly root: string;
-  readonly design: Design;
-  /** How many threads use each file, or `ALONE`. */
-  readonly holders: Int32Array;
+  readonly spec: TreeSpec;
+  /** How many threads use each file, or `EXCLUSIVE`. */
+  readonly users: Int32Array;
   /** Where a sequential transfer left each file. */
-  readonly leftAt: Float64Array;
+  readonly resumeOffsets: Float64Array;
 }
 
-/** The files or directories that a lane chooses from. Lanes that share it take turns. */
-export interface Choices {
+/** The files or directories that a workload selects from. Several workloads may share the cursor. */
+export interface Candidates {
   readonly length: number;
   /** Absent for all of them, in the order of their numbers. */
   readonly list?: Uint32Array;
   readonly cursor: Uint32Array;
 }
 
-export interface Task {
-  readonly lane: Lane;
+export interface FileTask extends WorkerTask {
+  readonly type: 'file';
+  readonly workload: FileWorkload;
   readonly tree: TreeState;
   readonly target: TreeState | undefined;
-  readonly choices: Choices;
-  /** Some lane lets several threads into one file of the tree. */
+  readonly candidates: Candidates;
+  /** Some workload lets several threads use one file of the tree at once. */
   readonly sharesFiles: boolean;
-  /** The lanes that can give this one more to do. */
-  readonly suppliers: readonly number[];
+  /** The workloads that can create the files or directories that this one waits for. */
+  readonly producers: readonly number[];
   readonly format: FormatTask | undefined;
-  readonly pace: Pace;
+  readonly pacing: PacerSetup;
   readonly compratio: number;
-  readonly tallies: ReadonlyMap<Operation, SharedArrayBuffer>;
+  readonly counters: ReadonlyMap<FileOperation, SharedArrayBuffer>;
 }
 
-export interface FormatTask extends Format {
-  /** The directories in the anchor that are to go. */
-  readonly doomed: readonly string[];
-  readonly nextDoomed: Uint32Array;
-  readonly directories: Choices;
-  /** How many threads have come to the end of a phase, added up over the phases. */
-  readonly arrivals: Uint32Array;
+export interface FormatTask extends FormatAction {
+  /** The directories in the anchor that are to be deleted. */
+  readonly toDelete: readonly string[];
+  readonly nextToDelete: Uint32Array;
+  readonly directories: Candidates;
+  /** A barrier: how many threads have finished a stage, added up over the stages. */
+  readonly barrier: Uint32Array;
 }
 
-export interface Pace {
-  /** Holds `WAITING`, `RUNNING` or `STOPPED`. Workers sleep on it, so a stop wakes them at once. */
-  readonly gate: Int32Array;
-  /** This lane's position in the three tables below. */
-  readonly own: number;
+export interface PacerSetup {
+  /** This workload's position in the three tables below. */
+  readonly index: number;
   readonly shares: readonly number[];
-  /** The threads of each lane that have not ended. */
-  readonly working: Int32Array;
-  /** Each lane's operations so far, where they are counted to keep the shares. */
+  /** The threads of each workload that have not ended. */
+  readonly activeThreads: Int32Array;
+  /** Each workload's operations so far, where they are counted to keep the shares. */
   readonly progress: BigInt64Array;
   /** Absent at full speed. */
-  readonly schedule: Schedule | undefined;
+  readonly schedule: RateSchedule | undefined;
 }
 
-export interface Schedule {
+export interface RateSchedule {
   readonly timetable: Timetable;
-  /** The `Guarded` state of the lane's `Arrivals`. */
+  /** The `SharedLock` state of the workload's `Arrivals`. */
   readonly arrivals: SharedArrayBuffer;
-  /** Gets the time of the start. */
-  readonly origin: Float64Array;
-}
-
-/** A worker says `ready` when it waits at the gate, and then `ended`. */
-export interface Reply {
-  readonly type: 'ready' | 'ended';
-  readonly fault?: Fault | undefined;
-  readonly atMs: number;
-}
-
-export function shared<T>(
-  Kind: { new (memory: SharedArrayBuffer): T; readonly BYTES_PER_ELEMENT: number },
-  length: number,
-): T {
-  return new Kind(new SharedArrayBuffer(length * Kind.BYTES_PER_ELEMENT));
+  /** One value, which is set to the time of the start. */
+  readonly startMs: Float64Array;
 }

@@ -1,8 +1,6 @@
-// What the client asks of the file system engine's process, and what that answers in its log.
+// What the client sends the engine's process for a file system profile.
 import type { TreeShape } from '#common/plan/tree';
-import type { Interval } from '#common/record/counts';
-import type { RelativeRate } from '#common/plan/rates';
-import type { Distribution } from '../block/work';
+import type { RunSettings } from '../runtime/protocol';
 
 export const OPERATIONS = [
   'read',
@@ -20,42 +18,30 @@ export const OPERATIONS = [
   'move',
 ] as const;
 
-export type Operation = (typeof OPERATIONS)[number];
+export type FileOperation = (typeof OPERATIONS)[number];
 
-export interface TreeWork {
-  readonly runs: readonly TreeRun[];
+export interface FileWork {
+  readonly type: 'filesystem';
+  readonly runs: readonly FileRun[];
   /** The pre-flight could see trees, and so has asked about any that is not BenchLens's own. */
   readonly hasAskedAboutTrees: boolean;
 }
 
-export interface TreeRun {
+export interface FileRun extends RunSettings {
   readonly rd: string;
-  readonly repeat: number;
-  /** Present for a format. Its lanes, one for each tree, write the files. */
-  readonly format?: Format;
-  /** Absent for a format that goes on until it is done. */
-  readonly intervals: number | undefined;
-  readonly warmupIntervals: number;
-  readonly intervalSeconds: number;
-  readonly pauseSeconds: number;
-  /** Operations per second over all lanes. Absent for as many as possible. */
-  readonly rate: number | RelativeRate | undefined;
-  readonly distribution: Distribution;
+  /** Present for a format, which has one workload for each tree to write the files. */
+  readonly format?: FormatAction | undefined;
   readonly compratio: number;
-  /** The bytes after which the run ends. */
-  readonly limits: Readonly<Partial<Record<'all' | 'read' | 'write', number>>>;
-  /** The rest of its repeat is left out if this run's latency is higher. */
-  readonly stopAboveMs: number | undefined;
-  readonly trees: readonly Tree[];
-  readonly lanes: readonly Lane[];
+  readonly trees: readonly FileTree[];
+  readonly workloads: readonly FileWorkload[];
 }
 
-export interface Format {
+export interface FormatAction {
   readonly deletes: boolean;
   readonly builds: 'nothing' | 'directories' | 'files';
 }
 
-export interface Design extends TreeShape {
+export interface TreeSpec extends TreeShape {
   /** A size, (size, percent) pairs, or (average, 0). */
   readonly sizes: readonly number[];
   /** printf formats. */
@@ -64,11 +50,11 @@ export interface Design extends TreeShape {
 }
 
 /** An fsd, as one run uses it. */
-export interface Tree {
+export interface FileTree {
   readonly fsd: string;
   /** As the profile spells it. The process runs where relative paths start. */
   readonly anchor: string;
-  readonly design: Design;
+  readonly spec: TreeSpec;
   /** 0 for all files. */
   readonly totalsize: number;
   /** 0 for all files. Up to 100 it is a percentage, and below 0 it means the other files. */
@@ -77,12 +63,12 @@ export interface Tree {
 }
 
 /** One operation of one fwd on one fsd, with threads of its own. */
-export interface Lane {
+export interface FileWorkload {
   readonly fwd: string;
   /** Positions in the run's `trees`. */
   readonly tree: number;
   readonly target?: number | undefined;
-  readonly operation: Operation;
+  readonly operation: FileOperation;
   /** Present where reads and writes are mixed in the open file. */
   readonly readShare?: number | undefined;
   readonly threads: number;
@@ -111,21 +97,7 @@ export interface FileSelect {
   readonly only?: 'full' | 'empty' | 'notfull' | undefined;
 }
 
-export interface Fault {
-  readonly code: string;
-  readonly message: string;
-  readonly section: 'fsd' | 'fwd' | 'rd';
-  readonly name: string;
-  readonly key: string;
-}
-
-export type LogLine =
-  | { readonly type: 'start'; readonly run: number }
-  | ({ readonly type: 'interval' } & Interval)
-  | { readonly type: 'done' }
-  | ({ readonly type: 'fault' } & Fault);
-
-/** What a lane is asked for, as against the opens and closes that it does on the way. */
-export function requestedOf({ operation, readShare }: Lane): Operation[] {
+/** The operations that the profile asks for, without the opens and closes that they imply. */
+export function requestedOperations({ operation, readShare }: FileWorkload): FileOperation[] {
   return readShare === undefined ? [operation] : ['read', 'write'];
 }

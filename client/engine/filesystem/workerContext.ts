@@ -1,44 +1,44 @@
-import { MISSING } from './control';
-import { Calls, spotOf } from './calls';
-import { Ledger } from './fileTable';
-import { Pacer } from './pace';
-import { Picker } from './picker';
-import type { Task } from './task';
+import { MISSING } from './controlFile';
+import { TimedCalls, fileAt } from './calls';
+import { FileTable } from './fileTable';
+import { Pacer } from './pacer';
+import { Selector } from './selector';
+import type { FileTask } from './task';
 
-/** What one thread works with. */
-export interface Hands {
-  readonly task: Task;
-  readonly ledger: Ledger;
-  readonly picker: Picker;
+/** One worker's objects for one task. */
+export interface WorkerContext {
+  readonly task: FileTask;
+  readonly table: FileTable;
+  readonly selector: Selector;
   readonly pacer: Pacer;
-  readonly calls: Calls;
+  readonly calls: TimedCalls;
 }
 
-/** Does one requested operation. Gives false when there is none left to do. */
-export interface Step {
+/** Does one requested operation. Returns false when there is none left to do. */
+export interface OperationStep {
   (): boolean;
   /** Closes what is still open when the run stops. */
   readonly end?: () => void;
 }
 
-export function handsFor(task: Task): Hands {
-  const { lane, choices, suppliers } = task;
-  const pacer = new Pacer(task.pace, lane.threads);
-  const picker = new Picker(choices, lane.fileselect, pacer, suppliers);
-  return { task, ledger: new Ledger(task.tree), picker, pacer, calls: new Calls(task) };
+export function createContext(task: FileTask): WorkerContext {
+  const { workload, candidates, producers } = task;
+  const pacer = new Pacer(task);
+  const selector = new Selector(candidates, workload.fileselect, pacer, producers);
+  return { task, table: new FileTable(task.tree), selector, pacer, calls: new TimedCalls(task) };
 }
 
-/** The file must be held. */
-export function deleteFile({ calls }: Hands, ledger: Ledger, file: number): void {
-  calls.delete(spotOf(ledger, file));
-  ledger.state.sizes[file] = MISSING;
+/** The file must be claimed. */
+export function deleteFile({ calls }: WorkerContext, table: FileTable, file: number): void {
+  calls.delete(fileAt(table, file));
+  table.state.sizes[file] = MISSING;
 }
 
-export function drawnXfersize({ task: { lane } }: Hands): number {
-  let left = lane.xfersizes.length === 1 ? 0 : Math.random();
-  for (const { size, share } of lane.xfersizes) {
+export function drawXfersize({ task: { workload } }: WorkerContext): number {
+  let left = workload.xfersizes.length === 1 ? 0 : Math.random();
+  for (const { size, share } of workload.xfersizes) {
     left -= share;
     if (left < 0) return size;
   }
-  return lane.xfersizes[0]?.size ?? 0;
+  return workload.xfersizes[0]?.size ?? 0;
 }

@@ -1,14 +1,14 @@
 // When the I/Os of a fixed rate are due. Each second gets exactly its number of them, and the
 // distribution says where in the second they fall. Independent gaps would look the same to the
 // storage, but by chance miss a rate of 100 over 10 seconds by 3%.
-import type { Distribution } from '../block/work';
+import type { Distribution } from './protocol';
 import { random } from './random';
 
 const DUE = 0;
 const SECOND = 1;
 const LEFT = 2;
-/** The part of an I/O that the seconds so far have left over. */
-const CREDIT = 3;
+/** The fraction of an I/O that is carried over from the seconds so far. */
+const CARRY = 3;
 
 export const ARRIVAL_VALUES = 4;
 
@@ -28,9 +28,9 @@ export class Arrivals {
   readonly #timetable: Timetable;
   readonly #values: Float64Array;
 
-  /** Streams with different phases, from 0 to 1, neither fire together nor all round the same way. */
-  static firstValues(timetable: Timetable, phase: number): number[] {
-    const values = Float64Array.of(0, -1, 0, phase);
+  /** A different `stagger`, from 0 to 1, keeps streams from firing together and rounding alike. */
+  static firstValues(timetable: Timetable, stagger: number): number[] {
+    const values = Float64Array.of(0, -1, 0, stagger);
     new Arrivals(timetable, values).advance();
     return [...values];
   }
@@ -53,7 +53,7 @@ export class Arrivals {
 
   advance(): void {
     const values = this.#values;
-    if (values[LEFT] === 0 && !this.#openSecond()) {
+    if (values[LEFT] === 0 && !this.#nextSecond()) {
       values[DUE] = Infinity;
       return;
     }
@@ -70,23 +70,23 @@ export class Arrivals {
       values[DUE] = from + (rest * 2 * random()) / (left + 1);
     } else if (distribution === 'deterministic') {
       const rate = bySecond[second % bySecond.length] ?? 1;
-      values[DUE] = second + 1 - (left - 1 + (values[CREDIT] ?? 0)) / rate;
+      values[DUE] = second + 1 - (left - 1 + (values[CARRY] ?? 0)) / rate;
     } else {
       values[DUE] = second + SPIKE_AT;
     }
   }
 
   /** Goes on to the next second that has any I/O. */
-  #openSecond(): boolean {
+  #nextSecond(): boolean {
     const values = this.#values;
     const { bySecond, horizon } = this.#timetable;
-    let credit = values[CREDIT] ?? 0;
+    let carry = values[CARRY] ?? 0;
     for (let second = (values[SECOND] ?? 0) + 1; second < horizon; second++) {
-      credit += bySecond[second % bySecond.length] ?? 0;
-      if (credit < 1) continue;
+      carry += bySecond[second % bySecond.length] ?? 0;
+      if (carry < 1) continue;
       values[SECOND] = second;
-      values[LEFT] = Math.floor(credit);
-      values[CREDIT] = credit % 1;
+      values[LEFT] = Math.floor(carry);
+      values[CARRY] = carry % 1;
       return true;
     }
     return false;

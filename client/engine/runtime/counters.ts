@@ -1,4 +1,5 @@
-import type { Counts } from '#common/record/counts';
+import { sum } from 'simple-statistics';
+import { addCounts, type Counts } from '#common/record/counts';
 import { bucketOf, BUCKETS } from '#common/record/histogram';
 
 const READS = 0;
@@ -13,11 +14,24 @@ const SUMS = 7;
 /** The slowest I/O is kept in tenths of a microsecond, since only integers can be swapped. */
 const TICKS_PER_MS = 10_000;
 
+/** The counters of all threads for one stream, or for one operation of a file workload. */
+export interface CounterGroup<Labels> {
+  readonly labels: Labels;
+  readonly members: Counters[];
+}
+
+/** What has been counted since the previous sample. */
+export interface CounterSample<Labels> {
+  readonly groups: readonly (Labels & Counts)[];
+  readonly bytesRead: number;
+  readonly bytesWritten: number;
+}
+
 /**
- * One thread's running totals for one stream, in shared memory. The thread alone adds to them and
- * the main thread only subtracts what it saw before, so no I/O is lost or counted twice, unlocked.
+ * One thread's running totals in shared memory. Only that thread writes them, and the main thread
+ * subtracts its previous snapshot, so no I/O is lost or counted twice even without a lock.
  */
-export class Tally {
+export class Counters {
   readonly memory: SharedArrayBuffer;
   readonly #sums: Float64Array;
   readonly #slowest: Uint32Array;
@@ -32,15 +46,6 @@ export class Tally {
     this.#buckets = new Uint32Array(memory, SUMS * 8 + 8, BUCKETS);
   }
 
-  /** Up to the latest snapshot. */
-  get bytesRead(): number {
-    return this.#seenSums[READ_BYTES] ?? 0;
-  }
-
-  get bytesWritten(): number {
-    return this.#seenSums[WRITTEN_BYTES] ?? 0;
-  }
-
   add(isRead: boolean, bytes: number, ms: number, isSequential: boolean): void {
     increase(this.#sums, isRead ? READS : WRITES, 1);
     increase(this.#sums, isRead ? READ_MS : WRITE_MS, ms);
@@ -49,12 +54,12 @@ export class Tally {
     const bucket = bucketOf(ms * 1e6);
     this.#buckets[bucket] = (this.#buckets[bucket] ?? 0) + 1;
     const ticks = Math.min(Math.ceil(ms * TICKS_PER_MS), 2 ** 32 - 1);
-    // The second place is a bin. A branch this rare would have the whole loop compiled again.
+    // Index 1 is never read. With a branch that is so rarely taken, V8 would recompile the loop.
     this.#slowest[ticks > (this.#slowest[0] ?? 0) ? 0 : 1] = ticks;
   }
 
-  /** Copies the totals, which is quick, and gives the function that works out what is new in them. */
-  snapshot(): () => Counts {
+  /** Copies the totals, which is quick, and returns the function that computes the differences. */
+  snapshot(): () => Counts & { readonly bytesRead: number } {
     const [sums, buckets] = [this.#sums.slice(), this.#buckets.slice()];
     const [sumsBefore, bucketsBefore] = [this.#seenSums, this.#seenBuckets];
     const maxMs = Atomics.exchange(this.#slowest, 0, 0) / TICKS_PER_MS;
@@ -70,6 +75,7 @@ export class Tally {
       return {
         ios: since(READS) + since(WRITES),
         bytes: since(READ_BYTES) + since(WRITTEN_BYTES),
+        bytesRead: since(READ_BYTES),
         reads: since(READS),
         writes: since(WRITES),
         totalMs: since(READ_MS) + since(WRITE_MS),
@@ -81,6 +87,24 @@ export class Tally {
       };
     };
   }
+}
+
+/** Adds counters for one more thread, and returns the memory to send to it. */
+export function addMember({ members }: CounterGroup<unknown>): SharedArrayBuffer {
+  const counters = new Counters();
+  members.push(counters);
+  return counters.memory;
+}
+
+export function sampleCounters<Labels>(
+  all: readonly CounterGroup<Labels>[],
+): CounterSample<Labels> {
+  // All snapshots are taken before any is evaluated, so that they show one moment.
+  const snapshots = all.map(({ members }) => members.map((counters) => counters.snapshot()));
+  const counts = snapshots.map((own) => own.map((evaluate) => evaluate()));
+  const groups = all.map(({ labels }, index) => ({ ...labels, ...addCounts(counts[index] ?? []) }));
+  const bytesRead = sum(counts.flat().map((own) => own.bytesRead));
+  return { groups, bytesRead, bytesWritten: sum(groups.map(({ bytes }) => bytes)) - bytesRead };
 }
 
 function increase(sums: Float64Array, index: number, amount: number): void {

@@ -1,43 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { sum } from 'simple-statistics';
+import type { CpuTicks } from '#common/record/cpu';
 
-interface Ticks {
-  readonly busy: number;
-  readonly all: number;
-}
-
-/** Gives the function that says how busy the whole machine has been since its last call, in percent. */
-export function cpuMeter(): () => number | undefined {
-  let before = ticks();
-  return () => {
-    const [earlier, later] = [before, ticks()];
-    before = later;
-    if (!earlier || !later || later.all <= earlier.all) return undefined;
-    const share = (later.busy - earlier.busy) / (later.all - earlier.all);
-    return 100 * Math.min(1, Math.max(0, share));
-  };
-}
-
-function ticks(): Ticks | undefined {
+/** On Linux, `os.cpus()` omits I/O wait and the soft interrupts in which I/Os complete. */
+export function readCpuTicks(): CpuTicks | undefined {
+  if (process.platform !== 'linux') {
+    const times = cpus().map((cpu) => cpu.times);
+    const busy = sum(times.map(({ user, nice, sys, irq }) => user + nice + sys + irq));
+    return { busy, all: busy + sum(times.map(({ idle }) => idle)) };
+  }
   try {
-    return process.platform === 'linux' ? linuxTicks() : portableTicks();
+    const fields = readFileSync('/proc/stat', 'latin1').split(/\s+/, 9).slice(1).map(Number);
+    const [, , , idle = 0, ioWait = 0] = fields;
+    return { busy: sum(fields) - idle - ioWait, all: sum(fields) };
   } catch {
-    // A sandbox may hide them.
+    // A sandbox may hide the file.
     return undefined;
   }
-}
-
-/** Waiting for I/O is idle. `os.cpus()` leaves out soft interrupts, in which much of an I/O's end is done. */
-function linuxTicks(): Ticks {
-  const [first = ''] = readFileSync('/proc/stat', 'latin1').split('\n', 1);
-  const fields = first.split(/ +/).slice(1, 9).map(Number);
-  const [, , , idle = 0, waiting = 0] = fields;
-  const all = fields.reduce((sum, field) => sum + field, 0);
-  return { busy: all - idle - waiting, all };
-}
-
-function portableTicks(): Ticks {
-  const times = cpus().map((cpu) => cpu.times);
-  const busy = times.reduce((sum, { user, nice, sys, irq }) => sum + user + nice + sys + irq, 0);
-  return { busy, all: times.reduce((sum, { idle }) => sum + idle, busy) };
 }

@@ -120,6 +120,8 @@ export interface RdParameters extends Settings {
   readonly fwdrate?: Plain;
   readonly distribution?: readonly string[];
   readonly maxdata?: number;
+  readonly maxdataread?: number;
+  readonly maxdatawritten?: number;
   readonly stopcurve?: number;
   readonly compratio?: number;
   /** Only in a format run. */

@@ -44,7 +44,7 @@ function compressionRatio(data) {
   );
 }
 
-const missOf = (measured, wanted) => Math.abs(measured / wanted - 1);
+const missOf = (measured, fullSizes) => Math.abs(measured / fullSizes - 1);
 
 it.each([
   [1, '4k'],

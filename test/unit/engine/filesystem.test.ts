@@ -3,36 +3,45 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { builtinEngine } from '#run/engines/builtin/choice';
-import { approximationsOf } from '#run/engines/builtin/filesystem';
-import * as control from '#engine/filesystem/control';
-import { ANCHOR, Layout, USUAL_MASKS } from '#engine/filesystem/layout';
-import { figuresOf } from '#engine/filesystem/meter';
+import { builtinEngine } from '#run/engines/builtin';
+import * as control from '#engine/filesystem/controlFile';
+import { ANCHOR, TreeLayout, DEFAULT_MASKS } from '#engine/filesystem/layout';
+import { toInterval } from '#engine/filesystem/intervals';
 import * as sizes from '#engine/filesystem/sizes';
-import { treeWorkOf } from '#run/engines/builtin/filesystem/translate';
+import {
+  listFileApproximations,
+  translateFileJob,
+} from '#run/engines/builtin/filesystem/translate';
 import { FORMATTED, RECORDED, treeProfile } from '#test/support/trees';
 import { jobFor, PROBE, replay, setupFor, underlined } from '#test/support/engines';
 
-const runsOf = (text) => treeWorkOf(setupFor(text)).runs;
+const runsOf = (text) => translateFileJob(setupFor(text)).runs;
 
 function treeOf(fsd) {
   const [{ trees }] = runsOf(`fsd=f,anchor=a,${fsd}\nfwd=w,fsd=f\nrd=r,fwd=w,fwdrate=1`);
-  const layout = new Layout(trees[0].design);
-  const wanted = new Float64Array(layout.files);
-  sizes.drawSizes(trees[0].design.sizes, wanted);
-  return { ...trees[0], layout, wanted, created: sizes.createdFiles(wanted, trees[0].totalsize) };
+  const layout = new TreeLayout(trees[0].spec);
+  const fullSizes = new Float64Array(layout.files);
+  sizes.drawSizes(trees[0].spec.sizes, fullSizes);
+  return {
+    ...trees[0],
+    layout,
+    fullSizes,
+    created: sizes.createdFiles(fullSizes, trees[0].totalsize),
+  };
 }
 
 describe('A tree', () => {
   it.each(FORMATTED)('has the names and sizes that Vdbench gives $fsd', ({ fsd, files }) => {
-    const { layout, wanted, created } = treeOf(fsd);
+    const { layout, fullSizes, created } = treeOf(fsd);
     const pathOf = (file) => layout.directoryPath(layout.directoryOf(file)) + layout.fileName(file);
-    expect([...created].map((file) => `${pathOf(file)} ${wanted[file]}`).toSorted()).toEqual(files);
+    expect([...created].map((file) => `${pathOf(file)} ${fullSizes[file]}`).toSorted()).toEqual(
+      files,
+    );
   });
 
   it('has the working set that Vdbench was seen to use, and with % the other files', () => {
     const shape = 'depth=2,width=2,files=5,sizes=(4k,50,12k,50)';
-    const used = ({ created, wanted, wss }) => [...sizes.workingSet(created, wanted, wss)];
+    const used = ({ created, fullSizes, wss }) => [...sizes.workingSet(created, fullSizes, wss)];
     expect(used(treeOf(`${shape},wss=25`))).toEqual([4, 6, 11, 12, 14]);
     expect(used(treeOf(`${shape},wss=25%`))).toHaveLength(15);
   });
@@ -46,7 +55,7 @@ describe('A tree', () => {
       isEveryLevel: fc.boolean(),
     });
     const findsAll = (shape) => {
-      const layout = new Layout({ ...shape, ...USUAL_MASKS, sizes: [1] });
+      const layout = new TreeLayout({ ...shape, ...DEFAULT_MASKS, sizes: [1] });
       for (let directory = 0; directory < layout.directories; directory++) {
         const name = layout.directoryPath(directory).split('/').at(-2);
         expect(layout.directoryNamed(name, layout.parentOf(directory))).toBe(directory);
@@ -73,47 +82,51 @@ describe('A tree', () => {
 
 describe('The control file', () => {
   const text = readFileSync(join(RECORDED, 'control.txt'), 'utf8');
-  const { design, wanted, created } = treeOf(FORMATTED.find(({ fsd }) => /60k/.test(fsd)).fsd);
-  const present = wanted.map((size, file) => (created.includes(file) ? size : control.MISSING));
+  const { spec, fullSizes, created } = treeOf(FORMATTED.find(({ fsd }) => /60k/.test(fsd)).fsd);
+  const present = fullSizes.map((size, file) => (created.includes(file) ? size : control.MISSING));
 
   it.each([
     ['as Vdbench wrote it', text],
     ['from Windows', text.replaceAll('\n', '\r\n')],
   ])('is read %s', (_, written) => {
-    const { shape, fileLines, isOwn } = control.readControl(written);
+    const { shape, fileLines, isOwn } = control.parseControlFile(written);
     expect(control.shapeText(shape)).toBe('depth=2,width=2,files=5,sizes=(4k,50,12k,50)');
-    expect(control.recordedSizes(fileLines, wanted)).toEqual(present);
+    expect(control.decodeFileLines(fileLines, fullSizes)).toEqual(present);
     expect(isOwn).toBe(false);
   });
 
   it('is read as it was written, short files too', () => {
-    const contents = { entries: new Int32Array(6), sizes: present.with(0, 100), wanted };
-    const { fileLines, isOwn } = control.readControl(control.controlText('end', design, contents));
-    expect(control.recordedSizes(fileLines, wanted)).toEqual(contents.sizes);
+    const contents = { entryCounts: new Int32Array(6), sizes: present.with(0, 100), fullSizes };
+    const { fileLines, isOwn } = control.parseControlFile(
+      control.controlFileText('end', spec, contents),
+    );
+    expect(control.decodeFileLines(fileLines, fullSizes)).toEqual(contents.sizes);
     expect(isOwn).toBe(true);
   });
 
   it('gives only the shape once it is cut off or changed, and is told from other text', () => {
     for (const damaged of [text.slice(0, -30), text.replace('\nf\n', '\nn\n')]) {
-      expect(control.readControl(damaged)).toMatchObject({
+      expect(control.parseControlFile(damaged)).toMatchObject({
         shape: { files: 5 },
         fileLines: undefined,
       });
     }
-    expect(control.readControl('my notes')).toBeUndefined();
+    expect(control.parseControlFile('my notes')).toBeUndefined();
   });
 });
 
 describe('The work of a run', () => {
   const TWO = 'fsd=a,anchor=a,openflags=o_direct\nfsd=b,anchor=b\n';
-  const lanesOf = (text, run = -1) => runsOf(TWO + text).at(run).lanes;
+  const workloadsOf = (text, run = -1) => runsOf(TWO + text).at(run).workloads;
 
   it('divides threads and shares over fsds and operations', () => {
-    const even = lanesOf('fwd=w,fsd=*,threads=9\nrd=r,fwd=w,fwdrate=9,operations=(read,getattr)');
+    const even = workloadsOf(
+      'fwd=w,fsd=*,threads=9\nrd=r,fwd=w,fwdrate=9,operations=(read,getattr)',
+    );
     expect(even.map(({ threads, share }) => `${threads} ${share}`)).toEqual(
       Array(4).fill('2 0.25'),
     );
-    const skewed = lanesOf('fwd=x,fsd=*,skew=80\nfwd=y,fsd=a\nrd=r,fwd=*,fwdrate=9');
+    const skewed = workloadsOf('fwd=x,fsd=*,skew=80\nfwd=y,fsd=a\nrd=r,fwd=*,fwdrate=9');
     expect(skewed.map(({ threads, share }) => [threads, share])).toEqual([
       [1, 0.4],
       [1, 0.4],
@@ -136,7 +149,7 @@ describe('The work of a run', () => {
     ],
   ])('formats with the settings of "%s%s"', (format, rd, expected) => {
     const text = `${format}\nfwd=w,fsd=a,openflags=o_dsync\nrd=r,fwd=w,fwdrate=9,format=yes${rd}`;
-    const [{ threads, xfersizes, flags }] = lanesOf(text, 0);
+    const [{ threads, xfersizes, flags }] = workloadsOf(text, 0);
     expect({ threads, size: xfersizes[0].size, flags }).toEqual(expected);
   });
 
@@ -156,7 +169,7 @@ describe('The work of a run', () => {
   });
 
   it('comes back to a directory that was not ready, whatever fileselect says', () => {
-    const [{ fileselect }] = lanesOf(
+    const [{ fileselect }] = workloadsOf(
       'fwd=w,fsd=a,operation=rmdir,fileselect=(random,once)\nrd=r,fwd=w,fwdrate=9',
     );
     expect(fileselect).toEqual({ order: 'random', isOnce: false });
@@ -167,26 +180,28 @@ describe('The work of a run', () => {
     const runs = runsOf(
       treeProfile({ fsd: 'totalsize=16m,sizes=4m', rds: [`format=yes,${loops}`] }),
     );
-    expect(runs.map(({ trees }) => trees[0].design.files)).toEqual([4, 4, 5, 5]);
-    const design = { depth: 2, width: 3, sizes: [2 ** 20] };
-    expect(runs[1].trees[0]).toMatchObject({ design, totalsize: 2 ** 23, wss: 2 ** 21 });
+    expect(runs.map(({ trees }) => trees[0].spec.files)).toEqual([4, 4, 5, 5]);
+    const spec = { depth: 2, width: 3, sizes: [2 ** 20] };
+    expect(runs[1].trees[0]).toMatchObject({ spec, totalsize: 2 ** 23, wss: 2 ** 21 });
   });
 
   it('changes only the trees that the plan lists', () => {
     const setup = setupFor(`${TWO}fwd=w,fsd=a,operation=copy,target=b\nrd=r,fwd=w,fwdrate=9`);
-    expect(treeWorkOf(setup).runs[0].trees.map(({ isChanged }) => isChanged)).toEqual([
+    expect(translateFileJob(setup).runs[0].trees.map(({ isChanged }) => isChanged)).toEqual([
       false,
       true,
     ]);
     const job = { ...setup.job, plan: { ...setup.job.plan, writes: [] } };
-    expect(() => treeWorkOf({ ...setup, job })).toThrow('The plan does not list the write to b.');
+    expect(() => translateFileJob({ ...setup, job })).toThrow(
+      'The plan does not list the write to b.',
+    );
   });
 
   it('says where a format has fewer threads than asked', () => {
     const setup = setupFor(
       'fsd=f,anchor=a,count=(1,40)\nfwd=w,fsd=*\nrd=r,fwd=w,fwdrate=9,format=yes',
     );
-    expect(approximationsOf(treeWorkOf(setup), setup.job)).toEqual([
+    expect(listFileApproximations(setup.job, translateFileJob(setup))).toEqual([
       'A format uses 3 threads for each fsd, and not 8.',
     ]);
   });
@@ -229,19 +244,16 @@ describe('The built-in engine, on a file system profile', () => {
       const own =
         operation === 'read' ? { reads: ios, readMs: totalMs } : { writes: ios, writeMs: totalMs };
       const counts = { ios, totalMs, bytes, reads: 0, readMs: 0, writes: 0, writeMs: 0, ...own };
-      return { fwd: 'w', fsd: 'f', operation, counts };
+      return { fwd: 'w', fsd: 'f', operation, ...counts };
     };
-    const readings = [
+    const groups = [
       reading('read', 6, 6, 2 ** 20),
       reading('getattr', 2, 10),
       reading('open', 3, 90),
     ];
-    const figures = figuresOf({ seconds: 1, cpuPct: 5, readings }, treeWorkOf(setup).runs[0]);
-    const log = [
-      { type: 'start', run: 0 },
-      { type: 'interval', number: 2, ...figures },
-      { type: 'done' },
-    ];
+    const sample = { number: 2, seconds: 1, cpuPct: 5, groups };
+    const interval = toInterval(sample, translateFileJob(setup).runs[0]);
+    const log = [{ type: 'start', run: 0 }, { type: 'interval', ...interval }, { type: 'done' }];
     const [point] = replay(
       builtinEngine,
       setup,

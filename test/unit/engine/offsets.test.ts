@@ -2,7 +2,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { builtinEngine } from '#run/engines/builtin';
-import { workOf } from '#run/engines/builtin/translate';
+import { translateBlockJob } from '#run/engines/builtin/block/translate';
 import { percent } from '#test/support/trace';
 import { DEVICE, iosOf, profileOf } from '#test/support/builtinEngine';
 import { jobFor, MIB, PROBE, refusalOf, setupFor, underlined } from '#test/support/engines';
@@ -85,7 +85,7 @@ describe('An area', () => {
     [{ sd: 'size=0,hitarea=64m', wd: 'rhpct=50' }, 'size=0', /no room for two transfers/],
   ])('that the real size cannot hold is refused: %j', (parts, item, message) => {
     const text = profileOf(parts);
-    const problem = refusalOf(() => workOf(setupFor(text)));
+    const problem = refusalOf(() => translateBlockJob(setupFor(text)));
     expect([problem.code, underlined(problem, text)]).toEqual(['too-small', item]);
     expect(problem.message).toMatch(message);
   });
@@ -94,7 +94,7 @@ describe('An area', () => {
     const setup = setupFor(profileOf({ wd: 'rdpct=99' }), {
       luns: { 'a.dat': { isWritten: false } },
     });
-    expect(() => workOf(setup)).toThrow(/does not list the write/);
+    expect(() => translateBlockJob(setup)).toThrow(/does not list the write/);
   });
 });
 

@@ -3,16 +3,17 @@ import { mean, standardDeviation } from 'simple-statistics';
 import { describe, expect, it } from 'vitest';
 import { builtinEngine } from '#run/engines/builtin';
 import { Arrivals } from '#engine/runtime/arrivals';
-import { settled } from '#engine/runtime/outcome';
-import { staffed } from '#run/engines/builtin/threads';
-import { workOf } from '#run/engines/builtin/translate';
+import { withCurveMix } from '#engine/block/phase';
+import { resolveRate } from '#engine/runtime/series';
+import { allocateThreads } from '#run/engines/builtin/block/threads';
+import { translateBlockJob } from '#run/engines/builtin/block/translate';
 import { percent } from '#test/support/trace';
 import { iosOf, profileOf, threadsOf } from '#test/support/builtinEngine';
 import { MIB, replay, setupFor } from '#test/support/engines';
 
 const TWO_SDS = 'sd=default,size=16m,threads=1\nsd=sd1,lun=a.dat\nsd=sd2,lun=b.dat\n';
 
-const runsOf = (text) => workOf(setupFor(text)).runs;
+const runsOf = (text) => translateBlockJob(setupFor(text)).runs;
 
 const logOf = (lines) => lines.map((line) => JSON.stringify(line)).join('\n');
 
@@ -69,12 +70,12 @@ describe('A fixed rate', () => {
   });
 
   it("is split by skew and over the sds, after the workloads' own rates", () => {
-    const [{ pools }] = runsOf(`${TWO_SDS}
+    const [{ groups }] = runsOf(`${TWO_SDS}
       wd=log,sd=(sd1,sd2),iorate=100,priority=1
       wd=big,sd=(sd1,sd2),skew=75,priority=2
       wd=rest,sd=sd1,priority=3
       rd=rd1,wd=*,iorate=500`);
-    const streams = pools[0].streams.map(({ wd, share, ownRate }) => [wd, ownRate ?? share]);
+    const streams = groups[0].streams.map(({ wd, share, ownRate }) => [wd, ownRate ?? share]);
     expect(streams).toEqual([
       ['log', 50],
       ['big', 0.375],
@@ -123,17 +124,20 @@ describe('A rate in percent', () => {
   const base = (iops) => ({ iops, shareOf: (wd) => (wd === 'a' ? 0.7 : 0.3) });
   const curve = (skew) =>
     runsOf(`${TWO_SDS}wd=a,sd=sd*${skew}\nwd=b,sd=sd1\nrd=rd1,wd=*,iorate=curve,curve=(10,50)`);
-  const sharesOf = ({ pools }) => pools.flatMap(({ streams }) => streams.map(({ share }) => share));
+  const sharesOf = ({ groups }) =>
+    groups.flatMap(({ streams }) => streams.map(({ share }) => share));
 
   it('is rounded up to 10, or above 1,000 to 100', () => {
     const [, ...points] = curve('');
-    const rates = points.map((run) => settled(run, { curve: base(4321), previous: base(9) }).rate);
+    const rates = points.map(
+      (run) => resolveRate(run, { curve: base(4321), previous: base(9) }).rate,
+    );
     expect(rates.map(({ bySecond }) => bySecond)).toEqual([[440], [2200]]);
   });
 
   it("keeps the mix of the curve's top, unless there is a skew", () => {
-    expect(sharesOf(settled(curve('')[1], { curve: base(1) }))).toEqual([0.35, 0.3, 0.35]);
-    expect(sharesOf(settled(curve(',skew=20')[1], { curve: base(1) }))).toEqual([0.1, 0.8, 0.1]);
+    expect(sharesOf(withCurveMix(curve('')[1], base(1)))).toEqual([0.35, 0.3, 0.35]);
+    expect(sharesOf(withCurveMix(curve(',skew=20')[1], base(1)))).toEqual([0.1, 0.8, 0.1]);
   });
 });
 
@@ -161,7 +165,7 @@ it.each([
 
 describe('Many threads', () => {
   const blocking = (cpus, ...counts) =>
-    staffed(
+    allocateThreads(
       counts.map((threads) => ({ threads })),
       cpus,
     ).map((pool) => pool.blocking);

@@ -5,7 +5,7 @@ import { LANGUAGES } from '#languages';
 import { findUnsafeOpenFlags } from '../preflight/openFlags';
 import { Refusal, refusal, findSpan, type Job } from '../job';
 import type { Probe } from '../targets/target';
-import { builtinEngine } from './builtin/choice';
+import { builtinEngine } from './builtin';
 import { builtinIoTestEngine } from './builtin/ioTests';
 import { molproEngine } from './molpro';
 import type { Engine } from './engine';

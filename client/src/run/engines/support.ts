@@ -9,8 +9,10 @@ import type { Lun, Setup } from './engine';
 
 /** The parameters that an engine honours, each with a test of its value. All others it refuses. */
 export type Capabilities = Readonly<
-  Record<'general' | 'rd' | 'wd' | 'sd', Readonly<Record<string, (value: Plain) => boolean>>>
+  Record<'general' | 'rd', ValueTests> & Partial<Record<'wd' | 'sd' | 'fwd' | 'fsd', ValueTests>>
 >;
+
+type ValueTests = Readonly<Record<string, (value: Plain) => boolean>>;
 
 export function always(): boolean {
   return true;
@@ -46,14 +48,15 @@ export function findUnsupportedSettings(
     run: JobRun,
   ): void => {
     for (const [key, value] of Object.entries(settings)) {
-      if (key === 'name' || value === undefined || abilities[section][key]?.(value)) continue;
-      add(section, name, key, `${key}=${valueText(key, value)}`, run);
+      if (key === 'name' || value === undefined || abilities[section]?.[key]?.(value)) continue;
+      const keyword = key === 'operations' ? 'operation' : key;
+      add(section, name, keyword, `${keyword}=${valueText(key, value)}`, run);
     }
   };
 
   for (const run of runs) {
-    const { rd, wds, sds, fsds, hds, general } = run.parameters;
-    if (fsds) {
+    const { rd, wds, sds, fsds, fwds = [], targets = [], hds, general } = run.parameters;
+    if (fsds && !abilities.fsd) {
       add('fsd', fsds[0]?.name ?? '', '', 'file system workloads', run);
       break;
     }
@@ -62,6 +65,8 @@ export function findUnsupportedSettings(
     judge('rd', run.definition, rd, run);
     for (const wd of wds) judge('wd', wd.name, wd, run);
     for (const sd of sds) judge('sd', sd.name, sd, run);
+    for (const fsd of [...(fsds ?? []), ...targets]) judge('fsd', fsd.name, fsd, run);
+    for (const fwd of fwds) judge('fwd', fwd.name, fwd, run);
   }
   const [first] = runs;
   for (const { keyword, span, rd } of first ? plan.commands : []) {

@@ -14,7 +14,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { errorCode } from '#common/errors';
-import { stampOf } from '#engine/runtime/portableGuard';
+import { stampOf } from '#engine/runtime/guard';
 import { stateFolder } from '../state';
 import { localWorkDir, TargetError } from './target';
 import type {

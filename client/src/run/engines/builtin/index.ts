@@ -1,22 +1,20 @@
+// Starts the program in client/engine. Vdbench never mixes raw and file system runs in a profile.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { version } from '../../../../../package.json';
+import type { Work } from '#engine/main';
+import type { Job } from '#run/job';
 import type { Launch } from '#run/targets/target';
+import { version } from '../../../../../package.json';
 import type { Engine, Setup } from '../engine';
-import { differencesOf, withQueueingVerdicts } from './differences';
-import { objectionsTo, TITLE } from './unsupported';
-import { readerOf } from './reader';
-import { blockingThreads, queuedThreads } from './threads';
-import { workOf } from './translate';
-import type { Work } from '#engine/block/work';
+import { addQueueingWarnings, nodeSettings, type NodeSettings } from './block/threads';
+import { listBlockApproximations, translateBlockJob } from './block/translate';
+import { findUnsupportedInBlockJob } from './block/unsupported';
+import { listFileApproximations, translateFileJob } from './filesystem/translate';
+import { findUnsupportedInFileJob } from './filesystem/unsupported';
+import { createReader } from './reader';
+import { TITLE } from './settings';
 
 const OLDEST_NODE = 20;
-const MANY_WORKERS = 8;
-
-interface NodeSettings {
-  readonly options: readonly string[];
-  readonly env: Readonly<Record<string, string>>;
-}
 
 export const builtinEngine: Engine = {
   name: 'builtin',
@@ -29,23 +27,31 @@ export const builtinEngine: Engine = {
     };
   },
 
-  findUnsupported: objectionsTo,
+  findUnsupported: (job, probe) =>
+    isFileJob(job) ? findUnsupportedInFileJob(job, probe) : findUnsupportedInBlockJob(job, probe),
 
   prepare(setup) {
-    const work = workOf(setup);
-    const launch = launchOf(setup, work, settingsFor(work));
-    return { ...launch, approximations: differencesOf(setup.job, work) };
+    if (isFileJob(setup.job)) {
+      const work = translateFileJob(setup);
+      return {
+        ...createLaunch(setup, work),
+        approximations: listFileApproximations(setup.job, work),
+      };
+    }
+    const work = translateBlockJob(setup);
+    const launch = createLaunch(setup, work, nodeSettings(work));
+    return { ...launch, approximations: listBlockApproximations(setup.job, work) };
   },
 
-  reader: readerOf,
+  reader: createReader,
 
   readReports: ({ points, problems, outputs }, { job }) => ({
-    points: withQueueingVerdicts(points, outputs, job),
+    points: addQueueingWarnings(points, outputs, job),
     problems,
   }),
 };
 
-export function launchOf(
+export function createLaunch(
   { probe, folder }: Setup,
   work: Work,
   { options, env }: NodeSettings = { options: [], env: {} },
@@ -58,7 +64,7 @@ export function launchOf(
       'work.json': JSON.stringify(work),
     },
     // Inside the editor, the program is the editor itself, which the first variable turns into
-    // Node.js. What the others name is of no use here, and takes long to load.
+    // Node.js. The other two could name files that are of no use here, and take long to load.
     command: {
       argv: [probe.programs.node?.path ?? 'node', ...options, `${folder}/engine.cjs`],
       env: { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '', NODE_EXTRA_CA_CERTS: '', ...env },
@@ -66,15 +72,6 @@ export function launchOf(
   };
 }
 
-function settingsFor({ runs }: Work): NodeSettings {
-  const [blocking = 0, queued = 0] = [blockingThreads, queuedThreads].map((threadsIn) =>
-    runs.reduce((most, run) => Math.max(most, threadsIn(run)), 0),
-  );
-  return {
-    // The compiler's usual four threads would hardly get a turn among dozens of busy workers.
-    options: blocking > MANY_WORKERS ? [`--v8-pool-size=${blocking}`] : [],
-    // A thread for each queued I/O, so that none waits for another's end. Some versions would use
-    // io_uring instead, which is another way into the kernel than Vdbench's.
-    env: queued > 0 ? { UV_THREADPOOL_SIZE: String(queued), UV_USE_IO_URING: '0' } : {},
-  };
+function isFileJob({ runs }: Job): boolean {
+  return runs.some(({ parameters }) => parameters.fwds?.length);
 }

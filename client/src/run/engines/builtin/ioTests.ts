@@ -2,18 +2,19 @@
 import { groupedBy } from '#common/lists';
 import { ioTestOf } from '#common/plan';
 import { withCacheWarnings } from '#formats/molpro/points';
+import type { IoTestRun } from '#engine/iotest/loop';
 import type { Problem } from '#common/record';
 import { findSpan, type Job } from '#run/job';
 import type { Probe } from '#run/targets/target';
 import type { Engine, Setup } from '../engine';
 import { directoryOf } from '../support';
-import { builtinEngine, launchOf } from './index';
-import type { WorkIoTest } from '#engine/block/work';
+import { builtinEngine, createLaunch } from './index';
+import { noDirectIoOnMacOs } from './settings';
 
 export const builtinIoTestEngine: Engine = {
   ...builtinEngine,
 
-  findUnsupported: objectionsTo,
+  findUnsupported,
 
   /** It executes no card, so there is none to ask about. */
   effectiveJob: (job) => ({ ...job, plan: { ...job.plan, commands: [] } }),
@@ -23,7 +24,7 @@ export const builtinIoTestEngine: Engine = {
       ({ role, word }) => role === 'step' && word !== 'iotest',
     );
     return {
-      ...launchOf(setup, { files: [], runs: [], ioTests: ioTestsOf(setup) }),
+      ...createLaunch(setup, { type: 'ioTest', tests: listIoTests(setup) }),
       approximations: hasSteps ? ['Only the I/O test ran. The other cards need Molpro.'] : [],
     };
   },
@@ -38,7 +39,7 @@ export const builtinIoTestEngine: Engine = {
   },
 };
 
-function objectionsTo({ plan, runs }: Job, { platform }: Probe): Problem[] {
+function findUnsupported({ plan, runs }: Job, { platform }: Probe): Problem[] {
   if (runs.some(({ parameters }) => !ioTestOf(parameters))) {
     const message =
       'This input is no I/O test, so it needs Molpro. Attach a target that has it, or name its program as "molpro" in benchlens.json.';
@@ -46,13 +47,11 @@ function objectionsTo({ plan, runs }: Job, { platform }: Probe): Problem[] {
   }
   const direct = runs.find(({ parameters }) => !ioTestOf(parameters)?.cache);
   if (!direct || platform !== 'darwin') return [];
-  const message =
-    'Node.js has no direct I/O on macOS. Add cache=yes, which measures the cache too, or attach a Linux target.';
   const span = findSpan(plan, 'iotest', direct.definition, 'cache');
-  return [{ code: 'no-direct-io', message, span }];
+  return [noDirectIoOnMacOs(span, 'Add cache=yes')];
 }
 
-function ioTestsOf(setup: Setup): WorkIoTest[] {
+function listIoTests(setup: Setup): IoTestRun[] {
   return setup.job.runs.flatMap(({ parameters, definition: card }) => {
     const test = ioTestOf(parameters);
     return test ? [{ ...test, card, scratch: directoryOf(setup, test.scratch) }] : [];

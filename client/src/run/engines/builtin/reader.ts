@@ -1,39 +1,46 @@
+// Turns the lines of the engine's log into events.
 import { groupedBy } from '#common/lists';
-import { warmupIntervals } from '#run/collector';
-import { findSpan, type JobRun } from '#run/job';
-import type { RunEvent, Setup } from '../engine';
 import { addCounts, metricsOf, type Counts, type Interval } from '#common/record/counts';
-import type { LogLine, StreamCounts } from '#engine/block/work';
+import type { LogLine, StreamInterval, StreamLabels } from '#engine/runtime/protocol';
+import { warmupIntervals } from '#run/collector';
+import type { JobRun } from '#run/job';
+import type { RunEvent, Setup } from '../engine';
+import { settingSpan } from '../support';
 
-export function readerOf({ job }: Setup): (text: string) => RunEvent[] {
+export function createReader({ job }: Setup): (text: string) => RunEvent[] {
   let run: JobRun | undefined;
-  /** The point's intervals, for as long as they hardly go beyond its warm-up. */
+  /** The intervals of a raw point, for as long as they hardly go beyond its warm-up. */
   let early: Interval[] = [];
 
   return (text) => {
-    const line = parsed(text);
-    if (line?.type === 'fault') {
-      const { code, message, section, name, key } = line;
-      return [{ type: 'problem', code, message, span: findSpan(job.plan, section, name, key) }];
+    const line = parseLine(text);
+    switch (line?.type) {
+      case 'start':
+        run = line.run === undefined ? undefined : job.runs[line.run];
+        early = [];
+        return [line];
+      case 'interval': {
+        if (!('streams' in line)) return [line];
+        const interval = addUpStreams(line);
+        if (isEarly(interval, run)) early.push(interval);
+        else early = [];
+        return [{ type: 'interval', ...interval }];
+      }
+      case 'done':
+        run = undefined;
+        return [early.length > 0 ? endedEarly(early) : line];
+      case 'fault': {
+        const { code, message, section, name, key } = line;
+        const span = settingSpan(job.plan, run, section, name, key);
+        return [{ type: 'problem', code, message, span }];
+      }
+      case undefined:
+        return [];
     }
-    if (line?.type === 'interval') {
-      const { number, seconds, streams, cpuPct } = line;
-      const parts = { workloads: sumsBy(streams, 'wd'), storage: sumsBy(streams, 'sd') };
-      const interval = { number, seconds, cpuPct, total: addCounts(streams), ...parts };
-      if (isEarly(interval, run)) early.push(interval);
-      else early = [];
-      return [{ type: 'interval', ...interval }];
-    }
-    if (line?.type === 'start') {
-      run = line.run === undefined ? undefined : job.runs[line.run];
-      early = [];
-    }
-    if (line?.type === 'done' && early.length > 0) return [endedEarly(early)];
-    return line ? [line] : [];
   };
 }
 
-function parsed(text: string): LogLine | undefined {
+function parseLine(text: string): LogLine | undefined {
   try {
     return text.startsWith('{"type"') ? JSON.parse(text) : undefined;
   } catch {
@@ -42,7 +49,7 @@ function parsed(text: string): LogLine | undefined {
   }
 }
 
-/** A sliver of an interval says too little to be the whole result. */
+/** A small part of the first measured interval is too little to be the whole result. */
 function isEarly({ number, seconds }: Interval, run: JobRun | undefined): boolean {
   const warmup = warmupIntervals(run);
   if (!run || warmup === 0) return false;
@@ -56,9 +63,12 @@ function endedEarly(intervals: readonly Interval[]): RunEvent {
   return { type: 'done', reported, lacksIntervals: true };
 }
 
-function sumsBy(streams: readonly StreamCounts[], key: 'wd' | 'sd'): Record<string, Counts> {
-  // A fill has no workload, and the job of an I/O test no sd.
-  const named = streams.filter((stream) => stream[key]);
-  const groups = [...groupedBy(named, (stream) => stream[key])];
-  return Object.fromEntries(groups.map(([name, own]) => [name, addCounts(own)]));
+function addUpStreams({ number, seconds, streams, cpuPct }: StreamInterval): Interval {
+  const addBy = (label: keyof StreamLabels): Record<string, Counts> => {
+    const named = streams.filter((stream) => stream[label] !== '');
+    const groups = [...groupedBy(named, (stream) => stream[label])];
+    return Object.fromEntries(groups.map(([name, own]) => [name, addCounts(own)]));
+  };
+  const total = addCounts(streams);
+  return { number, seconds, cpuPct, total, workloads: addBy('wd'), storage: addBy('sd') };
 }

@@ -1,72 +1,76 @@
-import type { Named, Plain, Plan, Write } from '#common/plan';
+// Translates a file system job into the work of the engine's process.
+import type { FsdParameters, Plan, Write } from '#common/plan';
 import { formatSettingsOf, totalSizeOf, treeShapeOf } from '#common/plan/tree';
-import { warmupIntervals } from '#run/collector';
-import type { JobRun } from '#run/job';
+import { counted } from '#common/words';
+import { DEFAULT_MASKS } from '#engine/filesystem/layout';
+import type {
+  FileRun,
+  FileTree,
+  FileWork,
+  FileWorkload,
+  FormatAction,
+} from '#engine/filesystem/work';
 import type { Setup } from '#run/engines/engine';
-import { relativeRate } from '#common/plan/rates';
-import { lanesOf, MOST_THREADS, treesOf, wordsIn } from './workloads';
-import { USUAL_MASKS } from '#engine/filesystem/layout';
-import type { Format, Lane, Operation, Tree, TreeRun, TreeWork } from '#engine/filesystem/work';
+import type { Job, JobRun } from '#run/job';
+import { translateSettings } from '../settings';
+import { listFsds, listWorkloads, MOST_THREADS } from './workloads';
 
-const CHANGING = new Set<Operation>([
-  'write',
-  'create',
-  'delete',
-  'mkdir',
-  'rmdir',
-  'setattr',
-  'move',
-]);
+const CHANGING = new Set(['write', 'create', 'delete', 'mkdir', 'rmdir', 'setattr', 'move']);
 
-export function treeWorkOf({ job, probe }: Setup): TreeWork {
+export function translateFileJob({ job, probe }: Setup): FileWork {
   return {
-    runs: job.runs.map((run) => runOf(run, job.plan)),
+    type: 'filesystem',
+    runs: job.runs.map((run) => translateRun(run, job.plan)),
     hasAskedAboutTrees: probe.platform === 'linux',
   };
 }
 
-function runOf(run: JobRun, plan: Plan): TreeRun {
-  const { rd } = run.parameters;
-  const format = run.kind === 'format' ? formatOf(wordsIn(rd.format)) : undefined;
-  const lanes = format ? formatLanes(run, plan) : lanesOf(run);
-  const trees = treesOf(run).map((fsd, index) => ({
-    ...treeOf(fsd, plan),
-    isChanged: lanes.some((lane) => changes(lane, index)),
-  }));
-  checkListed(trees, format, run, plan);
+export function listFileApproximations({ plan }: Job, { runs }: FileWork): string[] {
+  const { threads } = formatSettingsOf(plan);
+  const notes = runs.flatMap(({ format, workloads }) => {
+    const fewer = format && workloads.find((workload) => workload.threads < threads);
+    return [
+      fewer &&
+        `A format uses ${counted(fewer.threads, 'thread')} for each fsd, and not ${threads}.`,
+      workloads.some(({ operation }) => operation === 'close') &&
+        'operation=close opens its files read-only, and Vdbench opens them for writing.',
+    ];
+  });
+  return [...new Set(notes.filter((note) => typeof note === 'string'))];
+}
 
-  const relative = relativeRate(run);
-  const limit = (key: string): number | undefined => (format ? undefined : numberIn(rd[key]));
-  const gaps = wordsIn(rd.distribution).at(-1);
+function translateRun(run: JobRun, plan: Plan): FileRun {
+  const { rd } = run.parameters;
+  const format = run.kind === 'format' ? translateFormat(rd.format ?? []) : undefined;
+  const workloads = format ? listFormatWorkloads(run, plan) : listWorkloads(run);
+  const trees = listFsds(run).map((fsd, index) => ({
+    ...translateFsd(fsd, plan),
+    isChanged: workloads.some((workload) => changes(workload, index)),
+  }));
+  requireListedWrites(trees, format, run, plan);
   return {
+    ...translateSettings(run, (bytes) => (format ? undefined : bytes)),
+    // The guard holds anchors for the whole run, and only luns point by point.
+    written: [],
     rd: run.definition,
-    repeat: run.repeat,
     format,
-    intervals: rd.elapsed && Math.round((rd.elapsed + rd.warmup) / rd.interval),
-    warmupIntervals: warmupIntervals(run),
-    intervalSeconds: rd.interval,
-    pauseSeconds: run.pause,
-    rate: relative ?? numberIn(rd.fwdrate),
     compratio: rd.compratio ?? 1,
-    distribution: gaps === 'uniform' || gaps === 'deterministic' ? gaps : 'exponential',
-    limits: { all: limit('maxdata'), read: limit('maxdataread'), write: limit('maxdatawritten') },
-    stopAboveMs: relative?.of === 'curve' ? limit('stopcurve') : undefined,
     trees,
-    lanes,
+    workloads,
   };
 }
 
-function formatOf(words: readonly string[]): Format {
+function translateFormat(words: readonly string[]): FormatAction {
   if (words.includes('clean')) return { deletes: true, builds: 'nothing' };
   const builds = words.includes('directories') ? 'directories' : 'files';
   return { deletes: !words.includes('restart'), builds };
 }
 
 /** The flags are the rd's, or else those of `fwd=format`, or else the fsd's: never a workload's. */
-function formatLanes(
+function listFormatWorkloads(
   { parameters: { fsds = [], fwds = [] }, definition }: JobRun,
   plan: Plan,
-): Lane[] {
+): FileWorkload[] {
   const { threads, xfersize, openflags } = formatSettingsOf(plan);
   const rd = plan.places.find(({ section, name }) => section === 'rd' && name === definition);
   const flagsOfRd = rd?.settings['openflags'] && fwds[0]?.openflags;
@@ -76,39 +80,38 @@ function formatLanes(
     operation: 'write',
     threads: Math.max(1, Math.min(threads, Math.floor(MOST_THREADS / fsds.length))),
     share: 1 / fsds.length,
-    flags: wordsIn(flagsOfRd ?? openflags ?? fsd.openflags),
+    flags: flagsOfRd ?? openflags ?? fsd.openflags,
     xfersizes: [{ size: xfersize, share: 1 }],
     fileio: { order: 'sequential', isShared: false, deletesFirst: false },
     fileselect: { order: 'sequential', isOnce: true },
   }));
 }
 
-function treeOf(fsd: Named, plan: Plan): Omit<Tree, 'isChanged'> {
-  const [fileMask = USUAL_MASKS.fileMask, directoryMask = USUAL_MASKS.directoryMask] = wordsIn(
-    fsd.mask,
-  );
+function translateFsd(fsd: FsdParameters, plan: Plan): Omit<FileTree, 'isChanged'> {
+  const [fileMask = DEFAULT_MASKS.fileMask, directoryMask = DEFAULT_MASKS.directoryMask] =
+    fsd.mask ?? [];
   // The shares of a mix stay as they are.
-  const sizes = wordsIn(fsd.sizes).map((word, index) =>
-    index % 2 === 0 ? Math.trunc(Number(word)) : Number(word),
-  );
+  const sizes = [fsd.sizes]
+    .flat()
+    .map((size, index) => (index % 2 === 0 ? Math.trunc(size) : size));
   return {
     fsd: fsd.name,
-    anchor: String(fsd.anchor),
-    design: { ...treeShapeOf(fsd), sizes, fileMask, directoryMask },
+    anchor: fsd.anchor,
+    spec: { ...treeShapeOf(fsd), sizes, fileMask, directoryMask },
     totalsize: totalSizeOf(fsd, plan),
-    wss: numberIn(fsd.wss) ?? 0,
+    wss: fsd.wss ?? 0,
   };
 }
 
-function changes({ tree, target, operation, readShare }: Lane, index: number): boolean {
+function changes({ tree, target, operation, readShare }: FileWorkload, index: number): boolean {
   if (target === index) return true;
   return tree === index && (readShare === undefined ? CHANGING.has(operation) : readShare < 1);
 }
 
 /** The plan's list of writes is what consent was given for, so nothing may go beyond it. */
-function checkListed(
-  trees: readonly Tree[],
-  format: Format | undefined,
+function requireListedWrites(
+  trees: readonly FileTree[],
+  format: FormatAction | undefined,
   run: JobRun,
   plan: Plan,
 ): void {
@@ -119,8 +122,4 @@ function checkListed(
     .map(({ path }) => path);
   const unlisted = trees.find(({ anchor, isChanged }) => isChanged && !listed.includes(anchor));
   if (unlisted) throw new Error(`The plan does not list the write to ${unlisted.anchor}.`);
-}
-
-function numberIn(value: Plain | undefined): number | undefined {
-  return typeof value === 'number' ? value : undefined;
 }

@@ -1,32 +1,27 @@
-// Divides a run's fwds into lanes, as Vdbench does: one for each fsd and operation.
-import type { Named, Plain, Run } from '#common/plan';
+// Divides a run's fwds into workloads, as Vdbench does: one for each fsd and operation.
+import type { FsdParameters, FwdParameters, Run } from '#common/plan';
+import { OPERATIONS } from '#engine/filesystem/work';
+import type { FileIo, FileOperation, FileSelect, FileWorkload } from '#engine/filesystem/work';
 import { sizesOf } from '#run/engines/support';
-import {
-  OPERATIONS,
-  type FileIo,
-  type FileSelect,
-  type Lane,
-  type Operation,
-} from '#engine/filesystem/work';
 
 /** Each thread is a worker of 10 to 20 MiB, and beyond this many they hold each other up. */
 export const MOST_THREADS = 128;
 
-const USUAL_MIDPOINT = 3;
+const DEFAULT_MIDPOINT = 3;
 
 /** Every fsd that a run uses. A format leaves the targets of copies alone. */
-export function treesOf({ kind, parameters: { fsds = [], targets = [] } }: Run): Named[] {
+export function listFsds({ kind, parameters: { fsds = [], targets = [] } }: Run): FsdParameters[] {
   const used = kind === 'format' ? fsds : [...fsds, ...targets];
   return [...new Map(used.map((fsd) => [fsd.name, fsd])).values()];
 }
 
-export function lanesOf(run: Run): Lane[] {
+export function listWorkloads(run: Run): FileWorkload[] {
   const { fwds = [] } = run.parameters;
-  const trees = treesOf(run);
+  const trees = listFsds(run);
   const positions = new Map(trees.map(({ name }, position) => [name, position]));
-  const count = fwds.reduce((sum, fwd) => sum + pairsOf(fwd).length, 0);
+  const count = fwds.reduce((sum, fwd) => sum + listPairs(fwd).length, 0);
   return fwds.flatMap((fwd) =>
-    pairsOf(fwd).map(({ fsd, operation }, _, pairs): Lane => {
+    listPairs(fwd).map(({ fsd, operation }, _, pairs): FileWorkload => {
       const tree = positions.get(fsd) ?? 0;
       const rdpct = fwd.rdpct ?? -1;
       const hasTarget = rdpct < 0 && (operation === 'copy' || operation === 'move');
@@ -38,49 +33,44 @@ export function lanesOf(run: Run): Lane[] {
         readShare: rdpct < 0 ? undefined : Math.min(1, rdpct / 100),
         threads: Math.max(1, Math.floor(fwd.threads / pairs.length)),
         share: fwd.skew === undefined ? 1 / count : fwd.skew / 100 / pairs.length,
-        flags: wordsIn(fwd.openflags ?? trees[tree]?.openflags),
-        xfersizes: xfersizesOf(fwd),
-        fileio: fileIoOf(fwd),
-        fileselect: fileSelectOf(fwd, operation),
+        flags: fwd.openflags ?? trees[tree]?.openflags ?? [],
+        xfersizes: translateXfersizes(fwd),
+        fileio: translateFileIo(fwd),
+        fileselect: translateFileSelect(fwd, operation),
       };
     }),
   );
 }
 
-export function wordsIn(value: Plain | undefined): string[] {
-  return [value ?? []].flat().map(String);
-}
-
-function pairsOf(fwd: Named): { fsd: string; operation: Operation }[] {
-  const operations = wordsIn(fwd.operations).flatMap((word) =>
+function listPairs(fwd: FwdParameters): { fsd: string; operation: FileOperation }[] {
+  const operations = fwd.operations.flatMap((word) =>
     OPERATIONS.filter((operation) => operation === word),
   );
-  return wordsIn(fwd.fsds).flatMap((fsd) => operations.map((operation) => ({ fsd, operation })));
+  return fwd.fsds.flatMap((fsd) => operations.map((operation) => ({ fsd, operation })));
 }
 
-function xfersizesOf(fwd: Named): Lane['xfersizes'] {
-  const pairs = wordsIn(fwd.xfersize).map(Number);
+function translateXfersizes(fwd: FwdParameters): FileWorkload['xfersizes'] {
+  const pairs = [fwd.xfersize].flat();
   return sizesOf(fwd).map((size, index) => ({ size, share: (pairs[2 * index + 1] ?? 100) / 100 }));
 }
 
-function fileIoOf(fwd: Named): FileIo {
-  const [order, option] = wordsIn(fwd.fileio);
+function translateFileIo({ fileio: [order, option] = [], stopafter }: FwdParameters): FileIo {
   return {
     order: order === 'random' || order === 'seqnz' ? order : 'sequential',
     isShared: option === 'shared',
     deletesFirst: option === 'delete',
-    stopafter: fwd.stopafter === undefined ? undefined : Number(fwd.stopafter),
+    stopafter,
   };
 }
 
-function fileSelectOf(fwd: Named, operation: Operation): FileSelect {
+function translateFileSelect(fwd: FwdParameters, operation: FileOperation): FileSelect {
   let order: FileSelect['order'] = 'sequential';
   let midpoint = 0;
-  const words = wordsIn(fwd.fileselect);
+  const words = (fwd.fileselect ?? []).map(String);
   for (const word of words) {
     if (word === 'random' || word === 'sequential' || word === 'seqnz') order = word;
     if (/^(poisson|skewed|midpoint=)/.test(word)) order = 'random';
-    if (word === 'poisson' || word === 'skewed') midpoint = USUAL_MIDPOINT;
+    if (word === 'poisson' || word === 'skewed') midpoint = DEFAULT_MIDPOINT;
     midpoint = Number.parseFloat(word.replace('midpoint=', '')) || midpoint;
   }
   // Of directories, only the order can be chosen.

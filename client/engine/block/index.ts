@@ -1,0 +1,110 @@
+// Runs a raw profile: fills the files that are new or short, and then measures each run.
+import { closeSync, constants, fsyncSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, reasonOf } from '#common/errors';
+import { noDirectIoMessage, openMode } from '../runtime/openFlags';
+import { runPhase, streamsLine } from '../runtime/phase';
+import { EngineError } from '../runtime/protocol';
+import type { Runtime } from '../runtime/runtime';
+import { runSeries, RunTotals } from '../runtime/series';
+import { createFillPhase } from './fill';
+import { createPhase, withCurveMix } from './phase';
+import { QUEUEING_FILE } from './work';
+import type { BlockRun, BlockWork, LunFile, ThreadGroup } from './work';
+
+interface LunAccess {
+  readonly sd: string;
+  readonly writes: boolean;
+  readonly flags: readonly string[];
+}
+
+export async function runBlockWork(runtime: Runtime, { files, runs }: BlockWork): Promise<void> {
+  const short = files.filter(({ fillFrom }) => fillFrom !== undefined);
+  if (short.length > 0) await fill(runtime, short);
+
+  const queuedMsByRun: Record<number, number> = {};
+  await runSeries(runtime, runs, async (run, index, curveTop) => {
+    const { totals, queuedMs } = await measure(runtime, files, withCurveMix(run, curveTop), index);
+    if (queuedMs !== undefined) {
+      queuedMsByRun[index] = queuedMs / totals.ios;
+      mkdirSync(join(runtime.folder, 'out'), { recursive: true });
+      writeFileSync(join(runtime.folder, 'out', QUEUEING_FILE), JSON.stringify(queuedMsByRun));
+    }
+    return totals;
+  });
+}
+
+async function fill(runtime: Runtime, files: readonly LunFile[]): Promise<void> {
+  const { guard, log, cancelled } = runtime;
+  guard.begin(files.map(({ name }) => name));
+  const opened = files.map((file) => {
+    const open = (flags: readonly string[]): number =>
+      openLun(runtime, file, { sd: file.sd, writes: true, flags });
+    return {
+      file,
+      descriptor: open([]),
+      directDescriptor: open(file.isDirect ? ['o_direct'] : []),
+    };
+  });
+  log({ type: 'start' });
+  await runPhase(runtime, createFillPhase(opened), (sample) => log(streamsLine(sample)));
+  for (const { descriptor, directDescriptor } of opened) {
+    closeSync(descriptor);
+    closeSync(directDescriptor);
+  }
+  cancelled.throwIfAborted();
+  log({ type: 'done' });
+  guard.end();
+}
+
+/** `queuedMs` is the time that the I/Os in `totals` spent in queues. Absent for a run without any. */
+async function measure(
+  runtime: Runtime,
+  files: readonly LunFile[],
+  run: BlockRun,
+  index: number,
+): Promise<{ totals: RunTotals; queuedMs: number | undefined }> {
+  const { pool, log, cancelled } = runtime;
+  const opened: { group: ThreadGroup; descriptor: number }[] = [];
+  const phase = createPhase(run, (group) => {
+    const writes = group.streams.some(({ readShare }) => readShare < 1);
+    const file = files.find(({ path }) => path === group.path);
+    if (!file) throw new Error(`${group.path} has not been checked`);
+    const descriptor = openLun(runtime, file, { sd: group.sd, writes, flags: group.flags });
+    opened.push({ group, descriptor });
+    return descriptor;
+  });
+  if (phase.queuedMs) await pool.shrinkTo(phase.tasks.length);
+
+  log({ type: 'start', run: index });
+  const totals = new RunTotals(run);
+  const queued = { warmupMs: 0, allMs: 0 };
+  await runPhase(runtime, phase, (sample) => {
+    log(streamsLine(sample));
+    if (sample.number === run.warmupIntervals + 1) queued.warmupMs = queued.allMs;
+    queued.allMs = phase.queuedMs?.() ?? 0;
+    return totals.add(sample, sample.groups);
+  });
+
+  const toFlush = cancelled.aborted
+    ? []
+    : opened.filter(({ group }) => group.flags.includes('fsync'));
+  const oneForEachSd = new Map(toFlush.map(({ group, descriptor }) => [group.sd, descriptor]));
+  for (const descriptor of oneForEachSd.values()) fsyncSync(descriptor);
+  for (const { descriptor } of opened) closeSync(descriptor);
+  return { totals, queuedMs: phase.queuedMs && queued.allMs - queued.warmupMs };
+}
+
+/** Opens the file that the guard holds, and never creates one. */
+function openLun({ guard }: Runtime, file: LunFile, { sd, writes, flags }: LunAccess): number {
+  const access = writes ? constants.O_RDWR : constants.O_RDONLY;
+  try {
+    return openSync(guard.pathTo(file), access | openMode(flags));
+  } catch (error) {
+    const [code, key, message] =
+      errorCode(error) === 'EINVAL' && flags.includes('o_direct')
+        ? ['no-direct-io', 'openflags', noDirectIoMessage(file.path)]
+        : ['cannot-open', 'lun', `${file.path} cannot be opened: ${reasonOf(error)}.`];
+    throw new EngineError({ code, message, section: 'sd', name: sd, key });
+  }
+}

@@ -1,0 +1,57 @@
+// The errors of a file system run, each with the setting of the profile on which it is shown.
+import type { Dirent } from 'node:fs';
+import { errorCode, reasonOf } from '#common/errors';
+import { noDirectIoMessage } from '../runtime/openFlags';
+import { EngineError } from '../runtime/protocol';
+import type { FileOperation, FileWorkload } from './work';
+
+/** A path, and the fsd on which to show an error with it. */
+export interface FsdPath {
+  readonly fsd: string;
+  readonly path: string;
+}
+
+export function anchorError({ fsd }: { fsd: string }, code: string, message: string): EngineError {
+  return new EngineError({ code, message, section: 'fsd', name: fsd, key: 'anchor' });
+}
+
+export function foreignFileError(
+  fsd: string,
+  path: string,
+  entry: Pick<Dirent, 'isSymbolicLink'>,
+): EngineError {
+  const what = entry.isSymbolicLink() ? 'a link, which is never followed' : 'no part of the tree';
+  const message = `${path} is ${what}. The run has stopped, and left it as it is. Move it out of the tree, or choose another anchor.`;
+  return anchorError({ fsd }, 'foreign-file', message);
+}
+
+export function explainCallError(
+  error: unknown,
+  { fwd, flags }: FileWorkload,
+  { operation, at, bytes }: { operation: FileOperation; at: FsdPath; bytes: number },
+): EngineError {
+  const { fsd, path } = at;
+  const code = errorCode(error);
+  if (code === 'ENOTEMPTY') {
+    const message = `${path} holds something that is no part of the tree, so it is not removed. Move that out of it.`;
+    return anchorError(at, 'foreign-file', message);
+  }
+  if (code === 'ENOENT' || code === 'EEXIST' || code === 'ELOOP') {
+    const message = `${path} is not as the run left it. Something else is changing the tree.`;
+    return anchorError(at, 'tree-changed', message);
+  }
+  if (code !== 'EINVAL' || !flags.includes('o_direct')) {
+    return anchorError(at, 'io-error', `The ${operation} of ${path} failed: ${reasonOf(error)}.`);
+  }
+  const onFsd = { section: 'fsd', name: fsd } as const;
+  if (bytes === 0) {
+    const message = noDirectIoMessage(path);
+    return new EngineError({ code: 'no-direct-io', message, ...onFsd, key: 'openflags' });
+  }
+  const message = `${path} takes no direct I/O of ${bytes} bytes. Both xfersize and sizes must be multiples of the device's block size, which is 512 or 4096.`;
+  const place =
+    fwd === ''
+      ? { ...onFsd, key: 'sizes' }
+      : ({ section: 'fwd', name: fwd, key: 'xfersize' } as const);
+  return new EngineError({ code: 'unaligned-io', message, ...place });
+}

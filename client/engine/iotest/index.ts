@@ -1,0 +1,73 @@
+// Runs the I/O tests of a Molpro input. Each job has a file and a thread of its own.
+import { closeSync, constants, openSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, reasonOf } from '#common/errors';
+import { Counters } from '../runtime/counters';
+import { openMode } from '../runtime/openFlags';
+import { runPhase, streamsLine, type Phase } from '../runtime/phase';
+import { EngineError, type StreamLabels } from '../runtime/protocol';
+import type { Runtime } from '../runtime/runtime';
+import { sharedArray } from '../runtime/sharedMemory';
+import type { IoTestRun, IoTestTask } from './loop';
+
+export interface IoTestWork {
+  readonly type: 'ioTest';
+  readonly tests: readonly IoTestRun[];
+}
+
+/** SW creates the files that the tests after it read. */
+export async function runIoTests(runtime: Runtime, { tests }: IoTestWork): Promise<void> {
+  const { log, cancelled } = runtime;
+  let descriptors: number[] = [];
+  for (const [index, test] of tests.entries()) {
+    if (test.test === 'SW') {
+      for (const descriptor of descriptors) closeSync(descriptor);
+      descriptors = Array.from({ length: test.jobs }, () => openScratchFile(test));
+    }
+    log({ type: 'start', run: index });
+    const phase = createPhase(test, descriptors);
+    const { taskSeconds } = await runPhase(runtime, phase, (sample) => log(streamsLine(sample)));
+    cancelled.throwIfAborted();
+    const byJob = taskSeconds.map((seconds, job) => [jobName(job), seconds]);
+    log({ type: 'done', workloadSeconds: Object.fromEntries(byJob) });
+  }
+}
+
+function createPhase(test: IoTestRun, descriptors: readonly number[]): Phase<StreamLabels> {
+  const phaseState = sharedArray(Int32Array, 1);
+  const tasks = descriptors.map((descriptor): IoTestTask => {
+    return { type: 'ioTest', phaseState, test, descriptor, counters: new Counters().memory };
+  });
+  const counters = tasks.map((task, job) => ({
+    labels: { wd: jobName(job), sd: '' },
+    members: [new Counters(task.counters)],
+  }));
+  return { phaseState, tasks, counters, intervalSeconds: 1 };
+}
+
+function jobName(index: number): string {
+  return `job ${index + 1}`;
+}
+
+/** The file is unlinked at once, so that it is not left behind however the run ends. */
+function openScratchFile({ scratch, cache, card }: IoTestRun): number {
+  // The global loads only when it is used, which spares every other run the time.
+  const path = join(scratch, `benchlens-${crypto.randomUUID()}.tmp`);
+  const mode = constants.O_RDWR | constants.O_CREAT | constants.O_EXCL;
+  try {
+    return openSync(path, mode | openMode(cache ? [] : ['o_direct']), 0o600);
+  } catch (error) {
+    const lacksDirectIo = errorCode(error) === 'EINVAL' && !cache;
+    const [code, key, message] = lacksDirectIo
+      ? [
+          'no-direct-io',
+          'cache',
+          `${scratch} has no direct I/O. Choose another place, or add cache=yes.`,
+        ]
+      : ['cannot-open', 'scratch', `No file can be made in ${scratch}: ${reasonOf(error)}.`];
+    throw new EngineError({ code, message, section: 'iotest', name: card, key });
+  } finally {
+    // A refused direct open creates the file all the same.
+    rmSync(path, { force: true });
+  }
+}

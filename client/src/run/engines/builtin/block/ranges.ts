@@ -1,0 +1,98 @@
+// Which bytes of a lun a workload may use. No I/O goes outside what is worked out here.
+import { sizeText } from '#common/words';
+import type { Plan, Run, SdParameters, WdParameters } from '#common/plan';
+import { refusal, findSpan } from '#run/job';
+import type { Lun } from '#run/engines/engine';
+import { areaOf } from '#run/engines/support';
+import type { StreamRanges } from '#engine/block/work';
+
+const DEFAULT_HIT_AREA = 1024 * 1024;
+
+interface SdUse {
+  readonly plan: Plan;
+  readonly run: Run;
+  readonly wd: WdParameters;
+  readonly sd: SdParameters;
+  readonly lun: Lun;
+  /** The sd's largest transfer. Ranges are rounded to these, and the first of a device is left out. */
+  readonly block: number;
+}
+
+/** One for each of the workload's `streams`, and else just one. */
+export function computeRanges(use: SdUse): StreamRanges[] {
+  const { wd, sd, block } = use;
+  const { offset = 0 } = sd;
+  const { start, end, wrap, low } = resolveRange(use);
+  const length = wrap ? wrap.length : 0;
+  if (wd.streams !== undefined) return splitIntoStreams(use, wd.streams, start, end);
+
+  const hitBytes = hitAreaBytes(use);
+  const missesStart = Math.max(start, roundedDown(low + hitBytes, block) + offset);
+  const hits = hitBytes > 0 ? { start, end: missesStart } : undefined;
+  const misses = { start: missesStart, end: end + length };
+  for (const area of hits ? [hits, misses] : [misses]) {
+    if (area.end - area.start < 2 * block) throw tooSmall(use);
+  }
+  return [{ hits, misses, wrap: wrap && { at: end, to: wrap.to } }];
+}
+
+interface ResolvedRange {
+  /** The byte that the profile names, before any rounding. */
+  readonly low: number;
+  readonly start: number;
+  readonly end: number;
+  /** The part at the sd's start, of a range that goes on past its end. */
+  readonly wrap?: { readonly to: number; readonly length: number };
+}
+
+function resolveRange(use: SdUse): ResolvedRange {
+  const { plan, wd, sd, lun, block } = use;
+  const { offset = 0 } = sd;
+  const whole = areaOf(sd, lun, block);
+  const size = Math.min(sd.size ?? lun.size, lun.size);
+  const [from = 0, to = 100] = wd.range ?? sd.range ?? [];
+  const low = from > 100 ? from : Math.floor((size * from) / 100);
+  const high = to > 200 ? to : Math.floor((size * to) / 100);
+  if (to > 200 && high > size) {
+    const message = `The range of ${wd.name} ends beyond the ${sizeText(size)} of ${sd.name}.`;
+    const [section, name] = 'range' in wd ? ['wd', wd.name] : ['sd', sd.name];
+    throw refusal('too-small', message, findSpan(plan, section, name, 'range'));
+  }
+
+  // Vdbench rounds the start down for writes too, and so overwrites bytes before the range.
+  const first = wd.rdpct < 100 ? Math.ceil(low / block) * block : roundedDown(low, block);
+  const start = Math.max(whole.start, first) + offset;
+  const end = Math.min(whole.end, roundedDown(high, block));
+  const lowest = whole.start + offset;
+  const length = Math.min(start, roundedDown(high - size, block)) - lowest;
+  const wraps = length >= block && start <= end && wd.seekpct >= 0;
+  return wraps ? { low, start, end, wrap: { to: lowest, length } } : { low, start, end };
+}
+
+/** On a device, Vdbench leaves out the first block of every piece. */
+function splitIntoStreams(use: SdUse, count: number, start: number, end: number): StreamRanges[] {
+  const { lun, block } = use;
+  const skipped = lun.kind === 'file' ? 0 : block;
+  const length = roundedDown((end - start + skipped) / count, block);
+  if (length - skipped < block) throw tooSmall(use);
+  return Array.from({ length: count }, (_, piece) => ({
+    hits: undefined,
+    misses: { start: start + piece * length, end: start + (piece + 1) * length - skipped },
+    wrap: undefined,
+  }));
+}
+
+/** A loop over `hitarea` sets it aside even where no I/O goes to it. */
+function hitAreaBytes({ run, wd, sd }: SdUse): number {
+  const isUsed = Boolean(wd.rhpct) || Boolean(wd.whpct) || 'hitarea' in run.loops;
+  return isUsed ? (sd.hitarea ?? DEFAULT_HIT_AREA) : 0;
+}
+
+function roundedDown(bytes: number, block: number): number {
+  return Math.floor(bytes / block) * block;
+}
+
+function tooSmall({ plan, wd, sd, lun, block }: SdUse): Error {
+  const message = `The part of ${lun.path} that ${wd.name} uses has no room for two transfers of ${sizeText(block)}.`;
+  return refusal('too-small', message, findSpan(plan, 'sd', sd.name, 'size'));
+}

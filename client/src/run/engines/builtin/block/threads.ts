@@ -1,0 +1,103 @@
+// How a raw run's `threads` are provided. A worker thread does one blocking I/O at a time and times it
+// exactly, but costs 8 MiB and 20 ms. A thread of Node.js's own pool costs next to nothing, but its
+// I/Os are handed to it and back, which takes processor time and counts in their latency. A large
+// run has both: the workers keep a fast device busy, and the pool makes up the depth.
+import { sum } from 'simple-statistics';
+import type { Point, QualityWarning } from '#common/record';
+import { QUEUEING_FILE, type BlockRun, type BlockWork, type ThreadGroup } from '#engine/block/work';
+import type { Job } from '#run/job';
+
+const MOST_BLOCKING = 64;
+
+/** As many as Node.js's pool can have. */
+export const MOST_THREADS = 1024;
+
+/** Workers beside the pool: as many as start in about half a second, and fit into 400 MiB. */
+const BESIDE_QUEUES = { perCpu: 8, least: 16, most: 32 };
+
+const MANY_WORKERS = 8;
+
+/** The share of the mean latency above which the engine's own queueing gets a quality warning. */
+const NOTABLE_SHARE = 0.05;
+
+export const QUEUEING_APPROXIMATION = `Above ${MOST_BLOCKING} threads, the built-in engine passes some I/Os through a queue. That costs processor time, and adds about 0.2 ms to their latency, or far more once the processors are busy. It is measured in each point, which gets a quality warning where it passes ${100 * NOTABLE_SHARE}% of the latency.`;
+
+export interface NodeSettings {
+  readonly options: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+}
+
+/** Groups of one size get the same number of workers, so that no sd is favoured. */
+export function allocateThreads(
+  groups: readonly Omit<ThreadGroup, 'blocking'>[],
+  cpus = 1,
+): ThreadGroup[] {
+  const { perCpu, least, most } = BESIDE_QUEUES;
+  const total = sum(groups.map(({ threads }) => threads));
+  const beside = Math.min(most, Math.max(least, perCpu * cpus, groups.length));
+  const workers = total <= MOST_BLOCKING ? total : beside;
+  return groups.map((group) => ({
+    ...group,
+    blocking: Math.floor((group.threads * workers) / total),
+  }));
+}
+
+export function queuedThreads({ groups }: BlockRun): number {
+  return sum(groups.map(({ threads, blocking }) => threads - blocking));
+}
+
+export function nodeSettings({ runs }: BlockWork): NodeSettings {
+  const [workers = 0, queued = 0] = [blockingThreads, queuedThreads].map((count) =>
+    runs.reduce((most, run) => Math.max(most, count(run)), 0),
+  );
+  return {
+    // The compiler's usual four threads would get little processor time among dozens of busy workers.
+    options: workers > MANY_WORKERS ? [`--v8-pool-size=${workers}`] : [],
+    // A thread for each queued I/O, so that none waits for another's end. Some versions would use
+    // io_uring instead, which is another way into the kernel than Vdbench's.
+    env: queued > 0 ? { UV_THREADPOOL_SIZE: String(queued), UV_USE_IO_URING: '0' } : {},
+  };
+}
+
+export function addQueueingWarnings(
+  points: readonly Point[],
+  outputs: ReadonlyMap<string, string>,
+  { runs }: Job,
+): Point[] {
+  if (!outputs.has(QUEUEING_FILE)) return [...points];
+  const addedByRun = parseQueueing(outputs);
+  const measured = points.filter(({ kind }) => kind === 'measure');
+  return points.map((point) => {
+    // Points come in the order of their runs, but `stopcurve` can leave out the end of a repeat.
+    const own = measured.filter(({ repeat }) => repeat === point.repeat).indexOf(point);
+    const index = runs.findIndex(({ repeat }) => repeat === point.repeat) + own;
+    const warning = own < 0 ? undefined : queueingWarning(point, addedByRun[index]);
+    return warning ? { ...point, verdicts: [...point.verdicts, warning] } : point;
+  });
+}
+
+function parseQueueing(outputs: ReadonlyMap<string, string>): Readonly<Record<number, number>> {
+  try {
+    return JSON.parse(outputs.get(QUEUEING_FILE) ?? '{}');
+  } catch {
+    // A run that died may have left it cut off.
+    return {};
+  }
+}
+
+function queueingWarning({ metrics }: Point, addedMs = 0): QualityWarning | undefined {
+  const { latencyMs = Infinity } = metrics;
+  if (addedMs <= NOTABLE_SHARE * latencyMs) return undefined;
+  const [added, whole] = [Math.min(addedMs, latencyMs), latencyMs].map((ms) =>
+    Number(ms.toPrecision(2)),
+  );
+  return {
+    code: 'engine-queueing',
+    message: `About ${added} ms of the mean latency of ${whole} ms passed in the built-in engine's own queue, so the storage had fewer I/Os outstanding than threads= says.`,
+    remedy: `Use at most ${MOST_BLOCKING} threads in a run, or fio or Vdbench.`,
+  };
+}
+
+function blockingThreads({ groups }: BlockRun): number {
+  return sum(groups.map(({ blocking }) => blocking));
+}

@@ -1,0 +1,169 @@
+// Translates a raw job into the work of the engine's process.
+import { sum } from 'simple-statistics';
+import type { SdParameters, WdParameters } from '#common/plan';
+import type { BlockRun, BlockWork, LunFile, Seeking } from '#engine/block/work';
+import type { Stream, ThreadGroup, TransferSizes } from '#engine/block/work';
+import type { Setup } from '#run/engines/engine';
+import { lunOf, sizesOf, transferMix } from '#run/engines/support';
+import { assignLinkNames, namesWrittenBy } from '#run/guard/paths';
+import type { Job, JobRun } from '#run/job';
+import { translateSettings } from '../settings';
+import { planDataPatterns } from './patterns';
+import { computeRanges } from './ranges';
+import { allocateThreads, queuedThreads, QUEUEING_APPROXIMATION } from './threads';
+
+const DEFAULT_FILL_SIZE = 1024 * 1024;
+
+interface JobContext {
+  readonly setup: Setup;
+  readonly patternOf: ReturnType<typeof planDataPatterns>;
+  /** By sd, over the whole job, as Vdbench has it. */
+  readonly largestTransfers: ReadonlyMap<string, number>;
+}
+
+export function translateBlockJob(setup: Setup): BlockWork {
+  const { runs } = setup.job;
+  const largestTransfers = new Map<string, number>();
+  for (const wd of runs.flatMap(({ parameters }) => parameters.wds)) {
+    for (const sd of wd.sds) {
+      largestTransfers.set(sd, Math.max(largestTransfers.get(sd) ?? 0, ...sizesOf(wd)));
+    }
+  }
+  const context = { setup, patternOf: planDataPatterns(setup), largestTransfers };
+  return {
+    type: 'block',
+    files: listFiles(context),
+    runs: runs.map((run) => translateRun(run, context)),
+  };
+}
+
+/** Where the built-in engine does only nearly what Vdbench does. */
+export function listBlockApproximations({ runs }: Job, work: BlockWork): string[] {
+  return [
+    work.runs.some((run) => queuedThreads(run) > 0) && QUEUEING_APPROXIMATION,
+    runs.some(hasNarrowedStreams) &&
+      'With streams=, the built-in engine keeps within range= and offset=, up to the end of the sd. Vdbench ignores them and uses the whole sd.',
+    runs.some(hasOwnRateInVaryingRun) &&
+      'In the built-in engine, a wd with its own iorate= keeps it while the rate of the run varies.',
+  ].filter((text) => text !== false);
+}
+
+function hasNarrowedStreams({ parameters: { wds, sds } }: JobRun): boolean {
+  const isNarrowed = [...wds, ...sds].some((entry) => 'range' in entry || 'offset' in entry);
+  return isNarrowed && wds.some((wd) => 'streams' in wd);
+}
+
+function hasOwnRateInVaryingRun({ parameters: { rd, wds } }: JobRun): boolean {
+  return typeof rd.iorate === 'object' && wds.some((wd) => 'iorate' in wd);
+}
+
+function listFiles({ setup, patternOf }: JobContext): LunFile[] {
+  const files = new Map<string, LunFile>();
+  const names = assignLinkNames(setup.luns);
+  for (const run of setup.job.runs) {
+    for (const sd of run.parameters.sds) {
+      const { path, size, fillFrom } = lunOf(setup, sd);
+      const known = files.get(path);
+      files.set(path, {
+        name: names.get(path) ?? '',
+        path,
+        sd: known?.sd ?? sd.name,
+        size,
+        isDirect: known?.isDirect === true || sd.openflags.includes('o_direct'),
+        fillFrom: known?.fillFrom ?? fillFrom,
+        fillSize: run.parameters.general?.formatxfersize ?? DEFAULT_FILL_SIZE,
+        pattern: known?.pattern ?? patternOf(run, sd),
+      });
+    }
+  }
+  return [...files.values()];
+}
+
+function translateRun(run: JobRun, context: JobContext): BlockRun {
+  const { setup } = context;
+  const { wds, sds } = run.parameters;
+  const allBytes = sum(sds.map((sd) => Math.min(sd.size ?? Infinity, lunOf(setup, sd).size)));
+  const groups = sds.flatMap((sd) => createThreadGroups(sd, run, context));
+  return {
+    // An amount of up to 100 is a percentage of the sds.
+    ...translateSettings(run, (amount) =>
+      amount && amount <= 100 ? (allBytes * amount) / 100 : amount,
+    ),
+    written: namesWrittenBy(run, setup),
+    keepsShares: wds.some((wd) => 'skew' in wd || 'priority' in wd),
+    groups: allocateThreads(groups, setup.probe.cpus),
+  };
+}
+
+/** `streams` gives each piece of the sd its own threads. Such a workload is alone in its run. */
+function createThreadGroups(
+  sd: SdParameters,
+  run: JobRun,
+  context: JobContext,
+): Omit<ThreadGroup, 'blocking'>[] {
+  const { setup, patternOf, largestTransfers } = context;
+  const { wds } = run.parameters;
+  const lun = lunOf(setup, sd);
+  const users = wds.filter(({ sds }) => sds.includes(sd.name));
+  // The plan's list of writes is what consent was given for, so nothing may go beyond it.
+  if (!lun.isWritten && users.some(({ rdpct }) => rdpct < 100)) {
+    throw new Error(`The plan does not list the write to ${sd.lun}.`);
+  }
+  const use = { plan: setup.job.plan, run, sd, lun, block: largestTransfers.get(sd.name) ?? 0 };
+  const streams = users.flatMap((wd) =>
+    computeRanges({ ...use, wd }).map((ranges) => ({ ...translateStream(wd, sd, wds), ranges })),
+  );
+  const pieces = users.some((wd) => 'streams' in wd) ? streams.map((one) => [one]) : [streams];
+  return pieces.map((own) => ({
+    sd: sd.name,
+    path: lun.path,
+    flags: sd.openflags,
+    threads: Math.ceil(sd.threads / pieces.length),
+    pattern: patternOf(run, sd),
+    streams: own,
+  }));
+}
+
+function translateStream(
+  wd: WdParameters,
+  sd: SdParameters,
+  all: readonly WdParameters[],
+): Omit<Stream, 'ranges'> {
+  const parts = wd.sds.length * (wd.streams ?? 1);
+  const ownRate = wd.iorate;
+  const percent = wd.skew ?? 100 / all.filter((other) => !('iorate' in other)).length;
+  return {
+    wd: wd.name,
+    share: ownRate === undefined ? percent / 100 / parts : 0,
+    ownRate: ownRate === undefined ? undefined : ownRate / parts,
+    priority: wd.priority ?? 0,
+    readShare: fraction(wd.rdpct),
+    sizes: transferSizes(wd),
+    seeking: translateSeeking(wd, sd),
+  };
+}
+
+function transferSizes(wd: WdParameters): TransferSizes {
+  const values = [wd.xfersize].flat();
+  const [min = 0, max = 0, step = 0] = values;
+  return values.length === 3 ? { min, max, step } : { mix: transferMix(wd) };
+}
+
+function translateSeeking(wd: WdParameters, sd: SdParameters): Seeking {
+  const [variant, midpoint] = wd.seek ?? [];
+  const [min, max] = wd.stride ?? [];
+  return {
+    jumpShare: 'streams' in wd ? 0 : fraction(wd.seekpct),
+    isOnePass: wd.seekpct < 0,
+    startsAnywhere: variant === 'seqnz',
+    align: sd.align,
+    stride: min === undefined || max === undefined ? undefined : { min, max },
+    poisson: typeof midpoint === 'number' ? midpoint : undefined,
+    readHitShare: fraction(wd.rhpct ?? 0),
+    writeHitShare: fraction(wd.whpct ?? 0),
+  };
+}
+
+function fraction(percent: number): number {
+  return Math.min(1, Math.max(0, percent / 100));
+}
