@@ -74,6 +74,8 @@ export interface Corruption {
   /** The lun or file of the first corrupt block that was found, and its offset there in bytes. */
   readonly path?: string;
   readonly offset?: number;
+  /** The hd that read it, in a run that has other hosts. */
+  readonly host?: string;
   /** How many corrupt blocks were found. */
   readonly blocks?: number;
 }

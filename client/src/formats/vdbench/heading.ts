@@ -3,9 +3,11 @@ import type { Loops } from '#common/plan';
 
 /** The run with which Vdbench fills luns that are missing or short. */
 export const FILL = 'SD_format';
+/** The run with which Vdbench checks the data against its journal. */
+export const RECOVERY = 'journal_recovery';
 
 export interface RunHeading {
-  readonly line: string;
+  readonly isFileSystem: boolean;
   /** A number, `max`, `curve` or `variable`. The heading of a format has only its name. */
   readonly rate: number | string | undefined;
   readonly elapsed: number | undefined;
@@ -13,11 +15,17 @@ export interface RunHeading {
   readonly loops: Loops;
 }
 
+const START = /^\d\d:\d\d:\d\d[.,]\d{3} Starting RD=(.*?)(?:; (?:I\/O rate|elapsed)\b.*)?\s*$/;
 const RATE =
   /(?:I\/O rate[^:;]*: *(?:\w*ontrolled )?|fwdrate=)(\d{1,15}(?:\.\d+)?|max|curve|variable)/i;
 const SIZE = /^(\d{1,15}(?:[.,]\d+)?)([kmgtp]?)$/;
 const FORMAT = 'format_for_';
 const CURVE_POINT = /_\((\d+)%\)$/;
+
+/** The name of the run that a line starts. */
+export function parseRunStart(line: string): string | undefined {
+  return START.exec(line)?.[1];
+}
 
 export function parseHeading(line: string): RunHeading {
   const [, elapsed] = /; elapsed=(\d{1,15})/.exec(line) ?? [];
@@ -26,7 +34,7 @@ export function parseHeading(line: string): RunHeading {
   const rate = RATE.exec(line)?.[1]?.toLowerCase();
   const pairs = [...loops.matchAll(/\b(?:for)?([a-z]+)=(\S+)/g)];
   return {
-    line,
+    isFileSystem: line.includes('fwdrate='),
     rate: rate === undefined ? undefined : parseValue(rate),
     elapsed: elapsed === undefined ? undefined : Number(elapsed),
     warmup: Number(warmup),

@@ -1,5 +1,7 @@
 import type { Bucket } from '#common/record';
-import { linesOf, parseRunStart } from './table';
+import { parseRunStart } from './heading';
+import type { RunLocator } from './sections';
+import { parseTimeOfDay } from './times';
 
 /** The count has the locale's separator of thousands, which may be a blank. */
 const BUCKET = /^\s*(\d{1,15}[.,]\d+)\s*<\s*(max|\d{1,15}[.,]\d+)\s+(\d.*?)\s+\d+[.,]\d{4}\s/;
@@ -7,10 +9,10 @@ const BUCKET = /^\s*(\d{1,15}[.,]\d+)\s*<\s*(max|\d{1,15}[.,]\d+)\s+(\d.*?)\s+\d
 /** Its first bar is up to 1 µs, and each further one up to twice the one before. */
 const CHART = { margin: 16, bars: 32, mostDigits: 15 };
 
-export interface RunHistogram {
+interface RunHistogram {
   readonly name: string;
-  /** The line that starts its run. */
-  readonly start: string;
+  /** The time at which its run started. */
+  readonly from: number;
   readonly buckets: Bucket[];
   /** Its table goes on to the last bucket. */
   isWhole: boolean;
@@ -18,14 +20,15 @@ export interface RunHistogram {
 
 /** For each run in histogram.html, the buckets of its first table, which covers all operations. */
 export class HistogramParser {
-  readonly all: RunHistogram[] = [];
+  readonly #all: RunHistogram[] = [];
   /** The lines of a chart's counts so far. */
   #chart: string[] | undefined;
 
   take(line: string): void {
     const name = parseRunStart(line);
-    if (name !== undefined) this.all.push({ name, start: line, buckets: [], isWhole: false });
-    const open = this.all.at(-1);
+    if (name !== undefined)
+      this.#all.push({ name, from: parseTimeOfDay(line), buckets: [], isWhole: false });
+    const open = this.#all.at(-1);
     if (!open || open.isWhole) return;
     this.#takeChart(line, open);
     const [, from, to, digits] = BUCKET.exec(line) ?? [];
@@ -34,6 +37,17 @@ export class HistogramParser {
     const edges = to === 'max' ? { fromMs: ms(from) } : { fromMs: ms(from), toMs: ms(to) };
     if (count > 0) open.buckets.push({ ...edges, count });
     open.isWhole = to === 'max';
+  }
+
+  /** The histograms that are whole, by the position of their runs. */
+  byRun(locate: RunLocator): Map<number, Bucket[]> {
+    const entries = this.#all.flatMap(({ buckets, isWhole, ...run }) => {
+      const index = locate(run);
+      const isSound =
+        buckets.length > 0 && buckets.every(({ count }) => Number.isSafeInteger(count));
+      return index !== undefined && isWhole && isSound ? [[index, buckets] as const] : [];
+    });
+    return new Map(entries);
   }
 
   /** 5.02 draws a chart, and writes each count from top to bottom under its bar. */
@@ -49,12 +63,6 @@ export class HistogramParser {
     open.isWhole = buckets.reduce((sum, { count }) => sum + count, 0) === Number(total);
     if (open.isWhole) open.buckets.push(...buckets);
   }
-}
-
-export function histogramsIn(report: string): { name: string; buckets: Bucket[] }[] {
-  const histograms = new HistogramParser();
-  for (const line of linesOf(report)) histograms.take(line);
-  return histograms.all.map(({ name, buckets }) => ({ name, buckets }));
 }
 
 function parseChart(lines: readonly string[]): Bucket[] {

@@ -7,16 +7,13 @@ import {
   type TextSource,
   type ImportTools,
 } from '../importer';
-import { parseFile, groupByExecution, type ParsedFile } from './account';
-import { explainAverages } from './averages';
-import { mergeMetadata } from './circumstances';
-import { MessageLog } from './ending';
-import { chooseCopies } from './kept';
-import { listNotes, decideOutcome, type ExecutionOutcome } from './outcome';
-import { parseVariables } from './parmfile';
-import { pointsOf } from './points';
-import { matchProfile } from './profile';
-import { isReport, detectKind, FILE_KINDS, stripMarkup, findReport } from './reports';
+import { parseFile, groupByExecution, chooseCopies, type ParsedFile } from './parsedFile';
+import { explainAverages, listNotes, decideOutcome, type ExecutionOutcome } from './outcome';
+import { mergeMetadata } from './metadata';
+import { MessageLog } from './messages';
+import { parseVariables, matchProfile } from './profile';
+import { buildPoints } from './points';
+import { isReport, detectKind, FILE_KINDS, readLines, findReport } from './files';
 import { mergeRuns } from './runs';
 
 export const vdbenchImporter: Importer = {
@@ -46,10 +43,7 @@ export const vdbenchImporter: Importer = {
   },
 };
 
-function rejectFilesWithoutRuns(
-  files: readonly ParsedFile[],
-  rest: readonly TextSource[],
-): void {
+function rejectFilesWithoutRuns(files: readonly ParsedFile[], rest: readonly TextSource[]): void {
   const [part] = rest;
   if (files.length === 0 && part && rest.every(isReport)) {
     throw new ImportError(
@@ -93,14 +87,11 @@ async function importExecution(
   const facts = mergeMetadata(metadata, findReport('config', others));
   const commandLine = metadata.find(({ words }) => words.length > 0);
   const runs = mergeRuns(files);
-  const told = { runs, commandLine, version: facts.engineVersion };
-  const profile = await matchProfile(findReport('parmfile', others), told, tools);
-  const endings = [
-    ...files.map(({ messages }) => messages),
-    ...(await readMessageLogs(others)),
-  ];
-  const points = await pointsOf(runs, profile.planned, sources);
-  const outcome = decideOutcome(runs, points, endings);
+  const output = { runs, commandLine, version: facts.engineVersion };
+  const profile = await matchProfile(findReport('parmfile', others), output, tools);
+  const logs = [...files.map(({ messages }) => messages), ...(await readMessageLogs(others))];
+  const points = await buildPoints(runs, profile.planned, sources);
+  const outcome = decideOutcome(runs, points, logs);
   const measured = points.filter(({ kind }) => kind === 'measure').length;
   return {
     ...facts,
@@ -110,7 +101,7 @@ async function importExecution(
     variables: parseVariables(commandLine?.words ?? []),
     plannedPoints:
       outcome.status === 'failed' ? Math.max(measured, profile.plannedPoints ?? 0) : measured,
-    warnings: [...profile.warnings, ...listNotes(runs, profile.planned !== undefined, endings)],
+    warnings: [...profile.warnings, ...listNotes(runs, profile.planned !== undefined, logs)],
     approximations: explainAverages(points),
     sources,
     identity: computeIdentity(files, outcome),
@@ -122,13 +113,13 @@ async function importExecution(
 /** The files without rows that may tell why an execution failed. */
 async function readMessageLogs(folder: readonly TextSource[]): Promise<MessageLog[]> {
   const reports = ['errorlog', 'status'].flatMap((name) => findReport(name, folder) ?? []);
-  const endings: MessageLog[] = [];
+  const logs: MessageLog[] = [];
   for (const source of [...folder.filter(isStandardError), ...reports]) {
     const messages = new MessageLog();
-    for await (const line of source.lines()) messages.take(stripMarkup(line));
-    endings.push(messages);
+    await readLines(source, messages);
+    logs.push(messages);
   }
-  return endings;
+  return logs;
 }
 
 function isStandardError({ head }: TextSource): boolean {
@@ -137,7 +128,7 @@ function isStandardError({ head }: TextSource): boolean {
 
 /**
  * The rows tell an execution, so a folder is one with its flatfile, and the summary with the log.
- * What is imported while it still runs is told apart from all that comes later.
+ * What is imported while it still runs is output apart from all that comes later.
  */
 function computeIdentity(files: readonly ParsedFile[], { problems }: ExecutionOutcome): string {
   const [lead] = files.toSorted((a, b) => b.rows - a.rows);

@@ -1,10 +1,11 @@
-// Whether an execution completed, and the reasons to doubt its figures.
-import { listed } from '#common/words';
+// Whether an imported execution completed, and the notes on its figures.
+import { listed, grouped } from '#common/words';
 import type { Point, Problem } from '#common/record';
 import type { ImportedRun } from '../importer';
-import { findFailure, type MessageLog } from './ending';
+import { toSentence, type MessageLog } from './messages';
 import { isFormat } from './heading';
 import { lacksRows, type OutputRun } from './runs';
+import { groupedBy } from '#common/lists';
 
 export type ExecutionOutcome = Pick<ImportedRun, 'status' | 'problems' | 'points'>;
 
@@ -19,30 +20,47 @@ const FLATFILE_ALONE = 'A flatfile alone does not tell whether I/Os failed. Its 
 export function decideOutcome(
   runs: readonly OutputRun[],
   points: readonly Point[],
-  endings: readonly MessageLog[],
+  logs: readonly MessageLog[],
 ): ExecutionOutcome {
-  const failure = findFailure(endings);
+  // A log that is cut short may show a corruption without its place.
+  const [damaged] = logs
+    .filter(({ dataProblem }) => dataProblem)
+    .toSorted((a, b) => (b.corruption?.blocks ?? 0) - (a.corruption?.blocks ?? 0));
+  const failure = damaged?.dataProblem ?? findFailure(logs);
   if (failure) {
     // Vdbench prints an average also after failed I/Os, which it counts, and then gives up.
-    const isSpoiled = endings.some(({ dataProblem }) => dataProblem);
-    const judged = points.map((point) =>
-      isSpoiled && point === points.at(-1) ? { ...point, complete: false } : point,
-    );
+    const judged = points.map((point) => {
+      if (!damaged || point !== points.at(-1)) return point;
+      const { corruption } = damaged;
+      const validation = corruption ? { ...point.validation, corruption } : point.validation;
+      return { ...point, complete: false, validation };
+    });
     return { status: 'failed', problems: [failure], points: judged };
   }
   // A flatfile or an excerpt has no closing line, but an average is printed only at a run's end.
-  const isExcerpt = !endings.some(({ isWhole }) => isWhole);
+  const isExcerpt = !logs.some(({ isWhole }) => isWhole);
   const hasEnded =
-    endings.some(({ hasCompleted, isSimulation }) => hasCompleted || isSimulation) ||
+    logs.some(({ hasCompleted, isSimulation }) => hasCompleted || isSimulation) ||
     (isExcerpt && runs.at(-1)?.section.average !== undefined);
   if (hasEnded) return { status: 'completed', problems: [], points };
   return { status: 'failed', problems: [UNFINISHED], points };
 }
 
+function findFailure(logs: readonly MessageLog[]): Problem | undefined {
+  const hasCompleted = logs.some((log) => log.hasCompleted || log.isSimulation);
+  // After Ctrl-C, the workers' end is reported as a fault.
+  const wasCancelled = logs.some((log) => log.wasCancelled);
+  const finalMessages = hasCompleted || wasCancelled ? [] : logs.map((log) => log.finalMessage);
+  const cause = [...logs.map((log) => log.cause), ...finalMessages].find(Boolean);
+  if (cause) return { code: 'engine-failed', message: `Vdbench failed: ${toSentence(cause)}` };
+  if (!wasCancelled || hasCompleted) return undefined;
+  return { code: 'stopped', message: 'Vdbench was stopped by Ctrl-C or another signal.' };
+}
+
 export function listNotes(
   runs: readonly OutputRun[],
   isPlanned: boolean,
-  endings: readonly MessageLog[],
+  logs: readonly MessageLog[],
 ): string[] {
   const note = (
     applies: (run: OutputRun) => unknown,
@@ -51,8 +69,8 @@ export function listNotes(
     const names = [...new Set(runs.filter(applies).map(({ name }) => name))];
     return names.length > 0 ? [text(listed(names))] : [];
   };
-  const isSimulation = endings.some((messages) => messages.isSimulation);
-  const isFlatfile = endings.length === 1 && runs[0]?.file.kind === 'flatfile';
+  const isSimulation = logs.some((log) => log.isSimulation);
+  const isFlatfile = logs.length === 1 && runs[0]?.file.kind === 'flatfile';
   return [
     ...(isFlatfile ? [FLATFILE_ALONE] : []),
     ...(isSimulation ? ['Vdbench only simulated its runs (-s), so nothing was measured.'] : []),
@@ -80,4 +98,51 @@ export function listNotes(
         `The length of an interval of ${names} is not shown, and is taken as 1 s. No rate depends on it.`,
     ),
   ];
+}
+
+/** A smaller difference is taken for rounding. */
+const TOLERANCE = 0.005;
+
+const REASONS = {
+  warmup:
+    'Vdbench counted the last interval of the warm-up, though its label leaves that out. BenchLens does not count it.',
+  partial:
+    'The work ended within the last interval. Vdbench counted that as a whole one, and BenchLens counts the time that it took.',
+  other: 'BenchLens takes the mean of the intervals after the warm-up.',
+};
+
+/** Sets Vdbench's own average beside the figure of each point, where the two differ. */
+export function explainAverages(points: readonly Point[]): string[] {
+  const differing = points.filter(
+    ({ kind, metrics, reported }) =>
+      kind === 'measure' &&
+      Math.abs((reported?.iops ?? NaN) / (metrics.iops ?? NaN) - 1) > TOLERANCE,
+  );
+  return [...groupedBy(differing, reasonFor)].map(
+    ([reason, same]) =>
+      `Vdbench's own average rate, as in totals.html, is ${listed(same.map(bothRates))}. ${reason}`,
+  );
+}
+
+function reasonFor({ intervals, reported }: Point): string {
+  const first = intervals.findIndex(({ warmup }) => !warmup);
+  const whole = intervals[0]?.elapsedSec ?? 1;
+  const isMeanFrom = (start: number): boolean => {
+    const counted = intervals.slice(start);
+    const ios = counted.reduce((sum, { iops = 0, elapsedSec = 1 }) => sum + iops * elapsedSec, 0);
+    return Math.abs(ios / (counted.length * whole) / (reported?.iops ?? NaN) - 1) <= TOLERANCE;
+  };
+  const isPartial = (intervals.at(-1)?.elapsedSec ?? whole) < whole;
+  if (isPartial && isMeanFrom(first)) return REASONS.partial;
+  if (first < 1 || !isMeanFrom(first - 1)) return REASONS.other;
+  return isPartial ? `${REASONS.warmup} ${REASONS.partial}` : REASONS.warmup;
+}
+
+function bothRates({ name, loops, metrics, reported }: Point): string {
+  const title = [name, ...Object.entries(loops).map((loop) => loop.join('='))].join(' ');
+  return `${rateText(reported?.iops)} for ${title} (${rateText(metrics.iops)} here)`;
+}
+
+function rateText(rate = 0): string {
+  return rate < 1000 ? String(Number(rate.toPrecision(4))) : grouped(Math.round(rate));
 }

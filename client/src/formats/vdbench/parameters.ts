@@ -38,8 +38,7 @@ export function inferParameters(runs: readonly OutputRun[]): InferredRun[] {
   return runs.map((run, index) => {
     const loops = isFormat(run.name) ? {} : (run.heading?.loops ?? inferred[index] ?? {});
     const requests = readRequests(run);
-    const key =
-      run.section.isFileSystem || run.heading?.line.includes('fwdrate=') ? 'fwdrate' : 'iorate';
+    const key = run.section.isFileSystem || run.heading?.isFileSystem ? 'fwdrate' : 'iorate';
     const rate = curveRateOf(run.name) ?? loops[key] ?? run.heading?.rate ?? requests[key];
     const rd = { run: run.name, ...requests, ...loops, [key]: rate, ...inferTimes(run) };
     // A flatfile does not show every loop, so runs that look alike there need not be alike.

@@ -1,51 +1,61 @@
-// The second reading of an execution's files, which gives each run its figures.
-import { fingerprint, type Run } from '#common/plan';
+// The second pass over the files of an imported execution, which gives each run its figures.
 import { groupedBy } from '#common/lists';
-import type { IntervalMetrics, Metrics, Point } from '#common/record';
+import { fingerprint, type Run } from '#common/plan';
+import type { Point } from '#common/record';
 import type { TextSource } from '../importer';
-import { trackerFor } from './account';
-import { bucketsIn, shareOf, talliesIn } from './details';
+import {
+  collectPart,
+  ReportReader,
+  splitByDefinition,
+  type PointPart,
+  type RowAccumulator,
+  type RunReports,
+  type RunTiming,
+} from './figures';
+import { findPartReports, findReport, readLines } from './files';
 import { definitionOf, isFormat } from './heading';
+import { HistogramParser } from './histogram';
 import { inferParameters } from './parameters';
-import { stripMarkup, findReport, findPartReports, type PointPart } from './reports';
-import type { OutputRun } from './runs';
-import { intervalMetricsOf, Tally, timingOf, type Timing } from './tally';
+import { createRunLocator, type OutputRun } from './runs';
+import { countValidated, measureInterval } from './sections';
 
-interface Measured {
-  readonly run: OutputRun;
-  readonly planned: Run | undefined;
-  readonly timing: Timing;
-  readonly tally: Tally;
-  readonly intervals: IntervalMetrics[];
-  readonly shares: Record<PointPart, Map<string, Metrics>>;
+interface PartRows {
+  readonly part: PointPart;
+  readonly name: string;
+  readonly runs: ReadonlyMap<number, RowAccumulator>;
 }
 
 /** `plan` has the planned run of each of `runs`, and `folder` the other reports. */
-export async function pointsOf(
+export async function buildPoints(
   runs: readonly OutputRun[],
   plan: readonly (Run | undefined)[] | undefined,
   folder: readonly TextSource[],
 ): Promise<Point[]> {
-  const all = runs.map((run, index): Measured => {
-    const planned = plan?.[index];
-    const timing = timingOf(run, planned, plan !== undefined);
-    const shares = { workloads: new Map(), storage: new Map(), hosts: new Map() };
-    return { run, planned, timing, tally: new Tally(timing), intervals: [], shares };
-  });
-  await addRows(all);
-  await addShares(all, folder);
-  const histograms = await bucketsIn(findReport('histogram', folder), runs);
+  const timings = runs.map((run, index) => inferTiming(run, plan?.[index], plan !== undefined));
+  const accumulators = await readRuns(runs, timings);
+  const parts = await readParts(folder, runs, timings);
+  const histograms = new HistogramParser();
+  await readLines(findReport('histogram', folder), histograms);
+  const buckets = histograms.byRun(createRunLocator(runs.map(({ section }) => section)));
 
-  const times = new Map<string, number>();
-  return inferParameters(runs).flatMap((described, index) => {
-    const measured = all[index];
-    if (!measured) return [];
-    const { run, planned, tally, intervals } = measured;
-    const { loops, parameters } = planned ?? described;
+  const repeats = new Map<string, number>();
+  return inferParameters(runs).flatMap((inferred, index) => {
+    const [run, rows, planned] = [runs[index], accumulators.get(index), plan?.[index]];
+    if (!run || !rows) return [];
+    if (run.average) rows.add(run.average);
+    const figures = rows.toFigures();
+    const { loops, parameters } = planned ?? inferred;
     const print = fingerprint(parameters);
     // Vdbench's `-l` goes through the runs again and again.
-    const repeat = (times.get(`${run.name} ${print}`) ?? 0) + 1;
-    times.set(`${run.name} ${print}`, repeat);
+    const repeat = (repeats.get(`${run.name} ${print}`) ?? 0) + 1;
+    repeats.set(`${run.name} ${print}`, repeat);
+    const validatedBlocks = run.sections.map(countValidated).find((count) => count !== undefined);
+    const reports: RunReports = {
+      metrics: figures.metrics,
+      measured: rows.measured,
+      find: (part, name) =>
+        parts.find((report) => report.part === part && report.name === name)?.runs.get(index),
+    };
     return {
       name: run.name,
       rd: planned?.definition ?? definitionOf(run.name),
@@ -55,70 +65,89 @@ export async function pointsOf(
       complete: !!run.section.average && !run.sections.some(({ wasStopped }) => wasStopped),
       parameters,
       fingerprint: print,
-      ...tally.figures,
-      ...(isFormat(run.name) ? {} : sharesOf(measured)),
-      histogram: histograms.get(index),
-      intervals,
+      ...figures,
+      ...(isFormat(run.name) ? {} : splitIntoParts(reports, parts, planned)),
+      ...(validatedBlocks !== undefined && { validation: { validatedBlocks } }),
+      histogram: buckets.get(index),
+      intervals: rows.intervals,
       verdicts: [],
     };
   });
 }
 
-async function addRows(all: readonly Measured[]): Promise<void> {
-  for (const [{ source, kind }, own] of groupedBy(all, ({ run }) => run.file)) {
-    const byIndex = new Map(own.map((measured) => [measured.run.section.index, measured]));
-    const parser = trackerFor(kind);
-    for await (const line of source.lines()) {
-      const { section, row } = parser.take(stripMarkup(line)) ?? {};
-      const measured = section && byIndex.get(section.index);
-      if (row?.type !== 'interval' || !measured) continue;
-      const { run, timing, tally, intervals } = measured;
-      // The file of a run that is still going has grown since its first reading.
-      if (intervals.length === run.section.intervals) continue;
-      tally.take(row);
-      intervals.push(intervalMetricsOf(row.number, row.figures, timing));
-    }
-  }
-  for (const { run, tally } of all) if (run.average) tally.take(run.average);
-}
-
-async function addShares(all: readonly Measured[], folder: readonly TextSource[]): Promise<void> {
-  const reports = findPartReports(folder);
-  const hasHosts = reports.filter(({ part: share }) => share === 'hosts').length > 1;
-  const runs = all.map(({ run }) => run);
-  const timings = all.map(({ timing }) => timing);
-  for (const { part: share, name, source } of reports) {
-    if (share === 'hosts' && !hasHosts) continue;
-    const tallies = await talliesIn(source, runs, timings);
-    all.forEach(({ tally, shares }, index) => {
-      const metrics = shareOf(tallies.get(index), tally);
-      if (metrics) shares[share].set(name, metrics);
-    });
-  }
-}
-
-function sharesOf({ planned, tally, shares }: Measured): Pick<Point, PointPart> {
-  const { wds, sds, fwds = wds, fsds = sds } = planned?.parameters ?? {};
-  const figuresOf = (share: PointPart, used?: readonly { name: string }[]): Point[PointPart] => {
-    const names = used?.map(({ name }) => name);
-    const [only] = names?.length === 1 && 'iops' in tally.figures.metrics ? names : [];
-    // One that is alone in its run has the run's figures, and often no report.
-    const known =
-      only === undefined ? [...shares[share]] : [[only, tally.figures.metrics] as const];
-    const entries = known
-      // A report lists every run, with zeros where its definition took no part.
-      .filter(([name, { iops }]) => names?.includes(name) ?? iops !== 0)
-      .map(([name, metrics]) => [name, share === 'hosts' ? metrics : withoutCpu(metrics)] as const);
-    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-  };
+/** `isPlanned` says that the execution has a plan, as it may though the fill has no planned run. */
+function inferTiming(run: OutputRun, planned: Run | undefined, isPlanned: boolean): RunTiming {
+  const { name, heading, section } = run;
+  const interval = planned?.interval ?? run.interval;
+  const warmupSeconds = planned?.warmup ?? heading?.warmup ?? 0;
+  const byHeading = Math.max(1, Math.round(warmupSeconds / (interval ?? Infinity)));
+  const warmup = isFormat(name) ? 0 : section.average ? section.average.first - 1 : byHeading;
+  // A log has the start of the run, and its rows are nearer to their time than a flatfile's.
+  const log = run.sections.find(
+    (other) => other.heading && other.last?.number === section.last?.number,
+  );
+  const { last, beforeLast } = log ?? section;
+  const from = log ? { number: 0, time: log.from } : section.isFileSystem && beforeLast;
+  // Only a plan tells whether any workload went on after the passes had ended.
+  const passEnd = log && isPlanned ? run.sections.find((one) => one.passEnd)?.passEnd : undefined;
+  const lastSeconds =
+    from && last && section.average && interval !== undefined
+      ? measureInterval(from, last, { interval, passEnd, planned })
+      : undefined;
   return {
-    workloads: figuresOf('workloads', fwds),
-    storage: figuresOf('storage', fsds),
-    hosts: figuresOf('hosts'),
+    interval,
+    warmup,
+    secondsOf: (number) => (number === last?.number ? lastSeconds : undefined) ?? interval ?? 1,
+    // The file of a run that is still going may have grown since the first pass.
+    cutAfter: section.average ? undefined : (last?.number ?? 0),
   };
 }
 
-/** The load of the CPU is the machine's, and no definition's. */
-function withoutCpu({ cpuPct: _machine, ...metrics }: Metrics): Metrics {
-  return metrics;
+/** Each run's rows come from the file that has it best. */
+async function readRuns(
+  runs: readonly OutputRun[],
+  timings: readonly RunTiming[],
+): Promise<Map<number, RowAccumulator>> {
+  const accumulators = new Map<number, RowAccumulator>();
+  for (const [{ source, layout }, own] of groupedBy(runs.entries(), ([, run]) => run.file)) {
+    const positions = new Map(own.map(([position, { section }]) => [section.index, position]));
+    const options = { layout, keepsIntervals: true };
+    const reader = new ReportReader(timings, ({ index }) => positions.get(index), options);
+    await readLines(source, reader);
+    for (const [position, rows] of reader.runs) accumulators.set(position, rows);
+  }
+  return accumulators;
+}
+
+async function readParts(
+  folder: readonly TextSource[],
+  runs: readonly OutputRun[],
+  timings: readonly RunTiming[],
+): Promise<PartRows[]> {
+  const reports = findPartReports(folder);
+  const hasHosts = reports.filter(({ part }) => part === 'hosts').length > 1;
+  const parts: PartRows[] = [];
+  for (const { part, name, source } of reports) {
+    if (part === 'hosts' && !hasHosts) continue;
+    const reader = new ReportReader(timings, createRunLocator(runs.map(({ section }) => section)));
+    await readLines(source, reader);
+    parts.push({ part, name, runs: reader.runs });
+  }
+  return parts;
+}
+
+/** Without a plan, the definitions of a run are those whose reports show I/O. */
+function splitIntoParts(
+  run: RunReports,
+  parts: readonly PartRows[],
+  planned: Run | undefined,
+): Pick<Point, PointPart> {
+  const busy = (part: PointPart): Point[PointPart] => {
+    const names = parts.filter((report) => report.part === part).map(({ name }) => name);
+    return collectPart(run, part, names, []);
+  };
+  const definitions = planned
+    ? splitByDefinition(run, planned.parameters)
+    : { workloads: busy('workloads'), storage: busy('storage') };
+  return { ...definitions, hosts: busy('hosts') };
 }

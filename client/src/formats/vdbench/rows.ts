@@ -1,5 +1,5 @@
 // A row of figures, whichever report, version and kind of run it comes from.
-import { metricsOf, type Counts } from '#common/record/counts';
+import { metricsOf, type Counts, type Interval } from '#common/record/counts';
 import type { Metrics } from '#common/record';
 
 export const MIB = 1024 ** 2;
@@ -36,8 +36,13 @@ export interface OperationFigures {
   readonly mibPerSec: number;
 }
 
-export type ReportRow =
-  { readonly type: 'interval'; readonly number: number; readonly figures: RowFigures } | AverageRow;
+export type ReportRow = IntervalRow | AverageRow;
+
+export interface IntervalRow {
+  readonly type: 'interval';
+  readonly number: number;
+  readonly figures: RowFigures;
+}
 
 export interface AverageRow {
   readonly type: 'average';
@@ -45,12 +50,6 @@ export interface AverageRow {
   readonly first: number;
   readonly last: number;
   readonly figures: RowFigures;
-}
-
-/** The rows of one run in one report. */
-export interface Section {
-  readonly name: string;
-  readonly rows: ReportRow[];
 }
 
 /** `label` is an interval's number, or `avg_2-30`. */
@@ -81,6 +80,16 @@ export function readOperations(
   }));
 }
 
+/** Vdbench divides by the `nominal` length of an interval, also where it took fewer `seconds`. */
+export function toInterval(
+  { number, figures }: IntervalRow,
+  nominal: number,
+  seconds: number,
+): Interval {
+  const operations = toOperationCounts(figures, nominal);
+  return { number, seconds, total: toCounts(figures, nominal), operations, cpuPct: cpuOf(figures) };
+}
+
 /** The counts of each operation. Nothing for a raw run. */
 export function toOperationCounts(
   figures: RowFigures,
@@ -97,7 +106,7 @@ export function toOperationCounts(
   return Object.fromEntries(entries);
 }
 
-export function toCounts(figures: RowFigures, seconds: number): Counts {
+function toCounts(figures: RowFigures, seconds: number): Counts {
   const { rate, readPct, readRate, writeRate, bytesPerIo, mibPerSec, maxMs } = figures;
   const ios = rate * seconds;
   const isRaw = Number.isNaN(readRate);
@@ -119,7 +128,7 @@ export function toCounts(figures: RowFigures, seconds: number): Counts {
   };
 }
 
-export function cpuOf({ cpuPct }: RowFigures): number | undefined {
+function cpuOf({ cpuPct }: RowFigures): number | undefined {
   return Number.isFinite(cpuPct) ? cpuPct : undefined;
 }
 
@@ -144,10 +153,4 @@ export function toRates(ofOneSecond: Counts, cpuPct?: number): Metrics {
     ...rates
   } = metricsOf(ofOneSecond, 1, cpuPct);
   return rates;
-}
-
-/** Whether the rows before an average include every interval that it covers. */
-export function coversAll(rows: readonly ReportRow[], { first, last }: AverageRow): boolean {
-  const numbers = new Set(rows.flatMap((row) => (row.type === 'interval' ? row.number : [])));
-  return [...numbers].filter((number) => number >= first && number <= last).length > last - first;
 }

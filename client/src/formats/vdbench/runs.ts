@@ -1,8 +1,8 @@
 // Puts together what the files of one execution say of each run.
-import type { ParsedFile } from './account';
+import type { ParsedFile } from './parsedFile';
 import { definitionOf, isFill, isFormat, plannedName, type RunHeading } from './heading';
 import { DAY, secondsFrom, stepFrom } from './times';
-import { commonestSpacing, type RunSection } from './tracks';
+import { commonestSpacing, type RunLocator, type RunSection } from './sections';
 
 export interface OutputRun {
   readonly name: string;
@@ -20,19 +20,18 @@ export interface OutputRun {
 
 /** `files` come in the order of their precision. */
 export function mergeRuns(files: readonly ParsedFile[]): OutputRun[] {
-  const named = ({ sections }: ParsedFile): number =>
-    sections.filter(({ name }) => name).length;
+  const named = ({ sections }: ParsedFile): number => sections.filter(({ name }) => name).length;
   const [lead] = files.toSorted((a, b) => named(b) - named(a) || b.rows - a.rows);
   if (!lead) return [];
   const found = lead.sections.map((): FileSection[] => []);
   for (const file of files) {
-    const find = createSectionMatcher(lead.sections);
+    const find = createRunLocator(lead.sections);
     for (const section of file.sections) {
       const index = file === lead ? section.index : find(section);
       if (index !== undefined) found[index]?.push({ file, section });
     }
   }
-  const runs = found.flatMap((found, index) => mergeRun(found, index) ?? []);
+  const runs = found.flatMap((own, index) => mergeRun(own, index) ?? []);
   // A format is often too short to show its interval, which is that of its rd.
   return runs.map((run, index) => {
     const next = runs[index + 1];
@@ -41,13 +40,8 @@ export function mergeRuns(files: readonly ParsedFile[]): OutputRun[] {
   });
 }
 
-/**
- * Gives the function that is told each run of another file in turn, and answers with its position
- * in `sections`. The runs of a sweep have one name, and some may have been cut from that file.
- */
-export function createSectionMatcher(
-  sections: readonly RunSection[],
-): (run: Pick<RunSection, 'name' | 'from'>) => number | undefined {
+/** Matches by name and time: the runs of a sweep have one name, and a file may lack some. */
+export function createRunLocator(sections: readonly RunSection[]): RunLocator {
   let next = 0;
   return ({ name, from }) => {
     if (name === undefined) return undefined;

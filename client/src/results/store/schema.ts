@@ -16,7 +16,8 @@ const definitions = z.array(definition);
 const workloads = z.array(z.extend(definition, { sds: z.array(z.string()) }));
 
 const count = z.optional(z.number());
-const corruption = z.looseObject({ path: z.optional(z.string()), offset: count, blocks: count });
+const name = z.optional(z.string());
+const corruption = z.looseObject({ path: name, host: name, offset: count, blocks: count });
 const validation = z.looseObject({ validatedBlocks: count, corruption: z.optional(corruption) });
 
 const point = z.looseObject({

@@ -6,7 +6,7 @@ import { jobPoint, toProblem, tablePoints, withCacheWarnings } from '#formats/mo
 import type { Metrics, Point } from '#common/record';
 import type { ReportedOutput, RunOutput, Setup } from '../engine';
 
-export function endingOf(
+export function readReports(
   { outputs }: RunOutput,
   { job: { plan, runs }, molproArgs }: Setup,
 ): ReportedOutput {
@@ -20,21 +20,21 @@ export function endingOf(
   const failures = all.find((output) => output.failures.length > 0)?.failures ?? [];
   return {
     points: passes.flatMap(({ run, jobs }) =>
-      pointsOf(jobs, { ...run.parameters.rd, molproArgs }, plan).map((point) => ({
+      buildPoints(jobs, { ...run.parameters.rd, molproArgs }, plan).map((point) => ({
         ...point,
         repeat: run.repeat,
       })),
     ),
     problems: failures.map((failure) => ({
       ...toProblem(failure),
-      span: cardOf(failure, plan),
+      span: findCardSpan(failure, plan),
     })),
     isWhole: all.every(({ hasClosed }) => hasClosed),
     version: all[0]?.version,
   };
 }
 
-function pointsOf(jobs: readonly MolproOutput[], given: Settings, plan: Plan): Point[] {
+function buildPoints(jobs: readonly MolproOutput[], given: Settings, plan: Plan): Point[] {
   const [first] = jobs;
   if (!first) return [];
   const tested = plan.runs.filter(({ parameters }) => ioTestOf(parameters));
@@ -46,14 +46,16 @@ function pointsOf(jobs: readonly MolproOutput[], given: Settings, plan: Plan): P
     const rd = card ?? `table ${index + 1}`;
     const ofJobs = jobs.map(({ tables }) => tables.slice(index, index + 1));
     const each = ofJobs.map((own) => own.flatMap((entry) => tablePoints(entry, rd)));
-    return withCacheWarnings(tablePoints(table, rd, given).map((point) => inAll(point, each)));
+    return withCacheWarnings(
+      tablePoints(table, rd, given).map((point) => sumOverJobs(point, each)),
+    );
   });
   const timing = first.jobs.map((job) => ({ ...jobPoint(job, given), complete: first.hasClosed }));
   return [...tests, ...timing];
 }
 
 /** Molpro's jobs share no clock, so their total is the sum of their rates. */
-function inAll(point: Point, jobs: readonly (readonly Point[])[]): Point {
+function sumOverJobs(point: Point, jobs: readonly (readonly Point[])[]): Point {
   if (jobs.length === 1) return point;
   const each = jobs.map((points) => points.find(({ name }) => name === point.name)?.metrics ?? {});
   const total = (key: keyof Metrics): (readonly [string, number])[] => {
@@ -71,7 +73,7 @@ function inAll(point: Point, jobs: readonly (readonly Point[])[]): Point {
 }
 
 /** Molpro gives no line, so its word is looked for, after the command that it names. */
-function cardOf({ word, command }: MolproError, plan: Plan): Span | undefined {
+function findCardSpan({ word, command }: MolproError, plan: Plan): Span | undefined {
   const cards = plan.molpro?.cards ?? [];
   const from = Math.max(
     0,

@@ -2,8 +2,8 @@ import { fingerprint, WHOLE_JOB } from '#common/plan';
 import type { Problem } from '#common/record';
 import { findSpan, type Job } from '#run/job';
 import type { Engine } from '../engine';
-import { endingOf } from './ending';
-import { launchOf } from './launch';
+import { readReports } from './ending';
+import { prepareLaunch } from './launch';
 
 const STEP = /^[1 ]\s*PROGRAM \* (\S+)/;
 
@@ -15,7 +15,7 @@ export const molproEngine: Engine = {
     return { problem: 'The target has no Molpro. Name its program as "molpro" in benchlens.json.' };
   },
 
-  findUnsupported: objectionsTo,
+  findUnsupported,
 
   /** Molpro runs the whole input as it is, whichever card was asked for, and picks its own sizes. */
   effectiveJob({ plan, runs, request }) {
@@ -29,7 +29,7 @@ export const molproEngine: Engine = {
     return { plan, runs: whole, request };
   },
 
-  prepare: launchOf,
+  prepare: prepareLaunch,
 
   reader: () => (line) => {
     const pass = /^benchlens-pass (\d+)$/.exec(line)?.[1];
@@ -38,10 +38,10 @@ export const molproEngine: Engine = {
     return step === undefined ? [] : [{ type: 'step', name: step }];
   },
 
-  readReports: endingOf,
+  readReports,
 };
 
-function objectionsTo({ plan, runs, request }: Job): Problem[] {
+function findUnsupported({ plan, runs, request }: Job): Problem[] {
   const placeOf = ({ parameters: { rd } }: Job['runs'][number]): string =>
     JSON.stringify([rd.scratch, rd.jobs]);
   const [first] = runs;

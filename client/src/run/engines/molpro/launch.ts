@@ -9,7 +9,7 @@ import jobsScript from './jobs.sh';
 /** Molpro takes few characters in a file's name, so the input always gets this one. */
 const INPUT = 'input.inp';
 
-export function launchOf(setup: Setup): PreparedLaunch {
+export function prepareLaunch(setup: Setup): PreparedLaunch {
   const { job, probe, folder } = setup;
   const { scratch, jobs }: Settings = job.runs[0]?.parameters.rd ?? {};
   const files = [

@@ -1,6 +1,8 @@
+// How the runs of a job become the rds of the flat profile, and are recognised in the output.
 import type { Job, JobRun } from '#run/job';
 import { relativeRate } from '#common/plan/rates';
 import { FILL } from '#formats/vdbench/heading';
+import { findDueRun } from '#formats/vdbench/matching';
 
 /**
  * The runs that one rd of the flat profile makes: a single point, with the format before it and
@@ -15,7 +17,7 @@ export interface Batch {
   readonly main: JobRun;
 }
 
-export function batchesOf({ runs }: Job): Batch[] {
+export function splitIntoBatches({ runs }: Job): Batch[] {
   const groups: [JobRun, ...JobRun[]][] = [];
   for (const run of runs) {
     const group = groups.at(-1);
@@ -33,12 +35,12 @@ export function batchesOf({ runs }: Job): Batch[] {
     const stem = point?.rd ?? group[0].rd.replace(/^format_for_/, '');
     return { stem, format, point, curve, main: point ?? group[0] };
   });
-  const names = distinct(parts.map(({ stem }) => stem));
+  const names = makeDistinct(parts.map(({ stem }) => stem));
   return parts.map(({ stem, ...part }, index) => ({ ...part, name: names[index] ?? stem }));
 }
 
 /** For each run of the job, the name that Vdbench prints when it starts it. */
-export function printedNames(batches: readonly Batch[]): string[] {
+function printedNames(batches: readonly Batch[]): string[] {
   return batches.flatMap(({ name, format, point, curve }) => [
     ...(format ? [`format_for_${name}`] : []),
     ...(point ? [name] : []),
@@ -47,7 +49,7 @@ export function printedNames(batches: readonly Batch[]): string[] {
 }
 
 /** Two rds cannot have one name, so a name that comes several times is numbered. */
-function distinct(stems: readonly string[]): string[] {
+function makeDistinct(stems: readonly string[]): string[] {
   const times = new Map<string, number>();
   for (const stem of stems) times.set(stem, (times.get(stem) ?? 0) + 1);
   const taken = new Set(stems);
@@ -60,4 +62,73 @@ function distinct(stems: readonly string[]): string[] {
     taken.add(`${stem}_${number}`);
     return `${stem}_${number}`;
   });
+}
+
+/** A run that Vdbench has started, and that the job has. */
+export interface StartedRun {
+  /** Its position in the job. Absent for the fill. */
+  readonly run: number | undefined;
+  readonly interval: number;
+}
+
+/**
+ * Gives a function to call with the name of each run that Vdbench starts, in turn. It answers
+ * only for the run that is due, so nothing else is ever taken for a planned point.
+ */
+export function createRunSequence(job: Job): (name: string | undefined) => StartedRun | undefined {
+  const names = printedNames(splitIntoBatches(job));
+  const intervals = listIntervals(job);
+  let next = 0;
+  let hasFilled = false;
+  return (name) => {
+    if (name === FILL && next === 0 && !hasFilled) {
+      hasFilled = true;
+      return { run: undefined, interval: 1 };
+    }
+    const hasName = (index: number): boolean => {
+      const run = job.runs[index];
+      const rate = run && relativeRate(run);
+      const suffix = rate?.of === 'previous' ? `_(${rate.percent}%)` : '';
+      return [names[index], run?.rd].some(
+        (known) => known && (name === known || name === known + suffix),
+      );
+    };
+    const due = findDueRun(job.runs, next, hasName);
+    if (!hasName(due)) return undefined;
+    next = due + 1;
+    return { run: due, interval: intervals[due] ?? 1 };
+  };
+}
+
+/** For each run of the job. A format reports at the interval of its rd, which a smoke test shortens. */
+export function listIntervals(job: Job): number[] {
+  return splitIntoBatches(job).flatMap(({ format, point, curve, main }) =>
+    [format, point, ...curve].flatMap((run) => (run ? main.interval : [])),
+  );
+}
+
+/**
+ * Other names for the wds of the last rd, where it needs them. Before it starts, Vdbench adds up
+ * each rd's shares over the wds of the last one, and so refuses a sound profile in which the two
+ * have some of their wds in common. Copies of its own keep the last rd out of that.
+ */
+export function chooseAliases({ plan, runs }: Job): ReadonlyMap<string, string> {
+  const namesIn = (run: JobRun | undefined): string[] =>
+    run?.parameters.wds.map(({ name }) => name) ?? [];
+  const last = new Set(namesIn(runs.at(-1)));
+  const overlaps = runs.map(namesIn).some((names) => {
+    const shared = names.filter((name) => last.has(name)).length;
+    return shared > 0 && (shared < names.length || shared < last.size);
+  });
+  if (!overlaps) return new Map();
+
+  const taken = new Set(plan.places.map(({ name }) => name));
+  const aliases = new Map<string, string>();
+  for (const name of last) {
+    let alias = `${name}_last`;
+    while (taken.has(alias)) alias += '_';
+    taken.add(alias);
+    aliases.set(name, alias);
+  }
+  return aliases;
 }

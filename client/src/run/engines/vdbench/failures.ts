@@ -1,30 +1,20 @@
-// Finds out why Vdbench failed. It gives its reason in a Java exception, often after the real cause.
-import type { Problem } from '#common/record';
+// Turns the messages of a live Vdbench into the problem that ended the run.
+import type { Corruption, Problem } from '#common/record';
+import { MessageLog, toSentence, type Message } from '#formats/vdbench/messages';
 import { hostLostProblem, parseHostProblem } from '#run/hosts/links';
-import type { JobRun } from '#run/job';
+import { findSpan, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
-import { Blame } from './blame';
+import { settingSpan, sizesOf } from '../support';
+import { findFailureSpan, findLocation, findPathSpan, findRunSpan } from './failureSpans';
 import { hasOtherHosts } from './hosts';
+import { listLocations, type StoragePath } from './paths';
 
-const STAMPS = /^(?:\d\d:\d\d:\d\d[.,]\d{3} ?|\S+-\d+: )+/;
-/** Vdbench draws a box of stars round some messages. */
-const BOX = /^[\s*]+|(?<![\s*])[\s*]+$/g;
-const PATTERNS = {
-  ioError: /\bop: (\w+)\s+lun: (.*?)\s+lba:.*?\bxfer:\s*(\d+)\s+errno: (.*)/,
-  corruption: /Data Validation error|Time of first corruption/,
-  earlyStop: /^User requested early/,
-  lostWorker: /^Slave \S+ terminated unexpectedly/,
-  silentWorker: /unexpected \w+ from slave/,
-  workerAborting: /^Slave \S+ aborting: (.+)/,
-  workerAborted: /Abort message received/,
-  wrongJava: /Minimum required Java/,
-  exception: /^java\.lang\.RuntimeException: ?(.*)/,
-  /** What Vdbench says while all is well. */
-  routine:
-    /^(input argument|Created output|Starting slave|All slaves|Vdbench dist|Copyright|For doc|Anchor size|Adjusted|at )|exec sh \$GUARD_HOOK/,
-  own: /^benchlens: (fault|exit) (\S+) ?(\d*)/,
-};
-
+/** What the run's own script prints. */
+const SCRIPT_LINE = /^benchlens: (fault|exit) (\S+) ?(\d*)/;
+/** What Vdbench says while all is well. */
+const ROUTINE =
+  /^(input argument|Created output|Starting slave|All slaves|Vdbench dist|Copyright|For doc|Anchor size|Adjusted|at )|exec sh \$GUARD_HOOK/;
+const SILENT_WORKER = /unexpected \w+ from slave/;
 /** A worker is called by its hd's label and a number. */
 const FAILING_WORKER =
   /Slave (\S+)-\d+ (?:aborting|terminated un|prematurely)|from slave: (\S+)-\d+|(\S+)-\d+: .*\berrno: /;
@@ -32,112 +22,169 @@ const FAILING_WORKER =
 /** Vdbench's status for every failure. Any other from 128 up comes from a signal. */
 const FAILED = 157;
 const MOST_CONTEXT = 30;
+const PAGE = 4096;
 
-export class Failures {
+const WRONG_JAVA: Problem = {
+  code: 'wrong-java',
+  message: `This Vdbench does not run on the target's Java. Install Java 8, or name its program as "java" in benchlens.json.`,
+};
+const NO_UTF8 =
+  'The profile has letters beyond ASCII, and the target lacks the locale C.UTF-8 that Java needs for them.';
+
+export class FailureDetector {
   /** The figures of the run under way are not those of the planned point. */
-  spoilsRun = false;
+  isRunInvalid = false;
   readonly #setup: Setup;
   readonly #hasOtherHosts: boolean;
-  readonly #blame: Blame;
+  readonly #log = new MessageLog();
+  #locations: readonly StoragePath[] | undefined;
   #run: JobRun | undefined;
   #hasFailed = false;
-  /** The first failed I/O or corruption. Vdbench may go on for a while after it. */
-  #dataProblem: Problem | undefined;
   /** The latest messages that may tell a cause. */
-  #said: string[] = [];
-  /** Why a worker gave up. It is empty while the line that says so is still to come. */
-  #abort: string | undefined;
+  #context: string[] = [];
   /** The hd of the first worker that failed, in a run that has other hosts. */
   #hd: string | undefined;
-  #hasLostWorker = false;
+  #hasSilentWorker = false;
+  #hasAborted = false;
 
   constructor(setup: Setup) {
     this.#setup = setup;
     this.#hasOtherHosts = hasOtherHosts(setup);
-    this.#blame = new Blame(setup);
   }
 
-  enter(run: JobRun | undefined): void {
+  get corruption(): Corruption | undefined {
+    const { corruption } = this.#log;
+    if (corruption?.path === undefined) return corruption;
+    return { ...corruption, path: this.#withRealPaths(corruption.path) };
+  }
+
+  startRun(run: JobRun | undefined): void {
     this.#run = run;
-    this.spoilsRun = false;
-    this.#said = [];
+    this.isRunInvalid = false;
+    this.#context = [];
   }
 
   /** Gives at most one problem in all: the first, since the others follow from it. */
-  take(line: string): Problem[] {
+  take(line: string): { kind: Message['kind']; problem?: Problem } {
     if (this.#hasOtherHosts) this.#hd ??= FAILING_WORKER.exec(line)?.slice(1).find(Boolean);
-    const problem = parseHostProblem(line, this.#setup, this.#run) ?? this.#onItsHost(line);
-    if (!problem || this.#hasFailed) return [];
+    const message = this.#log.take(line);
+    const problem =
+      parseHostProblem(line, this.#setup, this.#run) ?? this.#withHost(this.#findProblem(message));
+    if (!problem || this.#hasFailed) return message;
     this.#hasFailed = true;
-    this.spoilsRun ||= problem.code === 'host-lost';
-    return [problem];
+    this.isRunInvalid ||= problem.code === 'host-lost';
+    return { ...message, problem };
   }
 
-  #onItsHost(line: string): Problem | undefined {
-    const problem = this.#problemIn(line.replace(STAMPS, '').replace(BOX, ''));
-    if (!problem || this.#hd === undefined || problem.code === 'host-lost') return problem;
-    return { ...problem, message: `On ${this.#hd}: ${problem.message}` };
+  /** A lost host and a corruption name their host themselves. */
+  #withHost(problem: Problem | undefined): Problem | undefined {
+    if (!problem || this.#hd === undefined) return problem;
+    const isNamed = problem.code === 'host-lost' || this.#log.corruption?.host !== undefined;
+    return isNamed ? problem : { ...problem, message: `On ${this.#hd}: ${problem.message}` };
   }
 
-  #problemIn(text: string): Problem | undefined {
-    const [, word, value = '', location] = PATTERNS.own.exec(text) ?? [];
-    if (word === 'fault') return this.#blame.ofFault(value, Number(location));
-    if (word === 'exit') return this.#problemAtExit(Number(value));
-    if (text === '' || this.#notesDataProblem(text)) return undefined;
+  #findProblem({ kind, text }: Message): Problem | undefined {
+    const { plan } = this.#setup.job;
+    const [, word, value = '', index] = SCRIPT_LINE.exec(text) ?? [];
+    if (word === 'fault') return this.#describeScriptFault(value, Number(index));
+    if (word === 'exit') return this.#describeExit(Number(value));
+    if (kind === 'exception') return this.#describeFailure();
+    if (kind === 'wrongJava') return WRONG_JAVA;
+    if (kind === 'earlyStop') {
+      this.isRunInvalid = true;
+      const message = 'Vdbench was asked through its monitor file to stop early.';
+      return { code: 'stopped', message, span: findSpan(plan, 'general', '', 'monitor') };
+    }
+    if (kind === 'workerDied' && !this.#hasAborted) return this.#describeDeadWorker();
 
-    if (PATTERNS.earlyStop.test(text)) {
-      this.spoilsRun = true;
-      return this.#blame.ofEarlyStop();
+    this.isRunInvalid ||= kind === 'ioError' || kind === 'corruption';
+    this.#hasAborted ||= kind === 'workerAborting' || kind === 'abortFollows';
+    this.#hasSilentWorker ||= SILENT_WORKER.test(text);
+    if (kind === undefined && text !== '' && !ROUTINE.test(text)) {
+      this.#context = [...this.#context, text].slice(-MOST_CONTEXT);
     }
-    if (PATTERNS.wrongJava.test(text)) {
-      const message = `This Vdbench does not run on the target's Java. Install Java 8, or name its program as "java" in benchlens.json.`;
-      return { code: 'wrong-java', message };
-    }
-    this.#hasLostWorker ||= PATTERNS.silentWorker.test(text);
-    if (PATTERNS.lostWorker.test(text) && this.#abort === undefined) {
-      if (this.#hd !== undefined) return this.#lossOfWorker(this.#hd);
-      const message = "One of Vdbench's workers died. The target may have run out of memory.";
-      return { code: 'engine-failed', message, span: this.#blame.spanOfRun(this.#run) };
-    }
-    const [, reason] = PATTERNS.exception.exec(text) ?? [];
-    if (reason !== undefined) return this.#failure(reason);
-
-    const [, cause] = PATTERNS.workerAborting.exec(text) ?? [];
-    if (cause !== undefined || this.#abort === '') this.#abort ||= cause ?? text;
-    else if (PATTERNS.workerAborted.test(text)) this.#abort ??= '';
-    else if (!PATTERNS.routine.test(text)) this.#said = [...this.#said, text].slice(-MOST_CONTEXT);
     return undefined;
   }
 
-  #notesDataProblem(text: string): boolean {
-    const [, operation = '', path, size, error = ''] = PATTERNS.ioError.exec(text) ?? [];
-    if (path !== undefined) {
-      const failed = { operation, path, size: Number(size), error };
-      this.#dataProblem ??= this.#blame.ofIoError(failed, this.#run);
-    } else if (PATTERNS.corruption.test(text)) {
-      this.#dataProblem ??= this.#blame.ofCorruption(this.#run);
-    } else {
-      return false;
+  /** The script gave up before it started Vdbench. `index` is that of a location. */
+  #describeScriptFault(code: string, index: number): Problem {
+    if (code === 'no-utf8') return { code, message: NO_UTF8 };
+    const location = this.#listLocations()[index];
+    if (code === 'old-folder' || !location) {
+      return { code, message: 'The folder for the reports exists already, so nothing was run.' };
     }
-    this.spoilsRun = true;
-    return true;
+    const message = `No link to ${location.path} can be made in the run's folder.`;
+    return { code, message, span: findPathSpan(location, this.#setup.job.plan) };
   }
 
-  #problemAtExit(status: number): Problem | undefined {
-    if (status === 0) return this.#dataProblem;
-    return status < 128 || status === FAILED ? this.#failure('') : undefined;
+  #describeExit(status: number): Problem | undefined {
+    const hasFailed = status !== 0 && (status < 128 || status === FAILED);
+    return hasFailed ? this.#describeFailure() : this.#describeDataProblem();
   }
 
-  #lossOfWorker(hd: string): Problem {
-    return hostLostProblem([hd], "Vdbench's worker there died", this.#setup, this.#run);
+  #describeDeadWorker(): Problem {
+    if (this.#hd !== undefined) {
+      return hostLostProblem([this.#hd], "Vdbench's worker there died", this.#setup, this.#run);
+    }
+    const message = "One of Vdbench's workers died. The target may have run out of memory.";
+    return { code: 'engine-failed', message, span: findRunSpan(this.#run, this.#setup.job.plan) };
   }
 
-  #failure(reason: string): Problem {
-    if (this.#dataProblem) return this.#dataProblem;
-    if (this.#hasLostWorker && !this.#abort && this.#hd !== undefined)
-      return this.#lossOfWorker(this.#hd);
-    // After a worker's abort, the exception only says that a worker has aborted.
-    const cause = this.#abort || reason || (this.#said.at(-1) ?? 'It gave no reason');
-    return this.#blame.ofMessage(cause, this.#said, this.#run);
+  #describeFailure(): Problem {
+    const dataProblem = this.#describeDataProblem();
+    if (dataProblem) return dataProblem;
+    if (this.#hasSilentWorker && !this.#hasAborted && this.#hd !== undefined) {
+      return this.#describeDeadWorker();
+    }
+    const [run, context, locations] = [this.#run, this.#context, this.#listLocations()];
+    const reason = this.#log.cause ?? context.at(-1) ?? 'It gave no reason';
+    const location =
+      findLocation(reason, locations, run) ?? findLocation(context.join('\n'), locations, run);
+    // The reason is often terse, and a sentence before it names the definition at fault.
+    const detail = context.find(
+      (text) => text !== reason && /\bf?[sw]d=[^\s']+[:,].*\S/.test(text) && !text.includes("'"),
+    );
+    const sentences = [reason, detail ?? []]
+      .flat()
+      .map((text) => toSentence(this.#withRealPaths(text)));
+    return {
+      code: 'engine-failed',
+      message: `Vdbench failed: ${sentences.join(' ')} The record's engine.log has all that it said.`,
+      span: findFailureSpan({ reason, context, run, location }, this.#setup.job),
+    };
+  }
+
+  #describeDataProblem(): Problem | undefined {
+    const { dataProblem, failedIo, corruption } = this.#log;
+    if (!dataProblem) return undefined;
+    const [run, { plan }] = [this.#run, this.#setup.job];
+    const problem = { code: dataProblem.code, message: this.#withRealPaths(dataProblem.message) };
+    if (corruption || !failedIo) return { ...problem, span: findRunSpan(run, plan) };
+
+    const { path, size, error } = failedIo;
+    const { wds = [], fwds = [] } = run?.parameters ?? {};
+    const workload = [...wds, ...fwds].find((candidate) => sizesOf(candidate).includes(size));
+    if (workload && error.includes('EINVAL') && size % PAGE !== 0) {
+      return {
+        code: 'unaligned-size',
+        message: `${problem.message} Direct I/O needs transfer sizes that are multiples of the device's block size.`,
+        span: settingSpan(plan, run, wds.length > 0 ? 'wd' : 'fwd', workload.name, 'xfersize'),
+      };
+    }
+    const location = findLocation(path, this.#listLocations(), run);
+    return { ...problem, span: location ? findPathSpan(location, plan) : findRunSpan(run, plan) };
+  }
+
+  /** Vdbench knows most luns and some anchors only by their links in the run's folder. */
+  #withRealPaths(text: string): string {
+    return text.replace(
+      /\/[\w./-]*\/(?:lun|anchor)\d+\b/g,
+      (link) =>
+        this.#listLocations().findLast(({ profilePath }) => profilePath === link)?.path ?? link,
+    );
+  }
+
+  #listLocations(): readonly StoragePath[] {
+    return (this.#locations ??= listLocations(this.#setup));
   }
 }

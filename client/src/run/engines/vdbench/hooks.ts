@@ -40,7 +40,7 @@ export function generalItems(items: readonly FlatItem[], setup: Setup): string[]
     ...textsOf(items.filter(({ key }) => !isCommand(key))),
     ...COMMAND_KEYS.flatMap((key) => {
       const own = items.filter((item) => item.key === key);
-      return own.length > 0 ? around(key, own, [steps[key]]) : [];
+      return own.length > 0 ? wrapCommands(key, own, [steps[key]]) : [];
     }),
   ];
 }
@@ -67,8 +67,8 @@ export function commandItems(rds: readonly RdItems[], setup: Setup): string[][] 
     followsPause = keepsPause;
     const pause = `pause ${setup.job.runs.indexOf(main)} ${pauses.join(' ')}`;
     return [
-      ...around('startcmd', starts, [begin.join(' ')], place),
-      ...around('endcmd', ends, movesPause ? ['end', pause] : ['end']),
+      ...wrapCommands('startcmd', starts, [begin.join(' ')], place),
+      ...wrapCommands('endcmd', ends, movesPause ? ['end', pause] : ['end']),
       ...(movesPause ? ['pause=0'] : []),
     ];
   });
@@ -79,19 +79,19 @@ export function isCommand(key: string): boolean {
 }
 
 /** Vdbench keeps one list for each keyword, and runs all of it on the master or on the hosts. */
-function around(
+function wrapCommands(
   key: Key,
   own: readonly FlatItem[],
   steps: readonly string[],
   place = 'master',
 ): string[] {
-  const calls = steps.map(callOf).join(',');
+  const calls = steps.map(hookCall).join(',');
   if (own.length === 0) return [`${key}=(${calls},${place})`];
-  return [`${key}=${callOf('release')}`, ...textsOf(own), `${key}=(${calls})`];
+  return [`${key}=${hookCall('release')}`, ...textsOf(own), `${key}=(${calls})`];
 }
 
 /** With `exec`, no shell between Vdbench and the hook can end and so let the point begin. */
-function callOf(step: string): string {
+function hookCall(step: string): string {
   return `"exec sh $GUARD_HOOK ${step}"`;
 }
 

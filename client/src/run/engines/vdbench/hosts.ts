@@ -35,7 +35,7 @@ export function hasOtherHosts({ job, hosts }: Setup): boolean {
 export function hdLines(setup: Setup): string[][] {
   const hosts = linkedHosts(setup);
   return new Placement(setup.job).hds.map((hd, index) => {
-    const master = hd.master ?? masterFor(findHost(hosts, hd.name));
+    const master = hd.master ?? chooseMasterAddress(findHost(hosts, hd.name));
     return [
       `hd=${word(hd.name)}`,
       `system=127.77.${Math.floor(index / 250)}.${(index % 250) + 1}`,
@@ -48,11 +48,11 @@ export function hdLines(setup: Setup): string[][] {
 }
 
 /** The files to put beside the profile, and the lines of the script before Vdbench starts. */
-export function throughHosts(setup: Setup): Omit<PreparedLaunch, 'command'> & { lines: string[] } {
+export function prepareHosts(setup: Setup): Omit<PreparedLaunch, 'command'> & { lines: string[] } {
   const { job, folder } = setup;
   const placement = new Placement(job);
   const hosts = linkedHosts(setup);
-  const filled = filledBeforehand(setup, placement);
+  const filled = findPrefilledLuns(setup, placement);
   const filledOn = (host: LinkedHost): LunLink[] =>
     host.links.filter(({ lun }) => filled.has(`${host.number} ${lun.path}`));
   const lines = [
@@ -81,7 +81,7 @@ export function throughHosts(setup: Setup): Omit<PreparedLaunch, 'command'> & { 
       'hook.sh': hookScript(host.run),
     });
   });
-  const approximations = remarksOn(placement, filled.size > 0);
+  const approximations = listHostNotes(placement, filled.size > 0);
   return { lines, files: Object.fromEntries(shells), hosts: launches, approximations };
 }
 
@@ -89,7 +89,7 @@ export function throughHosts(setup: Setup): Omit<PreparedLaunch, 'command'> & { 
  * Vdbench fills an sd from one of its hosts, which leaves the files of the others missing unless
  * all share them. These are the files of such sds, each as its host's number and its path.
  */
-export function filledBeforehand(setup: Setup, placement: Placement): Set<string> {
+export function findPrefilledLuns(setup: Setup, placement: Placement): Set<string> {
   const hosts = linkedHosts(setup);
   const isRaw = setup.job.runs.some(({ parameters }) => parameters.sds.length > 0);
   const spots = isRaw ? placement.spotsOf(setup.job.runs) : [];
@@ -106,7 +106,7 @@ export function filledBeforehand(setup: Setup, placement: Placement): Set<string
 }
 
 /** Vdbench hands a concatenation to each host of its wd, also to one that was not asked about it. */
-export function objectionsOnHosts(job: Job): Problem[] {
+export function findUnsupportedOnHosts(job: Job): Problem[] {
   const placement = new Placement(job);
   if (!placement.hasOtherHosts) return [];
   for (const { parameters } of job.runs) {
@@ -125,7 +125,7 @@ export function objectionsOnHosts(job: Job): Problem[] {
 }
 
 /** Left to itself, Vdbench names the address of the target's own name, which is often loopback. */
-function masterFor({ address, probe: { caller = '' } }: LinkedHost): string | undefined {
+function chooseMasterAddress({ address, probe: { caller = '' } }: LinkedHost): string | undefined {
   if (!address.via) return 'localhost';
   return /^[\da-f.:]+$/.test(caller) ? caller : undefined;
 }
@@ -141,7 +141,7 @@ function workerScript(hd: Hd, { address, run, probe: { programs } }: LinkedHost)
   return [assignments(variables), common, worker].join('\n');
 }
 
-function remarksOn({ hds }: Placement, fills: boolean): string[] {
+function listHostNotes({ hds }: Placement, fills: boolean): string[] {
   const others = hds.filter(({ isTarget, shell = 'ssh' }) => !isTarget && shell !== 'ssh');
   const names = listed(others.map(({ name }) => name));
   return [

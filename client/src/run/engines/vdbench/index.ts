@@ -1,18 +1,16 @@
 import { Placement } from '#languages/vdbench/placement';
 import { withoutLoginCommands } from '#run/hosts/logins';
 import type { Engine } from '../engine';
-import { amend } from './readReports';
-import { objectionsToAnchors } from './anchors';
-import { availability } from './availability';
-import { launchOf } from './launch';
-import { objectionsTo } from './unsupported';
-import { readerOf } from './reader';
+import { readReports } from './readReports';
+import { findAnchorProblems, availability, findUnsupported } from './unsupported';
+import { prepareLaunch } from './launch';
+import { createReader } from './reader';
 
 export const vdbenchEngine: Engine = {
   name: 'vdbench',
   availability,
-  findUnsupported: objectionsTo,
-  findPathProblems: objectionsToAnchors,
+  findUnsupported,
+  findPathProblems: findAnchorProblems,
 
   findHostProblem({ programs: { vdbench: own } }, { programs: { vdbench } }) {
     if (own?.version === vdbench?.version) return undefined;
@@ -21,7 +19,7 @@ export const vdbenchEngine: Engine = {
 
   effectiveJob: (job) =>
     new Placement(job).hasOtherHosts ? withoutLoginCommands(job, { keepsPrograms: true }) : job,
-  prepare: launchOf,
-  reader: readerOf,
-  readReports: amend,
+  prepare: prepareLaunch,
+  reader: createReader,
+  readReports,
 };

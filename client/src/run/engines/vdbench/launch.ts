@@ -3,22 +3,22 @@ import { Refusal, type Job } from '#run/job';
 import { commandLine, quoted } from '#run/targets/quote';
 import type { PreparedLaunch, Setup } from '../engine';
 import { firstStep, hookScript } from './hooks';
-import { hasOtherHosts, throughHosts } from './hosts';
-import { objectionToFolder } from './unsupported';
-import { locationsOf, type Location } from './paths';
+import { hasOtherHosts, prepareHosts } from './hosts';
+import { checkFolder } from './unsupported';
+import { listLocations, type StoragePath } from './paths';
 import { flatProfile } from './profile';
 import steps from './steps.sh';
 
 const PROFILE = 'flat.vdb';
 
-export function launchOf(setup: Setup): PreparedLaunch {
+export function prepareLaunch(setup: Setup): PreparedLaunch {
   const { job, probe, folder } = setup;
-  const unsafe = objectionToFolder(folder);
+  const unsafe = checkFolder(folder);
   if (unsafe.length > 0) throw new Refusal(unsafe);
   const { vdbench, java } = probe.programs;
-  const locations = locationsOf(setup);
+  const locations = listLocations(setup);
   const profile = flatProfile(setup, locations);
-  const others = hasOtherHosts(setup) ? throughHosts(setup) : undefined;
+  const others = hasOtherHosts(setup) ? prepareHosts(setup) : undefined;
   const hook = hookScript({ id: posix.basename(folder), folder }, others && setup);
   const script = [
     `out=${quoted(`${folder}/out`)}`,
@@ -34,25 +34,25 @@ export function launchOf(setup: Setup): PreparedLaunch {
   return {
     files: { ...others?.files, [PROFILE]: profile, 'hook.sh': hook },
     command: { script: `${script.join('\n')}\n` },
-    approximations: [...approximationsOf(job), ...(others?.approximations ?? [])],
+    approximations: [...listApproximations(job), ...(others?.approximations ?? [])],
     hosts: others?.hosts,
   };
 }
 
 /** The guard makes the links to luns. */
-function anchorLinkLines(locations: readonly Location[]): string[] {
+function anchorLinkLines(locations: readonly StoragePath[]): string[] {
   const lines = new Map<string, string>();
-  locations.forEach(({ section, path, spelled }, index) => {
-    if (section !== 'fsd' || spelled === path || lines.has(spelled)) return;
+  locations.forEach(({ section, path, profilePath }, index) => {
+    if (section !== 'fsd' || profilePath === path || lines.has(profilePath)) return;
     lines.set(
-      spelled,
-      `${commandLine(['ln', '-s', path, spelled])} || give_up cannot-open ${index}`,
+      profilePath,
+      `${commandLine(['ln', '-s', path, profilePath])} || give_up cannot-open ${index}`,
     );
   });
   return [...lines.values()];
 }
 
-function approximationsOf({ plan }: Job): string[] {
+function listApproximations({ plan }: Job): string[] {
   if (plan.directives.length === 0) return [];
   return [
     'The *pdm lines are left out, since they would move the reports and start another program.',

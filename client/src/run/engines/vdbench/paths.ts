@@ -8,26 +8,26 @@ import { findHost, linkedHosts, findLunLink } from '#run/hosts/links';
 import { Placement } from '#languages/vdbench/placement';
 import { refusal, findSpan, type Job } from '#run/job';
 import type { Lun, Setup } from '../engine';
-import { filledBeforehand, hasOtherHosts } from './hosts';
+import { findPrefilledLuns, hasOtherHosts } from './hosts';
 
 const PLAIN = /^\/[\w./+-]+$/;
 
 /** A lun or an anchor that the job uses. */
-export interface Location {
+export interface StoragePath {
   readonly section: 'sd' | 'fsd';
   /** Its sd or fsd. */
   readonly name: string;
   /** Absolute. */
   readonly path: string;
   /** What the flat profile says: the path, or a link to it. */
-  readonly spelled: string;
+  readonly profilePath: string;
   readonly lun?: Lun;
   /** The host of a lun, in a run that has other hosts. */
   readonly hd?: string;
 }
 
-export function locationsOf(setup: Setup): Location[] {
-  if (hasOtherHosts(setup)) return locationsOnHosts(setup);
+export function listLocations(setup: Setup): StoragePath[] {
+  if (hasOtherHosts(setup)) return listLocationsOnHosts(setup);
   const { job, luns, base, folder } = setup;
   const links = new Map<string, string>();
   const names = assignLinkNames(luns);
@@ -39,57 +39,58 @@ export function locationsOf(setup: Setup): Location[] {
 
   const sds = byName(job.runs.flatMap(({ parameters }) => parameters.sds));
   const ofLuns = sds.flatMap((sd) =>
-    [sd.luns ?? sd.lun].flat().map((written): Location => {
+    [sd.luns ?? sd.lun].flat().map((written): StoragePath => {
       const lun = luns[written];
       if (!lun) throw new Error(`The pre-flight has not seen ${written}.`);
       const { path } = lun;
-      const spelled = spellingOf(lun, `${folder}/${names.get(path)}`, sd.name, job);
-      return { section: 'sd', name: sd.name, path, spelled, lun };
+      const profilePath = choosePathName(lun, `${folder}/${names.get(path)}`, sd.name, job);
+      return { section: 'sd', name: sd.name, path, profilePath, lun };
     }),
   );
-  const ofAnchors = [...anchorsOf(job)].map(([name, anchor]): Location => {
+  const ofAnchors = [...listAnchors(job)].map(([name, anchor]): StoragePath => {
     const path = anchor.startsWith('/') ? anchor : `${base}/${anchor}`;
     return {
       section: 'fsd',
       name,
       path,
-      spelled: PLAIN.test(path) ? path : linkTo(path),
+      profilePath: PLAIN.test(path) ? path : linkTo(path),
     };
   });
   return [...ofLuns, ...ofAnchors];
 }
 
 /** Each sd has a lun for each host that uses it, and for no other. An fsd has one anchor for all. */
-function locationsOnHosts(setup: Setup): Location[] {
+function listLocationsOnHosts(setup: Setup): StoragePath[] {
   const { job, folder } = setup;
   const placement = new Placement(job);
   const hosts = linkedHosts(setup);
   const spots = groupedBy(placement.spotsOf(job.runs), ({ storage }) => storage);
-  const filled = filledBeforehand(setup, placement);
+  const filled = findPrefilledLuns(setup, placement);
 
   const ofLuns = byName(job.runs.flatMap(({ parameters }) => parameters.sds)).flatMap((sd) => {
     const { name } = sd;
-    const own = spots.get(name)?.map(({ hd, path: written }): Location => {
+    const own = spots.get(name)?.map(({ hd, path: written }): StoragePath => {
       const host = findHost(hosts, hd);
       const link = findLunLink(host, written);
       const { path } = link.lun;
       const isFilled = filled.has(`${host.number} ${path}`);
       const lun = isFilled ? { ...link.lun, fillFrom: undefined } : link.lun;
-      const spelled = spellingOf(lun, `${host.run.folder}/${link.name}`, name, job);
-      return { section: 'sd', name, path, spelled, lun, hd };
+      const profilePath = choosePathName(lun, `${host.run.folder}/${link.name}`, name, job);
+      return { section: 'sd', name, path, profilePath, lun, hd };
     });
     // A wd may name an sd that none of its hosts sees.
     const [hd = ''] = placement.lunsOf(sd).keys();
     const unused = `${folder}/unused-${name}`;
-    return own ?? [{ section: 'sd', name, path: unused, spelled: unused, hd } as const];
+    return own ?? [{ section: 'sd', name, path: unused, profilePath: unused, hd } as const];
   });
-  const ofAnchors = [...anchorsOf(job)].map(([name, anchor]): Location => {
+  const ofAnchors = [...listAnchors(job)].map(([name, anchor]): StoragePath => {
     const bases = spots.get(name)?.map(({ hd }) => findHost(hosts, hd).run.base) ?? [];
     const paths = new Set(
       bases.map((base) => (anchor.startsWith('/') ? anchor : `${base}/${anchor}`)),
     );
     const [path = ''] = paths;
-    if (paths.size === 1 && PLAIN.test(path)) return { section: 'fsd', name, path, spelled: path };
+    if (paths.size === 1 && PLAIN.test(path))
+      return { section: 'fsd', name, path, profilePath: path };
     const message = `With other hosts, an anchor must be one path on all of them, of plain letters, digits, dots and hyphens. This is ${listed([...paths])}.`;
     throw refusal('unsupported', message, findSpan(job.plan, 'fsd', name, 'anchor'));
   });
@@ -97,7 +98,7 @@ function locationsOnHosts(setup: Setup): Location[] {
 }
 
 /** It is by its name that Vdbench knows a device, finds its size, and spares its first block. */
-function spellingOf({ path, kind }: Lun, link: string, sd: string, { plan }: Job): string {
+function choosePathName({ path, kind }: Lun, link: string, sd: string, { plan }: Job): string {
   if (kind === 'file') return link;
   if (path.startsWith('/dev') && PLAIN.test(path)) return path;
   const message = `Vdbench would take the device ${path} for a file. Use its plain name under /dev.`;
@@ -105,7 +106,7 @@ function spellingOf({ path, kind }: Lun, link: string, sd: string, { plan }: Job
 }
 
 /** By fsd. */
-function anchorsOf({ runs }: Job): Map<string, string> {
+function listAnchors({ runs }: Job): Map<string, string> {
   const fsds = runs.flatMap(({ parameters: { fsds: own = [], targets = [] } }) => [
     ...own,
     ...targets,

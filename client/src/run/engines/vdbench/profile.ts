@@ -3,17 +3,17 @@
 import { groupedBy } from '#common/lists';
 import type { FlatDefinition, FlatItem, Plan } from '#common/plan';
 import type { Setup } from '../engine';
-import { aliasesOf } from './aliases';
+import { chooseAliases } from './batches';
 import { generalItems } from './hooks';
 import { hasOtherHosts, hdLines } from './hosts';
-import type { Location } from './paths';
+import type { StoragePath } from './paths';
 import { rdLines } from './rds';
 import { spanKey, textsOf, word } from '#languages/vdbench/spelling';
 
 /** Definitions that no rd names, and that Vdbench uses all the same. */
 const IMPLICIT = /^(format|journal_recovery)$/i;
 
-export function flatProfile(setup: Setup, locations: readonly Location[]): string {
+export function flatProfile(setup: Setup, locations: readonly StoragePath[]): string {
   const { job } = setup;
   const { plan } = job;
   const whole = withTemplates(plan);
@@ -25,7 +25,7 @@ export function flatProfile(setup: Setup, locations: readonly Location[]): strin
     ),
   );
   const isFileRun = job.runs.some(({ parameters }) => parameters.fwds);
-  const aliases = aliasesOf(job);
+  const aliases = chooseAliases(job);
   const lines = [
     ...inSection('general').flatMap(({ items }) =>
       generalItems(items, setup).map((text) => [text]),
@@ -43,11 +43,11 @@ export function flatProfile(setup: Setup, locations: readonly Location[]): strin
       }),
     ...rdLines(setup, whole, aliases),
   ];
-  return lines.map(joined).join('');
+  return lines.map(joinItems).join('');
 }
 
 /** An item with an open parenthesis would take in the rest of its line, so it ends the line. */
-function joined(items: readonly string[]): string {
+function joinItems(items: readonly string[]): string {
   const endsLine = (item: string, index: number): boolean =>
     index === items.length - 1 || item.split('(').length !== item.split(')').length;
   return items.map((item, index) => item + (endsLine(item, index) ? '\n' : ',')).join('');
@@ -66,7 +66,7 @@ function withTemplates({ definitions }: Plan): Map<string, FlatItem[]> {
 }
 
 /** With nothing to fill, no change on the target since the pre-flight can bring on a format. */
-function forbidsFormat({ job }: Setup, locations: readonly Location[]): boolean {
+function forbidsFormat({ job }: Setup, locations: readonly StoragePath[]): boolean {
   const { sds = [], general = {} } = job.runs[0]?.parameters ?? {};
   const fills = locations.some(({ lun }) => lun?.fillFrom !== undefined);
   return sds.length > 0 && !fills && !('formatsds' in general);
@@ -76,7 +76,7 @@ function forbidsFormat({ job }: Setup, locations: readonly Location[]): boolean 
 function storageLines(
   plan: Plan,
   whole: ReadonlyMap<string, readonly FlatItem[]>,
-  locations: readonly Location[],
+  locations: readonly StoragePath[],
 ): string[][] {
   const paths = groupedBy(locations, ({ section, name }) => `${section} ${name}`);
   // A line with a host marker makes several definitions, which all have its span.
@@ -95,9 +95,9 @@ function storageLines(
     const items = whole.get(stem) ?? [];
     const replaced = [key, 'count', ...(own.some(({ hd }) => hd !== undefined) ? ['host'] : [])];
     const rest = items.filter((item) => !replaced.includes(item.key));
-    const pairs = own.flatMap(({ hd, spelled }) => [
+    const pairs = own.flatMap(({ hd, profilePath }) => [
       ...(hd === undefined ? [] : [`host=${word(hd)}`]),
-      `${key}=${spelled}`,
+      `${key}=${profilePath}`,
     ]);
     return [[`${section}=${word(name)}`, ...pairs, ...textsOf(rest)]];
   });

@@ -1,13 +1,12 @@
 // The rds of the flat profile. Each has its templates' items, and one value in each loop.
 import type { FlatItem, Plain, Plan, Settings } from '#common/plan';
+import { RECOVERY } from '#formats/vdbench/heading';
 import type { Job, JobRun } from '#run/job';
 import type { Setup } from '../engine';
-import { batchesOf, type Batch } from './batches';
+import { splitIntoBatches, type Batch } from './batches';
 import { commandItems, isCommand } from './hooks';
 import { spanKey, textsOf, valueOf, word } from '#languages/vdbench/spelling';
 
-/** No run, but the settings of the one with which Vdbench recovers a journal. */
-const RECOVERY = 'journal_recovery';
 const RATES = new Set(['iorate', 'fwdrate', 'rates', 'curve']);
 const LOOP_KEYWORDS: Readonly<Record<string, string>> = {
   forcomp: 'forcompratio',
@@ -25,9 +24,9 @@ export function rdLines(
   const formatting = new Set(
     plan.runs.filter(({ kind }) => kind === 'format').map(({ definition }) => definition),
   );
-  const rds = batchesOf(job).map((batch, index, all) => {
+  const rds = splitIntoBatches(job).map((batch, index, all) => {
     const { definition, parameters } = batch.main;
-    const items = approved(whole.get(`rd ${definition}`) ?? [], definition, plan).filter(
+    const items = withPlannedCommands(whole.get(`rd ${definition}`) ?? [], definition, plan).filter(
       ({ key }) => key !== 'format' || !formatting.has(definition),
     );
     // A wildcard would select the copies too.
@@ -43,9 +42,10 @@ export function rdLines(
     ...rdLine(batch, items, job),
     ...(commands[index] ?? []),
   ]);
+  // This rd is no run, but has the settings with which Vdbench recovers a journal.
   const recovery = whole.get(`rd ${RECOVERY}`);
   if (!recovery) return lines;
-  return [[`rd=${RECOVERY}`, ...textsOf(approved(recovery, RECOVERY, plan))], ...lines];
+  return [[`rd=${RECOVERY}`, ...textsOf(withPlannedCommands(recovery, RECOVERY, plan))], ...lines];
 }
 
 function rdLine(batch: Batch, items: readonly FlatItem[], { request }: Job): string[] {
@@ -71,7 +71,11 @@ function rdLine(batch: Batch, items: readonly FlatItem[], { request }: Job): str
 }
 
 /** A later template's commands replace an earlier one's, and the plan says which are left. */
-function approved(items: readonly FlatItem[], rd: string, { commands }: Plan): FlatItem[] {
+function withPlannedCommands(
+  items: readonly FlatItem[],
+  rd: string,
+  { commands }: Plan,
+): FlatItem[] {
   const spans = new Set(
     commands.filter((entry) => entry.rd === rd).map(({ span }) => spanKey(span)),
   );

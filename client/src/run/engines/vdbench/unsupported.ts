@@ -1,10 +1,13 @@
-// What stops Vdbench from running exactly the plan.
+// What stops Vdbench from running on a target, or from running exactly the plan.
 import type { FlatDefinition, FlatItem, Named } from '#common/plan';
 import type { Problem } from '#common/record';
 import { findSpan, type Job } from '#run/job';
 import type { Probe } from '#run/targets/target';
 import { findMissingBaseRate } from '../support';
-import { objectionsOnHosts } from './hosts';
+import { findUnsupportedOnHosts } from './hosts';
+import type { TouchedPath } from '#run/preflight/paths';
+import { strayFolderText } from '#run/guard';
+import type { Engine } from '../engine';
 
 /** Vdbench reads 32,768 lines, and each point becomes one. */
 const MOST_LINES = 32_000;
@@ -24,18 +27,18 @@ export const SINCE: Readonly<Record<string, Readonly<Record<string, string>>>> =
 /** From this version on, a value up to 100 of these is a percentage. Before, it was not. */
 const PERCENTAGES = { since: '5.04.07', keys: /^(maxdata(read|written)?|wss)$/ };
 
-export function objectionsTo(job: Job, { runsFolder, programs }: Probe): Problem[] {
+export function findUnsupported(job: Job, { runsFolder, programs }: Probe): Problem[] {
   const { plan } = job;
   const version = programs.vdbench?.version ?? '';
   const problems = [
     ...plan.definitions.flatMap((definition) =>
-      definition.items.flatMap((item) => objectionToItem(item, definition, version) ?? []),
+      definition.items.flatMap((item) => checkItem(item, definition, version) ?? []),
     ),
-    ...misread(job, version),
+    ...checkPercentages(job, version),
     ...findMissingBaseRate(job),
-    ...objectionsOnHosts(job),
-    ...objectionToFolder(runsFolder),
-    ...unsafeSidePaths(job),
+    ...findUnsupportedOnHosts(job),
+    ...checkFolder(runsFolder),
+    ...checkSidePaths(job),
   ];
   if (job.runs.length + plan.places.length > MOST_LINES) {
     const message = `Vdbench cannot read a profile with ${job.runs.length} points. Run fewer rds at a time.`;
@@ -45,14 +48,14 @@ export function objectionsTo(job: Job, { runsFolder, programs }: Probe): Problem
 }
 
 /** Vdbench deletes files in its report folder, and hands its path to `chmod -R` unquoted. */
-export function objectionToFolder(folder: string): Problem[] {
+export function checkFolder(folder: string): Problem[] {
   if (/^\/[\w./-]+$/.test(folder)) return [];
   const message = `Vdbench is not safe with a report folder in ${folder}. Set BENCHLENS_RUN_DIR on the target to an absolute path of plain letters, digits, dots and hyphens.`;
   return [{ code: 'unsafe-folder', message }];
 }
 
 /** Vdbench hands the names of these files to `chmod 777` through a shell, unquoted. */
-function unsafeSidePaths({ plan }: Job): Problem[] {
+function checkSidePaths({ plan }: Job): Problem[] {
   return plan.writes
     .filter(({ name, path }) => /^(monitor|replay|log)$/.test(name) && !/^[\w./+-]+$/.test(path))
     .filter(({ kind }) => kind === 'side')
@@ -62,7 +65,7 @@ function unsafeSidePaths({ plan }: Job): Problem[] {
     });
 }
 
-function objectionToItem(
+function checkItem(
   { key, text, span }: FlatItem,
   { section }: FlatDefinition,
   version: string,
@@ -85,9 +88,9 @@ function objectionToItem(
   return undefined;
 }
 
-function misread({ plan, runs }: Job, version: string): Problem[] {
+function checkPercentages({ plan, runs }: Job, version: string): Problem[] {
   if (version >= PERCENTAGES.since) return [];
-  const misreadIn = (section: string, settings: Named): Problem[] =>
+  const check = (section: string, settings: Named): Problem[] =>
     Object.entries(settings)
       .filter(([key, value]) => PERCENTAGES.keys.test(key) && Math.abs(Number(value)) <= 100)
       .map(([key]) => ({
@@ -97,10 +100,61 @@ function misread({ plan, runs }: Job, version: string): Problem[] {
       }));
   for (const { definition, parameters } of runs) {
     const found = [
-      ...misreadIn('rd', { ...parameters.rd, name: definition }),
-      ...(parameters.fsds ?? []).flatMap((fsd) => misreadIn('fsd', fsd)),
+      ...check('rd', { ...parameters.rd, name: definition }),
+      ...(parameters.fsds ?? []).flatMap((fsd) => check('fsd', fsd)),
     ];
     if (found.length > 0) return found;
   }
   return [];
 }
+
+/** What Vdbench would delete or overwrite in an anchor, though it is no part of a tree. */
+export function findAnchorProblems(touched: readonly TouchedPath[]): Problem[] {
+  return touched.flatMap(({ use: { role, writes, span }, facts }) => {
+    const { realPath, strayFolder, linkInTree } = facts;
+    if (role !== 'anchor') return [];
+    if (linkInTree !== undefined) {
+      const message = `${linkInTree} in ${realPath} is a symbolic link, and Vdbench would overwrite or delete what it leads to. Remove the link, or choose another anchor.`;
+      return { code: 'link-in-tree', message, span };
+    }
+    if (strayFolder === undefined || !writes.has('format')) return [];
+    return { code: 'foreign-folder', message: strayFolderText(realPath, strayFolder), span };
+  });
+}
+
+/** A plan follows the rules of this version and the later ones. */
+const OLDEST = '5.04.05';
+/** Before this version, Vdbench takes Java 10 to 19 for older than Java 7. */
+const FIRST_FOR_ANY_JAVA = '5.04.07';
+
+const JAVA_REMEDY = 'or name its program as "java" in benchlens.json.';
+
+export const availability: Engine['availability'] = ({ programs: { vdbench, java } }: Probe) => {
+  if (!vdbench) {
+    return {
+      problem:
+        'The target has no Vdbench. Download it from Oracle, and put its vdbench script on the PATH, or name that as "vdbench" in benchlens.json.',
+    };
+  }
+  if (java?.version === undefined) {
+    const found = java ? `${java.path} does not tell its version` : 'the target has none';
+    return { problem: `Vdbench needs Java, and ${found}. Install Java 8 or later, ${JAVA_REMEDY}` };
+  }
+  const { version, path, complaint = '' } = vdbench;
+  if (version === undefined) {
+    const [first = 'nothing'] = complaint.split('\n').filter((line) => line.trim() !== '');
+    return {
+      problem: `${path} does not start with Java ${java.version}. It says: ${first.trim()}. It needs bash, and its whole folder at a path without blanks.`,
+    };
+  }
+  if (version < OLDEST) {
+    return { problem: `Vdbench ${version} is too old. Install ${OLDEST} or later.` };
+  }
+  const [major = 0, minor = 0] = java.version.split('.').map((part) => Number.parseInt(part));
+  const release = major === 1 ? minor : major;
+  const isMisjudged = version < FIRST_FOR_ANY_JAVA && release >= 10 && release <= 19;
+  if (release >= 7 && !isMisjudged) return { version };
+  return {
+    problem: `Vdbench ${version} does not run on Java ${java.version}. Install Java 8, ${JAVA_REMEDY}`,
+  };
+};

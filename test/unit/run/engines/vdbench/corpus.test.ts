@@ -3,8 +3,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { vdbenchEngine } from '#run/engines/vdbench';
-import { sectionsInFlatfile } from '#formats/vdbench/flatfile';
-import { linesOf, sectionsIn } from '#formats/vdbench/table';
+import { stripMarkup } from '#formats/vdbench/files';
+import { SectionParser } from '#formats/vdbench/sections';
 import { corpus, CORPUS, describeIf } from '#test/support/needs';
 import { jobFor, replay, reportsIn, setupFor, setupOf, textIn } from '#test/support/engines';
 
@@ -12,6 +12,14 @@ function foldersIn(set) {
   const entries = readdirSync(join(CORPUS, 'vdbench', set), { withFileTypes: true });
   const names = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
   return names.map((name) => [`${set}/${name}`, join(CORPUS, 'vdbench', set, name)]);
+}
+
+const linesOf = (report) => report.split(/\r?\n/).map(stripMarkup);
+
+function parsed(report, layout) {
+  const parser = new SectionParser(layout);
+  const rows = linesOf(report).flatMap((line) => parser.take(line) ?? []);
+  return { rows, sections: parser.sections };
 }
 
 /** The words of each row, found without the engine's help. */
@@ -96,7 +104,7 @@ describeIf(corpus, "other people's recordings", () => {
   it.each(having('summary.html'))('%s, as a log', (_, folder) => {
     const summary = textIn(folder, 'summary.html');
     const log = linesOf(summary).join('\n');
-    const sections = sectionsIn(summary).filter(({ name }) => name !== 'SD_format');
+    const sections = parsed(summary).sections.filter(({ name }) => name && name !== 'SD_format');
     const setup = setupNaming(sections.map(({ name }) => name));
     const { points } = replay(vdbenchEngine, setup, log, reportsIn(folder));
 
@@ -111,7 +119,7 @@ describeIf(corpus, "other people's recordings", () => {
 
   it.each(having('flatfile.html'))('%s, as a flatfile', (_, folder) => {
     const text = textIn(folder, 'flatfile.html');
-    const rows = sectionsInFlatfile(text).flatMap((section) => section.rows);
+    const { rows } = parsed(text, 'flatfile');
     expect(rows).toHaveLength(text.match(/^\d\d:\d\d:\d\d\.\d{3} /gm)?.length ?? 0);
     const busy = rows.filter(({ figures }) => figures.rate > 0);
     expect(busy.filter(({ figures }) => !(figures.latencyMs + figures.mibPerSec >= 0))).toEqual([]);
@@ -128,7 +136,7 @@ describeIf(corpus, "other people's recordings", () => {
   it('console logs', () => {
     const folder = join(CORPUS, 'vdbench', 'outputs-public', 'console-logs');
     for (const text of readdirSync(folder).map((name) => textIn(folder, name))) {
-      const rows = sectionsIn(`00:00:00.000 Starting RD=r\n${text}`).flatMap((part) => part.rows);
+      const { rows } = parsed(text);
       const averages = rows.filter(({ type }) => type === 'average');
       expect(averages).toHaveLength(text.split('avg_').length - 1);
     }

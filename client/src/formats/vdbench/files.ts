@@ -1,16 +1,14 @@
 // Tells Vdbench's files apart by what they hold, since people rename them.
 import { basename } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { TableParser, withoutTags } from './table';
+import type { PointPart } from './figures';
+import { TableParser } from './tables';
 import type { TextSource } from '../importer';
 
 /** The files with the figures of all workloads together, from the most precise to the least. */
 export const FILE_KINDS = ['flatfile', 'summary', 'logfile', 'console', 'totals'] as const;
 
 export type FileKind = (typeof FILE_KINDS)[number];
-
-/** Where a point holds the figures of one definition. */
-export type PointPart = 'workloads' | 'storage' | 'hosts';
 
 export interface PartReport {
   readonly part: PointPart;
@@ -21,6 +19,8 @@ export interface PartReport {
 /** Versions before 5.04.05 give their reports no title. */
 const REPORT = /^\s*(?:<title>Vdbench [^\n]*<\/title>)?<pre>/;
 const TITLE = /^\s*<title>Vdbench [^\n]*?([^/\\\n]+)\.html<\/title>/;
+/** A report is plain text but for these. */
+const TAGS = /<\/?(?:a|b|i|pre|title)\b[^<>]*>/gi;
 const FLATFILE = /^[ \t]*tod +(?:timestamp +)?Run +Interval |^\* 'flatfile\.html' contains/m;
 const CONSOLE =
   /^[ \t]*(?:\d\d:\d\d:\d\d[.,]\d{3} (?:Starting RD=|input argument scanned: )|Vdbench distribution: |\* Minimum required Java version for Vdbench)/m;
@@ -86,10 +86,18 @@ export function findPartReports(sources: readonly TextSource[]): PartReport[] {
   });
 }
 
-/** A line without markup, a terminal's colours, or the indentation of a quotation. */
+/** Gives a parser each line of a report, if there is one. */
+export async function readLines(
+  report: TextSource | undefined,
+  parser: { take(line: string): unknown },
+): Promise<void> {
+  for await (const line of report?.lines() ?? []) parser.take(stripMarkup(line));
+}
+
+/** A line without HTML tags and a terminal's colours. */
 export function stripMarkup(line: string): string {
   const text = line.includes('\u001b') ? stripVTControlCharacters(line) : line;
-  return (text.includes('<') ? withoutTags(text) : text).trimStart();
+  return text.includes('<') ? text.replace(TAGS, '') : text;
 }
 
 function openingOf({ head }: TextSource): string {
@@ -98,5 +106,7 @@ function openingOf({ head }: TextSource): string {
 
 function hasRows(head: string): boolean {
   const table = new TableParser();
-  return head.split('\n').some((line) => (table.take(stripMarkup(line))?.figures.rate ?? NaN) >= 0);
+  return head
+    .split('\n')
+    .some((line) => (table.take(stripMarkup(line).trimStart())?.figures.rate ?? NaN) >= 0);
 }

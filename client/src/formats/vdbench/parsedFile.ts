@@ -1,16 +1,16 @@
-// The first reading of a file: all that it tells, but for the figures of each interval.
+// The first pass over an imported file: all that it tells, but for the figures of each interval.
 import { createHash } from 'node:crypto';
 import type { TextSource } from '../importer';
-import { RunMetadata } from './circumstances';
-import { MessageLog } from './ending';
-import { stripMarkup, type FileKind } from './reports';
+import { RunMetadata } from './metadata';
+import { MessageLog } from './messages';
+import { stripMarkup, findReport, type FileKind } from './files';
 import { stepFrom } from './times';
-import { SectionParser, type RunSection } from './tracks';
+import { SectionParser, type RunSection, type TableLayout } from './sections';
 
-/** One file's file of an execution. */
 export interface ParsedFile {
   readonly source: TextSource;
   readonly kind: FileKind;
+  readonly layout: TableLayout;
   readonly sections: readonly RunSection[];
   readonly metadata: RunMetadata;
   readonly messages: MessageLog;
@@ -25,13 +25,15 @@ const LAG = 5;
 const START_UP = 30;
 
 export async function parseFile(source: TextSource, kind: FileKind): Promise<ParsedFile> {
-  const parser = trackerFor(kind);
+  const layout = kind === 'flatfile' ? kind : 'table';
+  const parser = new SectionParser(layout);
   const metadata = new RunMetadata();
   const messages = new MessageLog();
   const digest = createHash('sha256');
   let rows = 0;
   for await (const written of source.lines()) {
-    const line = stripMarkup(written);
+    // A quotation may be indented.
+    const line = stripMarkup(written).trimStart();
     if (parser.take(line)) {
       rows++;
       digest.update(rows === 1 ? `${line.slice(0, 8)} ${cellsOf(line)}` : cellsOf(line));
@@ -43,19 +45,7 @@ export async function parseFile(source: TextSource, kind: FileKind): Promise<Par
     }
   }
   const { sections } = parser;
-  return {
-    source,
-    kind,
-    sections,
-    metadata,
-    messages,
-    rows,
-    digest: digest.digest('hex'),
-  };
-}
-
-export function trackerFor(kind: FileKind): SectionParser {
-  return new SectionParser(kind === 'flatfile' ? 'flatfile' : 'table');
+  return { source, kind, layout, sections, metadata, messages, rows, digest: digest.digest('hex') };
 }
 
 /** The files of each execution. One folder may hold the logs or flatfiles of several. */
@@ -90,4 +80,31 @@ function areOfOneExecution(a: ParsedFile, b: ParsedFile): boolean {
 /** Without the time, which differs by milliseconds between the console and the reports. */
 function cellsOf(row: string): string {
   return `${row.slice('00:00:00.000'.length).trim().replace(/\s+/g, ' ')}\n`;
+}
+
+/** config.html is never kept: it lists the machine's addresses and processes. */
+const REPORTS = ['histogram', 'skew', 'errorlog', 'status', 'parmfile'];
+/** The nearest to the console comes first. */
+const LOGS: readonly FileKind[] = ['console', 'logfile', 'summary', 'totals'];
+/** Copies pass through memory, and the record has every row anyway. */
+const MOST_ROWS = 20_000;
+
+/** The files that are copied into the record, by their paths there. */
+export function chooseCopies(
+  files: readonly ParsedFile[],
+  folder: readonly TextSource[],
+): Record<string, TextSource> {
+  const short = files.filter(({ rows }) => rows <= MOST_ROWS);
+  const [log] = LOGS.flatMap((kind) => short.filter((file) => file.kind === kind));
+  const tables = short
+    .filter((file) => file !== log && file.kind !== 'console')
+    .map(({ kind, source }) => [`out/${kind}.html`, source] as const);
+  const reports = REPORTS.flatMap((name) => {
+    const source = findReport(name, folder);
+    return source ? [[`out/${name}.html`, source] as const] : [];
+  });
+  return {
+    ...(log ? { 'engine.log': log.source } : {}),
+    ...Object.fromEntries([...tables, ...reports]),
+  };
 }

@@ -1,18 +1,8 @@
-// The table that Vdbench prints while it runs, and writes to the report of each definition.
-import {
-  MIB,
-  parseCell,
-  readOperations,
-  toRow,
-  type RowFigures,
-  type ReportRow,
-  type Section,
-} from './rows';
+// Vdbench's two tables: that of the console and most reports, and that of flatfile.html.
+import { MIB, parseCell, readOperations, toRow, type RowFigures, type ReportRow } from './rows';
 
-const TIME = String.raw`^\d\d:\d\d:\d\d[.,]\d{3}`;
-const START = new RegExp(String.raw`${TIME} Starting RD=(.*?)(?:; (?:I/O rate|elapsed)\b.*)?\s*$`);
 /** A long label touches the time. */
-const ROW = new RegExp(String.raw`${TIME}\s*(avg_\d+-\d+|\d+)\s+(.*)`);
+const ROW = /^\d\d:\d\d:\d\d[.,]\d{3}\s*(avg_\d+-\d+|\d+)\s+(.*)/;
 const HEADER = /(?:^|\s)\.*interval\.*\s+(?=i\/o\s|\.*ReqstdOps)/i;
 
 const RAW = 'i/o rate,mb/sec 1024**2,bytes i/o,read pct,resp time';
@@ -57,7 +47,7 @@ export class TableParser {
 }
 
 /** A table's columns, by their names. */
-export class Columns {
+class Columns {
   readonly count: number;
   readonly #positions: ReadonlyMap<string, number>;
 
@@ -73,32 +63,6 @@ export class Columns {
   readerOf(cells: readonly string[]): (name: string) => number {
     return (name) => parseCell(cells[this.positionOf(name)]);
   }
-}
-
-/** The name of the run that a line starts. */
-export function parseRunStart(line: string): string | undefined {
-  return START.exec(line)?.[1];
-}
-
-/** The lines of a report, which is plain text but for a few links. */
-export function linesOf(report: string): string[] {
-  return withoutTags(report).split(/\r?\n/);
-}
-
-export function withoutTags(text: string): string {
-  return text.replace(/<\/?(?:a|b|i|pre|title)\b[^<>]*>/gi, '');
-}
-
-export function sectionsIn(report: string): Section[] {
-  const table = new TableParser();
-  const sections: Section[] = [];
-  for (const line of linesOf(report)) {
-    const name = parseRunStart(line);
-    if (name !== undefined) sections.push({ name, rows: [] });
-    const row = table.take(line);
-    if (row) sections.at(-1)?.rows.push(row);
-  }
-  return sections;
 }
 
 /** In a file system run, most words of the upper line stand over two columns. */
@@ -154,4 +118,59 @@ function readTableFigures(cell: (column: string) => number): RowFigures {
 
 function splitWords(text: string = ''): string[] {
   return text.match(/\S+/g) ?? [];
+}
+
+export interface FlatRow {
+  /** Of its run. */
+  readonly name: string;
+  readonly row: ReportRow;
+  /** Any of its numbers, by the column's name in lower case. NaN where it has none. */
+  readonly cell: (column: string) => number;
+}
+
+/** flatfile.html has the same rows as the console, with more decimals. */
+export class FlatfileParser {
+  #columns = new Columns([]);
+
+  take(line: string): FlatRow | undefined {
+    const cells = line.trim().split(/\s+/);
+    if (cells[0] === 'tod') this.#columns = new Columns(cells.map((name) => name.toLowerCase()));
+    const columns = this.#columns;
+    const at = columns.positionOf('run');
+    if (at < 0 || !/^\d/.test(line) || cells.length < columns.count) return undefined;
+    // A run's name may have blanks in it.
+    const name = cells.splice(at, cells.length - columns.count + 1, '').join(' ');
+    const cell = columns.readerOf(cells);
+    const row = toRow(cells[columns.positionOf('interval')] ?? '', readFlatfileFigures(cell));
+    return row && { name, row, cell };
+  }
+}
+
+function readFlatfileFigures(cell: (column: string) => number): RowFigures {
+  const readRate = cell('read_rate');
+  const isRaw = Number.isNaN(readRate);
+  return {
+    rate: cell('rate'),
+    mibPerSec: isRaw ? inMib(cell('mb/sec'), cell('rate') * cell('bytes/io')) : cell('mb/sec'),
+    bytesPerIo: cell(isRaw ? 'bytes/io' : 'xfersize'),
+    readPct: cell('read%'),
+    readRate,
+    writeRate: cell('write_rate'),
+    latencyMs: cell('resp'),
+    readMs: cell('read_resp'),
+    writeMs: cell('write_resp'),
+    // A file system run leaves this at 0 in most of its intervals.
+    maxMs: isRaw ? cell('resp_max') : NaN,
+    // In older versions, cpu_used only repeats cpu_user.
+    cpuPct: cell('cpu_user') + cell('cpu_kernel'),
+    operations: isRaw
+      ? []
+      : readOperations((name, kind) => cell(kind === 'mb' ? `mb_${name}` : `${name}_${kind}`)),
+  };
+}
+
+/** With `-mb` a raw run's megabytes are decimal, and only the transfers show that. */
+function inMib(printed: number, bytesPerSec: number): number {
+  const isDecimal = Math.abs(bytesPerSec / 1e6 - printed) < Math.abs(bytesPerSec / MIB - printed);
+  return isDecimal ? (printed * 1e6) / MIB : printed;
 }

@@ -1,12 +1,13 @@
 // Pairs the runs of an output with those of its profile's plan. A wrong pair is worse than none.
 import type { Loops, Plain, Plan, Run } from '#common/plan';
-import { isFill, type RunHeading } from './heading';
+import { relativeRate } from '#common/plan/rates';
+import { isFill, RECOVERY, type RunHeading } from './heading';
 import type { OutputRun } from './runs';
-import { commonestSpacing } from './tracks';
+import { commonestSpacing } from './sections';
 
 /** The planned run of each of `runs` but the fill, or the first that the plan does not have. */
 export type PlanMatch =
-  { readonly planned: readonly (Run | undefined)[] } | { readonly stranger: OutputRun };
+  { readonly planned: readonly (Run | undefined)[] } | { readonly unplanned: OutputRun };
 
 /** `-r` starts at a later run, `stopcurve` skips some, and a loop begins again after the last. */
 export function matchPlan(
@@ -26,26 +27,28 @@ export function matchPlan(
       planned.push(undefined);
       continue;
     }
-    const candidates = candidatesAt(next, plan.runs, start);
-    const due = candidates.find((index) => matchesPlanned(run, plan.runs[index]));
-    if (due === undefined) return { stranger: run };
+    const matches = (index: number): boolean => matchesPlanned(run, plan.runs[index]);
+    const ahead = findDueRun(plan.runs, next, matches);
+    const due = (ahead < plan.runs.length ? [ahead] : [start, 0]).find(matches);
+    if (due === undefined) return { unplanned: run };
     planned.push(plan.runs[due]);
     next = due + 1;
   }
   return { planned };
 }
 
-/** The run with which Vdbench checks the data against its journal. */
-const RECOVERY = 'journal_recovery';
-
-function candidatesAt(next: number, runs: readonly Run[], start: number): number[] {
-  const candidates = [next];
-  for (let at = next; mayBeSkipped(runs[at]); at++) candidates.push(at + 1);
-  return candidates.flatMap((index) => (index < runs.length ? [index] : [start, 0]));
-}
-
-function mayBeSkipped(run: Run | undefined): boolean {
-  return run !== undefined && 'stopcurve' in run.parameters.rd && run.rd !== run.definition;
+/** The position from `next` on that matches, or else the first that Vdbench cannot have skipped. */
+export function findDueRun(
+  runs: readonly Run[],
+  next: number,
+  matches: (index: number) => boolean,
+): number {
+  // Only `stopcurve` skips runs: the rest of a curve.
+  const mayBeSkipped = (run: Run | undefined): boolean =>
+    run?.parameters.rd.stopcurve !== undefined && relativeRate(run)?.of === 'curve';
+  let due = next;
+  while (!matches(due) && mayBeSkipped(runs[due])) due++;
+  return due;
 }
 
 function matchesPlanned(run: OutputRun, planned: Run | undefined): boolean {
@@ -53,12 +56,13 @@ function matchesPlanned(run: OutputRun, planned: Run | undefined): boolean {
   if (planned.kind === 'format') return true;
   // Two rows alone may be a second apart for no better reason than a busy machine.
   const spacings = run.sections.flatMap((section) => commonestSpacing(section) ?? []);
-  const isOtherPace = spacings.some(({ times }) => times > 2) && run.interval !== planned.interval;
+  const isOtherInterval =
+    spacings.some(({ times }) => times > 2) && run.interval !== planned.interval;
   const { first = 2, last = 0 } = run.section.average ?? {};
   const isLonger = last * planned.interval > (planned.elapsed ?? Infinity) + planned.warmup;
   const isOtherWarmup =
     run.section.average && first - 1 !== Math.max(1, Math.round(planned.warmup / planned.interval));
-  if (isOtherPace || isLonger || isOtherWarmup) return false;
+  if (isOtherInterval || isLonger || isOtherWarmup) return false;
   return (!run.heading || matchesHeading(planned, run.heading)) && matchesRequests(planned, run);
 }
 

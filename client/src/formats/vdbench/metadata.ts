@@ -1,0 +1,206 @@
+// When, where and how Vdbench was started.
+import type { Environment } from '#common/record';
+import type { ImportedRun, TextSource } from '../importer';
+import { stepFrom, parseTimeOfDay, secondsFrom } from './times';
+import { parseMonth } from '../dates';
+
+/** What Vdbench was given. It prints a flag and its value as one word. */
+export interface CommandLine {
+  readonly words: readonly string[];
+  /** What `+` added to each rd. */
+  readonly extras: string | undefined;
+}
+
+const PATTERNS = {
+  version: /Vdbench distribution: \D*(\d)(\d\d)(\d\d)?(\w*)/,
+  argument: / input argument scanned: '(.*)'/,
+  extras: / Adding ',(\S+)' to each one-line RD/,
+  system: /^\S+ os\.(name|version) +(.*\S)/,
+  worker: /Starting slave: .* -m (\S+) -n (\S+)-\d+-\d{6}-\S+ -l (\S+)-\d+ /,
+};
+
+/** The metadata of one file. */
+export class RunMetadata implements CommandLine {
+  version: string | undefined;
+  readonly words: string[] = [];
+  extras: string | undefined;
+  readonly system = new Map<string, string>();
+  master: string | undefined;
+  /** The system of each hd. */
+  readonly hosts = new Map<string, string>();
+  date: PrintedDate | undefined;
+  /** The first time of day, and the seconds from there to the last. */
+  from = NaN;
+  seconds = 0;
+  #now = NaN;
+
+  takeRow(line: string): void {
+    const isFirst = Number.isNaN(this.from);
+    this.#advance(parseTimeOfDay(line));
+    if (isFirst) this.date ??= findDate(line, this.#now);
+  }
+
+  take(line: string): void {
+    this.#advance(parseTimeOfDay(line));
+    this.date ??= findDate(line, this.#now);
+    if (Number.isNaN(this.from) && this.date) this.#advance(this.date.time);
+
+    const [, major, minor, patch, suffix] = PATTERNS.version.exec(line) ?? [];
+    if (major) this.version ??= `${[major, minor, patch].filter(Boolean).join('.')}${suffix}`;
+    const [, word] = PATTERNS.argument.exec(line) ?? [];
+    if (word !== undefined) this.words.push(word);
+    this.extras ??= PATTERNS.extras.exec(line)?.[1];
+    const [, key, value] = PATTERNS.system.exec(line) ?? [];
+    if (key && value) this.system.set(key, value);
+    const [, master, system, hd] = PATTERNS.worker.exec(line) ?? [];
+    if (hd && system) this.hosts.set(hd, system);
+    this.master ??= master;
+  }
+
+  #advance(time: number): void {
+    if (Number.isNaN(time)) return;
+    if (Number.isNaN(this.from)) this.from = time;
+    else this.seconds += stepFrom(this.#now, time);
+    this.#now = time;
+  }
+}
+
+type MergedMetadata = Pick<
+  ImportedRun,
+  'engineVersion' | 'environment' | 'startedAt' | 'finishedAt'
+>;
+
+/** Of config.html, only the name and the memory of the machine are taken. */
+export function mergeMetadata(
+  all: readonly RunMetadata[],
+  config: TextSource | undefined,
+): MergedMetadata {
+  return {
+    engineVersion: all.find(({ version }) => version)?.version ?? 'unknown',
+    environment: buildEnvironment(all, config?.head ?? ''),
+    ...findPeriod(all),
+  };
+}
+
+function buildEnvironment(all: readonly RunMetadata[], config: string): Environment {
+  const { master, hosts } = all.find((one) => one.master) ?? {};
+  const system = all.find((one) => one.system.size > 0)?.system;
+  const [, name] = /uname -a\n\S+ (\S+)/.exec(config) ?? [];
+  const [, kib] = /^MemTotal: +(\d{1,15}) kB/m.exec(config) ?? [];
+  const host = name ?? (master === 'localhost' ? undefined : master);
+  const hds = [...(hosts ?? [])].map(([hd, at]) => ({ name: hd, host: at }));
+  return {
+    ...(host === undefined ? {} : { host }),
+    ...(system ? { os: [system.get('name'), system.get('version')].join(' ').trim() } : {}),
+    ...(kib === undefined ? {} : { memory: Number(kib) * 1024 }),
+    ...(hds.length > 1 ? { hosts: hds } : {}),
+  };
+}
+
+function findPeriod(all: readonly RunMetadata[]): Pick<MergedMetadata, 'startedAt' | 'finishedAt'> {
+  const dates = all.flatMap(({ date }) => date ?? []);
+  const known = dates.find(({ offset }) => offset !== undefined) ?? dates[0];
+  const periods = all.flatMap(({ from, seconds }) => {
+    const start = known && from >= 0 ? toMoment(from, known).getTime() : undefined;
+    return start === undefined ? [] : [start, start + 1000 * Math.max(0, seconds)];
+  });
+  if (periods.length === 0) return {};
+  return {
+    startedAt: new Date(Math.min(...periods)).toISOString(),
+    finishedAt: new Date(Math.max(...periods)).toISOString(),
+  };
+}
+
+/** A date as Vdbench prints it: in the machine's time zone, and mostly with its locale's months. */
+export interface PrintedDate {
+  readonly year: number;
+  readonly month: number;
+  readonly day: number;
+  /** Seconds of that day. */
+  readonly time: number;
+  /** In seconds ahead of UTC. */
+  readonly offset: number | undefined;
+}
+
+/** In hours. Names with several meanings, such as CST and IST, are left out. */
+const ZONES = new Map(
+  Object.entries({
+    'UTC GMT WET': 0,
+    'CET MEZ WEST BST': 1,
+    'CEST MESZ EET SAST': 2,
+    'EEST MSK IDT': 3,
+    'ICT WIB': 7,
+    'HKT SGT AWST': 8,
+    'JST KST': 9,
+    AEST: 10,
+    AEDT: 11,
+    EDT: -4,
+    'EST CDT': -5,
+    MDT: -6,
+    'MST PDT': -7,
+    PST: -8,
+  }).flatMap(([names, hours]) => names.split(' ').map((name) => [name, hours] as const)),
+);
+
+const CREATED = /, created (\d\d:\d\d:\d\d) (\S+) (\d\d) (\d{4}) (\S+)(?: \((\d\d:\d\d:\d\d) )?/;
+const NUMERIC = /(?:^|\s)(\d\d)\/(\d\d)\/(\d{4})-(\d\d:\d\d:\d\d)-(\S+)/;
+const WORKER = / -n \S+-(\d\d)(\d\d)(\d\d)-(\d\d)\.(\d\d)\.(\d\d)\.\d{3} /;
+const HEADER = /^(\S+) (\d\d), (\d{4}) +\.*interval/i;
+
+/** `now` is the time of the latest line that had one, which a table's header lacks. */
+function findDate(line: string, now: number): PrintedDate | undefined {
+  const created = CREATED.exec(line);
+  if (created) {
+    const [, time = '', month = '', day, year, zone, utc] = created;
+    const offset =
+      utc === undefined
+        ? parseZone(zone)
+        : offsetBetween(parseTimeOfDay(utc), parseTimeOfDay(time));
+    return validDate([year, parseMonth(month), day], parseTimeOfDay(time), offset);
+  }
+  const numeric = NUMERIC.exec(line);
+  if (numeric) {
+    const [, month, day, year, time = '', zone] = numeric;
+    return validDate([year, month, day], parseTimeOfDay(time), parseZone(zone));
+  }
+  const worker = WORKER.exec(line);
+  if (worker) {
+    const [, year, month, day, ...time] = worker;
+    return validDate([`20${year}`, month, day], parseTimeOfDay(time.join(':')), undefined);
+  }
+  const [, month, day, year] = HEADER.exec(line) ?? [];
+  return month === undefined
+    ? undefined
+    : validDate([year, parseMonth(month), day], now, undefined);
+}
+
+/** The moment of a time of day that is near `known`. Without a zone, it is in this machine's. */
+function toMoment(time: number, known: PrintedDate): Date {
+  const { year, month, day, offset } = known;
+  const ms = Math.round(1000 * (known.time - stepFrom(time, known.time)));
+  if (offset === undefined) return new Date(year, month - 1, day, 0, 0, 0, ms);
+  return new Date(Date.UTC(year, month - 1, day, 0, 0, -offset, ms));
+}
+
+function validDate(
+  date: readonly (string | number | undefined)[],
+  time: number,
+  offset: number | undefined,
+): PrintedDate | undefined {
+  const [year = NaN, month = NaN, day = NaN] = date.map(Number);
+  const isSound = year >= 2000 && year < 2200 && month >= 1 && month <= 12 && day <= 31;
+  return isSound && time >= 0 ? { year, month, day, time, offset } : undefined;
+}
+
+function parseZone(zone: string = ''): number | undefined {
+  const [, sign, hours, minutes = 0] = /^(?:GMT)?([+-])(\d\d):?(\d\d)?$/.exec(zone) ?? [];
+  if (sign !== undefined) return Number(`${sign}1`) * (3600 * Number(hours) + 60 * Number(minutes));
+  const known = ZONES.get(zone);
+  return known === undefined ? undefined : 3600 * known;
+}
+
+/** Zones lie between 10 hours behind and just under 14 ahead, but for a few islands. */
+function offsetBetween(utc: number, local: number): number {
+  const behind = 10 * 3600;
+  return 60 * Math.round((secondsFrom(utc - behind, local) - behind) / 60);
+}
