@@ -1,7 +1,7 @@
 // Imports of Vdbench's output from texts in memory. Nothing here writes a file.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { planOfText } from '#cli/planOfText';
+import { planOfText } from '#server';
 import { pastedSource } from '#results/import/source';
 import { vdbenchImporter } from '#formats/vdbench';
 import { ROOT } from './needs';

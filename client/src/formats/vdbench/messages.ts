@@ -98,8 +98,8 @@ export class MessageLog {
     const message = parseMessage(line);
     const { kind, text } = message;
     if (text === '') {
-      if (line !== '' && !line.includes('*')) this.#takeEmptyMessage();
-      else if (line !== '') this.#sinceEmpty = undefined;
+      if (line.includes('*')) this.#sinceEmpty = undefined;
+      else if (line.trim() !== '') this.#takeEmptyMessage();
       return message;
     }
     if (this.#sinceEmpty?.push(text) === 2) this.#sinceEmpty = undefined;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { planOfText } from '#cli/planOfText';
+import { planOfText } from '#server';
 import { importPath } from '#test/support/importing';
 import { matchResults } from '#results/match';
 import { Store } from '#results/store';

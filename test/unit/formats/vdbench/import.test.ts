@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { planOfText } from '#cli/planOfText';
+import { planOfText } from '#server';
 import { importPath } from '#test/support/importing';
 import { ImportError } from '#formats/importer';
 import { parseRecord } from '#results/store/schema';
