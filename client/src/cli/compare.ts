@@ -4,17 +4,17 @@ import { compareSides } from '#results/compare';
 import { judgeGate, type GateResult } from '#results/compare/gate';
 import { EXIT, type ResultsOptions } from './options';
 import { print, printJson, printToStderr } from './output';
-import { requireSide, openCurrentStore } from './stored';
+import { requireSides, openCurrentStore } from './stored';
 
 export async function compare(
   nameOfA: string,
   nameOfB: string,
   { format, failOnRegression }: ResultsOptions & { readonly failOnRegression?: number },
 ): Promise<number> {
-  const store = openCurrentStore();
-  const { records, errors } = store.list();
-  for (const error of errors) printToStderr(`benchlens: ${error}`);
-  const [a, b] = [requireSide(store, nameOfA, records), requireSide(store, nameOfB, records)];
+  const [a, b] = requireSides(openCurrentStore(), [nameOfA, nameOfB], {
+    keepsIntervals: false,
+  }).sides;
+  if (!a || !b) throw new Error('A comparison takes two sides.');
   const comparison = compareSides(a, b);
   const result =
     failOnRegression === undefined ? undefined : judgeGate(comparison, { a, b }, failOnRegression);

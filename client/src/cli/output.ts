@@ -40,6 +40,19 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
 }
 
+/** Prints what `printJson` would for a list of these, and holds only one of them in memory. */
+export async function printJsonList(values: AsyncIterable<object>): Promise<void> {
+  let isEmpty = true;
+  for await (const value of values) {
+    const entry = JSON.stringify([value], undefined, 2).slice(1, -2);
+    const text = `${isEmpty ? '[' : ','}${entry}`;
+    const hasFailed = await new Promise((resolve) => process.stdout.write(text, resolve));
+    if (hasFailed) return;
+    isEmpty = false;
+  }
+  process.stdout.write(isEmpty ? '[]\n' : '\n]\n');
+}
+
 export function print(text: string): void {
   process.stdout.write(`${withoutControlCharacters(text)}\n`);
 }

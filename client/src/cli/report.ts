@@ -1,21 +1,18 @@
 import { MASKING_LIMITS, writeReport } from '#report/export';
 import { WriteError } from '#report/export/saving';
 import type { Side } from '#results/compare/comparison';
+import { resolveSide } from '#results/compare/sides';
 import type { Listing, Store } from '#results/store';
 import { EXIT, type ReportOptions } from './options';
 import { CommandError, printJson, printToStderr } from './output';
-import { requireSide, openCurrentStore } from './stored';
+import { requireSides, openCurrentStore } from './stored';
 
 export async function report(names: readonly string[], options: ReportOptions): Promise<number> {
   const { out, maskHosts, latencyLimit, format } = options;
   if (latencyLimit === 0) throw new CommandError(EXIT.usage, 'Give a latency limit above 0 ms.');
   const store = openCurrentStore();
-  const { records, errors } = store.list();
-  for (const error of errors) printToStderr(`benchlens: ${error}`);
-  const sides =
-    names.length > 0
-      ? names.map((name) => requireSide(store, name, records))
-      : [findLatest(store, records)];
+  const { sides: named, records } = requireSides(store, names, { keepsIntervals: true });
+  const sides = names.length > 0 ? named : [findLatest(store, records)];
 
   const wanted = names.length > 0 ? sides.flatMap((side) => side.records) : records;
   for (const { id } of wanted.filter(({ status }) => status === 'running')) {
@@ -40,5 +37,5 @@ function findLatest(store: Store, records: Listing['records']): Side {
   const latest = records.find(({ status }) => status !== 'running');
   if (!latest)
     throw new CommandError(EXIT.failure, `There are no results in ${store.folderOf('')}.`);
-  return requireSide(store, latest.id, records);
+  return resolveSide(store, latest.id, records);
 }

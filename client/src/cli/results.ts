@@ -1,9 +1,9 @@
 import { dirname, resolve } from 'node:path';
 import { explanationOf } from '#common/errors';
 import { listingText } from '#report/text/record';
-import { toListing, Store, type Stored } from '#results/store';
+import { Store, type Stored } from '#results/store';
 import { EXIT, type ResultsOptions } from './options';
-import { print, printJson, printToStderr } from './output';
+import { print, printJson, printJsonList, printToStderr } from './output';
 import { requireRecord, openCurrentStore } from './stored';
 
 export async function results(
@@ -18,16 +18,14 @@ export async function results(
   const wanted = all.filter(
     ({ profile }) => path === undefined || profile === store.profileName(path),
   );
-  const whole = toListing(format === 'json' ? wanted.map(({ id }) => store.read(id)) : wanted);
-  const records = await Promise.all(whole.records.map(upToDate));
-  for (const error of [...errors, ...whole.errors]) printToStderr(`benchlens: ${error}`);
-  if (format === 'json') printJson(records);
-  else
-    print(
-      records.length > 0
-        ? listingText(records, Date.now())
-        : `There are no results in ${store.folderOf('')}.`,
-    );
+  for (const error of errors) printToStderr(`benchlens: ${error}`);
+  if (format === 'json') {
+    await printJsonList(readEach(store, wanted));
+  } else if (wanted.length === 0) {
+    print(`There are no results in ${store.folderOf('')}.`);
+  } else {
+    print(listingText(await Promise.all(wanted.map(upToDate)), Date.now()));
+  }
   return EXIT.success;
 }
 
@@ -39,6 +37,14 @@ export function label(text: string, ids: readonly string[], { format }: ResultsO
   if (format === 'json') printJson(records);
   else print(listingText(records, Date.now()));
   return EXIT.success;
+}
+
+async function* readEach(store: Store, summaries: readonly Stored[]): AsyncGenerator<Stored> {
+  for (const { id } of summaries) {
+    const read = store.read(id);
+    if (typeof read === 'string') printToStderr(`benchlens: ${read}`);
+    else if (read) yield await upToDate(read);
+  }
 }
 
 /** A run may have gone on, or ended, with no client watching. */

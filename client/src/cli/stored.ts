@@ -1,9 +1,9 @@
 import type { Side } from '#results/compare/comparison';
 import { resolveSide, UnknownSideError } from '#results/compare/sides';
-import { Store, type Stored } from '#results/store';
-import { normaliseLabel } from '#results/store/recordFiles';
+import { normaliseLabel, readLabel, readSummary, readWhole } from '#results/store/recordFiles';
+import { toListing, Store, type Stored } from '#results/store';
 import { EXIT } from './options';
-import { CommandError } from './output';
+import { CommandError, printToStderr } from './output';
 
 export function openCurrentStore(): Store {
   return new Store(Store.findRoot(process.cwd(), process.cwd()));
@@ -16,10 +16,32 @@ export function requireRecord(store: Store, id: string): Stored {
   throw new CommandError(EXIT.usage, message);
 }
 
-export function requireSide(store: Store, name: string, records = store.list().records): Side {
-  readUndamaged(store, name);
+/** The sides that these ids or labels name, and a listing of all records. */
+export function requireSides(
+  store: Store,
+  names: readonly string[],
+  { keepsIntervals }: { keepsIntervals: boolean },
+): { sides: Side[]; records: readonly Stored[] } {
+  const labels = names.map(normaliseLabel);
+  const whole = new Map<string, Stored>();
+  // A record with one of the labels is read whole at once, and not first as a summary.
+  const reads = Array.from(store.listIds(), (id) => {
+    const folder = store.folderOf(id);
+    const label = readLabel(folder);
+    const read = label !== undefined && labels.includes(label) && readWhole(folder);
+    if (typeof read !== 'object') return read || readSummary(folder);
+    const points = read.points.map((point) => ({ ...point, intervals: [] }));
+    return whole.set(id, keepsIntervals ? read : { ...read, points }).get(id);
+  });
+  const { records, errors } = toListing(reads);
+  for (const error of errors) printToStderr(`benchlens: ${error}`);
+  for (const name of names) readUndamaged(store, name);
+  const source: Pick<Store, 'get' | 'folderOf'> = {
+    get: (id) => whole.get(id) ?? store.get(id),
+    folderOf: (id) => store.folderOf(id),
+  };
   try {
-    return resolveSide(store, normaliseLabel(name), records);
+    return { sides: labels.map((name) => resolveSide(source, name, records)), records };
   } catch (error) {
     throw error instanceof UnknownSideError ? new CommandError(EXIT.usage, error.message) : error;
   }

@@ -1,5 +1,4 @@
 // Percentiles of the histograms that records hold.
-import { groupedBy } from '#common/lists';
 import type { Bounds, Bucket, Percentile, Point } from '#common/record';
 
 export const PERCENTILES: readonly (readonly [Percentile, number])[] = [
@@ -10,10 +9,15 @@ export const PERCENTILES: readonly (readonly [Percentile, number])[] = [
 
 /** Absent where the buckets of one overlap those of another, as those of two engines do. */
 export function mergeBuckets(histograms: readonly (readonly Bucket[])[]): Bucket[] | undefined {
-  const alike = groupedBy(histograms.flat(), ({ fromMs, toMs }) => `${fromMs} ${toMs}`);
-  const buckets = [...alike.values()]
-    .map((same) => same.reduce((sum, { count }) => ({ ...sum, count: sum.count + count })))
-    .toSorted((a, b) => a.fromMs - b.fromMs);
+  const byStart = new Map<number, Bucket>();
+  for (const histogram of histograms) {
+    for (const bucket of histogram) {
+      const known = byStart.get(bucket.fromMs);
+      if (known && known.toMs !== bucket.toMs) return undefined;
+      byStart.set(bucket.fromMs, known ? { ...known, count: known.count + bucket.count } : bucket);
+    }
+  }
+  const buckets = [...byStart.values()].toSorted((a, b) => a.fromMs - b.fromMs);
   const overlaps = buckets.some(
     ({ toMs = Infinity }, index) => toMs > (buckets[index + 1]?.fromMs ?? Infinity),
   );

@@ -19,18 +19,24 @@ export interface KeptProfile {
 
 /** A label, and a profile that an earlier release kept, may hold a secret. */
 export function readReportInput(store: Store, sides: readonly Side[]): ReportInput {
-  const ids = new Set(sides.flatMap(({ records }) => records.map(({ id }) => id).toReversed()));
-  const profiles = [...ids].flatMap((id) => {
-    const kept = listKeptProfiles(store.folderOf(id)).map(({ name, path }) => ({
-      record: id,
-      name,
-      text: readFileSync(path, 'utf8'),
-    }));
-    const written = Secrets.find(kept.map(({ text }) => text));
-    const secrets = readSecrets(store.folderOf(id)).with(written.values);
-    return kept.map((profile) => ({ ...profile, text: secrets.hide(profile.text) }));
+  const records = sides.flatMap((side) => side.records.toReversed());
+  // Thousands of records may keep the same text, which is searched for secrets only once.
+  const hidden = new Map<string, string[]>();
+  const profiles = [...new Map(records.map((one) => [one.id, one]))].flatMap(([id, record]) => {
+    const kept = listKeptProfiles(store.folderOf(id));
+    const texts = kept.map(({ path }) => readFileSync(path, 'utf8'));
+    const recorded = readSecrets(store.folderOf(id), record);
+    const key = JSON.stringify([texts, recorded.values]);
+    const shown = hidden.get(key) ?? hideInTexts(texts, recorded);
+    hidden.set(key, shown);
+    return kept.map(({ name }, index) => ({ record: id, name, text: shown[index] ?? '' }));
   });
   return { sides: sides.map(hideInLabels), profiles };
+}
+
+function hideInTexts(texts: readonly string[], recorded: Secrets): string[] {
+  const secrets = recorded.with(Secrets.find(texts).values);
+  return texts.map((text) => secrets.hide(text));
 }
 
 function hideInLabels({ name, records }: Side): Side {

@@ -12,12 +12,14 @@ import type { MeasuredView, PointView } from './view';
 /** A view holds about this many intervals, which is a day of seconds whole. */
 const INTERVALS = { inAll: 100_000, leastOfRun: 300 };
 
+const MOST_DRAWN_RUNS = 50;
+
 /** Each is four of a record's own buckets, which are about 2% wide. */
 const BUCKETS_PER_DOUBLING = 8;
 const FINE = 1.05;
 
 export function buildPointViews(entries: readonly PointEntry[]): PointView[] {
-  const runs = entries.flatMap(({ measured }) => measured.flatMap((entry) => entry.runs));
+  const runs = entries.flatMap(({ measured }) => measured.flatMap(listDrawnRuns));
   const total = runs.reduce((sum, { point }) => sum + point.intervals.length, 0);
   const share = Math.min(1, INTERVALS.inAll / total);
   return entries.map(({ key, title, measured }) => ({
@@ -27,9 +29,13 @@ export function buildPointViews(entries: readonly PointEntry[]): PointView[] {
   }));
 }
 
+function listDrawnRuns({ runs }: MeasuredPoint): MeasuredPoint['runs'] {
+  return runs.slice(-MOST_DRAWN_RUNS);
+}
+
 function buildMeasuredView(measured: MeasuredPoint, share: number): MeasuredView {
   const { side, record, point, runs, warnings } = measured;
-  const series = runs.map(({ point: { intervals, parameters } }) =>
+  const series = listDrawnRuns(measured).map(({ point: { intervals, parameters } }) =>
     buildTimeSeries(intervals, {
       intervalSec: parameters.rd.interval,
       most: Math.max(INTERVALS.leastOfRun, intervals.length * share),
@@ -51,6 +57,7 @@ function buildMeasuredView(measured: MeasuredPoint, share: number): MeasuredView
       evidence: warning.message,
       remedy: warning.remedy,
     })),
+    firstDrawnRun: Math.max(0, runs.length - MOST_DRAWN_RUNS) + 1,
     series: series.filter(({ seconds }) => seconds.length > 1),
     histogram: coarsenHistogram(point.histogram ?? []),
   };

@@ -74,18 +74,21 @@ export function buildSetupTable(sides: readonly Side[]): Table {
 
 /** Each text once. Where not all runs used it, its title says which did. */
 export function groupProfiles({ sides, profiles }: ReportInput): ProfileText[] {
-  const records = sides.flatMap((side) => side.records);
-  return [...groupedBy(profiles, ({ name, text }) => `${name}\n${text}`).values()].flatMap(
-    (own) => {
-      const ids = new Set(own.map(({ record }) => record));
-      const users = sides.flatMap(({ name, records: all }) => {
-        const using = all.filter(({ id }) => ids.has(id)).map(({ id }) => id);
-        return using.length === all.length ? [name] : using;
-      });
-      const whose = records.every(({ id }) => ids.has(id)) ? '' : `, as run in ${listed(users)}`;
-      return own.slice(0, 1).map(({ name, text }) => ({ title: `${name}${whose}`, text }));
-    },
+  const sidesById = groupedBy(
+    sides.flatMap((side) => side.records.map(({ id }) => ({ id, side }))),
+    ({ id }) => id,
   );
+  const groups = groupedBy(profiles, ({ name, text }) => `${name}\n${text}`).values();
+  return [...groups].flatMap((own) => {
+    const ids = new Set(own.map(({ record }) => record).toReversed());
+    const uses = [...ids].flatMap((id) => sidesById.get(id) ?? []);
+    const users = sides.flatMap((side) => {
+      const using = uses.filter((use) => use.side === side).map(({ id }) => id);
+      return using.length === side.records.length ? [side.name] : using;
+    });
+    const whose = ids.size === sidesById.size ? '' : `, as run in ${listed(users)}`;
+    return own.slice(0, 1).map(({ name, text }) => ({ title: `${name}${whose}`, text }));
+  });
 }
 
 function runText(record: Stored): string {

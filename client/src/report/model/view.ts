@@ -162,6 +162,8 @@ export interface MeasuredView {
   readonly marks: readonly string[];
   readonly figures: readonly { title: string; text: string }[];
   readonly warnings: readonly { title: string; evidence: string; remedy: string | undefined }[];
+  /** Of very many runs, only the latest have a series. Counted from 1. */
+  readonly firstDrawnRun: number;
   readonly series: readonly TimeSeries[];
   readonly histogram: readonly Bucket[];
 }

@@ -24,9 +24,9 @@ export function PointDetail({ point, view }: { point: PointView; view: ReportVie
     }));
     return {
       histograms: styled.filter(({ histogram }) => histogram.length > 0),
-      series: styled.flatMap(({ series: all, name, colour, isDashed }) =>
+      series: styled.flatMap(({ series: all, firstDrawnRun, name, colour, isDashed }) =>
         all.map((trace, index) => {
-          const run = all.length > 1 ? `run ${index + 1}` : '';
+          const run = all.length > 1 ? `run ${firstDrawnRun + index}` : '';
           return { ...trace, name: `${name} ${run}`.trim(), colour, isDashed };
         }),
       ),
@@ -35,6 +35,7 @@ export function PointDetail({ point, view }: { point: PointView; view: ReportVie
   const legend = [
     series.length === 0 && 'Its record has too few intervals for a chart over time.',
     series.length > measured.length && 'Each line over time is one run.',
+    measured.some(({ firstDrawnRun }) => firstDrawnRun > 1) && 'Only the latest runs are drawn.',
     series.some(({ isThinned }) => isThinned) &&
       'Of each short stretch, the highest and lowest intervals are drawn.',
     histograms.length === 0 && 'Its record has no latency histogram.',

@@ -1,5 +1,5 @@
 // The change in each figure of each pair, and which of those changes are more than noise.
-import { geometricMean } from 'simple-statistics';
+import { mean } from 'simple-statistics';
 import type { Bounds } from '#common/record';
 import { describePoint } from '#languages';
 import { percentileRange } from '../percentiles';
@@ -156,6 +156,8 @@ function measureOverall(pairs: readonly Pair[]): Difference {
   };
   const [a, b] = [passesOf(pairs.map((pair) => pair.a)), passesOf(pairs.map((pair) => pair.b))];
   const test = tTest(a, b, RESOLUTION.figure);
+  // Over logarithms, since the product of some dozens of rates is beyond the largest number.
+  const geometricMean = (rates: number[]): number => Math.exp(mean(rates.map(Math.log)));
   return { figure: 'iops', a: geometricMean(a), b: geometricMean(b), test };
 }
 

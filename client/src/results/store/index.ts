@@ -162,7 +162,7 @@ export class Store {
 
   /** The same one by one, for a reader that has other things to do in between. */
   *summaries(): Generator<ReadResult> {
-    const ids = this.#ids();
+    const ids = this.listIds();
     for (const gone of this.#known.keys()) {
       if (!ids.has(gone)) this.#known.delete(gone);
     }
@@ -175,7 +175,7 @@ export class Store {
     }
   }
 
-  #ids(): Set<string> {
+  listIds(): Set<string> {
     try {
       return new Set(readdirSync(this.folderOf('')));
     } catch (error) {

@@ -6,11 +6,11 @@ import { writeAtomically } from '#common/files/atomic';
 import { decode } from '#common/files/decode';
 import { withPlainSpaces } from '#common/pasted';
 import { fingerprint } from '#common/plan';
-import type { RunRecord } from '#common/record';
+import type { Point, RunRecord } from '#common/record';
 import { Secrets } from '#common/secrets';
 import { withQualityWarnings } from '../quality';
 import { parseRecord } from './schema';
-import { findRecordedSecrets, hideInRecord } from './secrets';
+import { findRecordedSecrets, hasHiddenSecrets, hideInRecord } from './secrets';
 
 export const FILES = {
   record: 'result.json',
@@ -21,6 +21,10 @@ export const FILES = {
 } as const;
 
 const INCLUDED = /^include-(\d+)-/;
+
+/** The records of a profile repeat their parameters, so equal ones share an object and a digest. */
+const interned = new Map<string, Pick<Point, 'parameters' | 'fingerprint'>>();
+const MOST_INTERNED = 2000;
 
 export interface StoredRecord extends RunRecord {
   /** Kept beside the record, which never changes once it is finished. */
@@ -73,8 +77,13 @@ export function listKeptProfiles(folder: string): { name: string; path: string }
     .map(({ name }) => ({ name: name.replace(INCLUDED, ''), path: join(kept, name) }));
 }
 
-/** The secrets that a record's files hold in clear, and that no reading of the record gives. */
-export function readSecrets(folder: string): Secrets {
+export function readLabel(folder: string): string | undefined {
+  return readNote(join(folder, FILES.label));
+}
+
+/** The secrets that a record's files hold in clear. `shown` is the record as it was read. */
+export function readSecrets(folder: string, shown: RunRecord): Secrets {
+  if (!hasHiddenSecrets(shown)) return new Secrets();
   const stats = tryStat(join(folder, FILES.record));
   const record = stats && (readSummaryFile(folder, stats) ?? readRecordFile(folder));
   return typeof record === 'object' ? findSecretsIn(folder, record) : new Secrets();
@@ -167,9 +176,14 @@ function tryStat(path: string): Stats | undefined {
 
 /** Fingerprints are derived, so a record keeps its place if their rule changes. */
 function recomputeFingerprints(record: RunRecord): RunRecord {
-  const points = record.points.map((point) => ({
-    ...point,
-    fingerprint: fingerprint(point.parameters),
-  }));
+  const points = record.points.map((point) => ({ ...point, ...internParameters(point) }));
   return { ...record, points };
+}
+
+function internParameters({ parameters }: Point): Pick<Point, 'parameters' | 'fingerprint'> {
+  const key = JSON.stringify(parameters);
+  const known = interned.get(key) ?? { parameters, fingerprint: fingerprint(parameters) };
+  if (interned.size >= MOST_INTERNED) interned.clear();
+  interned.set(key, known);
+  return known;
 }

@@ -8,8 +8,13 @@ const objects = z.custom(
 );
 const named = z.array(z.looseObject({ name: z.string() }));
 
-const entry = z.union([z.string(), z.number()]);
-const plain = z.union([entry, z.boolean(), z.array(entry)]);
+// A union builds an error for each branch that fails, which is slow over thousands of records.
+const isEntry = (value: unknown): boolean => typeof value === 'string' || Number.isFinite(value);
+const entry = z.custom(isEntry);
+const plain = z.custom(
+  (value) =>
+    isEntry(value) || typeof value === 'boolean' || (Array.isArray(value) && value.every(isEntry)),
+);
 const settings = z.record(z.string(), plain);
 const definition = z.catchall(z.object({ name: z.string() }), plain);
 const definitions = z.array(definition);

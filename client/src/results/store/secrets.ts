@@ -2,7 +2,7 @@
 import { fingerprint } from '#common/plan';
 import { hideInParameters, listCommandSettings } from '#common/plan/secrets';
 import type { Point, RunRecord } from '#common/record';
-import { Secrets } from '#common/secrets';
+import { LEFT_OUT, Secrets } from '#common/secrets';
 
 /** Those that a record holds in clear, by itself or with the texts of its profile. */
 export function findRecordedSecrets(record: RunRecord, profiles: readonly string[]): Secrets {
@@ -10,6 +10,12 @@ export function findRecordedSecrets(record: RunRecord, profiles: readonly string
     record.points.flatMap(({ parameters }) => listCommandSettings(parameters)),
   );
   return Secrets.find([...profiles, ...commands], record.variables);
+}
+
+/** Whether a secret is hidden in a variable or a command, where `findRecordedSecrets` looks. */
+export function hasHiddenSecrets({ variables, points }: RunRecord): boolean {
+  const commands = points.flatMap(({ parameters }) => listCommandSettings(parameters));
+  return [...Object.values(variables), ...commands].some((text) => text.includes(LEFT_OUT));
 }
 
 /** Only text that comes from a profile or an engine changes, and never a figure or a name. */
