@@ -19,6 +19,7 @@ const ENTRIES = {
   ),
   engine: 'client/engine/main.ts',
   worker: 'client/engine/worker.ts',
+  staticPage: 'client/src/report/page/staticPage.tsx',
   benchlens: 'client/src/cli/benchlens.ts',
   check: 'client/src/cli/check.ts',
   plan: 'client/src/cli/plan.ts',
