@@ -11,8 +11,10 @@
 #   close          when the run is over: prints the stamps of the data that is still the run's own
 #   late_stamps    the same for a run that was killed, with the time of each last change
 #
-# Needs $run, $id, $folder, $marker, $reopens, $names, $stamped, and a function describe that takes a
-# name and sets $kind, $path, $expected and $traits. It follows uses.sh.
+# It comes after uses.sh, and after a function describe that takes a name and sets $kind, $path,
+# $expected and $traits.
+: "${run:?}" "${id:?}" "${folder:?}" "${marker?}" "${reopens?}" "${names?}" "${stamped?}"
+kind='' path='' expected='' traits='' is_closing=''
 
 PATH=$PATH:/usr/sbin:/sbin
 # A cancel must not end it between creating a file and noting that it did.
@@ -31,32 +33,36 @@ each_path() {
   for name in $names; do
     describe "$name"
     state=$folder/guard/$name link=$folder/$name reason=replaced
-    [ -e "$state.lost" ] || "$1" || say fault "$name $reason" >"$state.lost"
+    [ -e "$state.lost" ] || "$1" || emit fault "$name $reason" >"$state.lost"
   done
 }
 
 identity_of() {
-  if [ "$kind" = block ]; then generation_of "$(sysfs_of "$1")"; else facts '%i %w' "$1"; fi
+  if [ "$kind" = block ]; then generation_of "$(sysfs_of "$1")"; else stat_format '%i %w' "$1"; fi
 }
 
 has_kind() {
   case $kind in file) [ -f "$1" ] ;; block) [ -b "$1" ] ;; anchor) [ -d "$1" ] ;; esac
 }
 
-# What a write to a path changes. A network file system needs the open to learn of other hosts' writes.
+# Prints a value that any write changes. A network file system needs the open to learn of other hosts' writes.
 contents() {
   case $kind in
-    file) has_trait local && facts '%s %y' "$link" || { true <"$link" && facts '%s %Y' "$link"; } ;;
+    file) has_trait local && stat_format '%s %y' "$link" || { true <"$link" && stat_format '%s %Y' "$link"; } ;;
     block) awk '{ print $7, $14 }' "$(sysfs_of "$link")/stat" ;;
-    anchor) ! has_trait local || (cd "$link" && facts '%n %i' vdb*.dir) ;;
+    anchor) ! has_trait local || (cd "$link" && stat_format '%n %i' vdb*.dir) ;;
     side) LC_ALL=C stat -c '%F %i' "$path" 2>/dev/null | sed 's/ empty//' ;;
   esac
 }
 
-# Walking a huge tree would take long and fill the caches, so it takes about as long as the pause did.
+# The search covers the whole tree, except between the points of a run on a tree that is "large".
+# That would take long and fill the caches, so it gets as long as the pause took, plus 2 seconds. The
+# pre-flight asks for consent to this before such a tree is written.
 find_change_in_tree() {
-  limit="timeout $(($(date +%s) - $(facts %Y "$state.contents") + 2))" newer=-cnewer
-  has timeout || limit=
+  limit='' newer=-cnewer
+  if [ -z "$is_closing" ] && has_trait large && has timeout; then
+    limit="timeout $(($(date +%s) - $(stat_format %Y "$state.contents") + 2))"
+  fi
   find "$state.contents" $newer "$state.contents" >/dev/null 2>&1 || newer=-newer
   (cd "$link" && $limit find vdb*.dir $newer "$state.contents" 2>/dev/null) | head -n 1
 }
@@ -97,14 +103,15 @@ is_as_checked() {
   elif [ "$kind" = file ] && has_trait written; then
     [ "$(stamp "$1")" = "$expected" ]
   else
-    set -- "$(facts %i "$1")" $expected
-    [ "$1" = "$4" ]
+    # The inode is the third field of a stamp.
+    inode=${expected#* * }
+    [ "$(stat_format %i "$1")" = "${inode%% *}" ]
   fi
 }
 
-# Its processes are no members of the run, so they outlast a cancel. They end with the run's lock.
+# A holder lacks BENCHLENS_RUN, so a cancel does not kill it. It ends when the run's lock is freed.
 as_holder() {
-  export BENCHLENS_RUN= BENCHLENS_GUARD="$id"
+  export BENCHLENS_RUN='' BENCHLENS_GUARD="$id"
   exec 2>/dev/null 7>&- 8>&- 9>&-
 }
 
@@ -140,17 +147,17 @@ claim() {
 }
 
 list_links_of_others() {
-  [ -n "$open_links" ] || list_open_links "$(grep -lsE "BENCHLENS_(RUN|GUARD)=$id" /proc/[0-9]*/environ)"
+  [ -n "${open_links?}" ] || list_open_links "$(grep -lsE "BENCHLENS_(RUN|GUARD)=$id" /proc/[0-9]*/environ)"
 }
 
 is_free() {
   if [ "$kind" = block ]; then
-    [ -n "$descriptors" ] || survey_uses 60 /proc/[0-9]*/mountinfo
+    scan_all_processes
     list_links_of_others
-    uses=$(say_all_uses "$(sysfs_of "$link")")
+    uses=$(emit_all_uses "$(sysfs_of "$link")")
   elif [ "$kind" = file ] && [ -e "$folder/guard/begun" ]; then
     list_links_of_others
-    uses=$(say_kernel_uses "$link" it; say_file_openers "$path" it)
+    uses=$(emit_kernel_uses "$link" it; emit_file_openers "$path" it)
   else
     return 0
   fi
@@ -224,7 +231,7 @@ release_path() {
 # A process has closed its files only when it is gone, or a zombie.
 end_holders() {
   holders=$(grep -ls "BENCHLENS_GUARD=$id" /proc/[0-9]*/environ | awk -F/ '{ print $3 }')
-  [ -z "$holders" ] || kill -KILL $holders 2>/dev/null
+  for holder in $holders; do kill -KILL "$holder" 2>/dev/null; done
   for holder in $holders; do
     while grep -qs '^State:[[:space:]]*[^Z[:space:]]' "/proc/$holder/status"; do sleep 0.01; done
   done
@@ -247,10 +254,11 @@ is_own_data() {
 }
 
 stamps() {
+  is_closing=yes
   for name in $stamped; do
     describe "$name"
     state=$folder/guard/$name link=$path
-    say stamp "$(is_own_data 2>/dev/null && stamp "$path")"
+    emit stamp "$(is_own_data 2>/dev/null && stamp "$path")"
   done
 }
 
@@ -260,12 +268,12 @@ late_stamps() {
   for name in $stamped; do
     describe "$name"
     if [ -d "$path" ]; then set -- "$path"/vdb*.dir; else set -- "$path"; fi
-    say changed "$(find "$@" -exec stat -c %Z {} + 2>/dev/null | awk '$1 > last { last = $1 } END { print last + 0 }')"
+    emit changed "$(find "$@" -exec stat -c %Z {} + 2>/dev/null | awk '$1 > last { last = $1 } END { print last + 0 }')"
   done
 }
 
 begin() {
-  wanted=$* descriptors= open_links=
+  wanted=$*
   each_path begin_point
   for lost in "$folder"/guard/*.lost; do
     [ ! -e "$lost" ] || { cp "$lost" "$folder/fault"; return 1; }

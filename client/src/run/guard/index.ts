@@ -4,6 +4,7 @@ import { assignments, quoted } from '../targets/quote';
 import type { RunFolder } from '../targets/target';
 import common from '../targets/scripts/common.sh';
 import devices from '../targets/scripts/devices.sh';
+import parsers from '../targets/scripts/parsers.sh';
 import uses from '../targets/scripts/uses.sh';
 import guard from './guard.sh';
 
@@ -29,7 +30,7 @@ export function guardScript({ id, folder }: RunFolder, given: Guard, node: strin
       `${name}) kind=${kind} path=${quoted(path)} expected=${quoted(expected)} traits='${traits.join(' ')}' ;;`,
   );
   const describe = ['describe() {', 'case $1 in', ...cases, 'esac', '}'];
-  return [assignments(variables), ...describe, common, devices, uses, guard].join('\n');
+  return [assignments(variables), ...describe, common, parsers, devices, uses, guard].join('\n');
 }
 
 const LOOK = 'Look at it before you run the profile again.';

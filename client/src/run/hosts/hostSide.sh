@@ -1,5 +1,6 @@
-# A host's end of its link to the target, which links.sh holds. It works in the folder of the run's
-# part. Needs $id, $folder and $machine.
+# A host's end of its link to the target, whose end is targetSide.sh. It works in the folder of the
+# run's part, and executes the commands that arrive on standard input.
+: "${id:?}" "${folder:?}" "${machine?}"
 
 fault() {
   echo "fault $1 $2"
@@ -34,26 +35,26 @@ grow() {
 # That host may have needed less of it than the size given here.
 refresh() {
   true <"$1"
-  size=$(facts %s "$1")
+  size=$(stat_format %s "$1")
   [ -e "shared-$1" ] && [ "$size" -lt "$2" ] || return 0
   rm "shared-$1"
   grow "$1" "$size" "$2"
 }
 
-say_cpu() {
+emit_cpu() {
   read -r _ user nice system idle waiting irq soft stolen _ </proc/stat
   busy=$((user + nice + system + irq + soft))
   echo "cpu $1 $busy $((busy + idle + waiting + stolen))"
 }
 
 serve() {
-  while read -r order first rest; do
-    case $order in
+  while read -r command first rest; do
+    case $command in
       beat)
-        is_alive || end_members
+        is_alive || kill_run
         echo "$first" >beat
         : >log
-        say_cpu "$first"
+        emit_cpu "$first"
         ;;
       line) printf '%s\n' "$rest" >>"$first" ;;
       do) (trap - EXIT && eval "$rest" && echo "did $first" || fault engine-failed -) & ;;

@@ -74,7 +74,7 @@ export function partLaunch(host: LinkedHost, opening: string, files: Launch['fil
   ];
   return {
     files: { ...files, 'link.sh': `${script.join('\n')}\n` },
-    command: { script: `folder=${quoted(folder)}\npatience=${timeoutSeconds(host)}\n${watchdog}` },
+    command: { script: `folder=${quoted(folder)}\ntimeout=${timeoutSeconds(host)}\n${watchdog}` },
   };
 }
 

@@ -1,7 +1,8 @@
-# The target's end of its link to each host, which link.sh serves. Hosts go by number. A host that
-# hears no beat ends its part by itself. Needs $links, a folder, and $linked, the hosts.
+# The target's end of its link to each host, whose end is hostSide.sh. It sends a heartbeat each
+# second. $links is a folder for the pipes and replies, and $linked has the hosts' numbers.
+: "${links:?}" "${linked?}"
 
-# Several scripts of a run may ask, so each numbers its questions from its own process id.
+# Several scripts of a run may send commands, so each numbers them from its own process id.
 asked=$(($$ * 1000000)) awaited=
 
 # Takes a host and the command that starts its end.
@@ -11,7 +12,7 @@ open_link() {
     eval "$2" <"$links/to-$1" 2>"$links/said-$1" | listen "$1"
     : >"$links/lost-$1"
   } &
-  # The pipe is open at both ends before anything is told, or that would be lost.
+  # The pipe is open at both ends before anything is written, or that would be lost.
   { beat 2>/dev/null & } >"$links/to-$1"
 }
 
@@ -30,19 +31,19 @@ listen() {
   done
 }
 
-# A line is written at once, so no beat can come into the middle of it.
+# Sends a host one line. It is a single write, so no heartbeat can land in the middle of it.
 tell() {
   printf '%s\n' "$2" 1<>"$links/to-$1"
 }
 
-# Takes a host and a command for it, which it does in the background.
+# Takes a host and a command for it, which it runs in the background.
 ask() {
   asked=$((asked + 1))
   awaited="$awaited $asked"
   tell "$1" "do $asked $2"
 }
 
-# Returns once all that was asked is done.
+# Waits for every command that ask has sent, and exits if a host fails.
 await() {
   for number in $awaited; do
     until [ -e "$links/did-$number" ]; do
@@ -61,7 +62,7 @@ guard() {
   await
 }
 
-# Leaves what is wrong with the first host that has failed in $trouble.
+# Fails if a host has failed, and then sets $trouble to the reason.
 all_is_well() {
   for one in $linked; do
     if [ -s "$links/fault-$one" ]; then

@@ -1,5 +1,6 @@
 # Runs Molpro, $jobs at a time, and copies the first job's output to the log as it grows.
 # Needs $folder, $scratch, $jobs, $passes, $depth and lay_out. Its arguments are Molpro's command.
+: "${folder:?}" "${scratch:?}" "${jobs:?}" "${passes:?}" "${depth?}"
 
 run_job() {
   name=pass-$pass-job-$1
@@ -22,7 +23,7 @@ pass=0
 while [ $((pass += 1)) -le "$passes" ]; do
   printf '\nbenchlens-pass %s\n' $pass
   (
-    pids= job=0 worst=0
+    pids='' job=0 worst=0
     while [ $((job += 1)) -le "$jobs" ]; do
       (run_job $job "$@") &
       pids="$pids $!"

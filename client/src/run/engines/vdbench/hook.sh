@@ -3,7 +3,7 @@
 
 # Takes an rd's number and the seconds after each of its runs, which all have the same endcmd.
 pause() {
-  counter=$folder/paused-$1
+  counter=${folder:?}/paused-$1
   echo >>"$counter"
   shift "$(wc -l <"$counter")"
   sleep "${1:-0}"
@@ -14,6 +14,6 @@ pause() {
 
 # Vdbench would go on after a command that fails, so this one ends it, and does not return first.
 trap '' TERM
-kill -TERM $(members) 2>/dev/null
+signal_run TERM
 sleep 5
-kill -KILL $(members)
+signal_run KILL

@@ -15,15 +15,15 @@ require_utf8() {
 # The reports are fetched whole, and each has a row for each interval. Where together they would
 # pass about 64 MiB, the large ones keep only their averages. The log has every interval's totals.
 trim_reports() {
-  cd "$out" 2>/dev/null || return 0
+  cd "${out:?}" 2>/dev/null || return 0
   rm -f config.html swat_mon*
   # Other files there are the work of the profile's own commands.
   set -- *.html
   most=$((32 * 1024 * 1024 / $# + 65536))
   for report; do
     [ "$report" = flatfile.html ] && limit=$((32 * 1024 * 1024)) || limit=$most
-    [ -f "$report" ] && [ "$(stat -c %s "$report")" -gt $limit ] || continue
-    LC_ALL=C awk -v limit=$limit '
+    [ -f "$report" ] && [ "$(stat -c %s "$report")" -gt "$limit" ] || continue
+    LC_ALL=C awk -v limit="$limit" '
       $1 ~ /^[0-9][0-9]:[0-9][0-9]:/ && ($2 ~ /^[0-9]+$/ || ($2 ~ /\// && $4 ~ /^[0-9]+$/)) { next }
       /[Ii]nterval.*(i\/o|ReqstdOps)/ || $1 == "rate" { if (seen[$NF NF]++) next }
       (bytes += length + 1) > limit { print "The rest is left out."; exit }

@@ -2,11 +2,11 @@
 
 (
   while all_is_well; do sleep 0.2; done
-  printf '\nbenchlens: %s\n' "$trouble"
+  printf '\nbenchlens: %s\n' "${trouble?}"
   # The script outlives this signal, to trim the reports. Vdbench may hang on the host that is gone.
   trap '' TERM
-  kill -TERM $(members)
+  signal_run TERM
   trap - TERM
   sleep 5
-  kill -KILL $(members)
+  signal_run KILL
 ) 2>/dev/null &

@@ -1,13 +1,14 @@
-# Sends what the run in $folder has left. What cannot be sent moves to a folder that outlasts it.
+# Sends the artifacts of the run in $folder. A file that cannot be sent moves to $folder-files.
+: "${folder:?}"
 
-for sign in status log; do
-  [ -e "$folder/$sign" ] && say lastSign "$(facts %Y "$folder/$sign")" && break
+for file in status log; do
+  [ -e "$folder/$file" ] && emit lastSign "$(stat_format %Y "$folder/$file")" && break
 done
 [ ! -e "$folder/fault" ] || cat "$folder/fault"
 if [ -e "$folder/stamps" ]; then
-  say stamped end && cat "$folder/stamps"
+  emit stamped end && cat "$folder/stamps"
 elif [ -e "$folder/guard.sh" ] && ! is_alive; then
-  say stamped later && sh "$folder/guard.sh" late_stamps
+  emit stamped later && sh "$folder/guard.sh" late_stamps
 fi
 
 kept=$folder-files
@@ -26,20 +27,20 @@ each_file() {
 send_or_keep() {
   # A line break in a name would end the line that announces it.
   name=$(printf %s "${1#"$folder"/}" | tr '\n' _)
-  size=$(facts %s "$1")
+  size=$(stat_format %s "$1")
   case $name in
     out/*/*) is_report= ;;
     out/*.html | out/*.json | out/*.out) is_report=yes ;;
     *) is_report= ;;
   esac
   if [ -n "$is_report" ] || { [ "$size" -le 10485760 ] && [ -r "$1" ]; }; then
-    say file "${name#*/}"
+    emit file "${name#*/}"
     send "$1" "$size" 0
   elif [ ! -L "$1" ]; then
     name=$kept/${name#*/}
     while [ -e "$name" ] && [ -e "$1" ]; do name=${name}_; done
     # Another client may be moving it at the same moment.
-    mkdir -p "${name%/*}" && mv "$1" "$name" 2>/dev/null || [ ! -e "$1" ] || say unmoved "$1"
+    mkdir -p "${name%/*}" && mv "$1" "$name" 2>/dev/null || [ ! -e "$1" ] || emit unmoved "$1"
   fi
 }
 
@@ -51,11 +52,11 @@ send_job_file() {
   send_or_keep "$1"
 }
 
-say_kept() {
-  say kept "$(readlink -f "$1")"
-  say stamp "$(stamp "$1")"
+emit_kept() {
+  emit kept "$(readlink -f "$1")"
+  emit stamp "$(stamp "$1")"
 }
 
 each_file "$folder/out" send_or_keep
 each_file "$folder/jobs" send_job_file
-each_file "$kept" say_kept
+each_file "$kept" emit_kept

@@ -1,21 +1,23 @@
-# What all scripts share. They run on the target, under any POSIX shell, with GNU or BusyBox tools.
+# Functions for all scripts. They run on the target, under any POSIX shell, with GNU or BusyBox tools.
 
-say() { printf '%s\t%s\n' "$1" "$2"; }
+# Prints a key and its value. frames.ts reads these lines.
+emit() { printf '%s\t%s\n' "$1" "$2"; }
 
-# Announces so many raw bytes of a file, from an offset, and sends them.
+# Takes a file, a count and an offset. Prints a "bytes" line, and then those raw bytes.
 send() {
-  say bytes "$2"
+  emit bytes "$2"
   tail -c "+$(($3 + 1))" "$1" | head -c "$2"
 }
 
+# Ends the script with an error's code and message. The status is 0, since the connection is sound.
 fail() {
-  say "$1" "$2"
+  emit "$1" "$2"
   exit 0
 }
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
-facts() { TZ=UTC0 LC_ALL=C stat -L -c "$@" 2>/dev/null; }
+stat_format() { TZ=UTC0 LC_ALL=C stat -L -c "$@" 2>/dev/null; }
 
 # The files and folders of a Vdbench tree: how many, their bytes, and the newest change.
 tree_summary() {
@@ -35,15 +37,17 @@ stray_folder_in() {
 # Size, modification time, inode, and whatever else changes when a path is replaced or modified.
 stamp() {
   if [ -f "$1" ]; then
-    facts '%s %Y %i %y %w' "$1"
+    stat_format '%s %Y %i %y %w' "$1"
   elif [ -d "$1" ]; then
-    set -- "$(facts %i "$1")" $(tree_summary "$1")
+    # shellcheck disable=SC2046 # The summary is split into its fields.
+    set -- "$(stat_format %i "$1")" $(tree_summary "$1")
     [ $# -eq 1 ] || echo "$2 $3 $1 $4 $5"
   fi
 }
 
-# Runs live at a plain path of their own, since Vdbench hands its report folder to a shell unquoted.
-open_runs() {
+# Sets $runs to the folder for this account's runs, and creates it. Its path is plain, since Vdbench
+# hands its report folder to a shell unquoted.
+open_runs_folder() {
   [ "$(uname -s)" = Linux ] || fail unsupported "It runs $(uname -s), and only Linux can be probed."
   for tool in awk find flock grep head ls readlink sed setsid sort stat tail tr; do
     has $tool || fail unsupported "It lacks the program $tool."
@@ -58,21 +62,22 @@ open_runs() {
 }
 
 # Every process of a run carries its id in its environment, whatever group or session it joins.
-members() {
-  grep -ls "BENCHLENS_RUN=$id" /proc/[0-9]*/environ | awk -F/ '{ print $3 }'
+run_pids() {
+  grep -ls "BENCHLENS_RUN=${id:?}" /proc/[0-9]*/environ | awk -F/ '{ print $3 }'
 }
 
-# Asks a run's processes to end, and after a second no longer asks.
-end_members() {
-  pids=$(members)
-  [ -z "$pids" ] && return
-  kill -TERM $pids 2>/dev/null
+# shellcheck disable=SC2046 # Each process id is a word.
+signal_run() { kill "-$1" $(run_pids) 2>/dev/null; }
+
+# Sends the run's processes SIGTERM, and a second later SIGKILL.
+kill_run() {
+  [ -n "$(run_pids)" ] || return 0
+  signal_run TERM
   for _ in 1 2 3 4 5 6 7 8 9; do
     sleep 0.1
-    pids=$(members)
-    [ -z "$pids" ] && return
+    [ -n "$(run_pids)" ] || return 0
   done
-  kill -KILL $pids 2>/dev/null
+  signal_run KILL
 }
 
 # The kernel drops this lock when the last of a run's processes ends, however it ends.

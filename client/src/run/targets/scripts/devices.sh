@@ -1,5 +1,4 @@
-# What sysfs and /proc say of a block device. Nothing here opens one. A device goes by its folder in
-# sysfs.
+# Reads a block device's attributes without opening it. A "device" here is its folder in sysfs.
 
 first_line() {
   for file; do
@@ -11,11 +10,11 @@ first_line() {
 
 # Takes a device's node.
 sysfs_of() {
-  set -- $(facts '%t %T' "$1")
-  [ $# -eq 2 ] && readlink -f "/sys/dev/block/$((0x$1)):$((0x$2))"
+  set -- "$(stat_format %t:%T "$1")"
+  [ -n "$1" ] && readlink -f "/sys/dev/block/$((0x${1%:*})):$((0x${1#*:}))"
 }
 
-# Leaves in $disk the device itself, or the disk that it is a partition of.
+# Sets $disk to the device itself, or the disk that it is a partition of.
 find_disk() {
   disk=$1
   [ ! -e "$1/partition" ] || disk=${1%/*}
@@ -27,28 +26,28 @@ serial_of() {
 
 # What a device is known by after a restart and under another name: its serial number, or the image
 # of a loop device. It fails for a device that has neither.
-lasting_name_of() {
+stable_name_of() {
   find_disk "$1"
   image=$(first_line "$disk/loop/backing_file")
-  lasting=$(serial_of "$disk")
-  [ -n "$lasting" ] || [ -z "$image" ] ||
-    lasting="$image $(facts '%i %w' "$image") $(first_line "$disk/loop/offset")"
-  [ -n "$lasting" ] && echo "$lasting $(first_line "$1/partition")"
+  stable_name=$(serial_of "$disk")
+  [ -n "$stable_name" ] || [ -z "$image" ] ||
+    stable_name="$image $(stat_format '%i %w' "$image") $(first_line "$disk/loop/offset")"
+  [ -n "$stable_name" ] && echo "$stable_name $(first_line "$1/partition")"
 }
 
 # Changes when another medium takes a device's place. Linux has had diskseq since 5.15.
 generation_of() {
   find_disk "$1"
-  echo "$(first_line "$1/dev") $(first_line "$disk/diskseq") $(first_line "$1/size") $(lasting_name_of "$1")"
+  echo "$(first_line "$1/dev") $(first_line "$disk/diskseq") $(first_line "$1/size") $(stable_name_of "$1")"
 }
 
-say_device() {
+emit_device() {
   find_disk "$1"
-  say device "/dev/${1##*/}"
-  say disk "${disk##*/}"
-  say sectors "$(first_line "$1/size")"
-  say partition "$(first_line "$1/partition")"
-  say model "$(first_line "$disk/device/model" "$disk/dm/name" "$disk/loop/backing_file")"
-  say firmware "$(first_line "$disk/device/firmware_rev" "$disk/device/rev")"
-  say serial "$(serial_of "$disk")"
+  emit device "/dev/${1##*/}"
+  emit disk "${disk##*/}"
+  emit sectors "$(first_line "$1/size")"
+  emit partition "$(first_line "$1/partition")"
+  emit model "$(first_line "$disk/device/model" "$disk/dm/name" "$disk/loop/backing_file")"
+  emit firmware "$(first_line "$disk/device/firmware_rev" "$disk/device/rev")"
+  emit serial "$(serial_of "$disk")"
 }

@@ -1,14 +1,15 @@
-# Deletes the file $path, or the Vdbench tree in it, if it is still as $expected says.
+# Deletes the file $path, or the Vdbench tree in it, if its stamp is still $expected.
+: "${path:?}" "${expected?}"
 
 [ ! -L "$path" ] && [ "$(stamp "$path")" = "$expected" ] || exit 0
 if [ -d "$path" ]; then
   cd "$path" || exit 0
   foreign=$(find vdb*.dir ! -name 'vdb*.dir' ! -name 'vdb*.file' 2>/dev/null | head -n 1)
-  [ -z "$foreign" ] || { say foreign "$foreign" && exit 0; }
-  rm -rf vdb*.dir vdb*.file no_dismount.txt && say removed ''
+  [ -z "$foreign" ] || { emit foreign "$foreign" && exit 0; }
+  rm -rf vdb*.dir vdb*.file no_dismount.txt && emit removed ''
 else
-  rm -f -- "$path" && say removed ''
+  rm -f -- "$path" && emit removed ''
   # The folders of a job's kept files go with the last of them.
-  open_runs
-  case $path in "$(readlink -f "$runs")"/*-files/*) rmdir -p "${path%/*}" 2>/dev/null ;; esac
+  open_runs_folder
+  case $path in "$(readlink -f "${runs:?}")"/*-files/*) rmdir -p "${path%/*}" 2>/dev/null ;; esac
 fi

@@ -1,7 +1,8 @@
-# Waits in line until no run is going, then holds the line until standard input closes.
+# Takes the queue lock, waits until no run holds the run lock, and then keeps the queue lock until
+# standard input closes. Meanwhile the client checks the paths and starts its run.
 
-open_runs
-exec 3<&0 8>>"$runs/queue"
+open_runs_folder
+exec 3<&0 8>>"${runs:?}/queue"
 trap 'kill $waiting 2>/dev/null; exit 0' TERM
 (cat <&3 >/dev/null; kill -TERM $$) 8>&- >/dev/null 2>&1 &
 
@@ -12,10 +13,10 @@ wait_for() {
 }
 
 if ! flock -n 8 || ! flock -n "$runs/lock" true; then
-  say queued ''
+  emit queued ''
   wait_for flock 8
   wait_for flock "$runs/lock" true
 fi
-say locked ''
-# A connection that drops in silence must not hold up the others for long.
+emit locked ''
+# If the connection drops unnoticed, the queue lock is released after this time.
 wait_for sleep 120

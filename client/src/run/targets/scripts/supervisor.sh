@@ -1,5 +1,5 @@
-# Runs the engine, sees to it that nothing of it is left, and notes how it ended.
-# Needs $id, $folder and $base.
+# Runs the engine, kills any process that it leaves, and writes the stamps and the exit status.
+: "${id:?}" "${folder:?}" "${base:?}"
 
 trap : HUP INT TERM
 status=143
@@ -7,6 +7,6 @@ if [ ! -e "$folder/cancel" ]; then
   (cd "$base" && BENCHLENS_RUN=$id exec sh "$folder/engine.sh") >>"$folder/log" 2>&1
   status=$?
 fi
-end_members
+kill_run
 sh "$folder/guard.sh" close >"$folder/stamps.new" && mv "$folder/stamps.new" "$folder/stamps"
 echo $status >"$folder/status"

@@ -1,106 +1,111 @@
-# Who uses a file or a block device. It says "use" for what forbids a write, "reader" for a process
-# that only reads, and "unseen" for what it could not look at. It follows devices.sh.
+# Finds who uses a file or a block device. It prints "use" for what forbids a write, "reader" for a
+# process that only reads, and "unseen" for a check that failed. It comes after devices.sh.
+
+descriptors='' open_links='' disk=''
 
 # Takes a time limit in seconds and the mount tables to read. Sets $mounts and $descriptors.
-survey_uses() {
+scan_uses() {
   limit="timeout -s KILL $1"
   has timeout || limit=
   shift
-  mounts=$(cat "$@" 2>/dev/null |
-    awk '{ for (i = 7; i < NF && $i != "-"; i++); print $3, $(i + 2), $5 }' | sort -u)
+  mounts=$(cat "$@" 2>/dev/null | parse_mounts | sort -u)
   # An open file on a dead NFS server can hang find. It prints /dev/null if it reaches the end.
   descriptors=$(LC_ALL=C $limit find -L /proc/[0-9]*/fd /dev/null -maxdepth 1 \
     -type b -exec stat -L -c 'open %t:%T %n' {} + -o -path /dev/null -print 2>&1)
 }
 
-say_unseen() {
-  printf '%s\n' "$descriptors" | grep -qx /dev/null || say unseen descriptors
-  printf '%s\n' "$descriptors" | awk -F/ '/denied|not permitted/ { print "closed\t" $3 }' | sort -u
+scan_all_processes() {
+  [ -n "$descriptors" ] || scan_uses 60 /proc/[0-9]*/mountinfo
+}
+
+emit_unseen() {
+  printf '%s\n' "$descriptors" | grep -qx /dev/null || emit unseen descriptors
+  printf '%s\n' "$descriptors" | parse_denied_processes
   # Linux gives its first PID namespace this fixed number. With hidepid, process 1 is not listed.
-  [ "$(readlink /proc/self/ns/pid)" = 'pid:[4026531836]' ] && [ -d /proc/1 ] || say unseen processes
+  [ "$(readlink /proc/self/ns/pid)" = 'pid:[4026531836]' ] && [ -d /proc/1 ] || emit unseen processes
   for exporter in nvmet:nvmet target_core_mod:target; do
     [ ! -d "/sys/module/${exporter%:*}" ] || [ -r "/sys/kernel/config/${exporter#*:}" ] ||
-      say unseen exports
+      emit unseen exports
   done
 }
 
-# Takes the id of a run. The guard has its own rule. Any other run of this account is waited for.
+# Takes a run's id. A live run of this account is no use, since the new run waits for it. guard.sh
+# overrides this function.
 is_own_run() {
-  (open_runs && folder=$runs/$1 && is_alive && echo yes) | grep -qx yes
+  # shellcheck disable=SC2034 # is_alive reads $folder.
+  (open_runs_folder && folder=${runs:?}/$1 && is_alive && echo yes) | grep -qx yes
 }
 
 # Takes a descriptor's link in /proc, and what to call the thing that it has open.
-say_opener() {
+emit_opener() {
   process=${1%/fd/*}
   flags=$(awk '$1 == "flags:" { print $2 }' "$process/fdinfo/${1##*/}" 2>/dev/null)
   [ -n "$flags" ] || return 0
   owner=$(tr '\0' '\n' 2>/dev/null <"$process/environ" | sed -En 's/^BENCHLENS_(RUN|GUARD)=(.+)/\2/p')
-  [ -n "$owner" ] && is_own_run "$owner" && say ownRun '' && return
+  [ -n "$owner" ] && is_own_run "$owner" && emit ownRun '' && return
   program=$(first_line "$process/comm")
   case $program:$flags in
     # These open every disk, only to see what it is.
     multipathd:* | systemd-udevd:*[04] | '(udev-worker)':*[04]) ;;
-    *[04]) say reader "$program (process ${process#/proc/})" ;;
-    *) say use "$2 is open for writing in $program (process ${process#/proc/})" ;;
+    *[04]) emit reader "$program (process ${process#/proc/})" ;;
+    *) emit use "$2 is open for writing in $program (process ${process#/proc/})" ;;
   esac
 }
 
 # Sets $open_links to lines of a descriptor and its file, without the processes of the given paths in
 # /proc. ls reads only the links, so no dead server can hang it.
 list_open_links() {
-  open_links=$(LC_ALL=C QUOTING_STYLE=literal ls -ln /proc/[0-9]*/fd 2>/dev/null | skipped=${1:-} awk '
-    /^\/proc/ { process = substr($0, 1, length - 3); isSkipped = index(ENVIRON["skipped"], process) }
-    !isSkipped && match($0, / [0-9]+ -> \//) { print process "fd/" substr($0, RSTART + 1) }
-    END { print "." }')
+  # shellcheck disable=SC2012 # BusyBox's find cannot print a link's target.
+  open_links=$(LC_ALL=C QUOTING_STYLE=literal ls -ln /proc/[0-9]*/fd 2>/dev/null | parse_open_links "$1"; echo .)
 }
 
 # Takes a regular file and what to call it. ls spells odd characters in its own way, so only the plain
 # end of the name picks the candidates.
-say_file_openers() {
-  [ -n "$open_links" ] || list_open_links
+emit_file_openers() {
+  [ -n "$open_links" ] || list_open_links ''
   ending=${1##*[!A-Za-z0-9._-]}
   case $open_links in *"$ending
 "*) ;; *) return 0 ;; esac
   printf '%s\n' "$open_links" | while IFS= read -r opened; do
     descriptor=${opened%% *}
-    case $opened in *"$ending") [ "$descriptor" -ef "$1" ] && say_opener "$descriptor" "$2" ;; esac
+    case $opened in *"$ending") [ "$descriptor" -ef "$1" ] && emit_opener "$descriptor" "$2" ;; esac
   done
 }
 
 # The kernel's own NVMe-oF and SCSI targets open what they export, and no process shows that.
-say_exports() {
+emit_exports() {
   for namespace in /sys/kernel/config/nvmet/subsystems/*/namespaces/*; do
     [ -e "$namespace/enable" ] && [ "$(first_line "$namespace/enable")" = 1 ] &&
-      [ "$(first_line "$namespace/device_path")" -ef "$1" ] && say use "$2 is exported over NVMe-oF"
+      [ "$(first_line "$namespace/device_path")" -ef "$1" ] && emit use "$2 is exported over NVMe-oF"
   done
   for backstore in /sys/kernel/config/target/core/*/*/info; do
     [ -e "$backstore" ] || continue
-    exported=$(sed -n 's/.* File: \(.*\)  Size: .*/\1/p; s/.*iBlock device: \([^ ]*\).*/\/dev\/\1/p' "$backstore")
+    exported=$(parse_lio_backstore <"$backstore")
     [ "$exported" -ef "$1" ] || [ "$(first_line "${backstore%/*}/udev_path")" -ef "$1" ] || continue
     backstore=${backstore%/*}
-    say use "$2 is exported by LIO as ${backstore##*/}"
+    emit use "$2 is exported by LIO as ${backstore##*/}"
   done
 }
 
 # Takes a file or a node, what to call it, and the one loop device that may have it as its image.
-say_kernel_uses() {
+emit_kernel_uses() {
   [ ! -r /proc/swaps ] || while read -r swap _; do
     case $swap in *\\040*) swap=$(printf '%s\n' "$swap" | sed 's/\\040/ /g') ;; esac
-    case $swap in /*) [ "$swap" -ef "$1" ] && say use "$2 is in use as swap" ;; esac
+    case $swap in /*) [ "$swap" -ef "$1" ] && emit use "$2 is in use as swap" ;; esac
   done </proc/swaps
   for backing in /sys/block/loop*/loop/backing_file; do
     [ -r "$backing" ] && IFS= read -r image <"$backing" && [ "$image" -ef "$1" ] || continue
     loop=${backing#/sys/block/}
-    [ "${loop%%/*}" = "${3:-}" ] || say use "$2 is attached to /dev/${loop%%/*}"
+    [ "${loop%%/*}" = "${3:-}" ] || emit use "$2 is attached to /dev/${loop%%/*}"
   done
-  say_exports "$1" "$2"
+  emit_exports "$1" "$2"
 }
 
-say_mounts() {
+emit_mounts() {
   place=$(printf '%s\n' "$mounts" | awk -v number="$number" -v node="/dev/${1##*/}" \
     '$1 == number || $2 == node { print $3; exit }')
   if [ -n "$place" ]; then
-    say use "$2 is mounted on $place"
+    emit use "$2 is mounted on $place"
     return
   fi
   # A file system lists its devices here, also when it is mounted outside this container.
@@ -109,37 +114,37 @@ say_mounts() {
     listed=${listed#/sys/fs/}
     case ${listed%%/*} in
       cgroup | bpf | pstore) ;;
-      *) say use "$2 is part of a mounted ${listed%%/*} file system" ;;
+      *) emit use "$2 is part of a mounted ${listed%%/*} file system" ;;
     esac
   done
 }
 
-# Takes a device, what to call it, and the one holder that does not count. Needs survey_uses.
-say_own_uses() {
+# Takes a device, what to call it, and the one holder that does not count. Needs scan_uses.
+emit_own_uses() {
   read -r number <"$1/dev"
-  say_mounts "$1" "$2"
+  emit_mounts "$1" "$2"
   for holder in "$1"/holders/*; do
-    [ -e "$holder" ] && [ "${holder##*/}" != "${3:-}" ] && say use "$2 is held by ${holder##*/}"
+    [ -e "$holder" ] && [ "${holder##*/}" != "${3:-}" ] && emit use "$2 is held by ${holder##*/}"
   done
-  say_kernel_uses "/dev/${1##*/}" "$2"
+  emit_kernel_uses "/dev/${1##*/}" "$2"
   number=$(printf '%x:%x' "${number%:*}" "${number#*:}")
   case $descriptors in *"open $number "*) ;; *) return 0 ;; esac
   printf '%s\n' "$descriptors" | while read -r word opened descriptor; do
-    [ "$word $opened" = "open $number" ] && say_opener "$descriptor" "$2"
+    [ "$word $opened" = "open $number" ] && emit_opener "$descriptor" "$2"
   done
 }
 
 # The uses of a device, and of the disk, the partitions and the image that share its blocks.
-say_device_uses() {
+emit_device_uses() {
   find_disk "$1"
-  say_own_uses "$1" it
+  emit_own_uses "$1" it
   own_image=$(first_line "$disk/loop/backing_file")
-  [ -z "$own_image" ] || say_kernel_uses "$own_image" 'its image' "${disk##*/}"
-  [ "$disk" = "$1" ] || say_own_uses "$disk" "its disk ${disk##*/}"
+  [ -z "$own_image" ] || emit_kernel_uses "$own_image" 'its image' "${disk##*/}"
+  [ "$disk" = "$1" ] || emit_own_uses "$disk" "its disk ${disk##*/}"
   for part in "$1"/*/partition; do
     [ -e "$part" ] || continue
     part=${part%/*}
-    say_own_uses "$part" "its partition ${part##*/}"
+    emit_own_uses "$part" "its partition ${part##*/}"
   done
 }
 
@@ -165,12 +170,12 @@ second_paths_to() {
   done
 }
 
-# All that forbids a write to a device. Needs survey_uses.
-say_all_uses() {
-  say_device_uses "$1"
-  [ -z "$own_image" ] || say_file_openers "$own_image" 'its image'
+# All that forbids a write to a device. Needs scan_uses.
+emit_all_uses() {
+  emit_device_uses "$1"
+  [ -z "$own_image" ] || emit_file_openers "$own_image" 'its image'
   for second in $(second_paths_to "$1"); do
-    say_own_uses "$second" "its second path /dev/${second##*/}" "${disk##*/}"
+    emit_own_uses "$second" "its second path /dev/${second##*/}" "${disk##*/}"
   done
 }
 
@@ -186,7 +191,7 @@ try: answer = os.open(sys.argv[1], os.O_RDONLY | os.O_EXCL) and 0
 except OSError as error: answer = error.errno
 os.write(1, b"%d" % answer); os.close(1); sys.stdin.read()' "$1"
   done
-  has "$node" && ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= exec "$node" -e 'const fs = require("fs");
+  has "${node?}" && ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS='' exec "$node" -e 'const fs = require("fs");
 let answer = 0;
 try { fs.openSync(process.argv[1], fs.constants.O_EXCL) } catch (error) { answer = -error.errno }
 fs.writeSync(1, String(answer)); fs.closeSync(1); process.stdin.resume()' "$1"
