@@ -27,5 +27,7 @@ export interface GuardedPath {
 /**
  * `claimed`: nothing else may have the device exclusively. `holdable`: the target has a program that
  * can keep it so. `formatted`: a format deletes the tree. `local`: it is on no network file system.
+ * `large`: between points, the search of the tree for changed files has a time limit.
  */
-export type Trait = 'written' | 'claimed' | 'holdable' | 'buffered' | 'formatted' | 'local';
+export type Trait =
+  'written' | 'claimed' | 'holdable' | 'buffered' | 'formatted' | 'local' | 'large';

@@ -14,7 +14,7 @@ export async function askForConsent(
 ): Promise<ConsentAnswer> {
   const { kind, title, details, paths, span, typedName, hasChanged } = question;
   if (isAllowed(question, options, isLocal)) {
-    const shown = kind === 'device' ? details : [];
+    const shown = details.filter((line) => kind === 'device' || line.startsWith('Not checked'));
     if (kind !== 'commands')
       printToStderr([`--allow-write covers ${paths.at(-1)}.`, ...shown].join('\n  '));
     return 'once';

@@ -32,16 +32,18 @@ export function refusal(code: string, message: string, span?: Span): Refusal {
   return new Refusal([{ code, message, span }]);
 }
 
+export function refuseIfAny(problems: readonly Problem[]): void {
+  if (problems.length > 0) throw new Refusal(problems);
+}
+
 /** `finished` holds the points that an earlier attempt at the same request has measured. */
 export function createJob(plan: Plan, request: RunRequest, finished: readonly Point[] = []): Job {
   const { rds, smoke, repeat = 1 } = request;
   const known = new Set(plan.runs.map(({ definition }) => definition));
   const unknown = rds?.find((name) => !known.has(name));
   if (unknown !== undefined) {
-    throw refusal(
-      'unknown-rd',
-      `The profile has no rd called ${unknown}. It has ${listed([...known])}.`,
-    );
+    const message = `The profile has no rd called ${unknown}. It has ${listed([...known])}.`;
+    throw refusal('unknown-rd', message);
   }
   const pass = plan.runs
     .map((run, planned) => ({ ...(smoke ? toSmokeTest(run) : run), planned }))

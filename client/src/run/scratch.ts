@@ -1,6 +1,6 @@
 import { reasonOf } from '#common/errors';
 import { groupedBy } from '#common/lists';
-import { activeRuns, listMachineRuns } from './lifecycle/active';
+import { listRunningPaths } from './lifecycle/active';
 import { listKnownData, forgetData, isUnchanged, type KnownData } from './preflight/knownData';
 import { retryUnclosedParts, listUnclosedParts } from './hosts/parts';
 import { createTarget } from './targets';
@@ -24,7 +24,7 @@ export async function listScratch(): Promise<ScratchItem[]> {
   );
 }
 
-/** Looks once more just before, since a question may have been open for long. */
+/** Inspects it again first, since the question may have been open for long. */
 export async function removeScratch(known: KnownData): Promise<string | undefined> {
   const [scratch] = await inspectScratch([known]);
   if (!scratch || scratch.obstacle !== undefined) return scratch?.obstacle;
@@ -50,8 +50,7 @@ function unreachableScratch(): ScratchItem[] {
 async function inspectScratch(entries: readonly KnownData[]): Promise<ScratchItem[]> {
   const address = entries[0]?.address;
   if (!address) return [];
-  const going = activeRuns.all().flatMap(listMachineRuns);
-  const inUse = new Set(going.flatMap(({ watched }) => watched.map(({ path }) => path)));
+  const inUse = new Set(listRunningPaths().watched);
   try {
     const { machine, facts } = await createTarget(address).inspect(
       '/',

@@ -4,5 +4,5 @@ export { IO_TESTS, ioTestOf, WHOLE_JOB } from './molpro';
 export type { Card, IoTest, IoTestCode, MolproInput } from './molpro';
 export type * from './plan';
 export { PLAN_REQUEST, PLANS_CHANGED, type PlanRequest } from './request';
-export { treeBytes, treeShapeOf } from './tree';
+export { fileCount, treeBytes, treeShapeOf } from './tree';
 export { isNumericFlag, unsafeBitsOf } from './openFlags';

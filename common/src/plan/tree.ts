@@ -1,5 +1,5 @@
 import { anyNumber } from './vdbenchNumbers';
-import type { FlatItem, Named, Plain, Plan } from './plan';
+import type { FlatItem, FsdParameters, Plain, Plan } from './plan';
 
 export interface TreeShape {
   readonly depth: number;
@@ -19,11 +19,14 @@ export interface FormatSettings {
   readonly openflags?: readonly string[];
 }
 
-export function treeShapeOf(fsd: Named): TreeShape {
-  const [depth = 1, width = 1, files = 0] = [fsd.depth, fsd.width, fsd.files].map((count) =>
-    Math.trunc(Number(count)),
-  );
-  return { depth, width, files, sizes: fsd.sizes, isEveryLevel: fsd.distribution === 'all' };
+export function treeShapeOf({
+  depth,
+  width,
+  files,
+  sizes,
+  distribution,
+}: FsdParameters): TreeShape {
+  return { depth, width, files, sizes, isEveryLevel: distribution === 'all' };
 }
 
 export function directoryCount({ depth, width }: Pick<TreeShape, 'depth' | 'width'>): number {
@@ -69,16 +72,9 @@ export function formatSettingsOf({ definitions }: Pick<Plan, 'definitions'>): Fo
 }
 
 /** In bytes, and 0 for all files. A loop's 0 or percentage refers to what the fsd itself says. */
-export function totalSizeOf(fsd: Named, { places, definitions }: Plan): number {
-  const asked = Number(fsd.totalsize ?? 0);
-  if (asked > 0 || fsd.totalsize === undefined) return asked;
-  const place = places.find(({ section, name }) => section === 'fsd' && name === fsd.name);
-  const at = JSON.stringify(place?.settings['totalsize']);
-  const item = definitions
-    .flatMap(({ items }) => items)
-    .find(({ key, span }) => key === 'totalsize' && JSON.stringify(span) === at);
-  const [bytes = 0, divisor = 1] = numbersIn(item) ?? [];
-  return Math.trunc((Math.trunc(bytes / divisor) * (asked === 0 ? 100 : -asked)) / 100);
+export function totalSizeOf({ totalsize, basesize = 0 }: FsdParameters): number {
+  if (totalsize === undefined || totalsize > 0) return totalsize ?? 0;
+  return totalsize === 0 ? basesize : Math.trunc((basesize * -totalsize) / 100);
 }
 
 function wordsIn(item: FlatItem | undefined): string[] | undefined {

@@ -9,6 +9,7 @@ const DECLINE = 'Do Not Run';
 const BUTTONS = {
   file: { once: 'Overwrite', remember: 'Overwrite and Remember' },
   device: { once: 'Overwrite…', remember: 'Overwrite and Remember…' },
+  unchecked: { once: 'Run', remember: '' },
   commands: { once: 'Execute', remember: '' },
 } as const;
 

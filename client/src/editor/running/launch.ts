@@ -8,7 +8,7 @@ import type { Stored } from '#results/store';
 import { reloadActiveRun, noteRename, type ActiveRun } from '#run/lifecycle/active';
 import { createJob, problemsOf } from '#run/job';
 import { isResumable, pointsSoFar, requireSameSetting } from '#run/lifecycle/resume';
-import { startRun, type Order, type StartCallbacks } from '#run/lifecycle/start';
+import { startRun, type StartCallbacks } from '#run/lifecycle/start';
 import { createTarget } from '#run/targets';
 import { requireTrust, showWarning, escapeMessage } from '../messages';
 import type { EditorServices } from '../services';
@@ -43,36 +43,46 @@ export async function runProfile(
   const address = await targets.addressFor(path, like?.target);
   if (earlier) requireSameSetting(earlier, plan, address);
 
-  const order = async (): Promise<Order> => ({
-    job,
-    store,
-    target: createTarget(address),
-    probe: await targets.probe(address),
-    engine: like?.engine,
-    label: earlier?.label,
-    resumes: earlier?.id,
-  });
   let shown = '';
   const showHosts: StartCallbacks['showHosts'] = async (inspections) => {
     if (hostsKey(inspections) === shown) return;
     shown = hostsKey(inspections);
     await pages.show(`Hosts of ${basename(path)}`, path, () => hostsText(inspections));
   };
-  const active = await trackRenames(start(basename(path), address.name, order, showHosts)).catch(
-    (error: unknown) => {
-      // The remedy may be to install something, which the next click must find.
-      targets.forget(address);
-      throw error;
-    },
-  );
-  return active && runs.watch(active);
+  const wait = new DelayedProgress(basename(path), `checking ${address.name}`);
+  const start = async (): Promise<ActiveRun> => {
+    const [target, probe] = [createTarget(address), await targets.probe(address)];
+    const rerun = { engine: like?.engine, label: earlier?.label, resumes: earlier?.id };
+    const active = await startRun(
+      { job, store, target, probe, ...rerun },
+      {
+        signal: wait.cancelled,
+        ask: askForConsent,
+        warn: showWarning,
+        queued: (machine) => wait.report(`waiting for another run on ${machine} to end`),
+        showHosts,
+      },
+    );
+    if (wait.cancelled.aborted) await target.cancel(active.run);
+    return active;
+  };
+  let active: ActiveRun;
+  try {
+    active = await trackRenames(start());
+  } catch (error) {
+    const wasDeclined = problemsOf(error).some(({ code }) => code === 'no-consent');
+    if (error === wait.cancelled.reason || wasDeclined) return undefined;
+    // The remedy may be to install something, which the next click must find.
+    targets.forget(address);
+    throw error;
+  } finally {
+    wait.end();
+  }
+  return runs.watch(active);
 }
 
 /** Runs the points that the profile's last run lacks, on the same target and engine. */
-export async function resumeProfile(
-  parts: EditorServices,
-  profile: OpenProfile,
-): Promise<Stored | undefined> {
+export async function resumeProfile(parts: EditorServices, profile: OpenProfile): Promise<Stored | undefined> {
   const path = diskPathOf(profile.document.uri);
   const latest = path === undefined ? undefined : parts.records.findLatest(path);
   if (!latest || !isResumable(latest)) {
@@ -83,55 +93,26 @@ export async function resumeProfile(
 
 /** The server sees only the documents of its own languages, and reads any other from the disk. */
 function requireShownText({ sources }: Plan): void {
-  const unseen = workspace.textDocuments.find(
+  const unsaved = workspace.textDocuments.find(
     ({ uri, isDirty, languageId }) =>
       isDirty && !isLanguage(languageId) && sources.some(({ path }) => path === fileOf(uri)),
   );
-  if (unseen) throw new Error(`The run reads ${unseen.fileName}, so save that first.`);
+  if (unsaved) throw new Error(`The run reads ${unsaved.fileName}, so save that first.`);
 }
 
-/** A run may wait long for its turn, and its profile get another name meanwhile. */
-async function trackRenames(
-  starting: Promise<ActiveRun | undefined>,
-): Promise<ActiveRun | undefined> {
+/** A run may wait long in the queue, and its profile may be renamed meanwhile. */
+async function trackRenames(starting: Promise<ActiveRun>): Promise<ActiveRun> {
   const renames: FileRenameEvent['files'][number][] = [];
   const listener = workspace.onDidRenameFiles(({ files }) => renames.push(...files));
   const active = await starting.finally(() => listener.dispose());
-  if (!active) return undefined;
   for (const { oldUri, newUri } of renames) noteRename(active.run.id, oldUri.fsPath, newUri.fsPath);
   return reloadActiveRun(active);
-}
-
-async function start(
-  profile: string,
-  target: string,
-  order: () => Promise<Order>,
-  showHosts: StartCallbacks['showHosts'],
-): Promise<ActiveRun | undefined> {
-  const wait = new DelayedProgress(profile, `checking ${target}`);
-  try {
-    const active = await startRun(await order(), {
-      signal: wait.cancelled,
-      ask: askForConsent,
-      warn: showWarning,
-      queued: (machine) => wait.report(`waiting for another run on ${machine} to end`),
-      showHosts,
-    });
-    if (wait.cancelled.aborted) await createTarget(active.address).cancel(active.run);
-    return active;
-  } catch (error) {
-    const wasDeclined = problemsOf(error).some(({ code }) => code === 'no-consent');
-    if (error === wait.cancelled.reason || wasDeclined) return undefined;
-    throw error;
-  } finally {
-    wait.end();
-  }
 }
 
 const SHOW_AFTER_MS = 400;
 
 /** A progress item with Cancel, which shows only if the wait is long enough to notice. */
-export class DelayedProgress {
+class DelayedProgress {
   readonly #cancelling = new AbortController();
   readonly cancelled = this.#cancelling.signal;
   readonly #timer: NodeJS.Timeout;

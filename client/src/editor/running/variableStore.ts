@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Memento, SecretStorage } from 'vscode';
 import { Secrets } from '#common/secrets';
 
@@ -16,7 +17,8 @@ export class VariableStore {
   readonly #storage: SecretStorage;
   /** The secret values that were last read or written. */
   readonly #secrets = new Map<string, VariableValues>();
-  #queue: Promise<unknown> = Promise.resolve();
+  /** One operation at a time, so that a plan that is asked for during a rename waits for the values. */
+  readonly #enqueue = pLimit(1);
 
   constructor(memory: Memento, storage: SecretStorage) {
     this.#memory = memory;
@@ -36,7 +38,7 @@ export class VariableStore {
 
   /** A secret storage that is locked counts as empty, so the user is asked. */
   load(uri: string): Promise<VariableValues> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       await this.#read(uri).catch(() => undefined);
       return this.get(uri);
     });
@@ -44,7 +46,7 @@ export class VariableStore {
 
   /** Changes some values and keeps the others. `secretNames` are secret by their place. */
   set(uri: string, changed: VariableValues, secretNames: readonly string[]): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       await this.#read(uri);
       const kept = this.#secretNames(uri).filter((name) => !(name in changed));
       await this.#write(uri, { ...this.get(uri), ...changed }, [...secretNames, ...kept]);
@@ -53,7 +55,7 @@ export class VariableStore {
 
   /** Moves the secret values that the workspace's state holds in clear to the secret storage. */
   protect(uri: string, secretNames: readonly string[]): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const plain = Object.entries(this.#memory.get<VariableValues>(PLAIN + uri, {}));
       if (!plain.some((entry) => holdsSecret(entry, secretNames))) return;
       await this.#read(uri);
@@ -63,7 +65,7 @@ export class VariableStore {
 
   /** The values go along with a file, or with each file of a folder. */
   rename(from: string, to: string): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       for (const uri of this.#listUris()) {
         if (uri !== from && !uri.startsWith(`${from}/`)) continue;
         await this.#read(uri);
@@ -111,13 +113,6 @@ export class VariableStore {
       return prefix === undefined ? [] : key.slice(prefix.length);
     });
     return new Set(uris);
-  }
-
-  /** A plan that is asked for during a rename must wait for the values. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => undefined);
-    return result;
   }
 }
 

@@ -1,5 +1,5 @@
 import { listed, sizeText } from '#common/words';
-import type { TouchedPath } from '#run/preflight/paths';
+import type { TouchedPath } from '#run/preflight/uses';
 import { willChange } from '#run/preflight/rules';
 import { findSharingHosts } from '#run/hosts/sharedDisks';
 import { clockOffsetMs } from '#run/hosts/layout';

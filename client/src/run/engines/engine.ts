@@ -1,6 +1,6 @@
 import type { Interval } from '#common/record/counts';
 import type { Metrics, Point, Problem, Validation } from '#common/record';
-import type { TouchedPath } from '../preflight/paths';
+import type { TouchedPath } from '../preflight/uses';
 import type { GuardedPath } from '#common/guard';
 import type { Job } from '../job';
 import type { Launch, RunLocation, Probe } from '../targets/target';

@@ -2,12 +2,9 @@
 import { posix } from 'node:path';
 import type { GuardedPath, Trait } from '#common/guard';
 import type { Run } from '#common/plan';
-import type { TouchedPath } from '../preflight/paths';
-import { willChange } from '../preflight/rules';
+import type { TouchedPath } from '../preflight/uses';
+import { isOnLocalFileSystem, willChange } from '../preflight/rules';
 import type { HostSetup, Setup } from '../engines/engine';
-
-/** These give a file's time of change exactly, and at the moment of the write. */
-const LOCAL_FILE_SYSTEM = /^(ext\d.*|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|ramfs|overlay(fs)?)$/;
 
 /** The name of each lun's link, by its real path. */
 export function assignLinkNames(luns: Setup['luns']): Map<string, string> {
@@ -16,8 +13,8 @@ export function assignLinkNames(luns: Setup['luns']): Map<string, string> {
 }
 
 /**
- * `taken` are the devices that another part of the run claims under the same kernel, as two
- * accounts on one machine do. It gains those of this part.
+ * `taken` holds the devices that other parts of the run claim under the same kernel, as two accounts
+ * on one machine do. The devices that this part claims are added to it.
  */
 export function listGuardedPaths(
   touched: readonly TouchedPath[],
@@ -33,7 +30,7 @@ export function listGuardedPaths(
     const { realPath: path, device } = facts;
     const known = guarded.get(path);
     const isWritten = willChange(use, facts) || use.role === 'anchor';
-    // The kernel gives nobody a partition while its disk is claimed.
+    // A partition cannot be opened exclusively while its disk is.
     const isInWrittenDisk =
       device?.partition !== undefined && writtenDevices.includes(`/dev/${device.disk}`);
     const isClaimed =
@@ -45,7 +42,8 @@ export function listGuardedPaths(
       ['holdable', device?.claim === 'holdable'],
       ['buffered', use.isBuffered],
       ['formatted', use.role === 'anchor' && use.writes.has('format')],
-      ['local', LOCAL_FILE_SYSTEM.test(facts.fileSystemType ?? '')],
+      ['local', isOnLocalFileSystem(facts)],
+      ['large', use.isLargeTree],
     ];
     const own = traits.flatMap(([trait, applies]) => (applies ? trait : []));
     guarded.set(path, {
@@ -75,19 +73,19 @@ function namesSharingData(setup: Setup, paths: readonly string[]): string[] {
 export function namesWrittenBy({ parameters: { rd, wds, sds } }: Run, setup: Setup): string[] {
   // A trace or a Java class decides for itself what it writes.
   const writers = wds.filter((wd) => wd.rdpct < 100 || 'user' in wd || 'replay' in rd);
-  const spelled = sds
+  const writtenLuns = sds
     .filter(({ name }) => writers.some((wd) => wd.sds.includes(name)))
-    .flatMap((sd) => [sd.luns ?? sd.lun].flat().map(String));
-  if (setup.hosts) return namesOnHosts(setup.hosts, spelled);
+    .flatMap(({ lun, luns = [lun] }) => luns);
+  if (setup.hosts) return namesOnHosts(setup.hosts, writtenLuns);
   return namesSharingData(
     setup,
-    spelled.flatMap((lun) => setup.luns[lun]?.path ?? []),
+    writtenLuns.flatMap((lun) => setup.luns[lun]?.path ?? []),
   );
 }
 
-function namesOnHosts(hosts: readonly HostSetup[], spelled: readonly string[]): string[] {
+function namesOnHosts(hosts: readonly HostSetup[], writtenLuns: readonly string[]): string[] {
   const luns = hosts.flatMap((host) => {
-    const paths = new Set(spelled.map((lun) => host.luns[lun]?.path));
+    const paths = new Set(writtenLuns.map((lun) => host.luns[lun]?.path));
     const own = (host.guarded ?? []).filter(({ kind }) => kind !== 'anchor' && kind !== 'side');
     return own.map((lun) => ({ host, lun, isWritten: paths.has(lun.path) }));
   });
@@ -108,7 +106,7 @@ function mayBeSame(a: GuardedPath, b: GuardedPath, isOnTwoHosts: boolean): boole
   return !isLocal || (!a.medium && posix.basename(a.path) === posix.basename(b.path));
 }
 
-/** The same before the files that are missing or short are filled. */
+/** The names that `begin` takes before the files that are missing or short are filled. */
 export function namesFilledIn(setup: Setup): string[] {
   const short = Object.values(setup.luns).filter(({ fillFrom }) => fillFrom !== undefined);
   return namesSharingData(

@@ -1,12 +1,12 @@
-// Looks at every host of a profile at once. One that does not answer is part of the result.
+// Probes and inspects every host of a profile in parallel.
 import { dirname } from 'node:path';
-import { PathChecker, type PathInspection } from '../preflight/paths';
-import { refusal, findSpan, type Job } from '../job';
-import { probeTarget, createTarget } from '../targets';
-import { TargetError, type Probe, type Target } from '../targets/target';
-import { retryUnclosedParts } from './parts';
 import { Placement } from '#languages/vdbench/placement';
+import { findSpan, refusal, refuseIfAny, type Job } from '../job';
+import { PathChecker, type PathInspection } from '../preflight/paths';
+import { createTarget, probeTarget } from '../targets';
+import { TargetError, type Probe, type Target } from '../targets/target';
 import { jobForLogin, listLogins, type HostLogin } from './logins';
+import { retryUnclosedParts } from './parts';
 
 export interface InspectedHost extends PathInspection {
   readonly login: HostLogin;
@@ -15,7 +15,7 @@ export interface InspectedHost extends PathInspection {
   readonly probe: Probe;
   /** Where relative paths start. */
   readonly base: string;
-  readonly preflight: PathChecker;
+  readonly checker: PathChecker;
 }
 
 export interface UnreachableHost {
@@ -27,16 +27,19 @@ export interface UnreachableHost {
 /** The target, and then the other hosts in the profile's order. */
 export type HostInspections = readonly [InspectedHost, ...(InspectedHost | UnreachableHost)[]];
 
+/** Called after each inspection of the hosts, before anything is refused or asked. */
+export type ShowHosts = (inspections: HostInspections) => Promise<void> | void;
+
 export function isReachable(entry: InspectedHost | UnreachableHost): entry is InspectedHost {
   return 'probe' in entry;
 }
 
-/** Keeps each machine's consents from one look to the next. */
+/** Keeps each machine's `PathChecker`, and so its consents, from one inspection to the next. */
 export class HostInspector {
   readonly placement: Placement;
   readonly #job: Job;
   readonly #logins: readonly HostLogin[];
-  readonly #preflights = new Map<string, PathChecker>();
+  readonly #checkers = new Map<string, PathChecker>();
 
   constructor(job: Job, target: Target, probe: Probe) {
     this.placement = new Placement(job);
@@ -50,31 +53,40 @@ export class HostInspector {
   }
 
   /** Without `mayExecute`, no program that only the profile names is started. */
-  async inspectAll(mayExecute: boolean): Promise<HostInspections> {
+  async inspectAll(
+    mayExecute: boolean,
+    show: ShowHosts,
+  ): Promise<[InspectedHost, ...InspectedHost[]]> {
     const [target, ...others] = await Promise.all(
-      this.#logins.map((login) => this.#lookAt(login, mayExecute)),
+      this.#logins.map((login) => this.#inspect(login, mayExecute)),
     );
-    if (target && isReachable(target)) return [target, ...others];
-    throw target?.error;
+    if (!target || !isReachable(target)) throw target?.error;
+    if (this.placement.hasOtherHosts) await show([target, ...others]);
+    const problems = others.flatMap((host) => {
+      if (isReachable(host)) return [];
+      const span = findSpan(this.#job.plan, 'hd', host.login.hds[0]?.name ?? '', 'system');
+      return { code: host.error.code, message: `hd=${host.name}: ${host.error.message}`, span };
+    });
+    refuseIfAny(problems);
+    return [target, ...others.filter(isReachable)];
   }
 
-  async #lookAt(login: HostLogin, mayExecute: boolean): Promise<InspectedHost | UnreachableHost> {
+  async #inspect(login: HostLogin, mayExecute: boolean): Promise<InspectedHost | UnreachableHost> {
     const { address, hds, untrustedLauncher } = login;
     const name = hds.map((hd) => hd.name).join(', ') || address.name;
     try {
       const target = createTarget(address);
-      const isHeldBack = untrustedLauncher !== undefined && !mayExecute;
-      const probe = await (isHeldBack
+      const probe = await (untrustedLauncher !== undefined && !mayExecute
         ? probeWithoutLauncher(login, untrustedLauncher)
         : probeTarget(target));
       await retryUnclosedParts(probe);
       const base = probe.workDir ?? dirname(this.#job.plan.file);
       const key = `${this.#logins.indexOf(login)} ${base}`;
-      const preflight =
-        this.#preflights.get(key) ??
+      const checker =
+        this.#checkers.get(key) ??
         new PathChecker(jobForLogin(this.#job, this.placement, login), target, base);
-      this.#preflights.set(key, preflight);
-      return { login, name, probe, base, preflight, ...(await preflight.inspect()) };
+      this.#checkers.set(key, checker);
+      return { login, name, probe, base, checker, ...(await checker.inspect()) };
     } catch (error) {
       if (error instanceof TargetError) return { login, name, error };
       throw error;
@@ -82,7 +94,7 @@ export class HostInspector {
   }
 }
 
-/** The launcher is only looked for. If it is there, the probe has it without a version. */
+/** Does not start the launcher. If that file exists, the probe lists it without a version. */
 async function probeWithoutLauncher({ address }: HostLogin, launcher: string): Promise<Probe> {
   const target = createTarget({ ...address, settings: { ...address.settings, vdbench: '/' } });
   const [probe, { facts }] = await Promise.all([

@@ -1,18 +1,17 @@
-// From cleared hosts to what the engine is told of them, and what the record says of them.
-import { groupedBy } from '#common/lists';
-import type { QualityWarning } from '#common/record';
+// Turns the checked hosts into the run's parts, the engine's set-ups and the record's environment.
 import { posix } from 'node:path';
+import { groupedBy } from '#common/lists';
+import type { Environment, QualityWarning } from '#common/record';
 import { listed } from '#common/words';
 import { shortDigest } from '#results/match/identity';
-import type { CheckedHost } from '../preflight';
-import { describeDevices, describeLuns, listCacheWarnings } from '../preflight/paths';
 import type { HostSetup, Lun } from '../engines/engine';
 import { listGuardedPaths } from '../guard/paths';
-import type { Probe, RunFolder } from '../targets/target';
+import type { CheckedHost, PreflightResult } from '../preflight';
+import { describeDevices, describeLuns, listCacheWarnings } from '../preflight/paths';
+import type { Probe } from '../targets/target';
 import type { HostPart } from './parts';
-import type { InspectedHost } from './inspection';
 
-/** From here on, the hosts' logs and the times of shared files no longer line up. */
+/** From this offset on, the hosts' logs and the times of shared files no longer line up. */
 const CLOCK_WARNING_MS = 30_000;
 
 export interface HostLayout {
@@ -25,42 +24,29 @@ export interface HostLayout {
 
 export function layOutHosts(hosts: readonly CheckedHost[], id: string, target: Probe): HostLayout {
   const keys = [target, ...hosts.map(({ probe }) => probe)].map(({ runsKey }) => runsKey);
-  const runOf = ({ probe, base, login }: CheckedHost, index: number): RunFolder => {
-    // No id may begin with another, since a run finds its processes by it.
-    const own = `host${index + 1}-${id}`;
-    const sharesTurn = !login.address.via || keys.indexOf(probe.runsKey) <= index;
-    return { id: own, folder: posix.join(probe.runsFolder, own), base, sharesTurn };
-  };
   const claimedByKernel = new Map<string | undefined, Set<string>>();
-  const parts = hosts.map((host, index) => {
-    const { login, machine, touched, watched, written, probe } = host;
-    const place = { address: login.address, host: probe.host, runsFolder: probe.runsFolder };
-    const boot = probe.runsKey?.split(' ')[0];
-    const claimed = claimedByKernel.get(boot) ?? new Set();
-    claimedByKernel.set(boot, claimed);
-    const guarded = listGuardedPaths(touched, describeLuns(touched), claimed);
-    return { ...place, run: runOf(host, index), machine, watched, written, guarded };
-  });
-  const setups = hosts.map((host, index) => ({
-    address: host.login.address,
-    run: runOf(host, index),
-    hds: host.login.hds.map(({ name }) => name),
-    machine: host.machine,
-    probe: { ...host.probe, devices: [] },
-    luns: describeLuns(host.touched),
-    guarded: parts[index]?.guarded,
-  }));
-  const luns = setups
-    .filter(({ address }) => address.via)
-    .flatMap(({ address, luns: own }) =>
-      Object.entries(own).map(([path, lun]) => [`${address.name}:${path}`, lun] as const),
-    );
-  return {
-    setups,
-    parts,
-    luns: Object.fromEntries(luns),
-    warnings: listHostWarnings(hosts, target),
-  };
+  const parts: HostPart[] = [];
+  const setups: HostSetup[] = [];
+  const otherLuns: Record<string, Lun> = {};
+  for (const [index, host] of hosts.entries()) {
+    const { login, probe, base, machine, touched, watched, written } = host;
+    const { address } = login;
+    // No id may begin with another, since a run finds its processes by it.
+    const partId = `host${index + 1}-${id}`;
+    const sharesTurn = !address.via || keys.indexOf(probe.runsKey) <= index;
+    const run = { id: partId, folder: posix.join(probe.runsFolder, partId), base, sharesTurn };
+    const bootId = probe.runsKey?.split(' ')[0];
+    const claimed = claimedByKernel.get(bootId) ?? new Set();
+    claimedByKernel.set(bootId, claimed);
+    const luns = describeLuns(touched);
+    const common = { address, run, machine, guarded: listGuardedPaths(touched, luns, claimed) };
+    const hds = login.hds.map(({ name }) => name);
+    parts.push({ ...common, host: probe.host, runsFolder: probe.runsFolder, watched, written });
+    setups.push({ ...common, hds, probe: { ...probe, devices: [] }, luns });
+    if (!address.via) continue;
+    for (const [path, lun] of Object.entries(luns)) otherLuns[`${address.name}:${path}`] = lun;
+  }
+  return { setups, parts, luns: otherLuns, warnings: listHostWarnings(hosts, target) };
 }
 
 /** By how much a host's clock is ahead of the target's. */
@@ -69,30 +55,30 @@ export function clockOffsetMs(host: Probe, target: Probe): number | undefined {
   return host.clockOffsetMs - target.clockOffsetMs;
 }
 
-/** For `environment.hosts`: one entry for each hd. */
-export function describeHosts(
-  hosts: readonly InspectedHost[],
-  engine: string,
-  target: Probe,
-): object[] {
-  return hosts.flatMap(({ login, probe, machine, touched, base }) =>
-    login.hds.map(({ name, system }) => ({
+/** The target, and in `hosts` one entry for each hd. */
+export function describeEnvironment(checked: PreflightResult): Environment {
+  const hosts = checked.hosts.flatMap((host) =>
+    host.login.hds.map(({ name, system }) => ({
       name,
       system,
-      host: probe.host,
-      os: probe.os,
-      cpus: probe.cpus,
-      memory: probe.memory,
-      machine: shortDigest(machine),
-      workDir: base,
-      engineVersion: new Map(Object.entries(probe.programs)).get(engine)?.version,
-      clockOffsetMs: login.address.via ? clockOffsetMs(probe, target) : 0,
-      devices: describeDevices(touched),
+      ...describeMachine(host),
+      workDir: host.base,
+      engineVersion: new Map(Object.entries(host.probe.programs)).get(checked.choice.engine.name)
+        ?.version,
+      clockOffsetMs: host.login.address.via ? clockOffsetMs(host.probe, checked.probe) : 0,
     })),
   );
+  return { ...describeMachine(checked), ...(hosts.length > 0 && { hosts }) };
 }
 
-/** What holds for several hosts is said once. */
+function describeMachine({ probe, machine, touched }: CheckedHost): Environment {
+  const { host, os, cpus, memory, platform } = probe;
+  // Other systems have no id of their own, and macOS changes its name with the network.
+  const digest = platform === 'linux' ? shortDigest(machine) : undefined;
+  return { host, os, cpus, memory, machine: digest, devices: describeDevices(touched) };
+}
+
+/** A warning that applies to several hosts is given once, with all their names. */
 function listHostWarnings(hosts: readonly CheckedHost[], target: Probe): QualityWarning[] {
   const others = hosts.filter((host) => host.login.address.via);
   const all = others.flatMap(({ login, touched, probe }) => {

@@ -8,7 +8,7 @@ import { refusal, findSpan, type Job } from '../job';
 import type { Probe, TargetAddress } from '../targets/target';
 import type { Hd, Placement } from '#languages/vdbench/placement';
 
-/** Neither ssh nor a shell reads anything into such a word. */
+/** No character of such a word is special to ssh or to a shell. */
 const SAFE_WORD = /^\w[\w.:@-]*$/;
 
 /** Hidden writes that no sd or fsd has: those of Vdbench's master, and those of its workers. */
@@ -19,7 +19,7 @@ const WORKER_WRITES = new Set(['journal', 'replay', 'log', 'showlba']);
 export interface HostLogin {
   readonly address: TargetAddress;
   readonly hds: readonly Hd[];
-  /** A Vdbench that only the profile names. Even to ask its version takes consent. */
+  /** A Vdbench launcher that only the profile names. Even a probe of its version needs consent. */
   readonly untrustedLauncher?: string | undefined;
 }
 
@@ -45,12 +45,12 @@ export function listLogins(
   return [{ address: target, hds: hds.filter(isOwn) }, ...logins];
 }
 
-/** The job with only the paths and the writes of one login, and with no commands. */
+/** The job with only the paths and the writes of one login. */
 export function jobForLogin(job: Job, placement: Placement, login: HostLogin): Job {
   const labels = new Set(login.hds.map(({ name }) => name));
   const isTarget = !login.address.via;
-  const plan = { ...job.plan, commands: [] };
-  if (!placement.hasOtherHosts) return { ...job, plan };
+  const { plan } = job;
+  if (!placement.hasOtherHosts) return job;
 
   const spots = placement.spotsOf(job.runs).filter(({ hd }) => labels.has(hd));
   const byStorage = groupedBy(spots, ({ storage }) => storage);
@@ -101,10 +101,10 @@ function createLogin(hd: Hd, via: TargetAddress, probe: Probe): Omit<HostLogin, 
     java: own.java ?? theirs.java,
     fio: own.fio ?? theirs.fio,
   };
-  const isVetted = own.vdbench !== undefined || named === asOnTarget;
+  const isTrusted = own.vdbench !== undefined || named === asOnTarget;
   return {
     address: { name: hd.name, settings, via },
-    untrustedLauncher: isVetted ? undefined : named,
+    untrustedLauncher: isTrusted ? undefined : named,
   };
 }
 

@@ -1,4 +1,4 @@
-// What several hosts have in common. A disk that is idle on one can be mounted on the next.
+// Disks and files that several hosts share. A disk that is idle on one can be mounted on the next.
 import { posix } from 'node:path';
 import { listed } from '#common/words';
 import type { BlockDevice, PathFacts, Probe } from '../targets/target';
@@ -10,26 +10,26 @@ export interface OtherMachine extends PathInspection {
   readonly probe: Probe;
 }
 
-/** The sight with each use that another machine makes of its disks, whatever it calls them. */
+/** Adds the uses that other machines make of the same disks, which are matched by WWID. */
 export function withUsesElsewhere(
-  sight: PathInspection,
+  inspection: PathInspection,
   others: readonly OtherMachine[],
 ): PathInspection {
-  const touched = sight.touched.map(({ use, facts }) => {
+  const touched = inspection.touched.map(({ use, facts }) => {
     const elsewhere = others.flatMap(({ name, probe }) =>
       withoutOwnMaps(probe.devices.filter((device) => isSameDevice(device, facts.device)))
         .filter(({ uses }) => uses.length > 0)
         .map(({ path, uses }) => `${name} has the same disk as ${path}, where ${listed(uses)}`),
     );
-    const doubts = others
+    const uncheckedElsewhere = others
       .filter(({ probe }) => probe.devices.some((device) => isSameDevice(device, facts.device)))
       .flatMap(({ name, probe }) =>
         (probe.unchecked ?? []).map((text) => `On ${name}, which has the same disk: ${text}`),
       );
-    const unchecked = [...(facts.unchecked ?? []), ...doubts];
+    const unchecked = [...(facts.unchecked ?? []), ...uncheckedElsewhere];
     return { use, facts: { ...facts, uses: [...facts.uses, ...elsewhere], unchecked } };
   });
-  return { ...sight, touched };
+  return { ...inspection, touched };
 }
 
 /** The other machines whose part of the run reaches the same disk or file. */

@@ -1,7 +1,8 @@
 import { join, posix, sep } from 'node:path';
 import type { RunRecord } from '#common/record';
 import { Store } from '#results/store';
-import type { WatchedPath } from '../preflight/paths';
+import type { WatchedPath } from '../preflight/knownData';
+import type { RunningPaths } from '../preflight/paths';
 import type { Setup } from '../engines/engine';
 import type { HostPart } from '../hosts/parts';
 import { StateFiles } from '../state';
@@ -21,18 +22,22 @@ export interface ActiveRun {
   readonly watched: readonly WatchedPath[];
   readonly written: readonly string[];
   readonly parts?: readonly HostPart[] | undefined;
-  /** Until this time its starter may still be at work, and nobody else must judge it dead. */
+  /** Until this time the client may still be starting it, so no other client attaches. */
   readonly startingUntil: number;
 }
 
 export const activeRuns = new StateFiles<ActiveRun>('active');
 
-/** The run on its target, and its part on each host. */
-export function listMachineRuns(active: ActiveRun): (ActiveRun | HostPart)[] {
-  return [active, ...(active.parts ?? [])];
+/** The paths of all active runs, on their targets and on their hosts. */
+export function listRunningPaths(): RunningPaths {
+  const all = activeRuns.all().flatMap((active) => [active, ...(active.parts ?? [])]);
+  return {
+    watched: all.flatMap(({ watched }) => watched.map(({ path }) => path)),
+    written: all.flatMap(({ written }) => written),
+  };
 }
 
-/** Without those of these ids, whose entries are not even read. */
+/** The state files of the ids in `except` are not read. */
 export function attachableRuns(except: Iterable<string> = []): ActiveRun[] {
   return activeRuns.all(except).filter(({ startingUntil }) => startingUntil <= Date.now());
 }
@@ -41,7 +46,7 @@ export function currentProfilePath({ renamedTo, setup }: ActiveRun): string {
   return renamedTo ?? setup.job.plan.file;
 }
 
-/** With what has been renamed since. */
+/** Picks up the renames that `noteRename` has stored since. */
 export function reloadActiveRun(active: ActiveRun): ActiveRun {
   return activeRuns.get(active.run.id) ?? active;
 }

@@ -1,22 +1,16 @@
-// The start of a run that is cleared: its record, its parts on the hosts, and then its engine.
+// Starts a run that has passed the pre-flight: its record, its parts on the hosts, then its engine.
 import { existsSync, rmSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import { reasonAndRemedy } from '#common/errors';
-import { shortDigest } from '#results/match/identity';
-import { SCHEMA, type Environment, type RunRecord } from '#common/record';
+import { SCHEMA, type RunRecord } from '#common/record';
 import { accessDigest, routeDigest } from '#results/match/route';
 import { Store } from '#results/store';
 import { activeRuns, type ActiveRun } from './active';
 import type { PreflightResult } from '../preflight';
-import {
-  describeDevices,
-  scratchDirectories,
-  describeLuns,
-  listCacheWarnings,
-} from '../preflight/paths';
+import { describeLuns, listCacheWarnings, scratchDirectories } from '../preflight/paths';
 import type { Setup } from '../engines/engine';
 import { listGuardedPaths } from '../guard/paths';
-import { layOutHosts, describeHosts } from '../hosts/layout';
+import { layOutHosts, describeEnvironment } from '../hosts/layout';
 import { startParts, discardParts } from '../hosts/parts';
 import { refusal, type Job } from '../job';
 import { stateFolder } from '../state';
@@ -34,19 +28,20 @@ export interface StartOptions {
   readonly resumes?: string | undefined;
 }
 
+/** For so long, other clients do not take a run without a process for dead. */
 const STARTING_MS = 60_000;
 
 export async function launch(
-  order: StartOptions,
-  cleared: PreflightResult,
+  options: StartOptions,
+  checked: PreflightResult,
   warn: (message: string) => void,
 ): Promise<ActiveRun> {
-  const { target, store } = order;
-  const { choice, job, probe, base, machine, touched, watched, written } = cleared;
+  const { target, store } = options;
+  const { choice, job, probe, base, machine, touched, watched, written } = checked;
   const now = new Date();
   const id = Store.newId(now);
   const folder = (probe.platform === 'win32' ? win32 : posix).join(probe.runsFolder, id);
-  const hosts = layOutHosts(cleared.hosts, id, probe);
+  const hosts = layOutHosts(checked.hosts, id, probe);
   const luns = describeLuns(touched);
   const setup: Setup = {
     job,
@@ -64,7 +59,7 @@ export async function launch(
   const warnings = found.map(({ message }) => message);
 
   const record: RunRecord = {
-    ...createRecord(order, cleared, id, now),
+    ...createRecord(options, checked, id, now),
     approximations,
     warnings,
     ...(found.length > 0 && { warningCodes: found.map(({ code }) => code) }),
@@ -86,15 +81,13 @@ export async function launch(
   };
   let place = store.folderOf('');
   try {
-    storeStart(active, order.label);
+    storeStart(active, options.label);
     place = stateFolder();
     activeRuns.set(id, { ...active, startingUntil: Date.now() + STARTING_MS });
   } catch (error) {
     if (existsSync(store.folderOf(id))) store.delete(id);
-    throw refusal(
-      'cannot-store',
-      `Its result could not be kept in ${place}: ${reasonAndRemedy(error)}`,
-    );
+    const message = `Its result could not be kept in ${place}: ${reasonAndRemedy(error)}`;
+    throw refusal('cannot-store', message);
   }
   try {
     await startParts(id, parts, onHosts ?? []);
@@ -107,7 +100,7 @@ export async function launch(
   try {
     activeRuns.set(id, active);
   } catch {
-    // The run is going. Other clients find it once the first entry's wait is over.
+    // The run has started. Other clients attach to it once `startingUntil` has passed.
   }
   for (const message of [...warnings, ...approximations]) warn(message);
   return active;
@@ -119,40 +112,20 @@ async function startEngine(active: ActiveRun, prepared: Launch, target: Target):
   try {
     await target.start(run, prepared, guard);
   } catch (error) {
-    // After a lost connection the run may be going all the same, and following it will tell.
+    // After a lost connection the run may have started anyway. Following it will show that.
     if (error instanceof TargetError && error.code === 'unreachable') return;
     await discardParts(parts);
     throw error;
   }
 }
 
-export function describeEnvironment({
-  choice,
-  probe,
-  machine,
-  touched,
-  hosts,
-}: PreflightResult): Environment {
-  const { host, os, cpus, memory } = probe;
-  return {
-    host,
-    os,
-    cpus,
-    memory,
-    // Other systems have no id of their own, and macOS changes its name with the network.
-    machine: probe.platform === 'linux' ? shortDigest(machine) : undefined,
-    devices: describeDevices(touched),
-    ...(hosts.length > 0 && { hosts: describeHosts(hosts, choice.engine.name, probe) }),
-  };
-}
-
 function createRecord(
   { target: { address }, store, resumes }: StartOptions,
-  cleared: PreflightResult,
+  checked: PreflightResult,
   id: string,
   now: Date,
-): RunRecord {
-  const { job, choice } = cleared;
+): Omit<RunRecord, 'approximations' | 'warnings'> {
+  const { job, choice } = checked;
   const { engine, version } = choice;
   return {
     schema: SCHEMA,
@@ -163,7 +136,7 @@ function createRecord(
     target: address.name,
     route: routeDigest(address.settings, engine.name),
     access: accessDigest(address.settings),
-    environment: describeEnvironment(cleared),
+    environment: describeEnvironment(checked),
     startedAt: now.toISOString(),
     resumes,
     language: job.plan.language,
@@ -171,8 +144,6 @@ function createRecord(
     variables: job.plan.variables,
     request: job.request,
     plannedPoints: job.runs.filter(({ kind }) => kind === 'measure').length,
-    approximations: [],
-    warnings: [],
     problems: [],
     points: [],
   };

@@ -1,25 +1,13 @@
 // The pre-flight of a whole run: on the target alone, or on every host that the profile names.
 import { dirname } from 'node:path';
 import type { Problem } from '#common/record';
-import { chooseEngine, type EngineChoice, type OtherHost } from '../engines';
-import {
-  isReachable,
-  HostInspector,
-  type InspectedHost,
-  type HostInspections,
-} from '../hosts/inspection';
-import { Refusal, findSpan, type Job } from '../job';
-import type { Probe, Target } from '../targets/target';
-import {
-  listCommands,
-  PathChecker,
-  refuseMounts,
-  type RunningPaths,
-  type PathCheckResult,
-  type PathInspection,
-} from './paths';
-import { withHostLabels, commandsQuestion } from './questions';
+import { chooseEngine, type EngineChoice } from '../engines';
+import { HostInspector, type InspectedHost, type ShowHosts } from '../hosts/inspection';
 import { findSharingHosts, withUsesElsewhere } from '../hosts/sharedDisks';
+import { Refusal, refusal, refuseIfAny, type Job } from '../job';
+import type { Probe, Target } from '../targets/target';
+import { PathChecker, type PathCheckResult, type RunningPaths } from './paths';
+import { commandsQuestion, withHostLabels } from './questions';
 
 export interface PreflightInput {
   readonly job: Job;
@@ -29,133 +17,106 @@ export interface PreflightInput {
   readonly engine: string;
 }
 
-/** The clearance is that of the target, with the open questions of all machines. */
-export interface PreflightResult extends PathCheckResult {
+export type CheckedHost = InspectedHost & PathCheckResult;
+
+/** The target's own result, but with the pending questions of all machines. */
+export interface PreflightResult extends CheckedHost {
   readonly choice: EngineChoice;
-  /** As the engine does it. */
+  /** The engine's effective job. */
   readonly job: Job;
-  readonly probe: Probe;
-  readonly base: string;
   /** The machines that hds stand for. */
   readonly hosts: readonly CheckedHost[];
 }
 
-export type CheckedHost = InspectedHost & PathCheckResult;
+/**
+ * Each call inspects the machines again, and keeps the consents given so far. It throws a `Refusal`
+ * for what no consent can allow.
+ */
+export type Preflight = (running?: RunningPaths) => Promise<PreflightResult>;
 
-export interface Preflight {
-  /** Asks afresh. Throws a `Refusal` for what no consent can allow. */
-  check(ahead?: RunningPaths): Promise<PreflightResult>;
-}
+/** Chooses the engine and inspects each machine, the target first. */
+type Inspect = (mayExecute: boolean) => Promise<{
+  readonly choice: EngineChoice;
+  readonly job: Job;
+  readonly machines: readonly [InspectedHost, ...InspectedHost[]];
+  /** Where the profile's commands would run. */
+  readonly where: string;
+}>;
 
-/** `show` gets what the hosts are before anything is refused or asked. */
-export function createPreflight(
-  subject: PreflightInput,
-  show: (inspections: HostInspections) => Promise<void>,
-): Preflight {
-  const { job: asked, target, probe, engine } = subject;
-  if (asked.runs[0]?.parameters.hds) return new MultiHostPreflight(subject, show);
-  const choice = chooseEngine(engine, asked, probe);
-  const job = choice.engine.effectiveJob?.(asked) ?? asked;
-  const base = probe.workDir ?? dirname(job.plan.file);
-  const preflight = new PathChecker(job, target, base);
-  return {
-    check: async (ahead) => {
-      const sight = await preflight.inspect();
-      refusePathProblems(choice, sight);
-      return { ...preflight.evaluate(sight, ahead), choice, job, probe, base, hosts: [] };
-    },
+export function createPreflight(input: PreflightInput, showHosts: ShowHosts): Preflight {
+  const hasHds = input.job.runs[0]?.parameters.hds !== undefined;
+  const inspect = hasHds ? inspectHosts(input, showHosts) : inspectTarget(input);
+  let mayExecute = false;
+  return async (running) => {
+    const { choice, job, machines, where } = await inspect(mayExecute);
+    const checked = evaluateHosts(machines, choice, running);
+    const onPaths = checked.flatMap(({ pending }) => pending);
+    const question = mayExecute ? undefined : commandsQuestion(job, where);
+    const onCommands = question ? [{ question, grant: () => (mayExecute = true) }] : [];
+    // A host's own Vdbench is probed only after the consent to commands, so that comes first.
+    const pending = hasHds ? [...onCommands, ...onPaths] : [...onPaths, ...onCommands];
+    const [target = { ...machines[0], watched: [], written: [] }] = checked;
+    const hosts = checked.filter(({ login }) => login.hds.length > 0);
+    return { ...target, pending, choice, job, hosts };
   };
 }
 
-class MultiHostPreflight implements Preflight {
-  readonly #subject: PreflightInput;
-  readonly #show: (inspections: HostInspections) => Promise<void>;
-  readonly #surveyor: HostInspector;
-  /** Commands are consented to for one engine, so `auto` chooses once. */
-  #engine: string;
-  #mayExecute = false;
-
-  constructor(subject: PreflightInput, show: (inspections: HostInspections) => Promise<void>) {
-    refuseMounts(subject.job);
-    this.#subject = subject;
-    this.#show = show;
-    this.#engine = subject.engine;
-    this.#surveyor = new HostInspector(subject.job, subject.target, subject.probe);
-  }
-
-  async check(ahead?: RunningPaths): Promise<PreflightResult> {
-    const { job: asked } = this.#subject;
-    const inspections = await this.#surveyor.inspectAll(this.#mayExecute);
-    if (this.#surveyor.placement.hasOtherHosts) await this.#show(inspections);
-    refuseUnreachable(inspections, asked);
-    const [target] = inspections;
-    const all = inspections.filter(isReachable);
-
-    const others = all.slice(1).map((host) => this.#asOtherHost(host, target.probe));
-    const choice = chooseEngine(this.#engine, asked, target.probe, others);
-    this.#engine = choice.engine.name;
-    const job = choice.engine.effectiveJob?.(asked) ?? asked;
-
-    const cleared = evaluateHosts(all, choice, ahead);
-    const [own = { ...target, watched: [], written: [] }] = cleared;
-    const open = [...this.#askOnCommands(job), ...cleared.flatMap((host) => host.pending)];
-    const hosts = cleared.filter(({ login }) => login.hds.length > 0);
-    const { machine, touched, watched, written, probe, base } = own;
-    return { machine, touched, watched, written, probe, base, pending: open, choice, job, hosts };
-  }
-
-  /** A Vdbench that may not be started yet is taken to fit, until the look after the consent. */
-  #asOtherHost({ login, probe }: InspectedHost, { programs }: Probe): OtherHost {
-    const hd = login.hds[0]?.name ?? '';
-    const isHeldBack =
-      login.untrustedLauncher !== undefined && !this.#mayExecute && probe.programs.vdbench;
-    if (!isHeldBack) return { hd, probe };
-    return { hd, probe: { ...probe, programs: { ...probe.programs, vdbench: programs.vdbench } } };
-  }
-
-  #askOnCommands(job: Job): PathCheckResult['pending'] {
-    const commands = listCommands(job);
-    if (commands.length === 0 || this.#mayExecute) return [];
-    const { name } = this.#subject.target.address;
-    const where = this.#surveyor.placement.hasOtherHosts ? `${name} and the other hosts` : name;
-    const question = commandsQuestion(commands, where);
-    return [{ question, settle: () => (this.#mayExecute = true) }];
-  }
+function inspectTarget({ job: asked, target, probe, engine }: PreflightInput): Inspect {
+  const choice = chooseEngine(engine, asked, probe);
+  const job = choice.engine.effectiveJob?.(asked) ?? asked;
+  refuseMounts(job);
+  const { address } = target;
+  const base = probe.workDir ?? dirname(job.plan.file);
+  const checker = new PathChecker(job, target, base);
+  const machine = { login: { address, hds: [] }, name: address.name, probe, base, checker };
+  return async () => {
+    const inspection = await checker.inspect();
+    return { choice, job, machines: [{ ...machine, ...inspection }], where: address.name };
+  };
 }
 
-function refusePathProblems({ engine }: EngineChoice, { touched }: PathInspection): void {
-  const problems = engine.findPathProblems?.(touched) ?? [];
-  if (problems.length > 0) throw new Refusal(problems);
+function inspectHosts(input: PreflightInput, showHosts: ShowHosts): Inspect {
+  const { job, target, probe } = input;
+  refuseMounts(job);
+  const inspector = new HostInspector(job, target, probe);
+  const where =
+    target.address.name + (inspector.placement.hasOtherHosts ? ' and the other hosts' : '');
+  let { engine } = input;
+  return async (mayExecute) => {
+    const machines = await inspector.inspectAll(mayExecute, showHosts);
+    const [{ probe: own }, ...hosts] = machines;
+    const others = hosts.map(({ login, probe: theirs }) => {
+      // Until an untrusted launcher may be started, it is assumed to be the target's version.
+      const isAssumed = login.untrustedLauncher && !mayExecute && theirs.programs.vdbench;
+      const { vdbench } = (isAssumed ? own : theirs).programs;
+      const programs = { ...theirs.programs, vdbench };
+      return { hd: login.hds[0]?.name ?? '', probe: { ...theirs, programs } };
+    });
+    const choice = chooseEngine(engine, job, own, others);
+    // Consent to commands is for one engine, so `auto` chooses only once.
+    engine = choice.engine.name;
+    return { choice, job: choice.engine.effectiveJob?.(job) ?? job, machines, where };
+  };
 }
 
-function refuseUnreachable(inspections: HostInspections, { plan }: Job): void {
-  const problems = inspections.flatMap((entry): Problem[] => {
-    if (isReachable(entry)) return [];
-    const { login, name, error } = entry;
-    const span = findSpan(plan, 'hd', login.hds[0]?.name ?? '', 'system');
-    return [{ code: error.code, message: `hd=${name}: ${error.message}`, span }];
-  });
-  if (problems.length > 0) throw new Refusal(problems);
-}
-
-/** One host's refusal does not hide another's. */
+/** Collects the refusals of all hosts, so that the first does not hide the others. */
 function evaluateHosts(
   all: readonly InspectedHost[],
-  choice: EngineChoice,
-  ahead: RunningPaths | undefined,
+  { engine }: EngineChoice,
+  running: RunningPaths | undefined,
 ): CheckedHost[] {
   const problems: Problem[] = [];
-  const cleared = all.flatMap((host): CheckedHost[] => {
+  const checked = all.flatMap((host): CheckedHost[] => {
     const others = all.filter((other) => other !== host);
     try {
-      refusePathProblems(choice, host);
-      const clearance = host.preflight.evaluate(withUsesElsewhere(host, others), ahead);
-      const open = clearance.pending.map(({ question, settle }) => {
+      refuseIfAny(engine.findPathProblems?.(host.touched) ?? []);
+      const result = host.checker.evaluate(withUsesElsewhere(host, others), running);
+      const pending = result.pending.map(({ question, grant }) => {
         const asked = host.touched.find(({ use }) => use.path === question.paths[0]);
         const sharers = asked ? findSharingHosts(asked.facts, others) : [];
-        return { question: withHostLabels(question, host.login, sharers), settle };
+        return { question: withHostLabels(question, host.login, sharers), grant };
       });
-      return [{ ...host, ...clearance, pending: open }];
+      return [{ ...host, ...result, pending }];
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const where = others.length > 0 ? `On ${host.name}: ` : '';
@@ -163,6 +124,14 @@ function evaluateHosts(
       return [];
     }
   });
-  if (problems.length > 0) throw new Refusal(problems);
-  return cleared;
+  refuseIfAny(problems);
+  return checked;
+}
+
+function refuseMounts({ plan }: Job): void {
+  const mounts = plan.commands.find(({ keyword }) => keyword === 'mount');
+  if (!mounts) return;
+  const message =
+    'mount= changes what the paths are once the run has started, so they cannot be checked. Mount first, and leave it out.';
+  throw refusal('unknown-path', message, mounts.span);
 }

@@ -1,14 +1,7 @@
-// What BenchLens remembers of data on targets: its own scratch data, and what the user let it have.
+// What BenchLens remembers of data on targets: its own scratch data, and data that the user consented to.
 import { StateFiles } from '../state';
-import {
-  parseInode,
-  targetTitle,
-  type PathFacts,
-  type TargetAddress,
-  type RunArtifacts,
-  type RunLocation,
-} from '../targets/target';
-import type { WatchedPath } from './paths';
+import { parseInode, targetTitle, type PathFacts, type TargetAddress } from '../targets/target';
+import type { RunArtifacts, RunLocation } from '../targets/target';
 
 export interface KnownData {
   readonly origin: 'scratch' | 'consented';
@@ -16,6 +9,13 @@ export interface KnownData {
   readonly machine: string;
   readonly path: string;
   readonly identity: string;
+}
+
+/** Known data that a run uses. If the run changes it, its new stamp is remembered at the end. */
+export interface WatchedPath {
+  readonly path: string;
+  readonly isChanged: boolean;
+  readonly origin: KnownData['origin'];
 }
 
 const files = new StateFiles<KnownData>('data');
@@ -31,7 +31,7 @@ export function findKnownData(
   return known.origin === 'scratch' || targetTitle(known.address) === target ? known : undefined;
 }
 
-/** Of the hosts that share a scratch file, only the last to end has seen how the run left it. */
+/** Of the hosts that share a scratch file, only the last to finish has its final stamp. */
 export function isUnchanged({ origin, identity }: KnownData, facts: PathFacts): boolean {
   if (identity === lastingIdentity(facts)) return true;
   if (origin !== 'scratch' || facts.inode !== parseInode(identity)) return false;
@@ -51,8 +51,8 @@ export function listKnownData(origin: KnownData['origin']): KnownData[] {
 }
 
 /**
- * A device is known by its serial and by what is on it. Without those it is asked about each time,
- * as it is while something reads it or a check cannot be made.
+ * What a remembered consent is tied to. A device needs a serial number and readable signatures, and
+ * has none while a program reads it or a check cannot be made.
  */
 export function lastingIdentity(facts: PathFacts): string | undefined {
   const { device, stamp, readers = [], unchecked = [] } = facts;
@@ -74,23 +74,23 @@ export interface MachineRun extends RunLocation {
 }
 
 /**
- * Where nothing saw the run end, its data is still its own only if it last changed while the run
- * lived. A living run gives a sign at least every `silence` seconds.
+ * If the supervisor died, the stamps are taken later. The data then counts as the run's own only if
+ * it last changed while the run was alive. A live run touches its log every `heartbeatSeconds`.
  */
 export function updateKnownData(
   { watched, machine, address }: MachineRun,
   { stamps, changedAt = [], lastSignAt = 0, kept = [] }: RunArtifacts,
-  silence: number,
+  heartbeatSeconds: number,
 ): void {
   for (const { path, stamp } of kept.filter((file) => file.stamp !== '')) {
     rememberData({ origin: 'scratch', address, machine, path, identity: stamp });
   }
-  // Another client may be clearing the run's folder away at this moment.
+  // Another client may be deleting the run's folder at this moment.
   if (stamps?.length !== watched.length) return;
   watched.forEach(({ path, isChanged, origin }, index) => {
     if (!isChanged) return;
     const identity = stamps[index] ?? '';
-    const isOwn = identity !== '' && (changedAt[index] ?? 0) <= lastSignAt + silence + 1;
+    const isOwn = identity !== '' && (changedAt[index] ?? 0) <= lastSignAt + heartbeatSeconds + 1;
     if (isOwn) rememberData({ origin, address, machine, path, identity });
     else forgetData({ machine, path });
   });

@@ -1,39 +1,16 @@
+// The paths of a job on one machine: what they are, which of them need consent, and how the engine
+// and the record get to see them.
 import type { QualityWarning } from '#common/record';
 import { sizeText } from '#common/words';
-import type { Command } from '#common/plan';
 import type { Lun } from '../engines/engine';
-import { Refusal, refusal, type Job } from '../job';
-import { targetTitle, type PathFacts, type Probe, type Target } from '../targets/target';
-import {
-  willChange,
-  mayWrite,
-  decideAccess,
-  findSpaceProblems,
-  grantCovers,
-  type Grant,
-} from './rules';
-import { lastingIdentity, findKnownData, rememberData, type KnownData } from './knownData';
-import {
-  pathQuestion,
-  commandsQuestion,
-  type ConsentAnswer,
-  type ConsentQuestion,
-} from './questions';
-import { listPathUses, type PathUse } from './uses';
+import { refuseIfAny, type Job } from '../job';
+import { targetTitle, type Probe, type Target } from '../targets/target';
+import { findKnownData, lastingIdentity, rememberData, type WatchedPath } from './knownData';
+import { pathQuestion, type ConsentAnswer, type ConsentQuestion } from './questions';
+import { decideAccess, findSpaceProblems, grantCovers, isPartlyGuarded } from './rules';
+import { mayWrite, willChange, type Grant } from './rules';
+import { listPathUses, type PathUse, type TouchedPath } from './uses';
 
-export interface TouchedPath {
-  readonly use: PathUse;
-  readonly facts: PathFacts;
-}
-
-/** Data that BenchLens knows. Its new stamp is remembered when a run that changes it ends. */
-export interface WatchedPath {
-  readonly path: string;
-  readonly isChanged: boolean;
-  readonly origin: KnownData['origin'];
-}
-
-/** What a machine has said of the job's paths. */
 export interface PathInspection {
   readonly machine: string;
   readonly touched: readonly TouchedPath[];
@@ -44,46 +21,45 @@ export interface PathCheckResult extends PathInspection {
   /** The real paths that the run changes. */
   readonly written: readonly string[];
   /** The run may start only when there are none. */
-  readonly pending: readonly {
-    question: ConsentQuestion;
-    settle: (answer: ConsentAnswer) => void;
-  }[];
+  readonly pending: readonly PendingQuestion[];
 }
 
-/** What the runs ahead in the queue are doing. */
+interface PendingQuestion {
+  readonly question: ConsentQuestion;
+  readonly grant: (answer: ConsentAnswer) => void;
+}
+
+/** The paths of the runs that a queued run waits for. */
 export interface RunningPaths {
-  /** BenchLens's own data, of which nothing can be said before they end. */
+  /** Their stamps are not known until those runs end, so they cannot be evaluated yet. */
   readonly watched: readonly string[];
   readonly written: readonly string[];
 }
 
-const NOTHING_RUNNING: RunningPaths = { watched: [], written: [] };
-
 /** Holds one run's consents on one machine. Each is for what the path was when the user was asked. */
 export class PathChecker {
-  readonly #job: Job;
   readonly #target: Target;
   readonly #base: string;
   readonly #uses: readonly PathUse[];
-  readonly #granted = new Map<string, Grant>();
-  #mayExecute = false;
+  readonly #createsAnchors: boolean;
+  readonly #grants = new Map<string, Grant>();
 
   constructor(job: Job, target: Target, base: string) {
-    this.#job = job;
     this.#target = target;
     this.#base = base;
     this.#uses = listPathUses(job);
-    refuseMounts(job);
+    this.#createsAnchors = job.plan.definitions.some(({ items }) =>
+      items.some(({ key, text }) => key === 'create_anchors' && /=\(?y/i.test(text)),
+    );
   }
 
-  /** Asks the target afresh. */
   async inspect(): Promise<PathInspection> {
-    const questions = this.#uses.map((use) => ({
+    const queries = this.#uses.map((use) => ({
       path: use.path,
       willWrite: mayWrite(use),
       mayFill: use.writes.has('create'),
     }));
-    const { machine, facts: allFacts } = await this.#target.inspect(this.#base, questions);
+    const { machine, facts: allFacts } = await this.#target.inspect(this.#base, queries);
     const touched = this.#uses.flatMap((use, index) =>
       allFacts.slice(index, index + 1).map((facts) => ({ use, facts })),
     );
@@ -91,68 +67,45 @@ export class PathChecker {
   }
 
   /** Throws a `Refusal` for what no consent can allow. */
-  evaluate(
-    { machine, touched: all }: PathInspection,
-    ahead: RunningPaths = NOTHING_RUNNING,
-  ): PathCheckResult {
-    const touched = all.filter(({ facts }) => !ahead.watched.includes(facts.realPath));
-    const createsAnchors = this.#job.plan.definitions.some(({ items }) =>
-      items.some(({ key, text }) => key === 'create_anchors' && /=\(?y/i.test(text)),
-    );
-    const rulings = touched.map((entry) => ({
-      ...entry,
-      ruling: decideAccess(entry.use, entry.facts, { createsAnchors }),
+  evaluate({ machine, touched: all }: PathInspection, running?: RunningPaths): PathCheckResult {
+    const touched = all.filter(({ facts }) => !running?.watched.includes(facts.realPath));
+    const options = { createsAnchors: this.#createsAnchors };
+    const decisions = touched.map((path) => ({
+      ...path,
+      ...decideAccess(path.use, path.facts, options),
     }));
-    const problems = rulings.flatMap(({ ruling }) =>
-      ruling.verdict === 'refused' ? [ruling.problem] : [],
-    );
-    if (problems.length === 0) problems.push(...findSpaceProblems(touched));
-    if (problems.length > 0) throw new Refusal(problems);
+    refuseIfAny(decisions.flatMap((one) => (one.verdict === 'refused' ? one.problem : [])));
+    refuseIfAny(findSpaceProblems(touched));
 
+    const { address } = this.#target;
+    const target = targetTitle(address);
     const watched: WatchedPath[] = [];
-    const open: PathCheckResult['pending'][number][] = [];
-    for (const { use, facts, ruling } of rulings) {
-      const known = findKnownData(machine, targetTitle(this.#target.address), facts);
-      const isGranted = grantCovers(this.#granted.get(use.path), machine, facts);
-      if (ruling.verdict === 'overwrites' && !known && !isGranted) {
-        open.push(this.#ask({ use, facts }, machine, ahead.written.includes(facts.realPath)));
-      }
-      const origin = ruling.verdict === 'creates' ? 'scratch' : known?.origin;
+    const written: string[] = [];
+    const pending: PendingQuestion[] = [];
+    for (const { use, facts, verdict } of decisions) {
+      const path = facts.realPath;
+      const known = findKnownData(machine, target, facts);
+      const origin = verdict === 'creates' ? 'scratch' : known?.origin;
       const isData = facts.kind === 'directory' ? use.role === 'anchor' : facts.kind !== 'block';
       // Even a run that only reads a tree rewrites its control file.
-      const isChanged = ruling.verdict !== 'reads' || use.role === 'anchor';
-      if (origin && isData) watched.push({ path: facts.realPath, isChanged, origin });
+      const isChanged = verdict !== 'reads' || use.role === 'anchor';
+      if (origin && isData) watched.push({ path, isChanged, origin });
+      if (verdict !== 'reads') written.push(path);
+
+      const isForeign = verdict === 'overwrites' && !known;
+      const earlier = this.#grants.get(use.path);
+      if (!isForeign && !isPartlyGuarded(use, facts)) continue;
+      if (grantCovers(earlier, machine, facts)) continue;
+      const grant = (answer: ConsentAnswer): void => {
+        const isBeingWritten = running?.written.includes(path) ?? false;
+        this.#grants.set(use.path, { machine, facts, isBeingWritten });
+        const identity = answer === 'remember' && lastingIdentity(facts);
+        if (identity) rememberData({ origin: 'consented', address, machine, path, identity });
+      };
+      const context = { target, isForeign, hasChanged: earlier !== undefined };
+      pending.push({ question: pathQuestion(use, facts, context), grant });
     }
-    const written = rulings
-      .filter(({ ruling }) => ruling.verdict !== 'reads')
-      .map(({ facts }) => facts.realPath);
-    return { machine, touched, watched, written, pending: [...open, ...this.#askOnCommands()] };
-  }
-
-  #ask(
-    { use, facts }: TouchedPath,
-    machine: string,
-    isBeingWritten: boolean,
-  ): PathCheckResult['pending'][number] {
-    const { address } = this.#target;
-    const question = pathQuestion(use, facts, {
-      target: targetTitle(address),
-      hasChanged: this.#granted.has(use.path),
-    });
-    const settle = (answer: ConsentAnswer): void => {
-      this.#granted.set(use.path, { machine, facts, isBeingWritten });
-      const identity = lastingIdentity(facts);
-      if (answer !== 'remember' || identity === undefined) return;
-      rememberData({ origin: 'consented', address, machine, path: facts.realPath, identity });
-    };
-    return { question, settle };
-  }
-
-  #askOnCommands(): PathCheckResult['pending'] {
-    const commands = listCommands(this.#job);
-    if (commands.length === 0 || this.#mayExecute) return [];
-    const question = commandsQuestion(commands, this.#target.address.name);
-    return [{ question, settle: () => (this.#mayExecute = true) }];
+    return { machine, touched, watched, written, pending };
   }
 }
 
@@ -171,14 +124,8 @@ export function describeLuns(touched: readonly TouchedPath[]): Record<string, Lu
     const fills =
       kind === 'file' && size > facts.size && willChange(use, facts) && !filled.has(path);
     if (fills) filled.add(path);
-    const lun: Lun = {
-      path,
-      kind,
-      size,
-      isWritten: mayWrite(use),
-      fillFrom: fills ? facts.size : undefined,
-    };
-    return [use.path, lun] as const;
+    const fillFrom = fills ? facts.size : undefined;
+    return [use.path, { path, kind, size, isWritten: mayWrite(use), fillFrom }] as const;
   });
   return Object.fromEntries(entries);
 }
@@ -190,22 +137,18 @@ export function scratchDirectories(touched: readonly TouchedPath[]): Record<stri
 
 /** What each lun or anchor really is, for the record. */
 export function describeDevices(touched: readonly TouchedPath[]): object[] {
-  return touched
-    .filter(({ use }) => use.role !== 'side')
-    .map(({ use, facts: { realPath, kind, device, fileSystemType, storage } }) => ({
+  const data = touched.filter(({ use }) => use.role !== 'side');
+  return data.map(({ use, facts: { realPath, kind, device, fileSystemType, storage } }) => {
+    const { model, serial, firmware, size } = device ?? {};
+    const medium = device ? { model, serial, firmware, size } : { fileSystemType };
+    return {
       name: use.path,
       path: realPath,
       kind: kind === 'missing' ? 'new' : kind,
-      ...(device
-        ? {
-            model: device.model,
-            serial: device.serial,
-            firmware: device.firmware,
-            size: device.size,
-          }
-        : { fileSystemType }),
+      ...medium,
       ...storage,
-    }));
+    };
+  });
 }
 
 export function listCacheWarnings(
@@ -214,34 +157,16 @@ export function listCacheWarnings(
   machine = 'target',
 ): QualityWarning[] {
   const data = touched.filter(({ use }) => use.role !== 'side');
-  const inMemory = data.filter(
-    ({ facts }) => facts.kind !== 'block' && /^(tmpfs|ramfs)$/.test(facts.fileSystemType ?? ''),
-  );
-  const warnings = inMemory
-    .slice(0, 1)
-    .map(
-      ({ facts }) =>
-        `${facts.realPath} is on ${facts.fileSystemType}, so the figures are those of memory.`,
-    );
+  const { facts: inMemory } =
+    data.find(
+      ({ facts }) => facts.kind !== 'block' && /^(tmpfs|ramfs)$/.test(facts.fileSystemType ?? ''),
+    ) ?? {};
   const buffered = data.filter(({ use }) => use.isBuffered);
   const bytes = buffered.reduce((sum, { use, facts }) => sum + (use.size ?? facts.size), 0);
-  if (warnings.length === 0 && buffered.length > 0 && memory !== undefined && bytes < memory) {
-    warnings.push(
-      `The ${sizeText(bytes)} of buffered data fit in the ${machine}'s ${sizeText(memory)} of memory, so the figures are likely those of the page cache. Add openflags=o_direct.`,
-    );
-  }
-  return warnings.map((message) => ({ code: 'page-cache', message }));
-}
-
-export function listCommands({ plan, runs }: Job): Command[] {
-  const rds = new Set(runs.map(({ definition }) => definition));
-  return plan.commands.filter(({ rd }) => rd === undefined || rds.has(rd));
-}
-
-export function refuseMounts({ plan }: Job): void {
-  const mounts = plan.commands.find(({ keyword }) => keyword === 'mount');
-  if (!mounts) return;
-  const message =
-    'mount= changes what the paths are once the run has started, so they cannot be checked. Mount first, and leave it out.';
-  throw refusal('unknown-path', message, mounts.span);
+  const fits = buffered.length > 0 && memory !== undefined && bytes < memory;
+  const message = inMemory
+    ? `${inMemory.realPath} is on ${inMemory.fileSystemType}, so the figures are those of memory.`
+    : fits &&
+      `The ${sizeText(bytes)} of buffered data fit in the ${machine}'s ${sizeText(memory)} of memory, so the figures are likely those of the page cache. Add openflags=o_direct.`;
+  return message ? [{ code: 'page-cache', message }] : [];
 }

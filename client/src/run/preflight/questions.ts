@@ -1,16 +1,18 @@
 import { posix } from 'node:path';
 import type { Span } from '#common/span';
-import { listed, sizeText } from '#common/words';
-import type { Command } from '#common/plan';
+import { grouped, listed, sizeText } from '#common/words';
 import type { HostLogin } from '../hosts/logins';
+import type { Job } from '../job';
 import { contentText } from '../targets/scriptOutput';
 import type { PathFacts } from '../targets/target';
 import { lastingIdentity } from './knownData';
-import type { PathUse } from './uses';
+import { isPartlyGuarded } from './rules';
+import { LARGE_TREE_FILES, type PathUse } from './uses';
 
 export interface ConsentQuestion {
-  readonly kind: 'file' | 'device' | 'commands';
-  /** The ways to name the path. The last is the surest: as it really is, and on which host. */
+  /** `unchecked`: no data of others is overwritten, but the guard cannot make every check. */
+  readonly kind: 'file' | 'device' | 'unchecked' | 'commands';
+  /** The ways to name the path. The last is unambiguous: the real path, with its host. */
   readonly paths: readonly string[];
   readonly title: string;
   readonly details: readonly string[];
@@ -26,12 +28,15 @@ export interface ConsentQuestion {
 /** `once` holds for this run alone. `remember` holds for as long as the identity does. */
 export type ConsentAnswer = 'no' | 'once' | 'remember';
 
+const PARTIAL_SEARCH = `Between points, the search for files that another program has changed may not cover a tree of over ${grouped(LARGE_TREE_FILES)} files. It ends after the length of the pause, plus 2 seconds. A file that it misses can be overwritten or deleted.`;
+
+/** `isForeign`: it holds data that BenchLens did not make and has no consent for. */
 export function pathQuestion(
   use: PathUse,
   facts: PathFacts,
-  context: { target: string; hasChanged: boolean },
+  context: { target: string; isForeign: boolean; hasChanged: boolean },
 ): ConsentQuestion {
-  const { target, hasChanged } = context;
+  const { target, isForeign, hasChanged } = context;
   const { realPath, device, readers = [], unchecked = [] } = facts;
   const size = sizeText(facts.size);
   const isLink = !realPath.endsWith(use.path.replace(/^\.\//, ''));
@@ -54,23 +59,17 @@ export function pathQuestion(
     const title = `Destroy all data on ${realPath} on ${target}?`;
     return { ...common, kind: 'device', title, details, typedName: posix.basename(realPath) };
   }
-  const origin = 'BenchLens did not make it, or something else has changed it since.';
-  if (facts.kind !== 'directory') {
-    return {
-      ...common,
-      kind: 'file',
-      title: `Overwrite ${realPath} (${size}) on ${target}?`,
-      details: [...notes, origin],
-    };
+  if (isPartlyGuarded(use, facts)) notes.push(`Not checked: ${PARTIAL_SEARCH}`);
+  if (!isForeign) {
+    const title = `Write the tree in ${realPath} on ${target}, though it cannot be fully checked?`;
+    return { ...common, kind: 'unchecked', title, details: notes, canBeRemembered: false };
   }
   const verb = use.writes.has('format') ? 'Delete' : 'Change';
   const what = use.role === 'anchor' ? `the tree of ${size} in` : 'files in';
-  return {
-    ...common,
-    kind: 'file',
-    title: `${verb} ${what} ${realPath} on ${target}?`,
-    details: [...notes, origin],
-  };
+  const action =
+    facts.kind === 'directory' ? `${verb} ${what} ${realPath}` : `Overwrite ${realPath} (${size})`;
+  const details = [...notes, 'BenchLens did not make it, or something else has changed it since.'];
+  return { ...common, kind: 'file', title: `${action} on ${target}?`, details };
 }
 
 /** A bare path or name is always the target's. On any other host it takes the hd's label before it. */
@@ -89,7 +88,10 @@ export function withHostLabels(
   return { ...common, ...typed, paths: labelled };
 }
 
-export function commandsQuestion(commands: readonly Command[], target: string): ConsentQuestion {
+export function commandsQuestion({ plan, runs }: Job, target: string): ConsentQuestion | undefined {
+  const rds = new Set(runs.map(({ definition }) => definition));
+  const commands = plan.commands.filter(({ rd }) => rd === undefined || rds.has(rd));
+  if (commands.length === 0) return undefined;
   const lines = commands.map(({ keyword, kind, command }) =>
     kind === 'card' ? command : `${keyword}: ${kind === 'java' ? 'Java class ' : ''}${command}`,
   );

@@ -1,25 +1,24 @@
-// The one place that decides whether a run may touch a path. It is pure: facts in, a ruling out.
+// The one place that decides whether a run may touch a path. It is pure: facts in, a decision out.
 import { listed, sizeText } from '#common/words';
 import type { Problem } from '#common/record';
 import type { PathFacts } from '../targets/target';
-import type { PathUse } from './uses';
+import type { PathUse, TouchedPath } from './uses';
 
 export type AccessDecision =
   /** `creates`: it does not exist yet. `reads`: it stays as it is. `overwrites`: it needs consent. */
   | { readonly verdict: 'creates' | 'reads' | 'overwrites' }
   | { readonly verdict: 'refused'; readonly problem: Problem };
 
-export interface AccessOptions {
-  readonly createsAnchors: boolean;
-}
+/** These give a file's time of change exactly, and at the moment of the write. */
+const LOCAL_FILE_SYSTEM = /^(ext\d.*|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|ramfs|overlay(fs)?)$/;
 
 export function decideAccess(
   use: PathUse,
   facts: PathFacts,
-  surroundings: AccessOptions,
+  { createsAnchors }: { createsAnchors: boolean },
 ): AccessDecision {
-  const objection = findRefusal(use, facts, surroundings);
-  if (objection) return { verdict: 'refused', problem: { span: use.span, ...objection } };
+  const problem = findRefusal(use, facts, createsAnchors);
+  if (problem) return { verdict: 'refused', problem: { span: use.span, ...problem } };
   const isEmptyAnchor = use.role === 'anchor' && facts.stamp === '';
   if (facts.kind === 'missing' || isEmptyAnchor || use.role === 'scratch')
     return { verdict: 'creates' };
@@ -37,10 +36,17 @@ export function willChange(use: PathUse, facts: PathFacts): boolean {
   return mayWrite(use) || (use.writes.has('create') && isShort);
 }
 
+export function isOnLocalFileSystem({ fileSystemType = '' }: PathFacts): boolean {
+  return LOCAL_FILE_SYSTEM.test(fileSystemType);
+}
+
+/** The guard's search of a large tree may time out, so writing one needs consent, whoever made it. */
+export function isPartlyGuarded(use: PathUse, facts: PathFacts): boolean {
+  return use.isLargeTree && isOnLocalFileSystem(facts) && willChange(use, facts);
+}
+
 /** The new bytes that do not fit, added up over each file system. */
-export function findSpaceProblems(
-  touched: readonly { use: PathUse; facts: PathFacts }[],
-): Problem[] {
+export function findSpaceProblems(touched: readonly TouchedPath[]): Problem[] {
   const growth = new Map<string, Map<string, number>>();
   const problems = new Map<string, Problem>();
   for (const { use, facts } of touched) {
@@ -53,20 +59,13 @@ export function findSpaceProblems(
     const needed = [...byPath.values()].reduce((sum, part) => sum + part, 0);
     if (needed <= freeBytes) continue;
     const message = `The run needs ${sizeText(needed)} more on the file system of ${realPath}, which has ${sizeText(freeBytes)} free.`;
-    problems.set(fileSystem, {
-      code: 'no-room',
-      message,
-      span: problems.get(fileSystem)?.span ?? use.sizeSpan,
-    });
+    const span = problems.get(fileSystem)?.span ?? use.sizeSpan;
+    problems.set(fileSystem, { code: 'no-room', message, span });
   }
   return [...problems.values()];
 }
 
-function findRefusal(
-  use: PathUse,
-  facts: PathFacts,
-  { createsAnchors }: AccessOptions,
-): Problem | undefined {
+function findRefusal(use: PathUse, facts: PathFacts, createsAnchors: boolean): Problem | undefined {
   const { kind, realPath } = facts;
   const name =
     realPath === '' || realPath.endsWith(use.path)
@@ -78,10 +77,8 @@ function findRefusal(
   if (kind === 'unknown')
     return refuse('unknown-path', 'cannot be identified on the target, so it is not touched.');
   if (kind !== 'block' && kind !== 'character' && [use.path, realPath].some(isDeviceName)) {
-    return refuse(
-      'no-such-device',
-      'is no device. A file under /dev would measure memory, so check the name.',
-    );
+    const reason = 'is no device. A file under /dev would measure memory, so check the name.';
+    return refuse('no-such-device', reason);
   }
   if (kind === 'character' && isChanged)
     return refuse('character-device', 'is a character device, which is never written to.');
@@ -114,29 +111,20 @@ function findRefusalOfMissing(
   createsAnchors: boolean,
   refuse: (code: string, rest: string) => Problem,
 ): Problem | undefined {
-  const isScratch = use.role === 'scratch';
-  if (isScratch || (!facts.hasParent && !(use.role === 'anchor' && createsAnchors))) {
-    const folder = isScratch ? facts.realPath : facts.realPath.replace(/[\\/][^\\/]*$/, '');
-    return {
-      code: 'missing-folder',
-      message: `The folder ${folder} does not exist. Create it, or choose another path.`,
-    };
+  const { role, size, writes } = use;
+  if (role === 'scratch' || (!facts.hasParent && !(role === 'anchor' && createsAnchors))) {
+    const folder =
+      role === 'scratch' ? facts.realPath : facts.realPath.replace(/[\\/][^\\/]*$/, '');
+    const message = `The folder ${folder} does not exist. Create it, or choose another path.`;
+    return { code: 'missing-folder', message };
   }
-  if (
-    use.role === 'lun' &&
-    (use.size === undefined || !(use.writes.has('create') || use.writes.has('format')))
-  ) {
-    return refuse(
-      'no-size',
-      'does not exist. To have it created, give its sd a size= and leave out formatsds=no.',
-    );
+  if (role === 'lun' && (size === undefined || !(writes.has('create') || writes.has('format')))) {
+    const remedy = 'To have it created, give its sd a size= and leave out formatsds=no.';
+    return refuse('no-size', `does not exist. ${remedy}`);
   }
-  return facts.isWritable
-    ? undefined
-    : refuse(
-        'no-permission',
-        'cannot be created: permission is denied, or its file system is read-only.',
-      );
+  if (facts.isWritable) return undefined;
+  const reason = 'permission is denied, or its file system is read-only';
+  return refuse('no-permission', `cannot be created: ${reason}.`);
 }
 
 function fitsRole({ role }: PathUse, { kind }: PathFacts): boolean {
@@ -145,12 +133,9 @@ function fitsRole({ role }: PathUse, { kind }: PathFacts): boolean {
   return (role !== 'lun') === (kind === 'directory');
 }
 
+/** /dev/shm is an ordinary file system. */
 function isDeviceName(path: string): boolean {
-  return /^\/dev(\/|$)/.test(path) && !isSharedMemory(path);
-}
-
-function isSharedMemory(path: string): boolean {
-  return /^\/(dev|run)\/shm(\/|$)/.test(path);
+  return /^\/dev(\/|$)/.test(path) && !/^\/dev\/shm(\/|$)/.test(path);
 }
 
 /** A consent that was given for one run, with what the path was at that moment. */

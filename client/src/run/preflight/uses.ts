@@ -1,87 +1,94 @@
+import { fileCount, treeBytes, treeShapeOf } from '#common/plan';
+import type { FsdParameters, Place, Plan, Run, Write } from '#common/plan';
 import type { Span } from '#common/span';
-import { treeBytes, treeShapeOf, type Named, type Plan, type Run, type Write } from '#common/plan';
 import { describePoint, listRunnable } from '#languages';
+import type { PathFacts } from '../targets/target';
 
-/** One path that a job touches, with the most that it does to it. */
+/** One path that a job touches, with the most that any of its points does to it. */
 export interface PathUse {
   /** As the profile spells it. */
   readonly path: string;
   readonly role: 'lun' | 'anchor' | 'scratch' | 'side';
-  readonly writes: ReadonlySet<Write['kind']>;
+  readonly writes: Set<Write['kind']>;
   /** The bytes that it must hold, where the profile says. */
-  readonly size: number | undefined;
-  /** Some run reaches it through the page cache. */
-  readonly isBuffered: boolean;
+  size?: number;
+  /** Some point reaches it through the page cache. */
+  isBuffered: boolean;
+  /** A tree that the guard cannot search in full between the job's points. */
+  isLargeTree: boolean;
   readonly span: Span | undefined;
   readonly sizeSpan: Span | undefined;
 }
 
-interface MutablePathUse extends PathUse {
-  readonly writes: Set<Write['kind']>;
-  size: number | undefined;
-  isBuffered: boolean;
+export interface TouchedPath {
+  readonly use: Readonly<PathUse>;
+  readonly facts: PathFacts;
 }
+
+/** A search of this many files takes some seconds, if their inodes are cached. */
+export const LARGE_TREE_FILES = 1_000_000;
+
+/** The keywords that give a path and its size. */
+const KEYWORDS = {
+  lun: ['lun', 'size'],
+  anchor: ['anchor', 'size'],
+  scratch: ['scratch', 'length'],
+  side: [],
+};
 
 /** Every path of the job's own runs, and every hidden write of the plan that they bring on. */
 export function listPathUses({ plan, runs }: { plan: Plan; runs: readonly Run[] }): PathUse[] {
-  const uses = new Map<string, MutablePathUse>();
+  const uses = new Map<string, PathUse>();
   const places = new Map(plan.places.map((place) => [`${place.section} ${place.name}`, place]));
-  const note = (
+  const add = (
     path: string,
     role: PathUse['role'],
-    spans: Pick<PathUse, 'span' | 'sizeSpan'>,
-  ): MutablePathUse => {
+    place?: Partial<Place>,
+    size?: number,
+  ): PathUse => {
+    const [span = place?.span, sizeSpan = place?.span] = KEYWORDS[role].map(
+      (key) => place?.settings?.[key],
+    );
     const use = uses.get(path) ?? {
       path,
       role,
       writes: new Set(),
-      size: undefined,
       isBuffered: false,
-      ...spans,
+      isLargeTree: false,
+      span,
+      sizeSpan,
     };
+    if (size !== undefined) use.size = Math.max(use.size ?? 0, size);
     uses.set(path, use);
     return use;
   };
-  const noteStorage = (
-    section: 'sd' | 'fsd',
-    storage: Named,
-    size: number | undefined,
-    flags: unknown,
-  ): void => {
-    const key = section === 'sd' ? 'lun' : 'anchor';
-    const { settings = {}, span } = places.get(`${section} ${storage.name}`) ?? {};
-    for (const path of [storage.luns ?? storage[key] ?? []].flat()) {
-      const use = note(String(path), key, {
-        span: settings[key] ?? span,
-        sizeSpan: settings['size'] ?? span,
-      });
-      if (size !== undefined) use.size = Math.max(use.size ?? 0, size);
-      use.isBuffered ||= !String(flags).includes('o_direct');
-    }
-  };
 
   for (const { parameters, kind, definition } of runs) {
+    const { sds, fsds = [], fwds = [], targets = [] } = parameters;
     const { scratch } = describePoint({ parameters });
     if (scratch) {
       const place = listRunnable(plan).find(({ name }) => name === definition) ?? plan.places[0];
-      const [span, sizeSpan] = ['scratch', 'length'].map(
-        (key) => place?.settings[key] ?? place?.span,
-      );
-      const use = note(scratch.path, 'scratch', { span, sizeSpan });
-      if (scratch.bytes !== undefined) use.size = Math.max(use.size ?? 0, scratch.bytes);
-      use.writes.add('scratch');
+      add(scratch.path, 'scratch', place, scratch.bytes).writes.add('scratch');
     }
-    for (const sd of parameters.sds) noteStorage('sd', sd, sd.size, sd.openflags);
-    for (const fsd of [...(parameters.fsds ?? []), ...(parameters.targets ?? [])]) {
-      const flags = [fsd, ...(parameters.fwds ?? [])].map(({ openflags }) => openflags);
-      noteStorage('fsd', fsd, expectedTreeBytes(fsd), kind === 'format' ? 'o_direct' : flags);
+    for (const { name, lun, luns = [lun], size, openflags } of sds) {
+      for (const path of luns) {
+        const use = add(path, 'lun', places.get(`sd ${name}`), size);
+        use.isBuffered ||= !openflags.includes('o_direct');
+      }
+    }
+    for (const fsd of [...fsds, ...targets]) {
+      const { bytes, files } = estimateTree(fsd);
+      const use = add(fsd.anchor, 'anchor', places.get(`fsd ${fsd.name}`), bytes);
+      const isDirect = [fsd, ...fwds].some(({ openflags }) => openflags?.includes('o_direct'));
+      use.isBuffered ||= kind !== 'format' && !isDirect;
+      use.isLargeTree ||= files > LARGE_TREE_FILES && runs.length > 1;
     }
   }
   const rds = new Set(runs.map(({ definition }) => definition));
   for (const { path, kind, rds: by, span } of plan.writes) {
     if (kind === 'scratch') continue;
     if (by.length > 0 && !by.some((rd) => rds.has(rd))) continue;
-    note(path, 'side', { span, sizeSpan: span }).writes.add(kind);
+    add(path, 'side', { span }).writes.add(kind);
   }
   return [...uses.values()];
 }
@@ -92,8 +99,11 @@ export function listStoragePaths(plan: Plan): string[] {
   return uses.filter(({ role }) => role !== 'side').map(({ path }) => path);
 }
 
-function expectedTreeBytes(fsd: Named): number {
-  const whole = treeBytes(treeShapeOf(fsd));
-  const limit = Number(fsd.totalsize);
-  return limit > 0 ? Math.min(limit, whole) : whole;
+/** With `totalsize`, only a part of the files is created. */
+function estimateTree(fsd: FsdParameters): { bytes: number; files: number } {
+  const shape = treeShapeOf(fsd);
+  const whole = treeBytes(shape);
+  const { totalsize = 0 } = fsd;
+  if (totalsize <= 0 || totalsize >= whole) return { bytes: whole, files: fileCount(shape) };
+  return { bytes: totalsize, files: (fileCount(shape) * totalsize) / whole };
 }

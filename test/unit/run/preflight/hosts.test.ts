@@ -178,7 +178,11 @@ describe('A disk that several hosts see', () => {
 
   it('takes a consent that names the host', () => {
     const [{ use, facts }] = seen(two, DISK).touched;
-    const question = withHostLabels(pathQuestion(use, facts, { target: 'two' }), two, ['one']);
+    const question = withHostLabels(
+      pathQuestion(use, facts, { target: 'two', isForeign: true }),
+      two,
+      ['one'],
+    );
     expect(new Set(question.paths)).toEqual(new Set(['two:/dev/sdc']));
     expect(question.typedName).toBe('two:sdc');
     expect(question.details.at(-1)).toMatch(/same as on one/);

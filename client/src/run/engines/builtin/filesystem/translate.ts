@@ -98,7 +98,7 @@ function translateFsd(fsd: FsdParameters, plan: Plan): Omit<FileTree, 'isChanged
     fsd: fsd.name,
     anchor: fsd.anchor,
     spec: { ...treeShapeOf(fsd), sizes, fileMask, directoryMask },
-    totalsize: totalSizeOf(fsd, plan),
+    totalsize: totalSizeOf(fsd),
     wss: fsd.wss ?? 0,
   };
 }
