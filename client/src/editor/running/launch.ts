@@ -82,7 +82,10 @@ export async function runProfile(
 }
 
 /** Runs the points that the profile's last run lacks, on the same target and engine. */
-export async function resumeProfile(parts: EditorServices, profile: OpenProfile): Promise<Stored | undefined> {
+export async function resumeProfile(
+  parts: EditorServices,
+  profile: OpenProfile,
+): Promise<Stored | undefined> {
   const path = diskPathOf(profile.document.uri);
   const latest = path === undefined ? undefined : parts.records.findLatest(path);
   if (!latest || !isResumable(latest)) {

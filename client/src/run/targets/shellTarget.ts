@@ -47,7 +47,9 @@ export class ShellTarget implements Target {
     const { address } = this;
     const work = this.#isLocal ? (localWorkDir(address) ?? '-') : (address.settings.workDir ?? '');
     const programs = Object.fromEntries(PROGRAMS.map((name) => [name, this.#program(name)]));
-    return parseProbe(await this.#run([assignments({ work, ...programs }), parsers, devices, uses, probe]));
+    return parseProbe(
+      await this.#run([assignments({ work, ...programs }), parsers, devices, uses, probe]),
+    );
   }
 
   inspect(base: string, paths: readonly PathQuery[]): Promise<Inspection> {
@@ -146,7 +148,14 @@ export class ShellTarget implements Target {
   }
 
   async #inspectWith(base: string, calls: readonly string[]): Promise<Inspection> {
-    const script = [assignments({ base, node: this.#node() }), parsers, devices, uses, inspect, ...calls];
+    const script = [
+      assignments({ base, node: this.#node() }),
+      parsers,
+      devices,
+      uses,
+      inspect,
+      ...calls,
+    ];
     const inspection = parseInspection(await this.#run(script, TIMEOUT_MS.walkingTree));
     if (inspection.facts.length !== calls.length) {
       const message = `${targetTitle(this.address)} did not say what each path is.`;

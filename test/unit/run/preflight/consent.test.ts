@@ -1,6 +1,6 @@
 // The rulings that need no real device.
 import { describe, expect, it } from 'vitest';
-import { decideAccess, grantCovers } from '#run/preflight/rules';
+import { decideAccess, isPartlyGuarded, grantCovers } from '#run/preflight/rules';
 import { lastingIdentity } from '#run/preflight/knownData';
 import { findUnsafeOpenFlags } from '#run/preflight/openFlags';
 import { listPathUses } from '#run/preflight/uses';
@@ -50,6 +50,18 @@ describe('An existing tree', () => {
     ]);
     expect(Object.fromEntries(ruled)).toMatchObject(verdicts);
     expect(uses.every(({ role, size }) => role === 'anchor' && size === 8 * 1024 ** 2)).toBe(true);
+  });
+
+  it.each([
+    ['a format', 'files=500001', 'format', 'xfs', true],
+    ['a million files', 'files=500000', 'format', 'xfs', false],
+    ['a small totalsize', 'files=500001,totalsize=1g', 'format', 'xfs', false],
+    ['a run of one point', 'files=500001', 'copy', 'xfs', false],
+    ['a network file system', 'files=500001', 'format', 'nfs', false],
+  ])('needs consent for a partial search or not: %s', (_, files, rd, fileSystemType, expected) => {
+    const job = createJob(planned(TREES.replace('files=4', files)), { rds: [rd] });
+    const facts = { ...TREE, fileSystemType };
+    expect(listPathUses(job).some((use) => isPartlyGuarded(use, facts))).toBe(expected);
   });
 
   it('that a copy goes to is part of the fingerprint', () => {

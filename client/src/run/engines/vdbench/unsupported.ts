@@ -5,7 +5,7 @@ import { findSpan, type Job } from '#run/job';
 import type { Probe } from '#run/targets/target';
 import { findMissingBaseRate } from '../support';
 import { findUnsupportedOnHosts } from './hosts';
-import type { TouchedPath } from '#run/preflight/paths';
+import type { TouchedPath } from '#run/preflight/uses';
 import { strayFolderText } from '#run/guard';
 import type { Engine } from '../engine';
 

@@ -44,7 +44,7 @@ function translateRun(run: JobRun, plan: Plan): FileRun {
   const format = run.kind === 'format' ? translateFormat(rd.format ?? []) : undefined;
   const workloads = format ? listFormatWorkloads(run, plan) : listWorkloads(run);
   const trees = listFsds(run).map((fsd, index) => ({
-    ...translateFsd(fsd, plan),
+    ...translateFsd(fsd),
     isChanged: workloads.some((workload) => changes(workload, index)),
   }));
   requireListedWrites(trees, format, run, plan);
@@ -87,7 +87,7 @@ function listFormatWorkloads(
   }));
 }
 
-function translateFsd(fsd: FsdParameters, plan: Plan): Omit<FileTree, 'isChanged'> {
+function translateFsd(fsd: FsdParameters): Omit<FileTree, 'isChanged'> {
   const [fileMask = DEFAULT_MASKS.fileMask, directoryMask = DEFAULT_MASKS.directoryMask] =
     fsd.mask ?? [];
   // The shares of a mix stay as they are.
