@@ -67,6 +67,21 @@ describeIf(isolatedVdbench, 'the Vdbench engine', () => {
   describe('locally', () => onEitherTarget('local'));
   describeNeeding(sshd, 'over ssh', () => onEitherTarget('ssh'));
 
+  it('names the lun and the offset of a corruption', async () => {
+    const text = `validate=yes
+sd=s,lun=data,size=64m,openflags=o_direct
+wd=fill,sd=s,rdpct=0,seekpct=eof
+wd=check,sd=s,rdpct=100,seekpct=eof
+rd=fill,wd=fill,iorate=max,elapsed=60
+rd=check,wd=check,iorate=max,elapsed=60,startcmd="dd if=/dev/zero of=data bs=4k seek=125 count=1 conv=notrunc,fsync"`;
+    const here = await benchWith({ 'p.vdb': text });
+    const { stdout, exitCode } = await here.start(['run', 'p.vdb', '--allow-commands']);
+    expect([exitCode, stdout.split('\n')[0]]).toEqual([
+      1,
+      `Data corruption in ${here.path('data')} at byte offset 512,000.`,
+    ]);
+  });
+
   it('smoke-tests one rd with its include and variable, and touches nothing of the others', async () => {
     const text = `*pdm output elsewhere
 include=disks.inc

@@ -10,6 +10,7 @@ import { measuredBy, peakRate, impreciseDateText } from './figures';
 import { engineTitle } from '#results/tools';
 import { adapterFor, rateUnit } from '#languages';
 import { compact } from '#common/numberText';
+import { summarizeRunValidation } from './validation';
 
 export function runTitle({ label, imported, startedAt }: Stored): string {
   return label ?? imported?.from ?? localTimeText(startedAt);
@@ -35,12 +36,15 @@ export function nameSides(sides: readonly Side[], all: readonly Stored[]): Side[
 /** "completed · fio on lab1 · 41.2k IOPS · 2026-03-02 14:05". The figure is that of its family. */
 export function runOutline(record: Stored, family: readonly Stored[] = [record]): string {
   const { status, engine, target, imported, label, startedAt, request, baselineSince } = record;
+  const validation = summarizeRunValidation(family);
   const parts = [
+    validation?.isCorrupt && 'data corruption',
     baselineSince && 'baseline',
     status !== 'completed' && status,
     request.smoke && 'smoke test',
     imported ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`,
-    peakText(record, family),
+    !validation?.isCorrupt && peakText(record, family),
+    !validation?.isCorrupt && validation?.short,
     (label ?? imported) && (impreciseDateText(record) ?? localTimeText(startedAt)),
   ];
   return parts.filter(Boolean).join(' · ');

@@ -4,6 +4,7 @@ import type { Loops } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
 import { adapterForPoint, describePoint } from '#languages';
 import { isBroken, mergeRuns, setupKey } from './repeats';
+import { mergeValidation } from '#common/record/validation';
 
 /** The axis of a curve's steps, which are percentages of its top and no loop. */
 const CURVE_AXIS = 'load';
@@ -46,8 +47,10 @@ export function mergeRepeats(points: readonly Point[]): MergedPoint[] {
     const failures = all.filter((run) => isBroken(run) && run !== first);
     const verdicts = [...failures.flatMap((run) => run.verdicts), ...point.verdicts];
     const byCode = new Map(verdicts.map((verdict) => [verdict.code, verdict]));
+    const validation = all.length > 1 && mergeValidation(all);
+    const merged = validation ? { ...point, validation } : point;
     return {
-      point: failures.length > 0 ? { ...point, verdicts: [...byCode.values()] } : point,
+      point: failures.length > 0 ? { ...merged, verdicts: [...byCode.values()] } : merged,
       runs: [first, ...others],
     };
   });

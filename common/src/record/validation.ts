@@ -1,5 +1,5 @@
 import { counted, grouped } from '../words';
-import type { Corruption } from './index';
+import type { Corruption, Point, Validation } from './index';
 
 /** "Data corruption in /dev/sdb at byte offset 512,000, and in 2 more blocks". */
 export function corruptionText({ path, host, offset, blocks = 1 }: Corruption): string {
@@ -11,4 +11,14 @@ export function corruptionText({ path, host, offset, blocks = 1 }: Corruption): 
     blocks > 1 && `, and in ${counted(blocks - 1, 'more block')}`,
   ];
   return parts.filter(Boolean).join('');
+}
+
+/** The blocks that these points validated together, and the first corruption among them. */
+export function mergeValidation(points: readonly Point[]): Validation | undefined {
+  const all = points.flatMap(({ validation }) => validation ?? []);
+  if (all.length <= 1) return all[0];
+  return {
+    validatedBlocks: all.reduce((sum, { validatedBlocks = 0 }) => sum + validatedBlocks, 0),
+    corruption: all.find(({ corruption }) => corruption)?.corruption,
+  };
 }

@@ -61,7 +61,12 @@ export function isSerialField(key: string): boolean {
 }
 
 function listStatedHosts({ target, environment, points, variables }: Stored): string[] {
-  const hosts = [environment.hosts ?? [], ...points.map(({ parameters }) => parameters.hds ?? [])];
+  const corruptions = points.map(({ validation }) => ({ hd: validation?.corruption?.host }));
+  const hosts = [
+    environment.hosts ?? [],
+    corruptions,
+    ...points.map(({ parameters }) => parameters.hds ?? []),
+  ];
   return [
     target,
     ...collectStrings([{ ...environment, machine: undefined }, variables], (key) =>

@@ -30,6 +30,7 @@ import {
   listPointFigures,
 } from '../text/inline';
 import type { ShownFigures } from '../text/inline';
+import { summarizeValidation } from '../validation';
 
 const MOST = { rds: 4, changes: 6, rows: 50, columns: 12 };
 
@@ -83,7 +84,7 @@ export function staleMarkdown(changes: readonly string[]): string {
 
 function resultMarkdown(
   title: string,
-  { lead, changes }: RdResult,
+  { lead, changes, measurements }: RdResult,
   shares: readonly ShownFigures[],
   now: number,
   body: readonly string[],
@@ -107,11 +108,15 @@ function resultMarkdown(
   const range = repeats.length > 1 ? `${repeats[0]} to ${repeats.at(-1)}` : String(repeats[0]);
   const origin = originText(shares);
   const mean = range === '1' ? '' : ` Each figure is over ${range} runs.`;
+  const validation = summarizeValidation(measurements.map(({ point }) => point));
+  const validated = validation ? [markdownText(validation.sentence)] : [];
   return [
     `**Last measured: ${markdownText(title)}**`,
+    ...(validation?.isCorrupt ? [`⚠ **${validated[0]}**`] : []),
     ...(changes ? [staleMarkdown(changes)] : []),
     ...(origin ? [markdownText(`This shows ${origin}, which had the same settings.`)] : []),
     ...body,
+    ...(validation?.isCorrupt ? [] : validated),
     markdownText(`Measured by ${measuredBy(lead.record)}, ${age}.${mean}`),
     ...[...notes].map((note) => `*Note:* ${markdownText(note)}`),
   ].join('\n\n');

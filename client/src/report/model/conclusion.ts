@@ -18,6 +18,7 @@ import { customSentence, customTiles } from './customResults';
 import type { CustomResults } from '#languages/adapter';
 import { describePeers, describeRepeats } from './spread';
 import type { Conclusion, BenchmarkSection, Tile, Tone } from './view';
+import { summarizeRunValidation } from '../validation';
 
 type TitledPoint = MeasuredPoint & { readonly title: string };
 
@@ -105,6 +106,21 @@ export function buildComparisonConclusion(
       ...sides.flatMap(({ name }, side) => describeErrors(name, side, entries)),
     ],
   };
+}
+
+/** A corruption becomes the headline. What a clean validation covered is the first remark. */
+export function withValidation(conclusion: Conclusion, sides: readonly Side[]): Conclusion {
+  const summaries = sides.flatMap(({ name, records }) => {
+    const summary = summarizeRunValidation(records);
+    const prefix = sides.length > 1 ? `${name}: ` : '';
+    return summary ? [{ ...summary, sentence: prefix + summary.sentence }] : [];
+  });
+  const sentences = (corrupt: boolean): string[] =>
+    summaries.filter(({ isCorrupt }) => isCorrupt === corrupt).map(({ sentence }) => sentence);
+  const remarks = [...sentences(false), ...conclusion.remarks];
+  const text = sentences(true).join(' ');
+  if (text === '') return { ...conclusion, remarks };
+  return { text, tone: 'worse', tiles: [], tally: [], remarks: [conclusion.text, ...remarks] };
 }
 
 export function findPeak<T extends MeasuredPoint>(all: readonly T[]): T | undefined {

@@ -10,7 +10,7 @@ import { benchmarkView } from '../benchmark';
 import { measuredBy } from '../figures';
 import { collectNotes } from './notes';
 import { buildChangeTable, buildComparisonView, listComparedRows } from './comparison';
-import { buildComparisonConclusion, buildConclusion, findPeak } from './conclusion';
+import { buildComparisonConclusion, buildConclusion, findPeak, withValidation } from './conclusion';
 import { matchPoints, type PointEntry } from './entries';
 import type { ReportInput } from './input';
 import { customView } from './customResults';
@@ -61,9 +61,12 @@ export function buildReport(
   const coverage = findCoverage(
     entries.flatMap(({ measured }) => measured.flatMap(({ runs }) => runs)),
   );
-  const conclusion = comparison
-    ? buildComparisonConclusion(comparison, sides, entries)
-    : buildConclusion(sides, entries, { benchmarks, coverage, limitMs: latencyLimitMs });
+  const conclusion = withValidation(
+    comparison
+      ? buildComparisonConclusion(comparison, sides, entries)
+      : buildConclusion(sides, entries, { benchmarks, coverage, limitMs: latencyLimitMs }),
+    sides,
+  );
 
   const ofRd = entries.filter(({ primary }) => rd !== undefined && primary.point.rd === rd);
   const worst = changes?.regressions.rows[0] ?? changes?.repeated.rows[0];

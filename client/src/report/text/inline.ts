@@ -11,6 +11,7 @@ import type { LivePoint } from '#run/collector';
 import { baselineInline } from '../baseline';
 import { headline, headlineParts, sourceText, sparkline } from '../figures';
 import { summarizeWarnings } from '../qualityWarnings';
+import { summarizeValidation } from '../validation';
 
 const MOST_BARS = 24;
 
@@ -36,6 +37,7 @@ export function rdInline(result: RdResult, standing?: BaselineComparison): Inlin
     // A narrow window cuts the end of the line off.
     doubts.length > 0 ? `⚠ ${figure} · ${doubts.join(', ')}` : (figure ?? ''),
     ...rest,
+    summarizeValidation(shares.map(({ point }) => point))?.short ?? '',
     standing ? baselineInline(standing, peak.point) : '',
   ]);
 }
@@ -160,7 +162,10 @@ function buildInline(result: RdResult, shown: ShownFigures, parts: readonly stri
     sourceText(lead.record),
     isStale ? 'stale' : '',
   ];
-  const text = [...parts, ...notes].filter(Boolean).join(' · ');
+  const validation = summarizeValidation(measurements.map(({ point }) => point));
+  const text = [...(validation?.isCorrupt ? [`⚠ ${validation.short}`] : parts), ...notes]
+    .filter(Boolean)
+    .join(' · ');
   return { text, state: isStale ? 'stale' : hasWarning ? 'warning' : 'current' };
 }
 

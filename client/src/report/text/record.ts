@@ -18,6 +18,7 @@ import { wallClockSeconds } from './plan';
 import { tableAsText } from '#common/table';
 import { loopsText } from '#common/plan/valueText';
 import { adapterFor, rateUnit, pointTitle } from '#languages';
+import { summarizeRunValidation } from '../validation';
 
 /** `others` are the records that simultaneous jobs may be held against. */
 export function recordText(record: Stored, others: readonly Stored[] = []): string {
@@ -27,7 +28,9 @@ export function recordText(record: Stored, others: readonly Stored[] = []): stri
   );
   const reasons = record.imported ? record.problems.map(({ message }) => message) : [];
   const outcome = `${kind} ${record.id} ${record.status}, measured by ${measuredBy(record)}.`;
-  return [figuresText(record, others), outcome, ...reasons, ...notes].filter(Boolean).join('\n');
+  const validation = summarizeRunValidation([record]);
+  const blocks = [validation && `${validation.sentence}\n`, figuresText(record, others)];
+  return [...blocks, outcome, ...reasons, ...notes].filter(Boolean).join('\n');
 }
 
 function figuresText(record: Stored, others: readonly Stored[]): string {

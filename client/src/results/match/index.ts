@@ -10,7 +10,7 @@ import {
   isWhole,
   LONGEST_TREND,
   indexRecord,
-  COMPLETENESS,
+  rankCompleteness,
 } from './measurements';
 import type { Measurement } from './measurements';
 import { isSameSystem, listRouteChanges, storageChangesSince, type AttachedTarget } from './route';
@@ -54,7 +54,8 @@ export function matchResults(
   const planned = plan.runs.filter(({ kind }) => kind === 'measure');
   return [...groupedBy(planned, ({ definition }) => definition)].flatMap(([rd, runs]) => {
     const current = findCurrentResult(plan, runs, runs.map(measurementsOf), context);
-    if (current && isWhole(current.lead)) return current;
+    if (current && (isWhole(current.lead) || current.lead.point.validation?.corruption))
+      return current;
     byName ??= groupedBy(
       byProfile.get(context.profile) ?? [],
       ({ point }) => point.rd ?? point.name,
@@ -177,7 +178,7 @@ function pickBest(
     Number(record.imported !== undefined && point.rd === rd);
   const isAttached = ({ record }: Measurement): number => Number(record.target === target?.name);
   const order = (a: Measurement, b: Measurement): number =>
-    COMPLETENESS.indexOf(a.completeness) - COMPLETENESS.indexOf(b.completeness) ||
+    rankCompleteness(a) - rankCompleteness(b) ||
     isAttached(b) - isAttached(a) ||
     isOwn(b) - isOwn(a) ||
     newestFirst(a.record, b.record) ||

@@ -8,7 +8,7 @@ import { mergeResumedRepeats, mergeRepeats, type MergedPoint } from '../sweep';
 import { storageKey } from './identity';
 
 /** From the most telling to the least. A lesser result never replaces a better one. */
-export const COMPLETENESS = ['full', 'of-unfinished-run', 'smoke', 'partial'] as const;
+const COMPLETENESS = ['full', 'of-unfinished-run', 'smoke', 'partial'] as const;
 
 export interface Measurement {
   readonly record: RunRecord;
@@ -64,9 +64,7 @@ export function indexRecord(record: RunRecord): IndexedRecord {
   const known = prepared.get(record) ?? {
     folder: posix.dirname(profile),
     sourceKey: JSON.stringify([profile, system, imported && id]),
-    points: mergeRepeats(
-      record.points.filter(({ metrics }) => metrics.iops !== undefined),
-    ).toReversed(),
+    points: mergeRepeats(record.points.filter(hasResult)).toReversed(),
   };
   prepared.set(record, known);
   return known;
@@ -74,6 +72,16 @@ export function indexRecord(record: RunRecord): IndexedRecord {
 
 export function isWhole({ completeness: standing }: Measurement): boolean {
   return standing === 'full' || standing === 'of-unfinished-run';
+}
+
+/** Lower is better. A corruption ranks as a full result, so that no older run hides it. */
+export function rankCompleteness({ completeness, point }: Measurement): number {
+  return point.validation?.corruption ? 0 : COMPLETENESS.indexOf(completeness);
+}
+
+/** A corruption can end a point before it has any figures. */
+function hasResult({ metrics, validation }: Point): boolean {
+  return metrics.iops !== undefined || validation?.corruption !== undefined;
 }
 
 function listMeasurements(records: readonly RunRecord[]): Measurement[] {
@@ -105,6 +113,6 @@ function listMeasurements(records: readonly RunRecord[]): Measurement[] {
 /** The points of a resumed run whose last run is in this record, the last first. */
 function pointsEndingIn(record: RunRecord, chain: readonly RunRecord[]): MergedPoint[] {
   return mergeResumedRepeats(chain)
-    .filter((entry) => entry.record === record && entry.point.metrics.iops !== undefined)
+    .filter((entry) => entry.record === record && hasResult(entry.point))
     .toReversed();
 }

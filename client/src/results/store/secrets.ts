@@ -31,6 +31,7 @@ export function hideInRecord<T extends RunRecord>(record: T, secrets: Secrets): 
     return {
       ...point,
       ...(point.title !== undefined && { title: hide(point.title) }),
+      ...(point.validation && hideInPaths({ validation: point.validation }, secrets)),
       parameters,
       fingerprint: remade.get(point.fingerprint) ?? point.fingerprint,
       verdicts: point.verdicts.map((verdict) => ({
