@@ -24,3 +24,15 @@ export function isSameList<T>(a: readonly T[], b: readonly T[]): boolean {
   }
   return true;
 }
+
+/** Computes once for each object, and keeps the answer for as long as the object lives. */
+export function memoised<Key extends object, Value>(
+  compute: (key: Key) => Value,
+): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    const value = known.get(key) ?? compute(key);
+    known.set(key, value);
+    return value;
+  };
+}

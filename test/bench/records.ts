@@ -53,7 +53,7 @@ it('two writers', async () => {
   );
   const store = new Store(folder);
   const lost = ids.filter((id) => store.get(id)?.points.length !== record.points.length);
-  const { errors: errors } = store.list();
+  const { errors } = store.list();
   console.log(
     `100 kills of two writers: ${ids.length} records, ${lost.length} lost, ${errors.length} damaged`,
   );

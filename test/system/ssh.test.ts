@@ -39,7 +39,7 @@ describeNeeding(sshd, 'A target behind ssh', () => {
     const command = place.start(RUN);
     await saying(command, /rd1 · warming up/);
     place.cut();
-    await saying(command, /cannot be heard[^]*cannot be reached/);
+    await saying(command, /connection was lost[^]*cannot be reached/);
     place.mend();
     const [{ intervals, complete }] = measured(JSON.parse((await command).stdout));
     expect([complete, intervals.length]).toEqual([true, 6]);

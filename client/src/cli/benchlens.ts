@@ -5,14 +5,7 @@ import { errorCode } from '#common/errors';
 import { LANGUAGE_IDS } from '#common/languages';
 import { hideSecrets } from '#common/secrets';
 import { version } from '../../../package.json';
-import { EXIT } from './options';
-import type {
-  NewOptions,
-  ProfileOptions,
-  ReportOptions,
-  ResultsOptions,
-  RunOptions,
-} from './options';
+import { EXIT, type ResultsOptions } from './options';
 import { reportError } from './output';
 
 const program = new Command('benchlens')
@@ -28,24 +21,18 @@ withFormatOption(program.command('new'))
   .option('--out <file>', 'where to write it')
   .option('--place <path>', 'where its data goes')
   .option('--size <size>', 'how much data it uses, such as 4g')
-  .action((template: string | undefined, options: NewOptions) =>
-    finish(options, async () => (await import('./new')).newProfile(template, options)),
-  );
+  .action(lazily(async () => (await import('./new')).newProfile));
 
 withProfileOptions(program.command('check'))
   .description('report what is wrong with profiles, without running anything')
   .argument('<file...>')
   .option('--disable <code>', 'do not show this finding (repeats)', collect)
-  .action((files: string[], options: ProfileOptions) =>
-    finish(options, async () => (await import('./check')).check(files, options)),
-  );
+  .action(lazily(async () => (await import('./check')).check));
 
 withProfileOptions(program.command('plan'))
   .description('list the runs of a profile, what they write and what they execute')
   .argument('<file>')
-  .action((file: string, options: ProfileOptions) =>
-    finish(options, async () => (await import('./plan')).plan(file, options)),
-  );
+  .action(lazily(async () => (await import('./plan')).plan));
 
 withConsentOptions(withProfileOptions(program.command('run')))
   .description('run a profile and store the result')
@@ -60,33 +47,25 @@ withConsentOptions(withProfileOptions(program.command('run')))
   .option('--smoke', 'run every point for two seconds only')
   .option('--repeat <n>', 'run everything n times', parseRepeatCount)
   .option('--label <text>', 'a label to keep with the result')
-  .action((file: string, options: RunOptions) =>
-    finish(options, async () => (await import('./run')).run(file, options)),
-  );
+  .action(lazily(async () => (await import('./run')).run));
 
 withProfileOptions(program.command('export'))
   .description('write a profile as a job file for fio')
   .argument('<file>')
   .option('--rd <name>', 'export only this rd (repeats)', collect)
   .option('--out <file>', 'write it there, and not to standard output')
-  .action((file: string, options: ProfileOptions) =>
-    finish(options, async () => (await import('./export')).exportJob(file, options)),
-  );
+  .action(lazily(async () => (await import('./export')).exportJob));
 
 withFormatOption(program.command('attach'))
   .description('follow a run that is still going')
   .argument('[id]', 'needed only where several runs are going')
-  .action((id: string | undefined, options: ResultsOptions) =>
-    finish(options, async () => (await import('./run')).attach(id, options)),
-  );
+  .action(lazily(async () => (await import('./run')).attach));
 
 withFormatOption(program.command('cancel'))
   .description('stop a run that is still going, and keep what it has measured')
   .argument('[id]', 'needed only where several runs are going')
   .option('--give-up', 'close its record even if the target cannot be reached')
-  .action((id: string | undefined, options: ResultsOptions) =>
-    finish(options, async () => (await import('./run')).cancel(id, options)),
-  );
+  .action(lazily(async () => (await import('./run')).cancel));
 
 withConsentOptions(withFormatOption(program.command('resume')))
   .description('run the points that an unfinished record lacks')
@@ -96,16 +75,12 @@ withConsentOptions(withFormatOption(program.command('resume')))
     'the value of a secret, which no record keeps (repeats)',
     parseVariable,
   )
-  .action((id: string, options: ResultsOptions) =>
-    finish(options, async () => (await import('./run')).resume(id, options)),
-  );
+  .action(lazily(async () => (await import('./run')).resume));
 
 withFormatOption(program.command('doctor'))
   .description("show a target's engines, memory, free space and block devices")
   .option('--target <name>', 'the target to look at')
-  .action((options: ResultsOptions) =>
-    finish(options, async () => (await import('./doctor')).doctor(options)),
-  );
+  .action(lazily(async () => (await import('./doctor')).doctor));
 
 withFormatOption(program.command('scratch'))
   .description('list the files that BenchLens has created, or remove them')
@@ -113,32 +88,24 @@ withFormatOption(program.command('scratch'))
   .option('--target <name>', 'only those on this target')
   .option('--remove', 'delete those that nothing else has changed')
   .option('--yes', 'do not ask first')
-  .action((paths: string[], options: ResultsOptions) =>
-    finish(options, async () => (await import('./scratch')).scratch(paths, options)),
-  );
+  .action(lazily(async () => (await import('./scratch')).scratch));
 
 withFormatOption(program.command('results'))
   .description('list the stored results, of one profile or of all, newest first')
   .argument('[file]')
-  .action((file: string | undefined, options: ResultsOptions) =>
-    finish(options, async () => (await import('./results')).results(file, options)),
-  );
+  .action(lazily(async () => (await import('./results')).results));
 
 withFormatOption(program.command('label'))
   .description('give results a label, by which they are compared as one')
   .argument('<text>', 'the label; an empty one removes it')
   .argument('<id...>', 'record ids, as benchlens results lists them')
-  .action((text: string, ids: string[], options: ResultsOptions) =>
-    finish(options, async () => (await import('./results')).label(text, ids, options)),
-  );
+  .action(lazily(async () => (await import('./results')).label));
 
 withFormatOption(program.command('import'))
   .description('store what Vdbench, fio, Molpro, WinSAT, SPEC SFS or a solver has measured')
   .argument('<path...>', 'files, or folders of them; - is standard input')
   .option('--label <text>', 'a label to keep with the results')
-  .action((paths: string[], options: ResultsOptions) =>
-    finish(options, async () => (await import('./import')).importResults(paths, options)),
-  );
+  .action(lazily(async () => (await import('./import')).importResults));
 
 withFormatOption(program.command('compare'))
   .description('say whether B is better than A, point by point')
@@ -149,9 +116,7 @@ withFormatOption(program.command('compare'))
     'exit with 1 unless a larger loss is ruled out',
     parseAmount,
   )
-  .action((a: string, b: string, options: ResultsOptions) =>
-    finish(options, async () => (await import('./compare')).compare(a, b, options)),
-  );
+  .action(lazily(async () => (await import('./compare')).compare));
 
 withFormatOption(program.command('report'))
   .description('write results as one offline page or as a sheet; two ids or labels are compared')
@@ -159,9 +124,7 @@ withFormatOption(program.command('report'))
   .requiredOption('--out <file>', 'a name that ends in .html or .csv')
   .option('--mask-hosts', 'replace host names, addresses and serial numbers')
   .option('--latency-limit <ms>', 'also give the IOPS within this mean latency', parseAmount)
-  .action((names: string[], options: ReportOptions) =>
-    finish(options, async () => (await import('./report')).report(names, options)),
-  );
+  .action(lazily(async () => (await import('./report')).report));
 
 program
   .command('lsp')
@@ -180,8 +143,15 @@ program.parseAsync().catch((error: unknown) => {
   process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.usage;
 });
 
-async function finish(options: ResultsOptions, command: () => Promise<number>): Promise<void> {
-  process.exitCode = await command().catch((error: unknown) => reportError(error, options));
+/** Loads a command's code only when it runs, and makes its result or its error the exit status. */
+function lazily<Given extends unknown[]>(
+  load: () => Promise<(...given: Given) => number | Promise<number>>,
+): (this: Command, ...given: Given) => Promise<void> {
+  return async function (...given) {
+    process.exitCode = await load()
+      .then((command) => command(...given))
+      .catch((error: unknown) => reportError(error, this.opts<ResultsOptions>()));
+  };
 }
 
 function withFormatOption(command: Command): Command {

@@ -3,7 +3,7 @@ import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
 import { judgeGate, type GateResult } from '#results/compare/gate';
 import { EXIT, type ResultsOptions } from './options';
-import { print, printJson, printToStderr } from './output';
+import { print, printJson, log } from './output';
 import { requireSides, openCurrentStore } from './stored';
 
 export async function compare(
@@ -22,8 +22,7 @@ export async function compare(
   else print(comparisonText(comparison));
   if (!result) return EXIT.success;
   const summary = summarizeGate(result, `loss of more than ${failOnRegression}%`);
-  if (result.gate !== 'pass')
-    printToStderr([`benchlens: ${summary}`, ...result.regressions].join('\n  '));
+  if (result.gate !== 'pass') log([`benchlens: ${summary}`, ...result.regressions].join('\n  '));
   else if (format !== 'json') print(`\n${summary}`);
   return result.gate === 'pass' ? EXIT.success : EXIT.failure;
 }

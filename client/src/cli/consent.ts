@@ -4,7 +4,7 @@ import { refusal } from '#run/job';
 import type { ConsentAnswer, ConsentQuestion } from '#run/preflight/questions';
 import { quoted } from '#run/targets/quote';
 import type { ConsentOptions } from './options';
-import { printToStderr } from './output';
+import { log } from './output';
 
 /** Answers from the flags, or else from the terminal. Either way it holds for this command alone. */
 export async function askForConsent(
@@ -15,8 +15,7 @@ export async function askForConsent(
   const { kind, title, details, paths, span, typedName, hasChanged } = question;
   if (isAllowed(question, options, isLocal)) {
     const shown = details.filter((line) => kind === 'device' || line.startsWith('Not checked'));
-    if (kind !== 'commands')
-      printToStderr([`--allow-write covers ${paths.at(-1)}.`, ...shown].join('\n  '));
+    if (kind !== 'commands') log([`--allow-write covers ${paths.at(-1)}.`, ...shown].join('\n  '));
     return 'once';
   }
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
@@ -33,7 +32,7 @@ export async function askForConsent(
       span,
     );
   }
-  printToStderr([title, ...details].join('\n  '));
+  log([title, ...details].join('\n  '));
   return (await confirmByTyping(typedName ?? 'yes')) ? 'once' : 'no';
 }
 

@@ -4,13 +4,13 @@ import { disk } from '#common/files/disk';
 import { engineStates, probeText } from '#report/text/probe';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
 import { EXIT, type ResultsOptions } from './options';
-import { CommandError, print, printJson } from './output';
+import { usageError, print, printJson } from './output';
 
 export async function doctor(
   options: ResultsOptions & { readonly target?: string },
 ): Promise<number> {
   const configured = await configurationFor(join(process.cwd(), 'profile'), disk);
-  if (configured.problem !== undefined) throw new CommandError(EXIT.usage, configured.problem);
+  if (configured.problem !== undefined) throw usageError(configured.problem);
   const address = findTarget(configured, options.target);
   const probe = await probeTarget(createTarget(address), process.cwd());
   const engines = engineStates(probe);

@@ -2,7 +2,7 @@ import { saveFile, WriteError } from '#report/export/saving';
 import { exportFioJob } from '#run/engines/fio/export';
 import { problemsOf } from '#run/job';
 import { EXIT, type ProfileOptions } from './options';
-import { CommandError, print, printJson, printToStderr } from './output';
+import { CommandError, usageError, print, printJson, log } from './output';
 import { openProfile, planOrFail } from './profile';
 
 export interface ExportOptions extends ProfileOptions {
@@ -27,7 +27,7 @@ export async function exportJob(file: string, options: ExportOptions): Promise<n
   if (out !== undefined) save(job, out);
   if (format === 'json') printJson({ file, out, job });
   else if (out === undefined) print(job.trimEnd());
-  else printToStderr(`Wrote ${out}.`);
+  else log(`Wrote ${out}.`);
   return EXIT.success;
 }
 
@@ -35,6 +35,6 @@ function save(job: string, out: string): void {
   try {
     saveFile(out, job, { kind: 'export' });
   } catch (error) {
-    throw error instanceof WriteError ? new CommandError(EXIT.usage, error.message) : error;
+    throw error instanceof WriteError ? usageError(error.message) : error;
   }
 }

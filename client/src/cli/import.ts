@@ -8,9 +8,9 @@ import { recordText } from '#report/text/record';
 import { importPaths, importSource, type ImportOptions, type ImportOutcome } from '#results/import';
 import { ImportError } from '#formats/importer';
 import { fileSource } from '#results/import/source';
-import type { Stored } from '#results/store';
+import type { StoredRecord } from '#results/store';
 import { EXIT, type ResultsOptions } from './options';
-import { CommandError, print, printJson, printToStderr } from './output';
+import { CommandError, print, printJson, log } from './output';
 import { planOfText } from '#server';
 import { openCurrentStore } from './stored';
 
@@ -21,9 +21,9 @@ export async function importResults(
   { format, label }: ResultsOptions & { readonly label?: string },
 ): Promise<number> {
   const store = openCurrentStore();
-  const onSkipped = (message: string): void => printToStderr(`Left out: ${message}`);
-  const importing = { store, label, plan: planOfText, onSkipped, onRelabelled: printToStderr };
-  const records: Stored[] = [];
+  const onSkipped = (message: string): void => log(`Left out: ${message}`);
+  const importing = { store, label, plan: planOfText, onSkipped, onRelabelled: log };
+  const records: StoredRecord[] = [];
   const collect = (outcome: ImportOutcome): void => {
     records.push(...outcome.records);
     if (outcome.failure) throw outcome.failure;
@@ -33,8 +33,7 @@ export async function importResults(
     const named = paths.filter((path) => path !== STANDARD_INPUT).map((path) => resolve(path));
     collect(await importPaths(named, importing));
   } catch (error) {
-    if (records.length > 0)
-      printToStderr(`The other paths gave ${counted(records.length, 'record')}.`);
+    if (records.length > 0) log(`The other paths gave ${counted(records.length, 'record')}.`);
     if (records.length > 0 && format === 'text') printRecords(records);
     throw new CommandError(
       error instanceof ImportError ? EXIT.failure : EXIT.usage,
@@ -46,7 +45,7 @@ export async function importResults(
   return EXIT.success;
 }
 
-function printRecords(records: readonly Stored[]): void {
+function printRecords(records: readonly StoredRecord[]): void {
   print(records.map((record) => recordText(record)).join('\n\n'));
 }
 

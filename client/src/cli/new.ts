@@ -5,16 +5,20 @@ import { writeNew } from '#common/files/atomic';
 import { nearest } from '#common/nearest';
 import { tableAsText } from '#common/table';
 import { shortened, suffixedSize } from '#common/words';
-import { validateAnswers, fillTemplate } from '#gallery/profile';
+import { validateAnswers, fillTemplate, type Answers } from '#gallery/profile';
 import { readSummaryComment, TEMPLATES, type Template } from '#gallery/templates';
-import { EXIT, type NewOptions } from './options';
-import { CommandError, print, printJson, printToStderr } from './output';
+import { EXIT, type ResultsOptions } from './options';
+import { usageError, print, printJson, log } from './output';
+
+interface NewOptions extends ResultsOptions, Answers {
+  readonly out?: string;
+}
 
 export async function newProfile(name: string | undefined, options: NewOptions): Promise<number> {
   if (name === undefined) return listTemplates(options);
   const template = requireTemplate(name);
   const problem = validateAnswers(options, template);
-  if (problem !== undefined) throw new CommandError(EXIT.usage, problem);
+  if (problem !== undefined) throw usageError(problem);
 
   const { out: file = template.file, place, format } = options;
   const text = fillTemplate(template, readSample(template), options);
@@ -22,28 +26,22 @@ export async function newProfile(name: string | undefined, options: NewOptions):
   try {
     writeNew(file, text);
   } catch (error) {
-    throw new CommandError(EXIT.usage, explainWriteError(file, error));
+    throw usageError(explainWriteError(file, error));
   }
   if (format === 'json') printJson({ template: template.name, file, text });
   else print(`Wrote ${file}. benchlens plan shows what it does, and benchlens run runs it.`);
-  if (note !== undefined) printToStderr(note);
+  if (note !== undefined) log(note);
   return EXIT.success;
 }
 
 function listTemplates({ format, out, place, size }: NewOptions): number {
   if ((out ?? place ?? size) !== undefined) {
-    throw new CommandError(EXIT.usage, 'Name a template too. benchlens new lists them.');
+    throw usageError('Name a template too. benchlens new lists them.');
   }
   const entries = TEMPLATES.map((template) => {
     const { name, file, bytes, leastBytes, mostBytes } = template;
-    return {
-      name,
-      summary: readSummaryComment(readSample(template)),
-      file,
-      bytes,
-      leastBytes,
-      mostBytes,
-    };
+    const summary = readSummaryComment(readSample(template));
+    return { name, summary, file, bytes, leastBytes, mostBytes };
   });
   const rows = entries.map(({ name, bytes, summary }) => [name, suffixedSize(bytes), summary]);
   if (format === 'json') printJson(entries);
@@ -59,10 +57,7 @@ function requireTemplate(wanted: string): Template {
     TEMPLATES.map(({ name }) => name),
   );
   const advice = meant === undefined ? 'benchlens new lists them.' : `Did you mean ${meant}?`;
-  throw new CommandError(
-    EXIT.usage,
-    `There is no template called '${shortened(wanted)}'. ${advice}`,
-  );
+  throw usageError(`There is no template called '${shortened(wanted)}'. ${advice}`);
 }
 
 function readSample({ file }: Template): string {
@@ -78,10 +73,7 @@ function checkPlace(folder: string): string | undefined {
     return `Note: ${folder} is not on this machine. Create it, here or on the target, before you run.`;
   }
   if (isFolder) return undefined;
-  throw new CommandError(
-    EXIT.usage,
-    `${folder} is no folder. The place is where the scratch files go.`,
-  );
+  throw usageError(`${folder} is no folder. The place is where the scratch files go.`);
 }
 
 function explainWriteError(file: string, error: unknown): string {

@@ -33,9 +33,3 @@ export interface ReportOptions extends ResultsOptions {
   readonly maskHosts?: boolean;
   readonly latencyLimit?: number;
 }
-
-export interface NewOptions extends ResultsOptions {
-  readonly out?: string;
-  readonly place?: string;
-  readonly size?: string;
-}

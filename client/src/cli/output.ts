@@ -23,17 +23,23 @@ export class CommandError extends Error {
   }
 }
 
+export function failure(message: string, diagnostics?: readonly Diagnostic[]): CommandError {
+  return new CommandError(EXIT.failure, message, diagnostics);
+}
+
+export function usageError(message: string, diagnostics?: readonly Diagnostic[]): CommandError {
+  return new CommandError(EXIT.usage, message, diagnostics);
+}
+
 /** Reports an error in the chosen format, and gives the exit status. */
 export function reportError(error: unknown, { format }: ResultsOptions): number {
-  // Each command is a bundle with its own copy of the class, so its shape has to tell.
-  const failure = isCommandError(error) ? error : toCommandError(error);
-  for (const diagnostic of failure.diagnostics) printToStderr(diagnosticText(diagnostic));
-  printToStderr(`benchlens: ${failure.message}`);
-  if (format === 'json') {
-    const diagnostics = failure.diagnostics.map(({ span, ...rest }) => ({ ...rest, ...span }));
-    printJson({ error: failure.message, diagnostics });
-  }
-  return failure.status;
+  // Each command is a bundle with its own copy of the class, so `instanceof` cannot be used.
+  const { message, diagnostics, status } = isCommandError(error) ? error : toCommandError(error);
+  for (const diagnostic of diagnostics) log(diagnosticText(diagnostic));
+  log(`benchlens: ${message}`);
+  const flat = diagnostics.map(({ span, ...rest }) => ({ ...rest, ...span }));
+  if (format === 'json') printJson({ error: message, diagnostics: flat });
+  return status;
 }
 
 export function printJson(value: unknown): void {
@@ -58,7 +64,7 @@ export function print(text: string): void {
 }
 
 /** Progress and errors go to standard error, which keeps standard output for the answer. */
-export function printToStderr(text: string): void {
+export function log(text: string): void {
   process.stderr.write(`${withoutControlCharacters(text)}\n`);
 }
 
@@ -83,8 +89,8 @@ function isCommandError(error: unknown): error is CommandError {
 
 function toCommandError(error: unknown): CommandError {
   const problems = problemsOf(error);
-  if (problems.length === 0) return new CommandError(EXIT.failure, explanationOf(error));
+  if (problems.length === 0) return failure(explanationOf(error));
   const isMisuse = problems.some(({ code }) => code === 'unknown-rd' || code === 'unknown-target');
   const diagnostics = problems.map((problem) => ({ severity: 'error', ...problem }));
-  return new CommandError(isMisuse ? EXIT.usage : EXIT.failure, 'Nothing was run.', diagnostics);
+  return (isMisuse ? usageError : failure)('Nothing was run.', diagnostics);
 }

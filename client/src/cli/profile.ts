@@ -10,7 +10,7 @@ import { listed } from '#common/words';
 import { FILE_KINDS } from '#languages';
 import { listVisibleFindings, loadLanguage } from '#server';
 import { EXIT, type ProfileOptions } from './options';
-import { CommandError } from './output';
+import { CommandError, failure } from './output';
 
 export interface OpenedProfile {
   readonly language: Language;
@@ -72,5 +72,5 @@ export async function openProfile(
 export function planOrFail(file: string, planning: Planning): Plan {
   if (planning.plan) return planning.plan;
   const diagnostics = planning.obstacles.map((obstacle) => ({ severity: 'error', ...obstacle }));
-  throw new CommandError(EXIT.failure, `${file} cannot run as it is.`, diagnostics);
+  throw failure(`${file} cannot run as it is.`, diagnostics);
 }

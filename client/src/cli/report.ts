@@ -4,38 +4,35 @@ import type { Side } from '#results/compare/comparison';
 import { resolveSide } from '#results/compare/sides';
 import type { Listing, Store } from '#results/store';
 import { EXIT, type ReportOptions } from './options';
-import { CommandError, printJson, printToStderr } from './output';
+import { failure, usageError, printJson, log } from './output';
 import { requireSides, openCurrentStore } from './stored';
 
 export async function report(names: readonly string[], options: ReportOptions): Promise<number> {
   const { out, maskHosts, latencyLimit, format } = options;
-  if (latencyLimit === 0) throw new CommandError(EXIT.usage, 'Give a latency limit above 0 ms.');
+  if (latencyLimit === 0) throw usageError('Give a latency limit above 0 ms.');
   const store = openCurrentStore();
   const { sides: named, records } = requireSides(store, names, { keepsIntervals: true });
   const sides = names.length > 0 ? named : [findLatest(store, records)];
 
   const wanted = names.length > 0 ? sides.flatMap((side) => side.records) : records;
   for (const { id } of wanted.filter(({ status }) => status === 'running')) {
-    printToStderr(
-      `benchlens: the run ${id} has no result yet. To wait for it: benchlens attach ${id}`,
-    );
+    log(`benchlens: the run ${id} has no result yet. To wait for it: benchlens attach ${id}`);
   }
 
   const request = { out, assets: __dirname, masksHosts: maskHosts, latencyLimitMs: latencyLimit };
   const { files, note } = await writeReport(store, sides, request).catch((error: unknown) => {
-    throw error instanceof WriteError ? new CommandError(EXIT.usage, error.message) : error;
+    throw error instanceof WriteError ? usageError(error.message) : error;
   });
-  if (note !== undefined) printToStderr(`benchlens: ${note}`);
+  if (note !== undefined) log(`benchlens: ${note}`);
   const ids = sides.flatMap((side) => side.records.map(({ id }) => id));
   if (format === 'json') printJson({ out, files, records: ids });
-  else printToStderr(`Wrote ${files.join(' and ')}.`);
-  if (maskHosts) printToStderr(MASKING_LIMITS);
+  else log(`Wrote ${files.join(' and ')}.`);
+  if (maskHosts) log(MASKING_LIMITS);
   return EXIT.success;
 }
 
 function findLatest(store: Store, records: Listing['records']): Side {
   const latest = records.find(({ status }) => status !== 'running');
-  if (!latest)
-    throw new CommandError(EXIT.failure, `There are no results in ${store.folderOf('')}.`);
+  if (!latest) throw failure(`There are no results in ${store.folderOf('')}.`);
   return resolveSide(store, latest.id, records);
 }

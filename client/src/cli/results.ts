@@ -1,9 +1,9 @@
 import { dirname, resolve } from 'node:path';
 import { explanationOf } from '#common/errors';
 import { listingText } from '#report/text/record';
-import { Store, type Stored } from '#results/store';
+import { Store, type StoredRecord } from '#results/store';
 import { EXIT, type ResultsOptions } from './options';
-import { print, printJson, printJsonList, printToStderr } from './output';
+import { print, printJson, printJsonList, log } from './output';
 import { requireRecord, openCurrentStore } from './stored';
 
 export async function results(
@@ -18,7 +18,7 @@ export async function results(
   const wanted = all.filter(
     ({ profile }) => path === undefined || profile === store.profileName(path),
   );
-  for (const error of errors) printToStderr(`benchlens: ${error}`);
+  for (const error of errors) log(`benchlens: ${error}`);
   if (format === 'json') {
     await printJsonList(readEach(store, wanted));
   } else if (wanted.length === 0) {
@@ -39,16 +39,19 @@ export function label(text: string, ids: readonly string[], { format }: ResultsO
   return EXIT.success;
 }
 
-async function* readEach(store: Store, summaries: readonly Stored[]): AsyncGenerator<Stored> {
+async function* readEach(
+  store: Store,
+  summaries: readonly StoredRecord[],
+): AsyncGenerator<StoredRecord> {
   for (const { id } of summaries) {
     const read = store.read(id);
-    if (typeof read === 'string') printToStderr(`benchlens: ${read}`);
+    if (typeof read === 'string') log(`benchlens: ${read}`);
     else if (read) yield await upToDate(read);
   }
 }
 
 /** A run may have gone on, or ended, with no client watching. */
-async function upToDate(record: Stored): Promise<Stored> {
+async function upToDate(record: StoredRecord): Promise<StoredRecord> {
   if (record.status !== 'running') return record;
   const { attachableRuns } = await import('#run/lifecycle/active');
   const { refreshRun: settle } = await import('#run/lifecycle/follow');
@@ -56,9 +59,7 @@ async function upToDate(record: Stored): Promise<Stored> {
   try {
     return (active && (await settle(active))) ?? record;
   } catch (error) {
-    printToStderr(
-      `benchlens: the run ${record.id} is listed as it was last known. ${explanationOf(error)}`,
-    );
+    log(`benchlens: the run ${record.id} is listed as it was last known. ${explanationOf(error)}`);
     return record;
   }
 }

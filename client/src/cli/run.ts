@@ -4,7 +4,7 @@ import { connectionTo } from '#common/targets';
 import { measuredBy } from '#report/figures';
 import { hostsKey, hostsText } from '#report/text/hosts';
 import { extentText } from '#report/text/plan';
-import { Store, type Stored } from '#results/store';
+import { Store, type StoredRecord } from '#results/store';
 import { createJob } from '#run/job';
 import { activeRuns, attachableRuns, type ActiveRun } from '#run/lifecycle/active';
 import { abandonRun, followRun, refreshRun } from '#run/lifecycle/follow';
@@ -20,18 +20,22 @@ import { findTarget, probeTarget, createTarget } from '#run/targets';
 import { askForConsent } from './consent';
 import { EXIT } from './options';
 import type { ConsentOptions, ProfileOptions, ResultsOptions, RunOptions } from './options';
-import { CommandError, printToStderr } from './output';
+import { CommandError, failure, usageError, log } from './output';
 import { openProfile, planOrFail } from './profile';
 import { requireRecord, openCurrentStore } from './stored';
 import { printResult, abortOnCtrlC, watch } from './watch';
 
-export async function run(
+export function run(file: string, options: RunOptions): Promise<number> {
+  return startAndWatch(file, options);
+}
+
+async function startAndWatch(
   file: string,
   options: RunOptions,
   earlier?: { record: RunRecord; store: Store },
 ): Promise<number> {
   const opened = await openProfile(file, options, earlier && reusableVariables(earlier.record));
-  for (const warning of opened.configured.warnings ?? []) printToStderr(`Warning: ${warning}`);
+  for (const warning of opened.configured.warnings ?? []) log(`Warning: ${warning}`);
   const planning = opened.planning();
   if (earlier && !planning.plan) requireSecrets(earlier.record, planning.missingVariables);
   const plan = planOrFail(file, planning);
@@ -57,11 +61,10 @@ export async function run(
   const active = await startRun(order, {
     signal,
     ask: (question, later) => askForConsent([question, ...later], options, isLocal),
-    warn: (message) => printToStderr(`Note: ${message}`),
-    queued: (machine) =>
-      printToStderr(`Another run is going on ${machine}. This one waits for its turn.`),
+    warn: (message) => log(`Note: ${message}`),
+    queued: (machine) => log(`Another run is going on ${machine}. This one waits for its turn.`),
     showHosts: (inspections) => {
-      if (hostsKey(inspections) !== shown) printToStderr(hostsText(inspections));
+      if (hostsKey(inspections) !== shown) log(hostsText(inspections));
       shown = hostsKey(inspections);
     },
   }).catch((error: unknown) => {
@@ -69,9 +72,7 @@ export async function run(
       ? new CommandError(EXIT.interrupted, 'Interrupted. Nothing was run.')
       : error;
   });
-  printToStderr(
-    `Run ${active.run.id}: ${extentText(job.runs)}, with ${measuredBy(active.record)}.`,
-  );
+  log(`Run ${active.run.id}: ${extentText(job.runs)}, with ${measuredBy(active.record)}.`);
   return watch(active, options, signal);
 }
 
@@ -88,20 +89,10 @@ export async function resume(
   );
   const record = requireRecord(store, id);
   if (!isResumable(record))
-    throw new CommandError(
-      EXIT.failure,
-      `The run ${id} is ${record.status}, so there is nothing to resume.`,
-    );
+    throw failure(`The run ${id} is ${record.status}, so there is nothing to resume.`);
   const { request, target, engine, label, language } = record;
-  const same = {
-    rd: request.rds,
-    smoke: request.smoke,
-    repeat: request.repeat,
-    target,
-    engine,
-    label,
-  };
-  return run(store.profilePath(record), { ...options, ...same, language }, { record, store });
+  const same = { ...request, rd: request.rds, target, engine, label, language };
+  return startAndWatch(store.profilePath(record), { ...options, ...same }, { record, store });
 }
 
 export async function attach(id: string | undefined, options: ResultsOptions): Promise<number> {
@@ -115,14 +106,14 @@ export async function cancel(
   if (id !== undefined && options.giveUp && !activeRuns.get(id)) return closeOrphan(id, options);
   const active = requireActiveRun(id);
   const cancelling = createTarget(active.address).cancel(active.run);
-  const isHeard = await cancelling.then(
+  const wasDelivered = await cancelling.then(
     () => true,
     (error: unknown) => {
       if (!options.giveUp) throw error;
       return false;
     },
   );
-  const record = isHeard
+  const record = wasDelivered
     ? await followRun(active, new AbortController().signal, () => undefined)
     : await abandonRun(active);
   if (record) printResult(record, active.storeRoot, options);
@@ -133,10 +124,14 @@ export async function cancel(
 function closeOrphan(id: string, options: ResultsOptions): number {
   const store = openCurrentStore();
   const record = store.get(id);
-  if (record?.status !== 'running')
-    throw new CommandError(EXIT.failure, `The run ${id} is not going.`);
-  const problems = [{ code: 'interrupted', message: 'The run was given up, unheard.' }];
-  const closed: Stored = { ...record, status: 'interrupted', problems, label: undefined };
+  if (record?.status !== 'running') throw failure(`The run ${id} is not going.`);
+  const problems = [
+    {
+      code: 'interrupted',
+      message: 'The record was closed without reaching the run, which may still be going.',
+    },
+  ];
+  const closed: StoredRecord = { ...record, status: 'interrupted', problems, label: undefined };
   store.save(closed);
   printResult(closed, store.root, options);
   return EXIT.success;
@@ -146,11 +141,7 @@ function requireActiveRun(id: string | undefined): ActiveRun {
   const runs = attachableRuns().filter((active) => id === undefined || active.run.id === id);
   const [only] = runs;
   if (only && runs.length === 1) return only;
-  if (!only)
-    throw new CommandError(
-      EXIT.failure,
-      id === undefined ? 'No run is going.' : `The run ${id} is not going.`,
-    );
+  if (!only) throw failure(id === undefined ? 'No run is going.' : `The run ${id} is not going.`);
   const choices = runs.map(({ record }) => `${record.id} (${record.profile} on ${record.target})`);
-  throw new CommandError(EXIT.usage, `Several runs are going. Name one of: ${choices.join(', ')}`);
+  throw usageError(`Several runs are going. Name one of: ${choices.join(', ')}`);
 }

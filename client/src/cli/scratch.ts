@@ -4,7 +4,7 @@ import { listScratch, removeScratch, type ScratchItem } from '#run/scratch';
 import { targetTitle, type TargetAddress } from '#run/targets/target';
 import { confirmByTyping } from './consent';
 import { EXIT, type ResultsOptions } from './options';
-import { CommandError, print, printJson, printToStderr } from './output';
+import { failure, print, printJson, log } from './output';
 
 interface ScratchOptions extends ResultsOptions {
   readonly target?: string;
@@ -20,8 +20,7 @@ export async function scratch(paths: readonly string[], options: ScratchOptions)
       (paths.length === 0 || paths.includes(known.path)),
   );
   const foreign = paths.find((path) => !chosen.some(({ known }) => known.path === path));
-  if (foreign !== undefined)
-    throw new CommandError(EXIT.failure, `${foreign} is not in the list of scratch data.`);
+  if (foreign !== undefined) throw failure(`${foreign} is not in the list of scratch data.`);
 
   const outcomes = options.remove
     ? await removeAll(chosen, options)
@@ -49,11 +48,9 @@ async function removeAll(
 ): Promise<(ScratchItem & { removed: boolean })[]> {
   const removable = chosen.filter(({ obstacle }) => obstacle === undefined);
   if (!yes && removable.length > 0) {
-    printToStderr(`${scratchTable(removable)}\nDelete ${counted(removable.length, 'item')}?`);
-    if (!process.stdin.isTTY)
-      throw new CommandError(EXIT.failure, 'Nothing was deleted. To consent, add --yes.');
-    if (!(await confirmByTyping('yes')))
-      throw new CommandError(EXIT.failure, 'Nothing was deleted.');
+    log(`${scratchTable(removable)}\nDelete ${counted(removable.length, 'item')}?`);
+    if (!process.stdin.isTTY) throw failure('Nothing was deleted. To consent, add --yes.');
+    if (!(await confirmByTyping('yes'))) throw failure('Nothing was deleted.');
   }
   const outcomes = [];
   for (const entry of chosen) {

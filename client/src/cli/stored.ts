@@ -1,19 +1,18 @@
 import type { Side } from '#results/compare/comparison';
 import { resolveSide, UnknownSideError } from '#results/compare/sides';
 import { normaliseLabel, readLabel, readSummary, readWhole } from '#results/store/recordFiles';
-import { toListing, Store, type Stored } from '#results/store';
-import { EXIT } from './options';
-import { CommandError, printToStderr } from './output';
+import { toListing, Store, type StoredRecord } from '#results/store';
+import { usageError, log } from './output';
 
 export function openCurrentStore(): Store {
   return new Store(Store.findRoot(process.cwd(), process.cwd()));
 }
 
-export function requireRecord(store: Store, id: string): Stored {
+export function requireRecord(store: Store, id: string): StoredRecord {
   const record = readUndamaged(store, id);
   if (record) return record;
   const message = `There is no record ${id} in ${store.folderOf('')}. List them with: benchlens results`;
-  throw new CommandError(EXIT.usage, message);
+  throw usageError(message);
 }
 
 /** The sides that these ids or labels name, and a listing of all records. */
@@ -21,9 +20,9 @@ export function requireSides(
   store: Store,
   names: readonly string[],
   { keepsIntervals }: { keepsIntervals: boolean },
-): { sides: Side[]; records: readonly Stored[] } {
+): { sides: Side[]; records: readonly StoredRecord[] } {
   const labels = names.map(normaliseLabel);
-  const whole = new Map<string, Stored>();
+  const whole = new Map<string, StoredRecord>();
   // A record with one of the labels is read whole at once, and not first as a summary.
   const reads = Array.from(store.listIds(), (id) => {
     const folder = store.folderOf(id);
@@ -34,7 +33,7 @@ export function requireSides(
     return whole.set(id, keepsIntervals ? read : { ...read, points }).get(id);
   });
   const { records, errors } = toListing(reads);
-  for (const error of errors) printToStderr(`benchlens: ${error}`);
+  for (const error of errors) log(`benchlens: ${error}`);
   for (const name of names) readUndamaged(store, name);
   const source: Pick<Store, 'get' | 'folderOf'> = {
     get: (id) => whole.get(id) ?? store.get(id),
@@ -43,12 +42,12 @@ export function requireSides(
   try {
     return { sides: labels.map((name) => resolveSide(source, name, records)), records };
   } catch (error) {
-    throw error instanceof UnknownSideError ? new CommandError(EXIT.usage, error.message) : error;
+    throw error instanceof UnknownSideError ? usageError(error.message) : error;
   }
 }
 
-function readUndamaged(store: Store, id: string): Stored | undefined {
+function readUndamaged(store: Store, id: string): StoredRecord | undefined {
   const read = store.read(id);
   if (typeof read !== 'string') return read;
-  throw new CommandError(EXIT.usage, `${read} Restore it, or run its profile again.`);
+  throw usageError(`${read} Restore it, or run its profile again.`);
 }

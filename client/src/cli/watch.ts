@@ -3,13 +3,13 @@ import { basename, dirname } from 'node:path';
 import { reasonOf } from '#common/errors';
 import { adapterFor } from '#languages';
 import { progressText, recordText } from '#report/text/record';
-import { Store, type Stored } from '#results/store';
+import { Store, type StoredRecord } from '#results/store';
 import { reloadActiveRun, noteRename, type ActiveRun } from '#run/lifecycle/active';
 import { SaveError } from '#run/lifecycle/finish';
 import { followRun, type RunUpdate } from '#run/lifecycle/follow';
 import { createTarget } from '#run/targets';
 import { EXIT, type ResultsOptions } from './options';
-import { diagnosticText, CommandError, print, printJson, printToStderr } from './output';
+import { diagnosticText, CommandError, failure, print, printJson, log } from './output';
 
 /** Shows a run until it ends. Ctrl-C cancels it. Any other end of this process leaves it running. */
 export async function watch(
@@ -20,13 +20,11 @@ export async function watch(
   const leaving = new AbortController();
   const leave = (): void => leaving.abort();
   const cancel = (): void => {
-    printToStderr('Cancelling. Press Ctrl-C again to stop waiting for that.');
+    log('Cancelling. Press Ctrl-C again to stop waiting for that.');
     process.once('SIGINT', leave);
     createTarget(reloadActiveRun(active).address)
       .cancel(active.run)
-      .catch((error: unknown) =>
-        printToStderr(`The run could not be cancelled: ${reasonOf(error)}`),
-      );
+      .catch((error: unknown) => log(`The run could not be cancelled: ${reasonOf(error)}`));
   };
   if (interrupted.aborted) cancel();
   else interrupted.addEventListener('abort', cancel);
@@ -42,20 +40,19 @@ export async function watch(
     const text =
       outage === undefined
         ? live && progressText(active.setup, live)
-        : `The run goes on, but cannot be heard. ${outage}`;
-    if (text !== undefined && text !== shown) printToStderr(text);
+        : `The connection was lost. The run continues; reconnecting. ${outage}`;
+    if (text !== undefined && text !== shown) log(text);
     shown = text ?? shown;
   };
   try {
     const record = await followRun(active, leaving.signal, show);
-    if (!record)
-      throw new CommandError(EXIT.failure, `The record of ${active.run.id} has been deleted.`);
+    if (!record) throw failure(`The record of ${active.run.id} has been deleted.`);
     const status = printResult(record, active.storeRoot, options);
     return interrupted.aborted && status !== EXIT.success ? EXIT.interrupted : status;
   } catch (error) {
     if (error instanceof SaveError) {
       const remedy = `To keep it then: benchlens attach ${active.run.id}`;
-      throw new CommandError(EXIT.failure, `${error.message} ${remedy}`);
+      throw failure(`${error.message} ${remedy}`);
     }
     if (!leaving.signal.aborted) throw error;
     throw new CommandError(
@@ -72,9 +69,12 @@ export function abortOnCtrlC(): AbortSignal {
   return interrupted.signal;
 }
 
-export function printResult(record: Stored, storeRoot: string, { format }: ResultsOptions): number {
-  for (const problem of record.problems)
-    printToStderr(diagnosticText({ severity: 'error', ...problem }));
+export function printResult(
+  record: StoredRecord,
+  storeRoot: string,
+  { format }: ResultsOptions,
+): number {
+  for (const problem of record.problems) log(diagnosticText({ severity: 'error', ...problem }));
   // Only custom results are held against other records, and listing a store takes time.
   const others = adapterFor(record).customResults ? new Store(storeRoot).list().records : [];
   if (format === 'json') printJson(record);
@@ -83,7 +83,7 @@ export function printResult(record: Stored, storeRoot: string, { format }: Resul
   return record.status === 'cancelled' ? EXIT.interrupted : EXIT.failure;
 }
 
-/** The current folder stays with a process when it is renamed, and so tells of that. */
+/** A process keeps its current folder through a rename, so a new real path reveals one. */
 function readCurrentFolder(): string | undefined {
   try {
     return realpathSync.native('.');

@@ -15,7 +15,7 @@ import { showCharts, showHistory } from './results/selection';
 import { forgetConsent } from './running/consent';
 import { resumeProfile, runProfile } from './running/launch';
 import { askForVariable, askForVariables, planOrAsk } from './running/variables';
-import type { EditorServices } from './services';
+import type { Services } from './services';
 import { attachTarget, chooseEngine, describeTarget, switchTarget } from './targets/attach';
 import { removeScratchData } from './targets/scratch';
 
@@ -23,37 +23,41 @@ type Command = (...parameters: readonly unknown[]) => unknown;
 
 /** By id. Those that act on a profile take its URI, and without one the active editor's. */
 export function createCommands(
-  parts: EditorServices,
+  services: Services,
   context: ExtensionContext,
 ): Record<string, Command> {
   const onProfile =
     (action: (profile: OpenProfile, detail: unknown) => unknown): Command =>
     async (uri, detail) =>
-      action(await requireProfile(parts, uri), detail);
+      action(await requireProfile(services, uri), detail);
   return {
-    'benchlens.run': onProfile((profile) => runProfile(parts, profile, {})),
-    'benchlens.smokeTest': onProfile((profile) => runProfile(parts, profile, { smoke: true })),
-    'benchlens.runRd': onProfile((profile, rd) => runRd(parts, profile, rd)),
+    'benchlens.run': onProfile((profile) => runProfile(services, profile, {})),
+    'benchlens.smokeTest': onProfile((profile) => runProfile(services, profile, { smoke: true })),
+    'benchlens.runRd': onProfile((profile, rd) => runRd(services, profile, rd)),
     'benchlens.runThreeTimes': onProfile((profile, rd) =>
-      runProfile(parts, profile, { repeat: 3, rds: typeof rd === 'string' ? [rd] : undefined }),
+      runProfile(services, profile, { repeat: 3, rds: typeof rd === 'string' ? [rd] : undefined }),
     ),
-    'benchlens.resume': onProfile((profile) => resumeProfile(parts, profile)),
-    'benchlens.cancel': (id) => parts.runs.cancel(asString(id)),
-    'benchlens.showPlan': onProfile((profile) => showPlan(parts, profile)),
+    'benchlens.resume': onProfile((profile) => resumeProfile(services, profile)),
+    'benchlens.cancel': (id) => services.runs.cancel(asString(id)),
+    'benchlens.showPlan': onProfile((profile) => showPlan(services, profile)),
     'benchlens.setVariables': onProfile((profile, name) =>
       typeof name === 'string'
-        ? askForVariable(parts.profiles, profile, name)
-        : askForVariables(parts.profiles, profile),
+        ? askForVariable(services.profiles, profile, name)
+        : askForVariables(services.profiles, profile),
     ),
-    'benchlens.exportFio': onProfile((profile) => exportForFio(parts, profile)),
-    'benchlens.showResults': onProfile((profile, rd) => showCharts(parts, profile, asString(rd))),
-    'benchlens.showHistory': onProfile((profile, rd) => showHistory(parts, profile, asString(rd))),
-    ...createResultCommands(parts),
-    'benchlens.import': (uri, all) => importResults(parts, uri, all),
-    'benchlens.attachTarget': () => attachTarget(parts),
-    'benchlens.switchTarget': () => switchTarget(parts),
-    'benchlens.chooseEngine': () => chooseEngine(parts),
-    'benchlens.describeTarget': () => describeTarget(parts),
+    'benchlens.exportFio': onProfile((profile) => exportForFio(services, profile)),
+    'benchlens.showResults': onProfile((profile, rd) =>
+      showCharts(services, profile, asString(rd)),
+    ),
+    'benchlens.showHistory': onProfile((profile, rd) =>
+      showHistory(services, profile, asString(rd)),
+    ),
+    ...createResultCommands(services),
+    'benchlens.import': (uri, all) => importResults(services, uri, all),
+    'benchlens.attachTarget': () => attachTarget(services),
+    'benchlens.switchTarget': () => switchTarget(services),
+    'benchlens.chooseEngine': () => chooseEngine(services),
+    'benchlens.describeTarget': () => describeTarget(services),
     'benchlens.removeScratch': removeScratchData,
     'benchlens.forgetConsent': forgetConsent,
     'benchlens.newProfile': () => newProfile(context),
@@ -71,10 +75,7 @@ function asString(parameter: unknown): string | undefined {
   return typeof parameter === 'string' ? parameter : undefined;
 }
 
-async function requireProfile(
-  { profiles }: EditorServices,
-  parameter: unknown,
-): Promise<OpenProfile> {
+async function requireProfile({ profiles }: Services, parameter: unknown): Promise<OpenProfile> {
   // A command that comes from the language server has its URI as text.
   const uri = typeof parameter === 'string' ? Uri.parse(parameter) : parameter;
   const document = uri instanceof Uri ? await openDocument(uri) : window.activeTextEditor?.document;
@@ -92,13 +93,13 @@ async function openDocument(uri: Uri): Promise<TextDocument> {
   }
 }
 
-async function runRd(parts: EditorServices, profile: OpenProfile, name: unknown): Promise<unknown> {
-  if (typeof name === 'string') return runProfile(parts, profile, { rds: [name] });
+async function runRd(services: Services, profile: OpenProfile, name: unknown): Promise<unknown> {
+  if (typeof name === 'string') return runProfile(services, profile, { rds: [name] });
   const editor = window.activeTextEditor;
-  const plan = await planOrAsk(parts.profiles, profile);
+  const plan = await planOrAsk(services.profiles, profile);
   if (!plan || !editor) return undefined;
   const rds = listRunnable(plan);
-  if (rds.length === 0) return runProfile(parts, profile, {});
+  if (rds.length === 0) return runProfile(services, profile, {});
   const line = editor.selection.active.line + 1;
   const atCursor = rds.find(
     ({ span, lastLine }) =>
@@ -106,13 +107,10 @@ async function runRd(parts: EditorServices, profile: OpenProfile, name: unknown)
   );
   const names = rds.map((place) => place.name);
   const rd = atCursor?.name ?? (await window.showQuickPick(names, { title: 'Run which rd?' }));
-  return rd === undefined ? undefined : runProfile(parts, profile, { rds: [rd] });
+  return rd === undefined ? undefined : runProfile(services, profile, { rds: [rd] });
 }
 
-async function exportForFio(
-  { profiles, problems }: EditorServices,
-  profile: OpenProfile,
-): Promise<void> {
+async function exportForFio({ profiles, problems }: Services, profile: OpenProfile): Promise<void> {
   try {
     const plan = await planOrAsk(profiles, profile);
     if (!plan) return;
@@ -124,7 +122,7 @@ async function exportForFio(
   }
 }
 
-async function showPlan({ profiles, pages }: EditorServices, profile: OpenProfile): Promise<void> {
+async function showPlan({ profiles, pages }: Services, profile: OpenProfile): Promise<void> {
   if (!(await planOrAsk(profiles, profile))) return showInfo('The plan needs every variable.');
   const { document } = profile;
   const text = (): string => {

@@ -10,7 +10,7 @@ import { Records } from './records';
 import { ResultsTree } from './results/tree';
 import { RunProblems } from './running/problems';
 import { Runs } from './running/runs';
-import type { EditorServices } from './services';
+import type { Services } from './services';
 import { completeDevices } from './targets/devices';
 import { showStatus } from './targets/statusBar';
 import { Targets } from './targets/targets';
@@ -34,34 +34,34 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   const runs = new Runs(records, problems);
   const pages = new TextPages();
   const panel = new Panel(context, { records, runs, profiles });
-  const parts: EditorServices = { profiles, records, targets, runs, problems, pages, panel };
+  const services: Services = { profiles, records, targets, runs, problems, pages, panel };
 
-  server.leadOfHover = (document, position) => provideResultHover(parts, document, position);
+  server.leadOfHover = (document, position) => provideResultHover(services, document, position);
   const changed = new EventEmitter<void>();
   const redraw = (): void => changed.fire();
   context.subscriptions.push(
-    ...Object.values(parts),
+    ...Object.values(services),
     ...[profiles, records, targets, runs].map(({ onDidChange }) => onDidChange(redraw)),
     workspace.onDidGrantWorkspaceTrust(redraw),
     window.onDidChangeVisibleTextEditors(redraw),
     window.onDidChangeActiveTextEditor(redraw),
     profiles.onDidChange(() => pages.refresh()),
-    showLenses(parts, changed.event),
-    showFigures(parts, server, changed.event),
-    showQualityWarnings(parts, changed.event),
+    showLenses(services, changed.event),
+    showFigures(services, server, changed.event),
+    showQualityWarnings(services, changed.event),
     records.onDidChange(redrawTree),
-    showStatus(parts, changed.event),
-    completeDevices(parts),
+    showStatus(services, changed.event),
+    completeDevices(services),
   );
 
-  const table = createCommands(parts, context);
+  const table = createCommands(services, context);
   return {
     async execute(command, parameters) {
       server.revive();
       try {
         return await table[command]?.(...parameters);
       } catch (error) {
-        return showCommandError(error, parts);
+        return showCommandError(error, services);
       }
     },
     tree: new ResultsTree(records),
@@ -69,7 +69,7 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   };
 }
 
-function showCommandError(error: unknown, { problems }: EditorServices): undefined {
+function showCommandError(error: unknown, { problems }: Services): undefined {
   const found = problemsOf(error);
   if (found.length > 0) {
     problems.show('Nothing was run.', found);

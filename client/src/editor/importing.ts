@@ -6,7 +6,7 @@ import { pastedSource } from '#results/import/source';
 import type { Store } from '#results/store';
 import { showError, showWarning } from './messages';
 import { toSubjectSide } from './panel/subject';
-import type { EditorServices } from './services';
+import type { Services } from './services';
 import { diskPathOf, currentFolder } from './paths';
 
 /** Files and folders, or a text with the path that it goes by. */
@@ -25,7 +25,7 @@ interface OriginChoice {
  * clicked, and then all that is selected.
  */
 export async function importResults(
-  parts: EditorServices,
+  services: Services,
   uri?: unknown,
   all?: unknown,
 ): Promise<void> {
@@ -42,12 +42,12 @@ export async function importResults(
   if (answer === undefined) return;
 
   const label = answer.trim() || undefined;
-  const store = storeFor(parts, path);
+  const store = storeFor(services, path);
   const skipped: string[] = [];
   const importing: ImportOptions = {
     store,
     label,
-    plan: (text) => parts.profiles.planOfText(text),
+    plan: (text) => services.profiles.planOfText(text),
     onSkipped: (message) => skipped.push(message),
     onRelabelled: showWarning,
   };
@@ -59,9 +59,9 @@ export async function importResults(
   const others = skipped.length > 1 ? ` ${skipped.length - 1} more were left out too.` : '';
   if (skipped.length > 0) showWarning(`Left out: ${skipped[0]}${others}`);
   if (records.length === 0) return;
-  await parts.records.refresh();
+  await services.records.refresh();
   const sides = selectSides(records, store.list().records).map(toSubjectSide);
-  parts.panel.show({ store, sides });
+  services.panel.show({ store, sides });
 }
 
 function importFrom({ paths, text }: Origin, options: ImportOptions): Promise<ImportOutcome> {
@@ -119,7 +119,7 @@ function inWorkspace(name: string): string {
 }
 
 /** What comes from outside the workspace is kept inside it, and not in somebody else's folder. */
-function storeFor({ records }: EditorServices, path: string): Store {
+function storeFor({ records }: Services, path: string): Store {
   const own = workspace.getWorkspaceFolder(Uri.file(path))?.uri.fsPath;
   // A store is looked for above a path, and that of the workspace's own folder lies inside it.
   if (own !== undefined) return records.storeFor(own === path ? join(own, 'import') : path);

@@ -1,3 +1,4 @@
+// The ways to a first profile: New Profile, Open Sample and the walkthrough.
 import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -94,7 +95,7 @@ function saveAsNew(text: string, folder: string, file: string): string {
   }
 }
 
-export interface SampleFile {
+interface SampleFile {
   readonly template: Template;
   readonly text: string;
 }
@@ -128,11 +129,11 @@ export async function openWalkthrough({ extension }: ExtensionContext): Promise<
 }
 
 /** Ticks the walkthrough's first step, which a command that was left with Escape must not. */
-export async function noteProfileMade(): Promise<void> {
+async function noteProfileMade(): Promise<void> {
   await commands.executeCommand('setContext', 'benchlens.hasMadeProfile', true);
 }
 
-export async function pickSample(
+async function pickSample(
   context: ExtensionContext,
   title: string,
 ): Promise<SampleFile | undefined> {
@@ -145,7 +146,7 @@ export async function pickSample(
 }
 
 /** The workspace's folder, or without one, a folder of the extension's own. */
-export function folderForProfiles(context: ExtensionContext): string {
+function folderForProfiles(context: ExtensionContext): string {
   const folder = currentFolder() ?? join(context.globalStorageUri.fsPath, 'samples');
   mkdirSync(folder, { recursive: true });
   return folder;

@@ -74,7 +74,7 @@ export class Profiles implements Disposable {
     return this.get(window.activeTextEditor?.document);
   }
 
-  /** The profile that speaks for a document: itself if it runs, or else one that includes it. */
+  /** The profile that a document belongs to: itself if it runs, or else one that includes it. */
   findOwner(document: TextDocument): OpenProfile | undefined {
     const own = this.#open.get(document);
     if (own?.plan) return own;
@@ -146,7 +146,7 @@ export class Profiles implements Disposable {
     this.#replan([...this.#open.values()], 0);
   }
 
-  /** A fragment may look like nothing, but the server must see its unsaved text all the same. */
+  /** An included file may not be recognised by content, but the server needs its unsaved text. */
   #adoptIfIncluded(document: TextDocument): void {
     if (!isUnclaimed(document, this.#memory)) return;
     const plan = this.findOwner(document)?.plan;
@@ -169,7 +169,7 @@ export class Profiles implements Disposable {
     for (const profile of profiles) this.#outdated.add(profile);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
-      // A document that was closed meanwhile has no plan, and a dead server reports itself.
+      // A document that was closed meanwhile has no plan, and a crashed server is reported elsewhere.
       for (const { document } of this.#outdated) this.plan(document).catch(() => undefined);
       this.#outdated.clear();
     }, delayMs);

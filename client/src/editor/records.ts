@@ -6,7 +6,7 @@ import { compareWithBaseline, type BaselineComparison } from '#results/compare/b
 import { findBaseline } from '#results/compare/sides';
 import { matchResults, type RdResult } from '#results/match';
 import type { AttachedTarget } from '#results/match/route';
-import { Store, type Listing, type Stored } from '#results/store';
+import { Store, type Listing, type StoredRecord } from '#results/store';
 import { RecordCache } from '#results/store/recordCache';
 import { showWarning } from './messages';
 import { diskPathOf, findProjectFolder } from './paths';
@@ -15,12 +15,12 @@ import type { OpenProfile } from './profiles';
 export interface MatchedResults {
   readonly results: readonly RdResult[];
   /** Against the profile's baseline, by rd. */
-  readonly standings: ReadonlyMap<string, BaselineComparison | undefined>;
+  readonly vsBaselines: ReadonlyMap<string, BaselineComparison | undefined>;
 }
 
-const WHAT_TO_DO = 'To hear no more of a record, restore it, or move its folder away.';
+const WHAT_TO_DO = 'Restore the result, or move its folder away, to clear this warning.';
 
-const NOTHING: MatchedResults = { results: [], standings: new Map() };
+const NOTHING: MatchedResults = { results: [], vsBaselines: new Map() };
 
 /** The stored results. They are read again when a run ends, here or anywhere else. */
 export class Records implements Disposable {
@@ -48,8 +48,8 @@ export class Records implements Disposable {
       folders.onDidDelete(refresh),
       // Results outside the workspace are not watched.
       window.onDidChangeWindowState(({ focused }) => focused && refresh()),
-      workspace.onDidChangeWorkspaceFolders(() => this.#startAfresh()),
-      // A watcher hears nothing of the stores in a folder that goes as a whole.
+      workspace.onDidChangeWorkspaceFolders(() => this.#dropRemovedStores()),
+      // A file watcher gets no events for the stores inside a renamed or deleted folder.
       workspace.onDidRenameFiles(() => {
         this.#search = undefined;
         void this.refresh().then(() => this.#changed.fire());
@@ -74,22 +74,22 @@ export class Records implements Disposable {
     const profile = store.profileName(path);
     const results = matchResults(plan, records, { profile, target });
     const baseline = findBaseline(records, profile);
-    const standings = new Map(
+    const vsBaselines = new Map(
       results.map((result) => [
         result.rd,
         baseline && compareWithBaseline(result, baseline, records),
       ]),
     );
-    this.#matches.set(plan, { target, results, standings });
-    return { results, standings };
+    this.#matches.set(plan, { target, results, vsBaselines });
+    return { results, vsBaselines };
   }
 
   /** The summaries of all that are in the same store as a profile's, newest first. */
-  listInSameStore(path: string): readonly Stored[] {
+  listInSameStore(path: string): readonly StoredRecord[] {
     return this.#cacheFor(path).records;
   }
 
-  findLatest(path: string): Stored | undefined {
+  findLatest(path: string): StoredRecord | undefined {
     const name = this.storeFor(path).profileName(path);
     return this.listInSameStore(path).find(({ profile }) => profile === name);
   }
@@ -112,8 +112,7 @@ export class Records implements Disposable {
     this.#listeners.dispose();
   }
 
-  /** The stores of a folder that has left the workspace go with it. */
-  #startAfresh(): void {
+  #dropRemovedStores(): void {
     for (const root of this.#caches.keys()) {
       if (!workspace.getWorkspaceFolder(Uri.file(root))) this.#caches.delete(root);
     }
@@ -149,10 +148,10 @@ export class Records implements Disposable {
     return cache;
   }
 
-  #noteChange({ errors: errors }: Listing): void {
+  #noteChange({ errors }: Listing): void {
     this.#report(errors);
     this.#matches = new WeakMap();
-    // The first reading may end inside a view's own question.
+    // The first read can finish synchronously inside a view's query, which must not be re-entered.
     queueMicrotask(() => this.#changed.fire());
   }
 

@@ -6,8 +6,8 @@ import type { Runs } from './running/runs';
 import type { Targets } from './targets/targets';
 import type { TextPages } from './views/textPages';
 
-/** What the editor knows. Views draw it, and commands change it. */
-export interface EditorServices {
+/** The editor's state. Views draw it, and commands change it. */
+export interface Services {
   readonly profiles: Profiles;
   readonly records: Records;
   readonly targets: Targets;

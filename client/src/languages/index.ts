@@ -1,5 +1,6 @@
 // The registry of languages. Code outside this folder and the engines never asks which one it has.
 import { isLanguage } from '#common/languages';
+import { memoised } from '#common/lists';
 import type { Language, Parameters, Place, Plan } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
 import type { Point } from '#common/record';
@@ -24,7 +25,9 @@ interface HasParameters {
   readonly parameters: Parameters;
 }
 
-const descriptions = new WeakMap<Parameters, PointDescription>();
+const describe = memoised((parameters: Parameters) =>
+  adapterForPoint({ parameters }).describe(parameters),
+);
 
 /** Takes a plan or a record. A record from a later release may name an unknown language. */
 export function adapterFor({ language = '' }: { readonly language?: string }): ClientAdapter {
@@ -38,10 +41,7 @@ export function adapterForPoint({ parameters }: HasParameters): ClientAdapter {
 }
 
 export function describePoint(point: HasParameters): PointDescription {
-  const { parameters } = point;
-  const description = descriptions.get(parameters) ?? adapterForPoint(point).describe(parameters);
-  descriptions.set(parameters, description);
-  return description;
+  return describe(point.parameters);
 }
 
 export function rateUnit(point: HasParameters): string {

@@ -6,21 +6,21 @@ import type { Point } from '#common/record';
 import { changeText, OUTCOME_WORDS } from '#results/compare/wording';
 
 /** `shown` is the point whose figures stand before it. */
-export function baselineInline(standing: BaselineComparison, shown: Point): string {
-  if (standing.isBaseline) return 'baseline';
-  const own = standing.points.get(shown.fingerprint);
-  const change = own ? `${standingText(own)} on baseline` : 'on baseline';
-  return `${change} (${outcomesText([...standing.points.values()])})`;
+export function baselineInline(vsBaseline: BaselineComparison, shown: Point): string {
+  if (vsBaseline.isBaseline) return 'baseline';
+  const own = vsBaseline.points.get(shown.fingerprint);
+  const change = own ? `${vsBaselineText(own)} on baseline` : 'on baseline';
+  return `${change} (${outcomesText([...vsBaseline.points.values()])})`;
 }
 
-export function baselineSentences(standing: BaselineComparison, shown: Point): string[] {
-  if (standing.isBaseline) return ['This is the baseline.'];
-  const { name, points, differences } = standing;
+export function baselineSentences(vsBaseline: BaselineComparison, shown: Point): string[] {
+  if (vsBaseline.isBaseline) return ['This is the baseline.'];
+  const { name, points, differences } = vsBaseline;
   const own = points.get(shown.fingerprint);
   const outcomes = outcomesText([...points.values()]);
   const figures =
     own && points.size === 1
-      ? `${standingText(own)}, ${outcomes} (${counted(own.runs.b, 'run')} against ${own.runs.a})`
+      ? `${vsBaselineText(own)}, ${outcomes} (${counted(own.runs.b, 'run')} against ${own.runs.a})`
       : outcomes;
   return [
     `Against the baseline ${name}: ${figures}.`,
@@ -28,7 +28,7 @@ export function baselineSentences(standing: BaselineComparison, shown: Point): s
   ];
 }
 
-export function standingText({ figure, change }: PointVsBaseline): string {
+export function vsBaselineText({ figure, change }: PointVsBaseline): string {
   return figure === 'iops' ? changeText(change) : `latency ${changeText(change)}`;
 }
 

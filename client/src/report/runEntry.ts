@@ -2,7 +2,7 @@
 import { groupedBy } from '#common/lists';
 import { counted } from '#common/words';
 import type { Side } from '#results/compare/comparison';
-import type { Stored } from '#results/store';
+import type { StoredRecord } from '#results/store';
 import { mergeResumedRepeats } from '#results/sweep';
 import { benchmarkView } from './benchmark';
 import { summarizeWarnings } from './qualityWarnings';
@@ -12,12 +12,12 @@ import { adapterFor, rateUnit } from '#languages';
 import { compact } from '#common/numberText';
 import { summarizeRunValidation } from './validation';
 
-export function runTitle({ label, imported, startedAt }: Stored): string {
+export function runTitle({ label, imported, startedAt }: StoredRecord): string {
   return label ?? imported?.from ?? localTimeText(startedAt);
 }
 
 /** Names each side of one result by its title, with its id where that could mean other runs too. */
-export function nameSides(sides: readonly Side[], all: readonly Stored[]): Side[] {
+export function nameSides(sides: readonly Side[], all: readonly StoredRecord[]): Side[] {
   const titled = sides.map((side) => {
     const record = side.records.find(({ id }) => id === side.name);
     return { side, record, title: record ? runTitle(record) : side.name };
@@ -34,7 +34,10 @@ export function nameSides(sides: readonly Side[], all: readonly Stored[]): Side[
 }
 
 /** "completed · fio on lab1 · 41.2k IOPS · 2026-03-02 14:05". The figure is that of its family. */
-export function runOutline(record: Stored, family: readonly Stored[] = [record]): string {
+export function runOutline(
+  record: StoredRecord,
+  family: readonly StoredRecord[] = [record],
+): string {
   const { status, engine, target, imported, label, startedAt, request, baselineSince } = record;
   const validation = summarizeRunValidation(family);
   const parts = [
@@ -50,7 +53,7 @@ export function runOutline(record: Stored, family: readonly Stored[] = [record])
   return parts.filter(Boolean).join(' · ');
 }
 
-export function runDetails(record: Stored): string {
+export function runDetails(record: StoredRecord): string {
   const { id, status, points, request, problems } = record;
   const measured = points.filter(({ kind }) => kind === 'measure');
   const warnings = summarizeWarnings(measured).map(({ title }) => title);
@@ -71,7 +74,7 @@ export function runDetails(record: Stored): string {
   return lines.filter(Boolean).join('\n');
 }
 
-function peakText(record: Stored, family: readonly Stored[]): string | undefined {
+function peakText(record: StoredRecord, family: readonly StoredRecord[]): string | undefined {
   if (adapterFor(record).customResults) return undefined;
   const view = benchmarkView(record);
   if (view) return view.headline;

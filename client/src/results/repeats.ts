@@ -1,6 +1,6 @@
-// The runs of one point as one point. Rates are averaged, and percentiles never are.
+// Merges the repeats of a point, also across a Resume. Rates are averaged, and percentiles never are.
 import { max, min } from 'simple-statistics';
-import { groupedBy } from '#common/lists';
+import { groupedBy, uniqueBy } from '#common/lists';
 import type { RunRecord, Bounds, Metrics, Percentile, Point } from '#common/record';
 import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
@@ -30,23 +30,18 @@ const WEIGHTS: readonly (readonly [keyof Metrics, Weight])[] = [
 
 const BROKEN = new Set(['io-errors', 'no-io']);
 
-/** Such a run is averaged with no other. */
+/** It had I/O errors or did no I/O, and so is averaged with no other run. */
 export function isBroken({ verdicts }: Point): boolean {
   return verdicts.some(({ code }) => BROKEN.has(code));
 }
 
-/** Runs in different set-ups are no repeats, whatever their label says. */
+/** Runs in different set-ups are not repeats, whatever their label says. */
 export function setupKey(record: RunRecord, point: Point): string {
   const { target, route, engine, engineVersion, environment } = record;
   const paths = new Set(describePoint(point).paths);
   const devices = listDevices(record)
     .filter(({ name }) => paths.has(name))
-    .map(({ model, serial, firmware, fileSystemType }) => [
-      model,
-      serial,
-      firmware,
-      fileSystemType,
-    ]);
+    .map((device) => [device.model, device.serial, device.firmware, device.fileSystemType]);
   return JSON.stringify([target, route, engine, engineVersion, environment.host, devices]);
 }
 
@@ -62,7 +57,7 @@ export function withoutNumbers(path: string): string {
   return path.replace(/[-_. ]?\d+/g, '');
 }
 
-/** The last of the runs, with the figures and the verdicts of them all. */
+/** The last of the runs, with the figures and the quality warnings of them all. */
 export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
   const last = runs.at(-1) ?? runs[0];
   if (runs.length === 1) return last;
@@ -77,7 +72,7 @@ export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
     if (isFine && bucket?.toMs) figures[name] = rounded(Math.sqrt(bucket.fromMs * bucket.toMs));
     else if (range) bounds[name] = range;
   }
-  const verdicts = runs.flatMap((run) => run.verdicts);
+  const warnings = runs.flatMap((run) => run.verdicts);
   return {
     ...last,
     metrics: { ...meanMetrics(runs.map(({ metrics }) => metrics)), ...figures },
@@ -88,7 +83,7 @@ export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
     hosts: meanParts(runs.map(({ hosts }) => hosts)),
     histogram,
     bounds: Object.keys(bounds).length > 0 ? bounds : undefined,
-    verdicts: [...new Map(verdicts.map((verdict) => [verdict.code, verdict])).values()],
+    verdicts: uniqueBy(warnings, ({ code }) => code),
   };
 }
 
@@ -127,7 +122,7 @@ function meanParts(all: readonly (Parts | undefined)[]): Parts | undefined {
 
 type Member = Pick<RunRecord, 'id' | 'resumes'>;
 
-/** Gives the chain of any record among these, in their order. */
+/** A resumed run has several records: its chain. Gives any record's chain, in the order of these. */
 export function indexResumeChains<T extends Member>(
   records: readonly T[],
 ): (record: Pick<Member, 'id'>) => T[] {

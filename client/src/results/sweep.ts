@@ -1,5 +1,5 @@
 // The shape of a sweep: its repeats, its axes, and its curves of latency against load.
-import { groupedBy } from '#common/lists';
+import { groupedBy, uniqueBy } from '#common/lists';
 import type { Loops } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
 import { adapterForPoint, describePoint } from '#languages';
@@ -33,7 +33,7 @@ interface Entry {
   readonly point: Pick<Point, 'name' | 'rd' | 'loops' | 'parameters' | 'metrics'>;
 }
 
-/** The measured points, each once. A run that was cut short or broken counts only without another. */
+/** Each measured point once. A cut short or broken run counts only where there is no other. */
 export function mergeRepeats(points: readonly Point[]): MergedPoint[] {
   const measured = points.filter(({ kind }) => kind === 'measure');
   const groups = groupedBy(measured, ({ rd, name, loops, fingerprint, title }) =>
@@ -45,12 +45,12 @@ export function mergeRepeats(points: readonly Point[]): MergedPoint[] {
     if (!first) return [];
     const point = mergeRuns([first, ...others]);
     const failures = all.filter((run) => isBroken(run) && run !== first);
-    const verdicts = [...failures.flatMap((run) => run.verdicts), ...point.verdicts];
-    const byCode = new Map(verdicts.map((verdict) => [verdict.code, verdict]));
+    const warnings = [...failures, point].flatMap((run) => run.verdicts);
+    const verdicts = uniqueBy(warnings, ({ code }) => code);
     const validation = all.length > 1 && mergeValidation(all);
     const merged = validation ? { ...point, validation } : point;
     return {
-      point: failures.length > 0 ? { ...merged, verdicts: [...byCode.values()] } : merged,
+      point: failures.length > 0 ? { ...merged, verdicts } : merged,
       runs: [first, ...others],
     };
   });
@@ -99,27 +99,28 @@ export function findCurves<T extends Entry>(entries: readonly T[]): Curve<T>[] {
   const loadLoops = entries[0] ? adapterForPoint(entries[0].point).loadLoops : [];
   const axis = [CURVE_AXIS, ...loadLoops].find((name) => axes.includes(name));
   if (axis === undefined) return [];
-  const othersOf = ({ point }: T): Loops =>
-    Object.fromEntries(
-      Object.entries(sweepCoordinates(point)).filter(
-        ([name]) => name !== axis && axes.includes(name),
-      ),
-    );
-  const loadOf = ({ point }: T): number => {
-    const load = Number.parseFloat(String(sweepCoordinates(point)[axis]));
-    return Number.isNaN(load) ? Number.MAX_VALUE : load;
+  const otherLoops = ({ point }: T): Loops => {
+    const { [axis]: _load, ...others } = sweepCoordinates(point);
+    return Object.fromEntries(Object.entries(others).filter(([name]) => axes.includes(name)));
   };
+  const load = ({ point }: T): number | string | undefined => sweepCoordinates(point)[axis];
   const timed = entries.filter(({ point: { metrics } }) => metrics.iops && metrics.latencyMs);
-  return [...groupedBy(timed, (entry) => JSON.stringify(othersOf(entry))).values()].flatMap(
-    ([first, ...others]) => {
-      if (!first || others.length === 0) return [];
-      // A list of rates may mix numbers and percentages, which only their effect can order.
-      const isMixed = new Set([first, ...others].map(kindOf(axis))).size > 1;
-      const order = isMixed ? ({ point }: T) => point.metrics.iops ?? 0 : loadOf;
-      const sorted = [first, ...others].toSorted((a, b) => order(a) - order(b));
-      return [{ axis, loops: othersOf(first), entries: sorted }];
-    },
-  );
+  const groups = groupedBy(timed, (entry) => JSON.stringify(otherLoops(entry)));
+  return [...groups.values()].flatMap((own) => {
+    if (!own[0] || own.length < 2) return [];
+    // A list of rates may mix numbers and percentages, which only the measured IOPS can order.
+    const isMixed = new Set(own.map((entry) => typeof load(entry))).size > 1;
+    const order = (entry: T): number => {
+      const asked = Number.parseFloat(String(load(entry)));
+      if (isMixed) return entry.point.metrics.iops ?? 0;
+      return Number.isNaN(asked) ? Number.MAX_VALUE : asked;
+    };
+    return {
+      axis,
+      loops: otherLoops(own[0]),
+      entries: own.toSorted((a, b) => order(a) - order(b)),
+    };
+  });
 }
 
 /**
@@ -141,11 +142,4 @@ export function findBestWithinLatency<T extends Entry>(
   return entries
     .filter(({ point: { metrics } }) => (metrics.latencyMs ?? Infinity) <= limitMs)
     .toSorted((a, b) => (b.point.metrics.iops ?? 0) - (a.point.metrics.iops ?? 0))[0];
-}
-
-function kindOf(axis: string): (entry: Entry) => string {
-  return ({ point }) => {
-    const value = sweepCoordinates(point)[axis];
-    return axis === CURVE_AXIS || typeof value === 'number' ? 'plain' : 'relative';
-  };
 }

@@ -23,9 +23,7 @@ export function engineTitle(engine: string): string {
   return TOOLS.get(engine)?.title ?? engine;
 }
 
-export function findBenchmarkTool({
-  engine,
-}: Pick<RunRecord, 'engine'>): Required<Tool> | undefined {
+export function findBenchmarkTool({ engine }: RunRecord): Required<Tool> | undefined {
   const { title = engine, kind } = TOOLS.get(engine) ?? {};
   return kind && { title, kind };
 }

@@ -1,7 +1,7 @@
 import { addHistograms, percentileMs, type Histogram } from './histogram';
 import type { Metrics } from './index';
 
-/** What happened in some stretch of time. Unlike rates and percentiles, counts can be added. */
+/** The I/O of some period. Unlike rates and percentiles, counts can be added. */
 export interface Counts {
   readonly ios: number;
   readonly bytes: number;
@@ -66,7 +66,7 @@ export function metricsOf(counts: Counts, seconds: number, cpuPct?: number): Met
   return { ...Object.fromEntries(measured), ios: Math.round(ios), bytes: Math.round(bytes) };
 }
 
-/** Cuts off the digits that only arithmetic has added. */
+/** Drops the noise of floating-point arithmetic. */
 export function rounded(figure: number): number {
   return Number(figure.toPrecision(7));
 }

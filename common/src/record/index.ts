@@ -54,7 +54,7 @@ export type Bounds = Omit<Bucket, 'count'>;
 
 export type Percentile = 'latencyP50Ms' | 'latencyP99Ms' | 'latencyP999Ms';
 
-/** A reason to doubt a point's figures. */
+/** A reason not to rely on a point's figures. */
 export interface QualityWarning {
   readonly code: string;
   /** The evidence. */
@@ -113,6 +113,7 @@ export interface Point {
   /** Molpro's steps, and the two tables of its time analysis, whose entries overlap. */
   readonly timing?: Readonly<Record<'steps' | 'programs' | 'routines', readonly TimedStep[]>>;
   readonly intervals: readonly IntervalMetrics[];
+  /** Its quality warnings. */
   readonly verdicts: readonly QualityWarning[];
 }
 
@@ -172,16 +173,16 @@ export interface RunRecord {
   readonly variables: Readonly<Record<string, string>>;
   readonly request: RunRequest;
   readonly plannedPoints: number;
-  /** Where the engine did something near to what the profile says, and not the thing itself. */
+  /** Where the engine only approximated what the profile says. */
   readonly approximations: readonly string[];
-  /** Reasons to doubt the figures that were known before the run. */
+  /** Quality warnings that were known before the run. */
   readonly warnings: readonly string[];
   /** The code of each of `warnings`. One that a point also has is not shown twice. */
   readonly warningCodes?: readonly string[];
   readonly problems: readonly Problem[];
   /** What the run made that was too large to fetch, and so is still on the target. */
   readonly keptFiles?: readonly { readonly path: string; readonly size?: number | undefined }[];
-  /** Its points have their verdicts. */
+  /** The quality checks have been made on its points. */
   readonly isJudged?: boolean;
   readonly points: readonly Point[];
 }

@@ -7,7 +7,7 @@ import { buildReport, type ReportModel } from '#report/model';
 import { readReportInput } from '#report/model/input';
 import type { FromPage, ToPage } from '#report/model/view';
 import { escapeLabel, showError } from '../messages';
-import type { EditorServices } from '../services';
+import type { Services } from '../services';
 import { goToRd } from './goTo';
 import { saveReport } from './saving';
 import {
@@ -37,7 +37,7 @@ interface ShownSubject {
 /** The one panel of a window. It shows whatever was last asked for, and keeps that up to date. */
 export class Panel implements Disposable {
   readonly #assets: Uri;
-  readonly #parts: Pick<EditorServices, 'runs' | 'profiles'>;
+  readonly #services: Pick<Services, 'runs' | 'profiles'>;
   readonly #listeners: Disposable;
   #panel: WebviewPanel | undefined;
   #shown: ShownSubject | undefined;
@@ -46,16 +46,16 @@ export class Panel implements Disposable {
 
   constructor(
     context: ExtensionContext,
-    parts: Pick<EditorServices, 'records' | 'runs' | 'profiles'>,
+    services: Pick<Services, 'records' | 'runs' | 'profiles'>,
   ) {
     this.#assets = Uri.joinPath(context.extensionUri, 'dist');
-    this.#parts = parts;
+    this.#services = services;
     const later = (): void => {
       if (this.#panel) this.#timer ??= setTimeout(() => this.#update(), THROTTLE_MS);
     };
     this.#listeners = Disposable.from(
-      parts.records.onDidChange(later),
-      parts.runs.onDidChange(later),
+      services.records.onDidChange(later),
+      services.runs.onDidChange(later),
     );
   }
 
@@ -72,7 +72,7 @@ export class Panel implements Disposable {
     if (!subject) throw new Error('Show the charts of a result first.');
     const shown = this.#shown;
     const isShown = shown && subjectKey(shown.subject) === subjectKey(subject);
-    await saveReport(subject.store, resolveSides(subject, this.#parts.runs), {
+    await saveReport(subject.store, resolveSides(subject, this.#services.runs), {
       assets: this.#assets.fsPath,
       latencyLimitMs: isShown ? shown.latencyLimitMs : undefined,
     });
@@ -130,7 +130,7 @@ export class Panel implements Disposable {
       case 'open': {
         const entry = shown.model?.entries.find(({ key }) => key === message.point);
         const place = { store: shown.subject.store, besides: this.#panel?.viewColumn };
-        return entry && goToRd(entry.primary, this.#parts.profiles, place);
+        return entry && goToRd(entry.primary, this.#services.profiles, place);
       }
     }
   }
@@ -138,7 +138,7 @@ export class Panel implements Disposable {
   #update(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const { runs } = this.#parts;
+    const { runs } = this.#services;
     const rerun = this.#shown && findRerun(this.#shown.subject, runs, this.#shown);
     if (rerun) this.#setSubject(rerun, this.#shown?.latencyLimitMs);
     const [panel, shown] = [this.#panel, this.#shown];

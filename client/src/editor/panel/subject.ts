@@ -8,7 +8,7 @@ import type { Side } from '#results/compare/comparison';
 import { findSide } from '#results/compare/sides';
 import { newestFirst } from '#common/record';
 import { readFileStamps } from '#results/store/recordFiles';
-import type { Store, Stored } from '#results/store';
+import type { Store, StoredRecord } from '#results/store';
 import { withQualityWarnings } from '#results/quality';
 import type { Runs } from '../running/runs';
 
@@ -89,7 +89,7 @@ export function findRerun(
 }
 
 /** A label stands for the runs that have it now. If none has, the side follows its runs' new label. */
-function followLabel(side: SubjectSide, all: readonly Stored[]): SubjectSide {
+function followLabel(side: SubjectSide, all: readonly StoredRecord[]): SubjectSide {
   if (side.label === undefined) return side;
   const ids = new Set(side.ids);
   const member = all.find(({ label }) => label === side.label) ?? all.find(({ id }) => ids.has(id));
@@ -97,7 +97,7 @@ function followLabel(side: SubjectSide, all: readonly Stored[]): SubjectSide {
 }
 
 /** A record gets its points when its run ends. Those that are done can be judged before that. */
-function withFinishedPoints(record: Stored, runs: Runs): Stored {
+function withFinishedPoints(record: StoredRecord, runs: Runs): StoredRecord {
   const finished = record.status === 'running' && runs.get(record.id)?.finished;
   if (!finished) return record;
   return {

@@ -9,15 +9,15 @@ import { FILES } from '#results/store/recordFiles';
 import { activeRuns } from '#run/lifecycle/active';
 import { escapeLabel, escapeMessage } from '../messages';
 import { runProfile } from '../running/launch';
-import type { EditorServices } from '../services';
+import type { Services } from '../services';
 import { listAllRuns, resolveChosenRuns, buildComparisonSubject, buildSubject } from './selection';
 import type { RunNode } from './tree';
 
 type Command = (...parameters: readonly unknown[]) => Promise<unknown>;
 type Runs = readonly [RunNode, ...RunNode[]];
 
-export function createResultCommands(parts: EditorServices): Record<string, Command> {
-  const { records, panel } = parts;
+export function createResultCommands(services: Services): Record<string, Command> {
+  const { records, panel } = services;
   const onRuns =
     (question: string, action: (runs: Runs) => unknown): Command =>
     async (...parameters) => {
@@ -42,21 +42,21 @@ export function createResultCommands(parts: EditorServices): Record<string, Comm
       const subject = await buildComparisonSubject(records, runs);
       if (subject) panel.show(subject);
     }),
-    'benchlens.report': (...parameters) => report(...parameters),
-    'benchlens.label': onRuns('Label which run?', (runs) => askForLabel(parts, runs)),
+    'benchlens.report': report,
+    'benchlens.label': onRuns('Label which run?', (runs) => askForLabel(services, runs)),
     'benchlens.setBaseline': onRuns('Which run is the baseline?', ([{ store, record }]) =>
       store.setBaseline(record),
     ),
     'benchlens.clearBaseline': onRuns('Which baseline is to end?', ([{ store, record }]) =>
       store.clearBaseline(record.id),
     ),
-    'benchlens.runAgain': onRuns('Run which again?', ([run]) => runAgain(parts, run)),
+    'benchlens.runAgain': onRuns('Run which again?', ([run]) => runAgain(services, run)),
     'benchlens.openOutput': onRuns("Open which run's output?", ([run]) => openOutput(run)),
     'benchlens.deleteResult': onRuns('Delete which run?', deleteRuns),
   };
 }
 
-async function askForLabel({ records }: EditorServices, runs: Runs): Promise<void> {
+async function askForLabel({ records }: Services, runs: Runs): Promise<void> {
   const known = new Set((await listAllRuns(records)).flatMap(({ record }) => record.label ?? []));
   const hint = known.size > 0 ? ` So far: ${listed([...known])}.` : '';
   const text = await window.showInputBox({
@@ -71,7 +71,7 @@ async function askForLabel({ records }: EditorServices, runs: Runs): Promise<voi
 }
 
 /** The label is not carried over, since it is often the thing that it names that has changed. */
-async function runAgain(parts: EditorServices, { store, record }: RunNode): Promise<unknown> {
+async function runAgain(services: Services, { store, record }: RunNode): Promise<unknown> {
   const path = store.profilePath(record);
   if (record.imported) throw new Error('An imported result has no profile here to run.');
   if (!existsSync(path)) {
@@ -80,11 +80,11 @@ async function runAgain(parts: EditorServices, { store, record }: RunNode): Prom
   const { document } = await window.showTextDocument(Uri.file(path), {
     viewColumn: ViewColumn.One,
   });
-  if (!parts.profiles.get(document)) {
+  if (!services.profiles.get(document)) {
     await languages.setTextDocumentLanguage(document, record.language ?? DEFAULT_LANGUAGE);
   }
-  const profile = parts.profiles.get(document);
-  return profile && runProfile(parts, profile, record.request, { like: record });
+  const profile = services.profiles.get(document);
+  return profile && runProfile(services, profile, record.request, { like: record });
 }
 
 async function openOutput({ store, record }: RunNode): Promise<void> {

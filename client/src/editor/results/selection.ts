@@ -1,16 +1,17 @@
-// Which runs a command is meant for: those chosen in the view, or else one that the user picks.
+// Finds the runs that a command is meant for, and turns them into what the panel shows.
 import { window, workspace } from 'vscode';
 import { newestFirst } from '#common/record';
+import { adapterFor } from '#languages';
 import { runTitle, runOutline } from '#report/runEntry';
 import type { Side } from '#results/compare/comparison';
 import { findResumeChain, findBaseline, selectSides } from '#results/compare/sides';
-import type { Stored } from '#results/store';
+import type { StoredRecord } from '#results/store';
 import { escapeLabel } from '../messages';
 import { toSubjectSide, type PanelSubject } from '../panel/subject';
 import { diskPathOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { Records } from '../records';
-import type { EditorServices } from '../services';
+import type { Services } from '../services';
 import { matchProfileResults } from '../views/annotations';
 import { listRuns, type RunNode } from './tree';
 
@@ -34,10 +35,7 @@ export async function listAllRuns(records: Records): Promise<RunNode[]> {
   return caches.flatMap(({ store, records: own }) => listRuns(store, own));
 }
 
-export async function pickRun(
-  runs: readonly RunNode[],
-  title: string,
-): Promise<RunNode | undefined> {
+async function pickRun(runs: readonly RunNode[], title: string): Promise<RunNode | undefined> {
   if (runs.length === 0) throw new Error('There are no such results yet. Run a profile first.');
   const choices = runs.map((run) => ({
     label: escapeLabel(runTitle(run.record)),
@@ -76,8 +74,8 @@ export async function buildComparisonSubject(
   const { store, record } = first;
   const all = await listStoreRecords(records, first, others);
   const baseline = findBaseline(all, record.profile)?.records.map(({ id }) => id) ?? [];
-  const isBaseline = ({ id }: Stored): number => Number(baseline.includes(id));
-  const baselineFirst = (a: Stored, b: Stored): number => isBaseline(b) - isBaseline(a);
+  const isBaseline = ({ id }: StoredRecord): number => Number(baseline.includes(id));
+  const baselineFirst = (a: StoredRecord, b: StoredRecord): number => isBaseline(b) - isBaseline(a);
 
   let chosen = [first, ...others].map((run) => run.record);
   if (others.length > 0) {
@@ -94,7 +92,7 @@ export async function buildComparisonSubject(
 }
 
 /** A labelled run stands for its label, unless it is compared within that. */
-function requireTwoSides(chosen: readonly Stored[], all: readonly Stored[]): Side[] {
+function requireTwoSides(chosen: readonly StoredRecord[], all: readonly StoredRecord[]): Side[] {
   const sides = selectSides(chosen, all);
   if (sides.length === 2) return sides;
   if (chosen.length === 2) {
@@ -103,7 +101,7 @@ function requireTwoSides(chosen: readonly Stored[], all: readonly Stored[]): Sid
   throw new Error('Select two runs, or the runs of two labels, to compare.');
 }
 
-function oneOfEachLabel(records: readonly Stored[]): Stored[] {
+function oneOfEachLabel(records: readonly StoredRecord[]): StoredRecord[] {
   const seen = new Set<string>();
   return records.filter(
     ({ label }) => label === undefined || (!seen.has(label) && seen.add(label)),
@@ -114,7 +112,7 @@ async function listStoreRecords(
   records: Records,
   { store }: RunNode,
   others: readonly RunNode[],
-): Promise<Stored[]> {
+): Promise<StoredRecord[]> {
   if (others.some((other) => other.store !== store)) {
     throw new Error(
       'These runs are kept in different .benchlens folders. Copy one into the other.',
@@ -123,22 +121,22 @@ async function listStoreRecords(
   return (await listAllRuns(records)).filter((run) => run.store === store).map((run) => run.record);
 }
 
-function oldestFirst(a: Stored, b: Stored): number {
+function oldestFirst(a: StoredRecord, b: StoredRecord): number {
   return newestFirst(b, a);
 }
 
 /** The run that is going, or else the one whose figures stand after the rd, or else the last. */
 export async function showCharts(
-  parts: EditorServices,
+  services: Services,
   profile: OpenProfile,
   rd?: string,
 ): Promise<void> {
-  const { records, runs, panel } = parts;
+  const { records, runs, panel } = services;
   const path = requireDiskPath(profile);
-  const record =
-    runs.of(path)[0]?.active.record ??
-    findShownRecord(parts, profile, rd) ??
-    records.findLatest(path);
+  const latest = records.findLatest(path);
+  const { results } = matchProfileResults(profile, services);
+  const shown = results.find((result) => (rd === undefined ? !latest : result.rd === rd));
+  const record = runs.of(path)[0]?.active.record ?? shown?.lead.record ?? latest;
   if (!record) throw new Error('This profile has no results yet. Run it first.');
   const store = records.storeFor(path);
   // A run that has just begun may not be listed yet.
@@ -149,35 +147,28 @@ export async function showCharts(
 
 /** The runs that have measured an rd, by its name here or by what it does now. */
 export async function showHistory(
-  parts: EditorServices,
+  services: Services,
   profile: OpenProfile,
   rd?: string,
 ): Promise<void> {
-  const { records, panel } = parts;
+  const { records, panel } = services;
   const path = requireDiskPath(profile);
   const store = records.storeFor(path);
   const name = store.profileName(path);
   const planned = profile.plan?.runs.filter(({ definition }) => definition === (rd ?? definition));
   const fingerprints = new Set(planned?.map(({ fingerprint }) => fingerprint));
-  const hasIt = ({ profile: own, points }: Stored): boolean =>
+  const hasMeasuredRd = ({ profile: own, points }: StoredRecord): boolean =>
     points.some(
       (point) =>
         fingerprints.has(point.fingerprint) || (own === name && point.rd === (rd ?? point.rd)),
     );
-  const all = listRuns(store, records.listInSameStore(path)).filter(({ record }) => hasIt(record));
-  const chosen = await pickRun(all, `History of ${rd === undefined ? name : `rd=${rd}`}`);
+  const all = listRuns(store, records.listInSameStore(path)).filter(({ record }) =>
+    hasMeasuredRd(record),
+  );
+  const title = rd === undefined ? name : adapterFor(profile.plan ?? {}).definitionTitle(rd);
+  const chosen = await pickRun(all, `History of ${title}`);
   const subject = chosen && (await buildSubject(records, [chosen]));
   if (subject) panel.show({ ...subject, rd });
-}
-
-function findShownRecord(
-  parts: EditorServices,
-  profile: OpenProfile,
-  rd?: string,
-): Stored | undefined {
-  const { results } = matchProfileResults(profile, parts);
-  const hasOwn = parts.records.findLatest(requireDiskPath(profile)) !== undefined;
-  return results.find((result) => (rd === undefined ? !hasOwn : result.rd === rd))?.lead.record;
 }
 
 function requireDiskPath({ document }: OpenProfile): string {

@@ -6,7 +6,7 @@ import type { RunStatus } from '#common/record';
 import { counted } from '#common/words';
 import { runDetails, runOutline, runTitle } from '#report/runEntry';
 import { indexResumeChains } from '#results/repeats';
-import type { Store, Stored } from '#results/store';
+import type { Store, StoredRecord } from '#results/store';
 import type { Records } from '../records';
 
 /** The editor asks for every item of an open group, so a long one is cut into pages. */
@@ -22,9 +22,9 @@ const ICONS: Readonly<Record<RunStatus, readonly [string, string]>> = {
 
 export interface RunNode {
   readonly store: Store;
-  readonly record: Stored;
+  readonly record: StoredRecord;
   /** With the records that it resumes or was resumed by, where it is listed. */
-  readonly chain?: readonly Stored[];
+  readonly chain?: readonly StoredRecord[];
 }
 
 export interface GroupNode {
@@ -78,7 +78,7 @@ export class ResultsTree {
   }
 }
 
-export function listRuns(store: Store, records: readonly Stored[]): RunNode[] {
+export function listRuns(store: Store, records: readonly StoredRecord[]): RunNode[] {
   const chains = indexResumeChains(records);
   return records.map((record) => ({ store, record, chain: chains(record) }));
 }

@@ -4,14 +4,14 @@ import { isLanguage } from '#common/languages';
 import type { Plan } from '#common/plan';
 import { hostsKey, hostsText } from '#report/text/hosts';
 import type { RunRequest } from '#common/record';
-import type { Stored } from '#results/store';
+import type { StoredRecord } from '#results/store';
 import { reloadActiveRun, noteRename, type ActiveRun } from '#run/lifecycle/active';
 import { createJob, problemsOf } from '#run/job';
 import { isResumable, pointsSoFar, requireSameSetting } from '#run/lifecycle/resume';
 import { startRun, type StartCallbacks } from '#run/lifecycle/start';
 import { createTarget } from '#run/targets';
 import { requireTrust, showWarning, escapeMessage } from '../messages';
-import type { EditorServices } from '../services';
+import type { Services } from '../services';
 import { diskPathOf, fileOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import { askForConsent } from './consent';
@@ -19,18 +19,18 @@ import { planOrAsk } from './variables';
 
 interface RerunOptions {
   /** The run whose target and engine are used, in place of the attached ones. */
-  readonly like?: Stored;
+  readonly like?: StoredRecord;
   /** The run that this one resumes. */
-  readonly earlier?: Stored;
+  readonly earlier?: StoredRecord;
 }
 
 /** Runs the text as it is shown, and gives the record. Absent where the user backed out. */
 export async function runProfile(
-  { profiles, records, targets, runs, problems, pages }: EditorServices,
+  { profiles, records, targets, runs, problems, pages }: Services,
   profile: OpenProfile,
   request: RunRequest,
   { like, earlier }: RerunOptions = {},
-): Promise<Stored | undefined> {
+): Promise<StoredRecord | undefined> {
   requireTrust();
   const path = diskPathOf(profile.document.uri);
   if (path === undefined) throw new Error('Save the profile in a folder on a disk first.');
@@ -83,15 +83,15 @@ export async function runProfile(
 
 /** Runs the points that the profile's last run lacks, on the same target and engine. */
 export async function resumeProfile(
-  parts: EditorServices,
+  services: Services,
   profile: OpenProfile,
-): Promise<Stored | undefined> {
+): Promise<StoredRecord | undefined> {
   const path = diskPathOf(profile.document.uri);
-  const latest = path === undefined ? undefined : parts.records.findLatest(path);
+  const latest = path === undefined ? undefined : services.records.findLatest(path);
   if (!latest || !isResumable(latest)) {
     throw new Error('The last run of this profile did not stop early, so nothing is to resume.');
   }
-  return runProfile(parts, profile, latest.request, { like: latest, earlier: latest });
+  return runProfile(services, profile, latest.request, { like: latest, earlier: latest });
 }
 
 /** The server sees only the documents of its own languages, and reads any other from the disk. */

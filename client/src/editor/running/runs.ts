@@ -5,7 +5,7 @@ import { explanationOf, reasonOf } from '#common/errors';
 import { wallClockSeconds } from '#report/text/plan';
 import { progressText, secondsLeft } from '#report/text/record';
 import type { Point } from '#common/record';
-import { Store, type Stored } from '#results/store';
+import { Store, type StoredRecord } from '#results/store';
 import type { LivePoint } from '#run/collector';
 import { SaveError } from '#run/lifecycle/finish';
 import { abandonRun, followRun, type RunUpdate } from '#run/lifecycle/follow';
@@ -35,7 +35,7 @@ export class Runs implements Disposable {
   readonly #records: Records;
   readonly #problems: RunProblems;
   readonly #going = new Map<string, FollowedRun>();
-  readonly #endings = new Map<string, Promise<Stored | undefined>>();
+  readonly #endings = new Map<string, Promise<StoredRecord | undefined>>();
   /** Runs that could not be followed, so that the same error is not shown each second. */
   readonly #failed = new Set<string>();
   readonly #closing = new AbortController();
@@ -58,7 +58,7 @@ export class Runs implements Disposable {
     return this.#going.get(id);
   }
 
-  watch(active: ActiveRun): Promise<Stored | undefined> {
+  watch(active: ActiveRun): Promise<StoredRecord | undefined> {
     const ending = this.#endings.get(active.run.id) ?? this.#follow(active);
     this.#endings.set(active.run.id, ending);
     return ending;
@@ -110,7 +110,7 @@ export class Runs implements Disposable {
     }
   }
 
-  async #follow(active: ActiveRun): Promise<Stored | undefined> {
+  async #follow(active: ActiveRun): Promise<StoredRecord | undefined> {
     const { id } = active.run;
     const going: FollowedRun = { active, finished: [], live: undefined };
     this.#going.set(id, going);
@@ -134,7 +134,7 @@ export class Runs implements Disposable {
     }
   }
 
-  async #followWithProgress(going: FollowedRun): Promise<Stored | undefined> {
+  async #followWithProgress(going: FollowedRun): Promise<StoredRecord | undefined> {
     const { setup, run, record } = going.active;
     const title = escapeMessage(basename(record.profile));
     const options = { location: ProgressLocation.Notification, title, cancellable: true };
@@ -164,7 +164,7 @@ export class Runs implements Disposable {
     });
   }
 
-  #announce(record: Stored, active: ActiveRun): void {
+  #announce(record: StoredRecord, active: ActiveRun): void {
     if (record.status !== 'failed' && record.status !== 'interrupted') return;
     const profile = Uri.file(currentProfilePath(active));
     const log = Uri.file(join(new Store(active.storeRoot).folderOf(record.id), 'engine.log'));

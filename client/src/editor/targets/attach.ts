@@ -11,7 +11,7 @@ import { findTarget, LOCAL, listTargets } from '#run/targets';
 import { readSshHosts } from '#run/targets/sshHosts';
 import type { Probe, TargetAddress } from '#run/targets/target';
 import { escapeLabel, escapeMessage } from '../messages';
-import type { EditorServices } from '../services';
+import type { Services } from '../services';
 import { diskPathOf, currentFolder, findProjectFolder } from '../paths';
 import { editConfiguration, type ConfigurationEdit } from './configure';
 
@@ -25,8 +25,8 @@ interface CurrentConfiguration {
 }
 
 /** Offers the hosts of the user's SSH configuration. A target is saved only once it has answered. */
-export async function attachTarget(parts: EditorServices): Promise<void> {
-  const { configured, change } = await openConfiguration(parts);
+export async function attachTarget(services: Services): Promise<void> {
+  const { configured, change } = await openConfiguration(services);
   const known = listTargets(configured);
   const attach = async (prompt: AttachPrompt<TargetSettings>, given?: string): Promise<void> => {
     const options = { title: prompt.question, placeHolder: prompt.example, ignoreFocusOut: true };
@@ -38,7 +38,7 @@ export async function attachTarget(parts: EditorServices): Promise<void> {
       ([, settings]) => connectionTo({ settings }).description === description,
     );
     const [name, settings] = same ?? [freeName(wanted.name, known), wanted.settings];
-    await describe(parts, { name, settings, home: findTarget(configured, LOCAL).home });
+    await describe(services, { name, settings, home: findTarget(configured, LOCAL).home });
     const added = same ? [] : [{ at: ['targets', name], value: settings }];
     await change([...added, { at: ['defaultTarget'], value: name }]);
   };
@@ -55,8 +55,8 @@ export async function attachTarget(parts: EditorServices): Promise<void> {
   ]);
 }
 
-export async function switchTarget(parts: EditorServices): Promise<void> {
-  const { configured, change } = await openConfiguration(parts);
+export async function switchTarget(services: Services): Promise<void> {
+  const { configured, change } = await openConfiguration(services);
   const attached = configured.configuration.defaultTarget ?? LOCAL;
   const command = (label: string, id: string): Action => ({
     label,
@@ -75,8 +75,8 @@ export async function switchTarget(parts: EditorServices): Promise<void> {
   ]);
 }
 
-export async function chooseEngine(parts: EditorServices): Promise<void> {
-  const { configured, change } = await openConfiguration(parts);
+export async function chooseEngine(services: Services): Promise<void> {
+  const { configured, change } = await openConfiguration(services);
   const address = findTarget(configured);
   const { name, settings } = address;
   const choice = (engine: string, detail: string): Action => ({
@@ -90,22 +90,22 @@ export async function chooseEngine(parts: EditorServices): Promise<void> {
   });
   await choose(`The engine on ${name}`, [
     choice('auto', 'the first that is there and can do the whole profile'),
-    ...engineStates(await probeAgain(parts, address)).map((engine) =>
+    ...engineStates(await probeAgain(services, address)).map((engine) =>
       choice(engine.name, engine.version ?? engine.problem ?? ''),
     ),
   ]);
 }
 
-export async function describeTarget(parts: EditorServices): Promise<void> {
-  await describe(parts, findTarget((await openConfiguration(parts)).configured));
+export async function describeTarget(services: Services): Promise<void> {
+  await describe(services, findTarget((await openConfiguration(services)).configured));
 }
 
-async function describe(parts: EditorServices, address: TargetAddress): Promise<void> {
-  const text = probeText(address.name, await probeAgain(parts, address));
-  await parts.pages.show(`Target ${address.name}`, '', () => text);
+async function describe(services: Services, address: TargetAddress): Promise<void> {
+  const text = probeText(address.name, await probeAgain(services, address));
+  await services.pages.show(`Target ${address.name}`, '', () => text);
 }
 
-async function probeAgain({ targets }: EditorServices, address: TargetAddress): Promise<Probe> {
+async function probeAgain({ targets }: Services, address: TargetAddress): Promise<Probe> {
   const title = escapeMessage(`Looking at ${address.name}`);
   targets.forget(address);
   try {
@@ -118,7 +118,7 @@ async function probeAgain({ targets }: EditorServices, address: TargetAddress): 
   }
 }
 
-async function openConfiguration({ targets }: EditorServices): Promise<CurrentConfiguration> {
+async function openConfiguration({ targets }: Services): Promise<CurrentConfiguration> {
   const uri = window.activeTextEditor?.document.uri;
   const folder = currentFolder();
   const path = (uri && diskPathOf(uri)) ?? (folder && join(folder, 'profile'));

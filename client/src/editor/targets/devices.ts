@@ -9,14 +9,14 @@ import {
 import { listed, shortened, sizeText } from '#common/words';
 import { stateText } from '#report/text/probe';
 import type { BlockDevice } from '#run/targets/target';
-import type { EditorServices } from '../services';
+import type { Services } from '../services';
 import { diskPathOf } from '../paths';
 
 const BEFORE_CURSOR = /^\s*(?![#*/])(?:\S*,)?lun?=([^\s,"]*)$/i;
 const AFTER_CURSOR = /^[^\s,"]*/;
 
 /** Completes `lun=` from the block devices of the attached target. */
-export function completeDevices({ targets }: EditorServices): Disposable {
+export function completeDevices({ targets }: Services): Disposable {
   return languages.registerCompletionItemProvider(
     'vdbench',
     {

@@ -6,7 +6,7 @@ import { DEFAULT_LANGUAGE } from '#languages';
 import { chooseEngine, installedEngines, preferredEngine } from '#run/engines';
 import { createJob } from '#run/job';
 import { escapeLabel } from '../messages';
-import type { EditorServices } from '../services';
+import type { Services } from '../services';
 import { diskPathOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { AttachedTarget } from './targets';
@@ -17,13 +17,13 @@ interface Status {
 }
 
 /** The attached target and the engine that would run the active profile. */
-export function showStatus(parts: EditorServices, onChange: Event<void>): Disposable {
+export function showStatus(services: Services, onChange: Event<void>): Disposable {
   const item = window.createStatusBarItem('benchlens.target', StatusBarAlignment.Left);
   item.name = 'BenchLens Target';
   const draw = (): void => {
-    const profile = parts.profiles.active;
+    const profile = services.profiles.active;
     if (!profile) return item.hide();
-    const { text, problem } = targetStatus(parts, profile);
+    const { text, problem } = targetStatus(services, profile);
     item.text = `$(${problem === undefined ? 'server' : 'warning'}) ${text}`;
     item.tooltip = problem ?? 'Where profiles run, and what does the I/O. Click to switch.';
     item.command = workspace.isTrusted ? 'benchlens.switchTarget' : 'workbench.trust.manage';
@@ -33,11 +33,11 @@ export function showStatus(parts: EditorServices, onChange: Event<void>): Dispos
 }
 
 /** "lab1 · Vdbench 5.04.07". */
-export function attachmentText(parts: EditorServices, profile: OpenProfile): string {
-  return targetStatus(parts, profile).text;
+export function attachmentText(services: Services, profile: OpenProfile): string {
+  return targetStatus(services, profile).text;
 }
 
-function targetStatus({ targets }: EditorServices, profile: OpenProfile): Status {
+function targetStatus({ targets }: Services, profile: OpenProfile): Status {
   if (!workspace.isTrusted) {
     return { text: 'nothing runs', problem: 'This workspace is not trusted.' };
   }

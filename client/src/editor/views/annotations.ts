@@ -12,7 +12,7 @@ import type { AttachedTarget } from '#results/match/route';
 import { diskPathOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { MatchedResults } from '../records';
-import type { EditorServices } from '../services';
+import type { Services } from '../services';
 
 /** Its texts are made on demand, since a profile may have thousands of definitions. */
 export interface Annotation {
@@ -23,14 +23,14 @@ export interface Annotation {
   readonly hover: () => string | undefined;
 }
 
-export function listAnnotations(profile: OpenProfile, parts: EditorServices): Annotation[] {
+export function listAnnotations(profile: OpenProfile, services: Services): Annotation[] {
   const { plan, places } = profile;
   if (!plan) return [];
   const { roles, customResults } = adapterFor(plan);
-  if (customResults) return listCustomAnnotations(customResults, plan, profile, parts);
-  const { results, standings } = matchProfileResults(profile, parts);
+  if (customResults) return listCustomAnnotations(customResults, plan, profile, services);
+  const { results, vsBaselines } = matchProfileResults(profile, services);
   const byRd = new Map(results.map((result) => [result.rd, result]));
-  const findLive = liveFinder(profile, parts);
+  const findLive = liveFinder(profile, services);
   return places.flatMap((place): Annotation[] => {
     const { section, name, span } = place;
     const role = roles[section];
@@ -40,30 +40,30 @@ export function listAnnotations(profile: OpenProfile, parts: EditorServices): An
         role === 'workload' ? workloadInline(results, place) : undefined;
       return [{ span, place, inline, hover: () => definitionHover(results, place, Date.now()) }];
     }
-    const [result, standing] = [byRd.get(name), standings.get(name)];
+    const [result, vsBaseline] = [byRd.get(name), vsBaselines.get(name)];
     const inline = (): Inline | undefined =>
-      findLive(name) ?? (result && rdInline(result, standing));
-    return [{ span, inline, hover: () => result && rdHover(result, Date.now(), standing) }];
+      findLive(name) ?? (result && rdInline(result, vsBaseline));
+    return [{ span, inline, hover: () => result && rdHover(result, Date.now(), vsBaseline) }];
   });
 }
 
 /** The results that belong to a profile, as its target and its storage are now. */
-export function matchProfileResults(profile: OpenProfile, parts: EditorServices): MatchedResults {
-  return parts.records.matchResults(profile, findAttachedTarget(profile, parts));
+export function matchProfileResults(profile: OpenProfile, services: Services): MatchedResults {
+  return services.records.matchResults(profile, findAttachedTarget(profile, services));
 }
 
 function listCustomAnnotations(
   custom: CustomResults,
   plan: Plan,
   profile: OpenProfile,
-  parts: EditorServices,
+  services: Services,
 ): Annotation[] {
   const path = diskPathOf(profile.document.uri);
   if (path === undefined) return [];
-  const records = parts.records.listInSameStore(path);
-  const target = findAttachedTarget(profile, parts);
-  const context = { profile: parts.records.storeFor(path).profileName(path), target };
-  const findLive = liveFinder(profile, parts);
+  const records = services.records.listInSameStore(path);
+  const target = findAttachedTarget(profile, services);
+  const context = { profile: services.records.storeFor(path).profileName(path), target };
+  const findLive = liveFinder(profile, services);
   // Only `places` move along with edits, so any other span holds only for the planned text.
   const whole = profile.planning?.plan && custom.findWholeResult(plan);
   return [...listRunnable(plan, profile.places), whole ?? []].flat().flatMap(({ name, span }) => {
@@ -86,7 +86,7 @@ function listCustomAnnotations(
 /** Gives the live figures of a definition, while it runs. */
 function liveFinder(
   { document }: OpenProfile,
-  { runs }: EditorServices,
+  { runs }: Services,
 ): (name: string) => Inline | undefined {
   const running = runs.of(diskPathOf(document.uri));
   return (name) => {
@@ -97,7 +97,7 @@ function liveFinder(
 
 function findAttachedTarget(
   { document, planning }: OpenProfile,
-  { records, targets, runs }: EditorServices,
+  { records, targets, runs }: Services,
 ): AttachedTarget | undefined {
   const path = diskPathOf(document.uri);
   // `profile.plan` has its secrets hidden, also in paths, so it cannot be used here.

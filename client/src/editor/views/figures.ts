@@ -7,7 +7,7 @@ import { touches, type Position as Cursor } from '#common/span';
 import type { Inline } from '#report/text/inline';
 import type { LanguageServer } from '../languageServer';
 import { fileOf } from '../paths';
-import type { EditorServices } from '../services';
+import type { Services } from '../services';
 import { listAnnotations } from './annotations';
 
 const NAME = /[^\s,=()"]+/;
@@ -15,7 +15,7 @@ const CANNOT_RUN = '*The text cannot run as it is now, so these figures may not 
 
 /** Writes the results after their lines, and live figures while a definition runs. */
 export function showFigures(
-  parts: EditorServices,
+  services: Services,
   server: LanguageServer,
   onChange: Event<void>,
 ): Disposable {
@@ -27,7 +27,7 @@ export function showFigures(
   ];
   const draw = (editor: TextEditor): void => {
     const { document } = editor;
-    const figures = listFigures(document, parts).filter(({ line }) => line < document.lineCount);
+    const figures = listFigures(document, services).filter(({ line }) => line < document.lineCount);
     server.leaveOutHintsAfter(
       document,
       figures.map(({ line }) => line),
@@ -50,15 +50,15 @@ export function showFigures(
 
 /** The last measured figures: on a definition, on a mention of it, and on its inline figures. */
 export function provideResultHover(
-  parts: EditorServices,
+  services: Services,
   document: TextDocument,
   position: Position,
 ): MarkdownString | undefined {
-  const profile = parts.profiles.findOwner(document);
+  const profile = services.profiles.findOwner(document);
   if (!profile) return undefined;
   const { line, character } = position;
   const cursor = { file: fileOf(document.uri), line: line + 1, column: character + 1 };
-  const all = listAnnotations(profile, parts);
+  const all = listAnnotations(profile, services);
   const onLine = all.filter(({ span }) => span.file === cursor.file && span.line === cursor.line);
   // The end of a line stands for the figures after it.
   const isAtEnd = position.isEqual(document.lineAt(position).range.end);
@@ -83,10 +83,10 @@ function findMentioned(places: readonly Place[], cursor: Cursor, word: string): 
   return places.find(({ section, name }) => name === word && isInSetting(section));
 }
 
-function listFigures(document: TextDocument, parts: EditorServices): (Inline & { line: number })[] {
-  const profile = parts.profiles.findOwner(document);
+function listFigures(document: TextDocument, services: Services): (Inline & { line: number })[] {
+  const profile = services.profiles.findOwner(document);
   const file = fileOf(document.uri);
-  return (profile ? listAnnotations(profile, parts) : []).flatMap(({ span, inline }) => {
+  return (profile ? listAnnotations(profile, services) : []).flatMap(({ span, inline }) => {
     const figure = span.file === file ? inline() : undefined;
     if (!figure) return [];
     const { text, state } = figure;

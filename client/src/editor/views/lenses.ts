@@ -10,18 +10,18 @@ import { escapeLabel } from '../messages';
 import { diskPathOf, fileOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import { typedVariables } from '../running/variables';
-import type { EditorServices } from '../services';
+import type { Services } from '../services';
 import { attachmentText } from '../targets/statusBar';
 import { matchProfileResults } from './annotations';
 
 /** "Run all" at the top of a profile, and "Run" and the ways to its results above each rd. */
-export function showLenses(parts: EditorServices, onChange: Event<void>): Disposable {
+export function showLenses(services: Services, onChange: Event<void>): Disposable {
   const changed = new EventEmitter<void>();
   let shown = '';
-  // A lens that is drawn anew loses a click on it, and a run changes something each second.
+  // Redrawing a lens drops a click on it, and a run fires a change every second.
   const redrawIfChanged = (): void => {
     const documents = window.visibleTextEditors.map(({ document }) => document);
-    const wanted = JSON.stringify(documents.map((document) => listLenses(document, parts)));
+    const wanted = JSON.stringify(documents.map((document) => listLenses(document, services)));
     if (wanted !== shown) changed.fire();
     shown = wanted;
   };
@@ -29,20 +29,20 @@ export function showLenses(parts: EditorServices, onChange: Event<void>): Dispos
     onChange(redrawIfChanged),
     languages.registerCodeLensProvider(LANGUAGE_IDS, {
       onDidChangeCodeLenses: changed.event,
-      provideCodeLenses: (document) => listLenses(document, parts),
+      provideCodeLenses: (document) => listLenses(document, services),
     }),
   );
 }
 
-function listLenses(document: TextDocument, parts: EditorServices): CodeLens[] {
-  const profile = parts.profiles.findOwner(document);
+function listLenses(document: TextDocument, services: Services): CodeLens[] {
+  const profile = services.profiles.findOwner(document);
   if (!profile) return [];
   const lens = (line: number, command: Command): CodeLens =>
     new CodeLens(new Range(line, 0, line, 0), command);
-  const top = profile.document === document ? topCommands(profile, parts) : [];
+  const top = profile.document === document ? topCommands(profile, services) : [];
   const file = fileOf(document.uri);
   const runs = groupedBy(profile.plan?.runs ?? [], ({ definition }) => definition);
-  const measured = listMeasuredRds(profile, parts);
+  const measured = listMeasuredRds(profile, services);
   const rds = profile.plan ? listRunnable(profile.plan, profile.places) : [];
   return [
     ...top.map((command) => lens(0, command)),
@@ -65,15 +65,15 @@ function listLenses(document: TextDocument, parts: EditorServices): CodeLens[] {
   ];
 }
 
-function listMeasuredRds(profile: OpenProfile, parts: EditorServices): Set<string | undefined> {
+function listMeasuredRds(profile: OpenProfile, services: Services): Set<string | undefined> {
   const path = diskPathOf(profile.document.uri);
   if (path === undefined) return new Set();
-  const { results } = matchProfileResults(profile, parts);
-  const going = parts.runs.of(path).flatMap(({ active }) => active.setup.job.runs);
-  return new Set([...results.map(({ rd }) => rd), ...going.map(({ definition }) => definition)]);
+  const { results } = matchProfileResults(profile, services);
+  const running = services.runs.of(path).flatMap(({ active }) => active.setup.job.runs);
+  return new Set([...results.map(({ rd }) => rd), ...running.map(({ definition }) => definition)]);
 }
 
-function topCommands(profile: OpenProfile, parts: EditorServices): Command[] {
+function topCommands(profile: OpenProfile, services: Services): Command[] {
   const { document, planning, plan } = profile;
   const isFragment = !planning?.plan && planning?.obstacles.some(({ code }) => code === 'no-run');
   if (!planning || (isFragment && !plan)) return [];
@@ -84,16 +84,16 @@ function topCommands(profile: OpenProfile, parts: EditorServices): Command[] {
   });
 
   const path = diskPathOf(document.uri);
-  const going = parts.runs.of(path);
+  const running = services.runs.of(path);
   const latest =
-    path === undefined || going.length > 0 ? undefined : parts.records.findLatest(path);
-  const variables = Object.entries(typedVariables(parts.profiles, profile))
+    path === undefined || running.length > 0 ? undefined : services.records.findLatest(path);
+  const variables = Object.entries(typedVariables(services.profiles, profile))
     .map(([name, value]) => `${name}=${shortened(value, 24)}`)
     .join(' ');
-  const attachment = workspace.isTrusted ? attachmentText(parts, profile) : undefined;
+  const attachment = workspace.isTrusted ? attachmentText(services, profile) : undefined;
   return [
     command('run', runAllTitle(profile)),
-    ...going.map(({ active }) => command('cancel', '$(debug-stop) Cancel', active.run.id)),
+    ...running.map(({ active }) => command('cancel', '$(debug-stop) Cancel', active.run.id)),
     ...(latest && isWorthResuming(latest) ? [command('resume', '$(debug-continue) Resume')] : []),
     ...(plan && listRunnable(plan).length === 0 ? [] : [command('smokeTest', 'Smoke test')]),
     command('showPlan', 'Plan'),

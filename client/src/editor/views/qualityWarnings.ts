@@ -5,16 +5,16 @@ import { adapterFor, listRunnable } from '#languages';
 import type { ClientAdapter } from '#languages/adapter';
 import { summarizeWarnings } from '#report/qualityWarnings';
 import { diskPathOf, fileOf, rangeOf } from '../paths';
-import type { EditorServices } from '../services';
+import type { Services } from '../services';
 import { matchProfileResults } from './annotations';
 
-/** The reasons to doubt each current result, as findings on its rd. */
-export function showQualityWarnings(parts: EditorServices, onChange: Event<void>): Disposable {
+/** Shows the quality warnings of each current result as diagnostics on its rd. */
+export function showQualityWarnings(services: Services, onChange: Event<void>): Disposable {
   const collection = languages.createDiagnosticCollection('benchlens-verdicts');
   const shown = new WeakMap<TextDocument, string>();
   const draw = (): void => {
     for (const document of workspace.textDocuments) {
-      const findings = listDiagnostics(document, parts);
+      const findings = listDiagnostics(document, services);
       const wanted = JSON.stringify(findings);
       if (wanted !== (shown.get(document) ?? '[]')) collection.set(document.uri, findings);
       shown.set(document, wanted);
@@ -31,8 +31,8 @@ export function showQualityWarnings(parts: EditorServices, onChange: Event<void>
   );
 }
 
-function listDiagnostics(document: TextDocument, parts: EditorServices): Diagnostic[] {
-  const { profiles, targets } = parts;
+function listDiagnostics(document: TextDocument, services: Services): Diagnostic[] {
+  const { profiles, targets } = services;
   const profile = profiles.findOwner(document);
   const plan = profile?.planning?.plan;
   if (!plan || adapterFor(plan).customResults) return [];
@@ -42,7 +42,7 @@ function listDiagnostics(document: TextDocument, parts: EditorServices): Diagnos
     ...workspace.getConfiguration('benchlens').get<string[]>('disabledFindings', []),
     ...targets.disabledFor(path),
   ];
-  return matchProfileResults(profile, parts).results.flatMap(({ rd, measurements, changes }) => {
+  return matchProfileResults(profile, services).results.flatMap(({ rd, measurements, changes }) => {
     const place = runnable.find(({ name }) => name === rd);
     if (changes || place?.span.file !== fileOf(document.uri)) return [];
     const range = warningRange(place, adapterFor(plan), document);
@@ -56,8 +56,8 @@ function listDiagnostics(document: TextDocument, parts: EditorServices): Diagnos
 }
 
 /**
- * VS Code shows a finding above all else in a hover. So it stands on a keyword that has no figures,
- * and the hovers that have them begin with them.
+ * VS Code puts a diagnostic first in a hover. So it goes on a keyword whose hover has no figures,
+ * and the hovers with figures still begin with those.
  */
 function warningRange(
   { span, lastLine, settings }: Place,

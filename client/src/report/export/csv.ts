@@ -3,7 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 import type { Advantage, Comparison, Side } from '#results/compare/comparison';
 import { PERCENTILES } from '#results/percentiles';
 import type { Point } from '#common/record';
-import type { Stored } from '#results/store';
+import type { StoredRecord } from '#results/store';
 import { FIGURE_NAMES } from '#results/compare/wording';
 import { measuredBy, impreciseDateText } from '../figures';
 import type { ReportModel } from '../model';
@@ -41,7 +41,7 @@ function runRows({ records }: Side): CsvRow[] {
     );
 }
 
-function runRow(point: Point, record: Stored): CsvRow {
+function runRow(point: Point, record: StoredRecord): CsvRow {
   const { metrics, bounds, benchmark, verdicts } = point;
   const percentiles = PERCENTILES.flatMap(([name]) => [
     [`${name} from`, bounds?.[name]?.fromMs],

@@ -1,5 +1,5 @@
 // Finds the names and addresses of the machines that some results speak of.
-import type { Stored } from '#results/store';
+import type { StoredRecord } from '#results/store';
 import type { ReportInput } from '../model/input';
 import { findIdentifiers } from './identifiers';
 
@@ -60,7 +60,7 @@ export function isSerialField(key: string): boolean {
   return SERIAL_FIELDS.test(key);
 }
 
-function listStatedHosts({ target, environment, points, variables }: Stored): string[] {
+function listStatedHosts({ target, environment, points, variables }: StoredRecord): string[] {
   const corruptions = points.map(({ validation }) => ({ hd: validation?.corruption?.host }));
   const hosts = [
     environment.hosts ?? [],
@@ -89,7 +89,7 @@ function listTexts({
   points,
   profile,
   label,
-}: Stored): string[] {
+}: StoredRecord): string[] {
   const parts = points.map(({ parameters, verdicts }) => [parameters, verdicts]);
   const all = [environment, variables, problems, warnings, approximations, parts, [profile, label]];
   return collectStrings(all, (key) => !VERSION_FIELDS.test(key) && !isSerialField(key));

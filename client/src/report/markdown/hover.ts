@@ -1,14 +1,15 @@
 // The last measured figures of a definition, as Markdown. All that users wrote is escaped.
 import { compact } from '#common/numberText';
 import { loopsText, valueText } from '#common/plan/valueText';
+import type { Point } from '#common/record';
 import { tableAsMarkdown } from '#common/table';
 import { counted, markdownText } from '#common/words';
 import { adapterForPoint, rateUnit } from '#languages';
 import type { DefinitionRef } from '#languages/adapter';
 import type { BaselineComparison } from '#results/compare/baseline';
-import type { RdResult } from '#results/match';
+import type { Measurement, RdResult } from '#results/match';
 import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
-import { standingText, baselineSentences } from '../baseline';
+import { vsBaselineText, baselineSentences } from '../baseline';
 import { ageText, measuredAge, measuredBy, sparkline } from '../figures';
 import {
   BLANK,
@@ -22,34 +23,34 @@ import type { Column } from '../model/tables';
 import { summarizeWarnings } from '../qualityWarnings';
 import {
   incompleteText,
-  findPeakFigures,
+  findPeak,
   pointLabel,
   latestFirst,
   originText,
-  listDefinitionFigures,
-  listPointFigures,
+  narrowTo,
 } from '../text/inline';
-import type { ShownFigures } from '../text/inline';
 import { summarizeValidation } from '../validation';
 
 const MOST = { rds: 4, changes: 6, rows: 50, columns: 12 };
 
-export function rdHover(result: RdResult, now: number, standing?: BaselineComparison): string {
-  const shares = listPointFigures(result);
-  const peak = findPeakFigures(shares);
+export function rdHover(result: RdResult, now: number, vsBaseline?: BaselineComparison): string {
+  const measurements = result.measurements;
+  const peak = findPeak(measurements);
   const isSweep = result.plannedPoints > 1;
   const sentences = peak
     ? [
-        ...(standing ? baselineSentences(standing, peak.point) : []),
+        ...(vsBaseline ? baselineSentences(vsBaseline, peak.point) : []),
         ...describeTrend(peak, isSweep, now),
       ]
     : [];
-  const doubts = summarizeWarnings(shares.map(({ point }) => point));
+  const warnings = summarizeWarnings(measurements.map(({ point }) => point));
   const title = adapterForPoint(result.lead.point).definitionTitle(result.rd);
-  return resultMarkdown(title, result, shares, now, [
-    isSweep ? sweepMarkdown(shares, result.plannedPoints, standing) : pointMarkdown(shares),
+  return resultMarkdown(title, result, measurements, now, [
+    isSweep
+      ? sweepMarkdown(measurements, result.plannedPoints, vsBaseline)
+      : pointMarkdown(measurements),
     ...(peak && !isSweep ? buildPartTables(peak.point).map(tableAsMarkdown) : []),
-    ...[...sentences, ...doubts.map(({ text }) => `⚠ ${text}`)].map(markdownText),
+    ...[...sentences, ...warnings.map(({ text }) => `⚠ ${text}`)].map(markdownText),
   ]);
 }
 
@@ -60,16 +61,20 @@ export function definitionHover(
   now: number,
 ): string | undefined {
   const used = latestFirst(results)
-    .map((result) => ({ result, shares: listDefinitionFigures(result, definition) }))
-    .filter(({ shares }) => shares.length > 0);
-  const parts = used.slice(0, MOST.rds).map(({ result, shares }) => {
+    .map((result) => ({ result, measurements: narrowTo(result, definition) }))
+    .filter(({ measurements }) => measurements.length > 0);
+  const parts = used.slice(0, MOST.rds).map(({ result, measurements }) => {
     const { rd, plannedPoints, lead } = result;
     const { definitionTitle } = adapterForPoint(lead.point);
     const heading = `${definitionTitle(definition.name, definition.section)} in ${definitionTitle(rd)}`;
-    const doubts = summarizeWarnings(shares.map(({ point }) => point)).map(({ title }) => title);
-    return resultMarkdown(heading, result, shares, now, [
-      plannedPoints > 1 ? sweepMarkdown(shares, plannedPoints, undefined) : pointMarkdown(shares),
-      ...(doubts.length > 0 ? [markdownText(`⚠ ${doubts.join(', ')}.`)] : []),
+    const warnings = summarizeWarnings(measurements.map(({ point }) => point)).map(
+      ({ title }) => title,
+    );
+    return resultMarkdown(heading, result, measurements, now, [
+      plannedPoints > 1
+        ? sweepMarkdown(measurements, plannedPoints, undefined)
+        : pointMarkdown(measurements),
+      ...(warnings.length > 0 ? [markdownText(`⚠ ${warnings.join(', ')}.`)] : []),
     ]);
   });
   if (used.length > MOST.rds) parts.push(`And ${counted(used.length - MOST.rds, 'more rd')}.`);
@@ -84,12 +89,12 @@ export function staleMarkdown(changes: readonly string[]): string {
 
 function resultMarkdown(
   title: string,
-  { lead, changes, measurements }: RdResult,
-  shares: readonly ShownFigures[],
+  { lead, changes, measurements: all }: RdResult,
+  measurements: readonly Measurement[],
   now: number,
   body: readonly string[],
 ): string {
-  const records = [...new Set(shares.map(({ record }) => record))];
+  const records = [...new Set(measurements.map(({ record }) => record))];
   const ages = new Set(
     records
       .toSorted((a, b) => a.startedAt.localeCompare(b.startedAt))
@@ -97,18 +102,20 @@ function resultMarkdown(
   );
   const age = ages.size > 1 ? `between ${[...ages][0]} and ${[...ages].at(-1)}` : [...ages][0];
   // A warning from before the run would repeat the points' own warning of the same code.
-  const shown = new Set(shares.flatMap(({ point }) => point.verdicts.map(({ code }) => code)));
+  const shown = new Set(
+    measurements.flatMap(({ point }) => point.verdicts.map(({ code }) => code)),
+  );
   const notes = new Set(
     records.flatMap(({ warnings, warningCodes = [], approximations }) => [
       ...warnings.filter((_, index) => !shown.has(warningCodes[index] ?? '')),
       ...approximations,
     ]),
   );
-  const repeats = [...new Set(shares.map((share) => share.repeats))].toSorted((a, b) => a - b);
+  const repeats = [...new Set(measurements.map((one) => one.repeats))].toSorted((a, b) => a - b);
   const range = repeats.length > 1 ? `${repeats[0]} to ${repeats.at(-1)}` : String(repeats[0]);
-  const origin = originText(shares);
+  const origin = originText(measurements);
   const mean = range === '1' ? '' : ` Each figure is over ${range} runs.`;
-  const validation = summarizeValidation(measurements.map(({ point }) => point));
+  const validation = summarizeValidation(all.map(({ point }) => point));
   const validated = validation ? [markdownText(validation.sentence)] : [];
   return [
     `**Last measured: ${markdownText(title)}**`,
@@ -122,19 +129,19 @@ function resultMarkdown(
   ].join('\n\n');
 }
 
-function pointMarkdown([share]: readonly ShownFigures[]): string {
-  if (!share) return '';
-  const unit = rateUnit(share.point);
+function pointMarkdown([one]: readonly Measurement[]): string {
+  if (!one) return '';
+  const unit = rateUnit(one.point);
   const [iops, throughput, latency, p99, reads] = figureColumns(unit).map(
-    (c) => c.cell(share).text,
+    (c) => c.cell(one.point).text,
   );
   const figures = [throughput, `${latency} latency`, `${p99} at p99`, `${reads} reads`];
   const known = figures.filter((figure) => !figure?.startsWith('–'));
   const rate = `**${iops} ${unit}**`;
-  return [rate, ...known, incompleteText(share)].filter(Boolean).join(' · ');
+  return [rate, ...known, incompleteText(one)].filter(Boolean).join(' · ');
 }
 
-function describeTrend(peak: ShownFigures, isSweep: boolean, now: number): string[] {
+function describeTrend(peak: Measurement, isSweep: boolean, now: number): string[] {
   const { trend = [] } = peak;
   const rates = trend.map(({ point }) => point.metrics.iops ?? 0);
   const [first] = trend;
@@ -148,86 +155,91 @@ function describeTrend(peak: ShownFigures, isSweep: boolean, now: number): strin
   ];
 }
 
-export function sweepMarkdown(
-  shares: readonly ShownFigures[],
+function sweepMarkdown(
+  measurements: readonly Measurement[],
   plannedPoints: number,
-  standing: BaselineComparison | undefined,
+  vsBaseline: BaselineComparison | undefined,
 ): string {
-  const [inner, outer] = findAxes(shares)
+  const [inner, outer] = findAxes(measurements)
     .toSorted((a, b) => a.values.length - b.values.length)
     .slice(-2);
   const fits =
     inner && outer && inner.values.length <= MOST.columns && outer.values.length <= MOST.rows;
-  const blocks = fits ? buildSweepGrid(shares, outer, inner) : buildSweepTable(shares, standing);
-  if (shares.length < plannedPoints) {
-    blocks.push(`${shares.length} of ${plannedPoints} points measured.`);
+  const blocks = fits
+    ? buildSweepGrid(measurements, outer, inner)
+    : buildSweepTable(measurements, vsBaseline);
+  if (measurements.length < plannedPoints) {
+    blocks.push(`${measurements.length} of ${plannedPoints} points measured.`);
   }
   return blocks.join('\n\n');
 }
 
 function buildSweepTable(
-  shares: readonly ShownFigures[],
-  standing: BaselineComparison | undefined,
+  measurements: readonly Measurement[],
+  vsBaseline: BaselineComparison | undefined,
 ): string[] {
-  const peak = findPeakFigures(shares);
-  const whole = shares.filter((share) => incompleteText(share) === '');
+  const peak = findPeak(measurements);
+  const whole = measurements.filter((one) => incompleteText(one) === '');
   const knees = new Set(findCurves(whole).map(findKnee));
-  const changes = standing?.isBaseline ? undefined : standing?.points;
-  const shown = shares.filter((share, index) => index < MOST.rows || share === peak);
-  const nameOf = (share: ShownFigures): string => {
-    const marks = [share === peak && 'peak', knees.has(share) && 'knee', incompleteText(share)];
+  const changes = vsBaseline?.isBaseline ? undefined : vsBaseline?.points;
+  const shown = measurements.filter((one, index) => index < MOST.rows || one === peak);
+  const nameOf = (one: Measurement): string => {
+    const marks = [one === peak && 'peak', knees.has(one) && 'knee', incompleteText(one)];
     const suffix = marks.some(Boolean) ? ` (${marks.filter(Boolean).join(', ')})` : '';
-    return pointLabel(share) + suffix + warningMark(share);
+    return pointLabel(one) + suffix + warningMark(one);
   };
-  const onBaseline: Column<ShownFigures> = {
+  const onBaseline: Column<Point> = {
     title: 'On baseline',
     kind: 'figure',
-    cell({ point }) {
-      const change = changes?.get(point.fingerprint);
-      return change ? { text: standingText(change) } : BLANK;
+    cell({ fingerprint }) {
+      const change = changes?.get(fingerprint);
+      return change ? { text: vsBaselineText(change) } : BLANK;
     },
   };
-  const table = buildTable<ShownFigures>(shown, [
-    textColumn('Point', nameOf),
-    ...figureColumns(commonRateUnit(shares)),
+  const rows = shown.map((one) => ({ ...one.point, label: nameOf(one) }));
+  const table = buildTable(rows, [
+    textColumn('Point', ({ label }) => label),
+    ...figureColumns(commonRateUnit(measurements)),
     ...(changes ? [onBaseline] : []),
   ]);
-  const hidden = shares.length - shown.length;
+  const hidden = measurements.length - shown.length;
   return [tableAsMarkdown(table), ...(hidden > 0 ? [`${counted(hidden, 'more point')}.`] : [])];
 }
 
 /** Of further loops, it shows the values that the peak has. */
-function buildSweepGrid(shares: readonly ShownFigures[], down: Axis, across: Axis): string[] {
-  const peak = findPeakFigures(shares);
+function buildSweepGrid(measurements: readonly Measurement[], down: Axis, across: Axis): string[] {
+  const peak = findPeak(measurements);
   if (!peak) return [];
-  const further = findAxes(shares).filter(({ name }) => name !== down.name && name !== across.name);
+  const further = findAxes(measurements).filter(
+    ({ name }) => name !== down.name && name !== across.name,
+  );
   const slice = Object.fromEntries(
     further.map(({ name }) => [name, sweepCoordinates(peak.point)[name] ?? '']),
   );
   const cellAt = (place: Readonly<Record<string, unknown>>): string => {
-    const share = shares.find(({ point }) => {
+    const one = measurements.find(({ point }) => {
       const coordinates = sweepCoordinates(point);
       return Object.entries(place).every(([name, value]) => coordinates[name] === value);
     });
-    if (!share) return '–';
-    const iops = compact(share.metrics.iops ?? 0);
-    const figure = incompleteText(share) === '' ? iops : `(${iops})`;
-    return `${share === peak ? '★ ' : ''}${figure}${warningMark(share)}`;
+    if (!one) return '–';
+    const iops = compact(one.point.metrics.iops ?? 0);
+    const figure = incompleteText(one) === '' ? iops : `(${iops})`;
+    return `${one === peak ? '★ ' : ''}${figure}${warningMark(one)}`;
   };
   const rows = down.values.map((row) => [
     loopsText({ [down.name]: row }),
     ...across.values.map((column) => cellAt({ ...slice, [down.name]: row, [across.name]: column })),
   ]);
-  const rate = commonRateUnit(shares);
+  const rate = commonRateUnit(measurements);
   const header = [
     `${rate} at ${across.name}=`,
     ...across.values.map((value) => valueText(across.name, value)),
   ];
-  const [iops, throughput, latency] = figureColumns(rate).map(({ cell }) => cell(peak).text);
+  const [iops, throughput, latency] = figureColumns(rate).map(({ cell }) => cell(peak.point).text);
   const remarks = [
     `★ Peak at ${pointLabel(peak)}: ${iops} ${rate} · ${throughput} · ${latency}.`,
     further.length > 0 && `This is ${loopsText(slice)}; Chart shows the others.`,
-    shares.some((share) => incompleteText(share) !== '') &&
+    measurements.some((one) => incompleteText(one) !== '') &&
       'In brackets: a smoke test, or cut short.',
   ];
   return [
@@ -236,6 +248,6 @@ function buildSweepGrid(shares: readonly ShownFigures[], down: Axis, across: Axi
   ];
 }
 
-function warningMark({ point }: ShownFigures): string {
+function warningMark({ point }: Measurement): string {
   return point.verdicts.length > 0 ? ' ⚠' : '';
 }

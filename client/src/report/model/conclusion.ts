@@ -4,7 +4,7 @@ import type { ComparedFigure, Comparison, Side } from '#results/compare/comparis
 import { changeText, listChanges, OUTCOME_WORDS } from '#results/compare/wording';
 import { findTies } from '#results/compare/figures';
 import type { RunStatus } from '#common/record';
-import type { Stored } from '#results/store';
+import type { StoredRecord } from '#results/store';
 import { findBestWithinLatency } from '#results/sweep';
 import { warningTitle, type CheckCoverage } from '#results/quality';
 import { headline } from '../figures';
@@ -143,7 +143,7 @@ function describeUnfinished(sides: readonly Side[]): string[] {
 }
 
 /** A run that has been resumed does not count as unfinished. */
-export function listUnfinished(records: readonly Stored[]): Stored[] {
+export function listUnfinished(records: readonly StoredRecord[]): StoredRecord[] {
   const resumed = new Set(records.map(({ resumes }) => resumes));
   return records.filter(({ id, status }) => status !== 'completed' && !resumed.has(id));
 }

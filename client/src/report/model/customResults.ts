@@ -4,7 +4,7 @@ import type { Point } from '#common/record';
 import { listed } from '#common/words';
 import { adapterFor } from '#languages';
 import type { CustomResults } from '#languages/adapter';
-import type { Stored } from '#results/store';
+import type { StoredRecord } from '#results/store';
 import { customText } from '../customResults';
 import type { BarChartView, BenchmarkSection, Tile } from './view';
 
@@ -16,8 +16,8 @@ interface Titled {
 }
 
 export function customView(
-  record: Stored,
-  all: readonly Stored[],
+  record: StoredRecord,
+  all: readonly StoredRecord[],
 ): Omit<BenchmarkSection, 'title'> | undefined {
   const custom = adapterFor(record).customResults;
   if (!custom || record.points.length === 0) return undefined;

@@ -4,14 +4,14 @@ import { groupedBy } from '#common/lists';
 import { counted, listed, sizeText } from '#common/words';
 import type { Side } from '#results/compare/comparison';
 import { listDevices, deviceText } from '#results/devices';
-import type { Stored } from '#results/store';
+import type { StoredRecord } from '#results/store';
 import { measuredBy, impreciseDateText } from '../figures';
 import type { Table } from '#common/table';
 import { listUnfinished } from './conclusion';
 import type { ReportInput } from './input';
 import type { ProfileText, SideView } from './view';
 
-type Fact = (record: Stored) => string | number | undefined | readonly string[];
+type Fact = (record: StoredRecord) => string | number | undefined | readonly string[];
 
 const MOST_VALUES = 16;
 
@@ -91,7 +91,7 @@ export function groupProfiles({ sides, profiles }: ReportInput): ProfileText[] {
   });
 }
 
-function runText(record: Stored): string {
+function runText(record: StoredRecord): string {
   const {
     id,
     status,

@@ -21,24 +21,21 @@ export interface Inline {
   readonly state: 'current' | 'warning' | 'stale' | 'live';
 }
 
-export interface ShownFigures extends Measurement {
-  readonly metrics: Metrics;
-  readonly bounds: Point['bounds'];
-}
-
-export function rdInline(result: RdResult, standing?: BaselineComparison): Inline | undefined {
-  const shares = listPointFigures(result);
-  const peak = findPeakFigures(shares);
+export function rdInline(result: RdResult, vsBaseline?: BaselineComparison): Inline | undefined {
+  const measurements = result.measurements;
+  const peak = findPeak(measurements);
   if (!peak) return undefined;
-  const doubts = summarizeWarnings(shares.map(({ point }) => point)).map(({ title }) => title);
+  const warnings = summarizeWarnings(measurements.map(({ point }) => point)).map(
+    ({ title }) => title,
+  );
   const [figure, ...rest] =
-    result.plannedPoints === 1 ? pointParts(peak) : sweepParts(peak, shares, result);
+    result.plannedPoints === 1 ? pointParts(peak) : sweepParts(peak, result);
   return buildInline(result, peak, [
     // A narrow window cuts the end of the line off.
-    doubts.length > 0 ? `⚠ ${figure} · ${doubts.join(', ')}` : (figure ?? ''),
+    warnings.length > 0 ? `⚠ ${figure} · ${warnings.join(', ')}` : (figure ?? ''),
     ...rest,
-    summarizeValidation(shares.map(({ point }) => point))?.short ?? '',
-    standing ? baselineInline(standing, peak.point) : '',
+    summarizeValidation(measurements.map(({ point }) => point))?.short ?? '',
+    vsBaseline ? baselineInline(vsBaseline, peak.point) : '',
   ]);
 }
 
@@ -48,11 +45,11 @@ export function workloadInline(
   definition: DefinitionRef,
 ): Inline | undefined {
   for (const result of latestFirst(results)) {
-    const peak = findPeakFigures(listDefinitionFigures(result, definition));
+    const peak = findPeak(narrowTo(result, definition));
     if (!peak) continue;
     const { workloads } = describePoint(peak.run ?? peak.point);
     const own = workloads.find(({ name }) => name === definition.name)?.operations ?? [];
-    const figures = workloadOperationTexts(peak.point, own, peak.metrics).join(' · ');
+    const figures = workloadOperationTexts(peak.point, own).join(' · ');
     const prefix = result.plannedPoints > 1 ? 'peak ' : '';
     const run = adapterForPoint(peak.point).definitionTitle(result.rd);
     return buildInline(result, peak, [`${prefix}${figures || rateText(peak)} in ${run}`]);
@@ -86,24 +83,15 @@ export function originText(measurements: readonly Measurement[]): string {
   return `${some}figures of ${listed([...new Set(origins)], 'and', 2)}`;
 }
 
-/** The figures of the whole of each point. */
-export function listPointFigures({ measurements }: RdResult): ShownFigures[] {
-  return measurements.map((entry) => {
-    const { metrics, bounds } = entry.point;
-    return { ...entry, metrics, bounds };
-  });
-}
-
-export function listDefinitionFigures(
-  { measurements }: RdResult,
-  definition: DefinitionRef,
-): ShownFigures[] {
+/** A result's measurements, with the figures of one workload or storage in place of each point's. */
+export function narrowTo({ measurements }: RdResult, definition: DefinitionRef): Measurement[] {
   return measurements.flatMap((measurement) => {
     const { point, run } = measurement;
     const { parameters } = run ?? point;
     const metrics = adapterForPoint(point).findDefinitionMetrics?.(point, parameters, definition);
+    if (metrics?.iops === undefined) return [];
     const bounds = metrics === point.metrics ? point.bounds : undefined;
-    return metrics?.iops === undefined ? [] : [{ ...measurement, metrics, bounds }];
+    return { ...measurement, point: { ...point, metrics, bounds } };
   });
 }
 
@@ -122,17 +110,17 @@ export function latestFirst(results: readonly RdResult[]): RdResult[] {
   );
 }
 
-/** A smoke test or a point that was cut short is no peak while there are whole points. */
-export function findPeakFigures(shares: readonly ShownFigures[]): ShownFigures | undefined {
-  const whole = shares.filter((share) => incompleteText(share) === '');
-  return (whole.length > 0 ? whole : shares).toSorted(
-    (a, b) => (b.metrics.iops ?? 0) - (a.metrics.iops ?? 0),
+/** A smoke test or a point that was cut short is the peak only if no point is complete. */
+export function findPeak(measurements: readonly Measurement[]): Measurement | undefined {
+  const whole = measurements.filter((one) => incompleteText(one) === '');
+  return (whole.length > 0 ? whole : measurements).toSorted(
+    (a, b) => (b.point.metrics.iops ?? 0) - (a.point.metrics.iops ?? 0),
   )[0];
 }
 
-export function incompleteText({ completeness: standing }: Measurement): string {
-  if (standing === 'smoke') return 'smoke test';
-  return standing === 'partial' ? 'cut short' : '';
+export function incompleteText({ completeness }: Measurement): string {
+  if (completeness === 'smoke') return 'smoke test';
+  return completeness === 'partial' ? 'cut short' : '';
 }
 
 /** What tells a point from the others of its rd: its loops, and its place on a curve. */
@@ -145,11 +133,11 @@ export function pointLabel({ point, run }: Measurement): string {
   return `${loopsText(loops)} ${step}`.trim() || name;
 }
 
-function buildInline(result: RdResult, shown: ShownFigures, parts: readonly string[]): Inline {
+function buildInline(result: RdResult, shown: Measurement, parts: readonly string[]): Inline {
   const { lead, changes, measurements, plannedPoints } = result;
   const isStale = changes !== undefined;
-  const hasFailed = ({ record, completeness: standing }: Measurement): boolean =>
-    record.status === 'failed' && standing !== 'full';
+  const hasFailed = ({ record, completeness }: Measurement): boolean =>
+    record.status === 'failed' && completeness !== 'full';
   const hasWarning =
     measurements.length < plannedPoints ||
     measurements.some(
@@ -169,7 +157,7 @@ function buildInline(result: RdResult, shown: ShownFigures, parts: readonly stri
   return { text, state: isStale ? 'stale' : hasWarning ? 'warning' : 'current' };
 }
 
-function pointParts({ point, repeats }: ShownFigures): string[] {
+function pointParts({ point, repeats }: Measurement): string[] {
   const operations = operationTexts(point);
   return [
     ...headlineParts(point.metrics, rateUnit(point)),
@@ -178,12 +166,8 @@ function pointParts({ point, repeats }: ShownFigures): string[] {
   ];
 }
 
-function sweepParts(
-  peak: ShownFigures,
-  shares: readonly ShownFigures[],
-  { plannedPoints }: RdResult,
-): string[] {
-  const rates = shares.map(({ metrics }) => metrics.iops ?? 0);
+function sweepParts(peak: Measurement, { measurements, plannedPoints }: RdResult): string[] {
+  const rates = measurements.map(({ point }) => point.metrics.iops ?? 0);
   return [
     `peak ${rateText(peak)} at ${pointLabel(peak)}`,
     rates.length > 1 && rates.length <= MOST_BARS ? sparkline(rates) : '',
@@ -191,29 +175,25 @@ function sweepParts(
   ];
 }
 
-function rateText({ point, metrics: { iops = 0 } }: ShownFigures): string {
-  return `${compact(iops)} ${rateUnit(point)}`;
+function rateText({ point }: Measurement): string {
+  return `${compact(point.metrics.iops ?? 0)} ${rateUnit(point)}`;
 }
 
 /** "read 1.2k/s 0.05 ms", for each operation that the run asked for. */
-export function operationTexts(point: Point): string[] {
+function operationTexts(point: Point): string[] {
   const asked = new Set(listAsked(point));
   return Object.entries(point.operations ?? {})
     .filter(([name, { iops }]) => iops && (asked.has(name) || asked.size === 0))
     .map(([name, metrics]) => operationText(name, metrics));
 }
 
-/** The same for one workload, which does `own` and measured `share`, where they can be told apart. */
-export function workloadOperationTexts(
-  point: Point,
-  own: readonly string[],
-  share: Metrics,
-): string[] {
-  if (own.length === 1) return own.map((name) => operationText(name, share));
+/** The same for one workload, whose operations are `own`, where they can be told from the others'. */
+function workloadOperationTexts(point: Point, own: readonly string[]): string[] {
+  if (own.length === 1) return own.map((name) => operationText(name, point.metrics));
   const all = listAsked(point);
   return own.flatMap((name) => {
     const isOnlyOne = all.indexOf(name) === all.lastIndexOf(name);
-    const metrics = isOnlyOne ? point.operations?.[name] : splitReadsAndWrites(share, name, own);
+    const metrics = isOnlyOne ? point.operations?.[name] : splitReadsAndWrites(point, name, own);
     return metrics?.iops === undefined ? [] : [operationText(name, metrics)];
   });
 }
@@ -224,11 +204,11 @@ function listAsked(point: Point): string[] {
 
 /** A workload that only reads and writes has the share and the latency of each among its figures. */
 function splitReadsAndWrites(
-  share: Metrics,
+  { metrics }: Point,
   name: string,
   own: readonly string[],
 ): Metrics | undefined {
-  const { iops, readPct, readLatencyMs, writeLatencyMs } = share;
+  const { iops, readPct, readLatencyMs, writeLatencyMs } = metrics;
   const onlyTransfers = own.every((other) => other === 'read' || other === 'write');
   if (!onlyTransfers || iops === undefined || readPct === undefined) return undefined;
   return name === 'read'

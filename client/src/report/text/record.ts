@@ -2,7 +2,7 @@ import { groupedBy } from '#common/lists';
 import { counted, durationText, sizeText } from '#common/words';
 import { indexResumeChains } from '#results/repeats';
 import type { Point } from '#common/record';
-import type { Stored } from '#results/store';
+import type { StoredRecord } from '#results/store';
 import { findCurves, findKnee, mergeRepeats } from '#results/sweep';
 import type { LivePoint } from '#run/collector';
 import type { Setup } from '#run/engines/engine';
@@ -21,7 +21,7 @@ import { adapterFor, rateUnit, pointTitle } from '#languages';
 import { summarizeRunValidation } from '../validation';
 
 /** `others` are the records that simultaneous jobs may be held against. */
-export function recordText(record: Stored, others: readonly Stored[] = []): string {
+export function recordText(record: StoredRecord, others: readonly StoredRecord[] = []): string {
   const kind = record.request.smoke ? 'Smoke test' : 'Run';
   const notes = [...record.warnings, ...record.approximations, ...keptFileNotes(record)].map(
     (note) => `Note: ${note}`,
@@ -33,7 +33,7 @@ export function recordText(record: Stored, others: readonly Stored[] = []): stri
   return [...blocks, outcome, ...reasons, ...notes].filter(Boolean).join('\n');
 }
 
-function figuresText(record: Stored, others: readonly Stored[]): string {
+function figuresText(record: StoredRecord, others: readonly StoredRecord[]): string {
   const custom = adapterFor(record).customResults;
   if (custom) return customText(custom, record, others);
   const view = benchmarkView(record);
@@ -47,7 +47,7 @@ function figuresText(record: Stored, others: readonly Stored[]): string {
   return blocks.map((block) => `${block}\n`).join('\n');
 }
 
-function pointBlocks({ points, request }: Stored): string[] {
+function pointBlocks({ points, request }: StoredRecord): string[] {
   const measured = points.filter(({ kind }) => kind === 'measure');
   const [first] = measured;
   if (!first) return [];
@@ -73,7 +73,7 @@ function pointBlocks({ points, request }: Stored): string[] {
   ].filter(Boolean);
 }
 
-export function listingText(records: readonly Stored[], now: number): string {
+export function listingText(records: readonly StoredRecord[], now: number): string {
   const families = indexResumeChains(records);
   const rows = records.map((record) => {
     const measured = record.points.filter(({ kind }) => kind === 'measure');

@@ -39,12 +39,7 @@ export function computeAdvantage(a: Side, b: Side): Advantage | undefined {
   refuseUnlike(all);
 
   const records = { a: a.records, b: b.records };
-  const {
-    figures,
-    differences,
-    notes,
-    qualifications: caveats = [],
-  } = MATCHERS[tool.kind](records);
+  const { figures, differences, notes, qualifications = [] } = MATCHERS[tool.kind](records);
   const rows = figures.flatMap((figure) => buildRow(figure) ?? []);
   if (rows.length === 0) {
     const nothing = `${a.name} and ${b.name} have no figure of ${tool.title} that can be compared.`;
@@ -55,10 +50,10 @@ export function computeAdvantage(a: Side, b: Side): Advantage | undefined {
   const releaseOf = ({ engineVersion }: RunRecord): string | undefined =>
     engineVersion === 'unknown' ? undefined : engineVersion;
   return {
-    conclusion: [writeConclusion(rows, a, b), ...caveats].join(' '),
+    conclusion: [writeConclusion(rows, a, b), ...qualifications].join(' '),
     formula: `The advantage of B (${b.name}) over A (${a.name}) is ${listed(formulas)}.`,
     table: buildTable(rows, a, b),
-    points: rows.map(pointOf),
+    points: rows.map(({ runs: _runs, ...point }) => point),
     differences: [...describeDifference('release', records, releaseOf), ...differences],
     notes: [
       describeConfidence(rows),
@@ -93,10 +88,6 @@ function buildRow(runs: BenchmarkFigure): Row | undefined {
   if (!(a > 0 && b > 0)) return undefined;
   const advantagePct = 100 * ((better === 'higher' ? b / a : a / b) - 1);
   return { name, unit, better, a, b, advantagePct, values: { a: runs.a, b: runs.b }, runs };
-}
-
-function pointOf({ name, unit, better, a, b, advantagePct, values }: Row): AdvantagePoint {
-  return { name, unit, better, a, b, advantagePct, values };
 }
 
 function writeConclusion(rows: readonly Row[], a: Side, b: Side): string {

@@ -49,7 +49,7 @@ export function matchSolvers(records: Sides<readonly RunRecord[]>): BenchmarkMat
       unlike.length > 0 &&
         `The jobs differ in ${listed(unlike)}, so this is not the storage's doing alone.`,
       fits.includes(true) && 'A job fitted in memory, so this says nothing about storage.',
-    ].filter((caveat) => caveat !== false),
+    ].filter((sentence) => sentence !== false),
     notes: [
       ...new Set(rows.map(({ note }) => note)),
       lone.length > 0 &&

@@ -1,7 +1,7 @@
-// How the result of one rd stands against the baseline of its profile.
+// Compares the result of one rd with the baseline of its profile.
 import type { RdResult } from '../match';
 import { isWhole } from '../match/measurements';
-import type { Stored } from '../store';
+import type { StoredRecord } from '../store';
 import type { FigureChange, ComparedFigure, Outcome, Side } from './comparison';
 import { listDifferences } from './differences';
 import { hasFixedRate, testChanges, combineOutcomes } from './figures';
@@ -19,7 +19,7 @@ export type BaselineComparison =
     };
 
 export interface PointVsBaseline {
-  /** At a fixed rate it is the latency that tells. */
+  /** IOPS, or the latency where the rate is fixed. */
   readonly figure: ComparedFigure;
   readonly change: FigureChange;
   readonly verdict: Outcome | 'mixed';
@@ -30,7 +30,7 @@ export interface PointVsBaseline {
 export function compareWithBaseline(
   { rd, measurements, changes: edits }: RdResult,
   baseline: Side,
-  records: readonly Stored[],
+  records: readonly StoredRecord[],
 ): BaselineComparison | undefined {
   if (edits) return undefined;
   const inBaseline = new Set(baseline.records.map(({ id }) => id));
@@ -56,8 +56,8 @@ export function compareWithBaseline(
     const figure: ComparedFigure = hasFixedRate(b) ? 'latencyMs' : 'iops';
     const change = changes[figure];
     const runs = { a: a.runs.length, b: b.runs.length };
-    const standing = change && { figure, change, verdict: combineOutcomes(changes), runs };
-    return standing ? [[b.point.fingerprint, standing] as const] : [];
+    const compared = change && { figure, change, verdict: combineOutcomes(changes), runs };
+    return compared ? [[b.point.fingerprint, compared] as const] : [];
   });
   if (points.length === 0) return undefined;
   return { name: baseline.name, points: new Map(points), differences: listDifferences(pairs) };

@@ -2,12 +2,12 @@
 import type { Loops } from '#common/plan';
 import type { Bounds, QualityWarning } from '#common/record';
 import type { Table } from '#common/table';
-import type { Stored } from '../store';
+import type { StoredRecord } from '../store';
 
 /** A record with those that it resumes, or all the records of one label. Newest first. */
 export interface Side {
   readonly name: string;
-  readonly records: readonly Stored[];
+  readonly records: readonly StoredRecord[];
 }
 
 export type ComparedFigure = 'iops' | 'mibPerSec' | 'latencyMs' | 'latencyP99Ms' | 'elapsedSec';
@@ -24,7 +24,7 @@ export interface FigureChange {
   readonly intervalPct?: readonly [number, number] | undefined;
   /** Only bounds are known: `a` and `b` are their nearest ends, and the change is the least. */
   readonly atLeast?: true | undefined;
-  /** Corrected for the number of figures that are compared. */
+  /** The outcome, corrected for the number of figures that are compared. */
   readonly verdict: Outcome;
 }
 
@@ -46,7 +46,7 @@ export interface ComparedPoint {
   readonly tailBounds?: { readonly a: Bounds; readonly b: Bounds } | undefined;
   /** `mixed` where one figure is better and another worse. */
   readonly verdict: Outcome | 'mixed';
-  /** The verdicts on its runs, each code once for each side. */
+  /** The quality warnings of its runs, each code once for each side. */
   readonly doubts: readonly (QualityWarning & { readonly side: 'a' | 'b' })[];
 }
 
@@ -88,7 +88,7 @@ export interface Comparison {
   readonly broken: readonly string[];
   /** All else that differed, each as a phrase: "engine: fio 3.33 → Vdbench 5.04.07". */
   readonly differences: readonly string[];
-  /** What was left out or could not be judged, and how the verdicts come about. */
+  /** What was left out or could not be judged, and how the outcomes are decided. */
   readonly notes: readonly string[];
   /** In place of `points`. */
   readonly advantage?: Advantage | undefined;

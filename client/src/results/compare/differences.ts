@@ -23,10 +23,7 @@ const FACTS: Readonly<Record<string, Fact>> = {
 
 /** Each as a phrase: "engine: fio 3.33 → Vdbench 5.04.07". */
 export function listDifferences(pairs: readonly Pair[]): string[] {
-  const [a, b] = [
-    listRecords(pairs.map((pair) => pair.a)),
-    listRecords(pairs.map((pair) => pair.b)),
-  ];
+  const [a, b] = [listRecords(pairs, 'a'), listRecords(pairs, 'b')];
   const facts = Object.entries(FACTS).flatMap(([name, fact]) => {
     const [ofA, ofB] = [listValues(a, fact), listValues(b, fact)];
     if (ofA.join() === ofB.join()) return [];
@@ -59,8 +56,8 @@ export function explainClosestMismatch(a: readonly Sample[], b: readonly Sample[
   return misses.toSorted((one, other) => one.length - other.length)[0] ?? [];
 }
 
-function listRecords(samples: readonly Sample[]): RunRecord[] {
-  return [...new Set(samples.flatMap(({ runs }) => runs.map(({ record }) => record)))];
+function listRecords(pairs: readonly Pair[], side: 'a' | 'b'): RunRecord[] {
+  return [...new Set(pairs.flatMap((pair) => pair[side].runs.map(({ record }) => record)))];
 }
 
 function listValues(records: readonly RunRecord[], fact: Fact): string[] {

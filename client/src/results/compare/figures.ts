@@ -16,10 +16,10 @@ export const IS_HIGHER_BETTER: Readonly<Record<ComparedFigure, boolean>> = {
   elapsedSec: false,
 };
 
-/** Less than this between two single runs is everyday noise, and not worth a line. */
+/** A smaller loss between two single runs is ordinary noise, and is not reported. */
 export const SUSPECT_PCT = 5;
 
-/** The least spread to believe: of any figure, and of a percentile from buckets 2% wide. */
+/** The least relative spread that is assumed: of any figure, and of a percentile from buckets 2% wide. */
 export const RESOLUTION = { figure: 0.001, percentile: 0.011 };
 /** Half of the last digit that Vdbench prints of a latency, and Molpro of a time. */
 const ROUNDING = { latencyMs: 0.0005, elapsedSec: 0.005 };
@@ -28,7 +28,7 @@ type Changes = Partial<Record<ComparedFigure, FigureChange>>;
 
 export interface TestedChanges {
   readonly changes: ReadonlyMap<Pair, Changes>;
-  /** Of IOPS, over the pairs that ran flat out and were repeated. */
+  /** Of IOPS, over the pairs that had no fixed rate and were repeated. */
   readonly overall: (FigureChange & { readonly points: number }) | undefined;
   readonly tests: number;
 }
@@ -43,21 +43,21 @@ interface Difference {
 
 export function testChanges(pairs: readonly Pair[]): TestedChanges {
   const differences = new Map(pairs.map((pair) => [pair, measureDifferences(pair)]));
-  const repeated = withoutCached(pairs, ({ a, b }) => [
-    ...a.point.verdicts,
-    ...b.point.verdicts,
-  ]).filter(countsOverall);
+  const uncached = withoutCached(pairs, ({ a, b }) => [...a.point.verdicts, ...b.point.verdicts]);
+  const repeated = uncached.filter(countsOverall);
   const overall = repeated.length > 1 ? measureOverall(repeated) : undefined;
   const all = [...[...differences.values()].flat(), ...(overall ? [overall] : [])];
   const tests = [...new Set(all.flatMap(({ test }) => test ?? []))];
-  const real = holmSignificant(tests);
+  const significant = holmSignificant(tests);
   const changes = [...differences].map(([pair, own]): [Pair, Changes] => [
     pair,
-    Object.fromEntries(own.map((difference) => [difference.figure, toChange(difference, real)])),
+    Object.fromEntries(
+      own.map((difference) => [difference.figure, toChange(difference, significant)]),
+    ),
   ]);
   return {
     changes: new Map(changes),
-    overall: overall && { ...toChange(overall, real), points: repeated.length },
+    overall: overall && { ...toChange(overall, significant), points: repeated.length },
     tests: tests.length,
   };
 }
@@ -70,29 +70,16 @@ export function combineOutcomes(changes: Changes): Outcome | 'mixed' {
   return has('within-noise') ? 'within-noise' : 'cannot-tell';
 }
 
-/** Positive where B is worse. */
-function toLossPct(figure: ComparedFigure, changePct: number): number {
-  return IS_HIGHER_BETTER[figure] ? -changePct : changePct;
-}
-
 /**
- * A loss beyond a limit that is not confirmed, but likely: all of its interval lies beyond that, or
- * it has none. A tail is too fickle to be suspected.
+ * Whether a point has an unconfirmed loss whose whole interval, if it has one, lies beyond
+ * `SUSPECT_PCT`. A p99 is too noisy to count.
  */
-function isSuspect(figure: ComparedFigure, change: FigureChange, limitPct: number): boolean {
-  const { verdict, changePct, intervalPct = [changePct] } = change;
-  if (verdict === 'worse' || figure === 'latencyP99Ms') return false;
-  return intervalPct.every((end) => toLossPct(figure, end) > limitPct);
-}
-
-/** Whether a point may have lost more than everyday noise, and so is worth more runs. */
 export function needsRepeating({ changes, verdict }: ComparedPoint): boolean {
-  const figures = ['iops', 'latencyMs', 'elapsedSec'] as const;
-  const isOpen = verdict === 'within-noise' || verdict === 'cannot-tell';
-  return (
-    isOpen &&
-    figures.some((figure) => changes[figure] && isSuspect(figure, changes[figure], SUSPECT_PCT))
-  );
+  if (verdict !== 'within-noise' && verdict !== 'cannot-tell') return false;
+  return (['iops', 'latencyMs', 'elapsedSec'] as const).some((figure) => {
+    const { changePct = 0, intervalPct = [changePct] } = changes[figure] ?? {};
+    return intervalPct.every((end) => (IS_HIGHER_BETTER[figure] ? -end : end) > SUSPECT_PCT);
+  });
 }
 
 export function hasFixedRate({ point }: Sample): boolean {
@@ -113,7 +100,7 @@ function measureDifferences(pair: Pair): Difference[] {
   return all.filter((difference) => difference !== undefined);
 }
 
-export function measureDifference(figure: ComparedFigure, { a, b }: Pair): Difference | undefined {
+function measureDifference(figure: ComparedFigure, { a, b }: Pair): Difference | undefined {
   const [ofA, ofB] = [listRunFigures(a, figure), listRunFigures(b, figure)];
   const [meanA, meanB] = [a.point.metrics[figure], b.point.metrics[figure]];
   if (!meanA || !meanB || ![...ofA, ...ofB].every((value) => value > 0)) return undefined;
@@ -145,7 +132,7 @@ function countsOverall({ a, b }: Pair): boolean {
   );
 }
 
-/** Points that ran in one pass share its luck, so each pass gives one figure: their mean. */
+/** Points of one pass share its drift, so each pass is one sample: their geometric mean. */
 function measureOverall(pairs: readonly Pair[]): Difference {
   const passesOf = (samples: readonly Sample[]): number[] => {
     const all = samples.map((sample) => listRunFigures(sample, 'iops').toReversed());
@@ -163,16 +150,16 @@ function measureOverall(pairs: readonly Pair[]): Difference {
 
 function toChange(
   { figure, a, b, test, atLeast }: Difference,
-  real: ReadonlySet<TTest>,
+  significant: ReadonlySet<TTest>,
 ): FigureChange {
   const ratio = b / a;
   const measured = { a, b, changePct: ratioToPercent(ratio), atLeast };
   if (!test) return { ...measured, verdict: 'cannot-tell' };
   const [low, high] = [ratio / test.margin, ratio * test.margin];
-  const isReal = real.has(test) && (low > 1 || high < 1);
+  const isSignificant = significant.has(test) && (low > 1 || high < 1);
   const direction = ratio > 1 === IS_HIGHER_BETTER[figure] ? 'better' : 'worse';
   const intervalPct = [ratioToPercent(low), ratioToPercent(high)] as const;
-  return { ...measured, intervalPct, verdict: isReal ? direction : 'within-noise' };
+  return { ...measured, intervalPct, verdict: isSignificant ? direction : 'within-noise' };
 }
 
 function listRunFigures({ runs }: Sample, figure: ComparedFigure): number[] {

@@ -3,7 +3,7 @@ import { counted } from '#common/words';
 import type { AdvantagePoint, FigureChange, Comparison, Side } from './comparison';
 import { IS_HIGHER_BETTER, RESOLUTION } from './figures';
 import { countMoreRuns, MOST_MORE_RUNS, tTest } from './statistics';
-import { changeText, listChanges } from './wording';
+import { changeText, listChanges, rateWord } from './wording';
 
 export interface GateResult {
   readonly gate: 'pass' | 'fail' | 'inconclusive';
@@ -40,7 +40,7 @@ export function judgeGate(
   const figures = listFigures(comparison);
   const reasons = checkRuns(comparison, sides);
   if (overall?.verdict === 'worse' && -overall.changePct > limitPct) {
-    const text = `All repeated points together: IOPS ${changeText(overall)}.`;
+    const text = `All repeated points together: ${rateWord(comparison.points)} ${changeText(overall)}.`;
     reasons.push({ gate: 'fail', text });
   }
   for (const figure of figures) reasons.push(...checkFigure(figure, limitPct, figures.length));

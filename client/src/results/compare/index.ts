@@ -36,9 +36,8 @@ export function compareSides(a: Side, b: Side): Comparison {
   const { pairs, unmatched } = pairSamples(ofA, ofB);
   const importNotes = [...listImportNotes(a, ofA), ...listImportNotes(b, ofB)];
   if (pairs.length === 0) {
-    throw new Error(
-      [explainNoPairs(a, b, explainClosestMismatch(ofA, ofB)), ...importNotes].join(' '),
-    );
+    const mismatch = explainClosestMismatch(ofA, ofB);
+    throw new Error([explainNoPairs(a, b, mismatch), ...importNotes].join(' '));
   }
   const { changes, overall, tests } = testChanges(pairs);
   const [titleInA, titleInB] = [titleMaker(ofA), titleMaker(ofB)];
@@ -99,8 +98,8 @@ function toComparedPoint(
     tailBounds: isBounded && tailA && tailB ? { a: tailA, b: tailB } : undefined,
     verdict: combineOutcomes(changes),
     doubts: [
-      ...a.point.verdicts.map((verdict) => ({ ...verdict, side: 'a' as const })),
-      ...b.point.verdicts.map((verdict) => ({ ...verdict, side: 'b' as const })),
+      ...a.point.verdicts.map((warning) => ({ ...warning, side: 'a' as const })),
+      ...b.point.verdicts.map((warning) => ({ ...warning, side: 'b' as const })),
     ],
   };
 }

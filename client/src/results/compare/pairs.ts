@@ -11,11 +11,11 @@ import {
   withoutNumbers,
   indexResumeChains,
 } from '../repeats';
-import type { Stored } from '../store';
+import type { StoredRecord } from '../store';
 import type { Side } from './comparison';
 
 export interface PointRun {
-  readonly record: Stored;
+  readonly record: StoredRecord;
   readonly point: Point;
 }
 
@@ -23,7 +23,7 @@ export interface PointRun {
 export interface Sample {
   readonly runs: readonly PointRun[];
   /** Of the latest run. */
-  readonly record: Stored;
+  readonly record: StoredRecord;
   /** With the figures of all the runs. */
   readonly point: Point;
   readonly workload: string;
@@ -43,15 +43,16 @@ export interface Pairing {
 type PairingKey = (sample: Sample) => unknown;
 
 const nameKey = ({ rd, name, title }: Point): string => JSON.stringify([rd, name, title]);
-const fileKey = ({ imported }: Stored): string => withoutNumbers(imported?.from ?? '');
+const fileKey = ({ imported }: StoredRecord): string => withoutNumbers(imported?.from ?? '');
 
-/** Where a side has one workload several times, on two disks say, the closest pair up first. */
+/** From the strictest to the loosest, since a side may have one workload on several disks. */
 const PAIRING_KEYS: readonly PairingKey[] = [
   ({ point, record }) => record.imported && [point.fingerprint, nameKey(point), fileKey(record)],
   ({ point, record }) => [point.fingerprint, nameKey(point), setupKey(record, point)],
   ({ point, record }) => [point.fingerprint, nameKey(point), record.target, record.engine],
   ({ point }) => [point.fingerprint, nameKey(point)],
-  // An excerpt's headings are free text, so the same table of two excerpts may have different ones.
+  // The tables of two excerpts may agree in only their heading, or only their position.
+  ({ point }) => point.title && [point.fingerprint, point.name, point.title],
   ({ point }) => [point.fingerprint, point.rd, point.name],
   ({ point, record, workload }) => record.imported && [workload, nameKey(point), fileKey(record)],
   ({ point, record, workload }) => [workload, nameKey(point), record.engine],
@@ -60,7 +61,7 @@ const PAIRING_KEYS: readonly PairingKey[] = [
   ({ workload }) => workload,
 ];
 
-/** The runs that count, oldest first. Smoke tests do only where a side has nothing else. */
+/** The runs that count, oldest first. Smoke tests count only where a side has nothing else. */
 export function listValidRuns({ records }: Side): PointRun[] {
   const runs = records
     .toReversed()
@@ -90,8 +91,8 @@ export function groupSamples(runs: readonly PointRun[]): Sample[] {
 export function pairSamples(a: readonly Sample[], b: readonly Sample[]): Pairing {
   const partners = new Map<Sample, Sample>();
   const free = new Set(a);
-  const pairBy = (likeness: PairingKey, mayPair = (_pair: Pair): boolean => true): void => {
-    const keyOf = (sample: Sample): string | undefined => JSON.stringify(likeness(sample));
+  const pairBy = (pairingKey: PairingKey, mayPair = (_pair: Pair): boolean => true): void => {
+    const keyOf = (sample: Sample): string | undefined => JSON.stringify(pairingKey(sample));
     const ofA = groupedBy(free, keyOf);
     const ofB = groupedBy(
       b.filter((sample) => !partners.has(sample)),
@@ -110,7 +111,7 @@ export function pairSamples(a: readonly Sample[], b: readonly Sample[]): Pairing
       });
     }
   };
-  for (const likeness of PAIRING_KEYS) pairBy(likeness);
+  for (const pairingKey of PAIRING_KEYS) pairBy(pairingKey);
   pairBy(({ point }) => patternKey(point.parameters), lacksProfile);
 
   const pairs = b.flatMap((sample) => {
@@ -124,7 +125,7 @@ export function lacksProfile({ a, b }: Pair): boolean {
   return !hasProfile(a.point) || !hasProfile(b.point);
 }
 
-/** Two rds of one run that do the same, such as `before` and `after`, are no repeats. */
+/** Two rds of one run with equal settings, such as `before` and `after`, are not repeats. */
 function splitIdenticalRds(runs: readonly PointRun[]): (readonly PointRun[])[] {
   const chains = indexResumeChains(runs.map(({ record }) => record));
   const hasTwins = [...groupedBy(runs, ({ record }) => chains(record)).values()].some(
@@ -171,7 +172,7 @@ const SIZE_TOLERANCE = 0.1;
 const READ_TOLERANCE_POINTS = 5;
 
 /** Half of the last digit that Vdbench's console prints of a rate, and of a latency. */
-export const PRINTED = { iops: 0.051, latencyMs: 0.0006 };
+const PRINTED = { iops: 0.051, latencyMs: 0.0006 };
 
 /** Equal for points that can be compared. */
 export function workloadKey(parameters: Parameters): string {
@@ -191,7 +192,7 @@ export function hasProfile(point: Point): boolean {
 }
 
 /** Takes points whose known parameters agree. Where some are unknown, the measured mix decides. */
-export function didSameWork(a: Point, b: Point): boolean {
+function didSameWork(a: Point, b: Point): boolean {
   if (a.timing && b.timing) return jobKey(a) === jobKey(b);
   if (hasProfile(a) && hasProfile(b)) return true;
   const [sizeA, sizeB] = [meanTransferMib(a.metrics), meanTransferMib(b.metrics)];
@@ -201,7 +202,7 @@ export function didSameWork(a: Point, b: Point): boolean {
 }
 
 /** One run's log and its reports can be imported apart, and are still one run. */
-export function isSameRun({ name, repeat, reported }: Point, other: Point): boolean {
+function isSameRun({ name, repeat, reported }: Point, other: Point): boolean {
   const agrees = (figure: keyof typeof PRINTED): boolean =>
     Math.abs((reported?.[figure] ?? NaN) - (other.reported?.[figure] ?? NaN)) <= PRINTED[figure];
   return name === other.name && repeat === other.repeat && agrees('iops') && agrees('latencyMs');

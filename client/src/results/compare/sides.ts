@@ -3,7 +3,7 @@ import { groupedBy } from '#common/lists';
 import type { RunRecord } from '#common/record';
 import { listed } from '#common/words';
 import { indexResumeChains } from '../repeats';
-import type { Store, Stored } from '../store';
+import type { Store, StoredRecord } from '../store';
 import type { Side } from './comparison';
 
 export class UnknownSideError extends Error {}
@@ -12,7 +12,7 @@ export class UnknownSideError extends Error {}
 export function resolveSide(
   store: Pick<Store, 'get' | 'folderOf'>,
   name: string,
-  records: readonly Stored[],
+  records: readonly StoredRecord[],
 ): Side {
   const record = records.find(({ id }) => id === name);
   const own = record ? findResumeChain(record, records) : labelledRecords(name, records);
@@ -24,8 +24,8 @@ export function resolveSide(
   );
 }
 
-/** A run with the others of its label, or else with those of its chain. */
-export function findSide(record: Stored, records: readonly Stored[]): Side {
+/** A run with the others of its label, or else with the other records of its resumed run. */
+export function findSide(record: StoredRecord, records: readonly StoredRecord[]): Side {
   return sideMaker(records)(record);
 }
 
@@ -33,7 +33,10 @@ export function findSide(record: Stored, records: readonly Stored[]): Side {
  * The sides of a selection, in its order. One result stands for itself. Among several, each labelled
  * one stands for all the runs of its label.
  */
-export function selectSides(chosen: readonly Stored[], records: readonly Stored[]): Side[] {
+export function selectSides(
+  chosen: readonly StoredRecord[],
+  records: readonly StoredRecord[],
+): Side[] {
   const [first] = chosen;
   const chain = first ? findResumeChain(first, records) : [];
   if (first && chosen.every(({ id }) => chain.some((member) => member.id === id))) {
@@ -53,7 +56,7 @@ export function selectSides(chosen: readonly Stored[], records: readonly Stored[
  * The run that was last made the baseline of a profile, with the others of its label. An import
  * belongs to no profile, so it can be the baseline of any.
  */
-export function findBaseline(records: readonly Stored[], profile: string): Side | undefined {
+export function findBaseline(records: readonly StoredRecord[], profile: string): Side | undefined {
   const [marked] = records
     .filter((record) => record.baselineSince && (record.profile === profile || record.imported))
     .toSorted((a, b) => String(b.baselineSince).localeCompare(String(a.baselineSince)));
@@ -61,11 +64,14 @@ export function findBaseline(records: readonly Stored[], profile: string): Side 
 }
 
 /** A record, those that it resumes, and those that have resumed it since. */
-export function findResumeChain(record: Pick<Stored, 'id'>, records: readonly Stored[]): Stored[] {
+export function findResumeChain(
+  record: Pick<StoredRecord, 'id'>,
+  records: readonly StoredRecord[],
+): StoredRecord[] {
   return indexResumeChains(records)(record);
 }
 
-function sideMaker(records: readonly Stored[]): (record: Stored) => Side {
+function sideMaker(records: readonly StoredRecord[]): (record: StoredRecord) => Side {
   const chains = indexResumeChains(records);
   return (record) => {
     const label = findLabel(record, chains(record));
@@ -74,13 +80,13 @@ function sideMaker(records: readonly Stored[]): (record: Stored) => Side {
   };
 }
 
-function labelledRecords(label: string, records: readonly Stored[]): Stored[] {
+function labelledRecords(label: string, records: readonly StoredRecord[]): StoredRecord[] {
   const chains = indexResumeChains(records);
   return records.filter((record) => findLabel(record, chains(record)) === label);
 }
 
 /** A label on one part of a resumed run covers the parts that have none. */
-function findLabel({ label }: Stored, chain: readonly Stored[]): string | undefined {
+function findLabel({ label }: StoredRecord, chain: readonly StoredRecord[]): string | undefined {
   return label ?? chain.find((member) => member.label !== undefined)?.label;
 }
 

@@ -1,20 +1,20 @@
-// Whether two sets of runs differ by more than their noise. All works on logarithms, so on ratios.
+// Whether two sets of runs differ by more than noise. Tests use logarithms, so ratios.
 import jStat from 'jstat';
 import { mean, sampleVariance } from 'simple-statistics';
 
-/** How often equal systems may be called different, over all the figures of a comparison. */
+/** The significance level, over all the figures of a comparison together. */
 export const ALPHA = 0.05;
 
 export interface TTest {
-  /** How often equal systems would differ this much. */
+  /** The two-sided p-value. */
   readonly p: number;
   /** The 95% interval of a ratio reaches from ratio ÷ margin to ratio × margin. */
   readonly margin: number;
 }
 
 /**
- * Absent for one run each. `resolution` is the least relative spread to believe, since figures
- * that are rounded can agree exactly.
+ * Absent for one run each. `resolution` is the least relative spread that is assumed, since
+ * rounded figures can agree exactly.
  */
 export function tTest(
   a: readonly number[],
@@ -28,14 +28,12 @@ export function tTest(
   const pooled = ((ofA.n - 1) * ofA.variance + (ofB.n - 1) * ofB.variance) / degreesOfFreedom;
   const error = Math.sqrt(pooled * (1 / ofA.n + 1 / ofB.n));
   const p = 2 * jStat.studentt.cdf(-Math.abs(ofB.mean - ofA.mean) / error, degreesOfFreedom);
-  // Unequal systems need not have, so the interval is Welch's where that is wider.
-  return {
-    p,
-    margin: Math.exp(Math.max(error * tQuantile(degreesOfFreedom), welchWidth(ofA, ofB))),
-  };
+  // Unequal systems may have unequal noise, so the interval is Welch's where that is wider.
+  const width = Math.max(error * tQuantile(degreesOfFreedom), welchWidth(ofA, ofB));
+  return { p, margin: Math.exp(width) };
 }
 
-/** Holm's method: the tests that stand when all of them together may err only once in twenty. */
+/** Holm's method: the tests that are significant at a family-wise error rate of `ALPHA`. */
 export function holmSignificant(tests: readonly TTest[]): Set<TTest> {
   const sorted = tests.toSorted((a, b) => a.p - b.p);
   const first = sorted.findIndex(({ p }, rank) => !(p <= ALPHA / (sorted.length - rank)));

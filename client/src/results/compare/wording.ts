@@ -1,4 +1,4 @@
-// A comparison in a few sentences, for somebody who reads nothing else.
+// The wording of a comparison: its conclusion, and each change.
 import { percentText, signedPercent } from '#common/numberText';
 import { counted, listed } from '#common/words';
 import { withoutCached } from '../quality/pageCache';
@@ -14,23 +14,19 @@ export function writeConclusion(all: Findings): string {
   const points = withoutCached(all.points, ({ doubts }) => doubts);
   const findings = { ...all, points };
   const cached = all.points.length - points.length;
-  const suspects = points.filter(
-    (point) => point.verdict === 'within-noise' && needsRepeating(point),
-  );
-  const doubted = points.filter(({ doubts }) => doubts.length > 0).length;
+  const suspects = points
+    .filter((point) => point.verdict === 'within-noise' && needsRepeating(point))
+    .map(({ title }) => title);
+  const warned = points.filter(({ doubts }) => doubts.length > 0).length;
   const missing = unmatched.a.length;
   const sentences = [
     broken.length > 0 && `${b.name} had I/O errors, or did no I/O, at ${listed(broken, 'and', 3)}.`,
     describeOutcome(findings),
     describeOverall(findings),
     suspects.length > 0 &&
-      `A loss is likely but not confirmed at ${listed(
-        suspects.map(({ title }) => title),
-        'and',
-        3,
-      )}: repeat more.`,
+      `A loss is likely but not confirmed at ${listed(suspects, 'and', 3)}: repeat more.`,
     describeUnrepeated(points),
-    doubted > 0 && `There is reason to doubt the figures of ${shareOfPointsText(doubted, points)}.`,
+    warned > 0 && `There is reason to doubt the figures of ${shareOfPointsText(warned, points)}.`,
     cached > 0 && `This leaves out ${counted(cached, 'point')} that probably measured a cache.`,
     missing > 0 && `${b.name} lacks ${counted(missing, 'point')} of ${a.name}.`,
   ];
@@ -38,13 +34,14 @@ export function writeConclusion(all: Findings): string {
 }
 
 function describeOutcome({ a, b, points, overall, isInterleaved }: Findings): string {
-  const count = (verdict: ComparedPoint['verdict']): number =>
-    points.filter((point) => point.verdict === verdict).length;
-  const judged = points.length - count('cannot-tell');
-  if (judged === 0) return `One run each: cannot tell whether ${b.name} is better than ${a.name}.`;
-  const has = (verdict: 'better' | 'worse'): boolean =>
-    count(verdict) + count('mixed') > 0 || overall?.verdict === verdict;
-  const tally = [
+  const count = (outcome: ComparedPoint['verdict']): number =>
+    points.filter((point) => point.verdict === outcome).length;
+  const repeated = points.length - count('cannot-tell');
+  if (repeated === 0)
+    return `One run each: cannot tell whether ${b.name} is better than ${a.name}.`;
+  const has = (outcome: 'better' | 'worse'): boolean =>
+    count(outcome) + count('mixed') > 0 || overall?.verdict === outcome;
+  const counts = [
     count('better') > 0 && `${count('better')} better`,
     count('worse') > 0 && `${count('worse')} worse`,
     count('mixed') > 0 && `${count('mixed')} both better and worse`,
@@ -53,8 +50,8 @@ function describeOutcome({ a, b, points, overall, isInterleaved }: Findings): st
   const detail =
     points.length === 1
       ? changesText(points[0])
-      : `of ${counted(judged, 'repeated point')}, ${listed(tally)}`;
-  const subject = judged < points.length ? `Where runs were repeated, ${b.name}` : b.name;
+      : `of ${counted(repeated, 'repeated point')}, ${listed(counts)}`;
+  const subject = repeated < points.length ? `Where runs were repeated, ${b.name}` : b.name;
   const drift = isInterleaved ? '' : `; but ${DRIFT}`;
   if (has('better') && has('worse')) {
     return `${subject} is better than ${a.name} in some ways and worse in others: ${detail}${drift}.`;
@@ -65,22 +62,24 @@ function describeOutcome({ a, b, points, overall, isInterleaved }: Findings): st
 
 function describeOverall({ overall, points }: Findings): string | undefined {
   if (!overall) return undefined;
-  const doubt = overall.verdict === 'within-noise' ? ', which is not confirmed' : '';
-  return `Over ${counted(overall.points, 'repeated point')} together, ${rateWord(points)} change by ${changeText(overall)}${doubt}.`;
+  const unconfirmed = overall.verdict === 'within-noise' ? ', which is not confirmed' : '';
+  return `Over ${counted(overall.points, 'repeated point')} together, ${rateWord(points)} change by ${changeText(overall)}${unconfirmed}.`;
 }
 
 function describeUnrepeated(points: readonly ComparedPoint[]): string | undefined {
-  const untold = points.filter(({ verdict }) => verdict === 'cannot-tell');
-  if (untold.length === 0) return undefined;
+  const single = points.filter(({ verdict }) => verdict === 'cannot-tell');
+  if (single.length === 0) return undefined;
   if (points.length === 1) return `Measured: ${changesText(points[0])}. Repeat both.`;
-  const changes = untold.flatMap(({ changes, mainFigure }) => changes[mainFigure]?.changePct ?? []);
-  const ends = [Math.min(...changes), Math.max(...changes)].map(signedPercent);
+  const percents = single.flatMap(
+    ({ changes, mainFigure }) => changes[mainFigure]?.changePct ?? [],
+  );
+  const ends = [Math.min(...percents), Math.max(...percents)].map(signedPercent);
   const span =
-    changes.length > 0
-      ? ` Their ${rateWord(untold)} changed by ${[...new Set(ends)].join(' to ')}.`
+    percents.length > 0
+      ? ` Their ${rateWord(single)} changed by ${[...new Set(ends)].join(' to ')}.`
       : '';
-  if (untold.length === points.length) return `Repeat the points that matter.${span}`;
-  return `For ${counted(untold.length, 'more point')} with one run each, nobody can tell.${span}`;
+  if (single.length === points.length) return `Repeat the points that matter.${span}`;
+  return `For ${counted(single.length, 'more point')} with one run each, nobody can tell.${span}`;
 }
 
 function changesText(point: ComparedPoint | undefined): string {
@@ -88,16 +87,13 @@ function changesText(point: ComparedPoint | undefined): string {
   return changes.map(({ name, change }) => `${name} ${changeText(change)}`).join(', ');
 }
 
-function rateWord(points: readonly ComparedPoint[]): string {
+export function rateWord(points: readonly ComparedPoint[]): string {
   return points.every(({ mainFigure }) => mainFigure === 'iops') ? 'IOPS' : 'rates';
 }
 
-function shareOfPointsText(some: number, points: readonly ComparedPoint[]): string {
-  return points.length === 1
-    ? 'this point'
-    : some === points.length
-      ? `all ${some} points`
-      : `${some} of the ${points.length} points`;
+function shareOfPointsText(some: number, { length }: readonly ComparedPoint[]): string {
+  if (length === 1) return 'this point';
+  return some === length ? `all ${some} points` : `${some} of the ${length} points`;
 }
 
 interface NamedChange {
@@ -116,9 +112,9 @@ export const FIGURE_NAMES: readonly (readonly [ComparedFigure, string])[] = [
 
 /** Of a point's two rates, only the one by which it is quoted. */
 export function listChanges({ changes, mainFigure, rateUnit }: ComparedPoint): NamedChange[] {
-  const repeated = changes[mainFigure] && (mainFigure === 'iops' ? 'mibPerSec' : 'iops');
+  const other = changes[mainFigure] && (mainFigure === 'iops' ? 'mibPerSec' : 'iops');
   return FIGURE_NAMES.flatMap(([figure, name]) => {
-    const change = figure === repeated ? undefined : changes[figure];
+    const change = figure === other ? undefined : changes[figure];
     return change ? { figure, change, name: figure === 'iops' ? rateUnit : name } : [];
   });
 }

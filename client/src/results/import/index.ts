@@ -3,7 +3,7 @@ import { relative, sep } from 'node:path';
 import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
 import { ImportError, type ImportTools, type TextSource } from '#formats/importer';
-import type { Store, Stored } from '../store';
+import type { Store, StoredRecord } from '../store';
 import { cannotRead, listFiles } from './folders';
 import { KNOWN_FORMATS, readFolder, type SkippedFiles } from './importers';
 import { fileSource, isBinary } from './source';
@@ -23,7 +23,7 @@ export interface ImportOptions extends ImportTools {
 
 export interface ImportOutcome {
   /** In the order of the paths. */
-  readonly records: Stored[];
+  readonly records: StoredRecord[];
   /** Why some of the paths gave no result. */
   readonly failure?: ImportError | undefined;
 }
@@ -73,7 +73,7 @@ async function importAll(
     for (const message of describeRelabelled(stored)) options.onRelabelled?.(message);
   }
 
-  const records = new Map<string, Stored>();
+  const records = new Map<string, StoredRecord>();
   const failures = new Set<string>();
   for (const path of paths) {
     const isInside = ({ names }: { names: readonly string[] }): boolean =>

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { SCHEMA, type RunRecord } from '#common/record';
 import { Secrets } from '#common/secrets';
 import { readWholeText, type ImportedRun } from '#formats/importer';
-import type { Store, Stored } from '../store';
+import type { Store, StoredRecord } from '../store';
 import { hideInRecord } from '../store/secrets';
 
 /** A larger source is read, but not copied into its record. */
@@ -16,7 +16,7 @@ const MAIN_COPIES = ['excerpt.txt', 'out/flatfile.html', 'engine.log'];
 const UNDATED = 'The date of the measurement is unknown. The date shown is that of the import.';
 
 export interface StoredImport {
-  readonly record: Stored;
+  readonly record: StoredRecord;
   /** The label that an earlier import gave the record, if it now has another. */
   readonly replacedLabel: string | undefined;
 }
@@ -37,7 +37,7 @@ export async function storeImported(
     store.createImported(hideInRecord(record, secrets), copies);
   }
   if (label !== undefined) store.setLabel(record.id, label);
-  const stored: Stored =
+  const stored: StoredRecord =
     store.get(record.id) ?? hideInRecord(record, Secrets.find([], record.variables));
   return {
     record: stored,
@@ -98,16 +98,16 @@ function supersedes(record: RunRecord, known: RunRecord): boolean {
 async function findInOtherEncoding(
   imported: ImportedRun,
   store: Store,
-): Promise<Stored | undefined> {
+): Promise<StoredRecord | undefined> {
   if (!imported.sources.some(({ head }) => head.includes('\ufffd'))) return undefined;
-  const outline = ({ engine, status, points }: ImportedRun | Stored): string =>
+  const outline = ({ engine, status, points }: ImportedRun | StoredRecord): string =>
     JSON.stringify([engine, status, points.map(({ metrics }) => metrics.elapsedSec)]);
   const asciiLines = (text: string): string[] => text.replace(/[^!-~\n]/g, '').split('\n');
   const copies = await readCopies(imported);
   const name = MAIN_COPIES.find((each) => copies.has(each));
   if (name === undefined) return undefined;
   const lines = new Set(asciiLines(copies.get(name) ?? ''));
-  const hasSameText = ({ id }: Stored): boolean => {
+  const hasSameText = ({ id }: StoredRecord): boolean => {
     const path = join(store.folderOf(id), name);
     return (
       existsSync(path) && asciiLines(readFileSync(path, 'utf8')).every((line) => lines.has(line))

@@ -1,13 +1,14 @@
 // Which machine and which storage a result was measured on, whatever they were called.
 import { createHash } from 'node:crypto';
-import type { Environment } from '#common/record';
 import * as z from 'zod/mini';
+import { memoised } from '#common/lists';
+import type { Environment } from '#common/record';
 
 /** Digests, since a record may be shared. */
 export interface StorageIdentity {
   /** Of a disk's serial number or a loop device's image. For a file, of what holds its file system. */
   readonly identity: string;
-  /** For a disk without either: which start of the machine it was, and which medium since then. */
+  /** For a disk without either: the boot id, and the kernel's number for the medium. */
   readonly medium?: string | undefined;
 }
 
@@ -16,7 +17,7 @@ const device = z.object({
   identity: z.optional(z.string()),
   medium: z.optional(z.string()),
 });
-const place = z.object({
+const machineSchema = z.object({
   name: z.optional(z.string()),
   host: z.optional(z.string()),
   workDir: z.optional(z.string()),
@@ -24,7 +25,7 @@ const place = z.object({
   devices: z.optional(z.array(device)),
 });
 
-type Place = z.infer<typeof place>;
+type Machine = z.infer<typeof machineSchema>;
 
 export function shortDigest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
@@ -42,7 +43,7 @@ export function storageIdentity(
 }
 
 /**
- * What is known to be another thing now, each as a phrase. What either side does not say is not
+ * The machines and storage that are known to have changed, each as a phrase. What either side does not say is not
  * compared. With `paths`, only the luns and anchors of these names are.
  */
 export function listStorageChanges(
@@ -52,7 +53,7 @@ export function listStorageChanges(
 ): string[] {
   const [targetThen, ...hostsThen] = listMachines(then);
   const [targetNow, ...hostsNow] = listMachines(now);
-  const changesIn = (before: Place = {}, after: Place = {}, hd = ''): string[] => {
+  const changesIn = (before: Machine = {}, after: Machine = {}, hd = ''): string[] => {
     const isOther = (key: 'machine' | 'host' | 'workDir'): boolean =>
       differ(before[key], after[key]);
     if (hd !== '' && (isOther('machine') || isOther('host') || isOther('workDir')))
@@ -64,17 +65,12 @@ export function listStorageChanges(
       .filter((entry) => isOtherStorage(entry, current.get(entry.name)))
       .map(({ name }) => `the storage behind ${name}${hd && ` on hd=${hd}`}`);
   };
-  const ofHosts = hostsThen.flatMap((host) =>
-    changesIn(
-      host,
-      hostsNow.find(({ name }) => name === host.name),
-      host.name,
-    ),
-  );
+  const byName = new Map(hostsNow.map((host) => [host.name, host]));
+  const ofHosts = hostsThen.flatMap((host) => changesIn(host, byName.get(host.name), host.name));
   return [...changesIn(targetThen, targetNow), ...ofHosts];
 }
 
-/** Equal for records that were measured on the same, as far as they say. */
+/** Equal for records that were measured on the same storage, as far as they say. */
 export function storageKey(environment: Environment): string {
   const keys = listMachines(environment).map(({ machine, devices = [] }) => [
     machine,
@@ -83,33 +79,22 @@ export function storageKey(environment: Environment): string {
   return JSON.stringify(keys);
 }
 
-const parsed = new WeakMap<Environment, readonly Place[]>();
-
 /** The target, and then the hds. */
-function listMachines(environment: Environment): readonly Place[] {
-  const known =
-    parsed.get(environment) ??
-    [environment, ...[environment.hosts ?? []].flat()].map(
-      (entry) => place.safeParse(entry).data ?? {},
-    );
-  parsed.set(environment, known);
-  return known;
-}
+const listMachines = memoised((environment: Environment): readonly Machine[] =>
+  [environment, ...[environment.hosts ?? []].flat()].map(
+    (one) => machineSchema.safeParse(one).data ?? {},
+  ),
+);
 
 function isOtherStorage(
   then: Partial<StorageIdentity>,
   now: Partial<StorageIdentity> = {},
 ): boolean {
-  const [[bootThen, mediumThen], [bootNow, mediumNow]] = [splitMedium(then), splitMedium(now)];
-  // The kernel counts media anew at each start, so after one only the name and the size are left.
-  return (
-    differ(then.identity, now.identity) ||
-    (bootThen === bootNow && mediumThen !== mediumNow && bootNow !== undefined)
-  );
-}
-
-function splitMedium({ medium }: Partial<StorageIdentity>): readonly (string | undefined)[] {
-  return medium?.split(' ') ?? [];
+  const [bootThen, mediumThen] = then.medium?.split(' ') ?? [];
+  const [bootNow, mediumNow] = now.medium?.split(' ') ?? [];
+  // The kernel numbers media anew at each boot, so the numbers compare only within one boot.
+  const isOtherMedium = bootNow !== undefined && bootThen === bootNow && mediumThen !== mediumNow;
+  return differ(then.identity, now.identity) || isOtherMedium;
 }
 
 function differ(then: string | undefined, now: string | undefined): boolean {

@@ -21,7 +21,7 @@ export interface RdResult {
   readonly rd: string;
   /** In the order of the runs, and all from one engine on one target. */
   readonly measurements: readonly Measurement[];
-  /** The one that speaks for them all, as to engine, target and age. */
+  /** The best of them, whose engine, target and age are shown. */
   readonly lead: Measurement;
   readonly plannedPoints: number;
   /** What has changed since. Present only where the result is stale. */
@@ -62,12 +62,12 @@ export function matchResults(
     );
     const stale = findStaleResult(rd, runs, byName.get(rd) ?? [], context);
     // An old smoke test fits any duration, and must not come back when only that is edited.
-    const isOutdone =
+    const isSuperseded =
       stale &&
       current &&
       isWhole(stale.lead) &&
       stale.lead.record.startedAt > current.lead.record.startedAt;
-    return (isOutdone ? stale : (current ?? stale)) ?? [];
+    return (isSuperseded ? stale : (current ?? stale)) ?? [];
   });
 }
 
@@ -84,7 +84,7 @@ export function findOrigin(
 }
 
 /**
- * A relative lun is another file in another folder, so only the profile's neighbours count, and
+ * A relative lun is another file in another folder, so only records of the profile's folder count, and
  * imports from the language's own tool, whose parameters name their storage.
  */
 function makeApplicabilityTest(
@@ -153,9 +153,8 @@ function findStaleResult(
     const loops = JSON.stringify([point.name, point.loops]);
     const run = runs.find((other) => JSON.stringify([other.rd, other.loops]) === loops);
     const { parameters } = run ?? runs[index] ?? point;
-    const now = lead.record.request.smoke
-      ? adapterForPoint({ parameters }).smokeTest(parameters)
-      : parameters;
+    const { smokeTest } = adapterForPoint({ parameters });
+    const now = lead.record.request.smoke ? smokeTest(parameters) : parameters;
     return listChangedSettings(point.parameters, now);
   });
   const plannedPoints = measurements.length;
@@ -171,7 +170,7 @@ function pickBest(
   rd: string,
   { profile, target }: MatchContext,
 ): Measurement | undefined {
-  // Of two rds that do the same, such as `before` and `after`, each keeps its own result.
+  // Of two rds with equal settings, such as `before` and `after`, each keeps its own result.
   const isOwn = ({ record, point }: Measurement): number =>
     Number(record.profile === profile && point.rd === rd);
   const isNamesake = ({ record, point }: Measurement): number =>

@@ -1,13 +1,13 @@
 // A store's points, indexed once, so that matching a plan does not read them all again.
 import { posix } from 'node:path';
-import { groupedBy } from '#common/lists';
+import { groupedBy, memoised } from '#common/lists';
 import type { Run } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
 import { indexResumeChains } from '../repeats';
 import { mergeResumedRepeats, mergeRepeats, type MergedPoint } from '../sweep';
 import { storageKey } from './identity';
 
-/** From the most telling to the least. A lesser result never replaces a better one. */
+/** The best first. A newer result never replaces one of a better class. */
 const COMPLETENESS = ['full', 'of-unfinished-run', 'smoke', 'partial'] as const;
 
 export interface Measurement {
@@ -20,14 +20,8 @@ export interface Measurement {
   readonly run?: Run;
   /** Present where another definition with the same settings ran in its place: "rd=before". */
   readonly origin?: string | undefined;
-  /** The whole measurements of the same in the same place, up to this one, oldest first. */
+  /** The complete measurements of the same point and storage, up to this one, oldest first. */
   readonly trend?: readonly Measurement[];
-}
-
-/** Each list is newest first. */
-export interface MeasurementIndex {
-  readonly byFingerprint: ReadonlyMap<string, readonly Measurement[]>;
-  readonly byProfile: ReadonlyMap<string, readonly Measurement[]>;
 }
 
 interface IndexedRecord {
@@ -41,37 +35,28 @@ interface IndexedRecord {
 /** No view looks further back, so the index has no more of one point from one source. */
 export const LONGEST_TREND = 12;
 
-const indexes = new WeakMap<readonly RunRecord[], MeasurementIndex>();
-const prepared = new WeakMap<RunRecord, IndexedRecord>();
-
-/** `records` come newest first. */
-export function indexMeasurements(records: readonly RunRecord[]): MeasurementIndex {
-  const known = indexes.get(records);
-  if (known) return known;
+/** Takes records newest first, and keeps that order in each list. */
+export const indexMeasurements = memoised((records: readonly RunRecord[]) => {
   const all = listMeasurements(records);
-  const index = {
+  return {
     byFingerprint: groupedBy(all, ({ point }) => point.fingerprint),
     byProfile: groupedBy(all, ({ record }) => record.profile),
   };
-  indexes.set(records, index);
-  return index;
-}
+});
 
 /** The part of the indexing that belongs to one record, which can be done ahead. */
-export function indexRecord(record: RunRecord): IndexedRecord {
-  const { id, profile, target, route, access, engine, environment, imported } = record;
+export const indexRecord = memoised((record: RunRecord): IndexedRecord => {
+  const { id, profile, target, route, access, engine, environment, imported, points } = record;
   const system = [target, route, access, engine, storageKey(environment)];
-  const known = prepared.get(record) ?? {
+  return {
     folder: posix.dirname(profile),
     sourceKey: JSON.stringify([profile, system, imported && id]),
-    points: mergeRepeats(record.points.filter(hasResult)).toReversed(),
+    points: mergeRepeats(points.filter(hasResult)).toReversed(),
   };
-  prepared.set(record, known);
-  return known;
-}
+});
 
-export function isWhole({ completeness: standing }: Measurement): boolean {
-  return standing === 'full' || standing === 'of-unfinished-run';
+export function isWhole({ completeness }: Measurement): boolean {
+  return completeness === 'full' || completeness === 'of-unfinished-run';
 }
 
 /** Lower is better. A corruption ranks as a full result, so that no older run hides it. */
@@ -99,12 +84,12 @@ function listMeasurements(records: readonly RunRecord[]): Measurement[] {
     const points = chain.length > 1 ? pointsEndingIn(record, chain) : own;
     const ofWhole = finished.has(record.id) ? 'full' : 'of-unfinished-run';
     for (const { point, runs } of points) {
-      const standing = point.complete ? (record.request.smoke ? 'smoke' : ofWhole) : 'partial';
-      const kind = `${point.fingerprint} ${standing} ${sourceKey} ${point.rd}`;
+      const completeness = point.complete ? (record.request.smoke ? 'smoke' : ofWhole) : 'partial';
+      const kind = `${point.fingerprint} ${completeness} ${sourceKey} ${point.rd}`;
       const newer = seen.get(kind) ?? 0;
       seen.set(kind, newer + 1);
       if (newer < LONGEST_TREND)
-        measurements.push({ record, point, repeats: runs.length, completeness: standing });
+        measurements.push({ record, point, repeats: runs.length, completeness });
     }
   }
   return measurements;

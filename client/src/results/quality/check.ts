@@ -1,7 +1,7 @@
 import type { Point, RunRecord } from '#common/record';
 import { describePoint } from '#languages';
 
-/** One reason to doubt a point. */
+/** One kind of quality warning. It reads a point's settings through `describePoint`. */
 export interface QualityCheck {
   readonly code: string;
   /** A few words, for the end of a line. */
@@ -12,7 +12,7 @@ export interface QualityCheck {
   appliesTo?(point: Point): boolean;
   /** Why the check cannot be made, as a clause. */
   findObstacle?(point: Point, record: RunRecord): string | undefined;
-  /** Absent where there is no such reason, or no way to tell. */
+  /** Absent where the point passes, or cannot be checked. */
   findWarning(point: Point, record: RunRecord): { message: string; remedy: string } | undefined;
 }
 

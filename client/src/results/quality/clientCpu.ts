@@ -1,7 +1,7 @@
 import { isFlatOut, type QualityCheck } from './check';
 import { findRateMiss } from './rateMissed';
 
-/** Some cores are full well before their mean is. */
+/** Single cores reach 100% well before the mean of all cores does. */
 const BUSY_PCT = 85;
 
 export const clientCpu: QualityCheck = {

@@ -2,7 +2,7 @@ import type { QualityCheck } from './check';
 
 const FAULTS = new Set(['io-error', 'corruption', 'no-room']);
 
-/** An I/O error ends a run, so it is its last point that had it. */
+/** An I/O error ends a run, so it belongs to the run's last point. */
 export const ioErrors: QualityCheck = {
   code: 'io-errors',
   title: 'I/O errors',

@@ -1,4 +1,4 @@
-// Whether a point's figures can be trusted. Each reason for doubt is one `Check`.
+// Quality warnings. Each kind is one `QualityCheck` in this folder, and one line in `CHECKS`.
 import type { Point, RunRecord, QualityWarning } from '#common/record';
 import { adapterFor } from '#languages';
 import { withBounds } from '../percentiles';
@@ -12,7 +12,7 @@ import { notSteady } from './notSteady';
 import { pageCache } from './pageCache';
 import { rateMissed } from './rateMissed';
 
-/** The gravest first. */
+/** The most serious first. */
 export const CHECKS: readonly QualityCheck[] = [
   ioErrors,
   noIo,
@@ -25,7 +25,7 @@ export const CHECKS: readonly QualityCheck[] = [
   idleThreads,
 ];
 
-/** A finished record with its verdicts, and with bounds for the percentiles that it lacks. */
+/** A finished record with its quality warnings, and with bounds for the percentiles that it lacks. */
 export function withQualityWarnings(record: RunRecord): RunRecord {
   if (record.isJudged || record.status === 'running') return record;
   const points = record.points.map((point) => ({

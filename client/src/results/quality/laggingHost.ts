@@ -8,7 +8,7 @@ import { countOperations, type QualityCheck } from './check';
 
 const LEAST_RATE = 0.75;
 const MOST_LATENCY = 2;
-/** Random arrivals alone move a count by up to so many deviations. */
+/** Random arrivals alone move a count by up to this many standard deviations. */
 const CHANCE = 4;
 
 export const laggingHost: QualityCheck = {

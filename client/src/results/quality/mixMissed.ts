@@ -3,7 +3,7 @@ import { describePoint } from '#languages';
 import { ENDS_EARLY, mayHaveEndedEarly, countOperations, type QualityCheck } from './check';
 
 const TOLERANCE_POINTS = 3;
-/** Each I/O is drawn at random, which moves a share by up to so many deviations. */
+/** Each I/O is drawn at random, which moves a share by up to this many standard deviations. */
 const CHANCE = 4;
 
 export const mixMissed: QualityCheck = {

@@ -9,7 +9,7 @@ const WINDOWS = 5;
 const WIDEST_RANGE = 0.2;
 const STEEPEST_DRIFT = 0.1;
 
-/** At a low fixed rate, random arrivals alone spread the windows by up to so many deviations. */
+/** At a low fixed rate, random arrivals spread the windows by this many standard deviations. */
 const CHANCE = 5;
 
 export const notSteady: QualityCheck = {

@@ -5,7 +5,7 @@ import { ENDS_EARLY, isFlatOut, mayHaveEndedEarly, countOperations } from './che
 import type { QualityCheck } from './check';
 
 const TOLERANCE = 0.05;
-/** Random arrivals alone move the count by up to so many deviations. */
+/** Random arrivals alone move the count by up to this many standard deviations. */
 const CHANCE = 4;
 
 export const rateMissed: QualityCheck = {

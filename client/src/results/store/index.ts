@@ -16,7 +16,7 @@ const GITIGNORE = `# Results name hosts and disks, so Git ignores them. To commi
 *
 `;
 
-export type { StoredRecord as Stored };
+export type { StoredRecord };
 
 export interface Listing {
   /** Newest first. */
@@ -63,7 +63,7 @@ export class Store {
     return join(this.root, FOLDER, 'results', id);
   }
 
-  /** Only a new `.benchlens` gets a `.gitignore`, so one that the user has deleted stays away. */
+  /** Only a new `.benchlens` gets a `.gitignore`, so one that the user deleted is not written again. */
   makeRecordFolder(id: string): string {
     const top = join(this.root, FOLDER);
     if (!existsSync(top)) {
@@ -116,12 +116,12 @@ export class Store {
     writeRecord(this.folderOf(record.id), record);
   }
 
-  /** An empty label is none. */
+  /** An empty label removes it. */
   setLabel(id: string, label: string): void {
     this.#note(id, FILES.label, hideSecrets(label));
   }
 
-  /** A profile has one baseline, so the one before it ends. */
+  /** A profile has one baseline, so the previous one is cleared. */
   setBaseline({ id, profile, imported }: RunRecord): void {
     const before = this.list().records.filter(
       (other) =>
@@ -137,7 +137,7 @@ export class Store {
     this.#note(id, FILES.baseline, '');
   }
 
-  /** The record goes first, so that a death half-way leaves no record without its profile. */
+  /** The record is deleted first, so that a crash leaves no record without its profile. */
   delete(id: string): void {
     rmSync(join(this.folderOf(id), FILES.record), { force: true });
     rmSync(this.folderOf(id), { recursive: true, force: true });
@@ -160,7 +160,7 @@ export class Store {
     return toListing([...this.summaries()]);
   }
 
-  /** The same one by one, for a reader that has other things to do in between. */
+  /** The same one by one, so that a caller can yield to the event loop in between. */
   *summaries(): Generator<ReadResult> {
     const ids = this.listIds();
     for (const gone of this.#known.keys()) {

@@ -1,9 +1,10 @@
 import { setImmediate as pause } from 'node:timers/promises';
+import { isSameList } from '#common/lists';
 import { indexMeasurements, indexRecord } from '../match/measurements';
-import { toListing, type Listing, type Store, type Stored } from './index';
+import { toListing, type Listing, type Store, type StoredRecord } from './index';
 import type { ReadResult } from './recordFiles';
 
-/** How long a reading may keep an editor from other work. */
+/** How long reading may block the editor's event loop. */
 const SLICE_MS = 8;
 
 export interface Listener {
@@ -12,12 +13,12 @@ export interface Listener {
 }
 
 /**
- * A store's listing, always at hand. Thousands of records are read in slices, and the last listing
- * stands until the next is whole. A few are read at once.
+ * A store's listing, kept in memory. Records are read in time slices, and the previous listing is
+ * served until the next is complete. A store that fits in one slice is read synchronously.
  */
 export class RecordCache {
   readonly store: Store;
-  records: readonly Stored[] = [];
+  records: readonly StoredRecord[] = [];
   readonly #listener: Listener;
   #all: readonly ReadResult[] = [];
   #reading: Promise<void> = Promise.resolve();
@@ -62,9 +63,7 @@ export class RecordCache {
   }
 
   #publish(all: readonly ReadResult[]): void {
-    const isSame =
-      all.length === this.#all.length && all.every((read, at) => read === this.#all[at]);
-    if (isSame) return;
+    if (isSameList(all, this.#all)) return;
     const listing = toListing(all);
     indexMeasurements(listing.records);
     this.#all = all;

@@ -66,7 +66,7 @@ export function readSummary(folder: string): ReadResult {
   });
 }
 
-/** The profile as it was run, and then what it included. Links could lead anywhere. */
+/** The profile as it was run, and then what it included. Symbolic links are skipped. */
 export function listKeptProfiles(folder: string): { name: string; path: string }[] {
   const kept = join(folder, 'profile');
   if (!lstatSync(kept, { throwIfNoEntry: false })?.isDirectory()) return [];
@@ -136,7 +136,7 @@ function findSecretsIn(folder: string, record: RunRecord): Secrets {
   }
 }
 
-/** One that was stored without verdicts gets them here, since having none reads as sound. */
+/** A record that was never checked is checked here, or its lack of warnings would mislead. */
 function readRecordFile(folder: string): RunRecord | string {
   const record = parseRecord(decode(readFileSync(join(folder, FILES.record))));
   return typeof record === 'string' ? record : withQualityWarnings(record);
@@ -174,7 +174,7 @@ function tryStat(path: string): Stats | undefined {
   }
 }
 
-/** Fingerprints are derived, so a record keeps its place if their rule changes. */
+/** Fingerprints are derived, so old records still match if the formula changes. */
 function recomputeFingerprints(record: RunRecord): RunRecord {
   const points = record.points.map((point) => ({ ...point, ...internParameters(point) }));
   return { ...record, points };

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { SCHEMA, STATUSES, type RunRecord } from '#common/record';
 
 const metrics = z.catchall(z.object({ warmup: z.optional(z.boolean()) }), z.number());
-/** A day's run has 86,400 intervals, and no view fails on a faulty figure in one. */
+/** A day's run has 86,400 intervals, so only their type is checked, for speed. */
 const objects = z.custom(
   (list) => Array.isArray(list) && list.every((each) => typeof each === 'object' && each !== null),
 );

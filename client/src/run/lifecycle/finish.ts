@@ -1,6 +1,6 @@
 import { reasonAndRemedy } from '#common/errors';
 import type { Problem, Point, RunRecord, RunStatus } from '#common/record';
-import { Store, type Stored } from '#results/store';
+import { Store, type StoredRecord } from '#results/store';
 import { groupedBy } from '#common/lists';
 import { activeRuns, reloadActiveRun, type ActiveRun } from './active';
 import { updateKnownData } from '../preflight/knownData';
@@ -32,7 +32,7 @@ export async function finishRun(
   started: ActiveRun,
   log: LogCopy,
   end: RunExit | undefined,
-): Promise<Stored | undefined> {
+): Promise<StoredRecord | undefined> {
   const active = reloadActiveRun(started);
   const { run, setup, parts = [] } = active;
   const store = new Store(active.storeRoot);

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { findSecrets } from '#common/plan/secrets';
 import type { Point } from '#common/record';
 import { hideInRecord } from '#results/store/secrets';
-import { Store, type Stored } from '#results/store';
+import { Store, type StoredRecord } from '#results/store';
 import { reloadActiveRun, type ActiveRun } from './active';
 import type { LivePoint } from '../collector';
 import { LogCopy, removeClosedLogs } from './logCopy';
@@ -24,7 +24,7 @@ export async function followRun(
   active: ActiveRun,
   signal: AbortSignal,
   onUpdate: (update: RunUpdate) => void,
-): Promise<Stored | undefined> {
+): Promise<StoredRecord | undefined> {
   const log = await LogCopy.replay(active);
   const { collector } = log;
   let failures = 0;
@@ -53,7 +53,7 @@ export async function followRun(
 }
 
 /** Finishes the record of a run that is over. Of one that goes on, gives the points so far. */
-export async function refreshRun(active: ActiveRun): Promise<Stored | undefined> {
+export async function refreshRun(active: ActiveRun): Promise<StoredRecord | undefined> {
   const log = await LogCopy.replay(active);
   const never = new AbortController().signal;
   for await (const progress of createTarget(active.address).follow(active.run, log.length, never)) {
@@ -67,7 +67,7 @@ export async function refreshRun(active: ActiveRun): Promise<Stored | undefined>
 }
 
 /** Closes the record of a run whose target is gone for good, with what had been heard of it. */
-export async function abandonRun(active: ActiveRun): Promise<Stored | undefined> {
+export async function abandonRun(active: ActiveRun): Promise<StoredRecord | undefined> {
   return finish(active, await LogCopy.replay(active), undefined);
 }
 
@@ -75,6 +75,6 @@ function finish(
   active: ActiveRun,
   log: LogCopy,
   end: RunExit | undefined,
-): Promise<Stored | undefined> {
+): Promise<StoredRecord | undefined> {
   return finishRun(active, log, end).finally(removeClosedLogs);
 }
