@@ -10,7 +10,7 @@ export const LAB = { name: 'lab', settings: { kind: 'ssh', host: 'lab' } };
 
 export const THREE = ['one', 'two', 'three'].map((hd) => `hd=${hd},system=node-${hd}`).join('\n');
 
-export function sitesFor(text, target = LAB, probe = PROBE) {
+export function loginsFor(text, target = LAB, probe = PROBE) {
   const job = jobFor(text);
   const placement = new Placement(job);
   return listLogins(job, placement, target, probe).map((login) => ({
@@ -30,7 +30,7 @@ export function hostsSetupFor(text, facts = {}) {
       ...facts,
     },
   });
-  const hosts = sitesFor(text)
+  const hosts = loginsFor(text)
     .filter(({ hds }) => hds.length > 0)
     .map(({ address, hds, uses }, index) => ({
       address,

@@ -1,6 +1,6 @@
 import { saveFile, WriteError } from '#report/export/saving';
 import { exportFioJob } from '#run/engines/fio/export';
-import { problemsOf } from '#run/job';
+import { errorProblems } from '#run/job';
 import { EXIT, type ProfileOptions } from './options';
 import { CommandError, usageError, print, printJson, log } from './output';
 import { openProfile, planOrFail } from './profile';
@@ -17,7 +17,7 @@ export async function exportJob(file: string, options: ExportOptions): Promise<n
   try {
     job = exportFioJob(plan, { rds: rd });
   } catch (error) {
-    const problems = problemsOf(error);
+    const problems = errorProblems(error);
     if (problems.length === 0) throw error;
     const status = problems.some(({ code }) => code === 'unknown-rd') ? EXIT.usage : EXIT.failure;
     const diagnostics = problems.map((problem) => ({ severity: 'error', ...problem }));

@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
 import { explanationOf } from '#common/errors';
 import type { Span } from '#common/span';
-import { problemsOf } from '#run/job';
+import { errorProblems } from '#run/job';
 import { EXIT, type ResultsOptions } from './options';
 
 export interface Diagnostic {
@@ -88,7 +88,7 @@ function isCommandError(error: unknown): error is CommandError {
 }
 
 function toCommandError(error: unknown): CommandError {
-  const problems = problemsOf(error);
+  const problems = errorProblems(error);
   if (problems.length === 0) return failure(explanationOf(error));
   const isMisuse = problems.some(({ code }) => code === 'unknown-rd' || code === 'unknown-target');
   const diagnostics = problems.map((problem) => ({ severity: 'error', ...problem }));

@@ -11,7 +11,7 @@ import { abandonRun, followRun, refreshRun } from '#run/lifecycle/follow';
 import {
   isResumable,
   pointsSoFar,
-  requireSameSetting,
+  requireSameConditions,
   requireSecrets,
   reusableVariables,
 } from '#run/lifecycle/resume';
@@ -43,7 +43,7 @@ async function startAndWatch(
   const job = createJob(plan, request, earlier && pointsSoFar(earlier.record, earlier.store));
   const store = earlier?.store ?? new Store(Store.findRoot(dirname(plan.file), process.cwd()));
   const target = createTarget(findTarget(opened.configured, options.target));
-  if (earlier) requireSameSetting(earlier.record, plan, target.address);
+  if (earlier) requireSameConditions(earlier.record, plan, target.address);
   const probe = await probeTarget(target);
 
   const signal = abortOnCtrlC();

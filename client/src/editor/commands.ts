@@ -4,7 +4,7 @@ import { hideInPlan } from '#common/plan/secrets';
 import { FILE_KINDS, listRunnable } from '#languages';
 import { planText } from '#report/text/plan';
 import { exportFioJob } from '#run/engines/fio/export';
-import { problemsOf } from '#run/job';
+import { errorProblems } from '#run/job';
 import { importResults } from './importing';
 import { showInfo } from './messages';
 import { newProfile, openSample, openWalkthrough } from './newProfile';
@@ -117,8 +117,8 @@ async function exportForFio({ profiles, problems }: Services, profile: OpenProfi
     const content = exportFioJob(plan, {});
     await window.showTextDocument(await workspace.openTextDocument({ language: 'ini', content }));
   } catch (error) {
-    if (problemsOf(error).length === 0) throw error;
-    problems.show('Nothing was exported.', problemsOf(error));
+    if (errorProblems(error).length === 0) throw error;
+    problems.show('Nothing was exported.', errorProblems(error));
   }
 }
 

@@ -1,6 +1,6 @@
 import { commands, EventEmitter, window, workspace, type ExtensionContext } from 'vscode';
 import { explanationOf } from '#common/errors';
-import { problemsOf } from '#run/job';
+import { errorProblems } from '#run/job';
 import { createCommands } from './commands';
 import { LanguageServer } from './languageServer';
 import { showError } from './messages';
@@ -70,7 +70,7 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
 }
 
 function showCommandError(error: unknown, { problems }: Services): undefined {
-  const found = problemsOf(error);
+  const found = errorProblems(error);
   if (found.length > 0) {
     problems.show('Nothing was run.', found);
   } else if (workspace.isTrusted) {

@@ -48,7 +48,7 @@ export class PointCollector {
 
   /** The finished points, and the one under way as far as it has come. */
   get points(): Point[] {
-    return this.#open ? [...this.#closed, this.#pointOf(this.#open, false)] : [...this.#closed];
+    return this.#open ? [...this.#closed, this.#toPoint(this.#open, false)] : [...this.#closed];
   }
 
   get finished(): readonly Point[] {
@@ -68,8 +68,9 @@ export class PointCollector {
     if (event.type === 'problem') {
       this.problems.push({ code: event.code, message: event.message, span: event.span });
     } else if (event.type === 'start') {
-      if (open) this.#closed.push(this.#pointOf(open, false));
-      this.#open = openPoint(event.run);
+      if (open) this.#closed.push(this.#toPoint(open, false));
+      const totals = new IntervalTotals();
+      this.#open = { index: event.run, intervals: [], seconds: 0, bytes: 0, totals };
     } else if (open && event.type === 'interval') {
       addInterval(open, event, warmupIntervals(this.#runOf(open)));
     } else if (event.type === 'validation') {
@@ -84,7 +85,7 @@ export class PointCollector {
       // Figures over only some of the intervals would pass for those of the whole point.
       const { reported, lacksIntervals } = event;
       const metrics = lacksIntervals ? reported : undefined;
-      const point = this.#pointOf(metrics ? withoutCounts(open) : open, true);
+      const point = this.#toPoint(metrics ? { ...open, totals: new IntervalTotals() } : open, true);
       this.#closed.push({ ...point, metrics: metrics ?? point.metrics, reported });
       this.#open = undefined;
     }
@@ -94,7 +95,7 @@ export class PointCollector {
     return index === undefined ? undefined : this.#setup.job.runs[index];
   }
 
-  #pointOf(open: OpenPoint, complete: boolean): Point {
+  #toPoint(open: OpenPoint, complete: boolean): Point {
     const run = this.#runOf(open);
     const parameters = run?.parameters ?? fillParameters(this.#setup);
     return {
@@ -117,14 +118,6 @@ export class PointCollector {
 /** A pass that fills or formats files has no warm-up. */
 export function warmupIntervals(run: JobRun | undefined): number {
   return run?.kind === 'measure' ? describePoint(run).warmupIntervals : 0;
-}
-
-function openPoint(index: number | undefined): OpenPoint {
-  return { index, intervals: [], seconds: 0, bytes: 0, totals: new IntervalTotals() };
-}
-
-function withoutCounts(open: OpenPoint): OpenPoint {
-  return { ...open, totals: new IntervalTotals() };
 }
 
 function addInterval(open: OpenPoint, interval: Interval, warmup: number): void {

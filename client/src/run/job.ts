@@ -102,7 +102,7 @@ function withoutFinished(runs: readonly JobRun[], finished: readonly Point[]): J
 }
 
 /** The problems that a refusal or a target's failure carries. Any other error has none. */
-export function problemsOf(error: unknown): readonly Problem[] {
+export function errorProblems(error: unknown): readonly Problem[] {
   return carriesProblems(error) ? error.problems : [];
 }
 

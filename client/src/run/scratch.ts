@@ -12,7 +12,7 @@ export interface ScratchItem {
   readonly obstacle: string | undefined;
 }
 
-/** The data that BenchLens has made, as each target sees it now. What is gone is forgotten. */
+/** The data that BenchLens has made, as each target sees it now. Deleted data is dropped. */
 export async function listScratch(): Promise<ScratchItem[]> {
   await retryUnclosedParts();
   const byTarget = groupedBy(listKnownData('scratch'), ({ address }) => JSON.stringify(address));
@@ -52,10 +52,8 @@ async function inspectScratch(entries: readonly KnownData[]): Promise<ScratchIte
   if (!address) return [];
   const inUse = new Set(listRunningPaths().watched);
   try {
-    const { machine, facts } = await createTarget(address).inspect(
-      '/',
-      entries.map(({ path }) => ({ path, willWrite: false, mayFill: true })),
-    );
+    const queries = entries.map(({ path }) => ({ path, willWrite: false, mayFill: true }));
+    const { machine, facts } = await createTarget(address).inspect('/', queries);
     return entries.flatMap((known, index): ScratchItem[] => {
       const now = facts[index];
       if (!now || machine !== known.machine)

@@ -3,7 +3,7 @@ import type { Named, Parameters, Settings } from './plan';
 
 /** Equal for runs that do the same, whatever their definitions are called and however ordered. */
 export function fingerprint(parameters: Parameters): string {
-  const identities = identitiesOf(parameters);
+  const identities = identifyDefinitions(parameters);
   const parts = [
     canonical(parameters.rd),
     canonical(parameters.general ?? {}),
@@ -18,7 +18,7 @@ export function fingerprint(parameters: Parameters): string {
 export type Identities = Readonly<Record<'sd' | 'wd' | 'fsd' | 'fwd', Map<string, string>>>;
 
 /** What each definition of a run is, apart from its name, so that it can be found once renamed. */
-export function identitiesOf({ sds, wds, fsds = [], fwds = [] }: Parameters): Identities {
+export function identifyDefinitions({ sds, wds, fsds = [], fwds = [] }: Parameters): Identities {
   const sd = new Map(sds.map((entry) => [entry.name, canonical(entry)]));
   const fsd = new Map(fsds.map((entry) => [entry.name, canonical(entry)]));
   const wd = new Map(wds.map((entry) => [entry.name, workloadIdentity(entry, 'sds', sd)]));

@@ -1,8 +1,8 @@
 // The front door for code that runs or shows a plan. It loads no parser.
-export { fingerprint, identitiesOf } from './fingerprint';
+export { fingerprint, identifyDefinitions } from './fingerprint';
 export { IO_TESTS, ioTestOf, WHOLE_JOB } from './molpro';
 export type { Card, IoTest, IoTestCode, MolproInput } from './molpro';
 export type * from './plan';
 export { PLAN_REQUEST, PLANS_CHANGED, type PlanRequest } from './request';
-export { fileCount, treeBytes, treeShapeOf } from './tree';
-export { isNumericFlag, unsafeBitsOf } from './openFlags';
+export { fileCount, treeBytes, treeShape } from './tree';
+export { isNumericFlag, findUnsafeBits } from './openFlags';

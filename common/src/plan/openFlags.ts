@@ -3,7 +3,7 @@
 /** They change how data is moved, but neither what is opened nor where a write goes. */
 const HARMLESS = /^O_(NOCTTY|NONBLOCK|DSYNC|SYNC|DIRECT|LARGEFILE|NOATIME|CLOEXEC)$/;
 
-const ON_MOST = {
+const COMMON_BITS = {
   O_WRONLY: 0x1,
   O_RDWR: 0x2,
   O_CREAT: 0x40,
@@ -23,7 +23,7 @@ const BITS: readonly (readonly [RegExp, Readonly<Record<string, number>>])[] = [
   [
     /^(x86_64|i\d86|riscv|s390|loongarch)/,
     {
-      ...ON_MOST,
+      ...COMMON_BITS,
       O_DIRECT: 0x4000,
       O_LARGEFILE: 0x8000,
       O_DIRECTORY: 0x1_0000,
@@ -33,7 +33,7 @@ const BITS: readonly (readonly [RegExp, Readonly<Record<string, number>>])[] = [
   [
     /^(aarch64|arm)/,
     {
-      ...ON_MOST,
+      ...COMMON_BITS,
       O_DIRECTORY: 0x4000,
       O_NOFOLLOW: 0x8000,
       O_DIRECT: 0x1_0000,
@@ -43,7 +43,7 @@ const BITS: readonly (readonly [RegExp, Readonly<Record<string, number>>])[] = [
   [
     /^ppc/,
     {
-      ...ON_MOST,
+      ...COMMON_BITS,
       O_DIRECTORY: 0x4000,
       O_NOFOLLOW: 0x8000,
       O_LARGEFILE: 0x1_0000,
@@ -59,11 +59,11 @@ export function isNumericFlag(flag: string): boolean {
 
 /** Whether it has the bit that empties a file on Linux, Solaris and AIX. */
 export function truncates(flag: string): boolean {
-  return /^0x[\da-f]{1,8}$/i.test(flag) && (Number(flag) & ON_MOST.O_TRUNC) !== 0;
+  return /^0x[\da-f]{1,8}$/i.test(flag) && (Number(flag) & COMMON_BITS.O_TRUNC) !== 0;
 }
 
 /** The names of a number's bits that are not harmless, or nothing if any bit is unknown there. */
-export function unsafeBitsOf(flag: string, processor: string): string[] | undefined {
+export function findUnsafeBits(flag: string, processor: string): string[] | undefined {
   const [, bits] = BITS.find(([pattern]) => pattern.test(processor)) ?? [];
   if (!bits || !/^0x[\da-f]{1,8}$/i.test(flag)) return undefined;
   const set = Object.entries(bits).filter(([, bit]) => (Number(flag) & bit) !== 0);

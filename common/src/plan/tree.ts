@@ -19,13 +19,7 @@ export interface FormatSettings {
   readonly openflags?: readonly string[];
 }
 
-export function treeShapeOf({
-  depth,
-  width,
-  files,
-  sizes,
-  distribution,
-}: FsdParameters): TreeShape {
+export function treeShape({ depth, width, files, sizes, distribution }: FsdParameters): TreeShape {
   return { depth, width, files, sizes, isEveryLevel: distribution === 'all' };
 }
 
@@ -49,7 +43,7 @@ export function treeBytes(shape: TreeShape): number {
 }
 
 /** `fwd=format` is no workload, so no run has it. It inherits all but the size from templates. */
-export function formatSettingsOf({ definitions }: Pick<Plan, 'definitions'>): FormatSettings {
+export function readFormatSettings({ definitions }: Pick<Plan, 'definitions'>): FormatSettings {
   const fwds = definitions.filter(({ section }) => section === 'fwd');
   const own = fwds.findLast(({ name }) => name === 'format');
   const usual = { threads: 8, xfersize: 128 * 1024 };
@@ -61,29 +55,30 @@ export function formatSettingsOf({ definitions }: Pick<Plan, 'definitions'>): Fo
     .filter(({ key }) => key !== 'xfersize');
   const itemOf = (wanted: string): FlatItem | undefined =>
     [...inherited, ...own.items].findLast(({ key }) => key === wanted);
-  const numberOf = (key: string): number | undefined => numbersIn(itemOf(key))?.map(Math.trunc)[0];
+  const numberOf = (key: string): number | undefined =>
+    parseNumbers(itemOf(key))?.map(Math.trunc)[0];
   return {
     threads: numberOf('threads') ?? 1,
     xfersize: numberOf('xfersize') ?? usual.xfersize,
-    openflags: wordsIn(itemOf('openflags'))?.map((flag) =>
+    openflags: parseWords(itemOf('openflags'))?.map((flag) =>
       flag === 'directio' ? 'o_direct' : flag,
     ),
   };
 }
 
 /** In bytes, and 0 for all files. A loop's 0 or percentage refers to what the fsd itself says. */
-export function totalSizeOf({ totalsize, basesize = 0 }: FsdParameters): number {
+export function totalSizeBytes({ totalsize, basesize = 0 }: FsdParameters): number {
   if (totalsize === undefined || totalsize > 0) return totalsize ?? 0;
   return totalsize === 0 ? basesize : Math.trunc((basesize * -totalsize) / 100);
 }
 
-function wordsIn(item: FlatItem | undefined): string[] | undefined {
+function parseWords(item: FlatItem | undefined): string[] | undefined {
   return item?.text
     .replace(/^[^=]*=|[()]/g, '')
     .toLowerCase()
     .split(',');
 }
 
-function numbersIn(item: FlatItem | undefined): number[] | undefined {
-  return wordsIn(item)?.map((word) => anyNumber(word) ?? NaN);
+function parseNumbers(item: FlatItem | undefined): number[] | undefined {
+  return parseWords(item)?.map((word) => anyNumber(word) ?? NaN);
 }

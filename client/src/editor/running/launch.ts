@@ -6,8 +6,8 @@ import { hostsKey, hostsText } from '#report/text/hosts';
 import type { RunRequest } from '#common/record';
 import type { StoredRecord } from '#results/store';
 import { reloadActiveRun, noteRename, type ActiveRun } from '#run/lifecycle/active';
-import { createJob, problemsOf } from '#run/job';
-import { isResumable, pointsSoFar, requireSameSetting } from '#run/lifecycle/resume';
+import { createJob, errorProblems } from '#run/job';
+import { isResumable, pointsSoFar, requireSameConditions } from '#run/lifecycle/resume';
 import { startRun, type StartCallbacks } from '#run/lifecycle/start';
 import { createTarget } from '#run/targets';
 import { requireTrust, showWarning, escapeMessage } from '../messages';
@@ -41,7 +41,7 @@ export async function runProfile(
   const store = records.storeFor(path);
   const job = createJob({ ...plan, file: path }, request, earlier && pointsSoFar(earlier, store));
   const address = await targets.addressFor(path, like?.target);
-  if (earlier) requireSameSetting(earlier, plan, address);
+  if (earlier) requireSameConditions(earlier, plan, address);
 
   let shown = '';
   const showHosts: StartCallbacks['showHosts'] = async (inspections) => {
@@ -70,7 +70,7 @@ export async function runProfile(
   try {
     active = await trackRenames(start());
   } catch (error) {
-    const wasDeclined = problemsOf(error).some(({ code }) => code === 'no-consent');
+    const wasDeclined = errorProblems(error).some(({ code }) => code === 'no-consent');
     if (error === wait.cancelled.reason || wasDeclined) return undefined;
     // The remedy may be to install something, which the next click must find.
     targets.forget(address);

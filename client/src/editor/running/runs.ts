@@ -9,12 +9,8 @@ import { Store, type StoredRecord } from '#results/store';
 import type { LivePoint } from '#run/collector';
 import { SaveError } from '#run/lifecycle/finish';
 import { abandonRun, followRun, type RunUpdate } from '#run/lifecycle/follow';
-import {
-  attachableRuns,
-  currentProfilePath,
-  type ActiveRun,
-  noteRename,
-} from '#run/lifecycle/active';
+import { attachableRuns, currentProfilePath, noteRename } from '#run/lifecycle/active';
+import type { ActiveRun } from '#run/lifecycle/active';
 import { isWorthResuming } from '#run/lifecycle/resume';
 import { createTarget } from '#run/targets';
 import { escapeLabel, escapeMessage, showError, showInfo } from '../messages';
@@ -34,8 +30,8 @@ export interface FollowedRun {
 export class Runs implements Disposable {
   readonly #records: Records;
   readonly #problems: RunProblems;
-  readonly #going = new Map<string, FollowedRun>();
-  readonly #endings = new Map<string, Promise<StoredRecord | undefined>>();
+  readonly #followed = new Map<string, FollowedRun>();
+  readonly #results = new Map<string, Promise<StoredRecord | undefined>>();
   /** Runs that could not be followed, so that the same error is not shown each second. */
   readonly #failed = new Set<string>();
   readonly #closing = new AbortController();
@@ -51,21 +47,21 @@ export class Runs implements Disposable {
   }
 
   of(path: string | undefined): FollowedRun[] {
-    return [...this.#going.values()].filter(({ active }) => currentProfilePath(active) === path);
+    return [...this.#followed.values()].filter(({ active }) => currentProfilePath(active) === path);
   }
 
   get(id: string): FollowedRun | undefined {
-    return this.#going.get(id);
+    return this.#followed.get(id);
   }
 
   watch(active: ActiveRun): Promise<StoredRecord | undefined> {
-    const ending = this.#endings.get(active.run.id) ?? this.#follow(active);
-    this.#endings.set(active.run.id, ending);
-    return ending;
+    const result = this.#results.get(active.run.id) ?? this.#follow(active);
+    this.#results.set(active.run.id, result);
+    return result;
   }
 
   async cancel(id: string | undefined): Promise<void> {
-    const choices = [...this.#going.values()]
+    const choices = [...this.#followed.values()]
       .filter(({ active }) => id === undefined || active.run.id === id)
       .map(({ active }) => ({
         label: escapeLabel(`${active.record.profile} on ${active.record.target}`),
@@ -96,8 +92,8 @@ export class Runs implements Disposable {
 
   #renamed({ files }: FileRenameEvent): void {
     for (const { oldUri, newUri } of files) {
-      for (const [id, going] of this.#going) {
-        going.active = noteRename(id, oldUri.fsPath, newUri.fsPath) ?? going.active;
+      for (const [id, followed] of this.#followed) {
+        followed.active = noteRename(id, oldUri.fsPath, newUri.fsPath) ?? followed.active;
       }
     }
     this.#changed.fire();
@@ -105,19 +101,19 @@ export class Runs implements Disposable {
 
   #attachToOthers(): void {
     if (!workspace.isTrusted) return;
-    for (const active of attachableRuns([...this.#endings.keys(), ...this.#failed])) {
+    for (const active of attachableRuns([...this.#results.keys(), ...this.#failed])) {
       if (isInThisWindow(currentProfilePath(active))) void this.watch(active);
     }
   }
 
   async #follow(active: ActiveRun): Promise<StoredRecord | undefined> {
     const { id } = active.run;
-    const going: FollowedRun = { active, finished: [], live: undefined };
-    this.#going.set(id, going);
+    const followed: FollowedRun = { active, finished: [], live: undefined };
+    this.#followed.set(id, followed);
     this.#noteChange();
     try {
-      const record = await this.#followWithProgress(going);
-      if (record) this.#announce(record, going.active);
+      const record = await this.#followWithProgress(followed);
+      if (record) this.#showFailure(record, followed.active);
       return record;
     } catch (error) {
       if (this.#closing.signal.aborted) return undefined;
@@ -128,43 +124,38 @@ export class Runs implements Disposable {
     } finally {
       // The live figures stay until the record can take their place.
       await this.#records.refresh();
-      this.#going.delete(id);
-      this.#endings.delete(id);
+      this.#followed.delete(id);
+      this.#results.delete(id);
       this.#noteChange();
     }
   }
 
-  async #followWithProgress(going: FollowedRun): Promise<StoredRecord | undefined> {
-    const { setup, run, record } = going.active;
+  async #followWithProgress(followed: FollowedRun): Promise<StoredRecord | undefined> {
+    const { setup, run, record } = followed.active;
     const title = escapeMessage(basename(record.profile));
     const options = { location: ProgressLocation.Notification, title, cancellable: true };
     return window.withProgress(options, (progress, token) => {
       token.onCancellationRequested(() => void this.cancel(run.id));
       const total = wallClockSeconds(setup.job.runs) || 1;
       let shownPct = 0;
-      return followRun(
-        going.active,
-        this.#closing.signal,
-        ({ finished, live, outage }: RunUpdate) => {
-          going.finished = finished;
-          going.live = outage === undefined ? live : undefined;
-          this.#changed.fire();
-          if (outage !== undefined) {
-            progress.report({
-              message: escapeMessage(`it goes on, but cannot be heard. ${outage}`),
-            });
-          } else if (live) {
-            const pct = Math.max(shownPct, 100 - (100 * secondsLeft(setup, live)) / total);
-            const message = escapeMessage(progressText(setup, live));
-            progress.report({ message, increment: pct - shownPct });
-            shownPct = pct;
-          }
-        },
-      );
+      const onUpdate = ({ finished, live, outage }: RunUpdate): void => {
+        followed.finished = finished;
+        followed.live = outage === undefined ? live : undefined;
+        this.#changed.fire();
+        if (outage !== undefined) {
+          progress.report({ message: escapeMessage(`it goes on, but cannot be heard. ${outage}`) });
+        } else if (live) {
+          const pct = Math.max(shownPct, 100 - (100 * secondsLeft(setup, live)) / total);
+          const message = escapeMessage(progressText(setup, live));
+          progress.report({ message, increment: pct - shownPct });
+          shownPct = pct;
+        }
+      };
+      return followRun(followed.active, this.#closing.signal, onUpdate);
     });
   }
 
-  #announce(record: StoredRecord, active: ActiveRun): void {
+  #showFailure(record: StoredRecord, active: ActiveRun): void {
     if (record.status !== 'failed' && record.status !== 'interrupted') return;
     const profile = Uri.file(currentProfilePath(active));
     const log = Uri.file(join(new Store(active.storeRoot).folderOf(record.id), 'engine.log'));
@@ -181,7 +172,7 @@ export class Runs implements Disposable {
   }
 
   #noteChange(): void {
-    void commands.executeCommand('setContext', 'benchlens.isRunning', this.#going.size > 0);
+    void commands.executeCommand('setContext', 'benchlens.isRunning', this.#followed.size > 0);
     this.#changed.fire();
   }
 }

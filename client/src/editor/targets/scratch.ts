@@ -7,8 +7,8 @@ import { escapeLabel, showError, requireTrust, showInfo } from '../messages';
 /** Lists what BenchLens has created on all targets, and deletes what the user picks of it. */
 export async function removeScratchData(): Promise<void> {
   requireTrust();
-  const looking = { location: ProgressLocation.Notification, title: 'Looking for scratch data' };
-  const choices = (await window.withProgress(looking, listScratch)).map(
+  const progress = { location: ProgressLocation.Notification, title: 'Looking for scratch data' };
+  const choices = (await window.withProgress(progress, listScratch)).map(
     ({ known, size, obstacle }) => ({
       label: escapeLabel(known.path),
       description: escapeLabel(

@@ -9,7 +9,7 @@ import { escapeLabel } from '../messages';
 import type { Services } from '../services';
 import { diskPathOf } from '../paths';
 import type { OpenProfile } from '../profiles';
-import type { AttachedTarget } from './targets';
+import type { TargetState } from './targets';
 
 interface Status {
   readonly text: string;
@@ -41,14 +41,14 @@ function targetStatus({ targets }: Services, profile: OpenProfile): Status {
   if (!workspace.isTrusted) {
     return { text: 'nothing runs', problem: 'This workspace is not trusted.' };
   }
-  const attachment = targets.attachedTo(diskPathOf(profile.document.uri));
-  if (!attachment) return { text: 'no target', problem: 'Save the profile to run it.' };
-  const { text, problem } = engineStatus(attachment, profile);
-  return { text: escapeLabel(`${attachment.address?.name ?? 'target'} · ${text}`), problem };
+  const state = targets.attachedTo(diskPathOf(profile.document.uri));
+  if (!state) return { text: 'no target', problem: 'Save the profile to run it.' };
+  const { text, problem } = engineStatus(state, profile);
+  return { text: escapeLabel(`${state.address?.name ?? 'target'} · ${text}`), problem };
 }
 
 function engineStatus(
-  { address, probe, problem }: AttachedTarget,
+  { address, probe, problem }: TargetState,
   { plan, document }: OpenProfile,
 ): Status {
   if (problem !== undefined) return { text: 'not available', problem };

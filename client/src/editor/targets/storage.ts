@@ -8,7 +8,7 @@ import { listStoragePaths } from '#run/preflight/uses';
 import { createTarget } from '#run/targets';
 import type { Probe, TargetAddress } from '#run/targets/target';
 
-/** Each look at a remote target is a login. */
+/** Each lookup on a remote target takes a login. */
 const FRESH_FOR_MS = { local: 2000, remote: 30_000 };
 
 interface StorageLookup {
@@ -29,57 +29,57 @@ export interface StorageQuery {
   readonly latest: string;
 }
 
-/** Which storage the paths of each open profile are on now, so that figures of another go stale. */
+/** The storage behind the paths of each open profile. Results from other storage are stale. */
 export class CurrentStorage implements Disposable {
-  readonly #looks = new Map<string, StorageLookup>();
+  readonly #lookups = new Map<string, StorageLookup>();
   readonly #paths = new WeakMap<Plan, readonly string[]>();
   readonly #changed: () => void;
   readonly #listeners: Disposable;
 
-  /** `redraw` makes the views ask again, which is when a look that is due is taken. */
+  /** `redraw` makes the views ask again, and a lookup that is due is made then. */
   constructor(redraw: () => void) {
     this.#changed = redraw;
     const redrawIfDue = (): void => {
-      const look = this.#looks.get(window.activeTextEditor?.document.uri.fsPath ?? '');
-      if (look && look.dueAt <= Date.now()) redraw();
+      const lookup = this.#lookups.get(window.activeTextEditor?.document.uri.fsPath ?? '');
+      if (lookup && lookup.dueAt <= Date.now()) redraw();
     };
     this.#listeners = Disposable.from(window.onDidChangeTextEditorSelection(redrawIfDue));
   }
 
-  /** Answers at once with what is known. With `mayLook`, it finds out more in the background. */
+  /** Answers at once with what is known. With `mayRefresh`, it finds out more in the background. */
   getDestination(
     { path, plan, address, probe, latest }: StorageQuery,
-    mayLook: boolean,
+    mayRefresh: boolean,
   ): AttachedTarget {
     const paths = this.#paths.get(plan) ?? listStoragePaths(plan);
     this.#paths.set(plan, paths);
     const base = probe.workDir ?? dirname(path);
     const key = JSON.stringify([address, base, paths, latest]);
-    const known = this.#looks.get(path);
-    const look =
+    const known = this.#lookups.get(path);
+    const lookup =
       known?.key === key ? known : { key, address, base, paths, destination: address, dueAt: 0 };
-    this.#looks.set(path, look);
-    if (mayLook && look.dueAt <= Date.now()) void this.#take(look, probe);
-    return look.destination;
+    this.#lookups.set(path, lookup);
+    if (mayRefresh && lookup.dueAt <= Date.now()) void this.#refresh(lookup, probe);
+    return lookup.destination;
   }
 
   dispose(): void {
     this.#listeners.dispose();
   }
 
-  async #take(look: StorageLookup, { platform }: Probe): Promise<void> {
-    const { address, base, paths } = look;
-    look.dueAt = Infinity;
-    // A target that does not answer says nothing about its storage, and the status bar tells of it.
-    const seen = await createTarget(address)
+  async #refresh(lookup: StorageLookup, { platform }: Probe): Promise<void> {
+    const { address, base, paths } = lookup;
+    lookup.dueAt = Infinity;
+    // If the target does not answer, its storage stays unknown. The status bar shows the error.
+    const inspection = await createTarget(address)
       .identify(base, paths)
       .catch(() => undefined);
-    look.dueAt = Date.now() + FRESH_FOR_MS[connectionTo(address).isLocal ? 'local' : 'remote'];
-    if (!seen || platform !== 'linux') return;
-    const devices = paths.map((name, index) => ({ name, ...seen.facts[index]?.storage }));
-    const environment = { machine: shortDigest(seen.machine), devices };
-    if (JSON.stringify(environment) === JSON.stringify(look.destination.environment)) return;
-    look.destination = { ...address, environment };
+    lookup.dueAt = Date.now() + FRESH_FOR_MS[connectionTo(address).isLocal ? 'local' : 'remote'];
+    if (!inspection || platform !== 'linux') return;
+    const devices = paths.map((name, index) => ({ name, ...inspection.facts[index]?.storage }));
+    const environment = { machine: shortDigest(inspection.machine), devices };
+    if (JSON.stringify(environment) === JSON.stringify(lookup.destination.environment)) return;
+    lookup.destination = { ...address, environment };
     this.#changed();
   }
 }

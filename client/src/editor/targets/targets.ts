@@ -10,7 +10,7 @@ import { firstFolder } from '../paths';
 import { CurrentStorage } from './storage';
 
 /** As much as is known so far of the target that a profile would run on. */
-export interface AttachedTarget {
+export interface TargetState {
   readonly address?: TargetAddress;
   readonly probe?: Probe;
   readonly problem?: string;
@@ -18,7 +18,7 @@ export interface AttachedTarget {
 
 /** The attached targets. Each is probed once, and again only when that is asked for or has failed. */
 export class Targets implements Disposable {
-  readonly #attachments = new Map<string, AttachedTarget>();
+  readonly #states = new Map<string, TargetState>();
   readonly #disabled = new Map<string, readonly string[]>();
   readonly #probes = new Map<string, Promise<Probe>>();
   readonly #changed = new EventEmitter<void>();
@@ -44,16 +44,16 @@ export class Targets implements Disposable {
   }
 
   /** Answers at once, and finds out the rest in the background. */
-  attachedTo(path: string | undefined): AttachedTarget | undefined {
+  attachedTo(path: string | undefined): TargetState | undefined {
     if (path === undefined || !workspace.isTrusted) return undefined;
-    if (!this.#attachments.has(path)) {
-      this.#attachments.set(path, {});
-      void this.#look(path);
+    if (!this.#states.has(path)) {
+      this.#states.set(path, {});
+      void this.#resolve(path);
     }
-    return this.#attachments.get(path);
+    return this.#states.get(path);
   }
 
-  /** The findings that a profile's `benchlens.json` switches off, once that has been looked at. */
+  /** The findings that a profile's `benchlens.json` switches off, once that file has been read. */
   disabledFor(path: string | undefined): readonly string[] {
     return this.#disabled.get(path ?? '') ?? [];
   }
@@ -65,7 +65,7 @@ export class Targets implements Disposable {
     return configured;
   }
 
-  /** Reads the configuration afresh, so that a run never goes to a target of a moment ago. */
+  /** Reads the configuration afresh, so that a run never uses outdated settings. */
   async addressFor(path: string, name?: string): Promise<TargetAddress> {
     return findTarget(await this.configuredFor(path), name);
   }
@@ -84,34 +84,34 @@ export class Targets implements Disposable {
   }
 
   refresh(): void {
-    for (const path of this.#attachments.keys()) void this.#look(path);
+    for (const path of this.#states.keys()) void this.#resolve(path);
   }
 
   dispose(): void {
     this.#listeners.dispose();
   }
 
-  async #look(path: string): Promise<void> {
-    const learn = (attachment: AttachedTarget): void => {
-      this.#attachments.set(path, attachment);
+  async #resolve(path: string): Promise<void> {
+    const update = (state: TargetState): void => {
+      this.#states.set(path, state);
       this.#changed.fire();
     };
-    const isStill = (address: TargetAddress): boolean =>
-      keyOf(this.#attachments.get(path)?.address) === keyOf(address);
+    const isCurrent = (address: TargetAddress): boolean =>
+      keyOf(this.#states.get(path)?.address) === keyOf(address);
     let address: TargetAddress;
     try {
       const configured = await this.configuredFor(path);
       this.#disabled.set(path, configured.configuration.disabledFindings ?? []);
       address = findTarget(configured);
     } catch (error) {
-      return learn({ problem: reasonOf(error) });
+      return update({ problem: reasonOf(error) });
     }
-    if (!isStill(address)) learn({ address });
+    if (!isCurrent(address)) update({ address });
     const found = await this.#probeOnce(address).then(
       (probe) => ({ probe }),
       (error: unknown) => ({ problem: reasonOf(error) }),
     );
-    if (isStill(address)) learn({ address, ...found });
+    if (isCurrent(address)) update({ address, ...found });
   }
 
   #probeOnce(address: TargetAddress): Promise<Probe> {

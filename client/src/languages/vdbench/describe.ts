@@ -1,6 +1,6 @@
 // Reads the rd, wd, sd, fwd and fsd settings of a point. The record's schema does not check that a
 // list setting is a list, so each is flattened before use.
-import { treeBytes, treeShapeOf, type Parameters, type Plain } from '#common/plan';
+import { treeBytes, treeShape, type Parameters, type Plain } from '#common/plan';
 import type {
   AccessPattern,
   PointDescription,
@@ -80,7 +80,7 @@ function describeStorage({ sds, fsds = [], fwds = [] }: Parameters): StorageDesc
     const flags = users.map(({ openflags = inherited }) => openflags);
     return {
       path: anchor,
-      bytes: totalsize > 0 ? totalsize : treeBytes(treeShapeOf(fsd)),
+      bytes: totalsize > 0 ? totalsize : treeBytes(treeShape(fsd)),
       access: classifyAccess(flags.length > 0 ? flags : [inherited]),
     };
   });

@@ -1,6 +1,6 @@
 // The adapter for Vdbench profiles.
 import { groupedBy } from '#common/lists';
-import { identitiesOf, treeBytes, treeShapeOf } from '#common/plan';
+import { identifyDefinitions, treeBytes, treeShape } from '#common/plan';
 import type { Named, Parameters, Run } from '#common/plan';
 import { valueText } from '#common/plan/valueText';
 import type { Metrics, Point } from '#common/record';
@@ -60,7 +60,7 @@ function findDefinitionMetrics(
   { section, name }: DefinitionRef,
 ): Metrics | undefined {
   const [then, now] = [point.parameters, parameters].map((own) =>
-    new Map(Object.entries(identitiesOf(own))).get(section),
+    new Map(Object.entries(identifyDefinitions(own))).get(section),
   );
   if (!then || !now) return undefined;
   const alike = (identities: Map<string, string>): string[] =>
@@ -81,7 +81,7 @@ function planStorage(runs: readonly Run[]): string[] {
     }),
     ...[...fsds, ...targets].map((fsd) => {
       const limit = Number(fsd.totalsize) > 0 ? Number(fsd.totalsize) : Infinity;
-      const bytes = Math.min(limit, treeBytes(treeShapeOf(fsd)));
+      const bytes = Math.min(limit, treeBytes(treeShape(fsd)));
       return `fsd=${fsd.name}: ${fsd.anchor}, a tree of ${sizeText(bytes)}`;
     }),
   ]);

@@ -3,7 +3,7 @@ import type { Language } from '#common/plan';
 import type { Problem } from '#common/record';
 import { LANGUAGES } from '#languages';
 import { findUnsafeOpenFlags } from '../preflight/openFlags';
-import { Refusal, refusal, findSpan, type Job } from '../job';
+import { findSpan, refusal, refuseIfAny, type Job } from '../job';
 import type { Probe } from '../targets/target';
 import { builtinEngine } from './builtin';
 import { builtinIoTestEngine } from './builtin/ioTests';
@@ -28,7 +28,7 @@ export interface EngineChoice {
   readonly version: string;
 }
 
-export function engineNamed(name: string, language: Language): Engine {
+export function findEngine(name: string, language: Language): Engine {
   const engine = ENGINES_FOR[language].find((known) => known.name === name);
   const { fileKind } = LANGUAGES[language];
   if (!engine) throw refusal('missing-engine', `The engine ${name} does not run ${fileKind}s.`);
@@ -42,7 +42,7 @@ export function preferredEngine({ engine = 'auto' }: TargetSettings, language: L
 
 /** Of those that may be used, the ones that are there. Throws if that is none. */
 export function installedEngines(wanted: string, language: Language, probe: Probe): EngineChoice[] {
-  const candidates = wanted === 'auto' ? ENGINES_FOR[language] : [engineNamed(wanted, language)];
+  const candidates = wanted === 'auto' ? ENGINES_FOR[language] : [findEngine(wanted, language)];
   const found = candidates.map((engine) => ({ engine, ...engine.availability(probe) }));
   const installed = found.filter((entry) => 'version' in entry);
   if (installed.length > 0) return installed;
@@ -63,24 +63,20 @@ export function chooseEngine(
   probe: Probe,
   hosts: readonly OtherHost[] = [],
 ): EngineChoice {
-  const unsafe = [probe, ...hosts.map((host) => host.probe)].map((one) =>
-    findUnsafeOpenFlags(job, one),
-  );
-  const refused = unsafe.find((problems) => problems.length > 0);
-  if (refused) throw new Refusal(refused);
+  for (const machine of [{ probe }, ...hosts]) refuseIfAny(findUnsafeOpenFlags(job, machine.probe));
   const installed = installedEngines(wanted, job.plan.language, probe);
-  const able = installed.filter(
+  const candidates = installed.filter(
     ({ engine }) => hosts.length === 0 || engine.findHostProblem !== undefined,
   );
-  const objections: Problem[][] = [];
-  for (const choice of able) {
+  const unsupported: Problem[][] = [];
+  for (const choice of candidates) {
     const own = choice.engine.findUnsupported(job, probe);
     own.push(...hosts.flatMap((host) => findHostProblems(host, choice.engine, probe, job)));
     if (own.length === 0) return choice;
-    objections.push(own);
+    unsupported.push(own);
   }
-  const [fewest] = objections.toSorted((a, b) => a.length - b.length);
-  if (fewest) throw new Refusal(fewest);
+  const [fewest = []] = unsupported.toSorted((a, b) => a.length - b.length);
+  refuseIfAny(fewest);
   const hd = hosts[0]?.hd ?? '';
   const message = `hd=${hd} is another host, and the built-in engine runs on the target alone. Vdbench and fio can, where the target and every host have them.`;
   throw refusal('other-hosts', message, findSpan(job.plan, 'hd', hd, 'system'));

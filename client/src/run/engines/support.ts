@@ -27,10 +27,10 @@ export function areLinuxFlags(flags: Plain): boolean {
   return [flags].flat().every((flag) => /^(o_direct|o_[dr]?sync|fsync)$/.test(String(flag)));
 }
 
-/** One problem for each place in the profile that asks for something outside `abilities`. */
+/** One problem for each place in the profile that asks for something outside `capabilities`. */
 export function findUnsupportedSettings(
   { plan, runs }: Job,
-  abilities: Capabilities,
+  capabilities: Capabilities,
   engineTitle: string,
 ): Problem[] {
   const problems = new Map<string, Problem>();
@@ -41,14 +41,14 @@ export function findUnsupportedSettings(
     const span = settingSpan(plan, run, section, name, key);
     problems.set(id, { code: 'unsupported', message, span });
   };
-  const judge = (
+  const check = (
     section: keyof Capabilities,
     name: string,
     settings: Settings,
     run: JobRun,
   ): void => {
     for (const [key, value] of Object.entries(settings)) {
-      if (key === 'name' || value === undefined || abilities[section]?.[key]?.(value)) continue;
+      if (key === 'name' || value === undefined || capabilities[section]?.[key]?.(value)) continue;
       const keyword = key === 'operations' ? 'operation' : key;
       add(section, name, keyword, `${keyword}=${valueText(key, value)}`, run);
     }
@@ -56,17 +56,17 @@ export function findUnsupportedSettings(
 
   for (const run of runs) {
     const { rd, wds, sds, fsds, fwds = [], targets = [], hds, general } = run.parameters;
-    if (fsds && !abilities.fsd) {
+    if (fsds && !capabilities.fsd) {
       add('fsd', fsds[0]?.name ?? '', '', 'file system workloads', run);
       break;
     }
     if (hds) add('hd', hds[0]?.name ?? '', '', 'what the hd definitions ask for', run);
-    judge('general', '', general ?? {}, run);
-    judge('rd', run.definition, rd, run);
-    for (const wd of wds) judge('wd', wd.name, wd, run);
-    for (const sd of sds) judge('sd', sd.name, sd, run);
-    for (const fsd of [...(fsds ?? []), ...targets]) judge('fsd', fsd.name, fsd, run);
-    for (const fwd of fwds) judge('fwd', fwd.name, fwd, run);
+    check('general', '', general ?? {}, run);
+    check('rd', run.definition, rd, run);
+    for (const wd of wds) check('wd', wd.name, wd, run);
+    for (const sd of sds) check('sd', sd.name, sd, run);
+    for (const fsd of [...(fsds ?? []), ...targets]) check('fsd', fsd.name, fsd, run);
+    for (const fwd of fwds) check('fwd', fwd.name, fwd, run);
   }
   const [first] = runs;
   for (const { keyword, span, rd } of first ? plan.commands : []) {
@@ -91,7 +91,7 @@ export function transferMix({ xfersize }: WdParameters): { size: number; share: 
 }
 
 /** The bytes that a run uses of an sd: whole transfers, and never the first of a device. */
-export function areaOf(
+export function usableArea(
   sd: SdParameters,
   lun: Lun,
   largestTransfer: number,
@@ -101,7 +101,7 @@ export function areaOf(
 }
 
 /** A workload's share of its run's I/Os, from 0 to 1. It is split evenly over its sds. */
-export function shareOf(wd: WdParameters, all: readonly WdParameters[]): number {
+export function workloadShare(wd: WdParameters, all: readonly WdParameters[]): number {
   return wd.skew === undefined ? 1 / all.length : wd.skew / 100;
 }
 
@@ -110,26 +110,26 @@ export function findMissingBaseRate({ plan, runs }: Job): Problem[] {
   const baseOf = ({ planned }: JobRun): number =>
     plan.runs.findLastIndex(({ kind }, index) => index < planned && kind === 'measure');
   const measuring = runs.filter(({ kind }) => kind === 'measure');
-  const orphan = measuring.find(
+  const baseless = measuring.find(
     (run, index) => relativeRate(run) && measuring[index - 1]?.planned !== baseOf(run),
   );
-  if (!orphan) return [];
-  const base = plan.runs[baseOf(orphan)];
+  if (!baseless) return [];
+  const base = plan.runs[baseOf(baseless)];
   const message = base
-    ? `The rate of ${orphan.rd} is a percentage of what ${base.rd} measures, so run the two together.`
-    : `The rate of ${orphan.rd} is a percentage of the run before it, and there is none.`;
+    ? `The rate of ${baseless.rd} is a percentage of what ${base.rd} measures, so run the two together.`
+    : `The rate of ${baseless.rd} is a percentage of the run before it, and there is none.`;
   return [
-    { code: 'no-base-rate', message, span: findSpan(plan, 'rd', orphan.definition, 'iorate') },
+    { code: 'no-base-rate', message, span: findSpan(plan, 'rd', baseless.definition, 'iorate') },
   ];
 }
 
-export function lunOf({ luns }: Pick<Setup, 'luns'>, sd: SdParameters): Lun {
+export function findLun({ luns }: Pick<Setup, 'luns'>, sd: SdParameters): Lun {
   const lun = luns[sd.lun];
   if (!lun) throw new Error(`The pre-flight has not seen ${sd.lun}.`);
   return lun;
 }
 
-export function directoryOf({ directories = {} }: Setup, scratch: string): string {
+export function findScratchDirectory({ directories = {} }: Setup, scratch: string): string {
   const directory = new Map(Object.entries(directories)).get(scratch);
   if (directory === undefined) throw new Error(`The pre-flight has not seen ${scratch}.`);
   return directory;
@@ -149,7 +149,7 @@ export function settingSpan(
 }
 
 /** Every size that an `xfersize` names: its one, those of its mix, or its min, max and step. */
-export function sizesOf({ xfersize }: Settings): number[] {
+export function listTransferSizes({ xfersize }: Settings): number[] {
   const values = [xfersize ?? []].flat().map(Number);
   return values.filter((_, index) => values.length === 3 || index % 2 === 0);
 }

@@ -1,4 +1,4 @@
-// What the engines share that work through other hosts: the link to each, and its failures.
+// For engines that run on several hosts: the scripts for the link to each host, and its failures.
 import { listed, shortened } from '#common/words';
 import type { Problem } from '#common/record';
 import type { HostSetup, Lun, Setup } from '../engines/engine';
@@ -9,27 +9,27 @@ import common from '../targets/scripts/common.sh';
 import devices from '../targets/scripts/devices.sh';
 import type { Launch } from '../targets/target';
 import { commandOnHost } from '../targets/transport';
-import link from './hostSide.sh';
-import links from './targetSide.sh';
+import hostSide from './hostSide.sh';
+import targetSide from './targetSide.sh';
 import watchdog from './watchdog.sh';
 
 const DEFAULT_TIMEOUT_SECONDS = 15;
 const HOST_PROBLEM = /^benchlens: host-(lost|fault) (\d+) ?(.*)/;
 
-/** A host as the scripts know it. */
+/** A host with its number in the scripts. */
 export interface LinkedHost extends HostSetup {
   /** From 1. */
   readonly number: number;
-  readonly links: readonly LunLink[];
+  readonly links: readonly HostLunLink[];
 }
 
 /** A real path on a host, and the name of the link to it in the folder of the run's part there. */
-export interface LunLink {
+export interface HostLunLink {
   readonly name: string;
   readonly lun: Lun;
 }
 
-export function linkedHosts({ hosts = [] }: Setup): LinkedHost[] {
+export function listLinkedHosts({ hosts = [] }: Setup): LinkedHost[] {
   return hosts.map((host, index) => {
     // Of two spellings of one path, only one says that it is to be filled.
     const luns = new Map<string, Lun>();
@@ -51,14 +51,14 @@ export function findHost(hosts: readonly LinkedHost[], hd: string): LinkedHost {
 export function findLunLink(
   host: LinkedHost,
   spelled: string,
-): LunLink & { readonly isWritten: boolean } {
+): HostLunLink & { readonly isWritten: boolean } {
   const lun = new Map(Object.entries(host.luns)).get(spelled);
   const found = host.links.find((entry) => entry.lun.path === lun?.path);
   if (!lun || !found) throw new Error(`The pre-flight has not seen ${spelled} on ${host.hds[0]}.`);
   return { ...found, isWritten: lun.isWritten };
 }
 
-/** A run's part on a host. `opening` is done once the paths are verified, and may define steps. */
+/** A run's part on a host. `opening` runs once the guard has checked the paths. */
 export function partLaunch(host: LinkedHost, opening: string, files: Launch['files'] = {}): Launch {
   const { id, folder } = host.run;
   requirePlainFolder(folder, host);
@@ -66,7 +66,7 @@ export function partLaunch(host: LinkedHost, opening: string, files: Launch['fil
     assignments({ id, folder, machine: host.machine }),
     common,
     devices,
-    link,
+    hostSide,
     'enter',
     'guard begin all',
     opening,
@@ -88,7 +88,11 @@ export function openingLines(
     ...linkSteps(hosts, folder),
     'mkdir "$links" || exit',
     ...hosts.map((host) =>
-      commandLine(['open_link', String(host.number), scriptOn(host, 'link.sh', optionsFor(host))]),
+      commandLine([
+        'open_link',
+        String(host.number),
+        partScriptCommand(host, 'link.sh', optionsFor(host)),
+      ]),
     ),
     ...runOnEachHost(hosts, () => ['true']),
     ...runOnEachHost(hosts, (host) =>
@@ -100,22 +104,22 @@ export function openingLines(
 /** The functions by which a script on the target talks to the hosts, once the links are open. */
 export function linkSteps(hosts: readonly LinkedHost[], folder: string): string[] {
   const linked = hosts.map(({ number }) => number).join(' ');
-  return [assignments({ links: `${folder}/links`, linked }), links];
+  return [assignments({ links: `${folder}/links`, linked }), targetSide];
 }
 
-/** Has the hosts do their commands side by side, and waits for all. */
+/** Lines that run these commands on the hosts in parallel, and wait for all. */
 export function runOnEachHost(
   hosts: readonly LinkedHost[],
   commandsFor: (host: LinkedHost) => readonly string[],
 ): string[] {
-  const asks = hosts.flatMap((host) =>
+  const lines = hosts.flatMap((host) =>
     commandsFor(host).map((command) => `ask ${host.number} ${quoted(command)}`),
   );
-  return asks.length > 0 ? [...asks, 'await'] : [];
+  return lines.length > 0 ? [...lines, 'await'] : [];
 }
 
 /** A command on the target that runs a script of the run's part as one of that part's processes. */
-export function scriptOn(
+export function partScriptCommand(
   host: LinkedHost,
   script: string,
   options: readonly string[] = [],
@@ -124,25 +128,19 @@ export function scriptOn(
   const remote = `env BENCHLENS_RUN=${id} sh ${folder}/${script}`;
   if (!host.address.via) return remote;
   // A shared connection would outlive the run, and keep to its own timeouts.
-  const own = [
-    'ControlPath=none',
-    'ServerAliveInterval=1',
-    `ServerAliveCountMax=${timeoutSeconds(host)}`,
-  ];
-  return commandOnHost(host.address, remote, [
-    ...own.flatMap((option) => ['-o', option]),
-    ...options,
-  ]);
+  const keepAlive = ['ServerAliveInterval=1', `ServerAliveCountMax=${timeoutSeconds(host)}`];
+  const own = ['ControlPath=none', ...keepAlive].flatMap((option) => ['-o', option]);
+  return commandOnHost(host.address, remote, [...own, ...options]);
 }
 
-/** The problem that a line of the target's script tells of, if it is about a host. */
+/** Reads a line that `require_hosts` or the engine's watcher prints when a host fails. */
 export function parseHostProblem(
   line: string,
   setup: Setup,
   run: JobRun | undefined,
 ): Problem | undefined {
   const [, kind, number, rest = ''] = HOST_PROBLEM.exec(line) ?? [];
-  const host = kind === undefined ? undefined : linkedHosts(setup)[Number(number) - 1];
+  const host = kind === undefined ? undefined : listLinkedHosts(setup)[Number(number) - 1];
   if (!host) return undefined;
   if (kind === 'lost') return hostLostProblem(host.hds, rest, setup, run);
   const [code = '', name] = rest.split(' ');
@@ -158,16 +156,16 @@ export function parseHostProblem(
   return { code, message, span: findSpan(setup.job.plan, 'hd', host.hds[0] ?? '') };
 }
 
-/** `said` is the last word of whatever noticed it. */
+/** `detail` is the last message of the program that noticed the loss. */
 export function hostLostProblem(
   hds: readonly string[],
-  said: string,
+  detail: string,
   { job }: Setup,
   run: JobRun | undefined,
 ): Problem {
   const names = listed(hds.map((name) => `hd=${name}`));
   const when = run ? ` during ${run.rd}` : '';
-  const why = said.trim() === '' ? '' : ` (${shortened(said.trim().replace(/\.$/, ''), 200)})`;
+  const why = detail.trim() === '' ? '' : ` (${shortened(detail.trim().replace(/\.$/, ''), 200)})`;
   const message = `The host of ${names} was lost${when}${why}. The other hosts were stopped, and the points before are kept.`;
   return { code: 'host-lost', message, span: findSpan(job.plan, 'hd', hds[0] ?? '') };
 }

@@ -1,4 +1,4 @@
-// A run has a part on each host: a small run of its own, which ends when the target falls silent.
+// A run has a part on each host: a small run of its own, which ends when the target's heartbeat stops.
 import type { Problem } from '#common/record';
 import { updateKnownData, type MachineRun } from '../preflight/knownData';
 import type { GuardedPath } from '#common/guard';
@@ -13,7 +13,7 @@ export interface HostPart extends MachineRun, Pick<Probe, 'host' | 'runsFolder'>
   readonly guarded?: readonly GuardedPath[] | undefined;
 }
 
-/** Another run has its turn on this host. */
+/** Another run holds the run lock on this host. */
 export class HostBusyError extends Error {
   readonly address: TargetAddress;
 
@@ -23,13 +23,13 @@ export class HostBusyError extends Error {
   }
 }
 
-/** A host gives a sign of life each second, unless it is cut off, and then its data still changes. */
+/** Each heartbeat, once a second, touches the part's log. Its data may change a little later. */
 const HEARTBEAT_SECONDS = 2;
 
-/** Parts whose run is over, but whose host could not be asked what its scratch data is now. */
+/** Parts whose run is over, but whose host has not been reached since to collect its stamps. */
 const unclosed = new StateFiles<HostPart>('unheard');
 
-/** All or none. They do nothing until the engine on the target tells them to. */
+/** Starts all or none. They stay idle until the engine on the target sends them commands. */
 export async function startParts(
   id: string,
   parts: readonly HostPart[],
@@ -41,9 +41,8 @@ export async function startParts(
       if (!launch) throw new Error(`The engine has nothing to start on ${address.name}.`);
       const guard = { paths: guarded, stamped: watched.map(({ path }) => path), sharedAs: id };
       await new ShellTarget(address).start(run, launch, guard).catch((error: unknown) => {
-        throw error instanceof TargetError && error.code === 'busy'
-          ? new HostBusyError(address)
-          : error;
+        const isBusy = error instanceof TargetError && error.code === 'busy';
+        throw isBusy ? new HostBusyError(address) : error;
       });
     }),
   );
@@ -53,7 +52,7 @@ export async function startParts(
   throw failed.reason;
 }
 
-/** For parts that have written nothing. One that cannot be reached ends by itself. */
+/** For parts that have written nothing. On an unreachable host, the watchdog ends the part. */
 export async function discardParts(parts: readonly HostPart[]): Promise<void> {
   await Promise.allSettled(
     parts.map(async ({ address, run }) => {
@@ -65,8 +64,8 @@ export async function discardParts(parts: readonly HostPart[]): Promise<void> {
 }
 
 /**
- * Ends each part, learns what it has left, and gives the reasons for which guards stopped the run.
- * What cannot be heard now is asked again later.
+ * Ends each part, stores the stamps of its data, and returns the reasons for which guards stopped the
+ * run. `retryUnclosedParts` later closes the parts on unreachable hosts.
  */
 export async function closeParts(parts: readonly HostPart[]): Promise<Problem[]> {
   markUnclosed(parts);

@@ -1,5 +1,5 @@
 import { reasonAndRemedy } from '#common/errors';
-import type { Problem, Point, RunRecord, RunStatus } from '#common/record';
+import type { Problem, Point, RunRecord } from '#common/record';
 import { Store, type StoredRecord } from '#results/store';
 import { groupedBy } from '#common/lists';
 import { activeRuns, reloadActiveRun, type ActiveRun } from './active';
@@ -9,10 +9,10 @@ import { closeParts, markUnclosed } from '../hosts/parts';
 import type { LogCopy } from './logCopy';
 import { storeResult } from './storing';
 import { createTarget } from '../targets';
-import { TargetError, type RunArtifacts } from '../targets/target';
+import { TargetError, type RunArtifacts, type RunExit } from '../targets/target';
 import { loopsText } from '#common/plan/valueText';
 import { describePoint } from '#languages';
-import { engineNamed } from '../engines';
+import { findEngine } from '../engines';
 import type { ReportedOutput, RunOutput } from '../engines/engine';
 import { findSpan, type JobRun } from '../job';
 
@@ -21,12 +21,12 @@ const NO_ARTIFACTS: RunArtifacts = { stamps: undefined, lastSignAt: undefined, o
 /** An engine needs this much in its run's folder to go on writing its log. */
 const MIN_LOG_SPACE_BYTES = 64 * 1024;
 
-/** The run is over, and waits on its target until its record can be written. */
+/** The record could not be written. The run's folder stays on its target, for another attempt. */
 export class SaveError extends Error {}
 
 /**
- * Writes a run's final record, and clears its folder off the target. Without `end`, the target is
- * not asked. Several clients may do this at once: the folder goes only after the record is final.
+ * Writes a run's final record, and deletes its folder on the target. Without `end`, the target is not
+ * contacted. Several clients may do this at once, since the folder is deleted last.
  */
 export async function finishRun(
   started: ActiveRun,
@@ -38,26 +38,29 @@ export async function finishRun(
   const store = new Store(active.storeRoot);
   const target = createTarget(active.address);
   const artifacts = end ? await target.collect(run) : NO_ARTIFACTS;
-  const silence = setup.job.runs.reduce((longest, { interval }) => Math.max(longest, interval), 1);
+  const heartbeat = setup.job.runs.reduce(
+    (longest, { interval }) => Math.max(longest, interval),
+    1,
+  );
   if (!end) markUnclosed(parts);
-  const stops = [
+  const guardProblems = [
     ...(artifacts.fault === undefined ? [] : [guardProblem(artifacts.fault, setup.guarded ?? [])]),
     ...(end ? await closeParts(parts) : []),
   ];
   if (isClosed(active)) return store.get(run.id);
 
   try {
-    updateKnownData(active, artifacts, silence);
+    updateKnownData(active, artifacts, heartbeat);
   } catch {
     // The record matters more: data that is not remembered only costs a question.
   }
 
-  // What an engine says as the guard ends it is only a consequence.
+  // Once the guard has stopped the run, the engine's own errors are only a consequence.
   const { points } = log.collector;
-  const problems = stops.length > 0 ? stops : log.collector.problems;
+  const problems = guardProblems.length > 0 ? guardProblems : log.collector.problems;
   const record = finalRecord(active, { points, problems }, artifacts, end);
   const hasFailed = record.status === 'failed' || record.status === 'interrupted';
-  // A run whose folder was deleted looks dead, and its engine must not write on unseen.
+  // A run whose folder was deleted looks dead, but its engine may still be writing.
   if (end && hasFailed && end.exitCode === undefined) {
     await target.cancel({ ...run, parts: undefined }).catch(() => undefined);
   }
@@ -65,11 +68,8 @@ export async function finishRun(
   try {
     if (end) await log.catchUp(active);
     if (isClosed(active)) return store.get(run.id);
-    storeResult(
-      active,
-      { ...record, problems: [...record.problems, ...causes] },
-      artifacts.outputs,
-    );
+    const explained = { ...record, problems: [...record.problems, ...causes] };
+    storeResult(active, explained, artifacts.outputs);
   } catch (error) {
     if (error instanceof TargetError) throw error;
     const message = `The run is over, but its result cannot be kept in ${store.folderOf('')}: ${reasonAndRemedy(error)} Nothing is lost meanwhile.`;
@@ -80,12 +80,12 @@ export async function finishRun(
   return store.get(run.id);
 }
 
-/** By another client. A run whose entry was lost with the state folder is still open. */
+/** Whether another client has finished it. A run whose entry was lost with the state folder is still open. */
 export function isClosed({ run, storeRoot }: ActiveRun): boolean {
   return !activeRuns.get(run.id) && new Store(storeRoot).get(run.id)?.status !== 'running';
 }
 
-/** An engine that cannot write its log cannot say so either. */
+/** An engine cannot log that the log's disk is full, so this checks after a failure. */
 async function findFullLogDisk({ address, run, setup }: ActiveRun): Promise<Problem[]> {
   const path = `${run.folder}/log`;
   const inspection = await createTarget(address)
@@ -96,28 +96,18 @@ async function findFullLogDisk({ address, run, setup }: ActiveRun): Promise<Prob
   return [{ code: 'no-room-for-log', message }];
 }
 
-export interface RunExit {
-  readonly exitCode: number | undefined;
-  readonly wasCancelled: boolean;
-}
-
-export function finalRecord(
+function finalRecord(
   active: ActiveRun,
-  { points: heardPoints, problems }: Pick<RunOutput, 'points' | 'problems'>,
+  fromLog: Pick<RunOutput, 'points' | 'problems'>,
   artifacts: RunArtifacts,
-  end: RunExit | undefined,
+  exit: RunExit = { exitCode: undefined, wasCancelled: false },
 ): RunRecord {
   const { setup, record } = active;
   const outputs = new Map([...artifacts.outputs].map(([name, bytes]) => [name, bytes.toString()]));
-  const heard = { points: heardPoints, problems, outputs };
-  const engine = engineNamed(record.engine, setup.job.plan.language);
-  const amended: ReportedOutput = engine.readReports?.(heard, setup) ?? heard;
-  const { points, version: engineVersion = record.engineVersion } = amended;
-  const verdict = decideStatus(
-    active,
-    amended,
-    end ?? { exitCode: undefined, wasCancelled: false },
-  );
+  const engine = findEngine(record.engine, setup.job.plan.language);
+  const output: ReportedOutput = engine.readReports?.({ ...fromLog, outputs }, setup) ?? fromLog;
+  const { points, version: engineVersion = record.engineVersion } = output;
+  const { status, problems } = decideStatus(active, output, exit);
   const lastSign =
     artifacts.lastSignAt === undefined
       ? Date.now()
@@ -128,15 +118,16 @@ export function finalRecord(
   }));
   return {
     ...record,
-    ...verdict,
+    status,
+    problems,
     engineVersion,
     finishedAt: new Date(Math.min(lastSign, Date.now())).toISOString(),
     ...(keptFiles.length > 0 && { keptFiles }),
-    points: withHostLostWarning(points, verdict.problems),
+    points: withHostLostWarning(points, problems),
   };
 }
 
-/** The point that a lost host has cut short says so itself, wherever it is shown. */
+/** The point that was cut short gets a quality warning, so that every view of it shows the cause. */
 function withHostLostWarning(
   points: readonly Point[],
   problems: readonly Problem[],
@@ -145,8 +136,8 @@ function withHostLostWarning(
   const last = points.at(-1);
   if (!loss || !last || last.complete) return points;
   const remedy = 'Resume the run once the host is back.';
-  const verdict = { code: loss.code, message: loss.message, remedy };
-  return [...points.slice(0, -1), { ...last, verdicts: [verdict, ...last.verdicts] }];
+  const warning = { code: loss.code, message: loss.message, remedy };
+  return [...points.slice(0, -1), { ...last, verdicts: [warning, ...last.verdicts] }];
 }
 
 /** `stopcurve` ends a repeat at a curve step that passed it. No point before it may be missing. */
@@ -182,31 +173,29 @@ function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[])
 /** An exit status of 0 proves nothing: every point must have ended, and have done some I/O. */
 function decideStatus(
   { setup: { job }, record }: ActiveRun,
-  { points, problems, isWhole: saysWhole }: ReportedOutput,
+  { points, problems, isWhole: reportsWhole }: ReportedOutput,
   { exitCode, wasCancelled }: RunExit,
-): { status: RunStatus; problems: readonly Problem[] } {
+): Pick<RunRecord, 'status' | 'problems'> {
   const measured = points.filter(({ kind, complete }) => kind === 'measure' && complete);
   const stopsEarly = exitCode === 0 && isEndedByStopcurve(measured, job.runs);
   const hasAllPoints =
     (measured.length >= record.plannedPoints || stopsEarly) &&
     points.length > 0 &&
     points.every(({ complete }) => complete);
-  const isWhole = saysWhole === undefined ? hasAllPoints : saysWhole && !exitCode;
+  const isWhole = reportsWhole === undefined ? hasAllPoints : reportsWhole && !exitCode;
   const failed = (
     code: string,
     message: string,
     rd?: string,
-  ): { status: RunStatus; problems: Problem[] } => ({
-    status: 'failed',
-    problems: [
-      { code, message, span: rd === undefined ? undefined : findSpan(job.plan, 'rd', rd) },
-    ],
-  });
+  ): Pick<RunRecord, 'status' | 'problems'> => {
+    const span = rd === undefined ? undefined : findSpan(job.plan, 'rd', rd);
+    return { status: 'failed', problems: [{ code, message, span }] };
+  };
 
   if (wasCancelled && !isWhole) return { status: 'cancelled', problems: [] };
   if (problems.length > 0) return { status: 'failed', problems };
   const hasDied = exitCode === undefined || exitCode >= 128;
-  if (saysWhole === false && (hasDied || exitCode === 0)) {
+  if (reportsWhole === false && (hasDied || exitCode === 0)) {
     const message = 'The job is unfinished: its output has neither a closing line nor an error.';
     return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
   }
@@ -220,7 +209,7 @@ function decideStatus(
   }
   const idle = measured.find(
     ({ intervals, metrics }) =>
-      saysWhole === undefined && !metrics.iops && !intervals.some(({ iops }) => iops),
+      reportsWhole === undefined && !metrics.iops && !intervals.some(({ iops }) => iops),
   );
   return idle
     ? failed('no-io', `${idle.name} ran, but did no I/O at all.`, idle.rd)

@@ -6,14 +6,14 @@ import { Store, type StoredRecord } from '#results/store';
 import { reloadActiveRun, type ActiveRun } from './active';
 import type { LivePoint } from '../collector';
 import { LogCopy, removeClosedLogs } from './logCopy';
-import { finishRun, isClosed, type RunExit } from './finish';
+import { finishRun, isClosed } from './finish';
 import { createTarget } from '../targets';
-import { TargetError } from '../targets/target';
+import { TargetError, type RunExit } from '../targets/target';
 
 export interface RunUpdate {
   readonly finished: readonly Point[];
   readonly live: LivePoint | undefined;
-  /** Why the target cannot be heard at the moment. The run itself goes on. */
+  /** Why the connection to the target is down. The run itself continues. */
   readonly outage?: string;
 }
 
@@ -28,22 +28,23 @@ export async function followRun(
   const log = await LogCopy.replay(active);
   const { collector } = log;
   let failures = 0;
-  onUpdate({ finished: collector.finished, live: collector.live });
+  const report = (outage?: string): void =>
+    onUpdate({ finished: collector.finished, live: collector.live, outage });
+  report();
   for (;;) {
     try {
       const target = createTarget(reloadActiveRun(active).address);
-      for await (const progress of target.follow(active.run, log.length, signal)) {
-        if (progress.type === 'over') return await finish(active, log, progress);
-        if (progress.type === 'log') log.append(progress.bytes);
-        if (progress.type === 'log' || failures > 0)
-          onUpdate({ finished: collector.finished, live: collector.live });
+      for await (const event of target.follow(active.run, log.length, signal)) {
+        if (event.type === 'over') return await finish(active, log, event);
+        if (event.type === 'log') log.append(event.bytes);
+        if (event.type === 'log' || failures > 0) report();
         failures = 0;
       }
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
-      onUpdate({ finished: collector.finished, live: collector.live, outage: error.message });
+      report(error.message);
     }
-    // Another client may have seen the end, or given the run up.
+    // Another client may have seen the end, or abandoned the run.
     if (isClosed(active)) {
       removeClosedLogs();
       return new Store(active.storeRoot).get(active.run.id);
@@ -52,29 +53,24 @@ export async function followRun(
   }
 }
 
-/** Finishes the record of a run that is over. Of one that goes on, gives the points so far. */
+/** Finishes the record of a run that is over. For an active run, returns the points so far. */
 export async function refreshRun(active: ActiveRun): Promise<StoredRecord | undefined> {
   const log = await LogCopy.replay(active);
-  const never = new AbortController().signal;
-  for await (const progress of createTarget(active.address).follow(active.run, log.length, never)) {
-    if (progress.type === 'over') return finish(active, log, progress);
-    if (progress.type === 'alive') break;
-    log.append(progress.bytes);
+  for await (const event of createTarget(active.address).follow(active.run, log.length)) {
+    if (event.type === 'over') return finish(active, log, event);
+    if (event.type === 'alive') break;
+    log.append(event.bytes);
   }
   const record = new Store(active.storeRoot).get(active.run.id);
   const { points } = log.collector;
   return record && hideInRecord({ ...record, points }, findSecrets(active.setup.job.plan));
 }
 
-/** Closes the record of a run whose target is gone for good, with what had been heard of it. */
+/** Closes the record of a run whose target is gone for good, from the log received so far. */
 export async function abandonRun(active: ActiveRun): Promise<StoredRecord | undefined> {
-  return finish(active, await LogCopy.replay(active), undefined);
+  return finish(active, await LogCopy.replay(active));
 }
 
-function finish(
-  active: ActiveRun,
-  log: LogCopy,
-  end: RunExit | undefined,
-): Promise<StoredRecord | undefined> {
+function finish(active: ActiveRun, log: LogCopy, end?: RunExit): Promise<StoredRecord | undefined> {
   return finishRun(active, log, end).finally(removeClosedLogs);
 }

@@ -7,13 +7,13 @@ import { makeFolder } from '#common/files/atomic';
 import { Store } from '#results/store';
 import { activeRuns, type ActiveRun } from './active';
 import { PointCollector } from '../collector';
-import { engineNamed } from '../engines';
+import { findEngine } from '../engines';
 import type { RunEvent } from '../engines/engine';
 import { stateFolder } from '../state';
 import { createTarget } from '../targets';
 
 /**
- * The log as far as it has been heard. Each byte goes to its own offset, so neither a new
+ * The client's copy of the run's log. Each byte goes to its own offset, so neither a new
  * connection nor a second client can lose or double a line. The file may fall behind, on a full
  * disk or when its folder is moved, but it never has a gap.
  *
@@ -33,7 +33,7 @@ export class LogCopy {
     const { setup, record } = active;
     this.collector = new PointCollector(setup);
     this.#path = logPath(active);
-    this.#read = engineNamed(record.engine, setup.job.plan.language).reader(setup);
+    this.#read = findEngine(record.engine, setup.job.plan.language).reader(setup);
   }
 
   static async replay(active: ActiveRun): Promise<LogCopy> {
@@ -59,13 +59,12 @@ export class LogCopy {
     const path = logPath(active);
     let offset = fileSize(path);
     if (offset >= this.length) return;
-    const never = new AbortController().signal;
-    for await (const progress of createTarget(active.address).follow(active.run, offset, never)) {
-      if (progress.type !== 'log') continue;
+    for await (const event of createTarget(active.address).follow(active.run, offset)) {
+      if (event.type !== 'log') continue;
       if (path === recordedLogPath(active))
         new Store(active.storeRoot).makeRecordFolder(active.run.id);
-      write(path, progress.bytes, offset);
-      offset += progress.bytes.length;
+      write(path, event.bytes, offset);
+      offset += event.bytes.length;
     }
   }
 
@@ -87,7 +86,7 @@ export function mayPrintSecrets({ setup: { job, molproArgs }, record }: ActiveRu
   return hasArguments || job.plan.commands.length > 0 || findSecrets(job.plan).values.length > 0;
 }
 
-/** The file that has the run's log, if anything has been heard. */
+/** The file that has the run's log, if any of it has been received. */
 export function findLog(active: ActiveRun): string | undefined {
   return [logPath(active), recordedLogPath(active)].find((path) => existsSync(path));
 }

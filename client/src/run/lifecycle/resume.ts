@@ -39,7 +39,7 @@ export function requireSecrets(record: RunRecord, unset: readonly string[]): voi
 }
 
 /** The rest of a run must be measured on what its beginning was. A secret may have changed. */
-export function requireSameSetting(record: RunRecord, plan: Plan, target: AttachedTarget): void {
+export function requireSameConditions(record: RunRecord, plan: Plan, target: AttachedTarget): void {
   // In a quoted command, a variable without a value is no error, and would reach the shell.
   const used = plan.definitions.flatMap(({ items }) =>
     items.flatMap(({ text }) => findVariableNames(text)),

@@ -6,7 +6,7 @@ import { preferredEngine } from '../engines';
 import type { ShowHosts } from '../hosts/inspection';
 import { describeEnvironment } from '../hosts/layout';
 import { HostBusyError, isSameRunsFolder, retryUnclosedParts } from '../hosts/parts';
-import { problemsOf, refusal } from '../job';
+import { errorProblems, refusal } from '../job';
 import { createPreflight, type Preflight, type PreflightResult } from '../preflight';
 import type { ConsentAnswer, ConsentQuestion } from '../preflight/questions';
 import { createTarget } from '../targets';
@@ -44,7 +44,7 @@ export async function startRun(options: StartOptions, user: StartCallbacks): Pro
   } catch (error) {
     if (secrets.values.length === 0 || !(error instanceof Error) || error === user.signal.reason)
       throw error;
-    const problems = problemsOf(error).map((one) => ({ ...one, message: hide(one.message) }));
+    const problems = errorProblems(error).map((one) => ({ ...one, message: hide(one.message) }));
     throw Object.assign(error, { message: hide(error.message), problems });
   }
 }

@@ -1,4 +1,4 @@
-// What a run puts into its record's folder, at its start and at its end. No secret gets past here.
+// What a run puts into its record's folder, at its start and at its end. Secrets are removed here.
 import { closeSync, openSync, readSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Secrets } from '#common/secrets';
@@ -33,7 +33,7 @@ export function storeResult(
   } = active.setup;
   const store = new Store(active.storeRoot);
   const planned = findSecrets(plan).with(Secrets.find([molproArgs.join(' ')]).values);
-  // A record that was deleted while its run went on comes back, rather than lose the run.
+  // A record that was deleted while its run went on is created again, so that the run is not lost.
   store.keepProfile(record.id, hideInSources(plan, planned));
 
   // config.html lists the target's network addresses and processes.

@@ -1,5 +1,5 @@
 import { listed } from '#common/words';
-import { isNumericFlag, unsafeBitsOf } from '#common/plan';
+import { isNumericFlag, findUnsafeBits } from '#common/plan';
 import type { Problem } from '#common/record';
 import { wordsOf } from '#languages/vdbench/spelling';
 import type { Job } from '../job';
@@ -21,7 +21,7 @@ export function findUnsafeOpenFlags({ plan, runs }: Job, { os, platform }: Probe
     wordsOf(item)
       .filter(isNumericFlag)
       .flatMap((flag) => {
-        const reason = refusalReason(unsafeBitsOf(flag, processor), os);
+        const reason = refusalReason(findUnsafeBits(flag, processor), os);
         if (reason === undefined) return [];
         const message = `openflags=${flag} is refused, because ${reason}. ${REMEDY}`;
         return { code: 'unsupported', message, span: item.span };

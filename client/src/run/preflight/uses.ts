@@ -1,4 +1,4 @@
-import { fileCount, treeBytes, treeShapeOf } from '#common/plan';
+import { fileCount, treeBytes, treeShape } from '#common/plan';
 import type { FsdParameters, Place, Plan, Run, Write } from '#common/plan';
 import type { Span } from '#common/span';
 import { describePoint, listRunnable } from '#languages';
@@ -101,7 +101,7 @@ export function listStoragePaths(plan: Plan): string[] {
 
 /** With `totalsize`, only a part of the files is created. */
 function estimateTree(fsd: FsdParameters): { bytes: number; files: number } {
-  const shape = treeShapeOf(fsd);
+  const shape = treeShape(fsd);
   const whole = treeBytes(shape);
   const { totalsize = 0 } = fsd;
   if (totalsize <= 0 || totalsize >= whole) return { bytes: whole, files: fileCount(shape) };

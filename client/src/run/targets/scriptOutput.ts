@@ -1,18 +1,9 @@
-// Reads what the probe and inspect scripts say.
+// Parses the output of probe.sh, inspect.sh and collect.sh.
 import { listed, grouped } from '#common/words';
 import { storageIdentity } from '#results/match/identity';
 import { FrameGroup, type Frame } from './frames';
-import {
-  parseInode,
-  PROGRAMS,
-  type BlockDevice,
-  type InspectedDevice,
-  type Inspection,
-  type PathFacts,
-  type Probe,
-  type Program,
-  type RunArtifacts,
-} from './target';
+import { parseInode, PROGRAMS, type BlockDevice, type InspectedDevice } from './target';
+import type { Inspection, PathFacts, Probe, Program, RunArtifacts } from './target';
 
 const VERSIONS = {
   java: /version "([\w.-]+)"/,
@@ -25,6 +16,17 @@ const VERSIONS = {
 const KINDS = ['missing', 'file', 'directory', 'block', 'character', 'other'] as const;
 const EBUSY = '16';
 
+const UNCHECKED_REASONS: Readonly<Record<string, string>> = {
+  descriptors: 'The search for programs that have a device open did not finish.',
+  processes:
+    'Some processes are hidden from this account, by a container or by the hidepid option of /proc. One of them may have a device open.',
+  exports:
+    'The kernel can export devices over NVMe-oF or iSCSI, and its list in /sys/kernel/config cannot be read.',
+};
+
+const NO_CLAIM_CHECK =
+  'The kernel could not be asked whether something has claimed the device, as Ceph, ZFS or a mount in a container does. That takes perl, python3 or Node.js on the target, or root and blockdev.';
+
 export function parseProbe(frames: readonly Frame[]): Probe {
   const [machine = new FrameGroup(), ...groups] = FrameGroup.split(frames, 'program', 'device');
   const program = (name: keyof typeof VERSIONS): Program | undefined => {
@@ -32,11 +34,8 @@ export function parseProbe(frames: readonly Frame[]): Probe {
     if (!group) return undefined;
     const printed = group.all('printed').join('\n');
     const version = VERSIONS[name].exec(printed)?.slice(1).filter(Boolean).join('.');
-    return {
-      path: group.text('path') ?? name,
-      version,
-      complaint: version ? undefined : printed.trim(),
-    };
+    const complaint = version ? undefined : printed.trim();
+    return { path: group.text('path') ?? name, version, complaint };
   };
   const memoryKiB = machine.number('memoryKiB');
   return {
@@ -60,20 +59,14 @@ export function parseProbe(frames: readonly Frame[]): Probe {
 
 export function parseInspection(frames: readonly Frame[]): Inspection {
   const [head = new FrameGroup(), ...paths] = FrameGroup.split(frames, 'path');
-  return {
-    machine: head.text('machine') ?? '',
-    now: head.number('now') ?? 0,
-    facts: paths.map(parsePathFacts),
-  };
+  return { machine: head.text('machine') ?? '', facts: paths.map(parsePathFacts) };
 }
 
 /** Of several readings, the one that was the least delayed. */
 function parseClockOffset(frames: readonly Frame[]): number | undefined {
   const offsets = frames
     .filter(({ key }) => key === 'clock')
-    .map(({ value, receivedAt: heardAt = NaN }) =>
-      Math.round(1000 * Number.parseFloat(value) - heardAt),
-    )
+    .map(({ value, receivedAt = NaN }) => Math.round(1000 * Number.parseFloat(value) - receivedAt))
     .filter(Number.isFinite);
   return offsets.length > 0 ? Math.max(...offsets) : undefined;
 }
@@ -116,11 +109,11 @@ function parseBlockFacts(
   const content = parseContent(group);
   const { claim, uses, unchecked } = parseClaims(group);
   // Without every signature, the first MiB has to tell that the content has changed.
-  const holding = content.signatures ?? [content.unclearContent, group.text('content')];
+  const contentKey = content.signatures ?? [content.unclearContent, group.text('content')];
   return {
     kind: 'block',
     size: device.size,
-    stamp: JSON.stringify([group.text('generation'), device.model, holding]),
+    stamp: JSON.stringify([group.text('generation'), device.model, contentKey]),
     generation: group.text('generation'),
     uses: [...device.uses, ...uses],
     unchecked: [...parseUnchecked(group), ...unchecked],
@@ -148,12 +141,12 @@ function parseContent(group: FrameGroup): Pick<InspectedDevice, 'signatures' | '
   return { signatures: undefined, unclearContent };
 }
 
-/** What the kernel has answered to an exclusive open of the device, and of each second path to it. */
+/** The results of an exclusive open of the device, and of each second path to it. */
 function parseClaims(
   group: FrameGroup,
 ): Pick<InspectedDevice, 'claim'> & Record<'uses' | 'unchecked', string[]> {
   if (!group.has('claim')) return { uses: [], unchecked: [] };
-  // A run that this one has to wait for holds the device now. The guard asks again at the start.
+  // A run that this one has to wait for holds the device now. The guard tries again at the start.
   const answers = [...group.all('claim'), ...group.all('secondClaim')].map((answer) =>
     answer === EBUSY && group.has('ownRun') ? '0' : answer,
   );
@@ -230,19 +223,8 @@ function parseOutputs(files: readonly FrameGroup[]): Map<string, Buffer> {
   return outputs;
 }
 
-const UNCHECKED_REASONS: Readonly<Record<string, string>> = {
-  descriptors: 'The search for programs that have a device open did not finish.',
-  processes:
-    'Some processes are hidden from this account, by a container or by the hidepid option of /proc. One of them may have a device open.',
-  exports:
-    'The kernel can export devices over NVMe-oF or iSCSI, and its list in /sys/kernel/config cannot be read.',
-};
-
-export const NO_CLAIM_CHECK =
-  'The kernel could not be asked whether something has claimed the device, as Ceph, ZFS or a mount in a container does. That takes perl, python3 or Node.js on the target, or root and blockdev.';
-
-/** From what `say_unseen` has said. */
-export function parseUnchecked(group: FrameGroup): string[] {
+/** The checks that `emit_unseen` reports as failed. They stand in the question and in `doctor`. */
+function parseUnchecked(group: FrameGroup): string[] {
   const closed = group.all('closed').length;
   const ofClosed = `This account may not see the open files of ${closed === 1 ? 'one process' : `${grouped(closed)} processes`}, so a device may be open there. To see every process, it takes root outside a container.`;
   const keys = new Set(group.all('unseen'));
@@ -261,7 +243,7 @@ export function contentText({ signatures, unclearContent }: InspectedDevice): st
 }
 
 /** From a device's name and blkid's fields: `ext4 "home" on sdb1`. */
-export function signatureText(signature: string): string {
+function signatureText(signature: string): string {
   const field = (name: string): string | undefined =>
     new RegExp(` ${name}=((?:\\\\.|\\S)+)`).exec(signature)?.[1]?.replace(/\\(.)/g, '$1');
   const [label, table] = [field('LABEL'), field('PTTYPE')];

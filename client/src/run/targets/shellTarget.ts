@@ -91,7 +91,7 @@ export class ShellTarget implements Target {
     await this.#run([runVariables(run), `mkdir "$folder" || ${failure}`, ...uploads, start]);
   }
 
-  async *follow(run: RunFolder, offset: number, signal: AbortSignal): AsyncGenerator<FollowEvent> {
+  async *follow(run: RunFolder, offset: number, signal?: AbortSignal): AsyncGenerator<FollowEvent> {
     const script = [runVariables(run), `offset=${offset}`, follow];
     const frames = this.#stream(script, { timeoutMs: TIMEOUT_MS.following, signal });
     let wasCancelled = false;

@@ -15,7 +15,7 @@ export interface TargetAddress {
   readonly via?: TargetAddress | undefined;
 }
 
-/** How messages call a target, or a host behind one. */
+/** The name in messages of a target, or of a host behind one. */
 export function targetTitle(address: TargetAddress): string {
   const { name, via } = address;
   if (!via) return name;
@@ -23,26 +23,26 @@ export function targetTitle(address: TargetAddress): string {
   return `${name}${host === name ? '' : ` (${host})`} via ${via.name}`;
 }
 
-/** A machine that runs can be started on. Each call stands alone, so any client can make any. */
+/** A machine that runs can be started on. It keeps no state, so any client can make any call. */
 export interface Target {
   readonly address: TargetAddress;
-  /** Looks at the machine and its programs. It opens no device. */
+  /** Reports the machine, its programs and its devices. It opens no device. */
   probe(): Promise<Probe>;
-  /** Says what each path really is. Relative ones start at `base`. */
+  /** Reports what each path really is. Relative ones start at `base`. */
   inspect(base: string, paths: readonly PathQuery[]): Promise<Inspection>;
-  /** Says only which storage each path is on, which is quick also for a large tree. */
+  /** Reports only which storage each path is on, which is quick also for a large tree. */
   identify(base: string, paths: readonly string[]): Promise<Inspection>;
-  /** Waits until no run is going, and keeps later comers waiting until the turn is given up. */
+  /** Waits until no run is active, and blocks other callers until the returned function is called. */
   acquireRunLock(signal: AbortSignal, onQueued: () => void): Promise<() => void>;
   /** Starts a process that outlives this client. */
   start(run: RunFolder, launch: Launch, guard: Guard): Promise<void>;
   /** Gives the log from `offset` on, until the run is over. Throws if the connection is lost. */
-  follow(run: RunFolder, offset: number, signal: AbortSignal): AsyncIterable<FollowEvent>;
+  follow(run: RunFolder, offset: number, signal?: AbortSignal): AsyncIterable<FollowEvent>;
   /** Returns once none of the run's processes is left. */
   cancel(run: RunFolder): Promise<void>;
   collect(run: RunFolder): Promise<RunArtifacts>;
   discard(run: RunFolder): Promise<void>;
-  /** Deletes a file, or Vdbench's tree in a folder, if it still has this stamp. Gives why not. */
+  /** Deletes a file or a tree, if it still has this stamp. Returns the reason if it is kept. */
   remove(path: string, stamp: string): Promise<string | undefined>;
 }
 
@@ -50,7 +50,7 @@ export interface RunFolder {
   readonly id: string;
   readonly folder: string;
   readonly base: string;
-  /** Another part of the same run has the turn on this machine. */
+  /** Another part of the same run holds the run lock on this machine. */
   readonly sharesTurn?: boolean | undefined;
   /** Its parts on the hosts of its profile, which are cancelled with it. */
   readonly parts?: readonly RunLocation[] | undefined;
@@ -79,19 +79,20 @@ export interface Launch {
 
 export type FollowEvent =
   | { readonly type: 'log'; readonly bytes: Buffer }
-  /** Sent now and then, so that silence means a lost connection. */
+  /** A heartbeat, so that silence means a lost connection. */
   | { readonly type: 'alive' }
-  /** `exitCode` is absent where the process died unseen, as in a reboot. */
-  | {
-      readonly type: 'over';
-      readonly exitCode: number | undefined;
-      readonly wasCancelled: boolean;
-    };
+  | ({ readonly type: 'over' } & RunExit);
+
+export interface RunExit {
+  /** Absent if the supervisor died too, as in a reboot. */
+  readonly exitCode: number | undefined;
+  readonly wasCancelled: boolean;
+}
 
 export interface RunArtifacts {
   /** Those of the guard's `stamped`, in their order. One is empty if the data is not the run's own. */
   readonly stamps: readonly string[] | undefined;
-  /** Where nothing saw the run end: when each stamped path last changed, in seconds. */
+  /** If the supervisor died: when each stamped path last changed, in seconds. */
   readonly changedAt?: readonly number[];
   /** Why the guard stopped the run. */
   readonly fault?: string | undefined;
@@ -124,7 +125,7 @@ export interface Probe {
   readonly runsFolder: string;
   /** The same for two probes only if they have found the very same folder for runs. */
   readonly runsKey?: string | undefined;
-  /** Its own IPv4 addresses, but for those of loopback. */
+  /** Its own IPv4 addresses, except those of loopback. */
   readonly addresses?: readonly string[] | undefined;
   /** The address that its sshd sees the connection come from. */
   readonly caller?: string | undefined;
@@ -164,8 +165,6 @@ export interface PathQuery {
 export interface Inspection {
   /** Tells this machine from another that later answers to the same name. */
   readonly machine: string;
-  /** The target's clock, in seconds. */
-  readonly now: number;
   readonly facts: readonly PathFacts[];
 }
 
@@ -205,7 +204,7 @@ export interface InspectedDevice extends BlockDevice {
   readonly signatures: string | undefined;
   /** What a question says that it holds, where the signatures cannot. */
   readonly unclearContent?: string | undefined;
-  /** Whether the target can keep it exclusively, or only ask whether something else does. */
+  /** Whether the target can hold it open exclusively, or only test whether something else does. */
   readonly claim?: 'holdable' | 'checkable' | undefined;
 }
 

@@ -6,7 +6,7 @@ import { withHostLabels, pathQuestion } from '#run/preflight/questions';
 import { withUsesElsewhere } from '#run/hosts/sharedDisks';
 import { chooseEngine } from '#run/engines';
 import { TargetError } from '#run/targets/target';
-import { LAB, sitesFor, THREE } from '#test/support/hosts';
+import { LAB, loginsFor, THREE } from '#test/support/hosts';
 import { jobFor, PROBE, probeWith, refusalOf } from '#test/support/engines';
 
 const RD = 'rd=r,wd=*,iorate=max,elapsed=2';
@@ -14,7 +14,7 @@ const WRITING = `${THREE}\nsd=s,lun=/dev/sdc,openflags=o_direct\nwd=w,sd=s,rdpct
 
 /** By the first hd of each machine, its paths, with a ! on those that may be written. */
 function checked(text) {
-  const entries = sitesFor(text).map(({ address, uses }) => [
+  const entries = loginsFor(text).map(({ address, uses }) => [
     address.name,
     uses.map((use) => use.path + (mayWrite(use) ? '!' : '')).join(' '),
   ]);
@@ -75,7 +75,7 @@ describe('A host is reached', () => {
   it("with the profile's login, and the settings for it in benchlens.json", () => {
     const hosts = { '*': { sshArgs: ['-p', '2'], fio: '/all' }, a: { fio: '/own' } };
     const target = { ...LAB, settings: { ...LAB.settings, workDir: '/w', hosts } };
-    const [, login] = sitesFor(`hd=default,user="ad-min"\nhd=a,system=far\n${TAIL}`, target);
+    const [, login] = loginsFor(`hd=default,user="ad-min"\nhd=a,system=far\n${TAIL}`, target);
     expect(login.address).toMatchObject({
       via: { name: 'lab' },
       settings: { host: 'far', sshArgs: ['-l', 'ad-min', '-p', '2'], fio: '/own', workDir: '/w' },
@@ -84,7 +84,7 @@ describe('A host is reached', () => {
 
   it('once for all its hds, and not at all if it is the target', () => {
     const text = `hd=a,system=far,clients=2\nhd=b,system=lab\nhd=c,system=192.0.2.1\n${TAIL}`;
-    const logins = sitesFor(text, LAB, { ...PROBE, addresses: ['192.0.2.1'] });
+    const logins = loginsFor(text, LAB, { ...PROBE, addresses: ['192.0.2.1'] });
     expect(logins.map(({ hds }) => hds.map(({ name }) => name))).toEqual([
       ['b', 'c'],
       ['a_cl0', 'a_cl1'],
@@ -94,12 +94,12 @@ describe('A host is reached', () => {
   it('without starting a Vdbench that only the profile names', () => {
     const text = `hd=a,system=far,vdbench=/theirs\nhd=b,system=near,vdbench=/tools/\n${TAIL}`;
     expect(
-      sitesFor(text).map(({ untrustedLauncher: untrustedLauncher }) => untrustedLauncher),
+      loginsFor(text).map(({ untrustedLauncher: untrustedLauncher }) => untrustedLauncher),
     ).toEqual([undefined, '/theirs/vdbench', undefined]);
   });
 
   it.each(['system="far away"', 'system=far,user="-x"'])('never with %s', (items) => {
-    expect(refusalOf(() => sitesFor(`hd=a,${items}\n${TAIL}`)).code).toBe('unsupported');
+    expect(refusalOf(() => loginsFor(`hd=a,${items}\n${TAIL}`)).code).toBe('unsupported');
   });
 });
 
@@ -143,7 +143,7 @@ function seen(login, device, probe = {}) {
 }
 
 describe('A disk that several hosts see', () => {
-  const [, one, two] = sitesFor(WRITING);
+  const [, one, two] = loginsFor(WRITING);
   const ruling = (elsewhere) => {
     const neighbour = seen(two, DISK, { devices: [{ ...DISK, path: '/dev/sdx', ...elsewhere }] });
     const [{ use, facts }] = withUsesElsewhere(seen(one, DISK), [neighbour]).touched;
@@ -190,7 +190,7 @@ describe('A disk that several hosts see', () => {
 });
 
 describe('The table of hosts', () => {
-  const [lab, one, two, three] = sitesFor(WRITING);
+  const [lab, one, two, three] = loginsFor(WRITING);
   const inspections = (offset) => [
     seen(lab, DISK),
     seen(one, DISK),

@@ -7,7 +7,7 @@ import type { Problem } from '#common/record';
 import { findSpan, type Job } from '#run/job';
 import type { Probe } from '#run/targets/target';
 import type { Engine, Setup } from '../engine';
-import { directoryOf } from '../support';
+import { findScratchDirectory } from '../support';
 import { builtinEngine, createLaunch } from './index';
 import { noDirectIoOnMacOs } from './settings';
 
@@ -54,6 +54,6 @@ function findUnsupported({ plan, runs }: Job, { platform }: Probe): Problem[] {
 function listIoTests(setup: Setup): IoTestRun[] {
   return setup.job.runs.flatMap(({ parameters, definition: card }) => {
     const test = ioTestOf(parameters);
-    return test ? [{ ...test, card, scratch: directoryOf(setup, test.scratch) }] : [];
+    return test ? [{ ...test, card, scratch: findScratchDirectory(setup, test.scratch) }] : [];
   });
 }

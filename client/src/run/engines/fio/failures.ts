@@ -2,7 +2,7 @@ import type { SdParameters } from '#common/plan';
 import type { Problem } from '#common/record';
 import { findSpan, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
-import { settingSpan, sizesOf } from '../support';
+import { settingSpan, listTransferSizes } from '../support';
 import type { LunLink } from './launch';
 import type { FioStream } from './streams';
 
@@ -44,7 +44,7 @@ export function problemWithFio(
   if (errno !== EINVAL || !sd.openflags.includes('o_direct'))
     return { code: 'io-error', message, span: findSpan(plan, 'sd', sd.name, 'lun') };
   const wasOpened = messages.some((line) => line.includes('io_u error'));
-  if (wd && run && wasOpened && sizesOf(wd).some((size) => size % PAGE !== 0)) {
+  if (wd && run && wasOpened && listTransferSizes(wd).some((size) => size % PAGE !== 0)) {
     return {
       code: 'unaligned-size',
       message: `${message} Direct I/O needs transfer sizes that are multiples of the device's block size.`,

@@ -5,7 +5,7 @@ import { assignLinkNames, namesFilledIn, namesWrittenBy } from '#run/guard/paths
 import type { JobRun } from '#run/job';
 import { commandLine, quoted } from '#run/targets/quote';
 import type { Lun, PreparedLaunch, Setup } from '../engine';
-import { lunOf } from '../support';
+import { findLun } from '../support';
 import { relativeRate, type RelativeRate } from '#common/plan/rates';
 import type { Storage } from './area';
 import condense from './condense.awk';
@@ -89,7 +89,7 @@ export function listLinks(setup: Setup): LunLink[] {
   const links = new Map<string, LunLink>();
   const names = assignLinkNames(setup.luns);
   for (const sd of setup.job.runs.flatMap(({ parameters }) => parameters.sds)) {
-    const lun = lunOf(setup, sd);
+    const lun = findLun(setup, sd);
     const known = links.get(lun.path) ?? { name: names.get(lun.path) ?? '', lun, sd };
     // Of two spellings of one path, only one says that it is to be filled.
     links.set(lun.path, lun.fillFrom === undefined ? known : { ...known, lun });
@@ -153,7 +153,7 @@ function fillPart(links: readonly LunLink[], setup: Setup): ScriptPart {
 function runPart(run: JobRun, index: number, links: readonly LunLink[], setup: Setup): ScriptPart {
   const { wds } = run.parameters;
   const storageOf = (sd: SdParameters): Storage => {
-    const { path, size, kind, isWritten } = lunOf(setup, sd);
+    const { path, size, kind, isWritten } = findLun(setup, sd);
     // The plan's list of writes is what consent was given for, so nothing may go beyond it.
     if (!isWritten && wds.some(({ sds, rdpct }) => rdpct < 100 && sds.includes(sd.name)))
       throw new Error(`The plan does not list the write to ${sd.lun}.`);

@@ -1,5 +1,5 @@
 import type { Run, SdParameters, WdParameters } from '#common/plan';
-import { shareOf, sizesOf, transferMix } from '../support';
+import { workloadShare, listTransferSizes, transferMix } from '../support';
 
 /** One workload on one sd. It becomes one reporting group of fio's. */
 export interface FioStream {
@@ -15,7 +15,7 @@ export interface FioStream {
 export function listStreams({ parameters: { wds, sds } }: Run): FioStream[] {
   return sds.flatMap((sd) => {
     const users = wds.filter((wd) => wd.sds.includes(sd.name));
-    const shares = users.map((wd) => shareOf(wd, wds) / wd.sds.length);
+    const shares = users.map((wd) => workloadShare(wd, wds) / wd.sds.length);
     const threads = allocateThreads(sd.threads, shares);
     return users.map((wd, at) => ({ wd, sd, share: shares[at] ?? 0, threads: threads[at] ?? 0 }));
   });
@@ -39,7 +39,7 @@ export function hitPercent(wd: WdParameters): number {
 }
 
 export function largestTransfer(wd: WdParameters): number {
-  return Math.max(...sizesOf(wd));
+  return Math.max(...listTransferSizes(wd));
 }
 
 export function meanTransfer(wd: WdParameters): number {

@@ -3,7 +3,7 @@ import type { Settings } from '#common/plan';
 import { refusal } from '#run/job';
 import { commandLine, quoted } from '#run/targets/quote';
 import type { PreparedLaunch, Setup } from '../engine';
-import { directoryOf } from '../support';
+import { findScratchDirectory } from '../support';
 import jobsScript from './jobs.sh';
 
 /** Molpro takes few characters in a file's name, so the input always gets this one. */
@@ -33,7 +33,7 @@ export function prepareLaunch(setup: Setup): PreparedLaunch {
   const values = {
     folder,
     depth,
-    scratch: directoryOf(setup, String(scratch)),
+    scratch: findScratchDirectory(setup, String(scratch)),
     jobs: String(jobs),
     passes: String(job.runs.length),
   };

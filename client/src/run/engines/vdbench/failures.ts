@@ -4,7 +4,7 @@ import { MessageLog, toSentence, type Message } from '#formats/vdbench/messages'
 import { hostLostProblem, parseHostProblem } from '#run/hosts/links';
 import { findSpan, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
-import { settingSpan, sizesOf } from '../support';
+import { settingSpan, listTransferSizes } from '../support';
 import { findFailureSpan, findLocation, findPathSpan, findRunSpan } from './failureSpans';
 import { hasOtherHosts } from './hosts';
 import { listLocations, type StoragePath } from './paths';
@@ -163,7 +163,9 @@ export class FailureDetector {
 
     const { path, size, error } = failedIo;
     const { wds = [], fwds = [] } = run?.parameters ?? {};
-    const workload = [...wds, ...fwds].find((candidate) => sizesOf(candidate).includes(size));
+    const workload = [...wds, ...fwds].find((candidate) =>
+      listTransferSizes(candidate).includes(size),
+    );
     if (workload && error.includes('EINVAL') && size % PAGE !== 0) {
       return {
         code: 'unaligned-size',

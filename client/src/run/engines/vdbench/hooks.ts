@@ -1,7 +1,7 @@
 // Vdbench runs all points in one process, so it calls the run's guard as its own startcmd and endcmd.
 import type { FlatItem } from '#common/plan';
 import { namesFilledIn, namesWrittenBy } from '#run/guard/paths';
-import { linkedHosts, linkSteps } from '#run/hosts/links';
+import { listLinkedHosts, linkSteps } from '#run/hosts/links';
 import { assignments } from '#run/targets/quote';
 import common from '#run/targets/scripts/common.sh';
 import type { Setup } from '../engine';
@@ -21,7 +21,7 @@ interface RdItems {
 /** The script that `$GUARD_HOOK` names. With `hosts`, it has every host do each step. */
 export function hookScript({ id, folder }: Record<'id' | 'folder', string>, hosts?: Setup): string {
   const steps = hosts
-    ? linkSteps(linkedHosts(hosts), folder)
+    ? linkSteps(listLinkedHosts(hosts), folder)
     : ['guard() { sh "$folder/guard.sh" "$@"; }'];
   return [assignments({ id, folder }), common, ...steps, hook].join('\n');
 }

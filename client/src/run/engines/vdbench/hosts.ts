@@ -6,12 +6,12 @@ import type { Problem } from '#common/record';
 import {
   runOnEachHost,
   findHost,
-  linkedHosts,
+  listLinkedHosts,
   findLunLink,
   openingLines,
   partLaunch,
-  scriptOn,
-  type LunLink,
+  partScriptCommand,
+  type HostLunLink,
   type LinkedHost,
 } from '#run/hosts/links';
 import { Placement, type Hd } from '#languages/vdbench/placement';
@@ -33,7 +33,7 @@ export function hasOtherHosts({ job, hosts }: Setup): boolean {
  * workers by itself, could not use an SSH alias, and would take one host's name for another's label.
  */
 export function hdLines(setup: Setup): string[][] {
-  const hosts = linkedHosts(setup);
+  const hosts = listLinkedHosts(setup);
   return new Placement(setup.job).hds.map((hd, index) => {
     const master = hd.master ?? chooseMasterAddress(findHost(hosts, hd.name));
     return [
@@ -51,9 +51,9 @@ export function hdLines(setup: Setup): string[][] {
 export function prepareHosts(setup: Setup): Omit<PreparedLaunch, 'command'> & { lines: string[] } {
   const { job, folder } = setup;
   const placement = new Placement(job);
-  const hosts = linkedHosts(setup);
+  const hosts = listLinkedHosts(setup);
   const filled = findPrefilledLuns(setup, placement);
-  const filledOn = (host: LinkedHost): LunLink[] =>
+  const filledOn = (host: LinkedHost): HostLunLink[] =>
     host.links.filter(({ lun }) => filled.has(`${host.number} ${lun.path}`));
   const lines = [
     `id=${quoted(folder.slice(folder.lastIndexOf('/') + 1))}`,
@@ -69,7 +69,7 @@ export function prepareHosts(setup: Setup): Omit<PreparedLaunch, 'command'> & { 
   ];
   // Vdbench calls its shell with the system, -l, the user and its launcher, before the arguments.
   const shells = placement.hds.map(({ name }, index) => {
-    const start = scriptOn(findHost(hosts, name), `${shellName(index)} "$@"`);
+    const start = partScriptCommand(findHost(hosts, name), `${shellName(index)} "$@"`);
     return [shellName(index), `shift 4\n${start} </dev/null\n`] as const;
   });
   const launches = hosts.map((host) => {
@@ -90,7 +90,7 @@ export function prepareHosts(setup: Setup): Omit<PreparedLaunch, 'command'> & { 
  * all share them. These are the files of such sds, each as its host's number and its path.
  */
 export function findPrefilledLuns(setup: Setup, placement: Placement): Set<string> {
-  const hosts = linkedHosts(setup);
+  const hosts = listLinkedHosts(setup);
   const isRaw = setup.job.runs.some(({ parameters }) => parameters.sds.length > 0);
   const spots = isRaw ? placement.spotsOf(setup.job.runs) : [];
   const files = [...groupedBy(spots, ({ storage }) => storage).values()].flatMap((own) => {

@@ -4,7 +4,7 @@ import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
 import type { Named } from '#common/plan';
 import { assignLinkNames } from '#run/guard/paths';
-import { findHost, linkedHosts, findLunLink } from '#run/hosts/links';
+import { findHost, listLinkedHosts, findLunLink } from '#run/hosts/links';
 import { Placement } from '#languages/vdbench/placement';
 import { refusal, findSpan, type Job } from '#run/job';
 import type { Lun, Setup } from '../engine';
@@ -63,7 +63,7 @@ export function listLocations(setup: Setup): StoragePath[] {
 function listLocationsOnHosts(setup: Setup): StoragePath[] {
   const { job, folder } = setup;
   const placement = new Placement(job);
-  const hosts = linkedHosts(setup);
+  const hosts = listLinkedHosts(setup);
   const spots = groupedBy(placement.spotsOf(job.runs), ({ storage }) => storage);
   const filled = findPrefilledLuns(setup, placement);
 

@@ -139,4 +139,3 @@ inspect() {
 }
 
 emit machine "$(first_line /etc/machine-id) $(uname -n)"
-emit now "$(date +%s)"

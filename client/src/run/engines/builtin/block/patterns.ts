@@ -2,7 +2,7 @@
 import { groupedBy } from '#common/lists';
 import type { Plain, Run, SdParameters, GeneralParameters } from '#common/plan';
 import type { Setup } from '#run/engines/engine';
-import { lunOf, sizesOf } from '#run/engines/support';
+import { findLun, listTransferSizes } from '#run/engines/support';
 import type { Dedup, DataPattern } from '#engine/block/work';
 
 const GRAINS = [4096, 2048, 1024];
@@ -13,7 +13,7 @@ export function planDataPatterns(setup: Setup): (run: Run, sd: SdParameters) => 
   const { runs } = setup.job;
   const general = runs[0]?.parameters.general ?? {};
   const writers = runs.flatMap(({ parameters }) => parameters.wds).filter((wd) => wd.rdpct < 100);
-  const sizes = [...writers.flatMap(sizesOf), general.dedupunit ?? 0];
+  const sizes = [...writers.flatMap(listTransferSizes), general.dedupunit ?? 0];
   // One for the whole job, so that duplicates are the same whichever run or sd has them.
   const grain = GRAINS.find((bytes) => sizes.every((size) => size % bytes === 0)) ?? SECTOR;
   const dedups = planDedup(setup, general);
@@ -32,7 +32,7 @@ function planDedup(setup: Setup, general: GeneralParameters): Map<string, Dedup>
   const used = setup.job.runs.flatMap(({ parameters }) => parameters.sds);
   const sds = [...new Map(used.map((sd) => [sd.name, sd])).values()];
   const blocksOf = (sd: SdParameters): number =>
-    Math.ceil(Math.min(sd.size ?? Infinity, lunOf(setup, sd).size) / unit);
+    Math.ceil(Math.min(sd.size ?? Infinity, findLun(setup, sd).size) / unit);
   const families = groupedBy(sds, (sd) => ('dedupratio' in sd || 'dedupsets' in sd ? sd.name : ''));
 
   for (const [name, members] of families) {

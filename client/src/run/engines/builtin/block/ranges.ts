@@ -3,7 +3,7 @@ import { sizeText } from '#common/words';
 import type { Plan, Run, SdParameters, WdParameters } from '#common/plan';
 import { refusal, findSpan } from '#run/job';
 import type { Lun } from '#run/engines/engine';
-import { areaOf } from '#run/engines/support';
+import { usableArea } from '#run/engines/support';
 import type { StreamRanges } from '#engine/block/work';
 
 const DEFAULT_HIT_AREA = 1024 * 1024;
@@ -48,7 +48,7 @@ interface ResolvedRange {
 function resolveRange(use: SdUse): ResolvedRange {
   const { plan, wd, sd, lun, block } = use;
   const { offset = 0 } = sd;
-  const whole = areaOf(sd, lun, block);
+  const whole = usableArea(sd, lun, block);
   const size = Math.min(sd.size ?? lun.size, lun.size);
   const [from = 0, to = 100] = wd.range ?? sd.range ?? [];
   const low = from > 100 ? from : Math.floor((size * from) / 100);

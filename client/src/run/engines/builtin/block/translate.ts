@@ -4,7 +4,7 @@ import type { SdParameters, WdParameters } from '#common/plan';
 import type { BlockRun, BlockWork, LunFile, Seeking } from '#engine/block/work';
 import type { Stream, ThreadGroup, TransferSizes } from '#engine/block/work';
 import type { Setup } from '#run/engines/engine';
-import { lunOf, sizesOf, transferMix } from '#run/engines/support';
+import { findLun, listTransferSizes, transferMix } from '#run/engines/support';
 import { assignLinkNames, namesWrittenBy } from '#run/guard/paths';
 import type { Job, JobRun } from '#run/job';
 import { translateSettings } from '../settings';
@@ -26,7 +26,7 @@ export function translateBlockJob(setup: Setup): BlockWork {
   const largestTransfers = new Map<string, number>();
   for (const wd of runs.flatMap(({ parameters }) => parameters.wds)) {
     for (const sd of wd.sds) {
-      largestTransfers.set(sd, Math.max(largestTransfers.get(sd) ?? 0, ...sizesOf(wd)));
+      largestTransfers.set(sd, Math.max(largestTransfers.get(sd) ?? 0, ...listTransferSizes(wd)));
     }
   }
   const context = { setup, patternOf: planDataPatterns(setup), largestTransfers };
@@ -62,7 +62,7 @@ function listFiles({ setup, patternOf }: JobContext): LunFile[] {
   const names = assignLinkNames(setup.luns);
   for (const run of setup.job.runs) {
     for (const sd of run.parameters.sds) {
-      const { path, size, fillFrom } = lunOf(setup, sd);
+      const { path, size, fillFrom } = findLun(setup, sd);
       const known = files.get(path);
       files.set(path, {
         name: names.get(path) ?? '',
@@ -82,7 +82,7 @@ function listFiles({ setup, patternOf }: JobContext): LunFile[] {
 function translateRun(run: JobRun, context: JobContext): BlockRun {
   const { setup } = context;
   const { wds, sds } = run.parameters;
-  const allBytes = sum(sds.map((sd) => Math.min(sd.size ?? Infinity, lunOf(setup, sd).size)));
+  const allBytes = sum(sds.map((sd) => Math.min(sd.size ?? Infinity, findLun(setup, sd).size)));
   const groups = sds.flatMap((sd) => createThreadGroups(sd, run, context));
   return {
     // An amount of up to 100 is a percentage of the sds.
@@ -103,7 +103,7 @@ function createThreadGroups(
 ): Omit<ThreadGroup, 'blocking'>[] {
   const { setup, patternOf, largestTransfers } = context;
   const { wds } = run.parameters;
-  const lun = lunOf(setup, sd);
+  const lun = findLun(setup, sd);
   const users = wds.filter(({ sds }) => sds.includes(sd.name));
   // The plan's list of writes is what consent was given for, so nothing may go beyond it.
   if (!lun.isWritten && users.some(({ rdpct }) => rdpct < 100)) {

@@ -10,7 +10,7 @@ import {
   findUnsupportedSettings,
   isPositive,
   settingSpan,
-  sizesOf,
+  listTransferSizes,
   findMissingBaseRate,
   type Capabilities,
 } from '#run/engines/support';
@@ -44,7 +44,8 @@ const CAPABILITIES: Capabilities = {
     seekpct: Number.isFinite,
     seek: (variant) => String(variant) === 'seqnz' || isPositive([variant].flat()[1] ?? 0),
     skew: isAtLeast(0),
-    xfersize: (xfersize) => areTransferSizes(sizesOf({ xfersize })) && areAmounts(xfersize),
+    xfersize: (xfersize) =>
+      areTransferSizes(listTransferSizes({ xfersize })) && areAmounts(xfersize),
     range: isRange,
     stride: areAmounts,
     rhpct: isAtLeast(0),
@@ -108,7 +109,9 @@ function bufferBytes({ parameters: { sds, wds } }: JobRun): number {
     const users = wds.filter((wd) => wd.sds.includes(name));
     const reads = users.some(({ rdpct }) => rdpct > 0);
     const writes = users.some(({ rdpct }) => rdpct < 100);
-    return sum + threads * Math.max(...users.flatMap(sizesOf)) * (reads && writes ? 2 : 1);
+    return (
+      sum + threads * Math.max(...users.flatMap(listTransferSizes)) * (reads && writes ? 2 : 1)
+    );
   }, 0);
 }
 

@@ -1,6 +1,6 @@
 // Translates a file system job into the work of the engine's process.
 import type { FsdParameters, Plan, Write } from '#common/plan';
-import { formatSettingsOf, totalSizeOf, treeShapeOf } from '#common/plan/tree';
+import { readFormatSettings, totalSizeBytes, treeShape } from '#common/plan/tree';
 import { counted } from '#common/words';
 import { DEFAULT_MASKS } from '#engine/filesystem/layout';
 import type {
@@ -26,7 +26,7 @@ export function translateFileJob({ job, probe }: Setup): FileWork {
 }
 
 export function listFileApproximations({ plan }: Job, { runs }: FileWork): string[] {
-  const { threads } = formatSettingsOf(plan);
+  const { threads } = readFormatSettings(plan);
   const notes = runs.flatMap(({ format, workloads }) => {
     const fewer = format && workloads.find((workload) => workload.threads < threads);
     return [
@@ -71,7 +71,7 @@ function listFormatWorkloads(
   { parameters: { fsds = [], fwds = [] }, definition }: JobRun,
   plan: Plan,
 ): FileWorkload[] {
-  const { threads, xfersize, openflags } = formatSettingsOf(plan);
+  const { threads, xfersize, openflags } = readFormatSettings(plan);
   const rd = plan.places.find(({ section, name }) => section === 'rd' && name === definition);
   const flagsOfRd = rd?.settings['openflags'] && fwds[0]?.openflags;
   return fsds.map((fsd, tree) => ({
@@ -97,8 +97,8 @@ function translateFsd(fsd: FsdParameters): Omit<FileTree, 'isChanged'> {
   return {
     fsd: fsd.name,
     anchor: fsd.anchor,
-    spec: { ...treeShapeOf(fsd), sizes, fileMask, directoryMask },
-    totalsize: totalSizeOf(fsd),
+    spec: { ...treeShape(fsd), sizes, fileMask, directoryMask },
+    totalsize: totalSizeBytes(fsd),
     wss: fsd.wss ?? 0,
   };
 }

@@ -1,7 +1,7 @@
 // What the built-in engine cannot do in a file system profile. Each is refused by name.
 import { grouped } from '#common/words';
 import type { Plain, Plan } from '#common/plan';
-import { directoryCount, fileCount, formatSettingsOf, treeShapeOf } from '#common/plan/tree';
+import { directoryCount, fileCount, readFormatSettings, treeShape } from '#common/plan/tree';
 import type { Problem } from '#common/record';
 import { findSpan, type Job, type JobRun } from '#run/job';
 import type { Probe } from '#run/targets/target';
@@ -11,7 +11,7 @@ import {
   findUnsupportedSettings,
   isPositive,
   settingSpan,
-  sizesOf,
+  listTransferSizes,
   findMissingBaseRate,
   type Capabilities,
 } from '#run/engines/support';
@@ -58,7 +58,7 @@ const CAPABILITIES: Capabilities = {
     host: always,
     operations: (words) => wordsIn(words).every((word) => OPERATIONS.some((own) => own === word)),
     target: always,
-    xfersize: (xfersize) => sizesOf({ xfersize }).every(isTransfer),
+    xfersize: (xfersize) => listTransferSizes({ xfersize }).every(isTransfer),
     threads: isNumber,
     skew: isPositive,
     rdpct: isNumber,
@@ -86,7 +86,7 @@ export function findUnsupportedInFileJob(job: Job, probe: Probe): Problem[] {
 }
 
 function checkFormatSettings(plan: Plan): Problem[] {
-  const { threads, xfersize, openflags = [] } = formatSettingsOf(plan);
+  const { threads, xfersize, openflags = [] } = readFormatSettings(plan);
   const isSupported = {
     threads: isCount(threads),
     xfersize: isTransfer(xfersize),
@@ -103,7 +103,7 @@ function checkFormatSettings(plan: Plan): Problem[] {
 function checkSizes(run: JobRun, plan: Plan): Problem[] {
   const trees = listFsds(run);
   const huge = trees.find((fsd) => {
-    const shape = treeShapeOf(fsd);
+    const shape = treeShape(fsd);
     return Math.max(fileCount(shape), directoryCount(shape)) > MOST_ENTRIES;
   });
   if (huge) {
@@ -123,7 +123,7 @@ function checkSizes(run: JobRun, plan: Plan): Problem[] {
 function checkDirectIo(run: JobRun, plan: Plan, { platform }: Probe): Problem[] {
   if (platform !== 'darwin') return [];
   const { fsds = [], fwds = [] } = run.parameters;
-  const ofFormat = { name: 'format', openflags: formatSettingsOf(plan).openflags };
+  const ofFormat = { name: 'format', openflags: readFormatSettings(plan).openflags };
   const direct = [...fsds, ...fwds, ...(run.kind === 'format' ? [ofFormat] : [])].find(
     ({ openflags }) => openflags?.includes('o_direct'),
   );
@@ -137,9 +137,7 @@ function checkTargets(run: JobRun, plan: Plan): Problem[] {
   const trees = listFsds(run);
   return listWorkloads(run).flatMap(({ fwd, operation, readShare, tree, target = -1 }) => {
     if (readShare !== undefined || (operation !== 'copy' && operation !== 'move')) return [];
-    const [from, to] = [trees[tree], trees[target]].map(
-      (fsd) => fsd && fileCount(treeShapeOf(fsd)),
-    );
+    const [from, to] = [trees[tree], trees[target]].map((fsd) => fsd && fileCount(treeShape(fsd)));
     if (target !== tree && from === to) return [];
     const message = `To ${operation}, fwd=${fwd} needs a target= that is another fsd with as many files.`;
     return { code: 'no-target', message, span: settingSpan(plan, run, 'fwd', fwd, 'target') };

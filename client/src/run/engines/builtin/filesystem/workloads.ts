@@ -2,7 +2,7 @@
 import type { FsdParameters, FwdParameters, Run } from '#common/plan';
 import { OPERATIONS } from '#engine/filesystem/work';
 import type { FileIo, FileOperation, FileSelect, FileWorkload } from '#engine/filesystem/work';
-import { sizesOf } from '#run/engines/support';
+import { listTransferSizes } from '#run/engines/support';
 
 /** Each thread is a worker of 10 to 20 MiB, and beyond this many they hold each other up. */
 export const MOST_THREADS = 128;
@@ -51,7 +51,10 @@ function listPairs(fwd: FwdParameters): { fsd: string; operation: FileOperation 
 
 function translateXfersizes(fwd: FwdParameters): FileWorkload['xfersizes'] {
   const pairs = [fwd.xfersize].flat();
-  return sizesOf(fwd).map((size, index) => ({ size, share: (pairs[2 * index + 1] ?? 100) / 100 }));
+  return listTransferSizes(fwd).map((size, index) => ({
+    size,
+    share: (pairs[2 * index + 1] ?? 100) / 100,
+  }));
 }
 
 function translateFileIo({ fileio: [order, option] = [], stopafter }: FwdParameters): FileIo {

@@ -5,7 +5,7 @@ import { warmupIntervals } from '#run/collector';
 import {
   runOnEachHost,
   findHost,
-  linkedHosts,
+  listLinkedHosts,
   findLunLink,
   openingLines,
   partLaunch,
@@ -46,7 +46,7 @@ interface Layout {
 
 export function prepareHostsLaunch(setup: Setup): PreparedLaunch {
   const { job, folder } = setup;
-  const hosts = linkedHosts(setup);
+  const hosts = listLinkedHosts(setup);
   const layout = { setup, hosts, placement: new Placement(job) };
   requirePlainFolder(folder, { hds: ['the target'] });
   const parts = [fillPart(layout), ...job.runs.map((run, index) => runPart(run, index, layout))];

@@ -4,7 +4,7 @@ import type { Problem } from '#common/record';
 import { warmupIntervals } from '#run/collector';
 import {
   findHost,
-  linkedHosts,
+  listLinkedHosts,
   hostLostProblem,
   parseHostProblem,
   type LinkedHost,
@@ -149,7 +149,7 @@ class HostsCall {
 
   #enter(hd: string): void {
     const streams = this.#spread.get(hd) ?? [];
-    const host = findHost(linkedHosts(this.#setup), hd);
+    const host = findHost(listLinkedHosts(this.#setup), hd);
     const reports = new FioReports(streams, this.run && runtimeSeconds(this.run));
     this.#members.push({ hd, host, streams, reports, snapshots: [] });
   }

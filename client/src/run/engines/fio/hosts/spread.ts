@@ -5,7 +5,7 @@ import { listed } from '#common/words';
 import type { Run } from '#common/plan';
 import { assignHosts } from '#languages/vdbench/hostWork';
 import type { Placement } from '#languages/vdbench/placement';
-import { shareOf } from '#run/engines/support';
+import { workloadShare } from '#run/engines/support';
 import { allocateThreads, type FioStream } from '../streams';
 
 /** Its `sd` has the lun and the threads of this host. */
@@ -23,7 +23,7 @@ export function spreadOverHosts(
   const streams = [...groupedBy(pairs, ({ hd, sd }) => `${hd} ${sd.name}`).values()].flatMap(
     (users) => {
       const shares = users.map(
-        ({ wd }) => shareOf(wd, run.parameters.wds) / (pairsByWd.get(wd)?.length ?? 1),
+        ({ wd }) => workloadShare(wd, run.parameters.wds) / (pairsByWd.get(wd)?.length ?? 1),
       );
       const threads = allocateThreads(Math.max(users[0]?.sd.threads ?? 0, users.length), shares);
       return users.map((pair, at) => ({
