@@ -96,7 +96,7 @@ async function findFullLogDisk({ address, run, setup }: ActiveRun): Promise<Prob
   return [{ code: 'no-room-for-log', message }];
 }
 
-function finalRecord(
+export function finalRecord(
   active: ActiveRun,
   fromLog: Pick<RunOutput, 'points' | 'problems'>,
   artifacts: RunArtifacts,
