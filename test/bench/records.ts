@@ -1,4 +1,4 @@
-// A store of 5,000 records, and one that two processes write to while they are killed.
+// Stores of 5,000 and 20,000 records, and one that two processes write to while they are killed.
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { it } from 'vitest';
 import { rdHover } from '#report/markdown/hover';
@@ -14,12 +14,11 @@ import { bench } from '#test/support/cli';
 import { codeServer } from '#test/support/codeServer.mjs';
 import { openWorkbench } from '#test/support/workbench';
 
-const RECORDS = 5000;
 const TEXT = `${DIRECT}\nwd=w,sd=sd1\nrd=depth,wd=w,iorate=max,elapsed=30,forthreads=(1-8,d)\n`;
 
 it('5,000 records', async () => {
   const place = bench({ 'p.vdb': TEXT });
-  fill(new Store(place.folder));
+  fill(new Store(place.folder), 5000, (index) => `build ${Math.floor(index / 3)}`);
   const delays = monitorEventLoopDelay({ resolution: 1 });
   const shelf = new RecordCache(new Store(place.folder), { changed() {}, failed: console.error });
   delays.enable();
@@ -43,6 +42,20 @@ it('5,000 records', async () => {
   console.log(`  and with no records: ${await activationIn(bench({ 'p.vdb': TEXT }))}`);
 });
 
+it('20,000 records', async () => {
+  const place = bench({
+    'usage.cjs': "process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))",
+  });
+  fill(new Store(place.folder), 20_000, (index) => 'AB'[index % 2]);
+  const env = { NODE_OPTIONS: '--require ./usage.cjs' };
+  for (const command of ['compare A B', 'report A B --out r.html', 'results --format json']) {
+    const { stderr, exitCode } = await place.start(command.split(' '), { env, stdout: 'ignore' });
+    const { userCPUTime, maxRSS } = JSON.parse(stderr.split('\n').at(-1));
+    const usage = `${(userCPUTime / 1e6).toFixed(1)} s of user CPU, ${Math.round(maxRSS / 1024)} MiB`;
+    console.log(`${command} at 20,000 records: exit ${exitCode}, ${usage}`);
+  }
+});
+
 it('two writers', async () => {
   const { folder } = bench();
   const record = simulated(TEXT, () => ({ iops: 1000 }));
@@ -59,14 +72,14 @@ it('two writers', async () => {
   );
 });
 
-function fill(store) {
+function fill(store, count, labelOf) {
   const normal = noiseFrom(1);
   const plan = planned(TEXT);
-  for (let index = 0; index < RECORDS; index++) {
+  for (let index = 0; index < count; index++) {
     const record = simulated(plan, ({ loops }) => ({
       iops: loops.threads * (9000 + 90 * normal()),
     }));
-    store.create(record, { sources: plan.sources, label: `build ${Math.floor(index / 3)}` });
+    store.create(record, { sources: plan.sources, label: labelOf(index) });
     if (index === 0) store.setBaseline(record);
   }
 }

@@ -151,6 +151,17 @@ describeNeeding(browser, "The panel's page", () => {
     expect(faults).toEqual([]);
   });
 
+  it('keeps a latency limit while a run goes on, and drops it for another result', async () => {
+    const { page, post, sees } = await shown();
+    const limit = page.getByLabel('Limit on mean latency');
+    await limit.fill('0.1');
+    await post(viewMessage(RECORD));
+    await sees('.knees', /Within 0.1 ms mean latency/);
+    await post(viewMessage(RECORD, 2));
+    await expect.poll(() => limit.inputValue(), PATIENTLY).toBe('');
+    expect(await page.locator('.knees').first().innerText()).not.toContain('Within');
+  });
+
   it('paints its charts again when the theme changes', async () => {
     const { page } = await shown();
     const picture = () =>

@@ -101,6 +101,21 @@ describeNeeding(browser, 'A report in Chromium', () => {
     expect(faults).toEqual([]);
   });
 
+  it('has the same words and tables without scripts, and no controls', async () => {
+    const place = bench();
+    week(place.folder, { whole: SMALL });
+    const words = ['firmware A', 'firmware B', '--latency-limit', '0.2'];
+    const { page: live } = await reported(place, words);
+    const { page, faults } = await openReport(started, place.path('r.html'), {
+      javaScriptEnabled: false,
+    });
+    const parts = 'header, #conclusion, table, #notes, pre';
+    const texts = await page.locator(parts).allTextContents();
+    expect(texts).toEqual(await live.locator(parts).allTextContents());
+    expect(texts.join()).toContain('Within 0.2 ms mean latency');
+    expect([await page.locator('input, select, .chart').count(), faults]).toEqual([0, []]);
+  });
+
   it('keeps names and labels as text, with scripts and without', async () => {
     const markup = '</script><!--<img src=x onerror=alert(1)>"&amp;';
     const place = bench();

@@ -54,7 +54,11 @@ export class Panel implements Disposable {
       if (this.#panel) this.#timer ??= setTimeout(() => this.#update(), THROTTLE_MS);
     };
     this.#listeners = Disposable.from(
-      services.records.onDidChange(later),
+      services.records.onDidChange(() => {
+        // Any record may have gained or lost a label that is shown.
+        delete this.#shown?.state;
+        later();
+      }),
       services.runs.onDidChange(later),
     );
   }

@@ -34,7 +34,7 @@ export function toSubjectSide({ name, records }: Side): SubjectSide {
   return { label, ids: records.map(({ id }) => id) };
 }
 
-/** Changes whenever `resolveSides` would give something else. */
+/** Changes when one of the subject's own records does, or finishes a point. */
 export function recordsVersion({ store, sides }: PanelSubject, runs: Runs): string {
   return sides
     .flatMap(({ ids }) => ids)
@@ -45,8 +45,7 @@ export function recordsVersion({ store, sides }: PanelSubject, runs: Runs): stri
 export function resolveSides({ store, sides }: PanelSubject, runs: Runs): Side[] {
   const hasLabels = sides.some(({ label }) => label !== undefined);
   const all = hasLabels || sides.length > 1 ? store.list().records : [];
-  const current = sides.map((side) => {
-    const { label, ids } = followLabel(side, all);
+  const current = followLabels(sides, all).map(({ label, ids }) => {
     const records = ids
       .flatMap((id) => store.get(id) ?? [])
       .map((record) => withFinishedPoints(record, runs))
@@ -73,7 +72,7 @@ export function buildLiveView({ sides }: PanelSubject, runs: Runs): LiveView | u
   };
 }
 
-/** Whoever runs a profile again while its charts are open wants to see the new run. */
+/** A run of the shown profile that began after its charts were opened. The panel changes to it. */
 export function findRerun(
   { store, sides }: PanelSubject,
   runs: Runs,
@@ -88,15 +87,24 @@ export function findRerun(
   return { store, sides: [{ ids: [record.id, ...resumed] }] };
 }
 
-/** A label stands for the runs that have it now. If none has, the side follows its runs' new label. */
-function followLabel(side: SubjectSide, all: readonly StoredRecord[]): SubjectSide {
-  if (side.label === undefined) return side;
-  const ids = new Set(side.ids);
-  const member = all.find(({ label }) => label === side.label) ?? all.find(({ id }) => ids.has(id));
-  return member ? toSubjectSide(findSide(member, all)) : side;
+/**
+ * A label stands for the runs that have it now. If no run has it, or only runs of another side, the
+ * side takes its own runs' new label. Sides that would then share runs keep the runs that they had.
+ */
+function followLabels(sides: readonly SubjectSide[], all: readonly StoredRecord[]): SubjectSide[] {
+  const owners = new Map(sides.flatMap((side) => side.ids.map((id) => [id, side] as const)));
+  const followed = sides.map((side) => {
+    if (side.label === undefined) return side;
+    const member =
+      all.find(({ id, label }) => label === side.label && (owners.get(id) ?? side) === side) ??
+      all.find(({ id }) => owners.get(id) === side);
+    return member ? toSubjectSide(findSide(member, all)) : side;
+  });
+  const ids = followed.flatMap((side) => side.ids);
+  return new Set(ids).size === ids.length ? followed : sides.map((side) => ({ ids: side.ids }));
 }
 
-/** A record gets its points when its run ends. Those that are done can be judged before that. */
+/** A record gets its points only when its run ends, so the finished ones are added here. */
 function withFinishedPoints(record: StoredRecord, runs: Runs): StoredRecord {
   const finished = record.status === 'running' && runs.get(record.id)?.finished;
   if (!finished) return record;

@@ -95,8 +95,13 @@ export async function buildComparisonSubject(
 function requireTwoSides(chosen: readonly StoredRecord[], all: readonly StoredRecord[]): Side[] {
   const sides = selectSides(chosen, all);
   if (sides.length === 2) return sides;
-  if (chosen.length === 2) {
-    return chosen.map((record) => ({ name: record.id, records: findResumeChain(record, all) }));
+  const [a, b, ...more] = chosen.map((one) => ({
+    name: one.id,
+    records: findResumeChain(one, all),
+  }));
+  if (a && b && more.length === 0) {
+    if (a.records[0] !== b.records[0]) return [a, b];
+    throw new Error('These are parts of one resumed run. Select another run to compare it with.');
   }
   throw new Error('Select two runs, or the runs of two labels, to compare.');
 }

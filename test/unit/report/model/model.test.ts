@@ -115,6 +115,11 @@ describe('The view of one side', () => {
     expect(new Set(column(tables[0], 'Measured by')).size).toBe(2);
   });
 
+  it('draws the latest 50 runs of a point, and averages all', () => {
+    const [{ measured }] = view(['A', driveRecord(ONE, { request: { repeat: 52 } })]).points;
+    expect(measured[0]).toMatchObject({ runs: 52, firstDrawnRun: 3, series: { length: 50 } });
+  });
+
   it('says why a run measured nothing', () => {
     const problems = [{ code: 'engine-failed', message: 'The disk went away.' }];
     const { conclusion, noteGroups } = view([

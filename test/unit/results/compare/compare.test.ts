@@ -20,6 +20,14 @@ const gated = (a, b) =>
   judgeGate(compared(a, b), { a: { records: [a].flat() }, b: { name: 'B', records: [b] } }, 5);
 
 describe('A comparison', () => {
+  it('has an overall change over a hundred runs of each side', () => {
+    const request = { repeat: 100 };
+    const [a, b] = [50_000, 60_000].map((iops) =>
+      simulated(`${ONE},forthreads=(1,4)`, () => ({ iops }), { request }),
+    );
+    expect(compared(a, b).overall).toMatchObject({ changePct: 20, verdict: 'better' });
+  });
+
   it('gives each change with its interval, and knows which way is better', () => {
     const { points, conclusion } = compared(thrice(ONE, device(1000)), thrice(ONE, device(1200)));
     const { iops, mibPerSec, latencyMs, latencyP99Ms } = points[0].changes;
