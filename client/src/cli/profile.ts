@@ -26,7 +26,7 @@ export async function openProfile(
   recorded: Plan['variables'] = {},
 ): Promise<OpenedProfile> {
   const path = resolve(file);
-  const failure = (status: number, code: string, message: string): CommandError =>
+  const unusable = (status: number, code: string, message: string): CommandError =>
     new CommandError(status, `${file} cannot be used.`, [
       { severity: 'error', code, message, span: spanInLine(path, 1, 1, 1) },
     ]);
@@ -34,7 +34,7 @@ export async function openProfile(
   const source = disk.read(path);
   if (isUnreadable(source)) {
     const isBadContent = source.cause === 'binary' || source.cause === 'too-large';
-    throw failure(
+    throw unusable(
       isBadContent ? EXIT.failure : EXIT.usage,
       'unreadable-file',
       `The file ${source.reason}.`,
@@ -47,12 +47,12 @@ export async function openProfile(
       'or',
     );
     const message = `This does not look like ${FILE_KINDS}. If it is one, add ${flags}.`;
-    throw failure(EXIT.usage, 'unknown-language', message);
+    throw unusable(EXIT.usage, 'unknown-language', message);
   }
 
   const configured = await configurationFor(path, disk);
   const { configuration, problem } = configured;
-  if (problem !== undefined) throw failure(EXIT.usage, 'bad-configuration', problem);
+  if (problem !== undefined) throw unusable(EXIT.usage, 'bad-configuration', problem);
   const adapter = await loadLanguage(language);
   const { vdbenchVersion = configuration.vdbenchVersion } = options;
   const analysis = adapter.createAnalyser()(source, {

@@ -169,7 +169,7 @@ export class Profiles implements Disposable {
     for (const profile of profiles) this.#outdated.add(profile);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
-      // A document that was closed meanwhile has no plan, and a crashed server is reported elsewhere.
+      // A closed document has no plan, and a crashed server is reported elsewhere.
       for (const { document } of this.#outdated) this.plan(document).catch(() => undefined);
       this.#outdated.clear();
     }, delayMs);

@@ -26,6 +26,8 @@ export interface PointDescription {
   readonly warmupIntervals: number;
   /** It stops after an amount of data, which may come before its time is up. */
   readonly mayEndEarly?: boolean;
+  /** A mean latency above this ends the whole run after this point. */
+  readonly stopAboveMs?: number | undefined;
   /** Data validation reads each block before rewriting it, on top of the rate and the mix. */
   readonly validates?: boolean;
   /** It needs the rate that the point before it measured, or the file that that point wrote. */

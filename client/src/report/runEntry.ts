@@ -33,20 +33,20 @@ export function nameSides(sides: readonly Side[], all: readonly StoredRecord[]):
   });
 }
 
-/** "completed · fio on lab1 · 41.2k IOPS · 2026-03-02 14:05". The figure is that of its family. */
+/** "completed · fio on lab1 · 41.2k IOPS · 2026-03-02 14:05". The figure is over its resumed runs. */
 export function runOutline(
   record: StoredRecord,
-  family: readonly StoredRecord[] = [record],
+  chain: readonly StoredRecord[] = [record],
 ): string {
   const { status, engine, target, imported, label, startedAt, request, baselineSince } = record;
-  const validation = summarizeRunValidation(family);
+  const validation = summarizeRunValidation(chain);
   const parts = [
     validation?.isCorrupt && 'data corruption',
     baselineSince && 'baseline',
     status !== 'completed' && status,
     request.smoke && 'smoke test',
     imported ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`,
-    !validation?.isCorrupt && peakText(record, family),
+    !validation?.isCorrupt && peakText(record, chain),
     !validation?.isCorrupt && validation?.short,
     (label ?? imported) && (impreciseDateText(record) ?? localTimeText(startedAt)),
   ];
@@ -63,7 +63,7 @@ export function runDetails(record: StoredRecord): string {
     `Measured by ${measuredBy(record)}`,
     [
       counted(measured.length, 'point'),
-      request.rds && `rd=${request.rds.join(', ')}`,
+      request.rds && adapterFor(record).definitionTitle(request.rds.join(', ')),
       (request.repeat ?? 1) > 1 && `run ${request.repeat} times`,
     ]
       .filter(Boolean)
@@ -74,12 +74,12 @@ export function runDetails(record: StoredRecord): string {
   return lines.filter(Boolean).join('\n');
 }
 
-function peakText(record: StoredRecord, family: readonly StoredRecord[]): string | undefined {
+function peakText(record: StoredRecord, chain: readonly StoredRecord[]): string | undefined {
   if (adapterFor(record).customResults) return undefined;
   const view = benchmarkView(record);
   if (view) return view.headline;
-  const [first, ...others] = mergeResumedRepeats(family);
-  const peak = peakRate(family);
+  const [first, ...others] = mergeResumedRepeats(chain);
+  const peak = peakRate(chain);
   if (!first || peak === undefined) return undefined;
   return `${others.length > 0 ? 'peak ' : ''}${compact(peak)} ${rateUnit(first.point)}`;
 }

@@ -1,4 +1,4 @@
-// Merges the repeats of a point, also across a Resume. Rates are averaged, and percentiles never are.
+// Merges a point's repeats, also across a Resume. Rates are averaged, and percentiles never are.
 import { max, min } from 'simple-statistics';
 import { groupedBy, uniqueBy } from '#common/lists';
 import type { RunRecord, Bounds, Metrics, Percentile, Point } from '#common/record';
@@ -122,7 +122,7 @@ function meanParts(all: readonly (Parts | undefined)[]): Parts | undefined {
 
 type Member = Pick<RunRecord, 'id' | 'resumes'>;
 
-/** A resumed run has several records: its chain. Gives any record's chain, in the order of these. */
+/** A resumed run has several records: its chain. Gives any record's chain, in their order. */
 export function indexResumeChains<T extends Member>(
   records: readonly T[],
 ): (record: Pick<Member, 'id'>) => T[] {

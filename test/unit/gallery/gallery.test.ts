@@ -3,7 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { languageByName, READERS } from '#cli/languages';
+import { detectByName } from '#common/languages';
+import { listVisibleFindings, loadLanguage } from '#server';
 import { parseSize, validatePlace } from '#gallery/profile';
 import { validateAnswers, fillTemplate } from '#gallery/profile';
 import { readSummaryComment, TEMPLATES } from '#gallery/templates';
@@ -12,6 +13,7 @@ import { createJob } from '#run/job';
 import { suffixedSize } from '#common/words';
 import { ROOT } from '#test/support/needs';
 
+const adapters = { vdbench: await loadLanguage('vdbench'), molpro: await loadLanguage('molpro') };
 const named = (wanted) => TEMPLATES.find(({ name }) => name === wanted);
 const sampleOf = ({ file }) => readFileSync(join(ROOT, 'samples', file), 'utf8');
 
@@ -20,13 +22,16 @@ function made(template, answers = {}) {
   const text = fillTemplate(template, sampleOf(template), answers);
   const source = { path: `/bench/${template.file}`, text, encoding: 'utf-8' };
   const files = { read: () => ({ cause: 'missing' }), exists: () => false, list: () => [] };
-  const read = READERS[languageByName(template.file) ?? 'molpro'](source, { files });
-  const doubts = read.findings([]).filter(({ severity }) => /error|warning/.test(severity));
+  const adapter = adapters[detectByName(template.file) ?? 'molpro'];
+  const analysis = adapter.createAnalyser()(source, { files });
+  const doubts = listVisibleFindings(analysis, source.path, []).filter(({ severity }) =>
+    /error|warning/.test(severity),
+  );
   expect(
     doubts.map(({ message }) => message),
     text,
   ).toEqual([]);
-  const { plan } = read.planning();
+  const { plan } = adapter.buildPlan(analysis);
   const uses = listPathUses(createJob(plan, {}));
   return { text, plan, uses, bytes: uses.reduce((sum, { size }) => sum + size, 0) };
 }

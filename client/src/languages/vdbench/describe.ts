@@ -14,12 +14,12 @@ const SYNCHRONOUS = ['o_sync', 'o_dsync', 'o_rsync'];
 
 export function describe(parameters: Parameters): PointDescription {
   const { rd, wds, sds, fsds = [], targets = [], general = {} } = parameters;
-  const rate = rd.iorate ?? rd.fwdrate;
+  const rate = parseRate(rd.iorate ?? rd.fwdrate);
   const isFileSystem = rd.fwdrate !== undefined;
   const luns = sds.flatMap((sd) => sd.luns ?? sd.lun);
   const anchors = [...fsds, ...targets].map(({ anchor }) => anchor);
   return {
-    rate: parseRate(rate),
+    rate,
     rateUnit: isFileSystem ? 'ops/s' : 'IOPS',
     mainFigure: 'iops',
     isFileSystem,
@@ -32,8 +32,9 @@ export function describe(parameters: Parameters): PointDescription {
     measuredSec: rd.elapsed && rd.elapsed - (rd.warmup > 0 ? 0 : rd.interval),
     warmupIntervals: Math.max(1, Math.round(rd.warmup / rd.interval)),
     mayEndEarly: rd.maxdata !== undefined || wds.some(({ seekpct }) => seekpct < 0),
+    stopAboveMs: rate?.kind === 'relative' && rate.of === 'curve' ? rd.stopcurve : undefined,
     validates: general.validate !== undefined || general.journal !== undefined,
-    needsPrevious: String(rate).includes('%'),
+    needsPrevious: rate?.kind === 'relative',
     // An importer that lacks the profile puts the run's name among the settings.
     lacksProfile: rd.run !== undefined,
   };

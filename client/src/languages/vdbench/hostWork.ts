@@ -34,7 +34,7 @@ export function hostWorkKey(parameters: Parameters, host: string): string {
   return [...tasks.toSorted(), ...threads.toSorted((a, b) => a - b)].join();
 }
 
-/** Two hosts would each go through the same blocks, so only the first runs a sequential workload. */
+/** Two hosts would each visit the same blocks, so only the first runs a sequential workload. */
 function listAssignments({ wds, sds }: Parameters, placement: Placement): Assignment[] {
   return sds.flatMap((sd) => {
     const luns = placement.lunsOf(sd);

@@ -2,7 +2,7 @@
 import type { Span } from '#common/span';
 import { groupedBy } from '#common/lists';
 import type { FlatItem, Named, Plan, Run, SdParameters } from '#common/plan';
-import { spanKey, wordsOf } from './spelling';
+import { spanKey, readWords } from './spelling';
 
 type Definitions = Pick<Plan, 'places' | 'definitions'>;
 type Parameterized = Pick<Run, 'parameters'>;
@@ -21,7 +21,7 @@ export interface Hd {
 }
 
 /** An sd's lun or an fsd's anchor, on a host that uses it. */
-export interface Spot {
+export interface HostPath {
   readonly hd: string;
   readonly storage: string;
   readonly path: string;
@@ -34,8 +34,8 @@ export class Placement {
   readonly #luns = new Map<string, ReadonlyMap<string, string>>();
 
   constructor({ plan, runs }: { plan: Definitions; runs: readonly Parameterized[] }) {
-    this.hds = hdsIn(runs[0]?.parameters.hds ?? [], plan);
-    this.#hostItems = this.hds.length > 0 ? hostItemsIn(plan) : () => [];
+    this.hds = listHds(runs[0]?.parameters.hds ?? [], plan);
+    this.#hostItems = this.hds.length > 0 ? indexHostItems(plan) : () => [];
   }
 
   get hasOtherHosts(): boolean {
@@ -57,12 +57,12 @@ export class Placement {
   }
 
   /** Each once. */
-  spotsOf(runs: readonly Run[]): Spot[] {
+  listHostPaths(runs: readonly Run[]): HostPath[] {
     const spots = runs.flatMap((run) => [...this.#lunsIn(run), ...this.#anchorsIn(run)]);
     return [...new Map(spots.map((spot) => [`${spot.hd} ${spot.storage}`, spot])).values()];
   }
 
-  #lunsIn({ parameters: { wds, sds } }: Run): Spot[] {
+  #lunsIn({ parameters: { wds, sds } }: Run): HostPath[] {
     return wds.flatMap((wd) => {
       const own = sds.filter(({ name }) => wd.sds.includes(name));
       return this.hostsOf(wd).flatMap((hd) =>
@@ -74,7 +74,7 @@ export class Placement {
     });
   }
 
-  #anchorsIn({ parameters: { fwds = [], fsds = [], targets = [] } }: Run): Spot[] {
+  #anchorsIn({ parameters: { fwds = [], fsds = [], targets = [] } }: Run): HostPath[] {
     return fwds.flatMap((fwd) => {
       const names = [fwd.fsds ?? [], fwd.target ?? []].flat().map(String);
       const own = [...fsds, ...targets].filter(({ name }) => names.includes(name));
@@ -87,7 +87,7 @@ export class Placement {
   /** Each `host=` goes with one `lun=`. Where the sd has too few, its template's comes first. */
   #paired(sd: SdParameters): Map<string, string> {
     const paths = [sd.luns ?? sd.lun].flat().map(String);
-    const own = this.#hostItems(sd.name).map(wordsOf);
+    const own = this.#hostItems(sd.name).map(readWords);
     const all = [sd.host ?? '*'].flat().map(String);
     const inherited = all.slice(0, all.length - own.flat().length);
     const lists = own.length >= paths.length ? own : [inherited, ...own];
@@ -102,7 +102,7 @@ export class Placement {
 }
 
 /** The parameters leave out how a host is logged in to, since that changes no figure. */
-function hdsIn(hds: readonly Named[], { places, definitions }: Definitions): Hd[] {
+function listHds(hds: readonly Named[], { places, definitions }: Definitions): Hd[] {
   const items = new Map(
     definitions
       .filter(({ section }) => section === 'hd')
@@ -115,7 +115,7 @@ function hdsIn(hds: readonly Named[], { places, definitions }: Definitions): Hd[
     const textOf = (key: string): string | undefined => {
       const span: Span | undefined = settings.get(name)?.[key];
       const item = span && items.get(spanKey(span));
-      return item && wordsOf(item)[0];
+      return item && readWords(item)[0];
     };
     return {
       name,
@@ -131,7 +131,7 @@ function hdsIn(hds: readonly Named[], { places, definitions }: Definitions): Hd[
 }
 
 /** A copy that `count=` makes has the span of its stem, and so have a host marker's definitions. */
-function hostItemsIn({ places, definitions }: Definitions): (sd: string) => FlatItem[] {
+function indexHostItems({ places, definitions }: Definitions): (sd: string) => FlatItem[] {
   const sds = definitions.filter(({ section }) => section === 'sd');
   const bySpan = groupedBy(sds, ({ items }) => spanKey(items[0]?.span));
   const spans = new Map(
@@ -139,12 +139,12 @@ function hostItemsIn({ places, definitions }: Definitions): (sd: string) => Flat
   );
   return (sd) => {
     const stems = bySpan.get(spanKey(spans.get(sd))) ?? [];
-    return stemOf(sd, stems)?.items.filter(({ key }) => key === 'host') ?? [];
+    return findStem(sd, stems)?.items.filter(({ key }) => key === 'host') ?? [];
   };
 }
 
 /** Of the definitions of one line, the one that has this name, or that `count=` numbers into it. */
-function stemOf<T extends { readonly name: string }>(
+function findStem<T extends { readonly name: string }>(
   name: string,
   stems: readonly T[],
 ): T | undefined {

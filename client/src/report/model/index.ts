@@ -10,6 +10,7 @@ import { benchmarkView } from '../benchmark';
 import { measuredBy } from '../figures';
 import { collectNotes } from './notes';
 import { buildChangeTable, buildComparisonView, listComparedRows } from './comparison';
+import { adapterFor } from '#languages';
 import { buildComparisonConclusion, buildConclusion, findPeak, withValidation } from './conclusion';
 import { matchPoints, type PointEntry } from './entries';
 import type { ReportInput } from './input';
@@ -71,7 +72,8 @@ export function buildReport(
   const ofRd = entries.filter(({ primary }) => rd !== undefined && primary.point.rd === rd);
   const worst = changes?.regressions.rows[0] ?? changes?.repeated.rows[0];
   const sweeps = buildSweeps(entries, sides.length);
-  const isAskedFor = ({ title }: { title: string }): number => Number(title === `rd=${rd}`);
+  const askedFor = ofRd[0] && adapterFor(ofRd[0].primary.record).definitionTitle(rd ?? '');
+  const isAskedFor = ({ title }: { title: string }): number => Number(title === askedFor);
   const view = {
     title: reportTitle(sides, comparison),
     rate,

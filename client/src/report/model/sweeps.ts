@@ -5,6 +5,7 @@ import { IS_HIGHER_BETTER, findTies } from '#results/compare/figures';
 import type { Point } from '#common/record';
 import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
 import { OUTCOME_WORDS } from '#results/compare/wording';
+import { adapterFor } from '#languages';
 import { measuredBy } from '../figures';
 import { compact } from '#common/numberText';
 import { loopsText, valueText } from '#common/plan/valueText';
@@ -32,8 +33,9 @@ export function buildSweeps(entries: readonly PointEntry[], sideCount: number): 
     const sources = groupedBy(own, ({ entry }) =>
       sideCount > 1 ? '' : measuredBy(entry.primary.record),
     );
+    const title = adapterFor(own[0]?.entry.primary.record ?? {}).definitionTitle(rd);
     return [...sources].map(([source, all]) => ({
-      title: sources.size > 1 ? `rd=${rd} by ${source}` : `rd=${rd}`,
+      title: sources.size > 1 ? `${title} by ${source}` : title,
       points: onePerPosition(all),
       entries: new Set(all.map(({ entry }) => entry)),
     }));

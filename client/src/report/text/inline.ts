@@ -75,7 +75,7 @@ function liveParts(
   return [loopsText(run?.loops ?? {}), figures, state];
 }
 
-/** "figures of rd=before", where other definitions with the same settings ran and this one did not. */
+/** "figures of rd=before", where only other definitions with the same settings have run. */
 export function originText(measurements: readonly Measurement[]): string {
   const origins = measurements.flatMap(({ origin }) => origin ?? []);
   if (origins.length === 0) return '';
@@ -83,7 +83,7 @@ export function originText(measurements: readonly Measurement[]): string {
   return `${some}figures of ${listed([...new Set(origins)], 'and', 2)}`;
 }
 
-/** A result's measurements, with the figures of one workload or storage in place of each point's. */
+/** A result's measurements, with one workload's or storage's figures in place of the point's. */
 export function narrowTo({ measurements }: RdResult, definition: DefinitionRef): Measurement[] {
   return measurements.flatMap((measurement) => {
     const { point, run } = measurement;
@@ -187,7 +187,7 @@ function operationTexts(point: Point): string[] {
     .map(([name, metrics]) => operationText(name, metrics));
 }
 
-/** The same for one workload, whose operations are `own`, where they can be told from the others'. */
+/** The same for one workload, whose operations are `own`, as far as they can be told apart. */
 function workloadOperationTexts(point: Point, own: readonly string[]): string[] {
   if (own.length === 1) return own.map((name) => operationText(name, point.metrics));
   const all = listAsked(point);

@@ -19,7 +19,7 @@ export const IS_HIGHER_BETTER: Readonly<Record<ComparedFigure, boolean>> = {
 /** A smaller loss between two single runs is ordinary noise, and is not reported. */
 export const SUSPECT_PCT = 5;
 
-/** The least relative spread that is assumed: of any figure, and of a percentile from buckets 2% wide. */
+/** The least relative spread assumed: of any figure, and of a percentile from 2% buckets. */
 export const RESOLUTION = { figure: 0.001, percentile: 0.011 };
 /** Half of the last digit that Vdbench prints of a latency, and Molpro of a time. */
 const ROUNDING = { latencyMs: 0.0005, elapsedSec: 0.005 };

@@ -104,7 +104,7 @@ function toComparedPoint(
   };
 }
 
-/** Gives each sample's title, with the heading that it was imported under where two would be equal. */
+/** Gives each sample's title. Where two would be equal, each gets its excerpt's heading. */
 function titleMaker(samples: readonly Sample[]): (sample: Sample) => string {
   const namesakes = groupedBy(samples, ({ point }) => pointTitle(point));
   return ({ point }) => {

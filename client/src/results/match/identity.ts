@@ -43,8 +43,8 @@ export function storageIdentity(
 }
 
 /**
- * The machines and storage that are known to have changed, each as a phrase. What either side does not say is not
- * compared. With `paths`, only the luns and anchors of these names are.
+ * The machines and storage that are known to have changed, each as a phrase. What either side
+ * does not say is not compared. With `paths`, only the luns and anchors of these names are.
  */
 export function listStorageChanges(
   then: Environment,

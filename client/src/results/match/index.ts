@@ -71,7 +71,7 @@ export function matchResults(
   });
 }
 
-/** Names the definition that a point was measured as, if it is another one. A renamed one is not. */
+/** Names the other definition that a point was measured as. A renamed one is no other. */
 export function findOrigin(
   { record, point: { rd, name: pointName } }: Pick<Measurement, 'record' | 'point'>,
   { plan, name, profile }: { plan: Plan; name: string; profile: string },
@@ -84,7 +84,7 @@ export function findOrigin(
 }
 
 /**
- * A relative lun is another file in another folder, so only records of the profile's folder count, and
+ * A relative lun is another file in another folder, so only the profile's own folder counts, and
  * imports from the language's own tool, whose parameters name their storage.
  */
 function makeApplicabilityTest(

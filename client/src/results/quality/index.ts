@@ -25,7 +25,7 @@ export const CHECKS: readonly QualityCheck[] = [
   idleThreads,
 ];
 
-/** A finished record with its quality warnings, and with bounds for the percentiles that it lacks. */
+/** A finished record with its quality warnings, and bounds for the percentiles that it lacks. */
 export function withQualityWarnings(record: RunRecord): RunRecord {
   if (record.isJudged || record.status === 'running') return record;
   const points = record.points.map((point) => ({

@@ -63,7 +63,7 @@ export class Store {
     return join(this.root, FOLDER, 'results', id);
   }
 
-  /** Only a new `.benchlens` gets a `.gitignore`, so one that the user deleted is not written again. */
+  /** Only a new `.benchlens` gets a `.gitignore`, so a deleted one is not written again. */
   makeRecordFolder(id: string): string {
     const top = join(this.root, FOLDER);
     if (!existsSync(top)) {

@@ -52,7 +52,7 @@ export function jobForLogin(job: Job, placement: Placement, login: HostLogin): J
   const { plan } = job;
   if (!placement.hasOtherHosts) return job;
 
-  const spots = placement.spotsOf(job.runs).filter(({ hd }) => labels.has(hd));
+  const spots = placement.listHostPaths(job.runs).filter(({ hd }) => labels.has(hd));
   const byStorage = groupedBy(spots, ({ storage }) => storage);
   const pathsOf = (name: string): string[] => byStorage.get(name)?.map(({ path }) => path) ?? [];
   const isHere = ({ name }: Named): boolean => byStorage.has(name);

@@ -147,11 +147,10 @@ function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[])
     ({ repeat }) => repeat,
   );
   const hasPassedLimit = (point: Point | undefined): boolean => {
-    const rate = point && describePoint(point).rate;
-    if (!point || rate?.kind !== 'relative' || rate.of !== 'curve') return false;
+    if (!point) return false;
     const latency = Math.max(point.reported?.latencyMs ?? 0, point.metrics.latencyMs ?? 0);
     // Vdbench judges by a mean of its own, and prints three decimals.
-    return latency * 1.05 + 0.001 > Number(point.parameters.rd.stopcurve);
+    return latency * 1.05 + 0.001 > (describePoint(point).stopAboveMs ?? Infinity);
   };
   const byRepeat = [...groupedBy(measured, ({ repeat }) => repeat)];
   const isWhole = ([repeat, points]: (typeof byRepeat)[number]): boolean => {

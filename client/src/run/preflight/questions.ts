@@ -95,11 +95,11 @@ export function commandsQuestion({ plan, runs }: Job, target: string): ConsentQu
   const lines = commands.map(({ keyword, kind, command }) =>
     kind === 'card' ? command : `${keyword}: ${kind === 'java' ? 'Java class ' : ''}${command}`,
   );
-  const isMolpro = commands.some(({ kind }) => kind === 'card');
+  const hasCards = commands.some(({ kind }) => kind === 'card');
   return {
     kind: 'commands',
     paths: [],
-    title: isMolpro
+    title: hasCards
       ? `Let Molpro execute these cards on ${target}? A card can start any program, with your rights.`
       : `Execute the profile's commands on ${target}, with your rights?`,
     details: [...new Set(lines)],

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { pastedSource } from '#formats/source';
+import { pastedSource } from '#results/import/source';
 import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
-import { importSources } from '#results/import';
+import { importSource } from '#results/import';
 import { Store } from '#results/store';
 import { bench } from '#test/support/cli';
 
@@ -18,8 +18,8 @@ const table = (heading, mib, write, read) => `${heading}
 async function side(name, ...tables) {
   const { folder } = bench();
   const store = new Store(folder);
-  const source = await pastedSource(join(folder, `${name}.txt`), Buffer.from(tables.join('')));
-  await importSources(source.name, [source], { store, plan: async () => undefined });
+  const source = pastedSource(join(folder, `${name}.txt`), Buffer.from(tables.join('')));
+  await importSource(source, { store, plan: async () => undefined });
   return { name, records: store.list().records };
 }
 

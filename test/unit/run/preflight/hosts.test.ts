@@ -93,9 +93,11 @@ describe('A host is reached', () => {
 
   it('without starting a Vdbench that only the profile names', () => {
     const text = `hd=a,system=far,vdbench=/theirs\nhd=b,system=near,vdbench=/tools/\n${TAIL}`;
-    expect(
-      loginsFor(text).map(({ untrustedLauncher: untrustedLauncher }) => untrustedLauncher),
-    ).toEqual([undefined, '/theirs/vdbench', undefined]);
+    expect(loginsFor(text).map(({ untrustedLauncher }) => untrustedLauncher)).toEqual([
+      undefined,
+      '/theirs/vdbench',
+      undefined,
+    ]);
   });
 
   it.each(['system="far away"', 'system=far,user="-x"'])('never with %s', (items) => {

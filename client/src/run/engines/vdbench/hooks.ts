@@ -7,7 +7,7 @@ import common from '#run/targets/scripts/common.sh';
 import type { Setup } from '../engine';
 import type { Batch } from './batches';
 import hook from './hook.sh';
-import { textsOf, wordsOf } from '#languages/vdbench/spelling';
+import { textsOf, readWords } from '#languages/vdbench/spelling';
 
 const COMMAND_KEYS = ['startcmd', 'endcmd'] as const;
 
@@ -96,6 +96,6 @@ function hookCall(step: string): string {
 }
 
 function isOnMaster(own: readonly FlatItem[]): boolean {
-  const place = own.flatMap(wordsOf).findLast((entry) => /^(master|slave)$/i.test(entry));
+  const place = own.flatMap(readWords).findLast((entry) => /^(master|slave)$/i.test(entry));
   return own.length === 0 || place?.toLowerCase() === 'master';
 }

@@ -20,7 +20,7 @@ import { assignments, quoted } from '#run/targets/quote';
 import common from '#run/targets/scripts/common.sh';
 import type { PreparedLaunch, Setup } from '../engine';
 import { hookScript } from './hooks';
-import { word } from '#languages/vdbench/spelling';
+import { spellWord } from '#languages/vdbench/spelling';
 import watch from './watch.sh';
 import worker from './worker.sh';
 
@@ -37,11 +37,11 @@ export function hdLines(setup: Setup): string[][] {
   return new Placement(setup.job).hds.map((hd, index) => {
     const master = hd.master ?? chooseMasterAddress(findHost(hosts, hd.name));
     return [
-      `hd=${word(hd.name)}`,
+      `hd=${spellWord(hd.name)}`,
       `system=127.77.${Math.floor(index / 250)}.${(index % 250) + 1}`,
       'user=benchlens',
-      `shell=${word(`sh ${setup.folder}/${shellName(index)}`)}`,
-      ...(master === undefined ? [] : [`master=${word(master)}`]),
+      `shell=${spellWord(`sh ${setup.folder}/${shellName(index)}`)}`,
+      ...(master === undefined ? [] : [`master=${spellWord(master)}`]),
       ...(hd.jvms === undefined ? [] : [`jvms=${hd.jvms}`]),
     ];
   });
@@ -92,7 +92,7 @@ export function prepareHosts(setup: Setup): Omit<PreparedLaunch, 'command'> & { 
 export function findPrefilledLuns(setup: Setup, placement: Placement): Set<string> {
   const hosts = listLinkedHosts(setup);
   const isRaw = setup.job.runs.some(({ parameters }) => parameters.sds.length > 0);
-  const spots = isRaw ? placement.spotsOf(setup.job.runs) : [];
+  const spots = isRaw ? placement.listHostPaths(setup.job.runs) : [];
   const files = [...groupedBy(spots, ({ storage }) => storage).values()].flatMap((own) => {
     const luns = own.map(({ hd, path }) => {
       const host = findHost(hosts, hd);

@@ -64,7 +64,7 @@ function listLocationsOnHosts(setup: Setup): StoragePath[] {
   const { job, folder } = setup;
   const placement = new Placement(job);
   const hosts = listLinkedHosts(setup);
-  const spots = groupedBy(placement.spotsOf(job.runs), ({ storage }) => storage);
+  const spots = groupedBy(placement.listHostPaths(job.runs), ({ storage }) => storage);
   const filled = findPrefilledLuns(setup, placement);
 
   const ofLuns = byName(job.runs.flatMap(({ parameters }) => parameters.sds)).flatMap((sd) => {

@@ -8,7 +8,7 @@ import { generalItems } from './hooks';
 import { hasOtherHosts, hdLines } from './hosts';
 import type { StoragePath } from './paths';
 import { rdLines } from './rds';
-import { spanKey, textsOf, word } from '#languages/vdbench/spelling';
+import { spanKey, textsOf, spellWord } from '#languages/vdbench/spelling';
 
 /** Definitions that no rd names, and that Vdbench uses all the same. */
 const IMPLICIT = /^(format|journal_recovery)$/i;
@@ -38,7 +38,8 @@ export function flatProfile(setup: Setup, locations: readonly StoragePath[]): st
       .filter(({ name, isTemplate }) => isTemplate || workloads.has(name) || IMPLICIT.test(name))
       .flatMap(({ name, items }) => {
         const alias = aliases.get(name);
-        const copy = alias === undefined ? [] : [[`wd=${word(alias)}`, ...textsOf(items.slice(1))]];
+        const copy =
+          alias === undefined ? [] : [[`wd=${spellWord(alias)}`, ...textsOf(items.slice(1))]];
         return [textsOf(items), ...copy];
       }),
     ...rdLines(setup, whole, aliases),
@@ -96,9 +97,9 @@ function storageLines(
     const replaced = [key, 'count', ...(own.some(({ hd }) => hd !== undefined) ? ['host'] : [])];
     const rest = items.filter((item) => !replaced.includes(item.key));
     const pairs = own.flatMap(({ hd, profilePath }) => [
-      ...(hd === undefined ? [] : [`host=${word(hd)}`]),
+      ...(hd === undefined ? [] : [`host=${spellWord(hd)}`]),
       `${key}=${profilePath}`,
     ]);
-    return [[`${section}=${word(name)}`, ...pairs, ...textsOf(rest)]];
+    return [[`${section}=${spellWord(name)}`, ...pairs, ...textsOf(rest)]];
   });
 }

@@ -5,7 +5,7 @@ import type { Job, JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { splitIntoBatches, type Batch } from './batches';
 import { commandItems, isCommand } from './hooks';
-import { spanKey, textsOf, valueOf, word } from '#languages/vdbench/spelling';
+import { spanKey, textsOf, spellValue, spellWord } from '#languages/vdbench/spelling';
 
 const RATES = new Set(['iorate', 'fwdrate', 'rates', 'curve']);
 const LOOP_KEYWORDS: Readonly<Record<string, string>> = {
@@ -33,7 +33,7 @@ export function rdLines(
     const isLast = index === all.length - 1;
     const wds = parameters.wds.map(({ name }) => (isLast && aliases.get(name)) || name);
     const listed = items.map((item) =>
-      item.key === 'wd' && aliases.size > 0 ? { ...item, text: `wd=${valueOf(wds)}` } : item,
+      item.key === 'wd' && aliases.size > 0 ? { ...item, text: `wd=${spellValue(wds)}` } : item,
     );
     return { batch, items: listed };
   });
@@ -58,12 +58,12 @@ function rdLine(batch: Batch, items: readonly FlatItem[], { request }: Job): str
   );
   const { elapsed, interval, warmup } = parameters.rd;
   return [
-    `rd=${word(name)}`,
+    `rd=${spellWord(name)}`,
     ...textsOf(kept),
-    ...(dealsOutSds ? [`sd=${valueOf(parameters.wds[0]?.sds ?? [])}`] : []),
-    ...[...loops].map((key) => `${LOOP_KEYWORDS[key] ?? key}=${valueOf(loopValue(key, main))}`),
+    ...(dealsOutSds ? [`sd=${spellValue(parameters.wds[0]?.sds ?? [])}`] : []),
+    ...[...loops].map((key) => `${LOOP_KEYWORDS[key] ?? key}=${spellValue(loopValue(key, main))}`),
     ...rateItems(batch),
-    ...(format ? [`format=${valueOf(formatWords(format, point))}`] : []),
+    ...(format ? [`format=${spellValue(formatWords(format, point))}`] : []),
     ...(request.smoke && point
       ? [`elapsed=${elapsed}`, `interval=${interval}`, `warmup=${warmup}`, 'pause=0']
       : []),
@@ -87,9 +87,9 @@ function rateItems({ main, curve }: Batch): string[] {
   const key = fwds ? 'fwdrate' : 'iorate';
   const rate = rd[key];
   if (rate === undefined) return [];
-  if (rate !== 'curve') return [`${key}=${valueOf(rate)}`];
+  if (rate !== 'curve') return [`${key}=${spellValue(rate)}`];
   const shares = curve.map(({ parameters }) => Number.parseFloat(String(parameters.rd[key])));
-  return shares.length > 0 ? [`${key}=curve`, `curve=${valueOf(shares)}`] : [`${key}=max`];
+  return shares.length > 0 ? [`${key}=curve`, `curve=${spellValue(shares)}`] : [`${key}=max`];
 }
 
 /** The plan has a format wherever `once` leaves one. */

@@ -91,7 +91,7 @@ function toTiming(
 }
 
 function listBusyHds(run: JobRun, placement: Placement): string[] {
-  if (run.parameters.fwds) return placement.spotsOf([run]).map(({ hd }) => hd);
+  if (run.parameters.fwds) return placement.listHostPaths([run]).map(({ hd }) => hd);
   return [...spreadOverHosts(run, placement).keys()];
 }
 

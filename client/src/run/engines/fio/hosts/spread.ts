@@ -45,7 +45,7 @@ export function spreadOverHosts(
 /** What a reader of the figures has to know of the spread. */
 export function describeSpread(run: Run, placement: Placement): string[] {
   const spread = spreadOverHosts(run, placement);
-  const idle = [...new Set(placement.spotsOf([run]).map(({ hd }) => hd))].filter(
+  const idle = [...new Set(placement.listHostPaths([run]).map(({ hd }) => hd))].filter(
     (hd) => !spread.has(hd),
   );
   const bySd = groupedBy([...spread.values()].flat(), ({ hd, sd }) => `${hd} ${sd.name}`);
