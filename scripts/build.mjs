@@ -57,6 +57,8 @@ const options = {
   // The module builds can be shaken, and jsonc-parser's other build cannot be bundled at all.
   mainFields: ['module', 'main'],
   supported: { 'dynamic-import': false },
+  // CommonJS has no import.meta, and fdir passes its url to createRequire as it loads.
+  define: { 'import.meta.url': '__filename' },
   loader: { '.sh': 'text', '.awk': 'text' },
   external: ['vscode'],
   minify: !isForDebugging,
