@@ -68,7 +68,7 @@ describeIf(isolatedVdbench, 'the Vdbench engine', () => {
   describeNeeding(sshd, 'over ssh', () => onEitherTarget('ssh'));
 
   it('names the lun and the offset of a corruption', async () => {
-    const text = `validate=yes
+    const text = `validate=yes,formatxfersize=4k
 sd=s,lun=data,size=64m,openflags=o_direct
 wd=fill,sd=s,rdpct=0,seekpct=eof
 wd=check,sd=s,rdpct=100,seekpct=eof
