@@ -17,12 +17,12 @@ export async function read(files) {
   const sources = Object.entries(named).map(([name, text]) =>
     pastedSource(name, Buffer.from(text)),
   );
-  const { results, faults } = await readFolder(sources, tools);
+  const { runs, rejections } = await readFolder(sources, tools);
   const blank = { environment: {}, request: {}, variables: {}, approximations: [] };
-  const records = results.map((result) =>
+  const records = runs.map((result) =>
     JSON.parse(JSON.stringify({ ...blank, ...result, sources: undefined })),
   );
-  return { records, faults: faults.map(({ message }) => message) };
+  return { records, faults: rejections.map(({ source, reason }) => `${source.name} ${reason}`) };
 }
 
 export async function recordOf(files) {

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { planOfText } from '#server';
+import { ImportError } from '#results/import';
 import { pastedSource } from '#results/import/source';
 import { vdbenchImporter } from '#formats/vdbench';
 import { ROOT } from './needs';
@@ -24,7 +25,9 @@ export async function importedAll(files) {
   const sources = present.map(([name, content]) =>
     pastedSource(`/out/${name}`, Buffer.from(content)),
   );
-  return vdbenchImporter.read(sources, { plan: planOfText });
+  const results = await vdbenchImporter.read(sources, { plan: planOfText });
+  if (results[0]?.reason) throw new ImportError(results[0].reason);
+  return results;
 }
 
 export async function imported(files) {

@@ -5,8 +5,13 @@ import { pipeline } from 'node:stream/promises';
 import { explanationOf } from '#common/errors';
 import { counted } from '#common/words';
 import { recordText } from '#report/text/record';
-import { importPaths, importSource, type ImportOptions, type ImportOutcome } from '#results/import';
-import { ImportError } from '#formats/importer';
+import {
+  importPaths,
+  importSource,
+  ImportError,
+  type ImportOptions,
+  type ImportOutcome,
+} from '#results/import';
 import { fileSource } from '#results/import/source';
 import type { StoredRecord } from '#results/store';
 import { EXIT, type ResultsOptions } from './options';

@@ -1,6 +1,6 @@
 // The contract between the readers of each format and the code that imports files.
 import type { Plan, Settings } from '#common/plan';
-import type { Metrics, Point, RunRecord } from '#common/record';
+import type { Metrics, Point, Problem, RunRecord } from '#common/record';
 import type { Benchmark } from '#common/record/benchmark';
 import { bareParameters, barePoint } from '#common/record/point';
 
@@ -10,11 +10,11 @@ export const LONGEST_LINE = 4096;
 export interface TextSource {
   /** A path, or a name for text that was pasted. */
   readonly name: string;
-  /** Its first 64 KiB, decoded, with `\n` for each line break and without a logger's prefix. */
+  /** Its first 64 KiB, decoded, with `\n` for each line break, and no logger's prefix or colours. */
   readonly head: string;
   /** A text that lacks a final line break may have been cut inside its last figure. */
   readonly endsInBreak: boolean;
-  /** Like the head, without line breaks, and each cut to `longest` characters: by default `LONGEST_LINE`. */
+  /** Like the head, without line breaks, and each cut to `longest` or `LONGEST_LINE` characters. */
   lines(longest?: number): AsyncIterable<string>;
   /** Decoded, in pieces of any length. For a search that needs no lines, this is much faster. */
   chunks(): AsyncIterable<string>;
@@ -42,7 +42,7 @@ export interface ImportedRun
 
 /** A source that is of an importer's format, but of no use. */
 export interface Rejection {
-  readonly refused: TextSource;
+  readonly source: TextSource;
   /** What follows the source's name in a message: "is cut short: …". */
   readonly reason: string;
   /** It normally lies beside a result, so it is not reported in a folder that has one. */
@@ -53,6 +53,8 @@ export interface Rejection {
 
 export type ImportResult = ImportedRun | Rejection;
 
+export type ParsedRun = Omit<ImportedRun, 'sources'>;
+
 export interface ImportTools {
   /** Plans the text of a Vdbench profile, which names no other file. Absent if it cannot run. */
   readonly plan: (text: string) => Promise<Plan | undefined>;
@@ -61,28 +63,32 @@ export interface ImportTools {
 /** One format. */
 export interface Importer {
   readonly title: string;
-  /**
-   * Picks the sources of its format from the files of one folder, and gives a result for each run.
-   * A rejection skips one source. Throwing `ImportError` skips all that it has picked.
-   */
+  /** Picks its own from the files of one folder, and gives a result for each run. */
   read(sources: readonly TextSource[], tools: ImportTools): Promise<ImportResult[]>;
 }
-
-/** The source was read, but gives no result. */
-export class ImportError extends Error {}
 
 /** For a format whose files stand alone. `read` gives a reason where a file is of no use. */
 export async function readEach(
   sources: readonly TextSource[],
-  read: (source: TextSource) => Promise<Omit<ImportedRun, 'sources'>[] | string>,
+  read: (source: TextSource) => Promise<ParsedRun[] | string>,
 ): Promise<ImportResult[]> {
-  const readings: ImportResult[] = [];
+  const results: ImportResult[] = [];
   for (const source of sources) {
     const runs = await read(source);
-    if (typeof runs === 'string') readings.push({ refused: source, reason: runs });
-    else for (const run of runs) readings.push({ ...run, sources: [source] });
+    if (typeof runs === 'string') results.push({ source, reason: runs });
+    else for (const run of runs) results.push({ ...run, sources: [source] });
   }
-  return readings;
+  return results;
+}
+
+/** `unfinished` is the message for a run that shows neither an error nor its end. */
+export function decideStatus(
+  errors: readonly Problem[],
+  unfinished: string | false | undefined,
+): Pick<ImportedRun, 'status' | 'problems'> {
+  if (errors.length > 0) return { status: 'failed', problems: errors };
+  if (!unfinished) return { status: 'completed', problems: [] };
+  return { status: 'interrupted', problems: [{ code: 'interrupted', message: unfinished }] };
 }
 
 /** The whole text with `\n` for each line break, unless it has more characters than `most`. */

@@ -3,9 +3,10 @@ import type { Metrics, Point } from '#common/record';
 import {
   readEach,
   benchmarkPoint,
-  type ImportedRun,
+  decideStatus,
   type Importer,
   type TextSource,
+  type ParsedRun,
 } from './importer';
 import { rounded } from '#common/record/counts';
 import { parseFigure, normalizeLine } from './text';
@@ -120,7 +121,7 @@ function parseRateRow(line: string): Point | undefined {
   });
 }
 
-function toImportedRun(run: WinsatRun): Omit<ImportedRun, 'sources'> {
+function toImportedRun(run: WinsatRun): ParsedRun {
   const { steps, rates, latencies, lines, drive, hasBrokenRow } = run;
   const flushes = steps.filter((flags) => flags.includes('-flush')).flat();
   const due = LATENCIES.filter(({ after }) => flushes.includes(after));
@@ -132,10 +133,9 @@ function toImportedRun(run: WinsatRun): Omit<ImportedRun, 'sources'> {
   const message = 'The text lacks some of the results that it announces: it is cut short.';
   const unnamed = 'Some times in ms are left out, since the text does not show which is which.';
   return {
-    status: isCut ? 'interrupted' : 'completed',
+    ...decideStatus([], isCut && message),
     engine: 'winsat',
     engineVersion: 'unknown',
-    problems: isCut ? [{ code: 'interrupted', message }] : [],
     warnings: named.length < latencies.length ? [unnamed] : [],
     points: [...rates, ...named].map((point) =>
       point.benchmark?.kind === 'winsat'
@@ -148,7 +148,7 @@ function toImportedRun(run: WinsatRun): Omit<ImportedRun, 'sources'> {
   };
 }
 
-/** Translated rows are told by their places, which is safe only where none is missing. */
+/** Translated rows are recognised by their order, which is safe only where none is missing. */
 function latencyPoints(rows: WinsatRun['latencies'], due: typeof LATENCIES): Point[] {
   const isEnglish = rows.some(({ label }) => /Average Read Time|Latency:/.test(label));
   const byPlace = !isEnglish && rows.length === due.length;

@@ -11,6 +11,7 @@ const FORMS = {
   'a byte-order mark': (text) => `\ufeff${text}`,
   'UTF-16': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
   'a code page': (text) => Buffer.from(`Träger\n${text}`, 'latin1'),
+  'colour codes': (text) => text.replace(/\S.*/g, '\u001b[32m$&\u001b[0m'),
   'collapsed blanks': (text) => text.replace(/[ \t]+/g, ' '),
   'no last line break': (text) => text.trimEnd(),
 };
@@ -70,7 +71,7 @@ describe.each(Object.entries(TEXTS))('%s', (name, text) => {
         (soFar, [at, length, added]) => soFar.slice(0, at) + added + soFar.slice(at + length),
         text,
       );
-      const { results } = await readFolder([await pastedSource(name, Buffer.from(mangled))], tools);
+      const { runs: results } = await readFolder([pastedSource(name, Buffer.from(mangled))], tools);
       for (const result of results) {
         // JSON has null for a number that is none.
         expect(JSON.stringify(result.points)).not.toMatch(/null|:-\d/);

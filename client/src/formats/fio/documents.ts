@@ -4,7 +4,7 @@ import type { TextSource } from '../importer';
 
 export const VERSION_KEY = '"fio version"';
 
-/** A document begins with the mark, unless another program has sorted its keys. */
+/** A document begins with the version, unless another program has sorted its keys. */
 const FIRST_KEY = /(?="(?:fio version|global options|jobs|client_stats|disk_util)")/;
 
 export const LARGEST_DOCUMENT_MIB = 64;
@@ -89,9 +89,8 @@ export interface FioReport {
 
 export type OutputItem =
   | { readonly kind: 'report'; readonly report: FioReport }
-  | { readonly kind: 'note'; readonly text: string }
-  | { readonly kind: 'broken' }
-  | { readonly kind: 'too-large' };
+  /** fio was stopped by a signal, or a document is not whole, or it is beyond the limit. */
+  | { readonly kind: 'signal' | 'broken' | 'too-large' };
 
 export async function* readJsonItems(source: TextSource): AsyncGenerator<OutputItem> {
   if (await hasTooManyJobs(source)) {
@@ -103,7 +102,7 @@ export async function* readJsonItems(source: TextSource): AsyncGenerator<OutputI
   for await (const line of source.lines(LARGEST_DOCUMENT)) {
     // Standard error may have been sent to the same file, also into the middle of a document.
     if (/^(?:fio|note): /.test(line)) {
-      yield { kind: 'note', text: line.slice(0, 500) };
+      if (line.includes('terminating on signal')) yield { kind: 'signal' };
       continue;
     }
     const hasKey = FIRST_KEY.test(line);
@@ -128,7 +127,7 @@ export async function* readJsonItems(source: TextSource): AsyncGenerator<OutputI
   if (text !== undefined) yield { kind: 'broken' };
 }
 
-/** A quick search for a job that stands beyond the limit, counted from its document's mark. */
+/** A quick search for a job that stands beyond the limit, counted from its document's start. */
 async function hasTooManyJobs(source: TextSource): Promise<boolean> {
   let sinceMark = 0;
   let tail = '';
@@ -158,7 +157,7 @@ function parseReport(text: string): FioReport | undefined {
   try {
     const parsed = document.parse(JSON.parse(text));
     const { timestamp, timestamp_ms: timeMs = timestamp && timestamp * 1000 } = parsed;
-    // A client adds an entry for all its servers, which takes no heed of their groups.
+    // A client adds an entry for all its servers, which ignores their groups.
     const clients = parsed.client_stats?.filter(({ jobname }) => jobname !== 'All clients');
     const jobs = parsed.jobs ?? (clients?.length ? clients : parsed.client_stats?.map(asTotal));
     const version = parsed['fio version'].replace(/^fio-/, '');

@@ -1,8 +1,7 @@
 // Adds up jobs that ran together. Counts and bins can be added; percentiles cannot.
-import { addCounts, metricsOf, type Counts } from '#common/record/counts';
+import { addCounts, metricsOf, rounded, type Counts } from '#common/record/counts';
 import { bucketOf, bucketsOf, type Histogram } from '#common/record/histogram';
 import type { Metrics, Percentile, Point } from '#common/record';
-import { rounded } from '#common/record/counts';
 import type { DirectionStats, FioJob } from './documents';
 
 const PERCENTS: readonly (readonly [Percentile, number])[] = [
@@ -29,33 +28,33 @@ export function computeFigures(
 
 /** fio times the calls of fsync and its like apart from the writes. */
 export function computeSyncMetrics(jobs: readonly FioJob[], seconds: number): Metrics | undefined {
-  const tallies = jobs.flatMap(({ sync }) => {
+  const totals = jobs.flatMap(({ sync }) => {
     const calls = sync?.lat_ns?.N || sync?.total_ios;
     if (!calls || !sync.lat_ns?.mean) return [];
     const counts = { io_bytes: 0, iops: 0, runtime: 0, total_ios: calls };
     return [toTotals('sync', { ...counts, lat_ns: sync.lat_ns })];
   });
-  if (tallies.length === 0) return undefined;
+  if (totals.length === 0) return undefined;
   const {
     bytes: _bytes,
     mibPerSec: _rate,
     ...metrics
-  } = combineDirections(tallies, seconds).metrics;
+  } = combineDirections(totals, seconds).metrics;
   return metrics;
 }
 
-function combineDirections(tallies: readonly DirectionTotals[], seconds: number): PointFigures {
-  const counts = addCounts(tallies.map((tally) => tally.counts));
-  const histogram = tallies.every((tally) => tally.counts.histogram) ? counts.histogram : undefined;
+function combineDirections(totals: readonly DirectionTotals[], seconds: number): PointFigures {
+  const counts = addCounts(totals.map((total) => total.counts));
+  const histogram = totals.every((total) => total.counts.histogram) ? counts.histogram : undefined;
   const metrics: { -readonly [Name in keyof Metrics]: number } = metricsOf(
     { ...counts, histogram },
     seconds,
   );
   const bounds: Partial<Record<Percentile, { fromMs: number; toMs: number }>> = {};
   for (const [name, percent] of PERCENTS) {
-    const each = tallies.map(({ percentilesMs }) => percentilesMs.get(percent) ?? NaN);
+    const each = totals.map(({ percentilesMs }) => percentilesMs.get(percent) ?? NaN);
     const [fromMs, toMs] = [Math.min(...each), Math.max(...each)].map(rounded);
-    if (!fromMs || !toMs || tallies.length === 0) continue;
+    if (!fromMs || !toMs || totals.length === 0) continue;
     // The percentile of a mixture lies between those of its parts, and no more is known of it.
     if (fromMs === toMs) metrics[name] = fromMs;
     else if (!histogram) bounds[name] = { fromMs, toMs };
@@ -69,10 +68,10 @@ function combineDirections(tallies: readonly DirectionTotals[], seconds: number)
 
 /** As in fio's own group reporting, the time is that of the longest job. */
 export function sumJobs(jobs: readonly FioJob[]): Pick<DirectionTotals, 'counts' | 'seconds'> {
-  const tallies = jobs.flatMap(listDirections);
+  const totals = jobs.flatMap(listDirections);
   return {
-    counts: addCounts(tallies.map(({ counts }) => counts)),
-    seconds: tallies.reduce((longest, { seconds }) => Math.max(longest, seconds), 0),
+    counts: addCounts(totals.map(({ counts }) => counts)),
+    seconds: totals.reduce((longest, { seconds }) => Math.max(longest, seconds), 0),
   };
 }
 

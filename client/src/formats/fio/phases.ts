@@ -12,7 +12,7 @@ const OVERRUN = 0.02;
 
 const WRITE_ONLY = /^(?:rand)?(?:trim)?write/;
 
-export interface Phase {
+export interface FioPhase {
   /** The same in each status document of a run. */
   readonly key: string;
   readonly jobs: readonly FioJob[];
@@ -28,7 +28,7 @@ interface JobPeriod {
   readonly end: number;
 }
 
-export function findPhases({ jobs, global }: FioReport): Phase[] {
+export function findPhases({ jobs, global }: FioReport): FioPhase[] {
   const ends = new Map<string, number>();
   let groupStart = 0;
   return [...groupedBy(jobs, ({ groupid }) => groupid).values()].flatMap((group) => {
@@ -108,7 +108,7 @@ function groupOverlapping(spans: readonly JobPeriod[]): JobPeriod[][] {
 }
 
 /** The reads that verify what was written are a phase of their own. */
-function splitVerifyPass(spans: readonly JobPeriod[], global: FioOptions): Phase[] {
+function splitVerifyPass(spans: readonly JobPeriod[], global: FioOptions): FioPhase[] {
   const verifying = spans.map(({ job }) => job).filter((job) => verifiesAfterwards(job, global));
   const main = spans.map((span) => {
     if (!verifying.includes(span.job)) return span;
@@ -174,10 +174,10 @@ function latest(spans: readonly JobPeriod[]): number {
 }
 
 /** Notes on what fio's output leaves open about its jobs. */
-export function describeUnknowns(report: FioReport, phases: readonly Phase[]): string[] {
+export function describeUnknowns(report: FioReport, phases: readonly FioPhase[]): string[] {
   const { global, ambiguous, isText } = report;
   const grouped = report.jobs.filter((job) => hasSeveralSections(job, global));
-  const isSum = ({ jobs }: Phase): boolean =>
+  const isSum = ({ jobs }: FioPhase): boolean =>
     jobs.length > 1 ||
     jobs.some(
       (job) =>

@@ -12,9 +12,11 @@ import {
   isRateLimited,
   toKnownSettings,
   listsOptions,
+  mergeOptions,
+  parseSeconds,
+  pickLoadOptions,
 } from './parameters';
-import { mergeOptions, parseSeconds, pickLoadOptions } from './parameters';
-import { hasSeveralSections, isStaggered, type Phase } from './phases';
+import { hasSeveralSections, isStaggered, type FioPhase } from './phases';
 
 const CACHED: QualityWarning = {
   code: 'page-cache',
@@ -41,7 +43,7 @@ interface JobSection {
 }
 
 /** `wasStopped` says that fio is known not to have come to its end. */
-export function buildPoint(phase: Phase, report: FioReport, wasStopped: boolean): Point {
+export function buildPoint(phase: FioPhase, report: FioReport, wasStopped: boolean): Point {
   const { jobs, seconds, isPass } = phase;
   const workloads = listWorkloads(jobs, report);
   const hosts = groupedBy(jobs, ({ hostname, port }) => hostname && `${hostname}:${port}`);

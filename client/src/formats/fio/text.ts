@@ -67,7 +67,7 @@ class TextRun {
   /** The entries that were printed together. */
   readonly #reports: JobEntry[][] = [];
   #version = 'unknown';
-  #signal: string | undefined;
+  #hasSignal = false;
   #hasStart = false;
   #hasSummary = false;
   #part: DirectionLines | undefined;
@@ -89,7 +89,7 @@ class TextRun {
     this.#version = VERSION.exec(line)?.[1] ?? this.#version;
     this.#hasStart ||= /^Starting \d+ (?:process|thread)/.test(line);
     this.#hasSummary ||= line.startsWith('Run status group');
-    if (line.includes('fio: terminating on signal')) this.#signal = line;
+    this.#hasSignal ||= line.includes('fio: terminating on signal');
     this.#takeEntry(line);
     const entry = this.#reports.at(-1)?.at(-1);
     if (entry) this.#takeFigures(line, entry);
@@ -101,7 +101,7 @@ class TextRun {
       .filter((entries) => entries.length > 0);
     const total = reports.flat().find(({ name }) => name === TOTAL);
     const runs = total ? [clientEntries(reports.flat(), total)] : reports;
-    if (this.#signal && runs.length > 0) yield { kind: 'note', text: this.#signal };
+    if (this.#hasSignal && runs.length > 0) yield { kind: 'signal' };
     for (const entries of runs) {
       const jobs = entries.map((entry) => toJob(entry, this.#headers));
       const timeMs = parseDate(entries[0]?.date ?? '');
@@ -170,7 +170,7 @@ class TextRun {
   }
 }
 
-/** A client's total takes no heed of groups, so it stands only where entries are missing. */
+/** A client's total ignores groups, so it is used only where entries are missing. */
 function clientEntries(entries: readonly JobEntry[], total: JobEntry): JobEntry[] {
   const own = entries.filter((entry) => entry !== total);
   const counted = [own.length, own.reduce((sum, { workers }) => sum + workers, 0)];

@@ -35,7 +35,7 @@ export class TimingParser {
   #block: { steps: TimedStep[]; added: number; spentCpuSec: number | undefined } | undefined;
   #analysis: 'routines' | 'programs' | undefined;
 
-  /** Gives whether the line was one of its own. */
+  /** Returns whether the line belongs to a timing block or table. */
   take(line: string, context: Context): boolean {
     const [, label, rest = ''] =
       /^(PROGRAMS|CPU TIMES|\w+ (?:TIME|USED))\s*\*(.*)/.exec(line) ?? [];
@@ -118,7 +118,7 @@ function parseStepNames(text: string): string[] {
 
 /**
  * How many steps a block adds to the one before it. Absent where it is another job's.
- * Steps are told by their times, since a later block can give OPTG the name of its method.
+ * Steps are matched by their times, since a later block can give OPTG the name of its method.
  */
 function countAddedSteps(
   before: TimedStep[],

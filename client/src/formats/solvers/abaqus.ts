@@ -1,24 +1,17 @@
 import { sizeText } from '#common/words';
-import { rounded } from '#common/record/counts';
-import type { Importer, ImportResult, TextSource } from '../importer';
 import { parseFigure } from '../text';
 import {
-  groupByJob,
+  createSolverImporter,
   describeMemoryFit,
-  toImportedRun,
   quoteError,
-  findJobName,
-  parseBytes,
+  sumIfKnown,
   type ParsedJob,
 } from './job';
-import { LineScan, type LineMatch } from './scan';
+import { parseBytes, type LineScan, type LineMatch } from './scan';
 import { secondsBetween } from '../dates';
-
-const ENDINGS = /\.(?:dat|msg|log|sta|com)()$/i;
 
 const OUTPUT =
   /\bAbaqus(?:\/Explicit)?\s[^\n]{1,100}\sDate\s+\d(?:\d-\w{3}-\d{4}|\S{5,20}\s+Time\s)|^[\s>]{0,9}Abaqus\s+JOB\s+\S|JOB\s+TIME\s+SUMMARY/im;
-const SETTINGS = /^from driverConstants import/m;
 
 /** The width of the field of a wall clock time. */
 const CLOCK_WIDTH = 11;
@@ -50,34 +43,27 @@ const PATTERNS = {
 
 type AbaqusScan = LineScan<keyof typeof PATTERNS>;
 
-export const abaqusImporter: Importer = {
+export const abaqusImporter = createSolverImporter({
   title: "Abaqus's .dat, .msg, .sta and .log",
-  async read(sources) {
-    const own = sources.filter(({ head }) => OUTPUT.test(head) || SETTINGS.test(head));
-    const readings: ImportResult[] = [];
-    for (const files of groupByJob(own, ENDINGS)) {
-      if (files.some(({ head }) => OUTPUT.test(head))) {
-        readings.push(toImportedRun(parseJob(await LineScan.of(files, PATTERNS), files), files));
-        continue;
-      }
-      const reason = "holds an Abaqus job's settings, and no result. Import the job's folder.";
-      readings.push(...files.map((refused) => ({ refused, reason, isCompanion: true })));
-    }
-    return readings;
-  },
-};
+  endings: /\.(?:dat|msg|log|sta|com)()$/i,
+  isCompanion: ({ head }) => /^from driverConstants import/m.test(head),
+  companionReason: "holds an Abaqus job's settings, and no result. Import the job's folder.",
+  output: OUTPUT,
+  patterns: PATTERNS,
+  parseJob,
+});
 
-function parseJob(found: AbaqusScan, files: readonly TextSource[]): ParsedJob {
+function parseJob(found: AbaqusScan): ParsedJob {
   const { input, analysis } = parseTimeSummaries(found);
   const { leastBytes, wantedBytes } = parseMemoryEstimate(found);
   const [amount, unit = ''] = found.groups('memory');
   const limitBytes = unit === '%' ? undefined : parseBytes(amount, unit || 'MB');
-  const isStarved = limitBytes !== undefined && (wantedBytes ?? 0) > limitBytes;
+  const lacksMemory = limitBytes !== undefined && (wantedBytes ?? 0) > limitBytes;
   const hasEnded = found.has('completed') || analysis !== undefined;
   return {
     engine: 'abaqus',
     version: found.text('page') ?? found.text('release'),
-    model: found.text('job') ?? findJobName(files, ENDINGS),
+    model: found.text('job'),
     hasEnded,
     failure: findFailure(found),
     size: {
@@ -88,21 +74,20 @@ function parseJob(found: AbaqusScan, files: readonly TextSource[]): ParsedJob {
     cores: found.figure('cpus') ?? countCores(found),
     memoryLimit: limitBytes ? sizeText(limitBytes) : amount && `${amount}%`,
     durations: [
-      { code: 'analysis', title: "the analysis's wall clock", seconds: undefined, ...analysis },
+      { code: 'analysis', title: "the analysis's wall clock", ...analysis },
       {
         code: 'log',
         title: "the span of the .log's time stamps",
         seconds: hasEnded || found.has('exit') ? measureLogSpan(found) : undefined,
       },
-      { code: 'input', title: 'input processing', seconds: undefined, ...input, isPart: true },
+      { code: 'input', title: 'input processing', ...input, isPart: true },
     ],
     volumes: { 'Least memory needed': leastBytes, 'Memory to minimise I/O': wantedBytes },
     fit:
-      !isStarved &&
+      !lacksMemory &&
       describeMemoryFit('to keep off its scratch disk it needed', wantedBytes, limitBytes),
-    excerpt: found.excerpt,
-    // Records have their ids from the other lines, so that list must never change.
-    identifying: found.excerpt.replace(/^(?:USER|SYSTEM) TIME .*\n/gm, ''),
+    // Stored records have their ids from the other lines, so no pattern may add to those.
+    notInIdentity: /^(?:USER|SYSTEM) TIME .*\n/gm,
   };
 }
 
@@ -112,15 +97,15 @@ type Times = { seconds: number | undefined; cpuSec: number | undefined };
 function parseTimeSummaries(found: AbaqusScan): { input?: Times; analysis?: Times } {
   const summaries: { input?: Times; analysis?: Times } = {};
   const clocks = found.all('wall');
-  for (const wall of clocks.filter((hit) => !isCut(hit))) {
+  for (const wall of clocks.filter((clock) => !isCut(clock))) {
     const isBeside = ({ source, line }: LineMatch): boolean =>
       source === wall.source && line < wall.line;
     const isInput = found.all('endOfInput').some(isBeside) && !clocks.some(isBeside);
-    const [total, user = NaN, system = NaN] = (['cpu', 'user', 'system'] as const).map((name) =>
+    const [total, user, system] = (['cpu', 'user', 'system'] as const).map((name) =>
       parseFigure(found.all(name).findLast(isBeside)?.match[1]),
     );
     // Abaqus/Explicit prints no total.
-    const cpuSec = total ?? (Number.isNaN(user + system) ? undefined : rounded(user + system));
+    const cpuSec = total ?? sumIfKnown(user, system);
     const times = { seconds: parseFigure(wall.match[1]), cpuSec };
     summaries[isInput ? 'input' : 'analysis'] = times;
   }

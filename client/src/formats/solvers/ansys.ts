@@ -1,18 +1,15 @@
-import type { Importer, ImportResult } from '../importer';
 import { parseFigure } from '../text';
 import {
+  createSolverImporter,
   describeMemoryFit,
-  toImportedRun,
   quoteError,
-  parseBytes,
   sumIfKnown,
   type ParsedJob,
 } from './job';
-import { LineScan, type LineMatch } from './scan';
+import type { LineScan, LineMatch } from './scan';
 
 const OUTPUT =
   /T\s+H\s+E\s+A\s+N\s+S\s+Y\s+S|(?:ANSYS|MAPDL)\s+COMMAND\s+LINE\s+ARGUMENTS|(?:S\s+Y\s+S|P\s+D\s+L)\s+S\s+T\s+A\s+T\s+I\s+S|Elapsed\s+Time\s+\(sec\)\s*=.{1,40}Date\s*=|CURRENT\s+JOBNAME=/;
-const SOLVER_STATISTICS = /=\s+multifrontal\s+statistics\s+=/;
 
 /** The error with which ANSYS's own benchmark models end, after a fixed number of iterations. */
 const PLANNED_STOP = /number of iterations exceeds \d+\. The run is terminated at the user's/;
@@ -41,29 +38,17 @@ const PATTERNS = {
 
 type AnsysScan = LineScan<keyof typeof PATTERNS>;
 
-export const ansysImporter: Importer = {
+export const ansysImporter = createSolverImporter({
   title: "ANSYS Mechanical APDL's .out",
-  async read(sources) {
-    const readings: ImportResult[] = [];
-    for (const source of sources) {
-      const { head } = source;
-      if (OUTPUT.test(head)) {
-        readings.push(toImportedRun(parseJob(await LineScan.of([source], PATTERNS)), [source]));
-      } else if (SOLVER_STATISTICS.test(head)) {
-        const reason = "holds ANSYS's solver statistics, and not the job's time. Import its .out.";
-        readings.push({ refused: source, reason, isCompanion: true });
-      }
-    }
-    return readings;
-  },
-};
+  isCompanion: ({ head }) => /=\s+multifrontal\s+statistics\s+=/.test(head),
+  companionReason: "holds ANSYS's solver statistics, and not the job's time. Import its .out.",
+  output: OUTPUT,
+  patterns: PATTERNS,
+  parseJob,
+});
 
 function parseJob(found: AnsysScan): ParsedJob {
-  const bytes = (name: keyof typeof PATTERNS): number | undefined => {
-    const [amount, unit] = found.groups(name);
-    return parseBytes(amount, unit);
-  };
-  const ioBytes = sumIfKnown(bytes('written'), bytes('read'));
+  const ioBytes = sumIfKnown(found.bytes('written'), found.bytes('read'));
   const errors = found.all('error').map(messageText);
   const stops = errors.filter((error) => PLANNED_STOP.test(error)).length;
   const error = errors.find((text) => !PLANNED_STOP.test(text));
@@ -95,17 +80,16 @@ function parseJob(found: AnsysScan): ParsedJob {
     ],
     // The solver's "effective I/O rate" is left out: in core, it is the speed of memory.
     volumes: {
-      'Memory used': bytes('used'),
-      'Written to disk': bytes('written'),
-      'Read from disk': bytes('read'),
-      'Disk space used': bytes('disk'),
+      'Memory used': found.bytes('used'),
+      'Written to disk': found.bytes('written'),
+      'Read from disk': found.bytes('read'),
+      'Disk space used': found.bytes('disk'),
     },
     ioBytes,
-    diskBytes: bytes('disk'),
+    diskBytes: found.bytes('disk'),
     fit: findMemoryFit(found, ioBytes),
-    environment: { cpus: found.figure('machineCores'), memory: bytes('machine') },
+    environment: { cpus: found.figure('machineCores'), memory: found.bytes('machine') },
     warnings: stops > 0 ? ['The job stopped at the number of iterations that it was given.'] : [],
-    excerpt: found.excerpt,
   };
 }
 

@@ -3,16 +3,24 @@ import { basename } from 'node:path';
 import { groupedBy } from '#common/lists';
 import { grouped, shortened, sizeText } from '#common/words';
 import type { Duration, SolverJob } from '#common/record/benchmark';
-import type { Environment, Problem, RunStatus, QualityWarning } from '#common/record';
-import { benchmarkPoint, type ImportedRun, type TextSource } from '../importer';
+import type { Environment, QualityWarning } from '#common/record';
+import {
+  benchmarkPoint,
+  decideStatus,
+  type ImportedRun,
+  type Importer,
+  type ImportResult,
+  type TextSource,
+} from '../importer';
+import { LineScan, type LinePattern } from './scan';
 import { findStartTime } from '../dates';
-import { parseFigure } from '../text';
 
-/** Any machine that runs a solver keeps so much in memory, and so a model of so few unknowns. */
+/** Any machine that runs a solver can hold this much data, or a model this small, in memory. */
 const SMALL_BYTES = 1024 ** 3;
 const FEW_UNKNOWNS = 50_000;
 
-type Optional<T> = { readonly [Key in keyof T]: T[Key] | undefined };
+const UNFINISHED =
+  "The job's end is missing: the file is cut short, or the job was killed or was still running.";
 
 /** What an importer found. Entries without a figure are left out of the record. */
 export interface ParsedJob extends Pick<SolverJob, 'model' | 'cores' | 'memoryLimit'> {
@@ -22,7 +30,7 @@ export interface ParsedJob extends Pick<SolverJob, 'model' | 'cores' | 'memoryLi
   readonly failure: string | undefined;
   readonly size: Readonly<Record<string, number | undefined>>;
   /** The best first. */
-  readonly durations: readonly (Omit<Duration, 'seconds'> & Optional<Pick<Duration, 'seconds'>>)[];
+  readonly durations: readonly (Omit<Duration, 'seconds'> & { seconds?: number | undefined })[];
   readonly volumes: Readonly<Record<string, number | undefined>>;
   readonly ioBytes?: number | undefined;
   readonly diskBytes?: number | undefined;
@@ -30,21 +38,46 @@ export interface ParsedJob extends Pick<SolverJob, 'model' | 'cores' | 'memoryLi
   readonly fit: string | false | undefined;
   readonly environment?: Environment;
   readonly warnings?: readonly string[];
-  readonly excerpt: string;
-  /** The lines that tell the job from any other, if not the whole excerpt. */
-  readonly identifying?: string;
+  /** The lines of the excerpt that are no part of the record's id. */
+  readonly notInIdentity?: RegExp;
 }
 
-/** The files of each job: those whose names differ only in one of these endings. */
-export function groupByJob(sources: readonly TextSource[], endings: RegExp): TextSource[][] {
-  const keyOf = (source: TextSource): string | TextSource =>
+export interface SolverFormat<Name extends string> {
+  readonly title: string;
+  /** The files of one job have names that differ only in these. Without it, each file is a job. */
+  readonly endings?: RegExp;
+  /** Found in the head of a file that has results. */
+  readonly output: RegExp;
+  /** Whether a file belongs to a job but has no result, and the reason to reject it on its own. */
+  readonly isCompanion: (source: TextSource) => boolean;
+  readonly companionReason: string;
+  readonly patterns: Readonly<Record<Name, LinePattern>>;
+  readonly parseJob: (found: LineScan<Name>) => ParsedJob;
+}
+
+export function createSolverImporter<Name extends string>(format: SolverFormat<Name>): Importer {
+  const { title, endings = /(?!)/, isCompanion, companionReason: reason } = format;
+  const isOutput = ({ head }: TextSource): boolean => format.output.test(head);
+  const jobKey = (source: TextSource): string | TextSource =>
     endings.test(source.name) ? source.name.replace(endings, '/$1').toLowerCase() : source;
-  return [...groupedBy(sources, keyOf).values()];
-}
-
-export function findJobName(sources: readonly TextSource[], endings: RegExp): string | undefined {
-  const name = sources.find((source) => endings.test(source.name))?.name;
-  return name && basename(name).replace(endings, '');
+  const readJob = async (files: TextSource[]): Promise<ImportResult[]> => {
+    if (!files.some(isOutput))
+      return files.map((source) => ({ source, reason, isCompanion: true }));
+    const found = await LineScan.of(files, format.patterns);
+    const job = format.parseJob(found);
+    const path = files.find(({ name }) => endings.test(name))?.name;
+    const model = job.model ?? (path && basename(path).replace(endings, ''));
+    return [toImportedRun({ ...job, model }, found.excerpt, files)];
+  };
+  return {
+    title,
+    async read(sources) {
+      const own = sources.filter((source) => isCompanion(source) || isOutput(source));
+      const results: ImportResult[] = [];
+      for (const files of groupedBy(own, jobKey).values()) results.push(...(await readJob(files)));
+      return results;
+    },
+  };
 }
 
 /** Evidence that a job fitted in memory, from an amount that it needed or moved. */
@@ -63,9 +96,15 @@ export function quoteError(solver: string, lines: readonly (string | undefined)[
   return `${solver} says: ${shortened(text, 200)}`;
 }
 
-export function toImportedRun(job: ParsedJob, sources: readonly TextSource[]): ImportedRun {
+function toImportedRun(
+  job: ParsedJob,
+  excerpt: string,
+  sources: readonly TextSource[],
+): ImportedRun {
   const { engine, model, cores, memoryLimit, environment = {}, ioBytes, diskBytes } = job;
-  const { status, problems } = decideStatus(job);
+  const errors = job.failure ? [{ code: 'solver-error', message: job.failure }] : [];
+  const { status, problems } = decideStatus(errors, !job.hasEnded && UNFINISHED);
+  const identifying = job.notInIdentity ? excerpt.replace(job.notInIdentity, '') : excerpt;
   const size = Object.fromEntries(knownFigures(job.size));
   const durations = job.durations.flatMap(({ seconds, ...rest }) =>
     seconds === undefined ? [] : [{ ...rest, seconds }],
@@ -93,20 +132,9 @@ export function toImportedRun(job: ParsedJob, sources: readonly TextSource[]): I
     warnings: job.warnings,
     points: [{ ...point, complete: status === 'completed', verdicts: fit ? [inMemory(fit)] : [] }],
     sources,
-    identity: `${engine} ${(job.identifying ?? job.excerpt).split('\n').toSorted().join('\n')}`,
-    kept: { 'excerpt.txt': job.excerpt },
+    identity: `${engine} ${identifying.split('\n').toSorted().join('\n')}`,
+    kept: { 'excerpt.txt': excerpt },
   };
-}
-
-function decideStatus({ failure, hasEnded }: ParsedJob): {
-  status: RunStatus;
-  problems: Problem[];
-} {
-  if (failure) return { status: 'failed', problems: [{ code: 'solver-error', message: failure }] };
-  if (hasEnded) return { status: 'completed', problems: [] };
-  const message =
-    "The job's end is missing: the file is cut short, or the job was killed or was still running.";
-  return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
 }
 
 function knownFigures(figures: ParsedJob['size']): [string, number][] {
@@ -131,13 +159,6 @@ function inMemory(evidence: string): QualityWarning {
 /** A licence manager names its servers in free prose, so such a text cannot be quoted at all. */
 function isAboutLicence(text: string): boolean {
   return /licen[cs]|flex(lm|net)|ansysli|\bdsls\b|authori[sz]ation|entitlement/i.test(text);
-}
-
-/** The solvers' MB and GB are powers of two. */
-export function parseBytes(amount: string | undefined, unit = 'MB'): number | undefined {
-  const figure = parseFigure(amount);
-  const power = 'KMGT'.indexOf(unit.charAt(0).toUpperCase()) + 1;
-  return figure === undefined ? undefined : Math.round(figure * 1024 ** power);
 }
 
 /** Absent unless every part is known. */

@@ -1,21 +1,8 @@
 import { sizeText } from '#common/words';
-import type { Importer, ImportResult, TextSource } from '../importer';
 import { parseFigure } from '../text';
-import {
-  groupByJob,
-  describeMemoryFit,
-  toImportedRun,
-  findJobName,
-  parseBytes,
-  sumIfKnown,
-  type ParsedJob,
-} from './job';
-import { LineScan } from './scan';
+import { createSolverImporter, describeMemoryFit, sumIfKnown, type ParsedJob } from './job';
+import { parseBytes, type LineScan } from './scan';
 import { secondsBetween } from '../dates';
-
-/** Nastran numbers the files of earlier runs: `wing.f04.1`. */
-const ENDINGS = /\.(?:f04|log|f06)(\.\d+|)$/i;
-const PRINTOUT = /\.f06(\.\d+)?$/i;
 
 const OUTPUT =
   /Nastran\s[^\n]{1,150}Control\s+File:|Day[_\s]Time\s+Elapsed\s+I\/O[_\s]Mb|NSEXIT:\s+EXIT\(|N\s+a\s+s\s+t\s+r\s+a\s+n\s+E\s+X\s+E\s+C/i;
@@ -52,29 +39,22 @@ const PATTERNS = {
 
 type NastranScan = LineScan<keyof typeof PATTERNS>;
 
-export const nastranImporter: Importer = {
+export const nastranImporter = createSolverImporter({
   title: "Nastran's .f04 and .log",
-  async read(sources) {
-    const isOutput = ({ head }: TextSource): boolean => OUTPUT.test(head);
-    // Nastran can exit with 0 after a fatal message, which only its printout has.
-    const own = sources.filter((source) => PRINTOUT.test(source.name) || isOutput(source));
-    const readings: ImportResult[] = [];
-    for (const files of groupByJob(own, ENDINGS)) {
-      if (files.some(isOutput)) {
-        readings.push(toImportedRun(parseJob(await LineScan.of(files, PATTERNS), files), files));
-        continue;
-      }
-      const reason = "is Nastran's printout, which lacks the job's time. Import its .f04 or .log.";
-      readings.push(...files.map((refused) => ({ refused, reason, isCompanion: true })));
-    }
-    return readings;
-  },
-};
+  // Nastran numbers the files of earlier runs: `wing.f04.1`.
+  endings: /\.(?:f04|log|f06)(\.\d+|)$/i,
+  // Nastran can exit with 0 after a fatal message, which only its printout has.
+  isCompanion: ({ name }) => /\.f06(\.\d+)?$/i.test(name),
+  companionReason: "is Nastran's printout, which lacks the job's time. Import its .f04 or .log.",
+  output: OUTPUT,
+  patterns: PATTERNS,
+  parseJob,
+});
 
-function parseJob(found: NastranScan, files: readonly TextSource[]): ParsedJob {
+function parseJob(found: NastranScan): ParsedJob {
   const [elapsed, io, cpu] = found.groups('lastRow');
   const [threads, processes] = [found.figure('threads'), found.figure('processes')];
-  const memory = parseBytes(found.groups('machine')[0], found.groups('machine')[1]);
+  const memory = found.bytes('machine');
   const limitBytes = parseMemoryLimit(found);
   const diskBytes = parseDiskUsage(found);
   const ioBytes = parseBytes(io);
@@ -83,7 +63,7 @@ function parseJob(found: NastranScan, files: readonly TextSource[]): ParsedJob {
   return {
     engine: 'nastran',
     version: found.text('release') ?? found.text('build'),
-    model: found.text('job') ?? found.text('scratch') ?? findJobName(files, ENDINGS),
+    model: found.text('job') ?? found.text('scratch'),
     hasEnded:
       found.has('lastRow') || (found.has('exit') && (found.has('real') || found.has('finished'))),
     failure: findFailure(found),
@@ -123,7 +103,6 @@ function parseJob(found: NastranScan, files: readonly TextSource[]): ParsedJob {
       describeMemoryFit('its files took', diskBytes, cacheBytes) ??
       describeMemoryFit('it read and wrote', ioBytes),
     environment: { cpus: found.figure('machineCores'), memory },
-    excerpt: found.excerpt,
   };
 }
 
@@ -135,7 +114,7 @@ function parseSeconds(time = ''): number | undefined {
 
 /** An amount without a B is one of words. */
 function parseMemoryLimit(found: NastranScan): number | undefined {
-  if (found.has('limit')) return parseBytes(found.groups('limit')[0], found.groups('limit')[1]);
+  if (found.has('limit')) return found.bytes('limit');
   const [amount, prefix, unit] = found.groups('memory');
   const factor = unit?.toUpperCase() === 'B' ? 1 : found.figure('word');
   const count = parseBytes(amount, prefix || 'B');

@@ -59,6 +59,12 @@ export class LineScan<Name extends string> {
     return parseFigure(this.text(name));
   }
 
+  /** Of a pattern whose groups are an amount and its unit. */
+  bytes(name: Name): number | undefined {
+    const [amount, unit] = this.groups(name);
+    return parseBytes(amount, unit);
+  }
+
   async #read(source: TextSource, patterns: Readonly<Record<Name, LinePattern>>): Promise<void> {
     const rules = toRules(patterns);
     const any = new RegExp(rules.map(({ at }) => at.source).join('|'));
@@ -89,6 +95,13 @@ export class LineScan<Name extends string> {
     hits[Math.min(hits.length, MOST_MATCHES)] = hit;
     this.#hits.set(name, hits);
   }
+}
+
+/** The solvers' MB and GB are powers of two. */
+export function parseBytes(amount: string | undefined, unit = 'MB'): number | undefined {
+  const figure = parseFigure(amount);
+  const power = 'KMGT'.indexOf(unit.charAt(0).toUpperCase()) + 1;
+  return figure === undefined ? undefined : Math.round(figure * 1024 ** power);
 }
 
 function toRules<Name extends string>(

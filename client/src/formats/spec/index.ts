@@ -1,16 +1,21 @@
 // Only figures are taken. No file is copied, since a paste may hold the settings and their secrets.
-import { readEach, readWholeText, type Importer, type TextSource } from '../importer';
+import {
+  readEach,
+  readWholeText,
+  type Importer,
+  type TextSource,
+  type ParsedRun,
+} from '../importer';
 import { isReport, parseReports } from './report';
-import { splitIntoSeries, type LoadRow, type Series } from './series';
-import { isSummary, parseSummaryRows, isXmlSummary, parseXmlRows } from './summary';
+import { isSummary, parseSummary, isXmlSummary, parseXmlSummary } from './summary';
 
 const LARGEST_MIB = 4;
 
 /** The XML comes first: it has the time of the run, which the text of the same run lacks. */
 const FORMS = [
-  { is: isXmlSummary, read: (text: string) => toSeriesOrReason(parseXmlRows(text)) },
+  { is: isXmlSummary, read: parseXmlSummary },
   { is: isReport, read: parseReports },
-  { is: isSummary, read: (text: string) => toSeriesOrReason(parseSummaryRows(text)) },
+  { is: isSummary, read: parseSummary },
 ];
 
 const SETTINGS = /^[ \t]*(CLIENT_MOUNTPOINTS|INCR_LOAD|NETMIST_LICENSE_KEY)\s*=/m;
@@ -29,19 +34,19 @@ export const specImporter: Importer = {
       if (form >= 0) byForm[form]?.push(source);
       else if (SETTINGS.test(head)) settings.push(source);
     }
-    const readings = [];
+    const results = [];
     for (const [index, { read }] of FORMS.entries()) {
-      readings.push(...(await readEach(byForm[index] ?? [], (source) => readWhole(source, read))));
+      results.push(...(await readEach(byForm[index] ?? [], (source) => readWhole(source, read))));
     }
     const reason = "holds SPEC's settings, and no result. Import the run's sfssum file.";
-    return [...readings, ...settings.map((refused) => ({ refused, reason, isCompanion: true }))];
+    return [...results, ...settings.map((source) => ({ source, reason, isCompanion: true }))];
   },
 };
 
 async function readWhole(
   source: TextSource,
-  read: (text: string) => Series[] | string,
-): Promise<Series[] | string> {
+  read: (text: string) => ParsedRun[] | string,
+): Promise<ParsedRun[] | string> {
   const text = await readWholeText(source, LARGEST_MIB * 1024 ** 2);
   if (text === undefined) {
     return `has more than ${LARGEST_MIB} MiB, which no SPEC summary has. Import the table alone.`;
@@ -54,8 +59,4 @@ async function readWhole(
   return runs.map((run) =>
     isOpen && run === runs.at(-1) ? { ...run, warnings: [OPEN_END] } : run,
   );
-}
-
-function toSeriesOrReason(rows: LoadRow[] | string): Series[] | string {
-  return typeof rows === 'string' ? rows : splitIntoSeries(rows);
 }

@@ -1,7 +1,8 @@
 // Reads a published report as one line, since copies from the web lose their line breaks.
 import { parseMonth } from '../dates';
 import { parseFigure } from '../text';
-import { buildSeries, type LoadRow, type Series } from './series';
+import { buildSeries, type LoadRow } from './series';
+import type { ParsedRun } from '../importer';
 
 const HEADLINE =
   /SPEC ?(?:SFS|storage)[^=]{0,24}?(2014|2020)_(\w+) ?= ?(\d[\d,]*) [^=]{1,40}?Overall Response Time ?= ?(\d+(?:[.,]\d+)?) ?ms/gi;
@@ -20,10 +21,10 @@ export function isReport(head: string): boolean {
 }
 
 /** A result for each report in the text, or the reason why they cannot be trusted. */
-export function parseReports(whole: string): Series[] | string {
+export function parseReports(whole: string): ParsedRun[] | string {
   const text = toOneLine(whole);
   const headlines = [...text.matchAll(HEADLINE)];
-  const reports: Series[] = [];
+  const reports: ParsedRun[] = [];
   for (const [index, headline] of headlines.entries()) {
     const [, release, name = '', peak = '', response] = headline;
     const body = text.slice(headline.index, headlines[index + 1]?.index);
@@ -40,7 +41,7 @@ export function parseReports(whole: string): Series[] | string {
   return reports.length > 0 ? reports : 'is cut short: its SPEC report lacks the table of results.';
 }
 
-function parseProductAndDate(report: string): Partial<Series> {
+function parseProductAndDate(report: string): Partial<ParsedRun> {
   const product = PRODUCT.exec(report)?.[1];
   const [, isoYear, isoMonth, month = isoMonth, year = isoYear] = TESTED.exec(report) ?? [];
   const number = month && parseMonth(month.slice(0, 3));

@@ -2,7 +2,7 @@
 import { grouped } from '#common/words';
 import { overallResponseMs, validPoints, type LoadPoint } from './loads';
 import type { QualityWarning } from '#common/record';
-import { benchmarkPoint, type ImportedRun } from '../importer';
+import { benchmarkPoint, type ParsedRun } from '../importer';
 import { rounded } from '#common/record/counts';
 
 /** What each business metric counts, and the release, where only one has the workload. */
@@ -40,10 +40,8 @@ export interface PublishedFigures {
   readonly responseMs?: number | undefined;
 }
 
-export type Series = Omit<ImportedRun, 'sources'>;
-
 /** A summary grows with each run of the same suffix. Another workload or a load seen before begins one. */
-export function splitIntoSeries(rows: readonly LoadRow[]): Series[] {
+export function splitIntoSeries(rows: readonly LoadRow[]): ParsedRun[] {
   const runs: LoadRow[][] = [];
   let loads = new Set<number>();
   for (const row of rows) {
@@ -57,7 +55,7 @@ export function splitIntoSeries(rows: readonly LoadRow[]): Series[] {
   return runs.map((run) => buildSeries(run));
 }
 
-export function buildSeries(rows: readonly LoadRow[], published: PublishedFigures = {}): Series {
+export function buildSeries(rows: readonly LoadRow[], published: PublishedFigures = {}): ParsedRun {
   const { workload = '', time } = rows[0] ?? {};
   const points = rows.map(buildPoint);
   const peak = validPoints(points).at(-1);

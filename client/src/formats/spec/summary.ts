@@ -1,9 +1,10 @@
 // Reads `sfssum`, as text or XML. The text is read word by word, so that wrapped lines and lost
 // line breaks make no difference.
 import { parseFigure } from '../text';
-import { WORKLOADS, type LoadRow } from './series';
+import { splitIntoSeries, WORKLOADS, type LoadRow } from './series';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import * as z from 'zod/mini';
+import type { ParsedRun } from '../importer';
 
 /** The figures of a row. Its workload follows them, and then a mark if the point is invalid. */
 const FIGURES = 15;
@@ -18,17 +19,17 @@ export function isSummary(head: string): boolean {
   return HEADER.test(head) || (ROW.test(head.replace(/\s+/g, ' ')) && hasRow(head));
 }
 
-/** The rows, or the reason why they cannot be trusted. */
-export function parseSummaryRows(text: string): LoadRow[] | string {
+/** The runs, or the reason why they cannot be trusted. */
+export function parseSummary(text: string): ParsedRun[] | string {
   const rows: LoadRow[] = [];
   for (const { figures, word, next } of findNumberRuns(text)) {
     const isLast = word === '';
     const isNamed = WORKLOADS.has(word) || word === rows.at(-1)?.workload;
     const isRow = figures.length >= FIGURES / 2 || (isNamed && figures.length > 2);
     if (!isRow && !(isLast && rows.length > 0)) continue;
-    const isStump = (name: string): boolean => name !== word && name.startsWith(word);
+    const isCutName = (name: string): boolean => name !== word && name.startsWith(word);
     const known = WORKLOADS.has(word) ? [] : [...WORKLOADS.keys()];
-    if (next === '' && (isLast || [rows.at(-1)?.workload ?? '', ...known].some(isStump))) {
+    if (next === '' && (isLast || [rows.at(-1)?.workload ?? '', ...known].some(isCutName))) {
       return `is cut short, in row ${rows.length + 1} of its SPEC summary.`;
     }
     if (figures.length !== FIGURES || !/^[A-Za-z]\w*$/.test(word)) {
@@ -40,7 +41,9 @@ export function parseSummaryRows(text: string): LoadRow[] | string {
     const rates = { requestedOpsPerSec, opsPerSec, latencyMs, kibPerSec };
     rows.push({ workload: word, load, ...rates, seconds, clients, isMarkedInvalid });
   }
-  return rows.length > 0 ? rows : 'is a SPEC summary without a row: no load point had ended.';
+  return rows.length > 0
+    ? splitIntoSeries(rows)
+    : 'is a SPEC summary without a row: no load point had ended.';
 }
 
 function hasRow(text: string): boolean {
@@ -79,15 +82,15 @@ export function isXmlSummary(head: string): boolean {
   return /<summary\b/.test(head) && /<business_metric|<run\b[^<]{0,200}fingerprint=/.test(head);
 }
 
-/** The rows, or the reason why they cannot be trusted. */
-export function parseXmlRows(text: string): LoadRow[] | string {
+/** The runs, or the reason why they cannot be trusted. */
+export function parseXmlSummary(text: string): ParsedRun[] | string {
   const closing = '</summary>';
   const end = text.lastIndexOf(closing);
   if (end < 0) return `is cut short: its SPEC summary has no ${closing}.`;
   const runs = parseRuns(text.slice(text.search(/<summary\b/), end + closing.length));
   if (!runs) return 'is damaged: it is not the XML of a SPEC summary.';
   const rows = runs.flatMap((entry) => toRow(entry) ?? []);
-  if (rows.length === runs.length) return rows;
+  if (rows.length === runs.length) return splitIntoSeries(rows);
   return 'is damaged: a run in its SPEC summary lacks its load, rate, latency or throughput.';
 }
 

@@ -1,6 +1,5 @@
-// Tells Vdbench's files apart by what they hold, since people rename them.
+// Recognises Vdbench's files by their content, since people rename them.
 import { basename } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import type { PointPart } from './figures';
 import { TableParser } from './tables';
 import type { TextSource } from '../importer';
@@ -54,7 +53,7 @@ export function detectKind(source: TextSource): FileKind | undefined {
   if (opening.startsWith('Run totals')) return 'totals';
   if (REPORT.test(head)) return / input argument scanned: '-/.test(head) ? 'logfile' : undefined;
   if (PART_REPORTS.some((entry) => entry.opening.test(opening))) return undefined;
-  return CONSOLE.test(stripVTControlCharacters(head)) || hasRows(head) ? 'console' : undefined;
+  return CONSOLE.test(head) || hasRows(head) ? 'console' : undefined;
 }
 
 /** Whether Vdbench wrote it into its output folder. */
@@ -94,10 +93,8 @@ export async function readLines(
   for await (const line of report?.lines() ?? []) parser.take(stripMarkup(line));
 }
 
-/** A line without HTML tags and a terminal's colours. */
 export function stripMarkup(line: string): string {
-  const text = line.includes('\u001b') ? stripVTControlCharacters(line) : line;
-  return text.includes('<') ? text.replace(TAGS, '') : text;
+  return line.includes('<') ? line.replace(TAGS, '') : line;
 }
 
 function openingOf({ head }: TextSource): string {

@@ -1,12 +1,6 @@
 // Reads what Vdbench has left of an execution: its output folder, or any one file with its figures.
 import { basename, dirname } from 'node:path';
-import {
-  ImportError,
-  type ImportedRun,
-  type Importer,
-  type TextSource,
-  type ImportTools,
-} from '../importer';
+import type { ImportedRun, Importer, ImportTools, Rejection, TextSource } from '../importer';
 import { parseFile, groupByExecution, chooseCopies, type ParsedFile } from './parsedFile';
 import { explainAverages, listNotes, decideOutcome, type ExecutionOutcome } from './outcome';
 import { mergeMetadata } from './metadata';
@@ -15,6 +9,8 @@ import { parseVariables, matchProfile } from './profile';
 import { buildPoints } from './points';
 import { isReport, detectKind, FILE_KINDS, readLines, findReport } from './files';
 import { mergeRuns } from './runs';
+
+const OUTPUT_NAME = /\.html$|[\\/]swat_mon[\w.]*$/;
 
 export const vdbenchImporter: Importer = {
   title: "Vdbench's output folder, flatfile or console log",
@@ -31,7 +27,8 @@ export const vdbenchImporter: Importer = {
       }
     }
     const rest = sources.filter((_, index) => kinds[index] === undefined);
-    rejectFilesWithoutRuns(files, rest);
+    const rejection = findRejection(files, rest);
+    if (rejection) return [rejection];
 
     const executions = groupByExecution(files);
     const owner = findFolderOwner(rest, executions);
@@ -43,19 +40,18 @@ export const vdbenchImporter: Importer = {
   },
 };
 
-function rejectFilesWithoutRuns(files: readonly ParsedFile[], rest: readonly TextSource[]): void {
-  const [part] = rest;
-  if (files.length === 0 && part && rest.every(isReport)) {
-    throw new ImportError(
-      `${part.name} is one of Vdbench's reports, but not one with the figures of whole runs. Import a folder that has flatfile.html, summary.html or logfile.html.`,
-    );
+function findRejection(files: ParsedFile[], [first, ...rest]: TextSource[]): Rejection | undefined {
+  if (files.length === 0 && first && [first, ...rest].every(isReport)) {
+    const reason =
+      "is one of Vdbench's reports, but not one with the figures of whole runs. Import a folder that has flatfile.html, summary.html or logfile.html.";
+    return { source: first, reason };
   }
-  const [only] = files.length === 1 && !part ? files : [];
-  if (only?.kind === 'flatfile' && only.rows === 0 && only.metadata.from >= 0) {
-    throw new ImportError(
-      `${only.source.name} is a flatfile, but its rows do not fit its line of column names. Import the file as Vdbench wrote it.`,
-    );
-  }
+  const [only] = files.length === 1 && !first ? files : [];
+  if (only?.kind !== 'flatfile' || only.rows > 0 || Number.isNaN(only.metadata.from))
+    return undefined;
+  const reason =
+    'is a flatfile, but its rows do not fit its line of column names. Import the file as Vdbench wrote it.';
+  return { source: only.source, reason };
 }
 
 /** The execution whose output folder this is, and which so has all the other files. */
@@ -80,7 +76,7 @@ async function importExecution(
   const others = folder ?? [];
   // Another tool's output may have been put into the folder, and is left to its own importer.
   const reports = others.filter(
-    (source) => source.name.endsWith('.html') || isReport(source) || isStandardError(source),
+    (source) => OUTPUT_NAME.test(source.name) || isReport(source) || isStandardError(source),
   );
   const sources = [...files.map(({ source }) => source), ...reports];
   const metadata = files.map((file) => file.metadata);
@@ -127,8 +123,8 @@ function isStandardError({ head }: TextSource): boolean {
 }
 
 /**
- * The rows tell an execution, so a folder is one with its flatfile, and the summary with the log.
- * What is imported while it still runs is output apart from all that comes later.
+ * The rows identify an execution, so a folder equals its flatfile, and the summary equals the log.
+ * An import of an execution that is still running differs from any later one.
  */
 function computeIdentity(files: readonly ParsedFile[], { problems }: ExecutionOutcome): string {
   const [lead] = files.toSorted((a, b) => b.rows - a.rows);

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { reasonOf } from '#common/errors';
 import { groupedBy } from '#common/lists';
 import { grouped } from '#common/words';
-import { ImportError } from '#formats/importer';
+import { ImportError } from './index';
 
 const MOST_ENTRIES = 50_000;
 

@@ -2,15 +2,18 @@
 import { relative, sep } from 'node:path';
 import { groupedBy } from '#common/lists';
 import { listed } from '#common/words';
-import { ImportError, type ImportTools, type TextSource } from '#formats/importer';
+import type { ImportTools, Rejection, TextSource } from '#formats/importer';
 import type { Store, StoredRecord } from '../store';
 import { cannotRead, listFiles } from './folders';
-import { KNOWN_FORMATS, readFolder, type SkippedFiles } from './importers';
+import { KNOWN_FORMATS, readFolder } from './importers';
 import { fileSource, isBinary } from './source';
 import { storeImported, type StoredImport } from './storing';
 
 const MOST_NAMED = 20;
 const MOST_FAILURES = 5;
+
+/** The files were read, but gave no result. */
+export class ImportError extends Error {}
 
 export interface ImportOptions extends ImportTools {
   readonly store: Store;
@@ -58,15 +61,15 @@ async function importAll(
   folders: readonly (readonly TextSource[])[],
   options: ImportOptions,
 ): Promise<ImportOutcome> {
-  const stored: (StoredImport & { names: string[] })[] = [];
-  const faults: SkippedFiles[] = [];
+  const stored: (StoredImport & { sources: readonly TextSource[] })[] = [];
+  const rejections: Rejection[] = [];
   try {
     for (const sources of folders) {
       const folder = await readFolder(sources, options);
-      faults.push(...folder.faults);
-      for (const imported of folder.results) {
-        const names = imported.sources.map(({ name }) => name);
-        stored.push({ ...(await storeImported(imported, options.store, options.label)), names });
+      rejections.push(...folder.rejections);
+      for (const run of folder.runs) {
+        const result = await storeImported(run, options.store, options.label);
+        stored.push({ ...result, sources: run.sources });
       }
     }
   } finally {
@@ -76,21 +79,24 @@ async function importAll(
   const records = new Map<string, StoredRecord>();
   const failures = new Set<string>();
   for (const path of paths) {
-    const isInside = ({ names }: { names: readonly string[] }): boolean =>
-      paths.length === 1 || names.some((name) => name === path || name.startsWith(path + sep));
-    const own = stored.filter(isInside);
+    const isInside = ({ name }: TextSource): boolean =>
+      paths.length === 1 || name === path || name.startsWith(path + sep);
+    const own = stored.filter(({ sources }) => sources.some(isInside));
     for (const { record } of own) records.set(record.id, record);
-    const ownFaults = faults.filter(isInside);
-    const messages = ownFaults
-      .filter(({ isHarmless }) => !isHarmless)
-      .map(({ message }) => message);
+    const rejected = rejections.filter(({ source }) => isInside(source));
+    const messages = rejected
+      .filter(({ isCompanion }) => !isCompanion)
+      .map(({ source, reason }) => `${source.name} ${reason}`);
     if (own.length > 0) {
-      const used = new Set([...own, ...ownFaults].flatMap(({ names }) => names));
-      const unused = folders.flat().filter(({ name }) => !used.has(name));
+      const used = new Set([
+        ...own.flatMap((run) => run.sources),
+        ...rejected.map((one) => one.source),
+      ]);
+      const unused = folders.flat().filter((source) => !used.has(source));
       for (const message of [...messages, ...describeUnused(path, unused)]) {
         options.onSkipped?.(message);
       }
-    } else if (ownFaults.length === 0) failures.add(describeUnknown(path, folders.flat()));
+    } else if (rejected.length === 0) failures.add(describeUnknown(path, folders.flat()));
     else for (const message of messages) failures.add(message);
   }
   return { records: [...records.values()], failure: toImportError([...failures]) };

@@ -1,6 +1,7 @@
 // Turns a file or a paste into lines, holding no more than one chunk and one line at a time.
 import { createHash } from 'node:crypto';
 import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
 import { createDecoder, decode } from '#common/files/decode';
 import { LONGEST_LINE, type TextSource } from '#formats/importer';
 import { findLogPrefix } from './logPrefix';
@@ -40,7 +41,9 @@ export function isBinary({ head }: TextSource): boolean {
 
 function createSource(name: string, bytes: ByteSource): TextSource {
   const readStart = (length: number): string => decode(bytes.read(0, Math.min(bytes.size, length)));
-  const prefix = findLogPrefix(readStart(PREFIX_SAMPLE_BYTES));
+  const prefix = findLogPrefix(stripColours(readStart(PREFIX_SAMPLE_BYTES)));
+  const clean = (line: string): string =>
+    prefix ? stripColours(line).replace(prefix, '') : stripColours(line);
   const last = bytes.read(Math.max(0, bytes.size - 2), 2);
   return {
     name,
@@ -49,11 +52,11 @@ function createSource(name: string, bytes: ByteSource): TextSource {
       const text = readStart(HEAD_BYTES)
         .replace(/\r\n?/g, '\n')
         .replace(/(?<=[^\n])$/, '\n');
-      return prefix ? text.replace(/.+/g, (line) => line.replace(prefix, '')) : text;
+      return prefix ? text.replace(/.+/g, clean) : stripColours(text);
     },
     // In UTF-16LE, a NUL byte follows the line break.
     endsInBreak: /[\r\n]\0?$/.test(last.toString('latin1')),
-    lines: (longest = LONGEST_LINE) => splitLines(decodeChunks(bytes), longest, prefix),
+    lines: (longest = LONGEST_LINE) => splitLines(decodeChunks(bytes), longest, clean),
     chunks: () => decodeChunks(bytes),
     // Stored records have their ids from this, so it must never change.
     async digest() {
@@ -64,6 +67,10 @@ function createSource(name: string, bytes: ByteSource): TextSource {
       return hash.digest('hex');
     },
   };
+}
+
+function stripColours(text: string): string {
+  return text.includes('\u001b') ? stripVTControlCharacters(text) : text;
 }
 
 function readBytes(path: string, position: number, length: number): Buffer {
@@ -88,10 +95,8 @@ async function* decodeChunks(bytes: ByteSource): AsyncGenerator<string> {
 async function* splitLines(
   chunks: AsyncIterable<string>,
   longest: number,
-  prefix?: RegExp,
+  clean = (line: string): string => line,
 ): AsyncGenerator<string> {
-  const finish = (line: string): string =>
-    prefix ? line.slice(0, longest).replace(prefix, '') : line.slice(0, longest);
   let partial = '';
   let held = '';
   for await (const chunk of chunks) {
@@ -101,10 +106,10 @@ async function* splitLines(
     const pieces = text.slice(0, text.length - held.length).split(/\r\n?|\n/);
     const rest = pieces.pop() ?? '';
     for (const piece of pieces) {
-      yield finish(partial + piece);
+      yield clean((partial + piece).slice(0, longest));
       partial = '';
     }
     if (partial.length < longest) partial += rest;
   }
-  if (partial.trim() !== '') yield finish(partial);
+  if (partial.trim() !== '') yield clean(partial.slice(0, longest));
 }

@@ -28,7 +28,7 @@ export async function storeImported(
   label: string | undefined,
 ): Promise<StoredImport> {
   const ownId = await computeId(imported);
-  const known = store.get(ownId) ?? (await findInOtherEncoding(imported, store));
+  const known = store.get(ownId) ?? (await findByText(imported, store));
   const record = toRecord(imported, known?.id ?? ownId, store);
   if (!known || supersedes(record, known)) {
     const copies = await readCopies(imported);
@@ -92,27 +92,24 @@ function supersedes(record: RunRecord, known: RunRecord): boolean {
 }
 
 /**
- * Letters that are not UTF-8 do not decode, and so change the id of a run that was stored with
- * them. Its record is recognised by its times and by the ASCII in its copy of the text.
+ * A run may be stored under another id if it has letters that are not UTF-8, or if Vdbench failed
+ * with no row, since that id includes the message. It is recognised by the ASCII in its copies.
  */
-async function findInOtherEncoding(
-  imported: ImportedRun,
-  store: Store,
-): Promise<StoredRecord | undefined> {
-  if (!imported.sources.some(({ head }) => head.includes('\ufffd'))) return undefined;
-  const outline = ({ engine, status, points }: ImportedRun | StoredRecord): string =>
-    JSON.stringify([engine, status, points.map(({ metrics }) => metrics.elapsedSec)]);
+async function findByText(imported: ImportedRun, store: Store): Promise<StoredRecord | undefined> {
+  const isUndecoded = imported.sources.some(({ head }) => head.includes('\ufffd'));
+  const hasVdbenchFailed = imported.engine === 'vdbench' && imported.status === 'failed';
+  if (!isUndecoded && !hasVdbenchFailed) return undefined;
+  const outline = ({ engine, problems, points }: ImportedRun | StoredRecord): string =>
+    JSON.stringify([engine, problems[0]?.code, points.map(({ metrics }) => metrics.elapsedSec)]);
   const asciiLines = (text: string): string[] => text.replace(/[^!-~\n]/g, '').split('\n');
-  const copies = await readCopies(imported);
-  const name = MAIN_COPIES.find((each) => copies.has(each));
-  if (name === undefined) return undefined;
-  const lines = new Set(asciiLines(copies.get(name) ?? ''));
-  const hasSameText = ({ id }: StoredRecord): boolean => {
-    const path = join(store.folderOf(id), name);
-    return (
-      existsSync(path) && asciiLines(readFileSync(path, 'utf8')).every((line) => lines.has(line))
-    );
-  };
+  const copies = [...(await readCopies(imported))].filter(([name]) => MAIN_COPIES.includes(name));
+  const hasSameText = ({ id }: StoredRecord): boolean =>
+    copies.every(([name, text]) => {
+      const [path, lines] = [join(store.folderOf(id), name), new Set(asciiLines(text))];
+      const stored = existsSync(path) && asciiLines(readFileSync(path, 'utf8'));
+      return stored && stored.every((line) => lines.has(line));
+    });
+  if (copies.length === 0) return undefined;
   const { records } = store.list();
   const found = records.find((one) => outline(one) === outline(imported) && hasSameText(one));
   return found && store.get(found.id);

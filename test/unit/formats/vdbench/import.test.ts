@@ -1,10 +1,10 @@
-import { cpSync } from 'node:fs';
+import { cpSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { planOfText } from '#server';
 import { importPath } from '#test/support/importing';
-import { ImportError } from '#formats/importer';
+import { ImportError } from '#results/import';
 import { parseRecord } from '#results/store/schema';
 import { Store } from '#results/store';
 import { vdbenchEngine } from '#run/engines/vdbench';
@@ -260,6 +260,23 @@ describe('importing again', () => {
       records: [{ status: 'completed' }],
       errors: [],
     });
+  });
+
+  it('knows a run without rows though its message is worded otherwise, and tells it from others', async () => {
+    const { 'log.txt': log } = recorded('5.04.05/error-missing-lun');
+    const flatfile = overrides['flatfile.html'].replace(/^\d.*\n/gm, '');
+    const place = bench({
+      'a/log': log,
+      'b/log': log.replace(/^\d\d:/gm, '11:'),
+      'a/flatfile.html': flatfile,
+      'b/flatfile.html': flatfile,
+    });
+    const options = { store: new Store(place.folder), plan: planOfText };
+    const [record] = await importPath(place.path('a'), options);
+    renameSync(options.store.folderOf(record.id), options.store.folderOf('import-old'));
+    options.store.save({ ...record, id: 'import-old' });
+    const records = await importPath(place.folder, options);
+    expect(records.map(({ id }) => id === 'import-old')).toEqual([true, false]);
   });
 
   it('completes the record of a flatfile by its folder, and keeps its label', async () => {

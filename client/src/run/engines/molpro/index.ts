@@ -1,9 +1,13 @@
-import { fingerprint, WHOLE_JOB } from '#common/plan';
+// Runs Molpro itself on a whole input.
+import { fingerprint, WHOLE_JOB, type Settings } from '#common/plan';
 import type { Problem } from '#common/record';
-import { findSpan, type Job } from '#run/job';
-import type { Engine } from '../engine';
-import { readReports } from './ending';
-import { prepareLaunch } from './launch';
+import { findSpan, refusal, type Job } from '#run/job';
+import type { Engine, PreparedLaunch, Setup } from '../engine';
+import { readReports } from './readReports';
+import { posix } from 'node:path';
+import { commandLine, quoted } from '#run/targets/quote';
+import { findScratchDirectory } from '../support';
+import jobsScript from './jobs.sh';
 
 const STEP = /^[1 ]\s*PROGRAM \* (\S+)/;
 
@@ -53,4 +57,48 @@ function findUnsupported({ plan, runs, request }: Job): Problem[] {
   }
   const message = 'Molpro runs an input only as it is, so it has no smoke test.';
   return request.smoke ? [{ code: 'unsupported', message }] : [];
+}
+
+/** Molpro takes few characters in a file's name, so the input always gets this one. */
+const INPUT = 'input.inp';
+
+function prepareLaunch(setup: Setup): PreparedLaunch {
+  const { job, probe, folder } = setup;
+  const { scratch, jobs }: Settings = job.runs[0]?.parameters.rd ?? {};
+  const files = [
+    { name: INPUT, text: job.plan.sources[0]?.text ?? '' },
+    ...(job.plan.molpro?.files ?? []),
+  ].map(({ name, text }, index) => ({
+    name: posix.normalize(name),
+    text,
+    upload: `file-${index}`,
+  }));
+  const clash = files.slice(1).find(({ name }) => /^(\/|input\.(inp|out)$)/.test(name));
+  if (clash) throw refusal('unsupported', `The input reads ${clash.name}. Give that another name.`);
+
+  // The input lies so deep in its folder that `../name` stays inside it.
+  const climbs = files.map(({ name }) => name.split('/').filter((part) => part === '..').length);
+  const depth = Array.from({ length: Math.max(...climbs) + 1 }, () => 'work').join('/');
+  const copies = files.map(
+    ({ name, upload }) =>
+      `mkdir -p -- ${quoted(posix.dirname(name))} && cp -- "$folder/${upload}" ${quoted(name)}`,
+  );
+  const values = {
+    folder,
+    depth,
+    scratch: findScratchDirectory(setup, String(scratch)),
+    jobs: String(jobs),
+    passes: String(job.runs.length),
+  };
+  const script = [
+    ...Object.entries(values).map(([name, value]) => `${name}=${quoted(value)}`),
+    `lay_out() {\n${copies.join(' &&\n')}\n}`,
+    `set -- ${commandLine([probe.programs.molpro?.path ?? 'molpro', ...(setup.molproArgs ?? [])])}`,
+    jobsScript,
+  ].join('\n');
+  return {
+    files: Object.fromEntries(files.map(({ upload, text }) => [upload, text])),
+    command: { script },
+    approximations: [],
+  };
 }
