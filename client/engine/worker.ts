@@ -30,7 +30,7 @@ parentPort?.on('message', async (task: AnyTask) => {
 });
 
 /** Allocates all that the task needs, so that the loop itself only does I/O. */
-function prepareLoop(task: AnyTask): () => void | Promise<void> {
+function prepareLoop(task: AnyTask): () => void | Promise<unknown> {
   switch (task.type) {
     case 'blocking':
       return blockingLoop(task);

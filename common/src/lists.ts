@@ -36,3 +36,7 @@ export function memoised<Key extends object, Value>(
     return value;
   };
 }
+
+export function sumBy<T>(entries: readonly T[], amountOf: (entry: T) => number): number {
+  return entries.reduce((sum, entry) => sum + amountOf(entry), 0);
+}

@@ -1,6 +1,5 @@
 // A worker that does one blocking I/O at a time, as Vdbench's threads do.
 import { readSync, writeSync } from 'node:fs';
-import { now } from '../runtime/clock';
 import { POOL_BYTES } from '../runtime/data';
 import { RUNNING } from '../runtime/workerPool';
 import { bufferRecycler, IoRequest } from './request';
@@ -27,12 +26,12 @@ function doNextIo(source: IoSource, request: IoRequest, phaseState: Int32Array):
   if (!generator || !source.prepare(request, generator)) return;
   const { descriptor, bytes, from, size, offset } = request;
   try {
-    const began = now();
+    request.startTimer();
     const moved = request.isRead
       ? readSync(descriptor, bytes, from, size, offset)
       : writeSync(descriptor, bytes, from, size, offset);
-    request.count(generator, moved, now() - began);
+    request.complete(moved);
   } catch (error) {
-    throw request.explain(generator, error);
+    throw request.explain(error);
   }
 }

@@ -2,16 +2,14 @@ import { fsyncSync, writeSync } from 'node:fs';
 import { errorCode, reasonOf } from '#common/errors';
 import { Counters } from '../runtime/counters';
 import { alignedBytes, PAGE, WriteData, type WriteBuffer } from '../runtime/data';
-import type { Phase } from '../runtime/phase';
-import { EngineError, type StreamLabels } from '../runtime/protocol';
-import { sharedArray } from '../runtime/sharedMemory';
-import { RUNNING, type WorkerTask } from '../runtime/workerPool';
+import type { CountedTask } from '../runtime/phase';
+import { EngineError } from '../runtime/protocol';
+import { RUNNING } from '../runtime/workerPool';
 import { DedupData } from './dedupData';
 import type { DataPattern, LunFile } from './work';
 
-export interface FillTask extends WorkerTask {
+export interface FillTask extends CountedTask {
   readonly type: 'fill';
-  readonly counters: SharedArrayBuffer;
   readonly files: readonly OpenLun[];
 }
 
@@ -19,14 +17,6 @@ interface OpenLun {
   readonly file: LunFile;
   readonly descriptor: number;
   readonly directDescriptor: number;
-}
-
-export function createFillPhase(files: readonly OpenLun[]): Phase<StreamLabels> {
-  const phaseState = sharedArray(Int32Array, 1);
-  const counters = new Counters();
-  const task: FillTask = { type: 'fill', phaseState, files, counters: counters.memory };
-  const group = { labels: { wd: '', sd: '' }, members: [counters] };
-  return { phaseState, tasks: [task], counters: [group], intervalSeconds: 1 };
 }
 
 /**

@@ -20,7 +20,7 @@ export interface Io {
 /** Only the first thread to find that a single pass is over gets `last`. The others get `over`. */
 export type PlaceResult = 'placed' | 'last' | 'over';
 
-/** One thread's view of a stream. It fills in an object that the caller reuses, and so allocates nothing. */
+/** One thread's view of a stream. It fills in an object that the caller reuses, to avoid allocation. */
 export class IoGenerator {
   readonly stream: Stream;
   readonly counters: Counters;
@@ -28,8 +28,6 @@ export class IoGenerator {
   readonly #hits: OffsetCursor | undefined;
   /** For a mix, each size with the sum of the shares up to its own. */
   readonly #mix: readonly { readonly size: number; readonly upTo: number }[];
-  readonly #range:
-    { readonly min: number; readonly step: number; readonly count: number } | undefined;
 
   constructor(stream: Stream, memory: StreamMemory) {
     const { ranges, seeking, sizes } = stream;
@@ -40,14 +38,6 @@ export class IoGenerator {
     let upTo = 0;
     this.#mix =
       'mix' in sizes ? sizes.mix.map(({ size, share }) => ({ size, upTo: (upTo += share) })) : [];
-    this.#range =
-      'mix' in sizes
-        ? undefined
-        : {
-            min: sizes.min,
-            step: sizes.step,
-            count: 1 + Math.floor((sizes.max - sizes.min) / sizes.step),
-          };
   }
 
   draw(io: Io): PlaceResult {
@@ -64,8 +54,11 @@ export class IoGenerator {
   }
 
   #drawSize(): number {
-    const range = this.#range;
-    if (range) return range.min + range.step * Math.floor(random() * range.count);
+    const { sizes } = this.stream;
+    if ('step' in sizes) {
+      const count = 1 + Math.floor((sizes.max - sizes.min) / sizes.step);
+      return sizes.min + sizes.step * Math.floor(random() * count);
+    }
     const mix = this.#mix;
     const drawn = mix.length === 1 ? 0 : random();
     let index = 0;

@@ -3,11 +3,11 @@ import { closeSync, constants, fsyncSync, mkdirSync, openSync, writeFileSync } f
 import { join } from 'node:path';
 import { errorCode, reasonOf } from '#common/errors';
 import { noDirectIoMessage, openMode } from '../runtime/openFlags';
-import { runPhase, streamsLine } from '../runtime/phase';
+import { runPhase, runToEnd, streamsLine } from '../runtime/phase';
 import { EngineError } from '../runtime/protocol';
 import type { Runtime } from '../runtime/runtime';
 import { runSeries, RunTotals } from '../runtime/series';
-import { createFillPhase } from './fill';
+import type { FillTask } from './fill';
 import { createPhase, withCurveMix } from './phase';
 import { QUEUEING_FILE } from './work';
 import type { BlockRun, BlockWork, LunFile, ThreadGroup } from './work';
@@ -35,7 +35,7 @@ export async function runBlockWork(runtime: Runtime, { files, runs }: BlockWork)
 }
 
 async function fill(runtime: Runtime, files: readonly LunFile[]): Promise<void> {
-  const { guard, log, cancelled } = runtime;
+  const { guard, log } = runtime;
   guard.begin(files.map(({ name }) => name));
   const opened = files.map((file) => {
     const open = (flags: readonly string[]): number =>
@@ -47,12 +47,12 @@ async function fill(runtime: Runtime, files: readonly LunFile[]): Promise<void> 
     };
   });
   log({ type: 'start' });
-  await runPhase(runtime, createFillPhase(opened), (sample) => log(streamsLine(sample)));
+  const task = { type: 'fill', files: opened } as const;
+  await runToEnd<FillTask>(runtime, [{ labels: { wd: '', sd: '' }, task }]);
   for (const { descriptor, directDescriptor } of opened) {
     closeSync(descriptor);
     closeSync(directDescriptor);
   }
-  cancelled.throwIfAborted();
   log({ type: 'done' });
   guard.end();
 }

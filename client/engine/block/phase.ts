@@ -1,6 +1,6 @@
 // Creates the shared memory and the tasks of a raw run.
 import { availableParallelism } from 'node:os';
-import { sum } from 'simple-statistics';
+import { sumBy } from '#common/lists';
 import { ARRIVAL_VALUES, Arrivals, type Timetable } from '../runtime/arrivals';
 import { now } from '../runtime/clock';
 import { addMember, type CounterGroup } from '../runtime/counters';
@@ -63,7 +63,7 @@ export function createPhase(run: BlockRun, open: (group: ThreadGroup) => number)
     }),
   );
   const queueTasks = createQueueTasks(groups, phaseState);
-  const queuedMs = (): number => sum(queueTasks.map((task) => task.queuedMs[0] ?? 0));
+  const queuedMs = (): number => sumBy(queueTasks, (task) => task.queuedMs[0] ?? 0);
   // A single pass and a varying rate count from their first second.
   const isSteady = passes === 0 && (rate.type !== 'fixed' || rate.bySecond.length === 1);
   const warmupSeconds = run.warmupIntervals * run.intervalSeconds;
@@ -140,7 +140,9 @@ function scheduleFactory(
   if (groups.length === 1) return (group) => ({ type: 'weighted', weights: sharesOf(group) });
 
   // The lead lets every group keep all its threads busy while the slowest catches up.
-  const leads = groups.map((group) => (4 * group.threads + 32) / sum(sharesOf(group)));
+  const leads = groups.map(
+    (group) => (4 * group.threads + 32) / sumBy(group.streams, ({ share }) => share),
+  );
   const lead = Math.max(...leads.filter(Number.isFinite));
   const progress = groups.map(() => SharedLock.newMemory([0]));
   return (group) => {
@@ -155,7 +157,7 @@ function timedScheduleFactory(
 ): (group: ThreadGroup) => GroupSchedule {
   const { rate, distribution, intervals = 0, intervalSeconds } = run;
   const all = allStreams(run);
-  const ownRates = sum(all.map(({ ownRate = 0 }) => ownRate));
+  const ownRates = sumBy(all, ({ ownRate = 0 }) => ownRate);
   const horizon = intervals * intervalSeconds + SPARE_SECONDS;
   const timetableOf = ({ ownRate, share }: Stream): Timetable | undefined => {
     if (ownRate !== undefined) return { bySecond: [ownRate], distribution, horizon };

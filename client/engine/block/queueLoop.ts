@@ -1,9 +1,7 @@
 // A worker that keeps many I/Os outstanding, each in a thread of Node.js's own pool.
 import { access, read, write } from 'node:fs';
 import { now } from '../runtime/clock';
-import type { EngineError } from '../runtime/protocol';
 import { RUNNING, stopWorkers } from '../runtime/workerPool';
-import type { IoGenerator } from './generator';
 import { bufferRecycler, IoRequest } from './request';
 import { IoSource } from './scheduler';
 import type { QueueTask } from './task';
@@ -16,123 +14,108 @@ const PROBE_EVERY = 64;
 /** A sleeping queue must still notice the stop. */
 const LONGEST_SLEEP_MS = 20;
 
-interface GroupQueue {
-  readonly source: IoSource;
-  readonly idle: QueuedRequest[];
-  isAsleep: boolean;
-}
-
-/** A request, with what its I/O needs to be counted when it comes back. */
 interface QueuedRequest {
   readonly request: IoRequest;
+  /** Created once, and not for each I/O. */
   readonly onComplete: (error: Error | null, moved: number) => void;
-  generator: IoGenerator | undefined;
-  began: number;
 }
 
-/** The loop ends once the phase has stopped and every I/O has completed. */
-export function queueLoop(task: QueueTask): () => Promise<void> {
-  const dispatcher = new Dispatcher(task);
+let issued = 0;
+
+/** The loop ends once the phase has stopped and every I/O has completed, or at the first error. */
+export function queueLoop(task: QueueTask): () => Promise<unknown> {
+  const allocate = bufferRecycler();
+  const queues = task.queues.map(({ assignment, descriptors }) => {
+    const requests = descriptors.map(
+      (descriptor) =>
+        new IoRequest(assignment.group, { descriptor, allocate, poolBytes: POOL_BYTES }),
+    );
+    return new IoQueue(task, new IoSource(assignment, task.phaseState), requests);
+  });
   // The pool's threads are created at its first use, which must not count in an I/O's latency.
   access('/', () => undefined);
-  return () => dispatcher.run();
+  return () => Promise.all(queues.map((queue) => queue.run()));
 }
 
-class Dispatcher {
-  readonly #phaseState: Int32Array;
-  readonly #queuedMs: Float64Array;
-  readonly #queues: readonly GroupQueue[];
-  #outstanding = 0;
-  #issued = 0;
-  #error: EngineError | undefined;
-  #finish: (() => void) | undefined;
+/** One worker's outstanding I/Os for one thread group. */
+class IoQueue {
+  readonly #task: QueueTask;
+  readonly #source: IoSource;
+  readonly #idle: QueuedRequest[];
+  readonly #depth: number;
+  #isAsleep = false;
+  #ending: { resolve: () => void; reject: (error: Error) => void } | undefined;
 
-  constructor({ phaseState, queuedMs, queues }: QueueTask) {
-    const allocate = bufferRecycler();
-    this.#phaseState = phaseState;
-    this.#queuedMs = queuedMs;
-    this.#queues = queues.map(({ assignment, descriptors }) => {
-      const queue: GroupQueue = {
-        source: new IoSource(assignment, this.#phaseState),
-        idle: [],
-        isAsleep: false,
+  constructor(task: QueueTask, source: IoSource, requests: readonly IoRequest[]) {
+    this.#task = task;
+    this.#source = source;
+    this.#depth = requests.length;
+    this.#idle = requests.map((request) => {
+      const queued: QueuedRequest = {
+        request,
+        onComplete: (error, moved) => this.#complete(queued, error, moved),
       };
-      for (const descriptor of descriptors) {
-        const queued: QueuedRequest = {
-          request: new IoRequest(assignment.group, { descriptor, allocate, poolBytes: POOL_BYTES }),
-          onComplete: (error, moved) => this.#complete(queue, queued, error, moved),
-          generator: undefined,
-          began: 0,
-        };
-        queue.idle.push(queued);
-      }
-      return queue;
+      return queued;
     });
   }
 
-  async run(): Promise<void> {
-    await new Promise<void>((resolve) => {
-      this.#finish = resolve;
-      for (const queue of this.#queues) this.#issueDue(queue);
+  run(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#ending = { resolve, reject };
+      this.#issueDue();
     });
-    if (this.#error) throw this.#error;
   }
 
   /** Issues only I/Os that are due already, so at a fixed rate an idle blocking worker takes them first. */
-  #issueDue(queue: GroupQueue): void {
-    const { source, idle } = queue;
-    while (Atomics.load(this.#phaseState, 0) === RUNNING) {
-      const queued = idle.at(-1);
+  #issueDue(): void {
+    while (Atomics.load(this.#task.phaseState, 0) === RUNNING) {
+      const queued = this.#idle.at(-1);
       if (!queued) return;
-      const generator = source.scheduler.next(false);
-      if (!generator) return this.#sleep(queue);
-      if (!source.prepare(queued.request, generator)) continue;
-      idle.pop();
-      queued.generator = generator;
-      this.#outstanding++;
-      if (++this.#issued % PROBE_EVERY === 0) this.#probeAndIssue(queued);
+      const generator = this.#source.scheduler.next(false);
+      if (!generator) return this.#sleep();
+      if (!this.#source.prepare(queued.request, generator)) continue;
+      this.#idle.pop();
+      if (++issued % PROBE_EVERY === 0) this.#probeAndIssue(queued);
       else issue(queued);
     }
-    if (this.#outstanding === 0) this.#finish?.();
+    if (this.#idle.length === this.#depth) this.#ending?.resolve();
   }
 
-  #sleep(queue: GroupQueue): void {
-    if (queue.isAsleep) return;
-    queue.isAsleep = true;
+  #sleep(): void {
+    if (this.#isAsleep) return;
+    this.#isAsleep = true;
     const wake = (): void => {
-      queue.isAsleep = false;
-      this.#issueDue(queue);
+      this.#isAsleep = false;
+      this.#issueDue();
     };
-    setTimeout(wake, Math.min(queue.source.scheduler.waitMs, LONGEST_SLEEP_MS));
+    setTimeout(wake, Math.min(this.#source.scheduler.waitMs, LONGEST_SLEEP_MS));
   }
 
   #probeAndIssue(queued: QueuedRequest): void {
-    const began = now();
+    const { queuedMs } = this.#task;
+    const beganMs = now();
     access('/', () => {
-      this.#queuedMs[0] = (this.#queuedMs[0] ?? 0) + PROBE_EVERY * (now() - began);
+      queuedMs[0] = (queuedMs[0] ?? 0) + PROBE_EVERY * (now() - beganMs);
       issue(queued);
     });
   }
 
-  #complete(queue: GroupQueue, queued: QueuedRequest, error: Error | null, moved: number): void {
-    const { request, generator, began } = queued;
-    if (!generator) return;
+  #complete(queued: QueuedRequest, error: Error | null, moved: number): void {
     try {
       if (error) throw error;
-      request.count(generator, moved, now() - began);
+      queued.request.complete(moved);
     } catch (cause) {
-      this.#error ??= request.explain(generator, cause);
-      stopWorkers(this.#phaseState);
+      stopWorkers(this.#task.phaseState);
+      this.#ending?.reject(queued.request.explain(cause));
     }
-    this.#outstanding--;
-    queue.idle.push(queued);
-    this.#issueDue(queue);
+    this.#idle.push(queued);
+    this.#issueDue();
   }
 }
 
-function issue(queued: QueuedRequest): void {
-  const { descriptor, bytes, from, size, offset, isRead } = queued.request;
-  queued.began = now();
-  if (isRead) read(descriptor, bytes, from, size, offset, queued.onComplete);
-  else write(descriptor, bytes, from, size, offset, queued.onComplete);
+function issue({ request, onComplete }: QueuedRequest): void {
+  const { descriptor, bytes, from, size, offset, isRead } = request;
+  request.startTimer();
+  if (isRead) read(descriptor, bytes, from, size, offset, onComplete);
+  else write(descriptor, bytes, from, size, offset, onComplete);
 }

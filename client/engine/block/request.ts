@@ -1,11 +1,12 @@
 import { errorCode, reasonOf } from '#common/errors';
+import { now } from '../runtime/clock';
 import { alignedBytes, PAGE, WriteData, type WriteBuffer } from '../runtime/data';
 import { EngineError } from '../runtime/protocol';
 import { DedupData } from './dedupData';
 import { largestSize, type Io, type IoGenerator } from './generator';
 import type { ThreadGroup } from './work';
 
-/** A worker that allocates nothing collects no garbage, so its buffers are reused from run to run. */
+/** A worker allocates too little to collect its old garbage, so its buffers are reused from run to run. */
 const buffers: Uint8Array[] = [];
 
 /** Returns an allocator that hands out this thread's buffers anew. No earlier task may still use them. */
@@ -37,6 +38,8 @@ export class IoRequest implements Io {
   /** The memory of the I/O, and where in that it begins. */
   bytes: Uint8Array;
   from = 0;
+  #beganMs = Infinity;
+  #generator: IoGenerator | undefined;
   readonly #group: ThreadGroup;
   readonly #readBuffer: Uint8Array;
   readonly #writeBuffer: WriteBuffer | undefined;
@@ -57,22 +60,30 @@ export class IoRequest implements Io {
       : new WriteData(largestWrite, pattern, allocate(Math.max(poolBytes, largestWrite)));
   }
 
-  /** Makes the memory ready for the I/O that has been drawn into it. */
-  load(): void {
+  /** Makes the memory ready for the I/O that this generator has drawn into it. */
+  load(generator: IoGenerator): void {
     const writeBuffer = this.isRead ? undefined : this.#writeBuffer;
+    this.#generator = generator;
     this.bytes = writeBuffer ? writeBuffer.bytes : this.#readBuffer;
     this.from = writeBuffer ? writeBuffer.take(this.size, this.offset) : 0;
   }
 
-  /** Throws on a short read or write. */
-  count(generator: IoGenerator, moved: number, ms: number): void {
+  /** The time stays in a field, since V8 allocates a fraction that is passed between functions. */
+  startTimer(): void {
+    this.#beganMs = now();
+  }
+
+  /** Counts the I/O. Throws on a short read or write. */
+  complete(moved: number): void {
+    const ms = now() - this.#beganMs;
     if (moved !== this.size) {
       throw new Error(`only ${moved} bytes were moved, so the file has shrunk or the disk is full`);
     }
-    generator.counters.add(this.isRead, moved, ms, this.isSequential);
+    this.#generator?.counters.add(this.isRead, moved, ms, this.isSequential);
   }
 
-  explain({ stream: { wd } }: IoGenerator, error: unknown): EngineError {
+  explain(error: unknown): EngineError {
+    const wd = this.#generator?.stream.wd ?? '';
     const { size, offset, isRead } = this;
     const { sd, path, flags } = this.#group;
     if (errorCode(error) !== 'EINVAL' || !flags.includes('o_direct')) {

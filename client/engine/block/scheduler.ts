@@ -41,7 +41,7 @@ export class IoSource {
   prepare(request: IoRequest, generator: IoGenerator): boolean {
     const result = generator.draw(request);
     if (result === 'placed') {
-      request.load();
+      request.load(generator);
       return true;
     }
     this.scheduler.retire(generator);

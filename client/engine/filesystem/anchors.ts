@@ -60,8 +60,8 @@ export class Anchors {
     for (const { tree, state, toDelete } of trees.filter((opened) => opened.tree.isChanged)) {
       // A format that was stopped while deleting has left files that the tables do not list.
       const hasBegunAnew = state.entryCounts[0] !== MISSING;
-      const hasLeftovers = !hasBegunAnew && toDelete.some((name) => existsSync(state.root + name));
-      if (hasLeftovers) this.#known.delete(state.root);
+      const hasUndeleted = !hasBegunAnew && toDelete.some((name) => existsSync(state.root + name));
+      if (hasUndeleted) this.#known.delete(state.root);
       else if (format?.builds === 'nothing') rmSync(state.root + CONTROL_FILE, { force: true });
       else withAnchorErrors(tree, () => writeControlFile('end', state));
     }

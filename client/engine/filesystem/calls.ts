@@ -49,7 +49,7 @@ export class TimedCalls {
 
   /** A file that the table has as missing is created, and never replaced. */
   open(table: FileTable, file: number, writes: boolean): OpenFile {
-    const at = fileAt(table, file);
+    const at = table.filePath(file);
     let mode = this.#mode | (writes ? constants.O_RDWR : constants.O_RDONLY);
     if (writes && table.sizeOf(file) === MISSING) mode |= constants.O_CREAT | constants.O_EXCL;
     const descriptor = this.#timed('open', at, () => openSync(at.path, mode, 0o666));
@@ -83,6 +83,12 @@ export class TimedCalls {
 
   delete(at: FsdPath): void {
     this.#timed('delete', at, () => unlinkSync(at.path));
+  }
+
+  /** The file must be claimed. */
+  deleteFile(table: FileTable, file: number): void {
+    this.delete(table.filePath(file));
+    table.state.sizes[file] = MISSING;
   }
 
   mkdir(at: FsdPath): void {
@@ -134,10 +140,6 @@ export class TimedCalls {
         : explainCallError(error, this.#workload, { operation, at, bytes });
     }
   }
-}
-
-export function fileAt(table: FileTable, file: number): FsdPath {
-  return { fsd: table.state.fsd, path: table.filePath(file) };
 }
 
 function checkWhole(moved: number, size: number): void {

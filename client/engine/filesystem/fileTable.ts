@@ -1,4 +1,5 @@
 import { MISSING } from './controlFile';
+import type { FsdPath } from './errors';
 import { ANCHOR, TreeLayout } from './layout';
 import type { ClaimResult } from './selector';
 import type { TreeState } from './task';
@@ -25,16 +26,13 @@ export class FileTable {
     this.#lastPath = state.root;
   }
 
-  directoryPath(directory: number): string {
-    if (directory !== this.#lastDirectory) {
-      this.#lastDirectory = directory;
-      this.#lastPath = this.state.root + this.layout.directoryPath(directory);
-    }
-    return this.#lastPath;
+  directoryPath(directory: number): FsdPath {
+    return { fsd: this.state.fsd, path: this.#prefix(directory).slice(0, -1) };
   }
 
-  filePath(file: number): string {
-    return this.directoryPath(this.layout.directoryOf(file)) + this.layout.fileName(file);
+  filePath(file: number): FsdPath {
+    const path = this.#prefix(this.layout.directoryOf(file)) + this.layout.fileName(file);
+    return { fsd: this.state.fsd, path };
   }
 
   sizeOf(file: number): number {
@@ -90,6 +88,15 @@ export class FileTable {
   markRemoved(directory: number): void {
     this.#removeEntry(this.layout.parentOf(directory));
     Atomics.store(this.state.entryCounts, directory, MISSING);
+  }
+
+  /** With a slash at the end. The last one is cached, since files are often used in order. */
+  #prefix(directory: number): string {
+    if (directory !== this.#lastDirectory) {
+      this.#lastDirectory = directory;
+      this.#lastPath = this.state.root + this.layout.directoryPath(directory);
+    }
+    return this.#lastPath;
   }
 
   #lock(file: number, isShared: boolean): boolean {

@@ -1,10 +1,10 @@
 // A worker of a file system run. It makes one blocking call at a time, as Vdbench's threads do.
 import { MISSING } from './controlFile';
-import { createStep, fileStep, mkdirStep } from './operations';
+import { createContext, createStep, drawXfersize, fileStep, mkdirStep } from './operations';
+import type { WorkerContext } from './operations';
 import { walkTree } from './scan';
 import { Selector } from './selector';
 import type { FileTask, FormatTask } from './task';
-import { createContext, drawXfersize, type WorkerContext } from './workerContext';
 
 export function fileLoop(task: FileTask): () => void {
   const context = createContext(task);
@@ -24,7 +24,7 @@ function repeatOperation(context: WorkerContext): void {
 /** A tree's threads delete it, make its directories and write its files, with a barrier between. */
 function format(context: WorkerContext, own: FormatTask): void {
   const { task, table, pacer } = context;
-  const inOrder = new Selector(own.directories, { order: 'sequential', isOnce: false }, pacer, []);
+  const inOrder = new Selector(own.directories, { order: 'sequential', isOnce: false }, pacer);
   const isShort = (file: number): boolean => table.sizeOf(file) < table.fullSizeOf(file);
   const stages = [
     () => deleteNext(context, own),

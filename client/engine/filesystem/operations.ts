@@ -1,19 +1,48 @@
-// The operations on whole files and directories.
+// The operations that a file workload can ask for, each as a step that a worker repeats.
+import { TimedCalls, type OpenFile } from './calls';
 import { MISSING } from './controlFile';
-import { fileAt } from './calls';
-import type { FsdPath } from './errors';
-import { deleteFile, drawXfersize, type WorkerContext, type OperationStep } from './workerContext';
 import { FileTable } from './fileTable';
-import type { Claim, Selector } from './selector';
-import { transferStep } from './transfers';
+import { Pacer } from './pacer';
+import { Selector, type Claim } from './selector';
+import type { FileTask } from './task';
+
+/** One worker's objects for one task. */
+export interface WorkerContext {
+  readonly task: FileTask;
+  readonly table: FileTable;
+  readonly selector: Selector;
+  readonly pacer: Pacer;
+  readonly calls: TimedCalls;
+}
+
+/** Does one requested operation. Returns false when there is none left to do. */
+export interface OperationStep {
+  (): boolean;
+  /** Closes what is still open when the run stops. */
+  readonly end?: () => void;
+}
+
+/** One thread's reads and writes in one file, from its open to its close. */
+interface FileAccess {
+  readonly open: OpenFile;
+  offset: number;
+  bytesLeft: number;
+  transfersLeft: number;
+}
+
+export function createContext(task: FileTask): WorkerContext {
+  const pacer = new Pacer(task);
+  const selector = new Selector(task.candidates, task.workload.fileselect, pacer);
+  return { task, table: new FileTable(task.tree), selector, pacer, calls: new TimedCalls(task) };
+}
 
 export function createStep(context: WorkerContext): OperationStep {
   const { task, table, calls, selector } = context;
   const { operation, readShare } = task.workload;
   const exists = (file: number): boolean => table.sizeOf(file) !== MISSING;
-  const onAny = (action: (file: number) => void): OperationStep =>
+  const onExisting = (action: (file: number) => void): OperationStep =>
     fileStep(context, (file) => table.claimFile(file, exists, task.sharesFiles), action);
-  const onOwn = (fits: typeof exists, action: (file: number) => void): OperationStep =>
+  const onExclusive = (fits: typeof exists, action: (file: number) => void): OperationStep =>
     fileStep(context, (file) => table.claimFile(file, fits, false), action);
 
   switch (readShare === undefined ? operation : 'read') {
@@ -21,21 +50,21 @@ export function createStep(context: WorkerContext): OperationStep {
     case 'write':
       return transferStep(context);
     case 'getattr':
-      return onAny((file) => calls.getattr(fileAt(table, file)));
+      return onExisting((file) => calls.getattr(table.filePath(file)));
     case 'setattr':
-      return onAny((file) => calls.setattr(fileAt(table, file)));
+      return onExisting((file) => calls.setattr(table.filePath(file)));
     case 'access':
-      return onAny((file) => calls.access(fileAt(table, file)));
+      return onExisting((file) => calls.access(table.filePath(file)));
     case 'open':
     case 'close':
-      return onAny((file) => calls.close(calls.open(table, file, false)));
+      return onExisting((file) => calls.close(calls.open(table, file, false)));
     case 'create':
-      return onOwn(
+      return onExclusive(
         (file) => !exists(file),
         (file) => create(context, file),
       );
     case 'delete':
-      return onOwn(exists, (file) => deleteFile(context, table, file));
+      return onExclusive(exists, (file) => calls.deleteFile(table, file));
     case 'mkdir':
       return mkdirStep(context, selector);
     case 'rmdir':
@@ -51,34 +80,37 @@ export function fileStep(
   claim: Claim,
   action: (file: number) => void,
 ): OperationStep {
-  return () => {
-    const file = selector.take(claim);
-    if (file === undefined) return false;
+  return claimStep(selector, claim, (file) => {
     action(file);
     table.releaseFile(file);
-    return true;
-  };
+  });
 }
 
 export function mkdirStep({ table, calls }: WorkerContext, selector: Selector): OperationStep {
   const claim: Claim = (directory) => table.claimToMake(directory);
-  return () => {
-    const directory = selector.take(claim);
-    if (directory === undefined) return false;
-    calls.mkdir(directoryAt(table, directory));
+  return claimStep(selector, claim, (directory) => {
+    calls.mkdir(table.directoryPath(directory));
     table.markMade(directory);
-    return true;
-  };
+  });
 }
 
 function rmdirStep({ table, calls, selector }: WorkerContext): OperationStep {
   const claim: Claim = (directory) => table.claimToRemove(directory);
-  return () => {
-    const directory = selector.take(claim);
-    if (directory === undefined) return false;
-    calls.rmdir(directoryAt(table, directory));
+  return claimStep(selector, claim, (directory) => {
+    calls.rmdir(table.directoryPath(directory));
     table.markRemoved(directory);
-    return true;
+  });
+}
+
+function claimStep(
+  selector: Selector,
+  claim: Claim,
+  action: (entry: number) => void,
+): OperationStep {
+  return () => {
+    const entry = selector.take(claim);
+    if (entry !== undefined) action(entry);
+    return entry !== undefined;
   };
 }
 
@@ -101,7 +133,7 @@ function copyStep(context: WorkerContext, exists: (file: number) => boolean): Op
   };
 
   return fileStep(context, claimBoth, (file) => {
-    if (target.sizeOf(file) !== MISSING) deleteFile(context, target, file);
+    if (target.sizeOf(file) !== MISSING) calls.deleteFile(target, file);
     const began = performance.now();
     const [from, to] = [calls.open(table, file, false), calls.open(target, file, true)];
     const end = table.sizeOf(file);
@@ -117,11 +149,102 @@ function copyStep(context: WorkerContext, exists: (file: number) => boolean): Op
     target.releaseFile(file);
     // What the end of the run has cut short is not counted, and keeps its source.
     if (offset < end) return;
-    if (task.workload.operation === 'move') deleteFile(context, table, file);
+    if (task.workload.operation === 'move') calls.deleteFile(table, file);
     calls.count(task.workload.operation, began);
   });
 }
 
-function directoryAt(table: FileTable, directory: number): FsdPath {
-  return { fsd: table.state.fsd, path: table.directoryPath(directory).slice(0, -1) };
+/** A thread stays in its file for as long as `fileio` and `stopafter` say. */
+function transferStep(context: WorkerContext): OperationStep {
+  const { task, table, calls, selector } = context;
+  const { operation, fileio, readShare = operation === 'read' ? 1 : 0 } = task.workload;
+  const isRandom = fileio.order === 'random';
+  const fits = (file: number): boolean => {
+    if (readShare > 0 && table.sizeOf(file) <= 0) return false;
+    if (readShare < 1 && table.fullSizeOf(file) === 0) return false;
+    return !isRandom || table.sizeOf(file) !== MISSING;
+  };
+  const mayShare = task.sharesFiles && !fileio.deletesFirst;
+  const claim: Claim = (file) => table.claimFile(file, fits, mayShare);
+  let access: FileAccess | undefined;
+
+  const end = (): void => {
+    if (!access) return;
+    const { open, offset } = access;
+    access = undefined;
+    calls.close(open);
+    if (!isRandom && fileio.stopafter !== undefined) table.state.resumeOffsets[open.file] = offset;
+    table.releaseFile(open.file);
+  };
+
+  const step = (): boolean => {
+    while (!access) {
+      const file = selector.take(claim);
+      if (file === undefined) return false;
+      access = beginAccess(context, file, readShare < 1);
+      // Only the open shows that another program has emptied the file.
+      if (!fits(file)) end();
+    }
+    const { open } = access;
+    const isRead = Math.random() < readShare;
+    const length = isRead ? table.sizeOf(open.file) : table.fullSizeOf(open.file);
+    const xfersize = drawXfersize(context);
+    if (isRandom) access.offset = randomBlock(length, xfersize);
+    else if (access.offset >= length) access.offset = 0;
+    const size = Math.min(xfersize, length - access.offset);
+    if (isRead) calls.read(open, access.offset, size);
+    else calls.write(open, access.offset, size);
+
+    access.offset += size;
+    access.bytesLeft -= size;
+    access.transfersLeft--;
+    const isAtEnd = !isRandom && access.offset >= length;
+    if (isAtEnd || access.bytesLeft <= 0 || access.transfersLeft <= 0) end();
+    return true;
+  };
+  return Object.assign(step, { end });
+}
+
+function beginAccess(context: WorkerContext, file: number, writes: boolean): FileAccess {
+  const { task, table, calls } = context;
+  const { deletesFirst, stopafter } = task.workload.fileio;
+  const fullSize = table.fullSizeOf(file);
+  if (writes && deletesFirst && table.sizeOf(file) === fullSize) calls.deleteFile(table, file);
+
+  const isNew = table.sizeOf(file) === MISSING;
+  const began = performance.now();
+  const open = calls.open(table, file, writes);
+  if (isNew) calls.count('create', began);
+
+  const percent = stopafter === undefined ? 100 : -stopafter;
+  return {
+    open,
+    offset: firstOffset(context, file, writes),
+    bytesLeft: percent > 0 ? (fullSize * percent) / 100 : Infinity,
+    transfersLeft: stopafter !== undefined && stopafter > 0 ? stopafter : Infinity,
+  };
+}
+
+/** With `stopafter`, a sequential access goes on where the last one ended. */
+function firstOffset(context: WorkerContext, file: number, writes: boolean): number {
+  const { task, table } = context;
+  const { order, stopafter } = task.workload.fileio;
+  const size = table.sizeOf(file);
+  const isFull = size >= table.fullSizeOf(file);
+  if (order === 'seqnz' && isFull) return randomBlock(size, drawXfersize(context));
+  if (stopafter === undefined) return 0;
+  return writes && !isFull ? size : (table.state.resumeOffsets[file] ?? 0);
+}
+
+function randomBlock(length: number, xfersize: number): number {
+  return Math.floor(Math.random() * Math.floor(length / xfersize)) * xfersize;
+}
+
+export function drawXfersize({ task: { workload } }: WorkerContext): number {
+  let left = workload.xfersizes.length === 1 ? 0 : Math.random();
+  for (const { size, share } of workload.xfersizes) {
+    left -= share;
+    if (left < 0) return size;
+  }
+  return workload.xfersizes[0]?.size ?? 0;
 }

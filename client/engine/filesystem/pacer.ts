@@ -58,15 +58,13 @@ export class Pacer {
   skipAhead(): void {
     if (!this.#keepsShares) return;
     const { progress, index } = this.#pacing;
-    Atomics.store(
-      progress,
-      index,
-      BigInt(Math.floor(Math.max(...this.#activeProgress()) * this.#share)),
-    );
+    const leader = Math.max(...this.#activeProgress());
+    Atomics.store(progress, index, BigInt(Math.floor(leader * this.#share)));
   }
 
-  isAnyActive(workloads: readonly number[]): boolean {
-    return workloads.some((workload) => Atomics.load(this.#pacing.activeThreads, workload) > 0);
+  hasActiveProducer(): boolean {
+    const { producers, activeThreads } = this.#pacing;
+    return producers.some((workload) => Atomics.load(activeThreads, workload) > 0);
   }
 
   endThread(): void {

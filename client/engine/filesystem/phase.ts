@@ -53,6 +53,7 @@ export function createPhase(run: FileRun, trees: readonly OpenTree[]): Phase<Ope
     const candidates = candidatesByKey.get(key) ?? listCandidates(workload, opened, run.isFormat);
     candidatesByKey.set(key, candidates);
     const schedule = createSchedule(run, index, startMs);
+    const producers = workloads.flatMap((other, at) => (produces(other, workload) ? at : []));
     const task: Omit<FileTask, 'counters'> = {
       type: 'file',
       phaseState,
@@ -61,9 +62,8 @@ export function createPhase(run: FileRun, trees: readonly OpenTree[]): Phase<Ope
       target: trees[workload.target ?? -1]?.state,
       candidates,
       sharesFiles: workloads.some(({ tree, fileio }) => tree === workload.tree && fileio.isShared),
-      producers: workloads.flatMap((other, at) => (produces(other, workload) ? at : [])),
       format: format && createFormatTask(format, opened),
-      pacing: { index, shares, activeThreads, progress, schedule },
+      pacing: { index, shares, activeThreads, progress, producers, schedule },
       compratio,
     };
     const operations = requestedOperations(workload).flatMap((operation) => [

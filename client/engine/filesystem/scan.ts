@@ -54,7 +54,7 @@ export function scanTree(
 ): void {
   const { fsd, root, entryCounts, sizes, fullSizes } = state;
   const recorded = decodeFileLines(fileLines, fullSizes);
-  const access = (directory: number, folder: string): void => {
+  const visit = (directory: number, folder: string): void => {
     let count = 0;
     for (const entry of readEntries(folder)) {
       checkCancelled();
@@ -69,12 +69,12 @@ export function scanTree(
       if (own === undefined) throw otherTreeError(state, path);
       const size = recorded[own] ?? MISSING;
       if (isFile) sizes[own] = size >= 0 ? size : lstatSync(path).size;
-      else access(own, `${path}/`);
+      else visit(own, `${path}/`);
       count++;
     }
     if (directory !== ANCHOR) entryCounts[directory] = count;
   };
-  access(ANCHOR, root);
+  visit(ANCHOR, root);
 }
 
 function otherTreeError(state: TreeState, path: string): Error {

@@ -19,18 +19,11 @@ export class Selector {
   readonly #candidates: Candidates;
   readonly #select: FileSelect;
   readonly #pacer: Pacer;
-  readonly #producers: readonly number[];
 
-  constructor(
-    candidates: Candidates,
-    select: FileSelect,
-    pacer: Pacer,
-    producers: readonly number[],
-  ) {
+  constructor(candidates: Candidates, select: FileSelect, pacer: Pacer) {
     this.#candidates = candidates;
     this.#select = select;
     this.#pacer = pacer;
-    this.#producers = producers;
   }
 
   /** Waits for one that it can claim. Returns nothing once none can appear, or the run has stopped. */
@@ -38,7 +31,7 @@ export class Selector {
     if (this.#candidates.length === 0) return undefined;
     if (this.#select.isOnce) return this.#takeUnused(claim);
     for (let sleeps = 0; ; sleeps++) {
-      const hasProducer = this.#pacer.isAnyActive(this.#producers);
+      const hasProducer = this.#pacer.hasActiveProducer();
       const found = this.#select.order === 'random' ? this.#atRandom(claim) : this.#inOrder(claim);
       if (typeof found === 'number') return this.#entryAt(found);
       if (found === 'unsuitable' && !hasProducer) return undefined;

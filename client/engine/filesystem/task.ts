@@ -32,8 +32,6 @@ export interface FileTask extends WorkerTask {
   readonly candidates: Candidates;
   /** Some workload lets several threads use one file of the tree at once. */
   readonly sharesFiles: boolean;
-  /** The workloads that can create the files or directories that this one waits for. */
-  readonly producers: readonly number[];
   readonly format: FormatTask | undefined;
   readonly pacing: PacerSetup;
   readonly compratio: number;
@@ -50,13 +48,15 @@ export interface FormatTask extends FormatAction {
 }
 
 export interface PacerSetup {
-  /** This workload's position in the three tables below. */
+  /** This workload's position in `shares`, `activeThreads` and `progress`. */
   readonly index: number;
   readonly shares: readonly number[];
   /** The threads of each workload that have not ended. */
   readonly activeThreads: Int32Array;
   /** Each workload's operations so far, where they are counted to keep the shares. */
   readonly progress: BigInt64Array;
+  /** The workloads that can create the files or directories that this one waits for. */
+  readonly producers: readonly number[];
   /** Absent at full speed. */
   readonly schedule: RateSchedule | undefined;
 }

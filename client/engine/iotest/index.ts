@@ -2,12 +2,10 @@
 import { closeSync, constants, openSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, reasonOf } from '#common/errors';
-import { Counters } from '../runtime/counters';
 import { openMode } from '../runtime/openFlags';
-import { runPhase, streamsLine, type Phase } from '../runtime/phase';
-import { EngineError, type StreamLabels } from '../runtime/protocol';
+import { runToEnd } from '../runtime/phase';
+import { EngineError } from '../runtime/protocol';
 import type { Runtime } from '../runtime/runtime';
-import { sharedArray } from '../runtime/sharedMemory';
 import type { IoTestRun, IoTestTask } from './loop';
 
 export interface IoTestWork {
@@ -17,32 +15,21 @@ export interface IoTestWork {
 
 /** SW creates the files that the tests after it read. */
 export async function runIoTests(runtime: Runtime, { tests }: IoTestWork): Promise<void> {
-  const { log, cancelled } = runtime;
   let descriptors: number[] = [];
   for (const [index, test] of tests.entries()) {
     if (test.test === 'SW') {
       for (const descriptor of descriptors) closeSync(descriptor);
       descriptors = Array.from({ length: test.jobs }, () => openScratchFile(test));
     }
-    log({ type: 'start', run: index });
-    const phase = createPhase(test, descriptors);
-    const { taskSeconds } = await runPhase(runtime, phase, (sample) => log(streamsLine(sample)));
-    cancelled.throwIfAborted();
+    runtime.log({ type: 'start', run: index });
+    const jobs = descriptors.map((descriptor, job) => ({
+      labels: { wd: jobName(job), sd: '' },
+      task: { type: 'ioTest', test, descriptor } as const,
+    }));
+    const taskSeconds = await runToEnd<IoTestTask>(runtime, jobs);
     const byJob = taskSeconds.map((seconds, job) => [jobName(job), seconds]);
-    log({ type: 'done', workloadSeconds: Object.fromEntries(byJob) });
+    runtime.log({ type: 'done', workloadSeconds: Object.fromEntries(byJob) });
   }
-}
-
-function createPhase(test: IoTestRun, descriptors: readonly number[]): Phase<StreamLabels> {
-  const phaseState = sharedArray(Int32Array, 1);
-  const tasks = descriptors.map((descriptor): IoTestTask => {
-    return { type: 'ioTest', phaseState, test, descriptor, counters: new Counters().memory };
-  });
-  const counters = tasks.map((task, job) => ({
-    labels: { wd: jobName(job), sd: '' },
-    members: [new Counters(task.counters)],
-  }));
-  return { phaseState, tasks, counters, intervalSeconds: 1 };
 }
 
 function jobName(index: number): string {

@@ -4,17 +4,17 @@ import { errorCode, reasonOf } from '#common/errors';
 import type { IoTest } from '#common/plan';
 import { Counters } from '../runtime/counters';
 import { alignedBytes, PAGE, WriteData } from '../runtime/data';
+import type { CountedTask } from '../runtime/phase';
 import { EngineError } from '../runtime/protocol';
-import { RUNNING, type WorkerTask } from '../runtime/workerPool';
+import { RUNNING } from '../runtime/workerPool';
 
 /** Its `scratch` is a real path. */
 export interface IoTestRun extends IoTest {
   readonly card: string;
 }
 
-export interface IoTestTask extends WorkerTask {
+export interface IoTestTask extends CountedTask {
   readonly type: 'ioTest';
-  readonly counters: SharedArrayBuffer;
   readonly test: IoTestRun;
   readonly descriptor: number;
 }

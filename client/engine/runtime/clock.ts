@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const { hrtime } = process;
 
-/** Milliseconds on a clock that all threads share. Once compiled, it allocates nothing. */
+/** Milliseconds on a clock that all threads share. It is quicker than `performance.now()`. */
 export function now(): number {
   const time = hrtime();
   return time[0] * 1e3 + time[1] / 1e6;

@@ -1,4 +1,4 @@
-import { sum } from 'simple-statistics';
+import { sumBy } from '#common/lists';
 import { addCounts, type Counts } from '#common/record/counts';
 import { bucketOf, BUCKETS } from '#common/record/histogram';
 
@@ -103,8 +103,8 @@ export function sampleCounters<Labels>(
   const snapshots = all.map(({ members }) => members.map((counters) => counters.snapshot()));
   const counts = snapshots.map((own) => own.map((evaluate) => evaluate()));
   const groups = all.map(({ labels }, index) => ({ ...labels, ...addCounts(counts[index] ?? []) }));
-  const bytesRead = sum(counts.flat().map((own) => own.bytesRead));
-  return { groups, bytesRead, bytesWritten: sum(groups.map(({ bytes }) => bytes)) - bytesRead };
+  const bytesRead = sumBy(counts.flat(), (own) => own.bytesRead);
+  return { groups, bytesRead, bytesWritten: sumBy(groups, ({ bytes }) => bytes) - bytesRead };
 }
 
 function increase(sums: Float64Array, index: number, amount: number): void {

@@ -1,11 +1,13 @@
 // The interval loop. A phase is one set of tasks that run side by side: a point, a format or the fill.
-import { availableParallelism } from 'node:os';
-import { busyPercent } from '#common/record/cpu';
+import { readFileSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { sumBy } from '#common/lists';
+import { busyPercent, type CpuTicks } from '#common/record/cpu';
 import { now, sleepUntil } from './clock';
-import { sampleCounters, type CounterGroup, type CounterSample } from './counters';
-import { readCpuTicks } from './cpu';
+import { addMember, sampleCounters, type CounterGroup, type CounterSample } from './counters';
 import { EngineError, type LogLine, type StreamLabels } from './protocol';
 import type { Runtime } from './runtime';
+import { sharedArray } from './sharedMemory';
 import { startWorkers, stopWorkers, type TaskResult, type WorkerTask } from './workerPool';
 
 /** The processor time that a new worker needs until V8 has compiled its loop. */
@@ -29,6 +31,10 @@ export interface Phase<Labels> {
   readonly onStart?: () => void;
   /** Called once every worker has its task, with the time that was added to the first interval. */
   readonly onAllStarted?: (extraSeconds: number) => void;
+}
+
+export interface CountedTask extends WorkerTask {
+  readonly counters: SharedArrayBuffer;
 }
 
 export interface IntervalSample<Labels> extends CounterSample<Labels> {
@@ -119,6 +125,20 @@ export async function runPhase<Labels>(
   return { taskSeconds: ended.map((one) => (one.endedMs - one.beganMs) / 1000), isOutOfWork };
 }
 
+/** Runs tasks that end by themselves, each as one stream, and returns how long each took. */
+export async function runToEnd<Task extends CountedTask>(
+  runtime: Runtime,
+  streams: readonly { labels: StreamLabels; task: Omit<Task, keyof CountedTask> }[],
+): Promise<readonly number[]> {
+  const phaseState = sharedArray(Int32Array, 1);
+  const counters = streams.map(({ labels, task }) => ({ labels, task, members: [] }));
+  const tasks = counters.map((own) => ({ ...own.task, phaseState, counters: addMember(own) }));
+  const phase = { phaseState, tasks, counters, intervalSeconds: 1 };
+  const result = await runPhase(runtime, phase, (sample) => runtime.log(streamsLine(sample)));
+  runtime.cancelled.throwIfAborted();
+  return result.taskSeconds;
+}
+
 export function streamsLine(sample: IntervalSample<StreamLabels>): LogLine {
   const { number, seconds, groups, cpuPct } = sample;
   return { type: 'interval', number, seconds, streams: groups, cpuPct };
@@ -132,4 +152,22 @@ function extraWarmupSeconds(
 ): number {
   const neededMs = startupMs + (newWorkers * COMPILE_MS) / availableParallelism();
   return Math.max(0, Math.ceil(neededMs / 1000 - warmupSeconds));
+}
+
+/** On Linux, `os.cpus()` omits I/O wait and the soft interrupts in which I/Os complete. */
+function readCpuTicks(): CpuTicks | undefined {
+  if (process.platform !== 'linux') {
+    const times = cpus().map((cpu) => cpu.times);
+    const busy = sumBy(times, ({ user, nice, sys, irq }) => user + nice + sys + irq);
+    return { busy, all: busy + sumBy(times, ({ idle }) => idle) };
+  }
+  try {
+    const fields = readFileSync('/proc/stat', 'latin1').split(/\s+/, 9).slice(1).map(Number);
+    const all = sumBy(fields, Number);
+    const [, , , idle = 0, ioWait = 0] = fields;
+    return { busy: all - idle - ioWait, all };
+  } catch {
+    // A sandbox may hide the file.
+    return undefined;
+  }
 }

@@ -9,7 +9,7 @@ import { allocateThreads } from '#run/engines/builtin/block/threads';
 import { translateBlockJob } from '#run/engines/builtin/block/translate';
 import { percent } from '#test/support/trace';
 import { iosOf, profileOf, threadsOf } from '#test/support/builtinEngine';
-import { MIB, replay, setupFor } from '#test/support/engines';
+import { MIB, replay, setupFor, underlined } from '#test/support/engines';
 
 const TWO_SDS = 'sd=default,size=16m,threads=1\nsd=sd1,lun=a.dat\nsd=sd2,lun=b.dat\n';
 
@@ -161,6 +161,22 @@ it.each([
   const log = logOf([{ type: 'start', run: 0 }, ...intervals, { type: 'done' }]);
   const { points } = replay(builtinEngine, setupFor(profileOf({ wd: 'seekpct=eof' })), log);
   expect(points).toMatchObject([{ complete: true, metrics: { iops } }]);
+});
+
+it("shows a failure on the rd's own setting while its point runs, and otherwise on the sd", () => {
+  const text = profileOf({ sd: 'openflags=o_direct', rd: 'iorate=max,openflags=o_sync' });
+  const fault = {
+    type: 'fault',
+    code: 'c',
+    message: 'm',
+    section: 'sd',
+    name: 'sd1',
+    key: 'openflags',
+  };
+  const shownOn = (...lines) =>
+    underlined(replay(builtinEngine, setupFor(text), logOf([...lines, fault])).problems[0], text);
+  expect(shownOn({ type: 'start', run: 0 })).toBe('openflags=o_sync');
+  expect(shownOn({ type: 'start', run: 0 }, { type: 'done' })).toBe('openflags=o_direct');
 });
 
 describe('Many threads', () => {

@@ -82,7 +82,9 @@ export function findUnsupportedSettings(
 }
 
 /** The sizes that a workload transfers, each with its share from 0 to 1. */
-export function transferMix({ xfersize }: WdParameters): { size: number; share: number }[] {
+export function transferMix({
+  xfersize,
+}: Pick<WdParameters, 'xfersize'>): { size: number; share: number }[] {
   if (typeof xfersize === 'number') return [{ size: xfersize, share: 1 }];
   const sizes = xfersize.filter((_, index) => index % 2 === 0);
   const shares = xfersize.filter((_, index) => index % 2 === 1);

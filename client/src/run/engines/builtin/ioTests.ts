@@ -31,11 +31,11 @@ export const builtinIoTestEngine: Engine = {
 
   readReports({ points, problems }, { probe: { memory = 0 } }) {
     const tests = [...groupedBy(points, ({ rd, repeat }) => `${repeat} ${rd}`).values()];
-    const judged = tests.flatMap((own) => {
+    const warned = tests.flatMap((own) => {
       const test = own[0] && ioTestOf(own[0].parameters);
       return test?.cache ? withCacheWarnings(own, test.length * test.jobs < memory) : own;
     });
-    return { points: judged, problems };
+    return { points: warned, problems };
   },
 };
 

@@ -40,7 +40,7 @@ function planDedup(setup: Setup, general: GeneralParameters): Map<string, Dedup>
     const ratio = settings.dedupratio ?? 1;
     if (ratio === 1) continue;
     const blocks = members.reduce((sum, sd) => sum + blocksOf(sd), 0);
-    const wanted = setCount(settings.dedupsets ?? DEFAULT_SETS, blocks);
+    const wanted = countDedupSets(settings.dedupsets ?? DEFAULT_SETS, blocks);
     const sets = Math.max(1, Math.floor(Math.min(wanted, blocks / ratio)));
     const uniqueShare = Math.max(0, 1 / ratio - sets / blocks);
     const family =
@@ -55,7 +55,7 @@ function planDedup(setup: Setup, general: GeneralParameters): Map<string, Dedup>
 }
 
 /** A percentage reads as a negative number too. */
-function setCount(sets: Plain, blocks: number): number {
+function countDedupSets(sets: Plain, blocks: number): number {
   const amount = Number.parseFloat(String(sets));
   return amount < 0 || String(sets).endsWith('%') ? (blocks * Math.abs(amount)) / 100 : amount;
 }

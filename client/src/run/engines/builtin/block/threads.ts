@@ -2,7 +2,7 @@
 // exactly, but costs 8 MiB and 20 ms. A thread of Node.js's own pool costs next to nothing, but its
 // I/Os are handed to it and back, which takes processor time and counts in their latency. A large
 // run has both: the workers keep a fast device busy, and the pool makes up the depth.
-import { sum } from 'simple-statistics';
+import { sumBy } from '#common/lists';
 import type { Point, QualityWarning } from '#common/record';
 import { QUEUEING_FILE, type BlockRun, type BlockWork, type ThreadGroup } from '#engine/block/work';
 import type { Job } from '#run/job';
@@ -33,7 +33,7 @@ export function allocateThreads(
   cpus = 1,
 ): ThreadGroup[] {
   const { perCpu, least, most } = BESIDE_QUEUES;
-  const total = sum(groups.map(({ threads }) => threads));
+  const total = sumBy(groups, ({ threads }) => threads);
   const beside = Math.min(most, Math.max(least, perCpu * cpus, groups.length));
   const workers = total <= MOST_BLOCKING ? total : beside;
   return groups.map((group) => ({
@@ -43,7 +43,7 @@ export function allocateThreads(
 }
 
 export function queuedThreads({ groups }: BlockRun): number {
-  return sum(groups.map(({ threads, blocking }) => threads - blocking));
+  return sumBy(groups, ({ threads, blocking }) => threads - blocking);
 }
 
 export function nodeSettings({ runs }: BlockWork): NodeSettings {
@@ -99,5 +99,5 @@ function queueingWarning({ metrics }: Point, addedMs = 0): QualityWarning | unde
 }
 
 function blockingThreads({ groups }: BlockRun): number {
-  return sum(groups.map(({ blocking }) => blocking));
+  return sumBy(groups, ({ blocking }) => blocking);
 }

@@ -1,5 +1,5 @@
 // Translates a raw job into the work of the engine's process.
-import { sum } from 'simple-statistics';
+import { sumBy } from '#common/lists';
 import type { SdParameters, WdParameters } from '#common/plan';
 import type { BlockRun, BlockWork, LunFile, Seeking } from '#engine/block/work';
 import type { Stream, ThreadGroup, TransferSizes } from '#engine/block/work';
@@ -82,7 +82,7 @@ function listFiles({ setup, patternOf }: JobContext): LunFile[] {
 function translateRun(run: JobRun, context: JobContext): BlockRun {
   const { setup } = context;
   const { wds, sds } = run.parameters;
-  const allBytes = sum(sds.map((sd) => Math.min(sd.size ?? Infinity, findLun(setup, sd).size)));
+  const allBytes = sumBy(sds, (sd) => Math.min(sd.size ?? Infinity, findLun(setup, sd).size));
   const groups = sds.flatMap((sd) => createThreadGroups(sd, run, context));
   return {
     // An amount of up to 100 is a percentage of the sds.

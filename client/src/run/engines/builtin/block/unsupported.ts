@@ -1,4 +1,5 @@
 // What the built-in engine cannot do in a raw profile. The translation relies on these checks.
+import { sumBy } from '#common/lists';
 import { grouped, sizeText } from '#common/words';
 import { isNumericFlag, type Plain } from '#common/plan';
 import type { Problem } from '#common/record';
@@ -79,7 +80,7 @@ export function findUnsupportedInBlockJob(job: Job, probe: Probe): Problem[] {
 
 function findTooManyThreads(run: JobRun, { plan }: Job): Problem | undefined {
   const { sds } = run.parameters;
-  const total = sds.reduce((sum, { threads }) => sum + threads, 0);
+  const total = sumBy(sds, ({ threads }) => threads);
   if (total <= MOST_THREADS) return undefined;
   const each = Math.floor(MOST_THREADS / sds.length);
   const advice = each > 0 ? `Lower threads= to ${each} for each sd` : 'Use fewer sds in one run';
@@ -105,14 +106,12 @@ function findMachineLimit(run: JobRun, { plan }: Job, probe: Probe): Problem | u
 
 /** Each thread has a buffer to read into, and one to write from. */
 function bufferBytes({ parameters: { sds, wds } }: JobRun): number {
-  return sds.reduce((sum, { name, threads }) => {
+  return sumBy(sds, ({ name, threads }) => {
     const users = wds.filter((wd) => wd.sds.includes(name));
     const reads = users.some(({ rdpct }) => rdpct > 0);
     const writes = users.some(({ rdpct }) => rdpct < 100);
-    return (
-      sum + threads * Math.max(...users.flatMap(listTransferSizes)) * (reads && writes ? 2 : 1)
-    );
-  }, 0);
+    return threads * Math.max(...users.flatMap(listTransferSizes)) * (reads && writes ? 2 : 1);
+  });
 }
 
 function areAmounts(values: Plain): boolean {
@@ -132,7 +131,7 @@ function isRate(rate: Plain): boolean {
     areAmounts(rate) &&
     rate.length === 2 * seconds.length &&
     seconds.every((length) => Number.isInteger(length) && length > 0) &&
-    seconds.reduce((sum, length) => sum + length, 0) <= LONGEST_RATE_LIST_SECONDS
+    sumBy(seconds, Number) <= LONGEST_RATE_LIST_SECONDS
   );
 }
 

@@ -45,7 +45,7 @@ function translateRun(run: JobRun, plan: Plan): FileRun {
   const workloads = format ? listFormatWorkloads(run, plan) : listWorkloads(run);
   const trees = listFsds(run).map((fsd, index) => ({
     ...translateFsd(fsd),
-    isChanged: workloads.some((workload) => changes(workload, index)),
+    isChanged: workloads.some((workload) => changesTree(workload, index)),
   }));
   requireListedWrites(trees, format, run, plan);
   return {
@@ -103,7 +103,7 @@ function translateFsd(fsd: FsdParameters): Omit<FileTree, 'isChanged'> {
   };
 }
 
-function changes({ tree, target, operation, readShare }: FileWorkload, index: number): boolean {
+function changesTree({ tree, target, operation, readShare }: FileWorkload, index: number): boolean {
   if (target === index) return true;
   return tree === index && (readShare === undefined ? CHANGING.has(operation) : readShare < 1);
 }

@@ -2,7 +2,7 @@
 import type { FsdParameters, FwdParameters, Run } from '#common/plan';
 import { OPERATIONS } from '#engine/filesystem/work';
 import type { FileIo, FileOperation, FileSelect, FileWorkload } from '#engine/filesystem/work';
-import { listTransferSizes } from '#run/engines/support';
+import { transferMix } from '#run/engines/support';
 
 /** Each thread is a worker of 10 to 20 MiB, and beyond this many they hold each other up. */
 export const MOST_THREADS = 128;
@@ -34,7 +34,7 @@ export function listWorkloads(run: Run): FileWorkload[] {
         threads: Math.max(1, Math.floor(fwd.threads / pairs.length)),
         share: fwd.skew === undefined ? 1 / count : fwd.skew / 100 / pairs.length,
         flags: fwd.openflags ?? trees[tree]?.openflags ?? [],
-        xfersizes: translateXfersizes(fwd),
+        xfersizes: transferMix(fwd),
         fileio: translateFileIo(fwd),
         fileselect: translateFileSelect(fwd, operation),
       };
@@ -49,14 +49,6 @@ function listPairs(fwd: FwdParameters): { fsd: string; operation: FileOperation 
   return fwd.fsds.flatMap((fsd) => operations.map((operation) => ({ fsd, operation })));
 }
 
-function translateXfersizes(fwd: FwdParameters): FileWorkload['xfersizes'] {
-  const pairs = [fwd.xfersize].flat();
-  return listTransferSizes(fwd).map((size, index) => ({
-    size,
-    share: (pairs[2 * index + 1] ?? 100) / 100,
-  }));
-}
-
 function translateFileIo({ fileio: [order, option] = [], stopafter }: FwdParameters): FileIo {
   return {
     order: order === 'random' || order === 'seqnz' ? order : 'sequential',
@@ -69,7 +61,7 @@ function translateFileIo({ fileio: [order, option] = [], stopafter }: FwdParamet
 function translateFileSelect(fwd: FwdParameters, operation: FileOperation): FileSelect {
   let order: FileSelect['order'] = 'sequential';
   let midpoint = 0;
-  const words = (fwd.fileselect ?? []).map(String);
+  const words = fwd.fileselect ?? [];
   for (const word of words) {
     if (word === 'random' || word === 'sequential' || word === 'seqnz') order = word;
     if (/^(poisson|skewed|midpoint=)/.test(word)) order = 'random';
