@@ -17,7 +17,7 @@ export function nearest(typed: string, candidates: Iterable<string>): string | u
   return best;
 }
 
-/** Two neighbouring letters in the wrong order are one slip, though two edits. */
+/** Two neighbouring letters in the wrong order count as one typo, though they are two edits. */
 export function isSwap(a: string, b: string): boolean {
   let index = 0;
   while (index < a.length && a[index] === b[index]) index++;

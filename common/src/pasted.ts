@@ -1,16 +1,16 @@
-// Characters that come along with text from a web page, a word processor or another keyboard.
+// Characters that are pasted with text from a web page, a word processor or another keyboard.
 import type { Finding } from './finding';
 import { splitLines, type SourceFile } from './source';
 import { spanInLine, type Edit } from './span';
 
-export interface Pasted {
+export interface PastedCharacter {
   readonly index: number;
   /** "a no-break space (U+00A0)". */
   readonly name: string;
 }
 
 /** How much of a finding's text is looked at. */
-const LONGEST = 1024;
+const MAX_SCAN_LENGTH = 1024;
 
 const ODD_SPACES = /[\u00a0\u2000-\u200a\u202f\u3000]/g;
 
@@ -33,12 +33,12 @@ const ANY = new RegExp(KINDS.map(([pattern]) => pattern.source).join('|'), 'g');
 const BEYOND_ASCII = /[\u00a0-\uffff]/;
 
 /** The first few. */
-export function pastedIn(text: string, most = 1): Pasted[] {
-  const found: Pasted[] = [];
+export function findPasted(text: string, max = 1): PastedCharacter[] {
+  const found: PastedCharacter[] = [];
   for (const { 0: character, index } of text.matchAll(ANY)) {
     const [, kind] = KINDS.find(([pattern]) => pattern.test(character)) ?? [];
     const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
-    if (found.push({ index, name: `${kind} (U+${code})` }) === most) break;
+    if (found.push({ index, name: `${kind} (U+${code})` }) === max) break;
   }
   return found;
 }
@@ -49,19 +49,19 @@ export function withPlainSpaces(text: string): string {
 
 /**
  * A finding on a pasted character cannot be understood until that is named. Each gets the same
- * fix, which mends all such places in its file, since a paste is seldom of one line.
+ * fix, which corrects all such places in its file, since a paste is seldom of one line.
  */
-export function blamePasted(
+export function explainPasted(
   findings: readonly Finding[],
   sources: readonly SourceFile[],
 ): readonly Finding[] {
-  const suspects =
+  const candidates =
     findings.length === 0 ? [] : sources.filter(({ text }) => BEYOND_ASCII.test(text));
-  if (suspects.length === 0) return findings;
+  if (candidates.length === 0) return findings;
   const files = new Map(
-    suspects.map(({ path, text }) => [
+    candidates.map(({ path, text }) => [
       path,
-      { lines: splitLines(text), mended: new Set<number>(), edits: new Array<Edit>() },
+      { lines: splitLines(text), fixed: new Set<number>(), edits: new Array<Edit>() },
     ]),
   );
   return findings.map((finding) => {
@@ -70,10 +70,12 @@ export function blamePasted(
     if (!file || (severity !== 'error' && severity !== 'warning')) return finding;
     const text = file.lines[span.line - 1] ?? '';
     const end = span.endLine === span.line ? span.endColumn - 1 : text.length;
-    const [first] = pastedIn(text.slice(span.column - 1, Math.min(end, span.column + LONGEST)));
+    const [first] = findPasted(
+      text.slice(span.column - 1, Math.min(end, span.column + MAX_SCAN_LENGTH)),
+    );
     if (!first) return finding;
-    if (!file.mended.has(span.line)) file.edits.push(mending(span.file, span.line, text));
-    file.mended.add(span.line);
+    if (!file.fixed.has(span.line)) file.edits.push(plainLineEdit(span.file, span.line, text));
+    file.fixed.add(span.line);
     return {
       ...finding,
       message: `${message} It holds ${first.name}, as pasted text does.`,
@@ -82,7 +84,7 @@ export function blamePasted(
   });
 }
 
-function mending(file: string, line: number, text: string): Edit {
+function plainLineEdit(file: string, line: number, text: string): Edit {
   const plain = KINDS.reduce((before, [pattern, , put]) => before.split(pattern).join(put), text);
   return { span: spanInLine(file, line, 1, text.length + 1), text: plain };
 }

@@ -3,7 +3,7 @@
 
 export const LEFT_OUT = '[left out]';
 
-export type Range = readonly [start: number, end: number];
+export type TextRange = readonly [start: number, end: number];
 
 /** These also count at the end of a longer word, as in `PGPASSWORD`. */
 const SECRET_WORD =
@@ -34,7 +34,7 @@ const SETTING = new RegExp(
 const FLAG = /(?<![\w-])--?([a-z][\w.-]{0,63})[ \t]{1,64}(?!-)/gi;
 
 /** What stands before a secret in the command line of a common tool. */
-const LEADS = [
+const COMMAND_PREFIXES = [
   String.raw`\bcurl\b[^\n]{0,512}?[ \t](?:-[a-z]{0,4}u[ \t]{0,8}|--(?:proxy-)?user[ =])["']?[^\s:]{0,128}:`,
   String.raw`\bsshpass[ \t]{1,8}-p[ \t]{0,8}`,
   String.raw`\bipmitool\b[^\n]{0,512}?[ \t]-P[ \t]{0,8}`,
@@ -87,12 +87,12 @@ export function isSecretName(name: string, value = ''): boolean {
 }
 
 /** The places where a secret is written, or the variable that stands for one. They may overlap. */
-export function findSecretPlaces(text: string): Range[] {
+export function findSecretPlaces(text: string): TextRange[] {
   if (!HINT.test(text)) return [];
   const places = [
     ...findInSettings(text),
     ...findAfterFlags(text),
-    ...LEADS.flatMap((lead) =>
+    ...COMMAND_PREFIXES.flatMap((lead) =>
       Array.from(text.matchAll(lead), (match) => readValue(text, endOf(match), SHELL_WORD)),
     ),
     ...WHOLE_FORMS.flatMap((form) =>
@@ -100,7 +100,7 @@ export function findSecretPlaces(text: string): Range[] {
     ),
   ];
   return places.filter(
-    (place): place is Range => place !== undefined && !NO_VALUE.test(text.slice(...place)),
+    (place): place is TextRange => place !== undefined && !NO_VALUE.test(text.slice(...place)),
   );
 }
 
@@ -109,7 +109,7 @@ function mayBeSecretName(name: string): boolean {
   return isSecretName(name, 'user:word');
 }
 
-function* findInSettings(text: string): Generator<Range> {
+function* findInSettings(text: string): Generator<TextRange> {
   let covered = 0;
   for (const match of text.matchAll(SETTING)) {
     const [, name = '', sign = ''] = match;
@@ -127,7 +127,7 @@ function* findInSettings(text: string): Generator<Range> {
   }
 }
 
-function* findAfterFlags(text: string): Generator<Range> {
+function* findAfterFlags(text: string): Generator<TextRange> {
   for (const match of text.matchAll(FLAG)) {
     const [, name = ''] = match;
     const place = mayBeSecretName(name) ? readValue(text, endOf(match), SHELL_WORD) : undefined;
@@ -135,7 +135,7 @@ function* findAfterFlags(text: string): Generator<Range> {
   }
 }
 
-function readValue(text: string, start: number, unquoted: RegExp): Range | undefined {
+function readValue(text: string, start: number, unquoted: RegExp): TextRange | undefined {
   QUOTED.lastIndex = start;
   // A quote before `,` or `)` closes the command round an empty value.
   const quoted = /^["'][,)]/.test(text.slice(start, start + 2)) ? null : QUOTED.exec(text);
@@ -147,7 +147,7 @@ function readValue(text: string, start: number, unquoted: RegExp): Range | undef
   return end > start ? [start, end] : undefined;
 }
 
-function withoutQuotes(text: string, place: Range | undefined): Range | undefined {
+function withoutQuotes(text: string, place: TextRange | undefined): TextRange | undefined {
   const isQuoted = place && /^"[^"]+"$/.test(text.slice(...place));
   return isQuoted ? [place[0] + 1, place[1] - 1] : place;
 }

@@ -1,13 +1,13 @@
 // Keeps passwords, tokens and keys out of all that is stored or shown. Only the engine gets them.
-import { findSecretPlaces, isSecretName, LEFT_OUT, type Range } from './secretForms';
+import { findSecretPlaces, isSecretName, LEFT_OUT, type TextRange } from './secretForms';
 
 export { isSecretName, LEFT_OUT };
 
 type Variables = Readonly<Record<string, string>>;
 
 /** So many values are looked for wherever they stand. Any further one is found by its form alone. */
-const MOST_VALUES = 128;
-const LONGEST_VALUE = 512;
+const MAX_VALUES = 128;
+const MAX_VALUE_LENGTH = 512;
 
 /** A value that could as well be a figure, a size or an ordinary word. */
 const AMBIGUOUS = /^(?:.{1,5}|[\d.,:+-]+[a-zA-Z%]{0,3}|[a-z_]{1,9})$/s;
@@ -36,12 +36,12 @@ export class Secrets {
   /** `placed` are the variables that stand where a secret does, whatever their names. */
   constructor(values: Iterable<string> = [], placed: ReadonlySet<string> = new Set()) {
     const parts = [...new Set(values)].flatMap(splitValue);
-    this.values = [...new Set(parts)].slice(0, MOST_VALUES);
+    this.values = [...new Set(parts)].slice(0, MAX_VALUES);
     this.#placed = placed;
     this.#distinct = this.values
       .filter((value) => !AMBIGUOUS.test(value))
-      .map((value) => new RegExp(patternOf(value), 'g'));
-    this.#ambiguous = this.values.filter((value) => AMBIGUOUS.test(value)).map(wordPatternOf);
+      .map((value) => new RegExp(toPattern(value), 'g'));
+    this.#ambiguous = this.values.filter((value) => AMBIGUOUS.test(value)).map(toWordPattern);
   }
 
   /** Those in the texts of a profile, and in the values of its variables. */
@@ -72,7 +72,10 @@ export class Secrets {
   hide(text: string): string {
     const commands = this.#ambiguous.length > 0 ? [...text.matchAll(COMMAND)] : [];
     const inCommands = commands.flatMap(({ 0: command, index }) =>
-      findAll(this.#ambiguous, command).map(([start, end]): Range => [index + start, index + end]),
+      findAll(this.#ambiguous, command).map(([start, end]): TextRange => [
+        index + start,
+        index + end,
+      ]),
     );
     return replaceRanges(text, [...this.#findPlain(text), ...inCommands]);
   }
@@ -95,16 +98,16 @@ export class Secrets {
     return Object.fromEntries(entries);
   }
 
-  findInCommand(command: string): Range[] {
+  findInCommand(command: string): TextRange[] {
     return [...this.#findPlain(command), ...findAll(this.#ambiguous, command)];
   }
 
   /** Only those that are not ambiguous. */
-  findValues(text: string): Range[] {
+  findValues(text: string): TextRange[] {
     return [...findAll(this.#distinct, text), ...this.#findShortened(text)];
   }
 
-  #findPlain(text: string): Range[] {
+  #findPlain(text: string): TextRange[] {
     const places = findSecretPlaces(text).filter(
       (place) => !ONLY_A_REFERENCE.test(text.slice(...place)),
     );
@@ -112,10 +115,10 @@ export class Secrets {
   }
 
   /** A message may cut a long text short in the middle of a secret. */
-  #findShortened(text: string): Range[] {
+  #findShortened(text: string): TextRange[] {
     if (this.values.length === 0) return [];
     return [...text.matchAll(/…/g)].flatMap(({ index: end }) =>
-      this.values.flatMap((value): Range[] => {
+      this.values.flatMap((value): TextRange[] => {
         for (let length = value.length - 1; length > 2; length--) {
           const mayMatch = value[length - 1] === text[end - 1];
           if (mayMatch && text.endsWith(value.slice(0, length), end)) return [[end - length, end]];
@@ -139,12 +142,12 @@ export function findVariableNames(text: string): string[] {
 /** A log is searched line by line, and a pattern has a greatest length. */
 function splitValue(value: string): string[] {
   if (value.includes(LEFT_OUT)) return [];
-  const lines = value.match(new RegExp(`[^\\r\\n]{1,${LONGEST_VALUE}}`, 'g')) ?? [];
+  const lines = value.match(new RegExp(`[^\\r\\n]{1,${MAX_VALUE_LENGTH}}`, 'g')) ?? [];
   return lines.map((line) => line.trim()).filter((line) => /[^"\\]/.test(line));
 }
 
 /** Vdbench drops a double quote, and Markdown and a shell put a backslash before a sign. */
-function patternOf(value: string): string {
+function toPattern(value: string): string {
   const escape = (signs: string): string => signs.replace(/[\\\][^-]/g, '\\$&');
   return value
     .replace(/["\\]+|[ -/:-@[-^`{-~]/g, (sign) => {
@@ -155,17 +158,17 @@ function patternOf(value: string): string {
 }
 
 /** Not inside a longer word or number, except after a flag as in `-pword`, and not as a name. */
-function wordPatternOf(value: string): RegExp {
+function toWordPattern(value: string): RegExp {
   const kindOf = (character = ''): string | undefined =>
     [String.raw`\d`, '[a-zA-Z]'].find((kind) => new RegExp(kind).test(character));
   const [first, last] = [kindOf(value[0]), kindOf(value.at(-1))];
   const before = first ? String.raw`(?:(?<!${first}|--|\$)|(?<=[ [][-}][a-zA-Z]))` : '';
-  return new RegExp(`${before}${patternOf(value)}${last ? `(?!${last}|=)` : ''}`, 'g');
+  return new RegExp(`${before}${toPattern(value)}${last ? `(?!${last}|=)` : ''}`, 'g');
 }
 
-function findAll(patterns: readonly RegExp[], text: string): Range[] {
+function findAll(patterns: readonly RegExp[], text: string): TextRange[] {
   return patterns.flatMap((pattern) =>
-    Array.from(text.matchAll(pattern), ({ 0: found, index }): Range => [
+    Array.from(text.matchAll(pattern), ({ 0: found, index }): TextRange => [
       index,
       index + found.length,
     ]),
@@ -173,7 +176,7 @@ function findAll(patterns: readonly RegExp[], text: string): Range[] {
 }
 
 /** Ranges that touch become one, also with an earlier mark, so hiding twice changes nothing. */
-function replaceRanges(text: string, ranges: readonly Range[]): string {
+function replaceRanges(text: string, ranges: readonly TextRange[]): string {
   if (ranges.length === 0) return text;
   const marks = findAll([/\[left out\]/g], text);
   const parts: string[] = [];

@@ -16,10 +16,10 @@ export interface Unreadable {
 
 /** All that a language may know of the file system. An editor answers from its unsaved buffers. */
 export interface Files {
-  read(path: string): SourceFile | Unreadable;
-  exists(path: string): boolean;
+  readonly read: (path: string) => SourceFile | Unreadable;
+  readonly exists: (path: string) => boolean;
   /** The names in a folder; those of folders end with `/`. */
-  list(folder: string): readonly string[];
+  readonly list: (folder: string) => readonly string[];
 }
 
 export const MAX_FILE_BYTES = 8 * 1024 * 1024;
@@ -46,13 +46,18 @@ export function isUnreadable(file: SourceFile | Unreadable): file is Unreadable 
 }
 
 /** Applies to an editor's buffer the limits that reading applies to a file. */
-export function screened(file: SourceFile): SourceFile | Unreadable {
+export function requireText(file: SourceFile): SourceFile | Unreadable {
   if (file.text.length > MAX_FILE_BYTES) return TOO_LARGE;
   return file.encoding === 'binary' || file.text.includes('\0') ? BINARY : file;
 }
 
 export function splitLines(text: string): string[] {
   return text.includes('\r') ? text.split(/\r\n|\r|\n/) : text.split('\n');
+}
+
+/** The offset at which each line begins. */
+export function findLineStarts(text: string): number[] {
+  return [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
 }
 
 export function lineBreakOf(text: string): string {

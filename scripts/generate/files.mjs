@@ -13,9 +13,8 @@ const TABLES = `
   export * from './server/src/languages/vdbench/keywords/table';
   export { FINDINGS } from './server/src/languages/vdbench/findings';
   export { MOLPRO_FINDINGS } from './server/src/languages/molpro/findings';
-  export { COMMANDS } from './server/src/languages/molpro/words/commands';
-  export { DIRECTIVES } from './server/src/languages/molpro/words/directives';
-  export { SETTING_KEYS } from './server/src/languages/molpro/words/settings';
+  export { COMMANDS, DIRECTIVES } from './server/src/languages/molpro/keywords/commands';
+  export { SETTING_KEYS } from './server/src/languages/molpro/keywords/settings';
   export { defaultText } from './server/src/languages/vdbench/features/describe';
   export { configurationSchema } from './common/src/configuration/schema';
   export { toJSONSchema } from 'zod/mini';

@@ -80,7 +80,7 @@ export class LanguageServer {
     );
     this.#client.onNotification(PLANS_CHANGED, () => this.#plansChanged.fire());
     this.#restarts = this.#client.createDefaultErrorHandler();
-    // What was asked of a server that died has had no answer.
+    // Requests to a server that crashed were not answered, so plans are asked for again.
     this.#client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) this.#plansChanged.fire();
     });
@@ -116,7 +116,7 @@ export class LanguageServer {
     hints?.onDidChangeInlayHints.fire();
   }
 
-  /** A server that keeps dying is left dead until the user asks for something. */
+  /** After repeated crashes, the server is restarted only when the user asks for something. */
   revive(): void {
     if (!this.#hasGivenUp) return;
     this.#hasGivenUp = false;

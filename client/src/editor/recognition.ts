@@ -6,7 +6,7 @@ const GUESSES = new Set(['plaintext', 'properties', 'ini']);
 const CHOSEN = 'languageChosen';
 const TYPING_PAUSE_MS = 500;
 
-/** Gives a profile or an input its language by its content, unless the user has chosen another. */
+/** Returns a profile or an input its language by its content, unless the user has chosen another. */
 export function recogniseProfiles(memory: Memento): Disposable {
   const seen = new WeakMap<TextDocument, string>();
   let timer: NodeJS.Timeout | undefined;
@@ -40,7 +40,7 @@ export function recogniseProfiles(memory: Memento): Disposable {
   );
 }
 
-/** Whether its language is only VS Code's guess. */
+/** Whether its language is only VS Code's guess, and so may be changed. */
 export function isUnclaimed(document: TextDocument, memory: Memento): boolean {
   const { languageId, uri, isClosed } = document;
   if (isClosed || !GUESSES.has(languageId) || !['file', 'untitled'].includes(uri.scheme))

@@ -32,7 +32,7 @@ export async function configurationFor(profilePath: string, files: Files): Promi
   const file = files.read(path);
   if (isUnreadable(file)) return { ...none, problem: `${path} ${file.reason}.` };
   // The schema's library is loaded only where there is a file to check.
-  const { parseConfiguration, unknownKeysOf } = await import('./schema');
+  const { parseConfiguration, findUnknownKeys: unknownKeysOf } = await import('./schema');
   const parsed = parseConfiguration(file.text);
   if (typeof parsed === 'string') return { ...none, problem: `${path}: ${parsed}` };
   const unknown = unknownKeysOf(parsed);

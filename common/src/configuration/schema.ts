@@ -1,13 +1,18 @@
 import { parse, printParseErrorCode, stripComments, type ParseError } from 'jsonc-parser';
 import en from 'zod/v4/locales/en.js';
 import * as z from 'zod/mini';
-import { pastedIn } from '../pasted';
-import { splitLines, NOT_UTF8, UNDECODED } from '../source';
+import { nearest } from '../nearest';
+import { findPasted } from '../pasted';
+import { NOT_UTF8, splitLines, UNDECODED } from '../source';
 import { findKind, targetSchema } from '../targets';
 import { hostSettings } from '../targets/kind';
 import { described } from './fields';
 import { VERSIONS } from './vdbenchVersions';
-import { unknownKeysIn, type UnknownKey } from './unknownKeys';
+
+export interface UnknownKey {
+  readonly message: string;
+  readonly isMisspelt: boolean;
+}
 
 /** Unknown fields pass, so that a file written for a later release still opens. */
 export const configurationSchema = z.looseObject({
@@ -36,7 +41,7 @@ export function parseConfiguration(content: string): Configuration | string {
   const [error] = errors;
   if (error) {
     const line = splitLines(content.slice(0, error.offset)).length;
-    const remedy = remedyFor(content.slice(error.offset, error.offset + error.length));
+    const remedy = suggestRemedy(content.slice(error.offset, error.offset + error.length));
     const fault = printParseErrorCode(error.error)
       .replace(/\B[A-Z]/g, ' $&')
       .toLowerCase();
@@ -56,21 +61,37 @@ export function parseConfiguration(content: string): Configuration | string {
   return `${faults.join('; ')}.`;
 }
 
-export function unknownKeysOf(configuration: Configuration): UnknownKey[] {
+/** A misspelt key would be ignored, and another disk or machine would be measured. */
+export function findUnknownKeys(configuration: Configuration): UnknownKey[] {
   const ofTargets = Object.entries(configuration.targets ?? {}).flatMap(([name, settings]) => {
     const { shape } = findKind(settings).schema;
     const ofHosts = Object.entries(settings.hosts ?? {}).flatMap(([label, host]) =>
-      unknownKeysIn(host, Object.keys(hostSettings.shape), `targets.${name}.hosts.${label}`),
+      listUnknownKeys(host, Object.keys(hostSettings.shape), `targets.${name}.hosts.${label}`),
     );
-    return [...unknownKeysIn(settings, Object.keys(shape), `targets.${name}`), ...ofHosts];
+    return [...listUnknownKeys(settings, Object.keys(shape), `targets.${name}`), ...ofHosts];
   });
   const known = Object.keys(configurationSchema.shape);
-  return [...unknownKeysIn(configuration, known, ''), ...ofTargets];
+  return [...listUnknownKeys(configuration, known, ''), ...ofTargets];
 }
 
-function remedyFor(faulty: string): string {
-  const [pasted] = pastedIn(faulty);
+function suggestRemedy(faulty: string): string {
+  const [pasted] = findPasted(faulty);
   if (pasted) return `It holds ${pasted.name}, as pasted text does. Type the line again.`;
   if (faulty.includes('\\')) return 'Write each backslash of a path twice.';
   return 'Correct it, or move the file away.';
+}
+
+/** `place` is the dotted path of the object, which is empty at the top level. */
+function listUnknownKeys(settings: object, known: readonly string[], place: string): UnknownKey[] {
+  const given = Object.keys(settings);
+  const missing = known.filter((key) => !given.includes(key));
+  return given
+    .filter((key) => !known.includes(key) && key !== '$schema')
+    .map((key) => {
+      const meant = nearest(key, missing);
+      const subject = `"${key}"${place && ` in ${place}`} is not a setting`;
+      return meant === undefined
+        ? { message: `${subject}, so it has no effect. Remove it.`, isMisspelt: false }
+        : { message: `${subject}. Did you mean "${meant}"?`, isMisspelt: true };
+    });
 }

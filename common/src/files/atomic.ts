@@ -23,17 +23,17 @@ export function writeAtomically(
     renameSync(temporary, path);
   } catch (error) {
     if (existsSync(temporary)) rmSync(temporary);
-    throw about(path, error);
+    throw withPath(path, error);
   }
 }
 
-/** Never over another file. A full disk leaves no stump, which would be in the next try's way. */
+/** Never over another file. A failed write leaves no partial file, which would block a retry. */
 export function writeNew(path: string, content: string): void {
   try {
     writeFileSync(path, content, { flag: 'wx' });
   } catch (error) {
     if (wasOpened(error)) rmSync(path, { force: true });
-    throw about(path, error);
+    throw withPath(path, error);
   }
 }
 
@@ -53,6 +53,6 @@ function wasOpened(error: unknown): boolean {
 }
 
 /** A failed write names no file, and a failed open the temporary one. */
-function about(path: string, error: unknown): unknown {
+function withPath(path: string, error: unknown): unknown {
   return error instanceof Error && errorCode(error) ? Object.assign(error, { path }) : error;
 }

@@ -10,7 +10,7 @@ import {
 import { errorCode, reasonOf } from '../errors';
 import {
   MAX_FILE_BYTES,
-  screened,
+  requireText,
   TOO_LARGE,
   type Encoding,
   type Files,
@@ -22,7 +22,7 @@ import { decodeSource } from './decode';
 export const disk: Files = { read, exists: existsSync, list };
 
 /** How a file is saved, judged by its first bytes. A file that cannot be read counts as plain. */
-export function savedEncoding(path: string): Encoding {
+export function readSavedEncoding(path: string): Encoding {
   try {
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return 'utf-8';
     const start = Buffer.alloc(512);
@@ -49,7 +49,7 @@ function read(path: string): SourceFile | Unreadable {
     if (stats.size > MAX_FILE_BYTES) return TOO_LARGE;
     // Files under /proc claim to be empty, and reading some of them never ends.
     if (stats.size === 0) return { path, text: '', encoding: 'utf-8' };
-    return screened(decodeSource(path, readFileSync(path)));
+    return requireText(decodeSource(path, readFileSync(path)));
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return { cause: 'missing', reason: 'does not exist' };
     return { cause: 'other', reason: `cannot be read: ${reasonOf(error)}` };

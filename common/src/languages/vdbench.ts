@@ -4,7 +4,7 @@ const KEYWORD =
   /(?:^|,)(f?sd|f?wd|rd|hd|lun|anchor|size|xfersize|r(?:ea)?dpct|seekpct|iorate|fwdrate|elapsed|threads|system|operations?|include)=/gim;
 
 /**
- * Whether a text is a profile: it has a definition and a further telling keyword, and most of
+ * Whether a text is a profile: it has a definition and a further typical keyword, and most of
  * the lines that Vdbench would read are items. A script or manual that quotes a profile is not.
  */
 export function looksLikeProfile(sample: string): boolean {

@@ -17,10 +17,10 @@ import { isUnreadable, MAX_FILE_BYTES, type SourceFile } from '#common/source';
 import { grouped } from '#common/words';
 import { decode, decodeSource } from '#common/files/decode';
 import { disk } from '#common/files/disk';
-import type { LanguageAdapter, RenameSupport } from '../languages/shared/adapter';
+import type { ServerAdapter, RenameSupport } from '../languages/shared/adapter';
 
 export interface SearchScope {
-  readonly language: LanguageAdapter;
+  readonly language: ServerAdapter;
   readonly renaming: RenameSupport;
   /** Searched with all that is below them. */
   readonly trees: readonly string[];
@@ -69,7 +69,7 @@ export async function searchForIncluders(
   return found;
 }
 
-/** Reading blocks the process, which is quickest, so other requests get in at these pauses. */
+/** Files are read synchronously, which is quickest, so other requests are served at these pauses. */
 export function createPause(throwIfCancelled: () => void): () => Promise<void> {
   let since = performance.now();
   return async () => {
@@ -103,7 +103,7 @@ async function listFiles(
   let count = 0;
   for (const start of starts) {
     const [plain, linked]: [string[], string[]] = [[start.path], []];
-    // Links come last, so that a folder goes by its own name where it has one in the tree.
+    // Links come last, so that a folder is listed under its real path where that is in the tree.
     for (let folder; (folder = plain.pop() ?? linked.pop()) !== undefined;) {
       const real = resolveLinks(folder);
       if (seen.has(real) || SYSTEM_PATH.test(real)) continue;
@@ -148,7 +148,7 @@ function statLink(
   }
 }
 
-/** A data file is told by its size or by its first bytes, and a log by its first lines. */
+/** A data file is recognised by its size or by its first bytes, and a log by its first lines. */
 function readIfProfile(
   path: string,
   scope: SearchScope,

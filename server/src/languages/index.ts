@@ -2,9 +2,9 @@
 import { FILE_TYPES } from '#common/languages';
 import type { Language, Plan } from '#common/plan/plan';
 import type { Files } from '#common/source';
-import type { LanguageAdapter } from './shared/adapter';
+import type { ServerAdapter } from './shared/adapter';
 
-const ADAPTERS: Readonly<Record<Language, () => Promise<{ adapter: LanguageAdapter }>>> = {
+const ADAPTERS: Readonly<Record<Language, () => Promise<{ adapter: ServerAdapter }>>> = {
   vdbench: () => import('./vdbench'),
   molpro: () => import('./molpro'),
 };
@@ -18,11 +18,11 @@ const NO_FILES: Files = {
   list: () => [],
 };
 
-export async function loadLanguage(language: Language): Promise<LanguageAdapter> {
+export async function loadLanguage(language: Language): Promise<ServerAdapter> {
   return (await ADAPTERS[language]()).adapter;
 }
 
-/** Plans a text that came from elsewhere, such as an imported output. No file that it names is read. */
+/** Plans a profile from an imported output. No file that it names is read. */
 export async function planOfText(
   text: string,
   language: Language = DEFAULT_LANGUAGE,

@@ -6,7 +6,7 @@ import { listFixes } from '../languages/shared/suppression';
 import type { Client } from './client';
 import { fromRange, toDiagnostic, toWorkspaceEdit } from './convert';
 import { listFindings } from './diagnostics';
-import { Paths } from './documents';
+import { Paths } from './paths';
 import type { DocumentView, Workspace } from './workspace';
 
 const QUICK_FIX = lsp.CodeActionKind.QuickFix;
@@ -14,14 +14,14 @@ const SPELL_OUT = `${lsp.CodeActionKind.RefactorRewrite}.spellOut`;
 const WRITE_OUT = `${lsp.CodeActionKind.RefactorRewrite}.writeOut`;
 
 /** An include line can repeat a thousand findings, and a menu holds the actions of a few. */
-const MOST_FINDINGS = 20;
+const MAX_FINDINGS = 20;
 
 export const ACTION_CAPABILITIES: lsp.ServerCapabilities = {
   codeActionProvider: { codeActionKinds: [QUICK_FIX, SPELL_OUT, WRITE_OUT], resolveProvider: true },
 };
 
 /**
- * Editors ask for actions whenever the cursor rests. So a client that can fetch an edit later
+ * Editors ask for actions whenever the cursor stops. So a client that can fetch an edit later
  * gets those of the whole file only when the user picks the action.
  */
 export function serveActions(
@@ -62,7 +62,7 @@ function isWanted(kind: string, { only }: lsp.CodeActionContext): boolean {
 }
 
 function quickFixes(view: DocumentView, range: Span, paths: Paths): lsp.CodeAction[] {
-  const actions = findingsAt(view, range).flatMap((finding) =>
+  const actions = findFindings(view, range).flatMap((finding) =>
     listFixes(view.analysis, finding, view.language.comments).map((fix) => ({
       title: fix.title,
       kind: QUICK_FIX,
@@ -80,7 +80,7 @@ function quickFixes(view: DocumentView, range: Span, paths: Paths): lsp.CodeActi
 function setValueActions(view: DocumentView, range: Span, paths: Paths): lsp.CodeAction[] {
   const { model, root } = view.analysis;
   if (!model) return [];
-  const byName = groupedBy(findingsAt(view, range), (finding) =>
+  const byName = groupedBy(findFindings(view, range), (finding) =>
     view.language.variables?.findMissing(model, finding),
   );
   byName.delete(undefined);
@@ -115,14 +115,14 @@ function rewrites(
 }
 
 /** The findings that a range touches, or else those of its lines. */
-function findingsAt(view: DocumentView, range: Span): Finding[] {
+function findFindings(view: DocumentView, range: Span): Finding[] {
   const onLines = listFindings(view).filter(
     ({ span }) => span.line <= range.endLine && span.endLine >= range.line,
   );
   const touched = onLines.filter(
     ({ span }) => byPosition(span, endOf(range)) <= 0 && byPosition(range, endOf(span)) <= 0,
   );
-  return (touched.length > 0 ? touched : onLines).slice(0, MOST_FINDINGS);
+  return (touched.length > 0 ? touched : onLines).slice(0, MAX_FINDINGS);
 }
 
 /** Unasked, the action shows only on a line with an abbreviation. */

@@ -83,7 +83,7 @@ export class Client {
       .catch(() => undefined);
   }
 
-  /** Says that answers have changed for documents that nobody has edited. */
+  /** Tells the editor to ask again about documents that were not edited. */
   refresh(): void {
     const { workspace = {} } = this.#params.capabilities;
     const { languages } = this.#connection;

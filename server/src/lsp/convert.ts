@@ -6,7 +6,7 @@ import {
   HIGHLIGHT_TYPES,
   type Fold,
   type Hover,
-  type LanguageAdapter,
+  type ServerAdapter,
   type OutlineEntry,
   type Highlight,
   type Hint,
@@ -14,7 +14,7 @@ import {
 } from '../languages/shared/adapter';
 import type { Finding, Severity } from '#common/finding';
 import type { Edit, Position, Span } from '#common/span';
-import { Paths } from './documents';
+import { Paths } from './paths';
 
 const SEVERITIES: Readonly<Record<Severity, lsp.DiagnosticSeverity>> = {
   error: lsp.DiagnosticSeverity.Error,
@@ -117,7 +117,7 @@ export function toSemanticTokens(highlights: readonly Highlight[]): lsp.Semantic
   return { data: builder.build().data };
 }
 
-export function toSymbol(entry: OutlineEntry, language: LanguageAdapter): lsp.DocumentSymbol {
+export function toSymbol(entry: OutlineEntry, language: ServerAdapter): lsp.DocumentSymbol {
   return {
     name: entry.label,
     detail: entry.detail,

@@ -29,7 +29,7 @@ export class Diagnostics {
 
   changed(uri: string): void {
     if (this.#client.pullsDiagnostics) return;
-    // Edits that are already waiting get in first, and the stale ones are never analysed.
+    // Queued edits are applied first, so the stale ones are never analysed.
     if (this.#stale.size === 0) setTimeout(() => void this.#push(), 1);
     this.#stale.add(uri);
   }

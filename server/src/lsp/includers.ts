@@ -3,7 +3,7 @@ import { detectByName, detectByText } from '#common/languages';
 import { isUnreadable, type Files, type SourceFile } from '#common/source';
 import { disk } from '#common/files/disk';
 import { resolveLinks, searchForIncluders } from '../files/search';
-import type { LanguageAdapter, RenameSupport } from '../languages/shared/adapter';
+import type { ServerAdapter, RenameSupport } from '../languages/shared/adapter';
 import { displayPath, type Analysis } from '../languages/shared/analysis';
 import { listVisibleFindings } from '../languages/shared/suppression';
 import type { Workspace } from './workspace';
@@ -16,7 +16,7 @@ export type ParsedProfile = Analysis & { readonly model: object };
 
 export interface IncluderSearch {
   readonly workspace: Workspace;
-  readonly language: LanguageAdapter;
+  readonly language: ServerAdapter;
   readonly renaming: RenameSupport;
   readonly workspaceFolders: readonly string[];
   /** The file with the cursor. */
@@ -34,7 +34,7 @@ export class Includers {
   readonly problems: string[] = [];
   readonly #search: IncluderSearch;
   readonly #open: ReadonlyMap<string, SourceFile>;
-  /** The name that each file goes by, by its real path, so that it is edited only once. */
+  /** One name for each real path, so that a file with several links is edited only once. */
   readonly #names = new Map<string, string>();
   /** The files with an include line that are not among the profiles yet, by `identify`. */
   readonly #candidates = new Map<string, SourceFile>();
@@ -59,7 +59,7 @@ export class Includers {
     return this.profiles.map(({ model }) => model);
   }
 
-  /** As the user sees the file, and under the one name that it goes by. */
+  /** As the user sees the file, under its canonical name. */
   read(path: string): ReturnType<Files['read']> {
     const name = this.#canonicalName(path);
     return this.#open.get(name) ?? disk.read(name);
@@ -69,7 +69,7 @@ export class Includers {
     return this.#open.has(path);
   }
 
-  /** The search lets other messages in, and one of them may have been an edit. */
+  /** Other messages are handled during the search, and one of them may have been an edit. */
   hasOpenFileChanged(): boolean {
     const { workspace, language, viewed } = this.#search;
     return workspace.listOpenFiles(language.name, viewed).some(({ path, text }) => {

@@ -4,7 +4,7 @@ import { isUnreadable } from '#common/source';
 import type { Edit, Position } from '#common/span';
 import { findEditHazard, findUndecodedHazard } from '../files/editable';
 import { createPause } from '../files/search';
-import type { LanguageAdapter, RenameSupport } from '../languages/shared/adapter';
+import type { ServerAdapter, RenameSupport } from '../languages/shared/adapter';
 import { displayPath } from '../languages/shared/analysis';
 import { throwIfCancelled, type Client } from './client';
 import { fromPosition, toLocation, toRange, toWorkspaceEdit } from './convert';
@@ -20,7 +20,7 @@ export const RENAME_CAPABILITIES: lsp.ServerCapabilities = {
 interface RenameRequest {
   /** The profile that the cursor's file is, or is a part of. */
   readonly model: object;
-  readonly language: LanguageAdapter;
+  readonly language: ServerAdapter;
   readonly renaming: RenameSupport;
   readonly at: Position;
   readonly includers: Includers;

@@ -1,12 +1,12 @@
+import { setFlagsFromString } from 'node:v8';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { createConnection, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
 import { VARIABLES_CHANGED } from '#common/plan/request';
 import { DEFAULT_LANGUAGE, loadLanguage } from '../languages';
 import { ACTION_CAPABILITIES, serveActions } from './actions';
-import { Client, asRecord } from './client';
+import { asRecord, Client } from './client';
 import { Diagnostics } from './diagnostics';
 import { FEATURE_CAPABILITIES, serveFeatures } from './features';
-import { keepHeapSmall } from './heap';
 import { servePlans } from './plans';
 import { RENAME_CAPABILITIES, serveRename } from './rename';
 import { Workspace } from './workspace';
@@ -58,9 +58,9 @@ connection.onNotification(VARIABLES_CHANGED, () => {
 });
 
 documents.onDidChangeContent(({ document }) =>
-  edited(document.uri, workspace.changed(document.uri)),
+  onEdit(document.uri, workspace.changed(document.uri)),
 );
-documents.onDidClose(({ document }) => edited(document.uri, workspace.closed(document.uri)));
+documents.onDidClose(({ document }) => onEdit(document.uri, workspace.closed(document.uri)));
 // Saving can change the encoding, which only the saved file shows.
 documents.onDidSave(({ document }) => {
   workspace.changed(document.uri);
@@ -81,7 +81,7 @@ function applySettings(settings: unknown): void {
   refreshAll();
 }
 
-function edited(uri: string, affectsOthers: boolean): void {
+function onEdit(uri: string, affectsOthers: boolean): void {
   diagnostics.changed(uri);
   if (affectsOthers) refreshAll();
 }
@@ -89,4 +89,15 @@ function edited(uri: string, affectsOthers: boolean): void {
 function refreshAll(): void {
   for (const { uri } of documents.all()) diagnostics.changed(uri);
   client.refresh();
+}
+
+/** Fits V8 to a process that runs all day, and keeps nearly all that it makes of a file. */
+function keepHeapSmall(): void {
+  // With memory to spare, V8 lets garbage grow to several times the live data.
+  setFlagsFromString('--heap-growing-percent=25');
+  // Growing the young generation in one step spares copying a large file's model many times.
+  setFlagsFromString('--semi-space-growth-factor=16');
+  // The optimizing compiler takes memory too, and a core while a large file is opened. Smaller
+  // compilations halve its work, and make later edits no slower.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
 }

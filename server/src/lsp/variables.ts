@@ -2,7 +2,7 @@
 import { variablesOf, type Configured } from '#common/configuration';
 import type { Finding } from '#common/finding';
 import type { GivenVariables } from '#common/plan/request';
-import type { LanguageAdapter } from '../languages/shared/adapter';
+import type { ServerAdapter } from '../languages/shared/adapter';
 import type { Analysis } from '../languages/shared/analysis';
 
 /** All that a profile is analysed with, apart from its files and the editor's settings. */
@@ -16,7 +16,7 @@ export interface AnalysisContext {
  * there, nothing would hide its value in a hover or a result, so the analysis does not get it.
  */
 export function analyseWithValues(
-  { variables: support }: LanguageAdapter,
+  { variables: support }: ServerAdapter,
   analyse: (variables: GivenVariables['variables']) => Analysis,
   { configured, given }: AnalysisContext,
 ): Analysis {
@@ -37,7 +37,7 @@ export function analyseWithValues(
 
 /** The secrets that the profile uses and did not get. A run must not go on without them. */
 export function findWithheldSecrets(
-  { variables: support }: LanguageAdapter,
+  { variables: support }: ServerAdapter,
   { model }: Analysis,
   given: GivenVariables,
 ): (Finding & { readonly name: string })[] {

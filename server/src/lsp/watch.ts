@@ -4,7 +4,7 @@ import { stat } from 'node:fs/promises';
 const POLL_MS = 500;
 
 /**
- * Tells when a file that an analysis rests on is written, created or deleted. It polls, since
+ * Tells when a file that an analysis depends on is written, created or deleted. It polls, since
  * includes lie outside the workspace as often as not, on network mounts, or do not exist yet.
  */
 export class FileWatcher {
@@ -17,9 +17,9 @@ export class FileWatcher {
     this.#onChange = onChange;
   }
 
-  /** Call it before looking at a file, so that no change can slip in between. */
+  /** Call it before looking at a file, so that no change is missed. */
   note(path: string): void {
-    if (!this.#stamps.has(path)) this.#stamps.set(path, stampNow(path));
+    if (!this.#stamps.has(path)) this.#stamps.set(path, readStamp(path));
     this.#schedule();
   }
 
@@ -44,7 +44,7 @@ export class FileWatcher {
   async #poll(): Promise<void> {
     let hasChanged = false;
     for (const [path, before] of this.#stamps) {
-      const now = stampOf(await stat(path).catch(() => undefined));
+      const now = toStamp(await stat(path).catch(() => undefined));
       if (now === before || this.#stamps.get(path) !== before) continue;
       this.#stamps.set(path, now);
       hasChanged = true;
@@ -55,16 +55,16 @@ export class FileWatcher {
   }
 }
 
-function stampNow(path: string): string {
+function readStamp(path: string): string {
   try {
-    return stampOf(statSync(path, { throwIfNoEntry: false }));
+    return toStamp(statSync(path, { throwIfNoEntry: false }));
   } catch {
-    return stampOf(undefined);
+    return toStamp(undefined);
   }
 }
 
 /** The times of a device or a pipe change with its use, which is nothing to a profile. */
-function stampOf(stats: Stats | undefined): string {
+function toStamp(stats: Stats | undefined): string {
   if (!stats) return 'missing';
   return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : 'no plain file';
 }

@@ -4,14 +4,14 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { isLanguage } from '#common/languages';
 import type { Language } from '#common/plan/plan';
 import type { GivenVariables } from '#common/plan/request';
-import type { Files, SourceFile } from '#common/source';
+import { requireText, type Files, type SourceFile } from '#common/source';
 import { configurationFor, type Configured } from '#common/configuration';
-import { disk } from '#common/files/disk';
+import { disk, readSavedEncoding } from '#common/files/disk';
 import { DEFAULT_LANGUAGE, loadLanguage } from '../languages';
-import type { Analyser, LanguageAdapter } from '../languages/shared/adapter';
+import type { Analyser, ServerAdapter } from '../languages/shared/adapter';
 import type { Analysis } from '../languages/shared/analysis';
-import { Buffers, Paths } from './documents';
 import { asStrings, type Client } from './client';
+import { Paths } from './paths';
 import { analyseWithValues, type AnalysisContext } from './variables';
 import { FileWatcher } from './watch';
 
@@ -20,7 +20,7 @@ type EditorSettings = Readonly<Record<string, unknown>>;
 /** A file, with the analysis of the profile that it is, or that includes it. */
 export interface DocumentView {
   readonly path: string;
-  readonly language: LanguageAdapter;
+  readonly language: ServerAdapter;
   readonly analysis: Analysis;
   readonly configured: Configured;
   readonly disabled: readonly string[];
@@ -30,12 +30,12 @@ export interface DocumentView {
 type Purpose = 'editing' | 'planning';
 
 interface DocumentState {
-  readonly language: LanguageAdapter;
+  readonly language: ServerAdapter;
   readonly analyser: Analyser;
   context: Promise<AnalysisContext> | undefined;
   /** Absent after a change. It holds only in the context that it was made with. */
   analysed: { readonly analysis: Analysis; readonly context: AnalysisContext } | undefined;
-  /** Where the latest analyses looked for included files. This outlasts a change. */
+  /** Where the latest analyses looked for included files. A change does not clear it. */
   readonly includes: Record<Purpose, readonly string[]>;
 }
 
@@ -46,7 +46,6 @@ export class Workspace {
   readonly #client: Client;
   readonly #onOthersChange: () => void;
   readonly #watcher: FileWatcher;
-  readonly #buffers: Buffers;
   /** The disk, with each file that is looked for watched from then on. */
   readonly #watchedDisk: Files = {
     ...disk,
@@ -58,19 +57,18 @@ export class Workspace {
   readonly #states = new Map<string, DocumentState>();
   #settings: EditorSettings = {};
 
-  /** `onOthersChange` is told when answers change for documents that nobody has edited. */
+  /** `onOthersChange` is called when answers change for documents that were not edited. */
   constructor(documents: TextDocuments<TextDocument>, client: Client, onOthersChange: () => void) {
     this.#client = client;
     this.#documents = documents;
     this.#onOthersChange = onOthersChange;
-    this.#buffers = new Buffers(documents, this.paths, this.#watchedDisk);
     this.#watcher = new FileWatcher(() => {
       this.reset();
       onOthersChange();
     });
   }
 
-  /** Gives whether other documents are affected. */
+  /** Returns whether other documents are affected. */
   changed(uri: string): boolean {
     const path = this.paths.pathOf(uri);
     const own = this.#states.get(uri);
@@ -92,7 +90,7 @@ export class Workspace {
     return affectsOthers;
   }
 
-  /** A file, a setting or a variable's value changed, which any analysis may rest on. */
+  /** A file, a setting or a variable's value changed, which any analysis may depend on. */
   reset(settings: EditorSettings = this.#settings): void {
     this.#settings = settings;
     for (const state of this.#states.values()) {
@@ -101,7 +99,7 @@ export class Workspace {
     }
   }
 
-  /** An included file makes sense only as a part of its includer, so an open includer answers for it. */
+  /** An included file is analysed as a part of its includer, if that is open. */
   async view(uri: string): Promise<DocumentView | undefined> {
     const document = this.#documents.get(uri);
     if (!document) return undefined;
@@ -122,22 +120,22 @@ export class Workspace {
       .all()
       .filter((document) => languageOf(document) === language)
       .filter(({ uri }) => /^(file|untitled):/.test(uri) || this.paths.pathOf(uri) === viewed)
-      .map((document) => this.#buffers.sourceOf(document));
+      .map((document) => this.#toSource(document));
   }
 
-  /** For a run: nothing remembered is trusted, since a file may have changed unannounced. */
+  /** For a run: no cache is used, since a file may have changed without a notification. */
   async analyseAfresh(
     uri: string,
     further: GivenVariables['variables'],
   ): Promise<
-    { language: LanguageAdapter; analysis: Analysis; context: AnalysisContext } | undefined
+    { language: ServerAdapter; analysis: Analysis; context: AnalysisContext } | undefined
   > {
     const { configured, given } = await this.readContext(this.paths.pathOf(uri), this.#watchedDisk);
     const document = this.#documents.get(uri);
     if (!document) return undefined;
     const language = await loadLanguage(languageOf(document));
     const state = this.#stateOf(document, language);
-    // Values can appear unannounced too, as when a secret storage is unlocked.
+    // Values can change without a notification too, as when a secret storage is unlocked.
     if (!isDeepStrictEqual((await state.context)?.given ?? given, given)) {
       this.reset();
       this.#onOthersChange();
@@ -161,7 +159,7 @@ export class Workspace {
 
   /** Every analysis is made here, so that all features and runs see the same values. */
   analyseSource(
-    language: LanguageAdapter,
+    language: ServerAdapter,
     root: SourceFile,
     context: AnalysisContext,
     files: Files,
@@ -175,7 +173,7 @@ export class Workspace {
     );
   }
 
-  async #ownView(document: TextDocument, language: LanguageAdapter): Promise<DocumentView> {
+  async #ownView(document: TextDocument, language: ServerAdapter): Promise<DocumentView> {
     const state = this.#stateOf(document, language);
     const path = this.paths.pathOf(document.uri);
     const context = await (state.context ??= this.readContext(path, this.#watchedDisk));
@@ -210,22 +208,24 @@ export class Workspace {
   ): { analysis: Analysis; includes: string[] } {
     // An analysis that ends at a limit lists no includes, so the reading itself is noted.
     const read: string[] = [];
+    // An open document takes the place of its file on the disk.
     const files: Files = {
-      exists: (path) => this.#buffers.exists(path),
-      list: (folder) => this.#buffers.list(folder),
+      ...disk,
+      exists: (path) => this.#findOpen(path) !== undefined || this.#watchedDisk.exists(path),
       read: (path) => {
         read.push(path);
         this.#watcher.note(path);
-        return this.#buffers.read(path);
+        const open = this.#findOpen(path);
+        return open ? requireText(this.#toSource(open)) : disk.read(path);
       },
     };
-    const root = this.#buffers.sourceOf(document);
+    const root = this.#toSource(document);
     const analysis = this.analyseSource(language, root, context, files, analyser);
     const tried = analysis.includes.flatMap((include) => include.tried ?? []);
     return { analysis, includes: [...new Set([...read, ...tried])] };
   }
 
-  #stateOf(document: TextDocument, language: LanguageAdapter): DocumentState {
+  #stateOf(document: TextDocument, language: ServerAdapter): DocumentState {
     const { uri } = document;
     const state = this.#states.get(uri) ?? {
       language,
@@ -239,8 +239,21 @@ export class Workspace {
     return state;
   }
 
+  #toSource(document: TextDocument): SourceFile {
+    const path = this.paths.pathOf(document.uri);
+    const text = document.getText();
+    // Most editors do not send a file's encoding, so it is read from the saved file.
+    if (!text.startsWith('\ufeff')) return { path, text, encoding: readSavedEncoding(path) };
+    // A blank in the mark's place keeps the columns of the first line.
+    return { path, text: ` ${text.slice(1)}`, encoding: 'utf-8-bom' };
+  }
+
+  #findOpen(path: string): TextDocument | undefined {
+    return this.#documents.get(this.paths.uriOf(path));
+  }
+
   #isOtherOpen(path: string, uri: string): boolean {
-    const document = this.#buffers.documentAt(path);
+    const document = this.#findOpen(path);
     return document !== undefined && document.uri !== uri;
   }
 }

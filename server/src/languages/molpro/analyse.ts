@@ -1,29 +1,43 @@
-import type { AnalysisOptions } from '../shared/adapter';
-import { analyseWithinLimits, type Analysis } from '../shared/analysis';
-import { hideInFindings } from '../shared/findingSecrets';
-import { blamePasted } from '#common/pasted';
+import { explainPasted } from '#common/pasted';
 import { Secrets } from '#common/secrets';
 import type { SourceFile } from '#common/source';
+import { grouped } from '#common/words';
+import type { AnalysisOptions } from '../shared/adapter';
+import { analyseWithinLimits, type Analysis } from '../shared/analysis';
 import { FindingCollector } from '../shared/findings';
+import { hideInFindings } from '../shared/secrets';
 import { IGNORE, type IgnoreComment } from '../shared/suppression';
-import { CHECKS } from './checks';
-import { ALL_FINDINGS } from './findings';
+import { checkDecoded, checkPasted } from './checks/characters';
+import { checkExpressions } from './checks/expressions';
+import { checkResources } from './checks/resources';
+import { checkWords } from './checks/words';
+import { ALL_FINDINGS, type MolproReporter } from './findings';
+import { MOLPRO_LIMITS } from './limits';
 import { buildInput, type Input } from './model/input';
-import type { Card } from './syntax/card';
-import { lineAt, lineOf } from './syntax/page';
+import { wordSpan, type InputCard } from './syntax/card';
+import { lineAt, lineOf } from './syntax/slice';
+
+const CHECKS: readonly ((input: Input, report: MolproReporter) => void)[] = [
+  checkDecoded,
+  checkPasted,
+  checkWords,
+  checkResources,
+  checkExpressions,
+  checkLengths,
+];
 
 export function analyse(root: SourceFile, { files }: AnalysisOptions): Analysis<Input> {
   return analyseWithinLimits(root, () => {
     const report = new FindingCollector(ALL_FINDINGS);
     const input = buildInput(root, files, report);
     for (const check of CHECKS) check(input, report);
-    const { pages, references, cards } = input;
-    const findings = blamePasted(report.findings, pages);
-    const secrets = Secrets.find(findings.length > 0 ? pages.map(({ text }) => text) : []);
+    const { sources, references, cards } = input;
+    const findings = explainPasted(report.findings, sources);
+    const secrets = Secrets.find(findings.length > 0 ? sources.map(({ text }) => text) : []);
     return {
       model: input,
-      findings: hideInFindings(findings, secrets, pages),
-      sources: pages,
+      findings: hideInFindings(findings, secrets, sources),
+      sources,
       includes: references,
       ignoreComments: cards
         .filter(({ kind, text }) => kind === 'comment' && text.includes(IGNORE))
@@ -33,8 +47,23 @@ export function analyse(root: SourceFile, { files }: AnalysisOptions): Analysis<
 }
 
 /** A comment covers its own line, and if it has that to itself, the line below. */
-function toIgnoreComments({ page, start, text }: Card): IgnoreComment[] {
-  const line = lineAt(page, start);
-  const isAlone = lineOf(page, line).text.trim() === text.trim();
-  return (isAlone ? [line, line + 1] : [line]).map((covers) => ({ text, file: page.path, covers }));
+function toIgnoreComments({ source, start, text }: InputCard): IgnoreComment[] {
+  const line = lineAt(source, start);
+  const isAlone = lineOf(source, line).text.trim() === text.trim();
+  return (isAlone ? [line, line + 1] : [line]).map((covers) => ({
+    text,
+    file: source.path,
+    covers,
+  }));
+}
+
+function checkLengths({ cards }: Input, report: MolproReporter): void {
+  const max = MOLPRO_LIMITS.lineLength;
+  for (const card of cards) {
+    if (card.text.length <= max || card.kind === 'comment' || card.kind === 'end') continue;
+    // Data in brackets has lines of its own, and the blanks may stand for comments.
+    if (card.text.includes('[') || card.text.replace(/\s+/g, ' ').length <= max) continue;
+    const message = `The card is longer than the ${grouped(max)} characters that Molpro reads of a line.`;
+    report.add('long-card', wordSpan(card), message);
+  }
 }

@@ -1,4 +1,4 @@
-import type { LanguageAdapter } from '../shared/adapter';
+import type { ServerAdapter } from '../shared/adapter';
 import { analyse } from './analyse';
 import { getRewrites } from './features/actions';
 import { getCompletions } from './features/completion';
@@ -8,7 +8,7 @@ import { getFolds, getOutline } from './features/structure';
 import type { Input } from './model/input';
 import { buildPlan } from './planning/plan';
 
-export const adapter: LanguageAdapter<Input> = {
+export const adapter: ServerAdapter<Input> = {
   name: 'molpro',
   comments: {
     sign: '!',

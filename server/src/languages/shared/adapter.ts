@@ -8,7 +8,7 @@ import type { Completions } from './completion';
 import type { CommentSyntax } from './suppression';
 
 /** A feature whose optional member is absent gives no answer for the language. */
-export interface LanguageAdapter<Model = object> {
+export interface ServerAdapter<Model = object> {
   readonly name: Language;
   readonly comments: CommentSyntax;
   /** A text that does not match this includes no file. */
@@ -63,8 +63,16 @@ export interface VariableSupport<Model> {
 
 /** Rename also edits the closed files that include an edited one. Most members serve that search. */
 export interface RenameSupport<Model = object> {
-  prepare(model: Model, at: Position): { readonly span: Span; readonly name: string } | Refusal;
-  rename(model: Model, at: Position, name: string, others: readonly Model[]): Edit[] | Refusal;
+  prepare(
+    model: Model,
+    at: Position,
+  ): { readonly span: Span; readonly name: string } | RenameRefusal;
+  rename(
+    model: Model,
+    at: Position,
+    name: string,
+    others: readonly Model[],
+  ): Edit[] | RenameRefusal;
   /** The names of the files and folders that the tool itself writes. They are not searched. */
   readonly generatedNames: RegExp;
   /** Without a parse: the paths that a file may include, and `undefined` where a variable decides. */
@@ -79,10 +87,10 @@ export interface RenameSupport<Model = object> {
     model: Model,
     targets: readonly string[],
     viewed: string,
-  ): Refusal | undefined;
+  ): RenameRefusal | undefined;
 }
 
-export interface Refusal {
+export interface RenameRefusal {
   readonly refusal: string;
   /** The place of the cause, if the message does not name it yet. */
   readonly at?: Position;

@@ -3,10 +3,11 @@ import { dirname, isAbsolute, relative } from 'node:path';
 import type { Finding } from '#common/finding';
 import { uniqueBy } from '#common/lists';
 import type { Obstacle } from '#common/plan/plan';
-import { isUnreadable, screened, splitLines, type SourceFile } from '#common/source';
+import { isUnreadable, requireText, splitLines, type SourceFile } from '#common/source';
 import { spanInLine, spanKey, type Span } from '#common/span';
 import type { Fold } from './adapter';
 import { LimitExceeded } from './findings';
+import { memoize } from './memoize';
 import type { IgnoreComment } from './suppression';
 
 export interface Analysis<Model = object> {
@@ -41,7 +42,7 @@ export function analyseWithinLimits<Model>(
     const findings: Finding[] = [{ code, severity: 'error', message, span, fixes: [] }];
     return { root, model: undefined, findings, sources: [], includes: [], ignoreComments: [] };
   };
-  const file = screened(root);
+  const file = requireText(root);
   if (isUnreadable(file)) {
     return refuse('unreadable-file', spanInLine(root.path, 1, 1, 1), `The file ${file.reason}.`);
   }
@@ -81,14 +82,8 @@ export function foldComments(lines: readonly number[]): Fold[] {
   return folds;
 }
 
-const splitSources = new WeakMap<SourceFile, readonly string[]>();
-
-/** The lines of a file as the user wrote them. They are split once for each version. */
-export function sourceLines(source: SourceFile): readonly string[] {
-  const lines = splitSources.get(source) ?? splitLines(source.text);
-  splitSources.set(source, lines);
-  return lines;
-}
+/** The lines of a file as the user wrote them. */
+export const sourceLines = memoize(({ text }: SourceFile): readonly string[] => splitLines(text));
 
 /** Many files in a workspace have the same name, so messages give the path from the viewed one. */
 export function displayPath(file: string, viewed: string): string {

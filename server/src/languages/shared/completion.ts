@@ -27,7 +27,7 @@ export interface Completion {
   readonly continues?: true;
 }
 
-export interface Choices {
+export interface Suggestions {
   /** The likeliest first. */
   readonly entries: readonly Completion[];
   /** The editor has to ask again as the word changes. */
@@ -36,7 +36,7 @@ export interface Choices {
   readonly alternatives?: readonly Completion[];
 }
 
-export interface Completions extends Choices {
+export interface Completions extends Suggestions {
   /** What a completion replaces: the whole word at the cursor. */
   readonly span: Span;
 }
@@ -55,33 +55,33 @@ interface Snippet {
   readonly body: readonly string[];
 }
 
-export const MOST_ENTRIES = 100;
+export const MAX_ENTRIES = 100;
 
-export const NO_CHOICES: Choices = { entries: [], isPartial: true };
+export const NO_SUGGESTIONS: Suggestions = { entries: [], isPartial: true };
 
-export function all(entries: readonly Completion[]): Choices {
+export function fullList(entries: readonly Completion[]): Suggestions {
   return { entries, isPartial: false };
 }
 
 /** A short list stays whole, since the editor's own fuzzy matching does better than a prefix. */
-export function narrowed<T>(
+export function filterByPrefix<T>(
   candidates: readonly T[],
   typed: string,
   nameOf: (candidate: T) => string,
 ): readonly T[] {
-  if (candidates.length <= MOST_ENTRIES) return candidates;
+  if (candidates.length <= MAX_ENTRIES) return candidates;
   const start = typed.toLowerCase();
   return candidates.filter((candidate) => nameOf(candidate).toLowerCase().startsWith(start));
 }
 
 /** For a value: nothing at the end of a number, a wildcard, or a word that is itself on offer. */
-export function unlessComplete({ entries }: Choices, { typed, rest }: Word): Choices {
+export function unlessComplete({ entries }: Suggestions, { typed, rest }: Word): Suggestions {
   const isOffered = entries.some(({ label }) => label.toLowerCase() === typed.toLowerCase());
   if (rest === '' && (isOffered || /^[-+]?\d|\*$/.test(typed))) {
     const others = entries.filter(({ label, continues }) => label !== typed && !continues);
-    if (others.length === 0) return NO_CHOICES;
+    if (others.length === 0) return NO_SUGGESTIONS;
     const alternatives = [asTyped(typed), ...others.map((entry) => ({ ...entry, filter: typed }))];
-    return { ...NO_CHOICES, alternatives };
+    return { ...NO_SUGGESTIONS, alternatives };
   }
   // A number is an example. It must leave the list at the next key, and not match `10` as `100`.
   const filtered = entries.map((entry) =>
@@ -93,7 +93,7 @@ export function unlessComplete({ entries }: Choices, { typed, rest }: Word): Cho
 }
 
 /** For a word that may be anything, such as a new name: the first offer is to leave it as it is. */
-export function withTypedFirst(choices: Choices, word: Word): Choices {
+export function withTypedFirst(choices: Suggestions, word: Word): Suggestions {
   const { entries } = unlessComplete(choices, word);
   const label = word.typed + word.rest;
   if (label === '' || entries.length === 0) return { entries, isPartial: true };
@@ -106,7 +106,7 @@ function asTyped(label: string): Completion {
 }
 
 /** An entry that ends in `=`, a slash or a blank does not double the one that follows the word. */
-export function withoutDoubling(choices: Choices, next: string): Choices {
+export function withoutDoubling(choices: Suggestions, next: string): Suggestions {
   if (!/^[=/ ]$/.test(next)) return choices;
   const entries = choices.entries.map((entry): Completion => {
     const { text = entry.label, continues: _continues, ...rest } = entry;

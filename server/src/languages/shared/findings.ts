@@ -3,7 +3,7 @@ import { NOT_UTF8, type SourceFile } from '#common/source';
 import { spanInLine, type Span } from '#common/span';
 
 /** For each severity. */
-export const MOST_FINDINGS = 1_000;
+export const MAX_FINDINGS = 1_000;
 
 export interface FindingKind {
   /** The usual severity. The explanation says where it differs. */
@@ -15,6 +15,8 @@ export interface FindingKind {
 export interface FindingDetails {
   readonly severity?: Severity | undefined;
   readonly fix?: Fix | undefined;
+  /** Offers to write this in place of the finding's text. */
+  readonly write?: string | undefined;
   /** Alternatives, the likeliest first. */
   readonly fixes?: readonly (Fix | undefined)[];
 }
@@ -33,26 +35,27 @@ export class FindingCollector<Code extends string> {
   add(code: Code, span: Span, message: string, details: FindingDetails = {}): void {
     const severity = details.severity ?? this.#kinds[code].severity;
     if (this.isFull(severity)) return;
-    // Includes, templates and shared workloads bring the checks past one place many times.
+    // With includes, templates and shared workloads, one place is checked many times.
     const key = `${code}:${severity}:${span.line}:${span.column}:${span.file}`;
     if (this.#seen.has(key)) return;
     this.#seen.add(key);
     this.#counts[severity]++;
-    const fixes = (details.fixes ?? [details.fix]).filter((fix) => fix !== undefined);
+    const { write, fix = write ? replacement(`Write ${write}`, span, write) : undefined } = details;
+    const fixes = (details.fixes ?? [fix]).filter((each) => each !== undefined);
     this.findings.push({ code, severity, message, span, fixes });
   }
 
   /** Work that grows with the file, such as a search for a similar name, is for the first few. */
-  get isEarly(): boolean {
+  get isAmongFirst(): boolean {
     return this.findings.length < 50;
   }
 
   isFull(severity: Severity): boolean {
-    return this.#counts[severity] >= MOST_FINDINGS;
+    return this.#counts[severity] >= MAX_FINDINGS;
   }
 }
 
-/** Ends an analysis that would outgrow its time or memory. */
+/** Ends an analysis that would take too much time or memory. */
 export class LimitExceeded extends Error {
   readonly span: Span;
 

@@ -1,22 +1,21 @@
 import type { Finding } from '#common/finding';
 import type { AnalysisOptions } from '../shared/adapter';
 import { analyseWithinLimits, type Analysis } from '../shared/analysis';
-import { hideInFindings } from '../shared/findingSecrets';
-import { blamePasted } from '#common/pasted';
+import { hideInFindings } from '../shared/secrets';
+import { explainPasted } from '#common/pasted';
 import type { SourceFile } from '#common/source';
 import { spanInLine } from '#common/span';
 import { FindingCollector, LimitExceeded } from '../shared/findings';
 import { IGNORE, type IgnoreComment } from '../shared/suppression';
 import { blameBlanks } from './causes/blanks';
-import type { CheckedText } from './causes/compare';
 import { blamePlaceholders } from './causes/placeholders';
-import { blameVariables } from './causes/variables';
+import { type CheckedText, blameVariables } from './causes/compare';
 import { CHECKS } from './checks';
 import { checkDecoded } from './checks/text';
 import { FINDINGS } from './findings';
 import { buildProfile, type Profile } from './model/profile';
-import { listSecretUses, secretsOf } from './secrets';
-import { readText, type Surroundings, type Text } from './syntax/lines';
+import { listSecretUses, getSecrets } from './secrets';
+import { readText, type ReadEnvironment, type ProfileText } from './syntax/readText';
 import { SyntaxCache } from './syntax/cache';
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 
@@ -35,10 +34,10 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
     version = LATEST,
     cache = new SyntaxCache(),
   } = options;
-  const surroundings = { files, variables, version };
+  const environment = { files, variables, version };
   return analyseWithinLimits(root, () => {
     const report = new FindingCollector(FINDINGS);
-    const text = readText(root, surroundings, report);
+    const text = readText(root, environment, report);
     for (const name of mustUse) {
       // Braces round the name have a finding of their own.
       if (text.variableUses.some((use) => use.name.replace(/[{}]/g, '') === name)) continue;
@@ -46,17 +45,17 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
       report.add('unused-variable', spanInLine(root.path, 1, 1, 1), message);
     }
     cache.follow(text.lines);
-    const written = check(root, text, surroundings, cache);
+    const written = check(root, text, environment, cache);
     const { profile } = written;
     checkDecoded(profile, report);
-    const recheck = (repaired: Text): CheckedText | undefined =>
-      unlessPastLimit(() => check(root, repaired, surroundings, cache));
+    const recheck = (repaired: ProfileText): CheckedText | undefined =>
+      unlessPastLimit(() => check(root, repaired, environment, cache));
     const causes = blamePlaceholders(written, recheck) ?? blameBlanks(written, recheck);
     cache.keepOnly(profile.statements);
     const all = blameVariables([...report.findings, ...causes], text);
     return {
       model: profile,
-      findings: withoutSecrets(blamePasted(all, text.sources), profile),
+      findings: withoutSecrets(explainPasted(all, text.sources), profile),
       sources: text.sources,
       includes: text.includes,
       ignoreComments: all.length > 0 ? listIgnoreComments(profile.text) : [],
@@ -65,7 +64,7 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
 }
 
 /** A comment line covers the line below it, and a remark covers its own line. */
-function listIgnoreComments({ sources, lines, directives }: Text): IgnoreComment[] {
+function listIgnoreComments({ sources, lines, directives }: ProfileText): IgnoreComment[] {
   if (!sources.some(({ text }) => text.includes(IGNORE))) return [];
   const remarked = lines.filter(({ text }) => text.includes(IGNORE));
   return [
@@ -78,7 +77,7 @@ function withoutSecrets(findings: readonly Finding[], profile: Profile): readonl
   if (findings.length === 0) return findings;
   return hideInFindings(
     findings,
-    secretsOf(profile),
+    getSecrets(profile),
     profile.text.sources,
     listSecretUses(profile),
   );
@@ -86,12 +85,12 @@ function withoutSecrets(findings: readonly Finding[], profile: Profile): readonl
 
 function check(
   root: SourceFile,
-  text: Text,
-  surroundings: Surroundings,
+  text: ProfileText,
+  environment: ReadEnvironment,
   cache: SyntaxCache,
 ): CheckedText {
   const report = new FindingCollector(FINDINGS);
-  const profile = buildProfile(root, text, surroundings, { cache, report });
+  const profile = buildProfile(root, text, environment, { cache, report });
   for (const run of CHECKS) run(profile, report);
   return { profile, findings: report.findings };
 }

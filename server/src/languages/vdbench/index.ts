@@ -1,8 +1,7 @@
 import { isVersion } from '#common/configuration/vdbenchVersions';
-import type { LanguageAdapter } from '../shared/adapter';
+import type { ServerAdapter } from '../shared/adapter';
 import { analyse } from './analyse';
 import { getCompletions } from './features/completion/completion';
-import { formatEdits } from './features/format';
 import { getHighlights } from './features/highlights';
 import { getHints } from './features/hints';
 import { getHover } from './features/hover/hover';
@@ -11,17 +10,17 @@ import {
   findUnresolvedInclude,
   hasOnlyParameters,
   listIncludedPaths,
-} from './features/rename/candidates';
+} from './features/rename/includers';
 import { prepareRename, rename } from './features/rename/rename';
-import { spellOutEdits } from './features/spelling';
+import { formatEdits, spellOutEdits } from './features/format';
 import { getFolds, getOutline } from './features/structure';
 import { variables } from './features/variables';
 import type { Profile } from './model/profile';
 import { buildPlan } from './planning/plan';
 import { SyntaxCache } from './syntax/cache';
-import { isComment } from './syntax/lines';
+import { isComment } from './syntax/readText';
 
-export const adapter: LanguageAdapter<Profile> = {
+export const adapter: ServerAdapter<Profile> = {
   name: 'vdbench',
   comments: { sign: '#', isComment },
   includePattern: /include=/,

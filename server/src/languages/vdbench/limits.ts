@@ -10,7 +10,7 @@ export const VDBENCH_LIMITS = {
   filesPerFsd: 128 * 2 ** 20,
 } as const;
 
-export const LONGEST_PATH = 4096;
+export const MAX_PATH_LENGTH = 4096;
 
 /** BenchLens's limits, which keep every answer quick whatever the text asks for. */
 export const LIMITS = {
@@ -19,7 +19,7 @@ export const LIMITS = {
   tokens: 800_000,
   /** Characters in all kept lines, once variables and host markers are replaced. */
   expandedLength: 8 * 1024 * 1024,
-  /** Comment lines that say something to a tool. */
+  /** Comment lines that BenchLens or Vdbench obeys. */
   directives: 32_768,
   linesAfterHostMarkers: 65_536,
   hosts: 4_096,

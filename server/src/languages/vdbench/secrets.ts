@@ -1,33 +1,32 @@
 import { groupedBy } from '#common/lists';
 import { findVariableNames, Secrets } from '#common/secrets';
 import type { Span } from '#common/span';
+import { memoize } from '../shared/memoize';
 import { itemSpan, type Item } from './model/definition';
 import type { Profile } from './model/profile';
 
-const known = new WeakMap<Profile, Secrets>();
-const usesByLine = new WeakMap<Profile, Map<number, Span[]>>();
-
 /** With those of the variables that the profile could use, and does not yet. */
-export function secretsOf(profile: Profile): Secrets {
-  const texts = profile.text.sources.map(({ text }) => text);
-  const secrets = known.get(profile) ?? Secrets.find(texts, profile.surroundings.variables);
-  known.set(profile, secrets);
-  return secrets;
-}
+export const getSecrets = memoize(({ text, environment }: Profile): Secrets => {
+  const texts = text.sources.map((source) => source.text);
+  return Secrets.find(texts, environment.variables);
+});
+
+const usesByLine = memoize((profile: Profile) =>
+  groupedBy(listSecretUses(profile), ({ line }) => line),
+);
 
 /** Where the value of a secret variable is put in. */
 export function listSecretUses(profile: Profile): Span[] {
   return profile.text.variableUses
     .filter(
-      ({ name, value }) => value !== undefined && secretsOf(profile).isSecretVariable(name, value),
+      ({ name, value }) => value !== undefined && getSecrets(profile).isSecretVariable(name, value),
     )
     .map(({ span }) => span);
 }
 
 /** A value with a comma in it becomes several items, each of which holds a part of the secret. */
 export function comesFromSecret(profile: Profile, item: Item): boolean {
-  const uses = usesByLine.get(profile) ?? groupedBy(listSecretUses(profile), ({ line }) => line);
-  usesByLine.set(profile, uses);
+  const uses = usesByLine(profile);
   if (uses.size === 0) return false;
   const { file, line, column, endLine, endColumn } = itemSpan(item);
   const overlaps = (use: Span): boolean =>
@@ -49,6 +48,6 @@ export function listSecretVariables(profile: Profile): string[] {
   ]);
   return [...values]
     .filter(([name]) => /^[a-z_]\w*$/i.test(name) && !name.startsWith('host'))
-    .filter(([name, value]) => secretsOf(profile).isSecretVariable(name, value))
+    .filter(([name, value]) => getSecrets(profile).isSecretVariable(name, value))
     .map(([name]) => name);
 }

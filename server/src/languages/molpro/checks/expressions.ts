@@ -5,9 +5,9 @@ import { grouped } from '#common/words';
 import type { MolproReporter } from '../findings';
 import { LIMITS } from '../limits';
 import type { Input } from '../model/input';
-import { restOf, wordSpan, type Card } from '../syntax/card';
-import { faultIn, type Fault } from '../syntax/expression';
-import { partOf, spanOf, type Stretch } from '../syntax/page';
+import { restOf, wordSpan, type InputCard } from '../syntax/card';
+import { findExpressionError, type ExpressionError } from '../syntax/expression';
+import { partOf, spanOf, type Slice } from '../syntax/slice';
 
 const PLAIN_NUMBER = /^\s*=\s*-?[\d.]+(?:[de][+-]?\d+)?(?:\s+[a-z]+)?$/i;
 
@@ -15,23 +15,23 @@ const PLAIN_NUMBER = /^\s*=\s*-?[\d.]+(?:[de][+-]?\d+)?(?:\s+[a-z]+)?$/i;
 const NO_ARITHMETIC = /(?:^|[\s,])\$\w+(?:\([^()]*\))?\s*=|=\s*[.~]*\/[a-z]|\d-\d+\+*g/i;
 
 export function checkExpressions(input: Input, report: MolproReporter): void {
-  for (const [card, expression] of expressionsIn(input)) {
+  for (const [card, expression] of collectExpressions(input)) {
     if (report.isFull('error')) return;
-    const fault = faultIn(expression.text, LIMITS.depth);
-    if (fault) reportFault(expression, fault, report);
+    const fault = findExpressionError(expression.text, LIMITS.depth);
+    if (fault) reportError(expression, fault, report);
     else if (card.kind === 'do' && /^[\s,]+\$?\w+\s*=\s*[\w.]*$/.test(expression.text)) {
       report.add('bad-loop', spanOf(card), 'A loop needs a first and a last value: do i=1,10.');
     }
   }
 }
 
-function expressionsIn({ cards, owners }: Input): Map<Card, Stretch> {
-  const expressions = new Map<Card, Stretch>();
+function collectExpressions({ cards, owners }: Input): Map<InputCard, Slice> {
+  const expressions = new Map<InputCard, Slice>();
   let length = 0;
   for (const card of cards) {
     // An option of a command may take anything.
     const isOption = card.kind === 'assignment' && owners.has(card);
-    const expression = isOption ? undefined : expressionOf(card);
+    const expression = isOption ? undefined : findExpression(card);
     if (!expression) continue;
     expressions.set(card, expression);
     length += expression.text.length;
@@ -42,10 +42,10 @@ function expressionsIn({ cards, owners }: Input): Map<Card, Stretch> {
   return expressions;
 }
 
-function expressionOf(card: Card): Stretch | undefined {
+function findExpression(card: InputCard): Slice | undefined {
   const { kind } = card;
-  if (kind === 'do' || kind === 'guard') return restOf(card);
-  if (kind === 'if' || kind === 'else' || kind === 'doubtfulIf') {
+  if (kind === 'do' || kind === 'inlineIf') return restOf(card);
+  if (kind === 'if' || kind === 'else' || kind === 'ambiguousIf') {
     const rest = restOf(card);
     // Without parentheses or `then`, nothing shows where the condition ends.
     const then = /[\s,)]then\b/i.exec(rest.text);
@@ -57,9 +57,9 @@ function expressionOf(card: Card): Stretch | undefined {
   return PLAIN_NUMBER.test(rest.text) || NO_ARITHMETIC.test(card.text) ? undefined : rest;
 }
 
-function reportFault(
-  expression: Stretch,
-  { cause, offset, sign }: Fault,
+function reportError(
+  expression: Slice,
+  { cause, offset, sign }: ExpressionError,
   report: MolproReporter,
 ): void {
   const span = spanOf(partOf(expression, offset, offset + sign.length));
@@ -85,7 +85,7 @@ function reportFault(
   }
 }
 
-function closingFix(expression: Stretch, sign: string): Fix {
+function closingFix(expression: Slice, sign: string): Fix {
   const closing = sign === '(' ? ')' : ']';
   return replacement(`Add '${closing}'`, endOf(spanOf(expression)), closing);
 }

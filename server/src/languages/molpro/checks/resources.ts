@@ -4,10 +4,10 @@ import { replacement, type FindingDetails } from '#server/languages/shared/findi
 import { listed, shortened } from '#common/words';
 import type { MolproReporter } from '../findings';
 import type { Input } from '../model/input';
-import { amountsOf, numberOf, WORD_BYTES, type Amount } from '../model/memory';
-import { fieldsOf, wordSpan, type Card } from '../syntax/card';
-import { spanBetween, spanOf, type Stretch } from '../syntax/page';
-import { FILE_STATUSES, MEMORY_NAMES } from '../words/options';
+import { parseAmounts, parseNumber, WORD_BYTES, type Amount } from '../model/memory';
+import { splitFields, wordSpan, type InputCard } from '../syntax/card';
+import { spanBetween, spanOf, type Slice } from '../syntax/slice';
+import { FILE_STATUSES, MEMORY_NAMES } from '../keywords/options';
 
 export function checkResources(input: Input, report: MolproReporter): void {
   let hasFile = false;
@@ -27,12 +27,12 @@ export function checkResources(input: Input, report: MolproReporter): void {
 }
 
 /** As in a template's `memory,{words},m`. */
-function isCutByBrace({ start, text }: Card, next: Card | undefined): boolean {
+function isCutByBrace({ start, text }: InputCard, next: InputCard | undefined): boolean {
   return next?.kind === 'open' && next.start === start + text.length;
 }
 
-function checkMemory(card: Card, input: Input, report: MolproReporter): void {
-  const amounts = amountsOf(card);
+function checkMemory(card: InputCard, input: Input, report: MolproReporter): void {
+  const amounts = parseAmounts(card);
   if (amounts.length === 0) {
     report.add('bad-memory', wordSpan(card), 'The amount is missing, as in memory,500,m.');
   }
@@ -40,7 +40,7 @@ function checkMemory(card: Card, input: Input, report: MolproReporter): void {
     const { name, value } = amount;
     if (name && !MEMORY_NAMES.includes(name.text.toLowerCase())) {
       const message = `The known names are ${listed(MEMORY_NAMES)}.`;
-      report.add('bad-memory', spanOf(name), message, doubt(name, MEMORY_NAMES));
+      report.add('bad-memory', spanOf(name), message, suggest(name, MEMORY_NAMES));
     } else if (name && !value) {
       report.add('bad-memory', spanOf(name), `The amount is missing after ${name.text}=.`);
     } else if (value && (name !== undefined || index === 0) && !isAmount(value, name, input)) {
@@ -50,8 +50,8 @@ function checkMemory(card: Card, input: Input, report: MolproReporter): void {
   }
 }
 
-function isAmount({ text }: Stretch, name: Stretch | undefined, input: Input): boolean {
-  const amount = numberOf(text);
+function isAmount({ text }: Slice, name: Slice | undefined, input: Input): boolean {
+  const amount = parseNumber(text);
   if (amount === undefined) return couldBeNumber(text, input);
   return name ? amount >= 0 : amount > 0;
 }
@@ -62,11 +62,11 @@ function checkUnit({ value, unit }: Amount, report: MolproReporter): void {
   const letter = unit.text.charAt(0);
   if (!/[kmg]/i.test(letter)) {
     const message = `'${shortened(unit.text)}' is no unit. There are k, m and g.`;
-    report.add('bad-memory', span, message, { fix: replacement('Write m', span, 'm') });
+    report.add('bad-memory', span, message, { write: 'm' });
     return;
   }
-  const amount = numberOf(value.text);
-  const both = spanBetween(value.page, value.start, unit.start + unit.text.length);
+  const amount = parseNumber(value.text);
+  const both = spanBetween(value.source, value.start, unit.start + unit.text.length);
   const converted = `${(amount ?? 0) / WORD_BYTES},${letter}`;
   const meansBytes = amount !== undefined && /^.i?b/i.test(unit.text);
   const fixes = [
@@ -79,8 +79,8 @@ function checkUnit({ value, unit }: Amount, report: MolproReporter): void {
   report.add('bad-memory', span, message, { severity: 'warning', fixes });
 }
 
-function checkFile(card: Card, input: Input, report: MolproReporter): void {
-  const fields = fieldsOf(card);
+function checkFile(card: InputCard, input: Input, report: MolproReporter): void {
+  const fields = splitFields(card);
   const [number, name, status] = fields;
   if (fields.some(({ text }) => text === '=')) return;
   if (!number || !isFileNumber(number.text, input)) {
@@ -95,12 +95,12 @@ function checkFile(card: Card, input: Input, report: MolproReporter): void {
   }
   if (status && !FILE_STATUSES.some((known) => known.startsWith(status.text.toLowerCase()))) {
     const message = `The status is one of ${listed(FILE_STATUSES, 'or')}.`;
-    report.add('bad-file-card', spanOf(status), message, doubt(status, FILE_STATUSES));
+    report.add('bad-file-card', spanOf(status), message, suggest(status, FILE_STATUSES));
   }
 }
 
 function isFileNumber(text: string, input: Input): boolean {
-  const number = numberOf(text);
+  const number = parseNumber(text);
   return number === undefined ? couldBeNumber(text, input) : number >= 1 && number < 10;
 }
 
@@ -111,8 +111,6 @@ function couldBeNumber(text: string, { variables, references }: Input): boolean 
 }
 
 /** Versions differ in the words that they know, so an unknown one is no certain failure. */
-function doubt(field: Stretch, known: readonly string[]): FindingDetails {
-  const meant = nearest(field.text, known);
-  const fix = meant === undefined ? undefined : replacement(`Write ${meant}`, spanOf(field), meant);
-  return { severity: 'warning', fix };
+function suggest(field: Slice, known: readonly string[]): FindingDetails {
+  return { severity: 'warning', write: nearest(field.text, known) };
 }

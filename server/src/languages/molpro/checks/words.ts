@@ -1,15 +1,15 @@
-// Words that BenchLens does not know. Molpro has many such, so only a plain slip is a warning.
+// Words that BenchLens does not know. Molpro has many such, so only an obvious typo is a warning.
 import { distance } from 'fastest-levenshtein';
-import { lazy } from '#server/languages/shared/lazy';
+import { lazy } from '#server/languages/shared/memoize';
 import { isSwap, nearest } from '#common/nearest';
-import { MOST_FINDINGS, replacement } from '#server/languages/shared/findings';
+import { MAX_FINDINGS, replacement } from '#server/languages/shared/findings';
 import { shortened } from '#common/words';
 import type { MolproReporter } from '../findings';
 import type { Input } from '../model/input';
-import { wordSpan, type Card } from '../syntax/card';
-import { partOf, spanOf } from '../syntax/page';
-import { COMMANDS, isKnownWord } from '../words/commands';
-import { SETTING_KEYS } from '../words/settings';
+import { wordSpan, type InputCard } from '../syntax/card';
+import { partOf, spanOf } from '../syntax/slice';
+import { COMMANDS, isKnownWord } from '../keywords/commands';
+import { SETTING_KEYS } from '../keywords/settings';
 
 /** No other word of Molpro is known to lie one letter away from any of these. */
 const DISTINCT = [
@@ -40,9 +40,9 @@ export function checkWords(input: Input, report: MolproReporter): void {
     if (card.kind === 'comment') checkMarker(card, report);
     if (card.kind === 'bracedProc') checkBlockName(card, used, report);
     if (card.kind !== 'command' || input.owners.has(card) || !isUnknown(card.word, input)) continue;
-    if (++unknown > MOST_FINDINGS) continue;
-    const meant = slipOf(card.word, DISTINCT) ?? swapOf(card.word);
-    if (meant !== undefined) reportSlip(card, meant, report);
+    if (++unknown > MAX_FINDINGS) continue;
+    const meant = findTypo(card.word, DISTINCT) ?? findTransposition(card.word);
+    if (meant !== undefined) reportTypo(card, meant, report);
     else if (seesAll) reportUnknown(card, input, report);
   }
 }
@@ -57,7 +57,7 @@ function isUnknown(word: string, { procedures, variables }: Input): boolean {
 }
 
 /** A word that only stops early or goes on may be a spelling that Molpro accepts. */
-function slipOf(word: string, candidates: readonly string[]): string | undefined {
+function findTypo(word: string, candidates: readonly string[]): string | undefined {
   return candidates.find(
     (known) =>
       Math.abs(known.length - word.length) <= 1 &&
@@ -67,26 +67,27 @@ function slipOf(word: string, candidates: readonly string[]): string | undefined
 }
 
 /** Methods differ by single letters, so for them only two letters in the wrong order count. */
-function swapOf(word: string): string | undefined {
+function findTransposition(word: string): string | undefined {
   if (word.length < 4) return undefined;
   return COMMAND_NAMES.find((known) => known.length === word.length && isSwap(word, known));
 }
 
-/** `geomtry={…}` is, to Molpro, a procedure that nobody calls. */
-function checkBlockName(card: Card, used: () => Set<string>, report: MolproReporter): void {
-  const meant = slipOf(card.word, ['geometry', 'basis']);
-  if (meant !== undefined && !used().has(card.word)) reportSlip(card, meant, report);
+/** `geomtry={…}` is, to Molpro, a procedure that is never called. */
+function checkBlockName(card: InputCard, used: () => Set<string>, report: MolproReporter): void {
+  const meant = findTypo(card.word, ['geometry', 'basis']);
+  if (meant !== undefined && !used().has(card.word)) reportTypo(card, meant, report);
 }
 
-function checkMarker(comment: Card, report: MolproReporter): void {
+function checkMarker(comment: InputCard, report: MolproReporter): void {
   const marker = MISSPELT_MARKER.exec(comment.text)?.[0];
   if (marker === undefined) return;
   const span = spanOf(partOf(comment, 0, marker.length));
-  const fix = replacement('Write !io_test', span, '!io_test');
-  report.add('misspelt-command', span, "Settings are read only after '!io_test'.", { fix });
+  report.add('misspelt-command', span, "Settings are read only after '!io_test'.", {
+    write: '!io_test',
+  });
 }
 
-function reportSlip(card: Card, meant: string, report: MolproReporter): void {
+function reportTypo(card: InputCard, meant: string, report: MolproReporter): void {
   const span = wordSpan(card);
   const hasSettings =
     meant === 'iotest' && SETTING_KEYS.some((key) => card.text.includes(`${key}=`));
@@ -98,11 +99,9 @@ function reportSlip(card: Card, meant: string, report: MolproReporter): void {
   report.add('misspelt-command', span, message, { fixes });
 }
 
-function reportUnknown(card: Card, { procedures }: Input, report: MolproReporter): void {
-  const span = wordSpan(card);
-  const suggests = report.isEarly && card.word.length > 3;
+function reportUnknown(card: InputCard, { procedures }: Input, report: MolproReporter): void {
+  const suggests = report.isAmongFirst && card.word.length > 3;
   const meant = suggests ? nearest(card.word, [...procedures.keys(), ...COMMAND_NAMES]) : undefined;
-  const fix = meant === undefined ? undefined : replacement(`Write ${meant}`, span, meant);
   const message = `BenchLens does not know '${shortened(card.word)}'. Molpro may.`;
-  report.add('unknown-command', span, message, { fix });
+  report.add('unknown-command', wordSpan(card), message, { write: meant });
 }

@@ -2,9 +2,9 @@ import type { Fix } from '#common/finding';
 import type { Span } from '#common/span';
 import { insertLineAbove } from '#server/languages/shared/suppression';
 import type { Input } from '../model/input';
-import { wordSpan, type Card } from '../syntax/card';
-import { lineAt, lineOf, spanBetween } from '../syntax/page';
-import { SETTING_KEYS, SETTINGS } from '../words/settings';
+import { wordSpan, type InputCard } from '../syntax/card';
+import { lineAt, lineOf, spanBetween } from '../syntax/slice';
+import { SETTING_KEYS, SETTINGS } from '../keywords/settings';
 
 const DEFAULT_LINE = `!io_test ${SETTING_KEYS.map((key) => `${key}=${SETTINGS[key].initial}`).join(', ')}`;
 
@@ -16,19 +16,23 @@ export function getRewrites({ jobs }: Input, { file, line, endLine }: Span): Fix
   });
   const card = jobs[index]?.card;
   if (!card) return [];
-  const own = lineAt(card.page, card.start);
-  const { start, text } = lineOf(card.page, own);
+  const own = lineAt(card.source, card.start);
+  const { start, text } = lineOf(card.source, own);
   const title = 'Add !io_test settings';
   if (!isOnLine(jobs[index - 1]?.card, card, start)) {
     const indent = /^[ \t]*/.exec(text)?.[0] ?? '';
-    return [{ title, edits: [insertLineAbove(card.page, own, indent + DEFAULT_LINE)] }];
+    return [{ title, edits: [insertLineAbove(card.source, own, indent + DEFAULT_LINE)] }];
   }
   // Above the line, the settings would go to the earlier test on it.
-  const lineBreak = insertLineAbove(card.page, own, '').text;
-  const span = spanBetween(card.page, card.start, card.start);
+  const lineBreak = insertLineAbove(card.source, own, '').text;
+  const span = spanBetween(card.source, card.start, card.start);
   return [{ title, edits: [{ span, text: lineBreak + DEFAULT_LINE + lineBreak }] }];
 }
 
-function isOnLine(earlier: Card | undefined, { page }: Card, lineStart: number): boolean {
-  return earlier?.page === page && earlier.start >= lineStart;
+function isOnLine(
+  earlier: InputCard | undefined,
+  { source }: InputCard,
+  lineStart: number,
+): boolean {
+  return earlier?.source === source && earlier.start >= lineStart;
 }

@@ -1,29 +1,30 @@
 import snippets from '../../../../../syntaxes/molpro.snippets.json';
 import {
-  MOST_ENTRIES,
-  narrowed,
-  NO_CHOICES,
+  MAX_ENTRIES,
+  filterByPrefix,
+  NO_SUGGESTIONS,
   snippetEntry,
   unlessComplete,
   withoutDoubling,
 } from '#server/languages/shared/completion';
-import type { Choices, Completion, Completions, Word } from '#server/languages/shared/completion';
+import type {
+  Suggestions,
+  Completion,
+  Completions,
+  Word,
+} from '#server/languages/shared/completion';
 import { startOf, type Position } from '#common/span';
-import type { Input } from '../model/input';
 import { isIoTest } from '../model/jobs';
-import type { Definitions } from '../model/names';
-import type { Card } from '../syntax/card';
-import { lineOf, spanBetween } from '../syntax/page';
-import { itemsOf, markerOf } from '../syntax/settings';
-import { COMMANDS, commandOf } from '../words/commands';
-import { DIRECTIVES } from '../words/directives';
-import { OPTIONS } from '../words/options';
-import { isSettingKey, SETTING_KEYS, SETTINGS } from '../words/settings';
-import { cursorAt, isOnWord, type Cursor } from './cursor';
-import { MARKER_DOC, settingDoc } from './describe';
+import type { Input, SymbolTable } from '../model/input';
+import { lineOf, spanBetween } from '../syntax/slice';
+import { type InputCard, parseSettings, findMarker } from '../syntax/card';
+import { COMMANDS, findCommand, DIRECTIVES } from '../keywords/commands';
+import { OPTIONS } from '../keywords/options';
+import { locateCursor, isOnWord, type CardCursor } from './navigation';
+import { isSettingKey, SETTING_KEYS, SETTINGS, MARKER_DOC, settingDoc } from '../keywords/settings';
 
 /** What may stand where the user has typed some characters. */
-interface Offer {
+interface Proposal {
   readonly typed: string;
   /** Matches what is left of the word behind the cursor. */
   readonly rest?: RegExp;
@@ -32,7 +33,7 @@ interface Offer {
   readonly takesSnippets?: boolean;
 }
 
-const NOTHING: Offer = { typed: '', entries: [] };
+const NOTHING: Proposal = { typed: '', entries: [] };
 
 /** A unit follows an amount, and a status follows a number and a name. */
 const FIELDS_BEFORE_OPTIONS: Readonly<Record<string, number>> = { memory: 1, file: 2 };
@@ -46,69 +47,69 @@ const DIRECTIVE_ENTRIES = [...DIRECTIVES].map(([label, doc]): Completion => {
 });
 
 export function getCompletions(input: Input, at: Position): Completions {
-  const cursor = cursorAt(input, at);
+  const cursor = locateCursor(input, at);
   if (!cursor) return { span: startOf(at), entries: [], isPartial: false };
-  const { page, offset } = cursor;
+  const { source, offset } = cursor;
   const {
     typed,
     rest: pattern = /^\w*/,
     entries,
     isPartial = false,
-  } = offerAt(cursor, at.line, input);
-  const line = lineOf(page, at.line);
-  const after = page.text.slice(offset, line.start + line.text.length);
+  } = propose(cursor, at.line, input);
+  const line = lineOf(source, at.line);
+  const after = source.text.slice(offset, line.start + line.text.length);
   const rest = pattern.exec(after)?.[0] ?? '';
-  const choices = unlessOwnWord({ entries, isPartial }, { typed, rest });
-  const span = spanBetween(page, offset - typed.length, offset + rest.length);
+  const choices = unlessUnknownWord({ entries, isPartial }, { typed, rest });
+  const span = spanBetween(source, offset - typed.length, offset + rest.length);
   return { span, ...withoutDoubling(choices, after.charAt(rest.length)) };
 }
 
-/** Molpro has more words than are known here, so one that begins no offer may be right as it is. */
-function unlessOwnWord(choices: Choices, word: Word): Choices {
+/** Molpro has more words than are known here, so one that matches no suggestion may be right. */
+function unlessUnknownWord(choices: Suggestions, word: Word): Suggestions {
   const start = word.typed.toLowerCase();
   const isBegun = choices.entries.some(({ label }) => label.toLowerCase().startsWith(start));
-  if (word.rest === '' && !isBegun && !/^\d/.test(start)) return NO_CHOICES;
+  if (word.rest === '' && !isBegun && !/^\d/.test(start)) return NO_SUGGESTIONS;
   // A setting's key is not complete without its sign.
   return choices.entries.every(({ continues }) => continues)
     ? choices
     : unlessComplete(choices, word);
 }
 
-function offerAt(cursor: Cursor, line: number, input: Input): Offer {
-  const { page, offset } = cursor;
-  const previous = input.cards.findLast((card) => card.page === page && card.start < offset);
+function propose(cursor: CardCursor, line: number, input: Input): Proposal {
+  const { source, offset } = cursor;
+  const previous = input.cards.findLast((card) => card.source === source && card.start < offset);
   const card = cursor.card && cursor.card.start < offset ? cursor.card : previous;
-  const lineStart = lineOf(page, line).start;
+  const lineStart = lineOf(source, line).start;
   const end = card ? card.start + card.text.length : -1;
   // Blanks at the end of a card are no part of it, though the user is still in it.
-  const isInCard = card && end >= lineStart && /^[ \t]*$/.test(page.text.slice(end, offset));
+  const isInCard = card && end >= lineStart && /^[ \t]*$/.test(source.text.slice(end, offset));
   if (card?.kind === 'end') return NOTHING;
   if (!isInCard || card.kind === 'open' || card.kind === 'close' || card.kind === 'label') {
     if (isInData(cursor, input) || cursor.card?.kind === 'comment' || cursor.card?.kind === 'title')
       return NOTHING;
-    return withSnippets(wordOffer('', commandAround(cursor, input), input), cursor, line, input);
+    return withSnippets(proposeWords('', commandAround(cursor, input), input), cursor, line, input);
   }
-  const before = page.text.slice(Math.max(card.start, lineStart), offset);
-  if (card.kind === 'comment') return settingOffer(card, before, input);
+  const before = source.text.slice(Math.max(card.start, lineStart), offset);
+  if (card.kind === 'comment') return proposeSettings(card, before, input);
   if (card.kind === 'title' || card.kind === 'text' || card.kind === 'row') {
-    return card.kind === 'row' || /\$\w*$/.test(before) ? variableOffer(before, input) : NOTHING;
+    return card.kind === 'row' || /\$\w*$/.test(before) ? proposeVariables(before, input) : NOTHING;
   }
   const isFirstField =
     card.start >= lineStart && (/^[\w-]*$/.test(before) || isOnWord(card, offset));
-  if (!isFirstField) return fieldOffer(card, before, input);
-  return withSnippets(wordOffer(before, input.owners.get(card), input), cursor, line, input);
+  if (!isFirstField) return proposeFields(card, before, input);
+  return withSnippets(proposeWords(before, input.owners.get(card), input), cursor, line, input);
 }
 
 /** The whole command at the cursor is replaced. A snippet needs a line of its own, outside braces. */
 function withSnippets(
-  offer: Offer,
-  { page, offset, card }: Cursor,
+  offer: Proposal,
+  { source, offset, card }: CardCursor,
   line: number,
   input: Input,
-): Offer {
+): Proposal {
   const left = card && isOnWord(card, offset) ? card.start + card.word.length - offset : 0;
   const whole = { ...offer, rest: new RegExp(`^.{${left}}[\\w-]*`) };
-  const isAlone = /^\s*[\w-]*\s*$/.test(lineOf(page, line).text);
+  const isAlone = /^\s*[\w-]*\s*$/.test(lineOf(source, line).text);
   if (!isAlone || !offer.takesSnippets) return whole;
   const isEmpty = input.cards.every((other) => other === card || other.kind === 'comment');
   const fitting = Object.values(snippets).filter((one) => isEmpty || !('isFileTemplate' in one));
@@ -116,13 +117,13 @@ function withSnippets(
   return { ...whole, entries: isEmpty ? [...own, ...offer.entries] : [...offer.entries, ...own] };
 }
 
-function cardsBefore({ page, offset }: Cursor, { cards }: Input): Card[] {
+function cardsBefore({ source, offset }: CardCursor, { cards }: Input): InputCard[] {
   return cards.filter(
-    (card) => card.page === page && card.start < offset && card.kind !== 'comment',
+    (card) => card.source === source && card.start < offset && card.kind !== 'comment',
   );
 }
 
-function isInData(cursor: Cursor, input: Input): boolean {
+function isInData(cursor: CardCursor, input: Input): boolean {
   const [earlier, last] = [undefined, undefined, ...cardsBefore(cursor, input)].slice(-2);
   if (last?.kind === 'row') return !last.word.startsWith('end');
   const opener = last?.kind === 'open' ? earlier : last;
@@ -130,26 +131,30 @@ function isInData(cursor: Cursor, input: Input): boolean {
 }
 
 /** The command in whose braces a new card would stand. */
-function commandAround(cursor: Cursor, input: Input): Card | undefined {
+function commandAround(cursor: CardCursor, input: Input): InputCard | undefined {
   const [earlier, last] = [undefined, undefined, ...cardsBefore(cursor, input)].slice(-2);
   if (last?.kind !== 'command' && last?.kind !== 'text') return undefined;
   return input.owners.get(last) ?? (earlier?.kind === 'open' ? last : undefined);
 }
 
-function wordOffer(whole: string, owner: Card | undefined, { procedures }: Input): Offer {
+function proposeWords(
+  whole: string,
+  owner: InputCard | undefined,
+  { procedures }: Input,
+): Proposal {
   // No directive of `iotest` is published.
   if (owner) return isIoTest(owner) ? NOTHING : { typed: whole, entries: DIRECTIVE_ENTRIES };
   const prefix = /^(?:(?:df|ldf|pno)-)+/i.exec(whole)?.[0] ?? '';
   const typed = whole.slice(prefix.length);
   if (prefix !== '') {
-    return { typed, entries: COMMAND_ENTRIES.filter(({ label }) => commandOf(label)?.isStep) };
+    return { typed, entries: COMMAND_ENTRIES.filter(({ label }) => findCommand(label)?.isStep) };
   }
-  const own = nameOffer(procedures, typed, 'name');
+  const own = proposeNames(procedures, typed, 'name');
   const entries = [...own.entries, ...COMMAND_ENTRIES, ...DIRECTIVE_ENTRIES];
   return { ...own, entries, takesSnippets: true };
 }
 
-function fieldOffer(card: Card, before: string, input: Input): Offer {
+function proposeFields(card: InputCard, before: string, input: Input): Proposal {
   const options =
     card.kind === 'command' ? OPTIONS.get(card.word.replace(/^l?df-/, '')) : undefined;
   const typed = /[\w*+-]{0,40}$/.exec(before.slice(-40))?.[0] ?? '';
@@ -157,28 +162,28 @@ function fieldOffer(card: Card, before: string, input: Input): Offer {
   const isValue = lead.endsWith('$') || (lead.endsWith('=') && card.word !== 'basis');
   const wanted = FIELDS_BEFORE_OPTIONS[card.word] ?? 0;
   const given = lead.split(/[\s,]+/).filter((field) => field !== '').length - 1;
-  if (!options || isValue || /^\d+$/.test(typed)) return variableOffer(before, input);
+  if (!options || isValue || /^\d+$/.test(typed)) return proposeVariables(before, input);
   const fitting = options.filter((option) => given >= wanted || option.endsWith('='));
   const entries = fitting.map((label): Completion => ({ label, kind: 'value' }));
   return { typed, rest: /^[\w*+-]*/, entries };
 }
 
 /** Only once a name is begun, since most fields are numbers and a list would be in the way. */
-function variableOffer(before: string, { variables }: Input): Offer {
+function proposeVariables(before: string, { variables }: Input): Proposal {
   const [, sign, typed = ''] = /(\$)?(\w{0,40})$/.exec(before.slice(-41)) ?? [];
   if (sign === undefined && !/^[a-z_]/i.test(typed)) return NOTHING;
-  return nameOffer(variables(), typed, 'variable');
+  return proposeNames(variables(), typed, 'variable');
 }
 
-function nameOffer(definitions: Definitions, typed: string, kind: Completion['kind']): Offer {
+function proposeNames(definitions: SymbolTable, typed: string, kind: Completion['kind']): Proposal {
   const names = [...definitions.values()].flatMap(([first]) => first?.name.text ?? []);
-  const fitting = narrowed(names, typed, (name) => name).slice(0, MOST_ENTRIES);
+  const fitting = filterByPrefix(names, typed, (name) => name).slice(0, MAX_ENTRIES);
   const entries = fitting.map((label) => ({ label, kind }));
-  return { typed, entries, isPartial: names.length > MOST_ENTRIES };
+  return { typed, entries, isPartial: names.length > MAX_ENTRIES };
 }
 
-function settingOffer(comment: Card, before: string, { jobs }: Input): Offer {
-  const marker = markerOf(comment);
+function proposeSettings(comment: InputCard, before: string, { jobs }: Input): Proposal {
+  const marker = findMarker(comment);
   if (!marker || before.length <= marker.text.length) {
     const typed = before.slice(1);
     if (marker || !'io_test'.startsWith(typed)) return NOTHING;
@@ -198,7 +203,7 @@ function settingOffer(comment: Card, before: string, { jobs }: Input): Offer {
       : { typed: value, rest: /^(?:"[^"]*"?|[^\s,!"])*/, entries };
   }
   const comments = jobs.find((job) => job.comments.includes(comment))?.comments ?? [comment];
-  const items = comments.flatMap(itemsOf).filter((item) => item.value);
+  const items = comments.flatMap(parseSettings).filter((item) => item.value);
   const given = new Set(items.map(({ key }) => key.text.toLowerCase()));
   const entries = SETTING_KEYS.filter((key) => !given.has(key)).map((key): Completion => {
     return { label: key, kind: 'keyword', text: `${key}=`, doc: settingDoc(key), continues: true };

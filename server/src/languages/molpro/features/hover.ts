@@ -2,17 +2,22 @@ import type { Hover } from '#server/languages/shared/adapter';
 import type { Position } from '#common/span';
 import { counted, markdownText, shortened, sizeText } from '#common/words';
 import type { Input } from '../model/input';
-import { amountsOf, WORD_BYTES, wordsOf, type Amount } from '../model/memory';
-import { wordSpan, type Card } from '../syntax/card';
-import { holds, lineAt, spanOf } from '../syntax/page';
-import { itemsOf, markerOf } from '../syntax/settings';
-import { commandOf } from '../words/commands';
-import { DIRECTIVES } from '../words/directives';
-import { isSettingKey, SETTINGS } from '../words/settings';
-import { cursorAt, isOnWord, nameAt, type Cursor } from './cursor';
-import { ioTestDoc, MARKER_DOC, settingDoc, settingsTable, valueText } from './describe';
+import { parseAmounts, WORD_BYTES, countWords, type Amount } from '../model/memory';
+import { contains, lineAt, spanOf } from '../syntax/slice';
+import { wordSpan, type InputCard, parseSettings, findMarker } from '../syntax/card';
+import { findCommand, DIRECTIVES } from '../keywords/commands';
+import { locateCursor, isOnWord, findNameAt, type CardCursor } from './navigation';
+import {
+  isSettingKey,
+  SETTINGS,
+  ioTestDoc,
+  MARKER_DOC,
+  settingDoc,
+  settingsTable,
+  valueText,
+} from '../keywords/settings';
 
-const MOST_ASSIGNMENTS = 5;
+const MAX_ASSIGNMENTS = 5;
 const DECIMAL_UNITS = ['kB', 'MB', 'GB', 'TB'];
 
 const FIXED_DOCS: Readonly<Record<string, string>> = {
@@ -21,12 +26,12 @@ const FIXED_DOCS: Readonly<Record<string, string>> = {
 };
 
 export function getHover(input: Input, at: Position): Hover | undefined {
-  const cursor = cursorAt(input, at);
+  const cursor = locateCursor(input, at);
   if (!cursor?.card) return undefined;
   const { card, offset } = cursor;
   if (card.kind === 'comment') return settingHover(card, offset, input);
   if (card.kind === 'command' && card.word === 'memory') {
-    const amounts = amountsOf(card).flatMap((amount) => amountText(amount) ?? []);
+    const amounts = parseAmounts(card).flatMap((amount) => amountText(amount) ?? []);
     return hover(spanOf(card), [wordDoc(card, input), ...amounts]);
   }
   const doc = isOnWord(card, offset) ? wordDoc(card, input) : undefined;
@@ -39,13 +44,13 @@ function hover(span: Hover['span'], paragraphs: readonly (string | undefined)[])
   return { span, markdown: paragraphs.filter((text) => text !== undefined).join('\n\n') };
 }
 
-function wordDoc(card: Card, { owners, procedures }: Input): string | undefined {
+function wordDoc(card: InputCard, { owners, procedures }: Input): string | undefined {
   const { kind, word } = card;
   if (kind === 'row' || kind === 'assignment' || kind === 'bracedProc') return undefined;
   const procedure = procedures.get(word)?.[0]?.card;
   const own =
-    procedure && `A procedure, defined on line ${lineAt(procedure.page, procedure.start)}.`;
-  const command = commandOf(word.replaceAll(' ', ''))?.doc;
+    procedure && `A procedure, defined on line ${lineAt(procedure.source, procedure.start)}.`;
+  const command = findCommand(word.replaceAll(' ', ''))?.doc;
   const directive = DIRECTIVES.get(word);
   const known = owners.has(card) ? (directive ?? command) : (command ?? directive);
   const doc = own ?? (kind === 'title' || kind === 'end' ? FIXED_DOCS[word] : known);
@@ -56,7 +61,7 @@ function amountText(amount: Amount): string | undefined {
   const name = amount.name?.text.toLowerCase();
   if (!amount.value || name === 'ga_prealloc') return undefined;
   const lead = name === undefined ? '' : `${markdownText(shortened(name))}: `;
-  const words = wordsOf(amount);
+  const words = countWords(amount);
   if (words === undefined) {
     const doubt = 'Without a unit, the amount counts words or megawords, depending on the version.';
     return amount.unit ? undefined : lead + doubt;
@@ -72,14 +77,14 @@ function decimalSize(bytes: number): string {
   return `${Number((bytes / 1000 ** power).toPrecision(4))} ${DECIMAL_UNITS[power - 1] ?? 'B'}`;
 }
 
-function settingHover(comment: Card, offset: number, { jobs }: Input): Hover | undefined {
-  const marker = markerOf(comment);
+function settingHover(comment: InputCard, offset: number, { jobs }: Input): Hover | undefined {
+  const marker = findMarker(comment);
   if (!marker) return undefined;
   const job = jobs.find(({ comments }) => comments.includes(comment));
-  if (holds(marker, offset)) {
+  if (contains(marker, offset)) {
     return hover(spanOf(marker), [MARKER_DOC, job?.card && settingsTable(job.settings)]);
   }
-  const item = itemsOf(comment).find((candidate) => holds(candidate, offset));
+  const item = parseSettings(comment).find((candidate) => contains(candidate, offset));
   const key = item?.key.text.toLowerCase() ?? '';
   if (!item || !isSettingKey(key)) return undefined;
   const counts = job?.items.get(key)?.start === item.start;
@@ -88,12 +93,12 @@ function settingHover(comment: Card, offset: number, { jobs }: Input): Hover | u
   return hover(spanOf(item), [`**${key}**${value}`, settingDoc(key)]);
 }
 
-function variableHover(cursor: Cursor, { variables }: Input): Hover | undefined {
-  const name = nameAt(cursor);
+function variableHover(cursor: CardCursor, { variables }: Input): Hover | undefined {
+  const name = findNameAt(cursor);
   const definitions = name && variables().get(name.text.toLowerCase());
   if (!name || !definitions) return undefined;
-  const shown = definitions.slice(0, MOST_ASSIGNMENTS).map(({ card }) => {
-    return `- line ${lineAt(card.page, card.start)}: ${markdownText(shortened(card.text))}`;
+  const shown = definitions.slice(0, MAX_ASSIGNMENTS).map(({ card }) => {
+    return `- line ${lineAt(card.source, card.start)}: ${markdownText(shortened(card.text))}`;
   });
   const heading = `**${markdownText(shortened(name.text))}**: a variable, set in ${counted(definitions.length, 'place')}.`;
   return hover(spanOf(name), [heading, shown.join('\n')]);

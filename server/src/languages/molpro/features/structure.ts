@@ -1,46 +1,51 @@
 import type { Fold, OutlineEntry } from '#server/languages/shared/adapter';
 import { shortened } from '#common/words';
 import { foldComments } from '#server/languages/shared/analysis';
-import type { Input } from '../model/input';
-import { procedureName } from '../model/names';
-import { isStep } from '../model/steps';
-import { GEOMETRY_WORDS, restOf, wordSpan, type Card } from '../syntax/card';
-import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/page';
+import { procedureName } from '../model/input';
+import { type Input, isStep } from '../model/input';
+import { GEOMETRY_WORDS, restOf, wordSpan, type InputCard } from '../syntax/card';
+import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/slice';
 
 type Section = 'title' | 'data' | 'step' | 'procedure' | 'block' | 'include';
 
 /** A card with all that belongs to it: its braces, its rows, or its body. */
 interface Extent {
-  readonly card: Card;
-  readonly first: Card;
-  readonly last: Card;
+  readonly card: InputCard;
+  readonly first: InputCard;
+  readonly last: InputCard;
 }
 
 /** The title, data, steps, procedures and includes, inside their loops and conditions. */
 export function getOutline(input: Input, file: string): OutlineEntry[] {
   const top: OutlineEntry[] = [];
   const opened: { readonly end: number; readonly children: OutlineEntry[] }[] = [];
-  for (const extent of extentsIn(input, file)) {
-    const section = sectionOf(extent, input);
+  for (const extent of listExtents(input, file)) {
+    const section = classifySection(extent, input);
     if (!section) continue;
     const { card, first, last } = extent;
     const end = last.start + last.text.length;
     while ((opened.at(-1)?.end ?? Infinity) < end) opened.pop();
     const children: OutlineEntry[] = [];
-    const span = spanBetween(card.page, first.start, end);
-    (opened.at(-1)?.children ?? top).push({ section, ...namesOf(card, section), span, children });
+    const span = spanBetween(card.source, first.start, end);
+    (opened.at(-1)?.children ?? top).push({
+      section,
+      ...describeCard(card, section),
+      span,
+      children,
+    });
     opened.push({ end, children });
   }
   return top;
 }
 
 export function getFolds(input: Input, file: string): Fold[] {
-  const cards = cardsIn(input, file);
+  const cards = listCards(input, file);
   const ends = new Map<number, number>();
   for (const [index, card] of cards.entries()) {
-    const closer = card.kind === 'open' ? input.closers.get(card) : lastOf(cards, index, input);
-    if (closer?.page !== card.page || closer === card) continue;
-    const line = lineAt(card.page, card.start);
+    const closer =
+      card.kind === 'open' ? input.closers.get(card) : findLastCard(cards, index, input);
+    if (closer?.source !== card.source || closer === card) continue;
+    const line = lineAt(card.source, card.start);
     ends.set(line, Math.max(ends.get(line) ?? 0, lastHiddenLine(closer)));
   }
   const blocks = [...ends].map(([line, endLine]) => ({ line, endLine, isComment: false }));
@@ -49,25 +54,29 @@ export function getFolds(input: Input, file: string): Fold[] {
 }
 
 /** Once each, even if the file is included more often. */
-function cardsIn({ cards }: Input, file: string): Card[] {
-  const own = cards.filter(({ page }) => page.path === file);
+function listCards({ cards }: Input, file: string): InputCard[] {
+  const own = cards.filter(({ source }) => source.path === file);
   const again = own.findIndex(({ start }, index) => index > 0 && start === own[0]?.start);
   return again < 0 ? own : own.slice(0, again);
 }
 
-function extentsIn(input: Input, file: string): Extent[] {
-  const cards = cardsIn(input, file).filter(({ kind }) => kind !== 'comment');
+function listExtents(input: Input, file: string): Extent[] {
+  const cards = listCards(input, file).filter(({ kind }) => kind !== 'comment');
   return cards.map((card, index) => {
     const before = cards[index - 1];
     const isBraced = before?.kind === 'open' && cards[index - 2]?.kind !== 'bracedProc';
     const first = isBraced && card.kind === 'command' ? before : card;
-    const last = first === card ? lastOf(cards, index, input) : input.closers.get(first);
-    return { card, first, last: last?.page === card.page ? last : card };
+    const last = first === card ? findLastCard(cards, index, input) : input.closers.get(first);
+    return { card, first, last: last?.source === card.source ? last : card };
   });
 }
 
 /** The card that ends what the one at an index begins. */
-function lastOf(cards: readonly Card[], index: number, { closers }: Input): Card | undefined {
+function findLastCard(
+  cards: readonly InputCard[],
+  index: number,
+  { closers }: Input,
+): InputCard | undefined {
   const card = cards[index];
   const next = cards[index + 1];
   if (!card) return undefined;
@@ -84,11 +93,11 @@ function lastOf(cards: readonly Card[], index: number, { closers }: Input): Card
   return last;
 }
 
-function isData({ kind, word }: Card): boolean {
+function isData({ kind, word }: InputCard): boolean {
   return kind === 'command' && (word === 'basis' || GEOMETRY_WORDS.has(word));
 }
 
-function sectionOf({ card, first }: Extent, input: Input): Section | undefined {
+function classifySection({ card, first }: Extent, input: Input): Section | undefined {
   const { kind, word } = card;
   if (kind === 'title' || kind === 'include') return kind;
   if (kind === 'proc' || kind === 'bracedProc') return 'procedure';
@@ -98,8 +107,8 @@ function sectionOf({ card, first }: Extent, input: Input): Section | undefined {
   return isCall || isStep(card, first, input) ? 'step' : undefined;
 }
 
-function namesOf(
-  card: Card,
+function describeCard(
+  card: InputCard,
   section: Section,
 ): Pick<OutlineEntry, 'label' | 'detail' | 'nameSpan'> {
   if (section === 'procedure') {
@@ -114,15 +123,15 @@ function namesOf(
 }
 
 /** A closing card on a line of its own stays in view. */
-function lastHiddenLine({ page, start }: Card): number {
-  const line = lineAt(page, start);
-  return /^\s*(\}|end)/i.test(lineOf(page, line).text) ? line - 1 : line;
+function lastHiddenLine({ source, start }: InputCard): number {
+  const line = lineAt(source, start);
+  return /^\s*(\}|end)/i.test(lineOf(source, line).text) ? line - 1 : line;
 }
 
-function commentFolds(cards: readonly Card[]): Fold[] {
-  const lines = cards.flatMap(({ kind, page, start }) => {
-    const line = kind === 'comment' ? lineAt(page, start) : undefined;
-    return line && lineOf(page, line).text.trimStart().startsWith('!') ? line : [];
+function commentFolds(cards: readonly InputCard[]): Fold[] {
+  const lines = cards.flatMap(({ kind, source, start }) => {
+    const line = kind === 'comment' ? lineAt(source, start) : undefined;
+    return line && lineOf(source, line).text.trimStart().startsWith('!') ? line : [];
   });
   return foldComments(lines);
 }

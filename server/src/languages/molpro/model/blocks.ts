@@ -4,19 +4,19 @@ import { LimitExceeded, replacement } from '#server/languages/shared/findings';
 import { lineBreakOf } from '#common/source';
 import type { MolproReporter } from '../findings';
 import { LIMITS, MOLPRO_LIMITS } from '../limits';
-import { wordSpan, type Card, type Kind } from '../syntax/card';
-import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/page';
+import { wordSpan, type InputCard, type CardKind } from '../syntax/card';
+import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/slice';
 
 /** The card that closes each opening one. One that is never closed is absent. */
-export type Closers = ReadonlyMap<Card, Card>;
+export type Closers = ReadonlyMap<InputCard, InputCard>;
 
-const CLOSING_WORDS: Readonly<Partial<Record<Kind, string>>> = {
+const CLOSING_WORDS: Readonly<Partial<Record<CardKind, string>>> = {
   do: 'enddo',
   if: 'endif',
   proc: 'endproc',
 };
 
-const OPENING_KINDS: Readonly<Partial<Record<Kind, Kind>>> = {
+const OPENING_KINDS: Readonly<Partial<Record<CardKind, CardKind>>> = {
   enddo: 'do',
   endif: 'if',
   else: 'if',
@@ -27,26 +27,26 @@ const OPENING_KINDS: Readonly<Partial<Record<Kind, Kind>>> = {
 const CARDS_IN_TEXT = /;\s*(do|if|else|end ?do|end ?if|proc|endproc)\b|;[^;]*\{/i;
 
 /** Each family has its own stack, since nothing says that they must nest in each other. */
-export function pairBlocks(cards: readonly Card[], report: MolproReporter): Closers {
-  const closers = new Map<Card, Card>();
+export function pairBlocks(cards: readonly InputCard[], report: MolproReporter): Closers {
+  const closers = new Map<InputCard, InputCard>();
   const hidesCards = cards.some(
     ({ kind, text }) => (kind === 'text' || kind === 'title') && CARDS_IN_TEXT.test(text),
   );
   const sure = hidesCards ? undefined : report;
-  const hasDoubtfulIf = cards.some(({ kind }) => kind === 'doubtfulIf');
+  const hasAmbiguousIf = cards.some(({ kind }) => kind === 'ambiguousIf');
   pairBraces(cards, closers, sure);
-  pairWords(cards, hasDoubtfulIf ? ['do'] : ['do', 'if'], closers, sure);
-  if (hasDoubtfulIf) pairWords(cards, ['if'], closers, undefined);
+  pairWords(cards, hasAmbiguousIf ? ['do'] : ['do', 'if'], closers, sure);
+  if (hasAmbiguousIf) pairWords(cards, ['if'], closers, undefined);
   pairWords(cards, ['proc'], closers, sure);
   return closers;
 }
 
 function pairBraces(
-  cards: readonly Card[],
-  closers: Map<Card, Card>,
+  cards: readonly InputCard[],
+  closers: Map<InputCard, InputCard>,
   report?: MolproReporter,
 ): void {
-  const opened: Card[] = [];
+  const opened: InputCard[] = [];
   for (const [index, card] of cards.entries()) {
     if (card.kind === 'open') push(opened, card);
     if (card.kind !== 'close') continue;
@@ -62,19 +62,19 @@ function pairBraces(
   }
 }
 
-function isPartOfText({ page, start }: Card, before: Card | undefined): boolean {
-  return before?.kind === 'text' && lineAt(page, before.start) === lineAt(page, start);
+function isPartOfText({ source, start }: InputCard, before: InputCard | undefined): boolean {
+  return before?.kind === 'text' && lineAt(source, before.start) === lineAt(source, start);
 }
 
 function pairWords(
-  cards: readonly Card[],
-  family: readonly Kind[],
-  closers: Map<Card, Card>,
+  cards: readonly InputCard[],
+  family: readonly CardKind[],
+  closers: Map<InputCard, InputCard>,
   report: MolproReporter | undefined,
 ): void {
-  const opened: Card[] = [];
+  const opened: InputCard[] = [];
   const severity = family.includes('proc') ? 'warning' : 'error';
-  const unclosed = (card: Card, next: Card | undefined): void => {
+  const unclosed = (card: InputCard, next: InputCard | undefined): void => {
     const closing = CLOSING_WORDS[card.kind] ?? '';
     const where = next?.kind === 'end' ? " before the '---', which ends the input" : '';
     const message = `This '${card.word}' has no '${closing}'${where}.`;
@@ -104,28 +104,28 @@ function pairWords(
 }
 
 function checkLoopDepth(
-  card: Card,
-  opened: readonly Card[],
+  card: InputCard,
+  opened: readonly InputCard[],
   report: MolproReporter | undefined,
 ): void {
   if (opened.filter(({ kind }) => kind === 'do').length !== MOLPRO_LIMITS.loopDepth + 1) return;
   report?.add('bad-loop', wordSpan(card), `Loops nest at most ${MOLPRO_LIMITS.loopDepth} deep.`);
 }
 
-function push(opened: Card[], card: Card): void {
+function push(opened: InputCard[], card: InputCard): void {
   if (opened.push(card) <= LIMITS.depth) return;
   throw new LimitExceeded(wordSpan(card), `Braces and blocks nest at most ${LIMITS.depth} deep.`);
 }
 
 /** Closes a block as late as it can be closed: before `next`, or at the end of its file. */
-function closingFix({ page }: Card, closing: string, next: Card | undefined): Fix {
-  const lineBreak = lineBreakOf(page.text.slice(0, page.lineStarts[1]));
+function closingFix({ source }: InputCard, closing: string, next: InputCard | undefined): Fix {
+  const lineBreak = lineBreakOf(source.text.slice(0, source.lineStarts[1]));
   const title = `Add '${closing}'`;
-  if (next?.page === page) {
-    return replacement(title, spanBetween(page, next.start, next.start), closing + lineBreak);
+  if (next?.source === source) {
+    return replacement(title, spanBetween(source, next.start, next.start), closing + lineBreak);
   }
-  const end = page.text.length;
-  const isLineOpen = lineOf(page, page.lineStarts.length).text !== '';
+  const end = source.text.length;
+  const isLineOpen = lineOf(source, source.lineStarts.length).text !== '';
   const text = isLineOpen ? lineBreak + closing : closing + lineBreak;
-  return replacement(title, spanBetween(page, end, end), text);
+  return replacement(title, spanBetween(source, end, end), text);
 }

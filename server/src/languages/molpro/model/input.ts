@@ -1,22 +1,35 @@
-import { lazy } from '#server/languages/shared/lazy';
+import { groupedBy } from '#common/lists';
 import type { Files, SourceFile } from '#common/source';
+import { lazy } from '#server/languages/shared/memoize';
 import type { MolproReporter } from '../findings';
-import type { Card } from '../syntax/card';
+import { findCommand, isKnownWord } from '../keywords/commands';
+import type { InputCard } from '../syntax/card';
+import { partOf, type Slice } from '../syntax/slice';
 import { pairBlocks, type Closers } from './blocks';
-import { jobsIn, type Job } from './jobs';
-import { proceduresIn, variablesIn, type Definitions } from './names';
-import { readInput, type Reading } from './reading';
+import { readInput, type InputFiles } from './files';
+import { buildJobs, type MolproJob } from './jobs';
 
 /** An input with all that it includes. */
-export interface Input extends Reading {
+export interface Input extends InputFiles {
   readonly closers: Closers;
   /** For each card after the first in a command's braces: that command. */
-  readonly owners: ReadonlyMap<Card, Card>;
+  readonly owners: ReadonlyMap<InputCard, InputCard>;
   /** Worked out on first use, since the checks seldom need them. */
-  readonly variables: () => Definitions;
-  readonly procedures: Definitions;
-  readonly jobs: readonly Job[];
+  readonly variables: () => SymbolTable;
+  readonly procedures: SymbolTable;
+  readonly jobs: readonly MolproJob[];
 }
+
+/** Where a variable gets a value, or a procedure its body. */
+export interface NameDefinition {
+  readonly card: InputCard;
+  readonly name: Slice;
+}
+
+/** By name in lower case, each in the order of the text. All names are global in Molpro. */
+export type SymbolTable = ReadonlyMap<string, readonly NameDefinition[]>;
+
+const ASSIGNED = /(?<![^\s,$])[a-z_]\w*(?=(?:\([^=,]{0,80}\))?\s*=)/gi;
 
 export function buildInput(root: SourceFile, files: Files, report: MolproReporter): Input {
   const reading = readInput(root, files, report);
@@ -25,23 +38,39 @@ export function buildInput(root: SourceFile, files: Files, report: MolproReporte
   return {
     ...reading,
     closers,
-    owners: ownersIn(cards),
-    variables: lazy(() => variablesIn(cards)),
-    procedures: proceduresIn(cards),
-    jobs: jobsIn(cards, report),
+    owners: findOwners(cards),
+    variables: lazy(() => collectVariables(cards)),
+    procedures: collectProcedures(cards),
+    jobs: buildJobs(cards, report),
   };
+}
+
+/** An unknown word right after a brace is taken for a method that BenchLens has not met. */
+export function isStep(
+  card: InputCard,
+  before: InputCard | undefined,
+  { owners, procedures }: Input,
+): boolean {
+  const { kind, word } = card;
+  if (kind !== 'command' || owners.has(card) || procedures.has(word)) return false;
+  return findCommand(word)?.isStep ?? (before?.kind === 'open' && !isKnownWord(word));
+}
+
+export function procedureName(card: InputCard): Slice {
+  const [whole = '', name = ''] = /^(?:proc(?:edure)?[\s,]+)?([^\s,=]+)/i.exec(card.text) ?? [];
+  return partOf(card, whole.length - name.length, whole.length);
 }
 
 interface Braces {
   /** The body of a procedure holds commands, not directives. */
   readonly isBody: boolean;
-  command?: Card | undefined;
+  command?: InputCard | undefined;
 }
 
-function ownersIn(cards: readonly Card[]): Map<Card, Card> {
-  const owners = new Map<Card, Card>();
+function findOwners(cards: readonly InputCard[]): Map<InputCard, InputCard> {
+  const owners = new Map<InputCard, InputCard>();
   const opened: Braces[] = [];
-  let previous: Card | undefined;
+  let previous: InputCard | undefined;
   for (const card of cards) {
     if (card.kind === 'comment') continue;
     const braces = opened.at(-1);
@@ -53,4 +82,31 @@ function ownersIn(cards: readonly Card[]): Map<Card, Card> {
     previous = card;
   }
   return owners;
+}
+
+function collectVariables(cards: readonly InputCard[]): SymbolTable {
+  const assigning = cards.filter(
+    ({ kind, word }) =>
+      kind === 'assignment' || kind === 'do' || (kind === 'command' && word === 'set'),
+  );
+  return byName(
+    assigning.flatMap((card) =>
+      [...card.text.matchAll(ASSIGNED)].map(({ index, 0: name }) => ({
+        card,
+        name: partOf(card, index, index + name.length),
+      })),
+    ),
+  );
+}
+
+function collectProcedures(cards: readonly InputCard[]): SymbolTable {
+  return byName(
+    cards
+      .filter(({ kind }) => kind === 'proc' || kind === 'bracedProc')
+      .map((card) => ({ card, name: procedureName(card) })),
+  );
+}
+
+function byName(definitions: readonly NameDefinition[]): SymbolTable {
+  return groupedBy(definitions, ({ name }) => name.text.toLowerCase());
 }

@@ -1,33 +1,62 @@
-// Gives each `iotest` card the `!io_test` comments that belong to it.
-import { LimitExceeded } from '#server/languages/shared/findings';
-import { grouped } from '#common/words';
+// Assigns the `!io_test` comments to their `iotest` cards, and checks the settings in them.
+import { nearest } from '#common/nearest';
 import { WHOLE_JOB } from '#common/plan/molpro';
+import { grouped, listed, shortened, suffixedSize } from '#common/words';
+import { LimitExceeded, MAX_FINDINGS } from '#server/languages/shared/findings';
 import type { MolproReporter } from '../findings';
+import {
+  DEFAULTS,
+  DIRECT_BLOCK_BYTES,
+  isSettingKey,
+  SETTING_KEYS,
+  SETTINGS,
+  type IoSettings,
+  type SettingKey,
+} from '../keywords/settings';
 import { LIMITS } from '../limits';
-import { wordSpan, type Card } from '../syntax/card';
-import { lineAt, spanOf } from '../syntax/page';
-import { markerOf } from '../syntax/settings';
-import { SETTINGS } from '../words/settings';
-import { readSettings, type GivenSettings } from './settings';
+import {
+  wordSpan,
+  type InputCard,
+  findMarker,
+  parseSettings,
+  type SettingItem,
+} from '../syntax/card';
+import { lineAt, spanOf } from '../syntax/slice';
 
 /** What can be run: one `iotest` card, or else the whole input. */
-export interface Job extends GivenSettings {
+export interface MolproJob extends GivenSettings {
   readonly name: string;
   /** The `iotest` card. Absent for the whole input. */
-  readonly card: Card | undefined;
-  readonly comments: readonly Card[];
+  readonly card: InputCard | undefined;
+  readonly comments: readonly InputCard[];
 }
 
-export function isIoTest({ kind, word }: Card): boolean {
+export interface GivenSettings {
+  /** The effective values. */
+  readonly settings: IoSettings;
+  /** Where those that are given are written. */
+  readonly items: ReadonlyMap<SettingKey, SettingItem>;
+  /** Known apart from the findings, whose number is limited. */
+  readonly firstError: { readonly item: SettingItem; readonly message: string } | undefined;
+}
+
+interface SettingError {
+  readonly item: SettingItem;
+  readonly message: string;
+  /** What to write in place of the item. */
+  readonly better?: string | undefined;
+}
+
+export function isIoTest({ kind, word }: InputCard): boolean {
   return kind === 'command' && word === 'iotest';
 }
 
-export function jobsIn(cards: readonly Card[], report: MolproReporter): Job[] {
+export function buildJobs(cards: readonly InputCard[], report: MolproReporter): MolproJob[] {
   const { tests, left } = groupComments(cards);
   if (tests.length === 0) return [wholeJob(left, report)];
   for (const comment of left) {
     const message = "No 'iotest' card follows, so these settings apply to nothing.";
-    report.add('unused-io-setting', spanOf(markerOf(comment) ?? comment), message);
+    report.add('unused-io-setting', spanOf(findMarker(comment) ?? comment), message);
   }
   return tests.map(({ card, comments }, index) => ({
     name: index === 0 ? 'iotest' : `iotest ${index + 1}`,
@@ -37,15 +66,15 @@ export function jobsIn(cards: readonly Card[], report: MolproReporter): Job[] {
   }));
 }
 
-interface Grouped {
-  readonly tests: { card: Card; comments: Card[] }[];
+interface CommentGroups {
+  readonly tests: { card: InputCard; comments: InputCard[] }[];
   /** The comments after the last test. */
-  readonly left: Card[];
+  readonly left: InputCard[];
 }
 
-function groupComments(cards: readonly Card[]): Grouped {
-  const tests: Grouped['tests'] = [];
-  let waiting: Card[] = [];
+function groupComments(cards: readonly InputCard[]): CommentGroups {
+  const tests: CommentGroups['tests'] = [];
+  let waiting: InputCard[] = [];
   let length = 0;
   for (const card of cards) {
     if (isIoTest(card)) {
@@ -54,7 +83,7 @@ function groupComments(cards: readonly Card[]): Grouped {
         throw new LimitExceeded(wordSpan(card), message);
       }
       waiting = [];
-    } else if (markerOf(card)) {
+    } else if (findMarker(card)) {
       length += card.text.length;
       if (length > LIMITS.settingsLength) {
         const message = `All !io_test comments hold at most ${grouped(LIMITS.settingsLength)} characters.`;
@@ -67,15 +96,15 @@ function groupComments(cards: readonly Card[]): Grouped {
   return { tests, left: waiting };
 }
 
-function isOnLineOf({ page, start, text }: Card, comment: Card): boolean {
+function isOnLineOf({ source, start, text }: InputCard, comment: InputCard): boolean {
   return (
-    page === comment.page &&
+    source === comment.source &&
     comment.start > start &&
-    lineAt(page, comment.start) <= lineAt(page, start + text.length)
+    lineAt(source, comment.start) <= lineAt(source, start + text.length)
   );
 }
 
-function wholeJob(comments: readonly Card[], report: MolproReporter): Job {
+function wholeJob(comments: readonly InputCard[], report: MolproReporter): MolproJob {
   const given = readSettings(comments, report);
   for (const [key, item] of given.items) {
     if (SETTINGS[key].appliesToMolpro) continue;
@@ -83,4 +112,68 @@ function wholeJob(comments: readonly Card[], report: MolproReporter): Job {
     report.add('unused-io-setting', spanOf(item), message);
   }
   return { name: WHOLE_JOB, card: undefined, comments, ...given };
+}
+
+function readSettings(comments: readonly InputCard[], report: MolproReporter): GivenSettings {
+  const items = new Map<SettingKey, SettingItem>();
+  const faults: SettingError[] = [];
+  for (const item of comments.flatMap(parseSettings)) {
+    if (faults.length === MAX_FINDINGS) break;
+    const key = item.key.text.toLowerCase();
+    if (!isSettingKey(key))
+      faults.push(unknownKey(item, report.isAmongFirst && faults.length < 50));
+    else if (items.has(key)) faults.push({ item, message: `${key} is already set for this test.` });
+    else {
+      items.set(key, item);
+      if (SETTINGS[key].read(item.value?.text ?? '') !== undefined) continue;
+      faults.push({ item, message: `${key} takes ${SETTINGS[key].takes}.` });
+    }
+  }
+  const written = parseValues(items);
+  if (faults.length === 0) faults.push(...findConflicts(written, items));
+
+  for (const { item, message, better } of faults) {
+    report.add('bad-io-setting', spanOf(item), message, { write: better });
+  }
+  const length = written.length - (written.length % written.transfer);
+  return { settings: { ...written, length }, items, firstError: faults[0] };
+}
+
+function parseValues(items: ReadonlyMap<SettingKey, SettingItem>): IoSettings {
+  const valueOf = <Key extends SettingKey>(key: Key): IoSettings[Key] =>
+    SETTINGS[key].read(items.get(key)?.value?.text ?? '') ?? DEFAULTS[key];
+  return {
+    length: valueOf('length'),
+    transfer: valueOf('transfer'),
+    seeks: valueOf('seeks'),
+    jobs: valueOf('jobs'),
+    scratch: valueOf('scratch'),
+    cache: valueOf('cache'),
+  };
+}
+
+function unknownKey(item: SettingItem, suggests: boolean): SettingError {
+  const { text } = item.key;
+  const meant = suggests ? nearest(text, SETTING_KEYS) : undefined;
+  const advice = meant ? `Did you mean ${meant}?` : `There are ${listed(SETTING_KEYS)}.`;
+  const better = meant && meant + item.text.slice(text.length);
+  return { item, message: `'${shortened(text)}' is no setting. ${advice}`, better };
+}
+
+function* findConflicts(
+  { length, transfer, cache }: IoSettings,
+  items: ReadonlyMap<SettingKey, SettingItem>,
+): Generator<SettingError> {
+  const transferItem = items.get('transfer');
+  if (transferItem && !cache && transfer % DIRECT_BLOCK_BYTES !== 0) {
+    const aligned = Math.ceil(transfer / DIRECT_BLOCK_BYTES) * DIRECT_BLOCK_BYTES;
+    const message = 'Direct I/O needs a transfer that is a multiple of 4k. Or set cache=yes.';
+    yield { item: transferItem, message, better: `transfer=${suffixedSize(aligned)}` };
+  }
+  const lengthItem = items.get('length');
+  if (lengthItem && length < transfer) {
+    const one = suffixedSize(transfer);
+    const message = `The length is less than one transfer of ${one}.`;
+    yield { item: lengthItem, message, better: `length=${one}` };
+  }
 }

@@ -1,11 +1,11 @@
-import { fieldsOf, type Card } from '../syntax/card';
-import { partOf, type Stretch } from '../syntax/page';
+import { splitFields, type InputCard } from '../syntax/card';
+import { partOf, type Slice } from '../syntax/slice';
 
 /** One amount of a `memory` card, such as `500,m` or `ga=2g`. */
 export interface Amount {
-  name?: Stretch;
-  value?: Stretch;
-  unit?: Stretch;
+  name?: Slice;
+  value?: Slice;
+  unit?: Slice;
 }
 
 export const WORD_BYTES = 8;
@@ -13,8 +13,8 @@ export const WORD_BYTES = 8;
 const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[de][+-]?\d+)?/i;
 const FACTORS: Readonly<Record<string, number>> = { k: 1e3, m: 1e6, g: 1e9 };
 
-export function amountsOf(card: Card): Amount[] {
-  const fields = fieldsOf(card);
+export function parseAmounts(card: InputCard): Amount[] {
+  const fields = splitFields(card);
   const amounts: Amount[] = [];
   for (const [index, field] of fields.entries()) {
     if (field.text === '=') continue;
@@ -28,18 +28,18 @@ export function amountsOf(card: Card): Amount[] {
 }
 
 /** A number as Fortran writes one, with `d` or `e` before its exponent. */
-export function numberOf(text: string): number | undefined {
+export function parseNumber(text: string): number | undefined {
   return NUMBER.exec(text)?.[0] === text ? Number(text.replace(/d/i, 'e')) : undefined;
 }
 
 /** Absent without a unit, since versions of Molpro differ on what a bare number counts. */
-export function wordsOf({ value, unit }: Amount): number | undefined {
-  const amount = numberOf(value?.text ?? '');
+export function countWords({ value, unit }: Amount): number | undefined {
+  const amount = parseNumber(value?.text ?? '');
   const factor = FACTORS[unit?.text.charAt(0).toLowerCase() ?? ''];
   return amount === undefined || factor === undefined ? undefined : Math.round(amount * factor);
 }
 
-function withUnit(field: Stretch): Amount {
+function withUnit(field: Slice): Amount {
   const length = NUMBER.exec(field.text)?.[0].length ?? 0;
   if (length === 0 || !/^[a-z]+$/i.test(field.text.slice(length))) return { value: field };
   return { value: partOf(field, 0, length), unit: partOf(field, length) };

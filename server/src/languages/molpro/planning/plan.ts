@@ -1,25 +1,25 @@
+import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { groupedBy } from '#common/lists';
-import type { SourceFile } from '#common/source';
-import { spanInLine, type Span } from '#common/span';
 import { fingerprint } from '#common/plan/fingerprint';
 import { IO_TESTS, type Card as PlannedCard, type MolproInput } from '#common/plan/molpro';
 import type { Place, Plan, Planning, Run, Settings, Write } from '#common/plan/plan';
 import { findSecrets, hideInCommand } from '#common/plan/secrets';
+import type { Secrets } from '#common/secrets';
+import { splitLines, type SourceFile } from '#common/source';
+import { spanInLine, type Span } from '#common/span';
 import { listObstacles, type Analysis } from '#server/languages/shared/analysis';
-import type { Input } from '../model/input';
-import type { Job } from '../model/jobs';
-import { isStep } from '../model/steps';
-import { wordSpan, type Kind } from '../syntax/card';
-import { spanOf } from '../syntax/page';
-import { commandsOf } from './commands';
-import { digestOf } from './digest';
+import { isStep, type Input } from '../model/input';
+import type { MolproJob } from '../model/jobs';
+import { wordSpan, type CardKind } from '../syntax/card';
+import { spanOf } from '../syntax/slice';
+import { isHarmless, listCommands } from './commands';
 
-const NO_CARDS: ReadonlySet<Kind> = new Set(['comment', 'open', 'close', 'row']);
+const NO_CARDS: ReadonlySet<CardKind> = new Set(['comment', 'open', 'close', 'row']);
 
 export function buildPlan({ root, model: input, findings }: Analysis<Input>): Planning {
   const obstacles = listObstacles(findings, ({ code }) => code === 'bad-io-setting');
-  const fault = input?.jobs.find(({ firstFault }) => firstFault)?.firstFault;
+  const fault = input?.jobs.find(({ firstError: firstFault }) => firstFault)?.firstError;
   if (fault && obstacles.length === 0) {
     obstacles.push({ code: 'bad-io-setting', message: fault.message, span: spanOf(fault.item) });
   }
@@ -29,35 +29,35 @@ export function buildPlan({ root, model: input, findings }: Analysis<Input>): Pl
 
 function expand(root: SourceFile, input: Input): Plan {
   const { jobs, references } = input;
-  const cards = plannedCards(input);
+  const cards = listCards(input);
   const first = cards.find(({ span }) => span.file === root.path);
   const start = first?.span ?? spanInLine(root.path, 1, 1, 1);
   const read = references.flatMap(({ file }) => file ?? []);
   const sources = new Map([root, ...read].map(({ path, text }) => [path, { path, text }]));
   const secrets = findSecrets({ sources: [...sources.values()], variables: {} });
-  const digest = digestOf(input, secrets);
+  const digest = computeDigest(input, secrets);
   return {
     language: 'molpro',
     file: root.path,
-    runs: jobs.flatMap((job) => runsOf(job, digest)),
+    runs: jobs.flatMap((job) => planRuns(job, digest)),
     totalSeconds: 0,
-    writes: writesOf(jobs, start),
-    commands: commandsOf(input.cards).map((entry) => hideInCommand(entry, secrets)),
-    places: jobs.map((job) => placeOf(job, start)),
+    writes: listWrites(jobs, start),
+    commands: listCommands(input.cards).map((entry) => hideInCommand(entry, secrets)),
+    places: jobs.map((job) => toPlace(job, start)),
     definitions: [],
     directives: [],
     sources: [...sources.values()],
     variables: {},
-    molpro: { digest, cards, files: filesOf(input) },
+    molpro: { digest, cards, files: listFiles(input) },
   };
 }
 
-function runsOf({ name, card, settings }: Job, digest: string): Run[] {
-  if (card) return IO_TESTS.map((test) => runOf(test, name, { test, ...settings }));
-  return [runOf(name, name, { input: digest, scratch: settings.scratch, jobs: settings.jobs })];
+function planRuns({ name, card, settings }: MolproJob, digest: string): Run[] {
+  if (card) return IO_TESTS.map((test) => createRun(test, name, { test, ...settings }));
+  return [createRun(name, name, { input: digest, scratch: settings.scratch, jobs: settings.jobs })];
 }
 
-function runOf(rd: string, definition: string, settings: Settings): Run {
+function createRun(rd: string, definition: string, settings: Settings): Run {
   const parameters = { rd: { ...settings, interval: 1, warmup: 0 }, wds: [], sds: [] };
   return {
     rd,
@@ -74,7 +74,7 @@ function runOf(rd: string, definition: string, settings: Settings): Run {
   };
 }
 
-function placeOf({ name, card, items }: Job, start: Span): Place {
+function toPlace({ name, card, items }: MolproJob, start: Span): Place {
   return {
     section: card ? 'iotest' : 'job',
     name,
@@ -84,7 +84,7 @@ function placeOf({ name, card, items }: Job, start: Span): Place {
   };
 }
 
-function writesOf(jobs: readonly Job[], start: Span): Write[] {
+function listWrites(jobs: readonly MolproJob[], start: Span): Write[] {
   return [...groupedBy(jobs, ({ settings }) => settings.scratch)].map(([path, users]) => {
     const item = users.map(({ items }) => items.get('scratch')).find(Boolean);
     const card = users[0]?.card;
@@ -94,7 +94,7 @@ function writesOf(jobs: readonly Job[], start: Span): Write[] {
   });
 }
 
-function plannedCards(input: Input): PlannedCard[] {
+function listCards(input: Input): PlannedCard[] {
   return input.cards.flatMap((card, index) => {
     if (NO_CARDS.has(card.kind)) return [];
     const role = isStep(card, input.cards[index - 1], input) ? 'step' : 'other';
@@ -102,10 +102,37 @@ function plannedCards(input: Input): PlannedCard[] {
   });
 }
 
-function filesOf({ references }: Input): MolproInput['files'] {
+function listFiles({ references }: Input): MolproInput['files'] {
   const byName = new Map<string, { name: string; text: string }>();
   for (const { name, file } of references) {
     if (file && !isAbsolute(name)) byName.set(name, { name, text: file.text });
   }
   return [...byName.values()];
+}
+
+/** Equal for inputs that differ only in comments, blanks, case, secrets and card separators. */
+function computeDigest({ cards, references }: Input, secrets: Secrets): string {
+  const texts = cards
+    .filter((card) => card.kind !== 'comment' && !(card.kind === 'end' && isHarmless(card)))
+    .map(({ text }) => secrets.hide(text));
+  const geometries = references
+    .filter(({ card }) => card.kind !== 'include')
+    .flatMap(({ file }) => splitLines(file?.text.replace(/!.*/g, '') ?? ''));
+  const lines = [...texts, ...geometries].map(normalise).filter((line) => line !== '');
+  return createHash('sha256').update(lines.join('\n')).digest('hex').slice(0, 16);
+}
+
+/** Quoted text stays as it is. A blank between two fields counts as a comma. */
+function normalise(text: string): string {
+  return text.trim().replace(
+    /('[^']*')|[^']+/g,
+    (part, quoted?: string) =>
+      quoted ??
+      part
+        .toLowerCase()
+        .replace(/\s+/g, ' ')
+        .replace(/ ?([,=*/^]|[+-](?= )) ?/g, '$1')
+        .replace(/([([]) | ([)\]])/g, '$1$2')
+        .replaceAll(' ', ','),
+  );
 }

@@ -1,10 +1,10 @@
-// Tells what kind of card a stretch of text is.
+// Tells what kind of card a slice of text is.
 import type { Span } from '#common/span';
-import type { Phrase } from './grammar';
-import { partOf, spanBetween, type Stretch } from './page';
+import type { TokenGroup } from './parse';
+import { partOf, spanBetween, type Slice } from './slice';
 
-export type Kind =
-  | Exclude<Phrase['form'], 'fields'>
+export type CardKind =
+  | Exclude<TokenGroup['form'], 'fields'>
   | 'comment'
   /** Also a directive or the call of a procedure: only what surrounds the card can tell. */
   | 'command'
@@ -20,15 +20,15 @@ export type Kind =
   /** `if … then`. */
   | 'if'
   /** An `if` that governs one statement, which is the next card. */
-  | 'guard'
+  | 'inlineIf'
   /** An `if` of neither form, which may or may not want an `endif`. */
-  | 'doubtfulIf'
+  | 'ambiguousIf'
   | 'else'
   | 'endif';
 
 /** Braces and comments count as cards here, so that one list has all of an input in order. */
-export interface Card extends Stretch {
-  readonly kind: Kind;
+export interface InputCard extends Slice {
+  readonly kind: CardKind;
   /** The start of its text that says what it is, in lower case: a command, or a variable. */
   readonly word: string;
   /** For an `include` among the rows of a geometry or a basis. */
@@ -38,7 +38,7 @@ export interface Card extends Stretch {
 /** Whether a `{` is the next thing after a card, and whether it is on the same card. */
 export type Brace = 'none' | 'at-once' | 'later';
 
-const KEYWORDS: readonly (readonly [Kind, RegExp])[] = [
+const KEYWORDS: readonly (readonly [CardKind, RegExp])[] = [
   ['enddo', /^end ?do(?![^\s,])/i],
   ['endif', /^end ?if(?![^\s,])/i],
   ['endproc', /^end ?proc(?:edure)?(?![^\s,])/i],
@@ -56,17 +56,30 @@ const FIRST_FIELD = /^[^\s,=']*/;
 /** These take `=` and yet are no variables. */
 export const GEOMETRY_WORDS = new Set(['geometry', 'geom', 'zmat']);
 
-export function wordSpan({ page, start, word }: Card): Span {
-  return spanBetween(page, start, start + word.length);
+/** `key=value` in an `!io_test` comment. */
+export interface SettingItem extends Slice {
+  readonly key: Slice;
+  /** Absent where there is no `=`. */
+  readonly value: Slice | undefined;
+}
+
+/** Spelled loosely, the marker needs a setting after it, so that prose about IO_TEST stays prose. */
+const MARKERS = [/^!io_test(?![^\s,])/, /^!\s*io_test(?=[\s,]+\w+\s*=)/i];
+
+/** A second `!` begins a remark. After `=` and a blank, another `key=` is not the value. */
+const ITEM = /!.*|([^\s,=!]+|(?==))(?:(\s*=(?:\s+(?![\s,]|\w+\s*=))?)((?:"[^"]*"?|[^\s,!"])*))?/g;
+
+export function wordSpan({ source, start, word }: InputCard): Span {
+  return spanBetween(source, start, start + word.length);
 }
 
 /** All that follows a card's word. */
-export function restOf(card: Card): Stretch {
+export function restOf(card: InputCard): Slice {
   return partOf(card, card.word.length);
 }
 
-/** The fields after a card's word. Commas or blanks part them, and empty ones are left out. */
-export function fieldsOf(card: Card): Stretch[] {
+/** The fields after a card's word. Commas or blanks separate them, and empty ones are left out. */
+export function splitFields(card: InputCard): Slice[] {
   const rest = restOf(card);
   return [...rest.text.matchAll(/'[^']*'|"[^"]*"|=|[^\s,=]+/g)].map(({ index, 0: field }) =>
     partOf(rest, index, index + field.length),
@@ -74,60 +87,83 @@ export function fieldsOf(card: Card): Stretch[] {
 }
 
 /** One card, except that a one-line `if` gives its condition and then its statement. */
-export function* cardsOf(whole: Stretch, form: Phrase['form'], brace: Brace): Generator<Card> {
+export function* classifyCards(
+  whole: Slice,
+  form: TokenGroup['form'],
+  brace: Brace,
+): Generator<InputCard> {
   if (form !== 'fields') {
     yield fixedCard(whole, form);
     return;
   }
-  let stretch = partOf(whole, whole.text.length - whole.text.trimStart().length);
-  while (IF.test(stretch.text)) {
-    const end = conditionEnd(stretch.text);
-    const statement = stretch.text.slice(end).replace(/^[\s,]+/, '');
-    const kind = ifKind(stretch.text, statement, brace);
-    if (kind !== 'guard' || statement === '') {
-      yield cardAs(stretch, kind, 'if');
+  let slice = partOf(whole, whole.text.length - whole.text.trimStart().length);
+  while (IF.test(slice.text)) {
+    const end = conditionEnd(slice.text);
+    const statement = slice.text.slice(end).replace(/^[\s,]+/, '');
+    const kind = ifKind(slice.text, statement, brace);
+    if (kind !== 'inlineIf' || statement === '') {
+      yield cardAs(slice, kind, 'if');
       return;
     }
-    yield cardAs(partOf(stretch, 0, end), kind, 'if');
-    stretch = partOf(stretch, stretch.text.length - statement.length);
+    yield cardAs(partOf(slice, 0, end), kind, 'if');
+    slice = partOf(slice, slice.text.length - statement.length);
   }
-  if (stretch.text !== '') yield plainCard(stretch, brace);
+  if (slice.text !== '') yield plainCard(slice, brace);
 }
 
 /** A card of a file that is included among rows of data. */
-export function asRow(card: Card): Card {
+export function asRow(card: InputCard): InputCard {
   if (card.kind === 'include') return { ...card, includesRows: true };
   const staysItself = card.kind === 'comment' || card.kind === 'open' || card.kind === 'close';
   return staysItself ? card : { ...card, kind: 'row' };
 }
 
-function fixedCard(stretch: Stretch, form: Exclude<Phrase['form'], 'fields'>): Card {
-  if (form === 'title' || form === 'end') return cardAs(stretch, form, stretch.text.slice(0, 3));
-  const word = FIRST_FIELD.exec(stretch.text)?.[0] ?? '';
-  if (form !== 'row' || !/^include$/i.test(word)) return cardAs(stretch, form, word);
-  return { ...cardAs(stretch, 'include', word), includesRows: true };
+/** The `!io_test` that a comment begins with, if it holds settings. */
+export function findMarker(card: InputCard): Slice | undefined {
+  if (card.kind !== 'comment') return undefined;
+  const marker = MARKERS.map((pattern) => pattern.exec(card.text)?.[0]).find(Boolean);
+  return marker === undefined ? undefined : partOf(card, 0, marker.length);
 }
 
-function plainCard(stretch: Stretch, brace: Brace): Card {
-  const { text } = stretch;
+export function parseSettings(comment: InputCard): SettingItem[] {
+  const marker = findMarker(comment);
+  if (!marker) return [];
+  const rest = partOf(comment, marker.text.length);
+  return [...rest.text.matchAll(ITEM)].flatMap(({ index, 0: text, 1: key, 2: sign }) => {
+    if (key === undefined) return [];
+    const item = partOf(rest, index, index + text.length);
+    const value = sign === undefined ? undefined : partOf(item, key.length + sign.length);
+    return [{ ...item, key: partOf(item, 0, key.length), value }];
+  });
+}
+
+function fixedCard(slice: Slice, form: Exclude<TokenGroup['form'], 'fields'>): InputCard {
+  if (form === 'title' || form === 'end') return cardAs(slice, form, slice.text.slice(0, 3));
+  const word = FIRST_FIELD.exec(slice.text)?.[0] ?? '';
+  if (form !== 'row' || !/^include$/i.test(word)) return cardAs(slice, form, word);
+  return { ...cardAs(slice, 'include', word), includesRows: true };
+}
+
+function plainCard(slice: Slice, brace: Brace): InputCard {
+  const { text } = slice;
   const opensBody = brace !== 'none' && text.endsWith('=');
   for (const [kind, pattern] of KEYWORDS) {
     const word = pattern.exec(text)?.[0];
     if (word === undefined) continue;
     const isBraced = kind === 'proc' && (opensBody || brace === 'at-once');
-    return cardAs(stretch, isBraced ? 'bracedProc' : kind, word);
+    return cardAs(slice, isBraced ? 'bracedProc' : kind, word);
   }
   const name = ASSIGNED.exec(text)?.[0].toLowerCase();
   if (name === undefined || name === 'basis' || GEOMETRY_WORDS.has(name)) {
-    return cardAs(stretch, 'command', name ?? FIRST_FIELD.exec(text)?.[0] ?? '');
+    return cardAs(slice, 'command', name ?? FIRST_FIELD.exec(text)?.[0] ?? '');
   }
-  return cardAs(stretch, opensBody ? 'bracedProc' : 'assignment', name);
+  return cardAs(slice, opensBody ? 'bracedProc' : 'assignment', name);
 }
 
-function ifKind(text: string, statement: string, brace: Brace): Kind {
+function ifKind(text: string, statement: string, brace: Brace): CardKind {
   if (/[\s,)]then,?$/i.test(text.slice(-6))) return 'if';
-  if (statement === '') return brace === 'none' ? 'doubtfulIf' : 'guard';
-  return /^(then\b|\.)/i.test(statement) ? 'doubtfulIf' : 'guard';
+  if (statement === '') return brace === 'none' ? 'ambiguousIf' : 'inlineIf';
+  return /^(then\b|\.)/i.test(statement) ? 'ambiguousIf' : 'inlineIf';
 }
 
 /** Where the parenthesis after `if` closes. Without one, the condition may be all of the text. */
@@ -141,8 +177,8 @@ function conditionEnd(text: string): number {
   return text.length;
 }
 
-function cardAs({ page, start, text }: Stretch, kind: Kind, word: string): Card {
+function cardAs({ source, start, text }: Slice, kind: CardKind, word: string): InputCard {
   // The word's length gives its range, and one letter beyond ASCII grows in lower case.
   const lower = word.toLowerCase();
-  return { page, start, text, kind, word: lower.length === word.length ? lower : word };
+  return { source, start, text, kind, word: lower.length === word.length ? lower : word };
 }

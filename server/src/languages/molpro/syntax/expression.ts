@@ -1,8 +1,8 @@
 import { createToken, EmbeddedActionsParser, Lexer, type IToken } from 'chevrotain';
-import { lazy } from '#server/languages/shared/lazy';
+import { lazy } from '#server/languages/shared/memoize';
 
 /** What is wrong in an expression, and at which sign. */
-export interface Fault {
+export interface ExpressionError {
   readonly cause: 'unclosed' | 'unopened' | 'no-operand' | 'too-deep';
   readonly offset: number;
   readonly sign: string;
@@ -21,7 +21,7 @@ const Infix = createToken({
   categories: Operator,
 });
 
-/** Anything else passes for an operand, so that a form which is not known here is no fault. */
+/** Anything else counts as an operand, so that a form which is not known here is no error. */
 const Operand = createToken({
   name: 'Operand',
   pattern: /'[^']*'|"[^"]*"|\.(?:true|false|t|f)\.|[\w$#]+|[^]/i,
@@ -32,7 +32,7 @@ const TOKENS = [Blank, Open, Close, Divider, Prefix, Infix, Operand];
 /** Operands may stand side by side, as in `1.2 ang`, `e(i)` and `3[0]`. It never stops early. */
 class ExpressionParser extends EmbeddedActionsParser {
   /** The first operator that lacks an operand. */
-  lonely: IToken | undefined;
+  dangling: IToken | undefined;
 
   constructor() {
     super([Operator, ...TOKENS], { skipValidations: true, maxLookahead: 1 });
@@ -60,7 +60,7 @@ class ExpressionParser extends EmbeddedActionsParser {
   /** An operator with nothing to its left, which is right only for a sign or `.not.`. */
   private readonly operation = this.RULE('operation', (): void => {
     const operator = this.CONSUME(Operator);
-    if (operator.tokenType === Infix) this.lonely ??= operator;
+    if (operator.tokenType === Infix) this.dangling ??= operator;
     this.SUBRULE(this.rightSide, { ARGS: [operator] });
     this.MANY(() => this.SUBRULE2(this.rightSide, { ARGS: [this.CONSUME2(Operator)] }));
   });
@@ -68,7 +68,7 @@ class ExpressionParser extends EmbeddedActionsParser {
   private readonly rightSide = this.RULE('rightSide', (operator: IToken): void => {
     this.MANY(() => this.CONSUME(Prefix));
     const isThere = this.OPTION(() => this.SUBRULE(this.operand));
-    if (!isThere) this.lonely ??= operator;
+    if (!isThere) this.dangling ??= operator;
   });
 
   private readonly operand = this.RULE('operand', (): IToken => this.OR(this.operands));
@@ -90,33 +90,39 @@ const tools = lazy(() => ({
   parser: new ExpressionParser(),
 }));
 
-/** The first fault in a list of expressions. */
-export function faultIn(text: string, mostDepth: number): Fault | undefined {
+/** The first error in a list of expressions. */
+export function findExpressionError(text: string, maxDepth: number): ExpressionError | undefined {
   const { lexer, parser } = tools();
   const { tokens } = lexer.tokenize(text);
   // Brackets come first, so that the parser's recursion is bounded.
-  const unpaired = bracketFault(tokens, mostDepth);
+  const unpaired = findUnpairedBracket(tokens, maxDepth);
   if (unpaired) return unpaired;
   parser.input = tokens;
-  parser.lonely = undefined;
+  parser.dangling = undefined;
   parser.list();
-  return faultAt(parser.lonely, 'no-operand');
+  return errorAt(parser.dangling, 'no-operand');
 }
 
-function bracketFault(tokens: readonly IToken[], mostDepth: number): Fault | undefined {
+function findUnpairedBracket(
+  tokens: readonly IToken[],
+  maxDepth: number,
+): ExpressionError | undefined {
   const opened: IToken[] = [];
   for (const token of tokens) {
-    if (token.tokenType === Open && opened.push(token) > mostDepth) {
-      return faultAt(token, 'too-deep');
+    if (token.tokenType === Open && opened.push(token) > maxDepth) {
+      return errorAt(token, 'too-deep');
     }
     if (token.tokenType !== Close) continue;
     const partner = opened.pop();
-    if (!partner) return faultAt(token, 'unopened');
-    if ((partner.image === '(') !== (token.image === ')')) return faultAt(partner, 'unclosed');
+    if (!partner) return errorAt(token, 'unopened');
+    if ((partner.image === '(') !== (token.image === ')')) return errorAt(partner, 'unclosed');
   }
-  return faultAt(opened.at(-1), 'unclosed');
+  return errorAt(opened.at(-1), 'unclosed');
 }
 
-function faultAt(token: IToken | undefined, cause: Fault['cause']): Fault | undefined {
+function errorAt(
+  token: IToken | undefined,
+  cause: ExpressionError['cause'],
+): ExpressionError | undefined {
   return token && { cause, offset: token.startOffset, sign: token.image };
 }

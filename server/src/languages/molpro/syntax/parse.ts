@@ -1,44 +1,65 @@
-import { tokenMatcher, type IToken } from 'chevrotain';
-import { cardsOf, type Brace, type Card } from './card';
-import { parsePhrases, type Phrase } from './grammar';
-import type { Page, Stretch } from './page';
-import { Close, CloseList, lexer, Open, OpenList, Separator } from './tokens';
+import { EmbeddedActionsParser, tokenMatcher, type IToken } from 'chevrotain';
+import { lazy } from '#server/languages/shared/memoize';
+import { classifyCards, type Brace, type InputCard } from './card';
+import type { IndexedFile, Slice } from './slice';
+import {
+  Close,
+  CloseList,
+  End,
+  FreeText,
+  Label,
+  lexer,
+  Open,
+  OpenList,
+  Piece,
+  Row,
+  Separator,
+  TextWord,
+  Title,
+  VOCABULARY,
+} from './tokens';
+
+/** A card or a brace, as its tokens. */
+export interface TokenGroup {
+  readonly form: 'fields' | 'title' | 'text' | 'label' | 'row' | 'end' | 'open' | 'close';
+  readonly tokens: IToken[];
+}
 
 /** One file's cards, braces and comments, in the order of the text. Cards are made on demand. */
-export function* parse(page: Page): Generator<Card> {
-  const { tokens, groups } = lexer().tokenize(page.text);
-  const comments = groups['comments'] ?? [];
-  const joined = withoutContinuedBreaks(tokens, groups['continuations'] ?? [], page.text);
-  const phrases = parsePhrases(withoutBreaksInLists(joined));
+export function* parse(source: IndexedFile): Generator<InputCard> {
+  const { tokens, groups: skipped } = lexer().tokenize(source.text);
+  const comments = skipped['comments'] ?? [];
+  const joined = withoutContinuedBreaks(tokens, skipped['continuations'] ?? [], source.text);
+  const groups = groupTokens(withoutBreaksInLists(joined));
   let next = 0;
-  function* commentsBefore(offset: number): Generator<Card> {
+  function* commentsBefore(offset: number): Generator<InputCard> {
     for (
       let token = comments[next];
       token && token.startOffset < offset;
       token = comments[++next]
     ) {
-      yield { page, start: token.startOffset, text: token.image, kind: 'comment', word: '!' };
+      yield { source, start: token.startOffset, text: token.image, kind: 'comment', word: '!' };
     }
   }
-  for (const [index, phrase] of phrases.entries()) {
-    const stretch = stretchOf(page, phrase);
-    yield* commentsBefore(stretch.start);
-    yield* cardsOf(stretch, phrase.form, braceAfter(stretch, phrases[index + 1]));
+  for (const [index, group] of groups.entries()) {
+    const slice = joinTokens(source, group);
+    yield* commentsBefore(slice.start);
+    yield* classifyCards(slice, group.form, braceAfter(slice, groups[index + 1]));
   }
   yield* commentsBefore(Infinity);
 }
 
 /** Blanks stand for what lies between the tokens, so that no offset shifts. */
-function stretchOf(page: Page, { tokens }: Phrase): Stretch {
+function joinTokens(source: IndexedFile, { tokens }: TokenGroup): Slice {
   const start = tokens[0]?.startOffset ?? 0;
   let text = '';
   for (const { startOffset, image } of tokens) text = text.padEnd(startOffset - start) + image;
-  return { page, start, text: text.trimEnd() };
+  return { source, start, text: text.trimEnd() };
 }
 
-function braceAfter({ page, start, text }: Stretch, next: Phrase | undefined): Brace {
+function braceAfter({ source, start, text }: Slice, next: TokenGroup | undefined): Brace {
   if (next?.form !== 'open') return 'none';
-  const between = page.text.slice(start + text.length, next.tokens[0]?.startOffset);
+  const between = source.text.slice(start + text.length, next.tokens[0]?.startOffset);
   return /[\r\n;]/.test(between) ? 'later' : 'at-once';
 }
 
@@ -70,4 +91,59 @@ function withoutBreaksInLists(tokens: IToken[]): IToken[] {
     listEnd = Math.max(listEnd, ends.get(index) ?? 0);
     return index >= listEnd || !tokenMatcher(token, Separator);
   });
+}
+
+/**
+ * The grammar is flat, and every sequence of tokens fits it. Braces and blocks are paired later,
+ * across included files and with a stack of their own. So an error affects only its own card,
+ * and no input can exhaust the call stack.
+ */
+class InputParser extends EmbeddedActionsParser {
+  constructor() {
+    super(VOCABULARY, { skipValidations: true, maxLookahead: 1 });
+    this.performSelfAnalysis();
+  }
+
+  readonly groups = this.RULE('groups', (): TokenGroup[] => {
+    const groups: TokenGroup[] = [];
+    this.MANY(() => {
+      const group = this.OR(this.forms);
+      if (group) groups.push(group);
+    });
+    return groups;
+  });
+
+  private readonly forms: { ALT: () => TokenGroup | undefined }[] = [
+    { ALT: () => void this.CONSUME(Separator) },
+    { ALT: () => this.SUBRULE(this.fields) },
+    { ALT: () => this.SUBRULE(this.text) },
+    { ALT: () => ({ form: 'row', tokens: [this.CONSUME(Row)] }) },
+    { ALT: () => ({ form: 'open', tokens: [this.CONSUME(Open)] }) },
+    { ALT: () => ({ form: 'close', tokens: [this.CONSUME(Close)] }) },
+    { ALT: () => ({ form: 'title', tokens: [this.CONSUME(Title)] }) },
+    { ALT: () => ({ form: 'label', tokens: [this.CONSUME(Label)] }) },
+    { ALT: () => ({ form: 'end', tokens: [this.CONSUME(End)] }) },
+  ];
+
+  private readonly fields = this.RULE('fields', (): TokenGroup => {
+    const tokens: IToken[] = [];
+    this.AT_LEAST_ONE(() => tokens.push(this.CONSUME(Piece)));
+    return { form: 'fields', tokens };
+  });
+
+  private readonly text = this.RULE('text', (): TokenGroup => {
+    const tokens = [this.CONSUME(TextWord)];
+    this.OPTION(() => tokens.push(this.CONSUME(FreeText)));
+    return { form: 'text', tokens };
+  });
+}
+
+const inputParser = lazy(() => new InputParser());
+
+function groupTokens(tokens: IToken[]): TokenGroup[] {
+  const parser = inputParser();
+  parser.input = tokens;
+  const groups = parser.groups();
+  parser.input = [];
+  return groups;
 }

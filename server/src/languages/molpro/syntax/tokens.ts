@@ -9,7 +9,7 @@ import {
   type ITokenConfig,
   type TokenType,
 } from 'chevrotain';
-import { lazy } from '#server/languages/shared/lazy';
+import { lazy } from '#server/languages/shared/memoize';
 
 function category(name: string): TokenType {
   return createToken({ name, pattern: Lexer.NA });
@@ -79,7 +79,7 @@ const Continuation = createToken({
 
 export const Label = createToken({ name: 'Label', ...after(startsCard, /[a-z]\w*:/iy, LETTERS) });
 
-/** It takes the rest of the file with it. */
+/** It matches the rest of the file too. */
 export const End = createToken({ name: 'End', ...after(startsCard, /---[^]*/y, '-') });
 
 export const Title = createToken({ name: 'Title', ...after(startsCard, /\*{3}[^\r\n!]*/y, '*') });
@@ -127,7 +127,7 @@ const XyzHead = createToken({
   categories: Row,
 });
 
-// Any brace ends a block of data, so that one left open does not swallow the rest of the input.
+// Any brace ends a block of data, so that one left open does not take in the rest of the input.
 const OpenInData = createToken({
   name: 'OpenInData',
   pattern: '{',

@@ -4,8 +4,8 @@ import { touches, type Span } from '#common/span';
 import type { Profile } from '../model/profile';
 import { isBlank, isFollowedByProse, withoutBlanks } from '../syntax/blanks';
 import { partOfLine, type Line } from '../syntax/line';
-import { parseStatement } from '../syntax/statement';
-import { locate } from '../syntax/stream';
+import { parseStatement } from '../syntax/parse';
+import { locate } from '../syntax/statements';
 import {
   asWarning,
   findingKey,
@@ -16,7 +16,7 @@ import {
 } from './compare';
 
 /** A line that a blank cuts short. */
-interface Cut {
+interface TruncatedLine {
   readonly written: Line;
   /** The line as it was meant. Every position stays as it is. */
   readonly meant: Line;
@@ -36,12 +36,12 @@ export function blameBlanks(
   recheck: Recheck,
 ): readonly Finding[] {
   if (!findings.some(isBlank)) return findings;
-  const check = (cuts: readonly Cut[]): readonly Finding[] | undefined => {
+  const check = (cuts: readonly TruncatedLine[]): readonly Finding[] | undefined => {
     const meant = new Map(cuts.map((cut) => [cut.written, cut.meant]));
     const lines = profile.text.lines.map((line) => meant.get(line) ?? line);
     return recheck({ ...profile.text, lines })?.findings.map(withoutGaps);
   };
-  const cuts = findCuts(profile);
+  const cuts = findTruncatedLines(profile);
   const meant = check(cuts);
   if (!meant) return findings;
   const strays = cuts.filter(({ isProse }) => !isProse);
@@ -51,17 +51,17 @@ export function blameBlanks(
   return [...blamed, ...findHidden(findings, withoutStrays, strays)];
 }
 
-function findCuts({ text, statements }: Profile): Cut[] {
+function findTruncatedLines({ text, statements }: Profile): TruncatedLine[] {
   const keys = new Set<string>();
   for (const statement of statements) {
     for (const problem of statement.syntax.problems.filter(isBlank)) {
       keys.add(lineKey(locate(statement, problem.start).line));
     }
   }
-  return text.lines.filter((line) => keys.has(lineKey(line))).flatMap(readCut);
+  return text.lines.filter((line) => keys.has(lineKey(line))).flatMap(repairLine);
 }
 
-function readCut(written: Line): Cut[] {
+function repairLine(written: Line): TruncatedLine[] {
   // A line from the middle of a list is read as it would be there.
   const opening = /^[^(]*\)/.test(written.text) ? '(' : '';
   const source = opening + written.text;
@@ -87,11 +87,11 @@ function dropConsequences(written: readonly Finding[], meant: readonly Finding[]
     (finding) => isRefusal(finding) && !remaining.has(findingKey(finding)),
   );
   const blanks = written.filter(isBlank);
-  const culprits = new Set(caused.map((error) => nearestBlank(blanks, error.span)));
+  const causes = new Set(caused.map((error) => nearestBlank(blanks, error.span)));
   const existing = new Set(written.map(findingKey));
   const others = meant.filter((finding) => existing.has(findingKey(finding)) && !isBlank(finding));
   const blamed = blanks.map((blank): Finding => {
-    if (!culprits.has(blank)) return blank;
+    if (!causes.has(blank)) return blank;
     return {
       ...blank,
       severity: 'error',
@@ -104,7 +104,7 @@ function dropConsequences(written: readonly Finding[], meant: readonly Finding[]
 function findHidden(
   written: readonly Finding[],
   meant: readonly Finding[],
-  cuts: readonly Cut[],
+  cuts: readonly TruncatedLine[],
 ): Finding[] {
   const existing = new Set(written.map(findingKey));
   const byLine = groupedBy(cuts, ({ span }) => span.line);
@@ -123,7 +123,7 @@ function findHidden(
 }
 
 /** A remark may hold a note such as `owner=lab`, or another value for an item before it. */
-function mayBeIntended({ code, span, fixes }: Finding, cut: Cut): boolean {
+function mayBeIntended({ code, span, fixes }: Finding, cut: TruncatedLine): boolean {
   if (cut.isInValue && touches(span, cut.span)) return true;
   if (!cut.followsItem) return false;
   return code === 'repeated-keyword' || (code === 'unknown-keyword' && fixes.length === 0);

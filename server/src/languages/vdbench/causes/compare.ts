@@ -1,8 +1,9 @@
 // One mistake gives one finding. To tell a cause from its consequences, the text is checked again
 // without the cause, and the two lists of findings are compared.
 import type { Finding } from '#common/finding';
+import { touches } from '#common/span';
 import type { Profile } from '../model/profile';
-import type { Text } from '../syntax/lines';
+import type { ProfileText } from '../syntax/readText';
 import { GAP } from '../syntax/tokens';
 
 export interface CheckedText {
@@ -10,8 +11,8 @@ export interface CheckedText {
   readonly findings: readonly Finding[];
 }
 
-/** Checks a repaired text. Gives nothing where that text is past a limit. */
-export type Recheck = (text: Text) => CheckedText | undefined;
+/** Checks a repaired text. Returns nothing where that text is past a limit. */
+export type Recheck = (text: ProfileText) => CheckedText | undefined;
 
 export function findingKey({ code, severity, span }: Finding): string {
   return `${code}:${severity}:${span.line}:${span.column}:${span.file}`;
@@ -38,4 +39,22 @@ export function asWarning(finding: Finding): Finding[] {
 export function withoutGaps(finding: Finding): Finding {
   const fixes = finding.fixes.filter(({ edits }) => !edits.some(({ text }) => text.includes(GAP)));
   return { ...finding, message: finding.message.replaceAll(GAP, ''), fixes };
+}
+
+/** Where a variable without a value stays as text and spoils its item, the variable is the error. */
+export function blameVariables(
+  findings: readonly Finding[],
+  { variableUses }: ProfileText,
+): readonly Finding[] {
+  if (variableUses.every(({ value }) => value !== undefined)) return findings;
+  const variables = findings.filter(({ code }) => code === 'undefined-variable');
+  const causes = new Set<Finding>();
+  const others = findings.filter((finding) => {
+    const cause = isError(finding) && variables.find(({ span }) => touches(finding.span, span));
+    if (cause) causes.add(cause);
+    return !cause;
+  });
+  return others.map((finding) =>
+    causes.has(finding) ? { ...finding, severity: 'error' } : finding,
+  );
 }

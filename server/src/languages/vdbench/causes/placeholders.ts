@@ -1,14 +1,14 @@
 // A profile may be a template for Jinja or Ansible that nothing has filled in yet.
 import type { Finding } from '#common/finding';
 import { groupedBy } from '#common/lists';
-import { MOST_FINDINGS, FindingCollector } from '#server/languages/shared/findings';
+import { MAX_FINDINGS, FindingCollector } from '#server/languages/shared/findings';
 import type { Span } from '#common/span';
 import { shortened } from '#common/words';
 import { FINDINGS } from '../findings';
 import { isBlank } from '../syntax/blanks';
 import { partOfLine, type Line } from '../syntax/line';
-import type { Text } from '../syntax/lines';
-import { parseStatement } from '../syntax/statement';
+import type { ProfileText } from '../syntax/readText';
+import { parseStatement } from '../syntax/parse';
 import { GAP } from '../syntax/tokens';
 import { blameBlanks } from './blanks';
 import {
@@ -30,7 +30,7 @@ interface Placeholder {
 const PLACEHOLDER =
   /\$?\{\{-? {0,8}[a-z_][\w.]{0,64} {0,8}(?:[-|([*+/~][^{}]{0,256})?\}\}|\{%[^{}]{1,256}%\}/gi;
 
-/** Names each placeholder, and drops its consequences. Gives nothing for a profile without any. */
+/** Names each placeholder, and drops its consequences. Returns nothing for a profile without any. */
 export function blamePlaceholders(written: CheckedText, recheck: Recheck): Finding[] | undefined {
   const { text } = written.profile;
   if (!text.sources.some((file) => file.text.includes('{'))) return undefined;
@@ -65,11 +65,11 @@ export function blamePlaceholders(written: CheckedText, recheck: Recheck): Findi
   return [...report.findings, ...shown];
 }
 
-/** Turns each placeholder into a variable without a value, whose item the checks pass over. */
-function fill(text: Text): { filled: Text; placeholders: Placeholder[] } {
+/** Turns each placeholder into a variable without a value, whose item the checks skip. */
+function fill(text: ProfileText): { filled: ProfileText; placeholders: Placeholder[] } {
   const placeholders: Placeholder[] = [];
   const lines = text.lines.map((line) =>
-    line.text.includes('{') && placeholders.length < MOST_FINDINGS
+    line.text.includes('{') && placeholders.length < MAX_FINDINGS
       ? fillLine(line, placeholders)
       : line,
   );
@@ -89,7 +89,7 @@ function fillLine(line: Line, placeholders: Placeholder[]): Line {
   const { problems, remarks } = parseStatement(line.text.replace(PLACEHOLDER, asVariable));
   const remarkStart = problems.find(isBlank)?.end ?? remarks[0]?.start ?? Infinity;
   const text = line.text.replace(PLACEHOLDER, (typed, at: number) => {
-    if (at >= remarkStart || placeholders.length === MOST_FINDINGS) return typed;
+    if (at >= remarkStart || placeholders.length === MAX_FINDINGS) return typed;
     placeholders.push({ text: typed, span: partOfLine(line, at, at + typed.length) });
     return asVariable(typed);
   });

@@ -4,7 +4,7 @@ import { lineBreakOf, splitLines } from '#common/source';
 import { endOf, spanInLine, type Edit, type Span } from '#common/span';
 import { firstItem, itemSpan, lastItem, type Definition, type Item } from '../model/definition';
 import type { Profile } from '../model/profile';
-import { isLiteral, spanOf } from '../syntax/stream';
+import { isLiteral, spanOf } from '../syntax/statements';
 
 export function appendItem(definition: Definition, text: string): Fix | undefined {
   const last = lastItem(definition);

@@ -1,5 +1,6 @@
-import { counted, grouped, sizeText } from '#common/words';
+import { LATEST } from '#common/configuration/vdbenchVersions';
 import { fileCount } from '#common/plan/tree';
+import { counted, grouped, sizeText } from '#common/words';
 import { replacement } from '#server/languages/shared/findings';
 import type { Reporter } from '../findings';
 import { SECTOR } from '../keywords/types/raw';
@@ -10,15 +11,27 @@ import {
   label,
   numberOf,
   numbersIn,
-  placeOf,
+  ownSetting,
   setting,
+  settingSpan,
   valueOf,
   valueSpan,
   wordsIn,
+  type Definition,
+  type Item,
 } from '../model/definition';
-import type { Definition } from '../model/definition';
-import { hostsFor } from '../model/hosts';
-import { loopNamed, numbersFor, skipsOwnRuns, type Job, type Workload } from '../model/jobs';
+import { findHosts } from '../model/hosts';
+import {
+  findLoop,
+  formatOf,
+  numbersFor,
+  skipsOwnRuns,
+  countCombinations,
+  parameterSpan,
+  type RdJob,
+  type RdWorkload,
+} from '../model/jobs';
+import { RATE_LIST } from '../model/meaning';
 import type { Profile } from '../model/profile';
 import {
   flagsItem,
@@ -28,26 +41,28 @@ import {
   sizesIn,
   transferSizes,
 } from '../model/storage';
-import { LATEST } from '#common/configuration/vdbenchVersions';
 import { appendItem } from './edits';
 import { reportConflict } from './general';
 import { reportUnknownNames } from './references';
 import { checkTreeInJob, extremeShape } from './trees';
 
+/** A loop over one of these needs a new tree for each value. */
+const SHAPING_LOOPS = new Set(['depth', 'width', 'files', 'sizes', 'totalsize']);
+
 export function checkFileRuns(profile: Profile, report: Reporter): void {
   if (profile.kind !== 'file') return;
   for (const fwd of profile.catalogs.fwd.members) {
-    if (!fwd.isDamaged) checkFwd(fwd, profile, report);
+    if (!fwd.hasBadItem) checkFwd(fwd, profile, report);
   }
   const { dedup } = profile;
-  for (const job of profile.jobs.filter((entry) => entry.isSound)) {
+  for (const job of profile.jobs.filter((entry) => entry.isValid)) {
     checkRd(job, report);
     checkAnchors(job, dedup ? profile.catalogs.fsd.members : [], report);
     for (const workload of job.workloads) {
       checkReadShare(job, workload.definition, report);
       checkThreads(job, workload, profile, report);
       checkTarget(workload, profile, report);
-      for (const fsd of workload.targets.sorts) {
+      for (const fsd of workload.targets.distinct) {
         checkTreeInJob(job, fsd, report);
         checkSizes(job, { fwd: workload.definition, fsd }, profile, report);
       }
@@ -55,10 +70,28 @@ export function checkFileRuns(profile: Profile, report: Reporter): void {
   }
 }
 
+/** What an rd's `format=` asks for. */
+export function checkFormats({ kind, jobs, general }: Profile, report: Reporter): void {
+  const recovery = general.items.find(
+    ({ key, value }) => key === 'journal' && wordsIn(value).includes('recover'),
+  );
+  for (const job of jobs) {
+    const item = setting(job.rd, 'format');
+    if (!item || job.rd.hasBadItem) continue;
+    if (lacksLoopForOnce(job, kind)) {
+      report.add('conflicting-settings', itemSpan(item), 'format=once needs a loop on its rd.');
+    } else if (recovery && formatOf(job.rd).size > 0) {
+      reportConflict(item, recovery, report);
+    } else if (kind === 'file' && job.isValid && formatOf(job.rd).size > 0) {
+      checkFormat(job, item, report);
+    }
+  }
+}
+
 /** What Vdbench checks on every fwd, in use or not. */
 function checkFwd(
   fwd: Definition,
-  { catalogs, validation, surroundings }: Profile,
+  { catalogs, validation, environment }: Profile,
   report: Reporter,
 ): void {
   const access = wordsIn(valueOf(fwd, 'fileio'));
@@ -68,7 +101,7 @@ function checkFwd(
   if (!setting(fwd, 'fsd')) {
     report.add(
       'missing-keyword',
-      placeOf(fwd),
+      settingSpan(fwd),
       `${label(fwd)} needs fsd=, even if an rd gives one.`,
     );
   }
@@ -82,7 +115,7 @@ function checkFwd(
   if (access.includes('delete')) reportConflict(setting(fwd, 'rdpct'), fileio, report);
   if (access.includes('shared')) reportConflict(fileio, validation, report);
   const isRefusedMix =
-    surroundings.version !== LATEST && access.includes('shared') && selection.includes('random');
+    environment.version !== LATEST && access.includes('shared') && selection.includes('random');
   if (isRefusedMix || (selection.includes('empty') && access.includes('random'))) {
     reportConflict(setting(fwd, 'fileselect'), fileio, report);
   }
@@ -91,17 +124,17 @@ function checkFwd(
   if (crowded) reportConflict(setting(fwd, 'skew'), setting(crowded, 'jvms'), report);
 }
 
-function checkRd({ rd }: Job, report: Reporter): void {
+function checkRd({ rd }: RdJob, report: Reporter): void {
   reportConflict(setting(rd, 'foroperation'), setting(rd, 'operations'), report);
   if (setting(rd, 'fwd')) return;
   const message =
     'With fsd= but no fwd=, Vdbench plans the run and then crashes at its first interval. Name an fwd.';
-  report.add('missing-keyword', placeOf(rd, 'fsd'), message);
+  report.add('missing-keyword', settingSpan(rd, 'fsd'), message);
 }
 
 /** `mustUse` holds the fsds that deduplication needs in every run. */
 function checkAnchors(
-  { rd, workloads }: Job,
+  { rd, workloads }: RdJob,
   mustUse: readonly Definition[],
   report: Reporter,
 ): void {
@@ -111,16 +144,16 @@ function checkAnchors(
     byAnchor.set(pathOf(fsd), fsd);
     if (!other) continue;
     const message = `${label(other)} and ${label(fsd)} have one anchor, which Vdbench refuses within a run.`;
-    report.add('conflicting-settings', placeOf(rd, 'fsd', 'fwd'), message);
+    report.add('conflicting-settings', settingSpan(rd, 'fsd', 'fwd'), message);
   }
   const unused = mustUse.find((fsd) => !byAnchor.has(pathOf(fsd)));
   if (unused) {
     const message = `With deduplication every run must use every anchor, also that of ${label(unused)}.`;
-    report.add('conflicting-settings', placeOf(rd, 'fsd', 'fwd'), message);
+    report.add('conflicting-settings', settingSpan(rd, 'fsd', 'fwd'), message);
   }
 }
 
-function checkReadShare({ rd }: Job, fwd: Definition, report: Reporter): void {
+function checkReadShare({ rd }: RdJob, fwd: Definition, report: Reporter): void {
   const share = setting(fwd, 'rdpct');
   if (!share || Number(share.value) < 0) return;
   const operations = wordsIn(valueOf(rd, 'operations'));
@@ -141,17 +174,16 @@ function checkReadShare({ rd }: Job, fwd: Definition, report: Reporter): void {
 }
 
 function checkThreads(
-  job: Job,
-  { definition: fwd, targets }: Workload,
+  job: RdJob,
+  { definition: fwd, targets }: RdWorkload,
   { general, catalogs }: Profile,
   report: Reporter,
 ): void {
-  const hosts = hostsFor(catalogs.hd.members, fwd).length;
+  const hosts = findHosts(catalogs.hd.members, fwd).length;
   const parts =
     targets.members.length * hosts * Math.max(1, wordsIn(valueOf(job.rd, 'operations')).length);
   const counts = numbersFor(job, 'threads', fwd);
-  const loop = loopNamed(job, 'threads');
-  const span = loop ? itemSpan(loop.item) : placeOf(fwd, 'threads');
+  const span = parameterSpan(job, 'threads', fwd);
   const uneven = counts.find((threads) => threads < parts || threads % parts !== 0);
   if (uneven !== undefined && valueOf(general, 'fwd_thread_adjust') === false) {
     const message = `${counted(uneven, 'thread')} cannot be divided evenly over ${parts} fsds, hosts and operations, and fwd_thread_adjust is off.`;
@@ -160,7 +192,7 @@ function checkThreads(
   if (skipsOwnRuns(job.rd) || wordsIn(valueOf(fwd, 'fileio')).includes('shared')) return;
   if (operationsOf(job, fwd).every((name) => name.endsWith('dir'))) return;
   const perTree = Math.floor(Math.max(...counts) / targets.members.length);
-  for (const fsd of targets.sorts) {
+  for (const fsd of targets.distinct) {
     const files = fileCount(extremeShape(job, fsd, Math.min));
     if (perTree <= files || files < 1) continue;
     const message = `${label(fsd)} has ${counted(files, 'file')} for ${perTree} threads, and each thread needs a file to itself. The others wait, and a long run can abort.`;
@@ -169,7 +201,7 @@ function checkThreads(
 }
 
 function checkTarget(
-  { definition: fwd, targets }: Workload,
+  { definition: fwd, targets }: RdWorkload,
   profile: Profile,
   report: Reporter,
 ): void {
@@ -183,7 +215,7 @@ function checkTarget(
   }
   const shape = (fsd: Definition): string =>
     JSON.stringify({ ...shapeOf(fsd), isEveryLevel: false });
-  const other = targets.sorts.find((fsd) => !target.isDamaged && shape(fsd) !== shape(target));
+  const other = targets.distinct.find((fsd) => !target.hasBadItem && shape(fsd) !== shape(target));
   if (other) {
     const message = `${label(target)} must have the same depth, width, files and sizes as ${label(other)}.`;
     report.add('conflicting-settings', itemSpan(reference), message);
@@ -191,22 +223,22 @@ function checkTarget(
 }
 
 function checkSizes(
-  job: Job,
+  job: RdJob,
   { fwd, fsd }: { fwd: Definition; fsd: Definition },
   { validation }: Profile,
   report: Reporter,
 ): void {
   const transfers = transferSizes(job, fwd);
-  const loop = loopNamed(job, 'sizes');
+  const loop = findLoop(job, 'sizes');
   const fileSizes = loop ? numbersIn(loop.values) : sizesIn(valueOf(fsd, 'sizes'));
   const unit = Math.min(...transfers);
   const oddTransfer = transfers.find((size) => size % unit !== 0);
   const oddFile = fileSizes.find((size) => size % (validation ? unit : SECTOR) !== 0);
-  const sizesPlace = loop ? itemSpan(loop.item) : placeOf(fsd, 'sizes');
+  const sizesPlace = parameterSpan(job, 'sizes', fsd);
   const isAverage = !loop && numbersIn(valueOf(fsd, 'sizes'))[1] === 0;
   const rule = `With data validation, every size must be a multiple of the smallest transfer, ${sizeText(unit)}.`;
   if (validation && oddTransfer !== undefined) {
-    report.add('conflicting-settings', placeOf(fwd, 'xfersize'), rule);
+    report.add('conflicting-settings', settingSpan(fwd, 'xfersize'), rule);
   } else if (oddFile === undefined || isAverage) {
     return;
   } else if (validation) {
@@ -215,4 +247,42 @@ function checkSizes(
     const message = `${grouped(Math.trunc(oddFile))} bytes is no multiple of 512, so the direct I/O of ${label(job.rd)} fails at the end of each file.`;
     report.add('unaligned-size', sizesPlace, message);
   }
+}
+
+/** Vdbench asks this of raw runs too, and before a list of iorates has become a loop. */
+function lacksLoopForOnce({ rd, loops }: RdJob, kind: Profile['kind']): boolean {
+  const hasLoop = loops.some(({ item }) => kind === 'file' || item.key !== RATE_LIST);
+  return !hasLoop && allWords(rd, 'format').includes('once');
+}
+
+function checkFormat(job: RdJob, item: Item, report: Reporter): void {
+  const format = formatOf(job.rd);
+  const fsds = job.workloads.flatMap(({ targets }) => targets.distinct);
+  const shared = fsds.find((fsd) => valueOf(fsd, 'shared') === true);
+  if (shared && !format.has('clean') && !format.has('restart')) {
+    const message = `${label(shared)} is shared, so it is formatted in two rds: format=(clean,only), then format=restart.`;
+    report.add('conflicting-settings', itemSpan(item), message);
+  } else if (skipsOwnRuns(job.rd)) {
+    checkSkipped(job, item, report);
+  } else if (format.has('yes') && !format.has('once') && !format.has('restart')) {
+    checkRepeated(job, item, report);
+  }
+}
+
+/** An rd with a time of its own was evidently meant to measure. */
+function checkSkipped({ rd }: RdJob, item: Item, report: Reporter): void {
+  const format = formatOf(rd);
+  const time = ownSetting(rd, 'elapsed') ?? ownSetting(rd, 'warmup');
+  if (!time || format.has('limited')) return;
+  const effect = format.has('clean') ? 'only deletes the tree' : 'only formats';
+  const message = `${label(rd)} ${effect}: its own workloads never run.`;
+  report.add('run-skipped', itemSpan(item), message);
+}
+
+function checkRepeated({ loops }: RdJob, item: Item, report: Reporter): void {
+  const runs = countCombinations(loops);
+  if (runs === 1 || loops.some(({ name }) => SHAPING_LOOPS.has(name))) return;
+  const message = `The tree is deleted and built again before each of the ${grouped(runs)} runs.`;
+  const fix = replacement('Write format=once', valueSpan(item), 'once');
+  report.add('repeated-format', itemSpan(item), message, { fix });
 }

@@ -5,9 +5,9 @@ import {
   itemSpan,
   numberOf,
   setting,
-  valueOf,
   valueSpan,
   wordsIn,
+  enabledSetting,
   type Item,
 } from '../model/definition';
 import type { Profile } from '../model/profile';
@@ -26,7 +26,7 @@ const NOT_WITH_CONCATENATION: Partial<Record<string, readonly string[]>> = {
 /** The general parameters, and what they rule out in the definitions. */
 export function checkGeneral(profile: Profile, report: Reporter): void {
   const { general, validation, dedup } = profile;
-  const concatenation = concatenationOf(profile);
+  const concatenation = enabledSetting(general, 'concatenatesds');
   if (validation) checkExclusions(profile, validation, NOT_WITH_VALIDATION, report);
   if (concatenation) checkExclusions(profile, concatenation, NOT_WITH_CONCATENATION, report);
   else checkWdThreads(profile, report);
@@ -35,8 +35,7 @@ export function checkGeneral(profile: Profile, report: Reporter): void {
     checkExclusions(profile, dedup, { general: ['pattern'], rd: ['forcomp'] }, report);
   }
 
-  const formatsAll =
-    valueOf(general, 'formatsds') === true ? setting(general, 'formatsds') : undefined;
+  const formatsAll = enabledSetting(general, 'formatsds');
   const compression =
     numberOf(general, 'compratio') === 1 ? undefined : setting(general, 'compratio');
   reportConflict(validation, concatenation, report);
@@ -52,12 +51,6 @@ export function checkGeneral(profile: Profile, report: Reporter): void {
   checkTraces(profile, report);
   checkJavaClass(setting(general, 'auxreport'), report);
   for (const wd of profile.sections.wd) checkJavaClass(setting(wd, 'user'), report);
-}
-
-export function concatenationOf({ general }: Profile): Item | undefined {
-  return valueOf(general, 'concatenatesds') === true
-    ? setting(general, 'concatenatesds')
-    : undefined;
 }
 
 export function reportConflict(
@@ -84,7 +77,7 @@ function checkExclusions(
 }
 
 function checkWdThreads({ sections, general }: Profile, report: Reporter): void {
-  if (general.isDamaged) return;
+  if (general.hasBadItem) return;
   for (const definition of sections.wd) {
     const threads = setting(definition, 'threads');
     if (threads?.value === undefined) continue;
@@ -94,7 +87,7 @@ function checkWdThreads({ sections, general }: Profile, report: Reporter): void 
 }
 
 function checkDedup({ general }: Profile, dedup: Item, report: Reporter): void {
-  if (general.isDamaged || dedup.value === undefined) return;
+  if (general.hasBadItem || dedup.value === undefined) return;
   const isGeneral = general.items.includes(dedup);
   const lacksRatio = isGeneral && !setting(general, 'dedupratio');
   if (numberOf(general, 'dedupunit') && !lacksRatio) return;
@@ -104,12 +97,12 @@ function checkDedup({ general }: Profile, dedup: Item, report: Reporter): void {
 }
 
 /** Vdbench opens a trace while it reads the profile. */
-function checkTraces({ sections, isReplay, root, surroundings }: Profile, report: Reporter): void {
+function checkTraces({ sections, isReplay, root, environment }: Profile, report: Reporter): void {
   if (!isReplay) return;
   for (const replay of new Set(sections.rd.map((rd) => setting(rd, 'replay')))) {
     const [trace] = wordsIn(replay?.value);
     if (!replay || trace === undefined) continue;
-    if (surroundings.files.exists(resolve(dirname(root.path), trace))) continue;
+    if (environment.files.exists(resolve(dirname(root.path), trace))) continue;
     // An absolute path may be that of another machine.
     const severity = /^([a-z]:)?[\\/]/i.test(trace) ? 'warning' : 'error';
     const message = `The trace '${shortened(trace)}' does not exist.`;

@@ -6,14 +6,14 @@ import {
   itemSpan,
   label,
   numberOf,
-  placeOf,
+  settingSpan,
   setting,
   valueSpan,
   wordsIn,
 } from '../model/definition';
 import type { Definition, Item } from '../model/definition';
-import { hostsFor, hostsNamed } from '../model/hosts';
-import type { Job } from '../model/jobs';
+import { findHosts, matchHosts } from '../model/hosts';
+import type { RdJob } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { reportUnknownNames } from './references';
 
@@ -26,9 +26,9 @@ export function checkHosts(profile: Profile, report: Reporter): void {
   if (hosts.length < 2 || profile.catalogs.hd.hasDuplicates) return;
   if (report.findings.some(({ code }) => code === 'unknown-name')) return;
   const busy = new Set<Definition>();
-  const sound = profile.jobs.filter((job) => job.isSound);
+  const sound = profile.jobs.filter((job) => job.isValid);
   for (const job of sound) {
-    checkSpread(job, profile, busy, report);
+    checkHostAssignment(job, profile, busy, report);
     if (profile.kind === 'file') checkSkewedHosts(job, report);
   }
   if (sound.length < profile.jobs.length || busy.size === 0) return;
@@ -50,17 +50,17 @@ function checkLuns({ sections }: Profile, report: Reporter): void {
     }
     const handedHere = handedOn;
     handedOn = sd.isTemplate ? hosts : 0;
-    if (sd.isTemplate || sd.isDamaged) continue;
+    if (sd.isTemplate || sd.hasBadItem) continue;
     if (luns === 0 && !sd.inherited.has('lun')) {
       report.add(
         'missing-keyword',
-        placeOf(sd),
+        settingSpan(sd),
         `${label(sd)} needs lun=, the device or file to use.`,
       );
     } else if (luns !== hosts && (hosts > 0 || luns > 1)) {
       const cause = handedHere > 0 ? ' The host= of the sd=default above counts as one.' : '';
       const message = `${label(sd)} has ${hosts} host= for ${luns} lun=, but they must pair up.${cause}`;
-      report.add('conflicting-settings', placeOf(sd, hosts > luns ? 'host' : 'lun'), message);
+      report.add('conflicting-settings', settingSpan(sd, hosts > luns ? 'host' : 'lun'), message);
     }
   }
 }
@@ -101,11 +101,11 @@ function unknownHosts(
   }
   // On an sd, only the first entry has to match.
   const first = patterns.slice(0, 1);
-  return hostsNamed(hosts, { ...reference, value: first }, section).length === 0 ? first : [];
+  return matchHosts(hosts, { ...reference, value: first }, section).length === 0 ? first : [];
 }
 
 function checkMounts({ catalogs, sections }: Profile, report: Reporter): void {
-  if (catalogs.hd.members.some((host) => host.isDamaged || setting(host, 'mount'))) return;
+  if (catalogs.hd.members.some((host) => host.hasBadItem || setting(host, 'mount'))) return;
   for (const definition of sections.rd) {
     const mount = setting(definition, 'mount');
     if (mount?.value === undefined) continue;
@@ -117,35 +117,35 @@ function checkMounts({ catalogs, sections }: Profile, report: Reporter): void {
   }
 }
 
-function checkSpread(
-  { workloads }: Job,
+function checkHostAssignment(
+  { workloads }: RdJob,
   { kind, catalogs }: Profile,
   busy: Set<Definition>,
   report: Reporter,
 ): void {
   const hosts = catalogs.hd.members;
   for (const { definition, targets } of workloads) {
-    const own = hostsFor(hosts, definition);
+    const own = findHosts(hosts, definition);
     const seeing =
-      kind === 'raw' ? new Set(targets.sorts.flatMap((sd) => hostsFor(hosts, sd))) : undefined;
+      kind === 'raw' ? new Set(targets.distinct.flatMap((sd) => findHosts(hosts, sd))) : undefined;
     const running = seeing ? own.filter((host) => seeing.has(host)) : own;
     for (const host of running) busy.add(host);
     const unshared =
-      kind === 'file' && targets.sorts.find((fsd) => setting(fsd, 'shared')?.value !== true);
+      kind === 'file' && targets.distinct.find((fsd) => setting(fsd, 'shared')?.value !== true);
     if (running.length === 0) {
       const message = `No host of ${label(definition)} sees any of its sds.`;
-      report.add('conflicting-settings', placeOf(definition, 'host'), message);
+      report.add('conflicting-settings', settingSpan(definition, 'host'), message);
     } else if (unshared && running.length > 1) {
       const message = `${label(definition)} runs on ${running.length} hosts, so ${label(unshared)} needs shared=yes. Or give the fwd one host=.`;
-      report.add('conflicting-settings', placeOf(definition, 'host'), message);
+      report.add('conflicting-settings', settingSpan(definition, 'host'), message);
     }
   }
 }
 
-function checkSkewedHosts({ rd, workloads }: Job, report: Reporter): void {
+function checkSkewedHosts({ rd, workloads }: RdJob, report: Reporter): void {
   const fwds = workloads.map(({ definition }) => definition);
   const lists = new Set(fwds.map((fwd) => wordsIn(setting(fwd, 'host')?.value).join()));
   if (lists.size === 1 || !fwds.some((fwd) => numberOf(fwd, 'skew'))) return;
   const message = 'With skew=, all fwds of a run must have the same host=.';
-  report.add('conflicting-settings', placeOf(rd, 'fwd'), message);
+  report.add('conflicting-settings', settingSpan(rd, 'fwd'), message);
 }

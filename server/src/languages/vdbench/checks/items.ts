@@ -1,10 +1,13 @@
-import { replacement } from '#server/languages/shared/findings';
+import type { Fix } from '#common/finding';
+import { nearest } from '#common/nearest';
+import { listed, shortened } from '#common/words';
 import type { Reporter } from '../findings';
-import type { Section } from '../keywords/keyword';
-import { isKind } from '../keywords/table';
+import { SECTIONS, spellingsOf, type Section } from '../keywords/keyword';
+import { findKeyword, isKind, KINDS, usableKeywords } from '../keywords/table';
 import {
   allSettings,
   itemSpan,
+  itemText,
   keywordSpan,
   label,
   ownSetting,
@@ -16,17 +19,36 @@ import {
 import { STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { flagsItem } from '../model/storage';
-import { reportProblem } from '../syntax/stream';
-import { removeItem } from './edits';
-import { reportUnknownKeyword } from './unknownKeyword';
+import { isLiteral, reportProblem } from '../syntax/statements';
+import { insertAbove, removal, removeItem } from './edits';
 
 /** In each section, the parameter whose items can seem to mean something else. */
-const DECEPTIVE_KEYS: Partial<Record<Section, string>> = {
+const MISLEADING_KEYS: Partial<Record<Section, string>> = {
   sd: 'journalDirectory',
   fsd: 'journalDirectory',
   fwd: 'fileselect',
   rd: 'forcomp',
 };
+
+/** Keywords that users know from fio, from other sections and from Vdbench's own guide. */
+const SYNONYMS = new Map([
+  ['bs', 'xfersize'],
+  ['blocksize', 'xfersize'],
+  ['runtime', 'elapsed'],
+  ['duration', 'elapsed'],
+  ['ramp_time', 'warmup'],
+  ['iodepth', 'threads'],
+  ['numjobs', 'threads'],
+  ['filename', 'lun'],
+  ['rwmixread', 'rdpct'],
+  ['readpct', 'rdpct'],
+  ['forreadpct', 'forrdpct'],
+  ['foriorate', 'iorate'],
+  ['forfwdrate', 'fwdrate'],
+  ['sizes', 'size'],
+  ['xfersizes', 'xfersize'],
+  ['operations', 'operation'],
+]);
 
 /** Reports what is wrong with each item by itself, or beside the others of its definition. */
 export function checkItems(profile: Profile, report: Reporter): void {
@@ -35,11 +57,11 @@ export function checkItems(profile: Profile, report: Reporter): void {
     for (const problem of statement.syntax.problems) reportProblem(report, statement, problem);
   }
   let inUse: Set<Item | undefined> | undefined;
-  const isInUse = (item: Item): boolean => (inUse ??= latentItemsInUse(profile)).has(item);
+  const isInUse = (item: Item): boolean => (inUse ??= listItemsInUse(profile)).has(item);
 
   checkDefinition(profile.general, profile, isInUse, report);
   for (const definition of profile.definitions) {
-    if (definition.isOrdinary && !hasDeceptiveItem(definition)) continue;
+    if (definition.isClean && !hasMisleadingItem(definition)) continue;
     checkDefinition(definition, profile, isInUse, report);
   }
 }
@@ -56,26 +78,26 @@ function checkDefinition(
     if (item.problems.length > 0) reportProblems(item, isInUse, report);
     if (item.syntax.text === '') continue;
     if (!item.keyword) reportUnknownKeyword(profile, definition, item, report);
-    else if (item.key === DECEPTIVE_KEYS[definition.section])
-      checkAppearance(definition, item, report);
+    else if (item.key === MISLEADING_KEYS[definition.section])
+      checkMisleadingItem(definition, item, report);
   }
   checkRepeats(definition, report);
 }
 
-function hasDeceptiveItem(definition: Definition): boolean {
-  const key = DECEPTIVE_KEYS[definition.section];
+function hasMisleadingItem(definition: Definition): boolean {
+  const key = MISLEADING_KEYS[definition.section];
   return key !== undefined && ownSetting(definition, key) !== undefined;
 }
 
 function reportProblems(item: Item, isInUse: (item: Item) => boolean, report: Reporter): void {
   for (const problem of item.problems) {
-    const severity = problem.isLatent && !isInUse(item) ? 'warning' : problem.severity;
+    const severity = problem.onlyIfUsed && !isInUse(item) ? 'warning' : problem.severity;
     reportProblem(report, item.statement, { ...problem, severity });
   }
 }
 
 /** The transfer sizes, open flags and references that Vdbench really uses. */
-function latentItemsInUse({ kind, sections, catalogs, jobs }: Profile): Set<Item | undefined> {
+function listItemsInUse({ kind, sections, catalogs, jobs }: Profile): Set<Item | undefined> {
   const all = kind === 'raw' ? sections.wd : catalogs.fwd.members;
   const used = new Set(all.map((workload) => setting(workload, STORAGE_KEY[kind])));
   for (const { rd, workloads } of jobs) {
@@ -83,7 +105,7 @@ function latentItemsInUse({ kind, sections, catalogs, jobs }: Profile): Set<Item
     for (const { definition, reference, targets } of workloads) {
       used.add(reference).add(setting(definition, 'host'));
       if (!setting(rd, 'forxfersize')) used.add(setting(definition, 'xfersize'));
-      for (const target of targets.sorts) {
+      for (const target of targets.distinct) {
         used.add(flagsItem(rd, definition, target));
         for (const host of allSettings(target, 'host')) used.add(host);
       }
@@ -127,13 +149,12 @@ function reportRepeat(earlier: Item, item: Item, report: Reporter): void {
 }
 
 /** Items that Vdbench reads as something other than they seem. */
-function checkAppearance(definition: Definition, item: Item, report: Reporter): void {
+function checkMisleadingItem(definition: Definition, item: Item, report: Reporter): void {
   const { key, syntax } = item;
   if (item.value === undefined || report.isFull('warning')) return;
   if (key === 'fileselect' && 'file'.startsWith(syntax.keyword) && !syntax.isList) {
     const message = `${syntax.keyword}= is short for fileselect=, not for fileio=.`;
-    const fix = replacement('Write fileselect', keywordSpan(item), 'fileselect');
-    report.add('misleading-abbreviation', keywordSpan(item), message, { fix });
+    report.add('misleading-abbreviation', keywordSpan(item), message, { write: 'fileselect' });
   } else if (key === 'journalDirectory' && /^(y|yes|n|no|recover|noflush)$/.test(syntax.text)) {
     const message = `On ${label(definition)} this names a journal directory called '${syntax.text}'. To switch journaling, put it before the first definition.`;
     report.add('joins-previous-definition', valueSpan(item), message);
@@ -155,4 +176,79 @@ function isDetached({ head, items }: Definition, item: Item): boolean {
 
 function standsAlone({ statement }: Item): boolean {
   return statement.syntax.items.length === 1;
+}
+
+function reportUnknownKeyword(
+  profile: Profile,
+  { section }: Definition,
+  item: Item,
+  report: Reporter,
+): void {
+  if (report.isFull('error')) return;
+  const typed = item.syntax.keyword;
+  const span =
+    typed === ''
+      ? { ...keywordSpan(item), endColumn: keywordSpan(item).column + 1 }
+      : keywordSpan(item);
+  if (isKind(typed) && !SECTIONS.some((other) => findKeyword(other, typed))) {
+    report.add(
+      'misplaced-definition',
+      span,
+      `Every ${typed} must stand before the first ${section}.`,
+    );
+    return;
+  }
+  const homes = SECTIONS.filter((other) => isFullKeyword(other, typed));
+  const synonym = SYNONYMS.get(typed);
+  const hasSynonym = synonym !== undefined && findKeyword(section, synonym) !== undefined;
+  if (homes.length > 0 && !hasSynonym) {
+    const message = `${typed}= does not exist ${placeText([section])}. It belongs ${placeText(homes)}.`;
+    const fix = homes.includes('general') ? moveToTop(profile, item) : undefined;
+    report.add('misplaced-keyword', span, message, { fix });
+    return;
+  }
+  const meant = hasSynonym ? synonym : likelyKeyword(section, typed);
+  const write = isLiteral(item.statement, item.syntax) ? meant : undefined;
+  report.add('unknown-keyword', span, explanation(section, typed, meant), { write });
+}
+
+function explanation(section: Section, typed: string, meant: string | undefined): string {
+  if (typed === '') return "There is no keyword before this '='.";
+  if (typed === 'include') return 'include= works only at the start of a line, in lower case.';
+  const unknown = `There is no keyword '${shortened(typed)}' ${placeText([section])}.`;
+  if (/[^ -~]/.test(typed)) {
+    return `${unknown} It holds a tab or a pasted character, which may be invisible.`;
+  }
+  if (meant !== undefined) return `${unknown} Did you mean ${meant}?`;
+  return typed.length === 1 ? `${unknown} An abbreviation needs two letters.` : unknown;
+}
+
+function likelyKeyword(section: Section, typed: string): string | undefined {
+  const visible = typed.replace(/[^!-~]/g, '');
+  const spellings = [...usableKeywords(section).flatMap(spellingsOf), ...KINDS];
+  if (visible === '') return undefined;
+  const completions = spellings.filter((spelling) => spelling.startsWith(visible));
+  if (completions.length > 0 && visible.length > 2) return completions[0];
+  return visible.length > 1 ? nearest(visible, spellings) : undefined;
+}
+
+function isFullKeyword(section: Section, typed: string): boolean {
+  const keyword = findKeyword(section, typed);
+  return !!keyword && keyword.refused === undefined && spellingsOf(keyword).includes(typed);
+}
+
+function placeText(sections: readonly Section[]): string {
+  const places = sections.map((section) => {
+    if (section === 'general') return 'before the first definition';
+    return `on ${section === 'wd' ? 'a' : 'an'} ${section}`;
+  });
+  return listed(places, 'or');
+}
+
+function moveToTop(profile: Profile, item: Item): Fix | undefined {
+  const [first] = profile.definitions;
+  const insertion = first && insertAbove(profile, first, [itemText(item)]);
+  const deletion = removal(item);
+  if (!insertion || !deletion) return undefined;
+  return { title: 'Move it before the first definition', edits: [insertion, deletion] };
 }

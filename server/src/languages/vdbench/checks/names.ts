@@ -1,5 +1,4 @@
 import { shortened } from '#common/words';
-import { replacement } from '#server/languages/shared/findings';
 import type { Reporter } from '../findings';
 import { SECTIONS } from '../keywords/keyword';
 import { KINDS } from '../keywords/table';
@@ -16,9 +15,12 @@ import {
   wordsIn,
   type Definition,
 } from '../model/definition';
-import { numbered } from '../model/numbering';
+import { STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
+import { insertNumber } from '../model/copies';
 import type { Profile } from '../model/profile';
 import { moveAbove } from './edits';
+
+const OWN_REPORTS = ['summary', 'totals', 'logfile', 'status', 'stdout', 'histogram', 'skew'];
 
 export function checkNames(profile: Profile, report: Reporter): void {
   for (const definition of profile.definitions) {
@@ -30,13 +32,39 @@ export function checkNames(profile: Profile, report: Reporter): void {
   for (const kind of KINDS) checkDuplicates(profile.catalogs[kind], report);
 }
 
+/** Vdbench names its report files after hosts, storage and workloads, and stops at a second use. */
+export function checkClashes(profile: Profile, report: Reporter): void {
+  const { kind, catalogs } = profile;
+  const storage = catalogs[STORAGE_KEY[kind]];
+  const workloads = catalogs[WORKLOAD_KEY[kind]];
+  let reported: Set<Definition> | undefined;
+  const hasReport = (definition: Definition | undefined): definition is Definition =>
+    definition !== undefined && (reported ??= withReports(profile)).has(definition);
+  const clash = (definition: Definition | undefined, other: string): void => {
+    if (!hasReport(definition)) return;
+    const message = `The report of ${label(definition)} would have the name of ${other}, which stops a real run.`;
+    report.add('name-clash', valueSpan(firstItem(definition)), message);
+  };
+
+  for (const catalog of [storage, workloads]) {
+    for (const name of OWN_REPORTS) clash(catalog.find(name), "one of Vdbench's own");
+    for (const host of catalogs.hd.members) {
+      clash(catalog.find(host.name), `that of ${label(host)}`);
+    }
+  }
+  for (const workload of workloads.members) {
+    const namesake = storage.find(workload.name);
+    if (hasReport(namesake)) clash(workload, `that of ${label(namesake)}`);
+  }
+}
+
 function reportMisplaced(profile: Profile, definition: Definition, report: Reporter): void {
   if (report.isFull('error')) return;
   const order = SECTIONS.indexOf(definition.section);
   const later = profile.definitions.find(({ section }) => SECTIONS.indexOf(section) > order);
   if (!later) return;
   const message = `Every ${definition.section} must stand before the first ${later.section}, and Vdbench fails on this one.`;
-  const edits = report.isEarly ? moveAbove(profile, definition, later) : undefined;
+  const edits = report.isAmongFirst ? moveAbove(profile, definition, later) : undefined;
   const fix = edits && { title: `Move it above ${label(later)}`, edits };
   report.add('misplaced-definition', itemSpan(firstItem(definition)), message, { fix });
 }
@@ -47,8 +75,7 @@ function checkName(profile: Profile, definition: Definition, report: Reporter): 
   const lower = name.toLowerCase();
   if (lower === 'default') {
     const message = `Only 'default' in lower case is a template. This defines a real ${section}.`;
-    const fix = replacement('Write default', valueSpan(head), 'default');
-    report.add('template-misuse', valueSpan(head), message, { fix });
+    report.add('template-misuse', valueSpan(head), message, { write: 'default' });
   } else if (section === 'sd' && lower === 'concat') {
     report.add('invalid-name', valueSpan(head), "Vdbench keeps the sd name 'concat' for itself.");
   } else if (section === 'fwd' && OPERATIONS.some(({ word }) => word === lower)) {
@@ -67,12 +94,12 @@ function checkCount(definition: Definition, report: Reporter): void {
   const paths = allSettings(definition, section === 'sd' ? 'lun' : 'anchor');
   for (const item of [firstItem(definition), ...paths]) {
     const [mask = ''] = wordsIn(item.value);
-    if (numbered(mask, first, section) !== undefined) continue;
+    if (insertNumber(mask, first, section) !== undefined) continue;
     const message = `With count=, '${shortened(mask)}' is a printf format, which takes one number, as in %d or %02d.`;
     report.add('invalid-value', valueSpan(item), message);
     return;
   }
-  const names = `${numbered(name, first, section)} to ${numbered(name, first + quantity - 1, section)}`;
+  const names = `${insertNumber(name, first, section)} to ${insertNumber(name, first + quantity - 1, section)}`;
   if (/^[^%*]*\d$/.test(name) && quantity > 1) {
     const message = `count= appends its numbers to the name, which makes ${names}.`;
     report.add('count-surprise', valueSpan(firstItem(definition)), message);
@@ -105,4 +132,14 @@ function checkDuplicates(catalog: Catalog, report: Reporter): void {
         : `It is first defined on line ${line}.`;
     report.add('duplicate-name', span, `${label(member)} is defined twice. ${cause}`);
   }
+}
+
+/** What the runs use. A lone wd has no report, unless the creation of a file adds another wd. */
+function withReports({ kind, catalogs, jobs }: Profile): Set<Definition> {
+  const workloads = jobs.flatMap((job) => job.workloads);
+  const selections = new Set(workloads.map(({ targets }) => targets));
+  const storage = [...selections].flatMap(({ members }) => members);
+  const isLoneWd =
+    kind === 'raw' && catalogs.wd.members.length < 2 && !storage.some((sd) => setting(sd, 'size'));
+  return new Set([...storage, ...(isLoneWd ? [] : workloads.map(({ definition }) => definition))]);
 }

@@ -1,3 +1,4 @@
+import { LATEST } from '#common/configuration/vdbenchVersions';
 import { grouped, sizeText } from '#common/words';
 import type { Reporter } from '../findings';
 import { SECTOR } from '../keywords/types/raw';
@@ -7,18 +8,25 @@ import {
   label,
   numberOf,
   numbersIn,
-  placeOf,
   setting,
+  settingSpan,
   valueOf,
   valueSpan,
+  enabledSetting,
+  type Definition,
+  type Item,
 } from '../model/definition';
-import type { Definition, Item } from '../model/definition';
-import { loopNamed, numbersFor, type Job, type Workload } from '../model/jobs';
+import { findLoop, numbersFor, parameterSpan, type RdJob, type RdWorkload } from '../model/jobs';
 import type { Profile } from '../model/profile';
-import { transferSizes, writesRaw } from '../model/storage';
-import { LATEST } from '#common/configuration/vdbenchVersions';
-import { checkArea } from './area';
-import { concatenationOf, reportConflict } from './general';
+import { areaItem, transferSizes, writesRaw } from '../model/storage';
+import { reportConflict } from './general';
+
+interface Pair {
+  readonly wd: Definition;
+  readonly sd: Definition;
+}
+
+const MEBIBYTE = 1024 * 1024;
 
 export function checkRawRuns(profile: Profile, report: Reporter): void {
   if (profile.kind !== 'raw') return;
@@ -27,9 +35,9 @@ export function checkRawRuns(profile: Profile, report: Reporter): void {
       reportConflict(setting(wd, 'skew'), setting(wd, 'iorate'), report);
     }
   }
-  const concatenation = concatenationOf(profile);
+  const concatenation = enabledSetting(profile.general, 'concatenatesds');
   const { dedup } = profile;
-  const jobs = profile.jobs.filter((job) => job.isSound);
+  const jobs = profile.jobs.filter((job) => job.isValid);
   for (const job of jobs) {
     checkSizeLoop(job, report);
     checkPriorities(job, report);
@@ -44,8 +52,8 @@ export function checkRawRuns(profile: Profile, report: Reporter): void {
   if (profile.validation) checkValidatedSizes(jobs, report);
 }
 
-function checkSizeLoop(job: Job, report: Reporter): void {
-  const loop = loopNamed(job, 'xfersize');
+function checkSizeLoop(job: RdJob, report: Reporter): void {
+  const loop = findLoop(job, 'xfersize');
   if (!loop) return;
   const odd = numbersIn(loop.values).find((size) => size % SECTOR !== 0 || size <= 0);
   if (odd === undefined) return;
@@ -60,7 +68,7 @@ function checkSizeLoop(job: Job, report: Reporter): void {
   );
 }
 
-function checkPriorities({ rd, workloads }: Job, report: Reporter): void {
+function checkPriorities({ rd, workloads }: RdJob, report: Reporter): void {
   if (!workloads.some(asksForPriority)) return;
   const wds = workloads.map(({ definition }) => definition);
   const rank = (wd: Definition): number => numberOf(wd, 'priority') ?? Infinity;
@@ -71,56 +79,55 @@ function checkPriorities({ rd, workloads }: Job, report: Reporter): void {
   if (unranked) {
     report.add(
       'bad-priority',
-      placeOf(unranked, 'iorate'),
+      settingSpan(unranked, 'iorate'),
       'A wd with iorate= needs priority= too.',
     );
   } else if (new Set(wds.map(rank).filter(Number.isFinite)).size < wds.length) {
     const message =
       'Once one of these workloads has priority= or iorate=, each needs a priority of its own.';
-    report.add('bad-priority', placeOf(rd, 'wd'), message);
+    report.add('bad-priority', settingSpan(rd, 'wd'), message);
   } else if (fixed.some((wd) => rank(wd) > firstFree)) {
     report.add(
       'bad-priority',
-      placeOf(rd, 'wd'),
+      settingSpan(rd, 'wd'),
       'The workloads with iorate= must have the lowest priority numbers.',
     );
   }
 }
 
-function asksForPriority({ definition }: Workload): boolean {
+function asksForPriority({ definition }: RdWorkload): boolean {
   return Boolean(setting(definition, 'priority') ?? setting(definition, 'iorate')?.value);
 }
 
-function checkStride(wd: Definition, { surroundings }: Profile, report: Reporter): void {
+function checkStride(wd: Definition, { environment }: Profile, report: Reporter): void {
   const stride = setting(wd, 'stride');
-  if (!stride || surroundings.version !== LATEST) return;
+  if (!stride || environment.version !== LATEST) return;
   const [seekShare = 100] = numbersIn(valueOf(wd, 'seekpct'));
   if (seekShare <= 0) reportConflict(stride, setting(wd, 'seekpct'), report);
 }
 
 function checkStorage(
-  job: Job,
-  { definition: wd, targets }: Workload,
+  job: RdJob,
+  { definition: wd, targets }: RdWorkload,
   profile: Profile,
   report: Reporter,
 ): void {
   const xfersize = valueOf(wd, 'xfersize');
   const step =
     Array.isArray(xfersize) && xfersize.length === 3 ? numbersIn(xfersize)[2] : undefined;
-  for (const sd of targets.sorts) {
-    if (step !== undefined && !loopNamed(job, 'xfersize') && numberOf(sd, 'align') !== step) {
+  for (const sd of targets.distinct) {
+    if (step !== undefined && !findLoop(job, 'xfersize') && numberOf(sd, 'align') !== step) {
       const message = `With (min,max,align), ${label(sd)} needs align=${step}.`;
-      report.add('conflicting-settings', placeOf(wd, 'xfersize'), message);
-    } else if (!loopNamed(job, 'threads') && (numberOf(sd, 'threads') ?? 1) < 1) {
+      report.add('conflicting-settings', settingSpan(wd, 'xfersize'), message);
+    } else if (!findLoop(job, 'threads') && (numberOf(sd, 'threads') ?? 1) < 1) {
       report.add(
         'invalid-value',
-        placeOf(sd, 'threads'),
+        settingSpan(sd, 'threads'),
         'With no threads, the run has nothing to work with.',
       );
     } else if (numbersFor(job, 'threads', sd).some(isTooManyThreads)) {
-      const loop = loopNamed(job, 'threads');
       const message = `Vdbench gives an sd at most ${grouped(VDBENCH_LIMITS.threadsPerSd)} threads.`;
-      report.add('invalid-value', loop ? itemSpan(loop.item) : placeOf(sd, 'threads'), message);
+      report.add('invalid-value', parameterSpan(job, 'threads', sd), message);
     } else {
       checkStreams(job, wd, sd, report);
       checkArea(job, { wd, sd }, profile, report);
@@ -132,7 +139,7 @@ function isTooManyThreads(threads: number): boolean {
   return threads > VDBENCH_LIMITS.threadsPerSd;
 }
 
-function checkStreams(job: Job, wd: Definition, sd: Definition, report: Reporter): void {
+function checkStreams(job: RdJob, wd: Definition, sd: Definition, report: Reporter): void {
   const streams = setting(wd, 'streams');
   if (!streams) return;
   const count = Number(streams.value);
@@ -149,7 +156,7 @@ function checkStreams(job: Job, wd: Definition, sd: Definition, report: Reporter
 }
 
 function checkUsesAll(
-  { rd, workloads, split }: Job,
+  { rd, workloads, split }: RdJob,
   dedup: Item,
   { catalogs }: Profile,
   report: Reporter,
@@ -159,7 +166,7 @@ function checkUsesAll(
   const isSplit = split !== undefined && all.length > (split === 'range' ? 1 : split);
   if (used.size === all.length && !isSplit) return;
   const message = `With ${dedup.syntax.keyword}=, every run must use all ${all.length} sds.`;
-  report.add('conflicting-settings', placeOf(rd, 'sd', 'wd'), message);
+  report.add('conflicting-settings', settingSpan(rd, 'sd', 'wd'), message);
 }
 
 function checkConcatenation(
@@ -168,13 +175,13 @@ function checkConcatenation(
   report: Reporter,
 ): void {
   const threadless = catalogs.wd.members.find((wd) => !numberOf(wd, 'threads'));
-  const job = jobs.find((entry) => !loopNamed(entry, 'threads'));
+  const job = jobs.find((entry) => !findLoop(entry, 'threads'));
   const writes = jobs.some((entry) =>
     entry.workloads.some(({ definition }) => writesRaw(entry, definition)),
   );
   if (job && threadless) {
     const message = `With concatenatesds=yes, ${label(threadless)} needs threads=, since ${label(job.rd)} gives none.`;
-    report.add('missing-keyword', placeOf(threadless), message);
+    report.add('missing-keyword', settingSpan(threadless), message);
   } else if (!writes) {
     const message =
       'Concatenation writes a marker to each sd, which Vdbench refuses when all workloads only read.';
@@ -183,12 +190,12 @@ function checkConcatenation(
 }
 
 /** Validation works in blocks of an sd's smallest transfer, so all others must be multiples. */
-function checkValidatedSizes(jobs: readonly Job[], report: Reporter): void {
+function checkValidatedSizes(jobs: readonly RdJob[], report: Reporter): void {
   const uses = jobs.flatMap((job) =>
     job.workloads.flatMap(({ definition, targets }) => {
       const sizes = transferSizes(job, definition);
-      const item = loopNamed(job, 'xfersize')?.item ?? setting(definition, 'xfersize');
-      return targets.sorts.map((sd) => ({ sd, sizes, item }));
+      const item = findLoop(job, 'xfersize')?.item ?? setting(definition, 'xfersize');
+      return targets.distinct.map((sd) => ({ sd, sizes, item }));
     }),
   );
   const smallest = new Map<Definition, number>();
@@ -200,6 +207,82 @@ function checkValidatedSizes(jobs: readonly Job[], report: Reporter): void {
     const odd = sizes.find((size) => size % unit !== 0);
     if (odd === undefined) continue;
     const message = `With data validation, ${sizeText(odd)} must be a multiple of the smallest transfer on ${label(sd)}, ${sizeText(unit)}.`;
-    report.add('conflicting-settings', item ? valueSpan(item) : placeOf(sd), message);
+    report.add('conflicting-settings', item ? valueSpan(item) : settingSpan(sd), message);
   }
+}
+
+/** Whether the part of an sd that a workload uses exists, and has room for its transfers. */
+function checkArea(job: RdJob, pair: Pair, profile: Profile, report: Reporter): void {
+  const { wd, sd } = pair;
+  const area = areaItem(wd, sd);
+  const bounds = area ? numbersIn(area.value) : undefined;
+  const low = bounds?.[0] ?? 0;
+  const high = bounds?.[1] ?? 100;
+  const size = numberOf(sd, 'size');
+  const fail = (message: string): void => {
+    report.add('bad-area', area ? itemSpan(area) : settingSpan(sd, 'size'), message);
+  };
+  if (low > high) return fail('The second value must be above the first.');
+  if (area && low === high) {
+    const message =
+      "This range is empty. Vdbench's own check lets it pass, but a real run stops at it.";
+    report.add('bad-area', itemSpan(area), message, { severity: 'warning' });
+    return;
+  }
+  if (low < 100 && high > 100 && high < 200 && high - low >= 100) {
+    return fail('A range that wraps round the end must cover less than 100%.');
+  }
+  if (!size) return;
+  if (high > 200 && high > size) {
+    return fail(`This ends beyond the ${sizeText(size)} of ${label(sd)}.`);
+  }
+
+  const from = low > 100 ? low : (size * low) / 100;
+  const to = high > 200 ? high : (size * high) / 100;
+  const width = to - from - (numberOf(sd, 'offset') ?? 0);
+  if (width < 0 && setting(sd, 'offset')) {
+    report.add('bad-area', settingSpan(sd, 'offset'), `This lies beyond the end of ${label(sd)}.`);
+    return;
+  }
+  if (area?.key === 'hotband' && width < MEBIBYTE) {
+    return fail(
+      `A hot band needs 1 MiB, and this one has ${sizeText(Math.floor(width))} on ${label(sd)}.`,
+    );
+  }
+
+  const largest = Math.max(...transferSizes(job, wd));
+  const hitAreas = listHitAreas(job, pair);
+  const usable = Math.floor(width - Math.max(0, ...hitAreas));
+  const needed = profile.validation ? blocksForValidation(job, pair, profile) : 2;
+  if (usable < needed * largest) {
+    const reason = profile.validation ? 'Data validation' : 'Vdbench';
+    fail(
+      `${reason} needs room for ${grouped(needed)} transfers of ${sizeText(largest)}, and ${label(wd)} has ${sizeText(Math.max(0, usable))} of ${label(sd)}.`,
+    );
+  } else if (hitAreas.some((hitArea) => hitArea > 0 && hitArea < 2 * largest)) {
+    const message = `The hit area of ${label(sd)} needs room for 2 transfers of ${sizeText(largest)}.`;
+    report.add('bad-area', settingSpan(sd, 'hitarea'), message);
+  }
+}
+
+function listHitAreas(job: RdJob, { wd, sd }: Pair): readonly number[] {
+  if (job.loops.length === 0 && !setting(wd, 'rhpct') && !setting(wd, 'whpct')) return [];
+  const asksForHits = (key: string): boolean =>
+    numbersFor(job, key, wd).some((share) => share >= 1);
+  const hasHits =
+    findLoop(job, 'hitarea') !== undefined || asksForHits('rhpct') || asksForHits('whpct');
+  return hasHits ? numbersFor(job, 'hitarea', sd) : [];
+}
+
+/** Each block in Vdbench's queues is locked, and there must be some left over. */
+function blocksForValidation(job: RdJob, { sd }: Pair, { general }: Profile): number {
+  // `misc=(fifo=n)` changes the depth of the queue.
+  if (setting(general, 'misc')) return 2;
+  const rate = valueOf(job.rd, 'iorate');
+  const isControlled =
+    (rate !== 'max' && rate !== 'curve') ||
+    job.workloads.some(
+      ({ definition }) => numberOf(definition, 'skew') || setting(definition, 'priority'),
+    );
+  return (isControlled ? 4000 : 2000) + 256 + Math.max(...numbersFor(job, 'threads', sd));
 }

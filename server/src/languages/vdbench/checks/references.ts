@@ -1,25 +1,30 @@
 import type { Fix, Severity } from '#common/finding';
+import { nearest } from '#common/nearest';
 import type { Span } from '#common/span';
 import { listed, shortened } from '#common/words';
 import { replacement } from '#server/languages/shared/findings';
 import type { Reporter } from '../findings';
-import { SECTIONS, type Kind } from '../keywords/keyword';
-import type { Selection } from '../model/catalog';
+import { SECTIONS, type DefinitionKind } from '../keywords/keyword';
+import type { Selection, Catalog } from '../model/catalog';
 import {
   firstItem,
   itemSpan,
   label,
-  placeOf,
+  original,
   setting,
+  settingSpan,
   valueSpan,
-  written,
+  wordsIn,
+  type Definition,
+  type Item,
 } from '../model/definition';
-import type { Definition, Item } from '../model/definition';
-import { STORAGE_KEY, WORKLOAD_KEY, type Job, type Workload } from '../model/jobs';
+import { STORAGE_KEY, WORKLOAD_KEY, type RdJob, type RdWorkload } from '../model/jobs';
 import { isSpecial, type Profile } from '../model/profile';
-import { isLiteral, spanOf } from '../syntax/stream';
+import { stemOf } from '../syntax/ranges';
+import { isLiteral, spanOf } from '../syntax/statements';
 import { insertAbove } from './edits';
-import { findNearName } from './nearName';
+
+const unusedNames = new WeakMap<Catalog, readonly string[]>();
 
 /** Vdbench follows only the references that a run uses. The others get a warning. */
 export function checkReferences(profile: Profile, report: Reporter): void {
@@ -27,11 +32,11 @@ export function checkReferences(profile: Profile, report: Reporter): void {
   if (jobs.length === 0 || profile.isIncomplete) return;
   const followed = new Set<Item | undefined>();
   for (const job of jobs) {
-    checkWorkloadsOf(job, profile, report);
+    checkWorkloads(job, profile, report);
     for (const { definition, reference, targets } of job.workloads) {
       if (followed.has(reference)) continue;
       if (reference) checkTargets(reference, targets, 'error', profile, report);
-      else if (!definition.isDamaged && kind === 'raw') reportNoSd(definition, job, report);
+      else if (!definition.hasBadItem && kind === 'raw') reportNoSd(definition, job, report);
       if (reference) followed.add(reference);
     }
   }
@@ -51,19 +56,19 @@ export function checkReferences(profile: Profile, report: Reporter): void {
 
 export function checkUnused(profile: Profile, report: Reporter): void {
   const { kind, catalogs, jobs } = profile;
-  if (jobs.length === 0 || !jobs.every((job) => job.isSound)) return;
+  if (jobs.length === 0 || !jobs.every((job) => job.isValid)) return;
   const used = new Set<Definition>();
   const selections = new Set<Selection>();
-  for (const { definition, targets } of workloadsOf(jobs)) {
+  for (const { definition, targets } of listWorkloads(jobs)) {
     used.add(definition);
     const target =
       kind === 'file'
         ? catalogs.fsd.find(setting(definition, 'target')?.syntax.text ?? '')
         : undefined;
-    if (target) used.add(written(target));
+    if (target) used.add(original(target));
     if (selections.has(targets)) continue;
     if (targets.members.length > 1) selections.add(targets);
-    for (const member of targets.members) used.add(written(member));
+    for (const member of targets.members) used.add(original(member));
   }
   for (const definition of profile.definitions) {
     const { section } = definition;
@@ -82,7 +87,7 @@ export function checkUnused(profile: Profile, report: Reporter): void {
 }
 
 export function reportUnknownNames(
-  { reference, kind, names }: { reference: Item; kind: Kind; names: readonly string[] },
+  { reference, kind, names }: { reference: Item; kind: DefinitionKind; names: readonly string[] },
   severity: Severity,
   profile: Profile,
   report: Reporter,
@@ -90,53 +95,53 @@ export function reportUnknownNames(
   const name = names[0];
   if (name === undefined || report.isFull(severity)) return;
   const span = spanOfName(reference, names);
-  const guesses = names.length === 1 && !name.endsWith('*') && report.isEarly;
+  const guesses = names.length === 1 && !name.endsWith('*') && report.isAmongFirst;
   const meant = guesses ? findNearName({ name, reference, kind }, profile) : undefined;
   const isTypo = meant !== undefined && isLiteral(reference.statement, reference.syntax);
   const missing = name.endsWith('*') && names.length === 1 ? 'matches' : 'is called';
   const quoted = names.map((entry) => `'${shortened(entry)}'`);
   const shown = listed(quoted, 'or', 3);
-  const message = `No ${kind} ${missing} ${shown}.${adviceOn(name, meant, reference)}`;
+  const message = `No ${kind} ${missing} ${shown}.${adviseOnName(name, meant, reference)}`;
   const fixes = [
     isTypo && spanOfEntry(reference, name) ? replacement(`Write ${meant}`, span, meant) : undefined,
-    kind === 'sd' && report.isEarly ? defineScratchSds(names, profile) : undefined,
+    kind === 'sd' && report.isAmongFirst ? defineScratchSds(names, profile) : undefined,
   ];
   report.add('unknown-name', span, message, { severity, fixes });
 }
 
 /** Several times faster than `flatMap`. */
-function workloadsOf(jobs: readonly Job[]): Workload[] {
-  const all: Workload[] = [];
+function listWorkloads(jobs: readonly RdJob[]): RdWorkload[] {
+  const all: RdWorkload[] = [];
   for (const { workloads } of jobs) {
     for (const workload of workloads) all.push(workload);
   }
   return all;
 }
 
-function checkWorkloadsOf(
-  { rd, selection, workloads }: Job,
+function checkWorkloads(
+  { rd, selection, workloads }: RdJob,
   profile: Profile,
   report: Reporter,
 ): void {
   const kind = WORKLOAD_KEY[profile.kind];
   const reference = setting(rd, kind);
   if (!reference) {
-    if (workloads.length > 0 || rd.isDamaged) return;
+    if (workloads.length > 0 || rd.hasBadItem) return;
     const other = profile.kind === 'raw' ? setting(rd, 'fwd') : setting(rd, 'wd');
     const cause = other
       ? ` This is a ${profile.kind === 'raw' ? 'raw' : 'file system'} profile, so ${other.key}= is ignored.`
       : '';
     report.add(
       'missing-keyword',
-      placeOf(rd),
+      settingSpan(rd),
       `${label(rd)} needs ${kind}= to say what it runs.${cause}`,
     );
     return;
   }
   reportUnknownNames({ reference, kind, names: selection.unknown }, 'error', profile, report);
-  if (selection.twice) {
+  if (selection.duplicate) {
     const severity = kind === 'wd' ? 'error' : 'warning';
-    const message = `This selects ${label(selection.twice)} twice.`;
+    const message = `This selects ${label(selection.duplicate)} twice.`;
     report.add('selected-twice', valueSpan(reference), message, { severity });
   }
 }
@@ -150,21 +155,21 @@ function checkTargets(
 ): void {
   const kind = STORAGE_KEY[profile.kind];
   reportUnknownNames({ reference, kind, names: targets.unknown }, severity, profile, report);
-  if (targets.twice && kind === 'sd') {
-    const message = `This selects ${label(targets.twice)} twice.`;
+  if (targets.duplicate && kind === 'sd') {
+    const message = `This selects ${label(targets.duplicate)} twice.`;
     report.add('selected-twice', valueSpan(reference), message, { severity });
   }
 }
 
-function reportNoSd(wd: Definition, { rd }: Job, report: Reporter): void {
+function reportNoSd(wd: Definition, { rd }: RdJob, report: Reporter): void {
   report.add(
     'missing-keyword',
-    placeOf(wd),
+    settingSpan(wd),
     `${label(wd)} needs sd=, since ${label(rd)} gives none.`,
   );
 }
 
-function adviceOn(name: string, meant: string | undefined, reference: Item): string {
+function adviseOnName(name: string, meant: string | undefined, reference: Item): string {
   if (name.startsWith('setsof')) return ' setsof needs a number above 0, as in setsof2.';
   if (/\*.|\?/.test(name)) return ' Only a * at the end is a wildcard.';
   if (/\D0\d*-/.test(reference.syntax.text)) {
@@ -202,4 +207,36 @@ function defineScratchSds(patterns: readonly string[], profile: Profile): Fix | 
   const what =
     names.length === 1 ? `${names[0]} as a scratch file` : `${names.length} sds as scratch files`;
   return edit && { title: `Define ${what}`, edits: [edit] };
+}
+
+/** The definition that an unknown name most likely means. One that nothing refers to is likelier. */
+function findNearName(
+  { name, reference, kind }: { name: string; reference: Item; kind: DefinitionKind },
+  profile: Profile,
+): string | undefined {
+  const catalog = profile.catalogs[kind];
+  const unused = unusedNames.get(catalog) ?? listUnusedNames(kind, profile);
+  unusedNames.set(catalog, unused);
+  // The same list cannot name a definition twice.
+  const named = new Set(wordsIn(reference.value));
+  const all = catalog.members.map((member) => member.name);
+  const candidates = [...unused, ...all].filter((candidate) => !named.has(candidate));
+  const meant = nearest(name, candidates);
+  if (meant === undefined || meant.toLowerCase() === name.toLowerCase()) return meant;
+  if (unused.includes(meant) || stemOf(meant) !== stemOf(name)) return meant;
+  // Only the number is wrong, and then any other number is as near.
+  return unused.find((candidate) => stemOf(candidate) === stemOf(name)) ?? meant;
+}
+
+function listUnusedNames(kind: DefinitionKind, { definitions, catalogs }: Profile): string[] {
+  const patterns = new Set<string>();
+  for (const { items } of definitions) {
+    for (const { keyword, value } of items) {
+      if (keyword?.type.refersTo !== kind) continue;
+      for (const pattern of wordsIn(value)) patterns.add(pattern);
+    }
+  }
+  const catalog = catalogs[kind];
+  const used = new Set([...patterns].flatMap((pattern) => catalog.matching(pattern)));
+  return catalog.members.filter((member) => !used.has(member)).map(({ name }) => name);
 }

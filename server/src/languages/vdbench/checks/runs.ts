@@ -1,8 +1,9 @@
 // What holds for raw and file system runs alike.
+import { LATEST } from '#common/configuration/vdbenchVersions';
 import { durationText, grouped } from '#common/words';
-import { replacement } from '#server/languages/shared/findings';
 import type { Reporter } from '../findings';
 import { LIMITS } from '../limits';
+import { pathOf } from '../model/copies';
 import {
   itemSpan,
   keywordSpan,
@@ -10,33 +11,61 @@ import {
   listIn,
   numberOf,
   numbersIn,
+  original,
   ownSetting,
-  placeOf,
   setting,
+  settingSpan,
   valueSpan,
+  type Definition,
+  type Item,
 } from '../model/definition';
-import type { Definition, Item } from '../model/definition';
-import { hasVariableRate, intervalOf, RATE_KEY, skipsOwnRuns, type Job } from '../model/jobs';
+import { RATE_LIST } from '../model/meaning';
 import type { Profile } from '../model/profile';
-import { RATE_LIST } from '../model/reading';
-import { runCount } from '../model/runCount';
-import { skewsOf } from '../model/storage';
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import {
+  hasVariableRate,
+  intervalOf,
+  RATE_KEY,
+  skipsOwnRuns,
+  type RdJob,
+  runCount,
+} from '../model/jobs';
+import { computeSkews, flagsItem, isDirect, operationsOf } from '../model/storage';
 import { appendItem, removeItem } from './edits';
 
 export function checkRuns(profile: Profile, report: Reporter): void {
   for (const rd of profile.sections.rd) checkKind(rd, profile, report);
   let runs = 0;
   for (const job of profile.jobs) {
-    if (job.rd.isDamaged) continue;
+    if (job.rd.hasBadItem) continue;
     checkTimes(job.rd, profile, report);
     checkRate(job.rd, profile, report);
-    if (job.isSound) checkSkews(job, report);
+    if (job.isValid) checkSkews(job, report);
     const before = runs;
     runs += runCount(job, profile);
     if (runs > LIMITS.runs && before <= LIMITS.runs) {
       const message = `With this rd the profile has ${grouped(runs)} runs. BenchLens plans at most ${grouped(LIMITS.runs)}.`;
-      report.add('too-many-runs', placeOf(job.rd), message);
+      report.add('too-many-runs', settingSpan(job.rd), message);
+    }
+  }
+}
+
+/** Advice for storage that some run reads or writes through the page cache. */
+export function checkCaching(profile: Profile, report: Reporter): void {
+  const advised = new Set<Definition>();
+  for (const job of profile.jobs) {
+    if (!job.isValid || (profile.kind === 'file' && skipsOwnRuns(job.rd))) continue;
+    for (const { definition, targets } of job.workloads) {
+      const movesData =
+        profile.kind === 'raw' ||
+        operationsOf(job, definition).some((name) => name === 'read' || name === 'write');
+      const needsAdvice = (storage: Definition): boolean =>
+        !isDirect(flagsItem(job.rd, definition, storage)?.value) && !advised.has(original(storage));
+      if (!movesData || !targets.distinct.some(needsAdvice)) continue;
+      for (const storage of targets.members) {
+        if (!needsAdvice(storage)) continue;
+        advised.add(original(storage));
+        advise(storage, flagsItem(job.rd, definition, storage), report);
+      }
     }
   }
 }
@@ -44,7 +73,7 @@ export function checkRuns(profile: Profile, report: Reporter): void {
 /** Keywords of the other kind of profile. */
 function checkKind(
   rd: Definition,
-  { kind, surroundings, isIncomplete, catalogs }: Profile,
+  { kind, environment, isIncomplete, catalogs }: Profile,
   report: Reporter,
 ): void {
   // A file of rds alone does not show which kind of profile includes it.
@@ -61,10 +90,9 @@ function checkKind(
     }
     if ((keyword.only ?? kind) === kind) continue;
     const kindText = kind === 'raw' ? 'raw' : 'file system';
-    if (keyword.type.unit === 'rate' && surroundings.version === LATEST) {
-      const fix = replacement(`Write ${RATE_KEY[kind]}`, keywordSpan(item), RATE_KEY[kind]);
+    if (keyword.type.unit === 'rate' && environment.version === LATEST) {
       const message = `A ${kindText} run takes ${RATE_KEY[kind]}=, not ${keyword.name}=.`;
-      report.add('misplaced-keyword', keywordSpan(item), message, { fix });
+      report.add('misplaced-keyword', keywordSpan(item), message, { write: RATE_KEY[kind] });
     } else if (keyword.type.refersTo === undefined || setting(rd, kind === 'raw' ? 'wd' : 'fwd')) {
       const repeats = keyword.loop !== undefined && listIn(item.value).length > 1;
       const message = `${keyword.name}= does nothing in a ${kindText} run${repeats ? ', except to repeat it' : ''}.`;
@@ -86,7 +114,7 @@ function checkTimes(rd: Definition, { isReplay }: Profile, report: Reporter): vo
     reportTiming(rd, 'warmup', 'a multiple of', report);
   } else if (elapsed < 10 && !hasNoLimit && !skipsOwnRuns(rd)) {
     const message = `A run of ${durationText(elapsed)} is too short for a figure to rely on.`;
-    report.add('short-run', placeOf(rd, 'elapsed'), message);
+    report.add('short-run', settingSpan(rd, 'elapsed'), message);
   }
 }
 
@@ -95,7 +123,7 @@ function reportTiming(rd: Definition, key: string, rule: string, report: Reporte
     `${name}=${seconds}${setting(rd, name) ? '' : ' (the default)'}`;
   const time = stated(key, numberOf(rd, key));
   const message = `${time} must be ${rule} ${stated('interval', intervalOf(rd))}.`;
-  report.add('bad-timing', placeOf(rd, key, 'interval'), message);
+  report.add('bad-timing', settingSpan(rd, key, 'interval'), message);
 }
 
 function checkRate(rd: Definition, { kind, isReplay }: Profile, report: Reporter): void {
@@ -125,7 +153,7 @@ function reportNoRate(rd: Definition, kind: Profile['kind'], report: Reporter): 
   const otherRate = setting(rd, RATE_KEY[kind === 'raw' ? 'file' : 'raw']);
   if (otherRate && report.findings.some(({ code }) => code === 'misplaced-keyword')) return;
   const message = `${label(rd)} needs ${key}=: a number per second, or max.`;
-  report.add('missing-keyword', placeOf(rd), message, { fix: appendItem(rd, `${key}=max`) });
+  report.add('missing-keyword', settingSpan(rd), message, { fix: appendItem(rd, `${key}=max`) });
 }
 
 function checkVariableRate(rd: Definition, list: Item | undefined, report: Reporter): void {
@@ -133,7 +161,7 @@ function checkVariableRate(rd: Definition, list: Item | undefined, report: Repor
   const seconds = numbersIn(values.filter((_, index) => index % 2 === 1));
   const total = seconds.reduce((sum, duration) => sum + duration, 0);
   const elapsed = numberOf(rd, 'elapsed') ?? 0;
-  const span = list ? valueSpan(list) : placeOf(rd, 'distribution');
+  const span = list ? valueSpan(list) : settingSpan(rd, 'distribution');
   if (values.length === 0 || values.length % 2 !== 0 || values.includes('max')) {
     const message =
       'With this distribution, iorate= must be a list of (rate,seconds) pairs, without max.';
@@ -148,12 +176,12 @@ function checkVariableRate(rd: Definition, list: Item | undefined, report: Repor
   }
 }
 
-function checkSkews({ rd, workloads }: Job, report: Reporter): void {
+function checkSkews({ rd, workloads }: RdJob, report: Reporter): void {
   if (!workloads.some(({ definition }) => setting(definition, 'skew'))) return;
-  const skews = skewsOf(workloads.map(({ definition }) => definition));
+  const skews = computeSkews(workloads.map(({ definition }) => definition));
   const total = [...skews.values()].reduce((sum, skew) => sum + skew, 0);
   const starved = [...skews].find(([workload, skew]) => skew <= 0 && !numberOf(workload, 'skew'));
-  const span = placeOf(rd, 'wd', 'fwd');
+  const span = settingSpan(rd, 'wd', 'fwd');
   if (skews.size > 0 && Math.abs(total - 100) > 0.0001) {
     report.add(
       'bad-skew',
@@ -163,5 +191,23 @@ function checkSkews({ rd, workloads }: Job, report: Reporter): void {
   } else if (starved) {
     const message = `The other skews leave ${Number(starved[1].toFixed(4))}% for ${label(starved[0])}.`;
     report.add('bad-skew', span, message, { severity: 'warning' });
+  }
+}
+
+function advise(storage: Definition, flags: Item | undefined, report: Reporter): void {
+  const isDevice = storage.section === 'sd' && pathOf(storage).startsWith('/dev/');
+  const fix = flags ? undefined : appendItem(storage, 'openflags=o_direct');
+  const span = flags ? itemSpan(flags) : settingSpan(storage);
+  // Solaris and Windows have raw devices, which need no flag.
+  if (/^(\/dev\/r|\\\\\.\\)/.test(pathOf(storage)) && !/^\/dev\/(rbd|ram)/.test(pathOf(storage))) {
+    return;
+  }
+  if (isDevice && !flags) {
+    const message =
+      'On Linux, Vdbench refuses to open a lun under /dev/ without openflags=o_direct.';
+    report.add('buffered-io', span, message, { severity: 'warning', fix });
+  } else {
+    const message = `The I/O of ${label(original(storage))} goes through the page cache, so the figures may be those of memory.`;
+    report.add('buffered-io', span, message, { fix });
   }
 }

@@ -1,24 +1,23 @@
 import type { Reporter } from '../findings';
 import type { Section } from '../keywords/keyword';
+import { REFUSED_ON_TEMPLATE } from '../keywords/table';
 import {
   firstItem,
   itemSpan,
   label,
   ownSetting,
-  placeOf,
+  settingSpan,
   setting,
   type Definition,
 } from '../model/definition';
 import { hasVariableRate, RATE_KEY, STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
 import type { Profile } from '../model/profile';
-import { RATE_LIST } from '../model/reading';
+import { RATE_LIST } from '../model/meaning';
 import { removeItem } from './edits';
-
-const REFUSED: Partial<Record<Section, string>> = { sd: 'lun', rd: 'format' };
 
 export function checkTemplates(profile: Profile, report: Reporter): void {
   for (const section of profile.templates.keys()) {
-    let isFollowed = servesWithoutDefinition(section, profile);
+    let isFollowed = isUsedImplicitly(section, profile);
     for (const definition of profile.sections[section].toReversed()) {
       if (definition.isTemplate) checkTemplate(definition, isFollowed, profile, report);
       else isFollowed = true;
@@ -28,7 +27,7 @@ export function checkTemplates(profile: Profile, report: Reporter): void {
 }
 
 /** The implied host, and an rd without workloads, use a template that no definition follows. */
-function servesWithoutDefinition(section: Section, { jobs, kind, sections }: Profile): boolean {
+function isUsedImplicitly(section: Section, { jobs, kind, sections }: Profile): boolean {
   if (section === 'hd') return sections.hd.every(({ isTemplate }) => isTemplate);
   if (section !== WORKLOAD_KEY[kind]) return false;
   return jobs.some(({ rd }) => !setting(rd, section) && setting(rd, STORAGE_KEY[kind]));
@@ -41,14 +40,14 @@ function checkTemplate(
   report: Reporter,
 ): void {
   const { section } = template;
-  const refused = ownSetting(template, REFUSED[section] ?? 'nothing');
+  const refused = ownSetting(template, REFUSED_ON_TEMPLATE[section] ?? 'nothing');
   if (refused) {
     const message = `Vdbench refuses ${refused.key}= on ${label(template)}. Give it on each ${section}.`;
     report.add('template-misuse', itemSpan(refused), message, { severity: 'error' });
   } else if (section === 'hd' && ownSetting(template, 'system') && hasHostWithoutSystem(profile)) {
     const message =
       'No named host inherits this: without a system= of its own, it takes its label.';
-    report.add('template-misuse', placeOf(template, 'system'), message);
+    report.add('template-misuse', settingSpan(template, 'system'), message);
   } else if (template.items.length === 0 && template.inherited.size > 0) {
     const message = `A bare ${label(template)} resets nothing: the earlier defaults still apply.`;
     report.add('template-misuse', itemSpan(firstItem(template)), message);

@@ -6,8 +6,8 @@ import type { Reporter } from '../findings';
 import type { Profile } from '../model/profile';
 import { pdmDirectives } from '../model/pdm';
 import { wholeLine } from '../syntax/line';
-import { withoutRemarks } from '../syntax/quotes';
-import { spanOf } from '../syntax/stream';
+import { withoutRemarks } from '../syntax/tokens';
+import { spanOf } from '../syntax/statements';
 import type { VariableUse } from '../syntax/variables';
 
 export function checkVariables({ text }: Profile, report: Reporter): void {
@@ -21,7 +21,7 @@ export function checkDecoded(profile: Profile, report: Reporter): void {
   const { sources } = profile.text;
   const texts = [
     ...sources.map(({ text }) => text),
-    ...Object.values(profile.surroundings.variables),
+    ...Object.values(profile.environment.variables),
   ];
   if (!texts.some((text) => text.includes(UNDECODED))) return;
   for (const statement of profile.statements) {
@@ -68,33 +68,29 @@ export function checkPdm(profile: Profile, report: Reporter): void {
     const span = wholeLine(directive.line);
     const start = { ...span, endColumn: span.column + 1 };
     const fix = replacement('Make it a plain comment', start, '# ');
-    const refuse = (message: string): void => {
-      report.add('pdm-directive', span, message, { severity: 'error', fix });
-    };
+    const add = (message: string, severity?: 'error'): void =>
+      report.add('pdm-directive', span, message, { severity, fix });
     if (directive.word === 'output') {
-      const message =
-        'This is no comment: Vdbench writes its reports there, and first deletes the HTML files in it.';
-      report.add('pdm-directive', span, message, { fix });
-    } else if (!PDM_WORDS.has(directive.word)) {
-      refuse('A line that begins with *pdm is a directive, and Vdbench does not know this one.');
-    } else if (directive === first && isComplete) {
-      report.add(
-        'pdm-directive',
-        span,
-        'These *pdm lines are no comments: they make Vdbench execute a command.',
-        { fix },
+      add(
+        'This is no comment: Vdbench writes its reports there, and first deletes the HTML files in it.',
       );
+    } else if (!PDM_WORDS.has(directive.word)) {
+      add(
+        'A line that begins with *pdm is a directive, and Vdbench does not know this one.',
+        'error',
+      );
+    } else if (directive === first && isComplete) {
+      add('These *pdm lines are no comments: they make Vdbench execute a command.');
     } else if (directive === first && !hasUnknown) {
-      refuse('*pdm directives need a type line, and a client or server line.');
+      add('*pdm directives need a type line, and a client or server line.', 'error');
     }
   }
 }
 
 function reportMissing({ name, span, isRequired }: VariableUse, report: Reporter): void {
   if (name.startsWith('{')) {
-    const plain = `$${name.replace(/[{}]/g, '')}`;
-    const fix = replacement(`Write ${plain}`, span, plain);
-    report.add('undefined-variable', span, "Vdbench's variables take no braces.", { fix });
+    const write = `$${name.replace(/[{}]/g, '')}`;
+    report.add('undefined-variable', span, "Vdbench's variables take no braces.", { write });
     return;
   }
   const effect = isRequired

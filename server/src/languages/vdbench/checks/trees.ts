@@ -1,39 +1,52 @@
-import type { Span } from '#common/span';
-import { grouped, sizeText } from '#common/words';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { fileCount, treeBytes, type TreeShape } from '#common/plan/tree';
+import type { Span } from '#common/span';
+import { grouped, shortened, sizeText } from '#common/words';
 import type { Reporter } from '../findings';
-import { LONGEST_PATH, VDBENCH_LIMITS } from '../limits';
+import { MAX_PATH_LENGTH, VDBENCH_LIMITS } from '../limits';
 import { pathOf } from '../model/copies';
 import {
-  itemSpan,
   label,
   numberOf,
   numbersIn,
-  placeOf,
   setting,
+  settingSpan,
+  valueOf,
   type Definition,
 } from '../model/definition';
-import { loopNamed, numbersFor, type Job } from '../model/jobs';
+import { isLocal } from '../model/hosts';
+import { findLoop, formatOf, numbersFor, parameterSpan, type RdJob } from '../model/jobs';
 import type { Profile } from '../model/profile';
-import { shapeOf, sizesIn } from '../model/storage';
+import { operationsOf, shapeOf, sizesIn } from '../model/storage';
+import { insertAbove } from './edits';
 
 /** Beyond this, Vdbench's list of files outgrows a worker's default heap. */
-const COMFORTABLE_FILES = 10_000_000;
+const MAX_FILES_IN_HEAP = 10_000_000;
+
+interface FirstUse {
+  readonly job: RdJob;
+  readonly fwd: Definition;
+  readonly fsd: Definition;
+}
+
+// Only a few are looked at, since this runs on every keystroke.
+const MAX_ANCHORS = 16;
+const MAX_JOBS = 200;
 
 export function checkTrees(profile: Profile, report: Reporter): void {
-  const fsds = profile.catalogs.fsd.members.filter((fsd) => !fsd.isDamaged);
-  for (const fsd of fsds) checkDefinition(fsd, report);
+  const fsds = profile.catalogs.fsd.members.filter((fsd) => !fsd.hasBadItem);
+  for (const fsd of fsds) checkFsd(fsd, report);
   checkNesting(fsds, report);
 }
 
 /** The tree as the loops of a job make it, at its smallest or its largest. */
 export function extremeShape(
-  job: Job,
+  job: RdJob,
   fsd: Definition,
   pick: (...values: number[]) => number,
 ): TreeShape {
   const own = shapeOf(fsd);
-  const sizes = loopNamed(job, 'sizes');
+  const sizes = findLoop(job, 'sizes');
   return {
     ...own,
     depth: pick(...numbersFor(job, 'depth', fsd)),
@@ -43,7 +56,7 @@ export function extremeShape(
   };
 }
 
-export function checkTreeInJob(job: Job, fsd: Definition, report: Reporter): void {
+export function checkTreeInJob(job: RdJob, fsd: Definition, report: Reporter): void {
   const largest = extremeShape(job, fsd, Math.max);
   const files = fileCount(largest);
   const size = sizeText(treeBytes(largest));
@@ -57,34 +70,46 @@ export function checkTreeInJob(job: Job, fsd: Definition, report: Reporter): voi
   if (files > VDBENCH_LIMITS.filesPerFsd) {
     report.add(
       'bad-tree',
-      placeOf(fsd, 'files'),
+      settingSpan(fsd, 'files'),
       `${total}. Vdbench handles ${grouped(VDBENCH_LIMITS.filesPerFsd)} in one fsd.`,
     );
     return;
   }
-  if (files > COMFORTABLE_FILES) {
+  if (files > MAX_FILES_IN_HEAP) {
     report.add(
       'many-files',
-      placeOf(fsd, 'files'),
+      settingSpan(fsd, 'files'),
       `${total}. Vdbench keeps them all in Java memory, and may run out.`,
     );
   }
   checkAmounts(job, fsd, report);
 }
 
-function checkDefinition(fsd: Definition, report: Reporter): void {
+/** This looks at the disk, so its findings hold only for a run on this machine. */
+export function checkAnchorsOnDisk(profile: Profile, report: Reporter): void {
+  if (profile.kind !== 'file' || !profile.catalogs.hd.members.every(isLocal)) return;
+  for (const [anchor, use] of firstUses(profile)) {
+    const isForeign = /^[a-z]:|\\|[$!]/i.test(anchor) && !isAbsolute(anchor);
+    if (isForeign) continue;
+    const path = resolve(dirname(profile.root.path), anchor);
+    checkParent(dirname(path), use.fsd, profile, report);
+    checkFormatted(path, use, profile, report);
+  }
+}
+
+function checkFsd(fsd: Definition, report: Reporter): void {
   const files = numberOf(fsd, 'files') ?? 0;
   // Vdbench's own way out of the limit is a number that ends in 000777.
   const isExempt = files % 1_000_000 === 777;
   if (!setting(fsd, 'anchor')) {
     report.add(
       'missing-keyword',
-      placeOf(fsd),
+      settingSpan(fsd),
       `${label(fsd)} needs anchor=, the directory of its tree.`,
     );
   } else if (files < 1 || (files > VDBENCH_LIMITS.filesPerDirectory && !isExempt)) {
     const message = `files= must be from 1 to ${grouped(VDBENCH_LIMITS.filesPerDirectory)}.`;
-    report.add('bad-tree', placeOf(fsd, 'files'), message);
+    report.add('bad-tree', settingSpan(fsd, 'files'), message);
   }
 }
 
@@ -92,26 +117,23 @@ function checkDefinition(fsd: Definition, report: Reporter): void {
 function checkNesting(fsds: readonly Definition[], report: Reporter): void {
   const byAnchor = new Map(fsds.filter((fsd) => !fsd.copy).map((fsd) => [pathOf(fsd), fsd]));
   for (const [anchor, fsd] of byAnchor) {
-    for (const slash of anchor.slice(0, LONGEST_PATH).matchAll(/(?<!^)\//g)) {
+    for (const slash of anchor.slice(0, MAX_PATH_LENGTH).matchAll(/(?<!^)\//g)) {
       const outer = byAnchor.get(anchor.slice(0, slash.index));
       if (!outer) continue;
       const message = `This anchor lies inside that of ${label(outer)}.`;
-      report.add('bad-tree', placeOf(fsd, 'anchor'), message);
+      report.add('bad-tree', settingSpan(fsd, 'anchor'), message);
     }
   }
 }
 
-function checkAmounts(job: Job, fsd: Definition, report: Reporter): void {
+function checkAmounts(job: RdJob, fsd: Definition, report: Reporter): void {
   const smallest = extremeShape(job, fsd, Math.min);
   // A mix of sizes is drawn at random, so only its upper bound is certain.
   const isAverage = numbersIn(smallest.sizes)[1] === 0;
   const bytes = fileCount(smallest) * Math.max(...sizesIn(smallest.sizes)) * (isAverage ? 2 : 1);
   const own = numberOf(fsd, 'totalsize');
   const asked = numbersFor(job, 'totalsize', fsd);
-  const place = (key: string): Span => {
-    const loop = loopNamed(job, key);
-    return loop ? itemSpan(loop.item) : placeOf(fsd, key);
-  };
+  const place = (key: string): Span => parameterSpan(job, key, fsd);
   if (smallest.width < 0 || Math.min(...sizesIn(smallest.sizes)) < 0) {
     const key = smallest.width < 0 ? 'width' : 'sizes';
     report.add('bad-tree', place(key), `A tree cannot have negative ${key}.`);
@@ -139,4 +161,40 @@ function checkAmounts(job: Job, fsd: Definition, report: Reporter): void {
     const message = `This is more than the ${sizeText(Math.min(bytes, ...totals))} that ${label(fsd)} creates.`;
     report.add('bad-tree', place('wss'), message);
   }
+}
+
+function firstUses({ jobs }: Profile): Map<string, FirstUse> {
+  const uses = new Map<string, FirstUse>();
+  for (const job of jobs.filter(({ isValid }) => isValid).slice(0, MAX_JOBS)) {
+    for (const { definition: fwd, targets } of job.workloads) {
+      for (const fsd of targets.members.slice(0, MAX_ANCHORS)) {
+        if (!uses.has(pathOf(fsd))) uses.set(pathOf(fsd), { job, fwd, fsd });
+        if (uses.size === MAX_ANCHORS) return uses;
+      }
+    }
+  }
+  return uses;
+}
+
+function checkParent(parent: string, fsd: Definition, profile: Profile, report: Reporter): void {
+  const { general, definitions, environment } = profile;
+  if (valueOf(general, 'create_anchors') === true || environment.files.exists(parent)) return;
+  const edit = definitions[0] && insertAbove(profile, definitions[0], ['create_anchors=yes']);
+  const fix = edit && { title: 'Add create_anchors=yes', edits: [edit] };
+  const message = `${shortened(parent)} does not exist on this machine, and Vdbench creates only the last directory of an anchor.`;
+  report.add('anchor-parent-missing', settingSpan(fsd, 'anchor'), message, { fix });
+}
+
+function checkFormatted(
+  path: string,
+  { job, fwd, fsd }: FirstUse,
+  { environment }: Profile,
+  report: Reporter,
+): void {
+  const operations = operationsOf(job, fwd);
+  const creates = operations.some((name) => /^(write|create|mkdir)$/.test(name));
+  if (creates || formatOf(job.rd).size > 0 || !operations.includes('read')) return;
+  if (environment.files.exists(resolve(path, 'vdb_control.file'))) return;
+  const message = `Nothing before this run creates the files of ${label(fsd)}, and this machine does not have them. Use format=restart.`;
+  report.add('never-formatted', settingSpan(job.rd, 'format'), message);
 }

@@ -4,7 +4,7 @@ import { sourceLines } from '#server/languages/shared/analysis';
 import { itemSpan, type Definition, type Item } from '../model/definition';
 import type { Profile } from '../model/profile';
 
-export interface Spot {
+export interface CursorContext {
   /** The definition that the position is in, or that an item written there would join. */
   readonly definition: Definition;
   readonly item: Item | undefined;
@@ -12,8 +12,8 @@ export interface Spot {
   readonly next: Definition | undefined;
 }
 
-export function spotAt(profile: Profile, position: Position): Spot {
-  const isAhead = aheadOf(profile, position);
+export function locateCursor(profile: Profile, position: Position): CursorContext {
+  const isAhead = createIsAhead(profile, position);
   let previous = profile.general;
   let definition = profile.general;
   let next: Definition | undefined;
@@ -22,7 +22,7 @@ export function spotAt(profile: Profile, position: Position): Spot {
       next = candidate;
       break;
     }
-    // Host markers make several definitions of one line, and the first speaks for all.
+    // Host markers make several definitions of one line, and only the first is used.
     if (isSamePlace(candidate.head, definition.head)) continue;
     previous = definition;
     definition = candidate;
@@ -67,7 +67,7 @@ export function endLineOf({ text }: Profile, file: string): number | undefined {
 }
 
 /** Tells whether Vdbench reads an item after the position, with includes in their places. */
-function aheadOf({ text }: Profile, position: Position): (item: Item) => boolean {
+function createIsAhead({ text }: Profile, position: Position): (item: Item) => boolean {
   const includeLines = new Map<string | undefined, number>();
   for (const { file, span } of text.includes.toReversed()) includeLines.set(file?.path, span.line);
   const lineInRoot = includeLines.get(position.file) ?? position.line;

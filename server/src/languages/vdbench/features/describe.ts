@@ -1,6 +1,6 @@
 // Words for keywords and definitions, which hovers, completions, hints and the outline share.
-import { counted, grouped, shortened, sizeText, suffixedSize } from '#common/words';
 import { fileCount, treeBytes } from '#common/plan/tree';
+import { counted, grouped, markdownText, shortened, sizeText, suffixedSize } from '#common/words';
 import type { Keyword } from '../keywords/keyword';
 import {
   listIn,
@@ -12,9 +12,11 @@ import {
 } from '../model/definition';
 import type { Profile } from '../model/profile';
 import { shapeOf } from '../model/storage';
-import { comesFromSecret, secretsOf } from '../secrets';
+import { comesFromSecret, getSecrets } from '../secrets';
 
-const MOST_SUMMARISED_ITEMS = 6;
+const MAX_SUMMARISED_ITEMS = 6;
+
+const MAX_TEXT_LENGTH = 200;
 
 /** Markdown. */
 export function keywordDoc(keyword: Keyword): string {
@@ -39,7 +41,7 @@ export function defaultText({ byDefault, initial, type }: Keyword): string | und
 /** The first items of a definition, on one short line. */
 export function itemsSummary(profile: Profile, items: readonly Item[]): string {
   const shown = items
-    .slice(0, MOST_SUMMARISED_ITEMS)
+    .slice(0, MAX_SUMMARISED_ITEMS)
     .filter((item) => !holdsPassword(profile, item));
   const texts = shown.map(
     (item) => `${item.syntax.keyword}=${shortened(shownText(profile, item))}`,
@@ -49,7 +51,7 @@ export function itemsSummary(profile: Profile, items: readonly Item[]): string {
 
 /** An item's value as it is written, without any secret in it. */
 export function shownText(profile: Profile, { keyword, syntax }: Item): string {
-  const secrets = secretsOf(profile);
+  const secrets = getSecrets(profile);
   return keyword?.type.isCommand ? secrets.hideInCommand(syntax.text) : secrets.hide(syntax.text);
 }
 
@@ -60,7 +62,7 @@ export function holdsPassword(profile: Profile, item: Item): boolean {
 
 /** An fsd's file count and size, where they can be known. */
 export function treeSummary(fsd: Definition): string | undefined {
-  if (fsd.section !== 'fsd' || fsd.isTemplate || fsd.isDamaged) return undefined;
+  if (fsd.section !== 'fsd' || fsd.isTemplate || fsd.hasBadItem) return undefined;
   const shape = shapeOf(fsd);
   const files = fileCount(shape);
   const bytes = treeBytes(shape);
@@ -73,4 +75,24 @@ export function treeSummary(fsd: Definition): string | undefined {
   const [, copies = 1] = numbersIn(valueOf(fsd, 'count'));
   const each = copies > 1 ? ` in each of ${grouped(copies)} copies` : '';
   return `${counted(files, 'file')}, ${about}${sizeText(bytes)}${created}${each}`;
+}
+
+/** Users' text, inert and of a length that a hover can show. */
+export function escapeText(text: string): string {
+  return markdownText(shortened(text, MAX_TEXT_LENGTH));
+}
+
+export function strong(text: string): string {
+  // Markdown takes no emphasis that is empty, or that ends in a blank.
+  return `**${escapeText(text.trim() || '""')}**`;
+}
+
+/** The cells are Markdown already. A column with nothing in it is left out. */
+export function table(header: readonly string[], rows: readonly (readonly string[])[]): string[] {
+  if (rows.length === 0) return [];
+  const isUsed = header.map((_, column) => rows.some((cells) => cells[column] !== ''));
+  const lines = [header, header.map(() => ':--'), ...rows].map(
+    (cells) => `| ${cells.filter((_, column) => isUsed[column]).join(' | ')} |`,
+  );
+  return [lines.join('\n')];
 }

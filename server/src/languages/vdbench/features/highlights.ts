@@ -2,10 +2,10 @@ import { byPosition } from '#common/span';
 import type { Highlight } from '#server/languages/shared/adapter';
 import type { Definition, Item } from '../model/definition';
 import type { Profile } from '../model/profile';
-import { isLiteral, spanOf } from '../syntax/stream';
+import { isLiteral, spanOf } from '../syntax/statements';
 import type { Extent } from '../syntax/tree';
 import { forEachItem } from './cursor';
-import { lookUp, lookupOf, oncePerWord, type Lookup } from './mentions';
+import { lookUp, lookupRule, memoizePerWord, type Lookup } from './mentions';
 
 interface Part extends Extent {
   readonly type: Highlight['type'];
@@ -19,7 +19,7 @@ export function getHighlights(profile: Profile, file: string): Highlight[] {
     type: 'variable',
     isDeclaration: false,
   }));
-  const exists = oncePerWord((lookup, word) => lookUp(profile, lookup, word).length > 0);
+  const exists = memoizePerWord((lookup, word) => lookUp(profile, lookup, word).length > 0);
   const found: Highlight[] = [];
   forEachItem(profile, file, (item, definition) => {
     const parts =
@@ -29,7 +29,7 @@ export function getHighlights(profile: Profile, file: string): Highlight[] {
       found.push({ span: spanOf(item.statement, { start, end }), type, isDeclaration });
     }
   });
-  return apart([...variables, ...found].filter(({ span }) => span.file === file));
+  return withoutOverlaps([...variables, ...found].filter(({ span }) => span.file === file));
 }
 
 function headParts({ syntax }: Item, { isTemplate }: Definition): Part[] {
@@ -47,7 +47,7 @@ function itemParts(
 ): Part[] {
   if (!item.keyword) return [];
   const { start, keywordEnd, entries } = item.syntax;
-  const lookup = lookupOf(item, section);
+  const lookup = lookupRule(item, section);
   const names = lookup ? entries.filter(({ text }) => exists(lookup, text)) : [];
   return [
     { start, end: keywordEnd, type: 'property' },
@@ -62,7 +62,7 @@ function isWrittenOut({ statement }: Item, extent: Extent): boolean {
 }
 
 /** Editors want their tokens in order, each within one line, and none upon another. */
-function apart(highlights: readonly Highlight[]): Highlight[] {
+function withoutOverlaps(highlights: readonly Highlight[]): Highlight[] {
   const kept: Highlight[] = [];
   for (const highlight of highlights.toSorted((a, b) => byPosition(a.span, b.span))) {
     const { line, column, endLine, endColumn } = highlight.span;

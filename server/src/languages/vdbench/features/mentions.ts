@@ -1,19 +1,19 @@
 // The references of a profile, taken apart into their names, wildcards and ranges.
+import { LATEST } from '#common/configuration/vdbenchVersions';
 import { touches, type Position, type Span } from '#common/span';
-import type { Kind, Section } from '../keywords/keyword';
+import type { DefinitionKind, Section } from '../keywords/keyword';
 import { findKeyword } from '../keywords/table';
 import { matches } from '../model/catalog';
 import type { Definition, Item } from '../model/definition';
 import { systemOf } from '../model/hosts';
 import type { Profile } from '../model/profile';
-import { expandNames } from '../syntax/ranges';
-import { spanOf } from '../syntax/stream';
-import type { Entry, Extent } from '../syntax/tree';
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { expandNames, stemOf } from '../syntax/ranges';
+import { spanOf } from '../syntax/statements';
+import type { ValueEntry, Extent } from '../syntax/tree';
 
 /** How the words of a reference find definitions. */
 export interface Lookup {
-  readonly kind: Kind;
+  readonly kind: DefinitionKind;
   /** `name` takes no wildcards. `system` takes them, and also finds a host by its machine. */
   readonly by: 'name' | 'wildcard' | 'system';
 }
@@ -26,8 +26,8 @@ export interface Mention extends Extent {
   readonly patterns: readonly string[];
 }
 
-/** Gives nothing for an item that is no reference. */
-export function lookupOf({ keyword, key }: Item, section: Section): Lookup | undefined {
+/** Returns nothing for an item that is no reference. */
+export function lookupRule({ keyword, key }: Item, section: Section): Lookup | undefined {
   // An sd's `replay` takes device numbers too, so its type does not count as a reference.
   if (key === 'replay' && keyword === findKeyword('sd', key)) return { kind: 'rg', by: 'name' };
   const kind = keyword?.type.refersTo;
@@ -36,24 +36,24 @@ export function lookupOf({ keyword, key }: Item, section: Section): Lookup | und
   return { kind, by: kind === 'hd' && section === 'sd' ? 'system' : 'wildcard' };
 }
 
-export function mentionsOf({ definitions }: Profile, kind: Kind): Mention[] {
+export function listMentions({ definitions }: Profile, kind: DefinitionKind): Mention[] {
   return definitions.flatMap(({ items, section }) =>
     items.flatMap((item) => {
-      const lookup = lookupOf(item, section);
-      return lookup?.kind === kind ? mentionsIn(item, lookup) : [];
+      const lookup = lookupRule(item, section);
+      return lookup?.kind === kind ? splitMentions(item, lookup) : [];
     }),
   );
 }
 
 /** What a position in a reference stands for: the mention that it touches, or else all. */
-export function matchedAt(
+export function findMatches(
   profile: Profile,
   { item, section }: { readonly item: Item; readonly section: Section },
   position: Position,
 ): Definition[] {
-  const lookup = lookupOf(item, section);
+  const lookup = lookupRule(item, section);
   if (!lookup) return [];
-  const mentions = mentionsIn(item, lookup);
+  const mentions = splitMentions(item, lookup);
   const touched = mentions.find((mention) => touches(mentionSpan(mention), position));
   const patterns = new Set((touched ? [touched] : mentions).flatMap((mention) => mention.patterns));
   return [...new Set([...patterns].flatMap((pattern) => lookUp(profile, lookup, pattern)))];
@@ -75,7 +75,7 @@ export function finds({ by }: Lookup, pattern: string, member: Definition, name:
 }
 
 /** Thousands of workloads may repeat one wildcard, so each word is worked out once. */
-export function oncePerWord<T>(
+export function memoizePerWord<T>(
   answer: (lookup: Lookup, pattern: string) => T,
 ): (lookup: Lookup, pattern: string) => T {
   const known = new Map<string, { readonly value: T }>();
@@ -95,14 +95,42 @@ export function isWildcard(pattern: string): boolean {
   return pattern.endsWith('*');
 }
 
-function mentionsIn(item: Item, lookup: Lookup): Mention[] {
-  const groups: Entry[][] = [];
+/** A hyphen needs quotes only in a list, where it is the range sign. */
+export function quotedName(name: string, place: 'alone' | 'in a list'): string {
+  const separators = place === 'alone' ? /[ ,=]/ : /[ ,=-]/;
+  return separators.test(name) ? `"${name}"` : name;
+}
+
+/** List entries for names. Runs such as sd1, sd2, sd3 become ranges, which keeps a list short. */
+export function listEntries(names: readonly string[], kind: DefinitionKind): string[] {
+  const hasRanges = kind !== 'hd' && kind !== 'rg';
+  const runs: string[][] = [];
+  for (const name of names) {
+    const run = runs.at(-1);
+    if (run && hasRanges && name === successorOf(run.at(-1) ?? '')) run.push(name);
+    else runs.push([name]);
+  }
+  return runs.flatMap((run) =>
+    run.length > 2 ? `${run[0]}-${run.at(-1)}` : run.map((name) => quotedName(name, 'in a list')),
+  );
+}
+
+/** The next name in a range. A padded number has none, since a range drops the zeros. */
+export function successorOf(name: string): string | undefined {
+  const stem = stemOf(name);
+  const number = name.slice(stem.length);
+  const isPlain = /^[a-z_][\w.]*$/i.test(stem) && /^(0|[1-9]\d{0,8})$/.test(number);
+  return isPlain ? `${stem}${Number(number) + 1}` : undefined;
+}
+
+function splitMentions(item: Item, lookup: Lookup): Mention[] {
+  const groups: ValueEntry[][] = [];
   for (const entry of item.syntax.entries) {
     const last = groups.at(-1);
     if (last && (entry.isDash || last.at(-1)?.isDash)) last.push(entry);
     else groups.push([entry]);
   }
-  // A faulty list still mentions its names. Its ranges stay folded, since no limit has seen them.
+  // An invalid list still mentions its names. Its ranges are left out, as their size is unchecked.
   const readable = item.value === undefined ? groups.filter(({ length }) => length === 1) : groups;
   return readable.map((entries) => {
     const slots = entries.map((entry) => ({ entry, number: undefined }));

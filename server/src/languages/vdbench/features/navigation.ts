@@ -2,18 +2,18 @@ import { uniqueBy } from '#common/lists';
 import { spanInLine, spanKey, touches, type Position, type Span } from '#common/span';
 import type { References } from '#server/languages/shared/adapter';
 import type { Section } from '../keywords/keyword';
-import { firstItem, itemSpan, written, type Definition } from '../model/definition';
+import { firstItem, itemSpan, original, type Definition } from '../model/definition';
 import type { Profile } from '../model/profile';
-import { spanOf } from '../syntax/stream';
+import { spanOf } from '../syntax/statements';
 import type { Extent } from '../syntax/tree';
-import { spotAt } from './cursor';
-import { lookUp, matchedAt, mentionSpan, mentionsOf, oncePerWord } from './mentions';
+import { locateCursor } from './cursor';
+import { lookUp, findMatches, mentionSpan, listMentions, memoizePerWord } from './mentions';
 
 /** Where "go to definition" leads: to an included file, or to the names of definitions. */
 export function findDefinitions(profile: Profile, position: Position): Span[] {
   const included = profile.text.includes.find(({ span }) => touches(span, position))?.file;
   if (included) return [spanInLine(included.path, 1, 1, 1)];
-  return nameSpans(membersAt(profile, position));
+  return nameSpans(findMembers(profile, position));
 }
 
 export function findReferences(
@@ -21,13 +21,13 @@ export function findReferences(
   position: Position,
   others: readonly Profile[] = [],
 ): References {
-  const members = membersAt(profile, position);
+  const members = findMembers(profile, position);
   const definitions = nameSpans(members);
   const elsewhere = others
     .filter(({ root }) => root.path !== profile.root.path)
     .flatMap((other) => {
       const shared = definitions.filter(({ file }) => readsAny(other, [file]));
-      return mentionSpans(other, membersNamedAt(other, members[0]?.section, shared));
+      return mentionSpans(other, findMembersByName(other, members[0]?.section, shared));
     });
   return {
     definitions,
@@ -51,11 +51,11 @@ export function nameSpan(definition: Definition): Span {
 }
 
 /** What the position refers to, or all that the definition named there stands for. */
-function membersAt(profile: Profile, position: Position): Definition[] {
-  const { definition, item } = spotAt(profile, position);
+function findMembers(profile: Profile, position: Position): Definition[] {
+  const { definition, item } = locateCursor(profile, position);
   const { section, head, isTemplate } = definition;
   if (!item || section === 'general') return [];
-  if (item !== head) return matchedAt(profile, { item, section }, position);
+  if (item !== head) return findMatches(profile, { item, section }, position);
   if (isTemplate) return [];
   // One line makes several members through count=, clients= or a host marker.
   return profile.catalogs[section].members.filter(
@@ -63,7 +63,7 @@ function membersAt(profile: Profile, position: Position): Definition[] {
   );
 }
 
-function membersNamedAt(
+function findMembersByName(
   { catalogs }: Profile,
   section: Section | undefined,
   names: readonly Span[],
@@ -71,7 +71,7 @@ function membersNamedAt(
   if (!section || section === 'general') return [];
   const places = new Set(names.map(spanKey));
   return catalogs[section].members.filter(
-    (member) => member.head && places.has(spanKey(nameSpan(written(member)))),
+    (member) => member.head && places.has(spanKey(nameSpan(original(member)))),
   );
 }
 
@@ -79,15 +79,15 @@ function mentionSpans(profile: Profile, members: readonly Definition[]): Span[] 
   const kind = members[0]?.section;
   if (!kind || kind === 'general') return [];
   const wanted = new Set(members);
-  const selects = oncePerWord((lookup, pattern) =>
+  const selects = memoizePerWord((lookup, pattern) =>
     lookUp(profile, lookup, pattern).some((member) => wanted.has(member)),
   );
-  return mentionsOf(profile, kind)
+  return listMentions(profile, kind)
     .filter(({ lookup, patterns }) => patterns.some((pattern) => selects(lookup, pattern)))
     .map(mentionSpan);
 }
 
 function nameSpans(members: readonly Definition[]): Span[] {
-  const definitions = new Set(members.filter(({ head }) => head).map(written));
+  const definitions = new Set(members.filter(({ head }) => head).map(original));
   return uniqueBy([...definitions].map(nameSpan), spanKey);
 }

@@ -3,17 +3,17 @@ import { byPosition, endOf, spanKey, type Span } from '#common/span';
 import { foldComments } from '#server/languages/shared/analysis';
 import { itemSpan, label, type Definition } from '../model/definition';
 import type { Profile } from '../model/profile';
-import { isComment } from '../syntax/lines';
+import { isComment } from '../syntax/readText';
 import { endLineOf, linesOf } from './cursor';
 import { itemsSummary } from './describe';
 
 /** A definition, and where it stands in one file. */
-interface Placed extends Pick<OutlineEntry, 'span' | 'nameSpan'> {
+interface LocatedDefinition extends Pick<OutlineEntry, 'span' | 'nameSpan'> {
   readonly definition: Definition;
 }
 
 export function getOutline(profile: Profile, file: string): OutlineEntry[] {
-  return placedIn(profile, file).map(({ definition, span, nameSpan }) => ({
+  return locateDefinitions(profile, file).map(({ definition, span, nameSpan }) => ({
     section: definition.section,
     label: labelOf(definition, nameSpan, profile),
     detail: itemsSummary(profile, definition.items),
@@ -24,7 +24,7 @@ export function getOutline(profile: Profile, file: string): OutlineEntry[] {
 
 /** Folds each section, each definition of several lines, and what Vdbench does not read. */
 export function getFolds(profile: Profile, file: string): Fold[] {
-  const placed = placedIn(profile, file);
+  const placed = locateDefinitions(profile, file);
   const folds = [
     ...sectionFolds(placed),
     ...placed.map(({ span }) => ({ line: span.line, endLine: span.endLine, isComment: false })),
@@ -38,8 +38,8 @@ export function getFolds(profile: Profile, file: string): Fold[] {
   return [...byLine.values()].toSorted((a, b) => a.line - b.line);
 }
 
-function placedIn({ general, definitions }: Profile, file: string): Placed[] {
-  const byPlace = new Map<string, Placed>();
+function locateDefinitions({ general, definitions }: Profile, file: string): LocatedDefinition[] {
+  const byPlace = new Map<string, LocatedDefinition>();
   for (const definition of [general, ...definitions]) {
     const items = definition.items.filter(({ statement }) => statement.lines[0].file === file);
     const first = definition.head ?? items[0];
@@ -66,7 +66,7 @@ function labelOf(definition: Definition, nameSpan: Span, profile: Profile): stri
   return text.slice(column - 1, endColumn - 1) || label(definition);
 }
 
-function sectionFolds(placed: readonly Placed[]): Fold[] {
+function sectionFolds(placed: readonly LocatedDefinition[]): Fold[] {
   const folds: Fold[] = [];
   placed.forEach(({ definition, span }, index) => {
     const goesOn = definition.section === placed[index - 1]?.definition.section;

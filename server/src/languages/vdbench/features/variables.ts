@@ -3,7 +3,7 @@ import { findVariableNames } from '#common/secrets';
 import { spanInLine, spanKey } from '#common/span';
 import type { VariableSupport } from '#server/languages/shared/adapter';
 import type { Profile } from '../model/profile';
-import { secretsOf } from '../secrets';
+import { getSecrets } from '../secrets';
 
 export const variables: VariableSupport<Profile> = {
   findMissing({ text }, finding) {
@@ -15,15 +15,15 @@ export const variables: VariableSupport<Profile> = {
     return use && /^\w+$/.test(use.name) ? use.name : undefined;
   },
 
-  findUnsetUse({ text, surroundings }, name) {
-    if (name in surroundings.variables) return undefined;
+  findUnsetUse({ text, environment }, name) {
+    if (name in environment.variables) return undefined;
     const line = text.lines.find((each) => findVariableNames(each.text).includes(name));
     return line && spanInLine(line.file, line.number, 1, 1);
   },
 
   isHidden(profile, name) {
-    const secrets = secretsOf(profile);
-    const value = profile.surroundings.variables[name] ?? '';
+    const secrets = getSecrets(profile);
+    const value = profile.environment.variables[name] ?? '';
     return (
       secrets.isSecretVariable(name) || secrets.hideVariables({ [name]: value })[name] !== value
     );

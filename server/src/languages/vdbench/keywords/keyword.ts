@@ -1,5 +1,5 @@
 import type { Plain } from '#common/plan/plan';
-import type { Say, Value } from '../syntax/value';
+import type { ReportProblem, Value } from '../syntax/value';
 import type { Version } from '#common/configuration/vdbenchVersions';
 
 /** In the only order that Vdbench accepts. */
@@ -8,7 +8,7 @@ export const SECTIONS = ['general', 'hd', 'rg', 'fsd', 'sd', 'wd', 'fwd', 'rd'] 
 export type Section = (typeof SECTIONS)[number];
 
 /** The sections whose definitions have names. */
-export type Kind = Exclude<Section, 'general'>;
+export type DefinitionKind = Exclude<Section, 'general'>;
 
 export type Unit = 'bytes' | 'seconds' | 'percent' | 'count' | 'rate' | 'number';
 
@@ -45,11 +45,11 @@ export interface ValueType {
   readonly unit?: Unit;
   /** Offered in completion. */
   readonly offers?: readonly Offer[];
-  readonly refersTo?: Kind;
+  readonly refersTo?: DefinitionKind;
   /** The value is a shell command, or a list of them. */
   readonly isCommand?: true;
-  /** Says what is wrong with a value, and gives what Vdbench makes of it. */
-  read(value: Value, say: Say): Plain | undefined;
+  /** Reports what is wrong with a value, and returns the value as Vdbench reads it. */
+  read(value: Value, report: ReportProblem): Plain | undefined;
 }
 
 export interface Offer {

@@ -1,4 +1,4 @@
-import { SECTIONS, spellingsOf, type Keyword, type Kind, type Section } from './keyword';
+import { SECTIONS, spellingsOf, type Keyword, type DefinitionKind, type Section } from './keyword';
 import { FSD, FWD } from './sections/file';
 import { GENERAL } from './sections/general';
 import { HD, RG } from './sections/hosts';
@@ -31,17 +31,20 @@ export const SECTION_DOCS: Readonly<Record<Section, { title: string; doc: string
   rd: { title: 'run definition', doc: 'Which workloads run, how fast and for how long.' },
 };
 
-export const KINDS: readonly Kind[] = SECTIONS.filter((section) => section !== 'general');
+/** The keyword that Vdbench refuses on a section's `default` definition. */
+export const REFUSED_ON_TEMPLATE: Partial<Record<Section, string>> = { sd: 'lun', rd: 'format' };
+
+export const KINDS: readonly DefinitionKind[] = SECTIONS.filter((section) => section !== 'general');
 
 const KIND_NAMES: ReadonlySet<string> = new Set(KINDS);
 
-export function isKind(keyword: string): keyword is Kind {
+export function isKind(keyword: string): keyword is DefinitionKind {
   return KIND_NAMES.has(keyword);
 }
 
 /** The keyword that `typed` reaches: the first that it spells, or begins with 2 letters or more. */
 export function findKeyword(section: Section, typed: string): Keyword | undefined {
-  return spellingsIn(section).get(typed);
+  return spellingIndex(section).get(typed);
 }
 
 /** The full spelling that `typed` abbreviates. */
@@ -69,7 +72,7 @@ export function keywordFor(section: Section, key: string): Keyword | undefined {
 
 const spellings = new Map<Section, Map<string, Keyword>>();
 
-function spellingsIn(section: Section): Map<string, Keyword> {
+function spellingIndex(section: Section): Map<string, Keyword> {
   const known = spellings.get(section);
   if (known) return known;
   const reached = new Map<string, Keyword>();

@@ -1,14 +1,23 @@
-import type { Budget } from './budget';
-import { effectiveSettings, wordsIn, type Definition, type Item } from './definition';
+import { grouped } from '#common/words';
+import { LimitExceeded } from '#server/languages/shared/findings';
+import { LIMITS } from '../limits';
+import {
+  effectiveSettings,
+  itemSpan,
+  listIn,
+  wordsIn,
+  type Definition,
+  type Item,
+} from './definition';
 
 /** What a reference such as `sd=(a*,b)` stands for. */
 export interface Selection {
   readonly members: readonly Definition[];
-  /** One member of each sort: those that differ in name and path alone are checked once. */
-  readonly sorts: readonly Definition[];
+  /** The members with distinct settings: those that differ only in name and path are checked once. */
+  readonly distinct: readonly Definition[];
   readonly unknown: readonly string[];
   /** A member that the reference selects more than once. */
-  readonly twice: Definition | undefined;
+  readonly duplicate: Definition | undefined;
   /** The one member, where the reference is just its name. */
   readonly named: Definition | undefined;
 }
@@ -17,22 +26,25 @@ const NO_NAMES: readonly string[] = [];
 
 export const NO_SELECTION: Selection = {
   members: [],
-  sorts: [],
+  distinct: [],
   unknown: NO_NAMES,
-  twice: undefined,
+  duplicate: undefined,
   named: undefined,
 };
+
+/** So many steps of a tight loop, over hosts, items or values, cost as much as one selection. */
+export const STEPS_PER_SELECTION = 16;
 
 /** The definitions of one kind that can be referred to. No lookup scans them all. */
 export class Catalog {
   readonly members: readonly Definition[];
-  readonly #budget: Budget;
+  readonly #budget: WorkBudget;
   readonly #byName = new Map<string, Definition>();
   readonly #selections = new Map<string, Selection>();
-  readonly #sorts = new Map<readonly Item[], string>();
+  readonly #signatures = new Map<readonly Item[], string>();
   #alphabetical: { member: Definition; position: number }[] | undefined;
 
-  constructor(members: readonly Definition[], budget: Budget) {
+  constructor(members: readonly Definition[], budget: WorkBudget) {
     this.members = members;
     this.#budget = budget;
     for (const member of members) {
@@ -71,7 +83,7 @@ export class Catalog {
     const single = isList || text.endsWith('*') ? undefined : this.find(text);
     if (single) {
       const members = [single];
-      return { members, sorts: members, unknown: NO_NAMES, twice: undefined, named: single };
+      return { members, distinct: members, unknown: NO_NAMES, duplicate: undefined, named: single };
     }
     const patterns = wordsIn(reference.value);
     const key = `${patterns.length} ${text}`;
@@ -88,35 +100,41 @@ export class Catalog {
   selectNames(patterns: readonly string[], reference: Item): Selection {
     const members = new Set<Definition>();
     const unknown: string[] = [];
-    let twice: Definition | undefined;
+    let duplicate: Definition | undefined;
     for (const pattern of patterns) {
       const found = this.matching(pattern);
       this.#budget.spend(found.length + 1, reference);
       if (found.length === 0) unknown.push(pattern);
       for (const member of found) {
-        if (members.has(member)) twice ??= member;
+        if (members.has(member)) duplicate ??= member;
         members.add(member);
       }
     }
-    const sorts = new Map<string, Definition>();
+    const bySignature = new Map<string, Definition>();
     for (const member of members) {
-      const sort = this.#sortOf(member);
-      if (!sorts.has(sort)) sorts.set(sort, member);
+      const signature = this.#signature(member);
+      if (!bySignature.has(signature)) bySignature.set(signature, member);
     }
-    return { members: [...members], sorts: [...sorts.values()], unknown, twice, named: undefined };
+    return {
+      members: [...members],
+      distinct: [...bySignature.values()],
+      unknown,
+      duplicate,
+      named: undefined,
+    };
   }
 
-  #sortOf(member: Definition): string {
-    // Copies share their items, and so their sort.
-    const known = this.#sorts.get(member.items);
+  #signature(member: Definition): string {
+    // Copies share their items, and so their signature.
+    const known = this.#signatures.get(member.items);
     if (known !== undefined) return known;
-    let sort = String(member.isDamaged);
+    let signature = String(member.hasBadItem);
     for (const [key, { syntax }] of effectiveSettings(member)) {
       const isPath = key === 'lun' || key === 'anchor';
-      sort += `\n${key}=${isPath ? syntax.text.startsWith('/dev/') : syntax.text}`;
+      signature += `\n${key}=${isPath ? syntax.text.startsWith('/dev/') : syntax.text}`;
     }
-    this.#sorts.set(member.items, sort);
-    return sort;
+    this.#signatures.set(member.items, signature);
+    return signature;
   }
 
   #sorted(): { member: Definition; position: number }[] {
@@ -129,6 +147,31 @@ export class Catalog {
 
 export function matches(pattern: string, name: string): boolean {
   return pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : pattern === name;
+}
+
+/** Ends an analysis whose references multiply beyond any real profile, before the checks start. */
+export class WorkBudget {
+  #left: number = LIMITS.selections;
+
+  spend(amount: number, item: Item): void {
+    this.#left -= amount;
+    if (this.#left >= 0) return;
+    const message =
+      'The references, loops and hosts multiply to more than the ' +
+      `${grouped(LIMITS.selections)} combinations that BenchLens checks.`;
+    throw new LimitExceeded(itemSpan(item), message);
+  }
+
+  /** Each entry of a `host=` is compared with every host. */
+  spendOnHostReferences(definitions: readonly Definition[], hostCount: number): void {
+    if (hostCount < STEPS_PER_SELECTION) return;
+    for (const { items, inherited } of definitions) {
+      for (const item of [inherited.get('host'), ...items]) {
+        if (item?.key !== 'host') continue;
+        this.spend((listIn(item.value).length * hostCount) / STEPS_PER_SELECTION, item);
+      }
+    }
+  }
 }
 
 /** Binary search, for a test that fails on all entries before some point and holds from there. */

@@ -4,13 +4,14 @@ import { LIMITS } from '../limits';
 import {
   numberOf,
   numbersIn,
-  placeOf,
   setting,
+  settingSpan,
   textOf,
   valueOf,
   type Definition,
 } from './definition';
-import { numbered } from './numbering';
+
+const FORMAT = /%(\d+\$|<)?([-+ 0,#(]*)(\d*)(\.\d+)?(.?)/gs;
 
 /** Replaces each definition that has `count=` by its copies, which follow all the others. */
 export function withCountCopies(
@@ -25,13 +26,18 @@ export function withCountCopies(
     total += quantity;
     if (total > LIMITS.countCopies) {
       const message = `count= may make at most ${grouped(LIMITS.countCopies)} copies in all.`;
-      throw new LimitExceeded(placeOf(definition, 'count'), message);
+      throw new LimitExceeded(settingSpan(definition, 'count'), message);
     }
     for (let number = first; number < first + quantity; number++) {
-      const name = numbered(definition.name, number, section);
-      const isDamaged = definition.isDamaged || name === undefined;
+      const name = insertNumber(definition.name, number, section);
+      const hasBadItem = definition.hasBadItem || name === undefined;
       const copy = { number, of: definition };
-      members.push({ ...definition, name: name ?? definition.name + number, isDamaged, copy });
+      members.push({
+        ...definition,
+        name: name ?? definition.name + number,
+        hasBadItem,
+        copy,
+      });
     }
   }
   return members;
@@ -45,7 +51,7 @@ export function withClientCopies(hosts: readonly Definition[]): Definition[] {
     const clients = numberOf(host, 'clients') ?? 0;
     if (firsts.length + others.length + clients >= LIMITS.hosts) {
       const message = `BenchLens handles fewer than ${grouped(LIMITS.hosts)} hosts.`;
-      throw new LimitExceeded(placeOf(host, 'clients'), message);
+      throw new LimitExceeded(settingSpan(host, 'clients'), message);
     }
     if (clients <= 0) firsts.push(host);
     for (let number = 0; number < clients; number++) {
@@ -60,7 +66,18 @@ export function withClientCopies(hosts: readonly Definition[]): Definition[] {
 export function pathOf(storage: Definition, path?: string): string {
   const section = storage.section === 'sd' ? 'sd' : 'fsd';
   const text = path ?? textOf(storage, section === 'sd' ? 'lun' : 'anchor') ?? '';
-  return storage.copy ? (numbered(text, storage.copy.number, section) ?? text) : text;
+  return storage.copy ? (insertNumber(text, storage.copy.number, section) ?? text) : text;
+}
+
+/** Puts a copy's number into a name or path. Returns nothing for a format that Java refuses. */
+export function insertNumber(
+  text: string,
+  number: number,
+  section: 'sd' | 'fsd',
+): string | undefined {
+  if (text.includes('%')) return formatLikeJava(text, number);
+  if (section === 'sd' && text.includes('*')) return text.replaceAll('*', String(number));
+  return text + String(number);
 }
 
 function isCounted(definition: Definition): boolean {
@@ -81,4 +98,47 @@ function inExpansionOrder(definitions: readonly Definition[]): Definition[] {
     waiting = left;
   }
   return order;
+}
+
+function formatLikeJava(mask: string, number: number): string | undefined {
+  let result = '';
+  let done = 0;
+  let unnumbered = 0;
+  for (const match of mask.matchAll(FORMAT)) {
+    const [whole, argument, flags = '', width = '', precision, conversion = ''] = match;
+    if (conversion !== '%' && argument === undefined && ++unnumbered > 1) return undefined;
+    if (argument !== undefined && argument !== '<' && argument !== '1$') return undefined;
+    const digits = convertNumber(number, conversion);
+    const needsWidth = /[-0]/.test(flags) && width === '';
+    const isText = /[sS%]/.test(conversion);
+    if (digits === undefined || needsWidth || Number(width) > 255) return undefined;
+    if (isText ? /[^-]/.test(flags) : precision !== undefined) return undefined;
+    const padded = flags.includes('-')
+      ? digits.padEnd(Number(width))
+      : digits.padStart(Number(width), flags.includes('0') ? '0' : ' ');
+    result += mask.slice(done, match.index) + padded;
+    done = match.index + whole.length;
+  }
+  return result + mask.slice(done);
+}
+
+function convertNumber(number: number, conversion: string): string | undefined {
+  switch (conversion) {
+    case 'd':
+    case 's':
+    case 'S':
+      return String(number);
+    case 'x':
+      return number.toString(16);
+    case 'X':
+      return number.toString(16).toUpperCase();
+    case 'o':
+      return number.toString(8);
+    case 'c':
+      return String.fromCharCode(number);
+    case '%':
+      return '%';
+    default:
+      return undefined;
+  }
 }

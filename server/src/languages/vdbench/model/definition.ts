@@ -1,23 +1,23 @@
 import type { Span } from '#common/span';
 import type { Plain } from '#common/plan/plan';
-import type { Keyword, Kind, Section } from '../keywords/keyword';
+import type { Keyword, DefinitionKind, Section } from '../keywords/keyword';
 import { keywordFor } from '../keywords/table';
-import { spanOf, type Statement } from '../syntax/stream';
-import type { ItemSyntax, Problem } from '../syntax/tree';
-import type { KnownJob } from './jobs';
+import { spanOf, type Statement } from '../syntax/statements';
+import type { ItemSyntax, ItemProblem } from '../syntax/tree';
+import type { CachedJob } from './jobs';
 
 /** A `keyword=value` in its place. */
 export interface Item {
   readonly statement: Statement;
   readonly syntax: ItemSyntax;
   /** The kind of definition that it names, if it names one. */
-  readonly opens?: Kind | undefined;
+  readonly opens?: DefinitionKind | undefined;
   /** Absent for an unknown keyword, and for the item that names a definition. */
   readonly keyword: Keyword | undefined;
   readonly key: string;
-  /** Absent where the item is at fault, or waits for a variable. */
+  /** Absent where the item has an error, or a variable without a value. */
   readonly value: Plain | undefined;
-  readonly problems: readonly Problem[];
+  readonly problems: readonly ItemProblem[];
 }
 
 export interface Definition {
@@ -33,14 +33,14 @@ export interface Definition {
   readonly isTemplate: boolean;
   /** It stands after a definition of a later section. */
   readonly isMisplaced: boolean;
-  /** Some item of it has no value. Checks that would only echo that fault pass it by. */
-  readonly isDamaged: boolean;
+  /** Some item of it has no value. Checks skip it, to avoid follow-on findings. */
+  readonly hasBadItem: boolean;
   /** Each own item has a value, has no problem and repeats no other. False may mean unknown. */
-  readonly isOrdinary: boolean;
+  readonly isClean: boolean;
   /** For a copy made by `count=` or `clients=`: its number, and what it was copied from. */
   readonly copy: { readonly number: number; readonly of: Definition } | undefined;
-  /** Only `jobOf` uses this, for an rd. */
-  knownJob: KnownJob | undefined;
+  /** Only `resolveJob` uses this, for an rd. */
+  cachedJob: CachedJob | undefined;
 }
 
 /** Every bit, for a definition that is not worth the exact ones. */
@@ -57,7 +57,7 @@ export function ownSetting({ items, keyBits }: Definition, key: string): Item | 
 
 /** The item that decides a parameter: the definition's own last one, or else its template's. */
 export function setting(definition: Definition, key: string): Item | undefined {
-  // The hottest function of all, and mostly asked for what is not set.
+  // This is the most frequent call, and is mostly for a parameter that is not set.
   if ((definition.keyBits & keyBit(key)) === 0) return undefined;
   return lastWithKey(definition.items, key) ?? definition.inherited.get(key);
 }
@@ -82,6 +82,11 @@ export function effectiveSettings(definition: Definition): Map<string, Item> {
 
 export function valueOf(definition: Definition, key: string): Plain | undefined {
   return setting(definition, key)?.value ?? keywordFor(definition.section, key)?.initial;
+}
+
+/** The item of a yes-or-no parameter, if it says yes. */
+export function enabledSetting(definition: Definition, key: string): Item | undefined {
+  return valueOf(definition, key) === true ? setting(definition, key) : undefined;
 }
 
 export function numberOf(definition: Definition, key: string): number | undefined {
@@ -113,7 +118,7 @@ export function allWords(definition: Definition, key: string): string[] {
 }
 
 /** The definition as it stands in the text. */
-export function written(definition: Definition): Definition {
+export function original(definition: Definition): Definition {
   return definition.copy?.of ?? definition;
 }
 
@@ -137,7 +142,7 @@ export function itemText({ statement, syntax }: Item): string {
   return statement.syntax.text.slice(syntax.start, syntax.end);
 }
 
-/** The item to blame for a definition as a whole. */
+/** The item on which a finding about the whole definition is reported. */
 export function firstItem(definition: Definition): Item {
   const item = definition.head ?? definition.items[0];
   if (!item) throw new Error('General parameters without an item have no place.');
@@ -149,7 +154,7 @@ export function lastItem(definition: Definition): Item {
 }
 
 /** The place of the first of these parameters that is set, or else of the definition's name. */
-export function placeOf(definition: Definition, ...keys: string[]): Span {
+export function settingSpan(definition: Definition, ...keys: string[]): Span {
   const own = keys.map((key) => ownSetting(definition, key));
   const inherited = keys.map((key) => definition.inherited.get(key));
   return itemSpan([...own, ...inherited].find(Boolean) ?? firstItem(definition));

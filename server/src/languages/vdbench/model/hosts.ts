@@ -10,17 +10,17 @@ import {
   type Definition,
   type Item,
 } from './definition';
-import type { Definitions } from './definitions';
+import type { DefinitionIndex } from './definitionIndex';
 
 /** The hosts of a profile. Without any, there is one labelled `localhost`. */
-export function hostsOf({ general, sections, templates }: Definitions): Definition[] {
+export function listHosts({ general, sections, templates }: DefinitionIndex): Definition[] {
   const defined = sections.hd.filter((entry) => !entry.isTemplate);
   if (defined.length > 0) return withClientCopies(defined);
   const template = sections.hd.at(-1);
   const inherited = templates.get('hd') ?? new Map<string, Item>();
   const local = { section: 'hd', name: 'localhost', head: template?.head, items: [] } as const;
   return withClientCopies([
-    { ...general, ...local, inherited, keyBits: ANY_KEY, isDamaged: false },
+    { ...general, ...local, inherited, keyBits: ANY_KEY, hasBadItem: false },
   ]);
 }
 
@@ -36,7 +36,7 @@ export function isLocal(host: Definition): boolean {
 }
 
 /** An sd or an fwd reaches a host by its system as well as its label, a wd by its label alone. */
-export function hostsNamed(
+export function matchHosts(
   hosts: readonly Definition[],
   reference: Item | undefined,
   section: Definition['section'],
@@ -52,12 +52,12 @@ export function hostsNamed(
 }
 
 /** The hosts that see an sd, or that run a workload. */
-export function hostsFor(
+export function findHosts(
   hosts: readonly Definition[],
   definition: Definition,
 ): readonly Definition[] {
   const { section } = definition;
   const own = section === 'sd' ? allSettings(definition, 'host') : [];
-  if (own.length < 2) return hostsNamed(hosts, setting(definition, 'host'), section);
-  return [...new Set(own.flatMap((reference) => hostsNamed(hosts, reference, section)))];
+  if (own.length < 2) return matchHosts(hosts, setting(definition, 'host'), section);
+  return [...new Set(own.flatMap((reference) => matchHosts(hosts, reference, section)))];
 }

@@ -1,36 +1,36 @@
-// Gives each item of the stream its meaning, which depends on the section that it stands in.
+// Finds the meaning of each item, which depends on the section that it stands in.
 import { grouped } from '#common/words';
 import { LimitExceeded } from '#server/languages/shared/findings';
-import { SECTIONS, type Kind, type Section } from '../keywords/keyword';
+import { SECTIONS, type DefinitionKind, type Section } from '../keywords/keyword';
 import { findKeyword, isKind, KINDS } from '../keywords/table';
 import { LIMITS } from '../limits';
 import { wholeLine } from '../syntax/line';
-import type { Statement } from '../syntax/stream';
+import type { Statement } from '../syntax/statements';
 import type { Version } from '#common/configuration/vdbenchVersions';
 import { keyBit, listIn, type Definition, type Item } from './definition';
-import { readingOf } from './reading';
+import { readItemCached } from './meaning';
 
 /** A statement's items, as they read after a definition of `section`. */
 export interface ReadStatement {
   readonly section: Section;
   readonly version: Version;
   /** The kind that the statement's first item opens, though its section has ended. */
-  readonly reopens: Kind | undefined;
-  readonly parts: readonly Part[];
+  readonly reopens: DefinitionKind | undefined;
+  readonly parts: readonly StatementPart[];
   /** How many values its lists stand for. */
   readonly listValues: number;
 }
 
 /** The items of a statement that belong to one definition. */
-export interface Part {
+export interface StatementPart {
   /** Absent where the part goes on with the definition above it. */
   readonly head: Item | undefined;
   readonly name: string;
   readonly isTemplate: boolean;
   readonly items: readonly Item[];
   readonly keyBits: number;
-  readonly isDamaged: boolean;
-  readonly isOrdinary: boolean;
+  readonly hasBadItem: boolean;
+  readonly isClean: boolean;
   /** The definition that it last opened. Only `readDefinitions` uses this. */
   opened: Definition | undefined;
 }
@@ -39,7 +39,7 @@ export interface Part {
 const OPENED_KINDS = new Map(
   SECTIONS.map((section, order) => {
     const kinds = KINDS.filter((kind) => SECTIONS.indexOf(kind) >= order);
-    const opened = new Map<string, Kind>(kinds.map((kind) => [kind, kind]));
+    const opened = new Map<string, DefinitionKind>(kinds.map((kind) => [kind, kind]));
     if (opened.has('hd')) opened.set('host', 'hd');
     return [section, opened];
   }),
@@ -50,7 +50,7 @@ export function readStatement(
   statement: Statement,
   section: Section,
   version: Version,
-  reopens: Kind | undefined,
+  reopens: DefinitionKind | undefined,
 ): ReadStatement {
   const known = statement.read;
   if (known?.section === section && known.version === version && known.reopens === reopens) {
@@ -65,7 +65,7 @@ export function reopenedKind(
   current: { readonly section: Section; readonly items: readonly Item[] },
   statements: readonly Statement[],
   position: number,
-): Kind | undefined {
+): DefinitionKind | undefined {
   const { section } = current;
   const written = statements[position]?.syntax.items;
   const typed = written?.[0]?.keyword ?? '';
@@ -75,14 +75,14 @@ export function reopenedKind(
   if (repeatsWd && written?.[1]?.keyword === 'sd') return typed;
   const isForeign = (keyword: string): boolean =>
     !findKeyword(section, keyword) && findKeyword(typed, keyword) !== undefined;
-  return followers(statements, position).some(isForeign) ? typed : undefined;
+  return followingKeywords(statements, position).some(isForeign) ? typed : undefined;
 }
 
 function read(
   statement: Statement,
   section: Section,
   version: Version,
-  reopens: Kind | undefined,
+  reopens: DefinitionKind | undefined,
 ): ReadStatement {
   const source = statement.syntax.text;
   let current = section;
@@ -90,36 +90,36 @@ function read(
   const items = statement.syntax.items.map((syntax, index): Item => {
     const opens = (index === 0 ? reopens : undefined) ?? openedKind(current, syntax.keyword);
     const role = opens ? 'name' : current;
-    const { keyword, key, value, problems } = readingOf(source, syntax, role, version);
+    const { keyword, key, value, problems } = readItemCached(source, syntax, role, version);
     current = opens ?? current;
     if (typeof value === 'object') listValues += value.length;
     if (listValues > LIMITS.listValues) throw tooManyValues(statement);
     return { statement, syntax, opens, keyword, key, value, problems };
   });
-  return { section, version, reopens, parts: partsOf(items), listValues };
+  return { section, version, reopens, parts: splitParts(items), listValues };
 }
 
-export function partsOf(items: readonly Item[]): Part[] {
+export function splitParts(items: readonly Item[]): StatementPart[] {
   if (items.length === 0) return [];
-  if (!items.some(opensFurther)) return [partOf(items)];
+  if (!items.some(opensFurther)) return [createPart(items)];
   const starts = [...items.keys()].filter((index) => index === 0 || items[index]?.opens);
-  return starts.map((start, place) => partOf(items.slice(start, starts[place + 1])));
+  return starts.map((start, place) => createPart(items.slice(start, starts[place + 1])));
 }
 
 function opensFurther({ opens }: Item, index: number): boolean {
   return index > 0 && opens !== undefined;
 }
 
-function partOf(items: readonly Item[]): Part {
+function createPart(items: readonly Item[]): StatementPart {
   const head = items[0]?.opens ? items[0] : undefined;
   const words = listIn(head?.value);
   let keyBits = 0;
-  let isDamaged = false;
-  let isOrdinary = true;
+  let hasBadItem = false;
+  let isClean = true;
   for (const { key, value, problems } of items) {
     const bit = keyBit(key);
-    isOrdinary &&= value !== undefined && problems.length === 0 && (keyBits & bit) === 0;
-    isDamaged ||= value === undefined;
+    isClean &&= value !== undefined && problems.length === 0 && (keyBits & bit) === 0;
+    hasBadItem ||= value === undefined;
     keyBits |= bit;
   }
   return {
@@ -129,8 +129,8 @@ function partOf(items: readonly Item[]): Part {
     isTemplate: words[0] === 'default',
     items: head ? items.slice(1) : items,
     keyBits,
-    isDamaged,
-    isOrdinary,
+    hasBadItem,
+    isClean,
     opened: undefined,
   };
 }
@@ -140,13 +140,13 @@ export function tooManyValues({ lines }: Statement): LimitExceeded {
   return new LimitExceeded(wholeLine(lines[0]), message);
 }
 
-function openedKind(section: Section, typed: string): Kind | undefined {
+function openedKind(section: Section, typed: string): DefinitionKind | undefined {
   // Most keywords are longer than any that opens a definition.
   return typed.length > 'host'.length ? undefined : OPENED_KINDS.get(section)?.get(typed);
 }
 
 /** The keywords after the first item of a statement, up to the next line that opens with a kind. */
-function followers(statements: readonly Statement[], position: number): string[] {
+function followingKeywords(statements: readonly Statement[], position: number): string[] {
   const keywords: string[] = [];
   for (const [offset, { syntax }] of statements.slice(position, position + 8).entries()) {
     if (offset > 0 && isKind(syntax.items[0]?.keyword ?? '')) break;

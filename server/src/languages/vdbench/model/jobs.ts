@@ -1,5 +1,11 @@
-import { STEPS_PER_SELECTION, type Budget } from './budget';
-import { NO_SELECTION, type Catalog, type Selection } from './catalog';
+import type { Span } from '#common/span';
+import {
+  NO_SELECTION,
+  STEPS_PER_SELECTION,
+  type Catalog,
+  type Selection,
+  type WorkBudget,
+} from './catalog';
 import {
   allWords,
   ANY_KEY,
@@ -8,27 +14,31 @@ import {
   listIn,
   numberOf,
   setting,
+  valueOf,
   wordsIn,
+  itemSpan,
+  settingSpan,
   type Definition,
   type Item,
 } from './definition';
-import { RATE_LIST } from './reading';
+import { RATE_LIST } from './meaning';
+import type { Profile } from './profile';
 
-/** An rd with its references followed. Its loops stay folded, so that checking it is cheap. */
-export interface Job {
+/** An rd with its references followed. Its loops are not expanded, so that checking it is cheap. */
+export interface RdJob {
   readonly rd: Definition;
   /** What its `wd=` or `fwd=` selects. */
   readonly selection: Selection;
-  readonly workloads: readonly Workload[];
+  readonly workloads: readonly RdWorkload[];
   /** Outermost first. */
   readonly loops: readonly Loop[];
-  /** With `sd=single`, `range` or `setsofN`: how the sds are dealt out to rds of their own. */
+  /** With `sd=single`, `range` or `setsofN`: how the sds are divided among rds of their own. */
   readonly split: 'range' | number | undefined;
   /** It has workloads, and nothing that it uses is damaged or unknown. */
-  readonly isSound: boolean;
+  readonly isValid: boolean;
 }
 
-export interface Workload {
+export interface RdWorkload {
   readonly definition: Definition;
   /** The `sd=` or `fsd=` that applies: the rd's, or else the workload's. */
   readonly reference: Item | undefined;
@@ -49,9 +59,9 @@ export interface JobContext {
   /** The last `wd=default` or `fwd=default`, for an rd that names no workload. */
   readonly template: ReadonlyMap<string, Item>;
   readonly hostCount: number;
-  /** Some check looks at every sd or fsd of a run, and not just at one of each sort. */
+  /** Some check looks at every sd or fsd of a run, and not just at the distinct ones. */
   readonly visitsEachTarget: boolean;
-  readonly budget: Budget;
+  readonly budget: WorkBudget;
 }
 
 export const WORKLOAD_KEY = { raw: 'wd', file: 'fwd' } as const;
@@ -59,25 +69,25 @@ export const STORAGE_KEY = { raw: 'sd', file: 'fsd' } as const;
 export const RATE_KEY = { raw: 'iorate', file: 'fwdrate' } as const;
 
 /** A job, with all that it was made from beside its own definitions. */
-export interface KnownJob extends Pick<JobContext, 'kind' | 'hostCount' | 'visitsEachTarget'> {
-  readonly job: Job;
+export interface CachedJob extends Pick<JobContext, 'kind' | 'hostCount' | 'visitsEachTarget'> {
+  readonly job: RdJob;
   readonly cost: number;
 }
 
 /** An rd keeps its job while the workload and the storage that it names do not change. */
-export function jobOf(rd: Definition, context: JobContext): Job {
+export function resolveJob(rd: Definition, context: JobContext): RdJob {
   const { kind, hostCount, visitsEachTarget, budget } = context;
-  const known = rd.knownJob;
+  const known = rd.cachedJob;
   if (known && isStillValid(known, context)) {
     budget.spend(known.cost, firstItem(rd));
     return known.job;
   }
   const { job, cost } = makeJob(rd, context);
-  if (job.selection.named) rd.knownJob = { job, cost, kind, hostCount, visitsEachTarget };
+  if (job.selection.named) rd.cachedJob = { job, cost, kind, hostCount, visitsEachTarget };
   return job;
 }
 
-function isStillValid(known: KnownJob, context: JobContext): boolean {
+function isStillValid(known: CachedJob, context: JobContext): boolean {
   const { selection, workloads } = known.job;
   return (
     known.kind === context.kind &&
@@ -88,47 +98,58 @@ function isStillValid(known: KnownJob, context: JobContext): boolean {
   );
 }
 
-function makeJob(rd: Definition, context: JobContext): { job: Job; cost: number } {
+function makeJob(rd: Definition, context: JobContext): { job: RdJob; cost: number } {
   const { kind, storage, budget } = context;
   const workloadReference = setting(rd, WORKLOAD_KEY[kind]);
   const override = setting(rd, STORAGE_KEY[kind]);
   const selection = workloadReference ? context.workloads.select(workloadReference) : NO_SELECTION;
-  const split = kind === 'raw' ? splitOf(override) : undefined;
-  const loops = loopsOf(rd, kind);
+  const split = kind === 'raw' ? parseSplit(override) : undefined;
+  const loops = collectLoops(rd, kind);
   const steps = loops.reduce((sum, { values }) => sum + values.length, rd.items.length);
 
   let cost = 0;
-  const definitions = !workloadReference && override ? [implied(rd, context)] : selection.members;
-  const workloads = definitions.map((definition): Workload => {
+  const definitions =
+    !workloadReference && override ? [impliedWorkload(rd, context)] : selection.members;
+  const workloads = definitions.map((definition): RdWorkload => {
     const reference = override ?? setting(definition, STORAGE_KEY[kind]);
     let targets = NO_SELECTION;
     if (reference && split !== undefined) targets = storage.selectNames(['*'], reference);
     else if (reference) targets = storage.select(reference);
     const workload = { definition, reference, targets };
-    const own = costOf(workload, steps, context);
+    const own = estimateCost(workload, steps, context);
     budget.spend(own, firstItem(rd));
     cost += own;
     return workload;
   });
 
-  const isSound =
-    !rd.isDamaged &&
+  const isValid =
+    !rd.hasBadItem &&
     selection.unknown.length === 0 &&
     workloads.length > 0 &&
-    workloads.every(isWhole);
-  return { job: { rd, selection, workloads, loops, split, isSound }, cost };
+    workloads.every(isValidWorkload);
+  return { job: { rd, selection, workloads, loops, split, isValid }, cost };
 }
 
-export function loopNamed({ loops }: Job, name: string): Loop | undefined {
+export function findLoop({ loops }: RdJob, name: string): Loop | undefined {
   return loops.length === 0 ? undefined : loops.find((loop) => loop.name === name);
 }
 
 /** The numbers that a parameter takes in a job: its loop's, or else the definition's one. */
-export function numbersFor(job: Job, name: string, definition: Definition): readonly number[] {
-  const loop = loopNamed(job, name);
+export function numbersFor(job: RdJob, name: string, definition: Definition): readonly number[] {
+  const loop = findLoop(job, name);
   if (loop) return loop.values.filter((value) => typeof value === 'number');
   const own = numberOf(definition, name);
   return own === undefined ? [] : [own];
+}
+
+/** Where a job gets a parameter from: its loop, or else the definition. */
+export function parameterSpan(job: RdJob, name: string, definition: Definition): Span {
+  const loop = findLoop(job, name);
+  return loop ? itemSpan(loop.item) : settingSpan(definition, name);
+}
+
+export function countCombinations(loops: readonly Loop[]): number {
+  return loops.reduce((product, { values }) => product * values.length, 1);
 }
 
 export function hasVariableRate(rd: Definition): boolean {
@@ -152,32 +173,54 @@ export function intervalOf(rd: Definition): number {
   return interval === 0 ? Math.min(Math.trunc((numberOf(rd, 'elapsed') ?? 0) / 2), 60) : interval;
 }
 
+/** How many runs a job makes, without making them. */
+export function runCount({ rd, loops, split }: RdJob, { kind, catalogs }: Profile): number {
+  const sds = catalogs.sd.members.length;
+  const rds = split === undefined ? 1 : Math.ceil(sds / (split === 'range' ? 1 : split));
+  const combinations = countCombinations(loops);
+  const own = 1 + curvePoints(rd, kind).length;
+  if (kind === 'raw') return rds * combinations * own;
+  const format = formatOf(rd);
+  const formatted = format.has('once') ? 1 : combinations;
+  const formats = format.size === 0 ? 0 : formatted;
+  return formats + (skipsOwnRuns(rd) ? 0 : combinations * own);
+}
+
+/** The percentages that follow each run at full speed. */
+export function curvePoints(rd: Definition, kind: 'raw' | 'file'): readonly (number | string)[] {
+  return setting(rd, RATE_KEY[kind])?.value === 'curve' ? listIn(valueOf(rd, 'curve')) : [];
+}
+
 /** What the checks will spend on one workload of one job, whose rd takes `rdSteps` to look through. */
-function costOf({ definition, targets }: Workload, rdSteps: number, context: JobContext): number {
+function estimateCost(
+  { definition, targets }: RdWorkload,
+  rdSteps: number,
+  context: JobContext,
+): number {
   const { hostCount, visitsEachTarget } = context;
-  const shared = rdSteps + stepsIn(definition, hostCount);
+  const shared = rdSteps + countSteps(definition, hostCount);
   let steps = visitsEachTarget ? targets.members.length * STEPS_PER_SELECTION : 0;
-  for (const target of targets.sorts) steps += shared + stepsIn(target, hostCount);
+  for (const target of targets.distinct) steps += shared + countSteps(target, hostCount);
   return 1 + steps / STEPS_PER_SELECTION;
 }
 
-function stepsIn(definition: Definition, hostCount: number): number {
+function countSteps(definition: Definition, hostCount: number): number {
   const sizes = setting(definition, definition.section === 'fsd' ? 'sizes' : 'xfersize')?.value;
   const steps = definition.items.length + (typeof sizes === 'object' ? sizes.length : 0);
   if (hostCount === 1) return steps;
   return steps + hostCount * Math.max(1, allWords(definition, 'host').length);
 }
 
-function isWhole({ definition, targets }: Workload): boolean {
-  if (definition.isDamaged || targets.unknown.length > 0 || targets.sorts.length === 0) {
+function isValidWorkload({ definition, targets }: RdWorkload): boolean {
+  if (definition.hasBadItem || targets.unknown.length > 0 || targets.distinct.length === 0) {
     return false;
   }
-  return targets.sorts.every((target) => !target.isDamaged);
+  return targets.distinct.every((target) => !target.hasBadItem);
 }
 
-function implied(rd: Definition, { kind, template }: JobContext): Definition {
+function impliedWorkload(rd: Definition, { kind, template }: JobContext): Definition {
   const name = kind === 'raw' ? `rd=${rd.name}` : 'default';
-  const isDamaged = [...template.values()].some((item) => item.value === undefined);
+  const hasBadItem = [...template.values()].some((item) => item.value === undefined);
   return {
     ...rd,
     section: WORKLOAD_KEY[kind],
@@ -185,11 +228,11 @@ function implied(rd: Definition, { kind, template }: JobContext): Definition {
     items: [],
     inherited: template,
     keyBits: ANY_KEY,
-    isDamaged,
+    hasBadItem,
   };
 }
 
-function splitOf(reference: Item | undefined): Job['split'] {
+function parseSplit(reference: Item | undefined): RdJob['split'] {
   if (!reference) return undefined;
   const [word = '', ...others] = wordsIn(reference.value);
   if (others.length > 0) return undefined;
@@ -198,7 +241,7 @@ function splitOf(reference: Item | undefined): Job['split'] {
   return /^setsof0*[1-9]\d*$/.test(word) ? Number(word.slice('setsof'.length)) : undefined;
 }
 
-function loopsOf(rd: Definition, kind: 'raw' | 'file'): Loop[] {
+function collectLoops(rd: Definition, kind: 'raw' | 'file'): Loop[] {
   if (rd.inherited.size === 0 && !rd.items.some(isLoop)) return [];
   const loops: Loop[] = [];
   let innermost: Loop | undefined;

@@ -11,8 +11,8 @@ export interface PdmDirective {
 }
 
 /** The `*pdm` comment lines that Vdbench obeys: those of the profile itself, since 5.04.07. */
-export function pdmDirectives({ root, text, surroundings }: Profile): PdmDirective[] {
-  if (surroundings.version !== LATEST) return [];
+export function pdmDirectives({ root, text, environment }: Profile): PdmDirective[] {
+  if (environment.version !== LATEST) return [];
   // Vdbench looks for them in a pass of its own, which does not stop at `eof`.
   const lines =
     text.ends.length > 0 && root.text.includes('*pdm') ? allLines(root) : text.directives;

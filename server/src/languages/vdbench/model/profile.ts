@@ -1,28 +1,28 @@
 import type { SourceFile } from '#common/source';
 import type { Reporter } from '../findings';
-import type { Kind } from '../keywords/keyword';
+import type { DefinitionKind } from '../keywords/keyword';
 import { expandHostMarkers, hasHostMarker } from '../syntax/hostMarkers';
-import type { Surroundings, Text } from '../syntax/lines';
+import type { ReadEnvironment, ProfileText } from '../syntax/readText';
 import type { SyntaxCache } from '../syntax/cache';
-import { statementsOf, type Statement } from '../syntax/stream';
-import { Budget } from './budget';
+import { buildStatements, type Statement } from '../syntax/statements';
+import { WorkBudget } from './catalog';
 import { Catalog } from './catalog';
 import { withCountCopies } from './copies';
 import { setting, wordsIn, type Definition, type Item } from './definition';
-import { readDefinitions, type Definitions, type ReadOptions } from './definitions';
-import { hostsOf } from './hosts';
-import { jobOf, STORAGE_KEY, WORKLOAD_KEY, type Job, type JobContext } from './jobs';
+import { readDefinitions, type DefinitionIndex, type ReadOptions } from './definitionIndex';
+import { listHosts } from './hosts';
+import { resolveJob, STORAGE_KEY, WORKLOAD_KEY, type RdJob, type JobContext } from './jobs';
 
 /** A profile as Vdbench holds it once it has read the text. */
-export interface Profile extends Definitions {
+export interface Profile extends DefinitionIndex {
   readonly root: SourceFile;
-  readonly surroundings: Surroundings;
-  readonly text: Text;
+  readonly environment: ReadEnvironment;
+  readonly text: ProfileText;
   readonly statements: readonly Statement[];
   /** Any fsd or fwd makes the whole profile a file profile. */
   readonly kind: 'raw' | 'file';
-  readonly catalogs: Readonly<Record<Kind, Catalog>>;
-  readonly jobs: readonly Job[];
+  readonly catalogs: Readonly<Record<DefinitionKind, Catalog>>;
+  readonly jobs: readonly RdJob[];
   /** The item that switches data validation on. */
   readonly validation: Item | undefined;
   /** The item that switches deduplication on. */
@@ -40,29 +40,29 @@ export function isSpecial({ section, name }: Definition): boolean {
 
 export function buildProfile(
   root: SourceFile,
-  text: Text,
-  surroundings: Surroundings,
+  text: ProfileText,
+  environment: ReadEnvironment,
   { cache, report }: { readonly cache: SyntaxCache; readonly report: Reporter },
 ): Profile {
-  const options = readOptions(text, surroundings);
-  let statements = statementsOf(text.lines, cache, 'written');
+  const options = readOptions(text, environment);
+  let statements = buildStatements(text.lines, cache, 'written');
   let read = readDefinitions(statements, options);
   const mayHaveMarkers = [
     ...text.sources.map((file) => file.text),
-    ...Object.values(surroundings.variables),
+    ...Object.values(environment.variables),
   ];
   if (mayHaveMarkers.some(hasHostMarker)) {
-    const labels = hostsOf(read).map((host) => host.name);
-    const lines = expandHostMarkers(text.lines, labels, surroundings.version, report);
-    statements = statementsOf(lines, cache, 'expanded');
+    const labels = listHosts(read).map((host) => host.name);
+    const lines = expandHostMarkers(text.lines, labels, environment.version, report);
+    statements = buildStatements(lines, cache, 'expanded');
     read = readDefinitions(statements, options);
   }
 
   const { general, definitions, sections, templates } = read;
-  const budget = new Budget();
-  const catalogs = catalogsOf(read, budget);
+  const budget = new WorkBudget();
+  const catalogs = buildCatalogs(read, budget);
   const kind = sections.fsd.length + sections.fwd.length > 0 ? 'file' : 'raw';
-  const dedup = dedupOf(read);
+  const dedup = findDedupItem(read);
   const context: JobContext = {
     kind,
     workloads: catalogs[WORKLOAD_KEY[kind]],
@@ -80,13 +80,13 @@ export function buildProfile(
     sections,
     templates,
     root,
-    surroundings,
+    environment,
     text,
     statements,
     kind,
     catalogs,
-    jobs: catalogs.rd.members.map((rd) => jobOf(rd, context)),
-    validation: validationOf(general),
+    jobs: catalogs.rd.members.map((rd) => resolveJob(rd, context)),
+    validation: findValidationItem(general),
     dedup,
     isReplay: sections.rg.length > 0 || sections.sd.some(replays) || sections.rd.some(replays),
     isIncomplete:
@@ -96,16 +96,16 @@ export function buildProfile(
   };
 }
 
-function readOptions({ variableUses }: Text, { version }: Surroundings): ReadOptions {
+function readOptions({ variableUses }: ProfileText, { version }: ReadEnvironment): ReadOptions {
   const hasPending = variableUses.some((use) => use.isRequired && use.value === undefined);
   return { version, hasPending };
 }
 
-function catalogsOf(read: Definitions, budget: Budget): Record<Kind, Catalog> {
-  const ofKind = (kind: Kind): Definition[] =>
+function buildCatalogs(read: DefinitionIndex, budget: WorkBudget): Record<DefinitionKind, Catalog> {
+  const ofKind = (kind: DefinitionKind): Definition[] =>
     read.sections[kind].filter((entry) => !entry.isTemplate && !isSpecial(entry));
   return {
-    hd: new Catalog(hostsOf(read), budget),
+    hd: new Catalog(listHosts(read), budget),
     rg: new Catalog(ofKind('rg'), budget),
     fsd: new Catalog(withCountCopies(ofKind('fsd'), 'fsd'), budget),
     sd: new Catalog(withCountCopies(ofKind('sd'), 'sd'), budget),
@@ -116,7 +116,7 @@ function catalogsOf(read: Definitions, budget: Budget): Record<Kind, Catalog> {
 }
 
 /** Any dedup item switches deduplication on, also one on an sd. */
-function dedupOf({ general, sections }: Definitions): Item | undefined {
+function findDedupItem({ general, sections }: DefinitionIndex): Item | undefined {
   return general.items.find(isDedup) ?? sections.sd.find(hasDedup)?.items.find(isDedup);
 }
 
@@ -129,13 +129,13 @@ function isDedup({ key }: Item): boolean {
 }
 
 /** Its own name is unknown, or it holds an `include=` that Vdbench takes for an item. */
-function hidesNames({ head, name, items, isDamaged }: Definition): boolean {
+function hidesNames({ head, name, items, hasBadItem }: Definition): boolean {
   if (head && (name === '' || name[0] === '$' || name[0] === '!')) return true;
-  return isDamaged && items.some(({ syntax }) => syntax.keyword === 'include');
+  return hasBadItem && items.some(({ syntax }) => syntax.keyword === 'include');
 }
 
 /** A journal switches validation on as well, and only a later `validate=no` switches it off. */
-function validationOf(general: Definition): Item | undefined {
+function findValidationItem(general: Definition): Item | undefined {
   let on: Item | undefined;
   for (const item of general.items.filter(({ key }) => key === 'validate' || key === 'journal')) {
     const words = wordsIn(item.value);

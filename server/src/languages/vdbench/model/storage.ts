@@ -1,4 +1,4 @@
-// What a workload does to its storage, once the rd has had its say. Checks and plan share this.
+// What a workload does to its storage, after the rd's overrides. The checks and the plan share this.
 import type { Plain } from '#common/plan/plan';
 import type { TreeShape } from '#common/plan/tree';
 import {
@@ -12,7 +12,7 @@ import {
   type Definition,
   type Item,
 } from './definition';
-import { loopNamed, numbersFor, type Job } from './jobs';
+import { findLoop, numbersFor, type RdJob } from './jobs';
 
 /** The rd's flags replace the workload's, which replace the sd's or fsd's. */
 export function flagsItem(
@@ -41,24 +41,24 @@ export function sizesIn(value: Plain | undefined): number[] {
   return numbers.length === 1 ? numbers : numbers.filter((_, index) => index % 2 === 0);
 }
 
-export function transferSizes(job: Job, workload: Definition): readonly number[] {
-  const loop = loopNamed(job, 'xfersize');
+export function transferSizes(job: RdJob, workload: Definition): readonly number[] {
+  const loop = findLoop(job, 'xfersize');
   return loop ? numbersIn(loop.values) : sizesIn(valueOf(workload, 'xfersize'));
 }
 
-export function writesRaw(job: Job, wd: Definition): boolean {
+export function writesRaw(job: RdJob, wd: Definition): boolean {
   return numbersFor(job, 'rdpct', wd).some((share) => share !== 100);
 }
 
 /** The operations that an fwd performs in any run of a job. */
-export function operationsOf(job: Job, fwd: Definition): string[] {
-  const replaced = loopNamed(job, 'operation')?.values ?? valueOf(job.rd, 'operations');
+export function operationsOf(job: RdJob, fwd: Definition): string[] {
+  const replaced = findLoop(job, 'operation')?.values ?? valueOf(job.rd, 'operations');
   return wordsIn(replaced ?? valueOf(fwd, 'operation'));
 }
 
 const READING_OPERATIONS = new Set(['read', 'getattr', 'access', 'open', 'close', 'put', 'copy']);
 
-export function changesFiles(job: Job, fwd: Definition): boolean {
+export function changesFiles(job: RdJob, fwd: Definition): boolean {
   const mixesIn = numbersFor(job, 'rdpct', fwd).some((share) => share >= 0 && share < 100);
   return mixesIn || operationsOf(job, fwd).some((operation) => !READING_OPERATIONS.has(operation));
 }
@@ -82,7 +82,7 @@ export function shapeOf(fsd: Definition): TreeShape {
 }
 
 /** Each workload's share of the run: those without a skew divide what the others leave. */
-export function skewsOf(workloads: readonly Definition[]): Map<Definition, number> {
+export function computeSkews(workloads: readonly Definition[]): Map<Definition, number> {
   const sharing = workloads.filter((workload) => !numberOf(workload, 'iorate'));
   const asked = sharing.map((workload) => numberOf(workload, 'skew') ?? 0);
   const left = 100 - asked.reduce((sum, skew) => sum + skew, 0);

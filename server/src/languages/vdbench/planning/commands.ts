@@ -11,18 +11,18 @@ import {
   type Item,
 } from '../model/definition';
 import { systemOf } from '../model/hosts';
-import type { Job } from '../model/jobs';
+import type { RdJob } from '../model/jobs';
 import { pdmDirectives } from '../model/pdm';
 import type { Profile } from '../model/profile';
 import { wholeLine } from '../syntax/line';
 
 /** A shell reads nothing into a word of these characters. */
-const INERT = /^[\w.:-]+$/;
+const SHELL_SAFE = /^[\w.:-]+$/;
 
 const CLOUD_FORMAT = "(a format deletes the object store's container and creates it again)";
 
 /** Every shell command and Java class that the profile makes Vdbench execute. */
-export function commandsOf(
+export function listCommands(
   profile: Profile,
   writes: readonly Write[],
   secrets: Secrets,
@@ -53,7 +53,11 @@ function itemsAroundFormat({ kind, templates }: Profile, writes: readonly Write[
   return ['startcmd', 'endcmd'].flatMap((key) => templates.get('rd')?.get(key) ?? []);
 }
 
-function jobCommands({ rd, workloads }: Job, listed: readonly Item[], profile: Profile): Command[] {
+function jobCommands(
+  { rd, workloads }: RdJob,
+  listed: readonly Item[],
+  profile: Profile,
+): Command[] {
   const items = commandItems(rd).filter((item) => !listed.includes(item));
   const commands = [
     ...items.flatMap((item) => shellCommands(item, profile)),
@@ -68,7 +72,7 @@ function commandItems({ inherited, items }: Definition): Item[] {
 
 /** Only an item after the hd section can name a host, so only that gets the `profile`. */
 function shellCommands(item: Item, profile?: Profile): Command[] {
-  return commandWords(item, profile).map((command) => shell(item, command));
+  return commandWords(item, profile).map((command) => shellCommand(item, command));
 }
 
 /** The entries of a command keyword that are commands, and not options. */
@@ -85,7 +89,7 @@ function commandWords({ key, value }: Item, profile: Profile | undefined): strin
 function hostCommands(host: Definition): Command[] {
   const mounts = allSettings(host, 'mount').flatMap((item) => shellCommands(item));
   const master = setting(host, 'master');
-  const asksName = master?.value === 'hostname' ? [shell(master, 'hostname')] : [];
+  const asksName = master?.value === 'hostname' ? [shellCommand(master, 'hostname')] : [];
   return [...mounts, ...asksName, ...workerCommand(host)];
 }
 
@@ -95,7 +99,7 @@ function workerCommand(host: Definition): Command[] {
   const isRemote = systemOf(host) !== 'localhost';
   const master = textOf(host, 'master');
   const install = setting(host, 'vdbench');
-  const isOwnWorker = !isRemote && !install && INERT.test(host.name + (master ?? ''));
+  const isOwnWorker = !isRemote && !install && SHELL_SAFE.test(host.name + (master ?? ''));
   const cause = install ?? (isRemote ? setting(host, 'shell') : undefined) ?? host.head;
   if (isOwnWorker || !cause) return [];
 
@@ -109,14 +113,14 @@ function workerCommand(host: Definition): Command[] {
     ...(master ? ['-m', master] : []),
     host.name,
   ];
-  return [shell(cause, words.join(' '))];
+  return [shellCommand(cause, words.join(' '))];
 }
 
 /** The login stays out of the plan, unless it could end the quotes that Vdbench puts round it. */
 function cloudCommand(item: Item): Command {
   const entries = item.syntax.entries.map(({ text }) => text);
   const breaksOut = entries.some((entry) => entry.includes("'"));
-  return shell(item, `curl ${breaksOut ? entries.join(',') : String(item.value)}`);
+  return shellCommand(item, `curl ${breaksOut ? entries.join(',') : String(item.value)}`);
 }
 
 function pdmCommands(profile: Profile): Command[] {
@@ -138,10 +142,10 @@ function pdmCommands(profile: Profile): Command[] {
 
 function javaClass(item: Item | undefined): Command[] {
   if (!item) return [];
-  return [{ ...shell(item, wordsIn(item.value).join(' ')), kind: 'java' }];
+  return [{ ...shellCommand(item, wordsIn(item.value).join(' ')), kind: 'java' }];
 }
 
-function shell(item: Item, command: string): Command {
+function shellCommand(item: Item, command: string): Command {
   const keyword = item.keyword?.name ?? item.syntax.keyword;
   return { kind: 'shell', command, keyword, span: itemSpan(item) };
 }

@@ -23,29 +23,29 @@ import {
 } from '../model/definition';
 import type { Definition } from '../model/definition';
 import { systemOf } from '../model/hosts';
-import { formatOf, intervalOf, RATE_KEY, type Workload } from '../model/jobs';
+import { formatOf, intervalOf, RATE_KEY, type RdWorkload } from '../model/jobs';
 import type { Profile } from '../model/profile';
-import { RATE_LIST } from '../model/reading';
-import { flagsItem, skewsOf } from '../model/storage';
-import type { Point } from './points';
+import { RATE_LIST } from '../model/meaning';
+import { flagsItem, computeSkews } from '../model/storage';
+import type { JobPoint } from './points';
 
 // Keys that are not copied as they are written, since the parameters hold their effect.
-const RD_HANDED_DOWN = ['wd', 'fwd', 'sd', 'fsd', 'openflags', 'operations'];
-const RD_WORKED_OUT = ['iorate', 'fwdrate', RATE_LIST, 'elapsed', 'interval', 'warmup'];
-const WD_WORKED_OUT = ['sd', 'rdpct', 'seekpct', 'xfersize', 'rhpct', 'whpct', 'skew', 'openflags'];
+const RD_OVERRIDES = ['wd', 'fwd', 'sd', 'fsd', 'openflags', 'operations'];
+const RD_COMPUTED = ['iorate', 'fwdrate', RATE_LIST, 'elapsed', 'interval', 'warmup'];
+const WD_COMPUTED = ['sd', 'rdpct', 'seekpct', 'xfersize', 'rhpct', 'whpct', 'skew', 'openflags'];
 
 /** The effective parameters of a run: template, definition, then the rd's loops. */
-export function parametersOf(point: Point, profile: Profile): Parameters {
+export function computeParameters(point: JobPoint, profile: Profile): Parameters {
   const { workloads } = point.job;
-  const general = rareSettings(profile.general, ['compratio']);
+  const general = nonDefaultSettings(profile.general, ['compratio']);
   const hds = hostParameters(profile);
   const shared = {
     rd: rdParameters(point, profile),
     ...(isEmpty(general) ? {} : { general }),
     ...(hds ? { hds } : {}),
   };
-  const skews = skewsIn(workloads);
-  const storage = storageIn(workloads);
+  const skews = createSkewLookup(workloads);
+  const storage = groupByStorage(workloads);
   if (profile.kind === 'raw') {
     const wds = workloads.map((workload) => ({
       ...wdParameters(workload, point),
@@ -71,21 +71,29 @@ export function parametersOf(point: Point, profile: Profile): Parameters {
 /** Nothing for this machine alone, so that naming it does not change a fingerprint. */
 function hostParameters({ catalogs }: Profile): HdParameters[] | undefined {
   const hosts = catalogs.hd.members;
-  // `localhost2` may be any machine, whose paths the pre-flight has to see.
+  // `localhost2` may be any machine, whose paths the pre-flight has to check.
   const isPlain = (host: Definition): boolean =>
-    /^(localhost|127\.0\.0\.1)$/.test(systemOf(host)) && isEmpty(rareSettings(host, ['system']));
+    /^(localhost|127\.0\.0\.1)$/.test(systemOf(host)) &&
+    isEmpty(nonDefaultSettings(host, ['system']));
   if (hosts.length === 1 && hosts.every(isPlain)) return undefined;
-  return hosts.map((host) => ({ name: host.name, ...rareSettings(host), system: systemOf(host) }));
+  return hosts.map((host) => ({
+    name: host.name,
+    ...nonDefaultSettings(host),
+    system: systemOf(host),
+  }));
 }
 
-function rdParameters({ job: { rd }, kind, values, rate }: Point, profile: Profile): RdParameters {
+function rdParameters(
+  { job: { rd }, kind, values, rate }: JobPoint,
+  profile: Profile,
+): RdParameters {
   const format = formatOf(rd);
   const hasNoLimit =
     kind === 'format' ? !format.has('limited') : profile.isReplay && !setting(rd, 'elapsed');
   const compratio = Number(values['comp'] ?? valueOf(profile.general, 'compratio'));
   return {
     ...(rate === undefined ? {} : { [RATE_KEY[profile.kind]]: rate }),
-    ...rareSettings(rd, [...RD_HANDED_DOWN, ...RD_WORKED_OUT]),
+    ...nonDefaultSettings(rd, [...RD_OVERRIDES, ...RD_COMPUTED]),
     ...(hasNoLimit ? {} : { elapsed: numberOf(rd, 'elapsed') }),
     interval: intervalOf(rd),
     warmup: kind === 'format' ? 0 : (numberOf(rd, 'warmup') ?? 0),
@@ -94,7 +102,7 @@ function rdParameters({ job: { rd }, kind, values, rate }: Point, profile: Profi
   };
 }
 
-function wdParameters({ definition: wd, targets }: Workload, { values }: Point): WdParameters {
+function wdParameters({ definition: wd, targets }: RdWorkload, { values }: JobPoint): WdParameters {
   const [ownSeekShare = 100, ...seekVariant] = listIn(valueOf(wd, 'seekpct'));
   const hits = ['rhpct', 'whpct'].map((key) => [key, values[key] ?? valueOf(wd, key)] as const);
   return {
@@ -105,7 +113,7 @@ function wdParameters({ definition: wd, targets }: Workload, { values }: Point):
     xfersize: sizesIn(values['xfersize'] ?? valueOf(wd, 'xfersize')),
     ...(seekVariant.length > 0 ? { seek: seekVariant } : {}),
     ...Object.fromEntries(hits.filter(([, share]) => share !== 0)),
-    ...rareSettings(wd, WD_WORKED_OUT),
+    ...nonDefaultSettings(wd, WD_COMPUTED),
   };
 }
 
@@ -113,7 +121,7 @@ function wdParameters({ definition: wd, targets }: Workload, { values }: Point):
 function sdParameters(
   sd: Definition,
   users: readonly Definition[],
-  { job, values }: Point,
+  { job, values }: JobPoint,
 ): SdParameters {
   const opener = users.findLast((wd) => setting(wd, 'openflags')) ?? sd;
   const luns = allSettings(sd, 'lun').map((item) => pathOf(sd, String(item.value)));
@@ -124,15 +132,15 @@ function sdParameters(
     ...(luns.length > 1 ? { luns } : {}),
     ...(size ? { size } : {}),
     threads: Math.max(1, Number(values['threads'] ?? valueOf(sd, 'threads'))),
-    openflags: flagsIn(flagsItem(job.rd, opener, sd)?.value),
-    ...rareSettings(sd, ['lun', 'size', 'threads', 'openflags']),
-    ...picked(values, ['hitarea']),
+    openflags: normaliseFlags(flagsItem(job.rd, opener, sd)?.value),
+    ...nonDefaultSettings(sd, ['lun', 'size', 'threads', 'openflags']),
+    ...pick(values, ['hitarea']),
   };
 }
 
 function fwdParameters(
-  { definition: fwd, targets }: Workload,
-  { job, values }: Point,
+  { definition: fwd, targets }: RdWorkload,
+  { job, values }: JobPoint,
 ): FwdParameters {
   const flags = setting(job.rd, 'openflags') ?? setting(fwd, 'openflags');
   const operation =
@@ -143,30 +151,30 @@ function fwdParameters(
     operations: wordsIn(operation),
     xfersize: sizesIn(valueOf(fwd, 'xfersize')),
     threads: Number(valueOf(fwd, 'threads')),
-    ...rareSettings(fwd, ['fsd', 'operation', 'skew', 'openflags']),
-    ...(flags ? { openflags: flagsIn(flags.value) } : {}),
-    ...picked(values, ['xfersize', 'threads', 'rdpct']),
+    ...nonDefaultSettings(fwd, ['fsd', 'operation', 'skew', 'openflags']),
+    ...(flags ? { openflags: normaliseFlags(flags.value) } : {}),
+    ...pick(values, ['xfersize', 'threads', 'rdpct']),
   };
 }
 
-function fsdParameters(fsd: Definition, { values }: Point): FsdParameters {
+function fsdParameters(fsd: Definition, { values }: JobPoint): FsdParameters {
   return {
     name: fsd.name,
-    ...rareSettings(fsd),
+    ...nonDefaultSettings(fsd),
     anchor: pathOf(fsd),
     depth: Number(valueOf(fsd, 'depth')),
     width: Number(valueOf(fsd, 'width')),
     files: Number(valueOf(fsd, 'files')),
     sizes: sizesIn(valueOf(fsd, 'sizes')),
-    openflags: flagsIn(valueOf(fsd, 'openflags')),
-    ...picked(values, ['depth', 'width', 'files', 'sizes', 'totalsize', 'wss']),
+    openflags: normaliseFlags(valueOf(fsd, 'openflags')),
+    ...pick(values, ['depth', 'width', 'files', 'sizes', 'totalsize', 'wss']),
     // A loop's percentage is one of the fsd's own value, which so decides what is measured.
     ...(Number(values['totalsize']) <= 0 ? { basesize: numberOf(fsd, 'totalsize') } : {}),
   };
 }
 
 /** Each sd or fsd of a run, with the workloads on it. */
-function storageIn(workloads: readonly Workload[]): Map<Definition, Definition[]> {
+function groupByStorage(workloads: readonly RdWorkload[]): Map<Definition, Definition[]> {
   const users = new Map<Definition, Definition[]>();
   for (const { definition, targets } of workloads) {
     for (const member of targets.members) {
@@ -178,12 +186,14 @@ function storageIn(workloads: readonly Workload[]): Map<Definition, Definition[]
   return users;
 }
 
-/** Shares bind only where some workload asks for one, and where there is another to share with. */
-function skewsIn(workloads: readonly Workload[]): (workload: Workload) => { skew?: number } {
+/** Skews apply only where some workload sets one, and the run has more than one workload. */
+function createSkewLookup(
+  workloads: readonly RdWorkload[],
+): (workload: RdWorkload) => { skew?: number } {
   const definitions = workloads.map(({ definition }) => definition);
   const binds =
     definitions.length > 1 && definitions.some((definition) => numberOf(definition, 'skew'));
-  const skews = binds ? skewsOf(definitions) : undefined;
+  const skews = binds ? computeSkews(definitions) : undefined;
   return ({ definition }) => {
     const skew = skews?.get(definition);
     return skew === undefined ? {} : { skew };
@@ -191,7 +201,7 @@ function skewsIn(workloads: readonly Workload[]): (workload: Workload) => { skew
 }
 
 /** The settings that matter to the I/O and differ from their initial values. */
-function rareSettings(definition: Definition, except: readonly string[] = []): Settings {
+function nonDefaultSettings(definition: Definition, except: readonly string[] = []): Settings {
   const settings: Record<string, Plain | undefined> = {};
   for (const [key, { keyword, value }] of effectiveSettings(definition)) {
     if (!keyword || keyword.incidental || keyword.loop !== undefined || except.includes(key)) {
@@ -209,7 +219,7 @@ function rareSettings(definition: Definition, except: readonly string[] = []): S
 }
 
 /** `directio` and `o_direct` are one flag, wherever both exist. */
-function flagsIn(value: Plain | undefined): string[] {
+function normaliseFlags(value: Plain | undefined): string[] {
   return [
     ...new Set(wordsIn(value).map((flag) => (flag === 'directio' ? 'o_direct' : flag))),
   ].toSorted();
@@ -219,7 +229,7 @@ function sizesIn(value: Plain | undefined): number | number[] {
   return typeof value === 'number' ? value : numbersIn(value);
 }
 
-function picked(values: Settings, keys: readonly string[]): Settings {
+function pick(values: Settings, keys: readonly string[]): Settings {
   return Object.fromEntries(keys.filter((key) => key in values).map((key) => [key, values[key]]));
 }
 

@@ -1,22 +1,31 @@
+import { fingerprint } from '#common/plan/fingerprint';
+import type { Loops, Place, Plan, Planning, Run, FlatItem } from '#common/plan/plan';
+import { findSecrets, hideInCommandSettings, hideInParameters } from '#common/plan/secrets';
+import { trimmed, trimmedLength } from '#common/plan/vdbenchText';
 import type { Secrets } from '#common/secrets';
 import { spanInLine } from '#common/span';
 import { grouped } from '#common/words';
-import { fingerprint } from '#common/plan/fingerprint';
-import type { Loops, Place, Plan, Planning, Run } from '#common/plan/plan';
-import { findSecrets, hideInCommandSettings, hideInParameters } from '#common/plan/secrets';
 import { listObstacles, type Analysis } from '#server/languages/shared/analysis';
 import { KINDS } from '../keywords/table';
 import { LIMITS } from '../limits';
-import { effectiveSettings, itemSpan, numberOf, type Definition } from '../model/definition';
-import type { Job } from '../model/jobs';
+import {
+  effectiveSettings,
+  itemSpan,
+  numberOf,
+  type Definition,
+  type Item,
+} from '../model/definition';
+import { runCount, type RdJob } from '../model/jobs';
+import { pdmDirectives } from '../model/pdm';
 import type { Profile } from '../model/profile';
-import { runCount } from '../model/runCount';
 import { listSecretVariables } from '../secrets';
-import { commandsOf } from './commands';
-import { flatten } from './flatten';
-import { parametersOf } from './parameters';
-import { pointsOf, type Point } from './points';
-import { writesOf } from './writes';
+import { withoutRemarks } from '../syntax/tokens';
+import { GAP } from '../syntax/tokens';
+import type { StatementSyntax } from '../syntax/tree';
+import { listCommands } from './commands';
+import { computeParameters } from './parameters';
+import { expandPoints, type JobPoint } from './points';
+import { listWrites } from './writes';
 
 /** Expands a profile into its runs. */
 export function buildPlan({ root, model: profile, findings }: Analysis<Profile>): Planning {
@@ -46,27 +55,32 @@ function expand(profile: Profile): Plan {
   const secrets = findSecrets({ sources: text.sources, variables });
   const runs: Run[] = [];
   for (const job of jobs) {
-    for (const point of pointsOf(job, profile))
-      runs.push(runOf(point, profile, runs.at(-1), secrets));
+    for (const point of expandPoints(job, profile))
+      runs.push(createRun(point, profile, runs.at(-1), secrets));
   }
-  const writes = writesOf(profile);
+  const writes = listWrites(profile);
   return {
     language: 'vdbench',
     file: root.path,
     runs,
     totalSeconds: runs.reduce((sum, run) => sum + (run.elapsed ?? 0) + run.warmup, 0),
     writes,
-    commands: commandsOf(profile, writes, secrets),
-    places: [profile.general, ...KINDS.flatMap((kind) => catalogs[kind].members)].flatMap(placeOf),
+    commands: listCommands(profile, writes, secrets),
+    places: [profile.general, ...KINDS.flatMap((kind) => catalogs[kind].members)].flatMap(toPlace),
     ...flatten(profile),
     sources: text.sources.map(({ path, text: content }) => ({ path, text: content })),
     variables,
   };
 }
 
-function runOf(point: Point, profile: Profile, before: Run | undefined, secrets: Secrets): Run {
+function createRun(
+  point: JobPoint,
+  profile: Profile,
+  before: Run | undefined,
+  secrets: Secrets,
+): Run {
   const { rd } = point.job;
-  const own = hideInCommandSettings(parametersOf(point, profile), secrets);
+  const own = hideInCommandSettings(computeParameters(point, profile), secrets);
   const isRelative = String(point.rate).endsWith('%');
   const parameters = isRelative && before ? { ...own, base: before.fingerprint } : own;
   const isFormat = point.kind === 'format';
@@ -102,7 +116,7 @@ function printedLoops(values: Loops, { kind }: Profile): Loops {
   return Object.fromEntries(printed);
 }
 
-function placeOf(definition: Definition): Place[] {
+function toPlace(definition: Definition): Place[] {
   const { section, name, items } = definition;
   const first = definition.head ?? items[0];
   if (!first) return [];
@@ -115,7 +129,7 @@ function placeOf(definition: Definition): Place[] {
 }
 
 function pairCount(profile: Profile): number {
-  const pairsIn = ({ workloads, split }: Job): number => {
+  const pairsIn = ({ workloads, split }: RdJob): number => {
     const all = workloads.reduce((sum, { targets }) => sum + targets.members.length, 0);
     return typeof split === 'number' ? Math.min(all, workloads.length * split) : all;
   };
@@ -124,4 +138,34 @@ function pairCount(profile: Profile): number {
     (sum, job) => sum + runCount(job, profile) * (pairsIn(job) + hosts - 1),
     0,
   );
+}
+
+/** The profile in a form that leaves Vdbench nothing to look up, substitute or cut off. */
+function flatten(profile: Profile): Pick<Plan, 'definitions' | 'directives'> {
+  const masks = new Map<StatementSyntax, string>();
+  const flat = (item: Item): FlatItem => {
+    const { syntax } = item.statement;
+    const masked = masks.get(syntax) ?? withoutRemarks(syntax.text);
+    masks.set(syntax, masked);
+    const text = masked.slice(item.syntax.start, item.syntax.end).replaceAll(GAP, '');
+    // In a word, such as a path, a parenthesis is a character, and another would change it.
+    const open = item.syntax.isList ? text.split('(').length - text.split(')').length : 0;
+    const closed = text + ')'.repeat(Math.max(0, open));
+    return { text: withEndKept(closed), key: item.key, span: itemSpan(item) };
+  };
+  const definitions = [profile.general, ...profile.definitions].map(
+    ({ section, name, isTemplate, head, items }) => ({
+      section,
+      name,
+      isTemplate,
+      items: (head ? [head, ...items] : items).map(flat),
+    }),
+  );
+  return { definitions, directives: pdmDirectives(profile).map(({ line }) => trimmed(line.text)) };
+}
+
+/** At the end of a line, Vdbench would trim a tab that it keeps before a comma. */
+function withEndKept(text: string): string {
+  const end = trimmedLength(text);
+  return end === text.length ? text : `${text.slice(0, end)}"${text.slice(end)}"`;
 }

@@ -1,21 +1,20 @@
 import type { Loops, Plain } from '#common/plan/plan';
 import { listIn, setting, type Definition } from '../model/definition';
 import {
+  curvePoints,
   formatOf,
   hasVariableRate,
   RATE_KEY,
   skipsOwnRuns,
-  type Job,
   type Loop,
+  type RdJob,
 } from '../model/jobs';
+import { RATE_LIST } from '../model/meaning';
 import type { Profile } from '../model/profile';
-import { RATE_LIST } from '../model/reading';
-import { curvePoints } from '../model/runCount';
-import { shuffled } from './shuffle';
 
 /** One run of a job, before its parameters are worked out. */
-export interface Point {
-  readonly job: Job;
+export interface JobPoint {
+  readonly job: RdJob;
   readonly name: string;
   readonly kind: 'measure' | 'format';
   /** The value of each loop. */
@@ -23,11 +22,11 @@ export interface Point {
   readonly rate: Plain | undefined;
 }
 
-export function* pointsOf(whole: Job, profile: Profile): Generator<Point> {
+export function* expandPoints(whole: RdJob, profile: Profile): Generator<JobPoint> {
   const { kind } = profile;
   const format = kind === 'file' ? formatOf(whole.rd) : new Set<string>();
   const measures = kind === 'raw' || !skipsOwnRuns(whole.rd);
-  for (const { job, name } of dealtOut(whole, profile)) {
+  for (const { job, name } of splitBySds(whole, profile)) {
     let isFirst = true;
     for (const values of combinations(job.loops)) {
       if (format.size > 0 && (isFirst || !format.has('once'))) {
@@ -63,7 +62,7 @@ function* combinations([outer, ...inner]: readonly Loop[]): Generator<Loops> {
 }
 
 /** `sd=single`, `range` and `setsofN` turn one rd into several, each with some of the sds. */
-function* dealtOut(job: Job, { catalogs }: Profile): Generator<{ job: Job; name: string }> {
+function* splitBySds(job: RdJob, { catalogs }: Profile): Generator<{ job: RdJob; name: string }> {
   const { rd, split } = job;
   if (split === undefined) {
     yield { job, name: rd.name };
@@ -71,7 +70,7 @@ function* dealtOut(job: Job, { catalogs }: Profile): Generator<{ job: Job; name:
   }
   const all = catalogs.sd.members.map(({ name }) => name);
   const step = split === 'range' ? 1 : split;
-  const order = step === 1 ? all : shuffled(all);
+  const order = step === 1 ? all : shuffle(all);
   for (let at = 0; at < order.length; at += step) {
     const names = order.slice(split === 'range' ? 0 : at, at + step);
     const suffix = split === 'range' ? `${names[0]}-${names.at(-1)}` : names.join('_');
@@ -82,4 +81,33 @@ function* dealtOut(job: Job, { catalogs }: Profile): Generator<{ job: Job; name:
     }));
     yield { job: { ...job, workloads }, name: `${rd.name}_${suffix}` };
   }
+}
+
+/** The fixed order in which `sd=setsofN` assigns the sds: eight seeded swaps for each. */
+function shuffle<T>(entries: readonly T[]): T[] {
+  const below = javaRandom(0n);
+  const order = entries.map((_, index) => index);
+  for (let swaps = 8 * order.length; swaps > 0; swaps--) {
+    const a = below(order.length);
+    const b = below(order.length);
+    [order[a], order[b]] = [order[b] ?? b, order[a] ?? a];
+  }
+  return order.flatMap((index) => entries.slice(index, index + 1));
+}
+
+/** The generator that the Java platform specifies for `Random.nextInt(bound)`. */
+function javaRandom(seed: bigint): (bound: number) => number {
+  const multiplier = 0x5deece66dn;
+  let state = seed ^ multiplier;
+  const next31 = (): number => {
+    state = BigInt.asUintN(48, state * multiplier + 11n);
+    return Number(state >> 17n);
+  };
+  return (bound) => {
+    if ((bound & (bound - 1)) === 0) return Math.floor((bound * next31()) / 2 ** 31);
+    for (;;) {
+      const bits = next31();
+      if (bits - (bits % bound) + bound - 1 < 2 ** 31) return bits % bound;
+    }
+  };
 }

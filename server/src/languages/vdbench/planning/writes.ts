@@ -13,13 +13,13 @@ import {
   wordsIn,
   type Definition,
 } from '../model/definition';
-import { formatOf, skipsOwnRuns, type Job } from '../model/jobs';
+import { formatOf, skipsOwnRuns, type RdJob } from '../model/jobs';
 import { pdmDirectives } from '../model/pdm';
 import type { Profile } from '../model/profile';
 import { changesFiles, writesRaw } from '../model/storage';
 import { wholeLine } from '../syntax/line';
 
-type Note = (write: Omit<Write, 'rds'>, job?: Job) => void;
+type AddWrite = (write: Omit<Write, 'rds'>, job?: RdJob) => void;
 
 /** A device is never created or extended. What lies in /dev/shm is a file. */
 const DEVICE = /^(\/dev\/(?!shm\/)|\\\\\.\\)/;
@@ -28,15 +28,15 @@ const DEVICE = /^(\/dev\/(?!shm\/)|\\\\\.\\)/;
 const LOG_SWITCH = 108;
 
 /** All that running the profile can change, also where no workload writes. */
-export function writesOf(profile: Profile): Write[] {
+export function listWrites(profile: Profile): Write[] {
   const writes = new Map<string, Write & { rds: string[] }>();
-  const note: Note = (write, job) => {
+  const note: AddWrite = (write, job) => {
     const key = `${write.kind}:${write.name}:${write.path}`;
     const known = writes.get(key) ?? { ...write, rds: [] };
     if (job && known.rds.at(-1) !== job.rd.name) known.rds.push(job.rd.name);
     writes.set(key, known);
   };
-  for (const job of profile.jobs) noteJob(job, profile, note);
+  for (const job of profile.jobs) addJobWrites(job, profile, note);
   const monitor = setting(profile.general, 'monitor');
   if (monitor) note(sideWrite(String(monitor.value), 'monitor', itemSpan(monitor)));
   const trace = setting(profile.general, 'showlba');
@@ -48,7 +48,7 @@ export function writesOf(profile: Profile): Write[] {
   return [...writes.values()];
 }
 
-function noteJob(job: Job, profile: Profile, note: Note): void {
+function addJobWrites(job: RdJob, profile: Profile, note: AddWrite): void {
   for (const { definition, targets } of job.workloads) {
     for (const storage of targets.members) {
       const kinds =
@@ -56,18 +56,18 @@ function noteJob(job: Job, profile: Profile, note: Note): void {
           ? rawKinds(job, definition, storage, profile)
           : fileKinds(job, definition);
       if (isTruncated(job, definition, storage, profile)) kinds.push('format');
-      for (const kind of kinds) noteStorage(storage, kind, job, note);
-      noteLog(storage, job, profile, note);
-      noteJournal(storage, job, profile, note);
+      for (const kind of kinds) addStorageWrites(storage, kind, job, note);
+      addLogWrites(storage, job, profile, note);
+      addJournalWrites(storage, job, profile, note);
     }
     const target = profile.catalogs.fsd.find(textOf(definition, 'target') ?? '');
-    if (target) noteStorage(target, 'data', job, note);
+    if (target) addStorageWrites(target, 'data', job, note);
   }
-  noteReplay(job, note);
+  addReplayWrites(job, note);
 }
 
 function rawKinds(
-  job: Job,
+  job: RdJob,
   wd: Definition,
   sd: Definition,
   { general, isReplay }: Profile,
@@ -85,7 +85,7 @@ function rawKinds(
 }
 
 /** Even a run that only reads creates the anchor and its control file. */
-function fileKinds(job: Job, fwd: Definition): Write['kind'][] {
+function fileKinds(job: RdJob, fwd: Definition): Write['kind'][] {
   const format = formatOf(job.rd);
   const kinds: Write['kind'][] = [];
   if (format.size > 0) {
@@ -97,7 +97,7 @@ function fileKinds(job: Job, fwd: Definition): Write['kind'][] {
 
 /** Vdbench fills and formats with the flags of the storage or of `fwd=format`, whatever the rd says. */
 function isTruncated(
-  job: Job,
+  job: RdJob,
   workload: Definition,
   storage: Definition,
   { catalogs }: Profile,
@@ -107,7 +107,7 @@ function isTruncated(
 }
 
 /** The log of each read and write goes to Java's temporary folder, over any file of its name. */
-function noteLog(storage: Definition, job: Job, { general }: Profile, note: Note): void {
+function addLogWrites(storage: Definition, job: RdJob, { general }: Profile, note: AddWrite): void {
   const isRaw = storage.section === 'sd';
   const cause = isRaw
     ? allSettings(general, 'debug').find(({ value }) => numbersIn(value).includes(LOG_SWITCH))
@@ -118,7 +118,12 @@ function noteLog(storage: Definition, job: Job, { general }: Profile, note: Note
   }
 }
 
-function noteStorage(storage: Definition, kind: Write['kind'], job: Job, note: Note): void {
+function addStorageWrites(
+  storage: Definition,
+  kind: Write['kind'],
+  job: RdJob,
+  note: AddWrite,
+): void {
   const paths =
     storage.section === 'sd'
       ? allSettings(storage, 'lun')
@@ -130,7 +135,12 @@ function noteStorage(storage: Definition, kind: Write['kind'], job: Job, note: N
   }
 }
 
-function noteJournal(storage: Definition, job: Job, { general }: Profile, note: Note): void {
+function addJournalWrites(
+  storage: Definition,
+  job: RdJob,
+  { general }: Profile,
+  note: AddWrite,
+): void {
   const journal = setting(general, 'journal');
   if (!journal || allWords(general, 'journal').at(-1) === 'no') return;
   const folder = textOf(storage, 'journalDirectory') ?? '.';
@@ -143,7 +153,7 @@ function noteJournal(storage: Definition, job: Job, { general }: Profile, note: 
 }
 
 /** A replay splits its trace into files, beside the trace unless `split=` names a directory. */
-function noteReplay(job: Job, note: Note): void {
+function addReplayWrites(job: RdJob, note: AddWrite): void {
   const replay = setting(job.rd, 'replay');
   if (!replay) return;
   const [trace = '', ...options] = wordsIn(replay.value);

@@ -1,6 +1,6 @@
 import { shortened } from '#common/words';
 import { GAP } from './tokens';
-import type { Extent, Problem } from './tree';
+import type { Extent, ItemProblem } from './tree';
 
 interface Word extends Extent {
   readonly text: string;
@@ -11,10 +11,10 @@ const ITEM = /^[a-z]\w+=/i;
 const SUFFIX = /^([kmgt]b?|[h%])(,|\)|$)/i;
 
 /** Reports what follows a blank if it was evidently meant to be read. Prose is left alone. */
-export function lostText(text: string, remark: Extent, nesting: number): Problem[] {
+export function findLostText(text: string, remark: Extent, nesting: number): ItemProblem[] {
   const lineStart = text.lastIndexOf('\n', remark.start) + 1;
   const kept = text.slice(lineStart, remark.start);
-  const words = wordsOf(text, remark);
+  const words = splitWords(text, remark);
   let repaired = kept;
   let open = nesting;
   let isClear = true;
@@ -22,7 +22,7 @@ export function lostText(text: string, remark: Extent, nesting: number): Problem
   for (const [index, word] of words.entries()) {
     const closesList =
       open > 0 && words.findLastIndex((later) => later.text.includes(')')) >= index;
-    const joint = jointBetween(repaired.slice(-80), word.text, closesList, words[index + 1]);
+    const joint = inferSeparator(repaired.slice(-80), word.text, closesList, words[index + 1]);
     if (joint === undefined) break;
     isClear &&= joint !== ' ';
     repaired += joint + word.text;
@@ -48,12 +48,12 @@ export function isBlank({ code }: { readonly code: string }): boolean {
 }
 
 /** Whether further words follow the lost text, with no comment sign before them. */
-export function isFollowedByProse(text: string, lost: Problem): boolean {
-  return wordsOf(text, { start: lost.end, end: text.length }).length > 0;
+export function isFollowedByProse(text: string, lost: ItemProblem): boolean {
+  return splitWords(text, { start: lost.end, end: text.length }).length > 0;
 }
 
 /** The stretch of a `text-after-blank` finding as it was meant, and exactly as long as it is. */
-export function withoutBlanks(text: string, lost: Problem): string {
+export function withoutBlanks(text: string, lost: ItemProblem): string {
   const written = text.slice(lost.start, lost.end);
   const meant = lost.fix?.text ?? written.replaceAll(' ', '');
   let next = 0;
@@ -66,7 +66,7 @@ export function withoutBlanks(text: string, lost: Problem): string {
 }
 
 /** What belongs in place of a blank: nothing, a comma, or a blank that needs quotes. */
-function jointBetween(
+function inferSeparator(
   before: string,
   word: string,
   closesList: boolean,
@@ -84,7 +84,7 @@ function jointBetween(
 }
 
 /** The words of a remark, up to a comment sign. A long remark is prose, so its start suffices. */
-function wordsOf(text: string, remark: Extent): Word[] {
+function splitWords(text: string, remark: Extent): Word[] {
   const words: Word[] = [];
   for (const match of text.slice(remark.start, remark.end).matchAll(/\S+/g)) {
     if (COMMENT_SIGN.test(match[0]) || words.length === 200) break;

@@ -1,8 +1,8 @@
 import { isSameList } from '#common/lists';
 import type { Line } from './line';
 import { RecentItems } from './simpleItems';
-import { parseStatement } from './statement';
-import type { Statement } from './stream';
+import { parseStatement } from './parse';
+import type { Statement } from './statements';
 import type { StatementSyntax } from './tree';
 
 /** A statement of one line, whose number only the cache may change. */

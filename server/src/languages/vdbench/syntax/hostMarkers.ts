@@ -3,7 +3,7 @@ import { LimitExceeded } from '#server/languages/shared/findings';
 import type { Reporter } from '../findings';
 import { LIMITS } from '../limits';
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
-import { substituted, wholeLine, type Line } from './line';
+import { replaceMarker, wholeLine, type Line } from './line';
 import { indentOf } from '#common/plan/vdbenchText';
 
 const MARKER = /[$!#]host/;
@@ -20,7 +20,7 @@ export function expandHostMarkers(
   version: Version,
   report: Reporter,
 ): Line[] {
-  const lines = written.map((line) => substituted(line, '#hosts', String(hosts.length)));
+  const lines = written.map((line) => replaceMarker(line, '#hosts', String(hosts.length)));
   if (!lines.some((line) => hasHostMarker(line.text))) return lines;
 
   const start = version === LATEST ? /^(f?sd|f?wd|rd)/ : /^(f?sd|f?wd)/;
@@ -35,7 +35,7 @@ export function expandHostMarkers(
   let length = 0;
   for (const group of groups) {
     const isRepeatable = start.test(group[0]?.text.trimStart() ?? '');
-    for (const line of isRepeatable ? repeated(group, hosts, report) : group) {
+    for (const line of isRepeatable ? repeatForHosts(group, hosts, report) : group) {
       length += line.text.length;
       const count = expanded.push(line);
       if (count > LIMITS.linesAfterHostMarkers || length > LIMITS.expandedLength) {
@@ -46,8 +46,12 @@ export function expandHostMarkers(
   return expanded;
 }
 
-/** Vdbench gives up on a definition at its first line without a marker, for all hosts. */
-function* repeated(group: Line[], hosts: readonly string[], report: Reporter): Generator<Line> {
+/** Vdbench stops repeating a definition at its first line without a marker, for all hosts. */
+function* repeatForHosts(
+  group: Line[],
+  hosts: readonly string[],
+  report: Reporter,
+): Generator<Line> {
   for (const [index, host] of hosts.entries()) {
     if (host === 'fileserver') continue;
     for (const [position, line] of group.entries()) {
@@ -56,8 +60,8 @@ function* repeated(group: Line[], hosts: readonly string[], report: Reporter): G
         reportLoss(group, position, hosts.length, report);
         return;
       }
-      const labelled = substituted(substituted(line, '$host', host), '!host', host);
-      yield substituted(labelled, '#host', String(index));
+      const labelled = replaceMarker(replaceMarker(line, '$host', host), '!host', host);
+      yield replaceMarker(labelled, '#host', String(index));
     }
   }
 }
@@ -77,9 +81,9 @@ function reportLoss(group: Line[], lastKept: number, hostCount: number, report: 
 }
 
 function tooMany(line: Line): LimitExceeded {
-  const most = grouped(LIMITS.linesAfterHostMarkers);
+  const max = grouped(LIMITS.linesAfterHostMarkers);
   return new LimitExceeded(
     wholeLine(line),
-    `Host markers may make at most ${most} lines, or 8 MiB.`,
+    `Host markers may make at most ${max} lines, or 8 MiB.`,
   );
 }

@@ -16,7 +16,7 @@ interface Substitution {
   readonly valueLength: number;
 }
 
-export function substituted(line: Line, marker: string, value: string): Line {
+export function replaceMarker(line: Line, marker: string, value: string): Line {
   if (!line.text.includes(marker)) return line;
   const text = line.text.split(marker).join(value);
   const origin = { line, marker, valueLength: value.length };
@@ -24,24 +24,24 @@ export function substituted(line: Line, marker: string, value: string): Line {
 }
 
 /** The column in the user's text. An offset inside a value goes to that edge of its variable. */
-export function columnOf(line: Line, offset: number, edge: 'start' | 'end'): number {
+export function originalColumn(line: Line, offset: number, edge: 'start' | 'end'): number {
   if (!line.origin) return offset + 1;
   const { line: before, marker, valueLength } = line.origin;
   let shift = 0;
   let at = before.text.indexOf(marker);
   while (at >= 0 && at + shift < offset) {
     if (offset < at + shift + valueLength) {
-      return columnOf(before, edge === 'start' ? at : at + marker.length, edge);
+      return originalColumn(before, edge === 'start' ? at : at + marker.length, edge);
     }
     shift += valueLength - marker.length;
     at = before.text.indexOf(marker, at + marker.length);
   }
-  return columnOf(before, offset - shift, edge);
+  return originalColumn(before, offset - shift, edge);
 }
 
 export function partOfLine(line: Line, start: number, end: number): Span {
-  const column = columnOf(line, start, 'start');
-  const endColumn = Math.max(column, columnOf(line, end, 'end'));
+  const column = originalColumn(line, start, 'start');
+  const endColumn = Math.max(column, originalColumn(line, end, 'end'));
   return spanInLine(line.file, line.number, column, endColumn);
 }
 

@@ -1,12 +1,12 @@
 import { grouped, shortened } from '#common/words';
 import { VDBENCH_LIMITS } from '../limits';
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
-import type { Entry, Extent } from './tree';
-import type { Say } from './value';
+import type { ValueEntry, Extent } from './tree';
+import type { ReportProblem } from './value';
 
 /** A list entry, with its value if it is a number. */
-export interface Slot {
-  readonly entry: Entry;
+export interface ListSlot {
+  readonly entry: ValueEntry;
   readonly number: number | undefined;
 }
 
@@ -16,9 +16,9 @@ export const DOUBLING = -102;
 
 /** Reads the first `count` places as numbers. A word among them counts as 0. */
 export function expandNumbers(
-  slots: readonly Slot[],
+  slots: readonly ListSlot[],
   count: number,
-  say: Say,
+  report: ReportProblem,
 ): number[] | undefined {
   const numbers: number[] = [];
   let sign: number | undefined;
@@ -28,22 +28,24 @@ export function expandNumbers(
       sign = number;
     } else if (sign === RANGE_SIGN) {
       const at = extentOf(slots.slice(Math.max(0, index - 2), index + 2));
-      if (!addRange(numbers, number, slots[index + 1]?.number, at, say)) return undefined;
+      if (!addRange(numbers, number, slots[index + 1]?.number, at, report)) return undefined;
       sign = undefined;
       index++;
     } else {
       numbers.push(number);
     }
   }
-  return Math.max(count, numbers.length) > VDBENCH_LIMITS.numbers ? tooManyNumbers(say) : numbers;
+  return Math.max(count, numbers.length) > VDBENCH_LIMITS.numbers
+    ? tooManyNumbers(report)
+    : numbers;
 }
 
 export function expandNames(
-  slots: readonly Slot[],
+  slots: readonly ListSlot[],
   version: Version,
-  say: Say,
+  report: ReportProblem,
 ): string[] | undefined {
-  const most = version === LATEST ? VDBENCH_LIMITS.names : VDBENCH_LIMITS.oldNames;
+  const max = version === LATEST ? VDBENCH_LIMITS.names : VDBENCH_LIMITS.oldNames;
   const names: string[] = [];
   for (const [index, { entry }] of slots.entries()) {
     if (entry.isDash) continue;
@@ -52,10 +54,10 @@ export function expandNames(
       continue;
     }
     const at = extentOf(slots.slice(Math.max(0, index - 2), index + 1));
-    const range = nameRange(names.at(-1) ?? '', entry.text, at, say);
+    const range = nameRange(names.at(-1) ?? '', entry.text, at, report);
     if (!range) return undefined;
-    if (names.length + range.last - range.first > most) {
-      return say('limit-exceeded', `A list stands for at most ${grouped(most)} names.`, { at });
+    if (names.length + range.last - range.first > max) {
+      return report('limit-exceeded', `A list stands for at most ${grouped(max)} names.`, { at });
     }
     // Only the first name keeps its leading zeros.
     for (let number = range.first + 1; number <= range.last; number++) {
@@ -65,15 +67,22 @@ export function expandNames(
   return names;
 }
 
+/** A name without the digits at its end. */
+export function stemOf(name: string): string {
+  let end = name.length;
+  while (/\d/.test(name.charAt(end - 1))) end--;
+  return name.slice(0, end);
+}
+
 function addRange(
   numbers: number[],
   last: number,
   step: number | undefined,
   at: Extent,
-  say: Say,
+  report: ReportProblem,
 ): true | undefined {
   const first = numbers.at(-1);
-  if (first === undefined) return say('invalid-range', 'This range has no first value.', { at });
+  if (first === undefined) return report('invalid-range', 'This range has no first value.', { at });
   const halves = step === DOUBLING && first >= last;
   const next = (number: number): number => {
     if (step !== DOUBLING) return number + (step ?? 0);
@@ -83,70 +92,69 @@ function addRange(
 
   const before = numbers.length;
   const advances = halves ? last > 0 : next(first) > first;
-  if (isWithin(next(first)) && !advances) return endlessRange(step, at, say);
+  if (isWithin(next(first)) && !advances) return endlessRange(step, at, report);
   for (let number = next(first); isWithin(number); number = next(number)) {
-    if (numbers.push(number) > VDBENCH_LIMITS.numbers) return tooManyNumbers(say);
+    if (numbers.push(number) > VDBENCH_LIMITS.numbers) return tooManyNumbers(report);
   }
   if (numbers.length === before && first !== last) {
     const cause =
       first > last && step !== DOUBLING
         ? 'only d can count down'
         : 'the entry after a range is its step, and this one goes past the end';
-    say('single-value-range', `This range gives only ${first}: ${cause}.`, { at });
+    report('single-value-range', `This range gives only ${first}: ${cause}.`, { at });
   }
   return true;
 }
 
-function endlessRange(step: number | undefined, at: Extent, say: Say): undefined {
+function endlessRange(step: number | undefined, at: Extent, report: ReportProblem): undefined {
   if (step === undefined) {
     const message = 'A range needs a step, as in (1-8,1), or d for doubling, as in (1-8,d).';
-    return say('invalid-range', message, { at });
+    return report('invalid-range', message, { at });
   }
   const cause = step === DOUBLING ? 'doubling or halving cannot pass 0' : 'its step is not above 0';
-  return say('invalid-range', `This range never reaches its end: ${cause}.`, { at });
+  return report('invalid-range', `This range never reaches its end: ${cause}.`, { at });
 }
 
 function nameRange(
   from: string,
   to: string,
   at: Extent,
-  say: Say,
+  report: ReportProblem,
 ): { stem: string; first: number; last: number } | undefined {
   const first = splitNumber(from);
   const last = splitNumber(to);
   const written = shortened(`${from}-${to}`);
   if (!first || !last) {
     const message = `In a list '-' makes a range, but the names in '${written}' do not end with numbers. A name with a hyphen needs quotes.`;
-    return say('invalid-range', message, {
+    return report('invalid-range', message, {
       at,
       write: from === '' ? undefined : `"${from}-${to}"`,
     });
   }
   if (first.stem !== last.stem) {
     const message = `The names in the range '${written}' must differ only in their numbers.`;
-    return say('invalid-range', message, { at });
+    return report('invalid-range', message, { at });
   }
   if (first.number >= last.number) {
-    return say('invalid-range', `The numbers in the range '${written}' must rise.`, { at });
+    return report('invalid-range', `The numbers in the range '${written}' must rise.`, { at });
   }
   if (last.number >= 2 ** 31) {
-    return say('limit-exceeded', `The numbers in the range '${written}' are too large.`, { at });
+    return report('limit-exceeded', `The numbers in the range '${written}' are too large.`, { at });
   }
   return { stem: first.stem, first: first.number, last: last.number };
 }
 
 function splitNumber(name: string): { stem: string; number: number } | undefined {
-  let digits = name.length;
-  while (digits > 1 && /\d/.test(name.charAt(digits - 1))) digits--;
-  if (digits >= name.length) return undefined;
-  return { stem: name.slice(0, digits), number: Number(name.slice(digits)) };
+  // Even a name of digits alone has a stem of one character.
+  const stem = stemOf(name) || name.slice(0, 1);
+  return stem === name ? undefined : { stem, number: Number(name.slice(stem.length)) };
 }
 
-function tooManyNumbers(say: Say): undefined {
-  const most = grouped(VDBENCH_LIMITS.numbers);
-  return say('limit-exceeded', `A list stands for at most ${most} numbers.`);
+function tooManyNumbers(report: ReportProblem): undefined {
+  const max = grouped(VDBENCH_LIMITS.numbers);
+  return report('limit-exceeded', `A list stands for at most ${max} numbers.`);
 }
 
-function extentOf(slots: readonly Slot[]): Extent {
+function extentOf(slots: readonly ListSlot[]): Extent {
   return { start: slots[0]?.entry.start ?? 0, end: slots.at(-1)?.entry.end ?? 0 };
 }

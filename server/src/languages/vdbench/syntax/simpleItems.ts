@@ -1,7 +1,7 @@
 // Nearly every item is `keyword=word` or `keyword=(word,word)`, with its keyword in lower case.
 // Reading those without tokens is several times faster. The grammar gives the same items for them.
 import { indentOf } from '#common/plan/vdbenchText';
-import type { Entry, ItemSyntax } from './tree';
+import type { ValueEntry, ItemSyntax } from './tree';
 
 /** Printable ASCII, except the signs of the language, its quote, and the stand-ins `[^{}`. */
 const ORDINARY = String.raw`!#-'*+./-<>-Z\\\]_-z|~`;
@@ -14,7 +14,7 @@ const SIMPLE_ITEM = new RegExp(
 );
 
 /** Items that recur are seen again soon, so a small table finds them. */
-const MOST_RECENT_ITEMS = 4096;
+const MAX_RECENT_ITEMS = 4096;
 
 /** Most items of a profile recur, with the same text at the same offset. Those share their syntax. */
 export class RecentItems {
@@ -26,7 +26,7 @@ export class RecentItems {
   }
 
   add(text: string, item: ItemSyntax): void {
-    if (++this.#count > MOST_RECENT_ITEMS) {
+    if (++this.#count > MAX_RECENT_ITEMS) {
       this.#byOffset.clear();
       this.#count = 0;
     }
@@ -75,11 +75,11 @@ function readSimpleItem(written: string, start: number): ItemSyntax {
     entries: isList
       ? readEntries(text, valueStart)
       : [{ start: valueStart, end, text, isDash: false }],
-    reading: undefined,
+    meaning: undefined,
   };
 }
 
-function readEntries(list: string, listStart: number): Entry[] {
+function readEntries(list: string, listStart: number): ValueEntry[] {
   let end = listStart;
   return list
     .slice(1, -1)

@@ -1,14 +1,15 @@
-import { createToken, Lexer, type TokenType } from 'chevrotain';
-import { lazy } from '#server/languages/shared/lazy';
+import { createToken, EmbeddedActionsParser, Lexer, type IToken, type TokenType } from 'chevrotain';
+import { indentOf, trimmedLength } from '#common/plan/vdbenchText';
+import { lazy } from '#server/languages/shared/memoize';
 
 /** Stands where the text has something that Vdbench removes, so that no position shifts. */
 export const GAP = '\uffff';
 
 /** Any token that can be part of a keyword or a value. */
-export const Piece = createToken({ name: 'Piece', pattern: Lexer.NA });
+const Piece = createToken({ name: 'Piece', pattern: Lexer.NA });
 
 export const Comma = createToken({ name: 'Comma', pattern: ',' });
-export const Equals = createToken({ name: 'Equals', pattern: '=' });
+const Equals = createToken({ name: 'Equals', pattern: '=' });
 export const Dash = createToken({ name: 'Dash', pattern: '-', categories: Piece });
 export const ListComma = createToken({ name: 'ListComma', pattern: ',', categories: Piece });
 export const StrayClose = createToken({ name: 'StrayClose', pattern: ')', categories: Piece });
@@ -55,7 +56,7 @@ const MODES = {
   list: [Text, ListComma, Close, Dash, Open, Equals, Remark, Gap],
 };
 
-export const VOCABULARY: TokenType[] = [Piece, ...new Set([...MODES.items, ...MODES.list])];
+const VOCABULARY: TokenType[] = [Piece, ...new Set([...MODES.items, ...MODES.list])];
 
 export const lexer = lazy(
   () =>
@@ -64,3 +65,102 @@ export const lexer = lazy(
       { positionTracking: 'onlyOffset', skipValidations: true },
     ),
 );
+
+/** The tokens between two commas. Any part may be missing. */
+export interface ItemTokens {
+  readonly keyword: IToken[];
+  readonly equals: IToken | undefined;
+  readonly value: IToken[];
+  /** The comma after the item. */
+  comma: IToken | undefined;
+}
+
+export interface MaskedLine {
+  /** As long as the line, with quotes and outer white space turned into gaps. */
+  readonly text: string;
+  /** Where a quote opens that the line never closes. */
+  readonly unclosedQuote: number | undefined;
+}
+
+/** The language spells a protected character with another one, which values then turn back. */
+const STAND_INS: Readonly<Record<string, string>> = { ' ': '[', ',': '^', '=': '{', '-': '}' };
+const ORIGINALS: Readonly<Record<string, string>> = { '[': ' ', '^': ',', '{': '=', '}': '-' };
+
+export function parseItems(tokens: IToken[]): ItemTokens[] {
+  const parser = statementParser();
+  parser.input = tokens;
+  return parser.statement();
+}
+
+/** Takes the meaning from the separators between quotes, for the lexer. */
+export function maskLine(line: string): MaskedLine {
+  const start = indentOf(line);
+  const end = Math.max(start, trimmedLength(line));
+  let unclosedQuote: number | undefined;
+  // The first character after a quote is not protected, and cannot close the quote either.
+  const body = line
+    .slice(start, end)
+    .replace(/"(.?)([^"]*)("?)/gs, (_, first: string, rest: string, close: string, at: number) => {
+      if (close === '') unclosedQuote = start + at;
+      const quoted = rest.replace(/[ ,=-]/g, (character) => STAND_INS[character] ?? character);
+      return GAP + first + quoted + GAP.repeat(close.length);
+    });
+  return { text: GAP.repeat(start) + body + GAP.repeat(line.length - end), unclosedQuote };
+}
+
+export function unmask(text: string): string {
+  if (!/[[^{}]/.test(text)) return text;
+  return text.replace(/[[^{}]/g, (character) => ORIGINALS[character] ?? character);
+}
+
+/** As long as the text. What was quoted is spelled with its stand-ins, which Vdbench reads back. */
+export function withoutRemarks(text: string): string {
+  const lines = text
+    .split('\n')
+    .map((line) => maskLine(line).text.replace(/ .*/s, (remark) => GAP.repeat(remark.length)));
+  return lines.join(GAP);
+}
+
+/**
+ * Recovers by accepting every part as optional: an error affects only its own item, and
+ * the caller can name the missing part and its exact place, which a generic recovery could not.
+ */
+class StatementParser extends EmbeddedActionsParser {
+  constructor() {
+    super(VOCABULARY, { skipValidations: true, maxLookahead: 1 });
+    this.performSelfAnalysis();
+  }
+
+  readonly statement = this.RULE('statement', (): ItemTokens[] => {
+    let item = this.SUBRULE(this.item);
+    const items = [item];
+    this.MANY(() => {
+      const comma = this.CONSUME(Comma);
+      this.ACTION(() => (item.comma = comma));
+      item = this.SUBRULE2(this.item);
+      items.push(item);
+    });
+    return items;
+  });
+
+  private readonly item = this.RULE('item', (): ItemTokens => {
+    const keyword: IToken[] = [];
+    const value: IToken[] = [];
+    this.MANY(() => keyword.push(this.CONSUME(Piece)));
+    const equals = this.OPTION(() => {
+      const sign = this.CONSUME(Equals);
+      this.MANY2(() => value.push(this.SUBRULE(this.valuePiece)));
+      return sign;
+    });
+    return { keyword, equals, value, comma: undefined };
+  });
+
+  private readonly valuePieces = [
+    { ALT: (): IToken => this.CONSUME(Piece) },
+    { ALT: (): IToken => this.CONSUME(Equals) },
+  ];
+
+  private readonly valuePiece = this.RULE('valuePiece', (): IToken => this.OR(this.valuePieces));
+}
+
+const statementParser = lazy(() => new StatementParser());

@@ -1,6 +1,6 @@
 import type { Severity } from '#common/finding';
 import type { FindingCode } from '../findings';
-import type { Reading } from '../model/reading';
+import type { ItemMeaning } from '../model/meaning';
 
 // What one statement says. Offsets count from the start of the statement, so that the same
 // syntax serves wherever the statement moves.
@@ -11,7 +11,7 @@ export interface Extent {
 }
 
 /** One value of a list, or a whole value that is no list. */
-export interface Entry extends Extent {
+export interface ValueEntry extends Extent {
   /** Without quotes. */
   readonly text: string;
   readonly isDash: boolean;
@@ -22,22 +22,22 @@ export interface ItemSyntax extends Extent {
   readonly keyword: string;
   readonly keywordEnd: number;
   readonly valueStart: number;
-  /** The whole value, without quotes. Empty where the item has a fault of its own. */
+  /** The whole value, without quotes. Empty where the item has a syntax error. */
   readonly text: string;
   readonly isList: boolean;
   readonly isUnclosed: boolean;
-  readonly entries: readonly Entry[];
-  /** Only `readingOf` uses this. A WeakMap would cost the garbage collector far more. */
-  reading: Reading | undefined;
+  readonly entries: readonly ValueEntry[];
+  /** Only `readItemCached` uses this. A WeakMap would cost the garbage collector far more. */
+  meaning: ItemMeaning | undefined;
 }
 
 /** A finding that is not yet placed in a file. */
-export interface Problem extends Extent {
+export interface ItemProblem extends Extent {
   readonly code: FindingCode;
   readonly message: string;
   readonly severity?: Severity | undefined;
   /** An error if a run uses the item, and a warning otherwise. */
-  readonly isLatent?: true | undefined;
+  readonly onlyIfUsed?: true | undefined;
   readonly fix?: LocalFix | undefined;
 }
 
@@ -52,7 +52,7 @@ export interface StatementSyntax {
   readonly items: readonly ItemSyntax[];
   /** What follows the first blank of each line. */
   readonly remarks: readonly Extent[];
-  readonly problems: readonly Problem[];
+  readonly problems: readonly ItemProblem[];
   /** Opening less closing parentheses. */
   readonly nesting: number;
   readonly endsWithComma: boolean;

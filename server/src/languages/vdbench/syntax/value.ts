@@ -3,8 +3,8 @@ import type { FindingCode } from '../findings';
 import { VDBENCH_LIMITS } from '../limits';
 import type { Version } from '#common/configuration/vdbenchVersions';
 import { mayBeNumber, plainNumber, suffixedNumber, suffixOf } from '#common/plan/vdbenchNumbers';
-import { DOUBLING, expandNames, expandNumbers, RANGE_SIGN, type Slot } from './ranges';
-import type { Entry, Extent, ItemSyntax } from './tree';
+import { DOUBLING, expandNames, expandNumbers, RANGE_SIGN, type ListSlot } from './ranges';
+import type { ValueEntry, Extent, ItemSyntax } from './tree';
 
 /** A value as Vdbench classes it, by its shape alone and before it looks at the keyword. */
 export interface Value {
@@ -16,20 +16,24 @@ export interface Value {
   readonly numbers: readonly number[];
   readonly words: readonly string[];
   /** The entries as written, for the few keywords that read their own values. */
-  readonly raw: readonly Entry[];
+  readonly raw: readonly ValueEntry[];
 }
 
-export interface Remark {
+export interface ProblemOptions {
   /** The whole value, unless given. */
   readonly at?: Extent | undefined;
   /** Vdbench notices it only if a run uses the value. */
-  readonly isLatent?: true;
+  readonly onlyIfUsed?: true;
   /** What to write there instead. */
   readonly write?: string | undefined;
 }
 
-/** Reports a problem with a value. Returns nothing, so that a reader can give up in one line. */
-export type Say = (code: FindingCode, message: string, remark?: Remark) => undefined;
+/** Reports a problem with a value. Returns `undefined`, so that `read` can return its result. */
+export type ReportProblem = (
+  code: FindingCode,
+  message: string,
+  remark?: ProblemOptions,
+) => undefined;
 
 /** How Vdbench stores `iorate=max`. */
 export const MAX_RATE = 9_999_988;
@@ -40,31 +44,36 @@ export function classify(
   item: ItemSyntax,
   source: string,
   version: Version,
-  say: Say,
+  report: ReportProblem,
 ): Value | undefined {
   const { keyword, entries, isList } = item;
   if (isList && readsOwnList(keyword)) {
     return { item, source, version, numbers: [], words: [], raw: entries };
   }
   if (!isList) {
-    const number = numberIn(item.text, keyword);
+    const number = parseNumber(item.text, keyword);
     const numbers = number === undefined ? NONE : [number];
     const words = number === undefined ? [item.text] : NONE;
     return { item, source, version, numbers, words, raw: entries };
   }
-  const slots = slotsOf(item, say);
+  const slots = toSlots(item, report);
   if (!slots) return undefined;
 
-  // Numbers and words share one row of places, but each is read back from the row's start.
+  // Vdbench keeps numbers and words in one array, but reads each kind from its start.
   const numberCount = slots.filter((slot) => slot.number !== undefined).length;
   const wordSlots = slots.slice(0, slots.length - numberCount);
   if (slots.findLastIndex((slot) => slot.number === undefined) >= VDBENCH_LIMITS.writtenWords) {
-    const most = grouped(VDBENCH_LIMITS.writtenWords);
-    return say('limit-exceeded', `A list holds at most ${most} words. Use a range or a wildcard.`);
+    const max = grouped(VDBENCH_LIMITS.writtenWords);
+    return report(
+      'limit-exceeded',
+      `A list holds at most ${max} words. Use a range or a wildcard.`,
+    );
   }
-  const numbers = numberCount > 0 ? expandNumbers(slots, numberCount, say) : [];
+  const numbers = numberCount > 0 ? expandNumbers(slots, numberCount, report) : [];
   const words =
-    numberCount > 0 ? wordSlots.map(({ entry }) => entry.text) : expandNames(slots, version, say);
+    numberCount > 0
+      ? wordSlots.map(({ entry }) => entry.text)
+      : expandNames(slots, version, report);
   return numbers && words && { item, source, version, numbers, words, raw: [] };
 }
 
@@ -72,8 +81,8 @@ function readsOwnList(keyword: string): boolean {
   return keyword === 'fileselect' || 'seekpct'.startsWith(keyword) || 'timeout'.startsWith(keyword);
 }
 
-function slotsOf({ keyword, entries }: ItemSyntax, say: Say): Slot[] | undefined {
-  const slots: Slot[] = [];
+function toSlots({ keyword, entries }: ItemSyntax, report: ReportProblem): ListSlot[] | undefined {
+  const slots: ListSlot[] = [];
   let hasNumber = false;
   let isInRange = false;
   for (const entry of entries) {
@@ -85,10 +94,10 @@ function slotsOf({ keyword, entries }: ItemSyntax, say: Say): Slot[] | undefined
       number = DOUBLING;
       isInRange = false;
     } else {
-      number = numberIn(entry.text, keyword);
+      number = parseNumber(entry.text, keyword);
       if (number === undefined && hasNumber && !escapesMixCheck(entry.text, keyword)) {
         const message = `'${shortened(entry.text)}' is no number, and a list cannot go on from numbers to words.`;
-        return say('invalid-value', message, { at: entry });
+        return report('invalid-value', message, { at: entry });
       }
     }
     hasNumber ||= number !== undefined;
@@ -97,7 +106,7 @@ function slotsOf({ keyword, entries }: ItemSyntax, say: Say): Slot[] | undefined
   return slots;
 }
 
-function numberIn(text: string, keyword: string): number | undefined {
+function parseNumber(text: string, keyword: string): number | undefined {
   if (keyword === 'histogram') return undefined;
   if (keyword === 'iorate' && text === 'max') return MAX_RATE;
   if (!mayBeNumber(text)) return undefined;

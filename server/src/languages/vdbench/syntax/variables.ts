@@ -1,8 +1,8 @@
-import { MOST_FINDINGS } from '#server/languages/shared/findings';
+import { MAX_FINDINGS } from '#server/languages/shared/findings';
 import type { Span } from '#common/span';
 import { LIMITS } from '../limits';
 import type { Version } from '#common/configuration/vdbenchVersions';
-import { partOfLine, substituted, type Line } from './line';
+import { partOfLine, replaceMarker, type Line } from './line';
 
 export interface VariableUse {
   readonly name: string;
@@ -36,7 +36,7 @@ export function withVariables(
         const span = partOfLine(result, at, at + marker.length);
         uses.push({ name, span, value, isRequired: true });
       }
-      result = substituted(result, marker, value);
+      result = replaceMarker(result, marker, value);
     }
   }
   noteMissing(result, uses, version);
@@ -58,7 +58,7 @@ export function withOverwrites(
     const comma = result.text.indexOf(',', at);
     const item = result.text.slice(at, comma < 0 ? undefined : comma);
     uses.push({ name, span: partOfLine(result, at, at + item.length), value, isRequired: false });
-    result = substituted(result, item, `${name}=${value}`);
+    result = replaceMarker(result, item, `${name}=${value}`);
   }
   return result;
 }
@@ -80,6 +80,6 @@ function noteMissing(line: Line, uses: VariableUse[], version: Version): void {
     if (!isRequired && (!looksLikeOne || name.startsWith('output'))) continue;
     const span = partOfLine(line, match.index, match.index + match[0].length);
     uses.push({ name, span, value: undefined, isRequired });
-    if (++noted === MOST_FINDINGS) return;
+    if (++noted === MAX_FINDINGS) return;
   }
 }

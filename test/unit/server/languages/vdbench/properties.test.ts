@@ -5,7 +5,7 @@ import { FINDINGS } from '#server/languages/vdbench/findings';
 import { buildPlan } from '#server/languages/vdbench/planning/plan';
 import { SyntaxCache } from '#server/languages/vdbench/syntax/cache';
 import { KEYWORDS } from '#server/languages/vdbench/keywords/table';
-import { parseRest, parseStatement } from '#server/languages/vdbench/syntax/statement';
+import { parseRest, parseStatement } from '#server/languages/vdbench/syntax/parse';
 import { VERSIONS } from '#common/configuration/vdbenchVersions';
 import {
   analysed,

@@ -1,11 +1,11 @@
-// Works out what kind of word the cursor is in. The files beside this one know what to offer.
+// Finds what kind of word the cursor is in. The other files in this folder list the suggestions.
 import {
-  all,
+  fullList,
   withoutDoubling,
   unlessComplete,
   withTypedFirst,
 } from '#server/languages/shared/completion';
-import type { Choices, Completions, Word } from '#server/languages/shared/completion';
+import type { Suggestions, Completions, Word } from '#server/languages/shared/completion';
 import { byPosition, spanInLine, touches, type Position } from '#common/span';
 import { findKeyword } from '#server/languages/vdbench/keywords/table';
 import {
@@ -15,12 +15,12 @@ import {
   type Item,
 } from '#server/languages/vdbench/model/definition';
 import type { Profile } from '#server/languages/vdbench/model/profile';
-import { isComment } from '#server/languages/vdbench/syntax/lines';
-import { maskLine } from '#server/languages/vdbench/syntax/quotes';
-import { endLineOf, itemsOf, linesOf, spotAt, type Spot } from '../cursor';
-import { keywordChoices } from './keywords';
-import { codeChoices, includeChoices, storageChoices, variableChoices } from './surroundings';
-import { valueChoices } from './values';
+import { isComment } from '#server/languages/vdbench/syntax/readText';
+import { maskLine } from '#server/languages/vdbench/syntax/tokens';
+import { endLineOf, itemsOf, linesOf, locateCursor, type CursorContext } from '../cursor';
+import { suggestKeywords } from './keywords';
+import { suggestCodes, suggestIncludes, suggestStoragePaths, suggestVariables } from './external';
+import { suggestValues } from './values';
 
 interface Cursor extends Position {
   /** The two parts of its line. */
@@ -53,22 +53,23 @@ export function getCompletions(profile: Profile, position: Position): Completion
     before,
     after: text.slice(before.length),
   };
-  if (cursor.line > (endLineOf(profile, cursor.file) ?? Infinity)) return nothing(cursor);
+  if (cursor.line > (endLineOf(profile, cursor.file) ?? Infinity)) return noCompletions(cursor);
 
   const path = /^\s*include=(.*)$/.exec(before)?.[1];
   // A blank in the path of an include begins no remark.
-  if (isComment(before) || (path === undefined && isInRemark(before))) return inComment(cursor);
+  if (isComment(before) || (path === undefined && isInRemark(before)))
+    return completeInComment(cursor);
   const variable = variableAt(cursor);
   if (variable) {
-    const choices = variableChoices(profile, variable.typed.charAt(0), cursor);
-    return replacing(cursor, variable, unlessComplete(choices, variable));
+    const choices = suggestVariables(profile, variable.typed.charAt(0), cursor);
+    return toCompletions(cursor, variable, unlessComplete(choices, variable));
   }
-  if (path === undefined) return inItem(profile, cursor);
+  if (path === undefined) return completeInItem(profile, cursor);
   const { rest } = wordAt(cursor, LETTERS.path);
   const typed = wordAt({ ...cursor, before: path }, LETTERS.path).typed;
   const folder = path.slice(0, path.length - typed.length);
   const word = { typed, rest };
-  return replacing(cursor, word, unlessComplete(includeChoices(profile, folder, typed), word));
+  return toCompletions(cursor, word, unlessComplete(suggestIncludes(profile, folder, typed), word));
 }
 
 function isInRemark(before: string): boolean {
@@ -76,10 +77,10 @@ function isInRemark(before: string): boolean {
   return maskLine(`${before}.`).text.includes(' ');
 }
 
-function inComment(cursor: Cursor): Completions {
-  if (!/benchlens-ignore(-file)?\s[\w\s,-]*$/.test(cursor.before)) return nothing(cursor);
+function completeInComment(cursor: Cursor): Completions {
+  if (!/benchlens-ignore(-file)?\s[\w\s,-]*$/.test(cursor.before)) return noCompletions(cursor);
   const word = wordAt(cursor, LETTERS.code);
-  return replacing(cursor, word, unlessComplete(codeChoices(), word));
+  return toCompletions(cursor, word, unlessComplete(suggestCodes(), word));
 }
 
 function variableAt(cursor: Cursor): Word | undefined {
@@ -88,18 +89,18 @@ function variableAt(cursor: Cursor): Word | undefined {
   return sign === '$' || sign === '!' ? { typed: sign + typed, rest } : undefined;
 }
 
-function inItem(profile: Profile, cursor: Cursor): Completions {
-  const spot = spotAt(profile, cursor);
-  const item = spot.item ?? listLeftOpen(spot, cursor);
+function completeInItem(profile: Profile, cursor: Cursor): Completions {
+  const context = locateCursor(profile, cursor);
+  const item = context.item ?? listLeftOpen(context, cursor);
   const hasEquals = item !== undefined && item.syntax.keywordEnd < item.syntax.valueStart;
-  const isInValue = hasEquals && (!spot.item || touches(valueSpan(item), cursor));
-  // A line that host markers make Vdbench lose has values, but no items.
-  if (!item && isAfterEquals(cursor)) return nothing(cursor);
-  if (!isInValue) return inKeyword(profile, spot, cursor);
-  return inValue(profile, spot.definition, item, cursor);
+  const isInValue = hasEquals && (!context.item || touches(valueSpan(item), cursor));
+  // A line that Vdbench drops because of host markers has values, but no items.
+  if (!item && isAfterEquals(cursor)) return noCompletions(cursor);
+  if (!isInValue) return completeKeyword(profile, context, cursor);
+  return completeValue(profile, context.definition, item, cursor);
 }
 
-function inValue(
+function completeValue(
   profile: Profile,
   definition: Definition,
   item: Item,
@@ -115,17 +116,21 @@ function inValue(
   const lead = cursor.before.slice(0, cursor.before.length - word.typed.length);
   // Beside a list or a quoted word, an offer would be joined to what is there.
   const isJoined = /[)"]$/.test(lead) || /^[("]/.test(cursor.after.slice(word.rest.length));
-  if (isJoined && !isQuoted) return nothing(cursor);
+  if (isJoined && !isQuoted) return noCompletions(cursor);
 
   if (isPath) {
     const folder = lead.slice(lead.lastIndexOf('=') + 1).replaceAll('"', '');
-    const choices = storageChoices(profile, definition, { folder, typed: word.typed, isQuoted });
-    return replacing(cursor, word, withTypedFirst(choices, word));
+    const choices = suggestStoragePaths(profile, definition, {
+      folder,
+      typed: word.typed,
+      isQuoted,
+    });
+    return toCompletions(cursor, word, withTypedFirst(choices, word));
   }
   const endsRange = splitsAtHyphens && lead.endsWith('-');
-  const choices = valueChoices(profile, { definition, item, ...word, isQuoted, endsRange });
+  const choices = suggestValues(profile, { definition, item, ...word, isQuoted, endsRange });
   const settle = item === definition.head ? withTypedFirst : unlessComplete;
-  return replacing(cursor, word, settle(choices, word));
+  return toCompletions(cursor, word, settle(choices, word));
 }
 
 function isAfterEquals({ before }: Cursor): boolean {
@@ -133,30 +138,30 @@ function isAfterEquals({ before }: Cursor): boolean {
 }
 
 /** A list that ends the file with a comma has no text yet on the line that goes on with it. */
-function listLeftOpen({ definition }: Spot, cursor: Cursor): Item | undefined {
+function listLeftOpen({ definition }: CursorContext, cursor: Cursor): Item | undefined {
   const last = itemsOf(definition).at(-1);
   if (!last?.syntax.isUnclosed || !last.statement.syntax.endsWithComma) return undefined;
   const span = itemSpan(last);
   return span.file === cursor.file && byPosition(span, cursor) < 0 ? last : undefined;
 }
 
-function inKeyword(profile: Profile, spot: Spot, cursor: Cursor): Completions {
+function completeKeyword(profile: Profile, context: CursorContext, cursor: Cursor): Completions {
   const isAlone = /^\s*[\w-]*$/.test(cursor.before) && /^[\w-]*\s*$/.test(cursor.after);
   const { typed, rest } = wordAt(cursor, isAlone ? LETTERS.snippet : LETTERS.keyword);
-  if (isAlone && /^eof$/i.test(typed + rest)) return nothing(cursor);
+  if (isAlone && /^eof$/i.test(typed + rest)) return noCompletions(cursor);
   const isKeyword = (text: string): boolean =>
-    findKeyword(spot.definition.section, text.toLowerCase()) !== undefined;
+    findKeyword(context.definition.section, text.toLowerCase()) !== undefined;
   const hasEquals = cursor.after.startsWith('=', rest.length);
   // In `rd|sd=s` a new item is being put in front of another, which has to stay.
   const isInFront = hasEquals && isKeyword(rest) && (typed === '' || !isKeyword(typed + rest));
-  const choices = keywordChoices(profile, {
-    spot: isInFront ? { ...spot, item: undefined } : spot,
+  const choices = suggestKeywords(profile, {
+    context: isInFront ? { ...context, item: undefined } : context,
     position: cursor,
     startsLine: cursor.before.trimStart() === typed,
     isAlone,
     isInFront,
   });
-  return replacing(cursor, { typed, rest: isInFront ? '' : rest }, choices);
+  return toCompletions(cursor, { typed, rest: isInFront ? '' : rest }, choices);
 }
 
 function wordAt({ before, after }: Cursor, letter: RegExp): Word {
@@ -167,12 +172,12 @@ function wordAt({ before, after }: Cursor, letter: RegExp): Word {
   return { typed: before.slice(start), rest: after.slice(0, end) };
 }
 
-function replacing(cursor: Cursor, { typed, rest }: Word, choices: Choices): Completions {
+function toCompletions(cursor: Cursor, { typed, rest }: Word, choices: Suggestions): Completions {
   const { file, line, column } = cursor;
   const fitted = withoutDoubling(choices, cursor.after.charAt(rest.length));
   return { ...fitted, span: spanInLine(file, line, column - typed.length, column + rest.length) };
 }
 
-function nothing(cursor: Cursor): Completions {
-  return replacing(cursor, NO_WORD, all([]));
+function noCompletions(cursor: Cursor): Completions {
+  return toCompletions(cursor, NO_WORD, fullList([]));
 }

@@ -1,13 +1,22 @@
-import { all, type Choices, type Completion } from '#server/languages/shared/completion';
 import { byPosition, type Position } from '#common/span';
+import {
+  fullList,
+  snippetEntry,
+  type Completion,
+  type Suggestions,
+} from '#server/languages/shared/completion';
 import {
   keyOf,
   SECTIONS,
+  type DefinitionKind,
   type Keyword,
-  type Kind,
   type Section,
 } from '#server/languages/vdbench/keywords/keyword';
-import { SECTION_DOCS, usableKeywords } from '#server/languages/vdbench/keywords/table';
+import {
+  SECTION_DOCS,
+  usableKeywords,
+  REFUSED_ON_TEMPLATE,
+} from '#server/languages/vdbench/keywords/table';
 import {
   itemSpan,
   valueOf,
@@ -15,13 +24,13 @@ import {
   type Item,
 } from '#server/languages/vdbench/model/definition';
 import type { Profile } from '#server/languages/vdbench/model/profile';
-import { itemsOf, type Spot } from '../cursor';
+import { itemsOf, type CursorContext } from '../cursor';
 import { keywordDoc } from '../describe';
-import { snippetEntries } from './snippets';
+import snippets from '../../../../../../syntaxes/vdbench.snippets.json';
 
 export interface KeywordPlace {
   /** Its item is the one whose keyword is being written. */
-  readonly spot: Spot;
+  readonly context: CursorContext;
   readonly position: Position;
   readonly startsLine: boolean;
   /** Nothing else stands on its line, so a snippet can take its place. */
@@ -43,13 +52,11 @@ const COMMON: Readonly<Record<Section, readonly string[]>> = {
 };
 
 /** The definitions of each kind of profile, the likeliest first. */
-const KINDS_FOR: Readonly<Record<Profile['kind'] | 'undecided', readonly Kind[]>> = {
+const KINDS_FOR: Readonly<Record<Profile['kind'] | 'undecided', readonly DefinitionKind[]>> = {
   raw: ['sd', 'wd', 'rd', 'hd', 'rg'],
   file: ['fsd', 'fwd', 'rd', 'hd'],
   undecided: ['sd', 'fsd', 'hd', 'rg', 'wd', 'fwd', 'rd'],
 };
-
-const REFUSED_ON_TEMPLATE: Readonly<Partial<Record<Section, string>>> = { sd: 'lun', rd: 'format' };
 
 const INCLUDE: Completion = {
   label: 'include',
@@ -57,10 +64,10 @@ const INCLUDE: Completion = {
   doc: 'Reads another file in this place.',
 };
 
-export function keywordChoices(profile: Profile, place: KeywordPlace): Choices {
+export function suggestKeywords(profile: Profile, place: KeywordPlace): Suggestions {
   const entries = keywordEntries(profile, place);
   const ending = { continues: true, ...(place.isInFront && { suffix: ',' }) } as const;
-  return all(
+  return fullList(
     entries.map((entry) =>
       entry.kind === 'snippet' ? entry : { ...entry, text: `${entry.label}=`, ...ending },
     ),
@@ -68,11 +75,12 @@ export function keywordChoices(profile: Profile, place: KeywordPlace): Choices {
 }
 
 function keywordEntries(profile: Profile, place: KeywordPlace): Completion[] {
-  const { spot, position, startsLine, isAlone } = place;
-  const { item, next } = spot;
+  const { context, position, startsLine, isAlone } = place;
+  const { item, next } = context;
   // `rd` on the way to `rdpct` opens a definition for the moment.
-  const definition = item && item === spot.definition.head ? spot.previous : spot.definition;
-  const own = keywordsLeft(profile, definition, item).map((keyword): Completion => ({
+  const definition =
+    item && item === context.definition.head ? context.previous : context.definition;
+  const own = listUnusedKeywords(profile, definition, item).map((keyword): Completion => ({
     label: keyword.name,
     kind: 'keyword',
     doc: keywordDoc(keyword),
@@ -80,7 +88,7 @@ function keywordEntries(profile: Profile, place: KeywordPlace): Completion[] {
   if (!startsLine) return own;
 
   const others = profile.definitions.filter(({ head }) => head !== item);
-  const kinds = kindsFor(profile, others).filter((kind) => fitsBetween(kind, definition, next));
+  const kinds = rankKinds(profile, others).filter((kind) => fitsBetween(kind, definition, next));
   const openers = kinds.map((kind): Completion => {
     const { title, doc } = SECTION_DOCS[kind];
     return { label: kind, kind: 'definition', detail: title, doc };
@@ -92,7 +100,7 @@ function keywordEntries(profile: Profile, place: KeywordPlace): Completion[] {
   return [...openers, ...own, ...include, ...snippets];
 }
 
-function keywordsLeft(profile: Profile, definition: Definition, typed?: Item): Keyword[] {
+function listUnusedKeywords(profile: Profile, definition: Definition, typed?: Item): Keyword[] {
   const { section, items } = definition;
   const others = items.filter((item) => item !== typed);
   const given = new Set(others.map(({ keyword }) => keyword && keyOf(keyword)));
@@ -105,7 +113,7 @@ function keywordsLeft(profile: Profile, definition: Definition, typed?: Item): K
 function isAccepted(keyword: Keyword, definition: Definition, profile: Profile): boolean {
   const { name, since = '', only = profile.kind, repeats } = keyword;
   const { section, isTemplate, inherited } = definition;
-  if (since > profile.surroundings.version) return false;
+  if (since > profile.environment.version) return false;
   if (only !== profile.kind && !isUndecided(profile)) return false;
   if (isTemplate && name === REFUSED_ON_TEMPLATE[section]) return false;
   if (repeats === 'fail' && inherited.has(keyOf(keyword))) return false;
@@ -119,7 +127,7 @@ function rankOf({ name }: Keyword, section: Section): number {
 }
 
 /** The one that the profile lacks comes first: storage, then a workload, then a run. */
-function kindsFor(profile: Profile, given: readonly Definition[]): readonly Kind[] {
+function rankKinds(profile: Profile, given: readonly Definition[]): readonly DefinitionKind[] {
   const sections = new Set<string>(
     given.filter((one) => !one.isTemplate).map(({ section }) => section),
   );
@@ -134,7 +142,11 @@ function isUndecided({ kind, catalogs }: Profile): boolean {
   return kind === 'raw' && catalogs.sd.members.length + catalogs.wd.members.length === 0;
 }
 
-function fitsBetween(kind: Kind, above: Definition, below: Definition | undefined): boolean {
+function fitsBetween(
+  kind: DefinitionKind,
+  above: Definition,
+  below: Definition | undefined,
+): boolean {
   const earliest = SECTIONS.indexOf(above.section);
   const latest = Math.max(earliest, SECTIONS.indexOf(below?.section ?? 'rd'));
   const order = SECTIONS.indexOf(kind);
@@ -147,4 +159,19 @@ function followsComma(definition: Definition, typed: Item | undefined, at: Posit
     (item) => item !== typed && byPosition(itemSpan(item), at) < 0,
   );
   return above?.statement.syntax.endsWithComma ?? false;
+}
+
+/** Those that write one of these kinds of definition, and in an empty file the whole profiles. */
+function snippetEntries(
+  profile: Profile,
+  kinds: readonly DefinitionKind[],
+  isEmpty: boolean,
+): Completion[] {
+  const otherWorkload = profile.kind === 'raw' ? ',fwd=' : ',wd=';
+  const fitting = Object.values(snippets).filter((snippet) => {
+    const [line = ''] = snippet.body;
+    if ('isFileTemplate' in snippet) return isEmpty;
+    return kinds.some((kind) => line.startsWith(`${kind}=`)) && !line.includes(otherWorkload);
+  });
+  return fitting.map(snippetEntry);
 }

@@ -1,18 +1,24 @@
-import {
-  all,
-  MOST_ENTRIES,
-  narrowed,
-  type Choices,
-  type Completion,
-} from '#server/languages/shared/completion';
 import { counted } from '#common/words';
-import type { Section } from '#server/languages/vdbench/keywords/keyword';
+import {
+  filterByPrefix,
+  fullList,
+  MAX_ENTRIES,
+  type Completion,
+  type Suggestions,
+} from '#server/languages/shared/completion';
+import type { Section, DefinitionKind } from '#server/languages/vdbench/keywords/keyword';
 import { wordsIn, type Definition, type Item } from '#server/languages/vdbench/model/definition';
 import type { Profile } from '#server/languages/vdbench/model/profile';
+import { stemOf } from '#server/languages/vdbench/syntax/ranges';
 import { itemsSummary } from '../describe';
-import { lookupOf, type Lookup } from '../mentions';
-import { quotedName, stemOf } from '../names';
-import { newNameChoices } from './newNames';
+import {
+  listMentions,
+  lookUp,
+  lookupRule,
+  quotedName,
+  successorOf,
+  type Lookup,
+} from '../mentions';
 
 export interface ValuePlace {
   readonly definition: Definition;
@@ -25,7 +31,7 @@ export interface ValuePlace {
   readonly endsRange: boolean;
 }
 
-const MOST_WILDCARDS = 10;
+const MAX_WILDCARDS = 10;
 
 /** The first offer for these. Together they make a profile that runs without a warning. */
 const USUAL: Readonly<Partial<Record<Section, Readonly<Record<string, string>>>>> = {
@@ -36,12 +42,17 @@ const USUAL: Readonly<Partial<Record<Section, Readonly<Record<string, string>>>>
   rd: { format: 'restart', warmup: '5', threads: '8', xfersize: '4k' },
 };
 
-export function valueChoices(profile: Profile, place: ValuePlace): Choices {
+const MAX_MISSING = 10;
+
+/** No wildcard or variable, and none of the words by which an rd splits its sds. */
+const NAME = /^(?!single$|range$|setsof)[a-z_][\w.-]*$/i;
+
+export function suggestValues(profile: Profile, place: ValuePlace): Suggestions {
   const { definition, item } = place;
-  if (item === definition.head) return newNameChoices(profile, definition);
-  const lookup = lookupOf(item, definition.section);
-  const listed = alreadyListed(place);
-  const names = lookup ? nameChoices(profile, lookup, place, listed) : all([]);
+  if (item === definition.head) return suggestNewNames(profile, definition);
+  const lookup = lookupRule(item, definition.section);
+  const listed = findListedNames(place);
+  const names = lookup ? suggestNames(profile, lookup, place, listed) : fullList([]);
   // Words such as `single`, which take the place of names, work only alone.
   const words = lookup && item.syntax.isList ? [] : wordEntries(profile, place);
   const left = words.filter(({ label }) => !listed.has(label));
@@ -49,7 +60,7 @@ export function valueChoices(profile: Profile, place: ValuePlace): Choices {
 }
 
 /** The other entries of the list, with each name that its ranges stand for. */
-function alreadyListed({ item, typed, rest, endsRange }: ValuePlace): Set<string> {
+function findListedNames({ item, typed, rest, endsRange }: ValuePlace): Set<string> {
   if (!item.syntax.isList) return new Set();
   const written = item.syntax.entries.map(({ text }) => text);
   const listed = new Set(endsRange ? written : [...written, ...wordsIn(item.value)]);
@@ -57,34 +68,34 @@ function alreadyListed({ item, typed, rest, endsRange }: ValuePlace): Set<string
   return listed;
 }
 
-function wordEntries({ surroundings }: Profile, { definition, item }: ValuePlace): Completion[] {
+function wordEntries({ environment }: Profile, { definition, item }: ValuePlace): Completion[] {
   const { keyword, syntax } = item;
   const offers = keyword?.type.offers ?? [];
   const usual = USUAL[definition.section]?.[keyword?.name ?? ''];
   const first = usual ? [offers.find(({ word }) => word === usual) ?? { word: usual }] : [];
   return [...first, ...offers.filter(({ word }) => word !== usual)]
-    .filter(({ since = '' }) => since <= surroundings.version)
+    .filter(({ since = '' }) => since <= environment.version)
     .filter(({ word }) => !syntax.isList || !(word.startsWith('(') || word === 'curve'))
     .map(({ word, doc }) => ({ label: word, kind: 'value', doc }));
 }
 
-function nameChoices(
+function suggestNames(
   profile: Profile,
   { kind, by }: Lookup,
   place: ValuePlace,
   listed: ReadonlySet<string>,
-): Choices {
+): Suggestions {
   const { members } = profile.catalogs[kind];
-  const fitting = narrowed(members, place.typed, ({ name }) => name);
+  const fitting = filterByPrefix(members, place.typed, ({ name }) => name);
   const names = fitting
     .filter(({ name }) => name !== '' && !listed.has(name))
-    .slice(0, MOST_ENTRIES)
+    .slice(0, MAX_ENTRIES)
     .map(({ name, items }) => nameEntry(name, itemsSummary(profile, items), place));
   const takesWildcards = by !== 'name' && !place.endsRange;
-  const wildcards = (takesWildcards ? wildcardsFor(fitting, members) : [])
+  const wildcards = (takesWildcards ? listWildcards(fitting, members) : [])
     .filter(({ pattern }) => !listed.has(pattern))
     .map(({ pattern, count }) => nameEntry(pattern, counted(count, kind), place));
-  const isPartial = members.length > MOST_ENTRIES;
+  const isPartial = members.length > MAX_ENTRIES;
   return { entries: isPartial ? [...wildcards, ...names] : [...names, ...wildcards], isPartial };
 }
 
@@ -94,7 +105,7 @@ function nameEntry(label: string, detail: string, { item, isQuoted }: ValuePlace
 }
 
 /** One for each stem that several numbered names share, and `*` where that is not all of them. */
-function wildcardsFor(
+function listWildcards(
   fitting: readonly Definition[],
   members: readonly Definition[],
 ): { pattern: string; count: number }[] {
@@ -104,9 +115,48 @@ function wildcardsFor(
     counts.set(stem, (counts.get(stem) ?? 0) + 1);
   }
   const shared = [...counts].filter(([, count]) => count > 1).map(([stem]) => stem);
-  const stems = [...shared.slice(0, MOST_WILDCARDS), ...(counts.size > 1 ? [''] : [])];
+  const stems = [...shared.slice(0, MAX_WILDCARDS), ...(counts.size > 1 ? [''] : [])];
   return stems.map((stem) => ({
     pattern: `${stem}*`,
     count: members.filter(({ name }) => name.startsWith(stem)).length,
   }));
+}
+
+function suggestNewNames(profile: Profile, definition: Definition): Suggestions {
+  const { section } = definition;
+  if (section === 'general') return fullList([]);
+  const missing = findUndefinedNames(profile, section);
+  const entries = missing.map((label): Completion => ({
+    label,
+    kind: 'name',
+    detail: 'used, but not defined',
+  }));
+  const next = nextName(profile, section, definition);
+  if (next !== undefined && !missing.includes(next)) entries.push({ label: next, kind: 'name' });
+  if (section === 'rg') return fullList(entries);
+  const doc = `What the ${section}s below it start from.`;
+  return fullList([...entries, { label: 'default', kind: 'value', doc }]);
+}
+
+function findUndefinedNames(profile: Profile, kind: DefinitionKind): string[] {
+  const missing = new Set<string>();
+  for (const { lookup, patterns } of listMentions(profile, kind)) {
+    for (const name of patterns) {
+      if (!NAME.test(name) || lookUp(profile, lookup, name).length > 0) continue;
+      if (missing.add(name).size === MAX_MISSING) return [...missing];
+    }
+  }
+  return [...missing];
+}
+
+function nextName(
+  profile: Profile,
+  kind: DefinitionKind,
+  definition: Definition,
+): string | undefined {
+  const others = profile.sections[kind];
+  const above = others[others.indexOf(definition) - 1];
+  const isFirst = others.every((other) => other === definition || other.isTemplate);
+  const next = isFirst ? `${kind}1` : above && successorOf(above.name);
+  return next !== undefined && !isFirst && profile.catalogs[kind].find(next) ? undefined : next;
 }

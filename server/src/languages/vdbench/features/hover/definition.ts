@@ -1,23 +1,32 @@
 // The hover on a definition's name: each effective value, and where it comes from.
-import { counted, listed } from '#common/words';
+import { counted, durationText, listed } from '#common/words';
 import type { Section } from '#server/languages/vdbench/keywords/keyword';
 import { SECTION_DOCS } from '#server/languages/vdbench/keywords/table';
 import {
   allSettings,
   effectiveSettings,
   label,
-  written,
+  numberOf,
+  original,
+  ownSetting,
+  setting,
   type Definition,
   type Item,
 } from '#server/languages/vdbench/model/definition';
 import { isSpecial, type Profile } from '#server/languages/vdbench/model/profile';
-import { treeSummary } from '../describe';
-import { inert, strong, table } from './markdown';
-import { replacersText, templateText } from './precedence';
-import { runParts } from './run';
+import {
+  skipsOwnRuns,
+  WORKLOAD_KEY,
+  curvePoints,
+  runCount,
+  countCombinations,
+  type RdJob,
+} from '#server/languages/vdbench/model/jobs';
+import { treeSummary, escapeText, strong, table } from '../describe';
+import { findOverride, overridersText, templateText } from './precedence';
 import { initialText, valueText } from './value';
 
-/** The parameters that are shown even where nobody has set them. */
+/** The parameters that are shown even where they are not set. */
 const ALWAYS_SHOWN: Readonly<Partial<Record<Section, readonly string[]>>> = {
   sd: ['threads'],
   wd: ['xfersize', 'rdpct', 'seekpct'],
@@ -29,7 +38,14 @@ const ALWAYS_SHOWN: Readonly<Partial<Record<Section, readonly string[]>>> = {
 const HEADER = ['Parameter', 'Value', 'From', 'Replaced by'];
 
 /** Of the items of one keyword that adds up. */
-const MOST_REPEATS = 8;
+const MAX_REPEATS = 8;
+
+const COLUMNS = {
+  raw: ['sd', 'xfersize', 'rdpct', 'seekpct'],
+  file: ['fsd', 'operation', 'xfersize', 'threads'],
+} as const;
+
+const MAX_WORKLOADS = 8;
 
 export function definitionParts(profile: Profile, definition: Definition): string[] {
   const tree = treeSummary(definition);
@@ -54,23 +70,23 @@ function copyParts({ catalogs }: Profile, definition: Definition): string[] {
   const { section } = definition;
   if (section === 'general') return [];
   const copies = catalogs[section].members.filter(
-    (member) => member.copy && written(member) === definition,
+    (member) => member.copy && original(member) === definition,
   );
-  const names = copies.map(({ name }) => inert(name));
+  const names = copies.map(({ name }) => escapeText(name));
   return names.length > 0 ? [`Makes ${counted(names.length, section)}: ${listed(names)}.`] : [];
 }
 
 function settingRows(profile: Profile, definition: Definition): string[][] {
   const items = [...effectiveSettings(definition).values()].flatMap((item) =>
     item.keyword?.repeats === 'add'
-      ? allSettings(definition, item.key).slice(0, MOST_REPEATS)
+      ? allSettings(definition, item.key).slice(0, MAX_REPEATS)
       : [item],
   );
   return items.map((item) => [
     parameterOf(item),
-    inert(valueText(profile, definition, item)),
+    escapeText(valueText(profile, definition, item)),
     definition.items.includes(item) ? '' : templateText(item, definition),
-    replacersText(profile, definition, item.key),
+    overridersText(profile, definition, item.key),
   ]);
 }
 
@@ -83,11 +99,58 @@ function initialRows(profile: Profile, definition: Definition): string[][] {
     key,
     initialText(profile, definition, key) ?? '',
     "Vdbench's default",
-    replacersText(profile, definition, key),
+    overridersText(profile, definition, key),
   ]);
 }
 
 function parameterOf({ keyword, key }: Item): string {
   // The value of `writepct` is held as the share of reads.
   return key === 'rdpct' ? key : (keyword?.name ?? key);
+}
+
+function runParts(profile: Profile, rd: Definition): string[] {
+  const job = profile.jobs.find((candidate) => candidate.rd === rd);
+  if (!job?.isValid) return [];
+  const keys = COLUMNS[profile.kind];
+  const rows = job.workloads
+    .slice(0, MAX_WORKLOADS)
+    .map(({ definition }) => [
+      escapeText(definition.name),
+      ...keys.map((key) => cellText(profile, job, definition, key)),
+    ]);
+  const hidden = job.workloads.length - rows.length;
+  return [
+    ...(skipsOwnRuns(rd) ? [] : table([WORKLOAD_KEY[profile.kind], ...keys], rows)),
+    ...(hidden > 0 ? [`And ${counted(hidden, 'more workload')}.`] : []),
+    totalText(profile, job),
+  ];
+}
+
+/** A value that the workload does not give itself says where it comes from. */
+function cellText(profile: Profile, job: RdJob, workload: Definition, key: string): string {
+  const replacement = findOverride(job, key);
+  if (replacement) return `${escapeText(valueText(profile, job.rd, replacement))} _(rd)_`;
+  const item = setting(workload, key);
+  if (!item) return `${initialText(profile, workload, key) ?? ''} _(default)_`;
+  const text = escapeText(valueText(profile, workload, item));
+  return ownSetting(workload, key) ? text : `${text} _(${workload.section}=default)_`;
+}
+
+function totalText(profile: Profile, job: RdJob): string {
+  const { rd } = job;
+  const all = runCount(job, profile);
+  const measures = profile.kind === 'raw' ? all : fileMeasures(job);
+  const formats = all > measures ? [counted(all - measures, 'format run')] : [];
+  if (measures === 0) return `${formats.join('') || 'No run'}.`;
+
+  const seconds = (numberOf(rd, 'elapsed') ?? 0) + (numberOf(rd, 'warmup') ?? 0);
+  // A replay lasts as long as its trace.
+  const isTimed = !profile.isReplay && Number.isSafeInteger(measures * seconds);
+  const time = isTimed ? ` in ${durationText(measures * seconds)}` : '';
+  return `${[counted(measures, 'run') + time, ...formats].join(', and ')}.`;
+}
+
+function fileMeasures({ rd, loops }: RdJob): number {
+  if (skipsOwnRuns(rd)) return 0;
+  return countCombinations(loops) * (1 + curvePoints(rd, 'file').length);
 }

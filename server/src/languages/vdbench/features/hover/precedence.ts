@@ -8,14 +8,13 @@ import {
   label,
   ownSetting,
   setting,
-  written,
+  original,
   type Definition,
   type Item,
 } from '#server/languages/vdbench/model/definition';
-import { loopNamed, type Job, type Workload } from '#server/languages/vdbench/model/jobs';
+import { findLoop, type RdJob, type RdWorkload } from '#server/languages/vdbench/model/jobs';
 import type { Profile } from '#server/languages/vdbench/model/profile';
-import { holdsPassword, shownText } from '../describe';
-import { inert } from './markdown';
+import { holdsPassword, shownText, escapeText } from '../describe';
 
 /** The parameters that an rd replaces without a loop, and the rd's own parameter for each. */
 const ON_RD: Readonly<Record<string, string>> = {
@@ -31,7 +30,7 @@ const ON_WORKLOAD: Readonly<Partial<Record<Section, readonly string[]>>> = {
   fsd: ['openflags'],
 };
 
-const MOST_REPLACERS = 4;
+const MAX_OVERRIDERS = 4;
 
 export function precedenceNotes(profile: Profile, definition: Definition, item: Item): string[] {
   if (item.value === undefined || item.keyword?.repeats !== undefined) return [];
@@ -43,10 +42,10 @@ export function precedenceNotes(profile: Profile, definition: Definition, item: 
   const notes: string[] = [];
   const inherited = definition.inherited.get(item.key);
   if (inherited && !holdsPassword(profile, inherited)) {
-    const was = inert(shortened(shownText(profile, inherited)));
+    const was = escapeText(shortened(shownText(profile, inherited)));
     notes.push(`Replaces the ${was} of ${templateText(inherited, definition)}.`);
   }
-  const replacers = replacersText(profile, definition, item.key);
+  const replacers = overridersText(profile, definition, item.key);
   if (replacers !== '') notes.push(`Replaced by ${replacers}.`);
   return notes;
 }
@@ -57,38 +56,36 @@ export function templateText(inherited: Item, definition: Definition): string {
 }
 
 /** The item by which an rd replaces a parameter of its workloads or their storage. */
-export function replacementIn(job: Job, key: string): Item | undefined {
+export function findOverride(job: RdJob, key: string): Item | undefined {
   // A list of rates on an rd is the total, and leaves a wd's own rate alone.
   if (key === 'iorate') return undefined;
   const keyOnRd = ON_RD[key];
-  return (
-    loopNamed(job, key)?.item ?? (keyOnRd === undefined ? undefined : setting(job.rd, keyOnRd))
-  );
+  return findLoop(job, key)?.item ?? (keyOnRd === undefined ? undefined : setting(job.rd, keyOnRd));
 }
 
 /** Names the rds and workloads that give a definition's parameter another value. May be empty. */
-export function replacersText({ jobs }: Profile, definition: Definition, key: string): string {
+export function overridersText({ jobs }: Profile, definition: Definition, key: string): string {
   if (definition.section === 'rd') return '';
-  const uses = usesOf(definition, key);
+  const uses = createUsageTest(definition, key);
   const canWorkloadReplace = ON_WORKLOAD[definition.section]?.includes(key) ?? false;
   const replacers = new Set<Definition>();
   for (const job of jobs) {
-    if (replacementIn(job, key)) {
+    if (findOverride(job, key)) {
       if (job.workloads.some(uses)) replacers.add(job.rd);
     } else if (canWorkloadReplace) {
       const giving = job.workloads.filter((each) => setting(each.definition, key) && uses(each));
       for (const workload of giving) replacers.add(workload.definition);
     }
   }
-  const labels = [...replacers].map((replacer) => inert(label(replacer)));
-  return listed(labels, 'and', MOST_REPLACERS);
+  const labels = [...replacers].map((replacer) => escapeText(label(replacer)));
+  return listed(labels, 'and', MAX_OVERRIDERS);
 }
 
 /** Tells whether a workload or its storage gets a parameter from a definition or template. */
-function usesOf(source: Definition, key: string): (workload: Workload) => boolean {
+function createUsageTest(source: Definition, key: string): (workload: RdWorkload) => boolean {
   const item = setting(source, key);
   const getsIt = (definition: Definition): boolean =>
-    source.isTemplate ? setting(definition, key) === item : written(definition) === source;
+    source.isTemplate ? setting(definition, key) === item : original(definition) === source;
 
   // Many workloads share one selection, which is searched once.
   const searched = new Map<Selection, boolean>();
@@ -103,5 +100,5 @@ function usesOf(source: Definition, key: string): (workload: Workload) => boolea
 function placeText(item: Item, { head }: Definition): string {
   const { file, line } = itemSpan(item);
   const isElsewhere = head !== undefined && itemSpan(head).file !== file;
-  return isElsewhere ? `line ${line} of ${inert(basename(file))}` : `line ${line}`;
+  return isElsewhere ? `line ${line} of ${escapeText(basename(file))}` : `line ${line}`;
 }

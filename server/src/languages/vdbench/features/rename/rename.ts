@@ -1,6 +1,17 @@
-import { endOf, spanKey, touches, type Edit, type Position, type Span } from '#common/span';
-import type { Refusal } from '#server/languages/shared/adapter';
-import type { Kind } from '#server/languages/vdbench/keywords/keyword';
+import { groupedBy } from '#common/lists';
+import { isUnreadable, findLineStarts, type Files, type SourceFile } from '#common/source';
+import {
+  byPosition,
+  endOf,
+  spanKey,
+  touches,
+  type Edit,
+  type Position,
+  type Span,
+} from '#common/span';
+import type { RenameRefusal } from '#server/languages/shared/adapter';
+import { analyse } from '#server/languages/vdbench/analyse';
+import type { DefinitionKind } from '#server/languages/vdbench/keywords/keyword';
 import {
   firstItem,
   itemSpan,
@@ -8,37 +19,46 @@ import {
   ownSetting,
   wordsIn,
   type Definition,
+  type Item,
 } from '#server/languages/vdbench/model/definition';
 import { isSpecial, type Profile } from '#server/languages/vdbench/model/profile';
-import { spanOf } from '#server/languages/vdbench/syntax/stream';
-import { spotAt } from '../cursor';
-import { lookupOf } from '../mentions';
-import { quotedName } from '../names';
+import { spanOf } from '#server/languages/vdbench/syntax/statements';
+import { locateCursor } from '../cursor';
+import {
+  listMentions,
+  lookUp,
+  lookupRule,
+  memoizePerWord,
+  quotedName,
+  type Lookup,
+  type Mention,
+} from '../mentions';
 import { nameExtent, nameSpan, readsAny } from '../navigation';
-import { changeOf } from './change';
-import { objectionTo, obstacleFor } from './objections';
-import { locateRefusal } from './refusal';
+import { planNameChange, validateNewName, validateRenamable } from './newName';
+import { findUnknown, locateRefusal } from './refusals';
 import { mentionEdits, wordEdit } from './rewrite';
-import { findUnknown } from './unknowns';
-import { findChangedSelection } from './verify';
 
-export interface Renamed {
+export interface RenameTarget {
   readonly definition: Definition;
-  readonly kind: Kind;
+  readonly kind: DefinitionKind;
   /** The name at the cursor. */
   readonly span: Span;
   readonly name: string;
 }
 
+type Selector = (lookup: Lookup, pattern: string) => string;
+
+const NEXT_STEP = 'Give this profile its own copy of the shared file, or change the names by hand.';
+
 /** The definition whose name is at the position, if it can be renamed. */
-export function prepareRename(profile: Profile, position: Position): Renamed | Refusal {
-  const named = namedAt(profile, position);
+export function prepareRename(profile: Profile, position: Position): RenameTarget | RenameRefusal {
+  const named = findTarget(profile, position);
   if (!named) {
     return { refusal: 'Put the cursor on the name of a definition, or on a reference to one.' };
   }
   const { name, copy } = named.definition;
   if (copy) return { refusal: `${name} is a numbered copy. Rename ${label(copy.of)} instead.` };
-  const refusal = obstacleFor(named.definition, profile);
+  const refusal = validateRenamable(named.definition, profile);
   return refusal === undefined ? named : { refusal };
 }
 
@@ -51,7 +71,7 @@ export function rename(
   position: Position,
   name: string,
   others: readonly Profile[] = [],
-): Edit[] | Refusal {
+): Edit[] | RenameRefusal {
   const renamed = prepareRename(profile, position);
   if ('refusal' in renamed) return renamed;
   if (name === renamed.definition.name) return [];
@@ -62,7 +82,7 @@ export function rename(
   const byPlace = new Map<string, Edit>();
   for (const each of [profile, ...sharing]) {
     const named = each === profile ? renamed : prepareRename(each, at);
-    const edits = 'refusal' in named ? named : editsIn(each, named, name);
+    const edits = 'refusal' in named ? named : computeEdits(each, named, name);
     if ('refusal' in edits) return locateRefusal(edits, each, position.file);
     // Where profiles need different words in a shared file, the check below finds that.
     for (const edit of edits)
@@ -81,15 +101,15 @@ export function rename(
   return edits;
 }
 
-function namedAt(profile: Profile, position: Position): Renamed | undefined {
-  const { definition: around, item } = spotAt(profile, position);
+function findTarget(profile: Profile, position: Position): RenameTarget | undefined {
+  const { definition: around, item } = locateCursor(profile, position);
   if (!item || around.section === 'general') return undefined;
   if (item === around.head) {
     const hasOwnName = !around.isTemplate && !isSpecial(around) && around.name !== '';
     if (!hasOwnName) return undefined;
     return { definition: around, kind: around.section, span: nameSpan(around), name: around.name };
   }
-  const kind = lookupOf(item, around.section)?.kind;
+  const kind = lookupRule(item, around.section)?.kind;
   const entry = item.syntax.entries.find(
     (other) => !other.isDash && touches(spanOf(item.statement, other), position),
   );
@@ -99,9 +119,13 @@ function namedAt(profile: Profile, position: Position): Renamed | undefined {
   );
 }
 
-function editsIn(profile: Profile, renamed: Renamed, name: string): Edit[] | Refusal {
-  const change = changeOf(profile, renamed, name);
-  const refusal = objectionTo(change, profile);
+function computeEdits(
+  profile: Profile,
+  renamed: RenameTarget,
+  name: string,
+): Edit[] | RenameRefusal {
+  const change = planNameChange(profile, renamed, name);
+  const refusal = validateNewName(change, profile);
   if (refusal !== undefined) return { refusal };
   const edits = findUnknown(profile, change.kind) ?? mentionEdits(profile, change);
   return 'refusal' in edits ? edits : [...definitionEdits(renamed.definition, name), ...edits];
@@ -118,4 +142,76 @@ function definitionEdits(definition: Definition, name: string): Edit[] {
   if (!labelIsSystem) return [edit];
   const system = `,system=${quotedName(definition.name, 'alone')}`;
   return [edit, { span: endOf(itemSpan(head)), text: system }];
+}
+
+/**
+ * Analyses the edited profile again, and compares what its references select. With `mayResolve`, a
+ * word that selected nothing may begin to select: the rename corrects a misspelling.
+ */
+function findChangedSelection(
+  before: Profile,
+  edits: readonly Edit[],
+  { kind, mayResolve }: { readonly kind: DefinitionKind; readonly mayResolve: boolean },
+): RenameRefusal | undefined {
+  const after = analyseEdited(before, edits);
+  if (after?.definitions.length !== before.definitions.length) {
+    return { refusal: 'The profile could not be read after the rename. Change the names by hand.' };
+  }
+  const [selectBefore, selectAfter] = [createSelector(before, kind), createSelector(after, kind)];
+  const selectExpected: Selector = (lookup, pattern) =>
+    selectBefore(lookup, pattern) || (mayResolve ? selectAfter(lookup, pattern) : '');
+  const actual = listReferences(after, kind).map(([, mentions]) => select(mentions, selectAfter));
+  const [changed] =
+    listReferences(before, kind).find(
+      ([, mentions], index) => select(mentions, selectExpected) !== actual[index],
+    ) ?? [];
+  if (!changed) return undefined;
+  const refusal = `This reference would select other ${kind}s after the rename. ${NEXT_STEP}`;
+  return { refusal, at: itemSpan(changed) };
+}
+
+function analyseEdited(
+  { root, environment }: Profile,
+  edits: readonly Edit[],
+): Profile | undefined {
+  const read: Files['read'] = (path) => {
+    const file = environment.files.read(path);
+    return isUnreadable(file) ? file : applyEdits(file, edits);
+  };
+  const files = { ...environment.files, read };
+  return analyse(applyEdits(root, edits), { ...environment, files }).model;
+}
+
+function applyEdits(file: SourceFile, edits: readonly Edit[]): SourceFile {
+  const own = edits.filter(({ span }) => span.file === file.path);
+  const starts = findLineStarts(file.text);
+  const offsetOf = (line: number, column: number): number => (starts[line - 1] ?? 0) + column - 1;
+  let text = '';
+  let done = 0;
+  for (const { span, text: replacement } of own.toSorted((a, b) => byPosition(a.span, b.span))) {
+    text += file.text.slice(done, offsetOf(span.line, span.column)) + replacement;
+    done = offsetOf(span.endLine, span.endColumn);
+  }
+  return { ...file, text: text + file.text.slice(done) };
+}
+
+/** Names change, so a definition is identified by its number in the catalog. */
+function createSelector(profile: Profile, kind: DefinitionKind): Selector {
+  const numbers = new Map(profile.catalogs[kind].members.map((member, index) => [member, index]));
+  return memoizePerWord((lookup, pattern) =>
+    lookUp(profile, lookup, pattern)
+      .map((member) => numbers.get(member))
+      .join(),
+  );
+}
+
+function listReferences(profile: Profile, kind: DefinitionKind): [Item, Mention[]][] {
+  return [...groupedBy(listMentions(profile, kind), ({ item }) => item)];
+}
+
+function select(mentions: readonly Mention[], selector: Selector): string {
+  return mentions
+    .flatMap(({ lookup, patterns }) => patterns.map((pattern) => selector(lookup, pattern)))
+    .filter((numbers) => numbers !== '')
+    .join();
 }

@@ -1,35 +1,36 @@
 // Rewrites the references to a renamed definition, so that each goes on selecting what it did.
 import { spanKey, type Edit, type Span } from '#common/span';
 import { grouped } from '#common/words';
-import type { Refusal } from '#server/languages/shared/adapter';
+import type { RenameRefusal } from '#server/languages/shared/adapter';
 import { VDBENCH_LIMITS } from '#server/languages/vdbench/limits';
 import {
   setting,
-  written,
+  original,
   type Definition,
   type Item,
 } from '#server/languages/vdbench/model/definition';
 import type { Profile } from '#server/languages/vdbench/model/profile';
-import { isLiteral, spanOf } from '#server/languages/vdbench/syntax/stream';
+import { isLiteral, spanOf } from '#server/languages/vdbench/syntax/statements';
 import type { Extent } from '#server/languages/vdbench/syntax/tree';
 import {
   finds,
   isWildcard,
   lookUp,
   mentionSpan,
-  mentionsOf,
-  oncePerWord,
+  listMentions,
+  memoizePerWord,
   type Lookup,
   type Mention,
+  listEntries,
+  quotedName,
 } from '../mentions';
-import { listEntries, quotedName } from '../names';
-import { COPY_KEYS, type Change } from './change';
+import { COPY_KEYS, type NameChange } from './newName';
 
-export function mentionEdits(profile: Profile, change: Change): Edit[] | Refusal {
+export function mentionEdits(profile: Profile, change: NameChange): Edit[] | RenameRefusal {
   const edits = new Map<string, Edit>();
   const lengths = new Map<Item, number>();
-  const wordsFor = rewriter(profile, change);
-  for (const mention of mentionsOf(profile, change.kind)) {
+  const wordsFor = createRewriter(profile, change);
+  for (const mention of listMentions(profile, change.kind)) {
     const words = wordsFor(mention);
     if (!words) continue;
     if ('refusal' in words) return refusalAt(mention, words.refusal);
@@ -44,35 +45,35 @@ export function mentionEdits(profile: Profile, change: Change): Edit[] | Refusal
     const length = (lengths.get(item) ?? item.syntax.entries.length) - 1 + wordCount(entries);
     lengths.set(item, length);
     if (length > VDBENCH_LIMITS.writtenWords) {
-      const most = grouped(VDBENCH_LIMITS.writtenWords);
+      const max = grouped(VDBENCH_LIMITS.writtenWords);
       return refusalAt(
         mention,
-        `would need a list of more than ${most} words. Choose a name that keeps its wildcard as it is.`,
+        `would need a list of more than ${max} words. Choose a name that keeps its wildcard as it is.`,
       );
     }
     // Host markers repeat a line, and its mentions with it.
     const span = spanWithQuotes(item, mention);
-    edits.set(spanKey(span), { span, text: textIn(item, words, entries) });
+    edits.set(spanKey(span), { span, text: replacementText(item, words, entries) });
   }
   return [...edits.values()];
 }
 
 /** Replaces one word of an item. */
 export function wordEdit(item: Item, extent: Extent, word: string): Edit {
-  return { span: spanWithQuotes(item, extent), text: wordIn(item, word) };
+  return { span: spanWithQuotes(item, extent), text: quoteWord(item, word) };
 }
 
-/** Gives the words that replace a mention, if the new name changes what it selects. */
-function rewriter(
+/** Returns the words that replace a mention, if the new name changes what it selects. */
+function createRewriter(
   profile: Profile,
-  change: Change,
-): (mention: Mention) => string[] | Refusal | undefined {
+  change: NameChange,
+): (mention: Mention) => string[] | RenameRefusal | undefined {
   const catalog = profile.catalogs[change.kind];
   const newName = (name: string): string | undefined => {
     const member = catalog.find(name);
     return member && change.names.get(member);
   };
-  const forWildcard = oncePerWord((lookup, wildcard) =>
+  const forWildcard = memoizePerWord((lookup, wildcard) =>
     wildcardWords(profile, change, lookup, wildcard),
   );
   return ({ lookup, patterns }) => {
@@ -86,10 +87,10 @@ function rewriter(
 /** A wildcard stays if it can, else follows a renamed stem, and else turns into its names. */
 function wildcardWords(
   profile: Profile,
-  change: Change,
+  change: NameChange,
   lookup: Lookup,
   wildcard: string,
-): string[] | Refusal | undefined {
+): string[] | RenameRefusal | undefined {
   const selected = new Set(lookUp(profile, lookup, wildcard));
   const nameOf = (member: Definition): string => change.names.get(member) ?? member.name;
   const keeps = (pattern: string, members: readonly Definition[]): boolean =>
@@ -111,7 +112,7 @@ function wildcardWords(
 
 /** Whether it has this name, and as many copies, whatever the variables and the hosts are. */
 function hasFixedName(member: Definition): boolean {
-  const definition = written(member);
+  const definition = original(member);
   const items = [definition.head, ...COPY_KEYS.map((key) => setting(definition, key))];
   return items.every((item) => !item || isLiteral(item.statement, item.syntax));
 }
@@ -120,13 +121,13 @@ function beforeNumber(mask: string): string {
   return mask.split(/[%*]/, 1).join('');
 }
 
-function textIn(item: Item, words: readonly string[], entries: readonly string[]): string {
+function replacementText(item: Item, words: readonly string[], entries: readonly string[]): string {
   const [first = ''] = words;
-  if (words.length === 1) return wordIn(item, first);
+  if (words.length === 1) return quoteWord(item, first);
   return item.syntax.isList ? entries.join(',') : `(${entries.join(',')})`;
 }
 
-function wordIn({ syntax }: Item, word: string): string {
+function quoteWord({ syntax }: Item, word: string): string {
   return quotedName(word, syntax.isList ? 'in a list' : 'alone');
 }
 
@@ -145,6 +146,6 @@ function spanWithQuotes({ statement }: Item, { start, end }: Extent): Span {
   });
 }
 
-function refusalAt(mention: Mention, reason: string): Refusal {
+function refusalAt(mention: Mention, reason: string): RenameRefusal {
   return { refusal: `This reference ${reason}`, at: mentionSpan(mention) };
 }

@@ -1,7 +1,7 @@
 import { LATEST } from '#common/configuration/vdbenchVersions';
 import type { Keyword } from '../keyword';
 import * as general from '../types/general';
-import { number, numberList, refined } from '../types/numeric';
+import { number, numberList, refine } from '../types/numeric';
 import { asRatio } from '../types/run';
 import { anything, choice, commands, word, yesNo } from '../types/textual';
 
@@ -53,7 +53,7 @@ export const GENERAL: readonly Keyword[] = [
     name: 'compression',
     exact: true,
     sets: 'compratio',
-    type: refined(number('percent', { min: 0, max: 100 }), ([percent = 100]) => asRatio(percent)),
+    type: refine(number('percent', { min: 0, max: 100 }), ([percent = 100]) => asRatio(percent)),
     doc: 'The older form of `compratio`: the size of the data after compression, in percent.',
   },
   {

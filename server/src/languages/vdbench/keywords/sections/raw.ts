@@ -1,5 +1,5 @@
 import type { Keyword } from '../keyword';
-import { dividedNumber, number, refined } from '../types/numeric';
+import { dividedNumber, number, refine } from '../types/numeric';
 import { area, count, openFlags, rawTransferSize, SECTOR, seekShare, stride } from '../types/raw';
 import { anything, names, word } from '../types/textual';
 import { DEDUP } from './general';
@@ -124,7 +124,7 @@ export const WD: readonly Keyword[] = [
     name: 'writepct',
     aliases: ['wrpct'],
     sets: 'rdpct',
-    type: refined(
+    type: refine(
       number('percent', { whole: true, offers: SHARES, ifNegative: 'nothing is written' }),
       ([writes = 0]) => 100 - writes,
     ),
@@ -142,15 +142,15 @@ export const WD: readonly Keyword[] = [
   { name: 'stride', type: stride, doc: 'Makes each jump a skip forward by this much.' },
   {
     name: 'priority',
-    type: refined(number('count', { min: -Infinity }), ([rank], _, say) =>
-      rank === 0 ? say('invalid-value', 'priority= cannot be 0. The first is 1.') : rank,
+    type: refine(number('count', { min: -Infinity }), ([rank], _, report) =>
+      rank === 0 ? report('invalid-value', 'priority= cannot be 0. The first is 1.') : rank,
     ),
     doc: "The order in which the workloads' I/Os are started. 1 goes first.",
   },
   {
     name: 'iorate',
-    type: refined(number('rate'), ([rate], { numbers }, say) =>
-      numbers.length > 1 ? say('invalid-value', 'On a wd, iorate= takes one number.') : rate,
+    type: refine(number('rate'), ([rate], { numbers }, report) =>
+      numbers.length > 1 ? report('invalid-value', 'On a wd, iorate= takes one number.') : rate,
     ),
     initial: 0,
     byDefault: "a share of the rd's",

@@ -3,8 +3,14 @@ import { shortened } from '#common/words';
 import { plainNumber } from '#common/plan/vdbenchNumbers';
 import { LATEST } from '#common/configuration/vdbenchVersions';
 import type { ValueType } from '../keyword';
-import { dividedNumber, refined } from './numeric';
-import { checkShares, isFromRandomStart, readSizes, spelledOut, TRANSFER_SIZES } from './raw';
+import { dividedNumber, refine } from './numeric';
+import {
+  checkShares,
+  isFromRandomStart,
+  readSizes,
+  normaliseSeekWord,
+  TRANSFER_SIZES,
+} from './raw';
 import { choice, choose, type Choice } from './textual';
 
 export const OPERATIONS: readonly Choice[] = [
@@ -29,14 +35,16 @@ export const operations: ValueType = choice(OPERATIONS, { isList: true, ignoresC
 
 export const operation: ValueType = {
   ...choice(OPERATIONS, { ignoresCase: true }),
-  read(value, say) {
+  read(value, report) {
     if (value.words.length > 1) {
-      return say(
+      return report(
         'invalid-value',
         'An fwd has one operation. For several, use operations= on the rd.',
       );
     }
-    return choose(value.words[0] ?? value.item.text, OPERATIONS, value, say, { ignoresCase: true });
+    return choose(value.words[0] ?? value.item.text, OPERATIONS, value, report, {
+      ignoresCase: true,
+    });
   },
 };
 
@@ -44,11 +52,11 @@ export const fileSizes: ValueType = {
   syntax: 'a size, (size,percent,…) or (average,0)',
   unit: 'bytes',
   offers: ['4k', '64k', '1m', '100m'].map((word) => ({ word })),
-  read(value, say) {
-    const numbers = readSizes(value, say);
+  read(value, report) {
+    const numbers = readSizes(value, report);
     if (!numbers || numbers.length === 1) return numbers?.[0];
     const isAverage = numbers.length === 2 && numbers[1] === 0;
-    return isAverage ? numbers : checkShares(numbers, Math.trunc, say);
+    return isAverage ? numbers : checkShares(numbers, Math.trunc, report);
   },
 };
 
@@ -56,24 +64,24 @@ export const fileTransferSize: ValueType = {
   syntax: 'a size or (size,percent,…)',
   unit: 'bytes',
   offers: TRANSFER_SIZES.map((word) => ({ word })),
-  read(value, say) {
-    const numbers = readSizes(value, say);
+  read(value, report) {
+    const numbers = readSizes(value, report);
     if (numbers?.length === 1 && (numbers[0] ?? 0) < 0) {
-      say('invalid-value', 'A transfer size must be above 0.', { isLatent: true });
+      report('invalid-value', 'A transfer size must be above 0.', { onlyIfUsed: true });
     }
     if (!numbers || numbers.length === 1) return numbers?.[0];
     // Unlike a raw workload, an fwd lets a last size without a share pass.
     const pairs = numbers.length % 2 === 0 ? numbers : [...numbers, 0];
-    return checkShares(pairs, Math.trunc, say);
+    return checkShares(pairs, Math.trunc, report);
   },
 };
 
-export const workingSet: ValueType = refined(
+export const workingSet: ValueType = refine(
   dividedNumber('bytes', { allowsPercent: true }),
-  ([size = 0], { item, version }, say) => {
+  ([size = 0], { item, version }, report) => {
     if (size < 0 && version === LATEST) {
       const message = `With a % sign Vdbench uses the other ${100 + size}% of the files. A plain number up to 100 is the percentage.`;
-      say('read-as-percentage', message, { write: item.text.replace('%', '') });
+      report('read-as-percentage', message, { write: item.text.replace('%', '') });
     }
     return size;
   },
@@ -93,25 +101,25 @@ const SELECTIONS: readonly Choice[] = [
 
 export const fileSelection: ValueType = {
   ...choice(SELECTIONS, { isList: true }),
-  read(value, say) {
+  read(value, report) {
     const { item, raw } = value;
     if (item.isList && item.keyword !== 'fileselect') {
       const at = { start: item.start, end: item.keywordEnd };
       const message = 'Vdbench skips a list unless fileselect is spelled out.';
-      say('misleading-abbreviation', message, { at, write: 'fileselect' });
+      report('misleading-abbreviation', message, { at, write: 'fileselect' });
       return ['sequential'];
     }
     const chosen = raw.map(({ text }) => {
       if (plainNumber(text) !== undefined || /^midpoint=0*[1-9]\d*$/.test(text)) return text;
-      if (isFromRandomStart(text, value, say)) return 'seqnz';
-      return choose(spelledOut(text, value), SELECTIONS, value, say);
+      if (isFromRandomStart(text, value, report)) return 'seqnz';
+      return choose(normaliseSeekWord(text, value), SELECTIONS, value, report);
     });
     if (!chosen.every((word) => word !== undefined)) return undefined;
     if (chosen.includes('seqnz') && chosen.includes('once')) {
-      return say('conflicting-settings', 'seqnz and once exclude each other.');
+      return report('conflicting-settings', 'seqnz and once exclude each other.');
     }
     if (new Set(chosen.filter((word) => /^(full|empty|notfull)$/.test(word))).size > 1) {
-      return say('conflicting-settings', 'Only one of full, empty and notfull can be given.');
+      return report('conflicting-settings', 'Only one of full, empty and notfull can be given.');
     }
     return chosen;
   },
@@ -130,14 +138,14 @@ export const fileAccess: ValueType = {
     { word: '(random,shared)', doc: 'Random, with several threads in one file.' },
     { word: '(sequential,delete)', doc: 'Delete each file before it is written again.' },
   ],
-  read(value, say) {
+  read(value, report) {
     const [first = value.item.text, second] = value.words;
-    const order = choose(spelledOut(first, value), ACCESSES, value, say);
+    const order = choose(normaliseSeekWord(first, value), ACCESSES, value, report);
     if (order === undefined) return undefined;
-    const start = isFromRandomStart(first, value, say) ? 'seqnz' : order;
+    const start = isFromRandomStart(first, value, report) ? 'seqnz' : order;
     if (second === undefined) return [start];
     const word = order === 'random' ? 'shared' : 'delete';
-    const option = choose(second, [{ word, match: 'prefix' }], value, say);
+    const option = choose(second, [{ word, match: 'prefix' }], value, report);
     return option === undefined ? undefined : [start, option];
   },
 };
@@ -145,16 +153,16 @@ export const fileAccess: ValueType = {
 export const masks: ValueType = {
   syntax: '(file mask,directory mask)',
   offers: [{ word: '(vdb_f%06d.file,vdb.%02d_%02d.dir)' }],
-  read({ words }, say) {
+  read({ words }, report) {
     const [file = '', directory = ''] = words;
     if (!/^vdb.*\.file$/.test(file) || !file.includes('%0')) {
       const message = `The file mask '${shortened(file)}' must begin with vdb, hold a %0 format and end with .file.`;
-      return say('invalid-value', message);
+      return report('invalid-value', message);
     }
     if (!/^vdb.*\.dir$/.test(directory) || directory.split('%0').length < 3) {
       const message =
         'A directory mask must follow, which begins with vdb, holds two %0 formats and ends with .dir.';
-      return say('invalid-value', message);
+      return report('invalid-value', message);
     }
     return [file, directory];
   },
@@ -163,8 +171,8 @@ export const masks: ValueType = {
 /** Reads as the address alone, so that no password reaches a plan or a record. */
 export const cloud: ValueType = {
   syntax: '(url,user,password)',
-  read({ words }, say) {
-    if (words.length !== 3) return say('invalid-value', 'cloud= takes (url,user,password).');
+  read({ words }, report) {
+    if (words.length !== 3) return report('invalid-value', 'cloud= takes (url,user,password).');
     return words[0];
   },
 };

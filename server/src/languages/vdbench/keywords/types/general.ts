@@ -2,7 +2,7 @@
 import { shortened } from '#common/words';
 import { LATEST } from '#common/configuration/vdbenchVersions';
 import type { ValueType } from '../keyword';
-import { numberList, refined } from './numeric';
+import { numberList, refine } from './numeric';
 import { choice, commands, readWord, type Choice } from './textual';
 
 const INTEGER = /^[+-]?\d+$/;
@@ -37,48 +37,48 @@ const journalList = choice(
 
 export const journaling: ValueType = {
   ...journalList,
-  read(value, say) {
+  read(value, report) {
     if (value.words.includes('n')) {
       const message = "'n' is short for noflush, which switches journaling on.";
-      say('switch-misread', message, { write: 'no' });
+      report('switch-misread', message, { write: 'no' });
     }
-    return journalList.read(value, say);
+    return journalList.read(value, report);
   },
 };
 
-export const hotSets: ValueType = refined(
+export const hotSets: ValueType = refine(
   numberList('count'),
-  (numbers, _, say) => {
+  (numbers, _, report) => {
     if (numbers.length % 2 === 0 && !numbers.includes(0)) return numbers;
-    return say('invalid-value', 'deduphotsets= takes (sets,blocks) pairs, none of them 0.');
+    return report('invalid-value', 'deduphotsets= takes (sets,blocks) pairs, none of them 0.');
   },
   '(sets,blocks,…) pairs',
 );
 
 export const dedupSets: ValueType = {
   syntax: 'a count, or n% of the blocks',
-  read({ numbers, words }, say) {
+  read({ numbers, words }, report) {
     if (numbers.length === 1 && Math.trunc(numbers[0] ?? 0) === 0) {
-      return say('invalid-value', 'dedupsets= must be at least 1.');
+      return report('invalid-value', 'dedupsets= must be at least 1.');
     }
-    return numbers[0] ?? words[0] ?? say('invalid-value', 'The list is empty.');
+    return numbers[0] ?? words[0] ?? report('invalid-value', 'The list is empty.');
   },
 };
 
 export const seed: ValueType = {
   syntax: 'a number or tod',
   offers: [{ word: 'tod', doc: 'The time of day: other data in each execution.' }],
-  read({ numbers, words }, say) {
+  read({ numbers, words }, report) {
     if (numbers.length > 0 || words[0] === 'tod') return numbers[0] ?? 'tod';
-    return say('invalid-value', 'compressionseed= takes a number or tod.');
+    return report('invalid-value', 'compressionseed= takes a number or tod.');
   },
 };
 
 export const patternFile: ValueType = {
   syntax: 'a file',
-  read(value, say) {
-    if (value.words.length > 1) return say('invalid-value', 'pattern= takes one file.');
-    return readWord(value, say, 'a file');
+  read(value, report) {
+    if (value.words.length > 1) return report('invalid-value', 'pattern= takes one file.');
+    return readWord(value, report, 'a file');
   },
 };
 
@@ -86,13 +86,13 @@ export const errorPolicy: ValueType = {
   syntax: 'a count, (count,seconds), remove_device, or a shell command',
   offers: [{ word: '1' }, { word: 'remove_device', doc: 'Stop using an sd that fails.' }],
   isCommand: true,
-  read({ numbers, words }, say) {
+  read({ numbers, words }, report) {
     const [word] = words;
     if (numbers.length > 0) return numbers;
-    if (word === undefined) return say('invalid-value', 'The list is empty.');
+    if (word === undefined) return report('invalid-value', 'The list is empty.');
     const seconds = word.startsWith('remove') ? word.split('=')[1] : undefined;
     if (seconds && !INTEGER.test(seconds)) {
-      return say('invalid-value', 'remove_device= takes whole seconds.');
+      return report('invalid-value', 'remove_device= takes whole seconds.');
     }
     return word;
   },
@@ -100,29 +100,30 @@ export const errorPolicy: ValueType = {
 
 export const internalOptions: ValueType = {
   syntax: 'a word, or a list of them',
-  read: ({ words }, say) => (words.length > 0 ? words : say('invalid-value', 'misc= takes words.')),
+  read: ({ words }, report) =>
+    words.length > 0 ? words : report('invalid-value', 'misc= takes words.'),
 };
 
 export const pathPair: ValueType = {
   syntax: '(Unix path,Windows path)',
-  read({ words }, say) {
-    return words.length === 2 ? words : say('invalid-value', 'unix2windows= takes two paths.');
+  read({ words }, report) {
+    return words.length === 2 ? words : report('invalid-value', 'unix2windows= takes two paths.');
   },
 };
 
 export const histogram: ValueType = {
   syntax: '(default,limit,…), in microseconds or with u, m or s',
-  read({ words }, say) {
+  read({ words }, report) {
     const limits = words.slice(1).filter((word) => !'suppress'.startsWith(word));
     const isSuppression = words.length === 2 && limits.length === 0 && words[0] === 'default';
     if (isSuppression) return words;
     const odd = limits.find((limit) => !/^\+?\d+[ums]?$/.test(limit));
     if (odd !== undefined) {
       const message = `'${shortened(odd)}' is no bucket limit: a whole number, with u, m or s at most.`;
-      return say('invalid-value', message);
+      return report('invalid-value', message);
     }
     if (words.length > 2 && limits.length > 0) return words;
-    return say(
+    return report(
       'invalid-value',
       'histogram= takes a name and two or more limits: (default,1m,10m).',
     );
@@ -131,9 +132,9 @@ export const histogram: ValueType = {
 
 export const repetition: ValueType = {
   syntax: 'a count, or a time with s, m or h',
-  read({ item }, say) {
+  read({ item }, report) {
     if (!item.isList && /^[+-]?\d+[smh]?$/.test(item.text)) return item.text;
-    return say('invalid-value', 'loop= takes a whole number, or one with s, m or h.');
+    return report('invalid-value', 'loop= takes a whole number, or one with s, m or h.');
   },
 };
 
@@ -141,33 +142,33 @@ export const repetition: ValueType = {
 export const timeout: ValueType = {
   syntax: 'seconds, (seconds,abort), (seconds,limit), (seconds,script) or (report,seconds)',
   isCommand: true,
-  read({ raw }, say) {
+  read({ raw }, report) {
     const entries = raw.map(({ text }) => text);
     const [first = '', second = '0'] = entries;
     if (entries.length > 2) {
-      return say(
+      return report(
         'invalid-value',
         "timeout= takes two values at most. Quote a script that has a '-'.",
       );
     }
     if (INTEGER.test(first === 'report' ? second : first)) return entries;
-    return say('invalid-value', 'timeout= takes plain whole seconds, without a suffix.');
+    return report('invalid-value', 'timeout= takes plain whole seconds, without a suffix.');
   },
 };
 
 export const installFolder: ValueType = {
   syntax: 'a directory',
-  read(value, say) {
-    const path = readWord(value, say, 'a directory');
+  read(value, report) {
+    const path = readWord(value, report, 'a directory');
     if (path === undefined || /[\\/]/.test(path)) return path;
-    return say('invalid-value', 'The directory must hold a / or a \\.', { write: `${path}/` });
+    return report('invalid-value', 'The directory must hold a / or a \\.', { write: `${path}/` });
   },
 };
 
 export const mountCommands: ValueType = {
   ...commands,
-  read({ words }, say) {
+  read({ words }, report) {
     if (words.every((command) => command.trim().includes(' '))) return words;
-    return say('invalid-value', 'Each mount command needs two or more words, in double quotes.');
+    return report('invalid-value', 'Each mount command needs two or more words, in double quotes.');
   },
 };

@@ -1,7 +1,7 @@
 import { grouped, shortened } from '#common/words';
 import { anyNumber, plainNumber, suffixOf } from '#common/plan/vdbenchNumbers';
-import type { Entry } from '#server/languages/vdbench/syntax/tree';
-import type { Say, Value } from '#server/languages/vdbench/syntax/value';
+import type { ValueEntry } from '#server/languages/vdbench/syntax/tree';
+import type { ReportProblem, Value } from '#server/languages/vdbench/syntax/value';
 import type { Offer, Unit, ValueType } from '../keyword';
 import { respell } from './respell';
 
@@ -35,9 +35,9 @@ export function number(unit: Unit, options: NumberOptions = {}): ValueType {
   return {
     syntax: NOUNS[unit],
     unit,
-    offers: offersOf(options.offers),
-    read(value, say) {
-      const numbers = readNumbers(value, say, unit, options, 1);
+    offers: toOffers(options.offers),
+    read(value, report) {
+      const numbers = readNumbers(value, report, unit, options, 1);
       return numbers?.[0];
     },
   };
@@ -47,8 +47,8 @@ export function numberList(unit: Unit, options: NumberOptions = {}): ValueType {
   return {
     syntax: `${NOUNS[unit]}, or a list of them`,
     unit,
-    offers: offersOf(options.offers),
-    read: (value, say) => readNumbers(value, say, unit, options),
+    offers: toOffers(options.offers),
+    read: (value, report) => readNumbers(value, report, unit, options),
   };
 }
 
@@ -57,101 +57,110 @@ export function dividedNumber(unit: Unit, options: NumberOptions = {}): ValueTyp
   return {
     syntax: `${NOUNS[unit]}, or (value,divisor)`,
     unit,
-    offers: offersOf(options.offers),
-    read(value, say) {
-      const [amount, divisor = 1] = readNumbers(value, say, unit, options, 2) ?? [];
+    offers: toOffers(options.offers),
+    read(value, report) {
+      const [amount, divisor = 1] = readNumbers(value, report, unit, options, 2) ?? [];
       if (amount === undefined) return undefined;
       if (unit === 'count') return Math.trunc(amount / Math.max(1, divisor));
-      if (divisor === 0) return say('invalid-value', 'The second value divides, and cannot be 0.');
+      if (divisor === 0)
+        return report('invalid-value', 'The second value divides, and cannot be 0.');
       return Math.trunc(amount / divisor);
     },
   };
 }
 
 /** Keeps a type's description, and passes what it read through a further rule. */
-export function refined(
+export function refine(
   type: ValueType,
-  rule: (numbers: readonly number[], value: Value, say: Say) => ReturnType<ValueType['read']>,
+  rule: (
+    numbers: readonly number[],
+    value: Value,
+    report: ReportProblem,
+  ) => ReturnType<ValueType['read']>,
   syntax: string = type.syntax,
 ): ValueType {
   return {
     ...type,
     syntax,
-    read(value, say) {
-      const read = type.read(value, say);
+    read(value, report) {
+      const read = type.read(value, report);
       if (read === undefined) return undefined;
       const numbers = [read].flat().filter((entry) => typeof entry === 'number');
-      return rule(numbers, value, say);
+      return rule(numbers, value, report);
     },
   };
 }
 
-/** The value's numbers, at most `most` of them, with a word about each that will surprise. */
+/** The value's numbers, at most `most` of them, with a warning for each that Vdbench misreads. */
 export function readNumbers(
   value: Value,
-  say: Say,
+  report: ReportProblem,
   unit: Unit,
   options: NumberOptions = {},
-  most: number = Infinity,
+  max: number = Infinity,
 ): number[] | undefined {
   const { item, numbers } = value;
-  if (numbers.length === 0) return notNumbers(value, say, unit);
-  if (!isSound(value, say)) return numbers.slice(0, most);
-  if (numbers.length > most) {
-    const used =
-      most === 1 ? 'one value, so only the first is' : `${most} values, so only those are`;
-    say('list-ignored', `${item.keyword}= takes ${used} used.`);
+  if (numbers.length === 0) return reportNotNumeric(value, report, unit);
+  if (!checkListIntact(value, report)) return numbers.slice(0, max);
+  if (numbers.length > max) {
+    const used = max === 1 ? 'one value, so only the first is' : `${max} values, so only those are`;
+    report('list-ignored', `${item.keyword}= takes ${used} used.`);
   }
   const isWhole = options.whole ?? (unit === 'bytes' || unit === 'seconds' || unit === 'count');
-  const isDubious = item.entries.map((entry) => warnOfEntry(entry, value, say, unit, options));
-  const used = numbers.slice(0, most);
+  const isDubious = item.entries.map((entry) => warnOfEntry(entry, value, report, unit, options));
+  const used = numbers.slice(0, max);
   if (isWhole && unit !== 'bytes' && used.some((amount) => amount % 1 !== 0)) {
     const whole = used.map((amount) => Math.trunc(amount)).join(', ');
-    say(
+    report(
       'fraction-dropped',
       `${item.keyword}= takes whole numbers, so this is ${shortened(whole)}.`,
     );
   }
   const read = used.map((amount) => (isWhole ? Math.trunc(amount) || 0 : amount));
-  if (!isDubious.includes(true)) warnOfRange(read, value, say, unit, options);
-  const fault = read.map((amount) => faultOf(amount, options)).find((text) => text !== undefined);
-  return fault === undefined ? read : say('invalid-value', `${item.keyword}= must be ${fault}.`);
+  if (!isDubious.includes(true)) warnOfRange(read, value, report, unit, options);
+  const fault = read
+    .map((amount) => findViolatedBound(amount, options))
+    .find((text) => text !== undefined);
+  return fault === undefined ? read : report('invalid-value', `${item.keyword}= must be ${fault}.`);
 }
 
-function offersOf(words: readonly string[] = []): Offer[] {
+function toOffers(words: readonly string[] = []): Offer[] {
   return words.map((word) => ({ word }));
 }
 
-function notNumbers({ item, raw }: Value, say: Say, unit: Unit): undefined {
+function reportNotNumeric({ item, raw }: Value, report: ReportProblem, unit: Unit): undefined {
   if (item.isList && raw.length > 0 && 'seekpct'.startsWith(item.keyword)) {
     const keyword = { start: item.start, end: item.keywordEnd };
     const message = 'On an rd, only forseekpct= takes parentheses.';
-    return say('invalid-value', message, { at: keyword, write: 'forseekpct' });
+    return report('invalid-value', message, { at: keyword, write: 'forseekpct' });
   }
   const at = item.entries.find((entry) => !entry.isDash);
-  if (!at) return say('invalid-value', `${item.keyword}= has an empty list.`);
+  if (!at) return report('invalid-value', `${item.keyword}= has an empty list.`);
   const write = respell(at.text, unit);
   const isRange = !item.isList && /^\d\w*-\d\w*$/.test(at.text);
   const advice = isRange ? ' A range needs parentheses and a step, as in (1-8,1).' : '';
   const message = `'${shortened(at.text)}' is no number to Vdbench. ${item.keyword}= takes ${NOUNS[unit]}.`;
-  return say('invalid-value', message + advice, { at, write });
+  return report('invalid-value', message + advice, { at, write });
 }
 
 /** Words among the numbers shift the others out of their places. */
-function isSound({ item, numbers, words }: Value, say: Say): boolean {
+function checkListIntact({ item, numbers, words }: Value, report: ReportProblem): boolean {
   const trails = item.isList && !item.isUnclosed && /\)[^(),]+$/.test(item.text);
   if (words.length === 0 && !trails) return true;
   let cause = 'the list mixes words with numbers';
   if (trails) cause = "what follows the ')' joins the list";
   else if (item.entries[0]?.isDash) cause = "'-' in a list is the range sign, never a minus";
-  say('corrupt-list', `Vdbench reads this as (${shortened(numbers.join(','))}), because ${cause}.`);
+  report(
+    'corrupt-list',
+    `Vdbench reads this as (${shortened(numbers.join(','))}), because ${cause}.`,
+  );
   return false;
 }
 
 function warnOfEntry(
-  at: Entry,
+  at: ValueEntry,
   { item }: Value,
-  say: Say,
+  report: ReportProblem,
   unit: Unit,
   options: NumberOptions,
 ): boolean {
@@ -162,23 +171,23 @@ function warnOfEntry(
   if (suffix === '%' && !options.allowsPercent) {
     const effect = options.ifNegative === undefined ? '' : `, so ${options.ifNegative}`;
     const message = `Vdbench reads ${text} as ${amount}${effect}. Leave out the % sign.`;
-    say('percent-negates', message, { at, write: text.replace('%', '') });
+    report('percent-negates', message, { at, write: text.replace('%', '') });
   } else if (/[df]$/i.test(text)) {
     const write = unit === 'seconds' && /d$/i.test(text) ? `${amount * 24}h` : String(amount);
     const meaning = unit === 'seconds' ? `${amount} seconds` : amount;
     const message = `The last letter means nothing to Vdbench: ${text} is ${meaning}.`;
-    say('surprising-suffix', message, { at, write });
-  } else if (suffix !== undefined && suffix !== '%' && !suits(suffix, unit, item.keyword)) {
+    report('surprising-suffix', message, { at, write });
+  } else if (suffix !== undefined && suffix !== '%' && !isUsualSuffix(suffix, unit, item.keyword)) {
     const meaning = `${grouped(amount)}${unit === 'seconds' ? ' seconds' : ''}`;
     const write = suffix === 'k' ? String(Math.round((amount / 1024) * 1000)) : undefined;
-    say('surprising-suffix', `Vdbench reads ${text} as ${meaning}.`, { at, write });
+    report('surprising-suffix', `Vdbench reads ${text} as ${meaning}.`, { at, write });
   } else {
     return false;
   }
   return true;
 }
 
-function suits(suffix: string, unit: Unit, keyword: string): boolean {
+function isUsualSuffix(suffix: string, unit: Unit, keyword: string): boolean {
   if (unit !== 'seconds') return (unit === 'bytes' || unit === 'number') && suffix !== 'h';
   return suffix === 'h' || anyNumber(`1${suffix}`, keyword) === 60;
 }
@@ -186,21 +195,24 @@ function suits(suffix: string, unit: Unit, keyword: string): boolean {
 function warnOfRange(
   numbers: readonly number[],
   { item }: Value,
-  say: Say,
+  report: ReportProblem,
   unit: Unit,
   options: NumberOptions,
 ): void {
-  const most = options.sensibleMax ?? (unit === 'percent' ? 100 : Number.MAX_VALUE);
+  const max = options.sensibleMax ?? (unit === 'percent' ? 100 : Number.MAX_VALUE);
   const isChecked = options.allowsPercent ?? (options.min !== undefined || unit === 'number');
-  const odd = numbers.find((amount) => !(amount <= most) || (amount < 0 && !isChecked));
+  const odd = numbers.find((amount) => !(amount <= max) || (amount < 0 && !isChecked));
   if (odd === undefined) return;
   const effect = odd < 0 && options.ifNegative !== undefined ? `: ${options.ifNegative}` : '';
-  const bounds = most === Number.MAX_VALUE ? 'a number from 0 up' : `from 0 to ${most}`;
+  const bounds = max === Number.MAX_VALUE ? 'a number from 0 up' : `from 0 to ${max}`;
   const message = `${item.keyword}= should be ${bounds}, but Vdbench takes ${odd} as it is${effect}.`;
-  say('out-of-range', message);
+  report('out-of-range', message);
 }
 
-function faultOf(amount: number, { min, max, multipleOf }: NumberOptions): string | undefined {
+function findViolatedBound(
+  amount: number,
+  { min, max, multipleOf }: NumberOptions,
+): string | undefined {
   if (min !== undefined && amount < min) return `at least ${grouped(min)}`;
   if (max !== undefined && amount > max) return `at most ${grouped(max)}`;
   if (multipleOf !== undefined && amount % multipleOf !== 0) return `a multiple of ${multipleOf}`;

@@ -2,42 +2,43 @@
 import { truncates } from '#common/plan/openFlags';
 import { grouped, shortened } from '#common/words';
 import { plainNumber } from '#common/plan/vdbenchNumbers';
-import type { Say, Value } from '#server/languages/vdbench/syntax/value';
+import type { ReportProblem, Value } from '#server/languages/vdbench/syntax/value';
 import { LATEST } from '#common/configuration/vdbenchVersions';
 import type { ValueType } from '../keyword';
-import { numberList, readNumbers, refined } from './numeric';
+import { numberList, readNumbers, refine } from './numeric';
 import { choose, type Choice } from './textual';
 
 export const SECTOR = 512;
 export const TRANSFER_SIZES = ['512', '4k', '8k', '16k', '64k', '128k', '512k', '1m'];
 
-export const count: ValueType = refined(
+export const count: ValueType = refine(
   numberList('count', { sensibleMax: Infinity }),
-  (numbers, { item }, say) => {
+  (numbers, { item }, report) => {
     const [first, quantity] = numbers;
     if (numbers.length === 2 && quantity !== undefined && quantity > 0) return numbers;
     const write = numbers.length === 1 ? `(1,${first})` : undefined;
-    return say('invalid-value', `${item.keyword}= takes (first number,how many).`, { write });
+    return report('invalid-value', `${item.keyword}= takes (first number,how many).`, { write });
   },
   '(first number,how many)',
 );
 
-export const area: ValueType = refined(
+export const area: ValueType = refine(
   numberList('number'),
-  (numbers, { item }, say) => {
-    if (numbers.length < 2) return say('invalid-value', `${item.keyword}= takes (low,high).`);
-    if (numbers.length > 2) say('list-ignored', `${item.keyword}= uses only its first two values.`);
+  (numbers, { item }, report) => {
+    if (numbers.length < 2) return report('invalid-value', `${item.keyword}= takes (low,high).`);
+    if (numbers.length > 2)
+      report('list-ignored', `${item.keyword}= uses only its first two values.`);
     return numbers.slice(0, 2);
   },
   '(low,high), in percent or, above 100 and 200, in bytes',
 );
 
-export const stride: ValueType = refined(
+export const stride: ValueType = refine(
   numberList('bytes'),
-  (numbers, { words }, say) => {
+  (numbers, { words }, report) => {
     const [min = 0, max = 0] = numbers;
     if (numbers.length === 2 && words.length === 0 && min <= max) return numbers;
-    return say('invalid-value', 'stride= takes (min,max), with max not below min.');
+    return report('invalid-value', 'stride= takes (min,max), with max not below min.');
   },
   '(min,max) in bytes',
 );
@@ -46,15 +47,16 @@ export const rawTransferSize: ValueType = {
   syntax: 'a size, (size,percent,…) or (min,max,align)',
   unit: 'bytes',
   offers: [...TRANSFER_SIZES, '(4k,50,64k,50)'].map((word) => ({ word })),
-  read(value, say) {
-    const numbers = readSizes(value, value.numbers.length === 0 ? latent(say) : say);
+  read(value, report) {
+    const numbers = readSizes(value, value.numbers.length === 0 ? reportIfUsed(report) : report);
     const [first = 0, second = 0, third = 0] = numbers ?? [];
     if (!numbers) return undefined;
     if (numbers.length === 1) {
-      if (first <= 0) return latent(say)('invalid-value', 'A transfer size must be above 0.');
+      if (first <= 0)
+        return reportIfUsed(report)('invalid-value', 'A transfer size must be above 0.');
       if (first % SECTOR !== 0) {
         const message = `${grouped(first)} is no multiple of 512. Vdbench lets it pass, but direct I/O fails on it.`;
-        say('unaligned-size', message);
+        report('unaligned-size', message);
       }
       return first;
     }
@@ -62,33 +64,36 @@ export const rawTransferSize: ValueType = {
       if (first < second && third !== 0 && third % SECTOR === 0) return numbers;
       const message =
         'Three values mean (min,max,align): min must be below max, and align a multiple of 512.';
-      return say('invalid-value', message);
+      return report('invalid-value', message);
     }
     const odd = numbers.find((size, index) => index % 2 === 0 && size % SECTOR !== 0);
-    if (odd !== undefined) return say('invalid-value', `The size ${odd} is no multiple of 512.`);
-    return checkShares(numbers, Math.round, say);
+    if (odd !== undefined) return report('invalid-value', `The size ${odd} is no multiple of 512.`);
+    return checkShares(numbers, Math.round, report);
   },
 };
 
 /** Sizes, which may alternate with shares: those keep their fractions. */
-export function readSizes(value: Value, say: Say): number[] | undefined {
-  const numbers = readNumbers(value, say, 'bytes', { whole: false });
+export function readSizes(value: Value, report: ReportProblem): number[] | undefined {
+  const numbers = readNumbers(value, report, 'bytes', { whole: false });
   return numbers?.length === 1 ? numbers.map((size) => Math.trunc(size)) : numbers;
 }
 
 export function checkShares(
   numbers: readonly number[],
   rounding: (total: number) => number,
-  say: Say,
+  report: ReportProblem,
 ): readonly number[] | undefined {
   const loopAdvice = 'For one run per size, put a loop on the rd.';
   if (numbers.length % 2 !== 0) {
-    return say('invalid-value', `A mix of sizes is a list of (size,percent) pairs. ${loopAdvice}`);
+    return report(
+      'invalid-value',
+      `A mix of sizes is a list of (size,percent) pairs. ${loopAdvice}`,
+    );
   }
   const total = numbers.reduce((sum, share, index) => (index % 2 === 1 ? sum + share : sum), 0);
   if (rounding(total) === 100) return numbers;
   const message = `Every second value is a percentage, and these add up to ${Number(total.toFixed(4))}, not 100.`;
-  return say('invalid-value', total >= SECTOR ? `${message} ${loopAdvice}` : message);
+  return report('invalid-value', total >= SECTOR ? `${message} ${loopAdvice}` : message);
 }
 
 const SEEKS: readonly Choice[] = [
@@ -106,7 +111,7 @@ export const seekShare: ValueType = {
   syntax: 'a number from 0 to 100, random, sequential, seqnz, eof or poisson',
   unit: 'percent',
   offers: [{ word: '100' }, { word: '0' }, ...SEEKS],
-  read(value, say) {
+  read(value, report) {
     let share = 100;
     let variant: [string, ...number[]] | undefined;
     for (const at of value.raw) {
@@ -117,18 +122,18 @@ export const seekShare: ValueType = {
         share = amount;
       } else if (/^[\d.]+%$/.test(at.text)) {
         const message = `seekpct= takes a plain number, not '${shortened(at.text)}'.`;
-        return say('invalid-value', message, { at, write: at.text.slice(0, -1) });
+        return report('invalid-value', message, { at, write: at.text.slice(0, -1) });
       } else {
-        const word = choose(spelledOut(at.text, value), SEEKS, value, say);
+        const word = choose(normaliseSeekWord(at.text, value), SEEKS, value, report);
         if (word === undefined) return undefined;
         share = SEEK_PERCENTAGES[word] ?? 100;
         if (word === 'poisson') variant = [word, 3];
-        if (isFromRandomStart(at.text, value, say)) variant = ['seqnz'];
+        if (isFromRandomStart(at.text, value, report)) variant = ['seqnz'];
       }
     }
-    if (!(share <= 100)) say('out-of-range', `seekpct= should be from 0 to 100, not ${share}.`);
+    if (!(share <= 100)) report('out-of-range', `seekpct= should be from 0 to 100, not ${share}.`);
     if (value.raw.length > 1 && variant?.[0] !== 'poisson') {
-      say(
+      report(
         'list-ignored',
         'Only the last value counts. For one run each, put forseekpct= on the rd.',
       );
@@ -138,13 +143,13 @@ export const seekShare: ValueType = {
 };
 
 /** Any word that begins with `seq` is sequential, and one that holds `nz` starts anywhere. */
-export function isFromRandomStart(text: string, value: Value, say: Say): boolean {
+export function isFromRandomStart(text: string, value: Value, report: ReportProblem): boolean {
   if (!text.startsWith('seq') || !text.includes('nz')) return false;
-  return choose('seqnz', [{ word: 'seqnz', since: LATEST }], value, say) !== undefined;
+  return choose('seqnz', [{ word: 'seqnz', since: LATEST }], value, report) !== undefined;
 }
 
 /** Before 5.04.07, any beginning of `sequential` would do. */
-export function spelledOut(text: string, { version }: Value): string {
+export function normaliseSeekWord(text: string, { version }: Value): string {
   if (version !== LATEST && 'sequential'.startsWith(text)) return 'sequential';
   return text.toLowerCase() === 'eof' ? 'eof' : text;
 }
@@ -165,22 +170,22 @@ const OPEN_FLAGS: readonly Choice[] = [
 export const openFlags: ValueType = {
   syntax: 'one or a list of flags, such as o_direct',
   offers: OPEN_FLAGS,
-  read(value, say) {
+  read(value, report) {
     const flags = value.words.map((flag) =>
       /^(0x[\da-f]+|clearcache)$/i.test(flag)
         ? flag.toLowerCase()
-        : choose(flag, OPEN_FLAGS, value, latent(say), { ignoresCase: true }),
+        : choose(flag, OPEN_FLAGS, value, reportIfUsed(report), { ignoresCase: true }),
     );
     const truncating = value.words.find(truncates);
     if (truncating !== undefined) {
       const message = `${truncating} includes O_TRUNC, so each file is emptied when it is opened, also in a run that only reads. Remove it, or use named flags.`;
-      say('truncating-flag', message);
+      report('truncating-flag', message);
     }
     const known = flags.map((flag, index) => flag ?? value.words[index] ?? '');
     return [...new Set([...known, ...value.numbers.map(String)])].toSorted();
   },
 };
 
-function latent(say: Say): Say {
-  return (code, message, remark) => say(code, message, { ...remark, isLatent: true });
+function reportIfUsed(report: ReportProblem): ReportProblem {
+  return (code, message, remark) => report(code, message, { ...remark, onlyIfUsed: true });
 }

@@ -8,12 +8,12 @@ export function respell(text: string, unit: Unit): string | undefined {
   if (text.length > 40) return undefined;
   const bare = text.replace(/[\s_'"‘’“”]/g, '').replace(/^=/, '');
   if ((plainNumber(bare) ?? suffixedNumber(bare, '')) !== undefined) return bare;
-  if (unit === 'seconds') return timeIn(bare.toLowerCase());
-  if (unit === 'bytes') return sizeIn(bare.toLowerCase());
+  if (unit === 'seconds') return respellTime(bare.toLowerCase());
+  if (unit === 'bytes') return respellSize(bare.toLowerCase());
   return /^([\d.]+)(:1|ms|iops)$/i.exec(bare)?.[1];
 }
 
-function timeIn(text: string): string | undefined {
+function respellTime(text: string): string | undefined {
   const clock = /^(\d+):(\d\d):(\d\d)$/.exec(text);
   const spelled = clock
     ? `${clock[1]}h${clock[2]}m${clock[3]}s`
@@ -26,7 +26,7 @@ function timeIn(text: string): string | undefined {
   return seconds % 60 === 0 && /[hm]/.test(spelled) ? `${seconds / 60}m` : String(seconds);
 }
 
-function sizeIn(text: string): string | undefined {
+function respellSize(text: string): string | undefined {
   if (/^0x[\da-f]+$/.test(text)) return String(Number(text));
   const match = /^([\d.]+)(?:([kmgt])ib?|b|bytes?)$/.exec(text);
   return match ? `${match[1]}${match[2] ?? ''}` : undefined;

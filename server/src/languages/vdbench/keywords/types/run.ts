@@ -3,7 +3,7 @@ import { shortened } from '#common/words';
 import { MAX_RATE } from '#server/languages/vdbench/syntax/value';
 import { LATEST } from '#common/configuration/vdbenchVersions';
 import type { ValueType } from '../keyword';
-import { number, numberList, readNumbers, refined } from './numeric';
+import { number, numberList, readNumbers, refine } from './numeric';
 import { TRANSFER_SIZES } from './raw';
 import { choice, choose, type Choice } from './textual';
 
@@ -22,21 +22,21 @@ export const rate: ValueType = {
     { word: 'curve', doc: 'One run at full speed, then one for each share of that in curve=.' },
     { word: '1000' },
   ],
-  read(value, say) {
+  read(value, report) {
     const { item, words, numbers } = value;
     const [first] = words;
     const isAlone = words.length === 1 || 'fwdrate'.startsWith(item.keyword);
     if (first?.toLowerCase() === 'max' && isAlone) {
-      if (item.entries.length > 1) say('list-ignored', 'Only max is used of this list.');
+      if (item.entries.length > 1) report('list-ignored', 'Only max is used of this list.');
       return 'max';
     }
     if (first === 'curve' && words.length === 1) return 'curve';
     if (first !== undefined && numbers.length === 0 && !/^\d/.test(first)) {
       const write = RATE_WORDS.find(({ beginning }) => beginning.test(first))?.word;
       const message = `${item.keyword}= takes a number, max or curve, not '${shortened(first)}'.`;
-      return say('invalid-value', message, { write });
+      return report('invalid-value', message, { write });
     }
-    const rates = readNumbers(value, say, 'rate', { allowsPercent: true })?.map((amount) => {
+    const rates = readNumbers(value, report, 'rate', { allowsPercent: true })?.map((amount) => {
       if (amount === MAX_RATE) return 'max';
       return amount < 0 ? `${-amount}%` : amount;
     });
@@ -44,22 +44,22 @@ export const rate: ValueType = {
   },
 };
 
-export const dataLimit: ValueType = refined(
+export const dataLimit: ValueType = refine(
   number('bytes', { whole: false }),
-  ([amount = 0], { version }, say) => {
+  ([amount = 0], { version }, report) => {
     if (amount > 0 && amount <= 100) {
       const meaning = version === LATEST ? `${amount}% of` : `${amount} times`;
       const message = `A value up to 100 is not bytes: the run ends after ${meaning} the size of its sds.`;
-      say('read-as-percentage', message);
+      report('read-as-percentage', message);
     }
     return amount;
   },
   'a size, or up to 100 a percentage of the sds',
 );
 
-export const transferSizeLoop: ValueType = refined(
+export const transferSizeLoop: ValueType = refine(
   numberList('bytes', { offers: [...TRANSFER_SIZES, '(4k-1m,d)'] }),
-  (sizes, { item }, say) => {
+  (sizes, { item }, report) => {
     const shares = sizes.filter((_, index) => index % 2 === 1);
     const total = shares.reduce((sum, share) => sum + share, 0);
     const isSpelledAsShare = (index: number): boolean =>
@@ -67,17 +67,17 @@ export const transferSizeLoop: ValueType = refined(
     const alternates = sizes.length >= 4 && sizes.every((_, index) => isSpelledAsShare(index));
     if (sizes.length % 2 === 0 && (total === 100 || alternates)) {
       const message = `On an rd each of these ${sizes.length} numbers is a transfer size with a run of its own. A mix of sizes belongs on the workload.`;
-      say('not-a-distribution', message);
+      report('not-a-distribution', message);
     }
     return sizes;
   },
 );
 
-export const threadLoop: ValueType = refined(
+export const threadLoop: ValueType = refine(
   numberList('count', { offers: ['1', '8', '32', '(1-32,d)'] }),
-  (counts, { words }, say) => {
+  (counts, { words }, report) => {
     if (counts.includes(0) && words.length === 0) {
-      say('out-of-range', 'Vdbench runs one thread where 0 are asked for.');
+      report('out-of-range', 'Vdbench runs one thread where 0 are asked for.');
     }
     return counts;
   },
@@ -87,16 +87,16 @@ const curveList = numberList('percent', { sensibleMax: 1000, offers: ['(10-100,1
 
 export const curvePoints: ValueType = {
   ...curveList,
-  read(value, say) {
-    if (value.numbers.length > 0) return curveList.read(value, say);
-    say('corrupt-list', 'This holds no number, so the curve has no points.');
+  read(value, report) {
+    if (value.numbers.length > 0) return curveList.read(value, report);
+    report('corrupt-list', 'This holds no number, so the curve has no points.');
     return [];
   },
 };
 
-export const compressionLoop: ValueType = refined(numberList('percent'), (percents, _, say) =>
+export const compressionLoop: ValueType = refine(numberList('percent'), (percents, _, report) =>
   percents.includes(0)
-    ? say('invalid-value', 'Data cannot compress to 0%.')
+    ? report('invalid-value', 'Data cannot compress to 0%.')
     : percents.map(asRatio),
 );
 
@@ -121,17 +121,17 @@ const formatList = choice(FORMATS, { isList: true, skipsNumbers: true });
 
 export const format: ValueType = {
   ...formatList,
-  read(value, say) {
+  read(value, report) {
     // Vdbench looks no further once it finds a `no`.
     if (value.words.some((word) => 'no'.startsWith(word))) return ['no'];
     const { words } = value;
     if (words.includes('complete')) {
-      return say('conflicting-settings', 'complete works only with no: format=(no,complete).');
+      return report('conflicting-settings', 'complete works only with no: format=(no,complete).');
     }
     if (words.includes('limited') && !words.includes('only') && !words.includes('clean')) {
-      return say('conflicting-settings', 'limited works only with only: format=(only,limited).');
+      return report('conflicting-settings', 'limited works only with only: format=(only,limited).');
     }
-    return formatList.read(value, say);
+    return formatList.read(value, report);
   },
 };
 
@@ -141,16 +141,17 @@ const REPLAY_OPTIONS = ['repeat', 'split', 'duplication', 'stagger', 'compress']
 
 export const replay: ValueType = {
   syntax: 'a trace file, or (file,option=value,…)',
-  read(value, say) {
+  read(value, report) {
     const { words } = value;
-    if (words.length === 0) return say('invalid-value', 'replay= takes the name of a trace file.');
+    if (words.length === 0)
+      return report('invalid-value', 'replay= takes the name of a trace file.');
     for (const option of words.slice(1)) {
       const [name = '', setting, ...surplus] = option.split('=');
-      const known = choose(name, REPLAY_OPTIONS, value, say);
+      const known = choose(name, REPLAY_OPTIONS, value, report);
       if (known === undefined) return undefined;
       const pattern = known === 'repeat' || known === 'stagger' ? /^[+-]?\d+$/ : /./;
       if (!pattern.test(setting ?? '') || surplus.length > 0) {
-        return say('invalid-value', `The replay option ${known}= needs one fitting value.`);
+        return report('invalid-value', `The replay option ${known}= needs one fitting value.`);
       }
     }
     return words;
@@ -160,9 +161,12 @@ export const replay: ValueType = {
 export const mountOptions: ValueType = {
   syntax: 'mount options in double quotes',
   isCommand: true,
-  read({ words }, say) {
+  read({ words }, report) {
     const [options] = words;
     if (options !== undefined && !options.startsWith('mount')) return options;
-    return say('invalid-value', "An rd's mount= takes only options. The command goes on the hd.");
+    return report(
+      'invalid-value',
+      "An rd's mount= takes only options. The command goes on the hd.",
+    );
   },
 };

@@ -1,8 +1,8 @@
 import { nearest } from '#common/nearest';
 import { listed, shortened } from '#common/words';
 import type { ItemSyntax } from '#server/languages/vdbench/syntax/tree';
-import type { Say, Value } from '#server/languages/vdbench/syntax/value';
-import { SKIPPED, type Kind, type Offer, type ValueType } from '../keyword';
+import type { ReportProblem, Value } from '#server/languages/vdbench/syntax/value';
+import { SKIPPED, type DefinitionKind, type Offer, type ValueType } from '../keyword';
 
 export interface Choice extends Offer {
   /** `prefix`: any beginning of the word will do. A string: any word that begins with it will. */
@@ -12,16 +12,16 @@ export interface Choice extends Offer {
 export interface ChoiceOptions {
   readonly isList?: true;
   readonly ignoresCase?: true;
-  /** Vdbench skips a number here without a word. */
+  /** Vdbench silently skips a number here. */
   readonly skipsNumbers?: true;
 }
 
 /** One word: a path, a label, a class. */
 export function word(syntax: string): ValueType {
-  return { syntax, read: (value, say) => readWord(value, say, syntax) };
+  return { syntax, read: (value, report) => readWord(value, report, syntax) };
 }
 
-/** Any values, which Vdbench does not judge while it reads the profile. */
+/** Any values, which Vdbench does not check while it reads the profile. */
 export function anything(syntax: string): ValueType {
   return { syntax, read: ({ words, numbers }) => (words.length > 0 ? words : numbers) };
 }
@@ -31,22 +31,27 @@ export const commands: ValueType = {
   isCommand: true,
 };
 
-export function names(kind: Kind): ValueType {
+export function names(kind: DefinitionKind): ValueType {
   return {
     syntax: kind === 'hd' ? 'host labels' : `${kind} names, with ranges and a trailing *`,
     refersTo: kind,
-    read({ item, words, numbers }, say) {
+    read({ item, words, numbers }, report) {
       if (words.length > 0 && numbers.length === 0) return words;
       if (item.entries.some((entry) => entry.isDash)) {
-        return say('invalid-range', 'Both ends of a range must be whole names, as in (sd1-sd4).');
+        return report(
+          'invalid-range',
+          'Both ends of a range must be whole names, as in (sd1-sd4).',
+        );
       }
       if (words.length > 0) {
-        say(
+        report(
           'corrupt-list',
           `A number is no name, so Vdbench reads this as (${shortened(words.join())}).`,
         );
       } else {
-        say('invalid-value', `${whyNoWord(item)}, so it names no ${kind}.`, { isLatent: true });
+        report('invalid-value', `${whyNoWord(item)}, so it names no ${kind}.`, {
+          onlyIfUsed: true,
+        });
       }
       return words;
     },
@@ -57,9 +62,9 @@ export function names(kind: Kind): ValueType {
 export function skippedWithoutWords(type: ValueType): ValueType {
   return {
     ...type,
-    read(value, say) {
-      if (value.words.length > 0) return type.read(value, say);
-      say('no-effect', `${whyNoWord(value.item)}, so ${value.item.keyword}= is skipped.`);
+    read(value, report) {
+      if (value.words.length > 0) return type.read(value, report);
+      report('no-effect', `${whyNoWord(value.item)}, so ${value.item.keyword}= is skipped.`);
       return SKIPPED;
     },
   };
@@ -70,18 +75,18 @@ export function yesNo({ isCaseSensitive = false, refusesOthers = false } = {}): 
   return {
     syntax: 'yes or no',
     offers: [{ word: 'yes' }, { word: 'no' }],
-    read(value, say) {
+    read(value, report) {
       const typed = value.words[0];
       const { keyword, text } = value.item;
       const meansYes = /^(y|t|on$|enable|1$)/i.test(text);
       const write = meansYes ? 'yes' : 'no';
       const isYes = (isCaseSensitive ? /^y/ : /^y/i).test(typed ?? '');
       if (typed === undefined || (refusesOthers && !/^[yn]/i.test(typed))) {
-        return say('invalid-value', `${keyword}= takes yes or no.`, { write });
+        return report('invalid-value', `${keyword}= takes yes or no.`, { write });
       }
       if (!isYes && !/^(n|f|off$|disable)/i.test(typed)) {
         const rule = `only a value that begins with ${isCaseSensitive ? 'a lower-case ' : ''}y is yes`;
-        say('switch-misread', `Vdbench reads '${shortened(typed)}' as no: ${rule}.`, { write });
+        report('switch-misread', `Vdbench reads '${shortened(typed)}' as no: ${rule}.`, { write });
       }
       return isYes;
     },
@@ -93,20 +98,20 @@ export function choice(choices: readonly Choice[], options: ChoiceOptions = {}):
   return {
     syntax: options.isList ? `one or a list of ${words.join(', ')}` : listed(words, 'or', 20),
     offers: choices,
-    read(value, say) {
+    read(value, report) {
       const { item } = value;
       if (value.words.length === 0) {
         const message = `${item.keyword}= takes ${listed(words, 'or', 20)}`;
-        if (!options.skipsNumbers) return say('invalid-value', `${message}.`);
+        if (!options.skipsNumbers) return report('invalid-value', `${message}.`);
         const write = item.text === '1' && words.includes('yes') ? 'yes' : undefined;
-        say('switch-misread', `${message}. Vdbench skips a number, so this does nothing.`, {
+        report('switch-misread', `${message}. Vdbench skips a number, so this does nothing.`, {
           write,
         });
         return [];
       }
       const typed = options.isList ? value.words : value.words.slice(0, 1);
-      if (typed.length < value.words.length) sayListIgnored(value, say);
-      const chosen = typed.map((text) => choose(text, choices, value, say, options));
+      if (typed.length < value.words.length) reportListIgnored(value, report);
+      const chosen = typed.map((text) => choose(text, choices, value, report, options));
       if (!chosen.every((entry) => entry !== undefined)) return undefined;
       return options.isList ? chosen : chosen[0];
     },
@@ -118,53 +123,59 @@ export function choose(
   typed: string,
   choices: readonly Choice[],
   { item, version }: Value,
-  say: Say,
+  report: ReportProblem,
   { ignoresCase }: ChoiceOptions = {},
 ): string | undefined {
   const text = ignoresCase ? typed.toLowerCase() : typed;
   const at = item.entries.find((entry) => entry.text === typed);
-  const chosen = choices.find((entry) => reaches(text, entry));
+  const chosen = choices.find((entry) => matchesChoice(text, entry));
   if (!chosen) {
     const words = choices.map((entry) => entry.word);
     const message = `${item.keyword}= does not know '${shortened(typed)}'. It takes ${listed(words, 'or', 20)}.`;
     const completed = words.find((full) => full.startsWith(typed.toLowerCase()));
     const synonym = /^(true|on)$/i.test(typed) && words.includes('yes') ? 'yes' : undefined;
     const write = synonym ?? completed ?? nearest(typed, words);
-    return say('invalid-value', message, { at, write });
+    return report('invalid-value', message, { at, write });
   }
   if (chosen.since !== undefined && version < chosen.since) {
     const message = `'${chosen.word}' needs Vdbench ${chosen.since}, and ${version} is selected.`;
-    return say('too-new', message, { at });
+    return report('too-new', message, { at });
   }
   return chosen.word;
 }
 
-export function readWord(value: Value, say: Say, syntax: string): string | undefined {
+export function readWord(value: Value, report: ReportProblem, syntax: string): string | undefined {
   const { item, words } = value;
   const first = words[0];
   if (first === undefined) {
-    return say('invalid-value', `${whyNoWord(item)}, but ${item.keyword}= takes ${syntax}.`);
+    return report('invalid-value', `${whyNoWord(item)}, but ${item.keyword}= takes ${syntax}.`);
   }
-  if (words.length > 1) sayListIgnored(value, say);
-  else warnOfOddCharacters(first, value, say);
+  if (words.length > 1) reportListIgnored(value, report);
+  else warnOfOddCharacters(first, value, report);
   return first;
 }
 
-export function warnOfOddCharacters(text: string, { item, source }: Value, say: Say): void {
+export function warnOfOddCharacters(
+  text: string,
+  { item, source }: Value,
+  report: ReportProblem,
+): void {
   const written = source.slice(item.valueStart, item.end);
   const read = `Vdbench reads this as '${shortened(text)}'`;
   if (/[[^{}]/.test(written)) {
-    say(
+    report(
       'odd-character',
       `${read}: it turns [ into a blank, ^ into a comma, { into = and } into -.`,
     );
   } else if (/^['‘“].*['’”]$/.test(text)) {
     const write = `"${text.slice(1, -1)}"`;
-    say('odd-character', `${read}, quotes included. Only straight double quotes work.`, { write });
+    report('odd-character', `${read}, quotes included. Only straight double quotes work.`, {
+      write,
+    });
   } else if (/[\t\u00a0\u00ad\u2000-\u200b\u200e\u200f\u202f\u2060\u3000\ufeff，“”]/.test(text)) {
-    say('odd-character', `${read}, including a tab or a pasted character that is no separator.`);
+    report('odd-character', `${read}, including a tab or a pasted character that is no separator.`);
   } else if (text.includes('#')) {
-    say('odd-character', `${read}. A comment after an item needs a blank before its #.`);
+    report('odd-character', `${read}. A comment after an item needs a blank before its #.`);
   }
 }
 
@@ -172,11 +183,11 @@ function whyNoWord({ entries }: ItemSyntax): string {
   return entries.length > 0 ? 'Vdbench reads this as a number' : 'The list is empty';
 }
 
-function sayListIgnored({ item, words }: Value, say: Say): void {
-  say('list-ignored', `${item.keyword}= takes one value, so only '${words[0]}' is used.`);
+function reportListIgnored({ item, words }: Value, report: ReportProblem): void {
+  report('list-ignored', `${item.keyword}= takes one value, so only '${words[0]}' is used.`);
 }
 
-function reaches(text: string, { word: full, match }: Choice): boolean {
+function matchesChoice(text: string, { word: full, match }: Choice): boolean {
   if (match === undefined) return text === full;
   return match === 'prefix' ? full.startsWith(text) : text.startsWith(match.stem);
 }

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { formatEdits } from '#server/languages/vdbench/features/format';
-import { spellOutEdits } from '#server/languages/vdbench/features/spelling';
+import { formatEdits, spellOutEdits } from '#server/languages/vdbench/features/format';
 import { edited, open, textOf } from '#test/support/fixture';
 
 /** Rewrites the file with the cursor, or else the profile. With no result, nothing may change. */

@@ -1,0 +1,236 @@
+import { dirname, resolve } from 'node:path';
+import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
+import { indentOf, trimmed, trimmedLength } from '#common/plan/vdbenchText';
+import { isUnreadable, splitLines, UNDECODED, type Files, type SourceFile } from '#common/source';
+import { startOf, type Span } from '#common/span';
+import { grouped, shortened } from '#common/words';
+import type { Include } from '#server/languages/shared/analysis';
+import {
+  checkByteOrderMark,
+  LimitExceeded,
+  replacement,
+  reportUndecoded,
+} from '#server/languages/shared/findings';
+import type { Reporter } from '../findings';
+import { LIMITS, MAX_PATH_LENGTH, VDBENCH_LIMITS } from '../limits';
+import { partOfLine, wholeLine, type Line } from './line';
+import { withOverwrites, withVariables, type Variables, type VariableUse } from './variables';
+
+export interface ReadEnvironment {
+  readonly files: Files;
+  readonly variables: Variables;
+  readonly version: Version;
+}
+
+/** A profile's files, reduced to the lines that Vdbench keeps. */
+export interface ProfileText {
+  readonly lines: Line[];
+  /** The comment lines that BenchLens or Vdbench obeys. */
+  readonly directives: Line[];
+  /** The profile first, then what it includes. */
+  readonly sources: SourceFile[];
+  readonly includes: Include[];
+  readonly variableUses: VariableUse[];
+  /** The `eof` lines that end a file early. */
+  readonly ends: Span[];
+}
+
+export function readText(
+  root: SourceFile,
+  environment: ReadEnvironment,
+  report: Reporter,
+): ProfileText {
+  const text: ProfileText = {
+    lines: [],
+    directives: [],
+    sources: [],
+    includes: [],
+    variableUses: [],
+    ends: [],
+  };
+  readFile(root, { root, environment, report, text, includedLength: 0, expandedLength: 0 });
+  return text;
+}
+
+export function isComment(text: string, indent: number = indentOf(text)): boolean {
+  const first = text[indent];
+  return first === '#' || first === '*' || first === '/';
+}
+
+interface ReadState {
+  readonly root: SourceFile;
+  readonly environment: ReadEnvironment;
+  readonly report: Reporter;
+  readonly text: ProfileText;
+  includedLength: number;
+  expandedLength: number;
+}
+
+/** Bounds the work for a file that includes a large one many times. */
+const MAX_INCLUDED_LENGTH = 16 * 1024 * 1024;
+
+const MAX_USES = 131_072;
+
+function readFile(file: SourceFile, reading: ReadState): void {
+  const { text, report } = reading;
+  const isIncluded = text.sources.length > 0;
+  if (!text.sources.some(({ path }) => path === file.path)) text.sources.push(file);
+  checkByteOrderMark(file, 'Vdbench cannot read', report);
+
+  const hasVariables =
+    file.text.includes('$') || file.text.includes('!') || reading.environment.version === '5.04.05';
+  let number = 0;
+  for (const written of splitLines(file.text)) {
+    number++;
+    if (written === '') continue;
+    const plain: Line = { file: file.path, number, text: written, origin: undefined };
+    const line = hasVariables ? substitute(plain, isIncluded, reading) : plain;
+    const indent = indentOf(line.text);
+    if (indent >= line.text.length) continue;
+    if (isComment(line.text, indent)) {
+      readComment(line, reading);
+    } else if (line.text.startsWith('eof', indent)) {
+      readEnd(line, reading);
+      return;
+    } else if (!line.text.startsWith('include=', indent)) {
+      keep(line, text.lines);
+    } else if (isIncluded) {
+      refuseInclude(
+        line,
+        'An included file cannot include another: includes do not nest.',
+        reading,
+      );
+    } else {
+      readInclude(line, reading);
+    }
+  }
+}
+
+function substitute(line: Line, isIncluded: boolean, reading: ReadState): Line {
+  const { environment, text } = reading;
+  const { variables, version } = environment;
+  if (version === LATEST && isComment(line.text)) return line;
+  const given = version === '5.04.05' && isIncluded ? {} : variables;
+  const overwritten = withOverwrites(line, given, text.variableUses, version);
+  const result = withVariables(overwritten, given, text.variableUses, version);
+  if (version === '5.04.05') checkBareHostMarker(result, reading.report);
+  reading.expandedLength += result.text.length;
+  if (reading.expandedLength > LIMITS.expandedLength || text.variableUses.length > MAX_USES) {
+    const message = `Variables may be used ${grouped(MAX_USES)} times, and make 8 MiB of text.`;
+    throw new LimitExceeded(wholeLine(line), message);
+  }
+  return result;
+}
+
+/** 5.04.05 takes a host marker directly after `=` for a variable without a value. */
+function checkBareHostMarker(line: Line, report: Reporter): void {
+  const at = line.text.search(/(?<==)[$!]host/);
+  if (at < 0) return;
+  const span = partOfLine(line, at, at + '$host'.length);
+  const message = "A host marker directly after '=' needs Vdbench 5.04.06, or double quotes.";
+  report.add('too-new', span, message);
+}
+
+function keep(line: Line, lines: Line[]): void {
+  if (lines.length === VDBENCH_LIMITS.lines) {
+    const max = grouped(VDBENCH_LIMITS.lines);
+    const message = `Vdbench reads at most ${max} lines, not counting comments and empty lines.`;
+    throw new LimitExceeded(wholeLine(line), message);
+  }
+  lines.push(line);
+}
+
+function readInclude(line: Line, reading: ReadState): void {
+  const { root, environment, report, text } = reading;
+  const include = findInclude(line, root.path, environment, report);
+  if (include.file?.path === root.path) {
+    refuseInclude(line, 'A file cannot include itself.', reading);
+    return;
+  }
+  text.includes.push(include);
+  reading.includedLength += (include.file?.text.length ?? 0) + 4096;
+  if (reading.includedLength > MAX_INCLUDED_LENGTH) {
+    const message = 'BenchLens reads at most 16 MiB, or 4,096 files, through include lines.';
+    throw new LimitExceeded(wholeLine(line), message);
+  }
+  if (include.file) readFile(include.file, reading);
+}
+
+function refuseInclude(line: Line, message: string, { text, report }: ReadState): void {
+  report.add('bad-include', wholeLine(line), message);
+  text.includes.push({ span: wholeLine(line), file: undefined });
+}
+
+function readComment(line: Line, { text, report }: ReadState): void {
+  const isDirective = line.text.includes('benchlens-') || line.text.includes('*pdm');
+  if (isDirective && text.directives.push(line) > LIMITS.directives) {
+    const message = `BenchLens reads at most ${grouped(LIMITS.directives)} directives in comments.`;
+    throw new LimitExceeded(wholeLine(line), message);
+  }
+  if (/^\s*\/[\w.-]+([/,)]\S*)?\s*$/.test(line.text)) {
+    const message = 'This looks like a path, but a line that begins with / is a comment.';
+    report.add('path-as-comment', wholeLine(line), message);
+  }
+}
+
+function readEnd(line: Line, { text, report }: ReadState): void {
+  text.ends.push(wholeLine(line));
+  if (/^eof(\s|$)/.test(trimmed(line.text))) return;
+  const indent = indentOf(line.text);
+  const fix = replacement('Make the line a comment', partOfLine(line, indent, indent), '# ');
+  const message = "A line that begins with 'eof' ends the file, so nothing after it is read.";
+  report.add('accidental-eof', wholeLine(line), message, { fix });
+}
+
+/** Finds an included file as Vdbench does when it is started in the profile's folder. */
+function findInclude(
+  line: Line,
+  profilePath: string,
+  { files, version }: { readonly files: Files; readonly version: Version },
+  report: Reporter,
+): Include {
+  const start = line.text.indexOf('=') + 1;
+  const end = Math.max(start, trimmedLength(line.text));
+  const name = line.text.slice(start, end);
+  const span = partOfLine(line, name === '' ? start - 'include='.length : start, end);
+  const failed = { span, file: undefined };
+  // A variable without a value has its own finding.
+  if (/^[$!]/.test(name)) return failed;
+  if (name.includes(UNDECODED)) {
+    reportUndecoded(span, report);
+    return failed;
+  }
+  if (name.length > MAX_PATH_LENGTH) {
+    report.add('bad-include', span, 'This is too long for a path.');
+    return failed;
+  }
+  if (name === '' || /=./.test(name)) {
+    report.add('bad-include', span, "include= takes one path, which cannot hold an '='.");
+    return failed;
+  }
+
+  const folder = dirname(profilePath);
+  const beside = resolve(folder, name);
+  const looksAbove = version === LATEST && !/[\\/]/.test(name);
+  const tried = looksAbove ? [resolve(folder, '..', name), beside] : [beside];
+  const path = tried.find((candidate) => files.exists(candidate)) ?? beside;
+  const file = files.read(path);
+  if (isUnreadable(file)) {
+    const bare = name
+      .replace(/\s[#*/].*$/, '')
+      .trimEnd()
+      .replace(/^"(.*)"$/, '$1');
+    const advice = ' The whole rest of the line is the path, with any quotes or comment.';
+    const message = `The file '${shortened(name)}' ${file.reason}.${bare === name ? '' : advice}`;
+    const isFixable = bare !== name && !line.origin;
+    const fix = isFixable ? replacement(`Write include=${bare}`, span, bare) : undefined;
+    report.add('bad-include', span, message, { fix });
+    return { span, tried, file: undefined };
+  }
+  if (path !== beside && files.exists(beside)) {
+    const message = `Vdbench reads '${name}' from the parent folder, not the one beside this file.`;
+    const fix = replacement(`Write include=./${name}`, startOf(span), './');
+    report.add('shadowed-include', span, message, { fix });
+  }
+  return { span, tried, file };
+}
