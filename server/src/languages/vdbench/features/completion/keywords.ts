@@ -26,7 +26,7 @@ import {
 import type { Profile } from '#server/languages/vdbench/model/profile';
 import { itemsOf, type CursorContext } from '../cursor';
 import { keywordDoc } from '../describe';
-import snippets from '../../../../../../syntaxes/vdbench.snippets.json';
+import SNIPPETS from '../../../../../../syntaxes/vdbench.snippets.json';
 
 export interface KeywordPlace {
   /** Its item is the one whose keyword is being written. */
@@ -168,7 +168,7 @@ function snippetEntries(
   isEmpty: boolean,
 ): Completion[] {
   const otherWorkload = profile.kind === 'raw' ? ',fwd=' : ',wd=';
-  const fitting = Object.values(snippets).filter((snippet) => {
+  const fitting = Object.values(SNIPPETS).filter((snippet) => {
     const [line = ''] = snippet.body;
     if ('isFileTemplate' in snippet) return isEmpty;
     return kinds.some((kind) => line.startsWith(`${kind}=`)) && !line.includes(otherWorkload);
