@@ -45,6 +45,10 @@ export function listed(names: readonly string[], conjunction = 'and', most = 8):
   return shown.length === 0 ? (last ?? '') : `${shown.join(', ')} ${conjunction} ${last}`;
 }
 
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 export function shortened(text: string, most = 60): string {
   return text.length > most ? `${text.slice(0, most - 1)}…` : text;
 }

@@ -1,7 +1,7 @@
-import { durationText, grouped, sizeText } from '#common/words';
-import { solverPoints, specPoints, winsatPoints } from '#common/record/benchmark';
+import { capitalize, durationText, grouped, sizeText } from '#common/words';
+import { solverPoints, specPoints, winsatPoints, type SolverJob } from '#common/record/benchmark';
 import { findBenchmarkTool } from '#results/tools';
-import type { SolverJob } from '#common/record/benchmark';
+import { warningText } from '#results/quality';
 import { loadText, overallResponseMs, validPoints, type LoadPoint } from '#formats/spec/loads';
 import { modelSizeText, UNKNOWN_FIT, wholeDurations } from '#results/benchmarks/solvers';
 import { BRIEF_STEPS } from '#results/benchmarks/winsat';
@@ -43,22 +43,14 @@ function winsatView(record: RunRecord): BenchmarkView | undefined {
   const shown = (rates.length > 0 ? rates : times).map(
     (point) => `${point.name.toLowerCase()} ${figureOf(point)}`,
   );
+  const rateRows = rates.map((one) => [one.name, figureOf(one), wholeText(one.metrics.iops)]);
+  const timeRows = times.map((one) => [one.name, figureOf(one)]);
   const { drive } = points[0].benchmark;
   return {
     headline: `WinSAT${drive ? ` on ${drive}` : ''} · ${shown.join(' · ')}`,
     tables: [
-      {
-        title: 'Throughput',
-        header: ['Pattern', 'Throughput', 'IOPS (derived)'],
-        rows: rates.map((point) => [point.name, figureOf(point), wholeText(point.metrics.iops)]),
-        firstFigure: 1,
-      },
-      {
-        title: 'Latency',
-        header: ['Test', 'Time'],
-        rows: times.map((point) => [point.name, figureOf(point)]),
-        firstFigure: 1,
-      },
+      titledTable('Throughput', ['Pattern', 'Throughput', 'IOPS (derived)'], rateRows),
+      titledTable('Latency', ['Test', 'Time'], timeRows),
     ],
     notes: [
       'IOPS are derived, as MB/s × 1,024 ÷ the block size in KB. WinSAT does not measure them.',
@@ -144,21 +136,11 @@ function solverView(record: RunRecord, solver: string): BenchmarkView | undefine
   return {
     headline: parts.filter(Boolean).join(' · '),
     tables: [
-      {
-        title: 'Durations',
-        header: ['Duration', 'Elapsed', 'CPU'],
-        rows: durations,
-        firstFigure: 1,
-      },
-      {
-        title: 'Job',
-        header: ['Fact', 'Value'],
-        rows: listJobFacts(job, point.complete),
-        firstFigure: 1,
-      },
+      titledTable('Durations', ['Duration', 'Elapsed', 'CPU'], durations),
+      titledTable('Job', ['Fact', 'Value'], listJobFacts(job, point.complete)),
     ],
     notes: [
-      ...point.verdicts.map(({ message, remedy }) => [message, remedy].filter(Boolean).join(' ')),
+      ...point.verdicts.map(warningText),
       ...(job.fitsInMemory === undefined && point.complete ? [UNKNOWN_FIT] : []),
     ],
   };
@@ -191,6 +173,6 @@ function wholeText(figure: number | undefined): string {
   return figure === undefined ? '–' : grouped(Math.round(figure));
 }
 
-function capitalize(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+function titledTable(title: string, header: string[], rows: string[][]): Table & { title: string } {
+  return { title, header, rows, firstFigure: 1 };
 }

@@ -5,8 +5,7 @@ import { tableAsMarkdown, tableAsText } from '#common/table';
 import { markdownText } from '#common/words';
 import type { CustomResults } from '#languages/adapter';
 import { groupPoints, type CustomResult } from '#results/match/custom';
-import { measuredAge, measuredBy, sourceText } from './figures';
-import { keptFileNotes } from './keptFiles';
+import { measuredAge, measuredBy, sourceText, keptFileNotes } from './figures';
 import { staleMarkdown } from './markdown/hover';
 import type { Inline } from './text/inline';
 

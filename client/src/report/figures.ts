@@ -1,5 +1,6 @@
 import { compact, latencyText, throughputText } from '#common/numberText';
 import type { Metrics, Point, RunRecord } from '#common/record';
+import { sizeText } from '#common/words';
 import { isBroken } from '#results/repeats';
 import { mergeResumedRepeats } from '#results/sweep';
 import { engineTitle } from '#results/tools';
@@ -73,4 +74,13 @@ export function impreciseDateText({
 
 export function measuredAge(record: RunRecord, now: number): string {
   return impreciseDateText(record) ?? ageText(record.finishedAt ?? record.startedAt, now);
+}
+
+/** A sentence for each file that the run has left on its target. */
+export function keptFileNotes({ keptFiles = [], target }: RunRecord): string[] {
+  return keptFiles.map(({ path, size }) =>
+    size === undefined
+      ? `${path} could not be fetched, so it is still on ${target}.`
+      : `${path} (${sizeText(size)}) was too large to fetch, so it is kept on ${target} and listed with the scratch data.`,
+  );
 }

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { buildReport } from '#report/model';
-import { buildTimeSeries } from '#report/model/timeSeries';
+import { buildTimeSeries } from '#report/model/pointViews';
 import { withQualityWarnings } from '#results/quality';
 import { browser, openPanel, startBrowser } from '#test/support/browser';
 import { driveRecord, sweep } from '#test/support/drive';
@@ -123,8 +123,8 @@ describeNeeding(browser, "The panel's page", () => {
       points: RECORD.points.slice(0, 5),
     });
     const live = (intervals) => {
-      const trace = buildTimeSeries(intervals, { intervalSec: 1, most: 100 });
-      return post({ type: 'live', live: { progress: 'sweep (6 of 24)', source: 'fio', trace } });
+      const series = buildTimeSeries(intervals, { intervalSec: 1, most: 100 });
+      return post({ type: 'live', live: { progress: 'sweep (6 of 24)', source: 'fio', series } });
     };
     await live([]);
     await expect.poll(() => page.locator('#live canvas').count(), PATIENTLY).toBe(3);

@@ -112,7 +112,9 @@ describeNeeding(browser, 'A report in Chromium', () => {
     const parts = 'header, #conclusion, table, #notes, pre';
     const texts = await page.locator(parts).allTextContents();
     expect(texts).toEqual(await live.locator(parts).allTextContents());
-    expect(texts.join()).toContain('Within 0.2 ms mean latency');
+    expect(await page.locator('.curve').first().innerText()).toMatch(
+      /^xfersize=4k rdpct=0\s+Knee\s+Within 0.2 ms mean latency/,
+    );
     expect([await page.locator('input, select, .chart').count(), faults]).toEqual([0, []]);
   });
 

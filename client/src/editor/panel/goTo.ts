@@ -2,12 +2,13 @@
 import { existsSync } from 'node:fs';
 import { Location, Range, Uri, ViewColumn, window, workspace } from 'vscode';
 import type { Plan } from '#common/plan';
+import type { Point } from '#common/record';
 import { adapterFor, listRunnable } from '#languages';
 import { listKeptProfiles } from '#results/store/recordFiles';
 import type { PointRun } from '#results/compare/pairs';
 import type { Store } from '#results/store';
 import { diskPathOf, rangeOf, uriOf } from '../paths';
-import type { Profiles } from '../profiles';
+import type { OpenProfile, Profiles } from '../profiles';
 
 /** The focus stays in the panel, so that the keyboard can go on to the next point. */
 export async function goToRd(
@@ -48,10 +49,8 @@ async function findInOwnProfile(
     if (!document) return undefined;
     const known = profiles.get(document);
     const plan = known?.plan ?? (await profiles.plan(document)).plan;
-    const places = plan ? listRunnable(plan, known?.places) : [];
-    return (
-      findPlace(places, point.rd) ?? findPlace(places, findDefinition(plan, point.fingerprint))
-    );
+    const profile = { plan, places: known?.places };
+    return findPlace(profile, point.rd) ?? findPlace(profile, findDefinition(plan, point));
   } catch {
     // The file is no longer a profile. The caller falls back on the record's copy.
     return undefined;
@@ -62,9 +61,7 @@ async function findInOwnProfile(
 function findInOpenProfile({ point }: PointRun, profiles: Profiles): Location | undefined {
   return workspace.textDocuments
     .flatMap((document) => profiles.get(document) ?? [])
-    .map(({ plan, places }) =>
-      findPlace(plan ? listRunnable(plan, places) : [], findDefinition(plan, point.fingerprint)),
-    )
+    .map((profile) => findPlace(profile, findDefinition(profile.plan, point)))
     .find((found) => found !== undefined);
 }
 
@@ -84,11 +81,14 @@ async function findInKeptProfile(
   return undefined;
 }
 
-function findDefinition(plan: Plan | undefined, fingerprint: string): string | undefined {
+function findDefinition(plan: Plan | undefined, { fingerprint }: Point): string | undefined {
   return plan?.runs.find((run) => run.fingerprint === fingerprint)?.definition;
 }
 
-function findPlace(places: Plan['places'], name: string | undefined): Location | undefined {
-  const place = places.find((candidate) => candidate.name === name);
+function findPlace(
+  { plan, places }: Partial<Pick<OpenProfile, 'plan' | 'places'>>,
+  name: string | undefined,
+): Location | undefined {
+  const place = plan && listRunnable(plan, places).find((candidate) => candidate.name === name);
   return place && new Location(uriOf(place.span.file), rangeOf(place.span));
 }

@@ -21,7 +21,7 @@ export async function saveReport(
 ): Promise<void> {
   const choice = await window.showQuickPick(CHOICES, { title: 'Save Report' });
   if (!choice) return;
-  // The name says nothing of what was measured, so it gives no host away.
+  // The default name holds no label or host, since the report may be masked.
   const name = `report-${new Date().toISOString().slice(0, 10)}.html`;
   const uri = await window.showSaveDialog({
     title: 'Save Report',
@@ -39,17 +39,17 @@ export async function saveReport(
     ...request,
     masksHosts,
     out: uri.fsPath,
-    // The dialog has asked about this file, and not about the sheet beside it.
+    // The dialog has asked about this file, and not about the CSV file beside it.
     mayReplace: true,
   });
-  const said = [
+  const sentences = [
     `Saved ${files.map((file) => basename(file)).join(' and ')}.`,
     note,
     masksHosts && MASKING_LIMITS,
   ].filter(Boolean);
   // A browser cannot open a file of a remote machine.
   const action = env.remoteName ? 'Reveal' : 'Open';
-  void window.showInformationMessage(escapeMessage(said.join(' ')), action).then((chosen) => {
+  void window.showInformationMessage(escapeMessage(sentences.join(' ')), action).then((chosen) => {
     if (chosen === 'Open') return env.openExternal(uri);
     return chosen && commands.executeCommand('revealInExplorer', uri);
   });

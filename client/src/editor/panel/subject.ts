@@ -2,7 +2,7 @@
 import { measuredBy } from '#report/figures';
 import { progressText } from '#report/text/record';
 import { nameSides } from '#report/runEntry';
-import { buildTimeSeries } from '#report/model/timeSeries';
+import { buildTimeSeries } from '#report/model/pointViews';
 import type { LiveView } from '#report/model/view';
 import type { Side } from '#results/compare/comparison';
 import { findSide } from '#results/compare/sides';
@@ -68,7 +68,7 @@ export function buildLiveView({ sides }: PanelSubject, runs: Runs): LiveView | u
   return {
     progress: live ? progressText(active.setup, live) : 'waiting for figures',
     source: measuredBy(active.record),
-    trace: buildTimeSeries(live?.intervals ?? [], { intervalSec, most: MOST_LIVE_INTERVALS }),
+    series: buildTimeSeries(live?.intervals ?? [], { intervalSec, most: MOST_LIVE_INTERVALS }),
   };
 }
 

@@ -1,4 +1,4 @@
-// Finds the names and addresses of the machines that some results speak of.
+// Finds the names and addresses of the machines that some results mention.
 import type { StoredRecord } from '#results/store';
 import type { ReportInput } from '../model/input';
 import { findIdentifiers } from './identifiers';

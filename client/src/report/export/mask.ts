@@ -1,4 +1,4 @@
-// Masks what a report is made from, and not the report, so that no wording can bring a name back.
+// Masks the input of a report and not its output, so that text derived from it holds no name either.
 import { isIP } from 'node:net';
 import type { ReportInput } from '../model/input';
 import { findHostNames, isSerialField, NO_NAMES, findSerials, VERSION_FIELDS } from './hostNames';

@@ -30,6 +30,7 @@ const ENDINGS: Readonly<Record<RunStatus, string>> = {
   interrupted: 'was interrupted',
 };
 const TONES: readonly Tone[] = ['better', 'within-noise', 'mixed', 'worse', 'cannot-tell'];
+const SEE = 'See the warnings and notes.';
 const SMOKE = 'This is a smoke test: it shows that the profile runs, not how fast the storage is.';
 const ONCE = 'Nothing was repeated, so it is not known how much the figures vary from run to run.';
 
@@ -206,23 +207,19 @@ function describeWarnings(all: readonly MeasuredPoint[]): string[] {
   if (warned.length === 0) return [];
   const titles = new Set(warned.flatMap(({ warnings }) => warnings.map(warningTitle)));
   const whose = all.length > 1 ? ` at ${warned.length} of the ${all.length} points` : '';
-  return [
-    `There are quality warnings${whose}: ${listed([...titles])}. See the warnings and notes.`,
-  ];
+  return [`There are quality warnings${whose}: ${listed([...titles])}. ${SEE}`];
 }
 
 function describeCoverage({ passed, unchecked }: CheckCoverage): string[] {
   const subjects = new Set(
     unchecked.map(({ subject, isPartial }) => (isPartial ? `${subject} in some runs` : subject)),
   );
-  return [
-    ...(passed.length > 0 ? [`These checks passed: ${listed(passed, 'and', Infinity)}.`] : []),
-    ...(subjects.size > 0
-      ? [
-          `These were not checked: ${listed([...subjects], 'and', Infinity)}. See the warnings and notes.`,
-        ]
-      : []),
+  const sentences = [
+    passed.length > 0 && `These checks passed: ${listed(passed, 'and', Infinity)}.`,
+    subjects.size > 0 &&
+      `These were not checked: ${listed([...subjects], 'and', Infinity)}. ${SEE}`,
   ];
+  return sentences.filter((sentence) => sentence !== false);
 }
 
 /** Runs with I/O errors are left out of the comparison, so they are reported here. */

@@ -22,15 +22,15 @@ import { commonRateUnit } from './tables';
 import { buildSweeps } from './sweeps';
 import type { BenchmarkSection, ReportView } from './view';
 
-const GLOSSARY: readonly (readonly [string, string])[] = [
-  ['xfersize', 'the size of each I/O'],
-  ['threads', 'how many I/Os are asked for at once (the queue depth)'],
-  ['rdpct', 'the percentage of reads'],
-  ['seekpct', 'the percentage of I/Os that go to a random place'],
-  ['iorate', 'the rate that was asked for'],
-  ['fwdrate', 'the rate that was asked for'],
-  ['load', 'the share of the highest rate that was asked for'],
-];
+const GLOSSARY = Object.entries({
+  xfersize: 'the size of each I/O',
+  threads: 'how many I/Os are asked for at once (the queue depth)',
+  rdpct: 'the percentage of reads',
+  seekpct: 'the percentage of I/Os that go to a random place',
+  iorate: 'the rate that was asked for',
+  fwdrate: 'the rate that was asked for',
+  load: 'the share of the highest rate that was asked for',
+});
 
 export interface ViewOptions {
   readonly latencyLimitMs?: number | undefined;
@@ -113,12 +113,8 @@ function tryCompare([a, b, ...more]: readonly Side[]): {
 
 function reportTitle(sides: readonly Side[], comparison: Comparison | undefined): string {
   if (comparison) return `${comparison.b.name} against ${comparison.a.name}`;
-  if (sides.length > 1)
-    return listed(
-      sides.map(({ name }) => name),
-      'and',
-      4,
-    );
+  const names = sides.map(({ name }) => name);
+  if (names.length > 1) return listed(names, 'and', 4);
   const records = sides[0]?.records ?? [];
   const profiles = new Set(records.map(({ profile }) => posix.basename(profile)));
   const label = records.find((record) => record.label !== undefined)?.label;

@@ -1,6 +1,7 @@
 // The section "Warnings and notes": what to know before relying on the figures, by importance.
 import { groupedBy } from '#common/lists';
-import { counted, listed } from '#common/words';
+import type { RunRecord } from '#common/record';
+import { capitalize, counted, listed } from '#common/words';
 import type { Comparison, Side } from '#results/compare/comparison';
 import { warningTitle, type CheckCoverage } from '#results/quality';
 import { pointTitle } from '#languages';
@@ -15,7 +16,8 @@ export function collectNotes(
   comparison: Comparison | undefined,
   { unchecked }: CheckCoverage,
 ): NoteGroup[] {
-  const onEach = (itemsOf: (side: Side) => readonly string[]): string[] => {
+  /** Each item once. Where some side lacks it, it names the sides that have it. */
+  const collect = (itemsOf: (side: Side) => readonly string[]): string[] => {
     const all = sides.flatMap((side) =>
       [...new Set(itemsOf(side))].map((item) => ({ side, item })),
     );
@@ -23,42 +25,32 @@ export function collectNotes(
       own.length === sides.length ? item : `${listed(own.map(({ side }) => side.name))}: ${item}`,
     );
   };
-  const { a, b, unmatched, differences = [], notes = [] } = comparison ?? {};
-  const noteGroups = [
-    {
-      title: 'What went wrong',
-      items: onEach(({ records }) =>
-        records.flatMap(({ problems }) => problems.map((p) => p.message)),
-      ),
-    },
+  const fromRecords = (itemsOf: (record: RunRecord) => readonly string[]): string[] =>
+    collect(({ records }) => records.flatMap(itemsOf));
+  const problems = fromRecords((record) => record.problems.map(({ message }) => message));
+  const notes = {
+    'Not measured in full': collect(describeGaps),
+    'Not checked': unchecked.map(
+      ({ subject, reason, isPartial }) =>
+        `The check of ${subject} could not be made${isPartial ? ' in some runs' : ''}, because ${reason}.`,
+    ),
+    'What else differed, from A to B': comparison?.differences ?? [],
+    'Not compared': comparison ? describeUnmatched(comparison) : [],
+    'Known before the run': fromRecords(({ warnings }) => warnings),
+    'Where the engine departs from the profile': fromRecords((record) => record.approximations),
+    'How this was judged': comparison?.notes ?? [],
+  };
+  return [
+    { title: 'What went wrong', items: problems },
     ...groupWarnings(sides),
-    { title: 'Not measured in full', items: onEach(describeGaps) },
-    {
-      title: 'Not checked',
-      items: unchecked.map(
-        ({ subject, reason, isPartial }) =>
-          `The check of ${subject} could not be made${isPartial ? ' in some runs' : ''}, because ${reason}.`,
-      ),
-    },
-    { title: 'What else differed, from A to B', items: differences },
-    {
-      title: 'Not compared',
-      items: [
-        describeUnmatched(a?.name, unmatched?.a),
-        describeUnmatched(b?.name, unmatched?.b),
-      ].flat(),
-    },
-    {
-      title: 'Known before the run',
-      items: onEach(({ records }) => records.flatMap(({ warnings }) => warnings)),
-    },
-    {
-      title: 'Where the engine departs from the profile',
-      items: onEach(({ records }) => records.flatMap(({ approximations }) => approximations)),
-    },
-    { title: 'How this was judged', items: notes },
-  ];
-  return noteGroups.filter(({ items }) => items.length > 0);
+    ...Object.entries(notes).map(([title, items]) => ({ title, items })),
+  ].filter(({ items }) => items.length > 0);
+}
+
+export function describeUnmatched(comparison: Comparison): string[] {
+  return (['a', 'b'] as const)
+    .filter((side) => comparison.unmatched[side].length > 0)
+    .map((side) => `Only ${comparison[side].name} has ${listed(comparison.unmatched[side])}.`);
 }
 
 function groupWarnings(sides: readonly Side[]): NoteGroup[] {
@@ -78,7 +70,7 @@ function groupWarnings(sides: readonly Side[]): NoteGroup[] {
     const rest = places.length - shown.length;
     const points = counted(new Set(own.map(({ title }) => title)).size, 'point');
     return {
-      title: `${warningTitle({ code }).replace(/^./, (first) => first.toUpperCase())}: ${points}`,
+      title: `${capitalize(warningTitle({ code }))}: ${points}`,
       items: [
         ...shown.map(({ place, message }) => `${place}: ${message}`),
         ...(rest > 0 ? [`And ${rest} more, which the tables mark.`] : []),
@@ -100,8 +92,4 @@ function describeGaps(side: Side): string[] {
     ...(cut.length > 0 ? [`Cut short: ${listed(cut)}.`] : []),
     ...(smokeTests.length > 0 ? [smoke] : []),
   ];
-}
-
-function describeUnmatched(name: string | undefined, titles: readonly string[] = []): string[] {
-  return titles.length > 0 ? [`Only ${name} has ${listed(titles)}.`] : [];
 }

@@ -1,15 +1,14 @@
-// Each point in detail.
+// Each point in detail: its figures, its intervals and its histogram, as the page draws them.
 import { groupedBy } from '#common/lists';
-import type { Bucket } from '#common/record';
+import type { Bucket, IntervalMetrics } from '#common/record';
 import { warningTitle } from '#results/quality';
 import { measuredBy } from '../figures';
 import { rateUnit } from '#languages';
 import { BLANK, FIGURES } from './tables';
 import { listMarks, type PointEntry, type MeasuredPoint } from './entries';
-import { buildTimeSeries } from './timeSeries';
-import type { MeasuredView, PointView } from './view';
+import type { MeasuredView, PointView, TimeSeries } from './view';
 
-/** A view holds about this many intervals, which is a day of seconds whole. */
+/** A view holds about this many intervals, so a day at one-second intervals is drawn in full. */
 const INTERVALS = { inAll: 100_000, leastOfRun: 300 };
 
 const MOST_DRAWN_RUNS = 50;
@@ -17,6 +16,10 @@ const MOST_DRAWN_RUNS = 50;
 /** Each is four of a record's own buckets, which are about 2% wide. */
 const BUCKETS_PER_DOUBLING = 8;
 const FINE = 1.05;
+
+const DRAWN = ['iops', 'mibPerSec', 'latencyMs'] as const;
+
+type Values = (number | null)[];
 
 export function buildPointViews(entries: readonly PointEntry[]): PointView[] {
   const runs = entries.flatMap(({ measured }) => measured.flatMap(listDrawnRuns));
@@ -27,6 +30,35 @@ export function buildPointViews(entries: readonly PointEntry[]): PointView[] {
     title,
     measured: measured.map((entry) => buildMeasuredView(entry, share)),
   }));
+}
+
+/** Of more than `most` intervals, the extremes of each window are kept, so no stall is lost. */
+export function buildTimeSeries(
+  intervals: readonly (IntervalMetrics | null)[],
+  { intervalSec, most }: { intervalSec: number; most: number },
+): TimeSeries {
+  let [now, warmupSec] = [0, 0];
+  const seconds = intervals.map((interval) => {
+    now += finiteOrNull(interval?.elapsedSec) || intervalSec || 1;
+    const second = Math.round(now * 1000) / 1000;
+    if (interval?.warmup) warmupSec = second;
+    return second;
+  });
+  const columns = DRAWN.map((name) => intervals.map((interval) => finiteOrNull(interval?.[name])));
+  const kept = intervals.length > most ? findExtremes(columns, most) : undefined;
+  const keepExtremes = <T>(all: T[]): T[] =>
+    kept ? all.filter((_, index) => kept.has(index)) : all;
+  const [iops = [], mibPerSec = [], latencyMs = []] = columns.map((all) =>
+    keepExtremes(all).map(roundForChart),
+  );
+  return {
+    seconds: keepExtremes(seconds),
+    iops,
+    mibPerSec,
+    latencyMs,
+    warmupSec,
+    isThinned: !!kept,
+  };
 }
 
 function listDrawnRuns({ runs }: MeasuredPoint): MeasuredPoint['runs'] {
@@ -78,4 +110,34 @@ function coarsenHistogram(histogram: readonly Bucket[]): Bucket[] {
     toMs: edgeMs(step + 1),
     count: own.reduce((sum, { count }) => sum + count, 0),
   }));
+}
+
+function findExtremes(columns: readonly Values[], most: number): Set<number> {
+  const length = columns[0]?.length ?? 0;
+  const windowLength = Math.ceil((2 * columns.length * length) / most);
+  const kept = new Set([0, length - 1]);
+  for (const column of columns) {
+    for (let from = 0; from < length; from += windowLength) {
+      let [low, high] = [from, from];
+      for (let index = from + 1; index < Math.min(from + windowLength, length); index++) {
+        const value = column[index] ?? NaN;
+        if (value < (column[low] ?? Infinity)) low = index;
+        if (value > (column[high] ?? -Infinity)) high = index;
+      }
+      kept.add(low).add(high);
+    }
+  }
+  return kept;
+}
+
+/** Nothing checks a stored record's intervals, so they may hold anything. */
+function finiteOrNull(value: unknown): number | null {
+  return typeof value === 'number' && Number.isFinite(value) ? value : null;
+}
+
+/** Five digits are more than a chart shows, and keep a report small. */
+function roundForChart(value: number | null): number | null {
+  if (!value) return value;
+  const scale = 10 ** Math.max(0, 4 - Math.floor(Math.log10(Math.abs(value))));
+  return Math.round(value * scale) / scale;
 }

@@ -40,9 +40,7 @@ const FACTS: Readonly<Record<string, Fact>> = {
 };
 
 export function buildSideView({ name, records }: Side, letter: string | undefined): SideView {
-  const times = records
-    .map((record) => impreciseDateText(record) ?? utcTimeText(record.startedAt))
-    .toSorted();
+  const times = records.map(startText).toSorted();
   const days = [...new Set([times[0], times.at(-1)].map((time) => time?.slice(0, 10)))];
   return {
     name,
@@ -92,14 +90,10 @@ export function groupProfiles({ sides, profiles }: ReportInput): ProfileText[] {
 }
 
 function runText(record: StoredRecord): string {
-  const {
-    id,
-    status,
-    startedAt,
-    request: { smoke, repeat = 1, rds },
-  } = record;
+  const { id, status, request } = record;
+  const { smoke, repeat = 1, rds } = request;
   const parts = [
-    impreciseDateText(record) ?? utcTimeText(startedAt),
+    startText(record),
     status,
     smoke && 'smoke test',
     rds && `only ${listed(rds)}`,
@@ -108,9 +102,10 @@ function runText(record: StoredRecord): string {
   return `${id} (${parts.filter(Boolean).join(', ')})`;
 }
 
-/** A report travels, so its times are in no one's own zone. */
-function utcTimeText(time: string): string {
-  return `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
+/** In UTC, since a report may be read in another time zone. */
+function startText(record: StoredRecord): string {
+  const { startedAt } = record;
+  return impreciseDateText(record) ?? `${startedAt.slice(0, 10)} ${startedAt.slice(11, 16)} UTC`;
 }
 
 function hostText(entry: object): string[] {

@@ -1,5 +1,6 @@
 // How far the runs of a point, or the points of one workload, lie apart.
 import { mean } from 'simple-statistics';
+import { percentText } from '#common/numberText';
 import { counted } from '#common/words';
 import { DRIFT } from '#results/compare/wording';
 import type { Sample } from '#results/compare/pairs';
@@ -9,27 +10,27 @@ import { rateUnit } from '#languages';
 import { BLANK, FIGURES } from './tables';
 import type { Cell } from './view';
 
-type Named = Sample & { readonly title: string };
+type TitledSample = Sample & { readonly title: string };
 
 /** The range of a point's IOPS over its runs, as a share of their mean. */
 export function spreadCell(sample: Sample): Cell {
   const rates = listRates(sample.runs);
   if (rates.length < 2) return BLANK;
   const { percent, range } = measureSpread(rates);
-  return { text: `${percent}%`, value: percent, detail: range };
+  return { text: percentText(percent), value: percent, detail: range };
 }
 
 export function describeRepeats(sample: Sample): string | undefined {
   const rates = listRates(sample.runs);
   if (rates.length < 2) return undefined;
   const { percent, range } = measureSpread(rates);
-  return `The figures are the mean of ${rates.length} runs, which did ${range} ${rateUnit(sample.point)}, a spread of ${percent}%.`;
+  return `The figures are the mean of ${rates.length} runs, which did ${range} ${rateUnit(sample.point)}, a spread of ${percentText(percent)}.`;
 }
 
 /** Absent where nothing else has the workload of the peak. `noun` is what each of them is. */
 export function describePeers(
-  peak: Named,
-  all: readonly Named[],
+  peak: TitledSample,
+  all: readonly TitledSample[],
   noun: string,
 ): string | undefined {
   const peers = all.filter(({ workload }) => workload === peak.workload);
@@ -37,7 +38,7 @@ export function describePeers(
   if (rates.length < 2) return undefined;
   const { percent, range } = measureSpread(rates);
   const which = peers.length < all.length ? "the peak's workload" : 'the same workload';
-  const spread = `${counted(peers.length, noun)} with ${which} did ${range} ${rateUnit(peak.point)}, a spread of ${percent}%.`;
+  const spread = `${counted(peers.length, noun)} with ${which} did ${range} ${rateUnit(peak.point)}, a spread of ${percentText(percent)}.`;
   if (peers.every(({ runs }) => runs.length === 1)) {
     return `${spread} With one run each, none can be called the best.`;
   }
@@ -60,6 +61,6 @@ function measureSpread(rates: readonly number[]): { percent: number; range: stri
   const sorted = rates.toSorted((a, b) => a - b);
   const [low = 0, high = 0] = [sorted[0], sorted.at(-1)];
   const ends = [low, high].map((iops) => FIGURES.iops.cell({ metrics: { iops } }).text);
-  const percent = Number(((100 * (high - low)) / mean(sorted)).toFixed(1));
+  const percent = (100 * (high - low)) / mean(sorted);
   return { percent, range: [...new Set(ends)].join(' to ') };
 }

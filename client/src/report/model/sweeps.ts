@@ -61,15 +61,15 @@ function buildSweep(title: string, points: readonly SweepPoint[], sideCount: num
   const bySide = Array.from({ length: sideCount }, (_, side) => pointsOnSide(side, points));
   const curves = bySide.flatMap(buildCurves);
   const axes = orderAxes(findAxes(points), findCurves(points)[0]?.axis);
-  const positionOf = (point: Point): SweepPosition =>
-    Object.fromEntries(
-      axes.map(({ name }) => [name, valueText(name, sweepCoordinates(point)[name])]),
-    );
+  const rate = commonRateUnit(points);
+  const toMaps = (
+    side: number | undefined,
+    cellsOf: (figure: MainFigure) => HeatCell[],
+  ): HeatMap[] =>
+    MAIN_FIGURES.map((name) => ({ figure: figureTitle(name, rate), side, cells: cellsOf(name) }));
   const maps = [
-    ...MAIN_FIGURES.map((figure) => buildChangeMap(figure, points, positionOf)),
-    ...bySide.flatMap((shown, side) =>
-      MAIN_FIGURES.map((figure) => ({ ...buildFigureMap(figure, shown, positionOf), side })),
-    ),
+    ...toMaps(undefined, (figure) => buildChangeCells(figure, points, axes)),
+    ...bySide.flatMap((own, side) => toMaps(side, (figure) => buildFigureCells(figure, own, axes))),
   ];
   const isOneCurve = sideCount === 1 && axes.length === 1 && curves.length > 0;
   return {
@@ -104,56 +104,38 @@ function orderAxes(axes: readonly Axis[], load: string | undefined): Axis[] {
     }));
 }
 
-function buildChangeMap(
+function buildChangeCells(
   figure: MainFigure,
   points: readonly SweepPoint[],
-  positionOf: (point: Point) => SweepPosition,
-): HeatMap {
-  const cells = points.flatMap(({ entry: { key, compared, measured }, point }): HeatCell[] => {
+  axes: readonly Axis[],
+): HeatCell[] {
+  return points.flatMap(({ entry: { key, compared, measured }, point }) => {
     const cell = compared && changeCell(compared, figure);
     if (!compared || !cell || cell === BLANK) return [];
     const { text, value, tone = 'cannot-tell' } = cell;
     const detail = [cell.detail, cell.tone && OUTCOME_WORDS[cell.tone]].filter(Boolean).join(', ');
-    const place = { point: key, at: positionOf(point), warnings: warningsText(measured) };
-    return [{ text, value, tone, detail, isGain: gainPct(compared, figure) > 0, ...place }];
+    const place = { point: key, at: locate(point, axes), warnings: warningsText(measured) };
+    return { text, value, tone, detail, isGain: gainPct(compared, figure) > 0, ...place };
   });
-  return {
-    figure: figureTitle(figure, commonRateUnit(points)),
-    side: undefined,
-    cells,
-  };
 }
 
-function buildFigureMap(
+function buildFigureCells(
   figure: MainFigure,
-  shown: readonly SideSweepPoint[],
-  positionOf: (point: Point) => SweepPosition,
-): Omit<HeatMap, 'side'> {
-  const known = shown.flatMap(({ entry, measured, point }) => {
-    const { text, value } = FIGURES[figure].cell(point);
-    if (value === undefined) return [];
-    const brief = figure === 'iops' ? compact(value) : text;
-    const cell = { text: brief, value, point: entry.key, at: positionOf(point) };
-    return [
-      {
-        cell: { ...cell, warnings: warningsText([measured]) },
-        isValid: measured.isValid,
-        measured,
-      },
-    ];
-  });
-  const values = known.filter(({ isValid }) => isValid).map(({ cell }) => cell.value);
-  const best = IS_HIGHER_BETTER[figure] ? Math.max(...values) : Math.min(...values);
+  points: readonly SideSweepPoint[],
+  axes: readonly Axis[],
+): HeatCell[] {
+  const { cell } = FIGURES[figure];
+  const known = points.filter(({ point }) => cell(point).value !== undefined);
   const valid = known.map(({ measured }) => measured).filter(({ isValid }) => isValid);
-  const cells = known.map(({ cell, isValid, measured }) =>
-    isValid && cell.value === best && findTies(measured, valid, figure).length === 1
-      ? { ...cell, isBest: true }
-      : cell,
-  );
-  return {
-    figure: figureTitle(figure, commonRateUnit(shown)),
-    cells,
-  };
+  const values = valid.flatMap(({ point }) => cell(point).value ?? []);
+  const best = IS_HIGHER_BETTER[figure] ? Math.max(...values) : Math.min(...values);
+  return known.map(({ entry, measured, point }) => {
+    const { text, value = 0 } = cell(point);
+    const isBest =
+      measured.isValid && value === best && findTies(measured, valid, figure).length === 1;
+    const place = { point: entry.key, at: locate(point, axes), warnings: warningsText([measured]) };
+    return { text: figure === 'iops' ? compact(value) : text, value, isBest, ...place };
+  });
 }
 
 function buildCurves(shown: readonly SideSweepPoint[], side: number): CurveView[] {
@@ -177,4 +159,9 @@ function buildCurves(shown: readonly SideSweepPoint[], side: number): CurveView[
 
 function toPosition(loops: Loops): SweepPosition {
   return Object.fromEntries(Object.entries(loops).map(([name, v]) => [name, valueText(name, v)]));
+}
+
+function locate(point: Point, axes: readonly Axis[]): SweepPosition {
+  const coordinates = sweepCoordinates(point);
+  return Object.fromEntries(axes.map(({ name }) => [name, valueText(name, coordinates[name])]));
 }

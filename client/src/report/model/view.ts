@@ -212,7 +212,7 @@ export interface ProfileText {
 export interface LiveView {
   readonly progress: string;
   readonly source: string;
-  readonly trace: TimeSeries;
+  readonly series: TimeSeries;
 }
 
 /** `generation` changes when the user's selection and sorting no longer apply. */

@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useContext, useMemo } from 'preact/hooks';
 import { compact } from '#common/numberText';
 import type { BarChartView, BenchmarkSection } from '../model/view';
-import { Chart, Swatch } from './charts/chart';
+import { Chart } from './charts/chart';
+import { PlainTable, Swatch } from './controls';
 import { colourVariable, type ChartSpec } from './charts/spec';
-import { PlainTable } from './controls';
 import { PageContext } from './state';
 
 export function Benchmark({ section }: { section: BenchmarkSection }): VNode {

@@ -1,6 +1,7 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { RenderableProps, VNode } from 'preact';
 import { useContext, useId } from 'preact/hooks';
 import type { Table } from '#common/table';
+import { colourVariable, type LineStyle } from './charts/spec';
 import { PageContext } from './state';
 
 const MOST_SIDE_BY_SIDE = 6;
@@ -49,7 +50,7 @@ export function Choice({ title, options, chosen, onChoose }: ChoiceProps): VNode
   );
 }
 
-export function Section(props: { id: string; title: string; children: ComponentChildren }): VNode {
+export function Section(props: RenderableProps<{ id: string; title: string }>): VNode {
   return (
     <section id={props.id} aria-label={props.title}>
       <h2>{props.title}</h2>
@@ -95,5 +96,32 @@ export function Marks({ marks }: { marks: readonly string[] }): VNode {
         <span class="mark">{mark}</span>
       ))}
     </>
+  );
+}
+
+export function Swatch({ colour, isDashed }: { colour: number; isDashed?: boolean }): VNode {
+  const style = { color: `var(${colourVariable(colour)})` };
+  return <span class={isDashed ? 'swatch dashed' : 'swatch'} style={style} />;
+}
+
+/** Says what measured one side. */
+export function SourceLine(
+  props: RenderableProps<{ style: LineStyle; marks: readonly string[] }>,
+): VNode {
+  const { style, marks, children } = props;
+  return (
+    <p class="source">
+      {style.name && <Swatch {...style} />}
+      {style.name && <b>{style.name} </b>}
+      {children} <Marks marks={marks} />
+    </p>
+  );
+}
+
+export function Remedy({ text }: { text: string }): VNode {
+  return (
+    <p>
+      <b>Remedy:</b> {text}
+    </p>
   );
 }

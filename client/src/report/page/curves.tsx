@@ -3,8 +3,9 @@ import { useContext, useMemo, useState } from 'preact/hooks';
 import { groupedBy } from '#common/lists';
 import { compact, latencyText } from '#common/numberText';
 import type { CurveView, SweepPosition, ReportView } from '../model/view';
-import { Chart, Swatch } from './charts/chart';
-import type { ChartSpec, LineStyle } from './charts/spec';
+import { Chart } from './charts/chart';
+import { Swatch } from './controls';
+import { sideStyle, type ChartSpec, type LineStyle } from './charts/spec';
 import { kindFor } from './charts/scales';
 import { PageContext } from './state';
 import { isWithin, kneeText, limitText, positionText, sourcesText } from './sweepText';
@@ -25,12 +26,7 @@ export function Curves({ view: { sides, rate }, curves, slices }: Props): VNode 
     const isSmall = groups.length > 1 && sides.length > 1;
     return groups.map(({ title, named }) => ({
       named,
-      spec: {
-        ...buildChart(named, rate, isSmall),
-        title,
-        limit: limitMs,
-        height: isSmall ? 130 : 240,
-      },
+      spec: { ...buildChart(named, rate, isSmall), title, limit: limitMs },
     }));
   }, [curves, slices, sides, rate, limitMs]);
   const steps = charts.flatMap(({ named }) => named).flatMap((curve) => curve.steps);
@@ -130,14 +126,10 @@ function groupCurves(
   const within = curves.filter(({ at }) => isWithin(at, slice));
   if (within.length === 0) return [];
   if (sides.length > 1) {
+    const letters = sides.map(({ name, letter = name }) => ({ name: letter }));
     return [...groupedBy(within, ({ at }) => positionText(at))].map(([title, group]) => ({
       title,
-      named: group.map((curve) => ({
-        ...curve,
-        name: sides[curve.side]?.letter ?? sides[curve.side]?.name ?? '',
-        colour: curve.side,
-        isDashed: curve.side === 0,
-      })),
+      named: group.map((curve) => ({ ...curve, ...sideStyle(letters, curve.side) })),
     }));
   }
   const named = within.map((curve, colour) => {
@@ -148,13 +140,14 @@ function groupCurves(
 }
 
 function buildChart(
-  curves: readonly NamedCurve[],
+  curves: NamedCurve[],
   rate: string,
   isSmall: boolean,
-): Pick<ChartSpec, 'x' | 'y' | 'lines'> {
+): Omit<ChartSpec, 'title'> {
   const latencies = curves.flatMap(({ steps }) => steps).map(({ latencyMs }) => latencyMs);
   const peaks = curves.map(({ steps }) => Math.max(...steps.map(({ iops }) => iops)));
   return {
+    height: isSmall ? 130 : 240,
     x: { kind: kindFor(peaks, 8), text: compact, ...(!isSmall && { title: rate }) },
     y: { kind: kindFor(latencies, 12), text: latencyText },
     lines: curves.map(({ steps, knee, name, colour, isDashed }) => ({

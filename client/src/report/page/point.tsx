@@ -2,32 +2,27 @@ import type { VNode } from 'preact';
 import { useContext, useMemo } from 'preact/hooks';
 import { counted } from '#common/words';
 import type { LiveView, MeasuredView, PointView, ReportView } from '../model/view';
-import { Swatch } from './charts/chart';
-import { colourVariable } from './charts/spec';
-import { Marks, Section } from './controls';
+import { colourVariable, sideStyle } from './charts/spec';
+import { Marks, Remedy, Section, SourceLine } from './controls';
 import { Distribution, OverTime } from './pointCharts';
 import { PageContext } from './state';
 
-/** All that is known of one point: its figures, its quality warnings and its charts. */
+/** The figures, the quality warnings and the charts of one point. */
 export function PointDetail({ point, view }: { point: PointView; view: ReportView }): VNode {
   const { sides, rate } = view;
   const { measured, title } = point;
   const { kind } = useContext(PageContext);
-  const isOneSide = sides.length === 1;
-  const nameOf = ({ side }: MeasuredView): string => (isOneSide ? '' : (sides[side]?.name ?? ''));
-  const { series, histograms } = useMemo(() => {
-    const styled = measured.map((entry) => ({
-      ...entry,
-      name: nameOf(entry),
-      colour: entry.side,
-      isDashed: !isOneSide && entry.side === 0,
-    }));
+  const { styled, series, histograms } = useMemo(() => {
+    const all = measured.map((entry) => ({ ...entry, style: sideStyle(sides, entry.side) }));
     return {
-      histograms: styled.filter(({ histogram }) => histogram.length > 0),
-      series: styled.flatMap(({ series: all, firstDrawnRun, name, colour, isDashed }) =>
-        all.map((trace, index) => {
-          const run = all.length > 1 ? `run ${firstDrawnRun + index}` : '';
-          return { ...trace, name: `${name} ${run}`.trim(), colour, isDashed };
+      styled: all,
+      histograms: all.flatMap(({ histogram, style }) =>
+        histogram[0] ? { ...style, histogram } : [],
+      ),
+      series: all.flatMap(({ series: own, firstDrawnRun, style }) =>
+        own.map((one, index) => {
+          const run = own.length > 1 ? `run ${firstDrawnRun + index}` : '';
+          return { ...one, ...style, name: `${style.name} ${run}`.trim() };
         }),
       ),
     };
@@ -44,25 +39,18 @@ export function PointDetail({ point, view }: { point: PointView; view: ReportVie
   return (
     <article class="point" aria-label={title} data-key={point.key}>
       <h3>{title}</h3>
-      {measured.map((entry) => (
-        <p class="source">
-          {!isOneSide && <Swatch colour={entry.side} isDashed={entry.side === 0} />}
-          {!isOneSide && <b>{nameOf(entry)} </b>}
-          {entry.runs > 1 ? `Mean of ${counted(entry.runs, 'run')}` : 'One run'}, measured by{' '}
-          {entry.source}. <Marks marks={entry.marks} />
-        </p>
+      {styled.map(({ style, runs, source, marks }) => (
+        <SourceLine style={style} marks={marks}>
+          {runs > 1 ? `Mean of ${counted(runs, 'run')}` : 'One run'}, measured by {source}.
+        </SourceLine>
       ))}
-      <Figures measured={measured} isOneSide={isOneSide} />
-      {measured.flatMap((entry) =>
-        entry.warnings.map(({ title: warning, evidence, remedy }) => (
+      <Figures measured={measured} isOneSide={sides.length === 1} />
+      {styled.flatMap(({ style, warnings }) =>
+        warnings.map(({ title: warning, evidence, remedy }) => (
           <div class="warning">
-            <Marks marks={[warning]} /> {!isOneSide && <b>{nameOf(entry)}: </b>}
+            <Marks marks={[warning]} /> {style.name && <b>{style.name}: </b>}
             {evidence}
-            {remedy && (
-              <p>
-                <b>Remedy:</b> {remedy}
-              </p>
-            )}
+            {remedy && <Remedy text={remedy} />}
           </div>
         )),
       )}
@@ -87,8 +75,8 @@ export function PointDetail({ point, view }: { point: PointView; view: ReportVie
 }
 
 export function Live({ live, rate }: { live: LiveView; rate: string }): VNode {
-  const { progress, source, trace } = live;
-  const series = useMemo(() => [{ ...trace, name: '', colour: 0, isDashed: false }], [trace]);
+  const { progress, source, series: drawn } = live;
+  const series = useMemo(() => [{ ...drawn, name: '', colour: 0 }], [drawn]);
   return (
     <Section id="live" title="Now running">
       <p class="progress">{progress}</p>

@@ -1,31 +1,24 @@
 // The sections of a page that have no charts.
-import type { ComponentChildren, VNode } from 'preact';
+import type { RenderableProps, VNode } from 'preact';
 import { grouped } from '#common/words';
 import type { ComparisonView, Conclusion, NoteGroup, ReportView } from '../model/view';
-import { Swatch } from './charts/chart';
-import { Marks, PlainTable, Section } from './controls';
+import { sideStyle } from './charts/spec';
+import { PlainTable, Remedy, Section, SourceLine } from './controls';
 import { CaptionedTable, SortableTable } from './dataTable';
 
-export function Header({
-  view,
-  children,
-}: {
-  view: ReportView;
-  children?: ComponentChildren;
-}): VNode {
+export function Header({ view, children }: RenderableProps<{ view: ReportView }>): VNode {
   const { title, sides } = view;
+  const named = sides.map(({ name, letter }) => ({ name: letter ? `${letter}: ${name}` : name }));
   return (
     <header>
       <div class="heading">
         <h1>{title}</h1>
         {children}
       </div>
-      {sides.map(({ name, letter, source, when, marks }, index) => (
-        <p class="source">
-          {sides.length > 1 && <Swatch colour={index} isDashed={index === 0} />}
-          {sides.length > 1 && <b>{letter ? `${letter}: ${name}` : name} </b>}
-          Measured by {source}, {when}. <Marks marks={marks} />
-        </p>
+      {sides.map(({ source, when, marks }, side) => (
+        <SourceLine style={sideStyle(named, side)} marks={marks}>
+          Measured by {source}, {when}.
+        </SourceLine>
       ))}
     </header>
   );
@@ -100,9 +93,7 @@ export function Notes({ noteGroups }: { noteGroups: readonly NoteGroup[] }): VNo
             ))}
           </ul>
           {remedies.map((remedy) => (
-            <p>
-              <b>Remedy:</b> {remedy}
-            </p>
+            <Remedy text={remedy} />
           ))}
         </div>
       ))}

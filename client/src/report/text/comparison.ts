@@ -4,10 +4,11 @@ import type { ComparedPoint, Comparison } from '#results/compare/comparison';
 import { warningTitle } from '#results/quality';
 import { tableAsText } from '#common/table';
 import { changeColumns } from '../model/comparison';
+import { describeUnmatched } from '../model/notes';
 import { buildTable, dropBlankColumns } from '../model/tables';
 
 export function comparisonText(comparison: Comparison): string {
-  const { a, b, conclusion, points, advantage, unmatched, differences, notes } = comparison;
+  const { a, b, conclusion, points, advantage, differences, notes } = comparison;
   const columns = dropBlankColumns(points, changeColumns(points));
   const blocks = [
     [conclusion],
@@ -19,11 +20,7 @@ export function comparisonText(comparison: Comparison): string {
       : [tableAsText(buildTable(points, columns)).replaceAll('\u00a0', ' ')],
     listUnder('Quality warnings:', listWarnings(points)),
     listUnder('What else differed, from A to B:', differences),
-    [
-      unmatched.a.length > 0 && `Only A has ${listed(unmatched.a)}.`,
-      unmatched.b.length > 0 && `Only B has ${listed(unmatched.b)}.`,
-      ...notes,
-    ].filter(Boolean),
+    [...describeUnmatched(comparison), ...notes],
   ];
   return blocks
     .filter((lines) => lines.length > 0)
@@ -32,19 +29,13 @@ export function comparisonText(comparison: Comparison): string {
 }
 
 function listWarnings(points: readonly ComparedPoint[]): string[] {
-  const all = points.flatMap(({ title, doubts }) => doubts.map((warning) => ({ title, warning })));
-  const kinds = groupedBy(
-    all,
-    ({ warning }) => `${warningTitle(warning)} in ${warning.side.toUpperCase()}`,
+  const all = points.flatMap(({ title, doubts }) =>
+    doubts.map((one) => ({ title, kind: `${warningTitle(one)} in ${one.side.toUpperCase()}` })),
   );
-  return [...kinds].map(
-    ([kind, own]) =>
-      `${kind}: ${listed(
-        own.map(({ title }) => title),
-        'and',
-        3,
-      )}`,
-  );
+  return [...groupedBy(all, ({ kind }) => kind)].map(([kind, own]) => {
+    const titles = own.map(({ title }) => title);
+    return `${kind}: ${listed(titles, 'and', 3)}`;
+  });
 }
 
 function listUnder(heading: string, items: readonly string[]): string[] {

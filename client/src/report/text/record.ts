@@ -8,10 +8,17 @@ import type { LivePoint } from '#run/collector';
 import type { Setup } from '#run/engines/engine';
 import { benchmarkView } from '../benchmark';
 import { summarizeWarnings } from '../qualityWarnings';
-import { ageText, headline, measuredBy, peakRate, sourceText, impreciseDateText } from '../figures';
 import { engineTitle } from '#results/tools';
 import { compact } from '#common/numberText';
-import { keptFileNotes } from '../keptFiles';
+import {
+  ageText,
+  headline,
+  measuredBy,
+  peakRate,
+  sourceText,
+  impreciseDateText,
+  keptFileNotes,
+} from '../figures';
 import { customText } from '../customResults';
 import { buildTable, figureColumns, buildPartTables, textColumn } from '../model/tables';
 import { wallClockSeconds } from './plan';
@@ -20,7 +27,7 @@ import { loopsText } from '#common/plan/valueText';
 import { adapterFor, rateUnit, pointTitle } from '#languages';
 import { summarizeRunValidation } from '../validation';
 
-/** `others` are the records that simultaneous jobs may be held against. */
+/** `others` are the records that simultaneous jobs are compared with. */
 export function recordText(record: StoredRecord, others: readonly StoredRecord[] = []): string {
   const kind = record.request.smoke ? 'Smoke test' : 'Run';
   const notes = [...record.warnings, ...record.approximations, ...keptFileNotes(record)].map(
@@ -74,44 +81,33 @@ function pointBlocks({ points, request }: StoredRecord): string[] {
 }
 
 export function listingText(records: readonly StoredRecord[], now: number): string {
-  const families = indexResumeChains(records);
+  const chainOf = indexResumeChains(records);
   const rows = records.map((record) => {
-    const measured = record.points.filter(({ kind }) => kind === 'measure');
-    const peak = peakRate(families(record));
+    const { id, imported, status, label, points, engine, target } = record;
+    const peak = peakRate(chainOf(record));
     return [
-      record.id,
-      record.imported?.from ?? record.profile,
-      record.request.smoke ? `${record.status} (smoke)` : record.status,
-      record.imported ? sourceText(record) : `${engineTitle(record.engine)} on ${record.target}`,
-      [record.label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),
+      id,
+      imported?.from ?? record.profile,
+      record.request.smoke ? `${status} (smoke)` : status,
+      imported ? sourceText(record) : `${engineTitle(engine)} on ${target}`,
+      [label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),
       impreciseDateText(record) ?? ageText(record.startedAt, now),
-      String(measured.length),
+      String(points.filter(({ kind }) => kind === 'measure').length),
       peak === undefined ? '–' : compact(peak),
     ];
   });
-  const header = [
-    'Id',
-    'Profile',
-    'Status',
-    'Measured by',
-    'Label',
-    'Started',
-    'Points',
-    'Peak IOPS',
-  ];
-  return tableAsText({ header, rows, firstFigure: 6 });
+  const words = ['Id', 'Profile', 'Status', 'Measured by', 'Label', 'Started'];
+  const header = [...words, 'Points', 'Peak IOPS'];
+  return tableAsText({ header, rows, firstFigure: words.length });
 }
 
 /** Where a run stands: "sweep threads=4 (3 of 5) · 41.2k IOPS … · 1 min 12 s left". */
 export function progressText({ job, luns }: Setup, live: LivePoint): string {
   const { run, index, latest } = live;
   if (!run || index === undefined) {
-    const total = Object.values(luns).reduce(
-      (sum, { size, fillFrom }) => sum + size - (fillFrom ?? size),
-      0,
-    );
-    const files = Object.values(luns).filter(({ fillFrom }) => fillFrom !== undefined).length;
-    return `filling ${counted(files, 'file')}: ${sizeText(live.bytes)} of ${sizeText(Math.max(total, live.bytes))}`;
+    const filled = Object.values(luns).filter(({ fillFrom }) => fillFrom !== undefined);
+    const total = filled.reduce((sum, { size, fillFrom = 0 }) => sum + size - fillFrom, 0);
+    return `filling ${counted(filled.length, 'file')}: ${sizeText(live.bytes)} of ${sizeText(Math.max(total, live.bytes))}`;
   }
   const place = job.runs.length > 1 ? ` (${index + 1} of ${job.runs.length})` : '';
   const custom = adapterFor(job.plan).customResults;
@@ -135,11 +131,6 @@ export function secondsLeft(
 }
 
 function pointRunTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {
-  const parts = [
-    name,
-    loopsText(loops),
-    repeats > 1 ? `#${repeat}` : '',
-    complete ? '' : '(partial)',
-  ];
+  const parts = [name, loopsText(loops), repeats > 1 && `#${repeat}`, !complete && '(partial)'];
   return parts.filter(Boolean).join(' ');
 }

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import * as fc from 'fast-check';
 import { buildReport } from '#report/model';
 import { limitText } from '#report/page/sweepText';
-import { buildTimeSeries } from '#report/model/timeSeries';
+import { buildTimeSeries } from '#report/model/pointViews';
 import { KEY_POINTS, driveRecord, firmwareB, sweep } from '#test/support/drive';
 
 const ONE = 'sd=s,lun=a,size=1g,openflags=o_direct\nwd=w,sd=s\nrd=one,wd=w,iorate=max,elapsed=6\n';

@@ -1,10 +1,24 @@
 import type { RefObject, VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { PageContext } from '../state';
-import { colourVariable, type ChartSpec, type AxisRange } from './spec';
+import { type ChartLine, type ChartSpec, type AxisRange } from './spec';
 import { plot, type Plot } from './plot';
-import { moveCursor, findNearest, zoomRange, type ChartCursor } from './pointing';
 
+/** The value that the mouse or the arrow keys point at. */
+interface ChartCursor {
+  readonly line: number;
+  readonly index: number;
+}
+
+const STEPS: Readonly<Record<string, (length: number) => number>> = {
+  ArrowRight: () => 1,
+  ArrowLeft: () => -1,
+  PageDown: (length) => Math.ceil(length / 20),
+  PageUp: (length) => -Math.ceil(length / 20),
+  End: (length) => length,
+  Home: (length) => -length,
+};
+const LINE_STEPS: Readonly<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1 };
 const ZOOMS: Readonly<Record<string, number>> = { '+': 0.25, '=': 0.25, '-': 4 };
 
 /** A chart of more intervals than this gets a row to itself. */
@@ -17,7 +31,7 @@ interface Props {
   readonly onZoom?: (zoom: AxisRange | undefined) => void;
 }
 
-export function Chart({ spec, zoom, onZoom }: Props): VNode | null {
+export function Chart({ spec, zoom, onZoom }: Props): VNode {
   const { lines, title, height } = spec;
   const { kind, open } = useContext(PageContext);
   const holder = useRef<HTMLDivElement>(null);
@@ -33,7 +47,7 @@ export function Chart({ spec, zoom, onZoom }: Props): VNode | null {
     return () => made.destroy();
   }, [spec, zoom, size, onZoom]);
 
-  if (kind === 'static') return null;
+  if (kind === 'static') return <h4>{title}</h4>;
   const line = cursor && lines[cursor.line];
   const [x, y] = [line?.x[cursor?.index ?? 0], line?.y[cursor?.index ?? 0]];
   const pointAt = (at: ChartCursor | undefined): string | undefined =>
@@ -99,11 +113,6 @@ export function Chart({ spec, zoom, onZoom }: Props): VNode | null {
   );
 }
 
-export function Swatch({ colour, isDashed }: { colour: number; isDashed?: boolean }): VNode {
-  const style = { color: `var(${colourVariable(colour)})` };
-  return <span class={isDashed ? 'swatch dashed' : 'swatch'} style={style} />;
-}
-
 /** Returns a new object whenever the canvas must be repainted: on a resize or a change of theme. */
 function useCanvasSize(holder: RefObject<HTMLElement | null>): { readonly width: number } {
   const [size, setSize] = useState({ width: 0 });
@@ -126,4 +135,50 @@ function useCanvasSize(holder: RefObject<HTMLElement | null>): { readonly width:
     return () => [resizes, theme].forEach((observer) => observer.disconnect());
   }, [holder]);
   return size;
+}
+
+function findNearest(
+  lines: readonly ChartLine[],
+  chart: Plot,
+  [left, top]: [number, number],
+): ChartCursor | undefined {
+  let best: ChartCursor | undefined;
+  let least = Infinity;
+  lines.forEach(({ x, y, dots }, line) => {
+    // Along a line without dots, it is the x that the user means.
+    const weight = dots ? 1 : 0.05;
+    y.forEach((value, index) => {
+      if (value === null) return;
+      const [atLeft, atTop] = chart.placeOf(x[index] ?? 0, value);
+      const distance = (atLeft - left) ** 2 + (weight * (atTop - top)) ** 2;
+      if (distance < least) [best, least] = [{ line, index }, distance];
+    });
+  });
+  return best;
+}
+
+/** Absent for a key that moves nothing. */
+function moveCursor(
+  lines: readonly ChartLine[],
+  from: ChartCursor | undefined,
+  key: string,
+): ChartCursor | undefined {
+  const [step, turn] = [STEPS[key], LINE_STEPS[key]];
+  if (step === undefined && turn === undefined) return undefined;
+  const line = from ? (from.line + (turn ?? 0) + lines.length) % lines.length : 0;
+  const length = lines[line]?.x.length ?? 0;
+  const index = (from?.index ?? -1) + (step?.(length) ?? 0);
+  return { line, index: Math.max(0, Math.min(index, length - 1)) };
+}
+
+/** A range of `factor` times the width, around `middle`. Absent once it holds all there is. */
+function zoomRange(
+  [from, to]: AxisRange,
+  middle: number,
+  factor: number,
+  end: number,
+): AxisRange | undefined {
+  const width = Math.max(2, (to - from) * factor);
+  const start = Math.max(0, Math.min(middle - width / 2, end - width));
+  return width >= end ? undefined : [start, start + width];
 }

@@ -34,12 +34,8 @@ export function plot(holder: HTMLElement, spec: ChartSpec, frame: Frame): Plot {
     grid: { stroke: theme('--grid'), width: 1 },
     ticks: { show: false },
   };
-  const xRange =
-    frame.zoom ??
-    fitRange(
-      x,
-      lines.map((line) => line.x),
-    );
+  const positions = lines.map((line) => line.x);
+  const xRange = frame.zoom ?? fitRange(x, positions);
   const heights = lines.map((line) => (frame.zoom ? heightsWithin(line, frame.zoom) : line.y));
   const yRange = fitRange(y, heights);
   const options: uPlot.Options = {

@@ -50,3 +50,9 @@ const COLOURS = 8;
 export function colourVariable(colour: number): string {
   return `--series-${colour % COLOURS}`;
 }
+
+/** The first of several sides is dashed, so that it can be told apart without colour. */
+export function sideStyle(sides: readonly { name: string }[], side: number): LineStyle {
+  if (sides.length === 1) return { name: '', colour: 0 };
+  return { name: sides[side]?.name ?? '', colour: side, isDashed: side === 0 };
+}
