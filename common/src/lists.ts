@@ -26,7 +26,7 @@ export function isSameList<T>(a: readonly T[], b: readonly T[]): boolean {
 }
 
 /** Computes once for each object, and keeps the answer for as long as the object lives. */
-export function memoised<Key extends object, Value>(
+export function memoize<Key extends object, Value>(
   compute: (key: Key) => Value,
 ): (key: Key) => Value {
   const known = new WeakMap<Key, Value>();

@@ -13,7 +13,9 @@ export function grammar({ KEYWORDS, KINDS, spellingsOf }) {
   const spellings = Object.values(KEYWORDS)
     .flat()
     .flatMap((keyword) =>
-      spellingsOf(keyword).map((spelling) => (keyword.exact ? spelling : abbreviated(spelling))),
+      spellingsOf(keyword).map((spelling) =>
+        keyword.exact ? spelling : abbreviationPattern(spelling),
+      ),
     );
   const keywords = [...new Set([...KINDS, ...spellings])].join('|');
   return {
@@ -112,7 +114,7 @@ const VALUES = {
 };
 
 /** Matches the word, and every beginning of it that has two letters or more. */
-function abbreviated(word) {
+function abbreviationPattern(word) {
   const rest = word.slice(2);
   return word.slice(0, 2) + rest.replace(/./g, '(?:$&') + ')?'.repeat(rest.length);
 }

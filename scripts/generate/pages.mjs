@@ -50,11 +50,11 @@ function notice(source) {
 function sectionParts(section, tables) {
   const { title, doc } = tables.SECTION_DOCS[section];
   const header = ['Keyword', 'Shortest', 'Value', 'Default', 'Meaning', 'Since'];
-  const rows = groupedBy(tables.usableKeywords(section), rowKey).map((keywords) =>
-    cellsOf(section, keywords, tables),
+  const rows = listGroups(tables.usableKeywords(section), rowKey).map((keywords) =>
+    keywordCells(section, keywords, tables),
   );
   const refused = tables.KEYWORDS[section].filter((keyword) => keyword.refused !== undefined);
-  const refusals = groupedBy(refused, (keyword) => keyword.refused).map(
+  const refusals = listGroups(refused, (keyword) => keyword.refused).map(
     (keywords) =>
       `Vdbench refuses ${asCode(keywords.map(({ name }) => name))} here. ${keywords[0].refused}`,
   );
@@ -71,7 +71,7 @@ function rowKey({ name, loop }) {
   return loop === undefined ? name : `loop ${name.replace(/^for/, '')}`;
 }
 
-function cellsOf(section, keywords, { defaultText, shortestSpelling, spellingsOf }) {
+function keywordCells(section, keywords, { defaultText, shortestSpelling, spellingsOf }) {
   const [keyword] = keywords;
   const shortest = keywords.flatMap((each) =>
     spellingsOf(each).map((spelling) => shortestSpelling(section, each, spelling)),
@@ -86,7 +86,7 @@ function cellsOf(section, keywords, { defaultText, shortestSpelling, spellingsOf
   ];
 }
 
-function groupedBy(entries, keyOf) {
+function listGroups(entries, keyOf) {
   const keys = new Set(entries.map(keyOf));
   return [...keys].map((key) => entries.filter((entry) => keyOf(entry) === key));
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { configurationFor } from '#common/configuration';
+import { loadConfiguration } from '#common/configuration';
 import { disk } from '#common/files/disk';
 import { engineStates, probeText } from '#report/text/probe';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
@@ -9,7 +9,7 @@ import { usageError, print, printJson } from './output';
 export async function doctor(
   options: ResultsOptions & { readonly target?: string },
 ): Promise<number> {
-  const configured = await configurationFor(join(process.cwd(), 'profile'), disk);
+  const configured = await loadConfiguration(join(process.cwd(), 'profile'), disk);
   if (configured.problem !== undefined) throw usageError(configured.problem);
   const address = findTarget(configured, options.target);
   const probe = await probeTarget(createTarget(address), process.cwd());

@@ -3,7 +3,7 @@ import type { Finding } from '#common/finding';
 import { LANGUAGE_IDS, detectByName, detectByText } from '#common/languages';
 import { isUnreadable } from '#common/source';
 import { spanInLine } from '#common/span';
-import { configurationFor, variablesOf, type Configured } from '#common/configuration';
+import { loadConfiguration, variablesOf, type LoadedConfiguration } from '#common/configuration';
 import { disk } from '#common/files/disk';
 import type { Language, Plan, Planning } from '#common/plan';
 import { listed } from '#common/words';
@@ -14,7 +14,7 @@ import { CommandError, failure } from './output';
 
 export interface OpenedProfile {
   readonly language: Language;
-  readonly configured: Configured;
+  readonly configured: LoadedConfiguration;
   findings(disabled: readonly string[]): Finding[];
   planning(): Planning;
 }
@@ -50,7 +50,7 @@ export async function openProfile(
     throw unusable(EXIT.usage, 'unknown-language', message);
   }
 
-  const configured = await configurationFor(path, disk);
+  const configured = await loadConfiguration(path, disk);
   const { configuration, problem } = configured;
   if (problem !== undefined) throw unusable(EXIT.usage, 'bad-configuration', problem);
   const adapter = await loadLanguage(language);

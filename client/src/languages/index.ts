@@ -1,6 +1,6 @@
 // The registry of languages. Code outside this folder and the engines never asks which one it has.
 import { isLanguage } from '#common/languages';
-import { memoised } from '#common/lists';
+import { memoize } from '#common/lists';
 import type { Language, Parameters, Place, Plan } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
 import type { Point } from '#common/record';
@@ -25,7 +25,7 @@ interface HasParameters {
   readonly parameters: Parameters;
 }
 
-const describe = memoised((parameters: Parameters) =>
+const describe = memoize((parameters: Parameters) =>
   adapterForPoint({ parameters }).describe(parameters),
 );
 

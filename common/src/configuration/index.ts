@@ -6,7 +6,7 @@ import type { Configuration } from './schema';
 
 export const CONFIGURATION_FILE = 'benchlens.json';
 
-export interface Configured {
+export interface LoadedConfiguration {
   /** The places where the file is looked for. */
   readonly tried: readonly string[];
   readonly path: string | undefined;
@@ -23,7 +23,10 @@ export function foldersUpward(folder: string): string[] {
 }
 
 /** Reads the nearest `benchlens.json`, from a profile's folder upward. */
-export async function configurationFor(profilePath: string, files: Files): Promise<Configured> {
+export async function loadConfiguration(
+  profilePath: string,
+  files: Files,
+): Promise<LoadedConfiguration> {
   const folders = isAbsolute(profilePath) ? foldersUpward(dirname(profilePath)) : [];
   const tried = folders.map((folder) => join(folder, CONFIGURATION_FILE));
   const path = tried.find((candidate) => files.exists(candidate));
@@ -56,7 +59,7 @@ export function variablesOf({ variables = {} }: Configuration): Record<string, s
 
 /** A fault in `benchlens.json` shows at the top of each profile that it applies to. */
 export function configurationFindings(
-  { problem, warnings = [] }: Configured,
+  { problem, warnings = [] }: LoadedConfiguration,
   path: string,
   disabled: readonly string[] = [],
 ): Finding[] {

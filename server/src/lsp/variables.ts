@@ -1,5 +1,5 @@
 // The values of a profile's variables: those of `benchlens.json`, then those given in the editor.
-import { variablesOf, type Configured } from '#common/configuration';
+import { variablesOf, type LoadedConfiguration } from '#common/configuration';
 import type { Finding } from '#common/finding';
 import type { GivenVariables } from '#common/plan/request';
 import type { ServerAdapter } from '../languages/shared/adapter';
@@ -7,7 +7,7 @@ import type { Analysis } from '../languages/shared/analysis';
 
 /** All that a profile is analysed with, apart from its files and the editor's settings. */
 export interface AnalysisContext {
-  readonly configured: Configured;
+  readonly configured: LoadedConfiguration;
   readonly given: GivenVariables;
 }
 

@@ -5,7 +5,7 @@ import { isLanguage } from '#common/languages';
 import type { Language } from '#common/plan/plan';
 import type { GivenVariables } from '#common/plan/request';
 import { requireText, type Files, type SourceFile } from '#common/source';
-import { configurationFor, type Configured } from '#common/configuration';
+import { loadConfiguration, type LoadedConfiguration } from '#common/configuration';
 import { disk, readSavedEncoding } from '#common/files/disk';
 import { DEFAULT_LANGUAGE, loadLanguage } from '../languages';
 import type { Analyser, ServerAdapter } from '../languages/shared/adapter';
@@ -22,7 +22,7 @@ export interface DocumentView {
   readonly path: string;
   readonly language: ServerAdapter;
   readonly analysis: Analysis;
-  readonly configured: Configured;
+  readonly configured: LoadedConfiguration;
   readonly disabled: readonly string[];
 }
 
@@ -151,7 +151,7 @@ export class Workspace {
   /** For any profile, open or not. */
   async readContext(path: string, files: Files = disk): Promise<AnalysisContext> {
     const [configured, given] = await Promise.all([
-      configurationFor(path, files),
+      loadConfiguration(path, files),
       this.#client.askForVariables(this.paths.uriOf(path)),
     ]);
     return { configured, given };
@@ -195,7 +195,7 @@ export class Workspace {
     return { path, language, analysis: state.analysed.analysis, configured, disabled };
   }
 
-  #watch(uri: string, state: DocumentState, { tried }: Configured): void {
+  #watch(uri: string, state: DocumentState, { tried }: LoadedConfiguration): void {
     // The document may have been closed while its configuration was read.
     if (this.#states.get(uri) !== state) return;
     this.#watcher.follow(uri, [...tried, ...includesOf(state)]);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { commands, ProgressLocation, QuickPickItemKind, window, type QuickPickItem } from 'vscode';
 import { reasonOf } from '#common/errors';
-import type { Configured } from '#common/configuration';
+import type { LoadedConfiguration } from '#common/configuration';
 import { connectionTo, TARGET_KINDS, type TargetSettings } from '#common/targets';
 import type { AttachPrompt } from '#common/targets/kind';
 import { ssh } from '#common/targets/ssh';
@@ -20,7 +20,7 @@ interface Action extends QuickPickItem {
 }
 
 interface CurrentConfiguration {
-  readonly configured: Configured;
+  readonly configured: LoadedConfiguration;
   readonly change: (changes: readonly ConfigurationEdit[]) => Promise<void>;
 }
 

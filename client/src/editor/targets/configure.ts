@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import { Range, Uri, workspace, WorkspaceEdit } from 'vscode';
-import { CONFIGURATION_FILE, type Configured } from '#common/configuration';
+import { CONFIGURATION_FILE, type LoadedConfiguration } from '#common/configuration';
 import { writeNew } from '#common/files/atomic';
 import { NOT_UTF8, UNDECODED } from '#common/source';
 
@@ -13,7 +13,7 @@ export interface ConfigurationEdit {
 
 /** Changes `benchlens.json` through the editor, which keeps its comments, layout and encoding. */
 export async function editConfiguration(
-  { path }: Configured,
+  { path }: LoadedConfiguration,
   home: string,
   changes: readonly ConfigurationEdit[],
 ): Promise<void> {

@@ -1,7 +1,7 @@
 import { Disposable, EventEmitter, window, workspace } from 'vscode';
 import { reasonOf } from '#common/errors';
-import { CONFIGURATION_FILE, configurationFor } from '#common/configuration';
-import type { Configured } from '#common/configuration';
+import { CONFIGURATION_FILE, loadConfiguration } from '#common/configuration';
+import type { LoadedConfiguration } from '#common/configuration';
 import { disk } from '#common/files/disk';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
 import type { Probe, TargetAddress } from '#run/targets/target';
@@ -58,9 +58,9 @@ export class Targets implements Disposable {
     return this.#disabled.get(path ?? '') ?? [];
   }
 
-  async configuredFor(path: string): Promise<Configured> {
+  async configuredFor(path: string): Promise<LoadedConfiguration> {
     requireTrust();
-    const configured = await configurationFor(path, disk);
+    const configured = await loadConfiguration(path, disk);
     if (configured.problem !== undefined) throw new Error(configured.problem);
     return configured;
   }

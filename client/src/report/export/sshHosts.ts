@@ -1,4 +1,4 @@
-import { configurationFor } from '#common/configuration';
+import { loadConfiguration } from '#common/configuration';
 import { disk } from '#common/files/disk';
 import { connectionTo } from '#common/targets';
 import type { Side } from '#results/compare/comparison';
@@ -9,7 +9,7 @@ export async function sshHostsOf(store: Store, sides: readonly Side[]): Promise<
   const paths = new Set(
     sides.flatMap(({ records }) => records.map((one) => store.profilePath(one))),
   );
-  const all = await Promise.all([...paths].map((path) => configurationFor(path, disk)));
+  const all = await Promise.all([...paths].map((path) => loadConfiguration(path, disk)));
   return all
     .flatMap(({ configuration }) => Object.values(configuration.targets ?? {}))
     .flatMap((settings) => connectionTo({ settings }).host ?? []);

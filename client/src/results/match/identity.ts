@@ -1,7 +1,7 @@
 // Which machine and which storage a result was measured on, whatever they were called.
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
-import { memoised } from '#common/lists';
+import { memoize } from '#common/lists';
 import type { Environment } from '#common/record';
 
 /** Digests, since a record may be shared. */
@@ -80,7 +80,7 @@ export function storageKey(environment: Environment): string {
 }
 
 /** The target, and then the hds. */
-const listMachines = memoised((environment: Environment): readonly Machine[] =>
+const listMachines = memoize((environment: Environment): readonly Machine[] =>
   [environment, ...[environment.hosts ?? []].flat()].map(
     (one) => machineSchema.safeParse(one).data ?? {},
   ),

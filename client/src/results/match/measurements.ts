@@ -1,6 +1,6 @@
 // A store's points, indexed once, so that matching a plan does not read them all again.
 import { posix } from 'node:path';
-import { groupedBy, memoised } from '#common/lists';
+import { groupedBy, memoize } from '#common/lists';
 import type { Run } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
 import { indexResumeChains } from '../repeats';
@@ -36,7 +36,7 @@ interface IndexedRecord {
 export const LONGEST_TREND = 12;
 
 /** Takes records newest first, and keeps that order in each list. */
-export const indexMeasurements = memoised((records: readonly RunRecord[]) => {
+export const indexMeasurements = memoize((records: readonly RunRecord[]) => {
   const all = listMeasurements(records);
   return {
     byFingerprint: groupedBy(all, ({ point }) => point.fingerprint),
@@ -45,7 +45,7 @@ export const indexMeasurements = memoised((records: readonly RunRecord[]) => {
 });
 
 /** The part of the indexing that belongs to one record, which can be done ahead. */
-export const indexRecord = memoised((record: RunRecord): IndexedRecord => {
+export const indexRecord = memoize((record: RunRecord): IndexedRecord => {
   const { id, profile, target, route, access, engine, environment, imported, points } = record;
   const system = [target, route, access, engine, storageKey(environment)];
   return {

@@ -1,7 +1,7 @@
 import { statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { listed } from '#common/words';
-import type { Configured } from '#common/configuration';
+import type { LoadedConfiguration } from '#common/configuration';
 import { connectionTo, type TargetSettings } from '#common/targets';
 import { PortableTarget } from './portableTarget';
 import { ShellTarget } from './shellTarget';
@@ -10,12 +10,12 @@ import { TargetError, type Probe, type Target, type TargetAddress } from './targ
 export const LOCAL = 'local';
 
 /** `local` always exists. */
-export function listTargets({ configuration }: Configured): Map<string, TargetSettings> {
+export function listTargets({ configuration }: LoadedConfiguration): Map<string, TargetSettings> {
   return new Map([[LOCAL, { kind: 'local' }], ...Object.entries(configuration.targets ?? {})]);
 }
 
 /** The target of this name, or else the configured default. */
-export function findTarget(configured: Configured, wanted?: string): TargetAddress {
+export function findTarget(configured: LoadedConfiguration, wanted?: string): TargetAddress {
   const { path, configuration } = configured;
   const name = wanted ?? configuration.defaultTarget ?? LOCAL;
   const targets = listTargets(configured);

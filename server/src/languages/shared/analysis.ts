@@ -1,13 +1,12 @@
 // The result of analysing a text in any language, and the steps that all languages share.
 import { dirname, isAbsolute, relative } from 'node:path';
 import type { Finding } from '#common/finding';
-import { uniqueBy } from '#common/lists';
+import { uniqueBy, memoize } from '#common/lists';
 import type { Obstacle } from '#common/plan/plan';
 import { isUnreadable, requireText, splitLines, type SourceFile } from '#common/source';
 import { spanInLine, spanKey, type Span } from '#common/span';
 import type { Fold } from './adapter';
 import { LimitExceeded } from './findings';
-import { memoize } from './memoize';
 import type { IgnoreComment } from './suppression';
 
 export interface Analysis<Model = object> {

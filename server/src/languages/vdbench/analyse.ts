@@ -15,7 +15,7 @@ import { checkDecoded } from './checks/text';
 import { FINDINGS } from './findings';
 import { buildProfile, type Profile } from './model/profile';
 import { listSecretUses, getSecrets } from './secrets';
-import { readText, type ReadEnvironment, type ProfileText } from './syntax/readText';
+import { readText, type ReadEnvironment, type ProfileLines } from './syntax/readText';
 import { SyntaxCache } from './syntax/cache';
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 
@@ -48,7 +48,7 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
     const written = check(root, text, environment, cache);
     const { profile } = written;
     checkDecoded(profile, report);
-    const recheck = (repaired: ProfileText): CheckedText | undefined =>
+    const recheck = (repaired: ProfileLines): CheckedText | undefined =>
       unlessPastLimit(() => check(root, repaired, environment, cache));
     const causes = blamePlaceholders(written, recheck) ?? blameBlanks(written, recheck);
     cache.keepOnly(profile.statements);
@@ -64,7 +64,7 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
 }
 
 /** A comment line covers the line below it, and a remark covers its own line. */
-function listIgnoreComments({ sources, lines, directives }: ProfileText): IgnoreComment[] {
+function listIgnoreComments({ sources, lines, directives }: ProfileLines): IgnoreComment[] {
   if (!sources.some(({ text }) => text.includes(IGNORE))) return [];
   const remarked = lines.filter(({ text }) => text.includes(IGNORE));
   return [
@@ -85,7 +85,7 @@ function withoutSecrets(findings: readonly Finding[], profile: Profile): readonl
 
 function check(
   root: SourceFile,
-  text: ProfileText,
+  text: ProfileLines,
   environment: ReadEnvironment,
   cache: SyntaxCache,
 ): CheckedText {

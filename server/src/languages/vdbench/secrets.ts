@@ -1,7 +1,6 @@
-import { groupedBy } from '#common/lists';
+import { groupedBy, memoize } from '#common/lists';
 import { findVariableNames, Secrets } from '#common/secrets';
 import type { Span } from '#common/span';
-import { memoize } from '../shared/memoize';
 import { itemSpan, type Item } from './model/definition';
 import type { Profile } from './model/profile';
 

@@ -1,6 +1,6 @@
 // Words that BenchLens does not know. Molpro has many such, so only an obvious typo is a warning.
 import { distance } from 'fastest-levenshtein';
-import { lazy } from '#server/languages/shared/memoize';
+import { lazy } from '#server/languages/shared/lazy';
 import { isSwap, nearest } from '#common/nearest';
 import { MAX_FINDINGS, replacement } from '#server/languages/shared/findings';
 import { shortened } from '#common/words';

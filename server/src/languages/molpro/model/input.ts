@@ -1,6 +1,6 @@
 import { groupedBy } from '#common/lists';
 import type { Files, SourceFile } from '#common/source';
-import { lazy } from '#server/languages/shared/memoize';
+import { lazy } from '#server/languages/shared/lazy';
 import type { MolproReporter } from '../findings';
 import { findCommand, isKnownWord } from '../keywords/commands';
 import type { InputCard } from '../syntax/card';

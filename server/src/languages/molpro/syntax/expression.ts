@@ -1,5 +1,5 @@
 import { createToken, EmbeddedActionsParser, Lexer, type IToken } from 'chevrotain';
-import { lazy } from '#server/languages/shared/memoize';
+import { lazy } from '#server/languages/shared/lazy';
 
 /** What is wrong in an expression, and at which sign. */
 export interface ExpressionError {

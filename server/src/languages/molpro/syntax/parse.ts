@@ -1,5 +1,5 @@
 import { EmbeddedActionsParser, tokenMatcher, type IToken } from 'chevrotain';
-import { lazy } from '#server/languages/shared/memoize';
+import { lazy } from '#server/languages/shared/lazy';
 import { classifyCards, type Brace, type InputCard } from './card';
 import type { IndexedFile, Slice } from './slice';
 import {

@@ -9,7 +9,7 @@ import {
   type ITokenConfig,
   type TokenType,
 } from 'chevrotain';
-import { lazy } from '#server/languages/shared/memoize';
+import { lazy } from '#server/languages/shared/lazy';
 
 function category(name: string): TokenType {
   return createToken({ name, pattern: Lexer.NA });

@@ -3,7 +3,7 @@
 import type { Finding } from '#common/finding';
 import { touches } from '#common/span';
 import type { Profile } from '../model/profile';
-import type { ProfileText } from '../syntax/readText';
+import type { ProfileLines } from '../syntax/readText';
 import { GAP } from '../syntax/tokens';
 
 export interface CheckedText {
@@ -12,7 +12,7 @@ export interface CheckedText {
 }
 
 /** Checks a repaired text. Returns nothing where that text is past a limit. */
-export type Recheck = (text: ProfileText) => CheckedText | undefined;
+export type Recheck = (text: ProfileLines) => CheckedText | undefined;
 
 export function findingKey({ code, severity, span }: Finding): string {
   return `${code}:${severity}:${span.line}:${span.column}:${span.file}`;
@@ -44,7 +44,7 @@ export function withoutGaps(finding: Finding): Finding {
 /** Where a variable without a value stays as text and spoils its item, the variable is the error. */
 export function blameVariables(
   findings: readonly Finding[],
-  { variableUses }: ProfileText,
+  { variableUses }: ProfileLines,
 ): readonly Finding[] {
   if (variableUses.every(({ value }) => value !== undefined)) return findings;
   const variables = findings.filter(({ code }) => code === 'undefined-variable');

@@ -7,7 +7,7 @@ import { shortened } from '#common/words';
 import { FINDINGS } from '../findings';
 import { isBlank } from '../syntax/blanks';
 import { partOfLine, type Line } from '../syntax/line';
-import type { ProfileText } from '../syntax/readText';
+import type { ProfileLines } from '../syntax/readText';
 import { parseStatement } from '../syntax/parse';
 import { GAP } from '../syntax/tokens';
 import { blameBlanks } from './blanks';
@@ -66,7 +66,7 @@ export function blamePlaceholders(written: CheckedText, recheck: Recheck): Findi
 }
 
 /** Turns each placeholder into a variable without a value, whose item the checks skip. */
-function fill(text: ProfileText): { filled: ProfileText; placeholders: Placeholder[] } {
+function fill(text: ProfileLines): { filled: ProfileLines; placeholders: Placeholder[] } {
   const placeholders: Placeholder[] = [];
   const lines = text.lines.map((line) =>
     line.text.includes('{') && placeholders.length < MAX_FINDINGS

@@ -1,4 +1,4 @@
-import { uniqueBy } from '#common/lists';
+import { uniqueBy, sumBy } from '#common/lists';
 import { endOf, spanKey, type Span } from '#common/span';
 import { grouped } from '#common/words';
 import type { Hint } from '#server/languages/shared/adapter';
@@ -95,7 +95,7 @@ function outstandingText(job: RdJob, { sds, threads }: Storage): string | undefi
 
 function fileThreadsText(job: RdJob, profile: Profile): string | undefined {
   const bounds = boundsText(job, (each) =>
-    job.workloads.reduce((sum, fwd) => sum + countThreads(fwd, each, job, profile), 0),
+    sumBy(job.workloads, (fwd) => countThreads(fwd, each, job, profile)),
   );
   return bounds && (bounds === '1' ? '1 thread' : `${bounds} threads in all`);
 }
@@ -131,7 +131,7 @@ function sumStorage({ workloads }: RdJob, known: Map<string, Storage>): Storage 
   const remembered = known.get(key);
   if (remembered) return remembered;
   const sds = new Set([...selections.values()].flatMap(({ members }) => members));
-  const threads = [...sds].reduce((sum, sd) => sum + (numberOf(sd, 'threads') ?? 0), 0);
+  const threads = sumBy([...sds], (sd) => numberOf(sd, 'threads') ?? 0);
   const storage = { sds: sds.size, threads };
   known.set(key, storage);
   return storage;

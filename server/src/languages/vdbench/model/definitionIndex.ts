@@ -1,5 +1,4 @@
-import { isSameList } from '#common/lists';
-import { memoize } from '#server/languages/shared/memoize';
+import { isSameList, memoize } from '#common/lists';
 import { SECTIONS, type Section } from '../keywords/keyword';
 import { LIMITS } from '../limits';
 import type { Statement } from '../syntax/statements';

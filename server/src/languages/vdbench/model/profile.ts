@@ -2,7 +2,7 @@ import type { SourceFile } from '#common/source';
 import type { Reporter } from '../findings';
 import type { DefinitionKind } from '../keywords/keyword';
 import { expandHostMarkers, hasHostMarker } from '../syntax/hostMarkers';
-import type { ReadEnvironment, ProfileText } from '../syntax/readText';
+import type { ReadEnvironment, ProfileLines } from '../syntax/readText';
 import type { SyntaxCache } from '../syntax/cache';
 import { buildStatements, type Statement } from '../syntax/statements';
 import { WorkBudget } from './catalog';
@@ -17,7 +17,7 @@ import { resolveJob, STORAGE_KEY, WORKLOAD_KEY, type RdJob, type JobContext } fr
 export interface Profile extends DefinitionIndex {
   readonly root: SourceFile;
   readonly environment: ReadEnvironment;
-  readonly text: ProfileText;
+  readonly text: ProfileLines;
   readonly statements: readonly Statement[];
   /** Any fsd or fwd makes the whole profile a file profile. */
   readonly kind: 'raw' | 'file';
@@ -40,7 +40,7 @@ export function isSpecial({ section, name }: Definition): boolean {
 
 export function buildProfile(
   root: SourceFile,
-  text: ProfileText,
+  text: ProfileLines,
   environment: ReadEnvironment,
   { cache, report }: { readonly cache: SyntaxCache; readonly report: Reporter },
 ): Profile {
@@ -96,7 +96,7 @@ export function buildProfile(
   };
 }
 
-function readOptions({ variableUses }: ProfileText, { version }: ReadEnvironment): ReadOptions {
+function readOptions({ variableUses }: ProfileLines, { version }: ReadEnvironment): ReadOptions {
   const hasPending = variableUses.some((use) => use.isRequired && use.value === undefined);
   return { version, hasPending };
 }

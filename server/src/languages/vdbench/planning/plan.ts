@@ -1,3 +1,4 @@
+import { sumBy } from '#common/lists';
 import { fingerprint } from '#common/plan/fingerprint';
 import type { Loops, Place, Plan, Planning, Run, FlatItem } from '#common/plan/plan';
 import { findSecrets, hideInCommandSettings, hideInParameters } from '#common/plan/secrets';
@@ -63,7 +64,7 @@ function expand(profile: Profile): Plan {
     language: 'vdbench',
     file: root.path,
     runs,
-    totalSeconds: runs.reduce((sum, run) => sum + (run.elapsed ?? 0) + run.warmup, 0),
+    totalSeconds: sumBy(runs, (run) => (run.elapsed ?? 0) + run.warmup),
     writes,
     commands: listCommands(profile, writes, secrets),
     places: [profile.general, ...KINDS.flatMap((kind) => catalogs[kind].members)].flatMap(toPlace),
@@ -130,14 +131,11 @@ function toPlace(definition: Definition): Place[] {
 
 function pairCount(profile: Profile): number {
   const pairsIn = ({ workloads, split }: RdJob): number => {
-    const all = workloads.reduce((sum, { targets }) => sum + targets.members.length, 0);
+    const all = sumBy(workloads, ({ targets }) => targets.members.length);
     return typeof split === 'number' ? Math.min(all, workloads.length * split) : all;
   };
   const hosts = profile.catalogs.hd.members.length;
-  return profile.jobs.reduce(
-    (sum, job) => sum + runCount(job, profile) * (pairsIn(job) + hosts - 1),
-    0,
-  );
+  return sumBy(profile.jobs, (job) => runCount(job, profile) * (pairsIn(job) + hosts - 1));
 }
 
 /** The profile in a form that leaves Vdbench nothing to look up, substitute or cut off. */

@@ -23,7 +23,7 @@ export interface ReadEnvironment {
 }
 
 /** A profile's files, reduced to the lines that Vdbench keeps. */
-export interface ProfileText {
+export interface ProfileLines {
   readonly lines: Line[];
   /** The comment lines that BenchLens or Vdbench obeys. */
   readonly directives: Line[];
@@ -39,8 +39,8 @@ export function readText(
   root: SourceFile,
   environment: ReadEnvironment,
   report: Reporter,
-): ProfileText {
-  const text: ProfileText = {
+): ProfileLines {
+  const text: ProfileLines = {
     lines: [],
     directives: [],
     sources: [],
@@ -61,7 +61,7 @@ interface ReadState {
   readonly root: SourceFile;
   readonly environment: ReadEnvironment;
   readonly report: Reporter;
-  readonly text: ProfileText;
+  readonly text: ProfileLines;
   includedLength: number;
   expandedLength: number;
 }

@@ -1,6 +1,6 @@
 import { createToken, EmbeddedActionsParser, Lexer, type IToken, type TokenType } from 'chevrotain';
 import { indentOf, trimmedLength } from '#common/plan/vdbenchText';
-import { lazy } from '#server/languages/shared/memoize';
+import { lazy } from '#server/languages/shared/lazy';
 
 /** Stands where the text has something that Vdbench removes, so that no position shifts. */
 export const GAP = '\uffff';
