@@ -1,6 +1,5 @@
 // Draws the direction, size and offset of a stream's I/Os.
 import { Counters } from '../runtime/counters';
-import { random } from '../runtime/random';
 import { SharedLock } from '../runtime/sharedMemory';
 import type { StreamMemory } from './task';
 import type { ByteRange, Seeking, Stream } from './work';
@@ -42,10 +41,11 @@ export class IoGenerator {
 
   draw(io: Io): PlaceResult {
     const { readShare, seeking, ranges } = this.stream;
-    io.isRead = readShare === 1 || random() < readShare;
+    io.isRead = readShare === 1 || Math.random() < readShare;
     io.size = this.#drawSize();
     const hits = this.#hits;
-    const isHit = hits && random() < (io.isRead ? seeking.readHitShare : seeking.writeHitShare);
+    const isHit =
+      hits && Math.random() < (io.isRead ? seeking.readHitShare : seeking.writeHitShare);
     const result = (isHit ? hits : this.#misses).place(io);
     const { wrap } = ranges;
     if (wrap && io.offset + io.size > wrap.at)
@@ -57,10 +57,10 @@ export class IoGenerator {
     const { sizes } = this.stream;
     if ('step' in sizes) {
       const count = 1 + Math.floor((sizes.max - sizes.min) / sizes.step);
-      return sizes.min + sizes.step * Math.floor(random() * count);
+      return sizes.min + sizes.step * Math.floor(Math.random() * count);
     }
     const mix = this.#mix;
-    const drawn = mix.length === 1 ? 0 : random();
+    const drawn = mix.length === 1 ? 0 : Math.random();
     let index = 0;
     while (index < mix.length - 1 && drawn >= (mix[index]?.upTo ?? 1)) index++;
     return mix[index]?.size ?? 0;
@@ -114,13 +114,13 @@ export class OffsetCursor {
       return 'last';
     }
 
-    const jumps = random() < jumpShare || (next === UNSET && startsAnywhere);
+    const jumps = Math.random() < jumpShare || (next === UNSET && startsAnywhere);
     if (!jumps) {
       const isAtEnd = next + io.size > this.#end && !isOnePass;
       io.offset = next === UNSET || isAtEnd ? this.#start : next;
       io.size = Math.min(io.size, this.#end - io.offset);
     } else if (stride) {
-      const steps = Math.floor(random() * Math.floor((stride.max - stride.min) / align));
+      const steps = Math.floor(Math.random() * Math.floor((stride.max - stride.min) / align));
       const offset = next + stride.min + steps * align;
       io.offset = next === UNSET || offset + io.size > this.#end ? this.#start : offset;
     } else {
@@ -137,11 +137,12 @@ export class OffsetCursor {
     const width = this.#end - this.#start;
     if (align !== undefined) {
       io.offset =
-        this.#start + align * Math.floor(random() * Math.floor((width - io.size) / align));
+        this.#start + align * Math.floor(Math.random() * Math.floor((width - io.size) / align));
       return;
     }
     const blocks = Math.floor(width / io.size);
-    const part = poisson === undefined ? random() : (-Math.log(1 - random()) / poisson) % 1;
+    const part =
+      poisson === undefined ? Math.random() : (-Math.log(1 - Math.random()) / poisson) % 1;
     io.offset = this.#start + io.size * Math.floor(part * blocks);
   }
 }

@@ -1,7 +1,6 @@
 // Chooses which of a thread group's streams gets the next I/O, and when.
 import { ARRIVAL_VALUES, Arrivals } from '../runtime/arrivals';
 import { now } from '../runtime/clock';
-import { random } from '../runtime/random';
 import { SharedLock } from '../runtime/sharedMemory';
 import { stopWorkers } from '../runtime/workerPool';
 import { IoGenerator } from './generator';
@@ -78,7 +77,7 @@ class WeightedScheduler implements Scheduler {
     const entries = this.#entries;
     let index = entries.length - 1;
     if (index < 0) return undefined;
-    let left = index === 0 ? 0 : random() * this.totalWeight;
+    let left = index === 0 ? 0 : Math.random() * this.totalWeight;
     while (index > 0 && (left -= entries[index]?.weight ?? 0) >= 0) index--;
     return entries[index]?.generator;
   }

@@ -2,7 +2,6 @@
 // distribution says where in the second they fall. Independent gaps would look the same to the
 // storage, but by chance miss a rate of 100 over 10 seconds by 3%.
 import type { Distribution } from './protocol';
-import { random } from './random';
 
 const DUE = 0;
 const SECOND = 1;
@@ -65,9 +64,9 @@ export class Arrivals {
     values[LEFT] = left - 1;
     if (distribution === 'exponential') {
       // The earliest of so many random moments.
-      values[DUE] = from + rest * (1 - random() ** (1 / left));
+      values[DUE] = from + rest * (1 - Math.random() ** (1 / left));
     } else if (distribution === 'uniform') {
-      values[DUE] = from + (rest * 2 * random()) / (left + 1);
+      values[DUE] = from + (rest * 2 * Math.random()) / (left + 1);
     } else if (distribution === 'deterministic') {
       const rate = bySecond[second % bySecond.length] ?? 1;
       values[DUE] = second + 1 - (left - 1 + (values[CARRY] ?? 0)) / rate;
