@@ -57,7 +57,7 @@ class Workbench {
   async open(path) {
     const name = path.split('/').at(-1);
     await this.#quickOpen(path, name);
-    await this.page.locator(`.tab.active[data-resource-name="${name}"]`).waitFor();
+    await this.page.locator(`.tab.active[data-resource-name="${name}"]`).first().waitFor();
   }
 
   async goTo(line, column) {
