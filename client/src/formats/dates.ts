@@ -3,6 +3,18 @@ import type { TextSource } from './importer';
 
 const LOCALES = 'en de fr es it pt nl sv da nb pl cs hu tr ru'.split(' ');
 
+const START_CLOCK = String.raw`(?<hour>\d\d):(?<minute>\d\d)(?::(?<second>\d\d))?`;
+/** Abaqus and Molpro, ANSYS, and Nastran. */
+const START_PATTERNS = [
+  String.raw`\bDate:? +(?<day>\d\d?)-(?<month>[^\s-]{1,12})-(?<year>\d\d|\d{4}) +Time:? +${START_CLOCK}`,
+  String.raw`\bDate Run: +(?<month>\d\d)/(?<day>\d\d)/(?<year>\d{4}) +Time: +${START_CLOCK}`,
+  String.raw`(?:\bDate:|Nastran[^\n]{0,60} started) +\S+ (?<month>\S+) +(?<day>\d\d?) ${START_CLOCK}(?: \S+)? (?<year>\d{4})`,
+].map((pattern) => new RegExp(pattern, 'i'));
+const CLOCK = /(\d{1,2}):(\d\d):(\d\d)/;
+const ZONE = /\b[A-Z]{1,4}T\b/;
+const MORNING = /\ba\.? ?m\b\.?|上午|午前|오전/i;
+const AFTERNOON = /\bp\.? ?m\b\.?|下午|午後|오후/i;
+
 /** A letter that the file's encoding lacked has become `?`, or cannot be decoded. */
 export function parseMonth(name: string): number | undefined {
   const [digits] = /^\d+/.exec(name) ?? [];
@@ -17,15 +29,6 @@ export function parseMonth(name: string): number | undefined {
   }
   return undefined;
 }
-
-const START_CLOCK = String.raw`(?<hour>\d\d):(?<minute>\d\d)(?::(?<second>\d\d))?`;
-
-/** Abaqus and Molpro, ANSYS, and Nastran. */
-const START_PATTERNS = [
-  String.raw`\bDate:? +(?<day>\d\d?)-(?<month>[^\s-]{1,12})-(?<year>\d\d|\d{4}) +Time:? +${START_CLOCK}`,
-  String.raw`\bDate Run: +(?<month>\d\d)/(?<day>\d\d)/(?<year>\d{4}) +Time: +${START_CLOCK}`,
-  String.raw`(?:\bDate:|Nastran[^\n]{0,60} started) +\S+ (?<month>\S+) +(?<day>\d\d?) ${START_CLOCK}(?: \S+)? (?<year>\d{4})`,
-].map((pattern) => new RegExp(pattern, 'i'));
 
 /** When a solver's or Molpro's job began, taken to be in this machine's time zone. */
 export function findStartTime(sources: readonly TextSource[]): string | undefined {
@@ -45,11 +48,6 @@ function toTimestamp(
   const clock = [Number(hour), Number(minute), Number(second)] as const;
   return new Date(fullYear, monthNumber - 1, Number(day), ...clock).getTime();
 }
-
-const CLOCK = /(\d{1,2}):(\d\d):(\d\d)/;
-const ZONE = /\b[A-Z]{1,4}T\b/;
-const MORNING = /\ba\.? ?m\b\.?|上午|午前|오전/i;
-const AFTERNOON = /\bp\.? ?m\b\.?|下午|午後|오후/i;
 
 interface LogTime {
   readonly secondOfDay: number;

@@ -22,7 +22,7 @@ export interface TextSource {
   digest(): Promise<string>;
 }
 
-/** What a tool's output says of its run. */
+/** One run, as read from a tool's output. */
 export interface ImportedRun
   extends
     Pick<RunRecord, 'status' | 'engine' | 'engineVersion' | 'language' | 'problems' | 'points'>,

@@ -1,5 +1,6 @@
 // Windows translates most of WinSAT's output, but never its flags nor the names of the patterns.
 import type { Metrics, Point } from '#common/record';
+import { rounded } from '#common/record/counts';
 import {
   readEach,
   benchmarkPoint,
@@ -8,7 +9,6 @@ import {
   type TextSource,
   type ParsedRun,
 } from './importer';
-import { rounded } from '#common/record/counts';
 import { parseFigure, normalizeLine } from './text';
 
 const PATTERN = /\b(Sequential|Random)\s+(\d+[.,]\d+)\s+(Read|Write)\b/;

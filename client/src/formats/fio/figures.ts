@@ -1,7 +1,7 @@
 // Adds up jobs that ran together. Counts and bins can be added; percentiles cannot.
+import type { Metrics, Percentile, Point } from '#common/record';
 import { addCounts, metricsOf, rounded, type Counts } from '#common/record/counts';
 import { bucketOf, bucketsOf, type Histogram } from '#common/record/histogram';
-import type { Metrics, Percentile, Point } from '#common/record';
 import type { DirectionStats, FioJob } from './documents';
 
 const PERCENTS: readonly (readonly [Percentile, number])[] = [
@@ -35,12 +35,9 @@ export function computeSyncMetrics(jobs: readonly FioJob[], seconds: number): Me
     return [toTotals('sync', { ...counts, lat_ns: sync.lat_ns })];
   });
   if (totals.length === 0) return undefined;
-  const {
-    bytes: _bytes,
-    mibPerSec: _rate,
-    ...metrics
-  } = combineDirections(totals, seconds).metrics;
-  return metrics;
+  const { metrics } = combineDirections(totals, seconds);
+  const { bytes: _bytes, mibPerSec: _rate, ...withoutData } = metrics;
+  return withoutData;
 }
 
 function combineDirections(totals: readonly DirectionTotals[], seconds: number): PointFigures {
@@ -84,12 +81,8 @@ function listDirections({ read, write, trim, mixed }: FioJob): DirectionTotals[]
 }
 
 function toTotals(name: string, direction: DirectionStats): DirectionTotals {
-  const {
-    lat_ns: nanoseconds,
-    clat_ns: completion,
-    lat = nanoseconds,
-    clat = completion,
-  } = direction;
+  const { lat_ns: nanoseconds, clat_ns: completion } = direction;
+  const { lat = nanoseconds, clat = completion } = direction;
   const perMs = nanoseconds ? 1e6 : 1e3;
   const seconds = direction.runtime / 1000;
   const ios = direction.total_ios || direction.iops * seconds;

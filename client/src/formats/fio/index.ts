@@ -1,4 +1,7 @@
 // Splits fio's output into runs, and gives each its points.
+import { getSystemErrorMap } from 'node:util';
+import type { IntervalMetrics, Point, Problem } from '#common/record';
+import { rounded } from '#common/record/counts';
 import { readEach, decideStatus, type Importer, type ParsedRun } from '../importer';
 import {
   LARGEST_DOCUMENT_MIB,
@@ -8,19 +11,21 @@ import {
   type FioJob,
   type FioReport,
 } from './documents';
-import { readTextItems } from './text';
-import { getSystemErrorMap } from 'node:util';
-import type { IntervalMetrics, Point, Problem } from '#common/record';
-import { rounded } from '#common/record/counts';
 import { sumJobs } from './figures';
 import { describeUnknowns, findPhases } from './phases';
 import { buildPoint } from './points';
+import { readTextItems } from './text';
 
 /** How fio introduces a job, in its text and before the document of a client. */
 const TEXT = /: \(g=\d+\): rw=\w+, bs=|: \(groupid=\d+, jobs=\d+\): err=/;
 
 const NO_FIGURES = "is fio's output, but has no figures: it is cut short, or no job did any I/O.";
 const TOO_LARGE = `has a JSON document of more than ${LARGEST_DOCUMENT_MIB} MiB, which is the limit. Run fio with group_reporting, or with json instead of json+.`;
+
+const STOPPED = 'fio was stopped, or its output is cut short after these figures.';
+const NO_IO = { code: 'fio-error', message: 'No job did any I/O.' };
+const COMPLETION_NOTE =
+  "fio's percentiles are of the completion latency, unless the job had lat_percentiles=1.";
 
 export const fioImporter: Importer = {
   title: "fio's JSON or normal output",
@@ -48,36 +53,25 @@ async function readRuns(
   let run: FioRun | undefined;
   let hasSignal = false;
   let isBroken = false;
-  const close = (): void => {
-    if (run) results.push(run.imported);
-  };
   for await (const item of items) {
     if (item.kind === 'too-large') return TOO_LARGE;
-    if (item.kind === 'signal') hasSignal = true;
-    else if (item.kind !== 'report') isBroken = true;
-    else {
-      if (run?.isContinuedBy(item.report)) run.take(item.report);
-      else {
-        if (run && isBroken) run.wasStopped = true;
-        close();
-        run = new FioRun(item.report);
-      }
-      run.wasStopped ||= hasSignal;
-      [hasSignal, isBroken] = [false, false];
+    hasSignal ||= item.kind === 'signal';
+    isBroken ||= item.kind === 'broken';
+    if (item.kind !== 'report') continue;
+    if (!run?.isContinuedBy(item.report)) {
+      if (run) results.push(run.finish(isBroken));
+      run = new FioRun(item.report);
     }
+    run.take(item.report);
+    run.wasStopped ||= hasSignal;
+    [hasSignal, isBroken] = [false, false];
   }
-  if (run && (hasSignal || isBroken)) run.wasStopped = true;
-  close();
+  if (run) results.push(run.finish(hasSignal || isBroken));
   if (results.length > 0) return results;
   return isBroken ? "is cut short or damaged: fio's JSON in it is not whole." : undefined;
 }
 
-const STOPPED = 'fio was stopped, or its output is cut short after these figures.';
-const NO_IO = { code: 'fio-error', message: 'No job did any I/O.' };
-const COMPLETION_NOTE =
-  "fio's percentiles are of the completion latency, unless the job had lat_percentiles=1.";
-
-/** Where a phase stood when a document was printed. */
+/** A phase's totals when a document was printed. */
 interface Snapshot {
   readonly seconds: number;
   readonly bytes: number;
@@ -91,7 +85,6 @@ class FioRun {
 
   constructor(first: FioReport) {
     this.#latest = first;
-    this.take(first);
   }
 
   isContinuedBy(report: FioReport): boolean {
@@ -121,7 +114,8 @@ class FioRun {
     }
   }
 
-  get imported(): ParsedRun {
+  finish(isCutShort: boolean): ParsedRun {
+    this.wasStopped ||= isCutShort;
     const report = this.#latest;
     const phases = findPhases(report);
     const all = phases.map((phase) => {
@@ -162,18 +156,17 @@ function pickIdentity(job: FioJob): object {
 function buildIntervals(snapshots: readonly Snapshot[], { metrics }: Point): IntervalMetrics[] {
   const { ios = 0, bytes = 0 } = metrics;
   if (snapshots.length < 2 || bytes === 0) return [];
-  const intervals = snapshots.map((snapshot, index) => ({
-    seconds: snapshot.seconds - (snapshots[index - 1]?.seconds ?? 0),
-    bytes: snapshot.bytes - (snapshots[index - 1]?.bytes ?? 0),
-  }));
-  // The closing document can follow the one before it at once.
-  return intervals
-    .filter(({ seconds }) => seconds >= 0.25)
-    .map((interval) => ({
-      iops: rounded((interval.bytes * (ios / bytes)) / interval.seconds),
-      mibPerSec: rounded(interval.bytes / 1024 ** 2 / interval.seconds),
-      elapsedSec: rounded(interval.seconds),
-    }));
+  return snapshots.flatMap((snapshot, index) => {
+    const before = snapshots[index - 1] ?? { seconds: 0, bytes: 0 };
+    const [seconds, moved] = [snapshot.seconds - before.seconds, snapshot.bytes - before.bytes];
+    // The closing document can follow the one before it at once.
+    if (seconds < 0.25) return [];
+    return {
+      iops: rounded((moved * (ios / bytes)) / seconds),
+      mibPerSec: rounded(moved / 1024 ** 2 / seconds),
+      elapsedSec: rounded(seconds),
+    };
+  });
 }
 
 function listErrors({ jobs }: FioReport): Problem[] {

@@ -1,5 +1,5 @@
-// Says what a job did in a profile's words. Only options that are named here reach a record,
-// since others hold passwords and keys.
+// Translates a job's options into a profile's parameters. Only options that are named here reach
+// a record, since others hold passwords and keys.
 import type { SdParameters, Settings, WdParameters } from '#common/plan';
 import type { Metrics } from '#common/record';
 import type { FioOptions, FioReport } from './documents';
@@ -12,7 +12,7 @@ const ALIASES = new Map([
   ['timeout', 'runtime'],
 ]);
 
-/** The options that shape a workload and have no word in a profile. They are kept as written. */
+/** The options that shape a workload and have no parameter in a profile. They are kept as written. */
 const LOAD_OPTIONS = `bsrange bssplit ba percentage_random random_distribution rw_sequencer rate
   rate_iops rate_process thinktime thinktime_blocks fsync fdatasync end_fsync sync verify nrfiles
   buffer_compress_percentage dedupe_percentage zero_buffers latency_target latency_percentile
@@ -35,7 +35,9 @@ export function mergeOptions(...all: readonly (FioOptions | undefined)[]): FioOp
 /** An old fio lists none, and the normal output only a few. A client's total has none of its own. */
 export function listsOptions({ jobs, global, ambiguous, isText }: FioReport): boolean {
   if (isText || jobs.every(({ jobname }) => jobname === 'All clients')) return false;
-  return jobs.some((job) => job['job options']) || Object.keys({ ...global, ...ambiguous }).length > 0;
+  return (
+    jobs.some((job) => job['job options']) || Object.keys({ ...global, ...ambiguous }).length > 0
+  );
 }
 
 /** For a job whose options are all known, so that a missing one has fio's default. */
@@ -75,7 +77,7 @@ export function toDefinitions(
   return { wd, sd };
 }
 
-/** For a job of which only some options are known. No default stands in for the others. */
+/** For a job of which only some options are known. No default is assumed for the others. */
 export function toKnownSettings(options: FioOptions, measured: Metrics): Settings {
   const { rw, bs, ...others } = pickLoadOptions(options);
   const size = parseSize(bs, options) ?? (rw === undefined ? inferBlockSize(measured) : undefined);

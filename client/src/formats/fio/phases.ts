@@ -1,9 +1,9 @@
 // Splits fio's reporting groups into phases. Only I/O that overlapped in time is added up.
 import { groupedBy } from '#common/lists';
+import { listed } from '#common/words';
 import type { FioJob, FioOptions, FioReport } from './documents';
 import { sumJobs } from './figures';
 import { mergeOptions, parseSeconds, listsOptions } from './parameters';
-import { listed } from '#common/words';
 
 /** Jobs that are started together begin within this time of each other. */
 const START_JITTER_SEC = 0.25;

@@ -1,9 +1,9 @@
 // The jobs of a phase run together, as the workloads of an rd do. So each phase is one point.
 import { groupedBy } from '#common/lists';
-import { durationText, shortened } from '#common/words';
 import type { Parameters, Settings } from '#common/plan';
-import { bareParameters, barePoint } from '#common/record/point';
 import type { Metrics, Point, QualityWarning } from '#common/record';
+import { bareParameters, barePoint } from '#common/record/point';
+import { durationText, shortened } from '#common/words';
 import type { FioJob, FioOptions, FioReport } from './documents';
 import { computeFigures, computeSyncMetrics } from './figures';
 import {

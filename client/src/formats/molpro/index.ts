@@ -1,7 +1,7 @@
+import { findStartTime } from '../dates';
+import { readEach, decideStatus, type Importer, type ParsedRun } from '../importer';
 import { OutputReader, type MolproOutput } from './output';
 import { jobPoint, toProblem, tablePoints, withCacheWarnings } from './points';
-import { readEach, decideStatus, type Importer, type ParsedRun } from '../importer';
-import { findStartTime } from '../dates';
 
 const UNFINISHED = 'The output has no closing line: the job was killed, or was still running.';
 

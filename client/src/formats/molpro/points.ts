@@ -1,8 +1,8 @@
-// Turns what Molpro printed into points, and judges whether a read came from the page cache.
+// Turns what Molpro printed into points, and detects whether a read came from the page cache.
 import { WHOLE_JOB, type Settings } from '#common/plan';
+import type { Metrics, Point, Problem } from '#common/record';
 import { rounded } from '#common/record/counts';
 import { bareParameters, barePoint } from '#common/record/point';
-import type { Metrics, Point, Problem } from '#common/record';
 import type { MolproError, IoTable, IoTestRow } from './output';
 import { elapsedAndWaited, type JobTiming } from './timing';
 

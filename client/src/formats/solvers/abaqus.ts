@@ -1,4 +1,5 @@
 import { sizeText } from '#common/words';
+import { secondsBetween } from '../dates';
 import { parseFigure } from '../text';
 import {
   createSolverImporter,
@@ -8,7 +9,6 @@ import {
   type ParsedJob,
 } from './job';
 import { parseBytes, type LineScan, type LineMatch } from './scan';
-import { secondsBetween } from '../dates';
 
 const OUTPUT =
   /\bAbaqus(?:\/Explicit)?\s[^\n]{1,100}\sDate\s+\d(?:\d-\w{3}-\d{4}|\S{5,20}\s+Time\s)|^[\s>]{0,9}Abaqus\s+JOB\s+\S|JOB\s+TIME\s+SUMMARY/im;

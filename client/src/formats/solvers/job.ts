@@ -1,9 +1,10 @@
 // What the solvers have in common: which files are one job's, and how a job becomes a result.
 import { basename } from 'node:path';
 import { groupedBy } from '#common/lists';
-import { grouped, shortened, sizeText } from '#common/words';
-import type { Duration, SolverJob } from '#common/record/benchmark';
 import type { Environment, QualityWarning } from '#common/record';
+import type { Duration, SolverJob } from '#common/record/benchmark';
+import { grouped, shortened, sizeText } from '#common/words';
+import { findStartTime } from '../dates';
 import {
   benchmarkPoint,
   decideStatus,
@@ -13,7 +14,6 @@ import {
   type TextSource,
 } from '../importer';
 import { LineScan, type LinePattern } from './scan';
-import { findStartTime } from '../dates';
 
 /** Any machine that runs a solver can hold this much data, or a model this small, in memory. */
 const SMALL_BYTES = 1024 ** 3;

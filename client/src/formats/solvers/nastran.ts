@@ -1,8 +1,8 @@
 import { sizeText } from '#common/words';
+import { secondsBetween } from '../dates';
 import { parseFigure } from '../text';
 import { createSolverImporter, describeMemoryFit, sumIfKnown, type ParsedJob } from './job';
 import { parseBytes, type LineScan } from './scan';
-import { secondsBetween } from '../dates';
 
 const OUTPUT =
   /Nastran\s[^\n]{1,150}Control\s+File:|Day[_\s]Time\s+Elapsed\s+I\/O[_\s]Mb|NSEXIT:\s+EXIT\(|N\s+a\s+s\s+t\s+r\s+a\s+n\s+E\s+X\s+E\s+C/i;

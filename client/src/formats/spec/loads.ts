@@ -1,7 +1,7 @@
 // The figures of a whole SPEC run, which come from its valid points alone.
+import type { BenchmarkPoint, SpecLoad } from '#common/record/benchmark';
 import { rounded } from '#common/record/counts';
 import { counted } from '#common/words';
-import type { BenchmarkPoint, SpecLoad } from '#common/record/benchmark';
 
 export type LoadPoint = BenchmarkPoint<SpecLoad>;
 

@@ -1,8 +1,8 @@
 // Reads a published report as one line, since copies from the web lose their line breaks.
 import { parseMonth } from '../dates';
+import type { ParsedRun } from '../importer';
 import { parseFigure } from '../text';
 import { buildSeries, type LoadRow } from './series';
-import type { ParsedRun } from '../importer';
 
 const HEADLINE =
   /SPEC ?(?:SFS|storage)[^=]{0,24}?(2014|2020)_(\w+) ?= ?(\d[\d,]*) [^=]{1,40}?Overall Response Time ?= ?(\d+(?:[.,]\d+)?) ?ms/gi;

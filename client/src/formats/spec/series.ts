@@ -1,9 +1,9 @@
 // Turns the load points of one SPEC run into a result, whichever file they were read from.
-import { grouped } from '#common/words';
-import { overallResponseMs, validPoints, type LoadPoint } from './loads';
 import type { QualityWarning } from '#common/record';
-import { benchmarkPoint, type ParsedRun } from '../importer';
 import { rounded } from '#common/record/counts';
+import { grouped } from '#common/words';
+import { benchmarkPoint, type ParsedRun } from '../importer';
+import { overallResponseMs, validPoints, type LoadPoint } from './loads';
 
 /** What each business metric counts, and the release, where only one has the workload. */
 export const WORKLOADS = new Map<string, { unit: string; release?: string }>([

@@ -1,10 +1,10 @@
 // Reads `sfssum`, as text or XML. The text is read word by word, so that wrapped lines and lost
 // line breaks make no difference.
-import { parseFigure } from '../text';
-import { splitIntoSeries, WORKLOADS, type LoadRow } from './series';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import * as z from 'zod/mini';
 import type { ParsedRun } from '../importer';
+import { parseFigure } from '../text';
+import { splitIntoSeries, WORKLOADS, type LoadRow } from './series';
 
 /** The figures of a row. Its workload follows them, and then a mark if the point is invalid. */
 const FIGURES = 15;

@@ -1,8 +1,8 @@
 // Recognises Vdbench's files by their content, since people rename them.
 import { basename } from 'node:path';
+import type { TextSource } from '../importer';
 import type { PointPart } from './figures';
 import { TableParser } from './tables';
-import type { TextSource } from '../importer';
 
 /** The files with the figures of all workloads together, from the most precise to the least. */
 export const FILE_KINDS = ['flatfile', 'summary', 'logfile', 'console', 'totals'] as const;

@@ -19,7 +19,7 @@ const START = /^\d\d:\d\d:\d\d[.,]\d{3} Starting RD=(.*?)(?:; (?:I\/O rate|elaps
 const RATE =
   /(?:I\/O rate[^:;]*: *(?:\w*ontrolled )?|fwdrate=)(\d{1,15}(?:\.\d+)?|max|curve|variable)/i;
 const SIZE = /^(\d{1,15}(?:[.,]\d+)?)([kmgtp]?)$/;
-const FORMAT = 'format_for_';
+export const FORMAT_PREFIX = 'format_for_';
 const CURVE_POINT = /_\((\d+)%\)$/;
 
 /** The name of the run that a line starts. */
@@ -48,7 +48,7 @@ export function isFill(name: string): boolean {
 }
 
 export function isFormat(name: string): boolean {
-  return isFill(name) || name.startsWith(FORMAT);
+  return isFill(name) || name.startsWith(FORMAT_PREFIX);
 }
 
 /** Each time that a run at a percentage comes round again, Vdbench adds that to its name. */
@@ -61,10 +61,12 @@ export function plannedName(printed: string, heading: RunHeading | undefined): s
 /** The rd that a run comes from. */
 export function definitionOf(name: string): string | undefined {
   if (isFill(name)) return undefined;
-  return name.startsWith(FORMAT) ? name.slice(FORMAT.length) : name.replace(CURVE_POINT, '');
+  return name.startsWith(FORMAT_PREFIX)
+    ? name.slice(FORMAT_PREFIX.length)
+    : name.replace(CURVE_POINT, '');
 }
 
-/** The rate of a curve's point, in the words of a plan. */
+/** The rate of a curve's point, as a plan gives it. */
 export function curveRateOf(name: string): string | undefined {
   const [, percent] = CURVE_POINT.exec(name) ?? [];
   return percent === undefined ? undefined : `${percent}% of curve`;

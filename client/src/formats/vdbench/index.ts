@@ -1,13 +1,13 @@
 // Reads what Vdbench has left of an execution: its output folder, or any one file with its figures.
 import { basename, dirname } from 'node:path';
 import type { ImportedRun, Importer, ImportTools, Rejection, TextSource } from '../importer';
-import { parseFile, groupByExecution, chooseCopies, type ParsedFile } from './parsedFile';
-import { explainAverages, listNotes, decideOutcome, type ExecutionOutcome } from './outcome';
-import { mergeMetadata } from './metadata';
-import { MessageLog } from './messages';
-import { parseVariables, matchProfile } from './profile';
-import { buildPoints } from './points';
 import { isReport, detectKind, FILE_KINDS, readLines, findReport } from './files';
+import { MessageLog } from './messages';
+import { mergeMetadata } from './metadata';
+import { explainAverages, listNotes, decideOutcome, type ExecutionOutcome } from './outcome';
+import { parseFile, groupByExecution, chooseCopies, type ParsedFile } from './parsedFile';
+import { buildPoints } from './points';
+import { parseVariables, matchProfile } from './profile';
 import { mergeRuns } from './runs';
 
 const OUTPUT_NAME = /\.html$|[\\/]swat_mon[\w.]*$/;

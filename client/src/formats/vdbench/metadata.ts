@@ -1,8 +1,8 @@
 // When, where and how Vdbench was started.
 import type { Environment } from '#common/record';
+import { parseMonth } from '../dates';
 import type { ImportedRun, TextSource } from '../importer';
 import { stepFrom, parseTimeOfDay, secondsFrom } from './times';
-import { parseMonth } from '../dates';
 
 /** What Vdbench was given. It prints a flag and its value as one word. */
 export interface CommandLine {
@@ -65,16 +65,13 @@ export class RunMetadata implements CommandLine {
   }
 }
 
-type MergedMetadata = Pick<
-  ImportedRun,
-  'engineVersion' | 'environment' | 'startedAt' | 'finishedAt'
->;
+type Period = Pick<ImportedRun, 'startedAt' | 'finishedAt'>;
 
 /** Of config.html, only the name and the memory of the machine are taken. */
 export function mergeMetadata(
   all: readonly RunMetadata[],
   config: TextSource | undefined,
-): MergedMetadata {
+): Period & Pick<ImportedRun, 'engineVersion' | 'environment'> {
   return {
     engineVersion: all.find(({ version }) => version)?.version ?? 'unknown',
     environment: buildEnvironment(all, config?.head ?? ''),
@@ -97,7 +94,7 @@ function buildEnvironment(all: readonly RunMetadata[], config: string): Environm
   };
 }
 
-function findPeriod(all: readonly RunMetadata[]): Pick<MergedMetadata, 'startedAt' | 'finishedAt'> {
+function findPeriod(all: readonly RunMetadata[]): Period {
   const dates = all.flatMap(({ date }) => date ?? []);
   const known = dates.find(({ offset }) => offset !== undefined) ?? dates[0];
   const periods = all.flatMap(({ from, seconds }) => {
@@ -112,7 +109,7 @@ function findPeriod(all: readonly RunMetadata[]): Pick<MergedMetadata, 'startedA
 }
 
 /** A date as Vdbench prints it: in the machine's time zone, and mostly with its locale's months. */
-export interface PrintedDate {
+interface PrintedDate {
   readonly year: number;
   readonly month: number;
   readonly day: number;
@@ -142,36 +139,26 @@ const ZONES = new Map(
   }).flatMap(([names, hours]) => names.split(' ').map((name) => [name, hours] as const)),
 );
 
-const CREATED = /, created (\d\d:\d\d:\d\d) (\S+) (\d\d) (\d{4}) (\S+)(?: \((\d\d:\d\d:\d\d) )?/;
-const NUMERIC = /(?:^|\s)(\d\d)\/(\d\d)\/(\d{4})-(\d\d:\d\d:\d\d)-(\S+)/;
-const WORKER = / -n \S+-(\d\d)(\d\d)(\d\d)-(\d\d)\.(\d\d)\.(\d\d)\.\d{3} /;
-const HEADER = /^(\S+) (\d\d), (\d{4}) +\.*interval/i;
+const CLOCK = String.raw`\d\d:\d\d:\d\d`;
+/** A report's title, status.html, a worker's command line, and a table's header. */
+const DATES = [
+  String.raw`, created (?<time>${CLOCK}) (?<month>\S+) (?<day>\d\d) (?<year>\d{4}) (?<zone>\S+)(?: \((?<utc>${CLOCK}) )?`,
+  String.raw`(?:^|\s)(?<month>\d\d)/(?<day>\d\d)/(?<year>\d{4})-(?<time>${CLOCK})-(?<zone>\S+)`,
+  String.raw` -n \S+-(?<year>\d\d)(?<month>\d\d)(?<day>\d\d)-(?<time>\d\d\.\d\d\.\d\d)\.\d{3} `,
+  String.raw`^(?<month>\S+) (?<day>\d\d), (?<year>\d{4}) +\.*interval`,
+].map((pattern) => new RegExp(pattern, 'i'));
 
 /** `now` is the time of the latest line that had one, which a table's header lacks. */
 function findDate(line: string, now: number): PrintedDate | undefined {
-  const created = CREATED.exec(line);
-  if (created) {
-    const [, time = '', month = '', day, year, zone, utc] = created;
-    const offset =
-      utc === undefined
-        ? parseZone(zone)
-        : offsetBetween(parseTimeOfDay(utc), parseTimeOfDay(time));
-    return validDate([year, parseMonth(month), day], parseTimeOfDay(time), offset);
-  }
-  const numeric = NUMERIC.exec(line);
-  if (numeric) {
-    const [, month, day, year, time = '', zone] = numeric;
-    return validDate([year, month, day], parseTimeOfDay(time), parseZone(zone));
-  }
-  const worker = WORKER.exec(line);
-  if (worker) {
-    const [, year, month, day, ...time] = worker;
-    return validDate([`20${year}`, month, day], parseTimeOfDay(time.join(':')), undefined);
-  }
-  const [, month, day, year] = HEADER.exec(line) ?? [];
-  return month === undefined
-    ? undefined
-    : validDate([year, parseMonth(month), day], now, undefined);
+  const fields = DATES.map((pattern) => pattern.exec(line)?.groups).find(Boolean);
+  if (!fields) return undefined;
+  const { year: digits = '', month: name = '', time: clock, zone, utc } = fields;
+  const year = Number(digits.padStart(4, '20'));
+  const [month, day] = [parseMonth(name) ?? NaN, Number(fields['day'])];
+  const time = clock === undefined ? now : parseTimeOfDay(clock.replaceAll('.', ':'));
+  const offset = utc === undefined ? parseZone(zone) : offsetBetween(parseTimeOfDay(utc), time);
+  const isValid = year >= 2000 && year < 2200 && month >= 1 && month <= 12 && day <= 31;
+  return isValid && time >= 0 ? { year, month, day, time, offset } : undefined;
 }
 
 /** The moment of a time of day that is near `known`. Without a zone, it is in this machine's. */
@@ -180,16 +167,6 @@ function toMoment(time: number, known: PrintedDate): Date {
   const ms = Math.round(1000 * (known.time - stepFrom(time, known.time)));
   if (offset === undefined) return new Date(year, month - 1, day, 0, 0, 0, ms);
   return new Date(Date.UTC(year, month - 1, day, 0, 0, -offset, ms));
-}
-
-function validDate(
-  date: readonly (string | number | undefined)[],
-  time: number,
-  offset: number | undefined,
-): PrintedDate | undefined {
-  const [year = NaN, month = NaN, day = NaN] = date.map(Number);
-  const isSound = year >= 2000 && year < 2200 && month >= 1 && month <= 12 && day <= 31;
-  return isSound && time >= 0 ? { year, month, day, time, offset } : undefined;
 }
 
 function parseZone(zone: string = ''): number | undefined {

@@ -1,11 +1,11 @@
 // Whether an imported execution completed, and the notes on its figures.
-import { listed, grouped } from '#common/words';
-import type { Point, Problem } from '#common/record';
-import type { ImportedRun } from '../importer';
-import { toSentence, type MessageLog } from './messages';
-import { isFormat } from './heading';
-import { lacksRows, type OutputRun } from './runs';
 import { groupedBy } from '#common/lists';
+import type { Point, Problem } from '#common/record';
+import { listed, grouped } from '#common/words';
+import type { ImportedRun } from '../importer';
+import { isFormat } from './heading';
+import { toSentence, type MessageLog } from './messages';
+import { lacksRows, type OutputRun } from './runs';
 
 export type ExecutionOutcome = Pick<ImportedRun, 'status' | 'problems' | 'points'>;
 
@@ -16,6 +16,16 @@ const UNFINISHED: Problem = {
 };
 
 const FLATFILE_ALONE = 'A flatfile alone does not tell whether I/Os failed. Its folder does.';
+
+/** A smaller difference is taken for rounding. */
+const TOLERANCE = 0.005;
+const REASONS = {
+  warmup:
+    'Vdbench counted the last interval of the warm-up, though its label leaves that out. BenchLens does not count it.',
+  partial:
+    'The work ended within the last interval. Vdbench counted that as a whole one, and BenchLens counts the time that it took.',
+  other: 'BenchLens takes the mean of the intervals after the warm-up.',
+};
 
 export function decideOutcome(
   runs: readonly OutputRun[],
@@ -99,17 +109,6 @@ export function listNotes(
     ),
   ];
 }
-
-/** A smaller difference is taken for rounding. */
-const TOLERANCE = 0.005;
-
-const REASONS = {
-  warmup:
-    'Vdbench counted the last interval of the warm-up, though its label leaves that out. BenchLens does not count it.',
-  partial:
-    'The work ended within the last interval. Vdbench counted that as a whole one, and BenchLens counts the time that it took.',
-  other: 'BenchLens takes the mean of the intervals after the warm-up.',
-};
 
 /** Sets Vdbench's own average beside the figure of each point, where the two differ. */
 export function explainAverages(points: readonly Point[]): string[] {

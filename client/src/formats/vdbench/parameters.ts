@@ -1,4 +1,4 @@
-// What an output tells of its runs where there is no plan.
+// Infers the parameters of runs from their output, where there is no plan.
 import { groupedBy } from '#common/lists';
 import type { Loops, Parameters } from '#common/plan';
 import { curveRateOf, isFormat } from './heading';

@@ -1,11 +1,11 @@
 // The first pass over an imported file: all that it tells, but for the figures of each interval.
 import { createHash } from 'node:crypto';
 import type { TextSource } from '../importer';
-import { RunMetadata } from './metadata';
-import { MessageLog } from './messages';
 import { stripMarkup, findReport, type FileKind } from './files';
-import { stepFrom } from './times';
+import { MessageLog } from './messages';
+import { RunMetadata } from './metadata';
 import { SectionParser, type RunSection, type TableLayout } from './sections';
+import { stepFrom } from './times';
 
 export interface ParsedFile {
   readonly source: TextSource;
@@ -23,6 +23,13 @@ export interface ParsedFile {
 const LAG = 5;
 /** How long Vdbench may take from its first line to opening its reports. */
 const START_UP = 30;
+
+/** config.html is never kept: it lists the machine's addresses and processes. */
+const REPORTS = ['histogram', 'skew', 'errorlog', 'status', 'parmfile'];
+/** The nearest to the console comes first. */
+const LOGS: readonly FileKind[] = ['console', 'logfile', 'summary', 'totals'];
+/** Copies pass through memory, and the record has every row anyway. */
+const MOST_ROWS = 20_000;
 
 export async function parseFile(source: TextSource, kind: FileKind): Promise<ParsedFile> {
   const layout = kind === 'flatfile' ? kind : 'table';
@@ -81,13 +88,6 @@ function areOfOneExecution(a: ParsedFile, b: ParsedFile): boolean {
 function cellsOf(row: string): string {
   return `${row.slice('00:00:00.000'.length).trim().replace(/\s+/g, ' ')}\n`;
 }
-
-/** config.html is never kept: it lists the machine's addresses and processes. */
-const REPORTS = ['histogram', 'skew', 'errorlog', 'status', 'parmfile'];
-/** The nearest to the console comes first. */
-const LOGS: readonly FileKind[] = ['console', 'logfile', 'summary', 'totals'];
-/** Copies pass through memory, and the record has every row anyway. */
-const MOST_ROWS = 20_000;
 
 /** The files that are copied into the record, by their paths there. */
 export function chooseCopies(

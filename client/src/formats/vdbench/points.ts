@@ -75,7 +75,7 @@ export async function buildPoints(
   });
 }
 
-/** `isPlanned` says that the execution has a plan, as it may though the fill has no planned run. */
+/** `isPlanned`: the execution has a plan. Even then, the fill has no `planned` run. */
 function inferTiming(run: OutputRun, planned: Run | undefined, isPlanned: boolean): RunTiming {
   const { name, heading, section } = run;
   const interval = planned?.interval ?? run.interval;

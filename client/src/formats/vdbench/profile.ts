@@ -1,12 +1,12 @@
 // Rebuilds the profile of an output folder from parmfile.html, as one text that names no other
 // file, and matches the runs with its plan.
+import { win32 } from 'node:path';
 import type { Run } from '#common/plan';
+import { MAX_FILE_BYTES } from '#common/source';
 import { LONGEST_LINE, type TextSource, type ImportTools } from '../importer';
 import { matchPlan } from './matching';
 import type { CommandLine } from './metadata';
 import type { OutputRun } from './runs';
-import { win32 } from 'node:path';
-import { MAX_FILE_BYTES } from '#common/source';
 
 export interface MatchedProfile {
   /** The rebuilt text, by its path in the record. */
@@ -24,44 +24,8 @@ export interface ParsedOutput {
   readonly version: string;
 }
 
-export async function matchProfile(
-  parmfile: TextSource | undefined,
-  { runs, commandLine, version }: ParsedOutput,
-  tools: ImportTools,
-): Promise<MatchedProfile> {
-  if (!parmfile) return { kept: {}, warnings: [] };
-  const given = commandLine ?? { words: [], extras: undefined };
-  const rebuilt = await rebuildProfile(parmfile, given, version);
-  if ('obstacle' in rebuilt) return unmatched({}, rebuilt.obstacle);
-  const kept = { [`profile/${rebuilt.name}`]: rebuilt.text };
-  if (runs.length === 0) return { kept, warnings: [] };
-
-  const plan = await tools.plan(rebuilt.text);
-  if (!plan) return unmatched(kept, 'the profile in parmfile.html cannot run as it stands there');
-  const match = matchPlan(runs, plan, given.words);
-  if ('unplanned' in match) {
-    return unmatched(kept, `the run ${match.unplanned.name} is not as parmfile.html has it`);
-  }
-  return {
-    kept,
-    planned: match.planned,
-    plannedPoints: plan.runs.filter(({ kind }) => kind === 'measure').length,
-    warnings: commandLine ? [] : [NO_LOG],
-  };
-}
-
 const NO_LOG =
   'The folder has no logfile.html, so the results are taken as those of parmfile.html with no flag such as -v.';
-
-function unmatched(kept: MatchedProfile['kept'], reason: string): MatchedProfile {
-  return { kept, warnings: [`The results attach to no profile, since ${reason}.`] };
-}
-
-type RebuiltProfile =
-  | { readonly name: string; readonly text: string }
-  /** Completes the sentence "The results attach to no profile, since …". */
-  | { readonly obstacle: string };
-
 const OPENING = /^\s*(?:<title>.*<\/title>)?<pre>/;
 const FILE = /^\* Contents of parameter file: (.*)/;
 const SUBSTITUTED = /^ +variable substitution: (.*)/;
@@ -69,7 +33,6 @@ const INCLUDED = '* Contents of include file:';
 /** Old versions go on to print the profile once more. */
 const AGAIN = '*Contents of complete parameterfile';
 const COMMENT = /^\s*(?:[*#/]|$)/;
-
 /** The flags that stand for a setting of every rd. Vdbench ignores a time of 0. */
 const TIMES = { e: 'elapsed', i: 'interval', w: 'warmup' };
 const FORMATS = new Map([
@@ -89,18 +52,49 @@ const GENERAL = new Map([
 /** Those that change which runs there are, or the reports, but not what a run does. */
 const HARMLESS = /^-(?:[foplrdk]|mb$|[cs]$|[eiw]\d+$)/;
 
+export async function matchProfile(
+  parmfile: TextSource | undefined,
+  { runs, commandLine, version }: ParsedOutput,
+  tools: ImportTools,
+): Promise<MatchedProfile> {
+  if (!parmfile) return { kept: {}, warnings: [] };
+  const given = commandLine ?? { words: [], extras: undefined };
+  const rebuilt = await rebuildProfile(parmfile, given, version);
+  if (typeof rebuilt === 'string') return unmatched({}, rebuilt);
+  const kept = { [`profile/${rebuilt.name}`]: rebuilt.text };
+  if (runs.length === 0) return { kept, warnings: [] };
+
+  const plan = await tools.plan(rebuilt.text);
+  if (!plan) return unmatched(kept, 'the profile in parmfile.html cannot run as it stands there');
+  const match = matchPlan(runs, plan, given.words);
+  if ('unplanned' in match) {
+    return unmatched(kept, `the run ${match.unplanned.name} is not as parmfile.html has it`);
+  }
+  return {
+    kept,
+    planned: match.planned,
+    plannedPoints: plan.runs.filter(({ kind }) => kind === 'measure').length,
+    warnings: commandLine ? [] : [NO_LOG],
+  };
+}
+
+function unmatched(kept: MatchedProfile['kept'], reason: string): MatchedProfile {
+  return { kept, warnings: [`The results attach to no profile, since ${reason}.`] };
+}
+
+/** The profile, or why it cannot be rebuilt. */
 async function rebuildProfile(
   parmfile: TextSource,
   { words, extras }: CommandLine,
   version: string,
-): Promise<RebuiltProfile> {
+): Promise<{ name: string; text: string } | string> {
   const flags = words.filter((word) => word.startsWith('-'));
   const unknown = flags.find(
     (flag) => !(HARMLESS.test(flag) || FORMATS.has(flag) || GENERAL.has(flag)),
   );
-  if (unknown !== undefined) return { obstacle: `no profile says what ${unknown} did` };
+  if (unknown !== undefined) return `no profile says what ${unknown} did`;
   const read = await readProfileLines(parmfile, parseVariables(words), version);
-  if (typeof read === 'string') return { obstacle: read };
+  if (typeof read === 'string') return read;
 
   const general = flags
     .flatMap((flag) => GENERAL.get(flag) ?? [])
@@ -159,9 +153,8 @@ function withVariables(
 ): string {
   if (COMMENT.test(line)) return line;
   let result = line;
-  for (const [name, value] of Object.entries(variables).toSorted(
-    ([a], [b]) => b.length - a.length,
-  )) {
+  const longestFirst = Object.entries(variables).toSorted(([a], [b]) => b.length - a.length);
+  for (const [name, value] of longestFirst) {
     // A value may name the next variable, many times over.
     if (result.length > LONGEST_LINE) break;
     result = result.replaceAll(`$${name}`, () => value).replaceAll(`!${name}`, () => value);

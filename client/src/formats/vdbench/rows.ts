@@ -1,6 +1,6 @@
 // A row of figures, whichever report, version and kind of run it comes from.
-import { metricsOf, type Counts, type Interval } from '#common/record/counts';
 import type { Metrics } from '#common/record';
+import { metricsOf, type Counts, type Interval } from '#common/record/counts';
 
 export const MIB = 1024 ** 2;
 

@@ -1,8 +1,8 @@
-// Puts together what the files of one execution say of each run.
-import type { ParsedFile } from './parsedFile';
+// Merges the sections that the files of one execution have for each run.
 import { definitionOf, isFill, isFormat, plannedName, type RunHeading } from './heading';
-import { DAY, secondsFrom, stepFrom } from './times';
+import type { ParsedFile } from './parsedFile';
 import { commonestSpacing, type RunLocator, type RunSection } from './sections';
+import { DAY, secondsFrom, stepFrom } from './times';
 
 export interface OutputRun {
   readonly name: string;

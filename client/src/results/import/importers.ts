@@ -4,10 +4,10 @@ import { molproImporter } from '#formats/molpro';
 import { abaqusImporter } from '#formats/solvers/abaqus';
 import { ansysImporter } from '#formats/solvers/ansys';
 import { nastranImporter } from '#formats/solvers/nastran';
-import { isBinary } from './source';
 import { specImporter } from '#formats/spec';
 import { vdbenchImporter } from '#formats/vdbench';
 import { winsatImporter } from '#formats/winsat';
+import { isBinary } from './source';
 
 /** Molpro's comes last, since an excerpt of its output may stand anywhere in any text. */
 const IMPORTERS: readonly Importer[] = [

@@ -1,15 +1,18 @@
 // Runs Molpro itself on a whole input.
-import { fingerprint, WHOLE_JOB, type Settings } from '#common/plan';
+import { posix } from 'node:path';
+import { fingerprint, WHOLE_JOB, type Run, type Settings } from '#common/plan';
 import type { Problem } from '#common/record';
 import { findSpan, refusal, type Job } from '#run/job';
+import { assignments, commandLine, quoted } from '#run/targets/quote';
 import type { Engine, PreparedLaunch, Setup } from '../engine';
-import { readReports } from './readReports';
-import { posix } from 'node:path';
-import { commandLine, quoted } from '#run/targets/quote';
 import { findScratchDirectory } from '../support';
 import jobsScript from './jobs.sh';
+import { readReports } from './readReports';
 
 const STEP = /^[1 ]\s*PROGRAM \* (\S+)/;
+
+/** Molpro takes few characters in a file's name, so the input always gets this one. */
+const INPUT = 'input.inp';
 
 export const molproEngine: Engine = {
   name: 'molpro',
@@ -46,8 +49,7 @@ export const molproEngine: Engine = {
 };
 
 function findUnsupported({ plan, runs, request }: Job): Problem[] {
-  const placeOf = ({ parameters: { rd } }: Job['runs'][number]): string =>
-    JSON.stringify([rd.scratch, rd.jobs]);
+  const placeOf = ({ parameters: { rd } }: Run): string => JSON.stringify([rd.scratch, rd.jobs]);
   const [first] = runs;
   const other = first && runs.find((run) => placeOf(run) !== placeOf(first));
   if (other) {
@@ -58,9 +60,6 @@ function findUnsupported({ plan, runs, request }: Job): Problem[] {
   const message = 'Molpro runs an input only as it is, so it has no smoke test.';
   return request.smoke ? [{ code: 'unsupported', message }] : [];
 }
-
-/** Molpro takes few characters in a file's name, so the input always gets this one. */
-const INPUT = 'input.inp';
 
 function prepareLaunch(setup: Setup): PreparedLaunch {
   const { job, probe, folder } = setup;
@@ -91,7 +90,7 @@ function prepareLaunch(setup: Setup): PreparedLaunch {
     passes: String(job.runs.length),
   };
   const script = [
-    ...Object.entries(values).map(([name, value]) => `${name}=${quoted(value)}`),
+    assignments(values),
     `lay_out() {\n${copies.join(' &&\n')}\n}`,
     `set -- ${commandLine([probe.programs.molpro?.path ?? 'molpro', ...(setup.molproArgs ?? [])])}`,
     jobsScript,

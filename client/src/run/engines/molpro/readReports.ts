@@ -1,9 +1,9 @@
 // What a Molpro run measured, from the output of each of its jobs.
-import type { Span } from '#common/span';
 import { ioTestOf, type Plan, type Settings } from '#common/plan';
+import type { Metrics, Point } from '#common/record';
+import type { Span } from '#common/span';
 import { parseOutput, type MolproError, type MolproOutput } from '#formats/molpro/output';
 import { jobPoint, toProblem, tablePoints, withCacheWarnings } from '#formats/molpro/points';
-import type { Metrics, Point } from '#common/record';
 import type { ReportedOutput, RunOutput, Setup } from '../engine';
 
 export function readReports(

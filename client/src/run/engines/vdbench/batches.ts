@@ -1,8 +1,9 @@
 // How the runs of a job become the rds of the flat profile, and are recognised in the output.
-import type { Job, JobRun } from '#run/job';
+import { groupedBy } from '#common/lists';
 import { relativeRate } from '#common/plan/rates';
-import { FILL } from '#formats/vdbench/heading';
+import { FILL, FORMAT_PREFIX } from '#formats/vdbench/heading';
 import { findDueRun } from '#formats/vdbench/matching';
+import type { Job, JobRun } from '#run/job';
 
 /**
  * The runs that one rd of the flat profile makes: a single point, with the format before it and
@@ -32,7 +33,7 @@ export function splitIntoBatches({ runs }: Job): Batch[] {
   const parts = groups.map((group) => {
     const [point, ...curve] = group.filter(({ kind }) => kind === 'measure');
     const format = group.find(({ kind }) => kind === 'format');
-    const stem = point?.rd ?? group[0].rd.replace(/^format_for_/, '');
+    const stem = point?.rd ?? group[0].rd.replace(FORMAT_PREFIX, '');
     return { stem, format, point, curve, main: point ?? group[0] };
   });
   const names = makeDistinct(parts.map(({ stem }) => stem));
@@ -42,7 +43,7 @@ export function splitIntoBatches({ runs }: Job): Batch[] {
 /** For each run of the job, the name that Vdbench prints when it starts it. */
 function printedNames(batches: readonly Batch[]): string[] {
   return batches.flatMap(({ name, format, point, curve }) => [
-    ...(format ? [`format_for_${name}`] : []),
+    ...(format ? [FORMAT_PREFIX + name] : []),
     ...(point ? [name] : []),
     ...curve.map((run) => `${name}_(${relativeRate(run)?.percent}%)`),
   ]);
@@ -50,12 +51,11 @@ function printedNames(batches: readonly Batch[]): string[] {
 
 /** Two rds cannot have one name, so a name that comes several times is numbered. */
 function makeDistinct(stems: readonly string[]): string[] {
-  const times = new Map<string, number>();
-  for (const stem of stems) times.set(stem, (times.get(stem) ?? 0) + 1);
+  const namesakes = groupedBy(stems, (stem) => stem);
   const taken = new Set(stems);
   const numbers = new Map<string, number>();
   return stems.map((stem) => {
-    if (times.get(stem) === 1 && stem !== FILL) return stem;
+    if (namesakes.get(stem)?.length === 1 && stem !== FILL) return stem;
     let number = (numbers.get(stem) ?? 0) + 1;
     while (taken.has(`${stem}_${number}`)) number++;
     numbers.set(stem, number);
@@ -100,7 +100,7 @@ export function createRunSequence(job: Job): (name: string | undefined) => Start
   };
 }
 
-/** For each run of the job. A format reports at the interval of its rd, which a smoke test shortens. */
+/** For each run of the job. A format has the interval of its rd, which a smoke test shortens. */
 export function listIntervals(job: Job): number[] {
   return splitIntoBatches(job).flatMap(({ format, point, curve, main }) =>
     [format, point, ...curve].flatMap((run) => (run ? main.interval : [])),
@@ -109,8 +109,8 @@ export function listIntervals(job: Job): number[] {
 
 /**
  * Other names for the wds of the last rd, where it needs them. Before it starts, Vdbench adds up
- * each rd's shares over the wds of the last one, and so refuses a sound profile in which the two
- * have some of their wds in common. Copies of its own keep the last rd out of that.
+ * each rd's shares over the wds of the last one, and so refuses a valid profile in which the two
+ * have some of their wds in common. With copies of its wds, the last rd shares none.
  */
 export function chooseAliases({ plan, runs }: Job): ReadonlyMap<string, string> {
   const namesIn = (run: JobRun | undefined): string[] =>

@@ -1,7 +1,7 @@
 // Finds the place in the user's profile that caused a failure. Vdbench's messages have no line
 // numbers, but name parameters, definitions and paths.
-import type { Span } from '#common/span';
 import type { Place, Plan } from '#common/plan';
+import type { Span } from '#common/span';
 import { findSpan, type Job, type JobRun } from '#run/job';
 import { splitIntoBatches } from './batches';
 import type { StoragePath } from './paths';
@@ -65,7 +65,7 @@ export function findRunSpan(run: JobRun | undefined, plan: Plan): Span | undefin
 }
 
 /** The longest path that a text names, and preferably one that the run uses. */
-export function findLocation(
+export function findStoragePath(
   text: string,
   locations: readonly StoragePath[],
   run: JobRun | undefined,

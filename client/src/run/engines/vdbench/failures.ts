@@ -5,9 +5,9 @@ import { hostLostProblem, parseHostProblem } from '#run/hosts/links';
 import { findSpan, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { settingSpan, listTransferSizes } from '../support';
-import { findFailureSpan, findLocation, findPathSpan, findRunSpan } from './failureSpans';
+import { findFailureSpan, findStoragePath, findPathSpan, findRunSpan } from './failureSpans';
 import { hasOtherHosts } from './hosts';
-import { listLocations, type StoragePath } from './paths';
+import { listStoragePaths, type StoragePath } from './paths';
 
 /** What the run's own script prints. */
 const SCRIPT_LINE = /^benchlens: (fault|exit) (\S+) ?(\d*)/;
@@ -109,7 +109,7 @@ export class FailureDetector {
   /** The script gave up before it started Vdbench. `index` is that of a location. */
   #describeScriptFault(code: string, index: number): Problem {
     if (code === 'no-utf8') return { code, message: NO_UTF8 };
-    const location = this.#listLocations()[index];
+    const location = this.#listStoragePaths()[index];
     if (code === 'old-folder' || !location) {
       return { code, message: 'The folder for the reports exists already, so nothing was run.' };
     }
@@ -136,10 +136,11 @@ export class FailureDetector {
     if (this.#hasSilentWorker && !this.#hasAborted && this.#hd !== undefined) {
       return this.#describeDeadWorker();
     }
-    const [run, context, locations] = [this.#run, this.#context, this.#listLocations()];
+    const [run, context, locations] = [this.#run, this.#context, this.#listStoragePaths()];
     const reason = this.#log.cause ?? context.at(-1) ?? 'It gave no reason';
     const location =
-      findLocation(reason, locations, run) ?? findLocation(context.join('\n'), locations, run);
+      findStoragePath(reason, locations, run) ??
+      findStoragePath(context.join('\n'), locations, run);
     // The reason is often terse, and a sentence before it names the definition at fault.
     const detail = context.find(
       (text) => text !== reason && /\bf?[sw]d=[^\s']+[:,].*\S/.test(text) && !text.includes("'"),
@@ -173,7 +174,7 @@ export class FailureDetector {
         span: settingSpan(plan, run, wds.length > 0 ? 'wd' : 'fwd', workload.name, 'xfersize'),
       };
     }
-    const location = findLocation(path, this.#listLocations(), run);
+    const location = findStoragePath(path, this.#listStoragePaths(), run);
     return { ...problem, span: location ? findPathSpan(location, plan) : findRunSpan(run, plan) };
   }
 
@@ -182,11 +183,11 @@ export class FailureDetector {
     return text.replace(
       /\/[\w./-]*\/(?:lun|anchor)\d+\b/g,
       (link) =>
-        this.#listLocations().findLast(({ profilePath }) => profilePath === link)?.path ?? link,
+        this.#listStoragePaths().findLast(({ profilePath }) => profilePath === link)?.path ?? link,
     );
   }
 
-  #listLocations(): readonly StoragePath[] {
-    return (this.#locations ??= listLocations(this.#setup));
+  #listStoragePaths(): readonly StoragePath[] {
+    return (this.#locations ??= listStoragePaths(this.#setup));
   }
 }

@@ -1,5 +1,6 @@
 // Vdbench runs all points in one process, so it calls the run's guard as its own startcmd and endcmd.
 import type { FlatItem } from '#common/plan';
+import { textsOf, readWords } from '#languages/vdbench/spelling';
 import { namesFilledIn, namesWrittenBy } from '#run/guard/paths';
 import { listLinkedHosts, linkSteps } from '#run/hosts/links';
 import { assignments } from '#run/targets/quote';
@@ -7,7 +8,6 @@ import common from '#run/targets/scripts/common.sh';
 import type { Setup } from '../engine';
 import type { Batch } from './batches';
 import hook from './hook.sh';
-import { textsOf, readWords } from '#languages/vdbench/spelling';
 
 const COMMAND_KEYS = ['startcmd', 'endcmd'] as const;
 

@@ -1,8 +1,11 @@
-// Vdbench's own master and workers on several hosts. BenchLens starts the workers for it, by the
-// way that the pre-flight went, so that each is on the machine whose paths were checked.
+// Vdbench's own master and workers on several hosts. BenchLens starts the workers for it, over the
+// pre-flight's connections, so that each is on the machine whose paths were checked.
+import { posix } from 'node:path';
 import { groupedBy } from '#common/lists';
-import { listed } from '#common/words';
 import type { Problem } from '#common/record';
+import { listed } from '#common/words';
+import { Placement, type Hd } from '#languages/vdbench/placement';
+import { spellWord } from '#languages/vdbench/spelling';
 import {
   runOnEachHost,
   findHost,
@@ -14,13 +17,11 @@ import {
   type HostLunLink,
   type LinkedHost,
 } from '#run/hosts/links';
-import { Placement, type Hd } from '#languages/vdbench/placement';
 import { findSpan, type Job } from '#run/job';
 import { assignments, quoted } from '#run/targets/quote';
 import common from '#run/targets/scripts/common.sh';
 import type { PreparedLaunch, Setup } from '../engine';
 import { hookScript } from './hooks';
-import { spellWord } from '#languages/vdbench/spelling';
 import watch from './watch.sh';
 import worker from './worker.sh';
 
@@ -29,7 +30,7 @@ export function hasOtherHosts({ job, hosts }: Setup): boolean {
 }
 
 /**
- * Each hd gets a `system` that stands for nothing. With its real one, Vdbench would start some
+ * Each hd gets a placeholder as its `system`. With its real one, Vdbench would start some
  * workers by itself, could not use an SSH alias, and would take one host's name for another's label.
  */
 export function hdLines(setup: Setup): string[][] {
@@ -56,7 +57,7 @@ export function prepareHosts(setup: Setup): Omit<PreparedLaunch, 'command'> & { 
   const filledOn = (host: LinkedHost): HostLunLink[] =>
     host.links.filter(({ lun }) => filled.has(`${host.number} ${lun.path}`));
   const lines = [
-    `id=${quoted(folder.slice(folder.lastIndexOf('/') + 1))}`,
+    `id=${quoted(posix.basename(folder))}`,
     common,
     ...openingLines(hosts, folder),
     ...runOnEachHost(hosts, (host) =>
@@ -92,8 +93,8 @@ export function prepareHosts(setup: Setup): Omit<PreparedLaunch, 'command'> & { 
 export function findPrefilledLuns(setup: Setup, placement: Placement): Set<string> {
   const hosts = listLinkedHosts(setup);
   const isRaw = setup.job.runs.some(({ parameters }) => parameters.sds.length > 0);
-  const spots = isRaw ? placement.listHostPaths(setup.job.runs) : [];
-  const files = [...groupedBy(spots, ({ storage }) => storage).values()].flatMap((own) => {
+  const hostPaths = isRaw ? placement.listHostPaths(setup.job.runs) : [];
+  const files = [...groupedBy(hostPaths, ({ storage }) => storage).values()].flatMap((own) => {
     const luns = own.map(({ hd, path }) => {
       const host = findHost(hosts, hd);
       const { lun } = findLunLink(host, path);
@@ -113,11 +114,11 @@ export function findUnsupportedOnHosts(job: Job): Problem[] {
     if (parameters.general?.concatenatesds !== true) continue;
     for (const wd of parameters.wds) {
       const sds = parameters.sds.filter(({ name }) => wd.sds.includes(name));
-      const blind = placement
+      const missing = placement
         .hostsOf(wd)
         .find((hd) => sds.some((sd) => !placement.lunsOf(sd).has(hd)));
-      if (blind === undefined) continue;
-      const message = `With concatenatesds=yes, ${wd.name} uses all its sds on ${blind}, which does not see them all. Give each sd a lun there.`;
+      if (missing === undefined) continue;
+      const message = `With concatenatesds=yes, ${wd.name} uses all its sds on ${missing}, which does not see them all. Give each sd a lun there.`;
       return [{ code: 'unknown-path', message, span: findSpan(job.plan, 'wd', wd.name, 'sd') }];
     }
   }
@@ -144,14 +145,12 @@ function workerScript(hd: Hd, { address, run, probe: { programs } }: LinkedHost)
 function listHostNotes({ hds }: Placement, fills: boolean): string[] {
   const others = hds.filter(({ isTarget, shell = 'ssh' }) => !isTarget && shell !== 'ssh');
   const names = listed(others.map(({ name }) => name));
-  return [
-    ...(others.length > 0 ? [`The workers of ${names} start by SSH, whatever shell= says.`] : []),
-    ...(fills
-      ? [
-          'Vdbench would fill an sd on only one of its hosts, so BenchLens fills its files, with data that neither compresses nor repeats.',
-        ]
-      : []),
+  const notes = [
+    others.length > 0 && `The workers of ${names} start by SSH, whatever shell= says.`,
+    fills &&
+      'Vdbench would fill an sd on only one of its hosts, so BenchLens fills its files, with data that neither compresses nor repeats.',
   ];
+  return notes.filter((note) => note !== false);
 }
 
 function shellName(index: number): string {

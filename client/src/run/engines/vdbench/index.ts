@@ -1,18 +1,20 @@
 // Runs Vdbench itself, on one flat profile that is written from the plan.
+import { posix } from 'node:path';
 import { Placement } from '#languages/vdbench/placement';
 import { withoutLoginCommands } from '#run/hosts/logins';
-import type { Engine, PreparedLaunch, Setup } from '../engine';
-import { readReports } from './readReports';
-import { findAnchorProblems, availability, findUnsupported, checkFolder } from './unsupported';
-import { createReader } from './reader';
-import { posix } from 'node:path';
 import { Refusal, type Job } from '#run/job';
 import { commandLine, quoted } from '#run/targets/quote';
+import type { Engine, PreparedLaunch, Setup } from '../engine';
 import { firstStep, hookScript } from './hooks';
 import { hasOtherHosts, prepareHosts } from './hosts';
-import { listLocations, type StoragePath } from './paths';
+import { listStoragePaths, type StoragePath } from './paths';
 import { flatProfile } from './profile';
+import { readReports } from './readReports';
+import { createReader } from './reader';
 import steps from './steps.sh';
+import { findAnchorProblems, availability, findUnsupported, checkFolder } from './unsupported';
+
+const PROFILE = 'flat.vdb';
 
 export const vdbenchEngine: Engine = {
   name: 'vdbench',
@@ -32,14 +34,12 @@ export const vdbenchEngine: Engine = {
   readReports,
 };
 
-const PROFILE = 'flat.vdb';
-
 function prepareLaunch(setup: Setup): PreparedLaunch {
   const { job, probe, folder } = setup;
   const unsafe = checkFolder(folder);
   if (unsafe.length > 0) throw new Refusal(unsafe);
   const { vdbench, java } = probe.programs;
-  const locations = listLocations(setup);
+  const locations = listStoragePaths(setup);
   const profile = flatProfile(setup, locations);
   const others = hasOtherHosts(setup) ? prepareHosts(setup) : undefined;
   const hook = hookScript({ id: posix.basename(folder), folder }, others && setup);

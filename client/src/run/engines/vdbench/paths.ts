@@ -1,11 +1,11 @@
-// Vdbench gives many characters a meaning, and Java spells others by the locale. So an anchor that
-// is not plain is reached through a link in the run's folder, as every file is through the guard's.
-import { groupedBy } from '#common/lists';
+// The path that the flat profile gives each lun and anchor. Vdbench gives many characters a meaning,
+// and Java encodes others by the locale, so files and unusual anchors are reached through links.
+import { groupedBy, uniqueBy } from '#common/lists';
+import type { FsdParameters, SdParameters } from '#common/plan';
 import { listed } from '#common/words';
-import type { Named } from '#common/plan';
+import { Placement } from '#languages/vdbench/placement';
 import { assignLinkNames } from '#run/guard/paths';
 import { findHost, listLinkedHosts, findLunLink } from '#run/hosts/links';
-import { Placement } from '#languages/vdbench/placement';
 import { refusal, findSpan, type Job } from '#run/job';
 import type { Lun, Setup } from '../engine';
 import { findPrefilledLuns, hasOtherHosts } from './hosts';
@@ -26,8 +26,8 @@ export interface StoragePath {
   readonly hd?: string;
 }
 
-export function listLocations(setup: Setup): StoragePath[] {
-  if (hasOtherHosts(setup)) return listLocationsOnHosts(setup);
+export function listStoragePaths(setup: Setup): StoragePath[] {
+  if (hasOtherHosts(setup)) return listStoragePathsOnHosts(setup);
   const { job, luns, base, folder } = setup;
   const links = new Map<string, string>();
   const names = assignLinkNames(luns);
@@ -37,8 +37,7 @@ export function listLocations(setup: Setup): StoragePath[] {
     return link;
   };
 
-  const sds = byName(job.runs.flatMap(({ parameters }) => parameters.sds));
-  const ofLuns = sds.flatMap((sd) =>
+  const ofLuns = listSds(job).flatMap((sd) =>
     [sd.luns ?? sd.lun].flat().map((written): StoragePath => {
       const lun = luns[written];
       if (!lun) throw new Error(`The pre-flight has not seen ${written}.`);
@@ -47,29 +46,24 @@ export function listLocations(setup: Setup): StoragePath[] {
       return { section: 'sd', name: sd.name, path, profilePath, lun };
     }),
   );
-  const ofAnchors = [...listAnchors(job)].map(([name, anchor]): StoragePath => {
+  const ofAnchors = listFsds(job).map(({ name, anchor }): StoragePath => {
     const path = anchor.startsWith('/') ? anchor : `${base}/${anchor}`;
-    return {
-      section: 'fsd',
-      name,
-      path,
-      profilePath: PLAIN.test(path) ? path : linkTo(path),
-    };
+    return { section: 'fsd', name, path, profilePath: PLAIN.test(path) ? path : linkTo(path) };
   });
   return [...ofLuns, ...ofAnchors];
 }
 
 /** Each sd has a lun for each host that uses it, and for no other. An fsd has one anchor for all. */
-function listLocationsOnHosts(setup: Setup): StoragePath[] {
+function listStoragePathsOnHosts(setup: Setup): StoragePath[] {
   const { job, folder } = setup;
   const placement = new Placement(job);
   const hosts = listLinkedHosts(setup);
-  const spots = groupedBy(placement.listHostPaths(job.runs), ({ storage }) => storage);
+  const hostPaths = groupedBy(placement.listHostPaths(job.runs), ({ storage }) => storage);
   const filled = findPrefilledLuns(setup, placement);
 
-  const ofLuns = byName(job.runs.flatMap(({ parameters }) => parameters.sds)).flatMap((sd) => {
+  const ofLuns = listSds(job).flatMap((sd) => {
     const { name } = sd;
-    const own = spots.get(name)?.map(({ hd, path: written }): StoragePath => {
+    const own = hostPaths.get(name)?.map(({ hd, path: written }): StoragePath => {
       const host = findHost(hosts, hd);
       const link = findLunLink(host, written);
       const { path } = link.lun;
@@ -83,8 +77,8 @@ function listLocationsOnHosts(setup: Setup): StoragePath[] {
     const unused = `${folder}/unused-${name}`;
     return own ?? [{ section: 'sd', name, path: unused, profilePath: unused, hd } as const];
   });
-  const ofAnchors = [...listAnchors(job)].map(([name, anchor]): StoragePath => {
-    const bases = spots.get(name)?.map(({ hd }) => findHost(hosts, hd).run.base) ?? [];
+  const ofAnchors = listFsds(job).map(({ name, anchor }): StoragePath => {
+    const bases = hostPaths.get(name)?.map(({ hd }) => findHost(hosts, hd).run.base) ?? [];
     const paths = new Set(
       bases.map((base) => (anchor.startsWith('/') ? anchor : `${base}/${anchor}`)),
     );
@@ -97,7 +91,7 @@ function listLocationsOnHosts(setup: Setup): StoragePath[] {
   return [...ofLuns, ...ofAnchors];
 }
 
-/** It is by its name that Vdbench knows a device, finds its size, and spares its first block. */
+/** Vdbench recognises a device by its name, and only then finds its size and skips block 0. */
 function choosePathName({ path, kind }: Lun, link: string, sd: string, { plan }: Job): string {
   if (kind === 'file') return link;
   if (path.startsWith('/dev') && PLAIN.test(path)) return path;
@@ -105,15 +99,14 @@ function choosePathName({ path, kind }: Lun, link: string, sd: string, { plan }:
   throw refusal('unsupported', message, findSpan(plan, 'sd', sd, 'lun'));
 }
 
-/** By fsd. */
-function listAnchors({ runs }: Job): Map<string, string> {
-  const fsds = runs.flatMap(({ parameters: { fsds: own = [], targets = [] } }) => [
-    ...own,
-    ...targets,
-  ]);
-  return new Map(fsds.map((fsd) => [fsd.name, fsd.anchor]));
+function listSds({ runs }: Job): SdParameters[] {
+  return uniqueBy(
+    runs.flatMap(({ parameters }) => parameters.sds),
+    ({ name }) => name,
+  );
 }
 
-function byName<T extends Named>(all: readonly T[]): T[] {
-  return [...new Map(all.map((entry) => [entry.name, entry])).values()];
+function listFsds({ runs }: Job): FsdParameters[] {
+  const all = runs.flatMap(({ parameters: { fsds = [], targets = [] } }) => [...fsds, ...targets]);
+  return uniqueBy(all, ({ name }) => name);
 }

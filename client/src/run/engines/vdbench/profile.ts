@@ -2,17 +2,23 @@
 // It has no include, variable, comment or `*pdm` line, and every loop in it has a single value.
 import { groupedBy } from '#common/lists';
 import type { FlatDefinition, FlatItem, Plan, Plain, Settings } from '#common/plan';
+import { RECOVERY } from '#formats/vdbench/heading';
+import { spanKey, textsOf, spellWord, spellValue } from '#languages/vdbench/spelling';
+import type { Job, JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { chooseAliases, splitIntoBatches, type Batch } from './batches';
 import { generalItems, commandItems, isCommand } from './hooks';
 import { hasOtherHosts, hdLines } from './hosts';
 import type { StoragePath } from './paths';
-import { spanKey, textsOf, spellWord, spellValue } from '#languages/vdbench/spelling';
-import { RECOVERY } from '#formats/vdbench/heading';
-import type { Job, JobRun } from '#run/job';
 
 /** Definitions that no rd names, and that Vdbench uses all the same. */
 const IMPLICIT = /^(format|journal_recovery)$/i;
+
+const RATES = new Set(['iorate', 'fwdrate', 'rates', 'curve']);
+const LOOP_KEYWORDS: Readonly<Record<string, string>> = {
+  forcomp: 'forcompratio',
+  foroperation: 'foroperations',
+};
 
 export function flatProfile(setup: Setup, locations: readonly StoragePath[]): string {
   const { job } = setup;
@@ -104,12 +110,6 @@ function storageLines(
     return [[`${section}=${spellWord(name)}`, ...pairs, ...textsOf(rest)]];
   });
 }
-
-const RATES = new Set(['iorate', 'fwdrate', 'rates', 'curve']);
-const LOOP_KEYWORDS: Readonly<Record<string, string>> = {
-  forcomp: 'forcompratio',
-  foroperation: 'foroperations',
-};
 
 /**
  * Each rd has its templates' items, and one value in each loop. `whole` has each definition's

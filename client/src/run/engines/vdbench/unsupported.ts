@@ -1,13 +1,13 @@
 // What stops Vdbench from running on a target, or from running exactly the plan.
 import type { FlatDefinition, FlatItem, Named } from '#common/plan';
 import type { Problem } from '#common/record';
+import { strayFolderText } from '#run/guard';
 import { findSpan, type Job } from '#run/job';
+import type { TouchedPath } from '#run/preflight/uses';
 import type { Probe } from '#run/targets/target';
+import type { Engine } from '../engine';
 import { findMissingBaseRate } from '../support';
 import { findUnsupportedOnHosts } from './hosts';
-import type { TouchedPath } from '#run/preflight/uses';
-import { strayFolderText } from '#run/guard';
-import type { Engine } from '../engine';
 
 /** Vdbench reads 32,768 lines, and each point becomes one. */
 const MOST_LINES = 32_000;
@@ -26,6 +26,12 @@ export const SINCE: Readonly<Record<string, Readonly<Record<string, string>>>> =
 
 /** From this version on, a value up to 100 of these is a percentage. Before, it was not. */
 const PERCENTAGES = { since: '5.04.07', keys: /^(maxdata(read|written)?|wss)$/ };
+
+/** A plan follows the rules of this version and the later ones. */
+const OLDEST = '5.04.05';
+/** Before this version, Vdbench takes Java 10 to 19 for older than Java 7. */
+const FIRST_FOR_ANY_JAVA = '5.04.07';
+const JAVA_REMEDY = 'or name its program as "java" in benchlens.json.';
 
 export function findUnsupported(job: Job, { runsFolder, programs }: Probe): Problem[] {
   const { plan } = job;
@@ -121,13 +127,6 @@ export function findAnchorProblems(touched: readonly TouchedPath[]): Problem[] {
     return { code: 'foreign-folder', message: strayFolderText(realPath, strayFolder), span };
   });
 }
-
-/** A plan follows the rules of this version and the later ones. */
-const OLDEST = '5.04.05';
-/** Before this version, Vdbench takes Java 10 to 19 for older than Java 7. */
-const FIRST_FOR_ANY_JAVA = '5.04.07';
-
-const JAVA_REMEDY = 'or name its program as "java" in benchlens.json.';
 
 export const availability: Engine['availability'] = ({ programs: { vdbench, java } }: Probe) => {
   if (!vdbench) {
