@@ -57,6 +57,7 @@ describeNeeding(codeServer, 'The packaged extension', () => {
     const exact = new RegExp(`${Math.round(iops).toLocaleString('en')} IOPS[^]*built-in engine`);
     await workbench.hover('rd=steady', 'steady', exact);
     await workbench.hover('sd=sd1', 'sd1', /sd=sd1 in rd=steady/);
+    await workbench.hover('rd=depth', 'oltp', /wd=oltp in rd=steady/);
     await workbench.hover('rd=depth', 'depth', /threads=1[^]*threads=8/);
     await workbench.screenshot('hover');
 
