@@ -36,7 +36,8 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   const panel = new Panel(context, { records, runs, profiles });
   const services: Services = { profiles, records, targets, runs, problems, pages, panel };
 
-  server.leadOfHover = (document, position) => provideResultHover(services, document, position);
+  server.provideHoverHeader = (document, position) =>
+    provideResultHover(services, document, position);
   const changed = new EventEmitter<void>();
   const redraw = (): void => changed.fire();
   context.subscriptions.push(
@@ -57,7 +58,7 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   const table = createCommands(services, context);
   return {
     async execute(command, parameters) {
-      server.revive();
+      server.restartIfStopped();
       try {
         return await table[command]?.(...parameters);
       } catch (error) {

@@ -26,11 +26,11 @@ export class LanguageServer {
   readonly #plansChanged = new EventEmitter<void>();
   readonly onPlansChanged = this.#plansChanged.event;
   /** Goes above what the server says. A provider of its own could end up below, out of sight. */
-  leadOfHover: (document: TextDocument, position: Position) => MarkdownString | undefined = () =>
-    undefined;
+  provideHoverHeader: (document: TextDocument, position: Position) => MarkdownString | undefined =
+    () => undefined;
   readonly #linesWithFigures = new WeakMap<TextDocument, readonly number[]>();
   #started: Promise<void> | undefined;
-  #restarts: ErrorHandler;
+  #errorHandler: ErrorHandler;
   #hasGivenUp = false;
 
   constructor(module: string) {
@@ -48,18 +48,18 @@ export class LanguageServer {
         synchronize: { configurationSection: 'benchlens' },
         diagnosticPullOptions: { onChange: true, onSave: true },
         errorHandler: {
-          error: (...fault) => this.#restarts.error(...fault),
+          error: (...args) => this.#errorHandler.error(...args),
           closed: () => this.#closed(),
         },
         middleware: {
           provideHover: async (document, position, token, next) => {
             const own = await next(document, position, token);
-            const lead = this.leadOfHover(document, position);
-            return lead ? new Hover([lead, ...(own?.contents ?? [])], own?.range) : own;
+            const header = this.provideHoverHeader(document, position);
+            return header ? new Hover([header, ...(own?.contents ?? [])], own?.range) : own;
           },
           provideRenameEdits: async (document, position, name, token, next) => {
             const edit = await next(document, position, name, token);
-            if (edit) requireSeenText(edit);
+            if (edit) requireSavedDocuments(edit);
             return edit;
           },
           provideDiagnostics: async (document, previous, token, next) => {
@@ -79,7 +79,7 @@ export class LanguageServer {
       },
     );
     this.#client.onNotification(PLANS_CHANGED, () => this.#plansChanged.fire());
-    this.#restarts = this.#client.createDefaultErrorHandler();
+    this.#errorHandler = this.#client.createDefaultErrorHandler();
     // Requests to a server that crashed were not answered, so plans are asked for again.
     this.#client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) this.#plansChanged.fire();
@@ -101,15 +101,15 @@ export class LanguageServer {
 
   async plan(document: TextDocument): Promise<Planning | null> {
     const uri = this.#client.code2ProtocolConverter.asUri(document.uri);
-    return this.#ask<Planning | null>(PLAN_REQUEST, { uri });
+    return this.#request<Planning | null>(PLAN_REQUEST, { uri });
   }
 
   async planOfText(text: string): Promise<Plan | undefined> {
-    return (await this.#ask<Plan | null>(TEXT_PLAN_REQUEST, { text })) ?? undefined;
+    return (await this.#request<Plan | null>(TEXT_PLAN_REQUEST, { text })) ?? undefined;
   }
 
   /** A hint at the end of a line would take the hover from the figures behind it. */
-  leaveOutHintsAfter(document: TextDocument, lines: readonly number[]): void {
+  hideHintsAtLineEnds(document: TextDocument, lines: readonly number[]): void {
     if (String(this.#linesWithFigures.get(document) ?? []) === String(lines)) return;
     this.#linesWithFigures.set(document, lines);
     const hints = this.#client.getFeature('textDocument/inlayHint').getProvider(document);
@@ -117,10 +117,10 @@ export class LanguageServer {
   }
 
   /** After repeated crashes, the server is restarted only when the user asks for something. */
-  revive(): void {
+  restartIfStopped(): void {
     if (!this.#hasGivenUp) return;
     this.#hasGivenUp = false;
-    this.#restarts = this.#client.createDefaultErrorHandler();
+    this.#errorHandler = this.#client.createDefaultErrorHandler();
     this.#started = undefined;
     this.#plansChanged.fire();
   }
@@ -129,10 +129,10 @@ export class LanguageServer {
     if (this.#client.isRunning()) await this.#client.stop();
   }
 
-  async #ask<Answer>(method: string, question: object): Promise<Answer> {
+  async #request<Answer>(method: string, params: object): Promise<Answer> {
     try {
       await (this.#started ??= this.#client.start());
-      return await this.#client.sendRequest<Answer>(method, question);
+      return await this.#client.sendRequest<Answer>(method, params);
     } catch (error) {
       if (this.#client.isRunning()) throw error;
       // The client's own restart takes the place of a start that failed.
@@ -144,11 +144,11 @@ export class LanguageServer {
   }
 
   async #closed(): Promise<CloseHandlerResult> {
-    const { action } = await this.#restarts.closed();
+    const { action } = await this.#errorHandler.closed();
     if (action === CloseAction.DoNotRestart) {
       this.#hasGivenUp = true;
       showError('The language server keeps stopping, so profiles are not checked. Runs go on.', {
-        Restart: () => this.revive(),
+        Restart: () => this.restartIfStopped(),
         'Show Output': () => this.#client.outputChannel.show(),
       });
     }
@@ -157,7 +157,7 @@ export class LanguageServer {
 }
 
 /** The server reads a document of another language from the disk, so its edits fit only that text. */
-function requireSeenText(edit: WorkspaceEdit): void {
+function requireSavedDocuments(edit: WorkspaceEdit): void {
   const unseen = workspace.textDocuments.find(
     ({ uri, isDirty, languageId }) => isDirty && !isLanguage(languageId) && edit.has(uri),
   );

@@ -14,7 +14,7 @@ import { adapterFor, FILE_KINDS } from '#languages';
 import type { LanguageServer } from './languageServer';
 import { showError } from './messages';
 import { fileOf } from './paths';
-import { isUnclaimed } from './recognition';
+import { hasGuessedLanguage } from './recognition';
 import { VariableStore, type VariableValues } from './running/variableStore';
 
 /** Diagnostics come first: planning waits until the typing pauses. */
@@ -148,7 +148,7 @@ export class Profiles implements Disposable {
 
   /** An included file may not be recognised by content, but the server needs its unsaved text. */
   #adoptIfIncluded(document: TextDocument): void {
-    if (!isUnclaimed(document, this.#memory)) return;
+    if (!hasGuessedLanguage(document, this.#memory)) return;
     const plan = this.findOwner(document)?.plan;
     if (plan && adapterFor(plan).hasFragments) {
       void languages.setTextDocumentLanguage(document, plan.language);

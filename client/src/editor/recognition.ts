@@ -2,7 +2,7 @@ import { Disposable, languages, Range, workspace, type Memento, type TextDocumen
 import { detectByText, SAMPLE_LENGTH } from '#common/languages';
 
 /** What VS Code takes a file for when it has no ending, or `.txt`, `.cfg`, `.conf` or `.ini`. */
-const GUESSES = new Set(['plaintext', 'properties', 'ini']);
+const GUESSED_LANGUAGES = new Set(['plaintext', 'properties', 'ini']);
 const CHOSEN = 'languageChosen';
 const TYPING_PAUSE_MS = 500;
 
@@ -12,7 +12,7 @@ export function recogniseProfiles(memory: Memento): Disposable {
   let timer: NodeJS.Timeout | undefined;
 
   const consider = (document: TextDocument): void => {
-    if (!isUnclaimed(document, memory)) return;
+    if (!hasGuessedLanguage(document, memory)) return;
     const language = detectByText(sampleOf(document));
     if (language) void languages.setTextDocumentLanguage(document, language);
   };
@@ -21,14 +21,15 @@ export function recogniseProfiles(memory: Memento): Disposable {
     const before = seen.get(document);
     seen.set(document, document.languageId);
     if (before === undefined || before === document.languageId) consider(document);
-    else void memory.update(keyOf(document), GUESSES.has(document.languageId) || undefined);
+    else
+      void memory.update(keyOf(document), GUESSED_LANGUAGES.has(document.languageId) || undefined);
   };
 
   workspace.textDocuments.forEach(opened);
   return Disposable.from(
     workspace.onDidOpenTextDocument(opened),
     workspace.onDidChangeTextDocument(({ document }) => {
-      if (!GUESSES.has(document.languageId)) return;
+      if (!GUESSED_LANGUAGES.has(document.languageId)) return;
       clearTimeout(timer);
       timer = setTimeout(consider, TYPING_PAUSE_MS, document);
     }),
@@ -41,9 +42,9 @@ export function recogniseProfiles(memory: Memento): Disposable {
 }
 
 /** Whether its language is only VS Code's guess, and so may be changed. */
-export function isUnclaimed(document: TextDocument, memory: Memento): boolean {
+export function hasGuessedLanguage(document: TextDocument, memory: Memento): boolean {
   const { languageId, uri, isClosed } = document;
-  if (isClosed || !GUESSES.has(languageId) || !['file', 'untitled'].includes(uri.scheme))
+  if (isClosed || !GUESSED_LANGUAGES.has(languageId) || !['file', 'untitled'].includes(uri.scheme))
     return false;
   const isWanted = workspace.getConfiguration('benchlens').get('recogniseProfiles', true);
   return isWanted && !memory.get(keyOf(document)) && !isAssociated(document);

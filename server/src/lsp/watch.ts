@@ -18,17 +18,17 @@ export class FileWatcher {
   }
 
   /** Call it before looking at a file, so that no change is missed. */
-  note(path: string): void {
+  add(path: string): void {
     if (!this.#stamps.has(path)) this.#stamps.set(path, readStamp(path));
     this.#schedule();
   }
 
   /** Replaces the paths that are watched for one document. */
-  follow(owner: string, paths: readonly string[]): void {
+  setPaths(owner: string, paths: readonly string[]): void {
     const before = this.#byOwner.get(owner) ?? [];
     if (paths.length > 0) this.#byOwner.set(owner, paths);
     else this.#byOwner.delete(owner);
-    for (const path of paths) this.note(path);
+    for (const path of paths) this.add(path);
     const wanted = new Set([...this.#byOwner.values()].flat());
     for (const path of before) {
       if (!wanted.has(path)) this.#stamps.delete(path);

@@ -50,7 +50,7 @@ export class Workspace {
   readonly #watchedDisk: Files = {
     ...disk,
     exists: (path) => {
-      this.#watcher.note(path);
+      this.#watcher.add(path);
       return disk.exists(path);
     },
   };
@@ -86,7 +86,7 @@ export class Workspace {
   closed(uri: string): boolean {
     const affectsOthers = this.changed(uri);
     this.#states.delete(uri);
-    this.#watcher.follow(uri, []);
+    this.#watcher.setPaths(uri, []);
     return affectsOthers;
   }
 
@@ -198,7 +198,7 @@ export class Workspace {
   #watch(uri: string, state: DocumentState, { tried }: LoadedConfiguration): void {
     // The document may have been closed while its configuration was read.
     if (this.#states.get(uri) !== state) return;
-    this.#watcher.follow(uri, [...tried, ...includesOf(state)]);
+    this.#watcher.setPaths(uri, [...tried, ...includesOf(state)]);
   }
 
   #analyse(
@@ -214,7 +214,7 @@ export class Workspace {
       exists: (path) => this.#findOpen(path) !== undefined || this.#watchedDisk.exists(path),
       read: (path) => {
         read.push(path);
-        this.#watcher.note(path);
+        this.#watcher.add(path);
         const open = this.#findOpen(path);
         return open ? requireText(this.#toSource(open)) : disk.read(path);
       },

@@ -28,7 +28,7 @@ export function showFigures(
   const draw = (editor: TextEditor): void => {
     const { document } = editor;
     const figures = listFigures(document, services).filter(({ line }) => line < document.lineCount);
-    server.leaveOutHintsAfter(
+    server.hideHintsAtLineEnds(
       document,
       figures.map(({ line }) => line),
     );

@@ -93,8 +93,8 @@ export function unlessComplete({ entries }: Suggestions, { typed, rest }: Word):
 }
 
 /** For a word that may be anything, such as a new name: the first offer is to leave it as it is. */
-export function withTypedFirst(choices: Suggestions, word: Word): Suggestions {
-  const { entries } = unlessComplete(choices, word);
+export function withTypedFirst(suggestions: Suggestions, word: Word): Suggestions {
+  const { entries } = unlessComplete(suggestions, word);
   const label = word.typed + word.rest;
   if (label === '' || entries.length === 0) return { entries, isPartial: true };
   const others = entries.filter((entry) => entry.label !== label);
@@ -106,13 +106,13 @@ function asTyped(label: string): Completion {
 }
 
 /** An entry that ends in `=`, a slash or a blank does not double the one that follows the word. */
-export function withoutDoubling(choices: Suggestions, next: string): Suggestions {
-  if (!/^[=/ ]$/.test(next)) return choices;
-  const entries = choices.entries.map((entry): Completion => {
+export function withoutDoubling(suggestions: Suggestions, next: string): Suggestions {
+  if (!/^[=/ ]$/.test(next)) return suggestions;
+  const entries = suggestions.entries.map((entry): Completion => {
     const { text = entry.label, continues: _continues, ...rest } = entry;
     return text.endsWith(next) ? { ...rest, text: text.slice(0, -1) } : entry;
   });
-  return { ...choices, entries };
+  return { ...suggestions, entries };
 }
 
 export function snippetEntry({ label, description, body }: Snippet): Completion {

@@ -46,7 +46,7 @@ export class FindingCollector<Code extends string> {
   }
 
   /** Work that grows with the file, such as a search for a similar name, is for the first few. */
-  get isAmongFirst(): boolean {
+  get hasFewFindings(): boolean {
     return this.findings.length < 50;
   }
 

@@ -44,7 +44,7 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
       const message = `The variable '${name}' is given, but the profile has no $${name}.`;
       report.add('unused-variable', spanInLine(root.path, 1, 1, 1), message);
     }
-    cache.follow(text.lines);
+    cache.realign(text.lines);
     const written = check(root, text, environment, cache);
     const { profile } = written;
     checkDecoded(profile, report);

@@ -5,7 +5,7 @@ import { MAX_FINDINGS, reportUndecoded } from '#server/languages/shared/findings
 import type { MolproReporter } from '../findings';
 import type { Input } from '../model/input';
 import { spanBetween, partOf, spanOf, type IndexedFile } from '../syntax/slice';
-import { type InputCard, parseSettings } from '../syntax/card';
+import { parseSettings, type InputCard } from '../syntax/card';
 
 const STRING = /'[^'\r\n]*'|"[^"\r\n]*"/g;
 

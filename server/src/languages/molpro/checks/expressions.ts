@@ -17,8 +17,8 @@ const NO_ARITHMETIC = /(?:^|[\s,])\$\w+(?:\([^()]*\))?\s*=|=\s*[.~]*\/[a-z]|\d-\
 export function checkExpressions(input: Input, report: MolproReporter): void {
   for (const [card, expression] of collectExpressions(input)) {
     if (report.isFull('error')) return;
-    const fault = findExpressionError(expression.text, LIMITS.depth);
-    if (fault) reportError(expression, fault, report);
+    const error = findExpressionError(expression.text, LIMITS.depth);
+    if (error) reportError(expression, error, report);
     else if (card.kind === 'do' && /^[\s,]+\$?\w+\s*=\s*[\w.]*$/.test(expression.text)) {
       report.add('bad-loop', spanOf(card), 'A loop needs a first and a last value: do i=1,10.');
     }

@@ -100,7 +100,7 @@ function reportTypo(card: InputCard, meant: string, report: MolproReporter): voi
 }
 
 function reportUnknown(card: InputCard, { procedures }: Input, report: MolproReporter): void {
-  const suggests = report.isAmongFirst && card.word.length > 3;
+  const suggests = report.hasFewFindings && card.word.length > 3;
   const meant = suggests ? nearest(card.word, [...procedures.keys(), ...COMMAND_NAMES]) : undefined;
   const message = `BenchLens does not know '${shortened(card.word)}'. Molpro may.`;
   report.add('unknown-command', wordSpan(card), message, { write: meant });

@@ -59,20 +59,20 @@ export function getCompletions(input: Input, at: Position): Completions {
   const line = lineOf(source, at.line);
   const after = source.text.slice(offset, line.start + line.text.length);
   const rest = pattern.exec(after)?.[0] ?? '';
-  const choices = unlessUnknownWord({ entries, isPartial }, { typed, rest });
+  const suggestions = unlessUnknownWord({ entries, isPartial }, { typed, rest });
   const span = spanBetween(source, offset - typed.length, offset + rest.length);
-  return { span, ...withoutDoubling(choices, after.charAt(rest.length)) };
+  return { span, ...withoutDoubling(suggestions, after.charAt(rest.length)) };
 }
 
 /** Molpro has more words than are known here, so one that matches no suggestion may be right. */
-function unlessUnknownWord(choices: Suggestions, word: Word): Suggestions {
+function unlessUnknownWord(suggestions: Suggestions, word: Word): Suggestions {
   const start = word.typed.toLowerCase();
-  const isBegun = choices.entries.some(({ label }) => label.toLowerCase().startsWith(start));
+  const isBegun = suggestions.entries.some(({ label }) => label.toLowerCase().startsWith(start));
   if (word.rest === '' && !isBegun && !/^\d/.test(start)) return NO_SUGGESTIONS;
   // A setting's key is not complete without its sign.
-  return choices.entries.every(({ continues }) => continues)
-    ? choices
-    : unlessComplete(choices, word);
+  return suggestions.entries.every(({ continues }) => continues)
+    ? suggestions
+    : unlessComplete(suggestions, word);
 }
 
 function propose(cursor: CardCursor, line: number, input: Input): Proposal {

@@ -116,27 +116,27 @@ function wholeJob(comments: readonly InputCard[], report: MolproReporter): Molpr
 
 function readSettings(comments: readonly InputCard[], report: MolproReporter): GivenSettings {
   const items = new Map<SettingKey, SettingItem>();
-  const faults: SettingError[] = [];
+  const errors: SettingError[] = [];
   for (const item of comments.flatMap(parseSettings)) {
-    if (faults.length === MAX_FINDINGS) break;
+    if (errors.length === MAX_FINDINGS) break;
     const key = item.key.text.toLowerCase();
     if (!isSettingKey(key))
-      faults.push(unknownKey(item, report.isAmongFirst && faults.length < 50));
-    else if (items.has(key)) faults.push({ item, message: `${key} is already set for this test.` });
+      errors.push(unknownKey(item, report.hasFewFindings && errors.length < 50));
+    else if (items.has(key)) errors.push({ item, message: `${key} is already set for this test.` });
     else {
       items.set(key, item);
       if (SETTINGS[key].read(item.value?.text ?? '') !== undefined) continue;
-      faults.push({ item, message: `${key} takes ${SETTINGS[key].takes}.` });
+      errors.push({ item, message: `${key} takes ${SETTINGS[key].takes}.` });
     }
   }
   const written = parseValues(items);
-  if (faults.length === 0) faults.push(...findConflicts(written, items));
+  if (errors.length === 0) errors.push(...findConflicts(written, items));
 
-  for (const { item, message, better } of faults) {
+  for (const { item, message, better } of errors) {
     report.add('bad-io-setting', spanOf(item), message, { write: better });
   }
   const length = written.length - (written.length % written.transfer);
-  return { settings: { ...written, length }, items, firstError: faults[0] };
+  return { settings: { ...written, length }, items, firstError: errors[0] };
 }
 
 function parseValues(items: ReadonlyMap<SettingKey, SettingItem>): IoSettings {

@@ -19,9 +19,9 @@ const NO_CARDS: ReadonlySet<CardKind> = new Set(['comment', 'open', 'close', 'ro
 
 export function buildPlan({ root, model: input, findings }: Analysis<Input>): Planning {
   const obstacles = listObstacles(findings, ({ code }) => code === 'bad-io-setting');
-  const fault = input?.jobs.find(({ firstError: firstFault }) => firstFault)?.firstError;
-  if (fault && obstacles.length === 0) {
-    obstacles.push({ code: 'bad-io-setting', message: fault.message, span: spanOf(fault.item) });
+  const error = input?.jobs.find(({ firstError: firstFault }) => firstFault)?.firstError;
+  if (error && obstacles.length === 0) {
+    obstacles.push({ code: 'bad-io-setting', message: error.message, span: spanOf(error.item) });
   }
   if (!input || obstacles.length > 0) return { obstacles, missingVariables: [] };
   return { plan: expand(root, input) };

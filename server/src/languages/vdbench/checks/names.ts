@@ -64,7 +64,7 @@ function reportMisplaced(profile: Profile, definition: Definition, report: Repor
   const later = profile.definitions.find(({ section }) => SECTIONS.indexOf(section) > order);
   if (!later) return;
   const message = `Every ${definition.section} must stand before the first ${later.section}, and Vdbench fails on this one.`;
-  const edits = report.isAmongFirst ? moveAbove(profile, definition, later) : undefined;
+  const edits = report.hasFewFindings ? moveAbove(profile, definition, later) : undefined;
   const fix = edits && { title: `Move it above ${label(later)}`, edits };
   report.add('misplaced-definition', itemSpan(firstItem(definition)), message, { fix });
 }

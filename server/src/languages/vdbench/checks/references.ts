@@ -95,7 +95,7 @@ export function reportUnknownNames(
   const name = names[0];
   if (name === undefined || report.isFull(severity)) return;
   const span = spanOfName(reference, names);
-  const guesses = names.length === 1 && !name.endsWith('*') && report.isAmongFirst;
+  const guesses = names.length === 1 && !name.endsWith('*') && report.hasFewFindings;
   const meant = guesses ? findNearName({ name, reference, kind }, profile) : undefined;
   const isTypo = meant !== undefined && isLiteral(reference.statement, reference.syntax);
   const missing = name.endsWith('*') && names.length === 1 ? 'matches' : 'is called';
@@ -104,7 +104,7 @@ export function reportUnknownNames(
   const message = `No ${kind} ${missing} ${shown}.${adviseOnName(name, meant, reference)}`;
   const fixes = [
     isTypo && spanOfEntry(reference, name) ? replacement(`Write ${meant}`, span, meant) : undefined,
-    kind === 'sd' && report.isAmongFirst ? defineScratchSds(names, profile) : undefined,
+    kind === 'sd' && report.hasFewFindings ? defineScratchSds(names, profile) : undefined,
   ];
   report.add('unknown-name', span, message, { severity, fixes });
 }

@@ -30,25 +30,25 @@ const LOG_SWITCH = 108;
 /** All that running the profile can change, also where no workload writes. */
 export function listWrites(profile: Profile): Write[] {
   const writes = new Map<string, Write & { rds: string[] }>();
-  const note: AddWrite = (write, job) => {
+  const add: AddWrite = (write, job) => {
     const key = `${write.kind}:${write.name}:${write.path}`;
     const known = writes.get(key) ?? { ...write, rds: [] };
     if (job && known.rds.at(-1) !== job.rd.name) known.rds.push(job.rd.name);
     writes.set(key, known);
   };
-  for (const job of profile.jobs) addJobWrites(job, profile, note);
+  for (const job of profile.jobs) addJobWrites(job, profile, add);
   const monitor = setting(profile.general, 'monitor');
-  if (monitor) note(sideWrite(String(monitor.value), 'monitor', itemSpan(monitor)));
+  if (monitor) add(sideWrite(String(monitor.value), 'monitor', itemSpan(monitor)));
   const trace = setting(profile.general, 'showlba');
-  if (trace?.value === true) note(sideWrite('.', 'showlba', itemSpan(trace)));
+  if (trace?.value === true) add(sideWrite('.', 'showlba', itemSpan(trace)));
   for (const { word, argument, line } of pdmDirectives(profile)) {
     if (word !== 'output') continue;
-    note({ path: argument, name: '*pdm', kind: 'format', span: wholeLine(line) });
+    add({ path: argument, name: '*pdm', kind: 'format', span: wholeLine(line) });
   }
   return [...writes.values()];
 }
 
-function addJobWrites(job: RdJob, profile: Profile, note: AddWrite): void {
+function addJobWrites(job: RdJob, profile: Profile, add: AddWrite): void {
   for (const { definition, targets } of job.workloads) {
     for (const storage of targets.members) {
       const kinds =
@@ -56,14 +56,14 @@ function addJobWrites(job: RdJob, profile: Profile, note: AddWrite): void {
           ? rawKinds(job, definition, storage, profile)
           : fileKinds(job, definition);
       if (isTruncated(job, definition, storage, profile)) kinds.push('format');
-      for (const kind of kinds) addStorageWrites(storage, kind, job, note);
-      addLogWrites(storage, job, profile, note);
-      addJournalWrites(storage, job, profile, note);
+      for (const kind of kinds) addStorageWrites(storage, kind, job, add);
+      addLogWrites(storage, job, profile, add);
+      addJournalWrites(storage, job, profile, add);
     }
     const target = profile.catalogs.fsd.find(textOf(definition, 'target') ?? '');
-    if (target) addStorageWrites(target, 'data', job, note);
+    if (target) addStorageWrites(target, 'data', job, add);
   }
-  addReplayWrites(job, note);
+  addReplayWrites(job, add);
 }
 
 function rawKinds(
@@ -107,14 +107,14 @@ function isTruncated(
 }
 
 /** The log of each read and write goes to Java's temporary folder, over any file of its name. */
-function addLogWrites(storage: Definition, job: RdJob, { general }: Profile, note: AddWrite): void {
+function addLogWrites(storage: Definition, job: RdJob, { general }: Profile, add: AddWrite): void {
   const isRaw = storage.section === 'sd';
   const cause = isRaw
     ? allSettings(general, 'debug').find(({ value }) => numbersIn(value).includes(LOG_SWITCH))
     : setting(storage, 'log');
   if (!cause?.value) return;
   for (const ending of isRaw ? ['log'] : ['log', 'files']) {
-    note(sideWrite(`/tmp/${storage.name}.${ending}`, 'log', itemSpan(cause)), job);
+    add(sideWrite(`/tmp/${storage.name}.${ending}`, 'log', itemSpan(cause)), job);
   }
 }
 
@@ -122,7 +122,7 @@ function addStorageWrites(
   storage: Definition,
   kind: Write['kind'],
   job: RdJob,
-  note: AddWrite,
+  add: AddWrite,
 ): void {
   const paths =
     storage.section === 'sd'
@@ -131,7 +131,7 @@ function addStorageWrites(
   for (const item of paths) {
     const path = pathOf(storage, String(item.value));
     if (kind === 'create' && storage.section === 'sd' && DEVICE.test(path)) continue;
-    note({ path, name: storage.name, kind, span: itemSpan(item) }, job);
+    add({ path, name: storage.name, kind, span: itemSpan(item) }, job);
   }
 }
 
@@ -139,7 +139,7 @@ function addJournalWrites(
   storage: Definition,
   job: RdJob,
   { general }: Profile,
-  note: AddWrite,
+  add: AddWrite,
 ): void {
   const journal = setting(general, 'journal');
   if (!journal || allWords(general, 'journal').at(-1) === 'no') return;
@@ -149,17 +149,17 @@ function addJournalWrites(
   const paths = folder.startsWith('/dev/')
     ? [folder, `./${name}.map`]
     : [`${name}.jnl`, `${name}.map`, `vdbench.${name}.mmap.0`].map((file) => `${folder}/${file}`);
-  for (const path of paths) note(sideWrite(path, 'journal', span), job);
+  for (const path of paths) add(sideWrite(path, 'journal', span), job);
 }
 
 /** A replay splits its trace into files, beside the trace unless `split=` names a directory. */
-function addReplayWrites(job: RdJob, note: AddWrite): void {
+function addReplayWrites(job: RdJob, add: AddWrite): void {
   const replay = setting(job.rd, 'replay');
   if (!replay) return;
   const [trace = '', ...options] = wordsIn(replay.value);
   const split = options.findLast((option) => 'split'.startsWith(option.split('=')[0] ?? ''));
   const folder = split?.split('=')[1] ?? (trace.replace(/[^\\/]*$/, '') || '.');
-  note(sideWrite(folder, 'replay', itemSpan(replay)), job);
+  add(sideWrite(folder, 'replay', itemSpan(replay)), job);
 }
 
 function sideWrite(path: string, name: string, span: Span): Omit<Write, 'rds'> {

@@ -26,7 +26,7 @@ export class SyntaxCache {
   #versions = 0;
 
   /** Moves the statements to where an edit has put their lines, so that none is made again. */
-  follow(lines: readonly Line[]): void {
+  realign(lines: readonly Line[]): void {
     if (this.#versions++ === 0) return;
     let placed = this.#placed.written;
     const added = lines.length - placed.length;

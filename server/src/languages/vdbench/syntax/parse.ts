@@ -61,9 +61,9 @@ export function parseRest(
       continue;
     }
     const item = toItem(text, parts, isCutShort);
-    const fault = findItemProblem(text, parts, item, items.at(-1));
-    if (fault) problems.push(fault);
-    items.push(fault ? { ...item, text: '' } : internItem(item, text, shareable));
+    const problem = findItemProblem(text, parts, item, items.at(-1));
+    if (problem) problems.push(problem);
+    items.push(problem ? { ...item, text: '' } : internItem(item, text, shareable));
   }
 
   const last = tokens.at(-1)?.tokenType;

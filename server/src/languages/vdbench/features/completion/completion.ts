@@ -61,8 +61,8 @@ export function getCompletions(profile: Profile, position: Position): Completion
     return completeInComment(cursor);
   const variable = variableAt(cursor);
   if (variable) {
-    const choices = suggestVariables(profile, variable.typed.charAt(0), cursor);
-    return toCompletions(cursor, variable, unlessComplete(choices, variable));
+    const suggestions = suggestVariables(profile, variable.typed.charAt(0), cursor);
+    return toCompletions(cursor, variable, unlessComplete(suggestions, variable));
   }
   if (path === undefined) return completeInItem(profile, cursor);
   const { rest } = wordAt(cursor, LETTERS.path);
@@ -120,17 +120,17 @@ function completeValue(
 
   if (isPath) {
     const folder = lead.slice(lead.lastIndexOf('=') + 1).replaceAll('"', '');
-    const choices = suggestStoragePaths(profile, definition, {
+    const suggestions = suggestStoragePaths(profile, definition, {
       folder,
       typed: word.typed,
       isQuoted,
     });
-    return toCompletions(cursor, word, withTypedFirst(choices, word));
+    return toCompletions(cursor, word, withTypedFirst(suggestions, word));
   }
   const endsRange = splitsAtHyphens && lead.endsWith('-');
-  const choices = suggestValues(profile, { definition, item, ...word, isQuoted, endsRange });
+  const suggestions = suggestValues(profile, { definition, item, ...word, isQuoted, endsRange });
   const settle = item === definition.head ? withTypedFirst : unlessComplete;
-  return toCompletions(cursor, word, settle(choices, word));
+  return toCompletions(cursor, word, settle(suggestions, word));
 }
 
 function isAfterEquals({ before }: Cursor): boolean {
@@ -154,14 +154,14 @@ function completeKeyword(profile: Profile, context: CursorContext, cursor: Curso
   const hasEquals = cursor.after.startsWith('=', rest.length);
   // In `rd|sd=s` a new item is being put in front of another, which has to stay.
   const isInFront = hasEquals && isKeyword(rest) && (typed === '' || !isKeyword(typed + rest));
-  const choices = suggestKeywords(profile, {
+  const suggestions = suggestKeywords(profile, {
     context: isInFront ? { ...context, item: undefined } : context,
     position: cursor,
     startsLine: cursor.before.trimStart() === typed,
     isAlone,
     isInFront,
   });
-  return toCompletions(cursor, { typed, rest: isInFront ? '' : rest }, choices);
+  return toCompletions(cursor, { typed, rest: isInFront ? '' : rest }, suggestions);
 }
 
 function wordAt({ before, after }: Cursor, letter: RegExp): Word {
@@ -172,9 +172,13 @@ function wordAt({ before, after }: Cursor, letter: RegExp): Word {
   return { typed: before.slice(start), rest: after.slice(0, end) };
 }
 
-function toCompletions(cursor: Cursor, { typed, rest }: Word, choices: Suggestions): Completions {
+function toCompletions(
+  cursor: Cursor,
+  { typed, rest }: Word,
+  suggestions: Suggestions,
+): Completions {
   const { file, line, column } = cursor;
-  const fitted = withoutDoubling(choices, cursor.after.charAt(rest.length));
+  const fitted = withoutDoubling(suggestions, cursor.after.charAt(rest.length));
   return { ...fitted, span: spanInLine(file, line, column - typed.length, column + rest.length) };
 }
 
