@@ -30,20 +30,20 @@ export function errorCode(error: unknown): string | undefined {
 }
 
 /** Why something failed, as a clause in plain words. */
-export function reasonOf(error: unknown): string {
+export function describeError(error: unknown): string {
   const known = REASONS[errorCode(error) ?? ''];
   return known ?? (error instanceof Error ? error.message : String(error));
 }
 
 /** The same with its full stop, and then what to do about it, where the reason tells. */
 export function reasonAndRemedy(error: unknown): string {
-  const reason = reasonOf(error).replace(/\.?$/, '.');
+  const reason = describeError(error).replace(/\.?$/, '.');
   return [reason, REMEDIES[errorCode(error) ?? '']].filter(Boolean).join(' ');
 }
 
 /** Any error as whole sentences. One that comes straight from the file system names its file. */
-export function explanationOf(error: unknown): string {
-  if (REASONS[errorCode(error) ?? ''] === undefined) return reasonOf(error);
+export function explainError(error: unknown): string {
+  if (REASONS[errorCode(error) ?? ''] === undefined) return describeError(error);
   const path = error instanceof Error && 'path' in error ? String(error.path) : 'A file';
   return `${path} cannot be used: ${reasonAndRemedy(error)}`;
 }

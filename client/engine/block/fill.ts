@@ -1,5 +1,5 @@
 import { fsyncSync, writeSync } from 'node:fs';
-import { errorCode, reasonOf } from '#common/errors';
+import { errorCode, describeError } from '#common/errors';
 import { Counters } from '../runtime/counters';
 import { alignedBytes, PAGE, WriteData, type WriteBuffer } from '../runtime/data';
 import type { CountedTask } from '../runtime/phase';
@@ -55,7 +55,7 @@ export function fillLoop({ files, phaseState, counters: memory }: FillTask): () 
         fill(entry);
       } catch (error) {
         const code = errorCode(error) === 'ENOSPC' ? 'no-room' : 'io-error';
-        const message = `${entry.file.path} could not be filled: ${reasonOf(error)}.`;
+        const message = `${entry.file.path} could not be filled: ${describeError(error)}.`;
         throw new EngineError({ code, message, section: 'sd', name: entry.file.sd, key: 'size' });
       }
     }

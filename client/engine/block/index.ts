@@ -1,7 +1,7 @@
 // Runs a raw profile: fills the files that are new or short, and then measures each run.
 import { closeSync, constants, fsyncSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode, reasonOf } from '#common/errors';
+import { errorCode, describeError } from '#common/errors';
 import { noDirectIoMessage, openMode } from '../runtime/openFlags';
 import { runPhase, runToEnd, streamsLine } from '../runtime/phase';
 import { EngineError } from '../runtime/protocol';
@@ -104,7 +104,7 @@ function openLun({ guard }: Runtime, file: LunFile, { sd, writes, flags }: LunAc
     const [code, key, message] =
       errorCode(error) === 'EINVAL' && flags.includes('o_direct')
         ? ['no-direct-io', 'openflags', noDirectIoMessage(file.path)]
-        : ['cannot-open', 'lun', `${file.path} cannot be opened: ${reasonOf(error)}.`];
+        : ['cannot-open', 'lun', `${file.path} cannot be opened: ${describeError(error)}.`];
     throw new EngineError({ code, message, section: 'sd', name: sd, key });
   }
 }

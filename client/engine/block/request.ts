@@ -1,4 +1,4 @@
-import { errorCode, reasonOf } from '#common/errors';
+import { errorCode, describeError } from '#common/errors';
 import { now } from '../runtime/clock';
 import { alignedBytes, PAGE, WriteData, type WriteBuffer } from '../runtime/data';
 import { EngineError } from '../runtime/protocol';
@@ -87,7 +87,7 @@ export class IoRequest implements Io {
     const { size, offset, isRead } = this;
     const { sd, path, flags } = this.#group;
     if (errorCode(error) !== 'EINVAL' || !flags.includes('o_direct')) {
-      const message = `${isRead ? 'Reading' : 'Writing'} ${size} bytes at offset ${offset} of ${path} failed: ${reasonOf(error)}.`;
+      const message = `${isRead ? 'Reading' : 'Writing'} ${size} bytes at offset ${offset} of ${path} failed: ${describeError(error)}.`;
       return new EngineError({ code: 'io-error', message, section: 'sd', name: sd, key: 'lun' });
     }
     const rule = "a multiple of the device's block size, which is 512 or 4096";

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { reasonOf } from '#common/errors';
+import { describeError } from '#common/errors';
 import { EngineError } from '../runtime/protocol';
 import { sharedArray } from '../runtime/sharedMemory';
 import { CONTROL_FILE, controlFileText, MISSING, shapeText } from './controlFile';
@@ -146,6 +146,6 @@ function withAnchorErrors<T>(tree: FileTree, action: () => T): T {
     const isFromSystem = error instanceof Error && 'syscall' in error;
     if (error instanceof EngineError || !isFromSystem) throw error;
     const path = 'path' in error ? String(error.path) : tree.anchor;
-    throw anchorError(tree, 'cannot-open', `${path} cannot be used: ${reasonOf(error)}.`);
+    throw anchorError(tree, 'cannot-open', `${path} cannot be used: ${describeError(error)}.`);
   }
 }

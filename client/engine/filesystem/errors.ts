@@ -1,6 +1,6 @@
 // The errors of a file system run, each with the setting of the profile on which it is shown.
 import type { Dirent } from 'node:fs';
-import { errorCode, reasonOf } from '#common/errors';
+import { errorCode, describeError } from '#common/errors';
 import { noDirectIoMessage } from '../runtime/openFlags';
 import { EngineError } from '../runtime/protocol';
 import type { FileOperation, FileWorkload } from './work';
@@ -41,7 +41,11 @@ export function explainCallError(
     return anchorError(at, 'tree-changed', message);
   }
   if (code !== 'EINVAL' || !flags.includes('o_direct')) {
-    return anchorError(at, 'io-error', `The ${operation} of ${path} failed: ${reasonOf(error)}.`);
+    return anchorError(
+      at,
+      'io-error',
+      `The ${operation} of ${path} failed: ${describeError(error)}.`,
+    );
   }
   const onFsd = { section: 'fsd', name: fsd } as const;
   if (bytes === 0) {

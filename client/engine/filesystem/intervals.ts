@@ -1,5 +1,5 @@
 // Turns the counts of each operation into an interval's totals, as Vdbench reports them.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { addCounts, type Counts, type Interval } from '#common/record/counts';
 import type { IntervalSample } from '../runtime/phase';
 import { requestedOperations, type FileOperation, type FileRun } from './work';
@@ -22,7 +22,7 @@ type OperationCounts = OperationLabels & Counts;
 export function toInterval(sample: FileSample, { workloads }: FileRun): Interval {
   const { number, seconds, groups, cpuPct } = sample;
   const requested = new Set(workloads.flatMap(requestedOperations));
-  const byFwd = groupedBy(workloads, ({ fwd }) => fwd);
+  const byFwd = groupBy(workloads, ({ fwd }) => fwd);
   const isRequested = ({ fwd, operation }: OperationCounts): boolean =>
     operation === 'open' || operation === 'close'
       ? requested.has(operation)
@@ -81,6 +81,6 @@ function addByLabel(
   add: (own: readonly OperationCounts[]) => Counts,
 ): Record<string, Counts> {
   const named = groups.filter((group) => group[label] !== '');
-  const byName = [...groupedBy(named, (group) => group[label])];
+  const byName = [...groupBy(named, (group) => group[label])];
   return Object.fromEntries(byName.map(([name, own]) => [name, add(own)]));
 }

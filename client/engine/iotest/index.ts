@@ -1,7 +1,7 @@
 // Runs the I/O tests of a Molpro input. Each job has a file and a thread of its own.
 import { closeSync, constants, openSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode, reasonOf } from '#common/errors';
+import { errorCode, describeError } from '#common/errors';
 import { openMode } from '../runtime/openFlags';
 import { runToEnd } from '../runtime/phase';
 import { EngineError } from '../runtime/protocol';
@@ -51,7 +51,7 @@ function openScratchFile({ scratch, cache, card }: IoTestRun): number {
           'cache',
           `${scratch} has no direct I/O. Choose another place, or add cache=yes.`,
         ]
-      : ['cannot-open', 'scratch', `No file can be made in ${scratch}: ${reasonOf(error)}.`];
+      : ['cannot-open', 'scratch', `No file can be made in ${scratch}: ${describeError(error)}.`];
     throw new EngineError({ code, message, section: 'iotest', name: card, key });
   } finally {
     // A refused direct open creates the file all the same.

@@ -1,6 +1,6 @@
 // One job of an I/O test: it writes its file in order, reads it in order, or seeks in it.
 import { fsyncSync, readSync, writeSync } from 'node:fs';
-import { errorCode, reasonOf } from '#common/errors';
+import { errorCode, describeError } from '#common/errors';
 import type { IoTest } from '#common/plan';
 import { Counters } from '../runtime/counters';
 import { alignedBytes, PAGE, WriteData } from '../runtime/data';
@@ -50,7 +50,7 @@ export function ioTestLoop(task: IoTestTask): () => void {
       transferAll();
     } catch (error) {
       const code = errorCode(error) === 'ENOSPC' ? 'no-room' : 'io-error';
-      const message = `${test.test} in ${test.scratch} failed: ${reasonOf(error)}.`;
+      const message = `${test.test} in ${test.scratch} failed: ${describeError(error)}.`;
       throw new EngineError({ code, message, section: 'iotest', name: test.card, key: 'scratch' });
     }
   };

@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ResourceLimits } from 'node:worker_threads';
-import { reasonOf } from '#common/errors';
+import { describeError } from '#common/errors';
 import { openGuard, type EngineGuard } from './guard';
 import { EngineError, type EngineFault, type LogLine } from './protocol';
 import { WorkerPool } from './workerPool';
@@ -54,6 +54,6 @@ export async function runEngine(
 }
 
 function unexpectedFault(error: unknown): EngineFault {
-  const message = `The built-in engine failed: ${reasonOf(error)}.`;
+  const message = `The built-in engine failed: ${describeError(error)}.`;
   return { code: 'engine-failed', message, section: 'rd', name: '', key: '' };
 }

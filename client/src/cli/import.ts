@@ -2,7 +2,7 @@ import { createWriteStream, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { explanationOf } from '#common/errors';
+import { explainError } from '#common/errors';
 import { counted } from '#common/words';
 import { recordText } from '#report/text/record';
 import {
@@ -42,7 +42,7 @@ export async function importResults(
     if (records.length > 0 && format === 'text') printRecords(records);
     throw new CommandError(
       error instanceof ImportError ? EXIT.failure : EXIT.usage,
-      explanationOf(error),
+      explainError(error),
     );
   }
   if (format === 'json') printJson(records);

@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from 'node:path';
-import { explanationOf } from '#common/errors';
+import { explainError } from '#common/errors';
 import type { Span } from '#common/span';
 import { errorProblems } from '#run/job';
 import { EXIT, type ResultsOptions } from './options';
@@ -89,7 +89,7 @@ function isCommandError(error: unknown): error is CommandError {
 
 function toCommandError(error: unknown): CommandError {
   const problems = errorProblems(error);
-  if (problems.length === 0) return failure(explanationOf(error));
+  if (problems.length === 0) return failure(explainError(error));
   const isMisuse = problems.some(({ code }) => code === 'unknown-rd' || code === 'unknown-target');
   const diagnostics = problems.map((problem) => ({ severity: 'error', ...problem }));
   return (isMisuse ? usageError : failure)('Nothing was run.', diagnostics);

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { explanationOf } from '#common/errors';
+import { explainError } from '#common/errors';
 import { listingText } from '#report/text/record';
 import { Store, type StoredRecord } from '#results/store';
 import { EXIT, type ResultsOptions } from './options';
@@ -59,7 +59,7 @@ async function upToDate(record: StoredRecord): Promise<StoredRecord> {
   try {
     return (active && (await settle(active))) ?? record;
   } catch (error) {
-    log(`benchlens: the run ${record.id} is listed as it was last known. ${explanationOf(error)}`);
+    log(`benchlens: the run ${record.id} is listed as it was last known. ${explainError(error)}`);
     return record;
   }
 }

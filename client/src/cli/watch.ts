@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { reasonOf } from '#common/errors';
+import { describeError } from '#common/errors';
 import { adapterFor } from '#languages';
 import { progressText, recordText } from '#report/text/record';
 import { Store, type StoredRecord } from '#results/store';
@@ -24,7 +24,7 @@ export async function watch(
     process.once('SIGINT', leave);
     createTarget(reloadActiveRun(active).address)
       .cancel(active.run)
-      .catch((error: unknown) => log(`The run could not be cancelled: ${reasonOf(error)}`));
+      .catch((error: unknown) => log(`The run could not be cancelled: ${describeError(error)}`));
   };
   if (interrupted.aborted) cancel();
   else interrupted.addEventListener('abort', cancel);

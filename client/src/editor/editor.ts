@@ -1,5 +1,5 @@
 import { commands, EventEmitter, window, workspace, type ExtensionContext } from 'vscode';
-import { explanationOf } from '#common/errors';
+import { explainError } from '#common/errors';
 import { errorProblems } from '#run/job';
 import { createCommands } from './commands';
 import { LanguageServer } from './languageServer';
@@ -75,10 +75,10 @@ function showCommandError(error: unknown, { problems }: Services): undefined {
   if (found.length > 0) {
     problems.show('Nothing was run.', found);
   } else if (workspace.isTrusted) {
-    showError(explanationOf(error));
+    showError(explainError(error));
   } else {
     const manage = (): unknown => commands.executeCommand('workbench.trust.manage');
-    showError(explanationOf(error), { 'Manage Trust': manage });
+    showError(explainError(error), { 'Manage Trust': manage });
   }
   return undefined;
 }

@@ -1,6 +1,6 @@
 // VS Code reads links in its messages and icons in its labels. Users' text must stay text in both.
 import { window, workspace } from 'vscode';
-import { explanationOf } from '#common/errors';
+import { explainError } from '#common/errors';
 
 /** A message without a button is cut to one line, which hides its remedy. */
 const CLOSE = 'Close';
@@ -29,7 +29,7 @@ export function showError(
   void window
     .showErrorMessage(escapeMessage(text), ...Object.keys(remedies), CLOSE)
     .then((chosen) => (chosen === undefined ? undefined : remedies[chosen]?.()))
-    .then(undefined, (error: unknown) => showError(explanationOf(error)));
+    .then(undefined, (error: unknown) => showError(explainError(error)));
 }
 
 /** A profile and a `benchlens.json` can both name programs, and a run writes to disks. */

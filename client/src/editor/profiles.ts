@@ -6,7 +6,7 @@ import type {
   TextDocument,
   TextDocumentContentChangeEvent,
 } from 'vscode';
-import { explanationOf } from '#common/errors';
+import { explainError } from '#common/errors';
 import { isLanguage } from '#common/languages';
 import type { Place, Plan, Planning } from '#common/plan';
 import { hideInPlan } from '#common/plan/secrets';
@@ -139,7 +139,7 @@ export class Profiles implements Disposable {
 
   #renamed({ oldUri, newUri }: FileRenameEvent['files'][number]): void {
     this.#variables.rename(oldUri.toString(), newUri.toString()).catch((error: unknown) => {
-      showError(`The values of the variables did not follow the rename. ${explanationOf(error)}`);
+      showError(`The values of the variables did not follow the rename. ${explainError(error)}`);
     });
     // The document under its new name was opened, and its values asked for, before this event.
     void this.#server.announceVariables();

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { Disposable, EventEmitter, Uri, window, workspace } from 'vscode';
-import { reasonOf } from '#common/errors';
+import { describeError } from '#common/errors';
 import type { Plan } from '#common/plan';
 import { compareWithBaseline, type BaselineComparison } from '#results/compare/baseline';
 import { findBaseline } from '#results/compare/sides';
@@ -141,7 +141,7 @@ export class Records implements Disposable {
     if (known) return known;
     const cache = new RecordCache(new Store(root), {
       changed: (listing) => this.#noteChange(listing),
-      failed: (error) => this.#report([reasonOf(error)]),
+      failed: (error) => this.#report([describeError(error)]),
     });
     this.#caches.set(root, cache);
     cache.refresh();

@@ -1,5 +1,5 @@
 // The change against the baseline, after a line and in its hover.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import type { PointVsBaseline, BaselineComparison } from '#results/compare/baseline';
 import type { Point } from '#common/record';
@@ -33,7 +33,7 @@ export function vsBaselineText({ figure, change }: PointVsBaseline): string {
 }
 
 function outcomesText(points: readonly PointVsBaseline[]): string {
-  const kinds = groupedBy(points, ({ verdict }) => verdict);
+  const kinds = groupBy(points, ({ verdict }) => verdict);
   if (points.length === 1 || (kinds.size === 1 && kinds.has('cannot-tell'))) {
     return OUTCOME_WORDS[points[0]?.verdict ?? 'cannot-tell'];
   }

@@ -1,5 +1,5 @@
 // The inline text, the hover and the plain text of results that a language words itself.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { RunRecord } from '#common/record';
 import { tableAsMarkdown, tableAsText } from '#common/table';
 import { markdownText } from '#common/words';
@@ -51,7 +51,7 @@ export function customText(
   record: RunRecord,
   records: readonly RunRecord[],
 ): string {
-  const groups = groupedBy(record.points, (point) =>
+  const groups = groupBy(record.points, (point) =>
     point.timing ? point : `${point.rd} ${point.repeat}`,
   );
   const sections = [...groups.values()].map((points) => {

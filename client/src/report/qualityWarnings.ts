@@ -1,5 +1,5 @@
 // The quality warnings of several points, each kind once.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { pointTitle } from '#languages';
 import type { Point, QualityWarning } from '#common/record';
 import { CHECKS, warningText, warningTitle } from '#results/quality';
@@ -31,5 +31,5 @@ export function summarizeWarnings(points: readonly Point[]): WarningSummary[] {
 /** The most serious kind comes first. */
 export function groupByCode<T extends QualityWarning>(warnings: readonly T[]): [string, T[]][] {
   const rank = (code: string): number => CHECKS.findIndex((check) => check.code === code);
-  return [...groupedBy(warnings, ({ code }) => code)].toSorted(([a], [b]) => rank(a) - rank(b));
+  return [...groupBy(warnings, ({ code }) => code)].toSorted(([a], [b]) => rank(a) - rank(b));
 }

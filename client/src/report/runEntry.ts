@@ -1,5 +1,5 @@
 // A run as one entry of a list.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { counted } from '#common/words';
 import type { Side } from '#results/compare/comparison';
 import type { StoredRecord } from '#results/store';
@@ -22,8 +22,8 @@ export function nameSides(sides: readonly Side[], all: readonly StoredRecord[]):
     const record = side.records.find(({ id }) => id === side.name);
     return { side, record, title: record ? runTitle(record) : side.name };
   });
-  const namesakes = groupedBy(titled, ({ title }) => title);
-  const labelled = groupedBy(all, ({ label }) => label);
+  const namesakes = groupBy(titled, ({ title }) => title);
+  const labelled = groupBy(all, ({ label }) => label);
   return titled.map(({ side, record, title }) => {
     if (!record || sides.length === 1) return side;
     const isShared =

@@ -1,6 +1,6 @@
 // Merges a point's repeats, also across a Resume. Rates are averaged, and percentiles never are.
 import { max, min } from 'simple-statistics';
-import { groupedBy, uniqueBy } from '#common/lists';
+import { groupBy, uniqueBy } from '#common/lists';
 import type { RunRecord, Bounds, Metrics, Percentile, Point } from '#common/record';
 import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
@@ -110,7 +110,7 @@ function meanMetrics(all: readonly Metrics[]): Metrics {
 
 /** A definition that some run lacks, or had under another name, has no mean. */
 function meanParts(all: readonly (Parts | undefined)[]): Parts | undefined {
-  const byName = groupedBy(
+  const byName = groupBy(
     all.flatMap((parts) => Object.entries(parts ?? {})),
     ([name]) => name,
   );
@@ -137,6 +137,6 @@ export function indexResumeChains<T extends Member>(
     }
     return first;
   };
-  const chains = groupedBy(records, firstIdOf);
+  const chains = groupBy(records, firstIdOf);
   return (record) => chains.get(firstIdOf(record)) ?? [];
 }

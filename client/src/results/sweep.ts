@@ -1,5 +1,5 @@
 // The shape of a sweep: its repeats, its axes, and its curves of latency against load.
-import { groupedBy, uniqueBy } from '#common/lists';
+import { groupBy, uniqueBy } from '#common/lists';
 import type { Loops } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
 import { adapterForPoint, describePoint } from '#languages';
@@ -36,7 +36,7 @@ interface Entry {
 /** Each measured point once. A cut short or broken run counts only where there is no other. */
 export function mergeRepeats(points: readonly Point[]): MergedPoint[] {
   const measured = points.filter(({ kind }) => kind === 'measure');
-  const groups = groupedBy(measured, ({ rd, name, loops, fingerprint, title }) =>
+  const groups = groupBy(measured, ({ rd, name, loops, fingerprint, title }) =>
     JSON.stringify([rd, name, loops, fingerprint, title]),
   );
   return [...groups.values()].flatMap((all) => {
@@ -63,7 +63,7 @@ export function mergeResumedRepeats(
   const runs = chain
     .toReversed()
     .flatMap((record) => record.points.map((point) => ({ record, point })));
-  const setups = groupedBy(runs, ({ record, point }) =>
+  const setups = groupBy(runs, ({ record, point }) =>
     chain.length > 1 ? setupKey(record, point) : '',
   );
   return [...setups.values()].flatMap((own) => {
@@ -88,7 +88,7 @@ export function sweepCoordinates(point: Pick<Point, 'name' | 'loops' | 'paramete
 /** What varies among the points of one rd, outermost first. */
 export function findAxes(entries: readonly Entry[]): Axis[] {
   const all = entries.flatMap(({ point }) => Object.entries(sweepCoordinates(point)));
-  return [...groupedBy(all, ([name]) => name)]
+  return [...groupBy(all, ([name]) => name)]
     .map(([name, pairs]) => ({ name, values: [...new Set(pairs.map(([, value]) => value))] }))
     .filter(({ values }) => values.length > 1);
 }
@@ -105,7 +105,7 @@ export function findCurves<T extends Entry>(entries: readonly T[]): Curve<T>[] {
   };
   const load = ({ point }: T): number | string | undefined => sweepCoordinates(point)[axis];
   const timed = entries.filter(({ point: { metrics } }) => metrics.iops && metrics.latencyMs);
-  const groups = groupedBy(timed, (entry) => JSON.stringify(otherLoops(entry)));
+  const groups = groupBy(timed, (entry) => JSON.stringify(otherLoops(entry)));
   return [...groups.values()].flatMap((own) => {
     if (!own[0] || own.length < 2) return [];
     // A list of rates may mix numbers and percentages, which only the measured IOPS can order.

@@ -1,5 +1,5 @@
-import { reasonOf } from '#common/errors';
-import { groupedBy } from '#common/lists';
+import { describeError } from '#common/errors';
+import { groupBy } from '#common/lists';
 import { listRunningPaths } from './lifecycle/active';
 import { listKnownData, forgetData, isUnchanged, type KnownData } from './preflight/knownData';
 import { retryUnclosedParts, listUnclosedParts } from './hosts/parts';
@@ -15,7 +15,7 @@ export interface ScratchItem {
 /** The data that BenchLens has made, as each target sees it now. Deleted data is dropped. */
 export async function listScratch(): Promise<ScratchItem[]> {
   await retryUnclosedParts();
-  const byTarget = groupedBy(listKnownData('scratch'), ({ address }) => JSON.stringify(address));
+  const byTarget = groupBy(listKnownData('scratch'), ({ address }) => JSON.stringify(address));
   const lists = await Promise.all([...byTarget.values()].map(inspectScratch));
   const all = [...lists.flat(), ...unreachableScratch()];
   return all.toSorted(
@@ -69,6 +69,6 @@ async function inspectScratch(entries: readonly KnownData[]): Promise<ScratchIte
       return [{ known: { ...known, identity: stamp }, size, obstacle: uses[0] }];
     });
   } catch (error) {
-    return entries.map((known) => ({ known, size: undefined, obstacle: reasonOf(error) }));
+    return entries.map((known) => ({ known, size: undefined, obstacle: describeError(error) }));
   }
 }

@@ -7,7 +7,7 @@ import {
   readSync,
   statSync,
 } from 'node:fs';
-import { errorCode, reasonOf } from '../errors';
+import { errorCode, describeError } from '../errors';
 import {
   MAX_FILE_BYTES,
   requireText,
@@ -52,7 +52,7 @@ function read(path: string): SourceFile | Unreadable {
     return requireText(decodeSource(path, readFileSync(path)));
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return { cause: 'missing', reason: 'does not exist' };
-    return { cause: 'other', reason: `cannot be read: ${reasonOf(error)}` };
+    return { cause: 'other', reason: `cannot be read: ${describeError(error)}` };
   }
 }
 

@@ -1,5 +1,5 @@
 import { accessSync, constants } from 'node:fs';
-import { reasonOf } from '#common/errors';
+import { describeError } from '#common/errors';
 import { isUnreadable, UNDECODED, type SourceFile } from '#common/source';
 import { disk } from '#common/files/disk';
 
@@ -15,7 +15,7 @@ export function findEditHazard(file: SourceFile, isOpen: boolean): string | unde
   try {
     accessSync(file.path, constants.W_OK);
   } catch (error) {
-    return `cannot be written: ${reasonOf(error)}. Make it writable, then rename again.`;
+    return `cannot be written: ${describeError(error)}. Make it writable, then rename again.`;
   }
   if (isOpen) return undefined;
   if (saved.encoding === 'utf-16') {

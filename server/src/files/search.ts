@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { errorCode, reasonOf } from '#common/errors';
+import { errorCode, describeError } from '#common/errors';
 import { SAMPLE_LENGTH, detectByName, detectByText } from '#common/languages';
 import { isUnreadable, MAX_FILE_BYTES, type SourceFile } from '#common/source';
 import { grouped } from '#common/words';
@@ -197,6 +197,6 @@ function readStart(path: string, length: number): Buffer {
 function noteFailure(path: string, error: unknown, problems: string[]): void {
   if (ABSENT.has(errorCode(error) ?? '')) return;
   problems.push(
-    `${path} cannot be read: ${reasonOf(error)}. Make it readable, or move it out of the folder.`,
+    `${path} cannot be read: ${describeError(error)}. Make it readable, or move it out of the folder.`,
   );
 }

@@ -1,6 +1,6 @@
 import * as lsp from 'vscode-languageserver';
 import type { Finding } from '#common/finding';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { byPosition, endOf, type Span, type Edit } from '#common/span';
 import { listFixes } from '../languages/shared/suppression';
 import type { Client } from './client';
@@ -80,7 +80,7 @@ function quickFixes(view: DocumentView, range: Span, paths: Paths): lsp.CodeActi
 function setValueActions(view: DocumentView, range: Span, paths: Paths): lsp.CodeAction[] {
   const { model, root } = view.analysis;
   if (!model) return [];
-  const byName = groupedBy(findFindings(view, range), (finding) =>
+  const byName = groupBy(findFindings(view, range), (finding) =>
     view.language.variables?.findMissing(model, finding),
   );
   byName.delete(undefined);

@@ -1,6 +1,6 @@
 import { Disposable, Uri, ViewColumn, window } from 'vscode';
 import type { ExtensionContext, WebviewPanel } from 'vscode';
-import { explanationOf } from '#common/errors';
+import { explainError } from '#common/errors';
 import { shortened } from '#common/words';
 import { renderPanelFrame } from '#report/export/html';
 import { buildReport, type ReportModel } from '#report/model';
@@ -103,7 +103,7 @@ export class Panel implements Disposable {
       retainContextWhenHidden: true,
     });
     panel.webview.onDidReceiveMessage((message: FromPage) =>
-      this.#handleMessage(message).catch((error: unknown) => showError(explanationOf(error))),
+      this.#handleMessage(message).catch((error: unknown) => showError(explainError(error))),
     );
     panel.onDidChangeViewState(() => this.#update());
     panel.onDidDispose(() => {
@@ -160,7 +160,7 @@ export class Panel implements Disposable {
         panel.title = escapeLabel(`Results: ${shortened(shown.model.view.title, 32)}`);
         send({ type: 'view', generation, view: { ...shown.model.view, latencyLimitMs } });
       } catch (error) {
-        send({ type: 'error', message: explanationOf(error) });
+        send({ type: 'error', message: explainError(error) });
       }
     }
     send({ type: 'live', live: buildLiveView(subject, runs) });

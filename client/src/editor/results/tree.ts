@@ -1,7 +1,7 @@
 // The Results view: each profile, with its runs.
 import { basename } from 'node:path';
 import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, workspace } from 'vscode';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { RunStatus } from '#common/record';
 import { counted } from '#common/words';
 import { runDetails, runOutline, runTitle } from '#report/runEntry';
@@ -63,7 +63,7 @@ export class ResultsTree {
     const caches = await this.#records.loadCaches();
     const groups = caches.flatMap(({ store, records }) => {
       const imported = caches.length > 1 ? `Imported into ${basename(store.root)}` : 'Imported';
-      const byPath = groupedBy(records, (record) => (record.imported ? '' : record.profile));
+      const byPath = groupBy(records, (record) => (record.imported ? '' : record.profile));
       return [...byPath.values()].map((own) => {
         const path = own[0] && !own[0].imported ? store.profilePath(own[0]) : undefined;
         const title = path === undefined ? imported : workspace.asRelativePath(path);

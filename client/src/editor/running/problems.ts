@@ -1,5 +1,5 @@
 import { Diagnostic, Disposable, languages, window, workspace } from 'vscode';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Problem } from '#common/record';
 import { showError } from '../messages';
 import { rangeOf, uriOf } from '../paths';
@@ -21,7 +21,7 @@ export class RunProblems implements Disposable {
   ): void {
     this.clear();
     const placed = problems.flatMap(({ span, ...rest }) => (span ? [{ span, ...rest }] : []));
-    for (const [file, own] of groupedBy(placed, ({ span }) => span.file)) {
+    for (const [file, own] of groupBy(placed, ({ span }) => span.file)) {
       const uri = uriOf(file);
       const shown = new Set(languages.getDiagnostics(uri).map(({ message }) => message));
       const diagnostics = own

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { commands, EventEmitter, ProgressLocation, Uri, window, workspace } from 'vscode';
 import type { Disposable, FileRenameEvent } from 'vscode';
-import { explanationOf, reasonOf } from '#common/errors';
+import { explainError, describeError } from '#common/errors';
 import { wallClockSeconds } from '#report/text/plan';
 import { progressText, secondsLeft } from '#report/text/record';
 import type { Point } from '#common/record';
@@ -77,7 +77,7 @@ export class Runs implements Disposable {
     try {
       await createTarget(active.address).cancel(active.run);
     } catch (error) {
-      showError(`The run could not be cancelled, and may go on. ${reasonOf(error)}`, {
+      showError(`The run could not be cancelled, and may go on. ${describeError(error)}`, {
         'Try Again': () => this.cancel(active.run.id),
         'Give the Run Up': () => abandonRun(active),
       });
@@ -119,7 +119,7 @@ export class Runs implements Disposable {
       if (this.#closing.signal.aborted) return undefined;
       this.#failed.add(id);
       const lead = error instanceof SaveError ? '' : 'The run goes on, but cannot be followed. ';
-      showError(lead + explanationOf(error), { 'Try Again': () => this.#failed.delete(id) });
+      showError(lead + explainError(error), { 'Try Again': () => this.#failed.delete(id) });
       return undefined;
     } finally {
       // The live figures stay until the record can take their place.

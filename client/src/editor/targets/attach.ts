@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { commands, ProgressLocation, QuickPickItemKind, window, type QuickPickItem } from 'vscode';
-import { reasonOf } from '#common/errors';
+import { describeError } from '#common/errors';
 import type { LoadedConfiguration } from '#common/configuration';
 import { connectionTo, TARGET_KINDS, type TargetSettings } from '#common/targets';
 import type { AttachPrompt } from '#common/targets/kind';
@@ -114,7 +114,7 @@ async function probeAgain({ targets }: Services, address: TargetAddress): Promis
     );
   } catch (error) {
     // It is no refused run, and so is shown as a plain error.
-    throw new Error(reasonOf(error), { cause: error });
+    throw new Error(describeError(error), { cause: error });
   }
 }
 

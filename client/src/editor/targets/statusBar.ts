@@ -1,5 +1,5 @@
 import { Disposable, StatusBarAlignment, window, workspace, type Event } from 'vscode';
-import { reasonOf } from '#common/errors';
+import { describeError } from '#common/errors';
 import { isLanguage } from '#common/languages';
 import { engineTitle } from '#results/tools';
 import { DEFAULT_LANGUAGE } from '#languages';
@@ -62,6 +62,6 @@ function engineStatus(
     if (!choice) return { text: 'no engine' };
     return { text: `${engineTitle(choice.engine.name)} ${choice.version}` };
   } catch (error) {
-    return { text: 'no engine for all of this', problem: reasonOf(error) };
+    return { text: 'no engine for all of this', problem: describeError(error) };
   }
 }

@@ -1,5 +1,5 @@
 import { Disposable, EventEmitter, window, workspace } from 'vscode';
-import { reasonOf } from '#common/errors';
+import { describeError } from '#common/errors';
 import { CONFIGURATION_FILE, loadConfiguration } from '#common/configuration';
 import type { LoadedConfiguration } from '#common/configuration';
 import { disk } from '#common/files/disk';
@@ -104,12 +104,12 @@ export class Targets implements Disposable {
       this.#disabled.set(path, configured.configuration.disabledFindings ?? []);
       address = findTarget(configured);
     } catch (error) {
-      return update({ problem: reasonOf(error) });
+      return update({ problem: describeError(error) });
     }
     if (!isCurrent(address)) update({ address });
     const found = await this.#probeOnce(address).then(
       (probe) => ({ probe }),
-      (error: unknown) => ({ problem: reasonOf(error) }),
+      (error: unknown) => ({ problem: describeError(error) }),
     );
     if (isCurrent(address)) update({ address, ...found });
   }

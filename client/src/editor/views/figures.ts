@@ -1,7 +1,7 @@
 // Draws a profile's annotations: the inline figures, and the hover.
 import { Disposable, MarkdownString, ThemeColor, window } from 'vscode';
 import type { Event, Position, TextDocument, TextEditor, TextEditorDecorationType } from 'vscode';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Place } from '#common/plan';
 import { touches, type Position as Cursor } from '#common/span';
 import type { Inline } from '#report/text/inline';
@@ -34,7 +34,7 @@ export function showFigures(
     );
     for (const [state, type] of types) {
       const own = figures.filter((figure) => figure.state === state);
-      const decorations = [...groupedBy(own, ({ line }) => line)].map(([line, shown]) => {
+      const decorations = [...groupBy(own, ({ line }) => line)].map(([line, shown]) => {
         const { range } = document.lineAt(line);
         const contentText = shown.map(({ text }) => text).join(' │ ');
         return { range: range.with(range.end), renderOptions: { after: { contentText } } };

@@ -1,7 +1,7 @@
 import { CodeLens, Disposable, EventEmitter, languages, Range, window, workspace } from 'vscode';
 import type { Command, Event, TextDocument } from 'vscode';
 import { LANGUAGE_IDS } from '#common/languages';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { shortened } from '#common/words';
 import { listRunnable } from '#languages';
 import { extentText } from '#report/text/plan';
@@ -41,7 +41,7 @@ function listLenses(document: TextDocument, services: Services): CodeLens[] {
     new CodeLens(new Range(line, 0, line, 0), command);
   const top = profile.document === document ? topCommands(profile, services) : [];
   const file = fileOf(document.uri);
-  const runs = groupedBy(profile.plan?.runs ?? [], ({ definition }) => definition);
+  const runs = groupBy(profile.plan?.runs ?? [], ({ definition }) => definition);
   const measured = listMeasuredRds(profile, services);
   const rds = profile.plan ? listRunnable(profile.plan, profile.places) : [];
   return [

@@ -1,5 +1,5 @@
 // Splits fio's reporting groups into phases. Only I/O that overlapped in time is added up.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { listed } from '#common/words';
 import type { FioJob, FioOptions, FioReport } from './documents';
 import { sumJobs } from './figures';
@@ -31,7 +31,7 @@ interface JobPeriod {
 export function findPhases({ jobs, global }: FioReport): FioPhase[] {
   const ends = new Map<string, number>();
   let groupStart = 0;
-  return [...groupedBy(jobs, ({ groupid }) => groupid).values()].flatMap((group) => {
+  return [...groupBy(jobs, ({ groupid }) => groupid).values()].flatMap((group) => {
     const planned = group.map((job) => {
       const span = planPeriod(job, global, groupStart, ends);
       ends.set(job.jobname, Math.max(span.end, ends.get(job.jobname) ?? 0));

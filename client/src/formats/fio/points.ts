@@ -1,5 +1,5 @@
 // The jobs of a phase run together, as the workloads of an rd do. So each phase is one point.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Parameters, Settings } from '#common/plan';
 import type { Metrics, Point, QualityWarning } from '#common/record';
 import { bareParameters, barePoint } from '#common/record/point';
@@ -46,7 +46,7 @@ interface JobSection {
 export function buildPoint(phase: FioPhase, report: FioReport, wasStopped: boolean): Point {
   const { jobs, seconds, isPass } = phase;
   const workloads = listWorkloads(jobs, report);
-  const hosts = groupedBy(jobs, ({ hostname, port }) => hostname && `${hostname}:${port}`);
+  const hosts = groupBy(jobs, ({ hostname, port }) => hostname && `${hostname}:${port}`);
   const hds = [...hosts.keys()].flatMap((name) => (name ? [{ name }] : []));
   const figures = computeFigures(jobs, seconds);
   const sync = computeSyncMetrics(jobs, seconds);
@@ -92,7 +92,7 @@ export function buildPoint(phase: FioPhase, report: FioReport, wasStopped: boole
 }
 
 function listWorkloads(jobs: readonly FioJob[], report: FioReport): JobSection[] {
-  const sections = groupedBy(jobs, (job) => JSON.stringify([job.jobname, job['job options']]));
+  const sections = groupBy(jobs, (job) => JSON.stringify([job.jobname, job['job options']]));
   const names = new Set<string>();
   const isListed = listsOptions(report);
   // The size of the I/Os can be told from the figures.

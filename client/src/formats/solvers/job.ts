@@ -1,6 +1,6 @@
 // What the solvers have in common: which files are one job's, and how a job becomes a result.
 import { basename } from 'node:path';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Environment, QualityWarning } from '#common/record';
 import type { Duration, SolverJob } from '#common/record/benchmark';
 import { grouped, shortened, sizeText } from '#common/words';
@@ -74,7 +74,7 @@ export function createSolverImporter<Name extends string>(format: SolverFormat<N
     async read(sources) {
       const own = sources.filter((source) => isCompanion(source) || isOutput(source));
       const results: ImportResult[] = [];
-      for (const files of groupedBy(own, jobKey).values()) results.push(...(await readJob(files)));
+      for (const files of groupBy(own, jobKey).values()) results.push(...(await readJob(files)));
       return results;
     },
   };

@@ -1,5 +1,5 @@
 // Whether an imported execution completed, and the notes on its figures.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Point, Problem } from '#common/record';
 import { listed, grouped } from '#common/words';
 import type { ImportedRun } from '../importer';
@@ -117,7 +117,7 @@ export function explainAverages(points: readonly Point[]): string[] {
       kind === 'measure' &&
       Math.abs((reported?.iops ?? NaN) / (metrics.iops ?? NaN) - 1) > TOLERANCE,
   );
-  return [...groupedBy(differing, reasonFor)].map(
+  return [...groupBy(differing, reasonFor)].map(
     ([reason, same]) =>
       `Vdbench's own average rate, as in totals.html, is ${listed(same.map(bothRates))}. ${reason}`,
   );

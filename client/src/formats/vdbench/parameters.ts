@@ -1,5 +1,5 @@
 // Infers the parameters of runs from their output, where there is no plan.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Loops, Parameters } from '#common/plan';
 import { curveRateOf, isFormat } from './heading';
 import type { OutputRun } from './runs';
@@ -80,7 +80,7 @@ function readRequests({ sections, average }: OutputRun): Loops {
 function inferLoops(runs: readonly OutputRun[]): Loops[] {
   const requests = runs.map(readRequests);
   const loopsByName = new Map<string, string[]>();
-  for (const [name, own] of groupedBy(runs.keys(), (index) => runs[index]?.name ?? '')) {
+  for (const [name, own] of groupBy(runs.keys(), (index) => runs[index]?.name ?? '')) {
     const all = own.map((index) => requests[index] ?? {});
     // The rate of a curve's point follows from what the curve measured.
     const keys = Object.keys(Object.assign({}, ...all)).filter(

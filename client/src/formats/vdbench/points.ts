@@ -1,5 +1,5 @@
 // The second pass over the files of an imported execution, which gives each run its figures.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { fingerprint, type Run } from '#common/plan';
 import type { Point } from '#common/record';
 import type { TextSource } from '../importer';
@@ -109,7 +109,7 @@ async function readRuns(
   timings: readonly RunTiming[],
 ): Promise<Map<number, RowAccumulator>> {
   const accumulators = new Map<number, RowAccumulator>();
-  for (const [{ source, layout }, own] of groupedBy(runs.entries(), ([, run]) => run.file)) {
+  for (const [{ source, layout }, own] of groupBy(runs.entries(), ([, run]) => run.file)) {
     const positions = new Map(own.map(([position, { section }]) => [section.index, position]));
     const options = { layout, keepsIntervals: true };
     const reader = new ReportReader(timings, ({ index }) => positions.get(index), options);

@@ -1,5 +1,5 @@
 // Which host runs each wd on each sd, and with how many threads, by Vdbench's rules.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Named, Parameters, SdParameters, WdParameters } from '#common/plan';
 import { Placement } from './placement';
 
@@ -49,7 +49,7 @@ function listAssignments({ wds, sds }: Parameters, placement: Placement): Assign
 
 /** The threads go round the hosts, on from one sd to the next. A host without one does nothing. */
 function assignThreads(pairs: readonly Assignment[], placement: Placement): Assignment[] {
-  const bySd = [...groupedBy(pairs, ({ sd }) => sd)];
+  const bySd = [...groupBy(pairs, ({ sd }) => sd)];
   let turn = 0;
   return bySd
     .toSorted(([a], [b]) => (a.name < b.name ? -1 : 1))

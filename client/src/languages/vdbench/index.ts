@@ -1,5 +1,5 @@
 // The adapter for Vdbench profiles.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { identifyDefinitions, treeBytes, treeShape } from '#common/plan';
 import type { Named, Parameters, Run } from '#common/plan';
 import { valueText } from '#common/plan/valueText';
@@ -90,7 +90,7 @@ function planStorage(runs: readonly Run[]): string[] {
 
 function planWorkloads(runs: readonly Run[]): string[] {
   const all = runs.flatMap(({ parameters: { wds, fwds = [] } }): Named[] => [...wds, ...fwds]);
-  const workloads = [...groupedBy(all, ({ name }) => name)].map(([name, versions]) => {
+  const workloads = [...groupBy(all, ({ name }) => name)].map(([name, versions]) => {
     const targets = new Set(versions.flatMap(({ sds, fsds }) => sds ?? fsds ?? []).map(String));
     const keys = Object.keys(versions[0] ?? {}).filter((key) => !/^(name|f?sds)$/.test(key));
     return `${name} on ${listed([...targets], 'and', 3)}: ${commonSettingsText(versions, keys)}`;

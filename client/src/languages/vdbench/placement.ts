@@ -1,6 +1,6 @@
 // Which host of a profile does what, by Vdbench's rules. It is pure.
 import type { Span } from '#common/span';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { FlatItem, Named, Plan, Run, SdParameters } from '#common/plan';
 import { spanKey, readWords } from './spelling';
 
@@ -133,7 +133,7 @@ function listHds(hds: readonly Named[], { places, definitions }: Definitions): H
 /** A copy that `count=` makes has the span of its stem, and so have a host marker's definitions. */
 function indexHostItems({ places, definitions }: Definitions): (sd: string) => FlatItem[] {
   const sds = definitions.filter(({ section }) => section === 'sd');
-  const bySpan = groupedBy(sds, ({ items }) => spanKey(items[0]?.span));
+  const bySpan = groupBy(sds, ({ items }) => spanKey(items[0]?.span));
   const spans = new Map(
     places.filter(({ section }) => section === 'sd').map(({ name, span }) => [name, span]),
   );

@@ -1,5 +1,5 @@
 // The points of all sides, each once, with what every side measured of it.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { ComparedPoint, Comparison, Side } from '#results/compare/comparison';
 import {
   pairSamples,
@@ -103,7 +103,7 @@ function sampleSide(side: Side, index: number): MeasuredPoint[] {
   const countedPoints = new Set(counted.map(({ point }) => point));
   const setupOf = ({ point, record }: PointRun): string =>
     `${point.fingerprint} ${measuredBy(record)}`;
-  const leftOut = groupedBy(
+  const leftOut = groupBy(
     listShownRuns(side).filter(({ point }) => !countedPoints.has(point)),
     setupOf,
   );
@@ -128,7 +128,7 @@ function sampleSide(side: Side, index: number): MeasuredPoint[] {
 function addUniqueTitles(all: readonly Omit<PointEntry, 'key' | 'title'>[]): PointEntry[] {
   const nameOf = ({ primary: { point } }: (typeof all)[number]): string =>
     point.title ? `${pointTitle(point)} (${point.title})` : pointTitle(point);
-  const titled = [...groupedBy(all, nameOf)].flatMap(([name, alike]) => {
+  const titled = [...groupBy(all, nameOf)].flatMap(([name, alike]) => {
     const titles = [
       ({ primary }: (typeof all)[number]) => `${name} in ${primary.point.rd}`,
       ({ primary }: (typeof all)[number]) => `${name} by ${measuredBy(primary.record)}`,

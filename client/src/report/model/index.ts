@@ -1,6 +1,6 @@
 // Builds the one model that the panel, a saved report and its CSV file show.
 import { posix } from 'node:path';
-import { reasonOf } from '#common/errors';
+import { describeError } from '#common/errors';
 import { listed } from '#common/words';
 import { compareSides } from '#results/compare';
 import type { Advantage, Comparison, Side } from '#results/compare/comparison';
@@ -107,7 +107,7 @@ function tryCompare([a, b, ...more]: readonly Side[]): {
   try {
     return { comparison: compareSides(a, b) };
   } catch (error) {
-    return { obstacle: `Shown side by side, without an outcome. ${reasonOf(error)}` };
+    return { obstacle: `Shown side by side, without an outcome. ${describeError(error)}` };
   }
 }
 

@@ -1,5 +1,5 @@
 // The section "Warnings and notes": what to know before relying on the figures, by importance.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { RunRecord } from '#common/record';
 import { capitalize, counted, listed } from '#common/words';
 import type { Comparison, Side } from '#results/compare/comparison';
@@ -21,7 +21,7 @@ export function collectNotes(
     const all = sides.flatMap((side) =>
       [...new Set(itemsOf(side))].map((item) => ({ side, item })),
     );
-    return [...groupedBy(all, ({ item }) => item)].map(([item, own]) =>
+    return [...groupBy(all, ({ item }) => item)].map(([item, own]) =>
       own.length === sides.length ? item : `${listed(own.map(({ side }) => side.name))}: ${item}`,
     );
   };

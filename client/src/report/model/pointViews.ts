@@ -1,5 +1,5 @@
 // Each point in detail: its figures, its intervals and its histogram, as the page draws them.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Bucket, IntervalMetrics } from '#common/record';
 import { warningTitle } from '#results/quality';
 import { measuredBy } from '../figures';
@@ -102,7 +102,7 @@ function coarsenHistogram(histogram: readonly Bucket[]): Bucket[] {
   if (!isFine) return used;
   const edgeMs = (step: number): number =>
     Number((2 ** (step / BUCKETS_PER_DOUBLING) / 1e6).toPrecision(4));
-  const steps = groupedBy(used, ({ fromMs, toMs = fromMs }) =>
+  const steps = groupBy(used, ({ fromMs, toMs = fromMs }) =>
     Math.floor(Math.log2(((fromMs + toMs) / 2) * 1e6) * BUCKETS_PER_DOUBLING),
   );
   return [...steps].map(([step, own]) => ({

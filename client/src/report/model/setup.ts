@@ -1,6 +1,6 @@
 // What was measured, where, by what and when.
 import * as z from 'zod/mini';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { counted, listed, sizeText } from '#common/words';
 import type { Side } from '#results/compare/comparison';
 import { listDevices, deviceText } from '#results/devices';
@@ -72,11 +72,11 @@ export function buildSetupTable(sides: readonly Side[]): Table {
 
 /** Each text once. Where not all runs used it, its title says which did. */
 export function groupProfiles({ sides, profiles }: ReportInput): ProfileText[] {
-  const sidesById = groupedBy(
+  const sidesById = groupBy(
     sides.flatMap((side) => side.records.map(({ id }) => ({ id, side }))),
     ({ id }) => id,
   );
-  const groups = groupedBy(profiles, ({ name, text }) => `${name}\n${text}`).values();
+  const groups = groupBy(profiles, ({ name, text }) => `${name}\n${text}`).values();
   return [...groups].flatMap((own) => {
     const ids = new Set(own.map(({ record }) => record).toReversed());
     const uses = [...ids].flatMap((id) => sidesById.get(id) ?? []);

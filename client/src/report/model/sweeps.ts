@@ -1,5 +1,5 @@
 // The heat maps and the curves of each rd that loops.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Loops } from '#common/plan';
 import { IS_HIGHER_BETTER, findTies } from '#results/compare/figures';
 import type { Point } from '#common/record';
@@ -27,10 +27,10 @@ export function buildSweeps(entries: readonly PointEntry[], sideCount: number): 
   const placed = entries.flatMap((entry) =>
     entry.primary.runs.map(({ point }) => ({ entry, point })),
   );
-  const byRd = groupedBy(placed, ({ point }) => point.rd ?? point.name);
+  const byRd = groupBy(placed, ({ point }) => point.rd ?? point.name);
   const sweeps = [...byRd].flatMap(([rd, own]) => {
     // Points from two machines or two engines do not make one curve.
-    const sources = groupedBy(own, ({ entry }) =>
+    const sources = groupBy(own, ({ entry }) =>
       sideCount > 1 ? '' : measuredBy(entry.primary.record),
     );
     const title = adapterFor(own[0]?.entry.primary.record ?? {}).definitionTitle(rd);
@@ -51,7 +51,7 @@ export function buildSweeps(entries: readonly PointEntry[], sideCount: number): 
 
 /** Where a profile was edited between runs, a compared point comes first, and then the latest. */
 function onePerPosition(all: readonly SweepPoint[]): SweepPoint[] {
-  const alike = groupedBy(all, ({ point }) => loopsText(sweepCoordinates(point)));
+  const alike = groupBy(all, ({ point }) => loopsText(sweepCoordinates(point)));
   return [...alike.values()].flatMap(
     (own) => own.findLast(({ entry }) => entry.compared) ?? own.slice(-1),
   );

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { compact, latencyText } from '#common/numberText';
 import type { CurveView, SweepPosition, ReportView } from '../model/view';
 import { Chart } from './charts/chart';
@@ -127,7 +127,7 @@ function groupCurves(
   if (within.length === 0) return [];
   if (sides.length > 1) {
     const letters = sides.map(({ name, letter = name }) => ({ name: letter }));
-    return [...groupedBy(within, ({ at }) => positionText(at))].map(([title, group]) => ({
+    return [...groupBy(within, ({ at }) => positionText(at))].map(([title, group]) => ({
       title,
       named: group.map((curve) => ({ ...curve, ...sideStyle(letters, curve.side) })),
     }));

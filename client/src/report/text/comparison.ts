@@ -1,4 +1,4 @@
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import type { ComparedPoint, Comparison } from '#results/compare/comparison';
 import { warningTitle } from '#results/quality';
@@ -32,7 +32,7 @@ function listWarnings(points: readonly ComparedPoint[]): string[] {
   const all = points.flatMap(({ title, doubts }) =>
     doubts.map((one) => ({ title, kind: `${warningTitle(one)} in ${one.side.toUpperCase()}` })),
   );
-  return [...groupedBy(all, ({ kind }) => kind)].map(([kind, own]) => {
+  return [...groupBy(all, ({ kind }) => kind)].map(([kind, own]) => {
     const titles = own.map(({ title }) => title);
     return `${kind}: ${listed(titles, 'and', 3)}`;
   });

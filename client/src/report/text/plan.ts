@@ -1,4 +1,4 @@
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Plan, Run, Write } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
 import { tableAsText } from '#common/table';
@@ -29,7 +29,7 @@ export function planText(plan: Plan): string {
     [extentText(runs)],
     section('Variables', values),
     section('Storage', adapter.planStorage?.(runs) ?? []),
-    ...[...groupedBy(numbered, ({ run }) => run.definition)].map(([rd, own]) =>
+    ...[...groupBy(numbered, ({ run }) => run.definition)].map(([rd, own]) =>
       runLines(adapter, rd, own),
     ),
     section('Writes', written.length > 0 ? written : ['nothing']),

@@ -1,4 +1,4 @@
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { counted, durationText, sizeText } from '#common/words';
 import { indexResumeChains } from '#results/repeats';
 import type { Point } from '#common/record';
@@ -64,7 +64,7 @@ function pointBlocks({ points, request }: StoredRecord): string[] {
     buildPartTables(point).map((table) => `${titleOf(point)}:\n${tableAsText(table)}`),
   );
   const merged = mergeRepeats(measured);
-  const byRd = groupedBy(merged, ({ point }) => point.rd);
+  const byRd = groupBy(merged, ({ point }) => point.rd);
   const knees = [...byRd.values()].flatMap(findCurves).flatMap((curve) => {
     const knee = findKnee(curve)?.point;
     return knee

@@ -1,5 +1,5 @@
 // Pairs the solver jobs of two sides: the same model with the same cores and memory, where it can.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { RunRecord } from '#common/record';
 import { solverPoints, type Duration, type SolverJob } from '#common/record/benchmark';
 import { counted, grouped, listed, sizeText } from '#common/words';
@@ -90,7 +90,7 @@ function pairJobs(jobs: Sides<Jobs>): Sides<Jobs>[] {
   const left = new Set([...jobs.a, ...jobs.b]);
   for (const keys of PAIRINGS) {
     const groupsOf = (side: Jobs): Map<string, SolverJob[]> =>
-      groupedBy(
+      groupBy(
         side.filter((job) => left.has(job) && keys.every((key) => key(job) !== undefined)),
         (job) => JSON.stringify(keys.map((key) => key(job))),
       );

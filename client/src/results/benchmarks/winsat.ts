@@ -1,4 +1,4 @@
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { RunRecord } from '#common/record';
 import { winsatPoints } from '#common/record/benchmark';
 import { listed } from '#common/words';
@@ -11,8 +11,8 @@ export const BRIEF_STEPS =
 /** The derived IOPS get no row, since their advantage is that of the MB/s. */
 export function matchWinsat(records: Sides<readonly RunRecord[]>): BenchmarkMatch {
   const points = { a: records.a.flatMap(winsatPoints), b: records.b.flatMap(winsatPoints) };
-  const a = groupedBy(points.a, ({ name }) => name);
-  const b = groupedBy(points.b, ({ name }) => name);
+  const a = groupBy(points.a, ({ name }) => name);
+  const b = groupBy(points.b, ({ name }) => name);
   const figures = [...b].flatMap(([name, ofB]): BenchmarkFigure[] => {
     const ofA = a.get(name);
     const unit = ofB[0]?.benchmark.unit ?? '';

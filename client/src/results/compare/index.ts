@@ -1,4 +1,4 @@
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import { describePoint, pointTitle } from '#languages';
 import { computeAdvantage } from '../benchmarks/advantage';
@@ -106,7 +106,7 @@ function toComparedPoint(
 
 /** Gives each sample's title. Where two would be equal, each gets its excerpt's heading. */
 function titleMaker(samples: readonly Sample[]): (sample: Sample) => string {
-  const namesakes = groupedBy(samples, ({ point }) => pointTitle(point));
+  const namesakes = groupBy(samples, ({ point }) => pointTitle(point));
   return ({ point }) => {
     const title = pointTitle(point);
     return point.title && namesakes.get(title)?.length !== 1 ? `${title} (${point.title})` : title;
@@ -138,7 +138,7 @@ function listSideNotes(side: Side): string[] {
 /** Says why imports of one point were not averaged, where only their paths keep them apart. */
 function listImportNotes({ name }: Side, samples: readonly Sample[]): string[] {
   const imports = samples.filter(({ record }) => record.imported);
-  const apart = [...groupedBy(imports, ({ point }) => point.fingerprint).values()]
+  const apart = [...groupBy(imports, ({ point }) => point.fingerprint).values()]
     .filter((alike) => new Set(alike.map(({ record }) => importSeriesKey(record))).size > 1)
     .flat();
   if (apart.length === 0) return [];

@@ -1,5 +1,5 @@
 // Gathers each side's runs into samples, and finds each sample's counterpart on the other side.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { fingerprint, type Parameters } from '#common/plan';
 import type { Metrics, Point } from '#common/record';
 import { adapterForPoint, describePoint } from '#languages';
@@ -74,7 +74,7 @@ export function listValidRuns({ records }: Side): PointRun[] {
 
 /** `runs` come oldest first. */
 export function groupSamples(runs: readonly PointRun[]): Sample[] {
-  const setups = groupedBy(
+  const setups = groupBy(
     runs,
     ({ record, point }) => `${point.fingerprint} ${setupKey(record, point)}`,
   );
@@ -93,8 +93,8 @@ export function pairSamples(a: readonly Sample[], b: readonly Sample[]): Pairing
   const free = new Set(a);
   const pairBy = (pairingKey: PairingKey, mayPair = (_pair: Pair): boolean => true): void => {
     const keyOf = (sample: Sample): string | undefined => JSON.stringify(pairingKey(sample));
-    const ofA = groupedBy(free, keyOf);
-    const ofB = groupedBy(
+    const ofA = groupBy(free, keyOf);
+    const ofB = groupBy(
       b.filter((sample) => !partners.has(sample)),
       keyOf,
     );
@@ -128,10 +128,10 @@ export function lacksProfile({ a, b }: Pair): boolean {
 /** Two rds of one run with equal settings, such as `before` and `after`, are not repeats. */
 function splitIdenticalRds(runs: readonly PointRun[]): (readonly PointRun[])[] {
   const chains = indexResumeChains(runs.map(({ record }) => record));
-  const hasTwins = [...groupedBy(runs, ({ record }) => chains(record)).values()].some(
+  const hasTwins = [...groupBy(runs, ({ record }) => chains(record)).values()].some(
     (own) => new Set(own.map(({ point }) => nameKey(point))).size > 1,
   );
-  return hasTwins ? [...groupedBy(runs, ({ point }) => nameKey(point)).values()] : [runs];
+  return hasTwins ? [...groupBy(runs, ({ point }) => nameKey(point)).values()] : [runs];
 }
 
 function splitByWork(runs: readonly PointRun[]): PointRun[][] {
@@ -145,7 +145,7 @@ function splitByWork(runs: readonly PointRun[]): PointRun[][] {
 }
 
 function splitByImportSeries(runs: readonly PointRun[]): PointRun[][] {
-  return [...groupedBy(runs, ({ record }) => importSeriesKey(record)).values()];
+  return [...groupBy(runs, ({ record }) => importSeriesKey(record)).values()];
 }
 
 /** Of the imports of one run, the last is kept. */

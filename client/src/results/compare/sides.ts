@@ -1,5 +1,5 @@
 // Which records a name or a selection stands for. Runs are averaged only within one side.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { RunRecord } from '#common/record';
 import { listed } from '#common/words';
 import { indexResumeChains } from '../repeats';
@@ -99,7 +99,7 @@ const MOST_IN_ONE_ORDER = 0.75;
 export function tookTurns(a: readonly Timed[], b: readonly Timed[]): boolean {
   if ([...a, ...b].some(({ imported }) => imported?.datePrecision)) return false;
   const group = (runs: readonly Timed[]): Map<number, Timed[]> =>
-    groupedBy(runs, ({ startedAt }) => Date.parse(startedAt));
+    groupBy(runs, ({ startedAt }) => Date.parse(startedAt));
   const [ofA, ofB] = [group(a), group(b)];
   const earlier = { a: 0, b: 0 };
   const pairsLedBy = { a: 0, b: 0 };

@@ -1,8 +1,8 @@
 // Finds the files at some paths, and sorts them by folder, since one run may leave several files.
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { reasonOf } from '#common/errors';
-import { groupedBy } from '#common/lists';
+import { describeError } from '#common/errors';
+import { groupBy } from '#common/lists';
 import { grouped } from '#common/words';
 import { ImportError } from './index';
 
@@ -18,11 +18,11 @@ export interface FileListing {
 export function listFiles(paths: readonly string[]): FileListing {
   const faults: string[] = [];
   const files = paths.flatMap((path) => (isFolder(path) ? listFolder(path, faults) : [path]));
-  return { folders: [...groupedBy(new Set(files), dirname).values()], faults };
+  return { folders: [...groupBy(new Set(files), dirname).values()], faults };
 }
 
 export function cannotRead(path: string, error: unknown): string {
-  return `${path} cannot be read: ${reasonOf(error)}.`;
+  return `${path} cannot be read: ${describeError(error)}.`;
 }
 
 function isFolder(path: string): boolean {

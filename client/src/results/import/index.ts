@@ -1,6 +1,6 @@
 // Imports files, folders and pasted text into a store, and says what was left out.
 import { relative, sep } from 'node:path';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { listed } from '#common/words';
 import type { ImportTools, Rejection, TextSource } from '#formats/importer';
 import type { Store, StoredRecord } from '../store';
@@ -104,7 +104,7 @@ async function importAll(
 
 /** A sentence for each label that was replaced. */
 function describeRelabelled(stored: readonly StoredImport[]): string[] {
-  return [...groupedBy(stored, ({ replacedLabel }) => replacedLabel)].flatMap(([old, same]) => {
+  return [...groupBy(stored, ({ replacedLabel }) => replacedLabel)].flatMap(([old, same]) => {
     if (old === undefined) return [];
     const names = same.map(({ record }) => `${record.imported?.from} (${record.id})`);
     const label = same[0]?.record.label;

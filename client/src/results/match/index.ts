@@ -1,6 +1,6 @@
 // Finds the results that belong to a plan. They follow its parameters, not its lines or names.
 import { posix } from 'node:path';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { fingerprint, type Plan, type Run } from '#common/plan';
 import { newestFirst, type RunRecord } from '#common/record';
 import { adapterFor, adapterForPoint } from '#languages';
@@ -52,14 +52,11 @@ export function matchResults(
   };
   let byName: ReadonlyMap<string, readonly Measurement[]> | undefined;
   const planned = plan.runs.filter(({ kind }) => kind === 'measure');
-  return [...groupedBy(planned, ({ definition }) => definition)].flatMap(([rd, runs]) => {
+  return [...groupBy(planned, ({ definition }) => definition)].flatMap(([rd, runs]) => {
     const current = findCurrentResult(plan, runs, runs.map(measurementsOf), context);
     if (current && (isWhole(current.lead) || current.lead.point.validation?.corruption))
       return current;
-    byName ??= groupedBy(
-      byProfile.get(context.profile) ?? [],
-      ({ point }) => point.rd ?? point.name,
-    );
+    byName ??= groupBy(byProfile.get(context.profile) ?? [], ({ point }) => point.rd ?? point.name);
     const stale = findStaleResult(rd, runs, byName.get(rd) ?? [], context);
     // An old smoke test fits any duration, and must not come back when only that is edited.
     const isSuperseded =

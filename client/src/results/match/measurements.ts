@@ -1,6 +1,6 @@
 // A store's points, indexed once, so that matching a plan does not read them all again.
 import { posix } from 'node:path';
-import { groupedBy, memoize } from '#common/lists';
+import { groupBy, memoize } from '#common/lists';
 import type { Run } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
 import { indexResumeChains } from '../repeats';
@@ -39,8 +39,8 @@ export const LONGEST_TREND = 12;
 export const indexMeasurements = memoize((records: readonly RunRecord[]) => {
   const all = listMeasurements(records);
   return {
-    byFingerprint: groupedBy(all, ({ point }) => point.fingerprint),
-    byProfile: groupedBy(all, ({ record }) => record.profile),
+    byFingerprint: groupBy(all, ({ point }) => point.fingerprint),
+    byProfile: groupBy(all, ({ record }) => record.profile),
   };
 });
 

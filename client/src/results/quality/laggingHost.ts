@@ -1,5 +1,5 @@
 import { median } from 'simple-statistics';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { compact, latencyText } from '#common/numberText';
 import type { Metrics, Point } from '#common/record';
 import { listed } from '#common/words';
@@ -39,7 +39,7 @@ export const laggingHost: QualityCheck = {
 function groupHosts(point: Point): [string, Metrics][][] {
   const { hostWorkKey } = adapterForPoint(point);
   const hosts = Object.entries(point.hosts ?? {});
-  return [...groupedBy(hosts, ([name]) => hostWorkKey?.(point.parameters, name)).values()];
+  return [...groupBy(hosts, ([name]) => hostWorkKey?.(point.parameters, name)).values()];
 }
 
 function describeLag(own: Metrics, others: readonly Metrics[]): string | undefined {

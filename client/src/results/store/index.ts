@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { CONFIGURATION_FILE, foldersUpward } from '#common/configuration';
-import { errorCode, reasonOf } from '#common/errors';
+import { errorCode, describeError } from '#common/errors';
 import { makeFolder, writeAtomically } from '#common/files/atomic';
 import type { Plan } from '#common/plan';
 import { newestFirst, type RunRecord } from '#common/record';
@@ -180,7 +180,9 @@ export class Store {
       return new Set(readdirSync(this.folderOf('')));
     } catch (error) {
       if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return new Set();
-      throw new Error(`${this.folderOf('')} cannot be read: ${reasonOf(error)}.`, { cause: error });
+      throw new Error(`${this.folderOf('')} cannot be read: ${describeError(error)}.`, {
+        cause: error,
+      });
     }
   }
 

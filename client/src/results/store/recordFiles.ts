@@ -1,7 +1,7 @@
 // The files in a record's folder. `result.json` is the record, and the others may be missing.
 import { lstatSync, readdirSync, readFileSync, rmSync, statSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
-import { errorCode, reasonOf } from '#common/errors';
+import { errorCode, describeError } from '#common/errors';
 import { writeAtomically } from '#common/files/atomic';
 import { decode } from '#common/files/decode';
 import { withPlainSpaces } from '#common/pasted';
@@ -117,7 +117,7 @@ function readWith(folder: string, read: (stats: Stats) => RunRecord | string): R
   } catch (error) {
     // A folder without the file is a record that is just being made, or no record at all.
     const isNone = errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
-    return isNone ? undefined : `${path} cannot be read: ${reasonOf(error)}.`;
+    return isNone ? undefined : `${path} cannot be read: ${describeError(error)}.`;
   }
 }
 

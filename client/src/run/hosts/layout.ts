@@ -1,6 +1,6 @@
 // Turns the checked hosts into the run's parts, the engine's set-ups and the record's environment.
 import { posix } from 'node:path';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Environment, QualityWarning } from '#common/record';
 import { listed } from '#common/words';
 import { shortDigest } from '#results/match/identity';
@@ -91,7 +91,7 @@ function listHostWarnings(hosts: readonly CheckedHost[], target: Probe): Quality
     }
     return own.map((warning) => ({ ...warning, names: login.hds.map(({ name }) => name) }));
   });
-  return [...groupedBy(all, ({ message }) => message)].map(([message, same]) => ({
+  return [...groupBy(all, ({ message }) => message)].map(([message, same]) => ({
     code: same[0]?.code ?? '',
     message: `On ${listed(same.flatMap(({ names }) => names))}: ${message}`,
   }));

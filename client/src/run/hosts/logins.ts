@@ -1,5 +1,5 @@
 // The machines that a profile's hds stand for, how each is reached, and the part of a job on each.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { connectionTo } from '#common/targets';
 import type { HostSettings } from '#common/targets/kind';
 import type { Command, Named, Write } from '#common/plan';
@@ -35,7 +35,7 @@ export function listLogins(
   // Vdbench does not log in to its own machine either.
   const ownNames = [probe.host, ...(probe.addresses ?? [])];
   const isOwn = ({ isTarget, system }: Hd): boolean => isTarget || ownNames.includes(system);
-  const others = groupedBy(
+  const others = groupBy(
     hds.filter((hd) => !isOwn(hd)),
     (hd) => JSON.stringify([hd.system, hd.user, hd.vdbench, hostSettings(hd, target)]),
   );
@@ -53,7 +53,7 @@ export function jobForLogin(job: Job, placement: Placement, login: HostLogin): J
   if (!placement.hasOtherHosts) return job;
 
   const spots = placement.listHostPaths(job.runs).filter(({ hd }) => labels.has(hd));
-  const byStorage = groupedBy(spots, ({ storage }) => storage);
+  const byStorage = groupBy(spots, ({ storage }) => storage);
   const pathsOf = (name: string): string[] => byStorage.get(name)?.map(({ path }) => path) ?? [];
   const isHere = ({ name }: Named): boolean => byStorage.has(name);
   const writesHere = ({ name, path }: Write): boolean =>

@@ -1,7 +1,7 @@
 import { reasonAndRemedy } from '#common/errors';
 import type { Problem, Point, RunRecord } from '#common/record';
 import { Store, type StoredRecord } from '#results/store';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { activeRuns, reloadActiveRun, type ActiveRun } from './active';
 import { updateKnownData } from '../preflight/knownData';
 import { guardProblem } from '../guard';
@@ -142,7 +142,7 @@ function withHostLostWarning(
 
 /** `stopcurve` ends a repeat at a curve step that passed it. No point before it may be missing. */
 function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[]): boolean {
-  const planned = groupedBy(
+  const planned = groupBy(
     runs.filter(({ kind }) => kind === 'measure'),
     ({ repeat }) => repeat,
   );
@@ -152,7 +152,7 @@ function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[])
     // Vdbench judges by a mean of its own, and prints three decimals.
     return latency * 1.05 + 0.001 > (describePoint(point).stopAboveMs ?? Infinity);
   };
-  const byRepeat = [...groupedBy(measured, ({ repeat }) => repeat)];
+  const byRepeat = [...groupBy(measured, ({ repeat }) => repeat)];
   const isWhole = ([repeat, points]: (typeof byRepeat)[number]): boolean => {
     const own = planned.get(repeat) ?? [];
     const hasNoGap = points.every(

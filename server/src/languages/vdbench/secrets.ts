@@ -1,4 +1,4 @@
-import { groupedBy, memoize } from '#common/lists';
+import { groupBy, memoize } from '#common/lists';
 import { findVariableNames, Secrets } from '#common/secrets';
 import type { Span } from '#common/span';
 import { itemSpan, type Item } from './model/definition';
@@ -11,7 +11,7 @@ export const getSecrets = memoize(({ text, environment }: Profile): Secrets => {
 });
 
 const usesByLine = memoize((profile: Profile) =>
-  groupedBy(listSecretUses(profile), ({ line }) => line),
+  groupBy(listSecretUses(profile), ({ line }) => line),
 );
 
 /** Where the value of a secret variable is put in. */

@@ -1,5 +1,5 @@
 // The built-in engine as it stands in for Molpro's I/O test.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { ioTestOf } from '#common/plan';
 import { withCacheWarnings } from '#formats/molpro/points';
 import type { IoTestRun } from '#engine/iotest/loop';
@@ -30,7 +30,7 @@ export const builtinIoTestEngine: Engine = {
   },
 
   readReports({ points, problems }, { probe: { memory = 0 } }) {
-    const tests = [...groupedBy(points, ({ rd, repeat }) => `${repeat} ${rd}`).values()];
+    const tests = [...groupBy(points, ({ rd, repeat }) => `${repeat} ${rd}`).values()];
     const warned = tests.flatMap((own) => {
       const test = own[0] && ioTestOf(own[0].parameters);
       return test?.cache ? withCacheWarnings(own, test.length * test.jobs < memory) : own;

@@ -1,5 +1,5 @@
 // Turns the lines of the engine's log into events.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { addCounts, metricsOf, type Counts, type Interval } from '#common/record/counts';
 import type { LogLine, StreamInterval, StreamLabels } from '#engine/runtime/protocol';
 import { warmupIntervals } from '#run/collector';
@@ -66,7 +66,7 @@ function endedEarly(intervals: readonly Interval[]): RunEvent {
 function addUpStreams({ number, seconds, streams, cpuPct }: StreamInterval): Interval {
   const addBy = (label: keyof StreamLabels): Record<string, Counts> => {
     const named = streams.filter((stream) => stream[label] !== '');
-    const groups = [...groupedBy(named, (stream) => stream[label])];
+    const groups = [...groupBy(named, (stream) => stream[label])];
     return Object.fromEntries(groups.map(([name, own]) => [name, addCounts(own)]));
   };
   const total = addCounts(streams);

@@ -1,5 +1,5 @@
 // Turns the running totals that condense.awk prints into counts.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { addCounts, type Counts } from '#common/record/counts';
 import { bucketOf } from '#common/record/histogram';
 import { FILL_BLOCK } from './launch';
@@ -84,7 +84,7 @@ export function sumCountsBy<Part extends { readonly counts: Counts }>(
   parts: readonly Part[],
   nameOf: (part: Part) => string,
 ): Record<string, Counts> {
-  const groups = [...groupedBy(parts, nameOf)];
+  const groups = [...groupBy(parts, nameOf)];
   return Object.fromEntries(
     groups.map(([name, own]) => [name, addCounts(own.map(({ counts }) => counts))]),
   );

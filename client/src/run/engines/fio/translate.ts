@@ -1,5 +1,5 @@
 // One run as the sections of a job file.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Plan, Run, SdParameters, WdParameters } from '#common/plan';
 import { refusal, findSpan } from '#run/job';
 import { areaOptions, type Storage } from './area';
@@ -84,7 +84,7 @@ export function translate(run: Run, context: TranslationContext): Translation {
 
 /** Hundreds of sds would each get the same note. */
 function summariseNotes(notes: readonly string[]): string[] {
-  const kinds = groupedBy([...new Set(notes)], (note) => note.split(' ', 4).join(' '));
+  const kinds = groupBy([...new Set(notes)], (note) => note.split(' ', 4).join(' '));
   return [...kinds.values()].flatMap((alike) =>
     alike.length > MAX_SIMILAR_NOTES
       ? `${alike[0]} The same holds, with their own figures, for ${alike.length - 1} more.`

@@ -1,5 +1,5 @@
 // How the runs of a job become the rds of the flat profile, and are recognised in the output.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { relativeRate } from '#common/plan/rates';
 import { FILL, FORMAT_PREFIX } from '#formats/vdbench/heading';
 import { findDueRun } from '#formats/vdbench/matching';
@@ -51,7 +51,7 @@ function printedNames(batches: readonly Batch[]): string[] {
 
 /** Two rds cannot have one name, so a name that comes several times is numbered. */
 function makeDistinct(stems: readonly string[]): string[] {
-  const namesakes = groupedBy(stems, (stem) => stem);
+  const namesakes = groupBy(stems, (stem) => stem);
   const taken = new Set(stems);
   const numbers = new Map<string, number>();
   return stems.map((stem) => {

@@ -1,7 +1,7 @@
 // Vdbench's own master and workers on several hosts. BenchLens starts the workers for it, over the
 // pre-flight's connections, so that each is on the machine whose paths were checked.
 import { posix } from 'node:path';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Problem } from '#common/record';
 import { listed } from '#common/words';
 import { Placement, type Hd } from '#languages/vdbench/placement';
@@ -94,7 +94,7 @@ export function findPrefilledLuns(setup: Setup, placement: Placement): Set<strin
   const hosts = listLinkedHosts(setup);
   const isRaw = setup.job.runs.some(({ parameters }) => parameters.sds.length > 0);
   const hostPaths = isRaw ? placement.listHostPaths(setup.job.runs) : [];
-  const files = [...groupedBy(hostPaths, ({ storage }) => storage).values()].flatMap((own) => {
+  const files = [...groupBy(hostPaths, ({ storage }) => storage).values()].flatMap((own) => {
     const luns = own.map(({ hd, path }) => {
       const host = findHost(hosts, hd);
       const { lun } = findLunLink(host, path);

@@ -1,6 +1,6 @@
 // The path that the flat profile gives each lun and anchor. Vdbench gives many characters a meaning,
 // and Java encodes others by the locale, so files and unusual anchors are reached through links.
-import { groupedBy, uniqueBy } from '#common/lists';
+import { groupBy, uniqueBy } from '#common/lists';
 import type { FsdParameters, SdParameters } from '#common/plan';
 import { listed } from '#common/words';
 import { Placement } from '#languages/vdbench/placement';
@@ -58,7 +58,7 @@ function listStoragePathsOnHosts(setup: Setup): StoragePath[] {
   const { job, folder } = setup;
   const placement = new Placement(job);
   const hosts = listLinkedHosts(setup);
-  const hostPaths = groupedBy(placement.listHostPaths(job.runs), ({ storage }) => storage);
+  const hostPaths = groupBy(placement.listHostPaths(job.runs), ({ storage }) => storage);
   const filled = findPrefilledLuns(setup, placement);
 
   const ofLuns = listSds(job).flatMap((sd) => {

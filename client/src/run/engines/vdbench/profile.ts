@@ -1,6 +1,6 @@
 // The one flat profile that Vdbench gets: the job's own definitions and points, and nothing else.
 // It has no include, variable, comment or `*pdm` line, and every loop in it has a single value.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { FlatDefinition, FlatItem, Plan, Plain, Settings } from '#common/plan';
 import { RECOVERY } from '#formats/vdbench/heading';
 import { spanKey, textsOf, spellWord, spellValue } from '#languages/vdbench/spelling';
@@ -86,7 +86,7 @@ function storageLines(
   whole: ReadonlyMap<string, readonly FlatItem[]>,
   locations: readonly StoragePath[],
 ): string[][] {
-  const paths = groupedBy(locations, ({ section, name }) => `${section} ${name}`);
+  const paths = groupBy(locations, ({ section, name }) => `${section} ${name}`);
   // A line with a host marker makes several definitions, which all have its span.
   const stems = new Map<string, string[]>();
   for (const { section, name, items } of plan.definitions) {

@@ -1,4 +1,4 @@
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { findPasted } from '#common/pasted';
 import { UNDECODED } from '#common/source';
 import { MAX_FINDINGS, reportUndecoded } from '#server/languages/shared/findings';
@@ -15,7 +15,7 @@ const GEOMETRY_PROSE = /^\s*\d+[ \t;]*(?:\r\n?|\n).*|!.*/g;
 /** Outside comments, titles and strings, Molpro's language is ASCII. */
 export function checkPasted({ cards, sources }: Input, report: MolproReporter): void {
   if (sources.every(({ text }) => !/[\u00a0-\uffff]/.test(text))) return;
-  for (const [source, own] of groupedBy(cards, (card) => card.source)) {
+  for (const [source, own] of groupBy(cards, (card) => card.source)) {
     const message = 'This is not the blank or the sign that it looks like.';
     let lastLine = 0;
     for (const { index } of findPasted(withoutProse(source, own), MAX_FINDINGS)) {

@@ -1,4 +1,4 @@
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Files, SourceFile } from '#common/source';
 import { lazy } from '#server/languages/shared/lazy';
 import type { MolproReporter } from '../findings';
@@ -108,5 +108,5 @@ function collectProcedures(cards: readonly InputCard[]): SymbolTable {
 }
 
 function byName(definitions: readonly NameDefinition[]): SymbolTable {
-  return groupedBy(definitions, ({ name }) => name.text.toLowerCase());
+  return groupBy(definitions, ({ name }) => name.text.toLowerCase());
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { fingerprint } from '#common/plan/fingerprint';
 import { IO_TESTS, type Card as PlannedCard, type MolproInput } from '#common/plan/molpro';
 import type { Place, Plan, Planning, Run, Settings, Write } from '#common/plan/plan';
@@ -85,7 +85,7 @@ function toPlace({ name, card, items }: MolproJob, start: Span): Place {
 }
 
 function listWrites(jobs: readonly MolproJob[], start: Span): Write[] {
-  return [...groupedBy(jobs, ({ settings }) => settings.scratch)].map(([path, users]) => {
+  return [...groupBy(jobs, ({ settings }) => settings.scratch)].map(([path, users]) => {
     const item = users.map(({ items }) => items.get('scratch')).find(Boolean);
     const card = users[0]?.card;
     const unwritten = card ? wordSpan(card) : start;

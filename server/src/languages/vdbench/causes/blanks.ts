@@ -1,5 +1,5 @@
 import type { Finding } from '#common/finding';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { touches, type Span } from '#common/span';
 import type { Profile } from '../model/profile';
 import { isBlank, isFollowedByProse, withoutBlanks } from '../syntax/blanks';
@@ -107,7 +107,7 @@ function findHidden(
   cuts: readonly TruncatedLine[],
 ): Finding[] {
   const existing = new Set(written.map(findingKey));
-  const byLine = groupedBy(cuts, ({ span }) => span.line);
+  const byLine = groupBy(cuts, ({ span }) => span.line);
   const isDoubtful = (finding: Finding): boolean =>
     (byLine.get(finding.span.line) ?? []).some(
       (cut) => cut.span.file === finding.span.file && mayBeIntended(finding, cut),

@@ -1,6 +1,6 @@
 // A profile may be a template for Jinja or Ansible that nothing has filled in yet.
 import type { Finding } from '#common/finding';
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { MAX_FINDINGS, FindingCollector } from '#server/languages/shared/findings';
 import type { Span } from '#common/span';
 import { shortened } from '#common/words';
@@ -38,7 +38,7 @@ export function blamePlaceholders(written: CheckedText, recheck: Recheck): Findi
   const checked = placeholders.length > 0 ? recheck(filled) : undefined;
   if (!checked) return undefined;
 
-  const byLine = groupedBy(placeholders, ({ span }) => span.line);
+  const byLine = groupBy(placeholders, ({ span }) => span.line);
   const isOnPlaceholder = ({ span }: Finding): boolean =>
     [span.line, span.endLine].some((line) =>
       byLine.get(line)?.some((placeholder) => overlaps(span, placeholder.span)),

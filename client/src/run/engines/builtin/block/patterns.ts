@@ -1,5 +1,5 @@
 // What the data on each sd is to be like, from `compratio` and the dedup parameters.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Plain, Run, SdParameters, GeneralParameters } from '#common/plan';
 import type { Setup } from '#run/engines/engine';
 import { findLun, listTransferSizes } from '#run/engines/support';
@@ -33,7 +33,7 @@ function planDedup(setup: Setup, general: GeneralParameters): Map<string, Dedup>
   const sds = [...new Map(used.map((sd) => [sd.name, sd])).values()];
   const blocksOf = (sd: SdParameters): number =>
     Math.ceil(Math.min(sd.size ?? Infinity, findLun(setup, sd).size) / unit);
-  const families = groupedBy(sds, (sd) => ('dedupratio' in sd || 'dedupsets' in sd ? sd.name : ''));
+  const families = groupBy(sds, (sd) => ('dedupratio' in sd || 'dedupsets' in sd ? sd.name : ''));
 
   for (const [name, members] of families) {
     const settings = { ...general, ...members[0] };

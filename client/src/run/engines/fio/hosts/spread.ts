@@ -1,6 +1,6 @@
 // How Vdbench spreads a raw run over its hosts. The threads of an sd and the rate of a run are
 // totals, which the hosts share.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { listed } from '#common/words';
 import type { Run } from '#common/plan';
 import { assignHosts } from '#languages/vdbench/hostWork';
@@ -19,8 +19,8 @@ export function spreadOverHosts(
   placement: Placement,
 ): Map<string, HostStream[]> {
   const pairs = assignHosts(run.parameters, placement);
-  const pairsByWd = groupedBy(pairs, ({ wd }) => wd);
-  const streams = [...groupedBy(pairs, ({ hd, sd }) => `${hd} ${sd.name}`).values()].flatMap(
+  const pairsByWd = groupBy(pairs, ({ wd }) => wd);
+  const streams = [...groupBy(pairs, ({ hd, sd }) => `${hd} ${sd.name}`).values()].flatMap(
     (users) => {
       const shares = users.map(
         ({ wd }) => workloadShare(wd, run.parameters.wds) / (pairsByWd.get(wd)?.length ?? 1),
@@ -33,7 +33,7 @@ export function spreadOverHosts(
       }));
     },
   );
-  const byHd = groupedBy(streams, ({ hd }) => hd);
+  const byHd = groupBy(streams, ({ hd }) => hd);
   return new Map(
     placement.hds.flatMap(({ name }) => {
       const own = byHd.get(name);
@@ -48,7 +48,7 @@ export function describeSpread(run: Run, placement: Placement): string[] {
   const idle = [...new Set(placement.listHostPaths([run]).map(({ hd }) => hd))].filter(
     (hd) => !spread.has(hd),
   );
-  const bySd = groupedBy([...spread.values()].flat(), ({ hd, sd }) => `${hd} ${sd.name}`);
+  const bySd = groupBy([...spread.values()].flat(), ({ hd, sd }) => `${hd} ${sd.name}`);
   const crowded = [...bySd.values()].find((users) => users.length > (users[0]?.sd.threads ?? 0));
   const isSkewed = run.parameters.wds.some(({ skew }) => skew !== undefined);
   const remarks: [boolean, string][] = [

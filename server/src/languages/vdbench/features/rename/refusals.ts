@@ -1,5 +1,5 @@
 // Refuses a rename whose effect is unknown, because of a missing value or an unreadable line.
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { findVariableNames } from '#common/secrets';
 import { touches, type Span } from '#common/span';
 import { shortened } from '#common/words';
@@ -81,7 +81,7 @@ function findDecidingVariable(
       if (item.keyword || item === definition.head) harmless.push(valueSpan(item));
     }
   }
-  const byLine = groupedBy(harmless.flatMap(listLines), ({ line }) => line);
+  const byLine = groupBy(harmless.flatMap(listLines), ({ line }) => line);
   return text.variableUses.find(
     ({ value, span }) =>
       value === undefined && !byLine.get(span.line)?.some((own) => touches(own.span, span)),

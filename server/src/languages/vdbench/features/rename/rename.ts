@@ -1,4 +1,4 @@
-import { groupedBy } from '#common/lists';
+import { groupBy } from '#common/lists';
 import { isUnreadable, findLineStarts, type Files, type SourceFile } from '#common/source';
 import {
   byPosition,
@@ -206,7 +206,7 @@ function createSelector(profile: Profile, kind: DefinitionKind): Selector {
 }
 
 function listReferences(profile: Profile, kind: DefinitionKind): [Item, Mention[]][] {
-  return [...groupedBy(listMentions(profile, kind), ({ item }) => item)];
+  return [...groupBy(listMentions(profile, kind), ({ item }) => item)];
 }
 
 function select(mentions: readonly Mention[], selector: Selector): string {
