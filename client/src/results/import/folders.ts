@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { describeError } from '#common/errors';
 import { groupBy } from '#common/lists';
 import { grouped } from '#common/words';
-import { ImportError } from './index';
+import { ImportError } from './importers';
 
 const MOST_ENTRIES = 50_000;
 

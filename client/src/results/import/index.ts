@@ -5,15 +5,14 @@ import { listed } from '#common/words';
 import type { ImportTools, Rejection, TextSource } from '#formats/importer';
 import type { Store, StoredRecord } from '../store';
 import { cannotRead, listFiles } from './folders';
-import { KNOWN_FORMATS, readFolder } from './importers';
+import { ImportError, KNOWN_FORMATS, readFolder } from './importers';
 import { fileSource, isBinary } from './source';
 import { storeImported, type StoredImport } from './storing';
 
 const MOST_NAMED = 20;
 const MOST_FAILURES = 5;
 
-/** The files were read, but gave no result. */
-export class ImportError extends Error {}
+export { ImportError };
 
 export interface ImportOptions extends ImportTools {
   readonly store: Store;
