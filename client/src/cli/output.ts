@@ -73,7 +73,7 @@ export function diagnosticText({ severity, code, message, span }: Diagnostic): s
   return `${place}${severity}: ${message} [${code}]`;
 }
 
-export function shownPath(path: string): string {
+function shownPath(path: string): string {
   const nearby = relative(process.cwd(), path);
   return nearby.startsWith('..') || isAbsolute(nearby) ? path : nearby;
 }

@@ -45,7 +45,7 @@ export function warningText({ message, remedy }: QualityWarning): string {
 }
 
 /** Other benchmarks and custom results get their warnings from the code that reads them. */
-export function isCheckable(point: Point, record: RunRecord): boolean {
+function isCheckable(point: Point, record: RunRecord): boolean {
   return point.kind === 'measure' && !point.benchmark && !adapterFor(record).customResults;
 }
 
