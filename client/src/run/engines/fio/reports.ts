@@ -116,10 +116,10 @@ function parseTotals(
 function alignToBytes(
   report: JobTotals,
   before: JobProgress | undefined,
-  meanTransfer: number,
+  transferBytes: number,
 ): JobTotals {
   const { ios: least = 0, totalNs: leastNs = 0 } = before?.report ?? {};
-  const added = (report.bytes - (before?.report.bytes ?? 0)) / meanTransfer;
+  const added = (report.bytes - (before?.report.bytes ?? 0)) / transferBytes;
   const ios = Math.min(report.ios, Math.max(least, (before?.aligned.ios ?? 0) + added));
   const part = report.ios > least ? (ios - least) / (report.ios - least) : 1;
   return { ...report, ios, totalNs: leastNs + part * (report.totalNs - leastNs) };
