@@ -1,13 +1,13 @@
 // An empty file cannot be recognised by its content, and other programs may use the same ending.
 import { CodeLens, commands, Disposable, languages, Range, SnippetString, window } from 'vscode';
 import type { TextDocument } from 'vscode';
-import { LANGUAGES } from '#languages';
+import { FILE_TYPES } from '#common/languages';
 
 const START = 'benchlens.startIoTest';
 
 /** Offers each language's starter text in an empty file. */
 export function offerStarters(): Disposable {
-  const providers = Object.entries(LANGUAGES).flatMap(([language, { starter }]) => {
+  const providers = Object.entries(FILE_TYPES).flatMap(([language, { starter }]) => {
     if (!starter) return [];
     const { title, glob, snippet } = starter;
     const selector = [{ language: 'plaintext', pattern: glob }, { language }];

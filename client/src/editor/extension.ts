@@ -3,7 +3,7 @@ import { commands, EventEmitter, window, workspace } from 'vscode';
 import type { ExtensionContext, TextDocument } from 'vscode';
 import { isLanguage } from '#common/languages';
 import { contributes } from '../../../package.json';
-import { activeRuns } from '#run/lifecycle/active';
+import { hasActiveRuns } from '#run/state';
 import type { Editor } from './editor';
 import { offerStarters } from './emptyInput';
 import { recogniseProfiles } from './recognition';
@@ -39,7 +39,7 @@ export function activate(context: ExtensionContext): void {
     offerStarters(),
   );
   workspace.textDocuments.forEach(loadFor);
-  if (activeRuns.names().length > 0) void load();
+  if (hasActiveRuns()) void load();
 }
 
 /** Runs go on without the editor. Only the language server ends with it. */

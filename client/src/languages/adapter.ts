@@ -14,8 +14,6 @@ export interface ClientAdapter {
   readonly roles: Readonly<Record<string, DefinitionRole>>;
   /** The files that it includes are in the same language, whatever they look like. */
   readonly hasFragments?: boolean;
-  /** What the editor offers to write into an empty file. */
-  readonly starter?: { readonly title: string; readonly glob: string; readonly snippet: string };
   /** The loops that change only the load, so that their points make a latency curve. */
   readonly loadLoops: readonly string[];
   /** Whether stored parameters are in its form. The default language gets all others. */

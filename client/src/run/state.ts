@@ -14,6 +14,13 @@ export function stateFolder(): string {
 
 const FORMAT = 1;
 
+export const ACTIVE_RUNS = 'active';
+
+/** It is here, apart from the run lifecycle, since the editor asks it at each start. */
+export function hasActiveRuns(): boolean {
+  return new StateFiles(ACTIVE_RUNS).names().length > 0;
+}
+
 /** Entries of one kind, a file each, so that two processes never write the same one by chance. */
 export class StateFiles<T> {
   readonly #kind: string;

@@ -1,18 +1,20 @@
 // Tells a file's language without a parser, since the editor asks this of every text file.
 import type { Language } from '../plan/plan';
-import { looksLikeMolpro } from './molpro';
+import { IO_TEST_STARTER, looksLikeMolpro } from './molpro';
 import { looksLikeProfile } from './vdbench';
 
 export interface FileType {
   /** The file name extensions that no other program uses, in lower case. */
   readonly extensions: readonly string[];
   readonly matches: (sample: string) => boolean;
+  /** What the editor offers to write into an empty file, which has no content to detect. */
+  readonly starter?: { readonly title: string; readonly glob: string; readonly snippet: string };
 }
 
 /** A text is tested against these in order. */
 export const FILE_TYPES: Readonly<Record<Language, FileType>> = {
   vdbench: { extensions: ['.vdb', '.vdbench'], matches: looksLikeProfile },
-  molpro: { extensions: ['.molpro'], matches: looksLikeMolpro },
+  molpro: { extensions: ['.molpro'], matches: looksLikeMolpro, starter: IO_TEST_STARTER },
 };
 
 export const LANGUAGE_IDS: readonly Language[] = Object.keys(FILE_TYPES).filter(isLanguage);

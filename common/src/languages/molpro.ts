@@ -1,3 +1,11 @@
+import snippets from '../../../syntaxes/molpro.snippets.json';
+
+export const IO_TEST_STARTER = {
+  title: 'Start a Molpro I/O test',
+  glob: '**/*.inp',
+  snippet: snippets['I/O test'].body.join('\n'),
+};
+
 /** Lines that other programs' inputs have, and scripts or outputs that quote a Molpro input. */
 const FOREIGN = [
   /^#!|\0/,

@@ -6,7 +6,6 @@ import type { PointDescription } from '../description';
 import { commonSettingsText, without } from '../settings';
 import { matchSteps, selectPoints, smokeTest } from './match';
 import { details, figureText, inlineText, stepsText, TEST_NAMES } from './text';
-import snippets from '../../../../syntaxes/molpro.snippets.json';
 
 const SETTINGS = ['length', 'transfer', 'seeks', 'jobs', 'scratch', 'cache'];
 const SIZES_ARE_MOLPROS = 'With Molpro, only scratch and jobs of the !io_test settings apply.';
@@ -15,11 +14,6 @@ export const molpro: ClientAdapter = {
   fileKind: 'Molpro input',
   tool: 'molpro',
   roles: { iotest: 'run' },
-  starter: {
-    title: 'Start a Molpro I/O test',
-    glob: '**/*.inp',
-    snippet: snippets['I/O test'].body.join('\n'),
-  },
   loadLoops: [],
   recognises: (parameters) => (ioTestOf(parameters) ?? parameters.rd.scratch) !== undefined,
   describe,

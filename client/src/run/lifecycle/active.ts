@@ -5,7 +5,7 @@ import type { WatchedPath } from '../preflight/knownData';
 import type { RunningPaths } from '../preflight/paths';
 import type { Setup } from '../engines/engine';
 import type { HostPart } from '../hosts/parts';
-import { StateFiles } from '../state';
+import { ACTIVE_RUNS, StateFiles } from '../state';
 import type { RunFolder, TargetAddress } from '../targets/target';
 
 /** A run whose record is not finished yet: all that any client needs to attach to it. */
@@ -26,7 +26,7 @@ export interface ActiveRun {
   readonly startingUntil: number;
 }
 
-export const activeRuns = new StateFiles<ActiveRun>('active');
+export const activeRuns = new StateFiles<ActiveRun>(ACTIVE_RUNS);
 
 /** The paths of all active runs, on their targets and on their hosts. */
 export function listRunningPaths(): RunningPaths {
