@@ -86,7 +86,9 @@ function supersedes(record: RunRecord, known: RunRecord): boolean {
   const isValidated = ({ points }: RunRecord): boolean => points.some((point) => point.validation);
   if (record.engine === 'vdbench') return isValidated(record) && !isValidated(known);
   const outline = ({ points }: RunRecord): string =>
-    JSON.stringify(points.map(({ name, fingerprint, timing }) => [name, fingerprint, timing]));
+    JSON.stringify(
+      points.map((one) => [one.name, one.fingerprint, one.timing, one.metrics.elapsedSec]),
+    );
   const isDated = record.imported?.datePrecision !== 'unknown';
   return (isDated && record.startedAt !== known.startedAt) || outline(record) !== outline(known);
 }
@@ -100,7 +102,7 @@ async function findByText(imported: ImportedRun, store: Store): Promise<StoredRe
   const hasVdbenchFailed = imported.engine === 'vdbench' && imported.status === 'failed';
   if (!isUndecoded && !hasVdbenchFailed) return undefined;
   const outline = ({ engine, problems, points }: ImportedRun | StoredRecord): string =>
-    JSON.stringify([engine, problems[0]?.code, points.map(({ metrics }) => metrics.elapsedSec)]);
+    JSON.stringify([engine, problems[0]?.code, points.map(({ name }) => name)]);
   const asciiLines = (text: string): string[] => text.replace(/[^!-~\n]/g, '').split('\n');
   const copies = [...(await readCopies(imported))].filter(([name]) => MAIN_COPIES.includes(name));
   const hasSameText = ({ id }: StoredRecord): boolean =>

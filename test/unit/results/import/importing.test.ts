@@ -141,12 +141,12 @@ describe('Importing', () => {
       'later.log': Buffer.from(log('07'), 'latin1'),
     });
     const how = importing(place);
-    const records = [];
-    for (const name of ['decoded.log', 'same.log', 'later.log']) {
-      records.push(...(await importPath(place.path(name), how)));
-    }
-    expect(records.map(({ id }) => id === 'import-30522235061a')).toEqual([true, true, false]);
-    expect(records.map(({ points }) => points[0].metrics.elapsedSec)).toEqual([1520, 1520, 1520]);
+    const [stored] = await importPath(place.path('decoded.log'), how);
+    // That release could not read the month, and so had no time for the job.
+    how.store.save({ ...stored, points: [{ ...stored.points[0], metrics: {} }] });
+    const { records } = await importPaths(['same.log', 'later.log'].map(place.path), how);
+    expect(records.map(({ id }) => id === 'import-30522235061a')).toEqual([true, false]);
+    expect(records.map(({ points }) => points[0].metrics.elapsedSec)).toEqual([1520, 1520]);
     expect(how.store.list().records).toHaveLength(2);
   });
 
