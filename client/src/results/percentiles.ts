@@ -9,12 +9,13 @@ export const PERCENTILES: readonly (readonly [Percentile, number])[] = [
 
 /** Absent where the buckets of one overlap those of another, as those of two engines do. */
 export function mergeBuckets(histograms: readonly (readonly Bucket[])[]): Bucket[] | undefined {
-  const byStart = new Map<number, Bucket>();
+  const byStart = new Map<number, Bounds & { count: number }>();
   for (const histogram of histograms) {
     for (const bucket of histogram) {
       const known = byStart.get(bucket.fromMs);
       if (known && known.toMs !== bucket.toMs) return undefined;
-      byStart.set(bucket.fromMs, known ? { ...known, count: known.count + bucket.count } : bucket);
+      if (known) known.count += bucket.count;
+      else byStart.set(bucket.fromMs, { ...bucket });
     }
   }
   const buckets = [...byStart.values()].toSorted((a, b) => a.fromMs - b.fromMs);

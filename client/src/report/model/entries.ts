@@ -1,13 +1,8 @@
 // The points of all sides, each once, with what every side measured of it.
 import { groupBy } from '#common/lists';
 import type { ComparedPoint, Comparison, Side } from '#results/compare/comparison';
-import {
-  pairSamples,
-  listValidRuns,
-  groupSamples,
-  type PointRun,
-  type Sample,
-} from '#results/compare/pairs';
+import { groupSamples, listSamples, listValidRuns, pairSamples } from '#results/compare/pairs';
+import type { PointRun, Sample } from '#results/compare/pairs';
 import type { QualityWarning } from '#common/record';
 import { warningTitle } from '#results/quality';
 import { measuredBy } from '../figures';
@@ -99,15 +94,14 @@ export function listShownRuns({ records }: Side): PointRun[] {
 }
 
 function sampleSide(side: Side, index: number): MeasuredPoint[] {
-  const counted = listValidRuns(side).filter(({ point }) => !point.benchmark);
-  const countedPoints = new Set(counted.map(({ point }) => point));
+  const countedPoints = new Set(listValidRuns(side).map(({ point }) => point));
   const setupOf = ({ point, record }: PointRun): string =>
     `${point.fingerprint} ${measuredBy(record)}`;
   const leftOut = groupBy(
     listShownRuns(side).filter(({ point }) => !countedPoints.has(point)),
     setupOf,
   );
-  const valid = groupSamples(counted);
+  const valid = listSamples(side).filter(({ point }) => !point.benchmark);
   const known = new Set(valid.map(setupOf));
   const invalid = [...leftOut].flatMap(([setup, runs]) =>
     known.has(setup) ? [] : groupSamples(runs.slice(-1)),

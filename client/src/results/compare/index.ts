@@ -7,7 +7,7 @@ import { importSeriesKey, isBroken } from '../repeats';
 import type { ComparedPoint, Comparison, Side } from './comparison';
 import { explainClosestMismatch, listDifferences } from './differences';
 import { testChanges, combineOutcomes } from './figures';
-import { lacksProfile, pairSamples, listValidRuns, groupSamples } from './pairs';
+import { lacksProfile, pairSamples, listValidRuns, listSamples } from './pairs';
 import type { Pair, Sample } from './pairs';
 import { tookTurns } from './sides';
 import { writeConclusion } from './wording';
@@ -60,7 +60,7 @@ export function compareSides(a: Side, b: Side): Comparison {
 }
 
 function requireSamples(side: Side): Sample[] {
-  const samples = groupSamples(listValidRuns(side));
+  const samples = listSamples(side);
   if (samples.length > 0) return samples;
   throw new Error(`${side.name} has no point that ran to its end without errors.`);
 }

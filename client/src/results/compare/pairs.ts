@@ -61,6 +61,8 @@ const PAIRING_KEYS: readonly PairingKey[] = [
   ({ workload }) => workload,
 ];
 
+const samplesBySide = new WeakMap<Side, Sample[]>();
+
 /** The runs that count, oldest first. Smoke tests count only where a side has nothing else. */
 export function listValidRuns({ records }: Side): PointRun[] {
   const runs = records
@@ -70,6 +72,13 @@ export function listValidRuns({ records }: Side): PointRun[] {
     .filter(({ point }) => !isBroken(point));
   const full = runs.filter(({ record }) => !record.request.smoke);
   return full.length > 0 ? full : runs;
+}
+
+/** The samples of a side's valid runs. A report and its comparison share them. */
+export function listSamples(side: Side): Sample[] {
+  const samples = samplesBySide.get(side) ?? groupSamples(listValidRuns(side));
+  samplesBySide.set(side, samples);
+  return samples;
 }
 
 /** `runs` come oldest first. */

@@ -1,4 +1,4 @@
-import { linearRegression, mean, sum } from 'simple-statistics';
+import { chunk, linearRegression, mean } from 'simple-statistics';
 import { compact, percentText } from '#common/numberText';
 import type { IntervalMetrics, Point } from '#common/record';
 import { durationText } from '#common/words';
@@ -20,7 +20,9 @@ export const notSteady: QualityCheck = {
   findObstacle(point) {
     const windows = splitIntoWindows(point);
     if (windows.length === 0) return 'it needs five or more intervals that cover the measured time';
-    return sumOperations(windows.flat()) > 0 ? undefined : 'the intervals show no I/O';
+    return windows.some((window) => sumOperations(window) > 0)
+      ? undefined
+      : 'the intervals show no I/O';
   },
   findWarning(point) {
     const windows = splitIntoWindows(point);
@@ -58,13 +60,13 @@ function splitIntoWindows(point: Point): IntervalMetrics[][] {
   const width = Math.floor(usable.length / WINDOWS);
   if (width === 0 || !isWhole || hasVaryingRate(point)) return [];
   const last = usable.slice(-width * WINDOWS);
-  return Array.from({ length: WINDOWS }, (_, at) => last.slice(at * width, (at + 1) * width));
+  return chunk(last, width);
 }
 
 function sumSeconds(intervals: readonly IntervalMetrics[]): number {
-  return sum(intervals.map(({ elapsedSec = 1 }) => elapsedSec));
+  return intervals.reduce((sum, { elapsedSec = 1 }) => sum + elapsedSec, 0);
 }
 
 function sumOperations(intervals: readonly IntervalMetrics[]): number {
-  return sum(intervals.map(({ iops = 0, elapsedSec = 1 }) => iops * elapsedSec));
+  return intervals.reduce((sum, { iops = 0, elapsedSec = 1 }) => sum + iops * elapsedSec, 0);
 }
