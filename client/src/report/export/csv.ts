@@ -15,9 +15,12 @@ const FIRST_COLUMNS = ['point', 'rd', 'measuredBy'];
 
 export function renderCsv(sides: readonly Side[], { comparison, entries }: ReportModel): string {
   const rows = comparison ? comparedRows(comparison, entries, sides) : sides.flatMap(runRows);
-  const used = rows.flatMap((row) => Object.keys(row).filter((key) => row[key] !== undefined));
+  const used = new Set<string>();
+  for (const row of rows) {
+    for (const key in row) if (row[key] !== undefined) used.add(key);
+  }
   // Loops stand together, whichever row brings them.
-  const loops = used.filter((key) => key.startsWith('loop '));
+  const loops = [...used].filter((key) => key.startsWith('loop '));
   const keys = [...new Set([...FIRST_COLUMNS, ...loops, ...used])];
   return stringify([keys, ...rows.map((row) => keys.map((key) => row[key]))], {
     // Without the mark, Excel reads a label in the system's own encoding.
@@ -51,7 +54,9 @@ function runRow(point: Point, record: StoredRecord): CsvRow {
     .filter(([, value]) => [value].flat().every((entry) => typeof entry !== 'object'))
     .map(([key, value]) => [`benchmark ${key}`, Array.isArray(value) ? value.join(' ') : value]);
   return {
-    ...pointColumns(point),
+    point: point.name,
+    rd: point.rd,
+    ...loopColumns(point),
     measuredBy: measuredBy(record),
     label: record.label,
     title: point.title,
@@ -103,7 +108,9 @@ function comparedRows(
       [`noteGroups ${letter}`, warningsText(side ? [side] : [])],
     ]);
     return {
-      ...pointColumns(primary.point),
+      point: primary.point.name,
+      rd: primary.point.rd,
+      ...loopColumns(primary.point),
       measuredBy: [...new Set(measured.map(({ record }) => measuredBy(record)))].join(' → '),
       ...names,
       verdict: compared?.verdict ?? 'not-compared',
@@ -126,7 +133,6 @@ function advantageRows({ points }: Advantage, names: CsvRow, sides: readonly Sid
   }));
 }
 
-function pointColumns({ name, rd, loops }: Point): CsvRow {
-  const columns = Object.entries(loops).map(([key, value]) => [`loop ${key}`, value]);
-  return { point: name, rd, ...Object.fromEntries(columns) };
+function loopColumns({ loops }: Point): CsvRow {
+  return Object.fromEntries(Object.entries(loops).map(([key, value]) => [`loop ${key}`, value]));
 }
