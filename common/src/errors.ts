@@ -1,3 +1,5 @@
+import type { Problem } from './record';
+
 const REASONS: Readonly<Record<string, string>> = {
   EACCES: 'permission is denied',
   EPERM: 'permission is denied',
@@ -46,4 +48,13 @@ export function explainError(error: unknown): string {
   if (REASONS[errorCode(error) ?? ''] === undefined) return describeError(error);
   const path = error instanceof Error && 'path' in error ? String(error.path) : 'A file';
   return `${path} cannot be used: ${reasonAndRemedy(error)}`;
+}
+
+/** The problems that a refusal or a target's failure carries. Any other error has none. */
+export function errorProblems(error: unknown): readonly Problem[] {
+  return carriesProblems(error) ? error.problems : [];
+}
+
+function carriesProblems(error: unknown): error is { problems: readonly Problem[] } {
+  return error instanceof Error && 'problems' in error && Array.isArray(error.problems);
 }

@@ -1,6 +1,6 @@
 import { saveFile, WriteError } from '#report/export/saving';
 import { exportFioJob } from '#run/engines/fio/export';
-import { errorProblems } from '#run/job';
+import { errorProblems } from '#common/errors';
 import { EXIT, type ProfileOptions } from './options';
 import { CommandError, usageError, print, printJson, log } from './output';
 import { openProfile, planOrFail } from './profile';

@@ -1,7 +1,6 @@
 import { isAbsolute, relative } from 'node:path';
-import { explainError } from '#common/errors';
 import type { Span } from '#common/span';
-import { errorProblems } from '#run/job';
+import { explainError, errorProblems } from '#common/errors';
 import { EXIT, type ResultsOptions } from './options';
 
 export interface Diagnostic {

@@ -4,7 +4,7 @@ import { hideInPlan } from '#common/plan/secrets';
 import { FILE_KINDS, listRunnable } from '#languages';
 import { planText } from '#report/text/plan';
 import { exportFioJob } from '#run/engines/fio/export';
-import { errorProblems } from '#run/job';
+import { errorProblems } from '#common/errors';
 import { importResults } from './importing';
 import { showInfo } from './messages';
 import { newProfile, openSample, openWalkthrough } from './newProfile';

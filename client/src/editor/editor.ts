@@ -1,6 +1,5 @@
 import { commands, EventEmitter, window, workspace, type ExtensionContext } from 'vscode';
-import { explainError } from '#common/errors';
-import { errorProblems } from '#run/job';
+import { explainError, errorProblems } from '#common/errors';
 import { createCommands } from './commands';
 import { LanguageServer } from './languageServer';
 import { showError } from './messages';

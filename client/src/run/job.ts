@@ -100,12 +100,3 @@ function withoutFinished(runs: readonly JobRun[], finished: readonly Point[]): J
   }
   return runs.filter((_, index) => isMissing[index]);
 }
-
-/** The problems that a refusal or a target's failure carries. Any other error has none. */
-export function errorProblems(error: unknown): readonly Problem[] {
-  return carriesProblems(error) ? error.problems : [];
-}
-
-function carriesProblems(error: unknown): error is { problems: readonly Problem[] } {
-  return error instanceof Error && 'problems' in error && Array.isArray(error.problems);
-}
