@@ -59,7 +59,9 @@ rd=three,wd=wa,iorate=100,elapsed=2,interval=1`);
 
   it('knows its journal again in the next run', async () => {
     const place = await lab(kind, 'vdbench');
-    const text = `journal=yes
+    // Vdbench fails a run that reads no block it has written, so each write is read back.
+    const text = `validate=read_after_write
+journal=yes
 sd=s,lun=data.bin,size=600m
 wd=w,sd=s,rdpct=50,xfersize=64k
 rd=one,wd=w,iorate=1000,elapsed=2`;
