@@ -5,8 +5,7 @@ import { errorCode } from '#common/errors';
 import { LANGUAGE_IDS } from '#common/languages';
 import { hideSecrets } from '#common/secrets';
 import { version } from '../../../package.json';
-import { EXIT, type ResultsOptions } from './options';
-import { reportError } from './output';
+import { EXIT, reportError, type ResultsOptions } from './command';
 
 const program = new Command('benchlens')
   .description('Checks and runs Vdbench profiles and Molpro inputs, and keeps what they measured.')

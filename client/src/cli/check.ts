@@ -3,8 +3,8 @@ import { configurationFindings } from '#common/configuration';
 import { detectByName } from '#common/languages';
 import type { Span } from '#common/span';
 import { counted } from '#common/words';
-import { EXIT, type ProfileOptions } from './options';
-import { diagnosticText, CommandError, print, printJson, type Diagnostic } from './output';
+import { EXIT, diagnosticText, CommandError, print, printJson } from './command';
+import type { ProfileOptions, Diagnostic } from './command';
 import { openProfile } from './profile';
 
 interface Checked {
@@ -35,12 +35,7 @@ async function checkOne(file: string, options: ProfileOptions): Promise<Checked>
       ...opened.findings(disabled),
     ];
     const hasErrors = diagnostics.some(({ severity }) => severity === 'error');
-    return {
-      file,
-      language,
-      diagnostics,
-      status: hasErrors ? EXIT.failure : EXIT.success,
-    };
+    return { file, language, diagnostics, status: hasErrors ? EXIT.failure : EXIT.success };
   } catch (error) {
     if (!(error instanceof CommandError)) throw error;
     const language = options.language ?? detectByName(file) ?? null;

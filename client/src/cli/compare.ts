@@ -2,18 +2,15 @@ import { counted } from '#common/words';
 import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
 import { judgeGate, type GateResult } from '#results/compare/gate';
-import { EXIT, type ResultsOptions } from './options';
-import { print, printJson, log } from './output';
-import { requireSides, openCurrentStore } from './stored';
+import { EXIT, print, printJson, log, type ResultsOptions } from './command';
+import { requireSides, openStore } from './stored';
 
 export async function compare(
   nameOfA: string,
   nameOfB: string,
   { format, failOnRegression }: ResultsOptions & { readonly failOnRegression?: number },
 ): Promise<number> {
-  const [a, b] = requireSides(openCurrentStore(), [nameOfA, nameOfB], {
-    keepsIntervals: false,
-  }).sides;
+  const [a, b] = requireSides(openStore(), [nameOfA, nameOfB], { keepsIntervals: false }).sides;
   if (!a || !b) throw new Error('A comparison takes two sides.');
   const comparison = compareSides(a, b);
   const result =

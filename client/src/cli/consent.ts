@@ -3,8 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import { refusal } from '#run/job';
 import type { ConsentAnswer, ConsentQuestion } from '#run/preflight/questions';
 import { quoted } from '#run/targets/quote';
-import type { ConsentOptions } from './options';
-import { log } from './output';
+import { log, type ConsentOptions } from './command';
 
 /** Answers from the flags, or else from the terminal. Either way it holds for this command alone. */
 export async function askForConsent(
@@ -63,11 +62,7 @@ function isAllowed(
 }
 
 function flagFor({ kind, paths }: ConsentQuestion): string {
-  return kind === 'commands'
-    ? '--allow-commands'
-    : `--allow-write ${shellWord(paths.at(-1) ?? '')}`;
-}
-
-function shellWord(text: string): string {
-  return /^[\w./:-]+$/.test(text) ? text : quoted(text);
+  if (kind === 'commands') return '--allow-commands';
+  const path = paths.at(-1) ?? '';
+  return `--allow-write ${/^[\w./:-]+$/.test(path) ? path : quoted(path)}`;
 }

@@ -3,8 +3,7 @@ import { loadConfiguration } from '#common/configuration';
 import { disk } from '#common/files/disk';
 import { engineStates, probeText } from '#report/text/probe';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
-import { EXIT, type ResultsOptions } from './options';
-import { usageError, print, printJson } from './output';
+import { EXIT, usageError, print, printJson, type ResultsOptions } from './command';
 
 export async function doctor(
   options: ResultsOptions & { readonly target?: string },

@@ -1,11 +1,11 @@
+import { errorProblems } from '#common/errors';
 import { saveFile, WriteError } from '#report/export/saving';
 import { exportFioJob } from '#run/engines/fio/export';
-import { errorProblems } from '#common/errors';
-import { EXIT, type ProfileOptions } from './options';
-import { CommandError, usageError, print, printJson, log } from './output';
+import { EXIT, CommandError, usageError, print, printJson, log } from './command';
+import type { ProfileOptions } from './command';
 import { openProfile, planOrFail } from './profile';
 
-export interface ExportOptions extends ProfileOptions {
+interface ExportOptions extends ProfileOptions {
   readonly rd?: readonly string[];
   readonly out?: string;
 }

@@ -5,19 +5,13 @@ import { pipeline } from 'node:stream/promises';
 import { explainError } from '#common/errors';
 import { counted } from '#common/words';
 import { recordText } from '#report/text/record';
-import {
-  importPaths,
-  importSource,
-  ImportError,
-  type ImportOptions,
-  type ImportOutcome,
-} from '#results/import';
+import { importPaths, importSource, ImportError } from '#results/import';
+import type { ImportOptions, ImportOutcome } from '#results/import';
 import { fileSource } from '#results/import/source';
 import type { StoredRecord } from '#results/store';
-import { EXIT, type ResultsOptions } from './options';
-import { CommandError, print, printJson, log } from './output';
 import { planOfText } from '#server';
-import { openCurrentStore } from './stored';
+import { EXIT, failure, usageError, print, printJson, log, type ResultsOptions } from './command';
+import { openStore } from './stored';
 
 const STANDARD_INPUT = '-';
 
@@ -25,7 +19,7 @@ export async function importResults(
   paths: readonly string[],
   { format, label }: ResultsOptions & { readonly label?: string },
 ): Promise<number> {
-  const store = openCurrentStore();
+  const store = openStore();
   const onSkipped = (message: string): void => log(`Left out: ${message}`);
   const importing = { store, label, plan: planOfText, onSkipped, onRelabelled: log };
   const records: StoredRecord[] = [];
@@ -40,10 +34,7 @@ export async function importResults(
   } catch (error) {
     if (records.length > 0) log(`The other paths gave ${counted(records.length, 'record')}.`);
     if (records.length > 0 && format === 'text') printRecords(records);
-    throw new CommandError(
-      error instanceof ImportError ? EXIT.failure : EXIT.usage,
-      explainError(error),
-    );
+    throw (error instanceof ImportError ? failure : usageError)(explainError(error));
   }
   if (format === 'json') printJson(records);
   else printRecords(records);

@@ -1,14 +1,14 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { errorCode, reasonAndRemedy } from '#common/errors';
 import { writeNew } from '#common/files/atomic';
+import { tryStat } from '#common/files/disk';
 import { nearest } from '#common/nearest';
 import { tableAsText } from '#common/table';
 import { shortened, suffixedSize } from '#common/words';
-import { validateAnswers, fillTemplate, type Answers } from '#gallery/profile';
-import { readSummaryComment, TEMPLATES, type Template } from '#gallery/templates';
-import { EXIT, type ResultsOptions } from './options';
-import { usageError, print, printJson, log } from './output';
+import { validateAnswers, fillTemplate, readSummaryComment, TEMPLATES } from '#gallery/templates';
+import type { Answers, Template } from '#gallery/templates';
+import { EXIT, usageError, print, printJson, log, type ResultsOptions } from './command';
 
 interface NewOptions extends ResultsOptions, Answers {
   readonly out?: string;
@@ -52,10 +52,8 @@ function listTemplates({ format, out, place, size }: NewOptions): number {
 function requireTemplate(wanted: string): Template {
   const template = TEMPLATES.find(({ name, file }) => name === wanted || file === wanted);
   if (template) return template;
-  const meant = nearest(
-    wanted,
-    TEMPLATES.map(({ name }) => name),
-  );
+  const names = TEMPLATES.map(({ name }) => name);
+  const meant = nearest(wanted, names);
   const advice = meant === undefined ? 'benchlens new lists them.' : `Did you mean ${meant}?`;
   throw usageError(`There is no template called '${shortened(wanted)}'. ${advice}`);
 }
@@ -66,13 +64,11 @@ function readSample({ file }: Template): string {
 
 /** The place may be meant for another machine, so one that is not here is no error. */
 function checkPlace(folder: string): string | undefined {
-  let isFolder: boolean;
-  try {
-    isFolder = statSync(folder).isDirectory();
-  } catch {
+  const stats = tryStat(folder);
+  if (!stats) {
     return `Note: ${folder} is not on this machine. Create it, here or on the target, before you run.`;
   }
-  if (isFolder) return undefined;
+  if (stats.isDirectory()) return undefined;
   throw usageError(`${folder} is no folder. The place is where the scratch files go.`);
 }
 

@@ -1,7 +1,6 @@
 import { hideInPlan } from '#common/plan/secrets';
 import { planText } from '#report/text/plan';
-import { EXIT, type ProfileOptions } from './options';
-import { print, printJson } from './output';
+import { EXIT, print, printJson, type ProfileOptions } from './command';
 import { openProfile, planOrFail } from './profile';
 
 export async function plan(file: string, options: ProfileOptions): Promise<number> {

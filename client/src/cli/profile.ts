@@ -1,18 +1,17 @@
 import { resolve } from 'node:path';
-import type { Finding } from '#common/finding';
-import { LANGUAGE_IDS, detectByName, detectByText } from '#common/languages';
-import { isUnreadable } from '#common/source';
-import { spanInLine } from '#common/span';
 import { loadConfiguration, variablesOf, type LoadedConfiguration } from '#common/configuration';
 import { disk } from '#common/files/disk';
+import type { Finding } from '#common/finding';
+import { LANGUAGE_IDS, detectByName, detectByText } from '#common/languages';
 import type { Language, Plan, Planning } from '#common/plan';
+import { isUnreadable } from '#common/source';
+import { spanInLine } from '#common/span';
 import { listed } from '#common/words';
 import { FILE_KINDS } from '#languages';
 import { listVisibleFindings, loadLanguage } from '#server';
-import { EXIT, type ProfileOptions } from './options';
-import { CommandError, failure } from './output';
+import { EXIT, CommandError, failure, type ProfileOptions } from './command';
 
-export interface OpenedProfile {
+interface OpenedProfile {
   readonly language: Language;
   readonly configured: LoadedConfiguration;
   findings(disabled: readonly string[]): Finding[];
@@ -34,19 +33,13 @@ export async function openProfile(
   const source = disk.read(path);
   if (isUnreadable(source)) {
     const isBadContent = source.cause === 'binary' || source.cause === 'too-large';
-    throw unusable(
-      isBadContent ? EXIT.failure : EXIT.usage,
-      'unreadable-file',
-      `The file ${source.reason}.`,
-    );
+    const status = isBadContent ? EXIT.failure : EXIT.usage;
+    throw unusable(status, 'unreadable-file', `The file ${source.reason}.`);
   }
   const language = options.language ?? detectByName(path) ?? detectByText(source.text);
   if (!language) {
-    const flags = listed(
-      LANGUAGE_IDS.map((name) => `--language ${name}`),
-      'or',
-    );
-    const message = `This does not look like ${FILE_KINDS}. If it is one, add ${flags}.`;
+    const flags = LANGUAGE_IDS.map((name) => `--language ${name}`);
+    const message = `This does not look like ${FILE_KINDS}. If it is one, add ${listed(flags, 'or')}.`;
     throw unusable(EXIT.usage, 'unknown-language', message);
   }
 

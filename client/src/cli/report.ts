@@ -3,14 +3,19 @@ import { WriteError } from '#report/export/saving';
 import type { Side } from '#results/compare/comparison';
 import { resolveSide } from '#results/compare/sides';
 import type { Listing, Store } from '#results/store';
-import { EXIT, type ReportOptions } from './options';
-import { failure, usageError, printJson, log } from './output';
-import { requireSides, openCurrentStore } from './stored';
+import { EXIT, failure, usageError, printJson, log, type ResultsOptions } from './command';
+import { requireSides, openStore } from './stored';
+
+interface ReportOptions extends ResultsOptions {
+  readonly out: string;
+  readonly maskHosts?: boolean;
+  readonly latencyLimit?: number;
+}
 
 export async function report(names: readonly string[], options: ReportOptions): Promise<number> {
   const { out, maskHosts, latencyLimit, format } = options;
   if (latencyLimit === 0) throw usageError('Give a latency limit above 0 ms.');
-  const store = openCurrentStore();
+  const store = openStore();
   const { sides: named, records } = requireSides(store, names, { keepsIntervals: true });
   const sides = names.length > 0 ? named : [findLatest(store, records)];
 

@@ -1,19 +1,16 @@
 import { dirname, resolve } from 'node:path';
 import { explainError } from '#common/errors';
 import { listingText } from '#report/text/record';
-import { Store, type StoredRecord } from '#results/store';
-import { EXIT, type ResultsOptions } from './options';
-import { print, printJson, printJsonList, log } from './output';
-import { requireRecord, openCurrentStore } from './stored';
+import type { Store, StoredRecord } from '#results/store';
+import { EXIT, print, printJson, printJsonList, log, type ResultsOptions } from './command';
+import { requireRecord, openStore } from './stored';
 
 export async function results(
   file: string | undefined,
   { format }: ResultsOptions,
 ): Promise<number> {
   const path = file === undefined ? undefined : resolve(file);
-  const store = new Store(
-    Store.findRoot(path === undefined ? process.cwd() : dirname(path), process.cwd()),
-  );
+  const store = openStore(path && dirname(path));
   const { records: all, errors } = store.list();
   const wanted = all.filter(
     ({ profile }) => path === undefined || profile === store.profileName(path),
@@ -30,7 +27,7 @@ export async function results(
 }
 
 export function label(text: string, ids: readonly string[], { format }: ResultsOptions): number {
-  const store = openCurrentStore();
+  const store = openStore();
   for (const id of ids) requireRecord(store, id);
   for (const id of ids) store.setLabel(id, text);
   const records = ids.flatMap((id) => store.get(id) ?? []);
@@ -54,10 +51,10 @@ async function* readEach(
 async function upToDate(record: StoredRecord): Promise<StoredRecord> {
   if (record.status !== 'running') return record;
   const { attachableRuns } = await import('#run/lifecycle/active');
-  const { refreshRun: settle } = await import('#run/lifecycle/follow');
+  const { refreshRun } = await import('#run/lifecycle/follow');
   const active = attachableRuns().find(({ run }) => run.id === record.id);
   try {
-    return (active && (await settle(active))) ?? record;
+    return (active && (await refreshRun(active))) ?? record;
   } catch (error) {
     log(`benchlens: the run ${record.id} is listed as it was last known. ${explainError(error)}`);
     return record;

@@ -1,13 +1,19 @@
-import { dirname } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, basename } from 'node:path';
+import { describeError } from '#common/errors';
 import type { RunRecord } from '#common/record';
 import { connectionTo } from '#common/targets';
+import { adapterFor } from '#languages';
 import { measuredBy } from '#report/figures';
 import { hostsKey, hostsText } from '#report/text/hosts';
 import { extentText } from '#report/text/plan';
+import { progressText, recordText } from '#report/text/record';
 import { Store, type StoredRecord } from '#results/store';
 import { createJob } from '#run/job';
-import { activeRuns, attachableRuns, type ActiveRun } from '#run/lifecycle/active';
-import { abandonRun, followRun, refreshRun } from '#run/lifecycle/follow';
+import { activeRuns, attachableRuns, reloadActiveRun, noteRename } from '#run/lifecycle/active';
+import type { ActiveRun } from '#run/lifecycle/active';
+import { SaveError } from '#run/lifecycle/finish';
+import { abandonRun, followRun, refreshRun, type RunUpdate } from '#run/lifecycle/follow';
 import {
   isResumable,
   pointsSoFar,
@@ -17,13 +23,29 @@ import {
 } from '#run/lifecycle/resume';
 import { startRun } from '#run/lifecycle/start';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
+import {
+  EXIT,
+  CommandError,
+  failure,
+  usageError,
+  log,
+  diagnosticText,
+  print,
+  printJson,
+} from './command';
+import type { ConsentOptions, ProfileOptions, ResultsOptions } from './command';
 import { askForConsent } from './consent';
-import { EXIT } from './options';
-import type { ConsentOptions, ProfileOptions, ResultsOptions, RunOptions } from './options';
-import { CommandError, failure, usageError, log } from './output';
 import { openProfile, planOrFail } from './profile';
-import { requireRecord, openCurrentStore } from './stored';
-import { printResult, abortOnCtrlC, watch } from './watch';
+import { requireRecord, openStore } from './stored';
+
+interface RunOptions extends ProfileOptions, ConsentOptions {
+  readonly rd?: readonly string[];
+  readonly target?: string;
+  readonly engine: string;
+  readonly smoke?: boolean;
+  readonly repeat?: number;
+  readonly label?: string;
+}
 
 export function run(file: string, options: RunOptions): Promise<number> {
   return startAndWatch(file, options);
@@ -41,7 +63,7 @@ async function startAndWatch(
   const plan = planOrFail(file, planning);
   const request = { rds: options.rd, smoke: options.smoke, repeat: options.repeat };
   const job = createJob(plan, request, earlier && pointsSoFar(earlier.record, earlier.store));
-  const store = earlier?.store ?? new Store(Store.findRoot(dirname(plan.file), process.cwd()));
+  const store = earlier?.store ?? openStore(dirname(plan.file));
   const target = createTarget(findTarget(opened.configured, options.target));
   if (earlier) requireSameConditions(earlier.record, plan, target.address);
   const probe = await probeTarget(target);
@@ -81,12 +103,9 @@ export async function resume(
   id: string,
   options: ConsentOptions & ProfileOptions,
 ): Promise<number> {
-  const store = openCurrentStore();
-  await Promise.all(
-    attachableRuns()
-      .filter((active) => active.run.id === id)
-      .map(refreshRun),
-  );
+  const store = openStore();
+  const active = attachableRuns().find((one) => one.run.id === id);
+  if (active) await refreshRun(active);
   const record = requireRecord(store, id);
   if (!isResumable(record))
     throw failure(`The run ${id} is ${record.status}, so there is nothing to resume.`);
@@ -122,15 +141,11 @@ export async function cancel(
 
 /** A record that another user or machine started. Nothing here knows how to reach its run. */
 function closeOrphan(id: string, options: ResultsOptions): number {
-  const store = openCurrentStore();
+  const store = openStore();
   const record = store.get(id);
   if (record?.status !== 'running') throw failure(`The run ${id} is not going.`);
-  const problems = [
-    {
-      code: 'interrupted',
-      message: 'The record was closed without reaching the run, which may still be going.',
-    },
-  ];
+  const message = 'The record was closed without reaching the run, which may still be going.';
+  const problems = [{ code: 'interrupted', message }];
   const closed: StoredRecord = { ...record, status: 'interrupted', problems, label: undefined };
   store.save(closed);
   printResult(closed, store.root, options);
@@ -144,4 +159,87 @@ function requireActiveRun(id: string | undefined): ActiveRun {
   if (!only) throw failure(id === undefined ? 'No run is going.' : `The run ${id} is not going.`);
   const choices = runs.map(({ record }) => `${record.id} (${record.profile} on ${record.target})`);
   throw usageError(`Several runs are going. Name one of: ${choices.join(', ')}`);
+}
+
+/** Shows a run until it ends. Ctrl-C cancels it. Any other end of this process leaves it running. */
+async function watch(
+  active: ActiveRun,
+  options: ResultsOptions,
+  interrupted: AbortSignal,
+): Promise<number> {
+  const leaving = new AbortController();
+  const leave = (): void => leaving.abort();
+  const requestCancel = (): void => {
+    log('Cancelling. Press Ctrl-C again to stop waiting for that.');
+    process.once('SIGINT', leave);
+    createTarget(reloadActiveRun(active).address)
+      .cancel(active.run)
+      .catch((error: unknown) => log(`The run could not be cancelled: ${describeError(error)}`));
+  };
+  if (interrupted.aborted) requestCancel();
+  else interrupted.addEventListener('abort', requestCancel);
+  process.once('SIGTERM', leave).once('SIGHUP', leave);
+
+  let shown = '';
+  let folder = readCurrentFolder();
+  const show = ({ live, outage }: RunUpdate): void => {
+    const [before, now] = [folder, readCurrentFolder()];
+    folder = now;
+    if (before && now && before !== now)
+      noteRename(active.run.id, ...findRenamedFolder(before, now));
+    const text =
+      outage === undefined
+        ? live && progressText(active.setup, live)
+        : `The connection was lost. The run continues; reconnecting. ${outage}`;
+    if (text !== undefined && text !== shown) log(text);
+    shown = text ?? shown;
+  };
+  try {
+    const record = await followRun(active, leaving.signal, show);
+    if (!record) throw failure(`The record of ${active.run.id} has been deleted.`);
+    const status = printResult(record, active.storeRoot, options);
+    return interrupted.aborted && status !== EXIT.success ? EXIT.interrupted : status;
+  } catch (error) {
+    if (error instanceof SaveError) {
+      const remedy = `To keep it then: benchlens attach ${active.run.id}`;
+      throw failure(`${error.message} ${remedy}`);
+    }
+    if (!leaving.signal.aborted) throw error;
+    throw new CommandError(
+      EXIT.interrupted,
+      `The run may still be going. Follow it with: benchlens attach ${active.run.id}`,
+    );
+  }
+}
+
+/** Aborts at the first Ctrl-C, which then no longer ends the process. */
+function abortOnCtrlC(): AbortSignal {
+  const interrupted = new AbortController();
+  process.once('SIGINT', () => interrupted.abort());
+  return interrupted.signal;
+}
+
+function printResult(record: StoredRecord, storeRoot: string, { format }: ResultsOptions): number {
+  for (const problem of record.problems) log(diagnosticText({ severity: 'error', ...problem }));
+  // Only custom results are held against other records, and listing a store takes time.
+  const others = adapterFor(record).customResults ? new Store(storeRoot).list().records : [];
+  if (format === 'json') printJson(record);
+  else print(recordText(record, others));
+  if (record.status === 'completed') return EXIT.success;
+  return record.status === 'cancelled' ? EXIT.interrupted : EXIT.failure;
+}
+
+/** A process keeps its current folder through a rename, so a new real path reveals one. */
+function readCurrentFolder(): string | undefined {
+  try {
+    return realpathSync.native('.');
+  } catch {
+    return undefined;
+  }
+}
+
+/** `/a/b/c` becomes `/a/x/c` when `/a/b` is renamed. */
+function findRenamedFolder(from: string, to: string): [string, string] {
+  const isAbove = basename(from) === basename(to) && !existsSync(dirname(from));
+  return isAbove ? findRenamedFolder(dirname(from), dirname(to)) : [from, to];
 }

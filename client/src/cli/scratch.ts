@@ -2,9 +2,8 @@ import { tableAsText } from '#common/table';
 import { counted, sizeText } from '#common/words';
 import { listScratch, removeScratch, type ScratchItem } from '#run/scratch';
 import { targetTitle, type TargetAddress } from '#run/targets/target';
+import { EXIT, failure, print, printJson, log, type ResultsOptions } from './command';
 import { confirmByTyping } from './consent';
-import { EXIT, type ResultsOptions } from './options';
-import { failure, print, printJson, log } from './output';
 
 interface ScratchOptions extends ResultsOptions {
   readonly target?: string;

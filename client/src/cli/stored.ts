@@ -1,11 +1,11 @@
 import type { Side } from '#results/compare/comparison';
 import { resolveSide, UnknownSideError } from '#results/compare/sides';
-import { normaliseLabel, readLabel, readSummary, readWhole } from '#results/store/recordFiles';
 import { toListing, Store, type StoredRecord } from '#results/store';
-import { usageError, log } from './output';
+import { normaliseLabel, readLabel, readSummary, readWhole } from '#results/store/recordFiles';
+import { usageError, log } from './command';
 
-export function openCurrentStore(): Store {
-  return new Store(Store.findRoot(process.cwd(), process.cwd()));
+export function openStore(folder = process.cwd()): Store {
+  return new Store(Store.findRoot(folder, process.cwd()));
 }
 
 export function requireRecord(store: Store, id: string): StoredRecord {

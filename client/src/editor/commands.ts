@@ -1,25 +1,22 @@
 import { basename } from 'node:path';
 import { commands, Uri, window, workspace, type ExtensionContext, type TextDocument } from 'vscode';
+import { errorProblems } from '#common/errors';
 import { hideInPlan } from '#common/plan/secrets';
 import { FILE_KINDS, listRunnable } from '#languages';
 import { planText } from '#report/text/plan';
 import { exportFioJob } from '#run/engines/fio/export';
-import { errorProblems } from '#common/errors';
 import { importResults } from './importing';
 import { showInfo } from './messages';
 import { newProfile, openSample, openWalkthrough } from './newProfile';
 import { fileOf } from './paths';
 import type { OpenProfile } from './profiles';
-import { createResultCommands } from './results/commands';
-import { showCharts, showHistory } from './results/selection';
+import { createResultCommands, showCharts, showHistory } from './results/commands';
 import { forgetConsent } from './running/consent';
 import { resumeProfile, runProfile } from './running/launch';
-import { askForVariable, askForVariables, planOrAsk } from './running/variables';
-import type { Services } from './services';
+import { askForVariables, planOrAsk } from './running/variables';
+import type { Command, Services } from './services';
 import { attachTarget, chooseEngine, describeTarget, switchTarget } from './targets/attach';
 import { removeScratchData } from './targets/scratch';
-
-type Command = (...parameters: readonly unknown[]) => unknown;
 
 /** By id. Those that act on a profile take its URI, and without one the active editor's. */
 export function createCommands(
@@ -27,31 +24,25 @@ export function createCommands(
   context: ExtensionContext,
 ): Record<string, Command> {
   const onProfile =
-    (action: (profile: OpenProfile, detail: unknown) => unknown): Command =>
-    async (uri, detail) =>
-      action(await requireProfile(services, uri), detail);
+    (action: (services: Services, profile: OpenProfile, name?: string) => unknown): Command =>
+    async (uri, name) =>
+      action(services, await requireProfile(services, uri), asString(name));
   return {
-    'benchlens.run': onProfile((profile) => runProfile(services, profile, {})),
-    'benchlens.smokeTest': onProfile((profile) => runProfile(services, profile, { smoke: true })),
-    'benchlens.runRd': onProfile((profile, rd) => runRd(services, profile, rd)),
-    'benchlens.runThreeTimes': onProfile((profile, rd) =>
-      runProfile(services, profile, { repeat: 3, rds: typeof rd === 'string' ? [rd] : undefined }),
+    'benchlens.run': onProfile((_, profile) => runProfile(services, profile, {})),
+    'benchlens.smokeTest': onProfile((_, profile) =>
+      runProfile(services, profile, { smoke: true }),
     ),
-    'benchlens.resume': onProfile((profile) => resumeProfile(services, profile)),
+    'benchlens.runRd': onProfile(runRd),
+    'benchlens.runThreeTimes': onProfile((_, profile, rd) =>
+      runProfile(services, profile, { repeat: 3, rds: rd === undefined ? undefined : [rd] }),
+    ),
+    'benchlens.resume': onProfile(resumeProfile),
     'benchlens.cancel': (id) => services.runs.cancel(asString(id)),
-    'benchlens.showPlan': onProfile((profile) => showPlan(services, profile)),
-    'benchlens.setVariables': onProfile((profile, name) =>
-      typeof name === 'string'
-        ? askForVariable(services.profiles, profile, name)
-        : askForVariables(services.profiles, profile),
-    ),
-    'benchlens.exportFio': onProfile((profile) => exportForFio(services, profile)),
-    'benchlens.showResults': onProfile((profile, rd) =>
-      showCharts(services, profile, asString(rd)),
-    ),
-    'benchlens.showHistory': onProfile((profile, rd) =>
-      showHistory(services, profile, asString(rd)),
-    ),
+    'benchlens.showPlan': onProfile(showPlan),
+    'benchlens.setVariables': onProfile(askForVariables),
+    'benchlens.exportFio': onProfile(exportForFio),
+    'benchlens.showResults': onProfile(showCharts),
+    'benchlens.showHistory': onProfile(showHistory),
     ...createResultCommands(services),
     'benchlens.import': (uri, all) => importResults(services, uri, all),
     'benchlens.attachTarget': () => attachTarget(services),
@@ -93,8 +84,8 @@ async function openDocument(uri: Uri): Promise<TextDocument> {
   }
 }
 
-async function runRd(services: Services, profile: OpenProfile, name: unknown): Promise<unknown> {
-  if (typeof name === 'string') return runProfile(services, profile, { rds: [name] });
+async function runRd(services: Services, profile: OpenProfile, name?: string): Promise<unknown> {
+  if (name !== undefined) return runProfile(services, profile, { rds: [name] });
   const editor = window.activeTextEditor;
   const plan = await planOrAsk(services.profiles, profile);
   if (!plan || !editor) return undefined;

@@ -1,4 +1,5 @@
-import { commands, EventEmitter, window, workspace, type ExtensionContext } from 'vscode';
+import { commands, EventEmitter, window, workspace } from 'vscode';
+import type { ExtensionContext, TreeItem } from 'vscode';
 import { explainError, errorProblems } from '#common/errors';
 import { createCommands } from './commands';
 import { LanguageServer } from './languageServer';
@@ -6,48 +7,50 @@ import { showError } from './messages';
 import { Panel } from './panel/panel';
 import { Profiles } from './profiles';
 import { Records } from './records';
-import { ResultsTree } from './results/tree';
+import { createTreeItem, listChildren, type ResultNode } from './results/tree';
 import { RunProblems } from './running/problems';
 import { Runs } from './running/runs';
 import type { Services } from './services';
 import { completeDevices } from './targets/devices';
 import { showStatus } from './targets/statusBar';
 import { Targets } from './targets/targets';
-import { provideResultHover, showFigures } from './views/figures';
+import { provideResultHover, showFigures } from './views/annotations';
 import { showLenses } from './views/lenses';
 import { showQualityWarnings } from './views/qualityWarnings';
 import { TextPages } from './views/textPages';
 
 export interface Editor {
   execute(command: string, parameters: readonly unknown[]): Promise<unknown>;
-  readonly tree: ResultsTree;
+  getChildren(node?: ResultNode): Promise<ResultNode[]>;
+  getTreeItem(node: ResultNode): TreeItem;
   stop(): Promise<void>;
 }
 
 export function startEditor(context: ExtensionContext, redrawTree: () => void): Editor {
   const server = new LanguageServer(context.asAbsolutePath('dist/server.js'));
   const profiles = new Profiles(server, context);
-  const records = new Records();
-  const targets = new Targets();
-  const problems = new RunProblems();
+  const records = new Records(context);
+  const targets = new Targets(context);
+  const problems = new RunProblems(context);
   const runs = new Runs(records, problems);
   const pages = new TextPages();
   const panel = new Panel(context, { records, runs, profiles });
-  const services: Services = { profiles, records, targets, runs, problems, pages, panel };
+  const services: Services = { server, profiles, records, targets, runs, problems, pages, panel };
 
   server.provideHoverHeader = (document, position) =>
     provideResultHover(services, document, position);
   const changed = new EventEmitter<void>();
   const redraw = (): void => changed.fire();
   context.subscriptions.push(
-    ...Object.values(services),
+    runs,
+    pages,
     ...[profiles, records, targets, runs].map(({ onDidChange }) => onDidChange(redraw)),
     workspace.onDidGrantWorkspaceTrust(redraw),
     window.onDidChangeVisibleTextEditors(redraw),
     window.onDidChangeActiveTextEditor(redraw),
     profiles.onDidChange(() => pages.refresh()),
     showLenses(services, changed.event),
-    showFigures(services, server, changed.event),
+    showFigures(services, changed.event),
     showQualityWarnings(services, changed.event),
     records.onDidChange(redrawTree),
     showStatus(services, changed.event),
@@ -64,7 +67,8 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
         return showCommandError(error, services);
       }
     },
-    tree: new ResultsTree(records),
+    getChildren: (node) => listChildren(records, node),
+    getTreeItem: createTreeItem,
     stop: () => server.stop(),
   };
 }

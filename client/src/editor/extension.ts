@@ -5,7 +5,7 @@ import { isLanguage } from '#common/languages';
 import { contributes } from '../../../package.json';
 import { hasActiveRuns } from '#run/state';
 import type { Editor } from './editor';
-import { offerStarters } from './emptyInput';
+import { offerStarters } from './recognition';
 import { recogniseProfiles } from './recognition';
 import type { ResultNode } from './results/tree';
 
@@ -30,8 +30,8 @@ export function activate(context: ExtensionContext): void {
       canSelectMany: true,
       treeDataProvider: {
         onDidChangeTreeData: treeChanged.event,
-        getChildren: async (node) => (await load()).tree.getChildren(node),
-        getTreeItem: async (node) => (await load()).tree.getTreeItem(node),
+        getChildren: async (node) => (await load()).getChildren(node),
+        getTreeItem: async (node) => (await load()).getTreeItem(node),
       },
     }),
     workspace.onDidOpenTextDocument(loadFor),

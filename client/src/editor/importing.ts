@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { env, ProgressLocation, Uri, window, workspace } from 'vscode';
 import { selectSides } from '#results/compare/sides';
-import { importPaths, importSource, type ImportOptions, type ImportOutcome } from '#results/import';
+import { importPaths, importSource, type ImportOptions } from '#results/import';
 import { pastedSource } from '#results/import/source';
 import type { Store } from '#results/store';
 import { showError, showWarning } from './messages';
 import { toSubjectSide } from './panel/subject';
-import type { Services } from './services';
 import { diskPathOf, currentFolder } from './paths';
+import type { Services } from './services';
 
 /** Files and folders, or a text with the path that it goes by. */
 interface Origin {
@@ -47,13 +47,16 @@ export async function importResults(
   const importing: ImportOptions = {
     store,
     label,
-    plan: (text) => services.profiles.planOfText(text),
+    plan: (text) => services.server.planOfText(text),
     onSkipped: (message) => skipped.push(message),
     onRelabelled: showWarning,
   };
   const { records, failure } = await window.withProgress(
     { location: ProgressLocation.Window, title: 'Importing results' },
-    () => importFrom(origin, importing),
+    () =>
+      origin.text === undefined
+        ? importPaths(origin.paths, importing)
+        : importSource(pastedSource(path, Buffer.from(origin.text)), importing),
   );
   if (failure) showError(failure.message);
   const others = skipped.length > 1 ? ` ${skipped.length - 1} more were left out too.` : '';
@@ -62,11 +65,6 @@ export async function importResults(
   await services.records.refresh();
   const sides = selectSides(records, store.list().records).map(toSubjectSide);
   services.panel.show({ store, sides });
-}
-
-function importFrom({ paths, text }: Origin, options: ImportOptions): Promise<ImportOutcome> {
-  if (text === undefined) return importPaths(paths, options);
-  return importSource(pastedSource(paths[0] ?? '', Buffer.from(text)), options);
 }
 
 async function askForOrigin(): Promise<Origin | undefined> {

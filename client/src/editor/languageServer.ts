@@ -10,14 +10,9 @@ import type {
 import { CloseAction, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
 import type { CloseHandlerResult, ErrorHandler } from 'vscode-languageclient/node';
 import { isLanguage, LANGUAGE_IDS } from '#common/languages';
-import { PLAN_REQUEST, PLANS_CHANGED } from '#common/plan';
-import type { Plan, Planning } from '#common/plan';
-import {
-  TEXT_PLAN_REQUEST,
-  VARIABLES_CHANGED,
-  VARIABLES_REQUEST,
-  type GivenVariables,
-} from '#common/plan/request';
+import { PLAN_REQUEST, PLANS_CHANGED, type Plan, type Planning } from '#common/plan';
+import { TEXT_PLAN_REQUEST, VARIABLES_CHANGED, VARIABLES_REQUEST } from '#common/plan/request';
+import type { GivenVariables } from '#common/plan/request';
 import { showError } from './messages';
 
 /** The language server's process. It starts with the first profile. */

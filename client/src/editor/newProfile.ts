@@ -1,14 +1,21 @@
 // The ways to a first profile: New Profile, Open Sample and the walkthrough.
-import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { commands, Uri, window, InputBoxValidationSeverity } from 'vscode';
 import type { ExtensionContext, InputBoxValidationMessage } from 'vscode';
 import { errorCode, reasonAndRemedy } from '#common/errors';
 import { writeNew, makeFolder } from '#common/files/atomic';
+import { tryStat } from '#common/files/disk';
 import { suffixedSize } from '#common/words';
-import { validatePlace, validateSize, fillTemplate } from '#gallery/profile';
-import { readSummaryComment, TEMPLATES, type Template } from '#gallery/templates';
+import {
+  validatePlace,
+  validateSize,
+  fillTemplate,
+  readSummaryComment,
+  TEMPLATES,
+} from '#gallery/templates';
+import type { Template } from '#gallery/templates';
 import { escapeMessage } from './messages';
 import { currentFolder } from './paths';
 
@@ -42,8 +49,7 @@ export async function newProfile(context: ExtensionContext): Promise<void> {
   if (!(await offerFolder(resolve(folder, place.trim())))) return;
 
   const profile = fillTemplate(template, text, { place: place.trim(), size });
-  await window.showTextDocument(Uri.file(saveAsNew(profile, folder, template.file)));
-  await noteProfileMade();
+  await showNewProfile(saveAsNew(profile, folder, template.file));
 }
 
 /** Gives whether to go on. The folder may be meant for a target, and then it is not made here. */
@@ -71,13 +77,11 @@ function checkTypedPlace(
 ): string | InputBoxValidationMessage | undefined {
   const problem = validatePlace(place);
   if (problem !== undefined) return problem;
-  try {
-    const isFolder = statSync(resolve(base, place)).isDirectory();
-    return isFolder ? undefined : 'This is no folder. The place is where the scratch files go.';
-  } catch {
-    const message = 'This folder is not on this machine. You will be asked whether to create it.';
-    return { message, severity: InputBoxValidationSeverity.Info };
-  }
+  const stats = tryStat(resolve(base, place));
+  if (stats?.isDirectory()) return undefined;
+  if (stats) return 'This is no folder. The place is where the scratch files go.';
+  const message = 'This folder is not on this machine. You will be asked whether to create it.';
+  return { message, severity: InputBoxValidationSeverity.Info };
 }
 
 /** Under the first free name: `oltp.vdb`, `oltp-2.vdb`, and so on. */
@@ -95,19 +99,13 @@ function saveAsNew(text: string, folder: string, file: string): string {
   }
 }
 
-interface SampleFile {
-  readonly template: Template;
-  readonly text: string;
-}
-
 /** Copies a sample to where it can run, and opens it. A file of that name is opened as it is. */
 export async function openSample(context: ExtensionContext): Promise<void> {
   const sample = await pickSample(context, 'Open which sample?');
   if (!sample) return;
   const copy = join(folderForProfiles(context), sample.template.file);
   if (!existsSync(copy)) writeNew(copy, sample.text);
-  await window.showTextDocument(Uri.file(copy));
-  await noteProfileMade();
+  await showNewProfile(copy);
 }
 
 export async function openWalkthrough({ extension }: ExtensionContext): Promise<void> {
@@ -128,15 +126,16 @@ export async function openWalkthrough({ extension }: ExtensionContext): Promise<
   await open();
 }
 
-/** Ticks the walkthrough's first step, which a command that was left with Escape must not. */
-async function noteProfileMade(): Promise<void> {
+/** Also ticks the walkthrough's first step, which a command that was left with Escape must not. */
+async function showNewProfile(path: string): Promise<void> {
+  await window.showTextDocument(Uri.file(path));
   await commands.executeCommand('setContext', 'benchlens.hasMadeProfile', true);
 }
 
 async function pickSample(
   context: ExtensionContext,
   title: string,
-): Promise<SampleFile | undefined> {
+): Promise<{ template: Template; text: string } | undefined> {
   const choices = TEMPLATES.map((template) => {
     const text = readFileSync(context.asAbsolutePath(join('samples', template.file)), 'utf8');
     const description = suffixedSize(template.bytes);

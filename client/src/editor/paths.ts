@@ -38,6 +38,12 @@ export function diskPathOf(uri: Uri): string | undefined {
   return folder === undefined ? undefined : join(folder, basename(uri.path));
 }
 
+export function requireDiskPath(uri: Uri): string {
+  const path = diskPathOf(uri);
+  if (path === undefined) throw new Error('Save the profile in a folder on a disk first.');
+  return path;
+}
+
 /** The folder that gets results and a configuration, where none above the profile has them. */
 export function findProjectFolder(path: string): string {
   return workspace.getWorkspaceFolder(Uri.file(path))?.uri.fsPath ?? dirname(path);

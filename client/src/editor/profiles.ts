@@ -1,10 +1,10 @@
-import { Disposable, EventEmitter, languages, window, workspace } from 'vscode';
+import { EventEmitter, languages, window, workspace } from 'vscode';
 import type {
   ExtensionContext,
-  FileRenameEvent,
   Memento,
   TextDocument,
   TextDocumentContentChangeEvent,
+  Uri,
 } from 'vscode';
 import { explainError } from '#common/errors';
 import { isLanguage } from '#common/languages';
@@ -34,22 +34,24 @@ export interface OpenProfile {
 }
 
 /** The open profiles, each with its plan. */
-export class Profiles implements Disposable {
+export class Profiles {
   readonly #server: LanguageServer;
   readonly #memory: Memento;
   readonly #variables: VariableStore;
   readonly #open = new Map<TextDocument, OpenProfile>();
   readonly #outdated = new Set<OpenProfile>();
   readonly #changed = new EventEmitter<void>();
-  readonly #listeners: Disposable;
   #timer: NodeJS.Timeout | undefined;
   readonly onDidChange = this.#changed.event;
 
-  constructor(server: LanguageServer, { workspaceState, secrets }: ExtensionContext) {
+  constructor(
+    server: LanguageServer,
+    { workspaceState, secrets, subscriptions }: ExtensionContext,
+  ) {
     this.#server = server;
     this.#memory = workspaceState;
     this.#variables = new VariableStore(workspaceState, secrets);
-    this.#listeners = Disposable.from(
+    subscriptions.push(
       server.provideVariables(async (uri) => {
         const variables = await this.#variables.load(uri);
         const isSecret = (name: string): boolean => this.#variables.isSecret(uri, name);
@@ -62,6 +64,7 @@ export class Profiles implements Disposable {
       ),
       workspace.onDidRenameFiles(({ files }) => files.forEach((file) => this.#renamed(file))),
       server.onPlansChanged(() => this.#replan([...this.#open.values()], TYPING_PAUSE_MS)),
+      { dispose: () => clearTimeout(this.#timer) },
     );
     for (const document of workspace.textDocuments) this.#opened(document);
   }
@@ -102,10 +105,6 @@ export class Profiles implements Disposable {
     return planning;
   }
 
-  planOfText(text: string): Promise<Plan | undefined> {
-    return this.#server.planOfText(text);
-  }
-
   /** The values that the user has typed in for the variables that `benchlens.json` lacks. */
   variablesOf({ uri }: TextDocument): VariableValues {
     return this.#variables.get(uri.toString());
@@ -125,11 +124,6 @@ export class Profiles implements Disposable {
     await this.#server.announceVariables();
   }
 
-  dispose(): void {
-    clearTimeout(this.#timer);
-    this.#listeners.dispose();
-  }
-
   #opened(document: TextDocument): void {
     if (!isLanguage(document.languageId)) return this.#adoptIfIncluded(document);
     const profile = { document, planning: undefined, plan: undefined, places: [] };
@@ -137,7 +131,7 @@ export class Profiles implements Disposable {
     this.#replan([profile], 0);
   }
 
-  #renamed({ oldUri, newUri }: FileRenameEvent['files'][number]): void {
+  #renamed({ oldUri, newUri }: { oldUri: Uri; newUri: Uri }): void {
     this.#variables.rename(oldUri.toString(), newUri.toString()).catch((error: unknown) => {
       showError(`The values of the variables did not follow the rename. ${explainError(error)}`);
     });

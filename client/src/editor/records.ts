@@ -1,11 +1,11 @@
 import { dirname, join } from 'node:path';
-import { Disposable, EventEmitter, Uri, window, workspace } from 'vscode';
+import { EventEmitter, Uri, window, workspace, type ExtensionContext } from 'vscode';
 import { describeError } from '#common/errors';
 import type { Plan } from '#common/plan';
 import { compareWithBaseline, type BaselineComparison } from '#results/compare/baseline';
 import { findBaseline } from '#results/compare/sides';
 import { matchResults, type RdResult } from '#results/match';
-import type { AttachedTarget } from '#results/match/route';
+import type { AttachedTarget } from '#results/match/identity';
 import { Store, type Listing, type StoredRecord } from '#results/store';
 import { RecordCache } from '#results/store/recordCache';
 import { showWarning } from './messages';
@@ -23,22 +23,21 @@ const WHAT_TO_DO = 'Restore the result, or move its folder away, to clear this w
 const NOTHING: MatchedResults = { results: [], vsBaselines: new Map() };
 
 /** The stored results. They are read again when a run ends, here or anywhere else. */
-export class Records implements Disposable {
+export class Records {
   readonly #caches = new Map<string, RecordCache>();
   readonly #reported = new Set<string>();
   readonly #changed = new EventEmitter<void>();
-  readonly #listeners: Disposable;
   #matches = new WeakMap<Plan, MatchedResults & { target: AttachedTarget | undefined }>();
   #search: Promise<void> | undefined;
   readonly onDidChange = this.#changed.event;
 
-  constructor() {
+  constructor({ subscriptions }: ExtensionContext) {
     const files = workspace.createFileSystemWatcher(
       '**/.benchlens/results/*/{result.json,label.txt,baseline.txt}',
     );
     const folders = workspace.createFileSystemWatcher('**/.benchlens{,/results,/results/*}');
     const refresh = (): void => void this.refresh();
-    this.#listeners = Disposable.from(
+    subscriptions.push(
       files,
       folders,
       files.onDidCreate((uri) => this.#cacheAt(storeRootOf(uri)).refresh()),
@@ -106,10 +105,6 @@ export class Records implements Disposable {
     const caches = [...this.#caches.values()];
     for (const cache of caches) cache.refresh();
     await Promise.all(caches.map((cache) => cache.settled()));
-  }
-
-  dispose(): void {
-    this.#listeners.dispose();
   }
 
   #dropRemovedStores(): void {

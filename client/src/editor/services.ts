@@ -1,3 +1,4 @@
+import type { LanguageServer } from './languageServer';
 import type { Panel } from './panel/panel';
 import type { Profiles } from './profiles';
 import type { Records } from './records';
@@ -8,6 +9,7 @@ import type { TextPages } from './views/textPages';
 
 /** The editor's state. Views draw it, and commands change it. */
 export interface Services {
+  readonly server: LanguageServer;
   readonly profiles: Profiles;
   readonly records: Records;
   readonly targets: Targets;
@@ -16,3 +18,5 @@ export interface Services {
   readonly pages: TextPages;
   readonly panel: Panel;
 }
+
+export type Command = (...parameters: readonly unknown[]) => unknown;

@@ -1,4 +1,5 @@
 // The gallery. Each template is a file in `samples`, which also runs as it is.
+import { shortened, suffixedSize } from '#common/words';
 
 const MIB = 1024 ** 2;
 const GIB = 1024 ** 3;
@@ -44,6 +45,12 @@ export const TEMPLATES: readonly Template[] = [
   defineTemplate('io-test-two-jobs.inp', 20 * GIB, IO_TEST),
 ];
 
+/** What is left out stays as the sample has it. */
+export interface Answers {
+  readonly place?: string | undefined;
+  readonly size?: string | undefined;
+}
+
 /** A sample's first comment. */
 export function readSummaryComment(sample: string): string {
   return /^[#!] (.*)/m.exec(sample)?.[1] ?? '';
@@ -51,4 +58,90 @@ export function readSummaryComment(sample: string): string {
 
 function defineTemplate(file: string, bytes: number, own: Partial<Template> = {}): Template {
   return { name: file.replace(/\.\w+$/, ''), file, bytes, ...USUAL, ...own };
+}
+
+export function validateAnswers({ place, size }: Answers, template: Template): string | undefined {
+  return (
+    (place === undefined ? undefined : validatePlace(place)) ??
+    (size === undefined ? undefined : validateSize(size, template))
+  );
+}
+
+/** The sample with its data in the user's place, and no larger than the user's size. */
+export function fillTemplate(template: Template, sample: string, answers: Answers): string {
+  const problem = validateAnswers(answers, template);
+  if (problem !== undefined) throw new Error(problem);
+  const { place = '', size } = answers;
+  const bytes = size === undefined ? undefined : parseSize(size);
+  // The size goes first, since a place may hold anything that looks like a keyword.
+  const sized = bytes === undefined ? sample : applySize(sample, template, bytes);
+  return place === '' || place === '.' ? sized : applyPlace(sized, place);
+}
+
+function applySize(sample: string, template: Template, bytes: number): string {
+  const items = new RegExp(`(?<=^[^#\\n].*[, ](?:${template.scaled.join('|')})=)\\w+`, 'gm');
+  return sample.replace(items, (value) => {
+    const own = parseSize(value);
+    const scaled = ((own ?? Number(value)) / template.bytes) * bytes;
+    if (own === undefined) return String(Math.floor(scaled));
+    return suffixedSize(Math.floor(scaled / MIB) * MIB);
+  });
+}
+
+function applyPlace(sample: string, place: string): string {
+  // A quote does not protect the character after it, and a first parenthesis would open a list.
+  const folder = /^[ ,=('‘“-]/.test(place) ? `./${place}` : place;
+  const separator = /^([a-z]:|\\\\)/i.test(folder) && !folder.includes('/') ? '\\' : '/';
+  const prefix = folder.endsWith(separator) ? folder : folder + separator;
+  return sample.replace(/(?<=,(?:lun|anchor)=)[\w.-]+|^!io_test .*/gm, (found) =>
+    found.startsWith('!') ? `${found}, scratch="${folder}"` : quoted(prefix + found),
+  );
+}
+
+function quoted(path: string): string {
+  return /^[\w./\\:-]+$/.test(path) ? path : `"${path}"`;
+}
+
+const SIZE = /^(\d+(?:\.\d+)?) ?([kmgt])(?:i?b)?$/i;
+const LONGEST_PLACE = 1000;
+
+/** The languages give these a meaning even between quotes, or they cannot be seen. */
+const UNSPELLABLE = /["[^{}$!#，\p{C}]|[^\P{Z} ]/u;
+
+/** With Vdbench's suffixes, which count in powers of 1024 however they are spelled. */
+export function parseSize(size: string): number | undefined {
+  const [, amount, suffix = ''] = SIZE.exec(size.trim()) ?? [];
+  const power = 1 + 'kmgt'.indexOf(suffix.toLowerCase());
+  return amount === undefined ? undefined : Number(amount) * 1024 ** power;
+}
+
+export function validateSize(
+  size: string,
+  { name, leastBytes, mostBytes }: Template,
+): string | undefined {
+  const bytes = parseSize(size);
+  if (bytes === undefined) {
+    return `'${shortened(size)}' is no size. Give a number with k, m, g or t, such as 512m or 1.5g.`;
+  }
+  if (bytes >= leastBytes && bytes <= mostBytes) return undefined;
+  return `${name} takes a size from ${suffixedSize(leastBytes)} to ${suffixedSize(mostBytes)}.`;
+}
+
+/** A place is a folder on the target, where the profile makes its scratch files. */
+export function validatePlace(place: string): string | undefined {
+  const [odd] = UNSPELLABLE.exec(place) ?? [];
+  if (odd !== undefined) {
+    const code = `U+${odd.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
+    const shown = /[\p{C}\p{Z}]/u.test(odd) ? `the character ${code}` : odd;
+    return `A profile cannot spell a path with ${shown}. Choose another folder, or a link to this one.`;
+  }
+  if (/[()]/.test(place.replace(/\([^()]*\)/g, ''))) {
+    return 'A profile can spell parentheses in a path only in plain pairs. Choose another folder, or a link to this one.';
+  }
+  if (/^(\/+dev(?!\/+shm(\/|$))(\/|$)|\\\\[.?]\\)/.test(place)) {
+    return 'The place is a folder for scratch files, never a device. Give a folder on its file system.';
+  }
+  if (place.startsWith('~')) return 'A profile does not expand ~. Write out the folder.';
+  if (place.length > LONGEST_PLACE) return `A place has at most ${LONGEST_PLACE} characters.`;
+  return undefined;
 }

@@ -49,7 +49,7 @@ export interface ClientAdapter {
 }
 
 /** A `run` can be started alone, and owns the points whose `rd` is its name. */
-export type DefinitionRole = 'run' | 'workload' | 'storage';
+type DefinitionRole = 'run' | 'workload' | 'storage';
 
 export interface DefinitionRef {
   readonly section: string;

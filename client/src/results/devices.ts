@@ -13,7 +13,7 @@ const device = z.looseObject({
   fileSystemType: z.optional(z.string()),
 });
 
-export type RecordedDevice = z.infer<typeof device>;
+type RecordedDevice = z.infer<typeof device>;
 
 /** What each lun or anchor of a run really was. */
 export function listDevices({ environment }: RunRecord): RecordedDevice[] {

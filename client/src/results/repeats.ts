@@ -1,6 +1,6 @@
 // Merges a point's repeats, also across a Resume. Rates are averaged, and percentiles never are.
 import { max, min } from 'simple-statistics';
-import { groupBy, uniqueBy } from '#common/lists';
+import { groupBy, sumBy, uniqueBy } from '#common/lists';
 import type { RunRecord, Bounds, Metrics, Percentile, Point } from '#common/record';
 import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
@@ -99,8 +99,8 @@ function findPercentileSpan(runs: readonly Point[], name: Percentile): Bounds | 
 function meanMetrics(all: readonly Metrics[]): Metrics {
   const means = WEIGHTS.flatMap(([name, weightOf]) => {
     const known = all.filter((metrics) => metrics[name] !== undefined);
-    const weight = known.reduce((sum, metrics) => sum + weightOf(metrics), 0);
-    const total = known.reduce((sum, metrics) => sum + weightOf(metrics) * (metrics[name] ?? 0), 0);
+    const weight = sumBy(known, weightOf);
+    const total = sumBy(known, (metrics) => weightOf(metrics) * (metrics[name] ?? 0));
     return weight > 0 ? [[name, rounded(total / weight)] as const] : [];
   });
   const maxima = all.flatMap(({ latencyMaxMs }) => latencyMaxMs ?? []);
@@ -110,11 +110,8 @@ function meanMetrics(all: readonly Metrics[]): Metrics {
 
 /** A definition that some run lacks, or had under another name, has no mean. */
 function meanParts(all: readonly (Parts | undefined)[]): Parts | undefined {
-  const byName = groupBy(
-    all.flatMap((parts) => Object.entries(parts ?? {})),
-    ([name]) => name,
-  );
-  const means = [...byName]
+  const named = all.flatMap((parts) => Object.entries(parts ?? {}));
+  const means = [...groupBy(named, ([name]) => name)]
     .filter(([, entries]) => entries.length === all.length)
     .map(([name, entries]) => [name, meanMetrics(entries.map(([, metrics]) => metrics))] as const);
   return means.length > 0 ? Object.fromEntries(means) : undefined;

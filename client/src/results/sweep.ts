@@ -2,9 +2,9 @@
 import { groupBy, uniqueBy } from '#common/lists';
 import type { Loops } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
+import { mergeValidation } from '#common/record/validation';
 import { adapterForPoint, describePoint } from '#languages';
 import { isBroken, mergeRuns, setupKey } from './repeats';
-import { mergeValidation } from '#common/record/validation';
 
 /** The axis of a curve's steps, which are percentages of its top and no loop. */
 const CURVE_AXIS = 'load';
@@ -21,7 +21,7 @@ export interface Axis {
   readonly values: readonly (number | string)[];
 }
 
-export interface Curve<T> {
+interface Curve<T> {
   readonly axis: string;
   /** What its points have in common. */
   readonly loops: Loops;

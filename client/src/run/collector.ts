@@ -1,9 +1,8 @@
 import { fingerprint, type Parameters } from '#common/plan';
 import { describePoint } from '#languages';
-import { IntervalTotals } from '#common/record/totals';
+import { metricsOf, type Interval, IntervalTotals } from '#common/record/counts';
 import type { IntervalMetrics, Point, Problem } from '#common/record';
 import type { RunEvent, Setup } from './engines/engine';
-import { metricsOf, type Interval } from '#common/record/counts';
 import type { JobRun } from './job';
 
 const FILL_NAME = 'SD_format';

@@ -6,6 +6,7 @@ import {
   readFileSync,
   readSync,
   statSync,
+  type Stats,
 } from 'node:fs';
 import { errorCode, describeError } from '../errors';
 import {
@@ -20,6 +21,15 @@ import {
 import { decodeSource } from './decode';
 
 export const disk: Files = { read, exists: existsSync, list };
+
+/** Absent where the path leads to nothing, or cannot be looked at. */
+export function tryStat(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
 
 /** How a file is saved, judged by its first bytes. A file that cannot be read counts as plain. */
 export function readSavedEncoding(path: string): Encoding {

@@ -64,11 +64,9 @@ const solver = z.object({
 const benchmark = z.discriminatedUnion('kind', [winsat, spec, solver]);
 
 export type Benchmark = z.infer<typeof benchmark>;
-export type WinsatFigure = z.infer<typeof winsat>;
 export type SpecLoad = z.infer<typeof spec>;
 export type SolverJob = z.infer<typeof solver>;
 export type Duration = z.infer<typeof duration>;
-export type Volume = z.infer<typeof volume>;
 
 export type BenchmarkKind = Benchmark['kind'];
 

@@ -1,5 +1,6 @@
-import { addHistograms, percentileMs, type Histogram } from './histogram';
-import type { Metrics } from './index';
+import { sumBy } from '../lists';
+import { addHistograms, percentileMs, bucketsOf, type Histogram } from './histogram';
+import type { Metrics, Point } from './index';
 
 /** The I/O of some period. Unlike rates and percentiles, counts can be added. */
 export interface Counts {
@@ -17,22 +18,24 @@ export interface Counts {
   readonly histogram?: Histogram | undefined;
 }
 
+const PARTS = ['workloads', 'storage', 'operations', 'hosts'] as const;
+
+type Part = (typeof PARTS)[number];
+
 export function addCounts(all: readonly Counts[]): Counts {
-  const sum = (pick: (counts: Counts) => number): number =>
-    all.reduce((total, counts) => total + pick(counts), 0);
   const maxima = all.flatMap(({ maxMs }) => maxMs ?? []);
   const histograms = all.map(({ histogram }) => histogram).filter((entry) => entry !== undefined);
   const knowsOrder = all.some(({ sequential }) => sequential !== undefined);
   return {
-    ios: sum(({ ios }) => ios),
-    bytes: sum(({ bytes }) => bytes),
-    reads: sum(({ reads }) => reads),
-    writes: sum(({ writes }) => writes),
-    totalMs: sum(({ totalMs }) => totalMs),
-    readMs: sum(({ readMs }) => readMs),
-    writeMs: sum(({ writeMs }) => writeMs),
+    ios: sumBy(all, ({ ios }) => ios),
+    bytes: sumBy(all, ({ bytes }) => bytes),
+    reads: sumBy(all, ({ reads }) => reads),
+    writes: sumBy(all, ({ writes }) => writes),
+    totalMs: sumBy(all, ({ totalMs }) => totalMs),
+    readMs: sumBy(all, ({ readMs }) => readMs),
+    writeMs: sumBy(all, ({ writeMs }) => writeMs),
     maxMs: maxima.length > 0 ? maxima.reduce((a, b) => Math.max(a, b)) : undefined,
-    sequential: knowsOrder ? sum(({ sequential }) => sequential ?? 0) : undefined,
+    sequential: knowsOrder ? sumBy(all, ({ sequential }) => sequential ?? 0) : undefined,
     histogram: histograms.length > 0 ? addHistograms(histograms) : undefined,
   };
 }
@@ -82,4 +85,60 @@ export interface Interval {
   readonly operations?: Readonly<Record<string, Counts>> | undefined;
   readonly hosts?: Readonly<Record<string, Counts>> | undefined;
   readonly cpuPct?: number | undefined;
+}
+
+/** Adds up the intervals after a point's warm-up, in the same way for live runs and imports. */
+export class IntervalTotals {
+  /** How many intervals have been added. */
+  count = 0;
+  #seconds = 0;
+  #total: Counts | undefined;
+  #cpuSeconds = 0;
+  /** The seconds that have a sample of the CPU. */
+  #sampledSeconds = 0;
+  readonly #parts = new Map(PARTS.map((part) => [part, new Map<string, Counts>()]));
+
+  add(interval: Interval): void {
+    const { seconds, total, cpuPct } = interval;
+    this.count++;
+    this.#seconds += seconds;
+    this.#total = sum(this.#total, total);
+    if (cpuPct !== undefined) {
+      this.#cpuSeconds += cpuPct * seconds;
+      this.#sampledSeconds += seconds;
+    }
+    for (const [part, sums] of this.#parts) {
+      for (const [name, counts] of Object.entries(interval[part] ?? {})) {
+        sums.set(name, sum(sums.get(name), counts));
+      }
+    }
+  }
+
+  /** `workloadSeconds` has how long each workload took, where they ended one by one. */
+  toFigures(
+    workloadSeconds: Readonly<Record<string, number>> = {},
+  ): Pick<Point, 'metrics' | 'histogram' | Part> {
+    const total = this.#total;
+    const cpuPct = this.#sampledSeconds > 0 ? this.#cpuSeconds / this.#sampledSeconds : undefined;
+    return {
+      metrics: total ? metricsOf(total, this.#seconds, cpuPct) : {},
+      workloads: this.#metricsByName('workloads', new Map(Object.entries(workloadSeconds))),
+      storage: this.#metricsByName('storage'),
+      operations: this.#metricsByName('operations'),
+      hosts: this.#metricsByName('hosts'),
+      histogram: total?.histogram && bucketsOf(total.histogram),
+    };
+  }
+
+  #metricsByName(part: Part, ownSeconds?: ReadonlyMap<string, number>): Point[Part] {
+    const entries = [...(this.#parts.get(part) ?? [])].map(
+      ([name, counts]) =>
+        [name, metricsOf(counts, ownSeconds?.get(name) ?? this.#seconds)] as const,
+    );
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  }
+}
+
+function sum(before: Counts | undefined, added: Counts): Counts {
+  return before ? addCounts([before, added]) : added;
 }

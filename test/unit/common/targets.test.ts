@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { connectionTo, TARGET_KINDS, targetSchema } from '#common/targets';
-import { accessDigest, routeDigest } from '#results/match/route';
+import { accessDigest, routeDigest } from '#results/match/identity';
 
 it.each([
   [{ kind: 'local' }, 'fa02bc2c81de9b13', '643d5437104296e2'],

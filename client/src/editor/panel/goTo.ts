@@ -4,9 +4,9 @@ import { Location, Range, Uri, ViewColumn, window, workspace } from 'vscode';
 import type { Plan } from '#common/plan';
 import type { Point } from '#common/record';
 import { adapterFor, listRunnable } from '#languages';
-import { listKeptProfiles } from '#results/store/recordFiles';
 import type { PointRun } from '#results/compare/pairs';
 import type { Store } from '#results/store';
+import { listKeptProfiles } from '#results/store/recordFiles';
 import { diskPathOf, rangeOf, uriOf } from '../paths';
 import type { OpenProfile, Profiles } from '../profiles';
 

@@ -1,25 +1,25 @@
-import { Disposable, Uri, ViewColumn, window } from 'vscode';
+import { basename, join } from 'node:path';
+import { Uri, ViewColumn, window, commands, env } from 'vscode';
 import type { ExtensionContext, WebviewPanel } from 'vscode';
 import { explainError } from '#common/errors';
 import { shortened } from '#common/words';
+import { MASKING_LIMITS, writeReport, type ReportRequest } from '#report/export';
 import { renderPanelFrame } from '#report/export/html';
 import { buildReport, type ReportModel } from '#report/model';
 import { readReportInput } from '#report/model/input';
 import type { FromPage, ToPage } from '#report/model/view';
-import { escapeLabel, showError } from '../messages';
+import type { Side } from '#results/compare/comparison';
+import type { Store } from '#results/store';
+import { escapeLabel, showError, escapeMessage } from '../messages';
 import type { Services } from '../services';
 import { goToRd } from './goTo';
-import { saveReport } from './saving';
-import {
-  buildLiveView,
-  resolveSides,
-  recordsVersion,
-  findRerun,
-  type PanelSubject,
-} from './subject';
+import { buildLiveView, resolveSides, recordsVersion, findRerun } from './subject';
+import type { PanelSubject } from './subject';
 
 /** A run can report many times in a second, and a chart need not follow each. */
 const THROTTLE_MS = 200;
+
+type PanelServices = Pick<Services, 'records' | 'runs' | 'profiles'>;
 
 interface ShownSubject {
   readonly subject: PanelSubject;
@@ -34,26 +34,32 @@ interface ShownSubject {
   latencyLimitMs?: number | undefined;
 }
 
+const CHOICES = [
+  { label: 'Keep host names', detail: 'For readers who may know the machines.', masksHosts: false },
+  {
+    label: 'Mask host names',
+    detail: 'Host names, addresses and serial numbers become host-1, serial-1 and so on.',
+    masksHosts: true,
+  },
+];
+
 /** The one panel of a window. It shows whatever was last asked for, and keeps that up to date. */
-export class Panel implements Disposable {
+export class Panel {
   readonly #assets: Uri;
-  readonly #services: Pick<Services, 'runs' | 'profiles'>;
-  readonly #listeners: Disposable;
+  readonly #services: PanelServices;
   #panel: WebviewPanel | undefined;
   #shown: ShownSubject | undefined;
   #isReady = false;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(
-    context: ExtensionContext,
-    services: Pick<Services, 'records' | 'runs' | 'profiles'>,
-  ) {
+  constructor(context: ExtensionContext, services: PanelServices) {
     this.#assets = Uri.joinPath(context.extensionUri, 'dist');
     this.#services = services;
     const later = (): void => {
       if (this.#panel) this.#timer ??= setTimeout(() => this.#update(), THROTTLE_MS);
     };
-    this.#listeners = Disposable.from(
+    context.subscriptions.push(
+      this,
       services.records.onDidChange(() => {
         // Any record may have gained or lost a label that is shown.
         delete this.#shown?.state;
@@ -84,14 +90,12 @@ export class Panel implements Disposable {
 
   dispose(): void {
     clearTimeout(this.#timer);
-    this.#listeners.dispose();
     this.#panel?.dispose();
   }
 
   #setSubject(subject: PanelSubject, latencyLimitMs?: number): void {
-    const generation = this.#shown?.generation ?? 0;
-    const since = new Date().toISOString();
-    this.#shown = { subject, generation: generation + 1, since, latencyLimitMs };
+    const generation = (this.#shown?.generation ?? 0) + 1;
+    this.#shown = { subject, generation, since: new Date().toISOString(), latencyLimitMs };
   }
 
   #createPanel(): WebviewPanel {
@@ -169,4 +173,45 @@ export class Panel implements Disposable {
 
 function subjectKey({ store, sides, rd }: PanelSubject): string {
   return JSON.stringify([store.root, sides, rd]);
+}
+
+async function saveReport(
+  store: Store,
+  sides: readonly Side[],
+  request: Pick<ReportRequest, 'assets' | 'latencyLimitMs'>,
+): Promise<void> {
+  const choice = await window.showQuickPick(CHOICES, { title: 'Save Report' });
+  if (!choice) return;
+  // The default name holds no label or host, since the report may be masked.
+  const name = `report-${new Date().toISOString().slice(0, 10)}.html`;
+  const uri = await window.showSaveDialog({
+    title: 'Save Report',
+    defaultUri: Uri.file(join(store.root, name)),
+    filters: { 'Page, with a sheet beside it': ['html'], 'Sheet alone': ['csv'] },
+  });
+  if (!uri) return;
+  if (uri.scheme !== 'file') {
+    throw new Error(
+      'A report is saved on the machine that has the results. Download it from there.',
+    );
+  }
+  const { masksHosts } = choice;
+  const { files, note } = await writeReport(store, sides, {
+    ...request,
+    masksHosts,
+    out: uri.fsPath,
+    // The dialog has asked about this file, and not about the CSV file beside it.
+    mayReplace: true,
+  });
+  const sentences = [
+    `Saved ${files.map((file) => basename(file)).join(' and ')}.`,
+    note,
+    masksHosts && MASKING_LIMITS,
+  ].filter(Boolean);
+  // A browser cannot open a file of a remote machine.
+  const action = env.remoteName ? 'Reveal' : 'Open';
+  void window.showInformationMessage(escapeMessage(sentences.join(' ')), action).then((chosen) => {
+    if (chosen === 'Open') return env.openExternal(uri);
+    return chosen && commands.executeCommand('revealInExplorer', uri);
+  });
 }

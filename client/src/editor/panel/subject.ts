@@ -1,15 +1,15 @@
 // From the ids that the panel is asked to show, to the records as they are at this moment.
+import { newestFirst } from '#common/record';
 import { measuredBy } from '#report/figures';
-import { progressText } from '#report/text/record';
-import { nameSides } from '#report/runEntry';
 import { buildTimeSeries } from '#report/model/pointViews';
 import type { LiveView } from '#report/model/view';
+import { nameSides } from '#report/runEntry';
+import { progressText } from '#report/text/record';
 import type { Side } from '#results/compare/comparison';
 import { findSide } from '#results/compare/sides';
-import { newestFirst } from '#common/record';
-import { readFileStamps } from '#results/store/recordFiles';
-import type { Store, StoredRecord } from '#results/store';
 import { withQualityWarnings } from '#results/quality';
+import type { Store, StoredRecord } from '#results/store';
+import { readFileStamps } from '#results/store/recordFiles';
 import type { Runs } from '../running/runs';
 
 /** What the panel shows: one side, two in comparison with A first, or more together. */

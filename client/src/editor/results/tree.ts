@@ -7,6 +7,7 @@ import { counted } from '#common/words';
 import { runDetails, runOutline, runTitle } from '#report/runEntry';
 import { indexResumeChains } from '#results/repeats';
 import type { Store, StoredRecord } from '#results/store';
+import type { RecordCache } from '#results/store/recordCache';
 import type { Records } from '../records';
 
 /** The editor asks for every item of an open group, so a long one is cut into pages. */
@@ -27,7 +28,7 @@ export interface RunNode {
   readonly chain?: readonly StoredRecord[];
 }
 
-export interface GroupNode {
+interface GroupNode {
   readonly id: string;
   readonly title: string;
   readonly store: Store;
@@ -38,44 +39,35 @@ export interface GroupNode {
 
 export type ResultNode = RunNode | GroupNode;
 
-export class ResultsTree {
-  readonly #records: Records;
+export async function listChildren(records: Records, node?: ResultNode): Promise<ResultNode[]> {
+  if (!node) return listGroups(await records.loadCaches());
+  if ('record' in node) return [];
+  const { id, store, runs } = node;
+  if (runs.length <= PAGE) return [...runs];
+  const older = { id: `${id}+`, title: 'Older', store, runs: runs.slice(PAGE) };
+  return [...runs.slice(0, PAGE), { ...older, isOpen: false, icon: 'history' }];
+}
 
-  constructor(records: Records) {
-    this.#records = records;
-  }
+export function createTreeItem(node: ResultNode): TreeItem {
+  return 'record' in node ? runItem(node) : groupItem(node);
+}
 
-  async getChildren(node?: ResultNode): Promise<ResultNode[]> {
-    if (!node) return this.#groups();
-    if ('record' in node) return [];
-    const { id, store, runs } = node;
-    if (runs.length <= PAGE) return [...runs];
-    const older = { id: `${id}+`, title: 'Older', store, runs: runs.slice(PAGE) };
-    return [...runs.slice(0, PAGE), { ...older, isOpen: false, icon: 'history' }];
-  }
-
-  getTreeItem(node: ResultNode): TreeItem {
-    return 'record' in node ? runItem(node) : groupItem(node);
-  }
-
-  /** With the profile that ran last first. All that was imported into a store is one group. */
-  async #groups(): Promise<GroupNode[]> {
-    const caches = await this.#records.loadCaches();
-    const groups = caches.flatMap(({ store, records }) => {
-      const imported = caches.length > 1 ? `Imported into ${basename(store.root)}` : 'Imported';
-      const byPath = groupBy(records, (record) => (record.imported ? '' : record.profile));
-      return [...byPath.values()].map((own) => {
-        const path = own[0] && !own[0].imported ? store.profilePath(own[0]) : undefined;
-        const title = path === undefined ? imported : workspace.asRelativePath(path);
-        const icon = path === undefined ? 'inbox' : 'file';
-        return { id: path ?? store.root, title, icon, store, runs: listRuns(store, own) };
-      });
+/** With the profile that ran last first. All that was imported into a store is one group. */
+function listGroups(caches: readonly RecordCache[]): GroupNode[] {
+  const groups = caches.flatMap(({ store, records }) => {
+    const imported = caches.length > 1 ? `Imported into ${basename(store.root)}` : 'Imported';
+    const byPath = groupBy(records, (record) => (record.imported ? '' : record.profile));
+    return [...byPath.values()].map((own) => {
+      const path = own[0] && !own[0].imported ? store.profilePath(own[0]) : undefined;
+      const title = path === undefined ? imported : workspace.asRelativePath(path);
+      const icon = path === undefined ? 'inbox' : 'file';
+      return { id: path ?? store.root, title, icon, store, runs: listRuns(store, own) };
     });
-    const latestOf = ({ runs }: Pick<GroupNode, 'runs'>): string => runs[0]?.record.startedAt ?? '';
-    return groups
-      .toSorted((a, b) => latestOf(b).localeCompare(latestOf(a)))
-      .map((group, index) => ({ ...group, isOpen: index < 3 }));
-  }
+  });
+  const latestOf = ({ runs }: Pick<GroupNode, 'runs'>): string => runs[0]?.record.startedAt ?? '';
+  return groups
+    .toSorted((a, b) => latestOf(b).localeCompare(latestOf(a)))
+    .map((group, index) => ({ ...group, isOpen: index < 3 }));
 }
 
 export function listRuns(store: Store, records: readonly StoredRecord[]): RunNode[] {

@@ -1,20 +1,20 @@
 import { basename } from 'node:path';
 import { workspace, ProgressLocation, window, type FileRenameEvent, type Progress } from 'vscode';
+import { errorProblems } from '#common/errors';
 import { isLanguage } from '#common/languages';
 import type { Plan } from '#common/plan';
-import { hostsKey, hostsText } from '#report/text/hosts';
 import type { RunRequest } from '#common/record';
+import { hostsKey, hostsText } from '#report/text/hosts';
 import type { StoredRecord } from '#results/store';
-import { reloadActiveRun, noteRename, type ActiveRun } from '#run/lifecycle/active';
 import { createJob } from '#run/job';
-import { errorProblems } from '#common/errors';
+import { reloadActiveRun, noteRename, type ActiveRun } from '#run/lifecycle/active';
 import { isResumable, pointsSoFar, requireSameConditions } from '#run/lifecycle/resume';
 import { startRun, type StartCallbacks } from '#run/lifecycle/start';
-import { createTarget } from '#run/targets';
+import { createTarget, findTarget } from '#run/targets';
 import { requireTrust, showWarning, escapeMessage } from '../messages';
-import type { Services } from '../services';
-import { diskPathOf, fileOf } from '../paths';
+import { diskPathOf, fileOf, requireDiskPath } from '../paths';
 import type { OpenProfile } from '../profiles';
+import type { Services } from '../services';
 import { askForConsent } from './consent';
 import { planOrAsk } from './variables';
 
@@ -33,15 +33,14 @@ export async function runProfile(
   { like, earlier }: RerunOptions = {},
 ): Promise<StoredRecord | undefined> {
   requireTrust();
-  const path = diskPathOf(profile.document.uri);
-  if (path === undefined) throw new Error('Save the profile in a folder on a disk first.');
+  const path = requireDiskPath(profile.document.uri);
   problems.clear();
   const plan = await planOrAsk(profiles, profile);
   if (!plan) return undefined;
   requireShownText(plan);
   const store = records.storeFor(path);
   const job = createJob({ ...plan, file: path }, request, earlier && pointsSoFar(earlier, store));
-  const address = await targets.addressFor(path, like?.target);
+  const address = findTarget(await targets.readConfiguration(path), like?.target);
   if (earlier) requireSameConditions(earlier, plan, address);
 
   let shown = '';

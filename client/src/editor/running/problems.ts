@@ -1,18 +1,22 @@
-import { Diagnostic, Disposable, languages, window, workspace } from 'vscode';
+import { Diagnostic, languages, window, workspace, type ExtensionContext } from 'vscode';
 import { groupBy } from '#common/lists';
 import type { Problem } from '#common/record';
 import { showError } from '../messages';
 import { rangeOf, uriOf } from '../paths';
 
 /** Why the last run was refused or failed, on the lines that caused it, until they are edited. */
-export class RunProblems implements Disposable {
+export class RunProblems {
   readonly #diagnostics = languages.createDiagnosticCollection('benchlens-run');
-  readonly #listeners = Disposable.from(
-    workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (contentChanges.length > 0) this.#diagnostics.delete(document.uri);
-    }),
-    workspace.onDidCloseTextDocument(({ uri }) => this.#diagnostics.delete(uri)),
-  );
+
+  constructor({ subscriptions }: ExtensionContext) {
+    subscriptions.push(
+      this.#diagnostics,
+      workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        if (contentChanges.length > 0) this.#diagnostics.delete(document.uri);
+      }),
+      workspace.onDidCloseTextDocument(({ uri }) => this.#diagnostics.delete(uri)),
+    );
+  }
 
   show(
     outcome: string,
@@ -47,10 +51,5 @@ export class RunProblems implements Disposable {
 
   clear(): void {
     this.#diagnostics.clear();
-  }
-
-  dispose(): void {
-    this.#listeners.dispose();
-    this.#diagnostics.dispose();
   }
 }

@@ -2,15 +2,15 @@ import { basename, join } from 'node:path';
 import { commands, EventEmitter, ProgressLocation, Uri, window, workspace } from 'vscode';
 import type { Disposable, FileRenameEvent } from 'vscode';
 import { explainError, describeError } from '#common/errors';
+import type { Point } from '#common/record';
 import { wallClockSeconds } from '#report/text/plan';
 import { progressText, secondsLeft } from '#report/text/record';
-import type { Point } from '#common/record';
 import { Store, type StoredRecord } from '#results/store';
 import type { LivePoint } from '#run/collector';
-import { SaveError } from '#run/lifecycle/finish';
-import { abandonRun, followRun, type RunUpdate } from '#run/lifecycle/follow';
 import { attachableRuns, currentProfilePath, noteRename } from '#run/lifecycle/active';
 import type { ActiveRun } from '#run/lifecycle/active';
+import { SaveError } from '#run/lifecycle/finish';
+import { abandonRun, followRun, type RunUpdate } from '#run/lifecycle/follow';
 import { isWorthResuming } from '#run/lifecycle/resume';
 import { createTarget } from '#run/targets';
 import { escapeLabel, escapeMessage, showError, showInfo } from '../messages';
@@ -20,7 +20,7 @@ import type { RunProblems } from './problems';
 
 const POLL_MS = 1000;
 
-export interface FollowedRun {
+interface FollowedRun {
   active: ActiveRun;
   finished: readonly Point[];
   live: LivePoint | undefined;

@@ -1,5 +1,5 @@
-import pLimit from 'p-limit';
 import type { Memento, SecretStorage } from 'vscode';
+import pLimit from 'p-limit';
 import { Secrets } from '#common/secrets';
 
 export type VariableValues = Readonly<Record<string, string>>;

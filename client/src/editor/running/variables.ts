@@ -1,9 +1,10 @@
 import { window } from 'vscode';
-import { LEFT_OUT } from '#common/secrets';
 import type { Plan, Planning } from '#common/plan';
+import { LEFT_OUT } from '#common/secrets';
 import { Refusal } from '#run/job';
 import { showInfo } from '../messages';
 import { listSecretVariables, type OpenProfile, type Profiles } from '../profiles';
+import type { Services } from '../services';
 
 const PLAIN_PROMPT =
   'It is kept for this profile. A value under "variables" in benchlens.json comes first.';
@@ -29,21 +30,18 @@ export async function planOrAsk(
   }
 }
 
-export async function askForVariables(profiles: Profiles, profile: OpenProfile): Promise<void> {
+/** Asks for one variable, or without `name` for all that are typed in or missing. */
+export async function askForVariables(
+  { profiles }: Services,
+  profile: OpenProfile,
+  name?: string,
+): Promise<void> {
   const planning = await profiles.plan(profile.document);
   const typed = Object.keys(typedVariables(profiles, profile));
-  const names = [...new Set([...typed, ...listMissing(profiles, profile, planning)])];
+  const all = [...new Set([...typed, ...listMissing(profiles, profile, planning)])];
+  const names = name === undefined ? all : [name];
   if (names.length === 0) return showInfo('This profile needs no value that benchlens.json lacks.');
   await ask(profiles, profile, names, planning);
-  await profiles.plan(profile.document);
-}
-
-export async function askForVariable(
-  profiles: Profiles,
-  profile: OpenProfile,
-  name: string,
-): Promise<void> {
-  await ask(profiles, profile, [name], await profiles.plan(profile.document));
   await profiles.plan(profile.document);
 }
 

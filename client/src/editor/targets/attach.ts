@@ -1,19 +1,32 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { commands, ProgressLocation, QuickPickItemKind, window, type QuickPickItem } from 'vscode';
+import { applyEdits, modify } from 'jsonc-parser';
+import {
+  commands,
+  ProgressLocation,
+  QuickPickItemKind,
+  window,
+  Range,
+  Uri,
+  workspace,
+  WorkspaceEdit,
+} from 'vscode';
+import type { QuickPickItem } from 'vscode';
+import { CONFIGURATION_FILE, type LoadedConfiguration } from '#common/configuration';
 import { describeError } from '#common/errors';
-import type { LoadedConfiguration } from '#common/configuration';
+import { writeNew } from '#common/files/atomic';
+import { NOT_UTF8, UNDECODED } from '#common/source';
 import { connectionTo, TARGET_KINDS, type TargetSettings } from '#common/targets';
 import type { AttachPrompt } from '#common/targets/kind';
 import { ssh } from '#common/targets/ssh';
-import { engineTitle } from '#results/tools';
 import { engineStates, probeText } from '#report/text/probe';
+import { engineTitle } from '#results/tools';
 import { findTarget, LOCAL, listTargets } from '#run/targets';
 import { readSshHosts } from '#run/targets/sshHosts';
 import type { Probe, TargetAddress } from '#run/targets/target';
 import { escapeLabel, escapeMessage } from '../messages';
-import type { Services } from '../services';
 import { diskPathOf, currentFolder, findProjectFolder } from '../paths';
-import { editConfiguration, type ConfigurationEdit } from './configure';
+import type { Services } from '../services';
 
 interface Action extends QuickPickItem {
   readonly act?: () => unknown;
@@ -22,6 +35,11 @@ interface Action extends QuickPickItem {
 interface CurrentConfiguration {
   readonly configured: LoadedConfiguration;
   readonly change: (changes: readonly ConfigurationEdit[]) => Promise<void>;
+}
+
+interface ConfigurationEdit {
+  readonly at: readonly string[];
+  readonly value: unknown;
 }
 
 /** Offers the hosts of the user's SSH configuration. A target is saved only once it has answered. */
@@ -38,7 +56,7 @@ export async function attachTarget(services: Services): Promise<void> {
       ([, settings]) => connectionTo({ settings }).description === description,
     );
     const [name, settings] = same ?? [freeName(wanted.name, known), wanted.settings];
-    await describe(services, { name, settings, home: findTarget(configured, LOCAL).home });
+    await describeTarget(services, { name, settings, home: findTarget(configured, LOCAL).home });
     const added = same ? [] : [{ at: ['targets', name], value: settings }];
     await change([...added, { at: ['defaultTarget'], value: name }]);
   };
@@ -96,11 +114,8 @@ export async function chooseEngine(services: Services): Promise<void> {
   ]);
 }
 
-export async function describeTarget(services: Services): Promise<void> {
-  await describe(services, findTarget((await openConfiguration(services)).configured));
-}
-
-async function describe(services: Services, address: TargetAddress): Promise<void> {
+export async function describeTarget(services: Services, given?: TargetAddress): Promise<void> {
+  const address = given ?? findTarget((await openConfiguration(services)).configured);
   const text = probeText(address.name, await probeAgain(services, address));
   await services.pages.show(`Target ${address.name}`, '', () => text);
 }
@@ -123,9 +138,10 @@ async function openConfiguration({ targets }: Services): Promise<CurrentConfigur
   const folder = currentFolder();
   const path = (uri && diskPathOf(uri)) ?? (folder && join(folder, 'profile'));
   if (!path) throw new Error('Open a folder or a saved profile first: benchlens.json goes there.');
-  const configured = await targets.configuredFor(path);
+  const configured = await targets.readConfiguration(path);
   const change = async (changes: readonly ConfigurationEdit[]): Promise<void> => {
-    await editConfiguration(configured, findProjectFolder(path), changes);
+    const file = configured.path ?? join(findProjectFolder(path), CONFIGURATION_FILE);
+    await editConfiguration(file, changes);
     targets.refresh();
   };
   return { configured, change };
@@ -139,4 +155,29 @@ function freeName(wanted: string, taken: ReadonlyMap<string, unknown>): string {
   let name = wanted;
   for (let number = 2; taken.has(name); number++) name = `${wanted}-${number}`;
   return name;
+}
+
+/** Changes `benchlens.json` through the editor, which keeps its comments, layout and encoding. */
+async function editConfiguration(
+  file: string,
+  changes: readonly ConfigurationEdit[],
+): Promise<void> {
+  if (!existsSync(file)) writeNew(file, '{}\n');
+  const document = await workspace.openTextDocument(Uri.file(file));
+  if (document.isDirty) throw new Error(`${file} has unsaved changes. Save it first.`);
+  // Saving would write U+FFFD in the place of the bytes that did not decode.
+  if (document.getText().includes(UNDECODED)) throw new Error(`${file} ${NOT_UTF8}`);
+
+  const formattingOptions = { insertSpaces: true, tabSize: 2 };
+  const text = changes.reduce(
+    (before, { at, value }) =>
+      applyEdits(before, modify(before, [...at], value, { formattingOptions })),
+    document.getText(),
+  );
+  if (text === document.getText()) return;
+  const edit = new WorkspaceEdit();
+  edit.replace(document.uri, new Range(0, 0, document.lineCount, 0), text);
+  const isSaved = (await workspace.applyEdit(edit)) && (await document.save());
+  if (!isSaved)
+    throw new Error(`${file} could not be saved. See that it is writable and has room.`);
 }

@@ -1,16 +1,10 @@
-import {
-  CompletionItem,
-  CompletionItemKind,
-  CompletionList,
-  languages,
-  Range,
-  type Disposable,
-} from 'vscode';
+import { CompletionItem, CompletionItemKind, CompletionList, languages, Range } from 'vscode';
+import type { Disposable } from 'vscode';
 import { listed, shortened, sizeText } from '#common/words';
 import { stateText } from '#report/text/probe';
 import type { BlockDevice } from '#run/targets/target';
-import type { Services } from '../services';
 import { diskPathOf } from '../paths';
+import type { Services } from '../services';
 
 const BEFORE_CURSOR = /^\s*(?![#*/])(?:\S*,)?lun?=([^\s,"]*)$/i;
 const AFTER_CURSOR = /^[^\s,"]*/;

@@ -1,14 +1,14 @@
 import { Disposable, StatusBarAlignment, window, workspace, type Event } from 'vscode';
 import { describeError } from '#common/errors';
 import { isLanguage } from '#common/languages';
-import { engineTitle } from '#results/tools';
 import { DEFAULT_LANGUAGE } from '#languages';
+import { engineTitle } from '#results/tools';
 import { chooseEngine, installedEngines, preferredEngine } from '#run/engines';
 import { createJob } from '#run/job';
 import { escapeLabel } from '../messages';
-import type { Services } from '../services';
 import { diskPathOf } from '../paths';
 import type { OpenProfile } from '../profiles';
+import type { Services } from '../services';
 import type { TargetState } from './targets';
 
 interface Status {
@@ -33,11 +33,7 @@ export function showStatus(services: Services, onChange: Event<void>): Disposabl
 }
 
 /** "lab1 · Vdbench 5.04.07". */
-export function attachmentText(services: Services, profile: OpenProfile): string {
-  return targetStatus(services, profile).text;
-}
-
-function targetStatus({ targets }: Services, profile: OpenProfile): Status {
+export function targetStatus({ targets }: Services, profile: OpenProfile): Status {
   if (!workspace.isTrusted) {
     return { text: 'nothing runs', problem: 'This workspace is not trusted.' };
   }

@@ -1,13 +1,18 @@
-import { Disposable, EventEmitter, window, workspace } from 'vscode';
-import { describeError } from '#common/errors';
+import { dirname } from 'node:path';
+import { EventEmitter, window, workspace, type ExtensionContext } from 'vscode';
 import { CONFIGURATION_FILE, loadConfiguration } from '#common/configuration';
 import type { LoadedConfiguration } from '#common/configuration';
+import { describeError } from '#common/errors';
 import { disk } from '#common/files/disk';
+import { memoize } from '#common/lists';
+import type { Plan } from '#common/plan';
+import { connectionTo } from '#common/targets';
+import { shortDigest, type AttachedTarget } from '#results/match/identity';
+import { listStoragePaths } from '#run/preflight/uses';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
 import type { Probe, TargetAddress } from '#run/targets/target';
 import { requireTrust } from '../messages';
 import { firstFolder } from '../paths';
-import { CurrentStorage } from './storage';
 
 /** As much as is known so far of the target that a profile would run on. */
 export interface TargetState {
@@ -16,21 +21,40 @@ export interface TargetState {
   readonly problem?: string;
 }
 
+/** Each lookup on a remote target takes a login. */
+const FRESH_FOR_MS = { local: 2000, remote: 30_000 };
+
+interface StorageLookup {
+  readonly key: string;
+  readonly address: TargetAddress;
+  readonly base: string;
+  readonly paths: readonly string[];
+  destination: AttachedTarget;
+  dueAt: number;
+}
+
+interface StorageQuery {
+  readonly path: string;
+  readonly plan: Plan;
+  readonly address: TargetAddress;
+  readonly probe: Probe;
+  /** The newest result. After a new one, what was seen before may be older than it. */
+  readonly latest: string;
+}
+
 /** The attached targets. Each is probed once, and again only when that is asked for or has failed. */
-export class Targets implements Disposable {
+export class Targets {
   readonly #states = new Map<string, TargetState>();
   readonly #disabled = new Map<string, readonly string[]>();
   readonly #probes = new Map<string, Promise<Probe>>();
   readonly #changed = new EventEmitter<void>();
-  readonly #listeners: Disposable;
   readonly onDidChange = this.#changed.event;
   readonly storage = new CurrentStorage(() => this.#changed.fire());
 
-  constructor() {
+  constructor({ subscriptions }: ExtensionContext) {
     const watcher = workspace.createFileSystemWatcher(`**/${CONFIGURATION_FILE}`);
     const refresh = (): void => this.refresh();
-    this.#listeners = Disposable.from(
-      this.storage,
+    subscriptions.push(
       watcher,
       watcher.onDidCreate(refresh),
       watcher.onDidChange(refresh),
@@ -40,6 +64,7 @@ export class Targets implements Disposable {
         if (uri.path.endsWith(CONFIGURATION_FILE)) refresh();
       }),
       window.onDidChangeWindowState(({ focused }) => focused && refresh()),
+      window.onDidChangeTextEditorSelection(() => this.storage.redrawIfDue()),
     );
   }
 
@@ -58,16 +83,12 @@ export class Targets implements Disposable {
     return this.#disabled.get(path ?? '') ?? [];
   }
 
-  async configuredFor(path: string): Promise<LoadedConfiguration> {
+  /** Reads the configuration afresh, so that a run never uses outdated settings. */
+  async readConfiguration(path: string): Promise<LoadedConfiguration> {
     requireTrust();
     const configured = await loadConfiguration(path, disk);
     if (configured.problem !== undefined) throw new Error(configured.problem);
     return configured;
-  }
-
-  /** Reads the configuration afresh, so that a run never uses outdated settings. */
-  async addressFor(path: string, name?: string): Promise<TargetAddress> {
-    return findTarget(await this.configuredFor(path), name);
   }
 
   /** Tries again where the last probe failed. */
@@ -87,10 +108,6 @@ export class Targets implements Disposable {
     for (const path of this.#states.keys()) void this.#resolve(path);
   }
 
-  dispose(): void {
-    this.#listeners.dispose();
-  }
-
   async #resolve(path: string): Promise<void> {
     const update = (state: TargetState): void => {
       this.#states.set(path, state);
@@ -100,7 +117,7 @@ export class Targets implements Disposable {
       keyOf(this.#states.get(path)?.address) === keyOf(address);
     let address: TargetAddress;
     try {
-      const configured = await this.configuredFor(path);
+      const configured = await this.readConfiguration(path);
       this.#disabled.set(path, configured.configuration.disabledFindings ?? []);
       address = findTarget(configured);
     } catch (error) {
@@ -124,4 +141,53 @@ export class Targets implements Disposable {
 
 function keyOf(address: TargetAddress | undefined): string {
   return JSON.stringify(address ?? {});
+}
+
+/** The storage behind the paths of each open profile. Results from other storage are stale. */
+class CurrentStorage {
+  readonly #lookups = new Map<string, StorageLookup>();
+  readonly #listPaths = memoize(listStoragePaths);
+  readonly #redraw: () => void;
+
+  /** `redraw` makes the views ask again, and a lookup that is due is made then. */
+  constructor(redraw: () => void) {
+    this.#redraw = redraw;
+  }
+
+  redrawIfDue(): void {
+    const lookup = this.#lookups.get(window.activeTextEditor?.document.uri.fsPath ?? '');
+    if (lookup && lookup.dueAt <= Date.now()) this.#redraw();
+  }
+
+  /** Answers at once with what is known. With `mayRefresh`, it finds out more in the background. */
+  getDestination(
+    { path, plan, address, probe, latest }: StorageQuery,
+    mayRefresh: boolean,
+  ): AttachedTarget {
+    const paths = this.#listPaths(plan);
+    const base = probe.workDir ?? dirname(path);
+    const key = JSON.stringify([address, base, paths, latest]);
+    const known = this.#lookups.get(path);
+    const lookup =
+      known?.key === key ? known : { key, address, base, paths, destination: address, dueAt: 0 };
+    this.#lookups.set(path, lookup);
+    if (mayRefresh && lookup.dueAt <= Date.now()) void this.#refresh(lookup, probe);
+    return lookup.destination;
+  }
+
+  async #refresh(lookup: StorageLookup, { platform }: Probe): Promise<void> {
+    const { address, base, paths } = lookup;
+    lookup.dueAt = Infinity;
+    // If the target does not answer, its storage stays unknown. The status bar shows the error.
+    const inspection = await createTarget(address)
+      .identify(base, paths)
+      .catch(() => undefined);
+    lookup.dueAt = Date.now() + FRESH_FOR_MS[connectionTo(address).isLocal ? 'local' : 'remote'];
+    if (!inspection || platform !== 'linux') return;
+    const devices = paths.map((name, index) => ({ name, ...inspection.facts[index]?.storage }));
+    const environment = { machine: shortDigest(inspection.machine), devices };
+    if (JSON.stringify(environment) === JSON.stringify(lookup.destination.environment)) return;
+    lookup.destination = { ...address, environment };
+    this.#redraw();
+  }
 }

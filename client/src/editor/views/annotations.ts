@@ -1,6 +1,9 @@
 // What each line of a profile shows of its results: inline text, and a hover.
+import { Disposable, MarkdownString, ThemeColor, window } from 'vscode';
+import type { Event, Position, TextDocument, TextEditor, TextEditorDecorationType } from 'vscode';
+import { groupBy } from '#common/lists';
 import type { Place, Plan } from '#common/plan';
-import type { Span } from '#common/span';
+import { touches, type Span, type Position as Cursor } from '#common/span';
 import { adapterFor, listRunnable } from '#languages';
 import type { CustomResults } from '#languages/adapter';
 import { customHover, customInline } from '#report/customResults';
@@ -8,14 +11,14 @@ import { sourceText } from '#report/figures';
 import { rdHover, definitionHover } from '#report/markdown/hover';
 import { liveInline, rdInline, workloadInline, type Inline } from '#report/text/inline';
 import { findCustomResult } from '#results/match/custom';
-import type { AttachedTarget } from '#results/match/route';
-import { diskPathOf } from '../paths';
+import type { AttachedTarget } from '#results/match/identity';
+import { diskPathOf, fileOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { MatchedResults } from '../records';
 import type { Services } from '../services';
 
 /** Its texts are made on demand, since a profile may have thousands of definitions. */
-export interface Annotation {
+interface Annotation {
   readonly span: Span;
   /** Present for a workload or storage, which other lines can mention. */
   readonly place?: Place;
@@ -23,7 +26,10 @@ export interface Annotation {
   readonly hover: () => string | undefined;
 }
 
-export function listAnnotations(profile: OpenProfile, services: Services): Annotation[] {
+const NAME = /[^\s,=()"]+/;
+const CANNOT_RUN = '*The text cannot run as it is now, so these figures may not apply.*\n\n';
+
+function listAnnotations(profile: OpenProfile, services: Services): Annotation[] {
   const { plan, places } = profile;
   if (!plan) return [];
   const { roles, customResults } = adapterFor(plan);
@@ -108,4 +114,84 @@ function findAttachedTarget(
   // Inspecting the storage during a run would disturb the measurement.
   const mayLook = runs.of(path).length === 0;
   return targets.storage.getDestination({ path, plan, address, probe, latest }, mayLook);
+}
+
+/** Writes the results after their lines, and live figures while a definition runs. */
+export function showFigures(services: Services, onChange: Event<void>): Disposable {
+  const types: Record<Inline['state'], TextEditorDecorationType> = {
+    current: decorationType('benchlens.result'),
+    warning: decorationType('benchlens.doubtfulResult'),
+    stale: decorationType('benchlens.staleResult', 'italic'),
+    live: decorationType('benchlens.liveResult'),
+  };
+  const draw = (editor: TextEditor): void => {
+    const { document } = editor;
+    const figures = listFigures(document, services).filter(({ line }) => line < document.lineCount);
+    const lines = figures.map(({ line }) => line);
+    services.server.hideHintsAtLineEnds(document, lines);
+    for (const [state, type] of Object.entries(types)) {
+      const own = figures.filter((figure) => figure.state === state);
+      const decorations = [...groupBy(own, ({ line }) => line)].map(([line, shown]) => {
+        const { range } = document.lineAt(line);
+        const contentText = shown.map(({ text }) => text).join(' │ ');
+        return { range: range.with(range.end), renderOptions: { after: { contentText } } };
+      });
+      editor.setDecorations(type, decorations);
+    }
+  };
+  return Disposable.from(
+    ...Object.values(types),
+    onChange(() => window.visibleTextEditors.forEach(draw)),
+  );
+}
+
+/** The last measured figures: on a definition, on a mention of it, and on its inline figures. */
+export function provideResultHover(
+  services: Services,
+  document: TextDocument,
+  position: Position,
+): MarkdownString | undefined {
+  const profile = services.profiles.findOwner(document);
+  if (!profile) return undefined;
+  const { line, character } = position;
+  const cursor = { file: fileOf(document.uri), line: line + 1, column: character + 1 };
+  const all = listAnnotations(profile, services);
+  const onLine = all.filter(({ span }) => span.file === cursor.file && span.line === cursor.line);
+  // The end of a line stands for the figures after it.
+  const isAtEnd = position.isEqual(document.lineAt(position).range.end);
+  const word = document.getWordRangeAtPosition(position, NAME);
+  const mentioned = word && findMentioned(profile.places, cursor, document.getText(word));
+  const own = isAtEnd ? onLine.toReversed() : onLine.filter(({ span }) => touches(span, cursor));
+  const ofMentioned = all.filter(({ place }) => mentioned && place === mentioned);
+  for (const { hover } of [...own, ...ofMentioned]) {
+    const text = hover();
+    if (text)
+      return new MarkdownString(`${profile.planning?.plan ? '' : CANNOT_RUN}${text}\n\n---`);
+  }
+  return undefined;
+}
+
+/** A setting that has the name of a section, as `sd=` in a wd has, refers to a definition in it. */
+function findMentioned(places: readonly Place[], cursor: Cursor, word: string): Place | undefined {
+  const isInSetting = (key: string): boolean =>
+    places.some(({ settings }) => settings[key] && touches(settings[key], cursor));
+  return places.find(({ section, name }) => name === word && isInSetting(section));
+}
+
+function listFigures(document: TextDocument, services: Services): (Inline & { line: number })[] {
+  const profile = services.profiles.findOwner(document);
+  const file = fileOf(document.uri);
+  return (profile ? listAnnotations(profile, services) : []).flatMap(({ span, inline }) => {
+    const figure = span.file === file ? inline() : undefined;
+    if (!figure) return [];
+    const { text, state } = figure;
+    // While the text has no plan, it is unknown whether the figures still belong to it.
+    const isKnown = profile?.planning?.plan || state === 'live';
+    return [{ text, state: isKnown ? state : 'stale', line: span.line - 1 }];
+  });
+}
+
+function decorationType(colour: string, fontStyle = 'normal'): TextEditorDecorationType {
+  const after = { color: new ThemeColor(colour), fontStyle, margin: '0 0 0 2em' };
+  return window.createTextEditorDecorationType({ after });
 }

@@ -11,7 +11,7 @@ import { diskPathOf, fileOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import { typedVariables } from '../running/variables';
 import type { Services } from '../services';
-import { attachmentText } from '../targets/statusBar';
+import { targetStatus } from '../targets/statusBar';
 import { matchProfileResults } from './annotations';
 
 /** "Run all" at the top of a profile, and "Run" and the ways to its results above each rd. */
@@ -90,7 +90,6 @@ function topCommands(profile: OpenProfile, services: Services): Command[] {
   const variables = Object.entries(typedVariables(services.profiles, profile))
     .map(([name, value]) => `${name}=${shortened(value, 24)}`)
     .join(' ');
-  const attachment = workspace.isTrusted ? attachmentText(services, profile) : undefined;
   return [
     command('run', runAllTitle(profile)),
     ...running.map(({ active }) => command('cancel', '$(debug-stop) Cancel', active.run.id)),
@@ -98,7 +97,7 @@ function topCommands(profile: OpenProfile, services: Services): Command[] {
     ...(plan && listRunnable(plan).length === 0 ? [] : [command('smokeTest', 'Smoke test')]),
     command('showPlan', 'Plan'),
     ...(variables === '' ? [] : [command('setVariables', escapeLabel(variables))]),
-    ...(attachment === undefined ? [] : [command('switchTarget', attachment)]),
+    ...(workspace.isTrusted ? [command('switchTarget', targetStatus(services, profile).text)] : []),
   ];
 }
 

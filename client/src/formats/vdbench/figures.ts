@@ -1,8 +1,7 @@
 // Turns the rows of Vdbench's reports into the figures of points, for live runs and imports.
 import type { Parameters } from '#common/plan';
 import type { IntervalMetrics, Metrics, Point } from '#common/record';
-import { metricsOf, type Interval } from '#common/record/counts';
-import { IntervalTotals } from '#common/record/totals';
+import { metricsOf, type Interval, IntervalTotals } from '#common/record/counts';
 import {
   toAverageMetrics,
   toInterval,

@@ -8,7 +8,7 @@ import { listed, sizeText } from '#common/words';
 import type { DefinitionRef, ClientAdapter } from '../adapter';
 import { commonSettingsText, without } from '../settings';
 import { describe } from './describe';
-import { hostWorkKey } from './hostWork';
+import { hostWorkKey } from './placement';
 
 const PLACES = ['lun', 'luns', 'size', 'anchor', 'host', 'target', 'ioengine'];
 const TIMES = ['elapsed', 'warmup', 'interval', 'pause', 'maxdata'];
@@ -95,10 +95,8 @@ function planWorkloads(runs: readonly Run[]): string[] {
     const keys = Object.keys(versions[0] ?? {}).filter((key) => !/^(name|f?sds)$/.test(key));
     return `${name} on ${listed([...targets], 'and', 3)}: ${commonSettingsText(versions, keys)}`;
   });
-  const threads = [
-    ...new Set(runs.flatMap(({ parameters }) => parameters.sds.map((sd) => sd.threads))),
-  ];
-  if (threads.length === 0 || runs.some(({ loops }) => 'threads' in loops)) return workloads;
-  const amounts = listed(threads.map(String), 'or', 3);
+  const threads = new Set(runs.flatMap(({ parameters }) => parameters.sds.map((sd) => sd.threads)));
+  if (threads.size === 0 || runs.some(({ loops }) => 'threads' in loops)) return workloads;
+  const amounts = listed([...threads].map(String), 'or', 3);
   return [...workloads, `${amounts} ${amounts === '1' ? 'thread' : 'threads'} for each sd`];
 }

@@ -1,11 +1,18 @@
-// Which host of a profile does what, by Vdbench's rules. It is pure.
-import type { Span } from '#common/span';
-import { groupBy } from '#common/lists';
-import type { FlatItem, Named, Plan, Run, SdParameters } from '#common/plan';
+// Which host runs each workload on which storage, with how many threads, by Vdbench's rules.
+import { groupBy, uniqueBy } from '#common/lists';
+import type {
+  FlatDefinition,
+  FlatItem,
+  Named,
+  Plan,
+  Run,
+  SdParameters,
+  Parameters,
+  WdParameters,
+} from '#common/plan';
 import { spanKey, readWords } from './spelling';
 
 type Definitions = Pick<Plan, 'places' | 'definitions'>;
-type Parameterized = Pick<Run, 'parameters'>;
 
 export interface Hd {
   readonly name: string;
@@ -21,10 +28,17 @@ export interface Hd {
 }
 
 /** An sd's lun or an fsd's anchor, on a host that uses it. */
-export interface HostPath {
+interface HostPath {
   readonly hd: string;
   readonly storage: string;
   readonly path: string;
+}
+
+/** Its `sd` has the lun and the threads of this host. */
+interface Assignment {
+  readonly wd: WdParameters;
+  readonly sd: SdParameters;
+  readonly hd: string;
 }
 
 export class Placement {
@@ -33,7 +47,7 @@ export class Placement {
   readonly #hostItems: (sd: string) => FlatItem[];
   readonly #luns = new Map<string, ReadonlyMap<string, string>>();
 
-  constructor({ plan, runs }: { plan: Definitions; runs: readonly Parameterized[] }) {
+  constructor({ plan, runs }: { plan: Definitions; runs: readonly Pick<Run, 'parameters'>[] }) {
     this.hds = listHds(runs[0]?.parameters.hds ?? [], plan);
     this.#hostItems = this.hds.length > 0 ? indexHostItems(plan) : () => [];
   }
@@ -58,8 +72,8 @@ export class Placement {
 
   /** Each once. */
   listHostPaths(runs: readonly Run[]): HostPath[] {
-    const spots = runs.flatMap((run) => [...this.#lunsIn(run), ...this.#anchorsIn(run)]);
-    return [...new Map(spots.map((spot) => [`${spot.hd} ${spot.storage}`, spot])).values()];
+    const paths = runs.flatMap((run) => [...this.#lunsIn(run), ...this.#anchorsIn(run)]);
+    return uniqueBy(paths, ({ hd, storage }) => `${hd} ${storage}`);
   }
 
   #lunsIn({ parameters: { wds, sds } }: Run): HostPath[] {
@@ -113,7 +127,7 @@ function listHds(hds: readonly Named[], { places, definitions }: Definitions): H
   );
   return hds.map(({ name, system, jvms }) => {
     const textOf = (key: string): string | undefined => {
-      const span: Span | undefined = settings.get(name)?.[key];
+      const span = settings.get(name)?.[key];
       const item = span && items.get(spanKey(span));
       return item && readWords(item)[0];
     };
@@ -144,13 +158,9 @@ function indexHostItems({ places, definitions }: Definitions): (sd: string) => F
 }
 
 /** Of the definitions of one line, the one that has this name, or that `count=` numbers into it. */
-function findStem<T extends { readonly name: string }>(
-  name: string,
-  stems: readonly T[],
-): T | undefined {
-  const parts = (stem: T): string[] => stem.name.split(/\*|%\d*[dx]/);
-  const isNumbered = (stem: T): boolean => {
-    const [head = '', tail = ''] = parts(stem);
+function findStem(name: string, stems: readonly FlatDefinition[]): FlatDefinition | undefined {
+  const isNumbered = (stem: FlatDefinition): boolean => {
+    const [head = '', tail = ''] = stem.name.split(/\*|%\d*[dx]/);
     const number = name.slice(head.length, name.length - tail.length);
     return name.startsWith(head) && name.endsWith(tail) && /^[\da-f]+$/.test(number);
   };
@@ -160,4 +170,61 @@ function findStem<T extends { readonly name: string }>(
 
 function matches(pattern: string, name: string): boolean {
   return pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : pattern === name;
+}
+
+export function assignHosts(parameters: Parameters, placement: Placement): Assignment[] {
+  return assignThreads(listAssignments(parameters, placement), placement);
+}
+
+export function hostWorkKey(parameters: Parameters, host: string): string {
+  const { sds, wds, fsds = [], fwds = [] } = parameters;
+  // The hosts of an sd share its threads, so 8 on three hosts are 3, 3 and 2.
+  const plan = { places: [], definitions: [] };
+  const threads = assignHosts(parameters, new Placement({ plan, runs: [{ parameters }] }))
+    .filter(({ hd }) => hd === host)
+    .map(({ sd }) => sd.threads);
+  const isHere = (entry: Named): boolean =>
+    entry.host === undefined || [entry.host].flat().includes(host);
+  const workloads: readonly Named[] = [...wds, ...fwds];
+  const storage: readonly Named[] = [...sds, ...fsds];
+  const tasks = workloads.filter(isHere).flatMap((workload) => {
+    const { name: _name, host: _host, sds: raw, fsds: trees, ...settings } = workload;
+    return storage
+      .filter((entry) => isHere(entry) && [raw ?? trees].flat().includes(entry.name))
+      .map((entry) => JSON.stringify([settings, entry.threads]));
+  });
+  return [...tasks.toSorted(), ...threads.toSorted((a, b) => a - b)].join();
+}
+
+/** Two hosts would each visit the same blocks, so only the first runs a sequential workload. */
+function listAssignments({ wds, sds }: Parameters, placement: Placement): Assignment[] {
+  return sds.flatMap((sd) => {
+    const luns = placement.lunsOf(sd);
+    return wds
+      .filter((wd) => wd.sds.includes(sd.name))
+      .flatMap((wd) => {
+        const hds = placement.hostsOf(wd).filter((hd) => luns.has(hd));
+        return hds.slice(0, wd.seekpct > 0 ? hds.length : 1).map((hd) => ({ wd, sd, hd }));
+      });
+  });
+}
+
+/** The threads go round the hosts, on from one sd to the next. A host without one does nothing. */
+function assignThreads(pairs: readonly Assignment[], placement: Placement): Assignment[] {
+  const bySd = [...groupBy(pairs, ({ sd }) => sd)];
+  let turn = 0;
+  return bySd
+    .toSorted(([a], [b]) => (a.name < b.name ? -1 : 1))
+    .flatMap(([sd, users]) => {
+      const hds = placement.hds.filter(({ name }) => users.some(({ hd }) => hd === name));
+      const first = turn;
+      turn += sd.threads;
+      return users.flatMap((pair) => {
+        const position = hds.findIndex(({ name }) => name === pair.hd);
+        const waits = (position - (first % hds.length) + hds.length) % hds.length;
+        const threads = Math.ceil((sd.threads - waits) / hds.length);
+        const lun = placement.lunsOf(sd).get(pair.hd) ?? sd.lun;
+        return threads > 0 ? { ...pair, sd: { ...sd, lun, threads } } : [];
+      });
+    });
 }

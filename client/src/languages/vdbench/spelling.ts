@@ -1,5 +1,5 @@
-import type { Span } from '#common/span';
 import type { FlatItem, Plain } from '#common/plan';
+import type { Span } from '#common/span';
 
 /** Vdbench turns these back, wherever they stand in a value. */
 const STAND_INS: Readonly<Record<string, string>> = { ' ': '[', ',': '^', '=': '{', '-': '}' };

@@ -27,10 +27,6 @@ const FORMULAS = {
 /** With so many runs a side, chance alone keeps their ranges apart one time in ten. */
 const TELLING_RUNS = 3;
 
-interface Row extends AdvantagePoint {
-  readonly runs: BenchmarkFigure;
-}
-
 /** Absent where neither side is such a benchmark. Throws where they are unlike things. */
 export function computeAdvantage(a: Side, b: Side): Advantage | undefined {
   const all = [...a.records, ...b.records];
@@ -45,7 +41,7 @@ export function computeAdvantage(a: Side, b: Side): Advantage | undefined {
     const nothing = `${a.name} and ${b.name} have no figure of ${tool.title} that can be compared.`;
     throw new Error([nothing, ...notes.slice(0, 2)].join(' '));
   }
-  const zeros = figures.filter((figure) => !rows.some(({ runs }) => runs === figure));
+  const zeros = figures.filter((figure) => !buildRow(figure));
   const formulas = [...new Set(rows.map(({ better }) => FORMULAS[better]))];
   const releaseOf = ({ engineVersion }: RunRecord): string | undefined =>
     engineVersion === 'unknown' ? undefined : engineVersion;
@@ -53,7 +49,7 @@ export function computeAdvantage(a: Side, b: Side): Advantage | undefined {
     conclusion: [writeConclusion(rows, a, b), ...qualifications].join(' '),
     formula: `The advantage of B (${b.name}) over A (${a.name}) is ${listed(formulas)}.`,
     table: buildTable(rows, a, b),
-    points: rows.map(({ runs: _runs, ...point }) => point),
+    points: rows,
     differences: [...describeDifference('release', records, releaseOf), ...differences],
     notes: [
       describeConfidence(rows),
@@ -82,41 +78,40 @@ function describeMeasure(record: RunRecord): string {
     : 'a profile or a fio job measures block IOPS, with its own sizes and queue depths';
 }
 
-function buildRow(runs: BenchmarkFigure): Row | undefined {
-  const { name, unit, better } = runs;
-  const [a, b] = [median([...runs.a]), median([...runs.b])];
+function buildRow({ name, unit, better, ...values }: BenchmarkFigure): AdvantagePoint | undefined {
+  const [a, b] = [median([...values.a]), median([...values.b])];
   if (!(a > 0 && b > 0)) return undefined;
   const advantagePct = 100 * ((better === 'higher' ? b / a : a / b) - 1);
-  return { name, unit, better, a, b, advantagePct, values: { a: runs.a, b: runs.b }, runs };
+  return { name, unit, better, a, b, advantagePct, values };
 }
 
-function writeConclusion(rows: readonly Row[], a: Side, b: Side): string {
+function writeConclusion(rows: readonly AdvantagePoint[], a: Side, b: Side): string {
   const shown = rows
     .slice(0, 3)
     .map((row) => `${signedPercent(row.advantagePct)} in ${inSentence(row)}`);
   const more =
     rows.length > shown.length ? ` The table has ${rows.length - shown.length} more.` : '';
-  const isSingle = rows.every(({ runs }) => runs.a.length === 1 || runs.b.length === 1);
+  const isSingle = rows.every(({ values }) => values.a.length === 1 || values.b.length === 1);
   const basis = isSingle ? 'Without repeats, the' : 'The';
   return `${basis} advantage of ${b.name} over ${a.name} is ${listed(shown)}.${more}`;
 }
 
 /** A model's name is the user's, and keeps its capitals. */
-function inSentence({ name, unit }: Row): string {
+function inSentence({ name, unit }: AdvantagePoint): string {
   return unit === 's' ? `the time of ${name}` : name.toLowerCase();
 }
 
-function buildTable(rows: readonly Row[], a: Side, b: Side): Table {
-  const hasRepeats = rows.some(({ runs }) => runs.a.length + runs.b.length > 2);
+function buildTable(rows: readonly AdvantagePoint[], a: Side, b: Side): Table {
+  const hasRepeats = rows.some(({ values }) => values.a.length + values.b.length > 2);
   return {
     header: ['Figure', 'Better', a.name, b.name, 'Advantage', ...(hasRepeats ? ['Ranges'] : [])],
-    rows: rows.map(({ runs, ...row }) => [
+    rows: rows.map(({ values, ...row }) => [
       row.name,
       row.better,
-      medianCell(row.a, runs.a, row.unit),
-      medianCell(row.b, runs.b, row.unit),
+      medianCell(row.a, values.a, row.unit),
+      medianCell(row.b, values.b, row.unit),
       signedPercent(row.advantagePct),
-      ...(hasRepeats ? [describeRanges(runs)] : []),
+      ...(hasRepeats ? [describeRanges(values)] : []),
     ]),
     firstFigure: 2,
   };
@@ -128,19 +123,19 @@ function medianCell(middle: number, runs: readonly number[], unit: string): stri
   return `${text(middle)} ${unit}${runs.length > 1 ? ` (${runs.length} runs, ${range})` : ''}`;
 }
 
-function describeRanges({ a, b }: BenchmarkFigure): string {
+function describeRanges({ a, b }: AdvantagePoint['values']): string {
   if (Math.max(...a) >= Math.min(...b) && Math.max(...b) >= Math.min(...a)) return 'overlap';
   return Math.min(a.length, b.length) < TELLING_RUNS ? 'too few runs' : 'apart';
 }
 
-function describeConfidence(rows: readonly Row[]): string {
-  if (rows.every(({ runs }) => runs.a.length + runs.b.length === 2)) {
+function describeConfidence(rows: readonly AdvantagePoint[]): string {
+  if (rows.every(({ values }) => values.a.length + values.b.length === 2)) {
     return `One run a side shows no noise, so a small advantage may be chance. Import ${TELLING_RUNS} or more runs under each label.`;
   }
   return `Each figure is the median of its runs. An advantage may be chance unless the ranges of ${TELLING_RUNS} or more runs a side lie apart.`;
 }
 
-function describeTimeSaved(rows: readonly Row[]): string {
+function describeTimeSaved(rows: readonly AdvantagePoint[]): string {
   const savings = rows.map(({ a, b }) => signedPercent(100 * (1 - b / a)));
   return `The advantage is not the time saved, 1 − B ÷ A, which is ${listed(savings)}.`;
 }

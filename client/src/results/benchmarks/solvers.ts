@@ -108,9 +108,8 @@ function pairJobs(jobs: Sides<Jobs>): Sides<Jobs>[] {
 
 /** Only such jobs are repeats of one another. */
 function isUniform(jobs: Jobs): boolean {
-  return (
-    new Set(jobs.map((job) => `${modelSizeText(job) ?? nameOf(job)} ${setupOf(job)}`)).size === 1
-  );
+  const kinds = jobs.map((job) => `${modelSizeText(job) ?? nameOf(job)} ${setupOf(job)}`);
+  return new Set(kinds).size === 1;
 }
 
 /** Absent where the two sides count nothing in common. */
@@ -160,12 +159,7 @@ function buildRow(pair: Sides<Jobs>): Row {
     return { title, differences, unlike, note };
   }
   const times = (side: Jobs): number[] => side.map((job) => secondsOf(job, duration.code));
-  const figure = {
-    name: title,
-    unit: 's',
-    better: 'lower',
-    a: times(pair.a),
-    b: times(pair.b),
-  } as const;
+  const [a, b] = [times(pair.a), times(pair.b)];
+  const figure: BenchmarkFigure = { name: title, unit: 's', better: 'lower', a, b };
   return { title, figure, differences, unlike, note: `The time is ${duration.title}.` };
 }

@@ -9,15 +9,11 @@ type Run = readonly LoadPoint[];
 
 export function matchSpec(records: Sides<readonly RunRecord[]>): BenchmarkMatch {
   const all = [...records.a, ...records.b];
-  refuseUnlike(
-    'workloads',
-    all.flatMap(specPoints).map(({ name }) => name),
-  );
+  const workloads = all.flatMap(specPoints).map(({ name }) => name);
+  refuseUnlike('workloads', workloads);
   const releases = all.map(({ engineVersion }) => engineVersion);
-  refuseUnlike(
-    'releases',
-    releases.filter((release) => release !== 'unknown'),
-  );
+  const knownReleases = releases.filter((release) => release !== 'unknown');
+  refuseUnlike('releases', knownReleases);
 
   const runs = { a: records.a.map(specPoints), b: records.b.map(specPoints) };
   const valid = { a: runs.a.flatMap(validPoints), b: runs.b.flatMap(validPoints) };

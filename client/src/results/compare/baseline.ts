@@ -5,7 +5,7 @@ import type { StoredRecord } from '../store';
 import type { FigureChange, ComparedFigure, Outcome, Side } from './comparison';
 import { listDifferences } from './differences';
 import { hasFixedRate, testChanges, combineOutcomes } from './figures';
-import { pairSamples, listValidRuns, groupSamples } from './pairs';
+import { pairSamples, listValidRuns, groupSamples, type PointRun } from './pairs';
 import { findSide } from './sides';
 
 export type BaselineComparison =
@@ -41,16 +41,13 @@ export function compareWithBaseline(
   const shown = [...new Set(later.map(({ record }) => record))];
   const related = new Set(shown.flatMap((record) => findSide(record, records).records));
   const own = records.filter((record) => related.has(record) && !inBaseline.has(record.id));
-  const samples = groupSamples(listValidRuns({ name: rd, records: own })).filter(({ runs }) =>
-    later.some(({ record, point }) =>
-      runs.some(
-        (run) =>
-          run.record === record &&
-          run.point.fingerprint === point.fingerprint &&
-          run.point.rd === point.rd,
-      ),
-    ),
-  );
+  const isShown = (run: PointRun): boolean =>
+    later.some(
+      ({ record, point: { fingerprint, rd: name } }) =>
+        run.record === record && run.point.fingerprint === fingerprint && run.point.rd === name,
+    );
+  const all = groupSamples(listValidRuns({ name: rd, records: own }));
+  const samples = all.filter(({ runs }) => runs.some(isShown));
   const { pairs } = pairSamples(groupSamples(listValidRuns(baseline)), samples);
   const points = [...testChanges(pairs).changes].flatMap(([{ a, b }, changes]) => {
     const figure: ComparedFigure = hasFixedRate(b) ? 'latencyMs' : 'iops';

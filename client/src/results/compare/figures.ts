@@ -26,7 +26,7 @@ const ROUNDING = { latencyMs: 0.0005, elapsedSec: 0.005 };
 
 type Changes = Partial<Record<ComparedFigure, FigureChange>>;
 
-export interface TestedChanges {
+interface TestedChanges {
   readonly changes: ReadonlyMap<Pair, Changes>;
   /** Of IOPS, over the pairs that had no fixed rate and were repeated. */
   readonly overall: (FigureChange & { readonly points: number }) | undefined;

@@ -18,13 +18,12 @@ export function compareSides(a: Side, b: Side): Comparison {
   const advantage = computeAdvantage(a, b);
   if (advantage) {
     const { conclusion, differences, notes } = advantage;
-    const unmatched = { a: [], b: [] };
     return {
       ...names,
       conclusion,
       isInterleaved: tookTurns(a.records, b.records),
       points: [],
-      unmatched,
+      unmatched: { a: [], b: [] },
       broken: [],
       differences,
       notes,
@@ -149,14 +148,13 @@ function listImportNotes({ name }: Side, samples: readonly Sample[]): string[] {
 }
 
 function listPairNotes(pairs: readonly Pair[], tests: number): string[] {
-  const some = (test: (pair: Pair) => boolean): boolean => pairs.some(test);
   return [
-    some(sharesRecords) && 'Some runs are on both sides, which hides any difference.',
-    some(lacksProfile) &&
+    pairs.some(sharesRecords) && 'Some runs are on both sides, which hides any difference.',
+    pairs.some(lacksProfile) &&
       'Runs that were imported without their profile are matched by what their output tells, and may differ in more.',
-    some(({ a, b }) => [a, b].some(({ point }) => point.bounds?.latencyP99Ms)) &&
+    pairs.some(({ a, b }) => [a, b].some(({ point }) => point.bounds?.latencyP99Ms)) &&
       'Where a p99 is known only by its bounds, its change is given only if those lie apart, as the least that it can be.',
-    some(({ a, b }) => (a.runs.length === 1) !== (b.runs.length === 1)) &&
+    pairs.some(({ a, b }) => (a.runs.length === 1) !== (b.runs.length === 1)) &&
       "Where one side has a single run, its noise is taken to be the other side's.",
     tests > 0 &&
       `Each interval is at 95%, over independent runs. Better and worse are corrected for all ${counted(tests, 'test')} (Holm), so equal systems get either in at most 1 comparison of 20. That holds if nothing else changed between A's runs and B's, so let them take turns where you can.`,

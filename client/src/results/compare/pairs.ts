@@ -1,5 +1,5 @@
 // Gathers each side's runs into samples, and finds each sample's counterpart on the other side.
-import { groupBy } from '#common/lists';
+import { groupBy, memoize } from '#common/lists';
 import { fingerprint, type Parameters } from '#common/plan';
 import type { Metrics, Point } from '#common/record';
 import { adapterForPoint, describePoint } from '#languages';
@@ -34,7 +34,7 @@ export interface Pair {
   readonly b: Sample;
 }
 
-export interface Pairing {
+interface Pairing {
   /** In B's order. */
   readonly pairs: readonly Pair[];
   readonly unmatched: Readonly<Record<'a' | 'b', readonly Sample[]>>;
@@ -61,25 +61,18 @@ const PAIRING_KEYS: readonly PairingKey[] = [
   ({ workload }) => workload,
 ];
 
-const samplesBySide = new WeakMap<Side, Sample[]>();
-
 /** The runs that count, oldest first. Smoke tests count only where a side has nothing else. */
 export function listValidRuns({ records }: Side): PointRun[] {
   const runs = records
     .toReversed()
     .flatMap((record) => record.points.map((point) => ({ record, point })))
-    .filter(({ point }) => point.kind === 'measure' && point.complete)
-    .filter(({ point }) => !isBroken(point));
+    .filter(({ point }) => point.kind === 'measure' && point.complete && !isBroken(point));
   const full = runs.filter(({ record }) => !record.request.smoke);
   return full.length > 0 ? full : runs;
 }
 
 /** The samples of a side's valid runs. A report and its comparison share them. */
-export function listSamples(side: Side): Sample[] {
-  const samples = samplesBySide.get(side) ?? groupSamples(listValidRuns(side));
-  samplesBySide.set(side, samples);
-  return samples;
-}
+export const listSamples = memoize((side: Side) => groupSamples(listValidRuns(side)));
 
 /** `runs` come oldest first. */
 export function groupSamples(runs: readonly PointRun[]): Sample[] {
@@ -99,15 +92,11 @@ export function groupSamples(runs: readonly PointRun[]): Sample[] {
 
 export function pairSamples(a: readonly Sample[], b: readonly Sample[]): Pairing {
   const partners = new Map<Sample, Sample>();
-  const free = new Set(a);
+  const [freeOfA, freeOfB] = [new Set(a), new Set(b)];
   const pairBy = (pairingKey: PairingKey, mayPair = (_pair: Pair): boolean => true): void => {
     const keyOf = (sample: Sample): string | undefined => JSON.stringify(pairingKey(sample));
-    const ofA = groupBy(free, keyOf);
-    const ofB = groupBy(
-      b.filter((sample) => !partners.has(sample)),
-      keyOf,
-    );
-    for (const [key, samples] of ofB) {
+    const ofA = groupBy(freeOfA, keyOf);
+    for (const [key, samples] of groupBy(freeOfB, keyOf)) {
       const candidates = ofA.get(key) ?? [];
       // With more on one side than on the other, any choice would be a guess.
       if (key === undefined || candidates.length !== samples.length) continue;
@@ -116,7 +105,8 @@ export function pairSamples(a: readonly Sample[], b: readonly Sample[]): Pairing
         if (!partner || !didSameWork(partner.point, sample.point)) return;
         if (!mayPair({ a: partner, b: sample })) return;
         partners.set(sample, partner);
-        free.delete(partner);
+        freeOfA.delete(partner);
+        freeOfB.delete(sample);
       });
     }
   };
@@ -127,7 +117,7 @@ export function pairSamples(a: readonly Sample[], b: readonly Sample[]): Pairing
     const partner = partners.get(sample);
     return partner ? [{ a: partner, b: sample }] : [];
   });
-  return { pairs, unmatched: { a: [...free], b: b.filter((sample) => !partners.has(sample)) } };
+  return { pairs, unmatched: { a: [...freeOfA], b: [...freeOfB] } };
 }
 
 export function lacksProfile({ a, b }: Pair): boolean {

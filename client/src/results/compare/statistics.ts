@@ -1,6 +1,6 @@
 // Whether two sets of runs differ by more than noise. Tests use logarithms, so ratios.
-import jStat from 'jstat';
 import { mean, sampleVariance } from 'simple-statistics';
+import jStat from 'jstat';
 
 /** The significance level, over all the figures of a comparison together. */
 export const ALPHA = 0.05;

@@ -23,9 +23,6 @@ const IMPORTERS: readonly Importer[] = [
 
 export const KNOWN_FORMATS = `BenchLens reads: ${IMPORTERS.map(({ title }) => title).join('; ')}.`;
 
-/** The files were read, but gave no result. */
-export class ImportError extends Error {}
-
 /** Offers the files of one folder to each importer in turn. */
 export async function readFolder(
   sources: readonly TextSource[],

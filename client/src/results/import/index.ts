@@ -1,18 +1,30 @@
 // Imports files, folders and pasted text into a store, and says what was left out.
-import { relative, sep } from 'node:path';
+import { readdirSync, statSync } from 'node:fs';
+import { relative, sep, dirname, join } from 'node:path';
+import { describeError } from '#common/errors';
+import { tryStat } from '#common/files/disk';
 import { groupBy } from '#common/lists';
-import { listed } from '#common/words';
+import { listed, grouped } from '#common/words';
 import type { ImportTools, Rejection, TextSource } from '#formats/importer';
 import type { Store, StoredRecord } from '../store';
-import { cannotRead, listFiles } from './folders';
-import { ImportError, KNOWN_FORMATS, readFolder } from './importers';
+import { KNOWN_FORMATS, readFolder } from './importers';
 import { fileSource, isBinary } from './source';
 import { storeImported, type StoredImport } from './storing';
 
 const MOST_NAMED = 20;
 const MOST_FAILURES = 5;
 
-export { ImportError };
+const MOST_ENTRIES = 50_000;
+
+interface FileListing {
+  /** The files of each folder. */
+  readonly folders: readonly (readonly string[])[];
+  /** A sentence for each sub-folder that could not be listed. */
+  readonly faults: readonly string[];
+}
+
+/** The files were read, but gave no result. */
+export class ImportError extends Error {}
 
 export interface ImportOptions extends ImportTools {
   readonly store: Store;
@@ -136,4 +148,49 @@ function toImportError(messages: readonly string[]): ImportError | undefined {
   const more = messages.length - shown.length;
   if (more > 0) shown.push(`${more} more could not be imported either.`);
   return new ImportError(`${shown.join(' ')} ${KNOWN_FORMATS}`);
+}
+
+export /** Sorts the files at some paths by folder, since one run may leave several files. */
+function listFiles(paths: readonly string[]): FileListing {
+  const faults: string[] = [];
+  const files = paths.flatMap((path) => (isFolder(path) ? listFolder(path, faults) : [path]));
+  return { folders: [...groupBy(new Set(files), dirname).values()], faults };
+}
+
+function cannotRead(path: string, error: unknown): string {
+  return `${path} cannot be read: ${describeError(error)}.`;
+}
+
+function isFolder(path: string): boolean {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile() && !stats.isDirectory()) throw new Error('it is no plain file');
+    return stats.isDirectory();
+  } catch (error) {
+    throw new Error(cannotRead(path, error), { cause: error });
+  }
+}
+
+/** Hidden folders are left out, the records' own among them, and so are links to folders. */
+function listFolder(top: string, faults: string[]): string[] {
+  const folders = [top];
+  const files: string[] = [];
+  for (const folder of folders) {
+    try {
+      const entries = readdirSync(folder, { withFileTypes: true });
+      for (const entry of entries.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+        const path = join(folder, entry.name);
+        if (entry.isFile() || (entry.isSymbolicLink() && tryStat(path)?.isFile())) files.push(path);
+        else if (entry.isDirectory() && !/^\.|^node_modules$/.test(entry.name)) folders.push(path);
+      }
+    } catch (error) {
+      if (folder === top) throw new Error(cannotRead(top, error), { cause: error });
+      faults.push(cannotRead(folder, error));
+    }
+    if (files.length + folders.length > MOST_ENTRIES) {
+      const most = grouped(MOST_ENTRIES);
+      throw new ImportError(`${top} has more than ${most} files. Name the folders of the runs.`);
+    }
+  }
+  return files;
 }

@@ -4,8 +4,9 @@ import type { Plan } from '#common/plan';
 import type { RunRecord } from '#common/record';
 import { adapterFor } from '#languages';
 import type { PointGroup } from '#languages/adapter';
-import { findOrigin, type Measurement, type MatchContext } from './index';
-import { isSameSystem, listRouteChanges, storageChangesSince } from './route';
+import { isSameSystem, listRouteChanges, storageChangesSince } from './identity';
+import { findOrigin, type MatchContext } from './index';
+import type { Measurement } from './measurements';
 
 export interface CustomResult extends PointGroup {
   /** What has changed since. Empty for a result that is current. */

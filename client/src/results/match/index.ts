@@ -5,6 +5,8 @@ import { fingerprint, type Plan, type Run } from '#common/plan';
 import { newestFirst, type RunRecord } from '#common/record';
 import { adapterFor, adapterForPoint } from '#languages';
 import { listChangedSettings } from '#languages/settings';
+import { isSameSystem, listRouteChanges, storageChangesSince } from './identity';
+import type { AttachedTarget } from './identity';
 import {
   indexMeasurements,
   isWhole,
@@ -13,9 +15,6 @@ import {
   rankCompleteness,
 } from './measurements';
 import type { Measurement } from './measurements';
-import { isSameSystem, listRouteChanges, storageChangesSince, type AttachedTarget } from './route';
-
-export type { Measurement };
 
 export interface RdResult {
   readonly rd: string;
@@ -154,11 +153,11 @@ function findStaleResult(
     const now = lead.record.request.smoke ? smokeTest(parameters) : parameters;
     return listChangedSettings(point.parameters, now);
   });
-  const plannedPoints = measurements.length;
   changes.push(
     ...listRouteChanges(lead.record, context.target),
     ...storageChangesSince(lead.record, lead.point, context.target),
   );
+  const plannedPoints = measurements.length;
   return { rd, measurements, lead, plannedPoints, changes: [...new Set(changes)] };
 }
 

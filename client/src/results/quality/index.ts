@@ -64,7 +64,7 @@ export interface CheckCoverage {
   readonly unchecked: readonly SkippedCheck[];
 }
 
-export interface SkippedCheck {
+interface SkippedCheck {
   readonly subject: string;
   readonly reason: string;
   /** Some other run could be checked. */

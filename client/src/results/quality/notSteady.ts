@@ -59,8 +59,7 @@ function splitIntoWindows(point: Point): IntervalMetrics[][] {
   const usable = mayHaveEndedEarly(point) ? measured.slice(0, -1) : measured;
   const width = Math.floor(usable.length / WINDOWS);
   if (width === 0 || !isWhole || hasVaryingRate(point)) return [];
-  const last = usable.slice(-width * WINDOWS);
-  return chunk(last, width);
+  return chunk(usable.slice(-width * WINDOWS), width);
 }
 
 function sumSeconds(intervals: readonly IntervalMetrics[]): number {

@@ -7,7 +7,7 @@ import type { ReadResult } from './recordFiles';
 /** How long reading may block the editor's event loop. */
 const SLICE_MS = 8;
 
-export interface Listener {
+interface Listener {
   changed(listing: Listing): void;
   failed(error: unknown): void;
 }

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { errorCode, describeError } from '#common/errors';
 import { writeAtomically } from '#common/files/atomic';
 import { decode } from '#common/files/decode';
+import { tryStat } from '#common/files/disk';
 import { withPlainSpaces } from '#common/pasted';
 import { fingerprint } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
@@ -37,11 +38,8 @@ export interface StoredRecord extends RunRecord {
 export type ReadResult = StoredRecord | string | undefined;
 
 export function writeRecord(folder: string, given: StoredRecord): void {
-  const {
-    label: _label,
-    baselineSince: _since,
-    ...record
-  } = { ...given, ...withQualityWarnings(given) };
+  const { label: _label, baselineSince: _since, ...unchecked } = given;
+  const record = withQualityWarnings(unchecked);
   const text = `${JSON.stringify(record)}\n`;
   writeAtomically(join(folder, FILES.record), text);
   const summary = { ...summarise(record), recordBytes: Buffer.byteLength(text) };
@@ -109,11 +107,11 @@ function readWith(folder: string, read: (stats: Stats) => RunRecord | string): R
     if (!stats.isFile()) return `${path} is no plain file.`;
     const record = read(stats);
     if (typeof record === 'string') return `${path} ${record}.`;
-    const [label, baselineSince] = [FILES.label, FILES.baseline].map((name) =>
-      readNote(join(folder, name)),
-    );
+    const label = readLabel(folder);
+    const baselineSince = readNote(join(folder, FILES.baseline));
     const shown = hideInRecord(record, findSecretsIn(folder, record));
-    return { ...recomputeFingerprints(shown), id: basename(folder), label, baselineSince };
+    const points = shown.points.map(recomputeFingerprint);
+    return { ...shown, points, id: basename(folder), label, baselineSince };
   } catch (error) {
     // A folder without the file is a record that is just being made, or no record at all.
     const isNone = errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
@@ -126,10 +124,8 @@ function findSecretsIn(folder: string, record: RunRecord): Secrets {
   const needsProfile = Object.keys(record.variables).length > 0 || record.problems.length > 0;
   try {
     const kept = needsProfile ? listKeptProfiles(folder) : [];
-    return findRecordedSecrets(
-      record,
-      kept.map(({ path }) => readFileSync(path, 'utf8')),
-    );
+    const texts = kept.map(({ path }) => readFileSync(path, 'utf8'));
+    return findRecordedSecrets(record, texts);
   } catch {
     // A record opens without its profile too.
     return findRecordedSecrets(record, []);
@@ -166,24 +162,12 @@ function readNote(path: string): string | undefined {
   return normaliseLabel(decode(readFileSync(path))) || undefined;
 }
 
-function tryStat(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
 /** Fingerprints are derived, so old records still match if the formula changes. */
-function recomputeFingerprints(record: RunRecord): RunRecord {
-  const points = record.points.map((point) => ({ ...point, ...internParameters(point) }));
-  return { ...record, points };
-}
-
-function internParameters({ parameters }: Point): Pick<Point, 'parameters' | 'fingerprint'> {
+function recomputeFingerprint(point: Point): Point {
+  const { parameters } = point;
   const key = JSON.stringify(parameters);
   const known = interned.get(key) ?? { parameters, fingerprint: fingerprint(parameters) };
   if (interned.size >= MOST_INTERNED) interned.clear();
   interned.set(key, known);
-  return known;
+  return { ...point, ...known };
 }

@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import { reasonAndRemedy } from '#common/errors';
 import { SCHEMA, type RunRecord } from '#common/record';
-import { accessDigest, routeDigest } from '#results/match/route';
+import { accessDigest, routeDigest } from '#results/match/identity';
 import { Store } from '#results/store';
 import { activeRuns, type ActiveRun } from './active';
 import type { PreflightResult } from '../preflight';

@@ -4,7 +4,7 @@ import type { Plan } from '#common/plan';
 import { findSecrets } from '#common/plan/secrets';
 import { findResumeChain } from '#results/compare/sides';
 import type { Point, RunRecord } from '#common/record';
-import { listRouteChanges, type AttachedTarget } from '#results/match/route';
+import { listRouteChanges, type AttachedTarget } from '#results/match/identity';
 import type { Store } from '#results/store';
 import { refusal } from '../job';
 

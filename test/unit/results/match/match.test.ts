@@ -1,9 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { rdHover, definitionHover } from '#report/markdown/hover';
 import { rdInline, workloadInline } from '#report/text/inline';
-import { listStorageChanges } from '#results/match/identity';
 import { matchResults } from '#results/match';
-import { accessDigest, routeDigest } from '#results/match/route';
+import { listStorageChanges, accessDigest, routeDigest } from '#results/match/identity';
 import { planned, recorded } from '#test/support/records';
 
 const TEXT = `sd=sd1,lun=a.dat,size=1g

@@ -3,7 +3,7 @@
 import { groupBy } from '#common/lists';
 import { listed } from '#common/words';
 import type { Run } from '#common/plan';
-import { assignHosts } from '#languages/vdbench/hostWork';
+import { assignHosts } from '#languages/vdbench/placement';
 import type { Placement } from '#languages/vdbench/placement';
 import { workloadShare } from '#run/engines/support';
 import { allocateThreads, type FioStream } from '../streams';

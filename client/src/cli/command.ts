@@ -1,13 +1,33 @@
+// What all commands share: their options, their output, and their exit statuses.
 import { isAbsolute, relative } from 'node:path';
-import type { Span } from '#common/span';
+import type { Version } from '#common/configuration/vdbenchVersions';
 import { explainError, errorProblems } from '#common/errors';
-import { EXIT, type ResultsOptions } from './options';
+import type { Language } from '#common/plan';
+import type { Span } from '#common/span';
 
 export interface Diagnostic {
   readonly severity: string;
   readonly code: string;
   readonly message: string;
   readonly span?: Span | undefined;
+}
+
+export const EXIT = { success: 0, failure: 1, usage: 2, interrupted: 130 } as const;
+
+export interface ResultsOptions {
+  readonly format: 'text' | 'json';
+}
+
+export interface ProfileOptions extends ResultsOptions {
+  readonly language?: Language;
+  readonly var?: Readonly<Record<string, string>>;
+  readonly vdbenchVersion?: Version;
+  readonly disable?: readonly string[];
+}
+
+export interface ConsentOptions {
+  readonly allowWrite?: readonly string[];
+  readonly allowCommands?: boolean;
 }
 
 /** Ends a command with a message and an exit status. */
