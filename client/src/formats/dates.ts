@@ -38,9 +38,7 @@ export function findStartTime(sources: readonly TextSource[]): string | undefine
   return times.length > 0 ? new Date(Math.min(...times)).toISOString() : undefined;
 }
 
-function toTimestamp(
-  fields: Readonly<Record<string, string | undefined>> = {},
-): number | undefined {
+function toTimestamp(fields: RegExpExecArray['groups'] = {}): number | undefined {
   const { year, month, day, hour, minute, second = 0 } = fields;
   const monthNumber = month === undefined ? undefined : parseMonth(month);
   if (!monthNumber || monthNumber > 12 || Number(day) > 31) return undefined;
@@ -58,7 +56,7 @@ interface LogTime {
 /** The time between two time stamps of a log. Absent where it is ambiguous. */
 export function secondsBetween(start = '', end = ''): number | undefined {
   const [from, to] = [parseStamp(start), parseStamp(end)];
-  if (!from || !to || zoneOf(from) !== zoneOf(to)) return undefined;
+  if (!from || !to || ZONE.exec(from.date)?.[0] !== ZONE.exec(to.date)?.[0]) return undefined;
   const [fromDays, toDays] =
     from.date === to.date ? [[0], [0]] : [possibleDays(from), possibleDays(to)];
   const spans = fromDays
@@ -76,10 +74,6 @@ function parseStamp(text: string): LogTime | undefined {
   const hour = isAfternoon || MORNING.test(text) ? (hours % 12) + (isAfternoon ? 12 : 0) : hours;
   const date = text.replace(CLOCK, '').replace(MORNING, '').replace(AFTERNOON, '');
   return { secondOfDay: hour * 3600 + minutes * 60 + seconds, date };
-}
-
-function zoneOf({ date }: LogTime): string | undefined {
-  return ZONE.exec(date)?.[0];
 }
 
 /** The number of the day, in each way that the date can be read. */

@@ -1,5 +1,6 @@
 // Windows translates most of WinSAT's output, but never its flags nor the names of the patterns.
 import type { Metrics, Point } from '#common/record';
+import type { Benchmark } from '#common/record/benchmark';
 import { rounded } from '#common/record/counts';
 import {
   readEach,
@@ -155,12 +156,9 @@ function latencyPoints(rows: WinsatRun['latencies'], due: typeof LATENCIES): Poi
   return (byPlace ? due : LATENCIES).flatMap(({ name, label }, index) => {
     const row = byPlace ? rows[index] : rows.find((entry) => label.test(entry.label));
     if (!row) return [];
-    const benchmark = { kind: 'winsat', figure: row.ms, unit: 'ms' } as const;
-    const facts = {
-      metrics: latencyMetrics(name, row.ms),
-      benchmark: { ...benchmark, derived: [] },
-    };
-    return [benchmarkPoint(name, { test: name }, facts)];
+    const benchmark: Benchmark = { kind: 'winsat', figure: row.ms, unit: 'ms', derived: [] };
+    const metrics = latencyMetrics(name, row.ms);
+    return benchmarkPoint(name, { test: name }, { metrics, benchmark });
   });
 }
 

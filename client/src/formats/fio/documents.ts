@@ -59,12 +59,10 @@ const job = z.object({
   steadystate: z.optional(z.object({ attained: z.optional(count) })),
 });
 
-const time = z.optional(count.check(z.lt(1e14)));
-
 const document = z.object({
   'fio version': z.string(),
   timestamp: z.optional(count.check(z.lt(1e11))),
-  timestamp_ms: time,
+  timestamp_ms: z.optional(count.check(z.lt(1e14))),
   jobs: z.optional(z.array(job)),
   client_stats: z.optional(z.array(job)),
 });

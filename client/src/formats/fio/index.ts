@@ -1,5 +1,6 @@
 // Splits fio's output into runs, and gives each its points.
 import { getSystemErrorMap } from 'node:util';
+import { sumBy } from '#common/lists';
 import type { IntervalMetrics, Point, Problem } from '#common/record';
 import { rounded } from '#common/record/counts';
 import { readEach, decideStatus, type Importer, type ParsedRun } from '../importer';
@@ -126,7 +127,7 @@ class FioRun {
     const problems = listErrors(report);
     if (problems.length + points.length === 0 && !this.wasStopped) problems.push(NO_IO);
     const { timeMs, jobs } = report;
-    const ageSec = jobs[0]?.elapsed ?? phases.reduce((sum, { seconds }) => sum + seconds, 0);
+    const ageSec = jobs[0]?.elapsed ?? sumBy(phases, ({ seconds }) => seconds);
     const hasPercentiles = points.some(({ metrics, bounds }) => metrics.latencyP99Ms ?? bounds);
     return {
       ...decideStatus(problems, this.wasStopped && STOPPED),

@@ -53,16 +53,14 @@ export function toDefinitions(
     inferBlockSize(measured) ??
     4096;
   const depth = SYNCHRONOUS.test(ioengine ?? 'psync') ? 1 : Number(options['iodepth']) || 1;
-  const shaping = LOAD_OPTIONS.filter((key) => key in options).map(
-    (key) => [key, options[key]] as const,
-  );
+  const shaping = LOAD_OPTIONS.filter((key) => key in options);
   const wd = {
-    ...Object.fromEntries(shaping),
+    ...Object.fromEntries(shaping.map((key) => [key, options[key]] as const)),
     ...(bs?.includes(',') && { bs }),
     ...(/trim|:/.test(rw) && { rw }),
     name,
     sds: [name],
-    rdpct: readShareOf(rw, options),
+    rdpct: parseReadPercent(rw, options),
     seekpct: rw.startsWith('rand') ? 100 : 0,
     xfersize,
     ...(ioengine && { ioengine }),
@@ -144,7 +142,7 @@ function parseSize(text: string | undefined, options: FioOptions): number | unde
   return Number(amount) * base ** ' kmgtp'.indexOf(prefix.toLowerCase()) || undefined;
 }
 
-function readShareOf(rw: string, { rwmixread, rwmixwrite }: FioOptions): number {
+function parseReadPercent(rw: string, { rwmixread, rwmixwrite }: FioOptions): number {
   if (!/^(?:rand)?(?:rw|readwrite)/.test(rw)) return rw.includes('read') ? 100 : 0;
   const shares = [Number(rwmixread), 100 - Number(rwmixwrite)];
   return shares.find(Number.isFinite) ?? 50;

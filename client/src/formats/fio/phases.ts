@@ -69,11 +69,8 @@ function planPeriod(
   groupStart: number,
   ends: ReadonlyMap<string, number>,
 ): JobPeriod {
-  const {
-    startdelay,
-    wait_for: awaited = '',
-    ramp_time: ramp,
-  } = mergeOptions(global, job['job options']);
+  const options = mergeOptions(global, job['job options']);
+  const { startdelay, wait_for: awaited = '', ramp_time: ramp } = options;
   const launch = Math.max(groupStart, parseSeconds(startdelay) ?? 0, ends.get(awaited) ?? 0);
   const start = launch + (parseSeconds(ramp) ?? 0);
   return { job, start, end: start + jobSeconds(job, global) };
@@ -116,15 +113,12 @@ function splitVerifyPass(spans: readonly JobPeriod[], global: FioOptions): FioPh
     return { job, start: span.start, end: span.start + sumJobs([job]).seconds };
   });
   const isPass = verifying.length > 0;
-  const reads = verifying.map((job) => verifyPass(job, global));
   const jobs = main.map(({ job }) => job);
   const key = JSON.stringify([jobs[0]?.groupid, jobs[0]?.jobname, jobs[0]?.['job options']]);
-  return [
-    { key, jobs, seconds: activeSeconds(main, global), isPass },
-    ...(isPass
-      ? [{ key: `${key} verify`, jobs: reads, seconds: sumJobs(reads).seconds, isPass }]
-      : []),
-  ];
+  const phase = { key, jobs, seconds: activeSeconds(main, global), isPass };
+  if (!isPass) return [phase];
+  const reads = verifying.map((job) => verifyPass(job, global));
+  return [phase, { key: `${key} verify`, jobs: reads, seconds: sumJobs(reads).seconds, isPass }];
 }
 
 /** Staggered jobs in one entry took no longer than their times together, nor than the whole run. */
@@ -177,15 +171,13 @@ function latest(spans: readonly JobPeriod[]): number {
 export function describeUnknowns(report: FioReport, phases: readonly FioPhase[]): string[] {
   const { global, ambiguous, isText } = report;
   const grouped = report.jobs.filter((job) => hasSeveralSections(job, global));
-  const isSum = ({ jobs }: FioPhase): boolean =>
-    jobs.length > 1 ||
-    jobs.some(
-      (job) =>
-        !hasSeveralSections(job, global) &&
-        Number(mergeOptions(global, job['job options'])['numjobs']) > 1,
-    );
+  const hasClones = (job: FioJob): boolean =>
+    !hasSeveralSections(job, global) &&
+    Number(mergeOptions(global, job['job options'])['numjobs']) > 1;
   const untimed = phases
-    .filter((phase) => isSum(phase) && !areStartsKnown(phase.jobs, report))
+    .filter(
+      ({ jobs }) => (jobs.length > 1 || jobs.some(hasClones)) && !areStartsKnown(jobs, report),
+    )
     .map(({ jobs }) => namesOf(jobs))
     .map((names) => (names.length > 1 ? listed(names, 'and', 4) : `the jobs named ${names[0]}`));
   const notes = [
@@ -212,6 +204,6 @@ function areStartsKnown(jobs: readonly FioJob[], report: FioReport): boolean {
   return listsOptions(report) && !isRandom && commands.size === 1;
 }
 
-function namesOf(jobs: readonly FioJob[]): string[] {
+export function namesOf(jobs: readonly FioJob[]): string[] {
   return [...new Set(jobs.map(({ jobname }) => jobname))];
 }

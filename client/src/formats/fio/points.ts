@@ -16,7 +16,7 @@ import {
   parseSeconds,
   pickLoadOptions,
 } from './parameters';
-import { hasSeveralSections, isStaggered, type FioPhase } from './phases';
+import { hasSeveralSections, isStaggered, namesOf, type FioPhase } from './phases';
 
 const CACHED: QualityWarning = {
   code: 'page-cache',
@@ -50,7 +50,7 @@ export function buildPoint(phase: FioPhase, report: FioReport, wasStopped: boole
   const hds = [...hosts.keys()].flatMap((name) => (name ? [{ name }] : []));
   const figures = computeFigures(jobs, seconds);
   const sync = computeSyncMetrics(jobs, seconds);
-  const name = shortened([...new Set(jobs.map(({ jobname }) => jobname))].join('+'));
+  const name = shortened(namesOf(jobs).join('+'));
   const readsBack = workloads.some(({ options, metrics }) => isVerifying(options, metrics));
   const general = {
     ...pickLoadOptions(mergeOptions(report.ambiguous)),
@@ -146,9 +146,9 @@ function knownSettings(
     };
   });
   const settings = each.flatMap((own, index) =>
-    Object.entries(own).map(([key, value]) => {
-      return [each.length > 1 ? `${key} (job ${index + 1})` : key, value] as const;
-    }),
+    Object.entries(own).map(
+      ([key, value]) => [each.length > 1 ? `${key} (job ${index + 1})` : key, value] as const,
+    ),
   );
   return { ...(each.some(({ rw }) => !rw) && { run: name }), ...Object.fromEntries(settings) };
 }

@@ -1,4 +1,5 @@
 // Reads fio's normal output, of versions 2 and 3, into the shape of its JSON.
+import { sumBy, uniqueBy } from '#common/lists';
 import type { TextSource } from '../importer';
 import { normalizeLine } from '../text';
 import type { DirectionStats, FioJob, FioOptions, OutputItem } from './documents';
@@ -101,22 +102,15 @@ class TextRun {
       .filter((entries) => entries.length > 0);
     const total = reports.flat().find(({ name }) => name === TOTAL);
     const runs = total ? [clientEntries(reports.flat(), total)] : reports;
-    if (this.#hasSignal && runs.length > 0) yield { kind: 'signal' };
+    if (runs.length === 0) return;
+    if (this.#hasSignal) yield { kind: 'signal' };
+    const common = { version: this.#version, global: {}, ambiguous: {}, isText: true };
     for (const entries of runs) {
       const jobs = entries.map((entry) => toJob(entry, this.#headers));
       const timeMs = parseDate(entries[0]?.date ?? '');
-      const report = {
-        version: this.#version,
-        timeMs,
-        jobs,
-        global: {},
-        ambiguous: {},
-        isText: true,
-      };
-      yield { kind: 'report', report };
+      yield { kind: 'report', report: { ...common, timeMs, jobs } };
     }
-    const isCut = this.#hasStart && !this.#hasSummary && !total;
-    if (isCut && runs.length > 0) yield { kind: 'broken' };
+    if (this.#hasStart && !this.#hasSummary && !total) yield { kind: 'broken' };
   }
 
   #takeEntry(line: string): void {
@@ -173,7 +167,7 @@ class TextRun {
 /** A client's total ignores groups, so it is used only where entries are missing. */
 function clientEntries(entries: readonly JobEntry[], total: JobEntry): JobEntry[] {
   const own = entries.filter((entry) => entry !== total);
-  const counted = [own.length, own.reduce((sum, { workers }) => sum + workers, 0)];
+  const counted = [own.length, sumBy(own, ({ workers }) => workers)];
   return counted.includes(total.workers) ? own : [total];
 }
 
@@ -198,21 +192,16 @@ function toJob(entry: JobEntry, headers: readonly JobHeader[]): FioJob {
   const inGroup = headers.filter((header) => header.group === group);
   const named = inGroup.filter((header) => header.name === name);
   // A client prints the same header once for each server.
-  const sections = [
-    ...new Map(
-      (workers > 1 ? inGroup : named).map((each) => [JSON.stringify(each), each]),
-    ).values(),
-  ];
+  const sections = uniqueBy(workers > 1 ? inGroup : named, (header) => JSON.stringify(header));
   const kinds = new Set(sections.map(({ options }) => JSON.stringify(options)));
   const shared = kinds.size === 1 ? sections[0]?.options : undefined;
   const options: FioOptions | undefined = shared && {
     ...shared,
     ...(workers > 1 && { numjobs: String(workers) }),
   };
-  const directions = ['read', 'write', 'trim', 'mixed'].map((direction) =>
+  const [read, write, trim, mixed] = ['read', 'write', 'trim', 'mixed'].map((direction) =>
     toDirection(parts.get(direction), issued?.[direction], Number(options?.['bs'])),
   );
-  const [read, write, trim, mixed] = directions;
   const sync = toLatency(parts.get('sync'), 'sync');
   return {
     jobname: name,

@@ -85,15 +85,11 @@ export class OutputReader {
 
   #takeFrame(line: string): boolean {
     this.#version ??= /^Version\s+(\d{4}\.\d[\d.]*)\s+linked/.exec(line)?.[1];
-    if (BEGINNING.test(line) || END_OF_ECHO.test(line)) {
-      // The echo of the input can hold any text, so what it seemed to say is forgotten.
-      this.#isWhole = true;
-      this.#hasClosed = false;
-      this.#failures = [];
-      return true;
-    }
-    if (!CLOSING.test(line)) return false;
-    this.#hasClosed = true;
+    const isStart = BEGINNING.test(line) || END_OF_ECHO.test(line);
+    if (!isStart && !CLOSING.test(line)) return false;
+    this.#isWhole ||= isStart;
+    this.#hasClosed = !isStart;
+    // The echo of the input can hold any text, so what it seemed to say is forgotten.
     this.#failures = [];
     return true;
   }
@@ -126,15 +122,10 @@ export class OutputReader {
     if (!this.#table) return false;
     // A mail program may have wrapped the header.
     if (/^Test name\s|seeks$/.test(line)) return true;
-    const [, code, description = '', seconds, rate] = ROW.exec(line) ?? [];
+    const [, code, description = '', ...figures] = ROW.exec(line) ?? [];
     if (code === undefined) return false;
-    const isSeek = /^seek/i.test(description);
-    this.#table.rows.push({
-      code,
-      isSeek,
-      seconds: parseFortranNumber(seconds),
-      rate: parseFortranNumber(rate),
-    });
+    const [seconds, rate] = figures.map(parseFortranNumber);
+    this.#table.rows.push({ code, isSeek: /^seek/i.test(description), seconds, rate });
     return true;
   }
 }

@@ -21,7 +21,8 @@ export function tablePoints(table: IoTable, rd: string, given: Settings = {}): P
   const transfer = exactMiB && Math.round(exactMiB * 1024) * 1024;
   const length = lengthMiB && Math.round(lengthMiB * MIB);
   return table.rows.map((row) => ({
-    ...createPoint(row.code, rd, { test: row.code, length, transfer, seeks, ...given }),
+    ...barePoint(row.code, bareParameters({ test: row.code, length, transfer, seeks, ...given })),
+    rd,
     title,
     metrics: rowMetrics(row, table, transfer),
   }));
@@ -33,7 +34,7 @@ export function jobPoint(job: JobTiming, given: Settings = {}): Point {
   const { cpuSec, elapsedSec } =
     job.realSec === undefined ? (total ?? {}) : { ...job, elapsedSec: job.realSec };
   return {
-    ...createPoint(WHOLE_JOB, WHOLE_JOB, given),
+    ...barePoint(WHOLE_JOB, bareParameters(given)),
     title,
     metrics: definedMetrics({
       cpuSec,
@@ -69,10 +70,6 @@ export function withCacheWarnings(points: readonly Point[], fitsInMemory = false
       ? { ...point, verdicts: [...point.verdicts, { code: 'page-cache', message }] }
       : point,
   );
-}
-
-function createPoint(name: string, rd: string, settings: Settings): Point {
-  return { ...barePoint(name, bareParameters(settings)), rd };
 }
 
 function rowMetrics(

@@ -1,5 +1,6 @@
 // Molpro's timing blocks, and the tables of its "CPU and I/O time analysis".
 import type { TimedStep } from '#common/record';
+import { parseFigure } from '../text';
 
 export interface JobTiming {
   readonly title: string | undefined;
@@ -49,7 +50,7 @@ export class TimingParser {
   }
 
   #takeTimes(text: string, { isExcerpt, title }: Context): void {
-    const [total, ...times] = [...text.matchAll(/\d*\.\d\d|\*+/g)].map(([time]) => parseTime(time));
+    const [total, ...times] = text.match(/\d*\.\d\d|\*+/g)?.map(parseFigure) ?? [];
     const isMatched = times.length === this.#names.length;
     const steps = isMatched ? this.#names.map((name, at) => ({ name, cpuSec: times[at] })) : [];
     const last = this.jobs.at(-1);
@@ -168,8 +169,4 @@ export function elapsedAndWaited(
 
 function hundredths(seconds: number): number {
   return Number(seconds.toFixed(2));
-}
-
-function parseTime(text: string): number | undefined {
-  return text.startsWith('*') ? undefined : Number(text);
 }

@@ -54,12 +54,7 @@ function parseJob(found: AnsysScan): ParsedJob {
   const error = errors.find((text) => !PLANNED_STOP.test(text));
   const isCounted = (found.figure('errors') ?? 0) > stops;
   const counted = isCounted ? 'ANSYS counted errors in the job.' : undefined;
-  const part = (code: 'solution' | 'licence', title: string): ParsedJob['durations'][number] => ({
-    code,
-    title,
-    seconds: found.figure(code),
-    isPart: true,
-  });
+  const [solutionSec, licenceSec] = [found.figure('solution'), found.figure('licence')];
   return {
     engine: 'ansys',
     version: found.text('release') ?? found.text('closingRelease'),
@@ -75,8 +70,8 @@ function parseJob(found: AnsysScan): ParsedJob {
         seconds: found.figure('elapsed'),
         cpuSec: found.figure('cpu'),
       },
-      part('solution', 'computing the solution'),
-      part('licence', 'waiting for a licence'),
+      { code: 'solution', title: 'computing the solution', seconds: solutionSec, isPart: true },
+      { code: 'licence', title: 'waiting for a licence', seconds: licenceSec, isPart: true },
     ],
     // The solver's "effective I/O rate" is left out: in core, it is the speed of memory.
     volumes: {

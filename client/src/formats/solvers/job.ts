@@ -1,6 +1,6 @@
 // What the solvers have in common: which files are one job's, and how a job becomes a result.
 import { basename } from 'node:path';
-import { groupBy } from '#common/lists';
+import { groupBy, sumBy } from '#common/lists';
 import type { Environment, QualityWarning } from '#common/record';
 import type { Duration, SolverJob } from '#common/record/benchmark';
 import { grouped, shortened, sizeText } from '#common/words';
@@ -18,6 +18,9 @@ import { LineScan, type LinePattern } from './scan';
 /** Any machine that runs a solver can hold this much data, or a model this small, in memory. */
 const SMALL_BYTES = 1024 ** 3;
 const FEW_UNKNOWNS = 50_000;
+
+/** A licence manager names its servers in free prose, so such a text cannot be quoted at all. */
+const ABOUT_LICENCE = /licen[cs]|flex(lm|net)|ansysli|\bdsls\b|authori[sz]ation|entitlement/i;
 
 const UNFINISHED =
   "The job's end is missing: the file is cut short, or the job was killed or was still running.";
@@ -92,7 +95,7 @@ export function describeMemoryFit(
 
 export function quoteError(solver: string, lines: readonly (string | undefined)[]): string {
   const text = lines.join(' ').trim();
-  if (isAboutLicence(text)) return `${solver} could not get its licence.`;
+  if (ABOUT_LICENCE.test(text)) return `${solver} could not get its licence.`;
   return `${solver} says: ${shortened(text, 200)}`;
 }
 
@@ -156,13 +159,8 @@ function inMemory(evidence: string): QualityWarning {
   };
 }
 
-/** A licence manager names its servers in free prose, so such a text cannot be quoted at all. */
-function isAboutLicence(text: string): boolean {
-  return /licen[cs]|flex(lm|net)|ansysli|\bdsls\b|authori[sz]ation|entitlement/i.test(text);
-}
-
 /** Absent unless every part is known. */
 export function sumIfKnown(...parts: readonly (number | undefined)[]): number | undefined {
-  const sum = parts.reduce((total: number, part) => total + (part ?? NaN), 0);
+  const sum = sumBy(parts, (part) => part ?? NaN);
   return Number.isNaN(sum) ? undefined : Number(sum.toPrecision(15));
 }

@@ -58,6 +58,7 @@ function parseJob(found: NastranScan): ParsedJob {
   const limitBytes = parseMemoryLimit(found);
   const diskBytes = parseDiskUsage(found);
   const ioBytes = parseBytes(io);
+  const databaseBytes = parseBytes(found.text('transferred'), found.text('transferUnit'));
   // The system's cache has what the job leaves of the machine's memory.
   const cacheBytes = memory && limitBytes && memory - limitBytes;
   return {
@@ -91,10 +92,7 @@ function parseJob(found: NastranScan): ParsedJob {
     ],
     volumes: {
       "I/O, by the .f04's timeline": ioBytes,
-      'I/O to the database files': parseBytes(
-        found.text('transferred'),
-        found.text('transferUnit'),
-      ),
+      'I/O to the database files': databaseBytes,
       'Disk space used': diskBytes,
     },
     ioBytes,

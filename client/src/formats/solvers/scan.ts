@@ -21,7 +21,7 @@ export interface LineMatch {
 }
 
 export class LineScan<Name extends string> {
-  readonly #hits = new Map<Name, LineMatch[]>();
+  readonly #hits = new Map<string, LineMatch[]>();
 
   static async of<Name extends string>(
     sources: readonly TextSource[],
@@ -65,8 +65,10 @@ export class LineScan<Name extends string> {
     return parseBytes(amount, unit);
   }
 
-  async #read(source: TextSource, patterns: Readonly<Record<Name, LinePattern>>): Promise<void> {
-    const rules = toRules(patterns);
+  async #read(source: TextSource, patterns: Readonly<Record<string, LinePattern>>): Promise<void> {
+    const rules = Object.entries(patterns).map(([name, pattern]) =>
+      pattern instanceof RegExp ? { name, at: pattern, following: 0 } : { name, ...pattern },
+    );
     const any = new RegExp(rules.map(({ at }) => at.source).join('|'));
     let open: { hit: LineMatch; wanted: number }[] = [];
     let latest: { hit: LineMatch; written: string } | undefined;
@@ -82,18 +84,14 @@ export class LineScan<Name extends string> {
         const match = at.exec(text);
         if (!match) continue;
         const hit = { source, line, text, match, following: [] };
-        this.#keep(name, hit);
+        const hits = this.#hits.get(name) ?? [];
+        hits[Math.min(hits.length, MOST_MATCHES)] = hit;
+        this.#hits.set(name, hits);
         if (following > 0) open.push({ hit, wanted: following });
         latest = { hit, written };
       }
     }
     if (latest?.hit.line === line && !source.endsInBreak) latest.hit.openEnd = latest.written;
-  }
-
-  #keep(name: Name, hit: LineMatch): void {
-    const hits = this.#hits.get(name) ?? [];
-    hits[Math.min(hits.length, MOST_MATCHES)] = hit;
-    this.#hits.set(name, hits);
   }
 }
 
@@ -102,15 +100,4 @@ export function parseBytes(amount: string | undefined, unit = 'MB'): number | un
   const figure = parseFigure(amount);
   const power = 'KMGT'.indexOf(unit.charAt(0).toUpperCase()) + 1;
   return figure === undefined ? undefined : Math.round(figure * 1024 ** power);
-}
-
-function toRules<Name extends string>(
-  patterns: Readonly<Record<Name, LinePattern>>,
-): { name: Name; at: RegExp; following: number }[] {
-  const rules = [];
-  for (const name in patterns) {
-    const pattern: LinePattern = patterns[name];
-    rules.push({ name, ...(pattern instanceof RegExp ? { at: pattern, following: 0 } : pattern) });
-  }
-  return rules;
 }

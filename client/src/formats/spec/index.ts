@@ -1,4 +1,5 @@
 // Only figures are taken. No file is copied, since a paste may hold the settings and their secrets.
+import { groupBy } from '#common/lists';
 import {
   readEach,
   readWholeText,
@@ -26,18 +27,13 @@ const OPEN_END =
 export const specImporter: Importer = {
   title: "SPEC SFS 2014's and SPECstorage 2020's sfssum, as text or XML, and published report",
   async read(sources) {
-    const byForm = FORMS.map((): TextSource[] => []);
-    const settings: TextSource[] = [];
-    for (const source of sources) {
-      const { head } = source;
-      const form = FORMS.findIndex(({ is }) => is(head));
-      if (form >= 0) byForm[form]?.push(source);
-      else if (SETTINGS.test(head)) settings.push(source);
-    }
+    const byForm = groupBy(sources, ({ head }) => FORMS.find(({ is }) => is(head)));
     const results = [];
-    for (const [index, { read }] of FORMS.entries()) {
-      results.push(...(await readEach(byForm[index] ?? [], (source) => readWhole(source, read))));
+    for (const form of FORMS) {
+      const own = byForm.get(form) ?? [];
+      results.push(...(await readEach(own, (source) => readWhole(source, form.read))));
     }
+    const settings = byForm.get(undefined)?.filter(({ head }) => SETTINGS.test(head)) ?? [];
     const reason = "holds SPEC's settings, and no result. Import the run's sfssum file.";
     return [...results, ...settings.map((source) => ({ source, reason, isCompanion: true }))];
   },
@@ -54,9 +50,7 @@ async function readWhole(
   const runs = read(text);
   if (typeof runs === 'string' || source.endsInBreak) return runs;
   // A valid row has no mark, and so looks just like an invalid one that was cut before it.
-  const workload = runs.at(-1)?.points[0]?.name ?? '';
-  const isOpen = text.trimEnd().endsWith(workload);
-  return runs.map((run) =>
-    isOpen && run === runs.at(-1) ? { ...run, warnings: [OPEN_END] } : run,
-  );
+  const last = runs.at(-1);
+  const isOpen = text.trimEnd().endsWith(last?.points[0]?.name ?? '');
+  return last && isOpen ? runs.with(-1, { ...last, warnings: [OPEN_END] }) : runs;
 }

@@ -63,16 +63,6 @@ export function buildSeries(rows: readonly LoadRow[], published: PublishedFigure
     overallResponseMs: overallResponseMs(points),
     publishedResponseMs: published.responseMs,
   };
-  const lines = rows.map((row) =>
-    [
-      row.workload,
-      row.load,
-      row.opsPerSec,
-      row.latencyMs,
-      row.kibPerSec,
-      row.isMarkedInvalid,
-    ].join(),
-  );
   return {
     status: 'completed',
     engine: 'spec-sfs',
@@ -83,8 +73,13 @@ export function buildSeries(rows: readonly LoadRow[], published: PublishedFigure
       point === peak ? { ...point, benchmark: { ...point.benchmark, ...overall } } : point,
     ),
     // The text and the XML of one run have the same figures, and so are one record.
-    identity: `spec ${published.release ?? ''} ${lines.join(' ')}`,
+    identity: `spec ${published.release ?? ''} ${rows.map(rowIdentity).join(' ')}`,
   };
+}
+
+function rowIdentity(row: LoadRow): string {
+  const { workload, load, opsPerSec, latencyMs, kibPerSec, isMarkedInvalid } = row;
+  return [workload, load, opsPerSec, latencyMs, kibPerSec, isMarkedInvalid].join();
 }
 
 function buildPoint(row: LoadRow): LoadPoint {
@@ -104,11 +99,8 @@ function buildPoint(row: LoadRow): LoadPoint {
   return { ...point, loops: { load }, benchmark, verdicts };
 }
 
-function checkValidity({
-  isMarkedInvalid,
-  opsPerSec,
-  requestedOpsPerSec = 0,
-}: LoadRow): QualityWarning[] {
+function checkValidity(row: LoadRow): QualityWarning[] {
+  const { isMarkedInvalid, opsPerSec, requestedOpsPerSec = 0 } = row;
   const isShort = opsPerSec < LEAST_SHARE_OF_REQUEST * requestedOpsPerSec;
   if (!isMarkedInvalid && !isShort) return [];
   const [done, asked] = [opsPerSec, requestedOpsPerSec].map((rate) => grouped(Math.round(rate)));

@@ -16,7 +16,9 @@ const ROW = new RegExp(
 );
 
 export function isSummary(head: string): boolean {
-  return HEADER.test(head) || (ROW.test(head.replace(/\s+/g, ' ')) && hasRow(head));
+  if (HEADER.test(head)) return true;
+  if (!ROW.test(head.replace(/\s+/g, ' '))) return false;
+  return findNumberRuns(head).some(({ figures }) => figures.length === FIGURES);
 }
 
 /** The runs, or the reason why they cannot be trusted. */
@@ -44,10 +46,6 @@ export function parseSummary(text: string): ParsedRun[] | string {
   return rows.length > 0
     ? splitIntoSeries(rows)
     : 'is a SPEC summary without a row: no load point had ended.';
-}
-
-function hasRow(text: string): boolean {
-  return findNumberRuns(text).some(({ figures }) => figures.length === FIGURES);
 }
 
 /** Each run of numbers, with the two words that follow it. */

@@ -1,5 +1,6 @@
 import type { Bucket } from '#common/record';
 import { parseRunStart } from './heading';
+import { parseCell } from './rows';
 import type { RunLocator } from './sections';
 import { parseTimeOfDay } from './times';
 
@@ -34,7 +35,8 @@ export class HistogramParser {
     const [, from, to, digits] = BUCKET.exec(line) ?? [];
     if (from === undefined || to === undefined) return;
     const count = Number(digits?.replace(/\D/g, ''));
-    const edges = to === 'max' ? { fromMs: ms(from) } : { fromMs: ms(from), toMs: ms(to) };
+    const fromMs = parseCell(from);
+    const edges = to === 'max' ? { fromMs } : { fromMs, toMs: parseCell(to) };
     if (count > 0) open.buckets.push({ ...edges, count });
     open.isWhole = to === 'max';
   }
@@ -73,8 +75,4 @@ function parseChart(lines: readonly string[]): Bucket[] {
     return { ...edges, count: Number(digits.replaceAll(' ', '')) };
   });
   return buckets.filter(({ count }) => count > 0);
-}
-
-function ms(text: string): number {
-  return Number(text.replace(',', '.'));
 }

@@ -1,5 +1,6 @@
 // Reads what Vdbench has left of an execution: its output folder, or any one file with its figures.
 import { basename, dirname } from 'node:path';
+import { groupBy } from '#common/lists';
 import type { ImportedRun, Importer, ImportTools, Rejection, TextSource } from '../importer';
 import { isReport, detectKind, FILE_KINDS, readLines, findReport } from './files';
 import { MessageLog } from './messages';
@@ -16,9 +17,9 @@ export const vdbenchImporter: Importer = {
   title: "Vdbench's output folder, flatfile or console log",
   async read(sources, tools) {
     const files: ParsedFile[] = [];
-    const kinds = sources.map(detectKind);
+    const byKind = groupBy(sources, detectKind);
     for (const kind of FILE_KINDS) {
-      const own = sources.filter((_, index) => kinds[index] === kind);
+      const own = byKind.get(kind) ?? [];
       // Vdbench's own comes before a copy of another run's, so that the other reports go with it.
       const isOwn = (source: TextSource): number =>
         Number(basename(source.name) === `${kind}.html`);
@@ -26,7 +27,7 @@ export const vdbenchImporter: Importer = {
         files.push(await parseFile(source, kind));
       }
     }
-    const rest = sources.filter((_, index) => kinds[index] === undefined);
+    const rest = byKind.get(undefined) ?? [];
     const rejection = findRejection(files, rest);
     if (rejection) return [rejection];
 
@@ -83,8 +84,8 @@ async function importExecution(
   const facts = mergeMetadata(metadata, findReport('config', others));
   const commandLine = metadata.find(({ words }) => words.length > 0);
   const runs = mergeRuns(files);
-  const output = { runs, commandLine, version: facts.engineVersion };
-  const profile = await matchProfile(findReport('parmfile', others), output, tools);
+  const parmfile = findReport('parmfile', others);
+  const profile = await matchProfile(parmfile, runs, commandLine, facts.engineVersion, tools);
   const logs = [...files.map(({ messages }) => messages), ...(await readMessageLogs(others))];
   const points = await buildPoints(runs, profile.planned, sources);
   const outcome = decideOutcome(runs, points, logs);

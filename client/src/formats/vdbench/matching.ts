@@ -16,10 +16,8 @@ export function matchPlan(
   words: readonly string[],
 ): PlanMatch {
   const [, restart] = words.map((word) => /^-r(.+)/.exec(word)).find(Boolean) ?? [];
-  const start = Math.max(
-    0,
-    plan.runs.findIndex(({ definition }) => definition.startsWith(restart ?? '')),
-  );
+  const restartAt = plan.runs.findIndex(({ definition }) => definition.startsWith(restart ?? ''));
+  const start = Math.max(0, restartAt);
   const planned: (Run | undefined)[] = [];
   let next = start;
   for (const run of runs) {

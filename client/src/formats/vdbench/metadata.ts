@@ -4,12 +4,7 @@ import { parseMonth } from '../dates';
 import type { ImportedRun, TextSource } from '../importer';
 import { stepFrom, parseTimeOfDay, secondsFrom } from './times';
 
-/** What Vdbench was given. It prints a flag and its value as one word. */
-export interface CommandLine {
-  readonly words: readonly string[];
-  /** What `+` added to each rd. */
-  readonly extras: string | undefined;
-}
+export type CommandLine = Pick<RunMetadata, 'words' | 'extras'>;
 
 const PATTERNS = {
   version: /Vdbench distribution: \D*(\d)(\d\d)(\d\d)?(\w*)/,
@@ -20,9 +15,11 @@ const PATTERNS = {
 };
 
 /** The metadata of one file. */
-export class RunMetadata implements CommandLine {
+export class RunMetadata {
   version: string | undefined;
+  /** What Vdbench was given. It prints a flag and its value as one word. */
   readonly words: string[] = [];
+  /** What `+` added to each rd. */
   extras: string | undefined;
   readonly system = new Map<string, string>();
   master: string | undefined;

@@ -72,42 +72,36 @@ export function listNotes(
   isPlanned: boolean,
   logs: readonly MessageLog[],
 ): string[] {
-  const note = (
-    applies: (run: OutputRun) => unknown,
-    text: (names: string) => string,
-  ): string[] => {
-    const names = [...new Set(runs.filter(applies).map(({ name }) => name))];
-    return names.length > 0 ? [text(listed(names))] : [];
-  };
-  const isSimulation = logs.some((log) => log.isSimulation);
-  const isFlatfile = logs.length === 1 && runs[0]?.file.kind === 'flatfile';
-  return [
-    ...(isFlatfile ? [FLATFILE_ALONE] : []),
-    ...(isSimulation ? ['Vdbench only simulated its runs (-s), so nothing was measured.'] : []),
-    ...note(
-      ({ section }) => section.average && lacksRows(section),
-      (names) => `Rows of ${names} are missing, so Vdbench's own average stands for them.`,
-    ),
-    ...note(
-      ({ section }) => !section.average && lacksRows(section),
-      (names) => `Rows of ${names} are missing, so the figures cover only those that are left.`,
-    ),
-    ...note(
-      ({ sections }) => sections.some(({ wasStopped }) => wasStopped),
-      (names) => `Vdbench was asked through its monitor file to stop ${names} early.`,
-    ),
-    ...note(
-      ({ name, sections }) =>
-        !isPlanned && !isFormat(name) && sections.some(({ passEnd }) => passEnd),
-      (names) =>
-        `The last interval of ${names} counts as a whole one, though the work may have ended within it.`,
-    ),
-    ...note(
-      ({ interval, section }) => !isPlanned && interval === undefined && section.intervals > 0,
-      (names) =>
-        `The length of an interval of ${names} is not shown, and is taken as 1 s. No rate depends on it.`,
-    ),
+  const namesOf = (applies: (run: OutputRun) => unknown): string[] => [
+    ...new Set(runs.filter(applies).map(({ name }) => name)),
   ];
+  const averaged = namesOf(({ section }) => section.average && lacksRows(section));
+  const partial = namesOf(({ section }) => !section.average && lacksRows(section));
+  const stopped = namesOf(({ sections }) => sections.some(({ wasStopped }) => wasStopped));
+  const endedEarly = namesOf(
+    ({ name, sections }) => !isFormat(name) && sections.some(({ passEnd }) => passEnd),
+  );
+  const untimed = namesOf(
+    ({ interval, section }) => interval === undefined && section.intervals > 0,
+  );
+  const notes = [
+    logs.length === 1 && runs[0]?.file.kind === 'flatfile' && FLATFILE_ALONE,
+    logs.some(({ isSimulation }) => isSimulation) &&
+      'Vdbench only simulated its runs (-s), so nothing was measured.',
+    averaged.length > 0 &&
+      `Rows of ${listed(averaged)} are missing, so Vdbench's own average stands for them.`,
+    partial.length > 0 &&
+      `Rows of ${listed(partial)} are missing, so the figures cover only those that are left.`,
+    stopped.length > 0 &&
+      `Vdbench was asked through its monitor file to stop ${listed(stopped)} early.`,
+    !isPlanned &&
+      endedEarly.length > 0 &&
+      `The last interval of ${listed(endedEarly)} counts as a whole one, though the work may have ended within it.`,
+    !isPlanned &&
+      untimed.length > 0 &&
+      `The length of an interval of ${listed(untimed)} is not shown, and is taken as 1 s. No rate depends on it.`,
+  ];
+  return notes.filter((note) => note !== false);
 }
 
 /** Sets Vdbench's own average beside the figure of each point, where the two differ. */

@@ -1,13 +1,8 @@
 // Infers the parameters of runs from their output, where there is no plan.
 import { groupBy } from '#common/lists';
-import type { Loops, Parameters } from '#common/plan';
+import type { Loops, Parameters, Run } from '#common/plan';
 import { curveRateOf, isFormat } from './heading';
 import type { OutputRun } from './runs';
-
-export interface InferredRun {
-  readonly loops: Loops;
-  readonly parameters: Parameters;
-}
 
 /** The flatfile's columns of what was asked for, with the value that stands for "nothing". */
 const REQUESTS = {
@@ -32,7 +27,7 @@ const RATES = new Map([
  * The run's name is among its parameters. So little else is known that runs of different
  * workloads would otherwise pass for repeats of one.
  */
-export function inferParameters(runs: readonly OutputRun[]): InferredRun[] {
+export function inferParameters(runs: readonly OutputRun[]): Pick<Run, 'loops' | 'parameters'>[] {
   const inferred = inferLoops(runs);
   const seen = new Map<string, number>();
   return runs.map((run, index) => {
@@ -78,24 +73,21 @@ function readRequests({ sections, average }: OutputRun): Loops {
 
 /** A flatfile names no loops. They are the columns that differ between the runs of one name. */
 function inferLoops(runs: readonly OutputRun[]): Loops[] {
-  const requests = runs.map(readRequests);
   const loopsByName = new Map<string, string[]>();
-  for (const [name, own] of groupBy(runs.keys(), (index) => runs[index]?.name ?? '')) {
-    const all = own.map((index) => requests[index] ?? {});
+  for (const [name, own] of groupBy(runs, (run) => run.name)) {
+    const all = own.map(readRequests);
     // The rate of a curve's point follows from what the curve measured.
     const keys = Object.keys(Object.assign({}, ...all)).filter(
       (key) => !(key.endsWith('rate') && curveRateOf(name)),
     );
     const firstChange = (key: string): number => all.findIndex((one) => one[key] !== all[0]?.[key]);
     const changing = keys.filter((key) => firstChange(key) > 0);
-    loopsByName.set(
-      name,
-      changing.toSorted((a, b) => firstChange(b) - firstChange(a)),
-    );
+    const outermostFirst = changing.toSorted((a, b) => firstChange(b) - firstChange(a));
+    loopsByName.set(name, outermostFirst);
   }
-  return runs.map(({ name }, index) => {
-    const entries = Object.entries(requests[index] ?? {});
-    const keys = loopsByName.get(name) ?? [];
+  return runs.map((run) => {
+    const entries = Object.entries(readRequests(run));
+    const keys = loopsByName.get(run.name) ?? [];
     return Object.fromEntries(keys.flatMap((key) => entries.filter(([other]) => other === key)));
   });
 }

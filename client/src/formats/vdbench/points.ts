@@ -12,16 +12,14 @@ import {
   type RunReports,
   type RunTiming,
 } from './figures';
-import { findPartReports, findReport, readLines } from './files';
+import { findPartReports, findReport, readLines, type PartReport } from './files';
 import { definitionOf, isFormat } from './heading';
 import { HistogramParser } from './histogram';
 import { inferParameters } from './parameters';
 import { createRunLocator, type OutputRun } from './runs';
 import { countValidated, measureInterval } from './sections';
 
-interface PartRows {
-  readonly part: PointPart;
-  readonly name: string;
+interface PartRows extends Pick<PartReport, 'part' | 'name'> {
   readonly runs: ReadonlyMap<number, RowAccumulator>;
 }
 

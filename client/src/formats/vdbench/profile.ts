@@ -17,13 +17,6 @@ export interface MatchedProfile {
   readonly warnings: readonly string[];
 }
 
-export interface ParsedOutput {
-  readonly runs: readonly OutputRun[];
-  /** Absent where the folder has no log. */
-  readonly commandLine: CommandLine | undefined;
-  readonly version: string;
-}
-
 const NO_LOG =
   'The folder has no logfile.html, so the results are taken as those of parmfile.html with no flag such as -v.';
 const OPENING = /^\s*(?:<title>.*<\/title>)?<pre>/;
@@ -52,9 +45,12 @@ const GENERAL = new Map([
 /** Those that change which runs there are, or the reports, but not what a run does. */
 const HARMLESS = /^-(?:[foplrdk]|mb$|[cs]$|[eiw]\d+$)/;
 
+/** `commandLine` is absent where the folder has no log. */
 export async function matchProfile(
   parmfile: TextSource | undefined,
-  { runs, commandLine, version }: ParsedOutput,
+  runs: readonly OutputRun[],
+  commandLine: CommandLine | undefined,
+  version: string,
   tools: ImportTools,
 ): Promise<MatchedProfile> {
   if (!parmfile) return { kept: {}, warnings: [] };
@@ -112,9 +108,7 @@ async function rebuildProfile(
 }
 
 export function parseVariables(words: readonly string[]): Record<string, string> {
-  const pairs = words
-    .map((word) => /^([^-=][^=]*)=(.*)/.exec(word))
-    .filter((pair) => pair !== null);
+  const pairs = words.flatMap((word) => [...word.matchAll(/^([^-=][^=]*)=(.*)/g)]);
   return Object.fromEntries(pairs.map(([, name = '', value = '']) => [name, value]));
 }
 

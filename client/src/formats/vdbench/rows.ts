@@ -29,12 +29,7 @@ export interface RowFigures {
   readonly operations: readonly OperationFigures[];
 }
 
-export interface OperationFigures {
-  readonly name: string;
-  readonly rate: number;
-  readonly latencyMs: number;
-  readonly mibPerSec: number;
-}
+type OperationFigures = Pick<RowFigures, 'rate' | 'latencyMs' | 'mibPerSec'> & { name: string };
 
 export type ReportRow = IntervalRow | AverageRow;
 
@@ -146,11 +141,7 @@ export function toAverageMetrics(
 
 /** An average's counts are left out, since older versions take one interval more than they say. */
 export function toRates(ofOneSecond: Counts, cpuPct?: number): Metrics {
-  const {
-    ios: _ios,
-    bytes: _bytes,
-    elapsedSec: _one,
-    ...rates
-  } = metricsOf(ofOneSecond, 1, cpuPct);
+  const metrics = metricsOf(ofOneSecond, 1, cpuPct);
+  const { ios: _ios, bytes: _bytes, elapsedSec: _one, ...rates } = metrics;
   return rates;
 }

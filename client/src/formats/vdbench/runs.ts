@@ -76,14 +76,7 @@ function mergeRun(found: readonly FileSection[], index: number): OutputRun | und
   const heading = sections.find((section) => section.heading)?.heading;
   const name = plannedName(best.section.name ?? `run ${index + 1}`, heading);
   const average = sections.find((section) => section.average)?.average;
-  return {
-    ...best,
-    name,
-    heading,
-    sections,
-    average,
-    interval: inferInterval(name, sections),
-  };
+  return { ...best, name, heading, sections, average, interval: inferInterval(name, sections) };
 }
 
 function inferInterval(name: string, sections: readonly RunSection[]): number | undefined {

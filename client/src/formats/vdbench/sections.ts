@@ -150,10 +150,8 @@ export function measureInterval(
 }
 
 /** The commonest number of seconds between two rows, and how often it was seen. */
-export function commonestSpacing({
-  spacings,
-}: RunSection): { seconds: number; times: number } | undefined {
-  const [commonest] = [...spacings].toSorted(([, a], [, b]) => b - a);
+export function commonestSpacing(run: RunSection): { seconds: number; times: number } | undefined {
+  const [commonest] = [...run.spacings].toSorted(([, a], [, b]) => b - a);
   return commonest && { seconds: commonest[0], times: commonest[1] };
 }
 

@@ -45,11 +45,8 @@ export function areaOptions(stream: FioStream, storage: Storage, run: Run, plan:
   const hitBytes = hits > 0 ? rounded(sd.hitarea ?? USUAL_HIT_AREA) : 0;
   if (to >= size + 1) {
     const message = `The range of ${wd.name} ends beyond the ${sizeText(size)} of ${sd.name}.`;
-    const span =
-      'range' in wd
-        ? findSpan(plan, 'wd', wd.name, 'range')
-        : findSpan(plan, 'sd', sd.name, 'range');
-    throw refusal('too-small', message, span);
+    const [section, name] = 'range' in wd ? ['wd', wd.name] : ['sd', sd.name];
+    throw refusal('too-small', message, findSpan(plan, section, name, 'range'));
   }
   if (length - hitBytes < 2 * block || (hits > 0 && hitBytes === 0)) {
     const message = `The part of ${sd.lun} that ${wd.name} uses has no room for two transfers of ${sizeText(block)}.`;

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Plan, SdParameters } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
 import type { RunRequest } from '#common/record';
-import { createJob, Refusal, refusal, findSpan, type Job } from '#run/job';
+import { createJob, refusal, refuseIfAny, findSpan, type Job } from '#run/job';
 import { relativeRate } from '#common/plan/rates';
 import type { Storage } from './area';
 import { findUnsupported } from './unsupported';
@@ -19,8 +19,7 @@ export function exportFioJob(plan: Plan, request: RunRequest): string {
   if (plan.language !== 'vdbench')
     throw refusal('unsupported', 'Only a Vdbench profile can be exported.');
   const job = createJob(plan, request);
-  const unsupported = findUnsupported(job);
-  if (unsupported.length > 0) throw new Refusal(unsupported);
+  refuseIfAny(findUnsupported(job));
   const relative = job.runs.find(relativeRate);
   if (relative) {
     const message = `The rate of ${relative.rd} depends on an earlier result, which a job file cannot express. "benchlens run --engine fio" can run it.`;
@@ -28,9 +27,10 @@ export function exportFioJob(plan: Plan, request: RunRequest): string {
   }
 
   const written = writtenLuns(job);
+  const createsFiles = job.runs[0]?.parameters.general?.formatsds !== false;
   const storageOf = (sd: SdParameters): Storage => {
     const isDevice = /^\/dev\/(?!shm\/)/.test(sd.lun);
-    const mayLayOut = written.has(sd.lun) && !isDevice && createsFiles(job);
+    const mayLayOut = written.has(sd.lun) && !isDevice && createsFiles;
     return { filename: filenameOf(sd, plan), size: sd.size, isDevice, mayLayOut };
   };
   const approximations = new Set<string>();
@@ -60,10 +60,6 @@ function writtenLuns({ runs }: Job): Set<string> {
     sds.filter(({ name }) => wds.some((wd) => wd.rdpct < 100 && wd.sds.includes(name))),
   );
   return new Set(written.map(({ lun }) => lun));
-}
-
-function createsFiles({ runs }: Job): boolean {
-  return runs[0]?.parameters.general?.formatsds !== false;
 }
 
 function notesOnLuns({ runs }: Job, written: ReadonlySet<string>): string[] {

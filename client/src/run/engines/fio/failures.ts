@@ -18,12 +18,6 @@ export interface FioFailure {
   readonly failedJob: (Partial<FioStream> & { sd: SdParameters; errno: number }) | undefined;
 }
 
-/** The script could not add the last bytes of a fill. */
-export function problemWithFill({ lun, sd }: LunLink, { job }: Setup): Problem {
-  const message = `${lun.path} could not be filled.`;
-  return { code: 'no-room', message, span: findSpan(job.plan, 'sd', sd.name, 'lun') };
-}
-
 export function problemWithFio(
   { run, messages, failedJob }: FioFailure,
   links: readonly LunLink[],

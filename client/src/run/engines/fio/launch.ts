@@ -53,8 +53,8 @@ interface MeasureCall {
 
 export interface ScriptPart {
   readonly lines: readonly string[];
-  readonly files: Readonly<Record<string, string>>;
-  readonly approximations: readonly string[];
+  readonly files?: Readonly<Record<string, string>> | undefined;
+  readonly approximations?: readonly string[];
 }
 
 export function prepareLaunch(setup: Setup): PreparedLaunch {
@@ -77,11 +77,11 @@ export function assembleLaunch(
   };
 }
 
-export function joinParts(parts: readonly ScriptPart[]): ScriptPart {
+export function joinParts(parts: readonly ScriptPart[]): Required<ScriptPart> {
   return {
     lines: parts.flatMap(({ lines }) => lines),
-    files: Object.fromEntries(parts.flatMap(({ files }) => Object.entries(files))),
-    approximations: parts.flatMap(({ approximations }) => approximations),
+    files: Object.fromEntries(parts.flatMap(({ files = {} }) => Object.entries(files))),
+    approximations: parts.flatMap(({ approximations = [] }) => approximations),
   };
 }
 
@@ -128,7 +128,7 @@ export function fillSection({ name, sd, start, end }: FileFill, first: JobRun): 
 function fillPart(links: readonly LunLink[], setup: Setup): ScriptPart {
   const fills = listFills(links);
   const [first] = setup.job.runs;
-  if (fills.length === 0 || !first) return { lines: [], files: {}, approximations: [] };
+  if (fills.length === 0 || !first) return { lines: [] };
   const sections = fills
     .filter(({ start, end }) => end > start)
     .map((fill) => fillSection(fill, first));
@@ -143,11 +143,7 @@ function fillPart(links: readonly LunLink[], setup: Setup): ScriptPart {
     'echo done',
     'guard end',
   ];
-  return {
-    lines,
-    files: { 'fill.fio': jobFile([GLOBAL_SECTION, ...sections]) },
-    approximations: [],
-  };
+  return { lines, files: { 'fill.fio': jobFile([GLOBAL_SECTION, ...sections]) } };
 }
 
 function runPart(run: JobRun, index: number, links: readonly LunLink[], setup: Setup): ScriptPart {
@@ -170,8 +166,8 @@ function runPart(run: JobRun, index: number, links: readonly LunLink[], setup: S
   const note = `fio cannot report on more than ${MAX_LIVE_STREAMS} pairs of wd and sd while it runs, so ${run.definition} has figures only at its end, without intervals or CPU use. At a fixed rate, each thread does about two I/Os more than the rate asks for.`;
   return {
     files: part.files,
+    approximations: [...(part.approximations ?? []), ...(isLive ? [] : [note])],
     lines: measureLines(run, index, setup, measure),
-    approximations: isLive ? part.approximations : [...part.approximations, note],
   };
 }
 
@@ -204,12 +200,7 @@ export function measureLines(run: JobRun, index: number, setup: Setup, how: Meas
 /** The job file of this name, or the lines that write it. */
 export function buildJobFile(name: string, run: JobRun, context: TranslationContext): ScriptPart {
   const relative = relativeRate(run);
-  return relative
-    ? buildJobFileOnTarget(name, run, relative, context)
-    : buildFixedJobFile(name, run, context);
-}
-
-function buildFixedJobFile(name: string, run: JobRun, context: TranslationContext): ScriptPart {
+  if (relative) return buildJobFileOnTarget(name, run, relative, context);
   const { sections, approximations } = translate(run, context);
   const files = { [`${name}.fio`]: jobFile([GLOBAL_SECTION, ...sections]) };
   return { lines: [], files, approximations };
@@ -241,5 +232,5 @@ function buildJobFileOnTarget(
     ...streams.flatMap((stream) => listApproximations(stream, run)),
     'fio takes whole rates and times I/Os in whole microseconds, so a very low or very high rate in percent can be off by some percent.',
   ];
-  return { lines, files: {}, approximations };
+  return { lines, approximations };
 }

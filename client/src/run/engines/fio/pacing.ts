@@ -33,10 +33,6 @@ export function rateParts({ wd, share }: FioStream): [number, number] {
   return [(share * readPercent(wd)) / 100, (share * (100 - readPercent(wd))) / 100];
 }
 
-export function rateProcess(run: Run): string {
-  return `rate_process=${isDeterministic(run) ? 'linear' : 'poisson'}`;
-}
-
 export function paceAtFullSpeed(stream: FioStream, all: readonly FioStream[]): Pacing {
   const { wd } = stream;
   const jobs = jobCount(stream);

@@ -2,9 +2,9 @@
 import { addCounts, metricsOf } from '#common/record/counts';
 import { busyPercent, type CpuTicks } from '#common/record/cpu';
 import { warmupIntervals } from '#run/collector';
-import type { JobRun } from '#run/job';
+import { findSpan, type JobRun } from '#run/job';
 import type { RunEvent, Setup } from '../engine';
-import { problemWithFio, problemWithFill, type FioFailure } from './failures';
+import { problemWithFio, type FioFailure } from './failures';
 import { listFills, listLinks, reportsLive, type LunLink } from './launch';
 import { listStreams, type FioStream } from './streams';
 import { FioReports, longestRuntime, sumCountsBy, countsBetween, type JobTotals } from './reports';
@@ -26,8 +26,12 @@ export function createReader(setup: Setup): (line: string) => readonly RunEvent[
       return [{ type: 'start', run }];
     }
     if (type === 'fault' && first === 'no-room') {
+      // The script could not add the last bytes of a fill.
       const link = links.find(({ name }) => name === second);
-      return link ? [{ type: 'problem', ...problemWithFill(link, setup) }] : [];
+      if (!link) return [];
+      const message = `${link.lun.path} could not be filled.`;
+      const span = findSpan(setup.job.plan, 'sd', link.sd.name, 'lun');
+      return [{ type: 'problem', code: 'no-room', message, span }];
     }
     if (!call) return [];
     if (type === 'going')
@@ -36,14 +40,14 @@ export function createReader(setup: Setup): (line: string) => readonly RunEvent[
     if (type === 'cpu') call.takeCpu(Number(first), Number(second));
     else if (type === 'tick') return call.tick();
     else if (type === 'done') return call.end();
-    else if (type === 'failed' && (Number(first) < SIGNALLED || call.failedJob))
-      return [{ type: 'problem', ...problemWithFio(call, links, setup) }];
+    else if (type === 'failed' && (Number(first) < SIGNALLED || call.failure.failedJob))
+      return [{ type: 'problem', ...problemWithFio(call.failure, links, setup) }];
     return [];
   };
 }
 
 /** One call of fio. Its reports come at uneven times, so each interval has its own true length. */
-class FioCall implements FioFailure {
+class FioCall {
   readonly run: JobRun | undefined;
   readonly reports: FioReports;
   readonly #streams: readonly FioStream[];
@@ -65,15 +69,11 @@ class FioCall implements FioFailure {
     if (!this.#isLive) this.#number = warmupIntervals(run);
   }
 
-  get messages(): readonly string[] {
-    return this.reports.messages;
-  }
-
-  get failedJob(): FioFailure['failedJob'] {
-    const { error } = this.reports;
+  get failure(): FioFailure {
+    const { error, messages } = this.reports;
     const filled = listFills(this.#links).filter(({ start, end }) => end > start);
     const stream = error && (this.run ? this.#streams : filled)[error.job];
-    return error && stream && { ...stream, errno: error.errno };
+    return { run: this.run, messages, failedJob: stream && { ...stream, errno: error.errno } };
   }
 
   takeCpu(busy: number, all: number): void {

@@ -1,13 +1,14 @@
 // One run as the sections of a job file.
-import { groupBy } from '#common/lists';
+import { groupBy, sumBy } from '#common/lists';
 import type { Plan, Run, SdParameters, WdParameters } from '#common/plan';
 import { refusal, findSpan } from '#run/job';
 import { areaOptions, type Storage } from './area';
 import { dataOptions } from './data';
 import { listApproximations } from './differences';
-import { paceAtFullSpeed, paceAtRate, jobCount, rateProcess, type JobGroup } from './pacing';
+import { paceAtFullSpeed, paceAtRate, jobCount, type JobGroup } from './pacing';
 import {
   hasOneCursor,
+  isDeterministic,
   isDirect,
   isMixed,
   isPaced,
@@ -107,13 +108,11 @@ export function commonSection(stream: FioStream, run: Run, context: TranslationC
     [isSynchronous(sd), 'sync=dsync'],
     [sd.openflags.includes('fsync'), 'fsync_on_close=1'],
     [wd.rdpct < 100, ...dataOptions(run, sd)],
-    [isPaced(run), rateProcess(run)],
+    [isPaced(run), `rate_process=${isDeterministic(run) ? 'linear' : 'poisson'}`],
   ];
+  const name = [run.rd, wd.name, sd.name].join('.').replace(/[^\w.-]/g, '_');
   return [
-    `[${[run.rd, wd.name, sd.name]
-      .join('.')
-      .replace(/[^\w.-]/g, '_')
-      .slice(0, 100)}]`,
+    `[${name.slice(0, 100)}]`,
     `filename=${storage.filename}`,
     ...areaOptions(stream, storage, run, context.plan),
     sizeOption(wd),
@@ -167,21 +166,18 @@ function dataLimitOptions(
   if (!('maxdata' in run.parameters.rd)) return [];
   const weightOf = ({ wd, share }: FioStream): number => share * meanTransfer(wd);
   const all = context.streams?.all ?? listStreams(run);
-  const allWeight = all.reduce((sum, other) => sum + weightOf(other), 0);
-  const bytes = (dataLimit(run, context) * portion * weightOf(stream)) / allWeight;
+  const bytes = (dataLimit(run, context) * portion * weightOf(stream)) / sumBy(all, weightOf);
   const block = largestTransfer(stream.wd);
   return [`io_size=${Math.max(1, Math.round(bytes / block)) * block}`];
 }
 
 /** Up to 100, `maxdata` is a percentage of the sds. */
-function dataLimit(
-  { definition, parameters: { rd, sds } }: Run,
-  context: TranslationContext,
-): number {
+function dataLimit(run: Run, { plan, storageOf }: TranslationContext): number {
+  const { rd, sds } = run.parameters;
   const amount = Number(rd.maxdata);
   if (amount > 100) return amount;
-  const total = sds.reduce((sum, sd) => sum + (sd.size ?? context.storageOf(sd).size ?? NaN), 0);
+  const total = sumBy(sds, (sd) => sd.size ?? storageOf(sd).size ?? NaN);
   if (total > 0) return (total * amount) / 100;
   const message = 'A job file needs a size= on every sd for a maxdata= in percent.';
-  throw refusal('no-size', message, findSpan(context.plan, 'rd', definition, 'maxdata'));
+  throw refusal('no-size', message, findSpan(plan, 'rd', run.definition, 'maxdata'));
 }

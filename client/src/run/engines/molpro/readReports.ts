@@ -44,8 +44,7 @@ function buildPoints(jobs: readonly MolproOutput[], given: Settings, plan: Plan)
     const isInOrder = first.tables.length <= cards.length;
     const card = cards.length === 1 ? cards[0] : isInOrder ? cards[index] : undefined;
     const rd = card ?? `table ${index + 1}`;
-    const ofJobs = jobs.map(({ tables }) => tables.slice(index, index + 1));
-    const each = ofJobs.map((own) => own.flatMap((entry) => tablePoints(entry, rd)));
+    const each = jobs.map(({ tables }) => (tables[index] ? tablePoints(tables[index], rd) : []));
     return withCacheWarnings(
       tablePoints(table, rd, given).map((point) => sumOverJobs(point, each)),
     );
@@ -75,12 +74,8 @@ function sumOverJobs(point: Point, jobs: readonly (readonly Point[])[]): Point {
 /** Molpro gives no line, so its word is looked for, after the command that it names. */
 function findCardSpan({ word, command }: MolproError, plan: Plan): Span | undefined {
   const cards = plan.molpro?.cards ?? [];
-  const from = Math.max(
-    0,
-    cards.findIndex((card) => card.word === command),
-  );
+  const commandAt = cards.findIndex((card) => card.word === command);
+  const from = Math.max(0, commandAt);
   const inTurn = [...cards.slice(from), ...cards.slice(0, from)];
-  const found =
-    inTurn.find((card) => card.word === word) ?? cards.find((card) => card.word === command);
-  return (found ?? cards[0])?.span;
+  return (inTurn.find((card) => card.word === word) ?? cards[from])?.span;
 }

@@ -31,7 +31,11 @@ export function findFailureSpan(evidence: Evidence, job: Job): Span | undefined 
   const { reason, context, location } = evidence;
   const { plan } = job;
   const [, unknown] = /Unknown keyword: (\w+)/.exec(reason) ?? [];
-  if (unknown !== undefined) return findItemSpan(`${unknown}=`, plan);
+  if (unknown !== undefined) {
+    const items = plan.definitions.flatMap((definition) => definition.items);
+    return items.find(({ text }) => text.toLowerCase().startsWith(`${unknown.toLowerCase()}=`))
+      ?.span;
+  }
 
   const words = new Set([reason, ...context].join(' ').split(/[\s,;:'"]+/));
   const isNamed = (section: string, name: string): boolean =>
@@ -85,11 +89,6 @@ function listDefinitions({ definition, parameters }: JobRun): string[] {
     all.map(({ name }) => `${section} ${name}`),
   );
   return [`rd ${definition}`, ...used];
-}
-
-function findItemSpan(start: string, { definitions }: Plan): Span | undefined {
-  const items = definitions.flatMap((definition) => definition.items);
-  return items.find(({ text }) => text.toLowerCase().startsWith(start.toLowerCase()))?.span;
 }
 
 function findSettingSpan(text: string, places: readonly Place[]): Span | undefined {

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { Placement } from '#languages/vdbench/placement';
 import { withoutLoginCommands } from '#run/hosts/logins';
-import { Refusal, type Job } from '#run/job';
+import { refuseIfAny } from '#run/job';
 import { commandLine, quoted } from '#run/targets/quote';
 import type { Engine, PreparedLaunch, Setup } from '../engine';
 import { firstStep, hookScript } from './hooks';
@@ -15,6 +15,8 @@ import steps from './steps.sh';
 import { findAnchorProblems, availability, findUnsupported, checkFolder } from './unsupported';
 
 const PROFILE = 'flat.vdb';
+const NO_PDM =
+  'The *pdm lines are left out, since they would move the reports and start another program.';
 
 export const vdbenchEngine: Engine = {
   name: 'vdbench',
@@ -36,8 +38,7 @@ export const vdbenchEngine: Engine = {
 
 function prepareLaunch(setup: Setup): PreparedLaunch {
   const { job, probe, folder } = setup;
-  const unsafe = checkFolder(folder);
-  if (unsafe.length > 0) throw new Refusal(unsafe);
+  refuseIfAny(checkFolder(folder));
   const { vdbench, java } = probe.programs;
   const locations = listStoragePaths(setup);
   const profile = flatProfile(setup, locations);
@@ -57,7 +58,10 @@ function prepareLaunch(setup: Setup): PreparedLaunch {
   return {
     files: { ...others?.files, [PROFILE]: profile, 'hook.sh': hook },
     command: { script: `${script.join('\n')}\n` },
-    approximations: [...listApproximations(job), ...(others?.approximations ?? [])],
+    approximations: [
+      ...(job.plan.directives.length > 0 ? [NO_PDM] : []),
+      ...(others?.approximations ?? []),
+    ],
     hosts: others?.hosts,
   };
 }
@@ -67,17 +71,8 @@ function anchorLinkLines(locations: readonly StoragePath[]): string[] {
   const lines = new Map<string, string>();
   locations.forEach(({ section, path, profilePath }, index) => {
     if (section !== 'fsd' || profilePath === path || lines.has(profilePath)) return;
-    lines.set(
-      profilePath,
-      `${commandLine(['ln', '-s', path, profilePath])} || give_up cannot-open ${index}`,
-    );
+    const link = commandLine(['ln', '-s', path, profilePath]);
+    lines.set(profilePath, `${link} || give_up cannot-open ${index}`);
   });
   return [...lines.values()];
-}
-
-function listApproximations({ plan }: Job): string[] {
-  if (plan.directives.length === 0) return [];
-  return [
-    'The *pdm lines are left out, since they would move the reports and start another program.',
-  ];
 }

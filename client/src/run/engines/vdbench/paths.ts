@@ -100,10 +100,8 @@ function choosePathName({ path, kind }: Lun, link: string, sd: string, { plan }:
 }
 
 function listSds({ runs }: Job): SdParameters[] {
-  return uniqueBy(
-    runs.flatMap(({ parameters }) => parameters.sds),
-    ({ name }) => name,
-  );
+  const all = runs.flatMap(({ parameters }) => parameters.sds);
+  return uniqueBy(all, ({ name }) => name);
 }
 
 function listFsds({ runs }: Job): FsdParameters[] {

@@ -20,6 +20,9 @@ const LOOP_KEYWORDS: Readonly<Record<string, string>> = {
   foroperation: 'foroperations',
 };
 
+/** Each definition's items after those of its templates, by section and name. */
+type ItemMap = ReadonlyMap<string, readonly FlatItem[]>;
+
 export function flatProfile(setup: Setup, locations: readonly StoragePath[]): string {
   const { job } = setup;
   const { plan } = job;
@@ -61,8 +64,7 @@ function joinItems(items: readonly string[]): string {
   return items.map((item, index) => item + (endsLine(item, index) ? '\n' : ',')).join('');
 }
 
-/** Each definition's items after those of its templates, by section and name. */
-function withTemplates({ definitions }: Plan): Map<string, FlatItem[]> {
+function withTemplates({ definitions }: Plan): ItemMap {
   const templates = new Map<string, FlatItem[]>();
   const whole = new Map<string, FlatItem[]>();
   for (const { section, name, isTemplate, items } of definitions) {
@@ -81,25 +83,17 @@ function forbidsFormat({ job }: Setup, locations: readonly StoragePath[]): boole
 }
 
 /** A copy that `count=` makes is written out, in the place that Vdbench gives it. */
-function storageLines(
-  plan: Plan,
-  whole: ReadonlyMap<string, readonly FlatItem[]>,
-  locations: readonly StoragePath[],
-): string[][] {
+function storageLines(plan: Plan, whole: ItemMap, locations: readonly StoragePath[]): string[][] {
   const paths = groupBy(locations, ({ section, name }) => `${section} ${name}`);
   // A line with a host marker makes several definitions, which all have its span.
-  const stems = new Map<string, string[]>();
-  for (const { section, name, items } of plan.definitions) {
-    const key = spanKey(items[0]?.span);
-    stems.set(key, [...(stems.get(key) ?? []), `${section} ${name}`]);
-  }
+  const bySpan = groupBy(plan.definitions, ({ items }) => spanKey(items[0]?.span));
   return plan.places.flatMap(({ section, name, span }) => {
     const id = `${section} ${name}`;
     const own = paths.get(id);
     if (!own) return [];
     const key = section === 'sd' ? 'lun' : 'anchor';
-    const [first = '', ...others] = stems.get(spanKey(span)) ?? [];
-    const stem = others.length > 0 && whole.has(id) ? id : first;
+    const stems = bySpan.get(spanKey(span))?.map((each) => `${each.section} ${each.name}`) ?? [];
+    const stem = stems.length > 1 && whole.has(id) ? id : (stems[0] ?? '');
     const items = whole.get(stem) ?? [];
     const replaced = [key, 'count', ...(own.some(({ hd }) => hd !== undefined) ? ['host'] : [])];
     const rest = items.filter((item) => !replaced.includes(item.key));
@@ -111,15 +105,8 @@ function storageLines(
   });
 }
 
-/**
- * Each rd has its templates' items, and one value in each loop. `whole` has each definition's
- * items, by section and name. `aliases` are for the last rd.
- */
-function rdLines(
-  setup: Setup,
-  whole: ReadonlyMap<string, readonly FlatItem[]>,
-  aliases: ReadonlyMap<string, string>,
-): string[][] {
+/** Each rd has its templates' items, and one value in each loop. `aliases` are for the last rd. */
+function rdLines(setup: Setup, whole: ItemMap, aliases: ReadonlyMap<string, string>): string[][] {
   const { job } = setup;
   const { plan } = job;
   const formatting = new Set(
@@ -172,14 +159,9 @@ function rdLine(batch: Batch, items: readonly FlatItem[], { request }: Job): str
 }
 
 /** A later template's commands replace an earlier one's, and the plan says which are left. */
-function withPlannedCommands(
-  items: readonly FlatItem[],
-  rd: string,
-  { commands }: Plan,
-): FlatItem[] {
-  const spans = new Set(
-    commands.filter((entry) => entry.rd === rd).map(({ span }) => spanKey(span)),
-  );
+function withPlannedCommands(items: readonly FlatItem[], rd: string, plan: Plan): FlatItem[] {
+  const own = plan.commands.filter((command) => command.rd === rd);
+  const spans = new Set(own.map(({ span }) => spanKey(span)));
   return items.filter(({ key, span }) => !isCommand(key) || spans.has(spanKey(span)));
 }
 

@@ -13,19 +13,23 @@ import type { RunLocator } from '#formats/vdbench/sections';
 import { Placement } from '#languages/vdbench/placement';
 import { warmupIntervals } from '#run/collector';
 import type { Job, JobRun } from '#run/job';
-import type { RunOutput, Setup } from '../engine';
+import type { ReportedOutput, RunOutput, Setup } from '../engine';
 import { spreadOverHosts } from '../fio/hosts/spread';
 import { chooseAliases, createRunSequence, listIntervals, splitIntoBatches } from './batches';
 
-export function readReports(
-  { points, problems, outputs }: RunOutput,
-  { job }: Setup,
-): Pick<RunOutput, 'points' | 'problems'> {
+export function readReports(output: RunOutput, { job }: Setup): ReportedOutput {
+  const { points, problems, outputs } = output;
   const positions = findPositions(points, job);
-  const intervals = listIntervals(job);
-  const timings = points.map((point, index) => {
+  const nominalSeconds = listIntervals(job);
+  const timings = points.map(({ intervals, complete }, index): RunTiming => {
     const position = positions[index] ?? -1;
-    return toTiming(point, job.runs[position], intervals[position] ?? 1);
+    const interval = nominalSeconds[position] ?? 1;
+    return {
+      interval,
+      warmup: warmupIntervals(job.runs[position]),
+      secondsOf: (number) => intervals[number - 1]?.elapsedSec ?? interval,
+      cutAfter: complete ? undefined : intervals.length,
+    };
   });
   const pointAt = new Map(positions.map((position, index) => [position, index]));
   const createLocator = (): RunLocator => {
@@ -75,19 +79,6 @@ export function readReports(
     return { ...point, ...splitByDefinition(reports, run.parameters), hosts };
   });
   return { points: withReports, problems };
-}
-
-function toTiming(
-  { intervals, complete }: Point,
-  run: JobRun | undefined,
-  interval: number,
-): RunTiming {
-  return {
-    interval,
-    warmup: warmupIntervals(run),
-    secondsOf: (number) => intervals[number - 1]?.elapsedSec ?? interval,
-    cutAfter: complete ? undefined : intervals.length,
-  };
 }
 
 function listBusyHds(run: JobRun, placement: Placement): string[] {

@@ -1,5 +1,5 @@
 // What stops Vdbench from running on a target, or from running exactly the plan.
-import type { FlatDefinition, FlatItem, Named } from '#common/plan';
+import type { FlatItem, Named } from '#common/plan';
 import type { Problem } from '#common/record';
 import { strayFolderText } from '#run/guard';
 import { findSpan, type Job } from '#run/job';
@@ -37,8 +37,8 @@ export function findUnsupported(job: Job, { runsFolder, programs }: Probe): Prob
   const { plan } = job;
   const version = programs.vdbench?.version ?? '';
   const problems = [
-    ...plan.definitions.flatMap((definition) =>
-      definition.items.flatMap((item) => checkItem(item, definition, version) ?? []),
+    ...plan.definitions.flatMap(({ section, items }) =>
+      items.flatMap((item) => checkItem(item, section, version) ?? []),
     ),
     ...checkPercentages(job, version),
     ...findMissingBaseRate(job),
@@ -73,7 +73,7 @@ function checkSidePaths({ plan }: Job): Problem[] {
 
 function checkItem(
   { key, text, span }: FlatItem,
-  { section }: FlatDefinition,
+  section: string,
   version: string,
 ): Problem | undefined {
   const since = SINCE[section]?.[key];

@@ -1,4 +1,5 @@
 // A job as job files for each hd, and the script that takes fio's clients and servers through them.
+import { memoize } from '#common/lists';
 import { listed } from '#common/words';
 import type { SdParameters } from '#common/plan';
 import { warmupIntervals } from '#run/collector';
@@ -85,13 +86,9 @@ export function linksWithSds(host: LinkedHost, { job }: Setup, placement: Placem
 
 /** The first hd of each machine fills its files, but for those that another host has created. */
 function fillPart({ setup, hosts, placement }: Layout): ScriptPart {
-  const fills = new Map(
-    hosts.map((host) => [host, listFills(linksWithSds(host, setup, placement))]),
-  );
-  const fillsOn = (host: LinkedHost): ReturnType<typeof listFills> => fills.get(host) ?? [];
+  const fillsOn = memoize((host: LinkedHost) => listFills(linksWithSds(host, setup, placement)));
   const [first] = setup.job.runs;
-  if (!first || hosts.every((host) => fillsOn(host).length === 0))
-    return { lines: [], files: {}, approximations: [] };
+  if (!first || hosts.every((host) => fillsOn(host).length === 0)) return { lines: [] };
 
   const jobs = hosts.flatMap((host) => {
     const hd = numberOf(host.hds[0] ?? '', placement);
@@ -122,7 +119,7 @@ function fillPart({ setup, hosts, placement }: Layout): ScriptPart {
     'guard end',
   ];
   const files = Object.fromEntries(jobs.map(({ file }) => file));
-  return { lines, files: { ...files, 'fill.fio': jobFile([GLOBAL_SECTION]) }, approximations: [] };
+  return { lines, files: { ...files, 'fill.fio': jobFile([GLOBAL_SECTION]) } };
 }
 
 function runPart(run: JobRun, index: number, layout: Layout): ScriptPart {

@@ -48,13 +48,10 @@ export function endOf(snapshots: readonly Snapshot[]): number {
 }
 
 /** What each job of a host did in a span. */
-export function countsDuring(
-  snapshots: readonly Snapshot[],
-  { from, to }: TimeSpan,
-): Map<number, Counts> {
-  const [before, after] = [interpolateTotals(snapshots, from), interpolateTotals(snapshots, to)];
+export function countsDuring(snapshots: readonly Snapshot[], span: TimeSpan): Map<number, Counts> {
+  const before = interpolateTotals(snapshots, span.from);
   const byJob = new Map<number, Counts>();
-  for (const [key, total] of after) {
+  for (const [key, total] of interpolateTotals(snapshots, span.to)) {
     const counts = countsBetween(before.get(key), total);
     const sum = byJob.get(total.job);
     byJob.set(total.job, sum ? addCounts([sum, counts]) : counts);

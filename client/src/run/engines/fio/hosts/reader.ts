@@ -133,12 +133,8 @@ class HostsCall {
       messages.some((line) => line.includes(`file ${name}:`)),
     );
     const blamed = stream ?? filled;
-    const failure = {
-      run: this.run,
-      messages,
-      failedJob: error && blamed && { ...blamed, ...error },
-    };
-    const problem = problemWithFio(failure, links, this.#setup);
+    const failedJob = error && blamed && { ...blamed, ...error };
+    const problem = problemWithFio({ run: this.run, messages, failedJob }, links, this.#setup);
     const isUnreached =
       snapshots.length === 0 && messages.every((line) => line.startsWith('client'));
     const advice = isUnreached

@@ -51,19 +51,15 @@ export function describeSpread(run: Run, placement: Placement): string[] {
   const bySd = groupBy([...spread.values()].flat(), ({ hd, sd }) => `${hd} ${sd.name}`);
   const crowded = [...bySd.values()].find((users) => users.length > (users[0]?.sd.threads ?? 0));
   const isSkewed = run.parameters.wds.some(({ skew }) => skew !== undefined);
-  const remarks: [boolean, string][] = [
-    [
-      idle.length > 0,
+  const remarks = [
+    idle.length > 0 &&
       `In ${run.definition}, no work goes to ${listed(idle)}. As in Vdbench, the hosts of an sd share its threads, and only the first of them runs a sequential workload.`,
-    ],
-    [
-      crowded !== undefined,
-      `fio needs a thread for each workload on each host, so ${crowded?.[0]?.sd.name} gets more than threads= says.`,
-    ],
-    [
-      isSkewed && spread.size > 1 && /^(max|curve)$/.test(String(run.parameters.rd.iorate)),
+    crowded !== undefined &&
+      `fio needs a thread for each workload on each host, so ${crowded[0]?.sd.name} gets more than threads= says.`,
+    isSkewed &&
+      spread.size > 1 &&
+      /^(max|curve)$/.test(String(run.parameters.rd.iorate)) &&
       'At full speed, fio keeps to skew= on each host, and not between hosts.',
-    ],
   ];
-  return remarks.filter(([applies]) => applies).map(([, text]) => text);
+  return remarks.filter((text) => text !== false);
 }
