@@ -45,7 +45,7 @@ export interface ParsedJob extends Pick<SolverJob, 'model' | 'cores' | 'memoryLi
   readonly notInIdentity?: RegExp;
 }
 
-export interface SolverFormat<Name extends string> {
+interface SolverFormat<Name extends string> {
   readonly title: string;
   /** The files of one job have names that differ only in these. Without it, each file is a job. */
   readonly endings?: RegExp;

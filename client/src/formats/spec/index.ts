@@ -52,5 +52,5 @@ async function readWhole(
   // A valid row has no mark, and so looks just like an invalid one that was cut before it.
   const last = runs.at(-1);
   const isOpen = text.trimEnd().endsWith(last?.points[0]?.name ?? '');
-  return last && isOpen ? runs.with(-1, { ...last, warnings: [OPEN_END] }) : runs;
+  return last && isOpen ? [...runs.slice(0, -1), { ...last, warnings: [OPEN_END] }] : runs;
 }

@@ -35,7 +35,7 @@ export function parseReports(whole: string): ParsedRun[] | string {
     if (rows?.at(-1)?.load !== Number(peak.replaceAll(',', '')) || isCutInLastFigure(rows)) {
       return `is cut short or damaged: its table does not end with a whole row for the result of ${peak}.`;
     }
-    const series = buildSeries(rows, { release, responseMs: parseFigure(response) });
+    const series = buildSeries(rows, release, parseFigure(response));
     reports.push({ ...series, ...parseProductAndDate(body) });
   }
   return reports.length > 0 ? reports : 'is cut short: its SPEC report lacks the table of results.';

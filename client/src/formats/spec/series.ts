@@ -34,12 +34,6 @@ export interface LoadRow {
   readonly time?: Date | undefined;
 }
 
-/** What a published report says of the run as a whole. */
-export interface PublishedFigures {
-  readonly release?: string | undefined;
-  readonly responseMs?: number | undefined;
-}
-
 /** A summary grows with each run of the same suffix. Another workload or a load seen before begins one. */
 export function splitIntoSeries(rows: readonly LoadRow[]): ParsedRun[] {
   const runs: LoadRow[][] = [];
@@ -55,25 +49,27 @@ export function splitIntoSeries(rows: readonly LoadRow[]): ParsedRun[] {
   return runs.map((run) => buildSeries(run));
 }
 
-export function buildSeries(rows: readonly LoadRow[], published: PublishedFigures = {}): ParsedRun {
+/** Only a published report gives the release and a response time of its own. */
+export function buildSeries(
+  rows: readonly LoadRow[],
+  release?: string,
+  publishedResponseMs?: number,
+): ParsedRun {
   const { workload = '', time } = rows[0] ?? {};
   const points = rows.map(buildPoint);
   const peak = validPoints(points).at(-1);
-  const overall = {
-    overallResponseMs: overallResponseMs(points),
-    publishedResponseMs: published.responseMs,
-  };
+  const overall = { overallResponseMs: overallResponseMs(points), publishedResponseMs };
   return {
     status: 'completed',
     engine: 'spec-sfs',
-    engineVersion: published.release ?? WORKLOADS.get(workload)?.release ?? 'unknown',
+    engineVersion: release ?? WORKLOADS.get(workload)?.release ?? 'unknown',
     startedAt: time?.toISOString(),
     problems: [],
     points: points.map((point) =>
       point === peak ? { ...point, benchmark: { ...point.benchmark, ...overall } } : point,
     ),
     // The text and the XML of one run have the same figures, and so are one record.
-    identity: `spec ${published.release ?? ''} ${rows.map(rowIdentity).join(' ')}`,
+    identity: `spec ${release ?? ''} ${rows.map(rowIdentity).join(' ')}`,
   };
 }
 

@@ -6,7 +6,7 @@ import type { OutputRun } from './runs';
 import { commonestSpacing } from './sections';
 
 /** The planned run of each of `runs` but the fill, or the first that the plan does not have. */
-export type PlanMatch =
+type PlanMatch =
   { readonly planned: readonly (Run | undefined)[] } | { readonly unplanned: OutputRun };
 
 /** `-r` starts at a later run, `stopcurve` skips some, and a loop begins again after the last. */

@@ -41,7 +41,7 @@ export interface Message {
   readonly worker: string | undefined;
 }
 
-export interface FailedIo {
+interface FailedIo {
   readonly operation: string;
   readonly path: string;
   readonly size: number;

@@ -43,7 +43,7 @@ export async function parseFile(source: TextSource, kind: FileKind): Promise<Par
     const line = stripMarkup(written).trimStart();
     if (parser.take(line)) {
       rows++;
-      digest.update(rows === 1 ? `${line.slice(0, 8)} ${cellsOf(line)}` : cellsOf(line));
+      digest.update(rows === 1 ? `${line.slice(0, 8)} ${normalizeRow(line)}` : normalizeRow(line));
       metadata.takeRow(line);
       messages.takeRow();
     } else {
@@ -85,7 +85,7 @@ function areOfOneExecution(a: ParsedFile, b: ParsedFile): boolean {
 }
 
 /** Without the time, which differs by milliseconds between the console and the reports. */
-function cellsOf(row: string): string {
+function normalizeRow(row: string): string {
   return `${row.slice('00:00:00.000'.length).trim().replace(/\s+/g, ' ')}\n`;
 }
 

@@ -1,6 +1,7 @@
-// The second pass over the files of an imported execution, which gives each run its figures.
+// The second pass over the files of an imported execution, which gives each run its figures. Where
+// there is no plan, it infers the run's parameters from the output.
 import { groupBy } from '#common/lists';
-import { fingerprint, type Run } from '#common/plan';
+import { fingerprint, type Run, type Loops, type Parameters } from '#common/plan';
 import type { Point } from '#common/record';
 import type { TextSource } from '../importer';
 import {
@@ -13,15 +14,33 @@ import {
   type RunTiming,
 } from './figures';
 import { findPartReports, findReport, readLines, type PartReport } from './files';
-import { definitionOf, isFormat } from './heading';
+import { definitionOf, isFormat, curveRateOf } from './heading';
 import { HistogramParser } from './histogram';
-import { inferParameters } from './parameters';
 import { createRunLocator, type OutputRun } from './runs';
 import { countValidated, measureInterval } from './sections';
 
 interface PartRows extends Pick<PartReport, 'part' | 'name'> {
   readonly runs: ReadonlyMap<number, RowAccumulator>;
 }
+
+/** The flatfile's columns of what was asked for, with the value that stands for "nothing". */
+const REQUESTS = {
+  xfersize: undefined,
+  threads: undefined,
+  rdpct: undefined,
+  seekpct: undefined,
+  rhpct: 0,
+  whpct: 0,
+  compratio: 1,
+  dedupratio: 0,
+};
+/** Older versions have a digit less. */
+const RATES = new Map([
+  [9999988, 'max'],
+  [999988, 'max'],
+  [9999977, 'curve'],
+  [999977, 'curve'],
+]);
 
 /** `plan` has the planned run of each of `runs`, and `folder` the other reports. */
 export async function buildPoints(
@@ -148,4 +167,73 @@ function splitIntoParts(
     ? splitByDefinition(run, planned.parameters)
     : { workloads: busy('workloads'), storage: busy('storage') };
   return { ...definitions, hosts: busy('hosts') };
+}
+
+/**
+ * The run's name is among its parameters. So little else is known that runs of different
+ * workloads would otherwise pass for repeats of one.
+ */
+function inferParameters(runs: readonly OutputRun[]): Pick<Run, 'loops' | 'parameters'>[] {
+  const inferred = inferLoops(runs);
+  const seen = new Map<string, number>();
+  return runs.map((run, index) => {
+    const loops = isFormat(run.name) ? {} : (run.heading?.loops ?? inferred[index] ?? {});
+    const requests = readRequests(run);
+    const key = run.section.isFileSystem || run.heading?.isFileSystem ? 'fwdrate' : 'iorate';
+    const rate = curveRateOf(run.name) ?? loops[key] ?? run.heading?.rate ?? requests[key];
+    const rd = { run: run.name, ...requests, ...loops, [key]: rate, ...inferTimes(run) };
+    // A flatfile does not show every loop, so runs that look alike there need not be alike.
+    const position = (seen.get(JSON.stringify(rd)) ?? 0) + 1;
+    seen.set(JSON.stringify(rd), position);
+    const isUnclear = !run.heading && position > 1;
+    return { loops, parameters: { rd: isUnclear ? { ...rd, position } : rd, wds: [], sds: [] } };
+  });
+}
+
+function inferTimes({ name, heading, section, interval }: OutputRun): Parameters['rd'] {
+  const known = { interval: interval ?? 1, warmup: heading?.warmup ?? 0 };
+  if (isFormat(name)) return known;
+  if (heading) return { ...known, elapsed: heading.elapsed };
+  if (!section.average || interval === undefined) return known;
+  // Without `warmup=`, the first interval is left out of the average, but counts as elapsed.
+  const { first, last } = section.average;
+  const warmup = first > 2 ? (first - 1) * interval : 0;
+  return { interval, warmup, elapsed: last * interval - warmup };
+}
+
+function readRequests({ sections, average }: OutputRun): Loops {
+  const { cell, isFileSystem } = sections.find((section) => section.cell) ?? {};
+  if (!cell) return {};
+  // Of a list of sizes it has the first, which must not pass for the only one.
+  const measured = average?.figures.bytesPerIo || cell('bytes/io');
+  const isList = measured > 0 && Math.abs(measured / cell('xfersize') - 1) > 0.02;
+  const columns = Object.entries(REQUESTS)
+    // A file system run has the size that it measured under this name.
+    .filter(([name]) => !(isFileSystem && name === 'xfersize'))
+    .filter(([name, nothing]) => cell(name) >= 0 && cell(name) !== nothing)
+    .map(([name]) => [name === 'xfersize' && isList ? 'firstXfersize' : name, cell(name)] as const);
+  const rate = cell('reqrate');
+  const rates = rate >= 0 ? { [isFileSystem ? 'fwdrate' : 'iorate']: RATES.get(rate) ?? rate } : {};
+  return { ...Object.fromEntries(columns), ...rates };
+}
+
+/** A flatfile names no loops. They are the columns that differ between the runs of one name. */
+function inferLoops(runs: readonly OutputRun[]): Loops[] {
+  const loopsByName = new Map<string, string[]>();
+  for (const [name, own] of groupBy(runs, (run) => run.name)) {
+    const all = own.map(readRequests);
+    // The rate of a curve's point follows from what the curve measured.
+    const keys = Object.keys(Object.assign({}, ...all)).filter(
+      (key) => !(key.endsWith('rate') && curveRateOf(name)),
+    );
+    const firstChange = (key: string): number => all.findIndex((one) => one[key] !== all[0]?.[key]);
+    const changing = keys.filter((key) => firstChange(key) > 0);
+    const outermostFirst = changing.toSorted((a, b) => firstChange(b) - firstChange(a));
+    loopsByName.set(name, outermostFirst);
+  }
+  return runs.map((run) => {
+    const entries = Object.entries(readRequests(run));
+    const keys = loopsByName.get(run.name) ?? [];
+    return Object.fromEntries(keys.flatMap((key) => entries.filter(([other]) => other === key)));
+  });
 }

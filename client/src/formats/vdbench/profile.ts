@@ -8,7 +8,7 @@ import { matchPlan } from './matching';
 import type { CommandLine } from './metadata';
 import type { OutputRun } from './runs';
 
-export interface MatchedProfile {
+interface MatchedProfile {
   /** The rebuilt text, by its path in the record. */
   readonly kept: Readonly<Record<string, string>>;
   /** The planned run of each run of the output. Absent unless they all agree. */

@@ -33,7 +33,7 @@ type OperationFigures = Pick<RowFigures, 'rate' | 'latencyMs' | 'mibPerSec'> & {
 
 export type ReportRow = IntervalRow | AverageRow;
 
-export interface IntervalRow {
+interface IntervalRow {
   readonly type: 'interval';
   readonly number: number;
   readonly figures: RowFigures;

@@ -10,7 +10,7 @@ import { parseTimeOfDay, secondsFrom, stepFrom } from './times';
 export type TableLayout = 'flatfile' | 'table';
 
 /** The end of an interval. Number 0 is the start of the run. */
-export interface IntervalEnd {
+interface IntervalEnd {
   readonly number: number;
   readonly time: number;
 }

@@ -26,7 +26,7 @@ export class TableParser {
 
   take(line: string): ReportRow | undefined {
     const [, label, rest] = ROW.exec(line) ?? [];
-    if (label !== undefined) return toRow(label, this.#figuresIn(splitWords(rest)));
+    if (label !== undefined) return toRow(label, this.#readFigures(splitWords(rest)));
     const [, upper] = line.split(HEADER);
     if (upper !== undefined) {
       this.#upper = splitWords(upper.toLowerCase().replaceAll('.', ' '));
@@ -37,11 +37,11 @@ export class TableParser {
     return undefined;
   }
 
-  #figuresIn(cells: readonly string[]): RowFigures {
+  #readFigures(cells: readonly string[]): RowFigures {
     if (!this.#columns) return figuresWithoutHeader(cells);
     // A row that is cut short, or a message that begins with a number, has no figures.
     return readTableFigures(
-      this.#columns.readerOf(cells.length >= this.#columns.count ? cells : []),
+      this.#columns.cellReader(cells.length >= this.#columns.count ? cells : []),
     );
   }
 }
@@ -60,7 +60,7 @@ class Columns {
     return this.#positions.get(name) ?? -1;
   }
 
-  readerOf(cells: readonly string[]): (name: string) => number {
+  cellReader(cells: readonly string[]): (name: string) => number {
     return (name) => parseCell(cells[this.positionOf(name)]);
   }
 }
@@ -84,7 +84,7 @@ function figuresWithoutHeader(cells: readonly string[]): RowFigures {
     ...RAW_LAYOUTS.filter(({ length }) => length === cells.length),
     ...FILE_LAYOUTS.filter(({ length }) => length <= cells.length),
   ];
-  const readings = layouts.map((names) => readTableFigures(new Columns(names).readerOf(cells)));
+  const readings = layouts.map((names) => readTableFigures(new Columns(names).cellReader(cells)));
   const sound = readings.find(({ rate, readRate, writeRate, bytesPerIo, mibPerSec }) => {
     const transfers = Number.isNaN(readRate) ? rate : readRate + writeRate;
     const error = Math.abs((transfers * bytesPerIo) / MIB - mibPerSec);
@@ -140,7 +140,7 @@ export class FlatfileParser {
     if (at < 0 || !/^\d/.test(line) || cells.length < columns.count) return undefined;
     // A run's name may have blanks in it.
     const name = cells.splice(at, cells.length - columns.count + 1, '').join(' ');
-    const cell = columns.readerOf(cells);
+    const cell = columns.cellReader(cells);
     const row = toRow(cells[columns.positionOf('interval')] ?? '', readFlatfileFigures(cell));
     return row && { name, row, cell };
   }

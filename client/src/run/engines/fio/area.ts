@@ -1,5 +1,5 @@
-import { sizeText } from '#common/words';
 import type { Plan, Run } from '#common/plan';
+import { sizeText } from '#common/words';
 import { refusal, findSpan } from '#run/job';
 import { hitPercent, largestTransfer, type FioStream } from './streams';
 

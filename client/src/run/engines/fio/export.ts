@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import type { Plan, SdParameters } from '#common/plan';
+import { relativeRate } from '#common/plan/rates';
 import { loopsText } from '#common/plan/valueText';
 import type { RunRequest } from '#common/record';
 import { createJob, refusal, refuseIfAny, findSpan, type Job } from '#run/job';
-import { relativeRate } from '#common/plan/rates';
 import type { Storage } from './area';
-import { findUnsupported } from './unsupported';
 import { GLOBAL_SECTION, jobFile, translate } from './translate';
+import { findUnsupported } from './unsupported';
 
 /** A job file has no escape for a comment sign or a variable, and drops blanks at either end. */
 const UNSPELLABLE = /[#;\p{Cc}]|\$(\{|pagesize|mb_memory|ncpus)|^\s|[\s\\]$/u;
@@ -31,7 +31,7 @@ export function exportFioJob(plan: Plan, request: RunRequest): string {
   const storageOf = (sd: SdParameters): Storage => {
     const isDevice = /^\/dev\/(?!shm\/)/.test(sd.lun);
     const mayLayOut = written.has(sd.lun) && !isDevice && createsFiles;
-    return { filename: filenameOf(sd, plan), size: sd.size, isDevice, mayLayOut };
+    return { filename: spellFilename(sd, plan), size: sd.size, isDevice, mayLayOut };
   };
   const approximations = new Set<string>();
   const sections = job.runs.flatMap((run, index) => {
@@ -71,7 +71,7 @@ function notesOnLuns({ runs }: Job, written: ReadonlySet<string>): string[] {
   );
 }
 
-function filenameOf({ name, lun }: SdParameters, plan: Plan): string {
+function spellFilename({ name, lun }: SdParameters, plan: Plan): string {
   if (UNSPELLABLE.test(lun)) {
     const message = `fio would read the path ${lun} in a job file as another. Use a link with a plainer name.`;
     throw refusal('unsupported', message, findSpan(plan, 'sd', name, 'lun'));

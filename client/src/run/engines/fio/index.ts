@@ -1,11 +1,10 @@
 import { withoutLoginCommands } from '#run/hosts/logins';
 import type { Engine } from '../engine';
 import { prepareHostsLaunch } from './hosts/launch';
-import { findUnsupportedOnHosts } from './hosts/unsupported';
 import { createHostsReader } from './hosts/reader';
 import { prepareLaunch } from './launch';
-import { isOlder, findUnsupported } from './unsupported';
 import { createReader } from './reader';
+import { isOlder, findUnsupported, findUnsupportedOnHosts } from './unsupported';
 
 /** CentOS 7 has this one. Older ones have not been tried. */
 const OLDEST = '3.7';

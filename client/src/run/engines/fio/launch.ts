@@ -1,19 +1,17 @@
 // A job as job files, and the script that takes fio through them.
 import type { SdParameters } from '#common/plan';
+import { relativeRate, type RelativeRate } from '#common/plan/rates';
 import { warmupIntervals } from '#run/collector';
 import { assignLinkNames, namesFilledIn, namesWrittenBy } from '#run/guard/paths';
 import type { JobRun } from '#run/job';
 import { commandLine, quoted } from '#run/targets/quote';
 import type { Lun, PreparedLaunch, Setup } from '../engine';
 import { findLun } from '../support';
-import { relativeRate, type RelativeRate } from '#common/plan/rates';
 import type { Storage } from './area';
 import condense from './condense.awk';
-import { fillDataOptions } from './data';
-import { listApproximations } from './differences';
 import { jobCount, rateParts } from './pacing';
 import steps from './steps.sh';
-import { isDirect, listStreams } from './streams';
+import { isDirect, listStreams, fillDataOptions } from './streams';
 import {
   commonSection,
   GLOBAL_SECTION,
@@ -21,6 +19,7 @@ import {
   NO_LAYOUT,
   patternOf,
   translate,
+  listApproximations,
   type TranslationContext,
 } from './translate';
 
@@ -38,7 +37,7 @@ export interface LunLink {
 }
 
 /** A file to fill, with its whole blocks. */
-export interface FileFill extends LunLink {
+interface FileFill extends LunLink {
   readonly start: number;
   readonly end: number;
 }

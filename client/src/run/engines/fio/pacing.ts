@@ -18,7 +18,7 @@ export interface JobGroup {
   readonly options: readonly string[];
 }
 
-export interface Pacing {
+interface Pacing {
   readonly groups: readonly JobGroup[];
   readonly approximations: readonly string[];
 }

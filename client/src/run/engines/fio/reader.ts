@@ -6,8 +6,8 @@ import { findSpan, type JobRun } from '#run/job';
 import type { RunEvent, Setup } from '../engine';
 import { problemWithFio, type FioFailure } from './failures';
 import { listFills, listLinks, reportsLive, type LunLink } from './launch';
-import { listStreams, type FioStream } from './streams';
 import { FioReports, longestRuntime, sumCountsBy, countsBetween, type JobTotals } from './reports';
+import { listStreams, type FioStream } from './streams';
 import { runtimeSeconds } from './translate';
 
 /** From this status up, fio was ended by a signal, which it also sends itself after an error. */

@@ -1,7 +1,10 @@
 // What fio cannot reproduce. Whatever passes here, the translation takes on trust.
-import type { Plain, WdParameters } from '#common/plan';
+import type { Plain, WdParameters, Named } from '#common/plan';
+import { relativeRate } from '#common/plan/rates';
 import type { Problem } from '#common/record';
-import type { Job, JobRun } from '#run/job';
+import { Placement } from '#languages/vdbench/placement';
+import { withoutLoginCommands } from '#run/hosts/logins';
+import { findSpan, type Job, type JobRun } from '#run/job';
 import {
   always,
   areLinuxFlags,
@@ -11,7 +14,7 @@ import {
   findMissingBaseRate,
   type Capabilities,
 } from '../support';
-import { relativeRate } from '#common/plan/rates';
+import { spreadOverHosts } from './hosts/spread';
 import {
   hitPercent,
   isDeterministic,
@@ -145,6 +148,9 @@ const CONFLICTS: readonly Conflict[] = [
   },
 ];
 
+/** Before this version, a client does not pass --status-interval on to its server. */
+const OLDEST_FOR_HOSTS = '3.9';
+
 /** Without a version, the job is judged for a current fio. */
 export function findUnsupported(job: Job, version?: string): Problem[] {
   const unknown = findUnsupportedSettings(job, CAPABILITIES, 'fio');
@@ -212,4 +218,33 @@ function isPlainRange(range: Plain): boolean {
 
 function isWholePercent(value: Plain): boolean {
   return Number.isInteger(value) && Number(value) > 0 && Number(value) <= 100;
+}
+
+/** What fio cannot do on one host, and what it cannot do on several. */
+export function findUnsupportedOnHosts(job: Job, version: string | undefined): Problem[] {
+  const { plan } = withoutLoginCommands(job, { keepsPrograms: false });
+  const alone = findUnsupported({ ...job, plan, runs: job.runs.map(withoutHosts) }, version);
+  if (alone.length > 0) return alone;
+  if (version !== undefined && isOlder(version, OLDEST_FOR_HOSTS)) {
+    const message = `fio ${version} cannot report intervals from other hosts. Install fio ${OLDEST_FOR_HOSTS} or later on every host, or use Vdbench.`;
+    return [{ code: 'unsupported', message }];
+  }
+  const placement = new Placement(job);
+  for (const run of job.runs) {
+    const streams = [...spreadOverHosts(run, placement).values()].flat();
+    const split = streams.find(
+      ({ wd, sd }) =>
+        'streams' in wd && placement.lunsOf(sd).size > 1 && placement.hostsOf(wd).length > 1,
+    );
+    if (!split) continue;
+    const message = 'fio cannot do streams= on an sd that several hosts use. Vdbench can.';
+    return [{ code: 'unsupported', message, span: findSpan(plan, 'wd', split.wd.name, 'streams') }];
+  }
+  return [];
+}
+
+function withoutHosts(run: JobRun): JobRun {
+  const { hds: _hds, wds, sds, ...rest } = run.parameters;
+  const unplaced = <T extends Named>(one: T): T => ({ ...one, host: undefined, luns: undefined });
+  return { ...run, parameters: { ...rest, wds: wds.map(unplaced), sds: sds.map(unplaced) } };
 }

@@ -65,7 +65,7 @@ function makeDistinct(stems: readonly string[]): string[] {
 }
 
 /** A run that Vdbench has started, and that the job has. */
-export interface StartedRun {
+interface StartedRun {
   /** Its position in the job. Absent for the fill. */
   readonly run: number | undefined;
   readonly interval: number;

@@ -1,11 +1,14 @@
-// Turns the messages of a live Vdbench into the problem that ended the run.
+// Turns the messages of a live Vdbench into the problem that ended the run, at its place in the
+// user's profile. The messages have no line numbers, but name parameters, definitions and paths.
+import type { Place, Plan } from '#common/plan';
 import type { Corruption, Problem } from '#common/record';
+import type { Span } from '#common/span';
 import { MessageLog, toSentence, type Message } from '#formats/vdbench/messages';
 import { hostLostProblem, parseHostProblem } from '#run/hosts/links';
 import { findSpan, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { settingSpan, listTransferSizes } from '../support';
-import { findFailureSpan, findStoragePath, findPathSpan, findRunSpan } from './failureSpans';
+import { splitIntoBatches } from './batches';
 import { hasOtherHosts } from './hosts';
 import { listStoragePaths, type StoragePath } from './paths';
 
@@ -30,6 +33,17 @@ const WRONG_JAVA: Problem = {
 };
 const NO_UTF8 =
   'The profile has letters beyond ASCII, and the target lacks the locale C.UTF-8 that Java needs for them.';
+
+/** Words that point at a parameter without naming it. */
+const HINTS: Readonly<Record<string, RegExp>> = {
+  openflags: /o_direct|directio|open ?flag/i,
+  validate: /data validation/i,
+};
+
+/** They are in nearly every message, and so point at nothing. */
+const REFERENCES = /^(lun|anchor|host|f?[sw]d)$/;
+/** They name a parameter only with their `=`. */
+const COMMON_WORDS = /^(size|files|format|threads|interval)$/;
 
 export class FailureDetector {
   /** The figures of the run under way are not those of the planned point. */
@@ -151,8 +165,42 @@ export class FailureDetector {
     return {
       code: 'engine-failed',
       message: `Vdbench failed: ${sentences.join(' ')} The record's engine.log has all that it said.`,
-      span: findFailureSpan({ reason, context, run, location }, this.#setup.job),
+      span: this.#findFailureSpan(reason, location),
     };
+  }
+
+  /** A parameter that the messages name; failing that a path, a definition, or the run. */
+  #findFailureSpan(reason: string, location: StoragePath | undefined): Span | undefined {
+    const { job } = this.#setup;
+    const { plan } = job;
+    const [, unknown] = /Unknown keyword: (\w+)/.exec(reason) ?? [];
+    if (unknown !== undefined) {
+      const items = plan.definitions.flatMap((definition) => definition.items);
+      return items.find(({ text }) => text.toLowerCase().startsWith(`${unknown.toLowerCase()}=`))
+        ?.span;
+    }
+
+    const words = new Set([reason, ...this.#context].join(' ').split(/[\s,;:'"]+/));
+    const isNamed = (section: string, name: string): boolean =>
+      words.has(`${section}=${name}`) || words.has(`${section}=${name}.`);
+    const run = this.#run ?? splitIntoBatches(job).find(({ name }) => isNamed('rd', name))?.main;
+    const named = plan.places.filter(
+      ({ section, name }) =>
+        (section !== 'rd' && isNamed(section, name)) ||
+        (section === location?.section && name === location.name),
+    );
+    const used = new Set((run ? [run] : job.runs).flatMap(listDefinitions));
+    const others = plan.places.filter(
+      ({ section, name }) => section === 'general' || used.has(`${section} ${name}`),
+    );
+    const places = [...named, ...others];
+    return (
+      findSettingSpan(reason, places) ??
+      (location && findPathSpan(location, plan)) ??
+      findSettingSpan(this.#context.join(' '), places) ??
+      named[0]?.span ??
+      findRunSpan(run, plan)
+    );
   }
 
   #describeDataProblem(): Problem | undefined {
@@ -190,4 +238,47 @@ export class FailureDetector {
   #listStoragePaths(): readonly StoragePath[] {
     return (this.#locations ??= listStoragePaths(this.#setup));
   }
+}
+
+function findPathSpan({ section, name }: StoragePath, plan: Plan): Span | undefined {
+  return findSpan(plan, section, name, section === 'sd' ? 'lun' : 'anchor');
+}
+
+function findRunSpan(run: JobRun | undefined, plan: Plan): Span | undefined {
+  return run && findSpan(plan, 'rd', run.definition);
+}
+
+/** The longest path that a text names, and preferably one that the run uses. */
+function findStoragePath(
+  text: string,
+  locations: readonly StoragePath[],
+  run: JobRun | undefined,
+): StoragePath | undefined {
+  const used = new Set(run && listDefinitions(run));
+  const found = locations
+    .filter(({ profilePath }) => text.includes(profilePath))
+    .toSorted((a, b) => b.profilePath.length - a.profilePath.length);
+  return found.find(({ section, name }) => used.has(`${section} ${name}`)) ?? found[0];
+}
+
+/** Each as `section name`. */
+function listDefinitions({ definition, parameters }: JobRun): string[] {
+  const { wds, sds, fwds = [], fsds = [] } = parameters;
+  const sections = { wd: wds, sd: sds, fwd: fwds, fsd: fsds };
+  const used = Object.entries(sections).flatMap(([section, all]) =>
+    all.map(({ name }) => `${section} ${name}`),
+  );
+  return [`rd ${definition}`, ...used];
+}
+
+function findSettingSpan(text: string, places: readonly Place[]): Span | undefined {
+  const settings = places.flatMap((place) => Object.entries(place.settings));
+  return settings.find(([key]) => mentions(text, key))?.[1];
+}
+
+function mentions(text: string, key: string): boolean {
+  if (REFERENCES.test(key)) return false;
+  const name = key.replace(/^for(?!mat)/, '');
+  const pattern = new RegExp(`\\b${name}${COMMON_WORDS.test(name) ? '=' : '\\b'}`, 'i');
+  return pattern.test(text) || (HINTS[key]?.test(text) ?? false);
 }

@@ -1,8 +1,10 @@
 // A job as job files for each hd, and the script that takes fio's clients and servers through them.
 import { memoize } from '#common/lists';
-import { listed } from '#common/words';
 import type { SdParameters } from '#common/plan';
+import { listed } from '#common/words';
+import { Placement } from '#languages/vdbench/placement';
 import { warmupIntervals } from '#run/collector';
+import type { PreparedLaunch, Setup } from '#run/engines/engine';
 import {
   runOnEachHost,
   findHost,
@@ -13,10 +15,8 @@ import {
   requirePlainFolder,
   type LinkedHost,
 } from '#run/hosts/links';
-import { Placement } from '#languages/vdbench/placement';
 import type { JobRun } from '#run/job';
 import { quoted } from '#run/targets/quote';
-import type { PreparedLaunch, Setup } from '#run/engines/engine';
 import type { Storage } from '../area';
 import {
   assembleLaunch,
@@ -25,8 +25,9 @@ import {
   buildJobFile,
   joinParts,
   measureLines,
+  type LunLink,
+  type ScriptPart,
 } from '../launch';
-import type { LunLink, ScriptPart } from '../launch';
 import { GLOBAL_SECTION, jobFile } from '../translate';
 import clients from './clients.sh';
 import server from './server.sh';
@@ -54,7 +55,7 @@ export function prepareHostsLaunch(setup: Setup): PreparedLaunch {
   const forwarding = (host: LinkedHost): string[] => [
     ...['ExitOnForwardFailure=yes', 'ClearAllForwardings=no'].flatMap((option) => ['-o', option]),
     '-L',
-    `${socketOf(host, setup)}:${host.run.folder}/fio.sock`,
+    `${socketPath(host, setup)}:${host.run.folder}/fio.sock`,
   ];
   const withJvms = layout.placement.hds.filter(({ jvms }) => jvms !== undefined);
   const ofJvms = `fio has no JVMs, so it passes over the jvms= of ${listed(withJvms.map(({ name }) => name))}.`;
@@ -91,11 +92,11 @@ function fillPart({ setup, hosts, placement }: Layout): ScriptPart {
   if (!first || hosts.every((host) => fillsOn(host).length === 0)) return { lines: [] };
 
   const jobs = hosts.flatMap((host) => {
-    const hd = numberOf(host.hds[0] ?? '', placement);
+    const hd = hdNumber(host.hds[0] ?? '', placement);
     return fillsOn(host)
       .filter(({ start, end }) => end > start)
       .map((fill) => ({
-        line: `add_fill ${host.number} ${hd} ${fill.name} ${socketOf(host, setup)}`,
+        line: `add_fill ${host.number} ${hd} ${fill.name} ${socketPath(host, setup)}`,
         file: [`fill.hd${hd}.${fill.name}`, jobFile([fillSection(fill, first)])] as const,
       }));
   });
@@ -140,10 +141,10 @@ function runPart(run: JobRun, index: number, layout: Layout): ScriptPart {
       const { size, kind } = link.lun;
       return { filename: link.name, size, isDevice: kind !== 'file', mayLayOut: false };
     };
-    const number = numberOf(hd, placement);
+    const number = hdNumber(hd, placement);
     const context = { plan: setup.job.plan, storageOf, usesRamp: false, streams: { own, all } };
     const part = buildJobFile(`point-${run.planned + 1}.hd${number}`, run, context);
-    return { ...part, member: `${number}:${host.number}:${socketOf(host, setup)}` };
+    return { ...part, member: `${number}:${host.number}:${socketPath(host, setup)}` };
   });
 
   const period = reportPeriod(run, all.length);
@@ -175,11 +176,11 @@ function reportPeriod({ elapsed, warmup, interval }: JobRun, streams: number): n
 }
 
 /** From 1. Scripts and file names know an hd by this. */
-function numberOf(hd: string, { hds }: Placement): number {
+function hdNumber(hd: string, { hds }: Placement): number {
   return hds.findIndex(({ name }) => name === hd) + 1;
 }
 
 /** On the target. For another host, ssh leads from there to its server's. */
-function socketOf({ address, run, number }: LinkedHost, { folder }: Setup): string {
+function socketPath({ address, run, number }: LinkedHost, { folder }: Setup): string {
   return address.via ? `${folder}/${number}.sock` : `${run.folder}/fio.sock`;
 }

@@ -1,10 +1,9 @@
 // How Vdbench spreads a raw run over its hosts. The threads of an sd and the rate of a run are
 // totals, which the hosts share.
 import { groupBy } from '#common/lists';
-import { listed } from '#common/words';
 import type { Run } from '#common/plan';
-import { assignHosts } from '#languages/vdbench/placement';
-import type { Placement } from '#languages/vdbench/placement';
+import { listed } from '#common/words';
+import { assignHosts, type Placement } from '#languages/vdbench/placement';
 import { workloadShare } from '#run/engines/support';
 import { allocateThreads, type FioStream } from '../streams';
 
