@@ -10,8 +10,8 @@ import type { Runtime } from './runtime';
 import { sharedArray } from './sharedMemory';
 import { startWorkers, stopWorkers, type TaskResult, type WorkerTask } from './workerPool';
 
-/** The processor time that a new worker needs until V8 has compiled its loop. */
-const COMPILE_MS = 100;
+/** The processor time for a new worker's first few thousand I/Os, after which V8 compiles its loop. */
+const COMPILE_MS = 150;
 
 export interface Phase<Labels> {
   /** The same as in each task. */
