@@ -3,13 +3,10 @@ import { isAbsolute, relative } from 'node:path';
 import type { Version } from '#common/configuration/vdbenchVersions';
 import { explainError, errorProblems } from '#common/errors';
 import type { Language } from '#common/plan';
-import type { Span } from '#common/span';
+import type { Problem } from '#common/record';
 
-export interface Diagnostic {
+export interface Diagnostic extends Problem {
   readonly severity: string;
-  readonly code: string;
-  readonly message: string;
-  readonly span?: Span | undefined;
 }
 
 export const EXIT = { success: 0, failure: 1, usage: 2, interrupted: 130 } as const;
@@ -106,10 +103,10 @@ function isCommandError(error: unknown): error is CommandError {
   return error instanceof Error && 'status' in error && 'diagnostics' in error;
 }
 
-function toCommandError(error: unknown): CommandError {
+export function toCommandError(error: unknown, outcome = 'Nothing was run.'): CommandError {
   const problems = errorProblems(error);
   if (problems.length === 0) return failure(explainError(error));
   const isMisuse = problems.some(({ code }) => code === 'unknown-rd' || code === 'unknown-target');
   const diagnostics = problems.map((problem) => ({ severity: 'error', ...problem }));
-  return (isMisuse ? usageError : failure)('Nothing was run.', diagnostics);
+  return (isMisuse ? usageError : failure)(outcome, diagnostics);
 }

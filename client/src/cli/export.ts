@@ -1,7 +1,6 @@
-import { errorProblems } from '#common/errors';
 import { saveFile, WriteError } from '#report/export/saving';
 import { exportFioJob } from '#run/engines/fio/export';
-import { EXIT, CommandError, usageError, print, printJson, log } from './command';
+import { EXIT, toCommandError, usageError, print, printJson, log } from './command';
 import type { ProfileOptions } from './command';
 import { openProfile, planOrFail } from './profile';
 
@@ -17,11 +16,7 @@ export async function exportJob(file: string, options: ExportOptions): Promise<n
   try {
     job = exportFioJob(plan, { rds: rd });
   } catch (error) {
-    const problems = errorProblems(error);
-    if (problems.length === 0) throw error;
-    const status = problems.some(({ code }) => code === 'unknown-rd') ? EXIT.usage : EXIT.failure;
-    const diagnostics = problems.map((problem) => ({ severity: 'error', ...problem }));
-    throw new CommandError(status, `${file} cannot be exported.`, diagnostics);
+    throw toCommandError(error, `${file} cannot be exported.`);
   }
 
   if (out !== undefined) save(job, out);

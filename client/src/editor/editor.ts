@@ -73,15 +73,9 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   };
 }
 
-function showCommandError(error: unknown, { problems }: Services): undefined {
+function showCommandError(error: unknown, { problems }: Services): void {
   const found = errorProblems(error);
-  if (found.length > 0) {
-    problems.show('Nothing was run.', found);
-  } else if (workspace.isTrusted) {
-    showError(explainError(error));
-  } else {
-    const manage = (): unknown => commands.executeCommand('workbench.trust.manage');
-    showError(explainError(error), { 'Manage Trust': manage });
-  }
-  return undefined;
+  if (found.length > 0) return problems.show('Nothing was run.', found);
+  const manage = (): unknown => commands.executeCommand('workbench.trust.manage');
+  showError(explainError(error), workspace.isTrusted ? {} : { 'Manage Trust': manage });
 }

@@ -5,7 +5,7 @@ import { isLanguage } from '#common/languages';
 import { contributes } from '../../../package.json';
 import { hasActiveRuns } from '#run/state';
 import type { Editor } from './editor';
-import { offerStarters } from './recognition';
+import { offerStarters } from './emptyInput';
 import { recogniseProfiles } from './recognition';
 import type { ResultNode } from './results/tree';
 

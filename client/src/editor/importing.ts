@@ -71,7 +71,7 @@ async function askForOrigin(): Promise<Origin | undefined> {
   // Windows and Linux have no dialog that offers both files and folders.
   const choices: OriginChoice[] = [
     ...editorChoices(),
-    { label: 'The Clipboard', origin: clipboard },
+    { label: 'The Clipboard', origin: readClipboard },
     { label: 'Other Files…', origin: () => askForPaths('files') },
     { label: 'A Folder…', origin: () => askForPaths('folders') },
   ];
@@ -88,7 +88,7 @@ function editorChoices(): OriginChoice[] {
   return [{ label: 'This File', origin: isOnDisk ? () => originAt([document.uri]) : asText }];
 }
 
-async function clipboard(): Promise<Origin> {
+async function readClipboard(): Promise<Origin> {
   return pasted(await env.clipboard.readText(), inWorkspace('clipboard'));
 }
 

@@ -1,24 +1,12 @@
-import {
-  Disposable,
-  languages,
-  Range,
-  workspace,
-  CodeLens,
-  commands,
-  SnippetString,
-  window,
-} from 'vscode';
-import type { Memento, TextDocument } from 'vscode';
-import { detectByText, SAMPLE_LENGTH, FILE_TYPES } from '#common/languages';
+import { Disposable, languages, Range, workspace, type Memento, type TextDocument } from 'vscode';
+import { detectByText, SAMPLE_LENGTH } from '#common/languages';
 
 /** What VS Code takes a file for when it has no ending, or `.txt`, `.cfg`, `.conf` or `.ini`. */
 const GUESSED_LANGUAGES = new Set(['plaintext', 'properties', 'ini']);
 const CHOSEN = 'languageChosen';
 const TYPING_PAUSE_MS = 500;
 
-const START = 'benchlens.startIoTest';
-
-/** Returns a profile or an input its language by its content, unless the user has chosen another. */
+/** Gives a profile or an input its language by its content, unless the user has chosen another. */
 export function recogniseProfiles(memory: Memento): Disposable {
   const seen = new WeakMap<TextDocument, string>();
   let timer: NodeJS.Timeout | undefined;
@@ -75,39 +63,4 @@ function isAssociated(document: TextDocument): boolean {
   return Object.keys(associations).some(
     (glob) => languages.match({ pattern: glob.includes('/') ? glob : `**/${glob}` }, document) > 0,
   );
-}
-
-/**
- * Offers each language's starter text in an empty file. That cannot be recognised by its content,
- * and other programs may use the same ending.
- */
-export function offerStarters(): Disposable {
-  const providers = Object.entries(FILE_TYPES).flatMap(([language, { starter }]) => {
-    if (!starter) return [];
-    const { title, glob, snippet } = starter;
-    const selector = [{ language: 'plaintext', pattern: glob }, { language }];
-    return languages.registerCodeLensProvider(selector, {
-      provideCodeLenses(document) {
-        const command = { title, command: START, arguments: [document, language, snippet] };
-        return isEmpty(document) ? [new CodeLens(new Range(0, 0, 0, 0), command)] : [];
-      },
-    });
-  });
-  return Disposable.from(commands.registerCommand(START, insertStarter), ...providers);
-}
-
-async function insertStarter(
-  document: TextDocument,
-  language: string,
-  snippet: string,
-): Promise<void> {
-  const editor = await window.showTextDocument(
-    await languages.setTextDocumentLanguage(document, language),
-  );
-  // The lens is still there for a moment after a click.
-  if (isEmpty(editor.document)) await editor.insertSnippet(new SnippetString(snippet));
-}
-
-function isEmpty(document: TextDocument): boolean {
-  return document.lineCount < 10 && document.getText().trim() === '';
 }

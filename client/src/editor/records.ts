@@ -74,10 +74,7 @@ export class Records {
     const results = matchResults(plan, records, { profile, target });
     const baseline = findBaseline(records, profile);
     const vsBaselines = new Map(
-      results.map((result) => [
-        result.rd,
-        baseline && compareWithBaseline(result, baseline, records),
-      ]),
+      baseline && results.map((one) => [one.rd, compareWithBaseline(one, baseline, records)]),
     );
     this.#matches.set(plan, { target, results, vsBaselines });
     return { results, vsBaselines };

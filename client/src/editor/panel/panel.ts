@@ -34,7 +34,7 @@ interface ShownSubject {
   latencyLimitMs?: number | undefined;
 }
 
-const CHOICES = [
+const MASKING_CHOICES = [
   { label: 'Keep host names', detail: 'For readers who may know the machines.', masksHosts: false },
   {
     label: 'Mask host names',
@@ -82,7 +82,7 @@ export class Panel {
     if (!subject) throw new Error('Show the charts of a result first.');
     const shown = this.#shown;
     const isShown = shown && subjectKey(shown.subject) === subjectKey(subject);
-    await saveReport(subject.store, resolveSides(subject, this.#services.runs), {
+    await askAndSave(subject.store, resolveSides(subject, this.#services.runs), {
       assets: this.#assets.fsPath,
       latencyLimitMs: isShown ? shown.latencyLimitMs : undefined,
     });
@@ -175,12 +175,12 @@ function subjectKey({ store, sides, rd }: PanelSubject): string {
   return JSON.stringify([store.root, sides, rd]);
 }
 
-async function saveReport(
+async function askAndSave(
   store: Store,
   sides: readonly Side[],
   request: Pick<ReportRequest, 'assets' | 'latencyLimitMs'>,
 ): Promise<void> {
-  const choice = await window.showQuickPick(CHOICES, { title: 'Save Report' });
+  const choice = await window.showQuickPick(MASKING_CHOICES, { title: 'Save Report' });
   if (!choice) return;
   // The default name holds no label or host, since the report may be masked.
   const name = `report-${new Date().toISOString().slice(0, 10)}.html`;

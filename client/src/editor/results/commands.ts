@@ -257,14 +257,12 @@ export async function showHistory(
   const name = store.profileName(path);
   const planned = profile.plan?.runs.filter(({ definition }) => definition === (rd ?? definition));
   const fingerprints = new Set(planned?.map(({ fingerprint }) => fingerprint));
-  const hasMeasuredRd = ({ profile: own, points }: StoredRecord): boolean =>
+  const hasMeasuredRd = ({ record: { profile: own, points } }: RunNode): boolean =>
     points.some(
       (point) =>
         fingerprints.has(point.fingerprint) || (own === name && point.rd === (rd ?? point.rd)),
     );
-  const all = listRuns(store, records.listInSameStore(path)).filter(({ record }) =>
-    hasMeasuredRd(record),
-  );
+  const all = listRuns(store, records.listInSameStore(path)).filter(hasMeasuredRd);
   const title = rd === undefined ? name : adapterFor(profile.plan ?? {}).definitionTitle(rd);
   const chosen = await pickRun(all, `History of ${title}`);
   if (chosen) panel.show({ ...(await buildSubject(records, [chosen])), rd });

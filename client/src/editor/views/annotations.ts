@@ -26,7 +26,7 @@ interface Annotation {
   readonly hover: () => string | undefined;
 }
 
-const NAME = /[^\s,=()"]+/;
+const DEFINITION_NAME = /[^\s,=()"]+/;
 const CANNOT_RUN = '*The text cannot run as it is now, so these figures may not apply.*\n\n';
 
 function listAnnotations(profile: OpenProfile, services: Services): Annotation[] {
@@ -159,7 +159,7 @@ export function provideResultHover(
   const onLine = all.filter(({ span }) => span.file === cursor.file && span.line === cursor.line);
   // The end of a line stands for the figures after it.
   const isAtEnd = position.isEqual(document.lineAt(position).range.end);
-  const word = document.getWordRangeAtPosition(position, NAME);
+  const word = document.getWordRangeAtPosition(position, DEFINITION_NAME);
   const mentioned = word && findMentioned(profile.places, cursor, document.getText(word));
   const own = isAtEnd ? onLine.toReversed() : onLine.filter(({ span }) => touches(span, cursor));
   const ofMentioned = all.filter(({ place }) => mentioned && place === mentioned);

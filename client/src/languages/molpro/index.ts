@@ -1,14 +1,22 @@
 // The adapter for Molpro inputs. A point is one test of an `iotest` card, or the whole job.
+import { compact, secondsText, throughputText } from '#common/numberText';
 import { ioTestOf, IO_TESTS, WHOLE_JOB, type Parameters, type Run } from '#common/plan';
-import { sizeText } from '#common/words';
-import type { ClientAdapter } from '../adapter';
+import type { Metrics, Point, TimedStep } from '#common/record';
+import type { Table } from '#common/table';
+import { sizeText, counted, grouped } from '#common/words';
+import type { ClientAdapter, PointGroup, TextBlock } from '../adapter';
 import type { PointDescription } from '../description';
 import { commonSettingsText, without } from '../settings';
-import { matchSteps, selectPoints, smokeTest } from './match';
-import { details, figureText, inlineText, stepsText, TEST_NAMES } from './text';
+import { matchSteps, selectPoints, smokeTest, findSingleJob } from './match';
 
 const SETTINGS = ['length', 'transfer', 'seeks', 'jobs', 'scratch', 'cache'];
 const SIZES_ARE_MOLPROS = 'With Molpro, only scratch and jobs of the !io_test settings apply.';
+const TEST_NAMES = new Map([
+  ['SW', { short: 'Sequential write', long: 'sequential write' }],
+  ['SR', { short: 'Sequential read', long: 'sequential read' }],
+  ['SL', { short: 'Seeks', long: 'seek and read' }],
+]);
+const WAITING = 'Waited is elapsed less CPU time: the most that a faster disk can win.';
 
 export const molpro: ClientAdapter = {
   fileKind: 'Molpro input',
@@ -79,4 +87,131 @@ function extentText(runs: readonly Run[]): string {
   const written = tests.filter(({ test }) => test === 'SW');
   const bytes = written.reduce((sum, { length, jobs }) => sum + length * jobs, 0);
   return tests.length === 0 ? 'the whole job' : `${IO_TESTS.join(', ')} · ${sizeText(bytes)}`;
+}
+
+/** "SW 149 MiB/s · SR 1.66 GiB/s · SL 125k seeks/s", with what must be known to read it. */
+function inlineText(group: PointGroup): string {
+  const { points } = group;
+  const [first] = points;
+  const jobs = Number(first?.parameters.rd.jobs);
+  const slowdown = first && slowdownText(first, group);
+  const isCached = points.some(({ verdicts }) => verdicts.length > 0);
+  const parts = [
+    ...points.map((point) =>
+      point.timing ? jobText(point.metrics) : `${point.name} ${figureText(point)}`,
+    ),
+    isCached && 'reads from the page cache',
+    jobs > 1 && (first?.timing ? `one of ${jobs} jobs` : `${jobs} jobs in all`),
+    slowdown && `${first.name} takes ${slowdown} as long as alone`,
+  ];
+  return (isCached ? '⚠ ' : '') + parts.filter(Boolean).join(' · ');
+}
+
+function stepsText(steps: readonly TimedStep[]): string {
+  const sum = (key: 'cpuSec' | 'waitedSec'): number | undefined =>
+    steps.every((step) => step[key] !== undefined)
+      ? steps.reduce((total, step) => total + (step[key] ?? 0), 0)
+      : undefined;
+  const figures = jobText({ cpuSec: sum('cpuSec'), waitedSec: sum('waitedSec') });
+  return [figures, steps.length > 1 && `${steps.length} times`].filter(Boolean).join(' · ');
+}
+
+function details(group: PointGroup): TextBlock[] {
+  const { points } = group;
+  const [first] = points;
+  if (!first) return [];
+  if (first.timing) {
+    const { steps, programs, routines } = first.timing;
+    const tables = [
+      timingTable('Step', steps),
+      timingTable('Program', programs),
+      timingTable('Routine', routines),
+    ];
+    return [jobText(first.metrics), ...tables.filter(({ rows }) => rows.length > 0), WAITING];
+  }
+  const slowdowns = points.flatMap((point) => {
+    const slowdown = slowdownText(point, group);
+    return slowdown ? [`${point.name} ${slowdown}`] : [];
+  });
+  const header = ['Rate', 'IOPS', 'Time'];
+  const totals = points.map(({ name, metrics, complete }) => {
+    const title = [
+      `${name}: ${TEST_NAMES.get(name)?.long ?? 'another test'}`,
+      !complete && '(cut short)',
+    ];
+    return [title.filter(Boolean).join(' '), ...figureCells(name, metrics)];
+  });
+  const ofJobs = points.flatMap(({ name, workloads = {} }) =>
+    Object.entries(workloads).map(([job, own]) => [`${name}, ${job}`, ...figureCells(name, own)]),
+  );
+  const hasJobs = ofJobs.length > points.length;
+  // A hover shows about ten lines, so the rows of each job come last.
+  return [
+    { header: [hasJobs ? 'All jobs together' : 'Test', ...header], rows: totals, firstFigure: 1 },
+    ...(slowdowns.length > 0 ? [`Time against the last single job: ${slowdowns.join(', ')}.`] : []),
+    ...new Set(points.flatMap(({ verdicts }) => verdicts.map(({ message }) => message))),
+    sizesText(first),
+    ...(hasJobs ? [{ header: ['Each job', ...header], rows: ofJobs, firstFigure: 1 }] : []),
+  ];
+}
+
+function figureCells(test: string, figures: Metrics): string[] {
+  const iops = figures.iops === undefined ? '–' : grouped(Math.round(figures.iops));
+  return [figureText({ name: test, metrics: figures }), iops, timeCell(figures.elapsedSec)];
+}
+
+function timingTable(title: string, entries: readonly TimedStep[]): Table {
+  const rows = entries.map(({ name, cpuSec, elapsedSec, waitedSec }) => [
+    name,
+    ...[cpuSec, elapsedSec, waitedSec].map(timeCell),
+  ]);
+  return { header: [title, 'CPU', 'Elapsed', 'Waited'], rows, firstFigure: 1 };
+}
+
+function sizesText({ parameters: { rd } }: Point): string {
+  const { length, transfer, seeks, jobs, scratch, cache } = rd;
+  const parts = [
+    length && `${sizeText(length)} for each job`,
+    transfer && `transfers of ${sizeText(transfer)}`,
+    seeks && counted(seeks, 'seek'),
+    jobs && counted(jobs, 'job'),
+    cache !== undefined && (cache ? 'through the page cache' : 'direct I/O'),
+    scratch && scratch !== '.' && `in ${scratch}`,
+  ];
+  return parts.filter(Boolean).join(' · ');
+}
+
+/** How much longer a job takes beside the others than alone: "2.03×". */
+function slowdownText(point: Point, group: PointGroup): string | undefined {
+  const alone = findSingleJob(point, group)?.metrics.iops;
+  const rates = Object.values(point.workloads ?? {}).flatMap(({ iops }) => iops || []);
+  if (!alone || !point.complete || rates.length === 0) return undefined;
+  const factor = rates.reduce((sum, rate) => sum + alone / rate, 0) / rates.length;
+  return `${Number(factor.toPrecision(3))}×`;
+}
+
+function figureText({ name, metrics }: Pick<Point, 'name' | 'metrics'>): string {
+  const { iops, mibPerSec } = metrics;
+  if (name !== 'SL' && mibPerSec !== undefined) return throughputText(mibPerSec);
+  return iops === undefined ? '–' : `${compact(iops)} seeks/s`;
+}
+
+function jobText({ elapsedSec, cpuSec, waitedSec, diskBytes }: Metrics): string {
+  const parts = [
+    elapsedSec !== undefined && `real ${timeCell(elapsedSec)}`,
+    cpuSec !== undefined && `CPU ${timeCell(cpuSec)}`,
+    waitedSec !== undefined && `waited ${timeCell(waitedSec)}`,
+    diskBytes !== undefined && `disk ${diskText(diskBytes)}`,
+  ];
+  return parts.filter(Boolean).join(' · ');
+}
+
+/** With two decimals, as Molpro prints it. */
+function timeCell(seconds: number | undefined): string {
+  return seconds === undefined ? '–' : secondsText(seconds, 2);
+}
+
+/** In Molpro's own decimal units, so that it can be found in the output. */
+function diskText(bytes: number): string {
+  return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(2)} GB` : `${(bytes / 1e6).toFixed(2)} MB`;
 }

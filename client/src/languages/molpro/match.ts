@@ -1,4 +1,5 @@
 // Which card of a Molpro input each measured point and each timed step belongs to.
+import { uniqueBy } from '#common/lists';
 import { fingerprint, ioTestOf, WHOLE_JOB } from '#common/plan';
 import type { Card, Parameters, Plan, Run } from '#common/plan';
 import type { Point, RunRecord, TimedStep } from '#common/record';
@@ -30,7 +31,7 @@ export const selectPoints: CustomResults['selectPoints'] = (record, { plan, name
   const chosen = preferences.find((entries) => entries.length > 0);
   if (!chosen) return undefined;
   // Of repeats, the last.
-  const points = [...new Map(chosen.map(({ point }) => [point.name, point])).values()];
+  const points = uniqueBy(chosen, ({ point }) => point.name).map(({ point }) => point);
   return { points, changes: [...new Set(chosen.flatMap(({ changes }) => changes))] };
 };
 
@@ -89,10 +90,8 @@ function listChanges(point: Point, record: RunRecord, runs: readonly Run[], plan
   const run = runs.find(({ parameters }) => ioTestOf(parameters)?.test === point.name) ?? runs[0];
   if (!run) return ['the card is gone'];
   if (record.engine !== 'molpro') {
-    return listChangedSettings(
-      then,
-      record.request.smoke ? smokeTest(run.parameters) : run.parameters,
-    );
+    const now = record.request.smoke ? smokeTest(run.parameters) : run.parameters;
+    return listChangedSettings(then, now);
   }
   // Molpro chooses the sizes itself.
   const { scratch, jobs } = run.parameters.rd;

@@ -25,8 +25,14 @@ export function resolveSide(
 }
 
 /** A run with the others of its label, or else with the other records of its resumed run. */
-export function findSide(record: StoredRecord, records: readonly StoredRecord[]): Side {
-  return sideMaker(records)(record);
+export function findSide(
+  record: StoredRecord,
+  records: readonly StoredRecord[],
+  chain = findResumeChain(record, records),
+): Side {
+  const label = findLabel(record, chain);
+  if (label === undefined) return { name: record.id, records: chain };
+  return { name: label, records: labelledRecords(label, records) };
 }
 
 /**
@@ -38,15 +44,15 @@ export function selectSides(
   records: readonly StoredRecord[],
 ): Side[] {
   const [first] = chosen;
-  const chain = first ? findResumeChain(first, records) : [];
+  const chains = indexResumeChains(records);
+  const chain = first ? chains(first) : [];
   if (first && chosen.every(({ id }) => chain.some((member) => member.id === id))) {
     return [{ name: first.id, records: chain }];
   }
-  const makeSide = sideMaker(records);
   const taken = new Set<string>();
   return chosen.flatMap((record) => {
     if (taken.has(record.id)) return [];
-    const side = makeSide(record);
+    const side = findSide(record, records, chains(record));
     for (const { id } of side.records) taken.add(id);
     return side;
   });
@@ -69,15 +75,6 @@ export function findResumeChain(
   records: readonly StoredRecord[],
 ): StoredRecord[] {
   return indexResumeChains(records)(record);
-}
-
-function sideMaker(records: readonly StoredRecord[]): (record: StoredRecord) => Side {
-  const chains = indexResumeChains(records);
-  return (record) => {
-    const label = findLabel(record, chains(record));
-    if (label === undefined) return { name: record.id, records: chains(record) };
-    return { name: label, records: labelledRecords(label, records) };
-  };
 }
 
 function labelledRecords(label: string, records: readonly StoredRecord[]): StoredRecord[] {

@@ -13,15 +13,7 @@ import { storeImported, type StoredImport } from './storing';
 
 const MOST_NAMED = 20;
 const MOST_FAILURES = 5;
-
 const MOST_ENTRIES = 50_000;
-
-interface FileListing {
-  /** The files of each folder. */
-  readonly folders: readonly (readonly string[])[];
-  /** A sentence for each sub-folder that could not be listed. */
-  readonly faults: readonly string[];
-}
 
 /** The files were read, but gave no result. */
 export class ImportError extends Error {}
@@ -47,8 +39,10 @@ export async function importPaths(
   paths: readonly string[],
   options: ImportOptions,
 ): Promise<ImportOutcome> {
-  const { folders, faults } = listFiles(paths);
-  const skipped = [...faults];
+  const skipped: string[] = [];
+  const found = paths.flatMap((path) => (isFolder(path) ? listFolder(path, skipped) : [path]));
+  // One run may leave several files, so those of a folder are read together.
+  const folders = [...groupBy(new Set(found), dirname).values()];
   const open = (file: string): TextSource[] => {
     try {
       return [fileSource(file)];
@@ -150,13 +144,6 @@ function toImportError(messages: readonly string[]): ImportError | undefined {
   return new ImportError(`${shown.join(' ')} ${KNOWN_FORMATS}`);
 }
 
-export /** Sorts the files at some paths by folder, since one run may leave several files. */
-function listFiles(paths: readonly string[]): FileListing {
-  const faults: string[] = [];
-  const files = paths.flatMap((path) => (isFolder(path) ? listFolder(path, faults) : [path]));
-  return { folders: [...groupBy(new Set(files), dirname).values()], faults };
-}
-
 function cannotRead(path: string, error: unknown): string {
   return `${path} cannot be read: ${describeError(error)}.`;
 }
@@ -172,7 +159,7 @@ function isFolder(path: string): boolean {
 }
 
 /** Hidden folders are left out, the records' own among them, and so are links to folders. */
-function listFolder(top: string, faults: string[]): string[] {
+function listFolder(top: string, skipped: string[]): string[] {
   const folders = [top];
   const files: string[] = [];
   for (const folder of folders) {
@@ -185,7 +172,7 @@ function listFolder(top: string, faults: string[]): string[] {
       }
     } catch (error) {
       if (folder === top) throw new Error(cannotRead(top, error), { cause: error });
-      faults.push(cannotRead(folder, error));
+      skipped.push(cannotRead(folder, error));
     }
     if (files.length + folders.length > MOST_ENTRIES) {
       const most = grouped(MOST_ENTRIES);

@@ -8,13 +8,16 @@ export interface QualityCheck {
   readonly title: string;
   /** What is checked, for a list of the checks that passed. */
   readonly subject: string;
-  /** Without this, it applies to every point. */
+  /** The other methods get only these points. Without this, it applies to every point. */
   appliesTo?(point: Point): boolean;
   /** Why the check cannot be made, as a clause. */
   findObstacle?(point: Point, record: RunRecord): string | undefined;
   /** Absent where the point passes, or cannot be checked. */
   findWarning(point: Point, record: RunRecord): { message: string; remedy: string } | undefined;
 }
+
+/** Chance alone moves a count of random I/Os by up to this many standard deviations. */
+export const CHANCE = 4;
 
 export function isFlatOut(point: Point): boolean {
   return describePoint(point).rate?.kind === 'max';

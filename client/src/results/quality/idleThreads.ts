@@ -11,10 +11,11 @@ export const idleThreads: QualityCheck = {
   code: 'idle-threads',
   title: 'threads idle',
   subject: 'queue depth',
-  appliesTo,
+  // The threads of a file system run also open and close, which its latency leaves out.
+  appliesTo: (point) => isFlatOut(point) && !describePoint(point).isFileSystem,
   findObstacle,
   findWarning(point) {
-    if (!appliesTo(point) || findObstacle(point)) return undefined;
+    if (findObstacle(point)) return undefined;
     const { iops = 0, latencyMs = 0 } = point.metrics;
     const { outstandingIos: threads = 0, workloads } = describePoint(point);
     const inFlight = (iops * latencyMs) / 1000;
@@ -28,11 +29,6 @@ export const idleThreads: QualityCheck = {
     };
   },
 };
-
-/** The threads of a file system run also open and close, which its latency leaves out. */
-function appliesTo(point: Point): boolean {
-  return isFlatOut(point) && !describePoint(point).isFileSystem;
-}
 
 function findObstacle(point: Point): string | undefined {
   if (!point.metrics.iops || !point.metrics.latencyMs) return 'no latency was measured';

@@ -53,7 +53,8 @@ function findWarnings(point: Point, record: RunRecord): QualityWarning[] {
   if (!isCheckable(point, record)) return [];
   return CHECKS.flatMap((check) => {
     const isKnown = point.verdicts.some(({ code }) => code === check.code);
-    const found = isKnown ? undefined : check.findWarning(point, record);
+    const found =
+      !isKnown && (check.appliesTo?.(point) ?? true) && check.findWarning(point, record);
     return found ? [{ code: check.code, ...found }] : [];
   });
 }

@@ -4,12 +4,10 @@ import { compact, latencyText } from '#common/numberText';
 import type { Metrics, Point } from '#common/record';
 import { listed } from '#common/words';
 import { adapterForPoint } from '#languages';
-import { countOperations, type QualityCheck } from './check';
+import { CHANCE, countOperations, type QualityCheck } from './check';
 
 const LEAST_RATE = 0.75;
 const MOST_LATENCY = 2;
-/** Random arrivals alone move a count by up to this many standard deviations. */
-const CHANCE = 4;
 
 export const laggingHost: QualityCheck = {
   code: 'lagging-host',

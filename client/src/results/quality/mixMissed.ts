@@ -1,10 +1,8 @@
 import type { Metrics, Point } from '#common/record';
 import { describePoint } from '#languages';
-import { ENDS_EARLY, mayHaveEndedEarly, countOperations, type QualityCheck } from './check';
+import { ENDS_EARLY, mayHaveEndedEarly, CHANCE, countOperations, type QualityCheck } from './check';
 
 const TOLERANCE_POINTS = 3;
-/** Each I/O is drawn at random, which moves a share by up to this many standard deviations. */
-const CHANCE = 4;
 
 export const mixMissed: QualityCheck = {
   code: 'mix-missed',

@@ -16,7 +16,7 @@ export const notSteady: QualityCheck = {
   code: 'not-steady',
   title: 'not steady',
   subject: 'steadiness',
-  appliesTo: (point) => !hasVaryingRate(point),
+  appliesTo: (point) => describePoint(point).rate?.kind !== 'varying',
   findObstacle(point) {
     const windows = splitIntoWindows(point);
     if (windows.length === 0) return 'it needs five or more intervals that cover the measured time';
@@ -48,17 +48,13 @@ export const notSteady: QualityCheck = {
   },
 };
 
-function hasVaryingRate(point: Point): boolean {
-  return describePoint(point).rate?.kind === 'varying';
-}
-
-/** None where the rate is meant to vary, or where the intervals are too few or not all there. */
+/** None where the intervals are too few or not all there. */
 function splitIntoWindows(point: Point): IntervalMetrics[][] {
   const measured = point.intervals.filter(({ warmup }) => !warmup);
   const isWhole = sumSeconds(measured) >= 0.99 * (point.metrics.elapsedSec ?? 0);
   const usable = mayHaveEndedEarly(point) ? measured.slice(0, -1) : measured;
   const width = Math.floor(usable.length / WINDOWS);
-  if (width === 0 || !isWhole || hasVaryingRate(point)) return [];
+  if (width === 0 || !isWhole) return [];
   return chunk(usable.slice(-width * WINDOWS), width);
 }
 

@@ -26,7 +26,6 @@ export const pageCache: QualityCheck = {
     return isKnown ? undefined : 'the size of the buffered data or of the memory is unknown';
   },
   findWarning(point, record) {
-    if (!point.metrics.mibPerSec) return undefined;
     const cached = listCached(point);
     const inMemory = memoryFileSystem(point, record);
     const signs = [inMemory, fitsInMemory(cached, record), tooFast(point, cached.length > 0)];

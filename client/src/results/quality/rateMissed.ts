@@ -1,12 +1,10 @@
 import { compact, percentText } from '#common/numberText';
 import type { Point, RunRecord } from '#common/record';
 import { describePoint, rateUnit } from '#languages';
-import { ENDS_EARLY, isFlatOut, mayHaveEndedEarly, countOperations } from './check';
+import { ENDS_EARLY, isFlatOut, mayHaveEndedEarly, CHANCE, countOperations } from './check';
 import type { QualityCheck } from './check';
 
 const TOLERANCE = 0.05;
-/** Random arrivals alone move the count by up to this many standard deviations. */
-const CHANCE = 4;
 
 export const rateMissed: QualityCheck = {
   code: 'rate-missed',
