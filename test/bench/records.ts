@@ -1,4 +1,5 @@
 // Stores of 5,000 and 20,000 records, and one that two processes write to while they are killed.
+import { cpSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { it } from 'vitest';
 import { rdHover } from '#report/markdown/hover';
@@ -46,7 +47,13 @@ it('20,000 records', async () => {
   const place = bench({
     'usage.cjs': "process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))",
   });
-  fill(new Store(place.folder), 20_000, (index) => 'AB'[index % 2]);
+  const store = new Store(place.folder);
+  fill(store, 200, (index) => 'AB'[index % 2]);
+  // A record takes its id from its folder, and a copy is much quicker than a synced write.
+  for (const id of store.listIds()) {
+    for (let copy = 1; copy < 100; copy++)
+      cpSync(store.folderOf(id), store.folderOf(`${id}-${copy}`), { recursive: true });
+  }
   const env = { NODE_OPTIONS: '--require ./usage.cjs' };
   for (const command of ['compare A B', 'report A B --out r.html', 'results --format json']) {
     const { stderr, exitCode } = await place.start(command.split(' '), { env, stdout: 'ignore' });
