@@ -12,8 +12,13 @@ import { Store, type StoredRecord } from '#results/store';
 import { createJob } from '#run/job';
 import { activeRuns, attachableRuns, reloadActiveRun, noteRename } from '#run/lifecycle/active';
 import type { ActiveRun } from '#run/lifecycle/active';
-import { SaveError } from '#run/lifecycle/finish';
-import { abandonRun, followRun, refreshRun, type RunUpdate } from '#run/lifecycle/follow';
+import {
+  abandonRun,
+  followRun,
+  refreshRun,
+  SaveError,
+  type RunUpdate,
+} from '#run/lifecycle/follow';
 import {
   isResumable,
   pointsSoFar,

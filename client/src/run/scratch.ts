@@ -2,7 +2,7 @@ import { describeError } from '#common/errors';
 import { groupBy } from '#common/lists';
 import { listRunningPaths } from './lifecycle/active';
 import { listKnownData, forgetData, isUnchanged, type KnownData } from './preflight/knownData';
-import { retryUnclosedParts, listUnclosedParts } from './hosts/parts';
+import { retryUnclosedParts, unclosedParts } from './hosts/parts';
 import { createTarget } from './targets';
 
 export interface ScratchItem {
@@ -37,7 +37,7 @@ export async function removeScratch(known: KnownData): Promise<string | undefine
 function unreachableScratch(): ScratchItem[] {
   const listed = new Set(listKnownData('scratch').map(({ machine, path }) => `${machine} ${path}`));
   const obstacle = 'its host has not answered since the run that made it';
-  return listUnclosedParts().flatMap(({ address, machine, watched }) =>
+  return unclosedParts.all().flatMap(({ address, machine, watched }) =>
     watched
       .filter(({ origin, path }) => origin === 'scratch' && !listed.has(`${machine} ${path}`))
       .map(({ origin, path }) => {

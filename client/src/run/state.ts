@@ -74,9 +74,7 @@ export class StateFiles<T> {
   }
 
   #pathOf(key: string): string {
-    return join(
-      this.#folder(),
-      `${createHash('sha256').update(key).digest('hex').slice(0, 32)}.json`,
-    );
+    const digest = createHash('sha256').update(key).digest('hex');
+    return join(this.#folder(), `${digest.slice(0, 32)}.json`);
   }
 }

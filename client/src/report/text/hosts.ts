@@ -1,14 +1,14 @@
 import { listed, sizeText } from '#common/words';
 import type { TouchedPath } from '#run/preflight/uses';
 import { willChange } from '#run/preflight/rules';
-import { findSharingHosts } from '#run/hosts/sharedDisks';
-import { clockOffsetMs } from '#run/hosts/layout';
 import {
+  findSharingHosts,
   isReachable,
   type InspectedHost,
   type HostInspections,
   type UnreachableHost,
 } from '#run/hosts/inspection';
+import { clockOffsetMs } from '#run/hosts/layout';
 import type { PathFacts } from '#run/targets/target';
 import { engineTitle } from '#results/tools';
 import { tableAsText } from '#common/table';

@@ -52,12 +52,9 @@ export interface Setup {
 }
 
 /** One account on one machine, with the hds that stand for it. */
-export interface HostSetup extends RunLocation {
+export interface HostSetup extends RunLocation, Pick<Setup, 'probe' | 'luns' | 'guarded'> {
   readonly hds: readonly string[];
   readonly machine: string;
-  readonly probe: Probe;
-  readonly luns: Setup['luns'];
-  readonly guarded?: Setup['guarded'];
 }
 
 export interface Lun {

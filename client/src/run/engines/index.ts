@@ -13,15 +13,13 @@ import { fioEngine } from './fio';
 import { vdbenchEngine } from './vdbench';
 
 /** In the order in which `auto` tries them. */
-const ENGINES: readonly Engine[] = [vdbenchEngine, fioEngine, builtinEngine];
-
 const ENGINES_FOR: Readonly<Record<Language, readonly Engine[]>> = {
-  vdbench: ENGINES,
+  vdbench: [vdbenchEngine, fioEngine, builtinEngine],
   molpro: [molproEngine, builtinIoTestEngine],
 };
 
 /** Each name once. */
-export const ALL_ENGINES: readonly Engine[] = [...ENGINES, molproEngine];
+export const ALL_ENGINES: readonly Engine[] = [...ENGINES_FOR.vdbench, molproEngine];
 
 export interface EngineChoice {
   readonly engine: Engine;
@@ -51,7 +49,7 @@ export function installedEngines(wanted: string, language: Language, probe: Prob
 }
 
 /** A host other than the target. */
-export interface OtherHost {
+interface OtherHost {
   readonly hd: string;
   readonly probe: Probe;
 }

@@ -34,39 +34,35 @@ export function findUnsupportedSettings(
   engineTitle: string,
 ): Problem[] {
   const problems = new Map<string, Problem>();
-  const add = (section: string, name: string, key: string, what: string, run: JobRun): void => {
-    const id = `${section} ${name} ${key}`;
-    if (problems.has(id) || problems.size >= 20) return;
-    const message = `${engineTitle} cannot do ${what}. Vdbench can.`;
-    const span = settingSpan(plan, run, section, name, key);
-    problems.set(id, { code: 'unsupported', message, span });
-  };
-  const check = (
-    section: keyof Capabilities,
-    name: string,
-    settings: Settings,
-    run: JobRun,
-  ): void => {
-    for (const [key, value] of Object.entries(settings)) {
-      if (key === 'name' || value === undefined || capabilities[section]?.[key]?.(value)) continue;
-      const keyword = key === 'operations' ? 'operation' : key;
-      add(section, name, keyword, `${keyword}=${valueText(key, value)}`, run);
-    }
-  };
-
   for (const run of runs) {
+    const add = (section: string, name: string, key: string, what: string): void => {
+      const id = `${section} ${name} ${key}`;
+      if (problems.has(id) || problems.size >= 20) return;
+      const message = `${engineTitle} cannot do ${what}. Vdbench can.`;
+      const span = settingSpan(plan, run, section, name, key);
+      problems.set(id, { code: 'unsupported', message, span });
+    };
+    const check = (section: keyof Capabilities, name: string, settings: Settings): void => {
+      for (const [key, value] of Object.entries(settings)) {
+        if (key === 'name' || value === undefined || capabilities[section]?.[key]?.(value))
+          continue;
+        const keyword = key === 'operations' ? 'operation' : key;
+        add(section, name, keyword, `${keyword}=${valueText(key, value)}`);
+      }
+    };
+
     const { rd, wds, sds, fsds, fwds = [], targets = [], hds, general } = run.parameters;
     if (fsds && !capabilities.fsd) {
-      add('fsd', fsds[0]?.name ?? '', '', 'file system workloads', run);
+      add('fsd', fsds[0]?.name ?? '', '', 'file system workloads');
       break;
     }
-    if (hds) add('hd', hds[0]?.name ?? '', '', 'what the hd definitions ask for', run);
-    check('general', '', general ?? {}, run);
-    check('rd', run.definition, rd, run);
-    for (const wd of wds) check('wd', wd.name, wd, run);
-    for (const sd of sds) check('sd', sd.name, sd, run);
-    for (const fsd of [...(fsds ?? []), ...targets]) check('fsd', fsd.name, fsd, run);
-    for (const fwd of fwds) check('fwd', fwd.name, fwd, run);
+    if (hds) add('hd', hds[0]?.name ?? '', '', 'what the hd definitions ask for');
+    check('general', '', general ?? {});
+    check('rd', run.definition, rd);
+    for (const wd of wds) check('wd', wd.name, wd);
+    for (const sd of sds) check('sd', sd.name, sd);
+    for (const fsd of [...(fsds ?? []), ...targets]) check('fsd', fsd.name, fsd);
+    for (const fwd of fwds) check('fwd', fwd.name, fwd);
   }
   const [first] = runs;
   for (const { keyword, span, rd } of first ? plan.commands : []) {

@@ -35,42 +35,34 @@ export function guardScript({ id, folder }: RunFolder, given: Guard, node: strin
 
 const LOOK = 'Look at it before you run the profile again.';
 
-/** Why the guard stopped a run. `fault` is the path's name, a reason, and any detail. */
-export function guardProblem(fault: string, paths: readonly GuardedPath[], host = ''): Problem {
+/** The problem's code for each of the guard's reasons. That of any other is `replaced`. */
+const FAULT_CODES: Readonly<Record<string, string>> = {
+  'in-use': 'in-use',
+  claimed: 'in-use',
+  stray: 'foreign-folder',
+  'cannot-open': 'cannot-open',
+};
+
+/** Why the guard stopped a run, if it did. `fault` is the path's name, a reason, and any detail. */
+export function explainFault(
+  fault: string | undefined,
+  paths: readonly GuardedPath[] = [],
+  host = '',
+): Problem[] {
+  if (fault === undefined) return [];
   const [name, reason = '', ...words] = fault.split(' ');
   const { path = 'A path', span } = paths.find((entry) => entry.name === name) ?? {};
   const subject = host === '' ? path : `${path} on ${host}`;
   const detail = words.join(' ');
-  const problem = (code: string, message: string): Problem => ({ code, message, span });
-  switch (reason) {
-    case 'modified':
-      return problem(
-        'replaced',
-        `The run was stopped, because another program has written to ${subject} since the last point. What it wrote has not been touched. ${LOOK}`,
-      );
-    case 'in-use':
-      return problem(
-        'in-use',
-        `The run was stopped before it wrote to ${subject} again, because ${detail}. End that use, and resume the run.`,
-      );
-    case 'claimed':
-      return problem(
-        'in-use',
-        `The run was stopped, because something else has claimed ${subject}, as a mount or a RAID set does. End that use, and resume the run.`,
-      );
-    case 'stray':
-      return problem('foreign-folder', strayFolderText(subject, detail));
-    case 'cannot-open':
-      return problem(
-        'cannot-open',
-        `${subject} cannot be created or opened. Check its permissions, and the free space on its file system.`,
-      );
-    default:
-      return problem(
-        'replaced',
-        `The run was stopped, because ${subject} has been replaced or removed since it was checked. What is there now has not been touched. ${LOOK}`,
-      );
-  }
+  const messages: Readonly<Record<string, string>> = {
+    modified: `The run was stopped, because another program has written to ${subject} since the last point. What it wrote has not been touched. ${LOOK}`,
+    'in-use': `The run was stopped before it wrote to ${subject} again, because ${detail}. End that use, and resume the run.`,
+    claimed: `The run was stopped, because something else has claimed ${subject}, as a mount or a RAID set does. End that use, and resume the run.`,
+    stray: strayFolderText(subject, detail),
+    'cannot-open': `${subject} cannot be created or opened. Check its permissions, and the free space on its file system.`,
+  };
+  const replaced = `The run was stopped, because ${subject} has been replaced or removed since it was checked. What is there now has not been touched. ${LOOK}`;
+  return [{ code: FAULT_CODES[reason] ?? 'replaced', message: messages[reason] ?? replaced, span }];
 }
 
 export function strayFolderText(anchor: string, name: string): string {

@@ -77,10 +77,8 @@ export function namesWrittenBy({ parameters: { rd, wds, sds } }: Run, setup: Set
     .filter(({ name }) => writers.some((wd) => wd.sds.includes(name)))
     .flatMap(({ lun, luns = [lun] }) => luns);
   if (setup.hosts) return namesOnHosts(setup.hosts, writtenLuns);
-  return namesSharingData(
-    setup,
-    writtenLuns.flatMap((lun) => setup.luns[lun]?.path ?? []),
-  );
+  const paths = writtenLuns.flatMap((lun) => setup.luns[lun]?.path ?? []);
+  return namesSharingData(setup, paths);
 }
 
 function namesOnHosts(hosts: readonly HostSetup[], writtenLuns: readonly string[]): string[] {
@@ -109,10 +107,8 @@ function mayBeSame(a: GuardedPath, b: GuardedPath, isOnTwoHosts: boolean): boole
 /** The names that `begin` takes before the files that are missing or short are filled. */
 export function namesFilledIn(setup: Setup): string[] {
   const short = Object.values(setup.luns).filter(({ fillFrom }) => fillFrom !== undefined);
-  return namesSharingData(
-    setup,
-    short.map(({ path }) => path),
-  );
+  const paths = short.map(({ path }) => path);
+  return namesSharingData(setup, paths);
 }
 
 function guardedKind({ use, facts }: TouchedPath): GuardedPath['kind'] {
@@ -120,7 +116,6 @@ function guardedKind({ use, facts }: TouchedPath): GuardedPath['kind'] {
   if (kind === 'block' || kind === 'character') return kind;
   if (use.role === 'lun') return 'file';
   // The guard creates no anchor for a run that only reads.
-  return use.role === 'anchor' && (kind !== 'missing' || willChange(use, facts))
-    ? 'anchor'
-    : 'side';
+  const willExist = kind !== 'missing' || willChange(use, facts);
+  return use.role === 'anchor' && willExist ? 'anchor' : 'side';
 }

@@ -1,10 +1,17 @@
-// Probes and inspects every host of a profile in parallel.
-import { dirname } from 'node:path';
+// Probes and inspects every host of a profile in parallel, and finds the disks and files they share.
+import { dirname, posix } from 'node:path';
 import { Placement } from '#languages/vdbench/placement';
+import { listed } from '#common/words';
 import { findSpan, refusal, refuseIfAny, type Job } from '../job';
 import { PathChecker, type PathInspection } from '../preflight/paths';
 import { createTarget, probeTarget } from '../targets';
-import { TargetError, type Probe, type Target } from '../targets/target';
+import {
+  TargetError,
+  type Probe,
+  type Target,
+  type BlockDevice,
+  type PathFacts,
+} from '../targets/target';
 import { jobForLogin, listLogins, type HostLogin } from './logins';
 import { retryUnclosedParts } from './parts';
 
@@ -18,9 +25,7 @@ export interface InspectedHost extends PathInspection {
   readonly checker: PathChecker;
 }
 
-export interface UnreachableHost {
-  readonly login: HostLogin;
-  readonly name: string;
+export interface UnreachableHost extends Pick<InspectedHost, 'login' | 'name'> {
   readonly error: TargetError;
 }
 
@@ -103,4 +108,59 @@ async function probeWithoutLauncher({ address }: HostLogin, launcher: string): P
   ]);
   const vdbench = facts[0]?.kind === 'file' ? { path: launcher, version: undefined } : undefined;
   return { ...probe, programs: { ...probe.programs, vdbench } };
+}
+
+/** A disk that is idle on one host can be mounted on the next. This adds such uses, by WWID. */
+export function withUsesElsewhere(
+  inspection: PathInspection,
+  others: readonly InspectedHost[],
+): PathInspection {
+  const touched = inspection.touched.map(({ use, facts }) => {
+    const elsewhere = others.flatMap(({ name, probe }) =>
+      withoutOwnMaps(probe.devices.filter((device) => isSameDevice(device, facts.device)))
+        .filter(({ uses }) => uses.length > 0)
+        .map(({ path, uses }) => `${name} has the same disk as ${path}, where ${listed(uses)}`),
+    );
+    const uncheckedElsewhere = others
+      .filter(({ probe }) => probe.devices.some((device) => isSameDevice(device, facts.device)))
+      .flatMap(({ name, probe }) =>
+        (probe.unchecked ?? []).map((text) => `On ${name}, which has the same disk: ${text}`),
+      );
+    const unchecked = [...(facts.unchecked ?? []), ...uncheckedElsewhere];
+    return { use, facts: { ...facts, uses: [...facts.uses, ...elsewhere], unchecked } };
+  });
+  return { ...inspection, touched };
+}
+
+/** The other machines whose part of the run reaches the same disk or file. */
+export function findSharingHosts(facts: PathFacts, others: readonly InspectedHost[]): string[] {
+  const isSame = (other: PathFacts): boolean =>
+    other.device
+      ? isSameDevice(other.device, facts.device)
+      : other.stamp !== '' && other.stamp === facts.stamp;
+  return others
+    .filter(({ touched }) => touched.some((entry) => isSame(entry.facts)))
+    .map(({ name }) => name);
+}
+
+/** The paths to a disk are always held by its multipath map. Only what uses the map counts. */
+function withoutOwnMaps(namesOfOneDisk: readonly BlockDevice[]): BlockDevice[] {
+  const holdings = namesOfOneDisk
+    .filter(({ serial }) => serial?.startsWith('mpath-'))
+    .map(({ path }) => `it is held by ${posix.basename(path)}`);
+  return namesOfOneDisk.map((device) => ({
+    ...device,
+    uses: device.uses.filter((use) => !holdings.includes(use)),
+  }));
+}
+
+function isSameDevice(one: BlockDevice, other: BlockDevice | undefined): boolean {
+  if (one.serial === undefined || other?.serial === undefined) return false;
+  const isSameDisk = normalizeWwid(one.serial) === normalizeWwid(other.serial);
+  return isSameDisk && one.partition === other.partition && one.size === other.size;
+}
+
+/** A multipath map spells the WWID of its paths in a way of its own. */
+function normalizeWwid(serial: string): string {
+  return serial.replace(/^(naa\.|mpath-3)/, '');
 }

@@ -14,7 +14,7 @@ import type { HostPart } from './parts';
 /** From this offset on, the hosts' logs and the times of shared files no longer line up. */
 const CLOCK_WARNING_MS = 30_000;
 
-export interface HostLayout {
+interface HostLayout {
   readonly setups: readonly HostSetup[];
   readonly parts: readonly HostPart[];
   /** Those of the hosts other than the target, as `LABEL:LUN`. */

@@ -87,13 +87,10 @@ export function openingLines(
   return [
     ...linkSteps(hosts, folder),
     'mkdir "$links" || exit',
-    ...hosts.map((host) =>
-      commandLine([
-        'open_link',
-        String(host.number),
-        partScriptCommand(host, 'link.sh', optionsFor(host)),
-      ]),
-    ),
+    ...hosts.map((host) => {
+      const link = partScriptCommand(host, 'link.sh', optionsFor(host));
+      return commandLine(['open_link', String(host.number), link]);
+    }),
     ...runOnEachHost(hosts, () => ['true']),
     ...runOnEachHost(hosts, (host) =>
       host.links.flatMap(({ name, lun }) => (lun.fillFrom === 0 ? `empty ${name}` : [])),

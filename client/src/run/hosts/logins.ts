@@ -101,11 +101,9 @@ function createLogin(hd: Hd, via: TargetAddress, probe: Probe): Omit<HostLogin, 
     java: own.java ?? theirs.java,
     fio: own.fio ?? theirs.fio,
   };
+  const address = { name: hd.name, settings, via };
   const isTrusted = own.vdbench !== undefined || named === asOnTarget;
-  return {
-    address: { name: hd.name, settings, via },
-    untrustedLauncher: isTrusted ? undefined : named,
-  };
+  return { address, untrustedLauncher: isTrusted ? undefined : named };
 }
 
 function hostSettings({ name, system }: Hd, { settings }: TargetAddress): HostSettings {

@@ -2,7 +2,7 @@
 import type { Problem } from '#common/record';
 import { updateKnownData, type MachineRun } from '../preflight/knownData';
 import type { GuardedPath } from '#common/guard';
-import { guardProblem } from '../guard';
+import { explainFault } from '../guard';
 import { StateFiles } from '../state';
 import { ShellTarget } from '../targets/shellTarget';
 import { TargetError, type Launch, type Probe, type TargetAddress } from '../targets/target';
@@ -27,7 +27,7 @@ export class HostBusyError extends Error {
 const HEARTBEAT_SECONDS = 2;
 
 /** Parts whose run is over, but whose host has not been reached since to collect its stamps. */
-const unclosed = new StateFiles<HostPart>('unheard');
+export const unclosedParts = new StateFiles<HostPart>('unheard');
 
 /** Starts all or none. They stay idle until the engine on the target sends them commands. */
 export async function startParts(
@@ -74,17 +74,13 @@ export async function closeParts(parts: readonly HostPart[]): Promise<Problem[]>
 }
 
 export function markUnclosed(parts: readonly HostPart[]): void {
-  for (const part of parts) unclosed.set(part.run.id, part);
+  for (const part of parts) unclosedParts.set(part.run.id, part);
 }
 
 /** Closes what earlier runs have left on the machine of this probe, or without one on any. */
 export async function retryUnclosedParts(probe?: Probe): Promise<void> {
-  const parts = unclosed.all().filter((part) => !probe || isSameRunsFolder(part, probe));
+  const parts = unclosedParts.all().filter((part) => !probe || isSameRunsFolder(part, probe));
   await Promise.allSettled(parts.map(closePart));
-}
-
-export function listUnclosedParts(): HostPart[] {
-  return unclosed.all();
 }
 
 export function isSameRunsFolder(part: Pick<Probe, 'host' | 'runsFolder'>, probe: Probe): boolean {
@@ -92,12 +88,11 @@ export function isSameRunsFolder(part: Pick<Probe, 'host' | 'runsFolder'>, probe
 }
 
 async function closePart(part: HostPart): Promise<Problem[]> {
-  const { address, run, guarded = [] } = part;
+  const { address, run, guarded } = part;
   const host = new ShellTarget(address);
   const artifacts = await host.close(run);
   updateKnownData(part, artifacts, HEARTBEAT_SECONDS);
-  unclosed.delete(run.id);
+  unclosedParts.delete(run.id);
   await host.discard(run);
-  const { fault } = artifacts;
-  return fault === undefined ? [] : [guardProblem(fault, guarded, address.name)];
+  return explainFault(artifacts.fault, guarded, address.name);
 }

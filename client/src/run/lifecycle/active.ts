@@ -1,25 +1,20 @@
 import { join, posix, sep } from 'node:path';
 import type { RunRecord } from '#common/record';
 import { Store } from '#results/store';
-import type { WatchedPath } from '../preflight/knownData';
+import type { MachineRun } from '../preflight/knownData';
 import type { RunningPaths } from '../preflight/paths';
 import type { Setup } from '../engines/engine';
 import type { HostPart } from '../hosts/parts';
 import { ACTIVE_RUNS, StateFiles } from '../state';
-import type { RunFolder, TargetAddress } from '../targets/target';
 
 /** A run whose record is not finished yet: all that any client needs to attach to it. */
-export interface ActiveRun {
-  readonly run: RunFolder;
-  readonly address: TargetAddress;
-  readonly machine: string;
+export interface ActiveRun extends MachineRun {
   readonly storeRoot: string;
   /** Where its profile is now, if that has been renamed since the start. */
   readonly renamedTo?: string | undefined;
   /** The record as it was at the start. */
   readonly record: RunRecord;
   readonly setup: Setup;
-  readonly watched: readonly WatchedPath[];
   readonly written: readonly string[];
   readonly parts?: readonly HostPart[] | undefined;
   /** Until this time the client may still be starting it, so no other client attaches. */

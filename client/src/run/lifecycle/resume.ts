@@ -44,10 +44,8 @@ export function requireSameConditions(record: RunRecord, plan: Plan, target: Att
   const used = plan.definitions.flatMap(({ items }) =>
     items.flatMap(({ text }) => findVariableNames(text)),
   );
-  requireSecrets(
-    record,
-    used.filter((name) => !(name in plan.variables)),
-  );
+  const unset = used.filter((name) => !(name in plan.variables));
+  requireSecrets(record, unset);
   const values = Object.entries(findSecrets(plan).hideVariables(plan.variables))
     .filter(([name, value]) => (record.variables[name] ?? value) !== value)
     .map(([name]) => `the value of $${name}`);

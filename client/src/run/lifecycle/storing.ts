@@ -1,6 +1,7 @@
-// What a run puts into its record's folder, at its start and at its end. Secrets are removed here.
-import { closeSync, openSync, readSync } from 'node:fs';
-import { basename, join } from 'node:path';
+// What a run stores on this machine: its record, its log and its reports. Secrets are removed here.
+import * as fs from 'node:fs';
+import { basename, join, dirname } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
 import { Secrets } from '#common/secrets';
 import type { Plan } from '#common/plan';
 import { findSecrets } from '#common/plan/secrets';
@@ -8,8 +9,12 @@ import { makeFolder, writeAtomically } from '#common/files/atomic';
 import type { RunRecord } from '#common/record';
 import { findSecretsInFiles, hideInFile, hideInRecord } from '#results/store/secrets';
 import { Store } from '#results/store';
-import type { ActiveRun } from './active';
-import { findLog, mayPrintSecrets, recordedLogPath } from './logCopy';
+import { activeRuns, type ActiveRun } from './active';
+import { PointCollector } from '../collector';
+import { findEngine } from '../engines';
+import type { RunEvent } from '../engines/engine';
+import { stateFolder } from '../state';
+import { createTarget } from '../targets';
 
 const BLOCK_BYTES = 1024 * 1024;
 
@@ -27,14 +32,11 @@ export function storeResult(
   record: RunRecord,
   outputs: ReadonlyMap<string, Buffer>,
 ): void {
-  const {
-    job: { plan },
-    molproArgs = [],
-  } = active.setup;
+  const { job, molproArgs = [] } = active.setup;
   const store = new Store(active.storeRoot);
-  const planned = findSecrets(plan).with(Secrets.find([molproArgs.join(' ')]).values);
+  const planned = findSecrets(job.plan).with(Secrets.find([molproArgs.join(' ')]).values);
   // A record that was deleted while its run went on is created again, so that the run is not lost.
-  store.keepProfile(record.id, hideInSources(plan, planned));
+  store.keepProfile(record.id, hideInSources(job.plan, planned));
 
   // config.html lists the target's network addresses and processes.
   const kept = [...outputs].filter(([name]) => name !== 'config.html');
@@ -77,12 +79,12 @@ function* hideInBlocks(blocks: Iterable<Buffer>, secrets: Secrets): Generator<Bu
 
 /** A log may not fit in memory, and no block ends inside a secret. */
 function* readWholeLines(path: string): Generator<Buffer> {
-  const file = openSync(path, 'r');
+  const file = fs.openSync(path, 'r');
   try {
     const pending: Buffer[] = [];
     for (;;) {
       const buffer = Buffer.allocUnsafe(BLOCK_BYTES);
-      const block = buffer.subarray(0, readSync(file, buffer));
+      const block = buffer.subarray(0, fs.readSync(file, buffer));
       if (block.length === 0) break;
       const end = block.lastIndexOf('\n') + 1;
       if (end > 0) yield Buffer.concat([...pending.splice(0), block.subarray(0, end)]);
@@ -90,6 +92,124 @@ function* readWholeLines(path: string): Generator<Buffer> {
     }
     yield Buffer.concat(pending);
   } finally {
-    closeSync(file);
+    fs.closeSync(file);
+  }
+}
+
+/**
+ * The client's copy of the run's log. Each byte goes to its own offset, so neither a new
+ * connection nor a second client can lose or double a line. The file may fall behind, on a full
+ * disk or when its folder is moved, but it never has a gap.
+ *
+ * It is the record's `engine.log`, unless the run may print a secret. Then it is a private file in
+ * the state folder, so that every reader gets the engine's own bytes, and the record gets a copy
+ * without the secrets when the run is over.
+ */
+export class LogCopy {
+  readonly collector: PointCollector;
+  length = 0;
+  readonly #path: string;
+  readonly #read: (line: string) => readonly RunEvent[];
+  readonly #decoder = new StringDecoder();
+  #partial = '';
+
+  private constructor(active: ActiveRun) {
+    const { setup, record } = active;
+    this.collector = new PointCollector(setup);
+    this.#path = logPath(active);
+    this.#read = findEngine(record.engine, setup.job.plan.language).reader(setup);
+  }
+
+  static async replay(active: ActiveRun): Promise<LogCopy> {
+    const copy = new LogCopy(active);
+    const path = findLog(active);
+    if (path === undefined) return copy;
+    for await (const chunk of fs.createReadStream(path)) copy.#take(chunk);
+    return copy;
+  }
+
+  append(bytes: Buffer): void {
+    try {
+      if (fileSize(this.#path) >= this.length) write(this.#path, bytes, this.length);
+    } catch {
+      // The target keeps the log until the file has caught up.
+    }
+    this.#take(bytes);
+  }
+
+  /** Fetches what the file lacks, once the run is over. */
+  async catchUp(active: ActiveRun): Promise<void> {
+    const path = logPath(active);
+    let offset = fileSize(path);
+    if (offset >= this.length) return;
+    for await (const event of createTarget(active.address).follow(active.run, offset)) {
+      if (event.type !== 'log') continue;
+      if (path === recordedLogPath(active))
+        new Store(active.storeRoot).makeRecordFolder(active.run.id);
+      write(path, event.bytes, offset);
+      offset += event.bytes.length;
+    }
+  }
+
+  #take(bytes: Buffer): void {
+    this.length += bytes.length;
+    const lines = (this.#partial + this.#decoder.write(bytes)).split(/\r?\n/);
+    this.#partial = lines.pop() ?? '';
+    for (const event of lines.flatMap((line) => this.#read(line))) this.collector.take(event);
+  }
+}
+
+function recordedLogPath({ storeRoot, run }: ActiveRun): string {
+  return join(new Store(storeRoot).folderOf(run.id), 'engine.log');
+}
+
+/** A command can print a secret that the profile does not hold, such as a session's token. */
+function mayPrintSecrets({ setup: { job, molproArgs }, record }: ActiveRun): boolean {
+  const hasArguments = record.engine === 'molpro' && molproArgs !== undefined;
+  return hasArguments || job.plan.commands.length > 0 || findSecrets(job.plan).values.length > 0;
+}
+
+/** The file that has the run's log, if any of it has been received. */
+function findLog(active: ActiveRun): string | undefined {
+  return [logPath(active), recordedLogPath(active)].find((path) => fs.existsSync(path));
+}
+
+/** Deletes the private log of each run that is closed, also one that a dead client left. */
+export function removeClosedLogs(): void {
+  try {
+    for (const id of fs.readdirSync(privateFolder())) {
+      if (!activeRuns.get(id)) fs.rmSync(join(privateFolder(), id), { force: true });
+    }
+  } catch {
+    // There is no such folder, or the end of the next run tries again.
+  }
+}
+
+function logPath(active: ActiveRun): string {
+  return mayPrintSecrets(active) ? join(privateFolder(), active.run.id) : recordedLogPath(active);
+}
+
+function privateFolder(): string {
+  return join(stateFolder(), 'logs');
+}
+
+function fileSize(path: string): number {
+  return fs.existsSync(path) ? fs.statSync(path).size : 0;
+}
+
+function write(path: string, bytes: Buffer, offset: number): void {
+  const isPrivate = dirname(path) === privateFolder();
+  if (isPrivate) makeFolder(privateFolder(), 0o700);
+  const file = fs.openSync(
+    path,
+    fs.constants.O_WRONLY | fs.constants.O_CREAT,
+    isPrivate ? 0o600 : 0o666,
+  );
+  try {
+    for (let done = 0; done < bytes.length;) {
+      done += fs.writeSync(file, bytes, done, bytes.length - done, offset + done);
+    }
+  } finally {
+    fs.closeSync(file);
   }
 }

@@ -2,14 +2,14 @@
 import { dirname } from 'node:path';
 import type { Problem } from '#common/record';
 import { chooseEngine, type EngineChoice } from '../engines';
-import { HostInspector, type InspectedHost, type ShowHosts } from '../hosts/inspection';
-import { findSharingHosts, withUsesElsewhere } from '../hosts/sharedDisks';
+import { findSharingHosts, HostInspector, withUsesElsewhere } from '../hosts/inspection';
+import type { InspectedHost, ShowHosts } from '../hosts/inspection';
 import { Refusal, refusal, refuseIfAny, type Job } from '../job';
 import type { Probe, Target } from '../targets/target';
 import { PathChecker, type PathCheckResult, type RunningPaths } from './paths';
 import { commandsQuestion, withHostLabels } from './questions';
 
-export interface PreflightInput {
+interface PreflightInput {
   readonly job: Job;
   readonly target: Target;
   readonly probe: Probe;
@@ -75,15 +75,13 @@ function inspectTarget({ job: asked, target, probe, engine }: PreflightInput): I
   };
 }
 
-function inspectHosts(input: PreflightInput, showHosts: ShowHosts): Inspect {
-  const { job, target, probe } = input;
+function inspectHosts({ job, target, probe, engine }: PreflightInput, show: ShowHosts): Inspect {
   refuseMounts(job);
   const inspector = new HostInspector(job, target, probe);
   const where =
     target.address.name + (inspector.placement.hasOtherHosts ? ' and the other hosts' : '');
-  let { engine } = input;
   return async (mayExecute) => {
-    const machines = await inspector.inspectAll(mayExecute, showHosts);
+    const machines = await inspector.inspectAll(mayExecute, show);
     const [{ probe: own }, ...hosts] = machines;
     const others = hosts.map(({ login, probe: theirs }) => {
       // Until an untrusted launcher may be started, it is assumed to be the target's version.

@@ -69,10 +69,9 @@ export class PathChecker {
   /** Throws a `Refusal` for what no consent can allow. */
   evaluate({ machine, touched: all }: PathInspection, running?: RunningPaths): PathCheckResult {
     const touched = all.filter(({ facts }) => !running?.watched.includes(facts.realPath));
-    const options = { createsAnchors: this.#createsAnchors };
     const decisions = touched.map((path) => ({
       ...path,
-      ...decideAccess(path.use, path.facts, options),
+      ...decideAccess(path.use, path.facts, this.#createsAnchors),
     }));
     refuseIfAny(decisions.flatMap((one) => (one.verdict === 'refused' ? one.problem : [])));
     refuseIfAny(findSpaceProblems(touched));
@@ -141,13 +140,8 @@ export function describeDevices(touched: readonly TouchedPath[]): object[] {
   return data.map(({ use, facts: { realPath, kind, device, fileSystemType, storage } }) => {
     const { model, serial, firmware, size } = device ?? {};
     const medium = device ? { model, serial, firmware, size } : { fileSystemType };
-    return {
-      name: use.path,
-      path: realPath,
-      kind: kind === 'missing' ? 'new' : kind,
-      ...medium,
-      ...storage,
-    };
+    const shownKind = kind === 'missing' ? 'new' : kind;
+    return { name: use.path, path: realPath, kind: shownKind, ...medium, ...storage };
   });
 }
 
@@ -157,10 +151,9 @@ export function listCacheWarnings(
   machine = 'target',
 ): QualityWarning[] {
   const data = touched.filter(({ use }) => use.role !== 'side');
-  const { facts: inMemory } =
-    data.find(
-      ({ facts }) => facts.kind !== 'block' && /^(tmpfs|ramfs)$/.test(facts.fileSystemType ?? ''),
-    ) ?? {};
+  const inMemory = data.find(
+    ({ facts }) => facts.kind !== 'block' && /^(tmpfs|ramfs)$/.test(facts.fileSystemType ?? ''),
+  )?.facts;
   const buffered = data.filter(({ use }) => use.isBuffered);
   const bytes = buffered.reduce((sum, { use, facts }) => sum + (use.size ?? facts.size), 0);
   const fits = buffered.length > 0 && memory !== undefined && bytes < memory;

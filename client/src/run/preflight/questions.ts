@@ -34,9 +34,8 @@ const PARTIAL_SEARCH = `Between points, the search for files that another progra
 export function pathQuestion(
   use: PathUse,
   facts: PathFacts,
-  context: { target: string; isForeign: boolean; hasChanged: boolean },
+  { target, isForeign, hasChanged }: { target: string; isForeign: boolean; hasChanged: boolean },
 ): ConsentQuestion {
-  const { target, isForeign, hasChanged } = context;
   const { realPath, device, readers = [], unchecked = [] } = facts;
   const size = sizeText(facts.size);
   const isLink = !realPath.endsWith(use.path.replace(/^\.\//, ''));
@@ -75,11 +74,10 @@ export function pathQuestion(
 /** A bare path or name is always the target's. On any other host it takes the hd's label before it. */
 export function withHostLabels(
   question: ConsentQuestion,
-  login: HostLogin,
+  { address, hds }: HostLogin,
   sharers: readonly string[],
 ): ConsentQuestion {
   const { paths, typedName, details } = question;
-  const { address, hds } = login;
   const labelled = hds.toReversed().flatMap(({ name }) => paths.map((path) => `${name}:${path}`));
   const notes = sharers.length > 0 ? [`It seems to be the same as on ${listed(sharers)}.`] : [];
   const common = { ...question, details: [...details, ...notes] };

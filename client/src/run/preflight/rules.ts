@@ -4,7 +4,7 @@ import type { Problem } from '#common/record';
 import type { PathFacts } from '../targets/target';
 import type { PathUse, TouchedPath } from './uses';
 
-export type AccessDecision =
+type AccessDecision =
   /** `creates`: it does not exist yet. `reads`: it stays as it is. `overwrites`: it needs consent. */
   | { readonly verdict: 'creates' | 'reads' | 'overwrites' }
   | { readonly verdict: 'refused'; readonly problem: Problem };
@@ -15,7 +15,7 @@ const LOCAL_FILE_SYSTEM = /^(ext\d.*|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|ramfs|ove
 export function decideAccess(
   use: PathUse,
   facts: PathFacts,
-  { createsAnchors }: { createsAnchors: boolean },
+  createsAnchors: boolean,
 ): AccessDecision {
   const problem = findRefusal(use, facts, createsAnchors);
   if (problem) return { verdict: 'refused', problem: { span: use.span, ...problem } };
@@ -67,10 +67,8 @@ export function findSpaceProblems(touched: readonly TouchedPath[]): Problem[] {
 
 function findRefusal(use: PathUse, facts: PathFacts, createsAnchors: boolean): Problem | undefined {
   const { kind, realPath } = facts;
-  const name =
-    realPath === '' || realPath.endsWith(use.path)
-      ? realPath || use.path
-      : `${use.path} (${realPath})`;
+  const hasOtherName = realPath !== '' && !realPath.endsWith(use.path);
+  const name = hasOtherName ? `${use.path} (${realPath})` : realPath || use.path;
   const isChanged = willChange(use, facts);
   const refuse = (code: string, rest: string): Problem => ({ code, message: `${name} ${rest}` });
 
@@ -100,21 +98,18 @@ function findRefusal(use: PathUse, facts: PathFacts, createsAnchors: boolean): P
   if (cannotGrow && (use.size ?? 0) > facts.size) {
     return { ...refuse('too-small', `has only ${sizeText(facts.size)}.`), span: use.sizeSpan };
   }
-  return facts.size === 0 && use.size === undefined
-    ? refuse('no-size', 'is empty, so its sd needs size=.')
-    : undefined;
+  const hasSize = facts.size !== 0 || use.size !== undefined;
+  return hasSize ? undefined : refuse('no-size', 'is empty, so its sd needs size=.');
 }
 
 function findRefusalOfMissing(
-  use: PathUse,
-  facts: PathFacts,
+  { role, size, writes }: PathUse,
+  { realPath, hasParent, isWritable }: PathFacts,
   createsAnchors: boolean,
   refuse: (code: string, rest: string) => Problem,
 ): Problem | undefined {
-  const { role, size, writes } = use;
-  if (role === 'scratch' || (!facts.hasParent && !(role === 'anchor' && createsAnchors))) {
-    const folder =
-      role === 'scratch' ? facts.realPath : facts.realPath.replace(/[\\/][^\\/]*$/, '');
+  if (role === 'scratch' || (!hasParent && !(role === 'anchor' && createsAnchors))) {
+    const folder = role === 'scratch' ? realPath : realPath.replace(/[\\/][^\\/]*$/, '');
     const message = `The folder ${folder} does not exist. Create it, or choose another path.`;
     return { code: 'missing-folder', message };
   }
@@ -122,7 +117,7 @@ function findRefusalOfMissing(
     const remedy = 'To have it created, give its sd a size= and leave out formatsds=no.';
     return refuse('no-size', `does not exist. ${remedy}`);
   }
-  if (facts.isWritable) return undefined;
+  if (isWritable) return undefined;
   const reason = 'permission is denied, or its file system is read-only';
   return refuse('no-permission', `cannot be created: ${reason}.`);
 }

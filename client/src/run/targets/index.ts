@@ -40,9 +40,6 @@ export async function probeTarget(target: Target, folder?: string): Promise<Prob
   const own = { path: process.execPath, version: process.versions.node };
   const node = target.address.settings.node === undefined ? own : probe.programs.node;
   const space = folder === undefined ? undefined : await statfs(folder).catch(() => undefined);
-  return {
-    ...probe,
-    programs: { ...probe.programs, node },
-    freeBytes: space && space.bavail * space.bsize,
-  };
+  const freeBytes = space && space.bavail * space.bsize;
+  return { ...probe, programs: { ...probe.programs, node }, freeBytes };
 }

@@ -90,10 +90,9 @@ export class PortableTarget implements Target {
 
   async *follow(
     { folder }: RunFolder,
-    from: number,
+    offset: number,
     signal?: AbortSignal,
   ): AsyncGenerator<FollowEvent> {
-    let offset = from;
     for (;;) {
       const wasAlive = isAlive(folder);
       const log = join(folder, 'log');
@@ -104,11 +103,8 @@ export class PortableTarget implements Target {
       yield { type: 'alive' };
       await sleep(POLL_MS, undefined, { signal });
     }
-    yield {
-      type: 'over',
-      exitCode: undefined,
-      wasCancelled: fs.existsSync(join(folder, 'cancel')),
-    };
+    const wasCancelled = fs.existsSync(join(folder, 'cancel'));
+    yield { type: 'over', exitCode: undefined, wasCancelled };
   }
 
   /** Windows has no SIGTERM, so the engine polls for a file. */
@@ -144,10 +140,8 @@ export class PortableTarget implements Target {
   }
 
   #running(): string[] {
-    return fs
-      .readdirSync(this.#runs)
-      .map((name) => join(this.#runs, name))
-      .filter(isAlive);
+    const folders = fs.readdirSync(this.#runs).map((name) => join(this.#runs, name));
+    return folders.filter(isAlive);
   }
 }
 

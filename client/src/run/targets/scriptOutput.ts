@@ -1,9 +1,9 @@
 // Parses the output of probe.sh, inspect.sh and collect.sh.
 import { listed, grouped } from '#common/words';
 import { storageIdentity } from '#results/match/identity';
-import { FrameGroup, type Frame } from './frames';
 import { parseInode, PROGRAMS, type BlockDevice, type InspectedDevice } from './target';
 import type { Inspection, PathFacts, Probe, Program, RunArtifacts } from './target';
+import type { Frame } from './transport';
 
 const VERSIONS = {
   java: /version "([\w.-]+)"/,
@@ -24,8 +24,41 @@ const UNCHECKED_REASONS: Readonly<Record<string, string>> = {
     'The kernel can export devices over NVMe-oF or iSCSI, and its list in /sys/kernel/config cannot be read.',
 };
 
+const NO_BLKID = "unknown data, since the target lacks util-linux's blkid";
 const NO_CLAIM_CHECK =
   'The kernel could not be asked whether something has claimed the device, as Ceph, ZFS or a mount in a container does. That takes perl, python3 or Node.js on the target, or root and blockdev.';
+
+/** The frames about one thing, such as a path: from one opening key up to the next. */
+class FrameGroup {
+  readonly frames: Frame[] = [];
+
+  static split(frames: readonly Frame[], ...openers: string[]): FrameGroup[] {
+    const groups = [new FrameGroup()];
+    for (const frame of frames) {
+      if (openers.includes(frame.key)) groups.push(new FrameGroup());
+      groups.at(-1)?.frames.push(frame);
+    }
+    return groups;
+  }
+
+  has(key: string): boolean {
+    return this.frames.some((frame) => frame.key === key);
+  }
+
+  all(key: string): string[] {
+    return this.frames.filter((frame) => frame.key === key).map(({ value }) => value);
+  }
+
+  /** An empty value counts as none. */
+  text(key: string): string | undefined {
+    return this.all(key)[0] || undefined;
+  }
+
+  number(key: string): number | undefined {
+    const number = Number(this.text(key));
+    return Number.isFinite(number) ? number : undefined;
+  }
+}
 
 export function parseProbe(frames: readonly Frame[]): Probe {
   const [machine = new FrameGroup(), ...groups] = FrameGroup.split(frames, 'program', 'device');
@@ -122,6 +155,7 @@ function parseBlockFacts(
 }
 
 function parseContent(group: FrameGroup): Pick<InspectedDevice, 'signatures' | 'unclearContent'> {
+  if (!group.has('signatures')) return { signatures: undefined, unclearContent: NO_BLKID };
   const found = group
     .all('signature')
     .map((line) => line.trim())
@@ -131,11 +165,6 @@ function parseContent(group: FrameGroup): Pick<InspectedDevice, 'signatures' | '
     return `several signatures${types.length > 0 ? ` (${listed(types)})` : ''} on ${name}`;
   });
   const unread = group.all('unread').map((name) => `unknown data on ${name}, which cannot be read`);
-  if (!group.has('signatures'))
-    return {
-      signatures: undefined,
-      unclearContent: "unknown data, since the target lacks util-linux's blkid",
-    };
   if (ambiguous.length + unread.length === 0) return { signatures: found.join('; ') };
   const unclearContent = [...found.map(signatureText), ...ambiguous, ...unread].join(', ');
   return { signatures: undefined, unclearContent };

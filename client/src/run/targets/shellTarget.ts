@@ -3,7 +3,6 @@ import pLimit from 'p-limit';
 import type { Guard } from '#common/guard';
 import { connectionTo } from '#common/targets';
 import { guardScript } from '../guard';
-import type { Frame } from './frames';
 import { assignments, commandLine, quoted } from './quote';
 import { parseArtifacts, parseInspection, parseProbe } from './scriptOutput';
 import cancel from './scripts/cancel.sh';
@@ -22,7 +21,7 @@ import uses from './scripts/uses.sh';
 import { localWorkDir, PROGRAMS, TargetError, targetTitle } from './target';
 import type { FollowEvent, Inspection, Launch, PathQuery, Probe, RunArtifacts } from './target';
 import type { RunFolder, Target, TargetAddress } from './target';
-import { runScript, type ScriptOptions } from './transport';
+import { runScript, type Frame, type ScriptOptions } from './transport';
 
 /** How long a script may print nothing. Counting the files of a large tree takes the longest. */
 const TIMEOUT_MS = { usual: 30_000, walkingTree: 300_000, following: 15_000, queued: 2 ** 31 - 1 };
@@ -47,9 +46,8 @@ export class ShellTarget implements Target {
     const { address } = this;
     const work = this.#isLocal ? (localWorkDir(address) ?? '-') : (address.settings.workDir ?? '');
     const programs = Object.fromEntries(PROGRAMS.map((name) => [name, this.#program(name)]));
-    return parseProbe(
-      await this.#run([assignments({ work, ...programs }), parsers, devices, uses, probe]),
-    );
+    const script = [assignments({ work, ...programs }), parsers, devices, uses, probe];
+    return parseProbe(await this.#run(script));
   }
 
   inspect(base: string, paths: readonly PathQuery[]): Promise<Inspection> {
@@ -148,14 +146,8 @@ export class ShellTarget implements Target {
   }
 
   async #inspectWith(base: string, calls: readonly string[]): Promise<Inspection> {
-    const script = [
-      assignments({ base, node: this.#node() }),
-      parsers,
-      devices,
-      uses,
-      inspect,
-      ...calls,
-    ];
+    const variables = assignments({ base, node: this.#node() });
+    const script = [variables, parsers, devices, uses, inspect, ...calls];
     const inspection = parseInspection(await this.#run(script, TIMEOUT_MS.walkingTree));
     if (inspection.facts.length !== calls.length) {
       const message = `${targetTitle(this.address)} did not say what each path is.`;

@@ -5,7 +5,7 @@ import { globSync } from 'tinyglobby';
 import { isUnreadable } from '#common/source';
 import { disk } from '#common/files/disk';
 
-export interface SshHost {
+interface SshHost {
   readonly alias: string;
   readonly hostName: string | undefined;
 }

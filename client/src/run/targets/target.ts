@@ -226,10 +226,8 @@ export class TargetError extends Error {
 }
 
 /** A local target's `workDir` as an absolute path. Without one, paths start at the profile. */
-export function localWorkDir({
-  settings: { workDir },
-  home = '',
-}: TargetAddress): string | undefined {
+export function localWorkDir({ settings, home = '' }: TargetAddress): string | undefined {
+  const { workDir } = settings;
   if (workDir === undefined) return undefined;
   return workDir.startsWith('~/') ? join(homedir(), workDir.slice(2)) : resolve(home, workDir);
 }

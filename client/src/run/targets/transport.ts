@@ -5,7 +5,6 @@ import { execa } from 'execa';
 import { errorCode } from '#common/errors';
 import { connectionTo } from '#common/targets';
 import { shortened } from '#common/words';
-import { parseFrames, START_MARKER, type Frame } from './frames';
 import { commandLine, quoted } from './quote';
 import { TargetError, targetTitle, type TargetAddress } from './target';
 
@@ -17,6 +16,17 @@ export interface ScriptOptions {
   readonly keepsInputOpen?: true;
 }
 
+/** One `key<TAB>value` line of a script's output. With the key `bytes`, so many raw bytes follow. */
+export interface Frame {
+  readonly key: string;
+  readonly value: string;
+  readonly bytes?: Buffer;
+  /** When a line arrived, in milliseconds since 1970. */
+  readonly receivedAt?: number;
+}
+
+/** The first line of each script's output. What a login shell prints before it is skipped. */
+const START_MARKER = 'benchlens-says';
 const END_MARKER = 'ended';
 /** The target prints this on standard error before it calls ssh, so later errors are the host's. */
 const HOP_MARKER = 'benchlens-hops';
@@ -80,10 +90,45 @@ export async function* runScript(
     const message = `${target.name} is reached with ${program}, which is not installed here or not on the PATH.`;
     throw new TargetError('no-transport', message);
   }
-  const [ofTarget = '', ofHost] = Buffer.from(stderr ?? [])
-    .toString()
-    .split(HOP_MARKER);
+  const printed = Buffer.from(stderr ?? []).toString();
+  const [ofTarget = '', ofHost] = printed.split(HOP_MARKER);
   throw ofHost === undefined ? explainFailure(target, ofTarget) : explainFailure(address, ofHost);
+}
+
+async function* parseFrames(
+  chunks: AsyncIterable<Uint8Array>,
+  onChunk: () => void,
+): AsyncGenerator<Frame> {
+  let pending: Buffer[] = [];
+  let length = 0;
+  let byteCount: number | undefined;
+  let hasStarted = false;
+  for await (const chunk of chunks) {
+    onChunk();
+    pending.push(Buffer.from(chunk));
+    length += chunk.length;
+    if (byteCount !== undefined && length < byteCount) continue;
+
+    let rest = Buffer.concat(pending);
+    for (;;) {
+      const end = byteCount ?? rest.indexOf('\n');
+      if (end < 0 || end > rest.length) break;
+      const piece = rest.subarray(0, end);
+      if (byteCount !== undefined) {
+        rest = rest.subarray(end);
+        byteCount = undefined;
+        yield { key: 'bytes', value: '', bytes: piece };
+        continue;
+      }
+      rest = rest.subarray(end + 1);
+      const [key = '', ...value] = piece.toString().split('\t');
+      if (!hasStarted) hasStarted = key.endsWith(START_MARKER);
+      else if (key === 'bytes') byteCount = Number(value[0]);
+      else yield { key, value: value.join('\t'), receivedAt: Date.now() };
+    }
+    pending = [rest];
+    length = rest.length;
+  }
 }
 
 /**

@@ -46,7 +46,7 @@ describe('An existing tree', () => {
     const uses = listPathUses(createJob(planned(TREES), { rds: [rd] }));
     const ruled = uses.map((use) => [
       use.path,
-      decideAccess(use, { ...TREE, realPath: use.path }, {}).verdict,
+      decideAccess(use, { ...TREE, realPath: use.path }, false).verdict,
     ]);
     expect(Object.fromEntries(ruled)).toMatchObject(verdicts);
     expect(uses.every(({ role, size }) => role === 'anchor' && size === 8 * 1024 ** 2)).toBe(true);

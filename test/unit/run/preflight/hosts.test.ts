@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { hostsKey, hostsText } from '#report/text/hosts';
 import { mayWrite, decideAccess } from '#run/preflight/rules';
 import { withHostLabels, pathQuestion } from '#run/preflight/questions';
-import { withUsesElsewhere } from '#run/hosts/sharedDisks';
+import { withUsesElsewhere } from '#run/hosts/inspection';
 import { chooseEngine } from '#run/engines';
 import { TargetError } from '#run/targets/target';
 import { LAB, loginsFor, THREE } from '#test/support/hosts';
@@ -149,7 +149,7 @@ describe('A disk that several hosts see', () => {
   const ruling = (elsewhere) => {
     const neighbour = seen(two, DISK, { devices: [{ ...DISK, path: '/dev/sdx', ...elsewhere }] });
     const [{ use, facts }] = withUsesElsewhere(seen(one, DISK), [neighbour]).touched;
-    const { verdict, problem } = decideAccess(use, facts, {});
+    const { verdict, problem } = decideAccess(use, facts, false);
     return problem?.message ?? verdict;
   };
   const uses = ['it is mounted on /home'];
