@@ -10,7 +10,7 @@ const LANGUAGES = readdirSync('server/src/languages').filter((name) =>
   existsSync(`server/src/languages/${name}/index.ts`),
 );
 
-const ENTRIES = {
+const PROGRAMS = {
   extension: 'client/src/editor/extension.ts',
   editor: 'client/src/editor/editor.ts',
   server: 'server/src/lsp/server.ts',
@@ -21,18 +21,15 @@ const ENTRIES = {
   worker: 'client/engine/worker.ts',
   staticPage: 'client/src/report/page/staticPage.tsx',
   benchlens: 'client/src/cli/benchlens.ts',
-  check: 'client/src/cli/check.ts',
-  plan: 'client/src/cli/plan.ts',
-  run: 'client/src/cli/run.ts',
-  export: 'client/src/cli/export.ts',
-  results: 'client/src/cli/results.ts',
-  import: 'client/src/cli/import.ts',
-  compare: 'client/src/cli/compare.ts',
-  report: 'client/src/cli/report.ts',
-  new: 'client/src/cli/new.ts',
-  doctor: 'client/src/cli/doctor.ts',
-  scratch: 'client/src/cli/scratch.ts',
 };
+
+const COMMANDS = Object.fromEntries(
+  'check plan run export results import compare report new doctor scratch'
+    .split(' ')
+    .map((name) => [name, `client/src/cli/${name}.ts`]),
+);
+
+const ENTRIES = { ...PROGRAMS, ...COMMANDS };
 
 /** An `import()` of another entry stays a file of its own, so each command loads only its code. */
 const lazyEntries = {
@@ -84,26 +81,19 @@ rmSync('dist', { recursive: true, force: true });
 if (isWatching) {
   for (const each of [options, pageOptions]) await (await esbuild.context(each)).watch();
 } else {
-  const programs = isForDebugging ? [esbuild.build(options)] : [buildAlone(), buildCommands()];
+  const programs = isForDebugging
+    ? [esbuild.build(options)]
+    : [esbuild.build({ ...options, entryPoints: PROGRAMS }), buildCommands()];
   const builds = await Promise.all([...programs, esbuild.build(pageOptions)]);
   writeFileSync('dist/licences.txt', licencesOf(builds));
   chmodSync('dist/benchlens.js', 0o755);
-}
-
-function isCommand([name, path]) {
-  return path.startsWith('client/src/cli/') && name !== 'benchlens';
-}
-
-function buildAlone() {
-  const entries = Object.entries(ENTRIES).filter((entry) => !isCommand(entry));
-  return esbuild.build({ ...options, entryPoints: Object.fromEntries(entries) });
 }
 
 /** Commands share code, or the package would hold it many times. Only modules can be split. */
 async function buildCommands() {
   const build = await esbuild.build({
     ...options,
-    entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(isCommand)),
+    entryPoints: COMMANDS,
     format: 'esm',
     splitting: true,
     chunkNames: 'shared-[hash]',

@@ -8,11 +8,8 @@ import { npm } from './npm.mjs';
 if (process.env.npm_config_global && basename(process.cwd()).startsWith('git-clone')) {
   const { npm_config_global_prefix: prefix = '' } = process.env;
   const home = join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules', 'benchlens');
-  if (
-    existsSync(home) &&
-    lstatSync(home).isSymbolicLink() &&
-    realpathSync(home) === process.cwd()
-  ) {
+  const isLink = existsSync(home) && lstatSync(home).isSymbolicLink();
+  if (isLink && realpathSync(home) === process.cwd()) {
     unlinkSync(home);
     mkdirSync(home);
   }

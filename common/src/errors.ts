@@ -52,9 +52,6 @@ export function explainError(error: unknown): string {
 
 /** The problems that a refusal or a target's failure carries. Any other error has none. */
 export function errorProblems(error: unknown): readonly Problem[] {
-  return carriesProblems(error) ? error.problems : [];
-}
-
-function carriesProblems(error: unknown): error is { problems: readonly Problem[] } {
-  return error instanceof Error && 'problems' in error && Array.isArray(error.problems);
+  const problems = error instanceof Error && 'problems' in error ? error.problems : undefined;
+  return Array.isArray(problems) ? problems : [];
 }

@@ -17,12 +17,7 @@ export function uniqueBy<T>(entries: readonly T[], keyOf: (entry: T) => string):
 
 /** Whether two lists hold the very same entries in the same order. */
 export function isSameList<T>(a: readonly T[], b: readonly T[]): boolean {
-  if (a === b) return true;
-  if (a.length !== b.length) return false;
-  for (let index = 0; index < a.length; index++) {
-    if (a[index] !== b[index]) return false;
-  }
-  return true;
+  return a === b || (a.length === b.length && a.every((entry, index) => entry === b[index]));
 }
 
 /** Computes once for each object, and keeps the answer for as long as the object lives. */

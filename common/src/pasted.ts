@@ -3,7 +3,7 @@ import type { Finding } from './finding';
 import { splitLines, type SourceFile } from './source';
 import { spanInLine, type Edit } from './span';
 
-export interface PastedCharacter {
+interface PastedCharacter {
   readonly index: number;
   /** "a no-break space (U+00A0)". */
   readonly name: string;

@@ -71,12 +71,7 @@ export class Secrets {
   /** For a message, a log or the text of a profile. */
   hide(text: string): string {
     const commands = this.#ambiguous.length > 0 ? [...text.matchAll(COMMAND)] : [];
-    const inCommands = commands.flatMap(({ 0: command, index }) =>
-      findAll(this.#ambiguous, command).map(([start, end]): TextRange => [
-        index + start,
-        index + end,
-      ]),
-    );
+    const inCommands = commands.flatMap((match) => findAll(this.#ambiguous, match[0], match.index));
     return replaceRanges(text, [...this.#findPlain(text), ...inCommands]);
   }
 
@@ -166,13 +161,11 @@ function toWordPattern(value: string): RegExp {
   return new RegExp(`${before}${toPattern(value)}${last ? `(?!${last}|=)` : ''}`, 'g');
 }
 
-function findAll(patterns: readonly RegExp[], text: string): TextRange[] {
-  return patterns.flatMap((pattern) =>
-    Array.from(text.matchAll(pattern), ({ 0: found, index }): TextRange => [
-      index,
-      index + found.length,
-    ]),
-  );
+/** `offset` is where `text` begins, if it is a part of a longer one. */
+function findAll(patterns: readonly RegExp[], text: string, offset = 0): TextRange[] {
+  return patterns
+    .flatMap((pattern) => [...text.matchAll(pattern)])
+    .map(({ 0: found, index }) => [offset + index, offset + index + found.length]);
 }
 
 /** Ranges that touch become one, also with an earlier mark, so hiding twice changes nothing. */

@@ -17,6 +17,7 @@ const TABLES = `
   export { SETTING_KEYS } from './server/src/languages/molpro/keywords/settings';
   export { defaultText } from './server/src/languages/vdbench/features/describe';
   export { configurationSchema } from './common/src/configuration/schema';
+  export { groupBy } from './common/src/lists';
   export { toJSONSchema } from 'zod/mini';
 `;
 

@@ -119,7 +119,7 @@ function abbreviationPattern(word) {
   return word.slice(0, 2) + rest.replace(/./g, '(?:$&') + ')?'.repeat(rest.length);
 }
 
-function rules(...names) {
+export function rules(...names) {
   return names.map((name) => ({ include: `#${name}` }));
 }
 

@@ -1,4 +1,5 @@
 // The TextMate grammar of Molpro inputs. Its words come from the language's tables.
+import { rules } from './grammar.mjs';
 
 const CARD_START = String.raw`(?:^|(?<=[;{}]))\s*`;
 const WORD_END = String.raw`(?=[\s,;!}]|$)(?!\s*=)`;
@@ -9,7 +10,7 @@ export function molproGrammar(tables) {
   return {
     name: 'Molpro',
     scopeName: 'source.molpro',
-    patterns: includes('end', 'prose', 'blocks', 'words', 'fields'),
+    patterns: rules('end', 'prose', 'blocks', 'words', 'fields'),
     repository: {
       end: {
         begin: `${CARD_START}(---)`,
@@ -41,7 +42,7 @@ function blocks() {
     beginCaptures: captures('storage.type.block'),
     end: `(?i)${end}`,
     endCaptures: captures('storage.type.block'),
-    patterns: [...first, ...includes('fields')],
+    patterns: [...first, ...rules('fields')],
   });
   // After the count of an XYZ geometry comes a line of free text.
   const xyzTitle = {
@@ -103,7 +104,7 @@ function comments({ SETTING_KEYS }) {
 function fields() {
   const token = (match, name) => ({ match, name: scope(name) });
   return [
-    ...includes('comments'),
+    ...rules('comments'),
     token(`'[^']*'|"[^"]*"`, 'string.quoted'),
     token(String.raw`(?i)\.(?:eq|ne|lt|le|gt|ge|and|or|xor|not)\.`, 'keyword.operator.word'),
     token(String.raw`(?i)\.(?:true|false|t|f)\.`, 'constant.language'),
@@ -115,10 +116,6 @@ function fields() {
     ),
     token(String.raw`\\\s*$`, 'constant.character.escape'),
   ];
-}
-
-function includes(...names) {
-  return names.map((name) => ({ include: `#${name}` }));
 }
 
 function captures(...scopes) {

@@ -50,13 +50,13 @@ function notice(source) {
 function sectionParts(section, tables) {
   const { title, doc } = tables.SECTION_DOCS[section];
   const header = ['Keyword', 'Shortest', 'Value', 'Default', 'Meaning', 'Since'];
-  const rows = listGroups(tables.usableKeywords(section), rowKey).map((keywords) =>
-    keywordCells(section, keywords, tables),
+  const rows = [...tables.groupBy(tables.usableKeywords(section), rowKey).values()].map(
+    (keywords) => keywordCells(section, keywords, tables),
   );
   const refused = tables.KEYWORDS[section].filter((keyword) => keyword.refused !== undefined);
-  const refusals = listGroups(refused, (keyword) => keyword.refused).map(
-    (keywords) =>
-      `Vdbench refuses ${asCode(keywords.map(({ name }) => name))} here. ${keywords[0].refused}`,
+  const refusals = [...tables.groupBy(refused, (keyword) => keyword.refused)].map(
+    ([reason, keywords]) =>
+      `Vdbench refuses ${asCode(keywords.map(({ name }) => name))} here. ${reason}`,
   );
   return [
     section === 'general' ? '## General parameters' : `## ${section}: ${title}`,
@@ -84,11 +84,6 @@ function keywordCells(section, keywords, { defaultText, shortestSpelling, spelli
     keyword.doc,
     keyword.since ?? '',
   ];
-}
-
-function listGroups(entries, keyOf) {
-  const keys = new Set(entries.map(keyOf));
-  return [...keys].map((key) => entries.filter((entry) => keyOf(entry) === key));
 }
 
 /** Padding every cell to the longest would triple a page, so the formatter is kept off. */

@@ -35,20 +35,14 @@ export async function loadConfiguration(
   const file = files.read(path);
   if (isUnreadable(file)) return { ...none, problem: `${path} ${file.reason}.` };
   // The schema's library is loaded only where there is a file to check.
-  const { parseConfiguration, findUnknownKeys: unknownKeysOf } = await import('./schema');
+  const { parseConfiguration, findUnknownKeys } = await import('./schema');
   const parsed = parseConfiguration(file.text);
   if (typeof parsed === 'string') return { ...none, problem: `${path}: ${parsed}` };
-  const unknown = unknownKeysOf(parsed);
+  const unknown = findUnknownKeys(parsed);
   const misspelt = unknown.filter(({ isMisspelt }) => isMisspelt).map(({ message }) => message);
-  return {
-    tried,
-    path,
-    configuration: parsed,
-    problem: misspelt.length > 0 ? `${path}: ${misspelt.join(' ')}` : undefined,
-    warnings: unknown.flatMap(({ isMisspelt, message }) =>
-      isMisspelt ? [] : `${path}: ${message}`,
-    ),
-  };
+  const problem = misspelt.length > 0 ? `${path}: ${misspelt.join(' ')}` : undefined;
+  const warnings = unknown.flatMap((key) => (key.isMisspelt ? [] : `${path}: ${key.message}`));
+  return { tried, path, configuration: parsed, problem, warnings };
 }
 
 export function variablesOf({ variables = {} }: Configuration): Record<string, string> {

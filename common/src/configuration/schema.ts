@@ -6,10 +6,10 @@ import { findPasted } from '../pasted';
 import { NOT_UTF8, splitLines, UNDECODED } from '../source';
 import { findKind, targetSchema } from '../targets';
 import { hostSettings } from '../targets/kind';
-import { described } from './fields';
+import { described, text } from './fields';
 import { VERSIONS } from './vdbenchVersions';
 
-export interface UnknownKey {
+interface UnknownKey {
   readonly message: string;
   readonly isMisspelt: boolean;
 }
@@ -19,10 +19,7 @@ export const configurationSchema = z.looseObject({
   targets: described(z.record(z.string(), targetSchema), 'The machines to run on, by name.'),
   defaultTarget: described(z.string(), 'The target to run on, unless another is asked for.'),
   variables: described(
-    z.record(
-      z.string().check(z.minLength(1)),
-      z.union([z.string(), z.number()], 'Give a text or a number'),
-    ),
+    z.record(text, z.union([z.string(), z.number()], 'Give a text or a number')),
     'Values for $name and !name. A profile gets only those that it uses.',
   ),
   vdbenchVersion: described(z.enum(VERSIONS), 'The Vdbench whose rules profiles are checked by.'),

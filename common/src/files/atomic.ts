@@ -32,7 +32,8 @@ export function writeNew(path: string, content: string): void {
   try {
     writeFileSync(path, content, { flag: 'wx' });
   } catch (error) {
-    if (wasOpened(error)) rmSync(path, { force: true });
+    const wasOpened = error instanceof Error && 'syscall' in error && error.syscall !== 'open';
+    if (wasOpened) rmSync(path, { force: true });
     throw withPath(path, error);
   }
 }
@@ -46,10 +47,6 @@ export function makeFolder(path: string, mode?: number): void {
   } catch (error) {
     if (errorCode(error) !== 'EEXIST') throw error;
   }
-}
-
-function wasOpened(error: unknown): boolean {
-  return error instanceof Error && 'syscall' in error && error.syscall !== 'open';
 }
 
 /** A failed write names no file, and a failed open the temporary one. */

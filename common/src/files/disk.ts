@@ -1,13 +1,4 @@
-import {
-  closeSync,
-  existsSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readSync,
-  statSync,
-  type Stats,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { errorCode, describeError } from '../errors';
 import {
   MAX_FILE_BYTES,
@@ -20,12 +11,12 @@ import {
 } from '../source';
 import { decodeSource } from './decode';
 
-export const disk: Files = { read, exists: existsSync, list };
+export const disk: Files = { read, exists: fs.existsSync, list };
 
 /** Absent where the path leads to nothing, or cannot be looked at. */
-export function tryStat(path: string): Stats | undefined {
+export function tryStat(path: string): fs.Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return fs.statSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -34,24 +25,29 @@ export function tryStat(path: string): Stats | undefined {
 /** How a file is saved, judged by its first bytes. A file that cannot be read counts as plain. */
 export function readSavedEncoding(path: string): Encoding {
   try {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return 'utf-8';
-    const start = Buffer.alloc(512);
-    const descriptor = openSync(path, 'r');
-    try {
-      const { text, encoding } = decodeSource(path, start.subarray(0, readSync(descriptor, start)));
-      return text.includes('\0') ? 'binary' : encoding;
-    } finally {
-      closeSync(descriptor);
-    }
+    if (!tryStat(path)?.isFile()) return 'utf-8';
+    const { text, encoding } = decodeSource(path, readStart(path, 512));
+    return text.includes('\0') ? 'binary' : encoding;
   } catch {
     return 'utf-8';
+  }
+}
+
+export function readStart(path: string, length: number): Buffer {
+  // The flag keeps the call from waiting, should a pipe have just taken the file's place.
+  const descriptor = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  try {
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, fs.readSync(descriptor, bytes));
+  } finally {
+    fs.closeSync(descriptor);
   }
 }
 
 function read(path: string): SourceFile | Unreadable {
   try {
     // Looking first means that a device is never opened, and a pipe never waited for.
-    const stats = statSync(path);
+    const stats = fs.statSync(path);
     if (stats.isDirectory()) return { cause: 'other', reason: 'is a folder' };
     if (!stats.isFile()) {
       return { cause: 'other', reason: 'is a device or a pipe, not a plain file' };
@@ -59,7 +55,7 @@ function read(path: string): SourceFile | Unreadable {
     if (stats.size > MAX_FILE_BYTES) return TOO_LARGE;
     // Files under /proc claim to be empty, and reading some of them never ends.
     if (stats.size === 0) return { path, text: '', encoding: 'utf-8' };
-    return requireText(decodeSource(path, readFileSync(path)));
+    return requireText(decodeSource(path, fs.readFileSync(path)));
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return { cause: 'missing', reason: 'does not exist' };
     return { cause: 'other', reason: `cannot be read: ${describeError(error)}` };
@@ -68,7 +64,7 @@ function read(path: string): SourceFile | Unreadable {
 
 function list(folder: string): string[] {
   try {
-    const entries = readdirSync(folder, { withFileTypes: true });
+    const entries = fs.readdirSync(folder, { withFileTypes: true });
     return entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
   } catch {
     return [];

@@ -3,7 +3,7 @@ import type { Language } from '../plan/plan';
 import { IO_TEST_STARTER, looksLikeMolpro } from './molpro';
 import { looksLikeProfile } from './vdbench';
 
-export interface FileType {
+interface FileType {
   /** The file name extensions that no other program uses, in lower case. */
   readonly extensions: readonly string[];
   readonly matches: (sample: string) => boolean;

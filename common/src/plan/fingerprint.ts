@@ -15,7 +15,7 @@ export function fingerprint(parameters: Parameters): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
 }
 
-export type Identities = Readonly<Record<'sd' | 'wd' | 'fsd' | 'fwd', Map<string, string>>>;
+type Identities = Readonly<Record<'sd' | 'wd' | 'fsd' | 'fwd', Map<string, string>>>;
 
 /** What each definition of a run is, apart from its name, so that it can be found once renamed. */
 export function identifyDefinitions({ sds, wds, fsds = [], fwds = [] }: Parameters): Identities {

@@ -18,38 +18,17 @@ const COMMON_BITS = {
   O_SYNC: 0x10_0000,
 };
 
-/** Linux's bits, by the name that `uname -m` gives the processor. */
+/** Linux's other bits, by the name that `uname -m` gives the processor. */
 const BITS: readonly (readonly [RegExp, Readonly<Record<string, number>>])[] = [
   [
     /^(x86_64|i\d86|riscv|s390|loongarch)/,
-    {
-      ...COMMON_BITS,
-      O_DIRECT: 0x4000,
-      O_LARGEFILE: 0x8000,
-      O_DIRECTORY: 0x1_0000,
-      O_NOFOLLOW: 0x2_0000,
-    },
+    { O_DIRECT: 0x4000, O_LARGEFILE: 0x8000, O_DIRECTORY: 0x1_0000, O_NOFOLLOW: 0x2_0000 },
   ],
   [
     /^(aarch64|arm)/,
-    {
-      ...COMMON_BITS,
-      O_DIRECTORY: 0x4000,
-      O_NOFOLLOW: 0x8000,
-      O_DIRECT: 0x1_0000,
-      O_LARGEFILE: 0x2_0000,
-    },
+    { O_DIRECTORY: 0x4000, O_NOFOLLOW: 0x8000, O_DIRECT: 0x1_0000, O_LARGEFILE: 0x2_0000 },
   ],
-  [
-    /^ppc/,
-    {
-      ...COMMON_BITS,
-      O_DIRECTORY: 0x4000,
-      O_NOFOLLOW: 0x8000,
-      O_LARGEFILE: 0x1_0000,
-      O_DIRECT: 0x2_0000,
-    },
-  ],
+  [/^ppc/, { O_DIRECTORY: 0x4000, O_NOFOLLOW: 0x8000, O_LARGEFILE: 0x1_0000, O_DIRECT: 0x2_0000 }],
 ];
 
 /** Vdbench reads only hexadecimal numbers on Linux, but a decimal one is a number all the same. */
@@ -66,7 +45,9 @@ export function truncates(flag: string): boolean {
 export function findUnsafeBits(flag: string, processor: string): string[] | undefined {
   const [, bits] = BITS.find(([pattern]) => pattern.test(processor)) ?? [];
   if (!bits || !/^0x[\da-f]{1,8}$/i.test(flag)) return undefined;
-  const set = Object.entries(bits).filter(([, bit]) => (Number(flag) & bit) !== 0);
+  const set = Object.entries({ ...COMMON_BITS, ...bits }).filter(
+    ([, bit]) => (Number(flag) & bit) !== 0,
+  );
   if (set.reduce((sum, [, bit]) => sum + bit, 0) !== Number(flag)) return undefined;
   return set.map(([name]) => name).filter((name) => !HARMLESS.test(name));
 }

@@ -1,5 +1,5 @@
 import { anyNumber } from './vdbenchNumbers';
-import type { FlatItem, FsdParameters, Plain, Plan } from './plan';
+import type { FsdParameters, Plain, Plan } from './plan';
 
 export interface TreeShape {
   readonly depth: number;
@@ -11,7 +11,7 @@ export interface TreeShape {
 }
 
 /** How a format writes its files. A number that cannot be read is NaN. */
-export interface FormatSettings {
+interface FormatSettings {
   /** For each fsd. */
   readonly threads: number;
   readonly xfersize: number;
@@ -53,16 +53,19 @@ export function readFormatSettings({ definitions }: Pick<Plan, 'definitions'>): 
     .slice(0, fwds.indexOf(own))
     .flatMap(({ isTemplate, items }) => (isTemplate ? items : []))
     .filter(({ key }) => key !== 'xfersize');
-  const itemOf = (wanted: string): FlatItem | undefined =>
-    [...inherited, ...own.items].findLast(({ key }) => key === wanted);
+  const wordsOf = (wanted: string): string[] | undefined => {
+    const item = [...inherited, ...own.items].findLast(({ key }) => key === wanted);
+    return item?.text
+      .replace(/^[^=]*=|[()]/g, '')
+      .toLowerCase()
+      .split(',');
+  };
   const numberOf = (key: string): number | undefined =>
-    parseNumbers(itemOf(key))?.map(Math.trunc)[0];
+    wordsOf(key)?.map((word) => Math.trunc(anyNumber(word) ?? NaN))[0];
   return {
     threads: numberOf('threads') ?? 1,
     xfersize: numberOf('xfersize') ?? usual.xfersize,
-    openflags: parseWords(itemOf('openflags'))?.map((flag) =>
-      flag === 'directio' ? 'o_direct' : flag,
-    ),
+    openflags: wordsOf('openflags')?.map((flag) => (flag === 'directio' ? 'o_direct' : flag)),
   };
 }
 
@@ -70,15 +73,4 @@ export function readFormatSettings({ definitions }: Pick<Plan, 'definitions'>): 
 export function totalSizeBytes({ totalsize, basesize = 0 }: FsdParameters): number {
   if (totalsize === undefined || totalsize > 0) return totalsize ?? 0;
   return totalsize === 0 ? basesize : Math.trunc((basesize * -totalsize) / 100);
-}
-
-function parseWords(item: FlatItem | undefined): string[] | undefined {
-  return item?.text
-    .replace(/^[^=]*=|[()]/g, '')
-    .toLowerCase()
-    .split(',');
-}
-
-function parseNumbers(item: FlatItem | undefined): number[] | undefined {
-  return parseWords(item)?.map((word) => anyNumber(word) ?? NaN);
 }

@@ -1,14 +1,5 @@
 // Finds the text files in some folders that may include a profile's file.
-import {
-  closeSync,
-  constants,
-  openSync,
-  readdirSync,
-  readSync,
-  realpathSync,
-  statSync,
-  type Dirent,
-} from 'node:fs';
+import { readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { errorCode, describeError } from '#common/errors';
@@ -16,10 +7,10 @@ import { SAMPLE_LENGTH, detectByName, detectByText } from '#common/languages';
 import { isUnreadable, MAX_FILE_BYTES, type SourceFile } from '#common/source';
 import { grouped } from '#common/words';
 import { decode, decodeSource } from '#common/files/decode';
-import { disk } from '#common/files/disk';
+import { disk, readStart } from '#common/files/disk';
 import type { ServerAdapter, RenameSupport } from '../languages/shared/adapter';
 
-export interface SearchScope {
+interface SearchScope {
   readonly language: ServerAdapter;
   readonly renaming: RenameSupport;
   /** Searched with all that is below them. */
@@ -31,7 +22,7 @@ export interface SearchScope {
   readonly maxEntries?: number;
 }
 
-export interface SearchResult {
+interface SearchResult {
   readonly files: SourceFile[];
   /** What could not be searched, each as whole sentences with the next step. */
   readonly problems: string[];
@@ -56,17 +47,16 @@ export async function searchForIncluders(
   scope: SearchScope,
   pause: () => Promise<void>,
 ): Promise<SearchResult> {
-  const found: SearchResult = { files: [], problems: [] };
-  for (const path of await listFiles(scope, found.problems, pause)) {
-    try {
-      const file = readIfProfile(path, scope, found.problems);
-      if (file && scope.renaming.listIncludedPaths(file).length > 0) found.files.push(file);
-    } catch (error) {
-      noteFailure(path, error, found.problems);
-    }
+  const files: SourceFile[] = [];
+  const problems: string[] = [];
+  for (const path of await listFiles(scope, problems, pause)) {
+    attempt(path, problems, () => {
+      const file = readIfProfile(path, scope, problems);
+      if (file && scope.renaming.listIncludedPaths(file).length > 0) files.push(file);
+    });
     await pause();
   }
-  return found;
+  return { files, problems };
 }
 
 /** Files are read synchronously, which is quickest, so other requests are served at these pauses. */
@@ -95,31 +85,29 @@ async function listFiles(
   pause: () => Promise<void>,
 ): Promise<string[]> {
   const files: string[] = [];
-  // The trees come first, since a folder is listed only once.
-  const starts = [...trees, ...folders].map((path, index) => ({
-    path,
-    isTree: index < trees.length,
-  }));
   let count = 0;
-  for (const start of starts) {
-    const [plain, linked]: [string[], string[]] = [[start.path], []];
+  // The trees come first, since a folder is listed only once.
+  for (const start of [...trees, ...folders]) {
+    const isTree = trees.includes(start);
+    const [plain, linked]: [string[], string[]] = [[start], []];
     // Links come last, so that a folder is listed under its real path where that is in the tree.
     for (let folder; (folder = plain.pop() ?? linked.pop()) !== undefined;) {
       const real = resolveLinks(folder);
       if (seen.has(real) || SYSTEM_PATH.test(real)) continue;
       seen.add(real);
-      for (const entry of listEntries(folder, problems)) {
+      const entries = attempt(folder, problems, () => readdirSync(folder, { withFileTypes: true }));
+      for (const entry of entries ?? []) {
         if (SKIPPED_FOLDER.test(entry.name) || renaming.generatedNames.test(entry.name)) continue;
         if (++count > maxEntries) {
           problems.unshift(
-            `The search stops at ${grouped(maxEntries)} files and folders, and reached that limit in ${start.path}. Open a smaller folder that holds the profiles.`,
+            `The search stops at ${grouped(maxEntries)} files and folders, and reached that limit in ${start}. Open a smaller folder that holds the profiles.`,
           );
           return [];
         }
         const path = join(folder, entry.name);
-        const type = entry.isSymbolicLink() ? statLink(path, problems) : entry;
+        const type = entry.isSymbolicLink() ? attempt(path, problems, statLink) : entry;
         if (type?.isFile()) files.push(path);
-        else if (start.isTree && type?.isDirectory()) (type === entry ? plain : linked).push(path);
+        else if (isTree && type?.isDirectory()) (type === entry ? plain : linked).push(path);
       }
       await pause();
     }
@@ -127,25 +115,8 @@ async function listFiles(
   return files;
 }
 
-function listEntries(folder: string, problems: string[]): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch (error) {
-    noteFailure(folder, error, problems);
-    return [];
-  }
-}
-
-function statLink(
-  path: string,
-  problems: string[],
-): Pick<Dirent, 'isFile' | 'isDirectory'> | undefined {
-  try {
-    return SYSTEM_PATH.test(resolveLinks(path)) ? undefined : statSync(path);
-  } catch (error) {
-    noteFailure(path, error, problems);
-    return undefined;
-  }
+function statLink(path: string): Stats | undefined {
+  return SYSTEM_PATH.test(resolveLinks(path)) ? undefined : statSync(path);
 }
 
 /** A data file is recognised by its size or by its first bytes, and a log by its first lines. */
@@ -183,20 +154,15 @@ function startsLikeProfile(start: string, { language, renaming }: SearchScope): 
   );
 }
 
-function readStart(path: string, length: number): Buffer {
-  // The flag keeps the call from waiting, should a pipe have just taken the file's place.
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+/** A failure becomes one of the `problems`, unless the path is simply not there. */
+function attempt<T>(path: string, problems: string[], read: (path: string) => T): T | undefined {
   try {
-    const bytes = Buffer.allocUnsafe(length);
-    return bytes.subarray(0, readSync(descriptor, bytes));
-  } finally {
-    closeSync(descriptor);
+    return read(path);
+  } catch (error) {
+    if (ABSENT.has(errorCode(error) ?? '')) return undefined;
+    problems.push(
+      `${path} cannot be read: ${describeError(error)}. Make it readable, or move it out of the folder.`,
+    );
+    return undefined;
   }
-}
-
-function noteFailure(path: string, error: unknown, problems: string[]): void {
-  if (ABSENT.has(errorCode(error) ?? '')) return;
-  problems.push(
-    `${path} cannot be read: ${describeError(error)}. Make it readable, or move it out of the folder.`,
-  );
 }

@@ -1,12 +1,11 @@
 import * as lsp from 'vscode-languageserver';
 import type { Finding } from '#common/finding';
-import { groupBy } from '#common/lists';
+import { groupBy, uniqueBy } from '#common/lists';
 import { byPosition, endOf, type Span, type Edit } from '#common/span';
 import { listFixes } from '../languages/shared/suppression';
 import type { Client } from './client';
-import { fromRange, toDiagnostic, toWorkspaceEdit } from './convert';
+import { fromRange, toDiagnostic, toUri, toWorkspaceEdit } from './convert';
 import { listFindings } from './diagnostics';
-import { Paths } from './paths';
 import type { DocumentView, Workspace } from './workspace';
 
 const QUICK_FIX = lsp.CodeActionKind.QuickFix;
@@ -29,31 +28,31 @@ export function serveActions(
   workspace: Workspace,
   client: Client,
 ): void {
-  const { paths } = workspace;
-
   connection.onCodeAction(async ({ textDocument, range, context }) => {
     const view = await workspace.view(textDocument.uri);
     if (!view) return null;
     const lines = fromRange(view.path, range);
     const wantsFixes = isWanted(QUICK_FIX, context);
     const actions = [
-      ...(wantsFixes && client.isOwn ? setValueActions(view, lines, paths) : []),
-      ...(wantsFixes ? quickFixes(view, lines, paths) : []),
-      ...(isWanted(WRITE_OUT, context) ? rewrites(view, lines, paths) : []),
+      ...(wantsFixes && client.isOwn ? setValueActions(view, lines) : []),
+      ...(wantsFixes ? quickFixes(view, lines) : []),
+      ...(isWanted(WRITE_OUT, context) ? rewrites(view, lines) : []),
     ];
-    if (!isWanted(SPELL_OUT, context) || !offersSpellOut(view, lines, context)) return actions;
+    // Unasked, the action shows only on a line with an abbreviation.
+    const within = context.triggerKind === lsp.CodeActionTriggerKind.Automatic ? lines : undefined;
+    if (!isWanted(SPELL_OUT, context) || spellOutEdits(view, within).length === 0) return actions;
     const action = {
       title: 'Spell out all abbreviations',
       kind: SPELL_OUT,
       data: textDocument.uri,
     };
-    return [...actions, client.resolvesEdits ? action : withSpellOutEdit(action, view, paths)];
+    return [...actions, client.resolvesEdits ? action : withSpellOutEdit(action, view)];
   });
 
   connection.onCodeActionResolve(async (action) => {
     const uri: unknown = action.data;
     const view = typeof uri === 'string' ? await workspace.view(uri) : undefined;
-    return view ? withSpellOutEdit(action, view, paths) : action;
+    return view ? withSpellOutEdit(action, view) : action;
   });
 }
 
@@ -61,23 +60,23 @@ function isWanted(kind: string, { only }: lsp.CodeActionContext): boolean {
   return only?.some((wanted) => `${kind}.`.startsWith(`${wanted}.`) || wanted === '') ?? true;
 }
 
-function quickFixes(view: DocumentView, range: Span, paths: Paths): lsp.CodeAction[] {
+function quickFixes(view: DocumentView, range: Span): lsp.CodeAction[] {
   const actions = findFindings(view, range).flatMap((finding) =>
     listFixes(view.analysis, finding, view.language.comments).map((fix) => ({
       title: fix.title,
       kind: QUICK_FIX,
-      diagnostics: [toDiagnostic(finding, paths)],
+      diagnostics: [toDiagnostic(finding)],
       isPreferred: fix === finding.fixes[0],
-      edit: toWorkspaceEdit(fix.edits, paths),
+      edit: toWorkspaceEdit(fix.edits),
     })),
   );
   // Two findings of one code are switched off by the same comment.
-  const distinct = new Map(actions.map((action) => [JSON.stringify(action.edit), action]));
-  return [...distinct.values()].toSorted((a, b) => Number(b.isPreferred) - Number(a.isPreferred));
+  const distinct = uniqueBy(actions, ({ edit }) => JSON.stringify(edit));
+  return distinct.toSorted((a, b) => Number(b.isPreferred) - Number(a.isPreferred));
 }
 
 /** The protocol cannot ask for a value, so this is a command of the extension for VS Code. */
-function setValueActions(view: DocumentView, range: Span, paths: Paths): lsp.CodeAction[] {
+function setValueActions(view: DocumentView, range: Span): lsp.CodeAction[] {
   const { model, root } = view.analysis;
   if (!model) return [];
   const byName = groupBy(findFindings(view, range), (finding) =>
@@ -89,28 +88,20 @@ function setValueActions(view: DocumentView, range: Span, paths: Paths): lsp.Cod
     return {
       title,
       kind: QUICK_FIX,
-      diagnostics: findings.map((finding) => toDiagnostic(finding, paths)),
+      diagnostics: findings.map(toDiagnostic),
       isPreferred: true,
       // A value belongs to the profile, also where an included file uses it.
-      command: {
-        title,
-        command: 'benchlens.setVariables',
-        arguments: [paths.uriOf(root.path), name],
-      },
+      command: lsp.Command.create(title, 'benchlens.setVariables', toUri(root.path), name),
     };
   });
 }
 
-function rewrites(
-  { language, analysis }: DocumentView,
-  lines: Span,
-  paths: Paths,
-): lsp.CodeAction[] {
+function rewrites({ language, analysis }: DocumentView, lines: Span): lsp.CodeAction[] {
   const fixes = (analysis.model && language.getRewrites?.(analysis.model, lines)) ?? [];
   return fixes.map(({ title, edits }) => ({
     title,
     kind: WRITE_OUT,
-    edit: toWorkspaceEdit(edits, paths),
+    edit: toWorkspaceEdit(edits),
   }));
 }
 
@@ -125,22 +116,8 @@ function findFindings(view: DocumentView, range: Span): Finding[] {
   return (touched.length > 0 ? touched : onLines).slice(0, MAX_FINDINGS);
 }
 
-/** Unasked, the action shows only on a line with an abbreviation. */
-function offersSpellOut(
-  view: DocumentView,
-  lines: Span,
-  { triggerKind }: lsp.CodeActionContext,
-): boolean {
-  const within = triggerKind === lsp.CodeActionTriggerKind.Automatic ? lines : undefined;
-  return spellOutEdits(view, within).length > 0;
-}
-
-function withSpellOutEdit(
-  action: lsp.CodeAction,
-  view: DocumentView,
-  paths: Paths,
-): lsp.CodeAction {
-  return { ...action, edit: toWorkspaceEdit(spellOutEdits(view), paths) };
+function withSpellOutEdit(action: lsp.CodeAction, view: DocumentView): lsp.CodeAction {
+  return { ...action, edit: toWorkspaceEdit(spellOutEdits(view)) };
 }
 
 function spellOutEdits({ language, analysis, path }: DocumentView, lines?: Span): readonly Edit[] {

@@ -1,36 +1,23 @@
-import {
-  LSPErrorCodes,
-  MessageType,
-  ResponseError,
-  ShowMessageNotification,
-  type CancellationToken,
-  type Connection,
-  type InitializeParams,
-} from 'vscode-languageserver';
+import * as lsp from 'vscode-languageserver';
 import { URI } from 'vscode-uri';
 import { PLANS_CHANGED, VARIABLES_REQUEST, type GivenVariables } from '#common/plan/request';
 
 /** The editor at the other end: what it can do, and how to make it ask again. */
 export class Client {
-  readonly #connection: Connection;
-  #params: InitializeParams = { capabilities: {}, processId: null, rootUri: null };
+  readonly #connection: lsp.Connection;
+  #params: lsp.InitializeParams = { capabilities: {}, processId: null, rootUri: null };
 
-  constructor(connection: Connection) {
+  constructor(connection: lsp.Connection) {
     this.#connection = connection;
   }
 
-  initialize(params: InitializeParams): void {
+  initialize(params: lsp.InitializeParams): void {
     this.#params = params;
   }
 
   /** It is BenchLens's extension for VS Code. */
   get isOwn(): boolean {
     return asRecord(this.#params.initializationOptions)['isOwnClient'] === true;
-  }
-
-  /** It stores the values that the user types for variables, and answers requests for them. */
-  get keepsVariables(): boolean {
-    return asRecord(this.#params.initializationOptions)['keepsVariables'] === true;
   }
 
   get pullsDiagnostics(): boolean {
@@ -56,12 +43,14 @@ export class Client {
     return support?.properties.includes('edit') ?? false;
   }
 
-  /** The server keeps no copy that could outlast a change, or be lost when it restarts. */
+  /** The editor stores what the user types. A copy here could outlast a change, or be lost. */
   async askForVariables(uri: string): Promise<GivenVariables> {
+    const { keepsVariables } = asRecord(this.#params.initializationOptions);
     // Where the editor fails to answer, each variable is reported as having no value.
-    const answer = this.keepsVariables
-      ? await this.#connection.sendRequest(VARIABLES_REQUEST, { uri }).catch(() => undefined)
-      : undefined;
+    const answer =
+      keepsVariables === true
+        ? await this.#connection.sendRequest(VARIABLES_REQUEST, { uri }).catch(() => undefined)
+        : undefined;
     return parseGivenVariables(answer);
   }
 
@@ -77,9 +66,9 @@ export class Client {
   }
 
   warn(message: string): void {
-    const params = { type: MessageType.Warning, message };
+    const params = { type: lsp.MessageType.Warning, message };
     this.#connection
-      .sendNotification(ShowMessageNotification.method, params)
+      .sendNotification(lsp.ShowMessageNotification.method, params)
       .catch(() => undefined);
   }
 
@@ -97,9 +86,9 @@ export class Client {
   }
 }
 
-export function throwIfCancelled(token: CancellationToken): void {
+export function throwIfCancelled(token: lsp.CancellationToken): void {
   if (!token.isCancellationRequested) return;
-  throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
+  throw new lsp.ResponseError(lsp.LSPErrorCodes.RequestCancelled, 'Cancelled.');
 }
 
 /** What a client sends is unchecked, and anything of the wrong shape counts as not given. */

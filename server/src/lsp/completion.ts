@@ -8,10 +8,6 @@ import {
 import type { Client } from './client';
 import { toMarkdown, toRange } from './convert';
 
-export const COMPLETION_OPTIONS: lsp.CompletionOptions = {
-  triggerCharacters: ['=', ',', '(', '$', '!', '/'],
-};
-
 const COMPLETION_KINDS: Readonly<Record<Completion['kind'], lsp.CompletionItemKind>> = {
   keyword: lsp.CompletionItemKind.Property,
   definition: lsp.CompletionItemKind.Keyword,
@@ -44,27 +40,25 @@ export function toCompletionList(
   }
   const range = toRange(span);
   const isAsked = context?.triggerKind === lsp.CompletionTriggerKind.Invoked;
-  const items = (client.isOwn && isAsked ? alternatives : entries).map(
-    (entry, rank): lsp.CompletionItem => {
-      const { label, kind, detail, doc, filter, continues } = entry;
-      const { newText, insertTextFormat } = insertionOf(entry, client);
-      return {
-        label,
-        kind: COMPLETION_KINDS[kind],
-        detail,
-        documentation: doc === undefined ? undefined : toMarkdown(doc),
-        sortText: String(rank).padStart(3, '0'),
-        filterText: filter,
-        textEdit: { range, newText },
-        insertTextFormat,
-        command: continues && client.isOwn ? SUGGEST_AGAIN : undefined,
-      };
-    },
-  );
+  const offered = client.isOwn && isAsked ? alternatives : entries;
+  const items = offered.map((entry, rank): lsp.CompletionItem => {
+    const { newText, insertTextFormat } = toInsertion(entry, client);
+    return {
+      label: entry.label,
+      kind: COMPLETION_KINDS[entry.kind],
+      detail: entry.detail,
+      documentation: entry.doc === undefined ? undefined : toMarkdown(entry.doc),
+      sortText: String(rank).padStart(3, '0'),
+      filterText: entry.filter,
+      textEdit: { range, newText },
+      insertTextFormat,
+      command: entry.continues && client.isOwn ? SUGGEST_AGAIN : undefined,
+    };
+  });
   return { isIncomplete: isPartial, items };
 }
 
-function insertionOf(
+function toInsertion(
   { label, kind, text = label, suffix = '' }: Completion,
   { expandsSnippets }: Client,
 ): { newText: string; insertTextFormat?: lsp.InsertTextFormat } {

@@ -14,7 +14,6 @@ import {
 } from '../languages/shared/adapter';
 import type { Finding, Severity } from '#common/finding';
 import type { Edit, Position, Span } from '#common/span';
-import { Paths } from './paths';
 
 const SEVERITIES: Readonly<Record<Severity, lsp.DiagnosticSeverity>> = {
   error: lsp.DiagnosticSeverity.Error,
@@ -31,6 +30,25 @@ export const TOKEN_LEGEND: lsp.SemanticTokensLegend = {
 /** The manual is installed with the server, so the links work offline. */
 const FINDINGS_PAGE = URI.file(join(__dirname, '..', 'docs', 'findings.md')).toString();
 
+/** Each document gets back the URI that its editor sent, since editors spell them differently. */
+const sentUris = new Map<string, string>();
+const paths = new Map<string, string>();
+
+export function toPath(uri: string): string {
+  const known = paths.get(uri);
+  if (known !== undefined) return known;
+  const parsed = URI.parse(uri);
+  // A document with no file, such as an untitled one, has its URI as its path.
+  const path = parsed.scheme === 'file' ? parsed.fsPath : uri;
+  paths.set(uri, path);
+  sentUris.set(path, uri);
+  return path;
+}
+
+export function toUri(path: string): string {
+  return sentUris.get(path) ?? URI.file(path).toString();
+}
+
 export function toRange({ line, column, endLine, endColumn }: Span): lsp.Range {
   return {
     start: { line: line - 1, character: column - 1 },
@@ -46,24 +64,21 @@ export function fromRange(file: string, { start, end }: lsp.Range): Span {
   return { ...fromPosition(file, start), endLine: end.line + 1, endColumn: end.character + 1 };
 }
 
-export function toLocation(span: Span, paths: Paths): lsp.Location {
-  return { uri: paths.uriOf(span.file), range: toRange(span) };
+export function toLocation(span: Span): lsp.Location {
+  return { uri: toUri(span.file), range: toRange(span) };
 }
 
 export function toTextEdit({ span, text }: Edit): lsp.TextEdit {
   return { range: toRange(span), newText: text };
 }
 
-export function toWorkspaceEdit(edits: readonly Edit[], paths: Paths): lsp.WorkspaceEdit {
+export function toWorkspaceEdit(edits: readonly Edit[]): lsp.WorkspaceEdit {
   const changes: Record<string, lsp.TextEdit[]> = {};
-  for (const edit of edits) (changes[paths.uriOf(edit.span.file)] ??= []).push(toTextEdit(edit));
+  for (const edit of edits) (changes[toUri(edit.span.file)] ??= []).push(toTextEdit(edit));
   return { changes };
 }
 
-export function toDiagnostic(
-  { code, severity, message, span, origin }: Finding,
-  paths: Paths,
-): lsp.Diagnostic {
+export function toDiagnostic({ code, severity, message, span, origin }: Finding): lsp.Diagnostic {
   return {
     range: toRange(span),
     severity: SEVERITIES[severity],
@@ -72,7 +87,7 @@ export function toDiagnostic(
     source: 'benchlens',
     message,
     tags: code === 'unused-definition' && !origin ? [lsp.DiagnosticTag.Unnecessary] : undefined,
-    relatedInformation: origin && [{ location: toLocation(origin, paths), message: 'Here.' }],
+    relatedInformation: origin && [{ location: toLocation(origin), message: 'Here.' }],
   };
 }
 
@@ -81,14 +96,12 @@ export function toHover({ span, markdown }: Hover): lsp.Hover {
 }
 
 export function toOccurrences(references: References, file: string): lsp.DocumentHighlight[] {
-  const marked = (
-    spans: readonly Span[],
-    kind: lsp.DocumentHighlightKind,
-  ): lsp.DocumentHighlight[] =>
-    spans.filter((span) => span.file === file).map((span) => ({ range: toRange(span), kind }));
+  const { Write, Read } = lsp.DocumentHighlightKind;
+  const inFile = (spans: readonly Span[]): lsp.Range[] =>
+    spans.filter((span) => span.file === file).map(toRange);
   return [
-    ...marked(references.definitions, lsp.DocumentHighlightKind.Write),
-    ...marked(references.mentions, lsp.DocumentHighlightKind.Read),
+    ...inFile(references.definitions).map((range) => ({ range, kind: Write })),
+    ...inFile(references.mentions).map((range) => ({ range, kind: Read })),
   ];
 }
 
@@ -105,14 +118,8 @@ export function toSemanticTokens(highlights: readonly Highlight[]): lsp.Semantic
   const builder = new lsp.SemanticTokensBuilder();
   for (const { span, type, isDeclaration } of highlights) {
     const { line, column, endColumn } = span;
-    const modifiers = Number(isDeclaration);
-    builder.push(
-      line - 1,
-      column - 1,
-      endColumn - column,
-      HIGHLIGHT_TYPES.indexOf(type),
-      modifiers,
-    );
+    const typeIndex = HIGHLIGHT_TYPES.indexOf(type);
+    builder.push(line - 1, column - 1, endColumn - column, typeIndex, Number(isDeclaration));
   }
   return { data: builder.build().data };
 }

@@ -1,8 +1,4 @@
-import {
-  DocumentDiagnosticReportKind,
-  type Connection,
-  type Diagnostic,
-} from 'vscode-languageserver';
+import * as lsp from 'vscode-languageserver';
 import type { Finding } from '#common/finding';
 import { configurationFindings } from '#common/configuration';
 import { listVisibleFindings } from '../languages/shared/suppression';
@@ -10,48 +6,45 @@ import type { Client } from './client';
 import { toDiagnostic } from './convert';
 import type { DocumentView, Workspace } from './workspace';
 
-/** Answers a client that pulls diagnostics, and pushes them to one that does not. */
-export class Diagnostics {
-  readonly #connection: Connection;
-  readonly #workspace: Workspace;
-  readonly #client: Client;
-  readonly #stale = new Set<string>();
+/**
+ * Answers a client that pulls diagnostics. To one that does not, they are pushed for each document
+ * that is given to the returned function.
+ */
+export function serveDiagnostics(
+  connection: lsp.Connection,
+  workspace: Workspace,
+  client: Client,
+): (uri: string) => void {
+  const stale = new Set<string>();
 
-  constructor(connection: Connection, workspace: Workspace, client: Client) {
-    this.#connection = connection;
-    this.#workspace = workspace;
-    this.#client = client;
-    connection.languages.diagnostics.on(async ({ textDocument }) => ({
-      kind: DocumentDiagnosticReportKind.Full,
-      items: await this.#check(textDocument.uri),
-    }));
+  async function check(uri: string): Promise<lsp.Diagnostic[]> {
+    const view = await workspace.view(uri);
+    return view ? listFindings(view).map(toDiagnostic) : [];
   }
 
-  changed(uri: string): void {
-    if (this.#client.pullsDiagnostics) return;
-    // Queued edits are applied first, so the stale ones are never analysed.
-    if (this.#stale.size === 0) setTimeout(() => void this.#push(), 1);
-    this.#stale.add(uri);
-  }
-
-  async #push(): Promise<void> {
-    const uris = [...this.#stale];
-    this.#stale.clear();
+  async function push(): Promise<void> {
+    const uris = [...stale];
+    stale.clear();
     for (const uri of uris) {
       try {
-        await this.#connection.sendDiagnostics({ uri, diagnostics: await this.#check(uri) });
+        await connection.sendDiagnostics({ uri, diagnostics: await check(uri) });
       } catch (error) {
-        this.#connection.console.error(`Checking ${uri} failed: ${String(error)}`);
+        connection.console.error(`Checking ${uri} failed: ${String(error)}`);
       }
     }
   }
 
-  async #check(uri: string): Promise<Diagnostic[]> {
-    const view = await this.#workspace.view(uri);
-    return view
-      ? listFindings(view).map((finding) => toDiagnostic(finding, this.#workspace.paths))
-      : [];
-  }
+  connection.languages.diagnostics.on(async ({ textDocument }) => ({
+    kind: lsp.DocumentDiagnosticReportKind.Full,
+    items: await check(textDocument.uri),
+  }));
+
+  return (uri) => {
+    if (client.pullsDiagnostics) return;
+    // Queued edits are applied first, so the stale ones are never analysed.
+    if (stale.size === 0) setTimeout(() => void push(), 1);
+    stale.add(uri);
+  };
 }
 
 export function listFindings({ analysis, path, disabled, configured }: DocumentView): Finding[] {

@@ -3,12 +3,12 @@ import * as lsp from 'vscode-languageserver';
 import type { Position } from '#common/span';
 import { listLinks } from '../languages/shared/analysis';
 import { throwIfCancelled, type Client } from './client';
-import { COMPLETION_OPTIONS, toCompletionList } from './completion';
+import { toCompletionList } from './completion';
 import * as convert from './convert';
 import type { Workspace, DocumentView } from './workspace';
 
 export const FEATURE_CAPABILITIES: lsp.ServerCapabilities = {
-  completionProvider: COMPLETION_OPTIONS,
+  completionProvider: { triggerCharacters: ['=', ',', '(', '$', '!', '/'] },
   hoverProvider: true,
   definitionProvider: true,
   documentHighlightProvider: true,
@@ -20,10 +20,6 @@ export const FEATURE_CAPABILITIES: lsp.ServerCapabilities = {
   semanticTokensProvider: { legend: convert.TOKEN_LEGEND, full: true },
 };
 
-interface InDocument {
-  readonly textDocument: lsp.TextDocumentIdentifier;
-}
-
 type Handler<P, R> = (params: P, token: lsp.CancellationToken) => Promise<R | null>;
 
 /** A document with a model, which is what every feature needs. */
@@ -34,10 +30,8 @@ export function serveFeatures(
   workspace: Workspace,
   client: Client,
 ): void {
-  const { paths } = workspace;
-
   /** A document that is unreadable or past a limit has no model, and so no answer. */
-  function inFile<P extends InDocument, R>(
+  function inFile<P extends { textDocument: lsp.TextDocumentIdentifier }, R>(
     answer: (view: ModelView, params: P) => R | undefined,
   ): Handler<P, R> {
     return async (params, token) => {
@@ -70,7 +64,7 @@ export function serveFeatures(
   );
   connection.onDefinition(
     atCursor(({ language, model }, at) =>
-      language.findDefinitions(model, at).map((span) => convert.toLocation(span, paths)),
+      language.findDefinitions(model, at).map(convert.toLocation),
     ),
   );
   connection.onDocumentHighlight(
@@ -91,7 +85,7 @@ export function serveFeatures(
     inFile(({ analysis, path }) =>
       listLinks(analysis, path).map((link) => ({
         range: convert.toRange(link.span),
-        target: paths.uriOf(link.path),
+        target: convert.toUri(link.path),
       })),
     ),
   );

@@ -12,9 +12,9 @@ import type { Workspace } from './workspace';
 const MAX_TEXT_MIB = 8;
 
 /** An analysis that has a model. */
-export type ParsedProfile = Analysis & { readonly model: object };
+type ParsedProfile = Analysis & { readonly model: object };
 
-export interface IncluderSearch {
+interface IncluderSearch {
   readonly workspace: Workspace;
   readonly language: ServerAdapter;
   readonly renaming: RenameSupport;
@@ -143,9 +143,7 @@ export class Includers {
     if (unresolved) this.problems.push(unresolved.refusal);
   }
 
-  async #analyse(
-    file: SourceFile,
-  ): Promise<{ profile?: ParsedProfile | undefined; problem?: string }> {
+  async #analyse(file: SourceFile): Promise<{ profile?: ParsedProfile; problem?: string }> {
     const { workspace, language, viewed } = this.#search;
     const context = await workspace.readContext(file.path);
     const analysis = workspace.analyseSource(language, file, context, this.#files);

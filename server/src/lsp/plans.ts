@@ -1,28 +1,42 @@
 import type { Connection } from 'vscode-languageserver';
 import { configurationFindings } from '#common/configuration';
-import type { Plan, Planning } from '#common/plan/plan';
+import type { Finding } from '#common/finding';
+import type { Planning } from '#common/plan/plan';
 import { PLAN_REQUEST, TEXT_PLAN_REQUEST, type PlanRequest } from '#common/plan/request';
 import { planOfText } from '../languages';
 import { listObstacles } from '../languages/shared/analysis';
-import { findWithheldSecrets } from './variables';
-import { Workspace } from './workspace';
+import type { FreshAnalysis, Workspace } from './workspace';
+
+type WithheldSecret = Finding & { readonly name: string };
 
 export function servePlans(connection: Connection, workspace: Workspace): void {
-  connection.onRequest<Planning | null, void>(
-    PLAN_REQUEST,
-    async ({ uri, variables = {} }: PlanRequest): Promise<Planning | null> => {
-      const fresh = await workspace.analyseAfresh(uri, variables);
-      if (!fresh) return null;
-      const { language, analysis, context } = fresh;
-      const withheld = findWithheldSecrets(language, analysis, context.given);
-      const findings = configurationFindings(context.configured, analysis.root.path);
-      const obstacles = listObstacles([...findings, ...withheld]);
-      if (obstacles.length === 0) return language.buildPlan(analysis);
-      return { obstacles, missingVariables: withheld.map(({ name }) => name) };
-    },
-  );
-  connection.onRequest<Plan | null, void>(
+  connection.onRequest<Planning | null, void>(PLAN_REQUEST, async (request: PlanRequest) => {
+    const { uri, variables = {} } = request;
+    const fresh = await workspace.analyseAfresh(uri, variables);
+    return fresh ? buildPlan(fresh) : null;
+  });
+  connection.onRequest(
     TEXT_PLAN_REQUEST,
-    async ({ text }: { text: string }): Promise<Plan | null> => (await planOfText(text)) ?? null,
+    async ({ text }: { text: string }) => (await planOfText(text)) ?? null,
   );
+}
+
+function buildPlan(fresh: FreshAnalysis): Planning {
+  const { language, analysis, configured } = fresh;
+  const withheld = findWithheldSecrets(fresh);
+  const findings = configurationFindings(configured, analysis.root.path);
+  const obstacles = listObstacles([...findings, ...withheld]);
+  if (obstacles.length === 0) return language.buildPlan(analysis);
+  return { obstacles, missingVariables: withheld.map(({ name }) => name) };
+}
+
+/** The secrets that the profile uses and did not get. A run must not go on without them. */
+function findWithheldSecrets({ language, analysis, given }: FreshAnalysis): WithheldSecret[] {
+  const { model } = analysis;
+  return given.secretVariables.flatMap((name) => {
+    const span = model && name in given.variables && language.variables?.findUnsetUse(model, name);
+    if (!span) return [];
+    const message = `The value of $${name} was given as a secret, but in this place it would be shown. Give it a new value, or use a name such as $password.`;
+    return [{ name, code: 'undefined-variable', severity: 'error', message, span, fixes: [] }];
+  });
 }

@@ -31,7 +31,6 @@ export function serveRename(
   workspace: Workspace,
   client: Client,
 ): void {
-  const { paths } = workspace;
   const findSubject = async (
     { textDocument, position }: lsp.TextDocumentPositionParams,
     token: lsp.CancellationToken,
@@ -62,14 +61,13 @@ export function serveRename(
     if (!subject) return null;
     const { model, language, at, includers } = subject;
     if (!language.findReferences) return null;
-    await includers.addIncludersOf(
-      language.findReferences(model, at).definitions.map(({ file }) => file),
-    );
+    const own = language.findReferences(model, at);
+    await includers.addIncludersOf(own.definitions.map(({ file }) => file));
     const { definitions, mentions } = language.findReferences(model, at, includers.models);
     const [problem] = includers.problems;
     if (problem !== undefined) client.warn(`Some references may be missing. ${problem}`);
     const spans = params.context.includeDeclaration ? [...definitions, ...mentions] : mentions;
-    return spans.map((span) => toLocation(span, paths));
+    return spans.map(toLocation);
   });
 
   connection.onPrepareRename(async (params, token) => {
@@ -91,7 +89,7 @@ export function serveRename(
     if (subject.includers.hasOpenFileChanged())
       refuse('A profile changed meanwhile. Rename again.');
     requireEditable(edits, subject);
-    return toWorkspaceEdit(edits, paths);
+    return toWorkspaceEdit(edits);
   });
 }
 
@@ -105,9 +103,8 @@ async function renameEverywhere(
     const edits = renaming.rename(model, at, name, includers.models);
     if ('refusal' in edits) refuse(edits.refusal);
     const { length } = includers.profiles;
-    const files = [...new Set(edits.map(({ span }) => span.file))].filter(
-      (file) => !searched.has(file),
-    );
+    const edited = new Set(edits.map(({ span }) => span.file));
+    const files = [...edited].filter((file) => !searched.has(file));
     await includers.addIncludersOf(files);
     for (const file of files) {
       searched.add(file);

@@ -5,7 +5,7 @@ import { VARIABLES_CHANGED } from '#common/plan/request';
 import { DEFAULT_LANGUAGE, loadLanguage } from '../languages';
 import { ACTION_CAPABILITIES, serveActions } from './actions';
 import { asRecord, Client } from './client';
-import { Diagnostics } from './diagnostics';
+import { serveDiagnostics } from './diagnostics';
 import { FEATURE_CAPABILITIES, serveFeatures } from './features';
 import { servePlans } from './plans';
 import { RENAME_CAPABILITIES, serveRename } from './rename';
@@ -21,7 +21,7 @@ const connection = createConnection(process.stdin, process.stdout);
 const client = new Client(connection);
 const documents = new TextDocuments(TextDocument);
 const workspace = new Workspace(documents, client, refreshAll);
-const diagnostics = new Diagnostics(connection, workspace, client);
+const markStale = serveDiagnostics(connection, workspace, client);
 
 connection.onInitialize((params) => {
   client.initialize(params);
@@ -82,12 +82,12 @@ function applySettings(settings: unknown): void {
 }
 
 function onEdit(uri: string, affectsOthers: boolean): void {
-  diagnostics.changed(uri);
+  markStale(uri);
   if (affectsOthers) refreshAll();
 }
 
 function refreshAll(): void {
-  for (const { uri } of documents.all()) diagnostics.changed(uri);
+  for (const { uri } of documents.all()) markStale(uri);
   client.refresh();
 }
 

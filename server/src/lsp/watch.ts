@@ -1,5 +1,6 @@
-import { statSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { tryStat } from '#common/files/disk';
 
 const POLL_MS = 500;
 
@@ -19,7 +20,7 @@ export class FileWatcher {
 
   /** Call it before looking at a file, so that no change is missed. */
   add(path: string): void {
-    if (!this.#stamps.has(path)) this.#stamps.set(path, readStamp(path));
+    if (!this.#stamps.has(path)) this.#stamps.set(path, toStamp(tryStat(path)));
     this.#schedule();
   }
 
@@ -52,14 +53,6 @@ export class FileWatcher {
     this.#isScheduled = false;
     this.#schedule();
     if (hasChanged) this.#onChange();
-  }
-}
-
-function readStamp(path: string): string {
-  try {
-    return toStamp(statSync(path, { throwIfNoEntry: false }));
-  } catch {
-    return toStamp(undefined);
   }
 }
 

@@ -5,14 +5,13 @@ import { isLanguage } from '#common/languages';
 import type { Language } from '#common/plan/plan';
 import type { GivenVariables } from '#common/plan/request';
 import { requireText, type Files, type SourceFile } from '#common/source';
-import { loadConfiguration, type LoadedConfiguration } from '#common/configuration';
+import { loadConfiguration, variablesOf, type LoadedConfiguration } from '#common/configuration';
 import { disk, readSavedEncoding } from '#common/files/disk';
 import { DEFAULT_LANGUAGE, loadLanguage } from '../languages';
 import type { Analyser, ServerAdapter } from '../languages/shared/adapter';
 import type { Analysis } from '../languages/shared/analysis';
 import { asStrings, type Client } from './client';
-import { Paths } from './paths';
-import { analyseWithValues, type AnalysisContext } from './variables';
+import { toPath, toUri } from './convert';
 import { FileWatcher } from './watch';
 
 type EditorSettings = Readonly<Record<string, unknown>>;
@@ -26,22 +25,32 @@ export interface DocumentView {
   readonly disabled: readonly string[];
 }
 
+/** All that a profile is analysed with, apart from its files and the editor's settings. */
+interface AnalysisContext {
+  readonly configured: LoadedConfiguration;
+  readonly given: GivenVariables;
+}
+
+export interface FreshAnalysis extends AnalysisContext {
+  readonly language: ServerAdapter;
+  readonly analysis: Analysis;
+}
+
 /** A plan is made with further variables, which can lead to other includes. */
 type Purpose = 'editing' | 'planning';
 
 interface DocumentState {
   readonly language: ServerAdapter;
   readonly analyser: Analyser;
-  context: Promise<AnalysisContext> | undefined;
+  context?: Promise<AnalysisContext>;
   /** Absent after a change. It holds only in the context that it was made with. */
-  analysed: { readonly analysis: Analysis; readonly context: AnalysisContext } | undefined;
+  analysed?: { readonly analysis: Analysis; readonly context: AnalysisContext };
   /** Where the latest analyses looked for included files. A change does not clear it. */
   readonly includes: Record<Purpose, readonly string[]>;
 }
 
 /** The open documents. Each is analysed when something asks, and again only after a change. */
 export class Workspace {
-  readonly paths = new Paths();
   readonly #documents: TextDocuments<TextDocument>;
   readonly #client: Client;
   readonly #onOthersChange: () => void;
@@ -70,7 +79,7 @@ export class Workspace {
 
   /** Returns whether other documents are affected. */
   changed(uri: string): boolean {
-    const path = this.paths.pathOf(uri);
+    const path = toPath(uri);
     const own = this.#states.get(uri);
     if (own) own.analysed = undefined;
     let affectsOthers =
@@ -103,7 +112,7 @@ export class Workspace {
   async view(uri: string): Promise<DocumentView | undefined> {
     const document = this.#documents.get(uri);
     if (!document) return undefined;
-    const path = this.paths.pathOf(uri);
+    const path = toPath(uri);
     const language = await loadLanguage(languageOf(document));
     for (const other of this.#documents.all()) {
       if (other === document || languageOf(other) !== language.name) continue;
@@ -119,7 +128,7 @@ export class Workspace {
     return this.#documents
       .all()
       .filter((document) => languageOf(document) === language)
-      .filter(({ uri }) => /^(file|untitled):/.test(uri) || this.paths.pathOf(uri) === viewed)
+      .filter(({ uri }) => /^(file|untitled):/.test(uri) || toPath(uri) === viewed)
       .map((document) => this.#toSource(document));
   }
 
@@ -127,10 +136,8 @@ export class Workspace {
   async analyseAfresh(
     uri: string,
     further: GivenVariables['variables'],
-  ): Promise<
-    { language: ServerAdapter; analysis: Analysis; context: AnalysisContext } | undefined
-  > {
-    const { configured, given } = await this.readContext(this.paths.pathOf(uri), this.#watchedDisk);
+  ): Promise<FreshAnalysis | undefined> {
+    const { configured, given } = await this.readContext(toPath(uri), this.#watchedDisk);
     const document = this.#documents.get(uri);
     if (!document) return undefined;
     const language = await loadLanguage(languageOf(document));
@@ -142,17 +149,14 @@ export class Workspace {
     }
     const variables = { ...given.variables, ...further };
     const context = { configured, given: { ...given, variables } };
-    const { analysis, includes } = this.#analyse(document, state, context);
-    state.includes.planning = includes;
-    this.#watch(uri, state, configured);
-    return { language, analysis, context };
+    return { ...context, language, analysis: this.#analyse(document, state, context, 'planning') };
   }
 
   /** For any profile, open or not. */
   async readContext(path: string, files: Files = disk): Promise<AnalysisContext> {
     const [configured, given] = await Promise.all([
       loadConfiguration(path, files),
-      this.#client.askForVariables(this.paths.uriOf(path)),
+      this.#client.askForVariables(toUri(path)),
     ]);
     return { configured, given };
   }
@@ -161,30 +165,38 @@ export class Workspace {
   analyseSource(
     language: ServerAdapter,
     root: SourceFile,
-    context: AnalysisContext,
+    { configured, given }: AnalysisContext,
     files: Files,
     analyse: Analyser = language.createAnalyser(),
   ): Analysis {
-    const settings = { ...this.#settings, ...context.configured.configuration };
-    return analyseWithValues(
-      language,
-      (variables) => analyse(root, { files, variables, settings }),
-      context,
-    );
+    const settings = { ...this.#settings, ...configured.configuration };
+    const fixed = variablesOf(configured.configuration);
+    const support = language.variables;
+    let { variables } = given;
+    for (;;) {
+      const analysis = analyse(root, { files, variables: { ...variables, ...fixed }, settings });
+      const { model } = analysis;
+      if (!support || !model) return analysis;
+      // A variable such as `$p` is a secret only by its place in the text. Once an edit has taken
+      // it from there, nothing would hide its value in a hover or a result, so it is withheld.
+      const exposed = given.secretVariables.filter(
+        (name) => name in variables && !(name in fixed) && !support.isHidden(model, name),
+      );
+      if (exposed.length === 0) return analysis;
+      const others = Object.entries(variables).filter(([name]) => !exposed.includes(name));
+      variables = Object.fromEntries(others);
+    }
   }
 
   async #ownView(document: TextDocument, language: ServerAdapter): Promise<DocumentView> {
     const state = this.#stateOf(document, language);
-    const path = this.paths.pathOf(document.uri);
+    const path = toPath(document.uri);
     const context = await (state.context ??= this.readContext(path, this.#watchedDisk));
     const { configured } = context;
     if (state.analysed?.context !== context) {
-      const { analysis, includes } = this.#analyse(document, state, context);
-      state.analysed = { analysis, context };
       const known = new Set(state.includes.editing);
-      const added = includes.filter((included) => !known.has(included));
-      state.includes.editing = includes;
-      this.#watch(document.uri, state, configured);
+      state.analysed = { analysis: this.#analyse(document, state, context, 'editing'), context };
+      const added = state.includes.editing.filter((included) => !known.has(included));
       // From now on this document answers for an open one that it has begun to include.
       if (added.some((other) => this.#isOtherOpen(other, document.uri))) this.#onOthersChange();
     }
@@ -195,17 +207,12 @@ export class Workspace {
     return { path, language, analysis: state.analysed.analysis, configured, disabled };
   }
 
-  #watch(uri: string, state: DocumentState, { tried }: LoadedConfiguration): void {
-    // The document may have been closed while its configuration was read.
-    if (this.#states.get(uri) !== state) return;
-    this.#watcher.setPaths(uri, [...tried, ...includesOf(state)]);
-  }
-
   #analyse(
     document: TextDocument,
-    { language, analyser }: DocumentState,
+    state: DocumentState,
     context: AnalysisContext,
-  ): { analysis: Analysis; includes: string[] } {
+    purpose: Purpose,
+  ): Analysis {
     // An analysis that ends at a limit lists no includes, so the reading itself is noted.
     const read: string[] = [];
     // An open document takes the place of its file on the disk.
@@ -220,9 +227,14 @@ export class Workspace {
       },
     };
     const root = this.#toSource(document);
-    const analysis = this.analyseSource(language, root, context, files, analyser);
+    const analysis = this.analyseSource(state.language, root, context, files, state.analyser);
     const tried = analysis.includes.flatMap((include) => include.tried ?? []);
-    return { analysis, includes: [...new Set([...read, ...tried])] };
+    state.includes[purpose] = [...new Set([...read, ...tried])];
+    // The document may have been closed while its configuration was read.
+    if (this.#states.get(document.uri) === state) {
+      this.#watcher.setPaths(document.uri, [...context.configured.tried, ...includesOf(state)]);
+    }
+    return analysis;
   }
 
   #stateOf(document: TextDocument, language: ServerAdapter): DocumentState {
@@ -230,8 +242,6 @@ export class Workspace {
     const state = this.#states.get(uri) ?? {
       language,
       analyser: language.createAnalyser(),
-      context: undefined,
-      analysed: undefined,
       includes: { editing: [], planning: [] },
     };
     // The document may have been closed, or given another language, while its language loaded.
@@ -240,7 +250,7 @@ export class Workspace {
   }
 
   #toSource(document: TextDocument): SourceFile {
-    const path = this.paths.pathOf(document.uri);
+    const path = toPath(document.uri);
     const text = document.getText();
     // Most editors do not send a file's encoding, so it is read from the saved file.
     if (!text.startsWith('\ufeff')) return { path, text, encoding: readSavedEncoding(path) };
@@ -249,7 +259,7 @@ export class Workspace {
   }
 
   #findOpen(path: string): TextDocument | undefined {
-    return this.#documents.get(this.paths.uriOf(path));
+    return this.#documents.get(toUri(path));
   }
 
   #isOtherOpen(path: string, uri: string): boolean {

@@ -50,11 +50,8 @@ export function analyse(root: SourceFile, { files }: AnalysisOptions): Analysis<
 function toIgnoreComments({ source, start, text }: InputCard): IgnoreComment[] {
   const line = lineAt(source, start);
   const isAlone = lineOf(source, line).text.trim() === text.trim();
-  return (isAlone ? [line, line + 1] : [line]).map((covers) => ({
-    text,
-    file: source.path,
-    covers,
-  }));
+  const covered = isAlone ? [line, line + 1] : [line];
+  return covered.map((covers) => ({ text, file: source.path, covers }));
 }
 
 function checkLengths({ cards }: Input, report: MolproReporter): void {

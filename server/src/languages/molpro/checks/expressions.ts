@@ -1,4 +1,3 @@
-import type { Fix } from '#common/finding';
 import { LimitExceeded, replacement } from '#server/languages/shared/findings';
 import { endOf } from '#common/span';
 import { grouped } from '#common/words';
@@ -6,8 +5,28 @@ import type { MolproReporter } from '../findings';
 import { LIMITS } from '../limits';
 import type { Input } from '../model/input';
 import { restOf, wordSpan, type InputCard } from '../syntax/card';
-import { findExpressionError, type ExpressionError } from '../syntax/expression';
 import { partOf, spanOf, type Slice } from '../syntax/slice';
+
+/** What is wrong in an expression, and at which sign. */
+interface ExpressionError {
+  readonly cause: 'unclosed' | 'unopened' | 'no-operand' | 'too-deep';
+  readonly offset: number;
+  readonly sign: string;
+}
+
+/** A match of `TOKEN`. Its first group is a prefix operator, and its second an infix one. */
+type Token = RegExpExecArray;
+
+const OPENING = new Set('([');
+const CLOSING = new Set(')]');
+const DIVIDERS = new Set(',:=');
+const PREFIX = /[-+]|\.not\./;
+const INFIX = /\*\*|\/\/|[*/^]|\.(?:eq|ne|lt|le|gt|ge|and|or|xor)\./;
+
+/** Anything else counts as an operand, so that a form which is not known here is no error. */
+const OPERAND = /'[^']*'|"[^"]*"|\.(?:true|false|t|f)\.|[\w$#]+|\S/;
+
+const TOKEN = new RegExp(`(${PREFIX.source})|(${INFIX.source})|${OPERAND.source}`, 'gi');
 
 const PLAIN_NUMBER = /^\s*=\s*-?[\d.]+(?:[de][+-]?\d+)?(?:\s+[a-z]+)?$/i;
 
@@ -17,7 +36,7 @@ const NO_ARITHMETIC = /(?:^|[\s,])\$\w+(?:\([^()]*\))?\s*=|=\s*[.~]*\/[a-z]|\d-\
 export function checkExpressions(input: Input, report: MolproReporter): void {
   for (const [card, expression] of collectExpressions(input)) {
     if (report.isFull('error')) return;
-    const error = findExpressionError(expression.text, LIMITS.depth);
+    const error = findExpressionError(expression.text);
     if (error) reportError(expression, error, report);
     else if (card.kind === 'do' && /^[\s,]+\$?\w+\s*=\s*[\w.]*$/.test(expression.text)) {
       report.add('bad-loop', spanOf(card), 'A loop needs a first and a last value: do i=1,10.');
@@ -67,25 +86,61 @@ function reportError(
   switch (cause) {
     case 'too-deep':
       throw new LimitExceeded(span, `Brackets nest at most ${LIMITS.depth} deep.`);
-    case 'unclosed':
-      report.add('bad-expression', span, `This '${sign}' is never closed.`, {
-        fix: closingFix(expression, sign),
-      });
+    case 'unclosed': {
+      const closing = sign === '(' ? ')' : ']';
+      const fix = replacement(`Add '${closing}'`, endOf(spanOf(expression)), closing);
+      report.add('bad-expression', span, `This '${sign}' is never closed.`, { fix });
       return;
+    }
     case 'unopened':
       report.add('bad-expression', span, `This '${sign}' closes nothing.`, { fix: removal });
       return;
     case 'no-operand': {
       const couldBeName = /^\s*=\s*[a-z][\w-]*[+*-]$/i.test(expression.text);
-      report.add('bad-expression', span, `This '${sign}' lacks an operand.`, {
-        severity: couldBeName ? 'warning' : 'error',
-        fix: removal,
-      });
+      const severity = couldBeName ? 'warning' : 'error';
+      const message = `This '${sign}' lacks an operand.`;
+      report.add('bad-expression', span, message, { severity, fix: removal });
     }
   }
 }
 
-function closingFix(expression: Slice, sign: string): Fix {
-  const closing = sign === '(' ? ')' : ']';
-  return replacement(`Add '${closing}'`, endOf(spanOf(expression)), closing);
+/** The first error in a list of expressions. A bracket without a partner comes before any other. */
+function findExpressionError(text: string): ExpressionError | undefined {
+  const tokens = [...text.matchAll(TOKEN)];
+  return findUnpairedBracket(tokens) ?? findMissingOperand(tokens);
+}
+
+function findUnpairedBracket(tokens: Token[]): ExpressionError | undefined {
+  const opened: Token[] = [];
+  for (const token of tokens) {
+    const [sign] = token;
+    if (OPENING.has(sign) && opened.push(token) > LIMITS.depth) return errorAt(token, 'too-deep');
+    if (!CLOSING.has(sign)) continue;
+    const partner = opened.pop();
+    if (!partner) return errorAt(token, 'unopened');
+    if ((partner[0] === '(') !== (sign === ')')) return errorAt(partner, 'unclosed');
+  }
+  return errorAt(opened.at(-1), 'unclosed');
+}
+
+/** Operands may stand side by side, as in `1.2 ang`, `e(i)` and `3[0]`. */
+function findMissingOperand(tokens: Token[]): ExpressionError | undefined {
+  // The operator that still needs its right operand, which may have signs before it.
+  let pending: Token | undefined;
+  let followsOperand = false;
+  for (const token of tokens) {
+    const [sign, prefix, infix] = token;
+    if (infix && !followsOperand) return errorAt(pending ?? token, 'no-operand');
+    if (pending && (DIVIDERS.has(sign) || CLOSING.has(sign))) break;
+    pending = prefix || infix ? (pending ?? token) : undefined;
+    followsOperand = !pending && !DIVIDERS.has(sign) && !OPENING.has(sign);
+  }
+  return errorAt(pending, 'no-operand');
+}
+
+function errorAt(
+  token: Token | undefined,
+  cause: ExpressionError['cause'],
+): ExpressionError | undefined {
+  return token && { cause, offset: token.index, sign: token[0] };
 }

@@ -34,7 +34,9 @@ const MISSPELT_MARKER = new RegExp(`^!io-?test(?=[\\s,]+(?:${SETTING_KEYS.join('
 export function checkWords(input: Input, report: MolproReporter): void {
   // A file that is not here may define any procedure.
   const seesAll = input.references.every(({ card, file }) => file ?? card.kind !== 'include');
-  const used = lazy(() => commandWords(input));
+  const used = lazy(
+    () => new Set(input.cards.flatMap(({ kind, word }) => (kind === 'command' ? word : []))),
+  );
   let unknown = 0;
   for (const card of input.cards) {
     if (card.kind === 'comment') checkMarker(card, report);
@@ -45,10 +47,6 @@ export function checkWords(input: Input, report: MolproReporter): void {
     if (meant !== undefined) reportTypo(card, meant, report);
     else if (seesAll) reportUnknown(card, input, report);
   }
-}
-
-function commandWords({ cards }: Input): Set<string> {
-  return new Set(cards.filter(({ kind }) => kind === 'command').map(({ word }) => word));
 }
 
 function isUnknown(word: string, { procedures, variables }: Input): boolean {
@@ -82,9 +80,8 @@ function checkMarker(comment: InputCard, report: MolproReporter): void {
   const marker = MISSPELT_MARKER.exec(comment.text)?.[0];
   if (marker === undefined) return;
   const span = spanOf(partOf(comment, 0, marker.length));
-  report.add('misspelt-command', span, "Settings are read only after '!io_test'.", {
-    write: '!io_test',
-  });
+  const message = "Settings are read only after '!io_test'.";
+  report.add('misspelt-command', span, message, { write: '!io_test' });
 }
 
 function reportTypo(card: InputCard, meant: string, report: MolproReporter): void {

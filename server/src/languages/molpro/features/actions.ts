@@ -1,8 +1,9 @@
 import type { Fix } from '#common/finding';
+import { lineBreakOf } from '#common/source';
 import type { Span } from '#common/span';
 import { insertLineAbove } from '#server/languages/shared/suppression';
 import type { Input } from '../model/input';
-import { wordSpan, type InputCard } from '../syntax/card';
+import { wordSpan } from '../syntax/card';
 import { lineAt, lineOf, spanBetween } from '../syntax/slice';
 import { SETTING_KEYS, SETTINGS } from '../keywords/settings';
 
@@ -19,20 +20,14 @@ export function getRewrites({ jobs }: Input, { file, line, endLine }: Span): Fix
   const own = lineAt(card.source, card.start);
   const { start, text } = lineOf(card.source, own);
   const title = 'Add !io_test settings';
-  if (!isOnLine(jobs[index - 1]?.card, card, start)) {
+  const earlier = jobs[index - 1]?.card;
+  const sharesLine = earlier?.source === card.source && earlier.start >= start;
+  if (!sharesLine) {
     const indent = /^[ \t]*/.exec(text)?.[0] ?? '';
     return [{ title, edits: [insertLineAbove(card.source, own, indent + DEFAULT_LINE)] }];
   }
   // Above the line, the settings would go to the earlier test on it.
-  const lineBreak = insertLineAbove(card.source, own, '').text;
+  const lineBreak = lineBreakOf(card.source.text);
   const span = spanBetween(card.source, card.start, card.start);
   return [{ title, edits: [{ span, text: lineBreak + DEFAULT_LINE + lineBreak }] }];
-}
-
-function isOnLine(
-  earlier: InputCard | undefined,
-  { source }: InputCard,
-  lineStart: number,
-): boolean {
-  return earlier?.source === source && earlier.start >= lineStart;
 }

@@ -6,17 +6,15 @@ import {
   snippetEntry,
   unlessComplete,
   withoutDoubling,
-} from '#server/languages/shared/completion';
-import type {
-  Suggestions,
-  Completion,
-  Completions,
-  Word,
+  type Suggestions,
+  type Completion,
+  type Completions,
+  type Word,
 } from '#server/languages/shared/completion';
 import { startOf, type Position } from '#common/span';
 import { isIoTest } from '../model/jobs';
 import type { Input, SymbolTable } from '../model/input';
-import { lineOf, spanBetween } from '../syntax/slice';
+import { spanBetween } from '../syntax/slice';
 import { type InputCard, parseSettings, findMarker } from '../syntax/card';
 import { COMMANDS, findCommand, DIRECTIVES } from '../keywords/commands';
 import { OPTIONS } from '../keywords/options';
@@ -27,7 +25,7 @@ import { isSettingKey, SETTING_KEYS, SETTINGS, MARKER_DOC, settingDoc } from '..
 interface Proposal {
   readonly typed: string;
   /** Matches what is left of the word behind the cursor. */
-  readonly rest?: RegExp;
+  readonly restPattern?: RegExp;
   readonly entries: readonly Completion[];
   readonly isPartial?: boolean;
   readonly takesSnippets?: boolean;
@@ -49,16 +47,10 @@ const DIRECTIVE_ENTRIES = [...DIRECTIVES].map(([label, doc]): Completion => {
 export function getCompletions(input: Input, at: Position): Completions {
   const cursor = locateCursor(input, at);
   if (!cursor) return { span: startOf(at), entries: [], isPartial: false };
-  const { source, offset } = cursor;
-  const {
-    typed,
-    rest: pattern = /^\w*/,
-    entries,
-    isPartial = false,
-  } = propose(cursor, at.line, input);
-  const line = lineOf(source, at.line);
+  const { source, offset, line } = cursor;
+  const { typed, restPattern = /^\w*/, entries, isPartial = false } = propose(cursor, input);
   const after = source.text.slice(offset, line.start + line.text.length);
-  const rest = pattern.exec(after)?.[0] ?? '';
+  const rest = restPattern.exec(after)?.[0] ?? '';
   const suggestions = unlessUnknownWord({ entries, isPartial }, { typed, rest });
   const span = spanBetween(source, offset - typed.length, offset + rest.length);
   return { span, ...withoutDoubling(suggestions, after.charAt(rest.length)) };
@@ -75,41 +67,35 @@ function unlessUnknownWord(suggestions: Suggestions, word: Word): Suggestions {
     : unlessComplete(suggestions, word);
 }
 
-function propose(cursor: CardCursor, line: number, input: Input): Proposal {
-  const { source, offset } = cursor;
+function propose(cursor: CardCursor, input: Input): Proposal {
+  const { source, offset, line } = cursor;
   const previous = input.cards.findLast((card) => card.source === source && card.start < offset);
   const card = cursor.card && cursor.card.start < offset ? cursor.card : previous;
-  const lineStart = lineOf(source, line).start;
   const end = card ? card.start + card.text.length : -1;
   // Blanks at the end of a card are no part of it, though the user is still in it.
-  const isInCard = card && end >= lineStart && /^[ \t]*$/.test(source.text.slice(end, offset));
+  const isInCard = card && end >= line.start && /^[ \t]*$/.test(source.text.slice(end, offset));
   if (card?.kind === 'end') return NOTHING;
   if (!isInCard || card.kind === 'open' || card.kind === 'close' || card.kind === 'label') {
     if (isInData(cursor, input) || cursor.card?.kind === 'comment' || cursor.card?.kind === 'title')
       return NOTHING;
-    return withSnippets(proposeWords('', commandAround(cursor, input), input), cursor, line, input);
+    return withSnippets(proposeWords('', commandAround(cursor, input), input), cursor, input);
   }
-  const before = source.text.slice(Math.max(card.start, lineStart), offset);
+  const before = source.text.slice(Math.max(card.start, line.start), offset);
   if (card.kind === 'comment') return proposeSettings(card, before, input);
   if (card.kind === 'title' || card.kind === 'text' || card.kind === 'row') {
     return card.kind === 'row' || /\$\w*$/.test(before) ? proposeVariables(before, input) : NOTHING;
   }
   const isFirstField =
-    card.start >= lineStart && (/^[\w-]*$/.test(before) || isOnWord(card, offset));
+    card.start >= line.start && (/^[\w-]*$/.test(before) || isOnWord(card, offset));
   if (!isFirstField) return proposeFields(card, before, input);
-  return withSnippets(proposeWords(before, input.owners.get(card), input), cursor, line, input);
+  return withSnippets(proposeWords(before, input.owners.get(card), input), cursor, input);
 }
 
 /** The whole command at the cursor is replaced. A snippet needs a line of its own, outside braces. */
-function withSnippets(
-  offer: Proposal,
-  { source, offset, card }: CardCursor,
-  line: number,
-  input: Input,
-): Proposal {
+function withSnippets(offer: Proposal, { offset, line, card }: CardCursor, input: Input): Proposal {
   const left = card && isOnWord(card, offset) ? card.start + card.word.length - offset : 0;
-  const whole = { ...offer, rest: new RegExp(`^.{${left}}[\\w-]*`) };
-  const isAlone = /^\s*[\w-]*\s*$/.test(lineOf(source, line).text);
+  const whole = { ...offer, restPattern: new RegExp(`^.{${left}}[\\w-]*`) };
+  const isAlone = /^\s*[\w-]*\s*$/.test(line.text);
   if (!isAlone || !offer.takesSnippets) return whole;
   const isEmpty = input.cards.every((other) => other === card || other.kind === 'comment');
   const fitting = Object.values(snippets).filter((one) => isEmpty || !('isFileTemplate' in one));
@@ -117,14 +103,15 @@ function withSnippets(
   return { ...whole, entries: isEmpty ? [...own, ...offer.entries] : [...offer.entries, ...own] };
 }
 
+/** The nearest first. */
 function cardsBefore({ source, offset }: CardCursor, { cards }: Input): InputCard[] {
-  return cards.filter(
-    (card) => card.source === source && card.start < offset && card.kind !== 'comment',
-  );
+  return cards
+    .filter((card) => card.source === source && card.start < offset && card.kind !== 'comment')
+    .toReversed();
 }
 
 function isInData(cursor: CardCursor, input: Input): boolean {
-  const [earlier, last] = [undefined, undefined, ...cardsBefore(cursor, input)].slice(-2);
+  const [last, earlier] = cardsBefore(cursor, input);
   if (last?.kind === 'row') return !last.word.startsWith('end');
   const opener = last?.kind === 'open' ? earlier : last;
   return /^(geom(etry)?|basis)\s*=?$/i.test(opener?.text ?? '');
@@ -132,7 +119,7 @@ function isInData(cursor: CardCursor, input: Input): boolean {
 
 /** The command in whose braces a new card would stand. */
 function commandAround(cursor: CardCursor, input: Input): InputCard | undefined {
-  const [earlier, last] = [undefined, undefined, ...cardsBefore(cursor, input)].slice(-2);
+  const [last, earlier] = cardsBefore(cursor, input);
   if (last?.kind !== 'command' && last?.kind !== 'text') return undefined;
   return input.owners.get(last) ?? (earlier?.kind === 'open' ? last : undefined);
 }
@@ -165,7 +152,7 @@ function proposeFields(card: InputCard, before: string, input: Input): Proposal 
   if (!options || isValue || /^\d+$/.test(typed)) return proposeVariables(before, input);
   const fitting = options.filter((option) => given >= wanted || option.endsWith('='));
   const entries = fitting.map((label): Completion => ({ label, kind: 'value' }));
-  return { typed, rest: /^[\w*+-]*/, entries };
+  return { typed, restPattern: /^[\w*+-]*/, entries };
 }
 
 /** Only once a name is begun, since most fields are numbers and a list would be in the way. */
@@ -200,7 +187,7 @@ function proposeSettings(comment: InputCard, before: string, { jobs }: Input): P
     // A directory may have any name, so one that is begun is left alone.
     return value.includes('"') || (key === 'scratch' && value !== '')
       ? NOTHING
-      : { typed: value, rest: /^(?:"[^"]*"?|[^\s,!"])*/, entries };
+      : { typed: value, restPattern: /^(?:"[^"]*"?|[^\s,!"])*/, entries };
   }
   const comments = jobs.find((job) => job.comments.includes(comment))?.comments ?? [comment];
   const items = comments.flatMap(parseSettings).filter((item) => item.value);

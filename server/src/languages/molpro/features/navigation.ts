@@ -2,11 +2,12 @@ import { uniqueBy } from '#common/lists';
 import { spanInLine, spanKey, touches, type Position, type Span } from '#common/span';
 import type { Input } from '../model/input';
 import type { InputCard } from '../syntax/card';
-import { contains, offsetOf, partOf, spanOf, type IndexedFile, type Slice } from '../syntax/slice';
+import { contains, lineOf, partOf, spanOf, type IndexedFile, type Slice } from '../syntax/slice';
 
 export interface CardCursor {
   readonly source: IndexedFile;
   readonly offset: number;
+  readonly line: Slice;
   /** Where two cards touch it, the earlier one, unless that is a brace. */
   readonly card: InputCard | undefined;
 }
@@ -21,22 +22,21 @@ export function findDefinitions(input: Input, at: Position): Span[] {
   const called = isOnWord(card, offset) ? input.procedures.get(card.word) : undefined;
   const name = findNameAt(cursor)?.text.toLowerCase() ?? '';
   const definitions = called ?? input.variables().get(name) ?? input.procedures.get(name) ?? [];
+  const spans = definitions.map((definition) => spanOf(definition.name));
   // A file that is included twice has its definitions twice.
-  return uniqueBy(
-    definitions.map((definition) => spanOf(definition.name)),
-    spanKey,
-  );
+  return uniqueBy(spans, spanKey);
 }
 
 export function locateCursor(input: Input, at: Position): CardCursor | undefined {
-  const source = findSource(input, at.file);
+  const source = input.sources.find(({ path }) => path === at.file);
   if (!source) return undefined;
-  const offset = offsetOf(source, at);
+  const line = lineOf(source, at.line);
+  const offset = line.start + Math.min(at.column - 1, line.text.length);
   const touched = input.cards.filter((card) => card.source === source && contains(card, offset));
   // A comment after a `\` lies inside the card that goes on below it.
   const comment = touched.find(({ kind, start }) => kind === 'comment' && start < offset);
   const card = comment ?? touched.find(({ kind }) => kind !== 'open' && kind !== 'close');
-  return { source, offset, card };
+  return { source, offset, line, card };
 }
 
 /** The name under the cursor, where it may be that of a variable or a procedure. */
@@ -53,8 +53,4 @@ export function findNameAt({ card, offset }: CardCursor): Slice | undefined {
 
 export function isOnWord({ start, word }: InputCard, offset: number): boolean {
   return offset <= start + word.length;
-}
-
-function findSource({ sources }: Input, file: string): IndexedFile | undefined {
-  return sources.find(({ path }) => path === file);
 }

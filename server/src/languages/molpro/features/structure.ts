@@ -1,8 +1,7 @@
 import type { Fold, OutlineEntry } from '#server/languages/shared/adapter';
 import { shortened } from '#common/words';
 import { foldComments } from '#server/languages/shared/analysis';
-import { procedureName } from '../model/input';
-import { type Input, isStep } from '../model/input';
+import { isStep, procedureName, type Input } from '../model/input';
 import { GEOMETRY_WORDS, restOf, wordSpan, type InputCard } from '../syntax/card';
 import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/slice';
 
@@ -27,12 +26,8 @@ export function getOutline(input: Input, file: string): OutlineEntry[] {
     while ((opened.at(-1)?.end ?? Infinity) < end) opened.pop();
     const children: OutlineEntry[] = [];
     const span = spanBetween(card.source, first.start, end);
-    (opened.at(-1)?.children ?? top).push({
-      section,
-      ...describeCard(card, section),
-      span,
-      children,
-    });
+    const siblings = opened.at(-1)?.children ?? top;
+    siblings.push({ section, ...describeCard(card, section), span, children });
     opened.push({ end, children });
   }
   return top;
@@ -82,9 +77,7 @@ function findLastCard(
   if (!card) return undefined;
   if (!isData(card) && card.kind !== 'bracedProc') return closers.get(card);
   const wantsBody = card.kind === 'bracedProc' || /^[\s=,]*$/.test(restOf(card).text);
-  if (next?.kind === 'open' && wantsBody) {
-    return closers.get(next);
-  }
+  if (next?.kind === 'open' && wantsBody) return closers.get(next);
   let last = card;
   for (let at = index + 1, row = next; row; row = cards[++at]) {
     if (row.kind === 'row') last = row;

@@ -1,12 +1,12 @@
 // The commands that BenchLens knows. Molpro has more, so a word that is not here proves nothing.
 
-export interface CommandInfo {
+interface CommandInfo {
   readonly doc: string;
   /** It computes something, and so gets a column in Molpro's timing. */
   readonly isStep: boolean;
 }
 
-/** Blanks separate the names of one command. */
+/** What each command or directive does. Blanks separate the names of one. */
 type Table = Readonly<Record<string, string>>;
 
 const STEPS: Table = {
@@ -112,16 +112,15 @@ const OTHERS: Table = {
   'exit stop': 'Ends the job, also from inside a loop or a condition.',
 };
 
-export const COMMANDS: ReadonlyMap<string, CommandInfo> = new Map([
-  ...toEntries(STEPS, true),
-  ...toEntries(OTHERS, false),
+export const COMMANDS: ReadonlyMap<string, CommandInfo> = new Map<string, CommandInfo>([
+  ...byName(STEPS).map(([name, doc]) => [name, { doc, isStep: true }] as const),
+  ...byName(OTHERS).map(([name, doc]) => [name, { doc, isStep: false }] as const),
 ]);
 
 const PREFIXES = /^(?:(?:df|ldf|pno|eom)-)+/;
 const SUFFIXES = /(?:[([].*|-t|-[fr]12.*|\+)$/;
 
-/** Blanks separate the names of one directive. */
-const TABLE: Readonly<Record<string, string>> = {
+const DIRECTIVE_DOCS: Table = {
   wf: 'The wavefunction: `wf,electrons,symmetry,spin`, where spin is 2S.',
   occ: 'The number of occupied orbitals in each symmetry.',
   closed: 'The number of doubly occupied orbitals in each symmetry.',
@@ -171,12 +170,7 @@ const TABLE: Readonly<Record<string, string>> = {
   end: 'Ends a block.',
 };
 
-/** The directives that BenchLens knows, with what each does. */
-export const DIRECTIVES: ReadonlyMap<string, string> = new Map(
-  Object.entries(TABLE).flatMap(([names, doc]) =>
-    names.split(' ').map((name): [string, string] => [name, doc]),
-  ),
-);
+export const DIRECTIVES: ReadonlyMap<string, string> = new Map(byName(DIRECTIVE_DOCS));
 
 /** Also for a composed name, such as `df-ccsd(t)-f12`. */
 export function findCommand(word: string): CommandInfo | undefined {
@@ -190,8 +184,8 @@ export function isKnownWord(word: string): boolean {
   return findCommand(word) !== undefined || DIRECTIVES.has(word.replace(/_.*/, ''));
 }
 
-function toEntries(table: Table, isStep: boolean): [string, CommandInfo][] {
+function byName(table: Table): [name: string, doc: string][] {
   return Object.entries(table).flatMap(([names, doc]) =>
-    names.split(' ').map((name): [string, CommandInfo] => [name, { doc, isStep }]),
+    names.split(' ').map((name): [string, string] => [name, doc]),
   );
 }

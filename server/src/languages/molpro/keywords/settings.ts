@@ -5,7 +5,7 @@ import { grouped, listed, markdownText, sizeText } from '#common/words';
 export type IoSettings = Omit<IoTest, 'test'>;
 export type SettingKey = keyof IoSettings;
 
-export interface Setting<Value> {
+interface Setting<Value> {
   readonly doc: string;
   /** As it would be written. */
   readonly initial: string;

@@ -7,8 +7,7 @@ import { LIMITS, MOLPRO_LIMITS } from '../limits';
 import { wordSpan, type InputCard, type CardKind } from '../syntax/card';
 import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/slice';
 
-/** The card that closes each opening one. One that is never closed is absent. */
-export type Closers = ReadonlyMap<InputCard, InputCard>;
+type Closers = Map<InputCard, InputCard>;
 
 const CLOSING_WORDS: Readonly<Partial<Record<CardKind, string>>> = {
   do: 'enddo',
@@ -28,7 +27,7 @@ const CARDS_IN_TEXT = /;\s*(do|if|else|end ?do|end ?if|proc|endproc)\b|;[^;]*\{/
 
 /** Each family has its own stack, since nothing says that they must nest in each other. */
 export function pairBlocks(cards: readonly InputCard[], report: MolproReporter): Closers {
-  const closers = new Map<InputCard, InputCard>();
+  const closers: Closers = new Map();
   const hidesCards = cards.some(
     ({ kind, text }) => (kind === 'text' || kind === 'title') && CARDS_IN_TEXT.test(text),
   );
@@ -36,16 +35,12 @@ export function pairBlocks(cards: readonly InputCard[], report: MolproReporter):
   const hasAmbiguousIf = cards.some(({ kind }) => kind === 'ambiguousIf');
   pairBraces(cards, closers, sure);
   pairWords(cards, hasAmbiguousIf ? ['do'] : ['do', 'if'], closers, sure);
-  if (hasAmbiguousIf) pairWords(cards, ['if'], closers, undefined);
+  if (hasAmbiguousIf) pairWords(cards, ['if'], closers);
   pairWords(cards, ['proc'], closers, sure);
   return closers;
 }
 
-function pairBraces(
-  cards: readonly InputCard[],
-  closers: Map<InputCard, InputCard>,
-  report?: MolproReporter,
-): void {
+function pairBraces(cards: readonly InputCard[], closers: Closers, report?: MolproReporter): void {
   const opened: InputCard[] = [];
   for (const [index, card] of cards.entries()) {
     if (card.kind === 'open') push(opened, card);
@@ -69,10 +64,11 @@ function isPartOfText({ source, start }: InputCard, before: InputCard | undefine
 function pairWords(
   cards: readonly InputCard[],
   family: readonly CardKind[],
-  closers: Map<InputCard, InputCard>,
-  report: MolproReporter | undefined,
+  closers: Closers,
+  report?: MolproReporter,
 ): void {
   const opened: InputCard[] = [];
+  const { loopDepth } = MOLPRO_LIMITS;
   const severity = family.includes('proc') ? 'warning' : 'error';
   const unclosed = (card: InputCard, next: InputCard | undefined): void => {
     const closing = CLOSING_WORDS[card.kind] ?? '';
@@ -84,7 +80,9 @@ function pairWords(
 
   for (const card of cards) {
     if (family.includes(card.kind)) push(opened, card);
-    if (card.kind === 'do' && family.includes('do')) checkLoopDepth(card, opened, report);
+    if (card.kind === 'do' && opened.filter(({ kind }) => kind === 'do').length === loopDepth + 1) {
+      report?.add('bad-loop', wordSpan(card), `Loops nest at most ${loopDepth} deep.`);
+    }
     const wanted = OPENING_KINDS[card.kind];
     if (wanted === undefined || !family.includes(wanted)) continue;
     const index = opened.findLastIndex(({ kind }) => kind === wanted);
@@ -101,15 +99,6 @@ function pairWords(
   }
   const last = cards.at(-1);
   for (const card of opened) unclosed(card, last?.kind === 'end' ? last : undefined);
-}
-
-function checkLoopDepth(
-  card: InputCard,
-  opened: readonly InputCard[],
-  report: MolproReporter | undefined,
-): void {
-  if (opened.filter(({ kind }) => kind === 'do').length !== MOLPRO_LIMITS.loopDepth + 1) return;
-  report?.add('bad-loop', wordSpan(card), `Loops nest at most ${MOLPRO_LIMITS.loopDepth} deep.`);
 }
 
 function push(opened: InputCard[], card: InputCard): void {

@@ -12,12 +12,10 @@ import { lineOf, spanOf, type IndexedFile, type Slice } from '../syntax/slice';
 import { parse } from '../syntax/parse';
 
 /** A file that an `include` or `geometry` card names. */
-export interface FileReference extends Include {
+interface FileReference extends Include {
   readonly card: InputCard;
   /** As it is spelled, without quotes. */
   readonly name: string;
-  /** Absent where a variable is part of the name. */
-  readonly path: string | undefined;
   readonly via: Span;
 }
 
@@ -52,6 +50,7 @@ export function readInput(root: SourceFile, files: Files, report: MolproReporter
     throw new LimitExceeded(via, message);
   }
 
+  /** `chain` holds the files that are being read, outermost first. */
   function read(content: SourceFile, chain: readonly string[], from?: FileReference): void {
     const via = from?.via;
     spend('characters', content.text.length, via);
@@ -66,13 +65,42 @@ export function readInput(root: SourceFile, files: Files, report: MolproReporter
       const field = fileField(card);
       if (!field) continue;
       spend('reads', 1, via);
-      const found = readReference(card, field, { root, files, chain, report });
-      const reference = { ...found, via: via ?? found.span };
+      const name = field.text.replace(/^(['"])(.*)\1$/, '$2');
+      const span = spanOf(field);
+      const file = name.includes('$') ? undefined : readNamed(card, name, span, chain);
+      const reference = { card, name, span, file, via: via ?? span };
       references.push(reference);
-      const { file } = reference;
       if (file && card.kind === 'include') read(file, [...chain, file.path], reference);
       else if (file) spend('characters', file.text.length, reference.via);
     }
+  }
+
+  /** Molpro looks in the folder that it is started in, also for a name in an included file. */
+  function readNamed(
+    card: InputCard,
+    name: string,
+    span: Span,
+    chain: readonly string[],
+  ): SourceFile | undefined {
+    const path = resolve(dirname(root.path), name);
+    const subject = `The file '${shortened(name)}'`;
+    const isInclude = card.kind === 'include';
+    if (isInclude && chain.includes(path)) {
+      report.add('bad-include', span, `${subject} includes itself.`);
+      return undefined;
+    }
+    if (isInclude && chain.length > MOLPRO_LIMITS.includeDepth) {
+      const message = `Includes nest at most ${MOLPRO_LIMITS.includeDepth} deep.`;
+      report.add('bad-include', wordSpan(card), message);
+      return undefined;
+    }
+    const file = files.read(path);
+    if (!isUnreadable(file)) return file;
+    if (file.cause === 'missing') {
+      const hope = isInclude ? ' Molpro may have it in its library.' : '';
+      report.add('file-not-found', span, `${subject} is not here, so it is not checked.${hope}`);
+    } else report.add('bad-include', span, `${subject} ${file.reason}.`);
+    return undefined;
   }
 
   read(root, [root.path]);
@@ -103,45 +131,4 @@ function fileField(card: InputCard): Slice | undefined {
   if (card.kind !== 'command' || !GEOMETRY_WORDS.has(card.word)) return undefined;
   const [sign, name] = splitFields(card);
   return sign?.text === '=' ? name : undefined;
-}
-
-interface ReadContext {
-  readonly root: SourceFile;
-  readonly files: Files;
-  /** The files that are being read, outermost first. */
-  readonly chain: readonly string[];
-  readonly report: MolproReporter;
-}
-
-/** Molpro looks in the folder that it is started in, also for a name in an included file. */
-function readReference(
-  card: InputCard,
-  field: Slice,
-  context: ReadContext,
-): Omit<FileReference, 'via'> {
-  const { root, files, chain, report } = context;
-  const name = field.text.replace(/^(['"])(.*)\1$/, '$2');
-  const span = spanOf(field);
-  if (name.includes('$')) return { card, name, span, path: undefined, file: undefined };
-
-  const path = resolve(dirname(root.path), name);
-  const unread = { card, name, span, path, file: undefined };
-  const subject = `The file '${shortened(name)}'`;
-  const isInclude = card.kind === 'include';
-  if (isInclude && chain.includes(path)) {
-    report.add('bad-include', span, `${subject} includes itself.`);
-    return unread;
-  }
-  if (isInclude && chain.length > MOLPRO_LIMITS.includeDepth) {
-    const message = `Includes nest at most ${MOLPRO_LIMITS.includeDepth} deep.`;
-    report.add('bad-include', wordSpan(card), message);
-    return unread;
-  }
-  const file = files.read(path);
-  if (!isUnreadable(file)) return { ...unread, file };
-  if (file.cause === 'missing') {
-    const hope = isInclude ? ' Molpro may have it in its library.' : '';
-    report.add('file-not-found', span, `${subject} is not here, so it is not checked.${hope}`);
-  } else report.add('bad-include', span, `${subject} ${file.reason}.`);
-  return unread;
 }

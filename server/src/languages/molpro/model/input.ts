@@ -5,13 +5,14 @@ import type { MolproReporter } from '../findings';
 import { findCommand, isKnownWord } from '../keywords/commands';
 import type { InputCard } from '../syntax/card';
 import { partOf, type Slice } from '../syntax/slice';
-import { pairBlocks, type Closers } from './blocks';
+import { pairBlocks } from './blocks';
 import { readInput, type InputFiles } from './files';
 import { buildJobs, type MolproJob } from './jobs';
 
 /** An input with all that it includes. */
 export interface Input extends InputFiles {
-  readonly closers: Closers;
+  /** The card that closes each opening one. One that is never closed is absent. */
+  readonly closers: ReadonlyMap<InputCard, InputCard>;
   /** For each card after the first in a command's braces: that command. */
   readonly owners: ReadonlyMap<InputCard, InputCard>;
   /** Worked out on first use, since the checks seldom need them. */
@@ -21,7 +22,7 @@ export interface Input extends InputFiles {
 }
 
 /** Where a variable gets a value, or a procedure its body. */
-export interface NameDefinition {
+interface NameDefinition {
   readonly card: InputCard;
   readonly name: Slice;
 }
@@ -34,10 +35,9 @@ const ASSIGNED = /(?<![^\s,$])[a-z_]\w*(?=(?:\([^=,]{0,80}\))?\s*=)/gi;
 export function buildInput(root: SourceFile, files: Files, report: MolproReporter): Input {
   const reading = readInput(root, files, report);
   const { cards } = reading;
-  const closers = pairBlocks(cards, report);
   return {
     ...reading,
-    closers,
+    closers: pairBlocks(cards, report),
     owners: findOwners(cards),
     variables: lazy(() => collectVariables(cards)),
     procedures: collectProcedures(cards),

@@ -31,13 +31,13 @@ export interface MolproJob extends GivenSettings {
   readonly comments: readonly InputCard[];
 }
 
-export interface GivenSettings {
+interface GivenSettings {
   /** The effective values. */
   readonly settings: IoSettings;
   /** Where those that are given are written. */
   readonly items: ReadonlyMap<SettingKey, SettingItem>;
   /** Known apart from the findings, whose number is limited. */
-  readonly firstError: { readonly item: SettingItem; readonly message: string } | undefined;
+  readonly firstError: SettingError | undefined;
 }
 
 interface SettingError {

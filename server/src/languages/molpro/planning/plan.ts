@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
-import { groupBy } from '#common/lists';
+import { groupBy, uniqueBy } from '#common/lists';
 import { fingerprint } from '#common/plan/fingerprint';
 import { IO_TESTS, type Card as PlannedCard, type MolproInput } from '#common/plan/molpro';
 import type { Place, Plan, Planning, Run, Settings, Write } from '#common/plan/plan';
@@ -19,7 +19,7 @@ const NO_CARDS: ReadonlySet<CardKind> = new Set(['comment', 'open', 'close', 'ro
 
 export function buildPlan({ root, model: input, findings }: Analysis<Input>): Planning {
   const obstacles = listObstacles(findings, ({ code }) => code === 'bad-io-setting');
-  const error = input?.jobs.find(({ firstError: firstFault }) => firstFault)?.firstError;
+  const error = input?.jobs.find(({ firstError }) => firstError)?.firstError;
   if (error && obstacles.length === 0) {
     obstacles.push({ code: 'bad-io-setting', message: error.message, span: spanOf(error.item) });
   }
@@ -33,8 +33,9 @@ function expand(root: SourceFile, input: Input): Plan {
   const first = cards.find(({ span }) => span.file === root.path);
   const start = first?.span ?? spanInLine(root.path, 1, 1, 1);
   const read = references.flatMap(({ file }) => file ?? []);
-  const sources = new Map([root, ...read].map(({ path, text }) => [path, { path, text }]));
-  const secrets = findSecrets({ sources: [...sources.values()], variables: {} });
+  const unique = uniqueBy([root, ...read], ({ path }) => path);
+  const sources = unique.map(({ path, text }) => ({ path, text }));
+  const secrets = findSecrets({ sources, variables: {} });
   const digest = computeDigest(input, secrets);
   return {
     language: 'molpro',
@@ -46,7 +47,7 @@ function expand(root: SourceFile, input: Input): Plan {
     places: jobs.map((job) => toPlace(job, start)),
     definitions: [],
     directives: [],
-    sources: [...sources.values()],
+    sources,
     variables: {},
     molpro: { digest, cards, files: listFiles(input) },
   };
@@ -103,11 +104,10 @@ function listCards(input: Input): PlannedCard[] {
 }
 
 function listFiles({ references }: Input): MolproInput['files'] {
-  const byName = new Map<string, { name: string; text: string }>();
-  for (const { name, file } of references) {
-    if (file && !isAbsolute(name)) byName.set(name, { name, text: file.text });
-  }
-  return [...byName.values()];
+  const files = references.flatMap(({ name, file }) =>
+    file && !isAbsolute(name) ? { name, text: file.text } : [],
+  );
+  return uniqueBy(files, ({ name }) => name);
 }
 
 /** Equal for inputs that differ only in comments, blanks, case, secrets and card separators. */

@@ -2,22 +2,7 @@ import { EmbeddedActionsParser, tokenMatcher, type IToken } from 'chevrotain';
 import { lazy } from '#server/languages/shared/lazy';
 import { classifyCards, type Brace, type InputCard } from './card';
 import type { IndexedFile, Slice } from './slice';
-import {
-  Close,
-  CloseList,
-  End,
-  FreeText,
-  Label,
-  lexer,
-  Open,
-  OpenList,
-  Piece,
-  Row,
-  Separator,
-  TextWord,
-  Title,
-  VOCABULARY,
-} from './tokens';
+import * as Tokens from './tokens';
 
 /** A card or a brace, as its tokens. */
 export interface TokenGroup {
@@ -27,7 +12,7 @@ export interface TokenGroup {
 
 /** One file's cards, braces and comments, in the order of the text. Cards are made on demand. */
 export function* parse(source: IndexedFile): Generator<InputCard> {
-  const { tokens, groups: skipped } = lexer().tokenize(source.text);
+  const { tokens, groups: skipped } = Tokens.lexer().tokenize(source.text);
   const comments = skipped['comments'] ?? [];
   const joined = withoutContinuedBreaks(tokens, skipped['continuations'] ?? [], source.text);
   const groups = groupTokens(withoutBreaksInLists(joined));
@@ -81,15 +66,15 @@ function withoutBreaksInLists(tokens: IToken[]): IToken[] {
   const ends = new Map<number, number>();
   let opened: number[] = [];
   tokens.forEach((token, index) => {
-    if (token.tokenType === OpenList) opened.push(index);
-    else if (token.tokenType === CloseList) ends.set(opened.pop() ?? index, index);
-    else if (tokenMatcher(token, Open) || tokenMatcher(token, Close)) opened = [];
+    if (token.tokenType === Tokens.OpenList) opened.push(index);
+    else if (token.tokenType === Tokens.CloseList) ends.set(opened.pop() ?? index, index);
+    else if (tokenMatcher(token, Tokens.Open) || tokenMatcher(token, Tokens.Close)) opened = [];
   });
   if (ends.size === 0) return tokens;
   let listEnd = 0;
   return tokens.filter((token, index) => {
     listEnd = Math.max(listEnd, ends.get(index) ?? 0);
-    return index >= listEnd || !tokenMatcher(token, Separator);
+    return index >= listEnd || !tokenMatcher(token, Tokens.Separator);
   });
 }
 
@@ -100,7 +85,7 @@ function withoutBreaksInLists(tokens: IToken[]): IToken[] {
  */
 class InputParser extends EmbeddedActionsParser {
   constructor() {
-    super(VOCABULARY, { skipValidations: true, maxLookahead: 1 });
+    super(Tokens.VOCABULARY, { skipValidations: true, maxLookahead: 1 });
     this.performSelfAnalysis();
   }
 
@@ -114,26 +99,26 @@ class InputParser extends EmbeddedActionsParser {
   });
 
   private readonly forms: { ALT: () => TokenGroup | undefined }[] = [
-    { ALT: () => void this.CONSUME(Separator) },
+    { ALT: () => void this.CONSUME(Tokens.Separator) },
     { ALT: () => this.SUBRULE(this.fields) },
     { ALT: () => this.SUBRULE(this.text) },
-    { ALT: () => ({ form: 'row', tokens: [this.CONSUME(Row)] }) },
-    { ALT: () => ({ form: 'open', tokens: [this.CONSUME(Open)] }) },
-    { ALT: () => ({ form: 'close', tokens: [this.CONSUME(Close)] }) },
-    { ALT: () => ({ form: 'title', tokens: [this.CONSUME(Title)] }) },
-    { ALT: () => ({ form: 'label', tokens: [this.CONSUME(Label)] }) },
-    { ALT: () => ({ form: 'end', tokens: [this.CONSUME(End)] }) },
+    { ALT: () => ({ form: 'row', tokens: [this.CONSUME(Tokens.Row)] }) },
+    { ALT: () => ({ form: 'open', tokens: [this.CONSUME(Tokens.Open)] }) },
+    { ALT: () => ({ form: 'close', tokens: [this.CONSUME(Tokens.Close)] }) },
+    { ALT: () => ({ form: 'title', tokens: [this.CONSUME(Tokens.Title)] }) },
+    { ALT: () => ({ form: 'label', tokens: [this.CONSUME(Tokens.Label)] }) },
+    { ALT: () => ({ form: 'end', tokens: [this.CONSUME(Tokens.End)] }) },
   ];
 
   private readonly fields = this.RULE('fields', (): TokenGroup => {
     const tokens: IToken[] = [];
-    this.AT_LEAST_ONE(() => tokens.push(this.CONSUME(Piece)));
+    this.AT_LEAST_ONE(() => tokens.push(this.CONSUME(Tokens.Piece)));
     return { form: 'fields', tokens };
   });
 
   private readonly text = this.RULE('text', (): TokenGroup => {
-    const tokens = [this.CONSUME(TextWord)];
-    this.OPTION(() => tokens.push(this.CONSUME(FreeText)));
+    const tokens = [this.CONSUME(Tokens.TextWord)];
+    this.OPTION(() => tokens.push(this.CONSUME(Tokens.FreeText)));
     return { form: 'text', tokens };
   });
 }

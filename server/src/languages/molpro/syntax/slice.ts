@@ -1,5 +1,5 @@
 import type { SourceFile } from '#common/source';
-import type { Position, Span } from '#common/span';
+import type { Span } from '#common/span';
 
 /** A file, with what it takes to turn an offset into a line and a column. */
 export interface IndexedFile extends SourceFile {
@@ -25,18 +25,8 @@ export function spanBetween(source: IndexedFile, start: number, end: number): Sp
   const line = lineAt(source, start);
   const endLine = lineAt(source, end);
   const column = start - lineStart(source, line) + 1;
-  return {
-    file: source.path,
-    line,
-    column,
-    endLine,
-    endColumn: end - lineStart(source, endLine) + 1,
-  };
-}
-
-export function offsetOf(source: IndexedFile, { line, column }: Position): number {
-  const { start, text } = lineOf(source, line);
-  return start + Math.min(column - 1, text.length);
+  const endColumn = end - lineStart(source, endLine) + 1;
+  return { file: source.path, line, column, endLine, endColumn };
 }
 
 /** A cursor at either end counts as inside. */
