@@ -1,23 +1,23 @@
+import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 import type { Finding } from '#common/finding';
-import type { AnalysisOptions } from '../shared/adapter';
-import { analyseWithinLimits, type Analysis } from '../shared/analysis';
-import { hideInFindings } from '../shared/secrets';
 import { explainPasted } from '#common/pasted';
 import type { SourceFile } from '#common/source';
 import { spanInLine } from '#common/span';
+import type { AnalysisOptions } from '../shared/adapter';
+import { analyseWithinLimits, type Analysis } from '../shared/analysis';
 import { FindingCollector, LimitExceeded } from '../shared/findings';
+import { hideInFindings } from '../shared/secrets';
 import { IGNORE, type IgnoreComment } from '../shared/suppression';
 import { blameBlanks } from './causes/blanks';
+import { blameVariables, type CheckedText, type Recheck } from './causes/compare';
 import { blamePlaceholders } from './causes/placeholders';
-import { type CheckedText, blameVariables } from './causes/compare';
 import { CHECKS } from './checks';
 import { checkDecoded } from './checks/text';
 import { FINDINGS } from './findings';
 import { buildProfile, type Profile } from './model/profile';
 import { listSecretUses, getSecrets } from './secrets';
-import { readText, type ReadEnvironment, type ProfileLines } from './syntax/readText';
 import { SyntaxCache } from './syntax/cache';
-import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
+import { readText, type ReadEnvironment, type ProfileLines } from './syntax/readText';
 
 export interface VdbenchOptions extends AnalysisOptions {
   readonly version?: Version | undefined;
@@ -48,8 +48,15 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
     const written = check(root, text, environment, cache);
     const { profile } = written;
     checkDecoded(profile, report);
-    const recheck = (repaired: ProfileLines): CheckedText | undefined =>
-      unlessPastLimit(() => check(root, repaired, environment, cache));
+    const recheck: Recheck = (repaired) => {
+      try {
+        return check(root, repaired, environment, cache);
+      } catch (error) {
+        // Vdbench never sees a repaired text, so a limit that only this one passes is no finding.
+        if (error instanceof LimitExceeded) return undefined;
+        throw error;
+      }
+    };
     const causes = blamePlaceholders(written, recheck) ?? blameBlanks(written, recheck);
     cache.keepOnly(profile.statements);
     const all = blameVariables([...report.findings, ...causes], text);
@@ -90,17 +97,7 @@ function check(
   cache: SyntaxCache,
 ): CheckedText {
   const report = new FindingCollector(FINDINGS);
-  const profile = buildProfile(root, text, environment, { cache, report });
+  const profile = buildProfile(root, text, environment, cache, report);
   for (const run of CHECKS) run(profile, report);
   return { profile, findings: report.findings };
-}
-
-/** Vdbench never sees a repaired text, so a limit that only this one passes is no finding. */
-function unlessPastLimit(recheck: () => CheckedText): CheckedText | undefined {
-  try {
-    return recheck();
-  } catch (error) {
-    if (error instanceof LimitExceeded) return undefined;
-    throw error;
-  }
 }

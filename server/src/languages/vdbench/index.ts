@@ -2,6 +2,7 @@ import { isVersion } from '#common/configuration/vdbenchVersions';
 import type { ServerAdapter } from '../shared/adapter';
 import { analyse } from './analyse';
 import { getCompletions } from './features/completion/completion';
+import { formatEdits, spellOutEdits } from './features/format';
 import { getHighlights } from './features/highlights';
 import { getHints } from './features/hints';
 import { getHover } from './features/hover/hover';
@@ -12,7 +13,6 @@ import {
   listIncludedPaths,
 } from './features/rename/includers';
 import { prepareRename, rename } from './features/rename/rename';
-import { formatEdits, spellOutEdits } from './features/format';
 import { getFolds, getOutline } from './features/structure';
 import { variables } from './features/variables';
 import type { Profile } from './model/profile';

@@ -52,32 +52,33 @@ export function blameBlanks(
 }
 
 function findTruncatedLines({ text, statements }: Profile): TruncatedLine[] {
+  const lineKey = ({ file, number }: Line): string => `${number}:${file}`;
   const keys = new Set<string>();
   for (const statement of statements) {
     for (const problem of statement.syntax.problems.filter(isBlank)) {
       keys.add(lineKey(locate(statement, problem.start).line));
     }
   }
-  return text.lines.filter((line) => keys.has(lineKey(line))).flatMap(repairLine);
+  return text.lines
+    .filter((line) => keys.has(lineKey(line)))
+    .flatMap((line) => repairLine(line) ?? []);
 }
 
-function repairLine(written: Line): TruncatedLine[] {
+function repairLine(written: Line): TruncatedLine | undefined {
   // A line from the middle of a list is read as it would be there.
   const opening = /^[^(]*\)/.test(written.text) ? '(' : '';
   const source = opening + written.text;
   const lost = parseStatement(source).problems.find(isBlank);
-  if (!lost) return [];
+  if (!lost) return undefined;
   const text = source.slice(0, lost.start) + withoutBlanks(source, lost) + source.slice(lost.end);
-  return [
-    {
-      written,
-      meant: { ...written, text: text.slice(opening.length) },
-      span: partOfLine(written, lost.start - opening.length, lost.end - opening.length),
-      isProse: isFollowedByProse(source, lost),
-      isInValue: !lost.fix,
-      followsItem: !/[,=(]/.test(source.charAt(lost.start - 1)),
-    },
-  ];
+  return {
+    written,
+    meant: { ...written, text: text.slice(opening.length) },
+    span: partOfLine(written, lost.start - opening.length, lost.end - opening.length),
+    isProse: isFollowedByProse(source, lost),
+    isInValue: !lost.fix,
+    followsItem: !/[,=(]/.test(source.charAt(lost.start - 1)),
+  };
 }
 
 /** Keeps what is wrong even without the blanks. A blank that makes Vdbench fail is an error. */
@@ -133,8 +134,4 @@ function nearestBlank(blanks: readonly Finding[], { file, line }: Span): Finding
   const apart = ({ span }: Finding): number =>
     span.file === file ? Math.abs(span.line - line) : Infinity;
   return blanks.reduce((best, blank) => (apart(blank) < apart(best) ? blank : best));
-}
-
-function lineKey({ file, number }: Line): string {
-  return `${number}:${file}`;
 }

@@ -1,14 +1,14 @@
 // A profile may be a template for Jinja or Ansible that nothing has filled in yet.
 import type { Finding } from '#common/finding';
 import { groupBy } from '#common/lists';
-import { MAX_FINDINGS, FindingCollector } from '#server/languages/shared/findings';
-import type { Span } from '#common/span';
+import { byPosition, type Span } from '#common/span';
 import { shortened } from '#common/words';
+import { MAX_FINDINGS, FindingCollector } from '#server/languages/shared/findings';
 import { FINDINGS } from '../findings';
 import { isBlank } from '../syntax/blanks';
 import { partOfLine, type Line } from '../syntax/line';
-import type { ProfileLines } from '../syntax/readText';
 import { parseStatement } from '../syntax/parse';
+import type { ProfileLines } from '../syntax/readText';
 import { GAP } from '../syntax/tokens';
 import { blameBlanks } from './blanks';
 import {
@@ -103,14 +103,9 @@ function asVariable(placeholder: string): string {
 
 /** The message and the fix of a blank quote the text after it, which may hold a placeholder. */
 function inWrittenWords(blank: Finding, { findings }: CheckedText): Finding {
-  const { file, line, column } = blank.span;
-  const own = findings.find(
-    (other) =>
-      isBlank(other) &&
-      other.span.line === line &&
-      other.span.column === column &&
-      other.span.file === file,
-  );
+  const isAtSamePlace = ({ span }: Finding): boolean =>
+    span.file === blank.span.file && byPosition(span, blank.span) === 0;
+  const own = findings.find((other) => isBlank(other) && isAtSamePlace(other));
   return own && blank.message.includes(GAP)
     ? { ...own, severity: blank.severity }
     : withoutGaps(blank);

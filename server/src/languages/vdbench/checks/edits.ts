@@ -13,12 +13,12 @@ export function appendItem(definition: Definition, text: string): Fix | undefine
 }
 
 export function removeItem(item: Item): Fix | undefined {
-  const edit = removal(item);
+  const edit = removalEdit(item);
   return edit && { title: `Remove ${item.syntax.keyword}=`, edits: [edit] };
 }
 
 /** Takes out an item with one comma, or its whole line if it stands alone. */
-export function removal({ statement, syntax }: Item): Edit | undefined {
+export function removalEdit({ statement, syntax }: Item): Edit | undefined {
   const { items, text } = statement.syntax;
   if (!isLiteral(statement, syntax)) return undefined;
   if (items.length === 1) {

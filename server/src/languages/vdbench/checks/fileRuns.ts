@@ -20,7 +20,6 @@ import {
   type Definition,
   type Item,
 } from '../model/definition';
-import { findHosts } from '../model/hosts';
 import {
   findLoop,
   formatOf,
@@ -40,9 +39,11 @@ import {
   shapeOf,
   sizesIn,
   transferSizes,
+  countThreadGroups,
+  movesData,
 } from '../model/storage';
 import { appendItem } from './edits';
-import { reportConflict } from './general';
+import { reportConflict, reportMissingKeyword } from './general';
 import { reportUnknownNames } from './references';
 import { checkTreeInJob, extremeShape } from './trees';
 
@@ -99,11 +100,7 @@ function checkFwd(
   const fileio = setting(fwd, 'fileio');
   const target = setting(fwd, 'target');
   if (!setting(fwd, 'fsd')) {
-    report.add(
-      'missing-keyword',
-      settingSpan(fwd),
-      `${label(fwd)} needs fsd=, even if an rd gives one.`,
-    );
+    reportMissingKeyword(fwd, 'fsd=, even if an rd gives one.', report);
   }
   if (target && !/^(copy|move)$/.test(String(valueOf(fwd, 'operation')))) {
     report.add(
@@ -165,27 +162,18 @@ function checkReadShare({ rd }: RdJob, fwd: Definition, report: Reporter): void 
     report.add('conflicting-settings', itemSpan(share), 'On an fwd, rdpct= needs fileio=random.', {
       fix,
     });
-  } else if (
-    operations.length > 1 ||
-    operations.some((name) => name !== 'read' && name !== 'write')
-  ) {
+  } else if (operations.length > 1 || !operations.every(movesData)) {
     reportConflict(setting(rd, 'operations'), share, report);
   }
 }
 
-function checkThreads(
-  job: RdJob,
-  { definition: fwd, targets }: RdWorkload,
-  { general, catalogs }: Profile,
-  report: Reporter,
-): void {
-  const hosts = findHosts(catalogs.hd.members, fwd).length;
-  const parts =
-    targets.members.length * hosts * Math.max(1, wordsIn(valueOf(job.rd, 'operations')).length);
+function checkThreads(job: RdJob, workload: RdWorkload, profile: Profile, report: Reporter): void {
+  const { definition: fwd, targets } = workload;
+  const parts = countThreadGroups(job, workload, profile);
   const counts = numbersFor(job, 'threads', fwd);
   const span = parameterSpan(job, 'threads', fwd);
   const uneven = counts.find((threads) => threads < parts || threads % parts !== 0);
-  if (uneven !== undefined && valueOf(general, 'fwd_thread_adjust') === false) {
+  if (uneven !== undefined && valueOf(profile.general, 'fwd_thread_adjust') === false) {
     const message = `${counted(uneven, 'thread')} cannot be divided evenly over ${parts} fsds, hosts and operations, and fwd_thread_adjust is off.`;
     report.add('conflicting-settings', span, message);
   }
@@ -255,34 +243,25 @@ function lacksLoopForOnce({ rd, loops }: RdJob, kind: Profile['kind']): boolean 
   return !hasLoop && allWords(rd, 'format').includes('once');
 }
 
-function checkFormat(job: RdJob, item: Item, report: Reporter): void {
-  const format = formatOf(job.rd);
-  const fsds = job.workloads.flatMap(({ targets }) => targets.distinct);
+function checkFormat({ rd, loops, workloads }: RdJob, item: Item, report: Reporter): void {
+  const format = formatOf(rd);
+  const fsds = workloads.flatMap(({ targets }) => targets.distinct);
   const shared = fsds.find((fsd) => valueOf(fsd, 'shared') === true);
   if (shared && !format.has('clean') && !format.has('restart')) {
     const message = `${label(shared)} is shared, so it is formatted in two rds: format=(clean,only), then format=restart.`;
     report.add('conflicting-settings', itemSpan(item), message);
-  } else if (skipsOwnRuns(job.rd)) {
-    checkSkipped(job, item, report);
+  } else if (skipsOwnRuns(rd)) {
+    // An rd with a time of its own was evidently meant to measure.
+    const time = ownSetting(rd, 'elapsed') ?? ownSetting(rd, 'warmup');
+    if (!time || format.has('limited')) return;
+    const effect = format.has('clean') ? 'only deletes the tree' : 'only formats';
+    const message = `${label(rd)} ${effect}: its own workloads never run.`;
+    report.add('run-skipped', itemSpan(item), message);
   } else if (format.has('yes') && !format.has('once') && !format.has('restart')) {
-    checkRepeated(job, item, report);
+    const runs = countCombinations(loops);
+    if (runs === 1 || loops.some(({ name }) => SHAPING_LOOPS.has(name))) return;
+    const message = `The tree is deleted and built again before each of the ${grouped(runs)} runs.`;
+    const fix = replacement('Write format=once', valueSpan(item), 'once');
+    report.add('repeated-format', itemSpan(item), message, { fix });
   }
-}
-
-/** An rd with a time of its own was evidently meant to measure. */
-function checkSkipped({ rd }: RdJob, item: Item, report: Reporter): void {
-  const format = formatOf(rd);
-  const time = ownSetting(rd, 'elapsed') ?? ownSetting(rd, 'warmup');
-  if (!time || format.has('limited')) return;
-  const effect = format.has('clean') ? 'only deletes the tree' : 'only formats';
-  const message = `${label(rd)} ${effect}: its own workloads never run.`;
-  report.add('run-skipped', itemSpan(item), message);
-}
-
-function checkRepeated({ loops }: RdJob, item: Item, report: Reporter): void {
-  const runs = countCombinations(loops);
-  if (runs === 1 || loops.some(({ name }) => SHAPING_LOOPS.has(name))) return;
-  const message = `The tree is deleted and built again before each of the ${grouped(runs)} runs.`;
-  const fix = replacement('Write format=once', valueSpan(item), 'once');
-  report.add('repeated-format', itemSpan(item), message, { fix });
 }

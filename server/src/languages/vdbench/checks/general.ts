@@ -8,7 +8,10 @@ import {
   valueSpan,
   wordsIn,
   enabledSetting,
+  label,
+  settingSpan,
   type Item,
+  type Definition,
 } from '../model/definition';
 import type { Profile } from '../model/profile';
 
@@ -63,6 +66,15 @@ export function reportConflict(
   report.add('conflicting-settings', itemSpan(item), message);
 }
 
+/** `needed` completes the sentence "sd=a needs …". */
+export function reportMissingKeyword(
+  definition: Definition,
+  needed: string,
+  report: Reporter,
+): void {
+  report.add('missing-keyword', settingSpan(definition), `${label(definition)} needs ${needed}`);
+}
+
 function checkExclusions(
   { general, definitions }: Profile,
   cause: Item,
@@ -111,9 +123,8 @@ function checkTraces({ sections, isReplay, root, environment }: Profile, report:
 }
 
 function checkJavaClass(item: Item | undefined, report: Reporter): void {
-  if (!item) return;
-  const [name] = wordsIn(item.value);
-  if (name === undefined || name.startsWith('Vdb.')) return;
+  const [name] = wordsIn(item?.value);
+  if (!item || name === undefined || name.startsWith('Vdb.')) return;
   const message = `Vdbench does not come with the Java class ${shortened(name)}, and fails unless it is on its class path.`;
   report.add('java-class', valueSpan(item), message);
 }

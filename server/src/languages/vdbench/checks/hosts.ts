@@ -2,7 +2,6 @@ import type { Reporter } from '../findings';
 import { matches } from '../model/catalog';
 import {
   allSettings,
-  firstItem,
   itemSpan,
   label,
   numberOf,
@@ -10,11 +9,13 @@ import {
   setting,
   valueSpan,
   wordsIn,
+  type Definition,
+  type Item,
 } from '../model/definition';
-import type { Definition, Item } from '../model/definition';
 import { findHosts, matchHosts } from '../model/hosts';
 import type { RdJob } from '../model/jobs';
 import type { Profile } from '../model/profile';
+import { reportMissingKeyword } from './general';
 import { reportUnknownNames } from './references';
 
 export function checkHosts(profile: Profile, report: Reporter): void {
@@ -34,7 +35,7 @@ export function checkHosts(profile: Profile, report: Reporter): void {
   if (sound.length < profile.jobs.length || busy.size === 0) return;
   for (const host of hosts.filter((entry) => !busy.has(entry))) {
     const message = `${label(host)} gets no work in any run, so nothing is measured there.`;
-    report.add('no-effect', itemSpan(firstItem(host)), message);
+    report.add('no-effect', settingSpan(host), message);
   }
 }
 
@@ -52,11 +53,7 @@ function checkLuns({ sections }: Profile, report: Reporter): void {
     handedOn = sd.isTemplate ? hosts : 0;
     if (sd.isTemplate || sd.hasBadItem) continue;
     if (luns === 0 && !sd.inherited.has('lun')) {
-      report.add(
-        'missing-keyword',
-        settingSpan(sd),
-        `${label(sd)} needs lun=, the device or file to use.`,
-      );
+      reportMissingKeyword(sd, 'lun=, the device or file to use.', report);
     } else if (luns !== hosts && (hosts > 0 || luns > 1)) {
       const cause = handedHere > 0 ? ' The host= of the sd=default above counts as one.' : '';
       const message = `${label(sd)} has ${hosts} host= for ${luns} lun=, but they must pair up.${cause}`;

@@ -1,16 +1,16 @@
 import type { Reporter } from '../findings';
 import type { Profile } from '../model/profile';
-import { checkTrees, checkAnchorsOnDisk } from './trees';
-import { checkRuns, checkCaching } from './runs';
-import { checkNames, checkClashes } from './names';
 import { checkFileRuns, checkFormats } from './fileRuns';
 import { checkGeneral } from './general';
 import { checkHosts } from './hosts';
 import { checkItems } from './items';
+import { checkNames, checkClashes } from './names';
 import { checkRawRuns } from './rawRuns';
 import { checkReferences, checkUnused } from './references';
+import { checkRuns, checkCaching } from './runs';
 import { checkTemplates } from './templates';
 import { checkHasRun, checkPdm, checkVariables } from './text';
+import { checkTrees, checkAnchorsOnDisk } from './trees';
 
 export const CHECKS: readonly ((profile: Profile, report: Reporter) => void)[] = [
   checkItems,

@@ -20,7 +20,7 @@ import { STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
 import type { Profile } from '../model/profile';
 import { flagsItem } from '../model/storage';
 import { isLiteral, reportProblem } from '../syntax/statements';
-import { insertAbove, removal, removeItem } from './edits';
+import { insertAbove, removalEdit, removeItem } from './edits';
 
 /** In each section, the parameter whose items can seem to mean something else. */
 const MISLEADING_KEYS: Partial<Record<Section, string>> = {
@@ -186,10 +186,8 @@ function reportUnknownKeyword(
 ): void {
   if (report.isFull('error')) return;
   const typed = item.syntax.keyword;
-  const span =
-    typed === ''
-      ? { ...keywordSpan(item), endColumn: keywordSpan(item).column + 1 }
-      : keywordSpan(item);
+  const written = keywordSpan(item);
+  const span = typed === '' ? { ...written, endColumn: written.column + 1 } : written;
   if (isKind(typed) && !SECTIONS.some((other) => findKeyword(other, typed))) {
     report.add(
       'misplaced-definition',
@@ -209,10 +207,10 @@ function reportUnknownKeyword(
   }
   const meant = hasSynonym ? synonym : likelyKeyword(section, typed);
   const write = isLiteral(item.statement, item.syntax) ? meant : undefined;
-  report.add('unknown-keyword', span, explanation(section, typed, meant), { write });
+  report.add('unknown-keyword', span, explainUnknown(section, typed, meant), { write });
 }
 
-function explanation(section: Section, typed: string, meant: string | undefined): string {
+function explainUnknown(section: Section, typed: string, meant: string | undefined): string {
   if (typed === '') return "There is no keyword before this '='.";
   if (typed === 'include') return 'include= works only at the start of a line, in lower case.';
   const unknown = `There is no keyword '${shortened(typed)}' ${placeText([section])}.`;
@@ -248,7 +246,7 @@ function placeText(sections: readonly Section[]): string {
 function moveToTop(profile: Profile, item: Item): Fix | undefined {
   const [first] = profile.definitions;
   const insertion = first && insertAbove(profile, first, [itemText(item)]);
-  const deletion = removal(item);
+  const deletion = removalEdit(item);
   if (!insertion || !deletion) return undefined;
   return { title: 'Move it before the first definition', edits: [insertion, deletion] };
 }

@@ -4,19 +4,19 @@ import { SECTIONS } from '../keywords/keyword';
 import { KINDS } from '../keywords/table';
 import { OPERATIONS } from '../keywords/types/file';
 import type { Catalog } from '../model/catalog';
+import { insertNumber } from '../model/copies';
 import {
   allSettings,
   firstItem,
-  itemSpan,
   label,
   numbersIn,
   setting,
   valueSpan,
   wordsIn,
+  settingSpan,
   type Definition,
 } from '../model/definition';
 import { STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
-import { insertNumber } from '../model/copies';
 import type { Profile } from '../model/profile';
 import { moveAbove } from './edits';
 
@@ -39,7 +39,7 @@ export function checkClashes(profile: Profile, report: Reporter): void {
   const workloads = catalogs[WORKLOAD_KEY[kind]];
   let reported: Set<Definition> | undefined;
   const hasReport = (definition: Definition | undefined): definition is Definition =>
-    definition !== undefined && (reported ??= withReports(profile)).has(definition);
+    definition !== undefined && (reported ??= listReported(profile)).has(definition);
   const clash = (definition: Definition | undefined, other: string): void => {
     if (!hasReport(definition)) return;
     const message = `The report of ${label(definition)} would have the name of ${other}, which stops a real run.`;
@@ -66,7 +66,7 @@ function reportMisplaced(profile: Profile, definition: Definition, report: Repor
   const message = `Every ${definition.section} must stand before the first ${later.section}, and Vdbench fails on this one.`;
   const edits = report.hasFewFindings ? moveAbove(profile, definition, later) : undefined;
   const fix = edits && { title: `Move it above ${label(later)}`, edits };
-  report.add('misplaced-definition', itemSpan(firstItem(definition)), message, { fix });
+  report.add('misplaced-definition', settingSpan(definition), message, { fix });
 }
 
 function checkName(profile: Profile, definition: Definition, report: Reporter): void {
@@ -89,7 +89,7 @@ function checkName(profile: Profile, definition: Definition, report: Reporter): 
 function checkCount(definition: Definition, report: Reporter): void {
   const { section, name } = definition;
   const count = setting(definition, 'count');
-  if (count?.value === undefined || (section !== 'sd' && section !== 'fsd')) return;
+  if (count?.value === undefined) return;
   const [first = 0, quantity = 0] = numbersIn(count.value);
   const paths = allSettings(definition, section === 'sd' ? 'lun' : 'anchor');
   for (const item of [firstItem(definition), ...paths]) {
@@ -135,7 +135,7 @@ function checkDuplicates(catalog: Catalog, report: Reporter): void {
 }
 
 /** What the runs use. A lone wd has no report, unless the creation of a file adds another wd. */
-function withReports({ kind, catalogs, jobs }: Profile): Set<Definition> {
+function listReported({ kind, catalogs, jobs }: Profile): Set<Definition> {
   const workloads = jobs.flatMap((job) => job.workloads);
   const selections = new Set(workloads.map(({ targets }) => targets));
   const storage = [...selections].flatMap(({ members }) => members);

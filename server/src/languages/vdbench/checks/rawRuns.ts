@@ -21,11 +21,6 @@ import type { Profile } from '../model/profile';
 import { areaItem, transferSizes, writesRaw } from '../model/storage';
 import { reportConflict } from './general';
 
-interface Pair {
-  readonly wd: Definition;
-  readonly sd: Definition;
-}
-
 const MEBIBYTE = 1024 * 1024;
 
 export function checkRawRuns(profile: Profile, report: Reporter): void {
@@ -76,22 +71,14 @@ function checkPriorities({ rd, workloads }: RdJob, report: Reporter): void {
   const unranked = fixed.find((wd) => rank(wd) === Infinity);
   const free = wds.filter((wd) => !numberOf(wd, 'iorate'));
   const firstFree = free.reduce((least, wd) => Math.min(least, rank(wd)), Infinity);
+  const span = unranked ? settingSpan(unranked, 'iorate') : settingSpan(rd, 'wd');
+  const fail = (message: string): void => report.add('bad-priority', span, message);
   if (unranked) {
-    report.add(
-      'bad-priority',
-      settingSpan(unranked, 'iorate'),
-      'A wd with iorate= needs priority= too.',
-    );
+    fail('A wd with iorate= needs priority= too.');
   } else if (new Set(wds.map(rank).filter(Number.isFinite)).size < wds.length) {
-    const message =
-      'Once one of these workloads has priority= or iorate=, each needs a priority of its own.';
-    report.add('bad-priority', settingSpan(rd, 'wd'), message);
+    fail('Once one of these workloads has priority= or iorate=, each needs a priority of its own.');
   } else if (fixed.some((wd) => rank(wd) > firstFree)) {
-    report.add(
-      'bad-priority',
-      settingSpan(rd, 'wd'),
-      'The workloads with iorate= must have the lowest priority numbers.',
-    );
+    fail('The workloads with iorate= must have the lowest priority numbers.');
   }
 }
 
@@ -125,18 +112,16 @@ function checkStorage(
         settingSpan(sd, 'threads'),
         'With no threads, the run has nothing to work with.',
       );
-    } else if (numbersFor(job, 'threads', sd).some(isTooManyThreads)) {
+    } else if (
+      numbersFor(job, 'threads', sd).some((count) => count > VDBENCH_LIMITS.threadsPerSd)
+    ) {
       const message = `Vdbench gives an sd at most ${grouped(VDBENCH_LIMITS.threadsPerSd)} threads.`;
       report.add('invalid-value', parameterSpan(job, 'threads', sd), message);
     } else {
       checkStreams(job, wd, sd, report);
-      checkArea(job, { wd, sd }, profile, report);
+      checkArea(job, wd, sd, profile, report);
     }
   }
-}
-
-function isTooManyThreads(threads: number): boolean {
-  return threads > VDBENCH_LIMITS.threadsPerSd;
 }
 
 function checkStreams(job: RdJob, wd: Definition, sd: Definition, report: Reporter): void {
@@ -212,8 +197,13 @@ function checkValidatedSizes(jobs: readonly RdJob[], report: Reporter): void {
 }
 
 /** Whether the part of an sd that a workload uses exists, and has room for its transfers. */
-function checkArea(job: RdJob, pair: Pair, profile: Profile, report: Reporter): void {
-  const { wd, sd } = pair;
+function checkArea(
+  job: RdJob,
+  wd: Definition,
+  sd: Definition,
+  profile: Profile,
+  report: Reporter,
+): void {
   const area = areaItem(wd, sd);
   const bounds = area ? numbersIn(area.value) : undefined;
   const low = bounds?.[0] ?? 0;
@@ -251,9 +241,9 @@ function checkArea(job: RdJob, pair: Pair, profile: Profile, report: Reporter): 
   }
 
   const largest = Math.max(...transferSizes(job, wd));
-  const hitAreas = listHitAreas(job, pair);
+  const hitAreas = listHitAreas(job, wd, sd);
   const usable = Math.floor(width - Math.max(0, ...hitAreas));
-  const needed = profile.validation ? blocksForValidation(job, pair, profile) : 2;
+  const needed = profile.validation ? blocksForValidation(job, sd, profile) : 2;
   if (usable < needed * largest) {
     const reason = profile.validation ? 'Data validation' : 'Vdbench';
     fail(
@@ -265,7 +255,7 @@ function checkArea(job: RdJob, pair: Pair, profile: Profile, report: Reporter): 
   }
 }
 
-function listHitAreas(job: RdJob, { wd, sd }: Pair): readonly number[] {
+function listHitAreas(job: RdJob, wd: Definition, sd: Definition): readonly number[] {
   if (job.loops.length === 0 && !setting(wd, 'rhpct') && !setting(wd, 'whpct')) return [];
   const asksForHits = (key: string): boolean =>
     numbersFor(job, key, wd).some((share) => share >= 1);
@@ -275,7 +265,7 @@ function listHitAreas(job: RdJob, { wd, sd }: Pair): readonly number[] {
 }
 
 /** Each block in Vdbench's queues is locked, and there must be some left over. */
-function blocksForValidation(job: RdJob, { sd }: Pair, { general }: Profile): number {
+function blocksForValidation(job: RdJob, sd: Definition, { general }: Profile): number {
   // `misc=(fifo=n)` changes the depth of the queue.
   if (setting(general, 'misc')) return 2;
   const rate = valueOf(job.rd, 'iorate');

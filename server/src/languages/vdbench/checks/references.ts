@@ -1,14 +1,11 @@
 import type { Fix, Severity } from '#common/finding';
 import { nearest } from '#common/nearest';
-import type { Span } from '#common/span';
 import { listed, shortened } from '#common/words';
 import { replacement } from '#server/languages/shared/findings';
 import type { Reporter } from '../findings';
 import { SECTIONS, type DefinitionKind } from '../keywords/keyword';
 import type { Selection, Catalog } from '../model/catalog';
 import {
-  firstItem,
-  itemSpan,
   label,
   original,
   setting,
@@ -18,11 +15,12 @@ import {
   type Definition,
   type Item,
 } from '../model/definition';
-import { STORAGE_KEY, WORKLOAD_KEY, type RdJob, type RdWorkload } from '../model/jobs';
+import { STORAGE_KEY, WORKLOAD_KEY, type RdJob } from '../model/jobs';
 import { isSpecial, type Profile } from '../model/profile';
 import { stemOf } from '../syntax/ranges';
 import { isLiteral, spanOf } from '../syntax/statements';
 import { insertAbove } from './edits';
+import { reportMissingKeyword } from './general';
 
 const unusedNames = new WeakMap<Catalog, readonly string[]>();
 
@@ -30,27 +28,29 @@ const unusedNames = new WeakMap<Catalog, readonly string[]>();
 export function checkReferences(profile: Profile, report: Reporter): void {
   const { kind, catalogs, jobs } = profile;
   if (jobs.length === 0 || profile.isIncomplete) return;
-  const followed = new Set<Item | undefined>();
+  const storageKind = STORAGE_KEY[kind];
+  const followed = new Set<Item>();
+  const checkTargets = (reference: Item, targets: Selection, severity: Severity): void => {
+    if (followed.has(reference)) return;
+    followed.add(reference);
+    const names = targets.unknown;
+    reportUnknownNames({ reference, kind: storageKind, names }, severity, profile, report);
+    if (kind === 'raw') checkSelectedTwice(reference, targets, severity, report);
+  };
   for (const job of jobs) {
     checkWorkloads(job, profile, report);
     for (const { definition, reference, targets } of job.workloads) {
-      if (followed.has(reference)) continue;
-      if (reference) checkTargets(reference, targets, 'error', profile, report);
-      else if (!definition.hasBadItem && kind === 'raw') reportNoSd(definition, job, report);
-      if (reference) followed.add(reference);
+      if (reference) {
+        checkTargets(reference, targets, 'error');
+      } else if (!definition.hasBadItem && kind === 'raw') {
+        reportMissingKeyword(definition, `sd=, since ${label(job.rd)} gives none.`, report);
+      }
     }
   }
   for (const workload of catalogs[WORKLOAD_KEY[kind]].members) {
-    const reference = setting(workload, STORAGE_KEY[kind]);
+    const reference = setting(workload, storageKind);
     if (!reference || followed.has(reference)) continue;
-    followed.add(reference);
-    checkTargets(
-      reference,
-      catalogs[STORAGE_KEY[kind]].select(reference),
-      'warning',
-      profile,
-      report,
-    );
+    checkTargets(reference, catalogs[storageKind].select(reference), 'warning');
   }
 }
 
@@ -59,29 +59,25 @@ export function checkUnused(profile: Profile, report: Reporter): void {
   if (jobs.length === 0 || !jobs.every((job) => job.isValid)) return;
   const used = new Set<Definition>();
   const selections = new Set<Selection>();
-  for (const { definition, targets } of listWorkloads(jobs)) {
-    used.add(definition);
-    const target =
-      kind === 'file'
-        ? catalogs.fsd.find(setting(definition, 'target')?.syntax.text ?? '')
-        : undefined;
-    if (target) used.add(original(target));
-    if (selections.has(targets)) continue;
-    if (targets.members.length > 1) selections.add(targets);
-    for (const member of targets.members) used.add(original(member));
+  for (const { workloads } of jobs) {
+    for (const { definition, targets } of workloads) {
+      used.add(definition);
+      const target =
+        kind === 'file' && catalogs.fsd.find(setting(definition, 'target')?.syntax.text ?? '');
+      if (target) used.add(original(target));
+      if (selections.has(targets)) continue;
+      if (targets.members.length > 1) selections.add(targets);
+      for (const member of targets.members) used.add(original(member));
+    }
   }
   for (const definition of profile.definitions) {
     const { section } = definition;
     if (used.has(definition) || definition.isTemplate || isSpecial(definition)) continue;
     if (section === STORAGE_KEY[kind] || section === WORKLOAD_KEY[kind]) {
-      report.add(
-        'unused-definition',
-        itemSpan(firstItem(definition)),
-        `No run uses ${label(definition)}.`,
-      );
+      report.add('unused-definition', settingSpan(definition), `No run uses ${label(definition)}.`);
     } else if (section === 'sd' || section === 'wd') {
       const message = `Vdbench ignores ${label(definition)}: any fsd or fwd makes this a file system profile.`;
-      report.add('no-effect', itemSpan(firstItem(definition)), message);
+      report.add('no-effect', settingSpan(definition), message);
     }
   }
 }
@@ -94,28 +90,20 @@ export function reportUnknownNames(
 ): void {
   const name = names[0];
   if (name === undefined || report.isFull(severity)) return;
-  const span = spanOfName(reference, names);
+  const entry = names.length === 1 && reference.syntax.entries.find(({ text }) => text === name);
+  const span = entry ? spanOf(reference.statement, entry) : valueSpan(reference);
   const guesses = names.length === 1 && !name.endsWith('*') && report.hasFewFindings;
-  const meant = guesses ? findNearName({ name, reference, kind }, profile) : undefined;
+  const meant = guesses ? findNearName(name, reference, kind, profile) : undefined;
   const isTypo = meant !== undefined && isLiteral(reference.statement, reference.syntax);
   const missing = name.endsWith('*') && names.length === 1 ? 'matches' : 'is called';
-  const quoted = names.map((entry) => `'${shortened(entry)}'`);
+  const quoted = names.map((each) => `'${shortened(each)}'`);
   const shown = listed(quoted, 'or', 3);
   const message = `No ${kind} ${missing} ${shown}.${adviseOnName(name, meant, reference)}`;
   const fixes = [
-    isTypo && spanOfEntry(reference, name) ? replacement(`Write ${meant}`, span, meant) : undefined,
+    isTypo && entry ? replacement(`Write ${meant}`, span, meant) : undefined,
     kind === 'sd' && report.hasFewFindings ? defineScratchSds(names, profile) : undefined,
   ];
   report.add('unknown-name', span, message, { severity, fixes });
-}
-
-/** Several times faster than `flatMap`. */
-function listWorkloads(jobs: readonly RdJob[]): RdWorkload[] {
-  const all: RdWorkload[] = [];
-  for (const { workloads } of jobs) {
-    for (const workload of workloads) all.push(workload);
-  }
-  return all;
 }
 
 function checkWorkloads(
@@ -131,42 +119,22 @@ function checkWorkloads(
     const cause = other
       ? ` This is a ${profile.kind === 'raw' ? 'raw' : 'file system'} profile, so ${other.key}= is ignored.`
       : '';
-    report.add(
-      'missing-keyword',
-      settingSpan(rd),
-      `${label(rd)} needs ${kind}= to say what it runs.${cause}`,
-    );
+    reportMissingKeyword(rd, `${kind}= to say what it runs.${cause}`, report);
     return;
   }
   reportUnknownNames({ reference, kind, names: selection.unknown }, 'error', profile, report);
-  if (selection.duplicate) {
-    const severity = kind === 'wd' ? 'error' : 'warning';
-    const message = `This selects ${label(selection.duplicate)} twice.`;
-    report.add('selected-twice', valueSpan(reference), message, { severity });
-  }
+  checkSelectedTwice(reference, selection, kind === 'wd' ? 'error' : 'warning', report);
 }
 
-function checkTargets(
-  reference: Item,
-  targets: Selection,
+function checkSelectedTwice(
+  item: Item,
+  { duplicate }: Selection,
   severity: Severity,
-  profile: Profile,
   report: Reporter,
 ): void {
-  const kind = STORAGE_KEY[profile.kind];
-  reportUnknownNames({ reference, kind, names: targets.unknown }, severity, profile, report);
-  if (targets.duplicate && kind === 'sd') {
-    const message = `This selects ${label(targets.duplicate)} twice.`;
-    report.add('selected-twice', valueSpan(reference), message, { severity });
-  }
-}
-
-function reportNoSd(wd: Definition, { rd }: RdJob, report: Reporter): void {
-  report.add(
-    'missing-keyword',
-    settingSpan(wd),
-    `${label(wd)} needs sd=, since ${label(rd)} gives none.`,
-  );
+  if (!duplicate) return;
+  const message = `This selects ${label(duplicate)} twice.`;
+  report.add('selected-twice', valueSpan(item), message, { severity });
 }
 
 function adviseOnName(name: string, meant: string | undefined, reference: Item): string {
@@ -179,17 +147,6 @@ function adviseOnName(name: string, meant: string | undefined, reference: Item):
     return ' A range needs parentheses.';
   }
   return meant === undefined ? '' : ` Did you mean ${meant}?`;
-}
-
-function spanOfName(reference: Item, names: readonly string[]): Span {
-  return (
-    (names.length === 1 ? spanOfEntry(reference, names[0]) : undefined) ?? valueSpan(reference)
-  );
-}
-
-function spanOfEntry({ statement, syntax }: Item, name: string | undefined): Span | undefined {
-  const entry = syntax.entries.find(({ text }) => text === name);
-  return entry && spanOf(statement, entry);
 }
 
 /** Scratch files beside the profile: safe to run, whatever disks the profile was written for. */
@@ -211,7 +168,9 @@ function defineScratchSds(patterns: readonly string[], profile: Profile): Fix | 
 
 /** The definition that an unknown name most likely means. One that nothing refers to is likelier. */
 function findNearName(
-  { name, reference, kind }: { name: string; reference: Item; kind: DefinitionKind },
+  name: string,
+  reference: Item,
+  kind: DefinitionKind,
   profile: Profile,
 ): string | undefined {
   const catalog = profile.catalogs[kind];

@@ -19,17 +19,17 @@ import {
   type Definition,
   type Item,
 } from '../model/definition';
-import { RATE_LIST } from '../model/meaning';
-import type { Profile } from '../model/profile';
 import {
   hasVariableRate,
   intervalOf,
   RATE_KEY,
   skipsOwnRuns,
-  type RdJob,
   runCount,
+  type RdJob,
 } from '../model/jobs';
-import { computeSkews, flagsItem, isDirect, operationsOf } from '../model/storage';
+import { RATE_LIST } from '../model/meaning';
+import type { Profile } from '../model/profile';
+import { computeSkews, flagsItem, isDirect, operationsOf, movesData } from '../model/storage';
 import { appendItem, removeItem } from './edits';
 
 export function checkRuns(profile: Profile, report: Reporter): void {
@@ -55,16 +55,14 @@ export function checkCaching(profile: Profile, report: Reporter): void {
   for (const job of profile.jobs) {
     if (!job.isValid || (profile.kind === 'file' && skipsOwnRuns(job.rd))) continue;
     for (const { definition, targets } of job.workloads) {
-      const movesData =
-        profile.kind === 'raw' ||
-        operationsOf(job, definition).some((name) => name === 'read' || name === 'write');
+      if (profile.kind === 'file' && !operationsOf(job, definition).some(movesData)) continue;
       const needsAdvice = (storage: Definition): boolean =>
         !isDirect(flagsItem(job.rd, definition, storage)?.value) && !advised.has(original(storage));
-      if (!movesData || !targets.distinct.some(needsAdvice)) continue;
+      if (!targets.distinct.some(needsAdvice)) continue;
       for (const storage of targets.members) {
         if (!needsAdvice(storage)) continue;
         advised.add(original(storage));
-        advise(storage, flagsItem(job.rd, definition, storage), report);
+        reportBufferedIo(storage, flagsItem(job.rd, definition, storage), report);
       }
     }
   }
@@ -194,14 +192,13 @@ function checkSkews({ rd, workloads }: RdJob, report: Reporter): void {
   }
 }
 
-function advise(storage: Definition, flags: Item | undefined, report: Reporter): void {
-  const isDevice = storage.section === 'sd' && pathOf(storage).startsWith('/dev/');
+function reportBufferedIo(storage: Definition, flags: Item | undefined, report: Reporter): void {
+  const path = pathOf(storage);
+  // Solaris and Windows have raw devices, which need no flag.
+  if (/^(\/dev\/r|\\\\\.\\)/.test(path) && !/^\/dev\/(rbd|ram)/.test(path)) return;
+  const isDevice = storage.section === 'sd' && path.startsWith('/dev/');
   const fix = flags ? undefined : appendItem(storage, 'openflags=o_direct');
   const span = flags ? itemSpan(flags) : settingSpan(storage);
-  // Solaris and Windows have raw devices, which need no flag.
-  if (/^(\/dev\/r|\\\\\.\\)/.test(pathOf(storage)) && !/^\/dev\/(rbd|ram)/.test(pathOf(storage))) {
-    return;
-  }
   if (isDevice && !flags) {
     const message =
       'On Linux, Vdbench refuses to open a lun under /dev/ without openflags=o_direct.';

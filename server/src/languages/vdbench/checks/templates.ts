@@ -2,7 +2,6 @@ import type { Reporter } from '../findings';
 import type { Section } from '../keywords/keyword';
 import { REFUSED_ON_TEMPLATE } from '../keywords/table';
 import {
-  firstItem,
   itemSpan,
   label,
   ownSetting,
@@ -11,8 +10,8 @@ import {
   type Definition,
 } from '../model/definition';
 import { hasVariableRate, RATE_KEY, STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
-import type { Profile } from '../model/profile';
 import { RATE_LIST } from '../model/meaning';
+import type { Profile } from '../model/profile';
 import { removeItem } from './edits';
 
 export function checkTemplates(profile: Profile, report: Reporter): void {
@@ -50,10 +49,10 @@ function checkTemplate(
     report.add('template-misuse', settingSpan(template, 'system'), message);
   } else if (template.items.length === 0 && template.inherited.size > 0) {
     const message = `A bare ${label(template)} resets nothing: the earlier defaults still apply.`;
-    report.add('template-misuse', itemSpan(firstItem(template)), message);
+    report.add('template-misuse', settingSpan(template), message);
   } else if (!isFollowed && profile.jobs.length > 0 && !profile.isIncomplete) {
     const message = `This has no effect, since defaults apply only to the ${section}s below them.`;
-    report.add('template-misuse', itemSpan(firstItem(template)), message);
+    report.add('template-misuse', settingSpan(template), message);
   }
 }
 

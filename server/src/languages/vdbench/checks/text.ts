@@ -3,27 +3,33 @@ import { spanInLine } from '#common/span';
 import { shortened } from '#common/words';
 import { reportUndecoded, replacement } from '#server/languages/shared/findings';
 import type { Reporter } from '../findings';
-import type { Profile } from '../model/profile';
 import { pdmDirectives } from '../model/pdm';
+import type { Profile } from '../model/profile';
 import { wholeLine } from '../syntax/line';
-import { withoutRemarks } from '../syntax/tokens';
+import { listInputs } from '../syntax/readText';
 import { spanOf } from '../syntax/statements';
-import type { VariableUse } from '../syntax/variables';
+import { withoutRemarks } from '../syntax/tokens';
 
 export function checkVariables({ text }: Profile, report: Reporter): void {
-  for (const use of text.variableUses) {
-    if (use.value === undefined) reportMissing(use, report);
+  for (const { name, span, value, isRequired } of text.variableUses) {
+    if (value !== undefined) continue;
+    if (name.startsWith('{')) {
+      const write = `$${name.replace(/[{}]/g, '')}`;
+      report.add('undefined-variable', span, "Vdbench's variables take no braces.", { write });
+      continue;
+    }
+    const effect = isRequired
+      ? 'Vdbench refuses the profile without one'
+      : 'it stays in the text as it is';
+    const message = `The variable '${shortened(name)}' has no value, and ${effect}. Give it one in benchlens.json or with --var.`;
+    report.add('undefined-variable', span, message);
   }
 }
 
 /** Bytes that are not UTF-8 are harmless only in comments and remarks, which Vdbench never reads. */
 export function checkDecoded(profile: Profile, report: Reporter): void {
-  const { sources } = profile.text;
-  const texts = [
-    ...sources.map(({ text }) => text),
-    ...Object.values(profile.environment.variables),
-  ];
-  if (!texts.some((text) => text.includes(UNDECODED))) return;
+  if (!listInputs(profile.text, profile.environment).some((text) => text.includes(UNDECODED)))
+    return;
   for (const statement of profile.statements) {
     const { text, items } = statement.syntax;
     const kept = withoutRemarks(text);
@@ -85,17 +91,4 @@ export function checkPdm(profile: Profile, report: Reporter): void {
       add('*pdm directives need a type line, and a client or server line.', 'error');
     }
   }
-}
-
-function reportMissing({ name, span, isRequired }: VariableUse, report: Reporter): void {
-  if (name.startsWith('{')) {
-    const write = `$${name.replace(/[{}]/g, '')}`;
-    report.add('undefined-variable', span, "Vdbench's variables take no braces.", { write });
-    return;
-  }
-  const effect = isRequired
-    ? 'Vdbench refuses the profile without one'
-    : 'it stays in the text as it is';
-  const message = `The variable '${shortened(name)}' has no value, and ${effect}. Give it one in benchlens.json or with --var.`;
-  report.add('undefined-variable', span, message);
 }

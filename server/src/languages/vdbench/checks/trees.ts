@@ -19,6 +19,7 @@ import { findLoop, formatOf, numbersFor, parameterSpan, type RdJob } from '../mo
 import type { Profile } from '../model/profile';
 import { operationsOf, shapeOf, sizesIn } from '../model/storage';
 import { insertAbove } from './edits';
+import { reportMissingKeyword } from './general';
 
 /** Beyond this, Vdbench's list of files outgrows a worker's default heap. */
 const MAX_FILES_IN_HEAP = 10_000_000;
@@ -57,28 +58,20 @@ export function extremeShape(
 }
 
 export function checkTreeInJob(job: RdJob, fsd: Definition, report: Reporter): void {
+  const { filesPerDirectory, filesPerFsd } = VDBENCH_LIMITS;
   const largest = extremeShape(job, fsd, Math.max);
+  if (largest.files > filesPerDirectory && largest.files === numberOf(fsd, 'files')) return;
   const files = fileCount(largest);
-  const size = sizeText(treeBytes(largest));
-  const total = `${label(fsd)} has ${grouped(files)} files (${size}), since files= counts per directory`;
-  if (
-    largest.files > VDBENCH_LIMITS.filesPerDirectory &&
-    largest.files === numberOf(fsd, 'files')
-  ) {
-    return;
-  }
-  if (files > VDBENCH_LIMITS.filesPerFsd) {
-    report.add(
-      'bad-tree',
-      settingSpan(fsd, 'files'),
-      `${total}. Vdbench handles ${grouped(VDBENCH_LIMITS.filesPerFsd)} in one fsd.`,
-    );
-    return;
-  }
   if (files > MAX_FILES_IN_HEAP) {
+    const span = settingSpan(fsd, 'files');
+    const total = `${label(fsd)} has ${grouped(files)} files (${sizeText(treeBytes(largest))}), since files= counts per directory`;
+    if (files > filesPerFsd) {
+      report.add('bad-tree', span, `${total}. Vdbench handles ${grouped(filesPerFsd)} in one fsd.`);
+      return;
+    }
     report.add(
       'many-files',
-      settingSpan(fsd, 'files'),
+      span,
       `${total}. Vdbench keeps them all in Java memory, and may run out.`,
     );
   }
@@ -102,11 +95,7 @@ function checkFsd(fsd: Definition, report: Reporter): void {
   // Vdbench's own way out of the limit is a number that ends in 000777.
   const isExempt = files % 1_000_000 === 777;
   if (!setting(fsd, 'anchor')) {
-    report.add(
-      'missing-keyword',
-      settingSpan(fsd),
-      `${label(fsd)} needs anchor=, the directory of its tree.`,
-    );
+    reportMissingKeyword(fsd, 'anchor=, the directory of its tree.', report);
   } else if (files < 1 || (files > VDBENCH_LIMITS.filesPerDirectory && !isExempt)) {
     const message = `files= must be from 1 to ${grouped(VDBENCH_LIMITS.filesPerDirectory)}.`;
     report.add('bad-tree', settingSpan(fsd, 'files'), message);

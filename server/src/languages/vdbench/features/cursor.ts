@@ -1,7 +1,7 @@
 // Finds what stands at a place in a profile's files.
 import { touches, type Position } from '#common/span';
 import { sourceLines } from '#server/languages/shared/analysis';
-import { itemSpan, type Definition, type Item } from '../model/definition';
+import { itemSpan, itemsOf, type Definition, type Item } from '../model/definition';
 import type { Profile } from '../model/profile';
 
 export interface CursorContext {
@@ -29,11 +29,6 @@ export function locateCursor(profile: Profile, position: Position): CursorContex
   }
   const item = itemsOf(definition).find((other) => touches(itemSpan(other), position));
   return { definition, item, previous, next };
-}
-
-/** A definition's items, beginning with the one that names it. */
-export function itemsOf({ head, items }: Definition): readonly Item[] {
-  return head ? [head, ...items] : items;
 }
 
 /** Visits every item that begins in a file, the naming ones included. */

@@ -1,4 +1,3 @@
-import type { Version } from '#common/configuration/vdbenchVersions';
 import { indentOf, trimmedLength } from '#common/plan/vdbenchText';
 import { spanInLine, spanKey, type Edit, type Span } from '#common/span';
 import type { Section } from '../keywords/keyword';
@@ -33,22 +32,18 @@ export function formatEdits(profile: Profile, file: string, indent: string): Edi
     }
     return text === '' ? [] : [{ span: spanInLine(file, line, 1, text.length + 1), text: '' }];
   });
-  return [...edits, ...lowerCaseEdits(profile, file)];
+  const lowerCase = keywordEdits(profile, file, ALL_LINES, (item, { head }) =>
+    item.keyword || item === head ? item.syntax.keyword : undefined,
+  );
+  return [...edits, ...lowerCase];
 }
 
 /** Spells out each abbreviation whose full form means the same, in some lines or in all. */
-export function spellOutEdits(
-  profile: Profile,
-  file: string,
-  { line, endLine }: Lines = ALL_LINES,
-): Edit[] {
-  return keywordEdits(profile, { file, line, endLine }, (item, definition) => {
+export function spellOutEdits(profile: Profile, file: string, lines: Lines = ALL_LINES): Edit[] {
+  return keywordEdits(profile, file, lines, (item, definition) => {
     if (!isSectionKnown(profile, definition)) return undefined;
     const full = fullKeyword(item);
-    const { version } = profile.environment;
-    return full !== undefined && readsTheSame(item, full, definition.section, version)
-      ? full
-      : undefined;
+    return full && readsTheSame(item, full, definition.section, profile) ? full : undefined;
   });
 }
 
@@ -101,26 +96,22 @@ function isEmpty(text: string): boolean {
   return indentOf(text) >= text.length;
 }
 
-function lowerCaseEdits(profile: Profile, file: string): Edit[] {
-  return keywordEdits(profile, { file, ...ALL_LINES }, (item, { head }) =>
-    item.keyword || item === head ? item.syntax.keyword : undefined,
-  );
-}
-
 /** The way a value is read can depend on how its keyword was typed. */
-function readsTheSame(item: Item, keyword: string, section: Section, version: Version): boolean {
+function readsTheSame(item: Item, keyword: string, section: Section, profile: Profile): boolean {
   const { statement, syntax, value } = item;
   if (value === undefined) return false;
   // Only with these keywords in full is a list not split at its hyphens.
   const keepsHyphens = /^(host|replay|misc)/.test(keyword);
   if (keepsHyphens && syntax.entries.some(({ isDash }) => isDash)) return false;
+  const { version } = profile.environment;
   const reading = readItem(statement.syntax.text, { ...syntax, keyword }, section, version);
   return JSON.stringify(reading.value) === JSON.stringify(value);
 }
 
 function keywordEdits(
   profile: Profile,
-  { file, line, endLine }: Lines & Pick<Span, 'file'>,
+  file: string,
+  { line, endLine }: Lines,
   spell: (item: Item, definition: Definition) => string | undefined,
 ): Edit[] {
   const isHarmless = createSafetyTest(profile);

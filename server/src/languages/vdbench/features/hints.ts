@@ -9,12 +9,11 @@ import {
   numberOf,
   numbersIn,
   valueOf,
-  wordsIn,
   type Definition,
 } from '../model/definition';
-import { findHosts } from '../model/hosts';
-import { findLoop, skipsOwnRuns, type RdJob, type RdWorkload } from '../model/jobs';
+import { findLoop, skipsOwnRuns, type RdJob } from '../model/jobs';
 import type { Profile } from '../model/profile';
+import { countThreadGroups } from '../model/storage';
 import { forEachItem, isNear } from './cursor';
 import { treeSummary } from './describe';
 import { fullKeyword, isKeywordLiteral, isSectionKnown } from './format';
@@ -27,10 +26,13 @@ interface Storage {
 }
 
 export function getHints(profile: Profile, range: Span): Hint[] {
+  const fsds = profile.sections.fsd.filter((fsd) => endsIn(fsd, range));
+  const jobs = profile.jobs.filter(({ rd }) => endsIn(rd, range));
+  const known = new Map<string, Storage>();
   const hints = [
     ...abbreviationHints(profile, range),
-    ...treeHints(profile, range),
-    ...concurrencyHints(profile, range),
+    ...fsds.flatMap((fsd) => hintAfter(fsd, treeSummary(fsd))),
+    ...jobs.flatMap((job) => hintAfter(job.rd, concurrencyText(job, profile, known))),
   ];
   const shown = hints.filter(
     ({ at }) => at.file === range.file && at.line >= range.line && at.line <= range.endLine,
@@ -51,19 +53,6 @@ function abbreviationHints(profile: Profile, { file, line, endLine }: Span): Hin
   return hints;
 }
 
-function treeHints({ definitions }: Profile, range: Span): Hint[] {
-  return definitions
-    .filter((definition) => definition.section === 'fsd' && endsIn(definition, range))
-    .flatMap((fsd) => hintAfter(fsd, treeSummary(fsd)));
-}
-
-function concurrencyHints(profile: Profile, range: Span): Hint[] {
-  const concurrencyOf = createConcurrencyText(profile);
-  return profile.jobs
-    .filter(({ rd }) => endsIn(rd, range))
-    .flatMap((job) => hintAfter(job.rd, concurrencyOf(job)));
-}
-
 function endsIn(definition: Definition, { line, endLine }: Span): boolean {
   return isNear(lastItem(definition), line, endLine);
 }
@@ -75,43 +64,33 @@ function hintAfter(definition: Definition, text: string | undefined): Hint[] {
 }
 
 /** An rd's `threads` count for each sd or fwd. This returns the total, where that differs. */
-function createConcurrencyText(profile: Profile): (job: RdJob) => string | undefined {
+function concurrencyText(
+  job: RdJob,
+  profile: Profile,
+  known: Map<string, Storage>,
+): string | undefined {
   // On concatenated sds, threads count for all of them together.
   const isConcatenated = valueOf(profile.general, 'concatenatesds') === true;
-  const known = new Map<string, Storage>();
-  return (job) => {
-    if (!job.isValid || job.split !== undefined || isConcatenated) return undefined;
-    if (profile.kind === 'raw') return outstandingText(job, sumStorage(job, known));
-    return skipsOwnRuns(job.rd) ? undefined : fileThreadsText(job, profile);
-  };
-}
-
-function outstandingText(job: RdJob, { sds, threads }: Storage): string | undefined {
-  const bounds = boundsText(job, (each) =>
-    each === undefined ? threads : Math.max(1, each) * sds,
-  );
-  return bounds && `${bounds} outstanding I/O${bounds === '1' ? '' : 's'}`;
-}
-
-function fileThreadsText(job: RdJob, profile: Profile): string | undefined {
-  const bounds = boundsText(job, (each) =>
-    sumBy(job.workloads, (fwd) => countThreads(fwd, each, job, profile)),
-  );
+  if (!job.isValid || job.split !== undefined || isConcatenated) return undefined;
+  if (profile.kind === 'raw') {
+    const { sds, threads } = sumStorage(job, known);
+    const bounds = boundsText(job, (onRd) =>
+      onRd === undefined ? threads : Math.max(1, onRd) * sds,
+    );
+    return bounds && `${bounds} outstanding I/O${bounds === '1' ? '' : 's'}`;
+  }
+  if (skipsOwnRuns(job.rd)) return undefined;
+  const bounds = boundsText(job, (onRd) => countFileThreads(job, profile, onRd));
   return bounds && (bounds === '1' ? '1 thread' : `${bounds} threads in all`);
 }
 
-/** An fwd's threads are divided over its fsds, hosts and operations, with at least one each. */
-function countThreads(
-  { definition, targets }: RdWorkload,
-  onRd: number | undefined,
-  { rd }: RdJob,
-  { catalogs }: Profile,
-): number {
-  const hosts = findHosts(catalogs.hd.members, definition).length;
-  const operations = Math.max(1, wordsIn(valueOf(rd, 'operations')).length);
-  const parts = targets.members.length * hosts * operations;
-  const asked = onRd ?? numberOf(definition, 'threads') ?? 1;
-  return parts === 0 ? 0 : parts * Math.max(1, Math.floor(asked / parts));
+/** Each group of an fwd gets at least one thread. */
+function countFileThreads(job: RdJob, profile: Profile, onRd: number | undefined): number {
+  return sumBy(job.workloads, (fwd) => {
+    const groups = countThreadGroups(job, fwd, profile);
+    const asked = onRd ?? numberOf(fwd.definition, 'threads') ?? 1;
+    return groups === 0 ? 0 : groups * Math.max(1, Math.floor(asked / groups));
+  });
 }
 
 /** The totals for the least and the most threads of the rd's loop, or for no loop. */

@@ -48,7 +48,8 @@ export function listMentions({ definitions }: Profile, kind: DefinitionKind): Me
 /** What a position in a reference stands for: the mention that it touches, or else all. */
 export function findMatches(
   profile: Profile,
-  { item, section }: { readonly item: Item; readonly section: Section },
+  item: Item,
+  section: Section,
   position: Position,
 ): Definition[] {
   const lookup = lookupRule(item, section);

@@ -1,7 +1,7 @@
 import { uniqueBy } from '#common/lists';
 import { spanInLine, spanKey, touches, type Position, type Span } from '#common/span';
 import type { References } from '#server/languages/shared/adapter';
-import type { Section } from '../keywords/keyword';
+import type { DefinitionKind } from '../keywords/keyword';
 import { firstItem, itemSpan, original, type Definition } from '../model/definition';
 import type { Profile } from '../model/profile';
 import { spanOf } from '../syntax/statements';
@@ -23,16 +23,16 @@ export function findReferences(
 ): References {
   const members = findMembers(profile, position);
   const definitions = nameSpans(members);
+  const kind = members[0]?.section;
+  if (!kind || kind === 'general') return { definitions, mentions: [] };
+  const places = new Set(definitions.map(spanKey));
+  const isShared = (member: Definition): boolean =>
+    member.head !== undefined && places.has(spanKey(nameSpan(original(member))));
   const elsewhere = others
     .filter(({ root }) => root.path !== profile.root.path)
-    .flatMap((other) => {
-      const shared = definitions.filter(({ file }) => readsAny(other, [file]));
-      return mentionSpans(other, findMembersByName(other, members[0]?.section, shared));
-    });
-  return {
-    definitions,
-    mentions: uniqueBy([...mentionSpans(profile, members), ...elsewhere], spanKey),
-  };
+    .flatMap((other) => mentionSpans(other, kind, other.catalogs[kind].members.filter(isShared)));
+  const mentions = [...mentionSpans(profile, kind, members), ...elsewhere];
+  return { definitions, mentions: uniqueBy(mentions, spanKey) };
 }
 
 /** Whether a profile is one of these files, or includes one. */
@@ -55,7 +55,7 @@ function findMembers(profile: Profile, position: Position): Definition[] {
   const { definition, item } = locateCursor(profile, position);
   const { section, head, isTemplate } = definition;
   if (!item || section === 'general') return [];
-  if (item !== head) return findMatches(profile, { item, section }, position);
+  if (item !== head) return findMatches(profile, item, section, position);
   if (isTemplate) return [];
   // One line makes several members through count=, clients= or a host marker.
   return profile.catalogs[section].members.filter(
@@ -63,21 +63,8 @@ function findMembers(profile: Profile, position: Position): Definition[] {
   );
 }
 
-function findMembersByName(
-  { catalogs }: Profile,
-  section: Section | undefined,
-  names: readonly Span[],
-): Definition[] {
-  if (!section || section === 'general') return [];
-  const places = new Set(names.map(spanKey));
-  return catalogs[section].members.filter(
-    (member) => member.head && places.has(spanKey(nameSpan(original(member)))),
-  );
-}
-
-function mentionSpans(profile: Profile, members: readonly Definition[]): Span[] {
-  const kind = members[0]?.section;
-  if (!kind || kind === 'general') return [];
+function mentionSpans(profile: Profile, kind: DefinitionKind, members: Definition[]): Span[] {
+  if (members.length === 0) return [];
   const wanted = new Set(members);
   const selects = memoizePerWord((lookup, pattern) =>
     lookUp(profile, lookup, pattern).some((member) => wanted.has(member)),

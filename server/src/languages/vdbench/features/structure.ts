@@ -1,5 +1,5 @@
-import type { Fold, OutlineEntry } from '#server/languages/shared/adapter';
 import { byPosition, endOf, spanKey, type Span } from '#common/span';
+import type { Fold, OutlineEntry } from '#server/languages/shared/adapter';
 import { foldComments } from '#server/languages/shared/analysis';
 import { itemSpan, label, type Definition } from '../model/definition';
 import type { Profile } from '../model/profile';

@@ -1,6 +1,6 @@
+import type { Version } from '#common/configuration/vdbenchVersions';
 import type { Plain } from '#common/plan/plan';
 import type { ReportProblem, Value } from '../syntax/value';
-import type { Version } from '#common/configuration/vdbenchVersions';
 
 /** In the only order that Vdbench accepts. */
 export const SECTIONS = ['general', 'hd', 'rg', 'fsd', 'sd', 'wd', 'fwd', 'rd'] as const;

@@ -1,5 +1,6 @@
 import { grouped } from '#common/words';
 import { LimitExceeded } from '#server/languages/shared/findings';
+import type { Section } from '../keywords/keyword';
 import { LIMITS } from '../limits';
 import {
   numberOf,
@@ -12,12 +13,10 @@ import {
 } from './definition';
 
 const FORMAT = /%(\d+\$|<)?([-+ 0,#(]*)(\d*)(\.\d+)?(.?)/gs;
+const RADIXES: Readonly<Record<string, number>> = { d: 10, s: 10, S: 10, x: 16, X: 16, o: 8 };
 
 /** Replaces each definition that has `count=` by its copies, which follow all the others. */
-export function withCountCopies(
-  definitions: readonly Definition[],
-  section: 'sd' | 'fsd',
-): Definition[] {
+export function withCountCopies(definitions: readonly Definition[]): Definition[] {
   const members = definitions.filter((definition) => !isCounted(definition));
   if (members.length === definitions.length) return members;
   let total = 0;
@@ -29,7 +28,7 @@ export function withCountCopies(
       throw new LimitExceeded(settingSpan(definition, 'count'), message);
     }
     for (let number = first; number < first + quantity; number++) {
-      const name = insertNumber(definition.name, number, section);
+      const name = insertNumber(definition.name, number, definition.section);
       const hasBadItem = definition.hasBadItem || name === undefined;
       const copy = { number, of: definition };
       members.push({
@@ -64,17 +63,13 @@ export function withClientCopies(hosts: readonly Definition[]): Definition[] {
 
 /** The lun of an sd or the anchor of an fsd, with a copy's number in it. */
 export function pathOf(storage: Definition, path?: string): string {
-  const section = storage.section === 'sd' ? 'sd' : 'fsd';
+  const { section, copy } = storage;
   const text = path ?? textOf(storage, section === 'sd' ? 'lun' : 'anchor') ?? '';
-  return storage.copy ? (insertNumber(text, storage.copy.number, section) ?? text) : text;
+  return copy ? (insertNumber(text, copy.number, section) ?? text) : text;
 }
 
 /** Puts a copy's number into a name or path. Returns nothing for a format that Java refuses. */
-export function insertNumber(
-  text: string,
-  number: number,
-  section: 'sd' | 'fsd',
-): string | undefined {
+export function insertNumber(text: string, number: number, section: Section): string | undefined {
   if (text.includes('%')) return formatLikeJava(text, number);
   if (section === 'sd' && text.includes('*')) return text.replaceAll('*', String(number));
   return text + String(number);
@@ -123,22 +118,9 @@ function formatLikeJava(mask: string, number: number): string | undefined {
 }
 
 function convertNumber(number: number, conversion: string): string | undefined {
-  switch (conversion) {
-    case 'd':
-    case 's':
-    case 'S':
-      return String(number);
-    case 'x':
-      return number.toString(16);
-    case 'X':
-      return number.toString(16).toUpperCase();
-    case 'o':
-      return number.toString(8);
-    case 'c':
-      return String.fromCharCode(number);
-    case '%':
-      return '%';
-    default:
-      return undefined;
-  }
+  if (conversion === '%') return '%';
+  if (conversion === 'c') return String.fromCharCode(number);
+  if (!(conversion in RADIXES)) return undefined;
+  const digits = number.toString(RADIXES[conversion]);
+  return conversion === 'X' ? digits.toUpperCase() : digits;
 }

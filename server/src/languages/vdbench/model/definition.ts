@@ -1,5 +1,5 @@
-import type { Span } from '#common/span';
 import type { Plain } from '#common/plan/plan';
+import type { Span } from '#common/span';
 import type { Keyword, DefinitionKind, Section } from '../keywords/keyword';
 import { keywordFor } from '../keywords/table';
 import { spanOf, type Statement } from '../syntax/statements';
@@ -14,6 +14,7 @@ export interface Item {
   readonly opens?: DefinitionKind | undefined;
   /** Absent for an unknown keyword, and for the item that names a definition. */
   readonly keyword: Keyword | undefined;
+  /** The parameter that it sets. Empty where it sets none. */
   readonly key: string;
   /** Absent where the item has an error, or a variable without a value. */
   readonly value: Plain | undefined;
@@ -140,6 +141,11 @@ export function valueSpan({ statement, syntax }: Item): Span {
 
 export function itemText({ statement, syntax }: Item): string {
   return statement.syntax.text.slice(syntax.start, syntax.end);
+}
+
+/** A definition's items, beginning with the one that names it. */
+export function itemsOf({ head, items }: Pick<Definition, 'head' | 'items'>): readonly Item[] {
+  return head ? [head, ...items] : items;
 }
 
 /** The item on which a finding about the whole definition is reported. */

@@ -1,9 +1,9 @@
+import type { Version } from '#common/configuration/vdbenchVersions';
 import { isSameList, memoize } from '#common/lists';
 import { SECTIONS, type Section } from '../keywords/keyword';
 import { LIMITS } from '../limits';
 import type { Statement } from '../syntax/statements';
-import type { Version } from '#common/configuration/vdbenchVersions';
-import { effectiveSettings, itemText, type Definition, type Item } from './definition';
+import { effectiveSettings, itemText, itemsOf, type Definition, type Item } from './definition';
 import {
   splitParts,
   readStatement,
@@ -22,12 +22,6 @@ export interface DefinitionIndex {
   readonly templates: ReadonlyMap<Section, ReadonlyMap<string, Item>>;
 }
 
-export interface ReadOptions {
-  readonly version: Version;
-  /** Some variable has no value yet, so the items that hold one cannot be checked. */
-  readonly hasPending: boolean;
-}
-
 const NO_PART: StatementPart = {
   head: undefined,
   name: '',
@@ -43,28 +37,32 @@ const NOTHING: ReadonlyMap<string, Item> = new Map();
 /** The same map for as long as a template is unchanged, so that its definitions stay cached. */
 const templateSettings = memoize(effectiveSettings);
 
-/** Groups the stream of items into definitions. Line breaks do not matter. */
+/**
+ * Groups the stream of items into definitions. Line breaks do not matter.
+ * With `hasPending` some variable has no value yet, so the items that hold one cannot be checked.
+ */
 export function readDefinitions(
   statements: readonly Statement[],
-  { version, hasPending }: ReadOptions,
+  version: Version,
+  hasPending: boolean,
 ): DefinitionIndex {
-  const sorter = new DefinitionBuilder();
+  const builder = new DefinitionBuilder();
   let listValues = 0;
   statements.forEach((statement, position) => {
-    const reopens = reopenedKind(sorter, statements, position);
-    const read = readStatement(statement, sorter.section, version, reopens);
+    const reopens = reopenedKind(builder, statements, position);
+    const read = readStatement(statement, builder.section, version, reopens);
     listValues += read.listValues;
     if (listValues > LIMITS.listValues) throw tooManyValues(statement);
     const waits = hasPending && PENDING.test(statement.syntax.text);
     for (const part of waits ? read.parts.flatMap(withoutPending) : read.parts) {
-      sorter.add(part);
+      builder.add(part);
     }
   });
-  return sorter.finish();
+  return builder.finish();
 }
 
-function withoutPending({ head, items }: StatementPart): StatementPart[] {
-  return splitParts((head ? [head, ...items] : items).map(unlessPending));
+function withoutPending(part: StatementPart): StatementPart[] {
+  return splitParts(itemsOf(part).map(unlessPending));
 }
 
 function unlessPending(item: Item): Item {

@@ -1,4 +1,5 @@
 // Finds the meaning of each item, which depends on the section that it stands in.
+import type { Version } from '#common/configuration/vdbenchVersions';
 import { grouped } from '#common/words';
 import { LimitExceeded } from '#server/languages/shared/findings';
 import { SECTIONS, type DefinitionKind, type Section } from '../keywords/keyword';
@@ -6,7 +7,6 @@ import { findKeyword, isKind, KINDS } from '../keywords/table';
 import { LIMITS } from '../limits';
 import { wholeLine } from '../syntax/line';
 import type { Statement } from '../syntax/statements';
-import type { Version } from '#common/configuration/vdbenchVersions';
 import { keyBit, listIn, type Definition, type Item } from './definition';
 import { readItemCached } from './meaning';
 
@@ -22,12 +22,9 @@ export interface ReadStatement {
 }
 
 /** The items of a statement that belong to one definition. */
-export interface StatementPart {
+export interface StatementPart extends Pick<Definition, 'name' | 'isTemplate' | 'items'> {
   /** Absent where the part goes on with the definition above it. */
   readonly head: Item | undefined;
-  readonly name: string;
-  readonly isTemplate: boolean;
-  readonly items: readonly Item[];
   readonly keyBits: number;
   readonly hasBadItem: boolean;
   readonly isClean: boolean;

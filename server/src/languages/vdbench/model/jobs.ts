@@ -174,16 +174,22 @@ export function intervalOf(rd: Definition): number {
 }
 
 /** How many runs a job makes, without making them. */
-export function runCount({ rd, loops, split }: RdJob, { kind, catalogs }: Profile): number {
+export function runCount(job: RdJob, profile: Profile): number {
+  const measured = countMeasuredRuns(job, profile);
+  if (profile.kind === 'raw') return measured;
+  const format = formatOf(job.rd);
+  if (format.size === 0) return measured;
+  return measured + (format.has('once') ? 1 : countCombinations(job.loops));
+}
+
+export function countMeasuredRuns(
+  { rd, loops, split }: RdJob,
+  { kind, catalogs }: Profile,
+): number {
+  if (kind === 'file' && skipsOwnRuns(rd)) return 0;
   const sds = catalogs.sd.members.length;
   const rds = split === undefined ? 1 : Math.ceil(sds / (split === 'range' ? 1 : split));
-  const combinations = countCombinations(loops);
-  const own = 1 + curvePoints(rd, kind).length;
-  if (kind === 'raw') return rds * combinations * own;
-  const format = formatOf(rd);
-  const formatted = format.has('once') ? 1 : combinations;
-  const formats = format.size === 0 ? 0 : formatted;
-  return formats + (skipsOwnRuns(rd) ? 0 : combinations * own);
+  return rds * countCombinations(loops) * (1 + curvePoints(rd, kind).length);
 }
 
 /** The percentages that follow each run at full speed. */

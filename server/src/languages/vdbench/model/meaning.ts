@@ -1,26 +1,21 @@
+import type { Version } from '#common/configuration/vdbenchVersions';
 import type { Plain } from '#common/plan/plan';
+import { mayBeNumber } from '#common/plan/vdbenchNumbers';
 import { FINDINGS } from '../findings';
 import { keyOf, SKIPPED, type Keyword, type Section, type ValueType } from '../keywords/keyword';
 import { findKeyword } from '../keywords/table';
 import { warnOfOddCharacters } from '../keywords/types/textual';
-import { mayBeNumber } from '#common/plan/vdbenchNumbers';
 import type { ItemSyntax, ItemProblem } from '../syntax/tree';
 import { classify, type ReportProblem } from '../syntax/value';
-import type { Version } from '#common/configuration/vdbenchVersions';
+import type { Item } from './definition';
 
 /** The section whose keywords apply to an item, or `name` for an item that opens a definition. */
 export type Role = Section | 'name';
 
 /** What an item means in a section. It depends on nothing else, so it is computed once. */
-export interface ItemMeaning {
+export interface ItemMeaning extends Pick<Item, 'keyword' | 'key' | 'value' | 'problems'> {
   readonly role: Role;
   readonly version: Version;
-  readonly keyword: Keyword | undefined;
-  /** The parameter that it sets. Empty where it sets none. */
-  readonly key: string;
-  /** Absent where the item has an error. */
-  readonly value: Plain | undefined;
-  readonly problems: readonly ItemProblem[];
 }
 
 /** A list of rates is a parameter of its own, since a single rate does not replace it. */

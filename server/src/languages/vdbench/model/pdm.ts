@@ -1,7 +1,7 @@
+import { LATEST } from '#common/configuration/vdbenchVersions';
+import { trimmed } from '#common/plan/vdbenchText';
 import { splitLines, type SourceFile } from '#common/source';
 import type { Line } from '../syntax/line';
-import { trimmed } from '#common/plan/vdbenchText';
-import { LATEST } from '#common/configuration/vdbenchVersions';
 import type { Profile } from './profile';
 
 export interface PdmDirective {

@@ -1,15 +1,14 @@
 import type { SourceFile } from '#common/source';
 import type { Reporter } from '../findings';
 import type { DefinitionKind } from '../keywords/keyword';
-import { expandHostMarkers, hasHostMarker } from '../syntax/hostMarkers';
-import type { ReadEnvironment, ProfileLines } from '../syntax/readText';
 import type { SyntaxCache } from '../syntax/cache';
+import { expandHostMarkers, hasHostMarker } from '../syntax/hostMarkers';
+import { listInputs, type ReadEnvironment, type ProfileLines } from '../syntax/readText';
 import { buildStatements, type Statement } from '../syntax/statements';
-import { WorkBudget } from './catalog';
-import { Catalog } from './catalog';
+import { WorkBudget, Catalog } from './catalog';
 import { withCountCopies } from './copies';
 import { setting, wordsIn, type Definition, type Item } from './definition';
-import { readDefinitions, type DefinitionIndex, type ReadOptions } from './definitionIndex';
+import { readDefinitions, type DefinitionIndex } from './definitionIndex';
 import { listHosts } from './hosts';
 import { resolveJob, STORAGE_KEY, WORKLOAD_KEY, type RdJob, type JobContext } from './jobs';
 
@@ -42,20 +41,17 @@ export function buildProfile(
   root: SourceFile,
   text: ProfileLines,
   environment: ReadEnvironment,
-  { cache, report }: { readonly cache: SyntaxCache; readonly report: Reporter },
+  cache: SyntaxCache,
+  report: Reporter,
 ): Profile {
-  const options = readOptions(text, environment);
+  const hasPending = text.variableUses.some((use) => use.isRequired && use.value === undefined);
   let statements = buildStatements(text.lines, cache, 'written');
-  let read = readDefinitions(statements, options);
-  const mayHaveMarkers = [
-    ...text.sources.map((file) => file.text),
-    ...Object.values(environment.variables),
-  ];
-  if (mayHaveMarkers.some(hasHostMarker)) {
+  let read = readDefinitions(statements, environment.version, hasPending);
+  if (listInputs(text, environment).some(hasHostMarker)) {
     const labels = listHosts(read).map((host) => host.name);
     const lines = expandHostMarkers(text.lines, labels, environment.version, report);
     statements = buildStatements(lines, cache, 'expanded');
-    read = readDefinitions(statements, options);
+    read = readDefinitions(statements, environment.version, hasPending);
   }
 
   const { general, definitions, sections, templates } = read;
@@ -75,10 +71,7 @@ export function buildProfile(
   budget.spendOnHostReferences(definitions, context.hostCount);
   const replays = (entry: Definition): boolean => setting(entry, 'replay') !== undefined;
   return {
-    general,
-    definitions,
-    sections,
-    templates,
+    ...read,
     root,
     environment,
     text,
@@ -96,19 +89,14 @@ export function buildProfile(
   };
 }
 
-function readOptions({ variableUses }: ProfileLines, { version }: ReadEnvironment): ReadOptions {
-  const hasPending = variableUses.some((use) => use.isRequired && use.value === undefined);
-  return { version, hasPending };
-}
-
 function buildCatalogs(read: DefinitionIndex, budget: WorkBudget): Record<DefinitionKind, Catalog> {
   const ofKind = (kind: DefinitionKind): Definition[] =>
     read.sections[kind].filter((entry) => !entry.isTemplate && !isSpecial(entry));
   return {
     hd: new Catalog(listHosts(read), budget),
     rg: new Catalog(ofKind('rg'), budget),
-    fsd: new Catalog(withCountCopies(ofKind('fsd'), 'fsd'), budget),
-    sd: new Catalog(withCountCopies(ofKind('sd'), 'sd'), budget),
+    fsd: new Catalog(withCountCopies(ofKind('fsd')), budget),
+    sd: new Catalog(withCountCopies(ofKind('sd')), budget),
     wd: new Catalog(ofKind('wd'), budget),
     fwd: new Catalog(ofKind('fwd'), budget),
     rd: new Catalog(ofKind('rd'), budget),
@@ -117,11 +105,8 @@ function buildCatalogs(read: DefinitionIndex, budget: WorkBudget): Record<Defini
 
 /** Any dedup item switches deduplication on, also one on an sd. */
 function findDedupItem({ general, sections }: DefinitionIndex): Item | undefined {
+  const hasDedup = ({ items }: Definition): boolean => items.some(isDedup);
   return general.items.find(isDedup) ?? sections.sd.find(hasDedup)?.items.find(isDedup);
-}
-
-function hasDedup({ items }: Definition): boolean {
-  return items.some(isDedup);
 }
 
 function isDedup({ key }: Item): boolean {

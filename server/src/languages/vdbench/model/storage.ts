@@ -12,7 +12,9 @@ import {
   type Definition,
   type Item,
 } from './definition';
-import { findLoop, numbersFor, type RdJob } from './jobs';
+import { findHosts } from './hosts';
+import { findLoop, numbersFor, type RdJob, type RdWorkload } from './jobs';
+import type { Profile } from './profile';
 
 /** The rd's flags replace the workload's, which replace the sd's or fsd's. */
 export function flagsItem(
@@ -26,11 +28,9 @@ export function flagsItem(
 }
 
 export function isDirect(flags: Plain | undefined): boolean {
-  return listIn(flags).some(isDirectFlag);
-}
-
-function isDirectFlag(flag: number | string): boolean {
-  return flag === 'o_direct' || /^(directio|f_nocache|0x.*|\d+)$/.test(String(flag));
+  return listIn(flags).some((flag) =>
+    /^(o_direct|directio|f_nocache|0x.*|\d+)$/.test(String(flag)),
+  );
 }
 
 /** The sizes in a value that is a size, (size,percent) pairs, or (min,max,align). */
@@ -54,6 +54,17 @@ export function writesRaw(job: RdJob, wd: Definition): boolean {
 export function operationsOf(job: RdJob, fwd: Definition): string[] {
   const replaced = findLoop(job, 'operation')?.values ?? valueOf(job.rd, 'operations');
   return wordsIn(replaced ?? valueOf(fwd, 'operation'));
+}
+
+/** An fwd's threads are divided over its fsds, hosts and operations. */
+export function countThreadGroups({ rd }: RdJob, fwd: RdWorkload, { catalogs }: Profile): number {
+  const hosts = findHosts(catalogs.hd.members, fwd.definition).length;
+  const operations = Math.max(1, wordsIn(valueOf(rd, 'operations')).length);
+  return fwd.targets.members.length * hosts * operations;
+}
+
+export function movesData(operation: string): boolean {
+  return operation === 'read' || operation === 'write';
 }
 
 const READING_OPERATIONS = new Set(['read', 'getattr', 'access', 'open', 'close', 'put', 'copy']);

@@ -1,6 +1,6 @@
-import type { Secrets } from '#common/secrets';
 import type { Command, Write } from '#common/plan/plan';
 import { hideInCommand } from '#common/plan/secrets';
+import type { Secrets } from '#common/secrets';
 import {
   allSettings,
   itemSpan,

@@ -20,12 +20,12 @@ import {
   setting,
   valueOf,
   wordsIn,
+  type Definition,
 } from '../model/definition';
-import type { Definition } from '../model/definition';
 import { systemOf } from '../model/hosts';
 import { formatOf, intervalOf, RATE_KEY, type RdWorkload } from '../model/jobs';
-import type { Profile } from '../model/profile';
 import { RATE_LIST } from '../model/meaning';
+import type { Profile } from '../model/profile';
 import { flagsItem, computeSkews } from '../model/storage';
 import type { JobPoint } from './points';
 
@@ -44,23 +44,19 @@ export function computeParameters(point: JobPoint, profile: Profile): Parameters
     ...(isEmpty(general) ? {} : { general }),
     ...(hds ? { hds } : {}),
   };
-  const skews = createSkewLookup(workloads);
+  const definitions = workloads.map(({ definition }) => definition);
+  // Skews apply only where some workload sets one, and the run has more than one workload.
+  const isSkewed = definitions.length > 1 && definitions.some((each) => numberOf(each, 'skew'));
+  const skews = computeSkews(isSkewed ? definitions : []);
+  const withSkew = <T>(parameters: T, { definition }: RdWorkload): T =>
+    skews.has(definition) ? { ...parameters, skew: skews.get(definition) } : parameters;
   const storage = groupByStorage(workloads);
   if (profile.kind === 'raw') {
-    const wds = workloads.map((workload) => ({
-      ...wdParameters(workload, point),
-      ...skews(workload),
-    }));
-    return {
-      ...shared,
-      wds,
-      sds: [...storage].map(([sd, users]) => sdParameters(sd, users, point)),
-    };
+    const wds = workloads.map((wd) => withSkew(wdParameters(wd, point), wd));
+    const sds = [...storage].map(([sd, users]) => sdParameters(sd, users, point));
+    return { ...shared, wds, sds };
   }
-  const fwds = workloads.map((workload) => ({
-    ...fwdParameters(workload, point),
-    ...skews(workload),
-  }));
+  const fwds = workloads.map((fwd) => withSkew(fwdParameters(fwd, point), fwd));
   const fsds = [...storage.keys()].map((fsd) => fsdParameters(fsd, point));
   const targets = [...new Set(fwds.flatMap(({ target }) => target ?? []))]
     .flatMap((name) => profile.catalogs.fsd.find(name) ?? [])
@@ -184,20 +180,6 @@ function groupByStorage(workloads: readonly RdWorkload[]): Map<Definition, Defin
     }
   }
   return users;
-}
-
-/** Skews apply only where some workload sets one, and the run has more than one workload. */
-function createSkewLookup(
-  workloads: readonly RdWorkload[],
-): (workload: RdWorkload) => { skew?: number } {
-  const definitions = workloads.map(({ definition }) => definition);
-  const binds =
-    definitions.length > 1 && definitions.some((definition) => numberOf(definition, 'skew'));
-  const skews = binds ? computeSkews(definitions) : undefined;
-  return ({ definition }) => {
-    const skew = skews?.get(definition);
-    return skew === undefined ? {} : { skew };
-  };
 }
 
 /** The settings that matter to the I/O and differ from their initial values. */

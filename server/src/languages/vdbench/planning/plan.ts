@@ -13,6 +13,7 @@ import {
   effectiveSettings,
   itemSpan,
   numberOf,
+  itemsOf,
   type Definition,
   type Item,
 } from '../model/definition';
@@ -20,8 +21,7 @@ import { runCount, type RdJob } from '../model/jobs';
 import { pdmDirectives } from '../model/pdm';
 import type { Profile } from '../model/profile';
 import { listSecretVariables } from '../secrets';
-import { withoutRemarks } from '../syntax/tokens';
-import { GAP } from '../syntax/tokens';
+import { withoutRemarks, GAP } from '../syntax/tokens';
 import type { StatementSyntax } from '../syntax/tree';
 import { listCommands } from './commands';
 import { computeParameters } from './parameters';
@@ -151,14 +151,10 @@ function flatten(profile: Profile): Pick<Plan, 'definitions' | 'directives'> {
     const closed = text + ')'.repeat(Math.max(0, open));
     return { text: withEndKept(closed), key: item.key, span: itemSpan(item) };
   };
-  const definitions = [profile.general, ...profile.definitions].map(
-    ({ section, name, isTemplate, head, items }) => ({
-      section,
-      name,
-      isTemplate,
-      items: (head ? [head, ...items] : items).map(flat),
-    }),
-  );
+  const definitions = [profile.general, ...profile.definitions].map((definition) => {
+    const { section, name, isTemplate } = definition;
+    return { section, name, isTemplate, items: itemsOf(definition).map(flat) };
+  });
   return { definitions, directives: pdmDirectives(profile).map(({ line }) => trimmed(line.text)) };
 }
 

@@ -1,6 +1,6 @@
-import type { Span } from '#common/span';
 import { truncates } from '#common/plan/openFlags';
 import type { Write } from '#common/plan/plan';
+import type { Span } from '#common/span';
 import { pathOf } from '../model/copies';
 import {
   allSettings,
@@ -19,7 +19,7 @@ import type { Profile } from '../model/profile';
 import { changesFiles, writesRaw } from '../model/storage';
 import { wholeLine } from '../syntax/line';
 
-type AddWrite = (write: Omit<Write, 'rds'>, job?: RdJob) => void;
+type AddWrite = (write: Omit<Write, 'rds'>) => void;
 
 /** A device is never created or extended. What lies in /dev/shm is a file. */
 const DEVICE = /^(\/dev\/(?!shm\/)|\\\\\.\\)/;
@@ -30,13 +30,13 @@ const LOG_SWITCH = 108;
 /** All that running the profile can change, also where no workload writes. */
 export function listWrites(profile: Profile): Write[] {
   const writes = new Map<string, Write & { rds: string[] }>();
-  const add: AddWrite = (write, job) => {
+  const add = (write: Omit<Write, 'rds'>, job?: RdJob): void => {
     const key = `${write.kind}:${write.name}:${write.path}`;
     const known = writes.get(key) ?? { ...write, rds: [] };
     if (job && known.rds.at(-1) !== job.rd.name) known.rds.push(job.rd.name);
     writes.set(key, known);
   };
-  for (const job of profile.jobs) addJobWrites(job, profile, add);
+  for (const job of profile.jobs) addJobWrites(job, profile, (write) => add(write, job));
   const monitor = setting(profile.general, 'monitor');
   if (monitor) add(sideWrite(String(monitor.value), 'monitor', itemSpan(monitor)));
   const trace = setting(profile.general, 'showlba');
@@ -56,12 +56,12 @@ function addJobWrites(job: RdJob, profile: Profile, add: AddWrite): void {
           ? rawKinds(job, definition, storage, profile)
           : fileKinds(job, definition);
       if (isTruncated(job, definition, storage, profile)) kinds.push('format');
-      for (const kind of kinds) addStorageWrites(storage, kind, job, add);
-      addLogWrites(storage, job, profile, add);
-      addJournalWrites(storage, job, profile, add);
+      for (const kind of kinds) addStorageWrites(storage, kind, add);
+      addLogWrites(storage, profile, add);
+      addJournalWrites(storage, profile, add);
     }
     const target = profile.catalogs.fsd.find(textOf(definition, 'target') ?? '');
-    if (target) addStorageWrites(target, 'data', job, add);
+    if (target) addStorageWrites(target, 'data', add);
   }
   addReplayWrites(job, add);
 }
@@ -107,23 +107,18 @@ function isTruncated(
 }
 
 /** The log of each read and write goes to Java's temporary folder, over any file of its name. */
-function addLogWrites(storage: Definition, job: RdJob, { general }: Profile, add: AddWrite): void {
+function addLogWrites(storage: Definition, { general }: Profile, add: AddWrite): void {
   const isRaw = storage.section === 'sd';
   const cause = isRaw
     ? allSettings(general, 'debug').find(({ value }) => numbersIn(value).includes(LOG_SWITCH))
     : setting(storage, 'log');
   if (!cause?.value) return;
   for (const ending of isRaw ? ['log'] : ['log', 'files']) {
-    add(sideWrite(`/tmp/${storage.name}.${ending}`, 'log', itemSpan(cause)), job);
+    add(sideWrite(`/tmp/${storage.name}.${ending}`, 'log', itemSpan(cause)));
   }
 }
 
-function addStorageWrites(
-  storage: Definition,
-  kind: Write['kind'],
-  job: RdJob,
-  add: AddWrite,
-): void {
+function addStorageWrites(storage: Definition, kind: Write['kind'], add: AddWrite): void {
   const paths =
     storage.section === 'sd'
       ? allSettings(storage, 'lun')
@@ -131,16 +126,11 @@ function addStorageWrites(
   for (const item of paths) {
     const path = pathOf(storage, String(item.value));
     if (kind === 'create' && storage.section === 'sd' && DEVICE.test(path)) continue;
-    add({ path, name: storage.name, kind, span: itemSpan(item) }, job);
+    add({ path, name: storage.name, kind, span: itemSpan(item) });
   }
 }
 
-function addJournalWrites(
-  storage: Definition,
-  job: RdJob,
-  { general }: Profile,
-  add: AddWrite,
-): void {
+function addJournalWrites(storage: Definition, { general }: Profile, add: AddWrite): void {
   const journal = setting(general, 'journal');
   if (!journal || allWords(general, 'journal').at(-1) === 'no') return;
   const folder = textOf(storage, 'journalDirectory') ?? '.';
@@ -149,7 +139,7 @@ function addJournalWrites(
   const paths = folder.startsWith('/dev/')
     ? [folder, `./${name}.map`]
     : [`${name}.jnl`, `${name}.map`, `vdbench.${name}.mmap.0`].map((file) => `${folder}/${file}`);
-  for (const path of paths) add(sideWrite(path, 'journal', span), job);
+  for (const path of paths) add(sideWrite(path, 'journal', span));
 }
 
 /** A replay splits its trace into files, beside the trace unless `split=` names a directory. */
@@ -159,7 +149,7 @@ function addReplayWrites(job: RdJob, add: AddWrite): void {
   const [trace = '', ...options] = wordsIn(replay.value);
   const split = options.findLast((option) => 'split'.startsWith(option.split('=')[0] ?? ''));
   const folder = split?.split('=')[1] ?? (trace.replace(/[^\\/]*$/, '') || '.');
-  add(sideWrite(folder, 'replay', itemSpan(replay)), job);
+  add(sideWrite(folder, 'replay', itemSpan(replay)));
 }
 
 function sideWrite(path: string, name: string, span: Span): Omit<Write, 'rds'> {

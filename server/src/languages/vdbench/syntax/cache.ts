@@ -1,7 +1,7 @@
 import { isSameList } from '#common/lists';
 import type { Line } from './line';
-import { RecentItems } from './simpleItems';
 import { parseStatement } from './parse';
+import { RecentItems } from './simpleItems';
 import type { Statement } from './statements';
 import type { StatementSyntax } from './tree';
 

@@ -1,10 +1,10 @@
+import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
+import { indentOf } from '#common/plan/vdbenchText';
 import { grouped } from '#common/words';
 import { LimitExceeded } from '#server/languages/shared/findings';
 import type { Reporter } from '../findings';
 import { LIMITS } from '../limits';
-import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 import { replaceMarker, wholeLine, type Line } from './line';
-import { indentOf } from '#common/plan/vdbenchText';
 
 const MARKER = /[$!#]host/;
 
@@ -28,8 +28,7 @@ export function expandHostMarkers(
   const groups: Line[][] = [];
   for (const line of lines) {
     const text = line.text.slice(indentOf(line.text));
-    if (start.test(text)) groups.push([line]);
-    else if (version !== LATEST && text.startsWith('rd')) groups.push([line]);
+    if (start.test(text) || text.startsWith('rd')) groups.push([line]);
     else (groups.at(-1) ?? expanded).push(line);
   }
   let length = 0;
@@ -39,7 +38,8 @@ export function expandHostMarkers(
       length += line.text.length;
       const count = expanded.push(line);
       if (count > LIMITS.linesAfterHostMarkers || length > LIMITS.expandedLength) {
-        throw tooMany(line);
+        const message = `Host markers may make at most ${grouped(LIMITS.linesAfterHostMarkers)} lines, or 8 MiB.`;
+        throw new LimitExceeded(wholeLine(line), message);
       }
     }
   }
@@ -78,12 +78,4 @@ function reportLoss(group: Line[], lastKept: number, hostCount: number, report: 
       'This line has no host marker, so Vdbench makes the definition for the first host only. Write it on one line.';
     report.add('host-marker-drops-lines', wholeLine(kept), message);
   }
-}
-
-function tooMany(line: Line): LimitExceeded {
-  const max = grouped(LIMITS.linesAfterHostMarkers);
-  return new LimitExceeded(
-    wholeLine(line),
-    `Host markers may make at most ${max} lines, or 8 MiB.`,
-  );
 }

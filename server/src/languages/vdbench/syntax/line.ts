@@ -1,5 +1,5 @@
-import { spanInLine, type Span } from '#common/span';
 import { indentOf, trimmedLength } from '#common/plan/vdbenchText';
+import { spanInLine, type Span } from '#common/span';
 
 /** A line as Vdbench sees it, which still knows the line that the user wrote. */
 export interface Line {

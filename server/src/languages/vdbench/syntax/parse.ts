@@ -1,6 +1,7 @@
 import type { IToken } from 'chevrotain';
 import { shortened } from '#common/words';
 import { findLostText } from './blanks';
+import { readSimpleItems, type RecentItems } from './simpleItems';
 import {
   Close,
   Comma,
@@ -11,11 +12,10 @@ import {
   Open,
   StrayClose,
   parseItems,
-  type ItemTokens,
   maskLine,
   unmask,
+  type ItemTokens,
 } from './tokens';
-import { readSimpleItems, type RecentItems } from './simpleItems';
 import type { ValueEntry, Extent, ItemSyntax, ItemProblem, StatementSyntax } from './tree';
 
 const NONE: readonly never[] = [];

@@ -1,6 +1,6 @@
+import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 import { grouped, shortened } from '#common/words';
 import { VDBENCH_LIMITS } from '../limits';
-import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
 import type { ValueEntry, Extent } from './tree';
 import type { ReportProblem } from './value';
 
@@ -54,7 +54,7 @@ export function expandNames(
       continue;
     }
     const at = extentOf(slots.slice(Math.max(0, index - 2), index + 1));
-    const range = nameRange(names.at(-1) ?? '', entry.text, at, report);
+    const range = parseNameRange(names.at(-1) ?? '', entry.text, at, report);
     if (!range) return undefined;
     if (names.length + range.last - range.first > max) {
       return report('limit-exceeded', `A list stands for at most ${grouped(max)} names.`, { at });
@@ -92,7 +92,7 @@ function addRange(
 
   const before = numbers.length;
   const advances = halves ? last > 0 : next(first) > first;
-  if (isWithin(next(first)) && !advances) return endlessRange(step, at, report);
+  if (isWithin(next(first)) && !advances) return reportEndlessRange(step, at, report);
   for (let number = next(first); isWithin(number); number = next(number)) {
     if (numbers.push(number) > VDBENCH_LIMITS.numbers) return tooManyNumbers(report);
   }
@@ -106,7 +106,11 @@ function addRange(
   return true;
 }
 
-function endlessRange(step: number | undefined, at: Extent, report: ReportProblem): undefined {
+function reportEndlessRange(
+  step: number | undefined,
+  at: Extent,
+  report: ReportProblem,
+): undefined {
   if (step === undefined) {
     const message = 'A range needs a step, as in (1-8,1), or d for doubling, as in (1-8,d).';
     return report('invalid-range', message, { at });
@@ -115,7 +119,7 @@ function endlessRange(step: number | undefined, at: Extent, report: ReportProble
   return report('invalid-range', `This range never reaches its end: ${cause}.`, { at });
 }
 
-function nameRange(
+function parseNameRange(
   from: string,
   to: string,
   at: Extent,

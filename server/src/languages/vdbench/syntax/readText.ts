@@ -52,6 +52,11 @@ export function readText(
   return text;
 }
 
+/** The texts that lines are made from: the files, and the values of the variables. */
+export function listInputs({ sources }: ProfileLines, { variables }: ReadEnvironment): string[] {
+  return [...sources.map(({ text }) => text), ...Object.values(variables)];
+}
+
 export function isComment(text: string, indent: number = indentOf(text)): boolean {
   const first = text[indent];
   return first === '#' || first === '*' || first === '/';
@@ -94,14 +99,8 @@ function readFile(file: SourceFile, reading: ReadState): void {
       return;
     } else if (!line.text.startsWith('include=', indent)) {
       keep(line, text.lines);
-    } else if (isIncluded) {
-      refuseInclude(
-        line,
-        'An included file cannot include another: includes do not nest.',
-        reading,
-      );
     } else {
-      readInclude(line, reading);
+      readInclude(line, isIncluded, reading);
     }
   }
 }
@@ -111,7 +110,7 @@ function substitute(line: Line, isIncluded: boolean, reading: ReadState): Line {
   const { variables, version } = environment;
   if (version === LATEST && isComment(line.text)) return line;
   const given = version === '5.04.05' && isIncluded ? {} : variables;
-  const overwritten = withOverwrites(line, given, text.variableUses, version);
+  const overwritten = version === '5.04.05' ? withOverwrites(line, given, text.variableUses) : line;
   const result = withVariables(overwritten, given, text.variableUses, version);
   if (version === '5.04.05') checkBareHostMarker(result, reading.report);
   reading.expandedLength += result.text.length;
@@ -140,9 +139,13 @@ function keep(line: Line, lines: Line[]): void {
   lines.push(line);
 }
 
-function readInclude(line: Line, reading: ReadState): void {
-  const { root, environment, report, text } = reading;
-  const include = findInclude(line, root.path, environment, report);
+function readInclude(line: Line, isNested: boolean, reading: ReadState): void {
+  if (isNested) {
+    refuseInclude(line, 'An included file cannot include another: includes do not nest.', reading);
+    return;
+  }
+  const { root, text } = reading;
+  const include = findInclude(line, reading);
   if (include.file?.path === root.path) {
     refuseInclude(line, 'A file cannot include itself.', reading);
     return;
@@ -183,12 +186,8 @@ function readEnd(line: Line, { text, report }: ReadState): void {
 }
 
 /** Finds an included file as Vdbench does when it is started in the profile's folder. */
-function findInclude(
-  line: Line,
-  profilePath: string,
-  { files, version }: { readonly files: Files; readonly version: Version },
-  report: Reporter,
-): Include {
+function findInclude(line: Line, { root, environment, report }: ReadState): Include {
+  const { files, version } = environment;
   const start = line.text.indexOf('=') + 1;
   const end = Math.max(start, trimmedLength(line.text));
   const name = line.text.slice(start, end);
@@ -209,7 +208,7 @@ function findInclude(
     return failed;
   }
 
-  const folder = dirname(profilePath);
+  const folder = dirname(root.path);
   const beside = resolve(folder, name);
   const looksAbove = version === LATEST && !/[\\/]/.test(name);
   const tried = looksAbove ? [resolve(folder, '..', name), beside] : [beside];

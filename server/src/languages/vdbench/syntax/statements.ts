@@ -1,4 +1,3 @@
-import type { Fix } from '#common/finding';
 import type { Span } from '#common/span';
 import { grouped } from '#common/words';
 import { LimitExceeded, replacement } from '#server/languages/shared/findings';
@@ -7,7 +6,7 @@ import { LIMITS } from '../limits';
 import type { ReadStatement } from '../model/items';
 import type { Stage, SyntaxCache } from './cache';
 import { originalColumn, wholeLine, type Line } from './line';
-import type { Extent, LocalFix, ItemProblem, StatementSyntax } from './tree';
+import type { Extent, ItemProblem, StatementSyntax } from './tree';
 
 /** A statement in its place: one line, or the lines that a list runs over. */
 export interface Statement {
@@ -30,11 +29,17 @@ export function buildStatements(
   let index = 0;
   for (const line of lines) {
     length = (open ? length : 0) + line.text.length;
-    if (length > LIMITS.statementLength) throw tooLong(line);
+    if (length > LIMITS.statementLength) {
+      const message = `BenchLens reads lines and lists of at most ${grouped(LIMITS.statementLength)} characters.`;
+      throw new LimitExceeded(wholeLine(line), message);
+    }
     const statement = cache.place(line, index++, stage);
     const { syntax } = statement;
     tokens += syntax.tokenCount;
-    if (tokens > LIMITS.tokens) throw tooManyTokens(line);
+    if (tokens > LIMITS.tokens) {
+      const message = `BenchLens reads at most ${grouped(LIMITS.tokens)} words and signs.`;
+      throw new LimitExceeded(wholeLine(line), message);
+    }
     nesting = (open ? nesting : 0) + syntax.nesting;
     // Vdbench joins lines at any trailing comma, but outside a list that changes nothing.
     const continues = nesting > 0 && syntax.endsWithComma;
@@ -76,15 +81,13 @@ export function isLiteral(statement: Statement, extent: Extent): boolean {
   return staysInLine && written.text.slice(column - 1, endColumn - 1) === text;
 }
 
-function toFix(statement: Statement, fix: LocalFix | undefined): Fix | undefined {
-  if (!fix || !isLiteral(statement, fix)) return undefined;
-  return replacement(fix.title, spanOf(statement, fix), fix.text);
-}
-
 export function reportProblem(report: Reporter, statement: Statement, problem: ItemProblem): void {
-  const { code, message, severity } = problem;
+  const { code, message, severity, fix: local } = problem;
   if (report.isFull(severity ?? FINDINGS[code].severity)) return;
-  const fix = toFix(statement, problem.fix);
+  const isFixable = local && isLiteral(statement, local);
+  const fix = isFixable
+    ? replacement(local.title, spanOf(statement, local), local.text)
+    : undefined;
   report.add(code, spanOf(statement, problem), message, { severity, fix });
 }
 
@@ -98,15 +101,4 @@ export function locate(statement: Statement, at: number): { line: Line; offset: 
     offset -= line.text.length + 1;
   }
   return { line: found, offset };
-}
-
-function tooLong(line: Line): LimitExceeded {
-  const max = grouped(LIMITS.statementLength);
-  const message = `BenchLens reads lines and lists of at most ${max} characters.`;
-  return new LimitExceeded(wholeLine(line), message);
-}
-
-function tooManyTokens(line: Line): LimitExceeded {
-  const message = `BenchLens reads at most ${grouped(LIMITS.tokens)} words and signs.`;
-  return new LimitExceeded(wholeLine(line), message);
 }

@@ -1,8 +1,8 @@
+import type { Version } from '#common/configuration/vdbenchVersions';
+import { mayBeNumber, plainNumber, suffixedNumber, suffixOf } from '#common/plan/vdbenchNumbers';
 import { grouped, shortened } from '#common/words';
 import type { FindingCode } from '../findings';
 import { VDBENCH_LIMITS } from '../limits';
-import type { Version } from '#common/configuration/vdbenchVersions';
-import { mayBeNumber, plainNumber, suffixedNumber, suffixOf } from '#common/plan/vdbenchNumbers';
 import { DOUBLING, expandNames, expandNumbers, RANGE_SIGN, type ListSlot } from './ranges';
 import type { ValueEntry, Extent, ItemSyntax } from './tree';
 
@@ -95,7 +95,8 @@ function toSlots({ keyword, entries }: ItemSyntax, report: ReportProblem): ListS
       isInRange = false;
     } else {
       number = parseNumber(entry.text, keyword);
-      if (number === undefined && hasNumber && !escapesMixCheck(entry.text, keyword)) {
+      const followsNumber = number === undefined && hasNumber;
+      if (followsNumber && !namesHosts(keyword) && suffixOf(entry.text) === undefined) {
         const message = `'${shortened(entry.text)}' is no number, and a list cannot go on from numbers to words.`;
         return report('invalid-value', message, { at: entry });
       }
@@ -113,10 +114,6 @@ function parseNumber(text: string, keyword: string): number | undefined {
   const hasWordsOnly = keyword === 'replay' || keyword.startsWith('misc');
   const plain = hasWordsOnly ? undefined : plainNumber(text);
   return plain ?? (namesHosts(keyword) ? undefined : suffixedNumber(text, keyword));
-}
-
-function escapesMixCheck(text: string, keyword: string): boolean {
-  return namesHosts(keyword) || suffixOf(text) !== undefined;
 }
 
 function namesHosts(keyword: string): boolean {

@@ -1,7 +1,7 @@
-import { MAX_FINDINGS } from '#server/languages/shared/findings';
-import type { Span } from '#common/span';
-import { LIMITS } from '../limits';
 import type { Version } from '#common/configuration/vdbenchVersions';
+import type { Span } from '#common/span';
+import { MAX_FINDINGS } from '#server/languages/shared/findings';
+import { LIMITS } from '../limits';
 import { partOfLine, replaceMarker, type Line } from './line';
 
 export interface VariableUse {
@@ -44,13 +44,7 @@ export function withVariables(
 }
 
 /** In 5.04.05 a variable also overwrites the value after the first `NAME=` of a line. */
-export function withOverwrites(
-  line: Line,
-  variables: Variables,
-  uses: VariableUse[],
-  version: Version,
-): Line {
-  if (version !== '5.04.05') return line;
+export function withOverwrites(line: Line, variables: Variables, uses: VariableUse[]): Line {
   let result = line;
   for (const [name, value] of Object.entries(variables)) {
     const at = result.text.indexOf(`${name}=`);

@@ -1,25 +1,28 @@
 // Finds what kind of word the cursor is in. The other files in this folder list the suggestions.
+import { byPosition, spanInLine, touches, type Position } from '#common/span';
 import {
   fullList,
   withoutDoubling,
   unlessComplete,
   withTypedFirst,
+  type Suggestions,
+  type Completions,
+  type Word,
 } from '#server/languages/shared/completion';
-import type { Suggestions, Completions, Word } from '#server/languages/shared/completion';
-import { byPosition, spanInLine, touches, type Position } from '#common/span';
 import { findKeyword } from '#server/languages/vdbench/keywords/table';
 import {
   itemSpan,
   valueSpan,
+  itemsOf,
   type Definition,
   type Item,
 } from '#server/languages/vdbench/model/definition';
 import type { Profile } from '#server/languages/vdbench/model/profile';
 import { isComment } from '#server/languages/vdbench/syntax/readText';
 import { maskLine } from '#server/languages/vdbench/syntax/tokens';
-import { endLineOf, itemsOf, linesOf, locateCursor, type CursorContext } from '../cursor';
-import { suggestKeywords } from './keywords';
+import { endLineOf, linesOf, locateCursor, type CursorContext } from '../cursor';
 import { suggestCodes, suggestIncludes, suggestStoragePaths, suggestVariables } from './external';
+import { suggestKeywords } from './keywords';
 import { suggestValues } from './values';
 
 interface Cursor extends Position {
@@ -42,8 +45,6 @@ const LETTERS = {
   listEntry: /[^\s,=()"-]/,
 } as const;
 
-const NO_WORD: Word = { typed: '', rest: '' };
-
 export function getCompletions(profile: Profile, position: Position): Completions {
   const text = linesOf(profile, position.file)[position.line - 1] ?? '';
   const before = text.slice(0, position.column - 1);
@@ -65,11 +66,10 @@ export function getCompletions(profile: Profile, position: Position): Completion
     return toCompletions(cursor, variable, unlessComplete(suggestions, variable));
   }
   if (path === undefined) return completeInItem(profile, cursor);
-  const { rest } = wordAt(cursor, LETTERS.path);
-  const typed = wordAt({ ...cursor, before: path }, LETTERS.path).typed;
-  const folder = path.slice(0, path.length - typed.length);
-  const word = { typed, rest };
-  return toCompletions(cursor, word, unlessComplete(suggestIncludes(profile, folder, typed), word));
+  const word = wordAt({ ...cursor, before: path }, LETTERS.path);
+  const folder = path.slice(0, path.length - word.typed.length);
+  const suggestions = suggestIncludes(profile, { folder, typed: word.typed });
+  return toCompletions(cursor, word, unlessComplete(suggestions, word));
 }
 
 function isInRemark(before: string): boolean {
@@ -95,7 +95,8 @@ function completeInItem(profile: Profile, cursor: Cursor): Completions {
   const hasEquals = item !== undefined && item.syntax.keywordEnd < item.syntax.valueStart;
   const isInValue = hasEquals && (!context.item || touches(valueSpan(item), cursor));
   // A line that Vdbench drops because of host markers has values, but no items.
-  if (!item && isAfterEquals(cursor)) return noCompletions(cursor);
+  const isAfterEquals = cursor.before.lastIndexOf('=') > cursor.before.lastIndexOf(',');
+  if (!item && isAfterEquals) return noCompletions(cursor);
   if (!isInValue) return completeKeyword(profile, context, cursor);
   return completeValue(profile, context.definition, item, cursor);
 }
@@ -131,10 +132,6 @@ function completeValue(
   const suggestions = suggestValues(profile, { definition, item, ...word, isQuoted, endsRange });
   const settle = item === definition.head ? withTypedFirst : unlessComplete;
   return toCompletions(cursor, word, settle(suggestions, word));
-}
-
-function isAfterEquals({ before }: Cursor): boolean {
-  return before.lastIndexOf('=') > before.lastIndexOf(',');
 }
 
 /** A list that ends the file with a comma has no text yet on the line that goes on with it. */
@@ -183,5 +180,5 @@ function toCompletions(
 }
 
 function noCompletions(cursor: Cursor): Completions {
-  return toCompletions(cursor, NO_WORD, fullList([]));
+  return toCompletions(cursor, { typed: '', rest: '' }, fullList([]));
 }

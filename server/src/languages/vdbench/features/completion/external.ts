@@ -1,4 +1,6 @@
 // Completions for what lies outside the profile: variables, files and the codes of findings.
+import { dirname, isAbsolute, resolve } from 'node:path';
+import { touches, type Position } from '#common/span';
 import {
   fullList,
   MAX_ENTRIES,
@@ -6,8 +8,6 @@ import {
   type Suggestions,
   type Completion,
 } from '#server/languages/shared/completion';
-import { dirname, isAbsolute, resolve } from 'node:path';
-import { touches, type Position } from '#common/span';
 import { FINDINGS } from '#server/languages/vdbench/findings';
 import type { Definition } from '#server/languages/vdbench/model/definition';
 import type { Profile } from '#server/languages/vdbench/model/profile';
@@ -38,8 +38,8 @@ interface PathPlace {
   readonly isQuoted?: boolean;
 }
 
-export function suggestIncludes(profile: Profile, folder: string, typed: string): Suggestions {
-  const { names, isPartial } = listFolder(profile, { folder, typed });
+export function suggestIncludes(profile: Profile, place: PathPlace): Suggestions {
+  const { names, isPartial } = listFolder(profile, place);
   return { entries: names.map(pathEntry), isPartial };
 }
 
@@ -62,10 +62,8 @@ export function suggestStoragePaths(
       };
     });
   const label = findNewName(profile, owner, place.folder);
-  const [kind, detail] = isAnchor
-    ? (['folder', 'a new folder'] as const)
-    : (['file', 'a new file'] as const);
-  return { entries: [{ label, kind, detail }, ...existing], isPartial };
+  const kind = isAnchor ? 'folder' : 'file';
+  return { entries: [{ label, kind, detail: `a new ${kind}` }, ...existing], isPartial };
 }
 
 function findNewName({ root, environment }: Profile, owner: Definition, folder: string): string {

@@ -20,11 +20,12 @@ import {
 import {
   itemSpan,
   valueOf,
+  itemsOf,
   type Definition,
   type Item,
 } from '#server/languages/vdbench/model/definition';
 import type { Profile } from '#server/languages/vdbench/model/profile';
-import { itemsOf, type CursorContext } from '../cursor';
+import type { CursorContext } from '../cursor';
 import { keywordDoc } from '../describe';
 import SNIPPETS from '../../../../../../syntaxes/vdbench.snippets.json';
 

@@ -1,3 +1,4 @@
+import { groupBy } from '#common/lists';
 import { counted } from '#common/words';
 import {
   filterByPrefix,
@@ -5,6 +6,7 @@ import {
   MAX_ENTRIES,
   type Completion,
   type Suggestions,
+  type Word,
 } from '#server/languages/shared/completion';
 import type { Section, DefinitionKind } from '#server/languages/vdbench/keywords/keyword';
 import { wordsIn, type Definition, type Item } from '#server/languages/vdbench/model/definition';
@@ -20,12 +22,9 @@ import {
   type Lookup,
 } from '../mentions';
 
-export interface ValuePlace {
+export interface ValuePlace extends Word {
   readonly definition: Definition;
   readonly item: Item;
-  /** The two parts of the word at the cursor. */
-  readonly typed: string;
-  readonly rest: string;
   readonly isQuoted: boolean;
   /** It follows the `-` of a range. */
   readonly endsRange: boolean;
@@ -109,13 +108,9 @@ function listWildcards(
   fitting: readonly Definition[],
   members: readonly Definition[],
 ): { pattern: string; count: number }[] {
-  const counts = new Map<string, number>();
-  for (const { name } of fitting) {
-    const stem = stemOf(name);
-    counts.set(stem, (counts.get(stem) ?? 0) + 1);
-  }
-  const shared = [...counts].filter(([, count]) => count > 1).map(([stem]) => stem);
-  const stems = [...shared.slice(0, MAX_WILDCARDS), ...(counts.size > 1 ? [''] : [])];
+  const byStem = groupBy(fitting, ({ name }) => stemOf(name));
+  const shared = [...byStem].filter(([, group]) => group.length > 1).map(([stem]) => stem);
+  const stems = [...shared.slice(0, MAX_WILDCARDS), ...(byStem.size > 1 ? [''] : [])];
   return stems.map((stem) => ({
     pattern: `${stem}*`,
     count: members.filter(({ name }) => name.startsWith(stem)).length,

@@ -11,17 +11,15 @@ import {
   ownSetting,
   setting,
   type Definition,
-  type Item,
 } from '#server/languages/vdbench/model/definition';
-import { isSpecial, type Profile } from '#server/languages/vdbench/model/profile';
 import {
   skipsOwnRuns,
   WORKLOAD_KEY,
-  curvePoints,
   runCount,
-  countCombinations,
+  countMeasuredRuns,
   type RdJob,
 } from '#server/languages/vdbench/model/jobs';
+import { isSpecial, type Profile } from '#server/languages/vdbench/model/profile';
 import { treeSummary, escapeText, strong, table } from '../describe';
 import { findOverride, overridersText, templateText } from './precedence';
 import { initialText, valueText } from './value';
@@ -83,7 +81,8 @@ function settingRows(profile: Profile, definition: Definition): string[][] {
       : [item],
   );
   return items.map((item) => [
-    parameterOf(item),
+    // The value of `writepct` is held as the share of reads.
+    item.key === 'rdpct' ? item.key : (item.keyword?.name ?? item.key),
     escapeText(valueText(profile, definition, item)),
     definition.items.includes(item) ? '' : templateText(item, definition),
     overridersText(profile, definition, item.key),
@@ -101,11 +100,6 @@ function initialRows(profile: Profile, definition: Definition): string[][] {
     "Vdbench's default",
     overridersText(profile, definition, key),
   ]);
-}
-
-function parameterOf({ keyword, key }: Item): string {
-  // The value of `writepct` is held as the share of reads.
-  return key === 'rdpct' ? key : (keyword?.name ?? key);
 }
 
 function runParts(profile: Profile, rd: Definition): string[] {
@@ -139,7 +133,7 @@ function cellText(profile: Profile, job: RdJob, workload: Definition, key: strin
 function totalText(profile: Profile, job: RdJob): string {
   const { rd } = job;
   const all = runCount(job, profile);
-  const measures = profile.kind === 'raw' ? all : fileMeasures(job);
+  const measures = countMeasuredRuns(job, profile);
   const formats = all > measures ? [counted(all - measures, 'format run')] : [];
   if (measures === 0) return `${formats.join('') || 'No run'}.`;
 
@@ -148,9 +142,4 @@ function totalText(profile: Profile, job: RdJob): string {
   const isTimed = !profile.isReplay && Number.isSafeInteger(measures * seconds);
   const time = isTimed ? ` in ${durationText(measures * seconds)}` : '';
   return `${[counted(measures, 'run') + time, ...formats].join(', and ')}.`;
-}
-
-function fileMeasures({ rd, loops }: RdJob): number {
-  if (skipsOwnRuns(rd)) return 0;
-  return countCombinations(loops) * (1 + curvePoints(rd, 'file').length);
 }

@@ -19,15 +19,16 @@ import { getSecrets } from '#server/languages/vdbench/secrets';
 import { isComment } from '#server/languages/vdbench/syntax/readText';
 import type { VariableUse } from '#server/languages/vdbench/syntax/variables';
 import { endLineOf, linesOf, locateCursor } from '../cursor';
+import { itemsSummary, keywordDoc, escapeText, strong } from '../describe';
 import { findMatches } from '../mentions';
 import { definitionParts } from './definition';
-import { itemsSummary, keywordDoc, escapeText, strong } from '../describe';
 import { precedenceNotes } from './precedence';
 import { valueText } from './value';
 
-export interface Substitution {
+interface Description {
   readonly span: Span;
-  readonly markdown: string;
+  /** Paragraphs of Markdown. */
+  readonly parts: readonly string[];
 }
 
 const HOST_MARKERS = /[$!]host|#hosts?/g;
@@ -38,15 +39,12 @@ export function getHover(profile: Profile, position: Position): Hover | undefine
   const substitution = describeSubstitution(profile, position);
   const subject = describeSubject(profile, position);
   const span = substitution?.span ?? subject?.span;
-  const parts = [...(substitution ? [substitution.markdown] : []), ...(subject?.parts ?? [])];
+  const parts = [...(substitution?.parts ?? []), ...(subject?.parts ?? [])];
   if (!span || parts.length === 0) return undefined;
   return { span, markdown: getSecrets(profile).hideValues(parts.join('\n\n')) };
 }
 
-function describeSubject(
-  profile: Profile,
-  position: Position,
-): { span: Span; parts: string[] } | undefined {
+function describeSubject(profile: Profile, position: Position): Description | undefined {
   const include = profile.text.includes.find(({ span }) => touches(span, position));
   if (include) return { span: include.span, parts: includeParts(profile, include) };
   const { definition, item } = locateCursor(profile, position);
@@ -71,12 +69,12 @@ function includeParts({ catalogs }: Profile, { file }: Include): string[] {
   return [`Reads ${strong(file.path)}${defined}.`];
 }
 
-function describeSubstitution(profile: Profile, position: Position): Substitution | undefined {
+function describeSubstitution(profile: Profile, position: Position): Description | undefined {
   const use = profile.text.variableUses.find(({ span }) => touches(span, position));
   if (!use) return describeHostMarker(profile, position);
   return {
     span: use.span,
-    markdown: `The variable ${escapeText(use.name)} ${stateText(profile, use)}.`,
+    parts: [`The variable ${escapeText(use.name)} ${stateText(profile, use)}.`],
   };
 }
 
@@ -89,13 +87,13 @@ function stateText(profile: Profile, { name, value }: VariableUse): string {
   return `is ${strong(secrets.hide(value))}`;
 }
 
-function describeHostMarker(profile: Profile, position: Position): Substitution | undefined {
+function describeHostMarker(profile: Profile, position: Position): Description | undefined {
   const { file, line } = position;
   const text = linesOf(profile, file)[line - 1] ?? '';
   if (isComment(text) || line >= (endLineOf(profile, file) ?? Infinity)) return undefined;
   for (const { 0: marker, index } of text.matchAll(HOST_MARKERS)) {
     const span = spanInLine(file, line, index + 1, index + 1 + marker.length);
-    if (touches(span, position)) return { span, markdown: markerText(profile, marker) };
+    if (touches(span, position)) return { span, parts: [markerText(profile, marker)] };
   }
   return undefined;
 }
@@ -124,7 +122,7 @@ function itemParts(
   return [
     meaning === undefined ? name : `${name}: ${escapeText(meaning)}`,
     ...wordParts(item),
-    ...matchParts(profile, findMatches(profile, { item, section: definition.section }, position)),
+    ...matchParts(profile, findMatches(profile, item, definition.section, position)),
     ...precedenceNotes(profile, definition, item),
     '---',
     keywordDoc(keyword),

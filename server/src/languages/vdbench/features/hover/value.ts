@@ -76,7 +76,12 @@ export function valueText(profile: Profile, definition: Definition, item: Item):
     const names = wordsIn(value);
     return names.length > MAX_NAMES ? syntax.text : names.join(', ');
   }
-  if (key === RATE_LIST && hasVariableRate(definition)) return ratePairsText(value);
+  if (key === RATE_LIST && hasVariableRate(definition)) {
+    const pairs = pairsOf(listIn(value)).map(
+      ([rate, seconds]) => `${amountText(rate, 'rate')} for ${amountText(seconds, 'seconds')}`,
+    );
+    return joinAmounts(pairs);
+  }
   const { section } = definition;
   const text = describeValue(value, keyword, { section, version: profile.environment.version });
   return keyword.type.isCommand ? getSecrets(profile).hideInCommand(text) : text;
@@ -105,14 +110,6 @@ function describeValue(value: Plain, keyword: Keyword, reading: ValueContext): s
   const meaning = MEANINGS[keyword.loop ?? keyOf(keyword)];
   const special = typeof first === 'number' ? meaning?.(first, reading) : undefined;
   return special ?? amountText(first, unit);
-}
-
-/** The list of an rd with a variable rate. */
-function ratePairsText(value: Plain): string {
-  const pairs = pairsOf(listIn(value)).map(
-    ([rate, seconds]) => `${amountText(rate, 'rate')} for ${amountText(seconds, 'seconds')}`,
-  );
-  return joinAmounts(pairs);
 }
 
 function readShareText(share: number, { section }: ValueContext): string {

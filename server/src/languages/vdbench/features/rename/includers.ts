@@ -6,8 +6,7 @@ import type { RenameRefusal } from '#server/languages/shared/adapter';
 import type { Profile } from '#server/languages/vdbench/model/profile';
 import { isComment } from '#server/languages/vdbench/syntax/readText';
 import { linesOf } from '../cursor';
-import { locateRefusal } from './refusals';
-import { refuseVariable } from './refusals';
+import { locateRefusal, refuseVariable } from './refusals';
 
 /** A variable at the start of a line can stand for a whole include line. */
 const INCLUDE_LINE = /^[^\S\r\n]*(?:include=|[$!]\w).*/gm;

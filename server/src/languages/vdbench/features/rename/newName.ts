@@ -3,6 +3,7 @@ import { anyNumber } from '#common/plan/vdbenchNumbers';
 import { shortened } from '#common/words';
 import type { DefinitionKind } from '#server/languages/vdbench/keywords/keyword';
 import { OPERATIONS } from '#server/languages/vdbench/keywords/types/file';
+import { insertNumber } from '#server/languages/vdbench/model/copies';
 import {
   firstItem,
   label,
@@ -11,7 +12,6 @@ import {
   type Definition,
 } from '#server/languages/vdbench/model/definition';
 import { systemOf } from '#server/languages/vdbench/model/hosts';
-import { insertNumber } from '#server/languages/vdbench/model/copies';
 import type { Profile } from '#server/languages/vdbench/model/profile';
 import { hasHostMarker } from '#server/languages/vdbench/syntax/hostMarkers';
 import { isLiteral } from '#server/languages/vdbench/syntax/statements';
@@ -133,5 +133,5 @@ function takenNames(
 function renameCopy({ section, copy }: Definition, name: string): string {
   if (!copy) return name;
   if (section === 'hd') return `${name}_cl${copy.number}`;
-  return insertNumber(name, copy.number, section === 'sd' ? 'sd' : 'fsd') ?? name;
+  return insertNumber(name, copy.number, section) ?? name;
 }

@@ -6,10 +6,14 @@ import { shortened } from '#common/words';
 import type { RenameRefusal } from '#server/languages/shared/adapter';
 import { displayPath } from '#server/languages/shared/analysis';
 import type { DefinitionKind, Section } from '#server/languages/vdbench/keywords/keyword';
-import { itemSpan, valueSpan, type Item } from '#server/languages/vdbench/model/definition';
+import {
+  itemSpan,
+  valueSpan,
+  itemsOf,
+  type Item,
+} from '#server/languages/vdbench/model/definition';
 import type { Profile } from '#server/languages/vdbench/model/profile';
 import { getSecrets } from '#server/languages/vdbench/secrets';
-import { itemsOf } from '../cursor';
 import { lookupRule } from '../mentions';
 import { COPY_KEYS } from './newName';
 

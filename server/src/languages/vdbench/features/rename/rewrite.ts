@@ -19,10 +19,10 @@ import {
   mentionSpan,
   listMentions,
   memoizePerWord,
-  type Lookup,
-  type Mention,
   listEntries,
   quotedName,
+  type Lookup,
+  type Mention,
 } from '../mentions';
 import { COPY_KEYS, type NameChange } from './newName';
 
@@ -53,7 +53,9 @@ export function mentionEdits(profile: Profile, change: NameChange): Edit[] | Ren
     }
     // Host markers repeat a line, and its mentions with it.
     const span = spanWithQuotes(item, mention);
-    edits.set(spanKey(span), { span, text: replacementText(item, words, entries) });
+    const list = item.syntax.isList ? entries.join(',') : `(${entries.join(',')})`;
+    const text = words.length === 1 ? quoteWord(item, words[0] ?? '') : list;
+    edits.set(spanKey(span), { span, text });
   }
   return [...edits.values()];
 }
@@ -119,12 +121,6 @@ function hasFixedName(member: Definition): boolean {
 
 function beforeNumber(mask: string): string {
   return mask.split(/[%*]/, 1).join('');
-}
-
-function replacementText(item: Item, words: readonly string[], entries: readonly string[]): string {
-  const [first = ''] = words;
-  if (words.length === 1) return quoteWord(item, first);
-  return item.syntax.isList ? entries.join(',') : `(${entries.join(',')})`;
 }
 
 function quoteWord({ syntax }: Item, word: string): string {

@@ -1,10 +1,10 @@
 import { LATEST } from '#common/configuration/vdbenchVersions';
 import type { Keyword } from '../keyword';
-import * as file from '../types/file';
 import { dividedNumber, number } from '../types/numeric';
 import { count, openFlags } from '../types/raw';
 import { anything, choice, names, skippedWithoutWords, word, yesNo } from '../types/textual';
 import { DEDUP } from './general';
+import * as file from '../types/file';
 
 const NO_DEDUP = 'Only the general parameters can ask for duplicates in files.';
 

@@ -1,9 +1,9 @@
 import { LATEST } from '#common/configuration/vdbenchVersions';
 import type { Keyword } from '../keyword';
-import * as general from '../types/general';
 import { number, numberList, refine } from '../types/numeric';
 import { asRatio } from '../types/run';
 import { anything, choice, commands, word, yesNo } from '../types/textual';
+import * as general from '../types/general';
 
 /** An sd can set these for itself too. */
 export const DEDUP: readonly Keyword[] = [

@@ -2,8 +2,8 @@ import type { Keyword, ValueType } from '../keyword';
 import { operations } from '../types/file';
 import { number, numberList } from '../types/numeric';
 import { openFlags } from '../types/raw';
-import * as run from '../types/run';
 import { choice, commands, names, skippedWithoutWords } from '../types/textual';
+import * as run from '../types/run';
 
 interface Loop {
   /** The keyword without its `for`. */

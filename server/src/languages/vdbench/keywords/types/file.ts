@@ -1,7 +1,7 @@
 // The value types of fsd and fwd that have rules of their own.
-import { shortened } from '#common/words';
-import { plainNumber } from '#common/plan/vdbenchNumbers';
 import { LATEST } from '#common/configuration/vdbenchVersions';
+import { plainNumber } from '#common/plan/vdbenchNumbers';
+import { shortened } from '#common/words';
 import type { ValueType } from '../keyword';
 import { dividedNumber, refine } from './numeric';
 import {

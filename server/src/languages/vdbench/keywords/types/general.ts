@@ -1,6 +1,6 @@
 // The value types of general parameters and hosts that have rules of their own.
-import { shortened } from '#common/words';
 import { LATEST } from '#common/configuration/vdbenchVersions';
+import { shortened } from '#common/words';
 import type { ValueType } from '../keyword';
 import { numberList, refine } from './numeric';
 import { choice, commands, readWord, type Choice } from './textual';

@@ -1,8 +1,9 @@
-import { grouped, shortened } from '#common/words';
+import type { Plain } from '#common/plan/plan';
 import { anyNumber, plainNumber, suffixOf } from '#common/plan/vdbenchNumbers';
+import { grouped, shortened } from '#common/words';
 import type { ValueEntry } from '#server/languages/vdbench/syntax/tree';
 import type { ReportProblem, Value } from '#server/languages/vdbench/syntax/value';
-import type { Offer, Unit, ValueType } from '../keyword';
+import type { Unit, ValueType } from '../keyword';
 import { respell } from './respell';
 
 export interface NumberOptions {
@@ -35,19 +36,15 @@ export function number(unit: Unit, options: NumberOptions = {}): ValueType {
   return {
     syntax: NOUNS[unit],
     unit,
-    offers: toOffers(options.offers),
-    read(value, report) {
-      const numbers = readNumbers(value, report, unit, options, 1);
-      return numbers?.[0];
-    },
+    offers: (options.offers ?? []).map((word) => ({ word })),
+    read: (value, report) => readNumbers(value, report, unit, options, 1)?.[0],
   };
 }
 
 export function numberList(unit: Unit, options: NumberOptions = {}): ValueType {
   return {
+    ...number(unit, options),
     syntax: `${NOUNS[unit]}, or a list of them`,
-    unit,
-    offers: toOffers(options.offers),
     read: (value, report) => readNumbers(value, report, unit, options),
   };
 }
@@ -55,9 +52,8 @@ export function numberList(unit: Unit, options: NumberOptions = {}): ValueType {
 /** A number, or `(number,divisor)`. */
 export function dividedNumber(unit: Unit, options: NumberOptions = {}): ValueType {
   return {
+    ...number(unit, options),
     syntax: `${NOUNS[unit]}, or (value,divisor)`,
-    unit,
-    offers: toOffers(options.offers),
     read(value, report) {
       const [amount, divisor = 1] = readNumbers(value, report, unit, options, 2) ?? [];
       if (amount === undefined) return undefined;
@@ -72,11 +68,7 @@ export function dividedNumber(unit: Unit, options: NumberOptions = {}): ValueTyp
 /** Keeps a type's description, and passes what it read through a further rule. */
 export function refine(
   type: ValueType,
-  rule: (
-    numbers: readonly number[],
-    value: Value,
-    report: ReportProblem,
-  ) => ReturnType<ValueType['read']>,
+  rule: (numbers: readonly number[], value: Value, report: ReportProblem) => Plain | undefined,
   syntax: string = type.syntax,
 ): ValueType {
   return {
@@ -122,10 +114,6 @@ export function readNumbers(
     .map((amount) => findViolatedBound(amount, options))
     .find((text) => text !== undefined);
   return fault === undefined ? read : report('invalid-value', `${item.keyword}= must be ${fault}.`);
-}
-
-function toOffers(words: readonly string[] = []): Offer[] {
-  return words.map((word) => ({ word }));
 }
 
 function reportNotNumeric({ item, raw }: Value, report: ReportProblem, unit: Unit): undefined {

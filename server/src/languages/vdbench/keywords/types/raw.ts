@@ -1,9 +1,9 @@
 // The value types of sd and wd that have rules of their own.
-import { truncates } from '#common/plan/openFlags';
-import { grouped, shortened } from '#common/words';
-import { plainNumber } from '#common/plan/vdbenchNumbers';
-import type { ReportProblem, Value } from '#server/languages/vdbench/syntax/value';
 import { LATEST } from '#common/configuration/vdbenchVersions';
+import { truncates } from '#common/plan/openFlags';
+import { plainNumber } from '#common/plan/vdbenchNumbers';
+import { grouped, shortened } from '#common/words';
+import type { ReportProblem, Value } from '#server/languages/vdbench/syntax/value';
 import type { ValueType } from '../keyword';
 import { numberList, readNumbers, refine } from './numeric';
 import { choose, type Choice } from './textual';

@@ -1,7 +1,7 @@
 // The value types of an rd that have rules of their own.
+import { LATEST } from '#common/configuration/vdbenchVersions';
 import { shortened } from '#common/words';
 import { MAX_RATE } from '#server/languages/vdbench/syntax/value';
-import { LATEST } from '#common/configuration/vdbenchVersions';
 import type { ValueType } from '../keyword';
 import { number, numberList, readNumbers, refine } from './numeric';
 import { TRANSFER_SIZES } from './raw';
