@@ -1,5 +1,4 @@
 import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
-import type { Finding } from '#common/finding';
 import { explainPasted } from '#common/pasted';
 import type { SourceFile } from '#common/source';
 import { spanInLine } from '#common/span';
@@ -8,9 +7,13 @@ import { analyseWithinLimits, type Analysis } from '../shared/analysis';
 import { FindingCollector, LimitExceeded } from '../shared/findings';
 import { hideInFindings } from '../shared/secrets';
 import { IGNORE, type IgnoreComment } from '../shared/suppression';
-import { blameBlanks } from './causes/blanks';
-import { blameVariables, type CheckedText, type Recheck } from './causes/compare';
-import { blamePlaceholders } from './causes/placeholders';
+import {
+  blameVariables,
+  blameBlanks,
+  blamePlaceholders,
+  type CheckedText,
+  type Recheck,
+} from './causes';
 import { CHECKS } from './checks';
 import { checkDecoded } from './checks/text';
 import { FINDINGS } from './findings';
@@ -19,7 +22,7 @@ import { listSecretUses, getSecrets } from './secrets';
 import { SyntaxCache } from './syntax/cache';
 import { readText, type ReadEnvironment, type ProfileLines } from './syntax/readText';
 
-export interface VdbenchOptions extends AnalysisOptions {
+interface VdbenchOptions extends AnalysisOptions {
   readonly version?: Version | undefined;
   /** Give the same one for each version of a document, and only what changed is parsed. */
   readonly cache?: SyntaxCache;
@@ -60,9 +63,13 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
     const causes = blamePlaceholders(written, recheck) ?? blameBlanks(written, recheck);
     cache.keepOnly(profile.statements);
     const all = blameVariables([...report.findings, ...causes], text);
+    const explained = explainPasted(all, text.sources);
     return {
       model: profile,
-      findings: withoutSecrets(explainPasted(all, text.sources), profile),
+      findings:
+        explained.length > 0
+          ? hideInFindings(explained, getSecrets(profile), text.sources, listSecretUses(profile))
+          : [],
       sources: text.sources,
       includes: text.includes,
       ignoreComments: all.length > 0 ? listIgnoreComments(profile.text) : [],
@@ -78,16 +85,6 @@ function listIgnoreComments({ sources, lines, directives }: ProfileLines): Ignor
     ...remarked.map(({ text, file, number }) => ({ text, file, covers: number })),
     ...directives.map(({ text, file, number }) => ({ text, file, covers: number + 1 })),
   ];
-}
-
-function withoutSecrets(findings: readonly Finding[], profile: Profile): readonly Finding[] {
-  if (findings.length === 0) return findings;
-  return hideInFindings(
-    findings,
-    getSecrets(profile),
-    profile.text.sources,
-    listSecretUses(profile),
-  );
 }
 
 function check(

@@ -79,7 +79,9 @@ export function checkFormats({ kind, jobs, general }: Profile, report: Reporter)
   for (const job of jobs) {
     const item = setting(job.rd, 'format');
     if (!item || job.rd.hasBadItem) continue;
-    if (lacksLoopForOnce(job, kind)) {
+    // Vdbench asks this of raw runs too, and before a list of iorates has become a loop.
+    const hasLoop = job.loops.some((loop) => kind === 'file' || loop.item.key !== RATE_LIST);
+    if (!hasLoop && allWords(job.rd, 'format').includes('once')) {
       report.add('conflicting-settings', itemSpan(item), 'format=once needs a loop on its rd.');
     } else if (recovery && formatOf(job.rd).size > 0) {
       reportConflict(item, recovery, report);
@@ -235,12 +237,6 @@ function checkSizes(
     const message = `${grouped(Math.trunc(oddFile))} bytes is no multiple of 512, so the direct I/O of ${label(job.rd)} fails at the end of each file.`;
     report.add('unaligned-size', sizesPlace, message);
   }
-}
-
-/** Vdbench asks this of raw runs too, and before a list of iorates has become a loop. */
-function lacksLoopForOnce({ rd, loops }: RdJob, kind: Profile['kind']): boolean {
-  const hasLoop = loops.some(({ item }) => kind === 'file' || item.key !== RATE_LIST);
-  return !hasLoop && allWords(rd, 'format').includes('once');
 }
 
 function checkFormat({ rd, loops, workloads }: RdJob, item: Item, report: Reporter): void {

@@ -1,4 +1,5 @@
 import type { Reporter } from '../findings';
+import type { Section } from '../keywords/keyword';
 import { matches } from '../model/catalog';
 import {
   allSettings,
@@ -65,7 +66,7 @@ function checkLuns({ sections }: Profile, report: Reporter): void {
 function checkHostReferences(profile: Profile, report: Reporter): void {
   const { catalogs, definitions, jobs } = profile;
   const hosts = catalogs.hd.members;
-  if (jobs.length === 0 && !definitions.some(({ section }) => section === 'hd')) return;
+  if (jobs.length === 0 && profile.sections.hd.length === 0) return;
   let used: Set<Definition> | undefined;
   for (const definition of definitions) {
     const { section } = definition;
@@ -84,11 +85,7 @@ function checkHostReferences(profile: Profile, report: Reporter): void {
   }
 }
 
-function unknownHosts(
-  hosts: readonly Definition[],
-  reference: Item,
-  section: Definition['section'],
-): string[] {
+function unknownHosts(hosts: readonly Definition[], reference: Item, section: Section): string[] {
   const patterns = wordsIn(reference.value);
   if (section === 'fwd') {
     return patterns.filter((name) => !hosts.some((host) => host.name === name));

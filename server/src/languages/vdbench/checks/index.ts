@@ -1,14 +1,13 @@
 import type { Reporter } from '../findings';
 import type { Profile } from '../model/profile';
+import { checkNames, checkClashes, checkTemplates } from './definitions';
 import { checkFileRuns, checkFormats } from './fileRuns';
 import { checkGeneral } from './general';
 import { checkHosts } from './hosts';
 import { checkItems } from './items';
-import { checkNames, checkClashes } from './names';
 import { checkRawRuns } from './rawRuns';
 import { checkReferences, checkUnused } from './references';
 import { checkRuns, checkCaching } from './runs';
-import { checkTemplates } from './templates';
 import { checkHasRun, checkPdm, checkVariables } from './text';
 import { checkTrees, checkAnchorsOnDisk } from './trees';
 

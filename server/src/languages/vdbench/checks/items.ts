@@ -61,7 +61,8 @@ export function checkItems(profile: Profile, report: Reporter): void {
 
   checkDefinition(profile.general, profile, isInUse, report);
   for (const definition of profile.definitions) {
-    if (definition.isClean && !hasMisleadingItem(definition)) continue;
+    const misleading = MISLEADING_KEYS[definition.section];
+    if (definition.isClean && !(misleading && ownSetting(definition, misleading))) continue;
     checkDefinition(definition, profile, isInUse, report);
   }
 }
@@ -82,11 +83,6 @@ function checkDefinition(
       checkMisleadingItem(definition, item, report);
   }
   checkRepeats(definition, report);
-}
-
-function hasMisleadingItem(definition: Definition): boolean {
-  const key = MISLEADING_KEYS[definition.section];
-  return key !== undefined && ownSetting(definition, key) !== undefined;
 }
 
 function reportProblems(item: Item, isInUse: (item: Item) => boolean, report: Reporter): void {

@@ -135,23 +135,21 @@ function checkRate(rd: Definition, { kind, isReplay }: Profile, report: Reporter
   }
   if (hasVariableRate(rd)) {
     checkVariableRate(rd, list, report);
-  } else if (!single && !list) {
-    if (!isReplay) reportNoRate(rd, kind, report);
-  } else if (!isReplay) {
+    return;
+  }
+  if (isReplay) return;
+  if (!single && !list) {
+    const otherRate = setting(rd, RATE_KEY[kind === 'raw' ? 'file' : 'raw']);
+    if (otherRate && report.findings.some(({ code }) => code === 'misplaced-keyword')) return;
+    const message = `${label(rd)} needs ${key}=: a number per second, or max.`;
+    report.add('missing-keyword', settingSpan(rd), message, { fix: appendItem(rd, `${key}=max`) });
+  } else {
     // A file run takes a list that holds 0, and a raw run looks at its first rate.
     const judged = kind === 'raw' ? (single ?? list) : !list && single;
     if (!judged || listIn(judged.value)[0] !== 0) return;
     const message = `${key}= cannot be 0. For no limit, write max.`;
     report.add('invalid-value', valueSpan(judged), message);
   }
-}
-
-function reportNoRate(rd: Definition, kind: Profile['kind'], report: Reporter): void {
-  const key = RATE_KEY[kind];
-  const otherRate = setting(rd, RATE_KEY[kind === 'raw' ? 'file' : 'raw']);
-  if (otherRate && report.findings.some(({ code }) => code === 'misplaced-keyword')) return;
-  const message = `${label(rd)} needs ${key}=: a number per second, or max.`;
-  report.add('missing-keyword', settingSpan(rd), message, { fix: appendItem(rd, `${key}=max`) });
 }
 
 function checkVariableRate(rd: Definition, list: Item | undefined, report: Reporter): void {

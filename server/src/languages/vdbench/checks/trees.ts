@@ -1,8 +1,7 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { fileCount, treeBytes, type TreeShape } from '#common/plan/tree';
-import type { Span } from '#common/span';
 import { grouped, shortened, sizeText } from '#common/words';
-import type { Reporter } from '../findings';
+import type { Reporter, FindingCode } from '../findings';
 import { MAX_PATH_LENGTH, VDBENCH_LIMITS } from '../limits';
 import { pathOf } from '../model/copies';
 import {
@@ -122,33 +121,25 @@ function checkAmounts(job: RdJob, fsd: Definition, report: Reporter): void {
   const bytes = fileCount(smallest) * Math.max(...sizesIn(smallest.sizes)) * (isAverage ? 2 : 1);
   const own = numberOf(fsd, 'totalsize');
   const asked = numbersFor(job, 'totalsize', fsd);
-  const place = (key: string): Span => parameterSpan(job, key, fsd);
+  const fail = (key: string, message: string, code: FindingCode = 'bad-tree'): void =>
+    report.add(code, parameterSpan(job, key, fsd), message);
   if (smallest.width < 0 || Math.min(...sizesIn(smallest.sizes)) < 0) {
     const key = smallest.width < 0 ? 'width' : 'sizes';
-    report.add('bad-tree', place(key), `A tree cannot have negative ${key}.`);
-    return;
+    return fail(key, `A tree cannot have negative ${key}.`);
   }
   if (own === undefined && asked.some((size) => size < 0)) {
-    report.add(
-      'missing-keyword',
-      place('totalsize'),
-      `A percentage needs a totalsize= on ${label(fsd)}.`,
-    );
-    return;
+    const message = `A percentage needs a totalsize= on ${label(fsd)}.`;
+    return fail('totalsize', message, 'missing-keyword');
   }
   const totals = asked
     .map((size) => (size < 0 ? ((own ?? 0) * -size) / 100 : size))
     .filter(Boolean);
   const workingSet = Math.max(0, ...numbersFor(job, 'wss', fsd));
   if (totals.some((total) => total > bytes)) {
-    report.add(
-      'bad-tree',
-      place('totalsize'),
-      `This is more than the ${sizeText(bytes)} of the tree of ${label(fsd)}.`,
-    );
+    fail('totalsize', `This is more than the ${sizeText(bytes)} of the tree of ${label(fsd)}.`);
   } else if (workingSet > 0 && workingSet > Math.min(bytes, ...totals)) {
     const message = `This is more than the ${sizeText(Math.min(bytes, ...totals))} that ${label(fsd)} creates.`;
-    report.add('bad-tree', place('wss'), message);
+    fail('wss', message);
   }
 }
 

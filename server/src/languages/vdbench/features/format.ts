@@ -5,9 +5,9 @@ import { fullSpelling } from '../keywords/table';
 import { keywordSpan, type Definition, type Item } from '../model/definition';
 import { readItem } from '../model/meaning';
 import type { Profile } from '../model/profile';
-import { hasHostMarker } from '../syntax/hostMarkers';
 import { isComment } from '../syntax/readText';
 import { isLiteral } from '../syntax/statements';
+import { hasHostMarker } from '../syntax/substitution';
 import { endLineOf, forEachItem, isNear, linesOf } from './cursor';
 
 type Lines = Pick<Span, 'line' | 'endLine'>;

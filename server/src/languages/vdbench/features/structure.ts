@@ -1,3 +1,4 @@
+import { uniqueBy } from '#common/lists';
 import { byPosition, endOf, spanKey, type Span } from '#common/span';
 import type { Fold, OutlineEntry } from '#server/languages/shared/adapter';
 import { foldComments } from '#server/languages/shared/analysis';
@@ -31,11 +32,8 @@ export function getFolds(profile: Profile, file: string): Fold[] {
     ...commentFolds(linesOf(profile, file), endLineOf(profile, file)),
   ];
   // A line has room for one fold, and the first of these is the widest.
-  const byLine = new Map<number, Fold>();
-  for (const fold of folds) {
-    if (fold.endLine > fold.line && !byLine.has(fold.line)) byLine.set(fold.line, fold);
-  }
-  return [...byLine.values()].toSorted((a, b) => a.line - b.line);
+  const widestLast = folds.filter(({ line, endLine }) => endLine > line).toReversed();
+  return uniqueBy(widestLast, ({ line }) => String(line)).toSorted((a, b) => a.line - b.line);
 }
 
 function locateDefinitions({ general, definitions }: Profile, file: string): LocatedDefinition[] {

@@ -10,7 +10,7 @@ import { classify, type ReportProblem } from '../syntax/value';
 import type { Item } from './definition';
 
 /** The section whose keywords apply to an item, or `name` for an item that opens a definition. */
-export type Role = Section | 'name';
+type Role = Section | 'name';
 
 /** What an item means in a section. It depends on nothing else, so it is computed once. */
 export interface ItemMeaning extends Pick<Item, 'keyword' | 'key' | 'value' | 'problems'> {

@@ -4,7 +4,7 @@ import { splitLines, type SourceFile } from '#common/source';
 import type { Line } from '../syntax/line';
 import type { Profile } from './profile';
 
-export interface PdmDirective {
+interface PdmDirective {
   readonly line: Line;
   readonly word: string;
   readonly argument: string;

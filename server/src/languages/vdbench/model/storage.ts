@@ -16,6 +16,8 @@ import { findHosts } from './hosts';
 import { findLoop, numbersFor, type RdJob, type RdWorkload } from './jobs';
 import type { Profile } from './profile';
 
+const OTHER_DIRECT_FLAG = /^(directio|f_nocache|0x.*|\d+)$/;
+
 /** The rd's flags replace the workload's, which replace the sd's or fsd's. */
 export function flagsItem(
   rd: Definition,
@@ -28,9 +30,7 @@ export function flagsItem(
 }
 
 export function isDirect(flags: Plain | undefined): boolean {
-  return listIn(flags).some((flag) =>
-    /^(o_direct|directio|f_nocache|0x.*|\d+)$/.test(String(flag)),
-  );
+  return listIn(flags).some((flag) => flag === 'o_direct' || OTHER_DIRECT_FLAG.test(String(flag)));
 }
 
 /** The sizes in a value that is a size, (size,percent) pairs, or (min,max,align). */

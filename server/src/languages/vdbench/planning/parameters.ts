@@ -202,9 +202,8 @@ function nonDefaultSettings(definition: Definition, except: readonly string[] = 
 
 /** `directio` and `o_direct` are one flag, wherever both exist. */
 function normaliseFlags(value: Plain | undefined): string[] {
-  return [
-    ...new Set(wordsIn(value).map((flag) => (flag === 'directio' ? 'o_direct' : flag))),
-  ].toSorted();
+  const flags = wordsIn(value).map((flag) => (flag === 'directio' ? 'o_direct' : flag));
+  return [...new Set(flags)].toSorted();
 }
 
 function sizesIn(value: Plain | undefined): number | number[] {

@@ -23,10 +23,9 @@ import type { Profile } from '../model/profile';
 import { listSecretVariables } from '../secrets';
 import { withoutRemarks, GAP } from '../syntax/tokens';
 import type { StatementSyntax } from '../syntax/tree';
-import { listCommands } from './commands';
+import { listWrites, listCommands } from './effects';
 import { computeParameters } from './parameters';
 import { expandPoints, type JobPoint } from './points';
-import { listWrites } from './writes';
 
 /** Expands a profile into its runs. */
 export function buildPlan({ root, model: profile, findings }: Analysis<Profile>): Planning {

@@ -1,5 +1,5 @@
 import type { Loops, Plain } from '#common/plan/plan';
-import { listIn, setting, type Definition } from '../model/definition';
+import { listIn, setting } from '../model/definition';
 import {
   curvePoints,
   formatOf,
@@ -26,6 +26,9 @@ export function* expandPoints(whole: RdJob, profile: Profile): Generator<JobPoin
   const { kind } = profile;
   const format = kind === 'file' ? formatOf(whole.rd) : new Set<string>();
   const measures = kind === 'raw' || !skipsOwnRuns(whole.rd);
+  const ownRate = hasVariableRate(whole.rd)
+    ? listIn(setting(whole.rd, RATE_LIST)?.value)
+    : setting(whole.rd, RATE_KEY[kind])?.value;
   for (const { job, name } of splitBySds(whole, profile)) {
     let isFirst = true;
     for (const values of combinations(job.loops)) {
@@ -34,7 +37,7 @@ export function* expandPoints(whole: RdJob, profile: Profile): Generator<JobPoin
       }
       isFirst = false;
       if (!measures) continue;
-      const rate = values[RATE_KEY[kind]] ?? rateOf(job.rd, kind);
+      const rate = values[RATE_KEY[kind]] ?? ownRate;
       yield { job, name, kind: 'measure', values, rate };
       for (const share of curvePoints(job.rd, kind)) {
         const point = `${name}_(${Math.trunc(Number(share))}%)`;
@@ -42,12 +45,6 @@ export function* expandPoints(whole: RdJob, profile: Profile): Generator<JobPoin
       }
     }
   }
-}
-
-function rateOf(rd: Definition, kind: 'raw' | 'file'): Plain | undefined {
-  return hasVariableRate(rd)
-    ? listIn(setting(rd, RATE_LIST)?.value)
-    : setting(rd, RATE_KEY[kind])?.value;
 }
 
 /** The cross product, with the first loop outermost. */

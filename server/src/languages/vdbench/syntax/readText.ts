@@ -14,7 +14,7 @@ import {
 import type { Reporter } from '../findings';
 import { LIMITS, MAX_PATH_LENGTH, VDBENCH_LIMITS } from '../limits';
 import { partOfLine, wholeLine, type Line } from './line';
-import { withOverwrites, withVariables, type Variables, type VariableUse } from './variables';
+import { withOverwrites, withVariables, type Variables, type VariableUse } from './substitution';
 
 export interface ReadEnvironment {
   readonly files: Files;

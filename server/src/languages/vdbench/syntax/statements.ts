@@ -3,7 +3,7 @@ import { grouped } from '#common/words';
 import { LimitExceeded, replacement } from '#server/languages/shared/findings';
 import { FINDINGS, type Reporter } from '../findings';
 import { LIMITS } from '../limits';
-import type { ReadStatement } from '../model/items';
+import type { ReadStatement } from '../model/definitionIndex';
 import type { Stage, SyntaxCache } from './cache';
 import { originalColumn, wholeLine, type Line } from './line';
 import type { Extent, ItemProblem, StatementSyntax } from './tree';

@@ -75,7 +75,7 @@ export interface ItemTokens {
   comma: IToken | undefined;
 }
 
-export interface MaskedLine {
+interface MaskedLine {
   /** As long as the line, with quotes and outer white space turned into gaps. */
   readonly text: string;
   /** Where a quote opens that the line never closes. */

@@ -41,7 +41,7 @@ export interface ItemProblem extends Extent {
   readonly fix?: LocalFix | undefined;
 }
 
-export interface LocalFix extends Extent {
+interface LocalFix extends Extent {
   readonly title: string;
   readonly text: string;
 }

@@ -19,7 +19,7 @@ export interface Value {
   readonly raw: readonly ValueEntry[];
 }
 
-export interface ProblemOptions {
+interface ProblemOptions {
   /** The whole value, unless given. */
   readonly at?: Extent | undefined;
   /** Vdbench notices it only if a run uses the value. */

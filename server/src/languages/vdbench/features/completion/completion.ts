@@ -21,9 +21,14 @@ import type { Profile } from '#server/languages/vdbench/model/profile';
 import { isComment } from '#server/languages/vdbench/syntax/readText';
 import { maskLine } from '#server/languages/vdbench/syntax/tokens';
 import { endLineOf, linesOf, locateCursor, type CursorContext } from '../cursor';
-import { suggestCodes, suggestIncludes, suggestStoragePaths, suggestVariables } from './external';
 import { suggestKeywords } from './keywords';
-import { suggestValues } from './values';
+import {
+  suggestValues,
+  suggestCodes,
+  suggestIncludes,
+  suggestStoragePaths,
+  suggestVariables,
+} from './values';
 
 interface Cursor extends Position {
   /** The two parts of its line. */

@@ -29,7 +29,7 @@ import type { CursorContext } from '../cursor';
 import { keywordDoc } from '../describe';
 import SNIPPETS from '../../../../../../syntaxes/vdbench.snippets.json';
 
-export interface KeywordPlace {
+interface KeywordPlace {
   /** Its item is the one whose keyword is being written. */
   readonly context: CursorContext;
   readonly position: Position;
@@ -115,7 +115,10 @@ function isAccepted(keyword: Keyword, definition: Definition, profile: Profile):
   const { name, since = '', only = profile.kind, repeats } = keyword;
   const { section, isTemplate, inherited } = definition;
   if (since > profile.environment.version) return false;
-  if (only !== profile.kind && !isUndecided(profile)) return false;
+  // Without an sd or a wd, a raw profile may yet become a file profile.
+  const { sd, wd } = profile.catalogs;
+  const isDecided = profile.kind === 'file' || sd.members.length + wd.members.length > 0;
+  if (only !== profile.kind && isDecided) return false;
   if (isTemplate && name === REFUSED_ON_TEMPLATE[section]) return false;
   if (repeats === 'fail' && inherited.has(keyOf(keyword))) return false;
   const needsConcatenation = section === 'wd' && name === 'threads';
@@ -136,11 +139,6 @@ function rankKinds(profile: Profile, given: readonly Definition[]): readonly Def
   const kinds = KINDS_FOR[isOpen ? 'undecided' : profile.kind];
   const wanted = kinds.slice(0, 2).find((kind) => !sections.has(kind)) ?? 'rd';
   return [wanted, ...kinds.filter((kind) => kind !== wanted)];
-}
-
-/** Nothing says yet whether this will be a raw profile or a file profile. */
-function isUndecided({ kind, catalogs }: Profile): boolean {
-  return kind === 'raw' && catalogs.sd.members.length + catalogs.wd.members.length === 0;
 }
 
 function fitsBetween(

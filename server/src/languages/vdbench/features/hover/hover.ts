@@ -17,12 +17,11 @@ import { RATE_LIST } from '#server/languages/vdbench/model/meaning';
 import type { Profile } from '#server/languages/vdbench/model/profile';
 import { getSecrets } from '#server/languages/vdbench/secrets';
 import { isComment } from '#server/languages/vdbench/syntax/readText';
-import type { VariableUse } from '#server/languages/vdbench/syntax/variables';
+import type { VariableUse } from '#server/languages/vdbench/syntax/substitution';
 import { endLineOf, linesOf, locateCursor } from '../cursor';
 import { itemsSummary, keywordDoc, escapeText, strong } from '../describe';
 import { findMatches } from '../mentions';
-import { definitionParts } from './definition';
-import { precedenceNotes } from './precedence';
+import { definitionParts, precedenceNotes } from './definition';
 import { valueText } from './value';
 
 interface Description {

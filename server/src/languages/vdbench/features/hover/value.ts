@@ -26,7 +26,7 @@ const MAX_NAMES = 8;
 type Amount = number | string;
 
 /** What the meaning of a value can depend on, besides its keyword. */
-export interface ValueContext {
+interface ValueContext {
   readonly section: Section;
   readonly version: Version;
 }

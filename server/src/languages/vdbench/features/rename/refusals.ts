@@ -1,21 +1,68 @@
-// Refuses a rename whose effect is unknown, because of a missing value or an unreadable line.
+// Refuses a name that is not allowed, and a rename whose effect is unknown.
 import { groupBy } from '#common/lists';
+import { anyNumber } from '#common/plan/vdbenchNumbers';
 import { findVariableNames } from '#common/secrets';
 import { touches, type Span } from '#common/span';
 import { shortened } from '#common/words';
 import type { RenameRefusal } from '#server/languages/shared/adapter';
 import { displayPath } from '#server/languages/shared/analysis';
 import type { DefinitionKind, Section } from '#server/languages/vdbench/keywords/keyword';
+import { OPERATIONS } from '#server/languages/vdbench/keywords/types/file';
 import {
+  firstItem,
+  label,
+  wordsIn,
   itemSpan,
   valueSpan,
   itemsOf,
+  type Definition,
   type Item,
 } from '#server/languages/vdbench/model/definition';
+import { systemOf } from '#server/languages/vdbench/model/hosts';
 import type { Profile } from '#server/languages/vdbench/model/profile';
 import { getSecrets } from '#server/languages/vdbench/secrets';
+import { isLiteral } from '#server/languages/vdbench/syntax/statements';
+import { hasHostMarker } from '#server/languages/vdbench/syntax/substitution';
 import { lookupRule } from '../mentions';
-import { COPY_KEYS } from './newName';
+import { COPY_KEYS, type NameChange } from './rewrite';
+
+const RESERVED: Readonly<Partial<Record<DefinitionKind, RegExp>>> = {
+  hd: /^fileserver$/,
+  sd: /^(concat|single|range|setsof.*)$/i,
+  fwd: /^(format|journal_recovery)$/i,
+  rd: /^journal_recovery$/,
+};
+
+const NAME = /^\w[\w.-]*$/;
+
+/** With `count=`, a name can hold the place of each copy's number. */
+const MASK = /^\w[\w.%*-]*$/;
+
+const MAX_VALIDATED_NAME_LENGTH = 8;
+
+/** Why a definition cannot be renamed at all. */
+export function validateRenamable(definition: Definition, profile: Profile): string | undefined {
+  if (!profile.definitions.includes(definition)) return 'No line defines this name.';
+  const head = firstItem(definition);
+  if (!isLiteral(head.statement, head.syntax) || /[$!]/.test(definition.name)) {
+    return 'This name is made from a variable or a host marker.';
+  }
+  return definition.section === 'hd' ? validateHost(definition, profile) : undefined;
+}
+
+/** Why it cannot take this name. */
+export function validateNewName(change: NameChange, profile: Profile): string | undefined {
+  const { kind, name, names } = change;
+  const isMask = kind !== 'hd' && [...names.keys()].some(({ copy }) => copy);
+  if (!(isMask ? MASK : NAME).test(name)) return 'Use letters, digits, _, - and . in a name.';
+  const taken = takenNames(change, profile);
+  for (const made of [name, ...names.values()]) {
+    const objection = validateName(made, kind, profile) ?? taken.get(made.toLowerCase());
+    if (objection !== undefined) return objection;
+  }
+  const isNumbered = [...names.values()].every((made) => NAME.test(made));
+  return isNumbered ? undefined : `${shortened(name)} has no valid place for a number, such as %d.`;
+}
 
 /** Why some names of this kind, or some references to them, cannot be seen. */
 export function findUnknown(profile: Profile, kind: DefinitionKind): RenameRefusal | undefined {
@@ -29,9 +76,7 @@ export function findUnknown(profile: Profile, kind: DefinitionKind): RenameRefus
   }
   const placeholder = profile.definitions
     .flatMap((each) => itemsOf(each).filter((item) => decidesNames(item, each.section, kind)))
-    .find(({ statement, syntax }) =>
-      statement.syntax.text.slice(syntax.valueStart, syntax.end).includes('{{'),
-    );
+    .find((item) => writtenValue(item).includes('{{'));
   if (placeholder) {
     const refusal = 'A placeholder of a template may stand for this name. Fill it in first.';
     return { refusal, at: itemSpan(placeholder) };
@@ -69,23 +114,71 @@ export function locateRefusal(
   return { refusal: `In ${place}: ${reason}` };
 }
 
+function validateHost({ name }: Definition, profile: Profile): string | undefined {
+  const { text, general, sections } = profile;
+  if (text.lines.some((line) => /[$!]host(?!s)/.test(line.text))) {
+    return 'Through $host this label is part of other names and paths, which would change with it.';
+  }
+  if (name === 'fileserver' && text.lines.some((line) => hasHostMarker(line.text))) {
+    return 'Host markers skip the host with this label, and would no longer do so.';
+  }
+  const items = [general, ...sections.rd].flatMap((definition) => definition.items);
+  const isInCommand = items.some(
+    ({ keyword, value }) => keyword?.type.isCommand && wordsIn(value).includes(name),
+  );
+  return isInCommand
+    ? 'A list of commands holds this label, and would then execute it.'
+    : undefined;
+}
+
+function validateName(name: string, kind: DefinitionKind, profile: Profile): string | undefined {
+  if (anyNumber(name) !== undefined) return `Vdbench would read ${name} as a number.`;
+  // In a list, `d` is a step, and a name that begins a line with `eof` ends the file.
+  const isReserved = /^(default$|d$|eof)/i.test(name) || RESERVED[kind]?.test(name);
+  const isOperation = kind === 'fwd' && OPERATIONS.some(({ word }) => word === name.toLowerCase());
+  if (isReserved || isOperation) return `${name} has a meaning of its own in Vdbench.`;
+  if (profile.validation && kind.endsWith('sd') && name.length > MAX_VALIDATED_NAME_LENGTH) {
+    return `With data validation, the name has at most ${MAX_VALIDATED_NAME_LENGTH} characters.`;
+  }
+  return undefined;
+}
+
+/** Each name that is in use, in lower case, with the objection to taking it. */
+function takenNames(
+  { definition, kind, names }: NameChange,
+  profile: Profile,
+): Map<string, string> {
+  const all = [...profile.sections[kind], ...profile.catalogs[kind].members];
+  const others = all.filter((other) => other !== definition && !names.has(other));
+  const taken = new Map<string, string>();
+  for (const other of others) {
+    if (kind === 'hd' && !other.isTemplate) {
+      const system = systemOf(other);
+      taken.set(system.toLowerCase(), `${system} is the system of ${label(other)}.`);
+    }
+    taken.set(other.name.toLowerCase(), `${label(other)} exists already. Choose another name.`);
+  }
+  return taken;
+}
+
 /** A variable without a value is harmless only inside the value of an item that selects nothing. */
 function findDecidingVariable(
   { general, definitions, text }: Profile,
   kind: DefinitionKind,
 ): { name: string; span: Span } | undefined {
-  const harmless: Span[] = [];
+  const harmless: { line: number; span: Span }[] = [];
   for (const definition of [general, ...definitions]) {
     for (const item of itemsOf(definition)) {
-      const { statement, syntax } = item;
-      const [name] = findVariableNames(statement.syntax.text.slice(syntax.valueStart, syntax.end));
+      const [name] = findVariableNames(writtenValue(item));
       if (name === undefined) continue;
       // This also finds one inside quotes, which is not among the profile's uses.
       if (decidesNames(item, definition.section, kind)) return { name, span: itemSpan(item) };
-      if (item.keyword || item === definition.head) harmless.push(valueSpan(item));
+      if (!item.keyword && item !== definition.head) continue;
+      const span = valueSpan(item);
+      for (let line = span.line; line <= span.endLine; line++) harmless.push({ line, span });
     }
   }
-  const byLine = groupBy(harmless.flatMap(listLines), ({ line }) => line);
+  const byLine = groupBy(harmless, ({ line }) => line);
   return text.variableUses.find(
     ({ value, span }) =>
       value === undefined && !byLine.get(span.line)?.some((own) => touches(own.span, span)),
@@ -97,7 +190,6 @@ function decidesNames(item: Item, section: Section, kind: DefinitionKind): boole
   return section === kind && (COPY_KEYS.includes(item.key) || item.key === 'system');
 }
 
-function listLines(span: Span): { line: number; span: Span }[] {
-  const length = span.endLine - span.line + 1;
-  return Array.from({ length }, (_, index) => ({ line: span.line + index, span }));
+function writtenValue({ statement, syntax }: Item): string {
+  return statement.syntax.text.slice(syntax.valueStart, syntax.end);
 }

@@ -34,11 +34,10 @@ import {
   type Mention,
 } from '../mentions';
 import { nameExtent, nameSpan, readsAny } from '../navigation';
-import { planNameChange, validateNewName, validateRenamable } from './newName';
-import { findUnknown, locateRefusal } from './refusals';
-import { mentionEdits, wordEdit } from './rewrite';
+import { findUnknown, locateRefusal, validateNewName, validateRenamable } from './refusals';
+import { mentionEdits, wordEdit, planNameChange } from './rewrite';
 
-export interface RenameTarget {
+interface RenameTarget {
   readonly definition: Definition;
   readonly kind: DefinitionKind;
   /** The name at the cursor. */

@@ -2,7 +2,9 @@
 import { spanKey, type Edit, type Span } from '#common/span';
 import { grouped } from '#common/words';
 import type { RenameRefusal } from '#server/languages/shared/adapter';
+import type { DefinitionKind } from '#server/languages/vdbench/keywords/keyword';
 import { VDBENCH_LIMITS } from '#server/languages/vdbench/limits';
+import { insertNumber } from '#server/languages/vdbench/model/copies';
 import {
   setting,
   original,
@@ -24,7 +26,28 @@ import {
   type Lookup,
   type Mention,
 } from '../mentions';
-import { COPY_KEYS, type NameChange } from './newName';
+
+/** The keywords that make numbered copies of a definition. */
+export const COPY_KEYS: readonly string[] = ['count', 'clients'];
+
+/** A definition's new name, and the names that follow from it. */
+export interface NameChange {
+  readonly definition: Definition;
+  readonly kind: DefinitionKind;
+  readonly name: string;
+  /** The new name of the definition, or of each copy that `count=` or `clients=` makes of it. */
+  readonly names: ReadonlyMap<Definition, string>;
+}
+
+export function planNameChange(
+  { catalogs }: Profile,
+  { definition, kind }: Pick<NameChange, 'definition' | 'kind'>,
+  name: string,
+): NameChange {
+  const members = catalogs[kind].members.filter((member) => original(member) === definition);
+  const names = new Map(members.map((member) => [member, renameCopy(member, name)]));
+  return { definition, kind, name, names };
+}
 
 export function mentionEdits(profile: Profile, change: NameChange): Edit[] | RenameRefusal {
   const edits = new Map<string, Edit>();
@@ -144,4 +167,10 @@ function spanWithQuotes({ statement }: Item, { start, end }: Extent): Span {
 
 function refusalAt(mention: Mention, reason: string): RenameRefusal {
   return { refusal: `This reference ${reason}`, at: mentionSpan(mention) };
+}
+
+function renameCopy({ section, copy }: Definition, name: string): string {
+  if (!copy) return name;
+  if (section === 'hd') return `${name}_cl${copy.number}`;
+  return insertNumber(name, copy.number, section) ?? name;
 }

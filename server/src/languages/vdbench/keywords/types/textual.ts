@@ -9,7 +9,7 @@ export interface Choice extends Offer {
   readonly match?: 'prefix' | { readonly stem: string };
 }
 
-export interface ChoiceOptions {
+interface ChoiceOptions {
   readonly isList?: true;
   readonly ignoresCase?: true;
   /** Vdbench silently skips a number here. */

@@ -1,7 +1,8 @@
+// The names and the order of definitions, and their `default` templates.
 import { shortened } from '#common/words';
 import type { Reporter } from '../findings';
-import { SECTIONS } from '../keywords/keyword';
-import { KINDS } from '../keywords/table';
+import { SECTIONS, type Section } from '../keywords/keyword';
+import { KINDS, REFUSED_ON_TEMPLATE } from '../keywords/table';
 import { OPERATIONS } from '../keywords/types/file';
 import type { Catalog } from '../model/catalog';
 import { insertNumber } from '../model/copies';
@@ -14,11 +15,14 @@ import {
   valueSpan,
   wordsIn,
   settingSpan,
+  itemSpan,
+  ownSetting,
   type Definition,
 } from '../model/definition';
-import { STORAGE_KEY, WORKLOAD_KEY } from '../model/jobs';
+import { STORAGE_KEY, WORKLOAD_KEY, hasVariableRate, RATE_KEY } from '../model/jobs';
+import { RATE_LIST } from '../model/meaning';
 import type { Profile } from '../model/profile';
-import { moveAbove } from './edits';
+import { moveAbove, removeItem } from './edits';
 
 const OWN_REPORTS = ['summary', 'totals', 'logfile', 'status', 'stdout', 'histogram', 'skew'];
 
@@ -56,6 +60,17 @@ export function checkClashes(profile: Profile, report: Reporter): void {
     const namesake = storage.find(workload.name);
     if (hasReport(namesake)) clash(workload, `that of ${label(namesake)}`);
   }
+}
+
+export function checkTemplates(profile: Profile, report: Reporter): void {
+  for (const section of profile.templates.keys()) {
+    let isFollowed = isUsedImplicitly(section, profile);
+    for (const definition of profile.sections[section].toReversed()) {
+      if (definition.isTemplate) checkTemplate(definition, isFollowed, profile, report);
+      else isFollowed = true;
+    }
+  }
+  for (const rd of profile.sections.rd) checkInheritance(rd, profile, report);
 }
 
 function reportMisplaced(profile: Profile, definition: Definition, report: Reporter): void {
@@ -142,4 +157,54 @@ function listReported({ kind, catalogs, jobs }: Profile): Set<Definition> {
   const isLoneWd =
     kind === 'raw' && catalogs.wd.members.length < 2 && !storage.some((sd) => setting(sd, 'size'));
   return new Set([...storage, ...(isLoneWd ? [] : workloads.map(({ definition }) => definition))]);
+}
+
+/** The implied host, and an rd without workloads, use a template that no definition follows. */
+function isUsedImplicitly(section: Section, { jobs, kind, sections }: Profile): boolean {
+  if (section === 'hd') return sections.hd.every(({ isTemplate }) => isTemplate);
+  if (section !== WORKLOAD_KEY[kind]) return false;
+  return jobs.some(({ rd }) => !setting(rd, section) && setting(rd, STORAGE_KEY[kind]));
+}
+
+function checkTemplate(
+  template: Definition,
+  isFollowed: boolean,
+  profile: Profile,
+  report: Reporter,
+): void {
+  const { section } = template;
+  const lacksSystem = (host: Definition): boolean =>
+    !host.isTemplate && !ownSetting(host, 'system');
+  const refused = ownSetting(template, REFUSED_ON_TEMPLATE[section] ?? 'nothing');
+  if (refused) {
+    const message = `Vdbench refuses ${refused.key}= on ${label(template)}. Give it on each ${section}.`;
+    report.add('template-misuse', itemSpan(refused), message, { severity: 'error' });
+  } else if (ownSetting(template, 'system') && profile.sections.hd.some(lacksSystem)) {
+    const message =
+      'No named host inherits this: without a system= of its own, it takes its label.';
+    report.add('template-misuse', settingSpan(template, 'system'), message);
+  } else if (template.items.length === 0 && template.inherited.size > 0) {
+    const message = `A bare ${label(template)} resets nothing: the earlier defaults still apply.`;
+    report.add('template-misuse', settingSpan(template), message);
+  } else if (!isFollowed && profile.jobs.length > 0 && !profile.isIncomplete) {
+    const message = `This has no effect, since defaults apply only to the ${section}s below them.`;
+    report.add('template-misuse', settingSpan(template), message);
+  }
+}
+
+function checkInheritance(rd: Definition, { kind }: Profile, report: Reporter): void {
+  const wd = rd.inherited.has('wd') ? ownSetting(rd, 'wd') : undefined;
+  if (wd) {
+    const message = 'An rd=default above already gives wd=, and Vdbench takes it only once.';
+    report.add('repeated-keyword', itemSpan(wd), message, {
+      severity: 'error',
+      fix: removeItem(wd),
+    });
+  }
+  const rates = setting(rd, RATE_LIST);
+  const single = rates && ownSetting(rd, RATE_KEY[kind]);
+  if (rates && single && !hasVariableRate(rd)) {
+    const message = `This has no effect: the list ${rates.syntax.text} still applies. Only another list replaces it.`;
+    report.add('inherited-rates-win', itemSpan(single), message);
+  }
 }
