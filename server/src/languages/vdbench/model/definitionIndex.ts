@@ -214,7 +214,7 @@ function readStatement(
   if (known?.section === section && known.version === version && known.reopens === reopens) {
     return known;
   }
-  statement.read = read(statement, section, version, reopens);
+  statement.read = readItems(statement, section, version, reopens);
   return statement.read;
 }
 
@@ -236,7 +236,7 @@ function reopenedKind(
   return followingKeywords(statements, position).some(isForeign) ? typed : undefined;
 }
 
-function read(
+function readItems(
   statement: Statement,
   section: Section,
   version: Version,
