@@ -64,10 +64,7 @@ export function ageText(then: string, now: number): string {
 }
 
 /** What to show in place of a time, for an import whose files give only a month, or no date. */
-export function impreciseDateText({
-  imported,
-  startedAt,
-}: Pick<RunRecord, 'imported' | 'startedAt'>): string | undefined {
+export function impreciseDateText({ imported, startedAt }: RunRecord): string | undefined {
   if (imported?.datePrecision === 'month') return startedAt.slice(0, 7);
   return imported?.datePrecision && 'undated';
 }

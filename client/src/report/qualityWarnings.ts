@@ -4,7 +4,7 @@ import { pointTitle } from '#languages';
 import type { Point, QualityWarning } from '#common/record';
 import { CHECKS, warningText, warningTitle } from '#results/quality';
 
-export interface WarningSummary {
+interface WarningSummary {
   readonly code: string;
   /** For the end of a line. */
   readonly title: string;

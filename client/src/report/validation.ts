@@ -3,7 +3,7 @@ import type { Point, RunRecord } from '#common/record';
 import { corruptionText, mergeValidation } from '#common/record/validation';
 import { counted } from '#common/words';
 
-export interface ValidationSummary {
+interface ValidationSummary {
   readonly isCorrupt: boolean;
   readonly sentence: string;
   /** For a line or a list. Empty where no block was compared. */

@@ -8,7 +8,9 @@ import { renderCsv } from './csv';
 import { renderHtml } from './html';
 import { maskInput } from './mask';
 import { FileExistsError, saveFile, WriteError } from './saving';
-import { sshHostsOf } from './sshHosts';
+import { loadConfiguration } from '#common/configuration';
+import { disk } from '#common/files/disk';
+import { connectionTo } from '#common/targets';
 
 export interface ReportRequest {
   readonly out: string;
@@ -20,7 +22,7 @@ export interface ReportRequest {
   readonly mayReplace?: boolean;
 }
 
-export interface SavedReport {
+interface SavedReport {
   readonly files: readonly string[];
   /** Why there is no CSV file beside the page. */
   readonly note?: string;
@@ -44,7 +46,7 @@ export async function writeReport(
     );
   }
   const plain = readReportInput(store, sides);
-  const input = masksHosts ? maskInput(plain, await sshHostsOf(store, sides)) : plain;
+  const input = masksHosts ? maskInput(plain, await listSshHosts(store, sides)) : plain;
   const model = buildReport(input, { latencyLimitMs });
   const csv = renderCsv(input.sides, model);
   if (CSV_NAME.test(out)) {
@@ -62,4 +64,15 @@ export async function writeReport(
     if (!(error instanceof FileExistsError)) throw error;
     return { files: [out], note: `No sheet was written: ${error.message}` };
   }
+}
+
+/** The names by which ssh reaches the targets. A record holds them only inside its messages. */
+async function listSshHosts(store: Store, sides: readonly Side[]): Promise<string[]> {
+  const paths = new Set(
+    sides.flatMap(({ records }) => records.map((one) => store.profilePath(one))),
+  );
+  const all = await Promise.all([...paths].map((path) => loadConfiguration(path, disk)));
+  return all
+    .flatMap(({ configuration }) => Object.values(configuration.targets ?? {}))
+    .flatMap((settings) => connectionTo({ settings }).host ?? []);
 }

@@ -12,7 +12,7 @@ export class WriteError extends Error {}
 /** The file holds something that BenchLens cannot write again. */
 export class FileExistsError extends WriteError {}
 
-export interface SaveOptions {
+interface SaveOptions {
   readonly kind: 'report' | 'export';
   /** The user has agreed that a file of this name is replaced, whatever it holds. */
   readonly mayReplace?: boolean | undefined;

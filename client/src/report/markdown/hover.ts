@@ -35,9 +35,9 @@ import { summarizeValidation } from '../validation';
 const MOST = { rds: 4, changes: 6, rows: 50, columns: 12 };
 
 export function rdHover(result: RdResult, now: number, vsBaseline?: BaselineComparison): string {
-  const measurements = result.measurements;
+  const { measurements, plannedPoints } = result;
   const peak = findPeak(measurements);
-  const isSweep = result.plannedPoints > 1;
+  const isSweep = plannedPoints > 1;
   const sentences = peak
     ? [
         ...(vsBaseline ? baselineSentences(vsBaseline, peak.point) : []),
@@ -47,9 +47,7 @@ export function rdHover(result: RdResult, now: number, vsBaseline?: BaselineComp
   const warnings = summarizeWarnings(measurements.map(({ point }) => point));
   const title = adapterForPoint(result.lead.point).definitionTitle(result.rd);
   return resultMarkdown(title, result, measurements, now, [
-    isSweep
-      ? sweepMarkdown(measurements, result.plannedPoints, vsBaseline)
-      : pointMarkdown(measurements),
+    figuresMarkdown(measurements, plannedPoints, vsBaseline),
     ...(peak && !isSweep ? buildPartTables(peak.point).map(tableAsMarkdown) : []),
     ...[...sentences, ...warnings.map(({ text }) => `⚠ ${text}`)].map(markdownText),
   ]);
@@ -68,14 +66,11 @@ export function definitionHover(
     const { rd, plannedPoints, lead } = result;
     const { definitionTitle } = adapterForPoint(lead.point);
     const heading = `${definitionTitle(definition.name, definition.section)} in ${definitionTitle(rd)}`;
-    const warnings = summarizeWarnings(measurements.map(({ point }) => point)).map(
-      ({ title }) => title,
-    );
+    const warnings = summarizeWarnings(measurements.map(({ point }) => point));
+    const titles = warnings.map(({ title }) => title).join(', ');
     return resultMarkdown(heading, result, measurements, now, [
-      plannedPoints > 1
-        ? sweepMarkdown(measurements, plannedPoints, undefined)
-        : pointMarkdown(measurements),
-      ...(warnings.length > 0 ? [markdownText(`⚠ ${warnings.join(', ')}.`)] : []),
+      figuresMarkdown(measurements, plannedPoints),
+      ...(warnings.length > 0 ? [markdownText(`⚠ ${titles}.`)] : []),
     ]);
   });
   if (used.length > MOST.rds) parts.push(`And ${counted(used.length - MOST.rds, 'more rd')}.`);
@@ -156,11 +151,12 @@ function describeTrend(peak: Measurement, isSweep: boolean, now: number): string
   ];
 }
 
-function sweepMarkdown(
+function figuresMarkdown(
   measurements: readonly Measurement[],
   plannedPoints: number,
-  vsBaseline: BaselineComparison | undefined,
+  vsBaseline?: BaselineComparison,
 ): string {
+  if (plannedPoints <= 1) return pointMarkdown(measurements);
   const [inner, outer] = findAxes(measurements)
     .toSorted((a, b) => a.values.length - b.values.length)
     .slice(-2);

@@ -214,12 +214,11 @@ function describeCoverage({ passed, unchecked }: CheckCoverage): string[] {
   const subjects = new Set(
     unchecked.map(({ subject, isPartial }) => (isPartial ? `${subject} in some runs` : subject)),
   );
-  const sentences = [
+  return [
     passed.length > 0 && `These checks passed: ${listed(passed, 'and', Infinity)}.`,
     subjects.size > 0 &&
       `These were not checked: ${listed([...subjects], 'and', Infinity)}. ${SEE}`,
-  ];
-  return sentences.filter((sentence) => sentence !== false);
+  ].filter((sentence) => sentence !== false);
 }
 
 /** Runs with I/O errors are left out of the comparison, so they are reported here. */

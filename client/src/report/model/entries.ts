@@ -1,5 +1,5 @@
 // The points of all sides, each once, with what every side measured of it.
-import { groupBy } from '#common/lists';
+import { groupBy, uniqueBy } from '#common/lists';
 import type { ComparedPoint, Comparison, Side } from '#results/compare/comparison';
 import { groupSamples, listSamples, listValidRuns, pairSamples } from '#results/compare/pairs';
 import type { PointRun, Sample } from '#results/compare/pairs';
@@ -113,7 +113,7 @@ function sampleSide(side: Side, index: number): MeasuredPoint[] {
       ...sample,
       side: index,
       isValid: place < valid.length,
-      warnings: [...new Map(warnings.map((warning) => [warning.code, warning])).values()],
+      warnings: uniqueBy(warnings, ({ code }) => code),
     };
   });
 }

@@ -32,7 +32,7 @@ const GLOSSARY = Object.entries({
   load: 'the share of the highest rate that was asked for',
 });
 
-export interface ViewOptions {
+interface ViewOptions {
   readonly latencyLimitMs?: number | undefined;
   /** The rd to begin with. */
   readonly rd?: string | undefined;

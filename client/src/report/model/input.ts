@@ -10,7 +10,7 @@ export interface ReportInput {
   readonly profiles: readonly KeptProfile[];
 }
 
-export interface KeptProfile {
+interface KeptProfile {
   /** The id of the record that it was kept with. */
   readonly record: string;
   readonly name: string;
@@ -40,11 +40,6 @@ function hideInTexts(texts: readonly string[], recorded: Secrets): string[] {
 }
 
 function hideInLabels({ name, records }: Side): Side {
-  return {
-    name: hideSecrets(name),
-    records: records.map((record) => ({
-      ...record,
-      label: record.label && hideSecrets(record.label),
-    })),
-  };
+  const hidden = records.map((one) => ({ ...one, label: one.label && hideSecrets(one.label) }));
+  return { name: hideSecrets(name), records: hidden };
 }

@@ -1,5 +1,5 @@
 // The section "Warnings and notes": what to know before relying on the figures, by importance.
-import { groupBy } from '#common/lists';
+import { groupBy, uniqueBy } from '#common/lists';
 import type { RunRecord } from '#common/record';
 import { capitalize, counted, listed } from '#common/words';
 import type { Comparison, Side } from '#results/compare/comparison';
@@ -65,7 +65,7 @@ function groupWarnings(sides: readonly Side[]): NoteGroup[] {
     }),
   );
   return groupByCode(all).map(([code, own]) => {
-    const places = [...new Map(own.map((warning) => [warning.place, warning])).values()];
+    const places = uniqueBy(own, ({ place }) => place);
     const shown = places.slice(0, MOST_EXAMPLES);
     const rest = places.length - shown.length;
     const points = counted(new Set(own.map(({ title }) => title)).size, 'point');

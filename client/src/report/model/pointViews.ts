@@ -1,5 +1,5 @@
 // Each point in detail: its figures, its intervals and its histogram, as the page draws them.
-import { groupBy } from '#common/lists';
+import { groupBy, sumBy } from '#common/lists';
 import type { Bucket, IntervalMetrics } from '#common/record';
 import { warningTitle } from '#results/quality';
 import { measuredBy } from '../figures';
@@ -23,7 +23,7 @@ type Values = (number | null)[];
 
 export function buildPointViews(entries: readonly PointEntry[]): PointView[] {
   const runs = entries.flatMap(({ measured }) => measured.flatMap(listDrawnRuns));
-  const total = runs.reduce((sum, { point }) => sum + point.intervals.length, 0);
+  const total = sumBy(runs, ({ point }) => point.intervals.length);
   const share = Math.min(1, INTERVALS.inAll / total);
   return entries.map(({ key, title, measured }) => ({
     key,
@@ -46,19 +46,11 @@ export function buildTimeSeries(
   });
   const columns = DRAWN.map((name) => intervals.map((interval) => finiteOrNull(interval?.[name])));
   const kept = intervals.length > most ? findExtremes(columns, most) : undefined;
-  const keepExtremes = <T>(all: T[]): T[] =>
-    kept ? all.filter((_, index) => kept.has(index)) : all;
+  const thin = <T>(all: T[]): T[] => (kept ? all.filter((_, index) => kept.has(index)) : all);
   const [iops = [], mibPerSec = [], latencyMs = []] = columns.map((all) =>
-    keepExtremes(all).map(roundForChart),
+    thin(all).map(roundForChart),
   );
-  return {
-    seconds: keepExtremes(seconds),
-    iops,
-    mibPerSec,
-    latencyMs,
-    warmupSec,
-    isThinned: !!kept,
-  };
+  return { seconds: thin(seconds), iops, mibPerSec, latencyMs, warmupSec, isThinned: !!kept };
 }
 
 function listDrawnRuns({ runs }: MeasuredPoint): MeasuredPoint['runs'] {
@@ -108,7 +100,7 @@ function coarsenHistogram(histogram: readonly Bucket[]): Bucket[] {
   return [...steps].map(([step, own]) => ({
     fromMs: edgeMs(step),
     toMs: edgeMs(step + 1),
-    count: own.reduce((sum, { count }) => sum + count, 0),
+    count: sumBy(own, ({ count }) => count),
   }));
 }
 

@@ -112,8 +112,6 @@ function hostText(entry: object): string[] {
   const { data } = HOST.safeParse(entry);
   if (!data) return [];
   const { name, system, host = system, os, cpus, memory } = data;
-  const facts = [host, os, cpus && counted(cpus, 'CPU'), memory && sizeText(memory)].filter(
-    Boolean,
-  );
-  return [facts.length > 0 ? `${name} (${facts.join(', ')})` : name];
+  const facts = [host, os, cpus && counted(cpus, 'CPU'), memory && sizeText(memory)];
+  return [facts.some(Boolean) ? `${name} (${facts.filter(Boolean).join(', ')})` : name];
 }

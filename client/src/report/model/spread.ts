@@ -13,18 +13,14 @@ import type { Cell } from './view';
 type TitledSample = Sample & { readonly title: string };
 
 /** The range of a point's IOPS over its runs, as a share of their mean. */
-export function spreadCell(sample: Sample): Cell {
-  const rates = listRates(sample.runs);
-  if (rates.length < 2) return BLANK;
-  const { percent, range } = measureSpread(rates);
-  return { text: percentText(percent), value: percent, detail: range };
+export function spreadCell({ runs }: Sample): Cell {
+  return measureSpread(runs) ?? BLANK;
 }
 
-export function describeRepeats(sample: Sample): string | undefined {
-  const rates = listRates(sample.runs);
-  if (rates.length < 2) return undefined;
-  const { percent, range } = measureSpread(rates);
-  return `The figures are the mean of ${rates.length} runs, which did ${range} ${rateUnit(sample.point)}, a spread of ${percentText(percent)}.`;
+export function describeRepeats({ runs, point }: Sample): string | undefined {
+  const spread = measureSpread(runs);
+  if (!spread) return undefined;
+  return `The figures are the mean of ${listRates(runs).length} runs, which did ${spread.detail} ${rateUnit(point)}, a spread of ${spread.text}.`;
 }
 
 /** Absent where nothing else has the workload of the peak. `noun` is what each of them is. */
@@ -34,11 +30,10 @@ export function describePeers(
   noun: string,
 ): string | undefined {
   const peers = all.filter(({ workload }) => workload === peak.workload);
-  const rates = listRates(peers);
-  if (rates.length < 2) return undefined;
-  const { percent, range } = measureSpread(rates);
+  const cell = measureSpread(peers);
+  if (!cell) return undefined;
   const which = peers.length < all.length ? "the peak's workload" : 'the same workload';
-  const spread = `${counted(peers.length, noun)} with ${which} did ${range} ${rateUnit(peak.point)}, a spread of ${percentText(percent)}.`;
+  const spread = `${counted(peers.length, noun)} with ${which} did ${cell.detail} ${rateUnit(peak.point)}, a spread of ${cell.text}.`;
   if (peers.every(({ runs }) => runs.length === 1)) {
     return `${spread} With one run each, none can be called the best.`;
   }
@@ -57,10 +52,12 @@ function listRates(all: readonly Pick<Sample, 'point'>[]): number[] {
   return all.map(({ point }) => point.metrics.iops ?? 0).filter((iops) => iops > 0);
 }
 
-function measureSpread(rates: readonly number[]): { percent: number; range: string } {
-  const sorted = rates.toSorted((a, b) => a - b);
+/** Its detail is the range of the rates. */
+function measureSpread(all: readonly Pick<Sample, 'point'>[]): Cell | undefined {
+  const sorted = listRates(all).toSorted((a, b) => a - b);
+  if (sorted.length < 2) return undefined;
   const [low = 0, high = 0] = [sorted[0], sorted.at(-1)];
   const ends = [low, high].map((iops) => FIGURES.iops.cell({ metrics: { iops } }).text);
   const percent = (100 * (high - low)) / mean(sorted);
-  return { percent, range: [...new Set(ends)].join(' to ') };
+  return { text: percentText(percent), value: percent, detail: [...new Set(ends)].join(' to ') };
 }

@@ -62,14 +62,11 @@ function buildSweep(title: string, points: readonly SweepPoint[], sideCount: num
   const curves = bySide.flatMap(buildCurves);
   const axes = orderAxes(findAxes(points), findCurves(points)[0]?.axis);
   const rate = commonRateUnit(points);
-  const toMaps = (
-    side: number | undefined,
-    cellsOf: (figure: MainFigure) => HeatCell[],
-  ): HeatMap[] =>
+  const toMaps = (cellsOf: (figure: MainFigure) => HeatCell[], side?: number): HeatMap[] =>
     MAIN_FIGURES.map((name) => ({ figure: figureTitle(name, rate), side, cells: cellsOf(name) }));
   const maps = [
-    ...toMaps(undefined, (figure) => buildChangeCells(figure, points, axes)),
-    ...bySide.flatMap((own, side) => toMaps(side, (figure) => buildFigureCells(figure, own, axes))),
+    ...toMaps((figure) => buildChangeCells(figure, points, axes)),
+    ...bySide.flatMap((own, side) => toMaps((figure) => buildFigureCells(figure, own, axes), side)),
   ];
   const isOneCurve = sideCount === 1 && axes.length === 1 && curves.length > 0;
   return {

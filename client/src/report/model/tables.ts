@@ -20,7 +20,7 @@ export interface Column<Row> extends DataColumn {
 /** What a point, or a part of it, measured. */
 export type PointFigures = Pick<Point, 'metrics' | 'bounds'>;
 
-export type FigureName = keyof typeof FIGURES;
+type FigureName = keyof typeof FIGURES;
 
 export const BLANK: Cell = { text: '–' };
 

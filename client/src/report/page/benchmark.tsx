@@ -4,7 +4,7 @@ import { compact } from '#common/numberText';
 import type { BarChartView, BenchmarkSection } from '../model/view';
 import { Chart } from './charts/chart';
 import { PlainTable, Swatch } from './controls';
-import { colourVariable, type ChartSpec } from './charts/spec';
+import { cssColour, readoutText, type ChartSpec } from './charts/spec';
 import { PageContext } from './state';
 
 export function Benchmark({ section }: { section: BenchmarkSection }): VNode {
@@ -20,7 +20,7 @@ export function Benchmark({ section }: { section: BenchmarkSection }): VNode {
         <p class="legend">A hollow point is invalid.</p>
       )}
       {bars.map((chart) => (
-        <BarChart bars={chart} />
+        <BarChart {...chart} />
       ))}
       {tables.map((table) => (
         <figure>
@@ -36,7 +36,7 @@ export function Benchmark({ section }: { section: BenchmarkSection }): VNode {
   );
 }
 
-function BarChart({ bars: { title, parts, rows } }: { bars: BarChartView }): VNode {
+function BarChart({ title, parts, rows }: BarChartView): VNode {
   const longest = Math.max(...rows.map(({ amounts }) => amounts.reduce((a, b) => a + b, 0))) || 1;
   return (
     <figure>
@@ -47,12 +47,7 @@ function BarChart({ bars: { title, parts, rows } }: { bars: BarChartView }): VNo
             <span>{label}</span>
             <span class="bar">
               {amounts.map((amount, colour) => (
-                <i
-                  style={{
-                    width: `${(100 * amount) / longest}%`,
-                    color: `var(${colourVariable(colour)})`,
-                  }}
-                />
+                <i style={{ width: `${(100 * amount) / longest}%`, color: cssColour(colour) }} />
               ))}
             </span>
             <span>{text}</span>
@@ -74,13 +69,8 @@ function BarChart({ bars: { title, parts, rows } }: { bars: BarChartView }): VNo
 function buildChart({ xTitle, yTitle, points }: NonNullable<BenchmarkSection['curve']>): ChartSpec {
   const describe = (index: number): string => {
     const { label, x = 0, y = 0, isValid } = points[index] ?? {};
-    const parts = [
-      label,
-      `${xTitle} ${compact(x)}`,
-      `${yTitle} ${compact(y)}`,
-      !isValid && 'invalid',
-    ];
-    return parts.filter(Boolean).join(' · ');
+    const figures = [`${xTitle} ${compact(x)}`, `${yTitle} ${compact(y)}`];
+    return readoutText(label, ...figures, !isValid && 'invalid');
   };
   return {
     title: '',

@@ -1,7 +1,7 @@
 import type { RenderableProps, VNode } from 'preact';
 import { useContext, useId } from 'preact/hooks';
 import type { Table } from '#common/table';
-import { colourVariable, type LineStyle } from './charts/spec';
+import { cssColour, type LineStyle } from './charts/spec';
 import { PageContext } from './state';
 
 const MOST_SIDE_BY_SIDE = 6;
@@ -89,19 +89,10 @@ export function PlainTable({ table: { header, rows, firstFigure } }: { table: Ta
   );
 }
 
-export function Marks({ marks }: { marks: readonly string[] }): VNode {
-  return (
-    <>
-      {marks.map((mark) => (
-        <span class="mark">{mark}</span>
-      ))}
-    </>
-  );
-}
-
 export function Swatch({ colour, isDashed }: { colour: number; isDashed?: boolean }): VNode {
-  const style = { color: `var(${colourVariable(colour)})` };
-  return <span class={isDashed ? 'swatch dashed' : 'swatch'} style={style} />;
+  return (
+    <span class={isDashed ? 'swatch dashed' : 'swatch'} style={{ color: cssColour(colour) }} />
+  );
 }
 
 /** Says what measured one side. */
@@ -113,7 +104,10 @@ export function SourceLine(
     <p class="source">
       {style.name && <Swatch {...style} />}
       {style.name && <b>{style.name} </b>}
-      {children} <Marks marks={marks} />
+      {children}{' '}
+      {marks.map((mark) => (
+        <span class="mark">{mark}</span>
+      ))}
     </p>
   );
 }

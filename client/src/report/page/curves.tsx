@@ -5,7 +5,7 @@ import { compact, latencyText } from '#common/numberText';
 import type { CurveView, SweepPosition, ReportView } from '../model/view';
 import { Chart } from './charts/chart';
 import { Swatch } from './controls';
-import { sideStyle, type ChartSpec, type LineStyle } from './charts/spec';
+import { readoutText, sideStyle, type ChartSpec, type LineStyle } from './charts/spec';
 import { kindFor } from './charts/scales';
 import { PageContext } from './state';
 import { isWithin, kneeText, limitText, positionText, sourcesText } from './sweepText';
@@ -101,7 +101,7 @@ function KneeTable({ curves }: { curves: readonly NamedCurve[] }): VNode {
         {curves.map((curve) => (
           <tr>
             <th scope="row">
-              <Swatch colour={curve.colour} isDashed={curve.isDashed} />
+              <Swatch {...curve} />
               {curve.name}
             </th>
             {[kneeText(curve), ...(limitMs === undefined ? [] : [limitText(curve, limitMs)])].map(
@@ -162,12 +162,13 @@ function buildChart(
       })),
       describe(index) {
         const { label, iops = 0, latencyMs = 0, warnings } = steps[index] ?? {};
-        const figures = [
-          `${compact(iops)} ${rate}`,
-          latencyText(latencyMs),
+        const figures = [`${compact(iops)} ${rate}`, latencyText(latencyMs)];
+        return readoutText(
+          `${name} ${label}`.trim(),
+          ...figures,
           index === knee && 'knee',
-        ];
-        return [`${name} ${label}`.trim(), ...figures, warnings].filter(Boolean).join(' · ');
+          warnings,
+        );
       },
     })),
   };

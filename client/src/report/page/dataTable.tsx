@@ -101,7 +101,7 @@ export function SortableTable({ table }: { table: DataTable }): VNode {
                 const kind = table.columns[index + 1]?.kind;
                 return (
                   <td class={`${kind} ${cell.tone ?? ''}`}>
-                    {kind === 'interval' && <Interval cell={cell} limitPct={limitPct} />}
+                    {kind === 'interval' && <Interval {...cell} limitPct={limitPct} />}
                     <span class="text">{cell.text}</span>
                     {cell.detail && <small>{cell.detail}</small>}
                   </td>
@@ -124,13 +124,7 @@ export function SortableTable({ table }: { table: DataTable }): VNode {
 }
 
 /** A change and its interval, on a scale that has no change in its middle. */
-function Interval({
-  cell: { value, interval },
-  limitPct,
-}: {
-  cell: Cell;
-  limitPct: number;
-}): VNode {
+function Interval({ value, interval, limitPct }: Cell & { limitPct: number }): VNode {
   const share = (pct: number): number => Math.max(0, Math.min(100, 50 + (50 * pct) / limitPct));
   return (
     <span class="whiskers" aria-hidden="true">

@@ -2,7 +2,7 @@
 import { compact, latencyText } from '#common/numberText';
 import type { CurveStep, CurveView, SideView, SweepAxis, SweepPosition } from '../model/view';
 
-export interface CurveReading {
+interface CurveReading {
   readonly text: string;
   /** The step that it was read at, or why there is none. */
   readonly load: string;

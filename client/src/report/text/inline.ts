@@ -23,19 +23,17 @@ export interface Inline {
 }
 
 export function rdInline(result: RdResult, vsBaseline?: BaselineComparison): Inline | undefined {
-  const measurements = result.measurements;
-  const peak = findPeak(measurements);
+  const peak = findPeak(result.measurements);
   if (!peak) return undefined;
-  const warnings = summarizeWarnings(measurements.map(({ point }) => point)).map(
-    ({ title }) => title,
-  );
+  const points = result.measurements.map(({ point }) => point);
+  const warnings = summarizeWarnings(points).map(({ title }) => title);
   const [figure, ...rest] =
     result.plannedPoints === 1 ? pointParts(peak) : sweepParts(peak, result);
   return buildInline(result, peak, [
     // A narrow window cuts the end of the line off.
     warnings.length > 0 ? `⚠ ${figure} · ${warnings.join(', ')}` : (figure ?? ''),
     ...rest,
-    summarizeValidation(measurements.map(({ point }) => point))?.short ?? '',
+    summarizeValidation(points)?.short ?? '',
     vsBaseline ? baselineInline(vsBaseline, peak.point) : '',
   ]);
 }

@@ -1,4 +1,4 @@
-import { groupBy } from '#common/lists';
+import { groupBy, sumBy } from '#common/lists';
 import type { Plan, Run, Write } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
 import { tableAsText } from '#common/table';
@@ -55,7 +55,7 @@ export function extentText(runs: readonly Run[]): string {
 export function wallClockSeconds(
   runs: readonly Pick<Run, 'elapsed' | 'warmup' | 'pause'>[],
 ): number {
-  const all = runs.reduce((sum, run) => sum + (run.elapsed ?? 0) + run.warmup + run.pause, 0);
+  const all = sumBy(runs, (run) => (run.elapsed ?? 0) + run.warmup + run.pause);
   return all - (runs.at(-1)?.pause ?? 0);
 }
 

@@ -4,7 +4,7 @@ import type { BlockDevice, Probe } from '#run/targets/target';
 import { engineTitle } from '#results/tools';
 import { tableAsText } from '#common/table';
 
-export interface EngineState {
+interface EngineState {
   readonly name: string;
   readonly version?: string;
   readonly problem?: string;
@@ -22,6 +22,8 @@ export function probeText(name: string, probe: Probe): string {
   const engines = engineStates(probe).map(
     ({ name: engine, version, problem }) => `  ${engineTitle(engine)}: ${version ?? problem}`,
   );
+  const header = ['Block devices', 'Size', 'State', 'Model', 'Serial', ''];
+  const unchecked = (probe.unchecked ?? []).map((text) => `Not checked: ${text}`);
   const rows = devices.map((device) => [
     `  ${device.path}`,
     sizeText(device.size),
@@ -40,14 +42,9 @@ export function probeText(name: string, probe: Probe): string {
     'Engines:',
     ...engines,
     '',
-    rows.length === 0
-      ? 'No block devices are known.'
-      : tableAsText({
-          header: ['Block devices', 'Size', 'State', 'Model', 'Serial', ''],
-          rows,
-          firstFigure: Infinity,
-        }),
-    ...(rows.length === 0 ? [] : (probe.unchecked ?? []).map((text) => `Not checked: ${text}`)),
+    ...(rows.length === 0
+      ? ['No block devices are known.']
+      : [tableAsText({ header, rows, firstFigure: Infinity }), ...unchecked]),
   ].join('\n');
 }
 

@@ -1,4 +1,4 @@
-import { groupBy } from '#common/lists';
+import { groupBy, sumBy } from '#common/lists';
 import { counted, durationText, sizeText } from '#common/words';
 import { indexResumeChains } from '#results/repeats';
 import type { Point } from '#common/record';
@@ -106,7 +106,7 @@ export function progressText({ job, luns }: Setup, live: LivePoint): string {
   const { run, index, latest } = live;
   if (!run || index === undefined) {
     const filled = Object.values(luns).filter(({ fillFrom }) => fillFrom !== undefined);
-    const total = filled.reduce((sum, { size, fillFrom = 0 }) => sum + size - fillFrom, 0);
+    const total = sumBy(filled, ({ size, fillFrom = 0 }) => size - fillFrom);
     return `filling ${counted(filled.length, 'file')}: ${sizeText(live.bytes)} of ${sizeText(Math.max(total, live.bytes))}`;
   }
   const place = job.runs.length > 1 ? ` (${index + 1} of ${job.runs.length})` : '';

@@ -56,17 +56,11 @@ export function plot(holder: HTMLElement, spec: ChartSpec, frame: Frame): Plot {
       y: { distr: y.kind === 'log' ? 3 : 1, range: () => yRange },
     },
     axes: [
-      {
-        ...axis,
-        ...configureTicks(x, 54),
-        size: 20,
-        ...(x.title && { label: x.title }),
-      },
+      { ...axis, ...configureTicks(x, 54), size: 20 },
       {
         ...axis,
         ...configureTicks(y, 24),
         size: (_plot, labels: string[] | null) => estimateWidth(labels ?? []),
-        ...(y.title && { label: y.title }),
         ...(!y.text && { grid: { show: false } }),
       },
     ],
@@ -162,11 +156,9 @@ function drawDots(chart: uPlot, { x, y, dots, colour }: ChartLine, theme: Theme)
   ctx.strokeStyle = stroke;
   ctx.lineWidth = 1.5;
   (dots ?? (x.length === 1 ? [{}] : [])).forEach(({ isKnee, hasWarning }, index) => {
+    const left = chart.valToPos(x[index] ?? NaN, 'x');
+    const top = chart.valToPos(y[index] ?? NaN, 'y');
     const circle = (radius: number): void => {
-      const [left, top] = [
-        chart.valToPos(x[index] ?? NaN, 'x'),
-        chart.valToPos(y[index] ?? NaN, 'y'),
-      ];
       ctx.beginPath();
       ctx.arc(left, top, radius, 0, 2 * Math.PI);
       ctx.stroke();

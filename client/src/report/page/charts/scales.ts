@@ -30,9 +30,10 @@ export function kindFor(values: readonly number[], widest: number): 'linear' | '
   return least > 0 && Math.max(...values) / least > widest ? 'log' : 'linear';
 }
 
-export function configureTicks({ kind, text }: Scale, space: number): uPlot.Axis {
+export function configureTicks({ kind, text, title }: Scale, space: number): uPlot.Axis {
   return {
     space,
+    ...(title && { label: title }),
     values: (_plot, splits) => splits.map((value) => text?.(value) ?? ''),
     ...(kind === 'time' && { incrs: TIME_STEPS }),
     ...(kind === 'log' && {
@@ -48,11 +49,9 @@ export function configureTicks({ kind, text }: Scale, space: number): uPlot.Axis
 /** "45 s", "2:30" for minutes, or "6 h". */
 export function clockText(seconds: number): string {
   const whole = Math.round(seconds);
-  const [hours, minutes, rest] = [
-    Math.floor(whole / 3600),
-    Math.floor(whole / 60) % 60,
-    whole % 60,
-  ];
+  const hours = Math.floor(whole / 3600);
+  const minutes = Math.floor(whole / 60) % 60;
+  const rest = whole % 60;
   const padded = (amount: number): string => String(amount).padStart(2, '0');
   if (whole < 120) return `${Number(seconds.toFixed(1))} s`;
   if (hours === 0) return rest === 0 ? `${minutes} min` : `${minutes}:${padded(rest)} min`;

@@ -37,7 +37,7 @@ export interface ChartLine extends Omit<LineStyle, 'name'> {
   readonly describe: (index: number) => string;
 }
 
-export interface Dot {
+interface Dot {
   readonly point?: string;
   readonly isKnee?: boolean;
   readonly hasWarning?: boolean;
@@ -51,8 +51,17 @@ export function colourVariable(colour: number): string {
   return `--series-${colour % COLOURS}`;
 }
 
+export function cssColour(colour: number): string {
+  return `var(${colourVariable(colour)})`;
+}
+
 /** The first of several sides is dashed, so that it can be told apart without colour. */
 export function sideStyle(sides: readonly { name: string }[], side: number): LineStyle {
   if (sides.length === 1) return { name: '', colour: 0 };
   return { name: sides[side]?.name ?? '', colour: side, isDashed: side === 0 };
+}
+
+/** Joins the parts that are present into the words for a value that is pointed at. */
+export function readoutText(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
 }
