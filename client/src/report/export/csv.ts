@@ -105,7 +105,7 @@ function comparedRows(
       [`latencyP99Ms ${letter} from`, side?.point.bounds?.latencyP99Ms?.fromMs],
       [`latencyP99Ms ${letter} to`, side?.point.bounds?.latencyP99Ms?.toMs],
       [`runs ${letter}`, side?.runs.length ?? 0],
-      [`noteGroups ${letter}`, warningsText(side ? [side] : [])],
+      [`caveats ${letter}`, warningsText(side ? [side] : [])],
     ]);
     return {
       point: primary.point.name,
