@@ -45,6 +45,15 @@ export function listed(names: readonly string[], conjunction = 'and', most = 8):
   return shown.length === 0 ? (last ?? '') : `${shown.join(', ')} ${conjunction} ${last}`;
 }
 
+/** A heading with its entries indented below it. No entries give no lines. */
+export function listUnder(heading: string, entries: readonly string[]): string[] {
+  return entries.length === 0 ? [] : [`${heading}:`, ...entries.map((entry) => `  ${entry}`)];
+}
+
+export function paragraphs(blocks: readonly (readonly string[])[]): string {
+  return blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
+}
+
 export function capitalize(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -1,13 +1,24 @@
-// The inline text, the hover and the plain text of results that a language words itself.
+// Results that a language words itself: as inline text, a hover, plain text and a report's parts.
 import { groupBy } from '#common/lists';
-import type { RunRecord } from '#common/record';
+import type { RunRecord, Point } from '#common/record';
 import { tableAsMarkdown, tableAsText } from '#common/table';
-import { markdownText } from '#common/words';
+import { markdownText, listed } from '#common/words';
 import type { CustomResults } from '#languages/adapter';
 import { groupPoints, type CustomResult } from '#results/match/custom';
 import { measuredAge, measuredBy, sourceText, keptFileNotes } from './figures';
 import { staleMarkdown } from './markdown/hover';
 import type { Inline } from './text/inline';
+import { elapsedText } from '#common/numberText';
+import { adapterFor } from '#languages';
+import type { StoredRecord } from '#results/store';
+import type { BarChartView, BenchmarkSection, Tile } from './model/view';
+
+const MOST = { bars: 12, named: 6, tiles: 3 };
+
+interface Titled {
+  readonly title: string;
+  readonly point: Point;
+}
 
 export function customInline(custom: CustomResults, result: CustomResult): Inline {
   const { record, points, changes, origin } = result;
@@ -62,4 +73,53 @@ export function customText(
     return blocks.map((block) => (typeof block === 'string' ? block : tableAsText(block)));
   });
   return sections.map((lines) => `${lines.join('\n')}\n`).join('\n');
+}
+
+export function customView(
+  record: StoredRecord,
+  all: readonly StoredRecord[],
+): Omit<BenchmarkSection, 'title'> | undefined {
+  const custom = adapterFor(record).customResults;
+  if (!custom || record.points.length === 0) return undefined;
+  const text = customText(custom, record, all).trimEnd();
+  return { headline: '', tables: [], notes: [], text, bars: record.points.flatMap(buildWaitBars) };
+}
+
+export function customSentence(custom: CustomResults, all: readonly Titled[]): string {
+  const parts = all.map(({ title, point }) => {
+    if (!point.timing)
+      return `${point.name} ${custom.figureText(point)}${title.slice(point.name.length)}`;
+    const { elapsedSec, waitedSec } = point.metrics;
+    const job = all.length > 1 ? title : 'The job';
+    if (elapsedSec === undefined) return `${job} has no time`;
+    const waited = waitedSec === undefined ? '' : `, of which it waited ${elapsedText(waitedSec)}`;
+    const took = point.complete ? 'took' : 'ran unfinished for';
+    return `${job} ${took} ${elapsedText(elapsedSec)}${waited}`;
+  });
+  return listed(parts, 'and', MOST.named);
+}
+
+export function customTiles(custom: CustomResults, all: readonly Titled[]): Tile[] {
+  const tests = all.filter(({ point }) => !point.timing);
+  return (tests.length > MOST.tiles ? [] : tests).map(({ title, point }) => ({
+    title: custom.explainName(point.name) ?? title,
+    figure: custom.figureText(point),
+    detail: '',
+  }));
+}
+
+/** The steps that took longest, since that is where a faster disk can win. */
+function buildWaitBars({ timing, title }: Point): BarChartView[] {
+  const steps = [timing?.steps ?? [], timing?.programs ?? []]
+    .map((all) => all.filter(({ name, elapsedSec }) => name !== 'TOTAL' && elapsedSec))
+    .find(({ length }) => length > 0);
+  if (!steps) return [];
+  const longest = steps.toSorted((a, b) => (b.elapsedSec ?? 0) - (a.elapsedSec ?? 0));
+  const rows = longest.slice(0, MOST.bars).map(({ name, elapsedSec = 0, waitedSec = 0 }) => ({
+    label: name,
+    amounts: [elapsedSec - waitedSec, waitedSec],
+    text: elapsedText(elapsedSec),
+  }));
+  const heading = ['Where the time went', title].filter(Boolean).join(': ');
+  return [{ title: heading, parts: ['computing', 'waiting'], rows }];
 }

@@ -14,7 +14,7 @@ import { latencyText, signedPercent } from '#common/numberText';
 import { BLANK, commonRateUnit, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
 import { gainPct, listComparedRows, type ComparedRow } from './comparison';
 import { warningsText, type PointEntry, type MeasuredPoint } from './entries';
-import { customSentence, customTiles } from './customResults';
+import { customSentence, customTiles } from '../customResults';
 import type { CustomResults } from '#languages/adapter';
 import { describePeers, describeRepeats } from './spread';
 import type { Conclusion, BenchmarkSection, Tile, Tone } from './view';

@@ -14,7 +14,7 @@ import { adapterFor } from '#languages';
 import { buildComparisonConclusion, buildConclusion, findPeak, withValidation } from './conclusion';
 import { matchPoints, type PointEntry } from './entries';
 import type { ReportInput } from './input';
-import { customView } from './customResults';
+import { customView } from '../customResults';
 import { buildPointViews } from './pointViews';
 import { groupProfiles, buildSetupTable, buildSideView } from './setup';
 import { buildPointTables } from './pointTables';
@@ -99,10 +99,8 @@ export function buildReport(
   return { view, entries, comparison };
 }
 
-function tryCompare([a, b, ...more]: readonly Side[]): {
-  comparison?: Comparison;
-  obstacle?: string;
-} {
+function tryCompare(sides: readonly Side[]): { comparison?: Comparison; obstacle?: string } {
+  const [a, b, ...more] = sides;
   if (!a || !b || more.length > 0) return {};
   try {
     return { comparison: compareSides(a, b) };

@@ -4,7 +4,7 @@ import type { Side } from '#results/compare/comparison';
 import { adapterFor } from '#languages';
 import { measuredBy } from '../figures';
 import { warningsText, type PointEntry, type MeasuredPoint } from './entries';
-import { spreadCell } from './spread';
+import { measureSpread } from './spread';
 import {
   BLANK,
   buildDataTable,
@@ -67,7 +67,7 @@ export function buildPointTables(
     {
       title: 'Spread',
       kind: 'figure',
-      cell: ({ partName, measured }) => (partName === '' ? spreadCell(measured) : BLANK),
+      cell: ({ partName, measured }) => (partName === '' && measureSpread(measured.runs)) || BLANK,
     },
     WARNINGS_COLUMN,
     textColumn('Measured by', ({ measured }) =>

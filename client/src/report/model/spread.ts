@@ -7,15 +7,10 @@ import type { Sample } from '#results/compare/pairs';
 import { findTies } from '#results/compare/figures';
 import { tookTurns } from '#results/compare/sides';
 import { rateUnit } from '#languages';
-import { BLANK, FIGURES } from './tables';
+import { FIGURES } from './tables';
 import type { Cell } from './view';
 
 type TitledSample = Sample & { readonly title: string };
-
-/** The range of a point's IOPS over its runs, as a share of their mean. */
-export function spreadCell({ runs }: Sample): Cell {
-  return measureSpread(runs) ?? BLANK;
-}
 
 export function describeRepeats({ runs, point }: Sample): string | undefined {
   const spread = measureSpread(runs);
@@ -52,8 +47,8 @@ function listRates(all: readonly Pick<Sample, 'point'>[]): number[] {
   return all.map(({ point }) => point.metrics.iops ?? 0).filter((iops) => iops > 0);
 }
 
-/** Its detail is the range of the rates. */
-function measureSpread(all: readonly Pick<Sample, 'point'>[]): Cell | undefined {
+/** The range of the IOPS, as a share of their mean. The range itself is the detail. */
+export function measureSpread(all: readonly Pick<Sample, 'point'>[]): Cell | undefined {
   const sorted = listRates(all).toSorted((a, b) => a - b);
   if (sorted.length < 2) return undefined;
   const [low = 0, high = 0] = [sorted[0], sorted.at(-1)];

@@ -1,5 +1,5 @@
 import { groupBy } from '#common/lists';
-import { counted, listed } from '#common/words';
+import { counted, listed, listUnder, paragraphs } from '#common/words';
 import type { ComparedPoint, Comparison } from '#results/compare/comparison';
 import { warningTitle } from '#results/quality';
 import { tableAsText } from '#common/table';
@@ -10,7 +10,7 @@ import { buildTable, dropBlankColumns } from '../model/tables';
 export function comparisonText(comparison: Comparison): string {
   const { a, b, conclusion, points, advantage, differences, notes } = comparison;
   const columns = dropBlankColumns(points, changeColumns(points));
-  const blocks = [
+  return paragraphs([
     [conclusion],
     [a, b].map(
       ({ name, records }, at) => `${'AB'[at]} is ${name} (${counted(records.length, 'record')}).`,
@@ -18,14 +18,10 @@ export function comparisonText(comparison: Comparison): string {
     advantage
       ? [tableAsText(advantage.table), advantage.formula]
       : [tableAsText(buildTable(points, columns)).replaceAll('\u00a0', ' ')],
-    listUnder('Quality warnings:', listWarnings(points)),
-    listUnder('What else differed, from A to B:', differences),
+    listUnder('Quality warnings', listWarnings(points)),
+    listUnder('What else differed, from A to B', differences),
     [...describeUnmatched(comparison), ...notes],
-  ];
-  return blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  ]);
 }
 
 function listWarnings(points: readonly ComparedPoint[]): string[] {
@@ -36,8 +32,4 @@ function listWarnings(points: readonly ComparedPoint[]): string[] {
     const titles = own.map(({ title }) => title);
     return `${kind}: ${listed(titles, 'and', 3)}`;
   });
-}
-
-function listUnder(heading: string, items: readonly string[]): string[] {
-  return items.length > 0 ? [heading, ...items.map((item) => `  ${item}`)] : [];
 }

@@ -2,7 +2,7 @@ import { groupBy, sumBy } from '#common/lists';
 import type { Plan, Run, Write } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
 import { tableAsText } from '#common/table';
-import { counted, durationText, listed } from '#common/words';
+import { counted, durationText, listed, listUnder, paragraphs } from '#common/words';
 import { adapterFor, adapterForPoint } from '#languages';
 import type { ClientAdapter } from '#languages/adapter';
 
@@ -25,20 +25,16 @@ export function planText(plan: Plan): string {
   const executed = commands.map(({ keyword, command }) => `${command} (${keyword})`);
   const values = Object.entries(variables).map(([name, value]) => `$${name} = ${value}`);
   const numbered = runs.map((run, index) => ({ run, number: index + 1 }));
-  const blocks = [
+  return paragraphs([
     [extentText(runs)],
-    section('Variables', values),
-    section('Storage', adapter.planStorage?.(runs) ?? []),
+    listUnder('Variables', values),
+    listUnder('Storage', adapter.planStorage?.(runs) ?? []),
     ...[...groupBy(numbered, ({ run }) => run.definition)].map(([rd, own]) =>
       runLines(adapter, rd, own),
     ),
-    section('Writes', written.length > 0 ? written : ['nothing']),
-    section('Executes', executed.length > 0 ? executed : ['nothing']),
-  ];
-  return blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+    listUnder('Writes', written.length > 0 ? written : ['nothing']),
+    listUnder('Executes', executed.length > 0 ? executed : ['nothing']),
+  ]);
 }
 
 /** "5 points · 2 min 40 s": how long a person waits, so with the pauses between the runs. */
@@ -57,10 +53,6 @@ export function wallClockSeconds(
 ): number {
   const all = sumBy(runs, (run) => (run.elapsed ?? 0) + run.warmup + run.pause);
   return all - (runs.at(-1)?.pause ?? 0);
-}
-
-function section(title: string, entries: readonly string[]): string[] {
-  return entries.length === 0 ? [] : [`${title}:`, ...entries.map((entry) => `  ${entry}`)];
 }
 
 /** What all points of an rd have in common, and then a row for each. */
@@ -85,5 +77,5 @@ function runLines(
   const table = tableAsText({ header, rows: rows.map(shown), firstFigure: Infinity });
   const measured = own.map(({ run }) => run).filter(({ kind }) => kind === 'measure');
   const workloads = adapter.planWorkloads(measured);
-  return section(adapter.definitionTitle(rd), [...workloads, ...table.split('\n')]);
+  return listUnder(adapter.definitionTitle(rd), [...workloads, ...table.split('\n')]);
 }

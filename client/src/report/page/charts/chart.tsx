@@ -1,7 +1,7 @@
 import type { RefObject, VNode } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { PageContext } from '../state';
-import { type ChartLine, type ChartSpec, type AxisRange } from './spec';
+import type { AxisRange, ChartLine, ChartSpec } from './spec';
 import { plot, type Plot } from './plot';
 
 /** The value that the mouse or the arrow keys point at. */
@@ -41,8 +41,7 @@ export function Chart({ spec, zoom, onZoom }: Props): VNode {
 
   useLayoutEffect(() => {
     if (!holder.current || size.width === 0) return undefined;
-    const frame = { width: size.width, zoom, onZoom: (range: AxisRange) => onZoom?.(range) };
-    const made = plot(holder.current, spec, frame);
+    const made = plot(holder.current, spec, { width: size.width, zoom, onZoom });
     drawn.current = made;
     return () => made.destroy();
   }, [spec, zoom, size, onZoom]);

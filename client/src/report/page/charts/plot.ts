@@ -14,7 +14,7 @@ export interface Plot {
 interface Frame {
   readonly width: number;
   readonly zoom: AxisRange | undefined;
-  readonly onZoom: (zoom: AxisRange) => void;
+  readonly onZoom?: (zoom: AxisRange) => void;
 }
 
 type Theme = (variable: string) => string;
@@ -75,7 +75,7 @@ export function plot(holder: HTMLElement, spec: ChartSpec, frame: Frame): Plot {
         (chart) => {
           const { left, width } = chart.select;
           if (width > 0)
-            frame.onZoom([chart.posToVal(left, 'x'), chart.posToVal(left + width, 'x')]);
+            frame.onZoom?.([chart.posToVal(left, 'x'), chart.posToVal(left + width, 'x')]);
         },
       ],
     },
