@@ -140,7 +140,12 @@ describe('The sheet', () => {
       sheet(driveRecord(ONE, { request }), driveRecord(ONE, { request, factor: () => 0.5 })),
     );
     expect(Number(row['iops changePct'])).toBeCloseTo(-50);
-    expect(row).toMatchObject({ verdict: 'worse', 'runs a': '3' });
+    expect(row).toMatchObject({
+      verdict: 'worse',
+      'runs a': '3',
+      'caveats a': '',
+      'caveats b': '',
+    });
   });
 
   it.each([
