@@ -39,7 +39,7 @@ export const builtinEngine: Engine = {
       };
     }
     const work = translateBlockJob(setup);
-    const launch = createLaunch(setup, work, nodeSettings(work));
+    const launch = createLaunch(setup, work, nodeSettings(work, setup.probe.programs.node));
     return { ...launch, approximations: listBlockApproximations(setup.job, work) };
   },
 

@@ -6,6 +6,7 @@ import { sumBy } from '#common/lists';
 import type { Point, QualityWarning } from '#common/record';
 import { QUEUEING_FILE, type BlockRun, type BlockWork, type ThreadGroup } from '#engine/block/work';
 import type { Job } from '#run/job';
+import type { Program } from '#run/targets/target';
 
 const MOST_BLOCKING = 64;
 
@@ -16,6 +17,21 @@ export const MOST_THREADS = 1024;
 const BESIDE_QUEUES = { perCpu: 8, least: 16, most: 32 };
 
 const MANY_WORKERS = 8;
+
+/** With less, the I/O loop stays several functions, and V8 allocates each time passed between them. */
+const INLINING = '--max-inlined-bytecode-size-cumulative=3000';
+
+/**
+ * Each worker compiles its loop after some thousand I/Os, which with dozens of workers outlasts the
+ * warm-up. These flags make it happen early. An unknown flag is fatal, so they go by V8's version.
+ */
+const COMPILER_FLAGS: Readonly<Record<number, readonly string[]>> = {
+  11: ['--interrupt-budget=4000', INLINING],
+  12: ['--invocation-count-for-turbofan=200', INLINING],
+  13: ['--invocation-count-for-turbofan=200', INLINING],
+};
+
+const V8_OF_NODE: Readonly<Record<number, number>> = { 20: 11, 22: 12, 24: 13 };
 
 /** The share of the mean latency above which the engine's own queueing gets a quality warning. */
 const NOTABLE_SHARE = 0.05;
@@ -46,13 +62,16 @@ export function queuedThreads({ groups }: BlockRun): number {
   return sumBy(groups, ({ threads, blocking }) => threads - blocking);
 }
 
-export function nodeSettings({ runs }: BlockWork): NodeSettings {
+export function nodeSettings({ runs }: BlockWork, node: Program | undefined): NodeSettings {
   const [workers = 0, queued = 0] = [blockingThreads, queuedThreads].map((count) =>
     runs.reduce((most, run) => Math.max(most, count(run)), 0),
   );
   return {
-    // The compiler's usual four threads would get little processor time among dozens of busy workers.
-    options: workers > MANY_WORKERS ? [`--v8-pool-size=${workers}`] : [],
+    options: [
+      ...(COMPILER_FLAGS[findV8Major(node)] ?? []),
+      // The compiler's usual four threads would get little processor time among dozens of busy workers.
+      ...(workers > MANY_WORKERS ? [`--v8-pool-size=${workers}`] : []),
+    ],
     // A thread for each queued I/O, so that none waits for another's end. Some versions would use
     // io_uring instead, which is another way into the kernel than Vdbench's.
     env: queued > 0 ? { UV_THREADPOOL_SIZE: String(queued), UV_USE_IO_URING: '0' } : {},
@@ -100,4 +119,10 @@ function queueingWarning({ metrics }: Point, addedMs = 0): QualityWarning | unde
 
 function blockingThreads({ groups }: BlockRun): number {
   return sumBy(groups, ({ blocking }) => blocking);
+}
+
+/** The editor's own program has a newer V8 than the Node.js of the same version. */
+function findV8Major({ path, version = '' }: Partial<Program> = {}): number {
+  if (path === process.execPath) return Number.parseInt(process.versions.v8);
+  return V8_OF_NODE[Number.parseInt(version)] ?? 0;
 }
