@@ -33,12 +33,15 @@ interface Entry {
   readonly point: Pick<Point, 'name' | 'rd' | 'loops' | 'parameters' | 'metrics'>;
 }
 
+/** Equal for the repeats of one point. */
+export function pointKey({ rd, name, loops, fingerprint, title }: Point): string {
+  return JSON.stringify([rd, name, loops, fingerprint, title]);
+}
+
 /** Each measured point once. A cut short or broken run counts only where there is no other. */
 export function mergeRepeats(points: readonly Point[]): MergedPoint[] {
   const measured = points.filter(({ kind }) => kind === 'measure');
-  const groups = groupBy(measured, ({ rd, name, loops, fingerprint, title }) =>
-    JSON.stringify([rd, name, loops, fingerprint, title]),
-  );
+  const groups = groupBy(measured, pointKey);
   return [...groups.values()].flatMap((all) => {
     const whole = all.filter((point) => point.complete && !isBroken(point));
     const [first, ...others] = whole.length > 0 ? whole : all.slice(-1);

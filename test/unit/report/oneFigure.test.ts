@@ -17,6 +17,7 @@ import { listingText } from '#report/text/record';
 import { compareSides } from '#results/compare';
 import { findResumeChain, resolveSide, selectSides } from '#results/compare/sides';
 import { matchResults } from '#results/match';
+import { readPercentiles } from '#results/match/measurements';
 import { Store } from '#results/store';
 import { bench } from '#test/support/cli';
 import { planned } from '#test/support/records';
@@ -92,14 +93,20 @@ function parseCsv(csv) {
   return rows.map((cells) => Object.fromEntries(keys.map((key, at) => [key, cells[at]])));
 }
 
-function checkLine(records, all) {
+function checkLine(store, all) {
+  const { records } = store.list();
   const [shown] = matchResults(PLAN, records, { profile: 'p.vdb', target: undefined });
   const figures = expectedFigures(all.filter(({ ids }) => ids.includes(shown.lead.record.id)));
   expect(rdInline(shown).text).toContain(`peak ${peakText(figures)} IOPS`);
-  const hover = rdHover(shown, 0).replace(/\\|&emsp;/g, '');
+  const measurements = readPercentiles(shown.measurements, store);
+  const hover = rdHover({ ...shown, measurements }, 0).replace(/\\|&emsp;/g, '');
   for (const { threads, cells } of figures) {
     expect(hover).toMatch(rowPattern(`\\| threads=${threads}`, cells, ' '));
   }
+  const sides = [resolveSide(store, shown.lead.record.id, records)];
+  const [{ columns, rows }] = buildReport(readReportInput(store, sides)).view.tables;
+  const p99 = columns.findIndex(({ title }) => title === 'p99');
+  for (const { cells } of rows) expect(hover).toContain(` ${cells[p99].text} `);
 }
 
 function checkLists(records, one) {
@@ -171,7 +178,7 @@ function checkStore(folder, given) {
   const all = [];
   for (const [index, one] of given.entries()) {
     all.push(save(store, one, index));
-    checkLine(store.list().records, all);
+    checkLine(store, all);
   }
   const { records } = store.list();
   const sideOf = (name) => resolveSide(store, name, records);

@@ -12,6 +12,7 @@ import { rdHover, definitionHover } from '#report/markdown/hover';
 import { liveInline, rdInline, workloadInline, type Inline } from '#report/text/inline';
 import { findCustomResult } from '#results/match/custom';
 import type { AttachedTarget } from '#results/match/identity';
+import { readPercentiles } from '#results/match/measurements';
 import { diskPathOf, fileOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { MatchedResults } from '../records';
@@ -49,7 +50,15 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
     const [result, vsBaseline] = [byRd.get(name), vsBaselines.get(name)];
     const inline = (): Inline | undefined =>
       findLive(name) ?? (result && rdInline(result, vsBaseline));
-    return [{ span, inline, hover: () => result && rdHover(result, Date.now(), vsBaseline) }];
+    const hover = (): string | undefined => {
+      if (!result) return undefined;
+      const measurements = readPercentiles(
+        result.measurements,
+        services.records.storeFor(plan.file),
+      );
+      return rdHover({ ...result, measurements }, Date.now(), vsBaseline);
+    };
+    return [{ span, inline, hover }];
   });
 }
 

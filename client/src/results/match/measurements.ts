@@ -4,7 +4,8 @@ import { groupBy, memoize } from '#common/lists';
 import type { Run } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
 import { indexResumeChains } from '../repeats';
-import { mergeResumedRepeats, mergeRepeats, type MergedPoint } from '../sweep';
+import type { Store } from '../store';
+import { mergeResumedRepeats, mergeRepeats, pointKey, type MergedPoint } from '../sweep';
 import { storageKey } from './identity';
 
 /** The best first. A newer result never replaces one of a better class. */
@@ -15,6 +16,8 @@ export interface Measurement {
   /** With the figures of all its repeats, also those from before a Resume. */
   readonly point: Point;
   readonly repeats: number;
+  /** The record, with those that it resumes or was resumed by. */
+  readonly chain: readonly RunRecord[];
   readonly completeness: (typeof COMPLETENESS)[number];
   /** The planned run that it measured. Absent for a stale one. */
   readonly run?: Run;
@@ -55,6 +58,20 @@ export const indexRecord = memoize((record: RunRecord): IndexedRecord => {
   };
 });
 
+/** Summaries have no histograms, so the percentiles of repeats need the whole records. */
+export function readPercentiles(measurements: readonly Measurement[], store: Store): Measurement[] {
+  const readPoints = memoize((chain: readonly RunRecord[]) =>
+    mergeResumedRepeats(chain.map((summary) => store.get(summary.id) ?? summary)),
+  );
+  return measurements.map((one) => {
+    if (one.repeats === 1) return one;
+    const whole = readPoints(one.chain).find(
+      ({ record, point }) => record.id === one.record.id && pointKey(point) === pointKey(one.point),
+    );
+    return whole ? { ...one, point: whole.point } : one;
+  });
+}
+
 export function isWhole({ completeness }: Measurement): boolean {
   return completeness === 'full' || completeness === 'of-unfinished-run';
 }
@@ -89,7 +106,7 @@ function listMeasurements(records: readonly RunRecord[]): Measurement[] {
       const newer = seen.get(kind) ?? 0;
       seen.set(kind, newer + 1);
       if (newer < LONGEST_TREND)
-        measurements.push({ record, point, repeats: runs.length, completeness });
+        measurements.push({ record, chain, point, repeats: runs.length, completeness });
     }
   }
   return measurements;
