@@ -17,7 +17,7 @@ export interface Io {
 }
 
 /** Only the first thread to find that a single pass is over gets `last`. The others get `over`. */
-export type PlaceResult = 'placed' | 'last' | 'over';
+type PlaceResult = 'placed' | 'last' | 'over';
 
 /** One thread's view of a stream. It fills in an object that the caller reuses, to avoid allocation. */
 export class IoGenerator {

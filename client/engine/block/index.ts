@@ -2,6 +2,7 @@
 import { closeSync, constants, fsyncSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, describeError } from '#common/errors';
+import type { EngineGuard } from '../runtime/guard';
 import { noDirectIoMessage, openMode } from '../runtime/openFlags';
 import { runPhase, runToEnd, streamsLine } from '../runtime/phase';
 import { EngineError } from '../runtime/protocol';
@@ -9,14 +10,13 @@ import type { Runtime } from '../runtime/runtime';
 import { runSeries, RunTotals } from '../runtime/series';
 import type { FillTask } from './fill';
 import { createPhase, withCurveMix } from './phase';
-import { QUEUEING_FILE } from './work';
-import type { BlockRun, BlockWork, LunFile, ThreadGroup } from './work';
-
-interface LunAccess {
-  readonly sd: string;
-  readonly writes: boolean;
-  readonly flags: readonly string[];
-}
+import {
+  QUEUEING_FILE,
+  type BlockRun,
+  type BlockWork,
+  type LunFile,
+  type ThreadGroup,
+} from './work';
 
 export async function runBlockWork(runtime: Runtime, { files, runs }: BlockWork): Promise<void> {
   const short = files.filter(({ fillFrom }) => fillFrom !== undefined);
@@ -37,15 +37,11 @@ export async function runBlockWork(runtime: Runtime, { files, runs }: BlockWork)
 async function fill(runtime: Runtime, files: readonly LunFile[]): Promise<void> {
   const { guard, log } = runtime;
   guard.begin(files.map(({ name }) => name));
-  const opened = files.map((file) => {
-    const open = (flags: readonly string[]): number =>
-      openLun(runtime, file, { sd: file.sd, writes: true, flags });
-    return {
-      file,
-      descriptor: open([]),
-      directDescriptor: open(file.isDirect ? ['o_direct'] : []),
-    };
-  });
+  const opened = files.map((file) => ({
+    file,
+    descriptor: openLun(guard, file, constants.O_RDWR, []),
+    directDescriptor: openLun(guard, file, constants.O_RDWR, file.isDirect ? ['o_direct'] : []),
+  }));
   log({ type: 'start' });
   const task = { type: 'fill', files: opened } as const;
   await runToEnd<FillTask>(runtime, [{ labels: { wd: '', sd: '' }, task }]);
@@ -64,13 +60,14 @@ async function measure(
   run: BlockRun,
   index: number,
 ): Promise<{ totals: RunTotals; queuedMs: number | undefined }> {
-  const { pool, log, cancelled } = runtime;
+  const { guard, pool, log, cancelled } = runtime;
   const opened: { group: ThreadGroup; descriptor: number }[] = [];
   const phase = createPhase(run, (group) => {
     const writes = group.streams.some(({ readShare }) => readShare < 1);
     const file = files.find(({ path }) => path === group.path);
     if (!file) throw new Error(`${group.path} has not been checked`);
-    const descriptor = openLun(runtime, file, { sd: group.sd, writes, flags: group.flags });
+    const access = writes ? constants.O_RDWR : constants.O_RDONLY;
+    const descriptor = openLun(guard, { ...file, sd: group.sd }, access, group.flags);
     opened.push({ group, descriptor });
     return descriptor;
   });
@@ -86,9 +83,7 @@ async function measure(
     return totals.add(sample, sample.groups);
   });
 
-  const toFlush = cancelled.aborted
-    ? []
-    : opened.filter(({ group }) => group.flags.includes('fsync'));
+  const toFlush = opened.filter(({ group }) => group.flags.includes('fsync') && !cancelled.aborted);
   const oneForEachSd = new Map(toFlush.map(({ group, descriptor }) => [group.sd, descriptor]));
   for (const descriptor of oneForEachSd.values()) fsyncSync(descriptor);
   for (const { descriptor } of opened) closeSync(descriptor);
@@ -96,8 +91,12 @@ async function measure(
 }
 
 /** Opens the file that the guard holds, and never creates one. */
-function openLun({ guard }: Runtime, file: LunFile, { sd, writes, flags }: LunAccess): number {
-  const access = writes ? constants.O_RDWR : constants.O_RDONLY;
+function openLun(
+  guard: EngineGuard,
+  file: LunFile,
+  access: number,
+  flags: readonly string[],
+): number {
   try {
     return openSync(guard.pathTo(file), access | openMode(flags));
   } catch (error) {
@@ -105,6 +104,6 @@ function openLun({ guard }: Runtime, file: LunFile, { sd, writes, flags }: LunAc
       errorCode(error) === 'EINVAL' && flags.includes('o_direct')
         ? ['no-direct-io', 'openflags', noDirectIoMessage(file.path)]
         : ['cannot-open', 'lun', `${file.path} cannot be opened: ${describeError(error)}.`];
-    throw new EngineError({ code, message, section: 'sd', name: sd, key });
+    throw new EngineError({ code, message, section: 'sd', name: file.sd, key });
   }
 }

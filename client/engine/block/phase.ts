@@ -18,7 +18,7 @@ const QUEUE_WORKERS = { least: 2, most: 8 };
 /** More than a slow start can add to the length of a run. */
 const SPARE_SECONDS = 3600;
 
-export interface BlockPhase extends Phase<StreamLabels> {
+interface BlockPhase extends Phase<StreamLabels> {
   /** The time that I/Os have spent in the engine's queues so far. Absent for a run without any. */
   readonly queuedMs: (() => number) | undefined;
 }
@@ -29,6 +29,8 @@ interface OpenedGroup {
   readonly counters: readonly CounterGroup<StreamLabels>[];
   readonly newAssignment: () => WorkerAssignment;
 }
+
+type CreateSchedule = (group: ThreadGroup) => GroupSchedule;
 
 /** `open` returns a new descriptor of the group's lun at each call. */
 export function createPhase(run: BlockRun, open: (group: ThreadGroup) => number): BlockPhase {
@@ -129,10 +131,7 @@ function openDescriptors(group: ThreadGroup, open: (group: ThreadGroup) => numbe
   );
 }
 
-function scheduleFactory(
-  run: BlockRun,
-  times: Float64Array,
-): (group: ThreadGroup) => GroupSchedule {
+function scheduleFactory(run: BlockRun, times: Float64Array): CreateSchedule {
   const { rate, keepsShares, groups } = run;
   const hasPriorities = allStreams(run).some(({ priority }) => priority > 0);
   if (rate.type === 'fixed' || hasPriorities) return timedScheduleFactory(run, times);
@@ -140,9 +139,7 @@ function scheduleFactory(
   if (groups.length === 1) return (group) => ({ type: 'weighted', weights: sharesOf(group) });
 
   // The lead lets every group keep all its threads busy while the slowest catches up.
-  const leads = groups.map(
-    (group) => (4 * group.threads + 32) / sumBy(group.streams, ({ share }) => share),
-  );
+  const leads = groups.map((group) => (4 * group.threads + 32) / sumBy(sharesOf(group), Number));
   const lead = Math.max(...leads.filter(Number.isFinite));
   const progress = groups.map(() => SharedLock.newMemory([0]));
   return (group) => {
@@ -151,10 +148,7 @@ function scheduleFactory(
   };
 }
 
-function timedScheduleFactory(
-  run: BlockRun,
-  times: Float64Array,
-): (group: ThreadGroup) => GroupSchedule {
+function timedScheduleFactory(run: BlockRun, times: Float64Array): CreateSchedule {
   const { rate, distribution, intervals = 0, intervalSeconds } = run;
   const all = allStreams(run);
   const ownRates = sumBy(all, ({ ownRate = 0 }) => ownRate);

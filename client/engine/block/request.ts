@@ -20,7 +20,7 @@ export function bufferRecycler(): (length: number) => Uint8Array {
   };
 }
 
-export interface RequestOptions {
+interface RequestOptions {
   readonly descriptor: number;
   readonly allocate: (length: number) => Uint8Array;
   /** How much it writes before its random bytes repeat. */

@@ -11,7 +11,7 @@ import type { GroupSchedule, SkewSchedule, TimedSchedule, WorkerAssignment } fro
 /** How long a group that is ahead of its share sleeps before it checks again. */
 const POLL_MS = 0.2;
 
-export interface Scheduler {
+interface Scheduler {
   /** Set by `next`: the time until its I/O is due, or without one, until the next call is worthwhile. */
   readonly waitMs: number;
   /** A caller that can sleep for `waitMs` is also given an I/O that is not due yet. */

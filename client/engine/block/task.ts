@@ -38,12 +38,8 @@ export interface WorkerAssignment {
 export type StreamMemory = Readonly<Record<'counters' | 'hits' | 'misses', SharedArrayBuffer>>;
 
 /** How a group chooses the stream of each I/O. `weights` and `timetables` have an entry for each. */
-export type GroupSchedule = WeightedSchedule | SkewSchedule | TimedSchedule;
-
-export interface WeightedSchedule {
-  readonly type: 'weighted';
-  readonly weights: readonly number[];
-}
+export type GroupSchedule =
+  { readonly type: 'weighted'; readonly weights: readonly number[] } | SkewSchedule | TimedSchedule;
 
 export interface SkewSchedule {
   readonly type: 'skew';

@@ -1,20 +1,13 @@
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describeError } from '#common/errors';
-import { EngineError } from '../runtime/protocol';
 import { sharedArray } from '../runtime/sharedMemory';
 import { CONTROL_FILE, controlFileText, MISSING, shapeText } from './controlFile';
 import { TreeLayout } from './layout';
 import { drawSizes } from './sizes';
 import type { FormatAction, FileTree, FileRun } from './work';
 import { anchorError } from './errors';
-import {
-  checkDeletable,
-  loadControlFile,
-  listTopDirectories,
-  scanTree,
-  type ScanContext,
-} from './scan';
+import { loadControlFile, listTopDirectories, scanTree, walkTree } from './scan';
 import type { TreeState } from './task';
 
 /** A tree that has been checked for a run. */
@@ -78,19 +71,18 @@ export class Anchors {
     this.#known.set(root, state);
     if (!exists) return { tree, state, toDelete: [] };
 
-    const scan: ScanContext = {
-      state,
-      layout: new TreeLayout(tree.spec),
-      checkCancelled: this.#checkCancelled,
-    };
-    const topDirectories = listTopDirectories(scan);
+    const layout = new TreeLayout(tree.spec);
+    const topDirectories = listTopDirectories(state, layout);
     const control = loadControlFile(state);
     if (tree.isChanged && topDirectories.length > 0 && !this.#hasAsked && !control?.isOwn) {
       const message = `BenchLens did not make the tree in ${root}, and can ask for consent to change a tree only on Linux. Delete it yourself, or choose another anchor.`;
       throw anchorError(tree, 'foreign-tree', message);
     }
     if (format?.deletes) {
-      checkDeletable(scan, topDirectories);
+      // The walk throws at anything that is not part of a tree, before anything is deleted.
+      for (const name of topDirectories) {
+        for (const _ of walkTree(tree.fsd, layout, root + name)) this.#checkCancelled();
+      }
       for (const table of [state.sizes, state.entryCounts]) table.fill(MISSING);
       return { tree, state, toDelete: topDirectories };
     }
@@ -99,7 +91,8 @@ export class Anchors {
       throw anchorError(tree, 'other-tree', message);
     }
     // A format that completes a tree checks the real sizes, and does not trust the control file.
-    if (format || !isSame) scanTree(scan, format ? [] : control?.fileLines);
+    const fileLines = format ? [] : control?.fileLines;
+    if (format || !isSame) scanTree(state, layout, this.#checkCancelled, fileLines);
     return { tree, state, toDelete: [] };
   }
 }
@@ -143,8 +136,7 @@ function withAnchorErrors<T>(tree: FileTree, action: () => T): T {
   try {
     return action();
   } catch (error) {
-    const isFromSystem = error instanceof Error && 'syscall' in error;
-    if (error instanceof EngineError || !isFromSystem) throw error;
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
     const path = 'path' in error ? String(error.path) : tree.anchor;
     throw anchorError(tree, 'cannot-open', `${path} cannot be used: ${describeError(error)}.`);
   }

@@ -10,7 +10,7 @@ export const MISSING = -1;
 /** Vdbench reads no further than the second word of the first line. */
 const SIGNATURE = 'by BenchLens';
 
-export type ControlShape = Omit<TreeSpec, 'fileMask' | 'directoryMask'>;
+type ControlShape = Omit<TreeSpec, 'fileMask' | 'directoryMask'>;
 
 export interface ControlFile {
   readonly shape: ControlShape;

@@ -41,11 +41,8 @@ export function explainCallError(
     return anchorError(at, 'tree-changed', message);
   }
   if (code !== 'EINVAL' || !flags.includes('o_direct')) {
-    return anchorError(
-      at,
-      'io-error',
-      `The ${operation} of ${path} failed: ${describeError(error)}.`,
-    );
+    const message = `The ${operation} of ${path} failed: ${describeError(error)}.`;
+    return anchorError(at, 'io-error', message);
   }
   const onFsd = { section: 'fsd', name: fsd } as const;
   if (bytes === 0) {

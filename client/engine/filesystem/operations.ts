@@ -16,7 +16,7 @@ export interface WorkerContext {
 }
 
 /** Does one requested operation. Returns false when there is none left to do. */
-export interface OperationStep {
+interface OperationStep {
   (): boolean;
   /** Closes what is still open when the run stops. */
   readonly end?: () => void;

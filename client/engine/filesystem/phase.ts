@@ -5,7 +5,6 @@ import { addMember, type CounterGroup } from '../runtime/counters';
 import type { Phase } from '../runtime/phase';
 import { sharedArray, SharedLock } from '../runtime/sharedMemory';
 import type { OpenTree } from './anchors';
-import type { OperationLabels } from './intervals';
 import { createdFiles, workingSet } from './sizes';
 import type { Candidates, FileTask, FormatTask, RateSchedule, TreeState } from './task';
 import { requestedOperations } from './work';
@@ -32,6 +31,13 @@ const PRODUCERS: Readonly<Partial<Record<FileOperation, readonly FileOperation[]
   mkdir: ['rmdir'],
   rmdir: ['mkdir', 'delete', 'move'],
 };
+
+/** A format has no fwd. */
+export interface OperationLabels {
+  readonly fwd: string;
+  readonly fsd: string;
+  readonly operation: FileOperation;
+}
 
 /** All threads start together, since a run may be out of work within its first second. */
 export function createPhase(run: FileRun, trees: readonly OpenTree[]): Phase<OperationLabels> {
@@ -80,9 +86,6 @@ export function createPhase(run: FileRun, trees: readonly OpenTree[]): Phase<Ope
       counters: new Map(groups.map((group) => [group.labels.operation, addMember(group)])),
     }));
   });
-  const onStart = (): void => {
-    startMs[0] = now();
-  };
   return {
     phaseState,
     tasks,
@@ -90,7 +93,9 @@ export function createPhase(run: FileRun, trees: readonly OpenTree[]): Phase<Ope
     intervals,
     intervalSeconds,
     waitsForSlowCalls: true,
-    onStart,
+    onStart() {
+      startMs[0] = now();
+    },
   };
 }
 
@@ -111,12 +116,8 @@ function produces(other: FileWorkload, workload: FileWorkload): boolean {
   if (other.target === workload.tree && workload.operation !== 'create') return true;
   const needed = PRODUCERS[workload.operation] ?? ['create', 'write'];
   const makesNothing = other.operation === 'write' && other.fileio.order === 'random';
-  return (
-    other !== workload &&
-    other.tree === workload.tree &&
-    needed.includes(other.operation) &&
-    !makesNothing
-  );
+  const sharesTree = other !== workload && other.tree === workload.tree;
+  return sharesTree && needed.includes(other.operation) && !makesNothing;
 }
 
 function createFormatTask(format: FormatAction, { state, toDelete }: OpenTree): FormatTask {
@@ -124,7 +125,7 @@ function createFormatTask(format: FormatAction, { state, toDelete }: OpenTree): 
     ...format,
     toDelete,
     nextToDelete: sharedArray(Uint32Array, 1),
-    directories: listDirectories(state, 'mkdir'),
+    directories: allOf(state.entryCounts.length),
     barrier: sharedArray(Uint32Array, 1),
   };
 }
@@ -144,7 +145,10 @@ function listCandidates(
   isFormat: boolean,
 ): Candidates {
   const key = cursorKey(workload);
-  if (key === 'mkdir' || key === 'rmdir') return listDirectories(state, key);
+  // Parent directories are made first, and removed last.
+  const { length } = state.entryCounts;
+  if (key === 'mkdir') return allOf(length);
+  if (key === 'rmdir') return listed(new Uint32Array(length).map((_, at) => length - 1 - at));
   const { order, isOnce, only } = workload.fileselect;
   const wss = isFormat ? 0 : tree.wss;
   const isShuffled = isOnce && order === 'random';
@@ -158,30 +162,17 @@ function listCandidates(
   return candidates;
 }
 
-/** Parents are made first, and removed last. */
-function listDirectories(
-  { entryCounts: { length } }: TreeState,
-  key: 'mkdir' | 'rmdir',
-): Candidates {
-  if (key === 'mkdir') return allOf(length);
-  return listed(new Uint32Array(length).map((_, index) => length - 1 - index));
-}
-
 function allOf(length: number): Candidates {
   return { length, cursor: sharedArray(Uint32Array, 1) };
 }
 
-function listed(entryCounts: Uint32Array): Candidates {
-  const list = sharedArray(Uint32Array, entryCounts.length);
-  list.set(entryCounts);
+function listed(entries: Uint32Array): Candidates {
+  const list = sharedArray(Uint32Array, entries.length);
+  list.set(entries);
   return { ...allOf(list.length), list };
 }
 
-function hasFillState(
-  only: NonNullable<FileSelect['only']>,
-  state: TreeState,
-  file: number,
-): boolean {
+function hasFillState(only: FileSelect['only'], state: TreeState, file: number): boolean {
   const size = state.sizes[file] ?? 0;
   return only === 'empty' ? size <= 0 : (size === state.fullSizes[file]) === (only === 'full');
 }

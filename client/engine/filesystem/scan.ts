@@ -6,15 +6,8 @@ import { anchorError, foreignFileError } from './errors';
 import { ANCHOR, type TreeLayout } from './layout';
 import type { TreeState } from './task';
 
-/** `checkCancelled` is called for each entry, and throws to cancel. */
-export interface ScanContext {
-  readonly state: TreeState;
-  readonly layout: TreeLayout;
-  readonly checkCancelled: () => void;
-}
-
 /** The names of a tree's first level, whatever its shape. Other entries of the anchor are ignored. */
-export function listTopDirectories({ state: { fsd, root }, layout }: ScanContext): string[] {
+export function listTopDirectories({ fsd, root }: TreeState, layout: TreeLayout): string[] {
   const names: string[] = [];
   for (const entry of readEntries(root)) {
     if (layout.kindOf(entry.name) !== 'directory') continue;
@@ -34,22 +27,15 @@ export function loadControlFile({ fsd, root }: TreeState): ControlFile | undefin
   return control;
 }
 
-/** Throws if these directories hold anything that is not part of a tree. It deletes nothing. */
-export function checkDeletable(
-  { state, layout, checkCancelled }: ScanContext,
-  names: readonly string[],
-): void {
-  for (const name of names) {
-    for (const _ of walkTree(state.fsd, layout, state.root + name)) checkCancelled();
-  }
-}
-
 /**
  * Fills in the state's tables. Sizes come from the control file where it has them, since a stat of
- * each file would warm the cache that a run may be meant to measure cold.
+ * each file would warm the cache that a run may be meant to measure cold. `checkCancelled` is called
+ * for each entry, and throws to cancel.
  */
 export function scanTree(
-  { state, layout, checkCancelled }: ScanContext,
+  state: TreeState,
+  layout: TreeLayout,
+  checkCancelled: () => void,
   fileLines: readonly string[] = [],
 ): void {
   const { fsd, root, entryCounts, sizes, fullSizes } = state;
@@ -66,7 +52,10 @@ export function scanTree(
       const own = isFile
         ? layout.fileNamed(entry.name, directory)
         : layout.directoryNamed(entry.name, directory);
-      if (own === undefined) throw otherTreeError(state, path);
+      if (own === undefined) {
+        const message = `${path} has no place in the tree of fsd=${fsd}. That tree has another shape, or comes from a Vdbench before 5.04.07, which numbers files in another way. format=yes builds it anew.`;
+        throw anchorError(state, 'other-tree', message);
+      }
       const size = recorded[own] ?? MISSING;
       if (isFile) sizes[own] = size >= 0 ? size : lstatSync(path).size;
       else visit(own, `${path}/`);
@@ -75,11 +64,6 @@ export function scanTree(
     if (directory !== ANCHOR) entryCounts[directory] = count;
   };
   visit(ANCHOR, root);
-}
-
-function otherTreeError(state: TreeState, path: string): Error {
-  const message = `${path} has no place in the tree of fsd=${state.fsd}. That tree has another shape, or comes from a Vdbench before 5.04.07, which numbers files in another way. format=yes builds it anew.`;
-  return anchorError(state, 'other-tree', message);
 }
 
 /** A few at a time, since one directory can hold millions. */

@@ -2,7 +2,7 @@
 import type { TreeShape } from '#common/plan/tree';
 import type { RunSettings } from '../runtime/protocol';
 
-export const OPERATIONS = [
+const OPERATIONS = [
   'read',
   'write',
   'create',
@@ -19,6 +19,10 @@ export const OPERATIONS = [
 ] as const;
 
 export type FileOperation = (typeof OPERATIONS)[number];
+
+export function isOperation(word: string): word is FileOperation {
+  return OPERATIONS.some((operation) => operation === word);
+}
 
 export interface FileWork {
   readonly type: 'filesystem';

@@ -1,4 +1,4 @@
-import { sumBy } from '#common/lists';
+import { groupBy, sumBy } from '#common/lists';
 import { addCounts, type Counts } from '#common/record/counts';
 import { bucketOf, BUCKETS } from '#common/record/histogram';
 
@@ -105,6 +105,16 @@ export function sampleCounters<Labels>(
   const groups = all.map(({ labels }, index) => ({ ...labels, ...addCounts(counts[index] ?? []) }));
   const bytesRead = sumBy(counts.flat(), (own) => own.bytesRead);
   return { groups, bytesRead, bytesWritten: sumBy(groups, ({ bytes }) => bytes) - bytesRead };
+}
+
+/** The sums for each value of a label. Groups in which it is empty are left out. */
+export function addByLabel<Label extends string, Group extends Counts & Record<Label, string>>(
+  groups: readonly Group[],
+  label: Label,
+  add: (own: readonly Group[]) => Counts = addCounts,
+): Record<string, Counts> {
+  const byName = [...groupBy(groups, (group) => group[label])].filter(([name]) => name !== '');
+  return Object.fromEntries(byName.map(([name, own]) => [name, add(own)]));
 }
 
 function increase(sums: Float64Array, index: number, amount: number): void {

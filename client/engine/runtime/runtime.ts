@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { ResourceLimits } from 'node:worker_threads';
 import { describeError } from '#common/errors';
 import { openGuard, type EngineGuard } from './guard';
-import { EngineError, type EngineFault, type LogLine } from './protocol';
+import { EngineError, type LogLine } from './protocol';
 import { WorkerPool } from './workerPool';
 
 const CANCEL_POLL_MS = 100;
@@ -46,14 +46,12 @@ export async function runEngine(
   } catch (error) {
     if (error instanceof EngineError) log({ type: 'fault', ...error.fault });
     else if (cancellation.signal.aborted) exitCode = STOPPED_BY_SIGNAL;
-    else log({ type: 'fault', ...unexpectedFault(error) });
+    else {
+      const message = `The built-in engine failed: ${describeError(error)}.`;
+      log({ type: 'fault', code: 'engine-failed', message, section: 'rd', name: '', key: '' });
+    }
   } finally {
     // Also where a full disk has made the log fail.
     process.exit(exitCode);
   }
-}
-
-function unexpectedFault(error: unknown): EngineFault {
-  const message = `The built-in engine failed: ${describeError(error)}.`;
-  return { code: 'engine-failed', message, section: 'rd', name: '', key: '' };
 }

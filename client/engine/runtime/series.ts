@@ -21,11 +21,8 @@ export async function runSeries<Run extends RunSettings>(
     cancelled.throwIfAborted();
     guard.begin(run.written);
     const isOnCurve = run.rate.type === 'relative' && run.rate.of === 'curve';
-    const totals = await measure(
-      resolveRate(run, bases),
-      index,
-      isOnCurve ? bases.curve : undefined,
-    );
+    const curveTop = isOnCurve ? bases.curve : undefined;
+    const totals = await measure(resolveRate(run, bases), index, curveTop);
     cancelled.throwIfAborted();
     log({ type: 'done' });
     guard.end();
@@ -41,10 +38,8 @@ export function resolveRate<Run extends RunSettings>(run: Run, bases: BaseRuns):
   if (run.rate.type !== 'relative') return run;
   const base = bases[run.rate.of];
   if (!base) throw new Error('a rate in percent has no run before it');
-  return {
-    ...run,
-    rate: { type: 'fixed', bySecond: [percentOfRate(base.iops, run.rate.percent)] },
-  };
+  const iops = percentOfRate(base.iops, run.rate.percent);
+  return { ...run, rate: { type: 'fixed', bySecond: [iops] } };
 }
 
 /** The totals of a run so far. They leave out the warm-up, unless the run has ended within it. */

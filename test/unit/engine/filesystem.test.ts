@@ -6,7 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { builtinEngine } from '#run/engines/builtin';
 import * as control from '#engine/filesystem/controlFile';
 import { ANCHOR, TreeLayout, DEFAULT_MASKS } from '#engine/filesystem/layout';
-import { toInterval } from '#engine/filesystem/intervals';
+import { toInterval } from '#engine/filesystem';
 import * as sizes from '#engine/filesystem/sizes';
 import {
   listFileApproximations,

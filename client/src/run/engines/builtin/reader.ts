@@ -1,7 +1,8 @@
 // Turns the lines of the engine's log into events.
-import { groupBy } from '#common/lists';
-import { addCounts, metricsOf, type Counts, type Interval } from '#common/record/counts';
-import type { LogLine, StreamInterval, StreamLabels } from '#engine/runtime/protocol';
+import { sumBy } from '#common/lists';
+import { addCounts, metricsOf, type Interval } from '#common/record/counts';
+import { addByLabel } from '#engine/runtime/counters';
+import type { LogLine, StreamInterval } from '#engine/runtime/protocol';
 import { warmupIntervals } from '#run/collector';
 import type { JobRun } from '#run/job';
 import type { RunEvent, Setup } from '../engine';
@@ -58,17 +59,12 @@ function isEarly({ number, seconds }: Interval, run: JobRun | undefined): boolea
 
 /** One pass over a small file is over within the warm-up, and then the whole pass is the result. */
 function endedEarly(intervals: readonly Interval[]): RunEvent {
-  const seconds = intervals.reduce((sum, interval) => sum + interval.seconds, 0);
+  const seconds = sumBy(intervals, (interval) => interval.seconds);
   const reported = metricsOf(addCounts(intervals.map(({ total }) => total)), seconds);
   return { type: 'done', reported, lacksIntervals: true };
 }
 
 function addUpStreams({ number, seconds, streams, cpuPct }: StreamInterval): Interval {
-  const addBy = (label: keyof StreamLabels): Record<string, Counts> => {
-    const named = streams.filter((stream) => stream[label] !== '');
-    const groups = [...groupBy(named, (stream) => stream[label])];
-    return Object.fromEntries(groups.map(([name, own]) => [name, addCounts(own)]));
-  };
-  const total = addCounts(streams);
-  return { number, seconds, cpuPct, total, workloads: addBy('wd'), storage: addBy('sd') };
+  const [workloads, storage] = [addByLabel(streams, 'wd'), addByLabel(streams, 'sd')];
+  return { number, seconds, cpuPct, total: addCounts(streams), workloads, storage };
 }

@@ -20,32 +20,6 @@ interface SdUse {
 
 /** One for each of the workload's `streams`, and else just one. */
 export function computeRanges(use: SdUse): StreamRanges[] {
-  const { wd, sd, block } = use;
-  const { offset = 0 } = sd;
-  const { start, end, wrap, low } = resolveRange(use);
-  const length = wrap ? wrap.length : 0;
-  if (wd.streams !== undefined) return splitIntoStreams(use, wd.streams, start, end);
-
-  const hitBytes = hitAreaBytes(use);
-  const missesStart = Math.max(start, roundedDown(low + hitBytes, block) + offset);
-  const hits = hitBytes > 0 ? { start, end: missesStart } : undefined;
-  const misses = { start: missesStart, end: end + length };
-  for (const area of hits ? [hits, misses] : [misses]) {
-    if (area.end - area.start < 2 * block) throw tooSmall(use);
-  }
-  return [{ hits, misses, wrap: wrap && { at: end, to: wrap.to } }];
-}
-
-interface ResolvedRange {
-  /** The byte that the profile names, before any rounding. */
-  readonly low: number;
-  readonly start: number;
-  readonly end: number;
-  /** The part at the sd's start, of a range that goes on past its end. */
-  readonly wrap?: { readonly to: number; readonly length: number };
-}
-
-function resolveRange(use: SdUse): ResolvedRange {
   const { plan, wd, sd, lun, block } = use;
   const { offset = 0 } = sd;
   const whole = usableArea(sd, lun, block);
@@ -63,10 +37,21 @@ function resolveRange(use: SdUse): ResolvedRange {
   const first = wd.rdpct < 100 ? Math.ceil(low / block) * block : roundedDown(low, block);
   const start = Math.max(whole.start, first) + offset;
   const end = Math.min(whole.end, roundedDown(high, block));
+  if (wd.streams !== undefined) return splitIntoStreams(use, wd.streams, start, end);
+
+  // A range that goes on past the sd's end continues at its start.
   const lowest = whole.start + offset;
-  const length = Math.min(start, roundedDown(high - size, block)) - lowest;
-  const wraps = length >= block && start <= end && wd.seekpct >= 0;
-  return wraps ? { low, start, end, wrap: { to: lowest, length } } : { low, start, end };
+  const wrapBytes = Math.min(start, roundedDown(high - size, block)) - lowest;
+  const wraps = wrapBytes >= block && start <= end && wd.seekpct >= 0;
+
+  const hitBytes = hitAreaBytes(use);
+  const missesStart = Math.max(start, roundedDown(low + hitBytes, block) + offset);
+  const hits = hitBytes > 0 ? { start, end: missesStart } : undefined;
+  const misses = { start: missesStart, end: wraps ? end + wrapBytes : end };
+  for (const area of hits ? [hits, misses] : [misses]) {
+    if (area.end - area.start < 2 * block) throw tooSmall(use);
+  }
+  return [{ hits, misses, wrap: wraps ? { at: end, to: lowest } : undefined }];
 }
 
 /** On a device, Vdbench leaves out the first block of every piece. */

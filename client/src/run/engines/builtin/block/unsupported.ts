@@ -72,10 +72,10 @@ const CAPABILITIES: Capabilities = {
 export function findUnsupportedInBlockJob(job: Job, probe: Probe): Problem[] {
   const unknown = findUnsupportedSettings(job, CAPABILITIES, TITLE);
   if (unknown.length > 0) return unknown;
-  const [first] = job.runs.flatMap(
+  const overLimits = job.runs.flatMap(
     (run) => findTooManyThreads(run, job) ?? findMachineLimit(run, job, probe) ?? [],
   );
-  return [...(first ? [first] : []), ...findMissingBaseRate(job)];
+  return [...overLimits.slice(0, 1), ...findMissingBaseRate(job)];
 }
 
 function findTooManyThreads(run: JobRun, { plan }: Job): Problem | undefined {

@@ -1,19 +1,29 @@
 // Translates a file system job into the work of the engine's process.
-import type { FsdParameters, Plan, Write } from '#common/plan';
+import { sumBy, uniqueBy } from '#common/lists';
+import type { FsdParameters, FwdParameters, Plan, Run, Write } from '#common/plan';
 import { readFormatSettings, totalSizeBytes, treeShape } from '#common/plan/tree';
 import { counted } from '#common/words';
 import { DEFAULT_MASKS } from '#engine/filesystem/layout';
-import type {
-  FileRun,
-  FileTree,
-  FileWork,
-  FileWorkload,
-  FormatAction,
+import {
+  isOperation,
+  type FileIo,
+  type FileOperation,
+  type FileRun,
+  type FileSelect,
+  type FileTree,
+  type FileWork,
+  type FileWorkload,
+  type FormatAction,
 } from '#engine/filesystem/work';
 import type { Setup } from '#run/engines/engine';
+import { transferMix } from '#run/engines/support';
 import type { Job, JobRun } from '#run/job';
 import { translateSettings } from '../settings';
-import { listFsds, listWorkloads, MOST_THREADS } from './workloads';
+
+/** Each thread is a worker of 10 to 20 MiB, and beyond this many they hold each other up. */
+export const MOST_THREADS = 128;
+
+const DEFAULT_MIDPOINT = 3;
 
 const CHANGING = new Set(['write', 'create', 'delete', 'mkdir', 'rmdir', 'setattr', 'move']);
 
@@ -47,7 +57,8 @@ function translateRun(run: JobRun, plan: Plan): FileRun {
     ...translateFsd(fsd),
     isChanged: workloads.some((workload) => changesTree(workload, index)),
   }));
-  requireListedWrites(trees, format, run, plan);
+  const formatKind = format?.deletes ? 'format' : 'create';
+  requireListedWrites(trees, format ? formatKind : 'data', run.definition, plan);
   return {
     ...translateSettings(run, (bytes) => (format ? undefined : bytes)),
     // The guard holds anchors for the whole run, and only luns point by point.
@@ -110,16 +121,84 @@ function changesTree({ tree, target, operation, readShare }: FileWorkload, index
 
 /** The plan's list of writes is what consent was given for, so nothing may go beyond it. */
 function requireListedWrites(
-  trees: readonly FileTree[],
-  format: FormatAction | undefined,
-  run: JobRun,
+  trees: FileTree[],
+  needed: Write['kind'],
+  rd: string,
   plan: Plan,
 ): void {
-  const formatKind = format?.deletes ? 'format' : 'create';
-  const needed: Write['kind'] = format ? formatKind : 'data';
   const listed = plan.writes
-    .filter(({ kind, rds }) => kind === needed && rds.includes(run.definition))
+    .filter(({ kind, rds }) => kind === needed && rds.includes(rd))
     .map(({ path }) => path);
   const unlisted = trees.find(({ anchor, isChanged }) => isChanged && !listed.includes(anchor));
   if (unlisted) throw new Error(`The plan does not list the write to ${unlisted.anchor}.`);
+}
+
+/** Every fsd that a run uses. A format leaves the targets of copies alone. */
+export function listFsds({ kind, parameters: { fsds = [], targets = [] } }: Run): FsdParameters[] {
+  const used = kind === 'format' ? fsds : [...fsds, ...targets];
+  return uniqueBy(used, ({ name }) => name);
+}
+
+/** Divides a run's fwds as Vdbench does: one workload for each fsd and operation. */
+export function listWorkloads(run: Run): FileWorkload[] {
+  const { fwds = [] } = run.parameters;
+  const trees = listFsds(run);
+  const positions = new Map(trees.map(({ name }, position) => [name, position]));
+  const count = sumBy(fwds, (fwd) => listPairs(fwd).length);
+  return fwds.flatMap((fwd) =>
+    listPairs(fwd).map(({ fsd, operation }, _, pairs): FileWorkload => {
+      const tree = positions.get(fsd) ?? 0;
+      const rdpct = fwd.rdpct ?? -1;
+      const hasTarget = rdpct < 0 && (operation === 'copy' || operation === 'move');
+      return {
+        fwd: fwd.name,
+        tree,
+        target: hasTarget ? positions.get(String(fwd.target)) : undefined,
+        operation,
+        readShare: rdpct < 0 ? undefined : Math.min(1, rdpct / 100),
+        threads: Math.max(1, Math.floor(fwd.threads / pairs.length)),
+        share: fwd.skew === undefined ? 1 / count : fwd.skew / 100 / pairs.length,
+        flags: fwd.openflags ?? trees[tree]?.openflags ?? [],
+        xfersizes: transferMix(fwd),
+        fileio: translateFileIo(fwd),
+        fileselect: translateFileSelect(fwd, operation),
+      };
+    }),
+  );
+}
+
+function listPairs(fwd: FwdParameters): { fsd: string; operation: FileOperation }[] {
+  const operations = fwd.operations.filter(isOperation);
+  return fwd.fsds.flatMap((fsd) => operations.map((operation) => ({ fsd, operation })));
+}
+
+function translateFileIo({ fileio: [order, option] = [], stopafter }: FwdParameters): FileIo {
+  return {
+    order: order === 'random' || order === 'seqnz' ? order : 'sequential',
+    isShared: option === 'shared',
+    deletesFirst: option === 'delete',
+    stopafter,
+  };
+}
+
+function translateFileSelect(fwd: FwdParameters, operation: FileOperation): FileSelect {
+  let order: FileSelect['order'] = 'sequential';
+  let midpoint = 0;
+  const words = fwd.fileselect ?? [];
+  for (const word of words) {
+    if (word === 'random' || word === 'sequential' || word === 'seqnz') order = word;
+    if (/^(poisson|skewed|midpoint=)/.test(word)) order = 'random';
+    if (word === 'poisson' || word === 'skewed') midpoint = DEFAULT_MIDPOINT;
+    midpoint = Number.parseFloat(word.replace('midpoint=', '')) || midpoint;
+  }
+  // Of directories, only the order can be chosen.
+  if (operation === 'mkdir' || operation === 'rmdir') return { order, isOnce: false };
+  // A copy in sequence ends when it has been through the tree.
+  const isOnce = words.includes('once') || (operation === 'copy' && order !== 'random');
+  return {
+    order: isOnce && order === 'seqnz' ? 'sequential' : order,
+    isOnce,
+    midpoint: midpoint > 0 ? 1 / midpoint : undefined,
+    only: (['full', 'empty', 'notfull'] as const).find((word) => words.includes(word)),
+  };
 }

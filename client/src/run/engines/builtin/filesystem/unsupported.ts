@@ -1,4 +1,5 @@
 // What the built-in engine cannot do in a file system profile. Each is refused by name.
+import { sumBy, uniqueBy } from '#common/lists';
 import { grouped } from '#common/words';
 import type { Plain, Plan } from '#common/plan';
 import { directoryCount, fileCount, readFormatSettings, treeShape } from '#common/plan/tree';
@@ -16,16 +17,15 @@ import {
   type Capabilities,
 } from '#run/engines/support';
 import { LARGEST_TRANSFER, noDirectIoOnMacOs, RD_CAPABILITIES, TITLE } from '../settings';
-import { listWorkloads, MOST_THREADS, listFsds } from './workloads';
+import { listWorkloads, MOST_THREADS, listFsds } from './translate';
 import { isPlainMask } from '#engine/filesystem/layout';
-import { OPERATIONS } from '#engine/filesystem/work';
+import { isOperation } from '#engine/filesystem/work';
 
 /** Files or directories in one fsd. The engine keeps under 40 bytes on each. */
 const MOST_ENTRIES = 2 ** 25;
 const MOST_PROBLEMS = 20;
 
 const isCount = (value: Plain): boolean => isPositive(value) && Number(value) >= 1;
-const isNumber = (value: Plain): boolean => Number.isFinite(value);
 const wordsIn = (value: Plain): string[] => [value].flat().map(String);
 const isTransfer = (size: number): boolean => size >= 1 && size <= LARGEST_TRANSFER;
 
@@ -44,10 +44,10 @@ const CAPABILITIES: Capabilities = {
     width: isCount,
     files: isCount,
     distribution: always,
-    sizes: (sizes) => wordsIn(sizes).every((size) => isNumber(Number(size)) && Number(size) >= 0),
-    totalsize: isNumber,
+    sizes: (sizes) => wordsIn(sizes).every((size) => Number(size) >= 0 && Number(size) < Infinity),
+    totalsize: Number.isFinite,
     basesize: always,
-    wss: isNumber,
+    wss: Number.isFinite,
     openflags: areLinuxFlags,
     mask: (masks) => wordsIn(masks).every((mask, index) => isPlainMask(mask, index + 1)),
     // One process has nobody to share with. Other hosts are refused as such.
@@ -56,15 +56,15 @@ const CAPABILITIES: Capabilities = {
   fwd: {
     fsds: always,
     host: always,
-    operations: (words) => wordsIn(words).every((word) => OPERATIONS.some((own) => own === word)),
+    operations: (words) => wordsIn(words).every(isOperation),
     target: always,
     xfersize: (xfersize) => listTransferSizes({ xfersize }).every(isTransfer),
-    threads: isNumber,
+    threads: Number.isFinite,
     skew: isPositive,
-    rdpct: isNumber,
+    rdpct: Number.isFinite,
     fileio: always,
     fileselect: always,
-    stopafter: isNumber,
+    stopafter: Number.isFinite,
     openflags: areLinuxFlags,
   },
 };
@@ -81,8 +81,7 @@ export function findUnsupportedInFileJob(job: Job, probe: Probe): Problem[] {
       ...(run.kind === 'measure' ? checkTargets(run, plan) : []),
     ]),
   ];
-  const distinct = new Map(problems.map((problem) => [problem.message, problem]));
-  return [...distinct.values()].slice(0, MOST_PROBLEMS);
+  return uniqueBy(problems, ({ message }) => message).slice(0, MOST_PROBLEMS);
 }
 
 function checkFormatSettings(plan: Plan): Problem[] {
@@ -93,10 +92,9 @@ function checkFormatSettings(plan: Plan): Problem[] {
     openflags: areLinuxFlags(openflags),
   };
   return Object.entries(isSupported).flatMap(([key, passes]) => {
+    if (passes) return [];
     const message = `${TITLE} cannot do the ${key}= of fwd=format. Vdbench can.`;
-    return passes
-      ? []
-      : { code: 'unsupported', message, span: findSpan(plan, 'fwd', 'format', key) };
+    return { code: 'unsupported', message, span: findSpan(plan, 'fwd', 'format', key) };
   });
 }
 
@@ -108,12 +106,11 @@ function checkSizes(run: JobRun, plan: Plan): Problem[] {
   });
   if (huge) {
     const message = `${TITLE} handles ${grouped(MOST_ENTRIES)} files or directories in one fsd, and fsd=${huge.name} has more. Divide them over several fsds.`;
-    return [
-      { code: 'unsupported', message, span: settingSpan(plan, run, 'fsd', huge.name, 'files') },
-    ];
+    const span = settingSpan(plan, run, 'fsd', huge.name, 'files');
+    return [{ code: 'unsupported', message, span }];
   }
-  const workloads = run.kind === 'format' ? trees.map(() => ({ threads: 1 })) : listWorkloads(run);
-  const threads = workloads.reduce((sum, workload) => sum + workload.threads, 0);
+  const threads =
+    run.kind === 'format' ? trees.length : sumBy(listWorkloads(run), (one) => one.threads);
   if (threads <= MOST_THREADS) return [];
   const message = `${TITLE} runs at most ${MOST_THREADS} threads on file systems, and ${run.definition} needs ${threads}: at least one for each fwd, fsd and operation. Lower threads=, use fewer fsds, or install Vdbench.`;
   const span = settingSpan(plan, run, 'fwd', run.parameters.fwds?.[0]?.name ?? '', 'threads');
