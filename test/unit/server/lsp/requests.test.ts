@@ -1,4 +1,4 @@
-// The features are tested in test/features. These tests see that each reaches the editor rightly.
+// The features are tested in test/unit/server/languages. These tests see that each reaches the editor rightly.
 import { describe, expect, test } from 'vitest';
 import { RD, SD, WD } from '#test/support/lspClient';
 import { eventually, sharedEditor } from '#test/support/lspSuite';

@@ -15,7 +15,7 @@ const VALIDATIONS: readonly Choice[] = [
   { word: 'no_preread', match: 'prefix', doc: 'Do not check a block before rewriting it.' },
   { word: 'time', doc: 'Remember when each block was last used.' },
   { word: 'ignore_zero_reads', match: 'prefix', doc: 'Do not fail a run that checked nothing.' },
-  { word: 'reportdedupsets', match: 'prefix', since: LATEST, doc: 'Reporter on duplicate sets.' },
+  { word: 'reportdedupsets', match: 'prefix', since: LATEST, doc: 'Report on duplicate sets.' },
 ];
 
 export const validation: ValueType = choice(VALIDATIONS, { isList: true, skipsNumbers: true });
