@@ -5,7 +5,7 @@ import { blockingLoop } from './block/blockingLoop';
 import { fillLoop, type FillTask } from './block/fill';
 import { queueLoop } from './block/queueLoop';
 import type { BlockingTask, QueueTask } from './block/task';
-import { fileLoop } from './filesystem/loop';
+import { createFileLoop } from './filesystem/loop';
 import type { FileTask } from './filesystem/task';
 import { ioTestLoop, type IoTestTask } from './iotest/loop';
 import { now } from './runtime/clock';
@@ -39,7 +39,7 @@ function prepareLoop(task: AnyTask): () => void | Promise<unknown> {
     case 'fill':
       return fillLoop(task);
     case 'file':
-      return fileLoop(task);
+      return createFileLoop(task);
     case 'ioTest':
       return ioTestLoop(task);
   }

@@ -22,13 +22,18 @@ export async function runBlockWork(runtime: Runtime, { files, runs }: BlockWork)
   const short = files.filter(({ fillFrom }) => fillFrom !== undefined);
   if (short.length > 0) await fill(runtime, short);
 
-  const queuedMsByRun: Record<number, number> = {};
-  await runSeries(runtime, runs, async (run, index, curveTop) => {
-    const { totals, queuedMs } = await measure(runtime, files, withCurveMix(run, curveTop), index);
+  const meanQueuedMsByRun: Record<number, number> = {};
+  await runSeries(runtime, runs, async (run, index, curveMaxTotals) => {
+    const { totals, queuedMs } = await measure(
+      runtime,
+      files,
+      withCurveMix(run, curveMaxTotals),
+      index,
+    );
     if (queuedMs !== undefined) {
-      queuedMsByRun[index] = queuedMs / totals.ios;
+      meanQueuedMsByRun[index] = queuedMs / totals.ios;
       mkdirSync(join(runtime.folder, 'out'), { recursive: true });
-      writeFileSync(join(runtime.folder, 'out', QUEUEING_FILE), JSON.stringify(queuedMsByRun));
+      writeFileSync(join(runtime.folder, 'out', QUEUEING_FILE), JSON.stringify(meanQueuedMsByRun));
     }
     return totals;
   });
@@ -53,7 +58,7 @@ async function fill(runtime: Runtime, files: readonly LunFile[]): Promise<void> 
   guard.end();
 }
 
-/** `queuedMs` is the time that the I/Os in `totals` spent in queues. Absent for a run without any. */
+/** `queuedMs` is the time that the I/Os in `totals` spent in queues. Absent without queues. */
 async function measure(
   runtime: Runtime,
   files: readonly LunFile[],
@@ -90,7 +95,7 @@ async function measure(
   return { totals, queuedMs: phase.queuedMs && queued.allMs - queued.warmupMs };
 }
 
-/** Opens the file that the guard holds, and never creates one. */
+/** Opens the lun through the guard's link to the checked file, and never creates one. */
 function openLun(
   guard: EngineGuard,
   file: LunFile,

@@ -89,11 +89,11 @@ export function createPhase(run: BlockRun, open: (group: ThreadGroup) => number)
 }
 
 /** Without `skew`, the points of a curve keep the mix of workloads that its top has measured. */
-export function withCurveMix(run: BlockRun, curveTop: RunTotals | undefined): BlockRun {
-  if (!curveTop || run.keepsShares) return run;
+export function withCurveMix(run: BlockRun, curveMaxTotals: RunTotals | undefined): BlockRun {
+  if (!curveMaxTotals || run.keepsShares) return run;
   const all = allStreams(run);
   const shareOf = (wd: string): number =>
-    curveTop.shareOf(wd) / all.filter((stream) => stream.wd === wd).length;
+    curveMaxTotals.shareOf(wd) / all.filter((stream) => stream.wd === wd).length;
   const groups = run.groups.map((group) => ({
     ...group,
     streams: group.streams.map((stream) => ({ ...stream, share: shareOf(stream.wd) })),

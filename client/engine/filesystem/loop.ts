@@ -6,7 +6,7 @@ import { walkTree } from './scan';
 import { Selector } from './selector';
 import type { FileTask, FormatTask } from './task';
 
-export function fileLoop(task: FileTask): () => void {
+export function createFileLoop(task: FileTask): () => void {
   const context = createContext(task);
   return () => {
     if (task.format) format(context, task.format);
@@ -21,25 +21,32 @@ function repeatOperation(context: WorkerContext): void {
   step.end?.();
 }
 
-/** A tree's threads delete it, make its directories and write its files, with a barrier between. */
-function format(context: WorkerContext, own: FormatTask): void {
+/** Deletes the tree, makes directories, then writes files. Each stage waits for all threads. */
+function format(context: WorkerContext, formatTask: FormatTask): void {
   const { task, table, pacer } = context;
-  const inOrder = new Selector(own.directories, { order: 'sequential', isOnce: false }, pacer);
+  const inOrder = new Selector(
+    formatTask.directories,
+    { order: 'sequential', isOnce: false },
+    pacer,
+  );
   const isShort = (file: number): boolean => table.sizeOf(file) < table.fullSizeOf(file);
   const stages = [
-    () => deleteNext(context, own),
+    () => deleteNext(context, formatTask),
     mkdirStep(context, inOrder),
     fileStep(
       context,
       (file) => table.claimFile(file, isShort, false),
       (file) => writeToFullSize(context, file),
     ),
-  ].slice(0, { nothing: 1, directories: 2, files: 3 }[own.builds]);
+  ].slice(0, { nothing: 1, directories: 2, files: 3 }[formatTask.builds]);
 
   for (const [index, step] of stages.entries()) {
-    while (Atomics.load(own.barrier, 0) < index * task.workload.threads && pacer.sleepBriefly());
+    while (
+      Atomics.load(formatTask.barrier, 0) < index * task.workload.threads &&
+      pacer.sleepBriefly()
+    );
     while (pacer.isRunning && step());
-    Atomics.add(own.barrier, 0, 1);
+    Atomics.add(formatTask.barrier, 0, 1);
   }
 }
 

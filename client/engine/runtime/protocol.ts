@@ -6,7 +6,7 @@ export interface RunSettings {
   /** From 1. */
   readonly repeat: number;
   readonly isFormat: boolean;
-  /** The warm-up's are included. Absent for a format that goes on until it is done. */
+  /** How many, including the warm-up. Absent for a format that goes on until it is done. */
   readonly intervals: number | undefined;
   readonly warmupIntervals: number;
   readonly intervalSeconds: number;
@@ -24,14 +24,14 @@ export interface RunSettings {
 /** Of all workloads together. */
 export type Rate =
   | { readonly type: 'max' }
-  /** The I/Os of each second in turn, and then again from the first. */
+  /** The number of I/Os for each second. The list repeats when it ends. */
   | { readonly type: 'fixed'; readonly bySecond: readonly number[] }
   | ({ readonly type: 'relative' } & RelativeRate);
 
 export type Distribution = 'exponential' | 'uniform' | 'deterministic' | 'spike';
 
 export type LogLine =
-  /** `run` is a position in the work's runs. The fill has none. */
+  /** `run` is an index into the work's `runs`. It is absent while new or short files are filled. */
   | { readonly type: 'start'; readonly run?: number }
   /** File system runs add up their own totals, since only they know which operations count. */
   | ({ readonly type: 'interval' } & (Interval | StreamInterval))
@@ -42,7 +42,7 @@ export interface StreamInterval extends Pick<Interval, 'number' | 'seconds' | 'c
   readonly streams: readonly (StreamLabels & Counts)[];
 }
 
-/** The fill has no wd, and a job of an I/O test has no sd. Their labels are then empty. */
+/** A label is empty where there is none: filling a file has no wd, and an I/O test has no sd. */
 export interface StreamLabels {
   readonly wd: string;
   readonly sd: string;

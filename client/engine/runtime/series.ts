@@ -12,7 +12,7 @@ type BaseRuns = Partial<Record<RelativeRate['of'], RunTotals>>;
 export async function runSeries<Run extends RunSettings>(
   { guard, log, cancelled }: Runtime,
   runs: readonly Run[],
-  measure: (run: Run, index: number, curveTop: RunTotals | undefined) => Promise<RunTotals>,
+  measure: (run: Run, index: number, curveMaxTotals: RunTotals | undefined) => Promise<RunTotals>,
 ): Promise<void> {
   const bases: BaseRuns = {};
   let stoppedRepeat: number | undefined;

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
-import { VERSIONS } from '#common/configuration/vdbenchVersions';
+import { VDBENCH_VERSIONS } from '#common/configuration/vdbenchVersions';
 import { errorCode } from '#common/errors';
 import { LANGUAGE_IDS } from '#common/languages';
 import { hideSecrets } from '#common/secrets';
@@ -172,7 +172,7 @@ function withProfileOptions(command: Command): Command {
   const rules = new Option('--vdbench-version <version>', 'check by the rules of this version');
   return withFormatOption(command)
     .addOption(language.choices(LANGUAGE_IDS))
-    .addOption(rules.choices(VERSIONS))
+    .addOption(rules.choices(VDBENCH_VERSIONS))
     .option('--var <name=value>', 'the value of $name in the profile (repeats)', parseVariable);
 }
 

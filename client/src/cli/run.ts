@@ -74,7 +74,7 @@ async function startAndWatch(
   const probe = await probeTarget(target);
 
   const signal = abortOnCtrlC();
-  const order = {
+  const startOptions = {
     job,
     target,
     probe,
@@ -85,7 +85,7 @@ async function startAndWatch(
   };
   const { isLocal } = connectionTo(target.address);
   let shown = '';
-  const active = await startRun(order, {
+  const active = await startRun(startOptions, {
     signal,
     ask: (question, later) => askForConsent([question, ...later], options, isLocal),
     warn: (message) => log(`Note: ${message}`),
@@ -127,7 +127,8 @@ export async function cancel(
   id: string | undefined,
   options: ResultsOptions & { readonly giveUp?: boolean },
 ): Promise<number> {
-  if (id !== undefined && options.giveUp && !activeRuns.get(id)) return closeOrphan(id, options);
+  if (id !== undefined && options.giveUp && !activeRuns.get(id))
+    return closeUnreachableRecord(id, options);
   const active = requireActiveRun(id);
   const cancelling = createTarget(active.address).cancel(active.run);
   const wasDelivered = await cancelling.then(
@@ -145,7 +146,7 @@ export async function cancel(
 }
 
 /** A record that another user or machine started. Nothing here knows how to reach its run. */
-function closeOrphan(id: string, options: ResultsOptions): number {
+function closeUnreachableRecord(id: string, options: ResultsOptions): number {
   const store = openStore();
   const record = store.get(id);
   if (record?.status !== 'running') throw failure(`The run ${id} is not going.`);
@@ -172,18 +173,18 @@ async function watch(
   options: ResultsOptions,
   interrupted: AbortSignal,
 ): Promise<number> {
-  const leaving = new AbortController();
-  const leave = (): void => leaving.abort();
+  const detaching = new AbortController();
+  const detach = (): void => detaching.abort();
   const requestCancel = (): void => {
     log('Cancelling. Press Ctrl-C again to stop waiting for that.');
-    process.once('SIGINT', leave);
+    process.once('SIGINT', detach);
     createTarget(reloadActiveRun(active).address)
       .cancel(active.run)
       .catch((error: unknown) => log(`The run could not be cancelled: ${describeError(error)}`));
   };
   if (interrupted.aborted) requestCancel();
   else interrupted.addEventListener('abort', requestCancel);
-  process.once('SIGTERM', leave).once('SIGHUP', leave);
+  process.once('SIGTERM', detach).once('SIGHUP', detach);
 
   let shown = '';
   let folder = readCurrentFolder();
@@ -200,7 +201,7 @@ async function watch(
     shown = text ?? shown;
   };
   try {
-    const record = await followRun(active, leaving.signal, show);
+    const record = await followRun(active, detaching.signal, show);
     if (!record) throw failure(`The record of ${active.run.id} has been deleted.`);
     const status = printResult(record, active.storeRoot, options);
     return interrupted.aborted && status !== EXIT.success ? EXIT.interrupted : status;
@@ -209,7 +210,7 @@ async function watch(
       const remedy = `To keep it then: benchlens attach ${active.run.id}`;
       throw failure(`${error.message} ${remedy}`);
     }
-    if (!leaving.signal.aborted) throw error;
+    if (!detaching.signal.aborted) throw error;
     throw new CommandError(
       EXIT.interrupted,
       `The run may still be going. Follow it with: benchlens attach ${active.run.id}`,
@@ -226,7 +227,7 @@ function abortOnCtrlC(): AbortSignal {
 
 function printResult(record: StoredRecord, storeRoot: string, { format }: ResultsOptions): number {
   for (const problem of record.problems) log(diagnosticText({ severity: 'error', ...problem }));
-  // Only custom results are held against other records, and listing a store takes time.
+  // Only custom results are compared with other records, and listing a store takes time.
   const others = adapterFor(record).customResults ? new Store(storeRoot).list().records : [];
   if (format === 'json') printJson(record);
   else print(recordText(record, others));
@@ -245,6 +246,6 @@ function readCurrentFolder(): string | undefined {
 
 /** `/a/b/c` becomes `/a/x/c` when `/a/b` is renamed. */
 function findRenamedFolder(from: string, to: string): [string, string] {
-  const isAbove = basename(from) === basename(to) && !existsSync(dirname(from));
-  return isAbove ? findRenamedFolder(dirname(from), dirname(to)) : [from, to];
+  const isParentRenamed = basename(from) === basename(to) && !existsSync(dirname(from));
+  return isParentRenamed ? findRenamedFolder(dirname(from), dirname(to)) : [from, to];
 }

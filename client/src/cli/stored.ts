@@ -9,13 +9,13 @@ export function openStore(folder = process.cwd()): Store {
 }
 
 export function requireRecord(store: Store, id: string): StoredRecord {
-  const record = readUndamaged(store, id);
+  const record = readOrFailIfDamaged(store, id);
   if (record) return record;
   const message = `There is no record ${id} in ${store.folderOf('')}. List them with: benchlens results`;
   throw usageError(message);
 }
 
-/** The sides that these ids or labels name, and a listing of all records. */
+/** The sides of a comparison that these ids or labels name, and a listing of all records. */
 export function requireSides(
   store: Store,
   names: readonly string[],
@@ -34,7 +34,7 @@ export function requireSides(
   });
   const { records, errors } = toListing(reads);
   for (const error of errors) log(`benchlens: ${error}`);
-  for (const name of names) readUndamaged(store, name);
+  for (const name of names) readOrFailIfDamaged(store, name);
   const source: Pick<Store, 'get' | 'folderOf'> = {
     get: (id) => whole.get(id) ?? store.get(id),
     folderOf: (id) => store.folderOf(id),
@@ -46,7 +46,7 @@ export function requireSides(
   }
 }
 
-function readUndamaged(store: Store, id: string): StoredRecord | undefined {
+function readOrFailIfDamaged(store: Store, id: string): StoredRecord | undefined {
   const read = store.read(id);
   if (typeof read !== 'string') return read;
   throw usageError(`${read} Restore it, or run its profile again.`);

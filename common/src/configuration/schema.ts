@@ -7,7 +7,7 @@ import { NOT_UTF8, splitLines, UNDECODED } from '../source';
 import { findKind, targetSchema } from '../targets';
 import { hostSettings } from '../targets/kind';
 import { described, text } from './fields';
-import { VERSIONS } from './vdbenchVersions';
+import { VDBENCH_VERSIONS } from './vdbenchVersions';
 
 interface UnknownKey {
   readonly message: string;
@@ -22,7 +22,10 @@ export const configurationSchema = z.looseObject({
     z.record(text, z.union([z.string(), z.number()], 'Give a text or a number')),
     'Values for $name and !name. A profile gets only those that it uses.',
   ),
-  vdbenchVersion: described(z.enum(VERSIONS), 'The Vdbench whose rules profiles are checked by.'),
+  vdbenchVersion: described(
+    z.enum(VDBENCH_VERSIONS),
+    'The Vdbench whose rules profiles are checked by.',
+  ),
   disabledFindings: described(z.array(z.string()), 'The codes of findings that are not shown.'),
 });
 

@@ -1,10 +1,10 @@
-export const VERSIONS = ['5.04.05', '5.04.06', '5.04.07'] as const;
+export const VDBENCH_VERSIONS = ['5.04.05', '5.04.06', '5.04.07'] as const;
 
 /** These compare correctly as text. */
-export type Version = (typeof VERSIONS)[number];
+export type Version = (typeof VDBENCH_VERSIONS)[number];
 
-export const LATEST: Version = '5.04.07';
+export const LATEST_VERSION: Version = '5.04.07';
 
 export function isVersion(text: unknown): text is Version {
-  return VERSIONS.some((version) => version === text);
+  return VDBENCH_VERSIONS.some((version) => version === text);
 }

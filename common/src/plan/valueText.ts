@@ -1,7 +1,7 @@
 import { suffixedSize } from '../words';
 import type { Loops, Plain } from './index';
 
-const SIZES = new Set([
+const SIZE_KEYS = new Set([
   'xfersize',
   'size',
   'sizes',
@@ -31,7 +31,7 @@ export function loopsText(loops: Loops): string {
 
 function entryText(key: string, entry: number | string): string {
   if (typeof entry === 'string') return entry;
-  return SIZES.has(key) && Number.isInteger(entry)
+  return SIZE_KEYS.has(key) && Number.isInteger(entry)
     ? suffixedSize(entry)
     : String(Number(entry.toFixed(4)));
 }

@@ -17,7 +17,7 @@ export const RENAME_CAPABILITIES: lsp.ServerCapabilities = {
   workspace: { workspaceFolders: { supported: true } },
 };
 
-interface RenameRequest {
+interface SymbolContext {
   /** The profile that the cursor's file is, or is a part of. */
   readonly model: object;
   readonly language: ServerAdapter;
@@ -31,10 +31,10 @@ export function serveRename(
   workspace: Workspace,
   client: Client,
 ): void {
-  const findSubject = async (
+  const findSymbolContext = async (
     { textDocument, position }: lsp.TextDocumentPositionParams,
     token: lsp.CancellationToken,
-  ): Promise<RenameRequest | undefined> => {
+  ): Promise<SymbolContext | undefined> => {
     const view = await workspace.view(textDocument.uri);
     if (!view) return undefined;
     const { language, analysis, path } = view;
@@ -57,9 +57,9 @@ export function serveRename(
   };
 
   connection.onReferences(async (params, token) => {
-    const subject = await findSubject(params, token);
-    if (!subject) return null;
-    const { model, language, at, includers } = subject;
+    const symbol = await findSymbolContext(params, token);
+    if (!symbol) return null;
+    const { model, language, at, includers } = symbol;
     if (!language.findReferences) return null;
     const own = language.findReferences(model, at);
     await includers.addIncludersOf(own.definitions.map(({ file }) => file));
@@ -76,26 +76,25 @@ export function serveRename(
     if (!renaming || !view.analysis.model) return null;
     let renamed = renaming.prepare(view.analysis.model, fromPosition(view.path, params.position));
     // Only a name that is defined elsewhere needs a search before the user can type.
-    const subject = 'refusal' in renamed && (await findSubject(params, token));
-    if (subject) renamed = renaming.prepare(subject.model, subject.at);
+    const symbol = 'refusal' in renamed && (await findSymbolContext(params, token));
+    if (symbol) renamed = renaming.prepare(symbol.model, symbol.at);
     if ('refusal' in renamed) refuse(renamed.refusal);
     return { range: toRange(renamed.span), placeholder: renamed.name };
   });
 
   connection.onRenameRequest(async (params, token) => {
-    const subject = await findSubject(params, token);
-    if (!subject) return null;
-    const edits = await renameEverywhere(subject, params.newName);
-    if (subject.includers.hasOpenFileChanged())
-      refuse('A profile changed meanwhile. Rename again.');
-    requireEditable(edits, subject);
+    const symbol = await findSymbolContext(params, token);
+    if (!symbol) return null;
+    const edits = await renameEverywhere(symbol, params.newName);
+    if (symbol.includers.hasOpenFileChanged()) refuse('A profile changed meanwhile. Rename again.');
+    requireEditable(edits, symbol);
     return toWorkspaceEdit(edits);
   });
 }
 
 /** Each edited file can have further includers, whose edits can reach further files. */
 async function renameEverywhere(
-  { model, renaming, at, includers }: RenameRequest,
+  { model, renaming, at, includers }: SymbolContext,
   name: string,
 ): Promise<Edit[]> {
   const searched = new Set<string>();
@@ -116,10 +115,10 @@ async function renameEverywhere(
   }
 }
 
-function requireEditable(edits: readonly Edit[], { at, includers }: RenameRequest): void {
+function requireEditable(edits: readonly Edit[], { at, includers }: SymbolContext): void {
   const edited = new Set(edits.map(({ span }) => span.file));
-  // The user is editing the file with the cursor anyway, but VS Code saves it along with others.
-  const isSaved = edited.size > 1;
+  // VS Code saves the file with the cursor only if the rename also edits other files.
+  const willBeSaved = edited.size > 1;
   const sources = new Set(includers.profiles.flatMap((profile) => profile.sources));
   for (const source of sources) {
     const { path } = source;
@@ -136,7 +135,7 @@ function requireEditable(edits: readonly Edit[], { at, includers }: RenameReques
     }
     const hazard =
       path === at.file
-        ? isSaved && findUndecodedHazard(source)
+        ? willBeSaved && findUndecodedHazard(source)
         : findEditHazard(source, includers.isOpen(path));
     if (hazard) refuse(`${name} ${hazard}`);
   }

@@ -14,20 +14,20 @@ export interface JobTiming {
 }
 
 interface Context {
-  /** Only an excerpt can hold several jobs, each after a line of its own. */
+  /** The text is a part of an output. Only then can it hold several jobs, each after its title. */
   readonly isExcerpt: boolean;
   readonly title: string | undefined;
 }
 
-const FIELD = 10;
-/** With so many columns, older steps may have been dropped. */
-const FULL_BLOCK = 9;
+const NAME_WIDTH = 10;
+/** A block with this many steps may have dropped older ones. */
+const FULL_BLOCK_STEPS = 9;
 const ROUNDING_SEC = 0.01;
-const BYTES: Readonly<Record<string, number>> = { KB: 1e3, MB: 1e6, GB: 1e9, TB: 1e12 };
+const BYTES_PER_UNIT: Readonly<Record<string, number>> = { KB: 1e3, MB: 1e6, GB: 1e9, TB: 1e12 };
 
-const ROUTINE =
+const ROUTINE_ENTRY =
   /([A-Z][\w-]*):\s*(\d+\.\d)\s*\([\s\d.*]*\)\s*(?:\d+\.\d|\*+)\s*(\d+\.\d)\s*(\d+\.\d)/g;
-const PROGRAM = /^(\S+)\s+-?\d*\.\d+((?:\s+\d*\.\d+){4})(?:\s+\S+){2}$/;
+const PROGRAM_ROW = /^(\S+)\s+-?\d*\.\d+((?:\s+\d*\.\d+){4})(?:\s+\S+){2}$/;
 
 export class TimingParser {
   readonly jobs: JobTiming[] = [];
@@ -81,7 +81,7 @@ export class TimingParser {
   #takeDisk(text: string): void {
     const [, amount, unit = ''] = [...text.matchAll(/([\d.]+)\s*([KMGT]B)/g)].at(-1) ?? [];
     const job = this.jobs.at(-1);
-    if (job && amount) job.diskBytes = Math.round(Number(amount) * (BYTES[unit] ?? 1));
+    if (job && amount) job.diskBytes = Math.round(Number(amount) * (BYTES_PER_UNIT[unit] ?? 1));
   }
 
   #takeAnalysis(line: string, { isExcerpt, title }: Context): boolean {
@@ -109,16 +109,17 @@ export class TimingParser {
   }
 }
 
-/** Names fill fields of ten characters and may touch. A mail may have lost the fields. */
+/** Names are in columns of ten characters and may touch. Pasted text may have lost the padding. */
 function parseStepNames(text: string): string[] {
   const fields = text.match(/.{1,10}/g) ?? [];
-  const hasFields = text.length % FIELD === 0 && fields.every((field) => /^ *\S+$/.test(field));
+  const hasFields =
+    text.length % NAME_WIDTH === 0 && fields.every((field) => /^ *\S+$/.test(field));
   if (hasFields && text.includes('  ')) return fields.map((field) => field.trim());
   return text.split(/\s+/).flatMap((word) => word.match(/.{1,10}(?=(.{10})*$)/g) ?? []);
 }
 
 /**
- * How many steps a block adds to the one before it. Absent where it is another job's.
+ * How many steps a block adds to the one before it. Absent if the block belongs to another job.
  * Steps are matched by their times, since a later block can give OPTG the name of its method.
  */
 function countAddedSteps(
@@ -128,13 +129,14 @@ function countAddedSteps(
 ): number | undefined {
   for (let added = isRepeated ? 0 : 1; added <= now.length; added++) {
     const kept = now.slice(added);
-    const isAll = kept.length === before.length || (now.length >= FULL_BLOCK && kept.length > 0);
-    if (isAll && timesOf(kept) === timesOf(before.slice(0, kept.length))) return added;
+    const isAll =
+      kept.length === before.length || (now.length >= FULL_BLOCK_STEPS && kept.length > 0);
+    if (isAll && cpuTimesKey(kept) === cpuTimesKey(before.slice(0, kept.length))) return added;
   }
-  return timesOf(now) === timesOf(before) ? 0 : undefined;
+  return cpuTimesKey(now) === cpuTimesKey(before) ? 0 : undefined;
 }
 
-function timesOf(steps: readonly TimedStep[]): string {
+function cpuTimesKey(steps: readonly TimedStep[]): string {
   return JSON.stringify(steps.map(({ cpuSec }) => cpuSec));
 }
 
@@ -146,27 +148,28 @@ function countStepsWithin(steps: readonly TimedStep[], spentCpuSec = Infinity): 
 }
 
 function parseRoutines(line: string): TimedStep[] {
-  return [...line.matchAll(ROUTINE)].map(([, name = '', user, system, wall]) => {
-    const cpuSec = hundredths(Number(user) + Number(system));
+  return [...line.matchAll(ROUTINE_ENTRY)].map(([, name = '', user, system, wall]) => {
+    const cpuSec = roundToHundredths(Number(user) + Number(system));
     return { name, cpuSec, ...elapsedAndWaited(Number(wall), cpuSec) };
   });
 }
 
 function parsePrograms(line: string): TimedStep[] {
-  const [, name, times = ''] = PROGRAM.exec(line) ?? [];
+  const [, name, times = ''] = PROGRAM_ROW.exec(line) ?? [];
   const [, , cpuSec, elapsed = 0] = times.trim().split(/\s+/).map(Number);
   return name === undefined ? [] : [{ name, cpuSec, ...elapsedAndWaited(elapsed, cpuSec) }];
 }
 
-/** Several threads can spend more CPU time than passes. */
+/** The wait is at least 0, since the CPU time of several threads can exceed the elapsed time. */
 export function elapsedAndWaited(
   elapsedSec: number,
   cpuSec: number | undefined,
 ): Omit<TimedStep, 'name'> {
-  const waitedSec = cpuSec === undefined ? undefined : hundredths(Math.max(0, elapsedSec - cpuSec));
-  return { elapsedSec: hundredths(elapsedSec), waitedSec };
+  const waitedSec =
+    cpuSec === undefined ? undefined : roundToHundredths(Math.max(0, elapsedSec - cpuSec));
+  return { elapsedSec: roundToHundredths(elapsedSec), waitedSec };
 }
 
-function hundredths(seconds: number): number {
+function roundToHundredths(seconds: number): number {
   return Number(seconds.toFixed(2));
 }

@@ -5,9 +5,9 @@ import type { PointPart } from './figures';
 import { TableParser } from './tables';
 
 /** The files with the figures of all workloads together, from the most precise to the least. */
-export const FILE_KINDS = ['flatfile', 'summary', 'logfile', 'console', 'totals'] as const;
+export const KINDS_BY_PRECISION = ['flatfile', 'summary', 'logfile', 'console', 'totals'] as const;
 
-export type FileKind = (typeof FILE_KINDS)[number];
+export type FileKind = (typeof KINDS_BY_PRECISION)[number];
 
 export interface PartReport {
   readonly part: PointPart;
@@ -16,15 +16,15 @@ export interface PartReport {
 }
 
 /** Versions before 5.04.05 give their reports no title. */
-const REPORT = /^\s*(?:<title>Vdbench [^\n]*<\/title>)?<pre>/;
+const REPORT_START = /^\s*(?:<title>Vdbench [^\n]*<\/title>)?<pre>/;
 const TITLE = /^\s*<title>Vdbench [^\n]*?([^/\\\n]+)\.html<\/title>/;
-/** A report is plain text but for these. */
+/** The only HTML tags in a report. The rest is plain text. */
 const TAGS = /<\/?(?:a|b|i|pre|title)\b[^<>]*>/gi;
-const FLATFILE = /^[ \t]*tod +(?:timestamp +)?Run +Interval |^\* 'flatfile\.html' contains/m;
-const CONSOLE =
+const FLATFILE_HEADER = /^[ \t]*tod +(?:timestamp +)?Run +Interval |^\* 'flatfile\.html' contains/m;
+const CONSOLE_LINE =
   /^[ \t]*(?:\d\d:\d\d:\d\d[.,]\d{3} (?:Starting RD=|input argument scanned: )|Vdbench distribution: |\* Minimum required Java version for Vdbench)/m;
 
-/** A report says whose it is in its first line, and the summary links to it. */
+/** The report on one workload, sd or host is known by its first line, or by the summary's link. */
 const PART_REPORTS: readonly { part: PointPart; opening: RegExp; link: RegExp }[] = [
   {
     part: 'workloads',
@@ -46,21 +46,23 @@ const PART_REPORTS: readonly { part: PointPart; opening: RegExp; link: RegExp }[
 export function detectKind(source: TextSource): FileKind | undefined {
   const { head } = source;
   const title = TITLE.exec(head)?.[1];
-  if (title !== undefined) return FILE_KINDS.find((kind) => kind !== 'console' && kind === title);
-  if (FLATFILE.test(head)) return 'flatfile';
-  const opening = openingOf(source);
+  if (title !== undefined)
+    return KINDS_BY_PRECISION.find((kind) => kind !== 'console' && kind === title);
+  if (FLATFILE_HEADER.test(head)) return 'flatfile';
+  const opening = readOpening(source);
   if (/^(?:Copyright .*\n)?Vdbench summary report/.test(opening)) return 'summary';
   if (opening.startsWith('Run totals')) return 'totals';
-  if (REPORT.test(head)) return / input argument scanned: '-/.test(head) ? 'logfile' : undefined;
+  if (REPORT_START.test(head))
+    return / input argument scanned: '-/.test(head) ? 'logfile' : undefined;
   if (PART_REPORTS.some((entry) => entry.opening.test(opening))) return undefined;
-  return CONSOLE.test(head) || hasRows(head) ? 'console' : undefined;
+  return CONSOLE_LINE.test(head) || hasRows(head) ? 'console' : undefined;
 }
 
-/** Whether Vdbench wrote it into its output folder. */
+/** Whether the file is one of the HTML reports in Vdbench's output folder. */
 export function isReport(source: TextSource): boolean {
   if (TITLE.test(source.head)) return true;
-  const isOurs = /Starting RD=|\bVdbench\b|Contents of parameter file/.test(source.head);
-  return isOurs && REPORT.test(source.head);
+  const isFromVdbench = /Starting RD=|\bVdbench\b|Contents of parameter file/.test(source.head);
+  return isFromVdbench && REPORT_START.test(source.head);
 }
 
 export function findReport(name: string, sources: readonly TextSource[]): TextSource | undefined {
@@ -76,7 +78,7 @@ export function findPartReports(sources: readonly TextSource[]): PartReport[] {
   const linked = PART_REPORTS.map(({ link }) => links.filter((line) => link.test(line)).join(' '));
   return sources.flatMap((source) => {
     const file = basename(source.name);
-    const opening = openingOf(source);
+    const opening = readOpening(source);
     return PART_REPORTS.flatMap(({ part, opening: pattern }, index) => {
       const isLinked = linked[index]?.includes(`"${file}"`);
       const name = pattern.exec(opening)?.[1] ?? (isLinked ? basename(file, '.html') : undefined);
@@ -86,7 +88,7 @@ export function findPartReports(sources: readonly TextSource[]): PartReport[] {
 }
 
 /** Gives a parser each line of a report, if there is one. */
-export async function readLines(
+export async function feedLines(
   report: TextSource | undefined,
   parser: { take(line: string): unknown },
 ): Promise<void> {
@@ -97,8 +99,8 @@ export function stripMarkup(line: string): string {
   return line.includes('<') ? line.replace(TAGS, '') : line;
 }
 
-function openingOf({ head }: TextSource): string {
-  return head.replace(REPORT, '').trimStart().slice(0, 500);
+function readOpening({ head }: TextSource): string {
+  return head.replace(REPORT_START, '').trimStart().slice(0, 500);
 }
 
 function hasRows(head: string): boolean {

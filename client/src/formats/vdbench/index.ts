@@ -2,7 +2,7 @@
 import { basename, dirname } from 'node:path';
 import { groupBy } from '#common/lists';
 import type { ImportedRun, Importer, ImportTools, Rejection, TextSource } from '../importer';
-import { isReport, detectKind, FILE_KINDS, readLines, findReport } from './files';
+import { isReport, detectKind, KINDS_BY_PRECISION, feedLines, findReport } from './files';
 import { MessageLog } from './messages';
 import { mergeMetadata } from './metadata';
 import { explainAverages, listNotes, decideOutcome, type ExecutionOutcome } from './outcome';
@@ -18,7 +18,7 @@ export const vdbenchImporter: Importer = {
   async read(sources, tools) {
     const files: ParsedFile[] = [];
     const byKind = groupBy(sources, detectKind);
-    for (const kind of FILE_KINDS) {
+    for (const kind of KINDS_BY_PRECISION) {
       const own = byKind.get(kind) ?? [];
       // Vdbench's own comes before a copy of another run's, so that the other reports go with it.
       const isOwn = (source: TextSource): number =>
@@ -113,7 +113,7 @@ async function readMessageLogs(folder: readonly TextSource[]): Promise<MessageLo
   const logs: MessageLog[] = [];
   for (const source of [...folder.filter(isStandardError), ...reports]) {
     const messages = new MessageLog();
-    await readLines(source, messages);
+    await feedLines(source, messages);
     logs.push(messages);
   }
   return logs;

@@ -5,7 +5,7 @@ import { listed, grouped } from '#common/words';
 import type { ImportedRun } from '../importer';
 import { isFormat } from './heading';
 import { toSentence, type MessageLog } from './messages';
-import { lacksRows, type OutputRun } from './runs';
+import { hasMissingRows, type OutputRun } from './runs';
 
 export type ExecutionOutcome = Pick<ImportedRun, 'status' | 'problems' | 'points'>;
 
@@ -75,8 +75,8 @@ export function listNotes(
   const namesOf = (applies: (run: OutputRun) => unknown): string[] => [
     ...new Set(runs.filter(applies).map(({ name }) => name)),
   ];
-  const averaged = namesOf(({ section }) => section.average && lacksRows(section));
-  const partial = namesOf(({ section }) => !section.average && lacksRows(section));
+  const averaged = namesOf(({ section }) => section.average && hasMissingRows(section));
+  const partial = namesOf(({ section }) => !section.average && hasMissingRows(section));
   const stopped = namesOf(({ sections }) => sections.some(({ wasStopped }) => wasStopped));
   const endedEarly = namesOf(
     ({ name, sections }) => !isFormat(name) && sections.some(({ passEnd }) => passEnd),

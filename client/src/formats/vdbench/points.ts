@@ -13,7 +13,7 @@ import {
   type RunReports,
   type RunTiming,
 } from './figures';
-import { findPartReports, findReport, readLines, type PartReport } from './files';
+import { findPartReports, findReport, feedLines, type PartReport } from './files';
 import { definitionOf, isFormat, curveRateOf } from './heading';
 import { HistogramParser } from './histogram';
 import { createRunLocator, type OutputRun } from './runs';
@@ -52,7 +52,7 @@ export async function buildPoints(
   const accumulators = await readRuns(runs, timings);
   const parts = await readParts(folder, runs, timings);
   const histograms = new HistogramParser();
-  await readLines(findReport('histogram', folder), histograms);
+  await feedLines(findReport('histogram', folder), histograms);
   const buckets = histograms.byRun(createRunLocator(runs.map(({ section }) => section)));
 
   const repeats = new Map<string, number>();
@@ -130,7 +130,7 @@ async function readRuns(
     const positions = new Map(own.map(([position, { section }]) => [section.index, position]));
     const options = { layout, keepsIntervals: true };
     const reader = new ReportReader(timings, ({ index }) => positions.get(index), options);
-    await readLines(source, reader);
+    await feedLines(source, reader);
     for (const [position, rows] of reader.runs) accumulators.set(position, rows);
   }
   return accumulators;
@@ -147,7 +147,7 @@ async function readParts(
   for (const { part, name, source } of reports) {
     if (part === 'hosts' && !hasHosts) continue;
     const reader = new ReportReader(timings, createRunLocator(runs.map(({ section }) => section)));
-    await readLines(source, reader);
+    await feedLines(source, reader);
     parts.push({ part, name, runs: reader.runs });
   }
   return parts;

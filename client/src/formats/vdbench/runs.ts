@@ -7,27 +7,28 @@ import { DAY, secondsFrom, stepFrom } from './times';
 export interface OutputRun {
   readonly name: string;
   readonly heading: RunHeading | undefined;
-  /** The file that its figures come from, and the run there. */
+  /** The file that its figures come from. `section` is the run's section in that file. */
   readonly file: ParsedFile;
   readonly section: RunSection;
-  /** The run in each file that has it. */
+  /** The run's section in each file that has one. */
   readonly sections: readonly RunSection[];
   /** From the most precise file that has it. */
   readonly average: RunSection['average'];
-  /** In seconds. No report prints it, and one without enough rows does not show it. */
+  /** In seconds. No report prints it, so it is inferred. Absent with too few rows. */
   readonly interval: number | undefined;
 }
 
 /** `files` come in the order of their precision. */
 export function mergeRuns(files: readonly ParsedFile[]): OutputRun[] {
-  const named = ({ sections }: ParsedFile): number => sections.filter(({ name }) => name).length;
-  const [lead] = files.toSorted((a, b) => named(b) - named(a) || b.rows - a.rows);
-  if (!lead) return [];
-  const found = lead.sections.map((): FileSection[] => []);
+  const countNamed = ({ sections }: ParsedFile): number =>
+    sections.filter(({ name }) => name).length;
+  const [fullest] = files.toSorted((a, b) => countNamed(b) - countNamed(a) || b.rows - a.rows);
+  if (!fullest) return [];
+  const found = fullest.sections.map((): FileSection[] => []);
   for (const file of files) {
-    const find = createRunLocator(lead.sections);
+    const find = createRunLocator(fullest.sections);
     for (const section of file.sections) {
-      const index = file === lead ? section.index : find(section);
+      const index = file === fullest ? section.index : find(section);
       if (index !== undefined) found[index]?.push({ file, section });
     }
   }
@@ -35,8 +36,8 @@ export function mergeRuns(files: readonly ParsedFile[]): OutputRun[] {
   // A format is often too short to show its interval, which is that of its rd.
   return runs.map((run, index) => {
     const next = runs[index + 1];
-    const isOwn = isFormat(run.name) && next?.name === definitionOf(run.name);
-    return isOwn ? { ...run, interval: next?.interval ?? run.interval } : run;
+    const isFormatOfNext = isFormat(run.name) && next?.name === definitionOf(run.name);
+    return isFormatOfNext ? { ...run, interval: next?.interval ?? run.interval } : run;
   });
 }
 
@@ -55,8 +56,8 @@ export function createRunLocator(sections: readonly RunSection[]): RunLocator {
   };
 }
 
-/** Whether rows were cut from it. */
-export function lacksRows({ intervals, last, average }: RunSection): boolean {
+/** Whether the section has fewer rows than its interval numbers imply. */
+export function hasMissingRows({ intervals, last, average }: RunSection): boolean {
   return intervals < Math.max(last?.number ?? 0, average?.last ?? 0);
 }
 
@@ -88,7 +89,7 @@ function inferInterval(name: string, sections: readonly RunSection[]): number | 
   return sections.map(intervalByHeading).find(Boolean) ?? spacing?.seconds;
 }
 
-/** Unlike the times of a few rows, this holds also where a busy machine printed them late. */
+/** The run's length divided by its intervals, which is right even if rows were printed late. */
 function intervalByHeading({ heading, from, average }: RunSection): number | undefined {
   if (heading?.elapsed === undefined || !average) return undefined;
   const seconds = heading.elapsed + heading.warmup;
@@ -98,7 +99,7 @@ function intervalByHeading({ heading, from, average }: RunSection): number | und
   return ranToItsEnd && Number.isInteger(interval) ? interval : undefined;
 }
 
-/** A time of day cannot tell this of a run that took half a day or more. */
+/** Whether the run ended before `time`. False if it took 12 hours or more: times have no date. */
 function hadEnded(section: RunSection, time: number): boolean {
   const { average } = section;
   if (!average) return false;

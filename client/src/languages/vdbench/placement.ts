@@ -10,7 +10,7 @@ import type {
   Parameters,
   WdParameters,
 } from '#common/plan';
-import { spanKey, readWords } from './spelling';
+import { spanKey, unescapeWords } from './spelling';
 
 type Definitions = Pick<Plan, 'places' | 'definitions'>;
 
@@ -101,7 +101,7 @@ export class Placement {
   /** Each `host=` goes with one `lun=`. Where the sd has too few, its template's comes first. */
   #paired(sd: SdParameters): Map<string, string> {
     const paths = [sd.luns ?? sd.lun].flat().map(String);
-    const own = this.#hostItems(sd.name).map(readWords);
+    const own = this.#hostItems(sd.name).map(unescapeWords);
     const all = [sd.host ?? '*'].flat().map(String);
     const inherited = all.slice(0, all.length - own.flat().length);
     const lists = own.length >= paths.length ? own : [inherited, ...own];
@@ -129,7 +129,7 @@ function listHds(hds: readonly Named[], { places, definitions }: Definitions): H
     const textOf = (key: string): string | undefined => {
       const span = settings.get(name)?.[key];
       const item = span && items.get(spanKey(span));
-      return item && readWords(item)[0];
+      return item && unescapeWords(item)[0];
     };
     return {
       name,

@@ -1,23 +1,23 @@
 import type { FlatItem, Plain } from '#common/plan';
 import type { Span } from '#common/span';
 
-/** Vdbench turns these back, wherever they stand in a value. */
-const STAND_INS: Readonly<Record<string, string>> = { ' ': '[', ',': '^', '=': '{', '-': '}' };
+/** How to write a separator inside a value. Vdbench restores the original character. */
+const ESCAPES: Readonly<Record<string, string>> = { ' ': '[', ',': '^', '=': '{', '-': '}' };
 
-export function spellValue(value: Plain): string {
+export function escapeValue(value: Plain): string {
   const entries = [value]
     .flat()
-    .map((entry) => (typeof entry === 'string' ? spellWord(entry) : entry));
+    .map((entry) => (typeof entry === 'string' ? escapeWord(entry) : entry));
   return entries.length === 1 ? String(entries[0]) : `(${entries.join(',')})`;
 }
 
-export function spellWord(text: string): string {
-  return text.replace(/[ ,=-]/g, (character) => STAND_INS[character] ?? character);
+export function escapeWord(text: string): string {
+  return text.replace(/[ ,=-]/g, (character) => ESCAPES[character] ?? character);
 }
 
-/** The words of an item's value, as they are meant. */
-export function readWords({ text }: FlatItem): string[] {
-  const originals = new Map(Object.entries(STAND_INS).map(([plain, spelled]) => [spelled, plain]));
+/** The words of an item's value, with the escaped characters restored. */
+export function unescapeWords({ text }: FlatItem): string[] {
+  const originals = new Map(Object.entries(ESCAPES).map(([plain, spelled]) => [spelled, plain]));
   const value = text.slice(text.indexOf('=') + 1);
   const words = value.startsWith('(') ? value.replace(/^\(|\)$/g, '').split(',') : [value];
   return words

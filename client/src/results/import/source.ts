@@ -98,12 +98,12 @@ async function* splitLines(
   clean = (line: string): string => line,
 ): AsyncGenerator<string> {
   let partial = '';
-  let held = '';
+  let pendingReturn = '';
   for await (const chunk of chunks) {
-    const text = held + chunk;
+    const text = pendingReturn + chunk;
     // A chunk may end between the two characters of a line break.
-    held = text.endsWith('\r') ? '\r' : '';
-    const pieces = text.slice(0, text.length - held.length).split(/\r\n?|\n/);
+    pendingReturn = text.endsWith('\r') ? '\r' : '';
+    const pieces = text.slice(0, text.length - pendingReturn.length).split(/\r\n?|\n/);
     const rest = pieces.pop() ?? '';
     for (const piece of pieces) {
       yield clean((partial + piece).slice(0, longest));

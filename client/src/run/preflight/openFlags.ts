@@ -1,7 +1,7 @@
 import { listed } from '#common/words';
 import { isNumericFlag, findUnsafeBits } from '#common/plan';
 import type { Problem } from '#common/record';
-import { readWords } from '#languages/vdbench/spelling';
+import { unescapeWords } from '#languages/vdbench/spelling';
 import type { Job } from '../job';
 import type { Probe } from '../targets/target';
 
@@ -18,7 +18,7 @@ export function findUnsafeOpenFlags({ plan, runs }: Job, { os, platform }: Probe
     .filter(({ section, name, isTemplate }) => section !== 'rd' || isTemplate || rds.has(name))
     .flatMap((definition) => definition.items.filter(({ key }) => key === 'openflags'));
   return items.flatMap((item) =>
-    readWords(item)
+    unescapeWords(item)
       .filter(isNumericFlag)
       .flatMap((flag) => {
         const reason = refusalReason(findUnsafeBits(flag, processor), os);

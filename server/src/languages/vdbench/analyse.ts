@@ -1,4 +1,4 @@
-import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION, type Version } from '#common/configuration/vdbenchVersions';
 import { explainPasted } from '#common/pasted';
 import type { SourceFile } from '#common/source';
 import { spanInLine } from '#common/span';
@@ -34,7 +34,7 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
     files,
     variables = {},
     mustUse = [],
-    version = LATEST,
+    version = LATEST_VERSION,
     cache = new SyntaxCache(),
   } = options;
   const environment = { files, variables, version };

@@ -1,10 +1,12 @@
 /** Vdbench's own limits. Past them it fails with a Java exception. */
 export const VDBENCH_LIMITS = {
   lines: 32_768,
-  writtenWords: 512,
-  names: 16_384,
-  oldNames: 1_024,
-  numbers: 10_240,
+  /** As they are written, before ranges are expanded. */
+  wordsPerList: 512,
+  /** This and the next two count a list once its ranges are expanded. */
+  namesPerList: 16_384,
+  namesPerListInOlderVersions: 1_024,
+  numbersPerList: 10_240,
   threadsPerSd: 100_001,
   filesPerDirectory: 10_000_000,
   filesPerFsd: 128 * 2 ** 20,
@@ -23,11 +25,12 @@ export const LIMITS = {
   directives: 32_768,
   linesAfterHostMarkers: 65_536,
   hosts: 4_096,
-  countCopies: 65_536,
+  /** All definitions that `count=` makes. */
+  copiedDefinitions: 65_536,
   /** All values that lists and ranges stand for. */
   listValues: 2_000_000,
-  /** All definitions that references and runs select, weighted by the work of checking them. */
-  selections: 500_000,
+  /** The combinations of references, loops and hosts that the checks would have to visit. */
+  checkedCombinations: 500_000,
   runs: 50_000,
   /** Summed over all runs: the pairs of a workload and an sd or fsd. */
   plannedPairs: 250_000,

@@ -1,6 +1,6 @@
 // Vdbench runs all points in one process, so it calls the run's guard as its own startcmd and endcmd.
 import type { FlatItem } from '#common/plan';
-import { textsOf, readWords } from '#languages/vdbench/spelling';
+import { textsOf, unescapeWords } from '#languages/vdbench/spelling';
 import { namesFilledIn, namesWrittenBy } from '#run/guard/paths';
 import { listLinkedHosts, linkSteps } from '#run/hosts/links';
 import { assignments } from '#run/targets/quote';
@@ -96,6 +96,6 @@ function hookCall(step: string): string {
 }
 
 function isOnMaster(own: readonly FlatItem[]): boolean {
-  const place = own.flatMap(readWords).findLast((entry) => /^(master|slave)$/i.test(entry));
+  const place = own.flatMap(unescapeWords).findLast((entry) => /^(master|slave)$/i.test(entry));
   return own.length === 0 || place?.toLowerCase() === 'master';
 }

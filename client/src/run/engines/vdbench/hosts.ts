@@ -5,7 +5,7 @@ import { groupBy } from '#common/lists';
 import type { Problem } from '#common/record';
 import { listed } from '#common/words';
 import { Placement, type Hd } from '#languages/vdbench/placement';
-import { spellWord } from '#languages/vdbench/spelling';
+import { escapeWord } from '#languages/vdbench/spelling';
 import {
   runOnEachHost,
   findHost,
@@ -38,11 +38,11 @@ export function hdLines(setup: Setup): string[][] {
   return new Placement(setup.job).hds.map((hd, index) => {
     const master = hd.master ?? chooseMasterAddress(findHost(hosts, hd.name));
     return [
-      `hd=${spellWord(hd.name)}`,
+      `hd=${escapeWord(hd.name)}`,
       `system=127.77.${Math.floor(index / 250)}.${(index % 250) + 1}`,
       'user=benchlens',
-      `shell=${spellWord(`sh ${setup.folder}/${shellName(index)}`)}`,
-      ...(master === undefined ? [] : [`master=${spellWord(master)}`]),
+      `shell=${escapeWord(`sh ${setup.folder}/${shellName(index)}`)}`,
+      ...(master === undefined ? [] : [`master=${escapeWord(master)}`]),
       ...(hd.jvms === undefined ? [] : [`jvms=${hd.jvms}`]),
     ];
   });

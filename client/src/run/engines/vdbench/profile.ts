@@ -3,7 +3,7 @@
 import { groupBy } from '#common/lists';
 import type { FlatDefinition, FlatItem, Plan, Plain, Settings } from '#common/plan';
 import { RECOVERY } from '#formats/vdbench/heading';
-import { spanKey, textsOf, spellWord, spellValue } from '#languages/vdbench/spelling';
+import { spanKey, textsOf, escapeWord, escapeValue } from '#languages/vdbench/spelling';
 import type { Job, JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { chooseAliases, splitIntoBatches, type Batch } from './batches';
@@ -49,7 +49,7 @@ export function flatProfile(setup: Setup, locations: readonly StoragePath[]): st
       .flatMap(({ name, items }) => {
         const alias = aliases.get(name);
         const copy =
-          alias === undefined ? [] : [[`wd=${spellWord(alias)}`, ...textsOf(items.slice(1))]];
+          alias === undefined ? [] : [[`wd=${escapeWord(alias)}`, ...textsOf(items.slice(1))]];
         return [textsOf(items), ...copy];
       }),
     ...rdLines(setup, whole, aliases),
@@ -98,10 +98,10 @@ function storageLines(plan: Plan, whole: ItemMap, locations: readonly StoragePat
     const replaced = [key, 'count', ...(own.some(({ hd }) => hd !== undefined) ? ['host'] : [])];
     const rest = items.filter((item) => !replaced.includes(item.key));
     const pairs = own.flatMap(({ hd, profilePath }) => [
-      ...(hd === undefined ? [] : [`host=${spellWord(hd)}`]),
+      ...(hd === undefined ? [] : [`host=${escapeWord(hd)}`]),
       `${key}=${profilePath}`,
     ]);
-    return [[`${section}=${spellWord(name)}`, ...pairs, ...textsOf(rest)]];
+    return [[`${section}=${escapeWord(name)}`, ...pairs, ...textsOf(rest)]];
   });
 }
 
@@ -121,7 +121,7 @@ function rdLines(setup: Setup, whole: ItemMap, aliases: ReadonlyMap<string, stri
     const isLast = index === all.length - 1;
     const wds = parameters.wds.map(({ name }) => (isLast && aliases.get(name)) || name);
     const listed = items.map((item) =>
-      item.key === 'wd' && aliases.size > 0 ? { ...item, text: `wd=${spellValue(wds)}` } : item,
+      item.key === 'wd' && aliases.size > 0 ? { ...item, text: `wd=${escapeValue(wds)}` } : item,
     );
     return { batch, items: listed };
   });
@@ -146,12 +146,12 @@ function rdLine(batch: Batch, items: readonly FlatItem[], { request }: Job): str
   );
   const { elapsed, interval, warmup } = parameters.rd;
   return [
-    `rd=${spellWord(name)}`,
+    `rd=${escapeWord(name)}`,
     ...textsOf(kept),
-    ...(dealsOutSds ? [`sd=${spellValue(parameters.wds[0]?.sds ?? [])}`] : []),
-    ...[...loops].map((key) => `${LOOP_KEYWORDS[key] ?? key}=${spellValue(loopValue(key, main))}`),
+    ...(dealsOutSds ? [`sd=${escapeValue(parameters.wds[0]?.sds ?? [])}`] : []),
+    ...[...loops].map((key) => `${LOOP_KEYWORDS[key] ?? key}=${escapeValue(loopValue(key, main))}`),
     ...rateItems(batch),
-    ...(format ? [`format=${spellValue(formatWords(format, point))}`] : []),
+    ...(format ? [`format=${escapeValue(formatWords(format, point))}`] : []),
     ...(request.smoke && point
       ? [`elapsed=${elapsed}`, `interval=${interval}`, `warmup=${warmup}`, 'pause=0']
       : []),
@@ -170,9 +170,9 @@ function rateItems({ main, curve }: Batch): string[] {
   const key = fwds ? 'fwdrate' : 'iorate';
   const rate = rd[key];
   if (rate === undefined) return [];
-  if (rate !== 'curve') return [`${key}=${spellValue(rate)}`];
+  if (rate !== 'curve') return [`${key}=${escapeValue(rate)}`];
   const shares = curve.map(({ parameters }) => Number.parseFloat(String(parameters.rd[key])));
-  return shares.length > 0 ? [`${key}=curve`, `curve=${spellValue(shares)}`] : [`${key}=max`];
+  return shares.length > 0 ? [`${key}=curve`, `curve=${escapeValue(shares)}`] : [`${key}=max`];
 }
 
 /** The plan has a format wherever `once` leaves one. */

@@ -1,4 +1,4 @@
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import { fileCount } from '#common/plan/tree';
 import { counted, grouped, sizeText } from '#common/words';
 import { replacement } from '#server/languages/shared/findings';
@@ -114,7 +114,9 @@ function checkFwd(
   if (access.includes('delete')) reportConflict(setting(fwd, 'rdpct'), fileio, report);
   if (access.includes('shared')) reportConflict(fileio, validation, report);
   const isRefusedMix =
-    environment.version !== LATEST && access.includes('shared') && selection.includes('random');
+    environment.version !== LATEST_VERSION &&
+    access.includes('shared') &&
+    selection.includes('random');
   if (isRefusedMix || (selection.includes('empty') && access.includes('random'))) {
     reportConflict(setting(fwd, 'fileselect'), fileio, report);
   }

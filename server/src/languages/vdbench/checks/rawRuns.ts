@@ -1,4 +1,4 @@
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import { grouped, sizeText } from '#common/words';
 import type { Reporter } from '../findings';
 import { SECTOR } from '../keywords/types/raw';
@@ -88,7 +88,7 @@ function asksForPriority({ definition }: RdWorkload): boolean {
 
 function checkStride(wd: Definition, { environment }: Profile, report: Reporter): void {
   const stride = setting(wd, 'stride');
-  if (!stride || environment.version !== LATEST) return;
+  if (!stride || environment.version !== LATEST_VERSION) return;
   const [seekShare = 100] = numbersIn(valueOf(wd, 'seekpct'));
   if (seekShare <= 0) reportConflict(stride, setting(wd, 'seekpct'), report);
 }

@@ -1,5 +1,5 @@
 // What holds for raw and file system runs alike.
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import { durationText, grouped } from '#common/words';
 import type { Reporter } from '../findings';
 import { LIMITS } from '../limits';
@@ -88,7 +88,7 @@ function checkKind(
     }
     if ((keyword.only ?? kind) === kind) continue;
     const kindText = kind === 'raw' ? 'raw' : 'file system';
-    if (keyword.type.unit === 'rate' && environment.version === LATEST) {
+    if (keyword.type.unit === 'rate' && environment.version === LATEST_VERSION) {
       const message = `A ${kindText} run takes ${RATE_KEY[kind]}=, not ${keyword.name}=.`;
       report.add('misplaced-keyword', keywordSpan(item), message, { write: RATE_KEY[kind] });
     } else if (keyword.type.refersTo === undefined || setting(rd, kind === 'raw' ? 'wd' : 'fwd')) {

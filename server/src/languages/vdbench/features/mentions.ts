@@ -1,5 +1,5 @@
 // The references of a profile, taken apart into their names, wildcards and ranges.
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import { touches, type Position, type Span } from '#common/span';
 import type { DefinitionKind, Section } from '../keywords/keyword';
 import { findKeyword } from '../keywords/table';
@@ -135,7 +135,7 @@ function splitMentions(item: Item, lookup: Lookup): Mention[] {
   const readable = item.value === undefined ? groups.filter(({ length }) => length === 1) : groups;
   return readable.map((entries) => {
     const slots = entries.map((entry) => ({ entry, number: undefined }));
-    const patterns = expandNames(slots, LATEST, () => undefined) ?? [];
+    const patterns = expandNames(slots, LATEST_VERSION, () => undefined) ?? [];
     return { item, lookup, patterns, start: entries[0]?.start ?? 0, end: entries.at(-1)?.end ?? 0 };
   });
 }

@@ -151,14 +151,14 @@ export function matches(pattern: string, name: string): boolean {
 
 /** Ends an analysis whose references multiply beyond any real profile, before the checks start. */
 export class WorkBudget {
-  #left: number = LIMITS.selections;
+  #left: number = LIMITS.checkedCombinations;
 
   spend(amount: number, item: Item): void {
     this.#left -= amount;
     if (this.#left >= 0) return;
     const message =
       'The references, loops and hosts multiply to more than the ' +
-      `${grouped(LIMITS.selections)} combinations that BenchLens checks.`;
+      `${grouped(LIMITS.checkedCombinations)} combinations that BenchLens checks.`;
     throw new LimitExceeded(itemSpan(item), message);
   }
 

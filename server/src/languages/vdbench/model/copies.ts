@@ -23,8 +23,8 @@ export function withCountCopies(definitions: readonly Definition[]): Definition[
   for (const definition of inExpansionOrder(definitions)) {
     const [first = 0, quantity = 0] = numbersIn(valueOf(definition, 'count'));
     total += quantity;
-    if (total > LIMITS.countCopies) {
-      const message = `count= may make at most ${grouped(LIMITS.countCopies)} copies in all.`;
+    if (total > LIMITS.copiedDefinitions) {
+      const message = `count= may make at most ${grouped(LIMITS.copiedDefinitions)} copies in all.`;
       throw new LimitExceeded(settingSpan(definition, 'count'), message);
     }
     for (let number = first; number < first + quantity; number++) {

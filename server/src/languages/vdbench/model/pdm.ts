@@ -1,4 +1,4 @@
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import { trimmed } from '#common/plan/vdbenchText';
 import { splitLines, type SourceFile } from '#common/source';
 import type { Line } from '../syntax/line';
@@ -12,7 +12,7 @@ interface PdmDirective {
 
 /** The `*pdm` comment lines that Vdbench obeys: those of the profile itself, since 5.04.07. */
 export function pdmDirectives({ root, text, environment }: Profile): PdmDirective[] {
-  if (environment.version !== LATEST) return [];
+  if (environment.version !== LATEST_VERSION) return [];
   // Vdbench looks for them in a pass of its own, which does not stop at `eof`.
   const lines =
     text.ends.length > 0 && root.text.includes('*pdm') ? allLines(root) : text.directives;

@@ -22,14 +22,14 @@ export interface JobPoint {
   readonly rate: Plain | undefined;
 }
 
-export function* expandPoints(whole: RdJob, profile: Profile): Generator<JobPoint> {
+export function* expandPoints(rdJob: RdJob, profile: Profile): Generator<JobPoint> {
   const { kind } = profile;
-  const format = kind === 'file' ? formatOf(whole.rd) : new Set<string>();
-  const measures = kind === 'raw' || !skipsOwnRuns(whole.rd);
-  const ownRate = hasVariableRate(whole.rd)
-    ? listIn(setting(whole.rd, RATE_LIST)?.value)
-    : setting(whole.rd, RATE_KEY[kind])?.value;
-  for (const { job, name } of splitBySds(whole, profile)) {
+  const format = kind === 'file' ? formatOf(rdJob.rd) : new Set<string>();
+  const measures = kind === 'raw' || !skipsOwnRuns(rdJob.rd);
+  const ownRate = hasVariableRate(rdJob.rd)
+    ? listIn(setting(rdJob.rd, RATE_LIST)?.value)
+    : setting(rdJob.rd, RATE_KEY[kind])?.value;
+  for (const { job, name } of splitBySds(rdJob, profile)) {
     let isFirst = true;
     for (const values of combinations(job.loops)) {
       if (format.size > 0 && (isFirst || !format.has('once'))) {
@@ -82,11 +82,11 @@ function* splitBySds(job: RdJob, { catalogs }: Profile): Generator<{ job: RdJob;
 
 /** The fixed order in which `sd=setsofN` assigns the sds: eight seeded swaps for each. */
 function shuffle<T>(entries: readonly T[]): T[] {
-  const below = javaRandom(0n);
+  const nextInt = javaRandom(0n);
   const order = entries.map((_, index) => index);
   for (let swaps = 8 * order.length; swaps > 0; swaps--) {
-    const a = below(order.length);
-    const b = below(order.length);
+    const a = nextInt(order.length);
+    const b = nextInt(order.length);
     [order[a], order[b]] = [order[b] ?? b, order[a] ?? a];
   }
   return order.flatMap((index) => entries.slice(index, index + 1));

@@ -1,4 +1,4 @@
-import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION, type Version } from '#common/configuration/vdbenchVersions';
 import { grouped, shortened } from '#common/words';
 import { VDBENCH_LIMITS } from '../limits';
 import type { ValueEntry, Extent } from './tree';
@@ -35,7 +35,7 @@ export function expandNumbers(
       numbers.push(number);
     }
   }
-  return Math.max(count, numbers.length) > VDBENCH_LIMITS.numbers
+  return Math.max(count, numbers.length) > VDBENCH_LIMITS.numbersPerList
     ? tooManyNumbers(report)
     : numbers;
 }
@@ -45,7 +45,10 @@ export function expandNames(
   version: Version,
   report: ReportProblem,
 ): string[] | undefined {
-  const max = version === LATEST ? VDBENCH_LIMITS.names : VDBENCH_LIMITS.oldNames;
+  const max =
+    version === LATEST_VERSION
+      ? VDBENCH_LIMITS.namesPerList
+      : VDBENCH_LIMITS.namesPerListInOlderVersions;
   const names: string[] = [];
   for (const [index, { entry }] of slots.entries()) {
     if (entry.isDash) continue;
@@ -94,7 +97,7 @@ function addRange(
   const advances = halves ? last > 0 : next(first) > first;
   if (isWithin(next(first)) && !advances) return reportEndlessRange(step, at, report);
   for (let number = next(first); isWithin(number); number = next(number)) {
-    if (numbers.push(number) > VDBENCH_LIMITS.numbers) return tooManyNumbers(report);
+    if (numbers.push(number) > VDBENCH_LIMITS.numbersPerList) return tooManyNumbers(report);
   }
   if (numbers.length === before && first !== last) {
     const cause =
@@ -155,7 +158,7 @@ function splitNumber(name: string): { stem: string; number: number } | undefined
 }
 
 function tooManyNumbers(report: ReportProblem): undefined {
-  const max = grouped(VDBENCH_LIMITS.numbers);
+  const max = grouped(VDBENCH_LIMITS.numbersPerList);
   return report('limit-exceeded', `A list stands for at most ${max} numbers.`);
 }
 

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION, type Version } from '#common/configuration/vdbenchVersions';
 import { indentOf, trimmed, trimmedLength } from '#common/plan/vdbenchText';
 import { isUnreadable, splitLines, UNDECODED, type Files, type SourceFile } from '#common/source';
 import { startOf, type Span } from '#common/span';
@@ -108,7 +108,7 @@ function readFile(file: SourceFile, reading: ReadState): void {
 function substitute(line: Line, isIncluded: boolean, reading: ReadState): Line {
   const { environment, text } = reading;
   const { variables, version } = environment;
-  if (version === LATEST && isComment(line.text)) return line;
+  if (version === LATEST_VERSION && isComment(line.text)) return line;
   const given = version === '5.04.05' && isIncluded ? {} : variables;
   const overwritten = version === '5.04.05' ? withOverwrites(line, given, text.variableUses) : line;
   const result = withVariables(overwritten, given, text.variableUses, version);
@@ -210,7 +210,7 @@ function findInclude(line: Line, { root, environment, report }: ReadState): Incl
 
   const folder = dirname(root.path);
   const beside = resolve(folder, name);
-  const looksAbove = version === LATEST && !/[\\/]/.test(name);
+  const looksAbove = version === LATEST_VERSION && !/[\\/]/.test(name);
   const tried = looksAbove ? [resolve(folder, '..', name), beside] : [beside];
   const path = tried.find((candidate) => files.exists(candidate)) ?? beside;
   const file = files.read(path);

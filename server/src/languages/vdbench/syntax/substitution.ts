@@ -1,5 +1,5 @@
 // What Vdbench puts into a line before it parses it: variables, and host markers.
-import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION, type Version } from '#common/configuration/vdbenchVersions';
 import { indentOf } from '#common/plan/vdbenchText';
 import type { Span } from '#common/span';
 import { grouped } from '#common/words';
@@ -78,7 +78,7 @@ export function expandHostMarkers(
   const lines = written.map((line) => replaceMarker(line, '#hosts', String(hosts.length)));
   if (!lines.some((line) => hasHostMarker(line.text))) return lines;
 
-  const start = version === LATEST ? /^(f?sd|f?wd|rd)/ : /^(f?sd|f?wd)/;
+  const start = version === LATEST_VERSION ? /^(f?sd|f?wd|rd)/ : /^(f?sd|f?wd)/;
   const expanded: Line[] = [];
   const groups: Line[][] = [];
   for (const line of lines) {

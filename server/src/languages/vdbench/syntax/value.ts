@@ -62,8 +62,8 @@ export function classify(
   // Vdbench keeps numbers and words in one array, but reads each kind from its start.
   const numberCount = slots.filter((slot) => slot.number !== undefined).length;
   const wordSlots = slots.slice(0, slots.length - numberCount);
-  if (slots.findLastIndex((slot) => slot.number === undefined) >= VDBENCH_LIMITS.writtenWords) {
-    const max = grouped(VDBENCH_LIMITS.writtenWords);
+  if (slots.findLastIndex((slot) => slot.number === undefined) >= VDBENCH_LIMITS.wordsPerList) {
+    const max = grouped(VDBENCH_LIMITS.wordsPerList);
     return report(
       'limit-exceeded',
       `A list holds at most ${max} words. Use a range or a wildcard.`,

@@ -6,7 +6,7 @@ import { buildPlan } from '#server/languages/vdbench/planning/plan';
 import { SyntaxCache } from '#server/languages/vdbench/syntax/cache';
 import { KEYWORDS } from '#server/languages/vdbench/keywords/table';
 import { parseRest, parseStatement } from '#server/languages/vdbench/syntax/parse';
-import { VERSIONS } from '#common/configuration/vdbenchVersions';
+import { VDBENCH_VERSIONS } from '#common/configuration/vdbenchVersions';
 import {
   analysed,
   applied,
@@ -76,7 +76,7 @@ it('any text gives findings inside it, and a plan or the reasons against one', (
     const { plan, obstacles } = buildPlan(analysis);
     expect(plan ? plan.definitions : obstacles).not.toHaveLength(0);
   };
-  fc.assert(fc.property(anyText, fc.constantFrom(...VERSIONS), holds), SEARCH);
+  fc.assert(fc.property(anyText, fc.constantFrom(...VDBENCH_VERSIONS), holds), SEARCH);
 });
 
 it('an edit gives the same answer as a fresh parse', () => {
@@ -136,7 +136,7 @@ it('changing what a definition rests on gives the same answer as a fresh parse',
     place: fc.nat(variants.length - 1),
     variant: fc.nat(20),
     variables: fc.constantFrom({}, { size: '1g', disk: 's' }, { size: '2x', disk: 't' }),
-    version: fc.constantFrom(undefined, undefined, undefined, ...VERSIONS),
+    version: fc.constantFrom(undefined, undefined, undefined, ...VDBENCH_VERSIONS),
   });
   const holds = (steps) => {
     const cache = new SyntaxCache();

@@ -31,7 +31,7 @@ import {
 import { GLOBAL_SECTION, jobFile } from '../translate';
 import clients from './clients.sh';
 import server from './server.sh';
-import { describeSpread, spreadOverHosts } from './spread';
+import { listSpreadCaveats, spreadOverHosts } from './spread';
 import unbundle from './unbundle.awk';
 
 /** A client holds each report of each stream, at up to a quarter of a megabyte, until its end. */
@@ -161,7 +161,7 @@ function runPart(run: JobRun, index: number, layout: Layout): ScriptPart {
     files,
     approximations: [
       ...approximations,
-      ...describeSpread(run, placement),
+      ...listSpreadCaveats(run, placement),
       ...(period > run.interval ? [coarse] : []),
     ],
   };

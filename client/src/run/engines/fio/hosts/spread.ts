@@ -12,7 +12,7 @@ export interface HostStream extends FioStream {
   readonly hd: string;
 }
 
-/** By hd, for those that get any work, each in the order of its job file. */
+/** The streams of each host that gets work, by hd, in the order of that host's job file. */
 export function spreadOverHosts(
   run: Pick<Run, 'parameters'>,
   placement: Placement,
@@ -20,12 +20,15 @@ export function spreadOverHosts(
   const pairs = assignHosts(run.parameters, placement);
   const pairsByWd = groupBy(pairs, ({ wd }) => wd);
   const streams = [...groupBy(pairs, ({ hd, sd }) => `${hd} ${sd.name}`).values()].flatMap(
-    (users) => {
-      const shares = users.map(
+    (sdPairs) => {
+      const shares = sdPairs.map(
         ({ wd }) => workloadShare(wd, run.parameters.wds) / (pairsByWd.get(wd)?.length ?? 1),
       );
-      const threads = allocateThreads(Math.max(users[0]?.sd.threads ?? 0, users.length), shares);
-      return users.map((pair, at) => ({
+      const threads = allocateThreads(
+        Math.max(sdPairs[0]?.sd.threads ?? 0, sdPairs.length),
+        shares,
+      );
+      return sdPairs.map((pair, at) => ({
         ...pair,
         share: shares[at] ?? 0,
         threads: threads[at] ?? 0,
@@ -41,20 +44,22 @@ export function spreadOverHosts(
   );
 }
 
-/** What a reader of the figures has to know of the spread. */
-export function describeSpread(run: Run, placement: Placement): string[] {
+/** Notes for the user on idle hosts, and on where fio cannot spread the work as Vdbench does. */
+export function listSpreadCaveats(run: Run, placement: Placement): string[] {
   const spread = spreadOverHosts(run, placement);
   const idle = [...new Set(placement.listHostPaths([run]).map(({ hd }) => hd))].filter(
     (hd) => !spread.has(hd),
   );
   const bySd = groupBy([...spread.values()].flat(), ({ hd, sd }) => `${hd} ${sd.name}`);
-  const crowded = [...bySd.values()].find((users) => users.length > (users[0]?.sd.threads ?? 0));
+  const shortOfThreads = [...bySd.values()].find(
+    (sdPairs) => sdPairs.length > (sdPairs[0]?.sd.threads ?? 0),
+  );
   const isSkewed = run.parameters.wds.some(({ skew }) => skew !== undefined);
   const remarks = [
     idle.length > 0 &&
       `In ${run.definition}, no work goes to ${listed(idle)}. As in Vdbench, the hosts of an sd share its threads, and only the first of them runs a sequential workload.`,
-    crowded !== undefined &&
-      `fio needs a thread for each workload on each host, so ${crowded[0]?.sd.name} gets more than threads= says.`,
+    shortOfThreads !== undefined &&
+      `fio needs a thread for each workload on each host, so ${shortOfThreads[0]?.sd.name} gets more than threads= says.`,
     isSkewed &&
       spread.size > 1 &&
       /^(max|curve)$/.test(String(run.parameters.rd.iorate)) &&

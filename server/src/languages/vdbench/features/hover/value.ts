@@ -1,4 +1,4 @@
-import { LATEST, type Version } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION, type Version } from '#common/configuration/vdbenchVersions';
 import type { Plain } from '#common/plan/plan';
 import { counted, durationText, grouped, sizeText } from '#common/words';
 import {
@@ -134,11 +134,11 @@ function seekVariantText([, variant]: readonly Amount[]): string {
 
 function dataLimitText(amount: number, { version }: ValueContext): string | undefined {
   if (amount <= 0 || amount > 100) return undefined;
-  return `${amount}${version === LATEST ? '% of' : ' times'} the size of the sds`;
+  return `${amount}${version === LATEST_VERSION ? '% of' : ' times'} the size of the sds`;
 }
 
 function workingSetText(amount: number, { section, version }: ValueContext): string | undefined {
-  if (section !== 'fsd' || version !== LATEST || amount > 100) return undefined;
+  if (section !== 'fsd' || version !== LATEST_VERSION || amount > 100) return undefined;
   if (amount === 0) return 'all files';
   return amount < 0 ? `the other ${restOf(-amount)}% of the files` : `${amount}% of the files`;
 }

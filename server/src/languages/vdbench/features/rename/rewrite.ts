@@ -67,8 +67,8 @@ export function mentionEdits(profile: Profile, change: NameChange): Edit[] | Ren
     const entries = listEntries(words, change.kind);
     const length = (lengths.get(item) ?? item.syntax.entries.length) - 1 + wordCount(entries);
     lengths.set(item, length);
-    if (length > VDBENCH_LIMITS.writtenWords) {
-      const max = grouped(VDBENCH_LIMITS.writtenWords);
+    if (length > VDBENCH_LIMITS.wordsPerList) {
+      const max = grouped(VDBENCH_LIMITS.wordsPerList);
       return refusalAt(
         mention,
         `would need a list of more than ${max} words. Choose a name that keeps its wildcard as it is.`,

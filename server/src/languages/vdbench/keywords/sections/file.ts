@@ -1,4 +1,4 @@
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import type { Keyword } from '../keyword';
 import { dividedNumber, number } from '../types/numeric';
 import { count, openFlags } from '../types/raw';
@@ -77,7 +77,7 @@ export const FSD: readonly Keyword[] = [
     exact: true,
     type: file.masks,
     byDefault: 'vdb_f%04d.file and vdb.%d_%d.dir',
-    since: LATEST,
+    since: LATEST_VERSION,
     doc: 'The names of files and directories, as printf formats.',
   },
   {
@@ -92,7 +92,7 @@ export const FSD: readonly Keyword[] = [
     name: 'cloud',
     exact: true,
     type: file.cloud,
-    since: LATEST,
+    since: LATEST_VERSION,
     doc: 'Undocumented: an object store for `put` and `get`, reached with curl.',
   },
 ];

@@ -1,4 +1,4 @@
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import type { Keyword } from '../keyword';
 import { number, numberList, refine } from '../types/numeric';
 import { asRatio } from '../types/run';
@@ -164,7 +164,12 @@ export const GENERAL: readonly Keyword[] = [
         { word: 'slave_detail', match: 'prefix', doc: 'Reports for each worker.' },
         { word: 'host_detail', match: 'prefix', doc: 'Reports for each host.' },
         { word: 'no_sd_detail', match: 'prefix', doc: 'No report for each sd.' },
-        { word: 'no_fsd_detail', match: 'prefix', since: LATEST, doc: 'No report for each fsd.' },
+        {
+          word: 'no_fsd_detail',
+          match: 'prefix',
+          since: LATEST_VERSION,
+          doc: 'No report for each fsd.',
+        },
       ],
       { isList: true, skipsNumbers: true },
     ),
@@ -250,7 +255,7 @@ export const GENERAL: readonly Keyword[] = [
     name: 'timeout',
     type: general.timeout,
     byDefault: 'off',
-    since: LATEST,
+    since: LATEST_VERSION,
     repeats: 'add',
     doc: 'Warns, aborts or runs a script when an sd or fsd completes nothing for so long.',
   },
@@ -258,14 +263,14 @@ export const GENERAL: readonly Keyword[] = [
     name: 'ios_per_jvm',
     type: number('rate'),
     initial: 100_000,
-    since: LATEST,
+    since: LATEST_VERSION,
     doc: 'The rate above which Vdbench starts further workers.',
   },
   {
     name: 'fwd_thread_adjust',
     type: yesNo({ isCaseSensitive: true }),
     initial: true,
-    since: LATEST,
+    since: LATEST_VERSION,
     incidental: true,
     doc: "`no` refuses a run in which an fwd's threads would have to be rounded.",
   },

@@ -1,4 +1,4 @@
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import type { Keyword } from '../keyword';
 import { installFolder, mountCommands } from '../types/general';
 import { number, numberList } from '../types/numeric';
@@ -15,7 +15,7 @@ export const HD: readonly Keyword[] = [
     name: 'master',
     type: { ...word('a host name or address'), offers: [{ word: 'hostname' }] },
     byDefault: "the master's address",
-    since: LATEST,
+    since: LATEST_VERSION,
     incidental: true,
     doc: "Where this host's workers connect back to. `hostname` runs that command to find out.",
   },

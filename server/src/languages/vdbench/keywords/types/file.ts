@@ -1,5 +1,5 @@
 // The value types of fsd and fwd that have rules of their own.
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import { plainNumber } from '#common/plan/vdbenchNumbers';
 import { shortened } from '#common/words';
 import type { ValueType } from '../keyword';
@@ -27,8 +27,8 @@ export const OPERATIONS: readonly Choice[] = [
   { word: 'access', doc: 'Test the permission to use a file.' },
   { word: 'open', doc: 'Open and close files.' },
   { word: 'close', doc: 'Open and close files, timing the close.' },
-  { word: 'put', since: LATEST, doc: 'Upload files to an object store.' },
-  { word: 'get', since: LATEST, doc: 'Download files from an object store.' },
+  { word: 'put', since: LATEST_VERSION, doc: 'Upload files to an object store.' },
+  { word: 'get', since: LATEST_VERSION, doc: 'Download files from an object store.' },
 ];
 
 export const operations: ValueType = choice(OPERATIONS, { isList: true, ignoresCase: true });
@@ -79,7 +79,7 @@ export const fileTransferSize: ValueType = {
 export const workingSet: ValueType = refine(
   dividedNumber('bytes', { allowsPercent: true }),
   ([size = 0], { item, version }, report) => {
-    if (size < 0 && version === LATEST) {
+    if (size < 0 && version === LATEST_VERSION) {
       const message = `With a % sign Vdbench uses the other ${100 + size}% of the files. A plain number up to 100 is the percentage.`;
       report('read-as-percentage', message, { write: item.text.replace('%', '') });
     }
@@ -90,11 +90,11 @@ export const workingSet: ValueType = refine(
 const SELECTIONS: readonly Choice[] = [
   { word: 'random', match: 'prefix', doc: 'Any file.' },
   { word: 'sequential', match: { stem: 'seq' }, doc: 'One file after the other.' },
-  { word: 'seqnz', since: LATEST, doc: 'One after the other, from a random file.' },
+  { word: 'seqnz', since: LATEST_VERSION, doc: 'One after the other, from a random file.' },
   { word: 'once', doc: 'End the run when every file has been used.' },
-  { word: 'full', since: LATEST, doc: 'Only files that are fully written.' },
-  { word: 'empty', since: LATEST, doc: 'Only empty files.' },
-  { word: 'notfull', since: LATEST, doc: 'Only files that are not fully written.' },
+  { word: 'full', since: LATEST_VERSION, doc: 'Only files that are fully written.' },
+  { word: 'empty', since: LATEST_VERSION, doc: 'Only empty files.' },
+  { word: 'notfull', since: LATEST_VERSION, doc: 'Only files that are not fully written.' },
   { word: 'poisson', doc: 'Random, with some files far more popular.' },
   { word: 'skewed', doc: 'The same as poisson.' },
 ];
@@ -134,7 +134,7 @@ export const fileAccess: ValueType = {
   syntax: 'random, sequential, seqnz, (random,shared) or (sequential,delete)',
   offers: [
     ...ACCESSES,
-    { word: 'seqnz', since: LATEST, doc: 'Sequential, from a random block.' },
+    { word: 'seqnz', since: LATEST_VERSION, doc: 'Sequential, from a random block.' },
     { word: '(random,shared)', doc: 'Random, with several threads in one file.' },
     { word: '(sequential,delete)', doc: 'Delete each file before it is written again.' },
   ],

@@ -1,5 +1,5 @@
 // The value types of general parameters and hosts that have rules of their own.
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import { shortened } from '#common/words';
 import type { ValueType } from '../keyword';
 import { numberList, refine } from './numeric';
@@ -11,11 +11,21 @@ const VALIDATIONS: readonly Choice[] = [
   { word: 'no', match: 'prefix' },
   { word: 'yes', match: 'prefix' },
   { word: 'read_after_write', match: 'prefix', doc: 'Read each block back at once.' },
-  { word: 'xfersize', match: 'prefix', since: LATEST, doc: 'Remember the size of each write.' },
+  {
+    word: 'xfersize',
+    match: 'prefix',
+    since: LATEST_VERSION,
+    doc: 'Remember the size of each write.',
+  },
   { word: 'no_preread', match: 'prefix', doc: 'Do not check a block before rewriting it.' },
   { word: 'time', doc: 'Remember when each block was last used.' },
   { word: 'ignore_zero_reads', match: 'prefix', doc: 'Do not fail a run that checked nothing.' },
-  { word: 'reportdedupsets', match: 'prefix', since: LATEST, doc: 'Report on duplicate sets.' },
+  {
+    word: 'reportdedupsets',
+    match: 'prefix',
+    since: LATEST_VERSION,
+    doc: 'Report on duplicate sets.',
+  },
 ];
 
 export const validation: ValueType = choice(VALIDATIONS, { isList: true, skipsNumbers: true });

@@ -1,5 +1,5 @@
 // The value types of sd and wd that have rules of their own.
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import { truncates } from '#common/plan/openFlags';
 import { plainNumber } from '#common/plan/vdbenchNumbers';
 import { grouped, shortened } from '#common/words';
@@ -99,7 +99,7 @@ export function checkShares(
 const SEEKS: readonly Choice[] = [
   { word: 'random', match: 'prefix', doc: 'Every I/O jumps: the same as 100.' },
   { word: 'sequential', match: { stem: 'seq' }, doc: 'No I/O jumps: the same as 0.' },
-  { word: 'seqnz', since: LATEST, doc: 'Sequential, from a random start.' },
+  { word: 'seqnz', since: LATEST_VERSION, doc: 'Sequential, from a random start.' },
   { word: 'eof', doc: 'One sequential pass, which ends the run.' },
   { word: 'poisson', match: 'prefix', doc: 'Random, with some blocks far more popular.' },
 ];
@@ -145,12 +145,12 @@ export const seekShare: ValueType = {
 /** Any word that begins with `seq` is sequential, and one that holds `nz` starts anywhere. */
 export function isFromRandomStart(text: string, value: Value, report: ReportProblem): boolean {
   if (!text.startsWith('seq') || !text.includes('nz')) return false;
-  return choose('seqnz', [{ word: 'seqnz', since: LATEST }], value, report) !== undefined;
+  return choose('seqnz', [{ word: 'seqnz', since: LATEST_VERSION }], value, report) !== undefined;
 }
 
 /** Before 5.04.07, any beginning of `sequential` would do. */
 export function normaliseSeekWord(text: string, { version }: Value): string {
-  if (version !== LATEST && 'sequential'.startsWith(text)) return 'sequential';
+  if (version !== LATEST_VERSION && 'sequential'.startsWith(text)) return 'sequential';
   return text.toLowerCase() === 'eof' ? 'eof' : text;
 }
 

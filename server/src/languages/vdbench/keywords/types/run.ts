@@ -1,5 +1,5 @@
 // The value types of an rd that have rules of their own.
-import { LATEST } from '#common/configuration/vdbenchVersions';
+import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import { shortened } from '#common/words';
 import { MAX_RATE } from '#server/languages/vdbench/syntax/value';
 import type { ValueType } from '../keyword';
@@ -48,7 +48,7 @@ export const dataLimit: ValueType = refine(
   number('bytes', { whole: false }),
   ([amount = 0], { version }, report) => {
     if (amount > 0 && amount <= 100) {
-      const meaning = version === LATEST ? `${amount}% of` : `${amount} times`;
+      const meaning = version === LATEST_VERSION ? `${amount}% of` : `${amount} times`;
       const message = `A value up to 100 is not bytes: the run ends after ${meaning} the size of its sds.`;
       report('read-as-percentage', message);
     }

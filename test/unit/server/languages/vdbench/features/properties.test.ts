@@ -10,7 +10,7 @@ import { listLinks } from '#server/languages/shared/analysis';
 import { listFixes } from '#server/languages/shared/suppression';
 import { adapter as features } from '#server/languages/vdbench';
 import { nameSpan } from '#server/languages/vdbench/features/navigation';
-import { VERSIONS } from '#common/configuration/vdbenchVersions';
+import { VDBENCH_VERSIONS } from '#common/configuration/vdbenchVersions';
 import { CORPUS, corpus, describeIf, ROOT } from '#test/support/needs';
 import { analysed, codesOf, edited, meaningOf, pathOf, positionsIn } from '#test/support/fixture';
 import { ROOT_FILE, textAt, textsAfter, wholeFile } from '#test/support/fixture';
@@ -135,7 +135,7 @@ const damaged = fc
     }),
     part: fc.array(fc.constantFrom(...PIECES), { maxLength: 6 }),
     variables: fc.constantFrom({}, { x: '' }, { x: 'sd1', y: '(1,2),xf=4k' }, { x: '#', el: '9' }),
-    version: fc.constantFrom(...VERSIONS),
+    version: fc.constantFrom(...VDBENCH_VERSIONS),
   })
   .map(({ base, cuts, part, ...options }) => {
     let text = base.texts.get(ROOT_FILE);
