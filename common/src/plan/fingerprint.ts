@@ -12,7 +12,11 @@ export function fingerprint(parameters: Parameters): string {
     (parameters.targets ?? []).map(canonical).toSorted(),
     parameters.base,
   ];
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+  return shortDigest(JSON.stringify(parts));
+}
+
+export function shortDigest(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
 type Identities = Readonly<Record<'sd' | 'wd' | 'fsd' | 'fwd', Map<string, string>>>;

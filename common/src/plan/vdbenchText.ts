@@ -1,3 +1,16 @@
+/** How to write a separator inside a value. Vdbench restores the original character. */
+const ESCAPES: Readonly<Record<string, string>> = { ' ': '[', ',': '^', '=': '{', '-': '}' };
+const ORIGINALS: Readonly<Record<string, string>> = { '[': ' ', '^': ',', '{': '=', '}': '-' };
+
+export function escapeWord(text: string): string {
+  return text.replace(/[ ,=-]/g, (character) => ESCAPES[character] ?? character);
+}
+
+export function unescapeWord(text: string): string {
+  if (!/[[^{}]/.test(text)) return text;
+  return text.replace(/[[^{}]/g, (character) => ORIGINALS[character] ?? character);
+}
+
 /** Vdbench trims blanks and control characters, but no other kind of space. */
 export function indentOf(line: string): number {
   let index = 0;

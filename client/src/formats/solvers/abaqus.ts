@@ -1,3 +1,4 @@
+import { sumBy } from '#common/lists';
 import { sizeText } from '#common/words';
 import { secondsBetween } from '../dates';
 import { parseFigure } from '../text';
@@ -124,7 +125,7 @@ function parseMemoryEstimate(found: AbaqusScan): { leastBytes?: number; wantedBy
     const end = following.findIndex((line) => !/^\d+ \S+ \d+ \d+$/.test(line));
     const rows = following.slice(0, Math.max(0, end)).map((line) => line.split(' '));
     const total = (column: number): number =>
-      rows.reduce((sum, row) => sum + (parseBytes(row[column], match[1]) ?? 0), 0);
+      sumBy(rows, (row) => parseBytes(row[column], match[1]) ?? 0);
     return { leastBytes: total(2), wantedBytes: total(3) };
   });
   const largest = tables.toSorted((a, b) => b.wantedBytes - a.wantedBytes)[0];

@@ -1,4 +1,5 @@
 // The adapter for Molpro inputs. A point is one test of an `iotest` card, or the whole job.
+import { sumBy } from '#common/lists';
 import { compact, secondsText, throughputText } from '#common/numberText';
 import { ioTestOf, IO_TESTS, WHOLE_JOB, type Parameters, type Run } from '#common/plan';
 import type { Metrics, Point, TimedStep } from '#common/record';
@@ -85,7 +86,7 @@ function describe(parameters: Parameters): PointDescription {
 function extentText(runs: readonly Run[]): string {
   const tests = runs.flatMap(({ parameters }) => ioTestOf(parameters) ?? []);
   const written = tests.filter(({ test }) => test === 'SW');
-  const bytes = written.reduce((sum, { length, jobs }) => sum + length * jobs, 0);
+  const bytes = sumBy(written, ({ length, jobs }) => length * jobs);
   return tests.length === 0 ? 'the whole job' : `${IO_TESTS.join(', ')} · ${sizeText(bytes)}`;
 }
 
@@ -110,7 +111,7 @@ function inlineText(group: PointGroup): string {
 function stepsText(steps: readonly TimedStep[]): string {
   const sum = (key: 'cpuSec' | 'waitedSec'): number | undefined =>
     steps.every((step) => step[key] !== undefined)
-      ? steps.reduce((total, step) => total + (step[key] ?? 0), 0)
+      ? sumBy(steps, (step) => step[key] ?? 0)
       : undefined;
   const figures = jobText({ cpuSec: sum('cpuSec'), waitedSec: sum('waitedSec') });
   return [figures, steps.length > 1 && `${steps.length} times`].filter(Boolean).join(' · ');
@@ -186,7 +187,7 @@ function slowdownText(point: Point, group: PointGroup): string | undefined {
   const alone = findSingleJob(point, group)?.metrics.iops;
   const rates = Object.values(point.workloads ?? {}).flatMap(({ iops }) => iops || []);
   if (!alone || !point.complete || rates.length === 0) return undefined;
-  const factor = rates.reduce((sum, rate) => sum + alone / rate, 0) / rates.length;
+  const factor = sumBy(rates, (rate) => alone / rate) / rates.length;
   return `${Number(factor.toPrecision(3))}×`;
 }
 

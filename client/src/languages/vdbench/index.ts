@@ -1,5 +1,5 @@
 // The adapter for Vdbench profiles.
-import { groupBy } from '#common/lists';
+import { groupBy, sumBy } from '#common/lists';
 import { identifyDefinitions, treeBytes, treeShape } from '#common/plan';
 import type { Named, Parameters, Run, Plain } from '#common/plan';
 import { valueText } from '#common/plan/valueText';
@@ -125,7 +125,7 @@ export function describe(parameters: Parameters): PointDescription {
     workloads: describeWorkloads(parameters),
     storage: describeStorage(parameters),
     paths: [...luns, ...anchors],
-    outstandingIos: sds.reduce((sum, sd) => sum + sd.threads, 0) || rd.threads,
+    outstandingIos: sumBy(sds, (sd) => sd.threads) || rd.threads,
     pattern: isFileSystem ? undefined : findPattern(parameters),
     // Without `warmup=`, the first interval is the warm-up.
     measuredSec: rd.elapsed && rd.elapsed - (rd.warmup > 0 ? 0 : rd.interval),

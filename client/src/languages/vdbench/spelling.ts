@@ -1,8 +1,6 @@
 import type { FlatItem, Plain } from '#common/plan';
+import { escapeWord, unescapeWord } from '#common/plan/vdbenchText';
 import type { Span } from '#common/span';
-
-/** How to write a separator inside a value. Vdbench restores the original character. */
-const ESCAPES: Readonly<Record<string, string>> = { ' ': '[', ',': '^', '=': '{', '-': '}' };
 
 export function escapeValue(value: Plain): string {
   const entries = [value]
@@ -11,18 +9,11 @@ export function escapeValue(value: Plain): string {
   return entries.length === 1 ? String(entries[0]) : `(${entries.join(',')})`;
 }
 
-export function escapeWord(text: string): string {
-  return text.replace(/[ ,=-]/g, (character) => ESCAPES[character] ?? character);
-}
-
 /** The words of an item's value, with the escaped characters restored. */
 export function unescapeWords({ text }: FlatItem): string[] {
-  const originals = new Map(Object.entries(ESCAPES).map(([plain, spelled]) => [spelled, plain]));
   const value = text.slice(text.indexOf('=') + 1);
   const words = value.startsWith('(') ? value.replace(/^\(|\)$/g, '').split(',') : [value];
-  return words
-    .filter((entry) => entry !== '')
-    .map((entry) => entry.replace(/[[^{}]/g, (spelled) => originals.get(spelled) ?? spelled));
+  return words.filter((entry) => entry !== '').map(unescapeWord);
 }
 
 export function textsOf(items: readonly FlatItem[]): string[] {

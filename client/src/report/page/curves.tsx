@@ -2,13 +2,14 @@ import type { VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
 import { groupBy } from '#common/lists';
 import { compact, latencyText } from '#common/numberText';
+import { loopsText } from '#common/plan/valueText';
 import type { CurveView, SweepPosition, ReportView } from '../model/view';
 import { Chart } from './charts/chart';
 import { Swatch } from './controls';
 import { readoutText, sideStyle, type ChartSpec, type LineStyle } from './charts/spec';
 import { kindFor } from './charts/scales';
 import { PageContext } from './state';
-import { isWithin, kneeText, limitText, positionText, sourcesText } from './sweepText';
+import { isWithin, kneeText, limitText, sourcesText } from './sweepText';
 
 interface Props {
   readonly view: ReportView;
@@ -127,16 +128,16 @@ function groupCurves(
   if (within.length === 0) return [];
   if (sides.length > 1) {
     const letters = sides.map(({ name, letter = name }) => ({ name: letter }));
-    return [...groupBy(within, ({ at }) => positionText(at))].map(([title, group]) => ({
+    return [...groupBy(within, ({ at }) => loopsText(at))].map(([title, group]) => ({
       title,
       named: group.map((curve) => ({ ...curve, ...sideStyle(letters, curve.side) })),
     }));
   }
   const named = within.map((curve, colour) => {
     const own = Object.entries(curve.at).filter(([name]) => !(name in slice));
-    return { ...curve, name: positionText(Object.fromEntries(own)), colour, isDashed: colour >= 8 };
+    return { ...curve, name: loopsText(Object.fromEntries(own)), colour, isDashed: colour >= 8 };
   });
-  return [{ title: positionText(slice), named }];
+  return [{ title: loopsText(slice), named }];
 }
 
 function buildChart(

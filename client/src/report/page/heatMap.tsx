@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import { isWithin, positionText } from './sweepText';
+import { loopsText } from '#common/plan/valueText';
+import { isWithin } from './sweepText';
 import type { SweepAxis, HeatCell, HeatMap, SweepPosition } from '../model/view';
 import { PageContext, moveFocus } from './state';
 
@@ -30,8 +31,8 @@ export function HeatMaps({ map, axes: [columns, rows], slices, source }: Props):
     <>
       <div class="maps" style={{ '--columns': columns.values.length }}>
         {shown.map(({ slice, cells }) => (
-          <figure key={positionText(slice)}>
-            <figcaption>{[title, positionText(slice)].filter(Boolean).join(' at ')}</figcaption>
+          <figure key={loopsText(slice)}>
+            <figcaption>{[title, loopsText(slice)].filter(Boolean).join(' at ')}</figcaption>
             <Grid columns={columns} rows={rows} cells={cells} shade={shade} title={title} />
           </figure>
         ))}
@@ -71,7 +72,7 @@ function Grid({ title, columns, rows, cells, shade }: GridProps): VNode {
     );
     if (!cell) return <td key={column}>–</td>;
     const { point, at, text, tone = '', detail, warnings, isBest, isGain } = cell;
-    const words = [positionText(at), `${title} ${text}`, detail, isBest && 'the best', warnings];
+    const words = [loopsText(at), `${title} ${text}`, detail, isBest && 'the best', warnings];
     const label = words.filter(Boolean).join(', ');
     return (
       <td key={column}>

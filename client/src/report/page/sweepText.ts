@@ -28,13 +28,6 @@ function stepText({ iops, label, latencyMs }: CurveStep): CurveReading {
   return { text: compact(iops), load: label, latency: `at ${latencyText(latencyMs)}` };
 }
 
-/** "xfersize=4k rdpct=70". */
-export function positionText(at: SweepPosition): string {
-  return Object.entries(at)
-    .map(([name, value]) => `${name}=${value}`)
-    .join(' ');
-}
-
 /** An axis that a position lacks does not count against it. */
 export function isWithin(at: SweepPosition, slice: SweepPosition): boolean {
   return Object.entries(slice).every(([name, value]) => (at[name] ?? value) === value);

@@ -1,7 +1,7 @@
 // Which target, machine and storage a result was measured on, whatever they were called.
-import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 import { memoize } from '#common/lists';
+import { shortDigest } from '#common/plan/fingerprint';
 import type { Environment, Point, RunRecord } from '#common/record';
 import { hideSecrets } from '#common/secrets';
 import { connectionTo, type TargetSettings } from '#common/targets';
@@ -35,10 +35,6 @@ export interface AttachedTarget {
   readonly settings: TargetSettings;
   /** The machine and the storage that it has now, where that is known. */
   readonly environment?: Environment | undefined;
-}
-
-export function shortDigest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
 /** `attachment` is a boot id, followed by what the kernel calls the medium. */

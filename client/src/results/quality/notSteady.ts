@@ -1,4 +1,5 @@
 import { chunk, linearRegression, mean } from 'simple-statistics';
+import { sumBy } from '#common/lists';
 import { compact, percentText } from '#common/numberText';
 import type { IntervalMetrics, Point } from '#common/record';
 import { durationText } from '#common/words';
@@ -59,9 +60,9 @@ function splitIntoWindows(point: Point): IntervalMetrics[][] {
 }
 
 function sumSeconds(intervals: readonly IntervalMetrics[]): number {
-  return intervals.reduce((sum, { elapsedSec = 1 }) => sum + elapsedSec, 0);
+  return sumBy(intervals, ({ elapsedSec = 1 }) => elapsedSec);
 }
 
 function sumOperations(intervals: readonly IntervalMetrics[]): number {
-  return intervals.reduce((sum, { iops = 0, elapsedSec = 1 }) => sum + iops * elapsedSec, 0);
+  return sumBy(intervals, ({ iops = 0, elapsedSec = 1 }) => iops * elapsedSec);
 }

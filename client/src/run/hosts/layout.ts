@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { groupBy } from '#common/lists';
 import type { Environment, QualityWarning } from '#common/record';
 import { listed } from '#common/words';
-import { shortDigest } from '#results/match/identity';
+import { shortDigest } from '#common/plan/fingerprint';
 import type { HostSetup, Lun } from '../engines/engine';
 import { listGuardedPaths } from '../guard/paths';
 import type { CheckedHost, PreflightResult } from '../preflight';

@@ -5,7 +5,7 @@ import { groupBy } from '#common/lists';
 import type { Problem } from '#common/record';
 import { listed } from '#common/words';
 import { Placement, type Hd } from '#languages/vdbench/placement';
-import { escapeWord } from '#languages/vdbench/spelling';
+import { escapeWord } from '#common/plan/vdbenchText';
 import {
   runOnEachHost,
   findHost,

@@ -3,7 +3,8 @@
 import { groupBy } from '#common/lists';
 import type { FlatDefinition, FlatItem, Plan, Plain, Settings } from '#common/plan';
 import { RECOVERY } from '#formats/vdbench/heading';
-import { spanKey, textsOf, escapeWord, escapeValue } from '#languages/vdbench/spelling';
+import { spanKey, textsOf, escapeValue } from '#languages/vdbench/spelling';
+import { escapeWord } from '#common/plan/vdbenchText';
 import type { Job, JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { chooseAliases, splitIntoBatches, type Batch } from './batches';

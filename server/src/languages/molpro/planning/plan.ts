@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { groupBy, uniqueBy } from '#common/lists';
-import { fingerprint } from '#common/plan/fingerprint';
+import { fingerprint, shortDigest } from '#common/plan/fingerprint';
 import { IO_TESTS, type Card as PlannedCard, type MolproInput } from '#common/plan/molpro';
 import type { Place, Plan, Planning, Run, Settings, Write } from '#common/plan/plan';
 import { findSecrets, hideInCommand } from '#common/plan/secrets';
@@ -119,7 +118,7 @@ function computeDigest({ cards, references }: Input, secrets: Secrets): string {
     .filter(({ card }) => card.kind !== 'include')
     .flatMap(({ file }) => splitLines(file?.text.replace(/!.*/g, '') ?? ''));
   const lines = [...texts, ...geometries].map(normalise).filter((line) => line !== '');
-  return createHash('sha256').update(lines.join('\n')).digest('hex').slice(0, 16);
+  return shortDigest(lines.join('\n'));
 }
 
 /** Quoted text stays as it is. A blank between two fields counts as a comma. */

@@ -13,9 +13,9 @@ import {
   StrayClose,
   parseItems,
   maskLine,
-  unmask,
   type ItemTokens,
 } from './tokens';
+import { unescapeWord } from '#common/plan/vdbenchText';
 import type { ValueEntry, Extent, ItemSyntax, ItemProblem, StatementSyntax } from './tree';
 
 const NONE: readonly never[] = [];
@@ -146,7 +146,7 @@ function toItem(text: string, parts: ItemTokens, isCutShort: boolean): ItemSynta
     keyword,
     keywordEnd: equals?.startOffset ?? end,
     valueStart: equals ? equals.startOffset + 1 : end,
-    text: isList ? unmask(imageOf(value)) : (entries[0]?.text ?? ''),
+    text: isList ? unescapeWord(imageOf(value)) : (entries[0]?.text ?? ''),
     isList,
     // Where a blank cuts a list short, the blank is the mistake.
     isUnclosed: !isCutShort && nestingOf(value) > 0,
@@ -177,7 +177,7 @@ function toEntry(tokens: readonly IToken[]): ValueEntry[] {
   const first = tokens[0];
   const last = tokens.at(-1);
   if (!first || !last) return [];
-  const text = unmask(imageOf(tokens));
+  const text = unescapeWord(imageOf(tokens));
   return [{ start: first.startOffset, end: extentOf(last).end, text, isDash: false }];
 }
 

@@ -1,5 +1,5 @@
 import { createToken, EmbeddedActionsParser, Lexer, type IToken, type TokenType } from 'chevrotain';
-import { indentOf, trimmedLength } from '#common/plan/vdbenchText';
+import { indentOf, trimmedLength, escapeWord } from '#common/plan/vdbenchText';
 import { lazy } from '#server/languages/shared/lazy';
 
 /** Stands where the text has something that Vdbench removes, so that no position shifts. */
@@ -82,10 +82,6 @@ interface MaskedLine {
   readonly unclosedQuote: number | undefined;
 }
 
-/** The language spells a protected character with another one, which values then turn back. */
-const STAND_INS: Readonly<Record<string, string>> = { ' ': '[', ',': '^', '=': '{', '-': '}' };
-const ORIGINALS: Readonly<Record<string, string>> = { '[': ' ', '^': ',', '{': '=', '}': '-' };
-
 export function parseItems(tokens: IToken[]): ItemTokens[] {
   const parser = statementParser();
   parser.input = tokens;
@@ -102,15 +98,9 @@ export function maskLine(line: string): MaskedLine {
     .slice(start, end)
     .replace(/"(.?)([^"]*)("?)/gs, (_, first: string, rest: string, close: string, at: number) => {
       if (close === '') unclosedQuote = start + at;
-      const quoted = rest.replace(/[ ,=-]/g, (character) => STAND_INS[character] ?? character);
-      return GAP + first + quoted + GAP.repeat(close.length);
+      return GAP + first + escapeWord(rest) + GAP.repeat(close.length);
     });
   return { text: GAP.repeat(start) + body + GAP.repeat(line.length - end), unclosedQuote };
-}
-
-export function unmask(text: string): string {
-  if (!/[[^{}]/.test(text)) return text;
-  return text.replace(/[[^{}]/g, (character) => ORIGINALS[character] ?? character);
 }
 
 /** As long as the text. What was quoted is spelled with its stand-ins, which Vdbench reads back. */
