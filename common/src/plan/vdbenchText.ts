@@ -27,3 +27,8 @@ export function trimmedLength(line: string): number {
 export function trimmed(line: string): string {
   return line.slice(indentOf(line), trimmedLength(line));
 }
+
+/** Vdbench's only wildcard is a `*` at the end. */
+export function matches(pattern: string, name: string): boolean {
+  return pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : pattern === name;
+}

@@ -1,8 +1,10 @@
 // Rename and Find References, which also need the profiles that are not open.
+import { accessSync, constants } from 'node:fs';
 import * as lsp from 'vscode-languageserver';
-import { isUnreadable } from '#common/source';
+import { describeError } from '#common/errors';
+import { disk } from '#common/files/disk';
+import { isUnreadable, UNDECODED, type SourceFile } from '#common/source';
 import type { Edit, Position } from '#common/span';
-import { findEditHazard, findUndecodedHazard } from '../files/editable';
 import { createPause } from '../files/search';
 import type { ServerAdapter, RenameSupport } from '../languages/shared/adapter';
 import { displayPath } from '../languages/shared/analysis';
@@ -139,6 +141,39 @@ function requireEditable(edits: readonly Edit[], { at, includers }: SymbolContex
         : findEditHazard(source, includers.isOpen(path));
     if (hazard) refuse(`${name} ${hazard}`);
   }
+}
+
+/**
+ * Why an editor might fail to save a change to a file, or change other bytes with it. The answer
+ * completes the sentence "The file …", and adds the next step.
+ */
+function findEditHazard(file: SourceFile, isOpen: boolean): string | undefined {
+  const saved = disk.read(file.path);
+  if (isUnreadable(saved)) return undefined;
+  const undecoded = findUndecodedHazard(file);
+  if (undecoded) return undecoded;
+  try {
+    accessSync(file.path, constants.W_OK);
+  } catch (error) {
+    return `cannot be written: ${describeError(error)}. Make it writable, then rename again.`;
+  }
+  if (isOpen) return undefined;
+  if (saved.encoding === 'utf-16') {
+    return 'is saved as UTF-16. Save it as plain UTF-8, then rename again.';
+  }
+  // Editors count such lines in different ways, and VS Code makes them all alike when it saves.
+  const breaks = new Set(saved.text.match(/\r\n?|\n/g));
+  return breaks.size > 1 || breaks.has('\r')
+    ? 'has line endings that are not all LF or all CRLF. Save it with one of these, then rename again.'
+    : undefined;
+}
+
+/** An editor would save U+FFFD in the place of each byte that it could not decode. */
+function findUndecodedHazard({ path, text }: SourceFile): string | undefined {
+  const saved = text.includes(UNDECODED) ? disk.read(path) : undefined;
+  return saved && !isUnreadable(saved) && saved.text.includes(UNDECODED)
+    ? 'is not saved as UTF-8, so some of its characters could be lost. Open it with its own encoding, then rename again.'
+    : undefined;
 }
 
 function refuse(message: string): never {

@@ -10,6 +10,7 @@ import type {
   Parameters,
   WdParameters,
 } from '#common/plan';
+import { matches } from '#common/plan/vdbenchText';
 import { spanKey, unescapeWords } from './spelling';
 
 type Definitions = Pick<Plan, 'places' | 'definitions'>;
@@ -166,10 +167,6 @@ function findStem(name: string, stems: readonly FlatDefinition[]): FlatDefinitio
   };
   const numbered = stems.filter(isNumbered).toSorted((a, b) => b.name.length - a.name.length);
   return stems.find((stem) => stem.name === name) ?? numbered[0] ?? stems[0];
-}
-
-function matches(pattern: string, name: string): boolean {
-  return pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : pattern === name;
 }
 
 export function assignHosts(parameters: Parameters, placement: Placement): Assignment[] {

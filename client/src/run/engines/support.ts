@@ -1,11 +1,16 @@
 // What the engines that reproduce Vdbench's raw workloads have in common.
+import { sumBy, uniqueBy } from '#common/lists';
 import type { Span } from '#common/span';
 import type { Plain, Plan, Run, SdParameters, Settings, WdParameters } from '#common/plan';
 import { valueText } from '#common/plan/valueText';
 import { relativeRate } from '#common/plan/rates';
 import type { Problem } from '#common/record';
-import { findSpan, type Job, type JobRun } from '../job';
+import { sizeText } from '#common/words';
+import { findSpan, refusal, type Job, type JobRun } from '../job';
 import type { Lun, Setup } from './engine';
+
+export const PAGE = 4096;
+export const DEFAULT_HIT_AREA = 1024 * 1024;
 
 /** The parameters that an engine honours, each with a test of its value. All others it refuses. */
 export type Capabilities = Readonly<
@@ -20,6 +25,10 @@ export function always(): boolean {
 
 export function isPositive(value: Plain): boolean {
   return typeof value === 'number' && value > 0 && Number.isFinite(value);
+}
+
+export function isSingleRate(rate: Plain): boolean {
+  return isPositive(rate) || /^(max|curve|[\d.]+%( of curve)?)$/.test(String(rate));
 }
 
 /** Whether these are all among the open flags that Linux has. */
@@ -84,23 +93,18 @@ export function transferMix({
   if (typeof xfersize === 'number') return [{ size: xfersize, share: 1 }];
   const sizes = xfersize.filter((_, index) => index % 2 === 0);
   const shares = xfersize.filter((_, index) => index % 2 === 1);
-  const total = shares.reduce((sum, share) => sum + share, 0);
+  const total = sumBy(shares, Number);
   return sizes.map((size, index) => ({ size, share: (shares[index] ?? 0) / total }));
 }
 
-/** The bytes that a run uses of an sd: whole transfers, and never the first of a device. */
-export function usableArea(
-  sd: SdParameters,
-  lun: Lun,
-  largestTransfer: number,
-): { start: number; end: number } {
-  const size = Math.min(sd.size ?? lun.size, lun.size);
-  return { start: lun.kind === 'file' ? 0 : largestTransfer, end: size - (size % largestTransfer) };
+export function roundedDown(bytes: number, block: number): number {
+  return Math.floor(bytes / block) * block;
 }
 
-/** A workload's share of its run's I/Os, from 0 to 1. It is split evenly over its sds. */
-export function workloadShare(wd: WdParameters, all: readonly WdParameters[]): number {
-  return wd.skew === undefined ? 1 / all.length : wd.skew / 100;
+export function rangeBeyondSd(plan: Plan, wd: WdParameters, sd: SdParameters, size: number): Error {
+  const message = `The range of ${wd.name} ends beyond the ${sizeText(size)} of ${sd.name}.`;
+  const [section, name] = 'range' in wd ? ['wd', wd.name] : ['sd', sd.name];
+  return refusal('too-small', message, findSpan(plan, section, name, 'range'));
 }
 
 /** A rate in percent means something else, or nothing, once the run before it is left out. */
@@ -121,7 +125,13 @@ export function findMissingBaseRate({ plan, runs }: Job): Problem[] {
   ];
 }
 
-export function findLun({ luns }: Pick<Setup, 'luns'>, sd: SdParameters): Lun {
+/** Each sd of the job once. */
+export function listSds({ runs }: Job): SdParameters[] {
+  const all = runs.flatMap(({ parameters }) => parameters.sds);
+  return uniqueBy(all, ({ name }) => name);
+}
+
+export function findLun({ luns }: Pick<Setup, 'luns'>, sd: Pick<SdParameters, 'lun'>): Lun {
   const lun = luns[sd.lun];
   if (!lun) throw new Error(`The pre-flight has not seen ${sd.lun}.`);
   return lun;

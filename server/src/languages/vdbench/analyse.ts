@@ -14,13 +14,42 @@ import {
   type CheckedText,
   type Recheck,
 } from './causes';
-import { CHECKS } from './checks';
-import { checkDecoded } from './checks/text';
-import { FINDINGS } from './findings';
+import { checkNames, checkClashes, checkTemplates } from './checks/definitions';
+import { checkFileRuns, checkFormats } from './checks/fileRuns';
+import { checkGeneral } from './checks/general';
+import { checkHosts } from './checks/hosts';
+import { checkItems } from './checks/items';
+import { checkRawRuns } from './checks/rawRuns';
+import { checkReferences, checkUnused } from './checks/references';
+import { checkRuns, checkCaching } from './checks/runs';
+import { checkDecoded, checkHasRun, checkPdm, checkVariables } from './checks/text';
+import { checkTrees, checkAnchorsOnDisk } from './checks/trees';
+import { FINDINGS, type Reporter } from './findings';
 import { buildProfile, type Profile } from './model/profile';
 import { listSecretUses, getSecrets } from './secrets';
 import { SyntaxCache } from './syntax/cache';
 import { readText, type ReadEnvironment, type ProfileLines } from './syntax/readText';
+
+const CHECKS: readonly ((profile: Profile, report: Reporter) => void)[] = [
+  checkItems,
+  checkVariables,
+  checkPdm,
+  checkHasRun,
+  checkNames,
+  checkClashes,
+  checkTemplates,
+  checkGeneral,
+  checkReferences,
+  checkHosts,
+  checkRuns,
+  checkRawRuns,
+  checkTrees,
+  checkAnchorsOnDisk,
+  checkFormats,
+  checkFileRuns,
+  checkUnused,
+  checkCaching,
+];
 
 interface VdbenchOptions extends AnalysisOptions {
   readonly version?: Version | undefined;

@@ -1,9 +1,8 @@
 import type { Plan, Run } from '#common/plan';
 import { sizeText } from '#common/words';
 import { refusal, findSpan } from '#run/job';
+import { DEFAULT_HIT_AREA, rangeBeyondSd, roundedDown } from '../support';
 import { hitPercent, largestTransfer, type FioStream } from './streams';
-
-const USUAL_HIT_AREA = 1024 * 1024;
 
 /** What the translation must know of a lun. */
 export interface Storage {
@@ -21,7 +20,6 @@ export function areaOptions(stream: FioStream, storage: Storage, run: Run, plan:
   const { wd, sd } = stream;
   const users = run.parameters.wds.filter(({ sds }) => sds.includes(sd.name));
   const block = Math.max(...users.map(largestTransfer));
-  const rounded = (bytes: number): number => Math.floor(bytes / block) * block;
   const offset = sd.offset ?? 0;
   const lowest = storage.isDevice ? block : 0;
   const range = wd.range ?? sd.range;
@@ -40,14 +38,10 @@ export function areaOptions(stream: FioStream, storage: Storage, run: Run, plan:
   // Each end is a percentage or bytes by itself.
   const from = low > 100 ? low : (size * low) / 100;
   const to = high > 200 ? high : (size * high) / 100;
-  const start = Math.max(lowest, offset + rounded(from));
-  const length = rounded((Math.min(size, to) - start) / pieces);
-  const hitBytes = hits > 0 ? rounded(sd.hitarea ?? USUAL_HIT_AREA) : 0;
-  if (to >= size + 1) {
-    const message = `The range of ${wd.name} ends beyond the ${sizeText(size)} of ${sd.name}.`;
-    const [section, name] = 'range' in wd ? ['wd', wd.name] : ['sd', sd.name];
-    throw refusal('too-small', message, findSpan(plan, section, name, 'range'));
-  }
+  const start = Math.max(lowest, offset + roundedDown(from, block));
+  const length = roundedDown((Math.min(size, to) - start) / pieces, block);
+  const hitBytes = hits > 0 ? roundedDown(sd.hitarea ?? DEFAULT_HIT_AREA, block) : 0;
+  if (to >= size + 1) throw rangeBeyondSd(plan, wd, sd, size);
   if (length - hitBytes < 2 * block || (hits > 0 && hitBytes === 0)) {
     const message = `The part of ${sd.lun} that ${wd.name} uses has no room for two transfers of ${sizeText(block)}.`;
     throw refusal('too-small', message, findSpan(plan, 'sd', sd.name, 'size'));

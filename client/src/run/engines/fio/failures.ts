@@ -2,13 +2,12 @@ import type { SdParameters } from '#common/plan';
 import type { Problem } from '#common/record';
 import { findSpan, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
-import { settingSpan, listTransferSizes } from '../support';
+import { settingSpan, listTransferSizes, PAGE } from '../support';
 import type { LunLink } from './launch';
 import type { FioStream } from './streams';
 
 const EINVAL = 22;
 const ENOSPC = 28;
-const PAGE = 4096;
 
 /** What is known of a call of fio that failed. */
 export interface FioFailure {

@@ -1,6 +1,7 @@
 // The streams of a run, and what their I/O and their data are like.
+import { sumBy } from '#common/lists';
 import type { Run, SdParameters, WdParameters } from '#common/plan';
-import { workloadShare, listTransferSizes, transferMix } from '../support';
+import { listTransferSizes, transferMix } from '../support';
 
 /** One workload on one sd. It becomes one reporting group of fio's. */
 export interface FioStream {
@@ -20,6 +21,11 @@ export function listStreams({ parameters: { wds, sds } }: Run): FioStream[] {
     const threads = allocateThreads(sd.threads, shares);
     return users.map((wd, at) => ({ wd, sd, share: shares[at] ?? 0, threads: threads[at] ?? 0 }));
   });
+}
+
+/** A workload's share of its run's I/Os, from 0 to 1. It is split evenly over its sds. */
+export function workloadShare(wd: WdParameters, all: readonly WdParameters[]): number {
+  return wd.skew === undefined ? 1 / all.length : wd.skew / 100;
 }
 
 export function readPercent({ rdpct }: WdParameters): number {
@@ -47,7 +53,7 @@ export function meanTransfer(wd: WdParameters): number {
   const values = [wd.xfersize].flat();
   const [min = 0, max = 0] = values;
   if (values.length === 3) return (min + max) / 2;
-  return transferMix(wd).reduce((sum, { size, share }) => sum + size * share, 0);
+  return sumBy(transferMix(wd), ({ size, share }) => size * share);
 }
 
 export function isDirect({ openflags }: SdParameters): boolean {

@@ -10,6 +10,7 @@ import {
   areLinuxFlags,
   findUnsupportedSettings,
   isPositive,
+  isSingleRate,
   settingSpan,
   findMissingBaseRate,
   type Capabilities,
@@ -32,7 +33,7 @@ const MAX_SIZES = 64;
 const CAPABILITIES: Capabilities = {
   general: { dedupratio: isPositive, dedupunit: isPositive, formatsds: (value) => value === false },
   rd: {
-    iorate: (rate) => isPositive(rate) || /^(max|curve|[\d.]+%( of curve)?)$/.test(String(rate)),
+    iorate: isSingleRate,
     elapsed: isPositive,
     interval: isPositive,
     warmup: (seconds) => Number(seconds) >= 0,

@@ -7,7 +7,7 @@ import { MessageLog, toSentence, type Message } from '#formats/vdbench/messages'
 import { hostLostProblem, parseHostProblem } from '#run/hosts/links';
 import { findSpan, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
-import { settingSpan, listTransferSizes } from '../support';
+import { settingSpan, listTransferSizes, PAGE } from '../support';
 import { splitIntoBatches } from './batches';
 import { hasOtherHosts } from './hosts';
 import { listStoragePaths, type StoragePath } from './paths';
@@ -25,7 +25,6 @@ const FAILING_WORKER =
 /** Vdbench's status for every failure. Any other from 128 up comes from a signal. */
 const FAILED = 157;
 const MOST_CONTEXT = 30;
-const PAGE = 4096;
 
 const WRONG_JAVA: Problem = {
   code: 'wrong-java',

@@ -1,13 +1,14 @@
 // The path that the flat profile gives each lun and anchor. Vdbench gives many characters a meaning,
 // and Java encodes others by the locale, so files and unusual anchors are reached through links.
 import { groupBy, uniqueBy } from '#common/lists';
-import type { FsdParameters, SdParameters } from '#common/plan';
+import type { FsdParameters } from '#common/plan';
 import { listed } from '#common/words';
 import { Placement } from '#languages/vdbench/placement';
 import { assignLinkNames } from '#run/guard/paths';
 import { findHost, listLinkedHosts, findLunLink } from '#run/hosts/links';
 import { refusal, findSpan, type Job } from '#run/job';
 import type { Lun, Setup } from '../engine';
+import { findLun, listSds } from '../support';
 import { findPrefilledLuns, hasOtherHosts } from './hosts';
 
 const PLAIN = /^\/[\w./+-]+$/;
@@ -39,8 +40,7 @@ export function listStoragePaths(setup: Setup): StoragePath[] {
 
   const ofLuns = listSds(job).flatMap((sd) =>
     [sd.luns ?? sd.lun].flat().map((written): StoragePath => {
-      const lun = luns[written];
-      if (!lun) throw new Error(`The pre-flight has not seen ${written}.`);
+      const lun = findLun(setup, { lun: written });
       const { path } = lun;
       const profilePath = choosePathName(lun, `${folder}/${names.get(path)}`, sd.name, job);
       return { section: 'sd', name: sd.name, path, profilePath, lun };
@@ -97,11 +97,6 @@ function choosePathName({ path, kind }: Lun, link: string, sd: string, { plan }:
   if (path.startsWith('/dev') && PLAIN.test(path)) return path;
   const message = `Vdbench would take the device ${path} for a file. Use its plain name under /dev.`;
   throw refusal('unsupported', message, findSpan(plan, 'sd', sd, 'lun'));
-}
-
-function listSds({ runs }: Job): SdParameters[] {
-  const all = runs.flatMap(({ parameters }) => parameters.sds);
-  return uniqueBy(all, ({ name }) => name);
 }
 
 function listFsds({ runs }: Job): FsdParameters[] {

@@ -1,6 +1,6 @@
 import type { Reporter } from '../findings';
 import type { Section } from '../keywords/keyword';
-import { matches } from '../model/catalog';
+import { matches } from '#common/plan/vdbenchText';
 import {
   allSettings,
   itemSpan,

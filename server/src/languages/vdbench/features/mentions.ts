@@ -3,7 +3,7 @@ import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import { touches, type Position, type Span } from '#common/span';
 import type { DefinitionKind, Section } from '../keywords/keyword';
 import { findKeyword } from '../keywords/table';
-import { matches } from '../model/catalog';
+import { matches } from '#common/plan/vdbenchText';
 import type { Definition, Item } from '../model/definition';
 import { systemOf } from '../model/hosts';
 import type { Profile } from '../model/profile';

@@ -145,10 +145,6 @@ export class Catalog {
   }
 }
 
-export function matches(pattern: string, name: string): boolean {
-  return pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : pattern === name;
-}
-
 /** Ends an analysis whose references multiply beyond any real profile, before the checks start. */
 export class WorkBudget {
   #left: number = LIMITS.checkedCombinations;

@@ -1,4 +1,4 @@
-import { matches } from './catalog';
+import { matches } from '#common/plan/vdbenchText';
 import { withClientCopies } from './copies';
 import {
   allSettings,

@@ -3,10 +3,8 @@ import { sizeText } from '#common/words';
 import type { Plan, Run, SdParameters, WdParameters } from '#common/plan';
 import { refusal, findSpan } from '#run/job';
 import type { Lun } from '#run/engines/engine';
-import { usableArea } from '#run/engines/support';
+import { DEFAULT_HIT_AREA, rangeBeyondSd, roundedDown } from '#run/engines/support';
 import type { StreamRanges } from '#engine/block/work';
-
-const DEFAULT_HIT_AREA = 1024 * 1024;
 
 interface SdUse {
   readonly plan: Plan;
@@ -22,16 +20,12 @@ interface SdUse {
 export function computeRanges(use: SdUse): StreamRanges[] {
   const { plan, wd, sd, lun, block } = use;
   const { offset = 0 } = sd;
-  const whole = usableArea(sd, lun, block);
   const size = Math.min(sd.size ?? lun.size, lun.size);
+  const whole = { start: lun.kind === 'file' ? 0 : block, end: size - (size % block) };
   const [from = 0, to = 100] = wd.range ?? sd.range ?? [];
   const low = from > 100 ? from : Math.floor((size * from) / 100);
   const high = to > 200 ? to : Math.floor((size * to) / 100);
-  if (to > 200 && high > size) {
-    const message = `The range of ${wd.name} ends beyond the ${sizeText(size)} of ${sd.name}.`;
-    const [section, name] = 'range' in wd ? ['wd', wd.name] : ['sd', sd.name];
-    throw refusal('too-small', message, findSpan(plan, section, name, 'range'));
-  }
+  if (to > 200 && high > size) throw rangeBeyondSd(plan, wd, sd, size);
 
   // Vdbench rounds the start down for writes too, and so overwrites bytes before the range.
   const first = wd.rdpct < 100 ? Math.ceil(low / block) * block : roundedDown(low, block);
@@ -71,10 +65,6 @@ function splitIntoStreams(use: SdUse, count: number, start: number, end: number)
 function hitAreaBytes({ run, wd, sd }: SdUse): number {
   const isUsed = Boolean(wd.rhpct) || Boolean(wd.whpct) || 'hitarea' in run.loops;
   return isUsed ? (sd.hitarea ?? DEFAULT_HIT_AREA) : 0;
-}
-
-function roundedDown(bytes: number, block: number): number {
-  return Math.floor(bytes / block) * block;
 }
 
 function tooSmall({ plan, wd, sd, lun, block }: SdUse): Error {

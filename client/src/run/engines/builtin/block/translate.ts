@@ -1,10 +1,10 @@
 // Translates a raw job into the work of the engine's process.
-import { groupBy, sumBy, uniqueBy } from '#common/lists';
+import { groupBy, sumBy } from '#common/lists';
 import type { GeneralParameters, Plain, Run, SdParameters, WdParameters } from '#common/plan';
 import type { BlockRun, BlockWork, DataPattern, Dedup, LunFile, Seeking } from '#engine/block/work';
 import type { Stream, ThreadGroup, TransferSizes } from '#engine/block/work';
 import type { Setup } from '#run/engines/engine';
-import { findLun, listTransferSizes, transferMix } from '#run/engines/support';
+import { findLun, listSds, listTransferSizes, transferMix } from '#run/engines/support';
 import { assignLinkNames, namesWrittenBy } from '#run/guard/paths';
 import type { Job, JobRun } from '#run/job';
 import { translateSettings } from '../settings';
@@ -191,8 +191,7 @@ function planDedup(setup: Setup, general: GeneralParameters): Map<string, Dedup>
   const unit = general.dedupunit;
   const dedups = new Map<string, Dedup>();
   if (!unit) return dedups;
-  const used = setup.job.runs.flatMap(({ parameters }) => parameters.sds);
-  const sds = uniqueBy(used, ({ name }) => name);
+  const sds = listSds(setup.job);
   const blocksOf = (sd: SdParameters): number =>
     Math.ceil(Math.min(sd.size ?? Infinity, findLun(setup, sd).size) / unit);
   const families = groupBy(sds, (sd) => ('dedupratio' in sd || 'dedupsets' in sd ? sd.name : ''));

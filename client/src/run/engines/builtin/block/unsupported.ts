@@ -10,6 +10,8 @@ import {
   areLinuxFlags,
   findUnsupportedSettings,
   isPositive,
+  isSingleRate,
+  PAGE,
   settingSpan,
   listTransferSizes,
   findMissingBaseRate,
@@ -24,7 +26,6 @@ import {
 } from '../settings';
 import { MOST_THREADS } from './threads';
 
-const PAGE = 4096;
 const LONGEST_RATE_LIST_SECONDS = 3600;
 
 const DEDUP = { dedupratio: isAtLeast(1), dedupsets: isSetCount };
@@ -123,9 +124,7 @@ function areTransferSizes(sizes: readonly number[]): boolean {
 }
 
 function isRate(rate: Plain): boolean {
-  if (typeof rate !== 'object') {
-    return isPositive(rate) || /^(max|curve|[\d.]+%( of curve)?)$/.test(String(rate));
-  }
+  if (typeof rate !== 'object') return isSingleRate(rate);
   const seconds = rate.filter((_, index) => index % 2 === 1).map(Number);
   return (
     areAmounts(rate) &&

@@ -5,6 +5,7 @@ import { listed } from '#common/words';
 import { Placement } from '#languages/vdbench/placement';
 import { warmupIntervals } from '#run/collector';
 import type { PreparedLaunch, Setup } from '#run/engines/engine';
+import { listSds } from '#run/engines/support';
 import {
   runOnEachHost,
   findHost,
@@ -74,13 +75,11 @@ export function prepareHostsLaunch(setup: Setup): PreparedLaunch {
 
 /** A host's links, each with the first sd that uses it. */
 export function linksWithSds(host: LinkedHost, { job }: Setup, placement: Placement): LunLink[] {
-  const sds = new Map(
-    job.runs.flatMap(({ parameters }) => parameters.sds.map((sd) => [sd.name, sd])),
-  );
+  const sds = listSds(job);
   return host.links.flatMap((link) => {
     const isIt = (sd: SdParameters): boolean =>
       host.hds.some((hd) => host.luns[placement.lunsOf(sd).get(hd) ?? '']?.path === link.lun.path);
-    const sd = [...sds.values()].find(isIt);
+    const sd = sds.find(isIt);
     return sd ? { ...link, sd } : [];
   });
 }

@@ -4,8 +4,7 @@ import { groupBy } from '#common/lists';
 import type { Run } from '#common/plan';
 import { listed } from '#common/words';
 import { assignHosts, type Placement } from '#languages/vdbench/placement';
-import { workloadShare } from '#run/engines/support';
-import { allocateThreads, type FioStream } from '../streams';
+import { allocateThreads, workloadShare, type FioStream } from '../streams';
 
 /** Its `sd` has the lun and the threads of this host. */
 export interface HostStream extends FioStream {
