@@ -35,3 +35,9 @@ export function memoize<Key extends object, Value>(
 export function sumBy<T>(entries: readonly T[], amountOf: (entry: T) => number): number {
   return entries.reduce((sum, entry) => sum + amountOf(entry), 0);
 }
+
+/** The entries that pass, or all of them where none does. */
+export function filterOrAll<T>(entries: readonly T[], passes: (entry: T) => boolean): T[] {
+  const passed = entries.filter(passes);
+  return passed.length > 0 ? passed : [...entries];
+}

@@ -30,6 +30,15 @@ const WEIGHTS: readonly (readonly [keyof Metrics, Weight])[] = [
 
 const BROKEN = new Set(['io-errors', 'no-io']);
 
+/** Each point with its record, oldest first. `records` come newest first. */
+export function listPointRuns<T extends RunRecord>(
+  records: readonly T[],
+): { record: T; point: Point }[] {
+  return records
+    .toReversed()
+    .flatMap((record) => record.points.map((point) => ({ record, point })));
+}
+
 /** It had I/O errors or did no I/O, and so is averaged with no other run. */
 export function isBroken({ verdicts }: Point): boolean {
   return verdicts.some(({ code }) => BROKEN.has(code));

@@ -4,7 +4,7 @@ import type { Loops } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
 import { mergeValidation } from '#common/record/validation';
 import { adapterForPoint, describePoint } from '#languages';
-import { isBroken, mergeRuns, setupKey } from './repeats';
+import { isBroken, mergeRuns, setupKey, listPointRuns } from './repeats';
 
 /** The axis of a curve's steps, which are percentages of its top and no loop. */
 const CURVE_AXIS = 'load';
@@ -63,10 +63,7 @@ export function mergeRepeats(points: readonly Point[]): MergedPoint[] {
 export function mergeResumedRepeats(
   chain: readonly RunRecord[],
 ): (MergedPoint & { readonly record: RunRecord })[] {
-  const runs = chain
-    .toReversed()
-    .flatMap((record) => record.points.map((point) => ({ record, point })));
-  const setups = groupBy(runs, ({ record, point }) =>
+  const setups = groupBy(listPointRuns(chain), ({ record, point }) =>
     chain.length > 1 ? setupKey(record, point) : '',
   );
   return [...setups.values()].flatMap((own) => {

@@ -8,7 +8,7 @@ import { adapterForPoint, rateUnit } from '#languages';
 import type { DefinitionRef } from '#languages/adapter';
 import type { BaselineComparison } from '#results/compare/baseline';
 import type { RdResult } from '#results/match';
-import type { Measurement } from '#results/match/measurements';
+import { isWhole, type Measurement } from '#results/match/measurements';
 import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
 import { vsBaselineText, baselineSentences } from '../baseline';
 import { ageText, measuredAge, measuredBy, sparkline } from '../figures';
@@ -19,8 +19,8 @@ import {
   figureColumns,
   textColumn,
   buildPartTables,
+  type Column,
 } from '../model/tables';
-import type { Column } from '../model/tables';
 import { summarizeWarnings } from '../qualityWarnings';
 import {
   incompleteText,
@@ -176,8 +176,7 @@ function buildSweepTable(
   vsBaseline: BaselineComparison | undefined,
 ): string[] {
   const peak = findPeak(measurements);
-  const whole = measurements.filter((one) => incompleteText(one) === '');
-  const knees = new Set(findCurves(whole).map(findKnee));
+  const knees = new Set(findCurves(measurements.filter(isWhole)).map(findKnee));
   const changes = vsBaseline?.isBaseline ? undefined : vsBaseline?.points;
   const shown = measurements.filter((one, index) => index < MOST.rows || one === peak);
   const nameOf = (one: Measurement): string => {
@@ -220,7 +219,7 @@ function buildSweepGrid(measurements: readonly Measurement[], down: Axis, across
     });
     if (!one) return '–';
     const iops = compact(one.point.metrics.iops ?? 0);
-    const figure = incompleteText(one) === '' ? iops : `(${iops})`;
+    const figure = isWhole(one) ? iops : `(${iops})`;
     return `${one === peak ? '★ ' : ''}${figure}${warningMark(one)}`;
   };
   const rows = down.values.map((row) => [
@@ -236,8 +235,7 @@ function buildSweepGrid(measurements: readonly Measurement[], down: Axis, across
   const remarks = [
     `★ Peak at ${pointLabel(peak)}: ${iops} ${rate} · ${throughput} · ${latency}.`,
     further.length > 0 && `This is ${loopsText(slice)}; Chart shows the others.`,
-    measurements.some((one) => incompleteText(one) !== '') &&
-      'In brackets: a smoke test, or cut short.',
+    !measurements.every(isWhole) && 'In brackets: a smoke test, or cut short.',
   ];
   return [
     tableAsMarkdown({ header, rows, firstFigure: 1 }),

@@ -1,4 +1,5 @@
 // The first section of a report: the peak and its checks, or the outcome of a comparison.
+import { filterOrAll } from '#common/lists';
 import { counted, listed } from '#common/words';
 import type { ComparedFigure, Comparison, Side } from '#results/compare/comparison';
 import { changeText, listChanges, OUTCOME_WORDS } from '#results/compare/wording';
@@ -253,8 +254,7 @@ function largestChangeTile(
 }
 
 function preferValid<T extends MeasuredPoint>(all: readonly T[]): readonly T[] {
-  const valid = all.filter(({ isValid }) => isValid);
-  return valid.length > 0 ? valid : all;
+  return filterOrAll(all, ({ isValid }) => isValid);
 }
 
 function findExtreme<T extends MeasuredPoint>(

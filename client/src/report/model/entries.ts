@@ -5,6 +5,7 @@ import { groupSamples, listSamples, listValidRuns, pairSamples } from '#results/
 import type { PointRun, Sample } from '#results/compare/pairs';
 import type { QualityWarning } from '#common/record';
 import { warningTitle } from '#results/quality';
+import { listPointRuns } from '#results/repeats';
 import { measuredBy } from '../figures';
 import { pointTitle } from '#languages';
 
@@ -85,10 +86,9 @@ export function warningsText(all: readonly MeasuredPoint[]): string {
 
 /** The measured points of a side. Smoke tests are among them only where there is nothing else. */
 export function listShownRuns({ records }: Side): PointRun[] {
-  const all = records
-    .toReversed()
-    .flatMap((record) => record.points.map((point) => ({ record, point })))
-    .filter(({ point }) => point.kind === 'measure' && !point.benchmark);
+  const all = listPointRuns(records).filter(
+    ({ point }) => point.kind === 'measure' && !point.benchmark,
+  );
   const isFull = ({ record, point }: PointRun): boolean => !record.request.smoke && point.complete;
   return all.some(isFull) ? all.filter(({ record }) => !record.request.smoke) : all;
 }

@@ -3,15 +3,13 @@ import * as z from 'zod/mini';
 import { groupBy } from '#common/lists';
 import { counted, listed, sizeText } from '#common/words';
 import type { Side } from '#results/compare/comparison';
-import { listDevices, deviceText } from '#results/devices';
+import { SETUP_FACTS, type Fact } from '#results/compare/differences';
 import type { StoredRecord } from '#results/store';
 import { measuredBy, impreciseDateText } from '../figures';
 import type { Table } from '#common/table';
 import { listUnfinished } from './conclusion';
 import type { ReportInput } from './input';
 import type { ProfileText, SideView } from './view';
-
-type Fact = (record: StoredRecord) => string | number | undefined | readonly string[];
 
 const MOST_VALUES = 16;
 
@@ -28,14 +26,14 @@ const FACTS: Readonly<Record<string, Fact>> = {
   'Measured by': measuredBy,
   Label: ({ label }) => label,
   Product: ({ environment }) => environment.product,
-  Host: ({ environment }) => environment.host,
-  System: ({ environment }) => environment.os,
-  CPUs: ({ environment }) => environment.cpus,
-  Memory: ({ environment: { memory } }) => memory && sizeText(memory),
+  Host: SETUP_FACTS.host,
+  System: SETUP_FACTS.system,
+  CPUs: SETUP_FACTS.CPUs,
+  Memory: SETUP_FACTS.memory,
   Hosts: ({ environment }) => [environment.hosts ?? []].flat().flatMap(hostText),
-  Storage: (record) => listDevices(record).map(deviceText),
+  Storage: SETUP_FACTS.storage,
   Profile: ({ profile, imported }) => (imported ? undefined : profile),
-  Variables: ({ variables }) => Object.entries(variables).map((pair) => pair.join('=')),
+  Variables: SETUP_FACTS.variables,
   Runs: runText,
 };
 

@@ -1,4 +1,5 @@
 // The figures that stand after the line of a run or a workload.
+import { filterOrAll } from '#common/lists';
 import { compact, latencyText } from '#common/numberText';
 import { loopsText } from '#common/plan/valueText';
 import type { Metrics, Point, RunRecord } from '#common/record';
@@ -7,7 +8,7 @@ import { describePoint, adapterFor, adapterForPoint, rateUnit } from '#languages
 import type { CustomResults, DefinitionRef } from '#languages/adapter';
 import type { BaselineComparison } from '#results/compare/baseline';
 import type { RdResult } from '#results/match';
-import type { Measurement } from '#results/match/measurements';
+import { isWhole, type Measurement } from '#results/match/measurements';
 import type { LivePoint } from '#run/collector';
 import { baselineInline } from '../baseline';
 import { headline, headlineParts, sourceText, sparkline } from '../figures';
@@ -97,7 +98,7 @@ export function narrowTo({ measurements }: RdResult, definition: DefinitionRef):
 /** Current results come before stale ones. */
 export function latestFirst(results: readonly RdResult[]): RdResult[] {
   const isStale = ({ changes }: RdResult): number => Number(changes !== undefined);
-  const isSmoke = ({ lead }: RdResult): number => Number(incompleteText(lead) !== '');
+  const isSmoke = ({ lead }: RdResult): number => Number(!isWhole(lead));
   const isBorrowed = ({ measurements }: RdResult): number =>
     Number(measurements.every(({ origin }) => origin));
   return results.toSorted(
@@ -111,8 +112,7 @@ export function latestFirst(results: readonly RdResult[]): RdResult[] {
 
 /** A smoke test or a point that was cut short is the peak only if no point is complete. */
 export function findPeak(measurements: readonly Measurement[]): Measurement | undefined {
-  const whole = measurements.filter((one) => incompleteText(one) === '');
-  return (whole.length > 0 ? whole : measurements).toSorted(
+  return filterOrAll(measurements, isWhole).toSorted(
     (a, b) => (b.point.metrics.iops ?? 0) - (a.point.metrics.iops ?? 0),
   )[0];
 }

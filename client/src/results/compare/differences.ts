@@ -1,16 +1,16 @@
 // All that differed between two sides, besides the figures.
 import type { Parameters } from '#common/plan';
-import type { RunRecord } from '#common/record';
 import { listed, sizeText } from '#common/words';
 import { adapterForPoint } from '#languages';
 import { listChangedSettings, STORAGE_NAMES } from '#languages/settings';
 import { listDevices, deviceText } from '../devices';
+import type { StoredRecord } from '../store';
 import { engineTitle } from '../tools';
 import { hasProfile, type Pair, type Sample } from './pairs';
 
-type Fact = (record: RunRecord) => string | number | undefined | readonly string[];
+export type Fact = (record: StoredRecord) => string | number | undefined | readonly string[];
 
-const FACTS: Readonly<Record<string, Fact>> = {
+export const SETUP_FACTS = {
   engine: ({ engine, engineVersion }) => `${engineTitle(engine)} ${engineVersion}`,
   target: ({ target }) => target,
   host: ({ environment }) => environment.host,
@@ -19,12 +19,12 @@ const FACTS: Readonly<Record<string, Fact>> = {
   memory: ({ environment: { memory } }) => memory && sizeText(memory),
   storage: (record) => listDevices(record).map(deviceText),
   variables: ({ variables }) => Object.entries(variables).map((pair) => pair.join('=')),
-};
+} satisfies Record<string, Fact>;
 
 /** Each as a phrase: "engine: fio 3.33 → Vdbench 5.04.07". */
 export function listDifferences(pairs: readonly Pair[]): string[] {
   const [a, b] = [listRecords(pairs, 'a'), listRecords(pairs, 'b')];
-  const facts = Object.entries(FACTS).flatMap(([name, fact]) => {
+  const facts = Object.entries(SETUP_FACTS).flatMap(([name, fact]) => {
     const [ofA, ofB] = [listValues(a, fact), listValues(b, fact)];
     if (ofA.join() === ofB.join()) return [];
     return `${name}: ${listed(ofA) || 'not recorded'} → ${listed(ofB) || 'not recorded'}`;
@@ -56,11 +56,11 @@ export function explainClosestMismatch(a: readonly Sample[], b: readonly Sample[
   return misses.toSorted((one, other) => one.length - other.length)[0] ?? [];
 }
 
-function listRecords(pairs: readonly Pair[], side: 'a' | 'b'): RunRecord[] {
+function listRecords(pairs: readonly Pair[], side: 'a' | 'b'): StoredRecord[] {
   return [...new Set(pairs.flatMap((pair) => pair[side].runs.map(({ record }) => record)))];
 }
 
-function listValues(records: readonly RunRecord[], fact: Fact): string[] {
+function listValues(records: readonly StoredRecord[], fact: Fact): string[] {
   const values = records.flatMap((record) => [fact(record) ?? []].flat().map(String));
   return [...new Set(values)].toSorted();
 }

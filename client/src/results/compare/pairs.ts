@@ -1,5 +1,5 @@
 // Gathers each side's runs into samples, and finds each sample's counterpart on the other side.
-import { groupBy, memoize } from '#common/lists';
+import { groupBy, memoize, filterOrAll } from '#common/lists';
 import { fingerprint, type Parameters } from '#common/plan';
 import type { Metrics, Point } from '#common/record';
 import { adapterForPoint, describePoint } from '#languages';
@@ -10,6 +10,7 @@ import {
   setupKey,
   withoutNumbers,
   indexResumeChains,
+  listPointRuns,
 } from '../repeats';
 import type { StoredRecord } from '../store';
 import type { Side } from './comparison';
@@ -63,12 +64,10 @@ const PAIRING_KEYS: readonly PairingKey[] = [
 
 /** The runs that count, oldest first. Smoke tests count only where a side has nothing else. */
 export function listValidRuns({ records }: Side): PointRun[] {
-  const runs = records
-    .toReversed()
-    .flatMap((record) => record.points.map((point) => ({ record, point })))
-    .filter(({ point }) => point.kind === 'measure' && point.complete && !isBroken(point));
-  const full = runs.filter(({ record }) => !record.request.smoke);
-  return full.length > 0 ? full : runs;
+  const runs = listPointRuns(records).filter(
+    ({ point }) => point.kind === 'measure' && point.complete && !isBroken(point),
+  );
+  return filterOrAll(runs, ({ record }) => !record.request.smoke);
 }
 
 /** The samples of a side's valid runs. A report and its comparison share them. */

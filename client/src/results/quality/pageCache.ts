@@ -1,3 +1,4 @@
+import { filterOrAll } from '#common/lists';
 import { latencyText } from '#common/numberText';
 import type { Point, QualityWarning, RunRecord } from '#common/record';
 import { sizeText } from '#common/words';
@@ -46,10 +47,7 @@ export function withoutCached<T>(
   all: readonly T[],
   warningsOf: (entry: T) => readonly QualityWarning[],
 ): readonly T[] {
-  const uncached = all.filter((one) =>
-    warningsOf(one).every(({ code }) => code !== pageCache.code),
-  );
-  return uncached.length > 0 ? uncached : all;
+  return filterOrAll(all, (one) => warningsOf(one).every(({ code }) => code !== pageCache.code));
 }
 
 /** With synchronous I/O, only reads can be served from the cache. */
