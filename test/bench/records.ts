@@ -21,9 +21,9 @@ it('5,000 records', async () => {
   const place = bench({ 'p.vdb': TEXT });
   fill(new Store(place.folder), 5000, (index) => `build ${Math.floor(index / 3)}`);
   const delays = monitorEventLoopDelay({ resolution: 1 });
-  const shelf = new RecordCache(new Store(place.folder), { changed() {}, failed: console.error });
+  const cache = new RecordCache(new Store(place.folder), { changed() {}, failed: console.error });
   delays.enable();
-  const readingMs = await timed(() => (shelf.refresh(), shelf.settled()));
+  const readingMs = await timed(() => (cache.refresh(), cache.settled()));
   await new Promise((resolve) => setTimeout(resolve, 5));
   delays.disable();
 
@@ -31,9 +31,9 @@ it('5,000 records', async () => {
   const plan = planned(TEXT);
   const hovers = [];
   for (let round = 0; round < 21; round++)
-    hovers.push(await timed(() => hover(plan, shelf.records)));
+    hovers.push(await timed(() => hover(plan, cache.records)));
   console.log(
-    `Reading ${shelf.records.length} records: ${Math.round(readingMs)} ms in the background`,
+    `Reading ${cache.records.length} records: ${Math.round(readingMs)} ms in the background`,
   );
   console.log(`  longest wait for other work: ${Math.round(delays.max / 1e6)} ms`);
   console.log(`  match, baseline and hover: ${summary(hovers)}; the target is 50 ms`);

@@ -63,10 +63,12 @@ export function saying(command, pattern) {
 export async function until(what, look, timeoutMs = 60_000) {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
+    const began = Date.now();
     const found = await look();
     if (found) return found;
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}.`);
-    await sleep(50);
+    // A look that starts a process must leave the processors to what it waits for.
+    await sleep(Math.max(50, Math.min(1000, 2 * (Date.now() - began))));
   }
 }
 
