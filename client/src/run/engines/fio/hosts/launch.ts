@@ -32,7 +32,7 @@ import {
 import { GLOBAL_SECTION, jobFile } from '../translate';
 import clients from './clients.sh';
 import server from './server.sh';
-import { listSpreadCaveats, spreadOverHosts } from './spread';
+import { listSpreadApproximations, spreadOverHosts } from './spread';
 import unbundle from './unbundle.awk';
 
 /** A client holds each report of each stream, at up to a quarter of a megabyte, until its end. */
@@ -160,7 +160,7 @@ function runPart(run: JobRun, index: number, layout: Layout): ScriptPart {
     files,
     approximations: [
       ...approximations,
-      ...listSpreadCaveats(run, placement),
+      ...listSpreadApproximations(run, placement),
       ...(period > run.interval ? [coarse] : []),
     ],
   };

@@ -44,7 +44,7 @@ export function spreadOverHosts(
 }
 
 /** Notes for the user on idle hosts, and on where fio cannot spread the work as Vdbench does. */
-export function listSpreadCaveats(run: Run, placement: Placement): string[] {
+export function listSpreadApproximations(run: Run, placement: Placement): string[] {
   const spread = spreadOverHosts(run, placement);
   const idle = [...new Set(placement.listHostPaths([run]).map(({ hd }) => hd))].filter(
     (hd) => !spread.has(hd),
