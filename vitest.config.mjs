@@ -14,6 +14,11 @@ const shellScripts = {
     /\.(sh|awk)$/.test(path) ? `export default ${JSON.stringify(text)}` : undefined,
 };
 
+/** These would take CI past its 15 minutes. */
+const exclude = process.env.BENCHLENS_ALL_TESTS
+  ? []
+  : ['test/system/gallery.test.ts', 'test/editor/{firstUse,gallery,secrets,targets}.test.ts'];
+
 export default defineConfig({
   test: {
     projects: [
@@ -36,6 +41,7 @@ export default defineConfig({
           name: 'system',
           alias,
           include: ['test/system/**/*.test.ts'],
+          exclude,
           maxWorkers: 6,
           testTimeout: 180_000,
           sequence: { groupOrder: 1 },
@@ -46,6 +52,7 @@ export default defineConfig({
           name: 'editor',
           alias,
           include: ['test/editor/*.test.ts'],
+          exclude,
           maxWorkers: 3,
           testTimeout: 360_000,
           sequence: { groupOrder: 2 },

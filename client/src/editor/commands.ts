@@ -14,7 +14,7 @@ import { createResultCommands, showCharts, showHistory } from './results/command
 import { forgetConsent } from './running/consent';
 import { resumeProfile, runProfile } from './running/launch';
 import { askForVariables, planOrAsk } from './running/variables';
-import type { Command, Services } from './services';
+import type { EditorCommand, Services } from './services';
 import { attachTarget, chooseEngine, describeTarget, switchTarget } from './targets/attach';
 import { removeScratchData } from './targets/scratch';
 
@@ -22,9 +22,9 @@ import { removeScratchData } from './targets/scratch';
 export function createCommands(
   services: Services,
   context: ExtensionContext,
-): Record<string, Command> {
+): Record<string, EditorCommand> {
   const onProfile =
-    (action: (services: Services, profile: OpenProfile, name?: string) => unknown): Command =>
+    (action: (services: Services, profile: OpenProfile, name?: string) => unknown): EditorCommand =>
     async (uri, name) =>
       action(services, await requireProfile(services, uri), asString(name));
   return {

@@ -19,4 +19,4 @@ export interface Services {
   readonly panel: Panel;
 }
 
-export type Command = (...parameters: readonly unknown[]) => unknown;
+export type EditorCommand = (...parameters: readonly unknown[]) => unknown;

@@ -17,16 +17,16 @@ import { requireDiskPath } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { Records } from '../records';
 import { runProfile } from '../running/launch';
-import type { Command, Services } from '../services';
+import type { EditorCommand, Services } from '../services';
 import { matchProfileResults } from '../views/annotations';
 import { listRuns, type RunNode } from './tree';
 
 type ChosenRuns = readonly [RunNode, ...RunNode[]];
 
-export function createResultCommands(services: Services): Record<string, Command> {
+export function createResultCommands(services: Services): Record<string, EditorCommand> {
   const { records, panel } = services;
   const onRuns =
-    (question: string, action: (runs: ChosenRuns) => unknown): Command =>
+    (question: string, action: (runs: ChosenRuns) => unknown): EditorCommand =>
     async (...parameters) => {
       const [first, ...others] = await resolveChosenRuns(records, parameters, question);
       try {
