@@ -2,7 +2,7 @@
 import { Counters } from '../runtime/counters';
 import { SharedLock } from '../runtime/sharedMemory';
 import type { StreamMemory } from './task';
-import type { ByteRange, Seeking, Stream } from './work';
+import type { ByteRange, SeekPattern, WorkloadStream } from './work';
 
 /** In place of a cursor's next offset. */
 const UNSET = -1;
@@ -21,14 +21,14 @@ type PlaceResult = 'placed' | 'last' | 'over';
 
 /** One thread's view of a stream. It fills in an object that the caller reuses, to avoid allocation. */
 export class IoGenerator {
-  readonly stream: Stream;
+  readonly stream: WorkloadStream;
   readonly counters: Counters;
   readonly #misses: OffsetCursor;
   readonly #hits: OffsetCursor | undefined;
   /** For a mix, each size with the sum of the shares up to its own. */
   readonly #mix: readonly { readonly size: number; readonly upTo: number }[];
 
-  constructor(stream: Stream, memory: StreamMemory) {
+  constructor(stream: WorkloadStream, memory: StreamMemory) {
     const { ranges, seeking, sizes } = stream;
     this.stream = stream;
     this.counters = new Counters(memory.counters);
@@ -67,7 +67,7 @@ export class IoGenerator {
   }
 }
 
-export function largestSize({ sizes }: Stream): number {
+export function largestSize({ sizes }: WorkloadStream): number {
   return 'mix' in sizes ? Math.max(...sizes.mix.map(({ size }) => size)) : sizes.max;
 }
 
@@ -75,7 +75,7 @@ export function largestSize({ sizes }: Stream): number {
 export class OffsetCursor {
   readonly #start: number;
   readonly #end: number;
-  readonly #seeking: Seeking;
+  readonly #seeking: SeekPattern;
   /** Absent where no I/O depends on the one before, so that the threads share nothing. */
   readonly #next: SharedLock | undefined;
 
@@ -83,7 +83,7 @@ export class OffsetCursor {
     return SharedLock.newMemory([UNSET]);
   }
 
-  constructor({ start, end }: ByteRange, seeking: Seeking, memory: SharedArrayBuffer) {
+  constructor({ start, end }: ByteRange, seeking: SeekPattern, memory: SharedArrayBuffer) {
     this.#start = start;
     this.#end = end;
     this.#seeking = seeking;

@@ -11,7 +11,7 @@ import { sharedArray, SharedLock } from '../runtime/sharedMemory';
 import { OffsetCursor } from './generator';
 import { START_MS, WARMUP_SECONDS } from './task';
 import type { BlockingTask, GroupSchedule, QueueTask, WorkerAssignment } from './task';
-import type { BlockRun, Stream, ThreadGroup } from './work';
+import type { BlockRun, WorkloadStream, ThreadGroup } from './work';
 
 const QUEUE_WORKERS = { least: 2, most: 8 };
 
@@ -153,7 +153,7 @@ function timedScheduleFactory(run: BlockRun, times: Float64Array): CreateSchedul
   const all = allStreams(run);
   const ownRates = sumBy(all, ({ ownRate = 0 }) => ownRate);
   const horizon = intervals * intervalSeconds + SPARE_SECONDS;
-  const timetableOf = ({ ownRate, share }: Stream): Timetable | undefined => {
+  const timetableOf = ({ ownRate, share }: WorkloadStream): Timetable | undefined => {
     if (ownRate !== undefined) return { bySecond: [ownRate], distribution, horizon };
     if (rate.type !== 'fixed') return undefined;
     const bySecond = rate.bySecond.map((total) => share * Math.max(0, total - ownRates));
@@ -173,7 +173,7 @@ function timedScheduleFactory(run: BlockRun, times: Float64Array): CreateSchedul
   };
 }
 
-function allStreams({ groups }: BlockRun): Stream[] {
+function allStreams({ groups }: BlockRun): WorkloadStream[] {
   return groups.flatMap(({ streams }) => streams);
 }
 

@@ -37,11 +37,11 @@ export interface ThreadGroup {
   /** How many of them are workers that block. The other I/Os go to Node.js's thread pool. */
   readonly blocking: number;
   readonly pattern: DataPattern;
-  readonly streams: readonly Stream[];
+  readonly streams: readonly WorkloadStream[];
 }
 
 /** One workload on one sd. It has one cursor in each range, whichever threads serve it. */
-export interface Stream {
+export interface WorkloadStream {
   readonly wd: string;
   /** From 0 to 1, of what the streams with their own rates leave of the run's I/Os. */
   readonly share: number;
@@ -50,7 +50,7 @@ export interface Stream {
   readonly priority: number;
   readonly readShare: number;
   readonly sizes: TransferSizes;
-  readonly seeking: Seeking;
+  readonly seeking: SeekPattern;
   readonly ranges: StreamRanges;
 }
 
@@ -58,7 +58,7 @@ export type TransferSizes =
   | { readonly mix: readonly { readonly size: number; readonly share: number }[] }
   | { readonly min: number; readonly max: number; readonly step: number };
 
-export interface Seeking {
+export interface SeekPattern {
   /** Of the I/Os, from 0 to 1. The others follow the one before. */
   readonly jumpShare: number;
   readonly isOnePass: boolean;

@@ -19,7 +19,7 @@ export interface OpenTree {
 }
 
 /** Scans each tree once. From then on, the workers keep its tables up to date. */
-export class Anchors {
+export class AnchorScanner {
   readonly #known = new Map<string, TreeState>();
   readonly #hasAsked: boolean;
   readonly #checkCancelled: () => void;

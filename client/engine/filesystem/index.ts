@@ -6,7 +6,7 @@ import { runPhase, type IntervalSample } from '../runtime/phase';
 import { EngineError } from '../runtime/protocol';
 import type { Runtime } from '../runtime/runtime';
 import { runSeries, RunTotals } from '../runtime/series';
-import { Anchors } from './anchors';
+import { AnchorScanner } from './anchors';
 import { createPhase, type OperationLabels } from './phase';
 import { requestedOperations, type FileOperation, type FileRun, type FileWork } from './work';
 
@@ -29,7 +29,7 @@ type OperationCounts = OperationLabels & Counts;
 export function runFileWork(runtime: Runtime, work: FileWork): Promise<void> {
   let entriesSeen = 0;
   // The scan of a large tree is synchronous, so no timer or signal handler runs during it.
-  const anchors = new Anchors(work.hasAskedAboutTrees, () => {
+  const anchors = new AnchorScanner(work.hasAskedAboutTrees, () => {
     if (++entriesSeen % ENTRIES_BETWEEN_POLLS === 0) runtime.pollCancel();
     runtime.cancelled.throwIfAborted();
   });
@@ -38,7 +38,7 @@ export function runFileWork(runtime: Runtime, work: FileWork): Promise<void> {
 
 async function measure(
   runtime: Runtime,
-  anchors: Anchors,
+  anchors: AnchorScanner,
   run: FileRun,
   index: number,
 ): Promise<RunTotals> {

@@ -3,7 +3,7 @@ import { MISSING } from './controlFile';
 import { createContext, createStep, drawXfersize, fileStep, mkdirStep } from './operations';
 import type { WorkerContext } from './operations';
 import { walkTree } from './scan';
-import { Selector } from './selector';
+import { FileSelector } from './selector';
 import type { FileTask, FormatTask } from './task';
 
 export function createFileLoop(task: FileTask): () => void {
@@ -24,7 +24,7 @@ function repeatOperation(context: WorkerContext): void {
 /** Deletes the tree, makes directories, then writes files. Each stage waits for all threads. */
 function format(context: WorkerContext, formatTask: FormatTask): void {
   const { task, table, pacer } = context;
-  const inOrder = new Selector(
+  const inOrder = new FileSelector(
     formatTask.directories,
     { order: 'sequential', isOnce: false },
     pacer,

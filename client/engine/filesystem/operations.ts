@@ -3,14 +3,14 @@ import { TimedCalls, type OpenFile } from './calls';
 import { MISSING } from './controlFile';
 import { FileTable } from './fileTable';
 import { Pacer } from './pacer';
-import { Selector, type Claim } from './selector';
+import { FileSelector, type TryReserve } from './selector';
 import type { FileTask } from './task';
 
 /** One worker's objects for one task. */
 export interface WorkerContext {
   readonly task: FileTask;
   readonly table: FileTable;
-  readonly selector: Selector;
+  readonly selector: FileSelector;
   readonly pacer: Pacer;
   readonly calls: TimedCalls;
 }
@@ -32,7 +32,7 @@ interface FileAccess {
 
 export function createContext(task: FileTask): WorkerContext {
   const pacer = new Pacer(task);
-  const selector = new Selector(task.candidates, task.workload.fileselect, pacer);
+  const selector = new FileSelector(task.candidates, task.workload.fileselect, pacer);
   return { task, table: new FileTable(task.tree), selector, pacer, calls: new TimedCalls(task) };
 }
 
@@ -77,7 +77,7 @@ export function createStep(context: WorkerContext): OperationStep {
 
 export function fileStep(
   { table, selector }: WorkerContext,
-  claim: Claim,
+  claim: TryReserve,
   action: (file: number) => void,
 ): OperationStep {
   return claimStep(selector, claim, (file) => {
@@ -86,8 +86,8 @@ export function fileStep(
   });
 }
 
-export function mkdirStep({ table, calls }: WorkerContext, selector: Selector): OperationStep {
-  const claim: Claim = (directory) => table.claimToMake(directory);
+export function mkdirStep({ table, calls }: WorkerContext, selector: FileSelector): OperationStep {
+  const claim: TryReserve = (directory) => table.claimToMake(directory);
   return claimStep(selector, claim, (directory) => {
     calls.mkdir(table.directoryPath(directory));
     table.markMade(directory);
@@ -95,7 +95,7 @@ export function mkdirStep({ table, calls }: WorkerContext, selector: Selector): 
 }
 
 function rmdirStep({ table, calls, selector }: WorkerContext): OperationStep {
-  const claim: Claim = (directory) => table.claimToRemove(directory);
+  const claim: TryReserve = (directory) => table.claimToRemove(directory);
   return claimStep(selector, claim, (directory) => {
     calls.rmdir(table.directoryPath(directory));
     table.markRemoved(directory);
@@ -103,8 +103,8 @@ function rmdirStep({ table, calls, selector }: WorkerContext): OperationStep {
 }
 
 function claimStep(
-  selector: Selector,
-  claim: Claim,
+  selector: FileSelector,
+  claim: TryReserve,
   action: (entry: number) => void,
 ): OperationStep {
   return () => {
@@ -125,7 +125,7 @@ function copyStep(context: WorkerContext, exists: (file: number) => boolean): Op
   const { task, table, calls, pacer } = context;
   if (!task.target) throw new Error(`fwd=${task.workload.fwd} has no target.`);
   const target = new FileTable(task.target);
-  const claimBoth: Claim = (file) => {
+  const claimBoth: TryReserve = (file) => {
     const source = table.claimFile(file, exists, false);
     const result = source === 'taken' ? target.claimFile(file, () => true, false) : source;
     if (source === 'taken' && result !== 'taken') table.releaseFile(file);
@@ -165,7 +165,7 @@ function transferStep(context: WorkerContext): OperationStep {
     return !isRandom || table.sizeOf(file) !== MISSING;
   };
   const mayShare = task.sharesFiles && !fileio.deletesFirst;
-  const claim: Claim = (file) => table.claimFile(file, fits, mayShare);
+  const claim: TryReserve = (file) => table.claimFile(file, fits, mayShare);
   let access: FileAccess | undefined;
 
   const end = (): void => {

@@ -6,7 +6,7 @@ import type { Phase } from '../runtime/phase';
 import { sharedArray, SharedLock } from '../runtime/sharedMemory';
 import type { OpenTree } from './anchors';
 import { createdFiles, workingSet } from './sizes';
-import type { Candidates, FileTask, FormatTask, RateSchedule, TreeState } from './task';
+import type { CandidateFiles, FileTask, FormatTask, RateSchedule, TreeState } from './task';
 import { requestedOperations } from './work';
 import type { FileOperation, FileRun, FileSelect, FileWorkload, FormatAction } from './work';
 
@@ -48,7 +48,7 @@ export function createPhase(run: FileRun, trees: readonly OpenTree[]): Phase<Ope
   activeThreads.set(workloads.map(({ threads }) => threads));
   const progress = sharedArray(BigInt64Array, workloads.length);
   const shares = workloads.map(({ share }) => share);
-  const candidatesByKey = new Map<string, Candidates>();
+  const candidatesByKey = new Map<string, CandidateFiles>();
   const counters: CounterGroup<OperationLabels>[] = [];
 
   const tasks = workloads.flatMap((workload, index) => {
@@ -143,7 +143,7 @@ function listCandidates(
   workload: FileWorkload,
   { tree, state }: OpenTree,
   isFormat: boolean,
-): Candidates {
+): CandidateFiles {
   const key = cursorKey(workload);
   // Parent directories are made first, and removed last.
   const { length } = state.entryCounts;
@@ -162,11 +162,11 @@ function listCandidates(
   return candidates;
 }
 
-function allOf(length: number): Candidates {
+function allOf(length: number): CandidateFiles {
   return { length, cursor: sharedArray(Uint32Array, 1) };
 }
 
-function listed(entries: Uint32Array): Candidates {
+function listed(entries: Uint32Array): CandidateFiles {
   const list = sharedArray(Uint32Array, entries.length);
   list.set(entries);
   return { ...allOf(list.length), list };

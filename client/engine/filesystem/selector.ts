@@ -1,12 +1,12 @@
 import type { FileSelect } from './work';
 import type { Pacer } from './pacer';
-import type { Candidates } from './task';
+import type { CandidateFiles } from './task';
 
 /** `busy`: it may become available once another thread releases it. */
 export type ClaimResult = 'taken' | 'busy' | 'unsuitable';
 
 /** Tries to reserve a file or directory for the calling thread. */
-export type Claim = (entry: number) => ClaimResult;
+export type TryReserve = (entry: number) => ClaimResult;
 
 /** After this many failed random draws, the list is searched in order. */
 const DRAWS = 32;
@@ -15,19 +15,19 @@ const DRAWS = 32;
 const SLEEPS_BEFORE_SKIPPING = 50;
 
 /** Selects one thread's next file or directory, in the order of `fileselect`. */
-export class Selector {
-  readonly #candidates: Candidates;
+export class FileSelector {
+  readonly #candidates: CandidateFiles;
   readonly #select: FileSelect;
   readonly #pacer: Pacer;
 
-  constructor(candidates: Candidates, select: FileSelect, pacer: Pacer) {
+  constructor(candidates: CandidateFiles, select: FileSelect, pacer: Pacer) {
     this.#candidates = candidates;
     this.#select = select;
     this.#pacer = pacer;
   }
 
   /** Waits for one that it can claim. Returns nothing once none can appear, or the run has stopped. */
-  take(claim: Claim): number | undefined {
+  take(claim: TryReserve): number | undefined {
     if (this.#candidates.length === 0) return undefined;
     if (this.#select.isOnce) return this.#takeUnused(claim);
     for (let sleeps = 0; ; sleeps++) {
@@ -41,7 +41,7 @@ export class Selector {
   }
 
   /** For a random order the list has been shuffled. */
-  #takeUnused(claim: Claim): number | undefined {
+  #takeUnused(claim: TryReserve): number | undefined {
     const { length, cursor } = this.#candidates;
     for (;;) {
       const position = Atomics.add(cursor, 0, 1);
@@ -57,7 +57,7 @@ export class Selector {
     }
   }
 
-  #inOrder(claim: Claim): number | 'busy' | 'unsuitable' {
+  #inOrder(claim: TryReserve): number | 'busy' | 'unsuitable' {
     const { length, cursor } = this.#candidates;
     const start = Atomics.add(cursor, 0, 1) % length;
     const found = this.#scanFrom(start, claim);
@@ -65,7 +65,7 @@ export class Selector {
     return found;
   }
 
-  #atRandom(claim: Claim): number | 'busy' | 'unsuitable' {
+  #atRandom(claim: TryReserve): number | 'busy' | 'unsuitable' {
     for (let draws = 0; draws < DRAWS; draws++) {
       const position = this.#drawPosition();
       if (claim(this.#entryAt(position)) === 'taken') return position;
@@ -81,7 +81,7 @@ export class Selector {
   }
 
   /** Searches the whole list, wrapping round, for the first position that can be claimed. */
-  #scanFrom(start: number, claim: Claim): number | 'busy' | 'unsuitable' {
+  #scanFrom(start: number, claim: TryReserve): number | 'busy' | 'unsuitable' {
     const { length } = this.#candidates;
     let best: 'busy' | 'unsuitable' = 'unsuitable';
     for (let step = 0; step < length; step++) {

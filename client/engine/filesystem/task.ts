@@ -17,7 +17,7 @@ export interface TreeState extends TreeContents {
 }
 
 /** The files or directories that a workload selects from. Several workloads may share the cursor. */
-export interface Candidates {
+export interface CandidateFiles {
   readonly length: number;
   /** Absent for all of them, in the order of their numbers. */
   readonly list?: Uint32Array;
@@ -29,7 +29,7 @@ export interface FileTask extends WorkerTask {
   readonly workload: FileWorkload;
   readonly tree: TreeState;
   readonly target: TreeState | undefined;
-  readonly candidates: Candidates;
+  readonly candidates: CandidateFiles;
   /** Some workload lets several threads use one file of the tree at once. */
   readonly sharesFiles: boolean;
   readonly format: FormatTask | undefined;
@@ -42,7 +42,7 @@ export interface FormatTask extends FormatAction {
   /** The directories in the anchor that are to be deleted. */
   readonly toDelete: readonly string[];
   readonly nextToDelete: Uint32Array;
-  readonly directories: Candidates;
+  readonly directories: CandidateFiles;
   /** A barrier: how many threads have finished a stage, added up over the stages. */
   readonly barrier: Uint32Array;
 }

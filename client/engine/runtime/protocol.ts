@@ -11,7 +11,7 @@ export interface RunSettings {
   readonly warmupIntervals: number;
   readonly intervalSeconds: number;
   readonly pauseSeconds: number;
-  readonly rate: Rate;
+  readonly rate: TotalRate;
   readonly distribution: Distribution;
   /** A mean latency above this ends the repeat. */
   readonly stopAboveMs: number | undefined;
@@ -22,7 +22,7 @@ export interface RunSettings {
 }
 
 /** Of all workloads together. */
-export type Rate =
+export type TotalRate =
   | { readonly type: 'max' }
   /** The number of I/Os for each second. The list repeats when it ends. */
   | { readonly type: 'fixed'; readonly bySecond: readonly number[] }

@@ -7,10 +7,10 @@ import { nearest } from '#common/nearest';
 import { tableAsText } from '#common/table';
 import { shortened, suffixedSize } from '#common/words';
 import { validateAnswers, fillTemplate, readSummaryComment, TEMPLATES } from '#gallery/templates';
-import type { Answers, Template } from '#gallery/templates';
+import type { TemplateOptions, Template } from '#gallery/templates';
 import { EXIT, usageError, print, printJson, log, type ResultsOptions } from './command';
 
-interface NewOptions extends ResultsOptions, Answers {
+interface NewOptions extends ResultsOptions, TemplateOptions {
   readonly out?: string;
 }
 

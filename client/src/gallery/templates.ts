@@ -46,7 +46,7 @@ export const TEMPLATES: readonly Template[] = [
 ];
 
 /** What is left out stays as the sample has it. */
-export interface Answers {
+export interface TemplateOptions {
   readonly place?: string | undefined;
   readonly size?: string | undefined;
 }
@@ -60,7 +60,10 @@ function defineTemplate(file: string, bytes: number, own: Partial<Template> = {}
   return { name: file.replace(/\.\w+$/, ''), file, bytes, ...USUAL, ...own };
 }
 
-export function validateAnswers({ place, size }: Answers, template: Template): string | undefined {
+export function validateAnswers(
+  { place, size }: TemplateOptions,
+  template: Template,
+): string | undefined {
   return (
     (place === undefined ? undefined : validatePlace(place)) ??
     (size === undefined ? undefined : validateSize(size, template))
@@ -68,7 +71,7 @@ export function validateAnswers({ place, size }: Answers, template: Template): s
 }
 
 /** The sample with its data in the user's place, and no larger than the user's size. */
-export function fillTemplate(template: Template, sample: string, answers: Answers): string {
+export function fillTemplate(template: Template, sample: string, answers: TemplateOptions): string {
   const problem = validateAnswers(answers, template);
   if (problem !== undefined) throw new Error(problem);
   const { place = '', size } = answers;

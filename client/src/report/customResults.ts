@@ -7,7 +7,7 @@ import type { CustomResults } from '#languages/adapter';
 import { groupPoints, type CustomResult } from '#results/match/custom';
 import { measuredAge, measuredBy, sourceText, keptFileNotes } from './figures';
 import { staleMarkdown } from './markdown/hover';
-import type { Inline } from './text/inline';
+import type { InlineText } from './text/inline';
 import { elapsedText } from '#common/numberText';
 import { adapterFor } from '#languages';
 import type { StoredRecord } from '#results/store';
@@ -20,7 +20,7 @@ interface Titled {
   readonly point: Point;
 }
 
-export function customInline(custom: CustomResults, result: CustomResult): Inline {
+export function customInline(custom: CustomResults, result: CustomResult): InlineText {
   const { record, points, changes, origin } = result;
   const parts = [
     custom.inlineText(result),

@@ -9,7 +9,7 @@ import type { CustomResults } from '#languages/adapter';
 import { customHover, customInline } from '#report/customResults';
 import { sourceText } from '#report/figures';
 import { rdHover, definitionHover } from '#report/markdown/hover';
-import { liveInline, rdInline, workloadInline, type Inline } from '#report/text/inline';
+import { liveInline, rdInline, workloadInline, type InlineText } from '#report/text/inline';
 import { findCustomResult } from '#results/match/custom';
 import type { AttachedTarget } from '#results/match/identity';
 import { readPercentiles } from '#results/match/measurements';
@@ -23,7 +23,7 @@ interface Annotation {
   readonly span: Span;
   /** Present for a workload or storage, which other lines can mention. */
   readonly place?: Place;
-  readonly inline: () => Inline | undefined;
+  readonly inline: () => InlineText | undefined;
   readonly hover: () => string | undefined;
 }
 
@@ -43,12 +43,12 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
     const role = roles[section];
     if (role === undefined) return [];
     if (role !== 'run') {
-      const inline = (): Inline | undefined =>
+      const inline = (): InlineText | undefined =>
         role === 'workload' ? workloadInline(results, place) : undefined;
       return [{ span, place, inline, hover: () => definitionHover(results, place, Date.now()) }];
     }
     const [result, vsBaseline] = [byRd.get(name), vsBaselines.get(name)];
-    const inline = (): Inline | undefined =>
+    const inline = (): InlineText | undefined =>
       findLive(name) ?? (result && rdInline(result, vsBaseline));
     const hover = (): string | undefined => {
       if (!result) return undefined;
@@ -102,7 +102,7 @@ function listCustomAnnotations(
 function liveFinder(
   { document }: OpenProfile,
   { runs }: Services,
-): (name: string) => Inline | undefined {
+): (name: string) => InlineText | undefined {
   const running = runs.of(diskPathOf(document.uri));
   return (name) => {
     const run = running.find(({ live }) => live?.run?.definition === name);
@@ -127,7 +127,7 @@ function findAttachedTarget(
 
 /** Writes the results after their lines, and live figures while a definition runs. */
 export function showFigures(services: Services, onChange: Event<void>): Disposable {
-  const types: Record<Inline['state'], TextEditorDecorationType> = {
+  const types: Record<InlineText['state'], TextEditorDecorationType> = {
     current: decorationType('benchlens.result'),
     warning: decorationType('benchlens.doubtfulResult'),
     stale: decorationType('benchlens.staleResult', 'italic'),
@@ -187,7 +187,10 @@ function findMentioned(places: readonly Place[], cursor: Cursor, word: string): 
   return places.find(({ section, name }) => name === word && isInSetting(section));
 }
 
-function listFigures(document: TextDocument, services: Services): (Inline & { line: number })[] {
+function listFigures(
+  document: TextDocument,
+  services: Services,
+): (InlineText & { line: number })[] {
   const profile = services.profiles.findOwner(document);
   const file = fileOf(document.uri);
   return (profile ? listAnnotations(profile, services) : []).flatMap(({ span, inline }) => {

@@ -32,7 +32,7 @@ const PATTERNS = [
 const CORRUPT_DATA = /^60003\b/;
 const LONGEST_SENTENCE = 400;
 
-export interface Message {
+export interface VdbenchMessage {
   readonly kind: (typeof PATTERNS)[number][0] | undefined;
   /** Without its time stamps and its box. */
   readonly text: string;
@@ -48,7 +48,7 @@ interface FailedIo {
   readonly error: string;
 }
 
-export function parseMessage(line: string): Message {
+export function parseMessage(line: string): VdbenchMessage {
   const [stamps = ''] = STAMPS.exec(line) ?? [];
   const text = line.slice(stamps.length).replace(BOX, '');
   const [kind, pattern] = PATTERNS.find(([, each]) => each.test(text)) ?? [];
@@ -94,7 +94,7 @@ export class MessageLog {
     this.#sinceEmpty = undefined;
   }
 
-  take(line: string): Message {
+  take(line: string): VdbenchMessage {
     const message = parseMessage(line);
     const { kind, text } = message;
     if (text === '') {
@@ -119,7 +119,7 @@ export class MessageLog {
     this.#sinceEmpty = [];
   }
 
-  #takeIoError({ fields, worker }: Message): void {
+  #takeIoError({ fields, worker }: VdbenchMessage): void {
     const [operation = '', path = '', offset, size, error = ''] = fields;
     if (!CORRUPT_DATA.test(error)) {
       this.failedIo ??= { operation, path, size: Number(size), error };
@@ -142,7 +142,7 @@ export function toSentence(text: string): string {
   return `${shortened(text, LONGEST_SENTENCE).replace(/\.$/, '')}.`;
 }
 
-function findCause({ kind, fields: [reason] }: Message): string | undefined {
+function findCause({ kind, fields: [reason] }: VdbenchMessage): string | undefined {
   if (kind === 'wrongJava') return 'it does not run on the Java that it was started with';
   const isCause = kind === 'exception' || kind?.startsWith('worker');
   return (isCause && reason) || undefined;

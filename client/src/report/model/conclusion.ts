@@ -18,7 +18,7 @@ import { warningsText, type PointEntry, type MeasuredPoint } from './entries';
 import { customSentence, customTiles } from '../customResults';
 import type { CustomResults } from '#languages/adapter';
 import { describePeers, describeRepeats } from './spread';
-import type { Conclusion, BenchmarkSection, Tile, Tone } from './view';
+import type { Conclusion, BenchmarkSection, Tile, OutcomeColour } from './view';
 import { summarizeRunValidation } from '../validation';
 
 type TitledPoint = MeasuredPoint & { readonly title: string };
@@ -30,7 +30,7 @@ const ENDINGS: Readonly<Record<RunStatus, string>> = {
   cancelled: 'was cancelled',
   interrupted: 'was interrupted',
 };
-const TONES: readonly Tone[] = ['better', 'within-noise', 'mixed', 'worse', 'cannot-tell'];
+const TONES: readonly OutcomeColour[] = ['better', 'within-noise', 'mixed', 'worse', 'cannot-tell'];
 const SEE = 'See the warnings and notes.';
 const SMOKE = 'This is a smoke test: it shows that the profile runs, not how fast the storage is.';
 const ONCE = 'Nothing was repeated, so it is not known how much the figures vary from run to run.';
@@ -84,7 +84,7 @@ export function buildComparisonConclusion(
     title: OUTCOME_WORDS[tone],
     count: all.filter(({ verdict }) => verdict === tone).length,
   })).filter(({ count }) => count > 0);
-  const has = (tone: Tone): boolean =>
+  const has = (tone: OutcomeColour): boolean =>
     overall?.verdict === tone || tally.some((part) => part.tone === tone || part.tone === 'mixed');
   const direction = has('better') ? 'better' : 'within-noise';
   const interval = overall?.intervalPct?.map(signedPercent).join(' to ');

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { groupBy } from '#common/lists';
 import { counted, listed, sizeText } from '#common/words';
 import type { Side } from '#results/compare/comparison';
-import { SETUP_FACTS, type Fact } from '#results/compare/differences';
+import { SETUP_FACTS, type SetupFactReader } from '#results/compare/differences';
 import type { StoredRecord } from '#results/store';
 import { measuredBy, impreciseDateText } from '../figures';
 import type { Table } from '#common/table';
@@ -22,7 +22,7 @@ const HOST = z.looseObject({
   memory: z.optional(z.number()),
 });
 
-const FACTS: Readonly<Record<string, Fact>> = {
+const FACTS: Readonly<Record<string, SetupFactReader>> = {
   'Measured by': measuredBy,
   Label: ({ label }) => label,
   Product: ({ environment }) => environment.product,

@@ -38,14 +38,14 @@ export interface SideView {
 }
 
 /** The outcome whose colour something has. Quality warnings have that of `mixed`. */
-export type Tone = ComparedPoint['verdict'];
+export type OutcomeColour = ComparedPoint['verdict'];
 
 export interface Conclusion {
   readonly text: string;
-  readonly tone?: Tone | undefined;
+  readonly tone?: OutcomeColour | undefined;
   readonly tiles: readonly Tile[];
   /** How many of the compared points came out in each way. */
-  readonly tally: readonly { tone: Tone; title: string; count: number }[];
+  readonly tally: readonly { tone: OutcomeColour; title: string; count: number }[];
   readonly remarks: readonly string[];
 }
 
@@ -53,7 +53,7 @@ export interface Tile {
   readonly title: string;
   readonly figure: string;
   readonly detail: string;
-  readonly tone?: Tone;
+  readonly tone?: OutcomeColour;
 }
 
 export interface Cell {
@@ -63,7 +63,7 @@ export interface Cell {
   readonly detail?: string | undefined;
   /** The text with its detail, for a table that has one line for each row. */
   readonly oneLine?: string | undefined;
-  readonly tone?: Tone | undefined;
+  readonly tone?: OutcomeColour | undefined;
   /** The 95% interval of `value`, where that is a change. */
   readonly interval?: readonly [number, number] | undefined;
 }

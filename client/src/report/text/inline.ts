@@ -17,13 +17,16 @@ import { summarizeValidation } from '../validation';
 
 const MOST_BARS = 24;
 
-export interface Inline {
+export interface InlineText {
   readonly text: string;
   /** `warning`: it has a quality warning, or its run did not measure all that it should have. */
   readonly state: 'current' | 'warning' | 'stale' | 'live';
 }
 
-export function rdInline(result: RdResult, vsBaseline?: BaselineComparison): Inline | undefined {
+export function rdInline(
+  result: RdResult,
+  vsBaseline?: BaselineComparison,
+): InlineText | undefined {
   const peak = findPeak(result.measurements);
   if (!peak) return undefined;
   const points = result.measurements.map(({ point }) => point);
@@ -43,7 +46,7 @@ export function rdInline(result: RdResult, vsBaseline?: BaselineComparison): Inl
 export function workloadInline(
   results: readonly RdResult[],
   definition: DefinitionRef,
-): Inline | undefined {
+): InlineText | undefined {
   for (const result of latestFirst(results)) {
     const peak = findPeak(narrowTo(result, definition));
     if (!peak) continue;
@@ -57,7 +60,7 @@ export function workloadInline(
   return undefined;
 }
 
-export function liveInline(live: LivePoint, record: RunRecord): Inline {
+export function liveInline(live: LivePoint, record: RunRecord): InlineText {
   const parts = [...liveParts(live, adapterFor(record).customResults), sourceText(record)];
   return { text: `● ${parts.filter(Boolean).join(' · ')}`, state: 'live' };
 }
@@ -132,7 +135,7 @@ export function pointLabel({ point, run }: Measurement): string {
   return `${loopsText(loops)} ${step}`.trim() || name;
 }
 
-function buildInline(result: RdResult, shown: Measurement, parts: readonly string[]): Inline {
+function buildInline(result: RdResult, shown: Measurement, parts: readonly string[]): InlineText {
   const { lead, changes, measurements, plannedPoints } = result;
   const isStale = changes !== undefined;
   const hasFailed = ({ record, completeness }: Measurement): boolean =>

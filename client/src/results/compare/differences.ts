@@ -8,7 +8,9 @@ import type { StoredRecord } from '../store';
 import { engineTitle } from '../tools';
 import { hasProfile, type Pair, type Sample } from './pairs';
 
-export type Fact = (record: StoredRecord) => string | number | undefined | readonly string[];
+export type SetupFactReader = (
+  record: StoredRecord,
+) => string | number | undefined | readonly string[];
 
 export const SETUP_FACTS = {
   engine: ({ engine, engineVersion }) => `${engineTitle(engine)} ${engineVersion}`,
@@ -19,7 +21,7 @@ export const SETUP_FACTS = {
   memory: ({ environment: { memory } }) => memory && sizeText(memory),
   storage: (record) => listDevices(record).map(deviceText),
   variables: ({ variables }) => Object.entries(variables).map((pair) => pair.join('=')),
-} satisfies Record<string, Fact>;
+} satisfies Record<string, SetupFactReader>;
 
 /** Each as a phrase: "engine: fio 3.33 → Vdbench 5.04.07". */
 export function listDifferences(pairs: readonly Pair[]): string[] {
@@ -35,7 +37,7 @@ export function listDifferences(pairs: readonly Pair[]): string[] {
   const headings = pairs.flatMap(({ a: { point: one }, b: { point: other } }) =>
     one.title === other.title ? [] : `heading: ${one.title ?? 'none'} → ${other.title ?? 'none'}`,
   );
-  const approximationsOf: Fact = ({ approximations }) => approximations;
+  const approximationsOf: SetupFactReader = ({ approximations }) => approximations;
   const [nearA, nearB] = [listValues(a, approximationsOf), listValues(b, approximationsOf)];
   return [
     ...facts,
@@ -60,7 +62,7 @@ function listRecords(pairs: readonly Pair[], side: 'a' | 'b'): StoredRecord[] {
   return [...new Set(pairs.flatMap((pair) => pair[side].runs.map(({ record }) => record)))];
 }
 
-function listValues(records: readonly StoredRecord[], fact: Fact): string[] {
+function listValues(records: readonly StoredRecord[], fact: SetupFactReader): string[] {
   const values = records.flatMap((record) => [fact(record) ?? []].flat().map(String));
   return [...new Set(values)].toSorted();
 }

@@ -8,7 +8,7 @@ import { targetTitle, type Probe, type Target } from '../targets/target';
 import { findKnownData, lastingIdentity, rememberData, type WatchedPath } from './knownData';
 import { pathQuestion, type ConsentAnswer, type ConsentQuestion } from './questions';
 import { decideAccess, findSpaceProblems, grantCovers, isPartlyGuarded } from './rules';
-import { mayWrite, willChange, type Grant } from './rules';
+import { mayWrite, willChange, type GivenConsent } from './rules';
 import { listPathUses, type PathUse, type TouchedPath } from './uses';
 
 export interface PathInspection {
@@ -42,7 +42,7 @@ export class PathChecker {
   readonly #base: string;
   readonly #uses: readonly PathUse[];
   readonly #createsAnchors: boolean;
-  readonly #grants = new Map<string, Grant>();
+  readonly #grants = new Map<string, GivenConsent>();
 
   constructor(job: Job, target: Target, base: string) {
     this.#target = target;

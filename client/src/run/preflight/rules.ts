@@ -134,14 +134,18 @@ function isDeviceName(path: string): boolean {
 }
 
 /** A consent that was given for one run, with what the path was at that moment. */
-export interface Grant {
+export interface GivenConsent {
   readonly machine: string;
   readonly facts: PathFacts;
   /** A run ahead in the queue was writing to it, so its content was bound to change. */
   readonly isBeingWritten: boolean;
 }
 
-export function grantCovers(grant: Grant | undefined, machine: string, now: PathFacts): boolean {
+export function grantCovers(
+  grant: GivenConsent | undefined,
+  machine: string,
+  now: PathFacts,
+): boolean {
   if (grant?.machine !== machine || grant.facts.realPath !== now.realPath) return false;
   const then = grant.facts;
   // The user has agreed to the risks that the question named, and to no further one.

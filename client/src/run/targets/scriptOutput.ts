@@ -3,7 +3,7 @@ import { listed, grouped } from '#common/words';
 import { storageIdentity } from '#results/match/identity';
 import { parseInode, PROGRAMS, type BlockDevice, type InspectedDevice } from './target';
 import type { Inspection, PathFacts, Probe, Program, RunArtifacts } from './target';
-import type { Frame } from './transport';
+import type { ScriptOutputField } from './transport';
 
 const VERSIONS = {
   java: /version "([\w.-]+)"/,
@@ -30,9 +30,9 @@ const NO_CLAIM_CHECK =
 
 /** The frames about one thing, such as a path: from one opening key up to the next. */
 class FrameGroup {
-  readonly frames: Frame[] = [];
+  readonly frames: ScriptOutputField[] = [];
 
-  static split(frames: readonly Frame[], ...openers: string[]): FrameGroup[] {
+  static split(frames: readonly ScriptOutputField[], ...openers: string[]): FrameGroup[] {
     const groups = [new FrameGroup()];
     for (const frame of frames) {
       if (openers.includes(frame.key)) groups.push(new FrameGroup());
@@ -60,7 +60,7 @@ class FrameGroup {
   }
 }
 
-export function parseProbe(frames: readonly Frame[]): Probe {
+export function parseProbe(frames: readonly ScriptOutputField[]): Probe {
   const [machine = new FrameGroup(), ...groups] = FrameGroup.split(frames, 'program', 'device');
   const program = (name: keyof typeof VERSIONS): Program | undefined => {
     const group = groups.find((entry) => entry.text('program') === name);
@@ -90,13 +90,13 @@ export function parseProbe(frames: readonly Frame[]): Probe {
   };
 }
 
-export function parseInspection(frames: readonly Frame[]): Inspection {
+export function parseInspection(frames: readonly ScriptOutputField[]): Inspection {
   const [head = new FrameGroup(), ...paths] = FrameGroup.split(frames, 'path');
   return { machine: head.text('machine') ?? '', facts: paths.map(parsePathFacts) };
 }
 
 /** Of several readings, the one that was the least delayed. */
-function parseClockOffset(frames: readonly Frame[]): number | undefined {
+function parseClockOffset(frames: readonly ScriptOutputField[]): number | undefined {
   const offsets = frames
     .filter(({ key }) => key === 'clock')
     .map(({ value, receivedAt = NaN }) => Math.round(1000 * Number.parseFloat(value) - receivedAt))
@@ -218,7 +218,7 @@ function parseFreeBytes([blocks, blockSize]: readonly string[]): number | undefi
   return blocks && blockSize ? Number(blocks) * Number(blockSize) : undefined;
 }
 
-export function parseArtifacts(frames: readonly Frame[]): RunArtifacts {
+export function parseArtifacts(frames: readonly ScriptOutputField[]): RunArtifacts {
   const [head = new FrameGroup(), ...groups] = FrameGroup.split(frames, 'file', 'kept');
   const unmoved = [head, ...groups].flatMap((group) => group.all('unmoved'));
   const kept = groups

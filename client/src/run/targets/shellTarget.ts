@@ -21,7 +21,7 @@ import uses from './scripts/uses.sh';
 import { localWorkDir, PROGRAMS, TargetError, targetTitle } from './target';
 import type { FollowEvent, Inspection, Launch, PathQuery, Probe, RunArtifacts } from './target';
 import type { RunFolder, Target, TargetAddress } from './target';
-import { runScript, type Frame, type ScriptOptions } from './transport';
+import { runScript, type ScriptOutputField, type ScriptOptions } from './transport';
 
 /** How long a script may print nothing. Counting the files of a large tree takes the longest. */
 const TIMEOUT_MS = { usual: 30_000, walkingTree: 300_000, following: 15_000, queued: 2 ** 31 - 1 };
@@ -158,9 +158,12 @@ export class ShellTarget implements Target {
     return { ...inspection, machine: inspection.machine + suffix };
   }
 
-  #run(parts: readonly string[], timeoutMs: number = TIMEOUT_MS.usual): Promise<Frame[]> {
-    const readAll = async (): Promise<Frame[]> => {
-      const frames: Frame[] = [];
+  #run(
+    parts: readonly string[],
+    timeoutMs: number = TIMEOUT_MS.usual,
+  ): Promise<ScriptOutputField[]> {
+    const readAll = async (): Promise<ScriptOutputField[]> => {
+      const frames: ScriptOutputField[] = [];
       for await (const frame of this.#stream(parts, { timeoutMs })) frames.push(frame);
       return frames;
     };
@@ -168,7 +171,10 @@ export class ShellTarget implements Target {
   }
 
   /** Runs the parts as one script, after common.sh. */
-  async *#stream(parts: readonly string[], options: ScriptOptions): AsyncGenerator<Frame> {
+  async *#stream(
+    parts: readonly string[],
+    options: ScriptOptions,
+  ): AsyncGenerator<ScriptOutputField> {
     const { address } = this;
     for await (const frame of runScript(address, [common, ...parts].join('\n'), options)) {
       if (FAILURES.has(frame.key)) {

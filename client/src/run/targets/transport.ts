@@ -17,7 +17,7 @@ export interface ScriptOptions {
 }
 
 /** One `key<TAB>value` line of a script's output. With the key `bytes`, so many raw bytes follow. */
-export interface Frame {
+export interface ScriptOutputField {
   readonly key: string;
   readonly value: string;
   readonly bytes?: Buffer;
@@ -36,7 +36,7 @@ export async function* runScript(
   address: TargetAddress,
   script: string,
   { timeoutMs, signal, keepsInputOpen }: ScriptOptions,
-): AsyncGenerator<Frame> {
+): AsyncGenerator<ScriptOutputField> {
   signal?.throwIfAborted();
   const target = address.via ?? address;
   const [program, ...parameters] = [...connectionTo(target).prefix(), 'sh'];
@@ -98,7 +98,7 @@ export async function* runScript(
 async function* parseFrames(
   chunks: AsyncIterable<Uint8Array>,
   onChunk: () => void,
-): AsyncGenerator<Frame> {
+): AsyncGenerator<ScriptOutputField> {
   let pending: Buffer[] = [];
   let length = 0;
   let byteCount: number | undefined;

@@ -13,11 +13,11 @@ import { checkResources } from './checks/resources';
 import { checkWords } from './checks/words';
 import { ALL_FINDINGS, type MolproReporter } from './findings';
 import { MOLPRO_LIMITS } from './limits';
-import { buildInput, type Input } from './model/input';
+import { buildInput, type InputModel } from './model/input';
 import { wordSpan, type InputCard } from './syntax/card';
 import { lineAt, lineOf } from './syntax/slice';
 
-const CHECKS: readonly ((input: Input, report: MolproReporter) => void)[] = [
+const CHECKS: readonly ((input: InputModel, report: MolproReporter) => void)[] = [
   checkDecoded,
   checkPasted,
   checkWords,
@@ -26,7 +26,7 @@ const CHECKS: readonly ((input: Input, report: MolproReporter) => void)[] = [
   checkLengths,
 ];
 
-export function analyse(root: SourceFile, { files }: AnalysisOptions): Analysis<Input> {
+export function analyse(root: SourceFile, { files }: AnalysisOptions): Analysis<InputModel> {
   return analyseWithinLimits(root, () => {
     const report = new FindingCollector(ALL_FINDINGS);
     const input = buildInput(root, files, report);
@@ -54,7 +54,7 @@ function toIgnoreComments({ source, start, text }: InputCard): IgnoreComment[] {
   return covered.map((covers) => ({ text, file: source.path, covers }));
 }
 
-function checkLengths({ cards }: Input, report: MolproReporter): void {
+function checkLengths({ cards }: InputModel, report: MolproReporter): void {
   const max = MOLPRO_LIMITS.lineLength;
   for (const card of cards) {
     if (card.text.length <= max || card.kind === 'comment' || card.kind === 'end') continue;

@@ -5,10 +5,10 @@ import { getCompletions } from './features/completion';
 import { getHover } from './features/hover';
 import { findDefinitions } from './features/navigation';
 import { getFolds, getOutline } from './features/structure';
-import type { Input } from './model/input';
+import type { InputModel } from './model/input';
 import { buildPlan } from './planning/plan';
 
-export const adapter: ServerAdapter<Input> = {
+export const adapter: ServerAdapter<InputModel> = {
   name: 'molpro',
   comments: {
     sign: '!',

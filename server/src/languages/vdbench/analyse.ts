@@ -12,7 +12,7 @@ import {
   blameBlanks,
   blamePlaceholders,
   type CheckedText,
-  type Recheck,
+  type CheckRepairedText,
 } from './causes';
 import { checkNames, checkClashes, checkTemplates } from './checks/definitions';
 import { checkFileRuns, checkFormats } from './checks/fileRuns';
@@ -80,7 +80,7 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
     const written = check(root, text, environment, cache);
     const { profile } = written;
     checkDecoded(profile, report);
-    const recheck: Recheck = (repaired) => {
+    const recheck: CheckRepairedText = (repaired) => {
       try {
         return check(root, repaired, environment, cache);
       } catch (error) {

@@ -20,7 +20,7 @@ export interface CheckedText {
 }
 
 /** Checks a repaired text. Returns nothing where that text is past a limit. */
-export type Recheck = (text: ProfileLines) => CheckedText | undefined;
+export type CheckRepairedText = (text: ProfileLines) => CheckedText | undefined;
 
 /** A line that a blank cuts short. */
 interface TruncatedLine {
@@ -70,7 +70,7 @@ export function blameVariables(
 /** Drops what is wrong only because of a blank, and adds the mistakes that a blank hides. */
 export function blameBlanks(
   { profile, findings }: CheckedText,
-  recheck: Recheck,
+  recheck: CheckRepairedText,
 ): readonly Finding[] {
   if (!findings.some(isBlank)) return findings;
   const check = (cuts: readonly TruncatedLine[]): readonly Finding[] | undefined => {
@@ -89,7 +89,10 @@ export function blameBlanks(
 }
 
 /** Names each placeholder, and drops its consequences. Returns nothing for a profile without any. */
-export function blamePlaceholders(written: CheckedText, recheck: Recheck): Finding[] | undefined {
+export function blamePlaceholders(
+  written: CheckedText,
+  recheck: CheckRepairedText,
+): Finding[] | undefined {
   const { text } = written.profile;
   if (!text.sources.some((file) => file.text.includes('{'))) return undefined;
   // Each placeholder becomes a variable without a value, whose item the checks skip.

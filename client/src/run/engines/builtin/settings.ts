@@ -1,7 +1,7 @@
 // The settings that raw and file system runs have in common: which are supported, and their translation.
 import { relativeRate } from '#common/plan/rates';
 import type { Problem } from '#common/record';
-import type { Distribution, Rate, RunSettings } from '#engine/runtime/protocol';
+import type { Distribution, TotalRate, RunSettings } from '#engine/runtime/protocol';
 import { warmupIntervals } from '#run/collector';
 import type { JobRun } from '#run/job';
 import type { Plain } from '#common/plan';
@@ -57,7 +57,7 @@ export function translateSettings(
   };
 }
 
-function translateRate(run: JobRun): Rate {
+function translateRate(run: JobRun): TotalRate {
   const rate = run.parameters.rd.iorate ?? run.parameters.rd.fwdrate;
   if (typeof rate === 'number') return { type: 'fixed', bySecond: [rate] };
   if (typeof rate === 'object') {

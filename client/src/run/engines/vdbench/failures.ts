@@ -3,7 +3,7 @@
 import type { Place, Plan } from '#common/plan';
 import type { Corruption, Problem } from '#common/record';
 import type { Span } from '#common/span';
-import { MessageLog, toSentence, type Message } from '#formats/vdbench/messages';
+import { MessageLog, toSentence, type VdbenchMessage } from '#formats/vdbench/messages';
 import { hostLostProblem, parseHostProblem } from '#run/hosts/links';
 import { findSpan, type JobRun } from '#run/job';
 import type { Setup } from '../engine';
@@ -78,7 +78,7 @@ export class FailureDetector {
   }
 
   /** Gives at most one problem in all: the first, since the others follow from it. */
-  take(line: string): { kind: Message['kind']; problem?: Problem } {
+  take(line: string): { kind: VdbenchMessage['kind']; problem?: Problem } {
     if (this.#hasOtherHosts) this.#hd ??= FAILING_WORKER.exec(line)?.slice(1).find(Boolean);
     const message = this.#log.take(line);
     const problem =
@@ -96,7 +96,7 @@ export class FailureDetector {
     return isNamed ? problem : { ...problem, message: `On ${this.#hd}: ${problem.message}` };
   }
 
-  #findProblem({ kind, text }: Message): Problem | undefined {
+  #findProblem({ kind, text }: VdbenchMessage): Problem | undefined {
     const { plan } = this.#setup.job;
     const [, word, value = '', index] = SCRIPT_LINE.exec(text) ?? [];
     if (word === 'fault') return this.#describeScriptFault(value, Number(index));

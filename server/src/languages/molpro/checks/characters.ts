@@ -3,7 +3,7 @@ import { findPasted } from '#common/pasted';
 import { UNDECODED } from '#common/source';
 import { MAX_FINDINGS, reportUndecoded } from '#server/languages/shared/findings';
 import type { MolproReporter } from '../findings';
-import type { Input } from '../model/input';
+import type { InputModel } from '../model/input';
 import { spanBetween, partOf, spanOf, type IndexedFile } from '../syntax/slice';
 import { parseSettings, type InputCard } from '../syntax/card';
 
@@ -13,7 +13,7 @@ const STRING = /'[^'\r\n]*'|"[^"\r\n]*"/g;
 const GEOMETRY_PROSE = /^\s*\d+[ \t;]*(?:\r\n?|\n).*|!.*/g;
 
 /** Outside comments, titles and strings, Molpro's language is ASCII. */
-export function checkPasted({ cards, sources }: Input, report: MolproReporter): void {
+export function checkPasted({ cards, sources }: InputModel, report: MolproReporter): void {
   if (sources.every(({ text }) => !/[\u00a0-\uffff]/.test(text))) return;
   for (const [source, own] of groupBy(cards, (card) => card.source)) {
     const message = 'This is not the blank or the sign that it looks like.';
@@ -27,7 +27,7 @@ export function checkPasted({ cards, sources }: Input, report: MolproReporter): 
 }
 
 /** Bytes that are not UTF-8 are harmless only in comments, titles and free text. */
-export function checkDecoded({ cards, references }: Input, report: MolproReporter): void {
+export function checkDecoded({ cards, references }: InputModel, report: MolproReporter): void {
   for (const card of cards.filter(({ text }) => text.includes(UNDECODED))) {
     const index = (isProse(card) ? settingsOnly(card) : card.text).indexOf(UNDECODED);
     if (index >= 0) reportUndecoded(spanOf(partOf(card, index, index + 1)), report);

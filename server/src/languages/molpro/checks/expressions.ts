@@ -3,9 +3,9 @@ import { endOf } from '#common/span';
 import { grouped } from '#common/words';
 import type { MolproReporter } from '../findings';
 import { LIMITS } from '../limits';
-import type { Input } from '../model/input';
+import type { InputModel } from '../model/input';
 import { restOf, wordSpan, type InputCard } from '../syntax/card';
-import { partOf, spanOf, type Slice } from '../syntax/slice';
+import { partOf, spanOf, type TextSlice } from '../syntax/slice';
 
 /** What is wrong in an expression, and at which sign. */
 interface ExpressionError {
@@ -33,7 +33,7 @@ const PLAIN_NUMBER = /^\s*=\s*-?[\d.]+(?:[de][+-]?\d+)?(?:\s+[a-z]+)?$/i;
 /** A string without quotes, a path, or the name of a Pople basis such as `6-31++g**`. */
 const NO_ARITHMETIC = /(?:^|[\s,])\$\w+(?:\([^()]*\))?\s*=|=\s*[.~]*\/[a-z]|\d-\d+\+*g/i;
 
-export function checkExpressions(input: Input, report: MolproReporter): void {
+export function checkExpressions(input: InputModel, report: MolproReporter): void {
   for (const [card, expression] of collectExpressions(input)) {
     if (report.isFull('error')) return;
     const error = findExpressionError(expression.text);
@@ -44,8 +44,8 @@ export function checkExpressions(input: Input, report: MolproReporter): void {
   }
 }
 
-function collectExpressions({ cards, owners }: Input): Map<InputCard, Slice> {
-  const expressions = new Map<InputCard, Slice>();
+function collectExpressions({ cards, owners }: InputModel): Map<InputCard, TextSlice> {
+  const expressions = new Map<InputCard, TextSlice>();
   let length = 0;
   for (const card of cards) {
     // An option of a command may take anything.
@@ -61,7 +61,7 @@ function collectExpressions({ cards, owners }: Input): Map<InputCard, Slice> {
   return expressions;
 }
 
-function findExpression(card: InputCard): Slice | undefined {
+function findExpression(card: InputCard): TextSlice | undefined {
   const { kind } = card;
   if (kind === 'do' || kind === 'inlineIf') return restOf(card);
   if (kind === 'if' || kind === 'else' || kind === 'ambiguousIf') {
@@ -77,7 +77,7 @@ function findExpression(card: InputCard): Slice | undefined {
 }
 
 function reportError(
-  expression: Slice,
+  expression: TextSlice,
   { cause, offset, sign }: ExpressionError,
   report: MolproReporter,
 ): void {

@@ -3,13 +3,13 @@ import { nearest } from '#common/nearest';
 import { replacement, type FindingDetails } from '#server/languages/shared/findings';
 import { listed, shortened } from '#common/words';
 import type { MolproReporter } from '../findings';
-import type { Input } from '../model/input';
+import type { InputModel } from '../model/input';
 import { parseAmounts, parseNumber, WORD_BYTES, type Amount } from '../model/memory';
 import { splitFields, wordSpan, type InputCard } from '../syntax/card';
-import { spanBetween, spanOf, type Slice } from '../syntax/slice';
+import { spanBetween, spanOf, type TextSlice } from '../syntax/slice';
 import { FILE_STATUSES, MEMORY_NAMES } from '../keywords/options';
 
-export function checkResources(input: Input, report: MolproReporter): void {
+export function checkResources(input: InputModel, report: MolproReporter): void {
   let hasFile = false;
   for (const [index, card] of input.cards.entries()) {
     if (card.kind !== 'command' || (card.word !== 'memory' && card.word !== 'file')) continue;
@@ -31,7 +31,7 @@ function isCutByBrace({ start, text }: InputCard, next: InputCard | undefined): 
   return next?.kind === 'open' && next.start === start + text.length;
 }
 
-function checkMemory(card: InputCard, input: Input, report: MolproReporter): void {
+function checkMemory(card: InputCard, input: InputModel, report: MolproReporter): void {
   const amounts = parseAmounts(card);
   if (amounts.length === 0) {
     report.add('bad-memory', wordSpan(card), 'The amount is missing, as in memory,500,m.');
@@ -50,7 +50,7 @@ function checkMemory(card: InputCard, input: Input, report: MolproReporter): voi
   }
 }
 
-function isAmount({ text }: Slice, name: Slice | undefined, input: Input): boolean {
+function isAmount({ text }: TextSlice, name: TextSlice | undefined, input: InputModel): boolean {
   const amount = parseNumber(text);
   if (amount === undefined) return couldBeNumber(text, input);
   return name ? amount >= 0 : amount > 0;
@@ -79,7 +79,7 @@ function checkUnit({ value, unit }: Amount, report: MolproReporter): void {
   report.add('bad-memory', span, message, { severity: 'warning', fixes });
 }
 
-function checkFile(card: InputCard, input: Input, report: MolproReporter): void {
+function checkFile(card: InputCard, input: InputModel, report: MolproReporter): void {
   const fields = splitFields(card);
   const [number, name, status] = fields;
   if (fields.some(({ text }) => text === '=')) return;
@@ -99,18 +99,18 @@ function checkFile(card: InputCard, input: Input, report: MolproReporter): void 
   }
 }
 
-function isFileNumber(text: string, input: Input): boolean {
+function isFileNumber(text: string, input: InputModel): boolean {
   const number = parseNumber(text);
   return number === undefined ? couldBeNumber(text, input) : number >= 1 && number < 10;
 }
 
 /** An expression, or a variable that the input sets or that a file which is not here may set. */
-function couldBeNumber(text: string, { variables, references }: Input): boolean {
+function couldBeNumber(text: string, { variables, references }: InputModel): boolean {
   if (/[-+*/^(]/.test(text) || variables().has(text.toLowerCase())) return true;
   return /^[a-z]\w*$/i.test(text) && references.some(({ file }) => !file);
 }
 
 /** Versions differ in the words that they know, so an unknown one is no certain failure. */
-function suggest(field: Slice, known: readonly string[]): FindingDetails {
+function suggest(field: TextSlice, known: readonly string[]): FindingDetails {
   return { severity: 'warning', write: nearest(field.text, known) };
 }

@@ -5,7 +5,7 @@ import { isSwap, nearest } from '#common/nearest';
 import { MAX_FINDINGS, replacement } from '#server/languages/shared/findings';
 import { shortened } from '#common/words';
 import type { MolproReporter } from '../findings';
-import type { Input } from '../model/input';
+import type { InputModel } from '../model/input';
 import { wordSpan, type InputCard } from '../syntax/card';
 import { partOf, spanOf } from '../syntax/slice';
 import { COMMANDS, isKnownWord } from '../keywords/commands';
@@ -31,7 +31,7 @@ const DISTINCT = [
 const COMMAND_NAMES = [...COMMANDS.keys()];
 const MISSPELT_MARKER = new RegExp(`^!io-?test(?=[\\s,]+(?:${SETTING_KEYS.join('|')})=)`, 'i');
 
-export function checkWords(input: Input, report: MolproReporter): void {
+export function checkWords(input: InputModel, report: MolproReporter): void {
   // A file that is not here may define any procedure.
   const seesAll = input.references.every(({ card, file }) => file ?? card.kind !== 'include');
   const used = lazy(
@@ -49,7 +49,7 @@ export function checkWords(input: Input, report: MolproReporter): void {
   }
 }
 
-function isUnknown(word: string, { procedures, variables }: Input): boolean {
+function isUnknown(word: string, { procedures, variables }: InputModel): boolean {
   if (!/^[a-z][^$]*$/.test(word) || isKnownWord(word) || procedures.has(word)) return false;
   return !variables().has(word.replace(/\(.*/, ''));
 }
@@ -96,7 +96,7 @@ function reportTypo(card: InputCard, meant: string, report: MolproReporter): voi
   report.add('misspelt-command', span, message, { fixes });
 }
 
-function reportUnknown(card: InputCard, { procedures }: Input, report: MolproReporter): void {
+function reportUnknown(card: InputCard, { procedures }: InputModel, report: MolproReporter): void {
   const suggests = report.hasFewFindings && card.word.length > 3;
   const meant = suggests ? nearest(card.word, [...procedures.keys(), ...COMMAND_NAMES]) : undefined;
   const message = `BenchLens does not know '${shortened(card.word)}'. Molpro may.`;

@@ -2,7 +2,7 @@ import type { Fix } from '#common/finding';
 import { lineBreakOf } from '#common/source';
 import type { Span } from '#common/span';
 import { insertLineAbove } from '#server/languages/shared/suppression';
-import type { Input } from '../model/input';
+import type { InputModel } from '../model/input';
 import { wordSpan } from '../syntax/card';
 import { lineAt, lineOf, spanBetween } from '../syntax/slice';
 import { SETTING_KEYS, SETTINGS } from '../keywords/settings';
@@ -10,7 +10,7 @@ import { SETTING_KEYS, SETTINGS } from '../keywords/settings';
 const DEFAULT_LINE = `!io_test ${SETTING_KEYS.map((key) => `${key}=${SETTINGS[key].initial}`).join(', ')}`;
 
 /** Writes out the default settings for the first `iotest` card in some lines that has none. */
-export function getRewrites({ jobs }: Input, { file, line, endLine }: Span): Fix[] {
+export function getRewrites({ jobs }: InputModel, { file, line, endLine }: Span): Fix[] {
   const index = jobs.findIndex(({ card, comments }) => {
     const span = card && comments.length === 0 ? wordSpan(card) : undefined;
     return span?.file === file && span.line >= line && span.line <= endLine;

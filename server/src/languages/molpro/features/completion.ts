@@ -13,7 +13,7 @@ import {
 } from '#server/languages/shared/completion';
 import { startOf, type Position } from '#common/span';
 import { isIoTest } from '../model/jobs';
-import type { Input, SymbolTable } from '../model/input';
+import type { InputModel, SymbolTable } from '../model/input';
 import { spanBetween } from '../syntax/slice';
 import { type InputCard, parseSettings, findMarker } from '../syntax/card';
 import { COMMANDS, findCommand, DIRECTIVES } from '../keywords/commands';
@@ -44,7 +44,7 @@ const DIRECTIVE_ENTRIES = [...DIRECTIVES].map(([label, doc]): Completion => {
   return { label, kind: 'keyword', detail: 'directive', doc };
 });
 
-export function getCompletions(input: Input, at: Position): Completions {
+export function getCompletions(input: InputModel, at: Position): Completions {
   const cursor = locateCursor(input, at);
   if (!cursor) return { span: startOf(at), entries: [], isPartial: false };
   const { source, offset, line } = cursor;
@@ -67,7 +67,7 @@ function unlessUnknownWord(suggestions: Suggestions, word: Word): Suggestions {
     : unlessComplete(suggestions, word);
 }
 
-function propose(cursor: CardCursor, input: Input): Proposal {
+function propose(cursor: CardCursor, input: InputModel): Proposal {
   const { source, offset, line } = cursor;
   const previous = input.cards.findLast((card) => card.source === source && card.start < offset);
   const card = cursor.card && cursor.card.start < offset ? cursor.card : previous;
@@ -92,7 +92,11 @@ function propose(cursor: CardCursor, input: Input): Proposal {
 }
 
 /** The whole command at the cursor is replaced. A snippet needs a line of its own, outside braces. */
-function withSnippets(offer: Proposal, { offset, line, card }: CardCursor, input: Input): Proposal {
+function withSnippets(
+  offer: Proposal,
+  { offset, line, card }: CardCursor,
+  input: InputModel,
+): Proposal {
   const left = card && isOnWord(card, offset) ? card.start + card.word.length - offset : 0;
   const whole = { ...offer, restPattern: new RegExp(`^.{${left}}[\\w-]*`) };
   const isAlone = /^\s*[\w-]*\s*$/.test(line.text);
@@ -104,13 +108,13 @@ function withSnippets(offer: Proposal, { offset, line, card }: CardCursor, input
 }
 
 /** The nearest first. */
-function cardsBefore({ source, offset }: CardCursor, { cards }: Input): InputCard[] {
+function cardsBefore({ source, offset }: CardCursor, { cards }: InputModel): InputCard[] {
   return cards
     .filter((card) => card.source === source && card.start < offset && card.kind !== 'comment')
     .toReversed();
 }
 
-function isInData(cursor: CardCursor, input: Input): boolean {
+function isInData(cursor: CardCursor, input: InputModel): boolean {
   const [last, earlier] = cardsBefore(cursor, input);
   if (last?.kind === 'row') return !last.word.startsWith('end');
   const opener = last?.kind === 'open' ? earlier : last;
@@ -118,7 +122,7 @@ function isInData(cursor: CardCursor, input: Input): boolean {
 }
 
 /** The command in whose braces a new card would stand. */
-function commandAround(cursor: CardCursor, input: Input): InputCard | undefined {
+function commandAround(cursor: CardCursor, input: InputModel): InputCard | undefined {
   const [last, earlier] = cardsBefore(cursor, input);
   if (last?.kind !== 'command' && last?.kind !== 'text') return undefined;
   return input.owners.get(last) ?? (earlier?.kind === 'open' ? last : undefined);
@@ -127,7 +131,7 @@ function commandAround(cursor: CardCursor, input: Input): InputCard | undefined 
 function proposeWords(
   whole: string,
   owner: InputCard | undefined,
-  { procedures }: Input,
+  { procedures }: InputModel,
 ): Proposal {
   // No directive of `iotest` is published.
   if (owner) return isIoTest(owner) ? NOTHING : { typed: whole, entries: DIRECTIVE_ENTRIES };
@@ -141,7 +145,7 @@ function proposeWords(
   return { ...own, entries, takesSnippets: true };
 }
 
-function proposeFields(card: InputCard, before: string, input: Input): Proposal {
+function proposeFields(card: InputCard, before: string, input: InputModel): Proposal {
   const options =
     card.kind === 'command' ? OPTIONS.get(card.word.replace(/^l?df-/, '')) : undefined;
   const typed = /[\w*+-]{0,40}$/.exec(before.slice(-40))?.[0] ?? '';
@@ -156,7 +160,7 @@ function proposeFields(card: InputCard, before: string, input: Input): Proposal 
 }
 
 /** Only once a name is begun, since most fields are numbers and a list would be in the way. */
-function proposeVariables(before: string, { variables }: Input): Proposal {
+function proposeVariables(before: string, { variables }: InputModel): Proposal {
   const [, sign, typed = ''] = /(\$)?(\w{0,40})$/.exec(before.slice(-41)) ?? [];
   if (sign === undefined && !/^[a-z_]/i.test(typed)) return NOTHING;
   return proposeNames(variables(), typed, 'variable');
@@ -169,7 +173,7 @@ function proposeNames(definitions: SymbolTable, typed: string, kind: Completion[
   return { typed, entries, isPartial: names.length > MAX_ENTRIES };
 }
 
-function proposeSettings(comment: InputCard, before: string, { jobs }: Input): Proposal {
+function proposeSettings(comment: InputCard, before: string, { jobs }: InputModel): Proposal {
   const marker = findMarker(comment);
   if (!marker || before.length <= marker.text.length) {
     const typed = before.slice(1);

@@ -1,7 +1,7 @@
 import type { Hover } from '#server/languages/shared/adapter';
 import type { Position } from '#common/span';
 import { counted, markdownText, shortened, sizeText } from '#common/words';
-import type { Input } from '../model/input';
+import type { InputModel } from '../model/input';
 import { parseAmounts, WORD_BYTES, countWords, type Amount } from '../model/memory';
 import { contains, lineAt, spanOf } from '../syntax/slice';
 import { wordSpan, type InputCard, parseSettings, findMarker } from '../syntax/card';
@@ -25,7 +25,7 @@ const FIXED_DOCS: Readonly<Record<string, string>> = {
   '---': 'Ends the input. Molpro reads nothing after it.',
 };
 
-export function getHover(input: Input, at: Position): Hover | undefined {
+export function getHover(input: InputModel, at: Position): Hover | undefined {
   const cursor = locateCursor(input, at);
   if (!cursor?.card) return undefined;
   const { card, offset } = cursor;
@@ -44,7 +44,7 @@ function hover(span: Hover['span'], paragraphs: readonly (string | undefined)[])
   return { span, markdown: paragraphs.filter((text) => text !== undefined).join('\n\n') };
 }
 
-function wordDoc(card: InputCard, { owners, procedures }: Input): string | undefined {
+function wordDoc(card: InputCard, { owners, procedures }: InputModel): string | undefined {
   const { kind, word } = card;
   if (kind === 'row' || kind === 'assignment' || kind === 'bracedProc') return undefined;
   const procedure = procedures.get(word)?.[0]?.card;
@@ -77,7 +77,7 @@ function decimalSize(bytes: number): string {
   return `${Number((bytes / 1000 ** power).toPrecision(4))} ${DECIMAL_UNITS[power - 1] ?? 'B'}`;
 }
 
-function settingHover(comment: InputCard, offset: number, { jobs }: Input): Hover | undefined {
+function settingHover(comment: InputCard, offset: number, { jobs }: InputModel): Hover | undefined {
   const marker = findMarker(comment);
   if (!marker) return undefined;
   const job = jobs.find(({ comments }) => comments.includes(comment));
@@ -93,7 +93,7 @@ function settingHover(comment: InputCard, offset: number, { jobs }: Input): Hove
   return hover(spanOf(item), [`**${key}**${value}`, settingDoc(key)]);
 }
 
-function variableHover(cursor: CardCursor, { variables }: Input): Hover | undefined {
+function variableHover(cursor: CardCursor, { variables }: InputModel): Hover | undefined {
   const name = findNameAt(cursor);
   const definitions = name && variables().get(name.text.toLowerCase());
   if (!name || !definitions) return undefined;

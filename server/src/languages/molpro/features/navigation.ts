@@ -1,19 +1,26 @@
 import { uniqueBy } from '#common/lists';
 import { spanInLine, spanKey, touches, type Position, type Span } from '#common/span';
-import type { Input } from '../model/input';
+import type { InputModel } from '../model/input';
 import type { InputCard } from '../syntax/card';
-import { contains, lineOf, partOf, spanOf, type IndexedFile, type Slice } from '../syntax/slice';
+import {
+  contains,
+  lineOf,
+  partOf,
+  spanOf,
+  type IndexedFile,
+  type TextSlice,
+} from '../syntax/slice';
 
 export interface CardCursor {
   readonly source: IndexedFile;
   readonly offset: number;
-  readonly line: Slice;
+  readonly line: TextSlice;
   /** Where two cards touch it, the earlier one, unless that is a brace. */
   readonly card: InputCard | undefined;
 }
 
 /** The file, the procedure, or each assignment of the variable, that is named at a place. */
-export function findDefinitions(input: Input, at: Position): Span[] {
+export function findDefinitions(input: InputModel, at: Position): Span[] {
   const file = input.references.find(({ span }) => touches(span, at))?.file;
   if (file) return [spanInLine(file.path, 1, 1, 1)];
   const cursor = locateCursor(input, at);
@@ -27,7 +34,7 @@ export function findDefinitions(input: Input, at: Position): Span[] {
   return uniqueBy(spans, spanKey);
 }
 
-export function locateCursor(input: Input, at: Position): CardCursor | undefined {
+export function locateCursor(input: InputModel, at: Position): CardCursor | undefined {
   const source = input.sources.find(({ path }) => path === at.file);
   if (!source) return undefined;
   const line = lineOf(source, at.line);
@@ -40,7 +47,7 @@ export function locateCursor(input: Input, at: Position): CardCursor | undefined
 }
 
 /** The name under the cursor, where it may be that of a variable or a procedure. */
-export function findNameAt({ card, offset }: CardCursor): Slice | undefined {
+export function findNameAt({ card, offset }: CardCursor): TextSlice | undefined {
   if (!card || card.kind === 'comment' || card.kind === 'end') return undefined;
   for (const { index, 0: text } of card.text.matchAll(/\w+/g)) {
     const name = partOf(card, index, index + text.length);

@@ -1,7 +1,7 @@
 import type { Fold, OutlineEntry } from '#server/languages/shared/adapter';
 import { shortened } from '#common/words';
 import { foldComments } from '#server/languages/shared/analysis';
-import { isStep, procedureName, type Input } from '../model/input';
+import { isStep, procedureName, type InputModel } from '../model/input';
 import { GEOMETRY_WORDS, restOf, wordSpan, type InputCard } from '../syntax/card';
 import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/slice';
 
@@ -15,7 +15,7 @@ interface Extent {
 }
 
 /** The title, data, steps, procedures and includes, inside their loops and conditions. */
-export function getOutline(input: Input, file: string): OutlineEntry[] {
+export function getOutline(input: InputModel, file: string): OutlineEntry[] {
   const top: OutlineEntry[] = [];
   const opened: { readonly end: number; readonly children: OutlineEntry[] }[] = [];
   for (const extent of listExtents(input, file)) {
@@ -33,7 +33,7 @@ export function getOutline(input: Input, file: string): OutlineEntry[] {
   return top;
 }
 
-export function getFolds(input: Input, file: string): Fold[] {
+export function getFolds(input: InputModel, file: string): Fold[] {
   const cards = listCards(input, file);
   const ends = new Map<number, number>();
   for (const [index, card] of cards.entries()) {
@@ -49,13 +49,13 @@ export function getFolds(input: Input, file: string): Fold[] {
 }
 
 /** Once each, even if the file is included more often. */
-function listCards({ cards }: Input, file: string): InputCard[] {
+function listCards({ cards }: InputModel, file: string): InputCard[] {
   const own = cards.filter(({ source }) => source.path === file);
   const again = own.findIndex(({ start }, index) => index > 0 && start === own[0]?.start);
   return again < 0 ? own : own.slice(0, again);
 }
 
-function listExtents(input: Input, file: string): Extent[] {
+function listExtents(input: InputModel, file: string): Extent[] {
   const cards = listCards(input, file).filter(({ kind }) => kind !== 'comment');
   return cards.map((card, index) => {
     const before = cards[index - 1];
@@ -70,7 +70,7 @@ function listExtents(input: Input, file: string): Extent[] {
 function findLastCard(
   cards: readonly InputCard[],
   index: number,
-  { closers }: Input,
+  { closers }: InputModel,
 ): InputCard | undefined {
   const card = cards[index];
   const next = cards[index + 1];
@@ -90,7 +90,7 @@ function isData({ kind, word }: InputCard): boolean {
   return kind === 'command' && (word === 'basis' || GEOMETRY_WORDS.has(word));
 }
 
-function classifySection({ card, first }: Extent, input: Input): Section | undefined {
+function classifySection({ card, first }: Extent, input: InputModel): Section | undefined {
   const { kind, word } = card;
   if (kind === 'title' || kind === 'include') return kind;
   if (kind === 'proc' || kind === 'bracedProc') return 'procedure';

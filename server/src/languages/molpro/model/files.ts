@@ -8,7 +8,7 @@ import { grouped, shortened } from '#common/words';
 import type { MolproReporter } from '../findings';
 import { LIMITS, MOLPRO_LIMITS } from '../limits';
 import { asRow, splitFields, GEOMETRY_WORDS, wordSpan, type InputCard } from '../syntax/card';
-import { lineOf, spanOf, type IndexedFile, type Slice } from '../syntax/slice';
+import { lineOf, spanOf, type IndexedFile, type TextSlice } from '../syntax/slice';
 import { parse } from '../syntax/parse';
 
 /** A file that an `include` or `geometry` card names. */
@@ -126,7 +126,7 @@ function checkLength(card: InputCard, via: Span | undefined): void {
   throw new LimitExceeded(via ?? wordSpan(card), message);
 }
 
-function fileField(card: InputCard): Slice | undefined {
+function fileField(card: InputCard): TextSlice | undefined {
   if (card.kind === 'include') return splitFields(card)[0];
   if (card.kind !== 'command' || !GEOMETRY_WORDS.has(card.word)) return undefined;
   const [sign, name] = splitFields(card);

@@ -4,13 +4,13 @@ import { lazy } from '#server/languages/shared/lazy';
 import type { MolproReporter } from '../findings';
 import { findCommand, isKnownWord } from '../keywords/commands';
 import type { InputCard } from '../syntax/card';
-import { partOf, type Slice } from '../syntax/slice';
+import { partOf, type TextSlice } from '../syntax/slice';
 import { pairBlocks } from './blocks';
 import { readInput, type InputFiles } from './files';
 import { buildJobs, type MolproJob } from './jobs';
 
 /** An input with all that it includes. */
-export interface Input extends InputFiles {
+export interface InputModel extends InputFiles {
   /** The card that closes each opening one. One that is never closed is absent. */
   readonly closers: ReadonlyMap<InputCard, InputCard>;
   /** For each card after the first in a command's braces: that command. */
@@ -24,7 +24,7 @@ export interface Input extends InputFiles {
 /** Where a variable gets a value, or a procedure its body. */
 interface NameDefinition {
   readonly card: InputCard;
-  readonly name: Slice;
+  readonly name: TextSlice;
 }
 
 /** By name in lower case, each in the order of the text. All names are global in Molpro. */
@@ -32,7 +32,7 @@ export type SymbolTable = ReadonlyMap<string, readonly NameDefinition[]>;
 
 const ASSIGNED = /(?<![^\s,$])[a-z_]\w*(?=(?:\([^=,]{0,80}\))?\s*=)/gi;
 
-export function buildInput(root: SourceFile, files: Files, report: MolproReporter): Input {
+export function buildInput(root: SourceFile, files: Files, report: MolproReporter): InputModel {
   const reading = readInput(root, files, report);
   const { cards } = reading;
   return {
@@ -49,14 +49,14 @@ export function buildInput(root: SourceFile, files: Files, report: MolproReporte
 export function isStep(
   card: InputCard,
   before: InputCard | undefined,
-  { owners, procedures }: Input,
+  { owners, procedures }: InputModel,
 ): boolean {
   const { kind, word } = card;
   if (kind !== 'command' || owners.has(card) || procedures.has(word)) return false;
   return findCommand(word)?.isStep ?? (before?.kind === 'open' && !isKnownWord(word));
 }
 
-export function procedureName(card: InputCard): Slice {
+export function procedureName(card: InputCard): TextSlice {
   const [whole = '', name = ''] = /^(?:proc(?:edure)?[\s,]+)?([^\s,=]+)/i.exec(card.text) ?? [];
   return partOf(card, whole.length - name.length, whole.length);
 }

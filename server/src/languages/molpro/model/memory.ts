@@ -1,11 +1,11 @@
 import { splitFields, type InputCard } from '../syntax/card';
-import { partOf, type Slice } from '../syntax/slice';
+import { partOf, type TextSlice } from '../syntax/slice';
 
 /** One amount of a `memory` card, such as `500,m` or `ga=2g`. */
 export interface Amount {
-  name?: Slice;
-  value?: Slice;
-  unit?: Slice;
+  name?: TextSlice;
+  value?: TextSlice;
+  unit?: TextSlice;
 }
 
 export const WORD_BYTES = 8;
@@ -39,7 +39,7 @@ export function countWords({ value, unit }: Amount): number | undefined {
   return amount === undefined || factor === undefined ? undefined : Math.round(amount * factor);
 }
 
-function withUnit(field: Slice): Amount {
+function withUnit(field: TextSlice): Amount {
   const length = NUMBER.exec(field.text)?.[0].length ?? 0;
   if (length === 0 || !/^[a-z]+$/i.test(field.text.slice(length))) return { value: field };
   return { value: partOf(field, 0, length), unit: partOf(field, length) };

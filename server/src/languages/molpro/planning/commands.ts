@@ -3,7 +3,7 @@ import type { Command } from '#common/plan/plan';
 import { MOLPRO_LIMITS } from '../limits';
 import { isIoTest } from '../model/jobs';
 import { restOf, wordSpan, type InputCard } from '../syntax/card';
-import { lineAt, lineOf, partOf, type Slice } from '../syntax/slice';
+import { lineAt, lineOf, partOf, type TextSlice } from '../syntax/slice';
 
 /** Numbers and plain words: no variable, path, quote or list. */
 const PLAIN_FIELDS = /^[\w \t,.=+-]*$/;
@@ -50,7 +50,7 @@ function isPlainEnd({ source, start, text }: InputCard): boolean {
 }
 
 /** A quote in a title could keep a `!` from beginning a comment. */
-function shownPart(card: InputCard): Slice {
+function shownPart(card: InputCard): TextSlice {
   if (card.kind !== 'title' || !/['"]/.test(card.text)) return card;
   const line = lineOf(card.source, lineAt(card.source, card.start));
   return partOf(line, card.start - line.start);

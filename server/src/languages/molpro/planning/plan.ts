@@ -8,7 +8,7 @@ import type { Secrets } from '#common/secrets';
 import { splitLines, type SourceFile } from '#common/source';
 import { spanInLine, type Span } from '#common/span';
 import { listObstacles, type Analysis } from '#server/languages/shared/analysis';
-import { isStep, type Input } from '../model/input';
+import { isStep, type InputModel } from '../model/input';
 import type { MolproJob } from '../model/jobs';
 import { wordSpan, type CardKind } from '../syntax/card';
 import { spanOf } from '../syntax/slice';
@@ -16,7 +16,7 @@ import { isHarmless, listCommands } from './commands';
 
 const NO_CARDS: ReadonlySet<CardKind> = new Set(['comment', 'open', 'close', 'row']);
 
-export function buildPlan({ root, model: input, findings }: Analysis<Input>): Planning {
+export function buildPlan({ root, model: input, findings }: Analysis<InputModel>): Planning {
   const obstacles = listObstacles(findings, ({ code }) => code === 'bad-io-setting');
   const error = input?.jobs.find(({ firstError }) => firstError)?.firstError;
   if (error && obstacles.length === 0) {
@@ -26,7 +26,7 @@ export function buildPlan({ root, model: input, findings }: Analysis<Input>): Pl
   return { plan: expand(root, input) };
 }
 
-function expand(root: SourceFile, input: Input): Plan {
+function expand(root: SourceFile, input: InputModel): Plan {
   const { jobs, references } = input;
   const cards = listCards(input);
   const first = cards.find(({ span }) => span.file === root.path);
@@ -94,7 +94,7 @@ function listWrites(jobs: readonly MolproJob[], start: Span): Write[] {
   });
 }
 
-function listCards(input: Input): PlannedCard[] {
+function listCards(input: InputModel): PlannedCard[] {
   return input.cards.flatMap((card, index) => {
     if (NO_CARDS.has(card.kind)) return [];
     const role = isStep(card, input.cards[index - 1], input) ? 'step' : 'other';
@@ -102,7 +102,7 @@ function listCards(input: Input): PlannedCard[] {
   });
 }
 
-function listFiles({ references }: Input): MolproInput['files'] {
+function listFiles({ references }: InputModel): MolproInput['files'] {
   const files = references.flatMap(({ name, file }) =>
     file && !isAbsolute(name) ? { name, text: file.text } : [],
   );
@@ -110,7 +110,7 @@ function listFiles({ references }: Input): MolproInput['files'] {
 }
 
 /** Equal for inputs that differ only in comments, blanks, case, secrets and card separators. */
-function computeDigest({ cards, references }: Input, secrets: Secrets): string {
+function computeDigest({ cards, references }: InputModel, secrets: Secrets): string {
   const texts = cards
     .filter((card) => card.kind !== 'comment' && !(card.kind === 'end' && isHarmless(card)))
     .map(({ text }) => secrets.hide(text));

@@ -1,7 +1,7 @@
 // Tells what kind of card a slice of text is.
 import type { Span } from '#common/span';
 import type { TokenGroup } from './parse';
-import { partOf, spanBetween, type Slice } from './slice';
+import { partOf, spanBetween, type TextSlice } from './slice';
 
 export type CardKind =
   | Exclude<TokenGroup['form'], 'fields'>
@@ -27,7 +27,7 @@ export type CardKind =
   | 'endif';
 
 /** Braces and comments count as cards here, so that one list has all of an input in order. */
-export interface InputCard extends Slice {
+export interface InputCard extends TextSlice {
   readonly kind: CardKind;
   /** The start of its text that says what it is, in lower case: a command, or a variable. */
   readonly word: string;
@@ -36,7 +36,7 @@ export interface InputCard extends Slice {
 }
 
 /** Whether a `{` is the next thing after a card, and whether it is on the same card. */
-export type Brace = 'none' | 'at-once' | 'later';
+export type OpeningBracePosition = 'none' | 'at-once' | 'later';
 
 const KEYWORDS: readonly (readonly [CardKind, RegExp])[] = [
   ['enddo', /^end ?do(?![^\s,])/i],
@@ -57,10 +57,10 @@ const FIRST_FIELD = /^[^\s,=']*/;
 export const GEOMETRY_WORDS = new Set(['geometry', 'geom', 'zmat']);
 
 /** `key=value` in an `!io_test` comment. */
-export interface SettingItem extends Slice {
-  readonly key: Slice;
+export interface SettingItem extends TextSlice {
+  readonly key: TextSlice;
   /** Absent where there is no `=`. */
-  readonly value: Slice | undefined;
+  readonly value: TextSlice | undefined;
 }
 
 /** Spelled loosely, the marker needs a setting after it, so that prose about IO_TEST stays prose. */
@@ -74,12 +74,12 @@ export function wordSpan({ source, start, word }: InputCard): Span {
 }
 
 /** All that follows a card's word. */
-export function restOf(card: InputCard): Slice {
+export function restOf(card: InputCard): TextSlice {
   return partOf(card, card.word.length);
 }
 
 /** The fields after a card's word. Commas or blanks separate them, and empty ones are left out. */
-export function splitFields(card: InputCard): Slice[] {
+export function splitFields(card: InputCard): TextSlice[] {
   const rest = restOf(card);
   return [...rest.text.matchAll(/'[^']*'|"[^"]*"|=|[^\s,=]+/g)].map(({ index, 0: field }) =>
     partOf(rest, index, index + field.length),
@@ -88,9 +88,9 @@ export function splitFields(card: InputCard): Slice[] {
 
 /** One card, except that a one-line `if` gives its condition and then its statement. */
 export function* classifyCards(
-  whole: Slice,
+  whole: TextSlice,
   form: TokenGroup['form'],
-  brace: Brace,
+  brace: OpeningBracePosition,
 ): Generator<InputCard> {
   if (form !== 'fields') {
     yield fixedCard(whole, form);
@@ -119,7 +119,7 @@ export function asRow(card: InputCard): InputCard {
 }
 
 /** The `!io_test` that a comment begins with, if it holds settings. */
-export function findMarker(card: InputCard): Slice | undefined {
+export function findMarker(card: InputCard): TextSlice | undefined {
   if (card.kind !== 'comment') return undefined;
   const marker = MARKERS.map((pattern) => pattern.exec(card.text)?.[0]).find(Boolean);
   return marker === undefined ? undefined : partOf(card, 0, marker.length);
@@ -137,14 +137,14 @@ export function parseSettings(comment: InputCard): SettingItem[] {
   });
 }
 
-function fixedCard(slice: Slice, form: Exclude<TokenGroup['form'], 'fields'>): InputCard {
+function fixedCard(slice: TextSlice, form: Exclude<TokenGroup['form'], 'fields'>): InputCard {
   if (form === 'title' || form === 'end') return cardAs(slice, form, slice.text.slice(0, 3));
   const word = FIRST_FIELD.exec(slice.text)?.[0] ?? '';
   if (form !== 'row' || !/^include$/i.test(word)) return cardAs(slice, form, word);
   return { ...cardAs(slice, 'include', word), includesRows: true };
 }
 
-function plainCard(slice: Slice, brace: Brace): InputCard {
+function plainCard(slice: TextSlice, brace: OpeningBracePosition): InputCard {
   const { text } = slice;
   const opensBody = brace !== 'none' && text.endsWith('=');
   for (const [kind, pattern] of KEYWORDS) {
@@ -160,7 +160,7 @@ function plainCard(slice: Slice, brace: Brace): InputCard {
   return cardAs(slice, opensBody ? 'bracedProc' : 'assignment', name);
 }
 
-function ifKind(text: string, statement: string, brace: Brace): CardKind {
+function ifKind(text: string, statement: string, brace: OpeningBracePosition): CardKind {
   if (/[\s,)]then,?$/i.test(text.slice(-6))) return 'if';
   if (statement === '') return brace === 'none' ? 'ambiguousIf' : 'inlineIf';
   return /^(then\b|\.)/i.test(statement) ? 'ambiguousIf' : 'inlineIf';
@@ -177,7 +177,7 @@ function conditionEnd(text: string): number {
   return text.length;
 }
 
-function cardAs({ source, start, text }: Slice, kind: CardKind, word: string): InputCard {
+function cardAs({ source, start, text }: TextSlice, kind: CardKind, word: string): InputCard {
   // The word's length gives its range, and one letter beyond ASCII grows in lower case.
   const lower = word.toLowerCase();
   return { source, start, text, kind, word: lower.length === word.length ? lower : word };

@@ -1,7 +1,7 @@
 import { EmbeddedActionsParser, tokenMatcher, type IToken } from 'chevrotain';
 import { lazy } from '#server/languages/shared/lazy';
-import { classifyCards, type Brace, type InputCard } from './card';
-import type { IndexedFile, Slice } from './slice';
+import { classifyCards, type OpeningBracePosition, type InputCard } from './card';
+import type { IndexedFile, TextSlice } from './slice';
 import * as Tokens from './tokens';
 
 /** A card or a brace, as its tokens. */
@@ -35,14 +35,17 @@ export function* parse(source: IndexedFile): Generator<InputCard> {
 }
 
 /** Blanks stand for what lies between the tokens, so that no offset shifts. */
-function joinTokens(source: IndexedFile, { tokens }: TokenGroup): Slice {
+function joinTokens(source: IndexedFile, { tokens }: TokenGroup): TextSlice {
   const start = tokens[0]?.startOffset ?? 0;
   let text = '';
   for (const { startOffset, image } of tokens) text = text.padEnd(startOffset - start) + image;
   return { source, start, text: text.trimEnd() };
 }
 
-function braceAfter({ source, start, text }: Slice, next: TokenGroup | undefined): Brace {
+function braceAfter(
+  { source, start, text }: TextSlice,
+  next: TokenGroup | undefined,
+): OpeningBracePosition {
   if (next?.form !== 'open') return 'none';
   const between = source.text.slice(start + text.length, next.tokens[0]?.startOffset);
   return /[\r\n;]/.test(between) ? 'later' : 'at-once';

@@ -7,17 +7,17 @@ export interface IndexedFile extends SourceFile {
 }
 
 /** A part of a file. Each character of `text` keeps the offset that it has in the file. */
-export interface Slice {
+export interface TextSlice {
   readonly source: IndexedFile;
   readonly start: number;
   readonly text: string;
 }
 
-export function partOf({ source, start, text }: Slice, from: number, to?: number): Slice {
+export function partOf({ source, start, text }: TextSlice, from: number, to?: number): TextSlice {
   return { source, start: start + from, text: text.slice(from, to) };
 }
 
-export function spanOf({ source, start, text }: Slice): Span {
+export function spanOf({ source, start, text }: TextSlice): Span {
   return spanBetween(source, start, start + text.length);
 }
 
@@ -30,12 +30,12 @@ export function spanBetween(source: IndexedFile, start: number, end: number): Sp
 }
 
 /** A cursor at either end counts as inside. */
-export function contains({ start, text }: Slice, offset: number): boolean {
+export function contains({ start, text }: TextSlice, offset: number): boolean {
   return offset >= start && offset <= start + text.length;
 }
 
 /** Without its line break. */
-export function lineOf(source: IndexedFile, line: number): Slice {
+export function lineOf(source: IndexedFile, line: number): TextSlice {
   const start = lineStart(source, line);
   const text = source.text.slice(start, lineStart(source, line + 1)).replace(/\r?\n$|\r$/, '');
   return { source, start, text };

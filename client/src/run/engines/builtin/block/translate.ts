@@ -1,8 +1,15 @@
 // Translates a raw job into the work of the engine's process.
 import { groupBy, sumBy } from '#common/lists';
 import type { GeneralParameters, Plain, Run, SdParameters, WdParameters } from '#common/plan';
-import type { BlockRun, BlockWork, DataPattern, Dedup, LunFile, Seeking } from '#engine/block/work';
-import type { Stream, ThreadGroup, TransferSizes } from '#engine/block/work';
+import type {
+  BlockRun,
+  BlockWork,
+  DataPattern,
+  Dedup,
+  LunFile,
+  SeekPattern,
+} from '#engine/block/work';
+import type { WorkloadStream, ThreadGroup, TransferSizes } from '#engine/block/work';
 import type { Setup } from '#run/engines/engine';
 import { findLun, listSds, listTransferSizes, transferMix } from '#run/engines/support';
 import { assignLinkNames, namesWrittenBy } from '#run/guard/paths';
@@ -130,7 +137,7 @@ function translateStream(
   wd: WdParameters,
   sd: SdParameters,
   all: readonly WdParameters[],
-): Omit<Stream, 'ranges'> {
+): Omit<WorkloadStream, 'ranges'> {
   const parts = wd.sds.length * (wd.streams ?? 1);
   const ownRate = wd.iorate;
   const percent = wd.skew ?? 100 / all.filter((other) => !('iorate' in other)).length;
@@ -151,7 +158,7 @@ function transferSizes(wd: WdParameters): TransferSizes {
   return values.length === 3 ? { min, max, step } : { mix: transferMix(wd) };
 }
 
-function translateSeeking(wd: WdParameters, sd: SdParameters): Seeking {
+function translateSeeking(wd: WdParameters, sd: SdParameters): SeekPattern {
   const [variant, midpoint] = wd.seek ?? [];
   const [min, max] = wd.stride ?? [];
   return {

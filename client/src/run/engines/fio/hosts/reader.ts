@@ -28,11 +28,11 @@ interface HostClient {
   readonly host: LinkedHost;
   readonly streams: readonly HostStream[];
   readonly reports: FioReports;
-  readonly snapshots: Snapshot[];
+  readonly snapshots: HostTotals[];
 }
 
 /** One host's totals at one moment, by job and direction. */
-export interface Snapshot {
+export interface HostTotals {
   readonly seconds: number;
   readonly totals: ReadonlyMap<string, JobTotals>;
 }
@@ -200,7 +200,7 @@ class HostsCall {
   }
 }
 
-function snapshotOf(reports: FioReports): Snapshot {
+function snapshotOf(reports: FioReports): HostTotals {
   return { seconds: reports.seconds, totals: new Map(reports.latest) };
 }
 
@@ -209,7 +209,7 @@ function snapshotOf(reports: FioReports): Snapshot {
  * In any other it is the one that fell silent first, since a total without it would be wrong.
  */
 function splitIntoIntervals(
-  all: readonly (readonly Snapshot[])[],
+  all: readonly (readonly HostTotals[])[],
   { interval, isWhole }: { interval: number; isWhole: boolean },
 ): TimeSpan[] {
   const byLength = all.toSorted((a, b) => lastReportSeconds(a) - lastReportSeconds(b));
@@ -226,12 +226,12 @@ function splitIntoIntervals(
   return spans;
 }
 
-function lastReportSeconds(snapshots: readonly Snapshot[]): number {
+function lastReportSeconds(snapshots: readonly HostTotals[]): number {
   return snapshots.at(-1)?.seconds ?? 0;
 }
 
 /** What each job of a host did in a span. */
-function countsDuring(snapshots: readonly Snapshot[], span: TimeSpan): Map<number, Counts> {
+function countsDuring(snapshots: readonly HostTotals[], span: TimeSpan): Map<number, Counts> {
   const before = interpolateTotals(snapshots, span.from);
   const byJob = new Map<number, Counts>();
   for (const [key, total] of interpolateTotals(snapshots, span.to)) {
@@ -265,7 +265,7 @@ function cpuDuring(
 
 /** Sums are interpolated between two reports. The latencies' bins are those of the nearer one. */
 function interpolateTotals(
-  snapshots: readonly Snapshot[],
+  snapshots: readonly HostTotals[],
   seconds: number,
 ): Map<string, JobTotals> {
   const { earlier, later, part } = findNeighbours(snapshots, seconds);
