@@ -1,7 +1,7 @@
 // Merges a point's repeats, also across a Resume. Rates are averaged, and percentiles never are.
 import { max, min } from 'simple-statistics';
 import { groupBy, sumBy, uniqueBy } from '#common/lists';
-import type { RunRecord, Bounds, Metrics, Percentile, Point } from '#common/record';
+import type { RunRecord, Bounds, IoInterface, Metrics, Percentile, Point } from '#common/record';
 import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
 import { listDevices } from './devices';
@@ -51,7 +51,13 @@ export function setupKey(record: RunRecord, point: Point): string {
   const devices = listDevices(record)
     .filter(({ name }) => paths.has(name))
     .map((device) => [device.model, device.serial, device.firmware, device.fileSystemType]);
-  return JSON.stringify([target, route, engine, engineVersion, environment.host, devices]);
+  const measurer = [engine, engineVersion, interfaceKey(point)];
+  return JSON.stringify([target, route, measurer, environment.host, devices]);
+}
+
+/** A point that does not name its I/O interface is never taken for a repeat of a queued one. */
+export function interfaceKey({ ioInterface = 'threads' }: Point): IoInterface {
+  return ioInterface;
 }
 
 /**

@@ -1,7 +1,7 @@
 import { fingerprint, type Parameters } from '#common/plan';
 import { describePoint } from '#languages';
 import { metricsOf, type Interval, IntervalTotals } from '#common/record/counts';
-import type { IntervalMetrics, Point, Problem } from '#common/record';
+import type { IntervalMetrics, IoInterface, Point, Problem } from '#common/record';
 import type { RunEvent, Setup } from './engines/engine';
 import type { JobRun } from './job';
 
@@ -21,6 +21,7 @@ export interface LivePoint {
 
 interface OpenPoint {
   readonly index: number | undefined;
+  readonly ioInterface: IoInterface | undefined;
   readonly intervals: IntervalMetrics[];
   /** Over all intervals. */
   seconds: number;
@@ -69,7 +70,8 @@ export class PointCollector {
     } else if (event.type === 'start') {
       if (open) this.#closed.push(this.#toPoint(open, false));
       const totals = new IntervalTotals();
-      this.#open = { index: event.run, intervals: [], seconds: 0, bytes: 0, totals };
+      const { run: index, ioInterface } = event;
+      this.#open = { index, ioInterface, intervals: [], seconds: 0, bytes: 0, totals };
     } else if (open && event.type === 'interval') {
       addInterval(open, event, warmupIntervals(this.#runOf(open)));
     } else if (event.type === 'validation') {
@@ -107,6 +109,7 @@ export class PointCollector {
       parameters,
       fingerprint: fingerprint(parameters),
       ...open.totals.toFigures(open.workloadSeconds),
+      ioInterface: open.ioInterface,
       validation: open.validation,
       intervals: [...open.intervals],
       verdicts: [],

@@ -34,6 +34,20 @@ export interface Metrics {
   readonly diskBytes?: number;
 }
 
+/** What the kernel counted for one block device. Without requests, they have no size or merges. */
+export interface DeviceMetrics {
+  readonly name: string;
+  readonly iops: number;
+  readonly mibPerSec: number;
+  readonly requestKiB?: number;
+  readonly queueDepth: number;
+  readonly mergedPct?: number;
+  readonly utilPct: number;
+}
+
+/** How an engine keeps I/Os in flight: in a queue of the kernel, or with one thread for each. */
+export type IoInterface = 'io_uring' | 'libaio' | 'threads';
+
 /** A part of a program's job. */
 export interface TimedStep extends Pick<Metrics, 'cpuSec' | 'elapsedSec' | 'waitedSec'> {
   readonly name: string;
@@ -99,6 +113,8 @@ export interface Point {
   /** The same for each operation of a file system run, and for each hd of a run on many hosts. */
   readonly operations?: Readonly<Record<string, Metrics>>;
   readonly hosts?: Readonly<Record<string, Metrics>>;
+  /** Absent for Molpro's own I/O, in imports, and in results of release 0.2.0. */
+  readonly ioInterface?: IoInterface | undefined;
   readonly histogram?: readonly Bucket[];
   /** The bucket that holds each percentile, where buckets are too coarse to give a figure. */
   readonly bounds?: Readonly<Partial<Record<Percentile, Bounds>>>;

@@ -4,6 +4,7 @@ import { listed, sizeText } from '#common/words';
 import { adapterForPoint } from '#languages';
 import { listChangedSettings, STORAGE_NAMES } from '#languages/settings';
 import { listDevices, deviceText } from '../devices';
+import { interfaceKey } from '../repeats';
 import type { StoredRecord } from '../store';
 import { engineTitle } from '../tools';
 import { hasProfile, type Pair, type Sample } from './pairs';
@@ -37,11 +38,16 @@ export function listDifferences(pairs: readonly Pair[]): string[] {
   const headings = pairs.flatMap(({ a: { point: one }, b: { point: other } }) =>
     one.title === other.title ? [] : `heading: ${one.title ?? 'none'} → ${other.title ?? 'none'}`,
   );
+  const interfaces = pairs.flatMap(({ a: { point: one }, b: { point: other } }) =>
+    interfaceKey(one) === interfaceKey(other)
+      ? []
+      : `I/O interface: ${one.ioInterface ?? 'not recorded'} → ${other.ioInterface ?? 'not recorded'}`,
+  );
   const approximationsOf: SetupFactReader = ({ approximations }) => approximations;
   const [nearA, nearB] = [listValues(a, approximationsOf), listValues(b, approximationsOf)];
   return [
     ...facts,
-    ...new Set([...settings, ...headings]),
+    ...new Set([...interfaces, ...settings, ...headings]),
     ...nearA.filter((note) => !nearB.includes(note)).map((note) => `only in A: ${note}`),
     ...nearB.filter((note) => !nearA.includes(note)).map((note) => `only in B: ${note}`),
   ];

@@ -7,6 +7,7 @@ import { adapterFor, adapterForPoint } from '#languages';
 import { listChangedSettings } from '#languages/settings';
 import { isSameSystem, listRouteChanges, storageChangesSince } from './identity';
 import type { AttachedTarget } from './identity';
+import { interfaceKey } from '../repeats';
 import {
   indexMeasurements,
   isWhole,
@@ -131,7 +132,8 @@ function buildTrend(last: Measurement, all: readonly Measurement[]): Measurement
   const trend = [last];
   for (const other of isWhole(last) ? all.slice(all.indexOf(last) + 1) : []) {
     if (trend.length === LONGEST_TREND) break;
-    if (isWhole(other) && other.record !== trend[0]?.record) trend.unshift(other);
+    const isAlike = interfaceKey(other.point) === interfaceKey(last.point);
+    if (isAlike && isWhole(other) && other.record !== trend[0]?.record) trend.unshift(other);
   }
   return trend;
 }

@@ -46,6 +46,7 @@ const point = z.looseObject({
   storage: z.optional(z.record(z.string(), metrics)),
   operations: z.optional(z.record(z.string(), metrics)),
   hosts: z.optional(z.record(z.string(), metrics)),
+  ioInterface: name,
   timing: z.optional(z.looseObject({ steps: named, programs: named, routines: named })),
   validation: z.optional(validation),
   histogram: z.optional(objects),

@@ -1,5 +1,5 @@
 import type { Interval } from '#common/record/counts';
-import type { Metrics, Point, Problem, Validation } from '#common/record';
+import type { IoInterface, Metrics, Point, Problem, Validation } from '#common/record';
 import type { TouchedPath } from '../preflight/uses';
 import type { GuardedPath } from '#common/guard';
 import type { Job } from '../job';
@@ -91,7 +91,11 @@ export interface ReportedOutput extends Pick<RunOutput, 'points' | 'problems'> {
 
 export type RunEvent =
   /** `run` is a position in `job.runs`. Without it, this is the pass that fills new files. */
-  | { readonly type: 'start'; readonly run?: number | undefined }
+  | {
+      readonly type: 'start';
+      readonly run?: number | undefined;
+      readonly ioInterface?: IoInterface | undefined;
+    }
   | ({ readonly type: 'interval' } & Interval)
   /** The point ran to its end. `reported` stands in for its figures where it lacks intervals. */
   | {

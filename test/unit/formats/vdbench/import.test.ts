@@ -47,6 +47,7 @@ describe("the figures of Vdbench's output", () => {
       parameters: _told,
       fingerprint: _print,
       hosts: _none,
+      ioInterface: _unknown,
       loops: _loops,
       ...rest
     }) => rest;

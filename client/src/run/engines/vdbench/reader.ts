@@ -27,7 +27,7 @@ export function createReader(setup: Setup): (line: string) => readonly RunEvent[
     current = { section, isPlanned: started !== undefined };
     rows = started && createAccumulator(section, started.interval, planned);
     failures.startRun(planned);
-    return started ? [{ type: 'start', run: started.run }] : [];
+    return started ? [{ type: 'start', run: started.run, ioInterface: 'threads' }] : [];
   };
 
   const takeMessage = (line: string): RunEvent[] => {
