@@ -23,6 +23,8 @@ interface RerunOptions {
   readonly like?: StoredRecord;
   /** The run that this one resumes. */
   readonly earlier?: StoredRecord;
+  /** The engine for this one run, in place of the target's own. */
+  readonly engine?: string | undefined;
 }
 
 /** Runs the text as it is shown, and gives the record. Absent where the user backed out. */
@@ -30,7 +32,7 @@ export async function runProfile(
   { profiles, records, targets, runs, problems, pages }: Services,
   profile: OpenProfile,
   request: RunRequest,
-  { like, earlier }: RerunOptions = {},
+  { like, earlier, engine = like?.engine }: RerunOptions = {},
 ): Promise<StoredRecord | undefined> {
   requireTrust();
   const path = requireDiskPath(profile.document.uri);
@@ -52,7 +54,7 @@ export async function runProfile(
   const wait = new DelayedProgress(basename(path), `checking ${address.name}`);
   const start = async (): Promise<ActiveRun> => {
     const [target, probe] = [createTarget(address), await targets.probe(address)];
-    const rerun = { engine: like?.engine, label: earlier?.label, resumes: earlier?.id };
+    const rerun = { engine, label: earlier?.label, resumes: earlier?.id };
     const active = await startRun(
       { job, store, target, probe, ...rerun },
       {
