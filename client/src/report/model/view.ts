@@ -18,6 +18,8 @@ export interface ReportView {
   readonly first: string | undefined;
   /** The table of all points, and the same by each kind of part that they have. */
   readonly tables: readonly DataTable[];
+  /** Tests as rows and systems as columns, where several systems share tests. */
+  readonly datasheet?: { readonly table: DataTable; readonly legend: string } | undefined;
   readonly comparison: ComparisonView | undefined;
   readonly benchmarks: readonly BenchmarkSection[];
   readonly noteGroups: readonly NoteGroup[];
