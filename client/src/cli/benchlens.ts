@@ -15,11 +15,16 @@ const program = new Command('benchlens')
   .exitOverride();
 
 withFormatOption(program.command('new'))
-  .description('write a profile from a template, or list the templates')
+  .description('write a profile from a template or an observed load, or list the templates')
   .argument('[template]', 'its name; without one, all are listed')
   .option('--out <file>', 'where to write it')
   .option('--place <path>', 'where its data goes')
   .option('--size <size>', 'how much data it uses, such as 4g')
+  .option('--observe <device>', 'imitate the load on this block device, which is not opened')
+  .option('--seconds <n>', 'how long to observe it (default: 30)', wholeNumberUpTo(86_400))
+  .option('--target <name>', 'where that device is: local, or a target of benchlens.json')
+  .option('--iostat <file>', 'imitate the load in this output of iostat -x; - is standard input')
+  .option('--device <name>', 'which device of that output (default: the busiest)')
   .action(lazily(async () => (await import('./new')).newProfile));
 
 withProfileOptions(program.command('check'))
@@ -44,7 +49,7 @@ withConsentOptions(withProfileOptions(program.command('run')))
       .default('auto'),
   )
   .option('--smoke', 'run every point for two seconds only')
-  .option('--repeat <n>', 'run everything n times', parseRepeatCount)
+  .option('--repeat <n>', 'run everything n times', wholeNumberUpTo(1000))
   .option('--label <text>', 'a label to keep with the result')
   .action(lazily(async () => (await import('./run')).run));
 
@@ -193,10 +198,12 @@ function parseVariable(
   return { ...earlier, [name]: assignment.slice(equals + 1) };
 }
 
-function parseRepeatCount(text: string): number {
-  const count = /^\d+$/.test(text) ? Number(text) : 0;
-  if (count < 1 || count > 1000) throw new InvalidArgumentError('Give a number from 1 to 1000.');
-  return count;
+function wholeNumberUpTo(most: number): (text: string) => number {
+  return (text) => {
+    const count = /^\d+$/.test(text) ? Number(text) : 0;
+    if (count >= 1 && count <= most) return count;
+    throw new InvalidArgumentError(`Give a number from 1 to ${most}.`);
+  };
 }
 
 function parseAmount(text: string): number {

@@ -4,34 +4,78 @@ import { errorCode, reasonAndRemedy } from '#common/errors';
 import { writeNew } from '#common/files/atomic';
 import { tryStat } from '#common/files/disk';
 import { nearest } from '#common/nearest';
+import type { ObservedLoad } from '#common/observedLoad';
 import { tableAsText } from '#common/table';
 import { shortened, suffixedSize } from '#common/words';
+import { describeLoad, listLoadNotes } from '#gallery/observed';
+import { OBSERVED_TEMPLATE, writeObservedProfile } from '#gallery/observed';
 import { validateAnswers, fillTemplate, readSummaryComment, TEMPLATES } from '#gallery/templates';
 import type { TemplateOptions, Template } from '#gallery/templates';
 import { EXIT, usageError, print, printJson, log, type ResultsOptions } from './command';
 
 interface NewOptions extends ResultsOptions, TemplateOptions {
   readonly out?: string;
+  readonly observe?: string;
+  readonly seconds?: number;
+  readonly target?: string;
+  readonly iostat?: string;
+  readonly device?: string;
+}
+
+interface NewProfile {
+  readonly text: string;
+  readonly observed?: ObservedLoad;
 }
 
 export async function newProfile(name: string | undefined, options: NewOptions): Promise<number> {
-  if (name === undefined) return listTemplates(options);
-  const template = requireTemplate(name);
+  checkSourceOptions(name, options);
+  const isObserved = (options.observe ?? options.iostat) !== undefined;
+  if (name === undefined && !isObserved) return listTemplates(options);
+  const template = name === undefined ? OBSERVED_TEMPLATE : requireTemplate(name);
   const problem = validateAnswers(options, template);
   if (problem !== undefined) throw usageError(problem);
 
   const { out: file = template.file, place, format } = options;
-  const text = fillTemplate(template, readSample(template), options);
   const note = place ? checkPlace(resolve(dirname(file), place)) : undefined;
+  // An observation may take hours, so what would stop the writing is found out first.
+  if (tryStat(file)) throw usageError(explainWriteError(file, { code: 'EEXIST' }));
+  if (!tryStat(dirname(file))) throw usageError(explainWriteError(file, { code: 'ENOENT' }));
+  const { text, observed }: NewProfile = isObserved
+    ? await imitateLoad(options)
+    : { text: fillTemplate(template, readSample(template), options) };
   try {
     writeNew(file, text);
   } catch (error) {
     throw usageError(explainWriteError(file, error));
   }
-  if (format === 'json') printJson({ template: template.name, file, text });
+  if (format === 'json') printJson({ template: template.name, file, text, observed });
   else print(`Wrote ${file}. benchlens plan shows what it does, and benchlens run runs it.`);
   if (note !== undefined) log(note);
   return EXIT.success;
+}
+
+function checkSourceOptions(name: string | undefined, options: NewOptions): void {
+  const { observe, seconds, target, iostat, device } = options;
+  if ([name, observe, iostat].filter((source) => source !== undefined).length > 1) {
+    throw usageError('Give only one of a template, --observe and --iostat.');
+  }
+  if (observe === undefined && (seconds ?? target) !== undefined) {
+    throw usageError('--seconds and --target go with --observe DEVICE.');
+  }
+  if (iostat === undefined && device !== undefined) {
+    throw usageError('--device goes with --iostat FILE. To watch a device, use --observe DEVICE.');
+  }
+}
+
+async function imitateLoad(options: NewOptions): Promise<NewProfile> {
+  const { observe = '', iostat, device } = options;
+  const { readIostat, watchDevice } = await import('./observe');
+  const observed = await (iostat === undefined
+    ? watchDevice(observe, options)
+    : readIostat(iostat, device));
+  const text = writeObservedProfile(observed, options);
+  log([`${observed.device}: ${describeLoad(observed)}.`, ...listLoadNotes(observed)].join('\n'));
+  return { text, observed };
 }
 
 function listTemplates({ format, out, place, size }: NewOptions): number {

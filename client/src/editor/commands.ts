@@ -8,6 +8,7 @@ import { exportFioJob } from '#run/engines/fio/export';
 import { importResults } from './importing';
 import { showInfo } from './messages';
 import { newProfile, openSample, openWalkthrough } from './newProfile';
+import { newObservedProfile } from './observedProfile';
 import { fileOf } from './paths';
 import type { OpenProfile } from './profiles';
 import { createResultCommands, showCharts, showHistory } from './results/commands';
@@ -32,7 +33,8 @@ export function createCommands(
     'benchlens.smokeTest': onProfile((_, profile) =>
       runProfile(services, profile, { smoke: true }),
     ),
-    'benchlens.runRd': onProfile(runRd),
+    'benchlens.runRd': async (uri, rd, engine) =>
+      runRd(services, await requireProfile(services, uri), asString(rd), asString(engine)),
     'benchlens.runThreeTimes': onProfile((_, profile, rd) =>
       runProfile(services, profile, { repeat: 3, rds: rd === undefined ? undefined : [rd] }),
     ),
@@ -52,6 +54,7 @@ export function createCommands(
     'benchlens.removeScratch': removeScratchData,
     'benchlens.forgetConsent': forgetConsent,
     'benchlens.newProfile': () => newProfile(context),
+    'benchlens.newObservedProfile': () => newObservedProfile(services, context),
     'benchlens.openSample': () => openSample(context),
     'benchlens.openWalkthrough': () => openWalkthrough(context),
     'benchlens.explainFinding': (code) => {
@@ -84,8 +87,13 @@ async function openDocument(uri: Uri): Promise<TextDocument> {
   }
 }
 
-async function runRd(services: Services, profile: OpenProfile, name?: string): Promise<unknown> {
-  if (name !== undefined) return runProfile(services, profile, { rds: [name] });
+async function runRd(
+  services: Services,
+  profile: OpenProfile,
+  name?: string,
+  engine?: string,
+): Promise<unknown> {
+  if (name !== undefined) return runProfile(services, profile, { rds: [name] }, { engine });
   const editor = window.activeTextEditor;
   const plan = await planOrAsk(services.profiles, profile);
   if (!plan || !editor) return undefined;

@@ -15,7 +15,7 @@ import {
   readSummaryComment,
   TEMPLATES,
 } from '#gallery/templates';
-import type { Template } from '#gallery/templates';
+import type { Template, TemplateOptions } from '#gallery/templates';
 import { escapeMessage } from './messages';
 import { currentFolder } from './paths';
 
@@ -25,31 +25,42 @@ export async function newProfile(context: ExtensionContext): Promise<void> {
   if (!sample) return;
   const { template, text } = sample;
   const folder = folderForProfiles(context);
+  const answers = await askForData(template, folder, ['New Profile (2/3)', 'New Profile (3/3)']);
+  if (answers) await saveAndShow(fillTemplate(template, text, answers), folder, template);
+}
 
+/** Asks for the place and the size of a new profile's data. `steps` begin the two titles. */
+export async function askForData(
+  template: Template,
+  folder: string,
+  steps: readonly [string, string],
+): Promise<TemplateOptions | undefined> {
   const place = await window.showInputBox({
-    title: 'New Profile (2/3): where does its data go?',
+    title: `${steps[0]}: where does its data go?`,
     prompt:
       'A folder on the storage to measure. A dot is the folder of the profile, or the workDir of the target.',
     value: '.',
     ignoreFocusOut: true,
     validateInput: (typed) => checkTypedPlace(typed.trim(), folder),
   });
-  if (place === undefined) return;
+  if (place === undefined) return undefined;
 
   const size = await window.showInputBox({
-    title: 'New Profile (3/3): how much data?',
+    title: `${steps[1]}: how much data?`,
     prompt:
       "In all, such as 512m or 4g. To measure more than a cache, make it several times the cache's size.",
     value: suffixedSize(template.bytes),
     ignoreFocusOut: true,
     validateInput: (typed) => escapeMessage(validateSize(typed, template) ?? ''),
   });
-  if (size === undefined) return;
+  if (size === undefined) return undefined;
 
-  if (!(await offerFolder(resolve(folder, place.trim())))) return;
+  const goesOn = await offerFolder(resolve(folder, place.trim()));
+  return goesOn ? { place: place.trim(), size } : undefined;
+}
 
-  const profile = fillTemplate(template, text, { place: place.trim(), size });
-  await showNewProfile(saveAsNew(profile, folder, template.file));
+export function saveAndShow(text: string, folder: string, { file }: Template): Promise<void> {
+  return showNewProfile(saveAsNew(text, folder, file));
 }
 
 /** Gives whether to go on. The folder may be meant for a target, and then it is not made here. */
@@ -145,7 +156,7 @@ async function pickSample(
 }
 
 /** The workspace's folder, or without one, a folder of the extension's own. */
-function folderForProfiles(context: ExtensionContext): string {
+export function folderForProfiles(context: ExtensionContext): string {
   const folder = currentFolder() ?? join(context.globalStorageUri.fsPath, 'samples');
   mkdirSync(folder, { recursive: true });
   return folder;

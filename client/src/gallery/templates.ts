@@ -56,7 +56,7 @@ export function readSummaryComment(sample: string): string {
   return /^[#!] (.*)/m.exec(sample)?.[1] ?? '';
 }
 
-function defineTemplate(file: string, bytes: number, own: Partial<Template> = {}): Template {
+export function defineTemplate(file: string, bytes: number, own: Partial<Template> = {}): Template {
   return { name: file.replace(/\.\w+$/, ''), file, bytes, ...USUAL, ...own };
 }
 
