@@ -7,15 +7,14 @@ import type { InputModel } from '../model/input';
 import { restOf, wordSpan, type InputCard } from '../syntax/card';
 import { partOf, spanOf, type TextSlice } from '../syntax/slice';
 
+/** A match of `TOKEN`. Its first group is a prefix operator, and its second an infix one. */
+type Token = RegExpExecArray;
+
 /** What is wrong in an expression, and at which sign. */
 interface ExpressionError {
   readonly cause: 'unclosed' | 'unopened' | 'no-operand' | 'too-deep';
-  readonly offset: number;
-  readonly sign: string;
+  readonly token: Token;
 }
-
-/** A match of `TOKEN`. Its first group is a prefix operator, and its second an infix one. */
-type Token = RegExpExecArray;
 
 const OPENING = new Set('([');
 const CLOSING = new Set(')]');
@@ -36,7 +35,9 @@ const NO_ARITHMETIC = /(?:^|[\s,])\$\w+(?:\([^()]*\))?\s*=|=\s*[.~]*\/[a-z]|\d-\
 export function checkExpressions(input: InputModel, report: MolproReporter): void {
   for (const [card, expression] of collectExpressions(input)) {
     if (report.isFull('error')) return;
-    const error = findExpressionError(expression.text);
+    const tokens = [...expression.text.matchAll(TOKEN)];
+    // A bracket without a partner explains any other error.
+    const error = findUnpairedBracket(tokens) ?? findMissingOperand(tokens);
     if (error) reportError(expression, error, report);
     else if (card.kind === 'do' && /^[\s,]+\$?\w+\s*=\s*[\w.]*$/.test(expression.text)) {
       report.add('bad-loop', spanOf(card), 'A loop needs a first and a last value: do i=1,10.');
@@ -78,10 +79,10 @@ function findExpression(card: InputCard): TextSlice | undefined {
 
 function reportError(
   expression: TextSlice,
-  { cause, offset, sign }: ExpressionError,
+  { cause, token: { 0: sign, index } }: ExpressionError,
   report: MolproReporter,
 ): void {
-  const span = spanOf(partOf(expression, offset, offset + sign.length));
+  const span = spanOf(partOf(expression, index, index + sign.length));
   const removal = replacement(`Remove the '${sign}'`, span, '');
   switch (cause) {
     case 'too-deep':
@@ -104,23 +105,18 @@ function reportError(
   }
 }
 
-/** The first error in a list of expressions. A bracket without a partner comes before any other. */
-function findExpressionError(text: string): ExpressionError | undefined {
-  const tokens = [...text.matchAll(TOKEN)];
-  return findUnpairedBracket(tokens) ?? findMissingOperand(tokens);
-}
-
 function findUnpairedBracket(tokens: Token[]): ExpressionError | undefined {
   const opened: Token[] = [];
   for (const token of tokens) {
     const [sign] = token;
-    if (OPENING.has(sign) && opened.push(token) > LIMITS.depth) return errorAt(token, 'too-deep');
+    if (OPENING.has(sign) && opened.push(token) > LIMITS.depth) return { cause: 'too-deep', token };
     if (!CLOSING.has(sign)) continue;
     const partner = opened.pop();
-    if (!partner) return errorAt(token, 'unopened');
-    if ((partner[0] === '(') !== (sign === ')')) return errorAt(partner, 'unclosed');
+    if (!partner) return { cause: 'unopened', token };
+    if ((partner[0] === '(') !== (sign === ')')) return { cause: 'unclosed', token: partner };
   }
-  return errorAt(opened.at(-1), 'unclosed');
+  const token = opened.at(-1);
+  return token && { cause: 'unclosed', token };
 }
 
 /** Operands may stand side by side, as in `1.2 ang`, `e(i)` and `3[0]`. */
@@ -130,17 +126,10 @@ function findMissingOperand(tokens: Token[]): ExpressionError | undefined {
   let followsOperand = false;
   for (const token of tokens) {
     const [sign, prefix, infix] = token;
-    if (infix && !followsOperand) return errorAt(pending ?? token, 'no-operand');
+    if (infix && !followsOperand) return { cause: 'no-operand', token: pending ?? token };
     if (pending && (DIVIDERS.has(sign) || CLOSING.has(sign))) break;
     pending = prefix || infix ? (pending ?? token) : undefined;
     followsOperand = !pending && !DIVIDERS.has(sign) && !OPENING.has(sign);
   }
-  return errorAt(pending, 'no-operand');
-}
-
-function errorAt(
-  token: Token | undefined,
-  cause: ExpressionError['cause'],
-): ExpressionError | undefined {
-  return token && { cause, offset: token.index, sign: token[0] };
+  return pending && { cause: 'no-operand', token: pending };
 }

@@ -7,7 +7,7 @@ import { wordSpan } from '../syntax/card';
 import { lineAt, lineOf, spanBetween } from '../syntax/slice';
 import { SETTING_KEYS, SETTINGS } from '../keywords/settings';
 
-const DEFAULT_LINE = `!io_test ${SETTING_KEYS.map((key) => `${key}=${SETTINGS[key].initial}`).join(', ')}`;
+const DEFAULT_LINE = `!io_test ${SETTING_KEYS.map((key) => `${key}=${SETTINGS[key].examples[0]}`).join(', ')}`;
 
 /** Writes out the default settings for the first `iotest` card in some lines that has none. */
 export function getRewrites({ jobs }: InputModel, { file, line, endLine }: Span): Fix[] {

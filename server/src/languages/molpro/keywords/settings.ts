@@ -7,8 +7,7 @@ export type SettingKey = keyof IoSettings;
 
 interface Setting<Value> {
   readonly doc: string;
-  /** As it would be written. */
-  readonly initial: string;
+  /** The first is the default. */
   readonly examples: readonly string[];
   /** Completes the sentence "It takes …". */
   readonly takes: string;
@@ -30,7 +29,6 @@ export const DEFAULTS: IoSettings = {
 export const SETTINGS: { readonly [Key in SettingKey]: Setting<IoSettings[Key]> } = {
   length: {
     doc: 'The bytes that each job writes and reads, cut down to whole transfers.',
-    initial: '200m',
     examples: ['200m', '1g', '10g'],
     takes: 'a size such as 200m or 10g, with k, m, g or t for powers of 1024',
     appliesToMolpro: false,
@@ -38,7 +36,6 @@ export const SETTINGS: { readonly [Key in SettingKey]: Setting<IoSettings[Key]> 
   },
   transfer: {
     doc: 'The bytes of one read or write. Unless `cache=yes` is set, a multiple of 4k.',
-    initial: '512k',
     examples: ['512k', '64k', '1m', '4m'],
     takes: 'a size such as 512k, of at most 64m',
     appliesToMolpro: false,
@@ -46,7 +43,6 @@ export const SETTINGS: { readonly [Key in SettingKey]: Setting<IoSettings[Key]> 
   },
   seeks: {
     doc: 'The random positionings of the SL test. Each is followed by one read of 4 KiB.',
-    initial: '10000',
     examples: ['10000', '1000', '100000'],
     takes: 'a whole number of at least 1',
     appliesToMolpro: false,
@@ -54,7 +50,6 @@ export const SETTINGS: { readonly [Key in SettingKey]: Setting<IoSettings[Key]> 
   },
   jobs: {
     doc: 'How many jobs use the scratch disk at the same time.',
-    initial: '1',
     examples: ['1', '2', '4'],
     takes: 'a whole number from 1 to 64',
     appliesToMolpro: true,
@@ -62,7 +57,6 @@ export const SETTINGS: { readonly [Key in SettingKey]: Setting<IoSettings[Key]> 
   },
   scratch: {
     doc: "The directory under test, which Molpro gets as `-d`. `.` is the input's folder.",
-    initial: '.',
     examples: ['.', '/scratch'],
     takes: 'a directory, in double quotes if it holds a blank or a comma',
     appliesToMolpro: true,
@@ -70,7 +64,6 @@ export const SETTINGS: { readonly [Key in SettingKey]: Setting<IoSettings[Key]> 
   },
   cache: {
     doc: '`yes` goes through the page cache, and `no` straight to the disk.',
-    initial: 'no',
     examples: ['no', 'yes'],
     takes: 'yes or no',
     appliesToMolpro: false,
@@ -90,9 +83,9 @@ export function isSettingKey(word: string): word is SettingKey {
 }
 
 export function settingDoc(key: SettingKey): string {
-  const { doc, initial, appliesToMolpro } = SETTINGS[key];
+  const { doc, examples, appliesToMolpro } = SETTINGS[key];
   const engines = appliesToMolpro ? 'Applies to both engines.' : 'For the built-in engine.';
-  return `${doc} The default is \`${initial}\`.\n\n${engines} ${ONLY}`;
+  return `${doc} The default is \`${examples[0]}\`.\n\n${engines} ${ONLY}`;
 }
 
 export function settingsTable(settings: IoSettings): string {

@@ -18,11 +18,7 @@ export function* parse(source: IndexedFile): Generator<InputCard> {
   const groups = groupTokens(withoutBreaksInLists(joined));
   let next = 0;
   function* commentsBefore(offset: number): Generator<InputCard> {
-    for (
-      let token = comments[next];
-      token && token.startOffset < offset;
-      token = comments[++next]
-    ) {
+    for (let token; (token = comments[next]) && token.startOffset < offset; next++) {
       yield { source, start: token.startOffset, text: token.image, kind: 'comment', word: '!' };
     }
   }

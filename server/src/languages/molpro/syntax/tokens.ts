@@ -15,6 +15,15 @@ function category(name: string): TokenType {
   return createToken({ name, pattern: Lexer.NA });
 }
 
+function member(categories: TokenType, name: string, pattern: RegExp | string): TokenType {
+  return createToken({ name, pattern, categories });
+}
+
+/** A token after which the lexer reads cards again. */
+function endOfData(categories: TokenType, name: string, pattern: RegExp | string): TokenType {
+  return createToken({ name, pattern, categories, pop_mode: true });
+}
+
 /** What the grammar sees. Each stands for tokens that differ only in the mode that they lead to. */
 export const Piece = category('Piece');
 export const Separator = category('Separator');
@@ -58,18 +67,14 @@ const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 
 const Blank = createToken({ name: 'Blank', pattern: /[ \t\f]+/, group: Lexer.SKIPPED });
 const Comment = createToken({ name: 'Comment', pattern: /![^\r\n]*/, group: 'comments' });
-const Break = createToken({ name: 'Break', pattern: BREAKS, categories: Separator });
-const Text = createToken({ name: 'Text', pattern: TEXT, categories: Piece });
-const Quoted = createToken({
-  name: 'Quoted',
-  pattern: /'[^'\r\n]*'|"[^"\r\n]*"/,
-  categories: Piece,
-});
-const Sign = createToken({ name: 'Sign', pattern: /['"\\]/, categories: Piece });
-const OpenBrace = createToken({ name: 'OpenBrace', pattern: '{', categories: Open });
-const CloseBrace = createToken({ name: 'CloseBrace', pattern: '}', categories: Close });
-export const OpenList = createToken({ name: 'OpenList', pattern: '[', categories: Piece });
-export const CloseList = createToken({ name: 'CloseList', pattern: ']', categories: Piece });
+const Break = member(Separator, 'Break', BREAKS);
+const Text = member(Piece, 'Text', TEXT);
+const Quoted = member(Piece, 'Quoted', /'[^'\r\n]*'|"[^"\r\n]*"/);
+const Sign = member(Piece, 'Sign', /['"\\]/);
+const OpenBrace = member(Open, 'OpenBrace', '{');
+const CloseBrace = member(Close, 'CloseBrace', '}');
+export const OpenList = member(Piece, 'OpenList', '[');
+export const CloseList = member(Piece, 'CloseList', ']');
 
 const Continuation = createToken({
   name: 'Continuation',
@@ -118,43 +123,22 @@ const OpenBare = createToken({
   push_mode: 'bareBlock',
 });
 
-const DataRow = createToken({ name: 'DataRow', pattern: /[^\r\n;{}!]+/, categories: Row });
+const DataRow = member(Row, 'DataRow', /[^\r\n;{}!]+/);
 
 /** The count of an XYZ geometry, and the free text on the line after it. */
-const XyzHead = createToken({
-  name: 'XyzHead',
-  pattern: /\d+[ \t;]*(?:![^\r\n]*)?(?:\r\n?|\n)(?:\{[^\r\n{}]*\}|[^\r\n}])*/,
-  categories: Row,
-});
+const XYZ_HEAD = /\d+[ \t;]*(?:![^\r\n]*)?(?:\r\n?|\n)(?:\{[^\r\n{}]*\}|[^\r\n}])*/;
+const XyzHead = member(Row, 'XyzHead', XYZ_HEAD);
 
 // Any brace ends a block of data, so that one left open does not take in the rest of the input.
-const OpenInData = createToken({
-  name: 'OpenInData',
-  pattern: '{',
-  categories: Open,
-  pop_mode: true,
-});
-const CloseData = createToken({
-  name: 'CloseData',
-  pattern: '}',
-  categories: Close,
-  pop_mode: true,
-});
+const OpenInData = endOfData(Open, 'OpenInData', '{');
+const CloseData = endOfData(Close, 'CloseData', '}');
 
-const LastRow = createToken({
-  name: 'LastRow',
-  pattern: /end(?:g|geom|geometry|basis)?(?=[ \t]*(?:[\r\n;!}]|(?![^])))/i,
-  categories: Row,
-  pop_mode: true,
-});
+const LAST_ROW = /end(?:g|geom|geometry|basis)?(?=[ \t]*(?:[\r\n;!}]|(?![^])))/i;
+const LastRow = endOfData(Row, 'LastRow', LAST_ROW);
 
 /** Likewise, a card that cannot be data ends a block that has no braces. */
-const CardInData = createToken({
-  name: 'CardInData',
-  pattern: /(?:do|if|else|elseif|proc|iotest|end ?(?:do|if|proc))\b[^\r\n;{}[\]!'"\\]*/i,
-  categories: Piece,
-  pop_mode: true,
-});
+const CARD_IN_DATA = /(?:do|if|else|elseif|proc|iotest|end ?(?:do|if|proc))\b[^\r\n;{}[\]!'"\\]*/i;
+const CardInData = endOfData(Piece, 'CardInData', CARD_IN_DATA);
 
 const DATA = [Blank, Comment, Break, OpenInData, CloseData];
 const CARD_STARTS = [End, Title, TextWord, Label];
