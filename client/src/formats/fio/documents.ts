@@ -179,11 +179,8 @@ function parseGlobals(text: string): Pick<FioReport, 'global' | 'ambiguous'> {
   for (const [, key = '', value = ''] of body.matchAll(/"(\w+)"\s*:\s*("(?:[^"\\]|\\.)*")/g)) {
     values.set(key, (values.get(key) ?? new Set<string>()).add(String(JSON.parse(value))));
   }
-  const having = (isOne: boolean): FioOptions =>
-    Object.fromEntries(
-      [...values]
-        .filter(([, all]) => (all.size === 1) === isOne)
-        .map(([key, all]) => [key, [...all].join(' or ')]),
-    );
-  return { global: having(true), ambiguous: having(false) };
+  const global: Record<string, string> = {};
+  const ambiguous: Record<string, string> = {};
+  for (const [key, all] of values) (all.size > 1 ? ambiguous : global)[key] = [...all].join(' or ');
+  return { global, ambiguous };
 }

@@ -1,6 +1,6 @@
 import { findStartTime } from '../dates';
 import { readEach, decideStatus, type Importer, type ParsedRun } from '../importer';
-import { OutputReader, type MolproOutput } from './output';
+import { MolproOutput } from './output';
 import { jobPoint, toProblem, tablePoints, withCacheWarnings } from './points';
 
 const UNFINISHED = 'The output has no closing line: the job was killed, or was still running.';
@@ -9,9 +9,9 @@ export const molproImporter: Importer = {
   title: "Molpro's output, or an excerpt with its I/O tests or timing",
   read: (sources) =>
     readEach(sources, async (source) => {
-      const reader = new OutputReader();
-      for await (const line of source.lines()) reader.take(line);
-      const imported = toImportedRun(reader.output);
+      const output = new MolproOutput();
+      for await (const line of source.lines()) output.take(line);
+      const imported = toImportedRun(output);
       if (!imported) return [];
       return [{ ...imported, startedAt: findStartTime([source]), kept: { 'engine.log': source } }];
     }),

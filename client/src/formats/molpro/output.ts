@@ -25,16 +25,6 @@ export interface MolproError {
   readonly command?: string | undefined;
 }
 
-export interface MolproOutput {
-  readonly version: string | undefined;
-  /** It begins as Molpro begins, so a missing end means an unfinished job. */
-  readonly isWhole: boolean;
-  readonly hasClosed: boolean;
-  readonly failures: readonly MolproError[];
-  readonly tables: readonly IoTable[];
-  readonly jobs: readonly JobTiming[];
-}
-
 const BEGINNING = /^(Primary working directories|Working directory)\s*:|PROGRAM SYSTEM MOLPRO/;
 const END_OF_ECHO = /^(Variables|Commands)\s+initialized/;
 const CLOSING = /^(Variable memory released|Molpro calculation terminated)/;
@@ -46,27 +36,23 @@ const UNKNOWN = /^Unknown (?:command or )?directive\s+(\S+)(?:\s+for command\s+(
 const FATAL = /^(GLOBAL ERROR|insufficient memory available|\? I\/O error)/;
 const MOST_FAILURES = 20;
 
-export class OutputReader {
+export class MolproOutput {
+  version: string | undefined;
+  /** It begins as Molpro begins, so a missing end means an unfinished job. */
+  isWhole = false;
+  hasClosed = false;
   readonly #timings = new TimingParser();
-  readonly #tables: IoTable[] = [];
+  readonly jobs: readonly JobTiming[] = this.#timings.jobs;
+  /** Those with at least one row. */
+  readonly tables: IoTable[] = [];
   #failures: MolproError[] = [];
-  #version: string | undefined;
-  #isWhole = false;
-  #hasClosed = false;
   #table: IoTable | undefined;
   #isInError = false;
   /** The latest line that meant nothing here: a title in an excerpt, a reason before an error. */
   #prose: string | undefined;
 
-  get output(): MolproOutput {
-    return {
-      version: this.#version,
-      isWhole: this.#isWhole,
-      hasClosed: this.#hasClosed,
-      failures: this.#hasClosed ? [] : this.#failures,
-      tables: this.#tables.filter(({ rows }) => rows.length > 0),
-      jobs: this.#timings.jobs,
-    };
+  get failures(): readonly MolproError[] {
+    return this.hasClosed ? [] : this.#failures;
   }
 
   take(raw: string): void {
@@ -77,18 +63,18 @@ export class OutputReader {
       .trimEnd();
     if (/^[-=*#\s]*$/.test(line)) return;
     if (this.#takeFrame(line) || this.#takeFailure(line) || this.#takeTable(line)) return;
-    const title = this.#isWhole ? undefined : this.#prose;
-    if (this.#timings.take(line, { isExcerpt: !this.#isWhole, title })) return;
+    const title = this.isWhole ? undefined : this.#prose;
+    if (this.#timings.take(line, { isExcerpt: !this.isWhole, title })) return;
     this.#table = undefined;
     this.#prose = line;
   }
 
   #takeFrame(line: string): boolean {
-    this.#version ??= /^Version\s+(\d{4}\.\d[\d.]*)\s+linked/.exec(line)?.[1];
+    this.version ??= /^Version\s+(\d{4}\.\d[\d.]*)\s+linked/.exec(line)?.[1];
     const isStart = BEGINNING.test(line) || END_OF_ECHO.test(line);
     if (!isStart && !CLOSING.test(line)) return false;
-    this.#isWhole ||= isStart;
-    this.#hasClosed = !isStart;
+    this.isWhole ||= isStart;
+    this.hasClosed = !isStart;
     // The echo of the input can hold any text, so what it seemed to say is forgotten.
     this.#failures = [];
     return true;
@@ -99,7 +85,7 @@ export class OutputReader {
     this.#isInError = /^(\? Error|ERROR DETECTED)$/.test(line);
     const [, word, command] = UNKNOWN.exec(line) ?? [];
     const isFatal = this.#isInError || FATAL.test(line);
-    if (isFatal) this.#hasClosed = false;
+    if (isFatal) this.hasClosed = false;
     if (!isFatal && !wasInError && word === undefined) return false;
 
     const isRepetition = /^(GLOBAL ERROR|\? Input errors)/.test(line) && this.#failures.length > 0;
@@ -114,9 +100,8 @@ export class OutputReader {
     const header = TABLE.exec(line.replace(/\s+/g, ' '));
     if (header) {
       const [lengthMiB, transferMiB, segments, seeks] = header.slice(1).map(parseFortranNumber);
-      const title = this.#isWhole ? undefined : this.#prose;
+      const title = this.isWhole ? undefined : this.#prose;
       this.#table = { title, lengthMiB, transferMiB, segments, seeks, rows: [] };
-      this.#tables.push(this.#table);
       return true;
     }
     if (!this.#table) return false;
@@ -125,15 +110,16 @@ export class OutputReader {
     const [, code, description = '', ...figures] = ROW.exec(line) ?? [];
     if (code === undefined) return false;
     const [seconds, rate] = figures.map(parseFortranNumber);
+    if (this.#table.rows.length === 0) this.tables.push(this.#table);
     this.#table.rows.push({ code, isSeek: /^seek/i.test(description), seconds, rate });
     return true;
   }
 }
 
 export function parseOutput(text: string): MolproOutput {
-  const reader = new OutputReader();
-  for (const line of text.split('\n')) reader.take(line);
-  return reader.output;
+  const output = new MolproOutput();
+  for (const line of text.split('\n')) output.take(line);
+  return output;
 }
 
 /** Fortran prints stars for a number that does not fit, and a rate over no time is infinite. */

@@ -81,7 +81,7 @@ async function importExecution(
   );
   const sources = [...files.map(({ source }) => source), ...reports];
   const metadata = files.map((file) => file.metadata);
-  const facts = mergeMetadata(metadata, findReport('config', others));
+  const facts = mergeMetadata(metadata, findReport('config', others)?.head);
   const commandLine = metadata.find(({ words }) => words.length > 0);
   const runs = mergeRuns(files);
   const parmfile = findReport('parmfile', others);

@@ -1,7 +1,6 @@
 // When, where and how Vdbench was started.
-import type { Environment } from '#common/record';
 import { parseMonth } from '../dates';
-import type { ImportedRun, TextSource } from '../importer';
+import type { ImportedRun } from '../importer';
 import { stepFrom, parseTimeOfDay, secondsFrom } from './times';
 
 export type CommandLine = Pick<RunMetadata, 'words' | 'extras'>;
@@ -67,28 +66,22 @@ type Period = Pick<ImportedRun, 'startedAt' | 'finishedAt'>;
 /** Of config.html, only the name and the memory of the machine are taken. */
 export function mergeMetadata(
   all: readonly RunMetadata[],
-  config: TextSource | undefined,
+  config = '',
 ): Period & Pick<ImportedRun, 'engineVersion' | 'environment'> {
-  return {
-    engineVersion: all.find(({ version }) => version)?.version ?? 'unknown',
-    environment: buildEnvironment(all, config?.head ?? ''),
-    ...findPeriod(all),
-  };
-}
-
-function buildEnvironment(all: readonly RunMetadata[], config: string): Environment {
   const { master, hosts } = all.find((one) => one.master) ?? {};
   const system = all.find((one) => one.system.size > 0)?.system;
   const [, name] = /uname -a\n\S+ (\S+)/.exec(config) ?? [];
   const [, kib] = /^MemTotal: +(\d{1,15}) kB/m.exec(config) ?? [];
   const host = name ?? (master === 'localhost' ? undefined : master);
   const hds = [...(hosts ?? [])].map(([hd, at]) => ({ name: hd, host: at }));
-  return {
-    ...(host === undefined ? {} : { host }),
-    ...(system ? { os: [system.get('name'), system.get('version')].join(' ').trim() } : {}),
-    ...(kib === undefined ? {} : { memory: Number(kib) * 1024 }),
-    ...(hds.length > 1 ? { hosts: hds } : {}),
+  const environment = {
+    ...(host && { host }),
+    ...(system && { os: [system.get('name'), system.get('version')].join(' ').trim() }),
+    ...(kib && { memory: Number(kib) * 1024 }),
+    ...(hds.length > 1 && { hosts: hds }),
   };
+  const engineVersion = all.find(({ version }) => version)?.version ?? 'unknown';
+  return { engineVersion, environment, ...findPeriod(all) };
 }
 
 function findPeriod(all: readonly RunMetadata[]): Period {

@@ -96,15 +96,13 @@ export function chooseCopies(
 ): Record<string, TextSource> {
   const short = files.filter(({ rows }) => rows <= MOST_ROWS);
   const [log] = LOGS.flatMap((kind) => short.filter((file) => file.kind === kind));
-  const tables = short
-    .filter((file) => file !== log && file.kind !== 'console')
-    .map(({ kind, source }) => [`out/${kind}.html`, source] as const);
-  const reports = REPORTS.flatMap((name) => {
+  const copies: Record<string, TextSource> = log ? { 'engine.log': log.source } : {};
+  for (const file of short) {
+    if (file !== log && file.kind !== 'console') copies[`out/${file.kind}.html`] = file.source;
+  }
+  for (const name of REPORTS) {
     const source = findReport(name, folder);
-    return source ? [[`out/${name}.html`, source] as const] : [];
-  });
-  return {
-    ...(log ? { 'engine.log': log.source } : {}),
-    ...Object.fromEntries([...tables, ...reports]),
-  };
+    if (source) copies[`out/${name}.html`] = source;
+  }
+  return copies;
 }
