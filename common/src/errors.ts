@@ -1,29 +1,22 @@
 import type { Problem } from './record';
 
-const REASONS: Readonly<Record<string, string>> = {
-  EACCES: 'permission is denied',
-  EPERM: 'permission is denied',
-  ENOENT: 'it does not exist',
-  ENOTDIR: 'a part of the path is a file, not a folder',
-  EISDIR: 'it is a folder',
-  ENOSPC: 'the disk is full',
-  EDQUOT: 'the disk quota is used up',
-  EROFS: 'the file system is read-only',
-  EFBIG: 'the file system allows no file of that size',
-  ENAMETOOLONG: 'the name is too long',
-  ELOOP: 'its links form a loop',
-  EIO: 'the device reported an I/O error',
-};
-
 const MAKE_ROOM = 'Free some space there.';
+const MAKE_WRITABLE = 'Make it writable, or work in another folder.';
 const GET_ACCESS = 'Get access to it, or work in another folder.';
 
-const REMEDIES: Readonly<Record<string, string>> = {
-  EACCES: GET_ACCESS,
-  EPERM: GET_ACCESS,
-  ENOSPC: MAKE_ROOM,
-  EDQUOT: MAKE_ROOM,
-  EROFS: 'Make it writable, or work in another folder.',
+const KNOWN_ERRORS: Readonly<Record<string, { reason: string; remedy?: string }>> = {
+  EACCES: { reason: 'permission is denied', remedy: GET_ACCESS },
+  EPERM: { reason: 'permission is denied', remedy: GET_ACCESS },
+  ENOENT: { reason: 'it does not exist' },
+  ENOTDIR: { reason: 'a part of the path is a file, not a folder' },
+  EISDIR: { reason: 'it is a folder' },
+  ENOSPC: { reason: 'the disk is full', remedy: MAKE_ROOM },
+  EDQUOT: { reason: 'the disk quota is used up', remedy: MAKE_ROOM },
+  EROFS: { reason: 'the file system is read-only', remedy: MAKE_WRITABLE },
+  EFBIG: { reason: 'the file system allows no file of that size' },
+  ENAMETOOLONG: { reason: 'the name is too long' },
+  ELOOP: { reason: 'its links form a loop' },
+  EIO: { reason: 'the device reported an I/O error' },
 };
 
 export function errorCode(error: unknown): string | undefined {
@@ -33,19 +26,19 @@ export function errorCode(error: unknown): string | undefined {
 
 /** Why something failed, as a clause in plain words. */
 export function describeError(error: unknown): string {
-  const known = REASONS[errorCode(error) ?? ''];
+  const known = KNOWN_ERRORS[errorCode(error) ?? '']?.reason;
   return known ?? (error instanceof Error ? error.message : String(error));
 }
 
 /** The same with its full stop, and then what to do about it, where the reason tells. */
 export function reasonAndRemedy(error: unknown): string {
   const reason = describeError(error).replace(/\.?$/, '.');
-  return [reason, REMEDIES[errorCode(error) ?? '']].filter(Boolean).join(' ');
+  return [reason, KNOWN_ERRORS[errorCode(error) ?? '']?.remedy].filter(Boolean).join(' ');
 }
 
 /** Any error as whole sentences. One that comes straight from the file system names its file. */
 export function explainError(error: unknown): string {
-  if (REASONS[errorCode(error) ?? ''] === undefined) return describeError(error);
+  if (!KNOWN_ERRORS[errorCode(error) ?? '']) return describeError(error);
   const path = error instanceof Error && 'path' in error ? String(error.path) : 'A file';
   return `${path} cannot be used: ${reasonAndRemedy(error)}`;
 }

@@ -26,19 +26,19 @@ export function tryStat(path: string): fs.Stats | undefined {
 export function readSavedEncoding(path: string): Encoding {
   try {
     if (!tryStat(path)?.isFile()) return 'utf-8';
-    const { text, encoding } = decodeSource(path, readStart(path, 512));
+    const { text, encoding } = decodeSource(path, readBytes(path, 0, 512));
     return text.includes('\0') ? 'binary' : encoding;
   } catch {
     return 'utf-8';
   }
 }
 
-export function readStart(path: string, length: number): Buffer {
+export function readBytes(path: string, position: number, length: number): Buffer {
   // The flag keeps the call from waiting, should a pipe have just taken the file's place.
   const descriptor = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   try {
     const bytes = Buffer.allocUnsafe(length);
-    return bytes.subarray(0, fs.readSync(descriptor, bytes));
+    return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, length, position));
   } finally {
     fs.closeSync(descriptor);
   }

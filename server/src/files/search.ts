@@ -7,7 +7,7 @@ import { SAMPLE_LENGTH, detectByName, detectByText } from '#common/languages';
 import { isUnreadable, MAX_FILE_BYTES, type SourceFile } from '#common/source';
 import { grouped } from '#common/words';
 import { decode, decodeSource } from '#common/files/decode';
-import { disk, readStart } from '#common/files/disk';
+import { disk, readBytes } from '#common/files/disk';
 import type { ServerAdapter, RenameSupport } from '../languages/shared/adapter';
 
 interface SearchScope {
@@ -129,13 +129,13 @@ function readIfProfile(
   if (!stats.isFile() || stats.size === 0) return undefined;
   const isNamed = detectByName(path) === scope.language.name;
   if (!isNamed && stats.size > MAX_FILE_BYTES) return undefined;
-  const probe = decodeSource(path, readStart(path, PROBE_BYTES));
+  const probe = decodeSource(path, readBytes(path, 0, PROBE_BYTES));
   if (probe.text.includes('\0')) {
     // Other programs give their binary files the same extensions.
     if (!isNamed || !scope.language.includePattern.test(probe.text)) return undefined;
   } else if (stats.size <= PROBE_BYTES) {
     return probe;
-  } else if (!isNamed && !startsLikeProfile(decode(readStart(path, SAMPLE_LENGTH)), scope)) {
+  } else if (!isNamed && !startsLikeProfile(decode(readBytes(path, 0, SAMPLE_LENGTH)), scope)) {
     return undefined;
   }
   const file = disk.read(path);

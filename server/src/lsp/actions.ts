@@ -1,6 +1,6 @@
 import * as lsp from 'vscode-languageserver';
 import type { Finding } from '#common/finding';
-import { groupBy, uniqueBy } from '#common/lists';
+import { filterOrAll, groupBy, uniqueBy } from '#common/lists';
 import { byPosition, endOf, type Span, type Edit } from '#common/span';
 import { listFixes } from '../languages/shared/suppression';
 import type { Client } from './client';
@@ -110,10 +110,9 @@ function findFindings(view: DocumentView, range: Span): Finding[] {
   const onLines = listFindings(view).filter(
     ({ span }) => span.line <= range.endLine && span.endLine >= range.line,
   );
-  const touched = onLines.filter(
-    ({ span }) => byPosition(span, endOf(range)) <= 0 && byPosition(range, endOf(span)) <= 0,
-  );
-  return (touched.length > 0 ? touched : onLines).slice(0, MAX_FINDINGS);
+  const isTouched = ({ span }: Finding): boolean =>
+    byPosition(span, endOf(range)) <= 0 && byPosition(range, endOf(span)) <= 0;
+  return filterOrAll(onLines, isTouched).slice(0, MAX_FINDINGS);
 }
 
 function withSpellOutEdit(action: lsp.CodeAction, view: DocumentView): lsp.CodeAction {

@@ -1,8 +1,9 @@
 // Turns a file or a paste into lines, holding no more than one chunk and one line at a time.
 import { createHash } from 'node:crypto';
-import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { createDecoder, decode } from '#common/files/decode';
+import { readBytes } from '#common/files/disk';
 import { LONGEST_LINE, type TextSource } from '#formats/importer';
 import { findLogPrefix } from './logPrefix';
 
@@ -71,16 +72,6 @@ function createSource(name: string, bytes: ByteSource): TextSource {
 
 function stripColours(text: string): string {
   return text.includes('\u001b') ? stripVTControlCharacters(text) : text;
-}
-
-function readBytes(path: string, position: number, length: number): Buffer {
-  const file = openSync(path, 'r');
-  try {
-    const buffer = Buffer.allocUnsafe(length);
-    return buffer.subarray(0, readSync(file, buffer, 0, length, position));
-  } finally {
-    closeSync(file);
-  }
 }
 
 async function* decodeChunks(bytes: ByteSource): AsyncGenerator<string> {
