@@ -44,15 +44,13 @@ function openScratchFile({ scratch, cache, card }: IoTestRun): number {
   try {
     return openSync(path, mode | openMode(cache ? [] : ['o_direct']), 0o600);
   } catch (error) {
-    const lacksDirectIo = errorCode(error) === 'EINVAL' && !cache;
-    const [code, key, message] = lacksDirectIo
-      ? [
-          'no-direct-io',
-          'cache',
-          `${scratch} has no direct I/O. Choose another place, or add cache=yes.`,
-        ]
-      : ['cannot-open', 'scratch', `No file can be made in ${scratch}: ${describeError(error)}.`];
-    throw new EngineError({ code, message, section: 'iotest', name: card, key });
+    const place = { section: 'iotest', name: card } as const;
+    if (errorCode(error) === 'EINVAL' && !cache) {
+      const message = `${scratch} has no direct I/O. Choose another place, or add cache=yes.`;
+      throw new EngineError({ code: 'no-direct-io', message, ...place, key: 'cache' });
+    }
+    const message = `No file can be made in ${scratch}: ${describeError(error)}.`;
+    throw new EngineError({ code: 'cannot-open', message, ...place, key: 'scratch' });
   } finally {
     // A refused direct open creates the file all the same.
     rmSync(path, { force: true });

@@ -40,13 +40,17 @@ export function splitIntoBatches({ runs }: Job): Batch[] {
   return parts.map(({ stem, ...part }, index) => ({ ...part, name: names[index] ?? stem }));
 }
 
-/** For each run of the job, the name that Vdbench prints when it starts it. */
-function printedNames(batches: readonly Batch[]): string[] {
-  return batches.flatMap(({ name, format, point, curve }) => [
-    ...(format ? [FORMAT_PREFIX + name] : []),
-    ...(point ? [name] : []),
-    ...curve.map((run) => `${name}_(${relativeRate(run)?.percent}%)`),
-  ]);
+/** For each run of the job, the name that Vdbench prints when it starts it, and its interval. */
+export function listPrintedRuns(job: Job): { name: string; interval: number }[] {
+  return splitIntoBatches(job).flatMap(({ name, format, point, curve, main }) => {
+    const names = [
+      ...(format ? [FORMAT_PREFIX + name] : []),
+      ...(point ? [name] : []),
+      ...curve.map((run) => `${name}_(${relativeRate(run)?.percent}%)`),
+    ];
+    // A format has the interval of its rd, which a smoke test shortens.
+    return names.map((printed) => ({ name: printed, interval: main.interval }));
+  });
 }
 
 /** Two rds cannot have one name, so a name that comes several times is numbered. */
@@ -76,8 +80,7 @@ interface StartedRun {
  * only for the run that is due, so nothing else is ever taken for a planned point.
  */
 export function createRunSequence(job: Job): (name: string | undefined) => StartedRun | undefined {
-  const names = printedNames(splitIntoBatches(job));
-  const intervals = listIntervals(job);
+  const printed = listPrintedRuns(job);
   let next = 0;
   let hasFilled = false;
   return (name) => {
@@ -89,22 +92,15 @@ export function createRunSequence(job: Job): (name: string | undefined) => Start
       const run = job.runs[index];
       const rate = run && relativeRate(run);
       const suffix = rate?.of === 'previous' ? `_(${rate.percent}%)` : '';
-      return [names[index], run?.rd].some(
+      return [printed[index]?.name, run?.rd].some(
         (known) => known && (name === known || name === known + suffix),
       );
     };
     const due = findDueRun(job.runs, next, hasName);
     if (!hasName(due)) return undefined;
     next = due + 1;
-    return { run: due, interval: intervals[due] ?? 1 };
+    return { run: due, interval: printed[due]?.interval ?? 1 };
   };
-}
-
-/** For each run of the job. A format has the interval of its rd, which a smoke test shortens. */
-export function listIntervals(job: Job): number[] {
-  return splitIntoBatches(job).flatMap(({ format, point, curve, main }) =>
-    [format, point, ...curve].flatMap((run) => (run ? main.interval : [])),
-  );
 }
 
 /**

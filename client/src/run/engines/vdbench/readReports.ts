@@ -15,15 +15,15 @@ import { warmupIntervals } from '#run/collector';
 import type { Job, JobRun } from '#run/job';
 import type { ReportedOutput, RunOutput, Setup } from '../engine';
 import { spreadOverHosts } from '../fio/hosts/spread';
-import { chooseAliases, createRunSequence, listIntervals, splitIntoBatches } from './batches';
+import { chooseAliases, createRunSequence, listPrintedRuns, splitIntoBatches } from './batches';
 
 export function readReports(output: RunOutput, { job }: Setup): ReportedOutput {
   const { points, problems, outputs } = output;
   const positions = findPositions(points, job);
-  const nominalSeconds = listIntervals(job);
+  const printed = listPrintedRuns(job);
   const timings = points.map(({ intervals, complete }, index): RunTiming => {
     const position = positions[index] ?? -1;
-    const interval = nominalSeconds[position] ?? 1;
+    const interval = printed[position]?.interval ?? 1;
     return {
       interval,
       warmup: warmupIntervals(job.runs[position]),
