@@ -19,6 +19,9 @@ const exclude = process.env.BENCHLENS_ALL_TESTS
   ? []
   : ['test/system/gallery.test.ts', 'test/editor/{firstUse,gallery,secrets,targets}.test.ts'];
 
+// No test may send a command to the machine's own drives.
+process.env.BENCHLENS_NO_SMART = '1';
+
 export default defineConfig({
   test: {
     projects: [

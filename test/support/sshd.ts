@@ -65,7 +65,12 @@ export async function makeKeys(folder, names) {
 
 /** For an sshd with the key `host` in this folder, which lets in only the key `user`. */
 export function serverLines(folder, env, searchPath = process.env.PATH) {
-  const variables = Object.entries({ ...env, HOME: folder, PATH: searchPath });
+  const variables = Object.entries({
+    ...env,
+    BENCHLENS_NO_SMART: 1,
+    HOME: folder,
+    PATH: searchPath,
+  });
   return [
     `HostKey ${join(folder, 'host')}`,
     `AuthorizedKeysFile ${join(folder, 'user.pub')}`,

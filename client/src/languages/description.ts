@@ -64,6 +64,8 @@ export interface StorageDescription {
   readonly bytes: number | undefined;
   /** The most cached way in which any workload opens it. `sync` caches only reads. */
   readonly access: 'direct' | 'sync' | 'buffered';
+  /** Some workload waits for each write to be stable. */
+  readonly syncsWrites?: true;
 }
 
 export interface AccessPattern {

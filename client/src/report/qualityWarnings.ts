@@ -2,7 +2,7 @@
 import { groupBy } from '#common/lists';
 import { pointTitle } from '#languages';
 import type { Point, QualityWarning } from '#common/record';
-import { CHECKS, warningText, warningTitle } from '#results/quality';
+import { CHECKS, shownWarnings, warningText, warningTitle } from '#results/quality';
 
 interface WarningSummary {
   readonly code: string;
@@ -10,18 +10,24 @@ interface WarningSummary {
   readonly title: string;
   /** With the evidence of the first point that has it, and the remedy. */
   readonly text: string;
+  /** An engine with which the points are worth running again. */
+  readonly engine?: string | undefined;
 }
 
 export function summarizeWarnings(points: readonly Point[]): WarningSummary[] {
-  const all = points.flatMap((point) => point.verdicts.map((warning) => ({ ...warning, point })));
+  const all = points.flatMap((point) =>
+    shownWarnings(point).map((warning) => ({ ...warning, point })),
+  );
   return groupByCode(all).flatMap(([code, [first, ...others]]) => {
     if (!first) return [];
     const [title, text] = [warningTitle(first), warningText(first)];
-    if (points.length === 1) return { code, title, text };
+    const { engine } = first;
+    if (points.length === 1) return { code, title, text, engine };
     const share = `${others.length + 1} of ${points.length}`;
     const where = others.length > 0 ? `At ${share} points, first` : 'At';
     return {
       code,
+      engine,
       title: others.length + 1 === points.length ? title : `${title} (${share})`,
       text: `${where} ${pointTitle(first.point)}: ${text}`,
     };

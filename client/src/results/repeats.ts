@@ -4,7 +4,7 @@ import { groupBy, sumBy, uniqueBy } from '#common/lists';
 import type { RunRecord, Bounds, IoInterface, Metrics, Percentile, Point } from '#common/record';
 import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
-import { listDevices } from './devices';
+import { listDevices, listStorage, meanDevices, settingsKey } from './devices';
 import { findPercentileBucket, mergeBuckets, PERCENTILES, percentileRange } from './percentiles';
 
 type Parts = Readonly<Record<string, Metrics>>;
@@ -52,7 +52,8 @@ export function setupKey(record: RunRecord, point: Point): string {
     .filter(({ name }) => paths.has(name))
     .map((device) => [device.model, device.serial, device.firmware, device.fileSystemType]);
   const measurer = [engine, engineVersion, interfaceKey(point)];
-  return JSON.stringify([target, route, measurer, environment.host, devices]);
+  const settings = listStorage(record, [...paths]).map(settingsKey);
+  return JSON.stringify([target, route, measurer, environment.host, devices, settings]);
 }
 
 /** A point that does not name its I/O interface is never taken for a repeat of a queued one. */
@@ -96,6 +97,8 @@ export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
     storage: meanParts(runs.map(({ storage }) => storage)),
     operations: meanParts(runs.map(({ operations }) => operations)),
     hosts: meanParts(runs.map(({ hosts }) => hosts)),
+    devices: meanDevices(runs),
+    machines: undefined,
     histogram,
     bounds: Object.keys(bounds).length > 0 ? bounds : undefined,
     verdicts: uniqueBy(warnings, ({ code }) => code),

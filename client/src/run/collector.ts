@@ -19,6 +19,16 @@ export interface LivePoint {
   readonly step: string | undefined;
 }
 
+/** Where a point's lines end in the log, in bytes. The sampler notes when the log had each size. */
+export interface LogPositions {
+  start: number;
+  readonly intervals: number[];
+  /** The warm-up that the engine has left out of its intervals. */
+  skippedSeconds: number;
+  /** Its figures are those of its intervals. */
+  isWhole: boolean;
+}
+
 interface OpenPoint {
   readonly index: number | undefined;
   readonly ioInterface: IoInterface | undefined;
@@ -38,6 +48,8 @@ interface OpenPoint {
 /** Turns any engine's events into points, so that every figure is computed in the same way. */
 export class PointCollector {
   readonly problems: Problem[] = [];
+  /** One for each of `points`. */
+  readonly positions: LogPositions[] = [];
   readonly #setup: Setup;
   readonly #closed: Point[] = [];
   #open: OpenPoint | undefined;
@@ -63,8 +75,10 @@ export class PointCollector {
     return { run, index, seconds, bytes, step, intervals, latest: intervals.at(-1) };
   }
 
-  take(event: RunEvent): void {
+  /** `position` is where the event's line ends in the log. */
+  take(event: RunEvent, position = 0): void {
     const open = this.#open;
+    this.#notePosition(event, position);
     if (event.type === 'problem') {
       this.problems.push({ code: event.code, message: event.message, span: event.span });
     } else if (event.type === 'start') {
@@ -90,6 +104,19 @@ export class PointCollector {
       this.#closed.push({ ...point, metrics: metrics ?? point.metrics, reported });
       this.#open = undefined;
     }
+  }
+
+  #notePosition(event: RunEvent, position: number): void {
+    if (event.type === 'start')
+      this.positions.push({ start: position, intervals: [], skippedSeconds: 0, isWhole: true });
+    const [open, own] = [this.#open, this.positions.at(-1)];
+    if (!open || !own) return;
+    if (event.type === 'step' && event.seconds === 0) own.start = position;
+    if (event.type === 'done' && event.lacksIntervals) own.isWhole = false;
+    if (event.type !== 'interval') return;
+    const run = this.#runOf(open);
+    if (own.intervals.push(position) === 1 && event.number > warmupIntervals(run))
+      own.skippedSeconds = warmupIntervals(run) * (run?.interval ?? 0);
   }
 
   #runOf({ index }: OpenPoint): JobRun | undefined {

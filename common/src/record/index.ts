@@ -43,6 +43,55 @@ export interface DeviceMetrics {
   readonly queueDepth: number;
   readonly mergedPct?: number;
   readonly utilPct: number;
+  /** The part of its rates that is reads. */
+  readonly readIops?: number;
+  readonly readMibPerSec?: number;
+  /** The hd that has it, in a run on several machines. */
+  readonly host?: string | undefined;
+  /** The devices that it is stacked on. */
+  readonly members?: readonly string[];
+  /** Its I/O is counted in another device's too, so a total leaves it out. */
+  readonly isMember?: true;
+}
+
+/** What the run and other processes did on one machine, between the samples that `devices` rest on. */
+export interface MachineLoad {
+  readonly host?: string | undefined;
+  readonly seconds: number;
+  /** Shares of all processors. The others include the kernel's threads, but not interrupts. */
+  readonly ownCpuPct: number;
+  readonly otherCpuPct: number;
+  /** As the engine counted it. */
+  readonly askedIops?: number;
+  readonly askedMibPerSec?: number;
+  /** As the kernel charged it to the run: reads with their read-ahead, and writes when cached. */
+  readonly ownReadMibPerSec?: number;
+  readonly ownWriteMibPerSec?: number;
+  /** What the run had written earlier that may still have been in the page cache. */
+  readonly pendingMib?: number;
+}
+
+/** A block device's queue, as sysfs has it when the run starts. */
+export interface DeviceSettings {
+  readonly disk: string;
+  readonly scheduler?: string | undefined;
+  readonly queueLength?: number | undefined;
+  readonly maxRequestKiB?: number | undefined;
+  readonly hardwareMaxRequestKiB?: number | undefined;
+  readonly maxSegments?: number | undefined;
+  readonly readAheadKiB?: number | undefined;
+  readonly writeCache?: string | undefined;
+  readonly rotational?: boolean | undefined;
+  /** Of the run's cgroup, by `rbps`, `wbps`, `riops` and `wiops`. */
+  readonly ioLimits?: Readonly<Record<string, number>> | undefined;
+  readonly before?: HealthReading | undefined;
+  readonly after?: HealthReading | undefined;
+}
+
+export interface HealthReading {
+  readonly temperatureC?: number | undefined;
+  /** The share of the drive's rated endurance that is used. It can pass 100. */
+  readonly wearPct?: number | undefined;
 }
 
 /** How an engine keeps I/Os in flight: in a queue of the kernel, or with one thread for each. */
@@ -55,6 +104,10 @@ export interface TimedStep extends Pick<Metrics, 'cpuSec' | 'elapsedSec' | 'wait
 
 export interface IntervalMetrics extends Metrics {
   readonly warmup?: true;
+  /** The sums over the point's devices, without their members. */
+  readonly deviceIops?: number;
+  readonly deviceMibPerSec?: number;
+  readonly deviceQueueDepth?: number;
 }
 
 /** Counts of I/Os, by latency: from `fromMs` up to `toMs`, which the last may lack. */
@@ -74,6 +127,8 @@ export interface QualityWarning {
   /** The evidence. */
   readonly message: string;
   readonly remedy?: string;
+  /** An engine with which the point is worth running again. */
+  readonly engine?: string | undefined;
 }
 
 /** What data validation found in a point. */
@@ -115,6 +170,11 @@ export interface Point {
   readonly hosts?: Readonly<Record<string, Metrics>>;
   /** Absent for Molpro's own I/O, in imports, and in results of release 0.2.0. */
   readonly ioInterface?: IoInterface | undefined;
+  /** The block devices under its luns or anchors. Absent where none could be seen. */
+  readonly devices?: readonly DeviceMetrics[] | undefined;
+  readonly machines?: readonly MachineLoad[] | undefined;
+  /** An engine on the target that could do this point with less work for the processors. */
+  readonly leanerEngine?: string | undefined;
   readonly histogram?: readonly Bucket[];
   /** The bucket that holds each percentile, where buckets are too coarse to give a figure. */
   readonly bounds?: Readonly<Partial<Record<Percentile, Bounds>>>;

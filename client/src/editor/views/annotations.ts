@@ -17,6 +17,7 @@ import { diskPathOf, fileOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { MatchedResults } from '../records';
 import type { Services } from '../services';
+import { commandLink, offerEngine, RUN_RD } from './engineOffer';
 
 /** Its texts are made on demand, since a profile may have thousands of definitions. */
 interface Annotation {
@@ -56,7 +57,10 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
         result.measurements,
         services.records.storeFor(plan.file),
       );
-      return rdHover({ ...result, measurements }, Date.now(), vsBaseline);
+      return rdHover({ ...result, measurements }, Date.now(), vsBaseline, (engine) => {
+        const offer = offerEngine(engine, result, profile, services);
+        return offer && commandLink(offer);
+      });
     };
     return [{ span, inline, hover }];
   });
@@ -174,8 +178,12 @@ export function provideResultHover(
   const ofMentioned = all.filter(({ place }) => mentioned && place === mentioned);
   for (const { hover } of [...own, ...ofMentioned]) {
     const text = hover();
-    if (text)
-      return new MarkdownString(`${profile.planning?.plan ? '' : CANNOT_RUN}${text}\n\n---`);
+    if (!text) continue;
+    const markdown = new MarkdownString(
+      `${profile.planning?.plan ? '' : CANNOT_RUN}${text}\n\n---`,
+    );
+    markdown.isTrusted = { enabledCommands: [RUN_RD] };
+    return markdown;
   }
   return undefined;
 }

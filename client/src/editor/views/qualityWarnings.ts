@@ -1,12 +1,19 @@
-import { Diagnostic, DiagnosticSeverity, Disposable, languages, Range, workspace } from 'vscode';
-import type { Event, TextDocument } from 'vscode';
+import { CodeAction, CodeActionKind, Diagnostic, DiagnosticSeverity, Disposable } from 'vscode';
+import { languages, Range, workspace } from 'vscode';
+import type { Command, Event, TextDocument } from 'vscode';
 import type { Place } from '#common/plan';
-import { adapterFor, listRunnable } from '#languages';
+import { adapterFor, LANGUAGES, listRunnable } from '#languages';
 import type { ClientAdapter } from '#languages/adapter';
 import { summarizeWarnings } from '#report/qualityWarnings';
 import { diskPathOf, fileOf, rangeOf } from '../paths';
 import type { Services } from '../services';
 import { matchProfileResults } from './annotations';
+import { offerEngine } from './engineOffer';
+
+interface ShownWarning {
+  readonly finding: Diagnostic;
+  readonly offer: Command | undefined;
+}
 
 /** Shows the quality warnings of each current result as diagnostics on its rd. */
 export function showQualityWarnings(services: Services, onChange: Event<void>): Disposable {
@@ -14,7 +21,7 @@ export function showQualityWarnings(services: Services, onChange: Event<void>): 
   const shown = new WeakMap<TextDocument, string>();
   const draw = (): void => {
     for (const document of workspace.textDocuments) {
-      const findings = listDiagnostics(document, services);
+      const findings = listWarnings(document, services).map(({ finding }) => finding);
       const wanted = JSON.stringify(findings);
       if (wanted !== (shown.get(document) ?? '[]')) collection.set(document.uri, findings);
       shown.set(document, wanted);
@@ -22,6 +29,14 @@ export function showQualityWarnings(services: Services, onChange: Event<void>): 
   };
   return Disposable.from(
     collection,
+    languages.registerCodeActionsProvider(
+      Object.keys(LANGUAGES),
+      {
+        provideCodeActions: (document, range) =>
+          collection.get(document.uri)?.length ? listFixes(document, range, services) : [],
+      },
+      { providedCodeActionKinds: [CodeActionKind.QuickFix] },
+    ),
     onChange(draw),
     workspace.onDidChangeConfiguration(draw),
     workspace.onDidCloseTextDocument((document) => {
@@ -31,7 +46,16 @@ export function showQualityWarnings(services: Services, onChange: Event<void>): 
   );
 }
 
-function listDiagnostics(document: TextDocument, services: Services): Diagnostic[] {
+function listFixes(document: TextDocument, range: Range, services: Services): CodeAction[] {
+  return listWarnings(document, services).flatMap(({ finding, offer }) => {
+    const { line } = finding.range.start;
+    if (!offer || line < range.start.line || line > range.end.line) return [];
+    const fix = new CodeAction(offer.title, CodeActionKind.QuickFix);
+    return Object.assign(fix, { command: offer, diagnostics: [finding] });
+  });
+}
+
+function listWarnings(document: TextDocument, services: Services): ShownWarning[] {
   const { profiles, targets } = services;
   const profile = profiles.findOwner(document);
   const plan = profile?.planning?.plan;
@@ -42,15 +66,18 @@ function listDiagnostics(document: TextDocument, services: Services): Diagnostic
     ...workspace.getConfiguration('benchlens').get<string[]>('disabledFindings', []),
     ...targets.disabledFor(path),
   ];
-  return matchProfileResults(profile, services).results.flatMap(({ rd, measurements, changes }) => {
+  return matchProfileResults(profile, services).results.flatMap((result) => {
+    const { rd, measurements, changes } = result;
     const place = runnable.find(({ name }) => name === rd);
     if (changes || place?.span.file !== fileOf(document.uri)) return [];
     const range = warningRange(place, adapterFor(plan), document);
     return summarizeWarnings(measurements.map(({ point }) => point))
       .filter(({ code }) => !disabled.includes(code))
-      .map(({ code, text }) => {
+      .map(({ code, text, engine }) => {
         const finding = new Diagnostic(range, text, DiagnosticSeverity.Warning);
-        return Object.assign(finding, { code, source: 'benchlens result' });
+        const offer =
+          engine === undefined ? undefined : offerEngine(engine, result, profile, services);
+        return { finding: Object.assign(finding, { code, source: 'benchlens result' }), offer };
       });
   });
 }

@@ -173,6 +173,9 @@ function describeStorage({ sds, fsds = [], fwds = [] }: Parameters): StorageDesc
     path: lun,
     bytes: size,
     access: classifyAccess([openflags]),
+    ...([openflags].flat().some((flag) => SYNCHRONOUS.includes(flag)) && {
+      syncsWrites: true as const,
+    }),
   }));
   const trees = fsds.map((fsd) => {
     const { name, anchor, totalsize = 0, openflags: inherited } = fsd;

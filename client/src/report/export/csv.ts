@@ -1,6 +1,7 @@
 // A row for each run of each point, or in a comparison for each compared point. Nothing is rounded.
 import { stringify } from 'csv-stringify/sync';
 import type { Advantage, Comparison, Side } from '#results/compare/comparison';
+import { addDevices, deviceTitle, listCounted } from '#results/devices';
 import { PERCENTILES } from '#results/percentiles';
 import type { Point } from '#common/record';
 import type { StoredRecord } from '#results/store';
@@ -63,6 +64,7 @@ function runRow(point: Point, record: StoredRecord): CsvRow {
     repeat: point.repeat,
     ...metrics,
     ...Object.fromEntries([...percentiles, ...quoted]),
+    ...deviceColumns(point),
     complete: point.complete,
     smokeTest: record.request.smoke === true,
     verdicts: verdicts.map(({ code }) => code).join(' '),
@@ -131,6 +133,14 @@ function advantageRows({ points }: Advantage, names: CsvRow, sides: readonly Sid
     better,
     advantagePct,
   }));
+}
+
+/** The point's devices as one. */
+function deviceColumns(point: Point): CsvRow {
+  const counted = listCounted(point);
+  if (counted.length === 0) return {};
+  const total = addDevices(counted.map(deviceTitle).join(', '), counted);
+  return Object.fromEntries(Object.entries(total).map(([key, value]) => [`device ${key}`, value]));
 }
 
 function loopColumns({ loops }: Point): CsvRow {

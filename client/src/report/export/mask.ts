@@ -11,6 +11,7 @@ const FIXED_FIELDS = new Set([
   'resumes',
   'status',
   'engine',
+  'leanerEngine',
   'language',
   'kind',
   'code',

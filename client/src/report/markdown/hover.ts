@@ -9,8 +9,10 @@ import type { DefinitionRef } from '#languages/adapter';
 import type { BaselineComparison } from '#results/compare/baseline';
 import type { RdResult } from '#results/match';
 import { isWhole, type Measurement } from '#results/match/measurements';
+import { isCacheMeasured } from '#results/quality/pageCache';
 import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
 import { vsBaselineText, baselineSentences } from '../baseline';
+import { deviceSentence } from '../devices';
 import { ageText, measuredAge, measuredBy, sparkline } from '../figures';
 import {
   BLANK,
@@ -34,7 +36,13 @@ import { summarizeValidation } from '../validation';
 
 const MOST = { rds: 4, changes: 6, rows: 50, columns: 12 };
 
-export function rdHover(result: RdResult, now: number, vsBaseline?: BaselineComparison): string {
+/** `offer` gives the Markdown of a link that runs the rd with an engine. */
+export function rdHover(
+  result: RdResult,
+  now: number,
+  vsBaseline?: BaselineComparison,
+  offer?: (engine: string) => string | undefined,
+): string {
   const { measurements, plannedPoints } = result;
   const peak = findPeak(measurements);
   const isSweep = plannedPoints > 1;
@@ -44,12 +52,16 @@ export function rdHover(result: RdResult, now: number, vsBaseline?: BaselineComp
         ...describeTrend(peak, isSweep, now),
       ]
     : [];
+  const device = peak && deviceSentence(peak, isSweep ? ' at the peak' : '');
   const warnings = summarizeWarnings(measurements.map(({ point }) => point));
   const title = adapterForPoint(result.lead.point).definitionTitle(result.rd);
   return resultMarkdown(title, result, measurements, now, [
     figuresMarkdown(measurements, plannedPoints, vsBaseline),
     ...(peak && !isSweep ? buildPartTables(peak.point).map(tableAsMarkdown) : []),
-    ...[...sentences, ...warnings.map(({ text }) => `⚠ ${text}`)].map(markdownText),
+    ...[...(device ? [device] : []), ...sentences].map(markdownText),
+    ...warnings.map(({ text, engine }) =>
+      [markdownText(`⚠ ${text}`), engine && offer?.(engine)].filter(Boolean).join(' '),
+    ),
   ]);
 }
 
@@ -101,6 +113,7 @@ function resultMarkdown(
   const shown = new Set(
     measurements.flatMap(({ point }) => point.verdicts.map(({ code }) => code)),
   );
+  if (all.every(({ point, record }) => isCacheMeasured(point, record))) shown.add('page-cache');
   const notes = new Set(
     records.flatMap(({ warnings, warningCodes = [], approximations }) => [
       ...warnings.filter((_, index) => !shown.has(warningCodes[index] ?? '')),

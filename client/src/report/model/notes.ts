@@ -3,7 +3,7 @@ import { groupBy, uniqueBy } from '#common/lists';
 import type { RunRecord } from '#common/record';
 import { capitalize, counted, listed } from '#common/words';
 import type { Comparison, Side } from '#results/compare/comparison';
-import { warningTitle, type CheckCoverage } from '#results/quality';
+import { shownWarnings, warningTitle, type CheckCoverage } from '#results/quality';
 import { pointTitle } from '#languages';
 import { groupByCode } from '../qualityWarnings';
 import { listShownRuns } from './entries';
@@ -30,10 +30,7 @@ export function collectNotes(
   const problems = fromRecords((record) => record.problems.map(({ message }) => message));
   const notes = {
     'Not measured in full': collect(describeGaps),
-    'Not checked': unchecked.map(
-      ({ subject, reason, isPartial }) =>
-        `The check of ${subject} could not be made${isPartial ? ' in some runs' : ''}, because ${reason}.`,
-    ),
+    'Not checked': describeUnchecked(unchecked),
     'What else differed, from A to B': comparison?.differences ?? [],
     'Not compared': comparison ? describeUnmatched(comparison) : [],
     'Known before the run': fromRecords(({ warnings }) => warnings),
@@ -45,6 +42,18 @@ export function collectNotes(
     ...groupWarnings(sides),
     ...Object.entries(notes).map(([title, items]) => ({ title, items })),
   ].filter(({ items }) => items.length > 0);
+}
+
+/** Checks that one cause has prevented share a sentence. */
+function describeUnchecked(unchecked: CheckCoverage['unchecked']): string[] {
+  const causes = groupBy(
+    unchecked,
+    ({ reason, isPartial }) => `${isPartial ? ' in some runs' : ''}, because ${reason}`,
+  );
+  return [...causes].map(([cause, own]) => {
+    const subjects = listed(own.map(({ subject }) => subject));
+    return `The ${own.length > 1 ? 'checks' : 'check'} of ${subjects} could not be made${cause}.`;
+  });
 }
 
 export function describeUnmatched(comparison: Comparison): string[] {
@@ -61,7 +70,7 @@ function groupWarnings(sides: readonly Side[]): NoteGroup[] {
     ].flatMap((point) => {
       const title = pointTitle(point);
       const place = sides.length > 1 ? `${name}, ${title}` : title;
-      return point.verdicts.map((warning) => ({ ...warning, title, place }));
+      return shownWarnings(point).map((warning) => ({ ...warning, title, place }));
     }),
   );
   return groupByCode(all).map(([code, own]) => {

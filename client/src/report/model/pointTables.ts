@@ -1,7 +1,9 @@
-// The table of all points, and the same by wd, sd, operation and host.
+// The table of all points, and the same by wd, sd, operation, host and device.
 import type { Metrics, Point } from '#common/record';
 import type { Side } from '#results/compare/comparison';
 import { adapterFor } from '#languages';
+import { deviceTitle } from '#results/devices';
+import { DEVICE_FIGURES } from '../devices';
 import { measuredBy } from '../figures';
 import { warningsText, type PointEntry, type MeasuredPoint } from './entries';
 import { measureSpread } from './spread';
@@ -84,7 +86,33 @@ export function buildPointTables(
     byPart(sectionOf('storage'), ({ storage }) => storage),
     byPart('operation', ({ operations }) => operations),
     byPart('host', ({ hosts }) => hosts),
+    buildDeviceTable(points, sides),
   ].filter(({ rows }) => rows.length > 0);
+}
+
+function buildDeviceTable(points: readonly PointRow[], sides: readonly Side[]): DataTable {
+  const rows = points.flatMap((row) =>
+    (row.measured.point.devices ?? []).map((device) => ({
+      ...row,
+      device,
+      key: `${row.key} ${deviceTitle(device)}`,
+    })),
+  );
+  type Row = (typeof rows)[number];
+  return buildDataTable<Row>('device', rows, [
+    { title: 'Point', kind: 'words', cell: ({ title, order }) => ({ text: title, value: order }) },
+    textColumn(
+      'device',
+      ({ device }) => deviceTitle(device) + (device.isMember ? ' (member)' : ''),
+    ),
+    textColumn('Of', ({ measured }) => (sides.length > 1 && sides[measured.side]?.name) || ''),
+    ...DEVICE_FIGURES.map(({ key, title, text }): Column<Row> => ({
+      title,
+      kind: 'figure',
+      cell: ({ device: { [key]: value } }) =>
+        value === undefined ? BLANK : { text: text(value), value },
+    })),
+  ]);
 }
 
 /** A part that is alone did all of the point's I/O, so the point's percentiles are its own. */

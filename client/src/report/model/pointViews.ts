@@ -1,7 +1,8 @@
 // Each point in detail: its figures, its intervals and its histogram, as the page draws them.
 import { groupBy, sumBy } from '#common/lists';
 import type { Bucket, IntervalMetrics } from '#common/record';
-import { warningTitle } from '#results/quality';
+import { shownWarnings, warningTitle } from '#results/quality';
+import { deviceSentence } from '../devices';
 import { measuredBy } from '../figures';
 import { rateUnit } from '#languages';
 import { BLANK, FIGURES } from './tables';
@@ -18,6 +19,7 @@ const BUCKETS_PER_DOUBLING = 8;
 const FINE = 1.05;
 
 const DRAWN = ['iops', 'mibPerSec', 'latencyMs'] as const;
+const OF_DEVICE = ['deviceIops', 'deviceMibPerSec', 'deviceQueueDepth'] as const;
 
 type Values = (number | null)[];
 
@@ -44,13 +46,18 @@ export function buildTimeSeries(
     if (interval?.warmup) warmupSec = second;
     return second;
   });
-  const columns = DRAWN.map((name) => intervals.map((interval) => finiteOrNull(interval?.[name])));
+  const hasDevice = intervals.some((interval) => interval?.deviceIops !== undefined);
+  const columns = [...DRAWN, ...(hasDevice ? OF_DEVICE : [])].map((name) =>
+    intervals.map((interval) => finiteOrNull(interval?.[name])),
+  );
   const kept = intervals.length > most ? findExtremes(columns, most) : undefined;
   const thin = <T>(all: T[]): T[] => (kept ? all.filter((_, index) => kept.has(index)) : all);
-  const [iops = [], mibPerSec = [], latencyMs = []] = columns.map((all) =>
+  const [iops = [], mibPerSec = [], latencyMs = [], ...ofDevice] = columns.map((all) =>
     thin(all).map(roundForChart),
   );
-  return { seconds: thin(seconds), iops, mibPerSec, latencyMs, warmupSec, isThinned: !!kept };
+  const [deviceIops = [], deviceMibPerSec = [], deviceQueueDepth = []] = ofDevice;
+  const figures = { iops, mibPerSec, latencyMs, deviceIops, deviceMibPerSec, deviceQueueDepth };
+  return { seconds: thin(seconds), ...figures, warmupSec, isThinned: !!kept };
 }
 
 function listDrawnRuns({ runs }: MeasuredPoint): MeasuredPoint['runs'] {
@@ -76,7 +83,8 @@ function buildMeasuredView(measured: MeasuredPoint, share: number): MeasuredView
         text: cell(point).text,
       }))
       .filter(({ text }) => text !== BLANK.text),
-    warnings: warnings.map((warning) => ({
+    device: deviceSentence(measured),
+    warnings: shownWarnings({ verdicts: warnings }).map((warning) => ({
       title: warningTitle(warning),
       evidence: warning.message,
       remedy: warning.remedy,

@@ -5,6 +5,7 @@ import { counted, listed, sizeText } from '#common/words';
 import type { Side } from '#results/compare/comparison';
 import { SETUP_FACTS, type SetupFactReader } from '#results/compare/differences';
 import type { StoredRecord } from '#results/store';
+import { listHealthLines, listSettingsLines } from '../devices';
 import { measuredBy, impreciseDateText } from '../figures';
 import type { Table } from '#common/table';
 import { listUnfinished } from './conclusion';
@@ -32,6 +33,8 @@ const FACTS: Readonly<Record<string, SetupFactReader>> = {
   Memory: SETUP_FACTS.memory,
   Hosts: ({ environment }) => [environment.hosts ?? []].flat().flatMap(hostText),
   Storage: SETUP_FACTS.storage,
+  'Device settings': listSettingsLines,
+  'Drive health': listHealthLines,
   Profile: ({ profile, imported }) => (imported ? undefined : profile),
   Variables: SETUP_FACTS.variables,
   Runs: runText,

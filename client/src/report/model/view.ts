@@ -163,6 +163,8 @@ export interface MeasuredView {
   readonly runs: number;
   readonly marks: readonly string[];
   readonly figures: readonly { title: string; text: string }[];
+  /** What its devices did, or why that is not known. */
+  readonly device: string | undefined;
   readonly warnings: readonly { title: string; evidence: string; remedy: string | undefined }[];
   /** Of very many runs, only the latest have a series. Counted from 1. */
   readonly firstDrawnRun: number;
@@ -177,6 +179,10 @@ export interface TimeSeries {
   readonly iops: readonly (number | null)[];
   readonly mibPerSec: readonly (number | null)[];
   readonly latencyMs: readonly (number | null)[];
+  /** These three are empty where no device was seen. */
+  readonly deviceIops: readonly (number | null)[];
+  readonly deviceMibPerSec: readonly (number | null)[];
+  readonly deviceQueueDepth: readonly (number | null)[];
   readonly warmupSec: number;
   /** Only the highest and lowest intervals of each window are kept. */
   readonly isThinned: boolean;

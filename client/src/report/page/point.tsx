@@ -60,6 +60,17 @@ export function PointDetail({ point, view }: { point: PointView; view: ReportVie
         </SourceLine>
       ))}
       <Figures measured={measured} isOneSide={sides.length === 1} />
+      {styled.map(
+        ({ style, device }) =>
+          device && (
+            <p class="legend">
+              <span>
+                {style.name && <b>{style.name}: </b>}
+                {device}
+              </span>
+            </p>
+          ),
+      )}
       {styled.flatMap(({ style, warnings }) =>
         warnings.map(({ title: warning, evidence, remedy }) => (
           <div class="warning">
@@ -137,6 +148,9 @@ function buildTimeCharts({ series, rate, isLive }: OverTimeProps): ChartSpec[] {
     { key: 'iops', title: rate, text: (iops: number) => `${compact(iops)} ${rate}` },
     { key: 'mibPerSec', title: 'Throughput, MiB/s', text: throughputText },
     { key: 'latencyMs', title: 'Mean latency, ms', text: latencyText },
+    { key: 'deviceIops', title: 'Device IOPS', text: (iops: number) => `${compact(iops)} IOPS` },
+    { key: 'deviceMibPerSec', title: 'Device throughput, MiB/s', text: throughputText },
+    { key: 'deviceQueueDepth', title: 'Device queue depth', text: compact },
   ] as const;
   const warmup = Math.max(0, ...series.map(({ warmupSec }) => warmupSec));
   const specs = figures.map(({ key, title, text }) => ({
@@ -146,7 +160,9 @@ function buildTimeCharts({ series, rate, isLive }: OverTimeProps): ChartSpec[] {
     x: { kind: 'time', text: clockText } as const,
     y: { kind: 'linear', text: compact } as const,
     lines: series
-      .filter((one) => isLive || one[key].some((value) => value !== null))
+      .filter(
+        (one) => (isLive && !key.startsWith('device')) || one[key].some((value) => value !== null),
+      )
       .map(({ name, colour, isDashed, seconds, warmupSec, [key]: values }) => ({
         colour,
         isDashed,

@@ -19,6 +19,7 @@ import {
   impreciseDateText,
   keptFileNotes,
 } from '../figures';
+import { listDeviceLines } from '../devices';
 import { customText } from '../customResults';
 import { buildTable, figureColumns, buildPartTables, textColumn } from '../model/tables';
 import { wallClockSeconds } from './plan';
@@ -54,7 +55,8 @@ function figuresText(record: StoredRecord, others: readonly StoredRecord[]): str
   return blocks.map((block) => `${block}\n`).join('\n');
 }
 
-function pointBlocks({ points, request }: StoredRecord): string[] {
+function pointBlocks(record: StoredRecord): string[] {
+  const { points, request } = record;
   const measured = points.filter(({ kind }) => kind === 'measure');
   const [first] = measured;
   if (!first) return [];
@@ -75,6 +77,10 @@ function pointBlocks({ points, request }: StoredRecord): string[] {
   return [
     tableAsText(buildTable(measured, columns)),
     ...parts,
+    listDeviceLines(
+      merged.map(({ point }) => point),
+      record,
+    ).join('\n'),
     knees.join('\n'),
     warnings.map(({ code, text }) => `Warning: ${text} [${code}]`).join('\n'),
   ].filter(Boolean);

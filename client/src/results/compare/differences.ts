@@ -1,9 +1,11 @@
 // All that differed between two sides, besides the figures.
+import { groupBy } from '#common/lists';
 import type { Parameters } from '#common/plan';
 import { listed, sizeText } from '#common/words';
-import { adapterForPoint } from '#languages';
+import { adapterForPoint, describePoint } from '#languages';
 import { listChangedSettings, STORAGE_NAMES } from '#languages/settings';
-import { listDevices, deviceText } from '../devices';
+import { deviceText, healthText, listDevices, listQueues, listStorage } from '../devices';
+import { QUEUE_SETTINGS, type RecordedDevice } from '../devices';
 import { interfaceKey } from '../repeats';
 import type { StoredRecord } from '../store';
 import { engineTitle } from '../tools';
@@ -47,9 +49,43 @@ export function listDifferences(pairs: readonly Pair[]): string[] {
   const [nearA, nearB] = [listValues(a, approximationsOf), listValues(b, approximationsOf)];
   return [
     ...facts,
+    ...listDeviceDifferences(pairs),
     ...new Set([...interfaces, ...settings, ...headings]),
     ...nearA.filter((note) => !nearB.includes(note)).map((note) => `only in A: ${note}`),
     ...nearB.filter((note) => !nearA.includes(note)).map((note) => `only in B: ${note}`),
+  ];
+}
+
+/** What one side has not recorded is not known to differ. */
+function listDeviceDifferences(pairs: readonly Pair[]): string[] {
+  const [a = [], b = []] = (['a', 'b'] as const).map((side) => {
+    const runs = pairs.flatMap((pair) => pair[side].runs);
+    return [...groupBy(runs, ({ record }) => record)].flatMap(([record, own]) =>
+      listStorage(
+        record,
+        own.flatMap(({ point }) => describePoint(point).paths),
+      ),
+    );
+  });
+  const differ = (
+    title: string,
+    read: (entry: RecordedDevice) => (string | undefined)[],
+  ): string[] => {
+    const [ofA = [], ofB = []] = [a, b].map((side) =>
+      [...new Set(side.flatMap(read))].flatMap((value) => value || []).toSorted(),
+    );
+    const isKnown = ofA.length > 0 && ofB.length > 0;
+    return isKnown && ofA.join() !== ofB.join()
+      ? [`${title}: ${listed(ofA, 'and', 4)} → ${listed(ofB, 'and', 4)}`]
+      : [];
+  };
+  return [
+    ...differ('file system', ({ mountType }) => [mountType]),
+    ...differ('mount options', ({ mountOptions }) => [mountOptions]),
+    ...Object.entries(QUEUE_SETTINGS).flatMap(([title, read]) =>
+      differ(title, (entry) => listQueues(entry).map(read)),
+    ),
+    ...differ('drive', (entry) => listQueues(entry).map(healthText)),
   ];
 }
 

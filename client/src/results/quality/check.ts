@@ -1,4 +1,4 @@
-import type { Point, RunRecord } from '#common/record';
+import type { Point, QualityWarning, RunRecord } from '#common/record';
 import { describePoint } from '#languages';
 
 /** One kind of quality warning. It reads a point's settings through `describePoint`. */
@@ -9,11 +9,11 @@ export interface QualityCheck {
   /** What is checked, for a list of the checks that passed. */
   readonly subject: string;
   /** The other methods get only these points. Without this, it applies to every point. */
-  appliesTo?(point: Point): boolean;
+  appliesTo?(point: Point, record: RunRecord): boolean;
   /** Why the check cannot be made, as a clause. */
   findObstacle?(point: Point, record: RunRecord): string | undefined;
   /** Absent where the point passes, or cannot be checked. */
-  findWarning(point: Point, record: RunRecord): { message: string; remedy: string } | undefined;
+  findWarning(point: Point, record: RunRecord): Omit<QualityWarning, 'code'> | undefined;
 }
 
 /** Chance alone moves a count of random I/Os by up to this many standard deviations. */

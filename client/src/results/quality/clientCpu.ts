@@ -1,8 +1,12 @@
+import type { MachineLoad, Point, RunRecord } from '#common/record';
 import { isFlatOut, type QualityCheck } from './check';
 import { findRateMiss } from './rateMissed';
+import { splitRequests } from './splitRequests';
 
 /** Single cores reach 100% well before the mean of all cores does. */
 const BUSY_PCT = 85;
+/** Other processes are the cause once they have this share of what all processes used. */
+const OTHERS_SHARE = 1 / 3;
 
 export const clientCpu: QualityCheck = {
   code: 'client-cpu',
@@ -15,11 +19,43 @@ export const clientCpu: QualityCheck = {
     if (cpuPct < BUSY_PCT) return undefined;
     const busy = `${Math.round(cpuPct)}% busy`;
     const wasLimited = isFlatOut(point) || (findRateMiss(point, record)?.off ?? 0) < 0;
-    return {
-      message: wasLimited
-        ? `The client's CPU was the limit: it was ${busy}, so the storage may be faster.`
-        : `The client's CPU was ${busy}, so the latency may include time spent waiting for it.`,
-      remedy: 'Stop other work on the client, or use one with more cores, or several hosts.',
-    };
+    const effect = wasLimited
+      ? `The client's CPU was the limit: it was ${busy}, so the storage may be faster.`
+      : `The client's CPU was ${busy}, so the latency may include time spent waiting for it.`;
+    const { cause, ...advice } = findCause(point, record);
+    return { message: [effect, cause].filter(Boolean).join(' '), ...advice };
   },
 };
+
+function findCause(
+  point: Point,
+  record: RunRecord,
+): { cause?: string | undefined; remedy: string; engine?: string } {
+  const used = ({ ownCpuPct, otherCpuPct }: MachineLoad): number => ownCpuPct + otherCpuPct;
+  const [load] = (point.machines ?? []).toSorted((a, b) => used(b) - used(a));
+  const where = load?.host === undefined ? '' : ` on ${load.host}`;
+  const [own, others] = [load?.ownCpuPct, load?.otherCpuPct].map((pct = 0) => Math.round(pct));
+  if (splitRequests.findWarning(point, record)) {
+    const cause = 'Each piece of a split request costs CPU time.';
+    return { cause, remedy: 'Have the requests reach the device whole first.' };
+  }
+  if (load && load.otherCpuPct >= OTHERS_SHARE * used(load)) {
+    return {
+      cause: `Other processes${where} took ${others}%, and this run ${own}%.`,
+      remedy:
+        'Find them with top, and stop them. If they are threads of the kernel, such as those of a loop device or of encryption, they are a cost of this storage.',
+    };
+  }
+  const cause = load && `This run itself took ${own}%${where}, and other processes ${others}%.`;
+  const engine = point.leanerEngine;
+  if (engine !== undefined) {
+    const remedy = `Run it with ${engine} (--engine ${engine}), which needs less CPU time for each I/O.`;
+    return { cause, remedy, engine };
+  }
+  return {
+    cause,
+    remedy: load
+      ? 'Use a client with more cores, or several hosts.'
+      : 'Stop other work on the client, or use one with more cores, or several hosts.',
+  };
+}

@@ -8,15 +8,21 @@ import { ioErrors, noIo } from './failedIo';
 import { idleThreads } from './idleThreads';
 import { laggingHost } from './laggingHost';
 import { mixMissed } from './mixMissed';
+import { notFromDevice } from './notFromDevice';
 import { notSteady } from './notSteady';
+import { otherLoad } from './otherLoad';
 import { pageCache } from './pageCache';
 import { rateMissed } from './rateMissed';
+import { splitRequests } from './splitRequests';
 
 /** The most serious first. */
 export const CHECKS: readonly QualityCheck[] = [
   ioErrors,
   noIo,
+  notFromDevice,
   pageCache,
+  otherLoad,
+  splitRequests,
   clientCpu,
   rateMissed,
   mixMissed,
@@ -33,6 +39,12 @@ export function withQualityWarnings(record: RunRecord): RunRecord {
     verdicts: [...point.verdicts, ...findWarnings(point, record)],
   }));
   return { ...record, isJudged: true, points };
+}
+
+/** A script may look for `page-cache`, but a reader needs only the measurement that confirms it. */
+export function shownWarnings({ verdicts }: Pick<Point, 'verdicts'>): readonly QualityWarning[] {
+  const isMeasured = verdicts.some(({ code }) => code === notFromDevice.code);
+  return isMeasured ? verdicts.filter(({ code }) => code !== pageCache.code) : verdicts;
 }
 
 /** A few words, for the end of a line. */
@@ -54,7 +66,7 @@ function findWarnings(point: Point, record: RunRecord): QualityWarning[] {
   return CHECKS.flatMap((check) => {
     const isKnown = point.verdicts.some(({ code }) => code === check.code);
     const found =
-      !isKnown && (check.appliesTo?.(point) ?? true) && check.findWarning(point, record);
+      !isKnown && (check.appliesTo?.(point, record) ?? true) && check.findWarning(point, record);
     return found ? [{ code: check.code, ...found }] : [];
   });
 }
@@ -81,7 +93,9 @@ export function findCoverage(
   const unchecked: SkippedCheck[] = [];
   for (const check of CHECKS) {
     const { code, subject } = check;
-    const applicable = checkable.filter(({ point }) => check.appliesTo?.(point) ?? true);
+    const applicable = checkable.filter(
+      ({ point, record }) => check.appliesTo?.(point, record) ?? true,
+    );
     const unwarned = applicable.filter(({ point }) => point.verdicts.every((v) => v.code !== code));
     const reasons = unwarned.flatMap(({ point, record }) => {
       if (check.findWarning(point, record)) return 'the result was stored without this check';

@@ -1,16 +1,21 @@
 import { filterOrAll } from '#common/lists';
-import { latencyText } from '#common/numberText';
+import { latencyText, percentText } from '#common/numberText';
 import type { Point, QualityWarning, RunRecord } from '#common/record';
 import { sizeText } from '#common/words';
 import { describePoint } from '#languages';
 import type { StorageDescription } from '#languages/description';
 import { listDevices } from '../devices';
 import type { QualityCheck } from './check';
+import { listEvidence, servedShare } from './deviceEvidence';
+import { notFromDevice } from './notFromDevice';
 
 /** The fastest drives take about twice as long, and flash ten times. */
 const FASTER_THAN_ANY_DISK_MS = 0.005;
 /** With buffered I/O, a mean below this needs many hits. */
 const FASTER_THAN_FLASH_MS = 0.02;
+
+/** A device that moved this share of the buffered bytes has disproved the signs of a page cache. */
+const NEARLY_ALL = 0.9;
 
 export const pageCache: QualityCheck = {
   code: 'page-cache',
@@ -21,7 +26,7 @@ export const pageCache: QualityCheck = {
     if (describePoint(point).storage.length === 0)
       return 'it is unknown whether the I/O was direct';
     const cached = listCached(point);
-    if (cached.length === 0) return undefined;
+    if (cached.length === 0 || isCacheMeasured(point, record)) return undefined;
     const isKnown =
       record.environment.memory && cached.every((entry) => workingSetBytes(entry, record) > 0);
     return isKnown ? undefined : 'the size of the buffered data or of the memory is unknown';
@@ -29,8 +34,13 @@ export const pageCache: QualityCheck = {
   findWarning(point, record) {
     const cached = listCached(point);
     const inMemory = memoryFileSystem(point, record);
-    const signs = [inMemory, fitsInMemory(cached, record), tooFast(point, cached.length > 0)];
-    if (!signs.some(Boolean)) return undefined;
+    const share = cached.length > 0 ? servedShare(listEvidence(point, record)) : NaN;
+    if (share >= NEARLY_ALL) return undefined;
+    const guesses = [inMemory, fitsInMemory(cached, record), tooFast(point, cached.length > 0)];
+    const isMeasured = cached.length > 0 && notFromDevice.findWarning(point, record);
+    if (!isMeasured && !guesses.some(Boolean)) return undefined;
+    const signs =
+      share >= 0 ? [`the device moved only ${percentText(100 * share)} of the bytes`] : guesses;
     const isDirect = cached.length === 0 && describePoint(point).storage.length > 0;
     const remedy = isDirect
       ? 'Use a lun on a real disk, and far more data than any cache below it holds.'
@@ -42,12 +52,18 @@ export const pageCache: QualityCheck = {
   },
 };
 
+/** The device's counters have settled what could only be guessed before the run. */
+export function isCacheMeasured(point: Point, record: RunRecord): boolean {
+  return servedShare(listEvidence(point, record)) >= 0;
+}
+
 /** Figures of a cache say nothing of the storage, so they count only where there are no others. */
 export function withoutCached<T>(
   all: readonly T[],
   warningsOf: (entry: T) => readonly QualityWarning[],
 ): readonly T[] {
-  return filterOrAll(all, (one) => warningsOf(one).every(({ code }) => code !== pageCache.code));
+  const codes = new Set([pageCache.code, notFromDevice.code]);
+  return filterOrAll(all, (one) => warningsOf(one).every(({ code }) => !codes.has(code)));
 }
 
 /** With synchronous I/O, only reads can be served from the cache. */

@@ -25,6 +25,19 @@ const name = z.optional(z.string());
 const corruption = z.looseObject({ path: name, host: name, offset: count, blocks: count });
 const validation = z.looseObject({ validatedBlocks: count, corruption: z.optional(corruption) });
 
+const device = z.looseObject({
+  name: z.string(),
+  host: name,
+  iops: z.number(),
+  mibPerSec: z.number(),
+  requestKiB: count,
+  queueDepth: z.number(),
+  mergedPct: count,
+  utilPct: z.number(),
+  readIops: count,
+  readMibPerSec: count,
+});
+
 const point = z.looseObject({
   name: z.string(),
   kind: z.enum(['measure', 'format']),
@@ -47,13 +60,16 @@ const point = z.looseObject({
   operations: z.optional(z.record(z.string(), metrics)),
   hosts: z.optional(z.record(z.string(), metrics)),
   ioInterface: name,
+  devices: z.optional(z.array(device)),
+  machines: z.optional(z.array(z.catchall(z.object({ host: name }), z.number()))),
+  leanerEngine: name,
   timing: z.optional(z.looseObject({ steps: named, programs: named, routines: named })),
   validation: z.optional(validation),
   histogram: z.optional(objects),
   bounds: z.optional(z.record(z.string(), z.looseObject({ fromMs: z.number() }))),
   intervals: objects,
   verdicts: z.array(
-    z.looseObject({ code: z.string(), message: z.string(), remedy: z.optional(z.string()) }),
+    z.looseObject({ code: z.string(), message: z.string(), remedy: name, engine: name }),
   ),
 });
 

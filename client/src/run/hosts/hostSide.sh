@@ -54,6 +54,7 @@ serve() {
         is_alive || kill_run
         echo "$first" >beat
         : >log
+        read -r now _ </proc/uptime && emit beat "$first $now" >>counters
         emit_cpu "$first"
         ;;
       line) printf '%s\n' "$rest" >>"$first" ;;

@@ -3,6 +3,8 @@ import type { Problem } from '#common/record';
 import { updateKnownData, type MachineRun } from '../preflight/knownData';
 import type { GuardedPath } from '#common/guard';
 import { explainFault } from '../guard';
+import type { Job } from '../job';
+import { planSampling } from '../sampler/launch';
 import { StateFiles } from '../state';
 import { ShellTarget } from '../targets/shellTarget';
 import { TargetError, type Launch, type Probe, type TargetAddress } from '../targets/target';
@@ -34,13 +36,15 @@ export async function startParts(
   id: string,
   parts: readonly HostPart[],
   launches: readonly Launch[],
+  job: Job,
 ): Promise<void> {
   const starts = await Promise.allSettled(
     parts.map(async ({ address, run, watched, guarded = [] }, index) => {
       const launch = launches[index];
       if (!launch) throw new Error(`The engine has nothing to start on ${address.name}.`);
       const guard = { paths: guarded, stamped: watched.map(({ path }) => path), sharedAs: id };
-      await new ShellTarget(address).start(run, launch, guard).catch((error: unknown) => {
+      const sampling = { ...planSampling(job, { guarded }), isPart: true };
+      await new ShellTarget(address).start(run, launch, guard, sampling).catch((error: unknown) => {
         const isBusy = error instanceof TargetError && error.code === 'busy';
         throw isBusy ? new HostBusyError(address) : error;
       });
@@ -63,14 +67,22 @@ export async function discardParts(parts: readonly HostPart[]): Promise<void> {
   );
 }
 
+export interface ClosedPart {
+  /** Why its guard stopped the run. */
+  readonly problems: readonly Problem[];
+  readonly counters?: string | undefined;
+}
+
 /**
- * Ends each part, stores the stamps of its data, and returns the reasons for which guards stopped the
- * run. `retryUnclosedParts` later closes the parts on unreachable hosts.
+ * Ends each part, and stores the stamps of its data. `retryUnclosedParts` later closes the parts on
+ * unreachable hosts.
  */
-export async function closeParts(parts: readonly HostPart[]): Promise<Problem[]> {
+export async function closeParts(parts: readonly HostPart[]): Promise<ClosedPart[]> {
   markUnclosed(parts);
   const closings = await Promise.allSettled(parts.map(closePart));
-  return closings.flatMap((closing) => (closing.status === 'fulfilled' ? closing.value : []));
+  return closings.map((closing) =>
+    closing.status === 'fulfilled' ? closing.value : { problems: [] },
+  );
 }
 
 export function markUnclosed(parts: readonly HostPart[]): void {
@@ -87,12 +99,15 @@ export function isSameRunsFolder(part: Pick<Probe, 'host' | 'runsFolder'>, probe
   return part.host === probe.host && part.runsFolder === probe.runsFolder;
 }
 
-async function closePart(part: HostPart): Promise<Problem[]> {
+async function closePart(part: HostPart): Promise<ClosedPart> {
   const { address, run, guarded } = part;
   const host = new ShellTarget(address);
   const artifacts = await host.close(run);
   updateKnownData(part, artifacts, HEARTBEAT_SECONDS);
   unclosedParts.delete(run.id);
   await host.discard(run);
-  return explainFault(artifacts.fault, guarded, address.name);
+  return {
+    problems: explainFault(artifacts.fault, guarded, address.name),
+    counters: artifacts.counters,
+  };
 }

@@ -15,7 +15,9 @@ import { createTarget } from '../targets';
 import { TargetError, type RunExit, type RunArtifacts } from '../targets/target';
 import { updateKnownData } from '../preflight/knownData';
 import { explainFault } from '../guard';
-import { closeParts, markUnclosed } from '../hosts/parts';
+import { closeParts, markUnclosed, type ClosedPart } from '../hosts/parts';
+import { withDeviceEvidence, type SamplerOutput } from '../sampler/evidence';
+import { withLeanerEngine } from '../engines/leaner';
 import { findEngine } from '../engines';
 import type { ReportedOutput } from '../engines/engine';
 import { findSpan, type JobRun } from '../job';
@@ -111,7 +113,8 @@ async function finishRun(
   const heartbeat = runs.reduce((longest, { interval }) => Math.max(longest, interval), 1);
   if (!end) markUnclosed(parts);
   const guardProblems = explainFault(artifacts.fault, setup.guarded);
-  if (end) guardProblems.push(...(await closeParts(parts)));
+  const closed = end ? await closeParts(parts) : [];
+  guardProblems.push(...closed.flatMap(({ problems }) => problems));
   if (isClosed(active)) return store.get(run.id);
 
   try {
@@ -123,7 +126,11 @@ async function finishRun(
   // Once the guard has stopped the run, the engine's own errors are only a consequence.
   const { points } = log.collector;
   const problems = guardProblems.length > 0 ? guardProblems : log.collector.problems;
-  const record = finalRecord(active, { points, problems }, artifacts, end);
+  const record = withDeviceEvidence(
+    finalRecord(active, { points, problems }, artifacts, end),
+    log.collector.positions,
+    listSamplerOutputs(active, artifacts, closed),
+  );
   const hasFailed = record.status === 'failed' || record.status === 'interrupted';
   // A run whose folder was deleted looks dead, but its engine may still be writing.
   if (end && hasFailed && end.exitCode === undefined) {
@@ -143,6 +150,21 @@ async function finishRun(
   activeRuns.delete(run.id);
   if (end && !artifacts.needsFolder) await target.discard(run).catch(() => undefined);
   return store.get(run.id);
+}
+
+function listSamplerOutputs(
+  { setup: { hosts = [] } }: ActiveRun,
+  { counters }: RunArtifacts,
+  parts: readonly ClosedPart[],
+): SamplerOutput[] {
+  if (counters === undefined) return [];
+  const ofParts = hosts.slice(0, parts.length).map(({ hds, address }, index) => ({
+    text: parts[index]?.counters ?? '',
+    hds,
+    isOnTarget: !address.via,
+  }));
+  const hds = parts.length > 0 ? [] : hosts.flatMap((host) => host.hds);
+  return [{ text: counters, hds, isOnTarget: true }, ...ofParts];
 }
 
 /** Whether another client has finished it. A run whose entry was lost with the state folder is still open. */
@@ -186,7 +208,7 @@ export function finalRecord(
     engineVersion,
     finishedAt: new Date(Math.min(lastSign, Date.now())).toISOString(),
     ...(keptFiles.length > 0 && { keptFiles }),
-    points: withHostLostWarning({ points, problems }),
+    points: withLeanerEngine(withHostLostWarning({ points, problems }), record.engine, setup),
   };
 }
 

@@ -26,6 +26,7 @@ import { refreshRun } from './follow';
 import { describeLuns, listCacheWarnings, scratchDirectories } from '../preflight/paths';
 import type { Setup } from '../engines/engine';
 import { listGuardedPaths } from '../guard/paths';
+import { planSampling } from '../sampler/launch';
 import { stateFolder } from '../state';
 import { storeStart } from './storing';
 
@@ -226,7 +227,7 @@ async function launch(
     throw refusal('cannot-store', message);
   }
   try {
-    await startParts(id, parts, onHosts ?? []);
+    await startParts(id, parts, onHosts ?? [], job);
     await startEngine(active, prepared, target);
   } catch (error) {
     activeRuns.delete(id);
@@ -246,7 +247,7 @@ async function startEngine(active: ActiveRun, prepared: Launch, target: Target):
   const { run, setup, watched, parts = [] } = active;
   const guard = { paths: setup.guarded ?? [], stamped: watched.map(({ path }) => path) };
   try {
-    await target.start(run, prepared, guard);
+    await target.start(run, prepared, guard, planSampling(setup.job, setup));
   } catch (error) {
     // After a lost connection the run may have started anyway. Following it will show that.
     if (error instanceof TargetError && error.code === 'unreachable') return;

@@ -152,10 +152,15 @@ export class LogCopy {
   }
 
   #take(bytes: Buffer): void {
+    const offset = this.length;
     this.length += bytes.length;
     const lines = (this.#partial + this.#decoder.write(bytes)).split(/\r?\n/);
     this.#partial = lines.pop() ?? '';
-    for (const event of lines.flatMap((line) => this.#read(line))) this.collector.take(event);
+    let end = 0;
+    for (const line of lines) {
+      end = bytes.indexOf('\n', end) + 1;
+      for (const event of this.#read(line)) this.collector.take(event, offset + end);
+    }
   }
 }
 

@@ -229,6 +229,7 @@ export function parseArtifacts(frames: readonly ScriptOutputField[]): RunArtifac
     changedAt: head.all('changed').map(Number),
     lastSignAt: head.number('lastSign'),
     fault: head.text('fault'),
+    counters: head.frames.find(({ bytes }) => bytes)?.bytes?.toString(),
     outputs: parseOutputs(groups.filter((group) => group.has('file'))),
     kept: [...kept, ...unmoved.map((path) => ({ path, stamp: '' }))],
     needsFolder: unmoved.length > 0,

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { Guard } from '#common/guard';
 import { connectionTo } from '#common/targets';
 import { guardScript } from '../guard';
+import { samplerFiles } from '../sampler/launch';
 import { assignments, commandLine, quoted } from './quote';
 import { parseArtifacts, parseInspection, parseProbe } from './scriptOutput';
 import cancel from './scripts/cancel.sh';
@@ -20,7 +21,7 @@ import supervisor from './scripts/supervisor.sh';
 import uses from './scripts/uses.sh';
 import { localWorkDir, PROGRAMS, TargetError, targetTitle } from './target';
 import type { FollowEvent, Inspection, Launch, PathQuery, Probe, RunArtifacts } from './target';
-import type { RunFolder, Target, TargetAddress } from './target';
+import type { RunFolder, Sampling, Target, TargetAddress } from './target';
 import { runScript, type ScriptOutputField, type ScriptOptions } from './transport';
 
 /** How long a script may print nothing. Counting the files of a large tree takes the longest. */
@@ -73,9 +74,15 @@ export class ShellTarget implements Target {
     throw new TargetError('unreachable', `${targetTitle(this.address)} ended the wait for a turn.`);
   }
 
-  async start(run: RunFolder, { files, command }: Launch, guard: Guard): Promise<void> {
+  async start(
+    run: RunFolder,
+    { files, command }: Launch,
+    guard: Guard,
+    sampling: Sampling,
+  ): Promise<void> {
     const all = {
       ...files,
+      ...samplerFiles(run, sampling),
       'engine.sh': 'script' in command ? command.script : execLine(command.argv, command.env),
       'guard.sh': guardScript(run, guard, this.#node()),
       'supervisor.sh': [runVariables(run), common, supervisor].join('\n'),

@@ -35,7 +35,7 @@ export interface Target {
   /** Waits until no run is active, and blocks other callers until the returned function is called. */
   acquireRunLock(signal: AbortSignal, onQueued: () => void): Promise<() => void>;
   /** Starts a process that outlives this client. */
-  start(run: RunFolder, launch: Launch, guard: Guard): Promise<void>;
+  start(run: RunFolder, launch: Launch, guard: Guard, sampling: Sampling): Promise<void>;
   /** Gives the log from `offset` on, until the run is over. Throws if the connection is lost. */
   follow(run: RunFolder, offset: number, signal?: AbortSignal): AsyncIterable<FollowEvent>;
   /** Returns once none of the run's processes is left. */
@@ -77,6 +77,15 @@ export interface Launch {
     | { readonly argv: readonly string[]; readonly env: Readonly<Record<string, string>> };
 }
 
+/** What the sampler of a run watches. Only Linux has one. */
+export interface Sampling {
+  /** Real paths, which need not exist yet. */
+  readonly paths: readonly string[];
+  readonly periodMs: number;
+  /** It belongs to a run's part on a host. */
+  readonly isPart?: boolean;
+}
+
 export type FollowEvent =
   | { readonly type: 'log'; readonly bytes: Buffer }
   /** A heartbeat, so that silence means a lost connection. */
@@ -96,6 +105,8 @@ export interface RunArtifacts {
   readonly changedAt?: readonly number[];
   /** Why the guard stopped the run. */
   readonly fault?: string | undefined;
+  /** What the sampler has written. */
+  readonly counters?: string | undefined;
   /** The files that stay on the target, since they are too large to fetch. */
   readonly kept?: readonly { readonly path: string; readonly stamp: string }[];
   /** Some of those could not be moved out of the run's folder, which must therefore stay. */

@@ -11,6 +11,11 @@ elif [ -e "$folder/guard.sh" ] && ! is_alive; then
   emit stamped later && sh "$folder/guard.sh" late_stamps
 fi
 
+if [ -s "$folder/counters" ]; then
+  emit counters ''
+  send "$folder/counters" "$(stat_format %s "$folder/counters")" 0
+fi
+
 kept=$folder-files
 
 # Takes a folder, and a command to call with each file below it, hidden ones too.

@@ -1,12 +1,17 @@
-# Runs the engine, kills any process that it leaves, and writes the stamps and the exit status.
+# Runs the engine and the sampler, kills any process that it leaves, and writes the stamps and the exit status.
 : "${id:?}" "${folder:?}" "${base:?}"
 
 trap : HUP INT TERM
+sampler() { exec sh "$folder/sampler.sh" "$@" >>"$folder/counters" 7>&- 9>&-; }
+sampler sample $$ &
 status=143
 if [ ! -e "$folder/cancel" ]; then
   (cd "$base" && BENCHLENS_RUN=$id exec sh "$folder/engine.sh") >>"$folder/log" 2>&1
   status=$?
 fi
+kill $!
+read -r now _ </proc/uptime && emit end "$now" >>"$folder/counters"
 kill_run
 sh "$folder/guard.sh" close >"$folder/stamps.new" && mv "$folder/stamps.new" "$folder/stamps"
+(sampler health after)
 echo $status >"$folder/status"

@@ -1,0 +1,76 @@
+// What the devices under a point did, and how they were set, in words.
+import { compact, percentText, throughputText } from '#common/numberText';
+import type { Point, RunRecord } from '#common/record';
+import { counted, listed } from '#common/words';
+import { describePoint, pointTitle } from '#languages';
+import { addDevices, deviceTitle, explainNoDevice, healthText, kibText } from '#results/devices';
+import { listCounted, listQueues, listStorage, QUEUE_SETTINGS } from '#results/devices';
+
+const MOST_NAMES = 3;
+
+export const DEVICE_FIGURES = [
+  { key: 'iops', title: 'IOPS', text: compact },
+  { key: 'mibPerSec', title: 'Throughput', text: throughputText },
+  { key: 'requestKiB', title: 'Request size', text: (kib: number) => kibText(kib) ?? '' },
+  { key: 'queueDepth', title: 'Queue depth', text: compact },
+  { key: 'mergedPct', title: 'Merged', text: percentText },
+  { key: 'utilPct', title: 'Busy', text: percentText },
+] as const;
+
+/** "Device sdb: 1,250 IOPS · 4.88 MiB/s · 4 KiB requests · queue 7.9 · 99% busy". */
+export function deviceSentence(
+  { point, record }: { readonly point: Point; readonly record: RunRecord },
+  where = '',
+): string | undefined {
+  const devices = listCounted(point);
+  if (devices.length === 0) {
+    const reason = explainNoDevice(record, describePoint(point).paths);
+    return reason && `The device was not checked, because ${reason}.`;
+  }
+  const { iops, mibPerSec, requestKiB, queueDepth, utilPct } = addDevices('', devices);
+  const subject =
+    devices.length > MOST_NAMES
+      ? counted(devices.length, 'device')
+      : `${devices.length > 1 ? 'Devices' : 'Device'} ${listed(devices.map(deviceTitle))}`;
+  const figures = [
+    `${compact(iops)} IOPS`,
+    throughputText(mibPerSec),
+    `${kibText(requestKiB)} requests`,
+    `queue ${compact(queueDepth)}`,
+    `${devices.length > 1 ? 'up to ' : ''}${percentText(utilPct)} busy`,
+  ];
+  return `${subject}${where}: ${iops > 0 ? figures.join(' · ') : 'no I/O'}`;
+}
+
+/** A line for each point, but a reason for having no figures only once. */
+export function listDeviceLines(points: readonly Point[], record: RunRecord): string[] {
+  const lines = points.flatMap(
+    (point) =>
+      deviceSentence({ point, record }, points.length > 1 ? ` in ${pointTitle(point)}` : '') ?? [],
+  );
+  return [...new Set(lines)];
+}
+
+export function listSettingsLines(record: RunRecord): string[] {
+  return listStorage(record).flatMap((entry) => {
+    const { name, host, mountType, mountOptions = '' } = entry;
+    const queues = listQueues(entry).map((queue) => {
+      const settings = Object.entries(QUEUE_SETTINGS).flatMap(([title, read]) =>
+        read(queue) === undefined ? [] : `${title.replace(/ \(.*/, '')} ${read(queue)}`,
+      );
+      return `${deviceTitle({ name: queue.disk, host })}: ${settings.join(', ')}`;
+    });
+    const mount = `${deviceTitle({ name, host })}: ${mountType}, mounted with ${mountOptions}`;
+    return [...(mountType === undefined ? [] : [mount]), ...queues];
+  });
+}
+
+export function listHealthLines(record: RunRecord): string[] {
+  return listStorage(record).flatMap((entry) =>
+    listQueues(entry)
+      .filter(healthText)
+      .map(
+        (queue) => `${deviceTitle({ name: queue.disk, host: entry.host })}: ${healthText(queue)}`,
+      ),
+  );
+}

@@ -1,0 +1,47 @@
+import { percentText, throughputText } from '#common/numberText';
+import type { QualityCheck } from './check';
+import { findEvidenceObstacle, isOwnRun, listEvidence } from './deviceEvidence';
+import { servedMibPerSec, servedShare, type DeviceEvidence } from './deviceEvidence';
+
+const LEAST_SHARE = 0.5;
+/** Of fewer I/Os than this, chance decides how many fall between two samples. */
+const LEAST_IOS = 20;
+
+export const notFromDevice: QualityCheck = {
+  code: 'not-from-device',
+  title: 'not from the device',
+  subject: 'I/O reaching the device',
+  appliesTo: (point, record) => isOwnRun(point, record) && Boolean(point.metrics.mibPerSec),
+  findObstacle: (point, record) =>
+    findEvidenceObstacle(point, record) ??
+    (listEvidence(point, record).every(hasEnoughIos) ? undefined : 'there were too few I/Os'),
+  findWarning(point, record) {
+    const evidence = listEvidence(point, record).find(
+      (one) => hasEnoughIos(one) && servedShare([one]) < LEAST_SHARE,
+    );
+    if (!evidence) return undefined;
+    const { total, asked, isDirect, isRaw } = evidence;
+    const served = servedMibPerSec(evidence);
+    const share = percentText(100 * servedShare([evidence]));
+    const moved = served > 0 ? `only ${throughputText(served)} (${share})` : 'none';
+    const message = `The figures are not those of the device: ${total.name} moved ${moved} of the ${throughputText(asked.mibPerSec)} that this run asked for.`;
+    if (!isDirect) {
+      return {
+        message: `${message} The page cache, or a hole in a file, answered the rest.`,
+        remedy:
+          'Add openflags=o_direct, or use several times as much data as the target has memory.',
+      };
+    }
+    return isRaw
+      ? { message, remedy: 'Check whether a layer above the device caches or compresses the I/O.' }
+      : {
+          message: `${message} A hole in a file, or the file system's cache or compression, answered the rest.`,
+          remedy:
+            'Write the whole file once before you read it: one that truncate or fallocate has made holds no data.',
+        };
+  },
+};
+
+function hasEnoughIos({ asked, load }: DeviceEvidence): boolean {
+  return asked.iops * load.seconds >= LEAST_IOS;
+}

@@ -1,0 +1,49 @@
+// The files of the sampler, which the supervisor starts beside every engine.
+import { describePoint } from '#languages';
+import type { Job } from '../job';
+import { assignments, quoted } from '../targets/quote';
+import common from '../targets/scripts/common.sh';
+import devices from '../targets/scripts/devices.sh';
+import type { RunFolder, Sampling } from '../targets/target';
+import type { Setup } from '../engines/engine';
+import awk from './sampler.awk';
+import sampler from './sampler.sh';
+
+const PERIOD_MS = { least: 250, most: 5000 };
+const SAMPLES_PER_POINT = 100;
+/** Samples that drift against the intervals show more exactly when those end. */
+const SHARE_OF_INTERVAL = 0.93;
+
+export function planSampling(
+  job: Job,
+  { guarded = [], directories = {} }: Pick<Setup, 'guarded' | 'directories'>,
+): Sampling {
+  const periodMs = job.runs.reduce((least, run) => {
+    const { measuredSec = 0 } = describePoint(run);
+    const seconds = Math.min(measuredSec / SAMPLES_PER_POINT, SHARE_OF_INTERVAL * run.interval);
+    return run.kind === 'measure' ? Math.min(least, 1000 * seconds) : least;
+  }, PERIOD_MS.most);
+  const data = guarded.filter(({ kind }) => kind !== 'side').map(({ path }) => path);
+  return {
+    paths: [...new Set([...data, ...Object.values(directories)])],
+    periodMs: Math.round(Math.max(PERIOD_MS.least, periodMs)),
+  };
+}
+
+export function samplerFiles(
+  { id, folder }: RunFolder,
+  { paths, periodMs, isPart }: Sampling,
+): Record<string, string> {
+  const variables = {
+    id,
+    folder,
+    period_ms: String(periodMs),
+    is_part: isPart ? 'yes' : '',
+    disk: '',
+  };
+  const eachPath = ['each_path() {', ':', ...paths.map((path) => `"$1" ${quoted(path)}`), '}'];
+  return {
+    'sampler.sh': [assignments(variables), ...eachPath, common, devices, sampler].join('\n'),
+    'sampler.awk': awk,
+  };
+}
