@@ -111,7 +111,7 @@ describeNeeding(needs, 'The counters of a device', () => {
       readdirSync(runs).some((id) => existsSync(join(runs, id, 'status'))),
     );
     const { answer } = await place.json('results');
-    const [point] = (await place.json('results', answer[0].id)).answer.points;
+    const [point] = answer[0].points;
     expect(codesOf(point)).toEqual(['other-load']);
     expect(messageOf(point, 'other-load')).toMatch(new RegExp(`${name} did .* IOPS .* asked for`));
   });
@@ -220,7 +220,7 @@ async function runOnTwoHosts(engine, settings) {
   const disks = ['one', 'two'].map((hd) => ({ hd, ...loopDevice(place, hd) }));
   const text = [
     ...disks.map(({ hd }) => `hd=${hd},system=node-${hd},user=root,shell=ssh`),
-    ...disks.map(({ hd, device }) => `sd=${hd},host=${hd},lun=${device},openflags=o_direct`),
+    ...disks.map(({ hd, device }) => `sd=s${hd},host=${hd},lun=${device},openflags=o_direct`),
     'wd=w,sd=*,rdpct=100,xfersize=16k',
     'rd=r,wd=w,iorate=600,elapsed=6,threads=2',
   ];

@@ -6,6 +6,8 @@ import { servedMibPerSec, servedShare, type DeviceEvidence } from './deviceEvide
 const LEAST_SHARE = 0.5;
 /** Of fewer I/Os than this, chance decides how many fall between two samples. */
 const LEAST_IOS = 20;
+/** In less time than this, one stall can hide most of the I/O from the samples. */
+const SHORT = { seconds: 1, leastShare: 0.1 };
 
 export const notFromDevice: QualityCheck = {
   code: 'not-from-device',
@@ -14,10 +16,10 @@ export const notFromDevice: QualityCheck = {
   appliesTo: (point, record) => isOwnRun(point, record) && Boolean(point.metrics.mibPerSec),
   findObstacle: (point, record) =>
     findEvidenceObstacle(point, record) ??
-    (listEvidence(point, record).every(hasEnoughIos) ? undefined : 'there were too few I/Os'),
+    (listEvidence(point, record).every(isConclusive) ? undefined : 'the point was too short'),
   findWarning(point, record) {
     const evidence = listEvidence(point, record).find(
-      (one) => hasEnoughIos(one) && servedShare([one]) < LEAST_SHARE,
+      (one) => isConclusive(one) && servedShare([one]) < LEAST_SHARE,
     );
     if (!evidence) return undefined;
     const { total, asked, isDirect, isRaw } = evidence;
@@ -42,6 +44,10 @@ export const notFromDevice: QualityCheck = {
   },
 };
 
-function hasEnoughIos({ asked, load }: DeviceEvidence): boolean {
-  return asked.iops * load.seconds >= LEAST_IOS;
+function isConclusive(evidence: DeviceEvidence): boolean {
+  const { asked, load } = evidence;
+  const share = servedShare([evidence]);
+  const isDoubtful =
+    load.seconds < SHORT.seconds && share >= SHORT.leastShare && share < LEAST_SHARE;
+  return asked.iops * load.seconds >= LEAST_IOS && !isDoubtful;
 }

@@ -126,8 +126,9 @@ async function finishRun(
   // Once the guard has stopped the run, the engine's own errors are only a consequence.
   const { points } = log.collector;
   const problems = guardProblems.length > 0 ? guardProblems : log.collector.problems;
+  const ended = finalRecord(active, { points, problems }, artifacts, end);
   const record = withDeviceEvidence(
-    finalRecord(active, { points, problems }, artifacts, end),
+    { ...ended, points: withLeanerEngine(ended.points, ended.engine, setup) },
     log.collector.positions,
     listSamplerOutputs(active, artifacts, closed),
   );
@@ -208,7 +209,7 @@ export function finalRecord(
     engineVersion,
     finishedAt: new Date(Math.min(lastSign, Date.now())).toISOString(),
     ...(keptFiles.length > 0 && { keptFiles }),
-    points: withLeanerEngine(withHostLostWarning({ points, problems }), record.engine, setup),
+    points: withHostLostWarning({ points, problems }),
   };
 }
 

@@ -112,7 +112,7 @@ ask_drive() {
   [ -z "${BENCHLENS_NO_SMART:-}" ] && [ -b "/dev/$1" ] && [ -r "/dev/$1" ] && has timeout || return 0
   case $1 in
     nvme*) timeout 2 nvme smart-log -o json "/dev/$1" || timeout 2 smartctl -A "/dev/$1" ;;
-    sd*) timeout 2 smartctl -n standby -A -l devstat "/dev/$1" ;;
+    sd*) timeout 2 smartctl -n standby -A -l devstat -l ssd "/dev/$1" ;;
   esac
 }
 
