@@ -9,7 +9,7 @@ import { serveSsh } from './sshd';
 
 export const MINE = randomBytes(4 * 1024 ** 2);
 
-const FIRST_POINT = /^start 0$[^]*^done$|"run":0[^]*"done"|RD=one[^]*avg_/m;
+const FIRST_POINT = /^start 0\b[^]*^done$|"run":0[^]*"done"|RD=one[^]*avg_/m;
 
 /**
  * A bench whose default target works in the bench's own folder. `systemOf` gives a command prefix or

@@ -38,6 +38,7 @@ function onThreeHosts(engine, settings) {
     const { answer, stderr } = await lab.json('run', 'p.vdb', '--smoke');
     expect(answer.status, stderr).toBe('completed');
     expect(Object.keys(measured(answer).at(-1).hosts)).toEqual(['one', 'two']);
+    expect(measured(answer).at(-1).ioInterface === 'threads').toBe(engine !== 'fio');
     expect(statSync(`${lab.shared}/multi-host-1.dat`).blocks * 512).toBeGreaterThanOrEqual(
       16 * MIB,
     );

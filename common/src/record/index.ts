@@ -95,7 +95,9 @@ export interface HealthReading {
 }
 
 /** How an engine keeps I/Os in flight: in a queue of the kernel, or with one thread for each. */
-export type IoInterface = 'io_uring' | 'libaio' | 'threads';
+export const IO_INTERFACES = ['io_uring', 'libaio', 'threads'] as const;
+
+export type IoInterface = (typeof IO_INTERFACES)[number];
 
 /** A part of a program's job. */
 export interface TimedStep extends Pick<Metrics, 'cpuSec' | 'elapsedSec' | 'waitedSec'> {

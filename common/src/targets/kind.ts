@@ -71,6 +71,10 @@ export const sharedSettings = {
     z.enum(['auto', 'vdbench', 'fio', 'builtin', 'molpro']),
     'The engine to use for the language that it runs, unless another is asked for.',
   ),
+  fioInterface: described(
+    z.enum(['auto', 'libaio', 'threads']),
+    'How fio keeps direct I/Os in flight. With auto, it uses io_uring, libaio or threads, whichever works first.',
+  ),
   hosts: described(
     z.record(z.string(), hostSettings),
     'Settings for the hosts that a profile names with hd=, by label or system, or "*" for all.',

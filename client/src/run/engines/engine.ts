@@ -1,5 +1,6 @@
 import type { Interval } from '#common/record/counts';
 import type { IoInterface, Metrics, Point, Problem, Validation } from '#common/record';
+import type { TargetSettings } from '#common/targets';
 import type { TouchedPath } from '../preflight/uses';
 import type { GuardedPath } from '#common/guard';
 import type { Job } from '../job';
@@ -47,6 +48,7 @@ export interface Setup {
   /** What the run's guard holds. */
   readonly guarded?: readonly GuardedPath[] | undefined;
   readonly molproArgs?: readonly string[] | undefined;
+  readonly fioInterface?: TargetSettings['fioInterface'];
   /** Where the profile has hds. `luns` then has those of other hosts as `LABEL:LUN`. */
   readonly hosts?: readonly HostSetup[] | undefined;
 }

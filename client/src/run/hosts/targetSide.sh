@@ -25,6 +25,7 @@ listen() {
     case $word in
       did) : >"$links/did-$rest" ;;
       cpu) echo "cpu $1 $rest" >>"$links/cpu" ;;
+      queues) echo "$rest" >>"$links/queues" ;;
       shares) : >"$links/shares-$1-$rest" ;;
       fault) echo "$rest" >"$links/fault-$1" ;;
     esac

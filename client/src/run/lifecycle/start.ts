@@ -189,6 +189,7 @@ async function launch(
     guarded: listGuardedPaths(touched, luns),
     directories: scratchDirectories(touched),
     molproArgs: target.address.settings.molproArgs,
+    fioInterface: target.address.settings.fioInterface,
     hosts: hosts.setups.length > 0 ? hosts.setups : undefined,
   };
   const { approximations, hosts: onHosts, ...prepared } = choice.engine.prepare(setup);

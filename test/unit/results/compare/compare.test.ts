@@ -95,6 +95,22 @@ rd=q,wd=v,iorate=max,elapsed=4,forxfersize=(16k,8k,4k),forthreads=(4,1)`;
     ]);
   });
 
+  it('lists the I/O interface, and never pools across it', () => {
+    const by = (ioInterface, iops) => {
+      const record = simulated(ONE, device(iops));
+      return { ...record, points: record.points.map((point) => ({ ...point, ioInterface })) };
+    };
+    const [unnamed, threads, queued] = [
+      by(undefined, 100),
+      by('threads', 100),
+      by('io_uring', 150),
+    ];
+    expect(compared(threads, queued).differences).toEqual(['I/O interface: threads → io_uring']);
+    expect(compared(unnamed, threads).differences).toEqual([]);
+    const samples = groupSamples(listValidRuns({ records: [queued, threads, unnamed] }));
+    expect(samples.map(({ runs }) => runs.length)).toEqual([2, 1]);
+  });
+
   it('says what keeps two workloads apart', () => {
     const [a, b] = [ONE, ONE.replace('70', '50')].map((text) => simulated(text, device(1)));
     expect(() => compared(a, b)).toThrow(/closest differ in rdpct of wd=w: 70 → 50/);

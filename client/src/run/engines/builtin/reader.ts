@@ -19,7 +19,7 @@ export function createReader({ job }: Setup): (text: string) => RunEvent[] {
       case 'start':
         run = line.run === undefined ? undefined : job.runs[line.run];
         early = [];
-        return [line];
+        return [{ ...line, ioInterface: 'threads' }];
       case 'interval': {
         if (!('streams' in line)) return [line];
         const interval = addUpStreams(line);

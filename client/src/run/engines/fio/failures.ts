@@ -8,6 +8,7 @@ import type { FioStream } from './streams';
 
 const EINVAL = 22;
 const ENOSPC = 28;
+const HARMLESS = /^note:|terminating on signal|bs_unaligned may not/;
 
 /** What is known of a call of fio that failed. */
 export interface FioFailure {
@@ -22,7 +23,7 @@ export function problemWithFio(
   links: readonly LunLink[],
   { job: { plan } }: Setup,
 ): Problem {
-  const complaints = messages.filter((line) => !/^note:|terminating on signal/.test(line));
+  const complaints = messages.filter((line) => !HARMLESS.test(line));
   const words = (complaints.find((line) => line.includes(' on file ')) ?? complaints[0] ?? '')
     .replace(/^fio: |\.$/g, '')
     .replace(/\blun\d+\b/g, (name) => links.find((link) => link.name === name)?.lun.path ?? name);

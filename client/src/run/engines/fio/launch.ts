@@ -1,27 +1,18 @@
 // A job as job files, and the script that takes fio through them.
 import type { SdParameters } from '#common/plan';
-import { relativeRate, type RelativeRate } from '#common/plan/rates';
 import { warmupIntervals } from '#run/collector';
 import { assignLinkNames, namesFilledIn, namesWrittenBy } from '#run/guard/paths';
 import type { JobRun } from '#run/job';
-import { commandLine, quoted } from '#run/targets/quote';
+import { quoted } from '#run/targets/quote';
 import type { Lun, PreparedLaunch, Setup } from '../engine';
 import { findLun } from '../support';
 import type { Storage } from './area';
 import condense from './condense.awk';
-import { jobCount, rateParts } from './pacing';
+import { buildPointJobs, joinParts, type ScriptPart } from './pointJobs';
+import queues from './queues.sh';
 import steps from './steps.sh';
 import { isDirect, listStreams, fillDataOptions } from './streams';
-import {
-  commonSection,
-  GLOBAL_SECTION,
-  jobFile,
-  NO_LAYOUT,
-  patternOf,
-  translate,
-  listApproximations,
-  type TranslationContext,
-} from './translate';
+import { GLOBAL_SECTION, jobFile, NO_LAYOUT } from './translate';
 
 export const FILL_BLOCK = 1024 * 1024;
 
@@ -50,12 +41,6 @@ interface MeasureCall {
   readonly preparation: readonly string[];
 }
 
-export interface ScriptPart {
-  readonly lines: readonly string[];
-  readonly files?: Readonly<Record<string, string>> | undefined;
-  readonly approximations?: readonly string[];
-}
-
 export function prepareLaunch(setup: Setup): PreparedLaunch {
   const links = listLinks(setup);
   const points = setup.job.runs.map((run, index) => runPart(run, index, links, setup));
@@ -68,19 +53,11 @@ export function assembleLaunch(
 ): PreparedLaunch {
   const { lines, files, approximations } = joinParts(parts);
   const fio = probe.programs.fio?.path ?? 'fio';
-  const start = [`fio=${quoted(fio)}`, `cd ${quoted(folder)} && mkdir out || exit`, steps];
+  const start = [`fio=${quoted(fio)}`, `cd ${quoted(folder)} && mkdir out || exit`, queues, steps];
   return {
     files: { ...files, 'condense.awk': condense },
     command: { script: `${[...start, ...lines].join('\n')}\n` },
     approximations: [...new Set(approximations)],
-  };
-}
-
-export function joinParts(parts: readonly ScriptPart[]): Required<ScriptPart> {
-  return {
-    lines: parts.flatMap(({ lines }) => lines),
-    files: Object.fromEntries(parts.flatMap(({ files = {} }) => Object.entries(files))),
-    approximations: parts.flatMap(({ approximations = [] }) => approximations),
   };
 }
 
@@ -135,7 +112,7 @@ function fillPart(links: readonly LunLink[], setup: Setup): ScriptPart {
     bytes > 0 ? [`append ${name} ${bytes}`] : [];
   const lines = [
     ['guard begin', ...namesFilledIn(setup)].join(' '),
-    'echo start fill',
+    'echo start fill threads',
     ...fills.flatMap(({ name, lun, start }) => append(name, start - (lun.fillFrom ?? 0))),
     ...(sections.length > 0 ? ['measure fill fill 1 0'] : []),
     ...fills.flatMap(({ name, lun, end }) => append(name, lun.size - end)),
@@ -157,7 +134,8 @@ function runPart(run: JobRun, index: number, links: readonly LunLink[], setup: S
   };
   const isLive = reportsLive(run);
   const context = { plan: setup.job.plan, storageOf, usesRamp: !isLive };
-  const part = buildJobFile(`point-${run.planned + 1}`, run, context);
+  const job = { name: `point-${run.planned + 1}`, context, cpus: setup.probe.cpus };
+  const part = buildPointJobs([job], run, setup, ([probe]) => `find_queues ${probe?.words}`);
   const timing = isLive
     ? { interval: run.interval, warmup: warmupIntervals(run) * run.interval }
     : { interval: 0, warmup: 0 };
@@ -185,8 +163,8 @@ export function measureLines(run: JobRun, index: number, setup: Setup, how: Meas
   ];
   const lines = [
     ['guard begin', ...namesWrittenBy(run, setup)].join(' '),
-    `echo start ${index}`,
     ...how.preparation,
+    `echo start ${index} $used`,
     measure.join(' '),
     'echo done',
     'guard end',
@@ -194,42 +172,4 @@ export function measureLines(run: JobRun, index: number, setup: Setup, how: Meas
   if (rd.iorate === 'curve') lines.push('top=$measured');
   if (run.pause > 0 && index < setup.job.runs.length - 1) lines.push(`sleep ${run.pause}`);
   return lines;
-}
-
-/** The job file of this name, or the lines that write it. */
-export function buildJobFile(name: string, run: JobRun, context: TranslationContext): ScriptPart {
-  const relative = relativeRate(run);
-  if (relative) return buildJobFileOnTarget(name, run, relative, context);
-  const { sections, approximations } = translate(run, context);
-  const files = { [`${name}.fio`]: jobFile([GLOBAL_SECTION, ...sections]) };
-  return { lines: [], files, approximations };
-}
-
-/** The script writes the job file, once it knows what the earlier run has measured. */
-function buildJobFileOnTarget(
-  name: string,
-  run: JobRun,
-  rate: RelativeRate,
-  context: TranslationContext,
-): ScriptPart {
-  const streams = context.streams?.own ?? listStreams(run);
-  const commands = streams.map((stream) =>
-    commandLine([
-      'print_rate_jobs',
-      commonSection(stream, run, context).join('\n'),
-      patternOf(stream.wd, '%s'),
-      String(jobCount(stream)),
-      ...rateParts(stream).map((part) => String(Math.ceil(part * 1e6))),
-    ]),
-  );
-  const lines = [
-    `percent_of "$${rate.of === 'curve' ? 'top' : 'measured'}" ${rate.percent}`,
-    `printf %s ${quoted(jobFile([GLOBAL_SECTION]))} >${name}.fio`,
-    ...commands.map((command) => `${command} >>${name}.fio`),
-  ];
-  const approximations = [
-    ...streams.flatMap((stream) => listApproximations(stream, run)),
-    'fio takes whole rates and times I/Os in whole microseconds, so a very low or very high rate in percent can be off by some percent.',
-  ];
-  return { lines, approximations };
 }

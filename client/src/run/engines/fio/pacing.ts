@@ -2,16 +2,17 @@
 // second, for each job and each direction, and 0 means no limit at all. So a stream's rate is
 // dealt out among its jobs. One job with `io_submit_mode=offload` would need none of this, but
 // that mode can deadlock.
+import { sumBy } from '#common/lists';
 import type { Run } from '#common/plan';
-import { hasOneCursor, isDeterministic, isMixed, readPercent, type FioStream } from './streams';
+import { jobCount, threadLayout, type JobQueues } from './queues';
+import { isDeterministic, isMixed, readPercent, type FioStream } from './streams';
 
 /** fio times the gaps in whole microseconds, which from this rate up costs more than 0.5%. */
 const INEXACT_RATE_PER_JOB = 5000;
 const MAX_FLOW_WEIGHT = 1000;
 
 /** Jobs that are all alike. */
-export interface JobGroup {
-  readonly jobs: number;
+export interface JobGroup extends JobQueues {
   readonly direction: 'read' | 'write' | 'rw';
   /** One job's part of the stream's I/Os, from 0 to 1. */
   readonly portion: number;
@@ -23,29 +24,29 @@ interface Pacing {
   readonly approximations: readonly string[];
 }
 
-/** Copies of a job that follows a cursor would all read the same blocks. */
-export function jobCount({ wd, threads }: FioStream): number {
-  return hasOneCursor(wd) ? (wd.streams ?? 1) : threads;
-}
-
 /** The parts of the run's rate that are a stream's reads, and its writes. */
 export function rateParts({ wd, share }: FioStream): [number, number] {
   return [(share * readPercent(wd)) / 100, (share * (100 - readPercent(wd))) / 100];
 }
 
-export function paceAtFullSpeed(stream: FioStream, all: readonly FioStream[]): Pacing {
+export function paceAtFullSpeed(
+  stream: FioStream,
+  all: readonly FioStream[],
+  layout: readonly JobQueues[],
+): Pacing {
   const { wd } = stream;
-  const jobs = jobCount(stream);
   const direction = isMixed(wd) ? 'rw' : wd.rdpct > 0 ? 'read' : 'write';
-  const group = { jobs, direction, portion: 1 / jobs } as const;
-  if (wd.skew === undefined) return { groups: [{ ...group, options: [] }], approximations: [] };
+  const inFlight = sumBy(layout, ({ jobs, depth }) => jobs * depth);
+  const groupsWith = (options: readonly string[]): JobGroup[] =>
+    layout.map((queues) => ({ ...queues, direction, portion: queues.depth / inFlight, options }));
+  if (wd.skew === undefined) return { groups: groupsWith([]), approximations: [] };
 
   const weightOf = (one: FioStream): number => one.share / jobCount(one);
   const weight = (MAX_FLOW_WEIGHT * weightOf(stream)) / Math.max(...all.map(weightOf));
   // Without a sleep, a job that is ahead spins, and takes the processor from the one behind.
   const options = [`flow=${Math.max(1, Math.round(weight))}`, 'flow_sleep=20'];
   return {
-    groups: [{ ...group, options }],
+    groups: groupsWith(options),
     approximations: [
       'At full speed, fio keeps to skew= by pausing the workloads that are ahead, which can lower the total.',
     ],
@@ -57,7 +58,7 @@ export function paceAtRate(stream: FioStream, rate: number, run: Run): Pacing {
   const wanted = rateParts(stream).map((part) => part * rate);
   const whole = wanted.map((each) => (each > 0 ? Math.max(1, Math.round(each)) : 0));
   const [allReads = 0, allWrites = 0] = whole;
-  const jobs = jobCount(stream);
+  const { jobs, depth } = threadLayout(stream);
   const groups = new Map<string, JobGroup>();
   for (let job = 0; job < jobs; job++) {
     const reads = Math.floor((allReads + jobs - 1 - job) / jobs);
@@ -66,6 +67,7 @@ export function paceAtRate(stream: FioStream, rate: number, run: Run): Pacing {
     const limit = `rate_iops=${reads},${writes}`;
     groups.set(limit, {
       jobs: (groups.get(limit)?.jobs ?? 0) + 1,
+      depth,
       direction: writes === 0 ? 'read' : reads === 0 ? 'write' : 'rw',
       portion: (reads + writes) / (allReads + allWrites),
       options: [limit],

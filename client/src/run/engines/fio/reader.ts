@@ -1,4 +1,5 @@
 // Reads the log that steps.sh writes.
+import { IO_INTERFACES } from '#common/record';
 import { addCounts, metricsOf } from '#common/record/counts';
 import { busyPercent, type CpuTicks } from '#common/record/cpu';
 import { warmupIntervals } from '#run/collector';
@@ -23,7 +24,7 @@ export function createReader(setup: Setup): (line: string) => readonly RunEvent[
     if (type === 'start') {
       const run = first === 'fill' ? undefined : Number(first);
       call = new FioCall(run === undefined ? undefined : setup.job.runs[run], links);
-      return [{ type: 'start', run }];
+      return [{ type: 'start', run, ioInterface: IO_INTERFACES.find((name) => name === words[1]) }];
     }
     if (type === 'fault' && first === 'no-room') {
       // The script could not add the last bytes of a fill.

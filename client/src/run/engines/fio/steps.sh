@@ -80,3 +80,28 @@ print_rate_jobs() {
     group=
   done
 }
+
+# Takes the arguments of probe_queues. Leaves its words in $queues, until the arguments change.
+find_queues() {
+  [ "$*" = "${probed-}" ] || queues=$(probe_queues "$@")
+  probed=$*
+}
+
+# Takes the interfaces that may serve a point's queues, the best first, and the names of its job files.
+# Writes each NAME.fio from NAME.queued.fio if the luns serve a queue in parallel, and otherwise from
+# NAME.threads.fio. Leaves the interface that they use in $used.
+# shellcheck disable=SC2034 # The line that starts the point reads it.
+choose_interface() {
+  interface='' variant=threads used=threads
+  for candidate in $1; do
+    case " $queues " in *" $candidate "*) interface=${interface:-$candidate} ;; esac
+  done
+  case $interface:$queues in ?*:*parallel*) variant=queued ;; esac
+  # Where none works, a stream that needs a queue fails with fio's own reason.
+  interface=${interface:-libaio}
+  shift
+  for job; do
+    sed "s/^ioengine=libaio$/ioengine=$interface/" "$job.$variant.fio" >"$job.fio"
+    if grep -q "^ioengine=$interface" "$job.fio"; then used=$interface; fi
+  done
+}

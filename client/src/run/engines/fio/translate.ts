@@ -3,7 +3,8 @@ import { groupBy, sumBy } from '#common/lists';
 import type { Plan, Run, SdParameters, WdParameters } from '#common/plan';
 import { refusal, findSpan } from '#run/job';
 import { areaOptions, type Storage } from './area';
-import { paceAtFullSpeed, paceAtRate, jobCount, type JobGroup } from './pacing';
+import { paceAtFullSpeed, paceAtRate, type JobGroup } from './pacing';
+import { jobCount, queueLayout, queueOptions, threadLayout } from './queues';
 import {
   hasOneCursor,
   isDeterministic,
@@ -48,6 +49,8 @@ export interface TranslationContext {
   readonly storageOf: (sd: SdParameters) => Storage;
   /** The warm-up is left out of fio's own figures. Otherwise its reader has to do that. */
   readonly usesRamp: boolean;
+  /** With this, each stream that can has queues in place of threads, for so many processors. */
+  readonly cpusPerStream?: number;
   /** For one host of several: its own streams, and those of all. */
   readonly streams?: Readonly<Record<'own' | 'all', readonly FioStream[]>>;
 }
@@ -63,15 +66,18 @@ export function translate(run: Run, context: TranslationContext): Translation {
   const { iorate } = run.parameters.rd;
   const streams = context.streams?.own ?? listStreams(run);
   const parts = streams.map((stream) => {
+    const { cpusPerStream: cpus } = context;
+    const layout = cpus === undefined ? [threadLayout(stream)] : queueLayout(stream, run, cpus);
     const { groups, approximations } =
       typeof iorate === 'number'
         ? paceAtRate(stream, iorate, run)
-        : paceAtFullSpeed(stream, streams);
+        : paceAtFullSpeed(stream, streams, layout);
     const common = commonSection(stream, run, context);
     const sections = groups.map((group, index) => [
       ...common,
       `rw=${patternOf(stream.wd, group.direction)}`,
       `numjobs=${group.jobs}`,
+      ...queueOptions(stream, group.depth),
       ...group.options,
       ...dataLimitOptions(stream, group, run, context),
       ...(index === 0 ? ['new_group'] : []),
@@ -94,17 +100,15 @@ function summariseNotes(notes: readonly string[]): string[] {
   );
 }
 
-/** What all the jobs of a stream have in common, whatever their direction and rate. */
+/** What all the jobs of a stream have in common, whatever their direction, depth and rate. */
 export function commonSection(stream: FioStream, run: Run, context: TranslationContext): string[] {
-  const { wd, sd, threads } = stream;
+  const { wd, sd } = stream;
   const storage = context.storageOf(sd);
-  const depth = threads / jobCount(stream);
   const optional: [boolean, ...string[]][] = [
     [!storage.mayLayOut, ...NO_LAYOUT],
     [isMixed(wd), `rwmixread=${wd.rdpct}`],
     [wd.seekpct > 0 && wd.seekpct < 100, `percentage_random=${wd.seekpct}`],
     ['align' in sd && !hasOneCursor(wd), `blockalign=${Number(sd.align)}`],
-    [depth > 1 && isDirect(sd), 'ioengine=libaio', `iodepth=${depth}`],
     [isDirect(sd), 'direct=1'],
     [isSynchronous(sd), 'sync=dsync'],
     [sd.openflags.includes('fsync'), 'fsync_on_close=1'],
@@ -116,7 +120,7 @@ export function commonSection(stream: FioStream, run: Run, context: TranslationC
     `[${name.slice(0, 100)}]`,
     `filename=${storage.filename}`,
     ...areaOptions(stream, storage, run, context.plan),
-    sizeOption(wd),
+    ...sizeOptions(wd),
     ...optional.flatMap(([applies, ...options]) => (applies ? options : [])),
     ...timeOptions(wd, run, context),
   ];
@@ -132,15 +136,20 @@ export function jobFile(sections: readonly (readonly string[])[]): string {
   return sections.map((lines) => `${lines.join('\n')}\n`).join('\n');
 }
 
-function sizeOption({ xfersize }: WdParameters): string {
-  if (typeof xfersize === 'number') return `bs=${xfersize}`;
-  if (xfersize.length === 3) return `bsrange=${xfersize[0]}-${xfersize[1]}`;
+function sizeOptions({ xfersize }: WdParameters): string[] {
+  if (typeof xfersize === 'number') return [`bs=${xfersize}`];
+  if (xfersize.length === 3) return [`bsrange=${xfersize[0]}-${xfersize[1]}`];
   // fio reads a share of 0 as "whatever is left".
-  const pairs = xfersize.flatMap((size, index) => {
+  const mix = xfersize.flatMap((size, index) => {
     const share = xfersize[index + 1];
-    return index % 2 === 0 && share ? [`${size}/${share}`] : [];
+    return index % 2 === 0 && share ? [{ size, share }] : [];
   });
-  return `bssplit=${pairs.join(':')}`;
+  const smallest = Math.min(...mix.map(({ size }) => size));
+  return [
+    `bssplit=${mix.map(({ size, share }) => `${size}/${share}`).join(':')}`,
+    // Otherwise fio rounds each size down to a multiple of the smallest.
+    ...(mix.some(({ size }) => size % smallest !== 0) ? ['bs_unaligned=1'] : []),
+  ];
 }
 
 /** The time after which no job starts another I/O, with the warm-up. */
@@ -194,7 +203,7 @@ export function listApproximations(stream: FioStream, run: Run): string[] {
       `fio divides the threads of ${sd.name} among its workloads, which in Vdbench share them.`,
     threads > jobs &&
       isDirect(sd) &&
-      `To keep ${wd.name} in order, fio queues its I/Os with libaio instead of using threads.`,
+      `To keep ${wd.name} in order, fio queues its I/Os in one job instead of using threads. A file system that serves a queue one I/O at a time then has fewer outstanding than threads= says.`,
     threads > jobs &&
       !isDirect(sd) &&
       `To keep ${wd.name} in order without o_direct, fio does its I/Os one at a time, whatever threads= says.`,

@@ -28,7 +28,8 @@ function translated(text, options) {
   const setup = setupFor(text, options);
   expect(fioEngine.findUnsupported(setup.job, PROBE)).toEqual([]);
   const { files, approximations, command } = fioEngine.prepare(setup);
-  return { sections: sectionsOf(files['point-1.fio']), approximations, files, ...command };
+  const jobFile = files['point-1.fio'] ?? files['point-1.queued.fio'];
+  return { sections: sectionsOf(jobFile), approximations, files, ...command };
 }
 
 describe('the translation for fio', () => {
@@ -55,11 +56,12 @@ describe('the translation for fio', () => {
   });
 
   it.each([
-    [{ wd: 'seekpct=0', sd: 'openflags=o_direct' }, 'numjobs=1 iodepth=8', /libaio/],
+    [{ wd: 'seekpct=0', sd: 'openflags=o_direct' }, 'numjobs=1 iodepth=8', /in one job/],
     [{ wd: 'seekpct=0' }, 'rw=read numjobs=1', /one at a time/],
     [{ wd: 'seekpct=0,rdpct=50', sd: 'threads=1' }, 'rw=rw', /cursor of their own/],
     [{ wd: 'seekpct=30' }, 'numjobs=8', /each thread of w/],
     [{ wd: 'xfersize=(4k,60,8k,0,64k,40)' }, 'bssplit=4096/60:65536/40', /aligns/],
+    [{ wd: 'xfersize=(8k,58,12k,42)' }, 'bssplit=8192/58:12288/42 bs_unaligned=1', /aligns/],
     [{ wd: 'rdpct=0', general: 'compratio=4' }, 'buffer_compress_percentage=75', /compresses/],
     [{ wd: 'rdpct=0', general: 'dedupratio=2,dedupunit=4k' }, 'dedupe_percentage=50', /dedupratio/],
     [{ rd: 'maxdata=16m' }, `io_size=${2 * MIB} numjobs=8`, /maxdata/],
@@ -245,4 +247,50 @@ it.each([
 ])('takes fio %s: %s', (version, isTaken) => {
   const probe = probeWith({ fio: { path: 'fio', version } });
   expect('version' in fioEngine.availability(probe)).toBe(isTaken);
+});
+
+describe("fio's queues", () => {
+  const DIRECT = 'openflags=o_direct';
+
+  function prepared(parts, { cpus = 4, version = '3.33', ...settings } = {}) {
+    const text = profile({ ...parts, sd: `${DIRECT},${parts.sd ?? ''}` });
+    const setup = setupFor(text.replace('rd=r,wd=w,', 'rd=r,wd=*,'));
+    const programs = { fio: { path: 'fio', version } };
+    const probe = { ...setup.probe, cpus, programs };
+    const { files, command } = fioEngine.prepare({ ...setup, probe, ...settings });
+    const number = (lines, key) =>
+      Number(lines.find((line) => line.startsWith(`${key}=`))?.split('=')[1] ?? 1);
+    const layout = sectionsOf(files['point-1.queued.fio'] ?? files['point-1.fio']).map(
+      (lines) => `${number(lines, 'numjobs')}×${number(lines, 'iodepth')}`,
+    );
+    const candidates = /^'?choose_interface'? '?([\w ]+?)'? '?point-1/m.exec(command.script)?.[1];
+    return { layout: layout.join(' + '), candidates };
+  }
+
+  it.each([
+    [{ sd: 'threads=8' }, {}, '1×8', 'io_uring libaio'],
+    [{ sd: 'threads=32' }, {}, '4×8', 'io_uring libaio'],
+    [{ sd: 'threads=256' }, { cpus: 6 }, '4×64', 'io_uring libaio'],
+    [{ sd: 'threads=8', wd: 'xfersize=128k' }, {}, '4×2', 'io_uring libaio'],
+    [{ sd: 'threads=8', wd: 'seekpct=0' }, {}, '1×8', 'io_uring libaio'],
+    [{ sd: 'threads=8' }, { version: '3.16' }, '1×8', 'libaio'],
+    [{ sd: 'threads=25' }, {}, '1×7 + 3×6', 'libaio'],
+    [{ sd: 'threads=25' }, { version: '3.39' }, '1×7 + 3×6', 'io_uring libaio'],
+    [{ sd: 'threads=8' }, { fioInterface: 'libaio' }, '1×8', 'libaio'],
+    [{ sd: 'threads=8', wd: 'seekpct=0' }, { fioInterface: 'threads' }, '1×8', 'libaio'],
+  ])('serve %j with %j as %s, by %s', (parts, target, layout, candidates) => {
+    expect(prepared(parts, target)).toEqual({ layout, candidates });
+  });
+
+  it.each([
+    [{ sd: 'threads=1' }, {}, '1×1'],
+    [{ rd: 'iorate=800' }, {}, '8×1'],
+    [{ rd: 'iorate=curve' }, {}, '8×1'],
+    [{ rd: 'iorate=max\nrd=half,wd=w,iorate=50%' }, {}, '8×1'],
+    [{ wd: 'skew=75\nwd=w2,sd=s' }, {}, '6×1 + 2×1'],
+    [{ rd: 'openflags=(o_direct,o_sync)' }, {}, '8×1'],
+    [{}, { fioInterface: 'threads' }, '8×1'],
+  ])('leave %j with %j to threads', (parts, target, layout) => {
+    expect(prepared(parts, target)).toEqual({ layout, candidates: undefined });
+  });
 });

@@ -20,6 +20,19 @@ add_fill() {
   cat "fill.hd$2.$3" >>"fill.hd$2.fio"
 }
 
+# As find_queues in steps.sh. Each argument is a host and the arguments of its probe_queues. $queues
+# gets the words that hold on every host.
+find_queues_on_hosts() {
+  [ "$*" != "${probed-}" ] || return 0
+  probed=$* queues=
+  : >"$links/queues"
+  for one; do ask "${one%% *}" "echo queues \$(probe_queues ${one#* })"; done
+  await
+  for word in io_uring libaio parallel; do
+    [ "$(grep -c $word "$links/queues")" -ne $# ] || queues="$queues $word"
+  done
+}
+
 start_clients() {
   for one in $members; do
     read_member "$one"

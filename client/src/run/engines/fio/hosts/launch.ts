@@ -17,18 +17,11 @@ import {
   type LinkedHost,
 } from '#run/hosts/links';
 import type { JobRun } from '#run/job';
-import { quoted } from '#run/targets/quote';
+import { commandLine, quoted } from '#run/targets/quote';
 import type { Storage } from '../area';
-import {
-  assembleLaunch,
-  fillSection,
-  listFills,
-  buildJobFile,
-  joinParts,
-  measureLines,
-  type LunLink,
-  type ScriptPart,
-} from '../launch';
+import { assembleLaunch, fillSection, listFills, measureLines, type LunLink } from '../launch';
+import { buildPointJobs, type ScriptPart } from '../pointJobs';
+import queues from '../queues.sh';
 import { GLOBAL_SECTION, jobFile } from '../translate';
 import clients from './clients.sh';
 import server from './server.sh';
@@ -68,7 +61,10 @@ export function prepareHostsLaunch(setup: Setup): PreparedLaunch {
   return {
     ...assembleLaunch([opening, ...parts], setup),
     hosts: hosts.map((host) =>
-      partLaunch(host, `fio=${quoted(host.probe.programs.fio?.path ?? 'fio')}\n${server}`),
+      partLaunch(
+        host,
+        `fio=${quoted(host.probe.programs.fio?.path ?? 'fio')}\n${queues}\n${server}`,
+      ),
     ),
   };
 }
@@ -102,7 +98,7 @@ function fillPart({ setup, hosts, placement }: Layout): ScriptPart {
   const grow = (name: string, from: number, to: number): string[] =>
     to > from ? [`grow ${name} ${from} ${to}`] : [];
   const lines = [
-    'echo start fill',
+    'echo start fill threads',
     ...runOnEachHost(hosts, (host) =>
       fillsOn(host).flatMap(({ name, lun, start }) => grow(name, lun.fillFrom ?? 0, start)),
     ),
@@ -142,13 +138,28 @@ function runPart(run: JobRun, index: number, layout: Layout): ScriptPart {
     };
     const number = hdNumber(hd, placement);
     const context = { plan: setup.job.plan, storageOf, usesRamp: false, streams: { own, all } };
-    const part = buildJobFile(`point-${run.planned + 1}.hd${number}`, run, context);
-    return { ...part, member: `${number}:${host.number}:${socketPath(host, setup)}` };
+    const name = `point-${run.planned + 1}.hd${number}`;
+    return {
+      name,
+      context,
+      host,
+      cpus: host.probe.cpus,
+      member: `${number}:${host.number}:${socketPath(host, setup)}`,
+    };
   });
 
   const period = reportPeriod(run, all.length);
   const warmup = Math.ceil((warmupIntervals(run) * run.interval) / period) * period;
-  const { lines, files, approximations } = joinParts(members);
+  const {
+    lines,
+    files,
+    approximations = [],
+  } = buildPointJobs(members, run, setup, (probes) =>
+    commandLine([
+      'find_queues_on_hosts',
+      ...probes.map(({ job, words }) => `${job.host.number} ${words}`),
+    ]),
+  );
   const preparation = [
     ...lines,
     `members=${quoted(members.map(({ member }) => member).join(' '))}`,

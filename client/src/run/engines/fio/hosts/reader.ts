@@ -1,6 +1,7 @@
 // Reads the log that clients.sh writes. A point's figures all come at its end, host by host. Each
 // host reports at moments of its own, so the reports of all are put on one line of time.
 import type { Problem } from '#common/record';
+import { IO_INTERFACES } from '#common/record';
 import { addCounts, metricsOf, type Counts } from '#common/record/counts';
 import { busyPercent, type CpuTicks } from '#common/record/cpu';
 import { Placement } from '#languages/vdbench/placement';
@@ -58,7 +59,7 @@ export function createHostsReader(setup: Setup): (line: string) => readonly RunE
     if (type === 'start') {
       const run = first === 'fill' ? undefined : Number(first);
       call = new HostsCall(run === undefined ? undefined : setup.job.runs[run], setup, placement);
-      return [{ type: 'start', run }];
+      return [{ type: 'start', run, ioInterface: IO_INTERFACES.find((name) => name === words[1]) }];
     }
     const trouble = parseHostProblem(line, setup, call?.run);
     if (trouble) return [{ type: 'problem', ...trouble }];
