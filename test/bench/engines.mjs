@@ -85,8 +85,12 @@ async function plainFio({ fio, depth, isCached }, peers, timing) {
     // Jobs that all began at 0 would read the same blocks.
     const part = fio.includes('rw=read') ? SIZE_MIB / jobs : SIZE_MIB;
     return [
-      ...['[peer]', 'stonewall', `ioengine=${ioengine}`, `numjobs=${jobs}`],
-      ...[`iodepth=${Math.floor(depth / jobs)}`, `size=${Math.floor(part)}m`],
+      '[peer]',
+      'stonewall',
+      `ioengine=${ioengine}`,
+      `numjobs=${jobs}`,
+      `iodepth=${Math.floor(depth / jobs)}`,
+      `size=${Math.floor(part)}m`,
       `offset_increment=${Math.floor(part) % SIZE_MIB}m`,
     ];
   });
@@ -147,9 +151,14 @@ function table(entries) {
       return runs.length > 0 ? `${figure(runs.map(({ iops }) => iops))} (${figure(perCpu)})` : '';
     };
     return [
-      ...[workload, String(depth), both('ours'), pairs[0].ours.ioInterface],
-      ...[both('plain'), `${peer.ioengine} × ${peer.jobs}`],
-      ...[`${geometricMean(ratios).toFixed(2)} ± ${error.toFixed(2)}`, both('vdbench')],
+      workload,
+      String(depth),
+      both('ours'),
+      pairs[0].ours.ioInterface,
+      both('plain'),
+      `${peer.ioengine} × ${peer.jobs}`,
+      `${geometricMean(ratios).toFixed(2)} ± ${error.toFixed(2)}`,
+      both('vdbench'),
     ];
   });
   const heading = ['Workload', 'Depth', 'BenchLens', 'By', 'Plain fio', 'By', 'Ratio', 'Vdbench'];
