@@ -38,7 +38,9 @@ const { values: options } = parseArgs({
     memory: { type: 'boolean' },
   },
 });
-const cases = CASES.filter((entry) => new RegExp(options.only).test(titleOf(entry)));
+// A device loses its cache whenever it is closed.
+const possible = CASES.filter(({ isCached }) => !(isCached && options.memory));
+const cases = possible.filter((entry) => new RegExp(options.only).test(titleOf(entry)));
 const folder = mkdtempSync('/var/tmp/benchlens-bench-');
 const image = options.memory ? `/dev/shm/benchlens-bench-${process.pid}` : join(folder, 'a.dat');
 const env = { BENCHLENS_STATE_DIR: join(folder, 'state'), BENCHLENS_RUN_DIR: join(folder, 'runs') };
