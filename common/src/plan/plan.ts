@@ -1,5 +1,6 @@
 // The plan: all that a language hands to the code that runs and shows a measurement.
 import type { Span } from '../span';
+import type { Directives } from './directives';
 import type { MolproInput } from './molpro';
 
 export type Plain = number | string | boolean | readonly (number | string)[];
@@ -257,6 +258,8 @@ export interface Plan {
   readonly definitions: readonly FlatDefinition[];
   /** The `*pdm` comment lines that Vdbench obeys. */
   readonly directives: readonly string[];
+  /** For each rd that has `# benchlens-…` directives, in the order of the text. */
+  readonly rdDirectives?: readonly Directives[];
   /** The text of the profile and of each file that it includes, as planned. */
   readonly sources: readonly { readonly path: string; readonly text: string }[];
   readonly variables: Readonly<Record<string, string>>;

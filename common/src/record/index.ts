@@ -1,6 +1,7 @@
 // The stored form of a run. It is a contract: fields are added, and never renamed or reused.
 import type { Language, Loops, Parameters } from '../plan';
 import type { Span } from '../span';
+import type { Answer } from './answers';
 import type { Benchmark } from './benchmark';
 
 export const SCHEMA = 1;
@@ -151,11 +152,17 @@ export interface Corruption {
   readonly blocks?: number;
 }
 
+export const POINT_KINDS = ['measure', 'format', 'preparation', 'round', 'trial'] as const;
+
 export interface Point {
   readonly name: string;
   /** The rd that it comes from. Absent for a pass that fills new files. */
   readonly rd?: string;
-  readonly kind: 'measure' | 'format';
+  /**
+   * Only a `measure` is a result. A `round` is one on the way to a steady state, and a `trial` is
+   * a step of a search.
+   */
+  readonly kind: (typeof POINT_KINDS)[number];
   readonly loops: Loops;
   readonly repeat: number;
   /** It ran to its end. A cancelled or failed run keeps its last point, without this. */
@@ -263,6 +270,8 @@ export interface RunRecord {
   /** The quality checks have been made on its points. */
   readonly isJudged?: boolean;
   readonly points: readonly Point[];
+  /** Present where the profile has directives, in the order of the file. */
+  readonly answers?: readonly Answer[];
 }
 
 export function newestFirst(a: RunRecord, b: RunRecord): number {

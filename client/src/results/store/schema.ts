@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { SCHEMA, STATUSES, type RunRecord } from '#common/record';
+import { POINT_KINDS, SCHEMA, STATUSES, type RunRecord } from '#common/record';
 
 const metrics = z.catchall(z.object({ warmup: z.optional(z.boolean()) }), z.number());
 /** A day's run has 86,400 intervals, so only their type is checked, for speed. */
@@ -40,7 +40,7 @@ const device = z.looseObject({
 
 const point = z.looseObject({
   name: z.string(),
-  kind: z.enum(['measure', 'format']),
+  kind: z.enum(POINT_KINDS),
   loops: z.record(z.string(), entry),
   repeat: z.number(),
   complete: z.boolean(),
