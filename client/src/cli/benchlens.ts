@@ -111,21 +111,31 @@ withFormatOption(program.command('import'))
   .option('--label <text>', 'a label to keep with the results')
   .action(lazily(async () => (await import('./import')).importResults));
 
-withFormatOption(program.command('compare'))
+withComparingOptions(program.command('compare'))
   .description('say whether B is better than A, point by point')
-  .argument('<a>', 'a record id or a label')
-  .argument('<b>', 'a record id or a label')
-  .option(
-    '--fail-on-regression <pct>',
-    'exit with 1 unless a larger loss is ruled out',
-    parseAmount,
-  )
+  .argument('<a>', 'a record id, a label, or last:N for the N results before the other side')
+  .argument('<b>', 'the same')
   .action(lazily(async () => (await import('./compare')).compare));
 
-withFormatOption(program.command('report'))
-  .description('write results as one offline page or as a sheet; two ids or labels are compared')
-  .argument('[id...]', 'record ids or labels; without any, the latest result')
-  .requiredOption('--out <file>', 'a name that ends in .html or .csv')
+withPoolingOption(withFormatOption(program.command('history')))
+  .description('show each point of a profile over its runs, and the run at which it changed')
+  .argument('<file>')
+  .option('--rd <name>', 'only this rd (repeats)', collect)
+  .action(lazily(async () => (await import('./history')).history));
+
+withFormatOption(program.command('prune'))
+  .description('list the old results, of one profile or of all, or delete them')
+  .argument('[file]')
+  .option('--older-than <age>', 'those older than this, such as 36h, 90d or 8w')
+  .option('--keep <n>', 'those beyond the latest n of each profile', wholeNumberUpTo(1_000_000))
+  .option('--remove', 'delete them; a baseline and a run that is going always stay')
+  .option('--yes', 'do not ask first')
+  .action(lazily(async () => (await import('./prune')).pruneResults));
+
+withComparingOptions(program.command('report'))
+  .description('write results as a page, a sheet, Markdown or JUnit XML; two sides are compared')
+  .argument('[id...]', 'record ids, labels or last:N; without any, the latest result')
+  .requiredOption('--out <file>', 'a name that ends in .html, .csv, .md or .xml')
   .option('--mask-hosts', 'replace host names, addresses and serial numbers')
   .option('--latency-limit <ms>', 'also give the IOPS within this mean latency', parseAmount)
   .action(lazily(async () => (await import('./report')).report));
@@ -161,6 +171,18 @@ function lazily<Given extends unknown[]>(
 function withFormatOption(command: Command): Command {
   const format = new Option('--format <format>', 'text for people, or one JSON document');
   return command.addOption(format.choices(['text', 'json']).default('text'));
+}
+
+function withComparingOptions(command: Command): Command {
+  return withPoolingOption(withFormatOption(command)).option(
+    '--fail-on-regression <pct>',
+    'exit with 1 unless a larger loss is ruled out',
+    parseAmount,
+  );
+}
+
+function withPoolingOption(command: Command): Command {
+  return command.option('--pool-hosts', 'take runs on hosts that are alike for repeats');
 }
 
 function withConsentOptions(command: Command): Command {

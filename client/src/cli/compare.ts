@@ -1,34 +1,35 @@
-import { counted } from '#common/words';
 import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
-import { judgeGate, type GateResult } from '#results/compare/gate';
+import { reportGate, type GateReport } from '#results/compare/gate';
 import { EXIT, print, printJson, log, type ResultsOptions } from './command';
 import { requireSides, openStore } from './stored';
 
-export async function compare(
-  nameOfA: string,
-  nameOfB: string,
-  { format, failOnRegression }: ResultsOptions & { readonly failOnRegression?: number },
-): Promise<number> {
-  const [a, b] = requireSides(openStore(), [nameOfA, nameOfB], { keepsIntervals: false }).sides;
+export interface CompareOptions extends ResultsOptions {
+  readonly failOnRegression?: number;
+  readonly poolHosts?: boolean;
+}
+
+export function compare(nameOfA: string, nameOfB: string, options: CompareOptions): number {
+  const { format, failOnRegression, poolHosts: poolsHosts } = options;
+  const reading = { keepsIntervals: false, poolsHosts };
+  const [a, b] = requireSides(openStore(), [nameOfA, nameOfB], reading).sides;
   if (!a || !b) throw new Error('A comparison takes two sides.');
   const comparison = compareSides(a, b);
   const result =
-    failOnRegression === undefined ? undefined : judgeGate(comparison, { a, b }, failOnRegression);
-  if (format === 'json') printJson({ ...comparison, ...result });
+    failOnRegression === undefined ? undefined : reportGate(comparison, { a, b }, failOnRegression);
+  if (format === 'json') printJson({ ...comparison, ...gateFields(result) });
   else print(comparisonText(comparison));
-  if (!result) return EXIT.success;
-  const summary = summarizeGate(result, `loss of more than ${failOnRegression}%`);
-  if (result.gate !== 'pass') log([`benchlens: ${summary}`, ...result.regressions].join('\n  '));
-  else if (format !== 'json') print(`\n${summary}`);
-  return result.gate === 'pass' ? EXIT.success : EXIT.failure;
+  if (result?.gate === 'pass' && format !== 'json') print(`\n${result.summary}`);
+  return gateStatus(result);
 }
 
-function summarizeGate({ gate, moreRepeats }: GateResult, loss: string): string {
-  if (gate === 'pass') return `The regression check passed: a ${loss} is ruled out.`;
-  if (gate === 'fail') return `The regression check failed: B has errors or a ${loss}.`;
-  const advice = moreRepeats
-    ? ` Add about ${counted(moreRepeats, 'more repeat')} to each side.`
-    : '';
-  return `The regression check is inconclusive: a ${loss} is not ruled out.${advice}`;
+export function gateFields(result: GateReport | undefined): object {
+  return { gate: result?.gate, regressions: result?.regressions, moreRepeats: result?.moreRepeats };
+}
+
+/** Also says why a gate did not pass. */
+export function gateStatus(result: GateReport | undefined): number {
+  if (!result || result.gate === 'pass') return EXIT.success;
+  log([`benchlens: ${result.summary}`, ...result.regressions].join('\n  '));
+  return EXIT.failure;
 }

@@ -1,22 +1,30 @@
+import { listed } from '#common/words';
 import { MASKING_LIMITS, writeReport } from '#report/export';
 import { WriteError } from '#report/export/saving';
 import type { Side } from '#results/compare/comparison';
 import { resolveSide } from '#results/compare/sides';
 import type { Listing, Store } from '#results/store';
-import { EXIT, failure, usageError, printJson, log, type ResultsOptions } from './command';
+import { failure, usageError, printJson, log } from './command';
+import { gateFields, gateStatus, type CompareOptions } from './compare';
 import { requireSides, openStore } from './stored';
 
-interface ReportOptions extends ResultsOptions {
+interface ReportOptions extends CompareOptions {
   readonly out: string;
   readonly maskHosts?: boolean;
   readonly latencyLimit?: number;
 }
 
 export async function report(names: readonly string[], options: ReportOptions): Promise<number> {
-  const { out, maskHosts, latencyLimit, format } = options;
+  const { out, maskHosts, latencyLimit, format, failOnRegression, poolHosts } = options;
   if (latencyLimit === 0) throw usageError('Give a latency limit above 0 ms.');
+  if (failOnRegression !== undefined && names.length !== 2) {
+    throw usageError('--fail-on-regression takes two sides, A and B.');
+  }
   const store = openStore();
-  const { sides: named, records } = requireSides(store, names, { keepsIntervals: true });
+  const { sides: named, records } = requireSides(store, names, {
+    keepsIntervals: true,
+    poolsHosts: poolHosts,
+  });
   const sides = names.length > 0 ? named : [findLatest(store, records)];
 
   const wanted = names.length > 0 ? sides.flatMap((side) => side.records) : records;
@@ -24,16 +32,22 @@ export async function report(names: readonly string[], options: ReportOptions): 
     log(`benchlens: the run ${id} has no result yet. To wait for it: benchlens attach ${id}`);
   }
 
-  const request = { out, assets: __dirname, masksHosts: maskHosts, latencyLimitMs: latencyLimit };
-  const { files, note } = await writeReport(store, sides, request).catch((error: unknown) => {
+  const request = {
+    out,
+    assets: __dirname,
+    masksHosts: maskHosts,
+    latencyLimitMs: latencyLimit,
+    regressionLimitPct: failOnRegression,
+  };
+  const { files, note, gate } = await writeReport(store, sides, request).catch((error: unknown) => {
     throw error instanceof WriteError ? usageError(error.message) : error;
   });
   if (note !== undefined) log(`benchlens: ${note}`);
   const ids = sides.flatMap((side) => side.records.map(({ id }) => id));
-  if (format === 'json') printJson({ out, files, records: ids });
-  else log(`Wrote ${files.join(' and ')}.`);
+  if (format === 'json') printJson({ out, files, records: ids, ...gateFields(gate) });
+  else log(`Wrote ${listed(files)}.`);
   if (maskHosts) log(MASKING_LIMITS);
-  return EXIT.success;
+  return gateStatus(gate);
 }
 
 function findLatest(store: Store, records: Listing['records']): Side {

@@ -1,5 +1,7 @@
+import { counted } from '#common/words';
 import type { Side } from '#results/compare/comparison';
-import { resolveSide, UnknownSideError } from '#results/compare/sides';
+import { findEarlierResults, parseRollingName } from '#results/compare/rolling';
+import { resolveSide, sampleByResult, UnknownSideError } from '#results/compare/sides';
 import { toListing, Store, type StoredRecord } from '#results/store';
 import { normaliseLabel, readLabel, readSummary, readWhole } from '#results/store/recordFiles';
 import { usageError, log } from './command';
@@ -15,11 +17,11 @@ export function requireRecord(store: Store, id: string): StoredRecord {
   throw usageError(message);
 }
 
-/** The sides of a comparison that these ids or labels name, and a listing of all records. */
+/** The sides of a comparison that these ids, labels or `last:N` name, and a listing of all records. */
 export function requireSides(
   store: Store,
   names: readonly string[],
-  { keepsIntervals }: { keepsIntervals: boolean },
+  { keepsIntervals, poolsHosts }: { keepsIntervals: boolean; poolsHosts?: boolean | undefined },
 ): { sides: Side[]; records: readonly StoredRecord[] } {
   const labels = names.map(normaliseLabel);
   const whole = new Map<string, StoredRecord>();
@@ -39,11 +41,47 @@ export function requireSides(
     get: (id) => whole.get(id) ?? store.get(id),
     folderOf: (id) => store.folderOf(id),
   };
-  try {
-    return { sides: labels.map((name) => resolveSide(source, name, records)), records };
-  } catch (error) {
-    throw error instanceof UnknownSideError ? usageError(error.message) : error;
+  const resolve = (name: string): Side => {
+    try {
+      return { ...resolveSide(source, name, records), poolsHosts };
+    } catch (error) {
+      throw error instanceof UnknownSideError ? usageError(error.message) : error;
+    }
+  };
+  const rolling = labels.filter(
+    (name) => parseRollingName(name) !== undefined && !records.some(({ label }) => label === name),
+  );
+  const [rollingName] = rolling;
+  if (rollingName === undefined) {
+    const sides = labels.map(resolve);
+    return { sides: poolsHosts ? sampleByResult(sides) : sides, records };
   }
+  if (labels.length !== 2 || rolling.length !== 1) {
+    throw usageError(`${rollingName} needs one other side, an id or a label, to come before.`);
+  }
+  const other = resolve(labels.find((name) => name !== rollingName) ?? '');
+  const earlier = requireEarlier(rollingName, other, records).flatMap(
+    ({ id }) => source.get(id) ?? [],
+  );
+  const own = { name: rollingName, records: earlier, poolsHosts };
+  return {
+    sides: sampleByResult(labels.map((name) => (name === own.name ? own : other))),
+    records,
+  };
+}
+
+function requireEarlier(
+  name: string,
+  other: Side,
+  records: readonly StoredRecord[],
+): StoredRecord[] {
+  const count = parseRollingName(name);
+  if (!count) throw usageError(`${name} needs a whole number above 0, as in last:10.`);
+  const results = findEarlierResults(other, count, records);
+  if (results.length < count) {
+    log(`benchlens: ${name} has only ${counted(results.length, 'result')} so far.`);
+  }
+  return results.flat();
 }
 
 function readOrFailIfDamaged(store: Store, id: string): StoredRecord | undefined {

@@ -9,9 +9,10 @@ import { importResults } from './importing';
 import { showInfo } from './messages';
 import { newProfile, openSample, openWalkthrough } from './newProfile';
 import { newObservedProfile } from './observedProfile';
+import { HistoryPanel } from './panel/historyPanel';
 import { fileOf } from './paths';
 import type { OpenProfile } from './profiles';
-import { createResultCommands, showCharts, showHistory } from './results/commands';
+import { createResultCommands, findHistorySubject, showCharts } from './results/commands';
 import { forgetConsent } from './running/consent';
 import { resumeProfile, runProfile } from './running/launch';
 import { askForVariables, planOrAsk } from './running/variables';
@@ -24,6 +25,7 @@ export function createCommands(
   services: Services,
   context: ExtensionContext,
 ): Record<string, EditorCommand> {
+  const history = new HistoryPanel(context, services);
   const onProfile =
     (action: (services: Services, profile: OpenProfile, name?: string) => unknown): EditorCommand =>
     async (uri, name) =>
@@ -44,7 +46,9 @@ export function createCommands(
     'benchlens.setVariables': onProfile(askForVariables),
     'benchlens.exportFio': onProfile(exportForFio),
     'benchlens.showResults': onProfile(showCharts),
-    'benchlens.showHistory': onProfile(showHistory),
+    'benchlens.showHistory': onProfile((_, profile, rd) =>
+      history.show(findHistorySubject(services, profile, rd)),
+    ),
     ...createResultCommands(services),
     'benchlens.import': (uri, all) => importResults(services, uri, all),
     'benchlens.attachTarget': () => attachTarget(services),

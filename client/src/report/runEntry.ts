@@ -85,7 +85,7 @@ function peakText(record: StoredRecord, chain: readonly StoredRecord[]): string 
 }
 
 /** In the reader's time zone. */
-function localTimeText(time: string): string {
+export function localTimeText(time: string): string {
   const date = new Date(time);
   const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
   return local.toISOString().slice(0, 16).replace('T', ' ');

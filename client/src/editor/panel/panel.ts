@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { Uri, ViewColumn, window, commands, env } from 'vscode';
 import type { ExtensionContext, WebviewPanel } from 'vscode';
 import { explainError } from '#common/errors';
-import { shortened } from '#common/words';
+import { listed, shortened } from '#common/words';
 import { MASKING_LIMITS, writeReport, type ReportRequest } from '#report/export';
 import { renderPanelFrame } from '#report/export/html';
 import { buildReport, type ReportModel } from '#report/model';
@@ -69,11 +69,12 @@ export class Panel {
     );
   }
 
-  show(subject: PanelSubject): void {
+  /** A new panel opens in `column`, or else beside the active editor. */
+  show(subject: PanelSubject, column?: ViewColumn): void {
     if (!this.#shown || subjectKey(this.#shown.subject) !== subjectKey(subject))
       this.#setSubject(subject);
     if (this.#panel) this.#panel.reveal();
-    else this.#panel = this.#createPanel();
+    else this.#panel = this.#createPanel(column);
     this.#update();
   }
 
@@ -98,14 +99,8 @@ export class Panel {
     this.#shown = { subject, generation, since: new Date().toISOString(), latencyLimitMs };
   }
 
-  #createPanel(): WebviewPanel {
-    const panel = window.createWebviewPanel('benchlens.results', 'Results', ViewColumn.Beside, {
-      enableScripts: true,
-      enableFindWidget: true,
-      localResourceRoots: [this.#assets],
-      // The selection, the sorting and the zoom live in the page.
-      retainContextWhenHidden: true,
-    });
+  #createPanel(column: ViewColumn | undefined): WebviewPanel {
+    const panel = createPagePanel('benchlens.results', 'Results', this.#assets, column);
     panel.webview.onDidReceiveMessage((message: FromPage) =>
       this.#handleMessage(message).catch((error: unknown) => showError(explainError(error))),
     );
@@ -115,9 +110,6 @@ export class Panel {
       this.#shown = undefined;
       this.#isReady = false;
     });
-    panel.webview.html = renderPanelFrame((file) =>
-      panel.webview.asWebviewUri(Uri.joinPath(this.#assets, file)).toString(),
-    );
     return panel;
   }
 
@@ -171,6 +163,25 @@ export class Panel {
   }
 }
 
+export function createPagePanel(
+  type: string,
+  title: string,
+  assets: Uri,
+  column = ViewColumn.Beside,
+): WebviewPanel {
+  const panel = window.createWebviewPanel(type, title, column, {
+    enableScripts: true,
+    enableFindWidget: true,
+    localResourceRoots: [assets],
+    // The selection, the sorting and the zoom live in the page.
+    retainContextWhenHidden: true,
+  });
+  panel.webview.html = renderPanelFrame((file) =>
+    panel.webview.asWebviewUri(Uri.joinPath(assets, file)).toString(),
+  );
+  return panel;
+}
+
 function subjectKey({ store, sides, rd }: PanelSubject): string {
   return JSON.stringify([store.root, sides, rd]);
 }
@@ -187,7 +198,12 @@ async function askAndSave(
   const uri = await window.showSaveDialog({
     title: 'Save Report',
     defaultUri: Uri.file(join(store.root, name)),
-    filters: { 'Page, with a sheet beside it': ['html'], 'Sheet alone': ['csv'] },
+    filters: {
+      'Page, with a sheet beside it': ['html'],
+      'Sheet alone': ['csv'],
+      Markdown: ['md'],
+      'JUnit XML': ['xml'],
+    },
   });
   if (!uri) return;
   if (uri.scheme !== 'file') {
@@ -204,7 +220,7 @@ async function askAndSave(
     mayReplace: true,
   });
   const sentences = [
-    `Saved ${files.map((file) => basename(file)).join(' and ')}.`,
+    `Saved ${listed(files.map((file) => basename(file)))}.`,
     note,
     masksHosts && MASKING_LIMITS,
   ].filter(Boolean);

@@ -12,6 +12,7 @@ import type { StoredRecord } from '#results/store';
 import { FILES } from '#results/store/recordFiles';
 import { activeRuns } from '#run/lifecycle/active';
 import { escapeLabel, escapeMessage } from '../messages';
+import type { HistorySubject } from '../panel/historyPanel';
 import { toSubjectSide, type PanelSubject } from '../panel/subject';
 import { requireDiskPath } from '../paths';
 import type { OpenProfile } from '../profiles';
@@ -19,6 +20,7 @@ import type { Records } from '../records';
 import { runProfile } from '../running/launch';
 import type { EditorCommand, Services } from '../services';
 import { matchProfileResults } from '../views/annotations';
+import { pruneResults } from './pruning';
 import { listRuns, type RunNode } from './tree';
 
 type ChosenRuns = readonly [RunNode, ...RunNode[]];
@@ -59,6 +61,7 @@ export function createResultCommands(services: Services): Record<string, EditorC
     'benchlens.runAgain': onRuns('Run which again?', ([run]) => runAgain(services, run)),
     'benchlens.openOutput': onRuns("Open which run's output?", ([run]) => openOutput(run)),
     'benchlens.deleteResult': onRuns('Delete which run?', deleteRuns),
+    'benchlens.pruneResults': () => pruneResults(records),
   };
 }
 
@@ -245,25 +248,24 @@ export async function showCharts(
   panel.show({ store, sides: [{ ids }], rd });
 }
 
-/** The runs that have measured an rd, by its name here or by what it does now. */
-export async function showHistory(
-  services: Services,
+/** The points of an rd, by its name here or by what it does now. */
+export function findHistorySubject(
+  { records }: Services,
   profile: OpenProfile,
   rd?: string,
-): Promise<void> {
-  const { records, panel } = services;
+): HistorySubject {
   const path = requireDiskPath(profile.document.uri);
-  const store = records.storeFor(path);
-  const name = store.profileName(path);
+  const name = records.storeFor(path).profileName(path);
   const planned = profile.plan?.runs.filter(({ definition }) => definition === (rd ?? definition));
   const fingerprints = new Set(planned?.map(({ fingerprint }) => fingerprint));
-  const hasMeasuredRd = ({ record: { profile: own, points } }: RunNode): boolean =>
-    points.some(
+  const narrow = (record: StoredRecord): StoredRecord => ({
+    ...record,
+    points: record.points.filter(
       (point) =>
-        fingerprints.has(point.fingerprint) || (own === name && point.rd === (rd ?? point.rd)),
-    );
-  const all = listRuns(store, records.listInSameStore(path)).filter(hasMeasuredRd);
+        fingerprints.has(point.fingerprint) ||
+        (record.profile === name && point.rd === (rd ?? point.rd)),
+    ),
+  });
   const title = rd === undefined ? name : adapterFor(profile.plan ?? {}).definitionTitle(rd);
-  const chosen = await pickRun(all, `History of ${title}`);
-  if (chosen) panel.show({ ...(await buildSubject(records, [chosen])), rd });
+  return { path, name: title, rd, narrow };
 }

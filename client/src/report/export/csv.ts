@@ -8,6 +8,7 @@ import type { StoredRecord } from '#results/store';
 import { FIGURE_NAMES } from '#results/compare/wording';
 import { measuredBy, impreciseDateText } from '../figures';
 import type { ReportModel } from '../model';
+import type { Datasheet } from '../model/datasheet';
 import { warningsText, type PointEntry } from '../model/entries';
 
 type CsvRow = Record<string, string | number | boolean | undefined>;
@@ -23,7 +24,25 @@ export function renderCsv(sides: readonly Side[], { comparison, entries }: Repor
   // Loops stand together, whichever row brings them.
   const loops = [...used].filter((key) => key.startsWith('loop '));
   const keys = [...new Set([...FIRST_COLUMNS, ...loops, ...used])];
-  return stringify([keys, ...rows.map((row) => keys.map((key) => row[key]))], {
+  return toCsv([keys, ...rows.map((row) => keys.map((key) => row[key]))]);
+}
+
+/** A row for each test. The figures of all systems stand together, and then what qualifies them. */
+export function renderDatasheetCsv({ systems, tests }: Datasheet): string {
+  const details = ['runs', 'spreadPct', 'warnings'] as const;
+  const titles = details.flatMap((detail) => systems.map((system) => `${detail} ${system}`));
+  const rows = tests.map(({ title, figure, results, spreadPct }) => [
+    title,
+    figure,
+    ...results.map((result) => result?.value),
+    spreadPct,
+    ...details.flatMap((detail) => results.map((result) => result?.[detail])),
+  ]);
+  return toCsv([['test', 'figure', ...systems, 'spreadPct', ...titles], ...rows]);
+}
+
+function toCsv(rows: CsvRow[string][][]): string {
+  return stringify(rows, {
     // Without the mark, Excel reads a label in the system's own encoding.
     bom: true,
     record_delimiter: 'windows',

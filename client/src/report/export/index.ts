@@ -1,11 +1,15 @@
 // Writes a report, for the command line and the editor alike.
 import { statSync } from 'node:fs';
 import type { Side } from '#results/compare/comparison';
+import type { GateReport } from '#results/compare/gate';
 import type { Store } from '#results/store';
-import { buildReport } from '../model';
+import { renderMarkdown } from '../markdown/report';
+import { buildReport, type ReportModel } from '../model';
+import { listChecks } from '../model/checks';
 import { readReportInput } from '../model/input';
-import { renderCsv } from './csv';
+import { renderCsv, renderDatasheetCsv } from './csv';
 import { renderHtml } from './html';
+import { renderJunit } from './junit';
 import { maskInput } from './mask';
 import { FileExistsError, saveFile, WriteError } from './saving';
 import { loadConfiguration } from '#common/configuration';
@@ -18,6 +22,7 @@ export interface ReportRequest {
   readonly assets: string;
   readonly masksHosts?: boolean | undefined;
   readonly latencyLimitMs?: number | undefined;
+  readonly regressionLimitPct?: number | undefined;
   /** The user has agreed that `out` is replaced, whatever it holds. */
   readonly mayReplace?: boolean;
 }
@@ -25,45 +30,64 @@ export interface ReportRequest {
 interface SavedReport {
   readonly files: readonly string[];
   /** Why there is no CSV file beside the page. */
-  readonly note?: string;
+  readonly note: string | undefined;
+  readonly gate: GateReport | undefined;
 }
 
 export const MASKING_LIMITS =
   'Masking cannot recognize a plain name, such as that of a person, a customer or a machine without a domain, in a label, a comment or a path. Read the report before you share it.';
 
-const HTML_NAME = /\.html?$/i;
-const CSV_NAME = /\.csv$/i;
+const FORMAT = /\.(html?|csv|md|xml)$/i;
 
 export async function writeReport(
   store: Store,
   sides: readonly Side[],
   request: ReportRequest,
 ): Promise<SavedReport> {
-  const { out, assets, masksHosts, latencyLimitMs, mayReplace } = request;
-  if (!HTML_NAME.test(out) && !CSV_NAME.test(out)) {
+  const { out, assets, masksHosts, mayReplace } = request;
+  const format = FORMAT.exec(out)?.[1]?.toLowerCase();
+  if (format === undefined) {
     throw new WriteError(
-      `${out} ends in neither .html nor .csv, so it is not clear what to write.`,
+      `${out} does not end in .html, .csv, .md or .xml, so it is not clear what to write.`,
     );
   }
   const plain = readReportInput(store, sides);
   const input = masksHosts ? maskInput(plain, await listSshHosts(store, sides)) : plain;
-  const model = buildReport(input, { latencyLimitMs });
-  const csv = renderCsv(input.sides, model);
-  if (CSV_NAME.test(out)) {
-    saveFile(out, csv, { kind: 'report', mayReplace });
-    return { files: [out] };
-  }
+  const model = buildReport(input, request);
+  const [text, beside] = renderFiles(format, input.sides, model, assets);
+  saveFile(out, text, { kind: 'report', mayReplace });
 
-  saveFile(out, renderHtml(model.view, assets), { kind: 'report', mayReplace });
-  const csvPath = out.replace(HTML_NAME, '.csv');
-  try {
-    // A new CSV file gets the mode of its page.
-    saveFile(csvPath, csv, { kind: 'report', mode: statSync(out).mode & 0o666 });
-    return { files: [out, csvPath] };
-  } catch (error) {
-    if (!(error instanceof FileExistsError)) throw error;
-    return { files: [out], note: `No sheet was written: ${error.message}` };
+  const files = [out];
+  const notes: string[] = [];
+  for (const [ending, sheet] of Object.entries(beside)) {
+    const path = out.replace(FORMAT, ending);
+    try {
+      // A new sheet gets the mode of the file that was asked for.
+      saveFile(path, sheet, { kind: 'report', mode: statSync(out).mode & 0o666 });
+      files.push(path);
+    } catch (error) {
+      if (!(error instanceof FileExistsError)) throw error;
+      notes.push(`No sheet was written: ${error.message}`);
+    }
   }
+  return { files, note: notes.join(' ') || undefined, gate: model.gate };
+}
+
+/** The file that was asked for, and the sheets that go beside it, by the endings of their names. */
+function renderFiles(
+  format: string,
+  sides: readonly Side[],
+  model: ReportModel,
+  assets: string,
+): [string, Record<string, string>] {
+  const { view, comparison, datasheet } = model;
+  if (format === 'md') return [renderMarkdown(view), {}];
+  if (format === 'xml') return [renderJunit(view, listChecks(sides, model)), {}];
+  const csv = renderCsv(sides, model);
+  const beside: Record<string, string> = {};
+  // The sheet of a comparison has its two sides as columns already.
+  if (datasheet && !comparison) beside['-datasheet.csv'] = renderDatasheetCsv(datasheet);
+  return format === 'csv' ? [csv, beside] : [renderHtml(view, assets), { '.csv': csv, ...beside }];
 }
 
 /** The names by which ssh reaches the targets. A record holds them only inside its messages. */

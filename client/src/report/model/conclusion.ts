@@ -4,6 +4,7 @@ import { counted, listed } from '#common/words';
 import type { ComparedFigure, Comparison, Side } from '#results/compare/comparison';
 import { changeText, listChanges, OUTCOME_WORDS } from '#results/compare/wording';
 import { findTies } from '#results/compare/figures';
+import type { GateReport } from '#results/compare/gate';
 import type { RunStatus } from '#common/record';
 import type { StoredRecord } from '#results/store';
 import { findBestWithinLatency } from '#results/sweep';
@@ -107,6 +108,18 @@ export function buildComparisonConclusion(
       ...describeUnfinished(sides),
       ...sides.flatMap(({ name }, side) => describeErrors(name, side, entries)),
     ],
+  };
+}
+
+/** The gate's answer comes first, and its reasons after the comparison's. */
+export function withGate(conclusion: Conclusion, gate: GateReport | undefined): Conclusion {
+  if (!gate) return conclusion;
+  const tones = { pass: conclusion.tone, fail: 'worse', inconclusive: 'mixed' } as const;
+  return {
+    ...conclusion,
+    text: gate.summary,
+    tone: tones[gate.gate],
+    remarks: [conclusion.text, ...gate.regressions, ...conclusion.remarks],
   };
 }
 

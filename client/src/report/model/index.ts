@@ -4,6 +4,7 @@ import { describeError } from '#common/errors';
 import { listed } from '#common/words';
 import { compareSides } from '#results/compare';
 import type { Advantage, Comparison, Side } from '#results/compare/comparison';
+import { reportGate, type GateReport } from '#results/compare/gate';
 import { findCoverage } from '#results/quality';
 import { sweepCoordinates } from '#results/sweep';
 import { benchmarkView } from '../benchmark';
@@ -11,7 +12,14 @@ import { measuredBy } from '../figures';
 import { collectNotes } from './notes';
 import { buildChangeTable, buildComparisonView, listComparedRows } from './comparison';
 import { adapterFor } from '#languages';
-import { buildComparisonConclusion, buildConclusion, findPeak, withValidation } from './conclusion';
+import {
+  buildComparisonConclusion,
+  buildConclusion,
+  findPeak,
+  withGate,
+  withValidation,
+} from './conclusion';
+import { buildDatasheet, buildDatasheetView, type Datasheet } from './datasheet';
 import { matchPoints, type PointEntry } from './entries';
 import type { ReportInput } from './input';
 import { customView } from '../customResults';
@@ -34,6 +42,8 @@ const GLOSSARY = Object.entries({
 
 interface ViewOptions {
   readonly latencyLimitMs?: number | undefined;
+  /** The loss that a comparison must rule out. */
+  readonly regressionLimitPct?: number | undefined;
   /** The rd to begin with. */
   readonly rd?: string | undefined;
 }
@@ -42,16 +52,28 @@ export interface ReportModel {
   readonly view: ReportView;
   readonly entries: readonly PointEntry[];
   readonly comparison: Comparison | undefined;
+  readonly gate: GateReport | undefined;
+  readonly datasheet: Datasheet | undefined;
 }
 
 /** Two sides are compared. Where they cannot be, they are shown together, with the reason. */
 export function buildReport(
   input: ReportInput,
-  { latencyLimitMs, rd }: ViewOptions = {},
+  { latencyLimitMs, regressionLimitPct, rd }: ViewOptions = {},
 ): ReportModel {
   const { sides } = input;
   const { comparison, obstacle } = tryCompare(sides);
+  const [a, b] = sides;
+  const hasGate = regressionLimitPct !== undefined;
+  // Sides that cannot be compared must not pass.
+  if (hasGate && obstacle !== undefined) throw new Error(obstacle);
+  const gate =
+    hasGate && comparison && a && b
+      ? reportGate(comparison, { a, b }, regressionLimitPct)
+      : undefined;
   const entries = matchPoints(sides, comparison);
+  // A comparison of one point has nothing to lay out.
+  const datasheet = comparison && entries.length === 1 ? undefined : buildDatasheet(sides, entries);
   const rate = commonRateUnit(entries.map(({ primary }) => primary));
   const comparedRows = listComparedRows(entries);
   const benchmarks = buildBenchmarkSections(sides, comparison?.advantage);
@@ -64,7 +86,7 @@ export function buildReport(
   );
   const conclusion = withValidation(
     comparison
-      ? buildComparisonConclusion(comparison, sides, entries)
+      ? withGate(buildComparisonConclusion(comparison, sides, entries), gate)
       : buildConclusion(sides, entries, { benchmarks, coverage, limitMs: latencyLimitMs }),
     sides,
   );
@@ -80,15 +102,20 @@ export function buildReport(
     glossary: buildGlossary(entries),
     sides: sides.map((side, index) => buildSideView(side, comparison && 'AB'[index])),
     conclusion: obstacle
-      ? { ...conclusion, text: obstacle, remarks: [conclusion.text, ...conclusion.remarks] }
+      ? {
+          ...conclusion,
+          text: `Shown side by side, without an outcome. ${obstacle}`,
+          remarks: [conclusion.text, ...conclusion.remarks],
+        }
       : conclusion,
-    sweeps: sweeps.toSorted((a, b) => isAskedFor(b) - isAskedFor(a)),
+    sweeps: sweeps.toSorted((one, other) => isAskedFor(other) - isAskedFor(one)),
     points: buildPointViews(entries),
     first: findPeakKey(ofRd) ?? worst?.pointKey ?? findPeakKey(entries),
     tables: [
       ...(changes ? [buildChangeTable('change', comparedRows, rate)] : []),
       ...buildPointTables(entries, sides, rate),
     ],
+    datasheet: datasheet && buildDatasheetView(datasheet),
     comparison: changes,
     benchmarks,
     noteGroups: collectNotes(sides, comparison, coverage),
@@ -96,7 +123,7 @@ export function buildReport(
     profiles: groupProfiles(input),
     latencyLimitMs,
   };
-  return { view, entries, comparison };
+  return { view, entries, comparison, gate, datasheet };
 }
 
 function tryCompare(sides: readonly Side[]): { comparison?: Comparison; obstacle?: string } {
@@ -105,7 +132,7 @@ function tryCompare(sides: readonly Side[]): { comparison?: Comparison; obstacle
   try {
     return { comparison: compareSides(a, b) };
   } catch (error) {
-    return { obstacle: `Shown side by side, without an outcome. ${describeError(error)}` };
+    return { obstacle: describeError(error) };
   }
 }
 

@@ -39,7 +39,7 @@ function hideInTexts(texts: readonly string[], recorded: Secrets): string[] {
   return texts.map((text) => secrets.hide(text));
 }
 
-function hideInLabels({ name, records }: Side): Side {
+function hideInLabels({ name, records, ...sampling }: Side): Side {
   const hidden = records.map((one) => ({ ...one, label: one.label && hideSecrets(one.label) }));
-  return { name: hideSecrets(name), records: hidden };
+  return { ...sampling, name: hideSecrets(name), records: hidden };
 }

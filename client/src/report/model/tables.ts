@@ -75,6 +75,18 @@ export function buildTable<Row>(rows: readonly Row[], columns: readonly Column<R
   };
 }
 
+/** For text and Markdown, which have one line for each row. */
+export function toPlainTable({ columns, rows }: DataTable): Table {
+  const lineOf = ({ text, detail, oneLine }: Cell): string =>
+    oneLine ?? (detail ? `${text} (${detail})` : text);
+  const firstFigure = columns.findIndex(({ kind }) => kind !== 'words');
+  return {
+    header: columns.map(({ title }) => title),
+    rows: rows.map(({ cells }) => cells.map(lineOf)),
+    firstFigure: firstFigure < 0 ? columns.length : firstFigure,
+  };
+}
+
 export function buildDataTable<Row extends Omit<DataRow, 'cells'>>(
   title: string,
   rows: readonly Row[],

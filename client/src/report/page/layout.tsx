@@ -42,11 +42,13 @@ export function PanelPage({ view, live, send }: PanelProps): VNode {
       </Header>
       {live && <Live live={live} rate={view.rate} />}
       {(!live || points.length > 0) && <ConclusionSection conclusion={view.conclusion} />}
+      {!comparison && <Datasheet view={view} />}
       <div class={points.length > 1 ? 'columns' : isAlone ? 'point-first' : ''}>
         <div>
           <Charts view={view} />
           {comparison && <Regressions comparison={comparison} />}
           <PointTables tables={view.tables} />
+          {comparison && <Datasheet view={view} />}
         </div>
         {point && (
           <Section id="point" title="Selected point">
@@ -69,21 +71,34 @@ export function ReportPage({ view, kind }: { view: ReportView; kind: 'report' | 
     own?.scrollIntoView({ block: 'center' });
   });
   // A short table belongs with the conclusion, and a long one in the appendix.
-  const isShort = points.length <= FEW_POINTS && !comparison && view.benchmarks.length === 0;
+  const isShort =
+    points.length <= FEW_POINTS && !comparison && !view.datasheet && view.benchmarks.length === 0;
   return (
     <PageContext.Provider value={state}>
       <Header view={view} />
       <ConclusionSection conclusion={view.conclusion} />
       <p class="legend">{view.glossary}</p>
       {kind === 'static' && <p class="legend">Open this file in a browser to see its charts.</p>}
+      {!comparison && <Datasheet view={view} />}
       {isShort && <PointTables tables={view.tables} />}
       <Charts view={view} />
       <Details view={view} />
       {comparison && <Regressions comparison={comparison} />}
+      {comparison && <Datasheet view={view} />}
       <Notes noteGroups={view.noteGroups} />
       <Setup view={view} />
       {!isShort && <PointTables tables={view.tables} />}
     </PageContext.Provider>
+  );
+}
+
+function Datasheet({ view: { datasheet } }: { view: ReportView }): VNode | null {
+  if (!datasheet) return null;
+  return (
+    <Section id="datasheet" title="Datasheet">
+      <SortableTable table={datasheet.table} />
+      <p class="legend">{datasheet.legend}</p>
+    </Section>
   );
 }
 

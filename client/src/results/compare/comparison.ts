@@ -5,9 +5,17 @@ import type { Table } from '#common/table';
 import type { StoredRecord } from '../store';
 
 /** A record with those that it resumes, or all the records of one label. Newest first. */
-export interface Side {
+export interface Side extends Sampling {
   readonly name: string;
   readonly records: readonly StoredRecord[];
+}
+
+/** Which runs of a point are its independent samples, where the user has asked for other than the usual. */
+export interface Sampling {
+  /** Runs on different hosts are repeats, if their set-ups agree in all else. */
+  readonly poolsHosts?: boolean | undefined;
+  /** The repeats of one result count as one run, since they share the noise of their night or host. */
+  readonly averagesRepeats?: boolean | undefined;
 }
 
 export type ComparedFigure = 'iops' | 'mibPerSec' | 'latencyMs' | 'latencyP99Ms' | 'elapsedSec';

@@ -166,13 +166,13 @@ function listRunFigures({ runs }: Sample, figure: ComparedFigure): number[] {
   return runs.map(({ point }) => point.metrics[figure] ?? 0);
 }
 
-function findResolution(figure: ComparedFigure, level: number): number {
+export function findResolution(figure: ComparedFigure, level: number): number {
   if (figure === 'latencyP99Ms') return RESOLUTION.percentile;
   const rounding = figure === 'latencyMs' || figure === 'elapsedSec' ? ROUNDING[figure] : 0;
   return Math.max(RESOLUTION.figure, Math.min(rounding / level, 0.5));
 }
 
-function ratioToPercent(ratio: number): number {
+export function ratioToPercent(ratio: number): number {
   return Number(((ratio - 1) * 100).toFixed(3));
 }
 

@@ -1,6 +1,6 @@
 // The decision of `--fail-on-regression`. It passes only where a loss beyond the limit is ruled out.
 import { counted } from '#common/words';
-import type { AdvantagePoint, FigureChange, Comparison, Side } from './comparison';
+import type { AdvantagePoint, FigureChange, ComparedPoint, Comparison, Side } from './comparison';
 import { IS_HIGHER_BETTER, RESOLUTION } from './figures';
 import { countMoreRuns, MOST_MORE_RUNS, tTest } from './statistics';
 import { changeText, listChanges, rateWord } from './wording';
@@ -13,13 +13,22 @@ export interface GateResult {
   readonly moreRepeats?: number | undefined;
 }
 
-interface Reason {
+/** A gate's result, as a report shows it. */
+export interface GateReport extends GateResult {
+  readonly summary: string;
+  readonly reasons: readonly GateReason[];
+}
+
+export interface GateReason {
   readonly gate: 'fail' | 'inconclusive';
   readonly text: string;
+  /** Absent where the reason is no single point. */
+  readonly point?: ComparedPoint | undefined;
   readonly moreRepeats?: number;
 }
 
 interface GatedFigure {
+  readonly point?: ComparedPoint;
   readonly title: string;
   readonly change: FigureChange;
   readonly runs: { readonly a: number; readonly b: number };
@@ -36,6 +45,36 @@ export function judgeGate(
   sides: Readonly<Record<'a' | 'b', Side>>,
   limitPct: number,
 ): GateResult {
+  return decide(listReasons(comparison, sides, limitPct));
+}
+
+export function reportGate(
+  comparison: Comparison,
+  sides: Readonly<Record<'a' | 'b', Side>>,
+  limitPct: number,
+): GateReport {
+  const reasons = listReasons(comparison, sides, limitPct);
+  const result = decide(reasons);
+  return { ...result, reasons, summary: summarizeGate(result, limitPct, repeatNoun(sides.a)) };
+}
+
+function summarizeGate({ gate, moreRepeats }: GateResult, limitPct: number, noun: string): string {
+  const loss = `loss of more than ${limitPct}%`;
+  if (gate === 'pass') return `The regression check passed: a ${loss} is ruled out.`;
+  if (gate === 'fail') return `The regression check failed: B has errors or a ${loss}.`;
+  const advice = moreRepeats ? ` Add about ${counted(moreRepeats, noun)} to each side.` : '';
+  return `The regression check is inconclusive: a ${loss} is not ruled out.${advice}`;
+}
+
+function repeatNoun({ averagesRepeats }: Side): string {
+  return averagesRepeats ? 'more result' : 'more repeat';
+}
+
+function listReasons(
+  comparison: Comparison,
+  sides: Readonly<Record<'a' | 'b', Side>>,
+  limitPct: number,
+): GateReason[] {
   const { overall } = comparison;
   const figures = listFigures(comparison);
   const reasons = checkRuns(comparison, sides);
@@ -43,8 +82,14 @@ export function judgeGate(
     const text = `All repeated points together: ${rateWord(comparison.points)} ${changeText(overall)}.`;
     reasons.push({ gate: 'fail', text });
   }
-  for (const figure of figures) reasons.push(...checkFigure(figure, limitPct, figures.length));
+  const limits = { limitPct, tests: figures.length, noun: repeatNoun(sides.a) };
+  const ofFigures = figures.flatMap((figure) =>
+    checkFigure(figure, limits).map((reason) => ({ ...reason, point: figure.point })),
+  );
+  return [...reasons, ...ofFigures];
+}
 
+function decide(reasons: readonly GateReason[]): GateResult {
   const failures = reasons.filter(({ gate }) => gate === 'fail');
   const undecided = reasons.filter(({ gate }) => gate === 'inconclusive');
   const regressions = [...failures, ...undecided].map(({ text }) => text);
@@ -59,6 +104,7 @@ function listFigures({ points, advantage }: Comparison): GatedFigure[] {
   if (advantage) return advantage.points.map(toGatedFigure);
   return points.flatMap((point) =>
     listChanges(point).map(({ figure, name, change }) => ({
+      point,
       title: `${point.title}: ${name}`,
       change,
       runs: point.runs,
@@ -85,7 +131,10 @@ function toGatedFigure({ name, a, b, better, values }: AdvantagePoint): GatedFig
   };
 }
 
-function checkFigure(figure: GatedFigure, limitPct: number, tests: number): Reason[] {
+function checkFigure(
+  figure: GatedFigure,
+  { limitPct, tests, noun }: { limitPct: number; tests: number; noun: string },
+): GateReason[] {
   const { title, change, runs, isHigherBetter, isTail } = figure;
   const { changePct, intervalPct, verdict } = change;
   const sign = isHigherBetter ? -1 : 1;
@@ -108,22 +157,22 @@ function checkFigure(figure: GatedFigure, limitPct: number, tests: number): Reas
   const moreRepeats = countMoreRuns(runs, width, goal);
   const advice =
     moreRepeats > MOST_MORE_RUNS
-      ? `Even ${MOST_MORE_RUNS} more repeats would not decide, so reduce the noise or raise the limit.`
-      : `About ${counted(moreRepeats, 'more repeat')} of each side would decide.`;
+      ? `Even ${counted(MOST_MORE_RUNS, noun)} would not decide, so reduce the noise or raise the limit.`
+      : `About ${counted(moreRepeats, noun)} of each side would decide.`;
   return [{ gate: 'inconclusive', text: `${measured}. ${advice}`, moreRepeats }];
 }
 
 function checkRuns(
   { unmatched, broken }: Comparison,
   { a, b }: Readonly<Record<'a' | 'b', Side>>,
-): Reason[] {
+): GateReason[] {
   const isSmoke = ({ records }: Side): boolean => records.every(({ request }) => request.smoke);
   const missing = unmatched.a.length;
   // An earlier attempt does not matter where a later one has measured all that it lacked.
   const unfinished = b.records.find(
     ({ status }, index) => status !== 'completed' && (index === 0 || missing > 0),
   );
-  const reasons = broken.map((title): Reason => ({
+  const reasons = broken.map((title): GateReason => ({
     gate: 'fail',
     text: `${title}: I/O errors, or no I/O at all.`,
   }));

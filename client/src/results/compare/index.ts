@@ -7,10 +7,10 @@ import { importSeriesKey, isBroken } from '../repeats';
 import type { ComparedPoint, Comparison, Side } from './comparison';
 import { explainClosestMismatch, listDifferences } from './differences';
 import { testChanges, combineOutcomes } from './figures';
-import { lacksProfile, pairSamples, listValidRuns, listSamples } from './pairs';
+import { findHostsApart, lacksProfile, pairSamples, listValidRuns, listSamples } from './pairs';
 import type { Pair, Sample } from './pairs';
 import { tookTurns } from './sides';
-import { writeConclusion } from './wording';
+import { POOLING_ADVICE, writeConclusion } from './wording';
 
 /** Whether B is better than A. Throws, with the reason, where they have nothing to compare. */
 export function compareSides(a: Side, b: Side): Comparison {
@@ -34,9 +34,15 @@ export function compareSides(a: Side, b: Side): Comparison {
   const [ofA, ofB] = [requireSamples(a), requireSamples(b)];
   const { pairs, unmatched } = pairSamples(ofA, ofB);
   const importNotes = [...listImportNotes(a, ofA), ...listImportNotes(b, ofB)];
+  const hostNotes = [...listHostNotes(a, ofA), ...listHostNotes(b, ofB)];
+  if (hostNotes.length > 0) hostNotes.push(POOLING_ADVICE);
   if (pairs.length === 0) {
     const mismatch = explainClosestMismatch(ofA, ofB);
-    throw new Error([explainNoPairs(a, b, mismatch), ...importNotes].join(' '));
+    const isHostTheCause = hostNotes.length > 0 && mismatch.length === 0;
+    const reasons = isHostTheCause
+      ? [`${a.name} and ${b.name} cannot be compared.`, ...hostNotes]
+      : [explainNoPairs(a, b, mismatch)];
+    throw new Error([...reasons, ...importNotes].join(' '));
   }
   const { changes, overall, tests } = testChanges(pairs);
   const [titleInA, titleInB] = [titleMaker(ofA), titleMaker(ofB)];
@@ -54,7 +60,13 @@ export function compareSides(a: Side, b: Side): Comparison {
     ...findings,
     conclusion: writeConclusion(findings),
     differences: listDifferences(pairs),
-    notes: [...[a, b].flatMap(listSideNotes), ...importNotes, ...listPairNotes(pairs, tests)],
+    notes: [
+      ...[a, b].flatMap(listSideNotes),
+      ...hostNotes,
+      ...importNotes,
+      ...listSamplingNotes(a),
+      ...listPairNotes(pairs, tests),
+    ],
   };
 }
 
@@ -131,6 +143,23 @@ function listSideNotes(side: Side): string[] {
       `Left out of ${side.name}: ${counted(leftOut, 'run')} of a point that was cut short, had errors or was a smoke test.`,
     unfinished.length > 0 &&
       `Of ${side.name}, ${listed(unfinished.map(({ id, status }) => `${id} is ${status}`))}.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+function listHostNotes({ name }: Side, samples: readonly Sample[]): string[] {
+  const hosts = findHostsApart(samples);
+  if (hosts.length === 0) return [];
+  return [
+    `The runs of ${name} were measured on different hosts (${listed(hosts, 'and', 3)}), so they are not repeats of each other.`,
+  ];
+}
+
+/** Both sides are sampled in one way. */
+function listSamplingNotes({ poolsHosts, averagesRepeats }: Side): string[] {
+  return [
+    poolsHosts && 'Hosts are pooled, so the differences between them count as noise.',
+    averagesRepeats &&
+      'Each result counts as one run, with the mean of its repeats. To narrow an interval, add results and not repeats.',
   ].filter((note) => typeof note === 'string');
 }
 

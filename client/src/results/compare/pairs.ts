@@ -3,6 +3,7 @@ import { groupBy, memoize, filterOrAll } from '#common/lists';
 import { fingerprint, type Parameters } from '#common/plan';
 import type { Metrics, Point } from '#common/record';
 import { adapterForPoint, describePoint } from '#languages';
+import { listDevices } from '../devices';
 import {
   importSeriesKey,
   isBroken,
@@ -13,7 +14,7 @@ import {
   listPointRuns,
 } from '../repeats';
 import type { StoredRecord } from '../store';
-import type { Side } from './comparison';
+import type { Sampling, Side } from './comparison';
 
 export interface PointRun {
   readonly record: StoredRecord;
@@ -71,22 +72,45 @@ export function listValidRuns({ records }: Side): PointRun[] {
 }
 
 /** The samples of a side's valid runs. A report and its comparison share them. */
-export const listSamples = memoize((side: Side) => groupSamples(listValidRuns(side)));
+export const listSamples = memoize((side: Side) => groupSamples(listValidRuns(side), side));
 
 /** `runs` come oldest first. */
-export function groupSamples(runs: readonly PointRun[]): Sample[] {
-  const setups = groupBy(
-    runs,
-    ({ record, point }) => `${point.fingerprint} ${setupKey(record, point)}`,
-  );
+export function groupSamples(
+  runs: readonly PointRun[],
+  { poolsHosts, averagesRepeats }: Sampling = {},
+): Sample[] {
+  const setups = groupBy(runs, (run) => repeatKey(run, poolsHosts));
   const groups = [...setups.values()].flatMap(splitIdenticalRds).flatMap(splitByWork);
   const repeats = groups.map(dropDuplicateImports).flatMap(splitByImportSeries);
-  return repeats.flatMap(([first, ...others]) => {
+  const chains = indexResumeChains([...new Set(runs.map(({ record }) => record))]);
+  const independent = averagesRepeats ? repeats.map((own) => averageEach(own, chains)) : repeats;
+  return independent.flatMap(([first, ...others]) => {
     if (!first) return [];
     const point = mergeRuns([first.point, ...others.map((run) => run.point)]);
     const { record } = others.at(-1) ?? first;
     return [{ runs: [first, ...others], record, point, workload: workloadKey(point.parameters) }];
   });
+}
+
+/** Equal for the runs of one point in one set-up. */
+export function repeatKey(run: PointRun, poolsHosts = false): string {
+  return `${run.point.fingerprint} ${setupKeyOf(run, poolsHosts)}`;
+}
+
+/** Pooled hosts may differ in their names and serial numbers, and not in their processors or models. */
+export function setupKeyOf({ record, point }: PointRun, poolsHosts = false): string {
+  if (!poolsHosts) return setupKey(record, point);
+  const devices = listDevices(record).map((device) => ({ ...device, serial: undefined }));
+  const environment = { ...record.environment, host: undefined, devices };
+  return `${setupKey({ ...record, route: undefined, environment }, point)} ${environment.cpus}`;
+}
+
+/** The hosts of the samples that would be one if hosts were pooled. */
+export function findHostsApart(samples: readonly Sample[]): string[] {
+  const hosts = [...groupBy(samples, (sample) => repeatKey(sample, true)).values()]
+    .map((alike) => new Set(alike.flatMap(({ record }) => record.environment.host ?? [])))
+    .flatMap((own) => (own.size > 1 ? [...own] : []));
+  return [...new Set(hosts)];
 }
 
 export function pairSamples(a: readonly Sample[], b: readonly Sample[]): Pairing {
@@ -130,6 +154,18 @@ function splitIdenticalRds(runs: readonly PointRun[]): (readonly PointRun[])[] {
     (own) => new Set(own.map(({ point }) => nameKey(point))).size > 1,
   );
   return hasTwins ? [...groupBy(runs, ({ point }) => nameKey(point)).values()] : [runs];
+}
+
+/** One run for each result, with its latest record. */
+function averageEach(
+  runs: readonly PointRun[],
+  chains: (record: StoredRecord) => unknown,
+): PointRun[] {
+  return [...groupBy(runs, ({ record }) => chains(record)).values()].flatMap(([first, ...rest]) => {
+    if (!first) return [];
+    const point = mergeRuns([first.point, ...rest.map((run) => run.point)]);
+    return { record: (rest.at(-1) ?? first).record, point };
+  });
 }
 
 function splitByWork(runs: readonly PointRun[]): PointRun[][] {

@@ -24,6 +24,17 @@ export function resolveSide(
   );
 }
 
+/**
+ * For sides whose results come from several nights or hosts. The repeats within one result would
+ * understate that noise, so they are averaged, unless they are all that the sides have.
+ */
+export function sampleByResult(sides: readonly Side[]): Side[] {
+  const countResults = ({ records }: Side): number =>
+    new Set(records.map(indexResumeChains(records))).size;
+  const averagesRepeats = sides.some((side) => countResults(side) > 1);
+  return sides.map((side) => ({ ...side, averagesRepeats }));
+}
+
 /** A run with the others of its label, or else with the other records of its resumed run. */
 export function findSide(
   record: StoredRecord,

@@ -9,6 +9,9 @@ type Findings = Omit<Comparison, 'conclusion' | 'differences' | 'notes'>;
 
 export const DRIFT = 'the sides did not take turns, so drift may explain the difference';
 
+export const POOLING_ADVICE =
+  'If the hosts are alike, as the throwaway runners of a CI system are, add --pool-hosts on the command line.';
+
 export function writeConclusion(all: Findings): string {
   const { unmatched, broken, a, b } = all;
   const points = withoutCached(all.points, ({ doubts }) => doubts);

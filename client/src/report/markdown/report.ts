@@ -1,0 +1,113 @@
+// A report as Markdown, for a CI job's summary or a merge request. It has no charts.
+import type { Table } from '#common/table';
+import { toPlainTable } from '../model/tables';
+import type { ReportView } from '../model/view';
+
+/** Gives blocks of Markdown, or none where the view has nothing for it. */
+type SectionWriter = (view: ReportView) => string[];
+
+const SECTIONS: readonly SectionWriter[] = [
+  writeConclusion,
+  writeRegressions,
+  writeDatasheet,
+  writeBenchmarks,
+  writePoints,
+  writeNotes,
+  ({ setup }) => ['## Set-up', table(setup)],
+  ({ profiles }) =>
+    section(
+      'Profile',
+      profiles.flatMap(({ title, text }) => [escape(title), codeBlock(text)]),
+    ),
+];
+
+export function renderMarkdown(view: ReportView): string {
+  const blocks = [`# ${escape(view.title)}`, ...SECTIONS.flatMap((write) => write(view))];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+function writeConclusion({ conclusion: { text, tiles, remarks }, sides }: ReportView): string[] {
+  const sources = sides.map(({ name, letter, source, when, marks }) => {
+    const subject = sides.length > 1 ? `${letter ? `${letter} is ` : ''}${name}. ` : '';
+    return `${subject}Measured by ${source}, ${[when, ...marks].join(', ')}.`;
+  });
+  const figures = tiles.map(
+    ({ title, figure, detail }) => `${title}: ${figure}${detail && ` (${detail})`}`,
+  );
+  return [`**${escape(text)}**`, ...remarks.map(escape), list([...figures, ...sources])];
+}
+
+function writeRegressions({ comparison }: ReportView): string[] {
+  if (!comparison) return [];
+  const { summary, regressions, suspects } = comparison;
+  return section('Regressions', [
+    escape(summary),
+    table(toPlainTable(regressions)),
+    ...(suspects.rows.length > 0 ? [`${escape(suspects.title)}.`] : []),
+    table(toPlainTable(suspects)),
+  ]);
+}
+
+function writeDatasheet({ datasheet }: ReportView): string[] {
+  if (!datasheet) return [];
+  return section('Datasheet', [table(toPlainTable(datasheet.table)), escape(datasheet.legend)]);
+}
+
+function writeBenchmarks({ benchmarks }: ReportView): string[] {
+  return benchmarks.flatMap(({ title, headline, tables, text, notes }) =>
+    section(title || 'Figures', [
+      escape(headline),
+      ...tables.flatMap((own) => [escape(own.title), table(own)]),
+      text === undefined ? '' : codeBlock(text),
+      ...notes.map(escape),
+    ]),
+  );
+}
+
+function writePoints({ tables: [first], glossary }: ReportView): string[] {
+  return first ? section('All points', [table(toPlainTable(first)), escape(glossary)]) : [];
+}
+
+function writeNotes({ noteGroups }: ReportView): string[] {
+  const blocks = noteGroups.flatMap(({ title, items, remedies = [] }) => [
+    `### ${escape(title)}`,
+    list(items),
+    ...remedies.map((remedy) => `**Remedy:** ${escape(remedy)}`),
+  ]);
+  return section('Warnings and notes', blocks);
+}
+
+function section(title: string, blocks: readonly string[]): string[] {
+  return blocks.some(Boolean) ? [`## ${escape(title)}`, ...blocks] : [];
+}
+
+function list(items: readonly string[]): string {
+  return items.map((item) => `- ${escape(item)}`).join('\n');
+}
+
+function table({ header, rows, firstFigure }: Table): string {
+  if (rows.length === 0) return '';
+  const line = (cells: readonly string[]): string =>
+    `| ${cells.map((cell) => escape(cell.replaceAll('\n', '; '))).join(' | ')} |`;
+  const rule = header.map((_, column) => (column < firstFigure ? ':--' : '--:'));
+  return [line(header), `| ${rule.join(' | ')} |`, ...rows.map(line)].join('\n');
+}
+
+/** The fence is longer than any run of backticks in the text. */
+function codeBlock(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}text\n${text.replace(/\r\n?/g, '\n').trimEnd()}\n${fence}`;
+}
+
+/** Escapes only what could become markup or a link, so that the file also reads well as it is. */
+function escape(text: string): string {
+  return text
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
+    .replace(
+      /[\\`*[\]<>|&~#$@]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\/\/)|(?<=www)\./gu,
+      '\\$&',
+    )
+    .replace(/^[-+=](?=[-= ]|$)|(?<=^\d+)[.)](?= |$)/, '\\$&');
+}

@@ -1,0 +1,120 @@
+// A history in words and tables, for the command line and the editor's page.
+import { signedPercent } from '#common/numberText';
+import { groupBy } from '#common/lists';
+import { counted, listed } from '#common/words';
+import { rateUnit } from '#languages';
+import type { ComparedFigure } from '#results/compare/comparison';
+import { FIGURE_NAMES } from '#results/compare/wording';
+import type { History, HistoryChange, Series } from '#results/history';
+import { LEAST_RUNS } from '#results/history/changePoints';
+import { warningTitle } from '#results/quality';
+import { impreciseDateText, measuredBy } from '../figures';
+import { localTimeText } from '../runEntry';
+import type { StoredRecord } from '#results/store';
+import { FIGURES, figureTitle } from './tables';
+import type { HistoryChart, HistoryView, SeriesView } from './historyView';
+
+export function buildHistoryView(
+  name: string,
+  { series, hostsApart }: History,
+  poolsHosts: boolean,
+): HistoryView {
+  return {
+    title: `History of ${name}`,
+    summary: summarize(series),
+    series: series.map(buildSeriesView),
+    hostNote:
+      hostsApart.length > 0
+        ? `The runs on ${listed(hostsApart, 'and', 3)} form separate series, because their hosts differ.`
+        : undefined,
+    poolsHosts,
+  };
+}
+
+function summarize(all: readonly Series[]): string {
+  if (all.length === 0) return 'There is no full run yet. Smoke tests have no history.';
+  const judged = all.filter(isJudged);
+  const changed = judged.filter(({ changes }) => changes.length > 0);
+  if (judged.length === 0)
+    return `No point has the ${LEAST_RUNS} runs in one set-up that it takes to find a change.`;
+  const rest = all.length - judged.length;
+  const titles = listed([...new Set(changed.map(({ title }) => title))], 'and', 4);
+  return [
+    changed.length > 0 ? `A change was found at ${titles}.` : 'No change was found.',
+    rest > 0 &&
+      `${rest} of the ${all.length} series ${rest === 1 ? 'has' : 'have'} too few runs to tell.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function isJudged({ runs, figures }: Series): boolean {
+  return runs.length >= LEAST_RUNS && figures.length > 0;
+}
+
+function buildSeriesView(series: Series): SeriesView {
+  const { title, sample, runs, changes, differences, figures } = series;
+  const hosts = [...new Set(runs.flatMap(({ host }) => host ?? []))];
+  const where = hosts.length > 1 ? counted(hosts.length, 'pooled host') : hosts[0];
+  const dates = sample.runs.map(({ record }) => dateText(record));
+  const span = [...new Set([dates[0], dates.at(-1)])].join(' to ');
+  const setup = `${counted(runs.length, 'run')} by ${measuredBy(sample.record)}${where ? ` (${where})` : ''}, ${span}.`;
+  const latest = changes.filter(({ id }) => id === changes.at(-1)?.id);
+  const outcomes = new Set(latest.map(({ outcome }) => outcome));
+  return {
+    key: `${title} ${runs[0]?.id} ${sample.point.fingerprint}`,
+    title,
+    setup:
+      differences.length > 0
+        ? `${setup} It differs from the series before it in ${listed(differences, 'and', 4)}.`
+        : setup,
+    tone: outcomes.size > 1 ? 'mixed' : latest[0]?.outcome,
+    findings: describeChanges(series),
+    runs: runs.map(({ id, label }, index) => ({
+      id,
+      title: [dates[index], label].filter(Boolean).join(' '),
+      warnings: [...new Set(sample.runs[index]?.point.verdicts.map(warningTitle))].join(', '),
+    })),
+    charts: figures.map((entry) => buildChart(series, entry)),
+  };
+}
+
+function describeChanges(series: Series): string[] {
+  const { changes, sample } = series;
+  if (!isJudged(series)) return ['There are too few runs to tell.'];
+  if (changes.length === 0) return ['No change was found.'];
+  const describe = ({ figure, changePct, before, after }: HistoryChange): string => {
+    const name = figure === 'iops' ? rateUnit(sample.point) : new Map(FIGURE_NAMES).get(figure);
+    return `${name} ${signedPercent(changePct)} (${figureText(figure, before)} → ${figureText(figure, after)})`;
+  };
+  return [...groupBy(changes, ({ id }) => id)].map(([id, own]) => {
+    const { record } = sample.runs.find((run) => run.record.id === id) ?? sample;
+    const outcomes = new Set(own.map(({ outcome }) => outcome));
+    const word = outcomes.size > 1 ? 'Changed' : outcomes.has('worse') ? 'Worse' : 'Better';
+    const names = [record.label, id].filter(Boolean).join(', ');
+    const caution = record === sample.record ? ' Only the latest run shows this so far.' : '';
+    return `${word} since the run of ${dateText(record)} (${names}): ${own.map(describe).join(', ')}.${caution}`;
+  });
+}
+
+function buildChart(
+  { runs, sample }: Series,
+  { figure, levels }: Series['figures'][number],
+): HistoryChart {
+  const values = runs.map(({ metrics }) => metrics[figure] ?? 0);
+  return {
+    title: figureTitle(figure, rateUnit(sample.point)),
+    figure,
+    values,
+    texts: values.map((value) => figureText(figure, value)),
+    levels: levels.map((level) => ({ ...level, text: figureText(figure, level.mean) })),
+  };
+}
+
+function figureText(figure: ComparedFigure, value: number): string {
+  return FIGURES[figure].cell({ metrics: { [figure]: value } }).text;
+}
+
+function dateText(record: StoredRecord): string {
+  return impreciseDateText(record) ?? localTimeText(record.startedAt);
+}
