@@ -55,9 +55,17 @@ describeNeeding(codeServer, 'The Results view', () => {
     await page.locator('.squiggly-warning').waitFor();
     await workbench.screenshot('results view');
 
+    await workbench.command('BenchLens: Show History');
+    const runs = workbench.panel.locator('#runs tbody tr');
+    await expect
+      .poll(() => runs.allInnerTexts(), PATIENTLY)
+      .toEqual([expect.stringContaining('B $(bug) <b>'), expect.stringContaining('firmware A')]);
+    expect(await workbench.panel.locator('#charts canvas').count()).toBe(2);
+
     await choose('<b>', 'Delete Result');
     await workbench.clickButton('Delete');
     await expect.poll(() => existsSync(folderOfB), PATIENTLY).toBe(false);
+    await expect.poll(() => runs.count(), PATIENTLY).toBe(1);
     await workbench.sees('figures', /3 runs · baseline · fio/);
   });
 });

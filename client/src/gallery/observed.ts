@@ -140,10 +140,7 @@ function listWorkloads(load: ObservedLoad): Workload[] {
   return [{ ...reads, name: 'mix', iops, readPct, queueDepth }];
 }
 
-/**
- * One size, or a size and its double in the shares that give the mean. fio rounds each size of a mix
- * down to a multiple of the smallest.
- */
+/** One size, or a size and its double in the shares that give the mean. Both then stay aligned. */
 function spellTransferSize(requests: ObservedRequests): string {
   const step = hasSmallRequests(requests) ? SECTOR_BYTES.small : SECTOR_BYTES.large;
   const sectors = Math.max(1, meanBytes(requests) / step);

@@ -4,7 +4,7 @@ import type { ComparedPoint, Comparison, Side } from '#results/compare/compariso
 import { groupSamples, listSamples, listValidRuns, pairSamples } from '#results/compare/pairs';
 import type { PointRun, Sample } from '#results/compare/pairs';
 import type { QualityWarning } from '#common/record';
-import { warningTitle } from '#results/quality';
+import { shownWarnings, warningTitle } from '#results/quality';
 import { listPointRuns } from '#results/repeats';
 import { measuredBy } from '../figures';
 import { pointTitle } from '#languages';
@@ -113,7 +113,7 @@ function sampleSide(side: Side, index: number): MeasuredPoint[] {
       ...sample,
       side: index,
       isValid: place < valid.length,
-      warnings: uniqueBy(warnings, ({ code }) => code),
+      warnings: shownWarnings({ verdicts: uniqueBy(warnings, ({ code }) => code) }),
     };
   });
 }

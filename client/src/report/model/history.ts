@@ -7,7 +7,7 @@ import type { ComparedFigure } from '#results/compare/comparison';
 import { FIGURE_NAMES } from '#results/compare/wording';
 import type { History, HistoryChange, Series } from '#results/history';
 import { LEAST_RUNS } from '#results/history/changePoints';
-import { warningTitle } from '#results/quality';
+import { shownWarnings, warningTitle } from '#results/quality';
 import { impreciseDateText, measuredBy } from '../figures';
 import { localTimeText } from '../runEntry';
 import type { StoredRecord } from '#results/store';
@@ -70,10 +70,10 @@ function buildSeriesView(series: Series): SeriesView {
         : setup,
     tone: outcomes.size > 1 ? 'mixed' : latest[0]?.outcome,
     findings: describeChanges(series),
-    runs: runs.map(({ id, label }, index) => ({
+    runs: sample.runs.map(({ record: { id, label }, point }, index) => ({
       id,
       title: [dates[index], label].filter(Boolean).join(' '),
-      warnings: [...new Set(sample.runs[index]?.point.verdicts.map(warningTitle))].join(', '),
+      warnings: shownWarnings(point).map(warningTitle).join(', '),
     })),
     charts: figures.map((entry) => buildChart(series, entry)),
   };

@@ -54,10 +54,12 @@ export function HistoryPage({ view, send }: Props): VNode {
   );
 }
 
-/** Of the series that are still being added to, one that changed. */
+/** Of the series that are still being added to, one that got worse, or else one that changed. */
 function findFirstShown(all: readonly SeriesView[]): SeriesView | undefined {
   const current = [...new Map(all.map((series) => [series.title, series])).values()];
-  return current.find(({ tone }) => tone) ?? current[0];
+  return (
+    current.find(({ tone }) => tone === 'worse') ?? current.find(({ tone }) => tone) ?? current[0]
+  );
 }
 
 function describeOption(series: SeriesView, all: readonly SeriesView[]): string {
