@@ -111,7 +111,10 @@ describe('A history', () => {
   it('starts a new series with a new set-up, and pools only hosts that are alike', () => {
     const on = (host, iops, more) => ({ iops, environment: { host, cpus: 2, ...more } });
     const all = nights([
-      ...[on('a', 1000), on('a', 1000), on('b', 500), on('c', 500, { cpus: 8 })],
+      on('a', 1000),
+      on('a', 1000),
+      on('b', 500),
+      on('c', 500, { cpus: 8 }),
       { ...on('a', 500), engineVersion: '3.41' },
     ]);
     const lengths = ({ series }) => series.map(({ runs }) => runs.length);

@@ -40,6 +40,8 @@ const GLOSSARY = Object.entries({
   load: 'the share of the highest rate that was asked for',
 });
 
+const MOST_COMPARED_TESTS = 12;
+
 interface ViewOptions {
   readonly latencyLimitMs?: number | undefined;
   /** The loss that a comparison must rule out. */
@@ -72,8 +74,9 @@ export function buildReport(
       ? reportGate(comparison, { a, b }, regressionLimitPct)
       : undefined;
   const entries = matchPoints(sides, comparison);
-  // A comparison of one point has nothing to lay out.
-  const datasheet = comparison && entries.length === 1 ? undefined : buildDatasheet(sides, entries);
+  // The table of a comparison has both sides already, so only a suite of a few tests gets both.
+  const isSuite = entries.length > 1 && entries.length <= MOST_COMPARED_TESTS;
+  const datasheet = !comparison || isSuite ? buildDatasheet(sides, entries) : undefined;
   const rate = commonRateUnit(entries.map(({ primary }) => primary));
   const comparedRows = listComparedRows(entries);
   const benchmarks = buildBenchmarkSections(sides, comparison?.advantage);
