@@ -9,6 +9,9 @@ const view = (...records) =>
     profiles: [],
   }).view;
 
+/** A simulated record has no figures of a device. */
+const OF_DEVICES = 'I/O reaching the device, other load on the device, request size';
+
 describe('A report on checks', () => {
   it('lists those that passed, and none that does not apply', () => {
     const record = simulated(profile('iorate=max,elapsed=11'), () => ({ iops: 1000, cpuPct: 9 }));
@@ -16,7 +19,9 @@ describe('A report on checks', () => {
     expect(conclusion.remarks[0]).toBe(
       'These checks passed: I/O errors, I/O activity, caching, CPU load, mix, steadiness and queue depth.',
     );
-    expect(noteGroups).toEqual([]);
+    expect(noteGroups).toMatchObject([
+      { title: 'Not checked', items: [expect.stringMatching(/device/)] },
+    ]);
   });
 
   it('lists those that could not be made, with the reason', () => {
@@ -24,15 +29,19 @@ describe('A report on checks', () => {
     const { conclusion, noteGroups } = view(record);
     expect(conclusion.remarks.slice(0, 2)).toEqual([
       'These checks passed: I/O errors, I/O activity, caching, rate and mix.',
-      'These were not checked: CPU load and steadiness. See the warnings and notes.',
+      `These were not checked: ${OF_DEVICES}, CPU load and steadiness. See the warnings and notes.`,
     ]);
-    expect(noteGroups[0].items[1]).toMatch(/steadiness could not be made, because it needs five/);
+    expect(noteGroups[0].items.at(-1)).toMatch(
+      /steadiness could not be made, because it needs five/,
+    );
   });
 
   it('does not pass a check that a stored result would fail now', () => {
     const record = simulated(profile('iorate=1000,elapsed=11'), () => ({ iops: 1000, cpuPct: 97 }));
     record.points[0].verdicts = [];
-    expect(view(record).conclusion.remarks[1]).toMatch(/^These were not checked: CPU load\./);
+    expect(view(record).conclusion.remarks[1]).toContain(
+      `These were not checked: ${OF_DEVICES} and CPU load.`,
+    );
   });
 });
 
