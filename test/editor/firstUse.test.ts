@@ -30,7 +30,7 @@ describeNeeding(codeServer, 'The first use', () => {
     await workbench.open(place.path('p.vdb'));
     await workbench.sees('.view-lines', /interval=1\s?→\s8\soutstanding/);
     await workbench.clickLens('Run all');
-    await workbench.sees('figures', /^⚠ [\d.]+k? IOPS · probably a cache/m);
+    await workbench.sees('figures', /^⚠ [\d.]+k? IOPS · (probably a cache|not from the device)/m);
     await workbench.sees('.view-lines', /interval=1\s*$/);
     const line = page.locator('.view-line', { hasText: 'rd=steady' });
     const { x, y, width } = await line.locator('span[class*="ced-"]').last().boundingBox();

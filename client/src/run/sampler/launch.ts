@@ -10,7 +10,7 @@ import awk from './sampler.awk';
 import sampler from './sampler.sh';
 
 const PERIOD_MS = { least: 250, most: 5000 };
-const SAMPLES_PER_POINT = 100;
+const SAMPLES_PER_POINT = 40;
 /** Samples that drift against the intervals show more exactly when those end. */
 const SHARE_OF_INTERVAL = 0.93;
 

@@ -143,9 +143,19 @@ tick() {
     if [ sampled -nt log ]; then echo; else true >sampled && stat -c %s log; fi || exit
     [ $((ticks += 1)) -lt 100000 ] || period_ms=$((period_ms * 2)) ticks=0
     fraction=$((1000 + period_ms % 1000))
-    sleep $((period_ms / 1000)).${fraction#1} >/dev/null &
-    wait $!
+    pause $((period_ms / 1000)).${fraction#1}
   done
+}
+
+# Starting sleep would be half of the sampler's cost, so Bash waits on a silent pipe instead.
+pause() {
+  if [ -n "${BASH_VERSION:-}" ]; then
+    # shellcheck disable=SC3045 # The status is above 128 where the time has passed.
+    read -r -t "$1" _ <>silent
+    [ $? -le 128 ] || return 0
+  fi
+  sleep "$1" >/dev/null &
+  wait $!
 }
 
 sample() {
@@ -156,7 +166,7 @@ sample() {
   (export BENCHLENS_RUN="$id" && health before) &
   # mawk holds back what it reads from a pipe unless it is told not to.
   case $(awk -W version 2>&1 </dev/null) in *mawk*) unbuffered=yes ;; *) unbuffered= ;; esac
-  mkfifo ticks || exit
+  mkfifo ticks silent || exit
   # mawk exits if a process ends while its file is being read.
   for _ in 1 2 3 4 5 6 7 8 9 10; do
     files=$stat_files awk ${unbuffered:+-W interactive} -v supervisor="$1" \

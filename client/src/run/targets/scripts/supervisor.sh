@@ -2,7 +2,9 @@
 : "${id:?}" "${folder:?}" "${base:?}"
 
 trap : HUP INT TERM
-sampler() { exec sh "$folder/sampler.sh" "$@" >>"$folder/counters" 7>&- 9>&-; }
+shell='sh'
+! has bash || shell="bash --posix"
+sampler() { exec $shell "$folder/sampler.sh" "$@" >>"$folder/counters" 7>&- 9>&-; }
 sampler sample $$ &
 status=143
 if [ ! -e "$folder/cancel" ]; then
