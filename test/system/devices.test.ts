@@ -180,6 +180,16 @@ describeNeeding(needs, 'The counters of a device', () => {
     });
   });
 
+  it('give no warning for the journal of a file system run', async () => {
+    const place = bench();
+    const name = ext4(place);
+    const text = `fsd=f,anchor=mnt,depth=1,width=2,files=40,size=64k,openflags=o_direct
+fwd=w,fsd=f,operation=write,xfersize=16k,threads=2
+rd=r,fwd=w,fwdrate=400,format=yes,elapsed=3`;
+    const [point] = measured(await run(place, text, '--engine=builtin'));
+    expect([point.devices[0].name, codesOf(point)]).toEqual([name, []]);
+  });
+
   it('are said to be missing on tmpfs', async () => {
     const place = bench();
     mount(['-t', 'tmpfs', 'tmpfs'], place.path('mnt'));

@@ -62,6 +62,8 @@ export interface MachineLoad {
   /** Shares of all processors. The others include the kernel's threads, but not interrupts. */
   readonly ownCpuPct: number;
   readonly otherCpuPct: number;
+  /** The part of that in user mode, of which the kernel's threads have none. */
+  readonly otherUserCpuPct: number;
   /** As the engine counted it. */
   readonly askedIops?: number;
   readonly askedMibPerSec?: number;

@@ -7,6 +7,8 @@ import { splitRequests } from './splitRequests';
 const BUSY_PCT = 85;
 /** Other processes are the cause once they have this share of what all processes used. */
 const OTHERS_SHARE = 1 / 3;
+/** With less of their time in user mode, they are the kernel's threads, which do this run's I/O. */
+const USER_SHARE = 0.1;
 
 export const clientCpu: QualityCheck = {
   code: 'client-cpu',
@@ -39,17 +41,18 @@ function findCause(
     const cause = 'Each piece of a split request costs CPU time.';
     return { cause, remedy: 'Have the requests reach the device whole first.' };
   }
-  if (load && load.otherCpuPct >= OTHERS_SHARE * used(load)) {
+  const arePrograms = load && load.otherUserCpuPct >= USER_SHARE * load.otherCpuPct;
+  if (arePrograms && load.otherCpuPct >= OTHERS_SHARE * used(load)) {
     return {
       cause: `Other processes${where} took ${others}%, and this run ${own}%.`,
-      remedy:
-        'Find them with top, and stop them. If they are threads of the kernel, such as those of a loop device or of encryption, they are a cost of this storage.',
+      remedy: 'Find them with top, stop them, and run again.',
     };
   }
-  const cause = load && `This run itself took ${own}%${where}, and other processes ${others}%.`;
+  const rest = arePrograms || others === 0 ? 'other processes' : "the kernel's threads";
+  const cause = load && `This run itself took ${own}%${where}, and ${rest} ${others}%.`;
   const engine = point.leanerEngine;
   if (engine !== undefined) {
-    const remedy = `Run it with ${engine} (--engine ${engine}), which needs less CPU time for each I/O.`;
+    const remedy = `Use ${engine} (--engine ${engine}), which needs less CPU time for each I/O.`;
     return { cause, remedy, engine };
   }
   return {

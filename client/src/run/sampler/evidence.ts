@@ -169,7 +169,7 @@ function measureLoad(
   const rate = (key: Exclude<keyof Sample, 'counters'>, among = pairs): number =>
     sumBy(among, ([a, b]) => Math.max(0, b[key] - a[key]) / (b.seconds - a.seconds));
   const all = rate('allTicks', [main]);
-  if (!(all > 0)) return undefined;
+  if (!(all > 0 && rate('ownTicks') >= 0)) return undefined;
   // What the run wrote to the page cache before this point may reach the device during it.
   const flushed = sumBy(devices, (device) => {
     const [first] = findEnds(device.source, span) ?? [];
@@ -177,11 +177,13 @@ function measureLoad(
     return device.isMember ? 0 : (period?.writtenBytes ?? 0);
   });
   const pending = Math.max(0, sumBy(pairs, ([first]) => first.ownWrittenBytes) - flushed);
+  const inUserMode = rate('userTicks', [main]) - rate('ownUserTicks');
   const others = rate('processTicks', [main]) - rate('ownTicks');
   return {
     seconds: rounded(seconds),
     ownCpuPct: rounded(Math.min(100, (100 * rate('ownTicks')) / all)),
     otherCpuPct: rounded(Math.max(0, (100 * others) / all)),
+    otherUserCpuPct: rounded(Math.max(0, (100 * inUserMode) / all)),
     ...(Number.isFinite(rate('ownReadBytes')) && {
       ownReadMibPerSec: rounded(rate('ownReadBytes') / MIB),
       ownWriteMibPerSec: rounded(rate('ownWrittenBytes') / MIB),

@@ -1,7 +1,7 @@
 # Prints a sample for each line of input, which may have the size of the run's log:
-#   sample UPTIME UPTIME CPU... OWN_TICKS OWN_READ OWN_WRITTEN COUNTERS...
+#   sample UPTIME UPTIME CPU... OWN_USER OWN_SYSTEM OWN_READ OWN_WRITTEN COUNTERS...
 # The two uptimes are from before and after the reading. CPU is the first 8 figures of /proc/stat.
-# The next three are sums over the run's processes, and each device has the first 11 of its counters.
+# The next four are sums over the run's processes, and each device has the first 11 of its counters.
 function first_line(file,  line) {
   if ((getline line <file) <= 0) line = ""
   close(file)
@@ -44,17 +44,18 @@ function find_processes(  load, pid, command, earlier, parts) {
   close(command)
 }
 # A process's figures include those of the children that it has waited for.
-function own_totals(  pid, file, line, pair, ticks, io, gone) {
+function own_totals(  pid, file, line, pair, user, kernel, io, gone) {
   for (pid in own) {
     if (!read_process(pid)) { gone[pid] = 1; continue }
-    ticks += stat[12] + stat[13] + stat[14] + stat[15]
+    user += stat[12] + stat[14]
+    kernel += stat[13] + stat[15]
     file = "/proc/" pid "/io"
     while ((getline line <file) > 0) if (split(line, pair) == 2) io[pair[1]] += pair[2]
     close(file)
   }
   for (pid in gone) delete own[pid]
-  if (!("read_bytes:" in io)) return sprintf(" %.0f - -", ticks)
-  return sprintf(" %.0f %.0f %.0f", ticks, io["read_bytes:"], io["write_bytes:"])
+  if (!("read_bytes:" in io)) return sprintf(" %.0f %.0f - -", user, kernel)
+  return sprintf(" %.0f %.0f %.0f %.0f", user, kernel, io["read_bytes:"], io["write_bytes:"])
 }
 BEGIN {
   devices = split(ENVIRON["files"], files)

@@ -43,13 +43,16 @@ export interface Sample {
   readonly allTicks: number;
   readonly processTicks: number;
   readonly ownTicks: number;
+  /** The part of the last two that was spent outside the kernel. */
+  readonly userTicks: number;
+  readonly ownUserTicks: number;
   /** What the run's processes had read from storage, and had written or left for write-back. */
   readonly ownReadBytes: number;
   readonly ownWrittenBytes: number;
   readonly counters: readonly (DeviceCounters | undefined)[];
 }
 
-const FIELDS = { beforeDevices: 13, perDevice: 11 };
+const FIELDS = { beforeDevices: 14, perDevice: 11 };
 /** A sampler that waited this long for a processor has no one time for its figures. */
 const LONGEST_READING_SECONDS = 0.045;
 
@@ -109,9 +112,11 @@ function parseSample(words: readonly string[]): Sample {
     seconds: (figure(0) + figure(1)) / 2,
     allTicks: words.slice(2, 10).reduce((sum, ticks) => sum + Number(ticks), 0),
     processTicks: user + nice + system,
-    ownTicks: figure(10),
-    ownReadBytes: figure(11),
-    ownWrittenBytes: figure(12),
+    ownTicks: figure(10) + figure(11),
+    userTicks: user + nice,
+    ownUserTicks: figure(10),
+    ownReadBytes: figure(12),
+    ownWrittenBytes: figure(13),
     counters,
   };
 }

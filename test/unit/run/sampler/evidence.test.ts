@@ -43,7 +43,18 @@ function traceOf({ disks, own, cpu = [20, 5], head = [], ahead = 0, boot = 'b', 
       ];
     });
     const used = count(cpu[0] + cpu[1]);
-    const ticks = [used, 0, 0, Math.round(100 * now) - used, 0, 0, 0, 0, count(cpu[0])];
+    const ticks = [
+      used - count(cpu[2]),
+      0,
+      count(cpu[2]),
+      Math.round(100 * now) - used,
+      0,
+      0,
+      0,
+      0,
+      count(cpu[0]),
+      0,
+    ];
     const reported = Math.floor(Math.min(SECONDS, now - BEGIN - 0.05));
     const size =
       now < BEGIN - 0.1 ? 0 : 1 + (isBatch && reported < SECONDS ? 0 : Math.max(0, reported));
@@ -260,6 +271,9 @@ describe('The warnings', () => {
     });
     expect(warningAt([20, 75]).message).toMatch(/Other processes took 75%, and this run 20%/);
     expect(warningAt([20, 75]).engine).toBeUndefined();
+    expect(warningAt([55, 40, 39]).message).toMatch(
+      /itself took 55%, and the kernel's threads 40%/,
+    );
   });
 });
 
