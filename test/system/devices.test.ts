@@ -8,7 +8,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { bench, measured, saying, until } from '#test/support/cli';
 import { namespaces, serveCluster } from '#test/support/cluster';
 import { loopDevice, mount, partitionOf, root } from '#test/support/devices';
-import { describeIf, describeNeeding, isolatedVdbench, onPath } from '#test/support/needs';
+import { describeIf, describeNeeding, isolatedVdbench, onPath, ROOT } from '#test/support/needs';
 import { busyBoxTools, mockSysfs } from '#test/support/system';
 
 const OF_DEVICE = ['other-load', 'not-from-device', 'split-requests', 'page-cache'];
@@ -188,6 +188,18 @@ fwd=w,fsd=f,operation=write,xfersize=16k,threads=2
 rd=r,fwd=w,fwdrate=400,format=yes,elapsed=3`;
     const [point] = measured(await run(place, text, '--engine=builtin'));
     expect([point.devices[0].name, codesOf(point)]).toEqual([name, []]);
+  });
+
+  it('cover the whole of a job by Molpro', async () => {
+    const molpro = join(ROOT, 'test', 'support', 'molproStandIn.mjs');
+    const molproArgs = ['--replay', join(ROOT, 'test', 'data', 'molpro', 'steps.out')];
+    const place = bench({
+      'job.inp': '***,water\n!io_test scratch=mnt\nhf\n',
+      'benchlens.json': { targets: { local: { kind: 'local', molpro, molproArgs } } },
+    });
+    const name = ext4(place);
+    const { stdout, stderr } = await place.start(['run', 'job.inp', '--allow-commands']);
+    expect(stdout, stderr).toContain(`Device ${name}: `);
   });
 
   it('are said to be missing on tmpfs', async () => {

@@ -5,6 +5,7 @@ import { tableAsMarkdown, tableAsText } from '#common/table';
 import { markdownText, listed } from '#common/words';
 import type { CustomResults } from '#languages/adapter';
 import { groupPoints, type CustomResult } from '#results/match/custom';
+import { listDeviceLines } from './devices';
 import { measuredAge, measuredBy, sourceText, keptFileNotes } from './figures';
 import { staleMarkdown } from './markdown/hover';
 import type { InlineText } from './text/inline';
@@ -41,6 +42,7 @@ export function customHover(custom: CustomResults, result: CustomResult, now: nu
   const { record, changes } = result;
   const blocks = [
     ...custom.details(result),
+    ...listDeviceLines(result.points, record),
     `Measured by ${measuredBy(record)}, ${measuredAge(record, now)}.`,
     ...custom.hoverNotes(result),
     ...record.warnings,
@@ -69,7 +71,11 @@ export function customText(
     const { title, rd, repeat = 1 } = points[0] ?? {};
     const heading = [rd, (record.request.repeat ?? 1) > 1 && `#${repeat}`, title && `(${title})`];
     const details = custom.details(groupPoints(record, points, records));
-    const blocks = [heading.filter(Boolean).join(' '), ...details];
+    const blocks = [
+      heading.filter(Boolean).join(' '),
+      ...details,
+      ...listDeviceLines(points, record),
+    ];
     return blocks.map((block) => (typeof block === 'string' ? block : tableAsText(block)));
   });
   return sections.map((lines) => `${lines.join('\n')}\n`).join('\n');

@@ -9,6 +9,8 @@ const BUSY_PCT = 85;
 const OTHERS_SHARE = 1 / 3;
 /** With less of their time in user mode, they are the kernel's threads, which do this run's I/O. */
 const USER_SHARE = 0.1;
+/** An editor that follows the run, and the system's services, take about this much. */
+const IDLE_USER_PCT = 3;
 
 export const clientCpu: QualityCheck = {
   code: 'client-cpu',
@@ -41,15 +43,16 @@ function findCause(
     const cause = 'Each piece of a split request costs CPU time.';
     return { cause, remedy: 'Have the requests reach the device whole first.' };
   }
-  const arePrograms = load && load.otherUserCpuPct >= USER_SHARE * load.otherCpuPct;
+  const arePrograms = load && load.otherUserCpuPct - IDLE_USER_PCT >= USER_SHARE * load.otherCpuPct;
   if (arePrograms && load.otherCpuPct >= OTHERS_SHARE * used(load)) {
     return {
       cause: `Other processes${where} took ${others}%, and this run ${own}%.`,
       remedy: 'Find them with top, stop them, and run again.',
     };
   }
-  const rest = arePrograms || others === 0 ? 'other processes' : "the kernel's threads";
-  const cause = load && `This run itself took ${own}%${where}, and ${rest} ${others}%.`;
+  const cause =
+    load &&
+    `This run itself took ${own}%${where}, and all other processes and kernel threads ${others}%.`;
   const engine = point.leanerEngine;
   if (engine !== undefined) {
     const remedy = `Use ${engine} (--engine ${engine}), which needs less CPU time for each I/O.`;

@@ -271,9 +271,7 @@ describe('The warnings', () => {
     });
     expect(warningAt([20, 75]).message).toMatch(/Other processes took 75%, and this run 20%/);
     expect(warningAt([20, 75]).engine).toBeUndefined();
-    expect(warningAt([55, 40, 39]).message).toMatch(
-      /itself took 55%, and the kernel's threads 40%/,
-    );
+    expect(warningAt([55, 40, 39]).message).toMatch(/itself took 55%, and .* kernel threads 40%/);
   });
 });
 
