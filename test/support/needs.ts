@@ -39,6 +39,15 @@ export function program(name, install = `sudo apt-get install ${name}`) {
 
 export const linux = { isThere: process.platform === 'linux', what: 'Linux' };
 
+/** For the drive of `queueDrive.ts`. */
+export const fuse = {
+  isThere:
+    ['/dev/fuse', '/usr/include/fuse3/fuse_lowlevel.h'].every(existsSync) &&
+    ['cc', 'fusermount3'].every(onPath),
+  what: '/dev/fuse, a C compiler and libfuse 3',
+  install: 'sudo apt-get install gcc libc6-dev libfuse3-dev fuse3',
+};
+
 export const corpus = { isThere: existsSync(CORPUS), what: 'the public corpus beside the project' };
 
 export const vdbench = { isThere: !!process.env.VDBENCH_HOME, what: 'VDBENCH_HOME' };
