@@ -35,3 +35,13 @@ export interface Directives {
   readonly steady?: SteadyDirective | undefined;
   readonly search?: readonly Condition[] | undefined;
 }
+
+/** The number of rounds on which steadiness is judged. */
+export const STEADY_WINDOW = 5;
+
+export const DEFAULT_ROUNDS = 25;
+
+/** A percentile is judged only where at least 10 I/Os lie beyond it. */
+export function countIosNeeded(percentile: number): number {
+  return Math.ceil(Number((1000 / (100 - percentile)).toPrecision(9)));
+}

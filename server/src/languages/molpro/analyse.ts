@@ -13,6 +13,7 @@ import { checkResources } from './checks/resources';
 import { checkWords } from './checks/words';
 import { ALL_FINDINGS, type MolproReporter } from './findings';
 import { MOLPRO_LIMITS } from './limits';
+import { readDirectives } from './model/directives';
 import { buildInput, type InputModel } from './model/input';
 import { wordSpan, type InputCard } from './syntax/card';
 import { lineAt, lineOf } from './syntax/slice';
@@ -24,6 +25,7 @@ const CHECKS: readonly ((input: InputModel, report: MolproReporter) => void)[] =
   checkResources,
   checkExpressions,
   checkLengths,
+  readDirectives,
 ];
 
 export function analyse(root: SourceFile, { files }: AnalysisOptions): Analysis<InputModel> {

@@ -7,6 +7,7 @@ import {
   FindingCollector,
   type FindingKind,
 } from '../shared/findings';
+import { DIRECTIVE_FINDINGS } from '../shared/directives/findings';
 
 /** Every finding of Molpro inputs alone. Codes are a contract: add, but never rename or reuse. */
 export const MOLPRO_FINDINGS = {
@@ -61,10 +62,11 @@ export const MOLPRO_FINDINGS = {
   ),
 } as const satisfies Record<string, FindingKind>;
 
-/** The manual explains the last two with the findings of Vdbench profiles. */
+/** The manual explains the directives' and the last two with the findings of Vdbench profiles. */
 export const ALL_FINDINGS = {
   ...COMMON_FINDINGS,
   ...MOLPRO_FINDINGS,
+  ...DIRECTIVE_FINDINGS,
   'bad-include': error('', ''),
   'odd-character': warning('', ''),
 };

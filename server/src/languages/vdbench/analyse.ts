@@ -25,6 +25,7 @@ import { checkRuns, checkCaching } from './checks/runs';
 import { checkDecoded, checkHasRun, checkPdm, checkVariables } from './checks/text';
 import { checkTrees, checkAnchorsOnDisk } from './checks/trees';
 import { FINDINGS, type Reporter } from './findings';
+import { readDirectives } from './model/directives';
 import { buildProfile, type Profile } from './model/profile';
 import { listSecretUses, getSecrets } from './secrets';
 import { SyntaxCache } from './syntax/cache';
@@ -80,6 +81,7 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
     const written = check(root, text, environment, cache);
     const { profile } = written;
     checkDecoded(profile, report);
+    readDirectives(profile, report);
     const recheck: CheckRepairedText = (repaired) => {
       try {
         return check(root, repaired, environment, cache);

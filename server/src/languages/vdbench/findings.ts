@@ -7,6 +7,7 @@ import {
   FindingCollector,
   type FindingKind,
 } from '../shared/findings';
+import { DIRECTIVE_FINDINGS } from '../shared/directives/findings';
 
 /** Every finding, by its code. Codes are a contract: add, but never rename or reuse one. */
 export const FINDINGS = {
@@ -269,6 +270,9 @@ export const FINDINGS = {
     'rd=r,fwd=w,fwdrate=max,format=no',
     'The run reads a tree that nothing in the profile builds, and the anchor is empty on the machine that checks it. Vdbench would report no operations and end with success.',
   ),
+
+  // Directives
+  ...DIRECTIVE_FINDINGS,
 
   // Advice
   'buffered-io': info(

@@ -8,6 +8,8 @@ import type { Secrets } from '#common/secrets';
 import { splitLines, type SourceFile } from '#common/source';
 import { spanInLine, type Span } from '#common/span';
 import { listObstacles, type Analysis } from '#server/languages/shared/analysis';
+import { SILENT } from '#server/languages/shared/directives/findings';
+import { readDirectives } from '../model/directives';
 import { isStep, type InputModel } from '../model/input';
 import type { MolproJob } from '../model/jobs';
 import { wordSpan, type CardKind } from '../syntax/card';
@@ -36,6 +38,7 @@ function expand(root: SourceFile, input: InputModel): Plan {
   const sources = unique.map(({ path, text }) => ({ path, text }));
   const secrets = findSecrets({ sources, variables: {} });
   const digest = computeDigest(input, secrets);
+  const rdDirectives = readDirectives(input, SILENT);
   return {
     language: 'molpro',
     file: root.path,
@@ -46,6 +49,7 @@ function expand(root: SourceFile, input: InputModel): Plan {
     places: jobs.map((job) => toPlace(job, start)),
     definitions: [],
     directives: [],
+    ...(rdDirectives.length > 0 ? { rdDirectives } : {}),
     sources,
     variables: {},
     molpro: { digest, cards, files: listFiles(input) },

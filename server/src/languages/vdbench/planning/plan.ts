@@ -7,6 +7,7 @@ import type { Secrets } from '#common/secrets';
 import { spanInLine } from '#common/span';
 import { grouped } from '#common/words';
 import { listObstacles, type Analysis } from '#server/languages/shared/analysis';
+import { SILENT } from '#server/languages/shared/directives/findings';
 import { KINDS } from '../keywords/table';
 import { LIMITS } from '../limits';
 import {
@@ -17,6 +18,7 @@ import {
   type Definition,
   type Item,
 } from '../model/definition';
+import { printLoopValue, readDirectives } from '../model/directives';
 import { runCount, type RdJob } from '../model/jobs';
 import { pdmDirectives } from '../model/pdm';
 import type { Profile } from '../model/profile';
@@ -59,6 +61,7 @@ function expand(profile: Profile): Plan {
       runs.push(createRun(point, profile, runs.at(-1), secrets));
   }
   const writes = listWrites(profile);
+  const rdDirectives = readDirectives(profile, SILENT);
   return {
     language: 'vdbench',
     file: root.path,
@@ -68,6 +71,7 @@ function expand(profile: Profile): Plan {
     commands: listCommands(profile, writes, secrets),
     places: [profile.general, ...KINDS.flatMap((kind) => catalogs[kind].members)].flatMap(toPlace),
     ...flatten(profile),
+    ...(rdDirectives.length > 0 ? { rdDirectives } : {}),
     sources: text.sources.map(({ path, text: content }) => ({ path, text: content })),
     variables,
   };
@@ -107,12 +111,10 @@ function createRun(
   };
 }
 
-/** Vdbench prints a negative value as a percentage, and raises a raw run's 0 threads to 1. */
-function printedLoops(values: Loops, { kind }: Profile): Loops {
-  const printed = Object.entries(values).map(([name, value]) => {
-    if (name === 'threads' && value === 0 && kind === 'raw') return [name, 1] as const;
-    return [name, typeof value === 'number' && value < 0 ? `${-value}%` : value] as const;
-  });
+function printedLoops(values: Loops, profile: Profile): Loops {
+  const printed = Object.entries(values).map(
+    ([name, value]) => [name, printLoopValue(name, value, profile)] as const,
+  );
   return Object.fromEntries(printed);
 }
 

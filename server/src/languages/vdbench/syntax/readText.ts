@@ -11,10 +11,17 @@ import {
   replacement,
   reportUndecoded,
 } from '#server/languages/shared/findings';
+import { looksLikeDirective } from '#server/languages/shared/directives/parse';
 import type { Reporter } from '../findings';
 import { LIMITS, MAX_PATH_LENGTH, VDBENCH_LIMITS } from '../limits';
 import { partOfLine, wholeLine, type Line } from './line';
-import { withOverwrites, withVariables, type Variables, type VariableUse } from './substitution';
+import {
+  withDirectiveVariables,
+  withOverwrites,
+  withVariables,
+  type Variables,
+  type VariableUse,
+} from './substitution';
 
 export interface ReadEnvironment {
   readonly files: Files;
@@ -27,12 +34,24 @@ export interface ProfileLines {
   readonly lines: Line[];
   /** The comment lines that BenchLens or Vdbench obeys. */
   readonly directives: Line[];
+  readonly directiveBlocks: DirectiveBlock[];
+  /** The kept lines whose remark may be a directive. */
+  readonly remarkedLines: Line[];
   /** The profile first, then what it includes. */
   readonly sources: SourceFile[];
   readonly includes: Include[];
   readonly variableUses: VariableUse[];
   /** The `eof` lines that end a file early. */
   readonly ends: Span[];
+}
+
+/** The comments about an rd that stand between two kept lines of one file. */
+export interface DirectiveBlock {
+  readonly comments: Line[];
+  /** The kept line that follows. */
+  below?: Line;
+  /** The number of the last line among them that is an rd with a comment sign before it. */
+  disabledRd?: number;
 }
 
 export function readText(
@@ -43,6 +62,8 @@ export function readText(
   const text: ProfileLines = {
     lines: [],
     directives: [],
+    directiveBlocks: [],
+    remarkedLines: [],
     sources: [],
     includes: [],
     variableUses: [],
@@ -84,23 +105,35 @@ function readFile(file: SourceFile, reading: ReadState): void {
 
   const hasVariables =
     file.text.includes('$') || file.text.includes('!') || reading.environment.version === '5.04.05';
+  const namesBenchLens = file.text.includes('benchlens-');
+  let block: DirectiveBlock | undefined;
   let number = 0;
   for (const written of splitLines(file.text)) {
     number++;
     if (written === '') continue;
     const plain: Line = { file: file.path, number, text: written, origin: undefined };
+    if (isComment(written) && looksLikeDirective(written)) {
+      if (!block) text.directiveBlocks.push((block = { comments: [] }));
+      block.comments.push(readDirective(plain, reading));
+      continue;
+    }
     const line = hasVariables ? substitute(plain, isIncluded, reading) : plain;
     const indent = indentOf(line.text);
     if (indent >= line.text.length) continue;
     if (isComment(line.text, indent)) {
       readComment(line, reading);
+      if (block && /^[\s#*/]+rd=/.test(line.text)) block.disabledRd = number;
     } else if (line.text.startsWith('eof', indent)) {
       readEnd(line, reading);
       return;
     } else if (!line.text.startsWith('include=', indent)) {
       keep(line, text.lines);
+      if (namesBenchLens && written.includes('benchlens-')) text.remarkedLines.push(line);
+      if (block) block.below = line;
+      block = undefined;
     } else {
       readInclude(line, isIncluded, reading);
+      block = undefined;
     }
   }
 }
@@ -113,12 +146,27 @@ function substitute(line: Line, isIncluded: boolean, reading: ReadState): Line {
   const overwritten = version === '5.04.05' ? withOverwrites(line, given, text.variableUses) : line;
   const result = withVariables(overwritten, given, text.variableUses, version);
   if (version === '5.04.05') checkBareHostMarker(result, reading.report);
-  reading.expandedLength += result.text.length;
+  return countExpansion(result, reading);
+}
+
+/** BenchLens puts variables into its own comments, in every version of Vdbench. */
+function readDirective(line: Line, reading: ReadState): Line {
+  const { text, environment } = reading;
+  keepDirective(line, text);
+  return countExpansion(
+    withDirectiveVariables(line, environment.variables, text.variableUses),
+    reading,
+  );
+}
+
+function countExpansion(line: Line, reading: ReadState): Line {
+  const { text } = reading;
+  reading.expandedLength += line.text.length;
   if (reading.expandedLength > LIMITS.expandedLength || text.variableUses.length > MAX_USES) {
     const message = `Variables may be used ${grouped(MAX_USES)} times, and make 8 MiB of text.`;
     throw new LimitExceeded(wholeLine(line), message);
   }
-  return result;
+  return line;
 }
 
 /** 5.04.05 takes a host marker directly after `=` for a variable without a value. */
@@ -164,12 +212,15 @@ function refuseInclude(line: Line, message: string, { text, report }: ReadState)
   text.includes.push({ span: wholeLine(line), file: undefined });
 }
 
-function readComment(line: Line, { text, report }: ReadState): void {
-  const isDirective = line.text.includes('benchlens-') || line.text.includes('*pdm');
-  if (isDirective && text.directives.push(line) > LIMITS.directives) {
+function keepDirective(line: Line, text: ProfileLines): void {
+  if (text.directives.push(line) > LIMITS.directives) {
     const message = `BenchLens reads at most ${grouped(LIMITS.directives)} directives in comments.`;
     throw new LimitExceeded(wholeLine(line), message);
   }
+}
+
+function readComment(line: Line, { text, report }: ReadState): void {
+  if (line.text.includes('benchlens-') || line.text.includes('*pdm')) keepDirective(line, text);
   if (/^\s*\/[\w.-]+([/,)]\S*)?\s*$/.test(line.text)) {
     const message = 'This looks like a path, but a line that begins with / is a comment.';
     report.add('path-as-comment', wholeLine(line), message);

@@ -49,6 +49,24 @@ export function withVariables(
   return result;
 }
 
+/** In a directive, every `$name` before the remark is a variable that needs a value. */
+export function withDirectiveVariables(
+  line: Line,
+  variables: Variables,
+  uses: VariableUse[],
+): Line {
+  if (!line.text.includes('$')) return line;
+  const found: VariableUse[] = [];
+  const result = withVariables(line, variables, found, LATEST_VERSION);
+  for (const use of found) if (use.value !== undefined) uses.push(use);
+  const words = result.text.replace(/(?<=\S)\s+(?:#|\/\/).*/, '');
+  for (const { index, 0: marker, 1: name = '' } of words.matchAll(/\$(\{?\w+\}?)/g)) {
+    const span = partOfLine(result, index, index + marker.length);
+    uses.push({ name, span, value: undefined, isRequired: true });
+  }
+  return result;
+}
+
 /** In 5.04.05 a variable also overwrites the value after the first `NAME=` of a line. */
 export function withOverwrites(line: Line, variables: Variables, uses: VariableUse[]): Line {
   let result = line;

@@ -92,6 +92,13 @@ const EXAMPLES = {
   'truncating-flag': [raw().replace('openflags=o_direct', 'openflags=«0x4200»')],
   'never-formatted': [lines(FSD, FWD, 'rd=r,fwd=w,fwdrate=max,«format=no»')],
 
+  'misspelt-directive': [lines(SD, WD, '# «benchlens-requires» iops>=5k', RD)],
+  'bad-directive': [lines(SD, WD, '# benchlens-require p99<=«5»', RD)],
+  'misplaced-directive': [lines(SD, '# «benchlens-prepare»', WD, RD)],
+  'conflicting-directives': [lines(SD, WD, '# benchlens-prepare', '# «benchlens-steady»', RD)],
+  'unsuitable-directive': [lines(SD, WD, '# «benchlens-search» p99<2ms', 'rd=r,wd=w,iorate=50')],
+  'unanswerable-condition': [lines(SD, WD, '# benchlens-require «write.iops>5»', RD)],
+
   'buffered-io': [lines('«sd=s»,lun=a.dat,size=1g', WD, RD)],
   'short-run': [raw({ rd: '«elapsed=2»' })],
   'unused-definition': [lines(SD, WD, '«wd=spare»,sd=s', RD)],
