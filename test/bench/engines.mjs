@@ -43,7 +43,11 @@ const possible = CASES.filter(({ isCached }) => !(isCached && options.memory));
 const cases = possible.filter((entry) => new RegExp(options.only).test(titleOf(entry)));
 const folder = mkdtempSync('/var/tmp/benchlens-bench-');
 const image = options.memory ? `/dev/shm/benchlens-bench-${process.pid}` : join(folder, 'a.dat');
-const env = { BENCHLENS_STATE_DIR: join(folder, 'state'), BENCHLENS_RUN_DIR: join(folder, 'runs') };
+const env = {
+  BENCHLENS_NO_SMART: '1',
+  BENCHLENS_STATE_DIR: join(folder, 'state'),
+  BENCHLENS_RUN_DIR: join(folder, 'runs'),
+};
 
 await execa('dd', ['if=/dev/urandom', `of=${image}`, 'bs=1M', `count=${SIZE_MIB}`, 'conv=fsync']);
 const lun = options.memory ? (await execa('losetup', ['--find', '--show', image])).stdout : image;
