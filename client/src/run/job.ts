@@ -16,6 +16,8 @@ export interface JobRun extends Run {
   readonly repeat: number;
   /** Its position in `plan.runs`. */
   readonly planned: number;
+  /** A step of a search, whose rate and length are not those of the profile's text. */
+  readonly isTrial?: true;
 }
 
 /** Ends a run before it starts. Nothing has been written. */

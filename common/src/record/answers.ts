@@ -62,6 +62,8 @@ export interface SearchAnswer {
   readonly text: string;
   /** `unfinished` where the run ended first, or the two ends could not be confirmed. */
   readonly status: 'found' | 'none-passes' | 'maximum-passes' | 'unfinished';
+  /** Why a search that was not cut short is `unfinished`, as a sentence. */
+  readonly reason?: string | undefined;
   /** The highest rate that passed at full length. */
   readonly iops?: number | undefined;
   /** The lowest rate that failed at full length. */

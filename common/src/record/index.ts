@@ -218,6 +218,36 @@ export interface RunRequest {
   readonly repeat?: number | undefined;
 }
 
+/** A record's place in a comparison in turns. It has one side's points, from all rounds. */
+export interface Turns {
+  /** The same in all records of the comparison. */
+  readonly id: string;
+  /** Its position in `sides`. */
+  readonly side: number;
+  readonly sides: readonly TurnSide[];
+  /** `request.repeat` is a multiple of this, and each round has its share of the repeats. */
+  readonly rounds: number;
+  /** The order of the turns follows from it. */
+  readonly seed: number;
+  /** The latest job of a program whose timing was known at the start. */
+  readonly job?: JobTiming | undefined;
+}
+
+export interface TurnSide {
+  readonly name: string;
+  /** The values that only this side has. */
+  readonly variables: Readonly<Record<string, string>>;
+  readonly target: string;
+  /** The shell commands that come before each of its turns. */
+  readonly setup: readonly string[];
+}
+
+export interface JobTiming {
+  readonly profile: string;
+  readonly elapsedSec: number;
+  readonly waitedSec: number;
+}
+
 export interface Environment {
   readonly host?: string;
   readonly os?: string;
@@ -274,6 +304,7 @@ export interface RunRecord {
   readonly points: readonly Point[];
   /** Present where the profile has directives, in the order of the file. */
   readonly answers?: readonly Answer[];
+  readonly turns?: Turns | undefined;
 }
 
 export function newestFirst(a: RunRecord, b: RunRecord): number {

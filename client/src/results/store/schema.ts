@@ -73,6 +73,21 @@ const point = z.looseObject({
   ),
 });
 
+const turns = z.looseObject({
+  id: z.string(),
+  side: z.number(),
+  sides: z.array(
+    z.looseObject({
+      name: z.string(),
+      variables: z.record(z.string(), z.string()),
+      target: z.string(),
+      setup: z.array(z.string()),
+    }),
+  ),
+  rounds: z.number(),
+  seed: z.number(),
+});
+
 const record = z.looseObject({
   schema: z.literal(SCHEMA),
   id: z.string(),
@@ -94,6 +109,7 @@ const record = z.looseObject({
   problems: z.array(z.looseObject({ code: z.string(), message: z.string() })),
   keptFiles: z.optional(z.array(z.looseObject({ path: z.string() }))),
   points: z.array(point),
+  turns: z.optional(turns),
 });
 
 /** The record in a file's text, or a clause that says why it is none. */

@@ -153,7 +153,7 @@ function rdLine(batch: Batch, items: readonly FlatItem[], { request }: Job): str
     ...[...loops].map((key) => `${LOOP_KEYWORDS[key] ?? key}=${escapeValue(loopValue(key, main))}`),
     ...rateItems(batch),
     ...(format ? [`format=${escapeValue(formatWords(format, point))}`] : []),
-    ...(request.smoke && point
+    ...((request.smoke || main.isTrial) && point
       ? [`elapsed=${elapsed}`, `interval=${interval}`, `warmup=${warmup}`, 'pause=0']
       : []),
   ];
