@@ -130,7 +130,12 @@ function addOperations(groups: readonly OperationCounts[]): Counts {
   return addCounts(
     groups.map((counts) => ({
       ...counts,
-      ...(counts.operation === 'write' ? {} : { writes: 0, writeMs: 0 }),
+      ...(counts.operation !== 'write' && {
+        writes: 0,
+        writeMs: 0,
+        histogram: counts.writeHistogram,
+        writeHistogram: undefined,
+      }),
       sequential: undefined,
     })),
   );

@@ -1,6 +1,6 @@
 import { groupBy, sumBy } from '#common/lists';
 import { addCounts, type Counts } from '#common/record/counts';
-import { bucketOf, BUCKETS } from '#common/record/histogram';
+import { bucketOf, BUCKETS, type Histogram } from '#common/record/histogram';
 
 const READS = 0;
 const WRITES = 1;
@@ -10,6 +10,9 @@ const WRITE_MS = 4;
 const SEQUENTIAL = 5;
 const WRITTEN_BYTES = 6;
 const SUMS = 7;
+
+/** The buckets of reads come first, and then those of writes. */
+const ALL_BUCKETS = 2 * BUCKETS;
 
 /** The slowest I/O is kept in tenths of a microsecond, since only integers can be swapped. */
 const TICKS_PER_MS = 10_000;
@@ -37,13 +40,13 @@ export class Counters {
   readonly #slowest: Uint32Array;
   readonly #buckets: Uint32Array;
   #seenSums = new Float64Array(SUMS);
-  #seenBuckets = new Uint32Array(BUCKETS);
+  #seenBuckets = new Uint32Array(ALL_BUCKETS);
 
-  constructor(memory: SharedArrayBuffer = new SharedArrayBuffer(SUMS * 8 + 8 + BUCKETS * 4)) {
+  constructor(memory: SharedArrayBuffer = new SharedArrayBuffer(SUMS * 8 + 8 + ALL_BUCKETS * 4)) {
     this.memory = memory;
     this.#sums = new Float64Array(memory, 0, SUMS);
     this.#slowest = new Uint32Array(memory, SUMS * 8, 2);
-    this.#buckets = new Uint32Array(memory, SUMS * 8 + 8, BUCKETS);
+    this.#buckets = new Uint32Array(memory, SUMS * 8 + 8, ALL_BUCKETS);
   }
 
   add(isRead: boolean, bytes: number, ms: number, isSequential: boolean): void {
@@ -51,7 +54,7 @@ export class Counters {
     increase(this.#sums, isRead ? READ_MS : WRITE_MS, ms);
     increase(this.#sums, isRead ? READ_BYTES : WRITTEN_BYTES, bytes);
     if (isSequential) increase(this.#sums, SEQUENTIAL, 1);
-    const bucket = bucketOf(ms * 1e6);
+    const bucket = bucketOf(ms * 1e6) + (isRead ? 0 : BUCKETS);
     this.#buckets[bucket] = (this.#buckets[bucket] ?? 0) + 1;
     const ticks = Math.min(Math.ceil(ms * TICKS_PER_MS), 2 ** 32 - 1);
     // Index 1 is never read. With a branch that is so rarely taken, V8 would recompile the loop.
@@ -67,11 +70,14 @@ export class Counters {
     this.#seenBuckets = buckets;
     return () => {
       const since = (index: number): number => (sums[index] ?? 0) - (sumsBefore[index] ?? 0);
-      const histogram: Record<number, number> = {};
-      buckets.forEach((count, bucket) => {
-        const added = (count - (bucketsBefore[bucket] ?? 0)) >>> 0;
-        if (added > 0) histogram[bucket] = added;
-      });
+      const histogramFrom = (first: number): Histogram | undefined => {
+        let histogram: Record<number, number> | undefined;
+        for (let index = first; index < first + BUCKETS; index++) {
+          const added = ((buckets[index] ?? 0) - (bucketsBefore[index] ?? 0)) >>> 0;
+          if (added > 0) (histogram ??= {})[index - first] = added;
+        }
+        return histogram;
+      };
       return {
         ios: since(READS) + since(WRITES),
         bytes: since(READ_BYTES) + since(WRITTEN_BYTES),
@@ -83,7 +89,8 @@ export class Counters {
         writeMs: since(WRITE_MS),
         maxMs,
         sequential: since(SEQUENTIAL),
-        histogram,
+        readHistogram: histogramFrom(0),
+        writeHistogram: histogramFrom(BUCKETS),
       };
     };
   }

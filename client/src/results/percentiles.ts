@@ -1,11 +1,58 @@
 // Percentiles of the histograms that records hold.
-import type { Bounds, Bucket, Percentile, Point } from '#common/record';
+import { sumBy } from '#common/lists';
+import { countIosNeeded } from '#common/plan/directives';
+import type { Bounds, Bucket, Direction, Histograms, Percentile, Point } from '#common/record';
+import { rounded } from '#common/record/counts';
 
 export const PERCENTILES: readonly (readonly [Percentile, number])[] = [
   ['latencyP50Ms', 50],
   ['latencyP99Ms', 99],
   ['latencyP999Ms', 99.9],
 ];
+
+/** A bucket whose end is at most this many times its start is narrow enough to give a figure. */
+const FINE_BUCKET = 1.03;
+
+export interface MeasuredPercentile {
+  /** Absent where the histogram is too coarse to give a figure, as Vdbench's is. */
+  readonly ms?: number | undefined;
+  /** The true value lies within these. */
+  readonly bounds: Bounds;
+  /** How many I/Os it rests on. */
+  readonly ios: number;
+  /** At least 10 of them lie beyond it. The maximum, at 100, needs none. */
+  readonly hasEnoughIos: boolean;
+}
+
+/**
+ * Any percentile of a point's I/Os, or of its reads or writes. Absent where it was not recorded.
+ * A summary has no histograms, and so gives only the `PERCENTILES` of all I/Os.
+ */
+export function findPercentile(
+  point: Pick<Point, 'metrics' | 'bounds'> & Histograms,
+  percent: number,
+  direction?: Direction,
+): MeasuredPercentile | undefined {
+  const { iops = 0, elapsedSec = 0, latencyMaxMs = Infinity } = point.metrics;
+  const buckets = point[direction ? (`${direction}Histogram` as const) : 'histogram'];
+  const name = direction ? undefined : PERCENTILES.find(([, own]) => own === percent)?.[0];
+  const bucket = buckets && findPercentileBucket(buckets, percent);
+  const found = bucket ?? (name && percentileRange(point, name));
+  if (!found) return undefined;
+
+  const { fromMs, toMs = Infinity } = found;
+  const isCapped = fromMs <= latencyMaxMs && latencyMaxMs < toMs;
+  const ios = buckets
+    ? sumBy(buckets, ({ count }) => count)
+    : (point.metrics.ios ?? Math.round(iops * elapsedSec));
+  const middle = rounded(Math.min(Math.sqrt(fromMs * toMs), isCapped ? latencyMaxMs : Infinity));
+  return {
+    ms: toMs <= fromMs * FINE_BUCKET ? middle : undefined,
+    bounds: isCapped ? { fromMs, toMs: latencyMaxMs } : found,
+    ios,
+    hasEnoughIos: percent === 100 || ios >= countIosNeeded(percent),
+  };
+}
 
 /** Absent where the buckets of one overlap those of another, as those of two engines do. */
 export function mergeBuckets(histograms: readonly (readonly Bucket[])[]): Bucket[] | undefined {

@@ -2,6 +2,7 @@
 import { max, min } from 'simple-statistics';
 import { groupBy, sumBy, uniqueBy } from '#common/lists';
 import type { RunRecord, Bounds, IoInterface, Metrics, Percentile, Point } from '#common/record';
+import { HISTOGRAMS } from '#common/record';
 import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
 import { listDevices, listStorage, meanDevices, settingsKey } from './devices';
@@ -77,8 +78,10 @@ export function withoutNumbers(path: string): string {
 export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
   const last = runs.at(-1) ?? runs[0];
   if (runs.length === 1) return last;
-  const histograms = runs.flatMap(({ histogram }) => (histogram ? [histogram] : []));
-  const histogram = histograms.length === runs.length ? mergeBuckets(histograms) : undefined;
+  const [histogram, readHistogram, writeHistogram] = HISTOGRAMS.map((name) => {
+    const known = runs.map((run) => run[name]).filter((own) => own !== undefined);
+    return known.length === runs.length ? mergeBuckets(known) : undefined;
+  });
   const figures: Partial<Record<Percentile, number>> = {};
   const bounds: Partial<Record<Percentile, Bounds>> = {};
   for (const [name, percent] of PERCENTILES) {
@@ -100,6 +103,8 @@ export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
     devices: meanDevices(runs),
     machines: undefined,
     histogram,
+    readHistogram,
+    writeHistogram,
     bounds: Object.keys(bounds).length > 0 ? bounds : undefined,
     verdicts: uniqueBy(warnings, ({ code }) => code),
   };

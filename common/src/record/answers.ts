@@ -1,6 +1,6 @@
 // The answers to a profile's directives, as a record stores them.
 import type { Loops } from '../plan';
-import type { Metrics } from './index';
+import type { Bounds, Metrics } from './index';
 
 export type Answer = RequireAnswer | SteadyAnswer | SearchAnswer;
 
@@ -15,6 +15,8 @@ export interface RequireAnswer {
   /** `actual` and `limit` are in this. */
   readonly unit: 'IOPS' | 'MiB/s' | 'ms';
   readonly actual?: number | undefined;
+  /** Where a percentile lies. Without `actual`, the histogram is too coarse to give a figure. */
+  readonly bounds?: Bounds | undefined;
   readonly limit: number;
   /** In percent of the limit. It is negative where the condition fails. */
   readonly marginPct?: number | undefined;

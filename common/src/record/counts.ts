@@ -1,6 +1,6 @@
 import { sumBy } from '../lists';
 import { addHistograms, percentileMs, bucketsOf, type Histogram } from './histogram';
-import type { Metrics, Point } from './index';
+import type { Histograms, Metrics, Point } from './index';
 
 /** The I/O of some period. Unlike rates and percentiles, counts can be added. */
 export interface Counts {
@@ -15,7 +15,10 @@ export interface Counts {
   readonly writeMs: number;
   readonly maxMs?: number | undefined;
   readonly sequential?: number | undefined;
+  /** Each latency is in one of these three. This one has those of neither reads nor writes. */
   readonly histogram?: Histogram | undefined;
+  readonly readHistogram?: Histogram | undefined;
+  readonly writeHistogram?: Histogram | undefined;
 }
 
 const PARTS = ['workloads', 'storage', 'operations', 'hosts'] as const;
@@ -24,7 +27,6 @@ type Part = (typeof PARTS)[number];
 
 export function addCounts(all: readonly Counts[]): Counts {
   const maxima = all.flatMap(({ maxMs }) => maxMs ?? []);
-  const histograms = all.map(({ histogram }) => histogram).filter((entry) => entry !== undefined);
   const knowsOrder = all.some(({ sequential }) => sequential !== undefined);
   return {
     ios: sumBy(all, ({ ios }) => ios),
@@ -36,13 +38,38 @@ export function addCounts(all: readonly Counts[]): Counts {
     writeMs: sumBy(all, ({ writeMs }) => writeMs),
     maxMs: maxima.length > 0 ? maxima.reduce((a, b) => Math.max(a, b)) : undefined,
     sequential: knowsOrder ? sumBy(all, ({ sequential }) => sequential ?? 0) : undefined,
-    histogram: histograms.length > 0 ? addHistograms(histograms) : undefined,
+    histogram: addKnown(all.map(({ histogram }) => histogram)),
+    readHistogram: addKnown(all.map(({ readHistogram }) => readHistogram)),
+    writeHistogram: addKnown(all.map(({ writeHistogram }) => writeHistogram)),
   };
+}
+
+/** The latencies of all operations. */
+export function totalHistogram(counts: Counts): Histogram | undefined {
+  return addKnown([counts.histogram, counts.readHistogram, counts.writeHistogram]);
+}
+
+export function histogramsOf(counts: Counts): Histograms {
+  const total = totalHistogram(counts);
+  const [reads, writes] = [counts.readHistogram, counts.writeHistogram].map((own = {}) =>
+    bucketsOf(own),
+  );
+  return {
+    histogram: total && bucketsOf(total),
+    readHistogram: reads?.[0] && reads,
+    writeHistogram: writes?.[0] && writes,
+  };
+}
+
+function addKnown(histograms: readonly (Histogram | undefined)[]): Histogram | undefined {
+  const known = histograms.filter((entry) => entry !== undefined);
+  return known.length > 1 ? addHistograms(known) : known[0];
 }
 
 export function metricsOf(counts: Counts, seconds: number, cpuPct?: number): Metrics {
   if (!(seconds > 0)) return {};
-  const { ios, bytes, reads, writes, histogram, maxMs, sequential } = counts;
+  const { ios, bytes, reads, writes, maxMs, sequential } = counts;
+  const histogram = totalHistogram(counts);
   // A percentile is a bucket's middle, which can lie above the slowest I/O.
   const percentile = (percent: number): number | undefined => {
     const estimate = histogram && percentileMs(histogram, percent);
@@ -117,7 +144,7 @@ export class IntervalTotals {
   /** `workloadSeconds` has how long each workload took, where they ended one by one. */
   toFigures(
     workloadSeconds: Readonly<Record<string, number>> = {},
-  ): Pick<Point, 'metrics' | 'histogram' | Part> {
+  ): Pick<Point, 'metrics' | Part> & Histograms {
     const total = this.#total;
     const cpuPct = this.#sampledSeconds > 0 ? this.#cpuSeconds / this.#sampledSeconds : undefined;
     return {
@@ -126,7 +153,7 @@ export class IntervalTotals {
       storage: this.#metricsByName('storage'),
       operations: this.#metricsByName('operations'),
       hosts: this.#metricsByName('hosts'),
-      histogram: total?.histogram && bucketsOf(total.histogram),
+      ...(total && histogramsOf(total)),
     };
   }
 

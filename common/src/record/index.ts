@@ -124,6 +124,8 @@ export interface Bucket {
 
 export type Bounds = Omit<Bucket, 'count'>;
 
+export type Direction = 'read' | 'write';
+
 export type Percentile = 'latencyP50Ms' | 'latencyP99Ms' | 'latencyP999Ms';
 
 /** A reason not to rely on a point's figures. */
@@ -187,6 +189,9 @@ export interface Point {
   /** An engine on the target that could do this point with less work for the processors. */
   readonly leanerEngine?: string | undefined;
   readonly histogram?: readonly Bucket[];
+  /** The same for reads alone, and for writes. Absent where there were none, or none were kept. */
+  readonly readHistogram?: readonly Bucket[] | undefined;
+  readonly writeHistogram?: readonly Bucket[] | undefined;
   /** The bucket that holds each percentile, where buckets are too coarse to give a figure. */
   readonly bounds?: Readonly<Partial<Record<Percentile, Bounds>>>;
   /** What a benchmark other than a profile or an I/O test says of the point. */
@@ -203,6 +208,10 @@ export interface Point {
   /** Its quality warnings. */
   readonly verdicts: readonly QualityWarning[];
 }
+
+export const HISTOGRAMS = ['histogram', 'readHistogram', 'writeHistogram'] as const;
+
+export type Histograms = Pick<Point, (typeof HISTOGRAMS)[number]>;
 
 /** Why a run was refused or failed, and the place in the profile that caused it. */
 export interface Problem {

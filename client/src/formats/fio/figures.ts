@@ -1,7 +1,14 @@
 // Adds up jobs that ran together. Counts and bins can be added; percentiles cannot.
-import type { Metrics, Percentile, Point } from '#common/record';
-import { addCounts, metricsOf, rounded, type Counts } from '#common/record/counts';
-import { bucketOf, bucketsOf, type Histogram } from '#common/record/histogram';
+import type { Histograms, Metrics, Percentile, Point } from '#common/record';
+import {
+  addCounts,
+  histogramsOf,
+  metricsOf,
+  rounded,
+  totalHistogram,
+  type Counts,
+} from '#common/record/counts';
+import { bucketOf, type Histogram } from '#common/record/histogram';
 import type { DirectionStats, FioJob } from './documents';
 
 const PERCENTS: readonly (readonly [Percentile, number])[] = [
@@ -10,7 +17,9 @@ const PERCENTS: readonly (readonly [Percentile, number])[] = [
   ['latencyP999Ms', 99.9],
 ];
 
-type PointFigures = Pick<Point, 'metrics' | 'histogram' | 'bounds'>;
+type PointFigures = Pick<Point, 'metrics' | 'bounds'> & Histograms;
+
+const NO_HISTOGRAMS = { histogram: undefined, readHistogram: undefined, writeHistogram: undefined };
 
 /** One job's reads, writes or trims. */
 interface DirectionTotals {
@@ -41,12 +50,12 @@ export function computeSyncMetrics(jobs: readonly FioJob[], seconds: number): Me
 }
 
 function combineDirections(totals: readonly DirectionTotals[], seconds: number): PointFigures {
-  const counts = addCounts(totals.map((total) => total.counts));
-  const histogram = totals.every((total) => total.counts.histogram) ? counts.histogram : undefined;
-  const metrics: { -readonly [Name in keyof Metrics]: number } = metricsOf(
-    { ...counts, histogram },
-    seconds,
-  );
+  const hasBins = totals.every((total) => totalHistogram(total.counts));
+  const counts = {
+    ...addCounts(totals.map((total) => total.counts)),
+    ...(!hasBins && NO_HISTOGRAMS),
+  };
+  const metrics: { -readonly [Name in keyof Metrics]: number } = metricsOf(counts, seconds);
   const bounds: Partial<Record<Percentile, { fromMs: number; toMs: number }>> = {};
   for (const [name, percent] of PERCENTS) {
     const each = totals.map(({ percentilesMs }) => percentilesMs.get(percent) ?? NaN);
@@ -54,11 +63,11 @@ function combineDirections(totals: readonly DirectionTotals[], seconds: number):
     if (!fromMs || !toMs || totals.length === 0) continue;
     // The percentile of a mixture lies between those of its parts, and no more is known of it.
     if (fromMs === toMs) metrics[name] = fromMs;
-    else if (!histogram) bounds[name] = { fromMs, toMs };
+    else if (!hasBins) bounds[name] = { fromMs, toMs };
   }
   return {
     metrics,
-    histogram: histogram && bucketsOf(histogram),
+    ...histogramsOf(counts),
     bounds: Object.keys(bounds).length > 0 ? bounds : undefined,
   };
 }
@@ -100,7 +109,8 @@ function toTotals(name: string, direction: DirectionStats): DirectionTotals {
     readMs: name === 'read' ? totalMs : 0,
     writeMs: name === 'write' ? totalMs : 0,
     maxMs: lat?.max ? lat.max / perMs : undefined,
-    histogram: bins && toHistogram(bins),
+    [name === 'read' || name === 'write' ? `${name}Histogram` : 'histogram']:
+      bins && toHistogram(bins),
   };
   const inMs = percentiles.map(([percent, time]) => [Number(percent), time / perMs] as const);
   return { counts, seconds, percentilesMs: new Map(inMs) };

@@ -1,4 +1,4 @@
-import type { Bucket } from '#common/record';
+import type { Bucket, Histograms } from '#common/record';
 import { parseRunStart } from './heading';
 import { parseCell } from './rows';
 import type { RunLocator } from './sections';
@@ -10,26 +10,39 @@ const BUCKET = /^\s*(\d{1,15}[.,]\d+)\s*<\s*(max|\d{1,15}[.,]\d+)\s+(\d.*?)\s+\d
 /** Its first bar is up to 1 µs, and each further one up to twice the one before. */
 const CHART = { margin: 16, bars: 32, mostDigits: 15 };
 
+const DIRECTION_TITLE = /^\s*(?:(Reads|Writes):|Only (reads|writes) done for this workload:)\s*$/;
+
+interface Table {
+  readonly buckets: Bucket[];
+  /** It goes on to the last bucket. */
+  isWhole: boolean;
+}
+
 interface RunHistogram {
   readonly name: string;
   /** The time at which its run started. */
   readonly from: number;
-  readonly buckets: Bucket[];
-  /** Its table goes on to the last bucket. */
-  isWhole: boolean;
+  /** The first table, which covers all operations. */
+  readonly total: Table;
+  reads?: Table;
+  writes?: Table;
 }
 
-/** For each run in histogram.html, the buckets of its first table, which covers all operations. */
+/** The tables of each run in histogram.html. */
 export class HistogramParser {
   readonly #all: RunHistogram[] = [];
+  #open: Table | undefined;
   /** The lines of a chart's counts so far. */
   #chart: string[] | undefined;
 
   take(line: string): void {
     const name = parseRunStart(line);
-    if (name !== undefined)
-      this.#all.push({ name, from: parseTimeOfDay(line), buckets: [], isWhole: false });
-    const open = this.#all.at(-1);
+    if (name !== undefined) {
+      this.#open = { buckets: [], isWhole: false };
+      this.#all.push({ name, from: parseTimeOfDay(line), total: this.#open });
+    }
+    this.#takeTitle(line);
+    const open = this.#open;
     if (!open || open.isWhole) return;
     this.#takeChart(line, open);
     const [, from, to, digits] = BUCKET.exec(line) ?? [];
@@ -42,18 +55,28 @@ export class HistogramParser {
   }
 
   /** The histograms that are whole, by the position of their runs. */
-  byRun(locate: RunLocator): Map<number, Bucket[]> {
-    const entries = this.#all.flatMap(({ buckets, isWhole, ...run }) => {
+  byRun(locate: RunLocator): Map<number, Histograms> {
+    const entries = this.#all.flatMap(({ total, reads, writes, ...run }) => {
       const index = locate(run);
-      const isSound =
-        buckets.length > 0 && buckets.every(({ count }) => Number.isSafeInteger(count));
-      return index !== undefined && isWhole && isSound ? [[index, buckets] as const] : [];
+      const [histogram, readHistogram, writeHistogram] = [total, reads, writes].map(soundBuckets);
+      const histograms = { histogram, readHistogram, writeHistogram };
+      return index !== undefined && histogram ? [[index, histograms] as const] : [];
     });
     return new Map(entries);
   }
 
+  /** A run with one direction has one table. A mixed one has three. */
+  #takeTitle(line: string): void {
+    const run = this.#all.at(-1);
+    const [, further, only] = DIRECTION_TITLE.exec(line) ?? [];
+    const title = further ?? only;
+    if (!run || title === undefined) return;
+    if (further) this.#open = { buckets: [], isWhole: false };
+    run[/^r/i.test(title) ? 'reads' : 'writes'] ??= this.#open;
+  }
+
   /** 5.02 draws a chart, and writes each count from top to bottom under its bar. */
-  #takeChart(line: string, open: RunHistogram): void {
+  #takeChart(line: string, open: Table): void {
     if (line.startsWith('Raw count:')) this.#chart = [];
     const [, total] = /^Total operations: *(\d+)/.exec(line) ?? [];
     if (total === undefined) {
@@ -65,6 +88,13 @@ export class HistogramParser {
     open.isWhole = buckets.reduce((sum, { count }) => sum + count, 0) === Number(total);
     if (open.isWhole) open.buckets.push(...buckets);
   }
+}
+
+function soundBuckets(table: Table | undefined): Bucket[] | undefined {
+  if (!table?.isWhole || table.buckets.length === 0) return undefined;
+  return table.buckets.every(({ count }) => Number.isSafeInteger(count))
+    ? table.buckets
+    : undefined;
 }
 
 function parseChart(lines: readonly string[]): Bucket[] {

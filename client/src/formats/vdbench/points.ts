@@ -85,7 +85,7 @@ export async function buildPoints(
       ...figures,
       ...(isFormat(run.name) ? {} : splitIntoParts(reports, parts, planned)),
       ...(validatedBlocks !== undefined && { validation: { validatedBlocks } }),
-      histogram: buckets.get(index),
+      ...buckets.get(index),
       intervals: rows.intervals,
       verdicts: [],
     };

@@ -152,7 +152,13 @@ function readSummaryFile(folder: string, record: Stats): RunRecord | undefined {
 }
 
 function summarise(record: RunRecord): RunRecord {
-  const points = record.points.map((point) => ({ ...point, intervals: [], histogram: undefined }));
+  const points = record.points.map((point) => ({
+    ...point,
+    intervals: [],
+    histogram: undefined,
+    readHistogram: undefined,
+    writeHistogram: undefined,
+  }));
   return { ...record, points };
 }
 

@@ -66,6 +66,8 @@ const point = z.looseObject({
   timing: z.optional(z.looseObject({ steps: named, programs: named, routines: named })),
   validation: z.optional(validation),
   histogram: z.optional(objects),
+  readHistogram: z.optional(objects),
+  writeHistogram: z.optional(objects),
   bounds: z.optional(z.record(z.string(), z.looseObject({ fromMs: z.number() }))),
   intervals: objects,
   verdicts: z.array(

@@ -149,6 +149,6 @@ export function countsBetween(earlier: JobTotals | undefined, later: JobTotals):
     readMs: later.isRead ? totalMs : 0,
     writeMs: later.isRead ? 0 : totalMs,
     maxMs: maxNs > 0 ? maxNs / 1e6 : undefined,
-    histogram,
+    ...(later.isRead ? { readHistogram: histogram } : { writeHistogram: histogram }),
   };
 }

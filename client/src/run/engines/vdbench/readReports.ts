@@ -58,7 +58,7 @@ export function readReports(output: RunOutput, { job }: Setup): ReportedOutput {
     const hasAllRows =
       flat?.intervals.length === logged.intervals.length && (flat.reported || !logged.reported);
     const exact = hasAllRows && { ...flat.toFigures(), intervals: flat.intervals };
-    const point = { ...logged, ...exact, histogram: histograms.get(index) };
+    const point = { ...logged, ...exact, ...histograms.get(index) };
     const position = positions[index] ?? -1;
     const run = job.runs[position];
     if (run?.kind !== 'measure') return point;

@@ -1,0 +1,1 @@
+export { judgeCondition, type Judgement } from './conditions';
