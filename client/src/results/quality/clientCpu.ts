@@ -7,8 +7,8 @@ import { splitRequests } from './splitRequests';
 const BUSY_PCT = 85;
 /** Other processes are the cause once they have this share of what all processes used. */
 const OTHERS_SHARE = 1 / 3;
-/** With less of their time in user mode, they are the kernel's threads, which do this run's I/O. */
-const USER_SHARE = 0.1;
+/** With less of their time in user mode, most may be kernel threads that do this run's I/O. */
+const USER_SHARE = 1 / 3;
 /** An editor that follows the run, and the system's services, take about this much. */
 const IDLE_USER_PCT = 3;
 

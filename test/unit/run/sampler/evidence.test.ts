@@ -272,6 +272,8 @@ describe('The warnings', () => {
     expect(warningAt([20, 75]).message).toMatch(/Other processes took 75%, and this run 20%/);
     expect(warningAt([20, 75]).engine).toBeUndefined();
     expect(warningAt([55, 40, 39]).message).toMatch(/itself took 55%, and .* kernel threads 40%/);
+    // A loop device's kernel thread, and an editor that follows the run.
+    expect(warningAt([41, 39, 28]).engine).toBe('fio');
   });
 });
 
