@@ -28,7 +28,8 @@ export function grammar({ KEYWORDS, KINDS, spellingsOf }) {
 }
 
 const LINES = {
-  line: { patterns: rules('comment', 'eof', 'include') },
+  line: { patterns: rules('directive', 'comment', 'eof', 'include') },
+  directive: directiveRule('[#*/]+', 'vdbench'),
   comment: { match: String.raw`^\s*([#*/].*)$`, captures: scopes('comment.line') },
   eof: {
     begin: String.raw`^\s*(eof)`,
@@ -117,6 +118,27 @@ const VALUES = {
 function abbreviationPattern(word) {
   const rest = word.slice(2);
   return word.slice(0, 2) + rest.replace(/./g, '(?:$&') + ')?'.repeat(rest.length);
+}
+
+/** A directive has no comment scope, since editors offer no completion inside one. */
+export function directiveRule(sign, language) {
+  const token = (match, name) => ({ match, name: `${name}.${language}` });
+  return {
+    begin: String.raw`(?i)^\s*(${sign})\s*(benchlens-(?!ignore)\w*)`,
+    beginCaptures: {
+      1: { name: `punctuation.definition.directive.${language}` },
+      2: { name: `keyword.control.directive.${language}` },
+    },
+    end: '$',
+    name: `meta.directive.${language}`,
+    patterns: [
+      token(String.raw`(?<=\s)(?:[#!]|//).*`, 'comment.line'),
+      token(String.raw`\$\w+`, 'variable.other'),
+      token(String.raw`(?i)[a-z][\w.]*(?=\s*[<>≤≥=])`, 'support.type.property-name'),
+      token('[<>≤≥=]+', 'keyword.operator.comparison'),
+      token(String.raw`(?i)[\d.]+(?: ?[a-zµμ/]+(?![\w./]|\s*[<>≤≥=]))?`, 'constant.numeric'),
+    ],
+  };
 }
 
 export function rules(...names) {

@@ -1,5 +1,5 @@
 // The TextMate grammar of Molpro inputs. Its words come from the language's tables.
-import { rules } from './grammar.mjs';
+import { directiveRule, rules } from './grammar.mjs';
 
 const CARD_START = String.raw`(?:^|(?<=[;{}]))\s*`;
 const WORD_END = String.raw`(?=[\s,;!}]|$)(?!\s*=)`;
@@ -10,8 +10,9 @@ export function molproGrammar(tables) {
   return {
     name: 'Molpro',
     scopeName: 'source.molpro',
-    patterns: rules('end', 'prose', 'blocks', 'words', 'fields'),
+    patterns: rules('directive', 'end', 'prose', 'blocks', 'words', 'fields'),
     repository: {
+      directive: directiveRule('!+', 'molpro'),
       end: {
         begin: `${CARD_START}(---)`,
         beginCaptures: captures('keyword.control.end'),

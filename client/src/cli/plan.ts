@@ -5,9 +5,9 @@ import { openProfile, planOrFail } from './profile';
 
 export async function plan(file: string, options: ProfileOptions): Promise<number> {
   const planned = hideInPlan(planOrFail(file, (await openProfile(file, options)).planning()));
-  const { language, runs, totalSeconds, writes, commands, variables } = planned;
+  const { language, runs, totalSeconds, writes, commands, variables, rdDirectives } = planned;
   if (options.format === 'json') {
-    printJson({ file, language, runs, totalSeconds, writes, commands, variables });
+    printJson({ file, language, runs, totalSeconds, writes, commands, variables, rdDirectives });
   } else print(planText(planned));
   return EXIT.success;
 }

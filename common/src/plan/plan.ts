@@ -249,7 +249,7 @@ export interface Plan {
   readonly language: Language;
   readonly file: string;
   readonly runs: readonly Run[];
-  /** Elapsed and warm-up time, as Vdbench adds it up: without pauses and formats. */
+  /** Elapsed and warm-up time, with all rounds and trials, and without pauses and formats. */
   readonly totalSeconds: number;
   readonly writes: readonly Write[];
   readonly commands: readonly Command[];

@@ -50,7 +50,7 @@ function listLenses(document: TextDocument, services: Services): CodeLens[] {
       const own = runs.get(name);
       if (!own || span.file !== file) return [];
       const titles = {
-        runRd: `$(play) Run · ${extentText(own)}`,
+        runRd: `$(play) Run · ${extentText(own, profile.planning?.plan?.rdDirectives)}`,
         runThreeTimes: 'Run 3 times',
         ...(measured.has(name) ? { showResults: 'Chart', showHistory: 'History' } : {}),
       };
@@ -102,6 +102,7 @@ function topCommands(profile: OpenProfile, services: Services): Command[] {
 }
 
 function runAllTitle({ planning }: OpenProfile): string {
-  if (planning?.plan) return `$(play) Run all · ${extentText(planning.plan.runs)}`;
+  if (planning?.plan)
+    return `$(play) Run all · ${extentText(planning.plan.runs, planning.plan.rdDirectives)}`;
   return planning?.missingVariables.length ? '$(play) Run all…' : '$(error) Cannot run as it is';
 }

@@ -1,5 +1,7 @@
 import { groupBy, sumBy } from '#common/lists';
 import type { Plan, Run, Write } from '#common/plan';
+import type { Directives } from '#common/plan/directives';
+import { planSeconds, pointSeconds } from '#common/plan/duration';
 import { loopsText } from '#common/plan/valueText';
 import { tableAsText } from '#common/table';
 import { counted, durationText, listed, listUnder, paragraphs } from '#common/words';
@@ -16,7 +18,7 @@ const WRITE_WORDS: Readonly<Record<Write['kind'], string>> = {
 
 /** The whole plan, for the command line and the editor's preview. */
 export function planText(plan: Plan): string {
-  const { runs, writes, commands, variables } = plan;
+  const { runs, writes, commands, variables, rdDirectives } = plan;
   const adapter = adapterFor(plan);
   const written = writes.map(({ path, name, kind, rds }) => {
     const by = rds.length > 0 && kind !== 'scratch' ? `, by rd ${listed(rds, 'and', 4)}` : '';
@@ -26,11 +28,16 @@ export function planText(plan: Plan): string {
   const values = Object.entries(variables).map(([name, value]) => `$${name} = ${value}`);
   const numbered = runs.map((run, index) => ({ run, number: index + 1 }));
   return paragraphs([
-    [extentText(runs)],
+    [extentText(runs, rdDirectives)],
     listUnder('Variables', values),
     listUnder('Storage', adapter.planStorage?.(runs) ?? []),
     ...[...groupBy(numbered, ({ run }) => run.definition)].map(([rd, own]) =>
-      runLines(adapter, rd, own),
+      runLines(
+        adapter,
+        rd,
+        own,
+        rdDirectives?.find((directives) => directives.rd === rd),
+      ),
     ),
     listUnder('Writes', written.length > 0 ? written : ['nothing']),
     listUnder('Executes', executed.length > 0 ? executed : ['nothing']),
@@ -38,14 +45,16 @@ export function planText(plan: Plan): string {
 }
 
 /** "5 points · 2 min 40 s": how long a person waits, so with the pauses between the runs. */
-export function extentText(runs: readonly Run[]): string {
+export function extentText(runs: readonly Run[], rdDirectives: readonly Directives[] = []): string {
   const custom = runs[0] && adapterForPoint(runs[0]).customResults;
   if (custom) return custom.extentText(runs);
   const points = runs.filter(({ kind }) => kind === 'measure').length;
-  const seconds = wallClockSeconds(runs);
+  const seconds = planSeconds(runs, rdDirectives) - (runs.at(-1)?.pause ?? 0);
+  const names = new Set(runs.map(({ definition }) => definition));
+  const mayEndEarly = rdDirectives.some((own) => repeats(own) && names.has(own.rd));
   const isOpenEnded = runs.some(({ elapsed }) => elapsed === null);
   const time = isOpenEnded ? `${durationText(seconds)} and more` : durationText(seconds);
-  return `${counted(points, 'point')} · ${time}`;
+  return `${counted(points, 'point')} · ${mayEndEarly ? 'up to ' : ''}${time}`;
 }
 
 export function wallClockSeconds(
@@ -60,14 +69,15 @@ function runLines(
   adapter: ClientAdapter,
   rd: string,
   own: readonly { run: Run; number: number }[],
+  directives: Directives | undefined,
 ): string[] {
   const rows = own.map(({ run, number }) => {
     const { name = run.rd, rate = 'max' } = adapter.planRow?.(run) ?? {};
     return [
       String(number),
       [name === rd ? '' : name, loopsText(run.loops)].join(' ').trim(),
-      rate,
-      run.elapsed === null ? 'until done' : durationText(run.elapsed + run.warmup),
+      directives?.search && run.kind === 'measure' ? 'searched' : rate,
+      timeText(run, directives),
     ];
   });
   const hasPoints = rows.some(([, point]) => point !== '');
@@ -77,5 +87,33 @@ function runLines(
   const table = tableAsText({ header, rows: rows.map(shown), firstFigure: Infinity });
   const measured = own.map(({ run }) => run).filter(({ kind }) => kind === 'measure');
   const workloads = adapter.planWorkloads(measured);
-  return listUnder(adapter.definitionTitle(rd), [...workloads, ...table.split('\n')]);
+  return listUnder(adapter.definitionTitle(rd), [
+    ...workloads,
+    ...(directives ? describeDirectives(directives) : []),
+    ...table.split('\n'),
+  ]);
+}
+
+function repeats(directives: Directives | undefined): boolean {
+  return (directives?.steady ?? directives?.search) !== undefined;
+}
+
+function timeText(run: Run, directives: Directives | undefined): string {
+  if (run.elapsed === null) return 'until done';
+  if (!repeats(directives)) return durationText(run.elapsed + run.warmup);
+  return `up to ${durationText(pointSeconds({ ...run, pause: 0 }, directives))}`;
+}
+
+function describeDirectives({ isPreparation, require, steady, search }: Directives): string[] {
+  const join = (conditions: Directives['require']): string =>
+    conditions.map(({ text }) => text).join(', ');
+  const tracked = steady?.tracked.map((loops) => loopsText(loops)).join('; ') ?? '';
+  const figure = { iops: 'IOPS', throughput: 'throughput', mean: 'mean latency' };
+  return [
+    isPreparation && 'Preparation: its figures are not compared.',
+    steady &&
+      `Up to ${steady.rounds} rounds, until steady in the ${figure[steady.figure]} of ${tracked || 'each point'}`,
+    search && `Searches for the highest rate with ${join(search)}`,
+    require.length > 0 && `Requires ${join(require)}`,
+  ].filter((line) => typeof line === 'string');
 }

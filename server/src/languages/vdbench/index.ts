@@ -2,6 +2,7 @@ import { isVersion } from '#common/configuration/vdbenchVersions';
 import type { ServerAdapter } from '../shared/adapter';
 import { analyse } from './analyse';
 import { getCompletions } from './features/completion/completion';
+import { getRewrites } from './features/directives';
 import { formatEdits, spellOutEdits } from './features/format';
 import { getHighlights } from './features/highlights';
 import { getHints } from './features/hints';
@@ -54,6 +55,7 @@ export const adapter: ServerAdapter<Profile> = {
   findReferences,
   getHints,
   getHighlights,
+  getRewrites,
   formatEdits,
   spellOutEdits,
   variables,

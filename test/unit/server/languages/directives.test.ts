@@ -1,6 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { planText } from '#report/text/plan';
+import { adapter as molproAdapter } from '#server/languages/molpro';
+import { adapter } from '#server/languages/vdbench';
 import * as molpro from '#test/support/molproLanguage';
 import {
+  analysed,
   applied,
   FILE_RD,
   FSD,
@@ -8,6 +12,7 @@ import {
   lines,
   planned,
   problems,
+  PROFILE,
   RD,
   SD,
 } from '#test/support/vdbenchLanguage';
@@ -229,5 +234,83 @@ describe('in a Molpro input', () => {
     ['# benchlens-prepare\niotest', 'misspelt-directive'],
   ])('refuses %j', (text, code) => {
     expect(molpro.codes(text)).toContain(code);
+  });
+});
+
+describe('in the editor', () => {
+  const at = (column, line = 3) => ({ file: PROFILE, line, column });
+  const complete = (before, after = '') =>
+    adapter.getCompletions(analysed(profile(before + after, LOOPS)).model, at(before.length + 1));
+  const offers = (...parts) => complete(...parts).entries.map(({ label, text = label }) => text);
+
+  it.each([
+    ['# benchlens-s', ['benchlens-steady', 'benchlens-search ']],
+    ['* benchlens-require i', ['iops>=']],
+    ['# benchlens-require iops>=5, read.m', ['read.mean<=', 'read.max<=']],
+    ['# benchlens-search i', []],
+    ['# benchlens-steady rounds=9 ', ['figure=', 'track=(']],
+    ['# benchlens-steady figure=t', ['throughput']],
+    ['# benchlens-steady track=(rdpct=0,', ['xfersize=']],
+    ['# benchlens-steady track=(xfersize=', ['4k', '64k']],
+    ['# bench', []],
+  ])('completes %j', (before, expected) => {
+    expect(offers(before)).toEqual(expected);
+  });
+
+  it.each([
+    '# benchlens-require iops>=50k, read.p99.9 <= 5 ms, max<1s # mean',
+    '# benchlens-steady rounds=25 figure=mean track=(rdpct=0,xfersize=4k)',
+    '# benchlens-prepare',
+  ])('offers nothing wherever %j is finished', (line) => {
+    const finished = line
+      .split('')
+      .map((_, index) => line.slice(0, index + 1))
+      .filter((start) => /benchlens-\w+ ?.*\S$/.test(start))
+      .filter((start) => kinds(profile(start, LOOPS)).length === 0);
+    expect(finished).toContain(line);
+    expect(finished.flatMap((start) => offers(start))).toEqual([]);
+  });
+
+  it('keeps the comparison after a figure that is replaced', () => {
+    expect(offers('# benchlens-require me', '<=5ms')).toEqual(['mean']);
+  });
+
+  it('explains a condition in the units of the results, and counts the rounds', () => {
+    const text = profile('# benchlens-require write.throughput>=1GB/s\n# benchlens-steady');
+    const hover = (place) => adapter.getHover(analysed(text).model, place).markdown;
+    expect(hover(at(25))).toBe('The throughput of writes must be at least **953.674 MiB/s**.');
+    expect(hover(at(5))).toContain('PASS or FAIL');
+    expect(hover(at(2, 5))).toContain('1 run in up to 12 min 30 s');
+  });
+
+  it('adds only directives that fit, and each leaves a sound profile', () => {
+    const actions = (text, line) =>
+      adapter.getRewrites(analysed(text).model, { ...at(1, line), endLine: line, endColumn: 1 });
+    const names = (...args) => actions(...args).map(({ title }) => /-(\w+)\)/.exec(title)[1]);
+    const text = profile('#');
+    expect(names(text, 4)).toEqual(['require', 'steady', 'search', 'prepare']);
+    expect(actions(text, 4).flatMap((fix) => kinds(applied(text, fix)))).toEqual([]);
+    expect(names(profile('# benchlens-steady'), 4)).toEqual(['require']);
+    expect(names(profile('#', 'rd=r,wd=w,iorate=curve'), 4)).toEqual(['require', 'prepare']);
+    expect(names(text, 2)).toEqual([]);
+  });
+
+  it('serves an iotest card too', () => {
+    const place = { file: molpro.INPUT, line: 1, column: 13 };
+    const { model } = molpro.analysed('! benchlens-\niotest\n');
+    expect(molproAdapter.getCompletions(model, place).entries.map(({ label }) => label)).toEqual([
+      'benchlens-require',
+      'benchlens-prepare',
+      'benchlens-ignore',
+    ]);
+  });
+
+  it('shows the time of all rounds and trials', () => {
+    const steady = planned(profile('# benchlens-steady rounds=10', `${LOOPS},elapsed=60`));
+    expect(steady.totalSeconds).toBe(2400);
+    expect(planText(steady)).toMatch(/^4 points · up to 40 min\n[^]*Up to 10 rounds/);
+    const search = planned(profile('# benchlens-search p99<1ms', `${RD},elapsed=60`));
+    expect(search.totalSeconds).toBeGreaterThan(180);
+    expect(planText(search)).toMatch(/highest rate with p99<1ms[^]*searched +up to/);
   });
 });

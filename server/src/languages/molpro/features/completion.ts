@@ -11,7 +11,9 @@ import {
   type Completions,
   type Word,
 } from '#server/languages/shared/completion';
+import { completeDirective } from '#server/languages/shared/directives/features';
 import { startOf, type Position } from '#common/span';
+import { describeSubject } from '../model/directives';
 import { isIoTest } from '../model/jobs';
 import type { InputModel, SymbolTable } from '../model/input';
 import { spanBetween } from '../syntax/slice';
@@ -48,6 +50,8 @@ export function getCompletions(input: InputModel, at: Position): Completions {
   const cursor = locateCursor(input, at);
   if (!cursor) return { span: startOf(at), entries: [], isPartial: false };
   const { source, offset, line } = cursor;
+  const directive = completeDirective(line.text, at, () => describeSubject('iotest'));
+  if (directive && line.text.trimStart().startsWith('!')) return directive;
   const { typed, restPattern = /^\w*/, entries, isPartial = false } = propose(cursor, input);
   const after = source.text.slice(offset, line.start + line.text.length);
   const rest = restPattern.exec(after)?.[0] ?? '';

@@ -1,6 +1,8 @@
 import type { Hover } from '#server/languages/shared/adapter';
+import { hoverDirective } from '#server/languages/shared/directives/features';
 import type { Position } from '#common/span';
 import { counted, markdownText, shortened, sizeText } from '#common/words';
+import { toPhrase } from '../model/directives';
 import type { InputModel } from '../model/input';
 import { parseAmounts, WORD_BYTES, countWords, type Amount } from '../model/memory';
 import { contains, lineAt, spanOf } from '../syntax/slice';
@@ -29,7 +31,8 @@ export function getHover(input: InputModel, at: Position): Hover | undefined {
   const cursor = locateCursor(input, at);
   if (!cursor?.card) return undefined;
   const { card, offset } = cursor;
-  if (card.kind === 'comment') return settingHover(card, offset, input);
+  if (card.kind === 'comment')
+    return hoverDirective(toPhrase(card), at) ?? settingHover(card, offset, input);
   if (card.kind === 'command' && card.word === 'memory') {
     const amounts = parseAmounts(card).flatMap((amount) => amountText(amount) ?? []);
     return hover(spanOf(card), [wordDoc(card, input), ...amounts]);

@@ -47,6 +47,7 @@ export function describeSubject(name: string): Subject {
   return {
     name,
     loops: [],
+    exampleCondition: 'write.throughput>=500MiB/s',
     findObstacle: (directive) =>
       directive === 'steady' || directive === 'search'
         ? `benchlens-${directive} cannot be used here, since an I/O test has neither a set time nor a rate.`
@@ -56,7 +57,7 @@ export function describeSubject(name: string): Subject {
   };
 }
 
-function toPhrase(slice: TextSlice): Phrase {
+export function toPhrase(slice: TextSlice): Phrase {
   return { text: slice.text, locate: (start, end) => spanOf(partOf(slice, start, end)) };
 }
 

@@ -19,6 +19,8 @@ export interface Subject {
   readonly name: string;
   /** By the names and with the values that its runs have. */
   readonly loops: readonly SubjectLoop[];
+  /** What a new requirement starts with, where a latency would not suit. */
+  readonly exampleCondition?: string;
   /** Why a directive cannot work here, as one or two sentences. */
   readonly findObstacle: (name: DirectiveName) => string | undefined;
   /** False only where it is certain that no point does it. */

@@ -17,7 +17,9 @@ export const variables: VariableSupport<Profile> = {
 
   findUnsetUse({ text, environment }, name) {
     if (name in environment.variables) return undefined;
-    const line = text.lines.find((each) => findVariableNames(each.text).includes(name));
+    const line = [...text.lines, ...text.directiveBlocks.flatMap(({ comments }) => comments)].find(
+      (each) => findVariableNames(each.text).includes(name),
+    );
     return line && spanInLine(line.file, line.number, 1, 1);
   },
 

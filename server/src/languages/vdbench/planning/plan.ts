@@ -1,4 +1,5 @@
 import { sumBy } from '#common/lists';
+import { planSeconds } from '#common/plan/duration';
 import { fingerprint } from '#common/plan/fingerprint';
 import type { Loops, Place, Plan, Planning, Run, FlatItem } from '#common/plan/plan';
 import { findSecrets, hideInCommandSettings, hideInParameters } from '#common/plan/secrets';
@@ -66,7 +67,10 @@ function expand(profile: Profile): Plan {
     language: 'vdbench',
     file: root.path,
     runs,
-    totalSeconds: sumBy(runs, (run) => (run.elapsed ?? 0) + run.warmup),
+    totalSeconds: planSeconds(
+      runs.map((run) => ({ ...run, pause: 0 })),
+      rdDirectives,
+    ),
     writes,
     commands: listCommands(profile, writes, secrets),
     places: [profile.general, ...KINDS.flatMap((kind) => catalogs[kind].members)].flatMap(toPlace),

@@ -9,6 +9,7 @@ import {
   type Completions,
   type Word,
 } from '#server/languages/shared/completion';
+import { completeDirective } from '#server/languages/shared/directives/features';
 import { findKeyword } from '#server/languages/vdbench/keywords/table';
 import {
   itemSpan,
@@ -21,6 +22,7 @@ import type { Profile } from '#server/languages/vdbench/model/profile';
 import { isComment } from '#server/languages/vdbench/syntax/readText';
 import { maskLine } from '#server/languages/vdbench/syntax/tokens';
 import { endLineOf, linesOf, locateCursor, type CursorContext } from '../cursor';
+import { findSubjectBelow } from '../directives';
 import { suggestKeywords } from './keywords';
 import {
   suggestValues,
@@ -61,6 +63,8 @@ export function getCompletions(profile: Profile, position: Position): Completion
   };
   if (cursor.line > (endLineOf(profile, cursor.file) ?? Infinity)) return noCompletions(cursor);
 
+  const directive = completeDirective(text, cursor, () => findSubjectBelow(profile, cursor));
+  if (directive && isComment(before)) return directive;
   const path = /^\s*include=(.*)$/.exec(before)?.[1];
   // A blank in the path of an include begins no remark.
   if (isComment(before) || (path === undefined && isInRemark(before)))

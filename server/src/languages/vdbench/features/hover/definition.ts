@@ -1,6 +1,9 @@
 // Where values come from, in Markdown: all of a definition's, and what replaces one item's.
 import { basename } from 'node:path';
+import { pointSeconds } from '#common/plan/duration';
 import { counted, durationText, listed, shortened } from '#common/words';
+import { SILENT } from '#server/languages/shared/directives/findings';
+import { readDirectives } from '#server/languages/vdbench/model/directives';
 import type { Section } from '#server/languages/vdbench/keywords/keyword';
 import { SECTION_DOCS } from '#server/languages/vdbench/keywords/table';
 import type { Selection } from '#server/languages/vdbench/model/catalog';
@@ -176,10 +179,13 @@ function totalText(profile: Profile, job: RdJob): string {
   const formats = all > measures ? [counted(all - measures, 'format run')] : [];
   if (measures === 0) return `${formats.join('') || 'No run'}.`;
 
-  const seconds = (numberOf(rd, 'elapsed') ?? 0) + (numberOf(rd, 'warmup') ?? 0);
+  const directives = readDirectives(profile, SILENT).find((own) => own.rd === rd.name);
+  const timing = { elapsed: numberOf(rd, 'elapsed') ?? 0, warmup: numberOf(rd, 'warmup') ?? 0 };
+  const seconds = pointSeconds({ ...timing, pause: 0 }, directives);
+  const bound = (directives?.steady ?? directives?.search) ? 'up to ' : '';
   // A replay lasts as long as its trace.
   const isTimed = !profile.isReplay && Number.isSafeInteger(measures * seconds);
-  const time = isTimed ? ` in ${durationText(measures * seconds)}` : '';
+  const time = isTimed ? ` in ${bound}${durationText(measures * seconds)}` : '';
   return `${[counted(measures, 'run') + time, ...formats].join(', and ')}.`;
 }
 

@@ -20,6 +20,7 @@ import { isComment } from '#server/languages/vdbench/syntax/readText';
 import type { VariableUse } from '#server/languages/vdbench/syntax/substitution';
 import { endLineOf, linesOf, locateCursor } from '../cursor';
 import { itemsSummary, keywordDoc, escapeText, strong } from '../describe';
+import { getDirectiveHover } from '../directives';
 import { findMatches } from '../mentions';
 import { definitionParts, precedenceNotes } from './definition';
 import { valueText } from './value';
@@ -44,6 +45,8 @@ export function getHover(profile: Profile, position: Position): Hover | undefine
 }
 
 function describeSubject(profile: Profile, position: Position): Description | undefined {
+  const directive = getDirectiveHover(profile, position);
+  if (directive) return { span: directive.span, parts: [directive.markdown] };
   const include = profile.text.includes.find(({ span }) => touches(span, position));
   if (include) return { span: include.span, parts: includeParts(profile, include) };
   const { definition, item } = locateCursor(profile, position);
