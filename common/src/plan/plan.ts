@@ -127,6 +127,8 @@ export interface RdParameters extends Settings {
   readonly compratio?: number;
   /** Only in a format run. */
   readonly format?: readonly string[];
+  /** The conditions of a search, which sets the rate and so changes the I/O. */
+  readonly search?: string;
 
   // Only in output that was imported without its profile, and so has no wds.
   readonly run?: string;

@@ -143,9 +143,11 @@ describe('the plan', () => {
     expect(steady).toEqual({ rounds: 25, figure: 'iops', tracked: [] });
   });
 
-  it('keeps the fingerprints', () => {
+  it('keeps the fingerprints, unless a search changes the I/O', () => {
     const prints = (comment) => planned(profile(comment)).runs.map((run) => run.fingerprint);
-    expect(prints('# benchlens-search p99<=2ms')).toEqual(prints('#'));
+    expect(prints('# benchlens-steady\n# benchlens-require p99<=2ms')).toEqual(prints('#'));
+    expect(prints('# benchlens-prepare')).toEqual(prints('#'));
+    expect(prints('# benchlens-search p99<=2ms')).not.toEqual(prints('#'));
   });
 
   it('reads an included file, with variables', () => {

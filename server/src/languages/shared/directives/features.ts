@@ -207,6 +207,7 @@ function listOptions(lead: string, subject: Subject | undefined): Completion[] {
       .map(({ name }) => ({ label: name, kind: 'keyword', text: `${name}=`, continues: true }));
   }
   if (key !== undefined) return key === 'figure' ? STEADY_FIGURES.map(toValue) : [];
+  if (/[^\s,]$/.test(lead)) return [];
   return Object.entries(OPTION_DOCS)
     .filter(([label]) => (label === 'track' ? subject?.loops.length !== 0 : !lead.includes(label)))
     .map(([label, doc]) => {

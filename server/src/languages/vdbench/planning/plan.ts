@@ -56,13 +56,15 @@ function expand(profile: Profile): Plan {
   );
   const variables = Object.fromEntries(given);
   const secrets = findSecrets({ sources: text.sources, variables });
+  const rdDirectives = readDirectives(profile, SILENT);
+  const searches = new Map(rdDirectives.map(({ rd, search }) => [rd, search]));
   const runs: Run[] = [];
   for (const job of jobs) {
+    const search = searches.get(job.rd.name)?.map((condition) => condition.text).join(', ');
     for (const point of expandPoints(job, profile))
-      runs.push(createRun(point, profile, runs.at(-1), secrets));
+      runs.push(createRun(point, profile, runs.at(-1), secrets, search));
   }
   const writes = listWrites(profile);
-  const rdDirectives = readDirectives(profile, SILENT);
   return {
     language: 'vdbench',
     file: root.path,
@@ -86,9 +88,12 @@ function createRun(
   profile: Profile,
   before: Run | undefined,
   secrets: Secrets,
+  search: string | undefined,
 ): Run {
   const { rd } = point.job;
-  const own = hideInCommandSettings(computeParameters(point, profile), secrets);
+  const plain = hideInCommandSettings(computeParameters(point, profile), secrets);
+  const isSearched = search !== undefined && point.kind === 'measure';
+  const own = isSearched ? { ...plain, rd: { ...plain.rd, search } } : plain;
   const isRelative = String(point.rate).endsWith('%');
   const parameters = isRelative && before ? { ...own, base: before.fingerprint } : own;
   const isFormat = point.kind === 'format';
