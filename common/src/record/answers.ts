@@ -62,6 +62,8 @@ export interface SearchAnswer {
   readonly loops: Loops;
   /** The conditions as they are written. */
   readonly text: string;
+  /** The limit of each of them, in milliseconds. */
+  readonly limits?: readonly number[] | undefined;
   /** `unfinished` where the run ended first, or the two ends could not be confirmed. */
   readonly status: 'found' | 'none-passes' | 'maximum-passes' | 'unfinished';
   /** Why a search that was not cut short is `unfinished`, as a sentence. */

@@ -36,17 +36,22 @@ export function serveActions(
     const actions = [
       ...(wantsFixes && client.isOwn ? setValueActions(view, lines) : []),
       ...(wantsFixes ? quickFixes(view, lines) : []),
-      ...(isWanted(WRITE_OUT, context) ? rewrites(view, lines) : []),
     ];
+    const additions = isWanted(WRITE_OUT, context) ? rewrites(view, lines) : [];
     // Unasked, the action shows only on a line with an abbreviation.
     const within = context.triggerKind === lsp.CodeActionTriggerKind.Automatic ? lines : undefined;
-    if (!isWanted(SPELL_OUT, context) || spellOutEdits(view, within).length === 0) return actions;
+    if (!isWanted(SPELL_OUT, context) || spellOutEdits(view, within).length === 0)
+      return [...actions, ...additions];
     const action = {
       title: 'Spell out all abbreviations',
       kind: SPELL_OUT,
       data: textDocument.uri,
     };
-    return [...actions, client.resolvesEdits ? action : withSpellOutEdit(action, view)];
+    return [
+      ...actions,
+      client.resolvesEdits ? action : withSpellOutEdit(action, view),
+      ...additions,
+    ];
   });
 
   connection.onCodeActionResolve(async (action) => {

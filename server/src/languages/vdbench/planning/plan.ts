@@ -60,7 +60,10 @@ function expand(profile: Profile): Plan {
   const searches = new Map(rdDirectives.map(({ rd, search }) => [rd, search]));
   const runs: Run[] = [];
   for (const job of jobs) {
-    const search = searches.get(job.rd.name)?.map((condition) => condition.text).join(', ');
+    const search = searches
+      .get(job.rd.name)
+      ?.map((condition) => condition.text)
+      .join(', ');
     for (const point of expandPoints(job, profile))
       runs.push(createRun(point, profile, runs.at(-1), secrets, search));
   }

@@ -182,7 +182,10 @@ describe('the action that adds settings', () => {
   const results = (markedText) => {
     const { text, input, at } = withCursor(markedText);
     const span = { ...at, endLine: at.line, endColumn: at.column };
-    return features.getRewrites(input, span).map((fix) => applied(text, fix));
+    return features
+      .getRewrites(input, span)
+      .filter(({ title }) => title.includes('!io_test'))
+      .map((fix) => applied(text, fix));
   };
 
   it('writes out the defaults above a bare card', () => {
