@@ -6,6 +6,8 @@ export interface RunSettings {
   /** From 1. */
   readonly repeat: number;
   readonly isFormat: boolean;
+  /** It is left out if the run's folder has a file of this name. */
+  readonly skipFile?: string | undefined;
   /** How many, including the warm-up. Absent for a format that goes on until it is done. */
   readonly intervals: number | undefined;
   readonly warmupIntervals: number;

@@ -1,4 +1,6 @@
 // Runs a profile's runs in order, with what carries over between them: rates in percent and `stopcurve`.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { percentOfRate, type RelativeRate } from '#common/plan/rates';
 import type { Counts } from '#common/record/counts';
 import { now, sleepUntil } from './clock';
@@ -10,7 +12,7 @@ type BaseRuns = Partial<Record<RelativeRate['of'], RunTotals>>;
 
 /** `measure` logs the run's start and its intervals. Its `run` no longer has a rate in percent. */
 export async function runSeries<Run extends RunSettings>(
-  { guard, log, cancelled }: Runtime,
+  { folder, guard, log, cancelled }: Runtime,
   runs: readonly Run[],
   measure: (run: Run, index: number, curveMaxTotals: RunTotals | undefined) => Promise<RunTotals>,
 ): Promise<void> {
@@ -18,6 +20,7 @@ export async function runSeries<Run extends RunSettings>(
   let stoppedRepeat: number | undefined;
   for (const [index, run] of runs.entries()) {
     if (run.repeat === stoppedRepeat) continue;
+    if (run.skipFile !== undefined && existsSync(join(folder, run.skipFile))) continue;
     cancelled.throwIfAborted();
     guard.begin(run.written);
     const isOnCurve = run.rate.type === 'relative' && run.rate.of === 'curve';

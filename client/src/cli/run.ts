@@ -231,7 +231,8 @@ function printResult(record: StoredRecord, storeRoot: string, { format }: Result
   const others = adapterFor(record).customResults ? new Store(storeRoot).list().records : [];
   if (format === 'json') printJson(record);
   else print(recordText(record, others));
-  if (record.status === 'completed') return EXIT.success;
+  const isUnmet = record.answers?.some((one) => one.kind === 'require' && one.status !== 'pass');
+  if (record.status === 'completed') return isUnmet ? EXIT.failure : EXIT.success;
   return record.status === 'cancelled' ? EXIT.interrupted : EXIT.failure;
 }
 

@@ -12,6 +12,8 @@ export interface PointDescription {
   /** It does operations on many files, and not only reads and writes of blocks. */
   readonly isFileSystem?: boolean;
   readonly workloads: readonly WorkloadDescription[];
+  /** In place of `workloads`, for a test that only reads or only writes. */
+  readonly onlyDirection?: 'read' | 'write' | undefined;
   readonly storage: readonly StorageDescription[];
   /** Every device, file or folder that it uses on any host, as the profile spells it. */
   readonly paths: readonly string[];

@@ -3,7 +3,8 @@ import { describePoint } from '#languages';
 import { metricsOf, type Interval, IntervalTotals } from '#common/record/counts';
 import type { IntervalMetrics, IoInterface, Point, Problem } from '#common/record';
 import type { RunEvent, Setup } from './engines/engine';
-import type { JobRun } from './job';
+import { pointKindOf, type JobRun } from './job';
+import { isSurplus, listNeededRuns, listSeries, type Series } from './rounds';
 
 const FILL_NAME = 'SD_format';
 
@@ -17,6 +18,10 @@ export interface LivePoint {
   readonly intervals: readonly IntervalMetrics[];
   readonly latest: IntervalMetrics | undefined;
   readonly step: string | undefined;
+  /** The runs after this one, without the rounds that are known to be needless. */
+  readonly upcoming: readonly JobRun[];
+  /** It is part of a round that began before the target heard that its rd is steady. */
+  readonly isSurplus: boolean;
 }
 
 /** Where a point's lines end in the log, in bytes. The sampler notes when the log had each size. */
@@ -53,6 +58,7 @@ export class PointCollector {
   readonly #setup: Setup;
   readonly #closed: Point[] = [];
   #open: OpenPoint | undefined;
+  #judged: { readonly count: number; readonly series: readonly Series[] } | undefined;
 
   constructor(setup: Setup) {
     this.#setup = setup;
@@ -67,12 +73,31 @@ export class PointCollector {
     return this.#closed;
   }
 
+  /** The steady rds, as far as their finished rounds tell. */
+  get series(): readonly Series[] {
+    const { length: count } = this.#closed;
+    if (this.#judged?.count !== count)
+      this.#judged = { count, series: listSeries(this.#setup.job, this.#closed) };
+    return this.#judged.series;
+  }
+
   get live(): LivePoint | undefined {
     if (!this.#open) return undefined;
     const { index, bytes, intervals, step, age = 0 } = this.#open;
     const seconds = Math.max(this.#open.seconds, age);
     const run = this.#runOf(this.#open);
-    return { run, index, seconds, bytes, step, intervals, latest: intervals.at(-1) };
+    const { series } = this;
+    return {
+      run,
+      index,
+      seconds,
+      bytes,
+      step,
+      intervals,
+      latest: intervals.at(-1),
+      upcoming: listNeededRuns(this.#setup.job.runs.slice((index ?? -1) + 1), series),
+      isSurplus: run !== undefined && isSurplus({ ...run, rd: run.definition }, series),
+    };
   }
 
   /** `position` is where the event's line ends in the log. */
@@ -92,6 +117,9 @@ export class PointCollector {
       const last = open ? undefined : this.#closed.pop();
       if (open) open.validation = event.validation;
       if (last) this.#closed.push({ ...last, validation: event.validation });
+    } else if (open && event.type === 'skipped') {
+      this.positions.pop();
+      this.#open = undefined;
     } else if (open && event.type === 'step') {
       open.step = event.name;
       open.age = event.seconds;
@@ -129,9 +157,10 @@ export class PointCollector {
     return {
       name: run?.rd ?? FILL_NAME,
       rd: run?.definition,
-      kind: run?.kind ?? 'format',
+      kind: run ? pointKindOf(this.#setup.job.plan, run) : 'format',
       loops: run?.loops ?? {},
       repeat: run?.repeat ?? 1,
+      ...(run?.round && { round: run.round }),
       complete,
       parameters,
       fingerprint: fingerprint(parameters),

@@ -1,6 +1,8 @@
 import type { Span } from '#common/span';
+import { groupBy } from '#common/lists';
 import { listed } from '#common/words';
 import { fingerprint, type Plan, type Run } from '#common/plan';
+import type { Directives } from '#common/plan/directives';
 import type { Point, Problem, RunRequest } from '#common/record';
 import { adapterForPoint, describePoint } from '#languages';
 
@@ -18,6 +20,10 @@ export interface JobRun extends Run {
   readonly planned: number;
   /** A step of a search, whose rate and length are not those of the profile's text. */
   readonly isTrial?: true;
+  /** Of a steady rd, from 1. */
+  readonly round?: number;
+  /** A round does not begin once the run's folder has a file of this name. */
+  readonly skipFile?: string;
 }
 
 /** Ends a run before it starts. Nothing has been written. */
@@ -53,9 +59,24 @@ export function createJob(plan: Plan, request: RunRequest, finished: readonly Po
   const all = Array.from({ length: repeat }, (_, index) =>
     pass.map((run) => ({ ...run, repeat: index + 1 })),
   );
-  const runs = withoutFinished(all.flat(), finished);
+  const runs = withoutFinished(plan, all.flat(), finished);
   if (runs.length === 0) throw refusal('nothing-to-run', 'Every point has been measured already.');
-  return { plan, runs, request };
+  return { plan, runs: smoke ? runs : withRounds(plan, runs), request };
+}
+
+/** The kind of the point that a run gives. */
+export function pointKindOf(
+  plan: Plan,
+  run: Pick<JobRun, 'kind' | 'definition' | 'round'>,
+): Point['kind'] {
+  if (run.kind === 'format') return 'format';
+  if (run.round !== undefined) return 'round';
+  return findDirectives(plan, run.definition)?.isPreparation ? 'preparation' : 'measure';
+}
+
+/** How many results the runs give. The rounds of a point give one, and a preparation none. */
+export function countResults({ plan, runs }: Pick<Job, 'plan' | 'runs'>): number {
+  return runs.filter((run) => run.round === 1 || pointKindOf(plan, run) === 'measure').length;
 }
 
 /** Where a setting of a definition is written, or else the definition itself. */
@@ -79,9 +100,35 @@ function toSmokeTest(run: Run): Run {
   return { ...run, ...times, parameters, fingerprint: fingerprint(parameters) };
 }
 
-function withoutFinished(runs: readonly JobRun[], finished: readonly Point[]): JobRun[] {
+function findDirectives({ rdDirectives }: Plan, rd: string): Directives | undefined {
+  return rdDirectives?.find((directives) => directives.rd === rd);
+}
+
+/** A format is done in the first round only, since it would undo what the rounds are to reach. */
+function withRounds(plan: Plan, runs: readonly JobRun[]): readonly JobRun[] {
+  const passes = groupBy(runs, (run) =>
+    findDirectives(plan, run.definition)?.steady ? `${run.repeat} ${run.definition}` : run,
+  );
+  return [...passes.values()].flatMap((own, index) => {
+    const steady = own[0] && findDirectives(plan, own[0].definition)?.steady;
+    if (!steady) return own;
+    const skipFile = `skip-${index}`;
+    return Array.from({ length: steady.rounds }, (_, before) =>
+      own.flatMap((run) => {
+        if (run.kind === 'format') return before === 0 ? run : [];
+        return { ...run, round: before + 1, skipFile };
+      }),
+    ).flat();
+  });
+}
+
+function withoutFinished(
+  plan: Plan,
+  runs: readonly JobRun[],
+  finished: readonly Point[],
+): JobRun[] {
   const done = new Map<string, number>();
-  for (const point of finished.filter(({ complete }) => complete)) {
+  for (const point of finished.filter(({ complete, kind }) => complete && kind !== 'round')) {
     const key = `${point.repeat} ${point.fingerprint} ${point.name}`;
     done.set(key, (done.get(key) ?? 0) + 1);
   }
@@ -91,14 +138,46 @@ function withoutFinished(runs: readonly JobRun[], finished: readonly Point[]): J
     done.set(key, times - 1);
     return times <= 0;
   });
+  // A round has all the points of its rd, and rounds after a gap are not one window.
+  const passOf = ({ repeat, definition }: JobRun): string => `${repeat} ${definition}`;
+  const unfinished = new Set(runs.filter((_, index) => isMissing[index]).map(passOf));
+  for (const [index, run] of runs.entries()) {
+    if (findDirectives(plan, run.definition)?.steady)
+      isMissing[index] = unfinished.has(passOf(run));
+  }
   // A rate in percent comes from the run before it, a format belongs to the run after it, and an
   // I/O test reads the file that it has just written.
-  for (let index = runs.length - 1; index > 0; index--) {
+  const repeatsPreparation = trackPreparations(plan);
+  for (let index = runs.length - 1; index >= 0; index--) {
+    const run = runs[index];
+    if (run && repeatsPreparation(run, isMissing[index] ?? false)) isMissing[index] = true;
     const own = runs[runs[index]?.kind === 'format' ? index + 1 : index];
     const before = runs[index - 1];
     const hasFormat = before?.kind === 'format' && before.definition === runs[index]?.definition;
     const needsPrevious = hasFormat || (own && describePoint(own).needsPrevious);
-    if (isMissing[index] && needsPrevious) isMissing[index - 1] = true;
+    if (before && isMissing[index] && needsPrevious) isMissing[index - 1] = true;
   }
   return runs.filter((_, index) => isMissing[index]);
+}
+
+/**
+ * Gives a function to call with each run, the last first. It tells whether the run prepares storage
+ * for a missing one. Nobody knows what the storage did since then, so that is done again.
+ */
+function trackPreparations(plan: Plan): (run: JobRun, isMissing: boolean) => boolean {
+  const awaited = new Set<string>();
+  const prepared = new Set<string>();
+  return (run, isMissing) => {
+    if (run.kind === 'format' || !plan.rdDirectives?.length) return false;
+    const paths = describePoint(run).paths.map((path) => `${run.repeat} ${path}`);
+    const isPreparation = pointKindOf(plan, run) === 'preparation';
+    const isAwaited = isPreparation && paths.some((path) => awaited.has(path));
+    for (const path of paths) {
+      // Several preparations in a row are one, and an earlier one was for the points in between.
+      if (isPreparation) prepared.add(path);
+      else if (prepared.delete(path)) awaited.delete(path);
+      if (isMissing) awaited.add(path);
+    }
+    return isAwaited;
+  };
 }

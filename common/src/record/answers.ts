@@ -8,6 +8,8 @@ export type Answer = RequireAnswer | SteadyAnswer | SearchAnswer;
 export interface RequireAnswer {
   readonly kind: 'require';
   readonly rd: string;
+  /** The point's name, which tells the steps of a curve and the parts of an I/O test apart. */
+  readonly name?: string;
   readonly loops: Loops;
   /** The condition as it is written. */
   readonly text: string;
@@ -22,6 +24,8 @@ export interface RequireAnswer {
   readonly marginPct?: number | undefined;
   /** Why it was not judged, as a sentence. */
   readonly reason?: string | undefined;
+  /** Every repeat must pass, and the figures here are those of the worst. */
+  readonly repeats?: number;
   /** The codes of the point's quality warnings. */
   readonly warnings: readonly string[];
 }
@@ -29,8 +33,12 @@ export interface RequireAnswer {
 export interface SteadyAnswer {
   readonly kind: 'steady';
   readonly rd: string;
+  /** Each repeat of a run has rounds and an answer of its own. */
+  readonly repeat?: number;
   readonly reached: boolean;
-  /** How many were run to their end. */
+  /** The run ended before a steady state, and before the last round. */
+  readonly isUnfinished?: true;
+  /** How many were run to their end, up to the end of the first steady window. */
   readonly rounds: number;
   /** Over the last five rounds. */
   readonly points: readonly { readonly loops: Loops; readonly metrics: Metrics }[];

@@ -169,6 +169,10 @@ export interface Point {
   readonly kind: (typeof POINT_KINDS)[number];
   readonly loops: Loops;
   readonly repeat: number;
+  /** Of a `round`: its number, from 1. */
+  readonly round?: number | undefined;
+  /** Of a steady rd's result: the rounds that it is made of. */
+  readonly window?: { readonly from: number; readonly to: number };
   /** It ran to its end. A cancelled or failed run keeps its last point, without this. */
   readonly complete: boolean;
   readonly parameters: Parameters;

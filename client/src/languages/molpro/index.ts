@@ -73,6 +73,7 @@ function describe(parameters: Parameters): PointDescription {
     mainFigure: test === 'SW' || test === 'SR' ? 'mibPerSec' : 'iops',
     qualifier: length ? `on ${sizeText(length)}${jobs > 1 ? ` × ${jobs} jobs` : ''}` : undefined,
     workloads: [],
+    onlyDirection: test && (test === 'SW' ? 'write' : 'read'),
     storage: [],
     paths: folder === undefined ? [] : [folder],
     scratch: folder === undefined ? undefined : { path: folder, bytes: test && length * jobs },

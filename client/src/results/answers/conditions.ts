@@ -53,7 +53,7 @@ export function notJudged(condition: Condition, reason: string): Judgement {
 }
 
 /** Why no condition can be judged on a point, as a sentence. */
-export function findDisqualification({ verdicts, complete }: Point): string | undefined {
+function findDisqualification({ verdicts, complete }: Point): string | undefined {
   const [warned] = verdicts.flatMap(({ code }) => DISQUALIFYING[code] ?? []);
   return warned ?? (complete ? undefined : 'The point was cut short.');
 }
@@ -80,7 +80,7 @@ function judgeBounds(
 }
 
 function readFigure(point: Point, { figure, direction }: Condition): Reading {
-  const share = direction ? shareOf(point.metrics, direction) : 1;
+  const share = direction ? findShare(point, direction) : 1;
   // A rate of nothing is zero, but it has no latency.
   if (share === 0 && figure !== 'iops' && figure !== 'throughput')
     return { reason: `The point did no ${direction}s.` };
@@ -111,6 +111,11 @@ function notRecorded(direction: Direction | undefined): Reading {
   return { reason: `This figure was not recorded${direction ? ` for ${direction}s alone` : ''}.` };
 }
 
+function findShare(point: Point, direction: Direction): number | undefined {
+  const { onlyDirection } = describePoint(point);
+  return onlyDirection ? Number(onlyDirection === direction) : shareOf(point.metrics, direction);
+}
+
 function shareOf({ readPct }: Metrics, direction: Direction): number | undefined {
   if (readPct === undefined) return undefined;
   return (direction === 'read' ? readPct : 100 - readPct) / 100;
@@ -119,7 +124,7 @@ function shareOf({ readPct }: Metrics, direction: Direction): number | undefined
 /** The figures of a point's reads or writes, as far as they follow from what was counted. */
 function splitMetrics(point: Point, direction: Direction): Metrics {
   const { metrics, operations, workloads = {}, parameters } = point;
-  const share = shareOf(metrics, direction);
+  const share = findShare(point, direction);
   const latencyMs = direction === 'read' ? metrics.readLatencyMs : metrics.writeLatencyMs;
   if (share === 0) return { iops: 0, mibPerSec: 0 };
   // The total of a file system run includes operations that are neither reads nor writes.

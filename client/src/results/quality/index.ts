@@ -61,9 +61,14 @@ function isCheckable(point: Point, record: RunRecord): boolean {
   return point.kind === 'measure' && !point.benchmark && !adapterFor(record).customResults;
 }
 
+/** A preparation or a round is not quoted, so it matters only whether its I/O was done. */
+function listChecks(point: Point, record: RunRecord): readonly QualityCheck[] {
+  if (point.kind === 'preparation' || point.kind === 'round') return [ioErrors, noIo];
+  return isCheckable(point, record) ? CHECKS : [];
+}
+
 function findWarnings(point: Point, record: RunRecord): QualityWarning[] {
-  if (!isCheckable(point, record)) return [];
-  return CHECKS.flatMap((check) => {
+  return listChecks(point, record).flatMap((check) => {
     const isKnown = point.verdicts.some(({ code }) => code === check.code);
     const found =
       !isKnown && (check.appliesTo?.(point, record) ?? true) && check.findWarning(point, record);

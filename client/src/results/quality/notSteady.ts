@@ -17,7 +17,9 @@ export const notSteady: QualityCheck = {
   code: 'not-steady',
   title: 'not steady',
   subject: 'steadiness',
-  appliesTo: (point) => describePoint(point).rate?.kind !== 'varying',
+  appliesTo: (point) =>
+    describePoint(point).rate?.kind !== 'varying' &&
+    point.verdicts.every(({ code }) => code !== 'steady-not-reached'),
   findObstacle(point) {
     const windows = splitIntoWindows(point);
     if (windows.length === 0) return 'it needs five or more intervals that cover the measured time';

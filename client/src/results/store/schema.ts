@@ -20,6 +20,7 @@ const definition = z.catchall(z.object({ name: z.string() }), plain);
 const definitions = z.array(definition);
 const workloads = z.array(z.extend(definition, { sds: z.array(z.string()) }));
 
+const loops = z.record(z.string(), entry);
 const count = z.optional(z.number());
 const name = z.optional(z.string());
 const corruption = z.looseObject({ path: name, host: name, offset: count, blocks: count });
@@ -41,8 +42,10 @@ const device = z.looseObject({
 const point = z.looseObject({
   name: z.string(),
   kind: z.enum(POINT_KINDS),
-  loops: z.record(z.string(), entry),
+  loops,
   repeat: z.number(),
+  round: count,
+  window: z.optional(z.looseObject({ from: z.number(), to: z.number() })),
   complete: z.boolean(),
   parameters: z.looseObject({
     rd: settings,
@@ -90,6 +93,28 @@ const turns = z.looseObject({
   seed: z.number(),
 });
 
+const answer = z.discriminatedUnion('kind', [
+  z.looseObject({
+    kind: z.literal('require'),
+    rd: z.string(),
+    loops,
+    text: z.string(),
+    status: z.enum(['pass', 'fail', 'not-judged']),
+    limit: z.number(),
+    actual: count,
+    warnings: z.array(z.string()),
+  }),
+  z.looseObject({
+    kind: z.literal('steady'),
+    rd: z.string(),
+    reached: z.boolean(),
+    rounds: z.number(),
+    points: z.array(z.looseObject({ loops, metrics })),
+    tracked: z.array(z.looseObject({ loops, values: z.array(z.number()) })),
+  }),
+  z.looseObject({ kind: z.literal('search'), rd: z.string(), loops, trials: objects }),
+]);
+
 const record = z.looseObject({
   schema: z.literal(SCHEMA),
   id: z.string(),
@@ -111,6 +136,7 @@ const record = z.looseObject({
   problems: z.array(z.looseObject({ code: z.string(), message: z.string() })),
   keptFiles: z.optional(z.array(z.looseObject({ path: z.string() }))),
   points: z.array(point),
+  answers: z.optional(z.array(answer)),
   turns: z.optional(turns),
 });
 

@@ -107,6 +107,8 @@ export type RunEvent =
       /** How long each workload took, where they end one by one. */
       readonly workloadSeconds?: Readonly<Record<string, number>> | undefined;
     }
+  /** The point under way is a needless round that the engine could only cut short. It is dropped. */
+  | { readonly type: 'skipped' }
   /** A program has begun a step of its job, or a point that gives no figures yet is `seconds` old. */
   | { readonly type: 'step'; readonly name: string; readonly seconds?: number | undefined }
   /** What data validation has found so far in the latest point, which may have ended. */

@@ -4,7 +4,7 @@ import type { Span } from '#common/span';
 import type { Plain, Plan, Run, SdParameters, Settings, WdParameters } from '#common/plan';
 import { valueText } from '#common/plan/valueText';
 import { relativeRate } from '#common/plan/rates';
-import type { Problem } from '#common/record';
+import type { Point, Problem } from '#common/record';
 import { sizeText } from '#common/words';
 import { findSpan, refusal, type Job, type JobRun } from '../job';
 import type { Lun, Setup } from './engine';
@@ -112,6 +112,19 @@ export function findMissingBaseRate({ plan, runs }: Job): Problem[] {
   const baseOf = ({ planned }: JobRun): number =>
     plan.runs.findLastIndex(({ kind }, index) => index < planned && kind === 'measure');
   const measuring = runs.filter(({ kind }) => kind === 'measure');
+  const afterRounds = measuring.find(
+    (run, index) => relativeRate(run) && measuring[index - 1]?.round,
+  );
+  if (afterRounds) {
+    const message = `The rate of ${afterRounds.rd} is a percentage of the point before it, which is not the same in every run of a steady rd. Give it a fixed rate, or put another rd before it.`;
+    return [
+      {
+        code: 'no-base-rate',
+        message,
+        span: findSpan(plan, 'rd', afterRounds.definition, 'iorate'),
+      },
+    ];
+  }
   const baseless = measuring.find(
     (run, index) => relativeRate(run) && measuring[index - 1]?.planned !== baseOf(run),
   );
@@ -123,6 +136,21 @@ export function findMissingBaseRate({ plan, runs }: Job): Problem[] {
   return [
     { code: 'no-base-rate', message, span: findSpan(plan, 'rd', baseless.definition, 'iorate') },
   ];
+}
+
+/** Each point's position in the job. The fill has none. */
+export function findPositions(points: readonly Point[], { runs }: Job): (number | undefined)[] {
+  let next = 0;
+  return points.map(({ rd, name, repeat, round, fingerprint }) => {
+    if (rd === undefined) return undefined;
+    const isIt = (run: JobRun): boolean =>
+      run.rd === name &&
+      run.repeat === repeat &&
+      run.round === round &&
+      run.fingerprint === fingerprint;
+    for (let run = runs[next]; run && !isIt(run); run = runs[next]) next++;
+    return next++;
+  });
 }
 
 /** Each sd of the job once. */

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { findSecrets } from '#common/plan/secrets';
 import type { Point, Problem, RunRecord } from '#common/record';
 import { hideInRecord } from '#results/store/secrets';
+import { findResumeChain } from '#results/compare/sides';
 import { Store, type StoredRecord } from '#results/store';
 import { reasonAndRemedy } from '#common/errors';
 import { groupBy } from '#common/lists';
@@ -12,7 +13,7 @@ import { reloadActiveRun, activeRuns, type ActiveRun } from './active';
 import type { LivePoint } from '../collector';
 import { LogCopy, removeClosedLogs, storeResult } from './storing';
 import { createTarget } from '../targets';
-import { TargetError, type RunExit, type RunArtifacts } from '../targets/target';
+import { TargetError, type RunExit, type RunArtifacts, type Target } from '../targets/target';
 import { updateKnownData } from '../preflight/knownData';
 import { explainFault } from '../guard';
 import { closeParts, markUnclosed, type ClosedPart } from '../hosts/parts';
@@ -21,6 +22,8 @@ import { withLeanerEngine } from '../engines/leaner';
 import { findEngine } from '../engines';
 import type { ReportedOutput } from '../engines/engine';
 import { findSpan, type JobRun } from '../job';
+import { withAnswers } from '../answers';
+import { isSurplus, listNeededRuns, listSeries, withWindows, type Series } from '../rounds';
 
 export interface RunUpdate {
   readonly finished: readonly Point[];
@@ -30,6 +33,7 @@ export interface RunUpdate {
 }
 
 const RETRY_MS = [200, 1000, 2000, 5000];
+const SKIP_RETRY_MS = 5000;
 
 /** Follows a run to its end, through any number of lost connections. `signal` only stops watching. */
 export async function followRun(
@@ -42,6 +46,7 @@ export async function followRun(
   let failures = 0;
   const report = (outage?: string): void =>
     onUpdate({ finished: collector.finished, live: collector.live, outage });
+  const skipSteadyRounds = createSkipper(active);
   report();
   for (;;) {
     try {
@@ -51,6 +56,7 @@ export async function followRun(
         if (event.type === 'log') log.append(event.bytes);
         if (event.type === 'log' || failures > 0) report();
         failures = 0;
+        await skipSteadyRounds(target, collector.series);
       }
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
@@ -63,6 +69,23 @@ export async function followRun(
     }
     await sleep(RETRY_MS[failures++] ?? RETRY_MS.at(-1), undefined, { signal });
   }
+}
+
+/** Tells the target once of each steady rd. Until that succeeds, the run only takes longer. */
+function createSkipper({
+  run,
+}: ActiveRun): (target: Target, all: readonly Series[]) => Promise<void> {
+  const nextTryAt = new Map<string, number>();
+  return async (target, all) => {
+    for (const { reached, skipFile } of all) {
+      if (!reached || Date.now() < (nextTryAt.get(skipFile) ?? 0)) continue;
+      const retryMs = await target.createMarker(run, skipFile).then(
+        () => Infinity,
+        () => SKIP_RETRY_MS,
+      );
+      nextTryAt.set(skipFile, Date.now() + retryMs);
+    }
+  };
 }
 
 /** Finishes the record of a run that is over. For an active run, returns the points so far. */
@@ -124,14 +147,14 @@ async function finishRun(
   }
 
   // Once the guard has stopped the run, the engine's own errors are only a consequence.
-  const { points } = log.collector;
+  const { points, series } = log.collector;
   const problems = guardProblems.length > 0 ? guardProblems : log.collector.problems;
   const ended = finalRecord(active, { points, problems }, artifacts, end);
-  const record = withDeviceEvidence(
-    { ...ended, points: withLeanerEngine(ended.points, ended.engine, setup) },
-    log.collector.positions,
-    listSamplerOutputs(active, artifacts, closed),
-  );
+  const samples = listSamplerOutputs(active, artifacts, closed);
+  const sampled = withDeviceEvidence(ended, log.collector.positions, samples);
+  const results = withLeanerEngine(withWindows(sampled.points, series), ended.engine, setup);
+  const earlier = setup.job.plan.rdDirectives?.length ? readResumedRecords(ended, store) : [];
+  const record = withAnswers({ ...sampled, points: results }, setup.job, series, earlier);
   const hasFailed = record.status === 'failed' || record.status === 'interrupted';
   // A run whose folder was deleted looks dead, but its engine may still be writing.
   if (end && hasFailed && end.exitCode === undefined) {
@@ -151,6 +174,13 @@ async function finishRun(
   activeRuns.delete(run.id);
   if (end && !artifacts.needsFolder) await target.discard(run).catch(() => undefined);
   return store.get(run.id);
+}
+
+/** Whole, and newest first. */
+function readResumedRecords({ id, resumes }: RunRecord, store: Store): RunRecord[] {
+  if (resumes === undefined) return [];
+  const chain = findResumeChain({ id: resumes }, store.list().records);
+  return chain.flatMap((summary) => (summary.id === id ? [] : (store.get(summary.id) ?? [])));
 }
 
 function listSamplerOutputs(
@@ -195,7 +225,12 @@ export function finalRecord(
   const engine = findEngine(record.engine, setup.job.plan.language);
   const output = engine.readReports?.({ ...fromLog, outputs }, setup) ?? fromLog;
   const { points, version: engineVersion = record.engineVersion } = output;
-  const { status, problems } = decideStatus(active, output, exit);
+  const { status, problems } = decideStatus(
+    active,
+    output,
+    exit,
+    listSeries(setup.job, fromLog.points),
+  );
   const { lastSignAt = Infinity, kept = [] } = artifacts;
   const lastSign = Math.max(lastSignAt * 1000, Date.parse(record.startedAt));
   const keptFiles = kept.map(({ path, stamp }) => ({
@@ -225,10 +260,7 @@ function withHostLostWarning({ points, problems }: ReportedOutput): readonly Poi
 
 /** `stopcurve` ends a repeat at a curve step that passed it. No point before it may be missing. */
 function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[]): boolean {
-  const planned = groupBy(
-    runs.filter(({ kind }) => kind === 'measure'),
-    ({ repeat }) => repeat,
-  );
+  const planned = groupBy(runs, ({ repeat }) => repeat);
   const hasPassedLimit = (point: Point | undefined): boolean => {
     if (!point) return false;
     const latency = Math.max(point.reported?.latencyMs ?? 0, point.metrics.latencyMs ?? 0);
@@ -256,14 +288,17 @@ type Outcome = Pick<RunRecord, 'status' | 'problems'>;
 
 /** An exit status of 0 proves nothing: every point must have ended, and have done some I/O. */
 function decideStatus(
-  { setup: { job }, record }: ActiveRun,
-  { points, problems, isWhole: reportsWhole }: ReportedOutput,
+  { setup: { job } }: ActiveRun,
+  { points: all, problems, isWhole: reportsWhole }: ReportedOutput,
   { exitCode, wasCancelled }: RunExit,
+  series: readonly Series[],
 ): Outcome {
-  const measured = points.filter(({ kind, complete }) => kind === 'measure' && complete);
-  const stopsEarly = exitCode === 0 && isEndedByStopcurve(measured, job.runs);
+  const points = all.filter((point) => !isSurplus(point, series));
+  const needed = listNeededRuns(job.runs, series).filter(({ kind }) => kind === 'measure');
+  const measured = points.filter(({ kind, complete }) => kind !== 'format' && complete);
+  const stopsEarly = exitCode === 0 && isEndedByStopcurve(measured, needed);
   const hasAllPoints =
-    (measured.length >= record.plannedPoints || stopsEarly) &&
+    (measured.length >= needed.length || stopsEarly) &&
     points.length > 0 &&
     points.every(({ complete }) => complete);
   const isWhole = reportsWhole === undefined ? hasAllPoints : reportsWhole && !exitCode;
@@ -280,11 +315,11 @@ function decideStatus(
     return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
   }
   if (!isWhole && hasDied) {
-    const message = `The run died after ${measured.length} of its ${record.plannedPoints} points. It can be resumed.`;
+    const message = `The run died after ${measured.length} of its ${needed.length} points. It can be resumed.`;
     return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
   }
   if (!isWhole || (exitCode !== undefined && exitCode > 0 && exitCode < 128)) {
-    const message = `The engine ended with status ${exitCode} after ${measured.length} of ${record.plannedPoints} points. Its output is in the record's engine.log.`;
+    const message = `The engine ended with status ${exitCode} after ${measured.length} of ${needed.length} points. Its output is in the record's engine.log.`;
     return failed('engine-failed', message, points.at(-1)?.rd);
   }
   const idle = measured.find(

@@ -16,7 +16,7 @@ import {
   startParts,
   discardParts,
 } from '../hosts/parts';
-import { refusal, type Job } from '../job';
+import { countResults, refusal, type Job } from '../job';
 import { createPreflight, type Preflight, type PreflightResult } from '../preflight';
 import type { ConsentAnswer, ConsentQuestion } from '../preflight/questions';
 import { createTarget } from '../targets';
@@ -280,7 +280,7 @@ function createRecord(
     profile: store.profileName(job.plan.file),
     variables: job.plan.variables,
     request: job.request,
-    plannedPoints: job.runs.filter(({ kind }) => kind === 'measure').length,
+    plannedPoints: countResults(job),
     problems: [],
     points: [],
   };

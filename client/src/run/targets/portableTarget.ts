@@ -108,6 +108,10 @@ export class PortableTarget implements Target {
   }
 
   /** Windows has no SIGTERM, so the engine polls for a file. */
+  async createMarker({ folder }: RunFolder, name: string): Promise<void> {
+    if (isAlive(folder)) await fs.promises.writeFile(join(folder, name), '');
+  }
+
   async cancel({ folder }: RunFolder): Promise<void> {
     if (!isAlive(folder)) return;
     fs.writeFileSync(join(folder, 'cancel'), '');

@@ -109,6 +109,12 @@ export class ShellTarget implements Target {
     }
   }
 
+  async createMarker(run: RunFolder, name: string): Promise<void> {
+    const failure = 'fail work-dir "No file can be created in $folder."';
+    const script = `[ ! -d "$folder" ] || true >"$folder"/${quoted(name)} || ${failure}`;
+    await this.#run([runVariables(run), script]);
+  }
+
   async cancel(run: RunFolder): Promise<void> {
     await this.#run([runVariables(run), cancel]);
     // On a host that cannot be reached, the watchdog ends the part.

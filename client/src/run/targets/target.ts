@@ -38,6 +38,8 @@ export interface Target {
   start(run: RunFolder, launch: Launch, guard: Guard, sampling: Sampling): Promise<void>;
   /** Gives the log from `offset` on, until the run is over. Throws if the connection is lost. */
   follow(run: RunFolder, offset: number, signal?: AbortSignal): AsyncIterable<FollowEvent>;
+  /** Puts an empty file into the folder of a run that is still there, for its engine to find. */
+  createMarker(run: RunFolder, name: string): Promise<void>;
   /** Returns once none of the run's processes is left. */
   cancel(run: RunFolder): Promise<void>;
   collect(run: RunFolder): Promise<RunArtifacts>;

@@ -42,6 +42,7 @@ export function translateSettings(
   return {
     repeat: run.repeat,
     isFormat: run.kind === 'format',
+    skipFile: run.skipFile,
     intervals: rd.elapsed && Math.round((rd.elapsed + rd.warmup) / rd.interval),
     warmupIntervals: warmupIntervals(run),
     intervalSeconds: rd.interval,

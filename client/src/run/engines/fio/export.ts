@@ -18,7 +18,8 @@ const UNSPELLABLE = /[#;\p{Cc}]|\$(\{|pagesize|mb_memory|ncpus)|^\s|[\s\\]$/u;
 export function exportFioJob(plan: Plan, request: RunRequest): string {
   if (plan.language !== 'vdbench')
     throw refusal('unsupported', 'Only a Vdbench profile can be exported.');
-  const job = createJob(plan, request);
+  // A job file cannot end its rounds by itself, so it has each point once.
+  const job = createJob({ ...plan, rdDirectives: [] }, request);
   refuseIfAny(findUnsupported(job));
   const relative = job.runs.find(relativeRate);
   if (relative) {

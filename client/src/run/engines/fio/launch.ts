@@ -156,8 +156,10 @@ export function reportsLive(run: JobRun): boolean {
 export function measureLines(run: JobRun, index: number, setup: Setup, how: MeasureCall): string[] {
   const { rd, wds } = run.parameters;
   const name = `point-${run.planned + 1}`;
+  const repeat = run.repeat > 1 ? `-repeat-${run.repeat}` : '';
+  const round = run.round ? `-round-${run.round}` : '';
   const measure = [
-    `${how.command} ${name} ${name}${run.repeat > 1 ? `-repeat-${run.repeat}` : ''}`,
+    `${how.command} ${name} ${name}${repeat}${round}`,
     `${how.interval} ${how.warmup}`,
     ...(wds.every(({ rdpct }) => rdpct >= 100) ? ['--readonly'] : []),
   ];
@@ -171,5 +173,5 @@ export function measureLines(run: JobRun, index: number, setup: Setup, how: Meas
   ];
   if (rd.iorate === 'curve') lines.push('top=$measured');
   if (run.pause > 0 && index < setup.job.runs.length - 1) lines.push(`sleep ${run.pause}`);
-  return lines;
+  return run.skipFile ? [`if [ ! -e ${run.skipFile} ]; then`, ...lines, 'fi'] : lines;
 }

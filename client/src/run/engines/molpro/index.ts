@@ -5,7 +5,7 @@ import type { Problem, Metrics, Point } from '#common/record';
 import type { Span } from '#common/span';
 import { parseOutput, type MolproError, type MolproOutput } from '#formats/molpro/output';
 import { jobPoint, toProblem, tablePoints, withCacheWarnings } from '#formats/molpro/points';
-import { findSpan, refusal, type Job } from '#run/job';
+import { findSpan, pointKindOf, refusal, type Job } from '#run/job';
 import { assignments, commandLine, quoted } from '#run/targets/quote';
 import type { Engine, PreparedLaunch, Setup, ReportedOutput, RunOutput } from '../engine';
 import { findScratchDirectory } from '../support';
@@ -120,6 +120,7 @@ export function readReports(
     points: passes.flatMap(({ run, jobs }) =>
       buildPoints(jobs, { ...run.parameters.rd, molproArgs }, plan).map((point) => ({
         ...point,
+        kind: pointKindOf(plan, { kind: 'measure', definition: point.rd ?? '' }),
         repeat: run.repeat,
       })),
     ),

@@ -1,10 +1,12 @@
 // Vdbench runs all points in one process, so it calls the run's guard as its own startcmd and endcmd.
 import type { FlatItem } from '#common/plan';
+import { STEADY_WINDOW } from '#common/plan/directives';
 import { textsOf, unescapeWords } from '#languages/vdbench/spelling';
 import { namesFilledIn, namesWrittenBy } from '#run/guard/paths';
 import { listLinkedHosts, linkSteps } from '#run/hosts/links';
 import { assignments } from '#run/targets/quote';
 import common from '#run/targets/scripts/common.sh';
+import type { Job, JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import type { Batch } from './batches';
 import hook from './hook.sh';
@@ -65,13 +67,28 @@ export function commandItems(rds: readonly RdItems[], setup: Setup): string[][] 
     const keepsPause = hasPause && !movesPause;
     const place = followsPause || (keepsPause && pauses.length > 1) ? 'slave' : 'master';
     followsPause = keepsPause;
+    const skip = skipSteps(main, setup.job);
     const pause = `pause ${setup.job.runs.indexOf(main)} ${pauses.join(' ')}`;
     return [
-      ...wrapCommands('startcmd', starts, [begin.join(' ')], place),
+      ...wrapCommands('startcmd', starts, [...skip, begin.join(' ')], place),
       ...wrapCommands('endcmd', ends, movesPause ? ['end', pause] : ['end']),
       ...(movesPause ? ['pause=0'] : []),
     ];
   });
+}
+
+/** Rounds are skipped through Vdbench's monitor file, so the profile must have none of its own. */
+export function skipsRounds({ plan, runs }: Job): boolean {
+  const hasMonitor = plan.writes.some(({ kind, name }) => kind === 'side' && name === 'monitor');
+  return !hasMonitor && runs.some(({ skipFile }) => skipFile);
+}
+
+/** Vdbench cannot leave an rd out. It can only end that one, or all, after the first interval. */
+function skipSteps(run: JobRun, job: Job): string[] {
+  const { skipFile, round = 0 } = run;
+  if (round <= STEADY_WINDOW || !skipsRounds(job)) return [];
+  const request = job.runs.at(-1)?.skipFile === skipFile ? 'end_vdbench' : 'end_rd';
+  return [`skip ${job.runs.indexOf(run)} ${skipFile} ${request}`];
 }
 
 export function isCommand(key: string): boolean {

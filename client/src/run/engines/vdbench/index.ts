@@ -5,7 +5,7 @@ import { withoutLoginCommands } from '#run/hosts/logins';
 import { refuseIfAny } from '#run/job';
 import { commandLine, quoted } from '#run/targets/quote';
 import type { Engine, PreparedLaunch, Setup } from '../engine';
-import { firstStep, hookScript } from './hooks';
+import { firstStep, hookScript, skipsRounds } from './hooks';
 import { hasOtherHosts, prepareHosts } from './hosts';
 import { listStoragePaths, type StoragePath } from './paths';
 import { flatProfile } from './profile';
@@ -17,6 +17,9 @@ import { findAnchorProblems, availability, findUnsupported, checkFolder } from '
 const PROFILE = 'flat.vdb';
 const NO_PDM =
   'The *pdm lines are left out, since they would move the reports and start another program.';
+
+const ALL_ROUNDS =
+  'The profile has its own monitor=, so Vdbench runs all rounds, also those after a steady state.';
 
 export const vdbenchEngine: Engine = {
   name: 'vdbench',
@@ -60,6 +63,7 @@ function prepareLaunch(setup: Setup): PreparedLaunch {
     command: { script: `${script.join('\n')}\n` },
     approximations: [
       ...(job.plan.directives.length > 0 ? [NO_PDM] : []),
+      ...(job.runs.some(({ round }) => round) && !skipsRounds(job) ? [ALL_ROUNDS] : []),
       ...(others?.approximations ?? []),
     ],
     hosts: others?.hosts,

@@ -8,7 +8,7 @@ import { escapeWord } from '#common/plan/vdbenchText';
 import type { Job, JobRun } from '#run/job';
 import type { Setup } from '../engine';
 import { chooseAliases, splitIntoBatches, type Batch } from './batches';
-import { generalItems, commandItems, isCommand } from './hooks';
+import { generalItems, commandItems, isCommand, skipsRounds } from './hooks';
 import { hasOtherHosts, hdLines } from './hosts';
 import type { StoragePath } from './paths';
 
@@ -41,6 +41,7 @@ export function flatProfile(setup: Setup, locations: readonly StoragePath[]): st
     ...inSection('general').flatMap(({ items }) =>
       generalItems(items, setup).map((text) => [text]),
     ),
+    ...(skipsRounds(job) ? [[`monitor=${setup.folder}/monitor`]] : []),
     ...(forbidsFormat(setup, locations) ? [['formatsds=no']] : []),
     ...(hasOtherHosts(setup) ? hdLines(setup) : inSection('hd').map(({ items }) => textsOf(items))),
     ...inSection('rg').map(({ items }) => textsOf(items)),

@@ -12,9 +12,10 @@ import { HistogramParser } from '#formats/vdbench/histogram';
 import type { RunLocator } from '#formats/vdbench/sections';
 import { Placement } from '#languages/vdbench/placement';
 import { warmupIntervals } from '#run/collector';
-import type { Job, JobRun } from '#run/job';
+import type { JobRun } from '#run/job';
 import type { ReportedOutput, RunOutput, Setup } from '../engine';
 import { spreadOverHosts } from '../fio/hosts/spread';
+import { findPositions } from '../support';
 import { chooseAliases, createRunSequence, listPrintedRuns, splitIntoBatches } from './batches';
 
 export function readReports(output: RunOutput, { job }: Setup): ReportedOutput {
@@ -84,16 +85,4 @@ export function readReports(output: RunOutput, { job }: Setup): ReportedOutput {
 function listBusyHds(run: JobRun, placement: Placement): string[] {
   if (run.parameters.fwds) return placement.listHostPaths([run]).map(({ hd }) => hd);
   return [...spreadOverHosts(run, placement).keys()];
-}
-
-/** Each point's position in the job. The fill has none. */
-function findPositions(points: readonly Point[], { runs }: Job): (number | undefined)[] {
-  let next = 0;
-  return points.map(({ rd, name, repeat, fingerprint }) => {
-    if (rd === undefined) return undefined;
-    const isIt = (run: JobRun): boolean =>
-      run.rd === name && run.repeat === repeat && run.fingerprint === fingerprint;
-    for (let run = runs[next]; run && !isIt(run); run = runs[next]) next++;
-    return next++;
-  });
 }

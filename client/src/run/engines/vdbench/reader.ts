@@ -11,6 +11,10 @@ import type { JobRun } from '#run/job';
 import type { RunEvent, Setup } from '../engine';
 import { createRunSequence } from './batches';
 import { FailureDetector } from './failures';
+import { skipsRounds } from './hooks';
+
+/** Vdbench's answers to the monitor file. The same request by its shutdown file names that file. */
+const SKIPPED = /User requested early (shutdown of this run|Vdbench termination)\./;
 
 export function createReader(setup: Setup): (line: string) => readonly RunEvent[] {
   const findRun = createRunSequence(setup.job);
@@ -20,6 +24,8 @@ export function createReader(setup: Setup): (line: string) => readonly RunEvent[
   let current: { section: RunSection; isPlanned: boolean } | undefined;
   /** Present until the average of a planned run. The rows of any other run are ignored. */
   let rows: RowAccumulator | undefined;
+
+  const maySkip = skipsRounds(setup.job);
 
   const start = (section: RunSection): RunEvent[] => {
     const started = findRun(section.name);
@@ -31,6 +37,11 @@ export function createReader(setup: Setup): (line: string) => readonly RunEvent[
   };
 
   const takeMessage = (line: string): RunEvent[] => {
+    if (maySkip && SKIPPED.test(line)) {
+      rows = undefined;
+      if (current) current.isPlanned = false;
+      return [{ type: 'skipped' }];
+    }
     const { kind, problem } = failures.take(line);
     if (problem) return [{ type: 'problem', ...problem }];
     const isValidation = kind === 'validated' || kind === 'corruption' || kind === 'ioError';

@@ -5,6 +5,7 @@
 import { sumBy } from '#common/lists';
 import type { Point, QualityWarning } from '#common/record';
 import { QUEUEING_FILE, type BlockRun, type BlockWork, type ThreadGroup } from '#engine/block/work';
+import { findPositions } from '#run/engines/support';
 import type { Job } from '#run/job';
 import type { Program } from '#run/targets/target';
 
@@ -81,16 +82,14 @@ export function nodeSettings({ runs }: BlockWork, node: Program | undefined): No
 export function addQueueingWarnings(
   points: readonly Point[],
   outputs: ReadonlyMap<string, string>,
-  { runs }: Job,
+  job: Job,
 ): Point[] {
   if (!outputs.has(QUEUEING_FILE)) return [...points];
   const addedByRun = parseQueueing(outputs);
-  const measured = points.filter(({ kind }) => kind === 'measure');
-  return points.map((point) => {
-    // Points come in the order of their runs, but `stopcurve` can leave out the end of a repeat.
-    const own = measured.filter(({ repeat }) => repeat === point.repeat).indexOf(point);
-    const index = runs.findIndex(({ repeat }) => repeat === point.repeat) + own;
-    const warning = own < 0 ? undefined : queueingWarning(point, addedByRun[index]);
+  const positions = findPositions(points, job);
+  return points.map((point, index) => {
+    const isQuoted = point.kind === 'measure' || point.kind === 'round';
+    const warning = isQuoted && queueingWarning(point, addedByRun[positions[index] ?? -1]);
     return warning ? { ...point, verdicts: [...point.verdicts, warning] } : point;
   });
 }
