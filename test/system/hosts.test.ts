@@ -12,7 +12,7 @@ import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { bench, measured, saying, until } from '#test/support/cli';
 import { HOSTS, namespaces, serveCluster } from '#test/support/cluster';
-import { describeIf, describeNeeding, vdbench } from '#test/support/needs';
+import { allTests, describeIf, describeNeeding, vdbench } from '#test/support/needs';
 import { digestOf, reasonIn } from '#test/support/profiles';
 import { MINE, pauseOf, twoPoints } from '#test/support/guard';
 
@@ -43,6 +43,33 @@ function onThreeHosts(engine, settings) {
       16 * MIB,
     );
   });
+
+  it.runIf(allTests)(
+    'skips the rounds after a steady state, and judges reads apart',
+    async () => {
+      const lab = await cluster(settings);
+      lab.write(
+        'p.vdb',
+        `${HDS}
+sd=own,lun=own.dat,size=4m,threads=3,openflags=o_direct
+wd=w,sd=*,rdpct=70
+# benchlens-steady rounds=10
+# benchlens-require read.p90<=1s, write.iops>=500
+rd=rounds,wd=w,iorate=600,elapsed=2,distribution=deterministic
+rd=after,wd=w,iorate=300,elapsed=2`,
+      );
+      const { answer, stderr } = await lab.json('run', 'p.vdb');
+      expect(answer.status, stderr).toBe('completed');
+      expect(answer.answers).toMatchObject([
+        { reached: true },
+        { status: 'pass' },
+        { status: 'fail' },
+      ]);
+      expect(answer.points.filter(({ round }) => round).length).toBeLessThan(10);
+      expect(measured(answer).map(({ hosts }) => Object.keys(hosts))).toEqual([HOSTS, HOSTS]);
+    },
+    170_000,
+  );
 
   it('keeps the points before a host is cut off, leaves nothing running, and resumes', async () => {
     const lab = await cluster(settings);

@@ -3,6 +3,7 @@ import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync } from 
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { bench, measured, saying, until } from '#test/support/cli';
+import { allTests } from '#test/support/needs';
 import { profile, reasonIn } from '#test/support/profiles';
 import { MINE, twoPoints } from '#test/support/guard';
 
@@ -25,6 +26,14 @@ it('runs, knows its scratch data again, and asks about any other file', async ()
   }
   place.write('a.dat', Buffer.alloc(4 << 20));
   expect(reasonIn(await place.json('run', 'p.vdb')).code).toBe('needs-consent');
+});
+
+it.runIf(allTests)('skips the rounds after a steady state', async () => {
+  const text = `sd=s,lun=a.dat,size=4m\nwd=w,sd=s\n# benchlens-steady
+rd=r,wd=w,iorate=100,distribution=deterministic,elapsed=2`;
+  const { answer } = await withoutShell({ 'p.vdb': text }).json('run', 'p.vdb');
+  expect(answer).toMatchObject({ status: 'completed', answers: [{ reached: true }] });
+  expect(answer.points.filter(({ round }) => round).length).toBeLessThan(25);
 });
 
 it.each([

@@ -99,7 +99,9 @@ async function startAndWatch(
       ? new CommandError(EXIT.interrupted, 'Interrupted. Nothing was run.')
       : error;
   });
-  log(`Run ${active.run.id}: ${extentText(job.runs)}, with ${measuredBy(active.record)}.`);
+  const once = job.runs.filter(({ round = 1 }) => round === 1);
+  const extent = extentText(once, job.request.smoke ? [] : job.plan.rdDirectives);
+  log(`Run ${active.run.id}: ${extent}, with ${measuredBy(active.record)}.`);
   return watch(active, options, signal);
 }
 

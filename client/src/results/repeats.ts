@@ -45,14 +45,14 @@ export function isBroken({ verdicts }: Point): boolean {
   return verdicts.some(({ code }) => BROKEN.has(code));
 }
 
-/** Runs in different set-ups are not repeats, whatever their label says. */
+/** Runs in different set-ups are not repeats, whatever their label says. Nor are a steady window and a single run. */
 export function setupKey(record: RunRecord, point: Point): string {
   const { target, route, engine, engineVersion, environment } = record;
   const paths = new Set(describePoint(point).paths);
   const devices = listDevices(record)
     .filter(({ name }) => paths.has(name))
     .map((device) => [device.model, device.serial, device.firmware, device.fileSystemType]);
-  const measurer = [engine, engineVersion, interfaceKey(point)];
+  const measurer = [engine, engineVersion, interfaceKey(point), point.window !== undefined];
   const settings = listStorage(record, [...paths]).map(settingsKey);
   return JSON.stringify([target, route, measurer, environment.host, devices, settings]);
 }

@@ -1,6 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import { progressText } from '#report/text/record';
+import { setupKey } from '#results/repeats';
 import { mergeRepeats } from '#results/sweep';
 import { withAnswers } from '#run/answers';
+import { PointCollector } from '#run/collector';
 import { countResults, createJob } from '#run/job';
 import { listSeries, withWindows } from '#run/rounds';
 import { planned } from '#test/support/records';
@@ -62,6 +65,29 @@ describe('a steady rd', () => {
       { status: 'pass' },
     ]);
     expect(finish(cliff, 1 + 14).answers).toEqual(answers);
+  });
+
+  it('is no repeat of a single run with the same settings', () => {
+    const record = finish(cliff);
+    const result = record.points.find(({ window }) => window);
+    expect(setupKey(record, result)).not.toBe(setupKey(record, { ...result, window: undefined }));
+  });
+
+  it('shows its round, and the most time that is left', () => {
+    const setup = { job: createJob(PLAN, { rds: ['rounds', 'last'] }), luns: {} };
+    const collector = new PointCollector(setup);
+    const total = { ios: 9, bytes: 9, reads: 0, writes: 9, totalMs: 9, readMs: 0, writeMs: 9 };
+    const texts = setup.job.runs.slice(0, 11).map((_, run) => {
+      collector.take({ type: 'start', run });
+      const text = progressText(setup, collector.live);
+      collector.take({ type: 'interval', number: 2, seconds: 1, total });
+      collector.take({ type: 'done' });
+      return text;
+    });
+    expect(texts.slice(-2)).toEqual([
+      'rounds threads=2 (2 of 4, round 5 of at most 10) · starting · at most 2 min 10 s left',
+      'rounds threads=1 (1 of 4, steady, finishing this point) · starting · 30 s left',
+    ]);
   });
 
   it('warns once where it was not reached', () => {

@@ -144,7 +144,7 @@ export class Runs implements Disposable {
         if (outage !== undefined) {
           progress.report({ message: escapeMessage(`it goes on, but cannot be heard. ${outage}`) });
         } else if (live) {
-          const pct = Math.max(shownPct, 100 - (100 * secondsLeft(setup, live)) / total);
+          const pct = Math.max(shownPct, 100 - (100 * secondsLeft(live)) / total);
           const message = escapeMessage(progressText(setup, live));
           progress.report({ message, increment: pct - shownPct });
           shownPct = pct;

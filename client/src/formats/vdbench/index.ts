@@ -1,4 +1,5 @@
 // Reads what Vdbench has left of an execution: its output folder, or any one file with its figures.
+import type { Point } from '#common/record';
 import { basename, dirname } from 'node:path';
 import { groupBy } from '#common/lists';
 import type { ImportedRun, Importer, ImportTools, Rejection, TextSource } from '../importer';
@@ -87,12 +88,18 @@ async function importExecution(
   const parmfile = findReport('parmfile', others);
   const profile = await matchProfile(parmfile, runs, commandLine, facts.engineVersion, tools);
   const logs = [...files.map(({ messages }) => messages), ...(await readMessageLogs(others))];
-  const points = await buildPoints(runs, profile.planned, sources);
-  const outcome = decideOutcome(runs, points, logs);
+  const all = await buildPoints(runs, profile.planned, sources);
+  const outcome = decideOutcome(runs, all, logs);
+  const isPreparation = ({ kind, rd = '' }: Point): boolean =>
+    kind === 'measure' && profile.preparations?.includes(rd) === true;
+  const points = outcome.points.map((point): Point =>
+    isPreparation(point) ? { ...point, kind: 'preparation' } : point,
+  );
   const measured = points.filter(({ kind }) => kind === 'measure').length;
   return {
     ...facts,
     ...outcome,
+    points,
     engine: 'vdbench',
     language: 'vdbench',
     variables: parseVariables(commandLine?.words ?? []),

@@ -14,6 +14,8 @@ interface MatchedProfile {
   /** The planned run of each run of the output. Absent unless they all agree. */
   readonly planned?: readonly (Run | undefined)[];
   readonly plannedPoints?: number;
+  /** The rds that are marked as preparations. */
+  readonly preparations?: readonly string[];
   readonly warnings: readonly string[];
 }
 
@@ -66,12 +68,25 @@ export async function matchProfile(
   if ('unplanned' in match) {
     return unmatched(kept, `the run ${match.unplanned.name} is not as parmfile.html has it`);
   }
+  const preparations = (plan.rdDirectives ?? []).flatMap(({ rd, isPreparation }) =>
+    isPreparation ? rd : [],
+  );
+  const measured = plan.runs.filter(
+    ({ kind, definition }) => kind === 'measure' && !preparations.includes(definition),
+  );
   return {
     kept,
-    planned: match.planned,
-    plannedPoints: plan.runs.filter(({ kind }) => kind === 'measure').length,
+    planned: match.planned.map((run) => run && withoutSearch(run)),
+    plannedPoints: measured.length,
+    preparations,
     warnings: commandLine ? [] : [NO_LOG],
   };
+}
+
+/** To Vdbench a search is a comment, so what it measured is not the rate that a search finds. */
+function withoutSearch(run: Run): Run {
+  const { search, ...rd } = run.parameters.rd;
+  return search === undefined ? run : { ...run, parameters: { ...run.parameters, rd } };
 }
 
 function unmatched(kept: MatchedProfile['kept'], reason: string): MatchedProfile {

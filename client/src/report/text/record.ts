@@ -6,6 +6,7 @@ import type { StoredRecord } from '#results/store';
 import { findCurves, findKnee, mergeRepeats } from '#results/sweep';
 import type { LivePoint } from '#run/collector';
 import type { Setup } from '#run/engines/engine';
+import type { Job } from '#run/job';
 import { benchmarkView } from '../benchmark';
 import { summarizeWarnings } from '../qualityWarnings';
 import { engineTitle } from '#results/tools';
@@ -115,7 +116,7 @@ export function progressText({ job, luns }: Setup, live: LivePoint): string {
     const total = sumBy(filled, ({ size, fillFrom = 0 }) => size - fillFrom);
     return `filling ${counted(filled.length, 'file')}: ${sizeText(live.bytes)} of ${sizeText(Math.max(total, live.bytes))}`;
   }
-  const place = job.runs.length > 1 ? ` (${index + 1} of ${job.runs.length})` : '';
+  const place = placeText(job, live);
   const custom = adapterFor(job.plan).customResults;
   if (custom) {
     const state = latest ? custom.progressText(run, latest, live.bytes) : (live.step ?? 'starting');
@@ -125,15 +126,28 @@ export function progressText({ job, luns }: Setup, live: LivePoint): string {
     ? `${latest.warmup ? 'warming up, ' : ''}${headline(latest, rateUnit(run))}`
     : (live.step ?? 'starting');
   const title = `${run.rd} ${loopsText(run.loops)}`.trim();
-  return `${title}${place} · ${figures} · ${durationText(secondsLeft({ job }, live))} left`;
+  const bound = live.upcoming.some(({ round }) => round) ? 'at most ' : '';
+  return `${title}${place} · ${figures} · ${bound}${durationText(secondsLeft(live))} left`;
 }
 
-export function secondsLeft(
-  { job }: Pick<Setup, 'job'>,
-  { index, run, seconds }: LivePoint,
-): number {
+/** The rounds of a point count as one, since nobody knows how many there will be. */
+function placeText({ plan, runs }: Job, { run, isSurplus }: LivePoint): string {
+  const points = runs.filter(({ round = 1 }) => round === 1);
+  const index = points.findIndex(
+    (one) => one.planned === run?.planned && one.repeat === run.repeat,
+  );
+  const steady = plan.rdDirectives?.find(({ rd }) => rd === run?.definition)?.steady;
+  const round = run?.round && `round ${run.round} of at most ${steady?.rounds}`;
+  const parts = [
+    points.length > 1 && `${index + 1} of ${points.length}`,
+    isSurplus ? 'steady, finishing this point' : round,
+  ].filter(Boolean);
+  return parts.length > 0 ? ` (${parts.join(', ')})` : '';
+}
+
+export function secondsLeft({ run, seconds, upcoming }: LivePoint): number {
   const spent = Math.min(seconds, (run?.elapsed ?? 0) + (run?.warmup ?? 0));
-  return Math.max(0, wallClockSeconds(job.runs.slice(index ?? 0)) - spent);
+  return Math.max(0, wallClockSeconds(run ? [run, ...upcoming] : upcoming) - spent);
 }
 
 function pointRunTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {

@@ -45,12 +45,18 @@ export function listDifferences(pairs: readonly Pair[]): string[] {
       ? []
       : `I/O interface: ${one.ioInterface ?? 'not recorded'} → ${other.ioInterface ?? 'not recorded'}`,
   );
+  const methods = pairs.flatMap((pair) => {
+    const [one, other] = [pair.a, pair.b].map(({ point }) =>
+      point.window ? 'five rounds' : 'single run',
+    );
+    return one === other ? [] : `method: ${one} → ${other}`;
+  });
   const approximationsOf: SetupFactReader = ({ approximations }) => approximations;
   const [nearA, nearB] = [listValues(a, approximationsOf), listValues(b, approximationsOf)];
   return [
     ...facts,
     ...listDeviceDifferences(pairs),
-    ...new Set([...interfaces, ...settings, ...headings]),
+    ...new Set([...interfaces, ...methods, ...settings, ...headings]),
     ...nearA.filter((note) => !nearB.includes(note)).map((note) => `only in A: ${note}`),
     ...nearB.filter((note) => !nearA.includes(note)).map((note) => `only in B: ${note}`),
   ];

@@ -78,6 +78,27 @@ describe("the figures of Vdbench's output", () => {
     expect(mix.hosts).toBeUndefined();
   });
 
+  it('have the histograms of reads and of writes, which add up to the whole', async () => {
+    const [point] = measured(await imported(recorded('5.04.05/locale-de')));
+    const [all, reads, writes] = [point.histogram, point.readHistogram, point.writeHistogram].map(
+      (buckets) => buckets.reduce((sum, { count }) => sum + count, 0),
+    );
+    expect(reads + writes).toBe(all);
+    expect(Math.abs((100 * reads) / all - point.metrics.readPct)).toBeLessThan(2);
+  });
+
+  it.each([
+    ['prepare', 'preparation'],
+    ['search p99<=2ms', 'measure'],
+  ])('of an rd with benchlens-%s are a plain %s', async (directive, kind) => {
+    const files = recorded('5.04.05/sweep-threads-xfersize');
+    const text = files['profile.vdb'].replace(/^rd=/m, `# benchlens-${directive}\nrd=`);
+    const parmfile = (profile) => ({ ...files, 'parmfile.html': `<pre>\n${profile}\n* Vdbench` });
+    const [{ fingerprint }] = measured(await imported(parmfile(files['profile.vdb'])));
+    const { points } = await imported(parmfile(text));
+    expect(points.find((point) => point.kind !== 'format')).toMatchObject({ kind, fingerprint });
+  });
+
   it('come for each host, with a histogram', async () => {
     const points = measured(await imported(hosts));
     expect(ratesOf(points[2].hosts)).toEqual({ one: 27, two: 20 });
