@@ -139,7 +139,7 @@ function histogramOf({ ios, totalMs }, intervals) {
   return Object.fromEntries(entries.filter(([, count]) => count > 0));
 }
 
-function seeded(seed) {
+export function seeded(seed) {
   let state = seed * 7919;
   return () => (state = (state * 48271) % 2147483647) / 2147483647;
 }

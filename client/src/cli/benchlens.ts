@@ -6,6 +6,9 @@ import { LANGUAGE_IDS } from '#common/languages';
 import { hideSecrets } from '#common/secrets';
 import { version } from '../../../package.json';
 import { EXIT, reportError, type ResultsOptions } from './command';
+import type { SideOption } from './turns';
+
+const sideOptions: SideOption[] = [];
 
 const program = new Command('benchlens')
   .description('Checks and runs Vdbench profiles and Molpro inputs, and keeps what they measured.')
@@ -38,20 +41,28 @@ withProfileOptions(program.command('plan'))
   .argument('<file>')
   .action(lazily(async () => (await import('./plan')).plan));
 
-withConsentOptions(withProfileOptions(program.command('run')))
+withRunOptions(program.command('run'))
   .description('run a profile and store the result')
-  .argument('<file>')
-  .option('--rd <name>', 'run only this rd (repeats)', collect)
-  .option('--target <name>', 'where to run: local, or a target of benchlens.json')
-  .addOption(
-    new Option('--engine <name>', 'what does the I/O')
-      .choices(['auto', 'vdbench', 'fio', 'builtin', 'molpro'])
-      .default('auto'),
-  )
-  .option('--smoke', 'run every point for two seconds only')
-  .option('--repeat <n>', 'run everything n times', wholeNumberUpTo(1000))
-  .option('--label <text>', 'a label to keep with the result')
   .action(lazily(async () => (await import('./run')).run));
+
+withSideOptions(withRunOptions(program.command('ab')))
+  .description('say which of two or more sides is better, by running them in turns')
+  .option(
+    '--side-target <name:target>',
+    'where a side runs (repeats)',
+    collectSide('--side-target'),
+  )
+  .option(
+    '--rounds <n>',
+    'how many turns each side takes (default: 6, or the next multiple of the sides)',
+    wholeNumberUpTo(1000, 2),
+  )
+  .option(
+    '--seed <n>',
+    'take turns in the order that this seed gave before',
+    wholeNumberUpTo(2 ** 31, 0),
+  )
+  .action(lazily(async () => (await import('./run')).ab));
 
 withProfileOptions(program.command('export'))
   .description('write a profile as a job file for fio')
@@ -71,7 +82,7 @@ withFormatOption(program.command('cancel'))
   .option('--give-up', 'close its record even if the target cannot be reached')
   .action(lazily(async () => (await import('./run')).cancel));
 
-withConsentOptions(withFormatOption(program.command('resume')))
+withSideOptions(withConsentOptions(withFormatOption(program.command('resume'))))
   .description('run the points that an unfinished record lacks')
   .argument('<id>', 'a record id, as benchlens results lists it')
   .option(
@@ -185,10 +196,51 @@ function withPoolingOption(command: Command): Command {
   return command.option('--pool-hosts', 'take runs on hosts that are alike for repeats');
 }
 
+function withRunOptions(command: Command): Command {
+  return withConsentOptions(withProfileOptions(command))
+    .argument('<file>')
+    .option('--rd <name>', 'run only this rd (repeats)', collect)
+    .option('--target <name>', 'where to run: local, or a target of benchlens.json')
+    .addOption(
+      new Option('--engine <name>', 'what does the I/O')
+        .choices(['auto', 'vdbench', 'fio', 'builtin', 'molpro'])
+        .default('auto'),
+    )
+    .option('--smoke', 'run every point for two seconds only')
+    .option('--repeat <n>', 'run everything n times', wholeNumberUpTo(1000))
+    .option('--label <text>', 'a label to keep with the result');
+}
+
+/** The three options fill one list, `sides`, since the order of the sides is that of their first mention. */
+function withSideOptions(command: Command): Command {
+  return command
+    .option(
+      '--side <name:var=value>',
+      'a side, and the value that it gives $var (repeats)',
+      collectSide('--side'),
+    )
+    .option(
+      '--side-setup <name:command>',
+      'a shell command to run on its target before each turn of a side (repeats)',
+      collectSide('--side-setup'),
+    )
+    .hook(
+      'preAction',
+      (own) => void own.setOptionValue('sides', sideOptions.length > 0 ? sideOptions : undefined),
+    );
+}
+
+function collectSide(flag: string): (text: string) => void {
+  return (text) => void sideOptions.push({ flag, text });
+}
+
 function withConsentOptions(command: Command): Command {
   return command
     .option('--allow-write <path>', 'consent to overwrite this path, or HD:PATH (repeats)', collect)
-    .option('--allow-commands', "consent to execute the profile's commands");
+    .option(
+      '--allow-commands',
+      "consent to execute the profile's commands, and those of a side's set-up",
+    );
 }
 
 function withProfileOptions(command: Command): Command {
@@ -220,11 +272,11 @@ function parseVariable(
   return { ...earlier, [name]: assignment.slice(equals + 1) };
 }
 
-function wholeNumberUpTo(most: number): (text: string) => number {
+function wholeNumberUpTo(most: number, least = 1): (text: string) => number {
   return (text) => {
-    const count = /^\d+$/.test(text) ? Number(text) : 0;
-    if (count >= 1 && count <= most) return count;
-    throw new InvalidArgumentError(`Give a number from 1 to ${most}.`);
+    const count = /^\d+$/.test(text) ? Number(text) : -1;
+    if (count >= least && count <= most) return count;
+    throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
   };
 }
 

@@ -1,24 +1,20 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, basename } from 'node:path';
+import { dirname, basename, resolve } from 'node:path';
 import { describeError } from '#common/errors';
 import type { RunRecord } from '#common/record';
 import { connectionTo } from '#common/targets';
+import { counted, listed } from '#common/words';
 import { adapterFor } from '#languages';
 import { measuredBy } from '#report/figures';
 import { hostsKey, hostsText } from '#report/text/hosts';
 import { extentText } from '#report/text/plan';
-import { progressText, recordText } from '#report/text/record';
+import { updateText } from '#report/text/progress';
+import { recordText } from '#report/text/record';
 import { Store, type StoredRecord } from '#results/store';
 import { createJob } from '#run/job';
-import { activeRuns, attachableRuns, reloadActiveRun, noteRename } from '#run/lifecycle/active';
+import { activeRuns, attachableRuns, noteRename } from '#run/lifecycle/active';
 import type { ActiveRun } from '#run/lifecycle/active';
-import {
-  abandonRun,
-  followRun,
-  refreshRun,
-  SaveError,
-  type RunUpdate,
-} from '#run/lifecycle/follow';
+import { refreshRun, SaveError, type RunUpdate } from '#run/lifecycle/follow';
 import {
   isResumable,
   pointsSoFar,
@@ -26,7 +22,9 @@ import {
   requireSecrets,
   reusableVariables,
 } from '#run/lifecycle/resume';
-import { startRun } from '#run/lifecycle/start';
+import type { StartCallbacks } from '#run/lifecycle/start';
+import { abandonJob, cancelJob, followJob, startJob } from '#run/procedures';
+import { startTurns, type TurnsOptions } from '#run/procedures/turns';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
 import {
   EXIT,
@@ -42,6 +40,7 @@ import type { ConsentOptions, ProfileOptions, ResultsOptions } from './command';
 import { askForConsent } from './consent';
 import { openProfile, planOrFail } from './profile';
 import { requireRecord, openStore } from './stored';
+import { planResumedSides, planSides, printTurns, type SideOptions } from './turns';
 
 interface RunOptions extends ProfileOptions, ConsentOptions {
   readonly rd?: readonly string[];
@@ -54,6 +53,36 @@ interface RunOptions extends ProfileOptions, ConsentOptions {
 
 export function run(file: string, options: RunOptions): Promise<number> {
   return startAndWatch(file, options);
+}
+
+export async function ab(
+  file: string,
+  options: RunOptions & SideOptions & Pick<TurnsOptions, 'rounds' | 'seed'>,
+): Promise<number> {
+  const { rd: rds, smoke, repeat, rounds, seed, engine, label } = options;
+  const sides = await planSides(file, options);
+  const store = openStore(dirname(resolve(file)));
+  const request = { rds, smoke, repeat };
+  return startAndWatchTurns({ sides, store, request, rounds, seed, engine, label }, options);
+}
+
+async function startAndWatchTurns(
+  turns: Omit<TurnsOptions, 'probe'>,
+  options: ConsentOptions & ResultsOptions,
+): Promise<number> {
+  const signal = abortOnCtrlC();
+  const probe: TurnsOptions['probe'] = (address) => probeTarget(createTarget(address));
+  const active = await startWithConsent(
+    (user) => startTurns({ ...turns, probe }, user),
+    options,
+    signal,
+  );
+  const { rounds = 0, seed } = active.record.turns ?? {};
+  const names = listed(turns.sides.map(({ name }) => name));
+  log(
+    `Run ${active.run.id}: ${names} take turns for ${counted(rounds, 'round')}, in the order of seed ${seed}.`,
+  );
+  return watch(active, options, signal);
 }
 
 async function startAndWatch(
@@ -83,11 +112,27 @@ async function startAndWatch(
     label: options.label,
     resumes: earlier?.record.id,
   };
-  const { isLocal } = connectionTo(target.address);
+  const active = await startWithConsent((user) => startJob(startOptions, user), options, signal);
+  const once = job.runs.filter(({ round = 1 }) => round === 1);
+  const extent = extentText(once, job.request.smoke ? [] : job.plan.rdDirectives);
+  log(`Run ${active.run.id}: ${extent}, with ${measuredBy(active.record)}.`);
+  return watch(active, options, signal);
+}
+
+function startWithConsent(
+  start: (user: StartCallbacks) => Promise<ActiveRun>,
+  options: ConsentOptions,
+  signal: AbortSignal,
+): Promise<ActiveRun> {
   let shown = '';
-  const active = await startRun(startOptions, {
+  return start({
     signal,
-    ask: (question, later) => askForConsent([question, ...later], options, isLocal),
+    ask: (question, later, address) =>
+      askForConsent(
+        [question, ...later],
+        options,
+        address !== undefined && connectionTo(address).isLocal,
+      ),
     warn: (message) => log(`Note: ${message}`),
     queued: (machine) => log(`Another run is going on ${machine}. This one waits for its turn.`),
     showHosts: (inspections) => {
@@ -99,17 +144,10 @@ async function startAndWatch(
       ? new CommandError(EXIT.interrupted, 'Interrupted. Nothing was run.')
       : error;
   });
-  const once = job.runs.filter(({ round = 1 }) => round === 1);
-  const extent = extentText(once, job.request.smoke ? [] : job.plan.rdDirectives);
-  log(`Run ${active.run.id}: ${extent}, with ${measuredBy(active.record)}.`);
-  return watch(active, options, signal);
 }
 
 /** Runs the points that a record lacks, as the profile has them now. */
-export async function resume(
-  id: string,
-  options: ConsentOptions & ProfileOptions,
-): Promise<number> {
+export async function resume(id: string, options: ConsentOptions & SideOptions): Promise<number> {
   const store = openStore();
   const active = attachableRuns().find((one) => one.run.id === id);
   if (active) await refreshRun(active);
@@ -117,6 +155,12 @@ export async function resume(
   if (!isResumable(record))
     throw failure(`The run ${id} is ${record.status}, so there is nothing to resume.`);
   const { request, target, engine, label, language } = record;
+  if (record.turns) {
+    const sides = await planResumedSides(record, store, options);
+    return startAndWatchTurns({ sides, store, request, earlier: record }, options);
+  }
+  if (options.sides)
+    throw usageError(`The run ${id} is no comparison in turns, so it has no sides.`);
   const same = { ...request, rd: request.rds, target, engine, label, language };
   return startAndWatch(store.profilePath(record), { ...options, ...same }, { record, store });
 }
@@ -132,17 +176,18 @@ export async function cancel(
   if (id !== undefined && options.giveUp && !activeRuns.get(id))
     return closeUnreachableRecord(id, options);
   const active = requireActiveRun(id);
-  const cancelling = createTarget(active.address).cancel(active.run);
-  const wasDelivered = await cancelling.then(
+  const wasDelivered = await cancelJob(active).then(
     () => true,
     (error: unknown) => {
       if (!options.giveUp) throw error;
       return false;
     },
   );
-  const record = wasDelivered
-    ? await followRun(active, new AbortController().signal, () => undefined)
-    : await abandonRun(active);
+  // Between the steps of a procedure, a cancel does not need its target at once.
+  const record =
+    wasDelivered && !(options.giveUp && active.procedure)
+      ? await followJob(active, new AbortController().signal, () => undefined)
+      : await abandonJob(active);
   if (record) printResult(record, active.storeRoot, options);
   return EXIT.success;
 }
@@ -161,7 +206,11 @@ function closeUnreachableRecord(id: string, options: ResultsOptions): number {
 }
 
 function requireActiveRun(id: string | undefined): ActiveRun {
-  const runs = attachableRuns().filter((active) => id === undefined || active.run.id === id);
+  // Any side's record stands for its comparison.
+  const wanted = id && (activeRuns.get(id)?.procedure?.id ?? id);
+  const runs = attachableRuns().filter(
+    (active) => wanted === undefined || active.run.id === wanted,
+  );
   const [only] = runs;
   if (only && runs.length === 1) return only;
   if (!only) throw failure(id === undefined ? 'No run is going.' : `The run ${id} is not going.`);
@@ -180,9 +229,9 @@ async function watch(
   const requestCancel = (): void => {
     log('Cancelling. Press Ctrl-C again to stop waiting for that.');
     process.once('SIGINT', detach);
-    createTarget(reloadActiveRun(active).address)
-      .cancel(active.run)
-      .catch((error: unknown) => log(`The run could not be cancelled: ${describeError(error)}`));
+    cancelJob(active).catch((error: unknown) =>
+      log(`The run could not be cancelled: ${describeError(error)}`),
+    );
   };
   if (interrupted.aborted) requestCancel();
   else interrupted.addEventListener('abort', requestCancel);
@@ -190,20 +239,21 @@ async function watch(
 
   let shown = '';
   let folder = readCurrentFolder();
-  const show = ({ live, outage }: RunUpdate): void => {
+  const show = (update: RunUpdate): void => {
     const [before, now] = [folder, readCurrentFolder()];
     folder = now;
     if (before && now && before !== now)
       noteRename(active.run.id, ...findRenamedFolder(before, now));
+    const { outage } = update;
     const text =
       outage === undefined
-        ? live && progressText(active.setup, live)
+        ? updateText(active, update)
         : `The connection was lost. The run continues; reconnecting. ${outage}`;
     if (text !== undefined && text !== shown) log(text);
     shown = text ?? shown;
   };
   try {
-    const record = await followRun(active, detaching.signal, show);
+    const record = await followJob(active, detaching.signal, show);
     if (!record) throw failure(`The record of ${active.run.id} has been deleted.`);
     const status = printResult(record, active.storeRoot, options);
     return interrupted.aborted && status !== EXIT.success ? EXIT.interrupted : status;
@@ -229,11 +279,14 @@ function abortOnCtrlC(): AbortSignal {
 
 function printResult(record: StoredRecord, storeRoot: string, { format }: ResultsOptions): number {
   for (const problem of record.problems) log(diagnosticText({ severity: 'error', ...problem }));
+  const store = new Store(storeRoot);
   // Only custom results are compared with other records, and listing a store takes time.
-  const others = adapterFor(record).customResults ? new Store(storeRoot).list().records : [];
-  if (format === 'json') printJson(record);
-  else print(recordText(record, others));
-  const isUnmet = record.answers?.some((one) => one.kind === 'require' && one.status !== 'pass');
+  const others = adapterFor(record).customResults ? store.list().records : [];
+  const records = record.turns ? printTurns(record, record.turns, store, { format }) : [record];
+  if (!record.turns && format === 'json') printJson(record);
+  else if (!record.turns) print(recordText(record, others));
+  const answers = records.flatMap((one) => one.answers ?? []);
+  const isUnmet = answers.some((one) => one.kind === 'require' && one.status !== 'pass');
   if (record.status === 'completed') return isUnmet ? EXIT.failure : EXIT.success;
   return record.status === 'cancelled' ? EXIT.interrupted : EXIT.failure;
 }

@@ -4,17 +4,20 @@ import { errorProblems } from '#common/errors';
 import { hideInPlan } from '#common/plan/secrets';
 import { FILE_KINDS, listRunnable } from '#languages';
 import { planText } from '#report/text/plan';
+import type { StoredRecord } from '#results/store';
 import { exportFioJob } from '#run/engines/fio/export';
+import { isResumable } from '#run/lifecycle/resume';
 import { importResults } from './importing';
 import { showInfo } from './messages';
 import { newProfile, openSample, openWalkthrough } from './newProfile';
 import { newObservedProfile } from './observedProfile';
 import { HistoryPanel } from './panel/historyPanel';
-import { fileOf } from './paths';
+import { diskPathOf, fileOf } from './paths';
 import type { OpenProfile } from './profiles';
 import { createResultCommands, findHistorySubject, showCharts } from './results/commands';
 import { forgetConsent } from './running/consent';
-import { resumeProfile, runProfile } from './running/launch';
+import { runProfile } from './running/launch';
+import { compareInTurns, rerunTurns } from './running/turns';
 import { askForVariables, planOrAsk } from './running/variables';
 import type { EditorCommand, Services } from './services';
 import { attachTarget, chooseEngine, describeTarget, switchTarget } from './targets/attach';
@@ -40,6 +43,7 @@ export function createCommands(
     'benchlens.runThreeTimes': onProfile((_, profile, rd) =>
       runProfile(services, profile, { repeat: 3, rds: rd === undefined ? undefined : [rd] }),
     ),
+    'benchlens.compareInTurns': onProfile(compareInTurns),
     'benchlens.resume': onProfile(resumeProfile),
     'benchlens.cancel': (id) => services.runs.cancel(asString(id)),
     'benchlens.showPlan': onProfile(showPlan),
@@ -111,6 +115,20 @@ async function runRd(
   const names = rds.map((place) => place.name);
   const rd = atCursor?.name ?? (await window.showQuickPick(names, { title: 'Run which rd?' }));
   return rd === undefined ? undefined : runProfile(services, profile, { rds: [rd] });
+}
+
+/** Runs the points that the profile's last run lacks, on the same target and engine. */
+async function resumeProfile(
+  services: Services,
+  profile: OpenProfile,
+): Promise<StoredRecord | undefined> {
+  const path = diskPathOf(profile.document.uri);
+  const latest = path === undefined ? undefined : services.records.findLatest(path);
+  if (!latest || !isResumable(latest)) {
+    throw new Error('The last run of this profile did not stop early, so nothing is to resume.');
+  }
+  if (latest.turns) return rerunTurns(services, profile, latest, { isResumed: true });
+  return runProfile(services, profile, latest.request, { like: latest, earlier: latest });
 }
 
 async function exportForFio({ profiles, problems }: Services, profile: OpenProfile): Promise<void> {

@@ -1,6 +1,7 @@
 import { commands, EventEmitter, window, workspace } from 'vscode';
 import type { ExtensionContext, TreeItem } from 'vscode';
 import { explainError, errorProblems } from '#common/errors';
+import { Store } from '#results/store';
 import { createCommands } from './commands';
 import { LanguageServer } from './languageServer';
 import { showError } from './messages';
@@ -10,6 +11,7 @@ import { Records } from './records';
 import { createTreeItem, listChildren, type ResultNode } from './results/tree';
 import { RunProblems } from './running/problems';
 import { Runs } from './running/runs';
+import { toTurnsSubject } from './running/turns';
 import type { Services } from './services';
 import { completeDevices } from './targets/devices';
 import { showStatus } from './targets/statusBar';
@@ -49,6 +51,10 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
     window.onDidChangeVisibleTextEditors(redraw),
     window.onDidChangeActiveTextEditor(redraw),
     profiles.onDidChange(() => pages.refresh()),
+    runs.onDidEnd(({ record, storeRoot }) => {
+      if (record.turns && record.status === 'completed')
+        panel.show(toTurnsSubject(record, new Store(storeRoot)));
+    }),
     showLenses(services, changed.event),
     showFigures(services, changed.event),
     showQualityWarnings(services, changed.event),

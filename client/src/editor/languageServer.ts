@@ -11,7 +11,12 @@ import { CloseAction, LanguageClient, State, TransportKind } from 'vscode-langua
 import type { CloseHandlerResult, ErrorHandler } from 'vscode-languageclient/node';
 import { isLanguage, LANGUAGE_IDS } from '#common/languages';
 import { PLAN_REQUEST, PLANS_CHANGED, type Plan, type Planning } from '#common/plan';
-import { TEXT_PLAN_REQUEST, VARIABLES_CHANGED, VARIABLES_REQUEST } from '#common/plan/request';
+import {
+  TEXT_PLAN_REQUEST,
+  VARIABLES_CHANGED,
+  VARIABLES_REQUEST,
+  type PlanRequest,
+} from '#common/plan/request';
 import type { GivenVariables } from '#common/plan/request';
 import { showError } from './messages';
 
@@ -94,9 +99,12 @@ export class LanguageServer {
     await this.#client.sendNotification(VARIABLES_CHANGED).catch(() => undefined);
   }
 
-  async plan(document: TextDocument): Promise<Planning | null> {
+  async plan(
+    document: TextDocument,
+    overrides?: PlanRequest['overrides'],
+  ): Promise<Planning | null> {
     const uri = this.#client.code2ProtocolConverter.asUri(document.uri);
-    return this.#request<Planning | null>(PLAN_REQUEST, { uri });
+    return this.#request<Planning | null>(PLAN_REQUEST, { uri, overrides });
   }
 
   async planOfText(text: string): Promise<Plan | undefined> {

@@ -87,15 +87,15 @@ export class Profiles {
     return [...this.#open.values()].find(includes) ?? own;
   }
 
-  /** Plans the text as it is at this moment, saved or not. */
-  async plan(document: TextDocument): Promise<Planning> {
+  /** Plans the text as it is at this moment, saved or not. A plan with `overrides` is not shown. */
+  async plan(document: TextDocument, overrides?: VariableValues): Promise<Planning> {
     const { version } = document;
     const uri = document.uri.toString();
-    const planning = await this.#server.plan(document);
+    const planning = await this.#server.plan(document, overrides);
     if (!planning) throw new Error(`${document.fileName} is not open as ${FILE_KINDS}.`);
     await this.#variables.protect(uri, listSecretVariables(planning)).catch(() => undefined);
     const profile = this.#open.get(document);
-    if (profile && document.version === version) {
+    if (profile && !overrides && document.version === version) {
       profile.planning = planning;
       profile.plan = planning.plan ? hideInPlan(planning.plan) : profile.plan;
       profile.places = planning.plan?.places ?? profile.places;

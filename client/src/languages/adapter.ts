@@ -23,6 +23,12 @@ export interface ClientAdapter {
   readonly comparable: (parameters: Parameters) => Parameters;
   /** The parameters of the shortest useful run. */
   readonly smokeTest: (parameters: Parameters) => Parameters;
+  /** The parameters of a search's trial: at this rate or else at full speed, and for so long. */
+  readonly trial?: (
+    parameters: Parameters,
+    rate: number | undefined,
+    seconds: number,
+  ) => Parameters;
   /** How a definition is named in text: "rd=oltp". Without a section, it is a `run`. */
   readonly definitionTitle: (name: string, section?: string) => string;
   /** The section names that head the tables of a point's workloads and storage. */
@@ -84,6 +90,8 @@ export interface CustomResults {
   ) => { readonly points: readonly Point[]; readonly changes: readonly string[] } | undefined;
   /** A point's main figure: "149 MiB/s". */
   readonly figureText: (point: Pick<Point, 'name' | 'metrics'>) => string;
+  /** The name of the point that tells how fast a disk writes. */
+  readonly writeTest: string;
   /** What a point's name stands for: "Sequential write". */
   readonly explainName: (name: string) => string | undefined;
   /** The latest figures of a run, which has moved `bytes` so far. */

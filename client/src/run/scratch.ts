@@ -40,8 +40,8 @@ function unreachableScratch(): ScratchItem[] {
   return unclosedParts.all().flatMap(({ address, machine, watched }) =>
     watched
       .filter(({ origin, path }) => origin === 'scratch' && !listed.has(`${machine} ${path}`))
-      .map(({ origin, path }) => {
-        const known = { origin, address, machine, path, identity: '' };
+      .map(({ path }) => {
+        const known = { origin: 'scratch' as const, address, machine, path, identity: '' };
         return { known, size: undefined, obstacle };
       }),
   );

@@ -21,6 +21,15 @@ export function hasActiveRuns(): boolean {
   return new StateFiles(ACTIVE_RUNS).names().length > 0;
 }
 
+/** Holds all that a procedure keeps until it ends. */
+export function procedureFolder(id: string): string {
+  return join(stateFolder(), 'procedures', id);
+}
+
+export function procedureFiles<T>(id: string, kind: string): StateFiles<T> {
+  return new StateFiles(join('procedures', id, kind));
+}
+
 /** Entries of one kind, a file each, so that two processes never write the same one by chance. */
 export class StateFiles<T> {
   readonly #kind: string;

@@ -11,6 +11,8 @@ export interface PlanRequest {
   readonly uri: string;
   /** Values for variables that have none in `benchlens.json`. */
   readonly variables?: Readonly<Record<string, string>>;
+  /** Values that come before all others: those of one side of a comparison. */
+  readonly overrides?: Readonly<Record<string, string>> | undefined;
 }
 
 /** Asks the editor for the values that were typed for the profile at `uri`: `GivenVariables`. */

@@ -55,7 +55,7 @@ export function hideInCommandSettings(parameters: Parameters, secrets: Secrets):
 }
 
 /** Consent is given to this text, so it says where a hidden part could execute something. */
-export function hideInCommand(entry: Command, secrets: Secrets): Command {
+export function hideInCommand<T extends Pick<Command, 'command'>>(entry: T, secrets: Secrets): T {
   const { command } = entry;
   const isActive = secrets
     .findInCommand(command)

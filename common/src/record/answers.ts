@@ -68,6 +68,8 @@ export interface SearchAnswer {
   readonly kind: 'search';
   readonly rd: string;
   readonly loops: Loops;
+  /** Each repeat of a run searches anew. */
+  readonly repeat?: number;
   /** The conditions as they are written. */
   readonly text: string;
   /** The limit of each of them, in milliseconds. */

@@ -11,8 +11,8 @@ type WithheldSecret = Finding & { readonly name: string };
 
 export function servePlans(connection: Connection, workspace: Workspace): void {
   connection.onRequest<Planning | null, void>(PLAN_REQUEST, async (request: PlanRequest) => {
-    const { uri, variables = {} } = request;
-    const fresh = await workspace.analyseAfresh(uri, variables);
+    const { uri, variables = {}, overrides } = request;
+    const fresh = await workspace.analyseAfresh(uri, variables, overrides);
     return fresh ? buildPlan(fresh) : null;
   });
   connection.onRequest(

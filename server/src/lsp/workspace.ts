@@ -136,6 +136,7 @@ export class Workspace {
   async analyseAfresh(
     uri: string,
     further: GivenVariables['variables'],
+    overrides?: GivenVariables['variables'],
   ): Promise<FreshAnalysis | undefined> {
     const { configured, given } = await this.readContext(toPath(uri), this.#watchedDisk);
     const document = this.#documents.get(uri);
@@ -148,7 +149,12 @@ export class Workspace {
       this.#onOthersChange();
     }
     const variables = { ...given.variables, ...further };
-    const context = { configured, given: { ...given, variables } };
+    const fixed = { ...configured.configuration.variables, ...overrides };
+    const configuration = { ...configured.configuration, variables: fixed };
+    const context = {
+      configured: overrides ? { ...configured, configuration } : configured,
+      given: { ...given, variables },
+    };
     return { ...context, language, analysis: this.#analyse(document, state, context, 'planning') };
   }
 

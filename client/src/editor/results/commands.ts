@@ -18,6 +18,7 @@ import { requireDiskPath } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { Records } from '../records';
 import { runProfile } from '../running/launch';
+import { rerunTurns, toTurnsSubject } from '../running/turns';
 import type { EditorCommand, Services } from '../services';
 import { matchProfileResults } from '../views/annotations';
 import { pruneResults } from './pruning';
@@ -39,7 +40,10 @@ export function createResultCommands(services: Services): Record<string, EditorC
     };
   const report = onRuns('Report on which run?', async (runs) => {
     const plain = await buildSubject(records, runs);
-    const subject = plain.sides.length === 2 ? await buildComparisonSubject(records, runs) : plain;
+    const subject =
+      plain.sides.length === 2 && runs.length > 1
+        ? await buildComparisonSubject(records, runs)
+        : plain;
     return subject && panel.saveReport(subject);
   });
   return {
@@ -93,6 +97,7 @@ async function runAgain(services: Services, { store, record }: RunNode): Promise
     await languages.setTextDocumentLanguage(document, record.language ?? DEFAULT_LANGUAGE);
   }
   const profile = services.profiles.get(document);
+  if (profile && record.turns) return rerunTurns(services, profile, record, { isResumed: false });
   return profile && runProfile(services, profile, record.request, { like: record });
 }
 
@@ -161,8 +166,11 @@ function profileLabel({ store, record }: RunNode): string {
 /** A side for each label or result among these runs, the oldest first. */
 async function buildSubject(records: Records, runs: ChosenRuns): Promise<PanelSubject> {
   const all = await listStoreRecords(records, runs);
+  const [{ record: first, store }] = runs;
+  if (runs.every(({ record }) => first.turns && record.turns?.id === first.turns.id))
+    return toTurnsSubject(first, store);
   const chosen = runs.map(({ record }) => record).toSorted(oldestFirst);
-  return { store: runs[0].store, sides: selectSides(chosen, all).map(toSubjectSide) };
+  return { store, sides: selectSides(chosen, all).map(toSubjectSide) };
 }
 
 /** Of two runs, the baseline or else the older is A. One run is B, and the user picks its A. */
@@ -242,6 +250,8 @@ export async function showCharts(
   const record = runs.of(path)[0]?.active.record ?? shown?.lead.record ?? latest;
   if (!record) throw new Error('This profile has no results yet. Run it first.');
   const store = records.storeFor(path);
+  if (record.turns && record.status !== 'running')
+    return panel.show({ ...toTurnsSubject(record, store), rd });
   // A run that has just begun may not be listed yet.
   const chain = findResumeChain(record, [record, ...records.listInSameStore(path)]);
   const ids = [...new Set(chain.map(({ id }) => id))];

@@ -4,15 +4,18 @@ import { errorProblems } from '#common/errors';
 import { isLanguage } from '#common/languages';
 import type { Plan } from '#common/plan';
 import type { RunRequest } from '#common/record';
+import { listed } from '#common/words';
 import { hostsKey, hostsText } from '#report/text/hosts';
 import type { StoredRecord } from '#results/store';
 import { createJob } from '#run/job';
 import { reloadActiveRun, noteRename, type ActiveRun } from '#run/lifecycle/active';
-import { isResumable, pointsSoFar, requireSameConditions } from '#run/lifecycle/resume';
-import { startRun, type StartCallbacks } from '#run/lifecycle/start';
+import { pointsSoFar, requireSameConditions } from '#run/lifecycle/resume';
+import type { StartCallbacks } from '#run/lifecycle/start';
+import { cancelJob, startJob } from '#run/procedures';
 import { createTarget, findTarget } from '#run/targets';
+import type { TargetAddress } from '#run/targets/target';
 import { requireTrust, showWarning, escapeMessage } from '../messages';
-import { diskPathOf, fileOf, requireDiskPath } from '../paths';
+import { fileOf, requireDiskPath } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { Services } from '../services';
 import { askForConsent } from './consent';
@@ -29,11 +32,12 @@ interface RerunOptions {
 
 /** Runs the text as it is shown, and gives the record. Absent where the user backed out. */
 export async function runProfile(
-  { profiles, records, targets, runs, problems, pages }: Services,
+  services: Services,
   profile: OpenProfile,
   request: RunRequest,
   { like, earlier, engine = like?.engine }: RerunOptions = {},
 ): Promise<StoredRecord | undefined> {
+  const { profiles, records, targets, problems } = services;
   requireTrust();
   const path = requireDiskPath(profile.document.uri);
   problems.clear();
@@ -44,28 +48,36 @@ export async function runProfile(
   const job = createJob({ ...plan, file: path }, request, earlier && pointsSoFar(earlier, store));
   const address = findTarget(await targets.readConfiguration(path), like?.target);
   if (earlier) requireSameConditions(earlier, plan, address);
+  return startAndWatch(services, { path, addresses: [address] }, async (user) => {
+    const [target, probe] = [createTarget(address), await targets.probe(address)];
+    const rerun = { engine, label: earlier?.label, resumes: earlier?.id };
+    return startJob({ job, store, target, probe, ...rerun }, user);
+  });
+}
 
+/** Gives `launch` the editor's ways to ask and to show progress. Absent where the user backed out. */
+export async function startAndWatch(
+  { targets, runs, pages }: Services,
+  { path, addresses }: { readonly path: string; readonly addresses: readonly TargetAddress[] },
+  launch: (user: StartCallbacks) => Promise<ActiveRun>,
+): Promise<StoredRecord | undefined> {
   let shown = '';
   const showHosts: StartCallbacks['showHosts'] = async (inspections) => {
     if (hostsKey(inspections) === shown) return;
     shown = hostsKey(inspections);
     await pages.show(`Hosts of ${basename(path)}`, path, () => hostsText(inspections));
   };
-  const wait = new DelayedProgress(basename(path), `checking ${address.name}`);
+  const names = listed([...new Set(addresses.map(({ name }) => name))]);
+  const wait = new DelayedProgress(basename(path), `checking ${names}`);
   const start = async (): Promise<ActiveRun> => {
-    const [target, probe] = [createTarget(address), await targets.probe(address)];
-    const rerun = { engine, label: earlier?.label, resumes: earlier?.id };
-    const active = await startRun(
-      { job, store, target, probe, ...rerun },
-      {
-        signal: wait.cancelled,
-        ask: askForConsent,
-        warn: showWarning,
-        queued: (machine) => wait.report(`waiting for another run on ${machine} to end`),
-        showHosts,
-      },
-    );
-    if (wait.cancelled.aborted) await target.cancel(active.run);
+    const active = await launch({
+      signal: wait.cancelled,
+      ask: askForConsent,
+      warn: showWarning,
+      queued: (machine) => wait.report(`waiting for another run on ${machine} to end`),
+      showHosts,
+    });
+    if (wait.cancelled.aborted) await cancelJob(active);
     return active;
   };
   let active: ActiveRun;
@@ -75,7 +87,7 @@ export async function runProfile(
     const wasDeclined = errorProblems(error).some(({ code }) => code === 'no-consent');
     if (error === wait.cancelled.reason || wasDeclined) return undefined;
     // The remedy may be to install something, which the next click must find.
-    targets.forget(address);
+    for (const address of addresses) targets.forget(address);
     throw error;
   } finally {
     wait.end();
@@ -83,21 +95,8 @@ export async function runProfile(
   return runs.watch(active);
 }
 
-/** Runs the points that the profile's last run lacks, on the same target and engine. */
-export async function resumeProfile(
-  services: Services,
-  profile: OpenProfile,
-): Promise<StoredRecord | undefined> {
-  const path = diskPathOf(profile.document.uri);
-  const latest = path === undefined ? undefined : services.records.findLatest(path);
-  if (!latest || !isResumable(latest)) {
-    throw new Error('The last run of this profile did not stop early, so nothing is to resume.');
-  }
-  return runProfile(services, profile, latest.request, { like: latest, earlier: latest });
-}
-
 /** The server sees only the documents of its own languages, and reads any other from the disk. */
-function requireShownText({ sources }: Plan): void {
+export function requireShownText({ sources }: Plan): void {
   const unsaved = workspace.textDocuments.find(
     ({ uri, isDirty, languageId }) =>
       isDirty && !isLanguage(languageId) && sources.some(({ path }) => path === fileOf(uri)),

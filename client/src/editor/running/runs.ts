@@ -4,14 +4,15 @@ import type { Disposable, FileRenameEvent } from 'vscode';
 import { explainError, describeError } from '#common/errors';
 import type { Point } from '#common/record';
 import { wallClockSeconds } from '#report/text/plan';
-import { progressText, secondsLeft } from '#report/text/record';
+import { updateText } from '#report/text/progress';
+import { secondsLeft } from '#report/text/record';
 import { Store, type StoredRecord } from '#results/store';
 import type { LivePoint } from '#run/collector';
-import { attachableRuns, currentProfilePath, noteRename } from '#run/lifecycle/active';
+import { activeRuns, attachableRuns, currentProfilePath, noteRename } from '#run/lifecycle/active';
 import type { ActiveRun } from '#run/lifecycle/active';
-import { abandonRun, followRun, SaveError, type RunUpdate } from '#run/lifecycle/follow';
+import { SaveError, type RunUpdate } from '#run/lifecycle/follow';
 import { isWorthResuming } from '#run/lifecycle/resume';
-import { createTarget } from '#run/targets';
+import { abandonJob, cancelJob, followJob } from '#run/procedures';
 import { escapeLabel, escapeMessage, showError, showInfo } from '../messages';
 import { diskPathOf, findCurrentSpan } from '../paths';
 import type { Records } from '../records';
@@ -20,6 +21,7 @@ import type { RunProblems } from './problems';
 const POLL_MS = 1000;
 
 interface FollowedRun {
+  /** In a procedure, the record of the present step, with that step's set-up. */
   active: ActiveRun;
   finished: readonly Point[];
   live: LivePoint | undefined;
@@ -37,7 +39,9 @@ export class Runs implements Disposable {
   readonly #changed = new EventEmitter<void>();
   readonly #poll = setInterval(() => this.#attachToOthers(), POLL_MS);
   readonly #renames = workspace.onDidRenameFiles((event) => this.#renamed(event));
+  readonly #ended = new EventEmitter<{ record: StoredRecord; storeRoot: string }>();
   readonly onDidChange = this.#changed.event;
+  readonly onDidEnd = this.#ended.event;
 
   constructor(records: Records, problems: RunProblems) {
     this.#records = records;
@@ -50,7 +54,7 @@ export class Runs implements Disposable {
   }
 
   get(id: string): FollowedRun | undefined {
-    return this.#followed.get(id);
+    return [...this.#followed.values()].find(({ active }) => active.run.id === id);
   }
 
   watch(active: ActiveRun): Promise<StoredRecord | undefined> {
@@ -60,8 +64,12 @@ export class Runs implements Disposable {
   }
 
   async cancel(id: string | undefined): Promise<void> {
+    // Any side's record stands for its comparison.
+    const wanted = id && (activeRuns.get(id)?.procedure?.id ?? id);
     const choices = [...this.#followed.values()]
-      .filter(({ active }) => id === undefined || active.run.id === id)
+      .filter(
+        ({ active }) => wanted === undefined || (active.procedure ?? active.run).id === wanted,
+      )
       .map(({ active }) => ({
         label: escapeLabel(`${active.record.profile} on ${active.record.target}`),
         active,
@@ -74,11 +82,11 @@ export class Runs implements Disposable {
     if (!chosen) return;
     const { active } = chosen;
     try {
-      await createTarget(active.address).cancel(active.run);
+      await cancelJob(active);
     } catch (error) {
       showError(`The run could not be cancelled, and may go on. ${describeError(error)}`, {
         'Try Again': () => this.cancel(active.run.id),
-        'Give the Run Up': () => abandonRun(active),
+        'Give the Run Up': () => abandonJob(active),
       });
     }
   }
@@ -113,6 +121,7 @@ export class Runs implements Disposable {
     try {
       const record = await this.#followWithProgress(followed);
       if (record) this.#showFailure(record, followed.active);
+      if (record) this.#ended.fire({ record, storeRoot: followed.active.storeRoot });
       return record;
     } catch (error) {
       if (this.#closing.signal.aborted) return undefined;
@@ -137,20 +146,23 @@ export class Runs implements Disposable {
       token.onCancellationRequested(() => void this.cancel(run.id));
       const total = wallClockSeconds(setup.job.runs) || 1;
       let shownPct = 0;
-      const onUpdate = ({ finished, live, outage }: RunUpdate): void => {
+      const onUpdate = (update: RunUpdate): void => {
+        const { finished, live, outage, step } = update;
+        if (step) followed.active = step.active;
         followed.finished = finished;
         followed.live = outage === undefined ? live : undefined;
         this.#changed.fire();
         if (outage !== undefined) {
           progress.report({ message: escapeMessage(`it goes on, but cannot be heard. ${outage}`) });
-        } else if (live) {
-          const pct = Math.max(shownPct, 100 - (100 * secondsLeft(live)) / total);
-          const message = escapeMessage(progressText(setup, live));
+        } else if (live || step) {
+          const share = step?.share ?? (live ? 1 - secondsLeft(live) / total : 0);
+          const pct = Math.max(shownPct, 100 * share);
+          const message = escapeMessage(updateText(followed.active, update) ?? '');
           progress.report({ message, increment: pct - shownPct });
           shownPct = pct;
         }
       };
-      return followRun(followed.active, this.#closing.signal, onUpdate);
+      return followJob(followed.active, this.#closing.signal, onUpdate);
     });
   }
 

@@ -15,11 +15,12 @@ const LEFT_TO_SHELL = "Leave it empty if the target's shell has this variable.";
 export async function planOrAsk(
   profiles: Profiles,
   profile: OpenProfile,
+  overrides?: Plan['variables'],
 ): Promise<Plan | undefined> {
   const asked = new Set<string>();
   // A value can bring in an include that has variables of its own.
   for (;;) {
-    const planning = await profiles.plan(profile.document);
+    const planning = await profiles.plan(profile.document, overrides);
     const missing = listMissing(profiles, profile, planning).filter((name) => !asked.has(name));
     if (missing.length === 0) {
       if (planning.plan) return planning.plan;

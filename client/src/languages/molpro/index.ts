@@ -46,6 +46,7 @@ export const molpro: ClientAdapter = {
     },
     selectPoints,
     figureText,
+    writeTest: 'SW',
     explainName: (name) => TEST_NAMES.get(name)?.short,
     progressText({ rd: name, parameters }, metrics, bytes) {
       const { scratch, mainFigure } = describe(parameters);

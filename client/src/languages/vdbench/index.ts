@@ -31,6 +31,7 @@ export const vdbench: ClientAdapter = {
   describe,
   comparable,
   smokeTest: (parameters) => ({ ...parameters, rd: { ...parameters.rd, ...SMOKE_TIMES } }),
+  trial,
   definitionTitle: (name, section = 'rd') => `${section}=${name}`,
   partSections: ({ fwds }) =>
     fwds?.length ? { workloads: 'fwd', storage: 'fsd' } : { workloads: 'wd', storage: 'sd' },
@@ -60,6 +61,15 @@ function comparable(parameters: Parameters): Parameters {
     targets: placeless(targets),
     general,
   };
+}
+
+/** `elapsed` is a whole number of intervals, and at least two. */
+function trial(parameters: Parameters, rate: number | undefined, seconds: number): Parameters {
+  const { elapsed: whole = seconds, interval, fwdrate } = parameters.rd;
+  const elapsed = Math.min(whole, interval * Math.max(2, Math.ceil(seconds / interval)));
+  const key = fwdrate === undefined ? 'iorate' : 'fwdrate';
+  const rd = { ...without(parameters.rd, ['search']), elapsed, [key]: rate ?? 'max' };
+  return { ...parameters, rd };
 }
 
 /** A definition is found by its settings, so that it keeps its figures when it is renamed. */
@@ -113,7 +123,8 @@ function planWorkloads(runs: readonly Run[]): string[] {
 /** The record's schema does not check that a list setting is a list, so each is flattened here. */
 export function describe(parameters: Parameters): PointDescription {
   const { rd, wds, sds, fsds = [], targets = [], general = {} } = parameters;
-  const rate = parseRate(rd.iorate ?? rd.fwdrate);
+  // A search finds its rate, and asks for none.
+  const rate = rd.search === undefined ? parseRate(rd.iorate ?? rd.fwdrate) : undefined;
   const isFileSystem = rd.fwdrate !== undefined;
   const luns = sds.flatMap((sd) => sd.luns ?? sd.lun);
   const anchors = [...fsds, ...targets].map(({ anchor }) => anchor);

@@ -28,6 +28,7 @@ import { groupProfiles, buildSetupTable, buildSideView } from './setup';
 import { buildPointTables } from './pointTables';
 import { commonRateUnit } from './tables';
 import { buildSweeps } from './sweeps';
+import { withTurns } from './turns';
 import type { BenchmarkSection, ReportView } from './view';
 
 const GLOSSARY = Object.entries({
@@ -110,7 +111,9 @@ export function buildReport(
           text: `Shown side by side, without an outcome. ${obstacle}`,
           remarks: [conclusion.text, ...conclusion.remarks],
         }
-      : conclusion,
+      : gate
+        ? conclusion
+        : withTurns(conclusion, sides),
     sweeps: sweeps.toSorted((one, other) => isAskedFor(other) - isAskedFor(one)),
     points: buildPointViews(entries),
     first: findPeakKey(ofRd) ?? worst?.pointKey ?? findPeakKey(entries),

@@ -80,6 +80,17 @@ export interface AdvantagePoint {
   readonly values: { readonly a: readonly number[]; readonly b: readonly number[] };
 }
 
+export interface PairedRounds {
+  /** Those that both sides have. */
+  readonly rounds: number;
+  readonly plannedRounds: number;
+  readonly isFinished: boolean;
+  /** The largest difference in any point's main figure that is not ruled out. */
+  readonly boundPct?: number | undefined;
+  /** The further rounds that would probably show a difference, or rule out one of 5%. */
+  readonly moreRounds?: number | undefined;
+}
+
 export interface Comparison {
   readonly a: { readonly name: string; readonly records: readonly string[] };
   readonly b: { readonly name: string; readonly records: readonly string[] };
@@ -87,6 +98,8 @@ export interface Comparison {
   readonly conclusion: string;
   /** The runs of the two sides took turns. Otherwise drift may explain a difference. */
   readonly isInterleaved: boolean;
+  /** Present for two sides of one comparison in turns, whose rounds are tested as pairs. */
+  readonly paired?: PairedRounds | undefined;
   readonly points: readonly ComparedPoint[];
   /** The geometric mean of IOPS over the repeated points that have no fixed rate and no cache. */
   readonly overall?: (FigureChange & { readonly points: number }) | undefined;

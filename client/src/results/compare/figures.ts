@@ -1,12 +1,15 @@
 // The change in each figure of each pair, and which of those changes are more than noise.
 import { mean } from 'simple-statistics';
-import type { Bounds } from '#common/record';
+import type { Bounds, Turns } from '#common/record';
+import { groupBy } from '#common/lists';
+import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
 import { percentileRange } from '../percentiles';
 import { withoutCached } from '../quality/pageCache';
 import type { ComparedFigure, FigureChange, ComparedPoint, Outcome } from './comparison';
-import type { Sample, Pair } from './pairs';
-import { ALPHA, holmSignificant, tTest, type TTest } from './statistics';
+import type { PointRun, Sample, Pair } from './pairs';
+import { pairRounds } from './rounds';
+import { ALPHA, holmSignificant, pairedTTest, tTest, type TTest } from './statistics';
 
 export const IS_HIGHER_BETTER: Readonly<Record<ComparedFigure, boolean>> = {
   iops: true,
@@ -41,14 +44,20 @@ interface Difference {
   readonly atLeast?: true | undefined;
 }
 
-export function testChanges(pairs: readonly Pair[]): TestedChanges {
-  const differences = new Map(pairs.map((pair) => [pair, measureDifferences(pair)]));
+/** With `turns`, the runs are paired by their rounds. */
+export function testChanges(pairs: readonly Pair[], turns?: Turns, alpha = ALPHA): TestedChanges {
+  const differences = new Map(pairs.map((pair) => [pair, measureDifferences(pair, turns)]));
   const uncached = withoutCached(pairs, ({ a, b }) => [...a.point.verdicts, ...b.point.verdicts]);
   const repeated = uncached.filter(countsOverall);
-  const overall = repeated.length > 1 ? measureOverall(repeated) : undefined;
+  const overall =
+    repeated.length < 2
+      ? undefined
+      : turns
+        ? measurePaired('iops', repeated, turns)
+        : measureOverall(repeated);
   const all = [...[...differences.values()].flat(), ...(overall ? [overall] : [])];
   const tests = [...new Set(all.flatMap(({ test }) => test ?? []))];
-  const significant = holmSignificant(tests);
+  const significant = holmSignificant(tests, alpha);
   const changes = [...differences].map(([pair, own]): [Pair, Changes] => [
     pair,
     Object.fromEntries(
@@ -86,16 +95,20 @@ export function hasFixedRate({ point }: Sample): boolean {
   return describePoint(point).rate?.kind === 'fixed';
 }
 
-function measureDifferences(pair: Pair): Difference[] {
-  const iops = measureDifference('iops', pair);
-  const throughput = measureDifference('mibPerSec', pair);
+function measureDifferences(pair: Pair, turns: Turns | undefined): Difference[] {
+  const measure = (figure: ComparedFigure): Difference | undefined =>
+    turns ? measurePaired(figure, [pair], turns) : measureDifference(figure, pair);
+  const iops = measure('iops');
+  const throughput = measure('mibPerSec');
+  // The sides of a comparison in turns may differ in their workloads too.
+  const sharesSize = !turns || pair.a.workload === pair.b.workload;
   const all = [
     iops,
     // Throughput is IOPS times a size that both sides share, so the two are one test.
-    throughput && { ...throughput, test: (iops ?? throughput).test },
-    measureDifference('latencyMs', pair),
-    measureDifference('latencyP99Ms', pair) ?? measureBoundedTail(pair),
-    iops || throughput ? undefined : measureDifference('elapsedSec', pair),
+    throughput && { ...throughput, test: (iops && sharesSize ? iops : throughput).test },
+    measure('latencyMs'),
+    measure('latencyP99Ms') ?? measureBoundedTail(pair),
+    iops || throughput ? undefined : measure('elapsedSec'),
   ];
   return all.filter((difference) => difference !== undefined);
 }
@@ -106,6 +119,28 @@ function measureDifference(figure: ComparedFigure, { a, b }: Pair): Difference |
   if (!meanA || !meanB || ![...ofA, ...ofB].every((value) => value > 0)) return undefined;
   const resolution = findResolution(figure, Math.min(meanA, meanB));
   return { figure, a: meanA, b: meanB, test: tTest(ofA, ofB, resolution) };
+}
+
+/** Each round that has all the pairs on both sides is one sample: the geometric mean of its runs. */
+function measurePaired(
+  figure: ComparedFigure,
+  pairs: readonly Pair[],
+  turns: Turns,
+): Difference | undefined {
+  const rounds = [
+    ...groupBy(
+      pairs.flatMap((pair) => pairRounds(pair, turns)),
+      ({ round }) => round,
+    ).values(),
+  ].filter(({ length }) => length === pairs.length);
+  const figureOf = (runs: readonly PointRun[]): number =>
+    geometricMean(runs.map(({ point }) => point.metrics[figure] ?? 0));
+  const ofA = rounds.map((round) => figureOf(round.flatMap(({ a }) => a)));
+  const ofB = rounds.map((round) => figureOf(round.flatMap(({ b }) => b)));
+  if (rounds.length === 0 || ![...ofA, ...ofB].every((value) => value > 0)) return undefined;
+  const [a, b] = [geometricMean(ofA), geometricMean(ofB)];
+  const test = pairedTTest(ofA, ofB, findResolution(figure, Math.min(a, b)));
+  return { figure, a: rounded(a), b: rounded(b), test };
 }
 
 /** Of tails that are known only by their bounds, the least change, where the bounds lie apart. */
@@ -143,9 +178,12 @@ function measureOverall(pairs: readonly Pair[]): Difference {
   };
   const [a, b] = [passesOf(pairs.map((pair) => pair.a)), passesOf(pairs.map((pair) => pair.b))];
   const test = tTest(a, b, RESOLUTION.figure);
-  // Over logarithms, since the product of some dozens of rates is beyond the largest number.
-  const geometricMean = (rates: number[]): number => Math.exp(mean(rates.map(Math.log)));
   return { figure: 'iops', a: geometricMean(a), b: geometricMean(b), test };
+}
+
+/** Over logarithms, since the product of some dozens of rates is beyond the largest number. */
+function geometricMean(rates: readonly number[]): number {
+  return Math.exp(mean(rates.map(Math.log)));
 }
 
 function toChange(

@@ -9,6 +9,8 @@ import { explainClosestMismatch, listDifferences } from './differences';
 import { testChanges, combineOutcomes } from './figures';
 import { findHostsApart, lacksProfile, pairSamples, listValidRuns, listSamples } from './pairs';
 import type { Pair, Sample } from './pairs';
+import { chooseAlpha, describePairedTest, summarizeRounds } from './pairedRounds';
+import { findSharedTurns, hasAllRounds } from './rounds';
 import { tookTurns } from './sides';
 import { POOLING_ADVICE, writeConclusion } from './wording';
 
@@ -44,12 +46,20 @@ export function compareSides(a: Side, b: Side): Comparison {
       : [explainNoPairs(a, b, mismatch)];
     throw new Error([...reasons, ...importNotes].join(' '));
   }
-  const { changes, overall, tests } = testChanges(pairs);
+  const turns = findSharedTurns([a, b]);
+  const isFinished = hasAllRounds([a, b]);
+  const alpha = turns && chooseAlpha(turns, isFinished);
+  const { changes, overall, tests } = testChanges(pairs, turns, alpha);
   const [titleInA, titleInB] = [titleMaker(ofA), titleMaker(ofB)];
+  const compared = pairs.map((pair) => ({
+    pair,
+    point: toComparedPoint(pair, titleInB(pair.b), changes.get(pair) ?? {}),
+  }));
   const findings = {
     ...names,
-    points: pairs.map((pair) => toComparedPoint(pair, titleInB(pair.b), changes.get(pair) ?? {})),
-    isInterleaved: areInterleaved(pairs),
+    points: compared.map(({ point }) => point),
+    isInterleaved: turns !== undefined || areInterleaved(pairs),
+    paired: turns && summarizeRounds(compared, turns, { isFinished, tests }),
     overall,
     unmatched: { a: unmatched.a.map(titleInA), b: unmatched.b.map(titleInB) },
     broken: [
@@ -65,7 +75,8 @@ export function compareSides(a: Side, b: Side): Comparison {
       ...hostNotes,
       ...importNotes,
       ...listSamplingNotes(a),
-      ...listPairNotes(pairs, tests),
+      ...listPairNotes(pairs, turns ? 0 : tests),
+      ...(turns ? [describePairedTest(turns, tests)] : []),
     ],
   };
 }

@@ -49,6 +49,9 @@ const fileKey = ({ imported }: StoredRecord): string => withoutNumbers(imported?
 
 /** From the strictest to the loosest, since a side may have one workload on several disks. */
 const PAIRING_KEYS: readonly PairingKey[] = [
+  // The sides of a comparison in turns ran one profile, whatever its variables changed.
+  ({ point, record }) => record.turns && [record.turns.id, nameKey(point), point.loops],
+  ({ point, record }) => record.turns && [record.turns.id, nameKey(point)],
   ({ point, record }) => record.imported && [point.fingerprint, nameKey(point), fileKey(record)],
   ({ point, record }) => [point.fingerprint, nameKey(point), setupKey(record, point)],
   ({ point, record }) => [point.fingerprint, nameKey(point), record.target, record.engine],

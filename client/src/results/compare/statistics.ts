@@ -33,10 +33,24 @@ export function tTest(
   return { p, margin: Math.exp(width) };
 }
 
-/** Holm's method: the tests that are significant at a family-wise error rate of `ALPHA`. */
-export function holmSignificant(tests: readonly TTest[]): Set<TTest> {
+/** Takes each round's two figures. Drift that both share cancels in their ratio. Absent for one round. */
+export function pairedTTest(
+  a: readonly number[],
+  b: readonly number[],
+  resolution: number,
+): TTest | undefined {
+  if (a.length < 2) return undefined;
+  const ratios = b.map((figure, round) => figure / (a[round] ?? NaN));
+  const { n, mean: change, variance } = computeLogMoments(ratios, Math.SQRT2 * resolution);
+  const error = Math.sqrt(variance / n);
+  const p = 2 * jStat.studentt.cdf(-Math.abs(change) / error, n - 1);
+  return { p, margin: Math.exp(error * tQuantile(n - 1)) };
+}
+
+/** Holm's method: the tests that are significant at a family-wise error rate of `alpha`. */
+export function holmSignificant(tests: readonly TTest[], alpha = ALPHA): Set<TTest> {
   const sorted = tests.toSorted((a, b) => a.p - b.p);
-  const first = sorted.findIndex(({ p }, rank) => !(p <= ALPHA / (sorted.length - rank)));
+  const first = sorted.findIndex(({ p }, rank) => !(p <= alpha / (sorted.length - rank)));
   return new Set(first < 0 ? sorted : sorted.slice(0, first));
 }
 
@@ -53,6 +67,25 @@ export function countMoreRuns(
 ): number {
   const scaleAfter = (more: number, tests: number): number =>
     tQuantile(a + b + 2 * more - 2, tests) * Math.sqrt(1 / (a + more) + 1 / (b + more));
+  return countUntilNarrower(scaleAfter, width, goal);
+}
+
+/** The same for the rounds of a paired test. */
+export function countMoreRounds(
+  rounds: number,
+  width: number,
+  goal: { readonly width: number; readonly tests: number },
+): number {
+  const scaleAfter = (more: number, tests: number): number =>
+    tQuantile(rounds + more - 1, tests) / Math.sqrt(rounds + more);
+  return countUntilNarrower(scaleAfter, width, goal);
+}
+
+function countUntilNarrower(
+  scaleAfter: (more: number, tests: number) => number,
+  width: number,
+  goal: { readonly width: number; readonly tests: number },
+): number {
   const deviation = width / scaleAfter(0, 1);
   for (let more = 1; more <= MOST_MORE_RUNS; more++) {
     if (deviation * scaleAfter(more, goal.tests) < goal.width) return more;

@@ -1,9 +1,11 @@
 // The wording of a comparison: its conclusion, and each change.
 import { percentText, signedPercent } from '#common/numberText';
-import { counted, listed } from '#common/words';
+import { counted, grouped, listed } from '#common/words';
 import { withoutCached } from '../quality/pageCache';
 import type { FigureChange, ComparedFigure, ComparedPoint, Comparison } from './comparison';
-import { needsRepeating } from './figures';
+import type { PairedRounds } from './comparison';
+import { needsRepeating, SUSPECT_PCT } from './figures';
+import { MOST_MORE_RUNS } from './statistics';
 
 type Findings = Omit<Comparison, 'conclusion' | 'differences' | 'notes'>;
 
@@ -14,6 +16,7 @@ export const POOLING_ADVICE =
 
 export function writeConclusion(all: Findings): string {
   const { unmatched, broken, a, b } = all;
+  if (all.paired && !all.paired.isFinished) return describeUnfinishedRounds(all.paired);
   const points = withoutCached(all.points, ({ doubts }) => doubts);
   const findings = { ...all, points };
   const cached = all.points.length - points.length;
@@ -27,6 +30,7 @@ export function writeConclusion(all: Findings): string {
     describeOutcome(findings),
     describeOverall(findings),
     suspects.length > 0 &&
+      !all.paired &&
       `A loss is likely but not confirmed at ${listed(suspects, 'and', 3)}: repeat more.`,
     describeUnrepeated(points),
     warned > 0 && `There is reason to doubt the figures of ${shareOfPointsText(warned, points)}.`,
@@ -36,7 +40,7 @@ export function writeConclusion(all: Findings): string {
   return sentences.filter(Boolean).join(' ');
 }
 
-function describeOutcome({ a, b, points, overall, isInterleaved }: Findings): string {
+function describeOutcome({ a, b, points, overall, isInterleaved, paired }: Findings): string {
   const count = (outcome: ComparedPoint['verdict']): number =>
     points.filter((point) => point.verdict === outcome).length;
   const repeated = points.length - count('cannot-tell');
@@ -59,8 +63,32 @@ function describeOutcome({ a, b, points, overall, isInterleaved }: Findings): st
   if (has('better') && has('worse')) {
     return `${subject} is better than ${a.name} in some ways and worse in others: ${detail}${drift}.`;
   }
+  if (!has('better') && !has('worse') && paired)
+    return describeNoDifference([a.name, b.name], paired, detail);
   if (!has('better') && !has('worse')) return `${subject} is within noise of ${a.name}: ${detail}.`;
   return `${subject} is ${has('better') ? 'better' : 'worse'} than ${a.name}: ${detail}${drift}.`;
+}
+
+export function describeUnfinishedRounds({ rounds, plannedRounds }: PairedRounds): string {
+  return `There is no answer yet, since the comparison has only ${rounds} of its ${counted(plannedRounds, 'round')}.`;
+}
+
+/** Rounds are never added to a finished comparison: testing until a difference shows would find false ones. */
+export function describeNoDifference(
+  names: readonly string[],
+  { plannedRounds, boundPct = Infinity, moreRounds }: PairedRounds,
+  detail?: string,
+): string {
+  const sides = listed(names, 'and', Infinity);
+  const measured = detail ? `: ${detail}` : '';
+  const bound = `${grouped(boundPct < 10 ? Math.ceil(boundPct * 10) / 10 : Math.ceil(boundPct))}%`;
+  if (boundPct <= SUSPECT_PCT) return `${sides} are equal within ±${bound}${measured}.`;
+  const advice =
+    moreRounds === undefined
+      ? `Even ${MOST_MORE_RUNS} more rounds would not decide, so lengthen the points or reduce the noise.`
+      : `About ${counted(moreRounds, 'more round')} would decide: compare again with ${plannedRounds + moreRounds} rounds.`;
+  const open = Number.isFinite(boundPct) ? `, but one of up to ${bound} is not ruled out` : '';
+  return `No difference was found between ${sides}${open}${measured}. ${advice}`;
 }
 
 function describeOverall({ overall, points }: Findings): string | undefined {

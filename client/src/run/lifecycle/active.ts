@@ -19,6 +19,15 @@ export interface ActiveRun extends MachineRun {
   readonly parts?: readonly HostPart[] | undefined;
   /** Until this time the client may still be starting it, so no other client attaches. */
   readonly startingUntil: number;
+  /** Present where it belongs to a search or a comparison in turns. */
+  readonly procedure?: ProcedureRole | undefined;
+}
+
+export interface ProcedureRole {
+  /** Also the id of the procedure's first record. */
+  readonly id: string;
+  /** A `step` runs on the target. A `record` has no process, and collects the points of steps. */
+  readonly role: 'record' | 'step';
 }
 
 export const activeRuns = new StateFiles<ActiveRun>(ACTIVE_RUNS);
@@ -32,8 +41,19 @@ export function listRunningPaths(): RunningPaths {
   };
 }
 
-/** The state files of the ids in `except` are not read. */
+/** Each procedure is one of them. The state files of the ids in `except` are not read. */
 export function attachableRuns(except: Iterable<string> = []): ActiveRun[] {
+  return listStartedRuns(except).filter(
+    ({ run, procedure }) => !procedure || procedure.id === run.id,
+  );
+}
+
+/** Those that have, or have had, a process on their target. */
+export function listLaunchedRuns(): ActiveRun[] {
+  return listStartedRuns().filter(({ procedure }) => procedure?.role !== 'record');
+}
+
+function listStartedRuns(except: Iterable<string> = []): ActiveRun[] {
   return activeRuns.all(except).filter(({ startingUntil }) => startingUntil <= Date.now());
 }
 
@@ -49,7 +69,20 @@ export function reloadActiveRun(active: ActiveRun): ActiveRun {
 /** Tells a run that a file or a folder was renamed, so that its result ends up with its profile. */
 export function noteRename(id: string, from: string, to: string): ActiveRun | undefined {
   const active = activeRuns.get(id);
-  if (!active) return undefined;
+  if (!active?.procedure) return active && storeRename(active, from, to);
+  const sides = listProcedureRecords(active.procedure.id).map((side) =>
+    storeRename(side, from, to),
+  );
+  return sides.find(({ run }) => run.id === id);
+}
+
+export function listProcedureRecords(id: string): ActiveRun[] {
+  return activeRuns
+    .all()
+    .filter(({ procedure }) => procedure?.id === id && procedure.role === 'record');
+}
+
+function storeRename(active: ActiveRun, from: string, to: string): ActiveRun {
   const moved = (path: string): string =>
     path === from || path.startsWith(from + sep) ? join(to, path.slice(from.length)) : path;
   const [storeRoot, renamedTo] = [moved(active.storeRoot), moved(currentProfilePath(active))];
@@ -63,7 +96,7 @@ export function noteRename(id: string, from: string, to: string): ActiveRun | un
   const address = { ...active.address, home: home && moved(home) };
   const renamed = { ...active, storeRoot, renamedTo, record, address };
   try {
-    activeRuns.set(id, renamed);
+    activeRuns.set(active.run.id, renamed);
   } catch {
     // Its result is then kept under the old name.
   }

@@ -29,7 +29,18 @@ export interface RunUpdate {
   readonly finished: readonly Point[];
   readonly live: LivePoint | undefined;
   /** Why the connection to the target is down. The run itself continues. */
-  readonly outage?: string;
+  readonly outage?: string | undefined;
+  /** Present in a procedure. */
+  readonly step?: StepProgress;
+}
+
+export interface StepProgress {
+  /** The record that the step belongs to, with the step's own set-up. */
+  readonly active: ActiveRun;
+  /** "trial 4 at 12.5k IOPS", or "round 2 of 6, side new". */
+  readonly title: string | undefined;
+  /** How much of the procedure is done, from 0 to 1, as far as that can be known. */
+  readonly share: number;
 }
 
 const RETRY_MS = [200, 1000, 2000, 5000];
@@ -90,6 +101,8 @@ function createSkipper({
 
 /** Finishes the record of a run that is over. For an active run, returns the points so far. */
 export async function refreshRun(active: ActiveRun): Promise<StoredRecord | undefined> {
+  // Only a client that follows a procedure adds to its record.
+  if (active.procedure?.role === 'record') return new Store(active.storeRoot).get(active.run.id);
   const log = await LogCopy.replay(active);
   for await (const event of createTarget(active.address).follow(active.run, log.length)) {
     if (event.type === 'over') return finish(active, log, event);
@@ -177,7 +190,7 @@ async function finishRun(
 }
 
 /** Whole, and newest first. */
-function readResumedRecords({ id, resumes }: RunRecord, store: Store): RunRecord[] {
+export function readResumedRecords({ id, resumes }: RunRecord, store: Store): RunRecord[] {
   if (resumes === undefined) return [];
   const chain = findResumeChain({ id: resumes }, store.list().records);
   return chain.flatMap((summary) => (summary.id === id ? [] : (store.get(summary.id) ?? [])));

@@ -14,6 +14,8 @@ export function isResumable({ status, imported }: RunRecord): boolean {
 
 /** Resuming is offered where it saves time, or where nobody chose to end the run. */
 export function isWorthResuming(record: RunRecord): boolean {
+  // Another side of the comparison may lack a turn, even if this one has all of its own.
+  if (record.turns) return isResumable(record);
   const done = record.points.filter(({ kind, complete }) => kind === 'measure' && complete).length;
   const hasProgress = done > 0 || record.resumes !== undefined || record.status === 'interrupted';
   return isResumable(record) && hasProgress && done < record.plannedPoints;

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import { findSecrets } from '#common/plan/secrets';
-import { SCHEMA, type RunRecord } from '#common/record';
+import { SCHEMA, type Environment, type RunRecord } from '#common/record';
 import { listed } from '#common/words';
 import { listStorageChanges, accessDigest, routeDigest } from '#results/match/identity';
 import { errorProblems, reasonAndRemedy } from '#common/errors';
@@ -18,10 +18,12 @@ import {
 } from '../hosts/parts';
 import { countResults, refusal, type Job } from '../job';
 import { createPreflight, type Preflight, type PreflightResult } from '../preflight';
+import { holdConsent } from '../preflight/procedureConsent';
 import type { ConsentAnswer, ConsentQuestion } from '../preflight/questions';
 import { createTarget } from '../targets';
 import { TargetError, targetTitle, type Probe, type Target, type Launch } from '../targets/target';
-import { attachableRuns, listRunningPaths, activeRuns, type ActiveRun } from './active';
+import type { TargetAddress } from '../targets/target';
+import { listLaunchedRuns, listRunningPaths, activeRuns, type ActiveRun } from './active';
 import { refreshRun } from './follow';
 import { describeLuns, listCacheWarnings, scratchDirectories } from '../preflight/paths';
 import type { Setup } from '../engines/engine';
@@ -30,7 +32,7 @@ import { planSampling } from '../sampler/launch';
 import { stateFolder } from '../state';
 import { storeStart } from './storing';
 
-interface StartOptions {
+export interface StartOptions {
   readonly job: Job;
   readonly target: Target;
   readonly probe: Probe;
@@ -39,6 +41,23 @@ interface StartOptions {
   readonly store: Store;
   readonly label?: string | undefined;
   readonly resumes?: string | undefined;
+  /** Present where the run belongs to a procedure. */
+  readonly procedure?: ProcedureOptions | undefined;
+}
+
+interface ProcedureOptions {
+  readonly id: string;
+  /** What the step before this one ran on. */
+  readonly environment?: Environment | undefined;
+  /** Its set-up commands may make a new file system for each turn, so only the machines must stay. */
+  readonly mayReplaceStorage: boolean;
+}
+
+/** A run that has passed the pre-flight, with all that its launch needs. */
+interface CheckedRun {
+  readonly active: ActiveRun;
+  readonly prepared: Launch;
+  readonly onHosts: readonly Launch[];
 }
 
 /** For so long, other clients do not take a run without a process for dead. */
@@ -48,16 +67,41 @@ const STARTING_MS = 60_000;
 export interface StartCallbacks {
   readonly signal: AbortSignal;
   /** `later` are the questions that will follow, if the answer is yes. */
-  ask(question: ConsentQuestion, later: readonly ConsentQuestion[]): Promise<ConsentAnswer>;
+  ask(
+    question: ConsentQuestion,
+    later: readonly ConsentQuestion[],
+    target?: TargetAddress,
+  ): Promise<ConsentAnswer>;
   warn(message: string): void;
   /** Another run holds the run lock on the target or the host of this title. */
   queued(machine: string): void;
   readonly showHosts: ShowHosts;
 }
 
-/** Starts a run, and keeps its secrets out of the questions, notes and refusals that name a path. */
-export async function startRun(options: StartOptions, user: StartCallbacks): Promise<ActiveRun> {
-  const secrets = findSecrets(options.job.plan);
+export function startRun(options: StartOptions, user: StartCallbacks): Promise<ActiveRun> {
+  return withSecretsHidden(options, user, (discreet) =>
+    whenAllowed(options, discreet, (checked) => launch(options, checked, discreet)),
+  );
+}
+
+/** Makes every check and asks every question that `startRun` would, and starts and stores nothing. */
+export function checkRun(
+  options: StartOptions,
+  user: StartCallbacks,
+  id: string,
+): Promise<ActiveRun> {
+  return withSecretsHidden(options, user, (discreet) =>
+    whenAllowed(options, discreet, async (checked) => prepareRun(options, checked, id).active),
+  );
+}
+
+/** Keeps a job's secrets out of the questions, notes and refusals that name a path. */
+async function withSecretsHidden(
+  { job, target }: StartOptions,
+  user: StartCallbacks,
+  start: (user: StartCallbacks) => Promise<ActiveRun>,
+): Promise<ActiveRun> {
+  const secrets = findSecrets(job.plan);
   const hide = (text: string): string => secrets.hideValues(text);
   const hideInQuestion = (question: ConsentQuestion): ConsentQuestion => ({
     ...question,
@@ -65,9 +109,10 @@ export async function startRun(options: StartOptions, user: StartCallbacks): Pro
     details: question.details.map(hide),
   });
   try {
-    return await checkAndLaunch(options, {
+    return await start({
       ...user,
-      ask: (question, later) => user.ask(hideInQuestion(question), later.map(hideInQuestion)),
+      ask: (question, later) =>
+        user.ask(hideInQuestion(question), later.map(hideInQuestion), target.address),
       warn: (message) => user.warn(hide(message)),
     });
   } catch (error) {
@@ -78,12 +123,19 @@ export async function startRun(options: StartOptions, user: StartCallbacks): Pro
   }
 }
 
-/** Takes the run lock and repeats the pre-flight, until that has no question left. */
-async function checkAndLaunch(options: StartOptions, user: StartCallbacks): Promise<ActiveRun> {
-  const { job, target, probe, store, resumes, engine: asked = 'auto' } = options;
+/** Takes the run lock and repeats the pre-flight, until that has no question left. `go` has the lock. */
+async function whenAllowed(
+  options: StartOptions,
+  user: StartCallbacks,
+  go: (checked: PreflightResult) => Promise<ActiveRun>,
+): Promise<ActiveRun> {
+  const { job, target, probe, store, resumes, procedure, engine: asked = 'auto' } = options;
   const engine =
     asked === 'auto' ? preferredEngine(target.address.settings, job.plan.language) : asked;
-  const preflight = createPreflight({ job, target, probe, engine }, user.showHosts);
+  const preflight = createPreflight(
+    { job, target, probe, engine, procedure: procedure?.id },
+    user.showHosts,
+  );
   const earlier = resumes === undefined ? undefined : store.get(resumes);
 
   for (;;) {
@@ -95,8 +147,11 @@ async function checkAndLaunch(options: StartOptions, user: StartCallbacks): Prom
       await retryUnclosedParts(probe);
       checked = await preflight();
       user.signal.throwIfAborted();
-      if (earlier) requireSameStorage(earlier, checked);
-      if (checked.pending.length === 0) return await launch(options, checked, user);
+      requireSameStorage(earlier, procedure, checked);
+      if (checked.pending.length === 0) {
+        if (procedure) holdConsents(procedure.id, checked);
+        return await go(checked);
+      }
     } catch (error) {
       if (error instanceof TargetError && error.code === 'busy') continue;
       if (!(error instanceof HostBusyError)) throw error;
@@ -154,29 +209,37 @@ async function askAll({ pending }: PreflightResult, user: StartCallbacks): Promi
 }
 
 /** The rest of a run must be measured on the machines and the storage that its beginning was. */
-function requireSameStorage({ id, environment }: RunRecord, checked: PreflightResult): void {
-  const changes = listStorageChanges(environment, describeEnvironment(checked));
+function requireSameStorage(
+  earlier: RunRecord | undefined,
+  procedure: ProcedureOptions | undefined,
+  checked: PreflightResult,
+): void {
+  const environment = earlier?.environment ?? procedure?.environment;
+  if (!environment) return;
+  const paths = procedure?.mayReplaceStorage ? [] : undefined;
+  const changes = listStorageChanges(environment, describeEnvironment(checked), paths);
   if (changes.length === 0) return;
-  const message = `The run ${id} cannot be resumed, since this has changed: ${listed(changes)}. Its points would come from two different systems. Start a new run instead.`;
+  const outcome = earlier ? `The run ${earlier.id} cannot be resumed` : 'The run was stopped';
+  const message = `${outcome}, since this has changed: ${listed(changes)}. Its points would come from two different systems. Start a new run instead.`;
   throw refusal('changed-since-run', message);
 }
 
+function holdConsents(procedure: string, checked: PreflightResult): void {
+  for (const { machine, touched, written } of [checked, ...checked.hosts]) {
+    const own = touched.filter(({ facts }) => written.includes(facts.realPath));
+    for (const { facts } of own) holdConsent(procedure, machine, facts);
+  }
+}
+
 function listRunsOn(probe: Probe): ActiveRun[] {
-  return attachableRuns().filter(({ setup, parts = [] }) =>
+  return listLaunchedRuns().filter(({ setup, parts = [] }) =>
     [setup.probe, ...parts].some((machine) => isSameRunsFolder(machine, probe)),
   );
 }
 
-/** Starts a run that has passed the pre-flight: its record, its parts on the hosts, then its engine. */
-async function launch(
-  options: StartOptions,
-  checked: PreflightResult,
-  user: StartCallbacks,
-): Promise<ActiveRun> {
-  const { target, store } = options;
+function prepareRun(options: StartOptions, checked: PreflightResult, id: string): CheckedRun {
+  const { target, store, procedure } = options;
   const { choice, job, probe, base, machine, touched, watched, written } = checked;
-  const now = new Date();
-  const id = Store.newId(now);
   const folder = (probe.platform === 'win32' ? win32 : posix).join(probe.runsFolder, id);
   const hosts = layOutHosts(checked.hosts, id, probe);
   const luns = describeLuns(touched);
@@ -189,7 +252,10 @@ async function launch(
     guarded: listGuardedPaths(touched, luns),
     directories: scratchDirectories(touched),
     molproArgs: target.address.settings.molproArgs,
-    fioInterface: target.address.settings.fioInterface,
+    // fio keeps a fixed rate with threads, so a search measures its maximum with them too.
+    fioInterface: job.runs.some(({ isTrial }) => isTrial)
+      ? 'threads'
+      : target.address.settings.fioInterface,
     hosts: hosts.setups.length > 0 ? hosts.setups : undefined,
   };
   const { approximations, hosts: onHosts, ...prepared } = choice.engine.prepare(setup);
@@ -197,7 +263,7 @@ async function launch(
   const warnings = found.map(({ message }) => message);
 
   const record: RunRecord = {
-    ...createRecord(options, checked, id, now),
+    ...createRecord(options, checked, id),
     approximations,
     warnings,
     ...(found.length > 0 && { warningCodes: found.map(({ code }) => code) }),
@@ -216,7 +282,24 @@ async function launch(
     written,
     parts,
     startingUntil: 0,
+    procedure: procedure && { id: procedure.id, role: 'step' },
   };
+  return { active, prepared, onHosts: onHosts ?? [] };
+}
+
+/** Starts a run that has passed the pre-flight: its record, its parts on the hosts, then its engine. */
+async function launch(
+  options: StartOptions,
+  checked: PreflightResult,
+  user: StartCallbacks,
+): Promise<ActiveRun> {
+  const { target, store } = options;
+  const id = Store.newId(new Date());
+  const { active, prepared, onHosts } = prepareRun(options, checked, id);
+  const {
+    parts = [],
+    record: { warnings, approximations },
+  } = active;
   let place = store.folderOf('');
   try {
     storeStart(active, options.label);
@@ -228,7 +311,7 @@ async function launch(
     throw refusal('cannot-store', message);
   }
   try {
-    await startParts(id, parts, onHosts ?? [], job);
+    await startParts(id, parts, onHosts, checked.job);
     await startEngine(active, prepared, target);
   } catch (error) {
     activeRuns.delete(id);
@@ -261,7 +344,6 @@ function createRecord(
   { target: { address }, store, resumes }: StartOptions,
   checked: PreflightResult,
   id: string,
-  now: Date,
 ): Omit<RunRecord, 'approximations' | 'warnings'> {
   const { job, choice } = checked;
   return {
@@ -274,7 +356,7 @@ function createRecord(
     route: routeDigest(address.settings, choice.engine.name),
     access: accessDigest(address.settings),
     environment: describeEnvironment(checked),
-    startedAt: now.toISOString(),
+    startedAt: new Date().toISOString(),
     resumes,
     language: job.plan.language,
     profile: store.profileName(job.plan.file),

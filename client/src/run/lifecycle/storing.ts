@@ -54,7 +54,7 @@ export function storeResult(
   store.save(hideInRecord({ ...record, problems }, planned));
 }
 
-function hideInSources({ sources }: Plan, secrets: Secrets): Plan['sources'] {
+export function hideInSources({ sources }: Plan, secrets: Secrets): Plan['sources'] {
   return sources.map(({ path, text }) => ({ path, text: secrets.hide(text) }));
 }
 

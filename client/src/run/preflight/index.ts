@@ -15,6 +15,8 @@ interface PreflightInput {
   readonly probe: Probe;
   /** An engine's name, or `auto`. */
   readonly engine: string;
+  /** The id of the procedure whose consents count. */
+  readonly procedure?: string | undefined;
 }
 
 export type CheckedHost = InspectedHost & PathCheckResult;
@@ -49,7 +51,7 @@ export function createPreflight(input: PreflightInput, showHosts: ShowHosts): Pr
   let mayExecute = false;
   return async (running) => {
     const { choice, job, machines, where } = await inspect(mayExecute);
-    const checked = evaluateHosts(machines, choice, running);
+    const checked = evaluateHosts(machines, choice, running, input.procedure);
     const onPaths = checked.flatMap(({ pending }) => pending);
     const question = mayExecute ? undefined : commandsQuestion(job, where);
     const onCommands = question ? [{ question, grant: () => (mayExecute = true) }] : [];
@@ -102,13 +104,14 @@ function evaluateHosts(
   all: readonly InspectedHost[],
   { engine }: EngineChoice,
   running: RunningPaths | undefined,
+  procedure: string | undefined,
 ): CheckedHost[] {
   const problems: Problem[] = [];
   const checked = all.flatMap((host): CheckedHost[] => {
     const others = all.filter((other) => other !== host);
     try {
       refuseIfAny(engine.findPathProblems?.(host.touched) ?? []);
-      const result = host.checker.evaluate(withUsesElsewhere(host, others), running);
+      const result = host.checker.evaluate(withUsesElsewhere(host, others), running, procedure);
       const pending = result.pending.map(({ question, grant }) => {
         const asked = host.touched.find(({ use }) => use.path === question.paths[0]);
         const sharers = asked ? findSharingHosts(asked.facts, others) : [];

@@ -2,6 +2,7 @@
 import { StateFiles } from '../state';
 import { parseInode, targetTitle, type PathFacts, type TargetAddress } from '../targets/target';
 import type { RunArtifacts, RunLocation } from '../targets/target';
+import { noteWrittenStamp } from './procedureConsent';
 
 export interface KnownData {
   readonly origin: 'scratch' | 'consented';
@@ -15,7 +16,8 @@ export interface KnownData {
 export interface WatchedPath {
   readonly path: string;
   readonly isChanged: boolean;
-  readonly origin: KnownData['origin'];
+  /** An object names the procedure whose consent alone covers it. */
+  readonly origin: KnownData['origin'] | { readonly procedure: string };
 }
 
 const files = new StateFiles<KnownData>('data');
@@ -91,7 +93,9 @@ export function updateKnownData(
     if (!isChanged) return;
     const identity = stamps[index] ?? '';
     const isOwn = identity !== '' && (changedAt[index] ?? 0) <= lastSignAt + heartbeatSeconds + 1;
-    if (isOwn) rememberData({ origin, address, machine, path, identity });
+    if (typeof origin === 'object')
+      noteWrittenStamp(origin.procedure, { machine, path }, isOwn ? identity : undefined);
+    else if (isOwn) rememberData({ origin, address, machine, path, identity });
     else forgetData({ machine, path });
   });
 }

@@ -6,6 +6,7 @@ import type { Lun } from '../engines/engine';
 import { refuseIfAny, type Job } from '../job';
 import { targetTitle, type Probe, type Target } from '../targets/target';
 import { findKnownData, lastingIdentity, rememberData, type WatchedPath } from './knownData';
+import { hasAsked, isConsentHeld } from './procedureConsent';
 import { pathQuestion, type ConsentAnswer, type ConsentQuestion } from './questions';
 import { decideAccess, findSpaceProblems, grantCovers, isPartlyGuarded } from './rules';
 import { mayWrite, willChange, type GivenConsent } from './rules';
@@ -67,7 +68,11 @@ export class PathChecker {
   }
 
   /** Throws a `Refusal` for what no consent can allow. */
-  evaluate({ machine, touched: all }: PathInspection, running?: RunningPaths): PathCheckResult {
+  evaluate(
+    { machine, touched: all }: PathInspection,
+    running?: RunningPaths,
+    procedure?: string,
+  ): PathCheckResult {
     const touched = all.filter(({ facts }) => !running?.watched.includes(facts.realPath));
     const decisions = touched.map((path) => ({
       ...path,
@@ -84,16 +89,19 @@ export class PathChecker {
     for (const { use, facts, verdict } of decisions) {
       const path = facts.realPath;
       const known = findKnownData(machine, target, facts);
-      const origin = verdict === 'creates' ? 'scratch' : known?.origin;
+      const isHeld = procedure !== undefined && isConsentHeld(procedure, machine, facts);
+      const wasAsked = procedure !== undefined && hasAsked(procedure, machine, facts);
+      const heldBy = isHeld ? { procedure } : undefined;
+      const origin = verdict === 'creates' ? 'scratch' : (known?.origin ?? heldBy);
       const isData = facts.kind === 'directory' ? use.role === 'anchor' : facts.kind !== 'block';
       // Even a run that only reads a tree rewrites its control file.
       const isChanged = verdict !== 'reads' || use.role === 'anchor';
       if (origin && isData) watched.push({ path, isChanged, origin });
       if (verdict !== 'reads') written.push(path);
 
-      const isForeign = verdict === 'overwrites' && !known;
+      const isForeign = verdict === 'overwrites' && !known && !isHeld;
       const earlier = this.#grants.get(use.path);
-      if (!isForeign && !isPartlyGuarded(use, facts)) continue;
+      if (!isForeign && (wasAsked || !isPartlyGuarded(use, facts))) continue;
       if (grantCovers(earlier, machine, facts)) continue;
       const grant = (answer: ConsentAnswer): void => {
         const isBeingWritten = running?.written.includes(path) ?? false;
@@ -101,7 +109,7 @@ export class PathChecker {
         const identity = answer === 'remember' && lastingIdentity(facts);
         if (identity) rememberData({ origin: 'consented', address, machine, path, identity });
       };
-      const context = { target, isForeign, hasChanged: earlier !== undefined };
+      const context = { target, isForeign, hasChanged: earlier !== undefined || wasAsked };
       pending.push({ question: pathQuestion(use, facts, context), grant });
     }
     return { machine, touched, watched, written, pending };

@@ -1,0 +1,261 @@
+// Compare in Turns: asks what the sides differ in, runs them, and shows the answer in the panel.
+import { window, type QuickPickItem } from 'vscode';
+import type { Plan } from '#common/plan';
+import type { RunRecord, RunRequest } from '#common/record';
+import { isSecretName, LEFT_OUT } from '#common/secrets';
+import { counted, shortened } from '#common/words';
+import { adapterFor, listRunnable } from '#languages';
+import { findTurnSides } from '#results/compare/rounds';
+import type { Store, StoredRecord } from '#results/store';
+import { normaliseLabel } from '#results/store/recordFiles';
+import { Refusal } from '#run/job';
+import { defaultRounds } from '#run/procedures/turnOrder';
+import { startTurns, type PlannedSide, type TurnsOptions } from '#run/procedures/turns';
+import { findTarget, listTargets } from '#run/targets';
+import { escapeLabel, escapeMessage, requireTrust } from '../messages';
+import type { PanelSubject } from '../panel/subject';
+import { requireDiskPath } from '../paths';
+import { listSecretVariables, type OpenProfile } from '../profiles';
+import type { Services } from '../services';
+import { requireShownText, startAndWatch } from './launch';
+import { planOrAsk } from './variables';
+
+type GivenSide = Pick<PlannedSide, 'name' | 'variables' | 'setup'> & { readonly target?: string };
+
+interface Difference extends QuickPickItem {
+  readonly askForSides: () => Promise<GivenSide[] | undefined>;
+}
+
+const TITLE = 'Compare in Turns';
+const MOST_ROUNDS = 1000;
+
+export async function compareInTurns(
+  services: Services,
+  profile: OpenProfile,
+): Promise<StoredRecord | undefined> {
+  requireTrust();
+  const differences = await listDifferences(services, profile);
+  const options = {
+    title: TITLE,
+    placeHolder: 'What do the sides differ in?',
+    ignoreFocusOut: true,
+  };
+  const given = await (await window.showQuickPick(differences, options))?.askForSides();
+  const planned = given && (await planSides(services, profile, given));
+  const request = planned?.[0] && (await askForRd(planned[0].plan));
+  const rounds = request && (await askForRounds(planned?.length ?? 0));
+  if (!given || !request || !rounds) return undefined;
+  // The text may have been edited while the questions were open.
+  return runSides(services, profile, given, { request, rounds });
+}
+
+/** Runs a stored comparison again, or with `isResumed` only the turns that it lacks. */
+export function rerunTurns(
+  services: Services,
+  profile: OpenProfile,
+  record: StoredRecord,
+  { isResumed }: { readonly isResumed: boolean },
+): Promise<StoredRecord | undefined> {
+  requireTrust();
+  const { sides = [], rounds = 1 } = record.turns ?? {};
+  const values = sides.flatMap(({ variables, setup }) => [...Object.values(variables), ...setup]);
+  if (values.some((value) => value.includes(LEFT_OUT))) {
+    const command = isResumed ? `benchlens resume ${record.id}` : 'benchlens ab';
+    throw new Error(
+      `A side has a secret, which no result keeps. Give it again with ${command} --side or --side-setup.`,
+    );
+  }
+  const request = { ...record.request, repeat: (record.request.repeat ?? rounds) / rounds };
+  return runSides(services, profile, sides, {
+    request,
+    rounds,
+    earlier: isResumed ? record : undefined,
+  });
+}
+
+/** All sides of the comparison that a record belongs to. */
+export function toTurnsSubject(record: RunRecord, store: Store): PanelSubject {
+  const sides = findTurnSides(record, store.list().records).filter(
+    ({ records }) => records.length > 0,
+  );
+  return { store, sides: sides.map(({ records }) => ({ ids: records.map(({ id }) => id) })) };
+}
+
+async function runSides(
+  services: Services,
+  profile: OpenProfile,
+  given: readonly GivenSide[],
+  options: Pick<TurnsOptions, 'request' | 'rounds' | 'earlier'>,
+): Promise<StoredRecord | undefined> {
+  const { records, targets, problems } = services;
+  const path = requireDiskPath(profile.document.uri);
+  problems.clear();
+  const sides = await planSides(services, profile, given);
+  if (!sides) return undefined;
+  const probe: TurnsOptions['probe'] = (address) => targets.probe(address);
+  const all = { ...options, sides, probe, store: records.storeFor(path) };
+  const addresses = sides.map(({ address }) => address);
+  return startAndWatch(services, { path, addresses }, (user) => startTurns(all, user));
+}
+
+async function listDifferences(
+  { profiles, targets }: Services,
+  { document }: OpenProfile,
+): Promise<Difference[]> {
+  const planning = await profiles.plan(document);
+  if (!planning.plan && planning.missingVariables.length === 0)
+    throw new Refusal(planning.obstacles);
+  const configured = await targets.readConfiguration(requireDiskPath(document.uri));
+  const used = planning.plan
+    ? Object.keys(planning.plan.variables)
+    : [
+        ...planning.missingVariables,
+        ...Object.keys({
+          ...profiles.variablesOf(document),
+          ...configured.configuration.variables,
+        }),
+      ];
+  // A side is named after its value.
+  const isSecret = (name: string): boolean =>
+    isSecretName(name) ||
+    listSecretVariables(planning).includes(name) ||
+    profiles.isSecret(document, name);
+  const targetNames = [...listTargets(configured).keys()];
+  return [
+    ...[...new Set(used)]
+      .filter((name) => !isSecret(name))
+      .map((name) => ({
+        label: escapeLabel(`The value of $${name}`),
+        askForSides: () => askForValues(name),
+      })),
+    ...(targetNames.length > 1
+      ? [{ label: 'The target', askForSides: () => askForTargets(targetNames) }]
+      : []),
+    {
+      label: 'A set-up command',
+      detail:
+        'It runs on the target before each turn of its side, for example to change a setting.',
+      askForSides: askForSetups,
+    },
+  ];
+}
+
+async function askForValues(variable: string): Promise<GivenSide[] | undefined> {
+  const values = await askForList(`Give the value of $${variable}`, (value, earlier) =>
+    earlier.map(normaliseLabel).includes(normaliseLabel(value))
+      ? 'Another side has this value.'
+      : undefined,
+  );
+  const short = values?.map((value) => shortened(normaliseLabel(value), 40)) ?? [];
+  const names = new Set(short).size === short.length ? short : (values ?? []);
+  return values?.map((value, at) => ({
+    name: names[at] ?? value,
+    variables: { [variable]: value },
+    setup: [],
+  }));
+}
+
+async function askForTargets(names: readonly string[]): Promise<GivenSide[] | undefined> {
+  const choices = names.map((name) => ({ label: escapeLabel(name), name }));
+  const options = {
+    title: TITLE,
+    placeHolder: 'Tick two or more targets',
+    canPickMany: true,
+    ignoreFocusOut: true,
+  } as const;
+  const chosen = await window.showQuickPick(choices, options);
+  if (chosen && chosen.length < 2) throw new Error('A comparison needs two or more targets.');
+  return chosen?.map(({ name }) => ({ name, target: name, variables: {}, setup: [] }));
+}
+
+async function askForSetups(): Promise<GivenSide[] | undefined> {
+  const split = (text: string): { name: string; command: string } => {
+    const [, name = '', command = ''] = /^([^:=]*):(.*)$/s.exec(text) ?? [];
+    return { name: normaliseLabel(name), command: command.trim() };
+  };
+  const texts = await askForList('Give NAME: COMMAND', (text, earlier) => {
+    const { name, command } = split(text);
+    if (name === '' || command === '') return 'Write a name, a colon and a command.';
+    return earlier.some((other) => split(other).name === name)
+      ? 'Another side has this name.'
+      : undefined;
+  });
+  return texts?.map(split).map(({ name, command }) => ({ name, variables: {}, setup: [command] }));
+}
+
+/** One entry for each side, until an empty one. */
+async function askForList(
+  request: string,
+  findProblem: (text: string, earlier: readonly string[]) => string | undefined,
+): Promise<string[] | undefined> {
+  const entries: string[] = [];
+  for (;;) {
+    const mayEnd = entries.length >= 2;
+    const text = await window.showInputBox({
+      title: `${TITLE}: side ${entries.length + 1}`,
+      prompt: escapeMessage(
+        `${request}${mayEnd ? `, or leave it empty to compare ${entries.length} sides` : ''}.`,
+      ),
+      ignoreFocusOut: true,
+      validateInput(typed) {
+        if (typed.trim() !== '') return findProblem(typed.trim(), entries);
+        return mayEnd ? undefined : 'A comparison needs two or more sides.';
+      },
+    });
+    if (text === undefined) return undefined;
+    if (text.trim() === '') return entries;
+    entries.push(text.trim());
+  }
+}
+
+async function askForRd(plan: Plan): Promise<RunRequest | undefined> {
+  const names = listRunnable(plan).map(({ name }) => name);
+  if (names.length < 2) return {};
+  const choices = [
+    { label: 'The whole file', request: {} },
+    ...names.map((name) => ({
+      label: escapeLabel(adapterFor(plan).definitionTitle(name)),
+      request: { rds: [name] },
+    })),
+  ];
+  const options = { title: TITLE, placeHolder: 'What does each turn run?', ignoreFocusOut: true };
+  return (await window.showQuickPick(choices, options))?.request;
+}
+
+async function askForRounds(sides: number): Promise<number | undefined> {
+  const isValid = (text: string): boolean =>
+    /^\s*\d+\s*$/.test(text) && Number(text) >= 2 && Number(text) <= MOST_ROUNDS;
+  const text = await window.showInputBox({
+    title: `${TITLE}: rounds`,
+    prompt: `Each of the ${counted(sides, 'side')} runs once in a round. More rounds show smaller differences.`,
+    value: String(defaultRounds(sides)),
+    ignoreFocusOut: true,
+    validateInput: (typed) =>
+      isValid(typed) ? undefined : `Give a number from 2 to ${MOST_ROUNDS}.`,
+  });
+  return text === undefined ? undefined : Number(text);
+}
+
+/** Absent if the user gives no value for a variable that all sides lack. */
+async function planSides(
+  services: Services,
+  profile: OpenProfile,
+  given: readonly GivenSide[],
+): Promise<PlannedSide[] | undefined> {
+  const path = requireDiskPath(profile.document.uri);
+  const configured = await services.targets.readConfiguration(path);
+  const sides: PlannedSide[] = [];
+  for (const { name, variables, setup, target } of given) {
+    const plan = await planOrAsk(services.profiles, profile, variables);
+    if (!plan) return undefined;
+    requireShownText(plan);
+    sides.push({
+      name,
+      variables,
+      setup,
+      plan: { ...plan, file: path },
+      address: findTarget(configured, target),
+    });
+  }
+  return sides;
+}

@@ -1,0 +1,211 @@
+// The answer of a comparison in turns: a ranking, equality within a bound, or how many rounds are lacking.
+import { groupBy } from '#common/lists';
+import { percentText, secondsText, throughputText } from '#common/numberText';
+import type { JobTiming, Turns } from '#common/record';
+import { listed } from '#common/words';
+import { adapterFor } from '#languages';
+import { withoutCached } from '../quality/pageCache';
+import type { StoredRecord } from '../store';
+import type { Comparison, Outcome, PairedRounds, Side } from './comparison';
+import { SUSPECT_PCT } from './figures';
+import { compareSides } from './index';
+import { listValidRuns } from './pairs';
+import { hasAllRounds, roundOf } from './rounds';
+import { describeNoDifference, describeUnfinishedRounds } from './wording';
+
+/** What `benchlens ab` prints as JSON. It is a contract: fields are added, and never renamed. */
+export interface TurnsResult {
+  readonly sides: readonly { readonly name: string; readonly records: readonly string[] }[];
+  /** As many as were planned. */
+  readonly rounds: number;
+  readonly seed: number;
+  readonly isFinished: boolean;
+  readonly conclusion: string;
+  /** The best first, where sides differ. A side's rank is 1 more than the sides that are better. */
+  readonly ranking?: readonly RankedSide[] | undefined;
+  /** For each pair of sides, with the earlier as A. */
+  readonly comparisons: readonly Comparison[];
+}
+
+interface RankedSide {
+  readonly name: string;
+  readonly rank: number;
+}
+
+/** Takes all sides of the comparison, in their order. Throws where they have no point in common. */
+export function compareTurns(sides: readonly Side[], turns: Turns): TurnsResult {
+  const isFinished = hasAllRounds(sides);
+  const measured = isFinished ? sides : sides.filter((side) => listValidRuns(side).length > 0);
+  const comparisons = measured.flatMap((a, at) =>
+    measured.slice(at + 1).map((b) => compareSides(a, b)),
+  );
+  const common = {
+    sides: sides.map(({ name, records }) => ({ name, records: records.map(({ id }) => id) })),
+    rounds: turns.rounds,
+    seed: turns.seed,
+    isFinished,
+  };
+  if (!isFinished) {
+    const rounds = Math.min(...sides.map((side) => countRounds(side, turns)));
+    const conclusion = describeUnfinishedRounds({
+      rounds,
+      plannedRounds: turns.rounds,
+      isFinished,
+    });
+    return { ...common, conclusion, comparisons };
+  }
+  const ranking = rankSides(sides, comparisons);
+  const sentences = [
+    ...describeDisks(sides, comparisons, turns),
+    ...describeOutcome(sides, comparisons, ranking),
+  ];
+  return { ...common, conclusion: sentences.join(' '), ranking, comparisons };
+}
+
+/** `stored` come newest first. The time of an I/O test is all waiting, so it says nothing of a job. */
+export function findJobTiming(stored: readonly StoredRecord[]): JobTiming | undefined {
+  for (const { profile, points } of stored) {
+    const job = points.findLast(({ timing, complete }) => timing && complete);
+    const { elapsedSec, waitedSec } = job?.metrics ?? {};
+    const hasIoTest = points.some(({ timing }) => !timing);
+    if (elapsedSec && waitedSec !== undefined && !hasIoTest)
+      return { profile, elapsedSec, waitedSec };
+  }
+  return undefined;
+}
+
+function countRounds(side: Side, { rounds }: Turns): number {
+  const runs = listValidRuns(side);
+  const sizes = [
+    ...groupBy(runs, ({ record, point }) => roundOf(point, record.request, rounds)).values(),
+  ];
+  const whole = (side.records.at(-1)?.plannedPoints ?? 0) / rounds;
+  return sizes.filter(({ length }) => length >= whole).length;
+}
+
+/** Of B against A, over all points. */
+function judgePair({ points, overall }: Comparison): Outcome | 'mixed' {
+  const outcomes = [...withoutCached(points, ({ doubts }) => doubts), overall].map(
+    (one) => one?.verdict,
+  );
+  const has = (outcome: Outcome): boolean =>
+    outcomes.includes(outcome) || outcomes.includes('mixed');
+  if (has('better')) return has('worse') ? 'mixed' : 'better';
+  return has('worse') ? 'worse' : 'within-noise';
+}
+
+/** Absent where no side differs from another, or where one is better in some ways and worse in others. */
+function rankSides(
+  sides: readonly Side[],
+  comparisons: readonly Comparison[],
+): RankedSide[] | undefined {
+  const outcomes = comparisons.map(judgePair);
+  const losers = comparisons.flatMap(({ a, b }, at) => {
+    if (outcomes[at] === 'better') return a.name;
+    return outcomes[at] === 'worse' ? b.name : [];
+  });
+  if (losers.length === 0 || outcomes.includes('mixed')) return undefined;
+  return sides
+    .map(({ name }) => ({ name, rank: 1 + losers.filter((loser) => loser === name).length }))
+    .toSorted((one, other) => one.rank - other.rank);
+}
+
+function describeOutcome(
+  sides: readonly Side[],
+  comparisons: readonly Comparison[],
+  ranking: readonly RankedSide[] | undefined,
+): string[] {
+  if (ranking) {
+    const places = [...groupBy(ranking, ({ rank }) => rank)].map(
+      ([rank, own]) =>
+        `${rank}. ${listed(
+          own.map(({ name }) => name),
+          'and',
+          Infinity,
+        )}`,
+    );
+    const placeOf = (side: string): number => ranking.findIndex(({ name }) => name === side);
+    const neighbours = comparisons
+      .filter(({ a, b }) => Math.abs(placeOf(a.name) - placeOf(b.name)) === 1)
+      .toSorted(
+        (x, y) => placeOf(x.a.name) + placeOf(x.b.name) - placeOf(y.a.name) - placeOf(y.b.name),
+      );
+    return [`Ranking: ${places.join('; ')}.`, ...neighbours.map(({ conclusion }) => conclusion)];
+  }
+  if (sides.length === 2) return comparisons.map(({ conclusion }) => conclusion);
+  const differing = comparisons.filter((comparison) => judgePair(comparison) !== 'within-noise');
+  if (differing.length > 0)
+    return ['The sides cannot be ranked.', ...differing.map(({ conclusion }) => conclusion)];
+
+  const all = comparisons.flatMap(({ paired }) => paired ?? []);
+  const isWarned = comparisons.some(({ points }) => points.some(({ doubts }) => doubts.length > 0));
+  const outcome = describeNoDifference(
+    sides.map(({ name }) => name),
+    findLeastPrecise(all),
+  );
+  return isWarned ? [outcome, 'There is reason to doubt some of the figures.'] : [outcome];
+}
+
+function findLeastPrecise(all: readonly PairedRounds[]): PairedRounds {
+  const open = all.filter(({ boundPct = Infinity }) => boundPct > SUSPECT_PCT);
+  const most = Math.max(0, ...open.map(({ moreRounds = Infinity }) => moreRounds));
+  return {
+    rounds: Math.min(...all.map(({ rounds }) => rounds)),
+    plannedRounds: all[0]?.plannedRounds ?? 0,
+    isFinished: true,
+    boundPct: Math.max(...all.map(({ boundPct = Infinity }) => boundPct)),
+    moreRounds: Number.isFinite(most) ? most : undefined,
+  };
+}
+
+/** For a program's own I/O tests: which disk writes faster, and what that can be worth to a job. */
+function describeDisks(
+  sides: readonly Side[],
+  comparisons: readonly Comparison[],
+  turns: Turns,
+): string[] {
+  const records = sides.flatMap((side) => side.records);
+  const custom = adapterFor(records[0] ?? {}).customResults;
+  if (!custom) return [];
+  const timing = findJobTiming(records) ?? turns.job;
+  return [
+    describeWrites(sides, comparisons, custom.writeTest),
+    timing && describeJob(timing),
+  ].flatMap((text) => text ?? []);
+}
+
+function describeWrites(
+  sides: readonly Side[],
+  comparisons: readonly Comparison[],
+  test: string,
+): string | undefined {
+  const results = comparisons.flatMap(({ a, b, points }) =>
+    points.flatMap(({ name, changes: { mibPerSec: change } }) => {
+      if (name !== test || !change) return [];
+      const both = [
+        { name: a.name, rate: change.a },
+        { name: b.name, rate: change.b },
+      ] as const;
+      const [slower, faster] = change.b > change.a ? both : [both[1], both[0]];
+      return { faster, slower, isSure: change.verdict === 'better' || change.verdict === 'worse' };
+    }),
+  );
+  if (results.length === 0) return undefined;
+  const isFastest = ({ name }: Side): boolean =>
+    results.every(
+      ({ faster, slower, isSure }) => slower.name !== name && (faster.name !== name || isSure),
+    );
+  const fastest = sides.find(isFastest)?.name;
+  const [closest] = results
+    .filter(({ faster }) => faster.name === fastest)
+    .toSorted((x, y) => x.faster.rate / x.slower.rate - y.faster.rate / y.slower.rate);
+  if (!closest)
+    return `No disk was shown to write faster than ${sides.length > 2 ? 'all others' : 'the other'}.`;
+  const { faster, slower } = closest;
+  return `${faster.name} writes faster: ${throughputText(faster.rate)}, against ${throughputText(slower.rate)} for ${slower.name}.`;
+}
+
+function describeJob({ profile, elapsedSec, waitedSec }: JobTiming): string {
+  const share = percentText((100 * waitedSec) / elapsedSec);
+  return `The job ${profile} waited ${secondsText(waitedSec)} of its ${secondsText(elapsedSec)}, so no faster disk can win more than ${share} of its time.`;
+}
