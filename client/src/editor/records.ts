@@ -5,6 +5,7 @@ import type { Plan } from '#common/plan';
 import { compareWithBaseline, type BaselineComparison } from '#results/compare/baseline';
 import { findBaseline } from '#results/compare/sides';
 import { matchResults, type RdResult } from '#results/match';
+import { matchAnswers, type RdAnswers } from '#results/match/answers';
 import type { AttachedTarget } from '#results/match/identity';
 import { Store, type Listing, type StoredRecord } from '#results/store';
 import { RecordCache } from '#results/store/recordCache';
@@ -14,13 +15,15 @@ import type { OpenProfile } from './profiles';
 
 export interface MatchedResults {
   readonly results: readonly RdResult[];
+  /** For each rd that has directives. */
+  readonly answers: ReadonlyMap<string, RdAnswers>;
   /** Against the profile's baseline, by rd. */
   readonly vsBaselines: ReadonlyMap<string, BaselineComparison | undefined>;
 }
 
 const WHAT_TO_DO = 'Restore the result, or move its folder away, to clear this warning.';
 
-const NOTHING: MatchedResults = { results: [], vsBaselines: new Map() };
+const NOTHING: MatchedResults = { results: [], answers: new Map(), vsBaselines: new Map() };
 
 /** The stored results. They are read again when a run ends, here or anywhere else. */
 export class Records {
@@ -76,8 +79,9 @@ export class Records {
     const vsBaselines = new Map(
       baseline && results.map((one) => [one.rd, compareWithBaseline(one, baseline, records)]),
     );
-    this.#matches.set(plan, { target, results, vsBaselines });
-    return { results, vsBaselines };
+    const answers = matchAnswers(plan, results, records, { profile, target });
+    this.#matches.set(plan, { target, results, answers, vsBaselines });
+    return { results, answers, vsBaselines };
   }
 
   /** The summaries of all that are in the same store as a profile's, newest first. */

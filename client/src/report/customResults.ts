@@ -4,11 +4,13 @@ import type { RunRecord, Point } from '#common/record';
 import { tableAsMarkdown, tableAsText } from '#common/table';
 import { markdownText, listed } from '#common/words';
 import type { CustomResults } from '#languages/adapter';
+import type { RdAnswers } from '#results/match/answers';
 import { groupPoints, type CustomResult } from '#results/match/custom';
 import { listDeviceLines } from './devices';
 import { measuredAge, measuredBy, sourceText, keptFileNotes } from './figures';
+import { answersMarkdown } from './markdown/answers';
 import { staleMarkdown } from './markdown/hover';
-import type { InlineText } from './text/inline';
+import { listAnswerParts, withOutcome, type InlineText } from './text/inline';
 import { elapsedText } from '#common/numberText';
 import { adapterFor } from '#languages';
 import type { StoredRecord } from '#results/store';
@@ -21,10 +23,16 @@ interface Titled {
   readonly point: Point;
 }
 
-export function customInline(custom: CustomResults, result: CustomResult): InlineText {
+export function customInline(
+  custom: CustomResults,
+  result: CustomResult,
+  answers?: RdAnswers,
+): InlineText {
   const { record, points, changes, origin } = result;
   const parts = [
     custom.inlineText(result),
+    answers?.directives.isPreparation && 'preparation',
+    ...(answers ? listAnswerParts(answers) : []),
     record.status !== 'completed' && record.status,
     record.request.smoke && 'smoke test',
     origin && `figures of ${origin}`,
@@ -35,10 +43,15 @@ export function customInline(custom: CustomResults, result: CustomResult): Inlin
     record.status === 'completed' &&
     points.every(({ complete, verdicts }) => complete && verdicts.length === 0);
   const state = changes.length > 0 ? 'stale' : isSound ? 'current' : 'warning';
-  return { text: parts.filter(Boolean).join(' · '), state };
+  return withOutcome({ text: parts.filter(Boolean).join(' · '), state }, answers);
 }
 
-export function customHover(custom: CustomResults, result: CustomResult, now: number): string {
+export function customHover(
+  custom: CustomResults,
+  result: CustomResult,
+  now: number,
+  answers?: RdAnswers,
+): string {
   const { record, changes } = result;
   const blocks = [
     ...custom.details(result),
@@ -52,6 +65,7 @@ export function customHover(custom: CustomResults, result: CustomResult, now: nu
   return [
     '**Last measured**',
     ...(changes.length > 0 ? [staleMarkdown(changes)] : []),
+    ...(answers ? answersMarkdown(answers, 'IOPS') : []),
     ...blocks.map((block) =>
       typeof block === 'string' ? markdownText(block) : tableAsMarkdown(block),
     ),
@@ -68,8 +82,13 @@ export function customText(
     point.timing ? point : `${point.rd} ${point.repeat}`,
   );
   const sections = [...groups.values()].map((points) => {
-    const { title, rd, repeat = 1 } = points[0] ?? {};
-    const heading = [rd, (record.request.repeat ?? 1) > 1 && `#${repeat}`, title && `(${title})`];
+    const { title, rd, kind, repeat = 1 } = points[0] ?? {};
+    const heading = [
+      rd,
+      (record.request.repeat ?? 1) > 1 && `#${repeat}`,
+      title && `(${title})`,
+      kind === 'preparation' && '(preparation)',
+    ];
     const details = custom.details(groupPoints(record, points, records));
     const blocks = [
       heading.filter(Boolean).join(' '),

@@ -42,10 +42,18 @@ export function sparkline(figures: readonly number[]): string {
 }
 
 /** "fio 3.33 on lab1". */
-export function measuredBy({ engine, engineVersion, target, imported }: RunRecord): string {
+export function measuredBy(record: RunRecord): string {
+  return pointMeasuredBy(record, {});
+}
+
+/** "fio 3.33 with io_uring on lab1". */
+export function pointMeasuredBy(record: RunRecord, point: Pick<Point, 'ioInterface'>): string {
+  const { engine, engineVersion, target, imported } = record;
   const title = engine === 'builtin' ? "BenchLens's built-in engine" : engineTitle(engine);
   const tool = engineVersion === 'unknown' ? title : `${title} ${engineVersion}`;
-  return imported ? `${tool}, as ${imported.from} has it` : `${tool} on ${target}`;
+  // Only fio has a choice of interfaces.
+  const how = engine === 'fio' && point.ioInterface ? ` with ${point.ioInterface}` : '';
+  return imported ? `${tool}, as ${imported.from} has it` : `${tool}${how} on ${target}`;
 }
 
 /** The same in brief, for the end of a line. */

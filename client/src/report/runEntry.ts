@@ -4,6 +4,7 @@ import { counted } from '#common/words';
 import type { Side } from '#results/compare/comparison';
 import type { StoredRecord } from '#results/store';
 import { mergeResumedRepeats } from '#results/sweep';
+import { listChainAnswers, listSentences, summarizeAnswers } from './answers';
 import { benchmarkView } from './benchmark';
 import { summarizeWarnings } from './qualityWarnings';
 import { measuredBy, peakRate, impreciseDateText } from './figures';
@@ -45,6 +46,7 @@ export function runOutline(
     baselineSince && 'baseline',
     status !== 'completed' && status,
     request.smoke && 'smoke test',
+    ...(request.smoke ? [] : summarizeAnswers(listChainAnswers(chain), record.points)),
     imported ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`,
     !validation?.isCorrupt && peakText(record, chain),
     !validation?.isCorrupt && validation?.short,
@@ -60,6 +62,7 @@ export function runDetails(record: StoredRecord): string {
   const lines = [
     runTitle(record),
     `${id}, ${status}`,
+    ...listSentences(record.answers ?? [], points).slice(0, 5),
     `Measured by ${measuredBy(record)}`,
     [
       counted(measured.length, 'point'),
@@ -75,7 +78,8 @@ export function runDetails(record: StoredRecord): string {
 }
 
 function peakText(record: StoredRecord, chain: readonly StoredRecord[]): string | undefined {
-  if (adapterFor(record).customResults) return undefined;
+  const isSearch = record.answers?.some(({ kind }) => kind === 'search');
+  if (adapterFor(record).customResults || isSearch) return undefined;
   const view = benchmarkView(record);
   if (view) return view.headline;
   const [first, ...others] = mergeResumedRepeats(chain);

@@ -4,6 +4,7 @@ import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, workspace } 
 import { groupBy } from '#common/lists';
 import type { RunStatus } from '#common/record';
 import { counted } from '#common/words';
+import { listChainAnswers, listWorst, splitAnswers } from '#report/answers';
 import { runDetails, runOutline, runTitle } from '#report/runEntry';
 import { indexResumeChains } from '#results/repeats';
 import type { Store, StoredRecord } from '#results/store';
@@ -20,6 +21,13 @@ const ICONS: Readonly<Record<RunStatus, readonly [string, string]>> = {
   cancelled: ['circle-slash', 'testing.iconSkipped'],
   interrupted: ['debug-disconnect', 'testing.iconQueued'],
 };
+
+/** A run that completed must not look passed where a requirement did not pass. */
+const REQUIREMENT_ICONS = {
+  pass: ICONS.completed,
+  fail: ['close', 'testing.iconFailed'],
+  'not-judged': ['question', 'testing.iconQueued'],
+} as const;
 
 export interface RunNode {
   readonly store: Store;
@@ -86,7 +94,9 @@ function groupItem({ id, title, runs, isOpen, icon }: GroupNode): TreeItem {
 
 function runItem({ store, record, chain }: RunNode): TreeItem {
   const { id, status, imported, baselineSince } = record;
-  const [icon, colour] = ICONS[status];
+  const [worst] = listWorst(splitAnswers(listChainAnswers(chain ?? [record])).require);
+  const isJudged = worst && status === 'completed' && !record.request.smoke;
+  const [icon, colour] = isJudged ? REQUIREMENT_ICONS[worst.status] : ICONS[status];
   const traits = [
     'run',
     status === 'running' ? 'going' : 'over',

@@ -4,13 +4,21 @@ import type { Event, Position, TextDocument, TextEditor, TextEditorDecorationTyp
 import { groupBy } from '#common/lists';
 import type { Place, Plan } from '#common/plan';
 import { touches, type Span, type Position as Cursor } from '#common/span';
-import { adapterFor, listRunnable } from '#languages';
+import { adapterFor, listRunnable, rateUnit } from '#languages';
 import type { CustomResults } from '#languages/adapter';
 import { customHover, customInline } from '#report/customResults';
 import { sourceText } from '#report/figures';
+import { answersHover } from '#report/markdown/answers';
 import { rdHover, definitionHover } from '#report/markdown/hover';
-import { liveInline, rdInline, workloadInline, type InlineText } from '#report/text/inline';
-import { findCustomResult } from '#results/match/custom';
+import {
+  answersInline,
+  liveInline,
+  rdInline,
+  workloadInline,
+  type InlineText,
+} from '#report/text/inline';
+import { matchRequirements, type RdAnswers } from '#results/match/answers';
+import { findCustomResult, type CustomResult } from '#results/match/custom';
 import type { AttachedTarget } from '#results/match/identity';
 import { readPercentiles } from '#results/match/measurements';
 import { diskPathOf, fileOf } from '../paths';
@@ -36,7 +44,7 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
   if (!plan) return [];
   const { roles, customResults } = adapterFor(plan);
   if (customResults) return listCustomAnnotations(customResults, plan, profile, services);
-  const { results, vsBaselines } = matchProfileResults(profile, services);
+  const { results, answers: matched, vsBaselines } = matchProfileResults(profile, services);
   const byRd = new Map(results.map((result) => [result.rd, result]));
   const findLive = liveFinder(profile, services);
   return places.flatMap((place): Annotation[] => {
@@ -48,19 +56,29 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
         role === 'workload' ? workloadInline(results, place) : undefined;
       return [{ span, place, inline, hover: () => definitionHover(results, place, Date.now()) }];
     }
-    const [result, vsBaseline] = [byRd.get(name), vsBaselines.get(name)];
+    const vsBaseline = vsBaselines.get(name);
+    // While the text has no plan, its directives may no longer be those that were answered.
+    const answers = profile.planning?.plan ? matched.get(name) : undefined;
+    const hasNoRate = answers?.record && answers.search.every(({ iops }) => iops === undefined);
+    const result = hasNoRate ? undefined : byRd.get(name);
+    const unit = (): string => {
+      const run = plan.runs.find(({ definition }) => definition === name);
+      return run ? rateUnit(run) : 'IOPS';
+    };
     const inline = (): InlineText | undefined =>
-      findLive(name) ?? (result && rdInline(result, vsBaseline));
+      findLive(name) ??
+      (result ? rdInline(result, vsBaseline, answers) : answers && answersInline(answers, unit()));
     const hover = (): string | undefined => {
-      if (!result) return undefined;
+      if (!result) return answers && answersHover(answers, unit(), Date.now());
       const measurements = readPercentiles(
         result.measurements,
         services.records.storeFor(plan.file),
       );
-      return rdHover({ ...result, measurements }, Date.now(), vsBaseline, (engine) => {
+      const offerLink = (engine: string): string | undefined => {
         const offer = offerEngine(engine, result, profile, services);
         return offer && commandLink(offer);
-      });
+      };
+      return rdHover({ ...result, measurements }, Date.now(), vsBaseline, offerLink, answers);
     };
     return [{ span, inline, hover }];
   });
@@ -87,8 +105,10 @@ function listCustomAnnotations(
   const whole = profile.planning?.plan && custom.findWholeResult(plan);
   return [...listRunnable(plan, profile.places), whole ?? []].flat().flatMap(({ name, span }) => {
     const result = findCustomResult(plan, name, records, context);
-    const inline = result && customInline(custom, result);
-    const hover = (): string | undefined => result && customHover(custom, result, Date.now());
+    const answers = result && findCustomAnswers(profile, name, result);
+    const inline = result && customInline(custom, result, answers);
+    const hover = (): string | undefined =>
+      result && customHover(custom, result, Date.now(), answers);
     const own = { span, inline: () => findLive(name) ?? inline, hover };
     if (!whole || !inline || inline.state === 'stale') return [own];
     const others = result.points.flatMap((point) => custom.listLineFigures(plan, point));
@@ -100,6 +120,19 @@ function listCustomAnnotations(
     });
     return [own, ...others.map(annotate)];
   });
+}
+
+function findCustomAnswers(
+  { planning }: OpenProfile,
+  name: string,
+  { record, points, changes }: CustomResult,
+): RdAnswers | undefined {
+  const directives = planning?.plan?.rdDirectives?.find(({ rd }) => rd === name);
+  if (!directives || changes.length > 0) return undefined;
+  return matchRequirements(
+    directives,
+    points.map((point) => ({ record, point })),
+  );
 }
 
 /** Gives the live figures of a definition, while it runs. */
@@ -134,6 +167,7 @@ export function showFigures(services: Services, onChange: Event<void>): Disposab
   const types: Record<InlineText['state'], TextEditorDecorationType> = {
     current: decorationType('benchlens.result'),
     warning: decorationType('benchlens.doubtfulResult'),
+    failed: decorationType('editorError.foreground'),
     stale: decorationType('benchlens.staleResult', 'italic'),
     live: decorationType('benchlens.liveResult'),
   };

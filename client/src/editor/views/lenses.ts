@@ -68,9 +68,14 @@ function listLenses(document: TextDocument, services: Services): CodeLens[] {
 function listMeasuredRds(profile: OpenProfile, services: Services): Set<string | undefined> {
   const path = diskPathOf(profile.document.uri);
   if (path === undefined) return new Set();
-  const { results } = matchProfileResults(profile, services);
+  const { results, answers } = matchProfileResults(profile, services);
+  const searched = [...answers].filter(([, own]) => own.search.length > 0).map(([rd]) => rd);
   const running = services.runs.of(path).flatMap(({ active }) => active.setup.job.runs);
-  return new Set([...results.map(({ rd }) => rd), ...running.map(({ definition }) => definition)]);
+  return new Set([
+    ...results.map(({ rd }) => rd),
+    ...searched,
+    ...running.map(({ definition }) => definition),
+  ]);
 }
 
 function topCommands(profile: OpenProfile, services: Services): Command[] {

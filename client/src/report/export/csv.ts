@@ -2,11 +2,13 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Advantage, Comparison, Side } from '#results/compare/comparison';
 import { addDevices, deviceTitle, listCounted } from '#results/devices';
-import { PERCENTILES } from '#results/percentiles';
+import { findPercentile, PERCENTILES } from '#results/percentiles';
 import type { Point } from '#common/record';
 import type { StoredRecord } from '#results/store';
 import { FIGURE_NAMES } from '#results/compare/wording';
 import { measuredBy, impreciseDateText } from '../figures';
+import { isAnswerFor } from '#results/match/answers';
+import { TAIL_PERCENTILES } from '../model/pointViews';
 import type { ReportModel } from '../model';
 import type { Datasheet } from '../model/datasheet';
 import { warningsText, type PointEntry } from '../model/entries';
@@ -83,6 +85,8 @@ function runRow(point: Point, record: StoredRecord): CsvRow {
     repeat: point.repeat,
     ...metrics,
     ...Object.fromEntries([...percentiles, ...quoted]),
+    ...tailColumns(point),
+    ...answerColumns(point, record),
     ...deviceColumns(point),
     complete: point.complete,
     smokeTest: record.request.smoke === true,
@@ -91,6 +95,7 @@ function runRow(point: Point, record: StoredRecord): CsvRow {
     record: record.id,
     status: record.status,
     engine: record.engine,
+    ioInterface: point.ioInterface,
     target: record.target,
     host: record.environment.host,
     startedAt: impreciseDateText(record) ?? record.startedAt,
@@ -152,6 +157,45 @@ function advantageRows({ points }: Advantage, names: CsvRow, sides: readonly Sid
     better,
     advantagePct,
   }));
+}
+
+/** The percentiles that `metrics` lack, where they have a figure and enough I/Os behind it. */
+function tailColumns(point: Point): CsvRow {
+  const isMixed = point.readHistogram && point.writeHistogram;
+  const directions = isMixed ? ([undefined, 'read', 'write'] as const) : [undefined];
+  const cells = directions.flatMap((direction) =>
+    TAIL_PERCENTILES.filter((percent) => direction ?? percent > 99.9).map((percent) => {
+      const found = findPercentile(point, percent, direction);
+      const title = `${direction ?? 'latency'} p${percent} ms`;
+      return [title, found?.hasEnoughIos ? found.ms : undefined];
+    }),
+  );
+  return Object.fromEntries(cells);
+}
+
+/** A requirement has the answer of the point's worst repeat in each of its rows. */
+function answerColumns(point: Point, { answers = [] }: StoredRecord): CsvRow {
+  const cells = answers.flatMap((answer): [string, CsvRow[string]][] => {
+    if (answer.kind === 'steady') {
+      const isOwn = answer.rd === point.rd && (answer.repeat ?? point.repeat) === point.repeat;
+      return isOwn
+        ? [
+            ['steady', answer.reached],
+            ['steady rounds', answer.rounds],
+          ]
+        : [];
+    }
+    if (!isAnswerFor(answer, point)) return [];
+    if (answer.kind === 'require') return [[`require ${answer.text}`, answer.status]];
+    // Each repeat has a search of its own.
+    if (answer.metrics?.iops !== point.metrics.iops) return [];
+    return [
+      ['search', answer.text],
+      ['search iops', answer.iops],
+      ['search failsAt', answer.failsAt],
+    ];
+  });
+  return Object.fromEntries(cells);
 }
 
 /** The point's devices as one. */

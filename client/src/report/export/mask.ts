@@ -25,6 +25,11 @@ const FIXED_FIELDS = new Set([
   'startedAt',
   'intervals',
   'histogram',
+  'readHistogram',
+  'writeHistogram',
+  'ioInterface',
+  'figure',
+  'unit',
 ]);
 
 /** Fields whose keys are users' names. */

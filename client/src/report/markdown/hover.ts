@@ -8,12 +8,13 @@ import { adapterForPoint, rateUnit } from '#languages';
 import type { DefinitionRef } from '#languages/adapter';
 import type { BaselineComparison } from '#results/compare/baseline';
 import type { RdResult } from '#results/match';
+import type { RdAnswers } from '#results/match/answers';
 import { isWhole, type Measurement } from '#results/match/measurements';
 import { isCacheMeasured } from '#results/quality/pageCache';
 import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
 import { vsBaselineText, baselineSentences } from '../baseline';
 import { deviceSentence } from '../devices';
-import { ageText, measuredAge, measuredBy, sparkline } from '../figures';
+import { ageText, measuredAge, pointMeasuredBy, sparkline } from '../figures';
 import {
   BLANK,
   buildTable,
@@ -33,6 +34,7 @@ import {
   narrowTo,
 } from '../text/inline';
 import { summarizeValidation } from '../validation';
+import { answersMarkdown } from './answers';
 
 const MOST = { rds: 4, changes: 6, rows: 50, columns: 12 };
 
@@ -42,6 +44,7 @@ export function rdHover(
   now: number,
   vsBaseline?: BaselineComparison,
   offer?: (engine: string) => string | undefined,
+  answers?: RdAnswers,
 ): string {
   const { measurements, plannedPoints } = result;
   const peak = findPeak(measurements);
@@ -56,6 +59,7 @@ export function rdHover(
   const warnings = summarizeWarnings(measurements.map(({ point }) => point));
   const title = adapterForPoint(result.lead.point).definitionTitle(result.rd);
   return resultMarkdown(title, result, measurements, now, [
+    ...(answers && !result.changes ? answersMarkdown(answers, rateUnit(result.lead.point)) : []),
     figuresMarkdown(measurements, plannedPoints, vsBaseline),
     ...(peak && !isSweep ? buildPartTables(peak.point).map(tableAsMarkdown) : []),
     ...[...(device ? [device] : []), ...sentences].map(markdownText),
@@ -133,7 +137,7 @@ function resultMarkdown(
     ...(origin ? [markdownText(`This shows ${origin}, which had the same settings.`)] : []),
     ...body,
     ...(validation?.isCorrupt ? [] : validated),
-    markdownText(`Measured by ${measuredBy(lead.record)}, ${age}.${mean}`),
+    markdownText(`Measured by ${pointMeasuredBy(lead.record, lead.point)}, ${age}.${mean}`),
     ...[...notes].map((note) => `*Note:* ${markdownText(note)}`),
   ].join('\n\n');
 }

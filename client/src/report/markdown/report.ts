@@ -8,6 +8,7 @@ type SectionWriter = (view: ReportView) => string[];
 
 const SECTIONS: readonly SectionWriter[] = [
   writeConclusion,
+  writeAnswers,
   writeRegressions,
   writeDatasheet,
   writeBenchmarks,
@@ -35,6 +36,15 @@ function writeConclusion({ conclusion: { text, tiles, remarks }, sides }: Report
     ({ title, figure, detail }) => `${title}: ${figure}${detail && ` (${detail})`}`,
   );
   return [`**${escape(text)}**`, ...remarks.map(escape), list([...figures, ...sources])];
+}
+
+function writeAnswers({ answers, conclusion }: ReportView): string[] {
+  const blocks = answers.flatMap(({ title, text, table: own }) => [
+    `### ${escape(title)}`,
+    text === conclusion.text ? '' : escape(text),
+    table(own),
+  ]);
+  return section('Answers', blocks);
 }
 
 function writeRegressions({ comparison }: ReportView): string[] {

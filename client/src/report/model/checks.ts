@@ -5,6 +5,7 @@ import type { GateReason } from '#results/compare/gate';
 import { changeText, listChanges, OUTCOME_WORDS } from '#results/compare/wording';
 import { headline } from '../figures';
 import { summarizeRunValidation } from '../validation';
+import { checkAnswers } from './answers';
 import { listUnfinished } from './conclusion';
 import { warningsText, type PointEntry } from './entries';
 import type { ReportModel } from './index';
@@ -25,6 +26,7 @@ export function listChecks(sides: readonly Side[], model: ReportModel): Check[] 
   const { comparison, gate, entries, view } = model;
   if (!comparison) {
     return [
+      ...sides.flatMap((side) => checkAnswers(side, sides.length > 1 ? ` of ${side.name}` : '')),
       ...sides.map((side) => checkRuns(side, sides.length > 1 ? `Runs of ${side.name}` : 'Runs')),
       ...entries.flatMap((entry) => checkMeasurements(entry, sides)),
       // Two sides were meant to be compared.
@@ -32,6 +34,7 @@ export function listChecks(sides: readonly Side[], model: ReportModel): Check[] 
     ];
   }
   return [
+    ...sides.slice(1).flatMap((side) => checkAnswers(side)),
     ...sides.slice(1).map((side) => checkRuns(side, 'Runs')),
     ...checkWhole(comparison, gate),
     ...entries.flatMap((entry) => checkChange(entry, gate?.reasons)),

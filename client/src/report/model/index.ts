@@ -9,6 +9,7 @@ import { findCoverage } from '#results/quality';
 import { sweepCoordinates } from '#results/sweep';
 import { benchmarkView } from '../benchmark';
 import { measuredBy } from '../figures';
+import { buildAnswerSections, withAnswers } from './answers';
 import { collectNotes } from './notes';
 import { buildChangeTable, buildComparisonView, listComparedRows } from './comparison';
 import { adapterFor } from '#languages';
@@ -91,7 +92,10 @@ export function buildReport(
   const conclusion = withValidation(
     comparison
       ? withGate(buildComparisonConclusion(comparison, sides, entries), gate)
-      : buildConclusion(sides, entries, { benchmarks, coverage, limitMs: latencyLimitMs }),
+      : withAnswers(
+          buildConclusion(sides, entries, { benchmarks, coverage, limitMs: latencyLimitMs }),
+          sides,
+        ),
     sides,
   );
 
@@ -114,6 +118,7 @@ export function buildReport(
       : gate
         ? conclusion
         : withTurns(conclusion, sides),
+    answers: buildAnswerSections(sides),
     sweeps: sweeps.toSorted((one, other) => isAskedFor(other) - isAskedFor(one)),
     points: buildPointViews(entries),
     first: findPeakKey(ofRd) ?? worst?.pointKey ?? findPeakKey(entries),

@@ -1,9 +1,12 @@
 // Each point in detail: its figures, its intervals and its histogram, as the page draws them.
 import { groupBy, sumBy } from '#common/lists';
-import type { Bucket, IntervalMetrics } from '#common/record';
+import { boundsText, latencyText } from '#common/numberText';
+import type { Bucket, Direction, IntervalMetrics, Point } from '#common/record';
+import type { Table } from '#common/table';
+import { findPercentile } from '#results/percentiles';
 import { shownWarnings, warningTitle } from '#results/quality';
 import { deviceSentence } from '../devices';
-import { measuredBy } from '../figures';
+import { pointMeasuredBy } from '../figures';
 import { rateUnit } from '#languages';
 import { BLANK, FIGURES } from './tables';
 import { listMarks, type PointEntry, type MeasuredPoint } from './entries';
@@ -20,6 +23,8 @@ const FINE = 1.05;
 
 const DRAWN = ['iops', 'mibPerSec', 'latencyMs'] as const;
 const OF_DEVICE = ['deviceIops', 'deviceMibPerSec', 'deviceQueueDepth'] as const;
+
+export const TAIL_PERCENTILES = [50, 90, 99, 99.9, 99.99, 99.999] as const;
 
 type Values = (number | null)[];
 
@@ -74,7 +79,7 @@ function buildMeasuredView(measured: MeasuredPoint, share: number): MeasuredView
   );
   return {
     side,
-    source: measuredBy(record),
+    source: pointMeasuredBy(record, point),
     runs: runs.length,
     marks: listMarks(measured),
     figures: Object.values(FIGURES)
@@ -83,6 +88,11 @@ function buildMeasuredView(measured: MeasuredPoint, share: number): MeasuredView
         text: cell(point).text,
       }))
       .filter(({ text }) => text !== BLANK.text),
+    percentiles: buildPercentileTable(point),
+    window:
+      point.window && runs.length === 1
+        ? `rounds ${point.window.from} to ${point.window.to}`
+        : undefined,
     device: deviceSentence(measured),
     warnings: shownWarnings({ verdicts: warnings }).map((warning) => ({
       title: warningTitle(warning),
@@ -93,6 +103,25 @@ function buildMeasuredView(measured: MeasuredPoint, share: number): MeasuredView
     series: series.filter(({ seconds }) => seconds.length > 1),
     histogram: coarsenHistogram(point.histogram ?? []),
   };
+}
+
+function buildPercentileTable(point: Point): Table {
+  const { histogram, readHistogram, writeHistogram } = point;
+  const toRow = (title: string, direction?: Direction): string[] => [
+    title,
+    ...TAIL_PERCENTILES.map((percent) => {
+      const found = findPercentile(point, percent, direction);
+      if (!found) return BLANK.text;
+      if (!found.hasEnoughIos) return 'too few I/Os';
+      return found.ms === undefined ? boundsText(found.bounds) : latencyText(found.ms);
+    }),
+  ];
+  const isMixed = readHistogram?.length && writeHistogram?.length;
+  const rows = [
+    ...(histogram?.length ? [toRow('All I/Os')] : []),
+    ...(isMixed ? [toRow('Reads', 'read'), toRow('Writes', 'write')] : []),
+  ];
+  return { header: ['Latency', ...TAIL_PERCENTILES.map((p) => `p${p}`)], rows, firstFigure: 1 };
 }
 
 /** Buckets that are finer than a chart can show are added up. */

@@ -1,5 +1,6 @@
 // What the panel and a report show, as plain data that is sent to the page as JSON.
 import type { Bucket } from '#common/record';
+import type { SteadyWindow } from '#common/record/answers';
 import type { ComparedPoint } from '#results/compare/comparison';
 import type { BenchmarkView } from '../benchmark';
 import type { Table } from '#common/table';
@@ -10,6 +11,7 @@ export interface ReportView {
   readonly rate: string;
   readonly sides: readonly SideView[];
   readonly conclusion: Conclusion;
+  readonly answers: readonly AnswerSection[];
   /** The words of the points' names, for a reader who writes no profiles. */
   readonly glossary: string;
   readonly sweeps: readonly SweepView[];
@@ -49,6 +51,35 @@ export interface Conclusion {
   /** How many of the compared points came out in each way. */
   readonly tally: readonly { tone: OutcomeColour; title: string; count: number }[];
   readonly remarks: readonly string[];
+}
+
+/** The requirements of a run, one of its steady states or searches, or its preparation. */
+export interface AnswerSection {
+  readonly title: string;
+  readonly text: string;
+  readonly table: Table;
+  /** Of the first cell of each row. */
+  readonly tones: readonly OutcomeColour[];
+  readonly rounds?: readonly RoundsChart[];
+  readonly trials?: readonly TrialsChart[];
+}
+
+export interface RoundsChart {
+  readonly title: string;
+  readonly values: readonly number[];
+  readonly window: SteadyWindow | undefined;
+}
+
+export interface TrialsChart {
+  readonly title: string;
+  readonly limitMs: number | undefined;
+  readonly trials: readonly {
+    number: number;
+    iops: number;
+    ms: number;
+    passed: boolean;
+    isAnswer: boolean;
+  }[];
 }
 
 export interface Tile {
@@ -163,6 +194,10 @@ export interface MeasuredView {
   readonly runs: number;
   readonly marks: readonly string[];
   readonly figures: readonly { title: string; text: string }[];
+  /** Of all I/Os, and of reads and writes apart. It has no rows without a histogram. */
+  readonly percentiles: Table;
+  /** The rounds that its figures are made of: "rounds 5 to 9". */
+  readonly window: string | undefined;
   /** What its devices did, or why that is not known. */
   readonly device: string | undefined;
   readonly warnings: readonly { title: string; evidence: string; remedy: string | undefined }[];

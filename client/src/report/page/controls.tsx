@@ -59,7 +59,9 @@ export function Section(props: RenderableProps<{ id: string; title: string }>): 
   );
 }
 
-export function PlainTable({ table: { header, rows, firstFigure } }: { table: Table }): VNode {
+/** `tones` colour the first cell of each row. */
+export function PlainTable({ table, tones }: { table: Table; tones?: readonly string[] }): VNode {
+  const { header, rows, firstFigure } = table;
   const kind = (column: number): string => (column < firstFigure ? 'words' : 'figure');
   return (
     <div class="scroller">
@@ -76,8 +78,8 @@ export function PlainTable({ table: { header, rows, firstFigure } }: { table: Ta
           </thead>
         )}
         <tbody>
-          {rows.map((row) => (
-            <tr>
+          {rows.map((row, index) => (
+            <tr class={tones?.[index] && `toned ${tones[index]}`}>
               {row.map((cell, column) => (
                 <td class={kind(column)}>{cell}</td>
               ))}

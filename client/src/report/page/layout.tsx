@@ -10,6 +10,7 @@ import type {
   Conclusion,
   NoteGroup,
 } from '../model/view';
+import { Answers } from './answers';
 import { Benchmark } from './benchmark';
 import { Choice, Section, PlainTable, Remedy, SourceLine } from './controls';
 import { CaptionedTable, PointTables, SortableTable } from './dataTable';
@@ -42,6 +43,7 @@ export function PanelPage({ view, live, send }: PanelProps): VNode {
       </Header>
       {live && <Live live={live} rate={view.rate} />}
       {(!live || points.length > 0) && <ConclusionSection conclusion={view.conclusion} />}
+      <Answers answers={view.answers} lead={view.conclusion.text} />
       {!comparison && <Datasheet view={view} />}
       <div class={points.length > 1 ? 'columns' : isAlone ? 'point-first' : ''}>
         <div>
@@ -78,6 +80,7 @@ export function ReportPage({ view, kind }: { view: ReportView; kind: 'report' | 
       <Header view={view} />
       <ConclusionSection conclusion={view.conclusion} />
       <p class="legend">{view.glossary}</p>
+      <Answers answers={view.answers} lead={view.conclusion.text} />
       {kind === 'static' && <p class="legend">Open this file in a browser to see its charts.</p>}
       {!comparison && <Datasheet view={view} />}
       {isShort && <PointTables tables={view.tables} />}

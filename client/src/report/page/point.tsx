@@ -4,7 +4,7 @@ import { counted } from '#common/words';
 import type { LiveView, MeasuredView, PointView, ReportView, TimeSeries } from '../model/view';
 import { cssColour, sideStyle, readoutText } from './charts/spec';
 import type { AxisRange, ChartLine, ChartSpec, LineStyle } from './charts/spec';
-import { Remedy, Section, SourceLine } from './controls';
+import { PlainTable, Remedy, Section, SourceLine } from './controls';
 import { PageContext } from './state';
 import { compact, latencyText, throughputText } from '#common/numberText';
 import type { Bucket } from '#common/record';
@@ -54,12 +54,21 @@ export function PointDetail({ point, view }: { point: PointView; view: ReportVie
   return (
     <article class="point" aria-label={title} data-key={point.key}>
       <h3>{title}</h3>
-      {styled.map(({ style, runs, source, marks }) => (
+      {styled.map(({ style, runs, source, marks, window }) => (
         <SourceLine style={style} marks={marks}>
-          {runs > 1 ? `Mean of ${counted(runs, 'run')}` : 'One run'}, measured by {source}.
+          {runs > 1 ? `Mean of ${counted(runs, 'run')}` : window ? `Mean of ${window}` : 'One run'},
+          measured by {source}.
         </SourceLine>
       ))}
       <Figures measured={measured} isOneSide={sides.length === 1} />
+      {styled.map(
+        ({ style, percentiles: { header, rows, firstFigure } }) =>
+          rows.length > 0 && (
+            <PlainTable
+              table={{ header: [style.name || 'Latency', ...header.slice(1)], rows, firstFigure }}
+            />
+          ),
+      )}
       {styled.map(
         ({ style, device }) =>
           device && (

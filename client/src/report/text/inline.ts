@@ -8,8 +8,10 @@ import { describePoint, adapterFor, adapterForPoint, rateUnit } from '#languages
 import type { CustomResults, DefinitionRef } from '#languages/adapter';
 import type { BaselineComparison } from '#results/compare/baseline';
 import type { RdResult } from '#results/match';
+import type { RdAnswers } from '#results/match/answers';
 import { isWhole, type Measurement } from '#results/match/measurements';
 import type { LivePoint } from '#run/collector';
+import { findWorstOutcome, listWorst, requireShort, searchShort, steadyShort } from '../answers';
 import { baselineInline } from '../baseline';
 import { headline, headlineParts, sourceText, sparkline } from '../figures';
 import { summarizeWarnings } from '../qualityWarnings';
@@ -19,27 +21,90 @@ const MOST_BARS = 24;
 
 export interface InlineText {
   readonly text: string;
-  /** `warning`: it has a quality warning, or its run did not measure all that it should have. */
-  readonly state: 'current' | 'warning' | 'stale' | 'live';
+  /**
+   * `warning`: it has a quality warning, or its run did not measure or answer all that it should have.
+   * `failed`: a requirement is not met, or no rate passed a search.
+   */
+  readonly state: 'current' | 'warning' | 'failed' | 'stale' | 'live';
 }
 
 export function rdInline(
   result: RdResult,
   vsBaseline?: BaselineComparison,
+  matched?: RdAnswers,
 ): InlineText | undefined {
+  const answers = result.changes ? undefined : matched;
   const peak = findPeak(result.measurements);
   if (!peak) return undefined;
   const points = result.measurements.map(({ point }) => point);
   const warnings = summarizeWarnings(points).map(({ title }) => title);
-  const [figure, ...rest] =
-    result.plannedPoints === 1 ? pointParts(peak) : sweepParts(peak, result);
-  return buildInline(result, peak, [
+  const searched = answers && searchText(answers, rateUnit(peak.point));
+  const [figure, ...rest] = searched
+    ? [searched]
+    : result.plannedPoints === 1
+      ? pointParts(peak)
+      : sweepParts(peak, result);
+  const inline = buildInline(result, peak, [
     // A narrow window cuts the end of the line off.
     warnings.length > 0 ? `⚠ ${figure} · ${warnings.join(', ')}` : (figure ?? ''),
+    ...(answers ? listAnswerParts(answers) : []),
     ...rest,
     summarizeValidation(points)?.short ?? '',
     vsBaseline ? baselineInline(vsBaseline, peak.point) : '',
   ]);
+  return withOutcome(inline, answers);
+}
+
+/** For an rd without a result: a preparation, or a search in which no rate passed. */
+export function answersInline(answers: RdAnswers, unit: string): InlineText | undefined {
+  const { record, prepared } = answers;
+  if (!record) return undefined;
+  const last = prepared.at(-1);
+  if (!last) {
+    const text = [searchText(answers, unit), sourceText(record)].join(' · ');
+    return withOutcome({ text, state: 'current' }, answers);
+  }
+  const warnings = summarizeWarnings(prepared).map(({ title }) => `⚠ ${title}`);
+  const isCutShort = prepared.some(({ complete }) => !complete);
+  const parts = [
+    ...warnings,
+    ...headlineParts(last.metrics, unit).slice(0, 2),
+    'preparation',
+    isCutShort && 'cut short',
+    record.request.smoke && 'smoke test',
+    sourceText(record),
+  ];
+  const state = isCutShort || warnings.length > 0 ? 'warning' : 'current';
+  return { text: parts.filter(Boolean).join(' · '), state };
+}
+
+/** Nothing counts as passed while a directive, as it is written now, lacks its answer. */
+export function listAnswerParts({ require, steady, isIncomplete }: RdAnswers): string[] {
+  const isShown = !isIncomplete || listWorst(require)[0]?.status === 'fail';
+  return [
+    steadyShort(steady),
+    isShown ? requireShort(require) : '',
+    isIncomplete ? '? not answered yet: run again' : '',
+  ].filter(Boolean);
+}
+
+export function withOutcome(inline: InlineText, answers: RdAnswers | undefined): InlineText {
+  if (!answers || inline.state === 'stale') return inline;
+  const { require, steady, search, isIncomplete } = answers;
+  const outcome = findWorstOutcome([...require, ...steady, ...search]);
+  if (outcome === 'bad') return { ...inline, state: 'failed' };
+  return outcome === 'doubtful' || isIncomplete ? { ...inline, state: 'warning' } : inline;
+}
+
+/** Of several searches, the one with the highest rate. */
+function searchText({ search }: RdAnswers, unit: string): string {
+  const [best, ...others] = search.toSorted((a, b) => (b.iops ?? 0) - (a.iops ?? 0));
+  if (!best) return '';
+  if (others.length === 0 || best.iops === undefined) return searchShort(best, unit);
+  const failed = others.filter(({ iops }) => iops === undefined).length;
+  const place = loopsText(best.loops) && ` at ${loopsText(best.loops)}`;
+  const rest = failed > 0 ? `, ${failed} without a rate` : '';
+  return `${searchShort(best, unit)}${place} · best of ${search.length} searches${rest}`;
 }
 
 /** A workload shows what it did in the rd that was measured last. */
@@ -75,7 +140,8 @@ function liveParts(
   }
   const state = run?.kind === 'measure' ? latest?.warmup && 'warming up' : 'formatting';
   const figures = latest ? headline(latest, run && rateUnit(run)) : 'starting';
-  return [loopsText(run?.loops ?? {}), figures, state];
+  const round = run?.round === undefined ? '' : `round ${run.round}`;
+  return [run?.isTrial ? 'trial' : round, loopsText(run?.loops ?? {}), figures, state];
 }
 
 /** "figures of rd=before", where only other definitions with the same settings have run. */

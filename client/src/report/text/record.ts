@@ -7,6 +7,18 @@ import { findCurves, findKnee, mergeRepeats } from '#results/sweep';
 import type { LivePoint } from '#run/collector';
 import type { Setup } from '#run/engines/engine';
 import type { Job } from '#run/job';
+import {
+  answerTitle,
+  findRateUnit,
+  listSentences,
+  listWorst,
+  STATUS_WORDS,
+  preparationTable,
+  requireTable,
+  splitAnswers,
+  steadyTable,
+  trialTable,
+} from '../answers';
 import { benchmarkView } from '../benchmark';
 import { summarizeWarnings } from '../qualityWarnings';
 import { engineTitle } from '#results/tools';
@@ -24,7 +36,7 @@ import { listDeviceLines } from '../devices';
 import { customText } from '../customResults';
 import { buildTable, figureColumns, buildPartTables, textColumn } from '../model/tables';
 import { wallClockSeconds } from './plan';
-import { tableAsText } from '#common/table';
+import { tableAsText, type Table } from '#common/table';
 import { loopsText } from '#common/plan/valueText';
 import { adapterFor, rateUnit, pointTitle } from '#languages';
 import { summarizeRunValidation } from '../validation';
@@ -38,8 +50,36 @@ export function recordText(record: StoredRecord, others: readonly StoredRecord[]
   const reasons = record.imported ? record.problems.map(({ message }) => message) : [];
   const outcome = `${kind} ${record.id} ${record.status}, measured by ${measuredBy(record)}.`;
   const validation = summarizeRunValidation([record]);
-  const blocks = [validation && `${validation.sentence}\n`, figuresText(record, others)];
+  const blocks = [
+    validation && `${validation.sentence}\n`,
+    answersText(record),
+    figuresText(record, others),
+  ];
   return [...blocks, outcome, ...reasons, ...notes].filter(Boolean).join('\n');
+}
+
+function answersText(record: StoredRecord): string {
+  const { answers = [], points } = record;
+  const { require, steady, search } = splitAnswers(answers);
+  // A language that words its own results marks its preparations there.
+  const prepared = adapterFor(record).customResults
+    ? []
+    : points.filter(({ kind }) => kind === 'preparation');
+  const titled = (title: string, table: Table): string =>
+    table.rows.length > 0 ? `${title}${tableAsText(table)}` : '';
+  const blocks = [
+    listSentences(answers, points).join('\n'),
+    titled('', requireTable(require)),
+    ...steady.map((one) => titled(`Steady state of ${answerTitle(one)}:\n`, steadyTable(one))),
+    ...search.map((one) =>
+      titled(`Search of ${answerTitle(one)}:\n`, trialTable(one, findRateUnit(points, one.rd))),
+    ),
+    titled('', preparationTable(prepared)),
+  ];
+  return blocks
+    .filter(Boolean)
+    .map((block) => `${block}\n`)
+    .join('\n');
 }
 
 function figuresText(record: StoredRecord, others: readonly StoredRecord[]): string {
@@ -92,10 +132,12 @@ export function listingText(records: readonly StoredRecord[], now: number): stri
   const rows = records.map((record) => {
     const { id, imported, status, label, points, engine, target } = record;
     const peak = peakRate(chainOf(record));
+    const [worst] = listWorst(splitAnswers(record.answers ?? []).require);
+    const remark = record.request.smoke ? 'smoke' : worst && STATUS_WORDS[worst.status].slice(2);
     return [
       id,
       imported?.from ?? record.profile,
-      record.request.smoke ? `${status} (smoke)` : status,
+      remark ? `${status} (${remark})` : status,
       imported ? sourceText(record) : `${engineTitle(engine)} on ${target}`,
       [label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),
       impreciseDateText(record) ?? ageText(record.startedAt, now),

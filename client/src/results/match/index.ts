@@ -51,7 +51,12 @@ export function matchResults(
     return [...(byFingerprint.get(run.fingerprint) ?? []), ...smokeTests].filter(applies);
   };
   let byName: ReadonlyMap<string, readonly Measurement[]> | undefined;
-  const planned = plan.runs.filter(({ kind }) => kind === 'measure');
+  const preparations = new Set(
+    plan.rdDirectives?.flatMap((own) => (own.isPreparation ? own.rd : [])),
+  );
+  const planned = plan.runs.filter(
+    ({ kind, definition }) => kind === 'measure' && !preparations.has(definition),
+  );
   return [...groupBy(planned, ({ definition }) => definition)].flatMap(([rd, runs]) => {
     const current = findCurrentResult(plan, runs, runs.map(measurementsOf), context);
     if (current && (isWhole(current.lead) || current.lead.point.validation?.corruption))
@@ -84,10 +89,10 @@ export function findOrigin(
  * A relative lun is another file in another folder, so only the profile's own folder counts, and
  * imports from the language's own tool, whose parameters name their storage.
  */
-function makeApplicabilityTest(
+export function makeApplicabilityTest(
   { profile, target }: MatchContext,
   tool: string,
-): (measurement: Measurement) => boolean {
+): (measurement: Pick<Measurement, 'record' | 'point'>) => boolean {
   const folder = posix.dirname(profile);
   const routes = new Map<string, boolean>();
   return ({ record, point }) => {

@@ -37,7 +37,7 @@ export function plot(holder: HTMLElement, spec: ChartSpec, frame: Frame): Plot {
   const positions = lines.map((line) => line.x);
   const xRange = frame.zoom ?? fitRange(x, positions);
   const heights = lines.map((line) => (frame.zoom ? heightsWithin(line, frame.zoom) : line.y));
-  const yRange = fitRange(y, heights);
+  const yRange = fitRange(y, spec.showsLimit && limit ? [...heights, [limit]] : heights);
   const options: uPlot.Options = {
     mode: 2,
     width: frame.width,
@@ -66,7 +66,10 @@ export function plot(holder: HTMLElement, spec: ChartSpec, frame: Frame): Plot {
     ],
     series: [{}, ...lines.map((line) => configureSeries(line, theme))],
     hooks: {
-      drawClear: [(chart) => paintInArea(chart, () => shadeWarmup(chart, spec, theme, font))],
+      drawClear: [
+        (chart) => paintInArea(chart, () => shadeWarmup(chart, spec, theme, font)),
+        (chart) => paintInArea(chart, () => shadeWindow(chart, spec, theme)),
+      ],
       draw: [
         (chart) => limit && paintInArea(chart, () => drawLimit(chart, limit, theme)),
         (chart) => lines.forEach((line) => paintInArea(chart, () => drawDots(chart, line, theme))),
@@ -89,12 +92,13 @@ export function plot(holder: HTMLElement, spec: ChartSpec, frame: Frame): Plot {
   };
 }
 
-function configureSeries({ colour, isDashed, isFilled, x }: ChartLine, theme: Theme): uPlot.Series {
+function configureSeries(line: ChartLine, theme: Theme): uPlot.Series {
+  const { colour, isDashed, isFilled, hasOnlyDots, x } = line;
   const stroke = theme(colourVariable(colour));
   const isDense = x.length > 600;
   return {
     facets: [{ scale: 'x' }, { scale: 'y' }],
-    paths: uPlot.paths.linear?.(),
+    paths: hasOnlyDots ? () => null : uPlot.paths.linear?.(),
     stroke,
     // A line of one device pixel is drawn many times as fast as a wider one.
     width: isDense ? 1 / devicePixelRatio : 1.75,
@@ -134,6 +138,13 @@ function shadeWarmup(chart: uPlot, { warmup }: ChartSpec, theme: Theme, font: st
   ctx.font = font;
   ctx.fillStyle = theme('--quiet');
   ctx.fillText('warm-up', width > ctx.measureText('warm-up').width + 6 ? 4 : width + 4, height - 2);
+}
+
+function shadeWindow(chart: uPlot, { window }: ChartSpec, theme: Theme): void {
+  if (!window) return;
+  const [left, right] = [chart.valToPos(window[0], 'x'), chart.valToPos(window[1], 'x')];
+  chart.ctx.fillStyle = theme('--shade');
+  chart.ctx.fillRect(left, 0, right - left, chart.bbox.height / devicePixelRatio);
 }
 
 function drawLimit(chart: uPlot, y: number, theme: Theme): void {

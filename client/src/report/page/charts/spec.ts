@@ -10,6 +10,10 @@ export interface ChartSpec {
   readonly warmup?: number;
   /** The y at which a dotted line is drawn. */
   readonly limit?: number | undefined;
+  /** The y axis reaches as far as the limit. */
+  readonly showsLimit?: boolean;
+  /** The range of x that is shaded. */
+  readonly window?: AxisRange | undefined;
 }
 
 export interface Scale {
@@ -29,6 +33,7 @@ export interface LineStyle {
 
 export interface ChartLine extends Omit<LineStyle, 'name'> {
   readonly isFilled?: boolean;
+  readonly hasOnlyDots?: boolean;
   readonly x: readonly number[];
   readonly y: readonly (number | null)[];
   /** One for each value, where values are points of their own. */
