@@ -9,6 +9,8 @@ const AT_ONCE = 5;
 
 /** The ends of each long sweep stand for all of it. */
 const FEWER_POINTS = [
+  ['(100,95,65,50,35,5,0)', '(100,65,0)'],
+  ['(1m,128k,64k,32k,16k,8k,4k)', '(1m,64k,4k)'],
   ['(1-32,d)', '(1,32)'],
   ['(4k,16k,64k,256k,1m)', '1m'],
   ['(1,4,16,64)', '(1,64)'],

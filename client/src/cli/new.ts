@@ -9,7 +9,13 @@ import { tableAsText } from '#common/table';
 import { shortened, suffixedSize } from '#common/words';
 import { describeLoad, listLoadNotes } from '#gallery/observed';
 import { OBSERVED_TEMPLATE, writeObservedProfile } from '#gallery/observed';
-import { validateAnswers, fillTemplate, readSummaryComment, TEMPLATES } from '#gallery/templates';
+import {
+  isDevice,
+  validateAnswers,
+  fillTemplate,
+  readSummaryComment,
+  TEMPLATES,
+} from '#gallery/templates';
 import type { TemplateOptions, Template } from '#gallery/templates';
 import { EXIT, usageError, print, printJson, log, type ResultsOptions } from './command';
 
@@ -36,7 +42,9 @@ export async function newProfile(name: string | undefined, options: NewOptions):
   if (problem !== undefined) throw usageError(problem);
 
   const { out: file = template.file, place, format } = options;
-  const note = place ? checkPlace(resolve(dirname(file), place)) : undefined;
+  const check = (path: string): string | undefined =>
+    isDevice(path) ? checkDevice(path) : checkPlace(resolve(dirname(file), path));
+  const note = place ? check(place) : undefined;
   // An observation may take hours, so what would stop the writing is found out first.
   if (tryStat(file)) throw usageError(explainWriteError(file, { code: 'EEXIST' }));
   if (!tryStat(dirname(file))) throw usageError(explainWriteError(file, { code: 'ENOENT' }));
@@ -83,9 +91,9 @@ function listTemplates({ format, out, place, size }: NewOptions): number {
     throw usageError('Name a template too. benchlens new lists them.');
   }
   const entries = TEMPLATES.map((template) => {
-    const { name, file, bytes, leastBytes, mostBytes } = template;
+    const { name, file, bytes, leastBytes, mostBytes, takesDevice } = template;
     const summary = readSummaryComment(readSample(template));
-    return { name, summary, file, bytes, leastBytes, mostBytes };
+    return { name, summary, file, bytes, leastBytes, mostBytes, takesDevice };
   });
   const rows = entries.map(({ name, bytes, summary }) => [name, suffixedSize(bytes), summary]);
   if (format === 'json') printJson(entries);
@@ -114,6 +122,13 @@ function checkPlace(folder: string): string | undefined {
   }
   if (stats.isDirectory()) return undefined;
   throw usageError(`${folder} is no folder. The place is where the scratch files go.`);
+}
+
+function checkDevice(path: string): string {
+  if (tryStat(path)?.isDirectory()) {
+    throw usageError(`${path} is a folder of devices. Give the whole name of one.`);
+  }
+  return `Note: a run that writes destroys the data on ${path}. It needs --allow-write.`;
 }
 
 function explainWriteError(file: string, error: unknown): string {

@@ -9,6 +9,7 @@ import { writeNew, makeFolder } from '#common/files/atomic';
 import { tryStat } from '#common/files/disk';
 import { suffixedSize } from '#common/words';
 import {
+  isDevice,
   validatePlace,
   validateSize,
   fillTemplate,
@@ -37,13 +38,13 @@ export async function askForData(
 ): Promise<TemplateOptions | undefined> {
   const place = await window.showInputBox({
     title: `${steps[0]}: where does its data go?`,
-    prompt:
-      'A folder on the storage to measure. A dot is the folder of the profile, or the workDir of the target.',
+    prompt: `A folder on the storage to measure${template.takesDevice ? ', or a device such as /dev/nvme1n1' : ''}. A dot is the folder of the profile, or the workDir of the target.`,
     value: '.',
     ignoreFocusOut: true,
-    validateInput: (typed) => checkTypedPlace(typed.trim(), folder),
+    validateInput: (typed) => checkTypedPlace(typed.trim(), folder, template),
   });
   if (place === undefined) return undefined;
+  if (isDevice(place.trim())) return { place: place.trim() };
 
   const size = await window.showInputBox({
     title: `${steps[1]}: how much data?`,
@@ -85,10 +86,17 @@ async function offerFolder(path: string): Promise<boolean> {
 function checkTypedPlace(
   place: string,
   base: string,
+  template: Template,
 ): string | InputBoxValidationMessage | undefined {
-  const problem = validatePlace(place);
+  const problem = validatePlace(place, template);
   if (problem !== undefined) return problem;
   const stats = tryStat(resolve(base, place));
+  if (isDevice(place)) {
+    if (stats?.isDirectory()) return 'This is a folder of devices. Give the whole name of one.';
+    const message =
+      'The whole device is used. A run that writes destroys its data, and asks you first.';
+    return { message, severity: InputBoxValidationSeverity.Warning };
+  }
   if (stats?.isDirectory()) return undefined;
   if (stats) return 'This is no folder. The place is where the scratch files go.';
   const message = 'This folder is not on this machine. You will be asked whether to create it.';

@@ -15,22 +15,34 @@ export interface Template {
   readonly mostBytes: number;
   /** The keywords whose values grow with the size. */
   readonly scaled: readonly string[];
+  /** It has one sd, which may be a device in place of a file. */
+  readonly takesDevice: boolean;
 }
 
-const USUAL = { leastBytes: 16 * MIB, mostBytes: 1024 ** 5, scaled: ['size'] } as const;
+const USUAL = {
+  leastBytes: 16 * MIB,
+  mostBytes: 1024 ** 5,
+  scaled: ['size'],
+  takesDevice: false,
+} as const;
+const ONE_SD = { takesDevice: true } as const;
 const IO_TEST = { scaled: ['length'] } as const;
 
 /** In the order in which they are offered. */
 export const TEMPLATES: readonly Template[] = [
-  defineTemplate('first-run.vdb', 256 * MIB),
-  defineTemplate('ssd-suite.vdb', 4 * GIB),
-  defineTemplate('winsat.vdb', GIB),
-  defineTemplate('oltp.vdb', 4 * GIB),
+  defineTemplate('first-run.vdb', 256 * MIB, ONE_SD),
+  defineTemplate('ssd-suite.vdb', 4 * GIB, ONE_SD),
+  defineTemplate('winsat.vdb', GIB, ONE_SD),
+  defineTemplate('oltp.vdb', 4 * GIB, ONE_SD),
   defineTemplate('database.vdb', GIB),
-  defineTemplate('queue-depth.vdb', GIB),
-  defineTemplate('size-by-depth.vdb', 4 * GIB),
-  defineTemplate('latency-curve.vdb', 4 * GIB),
-  defineTemplate('steady-state.vdb', 4 * GIB, { scaled: ['size', 'maxdata'] }),
+  defineTemplate('queue-depth.vdb', GIB, ONE_SD),
+  defineTemplate('size-by-depth.vdb', 4 * GIB, ONE_SD),
+  defineTemplate('latency-curve.vdb', 4 * GIB, ONE_SD),
+  defineTemplate('latency-limit.vdb', 4 * GIB, ONE_SD),
+  defineTemplate('steady-state.vdb', 4 * GIB, ONE_SD),
+  defineTemplate('pts-iops.vdb', 4 * GIB, ONE_SD),
+  defineTemplate('pts-throughput.vdb', 4 * GIB, ONE_SD),
+  defineTemplate('pts-latency.vdb', 4 * GIB, ONE_SD),
   defineTemplate('solver-scratch.vdb', 6 * GIB, { leastBytes: 24 * MIB }),
   defineTemplate('video-capture.vdb', 4 * GIB, { scaled: ['sizes'], leastBytes: 128 * MIB }),
   // Vdbench may run out of memory on more than ten million files.
@@ -65,7 +77,7 @@ export function validateAnswers(
   template: Template,
 ): string | undefined {
   return (
-    (place === undefined ? undefined : validatePlace(place)) ??
+    (place === undefined ? undefined : validatePlace(place, template)) ??
     (size === undefined ? undefined : validateSize(size, template))
   );
 }
@@ -78,6 +90,7 @@ export function fillTemplate(template: Template, sample: string, answers: Templa
   const bytes = size === undefined ? undefined : parseSize(size);
   // The size goes first, since a place may hold anything that looks like a keyword.
   const sized = bytes === undefined ? sample : applySize(sample, template, bytes);
+  if (isDevice(place)) return applyDevice(sized, place, bytes === undefined);
   return place === '' || place === '.' ? sized : applyPlace(sized, place);
 }
 
@@ -89,6 +102,19 @@ function applySize(sample: string, template: Template, bytes: number): string {
     if (own === undefined) return String(Math.floor(scaled));
     return suffixedSize(Math.floor(scaled / MIB) * MIB);
   });
+}
+
+function applyDevice(sample: string, device: string, isWhole: boolean): string {
+  const note = '# The lun is a device. A run that writes destroys its data, and asks you first.';
+  return sample.replace(/^sd=.*/m, (line) => {
+    const sized = isWhole ? line.replace(/,size=\w+/, '') : line;
+    return `${note}\n${sized.replace(/(?<=,lun=)[\w.-]+/, () => quoted(device))}`;
+  });
+}
+
+/** By its name alone, since it may be on another machine. */
+export function isDevice(place: string): boolean {
+  return /^(\/+dev(?!\/+shm(\/|$))(\/|$)|\\\\[.?]\\)/.test(place);
 }
 
 function applyPlace(sample: string, place: string): string {
@@ -130,8 +156,8 @@ export function validateSize(
   return `${name} takes a size from ${suffixedSize(leastBytes)} to ${suffixedSize(mostBytes)}.`;
 }
 
-/** A place is a folder on the target, where the profile makes its scratch files. */
-export function validatePlace(place: string): string | undefined {
+/** A place is a folder on the target, where the profile makes its scratch files, or a device. */
+export function validatePlace(place: string, { name, takesDevice }: Template): string | undefined {
   const [odd] = UNSPELLABLE.exec(place) ?? [];
   if (odd !== undefined) {
     const code = `U+${odd.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
@@ -141,8 +167,11 @@ export function validatePlace(place: string): string | undefined {
   if (/[()]/.test(place.replace(/\([^()]*\)/g, ''))) {
     return 'A profile can spell parentheses in a path only in plain pairs. Choose another folder, or a link to this one.';
   }
-  if (/^(\/+dev(?!\/+shm(\/|$))(\/|$)|\\\\[.?]\\)/.test(place)) {
-    return 'The place is a folder for scratch files, never a device. Give a folder on its file system.';
+  if (isDevice(place) && !takesDevice) {
+    return `${name} needs several files, so it cannot use a device. Give a folder on a file system.`;
+  }
+  if (isDevice(place) && /^\/+dev$|[/\\]$/.test(place)) {
+    return 'Give the whole name of the device, such as /dev/nvme1n1.';
   }
   if (place.startsWith('~')) return 'A profile does not expand ~. Write out the folder.';
   if (place.length > LONGEST_PLACE) return `A place has at most ${LONGEST_PLACE} characters.`;

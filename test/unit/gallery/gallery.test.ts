@@ -86,8 +86,25 @@ describe('The gallery', () => {
     );
     expect((10 * mean) / 1e6).toBeCloseTo(4.6, 1);
 
-    const [fill] = made(named('steady-state'), { size: '100g' }).plan.runs;
-    expect(fill.parameters.rd.maxdata).toBe(2 * fill.parameters.sds[0].size);
+    const kinds = (name) =>
+      made(named(name)).plan.rdDirectives.map(({ steady }) => steady?.figure ?? 'prepare');
+    expect(kinds('steady-state')).toEqual(['prepare', 'prepare', 'prepare', 'iops']);
+    expect(kinds('pts-latency')).toEqual(['prepare', 'prepare', 'mean']);
+    expect(made(named('pts-iops')).plan.rdDirectives.at(-1).steady.tracked).toEqual([
+      { rdpct: 0, xfersize: 4096 },
+      { rdpct: 65, xfersize: 65_536 },
+      { rdpct: 100, xfersize: 1024 ** 2 },
+    ]);
+  });
+
+  it.each(TEMPLATES)('puts $name on a device, if it has one sd', (template) => {
+    const place = '/dev/disk/by-id/no-such-drive';
+    const hasOneSd = sampleOf(template).match(/^sd=/gm)?.length === 1;
+    expect(validatePlace(place, template) === undefined).toBe(hasOneSd);
+    if (!hasOneSd) return;
+    const sdsOf = (size) => made(template, { place, size }).plan.runs[0].parameters.sds;
+    expect(sdsOf().map(({ lun, size }) => [lun, size])).toEqual([[place, undefined]]);
+    expect(sdsOf('1g')).toMatchObject([{ lun: place, size: 1024 ** 3 }]);
   });
 
   it('keeps any place that it accepts as the text that it is', () => {
@@ -108,7 +125,7 @@ describe('The gallery', () => {
     );
     const templates = fc.constantFrom(...['database', 'small-files', 'io-test-200mb'].map(named));
     const staysText = (template, place) => {
-      fc.pre(validatePlace(place) === undefined && !/^(\\\\|[a-z]:)/i.test(place));
+      fc.pre(validatePlace(place, template) === undefined && !/^(\\\\|[a-z]:)/i.test(place));
       for (const { path } of made(template, { place, size: '1g' }).uses) {
         const folder = template.file.endsWith('.inp') ? path : posix.dirname(path);
         expect(posix.resolve('/bench', folder)).toBe(posix.resolve('/bench', place));
@@ -136,8 +153,7 @@ describe('The gallery', () => {
     [{ size: '4' }, "'4' is no size"],
     [{ size: '1g,threads=9' }, 'is no size'],
     [{ size: '1m' }, 'oltp takes a size from 16m to 1024t'],
-    [{ place: '/dev/sdb' }, 'never a device'],
-    [{ place: '\\\\.\\PhysicalDrive1' }, 'never a device'],
+    [{ place: '/dev/' }, 'whole name of the device'],
     [{ place: 'a\nstartcmd=x' }, 'U+000A'],
     [{ place: '/mnt/$disk' }, 'with $.'],
     [{ place: '~/data' }, 'does not expand ~'],

@@ -5,7 +5,7 @@ import { planSeconds, pointSeconds } from '#common/plan/duration';
 import { loopsText } from '#common/plan/valueText';
 import { tableAsText } from '#common/table';
 import { counted, durationText, listed, listUnder, paragraphs } from '#common/words';
-import { adapterFor, adapterForPoint } from '#languages';
+import { adapterFor, adapterForPoint, describePoint } from '#languages';
 import type { ClientAdapter } from '#languages/adapter';
 
 const WRITE_WORDS: Readonly<Record<Write['kind'], string>> = {
@@ -51,10 +51,12 @@ export function extentText(runs: readonly Run[], rdDirectives: readonly Directiv
   const points = runs.filter(({ kind }) => kind === 'measure').length;
   const seconds = planSeconds(runs, rdDirectives) - (runs.at(-1)?.pause ?? 0);
   const names = new Set(runs.map(({ definition }) => definition));
-  const mayEndEarly = rdDirectives.some((own) => repeats(own) && names.has(own.rd));
+  const mayEndEarly =
+    rdDirectives.some((own) => repeats(own) && names.has(own.rd)) ||
+    runs.some((run) => run.kind === 'measure' && describePoint(run).mayEndEarly);
   const isOpenEnded = runs.some(({ elapsed }) => elapsed === null);
   const time = isOpenEnded ? `${durationText(seconds)} and more` : durationText(seconds);
-  return `${counted(points, 'point')} · ${mayEndEarly ? 'up to ' : ''}${time}`;
+  return `${counted(points, 'point')} · ${mayEndEarly && !isOpenEnded ? 'up to ' : ''}${time}`;
 }
 
 export function wallClockSeconds(
