@@ -98,9 +98,8 @@ export function requireShort(answers: readonly RequireAnswer[]): string {
   const word = STATUS_WORDS[first.status];
   if (first.status === 'pass') {
     const margin = marginText(first);
-    return (
-      (margin && `${word} (${others.length > 0 ? 'least margin' : 'margin'} ${margin})`) || word
-    );
+    if (margin === '') return word;
+    return `${word} (${others.length > 0 ? 'least margin' : 'margin'} ${margin})`;
   }
   const more = others.length > 0 ? `, and ${others.length} more` : '';
   return `${word} ${first.text}${first.status === 'fail' ? `: ${measuredWithMargin(first)}` : ''}${more}`;

@@ -112,7 +112,7 @@ export function checkAnswers(side: Side, suffix = ''): Check[] {
   const keyOf = ({ group, name }: Check): string => `${group} ${name}`;
   const worst = new Set(
     uniqueBy(
-      checks.toSorted((a, b) => rank(a) - rank(b)),
+      checks.toSorted((a, b) => rank(b) - rank(a)),
       keyOf,
     ),
   );

@@ -208,7 +208,7 @@ describe('what an rd allows', () => {
     ['read.p99.9', 200, []],
     ['read.p99.9', 199, ['warning unanswerable-condition']],
   ])('counts the I/Os for %s in %i s', (figure, elapsed, expected) => {
-    const rd = `rd=r,wd=w,iorate=(100,500),elapsed=${elapsed}`;
+    const rd = `rd=r,wd=w,iorate=(100,500),warmup=1,elapsed=${elapsed}`;
     expect(kinds(profile(`# benchlens-require ${figure}<1s`, rd))).toEqual(expected);
   });
 });

@@ -21,6 +21,7 @@ import {
   findLoop,
   formatOf,
   hasVariableRate,
+  intervalOf,
   numbersFor,
   RATE_KEY,
   skipsOwnRuns,
@@ -215,7 +216,9 @@ function countIos(
   const rates = listRates(job, profile).filter((rate) => typeof rate === 'number' && rate > 0);
   const elapsed = numberOf(job.rd, 'elapsed');
   if (!job.isValid || rates.length === 0 || !elapsed || hasVariableRate(job.rd)) return undefined;
-  const ios = Math.min(...rates.map(Number)) * elapsed;
+  // Without `warmup=`, the first interval is the warm-up.
+  const seconds = elapsed - (numberOf(job.rd, 'warmup') ? 0 : intervalOf(job.rd));
+  const ios = Math.min(...rates.map(Number)) * Math.max(0, seconds);
   if (!direction || shares.length === 0) return ios;
   const own = shares.map((share) => (direction === 'read' ? share : 100 - share) / 100);
   // How several workloads divide the rate is not worked out, so they get the most favourable share.
