@@ -116,16 +116,16 @@ export function requireSentence(answers: readonly RequireAnswer[]): string {
   if (first.status === 'not-judged') {
     return `NOT JUDGED: ${share} could not be judged. For ${subject}: ${first.reason ?? ''}`.trim();
   }
-  const figure = `${subject}, with ${measuredWithMargin(first)}`;
+  const figure = `${answerTitle(first)} measured ${measuredWithMargin(first)} for ${first.text}`;
   if (first.status === 'fail') {
     const unjudged = answers.filter(({ status }) => status === 'not-judged').length;
-    const rest = unjudged > 0 ? ` Another ${unjudged} could not be judged.` : '';
-    return `FAIL: ${share} ${verb} not met. ${worst.length > 1 ? 'The worst' : 'It'} is ${figure}.${rest}`;
+    const rest = unjudged > 0 ? ` ${unjudged} more could not be judged.` : '';
+    return `FAIL: ${share} ${verb} not met. ${worst.length > 1 ? 'At worst, the point' : 'The point'} ${figure}.${rest}`;
   }
   const warnings = listWarnings(answers);
   const but = warnings.length > 0 ? `, but with quality warnings (${listed(warnings)})` : '';
   const met = answers.length > 1 ? `all ${all} are` : 'the requirement is';
-  return `PASS: ${met} met${but}. ${answers.length > 1 ? 'The closest' : 'It'} is ${figure}.`;
+  return `PASS: ${met} met${but}. ${answers.length > 1 ? 'With the least margin, the point' : 'The point'} ${figure}.`;
 }
 
 export function requireTable(answers: readonly RequireAnswer[]): Table {
@@ -267,8 +267,8 @@ export function searchSentence(answer: SearchAnswer, unit = 'IOPS'): string {
   if (status === 'maximum-passes') {
     return `${title} meets ${text} even at its maximum of ${compact(iops)} ${unit}. More threads may reach a higher rate.`;
   }
-  const fails = failsAt === undefined ? '' : ` At ${compact(failsAt)} ${unit} it does not.`;
-  return `${title} takes up to ${compact(iops)} ${unit} with ${text}.${fails}`;
+  const fails = failsAt === undefined ? reason : `At ${compact(failsAt)} ${unit} it fails.`;
+  return `${title} takes up to ${compact(iops)} ${unit} with ${text}. ${fails ?? ''}`.trim();
 }
 
 /** The figure of each condition, such as `p99`. */

@@ -1,4 +1,5 @@
 // The answers of one rd at the top of its hover.
+import type { RequireAnswer } from '#common/record/answers';
 import { tableAsMarkdown, type Table } from '#common/table';
 import { counted, markdownText } from '#common/words';
 import type { RdAnswers } from '#results/match/answers';
@@ -6,11 +7,13 @@ import {
   listWorst,
   preparationTable,
   requireSentence,
-  requireTable,
+  requireNote,
+  answerTitle,
+  measuredWithMargin,
+  STATUS_WORDS,
   searchSentence,
   steadySentence,
   steadyTable,
-  trialTable,
 } from '../answers';
 import { measuredAge, measuredBy } from '../figures';
 
@@ -24,19 +27,18 @@ export function answersMarkdown(answers: RdAnswers, unit: string): string[] {
   const { require, steady, search, isIncomplete } = answers;
   const strong = (sentence: string): string => `**${markdownText(sentence)}**`;
   const worst = listWorst(require);
-  const rows = require.length > MOST_ROWS ? [...new Set([...worst, ...require])] : require;
+  const lines = [...new Set([...worst, ...require])].slice(0, MOST_ROWS).map(requireLine);
   return [
     ...(isIncomplete ? [INCOMPLETE] : []),
     ...(require.length > 0 && (!isIncomplete || worst[0]?.status === 'fail')
       ? [strong(requireSentence(require))]
       : []),
-    ...shortTable(requireTable(rows)),
+    ...(lines.length > 0 ? [lines.join('\n')] : []),
     ...steady.flatMap((one) => [
       strong(steadySentence(one, unit)),
       ...shortTable(steadyTable(one)),
     ]),
     ...search.slice(0, MOST_ROWS).map((one) => strong(searchSentence(one, unit))),
-    ...(search.length === 1 ? search.flatMap((one) => shortTable(trialTable(one, unit))) : []),
   ];
 }
 
@@ -53,6 +55,14 @@ export function answersHover(answers: RdAnswers, unit: string, now: number): str
       : answersMarkdown(answers, unit);
   const source = `Measured by ${measuredBy(record)}, ${measuredAge(record, now)}.`;
   return [...body, markdownText(source)].join('\n\n');
+}
+
+/** A list item, since a hover is too narrow for a table with reasons. */
+function requireLine(answer: RequireAnswer): string {
+  const title = answerTitle(answer);
+  const subject = title === answer.rd ? answer.text : `${answer.text} at ${title}`;
+  const parts = [subject, measuredWithMargin(answer), requireNote(answer)].filter(Boolean);
+  return `- **${STATUS_WORDS[answer.status]}** ${markdownText(parts.join(' · '))}`;
 }
 
 function shortTable(table: Table): string[] {

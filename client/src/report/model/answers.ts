@@ -56,7 +56,11 @@ export function buildAnswerSections(sides: readonly Side[]): AnswerSection[] {
 }
 
 /** The answers come first, and what would have been the conclusion follows them. */
-export function withAnswers(conclusion: Conclusion, sides: readonly Side[]): Conclusion {
+export function withAnswers(
+  conclusion: Conclusion,
+  sides: readonly Side[],
+  pointCount: number,
+): Conclusion {
   const all = sides.map((side) => ({ name: side.name, runs: listAnsweredRuns(side) }));
   const sentences = all.flatMap(({ name, runs }) => {
     const own = listSentences(pickAnswers(runs), runs[0]?.points ?? []);
@@ -66,17 +70,14 @@ export function withAnswers(conclusion: Conclusion, sides: readonly Side[]): Con
   const [text, ...others] = sentences.slice(0, MOST.sentences);
   if (text === undefined || !outcome) return conclusion;
   const more = sentences.length > MOST.sentences ? ['The other answers are listed below.'] : [];
-  const hasFigures = all.some(({ runs }) =>
-    runs.some(({ points }) => points.some(({ kind }) => kind === 'measure')),
-  );
-  // A single point's figures are in the tiles already.
-  const isRepeated = sides.length === 1 && / did \d/.test(conclusion.text);
-  const peak = hasFigures && !isRepeated ? [conclusion.text] : [];
+  // One point has its figures in the tiles. Tiles for the peaks of several would hide the answers.
+  const peak = pointCount > 1 ? [conclusion.text] : [];
   if (sides.length > 1)
     return { ...conclusion, remarks: [text, ...others, ...more, ...conclusion.remarks] };
   return {
     ...conclusion,
     text,
+    tiles: pointCount > 1 ? [] : conclusion.tiles,
     tone: outcome === 'good' ? (conclusion.tone ?? 'better') : TONES[outcome],
     remarks: [...others, ...more, ...peak, ...conclusion.remarks],
   };

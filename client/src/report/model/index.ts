@@ -95,6 +95,7 @@ export function buildReport(
       : withAnswers(
           buildConclusion(sides, entries, { benchmarks, coverage, limitMs: latencyLimitMs }),
           sides,
+          entries.length,
         ),
     sides,
   );

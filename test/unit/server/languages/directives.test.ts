@@ -172,6 +172,7 @@ describe('what an rd allows', () => {
     ['# benchlens-search read.p99<1ms', `${RD},forrdpct=0`, 'unanswerable-condition'],
     ['# benchlens-steady', 'rd=r,wd=w,iorate=curve', 'unsuitable-directive'],
     ['# benchlens-steady', 'rd=r,wd=w,iorate=(100,50%)', 'unsuitable-directive'],
+    ['# benchlens-steady', `${RD}\nrd=half,wd=w,iorate=50%`, 'unsuitable-directive'],
     ['# benchlens-steady rounds=4', RD, 'bad-directive'],
     ['# benchlens-steady round=9', RD, 'bad-directive'],
     ['# benchlens-steady track=(threads=1)', LOOPS, 'bad-directive'],

@@ -157,6 +157,9 @@ function findObstacle(
   if (formatOf(rd).size > 0 && TREE_LOOPS.some((loop) => findLoop(job, loop))) {
     return `benchlens-${name} needs the same files throughout, and a loop of this rd changes the tree.`;
   }
+  if (next && isPercentage(listRates(next, profile)[0])) {
+    return `The rate of rd=${next.rd.name} is a percentage of the point before it, which cannot be one of benchlens-${name}. Put that rd elsewhere.`;
+  }
   if (name === 'steady') {
     const isRelative = curvePoints(rd, kind).length > 0 || rates.some(isPercentage);
     return isRelative
@@ -178,9 +181,7 @@ function findObstacle(
   if (seeks.some((share) => Number(share) < 0)) {
     return 'Each trial of a search runs for a set time, but seekpct=eof stops after one pass. Use seekpct=0.';
   }
-  return next && isPercentage(listRates(next, profile)[0])
-    ? `The rate of rd=${next.rd.name} is a percentage of the point before it, which a search does not have. Put that rd elsewhere.`
-    : undefined;
+  return undefined;
 }
 
 function listRates(job: RdJob, { kind }: Profile): readonly (number | string)[] {
