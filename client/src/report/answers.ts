@@ -60,10 +60,14 @@ export function listChainAnswers(chain: readonly RunRecord[]): Answer[] {
 
 /** The rd or the point that an answer is about. */
 export function answerTitle(answer: Answer): string {
-  if (answer.kind === 'steady')
-    return answer.rd + ((answer.repeat ?? 1) > 1 ? ` #${answer.repeat}` : '');
   const name = (answer.kind === 'require' && answer.name) || answer.rd;
-  const words = [name.startsWith(answer.rd) ? '' : answer.rd, name, loopsText(answer.loops)];
+  const repeat = answer.kind === 'require' ? 1 : (answer.repeat ?? 1);
+  const words = [
+    !name.startsWith(answer.rd) && answer.rd,
+    name,
+    answer.kind !== 'steady' && loopsText(answer.loops),
+    repeat > 1 && `#${repeat}`,
+  ];
   return words.filter(Boolean).join(' ');
 }
 

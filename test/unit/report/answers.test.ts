@@ -198,6 +198,12 @@ describe('a search', () => {
     expect([edited.state, edited.text.includes('up to')]).toEqual(['stale', false]);
   });
 
+  it('shows the lowest rate of its repeats', () => {
+    const record = searched(text, true);
+    const answers = [{ ...record.answers[0], repeat: 2, iops: 1500 }, ...record.answers];
+    expect(inline(text, { ...record, answers }).text).toMatch(/^up to 1k .* lowest of 2 runs/);
+  });
+
   it('does not show an earlier rate once no rate passes', () => {
     const records = [true, false].map((isFound) => searched(text, isFound)).toReversed();
     expect(inline(text, ...records)).toMatchObject({

@@ -1,5 +1,5 @@
 // The figures that stand after the line of a run or a workload.
-import { filterOrAll } from '#common/lists';
+import { filterOrAll, groupBy } from '#common/lists';
 import { compact, latencyText } from '#common/numberText';
 import { loopsText } from '#common/plan/valueText';
 import type { Metrics, Point, RunRecord } from '#common/record';
@@ -96,15 +96,22 @@ export function withOutcome(inline: InlineText, answers: RdAnswers | undefined):
   return outcome === 'doubtful' || isIncomplete ? { ...inline, state: 'warning' } : inline;
 }
 
-/** Of several searches, the one with the highest rate. */
+/** Of several points, the one with the highest rate. Of a point's repeats, the lowest counts. */
 function searchText({ search }: RdAnswers, unit: string): string {
-  const [best, ...others] = search.toSorted((a, b) => (b.iops ?? 0) - (a.iops ?? 0));
+  const rising = search.toSorted((a, b) => (a.iops ?? 0) - (b.iops ?? 0));
+  const points = [...groupBy(rising, ({ loops }) => loopsText(loops)).values()];
+  const [best, ...repeats] = points.at(-1) ?? [];
   if (!best) return '';
-  if (others.length === 0 || best.iops === undefined) return searchShort(best, unit);
-  const failed = others.filter(({ iops }) => iops === undefined).length;
-  const place = loopsText(best.loops) && ` at ${loopsText(best.loops)}`;
+  const failed = points.filter(([lowest]) => lowest?.iops === undefined).length;
   const rest = failed > 0 ? `, ${failed} without a rate` : '';
-  return `${searchShort(best, unit)}${place} · best of ${search.length} searches${rest}`;
+  const isBest = points.length > 1 && best.iops !== undefined;
+  return [
+    searchShort(best, unit) + (isBest ? ` at ${loopsText(best.loops)}` : ''),
+    isBest && `best of ${points.length} points${rest}`,
+    repeats.length > 0 && `lowest of ${repeats.length + 1} runs`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 /** A workload shows what it did in the rd that was measured last. */
