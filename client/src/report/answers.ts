@@ -18,6 +18,8 @@ import { buildTable, textColumn, type Column } from './model/tables';
 /** How an answer came out. `doubtful` is a pass with a quality warning, or no answer at all. */
 export type AnswerOutcome = 'good' | 'bad' | 'doubtful';
 
+const WORST_FIRST: readonly AnswerOutcome[] = ['bad', 'doubtful', 'good'];
+
 export const STATUS_WORDS = {
   pass: '✓ PASS',
   fail: '✗ FAIL',
@@ -83,7 +85,7 @@ export function judgeAnswer(answer: Answer): AnswerOutcome {
 
 export function findWorstOutcome(answers: readonly Answer[]): AnswerOutcome | undefined {
   const outcomes = new Set(answers.map(judgeAnswer));
-  return (['bad', 'doubtful', 'good'] as const).find((outcome) => outcomes.has(outcome));
+  return WORST_FIRST.find((outcome) => outcomes.has(outcome));
 }
 
 // Requirements
@@ -145,7 +147,7 @@ export function requireTable(answers: readonly RequireAnswer[]): Table {
   return {
     header: used.map(([title]) => title),
     rows: answers.map((answer) => used.map(([, text]) => text(answer))),
-    firstFigure: Infinity,
+    firstFigure: used.length,
   };
 }
 
@@ -263,7 +265,7 @@ export function searchSentence(answer: SearchAnswer, unit = 'IOPS'): string {
   const title = answerTitle(answer);
   if (status === 'none-passes') {
     const lowest = failsAt === undefined ? '' : `, down to ${compact(failsAt)} ${unit}`;
-    return `${title} meets ${text} at no rate that was tried${lowest}.`;
+    return `${title} does not meet ${text} at any rate that was tried${lowest}.`;
   }
   if (status === 'unfinished' || iops === undefined) {
     return `The search of ${title} for ${text} has no answer after ${counted(trials.length, 'trial')}. ${reason ?? ''}`.trim();
@@ -292,11 +294,11 @@ export function trialTable(answer: SearchAnswer, unit = 'IOPS'): Table {
       rate(askedIops, 'max'),
       rate(metrics.iops, '–'),
       ...figures.map((_, index) =>
-        typeof actuals[index] === 'number' ? latencyText(actuals[index]) : '–',
+        typeof actuals[index] === 'number' ? `${Number(actuals[index].toPrecision(4))} ms` : '–',
       ),
       passed ? '✓ passed' : `✗ ${reason ?? 'failed'}`,
     ]),
-    firstFigure: Infinity,
+    firstFigure: figures.length + 5,
   };
 }
 
@@ -308,16 +310,20 @@ export function findRateUnit(points: readonly Point[], rd: string): string {
   return own ? rateUnit(own) : 'IOPS';
 }
 
-/** The requirements first, since they decide the exit status. */
+/** Bad news comes first. Otherwise the requirements do, since they decide the exit status. */
 export function listSentences(answers: readonly Answer[], points: readonly Point[]): string[] {
-  return [
-    requireSentence(splitAnswers(answers).require),
-    ...answers.map((answer) => {
-      const unit = findRateUnit(points, answer.rd);
-      if (answer.kind === 'steady') return steadySentence(answer, unit);
-      return answer.kind === 'search' ? searchSentence(answer, unit) : '';
-    }),
-  ].filter(Boolean);
+  const { require } = splitAnswers(answers);
+  const others = answers.flatMap((answer) => {
+    if (answer.kind === 'require') return [];
+    const unit = findRateUnit(points, answer.rd);
+    const text =
+      answer.kind === 'steady' ? steadySentence(answer, unit) : searchSentence(answer, unit);
+    return { text, outcome: judgeAnswer(answer) };
+  });
+  const all = [{ text: requireSentence(require), outcome: findWorstOutcome(require) }, ...others];
+  return WORST_FIRST.flatMap((wanted) =>
+    all.filter(({ outcome }) => outcome === wanted).map(({ text }) => text),
+  );
 }
 
 /** For a list of runs: "✗ FAIL", "steady after 9 rounds". */
@@ -344,6 +350,6 @@ export function preparationTable(points: readonly Point[]): Table {
         .join(' '),
       headline(point.metrics, rateUnit(point)),
     ]),
-    firstFigure: Infinity,
+    firstFigure: 2,
   };
 }

@@ -88,6 +88,7 @@ describe('a requirement', () => {
     expect(renderMarkdown(view)).toMatch(new RegExp(`## Answers[^]*\\| . ${word} \\|`));
     expect(runOutline(record)).toContain(word);
     expect(checks.findLast(({ group }) => group === 'Requirements').status).toBe(status);
+    expect(JSON.parse(JSON.stringify(view.answers))).toEqual(view.answers);
     expect(renderJunit(view, checks)).toContain('name="r: iops&gt;=800"');
     expect(renderCsv(sides, model)).toContain('require iops>=800');
   });
@@ -210,6 +211,6 @@ describe('a search', () => {
       state: 'failed',
       text: expect.stringMatching(/^✗ no rate meets/),
     });
-    expect(report(records[0]).view.conclusion.text).toMatch(/at no rate that was tried/);
+    expect(report(records[0]).view.conclusion.text).toMatch(/at any rate that was tried/);
   });
 });

@@ -30,6 +30,8 @@ import type { AnswerSection, Conclusion, RoundsChart, TrialsChart } from './view
 
 const TONES = { good: 'better', bad: 'worse', doubtful: 'mixed' } as const;
 
+const STATUS_TONES = { pass: 'better', fail: 'worse', 'not-judged': 'mixed' } as const;
+
 const MOST = { runs: 5, charts: 12, sentences: 6 };
 
 /** A run, with those that it resumes. */
@@ -163,7 +165,7 @@ function listSections({ answers, points }: AnsweredRun): AnswerSection[] {
       title: 'Requirements',
       text: requireSentence(require),
       table: requireTable(require),
-      tones: require.map((answer) => TONES[judgeAnswer(answer)]),
+      tones: require.map(({ status }) => STATUS_TONES[status]),
     });
   }
   if (prepared.length > 0) {
@@ -196,9 +198,10 @@ function buildSearchSection(answer: SearchAnswer, unit: string): AnswerSection {
       passed && isFullLength && metrics.iops === answer.metrics?.iops,
   );
   const trials = listSearchedFigures(answer).map((figure, index): TrialsChart => ({
-    title: `${figure} in ms, by the ${unit} that each trial achieved`,
+    title: `${figure} in ms, by the ${unit} of each trial`,
     limitMs: answer.limits?.[index],
-    trials: answer.trials.flatMap(({ metrics: { iops }, actuals, passed }, at) => {
+    trials: answer.trials.flatMap(({ askedIops, metrics, actuals, passed }, at) => {
+      const iops = askedIops ?? metrics.iops;
       const ms = actuals[index];
       if (iops === undefined || typeof ms !== 'number') return [];
       return { number: at + 1, iops, ms, passed, isAnswer: at === found };
