@@ -15,7 +15,12 @@ export function corruptionText({ path, host, offset, blocks = 1 }: Corruption): 
 
 /** The blocks that these points validated together, and the first corruption among them. */
 export function mergeValidation(points: readonly Point[]): Validation | undefined {
-  const all = points.flatMap(({ validation }) => validation ?? []);
+  // The result of a steady or searched rd repeats what its rounds or trials have counted.
+  const steps = points.filter(({ kind }) => kind === 'round' || kind === 'trial');
+  const stepped = new Set(steps.map(({ rd }) => rd));
+  const all = points
+    .filter(({ kind, rd }) => kind !== 'measure' || !stepped.has(rd))
+    .flatMap(({ validation }) => validation ?? []);
   if (all.length <= 1) return all[0];
   return {
     validatedBlocks: all.reduce((sum, { validatedBlocks = 0 }) => sum + validatedBlocks, 0),

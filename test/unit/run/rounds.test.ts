@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { mergeValidation } from '#common/record/validation';
 import { progressText } from '#report/text/record';
 import { setupKey } from '#results/repeats';
 import { mergeRepeats } from '#results/sweep';
@@ -88,6 +89,15 @@ describe('a steady rd', () => {
       'rounds threads=2 (2 of 4, round 5 of at most 10) · starting · at most 2 min 10 s left',
       'rounds threads=1 (1 of 4, steady, finishing this point) · starting · 30 s left',
     ]);
+  });
+
+  it('counts each validated block once', () => {
+    const job = createJob(PLAN, { rds: ['rounds'] });
+    const { points } = simulated(PLAN, cliff, { request: job.request });
+    const logged = points.map((point) => ({ ...point, validation: { validatedBlocks: 1 } }));
+    const all = withWindows(logged, listSeries(job, logged));
+    expect(mergeValidation(all).validatedBlocks).toBe(20);
+    expect(mergeValidation(all.filter(({ window }) => window)).validatedBlocks).toBe(10);
   });
 
   it('warns once where it was not reached', () => {
