@@ -146,6 +146,19 @@ describeNeeding(fuse, 'A search', () => {
   });
 });
 
+describeIf(linux, 'A searched rd', () => {
+  it('is run once by a smoke test, and exported with a note', async () => {
+    const place = bench({ 'p.vdb': profile('data.bin', 'p99<=2ms') });
+    const record = JSON.parse((await place.start([...RUN, '--smoke'])).stdout);
+    expect([record.status, measured(record).length, searchOf(record)]).toEqual([
+      'completed',
+      1,
+      undefined,
+    ]);
+    expect((await place.start(['export', 'p.vdb'])).stdout).toContain('cannot search');
+  });
+});
+
 describeIf(linux, 'The consent to a search', () => {
   it('ends when another program changes the file between two trials', async () => {
     const place = bench({

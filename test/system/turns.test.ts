@@ -13,7 +13,7 @@ rd=reads,wd=w,iorate=max,interval=1,elapsed=2
 const AB = ['ab', 'p.vdb', '--engine=builtin', '--format=json'];
 const SECRET = 'hunter2-Zq9';
 
-const slow = (name, test) => it.runIf(allTests)(name, test);
+const slow = (name, test) => it.runIf(allTests)(name, test, 400_000);
 const sidesOn = (drives) =>
   Object.entries(drives).map(([name, { path }]) => `--side=${name}:lun=${path}`);
 

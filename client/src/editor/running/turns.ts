@@ -3,7 +3,7 @@ import { window, type QuickPickItem } from 'vscode';
 import type { Plan } from '#common/plan';
 import type { RunRecord, RunRequest } from '#common/record';
 import { isSecretName, LEFT_OUT } from '#common/secrets';
-import { counted, shortened } from '#common/words';
+import { counted } from '#common/words';
 import { adapterFor, listRunnable } from '#languages';
 import { findTurnSides } from '#results/compare/rounds';
 import type { Store, StoredRecord } from '#results/store';
@@ -146,13 +146,22 @@ async function askForValues(variable: string): Promise<GivenSide[] | undefined> 
       ? 'Another side has this value.'
       : undefined,
   );
-  const short = values?.map((value) => shortened(normaliseLabel(value), 40)) ?? [];
-  const names = new Set(short).size === short.length ? short : (values ?? []);
+  const names = nameAfterValues(values?.map(normaliseLabel) ?? []);
   return values?.map((value, at) => ({
     name: names[at] ?? value,
     variables: { [variable]: value },
     setup: [],
   }));
+}
+
+/** `/mnt/hdd/test.dat` and `/mnt/ssd/test.dat` are called `hdd` and `ssd`. */
+function nameAfterValues(values: readonly string[]): readonly string[] {
+  const paths = values.map((value) => value.split(/[\\/]/));
+  const isShared = (part: string): boolean => paths.every((parts) => parts.includes(part));
+  const names = paths.map((parts) =>
+    parts.filter((part) => part !== '' && !isShared(part)).join('/'),
+  );
+  return names.includes('') || new Set(names).size < names.length ? values : names;
 }
 
 async function askForTargets(names: readonly string[]): Promise<GivenSide[] | undefined> {

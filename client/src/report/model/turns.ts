@@ -10,18 +10,12 @@ export function withTurns(conclusion: Conclusion, sides: readonly Side[]): Concl
   // A corruption stays the headline.
   const isCorrupt = sides.some(({ records }) => summarizeRunValidation(records)?.isCorrupt);
   if (turns?.sides.length !== sides.length || isCorrupt) return conclusion;
-  try {
-    const { conclusion: text, isFinished } = compareTurns(sides, turns);
-    const remarks =
-      sides.length > 2 ? [conclusion.text, ...conclusion.remarks] : conclusion.remarks;
-    return {
-      ...conclusion,
-      text,
-      remarks,
-      ...(!isFinished && { tone: 'mixed', tiles: [], tally: [] }),
-    };
-  } catch {
-    // They have no point in common, and are shown side by side.
-    return conclusion;
-  }
+  const { conclusion: text, isFinished } = compareTurns(sides, turns);
+  const remarks = sides.length > 2 ? [conclusion.text, ...conclusion.remarks] : conclusion.remarks;
+  return {
+    ...conclusion,
+    text,
+    remarks,
+    ...(!isFinished && { tone: 'mixed', tiles: [], tally: [] }),
+  };
 }

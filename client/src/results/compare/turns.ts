@@ -1,4 +1,5 @@
 // The answer of a comparison in turns: a ranking, equality within a bound, or how many rounds are lacking.
+import { describeError } from '#common/errors';
 import { groupBy } from '#common/lists';
 import { percentText, secondsText, throughputText } from '#common/numberText';
 import type { JobTiming, Turns } from '#common/record';
@@ -32,13 +33,11 @@ interface RankedSide {
   readonly rank: number;
 }
 
-/** Takes all sides of the comparison, in their order. Throws where they have no point in common. */
+/** Takes all sides of the comparison, in their order. */
 export function compareTurns(sides: readonly Side[], turns: Turns): TurnsResult {
   const isFinished = hasAllRounds(sides);
-  const measured = isFinished ? sides : sides.filter((side) => listValidRuns(side).length > 0);
-  const comparisons = measured.flatMap((a, at) =>
-    measured.slice(at + 1).map((b) => compareSides(a, b)),
-  );
+  const attempts = sides.flatMap((a, at) => sides.slice(at + 1).map((b) => tryCompare(a, b)));
+  const comparisons = attempts.filter((attempt) => typeof attempt !== 'string');
   const common = {
     sides: sides.map(({ name, records }) => ({ name, records: records.map(({ id }) => id) })),
     rounds: turns.rounds,
@@ -54,6 +53,8 @@ export function compareTurns(sides: readonly Side[], turns: Turns): TurnsResult 
     });
     return { ...common, conclusion, comparisons };
   }
+  const obstacle = attempts.find((attempt) => typeof attempt === 'string');
+  if (obstacle) return { ...common, conclusion: `There is no answer. ${obstacle}`, comparisons };
   const ranking = rankSides(sides, comparisons);
   const sentences = [
     ...describeDisks(sides, comparisons, turns),
@@ -72,6 +73,15 @@ export function findJobTiming(stored: readonly StoredRecord[]): JobTiming | unde
       return { profile, elapsedSec, waitedSec };
   }
   return undefined;
+}
+
+/** Or why they cannot be compared. */
+function tryCompare(a: Side, b: Side): Comparison | string {
+  try {
+    return compareSides(a, b);
+  } catch (error) {
+    return describeError(error);
+  }
 }
 
 function countRounds(side: Side, { rounds }: Turns): number {

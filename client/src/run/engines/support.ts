@@ -67,7 +67,8 @@ export function findUnsupportedSettings(
     }
     if (hds) add('hd', hds[0]?.name ?? '', '', 'what the hd definitions ask for');
     check('general', '', general ?? {});
-    check('rd', run.definition, rd);
+    // The client does the search, and gives the engine only trials.
+    check('rd', run.definition, { ...rd, search: undefined });
     for (const wd of wds) check('wd', wd.name, wd);
     for (const sd of sds) check('sd', sd.name, sd);
     for (const fsd of [...(fsds ?? []), ...targets]) check('fsd', fsd.name, fsd);

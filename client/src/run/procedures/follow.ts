@@ -272,8 +272,9 @@ class Follower {
       if (run) await createTarget(owner.address).cancel(run);
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
-      if (readStopRequest(this.#id) === 'give-up')
-        return toOutcome(active && (await abandonRun(active)));
+      // A set-up has no figures to wait for.
+      if (!active) return CANCELLED;
+      if (readStopRequest(this.#id) === 'give-up') return toOutcome(await abandonRun(active));
       this.#report(step, { outage: error.message });
       await sleep(RETRY_MS, undefined, { signal: this.#signal });
       return undefined;

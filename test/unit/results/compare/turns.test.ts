@@ -147,6 +147,14 @@ describe('a comparison in turns', () => {
     expect(decided.length / outcomes.length).toBeGreaterThan(0.5);
   });
 
+  it('has no answer where a side has no result', () => {
+    const [a, b] = takeTurns({ a: 1, b: 1 }, {}).stored;
+    const empty = { ...b, records: [{ ...b.records[0], points: [] }] };
+    expect(compareTurns([a, empty], a.records[0].turns).conclusion).toMatch(
+      /^There is no answer\. b has no point/,
+    );
+  });
+
   it('has no answer before its last round', () => {
     const { conclusion, ranking, comparisons } = takeTurns(
       { a: 1, b: 1.1 },

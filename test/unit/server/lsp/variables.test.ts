@@ -54,6 +54,14 @@ describe('a value given in the editor', () => {
     expect(await editor.open('other.vdb', BLOCK).codes()).toEqual(['undefined-variable']);
   });
 
+  test("gives way to a side's value, as benchlens.json does", async () => {
+    editor.write('fixed/benchlens.json', { variables: { block: '64k' } });
+    const document = editor.open('fixed/a.vdb', BLOCK);
+    const request = { uri: document.uri, overrides: { block: '4k' } };
+    expect(sizesIn(await editor.connection.sendRequest('benchlens/plan', request))).toEqual([4096]);
+    expect(sizesIn(await document.plan())).toEqual([65_536]);
+  });
+
   test('reaches the diagnostics when only a run has noticed it', async () => {
     const document = editor.open('a.vdb', BLOCK);
     expect(await document.codes()).toEqual(['undefined-variable']);

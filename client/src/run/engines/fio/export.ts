@@ -40,6 +40,8 @@ export function exportFioJob(plan: Plan, request: RunRequest): string {
     for (const approximation of translation.approximations) approximations.add(approximation);
     if (run.pause > 0 && index < job.runs.length - 1)
       approximations.add('A job file has no pause= between its runs.');
+    if (run.parameters.rd.search !== undefined)
+      approximations.add('A job file cannot search for a rate, so it runs such an rd once.');
     const title = comment(`rd=${run.rd} ${loopsText(run.loops)}`);
     return translation.sections.map((lines, at) => {
       // Otherwise the weights of every run would count in each, and its jobs would wait for ever.
