@@ -123,6 +123,12 @@ describeIf(linux, 'The sides of a comparison in turns', () => {
     expect([exitCode, stderr]).toEqual([2, expect.stringMatching(message)]);
   });
 
+  it('must use their variables', async () => {
+    const place = bench({ 'a.inp': '***,test\n!io_test scratch=.\niotest\n' });
+    const { stderr, exitCode } = await place.start(['ab', 'a.inp', '--side=a:disk=x', '--side=b']);
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining('a.inp does not use it')]);
+  });
+
   slow('may be the scratch folders of an I/O test, on two targets', async () => {
     const place = bench({
       'a.inp': '***,test\nmemory,32,m\n!io_test scratch=$disk, length=8m, seeks=100\niotest\n',

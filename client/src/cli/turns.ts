@@ -137,6 +137,12 @@ async function planSide(
   const planning = opened.planning();
   if (earlier && !planning.plan) requireSecrets(earlier, planning.missingVariables);
   const plan = planOrFail(`With side ${name}, ${file}`, planning);
+  // A misspelt name would make the sides equal.
+  const unused = Object.keys(variables).find(
+    (variable) => !Object.hasOwn(plan.variables, variable),
+  );
+  if (unused !== undefined)
+    throw usageError(`Side ${name} gives $${unused} a value, but ${file} does not use it.`);
   const { configured } = opened;
   return { name, variables, setup, plan, address: findTarget(configured, target) };
 }

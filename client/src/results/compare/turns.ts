@@ -1,4 +1,5 @@
 // The answer of a comparison in turns: a ranking, equality within a bound, or how many rounds are lacking.
+import { posix } from 'node:path';
 import { describeError } from '#common/errors';
 import { groupBy } from '#common/lists';
 import { percentText, secondsText, throughputText } from '#common/numberText';
@@ -217,5 +218,5 @@ function describeWrites(
 
 function describeJob({ profile, elapsedSec, waitedSec }: JobTiming): string {
   const share = percentText((100 * waitedSec) / elapsedSec);
-  return `The job ${profile} waited ${secondsText(waitedSec)} of its ${secondsText(elapsedSec)}, so no faster disk can win more than ${share} of its time.`;
+  return `The job ${posix.basename(profile)} waited ${secondsText(waitedSec)} of its ${secondsText(elapsedSec)}, so no faster disk can win more than ${share} of its time.`;
 }

@@ -28,10 +28,13 @@ const CHECKS: readonly ((input: InputModel, report: MolproReporter) => void)[] =
   readDirectives,
 ];
 
-export function analyse(root: SourceFile, { files }: AnalysisOptions): Analysis<InputModel> {
+export function analyse(
+  root: SourceFile,
+  { files, variables }: AnalysisOptions,
+): Analysis<InputModel> {
   return analyseWithinLimits(root, () => {
     const report = new FindingCollector(ALL_FINDINGS);
-    const input = buildInput(root, files, report);
+    const input = { ...buildInput(root, files, report), givenValues: variables };
     for (const check of CHECKS) check(input, report);
     const { sources, references, cards } = input;
     const findings = explainPasted(report.findings, sources);

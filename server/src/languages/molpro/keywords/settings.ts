@@ -56,7 +56,7 @@ export const SETTINGS: { readonly [Key in SettingKey]: Setting<IoSettings[Key]> 
     read: (text) => within(whole(text), 64),
   },
   scratch: {
-    doc: "The directory under test, which Molpro gets as `-d`. `.` is the input's folder.",
+    doc: "The directory under test, which Molpro gets as `-d`. `.` is the input's folder. It may hold a variable, such as `$disk`.",
     examples: ['.', '/scratch'],
     takes: 'a directory, in double quotes if it holds a blank or a comma',
     appliesToMolpro: true,

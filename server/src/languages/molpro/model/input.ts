@@ -19,6 +19,8 @@ export interface InputModel extends InputFiles {
   readonly variables: () => SymbolTable;
   readonly procedures: SymbolTable;
   readonly jobs: readonly MolproJob[];
+  /** The values of BenchLens's own variables, which only `scratch` can use. */
+  readonly givenValues?: Readonly<Record<string, string>> | undefined;
 }
 
 /** Where a variable gets a value, or a procedure its body. */

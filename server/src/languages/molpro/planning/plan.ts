@@ -7,6 +7,7 @@ import { findSecrets, hideInCommand } from '#common/plan/secrets';
 import type { Secrets } from '#common/secrets';
 import { splitLines, type SourceFile } from '#common/source';
 import { spanInLine, type Span } from '#common/span';
+import { shortened } from '#common/words';
 import { listObstacles, type Analysis } from '#server/languages/shared/analysis';
 import { SILENT } from '#server/languages/shared/directives/findings';
 import { readDirectives } from '../model/directives';
@@ -15,6 +16,7 @@ import type { MolproJob } from '../model/jobs';
 import { wordSpan, type CardKind } from '../syntax/card';
 import { spanOf } from '../syntax/slice';
 import { isHarmless, listCommands } from './commands';
+import { fillInScratch } from './scratch';
 
 const NO_CARDS: ReadonlySet<CardKind> = new Set(['comment', 'open', 'close', 'row']);
 
@@ -25,10 +27,18 @@ export function buildPlan({ root, model: input, findings }: Analysis<InputModel>
     obstacles.push({ code: 'bad-io-setting', message: error.message, span: spanOf(error.item) });
   }
   if (!input || obstacles.length > 0) return { obstacles, missingVariables: [] };
-  return { plan: expand(root, input) };
+  const { jobs, variables, missing } = fillInScratch(input);
+  if (missing.length === 0) return { plan: expand(root, { ...input, jobs }, variables) };
+  return {
+    obstacles: missing.map(({ name, span }) => {
+      const message = `The variable '${shortened(name)}' has no value. Give it one in benchlens.json or with --var.`;
+      return { code: 'undefined-variable', message, span };
+    }),
+    missingVariables: missing.map(({ name }) => name),
+  };
 }
 
-function expand(root: SourceFile, input: InputModel): Plan {
+function expand(root: SourceFile, input: InputModel, variables: Plan['variables']): Plan {
   const { jobs, references } = input;
   const cards = listCards(input);
   const first = cards.find(({ span }) => span.file === root.path);
@@ -36,7 +46,7 @@ function expand(root: SourceFile, input: InputModel): Plan {
   const read = references.flatMap(({ file }) => file ?? []);
   const unique = uniqueBy([root, ...read], ({ path }) => path);
   const sources = unique.map(({ path, text }) => ({ path, text }));
-  const secrets = findSecrets({ sources, variables: {} });
+  const secrets = findSecrets({ sources, variables });
   const digest = computeDigest(input, secrets);
   const rdDirectives = readDirectives(input, SILENT);
   return {
@@ -51,7 +61,7 @@ function expand(root: SourceFile, input: InputModel): Plan {
     directives: [],
     ...(rdDirectives.length > 0 ? { rdDirectives } : {}),
     sources,
-    variables: {},
+    variables,
     molpro: { digest, cards, files: listFiles(input) },
   };
 }
