@@ -3,7 +3,8 @@ import { execaSync } from 'execa';
 import { expect, it } from 'vitest';
 import { bench, measured } from '#test/support/cli';
 import { loopDevice, makeFileSystem, mount, root } from '#test/support/devices';
-import { describeNeeding, program } from '#test/support/needs';
+import { describeNeeding, fuse, program } from '#test/support/needs';
+import { queueDrive } from '#test/support/queueDrive';
 
 /** A container or a sysctl may forbid io_uring here too. */
 const TRIAL = ['--name=t', '--ioengine=io_uring', '--filename=/dev/zero', '--size=4k', '--rw=read'];
@@ -70,5 +71,18 @@ describeNeeding(program('fio'), "fio's I/O interface", () => {
         'threads',
       ]);
     });
+  });
+});
+
+describeNeeding(fuse, 'On a slow drive with a deep queue', () => {
+  it.for(['builtin', 'fio'])('%s reports no more than the drive can do', async (engine) => {
+    const drive = await queueDrive({ servers: 4, serviceMs: 40 });
+    const text = `sd=s,lun=${drive.path},size=8m,openflags=o_direct,threads=16
+wd=w,sd=s
+rd=r,wd=w,iorate=max,elapsed=3`;
+    const { answer } = await bench({ 'p.vdb': text }).json('run', 'p.vdb', `--engine=${engine}`);
+    const share = measured(answer)[0].metrics.iops / drive.maxIops;
+    // One I/O at a time would give a quarter. Those in flight at the end, without their time, 1.08.
+    expect(share).toSatisfy((part) => part > 0.5 && part < 1.04);
   });
 });

@@ -78,6 +78,9 @@ export function createPhase(run: BlockRun, open: (group: ThreadGroup) => number)
     warmupSeconds: isSteady ? warmupSeconds : undefined,
     // A run with queues has hundreds of threads to start, which busy workers would slow down.
     startsEarly: isSteady && queueTasks.length === 0,
+    // The I/Os in flight at the stop are counted, so their time must be too. At a fixed rate they are
+    // few, and a queue that sleeps ends late.
+    waitsForSlowCalls: rate.type !== 'fixed',
     onStart() {
       times[START_MS] = now();
     },
