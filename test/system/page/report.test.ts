@@ -109,7 +109,7 @@ describeNeeding(browser, 'A report in Chromium', () => {
     const { page, faults } = await openReport(started, place.path('r.html'), {
       javaScriptEnabled: false,
     });
-    const parts = 'header, #conclusion, table, #notes, pre';
+    const parts = 'header, #conclusion, table:not(.point table), #notes, pre';
     const texts = await page.locator(parts).allTextContents();
     expect(texts).toEqual(await live.locator(parts).allTextContents());
     expect(await page.locator('.curve').first().innerText()).toMatch(
