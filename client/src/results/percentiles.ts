@@ -45,13 +45,17 @@ export function findPercentile(
   const ios = buckets
     ? sumBy(buckets, ({ count }) => count)
     : (point.metrics.ios ?? Math.round(iops * elapsedSec));
-  const middle = rounded(Math.min(Math.sqrt(fromMs * toMs), isCapped ? latencyMaxMs : Infinity));
   return {
-    ms: toMs <= fromMs * FINE_BUCKET ? middle : undefined,
+    ms: toMs <= fromMs * FINE_BUCKET ? bucketMiddle(fromMs, toMs, latencyMaxMs) : undefined,
     bounds: isCapped ? { fromMs, toMs: latencyMaxMs } : found,
     ios,
     hasEnoughIos: percent === 100 || ios >= countIosNeeded(percent),
   };
+}
+
+/** The figure for a percentile in a narrow bucket. It is never above the slowest I/O. */
+export function bucketMiddle(fromMs: number, toMs: number, slowestMs = Infinity): number {
+  return rounded(Math.min(Math.sqrt(fromMs * toMs), slowestMs));
 }
 
 /** Absent where the buckets of one overlap those of another, as those of two engines do. */

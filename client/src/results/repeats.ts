@@ -6,7 +6,13 @@ import { HISTOGRAMS } from '#common/record';
 import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
 import { listDevices, listStorage, meanDevices, settingsKey } from './devices';
-import { findPercentileBucket, mergeBuckets, PERCENTILES, percentileRange } from './percentiles';
+import {
+  bucketMiddle,
+  findPercentileBucket,
+  mergeBuckets,
+  PERCENTILES,
+  percentileRange,
+} from './percentiles';
 
 type Parts = Readonly<Record<string, Metrics>>;
 type Weight = (metrics: Metrics) => number;
@@ -82,19 +88,21 @@ export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
     const known = runs.map((run) => run[name]).filter((own) => own !== undefined);
     return known.length === runs.length ? mergeBuckets(known) : undefined;
   });
+  const means = meanMetrics(runs.map(({ metrics }) => metrics));
   const figures: Partial<Record<Percentile, number>> = {};
   const bounds: Partial<Record<Percentile, Bounds>> = {};
   for (const [name, percent] of PERCENTILES) {
     const isFine = runs.every(({ metrics }) => metrics[name] !== undefined);
     const bucket = histogram && findPercentileBucket(histogram, percent);
     const range = bucket ?? findPercentileSpan(runs, name);
-    if (isFine && bucket?.toMs) figures[name] = rounded(Math.sqrt(bucket.fromMs * bucket.toMs));
+    if (isFine && bucket?.toMs)
+      figures[name] = bucketMiddle(bucket.fromMs, bucket.toMs, means.latencyMaxMs);
     else if (range) bounds[name] = range;
   }
   const warnings = runs.flatMap((run) => run.verdicts);
   return {
     ...last,
-    metrics: { ...meanMetrics(runs.map(({ metrics }) => metrics)), ...figures },
+    metrics: { ...means, ...figures },
     reported: undefined,
     workloads: meanParts(runs.map(({ workloads }) => workloads)),
     storage: meanParts(runs.map(({ storage }) => storage)),

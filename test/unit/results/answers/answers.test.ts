@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { bareParameters, barePoint } from '#common/record/point';
 import { addCounts, IntervalTotals } from '#common/record/counts';
 import { barePoint } from '#common/record/point';
 import { Counters } from '#engine/runtime/counters';
@@ -159,4 +160,13 @@ describe('the criteria of a steady state', () => {
       expect(judgeValues(values.slice(0, whole.rounds - 1)).reached).toBe(false);
     }
   });
+});
+
+it('gives no percentile of repeats above their slowest I/O', () => {
+  const run = {
+    ...barePoint('r', bareParameters({})),
+    metrics: { iops: 100, latencyP999Ms: 63.2, latencyMaxMs: 63.2 },
+    histogram: [{ fromMs: 63, toMs: 64.4, count: 100 }],
+  };
+  expect(mergeRuns([run, run]).metrics.latencyP999Ms).toBe(63.2);
 });
