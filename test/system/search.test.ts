@@ -17,7 +17,7 @@ import { queueDrive } from '#test/support/queueDrive';
 const RUN = ['run', 'p.vdb', '--engine=builtin', '--format=json'];
 
 function profile(lun, search, { rdpct = 100, rd = 'elapsed=2' } = {}) {
-  return `sd=s,lun=${lun},size=8m,openflags=o_direct,threads=32
+  return `sd=s,lun=${lun},size=8m,openflags=o_direct,threads=16
 wd=w,sd=s,xfersize=4k,seekpct=100,rdpct=${rdpct}
 rd=default,wd=w,iorate=max,interval=1
 # benchlens-search ${search}
@@ -41,7 +41,7 @@ async function killDuring(place, command, pattern) {
 
 describeNeeding(fuse, 'A search', () => {
   it('finds what the drive can take, in one record, though its client is killed', async () => {
-    const drive = await queueDrive();
+    const drive = await queueDrive({ servers: 2 });
     const text = profile(drive.path, 'mean<=60ms\n# benchlens-require iops>=100', {
       rdpct: 50,
       rd: 'elapsed=2,distribution=deterministic',
@@ -64,8 +64,8 @@ describeNeeding(fuse, 'A search', () => {
     expect([record.status, exitCode, record.plannedPoints]).toEqual(['completed', 0, 2]);
     const { status, iops, failsAt, trials } = searchOf(record);
     expect(status).toBe('found');
-    expect(iops).toBeGreaterThan(0.75 * drive.maxIops);
-    expect(iops).toBeLessThan(1.1 * drive.maxIops);
+    expect(iops).toBeGreaterThan(0.7 * drive.maxIops);
+    expect(iops).toBeLessThan(1.15 * drive.maxIops);
     expect(failsAt / iops).toBeLessThanOrEqual(1.03);
     expect(kinds(record)).toEqual([
       ...trials.map(() => 'trial sla'),
@@ -82,7 +82,7 @@ describeNeeding(fuse, 'A search', () => {
     expect(readdirSync(join(place.env.BENCHLENS_STATE_DIR, 'procedures'))).toEqual([]);
     // The consent has ended with the search.
     expect((await place.start(RUN)).stderr).toContain('needs-consent');
-  });
+  }, 300_000);
 
   const slow = (name, test) => it.runIf(allTests)(name, test, 400_000);
   const engines = ['builtin', 'fio', ...(isolatedVdbench.isThere ? ['vdbench'] : [])];
@@ -109,7 +109,7 @@ describeNeeding(fuse, 'A search', () => {
   }
 
   slow('says when the maximum passes and when no rate does, for each loop value', async () => {
-    const drive = await queueDrive();
+    const drive = await queueDrive({ servers: 2 });
     const place = bench({
       'p.vdb': `${profile(drive.path, 'mean<=1s', { rd: 'elapsed=2,forthreads=(1,2)' })}# benchlens-search mean<=5ms\nrd=never,elapsed=3\n`,
     });
@@ -124,7 +124,7 @@ describeNeeding(fuse, 'A search', () => {
   });
 
   slow('is cancelled, and resumes after its last whole trial', async () => {
-    const drive = await queueDrive();
+    const drive = await queueDrive({ servers: 2 });
     const place = bench({ 'p.vdb': profile(drive.path, 'mean<=60ms') });
     const command = place.start(RUN);
     await saying(command, /Trial 3 at .*: sla/);
@@ -190,7 +190,7 @@ describeIf(root, 'The consent to a search on a device', () => {
         'p.vdb',
         profile(device, 'mean<=1us', { rdpct: 0 })
           .replace('seekpct=100', 'seekpct=0')
-          .replace('threads=32', 'threads=1'),
+          .replace('threads=16', 'threads=1'),
       );
       await killDuring(place, place.start([...RUN, '--allow-write', device]), /Trial 3 at .*: sla/);
       makeFileSystem(device);

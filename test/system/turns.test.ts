@@ -6,7 +6,7 @@ import { bench, saying } from '#test/support/cli';
 import { allTests, describeIf, describeNeeding, fuse, linux } from '#test/support/needs';
 import { queueDrive } from '#test/support/queueDrive';
 
-const PROFILE = `sd=s,lun=$lun,size=1m,openflags=o_direct,threads=16
+const PROFILE = `sd=s,lun=$lun,size=1m,openflags=o_direct,threads=8
 wd=w,sd=s,xfersize=4k,seekpct=100,rdpct=100
 rd=reads,wd=w,iorate=max,interval=1,elapsed=2
 `;
