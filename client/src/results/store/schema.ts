@@ -1,11 +1,12 @@
 import * as z from 'zod/mini';
-import { POINT_KINDS, SCHEMA, STATUSES, type RunRecord } from '#common/record';
+import { POINT_KINDS, SCHEMA, STATUSES, type Bucket, type RunRecord } from '#common/record';
 
 const metrics = z.catchall(z.object({ warmup: z.optional(z.boolean()) }), z.number());
 /** A day's run has 86,400 intervals, so only their type is checked, for speed. */
 const objects = z.custom(
   (list) => Array.isArray(list) && list.every((each) => typeof each === 'object' && each !== null),
 );
+const buckets = z.custom((list) => Array.isArray(list) && list.every(isBucket));
 const named = z.array(z.looseObject({ name: z.string() }));
 
 // A union builds an error for each branch that fails, which is slow over thousands of records.
@@ -68,9 +69,9 @@ const point = z.looseObject({
   leanerEngine: name,
   timing: z.optional(z.looseObject({ steps: named, programs: named, routines: named })),
   validation: z.optional(validation),
-  histogram: z.optional(objects),
-  readHistogram: z.optional(objects),
-  writeHistogram: z.optional(objects),
+  histogram: z.optional(buckets),
+  readHistogram: z.optional(buckets),
+  writeHistogram: z.optional(buckets),
   bounds: z.optional(z.record(z.string(), z.looseObject({ fromMs: z.number() }))),
   intervals: objects,
   verdicts: z.array(
@@ -157,4 +158,9 @@ export function parseRecord(text: string): RunRecord | string {
 
 function isRecord(json: unknown): json is RunRecord {
   return record.safeParse(json).success;
+}
+
+function isBucket(bucket: Partial<Bucket> | null): boolean {
+  const { fromMs, toMs = 0, count: ios } = bucket ?? {};
+  return Number.isFinite(fromMs) && Number.isFinite(toMs) && Number.isFinite(ios);
 }

@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { bareParameters, barePoint } from '#common/record/point';
 import { addCounts, IntervalTotals } from '#common/record/counts';
-import { barePoint } from '#common/record/point';
 import { Counters } from '#engine/runtime/counters';
 import { answerRequirements, judgeCondition, judgeRounds } from '#results/answers';
 import { findPercentile } from '#results/percentiles';
