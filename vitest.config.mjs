@@ -17,7 +17,10 @@ const shellScripts = {
 /** These would take CI past its 15 minutes. */
 const exclude = process.env.BENCHLENS_ALL_TESTS
   ? []
-  : ['test/system/gallery.test.ts', 'test/editor/{firstUse,gallery,secrets,targets}.test.ts'];
+  : [
+      'test/system/gallery.test.ts',
+      'test/editor/{firstUse,gallery,molpro,results,secrets,targets}.test.ts',
+    ];
 
 // No test may send a command to the machine's own drives.
 process.env.BENCHLENS_NO_SMART = '1';

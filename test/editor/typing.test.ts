@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { bench, until } from '#test/support/cli';
 import { codeServer } from '#test/support/codeServer.mjs';
-import { describeNeeding, ROOT } from '#test/support/needs';
+import { allTests, describeNeeding, ROOT } from '#test/support/needs';
 import { openWorkbench, PATIENTLY } from '#test/support/workbench';
 
 const WALKTHROUGH = readFileSync(join(ROOT, 'media', 'walkthrough', 'profile.md'), 'utf8');
@@ -63,7 +63,7 @@ describeNeeding(codeServer, 'Typing in the editor', () => {
     }
   });
 
-  it('builds each kind of input by completion alone, and runs it', async () => {
+  it.runIf(allTests)('builds each kind of input by completion alone, and runs it', async () => {
     const place = bench({
       'raw.vdb': '',
       'files.vdb': '',

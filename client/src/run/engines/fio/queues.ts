@@ -7,6 +7,9 @@ import type { FioStream } from './streams';
 /** A job gets this many small I/Os before another processor gets a job. */
 const DEPTH_PER_JOB = 8;
 
+/** In a shallower queue, the device runs short of I/Os while a batch is made ready. */
+const BATCH_DEPTH = 64;
+
 /** The processor time of a larger transfer grows with its size. */
 const SMALL_TRANSFER = 32 * 1024;
 
@@ -48,7 +51,7 @@ export function queueLayout(stream: FioStream, run: Run, cpus: number): JobQueue
 export function queueOptions({ wd }: FioStream, depth: number): string[] {
   if (depth <= 1) return [];
   // A batch saves system calls, but the kernel would merge the neighbours in it.
-  const isBatched = depth > DEPTH_PER_JOB && isRandom(wd) && meanTransfer(wd) <= SMALL_TRANSFER;
+  const isBatched = depth >= BATCH_DEPTH && isRandom(wd) && meanTransfer(wd) <= SMALL_TRANSFER;
   const batch = [`iodepth_batch_submit=${depth}`, `iodepth_batch_complete_max=${depth}`];
   return ['ioengine=libaio', `iodepth=${depth}`, ...(isBatched ? batch : [])];
 }
