@@ -9,13 +9,13 @@ import { grouped } from '#common/words';
 import { describePoint } from '#languages';
 import { findPercentile } from '../percentiles';
 
-export type Judgement = Pick<
+export type ConditionResult = Pick<
   RequireAnswer,
   'status' | 'unit' | 'limit' | 'actual' | 'bounds' | 'marginPct' | 'reason'
 >;
 
 /** What a point tells of a figure. With `bounds`, `actual` is at most an estimate within them. */
-type Reading = Pick<Judgement, 'actual' | 'bounds' | 'reason'>;
+type Reading = Pick<ConditionResult, 'actual' | 'bounds' | 'reason'>;
 
 /** The quality warnings with which a point's figures answer nothing. */
 const DISQUALIFYING: Readonly<Record<string, string>> = {
@@ -25,7 +25,7 @@ const DISQUALIFYING: Readonly<Record<string, string>> = {
 };
 
 /** Takes a point of a whole record, since a summary has no histograms. */
-export function judgeCondition(point: Point, condition: Condition): Judgement {
+export function judgeCondition(point: Point, condition: Condition): ConditionResult {
   const reading = readFigure(point, condition);
   const reason = findDisqualification(point) ?? reading.reason;
   if (reason !== undefined) return { ...reading, ...notJudged(condition, reason) };
@@ -48,7 +48,7 @@ export function judgeCondition(point: Point, condition: Condition): Judgement {
   };
 }
 
-export function notJudged(condition: Condition, reason: string): Judgement {
+export function notJudged(condition: Condition, reason: string): ConditionResult {
   return { status: 'not-judged', unit: unitOf(condition), limit: condition.limit, reason };
 }
 
@@ -58,7 +58,7 @@ function findDisqualification({ verdicts, complete }: Point): string | undefined
   return warned ?? (complete ? undefined : 'The point was cut short.');
 }
 
-function unitOf({ figure }: Condition): Judgement['unit'] {
+function unitOf({ figure }: Condition): ConditionResult['unit'] {
   if (figure === 'iops') return 'IOPS';
   return figure === 'throughput' ? 'MiB/s' : 'ms';
 }

@@ -5,7 +5,7 @@ import type { Condition, Directives } from '#common/plan/directives';
 import type { Point, RunRequest } from '#common/record';
 import type { RequireAnswer } from '#common/record/answers';
 import { describePoint } from '#languages';
-import { judgeCondition, notJudged, type Judgement } from './conditions';
+import { judgeCondition, notJudged, type ConditionResult } from './conditions';
 
 /** One run of a point that was asked for. */
 export type PlannedPoint = Pick<Run, 'rd' | 'loops' | 'parameters'> & Pick<Point, 'repeat'>;
@@ -53,20 +53,24 @@ export function answerRequirements(
   });
 }
 
-function judgeRun(point: Point | undefined, condition: Condition, isSmokeTest = false): Judgement {
+function judgeRun(
+  point: Point | undefined,
+  condition: Condition,
+  isSmokeTest = false,
+): ConditionResult {
   if (isSmokeTest) return notJudged(condition, 'A smoke test is too short to be judged.');
   return point
     ? judgeCondition(point, condition)
     : notJudged(condition, 'The point has no result.');
 }
 
-function pickWorse(a: Judgement, b: Judgement): Judgement {
+function pickWorse(a: ConditionResult, b: ConditionResult): ConditionResult {
   const order = WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status);
   return (order || estimateMargin(a) - estimateMargin(b)) > 0 ? b : a;
 }
 
 /** Of two coarse buckets, the worse is nearer to the limit if they pass, and else farther from it. */
-function estimateMargin({ marginPct, bounds, limit, status }: Judgement): number {
+function estimateMargin({ marginPct, bounds, limit, status }: ConditionResult): number {
   if (marginPct !== undefined || !bounds) return marginPct ?? 0;
   return ((status === 'pass' ? 100 : -100) * Math.abs(bounds.fromMs - limit)) / limit;
 }

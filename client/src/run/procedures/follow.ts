@@ -24,7 +24,7 @@ import { createTarget, probeTarget } from '../targets';
 import { TargetError, type Probe } from '../targets/target';
 import { Lease } from './lease';
 import { deleteProcedure, openStepStore, readProcedure, readStopRequest } from './procedure';
-import { storeProcedure, type Procedure, type Stage, type StepOutcome } from './procedure';
+import { storeProcedure, type Procedure, type ProcedureStage, type StepOutcome } from './procedure';
 import { asStagePoints, copyStepFiles, findStageSearch, readStepRecord } from './records';
 import { StepRecords, storeSetupOutput } from './records';
 import { runSetup, setupFolder } from './setupCommands';
@@ -34,7 +34,7 @@ interface Step {
   readonly procedure: Procedure;
   /** A position in the procedure's `stages`. */
   readonly position: number;
-  readonly stage: Stage;
+  readonly stage: ProcedureStage;
   readonly owner: ActiveRun;
   /** A set-up has no runs. */
   readonly job: Job;

@@ -12,13 +12,13 @@ export interface Procedure {
   readonly id: string;
   /** The ids of the records that it fills, one for each side. Each is an `ActiveRun` too. */
   readonly records: readonly string[];
-  readonly stages: readonly Stage[];
+  readonly stages: readonly ProcedureStage[];
   /** The steps that are over. */
   readonly steps: readonly FinishedStep[];
 }
 
 /** A `search` takes a step for each trial. Any other stage is one step. */
-export type Stage = {
+export type ProcedureStage = {
   /** A position in the procedure's `records`. */
   readonly record: number;
   /** What a progress message says of it: "round 2 of 6, side new". */
@@ -69,8 +69,13 @@ export function openStepStore(id: string, step: number): Store {
 }
 
 /** The stages of a job's runs at these positions. */
-export function listStages(job: Job, record: number, from = 0, to = job.runs.length): Stage[] {
-  const stages: Stage[] = [];
+export function listStages(
+  job: Job,
+  record: number,
+  from = 0,
+  to = job.runs.length,
+): ProcedureStage[] {
+  const stages: ProcedureStage[] = [];
   let start = from;
   job.runs.slice(from, to).forEach((run, offset) => {
     if (!findSearch(job, run)) return;

@@ -14,14 +14,14 @@ import { withAnswers } from '../answers';
 import type { Job } from '../job';
 import { readResumedRecords } from '../lifecycle/follow';
 import type { ActiveRun } from '../lifecycle/active';
-import { openStepStore, type Procedure, type Stage, type StepOutcome } from './procedure';
+import { openStepStore, type Procedure, type ProcedureStage, type StepOutcome } from './procedure';
 import { answerSearch, findSearch, listSearches, type Search } from './trials';
 
 const SETUP_LOG = 'setup.log';
 const BLOCK_BYTES = 1024 * 1024;
 
 interface RecordedStep {
-  readonly stage: Stage;
+  readonly stage: ProcedureStage;
   readonly record: RunRecord;
 }
 
@@ -110,13 +110,19 @@ export class StepRecords {
   }
 }
 
-export function findStageSearch({ setup: { job } }: ActiveRun, stage: Stage): Search | undefined {
+export function findStageSearch(
+  { setup: { job } }: ActiveRun,
+  stage: ProcedureStage,
+): Search | undefined {
   const run = stage.kind === 'search' ? job.runs[stage.to - 1] : undefined;
   return run && findSearch(job, run);
 }
 
 /** An engine measures a trial as it does any point. */
-export function asStagePoints({ kind }: Stage, points: readonly Point[]): readonly Point[] {
+export function asStagePoints(
+  { kind }: ProcedureStage,
+  points: readonly Point[],
+): readonly Point[] {
   if (kind !== 'search') return points;
   return points.map((point) => (point.kind === 'measure' ? { ...point, kind: 'trial' } : point));
 }

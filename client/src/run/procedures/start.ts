@@ -7,7 +7,7 @@ import { countResults, refusal, type Job } from '../job';
 import { activeRuns, type ActiveRun } from '../lifecycle/active';
 import { checkRun, type StartCallbacks, type StartOptions } from '../lifecycle/start';
 import { storeStart } from '../lifecycle/storing';
-import { deleteProcedure, storeProcedure, type Procedure, type Stage } from './procedure';
+import { deleteProcedure, storeProcedure, type Procedure, type ProcedureStage } from './procedure';
 import { findSetupSecrets } from './setupCommands';
 import { createTrial, findSearch } from './trials';
 
@@ -21,7 +21,7 @@ const SAMPLE_IOPS = 1000;
 /** `confirm` asks the procedure's own questions. Gives the first record, and launches no step yet. */
 export async function startProcedure(
   records: readonly RecordOptions[],
-  stages: readonly Stage[],
+  stages: readonly ProcedureStage[],
   user: StartCallbacks,
   confirm?: () => Promise<void>,
 ): Promise<ActiveRun> {

@@ -15,7 +15,7 @@ import { pointsSoFar, requireSameConditions } from '../lifecycle/resume';
 import type { StartCallbacks } from '../lifecycle/start';
 import { createTarget } from '../targets';
 import type { Probe, TargetAddress } from '../targets/target';
-import { listStages, type Stage } from './procedure';
+import { listStages, type ProcedureStage } from './procedure';
 import { findSetupSecrets, setupQuestion } from './setupCommands';
 import { startProcedure, type RecordOptions } from './start';
 import { defaultRounds, orderTurns } from './turnOrder';
@@ -121,9 +121,9 @@ function listTurnStages(
   sides: readonly PlannedSide[],
   records: readonly { readonly job: Job; readonly turns: Turns }[],
   { rounds, seed }: Pick<Turns, 'rounds' | 'seed'>,
-): Stage[] {
+): ProcedureStage[] {
   return orderTurns(sides.length, rounds, seed).flatMap((order, index) =>
-    order.flatMap((side): Stage[] => {
+    order.flatMap((side): ProcedureStage[] => {
       const record = records.findIndex(({ turns }) => turns.side === side);
       const { job } = records[record] ?? {};
       const isInRound = (run: Job['runs'][number]): boolean =>
@@ -133,7 +133,7 @@ function listTurnStages(
       const { name, setup: commands = [] } = sides[side] ?? {};
       const title = `round ${index + 1} of ${rounds}, side ${name}`;
       const own = listStages(job, record, from, job.runs.findLastIndex(isInRound) + 1);
-      const setup: Stage[] =
+      const setup: ProcedureStage[] =
         commands.length > 0 ? [{ record, kind: 'setup', commands, title: `${title}, set-up` }] : [];
       return [...setup, ...own.map((stage) => ({ ...stage, title }))];
     }),

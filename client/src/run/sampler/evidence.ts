@@ -8,7 +8,7 @@ import { listDevices, listHosts } from '#results/devices';
 import type { LogPositions } from '../collector';
 import { countLeading, findJobTimeline, findTimeline } from './timeline';
 import type { Timeline, TimeSpan } from './timeline';
-import { parseTrace, type Sample, type Trace, type TracedDevice } from './trace';
+import { parseTrace, type Sample, type CounterLog, type TracedDevice } from './trace';
 
 /** The sampler's file of the run itself, or of its part on a host. */
 export interface SamplerOutput {
@@ -19,7 +19,7 @@ export interface SamplerOutput {
 }
 
 interface Source extends Omit<SamplerOutput, 'text'> {
-  readonly trace: Trace;
+  readonly trace: CounterLog;
   /** The real path of each lun, anchor or scratch folder, by its name in the profile. */
   readonly realPaths: ReadonlyMap<string, string | undefined>;
 }
@@ -287,7 +287,7 @@ function withSettings({ environment }: RunRecord, sources: readonly Source[]): E
   return { ...describe(environment, onTarget), ...(hosts.length > 0 && { hosts }) };
 }
 
-function describePath({ paths, devices }: Trace, path: string): object {
+function describePath({ paths, devices }: CounterLog, path: string): object {
   const { tops = [], ...mount } = paths.get(path) ?? {};
   const withMembers = (name: string): TracedDevice[] => {
     const device = devices.get(name);

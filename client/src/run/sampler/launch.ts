@@ -4,7 +4,7 @@ import type { Job } from '../job';
 import { assignments, quoted } from '../targets/quote';
 import common from '../targets/scripts/common.sh';
 import devices from '../targets/scripts/devices.sh';
-import type { RunFolder, Sampling } from '../targets/target';
+import type { RunFolder, SamplerSettings } from '../targets/target';
 import type { Setup } from '../engines/engine';
 import awk from './sampler.awk';
 import sampler from './sampler.sh';
@@ -17,7 +17,7 @@ const SHARE_OF_INTERVAL = 0.93;
 export function planSampling(
   job: Job,
   { guarded = [], directories = {} }: Pick<Setup, 'guarded' | 'directories'>,
-): Sampling {
+): SamplerSettings {
   const periodMs = job.runs.reduce((least, run) => {
     const { measuredSec = 0 } = describePoint(run);
     const seconds = Math.min(measuredSec / SAMPLES_PER_POINT, SHARE_OF_INTERVAL * run.interval);
@@ -32,7 +32,7 @@ export function planSampling(
 
 export function samplerFiles(
   { id, folder }: RunFolder,
-  { paths, periodMs, isPart }: Sampling,
+  { paths, periodMs, isPart }: SamplerSettings,
 ): Record<string, string> {
   const variables = {
     id,

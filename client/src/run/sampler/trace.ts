@@ -3,7 +3,7 @@ import type { DeviceSettings, HealthReading } from '#common/record';
 import { parseDeviceCounters, type DeviceCounters } from '#common/record/devices';
 
 /** What was seen on one machine during a run. Times are seconds of its uptime. */
-export interface Trace {
+export interface CounterLog {
   /** The same for two traces that one kernel has given. */
   readonly boot: string;
   readonly paths: ReadonlyMap<string, TracedPath>;
@@ -59,7 +59,7 @@ const LONGEST_READING_SECONDS = 0.045;
 /** These name other machines or accounts, or differ from one mount to the next. */
 const UNRECORDED_OPTION = /\/|^(\w*(addr|port)|user(name)?|domain|pass\w*|secret|name|\w*context)=/;
 
-export function parseTrace(text: string): Trace {
+export function parseTrace(text: string): CounterLog {
   const paths = new Map<string, TracedPath>();
   const values = new Map<string, string[]>();
   const samples: Sample[] = [];

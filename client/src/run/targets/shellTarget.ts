@@ -21,7 +21,7 @@ import supervisor from './scripts/supervisor.sh';
 import uses from './scripts/uses.sh';
 import { localWorkDir, PROGRAMS, TargetError, targetTitle } from './target';
 import type { FollowEvent, Inspection, Launch, PathQuery, Probe, RunArtifacts } from './target';
-import type { RunFolder, Sampling, Target, TargetAddress } from './target';
+import type { RunFolder, SamplerSettings, Target, TargetAddress } from './target';
 import { runScript, type ScriptOutputField, type ScriptOptions } from './transport';
 
 /** How long a script may print nothing. Counting the files of a large tree takes the longest. */
@@ -78,7 +78,7 @@ export class ShellTarget implements Target {
     run: RunFolder,
     { files, command }: Launch,
     guard: Guard,
-    sampling: Sampling,
+    sampling: SamplerSettings,
   ): Promise<void> {
     const all = {
       ...files,

@@ -35,7 +35,7 @@ export interface Target {
   /** Waits until no run is active, and blocks other callers until the returned function is called. */
   acquireRunLock(signal: AbortSignal, onQueued: () => void): Promise<() => void>;
   /** Starts a process that outlives this client. */
-  start(run: RunFolder, launch: Launch, guard: Guard, sampling: Sampling): Promise<void>;
+  start(run: RunFolder, launch: Launch, guard: Guard, sampling: SamplerSettings): Promise<void>;
   /** Gives the log from `offset` on, until the run is over. Throws if the connection is lost. */
   follow(run: RunFolder, offset: number, signal?: AbortSignal): AsyncIterable<FollowEvent>;
   /** Puts an empty file into the folder of a run that is still there, for its engine to find. */
@@ -80,7 +80,7 @@ export interface Launch {
 }
 
 /** What the sampler of a run watches. Only Linux has one. */
-export interface Sampling {
+export interface SamplerSettings {
   /** Real paths, which need not exist yet. */
   readonly paths: readonly string[];
   readonly periodMs: number;

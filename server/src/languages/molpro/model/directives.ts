@@ -1,7 +1,10 @@
 // Assigns the `! benchlens-…` comments to their `iotest` cards.
 import type { Directives } from '#common/plan/directives';
-import { combineDirectives, type Subject } from '#server/languages/shared/directives/combine';
-import type { DirectiveReporter, Phrase } from '#server/languages/shared/directives/findings';
+import {
+  combineDirectives,
+  type DirectiveTarget,
+} from '#server/languages/shared/directives/combine';
+import type { DirectiveReporter, CommentPart } from '#server/languages/shared/directives/findings';
 import {
   looksLikeDirective,
   parseDirective,
@@ -43,7 +46,7 @@ export function readDirectives(
   return found;
 }
 
-export function describeSubject(name: string): Subject {
+export function describeSubject(name: string): DirectiveTarget {
   return {
     name,
     loops: [],
@@ -57,7 +60,7 @@ export function describeSubject(name: string): Subject {
   };
 }
 
-export function toPhrase(slice: TextSlice): Phrase {
+export function toPhrase(slice: TextSlice): CommentPart {
   return { text: slice.text, locate: (start, end) => spanOf(partOf(slice, start, end)) };
 }
 

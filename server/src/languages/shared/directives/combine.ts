@@ -14,7 +14,7 @@ import { phraseSpan, type DirectiveReporter } from './findings';
 import type { Directive, DirectiveName, TrackOption } from './parse';
 
 /** What a language tells of the rd, section or card below some directives. */
-export interface Subject {
+export interface DirectiveTarget {
   /** The `definition` of its runs. */
   readonly name: string;
   /** By the names and with the values that its runs have. */
@@ -36,7 +36,7 @@ export interface SubjectLoop {
 
 export function combineDirectives(
   directives: readonly Directive[],
-  subject: Subject,
+  subject: DirectiveTarget,
   report: DirectiveReporter,
 ): Directives | undefined {
   const [first] = directives;
@@ -83,7 +83,7 @@ export function describeConflict(name: DirectiveName, other: DirectiveName): str
 
 function checkConditions(
   { name, conditions }: Directive,
-  subject: Subject,
+  subject: DirectiveTarget,
   report: DirectiveReporter,
 ): void {
   for (const { condition, span } of conditions) {
@@ -111,13 +111,17 @@ function checkConditions(
 
 function resolveSteady(
   { options }: Directive,
-  subject: Subject,
+  subject: DirectiveTarget,
   report: DirectiveReporter,
 ): SteadyDirective {
   return { ...options, tracked: options.tracked.map((one) => resolveTrack(one, subject, report)) };
 }
 
-function resolveTrack(track: TrackOption, { loops }: Subject, report: DirectiveReporter): Loops {
+function resolveTrack(
+  track: TrackOption,
+  { loops }: DirectiveTarget,
+  report: DirectiveReporter,
+): Loops {
   const names = loops.map(({ name }) => name);
   const selected = new Map<string, number | string>();
   for (const { name, value } of track.loops) {

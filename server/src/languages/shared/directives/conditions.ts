@@ -10,7 +10,7 @@ import {
   splitPhrase,
   trimPhrase,
   type DirectiveReporter,
-  type Phrase,
+  type CommentPart,
 } from './findings';
 
 export interface WrittenCondition {
@@ -45,7 +45,7 @@ const COMPARISONS: ReadonlyMap<string, Condition['comparison']> = new Map([
 const SEPARATOR = /,(?!\d)|(?<!\d),|;|&&|\band\b|(?<=[\w/]) (?=[a-z][\w.]{0,20} ?[<>≤≥=])/gi;
 
 /** Returns those that could be read. Each of the others has an error. */
-export function parseConditions(list: Phrase, report: DirectiveReporter): WrittenCondition[] {
+export function parseConditions(list: CommentPart, report: DirectiveReporter): WrittenCondition[] {
   const parts = splitPhrase(list, SEPARATOR);
   if (parts.at(-1)?.text === '') {
     const span = list.locate(list.text.length - 1, list.text.length);
@@ -64,7 +64,7 @@ export function isLatency(figure: Condition['figure']): boolean {
   return figure !== 'iops' && figure !== 'throughput';
 }
 
-function parseCondition(phrase: Phrase, report: DirectiveReporter): Condition | undefined {
+function parseCondition(phrase: CommentPart, report: DirectiveReporter): Condition | undefined {
   const { text } = phrase;
   const signs = /[<>≤≥=!](?: ?[<>=])?/.exec(text);
   if (!signs || signs.index === 0 || signs.index + signs[0].length === text.length) {
@@ -88,7 +88,7 @@ function parseCondition(phrase: Phrase, report: DirectiveReporter): Condition | 
 }
 
 function parseFigure(
-  phrase: Phrase,
+  phrase: CommentPart,
   report: DirectiveReporter,
 ): Pick<Condition, 'direction' | 'figure'> | undefined {
   const word = phrase.text.toLowerCase();
@@ -173,7 +173,7 @@ const LATENCY: Quantity = {
 };
 
 function parseLimit(
-  phrase: Phrase,
+  phrase: CommentPart,
   figure: Condition['figure'],
   report: DirectiveReporter,
 ): number | undefined {

@@ -21,8 +21,8 @@ import {
   type Completions,
 } from '../completion';
 import { IGNORE, insertLineAbove } from '../suppression';
-import { describeConflict, formatLoopValue, type Subject } from './combine';
-import { SILENT, type Phrase } from './findings';
+import { describeConflict, formatLoopValue, type DirectiveTarget } from './combine';
+import { SILENT, type CommentPart } from './findings';
 import { DIRECTIVE_NAMES, parseDirective, STEADY_FIGURES, type DirectiveName } from './parse';
 
 const DOCS: Readonly<Record<DirectiveName, string>> = {
@@ -61,7 +61,7 @@ interface Proposal {
 export function completeDirective(
   text: string,
   at: Position,
-  findSubject: () => Subject | undefined,
+  findSubject: () => DirectiveTarget | undefined,
 ): Completions | undefined {
   const before = text.slice(0, at.column - 1);
   const after = text.slice(before.length);
@@ -83,7 +83,7 @@ export function completeDirective(
   };
 }
 
-export function hoverDirective(comment: Phrase, at: Position): Hover | undefined {
+export function hoverDirective(comment: CommentPart, at: Position): Hover | undefined {
   const directive = parseDirective(comment, SILENT);
   if (!directive) return undefined;
   const { name, nameSpan, conditions } = directive;
@@ -110,7 +110,7 @@ interface DefinitionLine {
 
 /** An action for each directive that a definition can take besides those that it has. */
 export function listDirectiveActions(
-  subject: Subject,
+  subject: DirectiveTarget,
   given: Directives | undefined,
   { source, line, sign }: DefinitionLine,
 ): Fix[] {
@@ -139,7 +139,7 @@ export function listDirectiveActions(
 function propose(
   before: string,
   after: string,
-  findSubject: () => Subject | undefined,
+  findSubject: () => DirectiveTarget | undefined,
 ): Proposal | undefined {
   // A shorter start could be a finished word of an ordinary comment.
   const start = /^\s*[#*/!]+(?:\s*(benchl[\w-]*)| )$/i.exec(before);
@@ -179,7 +179,7 @@ function describeLimit(figure: string): string {
   return figure === 'throughput' ? 'such as throughput>=500MiB/s' : `such as ${figure}<=5ms`;
 }
 
-function listNames(subject: Subject | undefined): Completion[] {
+function listNames(subject: DirectiveTarget | undefined): Completion[] {
   const own = DIRECTIVE_NAMES.filter((name) => subject?.findObstacle(name) === undefined).map(
     (name): Completion => {
       const label = `benchlens-${name}`;
@@ -192,7 +192,7 @@ function listNames(subject: Subject | undefined): Completion[] {
   return [...own, { label: IGNORE, kind: 'definition', text: `${IGNORE} `, doc, continues: true }];
 }
 
-function listOptions(lead: string, subject: Subject | undefined): Completion[] {
+function listOptions(lead: string, subject: DirectiveTarget | undefined): Completion[] {
   const toValue = (label: string): Completion => ({ label, kind: 'value' });
   const key = /(\w{1,20})=$/.exec(lead)?.[1]?.toLowerCase();
   if (lead.lastIndexOf('(') > lead.lastIndexOf(')')) {

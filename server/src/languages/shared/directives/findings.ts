@@ -34,28 +34,32 @@ export type DirectiveReporter = Pick<FindingCollector<keyof typeof DIRECTIVE_FIN
 export const SILENT: DirectiveReporter = { add: () => undefined };
 
 /** A part of a comment. */
-export interface Phrase {
+export interface CommentPart {
   readonly text: string;
   /** The place of some characters of `text`. */
   readonly locate: (start: number, end: number) => Span;
 }
 
-export function slicePhrase({ text, locate }: Phrase, from: number, to = text.length): Phrase {
+export function slicePhrase(
+  { text, locate }: CommentPart,
+  from: number,
+  to = text.length,
+): CommentPart {
   return { text: text.slice(from, to), locate: (start, end) => locate(from + start, from + end) };
 }
 
-export function trimPhrase(phrase: Phrase): Phrase {
+export function trimPhrase(phrase: CommentPart): CommentPart {
   const end = phrase.text.trimEnd().length;
   return slicePhrase(phrase, end - phrase.text.trim().length, end);
 }
 
-export function phraseSpan({ text, locate }: Phrase): Span {
+export function phraseSpan({ text, locate }: CommentPart): Span {
   return locate(0, text.length);
 }
 
 /** The trimmed parts between the matches of a global pattern. Some may be empty. */
-export function splitPhrase(phrase: Phrase, separator: RegExp): Phrase[] {
-  const parts: Phrase[] = [];
+export function splitPhrase(phrase: CommentPart, separator: RegExp): CommentPart[] {
+  const parts: CommentPart[] = [];
   let start = 0;
   for (const { index, 0: sign } of phrase.text.matchAll(separator)) {
     parts.push(slicePhrase(phrase, start, index));

@@ -11,7 +11,7 @@ import {
   splitPhrase,
   trimPhrase,
   type DirectiveReporter,
-  type Phrase,
+  type CommentPart,
 } from './findings';
 
 export const DIRECTIVE_NAMES = ['require', 'steady', 'search', 'prepare'] as const;
@@ -39,7 +39,7 @@ export interface SteadyOptions {
 /** `track=(rdpct=0,xfersize=4k)`. */
 export interface TrackOption {
   readonly span: Span;
-  readonly loops: readonly { readonly name: Phrase; readonly value: Phrase }[];
+  readonly loops: readonly { readonly name: CommentPart; readonly value: CommentPart }[];
 }
 
 const MAX_ROUNDS = 1000;
@@ -69,7 +69,10 @@ export function looksLikeDirective(comment: string): boolean {
 }
 
 /** A misspelt directive gets a finding, and is not returned. */
-export function parseDirective(comment: Phrase, report: DirectiveReporter): Directive | undefined {
+export function parseDirective(
+  comment: CommentPart,
+  report: DirectiveReporter,
+): Directive | undefined {
   const head = readHead(comment.text);
   if (!head) return undefined;
   const { start, end, name, spelling } = head;
@@ -146,7 +149,7 @@ function findName(word: string): DirectiveName | undefined {
 }
 
 /** Without a colon after the name, and without a remark. */
-function readArguments(rest: Phrase, report: DirectiveReporter): Phrase {
+function readArguments(rest: CommentPart, report: DirectiveReporter): CommentPart {
   const remark = /(?<=\s)(?:[#!]|\/\/)/.exec(rest.text)?.index;
   const another = rest.text.search(/benchlens-(?:require|steady|search|prepare)/i);
   if (another >= 0) {
@@ -171,7 +174,7 @@ function checkSearchConditions(
 
 const OPTION = /([^\s,=]+)(?:\s*=\s*(\([^)]*\)?|[^\s,]*))?/dg;
 
-function parseOptions(list: Phrase, report: DirectiveReporter): SteadyOptions {
+function parseOptions(list: CommentPart, report: DirectiveReporter): SteadyOptions {
   let { rounds, figure } = DEFAULT_OPTIONS;
   const tracked: TrackOption[] = [];
   const given = new Set<string>();
@@ -210,7 +213,7 @@ function parseOptions(list: Phrase, report: DirectiveReporter): SteadyOptions {
   return { rounds, figure, tracked };
 }
 
-function parseTrack(list: Phrase, span: Span, report: DirectiveReporter): TrackOption[] {
+function parseTrack(list: CommentPart, span: Span, report: DirectiveReporter): TrackOption[] {
   const items = /^\(.*\)$/.test(list.text)
     ? splitPhrase(slicePhrase(list, 1, list.text.length - 1), /,/g)
     : [];

@@ -2,7 +2,7 @@
 import type { Fix } from '#common/finding';
 import type { Position, Span } from '#common/span';
 import type { Hover } from '#server/languages/shared/adapter';
-import type { Subject } from '#server/languages/shared/directives/combine';
+import type { DirectiveTarget } from '#server/languages/shared/directives/combine';
 import { hoverDirective, listDirectiveActions } from '#server/languages/shared/directives/features';
 import { SILENT } from '#server/languages/shared/directives/findings';
 import { firstItem, itemSpan, lastItem } from '../model/definition';
@@ -17,7 +17,7 @@ export function getDirectiveHover({ text }: Profile, at: Position): Hover | unde
   return line && hoverDirective(toPhrase(line), at);
 }
 
-export function findSubjectBelow(profile: Profile, at: Position): Subject | undefined {
+export function findSubjectBelow(profile: Profile, at: Position): DirectiveTarget | undefined {
   const { next } = locateCursor(profile, at);
   const job = profile.jobs.find(({ rd }) => rd === next);
   return job && describeSubject(job, profile);

@@ -4,8 +4,11 @@ import type { Condition, Directives } from '#common/plan/directives';
 import { lineBreakOf } from '#common/source';
 import { spanInLine } from '#common/span';
 import { sourceLines } from '#server/languages/shared/analysis';
-import { combineDirectives, type Subject } from '#server/languages/shared/directives/combine';
-import type { DirectiveReporter, Phrase } from '#server/languages/shared/directives/findings';
+import {
+  combineDirectives,
+  type DirectiveTarget,
+} from '#server/languages/shared/directives/combine';
+import type { DirectiveReporter, CommentPart } from '#server/languages/shared/directives/findings';
 import {
   looksLikeDirective,
   parseDirective,
@@ -58,7 +61,7 @@ export function readDirectives(profile: Profile, report: DirectiveReporter): Dir
   });
 }
 
-export function toPhrase(line: Line): Phrase {
+export function toPhrase(line: Line): CommentPart {
   return { text: line.text, locate: (start, end) => partOfLine(line, start, end) };
 }
 
@@ -67,7 +70,11 @@ interface Neighbours {
   readonly next?: RdJob | undefined;
 }
 
-export function describeSubject(job: RdJob, profile: Profile, others: Neighbours = {}): Subject {
+export function describeSubject(
+  job: RdJob,
+  profile: Profile,
+  others: Neighbours = {},
+): DirectiveTarget {
   const shares = lazy(() => listReadShares(job, profile));
   return {
     name: job.rd.name,
