@@ -18,6 +18,8 @@ export interface Connection {
   prefix(sshOptions?: readonly string[]): string[];
   /** Runs take place on this machine, so its files and its Node.js are BenchLens's own. */
   readonly isLocal: boolean;
+  /** Its scripts and runs are root's, through sudo. */
+  readonly usesSudo?: boolean | undefined;
   /** The name by which ssh reaches it. */
   readonly host?: string;
   readonly sshArgs?: readonly string[] | undefined;

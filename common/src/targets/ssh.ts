@@ -3,13 +3,18 @@ import * as z from 'zod/mini';
 import { described, text } from '../configuration/fields';
 import { sharedSettings, type TargetKind } from './kind';
 
-const schema = z.looseObject({
-  kind: z.literal('ssh'),
-  host: text,
+/** What a kind of target that logs in with ssh has besides its `host`. */
+export const loginSettings = {
   sshArgs: described(
     z.array(z.string()),
     "Further arguments for ssh. Relative paths start at this file's folder.",
   ),
+};
+
+const schema = z.looseObject({
+  kind: z.literal('ssh'),
+  host: text,
+  ...loginSettings,
   ...sharedSettings,
 });
 
