@@ -28,6 +28,14 @@ export interface MolproInput {
   readonly cards: readonly Card[];
   /** What must lie beside the input, by the relative name that it uses. */
   readonly files: readonly { readonly name: string; readonly text: string }[];
+  /** By each `scratch` that holds a variable without a value. The run's environment must have that. */
+  readonly unresolved?: Readonly<Record<string, readonly PathPart[]>>;
+}
+
+export interface PathPart {
+  readonly text: string;
+  /** Present where the text is a reference, such as `$TMPDIR`: the variable's name. */
+  readonly variable?: string;
 }
 
 export interface Card {
@@ -51,4 +59,10 @@ export function ioTestOf({ rd }: { rd: Readonly<Record<string, unknown>> }): IoT
     scratch: String(rd.scratch),
     cache: rd.cache === true,
   };
+}
+
+/** The variables in a plan's paths that have no value, and so are left to the run's environment. */
+export function listEnvironmentVariables(plan: { readonly molpro?: MolproInput }): string[] {
+  const parts = Object.values(plan.molpro?.unresolved ?? {}).flat();
+  return [...new Set(parts.flatMap(({ variable }) => variable ?? []))];
 }

@@ -10,12 +10,13 @@ import { builtinIoTestEngine } from './builtin/ioTests';
 import { molproEngine } from './molpro';
 import type { Engine } from './engine';
 import { fioEngine } from './fio';
+import { fioIoTestEngine } from './fio/ioTests';
 import { vdbenchEngine } from './vdbench';
 
 /** In the order in which `auto` tries them. */
 const ENGINES_FOR: Readonly<Record<Language, readonly Engine[]>> = {
   vdbench: [vdbenchEngine, fioEngine, builtinEngine],
-  molpro: [molproEngine, builtinIoTestEngine],
+  molpro: [molproEngine, builtinIoTestEngine, fioIoTestEngine],
 };
 
 /** Each name once. */

@@ -11,6 +11,7 @@ import { pathQuestion, type ConsentAnswer, type ConsentQuestion } from './questi
 import { decideAccess, findSpaceProblems, grantCovers, isPartlyGuarded } from './rules';
 import { mayWrite, willChange, type GivenConsent } from './rules';
 import { listPathUses, type PathUse, type TouchedPath } from './uses';
+import { expandPaths } from './variables';
 
 export interface PathInspection {
   readonly machine: string;
@@ -55,8 +56,9 @@ export class PathChecker {
   }
 
   async inspect(): Promise<PathInspection> {
-    const queries = this.#uses.map((use) => ({
-      path: use.path,
+    const paths = await expandPaths(this.#uses, this.#target.address);
+    const queries = this.#uses.map((use, index) => ({
+      path: paths[index] ?? use.path,
       willWrite: mayWrite(use),
       mayFill: use.writes.has('create'),
     }));

@@ -1,5 +1,5 @@
 import { fileCount, treeBytes, treeShape } from '#common/plan';
-import type { FsdParameters, Place, Plan, Run, Write } from '#common/plan';
+import type { FsdParameters, PathPart, Place, Plan, Run, Write } from '#common/plan';
 import type { Span } from '#common/span';
 import { describePoint, listRunnable } from '#languages';
 import type { PathFacts } from '../targets/target';
@@ -8,6 +8,8 @@ import type { PathFacts } from '../targets/target';
 export interface PathUse {
   /** As the profile spells it. */
   readonly path: string;
+  /** Present where it holds a variable that the run's environment must have. */
+  readonly parts?: readonly PathPart[] | undefined;
   readonly role: 'lun' | 'anchor' | 'scratch' | 'side';
   readonly writes: Set<Write['kind']>;
   /** The bytes that it must hold, where the profile says. */
@@ -40,6 +42,7 @@ const KEYWORDS = {
 export function listPathUses({ plan, runs }: { plan: Plan; runs: readonly Run[] }): PathUse[] {
   const uses = new Map<string, PathUse>();
   const places = new Map(plan.places.map((place) => [`${place.section} ${place.name}`, place]));
+  const unresolved = new Map(Object.entries(plan.molpro?.unresolved ?? {}));
   const add = (
     path: string,
     role: PathUse['role'],
@@ -51,6 +54,7 @@ export function listPathUses({ plan, runs }: { plan: Plan; runs: readonly Run[] 
     );
     const use = uses.get(path) ?? {
       path,
+      parts: unresolved.get(path),
       role,
       writes: new Set(),
       isBuffered: false,
@@ -93,10 +97,10 @@ export function listPathUses({ plan, runs }: { plan: Plan; runs: readonly Run[] 
   return [...uses.values()];
 }
 
-/** The luns, anchors and scratch directories of a whole plan, as it spells them. */
+/** The luns, anchors and scratch directories of a whole plan, as it spells them, except those with a variable. */
 export function listStoragePaths(plan: Plan): string[] {
   const uses = listPathUses({ plan, runs: plan.runs });
-  return uses.filter(({ role }) => role !== 'side').map(({ path }) => path);
+  return uses.filter(({ role, parts }) => role !== 'side' && !parts).map(({ path }) => path);
 }
 
 /** With `totalsize`, only a part of the files is created. */

@@ -76,7 +76,7 @@ export const SETTING_KEYS = Object.keys(SETTINGS).filter(isSettingKey);
 const FOR_MOLPRO = SETTING_KEYS.filter((key) => SETTINGS[key].appliesToMolpro);
 const ONLY = `With Molpro, only ${listed(FOR_MOLPRO.map((key) => `\`${key}\``))} apply.`;
 
-export const MARKER_DOC = `Settings for the next \`iotest\` card. BenchLens reads them, and to Molpro they are a comment. ${ONLY} The others are for the built-in engine.`;
+export const MARKER_DOC = `Settings for the next \`iotest\` card. BenchLens reads them, and to Molpro they are a comment. ${ONLY} The others are for the built-in engine and fio.`;
 
 export function isSettingKey(word: string): word is SettingKey {
   return Object.hasOwn(SETTINGS, word);
@@ -84,7 +84,7 @@ export function isSettingKey(word: string): word is SettingKey {
 
 export function settingDoc(key: SettingKey): string {
   const { doc, examples, appliesToMolpro } = SETTINGS[key];
-  const engines = appliesToMolpro ? 'Applies to both engines.' : 'For the built-in engine.';
+  const engines = appliesToMolpro ? 'Applies to every engine.' : 'For the built-in engine and fio.';
   return `${doc} The default is \`${examples[0]}\`.\n\n${engines} ${ONLY}`;
 }
 

@@ -7,7 +7,6 @@ import { findSecrets, hideInCommand } from '#common/plan/secrets';
 import type { Secrets } from '#common/secrets';
 import { splitLines, type SourceFile } from '#common/source';
 import { spanInLine, type Span } from '#common/span';
-import { shortened } from '#common/words';
 import { listObstacles, type Analysis } from '#server/languages/shared/analysis';
 import { SILENT } from '#server/languages/shared/directives/findings';
 import { readDirectives } from '../model/directives';
@@ -27,23 +26,15 @@ export function buildPlan({ root, model: input, findings }: Analysis<InputModel>
     obstacles.push({ code: 'bad-io-setting', message: error.message, span: spanOf(error.item) });
   }
   if (!input || obstacles.length > 0) return { obstacles, missingVariables: [] };
-  const { jobs, variables, missing } = fillInScratch(input);
-  if (missing.length === 0) return { plan: expand(root, { ...input, jobs }, variables) };
-  return {
-    obstacles: missing.map(({ name, span }) => {
-      const message = `The variable '${shortened(name)}' has no value. Give it one in benchlens.json or with --var.`;
-      return { code: 'undefined-variable', message, span };
-    }),
-    missingVariables: missing.map(({ name }) => name),
-  };
+  return { plan: expand(root, input) };
 }
 
-function expand(root: SourceFile, input: InputModel, variables: Plan['variables']): Plan {
-  const { jobs, references } = input;
+function expand(root: SourceFile, input: InputModel): Plan {
+  const { jobs, variables, unresolved } = fillInScratch(input);
   const cards = listCards(input);
   const first = cards.find(({ span }) => span.file === root.path);
   const start = first?.span ?? spanInLine(root.path, 1, 1, 1);
-  const read = references.flatMap(({ file }) => file ?? []);
+  const read = input.references.flatMap(({ file }) => file ?? []);
   const unique = uniqueBy([root, ...read], ({ path }) => path);
   const sources = unique.map(({ path, text }) => ({ path, text }));
   const secrets = findSecrets({ sources, variables });
@@ -62,7 +53,12 @@ function expand(root: SourceFile, input: InputModel, variables: Plan['variables'
     ...(rdDirectives.length > 0 ? { rdDirectives } : {}),
     sources,
     variables,
-    molpro: { digest, cards, files: listFiles(input) },
+    molpro: {
+      digest,
+      cards,
+      files: listFiles(input),
+      ...(Object.keys(unresolved).length > 0 && { unresolved }),
+    },
   };
 }
 

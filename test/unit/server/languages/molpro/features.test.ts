@@ -112,7 +112,7 @@ describe('hover', () => {
     ['io¦test', 'arguments are not published'],
     ['!io_t¦est jobs=2\niotest', 'With Molpro, only `jobs` and `scratch` apply'],
     ['!io_test len¦gth=1100k\niotest', '**length**: 1 MiB'],
-    ['!io_test cache=n¦o\niotest', 'For the built-in engine. With Molpro, only'],
+    ['!io_test cache=n¦o\niotest', 'For the built-in engine and fio. With Molpro, only'],
     ['!io_test scratch="[a](b)¦"\niotest', '\\[a\\]\\(b\\)'],
   ])('in %j', (text, expected) => expect(hover(text)).toContain(expected));
 

@@ -19,9 +19,14 @@ test('scratch takes the values of its variables, as plain text', () => {
   expect(plan.variables).toEqual({ disk: '/my $& disk', user: '$disk' });
 });
 
-test('a variable without a value, or with an empty one, prevents a run', () => {
-  expect(planWith('$disk/$constructor', { disk: '' })).toMatchObject({
-    missingVariables: ['disk', 'constructor'],
-    obstacles: [{ code: 'undefined-variable', span: { line: 2 } }, { code: 'undefined-variable' }],
-  });
+test("a variable without a value, or with an empty one, is left to the run's environment", () => {
+  const { plan } = planWith('$disk/${constructor}/$own', { disk: '', own: '$disk' });
+  const parts = plan.molpro.unresolved['$disk/${constructor}/$disk'];
+  expect(parts.filter(({ text }) => text)).toEqual([
+    { text: '$disk', variable: 'disk' },
+    { text: '/' },
+    { text: '${constructor}', variable: 'constructor' },
+    { text: '/' },
+    { text: '$disk' },
+  ]);
 });
