@@ -199,16 +199,4 @@ describeIf(linux, 'A tree of the built-in engine', () => {
     expect((await run(place, '--rd=r2')).exitCode).toBe(0);
     expect(readdirSync(place.path('tree'))).toEqual([]);
   });
-
-  it('is the only kind that is changed on a system where no consent is asked for trees', async () => {
-    const [own, other] = [bench({ 'p.vdb': REBUILD }), bench({ 'p.vdb': REBUILD, [FIRST]: 'old' })];
-    for (const { top, env, write } of [own, other]) {
-      write('../other.cjs', "Object.defineProperty(process, 'platform', { value: 'darwin' });");
-      Object.assign(env, { PATH: top, NODE_OPTIONS: `--require ${join(top, 'other.cjs')}` });
-    }
-    const [refused] = await Promise.all([run(other), run(own)]);
-    expect(reasonIn(refused).code).toBe('foreign-tree');
-    expect(readFileSync(other.path(FIRST), 'utf8')).toBe('old');
-    expect((await run(own)).answer.status).toBe('completed');
-  });
 });

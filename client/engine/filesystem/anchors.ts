@@ -21,11 +21,9 @@ export interface OpenTree {
 /** Scans each tree once. From then on, the workers keep its tables up to date. */
 export class AnchorScanner {
   readonly #known = new Map<string, TreeState>();
-  readonly #hasAsked: boolean;
   readonly #checkCancelled: () => void;
 
-  constructor(hasAskedAboutTrees: boolean, checkCancelled: () => void) {
-    this.#hasAsked = hasAskedAboutTrees;
+  constructor(checkCancelled: () => void) {
     this.#checkCancelled = checkCancelled;
   }
 
@@ -74,10 +72,6 @@ export class AnchorScanner {
     const layout = new TreeLayout(tree.spec);
     const topDirectories = listTopDirectories(state, layout);
     const control = loadControlFile(state);
-    if (tree.isChanged && topDirectories.length > 0 && !this.#hasAsked && !control?.isOwn) {
-      const message = `BenchLens did not make the tree in ${root}, and can ask for consent to change a tree only on Linux. Delete it yourself, or choose another anchor.`;
-      throw anchorError(tree, 'foreign-tree', message);
-    }
     if (format?.deletes) {
       // The walk throws at anything that is not part of a tree, before anything is deleted.
       for (const name of topDirectories) {

@@ -14,7 +14,6 @@ type ControlShape = Omit<TreeSpec, 'fileMask' | 'directoryMask'>;
 
 export interface ControlFile {
   readonly shape: ControlShape;
-  readonly isOwn: boolean;
   /** Its lines on the files, if the run that wrote it came to its end. */
   readonly fileLines: readonly string[] | undefined;
 }
@@ -70,7 +69,6 @@ export function parseControlFile(text: string): ControlFile | undefined {
   const firstFile = lines.findIndex((line) => line.startsWith('file status')) + 1;
   return {
     shape: { depth, width, files, sizes, isEveryLevel: valuesOf('dist')[0] === 'all' },
-    isOwn: lines[0]?.endsWith(SIGNATURE) === true,
     fileLines: when === 'end' && isWhole ? lines.slice(firstFile, -1) : undefined,
   };
 }

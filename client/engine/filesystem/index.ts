@@ -29,7 +29,7 @@ type OperationCounts = OperationLabels & Counts;
 export function runFileWork(runtime: Runtime, work: FileWork): Promise<void> {
   let entriesSeen = 0;
   // The scan of a large tree is synchronous, so no timer or signal handler runs during it.
-  const anchors = new AnchorScanner(work.hasAskedAboutTrees, () => {
+  const anchors = new AnchorScanner(() => {
     if (++entriesSeen % ENTRIES_BETWEEN_POLLS === 0) runtime.pollCancel();
     runtime.cancelled.throwIfAborted();
   });

@@ -27,8 +27,6 @@ export function isOperation(word: string): word is FileOperation {
 export interface FileWork {
   readonly type: 'filesystem';
   readonly runs: readonly FileRun[];
-  /** The pre-flight could see trees, and so has asked about any that is not BenchLens's own. */
-  readonly hasAskedAboutTrees: boolean;
 }
 
 export interface FileRun extends RunSettings {

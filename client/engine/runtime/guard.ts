@@ -1,9 +1,10 @@
 // Calls the run's guard before and after each point: guard.sh, or where there is no shell, its rules here.
 import { spawnSync } from 'node:child_process';
-import { existsSync, lstatSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import type { BigIntStats } from 'node:fs';
 import { join } from 'node:path';
 import type { Guard, GuardedPath } from '#common/guard';
+import { readStamp } from './stamps';
 
 /** The guard leaves the exact reason in the run's folder, and the record gets that instead. */
 const CHECK_FAILED = 'its paths could not be checked';
@@ -30,23 +31,19 @@ export function openGuard(folder: string): EngineGuard {
   };
 }
 
-export function stampOf({ size, mtimeNs, ino, birthtimeNs }: BigIntStats): string {
-  return [size, mtimeNs, ino, birthtimeNs].join(' ');
-}
-
 /** The rules of guard.sh, for plain files and folders. */
 class PortableGuard implements EngineGuard {
   readonly #guard: Guard;
   readonly #inodes = new Map<string, bigint>();
-  /** The stamp of each file that the run has no reason to change at the moment. */
+  /** The stamp of each file or tree that the run has no reason to change at the moment. */
   readonly #expectedStamps = new Map<string, string>();
   #fault: string | undefined;
 
   constructor(folder: string) {
     this.#guard = JSON.parse(readFileSync(join(folder, 'guard.json'), 'utf8'));
     for (const { path, kind, expected, traits } of this.#guard.paths) {
-      if (kind === 'file' && expected !== '' && traits.includes('written'))
-        this.#expectedStamps.set(path, expected);
+      const exists = kind === 'anchor' || (kind === 'file' && expected !== '');
+      if (exists && traits.includes('written')) this.#expectedStamps.set(path, expected);
     }
     process.once('exit', () => {
       const closing = { stamps: this.#stamps(), fault: this.#fault };
@@ -61,36 +58,38 @@ class PortableGuard implements EngineGuard {
       this.#fault = `${entry.name} ${reason}`;
       throw new Error(CHECK_FAILED);
     }
-    this.end();
-    for (const { name, path } of this.#guard.paths) {
-      if (written.includes(name)) this.#expectedStamps.delete(path);
+    for (const entry of this.#guard.paths) {
+      if (entry.kind === 'anchor' || written.includes(entry.name))
+        this.#expectedStamps.delete(entry.path);
+      else this.#noteStamp(entry);
     }
   }
 
   end(): void {
-    for (const { path, kind, traits } of this.#guard.paths) {
-      const stats = tryStat(path);
-      const needsStamp =
-        kind === 'file' && traits.includes('written') && !this.#expectedStamps.has(path);
-      if (needsStamp && stats) this.#expectedStamps.set(path, stampOf(stats));
-    }
+    for (const entry of this.#guard.paths) this.#noteStamp(entry);
   }
 
   pathTo({ path }: { readonly path: string }): string {
     return path;
   }
 
+  /** A large tree is not searched between points, since that would take long and fill the caches. */
+  #noteStamp({ path, kind, traits }: GuardedPath): void {
+    const isStamped = kind === 'file' || (kind === 'anchor' && !traits.includes('large'));
+    if (isStamped && traits.includes('written') && !this.#expectedStamps.has(path))
+      this.#expectedStamps.set(path, readStamp(path));
+  }
+
   /** An open file keeps its inode, so no other can get the same number. */
   #hold({ path, kind, expected }: GuardedPath): string | undefined {
     if (this.#inodes.has(path)) return undefined;
     const isNew = expected === '';
-    if (kind === 'file') {
-      if (isNew === (tryStat(path) !== undefined)) return 'replaced';
-      try {
-        openSync(path, isNew ? 'wx' : 'r');
-      } catch {
-        return 'cannot-open';
-      }
+    if (kind === 'file' && isNew === (tryStat(path) !== undefined)) return 'replaced';
+    try {
+      if (kind === 'file') openSync(path, isNew ? 'wx' : 'r');
+      if (kind === 'anchor' && isNew) mkdirSync(path, { recursive: true });
+    } catch {
+      return 'cannot-open';
     }
     const inode = isNew ? tryStat(path)?.ino : BigInt(expected.split(' ')[2] ?? 0);
     if (inode !== undefined) this.#inodes.set(path, inode);
@@ -98,18 +97,17 @@ class PortableGuard implements EngineGuard {
   }
 
   #findChange(path: string): string | undefined {
-    const stats = tryStat(path);
     const inode = this.#inodes.get(path);
     const stamp = this.#expectedStamps.get(path);
-    if (inode !== undefined && stats?.ino !== inode) return 'replaced';
-    return stamp === undefined || (stats && stampOf(stats) === stamp) ? undefined : 'modified';
+    if (inode !== undefined && tryStat(path)?.ino !== inode) return 'replaced';
+    return stamp === undefined || readStamp(path) === stamp ? undefined : 'modified';
   }
 
   #stamps(): string[] {
     return this.#guard.stamped.map((path) => {
-      const stats = tryStat(path);
       const isKnown = this.#inodes.has(path) || this.#expectedStamps.has(path);
-      return isKnown && stats?.isFile() && !this.#findChange(path) ? stampOf(stats) : '';
+      if (!isKnown || this.#findChange(path)) return '';
+      return this.#expectedStamps.get(path) ?? readStamp(path);
     });
   }
 }

@@ -1,7 +1,7 @@
 import { constants } from 'node:fs';
 
-/** Node.js has no names for these flags on Windows, where libuv takes these numbers for them. */
-const DIRECT = process.platform === 'win32' ? 0x0200_0000 : constants.O_DIRECT;
+/** Node.js has no names for these flags on Windows, where libuv takes these numbers for them. macOS has no direct flag. */
+const DIRECT = process.platform === 'win32' ? 0x0200_0000 : (constants.O_DIRECT ?? 0);
 const DSYNC = constants.O_DSYNC ?? 0x0400_0000;
 
 /** The bits for `open` that a profile's `openflags` stand for. */

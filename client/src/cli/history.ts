@@ -1,5 +1,5 @@
-import { basename, dirname, resolve } from 'node:path';
-import { tryStat } from '#common/files/disk';
+import { basename, dirname } from 'node:path';
+import { resolveTypedPath, tryStat } from '#common/files/disk';
 import { buildHistoryView } from '#report/model/history';
 import { historyText } from '#report/text/history';
 import { POOLING_ADVICE } from '#results/compare/wording';
@@ -13,7 +13,7 @@ interface HistoryOptions extends ResultsOptions {
 }
 
 export function history(file: string, { format, rd, poolHosts = false }: HistoryOptions): number {
-  const path = resolve(file);
+  const path = resolveTypedPath(file);
   const store = openStore(dirname(path));
   const { records: all, errors } = store.list();
   for (const error of errors) log(`benchlens: ${error}`);

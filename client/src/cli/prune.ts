@@ -1,4 +1,5 @@
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
+import { resolveTypedPath } from '#common/files/disk';
 import { counted } from '#common/words';
 import { listingText } from '#report/text/record';
 import type { StoredRecord } from '#results/store';
@@ -26,7 +27,7 @@ export async function pruneResults(
   if (olderThan !== undefined && ageMs === undefined) {
     throw usageError(`--older-than cannot be '${olderThan}'. ${AGE_FORM}`);
   }
-  const path = file === undefined ? undefined : resolve(file);
+  const path = file === undefined ? undefined : resolveTypedPath(file);
   const store = openStore(path && dirname(path));
   const rule = {
     endedBefore: ageMs === undefined ? undefined : Date.now() - ageMs,

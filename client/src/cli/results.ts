@@ -1,4 +1,5 @@
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
+import { resolveTypedPath } from '#common/files/disk';
 import { explainError } from '#common/errors';
 import { listingText } from '#report/text/record';
 import type { Store, StoredRecord } from '#results/store';
@@ -9,7 +10,7 @@ export async function results(
   file: string | undefined,
   { format }: ResultsOptions,
 ): Promise<number> {
-  const path = file === undefined ? undefined : resolve(file);
+  const path = file === undefined ? undefined : resolveTypedPath(file);
   const store = openStore(path && dirname(path));
   const { records: all, errors } = store.list();
   const wanted = all.filter(

@@ -4,6 +4,13 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from '../errors';
 
+/** On Windows these mean that another program, such as a virus scanner, has the file open. */
+const LOCKED = new Set(
+  process.platform === 'win32' ? ['EPERM', 'EACCES', 'EBUSY', 'ENOTEMPTY'] : [],
+);
+/** Together about 5 seconds. */
+const RETRY_DELAYS_MS = [10, 20, 50, 100, 200, 400, 800, 1600, 1800];
+
 /** A reader sees the old content or the new, whenever the writer or the machine dies. */
 export function writeAtomically(
   path: string,
@@ -20,9 +27,9 @@ export function writeAtomically(
     } finally {
       closeSync(file);
     }
-    renameSync(temporary, path);
+    retryWhileLocked(() => renameSync(temporary, path));
   } catch (error) {
-    if (existsSync(temporary)) rmSync(temporary);
+    if (existsSync(temporary)) removePath(temporary);
     throw withPath(path, error);
   }
 }
@@ -38,6 +45,11 @@ export function writeNew(path: string, content: string): void {
   }
 }
 
+/** Deletes a file or a folder, if it is there. */
+export function removePath(path: string): void {
+  retryWhileLocked(() => rmSync(path, { recursive: true, force: true }));
+}
+
 /** With its parents. Node's own way to do that says "no such file" of a read-only or full disk. */
 export function makeFolder(path: string, mode?: number): void {
   if (existsSync(path)) return;
@@ -47,6 +59,18 @@ export function makeFolder(path: string, mode?: number): void {
   } catch (error) {
     if (errorCode(error) !== 'EEXIST') throw error;
   }
+}
+
+function retryWhileLocked(action: () => void): void {
+  for (const delayMs of RETRY_DELAYS_MS) {
+    try {
+      return action();
+    } catch (error) {
+      if (!LOCKED.has(errorCode(error) ?? '')) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, delayMs);
+    }
+  }
+  action();
 }
 
 /** A failed write names no file, and a failed open the temporary one. */

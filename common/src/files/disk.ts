@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { errorCode, describeError } from '../errors';
+import { resolvePath } from '../paths';
 import {
   MAX_FILE_BYTES,
   requireText,
@@ -20,6 +21,13 @@ export function tryStat(path: string): fs.Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** A path as a user has typed it, in the disk's own spelling where that ignores case. It follows no link. */
+export function resolveTypedPath(typed: string): string {
+  const path = resolvePath(typed);
+  const real = fs.existsSync(path) ? resolvePath(fs.realpathSync.native(path)) : path;
+  return real.toLowerCase() === path.toLowerCase() ? real : path;
 }
 
 /** How a file is saved, judged by its first bytes. A file that cannot be read counts as plain. */

@@ -15,7 +15,7 @@ import {
 import { FORMATTED, RECORDED, treeProfile } from '#test/support/trees';
 import { jobFor, PROBE, replay, setupFor, underlined } from '#test/support/engines';
 
-const runsOf = (text) => translateFileJob(setupFor(text)).runs;
+const runsOf = (text) => translateFileJob(jobFor(text)).runs;
 
 function treeOf(fsd) {
   const [{ trees }] = runsOf(`fsd=f,anchor=a,${fsd}\nfwd=w,fsd=f\nrd=r,fwd=w,fwdrate=1`);
@@ -89,19 +89,15 @@ describe('The control file', () => {
     ['as Vdbench wrote it', text],
     ['from Windows', text.replaceAll('\n', '\r\n')],
   ])('is read %s', (_, written) => {
-    const { shape, fileLines, isOwn } = control.parseControlFile(written);
+    const { shape, fileLines } = control.parseControlFile(written);
     expect(control.shapeText(shape)).toBe('depth=2,width=2,files=5,sizes=(4k,50,12k,50)');
     expect(control.decodeFileLines(fileLines, fullSizes)).toEqual(present);
-    expect(isOwn).toBe(false);
   });
 
   it('is read as it was written, short files too', () => {
     const contents = { entryCounts: new Int32Array(6), sizes: present.with(0, 100), fullSizes };
-    const { fileLines, isOwn } = control.parseControlFile(
-      control.controlFileText('end', spec, contents),
-    );
+    const { fileLines } = control.parseControlFile(control.controlFileText('end', spec, contents));
     expect(control.decodeFileLines(fileLines, fullSizes)).toEqual(contents.sizes);
-    expect(isOwn).toBe(true);
   });
 
   it('gives only the shape once it is cut off or changed, and is told from other text', () => {
@@ -187,21 +183,19 @@ describe('The work of a run', () => {
 
   it('changes only the trees that the plan lists', () => {
     const setup = setupFor(`${TWO}fwd=w,fsd=a,operation=copy,target=b\nrd=r,fwd=w,fwdrate=9`);
-    expect(translateFileJob(setup).runs[0].trees.map(({ isChanged }) => isChanged)).toEqual([
+    expect(translateFileJob(setup.job).runs[0].trees.map(({ isChanged }) => isChanged)).toEqual([
       false,
       true,
     ]);
     const job = { ...setup.job, plan: { ...setup.job.plan, writes: [] } };
-    expect(() => translateFileJob({ ...setup, job })).toThrow(
-      'The plan does not list the write to b.',
-    );
+    expect(() => translateFileJob(job)).toThrow('The plan does not list the write to b.');
   });
 
   it('says where a format has fewer threads than asked', () => {
     const setup = setupFor(
       'fsd=f,anchor=a,count=(1,40)\nfwd=w,fsd=*\nrd=r,fwd=w,fwdrate=9,format=yes',
     );
-    expect(listFileApproximations(setup.job, translateFileJob(setup))).toEqual([
+    expect(listFileApproximations(setup.job, translateFileJob(setup.job))).toEqual([
       'A format uses 3 threads for each fsd, and not 8.',
     ]);
   });
@@ -230,14 +224,6 @@ describe('The built-in engine, on a file system profile', () => {
     expect(problems.map((problem) => underlined(problem, text))).toContain(item);
   });
 
-  it('refuses direct I/O on macOS alone', () => {
-    const job = jobFor(treeProfile({ fwd: 'openflags=o_direct', rds: [''] }));
-    expect(builtinEngine.findUnsupported(job, PROBE)).toEqual([]);
-    expect(builtinEngine.findUnsupported(job, { ...PROBE, platform: 'darwin' })).toMatchObject([
-      { code: 'no-direct-io' },
-    ]);
-  });
-
   it('counts what is asked for, and lists what is done on the way', () => {
     const setup = setupFor(treeProfile({ rds: ['operations=(read,getattr)'] }));
     const reading = (operation, ios, totalMs, bytes = 0) => {
@@ -252,7 +238,7 @@ describe('The built-in engine, on a file system profile', () => {
       reading('open', 3, 90),
     ];
     const sample = { number: 2, seconds: 1, cpuPct: 5, groups };
-    const interval = toInterval(sample, translateFileJob(setup).runs[0]);
+    const interval = toInterval(sample, translateFileJob(setup.job).runs[0]);
     const log = [{ type: 'start', run: 0 }, { type: 'interval', ...interval }, { type: 'done' }];
     const [point] = replay(
       builtinEngine,

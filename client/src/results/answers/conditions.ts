@@ -21,6 +21,7 @@ type Reading = Pick<ConditionResult, 'actual' | 'bounds' | 'reason'>;
 const DISQUALIFYING: Readonly<Record<string, string>> = {
   'io-errors': 'The point had I/O errors.',
   'no-io': 'The point did no I/O.',
+  'through-the-cache': 'The point asks for direct I/O, but went through the cache.',
   'steady-not-reached': 'Steady state was not reached.',
 };
 

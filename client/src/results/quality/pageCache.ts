@@ -17,11 +17,15 @@ const FASTER_THAN_FLASH_MS = 0.02;
 /** A device that moved this share of the buffered bytes has disproved the signs of a page cache. */
 const NEARLY_ALL = 0.9;
 
+/** An engine gives this warning where it had to leave out the direct I/O that a point asks for. */
+export const THROUGH_THE_CACHE = 'through-the-cache';
+
 export const pageCache: QualityCheck = {
   code: 'page-cache',
   title: 'probably a cache',
   subject: 'caching',
-  appliesTo: ({ metrics }) => Boolean(metrics.mibPerSec),
+  appliesTo: ({ metrics, verdicts }) =>
+    Boolean(metrics.mibPerSec) && verdicts.every(({ code }) => code !== THROUGH_THE_CACHE),
   findObstacle(point, record) {
     if (describePoint(point).storage.length === 0)
       return 'it is unknown whether the I/O was direct';
@@ -62,7 +66,7 @@ export function withoutCached<T>(
   all: readonly T[],
   warningsOf: (entry: T) => readonly QualityWarning[],
 ): readonly T[] {
-  const codes = new Set([pageCache.code, notFromDevice.code]);
+  const codes = new Set([pageCache.code, notFromDevice.code, THROUGH_THE_CACHE]);
   return filterOrAll(all, (one) => warningsOf(one).every(({ code }) => !codes.has(code)));
 }
 

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { CONFIGURATION_FILE, foldersUpward } from '#common/configuration';
 import { errorCode, describeError } from '#common/errors';
-import { makeFolder, writeAtomically } from '#common/files/atomic';
+import { makeFolder, removePath, writeAtomically } from '#common/files/atomic';
+import { resolvePath } from '#common/paths';
 import type { Plan } from '#common/plan';
 import { newestFirst, type RunRecord } from '#common/record';
 import { hideSecrets } from '#common/secrets';
@@ -31,7 +32,7 @@ export class Store {
   readonly #known = new Map<string, { version: string; read: ReadResult }>();
 
   constructor(root: string) {
-    this.root = root;
+    this.root = resolvePath(root);
   }
 
   /** The nearest folder, from this one upward, that has results or a configuration. */
@@ -84,7 +85,7 @@ export class Store {
       if (label !== undefined) this.setLabel(record.id, label);
       this.save(record);
     } catch (error) {
-      rmSync(folder, { recursive: true, force: true });
+      removePath(folder);
       throw error;
     }
   }
@@ -139,8 +140,8 @@ export class Store {
 
   /** The record is deleted first, so that a crash leaves no record without its profile. */
   delete(id: string): void {
-    rmSync(join(this.folderOf(id), FILES.record), { force: true });
-    rmSync(this.folderOf(id), { recursive: true, force: true });
+    removePath(join(this.folderOf(id), FILES.record));
+    removePath(this.folderOf(id));
   }
 
   /** The whole record. */
@@ -188,7 +189,7 @@ export class Store {
 
   #note(id: string, name: string, text: string): void {
     const path = join(this.folderOf(id), name);
-    if (text === '') rmSync(path, { force: true });
+    if (text === '') removePath(path);
     else writeAtomically(path, text);
   }
 }

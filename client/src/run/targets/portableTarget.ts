@@ -5,7 +5,8 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { errorCode } from '#common/errors';
-import { stampOf } from '#engine/runtime/guard';
+import { removePath } from '#common/files/atomic';
+import { listTreeTops, readStamp, walkAnchor } from '#engine/runtime/stamps';
 import { stateFolder } from '../state';
 import { localWorkDir, TargetError } from './target';
 import type { FollowEvent, Inspection, Launch, PathFacts, PathQuery, Probe } from './target';
@@ -17,7 +18,7 @@ const NO_BYTES = Buffer.alloc(0);
 
 /**
  * This machine, where it is not Linux. It needs no shell, and runs the built-in engine on plain
- * files. It cannot tell whether a device is in use, so it lists no devices.
+ * files and trees. It cannot tell whether a device is in use, so it lists no devices.
  */
 export class PortableTarget implements Target {
   readonly address: TargetAddress;
@@ -43,9 +44,9 @@ export class PortableTarget implements Target {
     };
   }
 
-  inspect(base: string, queries: readonly PathQuery[]): Promise<Inspection> {
-    const paths = queries.map(({ path }) => path);
-    return this.identify(base, paths);
+  async inspect(base: string, queries: readonly PathQuery[]): Promise<Inspection> {
+    const facts = queries.map(({ path }) => withStamp(inspectPath(resolve(base, path))));
+    return { machine: hostname(), facts };
   }
 
   async identify(base: string, paths: readonly string[]): Promise<Inspection> {
@@ -69,7 +70,7 @@ export class PortableTarget implements Target {
     fs.mkdirSync(folder);
     fs.writeFileSync(join(folder, 'pid'), String(process.pid));
     if (this.#running().some((other) => other !== folder)) {
-      fs.rmSync(folder, { recursive: true });
+      removePath(folder);
       throw new TargetError('busy', 'Another run has started.');
     }
     for (const [name, text] of Object.entries(files)) fs.writeFileSync(join(folder, name), text);
@@ -107,11 +108,11 @@ export class PortableTarget implements Target {
     yield { type: 'over', exitCode: undefined, wasCancelled };
   }
 
-  /** Windows has no SIGTERM, so the engine polls for a file. */
   async createMarker({ folder }: RunFolder, name: string): Promise<void> {
     if (isAlive(folder)) await fs.promises.writeFile(join(folder, name), '');
   }
 
+  /** Windows has no SIGTERM, so the engine polls for a file. */
   async cancel({ folder }: RunFolder): Promise<void> {
     if (!isAlive(folder)) return;
     fs.writeFileSync(join(folder, 'cancel'), '');
@@ -133,13 +134,16 @@ export class PortableTarget implements Target {
   }
 
   async discard({ folder }: RunFolder): Promise<void> {
-    fs.rmSync(folder, { recursive: true, force: true });
+    removePath(folder);
   }
 
   async remove(path: string, stamp: string): Promise<string | undefined> {
-    const facts = inspectPath(path);
-    if (facts.kind !== 'file' || facts.stamp !== stamp) return 'something else has changed it';
-    fs.rmSync(path);
+    if (stamp === '' || readStamp(path) !== stamp) return 'something else has changed it';
+    const isTree = fs.statSync(path).isDirectory();
+    for (const entry of isTree ? walkAnchor(path) : []) {
+      if (entry.isForeign) return `it holds ${entry.path}, which Vdbench did not make`;
+    }
+    for (const part of isTree ? listTreeTops(path) : [path]) removePath(part);
     return undefined;
   }
 
@@ -173,7 +177,7 @@ function inspectPath(path: string): PathFacts {
   if (/^\\\\[.?]\\/.test(path)) return { ...defaults, kind: 'unknown' };
   try {
     const exists = fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-    const existing = fs.realpathSync(exists ? path : dirname(path));
+    const existing = fs.realpathSync.native(exists ? path : dirname(path));
     const stats = fs.statSync(existing, { bigint: true });
     const { bavail, bsize } = fs.statfsSync(existing);
     const place = {
@@ -187,11 +191,23 @@ function inspectPath(path: string): PathFacts {
     if (stats.isDirectory())
       return { ...defaults, ...place, kind: 'directory', realPath: existing };
     if (!stats.isFile()) return { ...defaults, kind: 'unknown' };
-    const file = { size: Number(stats.size), stamp: stampOf(stats), inode: String(stats.ino) };
+    const file = { size: Number(stats.size), inode: String(stats.ino) };
     return { ...defaults, ...place, ...file, kind: 'file', realPath: existing };
   } catch (error) {
     const lacksFolder = errorCode(error) === 'ENOENT' && !fs.existsSync(dirname(path));
     return { ...defaults, kind: lacksFolder ? 'missing' : 'unknown', hasParent: !lacksFolder };
+  }
+}
+
+/** A tree that cannot be read in full is not touched. */
+function withStamp(facts: PathFacts): PathFacts {
+  if (facts.kind !== 'file' && facts.kind !== 'directory') return facts;
+  try {
+    const stamp = readStamp(facts.realPath);
+    const [size, , inode] = stamp.split(' ');
+    return { ...facts, stamp, size: Number(size), inode };
+  } catch {
+    return { ...facts, kind: 'unknown' };
   }
 }
 

@@ -9,6 +9,7 @@ import type { Engine, Setup } from '../engine';
 import { addQueueingWarnings, nodeSettings, type NodeSettings } from './block/threads';
 import { listBlockApproximations, translateBlockJob } from './block/translate';
 import { findUnsupportedInBlockJob } from './block/unsupported';
+import { addDirectIoWarnings, listDirectIoApproximations } from './directIo';
 import { listFileApproximations, translateFileJob } from './filesystem/translate';
 import { findUnsupportedInFileJob } from './filesystem/unsupported';
 import { createReader } from './reader';
@@ -28,25 +29,29 @@ export const builtinEngine: Engine = {
   },
 
   findUnsupported: (job, probe) =>
-    isFileJob(job) ? findUnsupportedInFileJob(job, probe) : findUnsupportedInBlockJob(job, probe),
+    isFileJob(job) ? findUnsupportedInFileJob(job) : findUnsupportedInBlockJob(job, probe),
 
   prepare(setup) {
+    const ofMachine = listDirectIoApproximations(setup);
     if (isFileJob(setup.job)) {
-      const work = translateFileJob(setup);
+      const work = translateFileJob(setup.job);
       return {
         ...createLaunch(setup, work),
-        approximations: listFileApproximations(setup.job, work),
+        approximations: [...ofMachine, ...listFileApproximations(setup.job, work)],
       };
     }
     const work = translateBlockJob(setup);
     const launch = createLaunch(setup, work, nodeSettings(work, setup.probe.programs.node));
-    return { ...launch, approximations: listBlockApproximations(setup.job, work) };
+    return {
+      ...launch,
+      approximations: [...ofMachine, ...listBlockApproximations(setup.job, work)],
+    };
   },
 
   reader: createReader,
 
-  readReports: ({ points, problems, outputs }, { job }) => ({
-    points: addQueueingWarnings(points, outputs, job),
+  readReports: ({ points, problems, outputs }, setup) => ({
+    points: addDirectIoWarnings(addQueueingWarnings(points, outputs, setup.job), setup),
     problems,
   }),
 };

@@ -1,5 +1,6 @@
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { LATEST_VERSION, type Version } from '#common/configuration/vdbenchVersions';
+import { resolvePath } from '#common/paths';
 import { indentOf, trimmed, trimmedLength } from '#common/plan/vdbenchText';
 import { isUnreadable, splitLines, UNDECODED, type Files, type SourceFile } from '#common/source';
 import { startOf, type Span } from '#common/span';
@@ -260,9 +261,9 @@ function findInclude(line: Line, { root, environment, report }: ReadState): Incl
   }
 
   const folder = dirname(root.path);
-  const beside = resolve(folder, name);
+  const beside = resolvePath(folder, name);
   const looksAbove = version === LATEST_VERSION && !/[\\/]/.test(name);
-  const tried = looksAbove ? [resolve(folder, '..', name), beside] : [beside];
+  const tried = looksAbove ? [resolvePath(folder, '..', name), beside] : [beside];
   const path = tried.find((candidate) => files.exists(candidate)) ?? beside;
   const file = files.read(path);
   if (isUnreadable(file)) {

@@ -17,13 +17,7 @@ import {
   findMissingBaseRate,
   type Capabilities,
 } from '#run/engines/support';
-import {
-  isAtLeast,
-  LARGEST_TRANSFER,
-  noDirectIoOnMacOs,
-  RD_CAPABILITIES,
-  TITLE,
-} from '../settings';
+import { isAtLeast, LARGEST_TRANSFER, RD_CAPABILITIES, TITLE } from '../settings';
 import { MOST_THREADS } from './threads';
 
 const LONGEST_RATE_LIST_SECONDS = 3600;
@@ -92,11 +86,13 @@ function findTooManyThreads(run: JobRun, { plan }: Job): Problem | undefined {
 function findMachineLimit(run: JobRun, { plan }: Job, probe: Probe): Problem | undefined {
   const { platform, memory = Infinity } = probe;
   for (const { name, openflags } of run.parameters.sds) {
-    const span = (): Problem['span'] => settingSpan(plan, run, 'sd', name, 'openflags');
-    if (platform === 'darwin' && openflags.includes('o_direct')) return noDirectIoOnMacOs(span());
     if (platform !== 'linux' && !areLinuxFlags(openflags)) {
       const message = `${TITLE} takes open flags as numbers only on Linux.`;
-      return { code: 'unsupported', message, span: span() };
+      return {
+        code: 'unsupported',
+        message,
+        span: settingSpan(plan, run, 'sd', name, 'openflags'),
+      };
     }
   }
   const bytes = bufferBytes(run);

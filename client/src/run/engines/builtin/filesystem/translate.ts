@@ -15,7 +15,6 @@ import {
   type FileWorkload,
   type FormatAction,
 } from '#engine/filesystem/work';
-import type { Setup } from '#run/engines/engine';
 import { transferMix } from '#run/engines/support';
 import type { Job, JobRun } from '#run/job';
 import { translateSettings } from '../settings';
@@ -27,12 +26,8 @@ const DEFAULT_MIDPOINT = 3;
 
 const CHANGING = new Set(['write', 'create', 'delete', 'mkdir', 'rmdir', 'setattr', 'move']);
 
-export function translateFileJob({ job, probe }: Setup): FileWork {
-  return {
-    type: 'filesystem',
-    runs: job.runs.map((run) => translateRun(run, job.plan)),
-    hasAskedAboutTrees: probe.platform === 'linux',
-  };
+export function translateFileJob({ runs, plan }: Job): FileWork {
+  return { type: 'filesystem', runs: runs.map((run) => translateRun(run, plan)) };
 }
 
 export function listFileApproximations({ plan }: Job, { runs }: FileWork): string[] {

@@ -5,7 +5,6 @@ import type { Plain, Plan } from '#common/plan';
 import { directoryCount, fileCount, readFormatSettings, treeShape } from '#common/plan/tree';
 import type { Problem } from '#common/record';
 import { findSpan, type Job, type JobRun } from '#run/job';
-import type { Probe } from '#run/targets/target';
 import {
   always,
   areLinuxFlags,
@@ -16,7 +15,7 @@ import {
   findMissingBaseRate,
   type Capabilities,
 } from '#run/engines/support';
-import { LARGEST_TRANSFER, noDirectIoOnMacOs, RD_CAPABILITIES, TITLE } from '../settings';
+import { LARGEST_TRANSFER, RD_CAPABILITIES, TITLE } from '../settings';
 import { listWorkloads, MOST_THREADS, listFsds } from './translate';
 import { isPlainMask } from '#engine/filesystem/layout';
 import { isOperation } from '#engine/filesystem/work';
@@ -69,7 +68,7 @@ const CAPABILITIES: Capabilities = {
   },
 };
 
-export function findUnsupportedInFileJob(job: Job, probe: Probe): Problem[] {
+export function findUnsupportedInFileJob(job: Job): Problem[] {
   const { plan, runs } = job;
   const problems = [
     ...findUnsupportedSettings(job, CAPABILITIES, TITLE),
@@ -77,7 +76,6 @@ export function findUnsupportedInFileJob(job: Job, probe: Probe): Problem[] {
     ...(runs.some(({ kind }) => kind === 'format') ? checkFormatSettings(plan) : []),
     ...runs.flatMap((run) => [
       ...checkSizes(run, plan),
-      ...checkDirectIo(run, plan, probe),
       ...(run.kind === 'measure' ? checkTargets(run, plan) : []),
     ]),
   ];
@@ -115,18 +113,6 @@ function checkSizes(run: JobRun, plan: Plan): Problem[] {
   const message = `${TITLE} runs at most ${MOST_THREADS} threads on file systems, and ${run.definition} needs ${threads}: at least one for each fwd, fsd and operation. Lower threads=, use fewer fsds, or install Vdbench.`;
   const span = settingSpan(plan, run, 'fwd', run.parameters.fwds?.[0]?.name ?? '', 'threads');
   return [{ code: 'unsupported', message, span }];
-}
-
-function checkDirectIo(run: JobRun, plan: Plan, { platform }: Probe): Problem[] {
-  if (platform !== 'darwin') return [];
-  const { fsds = [], fwds = [] } = run.parameters;
-  const ofFormat = { name: 'format', openflags: readFormatSettings(plan).openflags };
-  const direct = [...fsds, ...fwds, ...(run.kind === 'format' ? [ofFormat] : [])].find(
-    ({ openflags }) => openflags?.includes('o_direct'),
-  );
-  if (!direct) return [];
-  const section = fsds.some((fsd) => fsd === direct) ? 'fsd' : 'fwd';
-  return [noDirectIoOnMacOs(settingSpan(plan, run, section, direct.name, 'openflags'))];
 }
 
 /** Each file goes to the file of the same number. */

@@ -1,5 +1,6 @@
 // Tells which files may include another. Most are ruled out by their text, without an analysis.
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname } from 'node:path';
+import { resolvePath } from '#common/paths';
 import { splitLines, type SourceFile } from '#common/source';
 import { touches } from '#common/span';
 import type { RenameRefusal } from '#server/languages/shared/adapter';
@@ -19,7 +20,7 @@ const PARAMETER_LINE = /^(?:[$!]\w|[^\s=,)]{1,256}[=,)])/;
 export function listIncludedPaths({ path, text }: SourceFile): (string | undefined)[] {
   return (text.match(INCLUDE_LINE) ?? []).flatMap((line) => {
     const name = line.trim().slice('include='.length);
-    const places = [resolve(dirname(path), name), resolve(dirname(path), '..', name)];
+    const places = [resolvePath(dirname(path), name), resolvePath(dirname(path), '..', name)];
     return /[$!]/.test(line) ? [...places, undefined] : places;
   });
 }
