@@ -125,6 +125,8 @@ export interface Program {
   readonly version: string | undefined;
   /** What it printed, where that gave no version. */
   readonly complaint?: string | undefined;
+  /** Why it would not run, or must not, as whole sentences. It then has no version. */
+  readonly obstacle?: string | undefined;
 }
 
 export interface Probe {
