@@ -1,8 +1,10 @@
-import { readFileSync, rmSync, utimesSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { expect, it } from 'vitest';
+import { execaSync } from 'execa';
+import { expect, it, onTestFinished } from 'vitest';
 import { bench, measured, runOf, saying } from '#test/support/cli';
+import { root } from '#test/support/devices';
 import { describeIf, describeNeeding, linux, program } from '#test/support/needs';
 import { profile, reasonIn } from '#test/support/profiles';
 import { busyBoxTools } from '#test/support/system';
@@ -23,7 +25,9 @@ describeIf(linux, 'A run is not lost', () => {
     expect(measured(record).map(({ complete }) => complete)).toEqual([true, false]);
 
     // It takes no consent and waits for no lock.
-    const { answer } = await place.json('resume', record.id);
+    const both = await Promise.all([1, 2].map(() => place.json('resume', record.id)));
+    const [{ answer }, second] = both.toSorted((a, b) => a.exitCode - b.exitCode);
+    expect(reasonIn(second).code).toBe('already-resumed');
     expect(answer).toMatchObject({ status: 'completed', resumes: record.id });
     expect(answer.points.map(({ loops }) => loops.threads)).toEqual([2, 3]);
     expect(reasonIn(await place.json('resume', record.id)).code).toBe('nothing-to-run');
@@ -70,6 +74,28 @@ describeIf(linux, 'A run is not lost', () => {
     expect((await place.json('resume', id)).answer.status).toBe('completed');
   });
 
+  it('is cancelled although its supervisor and its engine are stopped', async () => {
+    const place = bench({ 'p.vdb': profile({ rd: 'elapsed=600' }) });
+    await saying(place.start(RUN), /rd1 · warming/);
+    const [engine] = place.processes();
+    for (const pid of [parentOf(engine), engine]) process.kill(pid, 'SIGSTOP');
+    expect((await place.json('cancel')).answer.status).toBe('cancelled');
+    expect(place.processes()).toEqual([]);
+  });
+
+  it('names its damaged state file, and can then be given up', async () => {
+    const place = bench({ 'p.vdb': profile({ rd: 'elapsed=600' }) });
+    const command = place.start(RUN);
+    const [, id] = /Run (\S+):/.exec(await saying(command, /rd1/));
+    command.kill('SIGKILL');
+    const folder = join(place.env.BENCHLENS_STATE_DIR, 'active');
+    const path = join(folder, readdirSync(folder)[0]);
+    writeFileSync(path, readFileSync(path, 'utf8').replace('"job":', '"jab":'));
+    expect((await place.start(['attach'])).stderr).toContain(`${path} is damaged`);
+    expect((await place.json('cancel', id, '--give-up')).answer.status).toBe('interrupted');
+    expect(readdirSync(folder)).toEqual([]);
+  });
+
   it('has its target to itself, while later runs queue', async () => {
     const place = bench({ 'p.vdb': profile() });
     const commands = [1, 2, 3].map(() => place.start(RUN));
@@ -108,6 +134,23 @@ describeIf(linux, 'A run is not lost', () => {
     doomed.kill('SIGKILL');
     await place.start(['cancel']);
     expect((await place.json(...RUN)).answer.status).toBe('completed');
+  });
+});
+
+describeIf(root, 'A run whose log fills its disk', () => {
+  it('is resumed on its own scratch file without a question', async () => {
+    const place = bench({ 'p.vdb': profile({ rd: 'forthreads=(1,2)' }) });
+    const runs = place.env.BENCHLENS_RUN_DIR;
+    mkdirSync(runs);
+    execaSync('mount', ['-t', 'tmpfs', '-o', 'size=4m,mode=700', 'runs', runs]);
+    onTestFinished(() => void execaSync('umount', ['--lazy', runs]));
+    const command = place.start(RUN);
+    await saying(command, /threads=1/);
+    expect(() => writeFileSync(join(runs, 'filler'), Buffer.alloc(4 << 20))).toThrow(/ENOSPC/);
+    const { id, problems } = JSON.parse((await command).stdout);
+    expect(problems.map(({ code }) => code)).toContain('no-room-for-log');
+    rmSync(join(runs, 'filler'));
+    expect((await place.json('resume', id)).answer.status).toBe('completed');
   });
 });
 

@@ -10,9 +10,10 @@ import { hostsKey, hostsText } from '#report/text/hosts';
 import { extentText } from '#report/text/plan';
 import { updateText } from '#report/text/progress';
 import { recordText } from '#report/text/record';
+import { findResumeChain } from '#results/compare/sides';
 import { Store, type StoredRecord } from '#results/store';
 import { createJob } from '#run/job';
-import { activeRuns, attachableRuns, noteRename } from '#run/lifecycle/active';
+import { activeRuns, attachableRuns, explainDamagedEntry, noteRename } from '#run/lifecycle/active';
 import type { ActiveRun } from '#run/lifecycle/active';
 import { refreshRun, SaveError, type RunUpdate } from '#run/lifecycle/follow';
 import {
@@ -26,6 +27,7 @@ import type { StartCallbacks } from '#run/lifecycle/start';
 import { abandonJob, cancelJob, followJob, startJob } from '#run/procedures';
 import { startTurns, type TurnsOptions } from '#run/procedures/turns';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
+import { TargetError } from '#run/targets/target';
 import {
   EXIT,
   CommandError,
@@ -41,6 +43,9 @@ import { askForConsent } from './consent';
 import { openProfile, planOrFail } from './profile';
 import { requireRecord, openStore } from './stored';
 import { planResumedSides, planSides, printTurns, type SideOptions } from './turns';
+
+/** A cancelled run usually closes within this time. */
+const CLOSING_MS = 5000;
 
 interface RunOptions extends ProfileOptions, ConsentOptions {
   readonly rd?: readonly string[];
@@ -125,6 +130,7 @@ function startWithConsent(
   signal: AbortSignal,
 ): Promise<ActiveRun> {
   let shown = '';
+  let waiting = '';
   return start({
     signal,
     ask: (question, later, address) =>
@@ -134,7 +140,13 @@ function startWithConsent(
         address !== undefined && connectionTo(address).isLocal,
       ),
     warn: (message) => log(`Note: ${message}`),
-    queued: (machine) => log(`Another run is going on ${machine}. This one waits for its turn.`),
+    queued: (machine, outage) => {
+      const text = outage
+        ? `The connection was lost. The run stays in the queue; reconnecting. ${outage.message}`
+        : `Another run is going on ${machine}. This one waits for its turn.`;
+      if (text !== waiting) log(text);
+      waiting = text;
+    },
     showHosts: (inspections) => {
       if (hostsKey(inspections) !== shown) log(hostsText(inspections));
       shown = hostsKey(inspections);
@@ -149,9 +161,13 @@ function startWithConsent(
 /** Runs the points that a record lacks, as the profile has them now. */
 export async function resume(id: string, options: ConsentOptions & SideOptions): Promise<number> {
   const store = openStore();
-  const active = attachableRuns().find((one) => one.run.id === id);
-  if (active) await refreshRun(active);
+  const chain = new Set(findResumeChain({ id }, store.list().records).map((one) => one.id));
+  for (const active of attachableRuns()) {
+    if (active.run.id === id || chain.has(active.run.id)) await refreshRun(active);
+  }
   const record = requireRecord(store, id);
+  const [damaged] = activeRuns.listDamaged(id);
+  if (damaged !== undefined) throw failure(explainDamagedEntry(damaged, id));
   if (!isResumable(record))
     throw failure(`The run ${id} is ${record.status}, so there is nothing to resume.`);
   const { request, target, engine, label, language } = record;
@@ -176,20 +192,37 @@ export async function cancel(
   if (id !== undefined && options.giveUp && !activeRuns.get(id))
     return closeUnreachableRecord(id, options);
   const active = requireActiveRun(id);
-  const wasDelivered = await cancelJob(active).then(
-    () => true,
-    (error: unknown) => {
-      if (!options.giveUp) throw error;
-      return false;
-    },
-  );
-  // Between the steps of a procedure, a cancel does not need its target at once.
-  const record =
-    wasDelivered && !(options.giveUp && active.procedure)
-      ? await followJob(active, new AbortController().signal, () => undefined)
-      : await abandonJob(active);
-  if (record) printResult(record, active.storeRoot, options);
+  const { id: own } = active.run;
+  const giveUp = `To close its record now, use "benchlens cancel ${own} --give-up".`;
+  const slow = setTimeout(() => {
+    if (!options.giveUp) log(`Waiting for the run on ${active.address.name} to end. ${giveUp}`);
+  }, CLOSING_MS);
+  try {
+    const record = await (options.giveUp ? cancelOrAbandon(active) : cancelAndWait(active, giveUp));
+    if (record) printResult(record, active.storeRoot, options);
+  } finally {
+    clearTimeout(slow);
+  }
   return EXIT.success;
+}
+
+async function cancelAndWait(active: ActiveRun, remedy: string): Promise<StoredRecord | undefined> {
+  await cancelJob(active).catch((error: unknown) => {
+    if (!(error instanceof TargetError)) throw error;
+    const message = `The run could not be cancelled, and may still be running. ${error.message} ${remedy}`;
+    throw new TargetError(error.code, message);
+  });
+  return followJob(active, new AbortController().signal, () => undefined);
+}
+
+async function cancelOrAbandon(active: ActiveRun): Promise<StoredRecord | undefined> {
+  try {
+    await cancelJob(active);
+    return await followJob(active, AbortSignal.timeout(CLOSING_MS), () => undefined);
+  } catch (error) {
+    if (error instanceof SaveError) throw error;
+    return abandonJob(active);
+  }
 }
 
 /** A record that another user or machine started. Nothing here knows how to reach its run. */
@@ -201,6 +234,7 @@ function closeUnreachableRecord(id: string, options: ResultsOptions): number {
   const problems = [{ code: 'interrupted', message }];
   const closed: StoredRecord = { ...record, status: 'interrupted', problems, label: undefined };
   store.save(closed);
+  activeRuns.delete(id);
   printResult(closed, store.root, options);
   return EXIT.success;
 }
@@ -213,6 +247,8 @@ function requireActiveRun(id: string | undefined): ActiveRun {
   );
   const [only] = runs;
   if (only && runs.length === 1) return only;
+  const [damaged] = only ? [] : activeRuns.listDamaged(id);
+  if (damaged !== undefined) throw failure(explainDamagedEntry(damaged, id));
   if (!only) throw failure(id === undefined ? 'No run is going.' : `The run ${id} is not going.`);
   const choices = runs.map(({ record }) => `${record.id} (${record.profile} on ${record.target})`);
   throw usageError(`Several runs are going. Name one of: ${choices.join(', ')}`);
@@ -248,7 +284,7 @@ async function watch(
     const text =
       outage === undefined
         ? updateText(active, update)
-        : `The connection was lost. The run continues; reconnecting. ${outage}`;
+        : `The connection was lost. The run continues; reconnecting. ${outage.message}`;
     if (text !== undefined && text !== shown) log(text);
     shown = text ?? shown;
   };

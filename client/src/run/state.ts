@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { makeFolder, writeAtomically } from '#common/files/atomic';
@@ -15,10 +15,16 @@ export function stateFolder(): string {
 const FORMAT = 1;
 
 export const ACTIVE_RUNS = 'active';
+export const QUEUED_RUNS = 'queued';
+
+/** A schema of the parts of an entry that its readers rely on. */
+export interface EntryShape {
+  safeParse(entry: unknown): { readonly success: boolean };
+}
 
 /** It is here, apart from the run lifecycle, since the editor asks it at each start. */
 export function hasActiveRuns(): boolean {
-  return new StateFiles(ACTIVE_RUNS).names().length > 0;
+  return [ACTIVE_RUNS, QUEUED_RUNS].some((kind) => listEntryFiles(kind).length > 0);
 }
 
 /** Holds all that a procedure keeps until it ends. */
@@ -26,36 +32,40 @@ export function procedureFolder(id: string): string {
   return join(stateFolder(), 'procedures', id);
 }
 
-export function procedureFiles<T>(id: string, kind: string): StateFiles<T> {
-  return new StateFiles(join('procedures', id, kind));
+export function procedureFiles<T>(id: string, kind: string, shape: EntryShape): StateFiles<T> {
+  return new StateFiles(join('procedures', id, kind), shape);
 }
 
 /** Entries of one kind, a file each, so that two processes never write the same one by chance. */
 export class StateFiles<T> {
   readonly #kind: string;
+  readonly #shape: EntryShape | undefined;
 
-  constructor(kind: string) {
+  constructor(kind: string, shape?: EntryShape) {
     this.#kind = kind;
+    this.#shape = shape;
   }
 
   get(key: string): T | undefined {
-    return this.#read(this.#pathOf(key));
+    return this.#read(this.#pathOf(key)).entry;
   }
 
-  /** Tells whether there are entries, without reading any. */
-  names(): string[] {
-    try {
-      return readdirSync(this.#folder()).filter((name) => name.endsWith('.json'));
-    } catch {
-      return [];
-    }
+  /** Tells whether there is a file for the key, without reading it. */
+  has(key: string): boolean {
+    return existsSync(this.#pathOf(key));
   }
 
   all(exceptKeys: Iterable<string> = []): T[] {
     const skipped = new Set([...exceptKeys].map((key) => this.#pathOf(key)));
-    return this.names()
-      .map((name) => join(this.#folder(), name))
-      .flatMap((path) => (skipped.has(path) ? [] : (this.#read(path) ?? [])));
+    return listEntryFiles(this.#kind).flatMap((path) =>
+      skipped.has(path) ? [] : (this.#read(path).entry ?? []),
+    );
+  }
+
+  /** The paths of the files that are ignored because they are damaged. With a key, only its file. */
+  listDamaged(key?: string): string[] {
+    const paths = key === undefined ? listEntryFiles(this.#kind) : [this.#pathOf(key)];
+    return paths.filter((path) => this.#read(path).isDamaged);
   }
 
   /** Only the user may read it, since the entry of an active run holds its variables. */
@@ -69,12 +79,14 @@ export class StateFiles<T> {
   }
 
   /** A damaged entry, or one of a later format, counts as none: the worst result is a question. */
-  #read(path: string): T | undefined {
+  #read(path: string): { readonly entry?: T | undefined; readonly isDamaged?: boolean } {
     try {
-      const stored: { format?: number; entry?: T } = JSON.parse(readFileSync(path, 'utf8'));
-      return stored.format === FORMAT ? stored.entry : undefined;
+      const stored: { format: number; entry?: T } = JSON.parse(readFileSync(path, 'utf8'));
+      if (stored.format > FORMAT) return {};
+      const isSound = stored.format === FORMAT && this.#shape?.safeParse(stored.entry).success;
+      return isSound === false ? { isDamaged: true } : { entry: stored.entry };
     } catch {
-      return undefined;
+      return { isDamaged: existsSync(path) };
     }
   }
 
@@ -85,5 +97,15 @@ export class StateFiles<T> {
   #pathOf(key: string): string {
     const digest = createHash('sha256').update(key).digest('hex');
     return join(this.#folder(), `${digest.slice(0, 32)}.json`);
+  }
+}
+
+function listEntryFiles(kind: string): string[] {
+  const folder = join(stateFolder(), kind);
+  try {
+    const names = readdirSync(folder).filter((name) => name.endsWith('.json'));
+    return names.map((name) => join(folder, name));
+  } catch {
+    return [];
   }
 }

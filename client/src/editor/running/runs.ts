@@ -153,7 +153,11 @@ export class Runs implements Disposable {
         followed.live = outage === undefined ? live : undefined;
         this.#changed.fire();
         if (outage !== undefined) {
-          progress.report({ message: escapeMessage(`it goes on, but cannot be heard. ${outage}`) });
+          progress.report({
+            message: escapeMessage(
+              `The connection was lost. The run continues; reconnecting… ${outage.message}`,
+            ),
+          });
         } else if (live || step) {
           const share = step?.share ?? (live ? 1 - secondsLeft(live) / total : 0);
           const pct = Math.max(shownPct, 100 * share);

@@ -182,8 +182,11 @@ function figuresMarkdown(
   const blocks = fits
     ? buildSweepGrid(measurements, outer, inner)
     : buildSweepTable(measurements, vsBaseline);
-  if (measurements.length < plannedPoints) {
-    blocks.push(`${measurements.length} of ${plannedPoints} points measured.`);
+  const measured = measurements.filter(({ point }) => point.complete).length;
+  if (measured < plannedPoints) {
+    const cut = measurements.length - measured;
+    const rest = cut > 0 ? `, and ${cut} cut short` : '';
+    blocks.push(`${measured} of ${plannedPoints} points measured${rest}.`);
   }
   return blocks.join('\n\n');
 }

@@ -242,7 +242,9 @@ function pointParts({ point, repeats }: Measurement): string[] {
 }
 
 function sweepParts(peak: Measurement, { measurements, plannedPoints }: RdResult): string[] {
-  const rates = measurements.map(({ point }) => point.metrics.iops ?? 0);
+  const rates = measurements.flatMap(({ point }) =>
+    point.complete ? (point.metrics.iops ?? 0) : [],
+  );
   return [
     `peak ${rateText(peak)} at ${pointLabel(peak)}`,
     rates.length > 1 && rates.length <= MOST_BARS ? sparkline(rates) : '',

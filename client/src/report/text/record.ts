@@ -141,7 +141,7 @@ export function listingText(records: readonly StoredRecord[], now: number): stri
       imported ? sourceText(record) : `${engineTitle(engine)} on ${target}`,
       [label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),
       impreciseDateText(record) ?? ageText(record.startedAt, now),
-      String(points.filter(({ kind }) => kind === 'measure').length),
+      String(points.filter(({ kind, complete }) => kind === 'measure' && complete).length),
       peak === undefined ? '–' : compact(peak),
     ];
   });

@@ -156,7 +156,7 @@ export function parseRecord(text: string): RunRecord | string {
   return `is damaged: ${place || 'its top level'} is not as a record has it`;
 }
 
-function isRecord(json: unknown): json is RunRecord {
+export function isRecord(json: unknown): json is RunRecord {
   return record.safeParse(json).success;
 }
 

@@ -59,12 +59,16 @@ contents() {
 # That would take long and fill the caches, so it gets as long as the pause took, plus 2 seconds. The
 # pre-flight asks for consent to this before such a tree is written.
 find_change_in_tree() {
-  limit='' newer=-cnewer
+  limit=''
   if [ -z "$is_closing" ] && has_trait large && has timeout; then
     limit="timeout $(($(date +%s) - $(stat_format %Y "$state.contents") + 2))"
   fi
-  find "$state.contents" $newer "$state.contents" >/dev/null 2>&1 || newer=-newer
-  (cd "$link" && $limit find vdb*.dir $newer "$state.contents" 2>/dev/null) | head -n 1
+  (cd "$link" && $limit find vdb*.dir "$(newer_test)" "$state.contents" 2>/dev/null) | head -n 1
+}
+
+# BusyBox's find can compare only times of modification.
+newer_test() {
+  if find "$state.contents" -cnewer "$state.contents" >/dev/null 2>&1; then echo -cnewer; else echo -newer; fi
 }
 
 # A file server may set the time of a write a moment after it.
@@ -73,6 +77,11 @@ is_unchanged() {
   reason=modified noted=$(cat "$state.contents") now=$(contents)
   [ "$kind" != anchor ] || ! has_trait local || [ -z "$(find_change_in_tree)" ] || return 1
   [ "$now" != "$noted" ] || return 0
+  # A full disk leaves the note empty, which stops the run. Its time still tells whose data it is.
+  if [ -z "$noted" ] && [ -n "$is_closing" ]; then
+    newer=$(find "$link" -prune "$(newer_test)" "$state.contents") && [ -z "$newer" ]
+    return
+  fi
   [ "$kind" = file ] && ! has_trait local && [ "${now% *}" = "${noted% *}" ] &&
     late=$((${now#* } - ${noted#* })) && [ "${late#-}" -le 3 ]
 }
@@ -196,7 +205,8 @@ note_change_by_commands() {
 
 # A first write on an overlay file system gives a file a new time of birth.
 renew_identity() {
-  [ "$kind" != file ] || identity_of "$link" >"$state.identity"
+  [ "$kind" != file ] || [ "$(identity_of "$link")" = "$(cat "$state.identity")" ] ||
+    identity_of "$link" >"$state.identity"
 }
 
 begin_point() {
@@ -241,9 +251,10 @@ end_holders() {
   done
 }
 
+# A path that was lost without a reason was lost to a full disk, so it is checked again here.
 is_own_data() {
   note_change_by_commands
-  [ ! -e "$state.lost" ] && [ ! -e "$state.foreign" ] && [ ! -L "$path" ] || return 1
+  [ ! -s "$state.lost" ] && [ ! -e "$state.foreign" ] && [ ! -L "$path" ] || return 1
   if [ "$kind" = side ] && [ -e "$state.held" ]; then
     is_unchanged
   elif [ -e "$state.identity" ]; then
@@ -258,7 +269,7 @@ stamps() {
   for name in $stamped; do
     describe "$name"
     state=$folder/guard/$name link=$path
-    emit stamp "$(is_own_data 2>/dev/null && stamp "$path")"
+    emit stamp "$(is_own_data 2>/dev/null && stamp "$path")" || return
   done
 }
 
@@ -293,9 +304,12 @@ release() {
   end_holders
 }
 
+# It fails if the stamps cannot be written, as on a full disk. The client then asks for late_stamps.
 close() {
   stamps
+  status=$?
   end_holders
+  return $status
 }
 
 # Several of Vdbench's workers on one host may call it at once.

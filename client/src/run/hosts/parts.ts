@@ -6,13 +6,18 @@ import { explainFault } from '../guard';
 import type { Job } from '../job';
 import { planSampling } from '../sampler/launch';
 import { StateFiles } from '../state';
+import { HOST_PART } from '../stateShapes';
+import { createTarget } from '../targets';
 import { ShellTarget } from '../targets/shellTarget';
 import { TargetError, type Launch, type Probe, type TargetAddress } from '../targets/target';
+import type { RunArtifacts, RunFolder, Target } from '../targets/target';
 
 export interface HostPart extends MachineRun, Pick<Probe, 'host' | 'runsFolder'> {
   /** The real paths that the run changes there. */
   readonly written: readonly string[];
   readonly guarded?: readonly GuardedPath[] | undefined;
+  /** Present for a whole run that was given up: how often it writes to its log. */
+  readonly heartbeatSeconds?: number | undefined;
 }
 
 /** Another run holds the run lock on this host. */
@@ -28,8 +33,8 @@ export class HostBusyError extends Error {
 /** Each heartbeat, once a second, touches the part's log. Its data may change a little later. */
 const HEARTBEAT_SECONDS = 2;
 
-/** Parts whose run is over, but whose host has not been reached since to collect its stamps. */
-export const unclosedParts = new StateFiles<HostPart>('unheard');
+/** Parts, and runs that were given up, whose machine has not been reached since to end them. */
+export const unclosedParts = new StateFiles<HostPart>('unheard', HOST_PART);
 
 /** Starts all or none. They stay idle until the engine on the target sends them commands. */
 export async function startParts(
@@ -91,8 +96,11 @@ export function markUnclosed(parts: readonly HostPart[]): void {
 
 /** Closes what earlier runs have left on the machine of this probe, or without one on any. */
 export async function retryUnclosedParts(probe?: Probe): Promise<void> {
-  const parts = unclosedParts.all().filter((part) => !probe || isSameRunsFolder(part, probe));
-  await Promise.allSettled(parts.map(closePart));
+  await Promise.allSettled(listUnclosedParts(probe).map(closePart));
+}
+
+export function listUnclosedParts(probe?: Probe): HostPart[] {
+  return unclosedParts.all().filter((part) => !probe || isSameRunsFolder(part, probe));
 }
 
 export function isSameRunsFolder(part: Pick<Probe, 'host' | 'runsFolder'>, probe: Probe): boolean {
@@ -101,13 +109,19 @@ export function isSameRunsFolder(part: Pick<Probe, 'host' | 'runsFolder'>, probe
 
 async function closePart(part: HostPart): Promise<ClosedPart> {
   const { address, run, guarded } = part;
-  const host = new ShellTarget(address);
-  const artifacts = await host.close(run);
-  updateKnownData(part, artifacts, HEARTBEAT_SECONDS);
+  const host = createTarget(address);
+  const artifacts = await closeRun(host, run);
+  updateKnownData(part, artifacts, part.heartbeatSeconds ?? HEARTBEAT_SECONDS);
   unclosedParts.delete(run.id);
-  await host.discard(run);
+  if (!artifacts.needsFolder) await host.discard(run);
   return {
     problems: explainFault(artifacts.fault, guarded, address.name),
     counters: artifacts.counters,
   };
+}
+
+async function closeRun(target: Target, run: RunFolder): Promise<RunArtifacts> {
+  if (target instanceof ShellTarget) return target.close(run);
+  await target.cancel(run);
+  return target.collect(run);
 }

@@ -6,6 +6,7 @@ import type { RunningPaths } from '../preflight/paths';
 import type { Setup } from '../engines/engine';
 import type { HostPart } from '../hosts/parts';
 import { ACTIVE_RUNS, StateFiles } from '../state';
+import { ACTIVE_RUN } from '../stateShapes';
 
 /** A run whose record is not finished yet: all that any client needs to attach to it. */
 export interface ActiveRun extends MachineRun {
@@ -30,7 +31,11 @@ export interface ProcedureRole {
   readonly role: 'record' | 'step';
 }
 
-export const activeRuns = new StateFiles<ActiveRun>(ACTIVE_RUNS);
+export const activeRuns = new StateFiles<ActiveRun>(ACTIVE_RUNS, ACTIVE_RUN);
+
+export function explainDamagedEntry(path: string, id = 'ID'): string {
+  return `The state file ${path} is damaged, so its run cannot be followed or cancelled. The run may still be going on its target. To close its record, use "benchlens cancel ${id} --give-up".`;
+}
 
 /** The paths of all active runs, on their targets and on their hosts. */
 export function listRunningPaths(): RunningPaths {

@@ -29,7 +29,7 @@ export interface RunUpdate {
   readonly finished: readonly Point[];
   readonly live: LivePoint | undefined;
   /** Why the connection to the target is down. The run itself continues. */
-  readonly outage?: string | undefined;
+  readonly outage?: TargetError | undefined;
   /** Present in a procedure. */
   readonly step?: StepProgress;
 }
@@ -55,7 +55,7 @@ export async function followRun(
   const log = await LogCopy.replay(active);
   const { collector } = log;
   let failures = 0;
-  const report = (outage?: string): void =>
+  const report = (outage?: TargetError): void =>
     onUpdate({ finished: collector.finished, live: collector.live, outage });
   const skipSteadyRounds = createSkipper(active);
   report();
@@ -64,6 +64,8 @@ export async function followRun(
       const target = createTarget(reloadActiveRun(active).address);
       for await (const event of target.follow(active.run, log.length, signal)) {
         if (event.type === 'over') return await finish(active, log, event);
+        // The run was given up while its target still answers.
+        if (!activeRuns.has(active.run.id) && isClosed(active)) break;
         if (event.type === 'log') log.append(event.bytes);
         if (event.type === 'log' || failures > 0) report();
         failures = 0;
@@ -71,7 +73,7 @@ export async function followRun(
       }
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
-      report(error.message);
+      report(error);
     }
     // Another client may have seen the end, or abandoned the run.
     if (isClosed(active)) {
@@ -114,7 +116,10 @@ export async function refreshRun(active: ActiveRun): Promise<StoredRecord | unde
   return record && hideInRecord({ ...record, points }, findSecrets(active.setup.job.plan));
 }
 
-/** Closes the record of a run whose target is gone for good, from the log received so far. */
+/**
+ * Closes the record of a run that cannot be cancelled, from the log received so far. The run is ended
+ * when its target is next reached.
+ */
 export async function abandonRun(active: ActiveRun): Promise<StoredRecord | undefined> {
   return finish(active, await LogCopy.replay(active));
 }
@@ -145,9 +150,8 @@ async function finishRun(
   const store = new Store(active.storeRoot);
   const target = createTarget(active.address);
   const artifacts = end ? await target.collect(run) : NO_ARTIFACTS;
-  const { runs } = setup.job;
-  const heartbeat = runs.reduce((longest, { interval }) => Math.max(longest, interval), 1);
-  if (!end) markUnclosed(parts);
+  const heartbeat = findLongestInterval(active);
+  if (!end && !isClosed(active)) markAbandoned(active);
   const guardProblems = explainFault(artifacts.fault, setup.guarded);
   const closed = end ? await closeParts(parts) : [];
   guardProblems.push(...closed.flatMap(({ problems }) => problems));
@@ -187,6 +191,20 @@ async function finishRun(
   activeRuns.delete(run.id);
   if (end && !artifacts.needsFolder) await target.discard(run).catch(() => undefined);
   return store.get(run.id);
+}
+
+/** Keeps what is needed to end the run later and to recognise its data, and none of its variables. */
+export function markAbandoned(active: ActiveRun): void {
+  const { address, machine, watched, written, parts = [] } = active;
+  const { host, runsFolder } = active.setup.probe;
+  const run = { ...active.run, parts: undefined };
+  const heartbeatSeconds = findLongestInterval(active);
+  const own = { address, run, machine, watched, written, host, runsFolder, heartbeatSeconds };
+  markUnclosed([own, ...parts]);
+}
+
+function findLongestInterval({ setup }: ActiveRun): number {
+  return setup.job.runs.reduce((longest, { interval }) => Math.max(longest, interval), 1);
 }
 
 /** Whole, and newest first. */
@@ -231,7 +249,7 @@ export function finalRecord(
   active: ActiveRun,
   fromLog: ReportedOutput,
   artifacts: RunArtifacts,
-  exit: RunExit = { exitCode: undefined, wasCancelled: false },
+  exit?: RunExit,
 ): RunRecord {
   const { setup, record } = active;
   const outputs = new Map([...artifacts.outputs].map(([name, bytes]) => [name, bytes.toString()]));
@@ -299,13 +317,17 @@ function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[])
 
 type Outcome = Pick<RunRecord, 'status' | 'problems'>;
 
-/** An exit status of 0 proves nothing: every point must have ended, and have done some I/O. */
+/**
+ * An exit status of 0 proves nothing: every point must have ended, and have done some I/O. A run that
+ * was given up has no `exit`.
+ */
 function decideStatus(
-  { setup: { job } }: ActiveRun,
+  { setup: { job }, address }: ActiveRun,
   { points: all, problems, isWhole: reportsWhole }: ReportedOutput,
-  { exitCode, wasCancelled }: RunExit,
+  exit: RunExit | undefined,
   series: readonly Series[],
 ): Outcome {
+  const { exitCode, wasCancelled } = exit ?? {};
   const points = all.filter((point) => !isSurplus(point, series));
   const needed = listNeededRuns(job.runs, series).filter(({ kind }) => kind === 'measure');
   const measured = points.filter(({ kind, complete }) => kind !== 'format' && complete);
@@ -321,6 +343,11 @@ function decideStatus(
   };
 
   if (wasCancelled && !isWhole) return { status: 'cancelled', problems: [] };
+  if (!exit && !isWhole) {
+    const message = `Stopped following the run after ${measured.length} of its ${needed.length} points. It may still be running on ${address.name}, and writing there. BenchLens ends it when it next reaches ${address.name}.`;
+    const status = problems.length > 0 ? 'failed' : 'interrupted';
+    return { status, problems: [...problems, { code: 'interrupted', message }] };
+  }
   if (problems.length > 0) return { status: 'failed', problems };
   const hasDied = exitCode === undefined || exitCode >= 128;
   if (reportsWhole === false && (hasDied || exitCode === 0)) {

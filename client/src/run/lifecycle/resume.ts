@@ -21,6 +21,42 @@ export function isWorthResuming(record: RunRecord): boolean {
   return isResumable(record) && hasProgress && done < record.plannedPoints;
 }
 
+/**
+ * The run that Resume offers to continue, among one profile's records, newest first. A smoke test, or a
+ * run of other rds or on another target, does not take its place.
+ */
+export function findResumable<T extends RunRecord>(records: readonly T[]): T | undefined {
+  const isOpen = (record: T, index: number): boolean =>
+    isWorthResuming(record) && !records.slice(0, index).some((later) => replaces(later, record));
+  const real = records.find((record, index) => !record.request.smoke && isOpen(record, index));
+  return real ?? records.slice(0, 1).find(isWorthResuming);
+}
+
+function replaces(later: RunRecord, record: RunRecord): boolean {
+  if (later.resumes === record.id) return true;
+  if (later.imported || later.request.smoke) return false;
+  if (later.status !== 'completed' && !isWorthResuming(later)) return false;
+  const [covered, wanted] = [later.request.rds, record.request.rds];
+  const coversRds = !covered || (wanted?.every((rd) => covered.includes(rd)) ?? false);
+  const isSameKind = record.turns ? !!later.turns : !later.turns && later.target === record.target;
+  return coversRds && isSameKind;
+}
+
+/** The missing points were chosen at `chosenAt`, and another Resume would measure them a second time. */
+export function requireNotResumed(
+  { resumes, store }: { readonly resumes?: string | undefined; readonly store: Store },
+  chosenAt: Date,
+): void {
+  if (resumes === undefined) return;
+  const other = findResumeChain({ id: resumes }, store.list().records).find(
+    ({ id, status, startedAt }) =>
+      id !== resumes && (status === 'running' || new Date(startedAt) >= chosenAt),
+  );
+  if (!other) return;
+  const message = `The run ${resumes} has already been resumed by the run ${other.id}. Resume that one if it ends early.`;
+  throw refusal('already-resumed', message);
+}
+
 /** The values that a record has in full. Any other must be given again. */
 export function reusableVariables({ variables }: RunRecord): Record<string, string> {
   return Object.fromEntries(

@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { findSecrets } from '#common/plan/secrets';
 import { SCHEMA, type Environment, type RunRecord } from '#common/record';
 import { listed } from '#common/words';
@@ -12,6 +13,7 @@ import { describeEnvironment, layOutHosts } from '../hosts/layout';
 import {
   HostBusyError,
   isSameRunsFolder,
+  listUnclosedParts,
   retryUnclosedParts,
   startParts,
   discardParts,
@@ -25,6 +27,8 @@ import { TargetError, targetTitle, type Probe, type Target, type Launch } from '
 import type { TargetAddress } from '../targets/target';
 import { listLaunchedRuns, listRunningPaths, activeRuns, type ActiveRun } from './active';
 import { refreshRun } from './follow';
+import { requireNotResumed } from './resume';
+import { listRelativePathNotes } from '../preflight/relativePaths';
 import { describeLuns, listCacheWarnings, scratchDirectories } from '../preflight/paths';
 import type { Setup } from '../engines/engine';
 import { listGuardedPaths } from '../guard/paths';
@@ -63,6 +67,9 @@ interface CheckedRun {
 /** For so long, other clients do not take a run without a process for dead. */
 const STARTING_MS = 60_000;
 
+/** How long a queued run waits before it tries again to reach its target. */
+const RECONNECT_MS = 5000;
+
 /** What the editor or the command line supplies, to talk to the user while a run starts. */
 export interface StartCallbacks {
   readonly signal: AbortSignal;
@@ -74,7 +81,9 @@ export interface StartCallbacks {
   ): Promise<ConsentAnswer>;
   warn(message: string): void;
   /** Another run holds the run lock on the target or the host of this title. */
-  queued(machine: string): void;
+  queued(machine: string, outage?: TargetError): void;
+  /** The wait and the questions are over, and the run's record is about to be stored. */
+  launching?(): void;
   readonly showHosts: ShowHosts;
 }
 
@@ -137,14 +146,19 @@ async function whenAllowed(
     user.showHosts,
   );
   const earlier = resumes === undefined ? undefined : store.get(resumes);
+  const startedAt = new Date();
+  requireNotResumed(options, startedAt);
 
+  // A run that was given up may still hold the lock.
+  await retryUnclosedParts(probe);
   for (;;) {
-    const release = await waitForRunLock(target, preflight, user);
+    const release = await waitThroughOutages(options, preflight, user);
     let checked: PreflightResult | HostBusyError;
     try {
       // Finishing an earlier run updates the stamps of its scratch data, even if its client is gone.
       await Promise.allSettled(listRunsOn(probe).map(refreshRun));
       await retryUnclosedParts(probe);
+      requireNotResumed(options, startedAt);
       checked = await preflight();
       user.signal.throwIfAborted();
       requireSameStorage(earlier, procedure, checked);
@@ -161,6 +175,34 @@ async function whenAllowed(
     }
     // The lock is free during a question or the wait for a host, so the paths must be checked again.
     await (checked instanceof HostBusyError ? waitForHost(checked, user) : askAll(checked, user));
+  }
+}
+
+/** A run that is in the queue stays there when the connection is lost. */
+async function waitThroughOutages(
+  { target, probe }: StartOptions,
+  preflight: Preflight,
+  user: StartCallbacks,
+): Promise<() => void> {
+  let isQueued = false;
+  const queued = (machine: string): void => {
+    for (const { run } of isQueued ? [] : listUnclosedParts(probe)) {
+      user.warn(`The run ${run.id} was given up, but could not be ended on ${machine}.`);
+    }
+    isQueued = true;
+    user.queued(machine);
+  };
+  for (;;) {
+    try {
+      if (isQueued) await retryUnclosedParts(probe);
+      return await waitForRunLock(target, preflight, { ...user, queued });
+    } catch (error) {
+      if (!isQueued || !(error instanceof TargetError) || error.code !== 'unreachable') throw error;
+      user.queued(target.address.name, error);
+    }
+    await sleep(RECONNECT_MS, undefined, { signal: user.signal }).catch(() =>
+      user.signal.throwIfAborted(),
+    );
   }
 }
 
@@ -259,7 +301,11 @@ function prepareRun(options: StartOptions, checked: PreflightResult, id: string)
     hosts: hosts.setups.length > 0 ? hosts.setups : undefined,
   };
   const { approximations, hosts: onHosts, ...prepared } = choice.engine.prepare(setup);
-  const found = [...listCacheWarnings(touched, probe), ...hosts.warnings];
+  const found = [
+    ...listCacheWarnings(touched, probe),
+    ...hosts.warnings,
+    ...listRelativePathNotes(checked),
+  ];
   const warnings = found.map(({ message }) => message);
 
   const record: RunRecord = {
@@ -300,6 +346,7 @@ async function launch(
     parts = [],
     record: { warnings, approximations },
   } = active;
+  user.launching?.();
   let place = store.folderOf('');
   try {
     storeStart(active, options.label);

@@ -1,5 +1,6 @@
 // What BenchLens remembers of data on targets: its own scratch data, and data that the user consented to.
 import { StateFiles } from '../state';
+import { KNOWN_DATA } from '../stateShapes';
 import { parseInode, targetTitle, type PathFacts, type TargetAddress } from '../targets/target';
 import type { RunArtifacts, RunLocation } from '../targets/target';
 import { noteWrittenStamp } from './procedureConsent';
@@ -20,7 +21,7 @@ export interface WatchedPath {
   readonly origin: KnownData['origin'] | { readonly procedure: string };
 }
 
-const files = new StateFiles<KnownData>('data');
+const files = new StateFiles<KnownData>('data', KNOWN_DATA);
 
 /** The entry for a path, if the path is still just what it was. */
 export function findKnownData(

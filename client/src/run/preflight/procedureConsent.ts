@@ -1,6 +1,7 @@
 // The consents of one procedure. They are asked for before its first step, and each follows its path
 // through the procedure's own writes, and through no others.
 import { procedureFiles, type StateFiles } from '../state';
+import { HELD_CONSENT } from '../stateShapes';
 import { parseInode, type PathFacts } from '../targets/target';
 import { grantCovers } from './rules';
 
@@ -65,7 +66,7 @@ function hasOwnStamp(procedure: string, held: HeldConsent, now: PathFacts): bool
 }
 
 function filesOf(procedure: string): StateFiles<HeldConsent> {
-  return procedureFiles(procedure, 'consents');
+  return procedureFiles(procedure, 'consents', HELD_CONSENT);
 }
 
 function keyOf(machine: string, path: string): string {

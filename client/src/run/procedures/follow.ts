@@ -16,7 +16,8 @@ import {
   listProcedureRecords,
   type ActiveRun,
 } from '../lifecycle/active';
-import { abandonRun, followRun, SaveError, type RunUpdate } from '../lifecycle/follow';
+import { abandonRun, followRun, markAbandoned, SaveError } from '../lifecycle/follow';
+import type { RunUpdate } from '../lifecycle/follow';
 import { startRun, type StartCallbacks } from '../lifecycle/start';
 import { hideInSources } from '../lifecycle/storing';
 import { procedureFolder } from '../state';
@@ -190,7 +191,7 @@ class Follower {
       if (problems.length === 0) throw error;
       if (!(error instanceof TargetError) || error.code !== 'unreachable')
         return { status: 'failed', problems };
-      this.#report(step, { outage: error.message });
+      this.#report(step, { outage: error });
       await sleep(RETRY_MS, undefined, { signal }).catch(() => undefined);
       return undefined;
     } finally {
@@ -257,8 +258,11 @@ class Follower {
         throw refusal('changed-since-consent', message, span);
       },
       warn: () => undefined,
-      queued: (machine) =>
-        this.#report({ ...step, title: `waiting for another run on ${machine} to end` }),
+      queued: (machine, outage) =>
+        this.#report(
+          { ...step, title: `waiting for another run on ${machine} to end` },
+          { outage },
+        ),
       showHosts: () => undefined,
     };
   }
@@ -273,14 +277,33 @@ class Follower {
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
       // A set-up has no figures to wait for.
-      if (!active) return CANCELLED;
+      if (!active) {
+        if (run) markAbandoned({ ...owner, run });
+        return CANCELLED;
+      }
       if (readStopRequest(this.#id) === 'give-up') return toOutcome(await abandonRun(active));
-      this.#report(step, { outage: error.message });
+      this.#report(step, { outage: error });
       await sleep(RETRY_MS, undefined, { signal: this.#signal });
       return undefined;
     }
-    if (active) await this.#follow(step, active, this.#signal);
-    return CANCELLED;
+    return active ? this.#followToClose(step, active) : CANCELLED;
+  }
+
+  /** A cancelled step may never close, so the user can still give it up. */
+  async #followToClose(step: Step, active: ActiveRun): Promise<StepOutcome> {
+    const givenUp = new AbortController();
+    const poll = setInterval(() => {
+      if (readStopRequest(this.#id) === 'give-up') givenUp.abort();
+    }, RETRY_MS);
+    try {
+      await this.#follow(step, active, AbortSignal.any([this.#signal, givenUp.signal]));
+      return CANCELLED;
+    } catch (error) {
+      if (!givenUp.signal.aborted) throw error;
+      return toOutcome(await abandonRun(active));
+    } finally {
+      clearInterval(poll);
+    }
   }
 
   #follow(step: Step, active: ActiveRun, signal: AbortSignal): Promise<StoredRecord | undefined> {

@@ -6,6 +6,7 @@ import type { Problem, RunStatus } from '#common/record';
 import { Store } from '#results/store';
 import type { Job } from '../job';
 import { procedureFiles, procedureFolder } from '../state';
+import { PROCEDURE, STOP_REQUEST } from '../stateShapes';
 import { findSearch } from './trials';
 
 export interface Procedure {
@@ -43,11 +44,11 @@ export interface FinishedStep extends StepOutcome {
 export type StopRequest = 'cancel' | 'give-up';
 
 export function readProcedure(id: string): Procedure | undefined {
-  return procedureFiles<Procedure>(id, 'state').get('');
+  return procedureFiles<Procedure>(id, 'state', PROCEDURE).get('');
 }
 
 export function storeProcedure(procedure: Procedure): void {
-  procedureFiles(procedure.id, 'state').set('', procedure);
+  procedureFiles(procedure.id, 'state', PROCEDURE).set('', procedure);
 }
 
 export function deleteProcedure(id: string): void {
@@ -56,11 +57,12 @@ export function deleteProcedure(id: string): void {
 
 /** It is kept apart from the state, which only the driving client writes. */
 export function requestStop(id: string, request: StopRequest): void {
-  if (existsSync(procedureFolder(id))) procedureFiles(id, 'stop').set('', request);
+  if (readStopRequest(id) === 'give-up') return;
+  if (existsSync(procedureFolder(id))) procedureFiles(id, 'stop', STOP_REQUEST).set('', request);
 }
 
 export function readStopRequest(id: string): StopRequest | undefined {
-  return procedureFiles<StopRequest>(id, 'stop').get('');
+  return procedureFiles<StopRequest>(id, 'stop', STOP_REQUEST).get('');
 }
 
 /** It has the one record of the step at this position, once that has been launched. */

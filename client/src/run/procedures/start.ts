@@ -5,6 +5,7 @@ import type { Turns } from '#common/record';
 import { Store } from '#results/store';
 import { countResults, refusal, type Job } from '../job';
 import { activeRuns, type ActiveRun } from '../lifecycle/active';
+import { requireNotResumed } from '../lifecycle/resume';
 import { checkRun, type StartCallbacks, type StartOptions } from '../lifecycle/start';
 import { storeStart } from '../lifecycle/storing';
 import { deleteProcedure, storeProcedure, type Procedure, type ProcedureStage } from './procedure';
@@ -29,6 +30,7 @@ export async function startProcedure(
   const [id = ''] = ids;
   const mayReplaceStorage = stages.some(({ kind }) => kind === 'setup');
   const owners: ActiveRun[] = [];
+  const startedAt = new Date();
   try {
     for (const [index, options] of records.entries()) {
       const own = {
@@ -40,6 +42,8 @@ export async function startProcedure(
     }
     await confirm?.();
     user.signal.throwIfAborted();
+    for (const options of records) requireNotResumed(options, startedAt);
+    user.launching?.();
     store({ id, records: ids, stages, steps: [] }, owners, records);
   } catch (error) {
     deleteProcedure(id);

@@ -123,7 +123,7 @@ describe('The result that is shown', () => {
       'peak 70 IOPS at threads=4 · ▂▄█▇ · fio',
     ]);
     expect(inline(SWEEP, [recorded(SWEEP, [10, 30, 70], { isCutShort: true })])[0]).toMatch(
-      /^peak 30 IOPS at threads=2 .* 3 of 4 points/,
+      /^peak 30 IOPS at threads=2 · ▃█ · 2 of 4 points/,
     );
   });
 
