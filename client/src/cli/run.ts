@@ -27,6 +27,7 @@ import type { StartCallbacks } from '#run/lifecycle/start';
 import { abandonJob, cancelJob, followJob, startJob } from '#run/procedures';
 import { startTurns, type TurnsOptions } from '#run/procedures/turns';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
+import { needsLogin } from '#run/targets/prompts';
 import { TargetError } from '#run/targets/target';
 import {
   EXIT,
@@ -281,6 +282,8 @@ async function watch(
     if (before && now && before !== now)
       noteRename(active.run.id, ...findRenamedFolder(before, now));
     const { outage } = update;
+    // The terminal has been asked already, or there is none.
+    if (outage && needsLogin(outage)) return detaching.abort(outage);
     const text =
       outage === undefined
         ? updateText(active, update)
@@ -299,10 +302,10 @@ async function watch(
       throw failure(`${error.message} ${remedy}`);
     }
     if (!detaching.signal.aborted) throw error;
-    throw new CommandError(
-      EXIT.interrupted,
-      `The run may still be going. Follow it with: benchlens attach ${active.run.id}`,
-    );
+    const remedy = `The run may still be going. Follow it with: benchlens attach ${active.run.id}`;
+    const { reason } = detaching.signal;
+    if (reason instanceof TargetError) throw failure(`${reason.message} ${remedy}`);
+    throw new CommandError(EXIT.interrupted, remedy);
   }
 }
 

@@ -1,4 +1,7 @@
+import { resolveTypedPath } from '#common/files/disk';
+import { resolvePath } from '#common/paths';
 import { tableAsText } from '#common/table';
+import { connectionTo } from '#common/targets';
 import { counted, sizeText } from '#common/words';
 import { listScratch, removeScratch, type ScratchItem } from '#run/scratch';
 import { targetTitle, type TargetAddress } from '#run/targets/target';
@@ -16,9 +19,9 @@ export async function scratch(paths: readonly string[], options: ScratchOptions)
   const chosen = all.filter(
     ({ known }) =>
       (options.target === undefined || options.target === targetName(known.address)) &&
-      (paths.length === 0 || paths.includes(known.path)),
+      (paths.length === 0 || paths.some((path) => isNamed(known, path))),
   );
-  const foreign = paths.find((path) => !chosen.some(({ known }) => known.path === path));
+  const foreign = paths.find((path) => !chosen.some(({ known }) => isNamed(known, path)));
   if (foreign !== undefined) throw failure(`${foreign} is not in the list of scratch data.`);
 
   const outcomes = options.remove
@@ -39,6 +42,12 @@ export async function scratch(paths: readonly string[], options: ScratchOptions)
     print(outcomes.length > 0 ? scratchTable(outcomes) : 'BenchLens has no scratch data.');
   }
   return options.remove && outcomes.some(({ removed }) => !removed) ? EXIT.failure : EXIT.success;
+}
+
+/** A path on this machine may also be relative, or in another case where the disk ignores that. */
+function isNamed({ address, path }: ScratchItem['known'], typed: string): boolean {
+  if (path === typed) return true;
+  return connectionTo(address).isLocal && resolvePath(path) === resolveTypedPath(typed);
 }
 
 async function removeAll(

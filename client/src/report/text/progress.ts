@@ -4,7 +4,7 @@ import type { RunUpdate } from '#run/lifecycle/follow';
 import { progressText } from './record';
 
 /** Where a run stands, after the step of its procedure: "Trial 4 at 12.5k IOPS: sla · 12.4k IOPS …". */
-export function updateText(active: ActiveRun, { live, step }: RunUpdate): string | undefined {
-  const point = live && progressText((step?.active ?? active).setup, live);
+export function updateText(active: ActiveRun, { live, step, wait }: RunUpdate): string | undefined {
+  const point = wait ?? (live && progressText((step?.active ?? active).setup, live));
   return [step?.title && capitalize(step.title), point].filter(Boolean).join(': ') || undefined;
 }

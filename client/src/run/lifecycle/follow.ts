@@ -30,6 +30,8 @@ export interface RunUpdate {
   readonly live: LivePoint | undefined;
   /** Why the connection to the target is down. The run itself continues. */
   readonly outage?: TargetError | undefined;
+  /** Why a batch job is not measuring yet, such as its reason for waiting in the queue. */
+  readonly wait?: string | undefined;
   /** Present in a procedure. */
   readonly step?: StepProgress;
 }

@@ -22,6 +22,7 @@ import { startRun, type StartCallbacks } from '../lifecycle/start';
 import { hideInSources } from '../lifecycle/storing';
 import { procedureFolder } from '../state';
 import { createTarget, probeTarget } from '../targets';
+import { needsLogin } from '../targets/prompts';
 import { TargetError, type Probe } from '../targets/target';
 import { Lease } from './lease';
 import { deleteProcedure, openStepStore, readProcedure, readStopRequest } from './procedure';
@@ -189,7 +190,7 @@ class Follower {
       if (interrupting.signal.aborted) return await this.#stop(step);
       const problems = errorProblems(error);
       if (problems.length === 0) throw error;
-      if (!(error instanceof TargetError) || error.code !== 'unreachable')
+      if (!(error instanceof TargetError) || !(error.code === 'unreachable' || needsLogin(error)))
         return { status: 'failed', problems };
       this.#report(step, { outage: error });
       await sleep(RETRY_MS, undefined, { signal }).catch(() => undefined);
