@@ -19,6 +19,7 @@ const PROGRAMS = {
   ),
   engine: 'client/engine/main.ts',
   worker: 'client/engine/worker.ts',
+  askpass: 'client/src/run/targets/askpassProgram.ts',
   staticPage: 'client/src/report/page/staticPage.tsx',
   benchlens: 'client/src/cli/benchlens.ts',
 };

@@ -1,10 +1,11 @@
 // Hosts of a test's own: network namespaces with an sshd each, on a bridge in a further namespace,
 // which is the target's. None of them has a way to this machine's network.
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { chownSync, mkdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { onTestFinished } from 'vitest';
+import { UID } from './account';
 import { saying } from './cli';
 import { onPath } from './needs';
 import { makeKeys, serverLines, sshd } from './sshd';
@@ -19,9 +20,10 @@ export const HOSTS = ['one', 'two', 'three'];
 
 /**
  * Gives a bench the default target `lab`, from which `node-one`, `node-two` and `node-three` can be
- * reached. The path `own` is another folder on each of them, and `shared` is the same on all.
+ * reached. The path `own` is another folder on each of them, and `shared` is the same on all. With an
+ * `account` of account.ts, the target's shell is that account's, and the hosts have it too.
  */
-export async function serveCluster({ top, env, write, processes }, settings = {}) {
+export async function serveCluster({ top, env, write, processes }, settings = {}, account) {
   const folder = join(top, 'cluster');
   const path = (...names) => join(folder, ...names);
   const [own, shared] = [path('own'), path('shared')];
@@ -34,6 +36,7 @@ export async function serveCluster({ top, env, write, processes }, settings = {}
   for (const name of ['own', 'shared', 'lab', ...HOSTS]) mkdirSync(path(name), { recursive: true });
   mkdirSync('/run/sshd', { recursive: true });
   await makeKeys(folder, ['host', 'user']);
+  if (account) chownSync(path('user'), UID, UID);
   // As on Debian, the target's own name is one of loopback.
   const names = HOSTS.map((host) => `${addressOf(host)} node-${host}`);
   writeFileSync(path('hosts'), lines(['127.0.0.1 localhost', '127.0.1.1 node-lab', ...names]));
@@ -77,10 +80,17 @@ export async function serveCluster({ top, env, write, processes }, settings = {}
   const runsOn = (host) => `${env.BENCHLENS_RUN_DIR}-${host}`;
   await Promise.all(
     HOSTS.map((host) => {
+      account?.own(runsOn(host));
       const variables = { BENCHLENS_RUN_DIR: runsOn(host) };
       const config = [`ListenAddress ${addressOf(host)}`, ...serverLines(folder, variables)];
       writeFileSync(path(`sshd-${host}`), lines(config));
-      const [program, ...words] = [...on(host), onPath('sshd'), '-D', '-e'];
+      const [program, ...words] = [
+        ...on(host),
+        ...(account?.prefix ?? []),
+        onPath('sshd'),
+        '-D',
+        '-e',
+      ];
       const server = execa(program, [...words, '-f', path(`sshd-${host}`)], { reject: false });
       return saying(server, /listening/);
     }),
@@ -91,7 +101,8 @@ export async function serveCluster({ top, env, write, processes }, settings = {}
       '*': { sshArgs: ['-F', path('config'), '-o', 'ConnectTimeout=5'] },
       ...more.hosts,
     };
-    const lab = { kind: 'exec', command: on('lab'), workDir: own, ...settings, ...more, hosts };
+    const command = [...on('lab'), ...(account?.asAccount ?? [])];
+    const lab = { kind: 'exec', command, workDir: own, ...settings, ...more, hosts };
     write('benchlens.json', { targets: { lab }, defaultTarget: 'lab' });
   };
   attach();

@@ -15,7 +15,7 @@ export const sshd = {
 };
 
 /** Serves a bench as the host `lab`. `settings` is its entry for benchlens.json. */
-export async function serveSsh({ top, env }, { prefix = [], searchPath } = {}) {
+export async function serveSsh({ top, env }, { prefix = [], searchPath, lines = [] } = {}) {
   const folder = join(top, 'ssh');
   const path = (name) => join(folder, name);
   mkdirSync(folder);
@@ -23,7 +23,7 @@ export async function serveSsh({ top, env }, { prefix = [], searchPath } = {}) {
   await makeKeys(folder, ['host', 'user', 'stranger']);
 
   const port = await freePort();
-  const own = [`ListenAddress 127.0.0.1:${port}`, 'DisableForwarding yes'];
+  const own = [...lines, `ListenAddress 127.0.0.1:${port}`, 'DisableForwarding yes'];
   writeFileSync(
     path('sshd_config'),
     `${[...own, ...serverLines(folder, env, searchPath)].join('\n')}\n`,

@@ -77,7 +77,9 @@ describeNeeding(sshd, 'A target behind ssh', () => {
       return `${code}: ${message}`;
     };
     expect(await failure({ host: 'stranger' })).toMatch(/^refused-key: .*ssh-copy-id stranger/);
-    expect(await failure({ host: 'unknown' })).toMatch(/^unknown-host-key: .*"ssh unknown" once/);
+    expect(await failure({ host: 'unknown' })).toMatch(
+      /^unknown-host-key: .*"ssh .*-F \S+ .*-- unknown true"/,
+    );
     expect(await failure({ node: '/no/node' })).toMatch(/^missing-engine: .*needs Node.js/);
     expect(await failure({ workDir: '/dev/null/w' })).toMatch(/^work-dir: .*cannot be created/);
     place.cut();

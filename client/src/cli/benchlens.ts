@@ -28,7 +28,7 @@ withFormatOption(program.command('new'))
   .option('--target <name>', 'where that device is: local, or a target of benchlens.json')
   .option('--iostat <file>', 'imitate the load in this output of iostat -x; - is standard input')
   .option('--device <name>', 'which device of that output (default: the busiest)')
-  .action(lazily(async () => (await import('./new')).newProfile));
+  .action(lazilyWithLogin(async () => (await import('./new')).newProfile));
 
 withProfileOptions(program.command('check'))
   .description('report what is wrong with profiles, without running anything')
@@ -43,7 +43,7 @@ withProfileOptions(program.command('plan'))
 
 withRunOptions(program.command('run'))
   .description('run a profile and store the result')
-  .action(lazily(async () => (await import('./run')).run));
+  .action(lazilyWithLogin(async () => (await import('./run')).run));
 
 withSideOptions(withRunOptions(program.command('ab')))
   .description('say which of two or more sides is better, by running them in turns')
@@ -62,7 +62,7 @@ withSideOptions(withRunOptions(program.command('ab')))
     'take turns in the order that this seed gave before',
     wholeNumberUpTo(2 ** 31, 0),
   )
-  .action(lazily(async () => (await import('./run')).ab));
+  .action(lazilyWithLogin(async () => (await import('./run')).ab));
 
 withProfileOptions(program.command('export'))
   .description('write a profile as a job file for fio')
@@ -74,13 +74,13 @@ withProfileOptions(program.command('export'))
 withFormatOption(program.command('attach'))
   .description('follow a run that is still going')
   .argument('[id]', 'needed only where several runs are going')
-  .action(lazily(async () => (await import('./run')).attach));
+  .action(lazilyWithLogin(async () => (await import('./run')).attach));
 
 withFormatOption(program.command('cancel'))
   .description('stop a run that is still going, and keep what it has measured')
   .argument('[id]', 'needed only where several runs are going')
   .option('--give-up', 'close its record even if the target cannot be reached')
-  .action(lazily(async () => (await import('./run')).cancel));
+  .action(lazilyWithLogin(async () => (await import('./run')).cancel));
 
 withSideOptions(withConsentOptions(withFormatOption(program.command('resume'))))
   .description('run the points that an unfinished record lacks')
@@ -90,12 +90,12 @@ withSideOptions(withConsentOptions(withFormatOption(program.command('resume'))))
     'the value of a secret, which no record keeps (repeats)',
     parseVariable,
   )
-  .action(lazily(async () => (await import('./run')).resume));
+  .action(lazilyWithLogin(async () => (await import('./run')).resume));
 
 withFormatOption(program.command('doctor'))
   .description("show a target's engines, memory, free space and block devices")
   .option('--target <name>', 'the target to look at')
-  .action(lazily(async () => (await import('./doctor')).doctor));
+  .action(lazilyWithLogin(async () => (await import('./doctor')).doctor));
 
 withFormatOption(program.command('scratch'))
   .description('list the files that BenchLens has created, or remove them')
@@ -103,7 +103,7 @@ withFormatOption(program.command('scratch'))
   .option('--target <name>', 'only those on this target')
   .option('--remove', 'delete those that nothing else has changed')
   .option('--yes', 'do not ask first')
-  .action(lazily(async () => (await import('./scratch')).scratch));
+  .action(lazilyWithLogin(async () => (await import('./scratch')).scratch));
 
 withFormatOption(program.command('results'))
   .description('list the stored results, of one profile or of all, newest first')
@@ -177,6 +177,16 @@ function lazily<Given extends unknown[]>(
       .then((command) => command(...given))
       .catch((error: unknown) => reportError(error, this.opts<ResultsOptions>()));
   };
+}
+
+/** The same for a command that may ask for a target's password. */
+function lazilyWithLogin<Given extends unknown[]>(
+  load: () => Promise<(...given: Given) => Promise<number>>,
+): (this: Command, ...given: Given) => Promise<void> {
+  return lazily(async () => {
+    const [command, { withTerminalPrompts }] = await Promise.all([load(), import('./login')]);
+    return (...given: Given) => withTerminalPrompts(() => command(...given));
+  });
 }
 
 function withFormatOption(command: Command): Command {

@@ -80,8 +80,8 @@ export function print(text: string): void {
 }
 
 /** Progress and errors go to standard error, which keeps standard output for the answer. */
-export function log(text: string): void {
-  process.stderr.write(`${withoutControlCharacters(text)}\n`);
+export function log(text: string, end = '\n'): void {
+  process.stderr.write(withoutControlCharacters(text) + end);
 }
 
 export function diagnosticText({ severity, code, message, span }: Diagnostic): string {

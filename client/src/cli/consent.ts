@@ -55,7 +55,7 @@ function isAllowed(
   if (kind === 'commands') return options.allowCommands === true;
   // A path that names something from here means that, and not its namesake beside the profile.
   const spellings = (options.allowWrite ?? []).map((path) =>
-    isLocal && existsSync(path) ? realpathSync(path) : path,
+    isLocal && existsSync(path) ? realpathSync.native(path) : path,
   );
   // The flag was given for what the path was then.
   return !hasChanged && spellings.some((path) => paths.includes(path));
@@ -64,5 +64,7 @@ function isAllowed(
 function flagFor({ kind, paths }: ConsentQuestion): string {
   if (kind === 'commands') return '--allow-commands';
   const path = paths.at(-1) ?? '';
-  return `--allow-write ${/^[\w./:-]+$/.test(path) ? path : quoted(path)}`;
+  // Both of Windows' shells take double quotes, and its command prompt no others.
+  const word = process.platform === 'win32' ? `"${path}"` : quoted(path);
+  return `--allow-write ${/^[\w./:-]+$/.test(path) ? path : word}`;
 }

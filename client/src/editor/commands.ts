@@ -21,6 +21,7 @@ import { compareInTurns, rerunTurns } from './running/turns';
 import { askForVariables, planOrAsk } from './running/variables';
 import type { EditorCommand, Services } from './services';
 import { attachTarget, chooseEngine, describeTarget, switchTarget } from './targets/attach';
+import { logIn } from './targets/login';
 import { removeScratchData } from './targets/scratch';
 
 /** By id. Those that act on a profile take its URI, and without one the active editor's. */
@@ -59,6 +60,7 @@ export function createCommands(
     'benchlens.switchTarget': () => switchTarget(services),
     'benchlens.chooseEngine': () => chooseEngine(services),
     'benchlens.describeTarget': () => describeTarget(services),
+    'benchlens.logIn': () => logIn(services),
     'benchlens.removeScratch': removeScratchData,
     'benchlens.forgetConsent': forgetConsent,
     'benchlens.newProfile': () => newProfile(context),

@@ -2,6 +2,7 @@ import { commands, EventEmitter, window, workspace } from 'vscode';
 import type { ExtensionContext, TreeItem } from 'vscode';
 import { explainError, errorProblems } from '#common/errors';
 import { Store } from '#results/store';
+import { needsLogin, withPrompts } from '#run/targets/prompts';
 import { createCommands } from './commands';
 import { LanguageServer } from './languageServer';
 import { showError } from './messages';
@@ -13,7 +14,9 @@ import { RunProblems } from './running/problems';
 import { Runs } from './running/runs';
 import { toTurnsSubject } from './running/turns';
 import type { Services } from './services';
+import { offerSudo } from './targets/attach';
 import { completeDevices } from './targets/devices';
+import { editorPrompter, LOG_IN_REMEDY, offerLogins } from './targets/login';
 import { showStatus } from './targets/statusBar';
 import { Targets } from './targets/targets';
 import { provideResultHover, showFigures } from './views/annotations';
@@ -61,6 +64,7 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
     records.onDidChange(redrawTree),
     showStatus(services, changed.event),
     completeDevices(services),
+    offerLogins(),
   );
 
   const table = createCommands(services, context);
@@ -68,7 +72,7 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
     async execute(command, parameters) {
       server.restartIfStopped();
       try {
-        return await table[command]?.(...parameters);
+        return await withPrompts(editorPrompter, async () => table[command]?.(...parameters));
       } catch (error) {
         return showCommandError(error, services);
       }
@@ -79,9 +83,11 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   };
 }
 
-function showCommandError(error: unknown, { problems }: Services): void {
+function showCommandError(error: unknown, services: Services): void {
   const found = errorProblems(error);
-  if (found.length > 0) return problems.show('Nothing was run.', found);
+  if (needsLogin(error)) return showError(explainError(error), LOG_IN_REMEDY);
+  if (found.length > 0)
+    return services.problems.show('Nothing was run.', found, offerSudo(services, found));
   const manage = (): unknown => commands.executeCommand('workbench.trust.manage');
   showError(explainError(error), workspace.isTrusted ? {} : { 'Manage Trust': manage });
 }

@@ -1,19 +1,21 @@
 // A container, or anything else that a command such as `docker exec -i` starts a shell in.
 import * as z from 'zod/mini';
-import { sharedSettings, type TargetKind } from './kind';
+import { sharedSettings, sudoSetting, type TargetKind } from './kind';
 
 const schema = z.looseObject({
   kind: z.literal('exec'),
   command: z.array(z.string()).check(z.minLength(1)),
+  ...sudoSetting,
   ...sharedSettings,
 });
 
 export const exec = {
   schema,
-  connection: ({ command, workDir }) => ({
+  connection: ({ command, workDir, sudo }) => ({
     description: command.join(' '),
     prefix: () => command,
     isLocal: false,
+    usesSudo: sudo,
     route: { command, workDir },
     hint: 'Its command must pass standard input on, as "docker exec -i" does.',
   }),

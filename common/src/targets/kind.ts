@@ -16,18 +16,24 @@ export interface Connection {
   readonly description: string;
   /** The words before `sh`. If they call ssh, `sshOptions` override the user's own options. */
   prefix(sshOptions?: readonly string[]): string[];
+  /** The same for a user to try at a terminal, where ssh may ask. */
+  byHand?(sshOptions?: readonly string[]): string[];
   /** Runs take place on this machine, so its files and its Node.js are BenchLens's own. */
   readonly isLocal: boolean;
+  /** Runs are batch jobs on other machines, so the shell that the prefix starts is only a login node's. */
+  readonly isBatch?: true;
   /** Its scripts and runs are root's, through sudo. */
   readonly usesSudo?: boolean | undefined;
   /** The name by which ssh reaches it. */
   readonly host?: string;
   readonly sshArgs?: readonly string[] | undefined;
   /**
-   * With `kind` and `host`, these decide which machine and folder a run goes to. Records store a
+   * With `kind`, these decide which machine and folder a run goes to. Records store a
    * digest of them, so a change to their form makes every stored result stale.
    */
   readonly route: {
+    /** With the user and the port, where the settings give them. */
+    readonly host?: string;
     readonly command?: readonly string[];
     readonly workDir: string | readonly string[] | undefined;
   };
@@ -52,7 +58,12 @@ const programs = {
   fio: described(text, 'The fio program.'),
 };
 
+export const sudoSetting = {
+  sudo: described(z.boolean(), 'Run as root, through sudo, as raw devices need. Linux only.'),
+};
+
 export const hostSettings = z.looseObject({
+  sudo: described(z.boolean(), 'Run as root there, through sudo. Otherwise as on the target.'),
   sshArgs: described(z.array(z.string()), "Further arguments for the target's ssh."),
   workDir: described(text, 'The folder on the host in which relative paths start. It is created.'),
   ...programs,

@@ -1,10 +1,15 @@
 // A machine that the user's own ssh logs in to.
 import * as z from 'zod/mini';
 import { described, text } from '../configuration/fields';
-import { sharedSettings, type TargetKind } from './kind';
+import { sharedSettings, sudoSetting, type TargetKind } from './kind';
 
 /** What a kind of target that logs in with ssh has besides its `host`. */
 export const loginSettings = {
+  user: described(text, 'The account to log in to. It replaces one that "host" names.'),
+  port: described(
+    z.int().check(z.minimum(1), z.maximum(65_535)),
+    'The port of its sshd. It replaces one that "host" names.',
+  ),
   sshArgs: described(
     z.array(z.string()),
     "Further arguments for ssh. Relative paths start at this file's folder.",
@@ -15,38 +20,92 @@ const schema = z.looseObject({
   kind: z.literal('ssh'),
   host: text,
   ...loginSettings,
+  ...sudoSetting,
   ...sharedSettings,
 });
 
+/** As in scp, these switch off what the user's configuration asks of an interactive session. */
+const BINDING_OPTIONS = ['ControlMaster=no', 'ClearAllForwardings=yes', 'PermitLocalCommand=no'];
+const DEFAULT_OPTIONS = ['ConnectTimeout=10', 'ServerAliveInterval=5', 'ServerAliveCountMax=3'];
 /** In batch mode ssh never prompts, so it cannot hang on a question. */
-const DEFAULT_OPTIONS = [
-  'BatchMode=yes',
-  'ConnectTimeout=10',
-  'ServerAliveInterval=5',
-  'ServerAliveCountMax=3',
-].flatMap((option) => ['-o', option]);
+const BATCH_MODE = 'BatchMode=yes';
 
 export const ssh = {
   schema,
-  connection: ({ host, sshArgs = [], workDir }) => ({
-    description: `ssh ${host}`,
+  connection(settings) {
+    const { sshArgs = [], workDir, sudo } = settings;
+    const { destination, port, name } = parseHost(settings);
+    const portArgs = port === undefined ? [] : ['-p', String(port)];
+    const userArgs = settings.user === undefined ? [] : ['-l', settings.user];
     // Of two values for an option, ssh takes the first.
-    prefix: (options = []) => ['ssh', ...options, ...sshArgs, ...DEFAULT_OPTIONS, '-T', '--', host],
-    isLocal: false,
-    host,
-    sshArgs,
-    route: { workDir },
-    explain: (stderr) => knownFailures(host).find(({ pattern }) => pattern.test(stderr)),
-  }),
+    const command = (options: readonly string[], defaults: readonly string[]): string[] => [
+      'ssh',
+      ...options,
+      ...toSshArgs(BINDING_OPTIONS),
+      ...userArgs,
+      ...portArgs,
+      ...sshArgs,
+      ...toSshArgs(defaults),
+      '-x',
+      '-T',
+      '--',
+      destination,
+    ];
+    const account = settings.user === undefined ? destination : `${settings.user}@${destination}`;
+    const failures = knownFailures(name, ['ssh-copy-id', ...portArgs, account].join(' '));
+    return {
+      description: `ssh ${name}`,
+      prefix: (options = []) => command(options, [BATCH_MODE, ...DEFAULT_OPTIONS]),
+      byHand: (options = []) => command(options, DEFAULT_OPTIONS),
+      isLocal: false,
+      usesSudo: sudo,
+      host: destination,
+      sshArgs,
+      route: { host: name, workDir },
+      explain: (stderr) => failures.find(({ pattern }) => pattern.test(stderr)),
+    };
+  },
   attach: {
     label: '$(add) Another SSH Host…',
-    question: 'The host, as you would give it to ssh',
+    question: 'The host, as host, user@host or user@host:port',
     example: 'user@lab1',
-    parse: (host) => ({ name: host.replace(/^.*@/, ''), settings: { kind: 'ssh', host } }),
+    parse: (host) => ({
+      name: parseHost({ host }).destination.replace(/^.*@/, ''),
+      settings: { kind: 'ssh', host },
+    }),
   },
 } satisfies TargetKind<z.infer<typeof schema>>;
 
-function knownFailures(host: string): { pattern: RegExp; code: string; message: string }[] {
+export function toSshArgs(options: readonly string[]): string[] {
+  return options.flatMap((option) => ['-o', option]);
+}
+
+interface ParsedHost {
+  /** As ssh takes it: without a port, and without a user where the setting `user` names one. */
+  readonly destination: string;
+  readonly port: number | undefined;
+  /** `user@host:port`, as far as they are given. For a `host` alone it is that text. */
+  readonly name: string;
+}
+
+/** An IPv6 address has a port only if it stands in brackets. ssh reads an `ssh://` address itself. */
+function parseHost(settings: Pick<z.infer<typeof schema>, 'host' | 'user' | 'port'>): ParsedHost {
+  const [, account = '', rest = ''] = /^((?!ssh:\/\/).*@)?(.*)$/s.exec(settings.host) ?? [];
+  const [, bracketed, plain, digits] = /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(rest) ?? [];
+  const host = bracketed ?? plain ?? rest;
+  const port = settings.port ?? (digits === undefined ? undefined : Number(digits));
+  const withPort = host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+  const place = port === undefined ? rest : withPort;
+  return settings.user === undefined
+    ? { destination: account + host, port, name: account + place }
+    : { destination: host, port, name: `${settings.user}@${place}` };
+}
+
+function knownFailures(
+  host: string,
+  copyKey: string,
+): { pattern: RegExp; code: string; message: string }[] {
+  const useKey = `Load your key with ssh-add, or install it with "${copyKey}".`;
   return [
     {
       pattern: /REMOTE HOST IDENTIFICATION HAS CHANGED/,
@@ -56,12 +115,17 @@ function knownFailures(host: string): { pattern: RegExp; code: string; message: 
     {
       pattern: /Host key verification failed/,
       code: 'unknown-host-key',
-      message: `The host key of ${host} is unknown. Run "ssh ${host}" once in a terminal, and check and accept the key.`,
+      message: `The host key of ${host} is unknown. Its fingerprint must be checked and accepted once.`,
+    },
+    {
+      pattern: /Permission denied \(.*(password|keyboard-interactive)/,
+      code: 'refused-key',
+      message: `${host} wants a password or a code, since your keys do not suffice. ${useKey}`,
     },
     {
       pattern: /Permission denied \(|Too many authentication failures/,
       code: 'refused-key',
-      message: `${host} accepts none of your keys, and BenchLens uses no password. Load the key with ssh-add, or install it with "ssh-copy-id ${host}".`,
+      message: `${host} accepts none of your keys. ${useKey}`,
     },
     {
       pattern: /Could not resolve hostname/,
@@ -72,7 +136,7 @@ function knownFailures(host: string): { pattern: RegExp; code: string; message: 
       pattern:
         /Connection (refused|timed out|closed|reset)|No route to host|unreachable|not responding/,
       code: 'unreachable',
-      message: `${host} cannot be reached. Check that it is up, that sshd runs there, and that "ssh ${host}" works.`,
+      message: `${host} cannot be reached. Check that it is up, and that sshd runs there.`,
     },
   ];
 }

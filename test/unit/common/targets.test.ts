@@ -27,7 +27,7 @@ it.each([
 it("puts binding ssh options before the user's, and the defaults after them", () => {
   const settings = { kind: 'ssh', host: 'lab1', sshArgs: ['-p', '22'] };
   expect(connectionTo({ settings }).prefix(['-o', 'ControlPath=none']).join(' ')).toMatch(
-    /^ssh -o ControlPath=none -p 22 -o BatchMode=yes .* -T -- lab1$/,
+    /^ssh -o ControlPath=none -o ControlMaster=no .* -p 22 -o BatchMode=yes .* -T -- lab1$/,
   );
 });
 

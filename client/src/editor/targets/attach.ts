@@ -15,16 +15,18 @@ import type { QuickPickItem } from 'vscode';
 import { CONFIGURATION_FILE, type LoadedConfiguration } from '#common/configuration';
 import { describeError } from '#common/errors';
 import { writeNew } from '#common/files/atomic';
+import type { Problem } from '#common/record';
 import { NOT_UTF8, UNDECODED } from '#common/source';
-import { connectionTo, TARGET_KINDS, type TargetSettings } from '#common/targets';
+import { connectionTo, findKind, TARGET_KINDS, type TargetSettings } from '#common/targets';
 import type { AttachPrompt } from '#common/targets/kind';
 import { ssh } from '#common/targets/ssh';
 import { engineStates, probeText } from '#report/text/probe';
 import { engineTitle } from '#results/tools';
+import { SUDO_REMEDY } from '#run/preflight/rules';
 import { findTarget, LOCAL, listTargets } from '#run/targets';
 import { readSshHosts } from '#run/targets/sshHosts';
 import type { Probe, TargetAddress } from '#run/targets/target';
-import { escapeLabel, escapeMessage } from '../messages';
+import { escapeLabel, escapeMessage, showInfo } from '../messages';
 import { diskPathOf, currentFolder, findProjectFolder } from '../paths';
 import type { Services } from '../services';
 
@@ -114,8 +116,34 @@ export async function chooseEngine(services: Services): Promise<void> {
   ]);
 }
 
+/** A button that sets `sudo` for the attached target, if a device was refused for want of root. */
+export function offerSudo(
+  services: Services,
+  problems: readonly Problem[],
+): Record<string, () => Promise<void>> {
+  const isWanted = problems.some(({ message }) => message.endsWith(SUDO_REMEDY));
+  const path = currentPath();
+  const address = isWanted ? services.targets.attachedTo(path)?.address : undefined;
+  if (!address || connectionTo(address).usesSudo) return {};
+  const { name, settings } = address;
+  if (!('sudo' in findKind(settings).schema.shape)) return {};
+  const useSudo = async (): Promise<void> => {
+    const { change } = await openConfiguration(services, path);
+    await change([
+      { at: ['targets', name, 'kind'], value: settings.kind },
+      { at: ['targets', name, 'sudo'], value: true },
+    ]);
+    showInfo(`Runs on ${name} now use sudo. Run the profile again.`);
+  };
+  return { [`Use sudo on ${name}`]: useSudo };
+}
+
+export async function findAttachedTarget(services: Services): Promise<TargetAddress> {
+  return findTarget((await openConfiguration(services)).configured);
+}
+
 export async function describeTarget(services: Services, given?: TargetAddress): Promise<void> {
-  const address = given ?? findTarget((await openConfiguration(services)).configured);
+  const address = given ?? (await findAttachedTarget(services));
   const text = probeText(address.name, await probeAgain(services, address));
   await services.pages.show(`Target ${address.name}`, '', () => text);
 }
@@ -133,10 +161,16 @@ async function probeAgain({ targets }: Services, address: TargetAddress): Promis
   }
 }
 
-async function openConfiguration({ targets }: Services): Promise<CurrentConfiguration> {
+function currentPath(): string | undefined {
   const uri = window.activeTextEditor?.document.uri;
   const folder = currentFolder();
-  const path = (uri && diskPathOf(uri)) ?? (folder && join(folder, 'profile'));
+  return (uri && diskPathOf(uri)) ?? (folder && join(folder, 'profile'));
+}
+
+async function openConfiguration(
+  { targets }: Services,
+  path = currentPath(),
+): Promise<CurrentConfiguration> {
   if (!path) throw new Error('Open a folder or a saved profile first: benchlens.json goes there.');
   const configured = await targets.readConfiguration(path);
   const change = async (changes: readonly ConfigurationEdit[]): Promise<void> => {

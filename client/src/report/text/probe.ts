@@ -1,5 +1,5 @@
 import { counted, listed, sizeText } from '#common/words';
-import { ALL_ENGINES } from '#run/engines';
+import { ALL_ENGINES, checkAvailability } from '#run/engines';
 import type { BlockDevice, Probe } from '#run/targets/target';
 import { engineTitle } from '#results/tools';
 import { tableAsText } from '#common/table';
@@ -11,7 +11,7 @@ interface EngineState {
 }
 
 export function engineStates(probe: Probe): EngineState[] {
-  return ALL_ENGINES.map((engine) => ({ name: engine.name, ...engine.availability(probe) }));
+  return ALL_ENGINES.map((engine) => ({ name: engine.name, ...checkAvailability(engine, probe) }));
 }
 
 /** What a target has, for `benchlens doctor` and for the editor once it has attached. */

@@ -112,10 +112,10 @@ function differ(then: string | undefined, now: string | undefined): boolean {
  * command prefix may hold a secret.
  */
 export function routeDigest(settings: TargetSettings, engine: string): string {
-  const { command, workDir } = connectionTo({ settings }).route;
+  const { host = settings.host, command, workDir } = connectionTo({ settings }).route;
   const parts = [
     settings.kind,
-    settings.host,
+    host,
     withoutSecrets(command),
     workDir,
     engine === 'molpro' ? withoutSecrets(settings.molproArgs) : undefined,

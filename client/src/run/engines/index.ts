@@ -2,6 +2,7 @@ import type { TargetSettings } from '#common/targets';
 import type { Language } from '#common/plan';
 import type { Problem } from '#common/record';
 import { LANGUAGES } from '#languages';
+import { engineTitle } from '#results/tools';
 import { findUnsafeOpenFlags } from '../preflight/openFlags';
 import { findSpan, refusal, refuseIfAny, type Job } from '../job';
 import type { Probe } from '../targets/target';
@@ -39,10 +40,22 @@ export function preferredEngine({ engine = 'auto' }: TargetSettings, language: L
   return ENGINES_FOR[language].some(({ name }) => name === engine) ? engine : 'auto';
 }
 
+/** An engine's version, if it would run on the machine of this probe, or else the reason. */
+export function checkAvailability(
+  engine: Engine,
+  probe: Probe,
+): ReturnType<Engine['availability']> {
+  const { name } = engine;
+  if (probe.platform !== 'linux' && name !== 'builtin')
+    return { problem: `${engineTitle(name)} needs a Linux target. Attach one to use it.` };
+  const program = new Map(Object.entries(probe.programs)).get(name === 'builtin' ? 'node' : name);
+  return program?.obstacle ? { problem: program.obstacle } : engine.availability(probe);
+}
+
 /** Of those that may be used, the ones that are there. Throws if that is none. */
 export function installedEngines(wanted: string, language: Language, probe: Probe): EngineChoice[] {
   const candidates = wanted === 'auto' ? ENGINES_FOR[language] : [findEngine(wanted, language)];
-  const found = candidates.map((engine) => ({ engine, ...engine.availability(probe) }));
+  const found = candidates.map((engine) => ({ engine, ...checkAvailability(engine, probe) }));
   const installed = found.filter((entry) => 'version' in entry);
   if (installed.length > 0) return installed;
   const reasons = found.flatMap((entry) => ('problem' in entry ? [entry.problem] : []));
@@ -87,7 +100,7 @@ function findHostProblems(
   target: Probe,
   job: Job,
 ): Problem[] {
-  const state = engine.availability(probe);
+  const state = checkAvailability(engine, probe);
   const reason =
     'problem' in state
       ? state.problem.replace(/(?<=\b[Tt]he )target\b/g, 'host')

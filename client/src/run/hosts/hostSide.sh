@@ -41,6 +41,14 @@ refresh() {
   grow "$1" "$size" "$2"
 }
 
+# Under sudo, lets the account's sshd forward connections to the sockets of root's part.
+share_sockets() {
+  for socket in *.sock; do
+    [ ! -S "$socket" ] || { chown "${BENCHLENS_ACCOUNT:-0}" "$socket" && ln "$socket" "account/$socket"; } ||
+      fault engine-failed -
+  done
+}
+
 emit_cpu() {
   read -r _ user nice system idle waiting irq soft stolen _ </proc/stat
   busy=$((user + nice + system + irq + soft))

@@ -1,4 +1,5 @@
 // For engines that run on several hosts: the scripts for the link to each host, and its failures.
+import { connectionTo } from '#common/targets';
 import { listed, shortened } from '#common/words';
 import type { Problem } from '#common/record';
 import type { HostSetup, Lun, Setup } from '../engines/engine';
@@ -7,9 +8,11 @@ import { refusal, findSpan, type JobRun } from '../job';
 import { assignments, commandLine, quoted } from '../targets/quote';
 import common from '../targets/scripts/common.sh';
 import devices from '../targets/scripts/devices.sh';
-import type { Launch } from '../targets/target';
+import type { Launch, TargetAddress } from '../targets/target';
 import { commandOnHost } from '../targets/transport';
 import hostSide from './hostSide.sh';
+import relay from './relay.sh';
+import relayCall from './relayCall.sh';
 import targetSide from './targetSide.sh';
 import watchdog from './watchdog.sh';
 
@@ -70,12 +73,27 @@ export function partLaunch(host: LinkedHost, opening: string, files: Launch['fil
     'enter',
     'guard begin all',
     opening,
+    ...(usesRelay(host) ? ['share_sockets'] : []),
     'serve',
   ];
+  const variables = assignments({ folder, timeout: String(timeoutSeconds(host)) });
   return {
-    files: { ...files, 'link.sh': `${script.join('\n')}\n` },
-    command: { script: `folder=${quoted(folder)}\ntimeout=${timeoutSeconds(host)}\n${watchdog}` },
+    files: {
+      ...files,
+      'link.sh': `${script.join('\n')}\n`,
+      ...(usesRelay(host) && { 'account/call.sh': relayCall }),
+    },
+    command: { script: [variables, ...(usesRelay(host) ? [relay] : []), watchdog].join('\n') },
   };
+}
+
+/** The folder of a run, or of its part, for what ssh or sshd must open. See `account_folder` in common.sh. */
+export function folderForSsh(address: TargetAddress, folder: string): string {
+  return connectionTo(address).usesSudo ? folder.replace(/\/(?=[^/]*$)/, '.') : folder;
+}
+
+function usesRelay({ address }: HostSetup): boolean {
+  return address.via !== undefined && connectionTo(address).usesSudo === true;
 }
 
 /** The start of the target's script. After it, every host holds its paths, and new files are empty. */
@@ -122,7 +140,10 @@ export function partScriptCommand(
   options: readonly string[] = [],
 ): string {
   const { id, folder } = host.run;
-  const remote = `env BENCHLENS_RUN=${id} sh ${folder}/${script}`;
+  const start = usesRelay(host)
+    ? `${folderForSsh(host.address, folder)}/call.sh ${script}`
+    : `${folder}/${script}`;
+  const remote = `env BENCHLENS_RUN=${id} sh ${start}`;
   if (!host.address.via) return remote;
   // A shared connection would outlive the run, and keep to its own timeouts.
   const keepAlive = ['ServerAliveInterval=1', `ServerAliveCountMax=${timeoutSeconds(host)}`];

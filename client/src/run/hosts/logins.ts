@@ -95,6 +95,7 @@ function createLogin(hd: Hd, via: TargetAddress, probe: Probe): Omit<HostLogin, 
   const settings = {
     kind: 'ssh' as const,
     host: hd.system,
+    sudo: own.sudo ?? connectionTo(via).usesSudo,
     sshArgs: [...(hd.user === undefined ? [] : ['-l', hd.user]), ...(own.sshArgs ?? [])],
     workDir: own.workDir ?? (connectionTo(via).isLocal ? undefined : theirs.workDir),
     vdbench: own.vdbench ?? named ?? asOnTarget,

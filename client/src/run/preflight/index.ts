@@ -7,7 +7,7 @@ import type { InspectedHost, ShowHosts } from '../hosts/inspection';
 import { Refusal, refusal, refuseIfAny, type Job } from '../job';
 import type { Probe, Target } from '../targets/target';
 import { PathChecker, type PathCheckResult, type RunningPaths } from './paths';
-import { commandsQuestion, withHostLabels } from './questions';
+import { commandsQuestion, withHostLabels, withRootNote } from './questions';
 
 interface PreflightInput {
   readonly job: Job;
@@ -53,7 +53,8 @@ export function createPreflight(input: PreflightInput, showHosts: ShowHosts): Pr
     const { choice, job, machines, where } = await inspect(mayExecute);
     const checked = evaluateHosts(machines, choice, running, input.procedure);
     const onPaths = checked.flatMap(({ pending }) => pending);
-    const question = mayExecute ? undefined : commandsQuestion(job, where);
+    const addresses = machines.map(({ login }) => login.address);
+    const question = mayExecute ? undefined : commandsQuestion(job, where, addresses);
     const onCommands = question ? [{ question, grant: () => (mayExecute = true) }] : [];
     // A host's own Vdbench is probed only after the consent to commands, so that comes first.
     const pending = hasHds ? [...onCommands, ...onPaths] : [...onPaths, ...onCommands];
@@ -115,7 +116,8 @@ function evaluateHosts(
       const pending = result.pending.map(({ question, grant }) => {
         const asked = host.touched.find(({ use }) => use.path === question.paths[0]);
         const sharers = asked ? findSharingHosts(asked.facts, others) : [];
-        return { question: withHostLabels(question, host.login, sharers), grant };
+        const labelled = withHostLabels(question, host.login, sharers);
+        return { question: withRootNote(labelled, host.login.address), grant };
       });
       return [{ ...host, ...result, pending }];
     } catch (error) {

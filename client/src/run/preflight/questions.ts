@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import type { Span } from '#common/span';
+import { connectionTo } from '#common/targets';
 import { grouped, listed, sizeText } from '#common/words';
 import type { HostLogin } from '../hosts/logins';
 import type { Job } from '../job';
 import { contentText } from '../targets/scriptOutput';
-import type { PathFacts } from '../targets/target';
+import type { PathFacts, TargetAddress } from '../targets/target';
 import { lastingIdentity } from './knownData';
 import { isPartlyGuarded } from './rules';
 import { LARGE_TREE_FILES, type PathUse } from './uses';
@@ -86,7 +87,22 @@ export function withHostLabels(
   return { ...common, ...typed, paths: labelled };
 }
 
-export function commandsQuestion({ plan, runs }: Job, target: string): ConsentQuestion | undefined {
+export function withRootNote(question: ConsentQuestion, address: TargetAddress): ConsentQuestion {
+  if (!connectionTo(address).usesSudo) return question;
+  return { ...question, details: [...question.details, 'Runs as: root, through sudo'] };
+}
+
+/** Whose rights a command has on these machines, as in "with your rights". */
+export function rightsText(addresses: readonly TargetAddress[]): string {
+  const isRoot = addresses.some((address) => connectionTo(address).usesSudo);
+  return isRoot ? 'as root, through sudo' : 'with your rights';
+}
+
+export function commandsQuestion(
+  { plan, runs }: Job,
+  target: string,
+  addresses: readonly TargetAddress[],
+): ConsentQuestion | undefined {
   const rds = new Set(runs.map(({ definition }) => definition));
   const commands = plan.commands.filter(({ rd }) => rd === undefined || rds.has(rd));
   if (commands.length === 0) return undefined;
@@ -98,8 +114,8 @@ export function commandsQuestion({ plan, runs }: Job, target: string): ConsentQu
     kind: 'commands',
     paths: [],
     title: hasCards
-      ? `Let Molpro execute these cards on ${target}? A card can start any program, with your rights.`
-      : `Execute the profile's commands on ${target}, with your rights?`,
+      ? `Let Molpro execute these cards on ${target}? A card can start any program, ${rightsText(addresses)}.`
+      : `Execute the profile's commands on ${target}, ${rightsText(addresses)}?`,
     details: [...new Set(lines)],
     hasChanged: false,
     canBeRemembered: false,

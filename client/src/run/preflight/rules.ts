@@ -12,6 +12,9 @@ type AccessDecision =
 /** These give a file's time of change exactly, and at the moment of the write. */
 const LOCAL_FILE_SYSTEM = /^(ext\d.*|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|ramfs|overlay(fs)?)$/;
 
+export const SUDO_REMEDY =
+  'A device usually needs root. To run as root, set "sudo": true for the target in benchlens.json.';
+
 export function decideAccess(
   use: PathUse,
   facts: PathFacts,
@@ -90,9 +93,13 @@ function findRefusal(use: PathUse, facts: PathFacts, createsAnchors: boolean): P
     return refuse('in-use', `is never written to while ${listed(facts.uses)}. ${remedy}`);
   }
   if (kind === 'missing') return findRefusalOfMissing(use, facts, createsAnchors, refuse);
-  if (!facts.isReadable) return refuse('no-permission', 'cannot be read: permission is denied.');
-  if (isChanged && !facts.isWritable)
-    return refuse('no-permission', 'cannot be written: permission is denied, or it is read-only.');
+  const remedy = kind === 'block' || kind === 'character' ? ` ${SUDO_REMEDY}` : '';
+  if (!facts.isReadable)
+    return refuse('no-permission', `cannot be read: permission is denied.${remedy}`);
+  if (isChanged && !facts.isWritable) {
+    const reason = 'permission is denied, or it is read-only';
+    return refuse('no-permission', `cannot be written: ${reason}.${remedy}`);
+  }
   if (use.role !== 'lun') return undefined;
   const cannotGrow = kind === 'block' || (kind === 'file' && !use.writes.has('create'));
   if (cannotGrow && (use.size ?? 0) > facts.size) {

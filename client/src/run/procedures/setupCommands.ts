@@ -7,10 +7,16 @@ import { shortened } from '#common/words';
 import { refusal } from '../job';
 import type { ActiveRun } from '../lifecycle/active';
 import type { StartCallbacks } from '../lifecycle/start';
-import type { ConsentQuestion } from '../preflight/questions';
+import { rightsText, type ConsentQuestion } from '../preflight/questions';
 import { createTarget } from '../targets';
 import { quoted } from '../targets/quote';
-import { TargetError, type Launch, type RunFolder, type Target } from '../targets/target';
+import {
+  TargetError,
+  type Launch,
+  type RunFolder,
+  type Target,
+  type TargetAddress,
+} from '../targets/target';
 import type { StepOutcome } from './procedure';
 
 export interface SetupResult extends StepOutcome {
@@ -46,6 +52,7 @@ export function setupQuestion(
   sides: readonly {
     readonly name: string;
     readonly target: string;
+    readonly address: TargetAddress;
     readonly setup: readonly string[];
   }[],
   secrets: Secrets,
@@ -54,10 +61,11 @@ export function setupQuestion(
     setup.map((command) => `${name}, on ${target}: ${hideInCommand({ command }, secrets).command}`),
   );
   if (details.length === 0) return undefined;
+  const addresses = sides.flatMap(({ address, setup }) => (setup.length > 0 ? address : []));
   return {
     kind: 'commands',
     paths: [],
-    title: 'Execute these set-up commands before each turn, with your rights?',
+    title: `Execute these set-up commands before each turn, ${rightsText(addresses)}?`,
     details,
     hasChanged: false,
     canBeRemembered: false,

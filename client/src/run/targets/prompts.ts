@@ -21,6 +21,7 @@ export interface Prompter {
 
 export interface CommandPrompts extends Prompter {
   readonly isOpen: boolean;
+  readonly hasEnded: boolean;
   /** After this, the command asks nothing more. */
   close(): void;
 }
@@ -38,9 +39,13 @@ let lastPrompt: Promise<unknown> = Promise.resolve();
 /** The calls that `command` makes may ask, one at a time, until it ends or the user declines once. */
 export async function withPrompts<T>(prompter: Prompter, command: () => Promise<T>): Promise<T> {
   let isOpen = true;
+  let hasEnded = false;
   const prompts: CommandPrompts = {
     get isOpen() {
       return isOpen;
+    },
+    get hasEnded() {
+      return hasEnded;
     },
     close: () => void (isOpen = false),
     tell: (message) => prompter.tell(message),
@@ -59,6 +64,7 @@ export async function withPrompts<T>(prompter: Prompter, command: () => Promise<
     return await storage.run(prompts, command);
   } finally {
     isOpen = false;
+    hasEnded = true;
   }
 }
 
@@ -71,6 +77,11 @@ export function withoutPrompts<T>(work: () => T): T {
 export function currentPrompts(): CommandPrompts | undefined {
   const prompts = storage.getStore();
   return prompts?.isOpen ? prompts : undefined;
+}
+
+/** A command shows its own failures. */
+export function isInCommand(): boolean {
+  return storage.getStore()?.hasEnded === false;
 }
 
 /** Whether a target's failure is one that the user may end by logging in. */

@@ -68,7 +68,12 @@ export function parseProbe(frames: readonly ScriptOutputField[]): Probe {
     const printed = group.all('printed').join('\n');
     const version = VERSIONS[name].exec(printed)?.slice(1).filter(Boolean).join('.');
     const complaint = version ? undefined : printed.trim();
-    return { path: group.text('path') ?? name, version, complaint };
+    return {
+      path: group.text('path') ?? name,
+      version,
+      complaint,
+      obstacle: group.text('obstacle'),
+    };
   };
   const memoryKiB = machine.number('memoryKiB');
   return {

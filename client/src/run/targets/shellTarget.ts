@@ -30,6 +30,10 @@ const TIMEOUT_MS = { usual: 30_000, walkingTree: 300_000, following: 15_000, que
 /** The keys that a script's `fail` prints. They become the error's code. */
 const FAILURES = new Set(['unsupported', 'work-dir', 'busy', 'stuck']);
 
+const MAKE_ACCOUNT_FOLDER =
+  'mkdir -m 700 "$(account_folder)" && ln -s "$(account_folder)" "$folder/account"';
+const GIVE_ACCOUNT_FOLDER = 'chown -R "${BENCHLENS_ACCOUNT:-0}" "$(account_folder)"';
+
 /** Every host is reached through the target, whose sshd drops connections once ten are logging in. */
 const limitHostLogins = pLimit(8);
 
@@ -91,9 +95,16 @@ export class ShellTarget implements Target {
       'fail work-dir "The files of the run cannot be written to $folder. Is that disk full?"';
     const uploads = Object.entries(all).map(
       ([name, text]) =>
-        `printf %s ${quoted(text)} >"$folder"/${quoted(name)} || { rm -rf "$folder"; ${failure}; }`,
+        `printf %s ${quoted(text)} >"$folder"/${quoted(name)} || { remove_run; ${failure}; }`,
     );
-    await this.#run([runVariables(run), `mkdir "$folder" || ${failure}`, ...uploads, start]);
+    const { address } = this;
+    const hasHosts = address.via !== undefined || Boolean(run.parts?.length);
+    const orFail = (step: string): string => `${step} || { remove_run; ${failure}; }`;
+    const steps =
+      hasHosts && connectionTo(address).usesSudo
+        ? [orFail(MAKE_ACCOUNT_FOLDER), ...uploads, orFail(GIVE_ACCOUNT_FOLDER)]
+        : uploads;
+    await this.#run([runVariables(run), `mkdir "$folder" || ${failure}`, ...steps, start]);
   }
 
   async *follow(run: RunFolder, offset: number, signal?: AbortSignal): AsyncGenerator<FollowEvent> {
@@ -135,7 +146,7 @@ export class ShellTarget implements Target {
   }
 
   async discard({ folder }: RunFolder): Promise<void> {
-    await this.#run([`rm -rf -- ${quoted(folder)}`]);
+    await this.#run([assignments({ folder }), 'remove_run']);
   }
 
   async remove(path: string, expected: string): Promise<string | undefined> {
@@ -153,9 +164,13 @@ export class ShellTarget implements Target {
     return isRelative ? resolve(home, named) : named;
   }
 
-  /** On this machine there is always the Node.js that runs BenchLens. */
+  /**
+   * On this machine there is always the Node.js that runs BenchLens. Root uses only one on its own
+   * PATH here, since the probe may have found that another account can replace the one that is named.
+   */
   #node(): string {
-    return this.#isLocal ? process.execPath : this.#program('node');
+    if (this.#isLocal) return process.execPath;
+    return connectionTo(this.address).usesSudo ? 'node' : this.#program('node');
   }
 
   async #inspectWith(base: string, calls: readonly string[]): Promise<Inspection> {
@@ -167,7 +182,7 @@ export class ShellTarget implements Target {
       throw new TargetError('unknown-path', message);
     }
     // Hosts that were cloned from one image often have the same id and the same name.
-    const suffix = this.address.via ? ` at ${connectionTo(this.address).host}` : '';
+    const suffix = this.address.via ? ` at ${connectionTo(this.address).route.host}` : '';
     return { ...inspection, machine: inspection.machine + suffix };
   }
 

@@ -1,11 +1,12 @@
 // Runs a shell script on a target, or on a host behind it, and streams its output.
-import { existsSync } from 'node:fs';
-import { sep } from 'node:path';
-import { execa } from 'execa';
-import { errorCode } from '#common/errors';
+import { hideSecrets } from '#common/secrets';
 import { connectionTo } from '#common/targets';
 import { shortened } from '#common/words';
 import { commandLine, quoted } from './quote';
+import { ShellProcess, startFolder } from './shellProcess';
+import { readSshConfiguration, type SshConfiguration } from './sshConfiguration';
+import { openOverSsh, type ShellStarter } from './sshLogin';
+import { openAsRoot } from './sudo';
 import { TargetError, targetTitle, type TargetAddress } from './target';
 
 export interface ScriptOptions {
@@ -25,7 +26,9 @@ export interface ScriptOutputField {
   readonly receivedAt?: number;
 }
 
-/** The first line of each script's output. What a login shell prints before it is skipped. */
+/** The target's shell prints this first. What a login shell prints before it is skipped. */
+const OPEN_MARKER = 'benchlens-opens';
+/** The first line of each script's output. */
 const START_MARKER = 'benchlens-says';
 const END_MARKER = 'ended';
 /** The target prints this on standard error before it calls ssh, so later errors are the host's. */
@@ -35,77 +38,106 @@ const HOP_MARKER = 'benchlens-hops';
 export async function* runScript(
   address: TargetAddress,
   script: string,
-  { timeoutMs, signal, keepsInputOpen }: ScriptOptions,
+  options: ScriptOptions,
 ): AsyncGenerator<ScriptOutputField> {
+  const { signal, keepsInputOpen } = options;
   signal?.throwIfAborted();
   const target = address.via ?? address;
-  const [program, ...parameters] = [...connectionTo(target).prefix(), 'sh'];
-  const shell = execa(program, parameters, {
-    // A run must stay reachable when that folder is renamed or deleted. The root folder is then
-    // used, where no other account can plant a file that a relative path in the prefix would find.
-    cwd: target.home !== undefined && existsSync(target.home) ? target.home : sep,
-    encoding: 'buffer',
-    buffer: { stdout: false, stderr: true },
-    reject: false,
-    // In its own process group, so that Ctrl-C reaches BenchLens alone, which then cancels the run.
-    detached: process.platform !== 'win32',
-  });
+  const ssh =
+    connectionTo(target).host === undefined ? undefined : await readSshConfiguration(target);
+  const call = { ...options, address, ssh };
   // The braces make the shell read the whole script before it executes any of it.
   const input = keepsInputOpen ? '' : ' </dev/null';
   const whole = `{\necho ${START_MARKER}\ntrap '[ $? = 0 ] && echo ${END_MARKER}' EXIT\n${script}\nexit 0\n}${input}\n`;
-  shell.stdin.write(address.via ? forwardToHost(whole, address) : whole);
-  if (!keepsInputOpen) shell.stdin.end();
-
-  let hasTimedOut = false;
-  const disconnect = (): void => {
-    shell.stdin.destroy();
-    shell.stdout.destroy();
-    shell.kill();
-  };
-  const timer = setTimeout(() => {
-    hasTimedOut = true;
-    disconnect();
-  }, timeoutMs);
-  signal?.addEventListener('abort', disconnect);
+  const shell = await (connectionTo(address).usesSudo ? openRootShell : openShell)(call, whole);
   try {
-    for await (const frame of parseFrames(shell.stdout, () => timer.refresh())) {
-      if (frame.key === END_MARKER) return;
-      yield frame;
+    if (!keepsInputOpen) shell.endInput();
+    if (await shell.skipTo(START_MARKER)) {
+      for await (const frame of parseFrames(shell)) {
+        if (frame.key === END_MARKER) return;
+        yield frame;
+      }
     }
-  } catch (error) {
-    if (!hasTimedOut && !signal?.aborted && errorCode(error) !== 'ERR_STREAM_PREMATURE_CLOSE')
-      throw error;
+    throw await explainEnd(call, shell);
   } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', disconnect);
-    disconnect();
+    shell.close();
   }
-  signal?.throwIfAborted();
-  if (hasTimedOut) {
-    const message = `${targetTitle(address)} has not answered for ${timeoutMs / 1000} s.`;
-    throw new TargetError('unreachable', message);
-  }
-  const { stderr, code } = await shell;
-  if (code === 'ENOENT') {
-    const message = `${target.name} is reached with ${program}, which is not installed here or not on the PATH.`;
-    throw new TargetError('no-transport', message);
-  }
-  const printed = Buffer.from(stderr ?? []).toString();
-  const [ofTarget = '', ofHost] = printed.split(HOP_MARKER);
-  throw ofHost === undefined ? explainFailure(target, ofTarget) : explainFailure(address, ofHost);
 }
 
-async function* parseFrames(
-  chunks: AsyncIterable<Uint8Array>,
-  onChunk: () => void,
-): AsyncGenerator<ScriptOutputField> {
+interface Call extends ScriptOptions {
+  readonly address: TargetAddress;
+  /** Present where the target is reached with ssh. */
+  readonly ssh: SshConfiguration | undefined;
+}
+
+/** Sends a script to the account's shell, and returns once the target's own shell runs. */
+async function openShell(call: Call, script: string): Promise<ShellProcess> {
+  const { address, ssh, signal, timeoutMs } = call;
+  const target = address.via ?? address;
+  const starter: ShellStarter = {
+    signal,
+    start(sshOptions, env = {}) {
+      const argv = [...connectionTo(target).prefix(sshOptions), 'sh'];
+      const shell = new ShellProcess(argv, { cwd: startFolder(target), env, signal });
+      shell.limitSilence(timeoutMs);
+      shell.write(`echo ${OPEN_MARKER}\n${address.via ? forwardToHost(script, address) : script}`);
+      return shell;
+    },
+    async untilOpen(shell) {
+      if (!(await shell.skipTo(OPEN_MARKER))) throw await explainEnd(call, shell);
+      shell.limitSilence(timeoutMs);
+    },
+  };
+  if (ssh) return openOverSsh(target, ssh, starter);
+  const shell = starter.start([]);
+  await starter.untilOpen(shell);
+  return shell;
+}
+
+async function openRootShell(call: Call, script: string): Promise<ShellProcess> {
+  const { address, ssh, signal, timeoutMs } = call;
+  const target = ssh?.key ?? JSON.stringify(connectionTo(address.via ?? address).prefix());
+  const own = address.via ? JSON.stringify([target, connectionTo(address).prefix()]) : target;
+  const shell = await openAsRoot(
+    address,
+    { own, target },
+    {
+      signal,
+      timeoutMs,
+      open: (first) => openShell(call, first),
+      explain: (ended) => explainEnd(call, ended),
+    },
+  );
+  shell.write(script);
+  return shell;
+}
+
+/** The error for a shell whose output has ended too early. */
+async function explainEnd({ address, ssh, signal }: Call, shell: ShellProcess): Promise<unknown> {
+  const code = await shell.finish();
+  if (signal?.aborted) return signal.reason;
+  if (shell.timedOutAfterMs !== undefined) {
+    const message = `${targetTitle(address)} has not answered for ${shell.timedOutAfterMs / 1000} s.`;
+    return new TargetError('unreachable', message);
+  }
+  const target = address.via ?? address;
+  if (code === 'ENOENT') {
+    const [program = 'sh'] = connectionTo(target).prefix();
+    const message = `${target.name} is reached with ${program}, which is not installed here or not on the PATH.`;
+    return new TargetError('no-transport', message);
+  }
+  const [ofTarget = '', ofHost] = shell.stderr.split(HOP_MARKER);
+  return ofHost === undefined
+    ? explainFailure(target, ofTarget, ssh?.overrides)
+    : explainFailure(address, ofHost);
+}
+
+async function* parseFrames(shell: ShellProcess): AsyncGenerator<ScriptOutputField> {
   let pending: Buffer[] = [];
   let length = 0;
   let byteCount: number | undefined;
-  let hasStarted = false;
-  for await (const chunk of chunks) {
-    onChunk();
-    pending.push(Buffer.from(chunk));
+  for (let chunk = await shell.read(); chunk; chunk = await shell.read()) {
+    pending.push(chunk);
     length += chunk.length;
     if (byteCount !== undefined && length < byteCount) continue;
 
@@ -122,8 +154,7 @@ async function* parseFrames(
       }
       rest = rest.subarray(end + 1);
       const [key = '', ...value] = piece.toString().split('\t');
-      if (!hasStarted) hasStarted = key.endsWith(START_MARKER);
-      else if (key === 'bytes') byteCount = Number(value[0]);
+      if (key === 'bytes') byteCount = Number(value[0]);
       else yield { key, value: value.join('\t'), receivedAt: Date.now() };
     }
     pending = [rest];
@@ -143,10 +174,19 @@ export function commandOnHost(
 ): string {
   const target = host.via ?? host;
   const folder =
-    connectionTo(target).isLocal && target.home !== undefined ? quoted(target.home) : '"$HOME"';
-  const login = commandLine(connectionTo(host).prefix(sshOptions));
+    connectionTo(target).isLocal && target.home !== undefined ? quoted(target.home) : ACCOUNT_HOME;
+  const [program = 'ssh', ...parameters] = connectionTo(host).prefix(sshOptions);
+  const asAccount = connectionTo(target).usesSudo ? [AS_ACCOUNT] : [];
+  const login = [...asAccount, program, NO_REMOTE_COMMAND, commandLine(parameters)].join(' ');
   return `(cd ${folder} 2>/dev/null; exec ${login} ${remote})`;
 }
+
+const ACCOUNT_HOME = '"${BENCHLENS_ACCOUNT_HOME:-$HOME}"';
+/** In root's run, ssh is still the account's, with its keys. sudo.sh sets these variables. */
+const AS_ACCOUNT = `\${BENCHLENS_ACCOUNT:+$BENCHLENS_AS_ACCOUNT env BENCHLENS_RUN="$BENCHLENS_RUN" HOME=${ACCOUNT_HOME} PATH="$BENCHLENS_ACCOUNT_PATH" SSH_AUTH_SOCK="$BENCHLENS_ACCOUNT_AGENT"}`;
+/** Before OpenSSH 7.6 there is no such option, and ssh would refuse it. */
+const NO_REMOTE_COMMAND =
+  '$(ssh -G -F /dev/null -oRemoteCommand=none host </dev/null >/dev/null 2>&1 && echo -oRemoteCommand=none)';
 
 /** The host's standard input stays open for as long as the target's does. */
 function forwardToHost(script: string, host: TargetAddress): string {
@@ -154,7 +194,11 @@ function forwardToHost(script: string, host: TargetAddress): string {
   return `{\necho ${HOP_MARKER} >&2\n${feed} | ${commandOnHost(host, 'sh')}\nexit\n} 3<&0\n`;
 }
 
-function explainFailure(address: TargetAddress, stderr: string): TargetError {
+function explainFailure(
+  address: TargetAddress,
+  stderr: string,
+  sshOptions?: readonly string[],
+): TargetError {
   const { via } = address;
   if (via && /\bssh: (command )?not found/.test(stderr)) {
     const message = `${via.name} reaches other hosts with ssh, which is not installed there.`;
@@ -162,11 +206,21 @@ function explainFailure(address: TargetAddress, stderr: string): TargetError {
   }
   const connection = connectionTo(address);
   const lastLine = stderr.trim().split(/\r?\n/).at(-1);
-  const output = lastLine && `It said: ${shortened(lastLine, 200)}`;
+  const output = lastLine && `It said: ${shortened(lastLine, 200).replace(/\.?$/, '.')}`;
   const known = connection.explain?.(stderr);
   const sentences = known
     ? [via && `From ${via.name}:`, known.message]
     : [`The shell on ${targetTitle(address)} ended before its work was done.`, connection.hint];
-  const message = [...sentences, output].filter(Boolean).join(' ');
+  const message = [...sentences, output, byHandText(address, sshOptions)].filter(Boolean).join(' ');
   return new TargetError(known?.code ?? 'unreachable', message);
+}
+
+function byHandText(address: TargetAddress, sshOptions?: readonly string[]): string | undefined {
+  const { via, home } = address;
+  const connection = connectionTo(address);
+  const words = connection.byHand?.(sshOptions);
+  if (!words) return undefined;
+  const line = words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quoted(word))).join(' ');
+  const folder = connection.sshArgs?.length && home !== undefined ? ` in ${home}` : '';
+  return `To try it by hand, run this${via ? ` on ${via.name}` : folder}: "${hideSecrets(line)} true".`;
 }

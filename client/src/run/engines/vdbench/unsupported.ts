@@ -136,6 +136,7 @@ export const availability: Engine['availability'] = ({ programs: { vdbench, java
     };
   }
   if (java?.version === undefined) {
+    if (java?.obstacle) return { problem: `Vdbench needs Java. ${java.obstacle}` };
     const found = java ? `${java.path} does not tell its version` : 'the target has none';
     return { problem: `Vdbench needs Java, and ${found}. Install Java 8 or later, ${JAVA_REMEDY}` };
   }
@@ -143,7 +144,7 @@ export const availability: Engine['availability'] = ({ programs: { vdbench, java
   if (version === undefined) {
     const [first = 'nothing'] = complaint.split('\n').filter((line) => line.trim() !== '');
     return {
-      problem: `${path} does not start with Java ${java.version}. It says: ${first.trim()}. It needs bash, and its whole folder at a path without blanks.`,
+      problem: `${path} does not start. It says: ${first.trim()}. It needs its whole folder at a path without blanks, and a Java that suits it, which is ${java.version} here.`,
     };
   }
   if (version < OLDEST) {

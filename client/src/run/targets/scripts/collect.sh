@@ -1,6 +1,9 @@
 # Sends the artifacts of the run in $folder. A file that cannot be sent moves to $folder-files.
 : "${folder:?}"
 
+# After a reboot has emptied /tmp, any account could have made this folder, with a guard.sh of its own.
+[ "$(id -u)" != 0 ] || { [ -O "${folder%/*}" ] && [ ! -L "${folder%/*}" ]; } || exit 0
+
 for file in status log; do
   [ -e "$folder/$file" ] && emit lastSign "$(stat_format %Y "$folder/$file")" && break
 done

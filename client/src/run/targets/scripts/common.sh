@@ -59,6 +59,40 @@ open_runs_folder() {
   (umask 077 && mkdir -p "$runs") 2>/dev/null
   [ -d "$runs" ] && [ -O "$runs" ] && [ ! -L "$runs" ] ||
     fail unsupported "It has no folder for runs that this user owns (${runs:-/var/tmp})."
+  part=$(find_replaceable "$runs")
+  [ -z "$part" ] ||
+    fail unsupported "Root cannot keep its runs in $runs, since another account can change $part. Set BENCHLENS_RUN_DIR there to another folder."
+}
+
+# Under sudo, prints the first of these files, or of the folders above them, that an account other
+# than root and the one that called sudo can change. Root must execute nothing from there.
+find_replaceable() (
+  [ -n "${BENCHLENS_ACCOUNT-}" ] || exit 0
+  for given; do
+    for file in "$given" "$(readlink -f "$given")"; do
+      while [ -e "$file" ]; do
+        # shellcheck disable=SC2046 # The fields are split.
+        set -- $(stat_format '%u %A %U %G' "$file")
+        case $1 in 0 | "$BENCHLENS_ACCOUNT") ;; *) echo "$file" && exit ;; esac
+        # In a sticky folder only the owner replaces a file. A group of the owner's name is private.
+        case $2 in
+          d????????[tT]) ;;
+          ????????w?) echo "$file" && exit ;;
+          ?????w????) [ "$3" = "$4" ] || { echo "$file" && exit; } ;;
+        esac
+        case $file in */*) file=${file%/*} ;; *) break ;; esac
+      done
+    done
+  done
+)
+
+# Under sudo, a run with hosts has a second folder, which its link "account" leads to. It belongs to
+# the account, whose ssh and sshd cannot enter root's.
+account_folder() { printf %s "${folder%/*}.${folder##*/}"; }
+
+remove_run() {
+  [ ! -L "${folder:?}/account" ] || rm -rf -- "$(account_folder)"
+  rm -rf -- "$folder"
 }
 
 # Every process of a run carries its id in its environment, whatever group or session it joins.

@@ -12,11 +12,22 @@ wait_for() {
   wait $waiting
 }
 
-if ! flock -n 8 || ! flock -n "$runs/lock" true; then
-  emit queued ''
-  wait_for flock 8
-  wait_for flock "$runs/lock" true
+# Takes the descriptor of a queue lock, and the run lock beside it.
+take_turn() {
+  flock -n "$1" && flock -n "$2" true && return
+  [ -n "$is_queued" ] || emit queued ''
+  is_queued=yes
+  wait_for flock "$1"
+  wait_for flock "$2" true
+}
+
+is_queued=
+# Under sudo, the runs of the account itself count too.
+if [ -n "${BENCHLENS_ACCOUNT_RUNS-}" ]; then
+  exec 6<"$BENCHLENS_ACCOUNT_RUNS/queue"
+  take_turn 6 "$BENCHLENS_ACCOUNT_RUNS/lock"
 fi
+take_turn 8 "$runs/lock"
 emit locked ''
 # If the connection drops unnoticed, the queue lock is released after this time.
 wait_for sleep 120

@@ -3,8 +3,11 @@
 : "${folder:?}"
 
 exec 9>>"${folder%/*}/lock" 7>>"$folder/alive"
-if [ -z "$shares_lock" ] && ! flock -n 9; then
-  rm -rf "$folder"
+# Under sudo, the supervisor also holds the run lock of the account itself (6).
+account_runs=${BENCHLENS_ACCOUNT_RUNS-}
+[ -z "$account_runs" ] || exec 6<"$account_runs/lock"
+if [ -z "$shares_lock" ] && ! { flock -n 9 && { [ -z "$account_runs" ] || flock -n 6; }; }; then
+  remove_run
   fail busy 'Another run has started.'
 fi
 flock 7

@@ -4,11 +4,11 @@
 trap : HUP INT TERM
 shell='sh'
 ! has bash || shell="bash --posix"
-sampler() { exec $shell "$folder/sampler.sh" "$@" >>"$folder/counters" 7>&- 9>&-; }
+sampler() { exec $shell "$folder/sampler.sh" "$@" >>"$folder/counters" 6<&- 7>&- 9>&-; }
 sampler sample $$ &
 status=143
 if [ ! -e "$folder/cancel" ]; then
-  (cd "$base" && BENCHLENS_RUN=$id exec sh "$folder/engine.sh") >>"$folder/log" 2>&1
+  (cd "$base" && BENCHLENS_RUN=$id exec sh "$folder/engine.sh" 6<&-) >>"$folder/log" 2>&1
   status=$?
 fi
 kill $!

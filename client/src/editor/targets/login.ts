@@ -1,0 +1,80 @@
+// The editor's prompts for ssh and sudo, and the way to log in after one was declined or a reload.
+import { CancellationTokenSource, commands, window } from 'vscode';
+import { describeError } from '#common/errors';
+import { listLaunchedRuns } from '#run/lifecycle/active';
+import { onLoginNeeded } from '#run/targets/login';
+import type { LoginPrompt, Prompter } from '#run/targets/prompts';
+import { runScript } from '#run/targets/transport';
+import { connectionTo } from '#common/targets';
+import { escapeMessage, showInfo } from '../messages';
+import type { Services } from '../services';
+import { findAttachedTarget } from './attach';
+
+const LOG_IN = 'Log In';
+const TIMEOUT_MS = 30_000;
+
+export const editorPrompter: Prompter = {
+  ask: (prompt, signal) => (prompt.kind === 'secret' ? askSecret(prompt, signal) : confirm(prompt)),
+  tell: showInfo,
+};
+
+export const LOG_IN_REMEDY = {
+  [LOG_IN]: (): unknown => commands.executeCommand('benchlens.logIn'),
+};
+
+/** Logs in to the machines of the runs that are going, and to the attached target. */
+export async function logIn(services: Services): Promise<void> {
+  const attached = await findAttachedTarget(services).catch(() => undefined);
+  const runs = listLaunchedRuns();
+  // A run is closed as soon as its target answers, and its hosts must be reachable by then.
+  const hosts = runs.flatMap(({ parts = [] }) => parts.filter(({ address }) => address.via));
+  const all = [...hosts, ...runs].map(({ address }) => address).concat(attached ?? []);
+  const failures = new Set<string>();
+  for (const address of new Map(all.map((one) => [JSON.stringify(one), one])).values()) {
+    const { isLocal, usesSudo } = connectionTo(address);
+    if (isLocal && !usesSudo) continue;
+    await runScript(address, '', { timeoutMs: TIMEOUT_MS })
+      .next()
+      .catch((error: unknown) => failures.add(describeError(error)));
+    services.targets.forget(address);
+  }
+  if (failures.size > 0) throw new Error([...failures].join(' '));
+}
+
+/** Work in the background never opens a prompt, which would catch what the user is typing elsewhere. */
+export function offerLogins(): { dispose(): void } {
+  return onLoginNeeded((address) => {
+    const { name } = address.via ?? address;
+    const isRunning = listLaunchedRuns().some((run) => run.address.name === name);
+    const message = isRunning
+      ? `The run on ${name} continues. Log in to follow it and to fetch its result.`
+      : `${name} needs a login.`;
+    void window
+      .showInformationMessage(escapeMessage(message), LOG_IN)
+      .then((chosen) => chosen && LOG_IN_REMEDY[LOG_IN]());
+  });
+}
+
+async function askSecret(
+  { title, text }: LoginPrompt,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const cancelling = new CancellationTokenSource();
+  const cancel = (): void => cancelling.cancel();
+  signal.addEventListener('abort', cancel);
+  const prompt = escapeMessage(text.trim().replace(/\s+/g, ' '));
+  try {
+    const options = { title, prompt, password: true, ignoreFocusOut: true };
+    return await window.showInputBox(options, cancelling.token);
+  } finally {
+    signal.removeEventListener('abort', cancel);
+    cancelling.dispose();
+  }
+}
+
+async function confirm({ title, text }: LoginPrompt): Promise<string | undefined> {
+  // Enter presses the first button, and the prompt before this one was ended with Enter.
+  const options = { modal: true, detail: text };
+  const chosen = await window.showWarningMessage(title, options, 'Do Not Connect', 'Continue');
+  return chosen === 'Continue' ? 'yes' : undefined;
+}
