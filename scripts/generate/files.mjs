@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as esbuild from 'esbuild';
 import * as prettier from 'prettier';
+import { fioGrammar, fioOptionsPage } from './fio.mjs';
 import { grammar } from './grammar.mjs';
 import { molproGrammar } from './molproGrammar.mjs';
 import { findingsPage, keywordsPage } from './pages.mjs';
@@ -13,6 +14,10 @@ const TABLES = `
   export * from './server/src/languages/vdbench/keywords/table';
   export { FINDINGS } from './server/src/languages/vdbench/findings';
   export { MOLPRO_FINDINGS } from './server/src/languages/molpro/findings';
+  export { FIO_FINDINGS } from './server/src/languages/fio/findings';
+  export * as fioTable from './server/src/languages/fio/options/table';
+  export * as fioEngines from './server/src/languages/fio/options/engines';
+  export * as fioValues from './server/src/languages/fio/options/values';
   export { COMMANDS, DIRECTIVES } from './server/src/languages/molpro/keywords/commands';
   export { SETTING_KEYS } from './server/src/languages/molpro/keywords/settings';
   export { defaultText } from './server/src/languages/vdbench/features/describe';
@@ -27,8 +32,10 @@ export async function generatedFiles() {
   const texts = {
     'syntaxes/vdbench.tmLanguage.json': JSON.stringify(grammar(tables)),
     'syntaxes/molpro.tmLanguage.json': JSON.stringify(molproGrammar(tables)),
+    'syntaxes/fio.tmLanguage.json': JSON.stringify(fioGrammar(tables)),
     'syntaxes/benchlens.schema.json': JSON.stringify(schema(tables)),
     'docs/keywords.md': keywordsPage(tables),
+    'docs/fio-options.md': fioOptionsPage(tables),
     'docs/findings.md': findingsPage(tables),
   };
   const files = new Map();

@@ -10,11 +10,11 @@ export function keywordsPage(tables) {
   ].join('\n\n');
 }
 
-export function findingsPage({ FINDINGS, MOLPRO_FINDINGS }) {
+export function findingsPage({ FINDINGS, MOLPRO_FINDINGS, FIO_FINDINGS }) {
   return [
     '# Findings',
-    notice('server/src/languages/{vdbench,molpro}/findings.ts'),
-    'An **error** means that Vdbench would refuse the profile. A **warning** means that it would run, and do something that the author hardly meant. **Info** and **hint** are advice on method. [Molpro inputs](#molpro-inputs) have their own section.',
+    notice('server/src/languages/{vdbench,molpro,fio}/findings.ts'),
+    'An **error** means that Vdbench would refuse the profile. A **warning** means that it would run, and do something that the author hardly meant. **Info** and **hint** are advice on method. [Molpro inputs](#molpro-inputs) and [fio job files](#fio-job-files) have their own sections.',
     'To switch a finding off, list its code in `disabledFindings`, in `benchlens.json` or in the settings. In a profile, `# benchlens-ignore CODE` covers the line below it, or as a remark its own line, and `# benchlens-ignore-file CODE` covers the file. A profile with errors still does not run.',
     index(FINDINGS),
     ...findingParts(FINDINGS, '##', 'vdbench'),
@@ -22,6 +22,10 @@ export function findingsPage({ FINDINGS, MOLPRO_FINDINGS }) {
     'An **error** means that Molpro certainly fails. The comment that switches a finding off begins with `!`. [unreadable-file](#unreadable-file), [encoding](#encoding), [limit-exceeded](#limit-exceeded), [bad-include](#bad-include) and [bad-configuration](#bad-configuration) occur here too, with the limits listed in [Molpro inputs](molpro-input.md#limits).',
     index(MOLPRO_FINDINGS),
     ...findingParts(MOLPRO_FINDINGS, '###', 'molpro'),
+    '## fio job files',
+    'An **error** means that fio would refuse the file. A **warning** means that it would run something that the author hardly meant. What may well be meant is **info** or a **hint**. The findings about directives occur here too, as do [bad-include](#bad-include), [undefined-variable](#undefined-variable), [unused-variable](#unused-variable), [no-run](#no-run), [odd-character](#odd-character), [encoding](#encoding) and [limit-exceeded](#limit-exceeded), by the rules in [fio job files](fio-jobs.md).',
+    index(FIO_FINDINGS),
+    ...findingParts(FIO_FINDINGS, '###', 'ini'),
   ].join('\n\n');
 }
 
@@ -43,7 +47,7 @@ function index(findings) {
   return table(['Usual severity', 'Codes'], rows);
 }
 
-function notice(source) {
+export function notice(source) {
   return `<!-- Generated from ${source} by \`npm run generate\`. -->`;
 }
 
@@ -87,12 +91,12 @@ function keywordCells(section, keywords, { defaultText, shortestSpelling, spelli
 }
 
 /** Padding every cell to the longest would triple a page, so the formatter is kept off. */
-function table(header, rows) {
+export function table(header, rows) {
   const lines = [header, header.map(() => '---'), ...rows].map(row);
   return ['<!-- prettier-ignore -->', ...lines].join('\n');
 }
 
-function asCode(words) {
+export function asCode(words) {
   return [...new Set(words)].map((word) => `\`${word}\``).join(', ');
 }
 

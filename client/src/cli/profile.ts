@@ -1,6 +1,5 @@
-import { resolve } from 'node:path';
 import { loadConfiguration, variablesOf, type LoadedConfiguration } from '#common/configuration';
-import { disk } from '#common/files/disk';
+import { disk, resolveTypedPath } from '#common/files/disk';
 import type { Finding } from '#common/finding';
 import { LANGUAGE_IDS, detectByName, detectByText } from '#common/languages';
 import type { Language, Plan, Planning } from '#common/plan';
@@ -24,7 +23,7 @@ export async function openProfile(
   options: ProfileOptions,
   recorded: Plan['variables'] = {},
 ): Promise<OpenedProfile> {
-  const path = resolve(file);
+  const path = resolveTypedPath(file);
   const unusable = (status: number, code: string, message: string): CommandError =>
     new CommandError(status, `${file} cannot be used.`, [
       { severity: 'error', code, message, span: spanInLine(path, 1, 1, 1) },

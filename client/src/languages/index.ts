@@ -7,10 +7,11 @@ import type { Point } from '#common/record';
 import { listed } from '#common/words';
 import type { ClientAdapter } from './adapter';
 import type { PointDescription } from './description';
+import { fio } from './fio';
 import { molpro } from './molpro';
 import { vdbench } from './vdbench';
 
-export const LANGUAGES: Readonly<Record<Language, ClientAdapter>> = { vdbench, molpro };
+export const LANGUAGES: Readonly<Record<Language, ClientAdapter>> = { vdbench, molpro, fio };
 
 /** Importers store what a benchmark did in this language's form, and name no language. */
 export const DEFAULT_LANGUAGE: Language = 'vdbench';

@@ -3,7 +3,7 @@ import type { Named, Parameters, Settings } from '#common/plan';
 import { valueText } from '#common/plan/valueText';
 
 /** Each is named after its section, with an s. */
-const LISTS = ['hds', 'sds', 'wds', 'fsds', 'fwds', 'targets'] as const;
+const LISTS = ['hds', 'sds', 'wds', 'fsds', 'fwds', 'targets', 'jobs'] as const;
 
 /** The settings by which a workload names its storage. */
 export const STORAGE_NAMES = ['sds', 'fsds'];

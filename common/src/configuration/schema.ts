@@ -26,6 +26,10 @@ export const configurationSchema = z.looseObject({
     z.enum(VDBENCH_VERSIONS),
     'The Vdbench whose rules profiles are checked by.',
   ),
+  fioVersion: described(
+    z.string().check(z.regex(/^3\.\d+$/, 'Give a release such as "3.33"')),
+    'The release of fio that job files are checked for, such as "3.33". Without it, the newest.',
+  ),
   disabledFindings: described(z.array(z.string()), 'The codes of findings that are not shown.'),
 });
 

@@ -1,5 +1,6 @@
 // Tells a file's language without a parser, since the editor asks this of every text file.
 import type { Language } from '../plan/plan';
+import { looksLikeJobFile } from './fio';
 import { IO_TEST_STARTER, looksLikeMolpro } from './molpro';
 import { looksLikeProfile } from './vdbench';
 
@@ -15,6 +16,7 @@ interface FileType {
 export const FILE_TYPES: Readonly<Record<Language, FileType>> = {
   vdbench: { extensions: ['.vdb', '.vdbench'], matches: looksLikeProfile },
   molpro: { extensions: ['.molpro'], matches: looksLikeMolpro, starter: IO_TEST_STARTER },
+  fio: { extensions: ['.fio'], matches: looksLikeJobFile },
 };
 
 export const LANGUAGE_IDS: readonly Language[] = Object.keys(FILE_TYPES).filter(isLanguage);

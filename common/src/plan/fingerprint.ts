@@ -11,8 +11,14 @@ export function fingerprint(parameters: Parameters): string {
     (parameters.hds ?? []).map(canonical).toSorted(),
     (parameters.targets ?? []).map(canonical).toSorted(),
     parameters.base,
+    ...(parameters.jobs ? [parameters.jobs.map(identifyJob).toSorted()] : []),
   ];
   return shortDigest(JSON.stringify(parts));
+}
+
+/** What a fio job is, apart from its name and the file names that come from that. */
+export function identifyJob(job: Named): string {
+  return canonical({ ...job, paths: undefined });
 }
 
 export function shortDigest(text: string): string {

@@ -1,6 +1,7 @@
 // The plan: all that a language hands to the code that runs and shows a measurement.
 import type { Span } from '../span';
 import type { Directives } from './directives';
+import type { FioPlan, JobParameters } from './fio';
 import type { MolproInput } from './molpro';
 
 export type Plain = number | string | boolean | readonly (number | string)[];
@@ -159,6 +160,8 @@ export interface Parameters {
   readonly general?: GeneralParameters;
   /** The fsds that a copy or move goes to. */
   readonly targets?: readonly FsdParameters[];
+  /** Only in a run of a fio job file, whose `wds` and `sds` are empty. */
+  readonly jobs?: readonly JobParameters[];
   /** The fingerprint of the run before, where the rate is a percentage of what that measures. */
   readonly base?: string;
 }
@@ -197,20 +200,37 @@ export interface Write {
    * `scratch`: a directory that gets new files, for as long as the run lasts.
    */
   readonly kind: 'data' | 'create' | 'format' | 'side' | 'scratch';
+  /** What happens to it, where `kind` does not say enough: "written, then deleted". */
+  readonly detail?: string;
+  /** The length that the run gives it, if it is shorter. */
+  readonly bytes?: number;
   /** The rds that do it. */
   readonly rds: readonly string[];
   readonly span: Span;
 }
 
 export interface Command {
-  /** A `card` is one of Molpro's, of which nobody can say that it executes nothing. */
-  readonly kind: 'shell' | 'java' | 'card';
+  /**
+   * A `card` is one of Molpro's, of which nobody can say that it executes nothing. A `library` is
+   * loaded into the engine. `remote` is I/O on data that lies where no check of a path sees it.
+   */
+  readonly kind: 'shell' | 'java' | 'card' | 'library' | 'remote';
   /** As it is shown: without its secrets. */
   readonly command: string;
   /** The keyword that names it. */
   readonly keyword: string;
   /** The rd that runs it. Absent for one that any execution runs. */
   readonly rd?: string;
+  readonly span: Span;
+}
+
+/** A setting whose effects `writes` and `commands` cannot hold. Its rd must not be run. */
+export interface UnlistedEffect {
+  /** Such as `read_iolog` or `ioengine=sg`. */
+  readonly name: string;
+  /** One or two sentences. */
+  readonly reason: string;
+  readonly rd: string;
   readonly span: Span;
 }
 
@@ -245,7 +265,7 @@ export interface FlatItem {
   readonly span: Span;
 }
 
-export type Language = 'vdbench' | 'molpro';
+export type Language = 'vdbench' | 'molpro' | 'fio';
 
 export interface Plan {
   readonly language: Language;
@@ -255,6 +275,7 @@ export interface Plan {
   readonly totalSeconds: number;
   readonly writes: readonly Write[];
   readonly commands: readonly Command[];
+  readonly unlisted?: readonly UnlistedEffect[];
   readonly places: readonly Place[];
   /** In the order of the text. */
   readonly definitions: readonly FlatDefinition[];
@@ -268,6 +289,7 @@ export interface Plan {
   /** The secret variables that the profile uses, also those without a value. */
   readonly secretVariables?: readonly string[];
   readonly molpro?: MolproInput;
+  readonly fio?: FioPlan;
 }
 
 export interface Obstacle {

@@ -1,5 +1,6 @@
 // The parts of a plan that can hold a secret, each without it.
 import { Secrets } from '../secrets';
+import type { FioRun } from './fio';
 import type { Command, Parameters, Plain, Plan, Settings } from './plan';
 
 /** The settings whose value is a shell command or a login. No engine takes them from parameters. */
@@ -12,9 +13,26 @@ const COMMAND_KEYS = new Set([
   'mount',
   'cloud',
   'molproArgs',
+  'exec_prerun',
+  'exec_postrun',
+  'program',
+  'arguments',
+  'uri',
+  'nfs_url',
+  'http_host',
 ]);
 
-const PATH_KEYS = new Set(['lun', 'luns', 'anchor', 'scratch']);
+const PATH_KEYS = new Set([
+  'lun',
+  'luns',
+  'anchor',
+  'scratch',
+  'paths',
+  'filename',
+  'directory',
+  'filename_format',
+  'opendir',
+]);
 
 /** With any of these, a hidden value could be a further command. */
 const ACTIVE_IN_SHELL = /[;&|<>`'"\s]|\$\(/;
@@ -39,6 +57,22 @@ export function hideInPlan(plan: Plan): Plan {
     })),
     writes: plan.writes.map((write) => ({ ...write, path: secrets.hideValues(write.path) })),
     variables: secrets.hideVariables(plan.variables),
+    ...(plan.fio && { fio: { runs: plan.fio.runs.map((run) => hideInFioRun(run, secrets)) } }),
+  };
+}
+
+function hideInFioRun(run: FioRun, secrets: Secrets): FioRun {
+  return {
+    ...run,
+    sections: run.sections.map((section) => ({
+      ...section,
+      lines: section.lines.map((line) => secrets.hideInCommand(line)),
+    })),
+    environment: secrets.hideVariables(run.environment),
+    jobs: run.jobs.map((job) => ({
+      ...job,
+      files: job.files.map((file) => ({ ...file, path: secrets.hideValues(file.path) })),
+    })),
   };
 }
 
@@ -100,7 +134,7 @@ function rewriteSettings(
     const isNamedByPath = 'lun' in settings && settings['name'] === settings['lun'];
     return isNamedByPath ? { ...result, name: result['lun'] } : result;
   };
-  const { rd, general, wds, sds, fwds, fsds, hds, targets } = parameters;
+  const { rd, general, wds, sds, fwds, fsds, hds, targets, jobs } = parameters;
   return {
     ...parameters,
     rd: inSettings(rd),
@@ -110,6 +144,7 @@ function rewriteSettings(
     ...(fwds && { fwds: fwds.map(inSettings) }),
     ...(fsds && { fsds: fsds.map(inSettings) }),
     ...(hds && { hds: hds.map(inSettings) }),
+    ...(jobs && { jobs: jobs.map(inSettings) }),
     ...(targets && { targets: targets.map(inSettings) }),
   };
 }

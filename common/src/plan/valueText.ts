@@ -12,6 +12,12 @@ const SIZE_KEYS = new Set([
   'wss',
   'length',
   'transfer',
+  'bs',
+  'ba',
+  'bsrange',
+  'filesize',
+  'io_size',
+  'offset_increment',
 ]);
 
 /** A parameter's value as a profile would spell it. */

@@ -7,6 +7,7 @@ import type { ServerAdapter } from './shared/adapter';
 const ADAPTERS: Readonly<Record<Language, () => Promise<{ adapter: ServerAdapter }>>> = {
   vdbench: () => import('./vdbench'),
   molpro: () => import('./molpro'),
+  fio: () => import('./fio'),
 };
 
 /** For a document whose editor names no language that is known here. */

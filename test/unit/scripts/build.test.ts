@@ -13,10 +13,11 @@ test('only the bundle of a language holds a parser', () => {
   const names = [
     'vdbenchLanguage.js',
     'molproLanguage.js',
+    'fioLanguage.js',
     'server.js',
     'editor.js',
     'benchlens.js',
   ];
   const withParser = names.filter((name) => bundle(name).includes('performSelfAnalysis'));
-  expect(withParser).toEqual(['vdbenchLanguage.js', 'molproLanguage.js']);
+  expect(withParser).toEqual(['vdbenchLanguage.js', 'molproLanguage.js', 'fioLanguage.js']);
 });

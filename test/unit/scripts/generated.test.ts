@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { generatedFiles, ROOT } from '../../../scripts/generate/files.mjs';
+import { FIO_FINDINGS } from '#server/languages/fio/findings';
 import { MOLPRO_FINDINGS } from '#server/languages/molpro/findings';
 import { FINDINGS } from '#server/languages/vdbench/findings';
 
@@ -18,5 +19,8 @@ test('each finding has the heading that its link points to', () => {
     ...Object.keys(FINDINGS),
     'Molpro inputs',
     ...Object.keys(MOLPRO_FINDINGS),
+    'fio job files',
+    ...Object.keys(FIO_FINDINGS),
   ]);
+  expect(new Set(headings).size).toBe(headings.length);
 });

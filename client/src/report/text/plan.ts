@@ -3,6 +3,7 @@ import type { Plan, Run, Write } from '#common/plan';
 import type { Directives } from '#common/plan/directives';
 import { planSeconds, pointSeconds } from '#common/plan/duration';
 import { loopsText } from '#common/plan/valueText';
+import { spanKey } from '#common/span';
 import { tableAsText } from '#common/table';
 import { counted, durationText, listed, listUnder, paragraphs } from '#common/words';
 import { adapterFor, adapterForPoint, describePoint } from '#languages';
@@ -18,12 +19,12 @@ const WRITE_WORDS: Readonly<Record<Write['kind'], string>> = {
 
 /** The whole plan, for the command line and the editor's preview. */
 export function planText(plan: Plan): string {
-  const { runs, writes, commands, variables, rdDirectives } = plan;
+  const { runs, writes, commands, unlisted = [], variables, rdDirectives } = plan;
   const adapter = adapterFor(plan);
-  const written = writes.map(({ path, name, kind, rds }) => {
-    const by = rds.length > 0 && kind !== 'scratch' ? `, by rd ${listed(rds, 'and', 4)}` : '';
-    return `${path} (${name}): ${WRITE_WORDS[kind]}${by}`;
-  });
+  const written = describeWrites(writes, adapter);
+  const refused = unlisted.map(
+    ({ name, reason, rd }) => `${name}, in ${adapter.definitionTitle(rd)}: ${reason}`,
+  );
   const executed = commands.map(({ keyword, command }) => `${command} (${keyword})`);
   const values = Object.entries(variables).map(([name, value]) => `$${name} = ${value}`);
   const numbered = runs.map((run, index) => ({ run, number: index + 1 }));
@@ -41,7 +42,35 @@ export function planText(plan: Plan): string {
     ),
     listUnder('Writes', written.length > 0 ? written : ['nothing']),
     listUnder('Executes', executed.length > 0 ? executed : ['nothing']),
+    listUnder('Cannot be run by BenchLens', refused),
   ]);
+}
+
+/** Many paths that one line treats alike share a row. */
+function describeWrites(writes: readonly Write[], adapter: ClientAdapter): string[] {
+  const alike = groupBy(writes, (write) =>
+    write.detail === undefined
+      ? write
+      : `${spanKey(write.span)} ${write.detail} ${write.rds.join()}`,
+  );
+  return [...alike.values()].flatMap((own) =>
+    own.slice(0, 1).map(({ name, kind, detail = WRITE_WORDS[kind], rds }) => {
+      const who =
+        own[0]?.detail === undefined
+          ? `rd ${listed(rds, 'and', 4)}`
+          : listed(
+              rds.map((rd) => adapter.definitionTitle(rd)),
+              'and',
+              4,
+            );
+      const by = rds.length > 0 && kind !== 'scratch' ? `, by ${who}` : '';
+      return `${listed(
+        own.map(({ path }) => path),
+        'and',
+        3,
+      )} (${name}): ${detail}${by}`;
+    }),
+  );
 }
 
 /** "5 points · 2 min 40 s": how long a person waits, so with the pauses between the runs. */

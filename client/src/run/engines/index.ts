@@ -18,6 +18,7 @@ import { vdbenchEngine } from './vdbench';
 const ENGINES_FOR: Readonly<Record<Language, readonly Engine[]>> = {
   vdbench: [vdbenchEngine, fioEngine, builtinEngine],
   molpro: [molproEngine, builtinIoTestEngine, fioIoTestEngine],
+  fio: [],
 };
 
 /** Each name once. */
@@ -54,6 +55,10 @@ export function checkAvailability(
 
 /** Of those that may be used, the ones that are there. Throws if that is none. */
 export function installedEngines(wanted: string, language: Language, probe: Probe): EngineChoice[] {
+  if (ENGINES_FOR[language].length === 0) {
+    const message = `BenchLens checks and plans ${LANGUAGES[language].fileKind}s, and cannot run them yet.`;
+    throw refusal('missing-engine', message);
+  }
   const candidates = wanted === 'auto' ? ENGINES_FOR[language] : [findEngine(wanted, language)];
   const found = candidates.map((engine) => ({ engine, ...checkAvailability(engine, probe) }));
   const installed = found.filter((entry) => 'version' in entry);

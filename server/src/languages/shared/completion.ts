@@ -122,5 +122,5 @@ export function snippetEntry({ label, description, body }: Snippet): Completion 
 }
 
 export function withoutPlaceholders(snippet: string): string {
-  return snippet.replace(/\$\{\d+:([^}]*)\}/g, '$1');
+  return snippet.replace(/\$\{\d+:([^}]*)\}/g, '$1').replaceAll('\\$', '$');
 }

@@ -86,7 +86,7 @@ export const COMMON_FINDINGS = {
   ),
   'unknown-language': error(
     '',
-    'The command line cannot tell from its name or content that the file is a Vdbench profile or a Molpro input. Add `--language vdbench` or `--language molpro`.',
+    'The command line cannot tell from its name or content that the file is a Vdbench profile, a Molpro input or a fio job file. Add `--language vdbench`, `--language molpro` or `--language fio`.',
   ),
   'bad-configuration': error(
     '',
@@ -98,7 +98,7 @@ export const COMMON_FINDINGS = {
   ),
   encoding: warning(
     '',
-    'Save the file as UTF-8 without a byte-order mark. It is an error where a path, a name or a value has bytes that are not UTF-8; in a comment they are harmless. It is a warning where the file has a byte-order mark, as in UTF-16: BenchLens reads such a file, but Vdbench fails on its first line.',
+    'Save the file as UTF-8 without a byte-order mark. It is an error where a path, a name or a value has bytes that are not UTF-8; in a comment they are harmless. It is a warning where the file has a byte-order mark, as in UTF-16: BenchLens reads such a file, but Vdbench and fio fail on its first line.',
   ),
   'limit-exceeded': error(
     'wd=w,sd=(sd1-sd999999999)',

@@ -126,7 +126,9 @@ function resolveTrack(
   const selected = new Map<string, number | string>();
   for (const { name, value } of track.loops) {
     const wanted = name.text.toLowerCase().replace(/^for/, '');
-    const loop = loops.find((one) => one.name === wanted);
+    const loop =
+      loops.find((one) => one.name === name.text) ??
+      loops.find((one) => one.name.toLowerCase() === wanted);
     if (!loop) {
       const known = names.length > 0 ? `The loops are ${listed(names)}.` : 'There is no loop.';
       const message = `'${shortened(name.text)}' is not a loop here, so this tracks no point. ${known}`;
@@ -134,7 +136,7 @@ function resolveTrack(
       continue;
     }
     const found = loop.values.find((one) => isWrittenAs(one, value.text));
-    if (selected.has(wanted)) {
+    if (selected.has(loop.name)) {
       const message = `A point has one ${wanted}. For another point, add another track=(…).`;
       report.add('bad-directive', phraseSpan(name), message);
     } else if (found === undefined) {
@@ -143,13 +145,14 @@ function resolveTrack(
       const message = `No point has ${wanted}=${shortened(value.text)}. The loop has ${listed(values)}.`;
       const fixes = values.slice(0, 8).map((one) => replacement(`Write ${one}`, span, one));
       report.add('bad-directive', span, message, { fixes });
-    } else selected.set(wanted, found);
+    } else selected.set(loop.name, found);
   }
   return Object.fromEntries(selected);
 }
 
 function isWrittenAs(value: number | string, text: string): boolean {
   const [, digits, suffix = ''] = /^([\d.]+)(?:([kmgt])(?:i?b)?)?$/.exec(text.toLowerCase()) ?? [];
-  if (digits === undefined) return String(value).toLowerCase() === text.toLowerCase();
+  if (digits === undefined || typeof value === 'string')
+    return String(value).toLowerCase() === text.toLowerCase();
   return value === Number(digits) * 1024 ** ['', 'k', 'm', 'g', 't'].indexOf(suffix);
 }

@@ -1,0 +1,121 @@
+// Checks of the lines and sections, before any option is read.
+import { splitLines, UNDECODED, type SourceFile } from '#common/source';
+import { spanInLine } from '#common/span';
+import { grouped, shortened } from '#common/words';
+import {
+  checkByteOrderMark,
+  replacement,
+  reportUndecoded,
+} from '#server/languages/shared/findings';
+import { insertLineAbove } from '#server/languages/shared/suppression';
+import type { FioReporter } from '../findings';
+import { FIO_LIMITS } from '../limits';
+import { label } from '../model/job';
+import type { JobFile } from '../model/jobFile';
+import type { Section } from '../model/text';
+import { findOption } from '../options/table';
+import { lineSpan, parse, type Line } from '../syntax/parse';
+
+export function checkText(file: JobFile, report: FioReporter): void {
+  const { root, sources, sections, sets } = file;
+  for (const source of sources) checkSource(source, report);
+  const lastJob = sections.findLastIndex(({ isGlobal }) => !isGlobal);
+  for (const [index, section] of sections.entries()) {
+    if (section.header)
+      checkHeader(section, section.header, lastJob >= 0 && index > lastJob, report);
+    else if (sections.length > 1) reportOutside(section, root, report);
+  }
+  if (sets.length > 0) return;
+  const message = sections.some(({ header }) => header)
+    ? 'The file has no job. Add a section whose name does not begin with global, such as [read].'
+    : 'The file has no section, so fio cannot run it. That is fine for a file that another one includes.';
+  report.add('no-run', spanInLine(root.path, 1, 1, 1), message);
+}
+
+function checkSource(source: SourceFile, report: FioReporter): void {
+  const { path, text } = source;
+  checkByteOrderMark(source, 'fio takes for an option', report);
+  const loneReturn = text.search(/\r(?![\r\n]|$)/);
+  if (loneReturn >= 0) {
+    const line = splitLines(text.slice(0, loneReturn)).length;
+    const message =
+      'This line ends in a carriage return alone, which fio does not take for a line break. Save the file with LF or CRLF.';
+    report.add('encoding', spanInLine(path, line, 1, 2), message);
+  }
+  const hasUndecoded = text.includes(UNDECODED);
+  for (const line of parse(source)) {
+    const whole = line.text + (line.remark?.text ?? '');
+    if (
+      3 * (line.column + whole.length) > FIO_LIMITS.lineBytes &&
+      line.column - 1 + Buffer.byteLength(whole) > FIO_LIMITS.lineBytes
+    ) {
+      const message = `The line is longer than the ${grouped(FIO_LIMITS.lineBytes)} bytes that fio reads.`;
+      report.add('long-line', lineSpan(line), message);
+    }
+    if (hasUndecoded && line.kind !== 'comment' && line.text.includes(UNDECODED))
+      reportUndecoded(lineSpan(line), report);
+  }
+}
+
+function checkHeader(
+  section: Section,
+  header: Line,
+  isAfterJobs: boolean,
+  report: FioReporter,
+): void {
+  const { text } = header;
+  const { name, isGlobal, lines } = section;
+  const span = lineSpan(header);
+  if (text === '[')
+    report.add('bad-section', span, 'A section needs a name and a closing bracket, as in [read].');
+  else if (!text.endsWith(']')) {
+    const end = text.indexOf(']') + 1;
+    const fix =
+      end > 0
+        ? replacement(
+            'Make the rest a comment',
+            lineSpan(header, end),
+            ` # ${text.slice(end).trim()}`,
+          )
+        : replacement('Add ]', span, `${text}]`);
+    const message = `The line does not end in ], so fio calls this section '${shortened(name)}'.`;
+    report.add('bad-section', span, message, { severity: 'warning', fix });
+  } else if (Buffer.byteLength(text) > FIO_LIMITS.sectionName + 2) {
+    report.add(
+      'bad-section',
+      span,
+      `fio reads only ${FIO_LIMITS.sectionName} bytes of a section's name. Shorten it.`,
+    );
+  } else if (!isGlobal && /^(global|gloabl|globl|gobal|golbal|glboal)s?$/i.test(name.trim())) {
+    const message = `Only a name that begins with global, in lower case, makes a global section. fio runs ${label({ section })} as a job, and no other job gets its options.`;
+    report.add('not-global', span, message, { write: '[global]' });
+  } else if (isGlobal && isAfterJobs && lines.length > 0) {
+    const what =
+      name === 'global'
+        ? 'A global section'
+        : 'A name that begins with global makes a global section, which';
+    report.add('not-global', span, `${what} holds only for the jobs below it, and there is none.`);
+  } else if (name.includes('${')) {
+    report.add(
+      'misread-path',
+      span,
+      'fio replaces no variable in a section’s name. To name a job by one, use name=.',
+      { severity: 'info' },
+    );
+  }
+}
+
+function reportOutside({ lastLine }: Section, root: SourceFile, report: FioReporter): void {
+  const lines = parse(root).filter(({ kind, number }) => kind !== 'comment' && number <= lastLine);
+  const first = lines[0]?.number ?? 1;
+  for (const line of lines) {
+    const isOption = line.kind === 'include' || findOption(line.text.replace(/\s*=.*/s, ''));
+    const fix = isOption
+      ? { title: 'Add [global] above', edits: [insertLineAbove(root, first, '[global]')] }
+      : replacement('Make it a comment', lineSpan(line, 0, 0), '# ');
+    const message = isOption
+      ? 'An option must stand in a section, such as [global].'
+      : 'Only comments can stand above the first section. A comment begins with #.';
+    report.add('outside-section', lineSpan(line), message, { fix });
+  }
+}

@@ -1,0 +1,194 @@
+// What a run executes, and what it does that a plan cannot list.
+import { uniqueBy } from '#common/lists';
+import type { FioFile, FioJob } from '#common/plan/fio';
+import type { Command, UnlistedEffect, Write } from '#common/plan/plan';
+import { shortened, sizeText } from '#common/words';
+import { countClones, reportedName, textOf, type Job } from '../model/job';
+import { engineOf, type Assignment, type Setting } from '../model/state';
+import { isVariableName } from '../model/variables';
+import { findEngine } from '../options/table';
+import { lineSpan } from '../syntax/parse';
+import { originIn } from './files';
+
+type Unlisted = Omit<UnlistedEffect, 'rd'>;
+
+/** These make a program load other code, or change what a shell runs. */
+const ACTIVE_VARIABLE =
+  /^(?:LD_\w*|DYLD_\w*|BASH_\w*|BC_\w*|PATH|ENV|IFS|SHELLOPTS|PS4|GCONV_PATH|GLIBC_TUNABLES)$/;
+
+/** `settings` are all lines of the run, since fio loads an engine even if a later line replaces it. */
+export function listCommands(jobs: readonly Job[], settings: readonly Setting[]): Command[] {
+  const libraries = settings
+    .filter(({ option, value }) => option.name === 'ioengine' && !findEngine(String(value)))
+    .map(({ value, line }): Command => ({
+      kind: 'library',
+      command: `loads the library ${String(value).replace(/^external:/, '')}`,
+      keyword: 'ioengine',
+      span: lineSpan(line),
+    }));
+  return uniqueBy(
+    [...libraries, ...jobs.flatMap(listJobCommands)],
+    ({ keyword, command }) => `${keyword} ${command}`,
+  );
+}
+
+function listJobCommands(job: Job): Command[] {
+  const toCommand = (kind: Command['kind'], keyword: string, command: string): Command => ({
+    kind,
+    command,
+    keyword,
+    span: originIn(job, keyword, 'ioengine').span,
+  });
+  // fio appends the job's name without quotes, so the shell reads that too.
+  const names = countClones(job) > 1 ? [reportedName(job), job.section.name] : [reportedName(job)];
+  const commands = ['prerun', 'postrun'].flatMap((when) => {
+    const text = textOf(job, `exec_${when}`);
+    return text === undefined
+      ? []
+      : names.map((name) =>
+          toCommand('shell', `exec_${when}`, `${text} > ${name}.${when}.txt 2>&1`),
+        );
+  });
+  const engine = findEngine(engineOf(job) ?? '');
+  if (engine?.data === 'program') {
+    const words = [textOf(job, 'program'), textOf(job, 'arguments')].filter(Boolean).join(' ');
+    commands.push(
+      ...names.map((name) =>
+        toCommand(
+          'shell',
+          'program',
+          words.replaceAll('%n', () => name),
+        ),
+      ),
+    );
+  }
+  if (engine?.data === 'remote') {
+    const where = [...job.settings.values()]
+      .filter(({ option }) => option.engines && !option.isSecret)
+      .map(({ name, text }) => (text === undefined ? name : `${name}=${text}`));
+    const files = job.files.map(({ path }) => `filename=${path}`);
+    const text = [
+      `rw=${textOf(job, 'rw')} through ${engine.name}, on data that BenchLens cannot check:`,
+      ...where,
+      ...files,
+    ];
+    commands.push(toCommand('remote', 'ioengine', text.join(' ').replace(/:$/, '')));
+  }
+  return commands;
+}
+
+/** What is not on the allow list is refused, with its own reason or a general one. */
+export function listUnlistedOptions(job: Job, hasLaterRuns: boolean): Unlisted[] {
+  const found: Unlisted[] = [];
+  const add = (name: string, key: string, reason: string): void => {
+    found.push({ name, reason, span: originIn(job, key).span });
+  };
+  for (const [key, { option, unknown, value, text = '' }] of job.settings) {
+    const written = `${option.name}=${shortened(text)}`;
+    if (!option.effects)
+      add(option.name, key, option.unlisted ?? 'BenchLens does not know what it changes.');
+    else if (
+      option.effects === 'listed' &&
+      [value].flat().some((one) => typeof one === 'number' && one < 0)
+    ) {
+      add(written, key, 'fio takes a negative number for a very large one.');
+    } else if (unknown && !option.isSecret) {
+      add(
+        written,
+        key,
+        'Its value is worked out on the target. Write the number, or use a variable.',
+      );
+    }
+  }
+  const engine = findEngine(engineOf(job) ?? '');
+  if (engine?.data === 'unlisted') {
+    add(
+      `ioengine=${engine.name}`,
+      'ioengine',
+      'This engine does more to a file or a device than read, write and trim it.',
+    );
+  }
+  if (textOf(job, 'protocol') === 'unix') {
+    add(
+      'protocol=unix',
+      'protocol',
+      'A job that listens first deletes whatever has the socket’s path.',
+    );
+  }
+  if (hasLaterRuns && textOf(job, 'exit_what') === 'all') {
+    add(
+      'exit_what=all',
+      'exit_what',
+      'It also ends the later jobs, which BenchLens runs separately.',
+    );
+  }
+  if (/\$jobname/i.test(job.section.name))
+    add('$jobname', '', 'In a section’s name, fio replaces it without end.');
+  return found;
+}
+
+export function listUnlistedFiles({ files }: FioJob): Unlisted[] {
+  return files.flatMap(({ path, role, effects, option, span }) => {
+    if (role === 'data' && path === '-') {
+      return {
+        name: `${option}=-`,
+        reason: 'It uses standard input or output, which the run needs for itself.',
+        span,
+      };
+    }
+    return role === 'tree' && effects.some((effect) => effect !== 'read')
+      ? {
+          name: 'opendir',
+          reason:
+            'The job can change or delete each file below the folder. Name the files, or only read them, without size.',
+          span,
+        }
+      : [];
+  });
+}
+
+export function listUnlistedVariables(lines: readonly Assignment[]): Unlisted[] {
+  return lines.flatMap(({ uses, line }) =>
+    uses
+      .filter(({ name }) => ACTIVE_VARIABLE.test(name) || !isVariableName(name))
+      .map(({ name, start, end }) => ({
+        name: `\${${shortened(name)}}`,
+        reason:
+          'fio gets variables as its environment, where this name is not safe. Choose another one.',
+        span: lineSpan(line, start, end),
+      })),
+  );
+}
+
+/** Absent for a file that is only read. */
+export function classifyWrite({
+  role,
+  effects,
+  bytes,
+}: FioFile): Pick<Write, 'kind' | 'detail'> | undefined {
+  const has = (effect: FioFile['effects'][number]): boolean => effects.includes(effect);
+  if (effects.every((effect) => effect === 'read')) return undefined;
+  if (role === 'memory') return { kind: 'format', detail: 'overwritten by the I/O buffers' };
+  if (role !== 'data' && role !== 'tree') return { kind: 'side', detail: SIDE_FILES[role] };
+  const isWritten = has('write') || has('trim') || has('overwrite');
+  const layout = bytes
+    ? `if it is missing or shorter than ${sizeText(bytes)}`
+    : 'if it is a regular file';
+  const parts = [
+    has('layout') ? `made anew ${layout}` : has('create') && 'made if it is missing',
+    (has('write') || has('overwrite')) && 'written',
+    has('trim') && 'trimmed',
+    has('delete') && 'deleted',
+  ];
+  const isLost = has('delete') || (has('layout') && !bytes);
+  const kind = isWritten ? 'data' : isLost ? 'format' : 'create';
+  return { kind, detail: parts.filter(Boolean).join(', then ') };
+}
+
+const SIDE_FILES = {
+  log: 'gets a log',
+  state: 'gets the state of a verification',
+  dump: 'gets the blocks that fail a verification',
+  output: 'gets the output of a command',
+  input: 'read',
+} as const;

@@ -1,0 +1,133 @@
+// A job's options as a record keeps them: one spelling for each meaning.
+import type { JobParameters } from '#common/plan/fio';
+import type { Plain, RdParameters } from '#common/plan/plan';
+import type { Secrets } from '#common/secrets';
+import {
+  countClones,
+  hasDefaultFiles,
+  isMixed,
+  isOn,
+  listNamedFiles,
+  numberOf,
+  reportedName,
+  textOf,
+  type Job,
+} from '../model/job';
+import { engineOf, valueOf, type Assignment, type Setting } from '../model/state';
+import { readSplit, splitPaths } from '../options/forms';
+import { readSize } from '../options/numbers';
+import { defaultOf, findOption } from '../options/table';
+
+export interface RunContext {
+  readonly jobs: readonly Job[];
+  /** It holds for the whole file, wherever it stands. */
+  readonly hasExitall: boolean;
+  readonly secrets: Secrets;
+  /** The lines that only an engine from a library can read. */
+  readonly foreign: readonly Assignment[];
+}
+
+const SET_APART = new Set(['filename', 'directory', 'nrfiles', 'wait_for', 'exitall']);
+
+/** fio changes these by itself unless they are written, so even their default says something. */
+const NEVER_DEFAULT = new Set(['refill_buffers', 'verify_write_sequence', 'verify_header_seed']);
+
+/** A run needs these as they are. They are hidden when the parameters are stored. */
+const PATH_OPTIONS = new Set(['filename_format', 'opendir']);
+
+export function toParameters(
+  job: Job,
+  paths: readonly string[],
+  { jobs, hasExitall, secrets, foreign }: RunContext,
+): JobParameters {
+  const options: Record<string, Plain | undefined> = {};
+  for (const [key, setting] of job.settings) {
+    const { option, text } = setting;
+    if (option.isReporting || option.isSecret || SET_APART.has(key)) continue;
+    const value = normalise(key, valueOf(job, key) ?? text, setting);
+    const initial = NEVER_DEFAULT.has(key)
+      ? undefined
+      : defaultOf(findOption(key, setting.engine) ?? option);
+    if (value === initial || (key === 'rwmixread' && !isMixed(job))) continue;
+    options[key] =
+      typeof value === 'string' && !PATH_OPTIONS.has(key) ? secrets.hideValues(value) : value;
+  }
+  const inherited = foreign.filter(
+    ({ section }) =>
+      section === job.section || (section.isGlobal && section.lastLine < job.section.lastLine),
+  );
+  if (inherited.length > 0) {
+    options['engine_options'] = inherited.map(({ name, text }) =>
+      secrets.hideInCommand(text === undefined ? name : `${name}=${text}`),
+    );
+  }
+  const bs = valueOf(job, 'bs');
+  const waitsFor = findAwaited(job, jobs);
+  return {
+    name: job.name,
+    ...options,
+    rw: String(options['rw'] ?? 'read'),
+    bs: typeof bs === 'object' ? bs.map(Number) : Number(bs ?? 4096),
+    ioengine: engineOf(job) ?? String(options['ioengine']),
+    iodepth: Math.max(1, numberOf(job, 'iodepth')),
+    numjobs: countClones(job),
+    direct: isOn(job, 'direct'),
+    ...describeFiles(job),
+    ...(waitsFor && { wait_for: jobs.indexOf(waitsFor) + 1 }),
+    ...(hasExitall && (jobs.length > 1 || countClones(job) > 1) && { exitall: true }),
+    paths,
+  };
+}
+
+/** Absent where it waits for no job, or for one of an earlier run. */
+export function findAwaited(job: Job, jobs: readonly Job[]): Job | undefined {
+  const name = textOf(job, 'wait_for');
+  return name === undefined ? undefined : jobs.find((other) => reportedName(other) === name);
+}
+
+/** Without `elapsed`, some job goes on until its work is done. */
+export function toRunParameters({ jobs, hasExitall }: RunContext): RdParameters {
+  const ends = new Map<Job | undefined, number>();
+  for (const job of jobs) {
+    const start = Math.max(numberOf(job, 'startdelay'), ends.get(findAwaited(job, jobs)) ?? 0);
+    const runtime = numberOf(job, 'runtime');
+    ends.set(job, start + numberOf(job, 'ramp_time') + (runtime > 0 ? runtime : Infinity));
+  }
+  const endsTogether = hasExitall && !jobs.slice(1).some((job) => isOn(job, 'new_group'));
+  const end = (endsTogether ? Math.min : Math.max)(...ends.values());
+  const warmup = Math.max(0, Math.min(...jobs.map((job) => numberOf(job, 'ramp_time'))));
+  return { ...(Number.isFinite(end) && { elapsed: end - warmup }), interval: 1, warmup };
+}
+
+function describeFiles(job: Job): Pick<JobParameters, 'filename' | 'directory' | 'nrfiles'> {
+  if (!hasDefaultFiles(job)) {
+    const filename = listNamedFiles(job).map(({ path }) => tidyPath(path));
+    return filename.length > 0 ? { filename } : {};
+  }
+  const directory = splitPaths(textOf(job, 'directory') ?? '.').map(tidyPath);
+  return {
+    ...(String(directory) !== '.' && { directory }),
+    ...(job.fileCount !== 1 && { nrfiles: job.fileCount }),
+  };
+}
+
+/** `..` stays, since it may follow a link. */
+export function tidyPath(path: string): string {
+  const parts = path.split('/').filter((part) => part !== '' && part !== '.');
+  return (path.startsWith('/') ? '/' : '') + parts.join('/') || '.';
+}
+
+/** Writes the sizes inside a text as bytes. */
+function normalise(
+  key: string,
+  value: Plain | undefined,
+  { base = 1024 }: Setting,
+): Plain | undefined {
+  if (typeof value !== 'string') return value;
+  if (key === 'rw') return value.replace(/(?<=:).*/s, (suffix) => String(readSize(suffix, base)));
+  if (key !== 'bssplit') return value;
+  const lists = readSplit(value).map((list) =>
+    list.map(({ size, share }) => `${readSize(size, base)}/${share ?? ''}`).join(':'),
+  );
+  return lists.join(',');
+}
