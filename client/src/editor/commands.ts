@@ -1,20 +1,24 @@
-import { basename } from 'node:path';
+import { basename, posix } from 'node:path';
 import { commands, Uri, window, workspace, type ExtensionContext, type TextDocument } from 'vscode';
 import { errorProblems } from '#common/errors';
+import type { Plan } from '#common/plan';
 import { hideInPlan } from '#common/plan/secrets';
+import { connectionTo } from '#common/targets';
 import { FILE_KINDS, listRunnable } from '#languages';
 import { planText } from '#report/text/plan';
 import type { StoredRecord } from '#results/store';
 import { exportFioJob } from '#run/engines/fio/export';
 import { isResumable } from '#run/lifecycle/resume';
+import { listStoragePaths } from '#run/preflight/uses';
 import { importResults } from './importing';
 import { showInfo } from './messages';
 import { newProfile, openSample, openWalkthrough } from './newProfile';
 import { newObservedProfile } from './observedProfile';
 import { HistoryPanel } from './panel/historyPanel';
-import { diskPathOf, fileOf } from './paths';
+import { diskPathOf, fileOf, requireDiskPath } from './paths';
 import type { OpenProfile } from './profiles';
 import { createResultCommands, findHistorySubject, showCharts } from './results/commands';
+import { cancelRun } from './running/cancelling';
 import { forgetConsent } from './running/consent';
 import { runProfile } from './running/launch';
 import { compareInTurns, rerunTurns } from './running/turns';
@@ -46,7 +50,7 @@ export function createCommands(
     ),
     'benchlens.compareInTurns': onProfile(compareInTurns),
     'benchlens.resume': onProfile(resumeProfile),
-    'benchlens.cancel': (id) => services.runs.cancel(asString(id)),
+    'benchlens.cancel': (subject) => cancelRun(services, subject),
     'benchlens.showPlan': onProfile(showPlan),
     'benchlens.setVariables': onProfile(askForVariables),
     'benchlens.exportFio': onProfile(exportForFio),
@@ -119,18 +123,29 @@ async function runRd(
   return rd === undefined ? undefined : runProfile(services, profile, { rds: [rd] });
 }
 
-/** Runs the points that the profile's last run lacks, on the same target and engine. */
+/** Runs the points that a run lacks, on the same target and engine. Without `id`, the lens's run. */
 async function resumeProfile(
   services: Services,
   profile: OpenProfile,
+  id?: string,
 ): Promise<StoredRecord | undefined> {
-  const path = diskPathOf(profile.document.uri);
-  const latest = path === undefined ? undefined : services.records.findLatest(path);
-  if (!latest || !isResumable(latest)) {
-    throw new Error('The last run of this profile did not stop early, so nothing is to resume.');
+  const { records } = services;
+  const path = requireDiskPath(profile.document.uri);
+  const record =
+    id === undefined
+      ? (records.findResumable(path) ?? records.findLatest(path))
+      : records.storeFor(path).get(id);
+  if (record?.status === 'running') {
+    showInfo('This profile is running, so there is nothing to resume.');
+    return undefined;
   }
-  if (latest.turns) return rerunTurns(services, profile, latest, { isResumed: true });
-  return runProfile(services, profile, latest.request, { like: latest, earlier: latest });
+  if (!record || !isResumable(record)) {
+    throw new Error(
+      'The last run of this profile did not stop early, so there is nothing to resume.',
+    );
+  }
+  if (record.turns) return rerunTurns(services, profile, record, { isResumed: true });
+  return runProfile(services, profile, record.request, { like: record, earlier: record });
 }
 
 async function exportForFio({ profiles, problems }: Services, profile: OpenProfile): Promise<void> {
@@ -145,16 +160,32 @@ async function exportForFio({ profiles, problems }: Services, profile: OpenProfi
   }
 }
 
-async function showPlan({ profiles, pages }: Services, profile: OpenProfile): Promise<void> {
+async function showPlan(services: Services, profile: OpenProfile): Promise<void> {
+  const { profiles, pages } = services;
   if (!(await planOrAsk(profiles, profile))) return showInfo('The plan needs every variable.');
   const { document } = profile;
   const text = (): string => {
     const { planning } = profiles.get(document) ?? profile;
-    if (planning?.plan) return planText(hideInPlan(planning.plan));
-    const reasons = planning?.obstacles.map(({ span, message }) => `${span.line}: ${message}`);
+    if (planning?.plan) {
+      const note = describeRelativePaths(services, document, planning.plan);
+      return [planText(hideInPlan(planning.plan)), note].filter(Boolean).join('\n\n');
+    }
+    const reasons = planning?.obstacles.map(({ span, message }) =>
+      span.file === fileOf(document.uri)
+        ? `${span.line}: ${message}`
+        : `${basename(span.file)}:${span.line}: ${message}`,
+    );
     return ['The profile cannot run as it is.', '', ...(reasons ?? [])].join('\n');
   };
   // The language's settings wrap the lines, since the page has half a window.
   const title = `Plan of ${basename(document.fileName)}`;
   await pages.show(title, document.uri.toString(), text, 'benchlens-plan');
+}
+
+/** On another machine they do not start at the profile. */
+function describeRelativePaths({ targets }: Services, { uri }: TextDocument, plan: Plan): string {
+  const { address, probe } = targets.attachedTo(diskPathOf(uri)) ?? {};
+  if (!address || probe?.workDir === undefined || connectionTo(address).isLocal) return '';
+  if (listStoragePaths(plan).every((path) => posix.isAbsolute(path))) return '';
+  return `On ${address.name}, relative paths start in ${probe.workDir}.`;
 }

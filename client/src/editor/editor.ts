@@ -10,7 +10,10 @@ import { Panel } from './panel/panel';
 import { Profiles } from './profiles';
 import { Records } from './records';
 import { createTreeItem, listChildren, type ResultNode } from './results/tree';
+import { showCancelButtons } from './running/cancelling';
 import { RunProblems } from './running/problems';
+import { Queue } from './running/queue';
+import { restoreQueuedRuns } from './running/restoring';
 import { Runs } from './running/runs';
 import { toTurnsSubject } from './running/turns';
 import type { Services } from './services';
@@ -37,10 +40,21 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   const records = new Records(context);
   const targets = new Targets(context);
   const problems = new RunProblems(context);
-  const runs = new Runs(records, problems);
+  const runs = new Runs(records, problems, targets);
+  const queue = new Queue();
   const pages = new TextPages();
   const panel = new Panel(context, { records, runs, profiles });
-  const services: Services = { server, profiles, records, targets, runs, problems, pages, panel };
+  const services: Services = {
+    server,
+    profiles,
+    records,
+    targets,
+    runs,
+    queue,
+    problems,
+    pages,
+    panel,
+  };
 
   server.provideHoverHeader = (document, position) =>
     provideResultHover(services, document, position);
@@ -48,8 +62,9 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
   const redraw = (): void => changed.fire();
   context.subscriptions.push(
     runs,
+    queue,
     pages,
-    ...[profiles, records, targets, runs].map(({ onDidChange }) => onDidChange(redraw)),
+    ...[profiles, records, targets, runs, queue].map(({ onDidChange }) => onDidChange(redraw)),
     workspace.onDidGrantWorkspaceTrust(redraw),
     window.onDidChangeVisibleTextEditors(redraw),
     window.onDidChangeActiveTextEditor(redraw),
@@ -58,6 +73,8 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
       if (record.turns && record.status === 'completed')
         panel.show(toTurnsSubject(record, new Store(storeRoot)));
     }),
+    showCancelButtons(services),
+    restoreQueuedRuns(services),
     showLenses(services, changed.event),
     showFigures(services, changed.event),
     showQualityWarnings(services, changed.event),

@@ -17,17 +17,21 @@ export function showInfo(text: string): void {
   void window.showInformationMessage(escapeMessage(text));
 }
 
-export function showWarning(text: string): void {
-  void window.showWarningMessage(escapeMessage(text), CLOSE);
+type Remedies = Readonly<Record<string, () => unknown>>;
+
+export function showWarning(text: string, remedies: Remedies = {}): void {
+  const buttons = [...Object.keys(remedies), CLOSE];
+  applyChosen(window.showWarningMessage(escapeMessage(text), ...buttons), remedies);
 }
 
 /** Shows an error, with a button for each remedy. */
-export function showError(
-  text: string,
-  remedies: Readonly<Record<string, () => unknown>> = {},
-): void {
-  void window
-    .showErrorMessage(escapeMessage(text), ...Object.keys(remedies), CLOSE)
+export function showError(text: string, remedies: Remedies = {}): void {
+  const buttons = [...Object.keys(remedies), CLOSE];
+  applyChosen(window.showErrorMessage(escapeMessage(text), ...buttons), remedies);
+}
+
+function applyChosen(choice: Thenable<string | undefined>, remedies: Remedies): void {
+  void choice
     .then((chosen) => (chosen === undefined ? undefined : remedies[chosen]?.()))
     .then(undefined, (error: unknown) => showError(explainError(error)));
 }

@@ -49,6 +49,12 @@ export function findProjectFolder(path: string): string {
   return workspace.getWorkspaceFolder(Uri.file(path))?.uri.fsPath ?? dirname(path);
 }
 
+/** Whether this window shows what happens to a profile. */
+export function isInThisWindow(path: string): boolean {
+  const isOpen = workspace.textDocuments.some(({ uri }) => diskPathOf(uri) === path);
+  return isOpen || workspace.getWorkspaceFolder(Uri.file(path)) !== undefined;
+}
+
 export function firstFolder(): string | undefined {
   return workspace.workspaceFolders?.find(({ uri }) => uri.scheme === 'file')?.uri.fsPath;
 }

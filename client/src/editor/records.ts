@@ -9,6 +9,7 @@ import { matchAnswers, type RdAnswers } from '#results/match/answers';
 import type { AttachedTarget } from '#results/match/identity';
 import { Store, type Listing, type StoredRecord } from '#results/store';
 import { RecordCache } from '#results/store/recordCache';
+import { findResumable } from '#run/lifecycle/resume';
 import { showWarning } from './messages';
 import { diskPathOf, findProjectFolder } from './paths';
 import type { OpenProfile } from './profiles';
@@ -92,6 +93,11 @@ export class Records {
   findLatest(path: string): StoredRecord | undefined {
     const name = this.storeFor(path).profileName(path);
     return this.listInSameStore(path).find(({ profile }) => profile === name);
+  }
+
+  findResumable(path: string): StoredRecord | undefined {
+    const name = this.storeFor(path).profileName(path);
+    return findResumable(this.listInSameStore(path).filter(({ profile }) => profile === name));
   }
 
   /** Those of the workspace and of the open profiles, once they have been read. */

@@ -3,6 +3,7 @@ import type { Panel } from './panel/panel';
 import type { Profiles } from './profiles';
 import type { Records } from './records';
 import type { RunProblems } from './running/problems';
+import type { Queue } from './running/queue';
 import type { Runs } from './running/runs';
 import type { Targets } from './targets/targets';
 import type { TextPages } from './views/textPages';
@@ -14,6 +15,7 @@ export interface Services {
   readonly records: Records;
   readonly targets: Targets;
   readonly runs: Runs;
+  readonly queue: Queue;
   readonly problems: RunProblems;
   readonly pages: TextPages;
   readonly panel: Panel;

@@ -30,7 +30,7 @@ const plannedRun = z.object({
   parameters: z.object({ rd: object, wds: objects, sds: objects }),
 });
 
-export const PLAN = z.object({
+const plan = z.object({
   language: z.custom((name) => typeof name === 'string' && isLanguage(name)),
   file: text,
   runs: z.array(plannedRun),
@@ -49,7 +49,7 @@ export const ACTIVE_RUN = z.extend(machineRun, {
   renamedTo: z.optional(text),
   record: z.custom(isRecord),
   setup: z.object({
-    job: z.object({ plan: PLAN, runs: z.array(plannedRun), request: object }),
+    job: z.object({ plan, runs: z.array(plannedRun), request: object }),
     probe: z.object({ host: text, runsFolder: text, programs: object }),
     folder: text,
     base: text,
@@ -89,3 +89,14 @@ export const PROCEDURE = z.object({
 });
 
 export const STOP_REQUEST = text;
+
+export const QUEUED_RUN = z.object({
+  // It names a folder that is deleted.
+  id: z.string().check(z.regex(/^[\w-]+$/)),
+  uri: text,
+  path: text,
+  request: object,
+  sides: z.optional(
+    z.array(z.object({ target: text, variables: object, setup: texts, plan: z.optional(plan) })),
+  ),
+});

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Finding } from '../finding';
 import { isUnreadable, type Files } from '../source';
-import { spanInLine } from '../span';
+import { spanInLine, type Span } from '../span';
 import type { Configuration } from './schema';
 
 export const CONFIGURATION_FILE = 'benchlens.json';
@@ -13,6 +13,8 @@ export interface LoadedConfiguration {
   readonly configuration: Configuration;
   /** Why nothing may run with the file that was found. */
   readonly problem: string | undefined;
+  /** Where the problem is in that file. */
+  readonly problemSpan?: Span | undefined;
   readonly warnings?: readonly string[];
 }
 
@@ -33,16 +35,22 @@ export async function loadConfiguration(
   const none = { tried, path, configuration: {} };
   if (path === undefined) return { ...none, problem: undefined };
   const file = files.read(path);
-  if (isUnreadable(file)) return { ...none, problem: `${path} ${file.reason}.` };
+  const spanAt = (line: number): Span => spanInLine(path, line, 1, 1);
+  if (isUnreadable(file))
+    return { ...none, problem: `${path} ${file.reason}.`, problemSpan: spanAt(1) };
   // The schema's library is loaded only where there is a file to check.
-  const { parseConfiguration, findUnknownKeys } = await import('./schema');
+  const { ConfigurationFault, findLine, findUnknownKeys, parseConfiguration } =
+    await import('./schema');
   const parsed = parseConfiguration(file.text);
-  if (typeof parsed === 'string') return { ...none, problem: `${path}: ${parsed}` };
+  if (parsed instanceof ConfigurationFault)
+    return { ...none, problem: `${path}: ${parsed.message}`, problemSpan: spanAt(parsed.line) };
   const unknown = findUnknownKeys(parsed);
-  const misspelt = unknown.filter(({ isMisspelt }) => isMisspelt).map(({ message }) => message);
-  const problem = misspelt.length > 0 ? `${path}: ${misspelt.join(' ')}` : undefined;
+  const misspelt = unknown.filter(({ isMisspelt }) => isMisspelt);
+  const [first] = misspelt;
+  const problem = first && `${path}: ${misspelt.map(({ message }) => message).join(' ')}`;
+  const problemSpan = first && spanAt(findLine(file.text, first.path));
   const warnings = unknown.flatMap((key) => (key.isMisspelt ? [] : `${path}: ${key.message}`));
-  return { tried, path, configuration: parsed, problem, warnings };
+  return { tried, path, configuration: parsed, problem, problemSpan, warnings };
 }
 
 export function variablesOf({ variables = {} }: Configuration): Record<string, string> {

@@ -24,7 +24,11 @@ export function servePlans(connection: Connection, workspace: Workspace): void {
 function buildPlan(fresh: FreshAnalysis): Planning {
   const { language, analysis, configured } = fresh;
   const withheld = findWithheldSecrets(fresh);
-  const findings = configurationFindings(configured, analysis.root.path);
+  // An obstacle leads to the place that has to be corrected.
+  const findings = configurationFindings(configured, analysis.root.path).map((finding) => ({
+    ...finding,
+    span: configured.problemSpan ?? finding.span,
+  }));
   const obstacles = listObstacles([...findings, ...withheld]);
   if (obstacles.length === 0) return language.buildPlan(analysis);
   return { obstacles, missingVariables: withheld.map(({ name }) => name) };

@@ -134,7 +134,12 @@ describe('BenchLens', () => {
     await commands.executeCommand('benchlens.cancel');
     assert.equal((await running).status, 'cancelled');
     assert.match(await lensesOf(document), /Resume/);
-    const { points } = await commands.executeCommand('benchlens.resume', document.uri);
+    const click = (id) => commands.executeCommand(`benchlens.${id}`, document.uri);
+    const doubleClick = async (id) => (await Promise.all([click(id), click(id)])).filter(Boolean);
+    assert.equal((await doubleClick('smokeTest')).length, 1);
+    assert.match(await lensesOf(document), /Resume/);
+    const [{ points }, ...others] = await doubleClick('resume');
+    assert.deepEqual(others, []);
     assert.equal(points.map(({ name }) => name).join(), 'rd2');
     assert.doesNotMatch(await lensesOf(document), /Resume/);
   });

@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { workspace, ProgressLocation, window, type FileRenameEvent, type Progress } from 'vscode';
-import { errorProblems } from '#common/errors';
+import { describeError, errorProblems } from '#common/errors';
 import { isLanguage } from '#common/languages';
-import type { Plan } from '#common/plan';
+import { listEnvironmentVariables, type Plan } from '#common/plan';
 import type { RunRequest } from '#common/record';
 import { listed } from '#common/words';
 import { hostsKey, hostsText } from '#report/text/hosts';
@@ -12,14 +13,21 @@ import { reloadActiveRun, noteRename, type ActiveRun } from '#run/lifecycle/acti
 import { pointsSoFar, requireSameConditions } from '#run/lifecycle/resume';
 import type { StartCallbacks } from '#run/lifecycle/start';
 import { cancelJob, startJob } from '#run/procedures';
+import { startTurns } from '#run/procedures/turns';
+import type { Submission } from '#run/queued';
 import { createTarget, findTarget } from '#run/targets';
-import type { TargetAddress } from '#run/targets/target';
+import type { Probe, TargetAddress } from '#run/targets/target';
 import { requireTrust, showWarning, escapeMessage } from '../messages';
 import { fileOf, requireDiskPath } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { Services } from '../services';
+import { isConnectionError } from '../targets/targetMonitor';
 import { askForConsent } from './consent';
-import { planOrAsk } from './variables';
+import type { PendingRun } from './queue';
+import { askForEnvironmentVariables, planOrAsk } from './variables';
+
+/** How long a run that was queued before a reload waits before it tries its target again. */
+const RECONNECT_MS = 10_000;
 
 interface RerunOptions {
   /** The run whose target and engine are used, in place of the attached ones. */
@@ -31,68 +39,153 @@ interface RerunOptions {
 }
 
 /** Runs the text as it is shown, and gives the record. Absent where the user backed out. */
-export async function runProfile(
+export function runProfile(
   services: Services,
   profile: OpenProfile,
   request: RunRequest,
   { like, earlier, engine = like?.engine }: RerunOptions = {},
 ): Promise<StoredRecord | undefined> {
-  const { profiles, records, targets, problems } = services;
+  const { profiles, targets, problems } = services;
   requireTrust();
-  const path = requireDiskPath(profile.document.uri);
-  problems.clear();
-  const plan = await planOrAsk(profiles, profile);
-  if (!plan) return undefined;
-  requireShownText(plan);
-  const store = records.storeFor(path);
-  const job = createJob({ ...plan, file: path }, request, earlier && pointsSoFar(earlier, store));
-  const address = findTarget(await targets.readConfiguration(path), like?.target);
-  if (earlier) requireSameConditions(earlier, plan, address);
-  return startAndWatch(services, { path, addresses: [address] }, async (user) => {
-    const [target, probe] = [createTarget(address), await targets.probe(address)];
-    const rerun = { engine, label: earlier?.label, resumes: earlier?.id };
-    return startJob({ job, store, target, probe, ...rerun }, user);
-  });
+  const { uri } = profile.document;
+  const path = requireDiskPath(uri);
+  const run = async (): Promise<StoredRecord | undefined> => {
+    problems.clear();
+    const plan = await planOrAsk(profiles, profile);
+    if (!plan) return undefined;
+    requireShownText(plan);
+    const address = findTarget(await targets.readConfiguration(path), like?.target);
+    const sides = [{ name: '', variables: {}, setup: [], plan, address }];
+    const submission = { uri: uri.toString(), path, request, sides, engine, resumes: earlier?.id };
+    try {
+      return await submit(services, submission);
+    } catch (error) {
+      const lacksValue = errorProblems(error).some(({ code }) => code === 'undefined-variable');
+      if (!lacksValue || listEnvironmentVariables(plan).length === 0) throw error;
+      return (await askForEnvironmentVariables(profiles, profile)) ? run() : undefined;
+    }
+  };
+  const target = like?.target ?? targets.attachedTo(path)?.address?.name;
+  return runOnce(services, profile, { asked: [request, engine, target], earlier }, run);
 }
 
-/** Gives `launch` the editor's ways to ask and to show progress. Absent where the user backed out. */
-export async function startAndWatch(
-  { targets, runs, pages }: Services,
-  { path, addresses }: { readonly path: string; readonly addresses: readonly TargetAddress[] },
-  launch: (user: StartCallbacks) => Promise<ActiveRun>,
+/** Keeps a double click from starting two runs. `asked` tells this run from others of the same text. */
+export function runOnce(
+  { queue, runs }: Services,
+  { document }: OpenProfile,
+  { asked, earlier }: { readonly asked: unknown; readonly earlier: StoredRecord | undefined },
+  run: () => Promise<StoredRecord | undefined>,
 ): Promise<StoredRecord | undefined> {
-  let shown = '';
-  const showHosts: StartCallbacks['showHosts'] = async (inspections) => {
-    if (hostsKey(inspections) === shown) return;
-    shown = hostsKey(inspections);
-    await pages.show(`Hosts of ${basename(path)}`, path, () => hostsText(inspections));
-  };
+  const path = requireDiskPath(document.uri);
+  const key = earlier?.id ?? JSON.stringify([path, document.version, asked]);
+  const isUnderWay = (): boolean => runs.of(path).length + queue.of(path).length > 0;
+  return queue.once({ key, path, isUnderWay, isResume: earlier !== undefined }, run);
+}
+
+/**
+ * Starts a run with the editor's ways to ask and to show progress, and follows it. `kept` is given for
+ * one that was in the queue before a reload. Absent where the user backed out.
+ */
+export async function submit(
+  services: Services,
+  submission: Submission,
+  kept?: Pick<PendingRun, 'id' | 'lease'>,
+): Promise<StoredRecord | undefined> {
+  const { targets, runs, queue } = services;
+  const addresses = submission.sides.map(({ address }) => address);
   const names = listed([...new Set(addresses.map(({ name }) => name))]);
-  const wait = new DelayedProgress(basename(path), `checking ${names}`);
+  const pending = queue.add(submission, kept);
+  const { signal } = pending.cancelling;
+  const wait = new DelayedProgress(
+    basename(submission.path),
+    `checking ${names}`,
+    pending.cancelling,
+  );
+  const user = createCallbacks(services, pending, wait);
   const start = async (): Promise<ActiveRun> => {
-    const active = await launch({
-      signal: wait.cancelled,
-      ask: askForConsent,
-      warn: showWarning,
-      queued: (machine) => wait.report(`waiting for another run on ${machine} to end`),
-      showHosts,
-    });
-    if (wait.cancelled.aborted) await cancelJob(active);
-    return active;
+    for (;;) {
+      try {
+        const active = await launch(services, submission, user);
+        if (signal.aborted) await cancelJob(active);
+        return active;
+      } catch (error) {
+        // Nobody has just clicked, so the run stays in the queue until its target is back.
+        if (!kept || !pending.lease || !isConnectionError(error)) throw error;
+        wait.report(`queued until ${names} can be reached. ${describeError(error)}`);
+      }
+      await sleep(RECONNECT_MS, undefined, { signal }).catch(() => signal.throwIfAborted());
+    }
   };
   let active: ActiveRun;
   try {
     active = await trackRenames(start());
   } catch (error) {
     const wasDeclined = errorProblems(error).some(({ code }) => code === 'no-consent');
-    if (error === wait.cancelled.reason || wasDeclined) return undefined;
+    // The editor rejects an open question when its window closes, and the run must then stay kept.
+    if (error instanceof Error && error.name === 'Canceled') pending.lease = undefined;
+    if (error === signal.reason || wasDeclined) return undefined;
     // The remedy may be to install something, which the next click must find.
-    for (const address of addresses) targets.forget(address);
+    if (!isConnectionError(error)) for (const address of addresses) targets.forget(address);
+    else if (addresses[0] && addresses.length === 1) void targets.update(addresses[0], 'urgent');
     throw error;
   } finally {
     wait.end();
+    queue.remove(pending);
   }
   return runs.watch(active);
+}
+
+async function launch(
+  { records, targets }: Services,
+  { path, request, sides: given, rounds, engine, resumes }: Submission,
+  user: StartCallbacks,
+): Promise<ActiveRun> {
+  const store = records.storeFor(path);
+  const earlier = resumes === undefined ? undefined : store.get(resumes);
+  if (resumes !== undefined && !earlier)
+    throw new Error(`The run ${resumes} cannot be resumed, since its result has been deleted.`);
+  const sides = given.map((side) => ({ ...side, plan: { ...side.plan, file: path } }));
+  const probe = (address: TargetAddress): Promise<Probe> => targets.probe(address);
+  const [only] = sides;
+  if (rounds !== undefined || !only)
+    return startTurns({ sides, request, rounds, earlier, store, probe }, user);
+
+  const { plan, address } = only;
+  const job = createJob(plan, request, earlier && pointsSoFar(earlier, store));
+  if (earlier) requireSameConditions(earlier, plan, address);
+  const [target, probed] = [createTarget(address), await probe(address)];
+  return startJob(
+    { job, store, target, probe: probed, engine, label: earlier?.label, resumes },
+    user,
+  );
+}
+
+function createCallbacks(
+  { pages, queue }: Services,
+  pending: PendingRun,
+  wait: DelayedProgress,
+): StartCallbacks {
+  const { path } = pending.submission;
+  let shown = '';
+  return {
+    signal: pending.cancelling.signal,
+    ask: askForConsent,
+    warn: (message) => showWarning(message),
+    queued(machine, outage) {
+      queue.noteQueued(pending);
+      wait.report(
+        outage
+          ? `Connection to ${machine} lost. The run stays in the queue; reconnecting…`
+          : `waiting for another run on ${machine} to end`,
+      );
+    },
+    launching: () => queue.unkeep(pending),
+    async showHosts(inspections) {
+      if (hostsKey(inspections) === shown) return;
+      shown = hostsKey(inspections);
+      await pages.show(`Hosts of ${basename(path)}`, path, () => hostsText(inspections));
+    },
+  };
 }
 
 /** The server sees only the documents of its own languages, and reads any other from the disk. */
@@ -117,13 +210,13 @@ const SHOW_AFTER_MS = 400;
 
 /** A progress item with Cancel, which shows only if the wait is long enough to notice. */
 class DelayedProgress {
-  readonly #cancelling = new AbortController();
-  readonly cancelled = this.#cancelling.signal;
+  readonly #cancelling: AbortController;
   readonly #timer: NodeJS.Timeout;
   #message: string;
   #shown: { progress: Progress<{ message: string }>; close: () => void } | undefined;
 
-  constructor(title: string, message: string) {
+  constructor(title: string, message: string, cancelling: AbortController) {
+    this.#cancelling = cancelling;
     this.#message = message;
     this.#timer = setTimeout(() => this.#show(escapeMessage(title)), SHOW_AFTER_MS);
   }

@@ -13,24 +13,33 @@ import type { ActiveRun } from '#run/lifecycle/active';
 import { SaveError, type RunUpdate } from '#run/lifecycle/follow';
 import { isWorthResuming } from '#run/lifecycle/resume';
 import { abandonJob, cancelJob, followJob } from '#run/procedures';
-import { escapeLabel, escapeMessage, showError, showInfo } from '../messages';
-import { diskPathOf, findCurrentSpan } from '../paths';
+import { needsLogin, withoutPrompts } from '#run/targets/prompts';
+import { escapeMessage, showError, showInfo } from '../messages';
+import { findCurrentSpan, isInThisWindow } from '../paths';
 import type { Records } from '../records';
+import type { Targets } from '../targets/targets';
 import type { RunProblems } from './problems';
 
 const POLL_MS = 1000;
+
+/** A cancelled run usually closes well within this time. */
+const CLOSING_MS = 15_000;
 
 interface FollowedRun {
   /** In a procedure, the record of the present step, with that step's set-up. */
   active: ActiveRun;
   finished: readonly Point[];
   live: LivePoint | undefined;
+  outage?: RunUpdate['outage'];
+  wait?: RunUpdate['wait'];
+  isCancelling?: boolean;
 }
 
 /** The runs that this window follows: its own, and any other of a profile that it has. */
 export class Runs implements Disposable {
   readonly #records: Records;
   readonly #problems: RunProblems;
+  readonly #targets: Targets;
   readonly #followed = new Map<string, FollowedRun>();
   readonly #results = new Map<string, Promise<StoredRecord | undefined>>();
   /** Runs that could not be followed, so that the same error is not shown each second. */
@@ -43,7 +52,8 @@ export class Runs implements Disposable {
   readonly onDidChange = this.#changed.event;
   readonly onDidEnd = this.#ended.event;
 
-  constructor(records: Records, problems: RunProblems) {
+  constructor(records: Records, problems: RunProblems, targets: Targets) {
+    this.#targets = targets;
     this.#records = records;
     this.#problems = problems;
     this.#attachToOthers();
@@ -58,37 +68,41 @@ export class Runs implements Disposable {
   }
 
   watch(active: ActiveRun): Promise<StoredRecord | undefined> {
-    const result = this.#results.get(active.run.id) ?? this.#follow(active);
+    const result = this.#results.get(active.run.id) ?? withoutPrompts(() => this.#follow(active));
     this.#results.set(active.run.id, result);
     return result;
   }
 
-  async cancel(id: string | undefined): Promise<void> {
-    // Any side's record stands for its comparison.
-    const wanted = id && (activeRuns.get(id)?.procedure?.id ?? id);
-    const choices = [...this.#followed.values()]
-      .filter(
-        ({ active }) => wanted === undefined || (active.procedure ?? active.run).id === wanted,
-      )
-      .map(({ active }) => ({
-        label: escapeLabel(`${active.record.profile} on ${active.record.target}`),
-        active,
-      }));
-    if (choices.length === 0) return showInfo('No run is going.');
-    const chosen =
-      choices.length === 1
-        ? choices[0]
-        : await window.showQuickPick(choices, { title: 'Cancel which run?' });
-    if (!chosen) return;
-    const { active } = chosen;
-    try {
-      await cancelJob(active);
-    } catch (error) {
-      showError(`The run could not be cancelled, and may go on. ${describeError(error)}`, {
-        'Try Again': () => this.cancel(active.run.id),
-        'Give the Run Up': () => abandonJob(active),
+  get all(): FollowedRun[] {
+    return [...this.#followed.values()];
+  }
+
+  /** `id` is that of a followed run, or of any side of a followed comparison. */
+  async cancel(id: string): Promise<void> {
+    const wanted = activeRuns.get(id)?.procedure?.id ?? id;
+    const followed = this.#followed.get(wanted);
+    if (!followed) return showInfo('That run has ended.');
+    const setCancelling = (isCancelling: boolean): void => {
+      followed.isCancelling = isCancelling;
+      this.#changed.fire();
+    };
+    const offerToGiveUp = (message: string): void => {
+      if (this.#followed.get(wanted) !== followed) return;
+      setCancelling(false);
+      showError(message, {
+        'Try Again': () => commands.executeCommand('benchlens.cancel', wanted),
+        'Give the Run Up': () => withoutPrompts(() => abandonJob(followed.active)),
       });
+    };
+    setCancelling(true);
+    try {
+      await cancelJob(followed.active);
+    } catch (error) {
+      const lead = 'The run could not be cancelled, and may still be running.';
+      return offerToGiveUp(`${lead} ${describeError(error)}`);
     }
+    const message = `The run on ${followed.active.address.name} was told to stop, but has not ended yet.`;
+    setTimeout(() => offerToGiveUp(message), CLOSING_MS).unref();
   }
 
   dispose(): void {
@@ -117,10 +131,11 @@ export class Runs implements Disposable {
     const { id } = active.run;
     const followed: FollowedRun = { active, finished: [], live: undefined };
     this.#followed.set(id, followed);
-    this.#noteChange();
+    this.#changed.fire();
     try {
       const record = await this.#followWithProgress(followed);
       if (record) this.#showFailure(record, followed.active);
+      void this.#targets.update(followed.active.address, 'routine');
       if (record) this.#ended.fire({ record, storeRoot: followed.active.storeRoot });
       return record;
     } catch (error) {
@@ -134,7 +149,7 @@ export class Runs implements Disposable {
       await this.#records.refresh();
       this.#followed.delete(id);
       this.#results.delete(id);
-      this.#noteChange();
+      this.#changed.fire();
     }
   }
 
@@ -147,21 +162,23 @@ export class Runs implements Disposable {
       const total = wallClockSeconds(setup.job.runs) || 1;
       let shownPct = 0;
       const onUpdate = (update: RunUpdate): void => {
-        const { finished, live, outage, step } = update;
+        const { finished, live, outage, step, wait } = update;
+        const hadOutage = followed.outage !== undefined;
+        if (outage || hadOutage) this.#targets.noteContact(followed.active.address, outage);
+        followed.outage = outage;
+        followed.wait = wait;
         if (step) followed.active = step.active;
         followed.finished = finished;
         followed.live = outage === undefined ? live : undefined;
         this.#changed.fire();
-        if (outage !== undefined) {
-          progress.report({
-            message: escapeMessage(
-              `The connection was lost. The run continues; reconnecting… ${outage.message}`,
-            ),
-          });
-        } else if (live || step) {
+        if (outage) {
+          const state = needsLogin(outage) ? 'log in to follow it.' : 'reconnecting…';
+          const message = `Connection to ${followed.active.address.name} lost. The run continues; ${state} ${outage.message}`;
+          progress.report({ message: escapeMessage(message) });
+        } else if (live || step || wait !== undefined || hadOutage) {
           const share = step?.share ?? (live ? 1 - secondsLeft(live) / total : 0);
           const pct = Math.max(shownPct, 100 * share);
-          const message = escapeMessage(updateText(followed.active, update) ?? '');
+          const message = escapeMessage(updateText(followed.active, update) ?? 'starting');
           progress.report({ message, increment: pct - shownPct });
           shownPct = pct;
         }
@@ -179,20 +196,10 @@ export class Runs implements Disposable {
       ...problem,
       span: problem.span && findCurrentSpan(problem.span, sources),
     }));
-    const resume = (): unknown => commands.executeCommand('benchlens.resume', profile);
+    const resume = (): unknown => commands.executeCommand('benchlens.resume', profile, record.id);
     this.#problems.show(record.status === 'failed' ? 'The run failed.' : '', problems, {
       ...(isWorthResuming(record) ? { Resume: resume } : {}),
       'Show Log': () => window.showTextDocument(log),
     });
   }
-
-  #noteChange(): void {
-    void commands.executeCommand('setContext', 'benchlens.isRunning', this.#followed.size > 0);
-    this.#changed.fire();
-  }
-}
-
-function isInThisWindow(path: string): boolean {
-  const isOpen = workspace.textDocuments.some(({ uri }) => diskPathOf(uri) === path);
-  return isOpen || workspace.getWorkspaceFolder(Uri.file(path)) !== undefined;
 }

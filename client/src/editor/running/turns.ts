@@ -1,6 +1,6 @@
 // Compare in Turns: asks what the sides differ in, runs them, and shows the answer in the panel.
 import { window, type QuickPickItem } from 'vscode';
-import type { Plan } from '#common/plan';
+import { listEnvironmentVariables, type Plan } from '#common/plan';
 import type { RunRecord, RunRequest } from '#common/record';
 import { isSecretName, LEFT_OUT } from '#common/secrets';
 import { counted } from '#common/words';
@@ -10,14 +10,14 @@ import type { Store, StoredRecord } from '#results/store';
 import { normaliseLabel } from '#results/store/recordFiles';
 import { Refusal } from '#run/job';
 import { defaultRounds } from '#run/procedures/turnOrder';
-import { startTurns, type PlannedSide, type TurnsOptions } from '#run/procedures/turns';
+import type { PlannedSide, TurnsOptions } from '#run/procedures/turns';
 import { findTarget, listTargets } from '#run/targets';
 import { escapeLabel, escapeMessage, requireTrust } from '../messages';
 import type { PanelSubject } from '../panel/subject';
 import { requireDiskPath } from '../paths';
 import { listSecretVariables, type OpenProfile } from '../profiles';
 import type { Services } from '../services';
-import { requireShownText, startAndWatch } from './launch';
+import { requireShownText, runOnce, submit } from './launch';
 import { planOrAsk } from './variables';
 
 type GivenSide = Pick<PlannedSide, 'name' | 'variables' | 'setup'> & { readonly target?: string };
@@ -81,21 +81,23 @@ export function toTurnsSubject(record: RunRecord, store: Store): PanelSubject {
   return { store, sides: sides.map(({ records }) => ({ ids: records.map(({ id }) => id) })) };
 }
 
-async function runSides(
+function runSides(
   services: Services,
   profile: OpenProfile,
   given: readonly GivenSide[],
-  options: Pick<TurnsOptions, 'request' | 'rounds' | 'earlier'>,
+  {
+    request,
+    rounds,
+    earlier,
+  }: Pick<TurnsOptions, 'request' | 'earlier'> & { readonly rounds: number },
 ): Promise<StoredRecord | undefined> {
-  const { records, targets, problems } = services;
-  const path = requireDiskPath(profile.document.uri);
-  problems.clear();
-  const sides = await planSides(services, profile, given);
-  if (!sides) return undefined;
-  const probe: TurnsOptions['probe'] = (address) => targets.probe(address);
-  const all = { ...options, sides, probe, store: records.storeFor(path) };
-  const addresses = sides.map(({ address }) => address);
-  return startAndWatch(services, { path, addresses }, (user) => startTurns(all, user));
+  const { uri } = profile.document;
+  return runOnce(services, profile, { asked: [given, request, rounds], earlier }, async () => {
+    services.problems.clear();
+    const sides = await planSides(services, profile, given);
+    const place = { uri: uri.toString(), path: requireDiskPath(uri) };
+    return sides && submit(services, { ...place, sides, request, rounds, resumes: earlier?.id });
+  });
 }
 
 async function listDifferences(
@@ -107,7 +109,7 @@ async function listDifferences(
     throw new Refusal(planning.obstacles);
   const configured = await targets.readConfiguration(requireDiskPath(document.uri));
   const used = planning.plan
-    ? Object.keys(planning.plan.variables)
+    ? [...Object.keys(planning.plan.variables), ...listEnvironmentVariables(planning.plan)]
     : [
         ...planning.missingVariables,
         ...Object.keys({
@@ -262,7 +264,7 @@ async function planSides(
       name,
       variables,
       setup,
-      plan: { ...plan, file: path },
+      plan,
       address: findTarget(configured, target),
     });
   }

@@ -1,5 +1,5 @@
 import { window } from 'vscode';
-import type { Plan, Planning } from '#common/plan';
+import { listEnvironmentVariables, type Plan, type Planning } from '#common/plan';
 import { LEFT_OUT } from '#common/secrets';
 import { Refusal } from '#run/job';
 import { showInfo } from '../messages';
@@ -39,11 +39,22 @@ export async function askForVariables(
 ): Promise<void> {
   const planning = await profiles.plan(profile.document);
   const typed = Object.keys(typedVariables(profiles, profile));
-  const all = [...new Set([...typed, ...listMissing(profiles, profile, planning)])];
+  const unset = planning.plan ? listEnvironmentVariables(planning.plan) : [];
+  const all = [...new Set([...typed, ...listMissing(profiles, profile, planning), ...unset])];
   const names = name === undefined ? all : [name];
   if (names.length === 0) return showInfo('This profile needs no value that benchlens.json lacks.');
   await ask(profiles, profile, names, planning);
   await profiles.plan(profile.document);
+}
+
+/** For the variables that were left to the target's environment, once that has turned out to lack one. */
+export async function askForEnvironmentVariables(
+  profiles: Profiles,
+  profile: OpenProfile,
+): Promise<boolean> {
+  const planning = await profiles.plan(profile.document);
+  const names = planning.plan ? listEnvironmentVariables(planning.plan) : [];
+  return names.length > 0 && ask(profiles, profile, names, planning);
 }
 
 /** Those that the user typed in and the profile uses, as they may be shown. */

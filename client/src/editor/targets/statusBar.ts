@@ -1,12 +1,18 @@
-import { Disposable, StatusBarAlignment, window, workspace, type Event } from 'vscode';
+import { Disposable, StatusBarAlignment, window, workspace } from 'vscode';
+import type { Command, Event } from 'vscode';
+import { CONFIGURATION_FILE } from '#common/configuration';
 import { describeError } from '#common/errors';
 import { isLanguage } from '#common/languages';
+import { connectionTo } from '#common/targets';
+import { shortened } from '#common/words';
 import { DEFAULT_LANGUAGE } from '#languages';
 import { engineTitle } from '#results/tools';
 import { chooseEngine, installedEngines, preferredEngine } from '#run/engines';
 import { createJob } from '#run/job';
+import { needsLogin } from '#run/targets/prompts';
+import type { TargetAddress } from '#run/targets/target';
 import { escapeLabel } from '../messages';
-import { diskPathOf } from '../paths';
+import { diskPathOf, rangeOf, uriOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { Services } from '../services';
 import type { TargetState } from './targets';
@@ -14,7 +20,13 @@ import type { TargetState } from './targets';
 interface Status {
   readonly text: string;
   readonly problem?: string | undefined;
+  /** What a click does, where that is not to switch the target. */
+  readonly command?: Pick<Command, 'command' | 'arguments'> | undefined;
+  readonly isRoot?: boolean | undefined;
 }
+
+const ROOT_NOTE = "Runs on this target are root's, through sudo.";
+const LOG_IN = { command: 'benchlens.logIn' };
 
 /** The attached target and the engine that would run the active profile. */
 export function showStatus(services: Services, onChange: Event<void>): Disposable {
@@ -23,10 +35,13 @@ export function showStatus(services: Services, onChange: Event<void>): Disposabl
   const draw = (): void => {
     const profile = services.profiles.active;
     if (!profile) return item.hide();
-    const { text, problem } = targetStatus(services, profile);
-    item.text = `$(${problem === undefined ? 'server' : 'warning'}) ${text}`;
-    item.tooltip = problem ?? 'Where profiles run, and what does the I/O. Click to switch.';
-    item.command = workspace.isTrusted ? 'benchlens.switchTarget' : 'workbench.trust.manage';
+    const status = runStatus(services, profile) ?? targetStatus(services, profile);
+    const { text, problem, command, isRoot } = status;
+    const icon = problem === undefined ? (isRoot ? 'shield' : 'server') : 'warning';
+    const tooltip = problem ?? 'Where profiles run, and what does the I/O. Click to switch.';
+    item.text = `$(${icon}) ${text}`;
+    item.tooltip = isRoot ? `${ROOT_NOTE} ${tooltip}` : tooltip;
+    item.command = command ? { ...command, title: text } : 'benchlens.switchTarget';
     item.show();
   };
   return Disposable.from(item, onChange(draw));
@@ -35,18 +50,43 @@ export function showStatus(services: Services, onChange: Event<void>): Disposabl
 /** "lab1 · Vdbench 5.04.07". */
 export function targetStatus({ targets }: Services, profile: OpenProfile): Status {
   if (!workspace.isTrusted) {
-    return { text: 'nothing runs', problem: 'This workspace is not trusted.' };
+    const command = { command: 'workbench.trust.manage' };
+    return { text: 'nothing runs', problem: 'This workspace is not trusted.', command };
   }
   const state = targets.attachedTo(diskPathOf(profile.document.uri));
   if (!state) return { text: 'no target', problem: 'Save the profile to run it.' };
-  const { text, problem } = engineStatus(state, profile);
-  return { text: escapeLabel(`${state.address?.name ?? 'target'} · ${text}`), problem };
+  const { address, problem, problemSpan: span } = state;
+  if (span) {
+    const place = [uriOf(span.file), { selection: rangeOf(span) }];
+    const command = { command: 'vscode.open', arguments: place };
+    return { text: `${CONFIGURATION_FILE} has an error`, problem, command };
+  }
+  return withTarget(address, engineStatus(state, profile));
 }
 
-function engineStatus(
-  { address, probe, problem }: TargetState,
-  { plan, document }: OpenProfile,
-): Status {
+/** Present while a run of the profile is not measuring, or cannot be followed. It may be on any target. */
+function runStatus({ runs }: Services, { document }: OpenProfile): Status | undefined {
+  const own = runs.of(diskPathOf(document.uri));
+  const run = own.find(({ outage }) => outage) ?? own.find(({ wait }) => wait !== undefined);
+  if (!run) return undefined;
+  const { active, outage, wait = '' } = run;
+  if (!outage) return withTarget(active.address, { text: shortened(wait, 70) });
+  const problem = `The run continues. ${outage.message}`;
+  const status = needsLogin(outage)
+    ? { text: 'log in to follow the run', problem, command: LOG_IN }
+    : { text: 'connection lost, reconnecting…', problem };
+  return withTarget(active.address, status);
+}
+
+function withTarget(address: TargetAddress | undefined, status: Status): Status {
+  const isRoot = address && connectionTo(address).usesSudo;
+  const name = `${address?.name ?? 'target'}${isRoot ? ' as root' : ''}`;
+  return { ...status, isRoot, text: escapeLabel(`${name} · ${status.text}`) };
+}
+
+function engineStatus(state: TargetState, { plan, document }: OpenProfile): Status {
+  const { address, probe, problem } = state;
+  if (state.needsLogin) return { text: 'log in', problem, command: LOG_IN };
   if (problem !== undefined) return { text: 'not available', problem };
   if (!address || !probe) return { text: 'looking…' };
   const language = isLanguage(document.languageId) ? document.languageId : DEFAULT_LANGUAGE;

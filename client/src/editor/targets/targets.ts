@@ -9,21 +9,32 @@ import type { Plan } from '#common/plan';
 import { connectionTo } from '#common/targets';
 import type { AttachedTarget } from '#results/match/identity';
 import { shortDigest } from '#common/plan/fingerprint';
+import type { Span } from '#common/span';
+import { retryUnclosedParts } from '#run/hosts/parts';
+import { listLaunchedRuns } from '#run/lifecycle/active';
 import { listStoragePaths } from '#run/preflight/uses';
 import { findTarget, probeTarget, createTarget } from '#run/targets';
+import { needsLogin, withoutPrompts } from '#run/targets/prompts';
 import type { Probe, TargetAddress } from '#run/targets/target';
 import { requireTrust } from '../messages';
-import { firstFolder } from '../paths';
+import { diskPathOf, firstFolder } from '../paths';
+import { TargetMonitor, type Distance, type Occasion } from './targetMonitor';
 
 /** As much as is known so far of the target that a profile would run on. */
 export interface TargetState {
   readonly address?: TargetAddress;
-  readonly probe?: Probe;
-  readonly problem?: string;
+  /** The last answer, which may be from before the problem. */
+  readonly probe?: Probe | undefined;
+  readonly probedAt?: number;
+  readonly problem?: string | undefined;
+  readonly needsLogin?: boolean;
+  /** Present where the problem is in `benchlens.json`. */
+  readonly problemSpan?: Span | undefined;
 }
 
 /** Each lookup on a remote target takes a login. */
-const FRESH_FOR_MS = { local: 2000, remote: 30_000 };
+const FRESH_FOR_MS = { local: 2000, remote: 30_000, cluster: 600_000 };
+const RETRY_POLL_MS = 2000;
 
 interface StorageLookup {
   readonly key: string;
@@ -43,19 +54,25 @@ interface StorageQuery {
   readonly latest: string;
 }
 
-/** The attached targets. Each is probed once, and again only when that is asked for or has failed. */
+/** The attached targets. Each is probed again on the occasions that `TargetMonitor` allows. */
 export class Targets {
+  /** By profile, what its `benchlens.json` says. */
   readonly #states = new Map<string, TargetState>();
   readonly #disabled = new Map<string, readonly string[]>();
-  readonly #probes = new Map<string, Promise<Probe>>();
+  readonly #monitors = new Map<string, TargetMonitor>();
   readonly #changed = new EventEmitter<void>();
   readonly onDidChange = this.#changed.event;
-  readonly storage = new CurrentStorage(() => this.#changed.fire());
+  readonly storage = new CurrentStorage(
+    () => this.#changed.fire(),
+    (address, error) => this.noteContact(address, error),
+  );
 
   constructor({ subscriptions }: ExtensionContext) {
     const watcher = workspace.createFileSystemWatcher(`**/${CONFIGURATION_FILE}`);
     const refresh = (): void => this.refresh();
+    const retrying = setInterval(() => this.#retryVisible(), RETRY_POLL_MS);
     subscriptions.push(
+      { dispose: () => clearInterval(retrying) },
       watcher,
       watcher.onDidCreate(refresh),
       watcher.onDidChange(refresh),
@@ -76,7 +93,11 @@ export class Targets {
       this.#states.set(path, {});
       void this.#resolve(path);
     }
-    return this.#states.get(path);
+    const { address, ...state } = this.#states.get(path) ?? {};
+    if (!address) return state;
+    const { probe, probedAt, error } = this.#monitorOf(address);
+    const problem = error === undefined ? undefined : describeError(error);
+    return { address, probe, probedAt, problem, needsLogin: needsLogin(error) };
   }
 
   /** The findings that a profile's `benchlens.json` switches off, once that file has been read. */
@@ -92,17 +113,26 @@ export class Targets {
     return configured;
   }
 
-  /** Tries again where the last probe failed. */
-  async probe(address: TargetAddress): Promise<Probe> {
-    const known = await this.#probes.get(keyOf(address))?.catch(() => undefined);
-    if (known) return known;
-    this.forget(address);
-    return this.#probeOnce(address);
+  /** For a command. Tries again where the last probe failed or is old. */
+  probe(address: TargetAddress): Promise<Probe> {
+    return this.#monitorOf(address).require();
   }
 
+  /** Probes again in the background, if that is due, and resolves once the answer is there. */
+  update(address: TargetAddress, occasion: Occasion): Promise<void> {
+    return this.#monitorOf(address).update(occasion);
+  }
+
+  /** A run tells that its connection is lost, or without `error` that it is back. */
+  noteContact(address: TargetAddress, error?: unknown): void {
+    this.#monitorOf(address).noteContact(error);
+  }
+
+  /** What was known may be wrong now, so it is found out again. */
   forget(address: TargetAddress): void {
-    this.#probes.delete(keyOf(address));
-    this.refresh();
+    this.#monitorOf(address).invalidate();
+    // A command that probes at once goes first, since only it may prompt.
+    setTimeout(() => void this.update(address, 'routine'));
   }
 
   refresh(): void {
@@ -110,38 +140,67 @@ export class Targets {
   }
 
   async #resolve(path: string): Promise<void> {
-    const update = (state: TargetState): void => {
-      this.#states.set(path, state);
-      this.#changed.fire();
-    };
-    const isCurrent = (address: TargetAddress): boolean =>
-      keyOf(this.#states.get(path)?.address) === keyOf(address);
-    let address: TargetAddress;
-    try {
-      const configured = await this.readConfiguration(path);
-      this.#disabled.set(path, configured.configuration.disabledFindings ?? []);
-      address = findTarget(configured);
-    } catch (error) {
-      return update({ problem: describeError(error) });
-    }
-    if (!isCurrent(address)) update({ address });
-    const found = await this.#probeOnce(address).then(
-      (probe) => ({ probe }),
-      (error: unknown) => ({ problem: describeError(error) }),
-    );
-    if (isCurrent(address)) update({ address, ...found });
+    const state = await this.#readState(path);
+    this.#states.set(path, state);
+    this.#changed.fire();
+    const { address } = state;
+    if (!address) return;
+    const isNew = !this.#monitorOf(address).probe && this.#monitorOf(address).error === undefined;
+    if (isNew || listVisiblePaths().includes(path)) await this.update(address, 'routine');
   }
 
-  #probeOnce(address: TargetAddress): Promise<Probe> {
-    const probe =
-      this.#probes.get(keyOf(address)) ?? probeTarget(createTarget(address), firstFolder());
-    this.#probes.set(keyOf(address), probe);
-    return probe;
+  async #readState(path: string): Promise<TargetState> {
+    try {
+      const configured = await loadConfiguration(path, disk);
+      const { problem, problemSpan, configuration } = configured;
+      if (problem !== undefined) return { problem, problemSpan };
+      this.#disabled.set(path, configuration.disabledFindings ?? []);
+      return { address: findTarget(configured) };
+    } catch (error) {
+      return { problem: describeError(error) };
+    }
+  }
+
+  #retryVisible(): void {
+    for (const path of listVisiblePaths()) {
+      const { address } = this.#states.get(path) ?? {};
+      if (address) this.#monitorOf(address).retryIfDue();
+    }
+  }
+
+  #monitorOf(address: TargetAddress): TargetMonitor {
+    const monitor =
+      this.#monitors.get(keyOf(address)) ??
+      new TargetMonitor({
+        distance: distanceOf(address),
+        probe: () => probeAndClose(address),
+        isMeasuring: () => listLaunchedRuns().some((run) => keyOf(run.address) === keyOf(address)),
+        onChange: () => this.#changed.fire(),
+      });
+    this.#monitors.set(keyOf(address), monitor);
+    return monitor;
   }
 }
 
-function keyOf(address: TargetAddress | undefined): string {
-  return JSON.stringify(address ?? {});
+/** A run that was given up may still be writing, so it is ended as soon as its target answers. */
+async function probeAndClose(address: TargetAddress): Promise<Probe> {
+  const probe = await probeTarget(createTarget(address), firstFolder());
+  void withoutPrompts(() => retryUnclosedParts(probe));
+  return probe;
+}
+
+function listVisiblePaths(): string[] {
+  return window.visibleTextEditors.flatMap(({ document }) => diskPathOf(document.uri) ?? []);
+}
+
+function distanceOf(address: TargetAddress): Distance {
+  const connection = connectionTo(address);
+  if ('batch' in connection && connection.batch) return 'cluster';
+  return connection.isLocal ? 'local' : 'remote';
+}
+
+function keyOf(address: TargetAddress): string {
+  return JSON.stringify(address);
 }
 
 /** The storage behind the paths of each open profile. Results from other storage are stale. */
@@ -149,9 +208,11 @@ class CurrentStorage {
   readonly #lookups = new Map<string, StorageLookup>();
   readonly #listPaths = memoize(listStoragePaths);
   readonly #redraw: () => void;
+  readonly #onFailure: (address: TargetAddress, error: unknown) => void;
 
   /** `redraw` makes the views ask again, and a lookup that is due is made then. */
-  constructor(redraw: () => void) {
+  constructor(redraw: () => void, onFailure: (address: TargetAddress, error: unknown) => void) {
+    this.#onFailure = onFailure;
     this.#redraw = redraw;
   }
 
@@ -180,10 +241,10 @@ class CurrentStorage {
     const { address, base, paths } = lookup;
     lookup.dueAt = Infinity;
     // If the target does not answer, its storage stays unknown. The status bar shows the error.
-    const inspection = await createTarget(address)
-      .identify(base, paths)
-      .catch(() => undefined);
-    lookup.dueAt = Date.now() + FRESH_FOR_MS[connectionTo(address).isLocal ? 'local' : 'remote'];
+    const inspection = await withoutPrompts(() =>
+      createTarget(address).identify(base, paths),
+    ).catch((error: unknown) => this.#onFailure(address, error));
+    lookup.dueAt = Date.now() + FRESH_FOR_MS[distanceOf(address)];
     if (!inspection || platform !== 'linux') return;
     const devices = paths.map((name, index) => ({ name, ...inspection.facts[index]?.storage }));
     const environment = { machine: shortDigest(inspection.machine), devices };

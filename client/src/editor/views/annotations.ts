@@ -143,7 +143,10 @@ function liveFinder(
   const running = runs.of(diskPathOf(document.uri));
   return (name) => {
     const run = running.find(({ live }) => live?.run?.definition === name);
-    return run?.live && liveInline(run.live, run.active.record);
+    if (run?.live) return liveInline(run.live, run.active.record);
+    const { wait } =
+      running.find(({ active }) => active.setup.job.runs[0]?.definition === name) ?? {};
+    return wait === undefined ? undefined : { text: `● ${wait}`, state: 'live' };
   };
 }
 
@@ -154,11 +157,11 @@ function findAttachedTarget(
   const path = diskPathOf(document.uri);
   // `profile.plan` has its secrets hidden, also in paths, so it cannot be used here.
   const plan = planning?.plan;
-  const { address, probe } = targets.attachedTo(path) ?? {};
+  const { address, probe, problem } = targets.attachedTo(path) ?? {};
   const latest = path === undefined ? undefined : records.listInSameStore(path)[0]?.id;
   if (path === undefined || !plan || !address || !probe || latest === undefined) return address;
   // Inspecting the storage during a run would disturb the measurement.
-  const mayLook = runs.of(path).length === 0;
+  const mayLook = runs.of(path).length === 0 && problem === undefined;
   return targets.storage.getDestination({ path, plan, address, probe, latest }, mayLook);
 }
 

@@ -2,10 +2,10 @@ import { CodeLens, Disposable, EventEmitter, languages, Range, window, workspace
 import type { Command, Event, TextDocument } from 'vscode';
 import { LANGUAGE_IDS } from '#common/languages';
 import { groupBy } from '#common/lists';
-import { shortened } from '#common/words';
+import type { RunRecord } from '#common/record';
+import { listed, shortened } from '#common/words';
 import { listRunnable } from '#languages';
 import { extentText } from '#report/text/plan';
-import { isWorthResuming } from '#run/lifecycle/resume';
 import { escapeLabel } from '../messages';
 import { diskPathOf, fileOf } from '../paths';
 import type { OpenProfile } from '../profiles';
@@ -90,20 +90,45 @@ function topCommands(profile: OpenProfile, services: Services): Command[] {
 
   const path = diskPathOf(document.uri);
   const running = services.runs.of(path);
-  const latest =
-    path === undefined || running.length > 0 ? undefined : services.records.findLatest(path);
+  const queued = services.queue.of(path);
+  const isIdle = path !== undefined && running.length + queued.length === 0;
+  const resumable = isIdle ? services.records.findResumable(path) : undefined;
+  const attached = services.targets.attachedTo(path)?.address?.name;
+  // The last lens names the attached target, so any other target is named where it applies.
+  const on = (...names: readonly string[]): string =>
+    names.every((name) => name === attached)
+      ? ''
+      : escapeLabel(` on ${listed([...new Set(names)])}`);
+  const status = targetStatus(services, profile);
   const variables = Object.entries(typedVariables(services.profiles, profile))
     .map(([name, value]) => `${name}=${shortened(value, 24)}`)
     .join(' ');
   return [
     command('run', runAllTitle(profile)),
-    ...running.map(({ active }) => command('cancel', '$(debug-stop) Cancel', active.run.id)),
-    ...(latest && isWorthResuming(latest) ? [command('resume', '$(debug-continue) Resume')] : []),
+    ...running.map(({ active: { run, record }, isCancelling }) => {
+      const title = isCancelling
+        ? `Cancelling${on(...listRunTargets(record))}…`
+        : `Cancel${on(...listRunTargets(record))}`;
+      return command('cancel', `$(debug-stop) ${title}`, run.id);
+    }),
+    ...queued.map(({ id, submission: { sides } }) => {
+      const where = on(...sides.map(({ address }) => address.name));
+      return command('cancel', `$(watch) Queued${where}: Cancel`, id);
+    }),
+    ...(resumable
+      ? [command('resume', `$(debug-continue) Resume${on(...listRunTargets(resumable))}`)]
+      : []),
     ...(plan && listRunnable(plan).length === 0 ? [] : [command('smokeTest', 'Smoke test')]),
     command('showPlan', 'Plan'),
     ...(variables === '' ? [] : [command('setVariables', escapeLabel(variables))]),
-    ...(workspace.isTrusted ? [command('switchTarget', targetStatus(services, profile).text)] : []),
+    ...(workspace.isTrusted
+      ? [{ ...command('switchTarget', status.text), ...status.command }]
+      : []),
   ];
+}
+
+function listRunTargets({ target, turns }: RunRecord): string[] {
+  return turns?.sides.map((side) => side.target) ?? [target];
 }
 
 function runAllTitle({ planning }: OpenProfile): string {

@@ -93,6 +93,8 @@ class Follower {
   readonly #probes = new Map<string, Probe>();
   /** The `pause` of the last point that this client saw end. */
   #pauseSeconds = 0;
+  /** It is reported through each new attempt, until the target has answered. */
+  #outage: TargetError | undefined;
 
   constructor(id: string, signal: AbortSignal, onUpdate: (update: RunUpdate) => void) {
     this.lease = new Lease(procedureFolder(id));
@@ -114,6 +116,7 @@ class Follower {
 
     const outcome = await this.#take(step);
     if (!outcome || !this.lease.isHeld) return;
+    this.#outage = undefined;
     const { status, problems } = outcome;
     const next = {
       ...procedure,
@@ -313,12 +316,14 @@ class Follower {
 
   #report(step: Step, update: Partial<RunUpdate> = {}, { setup }: ActiveRun = step.owner): void {
     const { procedure, owner, stage, title, share } = step;
+    if ('outage' in update) this.#outage = update.outage;
     const earlier = this.#records
       .listSteps(procedure, owner)
       .flatMap(({ record }) => record.points);
     this.#onUpdate({
       live: undefined,
       ...update,
+      outage: this.#outage,
       finished: [...earlier, ...asStagePoints(stage, update.finished ?? [])],
       step: { active: { ...owner, setup }, title, share },
     });

@@ -1,5 +1,5 @@
-// Only one client drives a procedure. The holder is whoever created the file with the highest number,
-// so taking over from a dead client is one atomic step.
+// Only one client drives a procedure, or waits with a queued run. The holder is whoever created the
+// file with the highest number, so taking over from a dead client is one atomic step.
 import {
   existsSync,
   readdirSync,
@@ -35,13 +35,21 @@ export class Lease {
     );
   }
 
+  /** When its last holder was last alive, in milliseconds since 1970. */
+  get renewedAt(): number {
+    try {
+      return statSync(this.#path(this.#findLast())).mtimeMs;
+    } catch {
+      return 0;
+    }
+  }
+
   /** Whether this client holds it now. */
   take(): boolean {
     if (this.isHeld) return true;
     this.release();
     try {
-      const numbers = readdirSync(this.#folder).map((name) => Number(NAME.exec(name)?.[1] ?? 0));
-      const last = Math.max(0, ...numbers);
+      const last = this.#findLast();
       if (last > 0 && isAlive(this.#path(last))) return false;
       writeFileSync(this.#path(last + 1), `${process.pid} ${hostname()}`, { flag: 'wx' });
       this.#number = last + 1;
@@ -58,6 +66,11 @@ export class Lease {
     clearInterval(this.#renewal);
     this.#touch(new Date(0));
     this.#number = undefined;
+  }
+
+  #findLast(): number {
+    const numbers = readdirSync(this.#folder).map((name) => Number(NAME.exec(name)?.[1] ?? 0));
+    return Math.max(0, ...numbers);
   }
 
   #touch(time: Date): void {

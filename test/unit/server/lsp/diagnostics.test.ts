@@ -206,7 +206,9 @@ describe('benchlens.json', () => {
     editor.write('damaged/benchlens.json', '{ "variables": ');
     const document = editor.open('damaged/main.vdb', SD + WD + RD);
     expect(await document.codes()).toEqual(['bad-configuration']);
-    expect((await document.plan()).obstacles).toMatchObject([{ code: 'bad-configuration' }]);
+    expect((await document.plan()).obstacles).toMatchObject([
+      { code: 'bad-configuration', span: { file: expect.stringMatching(/benchlens\.json$/) } },
+    ]);
   });
 });
 

@@ -55,5 +55,5 @@ it.each([
   ['{"targets": {"a": {"kind": "ssh"}}}', /^targets.a.host: It is missing/],
   ['{"variables": {"n": null}}', /^variables.n: Give a text or a number/],
 ])('benchlens.json says what is wrong with %j', (text, message) => {
-  expect(parseConfiguration(text)).toMatch(message);
+  expect(parseConfiguration(text).message).toMatch(message);
 });
