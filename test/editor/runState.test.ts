@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { bench } from '#test/support/cli';
 import { codeServer } from '#test/support/codeServer.mjs';
 import { loopDevice, makeFileSystem, mount, root } from '#test/support/devices';
@@ -153,7 +153,7 @@ async function completeDevices() {
 
 describeNeeding(codeServer, 'What the editor says of a run and its target', () => {
   describeNeeding(sshd, 'behind ssh', () => {
-    describeIf(allTests, 'in long tours', () => {
+    describe.runIf(allTests)('in long tours', () => {
       it('holds through a lost connection, giving up and Resume', loseAndResume);
       it('holds for queued runs, also after a reload', queueAndReload);
       describeIf(root, 'with a disk', () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { bench, saying } from '#test/support/cli';
-import { allTests, describeIf, describeNeeding } from '#test/support/needs';
+import { allTests, describeNeeding } from '#test/support/needs';
 import { profile } from '#test/support/profiles';
 import { serveSsh, sshd } from '#test/support/sshd';
 
@@ -43,7 +43,7 @@ describeNeeding(sshd, 'A run whose target is lost', () => {
   it('is given up, and ended by the Resume, which knows its scratch file', () =>
     giveUpAndResume((seconds) => profile({ rd: `elapsed=${seconds}` })));
 
-  describeIf(allTests, 'for longer', () => {
+  describe.runIf(allTests)('for longer', () => {
     it('is given up and resumed in the same way during a search', () =>
       giveUpAndResume((seconds) =>
         profile({ rd: `iorate=max,elapsed=${seconds}` }).replace(
