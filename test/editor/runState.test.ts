@@ -100,7 +100,7 @@ async function queueAndReload() {
   await page.keyboard.press('Escape');
   await titleButton('Run').click();
   await workbench.sees('.monaco-dialog-box', /Overwrite .*mine\.dat/);
-  await workbench.clickButton('Overwrite');
+  await workbench.clickButton(/^Overwrite$/);
   await workbench.sees(LENSES, /Queued: Cancel/);
   await workbench.screenshot('queued');
   const queue = join(place.env.BENCHLENS_STATE_DIR, 'queued');
@@ -117,7 +117,7 @@ async function queueAndReload() {
   await workbench.ready();
   await workbench.sees('.monaco-dialog-box', /Overwrite .*mine\.dat/);
   await workbench.screenshot('queued after a reload');
-  await workbench.clickButton('Overwrite');
+  await workbench.clickButton(/^Overwrite$/);
   await place.start(['cancel']);
   await expect.poll(statuses, PATIENTLY).toEqual(['completed', 'completed', 'cancelled']);
   expect(readdirSync(queue)).toEqual([]);

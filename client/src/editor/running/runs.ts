@@ -172,8 +172,9 @@ export class Runs implements Disposable {
         followed.live = outage === undefined ? live : undefined;
         this.#changed.fire();
         if (outage) {
+          // The cause is long, so only the status bar's tooltip has it.
           const state = needsLogin(outage) ? 'log in to follow it.' : 'reconnecting…';
-          const message = `Connection to ${followed.active.address.name} lost. The run continues; ${state} ${outage.message}`;
+          const message = `Connection to ${followed.active.address.name} lost. The run continues; ${state}`;
           progress.report({ message: escapeMessage(message) });
         } else if (live || step || wait !== undefined || hadOutage) {
           const share = step?.share ?? (live ? 1 - secondsLeft(live) / total : 0);
