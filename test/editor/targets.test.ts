@@ -31,7 +31,9 @@ async function attachAndRun() {
 
   await workbench.command('BenchLens: Attach Target');
   await workbench.pick('unknown');
-  await workbench.sees('.notification-toast', /host key of unknown is unknown/);
+  await workbench.sees('.monaco-dialog-box', /Log in to unknown[^]*SHA256:/);
+  await workbench.clickButton('Do Not Connect');
+  await workbench.sees('.notification-toast', /unknown needs a login/);
   await workbench.command('BenchLens: Attach Target');
   await workbench.pick('lab');
   await workbench.sees('.statusbar', /lab · (fio|built-in) \d/);

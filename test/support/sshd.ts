@@ -54,7 +54,7 @@ export async function serveSsh({ top, env }, { prefix = [], searchPath, lines = 
   writeFileSync(path('known_hosts'), `lab ${readFileSync(path('host.pub'), 'utf8')}`);
   const sshArgs = ['-F', path('config')];
   const settings = { kind: 'ssh', host: 'lab', sshArgs, workDir: join(top, 'work') };
-  return { settings, config: path('config'), cut: relay.cut, mend: relay.mend };
+  return { settings, port: relay.port, config: path('config'), cut: relay.cut, mend: relay.mend };
 }
 
 export async function makeKeys(folder, names) {

@@ -6,7 +6,7 @@ import { expect, it } from 'vitest';
 import { accounts, atTerminal, createAccount, findLeaks, UID } from '#test/support/account';
 import { bench, BENCHLENS, measured, saying } from '#test/support/cli';
 import { loopDevice } from '#test/support/devices';
-import { describeNeeding } from '#test/support/needs';
+import { allTests, describeNeeding } from '#test/support/needs';
 import { digestOf, profile, reasonIn } from '#test/support/profiles';
 import { serveSsh } from '#test/support/sshd';
 
@@ -108,6 +108,27 @@ describeNeeding(accounts, 'An ordinary account', () => {
     terminal.press('222222\r');
     expect((await terminal.ended).exitCode).toBe(0);
     expect(['failed', 'sshd passed'].map(place.count)).toEqual([0, 2]);
+  });
+
+  it('types each password once where connections cannot be shared, also behind a jump host', async () => {
+    const place = await lab({ sudo: false, server: ['DisableForwarding no'] });
+    const sshArgs = [...place.settings.sshArgs, '-S', 'none', '-J', 'bench@unknown'];
+    place.attach({ sshArgs });
+    const terminal = atTerminal(place, RUN);
+    await terminal.answer(/host 'unknown[^]*Type yes/, 'yes');
+    await terminal.answer(/bench@unknown's password: $/, place.password);
+    await terminal.answer(/bench@lab's password: $/, place.password);
+    expect((await terminal.ended).exitCode).toBe(0);
+    expect(place.count('failed')).toBe(0);
+    expect(place.count('sshd passed')).toBeGreaterThan(6);
+  });
+
+  it.runIf(allTests)("is asked for a key's passphrase", async () => {
+    const place = await lab({ byKey: true, sudo: false });
+    execaSync('ssh-keygen', ['-p', '-P', '', '-N', 'open up', '-f', join(place.top, 'ssh/user')]);
+    const terminal = atTerminal(place, ['doctor']);
+    await terminal.answer(/Enter passphrase for key .*: $/, 'open up');
+    expect((await terminal.ended).exitCode).toBe(0);
   });
 
   it('is told to use sudo for a device, and why sudo cannot be used', async () => {

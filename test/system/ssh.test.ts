@@ -1,6 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { execa } from 'execa';
+import { expect, it, onTestFinished } from 'vitest';
 import { bench, measured, saying, until } from '#test/support/cli';
 import { describeNeeding } from '#test/support/needs';
 import { profile, reasonIn } from '#test/support/profiles';
@@ -84,6 +86,37 @@ describeNeeding(sshd, 'A target behind ssh', () => {
     expect(await failure({ workDir: '/dev/null/w' })).toMatch(/^work-dir: .*cannot be created/);
     place.cut();
     expect(await failure({})).toMatch(/^unreachable: lab cannot be reached. Check that/);
+  });
+
+  it("never becomes the user's master, and uses one that is there without ending it", async () => {
+    const place = await lab(profile());
+    const socket = join(place.top, 'master');
+    appendFileSync(place.config, `ControlMaster auto\nControlPersist 60\nControlPath ${socket}\n`);
+    expect((await place.json('doctor')).exitCode).toBe(0);
+    expect(existsSync(socket)).toBe(false);
+
+    const session = execa('ssh', ['-F', place.config, 'lab', 'echo in >&2; cat'], { reject: false });
+    onTestFinished(() => void session.kill());
+    await saying(session, /in/);
+    // This alias has a key that the server refuses, so only the master can serve it.
+    place.attach({ host: 'stranger' });
+    expect((await place.json('doctor')).exitCode).toBe(0);
+    session.stdin.end('still here');
+    expect(await session).toMatchObject({ exitCode: 0, stdout: 'still here' });
+  });
+
+  it('takes user@host:port, and an alias that is made for interactive use', async () => {
+    const place = await lab(profile());
+    const lines = [
+      'RemoteCommand echo welcome',
+      'RequestTTY force',
+      `LocalForward 127.0.0.1:${place.port} 127.0.0.1:${place.port}`,
+      'ExitOnForwardFailure yes',
+    ];
+    appendFileSync(place.config, `${lines.join('\n')}\n`);
+    place.attach({ host: `${userInfo().username}@lab:${place.port}` });
+    const { exitCode, stderr } = await place.json('doctor');
+    expect(exitCode, stderr).toBe(0);
   });
 
   it('tells the doctor what it has', async () => {

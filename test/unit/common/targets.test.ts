@@ -38,3 +38,28 @@ it('reads the example of each attach prompt as a valid target', () => {
     ['bench-0', { kind: 'exec', command: ['kubectl', 'exec', '-i', 'bench-0', '--'] }],
   ]);
 });
+
+it.each([
+  [{ host: 'lab1' }, 'lab1', ''],
+  [{ host: 'me@lab1:2222' }, 'me@lab1', '-p 2222'],
+  [{ host: 'me@corp@lab1' }, 'me@corp@lab1', ''],
+  [{ host: 'me@[fe80::1%eth0]:2222' }, 'me@fe80::1%eth0', '-p 2222'],
+  [{ host: '[::1]' }, '::1', ''],
+  [{ host: '2001:db8::22' }, '2001:db8::22', ''],
+  [{ host: 'ssh://me@lab1:2222' }, 'ssh://me@lab1:2222', ''],
+  [{ host: 'me@lab1:1', user: 'you', port: 2 }, 'lab1', '-l you -p 2'],
+])('gives ssh %j as %s', (login, destination, flags) => {
+  const words = connectionTo({ settings: { kind: 'ssh', ...login } }).prefix();
+  const found = words.join(' ').match(/-[lp] \S+/g) ?? [];
+  expect([words.at(-1), found.join(' ')]).toEqual([destination, flags]);
+});
+
+it('takes another user or port for another route, and sudo or another spelling for the same', () => {
+  const digests = (login) => {
+    const settings = { kind: 'ssh', host: 'lab1', ...login };
+    return `${routeDigest(settings, 'fio')} ${accessDigest(settings)}`;
+  };
+  expect(digests({ sudo: true })).toBe(digests({}));
+  expect(digests({ user: 'me', port: 2 })).toBe(digests({ host: 'me@lab1:2' }));
+  expect(new Set([{}, { user: 'me' }, { port: 2 }, { port: 3 }].map(digests)).size).toBe(4);
+});
