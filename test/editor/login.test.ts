@@ -48,7 +48,9 @@ async function runWithPasswords() {
   await workbench.screenshot('login remedy');
   await workbench.clickButton('Use sudo on lab');
   await workbench.sees('.notification-toast', /now use sudo/);
-  expect(JSON.parse(readFileSync(place.path('benchlens.json'), 'utf8')).targets.lab.sudo).toBe(true);
+  expect(JSON.parse(readFileSync(place.path('benchlens.json'), 'utf8')).targets.lab.sudo).toBe(
+    true,
+  );
 
   await workbench.clickLens('Run all');
   await workbench.sees('.quick-input-widget:visible', /sudo on lab/);

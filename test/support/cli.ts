@@ -81,7 +81,7 @@ export function runOf(pid) {
   return /BENCHLENS_(?:RUN|GUARD)=([^\0]+)/.exec(environmentOf(pid))?.[1];
 }
 
-function processesWith(...parts) {
+export function processesWith(...parts) {
   if (process.platform !== 'linux') return [];
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))

@@ -10,6 +10,7 @@ import {
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
+import { atTerminal, createAccount, findLeaks } from '#test/support/account';
 import { bench, measured, saying, until } from '#test/support/cli';
 import { HOSTS, namespaces, serveCluster } from '#test/support/cluster';
 import { allTests, describeIf, describeNeeding, vdbench } from '#test/support/needs';
@@ -42,6 +43,36 @@ function onThreeHosts(engine, settings) {
     expect(statSync(`${lab.shared}/multi-host-1.dat`).blocks * 512).toBeGreaterThanOrEqual(
       16 * MIB,
     );
+  });
+
+  it('runs as root on every host, with a password for sudo that the target never keeps', async () => {
+    const place = bench();
+    const account = createAccount(place);
+    const lab = await serveCluster(place, { ...settings, sudo: true }, account);
+    place.write(
+      'p.vdb',
+      `hd=one,system=node-one
+hd=two,system=node-two
+sd=own,lun=own.dat,size=4m,threads=2,openflags=o_direct
+wd=w,sd=*,rdpct=70
+rd=r,wd=w,iorate=200,elapsed=2`,
+    );
+    const terminal = atTerminal(place, ['run', 'p.vdb']);
+    await terminal.answer(/sudo on lab:[^]*sudo: $/, account.sudoPassword);
+    await terminal.answer(/via lab:[^]*empty for that of lab\): $/, '');
+    await terminal.answer(/via lab:[^]*empty for that of \w+\): $/, '');
+    await terminal.sees(/Run \S+: /);
+    expect(findLeaks([account.sudoPassword], [place.top])).toEqual([]);
+    const { exitCode, shown } = await terminal.ended;
+    expect(exitCode, shown).toBe(0);
+    const [record] = (await place.json('results')).answer;
+    expect([record.engine, Object.keys(measured(record)[0].hosts)]).toEqual([
+      engine,
+      ['one', 'two'],
+    ]);
+    expect(['one', 'two'].map((host) => statSync(lab.fileOn(host, 'own.dat')).uid)).toEqual([0, 0]);
+    expect(readdirSync(place.top).filter((name) => name.includes('-root.'))).toEqual([]);
+    await until('the end of every part', () => place.processes().length === 0);
   });
 
   it.runIf(allTests)(

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { expect, it } from 'vitest';
 import { accounts, atTerminal, createAccount, findLeaks, UID } from '#test/support/account';
-import { bench, BENCHLENS, measured, saying } from '#test/support/cli';
+import { bench, BENCHLENS, measured, processesWith, saying, until } from '#test/support/cli';
 import { loopDevice } from '#test/support/devices';
 import { allTests, describeNeeding } from '#test/support/needs';
 import { digestOf, profile, reasonIn } from '#test/support/profiles';
@@ -36,7 +36,8 @@ async function lab({ byKey = false, server = [], sudo = true, ...options } = {})
       defaultTarget: 'lab',
     });
   attach();
-  return { ...place, ...ssh, ...account, settings, attach };
+  const shells = () => processesWith('SSH_CONNECTION=', place.top);
+  return { ...place, ...ssh, ...account, settings, attach, shells };
 }
 
 const onDevice = (device, rd = 'elapsed=2') =>
@@ -110,17 +111,38 @@ describeNeeding(accounts, 'An ordinary account', () => {
     expect(['failed', 'sshd passed'].map(place.count)).toEqual([0, 2]);
   });
 
-  it('types each password once where connections cannot be shared, also behind a jump host', async () => {
-    const place = await lab({ sudo: false, server: ['DisableForwarding no'] });
-    const sshArgs = [...place.settings.sshArgs, '-S', 'none', '-J', 'bench@unknown'];
-    place.attach({ sshArgs });
+  it('logs in once with an ssh that cannot share its connection, as on Windows', async () => {
+    const place = await lab({ needsCode: true });
+    place.attach({ sshArgs: [...place.settings.sshArgs, '-S', 'none'] });
+    place.write('p.vdb', profile({ sd: 'lun="ü b.dat",size=4m', rd: 'elapsed=4' }));
     const terminal = atTerminal(place, RUN);
+    place.issueCode('111111');
+    await terminal.answer(LOGIN, place.password);
+    await terminal.answer(/Verification code: $/, '111111');
+    await terminal.answer(SUDO, place.sudoPassword);
+    await terminal.sees(/rd1 · warming up/);
+    expect(findLeaks([place.password, place.sudoPassword], [place.top])).toEqual([]);
+    place.cut();
+    await terminal.sees(/reconnecting/i);
+    place.issueCode('222222');
+    place.mend();
+    await terminal.answer(/Verification code: $/, '222222');
+    const { exitCode, shown } = await terminal.ended;
+    expect(exitCode, shown).toBe(0);
+    expect(['failed', 'sshd passed'].map(place.count)).toEqual([0, 2]);
+    expect(readdirSync(place.settings.workDir)).toEqual(['ü b.dat']);
+    await until('the end of every shell', () => place.shells().length === 0);
+  });
+
+  it.runIf(allTests)('is asked for the password of a jump host too', async () => {
+    const place = await lab({ sudo: false, server: ['DisableForwarding no'] });
+    place.attach({ sshArgs: [...place.settings.sshArgs, '-J', 'bench@unknown'] });
+    const terminal = atTerminal(place, ['doctor']);
     await terminal.answer(/host 'unknown[^]*Type yes/, 'yes');
     await terminal.answer(/bench@unknown's password: $/, place.password);
     await terminal.answer(/bench@lab's password: $/, place.password);
     expect((await terminal.ended).exitCode).toBe(0);
-    expect(place.count('failed')).toBe(0);
-    expect(place.count('sshd passed')).toBeGreaterThan(6);
+    expect(['failed', 'sshd passed'].map(place.count)).toEqual([0, 2]);
   });
 
   it.runIf(allTests)("is asked for a key's passphrase", async () => {
@@ -141,6 +163,10 @@ describeNeeding(accounts, 'An ordinary account', () => {
     const terminal = atTerminal(place, ['doctor']);
     await terminal.answer(SUDO, place.password);
     expect((await terminal.ended).shown).toMatch(/may not use it to run sh as root/);
+    place.setSudoers('root ALL=(ALL) ALL');
+    const stranger = atTerminal(place, ['doctor']);
+    await stranger.answer(SUDO, place.password);
+    expect((await stranger.ended).shown).toMatch(/may not use it/);
     place.attach({ sudo: false });
     expect(await failure()).toMatch(/no-permission .*set "sudo": true/);
   });

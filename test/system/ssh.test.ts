@@ -95,7 +95,9 @@ describeNeeding(sshd, 'A target behind ssh', () => {
     expect((await place.json('doctor')).exitCode).toBe(0);
     expect(existsSync(socket)).toBe(false);
 
-    const session = execa('ssh', ['-F', place.config, 'lab', 'echo in >&2; cat'], { reject: false });
+    const session = execa('ssh', ['-F', place.config, 'lab', 'echo in >&2; cat'], {
+      reject: false,
+    });
     onTestFinished(() => void session.kill());
     await saying(session, /in/);
     // This alias has a key that the server refuses, so only the master can serve it.

@@ -1,8 +1,8 @@
 import { commands, EventEmitter, window, workspace } from 'vscode';
 import type { ExtensionContext, TreeItem } from 'vscode';
-import { explainError, errorProblems } from '#common/errors';
+import { errorCode, explainError, errorProblems } from '#common/errors';
 import { Store } from '#results/store';
-import { needsLogin, withPrompts } from '#run/targets/prompts';
+import { withPrompts } from '#run/targets/prompts';
 import { createCommands } from './commands';
 import { LanguageServer } from './languageServer';
 import { showError } from './messages';
@@ -102,7 +102,7 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
 
 function showCommandError(error: unknown, services: Services): void {
   const found = errorProblems(error);
-  if (needsLogin(error)) return showError(explainError(error), LOG_IN_REMEDY);
+  if (errorCode(error) === 'needs-login') return showError(explainError(error), LOG_IN_REMEDY);
   if (found.length > 0)
     return services.problems.show('Nothing was run.', found, offerSudo(services, found));
   const manage = (): unknown => commands.executeCommand('workbench.trust.manage');

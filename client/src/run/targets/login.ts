@@ -3,9 +3,6 @@ import { once } from 'node:events';
 import { currentPrompts, isInCommand, needsLogin } from './prompts';
 import { TargetError, type TargetAddress } from './target';
 
-export const HOW_TO_LOG_IN =
-  'To log in, run the command at a terminal, or use "Log In to Target" in the editor.';
-
 type LoginListener = (address: TargetAddress) => void;
 
 const logins = new Map<string, Login>();
@@ -22,6 +19,12 @@ export function findLogin(key: string): Login {
 export function onLoginNeeded(listener: LoginListener): { dispose(): void } {
   listeners.add(listener);
   return { dispose: () => void listeners.delete(listener) };
+}
+
+export function howToLogIn(): string {
+  return isInCommand()
+    ? 'Try again to log in.'
+    : 'To log in, run the command at a terminal, or use "Log In to Target" in the editor.';
 }
 
 export class Login {

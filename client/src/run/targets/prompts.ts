@@ -26,7 +26,7 @@ export interface CommandPrompts extends Prompter {
   close(): void;
 }
 
-const LOGIN_CODES = new Set(['needs-login', 'refused-key', 'unknown-host-key']);
+const LOGIN_CODES = new Set(['needs-login', 'no-sudo', 'refused-key', 'unknown-host-key']);
 
 /** The command line's entry and its commands are separate bundles, which must share one storage. */
 const shared: typeof globalThis & {

@@ -1,21 +1,88 @@
-// The local process behind one shell on a target: ssh, a command prefix, or sh itself.
+// This end of one shell on a target: ssh, a command prefix, or sh itself.
 import { EventEmitter, once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { sep } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa, type ResultPromise } from 'execa';
+import { execa } from 'execa';
 import { errorCode } from '#common/errors';
 import type { TargetAddress } from './target';
 
 /** A shared connection that logs to standard error keeps that pipe open after its client has ended. */
 const LAST_OUTPUT_MS = 2000;
 
+export interface ShellStreams {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** Gives a code such as `ENOENT` if it could not be started. */
+  readonly ended: Promise<string | undefined>;
+  kill(): void;
+  /** Lets this process end before it. */
+  unref?(): void;
+}
+
+/** What a call needs to start its shell, whichever connection that takes. */
+export interface ShellStarter {
+  readonly signal: AbortSignal | undefined;
+  readonly timeoutMs: number;
+  /** The shell's first input, on which it prints `marker`. */
+  readonly input: string;
+  readonly marker: string;
+  spawn(sshOptions: readonly string[], env?: NodeJS.ProcessEnv): ShellStreams;
+  /** The error for a shell whose output has ended too early. */
+  explain(shell: ShellProcess): Promise<unknown>;
+}
+
+/** Resolves once the shell has printed the marker, or throws the reason why it has not. */
+export async function startShell(
+  streams: ShellStreams,
+  starter: ShellStarter,
+): Promise<ShellProcess> {
+  const shell = new ShellProcess(streams);
+  shell.closeOn(starter.signal);
+  shell.limitSilence(starter.timeoutMs);
+  shell.write(starter.input);
+  if (await shell.skipTo(starter.marker)) return shell;
+  throw await starter.explain(shell);
+}
+
+export function spawnShell(
+  [program = 'sh', ...parameters]: readonly string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv = {},
+): ShellStreams {
+  const child = execa(program, parameters, {
+    cwd,
+    env,
+    encoding: 'buffer',
+    buffer: false,
+    reject: false,
+    // In its own process group, so that Ctrl-C reaches BenchLens alone, which then cancels the run.
+    detached: process.platform !== 'win32',
+  });
+  const { stdin, stdout, stderr } = child;
+  return {
+    stdin,
+    stdout,
+    stderr,
+    ended: child.then(({ code }) => code),
+    // A sudo on this machine takes no signal from its user. Its script ends when the pipes close.
+    kill: () => void child.kill(),
+    unref() {
+      child.unref();
+      for (const stream of child.stdio) if (stream instanceof Socket) stream.unref();
+    },
+  };
+}
+
 export class ShellProcess {
   /** All that it has printed on standard error. */
   stderr = '';
   /** How long it had printed nothing, if it was closed for that. */
   timedOutAfterMs: number | undefined;
-  readonly #child: ResultPromise<{ encoding: 'buffer'; buffer: false; reject: false }>;
+  readonly #child: ShellStreams;
   readonly #stdout: AsyncIterator<Uint8Array>;
   readonly #events = new EventEmitter();
   readonly #closing = new AbortController();
@@ -23,34 +90,29 @@ export class ShellProcess {
   #unread = Buffer.alloc(0);
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(
-    [program = 'sh', ...parameters]: readonly string[],
-    {
-      cwd,
-      env,
-      signal,
-    }: { cwd: string; env?: NodeJS.ProcessEnv; signal?: AbortSignal | undefined },
-  ) {
-    this.#child = execa(program, parameters, {
-      cwd,
-      env: { ...env },
-      encoding: 'buffer',
-      buffer: false,
-      reject: false,
-      // In its own process group, so that Ctrl-C reaches BenchLens alone, which then cancels the run.
-      detached: process.platform !== 'win32',
-    });
+  constructor(child: ShellStreams) {
+    this.#child = child;
     this.#stdout = this.#child.stdout[Symbol.asyncIterator]();
     this.#child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.stderr += text;
       this.#events.emit('stderr');
     });
-    if (signal?.aborted) this.close();
-    signal?.addEventListener('abort', () => this.close(), { signal: this.closed });
+  }
+
+  /** Closes it when `signal` aborts, until the function that this gives is called. */
+  closeOn(signal: AbortSignal | undefined): () => void {
+    const close = (): void => this.close();
+    if (signal?.aborted) close();
+    signal?.addEventListener('abort', close, { signal: this.closed });
+    return () => signal?.removeEventListener('abort', close);
+  }
+
+  unref(): void {
+    this.#child.unref?.();
   }
 
   write(text: string): void {
-    this.#child.stdin.write(text);
+    if (!this.closed.aborted) this.#child.stdin.write(text);
   }
 
   endInput(): void {
@@ -106,9 +168,9 @@ export class ShellProcess {
   /** After the end of standard output, waits for the rest. Gives a code such as `ENOENT`. */
   async finish(): Promise<string | undefined> {
     const waiting = sleep(LAST_OUTPUT_MS, undefined, { signal: this.closed });
-    const result = await Promise.race([this.#child, waiting.catch(() => undefined)]);
+    const code = await Promise.race([this.#child.ended, waiting.catch(() => undefined)]);
     this.close();
-    return result?.code;
+    return code;
   }
 
   close(): void {
@@ -116,10 +178,10 @@ export class ShellProcess {
     this.#timer = undefined;
     if (this.closed.aborted) return;
     this.#closing.abort();
-    // A sudo on this machine takes no signal from its user. Its script ends when the pipes close.
+    const { stdin, stdout, stderr } = this.#child;
     this.#child.kill();
-    for (const stream of this.#child.stdio) stream.destroy();
-    this.#child.unref();
+    this.unref();
+    for (const stream of [stdin, stdout, stderr]) stream.destroy();
   }
 }
 

@@ -1,19 +1,12 @@
 // Opens a shell over ssh: on a shared connection that is there, or else by a login, which becomes one.
 import { toSshArgs } from '#common/targets/ssh';
 import { serveAskpass, type SshQuestion } from './askpass';
-import { findLogin, HOW_TO_LOG_IN, type Login } from './login';
+import { findLogin, howToLogIn, type Login } from './login';
+import { Multiplexer, MULTIPLEXER_MARKER, MULTIPLEXER_SCRIPT } from './multiplexer';
 import { currentPrompts, needsLogin, type CommandPrompts } from './prompts';
-import type { ShellProcess } from './shellProcess';
+import { ShellProcess, startShell, type ShellStarter } from './shellProcess';
 import { canAsk, hasUsersMaster, listOwnMasters, type SshConfiguration } from './sshConfiguration';
 import { TargetError, type TargetAddress } from './target';
-
-/** How the caller starts its shell. */
-export interface ShellStarter {
-  readonly signal: AbortSignal | undefined;
-  start(sshOptions: readonly string[], env?: NodeJS.ProcessEnv): ShellProcess;
-  /** Resolves once the shell runs, or throws the reason why it does not. */
-  untilOpen(shell: ShellProcess): Promise<void>;
-}
 
 /** A shared connection ends by itself once it has been idle for this long. */
 const IDLE_SECONDS = 600;
@@ -31,6 +24,9 @@ const USERS_MASTER = '';
 
 /** The number of this process's shells on each shared connection, by its socket. */
 const shellCounts = new Map<string, number>();
+
+/** By the key of their configuration. */
+const multiplexers = new Map<string, Multiplexer>();
 
 export async function openOverSsh(
   target: TargetAddress,
@@ -64,6 +60,8 @@ class SshOpening {
    * fails, and the next master is tried. So the one with the fewest shells comes first.
    */
   async tryMasters(): Promise<ShellProcess | undefined> {
+    const multiplexer = multiplexers.get(this.#configuration.key);
+    if (multiplexer?.isAlive) return startShell(multiplexer.open(), this.#starter);
     const { alive } = await listOwnMasters(this.#configuration);
     if (this.#configuration.hasControlPath && (await hasUsersMaster(this.#target)))
       alive.push(USERS_MASTER);
@@ -108,7 +106,7 @@ class SshOpening {
       // It may have been the password that failed, whatever ssh says.
       if (dialogue.hasSentSecret) login.answers.clear();
       if (!(error instanceof TargetError) || !needsLogin(error)) throw error;
-      const advice = hasAnswers && !mayAsk ? NEEDS_NEWER_SSH : HOW_TO_LOG_IN;
+      const advice = hasAnswers && !mayAsk ? NEEDS_NEWER_SSH : howToLogIn();
       const isWrong = dialogue.hasSentSecret && error.code === 'refused-key';
       const [code, reason] = isWrong
         ? ['needs-login', `${this.#target.name} did not accept the password or code.`]
@@ -123,7 +121,7 @@ class SshOpening {
     dialogue: Dialogue,
     isAsking: boolean,
   ): Promise<ShellProcess> {
-    const { overrides, hasProxy } = this.#configuration;
+    const { key, overrides, hasProxy, socketFolder } = this.#configuration;
     // ConnectTimeout would run on while a jump host waits for its password.
     const asking = isAsking ? [...ASKING_OPTIONS, ...(hasProxy ? ['ConnectTimeout=600'] : [])] : [];
     let isUnanswered = false;
@@ -138,21 +136,27 @@ class SshOpening {
     };
     const isServed = isAsking || (hasProxy && (await canAsk()));
     const askpass = isServed ? await serveAskpass(answer) : undefined;
-    const shell = this.#starter.start(
-      [...overrides, ...toSshArgs([...options, ...asking])],
-      askpass?.env,
-    );
-    if (isAsking) shell.limitSilence(SILENCE_MS.first);
-    try {
-      await this.#starter.untilOpen(shell);
-      return shell;
-    } catch (error) {
-      if (!isUnanswered) throw error;
+    const starter = this.#starter;
+    const sshOptions = [...overrides, ...toSshArgs([...options, ...asking])];
+    const shell = new ShellProcess(starter.spawn(sshOptions, askpass?.env));
+    const multiplexes = isAsking && socketFolder === undefined;
+    const outliveCall = shell.closeOn(starter.signal);
+    shell.limitSilence(isAsking ? SILENCE_MS.first : starter.timeoutMs);
+    shell.write(multiplexes ? MULTIPLEXER_SCRIPT : starter.input);
+    const isOpen = await shell
+      .skipTo(multiplexes ? MULTIPLEXER_MARKER : starter.marker)
+      .finally(() => askpass?.close());
+    if (isUnanswered) {
       const reason = dialogue.hasRepeated ? 'did not accept the password' : 'needs a login';
       throw new TargetError('needs-login', `${this.#target.name} ${reason}.`);
-    } finally {
-      askpass?.close();
     }
+    if (!isOpen) throw await starter.explain(shell);
+    shell.limitSilence(starter.timeoutMs);
+    if (!multiplexes) return shell;
+    outliveCall();
+    const multiplexer = new Multiplexer(shell, IDLE_SECONDS * 1000);
+    multiplexers.set(key, multiplexer);
+    return startShell(multiplexer.open(), starter);
   }
 }
 

@@ -1,6 +1,6 @@
 // Opens a shell of root's. sudo reads its password from standard input, before the script is sent.
 import { shortened } from '#common/words';
-import { findLogin, HOW_TO_LOG_IN, type Login } from './login';
+import { findLogin, howToLogIn, type Login } from './login';
 import { currentPrompts } from './prompts';
 import { assignments } from './quote';
 import common from './scripts/common.sh';
@@ -20,6 +20,8 @@ export interface AccountShell {
 
 const PROMPT = 'benchlens-sudo-asks';
 const PASSWORD = 'password';
+/** An unknown failure may pass, as when a directory service starts after sshd. */
+const RETRY_MS = 60_000;
 
 /** sudo's messages in the C locale, and those of sudo-rs. */
 const WANTS_PASSWORD = /a password is required|interactive authentication is required/;
@@ -154,22 +156,22 @@ class RootOpening {
     if (known) return this.#refuseSudo(known);
     // This one is only a warning.
     const own = printed.match(/^sudo(-rs)?: (?!unable to resolve host).*/gm)?.at(-1);
-    return own ? this.#refuseSudo(`it said: ${shortened(own, 200)}`) : otherwise;
+    return own ? this.#refuseSudo(`it said: ${shortened(own, 200)}`, RETRY_MS) : otherwise;
   }
 
   #refuseLogin(reason: string): TargetError {
-    const message = `sudo on ${targetTitle(this.#address)} ${reason}. ${HOW_TO_LOG_IN}`;
+    const message = `sudo on ${targetTitle(this.#address)} ${reason}. ${howToLogIn()}`;
     return this.#refuse(new TargetError('needs-login', message));
   }
 
-  #refuseSudo(reason: string): TargetError {
+  #refuseSudo(reason: string, pauseMs?: number): TargetError {
     const message = `sudo cannot be used on ${targetTitle(this.#address)}: ${reason}`;
-    return this.#refuse(new TargetError('no-sudo', message));
+    return this.#refuse(new TargetError('no-sudo', message), pauseMs);
   }
 
   /** Each try is logged, and may be mailed to root, so only a user's command makes another. */
-  #refuse(error: TargetError): TargetError {
+  #refuse(error: TargetError, pauseMs = Infinity): TargetError {
     this.#login.answers.clear();
-    return this.#login.refuse(this.#address, error, Infinity);
+    return this.#login.refuse(this.#address, error, pauseMs);
   }
 }

@@ -3,9 +3,10 @@ import { hideSecrets } from '#common/secrets';
 import { connectionTo } from '#common/targets';
 import { shortened } from '#common/words';
 import { commandLine, quoted } from './quote';
-import { ShellProcess, startFolder } from './shellProcess';
+import { spawnShell, startFolder, startShell } from './shellProcess';
+import type { ShellProcess, ShellStarter } from './shellProcess';
 import { readSshConfiguration, type SshConfiguration } from './sshConfiguration';
-import { openOverSsh, type ShellStarter } from './sshLogin';
+import { openOverSsh } from './sshLogin';
 import { openAsRoot } from './sudo';
 import { TargetError, targetTitle, type TargetAddress } from './target';
 
@@ -76,22 +77,14 @@ async function openShell(call: Call, script: string): Promise<ShellProcess> {
   const target = address.via ?? address;
   const starter: ShellStarter = {
     signal,
-    start(sshOptions, env = {}) {
-      const argv = [...connectionTo(target).prefix(sshOptions), 'sh'];
-      const shell = new ShellProcess(argv, { cwd: startFolder(target), env, signal });
-      shell.limitSilence(timeoutMs);
-      shell.write(`echo ${OPEN_MARKER}\n${address.via ? forwardToHost(script, address) : script}`);
-      return shell;
-    },
-    async untilOpen(shell) {
-      if (!(await shell.skipTo(OPEN_MARKER))) throw await explainEnd(call, shell);
-      shell.limitSilence(timeoutMs);
-    },
+    timeoutMs,
+    input: `echo ${OPEN_MARKER}\n${address.via ? forwardToHost(script, address) : script}`,
+    marker: OPEN_MARKER,
+    spawn: (sshOptions, env) =>
+      spawnShell([...connectionTo(target).prefix(sshOptions), 'sh'], startFolder(target), env),
+    explain: (shell) => explainEnd(call, shell),
   };
-  if (ssh) return openOverSsh(target, ssh, starter);
-  const shell = starter.start([]);
-  await starter.untilOpen(shell);
-  return shell;
+  return ssh ? openOverSsh(target, ssh, starter) : startShell(starter.spawn([]), starter);
 }
 
 async function openRootShell(call: Call, script: string): Promise<ShellProcess> {

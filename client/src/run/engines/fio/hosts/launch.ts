@@ -11,6 +11,7 @@ import {
   findHost,
   listLinkedHosts,
   findLunLink,
+  folderForSsh,
   openingLines,
   partLaunch,
   requirePlainFolder,
@@ -47,9 +48,10 @@ export function prepareHostsLaunch(setup: Setup): PreparedLaunch {
   requirePlainFolder(folder, { hds: ['the target'] });
   const parts = [fillPart(layout), ...job.runs.map((run, index) => runPart(run, index, layout))];
   const forwarding = (host: LinkedHost): string[] => [
-    ...['ExitOnForwardFailure=yes', 'ClearAllForwardings=no'].flatMap((option) => ['-o', option]),
+    // This brings back the forwardings of the user's own configuration, whose ports may be taken.
+    ...['ExitOnForwardFailure=no', 'ClearAllForwardings=no'].flatMap((option) => ['-o', option]),
     '-L',
-    `${socketPath(host, setup)}:${host.run.folder}/fio.sock`,
+    `${socketPath(host, setup)}:${folderForSsh(host.address, host.run.folder)}/fio.sock`,
   ];
   const withJvms = layout.placement.hds.filter(({ jvms }) => jvms !== undefined);
   const ofJvms = `fio has no JVMs, so it passes over the jvms= of ${listed(withJvms.map(({ name }) => name))}.`;
@@ -192,5 +194,7 @@ function hdNumber(hd: string, { hds }: Placement): number {
 
 /** On the target. For another host, ssh leads from there to its server's. */
 function socketPath({ address, run, number }: LinkedHost, { folder }: Setup): string {
-  return address.via ? `${folder}/${number}.sock` : `${run.folder}/fio.sock`;
+  return address.via
+    ? `${folderForSsh(address.via, folder)}/${number}.sock`
+    : `${run.folder}/fio.sock`;
 }
