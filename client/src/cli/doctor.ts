@@ -15,5 +15,8 @@ export async function doctor(
   const engines = engineStates(probe);
   if (options.format === 'json') printJson({ target: address.name, ...probe, engines });
   else print(probeText(address.name, probe));
-  return engines.some(({ version }) => version !== undefined) ? EXIT.success : EXIT.failure;
+  const canRun = probe.scheduler
+    ? probe.scheduler.problem === undefined
+    : engines.some(({ version }) => version !== undefined);
+  return canRun ? EXIT.success : EXIT.failure;
 }

@@ -1,5 +1,5 @@
 import { compact, latencyText, throughputText } from '#common/numberText';
-import type { Metrics, Point, RunRecord } from '#common/record';
+import { UNCHOSEN_ENGINE, type Metrics, type Point, type RunRecord } from '#common/record';
 import { sizeText } from '#common/words';
 import { isBroken } from '#results/repeats';
 import { mergeResumedRepeats } from '#results/sweep';
@@ -49,16 +49,21 @@ export function measuredBy(record: RunRecord): string {
 /** "fio 3.33 with io_uring on lab1". */
 export function pointMeasuredBy(record: RunRecord, point: Pick<Point, 'ioInterface'>): string {
   const { engine, engineVersion, target, imported } = record;
+  const node = record.environment.job?.node;
+  const place = node === undefined ? target : `node ${node} of ${target}`;
+  if (engine === UNCHOSEN_ENGINE)
+    return `the first engine that is found on ${node === undefined ? `a node of ${target}` : place}`;
   const title = engine === 'builtin' ? "BenchLens's built-in engine" : engineTitle(engine);
   const tool = engineVersion === 'unknown' ? title : `${title} ${engineVersion}`;
   // Only fio has a choice of interfaces.
   const how = engine === 'fio' && point.ioInterface ? ` with ${point.ioInterface}` : '';
-  return imported ? `${tool}, as ${imported.from} has it` : `${tool}${how} on ${target}`;
+  return imported ? `${tool}, as ${imported.from} has it` : `${tool}${how} on ${place}`;
 }
 
 /** The same in brief, for the end of a line. */
-export function sourceText({ engine, target, imported }: RunRecord): string {
+export function sourceText({ engine, target, imported, environment }: RunRecord): string {
   if (imported) return `${engineTitle(engine)}, imported`;
+  if (environment.job) return `${engineTitle(engine)} on ${environment.job.node} of ${target}`;
   return target === 'local' ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`;
 }
 

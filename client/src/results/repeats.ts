@@ -55,9 +55,17 @@ export function isBroken({ verdicts }: Point): boolean {
 export function setupKey(record: RunRecord, point: Point): string {
   const { target, route, engine, engineVersion, environment } = record;
   const paths = new Set(describePoint(point).paths);
+  // With a variable, or in a batch job, one path can lead to other storage in each run.
+  const mayVary = (path: string): boolean => environment.job !== undefined || path.includes('$');
   const devices = listDevices(record)
     .filter(({ name }) => paths.has(name))
-    .map((device) => [device.model, device.serial, device.firmware, device.fileSystemType]);
+    .map((device) => [
+      device.model,
+      device.serial,
+      device.firmware,
+      device.fileSystemType,
+      mayVary(device.name) ? device.identity : undefined,
+    ]);
   const measurer = [engine, engineVersion, interfaceKey(point), point.window !== undefined];
   const settings = listStorage(record, [...paths]).map(settingsKey);
   return JSON.stringify([target, route, measurer, environment.host, devices, settings]);

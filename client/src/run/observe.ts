@@ -61,6 +61,11 @@ async function sampleCounters(
   device: string,
   { seconds, signal, onProgress }: ObserveOptions,
 ): Promise<Map<string, CounterSample[]>> {
+  if (connectionTo(address).batch) {
+    throw new Error(
+      `The devices of ${address.name} cannot be observed, since only a batch job reaches its nodes. Attach the node itself as a target, or import what iostat printed there.`,
+    );
+  }
   if (connectionTo(address).isLocal && process.platform !== 'linux') {
     throw new Error('Only devices on Linux can be observed. Choose a Linux target.');
   }

@@ -8,6 +8,9 @@ export const SCHEMA = 1;
 
 export const STATUSES = ['running', 'completed', 'failed', 'cancelled', 'interrupted'] as const;
 
+/** The `engine` of a batch job that has not yet chosen among several on its node. */
+export const UNCHOSEN_ENGINE = 'auto';
+
 export type RunStatus = (typeof STATUSES)[number];
 
 /** A figure that was not measured is absent, never zero. */
@@ -274,6 +277,19 @@ export interface Environment {
   readonly devices?: readonly object[];
   /** What each hd was, in a run on many hosts. */
   readonly hosts?: readonly object[];
+  /** Present where the run was a batch job that has reached its node. */
+  readonly job?: BatchJob | undefined;
+}
+
+export interface BatchJob {
+  readonly id: string;
+  /** As the scheduler names it. */
+  readonly node: string;
+  readonly partition?: string | undefined;
+  /** How many of the node's processors the job had. */
+  readonly cpus?: number | undefined;
+  /** The record's `startedAt` is when the job began on its node. */
+  readonly submittedAt: string;
 }
 
 export interface RunRecord {

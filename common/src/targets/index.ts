@@ -3,9 +3,10 @@ import * as z from 'zod/mini';
 import { exec } from './exec';
 import type { Connection, TargetKind } from './kind';
 import { local } from './local';
+import { slurm } from './slurm';
 import { ssh } from './ssh';
 
-const KINDS = [local, ssh, exec] as const;
+const KINDS = [local, ssh, exec, slurm] as const;
 
 const [first, ...others] = KINDS;
 

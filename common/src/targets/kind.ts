@@ -20,8 +20,6 @@ export interface Connection {
   byHand?(sshOptions?: readonly string[]): string[];
   /** Runs take place on this machine, so its files and its Node.js are BenchLens's own. */
   readonly isLocal: boolean;
-  /** Runs are batch jobs on other machines, so the shell that the prefix starts is only a login node's. */
-  readonly isBatch?: true;
   /** Its scripts and runs are root's, through sudo. */
   readonly usesSudo?: boolean | undefined;
   /** The name by which ssh reaches it. */
@@ -41,6 +39,15 @@ export interface Connection {
   explain?(stderr: string): { readonly code: string; readonly message: string } | undefined;
   /** What to check when the shell ends early for no known reason. */
   readonly hint?: string;
+  /** Present where runs are batch jobs. The prefix then leads only to a login node. */
+  readonly batch?: BatchSettings;
+}
+
+export interface BatchSettings {
+  /** The user's arguments for the command that submits a job. */
+  readonly args: readonly string[];
+  /** The user's shell commands, which each job runs first. */
+  readonly setup: readonly string[];
 }
 
 export interface AttachPrompt<Settings> {

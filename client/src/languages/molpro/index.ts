@@ -2,7 +2,7 @@
 import { sumBy } from '#common/lists';
 import { compact, secondsText, throughputText } from '#common/numberText';
 import { ioTestOf, IO_TESTS, WHOLE_JOB, type Parameters, type Run } from '#common/plan';
-import type { Metrics, Point, TimedStep } from '#common/record';
+import type { Metrics, Point, RunRecord, TimedStep } from '#common/record';
 import type { Table } from '#common/table';
 import { sizeText, counted, grouped } from '#common/words';
 import type { ClientAdapter, PointGroup, TextBlock } from '../adapter';
@@ -130,7 +130,12 @@ function details(group: PointGroup): TextBlock[] {
       timingTable('Program', programs),
       timingTable('Routine', routines),
     ];
-    return [jobText(first.metrics), ...tables.filter(({ rows }) => rows.length > 0), WAITING];
+    const place =
+      group.record.environment.job && scratchText(first.parameters.rd.scratch ?? '.', group.record);
+    const figures = [jobText(first.metrics), place && `scratch ${place}`]
+      .filter(Boolean)
+      .join(' · ');
+    return [figures, ...tables.filter(({ rows }) => rows.length > 0), WAITING];
   }
   const slowdowns = points.flatMap((point) => {
     const slowdown = slowdownText(point, group);
@@ -153,7 +158,7 @@ function details(group: PointGroup): TextBlock[] {
     { header: [hasJobs ? 'All jobs together' : 'Test', ...header], rows: totals, firstFigure: 1 },
     ...(slowdowns.length > 0 ? [`Time against the last single job: ${slowdowns.join(', ')}.`] : []),
     ...new Set(points.flatMap(({ verdicts }) => verdicts.map(({ message }) => message))),
-    sizesText(first),
+    sizesText(first, group.record),
     ...(hasJobs ? [{ header: ['Each job', ...header], rows: ofJobs, firstFigure: 1 }] : []),
   ];
 }
@@ -171,7 +176,7 @@ function timingTable(title: string, entries: readonly TimedStep[]): Table {
   return { header: [title, 'CPU', 'Elapsed', 'Waited'], rows, firstFigure: 1 };
 }
 
-function sizesText({ parameters: { rd } }: Point): string {
+function sizesText({ parameters: { rd } }: Point, record: RunRecord): string {
   const { length, transfer, seeks, jobs, scratch, cache } = rd;
   const parts = [
     length && `${sizeText(length)} for each job`,
@@ -179,9 +184,22 @@ function sizesText({ parameters: { rd } }: Point): string {
     seeks && counted(seeks, 'seek'),
     jobs && counted(jobs, 'job'),
     cache !== undefined && (cache ? 'through the page cache' : 'direct I/O'),
-    scratch && scratch !== '.' && `in ${scratch}`,
+    scratch && scratchText(scratch, record),
   ];
   return parts.filter(Boolean).join(' · ');
+}
+
+/** A variable, or a batch job's node, makes it another folder than the input seems to say. */
+function scratchText(
+  scratch: string,
+  { environment: { devices, job } }: RunRecord,
+): string | undefined {
+  const entry: { path?: unknown } | undefined = [devices ?? []]
+    .flat()
+    .find((one) => 'name' in one && one.name === scratch);
+  const real = typeof entry?.path === 'string' ? entry.path : scratch;
+  if (job) return `in ${real} on ${job.node}`;
+  return scratch === '.' ? undefined : `in ${scratch.includes('$') ? real : scratch}`;
 }
 
 /** How much longer a job takes beside the others than alone: "2.03×". */

@@ -3,6 +3,7 @@ import { ALL_ENGINES, checkAvailability } from '#run/engines';
 import type { BlockDevice, Probe } from '#run/targets/target';
 import { engineTitle } from '#results/tools';
 import { tableAsText } from '#common/table';
+import { clusterText } from './cluster';
 
 interface EngineState {
   readonly name: string;
@@ -11,11 +12,14 @@ interface EngineState {
 }
 
 export function engineStates(probe: Probe): EngineState[] {
+  if (probe.scheduler)
+    return ALL_ENGINES.map(({ name }) => ({ name, problem: 'Each job looks for it on its node.' }));
   return ALL_ENGINES.map((engine) => ({ name: engine.name, ...checkAvailability(engine, probe) }));
 }
 
 /** What a target has, for `benchlens doctor` and for the editor once it has attached. */
 export function probeText(name: string, probe: Probe): string {
+  if (probe.scheduler) return clusterText(name, probe, probe.scheduler);
   const { host, os, cpus, memory, workDir, freeBytes, programs, devices } = probe;
   const size = (bytes: number | undefined): string =>
     bytes === undefined ? 'unknown' : sizeText(bytes);

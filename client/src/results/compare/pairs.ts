@@ -103,7 +103,11 @@ export function repeatKey(run: PointRun, poolsHosts = false): string {
 /** Pooled hosts may differ in their names and serial numbers, and not in their processors or models. */
 export function setupKeyOf({ record, point }: PointRun, poolsHosts = false): string {
   if (!poolsHosts) return setupKey(record, point);
-  const devices = listDevices(record).map((device) => ({ ...device, serial: undefined }));
+  const devices = listDevices(record).map((device) => ({
+    ...device,
+    serial: undefined,
+    identity: undefined,
+  }));
   const environment = { ...record.environment, host: undefined, devices };
   return `${setupKey({ ...record, route: undefined, environment }, point)} ${environment.cpus}`;
 }

@@ -1,5 +1,5 @@
 import type { TargetSettings } from '#common/targets';
-import type { Language } from '#common/plan';
+import type { Language, Plan } from '#common/plan';
 import type { Problem } from '#common/record';
 import { LANGUAGES } from '#languages';
 import { engineTitle } from '#results/tools';
@@ -12,6 +12,7 @@ import { molproEngine } from './molpro';
 import type { Engine } from './engine';
 import { fioEngine } from './fio';
 import { fioIoTestEngine } from './fio/ioTests';
+import { findNeedForMolpro } from './ioTests';
 import { vdbenchEngine } from './vdbench';
 
 /** In the order in which `auto` tries them. */
@@ -36,9 +37,26 @@ export function findEngine(name: string, language: Language): Engine {
   return engine;
 }
 
+/** The engine that is asked for, or for `auto` all of the language's. */
+export function listEngines(wanted: string, language: Language): readonly Engine[] {
+  if (ENGINES_FOR[language].length === 0) {
+    const message = `BenchLens checks and plans ${LANGUAGES[language].fileKind}s, and cannot run them yet.`;
+    throw refusal('missing-engine', message);
+  }
+  return wanted === 'auto' ? ENGINES_FOR[language] : [findEngine(wanted, language)];
+}
+
 /** A target's own setting holds for the language that its engine runs. */
-export function preferredEngine({ engine = 'auto' }: TargetSettings, language: Language): string {
-  return ENGINES_FOR[language].some(({ name }) => name === engine) ? engine : 'auto';
+export function preferredEngine(
+  { engine = 'auto' }: TargetSettings,
+  language: Language,
+  plan?: Plan,
+): string {
+  const preferred = ENGINES_FOR[language].find(({ name }) => name === engine);
+  // A target that is set to fio for its profiles still has Molpro compute.
+  const isPassedOver =
+    preferred === fioIoTestEngine && plan && findNeedForMolpro({ plan, runs: plan.runs });
+  return preferred && !isPassedOver ? engine : 'auto';
 }
 
 /** An engine's version, if it would run on the machine of this probe, or else the reason. */
@@ -55,11 +73,7 @@ export function checkAvailability(
 
 /** Of those that may be used, the ones that are there. Throws if that is none. */
 export function installedEngines(wanted: string, language: Language, probe: Probe): EngineChoice[] {
-  if (ENGINES_FOR[language].length === 0) {
-    const message = `BenchLens checks and plans ${LANGUAGES[language].fileKind}s, and cannot run them yet.`;
-    throw refusal('missing-engine', message);
-  }
-  const candidates = wanted === 'auto' ? ENGINES_FOR[language] : [findEngine(wanted, language)];
+  const candidates = listEngines(wanted, language);
   const found = candidates.map((engine) => ({ engine, ...checkAvailability(engine, probe) }));
   const installed = found.filter((entry) => 'version' in entry);
   if (installed.length > 0) return installed;

@@ -1,6 +1,6 @@
 // What the engines have in common that run Molpro's I/O test without Molpro.
 import { groupBy } from '#common/lists';
-import { ioTestOf } from '#common/plan';
+import { ioTestOf, type Plan, type Run } from '#common/plan';
 import type { Problem } from '#common/record';
 import type { IoTestRun } from '#engine/iotest/loop';
 import { withCacheWarnings } from '#formats/molpro/points';
@@ -8,7 +8,13 @@ import type { Job } from '../job';
 import type { ReportedOutput, RunOutput, Setup } from './engine';
 import { findScratchDirectory } from './support';
 
-export function findNeedForMolpro({ plan, runs }: Job): Problem | undefined {
+export function findNeedForMolpro({
+  plan,
+  runs,
+}: {
+  plan: Plan;
+  runs: readonly Run[];
+}): Problem | undefined {
   if (runs.every(({ parameters }) => ioTestOf(parameters))) return undefined;
   const message =
     'This input is no I/O test, so it needs Molpro. Attach a target that has it, or name its program as "molpro" in benchlens.json.';

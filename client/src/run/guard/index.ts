@@ -8,8 +8,16 @@ import parsers from '../targets/scripts/parsers.sh';
 import uses from '../targets/scripts/uses.sh';
 import guard from './guard.sh';
 
-/** The text of `guard.sh` for one run's folder. `node` is the target's Node.js, if it has one. */
-export function guardScript({ id, folder }: RunFolder, given: Guard, node: string): string {
+/**
+ * The text of `guard.sh` for one run's folder. `node` is the target's Node.js, if it has one.
+ * `completion` is shell code that adds to a path's description what only the run itself can find.
+ */
+export function guardScript(
+  { id, folder }: RunFolder,
+  given: Guard,
+  node: string,
+  completion = '',
+): string {
   const { paths, stamped, sharedAs } = given;
   const nameOf = new Map(paths.map(({ path, name }) => [path, name]));
   const hasCachedDevice = paths.some(
@@ -29,7 +37,7 @@ export function guardScript({ id, folder }: RunFolder, given: Guard, node: strin
     ({ name, kind, path, expected, traits }) =>
       `${name}) kind=${kind} path=${quoted(path)} expected=${quoted(expected)} traits='${traits.join(' ')}' ;;`,
   );
-  const describe = ['describe() {', 'case $1 in', ...cases, 'esac', '}'];
+  const describe = ['describe() {', 'case $1 in', ...cases, 'esac', completion, '}'];
   return [assignments(variables), ...describe, common, parsers, devices, uses, guard].join('\n');
 }
 

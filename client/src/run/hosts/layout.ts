@@ -71,7 +71,11 @@ export function describeEnvironment(checked: PreflightResult): Environment {
   return { ...describeMachine(checked), ...(hosts.length > 0 && { hosts }) };
 }
 
-function describeMachine({ probe, machine, touched }: CheckedHost): Environment {
+export function describeMachine({
+  probe,
+  machine,
+  touched,
+}: Pick<CheckedHost, 'probe' | 'machine' | 'touched'>): Environment {
   const { host, os, cpus, memory, platform } = probe;
   // Other systems have no id of their own, and macOS changes its name with the network.
   const digest = platform === 'linux' ? shortDigest(machine) : undefined;

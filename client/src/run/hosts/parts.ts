@@ -104,7 +104,11 @@ export function listUnclosedParts(probe?: Probe): HostPart[] {
 }
 
 export function isSameRunsFolder(part: Pick<Probe, 'host' | 'runsFolder'>, probe: Probe): boolean {
-  return part.host === probe.host && part.runsFolder === probe.runsFolder;
+  // All machines of a cluster share that folder.
+  return (
+    (part.host === probe.host || probe.scheduler !== undefined) &&
+    part.runsFolder === probe.runsFolder
+  );
 }
 
 async function closePart(part: HostPart): Promise<ClosedPart> {

@@ -1,5 +1,5 @@
 import { join, posix, sep } from 'node:path';
-import type { RunRecord } from '#common/record';
+import type { Environment, RunRecord } from '#common/record';
 import { Store } from '#results/store';
 import type { MachineRun } from '../preflight/knownData';
 import type { RunningPaths } from '../preflight/paths';
@@ -22,6 +22,27 @@ export interface ActiveRun extends MachineRun {
   readonly startingUntil: number;
   /** Present where it belongs to a search or a comparison in turns. */
   readonly procedure?: ProcedureRole | undefined;
+  readonly batch?: BatchRun | undefined;
+}
+
+/** What a batch job was submitted with. Until it is placed, its set-up and its record lack the node. */
+export interface BatchRun {
+  readonly isPlaced?: true;
+  /** The engine that was asked for, or `auto`. */
+  readonly wanted: string;
+  /** Those among which the job chooses. */
+  readonly launches: readonly { engine: string; approximations: readonly string[] }[];
+  /** The absolute paths of the data that the job makes, and removes at its end. */
+  readonly newPaths: readonly string[];
+  /** The paths at which it expects data, as the profile spells them. */
+  readonly existing: readonly string[];
+  /** What the run that it resumes was measured on. */
+  readonly resumed?: Environment | undefined;
+}
+
+/** A batch job starts none before it is placed, or if it refuses the run. */
+export function hasEngine({ batch, record }: ActiveRun): boolean {
+  return !batch || (batch.isPlaced === true && record.problems.length === 0);
 }
 
 export interface ProcedureRole {

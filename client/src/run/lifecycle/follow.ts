@@ -9,10 +9,12 @@ import { reasonAndRemedy } from '#common/errors';
 import { groupBy } from '#common/lists';
 import { loopsText } from '#common/plan/valueText';
 import { describePoint } from '#languages';
-import { reloadActiveRun, activeRuns, type ActiveRun } from './active';
+import { addLeftDataWarning, placeRun, withRealScratch } from '../batch/report';
+import { reloadActiveRun, activeRuns, hasEngine, type ActiveRun } from './active';
 import type { LivePoint } from '../collector';
 import { LogCopy, removeClosedLogs, storeResult } from './storing';
 import { createTarget } from '../targets';
+import type { FollowEvent } from '../targets/target';
 import { TargetError, type RunExit, type RunArtifacts, type Target } from '../targets/target';
 import { updateKnownData } from '../preflight/knownData';
 import { explainFault } from '../guard';
@@ -30,8 +32,10 @@ export interface RunUpdate {
   readonly live: LivePoint | undefined;
   /** Why the connection to the target is down. The run itself continues. */
   readonly outage?: TargetError | undefined;
-  /** Why a batch job is not measuring yet, such as its reason for waiting in the queue. */
+  /** Why a batch job is not measuring, as in "queued as Slurm job 12: waiting for a free node". */
   readonly wait?: string | undefined;
+  /** Present for a batch job, whose engine and set-up are known only once it has reached its node. */
+  readonly active?: ActiveRun | undefined;
   /** Present in a procedure. */
   readonly step?: StepProgress;
 }
@@ -50,15 +54,18 @@ const SKIP_RETRY_MS = 5000;
 
 /** Follows a run to its end, through any number of lost connections. `signal` only stops watching. */
 export async function followRun(
-  active: ActiveRun,
+  started: ActiveRun,
   signal: AbortSignal,
   onUpdate: (update: RunUpdate) => void,
 ): Promise<StoredRecord | undefined> {
-  const log = await LogCopy.replay(active);
-  const { collector } = log;
+  let active = started.batch ? reloadActiveRun(started) : started;
+  let log = await LogCopy.replay(active);
   let failures = 0;
-  const report = (outage?: TargetError): void =>
-    onUpdate({ finished: collector.finished, live: collector.live, outage });
+  let wait: string | undefined;
+  const report = (outage?: TargetError): void => {
+    const { finished, live } = log.collector;
+    onUpdate({ finished, live, outage, ...(active.batch && { wait, active }) });
+  };
   const skipSteadyRounds = createSkipper(active);
   report();
   for (;;) {
@@ -69,9 +76,12 @@ export async function followRun(
         // The run was given up while its target still answers.
         if (!activeRuns.has(active.run.id) && isClosed(active)) break;
         if (event.type === 'log') log.append(event.bytes);
-        if (event.type === 'log' || failures > 0) report();
+        if (event.type === 'placed') [active, log] = await place(active, log, event);
+        const waited = wait;
+        wait = event.type === 'alive' ? event.wait : undefined;
+        if (event.type !== 'alive' || wait !== waited || failures > 0) report();
         failures = 0;
-        await skipSteadyRounds(target, collector.series);
+        await skipSteadyRounds(target, log.collector.series);
       }
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
@@ -84,6 +94,24 @@ export async function followRun(
     }
     await sleep(RETRY_MS[failures++] ?? RETRY_MS.at(-1), undefined, { signal });
   }
+}
+
+/** Completes a batch job's run with what it has found on its node, and gives the log its reader. */
+async function place(
+  active: ActiveRun,
+  log: LogCopy,
+  { report }: Extract<FollowEvent, { type: 'placed' }>,
+): Promise<[ActiveRun, LogCopy]> {
+  if (!active.batch || active.batch.isPlaced) return [active, log];
+  const current = reloadActiveRun(active);
+  const placed = current.batch?.isPlaced ? current : placeRun(current, active.batch, report);
+  try {
+    if (placed !== current && activeRuns.has(active.run.id)) activeRuns.set(active.run.id, placed);
+  } catch {
+    // Each client that attaches gets the report again.
+  }
+  // What another client has copied meanwhile is sent to this one too.
+  return [placed, new LogCopy(placed)];
 }
 
 /** Tells the target once of each steady rd. Until that succeeds, the run only takes longer. */
@@ -104,16 +132,20 @@ function createSkipper({
 }
 
 /** Finishes the record of a run that is over. For an active run, returns the points so far. */
-export async function refreshRun(active: ActiveRun): Promise<StoredRecord | undefined> {
+export async function refreshRun(started: ActiveRun): Promise<StoredRecord | undefined> {
+  let active = started;
   // Only a client that follows a procedure adds to its record.
   if (active.procedure?.role === 'record') return new Store(active.storeRoot).get(active.run.id);
-  const log = await LogCopy.replay(active);
+  let log = await LogCopy.replay(active);
   for await (const event of createTarget(active.address).follow(active.run, log.length)) {
     if (event.type === 'over') return finish(active, log, event);
     if (event.type === 'alive') break;
-    log.append(event.bytes);
+    if (event.type === 'placed') [active, log] = await place(active, log, event);
+    else log.append(event.bytes);
   }
-  const record = new Store(active.storeRoot).get(active.run.id);
+  const stored = new Store(active.storeRoot).get(active.run.id);
+  const record =
+    stored?.status === 'running' && active.batch ? { ...stored, ...active.record } : stored;
   const { points } = log.collector;
   return record && hideInRecord({ ...record, points }, findSecrets(active.setup.job.plan));
 }
@@ -122,7 +154,8 @@ export async function refreshRun(active: ActiveRun): Promise<StoredRecord | unde
  * Closes the record of a run that cannot be cancelled, from the log received so far. The run is ended
  * when its target is next reached.
  */
-export async function abandonRun(active: ActiveRun): Promise<StoredRecord | undefined> {
+export async function abandonRun(started: ActiveRun): Promise<StoredRecord | undefined> {
+  const active = reloadActiveRun(started);
   return finish(active, await LogCopy.replay(active));
 }
 
@@ -147,7 +180,8 @@ async function finishRun(
   log: LogCopy,
   end: RunExit | undefined,
 ): Promise<StoredRecord | undefined> {
-  const active = reloadActiveRun(started);
+  const reloaded = reloadActiveRun(started);
+  const active = started.batch?.isPlaced && !reloaded.batch?.isPlaced ? started : reloaded;
   const { run, setup, parts = [] } = active;
   const store = new Store(active.storeRoot);
   const target = createTarget(active.address);
@@ -255,8 +289,8 @@ export function finalRecord(
 ): RunRecord {
   const { setup, record } = active;
   const outputs = new Map([...artifacts.outputs].map(([name, bytes]) => [name, bytes.toString()]));
-  const engine = findEngine(record.engine, setup.job.plan.language);
-  const output = engine.readReports?.({ ...fromLog, outputs }, setup) ?? fromLog;
+  const engine = hasEngine(active) ? findEngine(record.engine, setup.job.plan.language) : undefined;
+  const output = engine?.readReports?.({ ...fromLog, outputs }, setup) ?? fromLog;
   const { points, version: engineVersion = record.engineVersion } = output;
   const { status, problems } = decideStatus(
     active,
@@ -272,8 +306,9 @@ export function finalRecord(
   }));
   return {
     ...record,
+    ...(active.batch && exit && addLeftDataWarning(active, exit)),
     status,
-    problems,
+    problems: active.batch ? problems.map((problem) => withRealScratch(problem, setup)) : problems,
     engineVersion,
     finishedAt: new Date(Math.min(lastSign, Date.now())).toISOString(),
     ...(keptFiles.length > 0 && { keptFiles }),
@@ -324,7 +359,7 @@ type Outcome = Pick<RunRecord, 'status' | 'problems'>;
  * was given up has no `exit`.
  */
 function decideStatus(
-  { setup: { job }, address }: ActiveRun,
+  { setup: { job }, address, record }: ActiveRun,
   { points: all, problems, isWhole: reportsWhole }: ReportedOutput,
   exit: RunExit | undefined,
   series: readonly Series[],
@@ -345,6 +380,12 @@ function decideStatus(
   };
 
   if (wasCancelled && !isWhole) return { status: 'cancelled', problems: [] };
+  // A batch job has refused the run, or the scheduler has ended it.
+  if (record.problems.length > 0) return { status: 'failed', problems: record.problems };
+  if (exit?.cause && !isWhole) {
+    const { status, ...problem } = exit.cause;
+    return { status, problems: [problem] };
+  }
   if (!exit && !isWhole) {
     const message = `Stopped following the run after ${measured.length} of its ${needed.length} points. It may still be running on ${address.name}, and writing there. BenchLens ends it when it next reaches ${address.name}.`;
     const status = problems.length > 0 ? 'failed' : 'interrupted';

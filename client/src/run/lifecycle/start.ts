@@ -2,11 +2,12 @@ import { existsSync, rmSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findSecrets } from '#common/plan/secrets';
-import { SCHEMA, type Environment, type RunRecord } from '#common/record';
+import { SCHEMA, UNCHOSEN_ENGINE, type Environment, type RunRecord } from '#common/record';
 import { listed } from '#common/words';
 import { listStorageChanges, accessDigest, routeDigest } from '#results/match/identity';
 import { errorProblems, reasonAndRemedy } from '#common/errors';
 import { Store } from '#results/store';
+import { prepareSubmission } from '../batch/submission';
 import { preferredEngine } from '../engines';
 import type { ShowHosts } from '../hosts/inspection';
 import { describeEnvironment, layOutHosts } from '../hosts/layout';
@@ -24,9 +25,9 @@ import { holdConsent } from '../preflight/procedureConsent';
 import type { ConsentAnswer, ConsentQuestion } from '../preflight/questions';
 import { createTarget } from '../targets';
 import { TargetError, targetTitle, type Probe, type Target, type Launch } from '../targets/target';
-import type { TargetAddress } from '../targets/target';
+import type { Scheduler, TargetAddress } from '../targets/target';
 import { listLaunchedRuns, listRunningPaths, activeRuns, type ActiveRun } from './active';
-import { refreshRun } from './follow';
+import { readResumedRecords, refreshRun } from './follow';
 import { requireNotResumed } from './resume';
 import { listRelativePathNotes } from '../preflight/relativePaths';
 import { describeLuns, listCacheWarnings, scratchDirectories } from '../preflight/paths';
@@ -60,8 +61,9 @@ interface ProcedureOptions {
 /** A run that has passed the pre-flight, with all that its launch needs. */
 interface CheckedRun {
   readonly active: ActiveRun;
-  readonly prepared: Launch;
-  readonly onHosts: readonly Launch[];
+  /** What the user is told once it has started. */
+  readonly notes: readonly string[];
+  start(): Promise<void>;
 }
 
 /** For so long, other clients do not take a run without a process for dead. */
@@ -138,9 +140,8 @@ async function whenAllowed(
   user: StartCallbacks,
   go: (checked: PreflightResult) => Promise<ActiveRun>,
 ): Promise<ActiveRun> {
-  const { job, target, probe, store, resumes, procedure, engine: asked = 'auto' } = options;
-  const engine =
-    asked === 'auto' ? preferredEngine(target.address.settings, job.plan.language) : asked;
+  const { job, target, probe, store, resumes, procedure } = options;
+  const engine = wantedEngine(options);
   const preflight = createPreflight(
     { job, target, probe, engine, procedure: procedure?.id },
     user.showHosts,
@@ -161,7 +162,8 @@ async function whenAllowed(
       requireNotResumed(options, startedAt);
       checked = await preflight();
       user.signal.throwIfAborted();
-      requireSameStorage(earlier, procedure, checked);
+      // A batch job compares its storage itself.
+      if (!target.scheduler) requireSameStorage(earlier, procedure, checked);
       if (checked.pending.length === 0) {
         if (procedure) holdConsents(procedure.id, checked);
         return await go(checked);
@@ -176,6 +178,10 @@ async function whenAllowed(
     // The lock is free during a question or the wait for a host, so the paths must be checked again.
     await (checked instanceof HostBusyError ? waitForHost(checked, user) : askAll(checked, user));
   }
+}
+
+function wantedEngine({ job: { plan }, target, engine = 'auto' }: StartOptions): string {
+  return engine === 'auto' ? preferredEngine(target.address.settings, plan.language, plan) : engine;
 }
 
 /** A run that is in the queue stays there when the connection is lost. */
@@ -330,7 +336,65 @@ function prepareRun(options: StartOptions, checked: PreflightResult, id: string)
     startingUntil: 0,
     procedure: procedure && { id: procedure.id, role: 'step' },
   };
-  return { active, prepared, onHosts: onHosts ?? [] };
+  const start = async (): Promise<void> => {
+    await startParts(id, parts, onHosts ?? [], job);
+    await startEngine(active, prepared, target);
+  };
+  return { active, notes: [...warnings, ...approximations], start };
+}
+
+function prepareBatchRun(
+  options: StartOptions,
+  checked: PreflightResult,
+  id: string,
+  scheduler: Scheduler,
+): CheckedRun {
+  const {
+    job,
+    target: { address },
+    store,
+  } = options;
+  const { probe, base, machine, written } = checked;
+  const run = { id, folder: posix.join(probe.runsFolder, id), base, submittedAt: Date.now() };
+  const created = { ...createRecord(options, checked, id), approximations: [], warnings: [] };
+  const resumed = readResumedRecords(created, store).find(({ points }) =>
+    points.some(({ kind, complete }) => kind !== 'format' && complete),
+  )?.environment;
+  const { files, allocation, batch, watched, notes } = prepareSubmission({
+    asked: job,
+    checked,
+    run,
+    scheduler,
+    wanted: wantedEngine(options),
+    resumed,
+  });
+  const isChosen = batch.launches.every(({ engine }) => engine === created.engine);
+  const engine = isChosen ? created.engine : UNCHOSEN_ENGINE;
+  const record = {
+    ...created,
+    engine,
+    route: routeDigest(address.settings, engine),
+    environment: {},
+  };
+  const { molproArgs, fioInterface } = address.settings;
+  const setup = { job, probe, folder: run.folder, base, luns: {}, molproArgs, fioInterface };
+  const active = {
+    run,
+    address,
+    machine,
+    storeRoot: store.root,
+    record,
+    setup,
+    watched,
+    written,
+    startingUntil: 0,
+    batch,
+  };
+  const start = (): Promise<void> =>
+    scheduler.submit(run, files, allocation).catch((error: unknown) => {
+      if (!mayHaveStarted(error)) throw error;
+    });
+  return { active, notes, start };
 }
 
 /** Starts a run that has passed the pre-flight: its record, its parts on the hosts, then its engine. */
@@ -341,11 +405,10 @@ async function launch(
 ): Promise<ActiveRun> {
   const { target, store } = options;
   const id = Store.newId(new Date());
-  const { active, prepared, onHosts } = prepareRun(options, checked, id);
-  const {
-    parts = [],
-    record: { warnings, approximations },
-  } = active;
+  const prepared = target.scheduler
+    ? prepareBatchRun(options, checked, id, target.scheduler)
+    : prepareRun(options, checked, id);
+  const { active, notes } = prepared;
   user.launching?.();
   let place = store.folderOf('');
   try {
@@ -358,8 +421,7 @@ async function launch(
     throw refusal('cannot-store', message);
   }
   try {
-    await startParts(id, parts, onHosts, checked.job);
-    await startEngine(active, prepared, target);
+    await prepared.start();
   } catch (error) {
     activeRuns.delete(id);
     rmSync(store.folderOf(id), { recursive: true, force: true });
@@ -370,7 +432,7 @@ async function launch(
   } catch {
     // The run has started. Other clients attach to it once `startingUntil` has passed.
   }
-  for (const message of [...warnings, ...approximations]) user.warn(message);
+  for (const message of notes) user.warn(message);
   return active;
 }
 
@@ -380,11 +442,15 @@ async function startEngine(active: ActiveRun, prepared: Launch, target: Target):
   try {
     await target.start(run, prepared, guard, planSampling(setup.job, setup));
   } catch (error) {
-    // After a lost connection the run may have started anyway. Following it will show that.
-    if (error instanceof TargetError && error.code === 'unreachable') return;
+    if (mayHaveStarted(error)) return;
     await discardParts(parts);
     throw error;
   }
+}
+
+/** After a lost connection the run may have started anyway. Following it will show that. */
+function mayHaveStarted(error: unknown): boolean {
+  return error instanceof TargetError && error.code === 'unreachable';
 }
 
 function createRecord(

@@ -9,7 +9,7 @@ import { makeFolder, writeAtomically } from '#common/files/atomic';
 import type { RunRecord } from '#common/record';
 import { findSecretsInFiles, hideInFile, hideInRecord } from '#results/store/secrets';
 import { Store } from '#results/store';
-import { activeRuns, type ActiveRun } from './active';
+import { activeRuns, hasEngine, type ActiveRun } from './active';
 import { PointCollector } from '../collector';
 import { findEngine } from '../engines';
 import type { RunEvent } from '../engines/engine';
@@ -113,17 +113,20 @@ export class LogCopy {
   readonly #decoder = new StringDecoder();
   #partial = '';
 
-  private constructor(active: ActiveRun) {
+  /** For a run of which nothing has been received. Otherwise `replay` gives the copy. */
+  constructor(active: ActiveRun) {
     const { setup, record } = active;
     this.collector = new PointCollector(setup);
     this.#path = logPath(active);
-    this.#read = findEngine(record.engine, setup.job.plan.language).reader(setup);
+    this.#read = hasEngine(active)
+      ? findEngine(record.engine, setup.job.plan.language).reader(setup)
+      : () => [];
   }
 
   static async replay(active: ActiveRun): Promise<LogCopy> {
     const copy = new LogCopy(active);
     const path = findLog(active);
-    if (path === undefined) return copy;
+    if (path === undefined || !hasEngine(active)) return copy;
     for await (const chunk of fs.createReadStream(path)) copy.#take(chunk);
     return copy;
   }

@@ -1,6 +1,8 @@
 // The pre-flight of a whole run: on the target alone, or on every host that the profile names.
 import { dirname } from 'node:path';
 import type { Problem } from '#common/record';
+import { listCandidates, type Candidate } from '../batch/candidates';
+import { forecastPaths, refuseUnfitForBatch } from '../batch/forecast';
 import { chooseEngine, type EngineChoice } from '../engines';
 import { findSharingHosts, HostInspector, withUsesElsewhere } from '../hosts/inspection';
 import type { InspectedHost, ShowHosts } from '../hosts/inspection';
@@ -28,6 +30,8 @@ export interface PreflightResult extends CheckedHost {
   readonly job: Job;
   /** The machines that hds stand for. */
   readonly hosts: readonly CheckedHost[];
+  /** For a batch job: the engines among which it chooses. `choice` is then the one that does the most. */
+  readonly candidates?: readonly Candidate[] | undefined;
 }
 
 /**
@@ -43,14 +47,19 @@ type Inspect = (mayExecute: boolean) => Promise<{
   readonly machines: readonly [InspectedHost, ...InspectedHost[]];
   /** Where the profile's commands would run. */
   readonly where: string;
+  readonly candidates?: readonly Candidate[];
 }>;
 
 export function createPreflight(input: PreflightInput, showHosts: ShowHosts): Preflight {
   const hasHds = input.job.runs[0]?.parameters.hds !== undefined;
-  const inspect = hasHds ? inspectHosts(input, showHosts) : inspectTarget(input);
+  const inspect = input.target.scheduler
+    ? inspectForBatch(input)
+    : hasHds
+      ? inspectHosts(input, showHosts)
+      : inspectTarget(input);
   let mayExecute = false;
   return async (running) => {
-    const { choice, job, machines, where } = await inspect(mayExecute);
+    const { choice, job, machines, where, candidates } = await inspect(mayExecute);
     const checked = evaluateHosts(machines, choice, running, input.procedure);
     const onPaths = checked.flatMap(({ pending }) => pending);
     const addresses = machines.map(({ login }) => login.address);
@@ -60,7 +69,7 @@ export function createPreflight(input: PreflightInput, showHosts: ShowHosts): Pr
     const pending = hasHds ? [...onCommands, ...onPaths] : [...onPaths, ...onCommands];
     const [target = { ...machines[0], watched: [], written: [] }] = checked;
     const hosts = checked.filter(({ login }) => login.hds.length > 0);
-    return { ...target, pending, choice, job, hosts };
+    return { ...target, pending, choice, job, hosts, candidates };
   };
 }
 
@@ -75,6 +84,36 @@ function inspectTarget({ job: asked, target, probe, engine }: PreflightInput): I
   return async () => {
     const inspection = await checker.inspect();
     return { choice, job, machines: [{ ...machine, ...inspection }], where: address.name };
+  };
+}
+
+/** The node is not known yet, so consent is asked for what any of its engines may do. */
+function inspectForBatch({
+  job: asked,
+  target,
+  probe,
+  engine,
+  procedure,
+}: PreflightInput): Inspect {
+  const { address } = target;
+  refuseUnfitForBatch(asked, address.name, procedure !== undefined);
+  refuseMounts(asked);
+  const candidates = listCandidates(engine, asked, probe, address.settings);
+  const lead = candidates.find(({ job }) => job.plan.commands.length > 0) ?? candidates[0];
+  const { job } = lead;
+  const choice = { engine: lead.engine, version: 'unknown' };
+  const base = probe.workDir ?? '/';
+  const checker = new PathChecker(job, target, base);
+  const machine = { login: { address, hds: [] }, name: address.name, probe, base, checker };
+  return async () => {
+    const forecast = await forecastPaths(job, target, base);
+    return {
+      choice,
+      job,
+      machines: [{ ...machine, ...forecast }],
+      where: address.name,
+      candidates,
+    };
   };
 }
 

@@ -50,9 +50,7 @@ export class PathChecker {
     this.#target = target;
     this.#base = base;
     this.#uses = listPathUses(job);
-    this.#createsAnchors = job.plan.definitions.some(({ items }) =>
-      items.some(({ key, text }) => key === 'create_anchors' && /=\(?y/i.test(text)),
-    );
+    this.#createsAnchors = createsAnchors(job.plan);
   }
 
   async inspect(): Promise<PathInspection> {
@@ -116,6 +114,12 @@ export class PathChecker {
     }
     return { machine, touched, watched, written, pending };
   }
+}
+
+export function createsAnchors({ definitions }: Job['plan']): boolean {
+  return definitions.some(({ items }) =>
+    items.some(({ key, text }) => key === 'create_anchors' && /=\(?y/i.test(text)),
+  );
 }
 
 /** What the engines are told of each lun. Of two names for one new file, the first fills it. */

@@ -20,6 +20,7 @@ function describeRelativePaths({ login: { address }, touched }: CheckedHost): Qu
     ({ use, facts }) =>
       use.role !== 'side' &&
       !posix.isAbsolute(use.path) &&
+      !use.parts &&
       !facts.device &&
       (!isChosen || facts.kind === 'missing'),
   );

@@ -10,7 +10,7 @@ type AccessDecision =
   | { readonly verdict: 'refused'; readonly problem: Problem };
 
 /** These give a file's time of change exactly, and at the moment of the write. */
-const LOCAL_FILE_SYSTEM = /^(ext\d.*|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|ramfs|overlay(fs)?)$/;
+export const LOCAL_FILE_SYSTEM = /^(ext\d.*|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|ramfs|overlay(fs)?)$/;
 
 export const SUDO_REMEDY =
   'A device usually needs root. To run as root, set "sudo": true for the target in benchlens.json.';

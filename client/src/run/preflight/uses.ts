@@ -14,6 +14,8 @@ export interface PathUse {
   readonly writes: Set<Write['kind']>;
   /** The bytes that it must hold, where the profile says. */
   size?: number;
+  /** The files of a tree. */
+  files?: number;
   /** Some point reaches it through the page cache. */
   isBuffered: boolean;
   /** A tree that the guard cannot search in full between the job's points. */
@@ -85,6 +87,7 @@ export function listPathUses({ plan, runs }: { plan: Plan; runs: readonly Run[] 
       const use = add(fsd.anchor, 'anchor', places.get(`fsd ${fsd.name}`), bytes);
       const isDirect = [fsd, ...fwds].some(({ openflags }) => openflags?.includes('o_direct'));
       use.isBuffered ||= kind !== 'format' && !isDirect;
+      use.files = Math.max(use.files ?? 0, files);
       use.isLargeTree ||= files > LARGE_TREE_FILES && runs.length > 1;
     }
   }

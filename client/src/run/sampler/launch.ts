@@ -32,7 +32,7 @@ export function planSampling(
 
 export function samplerFiles(
   { id, folder }: RunFolder,
-  { paths, periodMs, isPart }: SamplerSettings,
+  { paths, periodMs, isPart, pathsFile }: SamplerSettings,
 ): Record<string, string> {
   const variables = {
     id,
@@ -41,7 +41,12 @@ export function samplerFiles(
     is_part: isPart ? 'yes' : '',
     disk: '',
   };
-  const eachPath = ['each_path() {', ':', ...paths.map((path) => `"$1" ${quoted(path)}`), '}'];
+  const calls = paths.map((path) => `"$1" ${quoted(path)}`);
+  if (pathsFile !== undefined)
+    calls.push(
+      `while IFS= read -r listed; do "$1" "$listed" </dev/null; done <${quoted(pathsFile)}`,
+    );
+  const eachPath = ['each_path() {', ':', ...calls, '}'];
   return {
     'sampler.sh': [assignments(variables), ...eachPath, common, devices, sampler].join('\n'),
     'sampler.awk': awk,

@@ -5,6 +5,7 @@ import type { LoadedConfiguration } from '#common/configuration';
 import { connectionTo, type TargetSettings } from '#common/targets';
 import { PortableTarget } from './portableTarget';
 import { ShellTarget } from './shellTarget';
+import { SlurmTarget } from './slurm';
 import { TargetError, type Probe, type Target, type TargetAddress } from './target';
 
 export const LOCAL = 'local';
@@ -26,7 +27,9 @@ export function findTarget(configured: LoadedConfiguration, wanted?: string): Ta
 }
 
 export function createTarget(address: TargetAddress): Target {
-  const isPortable = connectionTo(address).isLocal && process.platform !== 'linux';
+  const { batch, isLocal } = connectionTo(address);
+  if (batch) return new SlurmTarget(address, batch);
+  const isPortable = isLocal && process.platform !== 'linux';
   return isPortable ? new PortableTarget(address) : new ShellTarget(address);
 }
 

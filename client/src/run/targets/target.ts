@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { connectionTo, type TargetSettings } from '#common/targets';
 import type { StorageIdentity } from '#results/match/identity';
-import type { Problem } from '#common/record';
+import type { Problem, RunStatus } from '#common/record';
 import type { Guard } from '#common/guard';
 
 /** All that is needed to reach a target again. */
@@ -26,6 +26,8 @@ export function targetTitle(address: TargetAddress): string {
 /** A machine that runs can be started on. It keeps no state, so any client can make any call. */
 export interface Target {
   readonly address: TargetAddress;
+  /** Present where runs are batch jobs, which it submits in place of `start`. */
+  readonly scheduler?: Scheduler;
   /** Reports the machine, its programs and its devices. It opens no device. */
   probe(): Promise<Probe>;
   /** Reports what each path really is. Relative ones start at `base`. */
@@ -48,6 +50,34 @@ export interface Target {
   remove(path: string, stamp: string): Promise<string | undefined>;
 }
 
+export interface Scheduler {
+  /** Throws a `Refusal` for settings with which no run can work. */
+  allocate(needs: BatchNeeds, cluster: Probe): Allocation;
+  /** Puts the files into the run's folder, and submits `job.sh`. A refusal is how the run then ends. */
+  submit(
+    run: RunFolder,
+    files: Readonly<Record<string, string>>,
+    allocation: Allocation,
+  ): Promise<void>;
+}
+
+export interface BatchNeeds {
+  /** With a margin. Absent where it is not known. */
+  readonly seconds: number | undefined;
+  readonly tasks: number;
+  readonly cpusPerTask: number;
+  /** The only node that will do. */
+  readonly node?: string | undefined;
+}
+
+export interface Allocation {
+  /** What asks the scheduler for it. */
+  readonly args: readonly string[];
+  readonly cpus: number;
+  /** What the user should know of it. */
+  readonly notes: readonly string[];
+}
+
 export interface RunFolder {
   readonly id: string;
   readonly folder: string;
@@ -56,6 +86,8 @@ export interface RunFolder {
   readonly sharesTurn?: boolean | undefined;
   /** Its parts on the hosts of its profile, which are cancelled with it. */
   readonly parts?: readonly RunLocation[] | undefined;
+  /** For a batch job, in milliseconds since 1970. */
+  readonly submittedAt?: number | undefined;
 }
 
 export interface RunLocation {
@@ -86,18 +118,26 @@ export interface SamplerSettings {
   readonly periodMs: number;
   /** It belongs to a run's part on a host. */
   readonly isPart?: boolean;
+  /** A file on the target with one more path on each line. */
+  readonly pathsFile?: string;
 }
 
 export type FollowEvent =
   | { readonly type: 'log'; readonly bytes: Buffer }
-  /** A heartbeat, so that silence means a lost connection. */
-  | { readonly type: 'alive' }
+  /** A heartbeat, so that silence means a lost connection. `wait` is why a batch job is not measuring. */
+  | { readonly type: 'alive'; readonly wait?: string | undefined }
+  /** What a batch job has found on its node. It comes before any of the log. */
+  | { readonly type: 'placed'; readonly report: readonly { key: string; value: string }[] }
   | ({ readonly type: 'over' } & RunExit);
 
 export interface RunExit {
   /** Absent if the supervisor died too, as in a reboot. */
   readonly exitCode: number | undefined;
   readonly wasCancelled: boolean;
+  /** Why a batch job ended, where neither its engine nor a client ended it. */
+  readonly cause?: (Problem & { readonly status: RunStatus }) | undefined;
+  /** The data that a batch job could not remove. Absent if the job did not live to tell. */
+  readonly leftPaths?: readonly string[] | undefined;
 }
 
 export interface RunArtifacts {
@@ -153,6 +193,24 @@ export interface Probe {
   readonly devices: readonly BlockDevice[];
   /** Why a device may have more uses than were found. */
   readonly unchecked?: readonly string[] | undefined;
+  /** Present for a cluster. `host` is then its login node, and nothing is known of what a job finds. */
+  readonly scheduler?: SchedulerFacts | undefined;
+}
+
+export interface SchedulerFacts {
+  readonly name: string;
+  readonly version: string | undefined;
+  readonly partitions: readonly Partition[];
+  /** Why it did not list them. */
+  readonly problem: string | undefined;
+}
+
+export interface Partition {
+  readonly name: string;
+  readonly isDefault: boolean;
+  /** Of its smallest node. */
+  readonly cpus: number | undefined;
+  readonly limitSec: number | undefined;
 }
 
 export interface BlockDevice {

@@ -18,6 +18,8 @@ copy_news() {
   copied=$size
 }
 
+# In a batch job it is a link to a private folder.
+[ ! -L "$scratch" ] || scratch=$(readlink "$scratch")
 mkdir "$folder/out"
 pass=0
 while [ $((pass += 1)) -le "$passes" ]; do

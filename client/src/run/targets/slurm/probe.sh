@@ -1,0 +1,16 @@
+# Prints what the login node knows of the cluster. Needs $work.
+: "${work:?}"
+
+find_slurm
+case $work in \~/*) work=$HOME/${work#??} ;; esac
+# Links are not followed, since the nodes may reach the folder through other ones.
+absolute=$(mkdir -p -- "$work" 2>/dev/null && CDPATH='' cd -- "$work" && pwd) ||
+  fail work-dir "Its workDir $work cannot be created."
+emit host "$(uname -n)"
+emit work "$absolute"
+emit runs "${absolute%/}/benchlens-runs-$(id -u)"
+emit runsKey "$(cat /proc/sys/kernel/random/boot_id) $(stat_format %d:%i "$absolute")"
+emit free "$(LC_ALL=C stat -f -c '%a %S' "$absolute")"
+emit version "$(sbatch --version 2>/dev/null | tail -n 1)"
+if answer=$(ask_slurm sinfo --noheader --format='%P|%c|%l'); then key=partition; else key=unanswered; fi
+printf '%s\n' "$answer" | emit_lines $key
