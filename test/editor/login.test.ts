@@ -37,8 +37,7 @@ async function runWithPasswords() {
   };
   await workbench.open(place.path('disk.vdb'));
 
-  await workbench.sees('.notification-toast', /lab needs a login/);
-  await workbench.screenshot('login offer');
+  await workbench.sees('.statusbar', /lab · log in/);
   await workbench.clickLens('Run all');
   await workbench.sees('.monaco-dialog-box', /Log in to lab[^]*SHA256:/);
   await workbench.screenshot('login fingerprint');
@@ -64,6 +63,7 @@ async function runWithPasswords() {
   await workbench.clickButton('Overwrite');
   await workbench.answer('Destroy all data', name);
   await workbench.sees('figures', /● .*IOPS.* on lab/);
+  await workbench.sees('.statusbar', /lab as root/);
   expect(findLeaks(passwords, [place.top])).toEqual([]);
 
   await workbench.reload();

@@ -2,7 +2,9 @@ import { chmodSync, chownSync, cpSync, existsSync, readdirSync, readFileSync } f
 import { statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa, execaSync } from 'execa';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
+import { withPrompts } from '#run/targets/prompts';
+import { ShellTarget } from '#run/targets/shellTarget';
 import { accounts, atTerminal, createAccount, findLeaks, UID } from '#test/support/account';
 import { bench, BENCHLENS, measured, processesWith, saying, until } from '#test/support/cli';
 import { loopDevice } from '#test/support/devices';
@@ -95,21 +97,48 @@ describeNeeding(accounts, 'An ordinary account', () => {
       message: expect.stringMatching(/^sudo on lab needs a password/),
     });
     expect(['failed', 'sshd passed'].map(place.count)).toEqual([0, 1]);
+
+    const third = atTerminal(place, ['doctor']);
+    await third.answer(SUDO, 'wrong');
+    await third.sees(SUDO);
+    third.press('\u0003');
+    expect((await third.ended).shown).toMatch(/sudo on lab did not accept the password/);
+    await until('the end of sudo', () => place.shells().length === 0);
+    expect(place.count('failed')).toBe(1);
   });
 
-  it('never sends a one-time code again, and logs in a second time beyond MaxSessions', async () => {
-    const place = await lab({ needsCode: true, sudo: false, server: ['MaxSessions 1'] });
-    place.write('p.vdb', profile({ rd: 'elapsed=2' }));
-    const terminal = atTerminal(place, RUN);
-    place.issueCode('111111');
-    await terminal.answer(LOGIN, place.password);
-    await terminal.answer(/Verification code: $/, '111111');
-    await terminal.sees(/^\s*Log in to lab:\s+\S+ Verification code: $/);
-    place.issueCode('222222');
-    terminal.press('222222\r');
-    expect((await terminal.ended).exitCode).toBe(0);
-    expect(['failed', 'sshd passed'].map(place.count)).toEqual([0, 2]);
+  it('tries a password that has been changed once, however many calls are waiting', async () => {
+    const place = bench();
+    const account = createAccount(place);
+    const runs = `BENCHLENS_RUN_DIR=${place.env.BENCHLENS_RUN_DIR}`;
+    const settings = { kind: 'exec', command: [...account.asAccount, 'env', runs], sudo: true };
+    const call = () => new ShellTarget({ name: 'lab', settings }).identify('/', []);
+    const ask = vi.fn(async () => account.sudoPassword);
+    await withPrompts({ ask }, () => Promise.all([call(), call(), call()]));
+    await call();
+    account.setPasswords(account.password, 'changed');
+    const later = await Promise.allSettled([call(), call(), call()]);
+    expect(later.map(({ reason }) => reason.code)).toEqual(Array(3).fill('needs-login'));
+    await until('the end of sudo', () => processesWith(runs).length === 0);
+    expect([ask.mock.calls.length, account.count('failed')]).toEqual([1, 1]);
   });
+
+  it.runIf(allTests)(
+    'never sends a one-time code again, and logs in a second time beyond MaxSessions',
+    async () => {
+      const place = await lab({ needsCode: true, sudo: false, server: ['MaxSessions 1'] });
+      place.write('p.vdb', profile({ rd: 'elapsed=2' }));
+      const terminal = atTerminal(place, RUN);
+      place.issueCode('111111');
+      await terminal.answer(LOGIN, place.password);
+      await terminal.answer(/Verification code: $/, '111111');
+      await terminal.sees(/^\s*Log in to lab:\s+\S+ Verification code: $/);
+      place.issueCode('222222');
+      terminal.press('222222\r');
+      expect((await terminal.ended).exitCode).toBe(0);
+      expect(['failed', 'sshd passed'].map(place.count)).toEqual([0, 2]);
+    },
+  );
 
   it('logs in once with an ssh that cannot share its connection, as on Windows', async () => {
     const place = await lab({ needsCode: true });

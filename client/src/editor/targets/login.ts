@@ -12,6 +12,7 @@ import { findAttachedTarget } from './attach';
 
 const LOG_IN = 'Log In';
 const TIMEOUT_MS = 30_000;
+const CONFIRMATION_MS = 5000;
 
 export const editorPrompter: Prompter = {
   ask: (prompt, signal) => (prompt.kind === 'secret' ? askSecret(prompt, signal) : confirm(prompt)),
@@ -39,16 +40,16 @@ export async function logIn(services: Services): Promise<void> {
     services.targets.forget(address);
   }
   if (failures.size > 0) throw new Error([...failures].join(' '));
+  window.setStatusBarMessage('$(check) Logged in', CONFIRMATION_MS);
 }
 
 /** Work in the background never opens a prompt, which would catch what the user is typing elsewhere. */
 export function offerLogins(): { dispose(): void } {
   return onLoginNeeded((address) => {
     const { name } = address.via ?? address;
-    const isRunning = listLaunchedRuns().some((run) => run.address.name === name);
-    const message = isRunning
-      ? `The run on ${name} continues. Log in to follow it and to fetch its result.`
-      : `${name} needs a login.`;
+    // Without a run, the status bar is enough.
+    if (!listLaunchedRuns().some((run) => run.address.name === name)) return;
+    const message = `The run on ${name} continues. Log in to follow it and to fetch its result.`;
     void window
       .showInformationMessage(escapeMessage(message), LOG_IN)
       .then((chosen) => chosen && LOG_IN_REMEDY[LOG_IN]());

@@ -82,6 +82,8 @@ export class ShellProcess {
   stderr = '';
   /** How long it had printed nothing, if it was closed for that. */
   timedOutAfterMs: number | undefined;
+  /** Its standard output has ended. */
+  hasEnded = false;
   readonly #child: ShellStreams;
   readonly #stdout: AsyncIterator<Uint8Array>;
   readonly #events = new EventEmitter();
@@ -138,6 +140,7 @@ export class ShellProcess {
     try {
       const next = await this.#stdout.next();
       this.#timer?.refresh();
+      this.hasEnded = next.done === true;
       return next.done ? undefined : Buffer.from(next.value);
     } catch (error) {
       if (this.closed.aborted || errorCode(error) === 'ERR_STREAM_PREMATURE_CLOSE')

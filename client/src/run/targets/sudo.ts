@@ -19,6 +19,7 @@ export interface AccountShell {
 }
 
 const PROMPT = 'benchlens-sudo-asks';
+const PID_LINE = /benchlens-sudo-is (\d+)\n/;
 const PASSWORD = 'password';
 /** An unknown failure may pass, as when a directory service starts after sshd. */
 const RETRY_MS = 60_000;
@@ -78,7 +79,7 @@ class RootOpening {
     if (known !== undefined) return this.#openWith(known);
     const shell = await this.#start('-n');
     if (await shell.skipTo('benchlens-is-root')) return this.#accept(shell, undefined);
-    const failure = await this.#account.explain(shell);
+    const failure = await this.#explainEnd(shell);
     if (!WANTS_PASSWORD.test(shell.stderr)) throw this.#explain(shell, failure);
     const password = await this.#ask('', this.#account.signal);
     this.#account.signal?.throwIfAborted();
@@ -96,7 +97,7 @@ class RootOpening {
       if (outcome === true) return this.#accept(shell, sent);
       // Until sudo has accepted it again, the password is not offered to any other call.
       if (count > 1) this.#login.answers.clear();
-      if (outcome === false) throw this.#explain(shell, await this.#account.explain(shell));
+      if (outcome === false) throw this.#explain(shell, await this.#explainEnd(shell));
       sent = count === 1 ? first : await this.#askAgain(shell);
       shell.write(`${sent}\n`);
     }
@@ -112,12 +113,22 @@ class RootOpening {
       : undefined;
     shell.limitSilence(this.#account.timeoutMs);
     if (password !== undefined) return password;
-    shell.close();
-    this.#login.answers.clear();
+    await this.#kill(shell);
     this.#account.signal?.throwIfAborted();
     if (isWrong) throw this.#refuseLogin('did not accept the password');
     const reason = 'it asks for more than a password. Log in as root, or ask for NOPASSWD.';
     throw this.#explain(shell, undefined) ?? this.#refuseSudo(reason);
+  }
+
+  /** If its input were only closed, sudo would count the open prompt as another failed attempt. */
+  async #kill(shell: ShellProcess): Promise<void> {
+    const pid = PID_LINE.exec(shell.stderr)?.[1];
+    if (pid !== undefined && !shell.closed.aborted && !shell.hasEnded) {
+      const script = `grep -qx sudo /proc/${pid}/comm && kill -KILL ${pid}; exit\n`;
+      const killing = await this.#account.open(script).catch(() => undefined);
+      await killing?.finish();
+    }
+    shell.close();
   }
 
   async #ask(before: string, signal = new AbortController().signal): Promise<string | undefined> {
@@ -144,9 +155,14 @@ class RootOpening {
     else this.#login.accept(new Map([[PASSWORD, password]]), 'passwords');
     if (password !== undefined)
       lastAccepted.set(this.#targetKey, { name: this.#address.name, login: this.#login });
-    shell.stderr = shell.stderr.replaceAll(PROMPT, '');
+    shell.stderr = shell.stderr.replaceAll(PROMPT, '').replace(PID_LINE, '');
     shell.write('benchlens-go\n');
     return shell;
+  }
+
+  #explainEnd(shell: ShellProcess): Promise<unknown> {
+    shell.stderr = shell.stderr.replaceAll(PROMPT, '').replace(PID_LINE, '');
+    return this.#account.explain(shell);
   }
 
   #explain(shell: ShellProcess, otherwise: unknown): unknown {

@@ -18,6 +18,7 @@ else
   as_account="sudo -n -u #$uid --"
 fi
 
+echo "benchlens-sudo-is $$" >&2
 # With -k, sudo ignores an earlier authentication, which could expire in the middle of a run.
 exec env LC_ALL=C sudo -k -H "$mode" -p "$prompt" -- sh -c "$as_root" sh \
   "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin" \
