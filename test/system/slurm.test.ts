@@ -183,23 +183,26 @@ describeNeeding(slurm, 'A run on Slurm', () => {
     expect(reason).toMatchObject({ code, message: expect.stringMatching(message) });
   });
 
-  it('finds a job whose submission gave no answer, and takes no failed poll for its end', async () => {
-    const place = lab({ 'a.inp': ioTest() }, { sbatchArgs: ['--hold'] });
-    const script = (name, text) =>
-      writeFileSync(join(place.top, name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
-    script(
-      'sbatch',
-      `${cluster.bin}/sbatch "$@" >/dev/null; echo 'Socket timed out on send/recv' >&2; exit 1`,
-    );
-    script('squeue', `echo 'Unable to contact slurm controller' >&2; exit 1`);
-    place.env.PATH = `${place.top}:${place.env.PATH}`;
-    const command = place.start(['run', 'a.inp', '--format=json']);
-    await saying(command, /looking for the job/);
-    const jobs = cluster.call('squeue', '-h', '-t', 'pending', '-o', '%i').split('\n');
-    cluster.call('scontrol', 'release', jobs[0]);
-    const { status, environment } = JSON.parse((await command).stdout);
-    expect([status, jobs]).toEqual(['completed', [environment.job.id]]);
-  });
+  slow(
+    'finds a job whose submission gave no answer, and takes no failed poll for its end',
+    async () => {
+      const place = lab({ 'a.inp': ioTest() }, { sbatchArgs: ['--hold'] });
+      const script = (name, text) =>
+        writeFileSync(join(place.top, name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
+      script(
+        'sbatch',
+        `${cluster.bin}/sbatch "$@" >/dev/null; echo 'Socket timed out on send/recv' >&2; exit 1`,
+      );
+      script('squeue', `echo 'Unable to contact slurm controller' >&2; exit 1`);
+      place.env.PATH = `${place.top}:${place.env.PATH}`;
+      const command = place.start(['run', 'a.inp', '--format=json']);
+      await saying(command, /looking for the job/);
+      const jobs = cluster.call('squeue', '-h', '-t', 'pending', '-o', '%i').split('\n');
+      cluster.call('scontrol', 'release', jobs[0]);
+      const { status, environment } = JSON.parse((await command).stdout);
+      expect([status, jobs]).toEqual(['completed', [environment.job.id]]);
+    },
+  );
 
   it('ends as interrupted at its time limit, and has removed its data', async () => {
     const place = lab({});

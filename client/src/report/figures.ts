@@ -63,6 +63,7 @@ export function pointMeasuredBy(record: RunRecord, point: Pick<Point, 'ioInterfa
 /** The same in brief, for the end of a line. */
 export function sourceText({ engine, target, imported, environment }: RunRecord): string {
   if (imported) return `${engineTitle(engine)}, imported`;
+  if (engine === UNCHOSEN_ENGINE) return `a job on ${target}`;
   if (environment.job) return `${engineTitle(engine)} on ${environment.job.node} of ${target}`;
   return target === 'local' ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`;
 }

@@ -36,7 +36,7 @@ it('reads the example of each attach prompt as a valid target', () => {
   expect(targets.map(({ name, settings }) => [name, targetSchema.parse(settings)])).toEqual([
     ['lab1', { kind: 'ssh', host: 'user@lab1' }],
     ['bench-0', { kind: 'exec', command: ['kubectl', 'exec', '-i', 'bench-0', '--'] }],
-    { name: 'login1', settings: { kind: 'slurm', host: 'user@login1' } },
+    ['login1', { kind: 'slurm', host: 'user@login1' }],
   ]);
 });
 

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { commands, EventEmitter, ProgressLocation, Uri, window, workspace } from 'vscode';
 import type { Disposable, FileRenameEvent } from 'vscode';
@@ -167,7 +168,7 @@ export class Runs implements Disposable {
         if (outage || hadOutage) this.#targets.noteContact(followed.active.address, outage);
         followed.outage = outage;
         followed.wait = wait;
-        if (step) followed.active = step.active;
+        followed.active = step?.active ?? update.active ?? followed.active;
         followed.finished = finished;
         followed.live = outage === undefined ? live : undefined;
         this.#changed.fire();
@@ -191,7 +192,9 @@ export class Runs implements Disposable {
   #showFailure(record: StoredRecord, active: ActiveRun): void {
     if (record.status !== 'failed' && record.status !== 'interrupted') return;
     const profile = Uri.file(currentProfilePath(active));
-    const log = Uri.file(join(new Store(active.storeRoot).folderOf(record.id), 'engine.log'));
+    const folder = new Store(active.storeRoot).folderOf(record.id);
+    // A batch job may end before it has started an engine.
+    const log = ['engine.log', 'out/slurm.out'].map((name) => join(folder, name)).find(existsSync);
     const { sources } = active.setup.job.plan;
     const problems = record.problems.map((problem) => ({
       ...problem,
@@ -200,7 +203,7 @@ export class Runs implements Disposable {
     const resume = (): unknown => commands.executeCommand('benchlens.resume', profile, record.id);
     this.#problems.show(record.status === 'failed' ? 'The run failed.' : '', problems, {
       ...(isWorthResuming(record) ? { Resume: resume } : {}),
-      'Show Log': () => window.showTextDocument(log),
+      ...(log === undefined ? {} : { 'Show Log': () => window.showTextDocument(Uri.file(log)) }),
     });
   }
 }

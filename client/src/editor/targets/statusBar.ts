@@ -89,8 +89,10 @@ function engineStatus(state: TargetState, { plan, document }: OpenProfile): Stat
   if (state.needsLogin) return { text: 'log in', problem, command: LOG_IN };
   if (problem !== undefined) return { text: 'not available', problem };
   if (!address || !probe) return { text: 'looking…' };
+  const { scheduler } = probe;
+  if (scheduler) return { text: `${scheduler.name} job`, problem: scheduler.problem };
   const language = isLanguage(document.languageId) ? document.languageId : DEFAULT_LANGUAGE;
-  const wanted = preferredEngine(address.settings, language);
+  const wanted = preferredEngine(address.settings, language, plan);
   try {
     const choice = plan
       ? chooseEngine(wanted, createJob(plan, {}), probe)

@@ -195,7 +195,7 @@ function listVisiblePaths(): string[] {
 
 function distanceOf(address: TargetAddress): Distance {
   const connection = connectionTo(address);
-  if ('batch' in connection && connection.batch) return 'cluster';
+  if (connection.batch) return 'cluster';
   return connection.isLocal ? 'local' : 'remote';
 }
 

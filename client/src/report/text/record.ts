@@ -48,7 +48,9 @@ export function recordText(record: StoredRecord, others: readonly StoredRecord[]
     (note) => `Note: ${note}`,
   );
   const reasons = record.imported ? record.problems.map(({ message }) => message) : [];
-  const outcome = `${kind} ${record.id} ${record.status}, measured by ${measuredBy(record)}.`;
+  const hadEngine = record.imported || record.engineVersion !== 'unknown' || record.points[0];
+  const source = hadEngine ? `, measured by ${measuredBy(record)}` : '. Nothing was measured';
+  const outcome = `${kind} ${record.id} ${record.status}${source}.`;
   const validation = summarizeRunValidation([record]);
   const blocks = [
     validation && `${validation.sentence}\n`,
@@ -138,7 +140,7 @@ export function listingText(records: readonly StoredRecord[], now: number): stri
       id,
       imported?.from ?? record.profile,
       remark ? `${status} (${remark})` : status,
-      imported ? sourceText(record) : `${engineTitle(engine)} on ${target}`,
+      imported || target !== 'local' ? sourceText(record) : `${engineTitle(engine)} on ${target}`,
       [label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),
       impreciseDateText(record) ?? ageText(record.startedAt, now),
       String(points.filter(({ kind, complete }) => kind === 'measure' && complete).length),

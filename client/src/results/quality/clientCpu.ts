@@ -1,10 +1,13 @@
 import type { MachineLoad, Point, RunRecord } from '#common/record';
+import { counted } from '#common/words';
 import { isFlatOut, type QualityCheck } from './check';
 import { findRateMiss } from './rateMissed';
 import { splitRequests } from './splitRequests';
 
 /** Single cores reach 100% well before the mean of all cores does. */
 const BUSY_PCT = 85;
+/** A job that uses more of its processors than this is not kept to them. */
+const UNCONFINED_PCT = 110;
 /** Other processes are the cause once they have this share of what all processes used. */
 const OTHERS_SHARE = 1 / 3;
 /** With less of their time in user mode, most may be kernel threads that do this run's I/O. */
@@ -20,7 +23,7 @@ export const clientCpu: QualityCheck = {
     metrics.cpuPct === undefined ? 'the CPU was not measured' : undefined,
   findWarning(point, record) {
     const { cpuPct = 0 } = point.metrics;
-    if (cpuPct < BUSY_PCT) return undefined;
+    if (cpuPct < BUSY_PCT) return findBusyAllocation(point, record);
     const busy = `${Math.round(cpuPct)}% busy`;
     const wasLimited = isFlatOut(point) || (findRateMiss(point, record)?.off ?? 0) < 0;
     const effect = wasLimited
@@ -30,6 +33,20 @@ export const clientCpu: QualityCheck = {
     return { message: [effect, cause].filter(Boolean).join(' '), ...advice };
   },
 };
+
+/** A batch job may be kept to a few of its node's processors, while the node as a whole looks idle. */
+function findBusyAllocation(
+  { machines = [] }: Point,
+  { environment: { cpus = 0, job } }: RunRecord,
+): ReturnType<QualityCheck['findWarning']> {
+  if (!job?.cpus) return undefined;
+  const busyPct = ((machines[0]?.ownCpuPct ?? 0) * cpus) / job.cpus;
+  if (busyPct < BUSY_PCT || busyPct > UNCONFINED_PCT) return undefined;
+  return {
+    message: `The job had ${counted(job.cpus, 'processor')}, and kept them ${Math.round(Math.min(100, busyPct))}% busy, so the storage may be faster.`,
+    remedy: 'Ask for more with --cpus-per-task or --exclusive in "sbatchArgs" in benchlens.json.',
+  };
+}
 
 function findCause(
   point: Point,

@@ -68,12 +68,12 @@ export function buildJobFiles(description: JobDescription): Record<string, strin
     const copies = Object.entries(listLaunchFiles(candidate, description)).map(([name, text]) => {
       const file = `file-${shortDigest(text)}`;
       stored[file] = text;
-      return commandLine(['cp', `${folder}/${file}`, `${folder}/${name}`]);
+      return `cp "$folder/${file}" "$folder"/${quoted(name)} || return`;
     });
     const checks = listChecks(candidate, description, variables);
     return [
       shellFunction(`check_${index}`, [':', ...checks]),
-      shellFunction(`lay_out_${index}`, [copies.join(' &&\n')]),
+      shellFunction(`lay_out_${index}`, copies),
     ];
   });
   const choices = candidates.map(({ requires }, index) => {

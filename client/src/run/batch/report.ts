@@ -54,7 +54,8 @@ export function placeRun(active: ActiveRun, batch: BatchRun, report: Report): Ac
     },
   };
   const warnings = listCacheWarnings(touched, probe, 'node');
-  const state = engine?.availability(probe);
+  const problems = explainRefusal({ report, batch, setup, engine, touched, environment });
+  const state = problems.length === 0 ? engine?.availability(probe) : undefined;
   const clockMs = 1000 * Number.parseFloat(findValue(report, 'clock') ?? '') || Infinity;
   const placed: RunRecord = {
     ...record,
@@ -68,7 +69,7 @@ export function placeRun(active: ActiveRun, batch: BatchRun, report: Report): Ac
     approximations: launch?.approximations ?? [],
     warnings: warnings.map(({ message }) => message),
     warningCodes: warnings.map(({ code }) => code),
-    problems: explainRefusal({ report, batch, setup, engine, touched, environment }),
+    problems,
   };
   const newPaths = touched.flatMap(({ use, facts }) =>
     use.role === 'scratch' || batch.existing.includes(use.path) ? [] : facts.realPath,
@@ -141,6 +142,10 @@ function explainRefusal(findings: Findings): Problem[] {
       reasons.includes(`path ${index}`) ? explainPath(path, findings) : [],
     ),
   ];
+  for (const [, folder] of reasons.map((reason) => /^scratch (.*)/.exec(reason) ?? [])) {
+    const message = `No folder can be made in ${folder}. Choose another scratch.`;
+    if (folder !== undefined) problems.push({ code: 'cannot-open', message });
+  }
   if (reasons.includes('resumed')) {
     const changes = listed(listStorageChanges(batch.resumed ?? {}, environment));
     const message = `The run cannot be resumed, since this has changed: ${changes}. Its points would come from two different systems. Start a new run instead.`;

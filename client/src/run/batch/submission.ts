@@ -90,9 +90,13 @@ export function prepareSubmission({
         ({ use }) =>
           `The relative path "${use.path}" starts in ${run.base}, which the nodes share. To measure a node's own disk, give an absolute path.`,
       ),
-    ...listVariables(touched.map(({ use }) => use)).map(
-      (variable) => `$${variable} is taken from the job's environment on ${name}.`,
-    ),
+    // One in small letters is more likely a value that the user forgot, which the job would show late.
+    ...listVariables(touched.map(({ use }) => use))
+      .filter((variable) => variable !== variable.toUpperCase())
+      .map(
+        (variable) =>
+          `$${variable} has no value, so it is taken from the job's environment on ${name}.`,
+      ),
     ...(node === undefined ? [] : [`The job waits for ${node}, on which the run began.`]),
   ];
   return { files, allocation, batch, watched, notes };

@@ -13,15 +13,11 @@ const allocate = (own, needs = {}) =>
 describe('The arguments of sbatch', () => {
   it.each([
     [[], {}, '--ntasks=1 --cpus-per-task=2 --time=12 --signal=B:USR1@120'],
-    [
-      [],
-      { seconds: 7200, cpusPerTask: 17 },
-      '--ntasks=1 --cpus-per-task=8 --time=30 --signal=B:USR1@120',
-    ],
+    [[], { seconds: 7200, cpusPerTask: 17 }, '--ntasks=1 --cpus-per-task=8 --time=30'],
     [
       ['-plong'],
       { seconds: 1e6, tasks: 4, cpusPerTask: 1 },
-      '--ntasks=4 --cpus-per-task=1 --time=3600 --signal=B:USR1@120',
+      '--ntasks=4 --cpus-per-task=1 --time=3600',
     ],
     [['--partition', 'any'], { seconds: undefined }, '--ntasks=1 --cpus-per-task=1'],
     [['-t', '5', '--exclusive'], {}, ''],

@@ -5,7 +5,6 @@ import type { Allocation, BatchNeeds, Partition, Probe, RunFolder } from '../tar
 
 /** The job gets SIGUSR1 this long before its time limit, to remove its data. */
 const WARNING_SECONDS = 120;
-const LEAST_LIMIT_TO_WARN_SECONDS = 600;
 
 const CPU_OPTIONS = [
   ['cpus-per-task', 'c'],
@@ -114,13 +113,9 @@ function planTime(
   const limits = partitions.map(({ limitSec = Infinity }) => limitSec);
   const most = limits.length > 0 ? Math.max(...limits) : Infinity;
   const wanted = 60 * Math.ceil((needed + WARNING_SECONDS) / 60);
-  const limit = Math.min(wanted, most);
-  const note = `With a margin, the run may take ${durationText(wanted)}, and its partition allows ${durationText(most)}. If it reaches that limit, it can be resumed.`;
-  return {
-    args: [
-      `--time=${Math.floor(limit / 60)}`,
-      ...(limit < LEAST_LIMIT_TO_WARN_SECONDS ? [] : [`--signal=B:USR1@${WARNING_SECONDS}`]),
-    ],
-    notes: wanted > most ? [note] : [],
-  };
+  if (wanted <= most)
+    return { args: [`--time=${wanted / 60}`, `--signal=B:USR1@${WARNING_SECONDS}`], notes: [] };
+  // The early signal would take time that the run may need.
+  const note = `On slow storage the run may take ${durationText(wanted)}, and its partition allows ${durationText(most)}. If it reaches that limit, it can be resumed.`;
+  return { args: [`--time=${Math.floor(most / 60)}`], notes: [note] };
 }

@@ -51,10 +51,15 @@ export class SlurmTarget implements Target, Scheduler {
     const work = this.address.settings.workDir ?? DEFAULT_WORK_DIR;
     const fields = await this.#run([assignments({ work }), probe]);
     const printed = new FolderReading(fields);
+    const defaults = printed.lines('defaultPartition').filter(Boolean)[0]?.split(',');
+    const partitions = printed
+      .lines('partition')
+      .flatMap((line) => parsePartition(line) ?? [])
+      .map((one) => ({ ...one, isDefault: defaults?.includes(one.name) ?? one.isDefault }));
     const scheduler = {
       name: 'Slurm',
       version: /\d[\d.]*/.exec(printed.lines('version').join())?.[0],
-      partitions: printed.lines('partition').flatMap((line) => parsePartition(line) ?? []),
+      partitions,
       problem: printed.lines('unanswered').at(-1),
     };
     return { ...parseProbe(fields), scheduler };

@@ -45,7 +45,9 @@ find_job() {
   if [ -n "$job" ]; then set -- --jobs="$job"; else set -- --user="$(id -u)"; fi
   answer=$(ask_slurm squeue --noheader --all --states=all "$@" --format='%i|%T|%r|%Z') ||
     case $answer in *'Invalid job id'*) ;; *) return 1 ;; esac
-  found=$(printf '%s\n' "$answer" | grep -F "/${id:?}" | head -n 1)
+  # A cluster that has been set up anew gives the same id to another job.
+  found=$(printf '%s\n' "$answer" | awk -F '|' -v job="$job" -v run="/${id:?}" \
+    'index($0, run) || (job != "" && $1 == job && $NF !~ /^\//) { print; exit }')
   [ -z "$job" ] && [ -n "$found" ] || return 0
   job=${found%%|*}
   (echo "$job" >"$folder/job") 2>/dev/null || true

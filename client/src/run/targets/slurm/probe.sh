@@ -11,6 +11,7 @@ emit work "$absolute"
 emit runs "${absolute%/}/benchlens-runs-$(id -u)"
 emit runsKey "$(cat /proc/sys/kernel/random/boot_id) $(stat_format %d:%i "$absolute")"
 emit free "$(LC_ALL=C stat -f -c '%a %S' "$absolute")"
+emit defaultPartition "${SBATCH_PARTITION:-}"
 emit version "$(sbatch --version 2>/dev/null | tail -n 1)"
 if answer=$(ask_slurm sinfo --noheader --format='%P|%c|%l'); then key=partition; else key=unanswered; fi
 printf '%s\n' "$answer" | emit_lines $key

@@ -251,7 +251,7 @@ function explainState(
       `${job} ${how}, and did not write its own end. It was killed, or ${node} failed.${said} The run can be resumed.`,
     );
   const cancelled = state === 'UNKNOWN' ? 'It was cancelled, or its' : 'Its';
-  return failed(
+  return (state === 'UNKNOWN' ? interrupted : failed)(
     'job-failed',
     `${job} ${how}, and never began its work. ${cancelled} node could not write to ${folder}.${said} The "workDir" of ${target} must be shared with the nodes.`,
   );
@@ -259,7 +259,7 @@ function explainState(
 
 function quoteOutput(lines: readonly string[]): string {
   const text = lines
-    .map((line) => line.replace(/^sbatch: error: /, '').trim())
+    .map((line) => line.replace(/^(sbatch: error|setup\.sh:( line)? \d+): /, '').trim())
     .filter(Boolean)
     .join('; ');
   return text === '' ? '' : ` It said: "${shortened(hideSecrets(text), 400)}".`;

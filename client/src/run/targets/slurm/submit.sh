@@ -3,7 +3,7 @@
 
 # The job's id must be noted even if the connection is lost meanwhile.
 trap '' HUP PIPE TERM
-answer=$(trap - TERM && cd "$folder" && LC_ALL=C exec sbatch "$@" job.sh 2>"$folder/complaint")
+answer=$(trap - TERM && cd "$folder" && exec sbatch "$@" job.sh 2>"$folder/complaint")
 job=$(printf '%s\n' "$answer" | grep -E '^[0-9]+(;.+)?$' | tail -n 1)
 if [ -n "$job" ]; then
   echo "$job" >"$folder/job"
