@@ -13,7 +13,7 @@ const SECRET_WORD =
 const SECRET_LAST_WORD = /^(?:pass|sshpass|pwd?|creds|authorization|cookie|ceid|entitlement)\d?$/;
 
 const SECRET_PAIR =
-  /\b(?:(?:api|access|account|app|auth|client|encryption|master|private|s3|session|shared|storage|tls) key\d*|licen[cs]e (?:key|number|server|file)|entitlement id)\b/;
+  /\b(?:(?:api|access|account|app|auth|client|customer|encryption|master|private|s3|session|shared|storage|tls) key\d*|licen[cs]e (?:key|number|server|file)|entitlement id)\b/;
 
 /** A name that ends in one of these says something about a secret, and does not hold it. */
 const ABOUT_A_SECRET =

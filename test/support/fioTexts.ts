@@ -1,5 +1,6 @@
 // Sound job files, and seeded mutations of them. fio may be given these: none names a command, a
 // library, a device, a pattern file or a keyword that fio hands to `bc`.
+import { createHash } from 'node:crypto';
 import { OPTIONS, spellingsOf } from '#server/languages/fio/options/table';
 
 export const SOUND_JOB_FILES = [
@@ -64,4 +65,9 @@ export function mutate(text, random) {
     if (!lines[index].startsWith('ioengine')) lines[index] = pick(edits)(lines[index]);
   }
   return lines.join('\n');
+}
+
+export function seededRandom(seed) {
+  let count = 0;
+  return () => createHash('sha256').update(`${seed} ${count++}`).digest().readUInt32BE() / 2 ** 32;
 }

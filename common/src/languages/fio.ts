@@ -3,12 +3,14 @@ const TYPICAL = [
   /^(rw|readwrite) *= *((rand)?(read|write|trim|rw|trimwrite)|readwrite)\b/,
   /^(rw|readwrite|bs) *= *\$\{/,
   /^ioengine *=/,
+  /^ioengine *= *(libaio|io_uring|posixaio|windowsaio|p?v?sync2?|mmap|rbd|rados|libiscsi|nbd)$/,
+  /^include \S+\.fio$/,
   /^iodepth\w* *=/,
   /^numjobs *=/,
   /^(bs|bsrange|bssplit) *= *\d/,
   /^direct *= *[01]$/,
   /^rwmix(read|write) *=/,
-  /^(nrfiles|filename_format|offset_increment|ramp_time|rate_iops|read_iolog|cpuload) *=/,
+  /^(nrfiles|filename_format|offset_increment|ramp_time|rate_iops|ratemin|startdelay|read_iolog|cpuload|end_fsync|do_verify|dedupe_percentage) *=/,
   /^(time_based|group_reporting|stonewall|norandommap|wait_for_previous|refill_buffers)\b/,
 ];
 

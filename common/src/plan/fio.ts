@@ -51,6 +51,11 @@ export interface FioRun {
   readonly jobs: readonly FioJob[];
   /** What `jobs` in fio's JSON will hold, in its order. */
   readonly entries: readonly FioEntry[];
+  /**
+   * The jobs and clones of all earlier sets, each with its first point. The numbers in the names of
+   * logs and state files come after these, as they do when fio runs the whole file.
+   */
+  readonly earlierWorkers: number;
   /** Some jobs start later than others, so their rates do not add up. */
   readonly isStaggered: boolean;
   /** The newest option, value or engine in it, if fio 3.0 lacks that. */

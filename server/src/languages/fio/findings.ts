@@ -30,7 +30,7 @@ export const FIO_FINDINGS = {
   ),
   'wrong-engine': error(
     '[job]\nioengine=libaio\nfixedbufs',
-    'The option belongs to another engine. In a global section, it needs its engine in that section or an earlier one.',
+    'The option belongs to another engine. In a global section, it needs its engine in that section or an earlier one. It is a warning where a comment shows that the file is run with `--ioengine`.',
   ),
   'obsolete-option': error(
     '[job]\nrwmixcycle=500',
@@ -180,7 +180,12 @@ export const ALL_FINDINGS = {
 };
 
 /** With one of these, nobody can say what fio would do. */
-export const BLOCKING_WARNINGS: readonly string[] = ['bad-include', 'no-run', 'undefined-variable'];
+export const BLOCKING_WARNINGS: readonly string[] = [
+  'bad-include',
+  'no-run',
+  'undefined-variable',
+  'wrong-engine',
+];
 
 export type FioCode = keyof typeof ALL_FINDINGS;
 

@@ -31,12 +31,13 @@ export const listVariableUses = memoize((file: JobFile): PlacedVariable[] => {
       uses: findVariableUses(line.text),
       variables: file.environment.variables,
     }));
-  return [...file.assignments, ...directives].flatMap(({ line, uses, variables }) =>
-    uses.map(({ name, start, end }) => ({
-      name,
-      span: lineSpan(line, start, end),
-      value: lookUp(variables, name),
-    })),
+  return [...file.assignments.filter(({ uses }) => uses.length > 0), ...directives].flatMap(
+    ({ line, uses, variables }) =>
+      uses.map(({ name, start, end }) => ({
+        name,
+        span: lineSpan(line, start, end),
+        value: lookUp(variables, name),
+      })),
   );
 });
 

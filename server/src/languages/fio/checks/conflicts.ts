@@ -97,25 +97,16 @@ const CONFLICTS: readonly Conflict[] = [
 ];
 
 export function checkConflicts(file: JobFile, report: FioReporter): void {
-  // Where fio misreads a value, that finding names the cause and has the fix.
-  const misread = new Set(
-    report.findings
-      .filter(({ code }) => code === 'misread-value')
-      .map(({ span }) => `${span.line} ${span.file}`),
-  );
   for (const job of file.jobs) {
     for (const findConflict of CONFLICTS) {
-      const [key, message] = findConflict(job) || [];
-      const line = key === undefined ? undefined : job.settings.get(key)?.line;
-      if (!line || !message) continue;
-      const cause = misread.has(`${line.number} ${line.source.path}`)
-        ? ' fio misreads this value.'
-        : '';
-      report.add(
-        'conflicting-options',
-        lineSpan(line),
-        `fio refuses ${label(job)}: ${message}${cause}`,
-      );
+      const conflict = findConflict(job);
+      const line = conflict && job.settings.get(conflict[0])?.line;
+      if (line)
+        report.add(
+          'conflicting-options',
+          lineSpan(line),
+          `fio refuses ${label(job)}: ${conflict[1]}`,
+        );
     }
   }
   checkWorkers(file, report);
@@ -135,16 +126,20 @@ function exceeds(job: Job, lowest: string, highest: string): boolean {
 }
 
 function checkWorkers({ sets }: JobFile, report: FioReporter): void {
-  for (const { jobs } of sets.flatMap(({ points }) => points)) {
-    let workers = 0;
-    const over = jobs.find((job) => (workers += countClones(job)) > FIO_LIMITS.workers);
-    if (!over) continue;
-    const message = `fio runs at most ${grouped(FIO_LIMITS.workers)} jobs and clones.`;
-    report.add('conflicting-options', originIn(over, 'numjobs').span, message);
+  for (const { points, earlierWorkers } of sets) {
+    for (const { jobs } of points) {
+      let workers = earlierWorkers;
+      const over = jobs.find((job) => (workers += countClones(job)) > FIO_LIMITS.workers);
+      if (!over) continue;
+      const message = `fio takes at most ${grouped(FIO_LIMITS.workers)} jobs and clones in a file.`;
+      report.add('conflicting-options', originIn(over, 'numjobs').span, message);
+      return;
+    }
   }
 }
 
-function checkWaits({ sets }: JobFile, report: FioReporter): void {
+function checkWaits({ sets, assignments }: JobFile, report: FioReporter): void {
+  if (!assignments.some(({ name }) => name === 'wait_for')) return;
   const jobs = sets.flatMap((set) => set.jobs);
   if (jobs.some(({ settings }) => settings.get('name')?.unknown)) return;
   const byName = groupBy(jobs, reportedName);

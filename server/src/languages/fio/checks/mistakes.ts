@@ -1,6 +1,9 @@
 // Jobs that fio runs, and that measure something else than their author meant.
+import type { Fix } from '#common/finding';
 import { groupBy } from '#common/lists';
+import { lineBreakOf } from '#common/source';
 import { counted, shortened, sizeText } from '#common/words';
+import { replacement } from '#server/languages/shared/findings';
 import type { FioReporter } from '../findings';
 import {
   areaBytes,
@@ -15,6 +18,7 @@ import {
   isTimed,
   knows,
   label,
+  listBlockSizes,
   listNamedFiles,
   numberOf,
   textOf,
@@ -23,7 +27,8 @@ import {
   type Job,
 } from '../model/job';
 import type { JobFile } from '../model/jobFile';
-import { engineOf, isSetting, keyOf, valueOf, type Setting } from '../model/state';
+import { engineOf, isSetting, pathsOf, storedValue, valueOf, type Setting } from '../model/state';
+import { listCommentedFlags } from '../model/text';
 import { spellSize } from '../options/valueText';
 import { formatName, isDevicePath, listDataEffects, originIn } from '../planning/files';
 import { lineSpan, valueSpan, type Line } from '../syntax/parse';
@@ -37,7 +42,6 @@ const JOB_CHECKS: readonly JobCheck[] = [
   checkVerification,
   checkClones,
   checkNames,
-  checkSize,
   checkDevices,
   checkCache,
   checkData,
@@ -46,7 +50,20 @@ const JOB_CHECKS: readonly JobCheck[] = [
 export function checkMistakes(file: JobFile, report: FioReporter): void {
   checkRepeats(file, report);
   checkIneffective(file, report);
-  for (const job of file.jobs) for (const check of JOB_CHECKS) check(job, report);
+  checkAllColons(file, report);
+  const flags = listCommentedFlags(file);
+  const checks =
+    flags.has('size') || flags.has('filename') ? JOB_CHECKS : [...JOB_CHECKS, checkSize];
+  for (const job of file.jobs) for (const check of checks) check(job, report);
+}
+
+function checkAllColons({ jobs }: JobFile, report: FioReporter): void {
+  const settings = new Set<Setting | undefined>();
+  for (const job of jobs.filter(usesFiles)) {
+    settings.add(job.settings.get('directory'));
+    for (const { filename } of job.files) settings.add(filename);
+  }
+  for (const setting of settings) if (setting) checkColons(setting, report);
 }
 
 /** Replacing an included line is what includes are for. */
@@ -66,12 +83,7 @@ function checkRepeats({ assignments }: JobFile, report: FioReporter): void {
       /^,|,$|,,/.test(later.text ?? '')
     )
       continue;
-    const isSame =
-      earlier.option === option
-        ? earlier.text === later.text
-        : valueOf({ settings: new Map([[keyOf(option), earlier]]) }, keyOf(option)) ===
-          valueOf({ settings: new Map([[keyOf(option), later]]) }, keyOf(option));
-    if (isSame) continue;
+    if (isSameValue(earlier, later)) continue;
     const message = `This line has no effect, since ${later.name} on line ${line.number} replaces it.`;
     report.add('repeated-option', lineSpan(earlier.line), message, {
       fix: removeLine(earlier.line),
@@ -79,8 +91,14 @@ function checkRepeats({ assignments }: JobFile, report: FioReporter): void {
   }
 }
 
+function isSameValue(earlier: Setting, later: Setting): boolean {
+  if (earlier.unknown ?? later.unknown) return earlier.text === later.text;
+  return String(storedValue(earlier)) === String(storedValue(later));
+}
+
 /** A global line is reported only if it is in vain for every job that inherits it. */
-function checkIneffective({ jobs }: JobFile, report: FioReporter): void {
+function checkIneffective(file: JobFile, report: FioReporter): void {
+  const { jobs } = file;
   const inAll = (
     key: string,
     isInVain: (job: Job) => boolean,
@@ -101,7 +119,8 @@ function checkIneffective({ jobs }: JobFile, report: FioReporter): void {
     depthOf(job) === 1 &&
     !(engineOf(job) === 'vsync' && numberOf(job, 'iodepth_batch') !== 1);
   inAll('iodepth', isSynchronous, (job, setting) => {
-    if (numberOf(job, 'iodepth') <= 1) return;
+    const hasFlag = listCommentedFlags(file).has('ioengine') && !job.settings.has('ioengine');
+    if (numberOf(job, 'iodepth') <= 1 || hasFlag) return;
     const which = job.settings.has('ioengine')
       ? `The engine ${engineOf(job)}`
       : 'The default engine, psync,';
@@ -237,7 +256,8 @@ function checkClones(job: Job, report: FioReporter): void {
   const area = areaBytes(job);
   if (hasDefaultFiles(job) && !isDevicePath(job.section.name)) {
     const format = job.settings.get('filename_format');
-    const folders = (textOf(job, 'directory') ?? '').split(':').length;
+    const directory = job.settings.get('directory');
+    const folders = directory ? pathsOf(directory).length : 1;
     if (
       format &&
       !format.unknown &&
@@ -261,27 +281,32 @@ function checkClones(job: Job, report: FioReporter): void {
     textOf(job, 'zonemode') === 'zbd' ||
     (countFiles(job) !== 1 && job.settings.has('file_service_type'));
   if (isSpread || !knows(job, 'rw', 'offset_increment') || directionsOf(job).isRandom) return;
-  const share = `${Math.floor(100 / clones)}%`;
-  const size = job.settings.get('size');
-  const text = area
-    ? `offset_increment=${spellSize(Math.ceil(area / Math.max(1, countFiles(job))), size?.base ?? 1024)}`
-    : `offset_increment=${share}`;
-  const fix = area ? addBelow(job.section.header, text) : undefined;
-  const both =
-    !size && clones <= 100 ? addBelow(job.section.header, text, `size=${share}`) : undefined;
   const message = `The ${clones} clones of ${label(job)} all go through the same blocks in the same order, so a cache can serve all but one. Give each its own area with offset_increment.`;
-  report.add('clones-overlap', lineSpan(numjobs.line), message, { fix: fix ?? both });
+  report.add('clones-overlap', lineSpan(numjobs.line), message, { fix: divideArea(job, clones) });
+}
+
+/** The file keeps its length, since fio would lay out anew one that has become too short. */
+function divideArea(job: Job, clones: number): Fix | undefined {
+  const size = job.settings.get('size');
+  const block = Math.max(...listBlockSizes(job));
+  const bytes = Math.floor(numberOf(job, 'size') / clones / block) * block;
+  const isWhole = !size || size.value === '100%';
+  if (countFiles(job) !== 1 || job.settings.has('filesize') || size?.uses.length) return undefined;
+  if (isWhole ? clones > 100 : !(bytes > 0)) return undefined;
+  const part = isWhole ? `${Math.floor(100 / clones)}%` : spellSize(bytes, size.base ?? 1024);
+  const texts = [`size=${part}`, `offset_increment=${part}`];
+  if (size?.section !== job.section) return addBelow(job.section.header, ...texts);
+  const text = texts.join(lineBreakOf(size.line.source.text));
+  return replacement(`Write ${texts.join(' and ')}`, lineSpan(size.line), text);
 }
 
 function checkNames(job: Job, report: FioReporter): void {
-  const directory = job.settings.get('directory');
   if (!usesFiles(job)) return;
-  if (directory) checkColons(directory, report);
   const files = listNamedFiles(job);
   let previous: Setting | undefined;
   for (const { filename, directory: prefix, path } of files) {
     if (filename === previous) continue;
-    checkColons(filename, report);
+
     if (previous && previous.section !== filename.section) {
       const message = `This is added to the filename on line ${previous.line.number}, and does not replace it. So ${label(job)} uses ${counted(files.length, 'file')}.`;
       report.add('surprising-files', lineSpan(filename.line), message);

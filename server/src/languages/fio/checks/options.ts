@@ -7,6 +7,7 @@ import type { FioReporter } from '../findings';
 import { FIO_LIMITS } from '../limits';
 import type { JobFile } from '../model/jobFile';
 import { isSetting, type Assignment, type Setting } from '../model/state';
+import { listCommentedFlags } from '../model/text';
 import { isVariableName } from '../model/variables';
 import { ENGINES } from '../options/engines';
 import { releaseText, type Option } from '../options/option';
@@ -59,7 +60,7 @@ export function checkOptions(file: JobFile, report: FioReporter): void {
       reportObsolete(assignment, option, option.type.isRefused, report);
     else if (problem) reportValue(assignment, option, report);
     else if (isSetting(assignment)) checkSetting(assignment, file, report);
-    else reportEngine(assignment, report);
+    else reportEngine(assignment, file, report);
   }
 }
 
@@ -142,7 +143,7 @@ function checkEngine(setting: Setting, name: string, report: FioReporter): void 
     );
     return;
   }
-  const plain = name.replace(/^[\s"']+|["']$/g, '');
+  const plain = name.slice(0, 200).replace(/^[\s"']+|["']$/g, '');
   const meant = report.hasFewFindings
     ? nearest(
         plain,
@@ -202,11 +203,21 @@ function findMeant(name: string): string | undefined {
   );
 }
 
-function reportEngine({ line, name, engine, section }: Assignment, report: FioReporter): void {
-  const owners = listEnginesWith(name);
+function reportEngine(
+  { line, name, engine, section }: Assignment,
+  file: JobFile,
+  report: FioReporter,
+): void {
+  const owners = `${name} is an option of ${listed(listEnginesWith(name))}`;
+  if (listCommentedFlags(file).has('ioengine') && !file.stateOf(section).settings.has('ioengine')) {
+    const message = `${owners}, so fio takes it only with --ioengine on its command line. To run the file here, add ioengine to it.`;
+    report.add('wrong-engine', nameSpan(line), message, { severity: 'warning' });
+    return;
+  }
   const where = section.isGlobal ? 'at this global section, the engine is' : 'this job uses';
-  const message = `${name} is an option of ${listed(owners)}, and ${where} ${engine}.`;
-  report.add('wrong-engine', nameSpan(line), message, { fix: removeLine(line) });
+  report.add('wrong-engine', nameSpan(line), `${owners}, and ${where} ${engine}.`, {
+    fix: removeLine(line),
+  });
 }
 
 function reportObsolete(
@@ -225,7 +236,7 @@ function reportObsolete(
 
 function reportValue(assignment: Assignment, { type }: Option, report: FioReporter): void {
   const { line, name, text, problem, uses, base = 1024 } = assignment;
-  const plain = (text ?? '').replace(/^[\s="']+|["',]+$/g, '');
+  const plain = (text ?? '').slice(0, 200).replace(/^[\s="']+|["',]+$/g, '');
   const isValid = (value: string): boolean => !readValue(type, value, base).problem;
   const [, variable] = /^\$\(?(\w+)\)?$/.exec(plain) ?? [];
   const choices = type.kind === 'choice' && report.hasFewFindings ? Object.keys(type.choices) : [];

@@ -28,6 +28,7 @@ const TIME_WORDS: readonly (readonly [RegExp, string, number])[] = [
 ];
 
 const PLAIN_NUMBER = /^\d+[kmg]?$/i;
+const PLAIN_TIME = /^\d+(?:[smhd]|[um]s)?$/i;
 const BLANK = 'The blank hides the unit from fio.';
 
 export function checkReading(setting: Setting, report: FioReporter): void {
@@ -67,6 +68,7 @@ function reportMisread(setting: Setting, { reason, meant }: Misreading, report: 
 function checkNumbers(setting: Setting, text: string, type: NumberType, report: FioReporter): void {
   const { base = 1024, option, value } = setting;
   const isTime = type.unit === 'seconds' || type.unit === 'microseconds';
+  if (isTime && PLAIN_TIME.test(text)) return;
   if (PLAIN_NUMBER.test(text) && !isTime && base === 1024 && value === readSize(text, base)) return;
   if (/^\s*-\d/.test(text)) {
     const isAllowed =
@@ -345,6 +347,7 @@ function checkPath(
 /** For a job whose engine takes its file names for paths. */
 export function checkColons(setting: Setting, report: FioReporter): void {
   const { text = '', line, name } = setting;
+  if (!text.includes(':')) return;
   const paths = splitPaths(text.trim());
   const [first = ''] = paths;
   const isDrive = /^[a-z]$/i.test(first) && /^[\\/]/.test(paths[1] ?? '');

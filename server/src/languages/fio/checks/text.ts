@@ -14,7 +14,7 @@ import { label } from '../model/job';
 import type { JobFile } from '../model/jobFile';
 import type { Section } from '../model/text';
 import { findOption } from '../options/table';
-import { lineSpan, parse, type Line } from '../syntax/parse';
+import { lineName, lineSpan, parse, type Line } from '../syntax/parse';
 
 export function checkText(file: JobFile, report: FioReporter): void {
   const { root, sources, sections, sets } = file;
@@ -109,7 +109,7 @@ function reportOutside({ lastLine }: Section, root: SourceFile, report: FioRepor
   const lines = parse(root).filter(({ kind, number }) => kind !== 'comment' && number <= lastLine);
   const first = lines[0]?.number ?? 1;
   for (const line of lines) {
-    const isOption = line.kind === 'include' || findOption(line.text.replace(/\s*=.*/s, ''));
+    const isOption = line.kind === 'include' || findOption(lineName(line));
     const fix = isOption
       ? { title: 'Add [global] above', edits: [insertLineAbove(root, first, '[global]')] }
       : replacement('Make it a comment', lineSpan(line, 0, 0), '# ');

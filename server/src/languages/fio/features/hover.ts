@@ -17,7 +17,7 @@ import { describeType } from '../options/values';
 import { describeValue } from '../options/valueText';
 import { countDataFiles, listFiles, listWorkers } from '../planning/files';
 import { getSecrets } from '../secrets';
-import { lineSpan, parse, type Line } from '../syntax/parse';
+import { lineName, lineSpan, parse, type Line } from '../syntax/parse';
 import { findLine, findSet, listAssignments } from './cursor';
 import { describeLoad } from './hints';
 
@@ -163,7 +163,7 @@ function describeInclude(file: JobFile, line: Line): Part[] {
   if (!included) return [];
   const names = parse(included)
     .filter(({ kind }) => kind === 'option')
-    .map(({ text }) => markdownText(shortened(text.replace(/\s*=.*/s, ''), 30)));
+    .map((one) => markdownText(shortened(lineName(one), 30)));
   return [
     `**${markdownText(included.path)}**`,
     names.length === 0 ? 'It sets no option.' : `It sets ${listed(names, 'and', 12)}.`,

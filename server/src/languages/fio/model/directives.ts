@@ -2,6 +2,7 @@
 import { sumBy } from '#common/lists';
 import type { Directives } from '#common/plan/directives';
 import { spanInLine } from '#common/span';
+import { grouped } from '#common/words';
 import {
   combineDirectives,
   type DirectiveTarget,
@@ -12,6 +13,8 @@ import {
   parseDirective,
   type DirectiveName,
 } from '#server/languages/shared/directives/parse';
+import { LimitExceeded } from '#server/languages/shared/findings';
+import { LIMITS } from '../limits';
 import { lineSpan, parse, type Line } from '../syntax/parse';
 import { isDirective, toPhrase } from './comments';
 import {
@@ -42,6 +45,19 @@ export function readDirectives(file: JobFile, report: DirectiveReporter): Direct
 }
 
 export function checkDirectives(file: JobFile, report: DirectiveReporter): void {
+  const candidates = file.sources.flatMap((source) =>
+    parse(source).filter(
+      ({ kind, text, remark }) =>
+        (remark ?? kind === 'comment') && isDirective(remark?.text ?? text),
+    ),
+  );
+  if (candidates.length === 0) return;
+  const extra = candidates[LIMITS.directives];
+  if (extra)
+    throw new LimitExceeded(
+      lineSpan(extra),
+      `There are over ${grouped(LIMITS.directives)} directives.`,
+    );
   readDirectives(file, report);
   const aboveSection = new Set(
     file.sections.flatMap(({ header, comments }) => (header ? comments : [])),
@@ -52,9 +68,9 @@ export function checkDirectives(file: JobFile, report: DirectiveReporter): void 
     ),
   );
   const aboveSet = new Set(file.sets.flatMap(({ jobs }) => jobs[0].section.comments));
-  for (const line of file.sources.flatMap(parse)) {
+  for (const line of candidates) {
     const { kind, text, remark, source, number } = line;
-    if (remark && isDirective(remark.text) && /benchlens/i.test(remark.text)) {
+    if (remark && /benchlens/i.test(remark.text)) {
       const span = spanInLine(
         source.path,
         number,
@@ -67,7 +83,7 @@ export function checkDirectives(file: JobFile, report: DirectiveReporter): void 
         'A directive needs a line of its own, above its section.',
       );
     }
-    if (kind !== 'comment' || aboveSet.has(line) || !isDirective(text)) continue;
+    if (kind !== 'comment' || aboveSet.has(line)) continue;
     const isSweep = findSweepHead(text) !== undefined;
     if (isSweep && aboveSection.has(line)) continue;
     const phrase = isSweep ? undefined : toPhrase(line, file.environment.variables);

@@ -1,11 +1,15 @@
 // What a job's effective options amount to.
+import { memoize } from '#common/lists';
 import { effectiveDepth, parseDirections, type Directions } from '#common/plan/fio';
 import { shortened } from '#common/words';
 import { readSplit } from '../options/forms';
 import { readSize } from '../options/numbers';
-import { findEngine } from '../options/table';
-import { engineOf, valueOf, type NamedFile, type State } from './state';
+import { DEFAULTS, findEngine } from '../options/table';
+import { engineOf, valueOf, type NamedFile, type Setting, type State } from './state';
 import type { Section } from './text';
+
+/** fio reads no more entries of `bssplit`, for its three directions together. */
+const MAX_SPLIT = 3 * 64;
 
 export interface Job extends State {
   readonly section: Section;
@@ -41,9 +45,13 @@ export function knows(job: State, ...keys: string[]): boolean {
   });
 }
 
-export function directionsOf(job: State): Directions {
-  return parseDirections(textOf(job, 'rw') ?? 'read');
+export function directionsOf({ settings }: State): Directions {
+  const rw = settings.get('rw');
+  return rw ? readDirections(rw) : READS;
 }
+
+const READS = parseDirections('read');
+const readDirections = memoize(({ value = 'read' }: Setting) => parseDirections(String(value)));
 
 export function isMixed(job: State): boolean {
   const { reads, writes } = directionsOf(job);
@@ -103,18 +111,18 @@ export function isTimed(job: State): boolean {
 }
 
 /** The sizes that its I/Os have, or the ends of their range. */
-export function listBlockSizes(job: State): number[] {
-  const split = job.settings.get('bssplit');
-  if (split) {
-    const entries = readSplit(textOf(job, 'bssplit') ?? '').flat();
-    return entries.flatMap(({ size }) => readSize(size, split.base ?? 1024) ?? []);
-  }
-  const sizes = valueOf(job, job.settings.has('bsrange') ? 'bsrange' : 'bs');
-  return [sizes ?? []]
-    .flat()
-    .map(Number)
-    .filter((size) => size > 0);
+export function listBlockSizes({ settings }: State): readonly number[] {
+  const setting = settings.get('bssplit') ?? settings.get('bsrange') ?? settings.get('bs');
+  return setting ? readBlockSizes(setting) : [Number(DEFAULTS.get('bs'))];
 }
+
+const readBlockSizes = memoize(({ value = [], base = 1024 }: Setting): readonly number[] => {
+  const sizes =
+    typeof value === 'string'
+      ? readSplit(value).flatMap((list) => list.map(({ size }) => readSize(size, base)))
+      : [value].flat();
+  return [...new Set(sizes.map(Number))].filter((size) => size > 0).slice(0, MAX_SPLIT);
+});
 
 /** The area of one clone over all its files, if the job file tells it. */
 export function areaBytes(job: State): number | undefined {

@@ -1,5 +1,5 @@
 // Divides the jobs into sets that run together, and reads each set with each value of its sweeps.
-import { memoize } from '#common/lists';
+import { memoize, sumBy } from '#common/lists';
 import type { Loops } from '#common/plan/plan';
 import type { Files } from '#common/source';
 import { grouped, shortened } from '#common/words';
@@ -11,7 +11,7 @@ import { countClones, isOn, reportedName, textOf, type Job } from './job';
 import { applySection, INITIAL_STATE, type Assignment, type State } from './state';
 import { findSweepHead, parseSweeps, toLoopValue, type Sweep } from './sweeps';
 import { headerSpan, type JobText, type Section } from './text';
-import { lookUp, type Variables } from './variables';
+import { findVariableUses, lookUp, type Variables } from './variables';
 
 export interface Environment {
   readonly files: Files;
@@ -38,6 +38,8 @@ export interface JobSet {
   readonly name: string;
   /** With the first value of each sweep. */
   readonly jobs: readonly [Job, ...Job[]];
+  /** The jobs and clones of all earlier sets. */
+  readonly earlierWorkers: number;
   /** Outermost first. */
   readonly sweeps: readonly Sweep[];
   readonly points: readonly SweepPoint[];
@@ -70,6 +72,9 @@ export function buildJobFile(
     }),
   );
   const sweeps = sections.flatMap(sweepsOf);
+  const extra = sweeps[LIMITS.sweeps];
+  if (extra)
+    throw new LimitExceeded(extra.span, `There are over ${grouped(LIMITS.sweeps)} sweeps.`);
   const firstValues = Object.fromEntries(
     sweeps.toReversed().map(({ name, values }) => [name, values[0] ?? '']),
   );
@@ -82,6 +87,7 @@ export function buildJobFile(
   const uniqueName = createNamer();
   const globals = sections.filter((section) => section.isGlobal && sweepsOf(section).length > 0);
   let points = 0;
+  let workers = 0;
   const groups = splitIntoSets(sections.filter(({ isGlobal }) => !isGlobal).map(first.jobOf));
   const sets = groups.map((jobs): JobSet => {
     const used = listUsedVariables(sweeps.length > 0 ? jobs : []);
@@ -109,8 +115,11 @@ export function buildJobFile(
     };
     const all = combine(applying).map(toPoint);
     const [head = jobs[0], ...rest] = all[0]?.jobs ?? [];
+    const earlierWorkers = workers;
+    workers += sumBy([head, ...rest], countClones);
     return {
       name: uniqueName(joinNames(jobs)),
+      earlierWorkers,
       jobs: [head, ...rest],
       sweeps: applying,
       points: all,
@@ -144,14 +153,22 @@ function createEvaluator(
     }),
   );
   let settings = 0;
+  let characters = 0;
   const apply = (inherited: State, section: Section, variables: Variables): State => {
-    settings += 1 + inherited.settings.size + inherited.files.length + section.lines.length;
-    if (settings > LIMITS.settings) {
-      const message = `With their sweeps, the jobs have or inherit over ${grouped(LIMITS.settings)} options and files.`;
+    const uses = sumBy(section.lines, ({ text }) => findVariableUses(text).length);
+    settings += 1 + inherited.settings.size + inherited.files.length + section.lines.length + uses;
+    if (settings > LIMITS.settings || characters > LIMITS.optionCharacters) {
+      const message = `With their sweeps, the jobs have or inherit over ${grouped(LIMITS.settings)} options, variables and files, or ${grouped(LIMITS.optionCharacters)} characters.`;
       throw new LimitExceeded(headerSpan(section, root), message);
     }
     const state = applySection(inherited, section, variables);
-    for (const assignment of state.assignments) assignments.push(assignment);
+    for (const assignment of state.assignments) {
+      assignments.push(assignment);
+
+      characters +=
+        assignment.line.text.length +
+        (assignment.uses.length > 0 ? (assignment.text?.length ?? 0) : 0);
+    }
     return state;
   };
   const known = new Map<string, Evaluation>();
@@ -202,6 +219,8 @@ function splitIntoSets(jobs: readonly Job[]): [Job, ...Job[]][] {
 }
 
 function splitAtWaits(jobs: readonly Job[]): [Job, ...Job[]][] {
+  const [first, ...rest] = jobs;
+  if (first && !rest.some(({ settings }) => settings.has('wait_for'))) return [[first, ...rest]];
   // `wait_for` misses the clones of a renamed job, since they keep the section's name.
   const isAwaitable = (job: Job): boolean =>
     countClones(job) === 1 || reportedName(job) === job.section.name;

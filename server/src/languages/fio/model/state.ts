@@ -1,11 +1,15 @@
 // Applies a section's options to what it inherits, in fio's order.
+import { memoize } from '#common/lists';
 import type { Plain } from '#common/plan/plan';
+import { grouped } from '#common/words';
+import { LimitExceeded } from '#server/languages/shared/findings';
+import { LIMITS } from '../limits';
 import { splitPaths } from '../options/forms';
 import type { KbBase } from '../options/numbers';
 import type { Option } from '../options/option';
-import { defaultOf, engineFamily, findEngine, findOption } from '../options/table';
+import { DEFAULTS, engineFamily, findEngine, findOption } from '../options/table';
 import { cleanText, readValue } from '../options/values';
-import { stripEnd, type Line } from '../syntax/parse';
+import { lineSpan, stripEnd, type Line } from '../syntax/parse';
 import type { Section } from './text';
 import {
   findVariableUses,
@@ -29,7 +33,7 @@ export interface Assignment {
   readonly unknown: 'variable' | 'keyword' | 'arithmetic' | undefined;
   option?: Option | undefined;
   value?: Plain | undefined;
-  base?: KbBase;
+  base?: KbBase | undefined;
   /** Why fio refuses the value. */
   problem?: string | undefined;
   /** For a name that is not one of fio's own: the section's engine, if that is known here. */
@@ -81,25 +85,25 @@ export function applySection(inherited: State, section: Section, variables: Vari
     inherited.isIncomplete ||
     section.isIncomplete ||
     assignments.some(({ name, unknown }) => unknown === 'variable' && name.includes('${'));
-  const state = { ...inherited, settings, assignments, isIncomplete };
+  const { fileCount } = inherited;
+  const state = { settings, files: [...inherited.files], fileCount, assignments, isIncomplete };
 
-  const apply = (assignment: Assignment, option: Option): void => {
-    const setting = Object.assign(assignment, { option });
+  const apply = (setting: Assignment): void => {
+    if (!hasOption(setting)) return;
+    const { option, text } = setting;
     const key = keyOf(option);
     const replaces = settings.get(key);
-    const base = !option.engines && settings.get('kb_base')?.value === '1000' ? 1000 : 1024;
-    setting.base = base;
-    if (setting.unknown) setting.value = option.type.kind === 'text' ? setting.text : undefined;
-    else
-      Object.assign(
-        setting,
-        readValue(option.type, setting.text, base, replaces?.value ?? defaultOf(option)),
-      );
-    if (setting.problem) return;
+    setting.base = !option.engines && settings.get('kb_base')?.value === '1000' ? 1000 : 1024;
+    const { value, problem } = setting.unknown
+      ? { value: option.type.kind === 'text' ? text : undefined, problem: undefined }
+      : readValue(option.type, text, setting.base, replaces?.value ?? DEFAULTS.get(key));
+    setting.value = value;
+    setting.problem = problem;
+    if (problem) return;
     setting.replaces = replaces;
     settings.set(key, setting);
-    if (key === 'nrfiles') state.fileCount = Number(setting.value ?? 1);
-    if (key === 'filename') Object.assign(state, addFiles(state, setting));
+    if (key === 'nrfiles') state.fileCount = Number(value ?? 1);
+    if (key === 'filename') addFiles(state, setting);
   };
 
   for (const stage of STAGES) {
@@ -107,7 +111,7 @@ export function applySection(inherited: State, section: Section, variables: Vari
       const { option, line } = assignment;
       // fio sorts the lines before it replaces their variables.
       const order = line.text.startsWith(assignment.name) ? option?.order : undefined;
-      if (option && !option.engines && order === stage) apply(assignment, option);
+      if (option && !option.engines && order === stage) apply(assignment);
     }
   }
   const engine = engineOf(state);
@@ -115,9 +119,9 @@ export function applySection(inherited: State, section: Section, variables: Vari
   for (const assignment of assignments) {
     if (assignment.option && !assignment.option.engines) continue;
     const option = findOption(assignment.name, engine);
-    Object.assign(assignment, { engine, option });
-    if (option && (engine === undefined || option.engines?.includes(engine)))
-      apply(assignment, option);
+    assignment.engine = engine;
+    assignment.option = option;
+    if (option && (engine === undefined || option.engines?.includes(engine))) apply(assignment);
   }
   return state;
 }
@@ -129,12 +133,12 @@ export function keyOf({ name }: Option): string {
 /** The effective value, or else the default. Absent where only fio can tell it. */
 export function valueOf({ settings }: Pick<State, 'settings'>, key: string): Plain | undefined {
   const setting = settings.get(key);
-  if (!setting) {
-    const option = findOption(key);
-    return option && defaultOf(option);
-  }
-  const { option, value } = setting;
-  if (option.name === key || value === undefined) return value;
+  return setting ? storedValue(setting) : DEFAULTS.get(key);
+}
+
+/** In the terms of its key: `buffered=0` is stored as `direct=1`. */
+export function storedValue({ option, value }: Setting): Plain | undefined {
+  if (!OPPOSITES.has(option.name) || value === undefined) return value;
   return typeof value === 'number' ? 100 - value : !value;
 }
 
@@ -148,6 +152,15 @@ export function isSetting(assignment: Assignment): assignment is Setting {
   return assignment.base !== undefined && assignment.problem === undefined;
 }
 
+function hasOption(assignment: Assignment): assignment is Setting {
+  return assignment.option !== undefined;
+}
+
+/** The entries of a list of paths. A global list is split once for all its jobs. */
+export const pathsOf = memoize(({ value }: Setting): readonly string[] =>
+  splitPaths(String(value)),
+);
+
 function splitLine(line: Line, section: Section, variables: Variables): Assignment {
   const uses = findVariableUses(line.text);
   const whole = substitute(line.text, uses, variables);
@@ -157,7 +170,22 @@ function splitLine(line: Line, section: Section, variables: Variables): Assignme
   const option = findOption(name);
   const hasUnset = uses.some((use) => lookUp(variables, use.name) === undefined);
   const unknown = hasUnset ? 'variable' : findCalculation(text, option);
-  return { line, section, variables, uses, name, text, unknown, option };
+  // With all its fields from the start, each assignment has one shape, which is much faster.
+  return {
+    line,
+    section,
+    variables,
+    uses,
+    name,
+    text,
+    unknown,
+    option,
+    value: undefined,
+    base: undefined,
+    problem: undefined,
+    engine: undefined,
+    replaces: undefined,
+  };
 }
 
 function findCalculation(text = '', option: Option | undefined): Assignment['unknown'] {
@@ -168,16 +196,21 @@ function findCalculation(text = '', option: Option | undefined): Assignment['unk
 }
 
 /** The first folder of a list is put in front, even of an absolute path. */
-function addFiles(state: State, filename: Setting): Pick<State, 'files' | 'fileCount'> {
-  const directory = state.settings.get('directory');
-  const prefix = directory ? `${splitPaths(String(directory.value))[0] ?? ''}/` : '';
-  const added = splitPaths(cleanText(String(filename.value))).map((name) => ({
-    path: prefix + name,
-    filename,
-    directory,
-  }));
-  const before = state.files.length === 0 ? 0 : state.fileCount;
-  return { files: [...state.files, ...added], fileCount: before + added.length };
+function addFiles(
+  state: Pick<State, 'settings'> & { files: NamedFile[]; fileCount: number },
+  filename: Setting,
+): void {
+  const { settings, files } = state;
+  const directory = settings.get('directory');
+  const prefix = directory ? `${pathsOf(directory)[0] ?? ''}/` : '';
+  const names = splitPaths(cleanText(String(filename.value)));
+  state.fileCount = (files.length === 0 ? 0 : state.fileCount) + names.length;
+  files.push(...names.map((name) => ({ path: prefix + name, filename, directory })));
+  if (files.length <= LIMITS.namedFiles) return;
+  throw new LimitExceeded(
+    lineSpan(filename.line),
+    `A job names over ${grouped(LIMITS.namedFiles)} files.`,
+  );
 }
 
 function dropForeignOptions(settings: Map<string, Setting>, engine: string): void {

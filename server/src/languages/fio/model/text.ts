@@ -1,5 +1,6 @@
 // Reads a job file into its sections, with the lines of included files in their places.
 import { dirname } from 'node:path';
+import { memoize } from '#common/lists';
 import { resolvePath } from '#common/paths';
 import { isUnreadable, requireText, type Files, type SourceFile } from '#common/source';
 import { spanInLine, type Span } from '#common/span';
@@ -66,7 +67,7 @@ export function readText(root: SourceFile, files: Files, report: FioReporter): J
     }
     sources.set(file.path, file);
     for (const inner of parseWithinLimits(file)) {
-      if (inner.kind === 'option') section.lines.push(inner);
+      if (inner.kind === 'option') addOption(section, inner);
       else if (inner.kind === 'include') include(inner, section, [...chain, line], false);
       else if (inner.kind === 'header') {
         const message = 'An included file can hold only options, and no section.';
@@ -84,13 +85,34 @@ export function readText(root: SourceFile, files: Files, report: FioReporter): J
     }
     const current = line.kind === 'header' ? undefined : sections.at(-1);
     const section = current ?? openSection(line, comments);
-    if (!current) sections.push(section);
+    if (!current && sections.push(section) > LIMITS.sections) {
+      throw new LimitExceeded(
+        lineSpan(line),
+        `There are over ${grouped(LIMITS.sections)} sections.`,
+      );
+    }
     section.lastLine = line.number;
     comments = [];
-    if (line.kind === 'option') section.lines.push(line);
+    if (line.kind === 'option') addOption(section, line);
     else if (line.kind === 'include') include(line, section, [], endsSection(lines, index));
   }
+  // Whichever file includes one that has no section may set any option.
+  const [only] = sections.length === 1 ? sections : [];
+  if (only && !only.header) only.isIncomplete = true;
   return { root, sections, sources: [...sources.values()], includes };
+}
+
+/** The flags in a comment such as `fio this.fio --ioengine=xnvme`, which says how the file is run. */
+export const listCommentedFlags = memoize(({ root }: JobText): ReadonlySet<string> => {
+  const comments = parse(root).filter(
+    ({ kind, text }) => kind === 'comment' && text.includes('--'),
+  );
+  return new Set(comments.flatMap(({ text }) => text.match(/(?<=\s--)\w+/g) ?? []));
+});
+
+/** A line that is too long gets only that finding. */
+function addOption({ lines }: Section, line: Line): void {
+  if (line.text.length <= FIO_LIMITS.lineBytes) lines.push(line);
 }
 
 /** fio skips one character after the word, whichever that is. */
@@ -159,7 +181,7 @@ function findIncluded(
 /** On a section's last line, fio prints an error and then runs without the file. */
 function reportInclude(line: Line, problem: string, goesOn: boolean, report: FioReporter): void {
   const name = line.text.slice(INCLUDE_LENGTH);
-  const plain = name.replace(/^[\s=]*["']?|["']$/g, '');
+  const plain = name.slice(0, 4096).replace(/^[\s=]*["']?|["']$/g, '');
   const advice = [
     plain !== name && ' Blanks and quotes count as a part of its name.',
     name.includes('${') && ' fio replaces no variable in this line.',

@@ -160,7 +160,7 @@ export const CONTROL_OPTIONS: readonly Option[] = [
   ]),
   ...topic('Reporting', { effects: 'none', ...REPORTING }, [
     option('group_reporting', FLAG, 'Gives one result for all jobs and clones of a group.'),
-    option('stats', BOOLEAN, 'With 0, the job runs but is left out of the report.', ON),
+
     option('percentile_list', { ...FRACTIONS, max: 100 }, 'The percentiles of latency to report.', {
       examples: ['50:99:99.9:99.99'],
     }),
@@ -200,6 +200,7 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     option('job_start_clock_id', COUNT, 'The clock for the job’s start time.', { since: 36 }),
   ]),
   ...topic('Reporting', { effects: 'none' }, [
+    option('stats', BOOLEAN, 'With 0, the job runs but is left out of the report.', ON),
     option('gtod_reduce', BOOLEAN, 'Reads the clock far less often, and so measures no latency.'),
     option('disable_lat', BOOLEAN, 'Does not measure the whole latency.'),
     option('disable_clat', BOOLEAN, 'Does not measure the time from submission to completion.'),

@@ -364,7 +364,7 @@ export const ENGINE_OPTIONS: readonly Option[] = [
       }),
       option('http_user', TEXT, 'The user to log in as.'),
       option('http_pass', TEXT, 'That user’s password.', SECRET),
-      option('http_s3_keyid', TEXT, 'The identifier of the S3 key.', SECRET),
+      option('http_s3_keyid', TEXT, 'The identifier of the S3 key.', { isReporting: true }),
       option('http_s3_key', TEXT, 'The secret S3 key.', SECRET),
       option('http_s3_security_token', TEXT, 'The token of a temporary S3 key.', {
         since: 41,

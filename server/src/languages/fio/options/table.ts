@@ -1,5 +1,5 @@
 // The one table of options. It drives checks, completion, hover, the grammar and the reference.
-import { groupBy, memoize } from '#common/lists';
+import { groupBy } from '#common/lists';
 import type { Plain } from '#common/plan/plan';
 import { CONTROL_OPTIONS } from './control';
 import { ENGINE_OPTIONS, ENGINES, type IoEngine } from './engines';
@@ -25,9 +25,10 @@ const BY_SPELLING = groupBy(
 const ENGINES_BY_NAME = new Map(ENGINES.map((engine) => [engine.name, engine]));
 
 /** Where engines share a name: this engine's option, or else the first. */
-export function findOption(spelling: string, engine = ''): Option | undefined {
+export function findOption(spelling: string, engine?: string): Option | undefined {
   const entries = BY_SPELLING.get(spelling);
-  return (entries?.find(({ option }) => option.engines?.includes(engine)) ?? entries?.[0])?.option;
+  const own = engine && entries?.find(({ option }) => option.engines?.includes(engine));
+  return (own || entries?.[0])?.option;
 }
 
 export function listEnginesWith(spelling: string): string[] {
@@ -36,7 +37,10 @@ export function listEnginesWith(spelling: string): string[] {
 
 /** fio takes any name that begins with `aio` or `linuxaio` for libaio. */
 export function findEngine(name: string): IoEngine | undefined {
-  return ENGINES_BY_NAME.get(/^(linux)?aio/.test(name) ? 'libaio' : name);
+  return (
+    ENGINES_BY_NAME.get(name) ??
+    (/^(linux)?aio/.test(name) ? ENGINES_BY_NAME.get('libaio') : undefined)
+  );
 }
 
 /** Engine options pass from a global section to a job only within one of these families. */
@@ -44,6 +48,11 @@ export function engineFamily(name: string): string {
   return name.replace(/_cmd$|_async$|(?<=^net)splice$|^(?:file|dir)(?=stat$)/, '');
 }
 
-export const defaultOf = memoize(({ type, initial }: Option): Plain | undefined =>
-  initial === undefined ? undefined : readValue(type, initial, 1024).value,
+export function defaultOf({ type, initial }: Option): Plain | undefined {
+  return initial === undefined ? undefined : readValue(type, initial, 1024).value;
+}
+
+/** Of fio's own options, by their canonical names. */
+export const DEFAULTS: ReadonlyMap<string, Plain | undefined> = new Map(
+  OPTIONS.filter(({ engines }) => !engines).map((option) => [option.name, defaultOf(option)]),
 );

@@ -90,6 +90,7 @@ function describeNumber({ unit, min, max, isPowerOfTwo, takesShare }: NumberType
 
 /** fio tries the text from each separator on, and is content if one try succeeds. */
 function listTries(text: string, separators = ',:-'): string[] {
+  if (text.length < 128 && !/[,:-]/.test(text)) return [text];
   const tries = [text];
   for (let rest = text; tries.length < 64; tries.push(rest)) {
     const from = rest;
@@ -114,15 +115,15 @@ function readNumbers(
   base: KbBase,
   before: Plain | undefined,
 ): ReadValue {
-  const problem = `takes ${describeType(type)}`;
+  const refuse = (): ReadValue => ({ problem: `takes ${describeType(type)}` });
   if (text.endsWith('z'))
-    return type.takesShare && /^\d+z$/.test(text) ? { value: text } : { problem };
+    return type.takesShare && /^\d+z$/.test(text) ? { value: text } : refuse();
   const amounts = listTries(text).map((part) => readNumber(type, part, base));
   const found = amounts.filter((amount) => amount !== undefined);
   const last = found.at(-1);
-  if (last === undefined) return { problem };
+  if (last === undefined) return refuse();
   if (type.takesShare && last < 0 && last >= -101) return { value: `${-1 - last}%` };
-  if (type.keepsLast) return { value: last };
+  if (type.keepsLast || amounts.length === 1) return { value: last };
   if (type.slots === undefined) return { value: amounts[0] ?? before };
   const old = [before ?? 0].flat();
   const slots = Array.from({ length: type.slots }, (_, index) => {

@@ -64,7 +64,7 @@ function listJobCommands(job: Job): Command[] {
   }
   if (engine?.data === 'remote') {
     const where = [...job.settings.values()]
-      .filter(({ option }) => option.engines && !option.isSecret)
+      .filter(({ option }) => option.engines && !option.isSecret && !option.isReporting)
       .map(({ name, text }) => (text === undefined ? name : `${name}=${text}`));
     const files = job.files.map(({ path }) => `filename=${path}`);
     const text = [

@@ -16,8 +16,8 @@ import {
   verifies,
   type Job,
 } from '../model/job';
-import { engineOf, valueOf, type Setting } from '../model/state';
-import { splitPaths } from '../options/forms';
+import { engineOf, pathsOf, valueOf, type Setting } from '../model/state';
+
 import { findEngine } from '../options/table';
 import { lineSpan } from '../syntax/parse';
 
@@ -28,7 +28,7 @@ export interface Worker {
   readonly name: string;
   /** `$jobnum`. */
   readonly clone: number;
-  /** Its position among all workers of the run, from 1. */
+  /** Its position among all workers of the file, from 1. */
   readonly position: number;
 }
 
@@ -53,8 +53,8 @@ const ENGINE_EFFECTS = new Map<string, FileEffect[]>([
 ]);
 
 /** In the order in which fio makes them: the clones of a job count down from the last. */
-export function listWorkers(jobs: readonly Job[]): Worker[] {
-  let position = 0;
+export function listWorkers(jobs: readonly Job[], earlierWorkers = 0): Worker[] {
+  let position = earlierWorkers;
   return jobs.flatMap((job) => {
     const clones = countClones(job);
     return Array.from({ length: clones }, (_, index) => ({
@@ -129,8 +129,9 @@ function isAbsolute(setting: Setting | undefined): boolean {
 function listDataFiles(job: Job, workers: readonly Worker[], most: number): FioFile[] {
   const effects = listDataEffects(job);
   if (effects.length === 0) return [];
+  const findLength = createLengthFinder(job);
   const toFile = (path: string, index: number, clone: number, origin: Origin): FioFile => {
-    const bytes = doesIo(job) ? findLength(job, index, clone) : undefined;
+    const bytes = findLength(index, clone);
     return { path, role: 'data', effects, ...(bytes && { bytes }), ...origin };
   };
   const opendir = job.settings.get('opendir');
@@ -146,7 +147,7 @@ function listDataFiles(job: Job, workers: readonly Worker[], most: number): FioF
     ];
   }
   const directory = job.settings.get('directory');
-  const folders = directory && splitPaths(String(directory.value));
+  const folders = directory && pathsOf(directory);
   const origin = originIn(job, 'filename_format', 'directory');
   const isDevice = findAssumption(job)?.isSpecial;
   const files: FioFile[] = [];
@@ -170,21 +171,22 @@ export function formatName(job: Job, clone: number, file: number): string {
     .replace(/\$clientuid/gi, '');
 }
 
-/** Absent where the length depends on what the target has. */
-function findLength(job: Job, index: number, clone: number): number | undefined {
-  const keys = ['offset', 'offset_increment'];
+/** The length is absent where it depends on what the target has. */
+function createLengthFinder(job: Job): (index: number, clone: number) => number | undefined {
   const isOpen =
     isOn(job, 'fill_device') || isOn(job, 'file_append') || job.settings.has('opendir');
-  if (isOpen || keys.some((key) => hasShare(job.settings.get(key)))) return undefined;
-  if (job.settings.has('filesize')) return numberOf(job, 'filesize');
+  const isRelative = ['offset', 'offset_increment'].some((key) => hasShare(job.settings.get(key)));
+  if (!doesIo(job) || isOpen || isRelative) return () => undefined;
+  if (job.settings.has('filesize')) return () => numberOf(job, 'filesize');
   const size = numberOf(job, 'size');
+  if (size <= 0) return () => undefined;
   const count = Math.max(1, countFiles(job));
-  if (size <= 0) return undefined;
-  // What does not divide evenly goes to the first files, in whole blocks.
   const block = Math.min(...listBlockSizes(job));
-  const extra = index < Math.floor((size % count) / block) ? block : 0;
-  const offset = numberOf(job, 'offset') + clone * numberOf(job, 'offset_increment');
-  return Math.floor(size / count) + extra + offset;
+  const shortest = Math.floor(size / count) + numberOf(job, 'offset');
+  const step = numberOf(job, 'offset_increment');
+  // What does not divide evenly goes to the first files, in whole blocks.
+  const longer = Math.floor((size % count) / block);
+  return (index, clone) => shortest + clone * step + (index < longer ? block : 0);
 }
 
 /** An offset in percent stays in force when a later line gives one in bytes. */

@@ -1,4 +1,5 @@
 // A job's options as a record keeps them: one spelling for each meaning.
+import { memoize } from '#common/lists';
 import type { JobParameters } from '#common/plan/fio';
 import type { Plain, RdParameters } from '#common/plan/plan';
 import type { Secrets } from '#common/secrets';
@@ -13,10 +14,17 @@ import {
   textOf,
   type Job,
 } from '../model/job';
-import { engineOf, valueOf, type Assignment, type Setting } from '../model/state';
-import { readSplit, splitPaths } from '../options/forms';
+import {
+  engineOf,
+  pathsOf,
+  storedValue,
+  valueOf,
+  type Assignment,
+  type Setting,
+} from '../model/state';
+import { readSplit } from '../options/forms';
 import { readSize } from '../options/numbers';
-import { defaultOf, findOption } from '../options/table';
+import { defaultOf, DEFAULTS } from '../options/table';
 
 export interface RunContext {
   readonly jobs: readonly Job[];
@@ -42,13 +50,12 @@ export function toParameters(
 ): JobParameters {
   const options: Record<string, Plain | undefined> = {};
   for (const [key, setting] of job.settings) {
-    const { option, text } = setting;
+    const { option } = setting;
     if (option.isReporting || option.isSecret || SET_APART.has(key)) continue;
-    const value = normalise(key, valueOf(job, key) ?? text, setting);
-    const initial = NEVER_DEFAULT.has(key)
-      ? undefined
-      : defaultOf(findOption(key, setting.engine) ?? option);
-    if (value === initial || (key === 'rwmixread' && !isMixed(job))) continue;
+    const value = normalise(setting);
+    const initial = option.engines ? defaultOf(option) : DEFAULTS.get(key);
+    if (value === initial && !NEVER_DEFAULT.has(key)) continue;
+    if (key === 'rwmixread' && !isMixed(job)) continue;
     options[key] =
       typeof value === 'string' && !PATH_OPTIONS.has(key) ? secrets.hideValues(value) : value;
   }
@@ -82,7 +89,9 @@ export function toParameters(
 /** Absent where it waits for no job, or for one of an earlier run. */
 export function findAwaited(job: Job, jobs: readonly Job[]): Job | undefined {
   const name = textOf(job, 'wait_for');
-  return name === undefined ? undefined : jobs.find((other) => reportedName(other) === name);
+  return name === undefined
+    ? undefined
+    : jobs.slice(0, jobs.indexOf(job)).find((other) => reportedName(other) === name);
 }
 
 /** Without `elapsed`, some job goes on until its work is done. */
@@ -104,12 +113,15 @@ function describeFiles(job: Job): Pick<JobParameters, 'filename' | 'directory' |
     const filename = listNamedFiles(job).map(({ path }) => tidyPath(path));
     return filename.length > 0 ? { filename } : {};
   }
-  const directory = splitPaths(textOf(job, 'directory') ?? '.').map(tidyPath);
+  const setting = job.settings.get('directory');
+  const directory = setting ? tidyPaths(setting) : ['.'];
   return {
-    ...(String(directory) !== '.' && { directory }),
+    ...((directory.length > 1 || directory[0] !== '.') && { directory }),
     ...(job.fileCount !== 1 && { nrfiles: job.fileCount }),
   };
 }
+
+const tidyPaths = memoize((setting: Setting) => pathsOf(setting).map(tidyPath));
 
 /** `..` stays, since it may follow a link. */
 export function tidyPath(path: string): string {
@@ -118,16 +130,15 @@ export function tidyPath(path: string): string {
 }
 
 /** Writes the sizes inside a text as bytes. */
-function normalise(
-  key: string,
-  value: Plain | undefined,
-  { base = 1024 }: Setting,
-): Plain | undefined {
+const normalise = memoize((setting: Setting): Plain | undefined => {
+  const { option, base = 1024, text } = setting;
+  const value = storedValue(setting) ?? text;
   if (typeof value !== 'string') return value;
-  if (key === 'rw') return value.replace(/(?<=:).*/s, (suffix) => String(readSize(suffix, base)));
-  if (key !== 'bssplit') return value;
+  if (option.name === 'rw')
+    return value.replace(/(?<=:).*/s, (suffix) => String(readSize(suffix, base)));
+  if (option.name !== 'bssplit') return value;
   const lists = readSplit(value).map((list) =>
     list.map(({ size, share }) => `${readSize(size, base)}/${share ?? ''}`).join(':'),
   );
   return lists.join(',');
-}
+});

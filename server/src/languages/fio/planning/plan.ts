@@ -1,4 +1,5 @@
 import { sumBy, uniqueBy } from '#common/lists';
+import type { Directives } from '#common/plan/directives';
 import { planSeconds } from '#common/plan/duration';
 import type { Place, Plan, Planning, Write } from '#common/plan/plan';
 import { spanKey } from '#common/span';
@@ -30,11 +31,13 @@ export function buildPlan({ model: file, findings }: Analysis<JobFile>): Plannin
 
   const globals = file.sections.filter(({ isGlobal }) => isGlobal);
   const hasExitall = file.assignments.some(({ option }) => option?.name === 'exitall');
+  const rdDirectives = readDirectives(file, SILENT);
+  const directives = new Map(rdDirectives.map((own) => [own.rd, own]));
   const points: PlannedPoint[] = [];
   let items = 0;
   for (const set of file.sets) {
     for (const point of set.points) {
-      const planned = planPoint(set, point, { file, globals, hasExitall });
+      const planned = planPoint(set, point, { file, globals, hasExitall, directives });
       points.push(planned);
       items += countItems(planned);
       if (items <= LIMITS.plannedItems) continue;
@@ -43,7 +46,7 @@ export function buildPlan({ model: file, findings }: Analysis<JobFile>): Plannin
       return { obstacles: [{ code: 'limit-exceeded', message, span }], missingVariables };
     }
   }
-  return { plan: { ...joinPoints(file, points), ...secrets } };
+  return { plan: { ...joinPoints(file, points, rdDirectives), ...secrets } };
 }
 
 function countItems({ fio: { sections, jobs }, run }: PlannedPoint): number {
@@ -55,9 +58,13 @@ function countItems({ fio: { sections, jobs }, run }: PlannedPoint): number {
   );
 }
 
-function joinPoints(file: JobFile, points: readonly PlannedPoint[]): Plan {
+function joinPoints(
+  file: JobFile,
+  points: readonly PlannedPoint[],
+  rdDirectives: readonly Directives[],
+): Plan {
   const runs = points.map(({ run }) => run);
-  const rdDirectives = readDirectives(file, SILENT);
+
   const unlisted = uniqueBy(
     points.flatMap((point) => point.unlisted),
     ({ rd, name, span }) => `${rd} ${name} ${spanKey(span)}`,

@@ -1,5 +1,6 @@
 // Plans one point: what fio is given, and what it will do and report.
 import { groupBy, sumBy, uniqueBy } from '#common/lists';
+import type { Directives } from '#common/plan/directives';
 import { fingerprint } from '#common/plan/fingerprint';
 import {
   parseDirections,
@@ -13,7 +14,7 @@ import { hideInCommand, hideInCommandSettings, hideInParameters } from '#common/
 import { grouped } from '#common/words';
 import { findRequirement } from '../checks/options';
 import { LIMITS } from '../limits';
-import { isOn, numberOf, reportedName, type Job } from '../model/job';
+import { isOn, numberOf, type Job } from '../model/job';
 import type { JobFile, JobSet, SweepPoint } from '../model/jobFile';
 import { isSetting, type Assignment, type Setting } from '../model/state';
 import type { Section } from '../model/text';
@@ -49,14 +50,20 @@ export interface FileContext {
   readonly file: JobFile;
   readonly globals: readonly Section[];
   readonly hasExitall: boolean;
+  /** By the names of their sets. */
+  readonly directives: ReadonlyMap<string, Directives>;
 }
 
 export function planPoint(set: JobSet, point: SweepPoint, context: FileContext): PlannedPoint {
   const { file, hasExitall } = context;
   const { jobs, loops, variables } = point;
-  const { name: rd } = set;
+  const { name: rd, earlierWorkers } = set;
+  const search = context.directives
+    .get(rd)
+    ?.search?.map(({ text }) => text)
+    .join(', ');
   const secrets = getSecrets(file);
-  const workers = listWorkers(jobs);
+  const workers = listWorkers(jobs, earlierWorkers);
   const { planned, unlisted } = planJobs(jobs, workers, set !== file.sets.at(-1));
   const { sections, lines } = selectLines(point, context);
   const settings = lines.filter(isSetting);
@@ -66,7 +73,12 @@ export function planPoint(set: JobSet, point: SweepPoint, context: FileContext):
     return toParameters(job, data?.map(({ path }) => path) ?? [], runContext);
   };
   const parameters = hideInCommandSettings(
-    { rd: toRunParameters(runContext), wds: [], sds: [], jobs: jobs.map(toJobParameters) },
+    {
+      rd: { ...toRunParameters(runContext), ...(search && { search }) },
+      wds: [],
+      sds: [],
+      jobs: jobs.map(toJobParameters),
+    },
     secrets,
   );
   const { elapsed = null, interval, warmup } = parameters.rd;
@@ -104,6 +116,7 @@ export function planPoint(set: JobSet, point: SweepPoint, context: FileContext):
       environment: Object.fromEntries(used),
       jobs: planned,
       entries: listEntries(workers),
+      earlierWorkers,
       isStaggered: jobs.some(
         (job) => findAwaited(job, jobs) ?? (jobs.length > 1 && numberOf(job, 'startdelay') > 0),
       ),
@@ -162,16 +175,17 @@ function selectLines(
 ): { sections: FioSection[]; lines: Assignment[] } {
   const end = jobs.at(-1)?.section.lastLine ?? 0;
   const names = new Map(jobs.map(({ section, name }) => [section, name]));
-  const awaitable = new Set<unknown>(jobs.map(reportedName));
-  const parts = [...globals.filter(({ lastLine }) => lastLine < end), ...names.keys()]
+  const waits = new Set<Assignment | undefined>(
+    jobs.filter((job) => findAwaited(job, jobs)).map(({ settings }) => settings.get('wait_for')),
+  );
+  const below = globals.findIndex(({ lastLine }) => lastLine > end);
+  const parts = [...globals.slice(0, below < 0 ? undefined : below), ...names.keys()]
     .toSorted((a, b) => a.lastLine - b.lastLine)
     .map((section) => {
       const all = stateOf(section).assignments;
       return {
         section,
-        kept: all.filter(
-          ({ option, value }) => option?.name !== 'wait_for' || awaitable.has(value),
-        ),
+        kept: all.filter((one) => one.option?.name !== 'wait_for' || waits.has(one)),
       };
     });
   const lines = parts.flatMap(({ kept }) => kept);
@@ -192,8 +206,8 @@ function listEntries(workers: readonly Worker[]): FioEntry[] {
   const entries: { jobname: string; groupid: number; members: Worker[] }[] = [];
   let groupid = 0;
   for (const worker of workers) {
-    const { job, name, clone, position } = worker;
-    if (position > 1 && clone === 0 && isOn(job, 'new_group')) groupid++;
+    const { job, name, clone } = worker;
+    if (worker !== workers[0] && clone === 0 && isOn(job, 'new_group')) groupid++;
     if (!isOn(job, 'stats')) continue;
     const last = entries.at(-1);
     if (isOn(job, 'group_reporting') && last?.groupid === groupid) last.members.push(worker);

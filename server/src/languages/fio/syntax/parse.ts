@@ -115,9 +115,13 @@ export function lineSpan(line: Line, from = 0, to = line.text.length): Span {
   return spanInLine(line.source.path, line.number, line.column + from, line.column + to);
 }
 
+/** What stands before `=`, as it is written. */
+export function lineName({ text }: Line): string {
+  return stripEnd(text.split('=', 1)[0] ?? '');
+}
+
 export function nameSpan(line: Line): Span {
-  const end = line.text.indexOf('=');
-  return end <= 0 ? lineSpan(line) : lineSpan(line, 0, stripEnd(line.text.slice(0, end)).length);
+  return lineSpan(line, 0, lineName(line).length || line.text.length);
 }
 
 /** Of the whole line, where it has no value. */

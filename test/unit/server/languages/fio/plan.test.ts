@@ -82,6 +82,18 @@ describe('a run is a set of jobs that run together', () => {
     expect(places[2].settings.size.line).toBe(2);
   });
 
+  it('numbers its workers as the whole file does', () => {
+    const [, run] = planned(`${G}[a] / numjobs=3 / [b] / stonewall / new_group / write_bw_log`).fio
+      .runs;
+    expect(run).toMatchObject({ earlierWorkers: 3, entries: [{ groupid: 0 }] });
+    expect(run.jobs[0].files.at(-1).path).toBe('b_bw.4.log');
+  });
+
+  it('has the conditions of its search among its parameters', () => {
+    const [run] = planned(`${G}# benchlens-search p99<=2ms / [a] / runtime=9 / time_based`).runs;
+    expect(run.parameters.rd.search).toBe('p99<=2ms');
+  });
+
   it('names the newest release that it needs', () => {
     const { needs } = planned(`${G}[a] / ioengine=io_uring / sync=dsync`).fio.runs[0];
     expect(needs).toMatchObject({ version: '3.24', name: 'sync=dsync' });
@@ -138,6 +150,7 @@ describe('a fingerprint', () => {
     'runtime=5',
     'ioengine=sync',
     'fsync=1',
+    'stats=0',
     'offset=1m',
   ])('follows %s', (line) => expect(print(`${plain} / ${line}`)).not.toBe(print(plain)));
 });
