@@ -121,9 +121,10 @@ export async function submit(
     active = await trackRenames(start());
   } catch (error) {
     const wasDeclined = errorProblems(error).some(({ code }) => code === 'no-consent');
-    // The editor rejects an open question when its window closes, and the run must then stay kept.
-    if (error instanceof Error && error.name === 'Canceled') pending.lease = undefined;
-    if (error === signal.reason || wasDeclined) return undefined;
+    const isClosing = queue.isFromClosing(error);
+    // Without its lease, the run stays in the state folder for the next editor.
+    if (isClosing) pending.lease = undefined;
+    if (error === signal.reason || wasDeclined || isClosing) return undefined;
     // The remedy may be to install something, which the next click must find.
     if (!isConnectionError(error)) for (const address of addresses) targets.forget(address);
     else if (addresses[0] && addresses.length === 1) void targets.update(addresses[0], 'urgent');
@@ -166,10 +167,13 @@ function createCallbacks(
   wait: DelayedProgress,
 ): StartCallbacks {
   const { path } = pending.submission;
+  const origin = pending.lease
+    ? [`This is for the queued run of ${basename(path)}. A consent does not outlast a reload.`]
+    : [];
   let shown = '';
   return {
     signal: pending.cancelling.signal,
-    ask: askForConsent,
+    ask: (question) => askForConsent({ ...question, details: [...question.details, ...origin] }),
     warn: (message) => showWarning(message),
     queued(machine, outage) {
       queue.noteQueued(pending);

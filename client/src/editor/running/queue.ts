@@ -81,6 +81,11 @@ export class Queue implements Disposable {
     this.#changed.fire();
   }
 
+  /** Whether an error comes from the window closing, which rejects each open question and request. */
+  isFromClosing(error: unknown): boolean {
+    return this.#isClosing || (error instanceof Error && error.name === 'Canceled');
+  }
+
   /** Removes it from the state folder, unless the next editor is to queue it again. */
   unkeep(pending: PendingRun): void {
     if (this.#isClosing) return;

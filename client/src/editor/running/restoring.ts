@@ -45,6 +45,7 @@ function takeOver(services: Services, id: string): void {
   const queued = lease.take() ? queuedRuns.get(id) : undefined;
   if (!queued) return lease.release();
   restore(services, queued, lease, isRecent).catch((error: unknown) => {
+    if (services.queue.isFromClosing(error)) return;
     lease.release();
     deleteQueuedRun(id);
     showFailure(services, queued, error);
