@@ -147,7 +147,7 @@ async function completeDevices() {
       .toMatch(new RegExp(`${device}\\s*${state}`));
   await offers('no use seen');
   mount([device], place.path('../mnt'));
-  await offers('(mounted|in use)');
+  await offers('IN USE');
   await workbench.screenshot('mounted');
 }
 

@@ -104,7 +104,11 @@ export class Queue implements Disposable {
     this.#isClosing = true;
     clearInterval(this.#poll);
     this.#renames.dispose();
-    for (const { cancelling, lease } of this.#pending) if (lease) cancelling.abort();
+    // This process may take a while to end, and the next editor need not wait for that.
+    for (const { cancelling, lease } of this.#pending) {
+      if (lease) cancelling.abort();
+      lease?.release();
+    }
   }
 
   #keep(pending: PendingRun, lease: Lease): void {

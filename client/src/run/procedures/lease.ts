@@ -62,9 +62,10 @@ export class Lease {
     return true;
   }
 
+  /** It expires at once, and `renewedAt` still tells roughly when its holder left. */
   release(): void {
     clearInterval(this.#renewal);
-    this.#touch(new Date(0));
+    this.#touch(new Date(Date.now() - 2 * EXPIRY_MS));
     this.#number = undefined;
   }
 
