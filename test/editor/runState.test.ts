@@ -56,6 +56,11 @@ async function loseAndResume() {
   await workbench.sees('.statusbar', /lab · built-in/);
   await expect.poll(() => place.processes(), PATIENTLY).toEqual([]);
 
+  place.write('benchlens.json', {
+    targets: { lab: { ...server.settings, workDir: undefined, engine: 'fio' } },
+    defaultTarget: 'lab',
+  });
+  await workbench.sees(LENSES, /Resume with built-in[^]*lab · fio/);
   attach('local');
   await workbench.sees(LENSES, /Resume on lab[^]*local · /);
   await workbench.clickLens('Resume');

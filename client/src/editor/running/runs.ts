@@ -174,8 +174,10 @@ export class Runs implements Disposable {
         this.#changed.fire();
         if (outage) {
           // The cause is long, so only the status bar's tooltip has it.
-          const state = needsLogin(outage) ? 'log in to follow it.' : 'reconnecting…';
-          const message = `Connection to ${followed.active.address.name} lost. The run continues; ${state}`;
+          const { name } = followed.active.address;
+          const message = needsLogin(outage)
+            ? `The run continues. Log in to ${name} to follow it.`
+            : `Connection to ${name} lost. The run continues; reconnecting…`;
           progress.report({ message: escapeMessage(message) });
         } else if (live || step || wait !== undefined || hadOutage) {
           const share = step?.share ?? (live ? 1 - secondsLeft(live) / total : 0);

@@ -23,6 +23,8 @@ interface Status {
   /** What a click does, where that is not to switch the target. */
   readonly command?: Pick<Command, 'command' | 'arguments'> | undefined;
   readonly isRoot?: boolean | undefined;
+  /** The name of the engine that the text shows. */
+  readonly engine?: string;
 }
 
 const ROOT_NOTE = "Runs on this target are root's, through sudo.";
@@ -98,7 +100,8 @@ function engineStatus(state: TargetState, { plan, document }: OpenProfile): Stat
       ? chooseEngine(wanted, createJob(plan, {}), probe)
       : installedEngines(wanted, language, probe)[0];
     if (!choice) return { text: 'no engine' };
-    return { text: `${engineTitle(choice.engine.name)} ${choice.version}` };
+    const engine = choice.engine.name;
+    return { text: `${engineTitle(engine)} ${choice.version}`, engine };
   } catch (error) {
     return { text: 'no engine for all of this', problem: describeError(error) };
   }

@@ -7,6 +7,7 @@ import { listed, shortened } from '#common/words';
 import { LANGUAGES, listRunnable } from '#languages';
 import { extentText } from '#report/text/plan';
 import { findEngine } from '#run/engines';
+import { engineTitle } from '#results/tools';
 import { escapeLabel } from '../messages';
 import { diskPathOf, fileOf } from '../paths';
 import type { OpenProfile } from '../profiles';
@@ -115,6 +116,9 @@ function topCommands(profile: OpenProfile, services: Services): Command[] {
       ? ''
       : escapeLabel(` on ${listed([...new Set(names)])}`);
   const status = targetStatus(services, profile);
+  const describeResume = (record: RunRecord): string =>
+    on(...listRunTargets(record)) ||
+    (status.engine && status.engine !== record.engine ? ` with ${engineTitle(record.engine)}` : '');
   const variables = Object.entries(typedVariables(services.profiles, profile))
     .map(([name, value]) => `${name}=${shortened(value, 24)}`)
     .join(' ');
@@ -131,7 +135,7 @@ function topCommands(profile: OpenProfile, services: Services): Command[] {
       return command('cancel', `$(watch) Queued${where}: Cancel`, id);
     }),
     ...(resumable
-      ? [command('resume', `$(debug-continue) Resume${on(...listRunTargets(resumable))}`)]
+      ? [command('resume', `$(debug-continue) Resume${describeResume(resumable)}`)]
       : []),
     ...(plan && listRunnable(plan).length === 0 ? [] : [command('smokeTest', 'Smoke test')]),
     command('showPlan', 'Plan'),
