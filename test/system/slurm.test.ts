@@ -1,5 +1,5 @@
 // Runs as batch jobs on a real Slurm cluster of one node.
-import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
@@ -203,6 +203,34 @@ describeNeeding(slurm, 'A run on Slurm', () => {
       expect([status, jobs]).toEqual(['completed', [environment.job.id]]);
     },
   );
+
+  slow('runs once when the connection is lost during its submission', async () => {
+    const place = lab({ 'a.inp': ioTest() });
+    const signal = join(place.top, 'submitting');
+    const script = `#!/bin/sh\n[ "$1" = --version ] || { touch ${signal}; sleep 2; }\nexec ${cluster.bin}/sbatch "$@"\n`;
+    writeFileSync(join(place.top, 'sbatch'), script, { mode: 0o755 });
+    const ssh = await serveSsh(place, { searchPath: `${place.top}:${place.env.PATH}` });
+    const { host, sshArgs } = ssh.settings;
+    place.attach({ host, sshArgs, setup: [`TMPDIR=${place.own}`] });
+    const command = place.start(['run', 'a.inp', '--format=json']);
+    await until('the submission', () => existsSync(signal));
+    ssh.cut();
+    await saying(command, /connection was lost/);
+    ssh.mend();
+    const { id, status } = JSON.parse((await command).stdout);
+    const submissions = cluster.calls().filter((call) => call.includes(id));
+    expect([status, submissions.length]).toEqual(['completed', 1]);
+  });
+
+  slow('is cancelled while squeue fails', async () => {
+    const place = lab({});
+    writeFileSync(join(place.top, 'squeue'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+    place.env.PATH = `${place.top}:${place.env.PATH}`;
+    place.write('p.vdb', profile(`${place.own}/new`, ENDLESS));
+    const { id } = await place.leave('p.vdb', /r · .*IOPS/);
+    const { answer } = await place.json('cancel', id);
+    expect([answer.status, place.onNode()]).toEqual(['cancelled', []]);
+  });
 
   it('ends as interrupted at its time limit, and has removed its data', async () => {
     const place = lab({});

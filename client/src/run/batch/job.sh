@@ -17,7 +17,7 @@ BENCHLENS_PATH=$PATH $shell -l setup.sh &
 child=$!
 [ -n "$stopped" ] || wait $child
 while kill -0 $child 2>/dev/null; do
-  : >stopped
+  true >stopped
   [ -e report ] || kill $child
   kill_run
   sleep 0.2

@@ -114,13 +114,15 @@ export class SlurmTarget implements Target, Scheduler {
     const context = { target: this.address.name, folder: run.folder, setup: this.#batch.setup };
     let [logBytes, isPlaced, changedAt, grewAt] = [offset, false, Date.now(), 0];
     let [entry, nextQueryAt, queryMs]: [QueueEntry, number, number] = [{}, 0, QUERY_MS.first];
+    // The folder keeps this for other clients, unless its disk is full.
+    let concluded: ScriptOutputField[] = [];
     for (;;) {
       const variables = assignments({
         offset: String(logBytes),
         has_report: isPlaced ? 'yes' : '',
       });
       const fields = await this.#run([runVariables(run), variables, read], undefined, signal);
-      const reading = new FolderReading(fields);
+      const reading = new FolderReading([...fields, ...concluded]);
       if (reading.has('missing')) return yield* this.#followWithoutFolder(run, signal);
       if (reading.has('report')) {
         [isPlaced, changedAt, entry] = [true, Date.now(), {}];
@@ -143,6 +145,7 @@ export class SlurmTarget implements Target, Scheduler {
         const end = findEnd(entry, reading, run);
         if (end !== undefined) {
           await this.#run([runVariables(run), commandLine(['conclude', end])], undefined, signal);
+          concluded = [{ key: 'over', value: `${reading.lines('now').join()} ${end}` }];
           changedAt = Date.now();
           continue;
         }

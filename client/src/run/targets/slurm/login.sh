@@ -56,6 +56,6 @@ find_job() {
 # Takes why the job is over. The job begins by making the folder "claim", which is atomic also on NFS.
 # So where this makes it first, the job has not run and never will.
 conclude() {
-  if mkdir "$folder/claim" 2>/dev/null; then : >"$folder/unstarted"; fi
-  [ -e "$folder/over" ] || (echo "$(date +%s) $1" >"$folder/over") 2>/dev/null || true
+  if mkdir "$folder/claim" 2>/dev/null; then true >"$folder/unstarted"; fi
+  [ -s "$folder/over" ] || (echo "$(date +%s) $1" >"$folder/over") 2>/dev/null || true
 }

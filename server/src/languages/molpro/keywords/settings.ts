@@ -56,7 +56,7 @@ export const SETTINGS: { readonly [Key in SettingKey]: Setting<IoSettings[Key]> 
     read: (text) => within(whole(text), 64),
   },
   scratch: {
-    doc: "The directory under test, which Molpro gets as `-d`. `.` is the input's folder. It may hold a variable, such as `$disk`.",
+    doc: "The directory under test, which Molpro gets as `-d`. `.` is the input's folder. It may hold a variable, such as `$disk`. One without a value, such as `$TMPDIR`, is taken from the run's environment.",
     examples: ['.', '/scratch'],
     takes: 'a directory, in double quotes if it holds a blank or a comma',
     appliesToMolpro: true,
