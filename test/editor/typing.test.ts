@@ -29,6 +29,7 @@ iotest
 wf,10,1}
 ccsd
 `,
+  'jobs.fio': '[g]\niodepth=1\nrw=rw\nthread\n',
   'walkthrough.vdb': /```vdbench\n([^]*?)```/.exec(WALKTHROUGH)[1],
 };
 

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { jobFileText } from '#common/plan/fio';
 import { bench } from '#test/support/cli';
-import { findings, planned } from '#test/support/fioLanguage';
+import { expanded, findings, planned, problems } from '#test/support/fioLanguage';
 import { mutate, seededRandom, SOUND_JOB_FILES } from '#test/support/fioTexts';
 import { allTests, describeNeeding, program } from '#test/support/needs';
 
@@ -34,8 +34,30 @@ describeNeeding(program('fio'), 'A job file and fio', () => {
   }, 300_000);
 
   it.each([
+    'rate=1m / rate_iops=5',
+    'rate_iops=5 / rate_iops_min=6',
+    'bs=128k',
+    'wait_for=a',
+    'wait_for=b',
+    'zonemode=strided',
+    'ioengine=mmap / file_append=1',
+    'ioengine=cpuio',
+  ])('has an error for %s, which fio refuses later', async (lines) => {
+    const text = expanded(`[a] / size=64k / ${lines}`);
+    const { failed } = await execa('fio', ['-'], {
+      cwd: bench({}).folder,
+      input: text,
+      reject: false,
+    });
+    expect([failed, problems(text).some((code) => AFTER_PARSING.includes(code))]).toEqual([
+      true,
+      true,
+    ]);
+  });
+
+  it.each([
     '[global] / size=64k / [a] / name=x / numjobs=3 / directory=.:. / write_bw_log / [b/c] / new_group / rw=write / verify=md5 / nrfiles=2 / write_lat_log=l / write_iolog=io',
-    '[global] / filename=p / group_reporting / size=24k / [a] / filename=q\\:r:s / offset=4k / numjobs=2 / offset_increment=8k / [b] / size=4k / [c] / new_group / size=4k / stats=0',
+    '[global] / write_iops_log=g / filename=p / group_reporting / size=24k / [a] / filename=q\\:r:s / offset=4k / numjobs=2 / offset_increment=8k / [b] / write_iops_log / size=4k / [c] / new_group / size=4k / stats=0',
   ])('gives the files and the entries of its plan: %#', async (text) => {
     const place = bench({});
     const [{ sections, jobs, entries }] = planned(text).fio.runs;

@@ -86,7 +86,7 @@ export const FIO_FINDINGS = {
   ),
   'ignored-option': warning(
     '[job]\nbssplit=4k/50:8k/50\nbs=64k',
-    'Another option takes this one’s place, or a job’s `directory` comes too late for a global `filename`.',
+    'Another option takes this one’s place, or a job’s `directory` comes too late for a global `filename`. `dir`, `block` and `threads` are read only by a built-in profile.',
   ),
   'surprising-files': warning(
     '[global]\nfilename=a\n[job]\nfilename=b',
@@ -151,7 +151,7 @@ export const FIO_FINDINGS = {
   'no-latency': info('[job]\nsize=1g\ngtod_reduce=1', 'fio measures no latency with this option.'),
   'read-job-writes': info(
     '[job]\nfilename=data\nrw=read\nsize=1g',
-    'If the file is shorter than the job needs, fio deletes it and writes a new one, although the job only reads.',
+    'If the file is shorter than the job needs, fio deletes it and writes a new one, although the job only reads. A file that another job writes, or whose name marks it as a scratch file, gets no finding.',
   ),
   'size-per-clone': hint(
     '[job]\nsize=10g\nnumjobs=8',

@@ -18,7 +18,7 @@ import { lineSpan, nameSpan, valueSpan } from '../syntax/parse';
 import { removeLine, rewrite } from './edits';
 import { checkReading } from './readings';
 
-const SPELLINGS = OPTIONS.flatMap(spellingsOf);
+const SPELLINGS = OPTIONS.filter(({ isForProfile }) => !isForProfile).flatMap(spellingsOf);
 
 /** What people write for an option, from habit or from another tool. */
 const OTHER_NAMES = new Map(
@@ -32,6 +32,9 @@ const OTHER_NAMES = new Map(
     duration: 'runtime',
     file: 'filename',
     dir: 'directory',
+    block: 'bs',
+    threads: 'numjobs',
+    numruns: 'loops',
     warmup: 'ramp_time',
   }),
 );
@@ -48,6 +51,7 @@ const SWITCH_WORDS = new Map(
 );
 
 export function checkOptions(file: JobFile, report: FioReporter): void {
+  const hasProfile = file.assignments.some(({ name }) => name === 'profile');
   for (const assignment of file.assignments) {
     const { option, problem, section, line, name, text = '', uses } = assignment;
     // A text above the first section has its finding already.
@@ -59,6 +63,7 @@ export function checkOptions(file: JobFile, report: FioReporter): void {
     else if (option.type.kind === 'obsolete')
       reportObsolete(assignment, option, option.type.isRefused, report);
     else if (problem) reportValue(assignment, option, report);
+    else if (option.isForProfile && !hasProfile) reportProfileOption(assignment, report);
     else if (isSetting(assignment)) checkSetting(assignment, file, report);
     else reportEngine(assignment, file, report);
   }
@@ -194,7 +199,7 @@ function reportUnknown(assignment: Assignment, report: FioReporter): void {
 
 function findMeant(name: string): string | undefined {
   const plain = name.trim().toLowerCase().replaceAll('-', '_');
-  if (findOption(plain)) return plain;
+  if (findOption(plain) && !OTHER_NAMES.has(plain)) return plain;
   const started = SPELLINGS.filter((spelling) => plain.length > 3 && spelling.startsWith(plain));
   return (
     OTHER_NAMES.get(plain) ??
@@ -218,6 +223,16 @@ function reportEngine(
   report.add('wrong-engine', nameSpan(line), `${owners}, and ${where} ${engine}.`, {
     fix: removeLine(line),
   });
+}
+
+function reportProfileOption({ line, name }: Assignment, report: FioReporter): void {
+  const meant = OTHER_NAMES.get(name);
+  const message = `${name} has no effect, since only one of fio's built-in profiles reads it.${meant ? ` Did you mean ${meant}?` : ''}`;
+  const fixes = [
+    meant ? replacement(`Write ${meant}`, nameSpan(line), meant) : undefined,
+    removeLine(line),
+  ];
+  report.add('ignored-option', nameSpan(line), message, { fixes });
 }
 
 function reportObsolete(

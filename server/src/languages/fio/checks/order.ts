@@ -37,6 +37,9 @@ const COORDINATION = [
   'cgroup',
 ];
 
+/** Such a file is plainly there to be laid out. */
+const SCRATCH_NAME = /(?:scratch|test|te?mp|fio|bench)[^/]{0,64}$/i;
+
 export function checkOrder(file: JobFile, report: FioReporter): void {
   const hasStonewall = file.assignments.some(({ option }) => option?.name === 'stonewall');
   for (const set of file.sets) {
@@ -103,6 +106,9 @@ function checkBlending(jobs: readonly Job[], report: FioReporter): void {
 /** Follows each named file through the sets. */
 function checkContents({ sets }: JobFile, report: FioReporter): void {
   const lastChange = new Map<string, { job: Job; state: 'trimmed' | 'partial' | 'written' }>();
+  const changed = new Set(
+    sets.flatMap(({ jobs }) => jobs.filter((job) => directionsOf(job).writes)).flatMap(pathsOf),
+  );
   for (const set of sets) {
     const jobs = set.jobs.filter((job) => usesFiles(job) && knows(job, 'rw'));
     const written = new Set(jobs.filter((job) => directionsOf(job).writes).flatMap(pathsOf));
@@ -112,7 +118,9 @@ function checkContents({ sets }: JobFile, report: FioReporter): void {
       const change = changes.find((one) => one && one.state !== 'written');
       if (change && !verifies(job))
         reportUnwritten(job, change.job, change.state === 'trimmed', report);
-      const untouched = unwritten.find((path) => !lastChange.has(path) && !isDevicePath(path));
+      const untouched = unwritten.find(
+        (path) => !changed.has(path) && !isDevicePath(path) && !SCRATCH_NAME.test(path),
+      );
       if (untouched !== undefined) checkLayout(job, untouched, report);
     }
     for (const job of jobs) {

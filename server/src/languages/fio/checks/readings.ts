@@ -68,7 +68,7 @@ function reportMisread(setting: Setting, { reason, meant }: Misreading, report: 
 function checkNumbers(setting: Setting, text: string, type: NumberType, report: FioReporter): void {
   const { base = 1024, option, value } = setting;
   const isTime = type.unit === 'seconds' || type.unit === 'microseconds';
-  if (isTime && PLAIN_TIME.test(text)) return;
+  if (isTime && type.is64Bit && PLAIN_TIME.test(text)) return;
   if (PLAIN_NUMBER.test(text) && !isTime && base === 1024 && value === readSize(text, base)) return;
   if (/^\s*-\d/.test(text)) {
     const isAllowed =
@@ -199,6 +199,7 @@ function checkTimes(setting: Setting, text: string, type: NumberType, report: Fi
     ({ digits, microseconds }) => digits !== '' && Number.isFinite(microseconds),
   );
   const reasons: readonly (readonly [boolean, string])[] = [
+    [PLAIN_TIME.test(text), 'The option holds only 32 bits of microseconds.'],
     [text.includes('.'), 'fio takes whole numbers only.'],
     [isUnderstood && /\s/.test(text), BLANK],
     [written.length > 1, 'In a range, fio knows no unit but us and ms.'],
@@ -215,7 +216,7 @@ function checkTimes(setting: Setting, text: string, type: NumberType, report: Fi
     setting,
     {
       reason: reasons.find(([applies]) => applies)?.[1] ?? '',
-      meant: isUnderstood ? meant : undefined,
+      meant: isUnderstood && meant !== text ? meant : undefined,
     },
     report,
   );

@@ -68,7 +68,13 @@ function checkHeader(
   const span = lineSpan(header);
   if (text === '[')
     report.add('bad-section', span, 'A section needs a name and a closing bracket, as in [read].');
-  else if (!text.endsWith(']')) {
+  else if (Buffer.byteLength(text) > FIO_LIMITS.sectionName + 2) {
+    report.add(
+      'bad-section',
+      span,
+      `fio reads only ${FIO_LIMITS.sectionName} bytes of a section's name. Shorten it.`,
+    );
+  } else if (!text.endsWith(']')) {
     const end = text.indexOf(']') + 1;
     const fix =
       end > 0
@@ -80,12 +86,6 @@ function checkHeader(
         : replacement('Add ]', span, `${text}]`);
     const message = `The line does not end in ], so fio calls this section '${shortened(name)}'.`;
     report.add('bad-section', span, message, { severity: 'warning', fix });
-  } else if (Buffer.byteLength(text) > FIO_LIMITS.sectionName + 2) {
-    report.add(
-      'bad-section',
-      span,
-      `fio reads only ${FIO_LIMITS.sectionName} bytes of a section's name. Shorten it.`,
-    );
   } else if (!isGlobal && /^(global|gloabl|globl|gobal|golbal|glboal)s?$/i.test(name.trim())) {
     const message = `Only a name that begins with global, in lower case, makes a global section. fio runs ${label({ section })} as a job, and no other job gets its options.`;
     report.add('not-global', span, message, { write: '[global]' });

@@ -50,9 +50,9 @@ const LIKELIEST =
     ' ',
   );
 
-const RANKED = OPTIONS.filter(({ type }) => type.kind !== 'obsolete').toSorted(
-  (a, b) => rank(a) - rank(b),
-);
+const RANKED = OPTIONS.filter(
+  ({ type, isForProfile }) => type.kind !== 'obsolete' && !isForProfile,
+).toSorted((a, b) => rank(a) - rank(b));
 
 const INCLUDE: Completion = {
   label: 'include',

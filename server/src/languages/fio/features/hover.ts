@@ -216,7 +216,10 @@ function describeFiles(file: JobFile, job: Job): Part {
     .filter(({ role }) => role === 'data')
     .map(({ path }) => show(file, path));
   const more = count > 3 ? ` and ${counted(count - paths.length, 'more file')}` : '';
-  return paths.length > 0 && `It uses ${more === '' ? listed(paths) : paths.join(', ') + more}.`;
+  return (
+    paths.length > 0 &&
+    `It uses the ${paths.length > 1 ? 'files' : 'file'} ${more === '' ? listed(paths) : paths.join(', ') + more}.`
+  );
 }
 
 /** Each entry holds the versions of one setting. A job also gets the defaults that shape its I/O. */
@@ -226,25 +229,30 @@ function tabulate(
   header: Line,
   job?: Job,
 ): Part {
-  const rows = settings.slice(0, MAX_ROWS).flatMap((versions) => {
-    const [first] = versions;
-    if (!first) return [];
-    const names =
-      first.option.name === 'filename' && job
-        ? [...new Set(listNamedFiles(job).map(({ filename }) => filename))]
-        : [];
-    const row = (all: readonly Setting[], setting: Setting): string[] => {
-      const values = [...new Set(all.map((one) => valueText(file, one) ?? '?'))];
-      return [
-        markdownText(setting.option.name),
-        listed(values, 'or', MAX_VALUES),
-        placeText(setting, header),
-      ];
-    };
-    return names.length > 1
-      ? names.slice(0, MAX_VALUES).map((one) => row([one], one))
-      : [row(versions, first)];
-  });
+  // A hover shows about ten lines, so the section's own options come first.
+  const isOwn = ([first]: readonly Setting[]): number => Number(first?.section.header === header);
+  const rows = settings
+    .toSorted((a, b) => isOwn(b) - isOwn(a))
+    .slice(0, MAX_ROWS)
+    .flatMap((versions) => {
+      const [first] = versions;
+      if (!first) return [];
+      const names =
+        first.option.name === 'filename' && job
+          ? [...new Set(listNamedFiles(job).map(({ filename }) => filename))]
+          : [];
+      const row = (all: readonly Setting[], setting: Setting): string[] => {
+        const values = [...new Set(all.map((one) => valueText(file, one) ?? '?'))];
+        return [
+          markdownText(setting.option.name),
+          listed(values, 'or', MAX_VALUES),
+          placeText(setting, header),
+        ];
+      };
+      return names.length > 1
+        ? names.slice(0, MAX_VALUES).map((one) => row([one], one))
+        : [row(versions, first)];
+    });
   const defaults = Object.entries({
     rw: 'read',
     bs: '4 KiB',
@@ -259,6 +267,9 @@ function tabulate(
         !(key === 'bs' && ['bssplit', 'bsrange'].some((other) => job.settings.has(other))),
     )
     .map(([key, value]) => [key, value, 'default']);
-  const all = [['Option', 'Value', 'From'], ['---', '---', '---'], ...rows, ...defaults];
-  return all.length > 2 && all.map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+  const all = [['Option', 'Value', 'From'], [':--', ':--', ':--'], ...rows, ...defaults];
+  return (
+    all.length > 2 &&
+    all.map((cells, row) => `| ${cells.join(row === 1 ? ' | ' : '&emsp;| ')} |`).join('\n')
+  );
 }

@@ -9,7 +9,7 @@ import type { KbBase } from '../options/numbers';
 import type { Option } from '../options/option';
 import { DEFAULTS, engineFamily, findEngine, findOption } from '../options/table';
 import { cleanText, readValue } from '../options/values';
-import { lineSpan, stripEnd, type Line } from '../syntax/parse';
+import { lineName, lineSpan, stripEnd, type Line } from '../syntax/parse';
 import type { Section } from './text';
 import {
   findVariableUses,
@@ -108,9 +108,9 @@ export function applySection(inherited: State, section: Section, variables: Vari
 
   for (const stage of STAGES) {
     for (const assignment of assignments) {
-      const { option, line } = assignment;
+      const { option, line, name, uses } = assignment;
       // fio sorts the lines before it replaces their variables.
-      const order = line.text.startsWith(assignment.name) ? option?.order : undefined;
+      const order = uses.length === 0 || lineName(line) === name ? option?.order : undefined;
       if (option && !option.engines && order === stage) apply(assignment);
     }
   }

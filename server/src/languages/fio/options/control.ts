@@ -5,6 +5,7 @@ import {
   COMMAND,
   COUNT,
   FLAG,
+  MICROSECONDS,
   oneOf,
   option,
   PATH,
@@ -408,6 +409,25 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     option('profile', TEXT, 'Runs one of fio’s built-in sets of jobs.', {
       unlisted: 'Its jobs and their files are not in the job file.',
     }),
+  ]),
+  ...topic('Options of built-in profiles', { effects: 'none', isForProfile: true, ...REPORTING }, [
+    option('dir', PATH, 'The folder for `profile=tiobench`.'),
+    option('block', SMALL_SIZE, 'The I/O size for `profile=tiobench`.', { initial: '4096' }),
+    option('threads', COUNT, 'The number of threads for `profile=tiobench`.'),
+    option('numruns', COUNT, 'The number of passes for `profile=tiobench`.'),
+    option('device-names', TEXT, 'The devices for `profile=act`.'),
+    option('load', COUNT, 'The multiple of the basic load for `profile=act`.', ON),
+    option('test-duration', MICROSECONDS, 'How long `profile=act` runs.', { initial: '24h' }),
+    option('threads-per-queue', COUNT, 'The reading threads of each device for `profile=act`.', {
+      initial: '8',
+    }),
+    option('read-req-num-512-blocks', COUNT, 'The sectors of each read for `profile=act`.', {
+      initial: '3',
+    }),
+    option('large-block-op-kbytes', COUNT, 'The size of the large I/Os for `profile=act`.', {
+      initial: '131072',
+    }),
+    option('prep', FLAG, 'Makes `profile=act` prepare its devices.'),
   ]),
   ...topic('Obsolete', { effects: 'none', ...REPORTING }, [
     option('percentage_sequential', REFUSED, 'Use `percentage_random`.'),

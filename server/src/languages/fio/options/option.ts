@@ -27,6 +27,8 @@ export interface Option {
   readonly unlisted?: string;
   /** It names, groups or reports, so it is no part of a point's parameters. */
   readonly isReporting?: true;
+  /** Only a built-in `profile` reads it, though any job file may have it. */
+  readonly isForProfile?: true;
   /** Its value is never shown or stored. */
   readonly isSecret?: true;
 }

@@ -18,7 +18,7 @@ export function readValue(
   before?: Plain,
 ): ReadValue {
   if (type.kind === 'flag' && text === undefined) return { value: true };
-  if (type.kind === 'text' && type.isOptional) return { value: text ?? '' };
+  if (type.kind === 'text' && type.isOptional) return { value: text ?? before ?? '' };
   if (!text) return { problem: `needs a value: ${describeType(type)}` };
   switch (type.kind) {
     case 'flag':

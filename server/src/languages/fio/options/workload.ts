@@ -30,6 +30,7 @@ const LISTED = { effects: 'listed' } as const;
 const AREA: NumberType = { ...SIZE, takesShare: true, keepsLast: true };
 const BLOCK_SIZE: NumberType = { ...SIZE, slots: 3, min: 1 };
 const SHARE: NumberType = { ...PERCENT, keepsLast: true };
+const PAUSE: NumberType = { kind: 'number', unit: 'microseconds' };
 const PATHS = { kind: 'text', form: 'paths' } as const;
 
 const RW = oneOf(
@@ -464,13 +465,8 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
       'Does not make up for the I/Os that a pause has cost.',
       { since: 3 },
     ),
-    option('thinktime', MICROSECONDS, 'A pause between I/Os.', ZERO),
-    option(
-      'thinktime_spin',
-      MICROSECONDS,
-      'The part of each pause that keeps the processor busy.',
-      ZERO,
-    ),
+    option('thinktime', PAUSE, 'A pause between I/Os.', ZERO),
+    option('thinktime_spin', PAUSE, 'The part of each pause that keeps the processor busy.', ZERO),
     option('thinktime_blocks', COUNT, 'The I/Os between two pauses.', ON),
     option(
       'thinktime_blocks_type',
@@ -478,10 +474,15 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
       'Whether `thinktime_blocks` counts completed or issued I/Os.',
       { initial: 'complete', since: 26 },
     ),
-    option('thinktime_iotime', SECONDS, 'The time of I/O between two pauses.', {
-      ...ZERO,
-      since: 28,
-    }),
+    option(
+      'thinktime_iotime',
+      { ...PAUSE, unit: 'seconds' },
+      'The time of I/O between two pauses.',
+      {
+        ...ZERO,
+        since: 28,
+      },
+    ),
     option('thinkcycles', COUNT, 'The rounds of a busy loop between I/Os.', { ...ZERO, since: 37 }),
     option(
       'latency_target',

@@ -83,22 +83,9 @@ export function listUnlistedOptions(job: Job, hasLaterRuns: boolean): Unlisted[]
   const add = (name: string, key: string, reason: string): void => {
     found.push({ name, reason, span: originIn(job, key).span });
   };
-  for (const [key, { option, unknown, value, text = '' }] of job.settings) {
-    const written = `${option.name}=${shortened(text)}`;
+  for (const [key, { option }] of job.settings) {
     if (!option.effects)
       add(option.name, key, option.unlisted ?? 'BenchLens does not know what it changes.');
-    else if (
-      option.effects === 'listed' &&
-      [value].flat().some((one) => typeof one === 'number' && one < 0)
-    ) {
-      add(written, key, 'fio takes a negative number for a very large one.');
-    } else if (unknown && !option.isSecret) {
-      add(
-        written,
-        key,
-        'Its value is worked out on the target. Write the number, or use a variable.',
-      );
-    }
   }
   const engine = findEngine(engineOf(job) ?? '');
   if (engine?.data === 'unlisted') {
@@ -125,6 +112,26 @@ export function listUnlistedOptions(job: Job, hasLaterRuns: boolean): Unlisted[]
   if (/\$jobname/i.test(job.section.name))
     add('$jobname', '', 'In a section’s name, fio replaces it without end.');
   return found;
+}
+
+/** Takes all lines of a run, since a `filename` or `directory` counts even after it is replaced. */
+export function listUnlistedValues(settings: readonly Setting[]): Unlisted[] {
+  return settings.flatMap((setting) => {
+    const { option, text = '', line } = setting;
+    const reason = findUncertainty(setting);
+    return reason
+      ? { name: `${option.name}=${shortened(text)}`, reason, span: lineSpan(line) }
+      : [];
+  });
+}
+
+function findUncertainty({ option, unknown, value, text = '1' }: Setting): string | undefined {
+  if (unknown && !option.isSecret)
+    return 'Its value is worked out on the target. Write the number, or use a variable.';
+  if (option.effects !== 'listed') return undefined;
+  if (option.type.kind === 'boolean' && !/^\s*[01]$/.test(text)) return 'Write 0 or 1.';
+  const isNegative = [value].flat().some((one) => typeof one === 'number' && one < 0);
+  return isNegative ? 'fio takes a negative number for a very large one.' : undefined;
 }
 
 export function listUnlistedFiles({ files }: FioJob): Unlisted[] {

@@ -26,6 +26,7 @@ import {
   listCommands,
   listUnlistedFiles,
   listUnlistedOptions,
+  listUnlistedValues,
   listUnlistedVariables,
 } from './effects';
 import {
@@ -126,11 +127,13 @@ export function planPoint(set: JobSet, point: SweepPoint, context: FileContext):
       ...hideInCommand(command, secrets),
       rd,
     })),
-    unlisted: [...unlisted, ...listUnlistedVariables(lines)].map((entry) => ({
-      ...entry,
-      name: secrets.hide(entry.name),
-      rd,
-    })),
+    unlisted: [...unlisted, ...listUnlistedValues(settings), ...listUnlistedVariables(lines)].map(
+      (entry) => ({
+        ...entry,
+        name: secrets.hide(entry.name),
+        rd,
+      }),
+    ),
   };
 }
 

@@ -33,7 +33,7 @@ function accepted(marked, options) {
 
 function hover(marked, options) {
   const { model, at } = withCursor(marked, options);
-  return adapter.getHover(model, at)?.markdown.replaceAll('\\', '');
+  return adapter.getHover(model, at)?.markdown.replaceAll('\\', '').replaceAll('&emsp;', ' ');
 }
 
 describe('completion', () => {
@@ -130,9 +130,9 @@ describe('hover', () => {
     expect(text).toContain(
       '**[a]** runs together with [b]. It has 2 outstanding I/Os, 2 GiB of data.',
     );
-    expect(text).toContain('It uses a.0.0 and a.1.0.');
+    expect(text).toContain('It uses the files a.0.0 and a.1.0.');
     expect(text).toContain(
-      '| buffered | off | [global], more, line 1 |\n| numjobs | 2 | line 5 |\n| rw | read | default |',
+      '| numjobs | 2 | line 5 |\n| size | 1 GiB (1,073,741,824 bytes) | [global], line 2 |\n| buffered | off | [global], more, line 1 |\n| rw | read | default |',
     );
   });
 

@@ -75,6 +75,8 @@ describe('a line gets one finding, whose fix clears it', () => {
     ['direct=true', 'bad-value', 'direct=1', '0 or 1'],
     ['direct', 'bad-value', 'direct=1', 'needs a value'],
     ['stonewall=', 'bad-value', 'stonewall', 'needs a value'],
+    ['dir=/mnt', 'ignored-option', 'directory=/mnt', 'built-in profiles'],
+    ['threads=4', 'ignored-option', 'numjobs=4', 'Did you mean numjobs?'],
     ['Direct=1', 'unknown-option', 'direct=1', 'Did you mean direct?'],
     ['--bs=8k', 'unknown-option', 'bs=8k', 'Did you mean bs?'],
     ['bs 8k', 'unknown-option', 'bs=8k', 'Did you mean bs=8k?'],

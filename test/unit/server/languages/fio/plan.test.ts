@@ -198,6 +198,12 @@ describe('the files of a job', () => {
     ],
   ])('%s', (text, wanted) => expect(files(text)).toEqual(wanted));
 
+  it('follow the order in which fio reads a name that has a variable', () => {
+    const variables = { NONE: '' };
+    expect(files('[a] / filename${NONE}=x / directory=d', { variables })).toEqual(['x read']);
+    expect(files('[a] / filename=x${NONE} / directory=d', { variables })).toEqual(['d/x read']);
+  });
+
   it('say what they assume of a section’s name', () => {
     const assumed = (text) => planned(text).fio.runs[0].jobs[0].assumes;
     expect(assumed('[a]')).toEqual({ path: 'a', isSpecial: false });
@@ -245,6 +251,7 @@ describe('what a plan cannot list', () => {
     ['numjobs=$ncpus', 'numjobs=$ncpus'],
     ['offset=(2*4096)', 'offset=(2*4096)'],
     ['filename=-', 'filename=-'],
+    ['create_on_open=4294967296', 'create_on_open=4294967296'],
     ['opendir=d', 'opendir'],
     ['nrfiles=1000000', 'nrfiles'],
     ['description=${LD_PRELOAD}', '${LD_PRELOAD}'],
@@ -254,6 +261,11 @@ describe('what a plan cannot list', () => {
     });
     expect(unlisted).toMatchObject([{ name, rd: 'a' }]);
     expect(unlisted[0].span.line).toBe(5 + text.split(' / ').length);
+  });
+
+  it('includes a path that a later line adds to', () => {
+    const { unlisted } = planned('[global] / filename=x$ncpus / [a] / filename=y');
+    expect(unlisted).toMatchObject([{ name: 'filename=x$ncpus' }]);
   });
 
   it('is all that the table does not allow', () => {
