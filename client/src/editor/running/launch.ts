@@ -29,6 +29,9 @@ import { askForEnvironmentVariables, planOrAsk } from './variables';
 /** How long a run that was queued before a reload waits before it tries its target again. */
 const RECONNECT_MS = 10_000;
 
+/** VS Code pops up only three notifications in 800 ms, and the run's progress must be one of them. */
+const NOTE_DELAY_MS = 1000;
+
 interface RerunOptions {
   /** The run whose target and engine are used, in place of the attached ones. */
   readonly like?: StoredRecord;
@@ -174,7 +177,7 @@ function createCallbacks(
   return {
     signal: pending.cancelling.signal,
     ask: (question) => askForConsent({ ...question, details: [...question.details, ...origin] }),
-    warn: (message) => showWarning(message),
+    warn: (message) => void setTimeout(() => showWarning(message), NOTE_DELAY_MS),
     queued(machine, outage) {
       queue.noteQueued(pending);
       wait.report(
