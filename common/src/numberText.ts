@@ -30,10 +30,11 @@ export function signedPercent(percent: number): string {
   return text === '0%' ? text : `${percent < 0 ? '−' : '+'}${text}`;
 }
 
-/** Keeps a decimal near 0% and near 100%, so that neither is shown for a figure that is not it. */
+/** Keeps a decimal near 0% and near 100%, and never rounds a part up to the whole. */
 export function percentText(percent: number): string {
-  const decimals = percent < 10 || (percent > 99 && percent < 100) ? 1 : 0;
-  return `${grouped(Number(percent.toFixed(decimals)))}%`;
+  // The margin is for the rounding errors of a sum that is exactly the whole.
+  if (percent > 99 && percent < 100 - 1e-9) return `${Math.min(99.9, Number(percent.toFixed(1)))}%`;
+  return `${grouped(Number(percent.toFixed(percent < 10 ? 1 : 0)))}%`;
 }
 
 /** "1,234.5 s". `leastDecimals` pads it with zeros, for a column of times. */
