@@ -53,6 +53,13 @@ it('runs what asks for direct I/O through the cache on macOS, says so, and passe
   expect(answer.approximations).toEqual([expect.stringMatching(/^Direct I\/O is left out/)]);
 });
 
+it('runs a direct I/O test through the cache on macOS, and says so for each test', async () => {
+  const place = withoutShell({ 'io.inp': '!io_test length=4m, seeks=100\niotest\n' });
+  const { answer } = await place.json('run', 'io.inp');
+  const codes = measured(answer).map(({ verdicts }) => verdicts[0]?.code);
+  expect(codes).toEqual(Array(3).fill('through-the-cache'));
+});
+
 it('knows its tree again, and neither changes nor removes one that something else has changed', async () => {
   const place = withoutShell({ 'p.vdb': treeProfile({ rds: ['format=only'] }) });
   for (const _ of ['creates its tree', 'knows it again'])

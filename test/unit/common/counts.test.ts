@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { compact } from '#common/numberText';
+import { compact, percentText } from '#common/numberText';
 import { addCounts, metricsOf } from '#common/record/counts';
 import { bucketOf, percentileMs } from '#common/record/histogram';
 
@@ -46,4 +46,8 @@ describe('Figures', () => {
     [41_249, '41.2k'],
     [999_600, '1M'],
   ])('show %d as %s', (amount, text) => expect(compact(amount)).toBe(text));
+});
+
+it('never shows a part as 100%', () => {
+  expect([99.2, 99.96, 100].map(percentText)).toEqual(['99.2%', '99.9%', '100%']);
 });

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { createJob } from '#run/job';
 import { finalRecord } from '#run/lifecycle/follow';
+import { PROBE } from '#test/support/engines';
 import { planned } from '#test/support/records';
 import { DIRECT, simulated } from '#test/support/simulated';
 
@@ -15,7 +16,7 @@ function statusWith(kept, latencyMs, repeat = 1) {
   const record = simulated(TEXT, () => ({ iops: 100, latencyMs: 1 }), { request: { repeat } });
   const points = kept.map((index) => record.points[index]);
   points.push({ ...points.pop(), metrics: { iops: 100, latencyMs } });
-  const active = { setup: { job }, record: { ...record, engine: 'builtin' } };
+  const active = { setup: { job, probe: PROBE }, record: { ...record, engine: 'builtin' } };
   return finalRecord(active, { points, problems: [] }, { outputs: new Map() }, { exitCode: 0 })
     .status;
 }

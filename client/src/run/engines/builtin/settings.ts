@@ -1,6 +1,5 @@
 // The settings that raw and file system runs have in common: which are supported, and their translation.
 import { relativeRate } from '#common/plan/rates';
-import type { Problem } from '#common/record';
 import type { Distribution, TotalRate, RunSettings } from '#engine/runtime/protocol';
 import { warmupIntervals } from '#run/collector';
 import type { JobRun } from '#run/job';
@@ -26,11 +25,6 @@ export const RD_CAPABILITIES: Capabilities['rd'] = {
 
 export function isAtLeast(least: number): (value: Plain) => boolean {
   return (value) => typeof value === 'number' && value >= least && Number.isFinite(value);
-}
-
-export function noDirectIoOnMacOs(span: Problem['span'], remedy = 'Leave out openflags'): Problem {
-  const message = `Node.js has no direct I/O on macOS. ${remedy}, which measures the cache too, or attach a Linux target.`;
-  return { code: 'no-direct-io', message, span };
 }
 
 /** `toBytes` converts the amount of each `maxdata` setting. */

@@ -1,5 +1,6 @@
 // Reads an input and the files that it names, within the limits.
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
+import { resolvePath } from '#common/paths';
 import type { Include } from '#server/languages/shared/analysis';
 import { LimitExceeded, checkByteOrderMark } from '#server/languages/shared/findings';
 import { isUnreadable, findLineStarts, type Files, type SourceFile } from '#common/source';
@@ -82,7 +83,7 @@ export function readInput(root: SourceFile, files: Files, report: MolproReporter
     span: Span,
     chain: readonly string[],
   ): SourceFile | undefined {
-    const path = resolve(dirname(root.path), name);
+    const path = resolvePath(dirname(root.path), name);
     const subject = `The file '${shortened(name)}'`;
     const isInclude = card.kind === 'include';
     if (isInclude && chain.includes(path)) {
