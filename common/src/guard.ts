@@ -13,9 +13,14 @@ export interface Guard {
 export interface GuardedPath {
   /** For a lun, also the name of the link in the run's folder by which an engine opens it. */
   readonly name: string;
-  /** A `side` path, such as a journal, is one that the engine creates or replaces by itself. */
-  readonly kind: 'file' | 'block' | 'character' | 'anchor' | 'side';
+  /**
+   * A `side` path, such as a journal, is one that the engine creates or replaces by itself. A `named`
+   * file is one that it opens by its name, and may delete and make anew where a point says so.
+   */
+  readonly kind: 'file' | 'block' | 'character' | 'anchor' | 'side' | 'named';
   readonly path: string;
+  /** The names by which the engine opens it, where it does not use the link. */
+  readonly spellings?: readonly string[] | undefined;
   /** A file's or a tree's stamp, or a device's generation. Empty for what is still to be made. */
   readonly expected: string;
   readonly traits: readonly Trait[];
@@ -28,6 +33,7 @@ export interface GuardedPath {
  * `claimed`: nothing else may have the device exclusively. `holdable`: the target has a program that
  * can keep it so. `formatted`: a format deletes the tree. `local`: it is on no network file system.
  * `large`: between points, the search of the tree for changed files has a time limit.
+ * `overlay`: it is on an overlay file system.
  */
 export type Trait =
-  'written' | 'claimed' | 'holdable' | 'buffered' | 'formatted' | 'local' | 'large';
+  'written' | 'claimed' | 'holdable' | 'buffered' | 'formatted' | 'local' | 'large' | 'overlay';

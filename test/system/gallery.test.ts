@@ -49,7 +49,9 @@ describe('benchlens new', () => {
 
 describeIf(linux, 'The gallery', () => {
   it('has templates that all pass a smoke test on the built-in engine', async () => {
-    const waiting = TEMPLATES.filter(({ name }) => name !== 'multi-host');
+    const waiting = TEMPLATES.filter(
+      ({ name }) => name !== 'multi-host' && !name.startsWith('fio-'),
+    );
     const smoke = async ({ name, file, leastBytes }) => {
       const place = bench({ 'my data/keep': '' });
       const size = suffixedSize(leastBytes);

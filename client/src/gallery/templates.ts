@@ -15,8 +15,10 @@ export interface Template {
   readonly mostBytes: number;
   /** The keywords whose values grow with the size. */
   readonly scaled: readonly string[];
-  /** It has one sd, which may be a device in place of a file. */
+  /** It has one file, which may be a device instead. */
   readonly takesDevice: boolean;
+  /** What only its language cannot have in a path. */
+  readonly unspellable?: RegExp;
 }
 
 const USUAL = {
@@ -26,6 +28,7 @@ const USUAL = {
   takesDevice: false,
 } as const;
 const ONE_SD = { takesDevice: true } as const;
+const JOB_FILE = { takesDevice: true, unspellable: /[;\\]/ } as const;
 const IO_TEST = { scaled: ['length'] } as const;
 
 /** In the order in which they are offered. */
@@ -52,6 +55,11 @@ export const TEMPLATES: readonly Template[] = [
     mostBytes: 32 * GIB,
   }),
   defineTemplate('multi-host.vdb', 4 * GIB),
+  defineTemplate('fio-first-run.fio', 256 * MIB, JOB_FILE),
+  defineTemplate('fio-ssd-suite.fio', 4 * GIB, JOB_FILE),
+  defineTemplate('fio-size-by-depth.fio', 4 * GIB, JOB_FILE),
+  defineTemplate('fio-database.fio', 4 * GIB, { ...JOB_FILE, takesDevice: false }),
+  defineTemplate('fio-verify.fio', GIB, JOB_FILE),
   defineTemplate('io-test-200mb.inp', 200 * MIB, IO_TEST),
   defineTemplate('io-test-10gb.inp', 10 * GIB, IO_TEST),
   defineTemplate('io-test-two-jobs.inp', 20 * GIB, IO_TEST),
@@ -95,7 +103,7 @@ export function fillTemplate(template: Template, sample: string, answers: Templa
 }
 
 function applySize(sample: string, template: Template, bytes: number): string {
-  const items = new RegExp(`(?<=^[^#\\n].*[, ](?:${template.scaled.join('|')})=)\\w+`, 'gm');
+  const items = new RegExp(`(?<=^(?:[^#\\n].*[, ])?(?:${template.scaled.join('|')})=)\\w+`, 'gm');
   return sample.replace(items, (value) => {
     const own = parseSize(value);
     const scaled = ((own ?? Number(value)) / template.bytes) * bytes;
@@ -105,11 +113,13 @@ function applySize(sample: string, template: Template, bytes: number): string {
 }
 
 function applyDevice(sample: string, device: string, isWhole: boolean): string {
-  const note = '# The lun is a device. A run that writes destroys its data, and asks you first.';
-  return sample.replace(/^sd=.*/m, (line) => {
-    const sized = isWhole ? line.replace(/,size=\w+/, '') : line;
-    return `${note}\n${sized.replace(/(?<=,lun=)[\w.-]+/, () => quoted(device))}`;
-  });
+  const note = 'A run that writes destroys its data, and asks you first.';
+  const sized = isWhole ? sample.replace(/(?<=^sd=.*),size=\w+|^size=\w+\n/m, '') : sample;
+  return sized.replace(/^(?:sd|filename)=.*/m, (line) =>
+    line.startsWith('sd=')
+      ? `# The lun is a device. ${note}\n${line.replace(/(?<=,lun=)[\w.-]+/, () => quoted(device))}`
+      : `# This is a device. ${note}\nfilename=${escapeColons(device)}`,
+  );
 }
 
 /** By its name alone, since it may be on another machine. */
@@ -122,9 +132,15 @@ function applyPlace(sample: string, place: string): string {
   const folder = /^[ ,=('‘“-]/.test(place) ? `./${place}` : place;
   const separator = /^([a-z]:|\\\\)/i.test(folder) && !folder.includes('/') ? '\\' : '/';
   const prefix = folder.endsWith(separator) ? folder : folder + separator;
-  return sample.replace(/(?<=,(?:lun|anchor)=)[\w.-]+|^!io_test .*/gm, (found) =>
-    found.startsWith('!') ? `${found}, scratch="${folder}"` : quoted(prefix + found),
-  );
+  return sample.replace(/(?<=,(?:lun|anchor)=)[\w.-]+|^!io_test .*|^filename=/gm, (found) => {
+    if (found === 'filename=') return found + escapeColons(prefix);
+    return found.startsWith('!') ? `${found}, scratch="${folder}"` : quoted(prefix + found);
+  });
+}
+
+/** A job file has no quotes, and a colon there separates two paths. */
+function escapeColons(path: string): string {
+  return path.replaceAll(':', '\\:');
 }
 
 function quoted(path: string): string {
@@ -157,8 +173,9 @@ export function validateSize(
 }
 
 /** A place is a folder on the target, where the profile makes its scratch files, or a device. */
-export function validatePlace(place: string, { name, takesDevice }: Template): string | undefined {
-  const [odd] = UNSPELLABLE.exec(place) ?? [];
+export function validatePlace(place: string, template: Template): string | undefined {
+  const { name, takesDevice, unspellable } = template;
+  const [odd] = UNSPELLABLE.exec(place) ?? unspellable?.exec(place) ?? [];
   if (odd !== undefined) {
     const code = `U+${odd.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
     const shown = /[\p{C}\p{Z}]/u.test(odd) ? `the character ${code}` : odd;

@@ -16,6 +16,14 @@ export interface ClientAdapter {
   readonly hasFragments?: boolean;
   /** The loops that change only the load, so that their points make a latency curve. */
   readonly loadLoops: readonly string[];
+  /** For loops that the user names: the parameters without those that only set the load. */
+  readonly withoutLoad?: (parameters: Parameters) => Parameters;
+  /** How remedies name its settings. Without this, they use the default language's words. */
+  readonly terms?: Terms;
+  /** Only where its tool opens files by their names: all that these runs of a plan touch. */
+  readonly listNamedFiles?: (plan: Plan, runs: readonly PlannedRun[]) => NamedFile[];
+  /** Whether a point that was imported from its tool, in another form, measured these parameters. */
+  readonly matchesImport?: (parameters: Parameters, imported: Parameters) => boolean;
   /** Whether stored parameters are in its form. The default language gets all others. */
   readonly recognises?: (parameters: Parameters) => boolean;
   readonly describe: (parameters: Parameters) => PointDescription;
@@ -52,6 +60,41 @@ export interface ClientAdapter {
   readonly planRow?: (run: Run) => { readonly name: string; readonly rate: string };
   /** Absent where points are timed loads, which get the standard checks and displays. */
   readonly customResults?: CustomResults;
+}
+
+export interface Terms {
+  /** What turns direct I/O on: "direct=1". */
+  readonly directIo: string;
+  /** The settings for the outstanding I/Os, the warm-up and the measured time. */
+  readonly depth: string;
+  readonly warmup: string;
+  readonly duration: string;
+  /** What can be run alone, and what it does its I/O on: "rd", "lun". */
+  readonly run: string;
+  readonly storage: string;
+  /** What else may leave a queue empty, as the end of a sentence. */
+  readonly idleHint: string;
+}
+
+/** One of `plan.runs`, or a copy that has its position there. */
+export type PlannedRun = Run & { readonly planned?: number };
+
+/** What one workload does to a path that the tool opens, creates or deletes by its name. */
+export interface NamedFile {
+  readonly path: string;
+  /** The files in a `folder` are only read. */
+  readonly role: 'data' | 'side' | 'folder';
+  readonly isWritten: boolean;
+  /** A regular file is made if it is missing, and made anew if it is shorter than `bytes`. */
+  readonly isCreated: boolean;
+  readonly bytes: number | undefined;
+  /** A regular file may be deleted, or made anew, however long it is. */
+  readonly isLostAtAnyLength: boolean;
+  readonly makesFolders: boolean;
+  readonly isBuffered: boolean;
+  readonly remedyIfMissing: string;
+  readonly span: Span;
+  readonly sizeSpan: Span;
 }
 
 /** A `run` can be started alone, and owns the points whose `rd` is its name. */

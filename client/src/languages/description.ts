@@ -23,6 +23,12 @@ export interface PointDescription {
   readonly outstandingIos?: number | undefined;
   /** Present where one access pattern describes the whole point. */
   readonly pattern?: AccessPattern | undefined;
+  /** No setting shapes the I/O beyond the pattern, the rate and the storage's `access`. */
+  readonly isPatternComplete?: boolean;
+  /** It discards blocks, which moves no bytes to the device. */
+  readonly trims?: boolean;
+  /** It only makes files or runs a program, so it is no fault if it has no figures. */
+  readonly doesNoIo?: boolean;
   /** The time after the warm-up. */
   readonly measuredSec?: number | undefined;
   readonly warmupIntervals: number;
@@ -56,6 +62,8 @@ export interface WorkloadDescription {
   /** Its share of the point's I/Os. */
   readonly sharePct?: number | undefined;
   readonly hasOwnRate?: boolean;
+  /** Present where all of its I/Os have one size. */
+  readonly transferBytes?: number | undefined;
   /** For a file system workload: its keys in `point.operations`. */
   readonly operations?: readonly string[] | undefined;
 }

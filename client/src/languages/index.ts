@@ -5,11 +5,11 @@ import type { Language, Parameters, Place, Plan } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
 import type { Point } from '#common/record';
 import { listed } from '#common/words';
-import type { ClientAdapter } from './adapter';
+import type { ClientAdapter, Terms } from './adapter';
 import type { PointDescription } from './description';
 import { fio } from './fio';
 import { molpro } from './molpro';
-import { vdbench } from './vdbench';
+import { vdbench, VDBENCH_TERMS } from './vdbench';
 
 export const LANGUAGES: Readonly<Record<Language, ClientAdapter>> = { vdbench, molpro, fio };
 
@@ -43,6 +43,10 @@ export function adapterForPoint({ parameters }: HasParameters): ClientAdapter {
 
 export function describePoint(point: HasParameters): PointDescription {
   return describe(point.parameters);
+}
+
+export function termsFor(point?: HasParameters): Terms {
+  return (point && adapterForPoint(point).terms) ?? VDBENCH_TERMS;
 }
 
 export function rateUnit(point: HasParameters): string {

@@ -1,6 +1,6 @@
 // The shape of a sweep: its repeats, its axes, and its curves of latency against load.
 import { groupBy, uniqueBy } from '#common/lists';
-import type { Loops } from '#common/plan';
+import { fingerprint as fingerprintOf, type Loops, type Parameters } from '#common/plan';
 import type { Point, RunRecord } from '#common/record';
 import { mergeValidation } from '#common/record/validation';
 import { adapterForPoint, describePoint } from '#languages';
@@ -96,8 +96,10 @@ export function findAxes(entries: readonly Entry[]): Axis[] {
 /** The points of one rd, split into those that differ in nothing but the load. */
 export function findCurves<T extends Entry>(entries: readonly T[]): Curve<T>[] {
   const axes = findAxes(entries).map(({ name }) => name);
-  const loadLoops = entries[0] ? adapterForPoint(entries[0].point).loadLoops : [];
-  const axis = [CURVE_AXIS, ...loadLoops].find((name) => axes.includes(name));
+  const { loadLoops = [], withoutLoad } = entries[0] ? adapterForPoint(entries[0].point) : {};
+  const axis =
+    [CURVE_AXIS, ...loadLoops].find((name) => axes.includes(name)) ??
+    axes.findLast((name) => withoutLoad && changesOnlyLoad(name, entries, withoutLoad));
   if (axis === undefined) return [];
   const otherLoops = ({ point }: T): Loops => {
     const { [axis]: _load, ...others } = sweepCoordinates(point);
@@ -111,7 +113,7 @@ export function findCurves<T extends Entry>(entries: readonly T[]): Curve<T>[] {
     // A list of rates may mix numbers and percentages, which only the measured IOPS can order.
     const isMixed = new Set(own.map((entry) => typeof load(entry))).size > 1;
     const order = (entry: T): number => {
-      const asked = Number.parseFloat(String(load(entry)));
+      const asked = withoutLoad ? orderByLoad(entry) : Number.parseFloat(String(load(entry)));
       if (isMixed) return entry.point.metrics.iops ?? 0;
       return Number.isNaN(asked) ? Number.MAX_VALUE : asked;
     };
@@ -121,6 +123,24 @@ export function findCurves<T extends Entry>(entries: readonly T[]): Curve<T>[] {
       entries: own.toSorted((a, b) => order(a) - order(b)),
     };
   });
+}
+
+/** A value of the user's own loop may have a unit, or be a pause that lowers the load. */
+function orderByLoad({ point }: Entry): number {
+  const { rate, outstandingIos = 0 } = describePoint(point);
+  return rate?.kind === 'max' ? outstandingIos : (point.metrics.iops ?? 0);
+}
+
+function changesOnlyLoad(
+  axis: string,
+  entries: readonly Entry[],
+  withoutLoad: (parameters: Parameters) => Parameters,
+): boolean {
+  const lines = groupBy(entries, ({ point }) => JSON.stringify({ ...point.loops, [axis]: '' }));
+  return [...lines.values()].every(
+    (own) =>
+      new Set(own.map(({ point }) => fingerprintOf(withoutLoad(point.parameters)))).size === 1,
+  );
 }
 
 /**

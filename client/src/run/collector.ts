@@ -126,10 +126,15 @@ export class PointCollector {
     } else if (open && event.type === 'done') {
       open.workloadSeconds = event.workloadSeconds;
       // Figures over only some of the intervals would pass for those of the whole point.
-      const { reported, lacksIntervals } = event;
+      const { reported, lacksIntervals, figures } = event;
       const metrics = lacksIntervals ? reported : undefined;
       const point = this.#toPoint(metrics ? { ...open, totals: new IntervalTotals() } : open, true);
-      this.#closed.push({ ...point, metrics: metrics ?? point.metrics, reported });
+      const { cpuPct } = point.metrics;
+      const final = figures && {
+        ...figures,
+        metrics: { ...figures.metrics, ...(cpuPct !== undefined && { cpuPct }) },
+      };
+      this.#closed.push({ ...point, metrics: metrics ?? point.metrics, reported, ...final });
       this.#open = undefined;
     }
   }

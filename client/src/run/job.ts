@@ -4,7 +4,7 @@ import { listed } from '#common/words';
 import { fingerprint, type Plan, type Run } from '#common/plan';
 import type { Directives } from '#common/plan/directives';
 import type { Point, Problem, RunRequest } from '#common/record';
-import { adapterForPoint, describePoint } from '#languages';
+import { adapterForPoint, describePoint, termsFor } from '#languages';
 
 /** The part of a plan that is to run, in the order in which it will. */
 export interface Job {
@@ -50,7 +50,7 @@ export function createJob(plan: Plan, request: RunRequest, finished: readonly Po
   const known = new Set(plan.runs.map(({ definition }) => definition));
   const unknown = rds?.find((name) => !known.has(name));
   if (unknown !== undefined) {
-    const message = `The profile has no rd called ${unknown}. It has ${listed([...known])}.`;
+    const message = `The profile has no ${termsFor(plan.runs[0]).run} called ${unknown}. It has ${listed([...known])}.`;
     throw refusal('unknown-rd', message);
   }
   const pass = plan.runs

@@ -7,6 +7,8 @@ import { loopsText } from '#common/plan/valueText';
 import type { Point, QualityWarning } from '#common/record';
 import type { SteadyAnswer } from '#common/record/answers';
 import { counted } from '#common/words';
+import { termsFor } from '#languages';
+import type { Terms } from '#languages/adapter';
 import { isSteady, judgeRounds, mergeWindow, type Steadiness } from '#results/answers';
 import type { Job, JobRun } from './job';
 
@@ -104,7 +106,7 @@ function isFinished({ reached, rounds, directive }: Series): boolean {
 }
 
 function mergeSeries(series: Series, points: readonly Point[]): Point[] {
-  const warnings = series.reached ? [] : [describeUnsteady(series)];
+  const warnings = series.reached ? [] : [describeUnsteady(series, termsFor(points.at(-1)))];
   return series.windows.flatMap((positions) => {
     const [first, ...rest] = positions.flatMap((position) => points[position] ?? []);
     if (!first) return [];
@@ -113,7 +115,7 @@ function mergeSeries(series: Series, points: readonly Point[]): Point[] {
   });
 }
 
-function describeUnsteady(series: Series): QualityWarning {
+function describeUnsteady(series: Series, { duration }: Terms): QualityWarning {
   const { rounds, directive, tracked } = series;
   const code = 'steady-not-reached';
   if (!isFinished(series)) {
@@ -128,6 +130,6 @@ function describeUnsteady(series: Series): QualityWarning {
   return {
     code,
     message: `Steady state was not reached in ${counted(rounds, 'round')}.${evidence}`,
-    remedy: 'Allow more rounds, lengthen elapsed=, or precondition the device for longer.',
+    remedy: `Allow more rounds, lengthen ${duration}, or precondition the device for longer.`,
   };
 }

@@ -12,7 +12,11 @@ import { createJob } from '#run/job';
 import { suffixedSize } from '#common/words';
 import { ROOT } from '#test/support/needs';
 
-const adapters = { vdbench: await loadLanguage('vdbench'), molpro: await loadLanguage('molpro') };
+const adapters = {
+  vdbench: await loadLanguage('vdbench'),
+  molpro: await loadLanguage('molpro'),
+  fio: await loadLanguage('fio'),
+};
 const named = (wanted) => TEMPLATES.find(({ name }) => name === wanted);
 const sampleOf = ({ file }) => readFileSync(join(ROOT, 'samples', file), 'utf8');
 
@@ -37,7 +41,9 @@ function made(template, answers = {}) {
 
 describe('The gallery', () => {
   it('has every sample', () => {
-    const samples = readdirSync(join(ROOT, 'samples')).filter((name) => /\.(vdb|inp)$/.test(name));
+    const samples = readdirSync(join(ROOT, 'samples')).filter((name) =>
+      /\.(vdb|inp|fio)$/.test(name),
+    );
     expect(TEMPLATES.map(({ file }) => file).toSorted()).toEqual(samples.toSorted());
     const page = readFileSync(join(ROOT, 'docs', 'gallery.md'), 'utf8');
     expect(TEMPLATES.filter(({ name }) => !page.includes(`\`${name}\``))).toEqual([]);
@@ -99,12 +105,12 @@ describe('The gallery', () => {
 
   it.each(TEMPLATES)('puts $name on a device, if it has one sd', (template) => {
     const place = '/dev/disk/by-id/no-such-drive';
-    const hasOneSd = sampleOf(template).match(/^sd=/gm)?.length === 1;
+    const hasOneSd = sampleOf(template).match(/^(sd|filename)=/gm)?.length === 1;
     expect(validatePlace(place, template) === undefined).toBe(hasOneSd);
     if (!hasOneSd) return;
-    const sdsOf = (size) => made(template, { place, size }).plan.runs[0].parameters.sds;
-    expect(sdsOf().map(({ lun, size }) => [lun, size])).toEqual([[place, undefined]]);
-    expect(sdsOf('1g')).toMatchObject([{ lun: place, size: 1024 ** 3 }]);
+    const usesOf = (size) => made(template, { place, size }).uses;
+    expect(usesOf().map(({ path, size }) => [path, size])).toEqual([[place, undefined]]);
+    expect(usesOf('1g')).toMatchObject([{ path: place, size: 1024 ** 3 }]);
   });
 
   it('keeps any place that it accepts as the text that it is', () => {
@@ -123,7 +129,9 @@ describe('The gallery', () => {
         .map((all) => all.join('')),
       fc.string({ unit: 'binary', minLength: 1, maxLength: 4 }),
     );
-    const templates = fc.constantFrom(...['database', 'small-files', 'io-test-200mb'].map(named));
+    const templates = fc.constantFrom(
+      ...['database', 'small-files', 'io-test-200mb', 'fio-database'].map(named),
+    );
     const staysText = (template, place) => {
       fc.pre(validatePlace(place, template) === undefined && !/^(\\\\|[a-z]:)/i.test(place));
       for (const { path } of made(template, { place, size: '1g' }).uses) {

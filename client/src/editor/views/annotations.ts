@@ -3,7 +3,7 @@ import { Disposable, MarkdownString, ThemeColor, window } from 'vscode';
 import type { Event, Position, TextDocument, TextEditor, TextEditorDecorationType } from 'vscode';
 import { groupBy } from '#common/lists';
 import type { Place, Plan } from '#common/plan';
-import { touches, type Span, type Position as Cursor } from '#common/span';
+import { spanKey, touches, type Span, type Position as Cursor } from '#common/span';
 import { adapterFor, listRunnable, rateUnit } from '#languages';
 import type { CustomResults } from '#languages/adapter';
 import { customHover, customInline } from '#report/customResults';
@@ -47,10 +47,14 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
   const { results, answers: matched, vsBaselines } = matchProfileResults(profile, services);
   const byRd = new Map(results.map((result) => [result.rd, result]));
   const findLive = liveFinder(profile, services);
+  const runnable = new Map(listRunnable(plan, places).map((one) => [spanKey(one.span), one.name]));
+  // A workload that is also what its line runs has the same figures, which are shown once.
+  const isWholeRun = ({ section, name, span }: Place): boolean =>
+    roles[section] === 'workload' && runnable.get(spanKey(span)) === name;
   return places.flatMap((place): Annotation[] => {
     const { section, name, span } = place;
     const role = roles[section];
-    if (role === undefined) return [];
+    if (role === undefined || isWholeRun(place)) return [];
     if (role !== 'run') {
       const inline = (): InlineText | undefined =>
         role === 'workload' ? workloadInline(results, place) : undefined;

@@ -1,12 +1,11 @@
 import { CodeLens, Disposable, EventEmitter, languages, Range, window, workspace } from 'vscode';
 import type { Command, Event, TextDocument } from 'vscode';
-import { isLanguage, LANGUAGE_IDS } from '#common/languages';
+import { LANGUAGE_IDS } from '#common/languages';
 import { groupBy } from '#common/lists';
 import type { RunRecord } from '#common/record';
 import { listed, shortened } from '#common/words';
-import { LANGUAGES, listRunnable } from '#languages';
+import { listRunnable } from '#languages';
 import { extentText } from '#report/text/plan';
-import { findEngine } from '#run/engines';
 import { engineTitle } from '#results/tools';
 import { escapeLabel } from '../messages';
 import { diskPathOf, fileOf } from '../paths';
@@ -42,11 +41,6 @@ function listLenses(document: TextDocument, services: Services): CodeLens[] {
   const lens = (line: number, command: Command): CodeLens =>
     new CodeLens(new Range(line, 0, line, 0), command);
   const top = profile.document === document ? topCommands(profile, services) : [];
-  if (!canRun(document)) {
-    return top
-      .filter(({ command }) => command === 'benchlens.showPlan')
-      .map((plan) => lens(0, plan));
-  }
   const file = fileOf(document.uri);
   const runs = groupBy(profile.plan?.runs ?? [], ({ definition }) => definition);
   const measured = listMeasuredRds(profile, services);
@@ -70,15 +64,6 @@ function listLenses(document: TextDocument, services: Services): CodeLens[] {
       );
     }),
   ];
-}
-
-/** A language has an engine of its own tool's name, or none at all. */
-function canRun({ languageId }: TextDocument): boolean {
-  try {
-    return isLanguage(languageId) && Boolean(findEngine(LANGUAGES[languageId].tool, languageId));
-  } catch {
-    return false;
-  }
 }
 
 function listMeasuredRds(profile: OpenProfile, services: Services): Set<string | undefined> {

@@ -38,6 +38,8 @@ const job = z.object({
   jobname: z.string(),
   groupid: z.number(),
   error: z.number(),
+  /** Only with `continue_on_error`. */
+  total_err: z.optional(count),
   elapsed: z.optional(count),
   'job options': z.optional(options),
   read: z.optional(direction),
@@ -151,7 +153,7 @@ function findClosingBrace(text: string, open: number): { end: number; depth: num
   return { end: text.length, depth };
 }
 
-function parseReport(text: string): FioReport | undefined {
+export function parseReport(text: string): FioReport | undefined {
   try {
     const parsed = document.parse(JSON.parse(text));
     const { timestamp, timestamp_ms: timeMs = timestamp && timestamp * 1000 } = parsed;

@@ -20,6 +20,8 @@ export interface FioPhase {
   readonly seconds: number;
   /** It is the writing or the reading of a job that verifies, and so only a part of its runtime. */
   readonly isPass: boolean;
+  /** It is that reading. */
+  readonly isVerification?: true;
 }
 
 interface JobPeriod {
@@ -118,7 +120,8 @@ function splitVerifyPass(spans: readonly JobPeriod[], global: FioOptions): FioPh
   const phase = { key, jobs, seconds: activeSeconds(main, global), isPass };
   if (!isPass) return [phase];
   const reads = verifying.map((job) => verifyPass(job, global));
-  return [phase, { key: `${key} verify`, jobs: reads, seconds: sumJobs(reads).seconds, isPass }];
+  const { seconds } = sumJobs(reads);
+  return [phase, { key: `${key} verify`, jobs: reads, seconds, isPass, isVerification: true }];
 }
 
 /** Staggered jobs in one entry took no longer than their times together, nor than the whole run. */

@@ -1,10 +1,12 @@
 // The adapter for fio job files. A point is a set of jobs that run together.
 import { sumBy, uniqueBy } from '#common/lists';
 import type { JobParameters, Parameters, Plain, Run } from '#common/plan';
+import { identifyJob } from '#common/plan/fingerprint';
 import { effectiveDepth, parseDirections } from '#common/plan/fio';
 import { valueText } from '#common/plan/valueText';
+import type { Metrics, Point } from '#common/record';
 import { grouped, listed, sizeText } from '#common/words';
-import type { ClientAdapter } from '../adapter';
+import type { ClientAdapter, DefinitionRef } from '../adapter';
 import type {
   AccessPattern,
   PointDescription,
@@ -12,6 +14,8 @@ import type {
   StorageDescription,
 } from '../description';
 import { commonSettingsText, without } from '../settings';
+import { listNamedFiles } from './files';
+import { matchesImport, readPercent } from './imports';
 
 const PLACES_AND_TIMES = [
   'paths',
@@ -36,6 +40,16 @@ const NOT_SHOWN = new Set([
   'ramp_time',
   'time_based',
 ]);
+const LOAD = ['iodepth', 'numjobs', 'rate', 'rate_iops', 'thinktime'];
+/** The options that a pattern, a rate and a way of access tell, or that do not shape the I/O. */
+const PLAIN = new Set([
+  ...PLACES_AND_TIMES,
+  ...FIRST_SHOWN,
+  ...`name percentage_random rate_iops rate_process thread norandommap randrepeat randseed
+  random_generator invalidate refill_buffers unlink`.split(/\s+/),
+]);
+/** These do no reads or writes that fio would count. */
+const WITHOUT_IO = new Set(['cpuio', 'exec']);
 const SMOKE_SECONDS = 1;
 
 export const fio: ClientAdapter = {
@@ -44,11 +58,26 @@ export const fio: ClientAdapter = {
   roles: { group: 'run', job: 'workload' },
   hasFragments: true,
   loadLoops: [],
+  withoutLoad: ({ jobs = [], ...rest }) => ({
+    ...rest,
+    jobs: jobs.map((job) => without(job, LOAD)),
+  }),
+  terms: {
+    directIo: 'direct=1',
+    depth: 'iodepth= or numjobs=',
+    warmup: 'ramp_time=',
+    duration: 'runtime=',
+    run: 'group of jobs',
+    storage: 'file',
+    idleHint: ', and at whether the ioengine can queue I/O on this file system',
+  },
+  listNamedFiles,
+  matchesImport,
   recognises: ({ jobs }) => jobs !== undefined,
   describe,
-  comparable: ({ jobs = [], ...rest }) => ({
+  comparable: ({ rd, jobs = [], ...rest }) => ({
     ...rest,
-    rd: { interval: 1, warmup: 0 },
+    rd: { ...without(rd, ['elapsed']), warmup: 0 },
     jobs: jobs.map((job) => ({ ...without(job, PLACES_AND_TIMES), paths: [] })),
   }),
   smokeTest: ({ rd, jobs = [], ...rest }) => ({
@@ -57,8 +86,12 @@ export const fio: ClientAdapter = {
     jobs: jobs.map((job) => ({
       ...without(job, ['ramp_time', 'startdelay']),
       runtime: SMOKE_SECONDS,
+      // The job before it has no time to write all that this one would check.
+      ...(onlyChecks(job) && { verify: 'null' }),
     })),
   }),
+  trial,
+  findDefinitionMetrics,
   definitionTitle: (name) => `[${name}]`,
   partSections: () => ({ workloads: 'job', storage: 'file' }),
   planStorage(runs) {
@@ -77,29 +110,79 @@ export const fio: ClientAdapter = {
 function describe({ rd, jobs = [] }: Parameters): PointDescription {
   const storage = uniqueBy(jobs.flatMap(describeStorage), ({ path }) => path);
   const [only] = jobs.length === 1 ? jobs : [];
+  const { iorate, search } = rd;
+  const rate: RequestedRate =
+    typeof iorate === 'number' ? { kind: 'fixed', perSecond: iorate } : describeRate(jobs);
   return {
-    rate: describeRate(jobs),
+    // A search finds its rate, and asks for none.
+    rate: search === undefined ? rate : undefined,
     rateUnit: 'IOPS',
     mainFigure: 'iops',
     workloads: jobs.map((job) => ({
       name: job.name,
-      readPct: readPercent(job),
+      // Each direction has a limit of its own, which then decides the mix.
+      readPct:
+        (job['rate'] ?? job['rate_iops']) && readPercent(job) % 100 ? undefined : readPercent(job),
       hasOwnRate: isLimited(job),
+      transferBytes:
+        typeof job.bs === 'number' && !job['bssplit'] && !job['bsrange'] ? job.bs : undefined,
     })),
     storage,
     paths: storage.map(({ path }) => path),
-    outstandingIos: sumBy(jobs, countOutstanding),
+    outstandingIos: sumBy(jobs, (job) => (job['stats'] === false ? 0 : countOutstanding(job))),
     pattern: only && describePattern(only),
+    isPatternComplete: jobs.every((job) =>
+      Object.entries(job).every(([key, value]) => value === undefined || PLAIN.has(key)),
+    ),
+    trims: jobs.some((job) => parseDirections(job.rw).trims || Boolean(job['trim_percentage'])),
+    doesNoIo: jobs.every((job) => job['create_only'] || WITHOUT_IO.has(job.ioengine)),
+    // It checks what the jobs before it have written.
+    needsPrevious: jobs.some(onlyChecks),
     measuredSec: rd.elapsed,
     warmupIntervals: Math.ceil(rd.warmup / rd.interval),
     mayEndEarly: jobs.some((job) => !job.time_based || job['steadystate'] !== undefined),
-    validates: jobs.some((job) => job['verify'] !== undefined),
+    validates: jobs.some(verifies),
   };
 }
 
-function readPercent({ rw, rwmixread = 50 }: JobParameters): number {
-  const { reads, writes } = parseDirections(rw);
-  return reads && writes ? rwmixread : 100 * Number(reads);
+function verifies(job: JobParameters): boolean {
+  return ![undefined, '0', 'null'].includes((job['verify'] ?? job['verify_pattern'])?.toString());
+}
+
+function onlyChecks(job: JobParameters): boolean {
+  return verifies(job) && (job['verify_only'] === true || !parseDirections(job.rw).writes);
+}
+
+/** A job is found by its options, so that it keeps its figures when it is renamed. */
+function findDefinitionMetrics(
+  point: Point,
+  { jobs = [] }: Parameters,
+  { name }: DefinitionRef,
+): Metrics | undefined {
+  const job = jobs.find((one) => one.name === name);
+  if (!job) return undefined;
+  if (jobs.length === 1) return point.metrics;
+  const { jobs: measured, wds } = point.parameters;
+  const listAlike = (all: readonly JobParameters[]): JobParameters[] =>
+    all.filter((other) => identifyJob(other) === identifyJob(job));
+  const alike = measured && listAlike(measured);
+  const then = alike
+    ? (alike.find((one) => one.name === name) ?? alike[listAlike(jobs).indexOf(job)])
+    : wds[jobs.indexOf(job)];
+  const { workloads = {} } = point;
+  return then && Object.hasOwn(workloads, then.name) ? workloads[then.name] : undefined;
+}
+
+/** The rate is that of the whole point, which the engine divides among the clones. */
+function trial(parameters: Parameters, rate: number | undefined, seconds: number): Parameters {
+  const { rd, jobs = [] } = parameters;
+  const elapsed = Math.min(rd.elapsed ?? Infinity, Math.max(2, Math.ceil(seconds)));
+  const cut = (rd.elapsed ?? 0) - elapsed;
+  return {
+    ...parameters,
+    rd: { ...without(rd, ['search']), elapsed, iorate: rate },
+    jobs: jobs.map((job) => ({ ...job, runtime: Math.max(1, (job.runtime ?? 0) - cut) })),
+  };
 }
 
 function countOutstanding(job: JobParameters): number {

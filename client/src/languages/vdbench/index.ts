@@ -5,7 +5,7 @@ import type { Named, Parameters, Run, Plain } from '#common/plan';
 import { valueText } from '#common/plan/valueText';
 import type { Metrics, Point } from '#common/record';
 import { listed, sizeText } from '#common/words';
-import type { DefinitionRef, ClientAdapter } from '../adapter';
+import type { DefinitionRef, ClientAdapter, Terms } from '../adapter';
 import type {
   AccessPattern,
   PointDescription,
@@ -21,6 +21,23 @@ const TIMES = ['elapsed', 'warmup', 'interval', 'pause', 'maxdata'];
 
 /** The shortest run that Vdbench accepts: a second to warm up, and a second to measure. */
 const SMOKE_TIMES = { elapsed: 2, interval: 1, warmup: 0 };
+
+export const VDBENCH_TERMS: Terms = {
+  directIo: 'openflags=o_direct',
+  depth: 'threads=',
+  warmup: 'warmup=',
+  duration: 'elapsed=',
+  run: 'rd',
+  storage: 'lun',
+  idleHint: ', and at jvms= for Vdbench',
+};
+
+/** The settings that a pattern, a rate and a way of access tell, or that do not shape the I/O. */
+const PLAIN = new Set([
+  ...PLACES,
+  ...TIMES,
+  ...'name sds rdpct seekpct xfersize threads openflags iorate distribution'.split(' '),
+]);
 
 export const vdbench: ClientAdapter = {
   fileKind: 'Vdbench profile',
@@ -138,6 +155,9 @@ export function describe(parameters: Parameters): PointDescription {
     paths: [...luns, ...anchors],
     outstandingIos: sumBy(sds, (sd) => sd.threads) || rd.threads,
     pattern: isFileSystem ? undefined : findPattern(parameters),
+    isPatternComplete: [rd, general, ...wds, ...sds].every((settings) =>
+      Object.entries(settings).every(([key, value]) => value === undefined || PLAIN.has(key)),
+    ),
     // Without `warmup=`, the first interval is the warm-up.
     measuredSec: rd.elapsed && rd.elapsed - (rd.warmup > 0 ? 0 : rd.interval),
     warmupIntervals: Math.max(1, Math.round(rd.warmup / rd.interval)),
@@ -162,11 +182,12 @@ function parseRate(rate: Plain | undefined): RequestedRate | undefined {
 
 function describeWorkloads({ rd, wds, fwds = [] }: Parameters): WorkloadDescription[] {
   const all = [
-    ...wds.map(({ name, rdpct: readPct, skew: sharePct, iorate }) => ({
+    ...wds.map(({ name, rdpct: readPct, skew: sharePct, iorate, xfersize }) => ({
       name,
       readPct,
       sharePct,
       hasOwnRate: iorate !== undefined,
+      transferBytes: typeof xfersize === 'number' ? xfersize : undefined,
     })),
     ...fwds.map(({ name, rdpct: readPct, skew: sharePct, operations }) => ({
       name,

@@ -146,7 +146,7 @@ function liveParts(
     return [figure ? `${run.rd} ${figure}` : (step ?? run?.rd)];
   }
   const state = run?.kind === 'measure' ? latest?.warmup && 'warming up' : 'formatting';
-  const figures = latest ? headline(latest, run && rateUnit(run)) : 'starting';
+  const figures = latest ? headline(latest, run && rateUnit(run)) : (step ?? 'starting');
   const round = run?.round === undefined ? '' : `round ${run.round}`;
   return [run?.isTrial ? 'trial' : round, loopsText(run?.loops ?? {}), figures, state];
 }

@@ -171,7 +171,11 @@ export function progressText({ job, luns }: Setup, live: LivePoint): string {
     : (live.step ?? 'starting');
   const title = `${run.rd} ${loopsText(run.loops)}`.trim();
   const bound = live.upcoming.some(({ round }) => round) ? 'at most ' : '';
-  return `${title}${place} · ${figures} · ${bound}${durationText(secondsLeft(live))} left`;
+  const isOpenEnded = [run, ...live.upcoming].some(
+    ({ kind, elapsed }) => kind === 'measure' && elapsed === null,
+  );
+  const left = isOpenEnded ? '' : ` · ${bound}${durationText(secondsLeft(live))} left`;
+  return `${title}${place} · ${figures}${left}`;
 }
 
 /** The rounds of a point count as one, since nobody knows how many there will be. */

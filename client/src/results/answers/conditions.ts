@@ -124,7 +124,7 @@ function shareOf({ readPct }: Metrics, direction: Direction): number | undefined
 
 /** The figures of a point's reads or writes, as far as they follow from what was counted. */
 function splitMetrics(point: Point, direction: Direction): Metrics {
-  const { metrics, operations, workloads = {}, parameters } = point;
+  const { metrics, operations, workloads = {} } = point;
   const share = findShare(point, direction);
   const latencyMs = direction === 'read' ? metrics.readLatencyMs : metrics.writeLatencyMs;
   if (share === 0) return { iops: 0, mibPerSec: 0 };
@@ -134,11 +134,12 @@ function splitMetrics(point: Point, direction: Direction): Metrics {
   if (share === undefined || metrics.iops === undefined) return { latencyMs };
 
   // Bytes divide as I/Os do only where a workload has one transfer size or one direction.
-  const parts = parameters.wds.map(({ name, xfersize }) => {
-    const own = workloads[name] ?? (parameters.wds.length === 1 ? metrics : {});
+  const described = describePoint(point).workloads.filter(({ name }) => name !== '');
+  const parts = described.map(({ name, transferBytes }) => {
+    const own = workloads[name] ?? (described.length === 1 ? metrics : {});
     if (own.iops === 0) return 0;
     const part = shareOf(own, direction) ?? NaN;
-    const isExact = typeof xfersize === 'number' || part === 0 || part === 1;
+    const isExact = transferBytes !== undefined || part === 0 || part === 1;
     return isExact ? part * (own.mibPerSec ?? NaN) : NaN;
   });
   const mibPerSec = parts.length > 0 ? sumBy(parts, Number) : NaN;

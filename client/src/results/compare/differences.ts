@@ -1,7 +1,7 @@
 // All that differed between two sides, besides the figures.
-import { groupBy } from '#common/lists';
+import { groupBy, sumBy } from '#common/lists';
 import type { Parameters } from '#common/plan';
-import { listed, sizeText } from '#common/words';
+import { durationText, listed, sizeText } from '#common/words';
 import { adapterForPoint, describePoint } from '#languages';
 import { listChangedSettings, STORAGE_NAMES } from '#languages/settings';
 import { deviceText, healthText, listDevices, listQueues, listStorage } from '../devices';
@@ -9,7 +9,7 @@ import { QUEUE_SETTINGS, type RecordedDevice } from '../devices';
 import { interfaceKey } from '../repeats';
 import type { StoredRecord } from '../store';
 import { engineTitle } from '../tools';
-import { hasProfile, type Pair, type Sample } from './pairs';
+import { hasProfile, spansLanguages, type Pair, type Sample } from './pairs';
 
 export type SetupFactReader = (
   record: StoredRecord,
@@ -36,7 +36,11 @@ export function listDifferences(pairs: readonly Pair[]): string[] {
   });
   const settings = pairs
     .filter(({ a: one, b: other }) => hasProfile(one.point) === hasProfile(other.point))
-    .flatMap((pair) => listChangedSettings(pair.a.point.parameters, pair.b.point.parameters));
+    .flatMap((pair) =>
+      spansLanguages(pair)
+        ? listNeutralDifferences(pair)
+        : listChangedSettings(pair.a.point.parameters, pair.b.point.parameters),
+    );
   const headings = pairs.flatMap(({ a: { point: one }, b: { point: other } }) =>
     one.title === other.title ? [] : `heading: ${one.title ?? 'none'} → ${other.title ?? 'none'}`,
   );
@@ -60,6 +64,21 @@ export function listDifferences(pairs: readonly Pair[]): string[] {
     ...nearA.filter((note) => !nearB.includes(note)).map((note) => `only in A: ${note}`),
     ...nearB.filter((note) => !nearA.includes(note)).map((note) => `only in B: ${note}`),
   ];
+}
+
+/** The settings of two languages have no names in common. */
+function listNeutralDifferences({ a, b }: Pair): string[] {
+  const [one = {}, other = {}] = [a, b].map(({ point }): Record<string, string> => {
+    const { storage, measuredSec } = describePoint(point);
+    const bytes = sumBy(storage, (entry) => entry.bytes ?? NaN);
+    return {
+      data: bytes > 0 ? sizeText(bytes) : 'all of the storage',
+      'measured time': measuredSec === undefined ? 'until done' : durationText(measuredSec),
+    };
+  });
+  return Object.keys(one)
+    .filter((name) => one[name] !== other[name])
+    .map((name) => `${name}: ${one[name]} → ${other[name]}`);
 }
 
 /** What one side has not recorded is not known to differ. */

@@ -142,12 +142,26 @@ export function pairSamples(a: readonly Sample[], b: readonly Sample[]): Pairing
   };
   for (const pairingKey of PAIRING_KEYS) pairBy(pairingKey);
   pairBy(({ point }) => patternKey(point.parameters), lacksProfile);
+  pairBy(({ point }) => neutralKey(point), spansLanguages);
 
   const pairs = b.flatMap((sample) => {
     const partner = partners.get(sample);
     return partner ? [{ a: partner, b: sample }] : [];
   });
   return { pairs, unmatched: { a: [...freeOfA], b: [...freeOfB] } };
+}
+
+export function spansLanguages({ a, b }: Pair): boolean {
+  return adapterForPoint(a.point) !== adapterForPoint(b.point);
+}
+
+/** Equal for points of any language that ask the same of the storage. */
+export function neutralKey(point: Point): string | undefined {
+  const { isPatternComplete, storage, outstandingIos, rate } = describePoint(point);
+  const pattern = patternKey(point.parameters);
+  if (!isPatternComplete || !pattern || rate?.kind === 'limited') return undefined;
+  const access = storage.map((one) => `${one.access} ${one.syncsWrites}`);
+  return JSON.stringify([pattern, outstandingIos, access]);
 }
 
 export function lacksProfile({ a, b }: Pair): boolean {

@@ -167,12 +167,12 @@ function findSearch(
   applies: (measured: Measured) => boolean,
 ): { run: Run; record: RunRecord; answers: SearchAnswer[] } | undefined {
   const { iorate, fwdrate, search } = run.parameters.rd;
-  const rate = iorate === undefined ? { fwdrate } : { iorate };
   const isOwnTrial = ({ kind, rd, loops, parameters }: Point): boolean =>
     kind === 'trial' &&
     rd === run.definition &&
     isSameLoops(loops, run.loops) &&
-    fingerprint({ ...parameters, rd: { ...parameters.rd, ...rate, search } }) === run.fingerprint;
+    fingerprint({ ...parameters, rd: { ...parameters.rd, iorate, fwdrate, search } }) ===
+      run.fingerprint;
   const isFinished = ({ status, reason, text }: SearchAnswer): boolean =>
     text === search && (status !== 'unfinished' || reason !== undefined);
   for (const record of records) {

@@ -42,13 +42,20 @@ export function matchResults(
   context: MatchContext,
 ): RdResult[] {
   if (records.length === 0) return [];
-  const { byFingerprint, byProfile } = indexMeasurements(records);
-  const { tool, smokeTest } = adapterFor(plan);
+  const { byFingerprint, byProfile, imported } = indexMeasurements(records);
+  const { tool, smokeTest, matchesImport } = adapterFor(plan);
   const applies = makeApplicabilityTest(context, tool);
   const measurementsOf = (run: Run): Measurement[] => {
     const shortened = byFingerprint.get(fingerprint(smokeTest(run.parameters))) ?? [];
     const smokeTests = shortened.filter(({ record }) => record.request.smoke);
-    return [...(byFingerprint.get(run.fingerprint) ?? []), ...smokeTests].filter(applies);
+    const imports = matchesImport
+      ? (imported.get(tool) ?? []).filter(({ point }) =>
+          matchesImport(run.parameters, point.parameters),
+        )
+      : [];
+    return [...(byFingerprint.get(run.fingerprint) ?? []), ...smokeTests, ...imports].filter(
+      applies,
+    );
   };
   let byName: ReadonlyMap<string, readonly Measurement[]> | undefined;
   const preparations = new Set(
@@ -80,7 +87,8 @@ export function findOrigin(
 ): string | undefined {
   const title = adapterFor(plan).definitionTitle(rd ?? pointName);
   // An import is already marked as one.
-  if (record.imported) return rd === name ? undefined : title;
+  if (record.imported)
+    return (rd ?? (adapterFor(plan).matchesImport && pointName)) === name ? undefined : title;
   if (record.profile !== profile) return `${title} in ${posix.basename(record.profile)}`;
   return rd !== name && plan.runs.some(({ definition }) => definition === rd) ? title : undefined;
 }
@@ -177,7 +185,7 @@ function pickBest(
   const isOwn = ({ record, point }: Measurement): number =>
     Number(record.profile === profile && point.rd === rd);
   const isNamesake = ({ record, point }: Measurement): number =>
-    Number(record.imported !== undefined && point.rd === rd);
+    Number(record.imported !== undefined && (point.rd ?? point.name) === rd);
   const isAttached = ({ record }: Measurement): number => Number(record.target === target?.name);
   const order = (a: Measurement, b: Measurement): number =>
     rankCompleteness(a) - rankCompleteness(b) ||

@@ -44,6 +44,11 @@ export const indexMeasurements = memoize((records: readonly RunRecord[]) => {
   return {
     byFingerprint: groupBy(all, ({ point }) => point.fingerprint),
     byProfile: groupBy(all, ({ record }) => record.profile),
+    /** By their tool. */
+    imported: groupBy(
+      all.filter(({ record }) => record.imported),
+      ({ record }) => record.engine,
+    ),
   };
 });
 

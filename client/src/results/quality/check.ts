@@ -30,6 +30,13 @@ export function mayHaveEndedEarly(point: Point): boolean {
   return mayEndEarly || elapsedSec < measuredSec - point.parameters.rd.interval / 2;
 }
 
+/** Its workloads began or ended at different times, or a pass that verifies followed them. */
+export function hasPhases({ verdicts, operations }: Point): boolean {
+  return (
+    verdicts.some(({ code }) => code === 'uneven-jobs') || operations?.['verify'] !== undefined
+  );
+}
+
 /** How many operations a point's figures rest on. */
 export function countOperations({ ios, iops = 0, elapsedSec = 1 }: Point['metrics']): number {
   return ios ?? iops * elapsedSec;

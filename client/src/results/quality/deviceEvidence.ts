@@ -29,6 +29,7 @@ export function listEvidence(point: Point, record: RunRecord): readonly DeviceEv
 
 export function findEvidenceObstacle(point: Point, record: RunRecord): string | undefined {
   if (listEvidence(point, record).length > 0) return undefined;
+  if (describePoint(point).trims) return 'trims move no data';
   return (
     explainNoDevice(record, describePoint(point).paths) ?? "the result has no device's counters"
   );
@@ -40,9 +41,9 @@ export function isOwnRun(_point: Point, { imported }: RunRecord): boolean {
 }
 
 function gatherEvidence(point: Point, record: RunRecord): DeviceEvidence[] {
-  const { paths, storage: described } = describePoint(point);
+  const { paths, storage: described, trims } = describePoint(point);
   const all = listStorage(record, paths);
-  if (all.length === 0 || all.some(({ isCounted }) => !isCounted)) return [];
+  if (trims || all.length === 0 || all.some(({ isCounted }) => !isCounted)) return [];
   const machines = [...groupBy(point.devices ?? [], ({ host }) => host)];
   const found = machines.flatMap(([host, devices]) => {
     const load = point.machines?.find((machine) => machine.host === host);

@@ -1,8 +1,8 @@
 import { compact } from '#common/numberText';
 import type { Point } from '#common/record';
 import { counted } from '#common/words';
-import { describePoint } from '#languages';
-import { ENDS_EARLY, isFlatOut, mayHaveEndedEarly, type QualityCheck } from './check';
+import { describePoint, termsFor } from '#languages';
+import { ENDS_EARLY, hasPhases, isFlatOut, mayHaveEndedEarly, type QualityCheck } from './check';
 
 const LEAST_SHARE = 0.5;
 
@@ -12,7 +12,11 @@ export const idleThreads: QualityCheck = {
   title: 'threads idle',
   subject: 'queue depth',
   // The threads of a file system run also open and close, which its latency leaves out.
-  appliesTo: (point) => isFlatOut(point) && !describePoint(point).isFileSystem,
+  appliesTo: (point) =>
+    isFlatOut(point) &&
+    !describePoint(point).isFileSystem &&
+    !point.operations?.['sync'] &&
+    !hasPhases(point),
   findObstacle,
   findWarning(point) {
     if (findObstacle(point)) return undefined;
@@ -25,7 +29,7 @@ export const idleThreads: QualityCheck = {
       message: `The queue was not kept full: IOPS × latency is ${compact(inFlight)} I/Os in flight, with ${counted(threads, 'thread')} asked for.`,
       remedy: isHeldBack
         ? 'With skew=, the slowest workload holds the others back. Leave it out to fill every queue.'
-        : 'The time went outside the storage. Look at the load on the client, and at jvms= for Vdbench.',
+        : `The time went outside the storage. Look at the load on the client${termsFor(point).idleHint}.`,
     };
   },
 };

@@ -1,4 +1,5 @@
 import { percentText, throughputText } from '#common/numberText';
+import { termsFor } from '#languages';
 import type { QualityCheck } from './check';
 import { findEvidenceObstacle, isOwnRun, listEvidence } from './deviceEvidence';
 import { servedMibPerSec, servedShare, type DeviceEvidence } from './deviceEvidence';
@@ -30,8 +31,7 @@ export const notFromDevice: QualityCheck = {
     if (!isDirect) {
       return {
         message: `${message} The page cache, or a hole in a file, answered the rest.`,
-        remedy:
-          'Add openflags=o_direct, or use several times as much data as the target has memory.',
+        remedy: `Add ${termsFor(point).directIo}, or use several times as much data as the target has memory.`,
       };
     }
     return isRaw

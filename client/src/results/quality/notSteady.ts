@@ -3,8 +3,8 @@ import { sumBy } from '#common/lists';
 import { compact, percentText } from '#common/numberText';
 import type { IntervalMetrics, Point } from '#common/record';
 import { durationText } from '#common/words';
-import { describePoint, rateUnit } from '#languages';
-import { isFlatOut, mayHaveEndedEarly, type QualityCheck } from './check';
+import { describePoint, rateUnit, termsFor } from '#languages';
+import { hasPhases, isFlatOut, mayHaveEndedEarly, type QualityCheck } from './check';
 
 const WINDOWS = 5;
 const WIDEST_RANGE = 0.2;
@@ -19,6 +19,7 @@ export const notSteady: QualityCheck = {
   subject: 'steadiness',
   appliesTo: (point) =>
     describePoint(point).rate?.kind !== 'varying' &&
+    !hasPhases(point) &&
     point.verdicts.every(({ code }) => code !== 'steady-not-reached'),
   findObstacle(point) {
     const windows = splitIntoWindows(point);
@@ -46,7 +47,7 @@ export const notSteady: QualityCheck = {
     const length = durationText(sumSeconds(windows[0] ?? []));
     return {
       message: `Not steady by a PTS-style test: over the last five windows of ${length}, ${rateUnit(point)} ${signs.join(', and ')}.`,
-      remedy: 'Precondition the device, lengthen warmup= and elapsed=, and stop other load on it.',
+      remedy: `Precondition the device, lengthen ${termsFor(point).warmup} and ${termsFor(point).duration}, and stop other load on it.`,
     };
   },
 };

@@ -2,7 +2,7 @@ import { filterOrAll } from '#common/lists';
 import { latencyText, percentText } from '#common/numberText';
 import type { Point, QualityWarning, RunRecord } from '#common/record';
 import { sizeText } from '#common/words';
-import { describePoint } from '#languages';
+import { describePoint, termsFor } from '#languages';
 import type { StorageDescription } from '#languages/description';
 import { listDevices } from '../devices';
 import type { QualityCheck } from './check';
@@ -47,8 +47,8 @@ export const pageCache: QualityCheck = {
       share >= 0 ? [`the device moved only ${percentText(100 * share)} of the bytes`] : guesses;
     const isDirect = cached.length === 0 && describePoint(point).storage.length > 0;
     const remedy = isDirect
-      ? 'Use a lun on a real disk, and far more data than any cache below it holds.'
-      : 'Add openflags=o_direct, or use several times as much data as the target has memory.';
+      ? `Use a ${termsFor(point).storage} on a real disk, and far more data than any cache below it holds.`
+      : `Add ${termsFor(point).directIo}, or use several times as much data as the target has memory.`;
     return {
       message: `Probably measured a cache: ${signs.filter(Boolean).join(', and ')}.`,
       remedy: inMemory ? 'Put the data on the disk that is to be measured.' : remedy,
@@ -98,6 +98,7 @@ function fitsInMemory(
 
 function tooFast(point: Point, isBuffered: boolean): string | undefined {
   const { latencyMs, readLatencyMs, writeLatencyMs } = point.metrics;
+  if (describePoint(point).trims) return undefined;
   // The time of a write that is followed by a sync is counted with the sync.
   if (point.operations?.['sync'] && !point.metrics.readPct) return undefined;
   const limit = isBuffered ? FASTER_THAN_FLASH_MS : FASTER_THAN_ANY_DISK_MS;

@@ -1,6 +1,6 @@
 import { compact, percentText } from '#common/numberText';
 import type { Point, RunRecord } from '#common/record';
-import { describePoint, rateUnit } from '#languages';
+import { describePoint, rateUnit, termsFor } from '#languages';
 import { ENDS_EARLY, isFlatOut, mayHaveEndedEarly, CHANCE, countOperations } from './check';
 import type { QualityCheck } from './check';
 
@@ -25,8 +25,8 @@ export const rateMissed: QualityCheck = {
       message: `The rate was missed: ${compact(point.metrics.iops ?? 0)} ${rateUnit(point)} is ${percentText(100 * Math.abs(off))} ${off < 0 ? 'below' : 'above'} the ${compact(asked)} asked for.`,
       remedy:
         off < 0
-          ? 'Raise threads=. If that does not help, the storage cannot keep up, and the latency is that of an overload.'
-          : 'If the engine was making up for a slow start, lengthen warmup=. Validation adds reads too.',
+          ? `Raise ${termsFor(point).depth}. If that does not help, the storage cannot keep up, and the latency is that of an overload.`
+          : `If the engine was making up for a slow start, lengthen ${termsFor(point).warmup}. Validation adds reads too.`,
     };
   },
 };

@@ -1,6 +1,7 @@
 // What a batch job is expected to find at each path. Consent is asked for that, and the job refuses
 // the run if it finds anything else. Only what the login node shows can be expected to exist.
 import { posix } from 'node:path';
+import { adapterFor } from '#languages';
 import { refusal, refuseIfAny, type Job } from '../job';
 import { activeRuns } from '../lifecycle/active';
 import type { PathInspection } from '../preflight/paths';
@@ -23,6 +24,11 @@ export function refuseUnfitForBatch(
   target: string,
   isProcedure: boolean,
 ): void {
+  const { listNamedFiles, fileKind } = adapterFor(plan);
+  if (listNamedFiles) {
+    const message = `A ${fileKind} cannot run on ${target}, since a batch job cannot guard files that the engine deletes and makes by itself. Use an ssh target on one of the nodes, or write the workload as a Vdbench profile.`;
+    throw refusal('unsupported', message);
+  }
   if (isProcedure) {
     const message = `A search or a comparison in turns cannot run on ${target}. Each of its steps would be a batch job of its own, on any node and with new data. Run fixed rates or single runs, and compare their results.`;
     throw refusal('unsupported', message);

@@ -1,5 +1,5 @@
 import type { Interval } from '#common/record/counts';
-import type { IoInterface, Metrics, Point, Problem, Validation } from '#common/record';
+import type { Histograms, IoInterface, Metrics, Point, Problem, Validation } from '#common/record';
 import type { TargetSettings } from '#common/targets';
 import type { TouchedPath } from '../preflight/uses';
 import type { GuardedPath } from '#common/guard';
@@ -91,6 +91,9 @@ export interface ReportedOutput extends Pick<RunOutput, 'points' | 'problems'> {
   readonly version?: string | undefined;
 }
 
+export type FinalFigures = Histograms &
+  Pick<Point, 'metrics' | 'workloads' | 'operations' | 'bounds' | 'verdicts'>;
+
 export type RunEvent =
   /** `run` is a position in `job.runs`. Without it, this is the pass that fills new files. */
   | {
@@ -104,6 +107,8 @@ export type RunEvent =
       readonly type: 'done';
       readonly reported?: Metrics | undefined;
       readonly lacksIntervals?: boolean | undefined;
+      /** The tool's own figures of the whole point, where it is they that are to be quoted. */
+      readonly figures?: FinalFigures | undefined;
       /** How long each workload took, where they end one by one. */
       readonly workloadSeconds?: Readonly<Record<string, number>> | undefined;
     }

@@ -12,6 +12,7 @@ import { molproEngine } from './molpro';
 import type { Engine } from './engine';
 import { fioEngine } from './fio';
 import { fioIoTestEngine } from './fio/ioTests';
+import { fioJobFileEngine } from './fio/jobFiles';
 import { findNeedForMolpro } from './ioTests';
 import { vdbenchEngine } from './vdbench';
 
@@ -19,7 +20,7 @@ import { vdbenchEngine } from './vdbench';
 const ENGINES_FOR: Readonly<Record<Language, readonly Engine[]>> = {
   vdbench: [vdbenchEngine, fioEngine, builtinEngine],
   molpro: [molproEngine, builtinIoTestEngine, fioIoTestEngine],
-  fio: [],
+  fio: [fioJobFileEngine],
 };
 
 /** Each name once. */
@@ -39,10 +40,6 @@ export function findEngine(name: string, language: Language): Engine {
 
 /** The engine that is asked for, or for `auto` all of the language's. */
 export function listEngines(wanted: string, language: Language): readonly Engine[] {
-  if (ENGINES_FOR[language].length === 0) {
-    const message = `BenchLens checks and plans ${LANGUAGES[language].fileKind}s, and cannot run them yet.`;
-    throw refusal('missing-engine', message);
-  }
   return wanted === 'auto' ? ENGINES_FOR[language] : [findEngine(wanted, language)];
 }
 

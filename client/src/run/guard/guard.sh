@@ -11,7 +11,7 @@
 #   close          when the run is over: prints the stamps of the data that is still the run's own
 #   late_stamps    the same for a run that was killed, with the time of each last change
 #
-# It comes after uses.sh, and after a function describe that takes a name and sets $kind, $path,
+# It comes after uses.sh and namedFiles.sh, and after a function describe that takes a name and sets $kind, $path,
 # $expected and $traits.
 : "${run:?}" "${id:?}" "${folder:?}" "${marker?}" "${reopens?}" "${names?}" "${stamped?}"
 kind='' path='' expected='' traits='' is_closing=''
@@ -264,20 +264,25 @@ is_own_data() {
   fi
 }
 
+# In $stamped, a plus stands for the next of the named files.
 stamps() {
   is_closing=yes
-  for name in $stamped; do
-    describe "$name"
-    state=$folder/guard/$name link=$path
-    emit stamp "$(is_own_data 2>/dev/null && stamp "$path")" || return
+  stamp_named | for name in $stamped; do
+    if [ "$name" = + ]; then
+      read -r own
+    else
+      describe "$name"
+      state=$folder/guard/$name link=$path
+      own=$(exec </dev/null 2>/dev/null; is_own_data && stamp "$path")
+    fi
+    emit stamp "$own" || return
   done
 }
 
 # A copy can keep an old time of modification, but not the time of its change.
 late_stamps() {
   stamps
-  for name in $stamped; do
-    describe "$name"
+  printf '%s\n' "${stamped_paths?}" | while IFS= read -r path && [ -n "$path" ]; do
     if [ -d "$path" ]; then set -- "$path"/vdb*.dir; else set -- "$path"; fi
     emit changed "$(find "$@" -exec stat -c %Z {} + 2>/dev/null | awk '$1 > last { last = $1 } END { print last + 0 }')"
   done
@@ -286,8 +291,9 @@ late_stamps() {
 begin() {
   wanted=$*
   each_path begin_point
+  begin_named "$@"
   for lost in "$folder"/guard/*.lost; do
-    [ ! -e "$lost" ] || { cp "$lost" "$folder/fault"; return 1; }
+    [ ! -e "$lost" ] || { cp "$lost" "$folder/fault"; cancel_named; return 1; }
   done
   each_path allow_writes
   : >"$folder/guard/begun"
@@ -297,6 +303,7 @@ end() {
   # Only the last close of a device writes out its cached pages, and drops them.
   [ -z "$reopens" ] || end_holders
   each_path end_point
+  end_named
 }
 
 release() {

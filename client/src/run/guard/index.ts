@@ -7,19 +7,22 @@ import devices from '../targets/scripts/devices.sh';
 import parsers from '../targets/scripts/parsers.sh';
 import uses from '../targets/scripts/uses.sh';
 import guard from './guard.sh';
+import namedFiles from './namedFiles.sh';
 
 /**
  * The text of `guard.sh` for one run's folder. `node` is the target's Node.js, if it has one.
  * `completion` is shell code that adds to a path's description what only the run itself can find.
  */
 export function guardScript(
-  { id, folder }: RunFolder,
+  { id, folder, base }: RunFolder,
   given: Guard,
   node: string,
   completion = '',
 ): string {
-  const { paths, stamped, sharedAs } = given;
-  const nameOf = new Map(paths.map(({ path, name }) => [path, name]));
+  const { stamped, sharedAs } = given;
+  const paths = given.paths.filter(({ kind }) => kind !== 'named');
+  const byPath = new Map(given.paths.map((entry) => [entry.path, entry]));
+  const ofStamped = stamped.map((path) => byPath.get(path));
   const hasCachedDevice = paths.some(
     ({ kind, traits }) => kind === 'block' && traits.includes('buffered'),
   );
@@ -31,14 +34,27 @@ export function guardScript(
     marker: sharedAs ?? '',
     reopens: hasCachedDevice ? 'yes' : '',
     names: paths.map(({ name }) => name).join(' '),
-    stamped: stamped.map((path) => nameOf.get(path)).join(' '),
+    stamped: ofStamped.map((entry) => (entry?.kind === 'named' ? '+' : entry?.name)).join(' '),
+    stamped_paths: stamped.join('\n'),
+    named: given.paths.flatMap((entry) => listNamedLines(entry, base)).join('\n'),
+    named_stamped: ofStamped.flatMap((one) => (one?.kind === 'named' ? one.name : [])).join('\n'),
   };
   const cases = paths.map(
     ({ name, kind, path, expected, traits }) =>
       `${name}) kind=${kind} path=${quoted(path)} expected=${quoted(expected)} traits='${traits.join(' ')}' ;;`,
   );
   const describe = ['describe() {', 'case $1 in', ...cases, 'esac', completion, '}'];
-  return [assignments(variables), ...describe, common, parsers, devices, uses, guard].join('\n');
+  const scripts = [common, parsers, devices, uses, namedFiles, guard];
+  return [assignments(variables), ...describe, ...scripts].join('\n');
+}
+
+/** The real path comes first. Each spelling is checked too, since a link in it may be changed. */
+function listNamedLines(entry: GuardedPath, base: string): string[] {
+  const { name, kind, path, expected, traits, spellings } = entry;
+  if (!spellings) return [];
+  const head = kind === 'named' ? `${traits.join(' ')}|${expected}` : 'device|';
+  const absolute = spellings.map((one) => (one.startsWith('/') ? one : `${base}/${one}`));
+  return [...new Set([path, ...absolute])].map((one) => `${name}|${head}|${one}.`);
 }
 
 const LOOK = 'Look at it before you run the profile again.';
@@ -48,6 +64,7 @@ const FAULT_CODES: Readonly<Record<string, string>> = {
   'in-use': 'in-use',
   claimed: 'in-use',
   stray: 'foreign-folder',
+  link: 'wrong-kind',
   'cannot-open': 'cannot-open',
 };
 
@@ -67,6 +84,7 @@ export function explainFault(
     'in-use': `The run was stopped before it wrote to ${subject} again, because ${detail}. End that use, and resume the run.`,
     claimed: `The run was stopped, because something else has claimed ${subject}, as a mount or a RAID set does. End that use, and resume the run.`,
     stray: strayFolderText(subject, detail),
+    link: `The run was stopped, because ${subject} is named through a symbolic link. The engine would delete that link, and might make a file in its place. Write the real path.`,
     'cannot-open': `${subject} cannot be created or opened. Check its permissions, and the free space on its file system.`,
   };
   const replaced = `The run was stopped, because ${subject} has been replaced or removed since it was checked. What is there now has not been touched. ${LOOK}`;

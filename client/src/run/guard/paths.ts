@@ -44,12 +44,14 @@ export function listGuardedPaths(
       ['formatted', use.role === 'anchor' && use.writes.has('format')],
       ['local', isOnLocalFileSystem(facts)],
       ['large', use.isLargeTree],
+      ['overlay', Boolean(use.byName && facts.fileSystemType?.startsWith('overlay'))],
     ];
     const own = traits.flatMap(([trait, applies]) => (applies ? trait : []));
     guarded.set(path, {
       name: known?.name ?? links.get(path) ?? `path${guarded.size + 1}`,
       kind: known?.kind ?? guardedKind({ use, facts }),
       path,
+      ...(use.byName && { spellings: [...(known?.spellings ?? []), use.path] }),
       expected: facts.generation ?? facts.stamp,
       traits: [...new Set([...(known?.traits ?? []), ...own])],
       medium: device?.disk ?? (facts.inode && `${facts.fileSystem} ${facts.inode}`),
@@ -60,10 +62,11 @@ export function listGuardedPaths(
 }
 
 /** The names of these paths, and of each that shares their data. */
-function namesSharingData(setup: Setup, paths: readonly string[]): string[] {
+export function namesSharingData(setup: Setup, paths: readonly string[]): string[] {
   const { guarded = [] } = setup;
-  const media = guarded.flatMap(({ path, medium }) => (paths.includes(path) && medium) || []);
-  const neighbours = guarded.filter(({ medium }) => medium && media.includes(medium));
+  const own = new Set(paths);
+  const media = new Set(guarded.flatMap(({ path, medium }) => (own.has(path) && medium) || []));
+  const neighbours = guarded.filter(({ medium }) => medium && media.has(medium));
   const links = assignLinkNames(setup.luns);
   const all = [...paths, ...neighbours.map(({ path }) => path)];
   return [...new Set(all.flatMap((path) => links.get(path) ?? []))];
@@ -114,6 +117,7 @@ export function namesFilledIn(setup: Setup): string[] {
 function guardedKind({ use, facts }: TouchedPath): GuardedPath['kind'] {
   const { kind } = facts;
   if (kind === 'block' || kind === 'character') return kind;
+  if (use.byName) return 'named';
   if (use.role === 'lun') return 'file';
   // The guard creates no anchor for a run that only reads.
   const willExist = kind !== 'missing' || willChange(use, facts);

@@ -406,8 +406,10 @@ function decideStatus(
     return failed('engine-failed', message, points.at(-1)?.rd);
   }
   const idle = measured.find(
-    ({ intervals, metrics }) =>
-      reportsWhole === undefined && !metrics.iops && !intervals.some(({ iops }) => iops),
+    (point) =>
+      reportsWhole === undefined &&
+      !describePoint(point).doesNoIo &&
+      ![point.metrics, ...point.intervals].some(({ iops }) => iops),
   );
   return idle
     ? failed('no-io', `${idle.name} ran, but did no I/O at all.`, idle.rd)

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { findSecrets } from '#common/plan/secrets';
 import { SCHEMA, UNCHOSEN_ENGINE, type Environment, type RunRecord } from '#common/record';
 import { listed } from '#common/words';
+import { termsFor } from '#languages';
 import { listStorageChanges, accessDigest, routeDigest } from '#results/match/identity';
 import { errorProblems, reasonAndRemedy } from '#common/errors';
 import { Store } from '#results/store';
@@ -308,7 +309,7 @@ function prepareRun(options: StartOptions, checked: PreflightResult, id: string)
   };
   const { approximations, hosts: onHosts, ...prepared } = choice.engine.prepare(setup);
   const found = [
-    ...listCacheWarnings(touched, probe),
+    ...listCacheWarnings(touched, probe, 'target', termsFor(job.runs[0])),
     ...hosts.warnings,
     ...listRelativePathNotes(checked),
   ];

@@ -2,6 +2,7 @@
 // and the record get to see them.
 import type { QualityWarning } from '#common/record';
 import { sizeText } from '#common/words';
+import { termsFor } from '#languages';
 import type { Lun } from '../engines/engine';
 import { refuseIfAny, type Job } from '../job';
 import { targetTitle, type Probe, type Target } from '../targets/target';
@@ -163,6 +164,7 @@ export function listCacheWarnings(
   touched: readonly TouchedPath[],
   { memory }: Probe,
   machine = 'target',
+  { directIo } = termsFor(),
 ): QualityWarning[] {
   const data = touched.filter(({ use }) => use.role !== 'side');
   const inMemory = data.find(
@@ -174,6 +176,6 @@ export function listCacheWarnings(
   const message = inMemory
     ? `${inMemory.realPath} is on ${inMemory.fileSystemType}, so the figures are those of memory.`
     : fits &&
-      `The ${sizeText(bytes)} of buffered data fit in the ${machine}'s ${sizeText(memory)} of memory, so the figures are likely those of the page cache. Add openflags=o_direct.`;
+      `The ${sizeText(bytes)} of buffered data fit in the ${machine}'s ${sizeText(memory)} of memory, so the figures are likely those of the page cache. Add ${directIo}.`;
   return message ? [{ code: 'page-cache', message }] : [];
 }

@@ -68,8 +68,20 @@ export function pathQuestion(
   const what = use.role === 'anchor' ? `the tree of ${size} in` : 'files in';
   const action =
     facts.kind === 'directory' ? `${verb} ${what} ${realPath}` : `Overwrite ${realPath} (${size})`;
-  const details = [...notes, 'BenchLens did not make it, or something else has changed it since.'];
+  const details = [
+    ...notes,
+    ...explainLoss(use, facts),
+    'BenchLens did not make it, or something else has changed it since.',
+  ];
   return { ...common, kind: 'file', title: `${action} on ${target}?`, details };
+}
+
+/** Nobody expects a job that only reads to delete its file. */
+function explainLoss({ byName, role, size = 0 }: PathUse, facts: PathFacts): string[] {
+  if (!byName || role !== 'lun') return [];
+  if (byName.isLostAtAnyLength) return ['The run may delete it, or make it anew.'];
+  const reason = `It is shorter than the ${sizeText(size)} that the run needs, so it is deleted and made anew, even to be read.`;
+  return facts.size < size ? [reason] : [];
 }
 
 /** A bare path or name is always the target's. On any other host it takes the hd's label before it. */

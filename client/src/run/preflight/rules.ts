@@ -35,6 +35,9 @@ export function mayWrite({ role, writes }: PathUse): boolean {
 
 /** A profile that only reads still fills a file that is shorter than its `size`. */
 export function willChange(use: PathUse, facts: PathFacts): boolean {
+  if (use.byName && (facts.kind === 'block' || facts.kind === 'character')) return mayWrite(use);
+  if (use.byName?.isLostAtAnyLength) return true;
+  if (use.byName && facts.kind === 'missing') return use.writes.size > 0;
   const isShort = use.role === 'anchor' || (facts.kind !== 'block' && facts.size < (use.size ?? 0));
   return mayWrite(use) || (use.writes.has('create') && isShort);
 }
@@ -100,7 +103,7 @@ function findRefusal(use: PathUse, facts: PathFacts, createsAnchors: boolean): P
     const reason = 'permission is denied, or it is read-only';
     return refuse('no-permission', `cannot be written: ${reason}.${remedy}`);
   }
-  if (use.role !== 'lun') return undefined;
+  if (use.role !== 'lun' || use.byName) return undefined;
   const cannotGrow = kind === 'block' || (kind === 'file' && !use.writes.has('create'));
   if (cannotGrow && (use.size ?? 0) > facts.size) {
     return { ...refuse('too-small', `has only ${sizeText(facts.size)}.`), span: use.sizeSpan };
@@ -110,18 +113,22 @@ function findRefusal(use: PathUse, facts: PathFacts, createsAnchors: boolean): P
 }
 
 function findRefusalOfMissing(
-  { role, size, writes }: PathUse,
+  { role, size, writes, byName }: PathUse,
   { realPath, hasParent, isWritable }: PathFacts,
   createsAnchors: boolean,
   refuse: (code: string, rest: string) => Problem,
 ): Problem | undefined {
-  if (role === 'scratch' || (!hasParent && !(role === 'anchor' && createsAnchors))) {
+  const makesFolders = role === 'anchor' ? createsAnchors : byName?.makesFolders;
+  if (role === 'scratch' || (!hasParent && !makesFolders)) {
     const folder = role === 'scratch' ? realPath : realPath.replace(/[\\/][^\\/]*$/, '');
     const message = `The folder ${folder} does not exist. Create it, or choose another path.`;
     return { code: 'missing-folder', message };
   }
-  if (role === 'lun' && (size === undefined || !(writes.has('create') || writes.has('format')))) {
-    const remedy = 'To have it created, give its sd a size= and leave out formatsds=no.';
+  const isCreated = writes.has('create') || writes.has('format');
+  if (role === 'lun' && (!isCreated || (size === undefined && !byName))) {
+    const remedy =
+      byName?.remedyIfMissing ??
+      'To have it created, give its sd a size= and leave out formatsds=no.';
     return refuse('no-size', `does not exist. ${remedy}`);
   }
   if (isWritable) return undefined;

@@ -1,7 +1,9 @@
+import { groupBy } from '#common/lists';
 import { fileCount, treeBytes, treeShape } from '#common/plan';
 import type { FsdParameters, PathPart, Place, Plan, Run, Write } from '#common/plan';
 import type { Span } from '#common/span';
-import { describePoint, listRunnable } from '#languages';
+import { adapterFor, describePoint, listRunnable } from '#languages';
+import type { NamedFile } from '#languages/adapter';
 import type { PathFacts } from '../targets/target';
 
 /** One path that a job touches, with the most that any of its points does to it. */
@@ -20,6 +22,8 @@ export interface PathUse {
   isBuffered: boolean;
   /** A tree that the guard cannot search in full between the job's points. */
   isLargeTree: boolean;
+  /** Present where the engine opens it by this name, and makes it by itself. */
+  readonly byName?: Pick<NamedFile, 'isLostAtAnyLength' | 'makesFolders' | 'remedyIfMissing'>;
   readonly span: Span | undefined;
   readonly sizeSpan: Span | undefined;
 }
@@ -42,6 +46,8 @@ const KEYWORDS = {
 
 /** Every path of the job's own runs, and every hidden write of the plan that they bring on. */
 export function listPathUses({ plan, runs }: { plan: Plan; runs: readonly Run[] }): PathUse[] {
+  const { listNamedFiles } = adapterFor(plan);
+  if (listNamedFiles) return mergeNamedFiles(listNamedFiles(plan, runs));
   const uses = new Map<string, PathUse>();
   const places = new Map(plan.places.map((place) => [`${place.section} ${place.name}`, place]));
   const unresolved = new Map(Object.entries(plan.molpro?.unresolved ?? {}));
@@ -98,6 +104,33 @@ export function listPathUses({ plan, runs }: { plan: Plan; runs: readonly Run[] 
     add(path, 'side', { span }).writes.add(kind);
   }
   return [...uses.values()];
+}
+
+/** A folder is used as a scratch directory is: it is neither held nor remembered. */
+const NAMED_ROLES = { data: 'lun', side: 'side', folder: 'scratch' } as const;
+
+function mergeNamedFiles(files: readonly NamedFile[]): PathUse[] {
+  return [...groupBy(files, ({ path }) => path)].flatMap(([path, all]) => {
+    const first = all.find(({ role }) => role === 'data') ?? all[0];
+    if (!first) return [];
+    const longest = all.reduce((a, b) => ((b.bytes ?? 0) > (a.bytes ?? 0) ? b : a));
+    const isLostAtAnyLength = all.some((file) => file.isLostAtAnyLength);
+    const writes = new Set<Write['kind']>();
+    if (all.some(({ isWritten }) => isWritten)) writes.add('data');
+    if (isLostAtAnyLength || all.some(({ isCreated }) => isCreated)) writes.add('create');
+    const makesFolders = all.some((file) => file.makesFolders);
+    return {
+      path,
+      role: NAMED_ROLES[first.role],
+      writes,
+      ...(longest.bytes !== undefined && { size: longest.bytes }),
+      isBuffered: all.some(({ isBuffered }) => isBuffered),
+      isLargeTree: false,
+      byName: { isLostAtAnyLength, makesFolders, remedyIfMissing: first.remedyIfMissing },
+      span: first.span,
+      sizeSpan: longest.sizeSpan,
+    };
+  });
 }
 
 /** The luns, anchors and scratch directories of a whole plan, as it spells them, except those with a variable. */

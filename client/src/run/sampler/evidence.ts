@@ -1,4 +1,5 @@
 // Adds to a finished record what the samplers saw: the devices' figures and their settings.
+import { posix } from 'node:path';
 import { groupBy, sumBy, uniqueBy } from '#common/lists';
 import type { DeviceMetrics, Environment, MachineLoad, Point, RunRecord } from '#common/record';
 import { rounded } from '#common/record/counts';
@@ -104,7 +105,7 @@ function withEvidence(point: Point, timeline: Timeline, sources: readonly Source
 function listUsedDevices(point: Point, sources: readonly Source[]): UsedDevice[] {
   const { paths } = describePoint(point);
   const tops = sources.flatMap(({ trace, realPaths }) =>
-    paths.flatMap((name) => trace.paths.get(realPaths.get(name) ?? '')?.tops ?? []),
+    paths.flatMap((name) => findPath(trace, realPaths.get(name))?.tops ?? []),
   );
   const all = new Map(
     sources.flatMap((source) =>
@@ -273,7 +274,7 @@ function withSettings({ environment }: RunRecord, sources: readonly Source[]): E
   const describe = <T extends Environment>(machine: T, own: readonly Source[]): T => ({
     ...machine,
     devices: listDevices({ environment: machine }).map((entry) => {
-      const trace = own.find((source) => source.trace.paths.has(entry.path ?? ''))?.trace;
+      const trace = own.find((source) => findPath(source.trace, entry.path))?.trace;
       return trace ? { ...entry, ...describePath(trace, entry.path ?? '') } : entry;
     }),
   });
@@ -287,8 +288,14 @@ function withSettings({ environment }: RunRecord, sources: readonly Source[]): E
   return { ...describe(environment, onTarget), ...(hosts.length > 0 && { hosts }) };
 }
 
-function describePath({ paths, devices }: CounterLog, path: string): object {
-  const { tops = [], ...mount } = paths.get(path) ?? {};
+/** Of very many files, the sampler has looked only at their folders. */
+function findPath({ paths }: CounterLog, path = ''): ReturnType<CounterLog['paths']['get']> {
+  return paths.get(path) ?? paths.get(posix.dirname(path));
+}
+
+function describePath(trace: CounterLog, path: string): object {
+  const { devices } = trace;
+  const { tops = [], ...mount } = findPath(trace, path) ?? {};
   const withMembers = (name: string): TracedDevice[] => {
     const device = devices.get(name);
     return device ? [device, ...device.members.flatMap(withMembers)] : [];

@@ -1,4 +1,5 @@
 // The files of the sampler, which the supervisor starts beside every engine.
+import { posix } from 'node:path';
 import { describePoint } from '#languages';
 import type { Job } from '../job';
 import { assignments, quoted } from '../targets/quote';
@@ -10,6 +11,8 @@ import awk from './sampler.awk';
 import sampler from './sampler.sh';
 
 const PERIOD_MS = { least: 250, most: 5000 };
+/** Each path delays the first sample, so beyond this many their folders stand for them. */
+const MOST_FILES = 16;
 const SAMPLES_PER_POINT = 40;
 /** Samples that drift against the intervals show more exactly when those end. */
 const SHARE_OF_INTERVAL = 0.93;
@@ -23,7 +26,10 @@ export function planSampling(
     const seconds = Math.min(measuredSec / SAMPLES_PER_POINT, SHARE_OF_INTERVAL * run.interval);
     return run.kind === 'measure' ? Math.min(least, 1000 * seconds) : least;
   }, PERIOD_MS.most);
-  const data = guarded.filter(({ kind }) => kind !== 'side').map(({ path }) => path);
+  const isMany = guarded.length > MOST_FILES;
+  const data = guarded
+    .filter(({ kind }) => kind !== 'side')
+    .map(({ kind, path }) => (isMany && kind === 'named' ? posix.dirname(path) : path));
   return {
     paths: [...new Set([...data, ...Object.values(directories)])],
     periodMs: Math.round(Math.max(PERIOD_MS.least, periodMs)),

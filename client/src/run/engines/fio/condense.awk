@@ -4,6 +4,7 @@
 # All are sums since the start, and only the latency bins that have changed are listed. The
 # latencies are those that fio lists last, which include the submission. While fio is live, each
 # report also gets the ticks of the machine's processors: cpu BUSY ALL
+# With hasClock, each report begins with its time: clock MILLISECONDS
 function say_cpu(  text, ticks, busy) {
   if (isLive && (getline text <"/proc/stat") > 0 && split(text, ticks) > 8) {
     busy = ticks[2] + ticks[3] + ticks[4] + ticks[7] + ticks[8]
@@ -19,13 +20,15 @@ BEGIN { say_cpu() }
 $1 == "exit" { status = $2; ended = 1; inside = 0; next }
 inBins && /}/ { inBins = 0 }
 inBins { if (seen[job, direction, key] != value "") bins = bins " " key ":" value; seen[job, direction, key] = value ""; next }
-key == "jobname" { job++; direction = "" }
+key == "timestamp_ms" && hasClock { print "clock " value }
+key == "jobname" { job++; direction = ""; isSplit = 0 }
 key == "error" && value != "0" { print "error " job " " value }
-value == "{" && key ~ /^(read|write|trim|sync)$/ { direction = key; bins = "" }
+value == "{" && key ~ /^(read|write|trim|mixed|sync)$/ { direction = key; bins = ""; isSplit += key == "read" }
 key == "bins" && $0 !~ /}/ { inBins = 1 }
-key == "bw_min" && direction ~ /^(read|write)$/ {
-  # Before 3.18 fio does not count the latencies, only the I/Os that it has issued.
-  count = field["N"] == "" ? field["total_ios"] : field["N"]
+# Where fio lists reads and writes, "mixed" only repeats them.
+key == "bw_min" && (direction ~ /^(read|write)$/ || field["io_bytes"] + 0 && (direction == "trim" || direction == "mixed" && !isSplit)) {
+  # Before 3.18, and where it keeps no times, fio counts only the I/Os that it has issued.
+  count = field["N"] == "" || hasClock && field["N"] == 0 ? field["total_ios"] : field["N"]
   print "tally " job " " direction " " field["io_bytes"] " " field["runtime"] " " count " " field["mean"] " " field["max"] bins
   ios += count
   bytes += field["io_bytes"]

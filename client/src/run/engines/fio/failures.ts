@@ -6,9 +6,10 @@ import { settingSpan, listTransferSizes, PAGE } from '../support';
 import type { LunLink } from './launch';
 import type { FioStream } from './streams';
 
-const EINVAL = 22;
-const ENOSPC = 28;
-const HARMLESS = /^note:|terminating on signal|bs_unaligned may not/;
+export const EINVAL = 22;
+export const ENOSPC = 28;
+const HARMLESS =
+  /^note:|terminating on signal|bs_unaligned may not|Saving output of|multiple writers may|verification read phase/;
 
 /** What is known of a call of fio that failed. */
 export interface FioFailure {
@@ -18,16 +19,23 @@ export interface FioFailure {
   readonly failedJob: (Partial<FioStream> & { sd: SdParameters; errno: number }) | undefined;
 }
 
+/** A sentence with the line of fio's that says the most. */
+export function describeFailure(messages: readonly string[]): string {
+  const complaints = messages.filter((line) => !HARMLESS.test(line));
+  const best = complaints.find((line) => / (on|at) file /.test(line)) ?? complaints[0] ?? '';
+  const words = best.replace(/^fio: |\.$/g, '');
+  return `fio failed${words === '' ? '' : `: ${words}`}.`;
+}
+
 export function problemWithFio(
   { run, messages, failedJob }: FioFailure,
   links: readonly LunLink[],
   { job: { plan } }: Setup,
 ): Problem {
-  const complaints = messages.filter((line) => !HARMLESS.test(line));
-  const words = (complaints.find((line) => line.includes(' on file ')) ?? complaints[0] ?? '')
-    .replace(/^fio: |\.$/g, '')
-    .replace(/\blun\d+\b/g, (name) => links.find((link) => link.name === name)?.lun.path ?? name);
-  const message = `fio failed${words === '' ? '' : `: ${words}`}.`;
+  const message = describeFailure(messages).replace(
+    /\blun\d+\b/g,
+    (name) => links.find((link) => link.name === name)?.lun.path ?? name,
+  );
   if (!failedJob) {
     return { code: 'engine-failed', message, span: run && findSpan(plan, 'rd', run.definition) };
   }

@@ -14,7 +14,14 @@ import { fioEngine } from './index';
 import scratchFiles from './ioTests.sh';
 import { assembleLaunch } from './launch';
 import type { ScriptPart } from './pointJobs';
-import { countsBetween, FioReports, longestRuntime, sumCountsBy, type JobTotals } from './reports';
+import {
+  countsBetween,
+  FioReports,
+  transferSizeIn,
+  longestRuntime,
+  sumCountsBy,
+  type JobTotals,
+} from './reports';
 import type { FioStream } from './streams';
 import { GLOBAL_SECTION, jobFile, NO_LAYOUT } from './translate';
 
@@ -119,7 +126,9 @@ class TestCall {
 
   constructor(test: IoTestRun) {
     this.test = test;
-    this.reports = new FioReports(Array.from({ length: test.jobs }, () => toStream(test)));
+    this.reports = new FioReports(
+      transferSizeIn(Array.from({ length: test.jobs }, () => toStream(test))),
+    );
   }
 
   takeCpu(ticks: CpuTicks): void {

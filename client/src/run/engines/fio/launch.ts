@@ -17,7 +17,7 @@ import { GLOBAL_SECTION, jobFile, NO_LAYOUT } from './translate';
 export const FILL_BLOCK = 1024 * 1024;
 
 /** Each adds about 7 kB to a report, and fio holds back every job that ends while it prints one. */
-const MAX_LIVE_STREAMS = 64;
+export const MAX_LIVE_STREAMS = 64;
 
 /** A real path, and the name by which the job files know it. */
 export interface LunLink {

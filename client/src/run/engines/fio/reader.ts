@@ -7,12 +7,19 @@ import { findSpan, type JobRun } from '#run/job';
 import type { RunEvent, Setup } from '../engine';
 import { problemWithFio, type FioFailure } from './failures';
 import { listFills, listLinks, reportsLive, type LunLink } from './launch';
-import { FioReports, longestRuntime, sumCountsBy, countsBetween, type JobTotals } from './reports';
+import {
+  FioReports,
+  transferSizeIn,
+  longestRuntime,
+  sumCountsBy,
+  countsBetween,
+  type JobTotals,
+} from './reports';
 import { listStreams, type FioStream } from './streams';
 import { runtimeSeconds } from './translate';
 
 /** From this status up, fio was ended by a signal, which it also sends itself after an error. */
-const SIGNALLED = 128;
+export const SIGNALLED = 128;
 const LONGEST_OVERRUN_SECONDS = 0.25;
 
 export function createReader(setup: Setup): (line: string) => readonly RunEvent[] {
@@ -64,7 +71,7 @@ class FioCall {
     this.run = run;
     this.#streams = run ? listStreams(run) : [];
     this.#links = links;
-    this.reports = new FioReports(this.#streams, run && runtimeSeconds(run));
+    this.reports = new FioReports(transferSizeIn(this.#streams), run && runtimeSeconds(run));
     this.#isLive = !run || reportsLive(run);
     // fio's ramp_time has left the warm-up out.
     if (!this.#isLive) this.#number = warmupIntervals(run);

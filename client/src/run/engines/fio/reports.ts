@@ -8,7 +8,8 @@ import { meanTransfer, type FioStream } from './streams';
 /** One job's reads or writes since its start, as fio adds them up. */
 export interface JobTotals {
   readonly job: number;
-  readonly isRead: boolean;
+  /** `read`, `write`, `trim`, or `mixed` where fio does not tell them apart. */
+  readonly direction: string;
   readonly bytes: number;
   readonly runtimeMs: number;
   readonly ios: number;
@@ -23,6 +24,17 @@ interface JobProgress {
   readonly aligned: JobTotals;
 }
 
+/** The mean size of the I/Os in a job's totals. */
+export type TransferSize = (totals: JobTotals) => number;
+
+/** A fill has no streams. */
+export function transferSizeIn(streams: readonly FioStream[]): TransferSize {
+  return ({ job }) => {
+    const stream = streams[job];
+    return stream ? meanTransfer(stream.wd) : FILL_BLOCK;
+  };
+}
+
 /** What one fio has reported so far. */
 export class FioReports {
   readonly messages: string[] = [];
@@ -30,15 +42,15 @@ export class FioReports {
   readonly latest = new Map<string, JobTotals>();
   /** The first that a job had. */
   error: { readonly job: number; readonly errno: number } | undefined;
-  readonly #streams: readonly FioStream[];
+  readonly #transferBytes: TransferSize;
   readonly #progress = new Map<string, JobProgress>();
   readonly #runtimeMs: number;
   /** How long the jobs were kept waiting for a report after their last I/O. */
   overrunSeconds = 0;
 
-  /** A fill has no streams, and no limit on its time. */
-  constructor(streams: readonly FioStream[], runtimeSeconds = Infinity) {
-    this.#streams = streams;
+  /** A fill has no limit on its time. */
+  constructor(transferBytes: TransferSize, runtimeSeconds = Infinity) {
+    this.#transferBytes = transferBytes;
     this.#runtimeMs = runtimeSeconds * 1000;
   }
 
@@ -67,8 +79,7 @@ export class FioReports {
     const runtimeMs = Math.min(printed.runtimeMs, this.#runtimeMs + Math.ceil(printed.maxNs / 1e6));
     this.overrunSeconds = Math.max(this.overrunSeconds, (printed.runtimeMs - runtimeMs) / 1000);
     const report = { ...printed, runtimeMs };
-    const stream = this.#streams[report.job];
-    const size = stream ? meanTransfer(stream.wd) : FILL_BLOCK;
+    const size = this.#transferBytes(report);
     const progress = { report, aligned: alignToBytes(report, before, size) };
     this.#progress.set(key, progress);
     this.latest.set(key, progress.aligned);
@@ -95,7 +106,7 @@ function parseTotals(
   words: readonly string[],
   earlier: JobTotals | undefined,
 ): JobTotals | undefined {
-  const [job, direction, ...rest] = words;
+  const [job, direction = '', ...rest] = words;
   const figures = rest.slice(0, 5).map(Number);
   if (figures.length < 5 || !figures.every(Number.isFinite)) return undefined;
   const [bytes = 0, runtimeMs = 0, ios = 0, meanNs = 0, maxNs = 0] = figures;
@@ -104,8 +115,7 @@ function parseTotals(
     const [nanoseconds = 0, count = 0] = bin.split(':').map(Number);
     bins.set(nanoseconds, count);
   }
-  const isRead = direction === 'read';
-  return { job: Number(job), isRead, bytes, runtimeMs, ios, totalNs: meanNs * ios, maxNs, bins };
+  return { job: Number(job), direction, bytes, runtimeMs, ios, totalNs: meanNs * ios, maxNs, bins };
 }
 
 /**
@@ -140,15 +150,16 @@ export function countsBetween(earlier: JobTotals | undefined, later: JobTotals):
   // fio's maximum is exact, but tells of this span only if it was reached in it.
   const isRecord = later.maxNs > (earlier?.maxNs ?? 0);
   const maxNs = isRecord ? later.maxNs : Math.min(slowestBin, later.maxNs);
+  const [isRead, isWrite] = [later.direction === 'read', later.direction === 'write'];
   return {
     ios,
     bytes: later.bytes - (earlier?.bytes ?? 0),
-    reads: later.isRead ? ios : 0,
-    writes: later.isRead ? 0 : ios,
+    reads: isRead ? ios : 0,
+    writes: isWrite ? ios : 0,
     totalMs,
-    readMs: later.isRead ? totalMs : 0,
-    writeMs: later.isRead ? 0 : totalMs,
+    readMs: isRead ? totalMs : 0,
+    writeMs: isWrite ? totalMs : 0,
     maxMs: maxNs > 0 ? maxNs / 1e6 : undefined,
-    ...(later.isRead ? { readHistogram: histogram } : { writeHistogram: histogram }),
+    [isRead || isWrite ? `${later.direction}Histogram` : 'histogram']: histogram,
   };
 }

@@ -45,7 +45,7 @@ run_fio() {
 }
 
 condense() {
-  LC_ALL=C awk "$@" -v report="$report" -v interval="$interval" -v warmup="$warmup" -f condense.awk
+  LC_ALL=C awk "$@" -v report="$report" -v interval="$interval" -v warmup="$warmup" -v hasClock="${has_clock-}" -f condense.awk
 }
 
 count_seconds() {

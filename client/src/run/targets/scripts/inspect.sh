@@ -86,12 +86,16 @@ emit_storage() {
     emit storage "${stable_name:-${sys##*/}} $(first_line "$sys/size")"
     return
   fi
-  number=$(stat_format %d "$near")
-  number=$((number >> 8 & 4095)):$((number & 255 | number >> 12 & 1048320))
-  # A network file system has no device, and is known by what was mounted.
-  emit storage "$(stable_name_of "$(readlink -f "/sys/dev/block/$number")" ||
-    parse_mount_source "$number" </proc/self/mountinfo ||
-    LC_ALL=C stat -f -c '%T %i' "$near" 2>/dev/null)"
+  # A run may have thousands of files on one file system.
+  if [ "$near_device" != "${stored_device-none}" ]; then
+    stored_device=$near_device number=$near_device
+    number=$((number >> 8 & 4095)):$((number & 255 | number >> 12 & 1048320))
+    # A network file system has no device, and is known by what was mounted.
+    storage=$(stable_name_of "$(readlink -f "/sys/dev/block/$number")" ||
+      parse_mount_source "$number" </proc/self/mountinfo ||
+      LC_ALL=C stat -f -c '%T %i' "$near" 2>/dev/null)
+  fi
+  emit storage "$storage"
 }
 
 # Opens nothing and counts no files. It fails for a path that cannot be identified.
@@ -106,6 +110,8 @@ identify() {
     near=${near%/*}
     near=${near:-/}
   done
+  [ "$near" = "${last_near-}" ] || near_device=$(stat_format %d "$near")
+  last_near=$near
   emit_storage
 }
 
@@ -114,7 +120,12 @@ inspect() {
   [ -d "${real%/*}/" ] && emit parent yes
   [ -r "$near" ] && emit readable yes
   [ -w "$near" ] && emit writable yes
-  emit fileSystem "$(stat_format %d "$near") $(LC_ALL=C stat -f -c '%a %S %b %T' "$near" 2>/dev/null)"
+  # A folder can have a quota of its own.
+  [ "$near_device ${real%/*}" = "${measured_in-}" ] && [ ! -d "$real" ] ||
+    space=$(LC_ALL=C stat -f -c '%a %S %b %T' "$near" 2>/dev/null)
+  measured_in="$near_device ${real%/*}"
+  [ ! -d "$real" ] || measured_in=
+  emit fileSystem "$near_device $space"
 
   if [ -L "$near" ]; then
     emit kind unknown

@@ -16,7 +16,7 @@ import {
 } from '#run/hosts/links';
 import type { JobRun } from '#run/job';
 import { problemWithFio } from '../failures';
-import { FioReports, sumCountsBy, countsBetween, type JobTotals } from '../reports';
+import { FioReports, transferSizeIn, sumCountsBy, countsBetween, type JobTotals } from '../reports';
 import { runtimeSeconds } from '../translate';
 import { linksWithSds } from './launch';
 import { spreadOverHosts, type HostStream } from './spread';
@@ -167,7 +167,7 @@ class HostsCall {
   #addClient(hd: string): void {
     const streams = this.#spread.get(hd) ?? [];
     const host = findHost(listLinkedHosts(this.#setup), hd);
-    const reports = new FioReports(streams, this.run && runtimeSeconds(this.run));
+    const reports = new FioReports(transferSizeIn(streams), this.run && runtimeSeconds(this.run));
     this.#members.push({ hd, host, streams, reports, snapshots: [] });
   }
 

@@ -1,0 +1,350 @@
+// Job files on the real fio, which is also the judge of their figures and of what they do.
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { execa } from 'execa';
+import * as fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { suffixedSize } from '#common/words';
+import { TEMPLATES } from '#gallery/templates';
+import { bench, measured, saying, until } from '#test/support/cli';
+import { loopDevice, makeFileSystem, mount, root } from '#test/support/devices';
+import { allTests, describeNeeding, program } from '#test/support/needs';
+import { serveSsh, sshd } from '#test/support/sshd';
+import { busyBoxTools } from '#test/support/system';
+
+const MIB = 1024 ** 2;
+const MINE = randomBytes(MIB);
+
+/** A blank separates two lines. */
+const jobs = (words) => `${words.trim().split(/\s+/).join('\n').replaceAll('~', ' ')}\n`;
+const lab = (words, files = {}) => bench({ 'p.fio': jobs(words), ...files });
+const outOf = (place, { id }) => place.path(`.benchlens/results/${id}/out`);
+const codesOf = ({ verdicts }) => verdicts.map(({ code }) => code);
+const slowly = it.runIf(allTests);
+
+/** A refusal has no record, so its diagnostics stand for the problems. */
+async function attempt(place, ...flags) {
+  const { answer, ...rest } = await place.json('run', 'p.fio', ...flags);
+  return { answer: { problems: answer.diagnostics, ...answer }, ...rest };
+}
+
+async function run(place, ...flags) {
+  const { answer, stderr, exitCode } = await attempt(place, ...flags);
+  expect(exitCode, stderr).toBe(0);
+  return answer;
+}
+
+async function scratchOf(place) {
+  const { answer } = await place.json('scratch');
+  return answer.map(({ path }) => relative(place.folder, path)).toSorted();
+}
+
+function reportOf(place, record, name) {
+  return JSON.parse(fs.readFileSync(join(outOf(place, record), `${name}.json`), 'utf8')).jobs;
+}
+
+/** fio prints rates from whole milliseconds, and a record keeps seven digits. */
+function expectFigures(metrics, own) {
+  expect(metrics).toMatchObject({ ios: own.total_ios, bytes: own.io_bytes });
+  expect(metrics.iops / own.iops).toBeCloseTo(1, 5);
+  expect(metrics.latencyMs / (own.lat_ns.mean / 1e6)).toBeCloseTo(1, 5);
+  expect(metrics.latencyMaxMs / (own.lat_ns.max / 1e6)).toBeCloseTo(1, 5);
+  expect(metrics.latencyP99Ms / (own.clat_ns.percentile['99.000000'] / 1e6)).toBeCloseTo(1, 5);
+}
+
+/** Its first set waits until the test makes the file `go`. */
+const HELD = `[wait] ioengine=null size=4k exec_prerun=sh~hold.sh`;
+const HOLD = { 'hold.sh': ': >held; until [ -e go ]; do sleep 0.1; done' };
+
+async function runChanging(place, change, ...flags) {
+  const running = attempt(place, '--allow-commands', ...flags);
+  await until('the first set', () => fs.existsSync(place.path('held')));
+  change();
+  place.write('go', '');
+  return (await running).answer;
+}
+
+describeNeeding(program('fio'), 'A fio job file', () => {
+  it('has the figures of fio’s own report, for each set and each job', async () => {
+    const place = lab(`[global] size=4m group_reporting
+      [timed] filename=a rw=randread direct=1 ioengine=libaio iodepth=2 numjobs=2 rate_iops=200
+        ramp_time=1 runtime=2 time_based write_iops_log=mine
+      [brief] filename=b rw=write loops=2 fsync=64
+      [untimed] stonewall filename=a gtod_reduce=1
+      [unseen] filename=a stats=0
+      [checked] stonewall filename=b rw=randwrite verify=crc32c`);
+    const record = await run(place);
+    const [both, untimed, checked] = record.points;
+    expect(record.points.map(({ name }) => name)).toEqual([
+      'timed+brief',
+      'untimed+unseen',
+      'checked',
+    ]);
+
+    const [one, two, brief] = reportOf(place, record, 'point-1');
+    expectFigures(both.workloads.brief, brief.write);
+    expect(both.workloads.timed.ios).toBe(one.read.total_ios + two.read.total_ios);
+    expect(both.metrics.ios).toBe(both.workloads.timed.ios + 2048);
+    expect(both.operations.sync.ios).toBeGreaterThan(20);
+    expect(both.intervals.length).toBeGreaterThan(1);
+
+    const [{ read }] = reportOf(place, record, 'point-2');
+    expect(untimed.metrics.iops / read.iops).toBeCloseTo(1, 5);
+    expect(Object.keys(untimed.metrics).filter((key) => /latency/i.test(key))).toEqual([]);
+    expect(Object.keys(untimed.workloads)).toEqual(['untimed']);
+
+    const [last] = reportOf(place, record, 'point-3');
+    expectFigures(checked.metrics, last.write);
+    expectFigures(checked.operations.verify, last.read);
+    expect(checked.validation).toEqual({ validatedBlocks: 1024 });
+
+    expect(fs.readdirSync(outOf(place, record))).toContain('point-1.mine_iops.2.log');
+    expect(await scratchOf(place)).toEqual(['a', 'b', 'local-checked-5-verify.state']);
+    expect(JSON.stringify([record.warnings, record.points])).not.toMatch(/openflags|threads=/);
+  });
+
+  it('does the same I/O as plain fio on the whole file, and loses no set’s data to a layout', async () => {
+    const text = `[global] filename=f fallocate=none verify=crc32c verify_state_save=0 do_verify=0
+      [low] rw=write size=1m
+      [high] stonewall rw=write offset=1m size=1m
+      [check] stonewall size=2m do_verify=1
+      [random] stonewall rw=randread size=2m verify=0 number_ios=50 write_iolog=trace`;
+    const [place, plain] = [lab(text), lab(text)];
+    const [record] = await Promise.all([
+      run(place),
+      execa('fio', ['p.fio'], { cwd: plain.folder }),
+    ]);
+    expect(record.points[2].validation).toEqual({ validatedBlocks: 512 });
+    const offsets = (path) => fs.readFileSync(path, 'utf8').match(/read \d+/g);
+    expect(offsets(plain.path('trace'))).toHaveLength(50);
+    expect(offsets(join(outOf(place, record), 'point-4.trace'))).toEqual(
+      offsets(plain.path('trace')),
+    );
+  });
+
+  it('needs consent to read a file that is too short, which fio would delete', async () => {
+    const place = lab('[r] filename=mine size=2m', { mine: MINE });
+    const { answer } = await attempt(place);
+    expect(answer.problems).toMatchObject([{ code: 'needs-consent' }]);
+    place.write('p.fio', jobs('[r] filename=mine size=1m'));
+    await run(place);
+    expect(fs.readFileSync(place.path('mine')).equals(MINE)).toBe(true);
+    place.write('p.fio', jobs('[r] filename=mine size=2m'));
+    await run(place, '--allow-write', 'mine');
+    expect([fs.statSync(place.path('mine')).size, await scratchOf(place)]).toEqual([2 * MIB, []]);
+  });
+
+  it('refuses by name what it cannot guard, and touches nothing', async () => {
+    const cases = [
+      ['[r] read_iolog=mine', 'unsupported', 'read_iolog'],
+      ['[r] size=1m stats=0', 'unsupported', 'stats=0'],
+      ['[r] filename=mine unlink=1', 'needs-consent', 'mine'],
+      ['[r] size=1m mem=mmap:mine', 'needs-consent', 'mine'],
+      ['[r] size=1m exec_prerun=rm~mine', 'needs-consent', 'commands'],
+      ['[r] filename=absent', 'no-size', 'give the job a size='],
+      ['[r] filename=link size=2m', 'wrong-kind', 'symbolic link', '--allow-write', 'link'],
+      ['[link] rw=write size=1m', 'wrong-kind', 'Give the job a filename='],
+    ];
+    const check = async ([text, code, words, ...flags]) => {
+      const place = lab(text, { mine: MINE });
+      fs.symlinkSync('mine', place.path('link'));
+      const { answer } = await attempt(place, ...flags);
+      expect(answer.problems, text).toMatchObject([
+        { code, message: expect.stringContaining(words) },
+      ]);
+      expect(fs.readFileSync(place.path('link')).equals(MINE)).toBe(true);
+    };
+    await Promise.all(cases.map(check));
+  });
+
+  it('stops before it writes to, or deletes, what has taken a file’s place', async () => {
+    const replace = (place) => {
+      place.write('new', MINE);
+      fs.renameSync(place.path('new'), place.path('f'));
+    };
+    const cases = [
+      ['size=2m', replace],
+      ['rw=write size=2m', (place) => place.write('f', MINE)],
+      ['rw=write fill_device=1 io_size=1m', replace],
+    ];
+    const check = async ([options, change]) => {
+      const place = lab(`${HELD} [next] stonewall filename=f ${options}`, HOLD);
+      const record = await runChanging(place, () => change(place));
+      expect(record, options).toMatchObject({ status: 'failed', problems: [{ code: 'replaced' }] });
+      expect(fs.readFileSync(place.path('f')).equals(MINE)).toBe(true);
+      expect(await scratchOf(place)).not.toContain('f');
+    };
+    await Promise.all(cases.map(check));
+  });
+
+  it('reports a corrupt block, with its dump in the record', async () => {
+    const place = lab('[w] filename=f rw=write size=1m verify=crc32c verify_state_save=0');
+    await run(place);
+    const bytes = fs.readFileSync(place.path('f'));
+    bytes[9000] ^= 1;
+    place.write('f', bytes);
+    place.write('p.fio', jobs('[r] filename=f size=1m verify=crc32c verify_dump=1'));
+    const { answer } = await attempt(place);
+    expect(answer.problems).toMatchObject([{ code: 'corruption' }]);
+    expect(answer.points[0].validation.corruption).toEqual({ path: 'f', offset: 8192 });
+    expect(fs.readdirSync(outOf(place, answer))).toContain('point-1.f.8192.received');
+  });
+
+  slowly('can be cancelled and resumed, and keeps a secret out of its record', async () => {
+    const place = lab(`#~benchlens-sweep~BS=4k,8k
+      [r] size=1m bs=\${BS} rate_iops=100 runtime=3 time_based description=\${API_TOKEN}`);
+    const flags = ['--var', 'API_TOKEN=hunter2-hunter2'];
+    const first = place.start(['run', 'p.fio', ...flags]);
+    await saying(first, /BS=8k/);
+    first.kill('SIGINT');
+    await first;
+    const record = await run(place, '--resume', ...flags);
+    expect(record.points.map(({ loops }) => loops)).toEqual([{ BS: '8k' }]);
+    const found = await execa('grep', ['-r', 'hunter2', place.top], { reject: false });
+    expect(found.stdout).toBe('');
+  });
+
+  slowly(
+    'answers its directives',
+    async () => {
+      const place = lab(`[global] filename=f size=1m time_based runtime=1 stonewall
+      #~benchlens-prepare [fill] rw=write rate_iops=500
+      #~benchlens-steady #~benchlens-require~read.iops>=50 [level] rate_iops=100
+      #~benchlens-search~iops<=300 [rate] ioengine=null numjobs=2 runtime=2`);
+      const { answers } = await run(place);
+      expect(answers).toMatchObject([
+        { kind: 'steady', reached: true },
+        { kind: 'require', status: 'pass' },
+        { kind: 'search' },
+      ]);
+    },
+    240_000,
+  );
+
+  slowly(
+    'runs the templates of the gallery',
+    async () => {
+      for (const { name, file, leastBytes } of TEMPLATES.filter((one) =>
+        one.file.endsWith('.fio'),
+      )) {
+        const place = bench({ 'my: data/keep': '' });
+        await place.json('new', name, '--place=my: data', `--size=${suffixedSize(leastBytes)}`);
+        const { answer, stderr } = await place.json('run', file, '--smoke');
+        expect(answer.status, stderr).toBe('completed');
+      }
+    },
+    240_000,
+  );
+
+  describeNeeding(sshd, 'over ssh', () => {
+    it('runs a sweep on many files, with only BusyBox there, and can remove them', async () => {
+      const place = lab(`#~benchlens-sweep~SIZE=400k,800k
+        [w] filename_format=d$jobnum/$filenum rw=write nrfiles=10 numjobs=2 size=\${SIZE}`);
+      const { settings } = await serveSsh(place, { searchPath: busyBoxTools(place, ['fio']) });
+      place.write('benchlens.json', { targets: { lab: settings } });
+      const record = await run(place, '--target', 'lab');
+      expect(measured(record).map(({ metrics }) => metrics.ios)).toEqual([200, 400]);
+      expect(await scratchOf(place)).toHaveLength(20);
+      await place.start(['scratch', '--remove', '--yes']);
+      expect(fs.readdirSync(join(settings.workDir, 'd1'))).toEqual([]);
+    });
+  });
+
+  describeNeeding(root, 'on a device', () => {
+    it('trims only with consent, and never while it is mounted', async () => {
+      const place = bench();
+      const { device } = loopDevice(place, 'disk');
+      place.write('p.fio', jobs(`[${device}] rw=trim bs=1m allow_mounted_write=1`));
+      expect((await attempt(place)).answer.problems).toMatchObject([{ code: 'needs-consent' }]);
+      const [point] = (await run(place, '--allow-write', device)).points;
+      expect([point.metrics.ios, point.metrics.readPct]).toEqual([16, undefined]);
+      expect(codesOf(point)).not.toContain('not-from-device');
+      makeFileSystem(device);
+      mount([device], place.path('mnt'));
+      const { answer } = await attempt(place, '--allow-write', device);
+      expect(answer.problems).toMatchObject([{ code: 'in-use' }]);
+    });
+  });
+
+  describeNeeding(program('strace'), 'under strace', () => {
+    const some = (...choices) => fc.constantFrom(...choices);
+    const maybe = (...choices) => fc.oneof(fc.constant(''), some(...choices));
+    const job = fc.tuple(
+      some('read', 'randread', 'write', 'randwrite', 'rw').map((rw) => `rw=${rw}`),
+      some('size=64k', 'size=128k', 'filesize=32k', 'size=64k offset=32k', 'filesize=16k-64k'),
+      maybe(
+        'filename=old',
+        'filename=new:sub/old',
+        'directory=sub',
+        'directory=sub:.',
+        'nrfiles=2',
+        'filename_format=made/$jobname/$jobnum.$filenum',
+      ),
+      maybe('numjobs=2', 'name=other', 'stonewall', 'stonewall', 'stonewall'),
+      maybe(
+        'unlink=1',
+        'fallocate=none',
+        'overwrite=1',
+        'create_on_open=1',
+        'file_append=1',
+        'create_only=1',
+      ),
+      maybe(
+        'write_bw_log',
+        'write_lat_log=sub/log',
+        'write_iolog=trace',
+        'verify=md5 do_verify=0',
+        'exec_prerun=true',
+        'mem=mmap:buffer',
+      ),
+    );
+    const file = fc
+      .array(job, { minLength: 2, maxLength: 3 })
+      .map((all) => all.map((lines, at) => `[j${at}] ${lines.join(' ')}`).join(' '));
+    const CHANGES =
+      /^(?:open(?:at)?\(.*O_(?:WRONLY|RDWR|CREAT|TRUNC)|unlink|rename|mkdir|truncate)/;
+
+    it('changes no path that its plan does not list', async () => {
+      let changes = 0;
+      const check = async (text) => {
+        const place = lab(text, { old: 'mine', 'sub/old': 'mine' });
+        const { answer: plan } = await place.json('plan', 'p.fio');
+        if (!plan.writes) return;
+        const wrapper = join(place.top, 'fio');
+        const trace = `strace -ff -qq -z -e trace=%file -o ${place.top}/trace.$$`;
+        fs.writeFileSync(wrapper, `#!/bin/sh\nexec ${trace} fio "$@"`, { mode: 0o755 });
+        place.write('benchlens.json', { targets: { it: { kind: 'local', fio: wrapper } } });
+        const allowed = ['--allow-commands', '--allow-write=old', '--allow-write=sub/old'];
+        const { answer } = await attempt(place, '--target=it', ...allowed);
+        // A generated job may fail in fio, but nothing else touches its files.
+        expect(answer.problems.map(({ code }) => code).join(), text).toMatch(
+          /^(engine-failed|io-error|no-io)?$/,
+        );
+
+        const listed = plan.writes.map(({ path }) => place.path(path));
+        const changed = fs
+          .readdirSync(place.top)
+          .filter((name) => name.startsWith('trace.'))
+          .flatMap((name) => fs.readFileSync(join(place.top, name), 'utf8').split('\n'))
+          .filter((line) => CHANGES.test(line))
+          .map((line) => resolve(place.folder, /"(.*?)"/.exec(line)[1]))
+          .filter((path) => !path.startsWith(place.env.BENCHLENS_RUN_DIR) && path !== '/dev/null');
+        changes += changed.length;
+        const isListed = (path) => listed.some((own) => `${own}/`.startsWith(`${path}/`));
+        expect(
+          changed.filter((path) => !isListed(path)),
+          text,
+        ).toEqual([]);
+        const made = fs
+          .readdirSync(place.folder, { recursive: true })
+          .filter((name) => !/^(\.benchlens|benchlens.json|p.fio|(sub\/)?old$)/.test(name))
+          .filter((name) => fs.statSync(place.path(name)).isFile());
+        expect(await scratchOf(place), text).toEqual(made.toSorted());
+      };
+      const texts = fc.sample(file, { seed: 20, numRuns: allTests ? 60 : 4 });
+      while (texts.length > 0) await Promise.all(texts.splice(0, 4).map(check));
+      expect(changes).toBeGreaterThan(10);
+    }, 600_000);
+  });
+});
