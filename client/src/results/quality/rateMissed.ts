@@ -1,7 +1,14 @@
 import { compact, percentText } from '#common/numberText';
 import type { Point, RunRecord } from '#common/record';
 import { describePoint, rateUnit, termsFor } from '#languages';
-import { ENDS_EARLY, isFlatOut, mayHaveEndedEarly, CHANCE, countOperations } from './check';
+import {
+  ENDS_EARLY,
+  hasPhases,
+  isFlatOut,
+  mayHaveEndedEarly,
+  CHANCE,
+  countOperations,
+} from './check';
 import type { QualityCheck } from './check';
 
 const TOLERANCE = 0.05;
@@ -13,6 +20,7 @@ export const rateMissed: QualityCheck = {
   appliesTo: (point) => describePoint(point).rate !== undefined && !isFlatOut(point),
   findObstacle(point, record) {
     if (mayHaveEndedEarly(point)) return ENDS_EARLY;
+    if (hasPhases(point)) return 'the load changed during the point';
     return findRequestedRate(point, record)
       ? undefined
       : 'no single rate is known to have been asked for';
@@ -38,7 +46,7 @@ export function findRateMiss(
   const { iops } = point.metrics;
   const { rate, validates } = describePoint(point);
   const asked = findRequestedRate(point, record);
-  if (!iops || !asked || mayHaveEndedEarly(point)) return undefined;
+  if (!iops || !asked || mayHaveEndedEarly(point) || hasPhases(point)) return undefined;
   const off = iops / asked - 1;
   const byChance =
     CHANCE / Math.sqrt(countOperations({ ...point.metrics, ios: undefined, iops: asked }));

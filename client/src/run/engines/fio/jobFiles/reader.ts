@@ -77,7 +77,10 @@ class SetCall {
 
   take(type: string, words: readonly string[]): RunEvent[] {
     const [first = NaN, second = NaN] = words.map(Number);
-    if (type === 'tally') this.#tallies.push(words);
+    // With `verify_only`, fio counts the writes that it only pretends to do.
+    const isPretended =
+      words[1] === 'write' && this.set.reported[first]?.[0]?.options['verify_only'];
+    if (type === 'tally') this.#tallies.push(...(isPretended ? [] : [words]));
     else if (type === 'tick') return this.#tick();
     else if (type === 'done') return this.#end();
     else if (type === 'failed') return this.#fail(first);
