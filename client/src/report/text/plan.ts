@@ -84,6 +84,7 @@ export function extentText(runs: readonly Run[], rdDirectives: readonly Directiv
     rdDirectives.some((own) => repeats(own) && names.has(own.rd)) ||
     runs.some((run) => run.kind === 'measure' && describePoint(run).mayEndEarly);
   const isOpenEnded = runs.some(({ elapsed }) => elapsed === null);
+  if (isOpenEnded && seconds === 0) return `${counted(points, 'point')} · until done`;
   const time = isOpenEnded ? `${durationText(seconds)} and more` : durationText(seconds);
   return `${counted(points, 'point')} · ${mayEndEarly && !isOpenEnded ? 'up to ' : ''}${time}`;
 }

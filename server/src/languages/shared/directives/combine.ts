@@ -78,7 +78,7 @@ export function describeConflict(name: DirectiveName, other: DirectiveName): str
       : undefined;
   }
   if (name === other) return name === 'search' ? undefined : `benchlens-${name} is given twice.`;
-  return `benchlens-${name} cannot stand with benchlens-${other}. Use a second rd for it.`;
+  return `benchlens-${name} cannot stand with benchlens-${other}. Use a second rd or job for it.`;
 }
 
 function checkConditions(
