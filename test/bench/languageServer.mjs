@@ -5,7 +5,7 @@ import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { startServer } from './client.mjs';
-import { EXTREMES, soundProfile } from './profiles.mjs';
+import { EXTREMES, soundJobFile, soundProfile } from './profiles.mjs';
 
 const STARTS = 21;
 const OPENINGS = 11;
@@ -17,14 +17,29 @@ const SMALL_EDITS = 200;
 const FOLDER = mkdtempSync(join(tmpdir(), 'benchlens-bench-'));
 process.on('exit', () => rmSync(FOLDER, { recursive: true }));
 
+/** `column` is where an item can be added to the middle line, and `sound` and `faulty` are what to add. */
+const LANGUAGES = {
+  vdbench: {
+    text: soundProfile,
+    sound: (n) => `,stride=(${n},1m)`,
+    faulty: (n) => `,rdpcx=${n}`,
+    separator: ',',
+  },
+  fio: {
+    text: soundJobFile,
+    sound: (n) => `\nrandseed=${n}`,
+    faulty: (n) => `\nrandseex=${n}`,
+    separator: '\n',
+  },
+};
+
+const [LANGUAGE = 'vdbench'] = process.argv.slice(2);
+
 const BENCHLENS = {
   args: [fileURLToPath(new URL('../../dist/benchlens.js', import.meta.url)), 'lsp', '--stdio'],
-  language: 'vdbench',
-  text: soundProfile,
-  /** Where an item can be added to a line, and what to add. */
+  language: LANGUAGE,
   column: (line) => line.length,
-  sound: (n) => `,stride=(${n},1m)`,
-  faulty: (n) => `,rdpcx=${n}`,
+  ...LANGUAGES[LANGUAGE],
 };
 
 const JSON_SERVER = {
@@ -39,6 +54,7 @@ const JSON_SERVER = {
   column: (line) => line.lastIndexOf('}'),
   sound: (n) => `,"stride":${n}`,
   faulty: (n) => `,"rdpcx" ${n}`,
+  separator: ',',
 };
 
 const BOTH = [BENCHLENS, JSON_SERVER];
@@ -61,8 +77,8 @@ bound('peak memory, 10,000 lines, MB', large.peakMb, 150);
 bound('time at 30,000 lines over that at 10,000', growth, 4.5);
 console.table(Object.fromEntries(rows));
 
-const extremes = await measureExtremes();
-console.table(Object.fromEntries(extremes));
+const extremes = LANGUAGE === 'vdbench' ? await measureExtremes() : [];
+if (extremes.length > 0) console.table(Object.fromEntries(extremes));
 const isMet = [...rows, ...extremes].every(([, { met }]) => met !== false);
 process.exitCode = isMet ? 0 : 1;
 
@@ -131,7 +147,9 @@ async function startSession(kind, lineCount) {
   /** Replaces what was last typed on the middle line, and gives the cursor's position. */
   const type = (typed) => {
     document.edit({ range: { start, end }, text: typed });
-    end = { line, character: start.character + typed.length };
+    const parts = typed.split('\n');
+    const before = parts.length === 1 ? start.character : 0;
+    end = { line: line + parts.length - 1, character: before + parts.at(-1).length };
     return end;
   };
   return { kind, server, document, type, openMs, size: text.length, typedCount: 0 };
@@ -148,7 +166,9 @@ async function editAndCheck(session, round) {
 
 async function editAndComplete(session) {
   const { kind, document, type } = session;
-  const offered = await document.completions(type(`${kind.sound(++session.typedCount)},`));
+  const offered = await document.completions(
+    type(kind.sound(++session.typedCount) + kind.separator),
+  );
   expect(offered.length > 0, `the ${kind.language} server offers completions`);
 }
 
@@ -209,12 +229,12 @@ function open(server, { language }, text) {
   return server.open(pathToFileURL(join(FOLDER, `sound.${language}`)).href, language, text);
 }
 
-/** The profile as an array of objects, one on each line, with keys cut to make the sizes alike. */
+/** The text as an array of objects, one on each line, with keys cut to make the sizes alike. */
 function jsonLike(lineCount) {
-  const lines = soundProfile(lineCount).trimEnd().split('\n');
+  const lines = BENCHLENS.text(lineCount).trimEnd().split('\n');
   const objects = lines.map((line) => {
     const items = line.split(',').map((item) => item.split('='));
-    const entries = items.map(([key, value]) => [key.slice(0, 2), Number(value) || value]);
+    const entries = items.map(([key, value = '']) => [key.slice(0, 2), Number(value) || value]);
     return JSON.stringify(Object.fromEntries(entries));
   });
   return `[${objects.join(',\n')}]\n`;

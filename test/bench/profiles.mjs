@@ -74,3 +74,20 @@ export const EXTREMES = [
 export function repeated(count, line) {
   return Array.from({ length: count }, (_, index) => line(index)).join('');
 }
+
+/** A job file with a section of ten lines for each point. */
+export function soundJobFile(lineCount) {
+  const sections = Array.from({ length: Math.ceil(lineCount / 10) }, (_, index) => [
+    `[job${index}]`,
+    'stonewall',
+    `filename=scratch${index}.dat`,
+    'size=1g',
+    'ioengine=libaio',
+    'direct=1',
+    'rw=randwrite',
+    `iodepth=${1 + (index % 64)}`,
+    'runtime=60s',
+    'time_based',
+  ]);
+  return `${sections.flat().join('\n')}\n`;
+}
