@@ -7,6 +7,11 @@ import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { suffixedSize } from '#common/words';
 import { TEMPLATES } from '#gallery/templates';
+import { narrowTo } from '#report/text/inline';
+import { matchResults } from '#results/match';
+import { Store } from '#results/store';
+import { planned } from '#test/support/fioLanguage';
+import { accounts, createAccount } from '#test/support/account';
 import { bench, measured, saying, until } from '#test/support/cli';
 import { loopDevice, makeFileSystem, mount, root } from '#test/support/devices';
 import { allTests, describeNeeding, program } from '#test/support/needs';
@@ -191,6 +196,46 @@ describeNeeding(program('fio'), 'A fio job file', () => {
     expect(fs.readdirSync(outOf(place, answer))).toContain('point-1.f.8192.received');
   });
 
+  it('does not verify data that a set which was left out would have written', async () => {
+    const place = lab('[global] filename=f size=1m verify=md5 [w] rw=write [r] stonewall');
+    expect((await attempt(place, '--rd=r')).answer.problems).toMatchObject([{ code: 'no-data' }]);
+  });
+
+  it('shows imported output on the jobs that measured it, and on no others', async () => {
+    const cases = [
+      ['rw=randrw rwmixwrite=30 bs=8k,16k', 'rwmixwrite=20'],
+      ['bssplit=4k/50:64k/50 numjobs=2 rate=100m', 'rate=90m'],
+      ['bsrange=4k-16k ba=4k thinktime=1ms thinktime_blocks=64', 'thinktime=2ms'],
+      ['rw=write fsync=16 end_fsync=1 verify=crc32c', 'fsync=8'],
+      ['ioengine=libaio direct=1 iodepth=4 runtime=1m rw=read:4k', 'iodepth=8'],
+      ['directory=./sub nrfiles=2 random_distribution=zipf:1.2 rw=randread', 'directory=.'],
+      ['filename=x [beside] filename=y rw=write', 'filename=z'],
+    ];
+    const textOf = (isChanged) =>
+      `[global] size=1m ${cases
+        .map(([own, change], at) => `[j${at}] stonewall ${own} ${isChanged ? change : ''}`)
+        .join(' ')}`;
+    const place = lab(textOf(false), { 'sub/keep': '' });
+    await execa('fio', ['--output-format=json', '--output=o.json', 'p.fio'], { cwd: place.folder });
+    await place.start(['import', 'o.json']);
+    const { records } = new Store(place.folder).list();
+    const match = (isChanged) =>
+      matchResults(planned(jobs(textOf(isChanged))), records, { profile: 'p.fio' });
+    expect(match(false).map(({ rd, lead }) => [rd, lead.point.name])).toEqual(
+      ['j0', 'j1', 'j2', 'j3', 'j4', 'j5', 'j6+beside'].map((name) => [name, name]),
+    );
+    expect(match(true).map(({ rd }) => rd)).toEqual([]);
+    const beside = narrowTo(match(false).at(-1), { section: 'job', name: 'beside' });
+    expect(beside).toMatchObject([{ point: { metrics: { ios: 256, readPct: 0 } } }]);
+  });
+
+  slowly('compares sides in turns, with one consent for a file that fio makes anew', async () => {
+    const place = lab('[r] filename=mine size=${SIZE} rw=write', { mine: MINE });
+    const sides = ['--side=a:SIZE=2m', '--side=b:SIZE=3m', '--rounds=2', '--allow-write=mine'];
+    const { answer, stderr } = await place.json('ab', 'p.fio', ...sides);
+    expect(answer.comparisons, stderr).toHaveLength(1);
+  });
+
   slowly('can be cancelled and resumed, and keeps a secret out of its record', async () => {
     const place = lab(`#~benchlens-sweep~BS=4k,8k
       [r] size=1m bs=\${BS} rate_iops=100 runtime=3 time_based description=\${API_TOKEN}`);
@@ -199,7 +244,8 @@ describeNeeding(program('fio'), 'A fio job file', () => {
     await saying(first, /BS=8k/);
     first.kill('SIGINT');
     await first;
-    const record = await run(place, '--resume', ...flags);
+    const [{ id }] = (await place.json('results')).answer;
+    const { answer: record } = await place.json('resume', id, ...flags);
     expect(record.points.map(({ loops }) => loops)).toEqual([{ BS: '8k' }]);
     const found = await execa('grep', ['-r', 'hunter2', place.top], { reject: false });
     expect(found.stdout).toBe('');
@@ -211,12 +257,12 @@ describeNeeding(program('fio'), 'A fio job file', () => {
       const place = lab(`[global] filename=f size=1m time_based runtime=1 stonewall
       #~benchlens-prepare [fill] rw=write rate_iops=500
       #~benchlens-steady #~benchlens-require~read.iops>=50 [level] rate_iops=100
-      #~benchlens-search~iops<=300 [rate] ioengine=null numjobs=2 runtime=2`);
+      #~benchlens-search~mean<=1s [rate] ioengine=null numjobs=2 runtime=2`);
       const { answers } = await run(place);
       expect(answers).toMatchObject([
         { kind: 'steady', reached: true },
         { kind: 'require', status: 'pass' },
-        { kind: 'search' },
+        { kind: 'search', status: 'maximum-passes' },
       ]);
     },
     240_000,
@@ -248,6 +294,20 @@ describeNeeding(program('fio'), 'A fio job file', () => {
       expect(await scratchOf(place)).toHaveLength(20);
       await place.start(['scratch', '--remove', '--yes']);
       expect(fs.readdirSync(join(settings.workDir, 'd1'))).toEqual([]);
+    });
+  });
+
+  describeNeeding(accounts, 'through sudo', () => {
+    slowly('writes a device as root, with its variables and its logs', async () => {
+      const place = lab('[w] filename=${DISK} rw=write bs=1m direct=1 write_bw_log');
+      const account = createAccount(place, { sudoers: 'bench ALL=(ALL) NOPASSWD: ALL' });
+      const { settings } = await serveSsh(place, { prefix: account.prefix, lines: ['UsePAM yes'] });
+      const own = { user: 'bench', sudo: true, workDir: join(account.home, 'work') };
+      place.write('benchlens.json', { targets: { lab: { ...settings, ...own } } });
+      const { device } = loopDevice(place, 'disk');
+      const record = await run(place, '--target=lab', `--var=DISK=${device}`, '--allow-write', device);
+      expect(record.points[0].metrics.bytes).toBe(16 * MIB);
+      expect(fs.readdirSync(outOf(place, record))).toContain('point-1.w_bw.1.log');
     });
   });
 

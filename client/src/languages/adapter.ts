@@ -22,8 +22,8 @@ export interface ClientAdapter {
   readonly terms?: Terms;
   /** Only where its tool opens files by their names: all that these runs of a plan touch. */
   readonly listNamedFiles?: (plan: Plan, runs: readonly PlannedRun[]) => NamedFile[];
-  /** Whether a point that was imported from its tool, in another form, measured these parameters. */
-  readonly matchesImport?: (parameters: Parameters, imported: Parameters) => boolean;
+  /** A point that was imported from its tool in another form, as one of this run if it measured that. */
+  readonly adoptImport?: (run: Run, imported: Point) => Point | undefined;
   /** Whether stored parameters are in its form. The default language gets all others. */
   readonly recognises?: (parameters: Parameters) => boolean;
   readonly describe: (parameters: Parameters) => PointDescription;

@@ -1,8 +1,9 @@
 // Imported fio output is stored in the default language's form, with a wd and an sd for each job. It
 // keeps only the options that shape the load, so only those can be compared with a job file.
 import { posix } from 'node:path';
-import type { JobParameters, Parameters, Plain, SdParameters, WdParameters } from '#common/plan';
+import type { JobParameters, Parameters, Plain, Run, SdParameters, WdParameters } from '#common/plan';
 import { effectiveDepth, parseDirections } from '#common/plan/fio';
+import type { Point } from '#common/record';
 
 /** The importer keeps these as they were written. */
 const KEPT = `bsrange bssplit ba percentage_random random_distribution rw_sequencer rate rate_iops
@@ -24,7 +25,17 @@ const DEFAULTS: Readonly<Record<string, string>> = {
 const TIMES = new Set(['thinktime', 'latency_target']);
 const MICROSECONDS: Readonly<Record<string, number>> = { ms: 1e3, msec: 1e3, s: 1e6, m: 6e7 };
 
-export function matchesImport({ rd, jobs = [] }: Parameters, imported: Parameters): boolean {
+export function adoptImport({ parameters, loops }: Run, point: Point): Point | undefined {
+  if (!isSameWork(parameters, point.parameters)) return undefined;
+  const measured = new Map(Object.entries(point.workloads ?? {}));
+  const workloads = point.parameters.wds.flatMap(({ name }, index) => {
+    const [job, metrics] = [parameters.jobs?.[index], measured.get(name)];
+    return job && metrics ? [[job.name, metrics] as const] : [];
+  });
+  return { ...point, rd: point.name, loops, parameters, workloads: Object.fromEntries(workloads) };
+}
+
+function isSameWork({ rd, jobs = [] }: Parameters, imported: Parameters): boolean {
   const { wds, sds, hds } = imported;
   const longest = (key: 'runtime' | 'ramp_time'): number =>
     Math.max(0, ...jobs.map((job) => job[key] ?? 0));

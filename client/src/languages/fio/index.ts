@@ -15,7 +15,7 @@ import type {
 } from '../description';
 import { commonSettingsText, without } from '../settings';
 import { listNamedFiles } from './files';
-import { matchesImport, readPercent } from './imports';
+import { adoptImport, readPercent } from './imports';
 
 const PLACES_AND_TIMES = [
   'paths',
@@ -72,7 +72,7 @@ export const fio: ClientAdapter = {
     idleHint: ', and at whether the ioengine can queue I/O on this file system',
   },
   listNamedFiles,
-  matchesImport,
+  adoptImport,
   recognises: ({ jobs }) => jobs !== undefined,
   describe,
   comparable: ({ rd, jobs = [], ...rest }) => ({
@@ -149,7 +149,8 @@ function verifies(job: JobParameters): boolean {
   return ![undefined, '0', 'null'].includes((job['verify'] ?? job['verify_pattern'])?.toString());
 }
 
-function onlyChecks(job: JobParameters): boolean {
+/** It verifies what something else has written. */
+export function onlyChecks(job: JobParameters): boolean {
   return verifies(job) && (job['verify_only'] === true || !parseDirections(job.rw).writes);
 }
 
@@ -162,13 +163,10 @@ function findDefinitionMetrics(
   const job = jobs.find((one) => one.name === name);
   if (!job) return undefined;
   if (jobs.length === 1) return point.metrics;
-  const { jobs: measured, wds } = point.parameters;
   const listAlike = (all: readonly JobParameters[]): JobParameters[] =>
     all.filter((other) => identifyJob(other) === identifyJob(job));
-  const alike = measured && listAlike(measured);
-  const then = alike
-    ? (alike.find((one) => one.name === name) ?? alike[listAlike(jobs).indexOf(job)])
-    : wds[jobs.indexOf(job)];
+  const alike = listAlike(point.parameters.jobs ?? []);
+  const then = alike.find((one) => one.name === name) ?? alike[listAlike(jobs).indexOf(job)];
   const { workloads = {} } = point;
   return then && Object.hasOwn(workloads, then.name) ? workloads[then.name] : undefined;
 }

@@ -7,7 +7,7 @@ import { adapterFor, adapterForPoint } from '#languages';
 import { listChangedSettings } from '#languages/settings';
 import { isSameSystem, listRouteChanges, storageChangesSince } from './identity';
 import type { AttachedTarget } from './identity';
-import { interfaceKey } from '../repeats';
+import { importSeriesKey, interfaceKey } from '../repeats';
 import {
   indexMeasurements,
   isWhole,
@@ -43,15 +43,16 @@ export function matchResults(
 ): RdResult[] {
   if (records.length === 0) return [];
   const { byFingerprint, byProfile, imported } = indexMeasurements(records);
-  const { tool, smokeTest, matchesImport } = adapterFor(plan);
+  const { tool, smokeTest, adoptImport } = adapterFor(plan);
   const applies = makeApplicabilityTest(context, tool);
   const measurementsOf = (run: Run): Measurement[] => {
     const shortened = byFingerprint.get(fingerprint(smokeTest(run.parameters))) ?? [];
     const smokeTests = shortened.filter(({ record }) => record.request.smoke);
-    const imports = matchesImport
-      ? (imported.get(tool) ?? []).filter(({ point }) =>
-          matchesImport(run.parameters, point.parameters),
-        )
+    const imports = adoptImport
+      ? (imported.get(tool) ?? []).flatMap((one) => {
+          const point = adoptImport(run, one.point);
+          return point ? { ...one, point } : [];
+        })
       : [];
     return [...(byFingerprint.get(run.fingerprint) ?? []), ...smokeTests, ...imports].filter(
       applies,
@@ -87,8 +88,7 @@ export function findOrigin(
 ): string | undefined {
   const title = adapterFor(plan).definitionTitle(rd ?? pointName);
   // An import is already marked as one.
-  if (record.imported)
-    return (rd ?? (adapterFor(plan).matchesImport && pointName)) === name ? undefined : title;
+  if (record.imported) return rd === name ? undefined : title;
   if (record.profile !== profile) return `${title} in ${posix.basename(record.profile)}`;
   return rd !== name && plan.runs.some(({ definition }) => definition === rd) ? title : undefined;
 }
@@ -135,8 +135,10 @@ function findCurrentResult(
   return { rd, measurements, lead, plannedPoints: runs.length };
 }
 
-/** An import names no target. */
+/** An import names no target. A tool without loops writes a series of files for one sweep. */
 function isFromSameSystem({ record, point }: Measurement, other: RunRecord): boolean {
+  if (record.imported && other.imported && adapterForPoint(point).adoptImport)
+    return importSeriesKey(record) === importSeriesKey(other);
   if (record.imported || other.imported) return record === other;
   return isSameSystem(record, other, point);
 }
@@ -185,7 +187,7 @@ function pickBest(
   const isOwn = ({ record, point }: Measurement): number =>
     Number(record.profile === profile && point.rd === rd);
   const isNamesake = ({ record, point }: Measurement): number =>
-    Number(record.imported !== undefined && (point.rd ?? point.name) === rd);
+    Number(record.imported !== undefined && point.rd === rd);
   const isAttached = ({ record }: Measurement): number => Number(record.target === target?.name);
   const order = (a: Measurement, b: Measurement): number =>
     rankCompleteness(a) - rankCompleteness(b) ||

@@ -2,12 +2,15 @@
 import { groupBy, uniqueBy } from '#common/lists';
 import type { GuardedPath } from '#common/guard';
 import { parseDirections } from '#common/plan/fio';
+import type { Problem } from '#common/record';
+import { onlyChecks } from '#languages/fio';
 import { namesSharingData } from '#run/guard/paths';
+import { findSpan, refuseIfAny, type Job } from '#run/job';
 import { commandLine, quoted } from '#run/targets/quote';
 import type { PreparedLaunch, Setup } from '../../engine';
 import { assembleLaunch } from '../launch';
 import { hasEffect, planSteps, type Step } from './layout';
-import { findObstacleToLiveFigures, findSet, layoutText, pointText, type JobSet } from './sets';
+import { findObstacleToLiveFigures, findSet, layoutText, listWritersLeftOut, pointText, type JobSet } from './sets';
 import steps from './steps.sh';
 
 interface Context {
@@ -25,14 +28,27 @@ export function prepareLaunch(setup: Setup): PreparedLaunch {
   const context: Context = { setup, guarded: new Map(spelled), files: new Map() };
   const sets = job.runs.map((run) => findSet(job, run));
   const distinct = uniqueBy(sets, ({ run }) => String(run.planned));
+  const all = planSteps(sets, setup);
+  refuseIfAny(all.flatMap((step) => findUnwrittenData(step, job)));
   const lines = [
     `base=${quoted(base)}`,
     steps,
     ...distinct.flatMap((set) => listNameChecks(set, sets.indexOf(set))),
-    ...planSteps(sets, setup).flatMap((step, index) => listStepLines(step, index, context)),
+    ...all.flatMap((step, index) => listStepLines(step, index, context)),
   ];
   const files = Object.fromEntries(context.files);
   return assembleLaunch([{ lines, files, approximations: distinct.flatMap(listNotes) }], setup);
+}
+
+/** A job that checks a file which has only been laid out would report it as corrupt. */
+function findUnwrittenData({ set, laidOut }: Step, job: Job): Problem[] {
+  return set.members.flatMap((member) => {
+    const isLost = onlyChecks(member.options) && laidOut.has(member.name);
+    const [writer] = isLost ? listWritersLeftOut(member, set, job) : [];
+    if (writer === undefined) return [];
+    const message = `[${member.name}] verifies what [${writer}] writes, and that data is not there. Run the whole file, or [${writer}] first.`;
+    return { code: 'no-data', message, span: findSpan(job.plan, 'job', member.name) };
+  });
 }
 
 function listStepLines(step: Step, index: number, context: Context): string[] {

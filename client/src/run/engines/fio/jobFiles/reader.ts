@@ -13,7 +13,7 @@ import { describeFailure, EINVAL, ENOSPC } from '../failures';
 import { SIGNALLED } from '../reader';
 import { countsBetween, FioReports, sumCountsBy, type JobTotals } from '../reports';
 import { readFinalReport, type FinalReport } from './figures';
-import { findSet, type JobSet } from './sets';
+import { findSet, listWritersLeftOut, type JobSet } from './sets';
 
 /** fio's error for a block that fails its verification. */
 const EILSEQ = 84;
@@ -88,6 +88,7 @@ class SetCall {
       this.#clock = { ...this.#clock, nowMs: first, beforeMs: this.#clock.nowMs };
     else if (type === 'cpu') this.#cpu = { busy: first, all: second };
     else this.#measured.take(type, words);
+    this.#countedCpu ??= this.#cpu;
     return [];
   }
 
@@ -192,8 +193,12 @@ class SetCall {
     const errno = error?.errno ?? Number(/\berr=(\d+)/.exec(said)?.[1]);
     if (errno === EILSEQ) {
       const [, path, offset] = / at file (.+?) offset (\d+)/.exec(said) ?? [];
+      const [writer] = member ? listWritersLeftOut(member, this.set, this.#job) : [];
+      const advice = writer
+        ? ` [${writer}], which writes that data, was not part of this run. If it has not run to its end before, run the whole file.`
+        : '';
       const corruption = path === undefined ? {} : { path, offset: Number(offset) };
-      return [{ type: 'validation', validation: { corruption } }, problem('corruption', 'verify')];
+      return [{ type: 'validation', validation: { corruption } }, problem('corruption', 'verify', advice)];
     }
     if (errno === ENOSPC) return [problem('no-room', 'size')];
     const wasOpened = said.includes('io_u error');

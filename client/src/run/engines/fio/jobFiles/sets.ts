@@ -1,6 +1,6 @@
 // One set of jobs as fio is given it: the user's lines, and the few that BenchLens adds after them.
 import { posix } from 'node:path';
-import type { FioFile, FioJob, FioRun, FioSection, JobParameters } from '#common/plan';
+import type { FioJob, FioRun, FioSection, JobParameters } from '#common/plan';
 import { jobFileText, parseDirections } from '#common/plan/fio';
 import { findSecrets } from '#common/plan/secrets';
 import type { Job, JobRun } from '#run/job';
@@ -56,6 +56,18 @@ export function findObstacleToLiveFigures({ members, reported }: JobSet): string
   return pause && `a report would hold up its other jobs during ${pause}`;
 }
 
+/** The earlier sets of the file that write a job's files, and that this run does not have. */
+export function listWritersLeftOut({ files }: Member, { run }: JobSet, job: Job): string[] {
+  const paths = new Set(files.flatMap(({ role, path }) => (role === 'data' ? path : [])));
+  const selected = new Set(job.request.rds);
+  const earlier = job.request.rds ? job.plan.runs.slice(0, run.planned) : [];
+  return earlier.flatMap(({ definition }, index) => {
+    const theirs = job.plan.fio?.runs[index]?.jobs.flatMap((other) => other.files) ?? [];
+    const writes = theirs.some(({ path, effects }) => paths.has(path) && effects.includes('write'));
+    return writes && !selected.has(definition) ? definition : [];
+  });
+}
+
 /** `laidOut` are the jobs whose files a call before this one has laid out. */
 export function pointText(set: JobSet, job: Job, laidOut: ReadonlySet<string>): string {
   const { iorate } = set.run.parameters.rd;
@@ -99,7 +111,7 @@ function joinSections(
     if (!member) return section;
     const added = [
       earlierWorkers > 0 && member === members[0] && 'stonewall',
-      ...listLogLines(member.files, job),
+      ...listLogLines(member, job),
       ...listAdded(member),
     ].filter((line) => typeof line === 'string');
     const lines = added.length > 0 ? ['# Added by BenchLens:', ...added] : [];
@@ -120,9 +132,12 @@ function placeholders(count: number): FioSection {
 }
 
 /** The script sets the variable to the beginning of a name in the folder that goes to the record. */
-function listLogLines(files: readonly FioFile[], { plan }: Job): string[] {
+function listLogLines({ name: job, files }: Member, { plan }: Job): string[] {
   const logs = files.filter(({ role }) => role === 'log');
-  return [...new Set(logs.map(({ option }) => option))].map((option) => {
+  // The plan lists a path once, though two options may name it.
+  const place = plan.places.find(({ section, name }) => section === 'job' && name === job);
+  const written = Object.keys(place?.settings ?? {}).filter((key) => /^write_\w*log$/.test(key));
+  return [...new Set([...logs.map(({ option }) => option), ...written])].map((option) => {
     const { path = '' } = logs.find((log) => log.option === option) ?? {};
     const name = posix.basename(findSecrets(plan).hideValues(path)).replace(LOG_ENDING, '');
     return `${option}=\${BENCHLENS_LOGS}.${name.replace(/[^\w.-]/g, '_')}`;
