@@ -305,7 +305,13 @@ describeNeeding(program('fio'), 'A fio job file', () => {
       const own = { user: 'bench', sudo: true, workDir: join(account.home, 'work') };
       place.write('benchlens.json', { targets: { lab: { ...settings, ...own } } });
       const { device } = loopDevice(place, 'disk');
-      const record = await run(place, '--target=lab', `--var=DISK=${device}`, '--allow-write', device);
+      const record = await run(
+        place,
+        '--target=lab',
+        `--var=DISK=${device}`,
+        '--allow-write',
+        device,
+      );
       expect(record.points[0].metrics.bytes).toBe(16 * MIB);
       expect(fs.readdirSync(outOf(place, record))).toContain('point-1.w_bw.1.log');
     });

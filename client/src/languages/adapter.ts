@@ -18,6 +18,8 @@ export interface ClientAdapter {
   readonly loadLoops: readonly string[];
   /** For loops that the user names: the parameters without those that only set the load. */
   readonly withoutLoad?: (parameters: Parameters) => Parameters;
+  /** Where a run's line is also that of its first workload: what tells their figures apart. */
+  readonly figureLabels?: { readonly total: string; readonly own: string };
   /** How remedies name its settings. Without this, they use the default language's words. */
   readonly terms?: Terms;
   /** Only where its tool opens files by their names: all that these runs of a plan touch. */

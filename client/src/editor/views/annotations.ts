@@ -42,7 +42,7 @@ const CANNOT_RUN = '*The text cannot run as it is now, so these figures may not 
 function listAnnotations(profile: OpenProfile, services: Services): Annotation[] {
   const { plan, places } = profile;
   if (!plan) return [];
-  const { roles, customResults } = adapterFor(plan);
+  const { roles, customResults, figureLabels } = adapterFor(plan);
   if (customResults) return listCustomAnnotations(customResults, plan, profile, services);
   const { results, answers: matched, vsBaselines } = matchProfileResults(profile, services);
   const byRd = new Map(results.map((result) => [result.rd, result]));
@@ -51,6 +51,11 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
   // A workload that is also what its line runs has the same figures, which are shown once.
   const isWholeRun = ({ section, name, span }: Place): boolean =>
     roles[section] === 'workload' && runnable.get(spanKey(span)) === name;
+  const shared = new Set(
+    places
+      .filter((place) => figureLabels && roles[place.section] === 'workload' && !isWholeRun(place))
+      .map(({ span }) => spanKey(span)),
+  );
   return places.flatMap((place): Annotation[] => {
     const { section, name, span } = place;
     const role = roles[section];
@@ -84,7 +89,12 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
       };
       return rdHover({ ...result, measurements }, Date.now(), vsBaseline, offerLink, answers);
     };
-    return [{ span, inline, hover }];
+    const labelled = (): InlineText | undefined => {
+      const own = inline();
+      const isTotal = own && figureLabels && shared.has(spanKey(span));
+      return isTotal ? { ...own, text: `${figureLabels.total}: ${own.text}` } : own;
+    };
+    return [{ span, inline: labelled, hover }];
   });
 }
 

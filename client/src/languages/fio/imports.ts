@@ -1,7 +1,14 @@
 // Imported fio output is stored in the default language's form, with a wd and an sd for each job. It
 // keeps only the options that shape the load, so only those can be compared with a job file.
 import { posix } from 'node:path';
-import type { JobParameters, Parameters, Plain, Run, SdParameters, WdParameters } from '#common/plan';
+import type {
+  JobParameters,
+  Parameters,
+  Plain,
+  Run,
+  SdParameters,
+  WdParameters,
+} from '#common/plan';
 import { effectiveDepth, parseDirections } from '#common/plan/fio';
 import type { Point } from '#common/record';
 

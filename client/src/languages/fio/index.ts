@@ -62,6 +62,7 @@ export const fio: ClientAdapter = {
     ...rest,
     jobs: jobs.map((job) => without(job, LOAD)),
   }),
+  figureLabels: { total: 'all jobs', own: 'this job' },
   terms: {
     directIo: 'direct=1',
     depth: 'iodepth= or numjobs=',

@@ -126,7 +126,12 @@ export function workloadInline(
     const own = workloads.find(({ name }) => name === definition.name)?.operations ?? [];
     const figures = workloadOperationTexts(peak.point, own).join(' · ');
     const prefix = result.plannedPoints > 1 ? 'peak ' : '';
-    const run = adapterForPoint(peak.point).definitionTitle(result.rd);
+    const { definitionTitle, figureLabels } = adapterForPoint(peak.point);
+    if (figureLabels) {
+      const [first, ...rest] = headlineParts(peak.point.metrics, rateUnit(peak.point));
+      return buildInline(result, peak, [`${figureLabels.own}: ${prefix}${first}`, ...rest]);
+    }
+    const run = definitionTitle(result.rd);
     return buildInline(result, peak, [`${prefix}${figures || rateText(peak)} in ${run}`]);
   }
   return undefined;

@@ -10,7 +10,14 @@ import { commandLine, quoted } from '#run/targets/quote';
 import type { PreparedLaunch, Setup } from '../../engine';
 import { assembleLaunch } from '../launch';
 import { hasEffect, planSteps, type Step } from './layout';
-import { findObstacleToLiveFigures, findSet, layoutText, listWritersLeftOut, pointText, type JobSet } from './sets';
+import {
+  findObstacleToLiveFigures,
+  findSet,
+  layoutText,
+  listWritersLeftOut,
+  pointText,
+  type JobSet,
+} from './sets';
 import steps from './steps.sh';
 
 interface Context {

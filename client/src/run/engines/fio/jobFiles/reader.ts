@@ -198,7 +198,10 @@ class SetCall {
         ? ` [${writer}], which writes that data, was not part of this run. If it has not run to its end before, run the whole file.`
         : '';
       const corruption = path === undefined ? {} : { path, offset: Number(offset) };
-      return [{ type: 'validation', validation: { corruption } }, problem('corruption', 'verify', advice)];
+      return [
+        { type: 'validation', validation: { corruption } },
+        problem('corruption', 'verify', advice),
+      ];
     }
     if (errno === ENOSPC) return [problem('no-room', 'size')];
     const wasOpened = said.includes('io_u error');
