@@ -5,8 +5,8 @@ import { accounts, createAccount, findLeaks } from '#test/support/account';
 import { bench, measured } from '#test/support/cli';
 import { codeServer } from '#test/support/codeServer.mjs';
 import { loopDevice } from '#test/support/devices';
-import { describeNeeding } from '#test/support/needs';
-import { digestOf } from '#test/support/profiles';
+import { allTests, describeNeeding } from '#test/support/needs';
+import { digestOf, profile } from '#test/support/profiles';
 import { serveSsh } from '#test/support/sshd';
 import { openWorkbench } from '#test/support/workbench';
 
@@ -80,8 +80,54 @@ async function runWithPasswords() {
   expect(findLeaks(passwords, [place.top])).toEqual([]);
 }
 
+async function queueThroughLostLogin() {
+  const place = bench({
+    'long.vdb': profile({ rd: 'elapsed=600' }),
+    'next.vdb': profile({ sd: 'lun=next.dat,size=4m', rd: 'elapsed=2' }),
+  });
+  const account = createAccount(place, { needsCode: true });
+  const { settings, cut, mend } = await serveSsh(place, {
+    prefix: account.prefix,
+    lines: ['UsePAM yes', 'KbdInteractiveAuthentication yes', 'PubkeyAuthentication no'],
+  });
+  const lab = { ...settings, user: 'bench', workDir: account.home, engine: 'builtin' };
+  place.write('benchlens.json', { targets: { lab }, defaultTarget: 'lab' });
+  const workbench = await openWorkbench(place);
+  const { page } = workbench;
+  const type = async (prompt, text) => {
+    await workbench.sees('.quick-input-widget:visible', prompt);
+    await workbench.answer('Log in to lab', text);
+  };
+  await workbench.open(place.path('long.vdb'));
+  await workbench.clickLens('Run all');
+  account.issueCode('111111');
+  await type(/Password/, account.password);
+  await type(/Verification code/, '111111');
+  await workbench.sees('figures', /IOPS/);
+  await workbench.open(place.path('next.vdb'));
+  await workbench.clickLens('Run all');
+  await workbench.sees('.codelens-decoration', /Queued/);
+
+  cut();
+  mend();
+  await workbench.sees('.notification-toast', /next.vdb: queued until you log in to lab/);
+  expect(await page.locator('.quick-input-widget:visible').count()).toBe(0);
+  await workbench.screenshot('login queued');
+
+  // The progress item's Cancel needs the login too.
+  account.issueCode('222222');
+  const progress = page.locator('.notification-toast', { hasText: 'long.vdb' });
+  await progress.locator('.monaco-button', { hasText: 'Cancel' }).click();
+  await type(/Verification code/, '222222');
+  await workbench.sees('figures', /^(⚠ )?[\d.]+k? IOPS · .* on lab$/m);
+  const { answer } = await place.json('results');
+  expect(answer.map(({ status }) => status)).toEqual(['completed', 'cancelled']);
+  expect(['failed', 'sshd passed'].map(account.count)).toEqual([0, 2]);
+}
+
 describeNeeding(codeServer, 'A login in the editor', () => {
   describeNeeding(accounts, 'with passwords for ssh and sudo', () => {
     it('runs on a device, survives a reload, and leaves neither password', runWithPasswords);
+    it.runIf(allTests)('keeps a queued run, and opens no prompt by itself', queueThroughLostLogin);
   });
 });

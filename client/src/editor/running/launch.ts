@@ -16,6 +16,7 @@ import { cancelJob, startJob } from '#run/procedures';
 import { startTurns } from '#run/procedures/turns';
 import type { Submission } from '#run/queued';
 import { createTarget, findTarget } from '#run/targets';
+import { currentPrompts, isInCommand, needsLogin } from '#run/targets/prompts';
 import type { Probe, TargetAddress } from '#run/targets/target';
 import { requireTrust, showWarning, escapeMessage } from '../messages';
 import { fileOf, requireDiskPath } from '../paths';
@@ -26,7 +27,7 @@ import { askForConsent } from './consent';
 import type { PendingRun } from './queue';
 import { askForEnvironmentVariables, planOrAsk } from './variables';
 
-/** How long a run that was queued before a reload waits before it tries its target again. */
+/** How long a queued run waits before it tries its target again. */
 const RECONNECT_MS = 10_000;
 
 /** VS Code pops up only three notifications in 800 ms, and the run's progress must be one of them. */
@@ -113,8 +114,12 @@ export async function submit(
         return active;
       } catch (error) {
         // Nobody has just clicked, so the run stays in the queue until its target is back.
-        if (!kept || !pending.lease || !isConnectionError(error)) throw error;
-        wait.report(`queued until ${names} can be reached. ${describeError(error)}`);
+        if (isInCommand() || !pending.lease || !isConnectionError(error)) throw error;
+        wait.report(
+          needsLogin(error)
+            ? `queued until you log in to ${names}`
+            : `queued until ${names} can be reached. ${describeError(error)}`,
+        );
       }
       await sleep(RECONNECT_MS, undefined, { signal }).catch(() => signal.throwIfAborted());
     }
@@ -179,6 +184,8 @@ function createCallbacks(
     ask: (question) => askForConsent({ ...question, details: [...question.details, ...origin] }),
     warn: (message) => void setTimeout(() => showWarning(message), NOTE_DELAY_MS),
     queued(machine, outage) {
+      // The click may be hours old, and a prompt would catch what the user is typing elsewhere.
+      if (outage) currentPrompts()?.end();
       queue.noteQueued(pending);
       wait.report(
         outage

@@ -10,10 +10,11 @@ import type { PlannedSide } from '#run/procedures/turns';
 import { createQueueLease, deleteQueuedRun, findChange, queuedRuns } from '#run/queued';
 import type { QueuedRun, QueuedSide, Submission } from '#run/queued';
 import { findTarget } from '#run/targets';
-import { withoutPrompts } from '#run/targets/prompts';
+import { withoutPrompts, withPrompts } from '#run/targets/prompts';
 import { showError, showInfo, showWarning } from '../messages';
 import { isInThisWindow } from '../paths';
 import type { Services } from '../services';
+import { editorPrompter } from '../targets/login';
 import { submit } from './launch';
 
 const POLL_MS = 2000;
@@ -71,20 +72,19 @@ async function restore(
     sides.push({ name: side.name, variables: side.variables, setup: side.setup, plan, address });
   }
   const submission: Submission = { ...queued, sides };
-  const start = (entry?: { id: string; lease: Lease }): void => {
+  const start = (entry?: { id: string; lease: Lease }): Promise<unknown> =>
     submit(services, submission, entry).catch((error: unknown) =>
       showFailure(services, queued, error),
     );
-  };
   if (isRecent && change === undefined) {
     showInfo(`The queued run of ${basename(path)} is waiting for its turn again.`);
-    return start({ id, lease });
+    return void start({ id, lease });
   }
   lease.release();
   deleteQueuedRun(id);
   const reason = change === undefined ? 'the editor was closed' : `${change} has changed`;
   showWarning(`The queued run of ${basename(path)} was not started, because ${reason}.`, {
-    'Run It Now': () => start(),
+    'Run It Now': () => withPrompts(editorPrompter, start),
   });
 }
 

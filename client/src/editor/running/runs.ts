@@ -159,7 +159,8 @@ export class Runs implements Disposable {
     const title = escapeMessage(basename(record.profile));
     const options = { location: ProgressLocation.Notification, title, cancellable: true };
     return window.withProgress(options, (progress, token) => {
-      token.onCancellationRequested(() => void this.cancel(run.id));
+      // As a command, it may ask for a login.
+      token.onCancellationRequested(() => commands.executeCommand('benchlens.cancel', run.id));
       const total = wallClockSeconds(setup.job.runs) || 1;
       let shownPct = 0;
       const onUpdate = (update: RunUpdate): void => {

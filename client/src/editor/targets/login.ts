@@ -23,13 +23,14 @@ export const LOG_IN_REMEDY = {
   [LOG_IN]: (): unknown => commands.executeCommand('benchlens.logIn'),
 };
 
-/** Logs in to the machines of the runs that are going, and to the attached target. */
+/** Logs in to the machines of the runs that are going or queued, and to the attached target. */
 export async function logIn(services: Services): Promise<void> {
   const attached = await findAttachedTarget(services).catch(() => undefined);
   const runs = listLaunchedRuns();
   // A run is closed as soon as its target answers, and its hosts must be reachable by then.
   const hosts = runs.flatMap(({ parts = [] }) => parts.filter(({ address }) => address.via));
-  const all = [...hosts, ...runs].map(({ address }) => address).concat(attached ?? []);
+  const queued = services.queue.all.flatMap(({ submission }) => submission.sides);
+  const all = [...hosts, ...runs, ...queued].map(({ address }) => address).concat(attached ?? []);
   const failures = new Set<string>();
   for (const address of new Map(all.map((one) => [JSON.stringify(one), one])).values()) {
     const { isLocal, usesSudo } = connectionTo(address);

@@ -24,6 +24,8 @@ export interface CommandPrompts extends Prompter {
   readonly hasEnded: boolean;
   /** After this, the command asks nothing more. */
   close(): void;
+  /** After this, what is left of the command is work in the background. */
+  end(): void;
 }
 
 const LOGIN_CODES = new Set(['needs-login', 'no-sudo', 'refused-key', 'unknown-host-key']);
@@ -48,6 +50,7 @@ export async function withPrompts<T>(prompter: Prompter, command: () => Promise<
       return hasEnded;
     },
     close: () => void (isOpen = false),
+    end: () => void ([isOpen, hasEnded] = [false, true]),
     tell: (message) => prompter.tell(message),
     ask(prompt, signal) {
       const asking = lastPrompt.then(async () => {
@@ -63,8 +66,7 @@ export async function withPrompts<T>(prompter: Prompter, command: () => Promise<
   try {
     return await storage.run(prompts, command);
   } finally {
-    isOpen = false;
-    hasEnded = true;
+    prompts.end();
   }
 }
 
