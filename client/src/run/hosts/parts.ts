@@ -103,12 +103,19 @@ export function listUnclosedParts(probe?: Probe): HostPart[] {
   return unclosedParts.all().filter((part) => !probe || isSameRunsFolder(part, probe));
 }
 
+/** An account's folder counts as one with root's, since its runs with and without sudo share a queue. */
 export function isSameRunsFolder(part: Pick<Probe, 'host' | 'runsFolder'>, probe: Probe): boolean {
+  const [own, other] = [probe.runsFolder, part.runsFolder];
   // All machines of a cluster share that folder.
-  return (
-    (part.host === probe.host || probe.scheduler !== undefined) &&
-    part.runsFolder === probe.runsFolder
-  );
+  if (probe.scheduler) return own === other;
+  const isShared = own === other || own === toRootsFolder(other) || other === toRootsFolder(own);
+  return part.host === probe.host && isShared;
+}
+
+/** As sudo.sh and common.sh choose it. */
+function toRootsFolder(folder: string): string {
+  const isDefault = /^(\/var)?\/tmp\/benchlens-\d+$/.test(folder);
+  return isDefault ? folder.replace(/\d+$/, '0') : `${folder.replace(/\/$/, '')}-root`;
 }
 
 async function closePart(part: HostPart): Promise<ClosedPart> {

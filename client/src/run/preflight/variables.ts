@@ -51,8 +51,10 @@ async function readVariables(names: readonly string[], address: TargetAddress): 
   const lines = names.map(
     (name) => `printf 'bytes\\t%s\\n%s' "$(printf %s "\${${name}-}" | wc -c)" "\${${name}-}"`,
   );
+  // sudo drops $TMPDIR, and would make $HOME and $USER those of root.
+  const account = { ...address, settings: { ...address.settings, sudo: false as const } };
   const values: string[] = [];
-  for await (const { bytes } of runScript(address, lines.join('\n'), { timeoutMs: TIMEOUT_MS })) {
+  for await (const { bytes } of runScript(account, lines.join('\n'), { timeoutMs: TIMEOUT_MS })) {
     if (bytes) values.push(bytes.toString());
   }
   return new Map(names.map((name, index) => [name, values[index]]));
