@@ -3,6 +3,7 @@ import { statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { expect, it, vi } from 'vitest';
+import { expandPaths } from '#run/preflight/variables';
 import { withPrompts } from '#run/targets/prompts';
 import { ShellTarget } from '#run/targets/shellTarget';
 import { accounts, atTerminal, createAccount, findLeaks, UID } from '#test/support/account';
@@ -180,6 +181,40 @@ describeNeeding(accounts, 'An ordinary account', () => {
     const terminal = atTerminal(place, ['doctor']);
     await terminal.answer(/Enter passphrase for key .*: $/, 'open up');
     expect((await terminal.ended).exitCode).toBe(0);
+  });
+
+  it.runIf(allTests)('leaves nothing when its terminal is closed at a prompt', async () => {
+    const place = await lab();
+    const terminal = atTerminal(place, RUN);
+    await terminal.sees(LOGIN);
+    const asking = () => processesWith('BENCHLENS_ASKPASS_ADDRESS=', place.top);
+    const environment = readFileSync(`/proc/${asking()[0]}/environ`, 'utf8');
+    const folder = dirname(/BENCHLENS_ASKPASS_ADDRESS=([^\0]+)/.exec(environment)[1]);
+    const own = processesWith(place.env.BENCHLENS_STATE_DIR).find((pid) =>
+      readFileSync(`/proc/${pid}/cmdline`, 'utf8').startsWith(`${process.execPath}\0${BENCHLENS}`),
+    );
+    process.kill(own, 'SIGHUP');
+    await until('the end of ssh', () => asking().length === 0);
+    expect([existsSync(folder), place.count('failed')]).toEqual([false, 0]);
+  });
+
+  it.runIf(allTests)('knows the scratch file of an unfollowed run once sudo is on', async () => {
+    const place = await lab({ byKey: true, sudo: false, sudoers: NOPASSWD });
+    place.write('p.vdb', profile({ rd: 'elapsed=3' }));
+    const first = place.start(RUN);
+    await saying(first, /rd1 · /);
+    first.kill('SIGKILL');
+    place.attach({ sudo: true });
+    const { exitCode, stderr } = await place.start(RUN);
+    expect(exitCode, stderr).toBe(0);
+  });
+
+  it("takes a scratch folder from the account's own variables under sudo", async () => {
+    const place = await lab({ byKey: true, sudoers: NOPASSWD });
+    const address = { name: 'lab', settings: place.settings, home: place.folder };
+    const parts = [{ text: '/scratch/' }, { text: '$USER', variable: 'USER' }];
+    const paths = await expandPaths([{ path: '/scratch/$USER', parts }], address);
+    expect(paths).toEqual(['/scratch/bench']);
   });
 
   it('is told to use sudo for a device, and why sudo cannot be used', async () => {

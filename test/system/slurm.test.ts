@@ -28,7 +28,7 @@ describeNeeding(slurm, 'A run on Slurm', () => {
     const place = bench(files);
     const name = place.top.split('-').at(-1);
     const [own, disk] = [join(cluster.scratch, name), join(cluster.nodeDisk, name)];
-    const workDir = join(place.top, "sha'red é");
+    const workDir = join(place.top, "sha'red %j é");
     mkdirSync(disk);
     place.env.PATH = `${cluster.bin}:${process.env.PATH}`;
     const setup = [`mkdir ${own}/$SLURM_JOB_ID`, `TMPDIR=${own}/$SLURM_JOB_ID`];
@@ -101,6 +101,17 @@ describeNeeding(slurm, 'A run on Slurm', () => {
     const { stdout: doctor, exitCode } = await place.start(['doctor']);
     expect(doctor).toMatch(/which is not measured[^]*short \(default\) +16 +30 min/);
     expect([exitCode, place.onNode()]).toEqual([0, []]);
+  });
+
+  slow('logs in once with an ssh that cannot share its connection, as on Windows', async () => {
+    const place = lab({ 'p.vdb': profile('new.dat') });
+    const { settings } = await serveSsh(place, { searchPath: place.env.PATH });
+    const sshArgs = [...settings.sshArgs, '-S', 'none', '-v', '-E', join(place.top, 'ssh.log')];
+    // The home folder of a domain's account has such a name.
+    place.attach({ host: settings.host, sshArgs, workDir: join(place.top, 'LAB\\ann %j') });
+    const { answer } = await place.json('run', 'p.vdb');
+    expect([answer.status, answer.problems]).toEqual(['completed', []]);
+    expect(readFileSync(sshArgs.at(-1), 'utf8').match(/^Authenticated to/gm)).toHaveLength(1);
   });
 
   slow('runs Molpro with its tasks, in a scratch folder that it removes', async () => {

@@ -38,6 +38,7 @@ import {
   diagnosticText,
   print,
   printJson,
+  toCommandError,
 } from './command';
 import type { ConsentOptions, ProfileOptions, ResultsOptions } from './command';
 import { askForConsent } from './consent';
@@ -211,7 +212,7 @@ async function cancelAndWait(active: ActiveRun, remedy: string): Promise<StoredR
   await cancelJob(active).catch((error: unknown) => {
     if (!(error instanceof TargetError)) throw error;
     const message = `The run could not be cancelled, and may still be running. ${error.message} ${remedy}`;
-    throw new TargetError(error.code, message);
+    throw toCommandError(new TargetError(error.code, message), 'Nothing was cancelled.');
   });
   return followJob(active, new AbortController().signal, () => undefined);
 }

@@ -55,6 +55,8 @@ export interface AttachPrompt<Settings> {
   readonly label: string;
   readonly question: string;
   readonly example: string;
+  /** Why an answer cannot be used. */
+  findProblem?(answer: string): string | undefined;
   /** The settings that an answer stands for, with a name for the new target. */
   parse(answer: string): { readonly name: string; readonly settings: Settings } | undefined;
 }

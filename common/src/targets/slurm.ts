@@ -40,6 +40,7 @@ export const slurm = {
     label: '$(server-environment) A Slurm Cluster…',
     question: 'Its login node, or "localhost" if this machine has sbatch',
     example: 'user@login1',
+    findProblem: ssh.attach.findProblem,
     parse(host) {
       if (host === 'localhost') return { name: 'slurm', settings: { kind: 'slurm' } };
       return { name: ssh.attach.parse(host).name, settings: { kind: 'slurm', host } };

@@ -69,6 +69,11 @@ export const ssh = {
     label: '$(add) Another SSH Host…',
     question: 'The host, as host, user@host or user@host:port',
     example: 'user@lab1',
+    // Of a pasted "ssh user@host", ssh would take "ssh user" for the account, and ask for its password.
+    findProblem: (host) =>
+      /\s/.test(host)
+        ? 'Give only the host, as in user@lab1 or user@lab1:2222, without "ssh" and its options.'
+        : undefined,
     parse: (host) => ({
       name: parseHost({ host }).destination.replace(/^.*@/, ''),
       settings: { kind: 'ssh', host },

@@ -49,7 +49,12 @@ export async function attachTarget(services: Services): Promise<void> {
   const { configured, change } = await openConfiguration(services);
   const known = listTargets(configured);
   const attach = async (prompt: AttachPrompt<TargetSettings>, given?: string): Promise<void> => {
-    const options = { title: prompt.question, placeHolder: prompt.example, ignoreFocusOut: true };
+    const options = {
+      title: prompt.question,
+      placeHolder: prompt.example,
+      ignoreFocusOut: true,
+      validateInput: (typed: string) => prompt.findProblem?.(typed.trim()),
+    };
     const answer = given ?? (await window.showInputBox(options))?.trim();
     const wanted = answer && prompt.parse(answer);
     if (!wanted) return;

@@ -1,6 +1,7 @@
 // The program that ssh starts for each question. It passes the question to askpass.ts, and prints the answer.
-import { existsSync, openSync, readSync, writeSync } from 'node:fs';
+import { existsSync, openSync, readSync, rmdirSync, rmSync, writeSync } from 'node:fs';
 import { connect } from 'node:net';
+import { dirname, join } from 'node:path';
 
 const {
   BENCHLENS_ASKPASS_ADDRESS: address = '',
@@ -20,8 +21,22 @@ function askOverSocket(prompt: string): void {
     .setEncoding('utf8')
     .on('data', (text: string) => (reply += text))
     .on('error', () => undefined)
-    .on('close', () => finish(reply))
+    .on('close', () => {
+      if (reply === '') removeFolder();
+      finish(reply);
+    })
     .write(questionLine(prompt));
+}
+
+/** Without an answer the login is over. BenchLens cannot remove this if it was closed at the prompt. */
+function removeFolder(): void {
+  const folder = dirname(address);
+  try {
+    for (const path of [address, join(folder, 'askpass')]) rmSync(path, { force: true });
+    rmdirSync(folder);
+  } catch {
+    // BenchLens has removed it.
+  }
 }
 
 /** It blocks, since Node.js would otherwise go on to load the prompt as a script. */

@@ -5,6 +5,8 @@ import { TargetError, type TargetAddress } from './target';
 
 type LoginListener = (address: TargetAddress) => void;
 
+const MAX_DOUBLINGS = 6;
+
 const logins = new Map<string, Login>();
 const listeners = new Set<LoginListener>();
 
@@ -33,6 +35,7 @@ export class Login {
   /** What the last login asked for. Only `passwords` can be answered without the user. */
   asks: 'nothing' | 'passwords' | 'user' | undefined;
   #refusal: { readonly error: TargetError; readonly until: number } | undefined;
+  #refusalCount = 0;
   #lastTurn: Promise<unknown> | undefined;
 
   /**
@@ -72,13 +75,16 @@ export class Login {
     this.answers = answers;
     this.asks = asks;
     this.#refusal = undefined;
+    this.#refusalCount = 0;
   }
 
+  /** The pause doubles with each refusal, since a server may ban a client that fails all night. */
   refuse(address: TargetAddress, error: TargetError, pauseMs: number): TargetError {
     if (!isInCommand() && !this.#refusal && needsLogin(error))
       for (const listener of listeners) listener(address);
     currentPrompts()?.close();
-    this.#refusal = { error, until: Date.now() + pauseMs };
+    const factor = 2 ** Math.min(this.#refusalCount++, MAX_DOUBLINGS);
+    this.#refusal = { error, until: Date.now() + pauseMs * factor };
     if (this.asks === 'nothing') this.asks = undefined;
     return error;
   }

@@ -1,4 +1,5 @@
 // Opens a shell over ssh: on a shared connection that is there, or else by a login, which becomes one.
+import { connectionTo } from '#common/targets';
 import { toSshArgs } from '#common/targets/ssh';
 import { serveAskpass, type SshQuestion } from './askpass';
 import { findLogin, howToLogIn, type Login } from './login';
@@ -10,7 +11,7 @@ import { TargetError, type TargetAddress } from './target';
 
 /** A shared connection ends by itself once it has been idle for this long. */
 const IDLE_SECONDS = 600;
-/** After a refusal, work in the background tries the keys again this often. */
+/** After a refusal, work in the background first tries the keys again after this time. */
 const RETRY_MS = 60_000;
 /** How long a server may be silent before its first question, and after an answer, as for a push message. */
 const SILENCE_MS = { first: 30_000, later: 90_000 };
@@ -37,8 +38,14 @@ export async function openOverSsh(
   const shared = await opening.tryMasters();
   if (shared) return shared;
   const login = findLogin(configuration.key);
-  if (login.asks === 'nothing' && configuration.socketFolder === undefined) return opening.logIn();
+  const canShare = configuration.socketFolder !== undefined || isPolled(target);
+  if (login.asks === 'nothing' && !canShare) return opening.logIn();
   return login.inTurn(starter.signal, async () => (await opening.tryMasters()) ?? opening.logIn());
+}
+
+/** A cluster is read every few seconds, and its login node may refuse so many logins. */
+function isPolled(target: TargetAddress): boolean {
+  return connectionTo(target).batch !== undefined;
 }
 
 class SshOpening {
@@ -139,7 +146,7 @@ class SshOpening {
     const starter = this.#starter;
     const sshOptions = [...overrides, ...toSshArgs([...options, ...asking])];
     const shell = new ShellProcess(starter.spawn(sshOptions, askpass?.env));
-    const multiplexes = isAsking && socketFolder === undefined;
+    const multiplexes = (isAsking || isPolled(this.#target)) && socketFolder === undefined;
     const outliveCall = shell.closeOn(starter.signal);
     shell.limitSilence(isAsking ? SILENCE_MS.first : starter.timeoutMs);
     shell.write(multiplexes ? MULTIPLEXER_SCRIPT : starter.input);

@@ -302,5 +302,5 @@ export class TargetError extends Error {
 export function localWorkDir({ settings, home = '' }: TargetAddress): string | undefined {
   const { workDir } = settings;
   if (workDir === undefined) return undefined;
-  return workDir.startsWith('~/') ? join(homedir(), workDir.slice(2)) : resolve(home, workDir);
+  return /^~(\/|$)/.test(workDir) ? join(homedir(), workDir.slice(2)) : resolve(home, workDir);
 }

@@ -36,8 +36,13 @@ describe('The arguments of sbatch', () => {
     const args = listSbatchArgs('my hpc', ['-o', 'x', '--requeue'], allocate([]), { folder: '/f' });
     expect(args[0]).toBe('--job-name=benchlens-my_hpc');
     expect(args.join(' ')).toMatch(
-      /--time=12 .*-o x --requeue .*--no-requeue .*--output=slurm.out/,
+      /--time=12 .*-o x --requeue .*--no-requeue .*--output=\/f\/slurm.out/,
     );
+  });
+
+  it('are one word each', () => {
+    expect(() => allocate(['-p short'])).toThrow('Write "-p", "short" in place of "-p short".');
+    expect(() => allocate(['--comment=a b', '--comment', 'a b'])).not.toThrow();
   });
 
   it.each(['--array=1-4', '--wait', '--wrap'])('cannot have %s', (word) => {

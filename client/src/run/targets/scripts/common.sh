@@ -64,6 +64,15 @@ open_runs_folder() {
     fail unsupported "Root cannot keep its runs in $runs, since another account can change $part. Set BENCHLENS_RUN_DIR there to another folder."
 }
 
+# Replaces a leading ~ in $work. A folder that is named like a variable is not created, since it would
+# be on other storage than the user means.
+expand_work_dir() {
+  case ${work?} in \~ | \~/*) work=${BENCHLENS_ACCOUNT_HOME:-$HOME}${work#?} ;; esac
+  [ -d "$work" ] || case /$work in
+    */\$[A-Za-z_\{]*) fail work-dir "Its workDir $work has a variable, which is not replaced. Write the path out in benchlens.json." ;;
+  esac
+}
+
 # Under sudo, prints the first of these files, or of the folders above them, that an account other
 # than root and the one that called sudo can change. Root must execute nothing from there.
 find_replaceable() (

@@ -88,7 +88,7 @@ emit runsKey "$(first_line /proc/sys/kernel/random/boot_id) $(stat_format %d:%i 
 emit_clock
 if [ "$work" != - ]; then
   work=${work:-$runs/work}
-  case $work in \~/*) work=${BENCHLENS_ACCOUNT_HOME:-$HOME}/${work#??} ;; esac
+  expand_work_dir
   # Under sudo it belongs to the account, if that can create it.
   [ -d "$work" ] || [ -z "${BENCHLENS_ACCOUNT-}" ] || $BENCHLENS_AS_ACCOUNT mkdir -p -- "$work" 2>/dev/null
   mkdir -p -- "$work" 2>/dev/null && work=$(readlink -f -- "$work") ||

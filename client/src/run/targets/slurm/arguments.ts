@@ -14,6 +14,7 @@ const CPU_OPTIONS = [
   ['exclusive'],
 ] as const;
 const UNUSABLE_OPTIONS = [['array', 'a'], ['wait', 'W'], ['wrap'], ['test-only']] as const;
+const JOINED_OPTION = /^(--?[\w-]+)\s+(\S+).*/;
 
 export function planAllocation(
   own: readonly string[],
@@ -24,6 +25,11 @@ export function planAllocation(
   if (unusable !== undefined) {
     const message = `A run is one batch job that BenchLens follows, so --${unusable} cannot be used. Remove it from "sbatchArgs" in benchlens.json.`;
     throw refusal('unsupported', message);
+  }
+  const [joined, option, value] = own.map((word) => JOINED_OPTION.exec(word)).find(Boolean) ?? [];
+  if (joined !== undefined) {
+    const message = `Each entry of "sbatchArgs" in benchlens.json is one word for sbatch. Write "${option}", "${value}" in place of "${joined}".`;
+    throw refusal('bad-configuration', message);
   }
   const partitions = findPartitions(own, scheduler?.partitions ?? []);
   const mostCpus = Math.min(...partitions.map(({ cpus = Infinity }) => cpus));
@@ -49,6 +55,7 @@ export function listSbatchArgs(
   { args }: Allocation,
   { folder }: RunFolder,
 ): string[] {
+  const output = escapePattern(`${folder}/slurm.out`);
   return [
     // Slurm runs one job of a name at a time, so two runs never disturb each other.
     `--job-name=benchlens-${target.replace(/[^\w.-]/g, '_')}`,
@@ -58,9 +65,14 @@ export function listSbatchArgs(
     '--parsable',
     '--no-requeue',
     `--chdir=${folder}`,
-    '--output=slurm.out',
-    '--error=slurm.out',
+    `--output=${output}`,
+    `--error=${output}`,
   ];
+}
+
+/** Slurm replaces `%j` and the like in the whole path, unless that has a backslash, which escapes. */
+function escapePattern(path: string): string {
+  return path.includes('\\') ? path.replaceAll('\\', '\\\\') : path.replaceAll('%', '%%');
 }
 
 /** The last value of `--name=VALUE`, `--name VALUE`, `-l VALUE` or `-lVALUE`. */

@@ -2,7 +2,7 @@
 : "${work:?}"
 
 find_slurm
-case $work in \~/*) work=$HOME/${work#??} ;; esac
+expand_work_dir
 # Links are not followed, since the nodes may reach the folder through other ones.
 absolute=$(mkdir -p -- "$work" 2>/dev/null && CDPATH='' cd -- "$work" && pwd) ||
   fail work-dir "Its workDir $work cannot be created."
