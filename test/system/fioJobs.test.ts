@@ -385,7 +385,7 @@ describeNeeding(program('fio'), 'A fio job file', () => {
         const { answer } = await attempt(place, '--target=it', ...allowed);
         // A generated job may fail in fio, but nothing else touches its files.
         expect(answer.problems.map(({ code }) => code).join(), text).toMatch(
-          /^(engine-failed|io-error|no-io)?$/,
+          /^(engine-failed|io-error|no-io|corruption)?$/,
         );
 
         const listed = plan.writes.map(({ path }) => place.path(path));

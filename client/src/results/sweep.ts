@@ -113,7 +113,8 @@ export function findCurves<T extends Entry>(entries: readonly T[]): Curve<T>[] {
     // A list of rates may mix numbers and percentages, which only the measured IOPS can order.
     const isMixed = new Set(own.map((entry) => typeof load(entry))).size > 1;
     const order = (entry: T): number => {
-      const asked = withoutLoad ? orderByLoad(entry) : Number.parseFloat(String(load(entry)));
+      if (withoutLoad) return orderByLoad(entry);
+      const asked = Number.parseFloat(String(load(entry)));
       if (isMixed) return entry.point.metrics.iops ?? 0;
       return Number.isNaN(asked) ? Number.MAX_VALUE : asked;
     };

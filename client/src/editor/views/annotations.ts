@@ -51,10 +51,10 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
   // A workload that is also what its line runs has the same figures, which are shown once.
   const isWholeRun = ({ section, name, span }: Place): boolean =>
     roles[section] === 'workload' && runnable.get(spanKey(span)) === name;
-  const shared = new Set(
+  const shared = new Map(
     places
       .filter((place) => figureLabels && roles[place.section] === 'workload' && !isWholeRun(place))
-      .map(({ span }) => spanKey(span)),
+      .map((place) => [spanKey(place.span), place]),
   );
   return places.flatMap((place): Annotation[] => {
     const { section, name, span } = place;
@@ -63,7 +63,11 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
     if (role !== 'run') {
       const inline = (): InlineText | undefined =>
         role === 'workload' ? workloadInline(results, place) : undefined;
-      return [{ span, place, inline, hover: () => definitionHover(results, place, Date.now()) }];
+      const hover = (): string | undefined =>
+        shared.has(spanKey(span)) && runnable.has(spanKey(span))
+          ? undefined
+          : definitionHover(results, place, Date.now());
+      return [{ span, place, inline, hover }];
     }
     const vsBaseline = vsBaselines.get(name);
     // While the text has no plan, its directives may no longer be those that were answered.
@@ -87,7 +91,13 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
         const offer = offerEngine(engine, result, profile, services);
         return offer && commandLink(offer);
       };
-      return rdHover({ ...result, measurements }, Date.now(), vsBaseline, offerLink, answers);
+      const whole = { ...result, measurements };
+      const first = shared.get(spanKey(span));
+      const texts = [
+        rdHover(whole, Date.now(), vsBaseline, offerLink, answers),
+        first && definitionHover(results, first, Date.now()),
+      ];
+      return texts.filter(Boolean).join('\n\n---\n\n');
     };
     const labelled = (): InlineText | undefined => {
       const own = inline();

@@ -84,12 +84,7 @@ export const fio: ClientAdapter = {
   smokeTest: ({ rd, jobs = [], ...rest }) => ({
     ...rest,
     rd: { ...rd, elapsed: SMOKE_SECONDS, warmup: 0 },
-    jobs: jobs.map((job) => ({
-      ...without(job, ['ramp_time', 'startdelay']),
-      runtime: SMOKE_SECONDS,
-      // The job before it has no time to write all that this one would check.
-      ...(onlyChecks(job) && { verify: 'null' }),
-    })),
+    jobs: jobs.map(shorten),
   }),
   trial,
   findDefinitionMetrics,
@@ -146,6 +141,15 @@ function describe({ rd, jobs = [] }: Parameters): PointDescription {
   };
 }
 
+function shorten(job: JobParameters): JobParameters {
+  return {
+    ...without(job, ['ramp_time', 'startdelay']),
+    runtime: SMOKE_SECONDS,
+    // The job before it has no time to write all that this one would check.
+    ...(onlyChecks(job) && { verify: 'null' }),
+  };
+}
+
 function verifies(job: JobParameters): boolean {
   return ![undefined, '0', 'null'].includes((job['verify'] ?? job['verify_pattern'])?.toString());
 }
@@ -164,8 +168,10 @@ function findDefinitionMetrics(
   const job = jobs.find((one) => one.name === name);
   if (!job) return undefined;
   if (jobs.length === 1) return point.metrics;
+  // A smoke test has measured it for less time.
+  const identify = (one: JobParameters): string => identifyJob(shorten(one));
   const listAlike = (all: readonly JobParameters[]): JobParameters[] =>
-    all.filter((other) => identifyJob(other) === identifyJob(job));
+    all.filter((other) => identify(other) === identify(job));
   const alike = listAlike(point.parameters.jobs ?? []);
   const then = alike.find((one) => one.name === name) ?? alike[listAlike(jobs).indexOf(job)];
   const { workloads = {} } = point;
