@@ -251,6 +251,22 @@ describeNeeding(program('fio'), 'A fio job file', () => {
     expect(found.stdout).toBe('');
   });
 
+  slowly('leaves no half laid out file when it is cancelled', async () => {
+    const place = lab('[r] filename=f size=2g bs=128');
+    const running = place.start(['run', 'p.fio']);
+    await until('the layout', () => fs.existsSync(place.path('f')));
+    running.kill('SIGINT');
+    await running;
+    expect(fs.existsSync(place.path('f'))).toBe(false);
+  });
+
+  slowly('warns of the errors that fio was told to pass over', async () => {
+    const place = lab('[r] filename=mine verify=md5 continue_on_error=verify', { mine: MINE });
+    const [point] = (await attempt(place)).answer.points;
+    expect(codesOf(point)).toContain('io-errors');
+    expect(point.validation?.validatedBlocks).toBeUndefined();
+  });
+
   slowly(
     'answers its directives',
     async () => {
@@ -318,6 +334,19 @@ describeNeeding(program('fio'), 'A fio job file', () => {
   });
 
   describeNeeding(root, 'on a device', () => {
+    slowly('stops when the link that names it has come to lead to another', async () => {
+      const place = lab(`${HELD} [w] stonewall filename=disk rw=write bs=1m`, HOLD);
+      const [one, other] = ['one', 'other'].map((name) => loopDevice(place, name));
+      fs.symlinkSync(one.device, place.path('disk'));
+      const change = () => {
+        fs.rmSync(place.path('disk'));
+        fs.symlinkSync(other.device, place.path('disk'));
+      };
+      const record = await runChanging(place, change, '--allow-write', one.device);
+      expect(record.problems).toMatchObject([{ code: 'replaced' }]);
+      expect(fs.readFileSync(other.device).some(Boolean)).toBe(false);
+    });
+
     it('trims only with consent, and never while it is mounted', async () => {
       const place = bench();
       const { device } = loopDevice(place, 'disk');

@@ -4,6 +4,8 @@ import { planOfText } from '#server';
 import { LANGUAGES } from '#languages';
 import { neutralKey } from '#results/compare/pairs';
 import { findCurves } from '#results/sweep';
+import { refuseUnfitForBatch } from '#run/batch/forecast';
+import { createJob } from '#run/job';
 import { planned } from '#test/support/fioLanguage';
 
 const runsOf = (words) => planned(words.split(' ').join('\n').replaceAll('~', ' ')).runs;
@@ -16,6 +18,13 @@ describe('A point of a job file', () => {
     const [now] = runsOf(text.replace('[b]', '[c]'));
     const find = (name) => LANGUAGES.fio.findDefinitionMetrics(point, now.parameters, { name });
     expect(['a', 'b', 'c'].map(find)).toEqual([{ iops: 1 }, undefined, { iops: 2 }]);
+  });
+
+  it('is refused by name on a batch target', () => {
+    const job = createJob(planned('[a]\nsize=1m\n'), {});
+    expect(() => refuseUnfitForBatch(job, 'hpc', false)).toThrow(
+      'A fio job file cannot run on hpc',
+    );
   });
 
   it('lies on a latency curve along the variable that changes only the load', () => {

@@ -28,7 +28,7 @@ key == "bins" && $0 !~ /}/ { inBins = 1 }
 # Where fio lists reads and writes, "mixed" only repeats them.
 key == "bw_min" && (direction ~ /^(read|write)$/ || field["io_bytes"] + 0 && (direction == "trim" || direction == "mixed" && !isSplit)) {
   # Before 3.18, and where it keeps no times, fio counts only the I/Os that it has issued.
-  count = field["N"] == "" || hasClock && field["N"] == 0 ? field["total_ios"] : field["N"]
+  count = field["N"] == "" || hasClock && field["N"] == 0 && field["io_bytes"] + 0 ? field["total_ios"] : field["N"]
   print "tally " job " " direction " " field["io_bytes"] " " field["runtime"] " " count " " field["mean"] " " field["max"] bins
   ios += count
   bytes += field["io_bytes"]

@@ -36,7 +36,7 @@ function findProblems(run: JobRun, job: Job, version: string | undefined): Probl
   const set = findSet(job, run);
   const { needs, entries, environment } = set;
   const span = findSpan(job.plan, 'group', run.definition);
-  const problems = listJobProblems(set, job);
+  const problems = listUnwritableLogs(set);
   if (needs && version !== undefined && isOlder(version, needs.version)) {
     const message = `${needs.name} needs fio ${needs.version} or later, and the target has ${version}.`;
     problems.push({ code: 'unsupported', message, span: needs.span });
@@ -52,16 +52,12 @@ function findProblems(run: JobRun, job: Job, version: string | undefined): Probl
   return problems;
 }
 
-function listJobProblems({ members }: JobSet, { plan }: Job): Problem[] {
-  return members.flatMap(({ name, files, options }) => {
+function listUnwritableLogs({ members }: JobSet): Problem[] {
+  return members.flatMap(({ files, options }) => {
     const log = files.find(({ role }) => role === 'log');
-    if (log && options['uid'] !== undefined) {
-      const reason = `Logs go into the run's own folder, which another uid cannot write to. Remove one of the two.`;
-      return refuse(`${log.option} with uid`, reason, log.span);
-    }
-    if (!/^dir(create|stat|delete)$/.test(options.ioengine)) return [];
-    const reason = 'It makes or deletes folders, and the guard follows only files and devices.';
-    return refuse(`ioengine=${options.ioengine}`, reason, findSpan(plan, 'job', name, 'ioengine'));
+    if (!log || options['uid'] === undefined) return [];
+    const reason = `Logs go into the run's own folder, which another uid cannot write to. Remove one of the two.`;
+    return refuse(`${log.option} with uid`, reason, log.span);
   });
 }
 

@@ -9,6 +9,8 @@ mkdir layout aux || exit
 # A job file's variables may have any name, so they are set last.
 run_fio() {
   (
+    # A cancel ends the reader of fio's output too. fio must live to delete a file that is half laid out.
+    trap '' PIPE
     export BENCHLENS_LOGS="$PWD/${report%.json}"
     set -- "$PWD/${file%.fio}.env" "$fio" --output-format=json+ --eta=never "$@" "$PWD/$file"
     # shellcheck disable=SC1090 # Each point has its own.
