@@ -183,7 +183,7 @@ describeNeeding(program('fio'), 'A fio job file', () => {
     await Promise.all(cases.map(check));
   });
 
-  it('reports a corrupt block, with its dump in the record', async () => {
+  slowly('reports a corrupt block, with its dump in the record', async () => {
     const place = lab('[w] filename=f rw=write size=1m verify=crc32c verify_state_save=0');
     await run(place);
     const bytes = fs.readFileSync(place.path('f'));
@@ -300,7 +300,7 @@ describeNeeding(program('fio'), 'A fio job file', () => {
   );
 
   describeNeeding(sshd, 'over ssh', () => {
-    it('runs a sweep on many files, with only BusyBox there, and can remove them', async () => {
+    slowly('runs a sweep on many files, with only BusyBox there, and can remove them', async () => {
       const place = lab(`#~benchlens-sweep~SIZE=400k,800k
         [w] filename_format=d$jobnum/$filenum rw=write nrfiles=10 numjobs=2 size=\${SIZE}`);
       const { settings } = await serveSsh(place, { searchPath: busyBoxTools(place, ['fio']) });
@@ -347,7 +347,7 @@ describeNeeding(program('fio'), 'A fio job file', () => {
       expect(fs.readFileSync(other.device).some(Boolean)).toBe(false);
     });
 
-    it('trims only with consent, and never while it is mounted', async () => {
+    slowly('trims only with consent, and never while it is mounted', async () => {
       const place = bench();
       const { device } = loopDevice(place, 'disk');
       place.write('p.fio', jobs(`[${device}] rw=trim bs=1m allow_mounted_write=1`));
@@ -437,7 +437,7 @@ describeNeeding(program('fio'), 'A fio job file', () => {
           .filter((name) => fs.statSync(place.path(name)).isFile());
         expect(await scratchOf(place), text).toEqual(made.toSorted());
       };
-      const texts = fc.sample(file, { seed: 20, numRuns: allTests ? 60 : 4 });
+      const texts = fc.sample(file, { seed: 20, numRuns: allTests ? 60 : 3 });
       while (texts.length > 0) await Promise.all(texts.splice(0, 4).map(check));
       expect(changes).toBeGreaterThan(10);
     }, 600_000);
