@@ -94,7 +94,7 @@ function engineStatus(state: TargetState, { plan, document }: OpenProfile): Stat
   const { scheduler } = probe;
   if (scheduler) return { text: `${scheduler.name} job`, problem: scheduler.problem };
   const language = isLanguage(document.languageId) ? document.languageId : DEFAULT_LANGUAGE;
-  const wanted = preferredEngine(address.settings, language, plan);
+  const wanted = preferredEngine(address.settings, language);
   try {
     const choice = plan
       ? chooseEngine(wanted, createJob(plan, {}), probe)

@@ -1,5 +1,5 @@
 import type { TargetSettings } from '#common/targets';
-import type { Language, Plan } from '#common/plan';
+import type { Language } from '#common/plan';
 import type { Problem } from '#common/record';
 import { LANGUAGES } from '#languages';
 import { engineTitle } from '#results/tools';
@@ -13,7 +13,6 @@ import type { Engine } from './engine';
 import { fioEngine } from './fio';
 import { fioIoTestEngine } from './fio/ioTests';
 import { fioJobFileEngine } from './fio/jobFiles';
-import { findNeedForMolpro } from './ioTests';
 import { vdbenchEngine } from './vdbench';
 
 /** In the order in which `auto` tries them. */
@@ -43,17 +42,11 @@ export function listEngines(wanted: string, language: Language): readonly Engine
   return wanted === 'auto' ? ENGINES_FOR[language] : [findEngine(wanted, language)];
 }
 
-/** A target's own setting holds for the language that its engine runs. */
-export function preferredEngine(
-  { engine = 'auto' }: TargetSettings,
-  language: Language,
-  plan?: Plan,
-): string {
+/** A target's own setting holds for the languages that its engine runs. */
+export function preferredEngine({ engine = 'auto' }: TargetSettings, language: Language): string {
   const preferred = ENGINES_FOR[language].find(({ name }) => name === engine);
-  // A target that is set to fio for its profiles still has Molpro compute.
-  const isPassedOver =
-    preferred === fioIoTestEngine && plan && findNeedForMolpro({ plan, runs: plan.runs });
-  return preferred && !isPassedOver ? engine : 'auto';
+  // A target that is set to fio for its profiles still has Molpro run its own test.
+  return preferred && preferred !== fioIoTestEngine ? engine : 'auto';
 }
 
 /** An engine's version, if it would run on the machine of this probe, or else the reason. */

@@ -182,7 +182,7 @@ async function whenAllowed(
 }
 
 function wantedEngine({ job: { plan }, target, engine = 'auto' }: StartOptions): string {
-  return engine === 'auto' ? preferredEngine(target.address.settings, plan.language, plan) : engine;
+  return engine === 'auto' ? preferredEngine(target.address.settings, plan.language) : engine;
 }
 
 /** A run that is in the queue stays there when the connection is lost. */
