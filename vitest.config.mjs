@@ -18,8 +18,8 @@ const shellScripts = {
 const exclude = process.env.BENCHLENS_ALL_TESTS
   ? []
   : [
-      'test/system/gallery.test.ts',
-      'test/editor/{firstUse,gallery,molpro,results,secrets,targets}.test.ts',
+      'test/system/{gallery,sameIo}.test.ts',
+      'test/editor/{firstUse,gallery,molpro,panel,rename,results,secrets,targets}.test.ts',
     ];
 
 // No test may send a command to the machine's own drives.
@@ -59,7 +59,7 @@ export default defineConfig({
           alias,
           include: ['test/editor/*.test.ts'],
           exclude,
-          maxWorkers: 3,
+          maxWorkers: 4,
           testTimeout: 360_000,
           sequence: { groupOrder: 2 },
         },

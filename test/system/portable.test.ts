@@ -105,7 +105,7 @@ it.each([
   expect(readFileSync(place.path('a.dat')).equals(MINE)).toBe(true);
 });
 
-it('cancels a run, and starts the next only then', async () => {
+it.runIf(allTests)('cancels a run, and starts the next only then', async () => {
   const place = withoutShell({ 'p.vdb': profile(), 'long.vdb': profile({ rd: 'elapsed=60' }) });
   await saying(place.start(['run', 'long.vdb']), /rd1 · [\d.]+ IOPS/);
   const next = place.start(['run', 'p.vdb']);

@@ -1,11 +1,13 @@
-// Completion as a typist meets it, in both languages and over all the samples.
+// Completion as a typist meets it, in every language and over all the samples.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { withoutPlaceholders } from '#server/languages/shared/completion';
+import { adapter as fio } from '#server/languages/fio';
 import { adapter as molpro } from '#server/languages/molpro';
 import { adapter as vdbench } from '#server/languages/vdbench';
+import { withCursor as inJobFile } from '#test/support/fioLanguage';
 import { codes as molproCodes, withCursor } from '#test/support/molproLanguage';
 import { ROOT } from '#test/support/needs';
 import { codesOf, open, pathOf } from '#test/support/fixture';
@@ -32,6 +34,10 @@ function completionsIn(name, before, after) {
   if (name.endsWith('.inp')) {
     const { input, at } = withCursor(`${before}¦${after}`);
     return molpro.getCompletions(input, at);
+  }
+  if (name.endsWith('.fio')) {
+    const { model, at } = inJobFile(`${before}¦${after}`);
+    return fio.getCompletions(model, at);
   }
   const { profile, cursor } = open(`${before}|${after}`);
   return vdbench.getCompletions(profile, cursor);
