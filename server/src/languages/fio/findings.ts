@@ -86,7 +86,7 @@ export const FIO_FINDINGS = {
   ),
   'ignored-option': warning(
     '[job]\nbssplit=4k/50:8k/50\nbs=64k',
-    'Another option takes this one’s place, or a job’s `directory` comes too late for a global `filename`. `dir`, `block` and `threads` are read only by a built-in profile.',
+    'Another option takes this one’s place, or a job’s `directory` comes too late for a global `filename`. A percentage in `offset` or `size` stays in force when a later line gives bytes. `dir`, `block` and `threads` are read only by a built-in profile.',
   ),
   'surprising-files': warning(
     '[global]\nfilename=a\n[job]\nfilename=b',

@@ -27,7 +27,16 @@ import {
   type Job,
 } from '../model/job';
 import type { JobFile } from '../model/jobFile';
-import { engineOf, isSetting, pathsOf, storedValue, valueOf, type Setting } from '../model/state';
+import {
+  engineOf,
+  findLastingShare,
+  neutralShare,
+  isSetting,
+  pathsOf,
+  storedValue,
+  valueOf,
+  type Setting,
+} from '../model/state';
 import { listCommentedFlags } from '../model/text';
 import { spellSize } from '../options/valueText';
 import { formatName, isDevicePath, listDataEffects, originIn } from '../planning/files';
@@ -49,6 +58,7 @@ const JOB_CHECKS: readonly JobCheck[] = [
 
 export function checkMistakes(file: JobFile, report: FioReporter): void {
   checkRepeats(file, report);
+  checkLastingShares(file, report);
   checkIneffective(file, report);
   checkAllColons(file, report);
   const flags = listCommentedFlags(file);
@@ -84,10 +94,25 @@ function checkRepeats({ assignments }: JobFile, report: FioReporter): void {
     )
       continue;
     if (isSameValue(earlier, later)) continue;
+    // A percentage either stays in force, or is there to end an earlier one.
+    if (typeof later.value === 'number' && String(earlier.value).endsWith('%')) continue;
     const message = `This line has no effect, since ${later.name} on line ${line.number} replaces it.`;
     report.add('repeated-option', lineSpan(earlier.line), message, {
       fix: removeLine(earlier.line),
     });
+  }
+}
+
+function checkLastingShares({ assignments }: JobFile, report: FioReporter): void {
+  for (const setting of assignments.filter(isSetting)) {
+    const share = findLastingShare(setting);
+    if (!share) continue;
+    const { name } = setting.option;
+    const result = name.startsWith('offset')
+      ? 'this line does not replace it'
+      : `the job uses only that share of this ${name}`;
+    const message = `An earlier ${name}=${String(share.value)} stays in force, so ${result}. Put ${name}=${neutralShare(name)} above this line.`;
+    report.add('ignored-option', lineSpan(setting.line), message);
   }
 }
 

@@ -220,3 +220,18 @@ function dropForeignOptions(settings: Map<string, Setting>, engine: string): voi
     if (isForeign) settings.delete(key);
   }
 }
+
+/** fio keeps a percentage apart from a size in bytes, so a later size does not end it. */
+export function findLastingShare({ option, value, replaces }: Setting): Setting | undefined {
+  if (option.type.kind !== 'number' || !option.type.takesShare || typeof value !== 'number')
+    return undefined;
+  let share = replaces;
+  while (typeof share?.value === 'number') share = share.replaces;
+  const isShare = typeof share?.value === 'string' && share.value.endsWith('%');
+  return isShare && share?.value !== neutralShare(option.name) ? share : undefined;
+}
+
+/** The percentage that changes nothing. */
+export function neutralShare(name: string): string {
+  return name.startsWith('offset') ? '0%' : '100%';
+}

@@ -34,6 +34,9 @@ export interface Worker {
 
 type Origin = Pick<FioFile, 'option' | 'span'>;
 
+/** fio cuts a job's name when it saves the state of a verification, though not when it loads one. */
+const SAVED_NAME_BYTES = 63;
+
 const LOGS = {
   write_bw_log: ['bw'],
   write_iops_log: ['iops'],
@@ -250,10 +253,11 @@ function listOwnFiles({ job, name, position }: Worker): FioFile[] {
     for (const kind of kinds)
       add(`${textOf(job, key) || name}_${kind}${ending}`, 'log', key, isOwn ? 'overwrite' : 'grow');
   }
-  const state = `local-${name.replaceAll('/', '.')}-${position - 1}-verify.state`;
+  const stateOf = (own: string): string =>
+    `local-${own.replaceAll('/', '.')}-${position - 1}-verify.state`;
+  if (isOn(job, 'verify_state_load')) add(stateOf(name), 'state', 'verify_state_load', 'read');
   if (verifies(job) && directionsOf(job).writes && isOn(job, 'verify_state_save'))
-    add(state, 'state', 'verify');
-  else if (isOn(job, 'verify_state_load')) add(state, 'state', 'verify_state_load', 'read');
+    add(stateOf(Buffer.from(name).toString('utf8', 0, SAVED_NAME_BYTES)), 'state', 'verify');
   for (const when of ['prerun', 'postrun']) {
     if (job.settings.has(`exec_${when}`)) add(`${name}.${when}.txt`, 'output', `exec_${when}`);
   }

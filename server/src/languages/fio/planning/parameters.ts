@@ -16,6 +16,7 @@ import {
 } from '../model/job';
 import {
   engineOf,
+  findLastingShare,
   pathsOf,
   storedValue,
   valueOf,
@@ -52,6 +53,8 @@ export function toParameters(
   for (const [key, setting] of job.settings) {
     const { option } = setting;
     if (option.isReporting || option.isSecret || SET_APART.has(key)) continue;
+    const share = findLastingShare(setting);
+    if (share) options[`${key}_percent`] = Number.parseInt(String(share.value), 10);
     const value = normalise(setting);
     const initial = option.engines ? defaultOf(option) : DEFAULTS.get(key);
     if (value === initial && !NEVER_DEFAULT.has(key)) continue;
@@ -82,7 +85,23 @@ export function toParameters(
     ...describeFiles(job),
     ...(waitsFor && { wait_for: jobs.indexOf(waitsFor) + 1 }),
     ...(hasExitall && (jobs.length > 1 || countClones(job) > 1) && { exitall: true }),
+    ...describeGrouping(job, jobs, hasExitall),
     paths,
+  };
+}
+
+/** Groups only divide the report, except that `exitall` ends one, and a steady state is judged by one. */
+function describeGrouping(
+  job: Job,
+  jobs: readonly Job[],
+  hasExitall: boolean,
+): Record<string, true> {
+  const isJudged = (one: Job): boolean =>
+    one.settings.has('steadystate') && isOn(one, 'group_reporting');
+  const divides = job !== jobs[0] && isOn(job, 'new_group');
+  return {
+    ...(divides && (hasExitall || jobs.some(isJudged)) && { new_group: true }),
+    ...(isJudged(job) && (jobs.length > 1 || countClones(job) > 1) && { group_reporting: true }),
   };
 }
 

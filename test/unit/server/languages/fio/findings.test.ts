@@ -123,6 +123,17 @@ describe('a line gets one finding, whose fix clears it', () => {
     expect(problems(after)).toEqual([]);
   });
 
+  it.each([
+    ['offset=50% / [b] / offset=0', []],
+    ['[global] / offset=50% / [b] / offset=0', ['ignored-option']],
+    ['[global] / offset=50% / [b] / offset=0% / offset=4k', []],
+    ['size=50% / size=1m', ['ignored-option']],
+    ['size=100% / size=1m', []],
+  ])('says where a percentage outlasts a size: %s', (lines, wanted) => {
+    const codes = problems(`${JOB}filename=x / ${lines}`);
+    expect(codes.filter((code) => code.endsWith('-option'))).toEqual(wanted);
+  });
+
   it('turns a list into a sweep', () => {
     const after = fixed(`${JOB}rw=read,write`, 'list-is-no-sweep');
     expect(planned(after).runs.map(({ loops }) => loops)).toEqual([

@@ -153,6 +153,19 @@ describe('a fingerprint', () => {
     'stats=0',
     'offset=1m',
   ])('follows %s', (line) => expect(print(`${plain} / ${line}`)).not.toBe(print(plain)));
+
+  it.each([
+    ['offset=50%', '[a] / offset=0', true],
+    ['offset=50%', '[a] / offset=0% / offset=0', false],
+    ['size=50%', '[a] / size=4m', true],
+    ['size=100%', '[a] / size=4m', false],
+    ['new_group', '[a] / exitall / [b]', true],
+    ['new_group', '[a] / [b]', false],
+    ['group_reporting', '[a] / numjobs=2 / runtime=9 / ss=iops:5% / ss_dur=3', true],
+    ['group_reporting', '[a] / runtime=9 / ss=iops:5% / ss_dur=3', false],
+  ])('follows a global %s above %s: %s', (line, jobs, follows) =>
+    expect(print(`${G}${line} / ${jobs}`) !== print(G + jobs)).toBe(follows),
+  );
 });
 
 describe('the files of a job', () => {
@@ -195,6 +208,10 @@ describe('the files of a job', () => {
     [
       '[a/b] / filename=x / rw=write / verify=md5 / trim_percentage=10 / trim_backlog=1',
       ['x read,write,trim,create', 'local-a.b-0-verify.state create,overwrite'],
+    ],
+    [
+      `[${'n'.repeat(70)}] / filename=x / rw=write / verify=md5`,
+      ['x read,write,create', `local-${'n'.repeat(63)}-0-verify.state create,overwrite`],
     ],
   ])('%s', (text, wanted) => expect(files(text)).toEqual(wanted));
 
