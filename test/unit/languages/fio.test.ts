@@ -51,16 +51,27 @@ describe('A point of a job file', () => {
     ['fsync=8', '', false],
     ['random_distribution=zipf:1.2', '', false],
     ['', ',rhpct=50', false],
+    ['rw=randrw:8', '', false],
+    ['rw=rw', ',seekpct=0', true],
+    ['rw=rw:64k', ',seekpct=0', false],
+    ['rw=rw iodepth=4 numjobs=2', ',seekpct=0', false],
+    ['ioengine=psync numjobs=8', '', true],
+    ['ioengine=mmap numjobs=8', '', false],
   ])('with "%s" asks the same as a wd with "%s": %s', async (own, theirs, isSame) => {
     const [run] = runsOf(
       `[j] filename=f size=1g direct=1 ioengine=libaio iodepth=8 rw=randrw rwmixread=70 bs=8k ${own}`,
     );
     const { runs } = await planOfText(
       `sd=s,lun=f,size=1g,threads=8,openflags=o_direct
-wd=w,sd=s,xfersize=8k,rdpct=70,seekpct=100${theirs}
+wd=w,sd=s,xfersize=8k,rdpct=70${theirs}
 rd=r,wd=w,iorate=max,elapsed=10`,
       'vdbench',
     );
     expect(neutralKey(run) !== undefined && neutralKey(run) === neutralKey(runs[0])).toBe(isSame);
+  });
+
+  it('has no counterpart where libaio cannot queue', () => {
+    const keyOf = (engine) => neutralKey(runsOf(`[j] size=1g iodepth=8 ioengine=${engine}`)[0]);
+    expect([keyOf('libaio'), keyOf('io_uring')]).toEqual([undefined, expect.any(String)]);
   });
 });

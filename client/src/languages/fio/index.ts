@@ -127,9 +127,7 @@ function describe({ rd, jobs = [] }: Parameters): PointDescription {
     paths: storage.map(({ path }) => path),
     outstandingIos: sumBy(jobs, (job) => (job['stats'] === false ? 0 : countOutstanding(job))),
     pattern: only && describePattern(only),
-    isPatternComplete: jobs.every((job) =>
-      Object.entries(job).every(([key, value]) => value === undefined || PLAIN.has(key)),
-    ),
+    isPatternComplete: jobs.every(isPlain),
     trims: jobs.some((job) => parseDirections(job.rw).trims || Boolean(job['trim_percentage'])),
     doesNoIo: jobs.every((job) => job['create_only'] || WITHOUT_IO.has(job.ioengine)),
     // It checks what the jobs before it have written.
@@ -139,6 +137,19 @@ function describe({ rd, jobs = [] }: Parameters): PointDescription {
     mayEndEarly: jobs.some((job) => !job.time_based || job['steadystate'] !== undefined),
     validates: jobs.some(verifies),
   };
+}
+
+/** Its pattern, its rate and its outstanding I/Os say all that it asks of the storage. */
+function isPlain(job: JobParameters): boolean {
+  const { rw, ioengine, iodepth, direct, numjobs, filename } = job;
+  // Each clone goes through the same blocks, so they are not one stream with several threads.
+  const repeatsStream = !parseDirections(rw).isRandom && numjobs > 1 && filename !== undefined;
+  const isNeverQueued = ioengine === 'libaio' && !direct && iodepth > 1;
+  const hasStride = rw.includes(':');
+  return (
+    !(repeatsStream || isNeverQueued || hasStride || ioengine === 'mmap') &&
+    Object.entries(job).every(([key, value]) => value === undefined || PLAIN.has(key))
+  );
 }
 
 function shorten(job: JobParameters): JobParameters {
@@ -203,9 +214,9 @@ function describeRate(jobs: readonly JobParameters[]): RequestedRate {
   if (!jobs.some(isLimited)) return { kind: 'max', isCurveTop: false };
   const perSecond = sumBy(jobs, (job) => {
     const { reads, writes, trims } = parseDirections(job.rw);
-    const isPlain =
+    const hasOneLimit =
       Number(reads) + Number(writes) + Number(trims) === 1 && job['thinktime'] === undefined;
-    return isPlain && typeof job['rate_iops'] === 'number'
+    return hasOneLimit && typeof job['rate_iops'] === 'number'
       ? job['rate_iops'] * job.numjobs
       : Number.NaN;
   });
