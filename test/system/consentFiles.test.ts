@@ -112,11 +112,23 @@ describeIf(linux, 'Consent for files', () => {
     const target = new ShellTarget({ name: 'local', settings: { kind: 'local' } });
     const remove = async () => {
       const { facts } = await target.inspect(place.folder, [{ path: 'tree', willWrite: false }]);
-      return target.remove(place.path('tree'), facts[0].stamp);
+      return (await target.remove([{ path: place.path('tree'), stamp: facts[0].stamp }]))[0];
     };
     expect(await remove()).toMatch(/holds vdb.1_1.dir.notes/);
     rmSync(place.path('tree/vdb.1_1.dir/notes'));
     expect([await remove(), readdirSync(place.path('tree'))]).toEqual([undefined, ['keep']]);
+  });
+
+  it('removes many files in one call, and keeps each whose stamp is another', async () => {
+    const names = ['a', 'b', "it's c"];
+    const place = bench(Object.fromEntries(names.map((name) => [`d/${name}`, 'x'])));
+    const target = new ShellTarget({ name: 'local', settings: { kind: 'local' } });
+    const queries = names.map((name) => ({ path: place.path(`d/${name}`), willWrite: false }));
+    const { facts } = await target.inspect(place.folder, queries);
+    place.write('d/b', 'mine');
+    const items = queries.map(({ path }, index) => ({ path, stamp: facts[index].stamp }));
+    expect(await target.remove(items)).toEqual([undefined, 'it could not be deleted', undefined]);
+    expect(readdirSync(place.path('d'))).toEqual(['b']);
   });
 
   it('takes --allow-write for one command alone', async () => {

@@ -60,12 +60,12 @@ async function removeAll(
     if (!process.stdin.isTTY) throw failure('Nothing was deleted. To consent, add --yes.');
     if (!(await confirmByTyping('yes'))) throw failure('Nothing was deleted.');
   }
-  const outcomes = [];
-  for (const entry of chosen) {
-    const obstacle = entry.obstacle ?? (await removeScratch(entry.known));
-    outcomes.push({ ...entry, obstacle, removed: obstacle === undefined });
-  }
-  return outcomes;
+  const answers = await removeScratch(removable.map(({ known }) => known));
+  const obstacles = new Map(removable.map((entry, index) => [entry, answers[index]]));
+  return chosen.map((entry) => {
+    const obstacle = entry.obstacle ?? obstacles.get(entry);
+    return { ...entry, obstacle, removed: obstacle === undefined };
+  });
 }
 
 function targetName({ name, via }: TargetAddress): string {

@@ -12,11 +12,12 @@ export interface ScratchItem {
   readonly obstacle: string | undefined;
 }
 
+const REMOVED_AT_ONCE = 200;
+
 /** The data that BenchLens has made, as each target sees it now. Deleted data is dropped. */
 export async function listScratch(): Promise<ScratchItem[]> {
   await retryUnclosedParts();
-  const byTarget = groupBy(listKnownData('scratch'), ({ address }) => JSON.stringify(address));
-  const lists = await Promise.all([...byTarget.values()].map(inspectScratch));
+  const lists = await Promise.all(groupByTarget(listKnownData('scratch')).map(inspectScratch));
   const all = [...lists.flat(), ...unreachableScratch()];
   return all.toSorted(
     ({ known: a }, { known: b }) =>
@@ -24,13 +25,39 @@ export async function listScratch(): Promise<ScratchItem[]> {
   );
 }
 
-/** Inspects it again first, since the question may have been open for long. */
-export async function removeScratch(known: KnownData): Promise<string | undefined> {
-  const [scratch] = await inspectScratch([known]);
-  if (!scratch || scratch.obstacle !== undefined) return scratch?.obstacle;
-  const obstacle = await createTarget(known.address).remove(known.path, scratch.known.identity);
-  if (obstacle === undefined) forgetData(known);
-  return obstacle;
+/**
+ * Gives the reason for each that is kept. Each batch is inspected again just before it is deleted,
+ * since the question may have been open for long.
+ */
+export async function removeScratch(all: readonly KnownData[]): Promise<(string | undefined)[]> {
+  const obstacles = new Map<KnownData, string | undefined>();
+  for (const own of groupByTarget(all)) {
+    for (let at = 0; at < own.length; at += REMOVED_AT_ONCE) {
+      const batch = own.slice(at, at + REMOVED_AT_ONCE);
+      const kept = await removeBatch(batch);
+      for (const known of batch) obstacles.set(known, kept.get(known.path));
+    }
+  }
+  return all.map((known) => obstacles.get(known));
+}
+
+/** Takes data on one target, and gives the obstacles by path. */
+async function removeBatch(batch: readonly KnownData[]): Promise<Map<string, string | undefined>> {
+  const items = await inspectScratch(batch);
+  const obstacles = new Map(items.map(({ known, obstacle }) => [known.path, obstacle]));
+  const free = items.flatMap(({ known, obstacle }) => (obstacle === undefined ? known : []));
+  if (!free[0]) return obstacles;
+  const stamped = free.map(({ path, identity }) => ({ path, stamp: identity }));
+  const answers = await createTarget(free[0].address).remove(stamped);
+  free.forEach((known, index) => {
+    obstacles.set(known.path, answers[index]);
+    if (answers[index] === undefined) forgetData(known);
+  });
+  return obstacles;
+}
+
+function groupByTarget(all: readonly KnownData[]): KnownData[][] {
+  return [...groupBy(all, ({ address, machine }) => JSON.stringify([address, machine])).values()];
 }
 
 /** What a run was making on a host that has not answered since. */

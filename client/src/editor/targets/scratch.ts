@@ -28,9 +28,10 @@ export async function removeScratchData(): Promise<void> {
   const question = `Delete ${counted(chosen.length, 'item')}?`;
   if (!(await window.showWarningMessage(question, { modal: true, detail }, 'Delete'))) return;
 
+  const obstacles = await removeScratch(chosen.map(({ known }) => known));
   let removed = 0;
-  for (const { known } of chosen) {
-    const obstacle = await removeScratch(known);
+  for (const [index, { known }] of chosen.entries()) {
+    const obstacle = obstacles[index];
     if (obstacle === undefined) removed++;
     else showError(`${known.path} on ${targetTitle(known.address)} was kept: ${obstacle}.`);
   }

@@ -10,7 +10,7 @@ import { listTreeTops, readStamp, walkAnchor } from '#engine/runtime/stamps';
 import { stateFolder } from '../state';
 import { localWorkDir, TargetError } from './target';
 import type { FollowEvent, Inspection, Launch, PathFacts, PathQuery, Probe } from './target';
-import type { RunArtifacts, RunFolder, Target, TargetAddress } from './target';
+import type { RunArtifacts, RunFolder, Target, TargetAddress, StampedPath } from './target';
 import type { Guard } from '#common/guard';
 
 const POLL_MS = 200;
@@ -137,7 +137,11 @@ export class PortableTarget implements Target {
     removePath(folder);
   }
 
-  async remove(path: string, stamp: string): Promise<string | undefined> {
+  async remove(items: readonly StampedPath[]): Promise<(string | undefined)[]> {
+    return items.map((item) => this.#removeOne(item));
+  }
+
+  #removeOne({ path, stamp }: StampedPath): string | undefined {
     if (stamp === '' || readStamp(path) !== stamp) return 'something else has changed it';
     const isTree = fs.statSync(path).isDirectory();
     for (const entry of isTree ? walkAnchor(path) : []) {

@@ -21,7 +21,7 @@ import supervisor from './scripts/supervisor.sh';
 import uses from './scripts/uses.sh';
 import { localWorkDir, PROGRAMS, TargetError, targetTitle } from './target';
 import type { FollowEvent, Inspection, Launch, PathQuery, Probe, RunArtifacts } from './target';
-import type { RunFolder, SamplerSettings, Target, TargetAddress } from './target';
+import type { RunFolder, SamplerSettings, Target, TargetAddress, StampedPath } from './target';
 import { runScript, type ScriptOutputField, type ScriptOptions } from './transport';
 
 /** How long a script may print nothing. Counting the files of a large tree takes the longest. */
@@ -149,12 +149,20 @@ export class ShellTarget implements Target {
     await this.#run([assignments({ folder }), 'remove_run']);
   }
 
-  async remove(path: string, expected: string): Promise<string | undefined> {
-    const script = [assignments({ path, expected }), remove];
-    const frames = await this.#run(script, TIMEOUT_MS.walkingTree);
-    const foreign = frames.find(({ key }) => key === 'foreign');
-    if (foreign) return `it holds ${foreign.value}, which Vdbench did not make`;
-    return frames.some(({ key }) => key === 'removed') ? undefined : 'it could not be deleted';
+  async remove(items: readonly StampedPath[]): Promise<(string | undefined)[]> {
+    const calls = items.map(
+      ({ path, stamp }, index) =>
+        `${assignments({ path, expected: stamp })}\nemit item ${index}\nremove`,
+    );
+    const frames = await this.#run([`remove() (\n${remove}\n)`, ...calls], TIMEOUT_MS.walkingTree);
+    const obstacles = items.map((): string | undefined => 'it could not be deleted');
+    let index = 0;
+    for (const { key, value } of frames) {
+      if (key === 'item') index = Number(value);
+      if (key === 'foreign') obstacles[index] = `it holds ${value}, which Vdbench did not make`;
+      if (key === 'removed') obstacles[index] = undefined;
+    }
+    return obstacles;
   }
 
   #program(name: (typeof PROGRAMS)[number]): string {

@@ -46,8 +46,13 @@ export interface Target {
   cancel(run: RunFolder): Promise<void>;
   collect(run: RunFolder): Promise<RunArtifacts>;
   discard(run: RunFolder): Promise<void>;
-  /** Deletes a file or a tree, if it still has this stamp. Returns the reason if it is kept. */
-  remove(path: string, stamp: string): Promise<string | undefined>;
+  /** Deletes each file or tree that still has its stamp. Gives the reason for each that is kept. */
+  remove(items: readonly StampedPath[]): Promise<(string | undefined)[]>;
+}
+
+export interface StampedPath {
+  readonly path: string;
+  readonly stamp: string;
 }
 
 export interface Scheduler {

@@ -10,6 +10,6 @@ if [ -d "$path" ]; then
 else
   rm -f -- "$path" && emit removed ''
   # The folders of a job's kept files go with the last of them.
-  open_runs_folder
+  case $path in *-files/*) open_runs_folder ;; *) exit 0 ;; esac
   case $path in "$(readlink -f "${runs:?}")"/*-files/*) rmdir -p "${path%/*}" 2>/dev/null ;; esac
 fi

@@ -10,7 +10,7 @@ import common from '../scripts/common.sh';
 import { ShellTarget } from '../shellTarget';
 import { TargetError, type Allocation, type BatchNeeds, type FollowEvent } from '../target';
 import type { Inspection, PathQuery, Probe, RunArtifacts, RunFolder } from '../target';
-import type { Scheduler, Target, TargetAddress } from '../target';
+import type { Scheduler, Target, TargetAddress, StampedPath } from '../target';
 import { runScript, type ScriptOutputField } from '../transport';
 import { findOption, listSbatchArgs, parsePartition, planAllocation } from './arguments';
 import cancel from './cancel.sh';
@@ -189,8 +189,8 @@ export class SlurmTarget implements Target, Scheduler {
     await this.#run([runVariables(run), 'rm -rf -- "$folder"; rmdir "${folder%/*}" 2>/dev/null']);
   }
 
-  remove(path: string, stamp: string): Promise<string | undefined> {
-    return this.#loginNode.remove(path, stamp);
+  remove(items: readonly StampedPath[]): Promise<(string | undefined)[]> {
+    return this.#loginNode.remove(items);
   }
 
   /** Another client may have finished the run, or its submission may be under way. Then this ends silently. */
