@@ -8,7 +8,7 @@ import { expect, it } from 'vitest';
 import { suffixedSize } from '#common/words';
 import { TEMPLATES } from '#gallery/templates';
 import { narrowTo } from '#report/text/inline';
-import { matchResults } from '#results/match';
+import { listImportedRecords, matchResults } from '#results/match';
 import { Store } from '#results/store';
 import { planned } from '#test/support/fioLanguage';
 import { accounts, createAccount } from '#test/support/account';
@@ -227,6 +227,19 @@ describeNeeding(program('fio'), 'A fio job file', () => {
     expect(match(true).map(({ rd }) => rd)).toEqual([]);
     const beside = narrowTo(match(false).at(-1), { section: 'job', name: 'beside' });
     expect(beside).toMatchObject([{ point: { metrics: { ios: 256, readPct: 0 } } }]);
+  });
+
+  slowly('charts all the imported files of a sweep', async () => {
+    const text = '#~benchlens-sweep~BS=4k,8k [r] filename=f size=1m bs=${BS}';
+    const place = lab(text);
+    for (const BS of ['4k', '8k']) {
+      const options = ['--output-format=json', `--output=o-${BS}.json`, 'p.fio'];
+      await execa('fio', options, { cwd: place.folder, env: { BS } });
+      await place.start(['import', `o-${BS}.json`]);
+    }
+    const { records } = new Store(place.folder).list();
+    const [result] = matchResults(planned(jobs(text)), records, { profile: 'p.fio' });
+    expect(listImportedRecords(result)).toEqual(records.toReversed());
   });
 
   slowly('compares sides in turns, with one consent for a file that fio makes anew', async () => {

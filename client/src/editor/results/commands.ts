@@ -7,6 +7,7 @@ import { counted, listed } from '#common/words';
 import { DEFAULT_LANGUAGE, adapterFor } from '#languages';
 import { runTitle, runOutline } from '#report/runEntry';
 import type { Side } from '#results/compare/comparison';
+import { listImportedRecords } from '#results/match';
 import { findResumeChain, findBaseline, selectSides } from '#results/compare/sides';
 import type { StoredRecord } from '#results/store';
 import { FILES } from '#results/store/recordFiles';
@@ -254,7 +255,8 @@ export async function showCharts(
     return panel.show({ ...toTurnsSubject(record, store), rd });
   // A run that has just begun may not be listed yet.
   const chain = findResumeChain(record, [record, ...records.listInSameStore(path)]);
-  const ids = [...new Set(chain.map(({ id }) => id))];
+  const series = shown?.lead.record === record ? listImportedRecords(shown) : [];
+  const ids = [...new Set([...chain, ...series].map(({ id }) => id))];
   panel.show({ store, sides: [{ ids }], rd });
 }
 

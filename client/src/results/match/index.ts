@@ -81,6 +81,11 @@ export function matchResults(
   });
 }
 
+/** The records that make up an imported result, which may be a file for each point of a sweep. */
+export function listImportedRecords({ measurements }: RdResult): RunRecord[] {
+  return [...new Set(measurements.flatMap(({ record }) => (record.imported ? record : [])))];
+}
+
 /** Names the other definition that a point was measured as. A renamed one is no other. */
 export function findOrigin(
   { record, point: { rd, name: pointName } }: Pick<Measurement, 'record' | 'point'>,
