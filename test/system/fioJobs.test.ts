@@ -128,6 +128,16 @@ describeNeeding(program('fio'), 'A fio job file', () => {
     );
   });
 
+  it('is not ended by exitall during a layout, or by the jobs that stand for earlier ones', async () => {
+    const place = lab(`[global] size=64k [early] ioengine=null numjobs=40
+      [late] stonewall exitall filename=a`);
+    const record = await run(place, '--rd=late');
+    expect(record.points[0].metrics.ios).toBe(16);
+    const given = (name) => fs.readFileSync(join(outOf(place, record), name), 'utf8');
+    expect(given('layout-2.fio')).not.toContain('exitall');
+    expect(given('point-2.fio').match(/^new_group$/gm)).toHaveLength(40);
+  });
+
   it('needs consent to read a file that is too short, which fio would delete', async () => {
     const place = lab('[r] filename=mine size=2m', { mine: MINE });
     const { answer } = await attempt(place);

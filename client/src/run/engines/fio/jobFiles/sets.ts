@@ -19,6 +19,7 @@ export interface JobSet extends FioRun {
   readonly isUngrouped: boolean;
 }
 
+const EXITALL = /^\s*exitall\b/;
 const LOG_ENDING = /_(?:bw|iops|[sc]?lat|clat_hist)(?:\.\d+)?\.log(?:\.fz)?$/;
 
 export function findSet({ plan }: Job, run: JobRun): JobSet {
@@ -85,7 +86,12 @@ export function pointText(set: JobSet, job: Job, laidOut: ReadonlySet<string>): 
 /** It makes fio lay out the set's files, and do nothing else. */
 export function layoutText(set: JobSet, job: Job): string {
   const off = 'unlink unlink_each_loop startdelay ramp_time pre_read verify_state_save';
-  return joinSections(set, job, ({ options }) => [
+  // The first job to end would send the others a signal, and no line turns this option off again.
+  const sections = set.sections.map((section) => ({
+    ...section,
+    lines: section.lines.filter((line) => !EXITALL.test(line)),
+  }));
+  return joinSections({ ...set, sections }, job, ({ options }) => [
     'create_only=1',
     ...`${off} verify_state_load`.split(' ').map((key) => `${key}=0`),
     ...['exec_prerun', 'exec_postrun'].map((key) => key in options && `${key}=true`),
@@ -102,7 +108,7 @@ function rateLine({ rw, rwmixread = 50, numjobs }: JobParameters, iops: number):
 }
 
 function joinSections(
-  { sections, members, earlierWorkers }: JobSet,
+  { sections, members, earlierWorkers, environment }: JobSet,
   job: Job,
   listAdded: (member: Member) => readonly (string | false | undefined)[],
 ): string {
@@ -117,18 +123,26 @@ function joinSections(
     const lines = added.length > 0 ? ['# Added by BenchLens:', ...added] : [];
     return { ...section, lines: [...section.lines, ...lines] };
   });
-  return jobFileText(earlierWorkers > 0 ? [placeholders(earlierWorkers), ...own] : own);
+  const texts = [...sections.flatMap(({ lines }) => lines), ...Object.values(environment)];
+  const hasExitall = texts.some((text) => EXITALL.test(text));
+  return jobFileText([...placeholders(earlierWorkers, hasExitall), ...own]);
 }
 
-/** fio takes a worker's random seeds, and the numbers in its file names, from its place in the file. */
-function placeholders(count: number): FioSection {
-  const lines = [
-    '# Added by BenchLens. These do nothing, and give the jobs below their numbers in the whole file.',
-    ...`ioengine=null size=4k create_only=1 stats=0 group_reporting thread numjobs=${count}`.split(
-      ' ',
-    ),
-  ];
-  return { header: 'benchlens-earlier-jobs', lines };
+/**
+ * fio takes a worker's random seeds, and the numbers in its file names, from its place in the file.
+ * With `exitall`, each needs a group of its own: the signal to a thread that has not started ends fio.
+ */
+function placeholders(count: number, hasExitall: boolean): FioSection[] {
+  const toSection = (last: string): FioSection => ({
+    header: 'benchlens-earlier-jobs',
+    lines: [
+      '# Added by BenchLens. These do nothing, and give the jobs below their numbers in the whole file.',
+      ...'ioengine=null size=4k create_only=1 stats=0 group_reporting thread'.split(' '),
+      last,
+    ],
+  });
+  if (hasExitall) return Array.from({ length: count }, () => toSection('new_group'));
+  return count > 0 ? [toSection(`numjobs=${count}`)] : [];
 }
 
 /** The script sets the variable to the beginning of a name in the folder that goes to the record. */
