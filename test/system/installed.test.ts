@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { listFiles, PackageManager } from '@vscode/vsce';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
+import { TEMPLATES } from '#gallery/templates';
 import { bench } from '#test/support/cli';
 import { allTests, describeIf, linux, ROOT } from '#test/support/needs';
 import { profile } from '#test/support/profiles';
@@ -18,6 +19,7 @@ async function runsWhenInstalled(place, source) {
   place.write('p.vdb', profile());
   const { stdout } = await benchlens('run', 'p.vdb', '--engine=builtin', '--format=json');
   await benchlens('report', '--out=report.html');
+  await benchlens('new');
   await benchlens('new', 'oltp');
   return JSON.parse(stdout).status;
 }
@@ -58,7 +60,8 @@ describe('The .vsix', () => {
     expect(statSync(join(ROOT, 'benchlens.vsix')).size).toBeLessThan(2e6);
     const files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
     expect(files.filter((file) => /\.(ts|map|dat)$|node_modules|^test/.test(file))).toEqual([]);
-    expect(files).toContain('dist/licences.txt');
+    const samples = TEMPLATES.map(({ file }) => `samples/${file}`);
+    expect(files).toEqual(expect.arrayContaining(['dist/licences.txt', ...samples]));
     const licences = readFileSync(join(ROOT, 'dist', 'licences.txt'), 'utf8');
     for (const name of ['chevrotain', 'execa', 'uplot', 'vscode-languageclient']) {
       expect(licences).toMatch(new RegExp(`^${name} [\\d.]+\\n\\n.*(Licen[cs]e|Copyright)`, 'm'));

@@ -21,11 +21,12 @@ export const DEVICE_FIGURES = [
 export function deviceSentence(
   { point, record }: { readonly point: Point; readonly record: RunRecord },
   where = '',
+  whereUnchecked = '',
 ): string | undefined {
   const devices = listCounted(point);
   if (devices.length === 0) {
     const reason = explainNoDevice(record, describePoint(point).paths);
-    return reason && `The device was not checked, because ${reason}.`;
+    return reason && `The device was not checked${whereUnchecked}, because ${reason}.`;
   }
   const { iops, mibPerSec, requestKiB, queueDepth, utilPct } = addDevices('', devices);
   const subject =
@@ -44,10 +45,16 @@ export function deviceSentence(
 
 /** A line for each point, but a reason for having no figures only once. */
 export function listDeviceLines(points: readonly Point[], record: RunRecord): string[] {
-  const lines = points.flatMap(
-    (point) =>
-      deviceSentence({ point, record }, points.length > 1 ? ` in ${pointTitle(point)}` : '') ?? [],
-  );
+  const unchecked = points.filter((point) => listCounted(point).length === 0);
+  const names =
+    unchecked.length > MOST_NAMES
+      ? [counted(unchecked.length, 'point')]
+      : [...new Set(unchecked.map(pointTitle))];
+  const whereUnchecked = unchecked.length < points.length ? ` in ${listed(names)}` : '';
+  const lines = points.flatMap((point) => {
+    const where = points.length > 1 ? ` in ${pointTitle(point)}` : '';
+    return deviceSentence({ point, record }, where, whereUnchecked) ?? [];
+  });
   return [...new Set(lines)];
 }
 

@@ -61,14 +61,14 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
     const role = roles[section];
     if (role === undefined || isWholeRun(place)) return [];
     if (role !== 'run') {
+      const isBesideTotal = shared.has(spanKey(span)) && runnable.has(spanKey(span));
       const inline = (): InlineText | undefined =>
-        role === 'workload' ? workloadInline(results, place) : undefined;
+        role === 'workload' && !isBesideTotal ? workloadInline(results, place) : undefined;
       const hover = (): string | undefined =>
-        shared.has(spanKey(span)) && runnable.has(spanKey(span))
-          ? undefined
-          : definitionHover(results, place, Date.now());
+        isBesideTotal ? undefined : definitionHover(results, place, Date.now());
       return [{ span, place, inline, hover }];
     }
+    const first = shared.get(spanKey(span));
     const vsBaseline = vsBaselines.get(name);
     // While the text has no plan, its directives may no longer be those that were answered.
     const answers = profile.planning?.plan ? matched.get(name) : undefined;
@@ -92,7 +92,6 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
         return offer && commandLink(offer);
       };
       const whole = { ...result, measurements };
-      const first = shared.get(spanKey(span));
       const texts = [
         rdHover(whole, Date.now(), vsBaseline, offerLink, answers),
         first && definitionHover(results, first, Date.now()),
@@ -100,9 +99,13 @@ function listAnnotations(profile: OpenProfile, services: Services): Annotation[]
       return texts.filter(Boolean).join('\n\n---\n\n');
     };
     const labelled = (): InlineText | undefined => {
-      const own = inline();
-      const isTotal = own && figureLabels && shared.has(spanKey(span));
-      return isTotal ? { ...own, text: `${figureLabels.total}: ${own.text}` } : own;
+      const total = inline();
+      if (!total || !figureLabels || !first) return total;
+      const own = total.state === 'live' ? undefined : workloadInline(results, first);
+      // The brief text does not say that it is stale, so the total must.
+      const isShown = own?.state !== 'stale' || total.state === 'stale';
+      const parts = [isShown && own?.brief, `${figureLabels.total}: ${total.text}`];
+      return { ...total, text: parts.filter(Boolean).join(' │ ') };
     };
     return [{ span, inline: labelled, hover }];
   });

@@ -20,6 +20,8 @@ import { summarizeValidation } from '../validation';
 const MOST_BARS = 24;
 
 export interface InlineText {
+  /** A workload's main figure alone, for a line that also has the total. */
+  readonly brief?: string;
   readonly text: string;
   /**
    * `warning`: it has a quality warning, or its run did not measure or answer all that it should have.
@@ -129,7 +131,8 @@ export function workloadInline(
     const { definitionTitle, figureLabels } = adapterForPoint(peak.point);
     if (figureLabels) {
       const [first, ...rest] = headlineParts(peak.point.metrics, rateUnit(peak.point));
-      return buildInline(result, peak, [`${figureLabels.own}: ${prefix}${first}`, ...rest]);
+      const brief = `${figureLabels.own}: ${prefix}${first}`;
+      return { ...buildInline(result, peak, [brief, ...rest]), brief };
     }
     const run = definitionTitle(result.rd);
     return buildInline(result, peak, [`${prefix}${figures || rateText(peak)} in ${run}`]);

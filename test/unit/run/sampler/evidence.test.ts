@@ -1,6 +1,6 @@
 // Made-up machines, through the sampler's file, the record and the quality checks.
 import { describe, expect, it } from 'vitest';
-import { deviceSentence } from '#report/devices';
+import { deviceSentence, listDeviceLines } from '#report/devices';
 import { maskInput } from '#report/export/mask';
 import { findCoverage, withQualityWarnings } from '#results/quality';
 import { mergeRuns, setupKey } from '#results/repeats';
@@ -150,6 +150,15 @@ describe("A device's figures", () => {
     const [cool, hot, other] = runs.map(({ record, point }) => setupKey(record, point));
     expect([cool === hot, cool === other]).toEqual([true, false]);
     expect(mergeRuns([runs[0].point, runs[1].point]).devices[0].iops).toBeCloseTo(1100, -1);
+  });
+
+  it('are said to be missing only for the points that lack them', () => {
+    const { point, record } = measure({ disks: { sda: [1000, 4] } });
+    const short = { ...point, name: 'short', devices: undefined };
+    expect(listDeviceLines([short, point], record)).toEqual([
+      expect.stringMatching(/^The device was not checked in short\b.*, because/),
+      expect.stringMatching(/^Device sda in /),
+    ]);
   });
 
   it('are absent where the counters are off, and no check passes', () => {
