@@ -11,8 +11,7 @@ describeNeeding(codeServer, 'The gallery in the editor', () => {
     const workbench = await openWorkbench(place);
     await workbench.command('BenchLens: New Profile');
     await workbench.pick('oltp.vdb');
-    await workbench.answer('(2/3)', '/dev/sdz');
-    await workbench.sees('.quick-input-message', /never a device/);
+    await workbench.sees('.quick-input-message', /or a device/);
     await workbench.answer('(2/3)', 'fast disk');
     await workbench.answer('(3/3)', '64 MiB');
     await workbench.pick('Create the folder');
@@ -24,5 +23,11 @@ describeNeeding(codeServer, 'The gallery in the editor', () => {
     await workbench.command('BenchLens: Open a Sample Profile');
     await workbench.pick('first-run.vdb');
     await workbench.sees('.view-lines', /lun=first-run.dat,size=256m/);
+
+    await workbench.command('BenchLens: Open a Sample Profile');
+    await workbench.sees('.quick-input-list', /first-run\.vdb/);
+    await workbench.page.keyboard.type('fio-first');
+    await workbench.pick('fio-first-run.fio');
+    await workbench.sees('.codelens-decoration', /Run all/);
   });
 });

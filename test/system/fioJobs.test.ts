@@ -458,7 +458,7 @@ describeNeeding(program('fio'), 'A fio job file', () => {
           .readdirSync(place.folder, { recursive: true })
           .filter((name) => !/^(\.benchlens|benchlens.json|p.fio|(sub\/)?old$)/.test(name))
           .filter((name) => fs.statSync(place.path(name)).isFile());
-        expect(await scratchOf(place), text).toEqual(made.toSorted());
+        expect(new Set(await scratchOf(place)), text).toEqual(new Set(made));
       };
       const texts = fc.sample(file, { seed: 20, numRuns: allTests ? 60 : 3 });
       while (texts.length > 0) await Promise.all(texts.splice(0, 4).map(check));

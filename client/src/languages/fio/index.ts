@@ -46,7 +46,7 @@ const PLAIN = new Set([
   ...PLACES_AND_TIMES,
   ...FIRST_SHOWN,
   ...`name percentage_random rate_iops rate_process thread norandommap randrepeat randseed
-  random_generator invalidate refill_buffers unlink`.split(/\s+/),
+  random_generator invalidate refill_buffers unlink lat_percentiles`.split(/\s+/),
 ]);
 /** These do no reads or writes that fio would count. */
 const WITHOUT_IO = new Set(['cpuio', 'exec']);

@@ -171,7 +171,12 @@ export const CONTROL_OPTIONS: readonly Option[] = [
       'Reports percentiles of the time from submission to completion.',
       ON,
     ),
-    option('lat_percentiles', BOOLEAN, 'Reports percentiles of the whole latency.', { since: 1 }),
+    // It changes what a percentile means, so points with and without it are no repeats.
+    option('lat_percentiles', BOOLEAN, 'Reports percentiles of the whole latency.', {
+      since: 1,
+      initial: '0',
+      isReporting: false,
+    }),
     option('slat_percentiles', BOOLEAN, 'Reports percentiles of the time that submission takes.', {
       since: 18,
     }),

@@ -26,7 +26,7 @@ export interface Option {
   /** Why a run refuses it. */
   readonly unlisted?: string;
   /** It names, groups or reports, so it is no part of a point's parameters. */
-  readonly isReporting?: true;
+  readonly isReporting?: boolean;
   /** Only a built-in `profile` reads it, though any job file may have it. */
   readonly isForProfile?: true;
   /** Its value is never shown or stored. */

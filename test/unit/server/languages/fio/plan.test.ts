@@ -145,6 +145,7 @@ describe('a fingerprint', () => {
 
   it.each([
     'bs=8k',
+    'lat_percentiles=1',
     'filename=y',
     'numjobs=2',
     'runtime=5',
