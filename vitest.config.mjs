@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 import { fileURLToPath } from 'node:url';
 import tsconfig from './tsconfig.json' with { type: 'json' };
 
@@ -19,14 +20,23 @@ const exclude = process.env.BENCHLENS_ALL_TESTS
   ? []
   : [
       'test/system/{gallery,sameIo}.test.ts',
-      'test/editor/{firstUse,gallery,molpro,panel,rename,results,secrets,targets}.test.ts',
+      'test/editor/{firstUse,gallery,login,molpro,panel,rename,results,secrets,targets}.test.ts',
     ];
+
+/** Vitest starts the largest files first. The guard's are small, and take the longest. */
+class GuardFirstSequencer extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ moduleId }) => (moduleId.includes('/system/guard/') ? 0 : 1);
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 // No test may send a command to the machine's own drives.
 process.env.BENCHLENS_NO_SMART = '1';
 
 export default defineConfig({
   test: {
+    sequence: { sequencer: GuardFirstSequencer },
     projects: [
       {
         plugins: [shellScripts],
@@ -59,7 +69,7 @@ export default defineConfig({
           alias,
           include: ['test/editor/*.test.ts'],
           exclude,
-          maxWorkers: 4,
+          maxWorkers: 3,
           testTimeout: 360_000,
           sequence: { groupOrder: 2 },
         },
