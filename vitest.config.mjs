@@ -27,6 +27,7 @@ const exclude = process.env.BENCHLENS_ALL_TESTS
 class GuardFirstSequencer extends BaseSequencer {
   async sort(files) {
     const rank = ({ moduleId }) => (moduleId.includes('/system/guard/') ? 0 : 1);
+    // oxlint-disable-next-line unicorn/no-array-sort -- This is the sequencer's method, not an array's.
     return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
   }
 }
