@@ -21,7 +21,7 @@ export interface ClientAdapter {
   /** Where a run's line is also that of its first workload: what tells their figures apart. */
   readonly figureLabels?: { readonly total: string; readonly own: string };
   /** How remedies name its settings. Without this, they use the default language's words. */
-  readonly terms?: Terms;
+  readonly terms?: MessageTerms;
   /** Only where its tool opens files by their names: all that these runs of a plan touch. */
   readonly listNamedFiles?: (plan: Plan, runs: readonly PlannedRun[]) => NamedFile[];
   /** A point that was imported from its tool in another form, as one of this run if it measured that. */
@@ -64,7 +64,7 @@ export interface ClientAdapter {
   readonly customResults?: CustomResults;
 }
 
-export interface Terms {
+export interface MessageTerms {
   /** What turns direct I/O on: "direct=1". */
   readonly directIo: string;
   /** The settings for the outstanding I/Os, the warm-up and the measured time. */

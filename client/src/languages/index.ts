@@ -5,7 +5,7 @@ import type { Language, Parameters, Place, Plan } from '#common/plan';
 import { loopsText } from '#common/plan/valueText';
 import type { Point } from '#common/record';
 import { listed } from '#common/words';
-import type { ClientAdapter, Terms } from './adapter';
+import type { ClientAdapter, MessageTerms } from './adapter';
 import type { PointDescription } from './description';
 import { fio } from './fio';
 import { molpro } from './molpro';
@@ -45,7 +45,7 @@ export function describePoint(point: HasParameters): PointDescription {
   return describe(point.parameters);
 }
 
-export function termsFor(point?: HasParameters): Terms {
+export function termsFor(point?: HasParameters): MessageTerms {
   return (point && adapterForPoint(point).terms) ?? VDBENCH_TERMS;
 }
 

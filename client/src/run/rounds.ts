@@ -8,7 +8,7 @@ import type { Point, QualityWarning } from '#common/record';
 import type { SteadyAnswer } from '#common/record/answers';
 import { counted } from '#common/words';
 import { termsFor } from '#languages';
-import type { Terms } from '#languages/adapter';
+import type { MessageTerms } from '#languages/adapter';
 import { isSteady, judgeRounds, mergeWindow, type Steadiness } from '#results/answers';
 import type { Job, JobRun } from './job';
 
@@ -115,7 +115,7 @@ function mergeSeries(series: Series, points: readonly Point[]): Point[] {
   });
 }
 
-function describeUnsteady(series: Series, { duration }: Terms): QualityWarning {
+function describeUnsteady(series: Series, { duration }: MessageTerms): QualityWarning {
   const { rounds, directive, tracked } = series;
   const code = 'steady-not-reached';
   if (!isFinished(series)) {

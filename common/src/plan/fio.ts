@@ -120,7 +120,7 @@ export function jobFileText(sections: readonly FioSection[]): string {
   return sections.map(({ header, lines }) => [`[${header}]`, ...lines, ''].join('\n')).join('\n');
 }
 
-export interface Directions {
+export interface IoDirections {
   readonly reads: boolean;
   readonly writes: boolean;
   readonly trims: boolean;
@@ -128,7 +128,7 @@ export interface Directions {
 }
 
 /** Takes a value of `rw` as `JobParameters` has it. */
-export function parseDirections(rw: string): Directions {
+export function parseDirections(rw: string): IoDirections {
   const [mode = ''] = rw.split(':');
   return {
     reads: /read|rw/.test(mode),

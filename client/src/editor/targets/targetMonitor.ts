@@ -3,13 +3,15 @@ import { errorCode } from '#common/errors';
 import { needsLogin, withoutPrompts } from '#run/targets/prompts';
 import type { Probe } from '#run/targets/target';
 
-export type Distance = 'local' | 'remote' | 'cluster';
+export type TargetLocation = 'local' | 'remote' | 'cluster';
 
 /** `urgent`: the user is choosing a device. `routine`: the window got the focus, or a run starts or ends. */
-export type Occasion = 'urgent' | 'routine';
+export type ProbeUrgency = 'urgent' | 'routine';
 
 /** The least time between two probes. Each takes a login, and a cluster's login node serves many users. */
-const MIN_INTERVAL_MS: Readonly<Record<Distance, Readonly<Record<Occasion | 'retry', number>>>> = {
+const MIN_INTERVAL_MS: Readonly<
+  Record<TargetLocation, Readonly<Record<ProbeUrgency | 'retry', number>>>
+> = {
   local: { urgent: 2000, routine: 10_000, retry: 10_000 },
   remote: { urgent: 10_000, routine: 60_000, retry: 10_000 },
   cluster: { urgent: 600_000, routine: 600_000, retry: 60_000 },
@@ -17,7 +19,7 @@ const MIN_INTERVAL_MS: Readonly<Record<Distance, Readonly<Record<Occasion | 'ret
 const MAX_RETRY_MS = 600_000;
 
 interface MonitorOptions {
-  readonly distance: Distance;
+  readonly distance: TargetLocation;
   readonly probe: () => Promise<Probe>;
   /** A probe starts programs, which would disturb a measurement. */
   readonly isMeasuring: () => boolean;
@@ -47,7 +49,7 @@ export class TargetMonitor {
   }
 
   /** Probes in the background, if that is due. It never prompts and never fails. */
-  async update(occasion: Occasion): Promise<void> {
+  async update(occasion: ProbeUrgency): Promise<void> {
     if (!this.#pending && this.#isDue(occasion)) void withoutPrompts(() => this.#start());
     await this.#pending?.catch(() => undefined);
   }
@@ -74,7 +76,7 @@ export class TargetMonitor {
     if (error === undefined) void this.update('urgent');
   }
 
-  #isDue(occasion: Occasion): boolean {
+  #isDue(occasion: ProbeUrgency): boolean {
     if (this.#triedAt === -Infinity) return true;
     if (needsLogin(this.error)) return false;
     const hasFailed = this.error !== undefined || !this.probe;

@@ -18,7 +18,7 @@ import { needsLogin, withoutPrompts } from '#run/targets/prompts';
 import type { Probe, TargetAddress } from '#run/targets/target';
 import { requireTrust } from '../messages';
 import { diskPathOf, firstFolder } from '../paths';
-import { TargetMonitor, type Distance, type Occasion } from './targetMonitor';
+import { TargetMonitor, type TargetLocation, type ProbeUrgency } from './targetMonitor';
 
 /** As much as is known so far of the target that a profile would run on. */
 export interface TargetState {
@@ -119,7 +119,7 @@ export class Targets {
   }
 
   /** Probes again in the background, if that is due, and resolves once the answer is there. */
-  update(address: TargetAddress, occasion: Occasion): Promise<void> {
+  update(address: TargetAddress, occasion: ProbeUrgency): Promise<void> {
     return this.#monitorOf(address).update(occasion);
   }
 
@@ -193,7 +193,7 @@ function listVisiblePaths(): string[] {
   return window.visibleTextEditors.flatMap(({ document }) => diskPathOf(document.uri) ?? []);
 }
 
-function distanceOf(address: TargetAddress): Distance {
+function distanceOf(address: TargetAddress): TargetLocation {
   const connection = connectionTo(address);
   if (connection.batch) return 'cluster';
   return connection.isLocal ? 'local' : 'remote';

@@ -5,7 +5,7 @@ import type { Named, Parameters, Run, Plain } from '#common/plan';
 import { valueText } from '#common/plan/valueText';
 import type { Metrics, Point } from '#common/record';
 import { listed, sizeText } from '#common/words';
-import type { DefinitionRef, ClientAdapter, Terms } from '../adapter';
+import type { DefinitionRef, ClientAdapter, MessageTerms } from '../adapter';
 import type {
   AccessPattern,
   PointDescription,
@@ -22,7 +22,7 @@ const TIMES = ['elapsed', 'warmup', 'interval', 'pause', 'maxdata'];
 /** The shortest run that Vdbench accepts: a second to warm up, and a second to measure. */
 const SMOKE_TIMES = { elapsed: 2, interval: 1, warmup: 0 };
 
-export const VDBENCH_TERMS: Terms = {
+export const VDBENCH_TERMS: MessageTerms = {
   directIo: 'openflags=o_direct',
   depth: 'threads=',
   warmup: 'warmup=',

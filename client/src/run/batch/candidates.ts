@@ -13,7 +13,7 @@ type ProgramName = (typeof PROGRAMS)[number];
 /** The oldest version of each program that will do. An empty one stands for any. */
 export type Requirement = Readonly<Partial<Record<ProgramName, string>>>;
 
-export interface Candidate {
+export interface CandidateEngine {
   readonly engine: Engine;
   readonly requires: Requirement;
   /** A node that has just those versions. */
@@ -39,7 +39,7 @@ export function listCandidates(
   job: Job,
   cluster: Probe,
   settings: TargetSettings,
-): [Candidate, ...Candidate[]] {
+): [CandidateEngine, ...CandidateEngine[]] {
   const unsupported: Problem[][] = [];
   const [first, ...others] = listEngines(wanted, job.plan.language).flatMap((engine) =>
     (REQUIREMENTS[engine.name] ?? []).flatMap((requires) => {

@@ -18,11 +18,11 @@ import remove from '../targets/scripts/remove.sh';
 import supervisor from '../targets/scripts/supervisor.sh';
 import uses from '../targets/scripts/uses.sh';
 import { PROGRAMS, type Launch, type RunFolder } from '../targets/target';
-import { LAUNCHER, nameProgram, type Candidate } from './candidates';
+import { LAUNCHER, nameProgram, type CandidateEngine } from './candidates';
 import job from './job.sh';
 import measure from './measure.sh';
 
-export interface PreparedCandidate extends Candidate {
+export interface PreparedCandidate extends CandidateEngine {
   readonly setup: Setup;
   readonly launch: Launch;
   readonly approximations: readonly string[];

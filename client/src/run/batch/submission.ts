@@ -12,7 +12,7 @@ import { createsAnchors, describeLuns } from '../preflight/paths';
 import { listPathUses } from '../preflight/uses';
 import { listVariables } from '../preflight/variables';
 import type { Allocation, RunFolder, Scheduler } from '../targets/target';
-import type { Candidate } from './candidates';
+import type { CandidateEngine } from './candidates';
 import { buildJobFiles, listNewPaths, scratchLinkName, type PreparedCandidate } from './files';
 import { estimateNeeds } from './needs';
 
@@ -124,7 +124,7 @@ function prepareCandidates(
 }
 
 function prepareCandidate(
-  candidate: Candidate,
+  candidate: CandidateEngine,
   { login, touched: forecast }: PreflightResult,
   { folder, base }: RunFolder,
   cpus: number,

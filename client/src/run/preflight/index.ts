@@ -1,7 +1,7 @@
 // The pre-flight of a whole run: on the target alone, or on every host that the profile names.
 import { dirname } from 'node:path';
 import type { Problem } from '#common/record';
-import { listCandidates, type Candidate } from '../batch/candidates';
+import { listCandidates, type CandidateEngine } from '../batch/candidates';
 import { forecastPaths, refuseUnfitForBatch } from '../batch/forecast';
 import { chooseEngine, type EngineChoice } from '../engines';
 import { findSharingHosts, HostInspector, withUsesElsewhere } from '../hosts/inspection';
@@ -31,7 +31,7 @@ export interface PreflightResult extends CheckedHost {
   /** The machines that hds stand for. */
   readonly hosts: readonly CheckedHost[];
   /** For a batch job: the engines among which it chooses. `choice` is then the one that does the most. */
-  readonly candidates?: readonly Candidate[] | undefined;
+  readonly candidates?: readonly CandidateEngine[] | undefined;
 }
 
 /**
@@ -47,7 +47,7 @@ type Inspect = (mayExecute: boolean) => Promise<{
   readonly machines: readonly [InspectedHost, ...InspectedHost[]];
   /** Where the profile's commands would run. */
   readonly where: string;
-  readonly candidates?: readonly Candidate[];
+  readonly candidates?: readonly CandidateEngine[];
 }>;
 
 export function createPreflight(input: PreflightInput, showHosts: ShowHosts): Preflight {

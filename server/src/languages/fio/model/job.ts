@@ -1,6 +1,6 @@
 // What a job's effective options amount to.
 import { memoize } from '#common/lists';
-import { effectiveDepth, parseDirections, type Directions } from '#common/plan/fio';
+import { effectiveDepth, parseDirections, type IoDirections } from '#common/plan/fio';
 import { shortened } from '#common/words';
 import { readSplit } from '../options/forms';
 import { readSize } from '../options/numbers';
@@ -45,7 +45,7 @@ export function knows(job: State, ...keys: string[]): boolean {
   });
 }
 
-export function directionsOf({ settings }: State): Directions {
+export function directionsOf({ settings }: State): IoDirections {
   const rw = settings.get('rw');
   return rw ? readDirections(rw) : READS;
 }

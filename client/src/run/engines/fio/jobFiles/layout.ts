@@ -4,7 +4,7 @@
 import type { FileEffect, FioFile } from '#common/plan';
 import { parseDirections } from '#common/plan/fio';
 import type { Setup } from '../../engine';
-import type { JobSet, Member } from './sets';
+import type { JobSet, JobInSet } from './sets';
 
 export interface Step {
   readonly set: JobSet;
@@ -18,7 +18,7 @@ export interface Step {
 
 /** A regular data file, by its real path. */
 interface DataFile extends FioFile {
-  readonly member: Member;
+  readonly member: JobInSet;
 }
 
 export function hasEffect({ effects }: FioFile, ...wanted: FileEffect[]): boolean {

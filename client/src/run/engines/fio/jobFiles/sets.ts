@@ -6,15 +6,15 @@ import { findSecrets } from '#common/plan/secrets';
 import type { Job, JobRun } from '#run/job';
 import { MAX_LIVE_STREAMS } from '../launch';
 
-export interface Member extends FioJob {
+export interface JobInSet extends FioJob {
   readonly options: JobParameters;
 }
 
 export interface JobSet extends FioRun {
   readonly run: JobRun;
-  readonly members: readonly Member[];
+  readonly members: readonly JobInSet[];
   /** The jobs in each entry of fio's report, in its order. */
-  readonly reported: readonly (readonly Member[])[];
+  readonly reported: readonly (readonly JobInSet[])[];
   /** `group_reporting` would add up unlike jobs, so BenchLens turns it off and adds them up itself. */
   readonly isUngrouped: boolean;
 }
@@ -58,7 +58,7 @@ export function findObstacleToLiveFigures({ members, reported }: JobSet): string
 }
 
 /** The earlier sets of the file that write a job's files, and that this run does not have. */
-export function listWritersLeftOut({ files }: Member, { run }: JobSet, job: Job): string[] {
+export function listWritersLeftOut({ files }: JobInSet, { run }: JobSet, job: Job): string[] {
   const paths = new Set(files.flatMap(({ role, path }) => (role === 'data' ? path : [])));
   const selected = new Set(job.request.rds);
   const earlier = job.request.rds ? job.plan.runs.slice(0, run.planned) : [];
@@ -110,7 +110,7 @@ function rateLine({ rw, rwmixread = 50, numjobs }: JobParameters, iops: number):
 function joinSections(
   { sections, members, earlierWorkers, environment }: JobSet,
   job: Job,
-  listAdded: (member: Member) => readonly (string | false | undefined)[],
+  listAdded: (member: JobInSet) => readonly (string | false | undefined)[],
 ): string {
   const own = sections.map((section): FioSection => {
     const member = members.find(({ name }) => name === section.job);
@@ -146,7 +146,7 @@ function placeholders(count: number, hasExitall: boolean): FioSection[] {
 }
 
 /** The script sets the variable to the beginning of a name in the folder that goes to the record. */
-function listLogLines({ name: job, files }: Member, { plan }: Job): string[] {
+function listLogLines({ name: job, files }: JobInSet, { plan }: Job): string[] {
   const logs = files.filter(({ role }) => role === 'log');
   // The plan lists a path once, though two options may name it.
   const place = plan.places.find(({ section, name }) => section === 'job' && name === job);
