@@ -38,6 +38,7 @@ export function createCommands(
     (action: (services: Services, profile: OpenProfile, name?: string) => unknown): EditorCommand =>
     async (uri, name) =>
       action(services, await requireProfile(services, uri), asString(name));
+  const manualPage = (name: string): Uri => Uri.joinPath(context.extensionUri, 'docs', name);
   return {
     'benchlens.run': onProfile((_, profile) => runProfile(services, profile, {})),
     'benchlens.smokeTest': onProfile((_, profile) =>
@@ -71,10 +72,11 @@ export function createCommands(
     'benchlens.newObservedProfile': () => newObservedProfile(services, context),
     'benchlens.openSample': () => openSample(context),
     'benchlens.openWalkthrough': () => openWalkthrough(context),
+    'benchlens.openManual': () =>
+      commands.executeCommand('markdown.showPreview', manualPage('README.md')),
     'benchlens.explainFinding': (code) => {
-      const page = Uri.joinPath(context.extensionUri, 'docs', 'findings.md');
-      const fragment = asString(code) ?? '';
-      return commands.executeCommand('markdown.showPreviewToSide', page.with({ fragment }));
+      const page = manualPage('findings.md').with({ fragment: asString(code) ?? '' });
+      return commands.executeCommand('markdown.showPreviewToSide', page);
     },
   };
 }
