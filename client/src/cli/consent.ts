@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { refusal } from '#run/job';
-import type { ConsentAnswer, ConsentQuestion } from '#run/preflight/questions';
+import { isTypedName, type ConsentAnswer, type ConsentQuestion } from '#run/preflight/questions';
 import { quoted } from '#run/targets/quote';
 import { log, type ConsentOptions } from './command';
 
@@ -38,7 +38,10 @@ export async function askForConsent(
 export async function confirmByTyping(word: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   try {
-    return (await terminal.question(`Type ${word} to go on: `)).trim() === word;
+    const typed = await terminal.question(`Type ${word} to continue: `);
+    if (isTypedName(word, typed)) return true;
+    if (typed.trim() !== '') log(`The answer was not "${word}", so it counts as no.`);
+    return false;
   } catch {
     // Ctrl-C and Ctrl-D say no.
     return false;

@@ -29,7 +29,7 @@ async function ask(
   try {
     log(`${title}:\n${text.trimEnd().replace(/^/gm, '  ')}`, isSecret ? ' ' : '\n');
     const options = { signal: AbortSignal.any([signal, declined.signal]) };
-    const typed = await terminal.question(isSecret ? '' : 'Type yes to go on: ', options);
+    const typed = await terminal.question(isSecret ? '' : 'Type yes to continue: ', options);
     if (isSecret) return typed;
     return typed.trim() === 'yes' ? 'yes' : undefined;
   } catch {

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Span } from '#common/span';
 import { connectionTo } from '#common/targets';
 import { grouped, listed, sizeText } from '#common/words';
@@ -17,7 +16,7 @@ export interface ConsentQuestion {
   readonly paths: readonly string[];
   readonly title: string;
   readonly details: readonly string[];
-  /** For a device: what must be typed to consent. */
+  /** For a device: what the user is asked to type. See `isTypedName`. */
   readonly typedName?: string;
   /** The same path was consented to a moment ago, but is no longer the same thing. */
   readonly hasChanged: boolean;
@@ -28,6 +27,11 @@ export interface ConsentQuestion {
 
 /** `once` holds for this run alone. `remember` holds for as long as the identity does. */
 export type ConsentAnswer = 'no' | 'once' | 'remember';
+
+/** A device's name counts as it is shown, and also without its folder: `/dev/sdb` or `sdb`. */
+export function isTypedName(typedName: string, typed: string): boolean {
+  return [typedName, typedName.replace(/\/.*\//, '')].includes(typed.trim());
+}
 
 const PARTIAL_SEARCH = `Between points, the search for files that another program has changed may not cover a tree of over ${grouped(LARGE_TREE_FILES)} files. It ends after the length of the pause, plus 2 seconds. A file that it misses can be overwritten or deleted.`;
 
@@ -57,7 +61,7 @@ export function pathQuestion(
       ...unchecked.map((sentence) => `Not checked: ${sentence}`),
     ];
     const title = `Destroy all data on ${realPath} on ${target}?`;
-    return { ...common, kind: 'device', title, details, typedName: posix.basename(realPath) };
+    return { ...common, kind: 'device', title, details, typedName: realPath };
   }
   if (isPartlyGuarded(use, facts)) notes.push(`Not checked: ${PARTIAL_SEARCH}`);
   if (!isForeign) {

@@ -2,7 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { hostsKey, hostsText } from '#report/text/hosts';
 import { mayWrite, decideAccess } from '#run/preflight/rules';
-import { withHostLabels, pathQuestion } from '#run/preflight/questions';
+import { isTypedName, withHostLabels, pathQuestion } from '#run/preflight/questions';
 import { withUsesElsewhere } from '#run/hosts/inspection';
 import { chooseEngine } from '#run/engines';
 import { TargetError } from '#run/targets/target';
@@ -186,7 +186,10 @@ describe('A disk that several hosts see', () => {
       ['one'],
     );
     expect(new Set(question.paths)).toEqual(new Set(['two:/dev/sdc']));
-    expect(question.typedName).toBe('two:sdc');
+    expect(question.typedName).toBe('two:/dev/sdc');
+    const answers = ['two:/dev/sdc', ' two:sdc ', '/dev/sdc', 'sdc', 'two:', 'yes', ''];
+    const accepted = answers.filter((typed) => isTypedName(question.typedName, typed));
+    expect(accepted).toEqual(['two:/dev/sdc', ' two:sdc ']);
     expect(question.details.at(-1)).toMatch(/same as on one/);
   });
 });
