@@ -34,7 +34,7 @@ export function nameSides(sides: readonly Side[], all: readonly StoredRecord[]):
   });
 }
 
-/** "completed · fio on lab1 · 41.2k IOPS · 2026-03-02 14:05". The figure is over its resumed runs. */
+/** "41.2k IOPS · fio on lab1 · 2026-03-02 14:05". The figure is over its resumed runs. */
 export function runOutline(
   record: StoredRecord,
   chain: readonly StoredRecord[] = [record],
@@ -43,13 +43,13 @@ export function runOutline(
   const validation = summarizeRunValidation(chain);
   const parts = [
     validation?.isCorrupt && 'data corruption',
-    baselineSince && 'baseline',
-    status !== 'completed' && status,
     request.smoke && 'smoke test',
     ...(request.smoke ? [] : summarizeAnswers(listChainAnswers(chain), record.points)),
-    imported ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`,
     !validation?.isCorrupt && peakText(record, chain),
     !validation?.isCorrupt && validation?.short,
+    baselineSince && 'baseline',
+    status !== 'completed' && status,
+    imported ? engineTitle(engine) : `${engineTitle(engine)} on ${target}`,
     (label ?? imported) && (impreciseDateText(record) ?? localTimeText(startedAt)),
   ];
   return parts.filter(Boolean).join(' · ');

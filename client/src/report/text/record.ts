@@ -153,7 +153,19 @@ export function listingText(records: readonly StoredRecord[], now: number): stri
 }
 
 /** Where a run stands: "sweep threads=4 (3 of 5) · 41.2k IOPS … · 1 min 12 s left". */
-export function progressText({ job, luns }: Setup, live: LivePoint): string {
+export function progressText(setup: Setup, live: LivePoint): string {
+  const text = pointProgressText(setup, live);
+  const { run, index, upcoming } = live;
+  if (!run || index === undefined || adapterFor(setup.job.plan).customResults) return text;
+  const isOpenEnded = [run, ...upcoming].some(
+    ({ kind, elapsed }) => kind === 'measure' && elapsed === null,
+  );
+  const bound = upcoming.some(({ round }) => round) ? 'at most ' : '';
+  return isOpenEnded ? text : `${text} · ${bound}${durationText(secondsLeft(live))} left`;
+}
+
+/** The same without the time that is left. */
+export function pointProgressText({ job, luns }: Setup, live: LivePoint): string {
   const { run, index, latest } = live;
   if (!run || index === undefined) {
     const filled = Object.values(luns).filter(({ fillFrom }) => fillFrom !== undefined);
@@ -170,12 +182,7 @@ export function progressText({ job, luns }: Setup, live: LivePoint): string {
     ? `${latest.warmup ? 'warming up, ' : ''}${headline(latest, rateUnit(run))}`
     : (live.step ?? 'starting');
   const title = `${run.rd} ${loopsText(run.loops)}`.trim();
-  const bound = live.upcoming.some(({ round }) => round) ? 'at most ' : '';
-  const isOpenEnded = [run, ...live.upcoming].some(
-    ({ kind, elapsed }) => kind === 'measure' && elapsed === null,
-  );
-  const left = isOpenEnded ? '' : ` · ${bound}${durationText(secondsLeft(live))} left`;
-  return `${title}${place} · ${figures}${left}`;
+  return `${title}${place} · ${figures}`;
 }
 
 /** The rounds of a point count as one, since nobody knows how many there will be. */

@@ -73,9 +73,13 @@ export function selectSides(
  * The run that was last made the baseline of a profile, with the others of its label. An import
  * belongs to no profile, so it can be the baseline of any.
  */
-export function findBaseline(records: readonly StoredRecord[], profile: string): Side | undefined {
+export function findBaseline(
+  records: readonly StoredRecord[],
+  profile: string,
+  profileOf = (record: StoredRecord): string => record.profile,
+): Side | undefined {
   const [marked] = records
-    .filter((record) => record.baselineSince && (record.profile === profile || record.imported))
+    .filter((record) => record.baselineSince && (record.imported || profileOf(record) === profile))
     .toSorted((a, b) => String(b.baselineSince).localeCompare(String(a.baselineSince)));
   return marked && findSide(marked, records);
 }
