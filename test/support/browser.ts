@@ -42,7 +42,11 @@ export async function openPanel(started, options = {}) {
   }
   await page.addInitScript(() => {
     window.sent = [];
-    window.acquireVsCodeApi = () => ({ postMessage: (message) => window.sent.push(message) });
+    window.acquireVsCodeApi = () => ({
+      postMessage: (message) => window.sent.push(message),
+      getState: () => JSON.parse(sessionStorage.getItem('state')) ?? undefined,
+      setState: (state) => sessionStorage.setItem('state', JSON.stringify(state)),
+    });
   });
   await page.goto(at(''));
   // The editor hands messages over as JSON too.

@@ -14,10 +14,9 @@ import { importResults } from './importing';
 import { showInfo } from './messages';
 import { newProfile, openSample, openWalkthrough } from './newProfile';
 import { newObservedProfile } from './observedProfile';
-import { HistoryPanel } from './panel/historyPanel';
 import { diskPathOf, fileOf, requireDiskPath } from './paths';
 import type { OpenProfile } from './profiles';
-import { createResultCommands, findHistorySubject, showCharts } from './results/commands';
+import { createResultCommands, showCharts } from './results/commands';
 import { cancelRun } from './running/cancelling';
 import { forgetConsent } from './running/consent';
 import { runProfile } from './running/launch';
@@ -33,7 +32,6 @@ export function createCommands(
   services: Services,
   context: ExtensionContext,
 ): Record<string, EditorCommand> {
-  const history = new HistoryPanel(context, services);
   const onProfile =
     (action: (services: Services, profile: OpenProfile, name?: string) => unknown): EditorCommand =>
     async (uri, name) =>
@@ -56,9 +54,7 @@ export function createCommands(
     'benchlens.setVariables': onProfile(askForVariables),
     'benchlens.exportFio': onProfile(exportForFio),
     'benchlens.showResults': onProfile(showCharts),
-    'benchlens.showHistory': onProfile((_, profile, rd) =>
-      history.show(findHistorySubject(services, profile, rd)),
-    ),
+    'benchlens.showHistory': onProfile((_, profile, rd) => services.history.show(profile, rd)),
     ...createResultCommands(services),
     'benchlens.import': (uri, all) => importResults(services, uri, all),
     'benchlens.attachTarget': () => attachTarget(services),

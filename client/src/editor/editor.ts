@@ -1,11 +1,12 @@
 import { commands, EventEmitter, window, workspace } from 'vscode';
-import type { ExtensionContext, TreeItem } from 'vscode';
+import type { ExtensionContext, TreeItem, WebviewPanel } from 'vscode';
 import { errorCode, explainError, errorProblems } from '#common/errors';
 import { Store } from '#results/store';
 import { withPrompts } from '#run/targets/prompts';
 import { createCommands } from './commands';
 import { LanguageServer } from './languageServer';
 import { showError } from './messages';
+import { HistoryPanel } from './panel/historyPanel';
 import { Panel } from './panel/panel';
 import { Profiles } from './profiles';
 import { Records } from './records';
@@ -31,6 +32,7 @@ export interface Editor {
   execute(command: string, parameters: readonly unknown[]): Promise<unknown>;
   getChildren(node?: ResultNode): Promise<ResultNode[]>;
   getTreeItem(node: ResultNode): TreeItem;
+  restorePanel(name: 'panel' | 'history', panel: WebviewPanel, state: unknown): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -54,6 +56,7 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
     problems,
     pages,
     panel,
+    history: new HistoryPanel(context, { records, panel }),
   };
 
   server.provideHoverHeader = (document, position) =>
@@ -96,6 +99,7 @@ export function startEditor(context: ExtensionContext, redrawTree: () => void): 
     },
     getChildren: (node) => listChildren(records, node),
     getTreeItem: createTreeItem,
+    restorePanel: async (name, webviewPanel, state) => services[name].restore(webviewPanel, state),
     stop: () => server.stop(),
   };
 }

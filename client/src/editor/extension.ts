@@ -1,6 +1,6 @@
 // Any text file activates the extension, so this file stays small and loads the rest on demand.
 import { commands, EventEmitter, window, workspace } from 'vscode';
-import type { ExtensionContext, TextDocument } from 'vscode';
+import type { ExtensionContext, TextDocument, WebviewPanelSerializer } from 'vscode';
 import { isLanguage } from '#common/languages';
 import { contributes } from '../../../package.json';
 import { hasActiveRuns } from '#run/state';
@@ -19,6 +19,10 @@ export function activate(context: ExtensionContext): void {
   const loadFor = ({ languageId }: TextDocument): void => {
     if (isLanguage(languageId)) void load();
   };
+  const restorer = (name: 'panel' | 'history'): WebviewPanelSerializer => ({
+    deserializeWebviewPanel: async (panel, state) =>
+      (await load()).restorePanel(name, panel, state),
+  });
 
   context.subscriptions.push(
     ...contributes.commands.map(({ command }) =>
@@ -34,6 +38,8 @@ export function activate(context: ExtensionContext): void {
         getTreeItem: async (node) => (await load()).getTreeItem(node),
       },
     }),
+    window.registerWebviewPanelSerializer('benchlens.results', restorer('panel')),
+    window.registerWebviewPanelSerializer('benchlens.history', restorer('history')),
     workspace.onDidOpenTextDocument(loadFor),
     recogniseProfiles(context.workspaceState),
     offerStarters(),

@@ -1,4 +1,5 @@
 import type { LanguageServer } from './languageServer';
+import type { HistoryPanel } from './panel/historyPanel';
 import type { Panel } from './panel/panel';
 import type { Profiles } from './profiles';
 import type { Records } from './records';
@@ -19,6 +20,7 @@ export interface Services {
   readonly problems: RunProblems;
   readonly pages: TextPages;
   readonly panel: Panel;
+  readonly history: HistoryPanel;
 }
 
 export type EditorCommand = (...parameters: readonly unknown[]) => unknown;

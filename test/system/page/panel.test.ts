@@ -64,7 +64,7 @@ describeNeeding(browser, "The panel's page", () => {
 
     await tabTo('.choice > input');
     await press('0', '.', '1');
-    await sees('.knees', /Within 0.1 ms[^]*xfersize=4k.*threads=16.*threads=16[^]*1m.*no point/);
+    await sees('.knees', /within 0.1 ms[^]*xfersize=4k.*threads=16.*threads=16[^]*1m.*no point/);
     expect(await lastSent()).toEqual({ type: 'limit', ms: 0.1 });
     await tabTo('.curve .canvas');
     await press('ArrowRight', 'ArrowRight', 'ArrowDown', 'Enter');
@@ -86,7 +86,7 @@ describeNeeding(browser, "The panel's page", () => {
     const { page, sees, lastSent } = await shown();
     await page.getByRole('radio', { name: 'all' }).click();
     await page.locator('.heat .warned').click();
-    await sees('.warning', /^not steady.*IOPS ranged from[^]*Remedy: Precondition/);
+    await sees('.warning', /^not steady.*IOPS ranged from[^]*What to do: Precondition/);
     await page.getByRole('radio', { name: 'sd', exact: true }).click();
     await page.locator('#points tbody td', { hasText: 'nvme' }).first().click();
     expect((await lastSent()).point).toMatch(/^sweep xfersize=4k threads=1 rdpct=100/);
@@ -156,10 +156,64 @@ describeNeeding(browser, "The panel's page", () => {
     const limit = page.getByLabel('Limit on mean latency');
     await limit.fill('0.1');
     await post(viewMessage(RECORD));
-    await sees('.knees', /Within 0.1 ms mean latency/);
+    await sees('.knees', /Most IOPS within 0.1 ms/);
     await post(viewMessage(RECORD, 2));
     await expect.poll(() => limit.inputValue(), PATIENTLY).toBe('');
-    expect(await page.locator('.knees').first().innerText()).not.toContain('Within');
+    expect(await page.locator('.knees').first().innerText()).not.toContain('within');
+  });
+
+  it('comes back after a reload with its choices, unless it is given another subject', async () => {
+    const { page, post, sees, lastSent } = await shown();
+    await page.getByRole('radio', { name: 'Throughput' }).click();
+    await page.getByLabel('Limit on mean latency').fill('0.1');
+    await page.getByRole('button', { name: 'Latency', exact: true }).click();
+    await page.locator('#points td button', { hasText: '64k threads=4 rdpct=0' }).click();
+    await page.reload();
+    await post(viewMessage(RECORD));
+    await sees('#point h3', 'sweep xfersize=64k threads=4 rdpct=0');
+    await sees('.maps figcaption', 'Throughput at rdpct=0');
+    await sees('#points tbody tr', /^sweep xfersize=1m threads=32 rdpct=0/);
+    await expect.poll(lastSent, PATIENTLY).toEqual({ type: 'limit', ms: 0.1 });
+    await page.reload();
+    await post(viewMessage(RECORD, 2));
+    await sees('.maps figcaption', 'IOPS at rdpct=100');
+  });
+
+  it('shows a clicked point at once where its details are out of sight', async () => {
+    const { page, sees, faults } = await shown();
+    await page.setViewportSize({ width: 600, height: 800 });
+    const bar = page.getByRole('complementary', { name: 'Selection' });
+    await page.locator('.heat button').first().click();
+    await sees('.selection', /sweep xfersize=4k threads=1 rdpct=100\s+IOPS 13,816/);
+    const { y, height } = await bar.boundingBox();
+    expect(y + height).toBe(800);
+    await bar.getByRole('button', { name: 'Show Details' }).click();
+    await page.locator('.heat button').nth(1).click();
+    await sees('.selection h3', 'sweep xfersize=4k threads=4 rdpct=100');
+    await page.locator('#point h3').scrollIntoViewIfNeeded();
+    await bar.waitFor({ state: 'detached' });
+    expect(faults).toEqual([]);
+  });
+
+  it('labels both axes of the latency distribution, and explains the knee', async () => {
+    const { page, post, sees } = await shown();
+    await sees('.sweep .note', /^The knee of a curve is the point beyond which.* marked with ▼/);
+    await page.evaluate(() => {
+      CanvasRenderingContext2D.prototype.fillText = function (text) {
+        this.canvas.dataset.texts = `${this.canvas.dataset.texts ?? ''}|${text}`;
+      };
+    });
+    // 80% of the I/Os lie in one step, and the rest are spread over eight.
+    const message = viewMessage(RECORD, 2);
+    message.view.points.find(({ key }) => key === message.view.first).measured[0].histogram = [
+      { fromMs: 1, toMs: 1.0905, count: 80 },
+      { fromMs: 2, toMs: 4, count: 20 },
+    ];
+    await post(message);
+    const chart = page.locator('.chart', { hasText: 'Latency distribution' }).locator('canvas');
+    await expect
+      .poll(() => chart.getAttribute('data-texts'), PATIENTLY)
+      .toMatch(/Latency, ms.*\|0%\|.*\|(75|80)%$/);
   });
 
   it('paints its charts again when the theme changes', async () => {

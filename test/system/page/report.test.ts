@@ -88,7 +88,7 @@ describeNeeding(browser, 'A report in Chromium', () => {
     expect(await page.locator('pre').first().textContent()).toBe(SMALL);
     expect(await page.locator('.heat').count()).toBe(3);
     await expect.poll(() => page.locator('canvas').count()).toBe(9 + 5);
-    expect(await page.locator('.knees').first().innerText()).toMatch(/Within 0.2 ms/);
+    expect(await page.locator('.knees').first().innerText()).toMatch(/within 0.2 ms/);
 
     await page.locator('.heat button').first().click();
     expect(await page.locator('.point h3').innerText()).toBe('sweep xfersize=4k threads=1 rdpct=0');
@@ -113,7 +113,7 @@ describeNeeding(browser, 'A report in Chromium', () => {
     const texts = await page.locator(parts).allTextContents();
     expect(texts).toEqual(await live.locator(parts).allTextContents());
     expect(await page.locator('.curve').first().innerText()).toMatch(
-      /^xfersize=4k rdpct=0\s+Knee\s+Within 0.2 ms mean latency/,
+      /^xfersize=4k rdpct=0\s+IOPS at the knee\s+Most IOPS within 0.2 ms/,
     );
     expect([await page.locator('input, select, .chart').count(), faults]).toEqual([0, []]);
   });

@@ -21,7 +21,10 @@ export async function goToRd(
     findInOpenProfile(run, profiles) ??
     (await findInKeptProfile(run, store));
   if (!found) {
-    window.setStatusBarMessage('BenchLens: no profile is known to have this point.', 5000);
+    window.setStatusBarMessage(
+      'BenchLens: the profile that defines this point was not found.',
+      5000,
+    );
     return;
   }
   const visible = window.visibleTextEditors.find(

@@ -1,20 +1,20 @@
 import { basename, join } from 'node:path';
-import { Uri, ViewColumn, window, commands, env } from 'vscode';
-import type { ExtensionContext, WebviewPanel } from 'vscode';
+import { Uri, window, commands, env } from 'vscode';
+import type { ExtensionContext, ViewColumn, WebviewPanel } from 'vscode';
 import { explainError } from '#common/errors';
 import { listed, shortened } from '#common/words';
 import { MASKING_LIMITS, writeReport, type ReportRequest } from '#report/export';
-import { renderPanelFrame } from '#report/export/html';
 import { buildReport, type ReportModel } from '#report/model';
 import { readReportInput } from '#report/model/input';
-import type { FromPage, ToPage } from '#report/model/view';
+import type { FromPage, ToPage } from '#report/model/messages';
 import type { Side } from '#results/compare/comparison';
 import type { Store } from '#results/store';
 import { escapeLabel, showError, escapeMessage } from '../messages';
 import type { Services } from '../services';
 import { goToRd } from './goTo';
 import { buildLiveView, resolveSides, recordsVersion, findRerun } from './subject';
-import type { PanelSubject } from './subject';
+import { describeDeleted, parseSavedSubject, toSavedSubject, type PanelSubject } from './subject';
+import { createPagePanel, loadPage } from './webview';
 
 /** A run can report many times in a second, and a chart need not follow each. */
 const THROTTLE_MS = 200;
@@ -35,7 +35,11 @@ interface ShownSubject {
 }
 
 const MASKING_CHOICES = [
-  { label: 'Keep host names', detail: 'For readers who may know the machines.', masksHosts: false },
+  {
+    label: 'Keep host names',
+    detail: 'The report shows the real host names, addresses and serial numbers.',
+    masksHosts: false,
+  },
   {
     label: 'Mask host names',
     detail: 'Host names, addresses and serial numbers become host-1, serial-1 and so on.',
@@ -74,13 +78,14 @@ export class Panel {
     if (!this.#shown || subjectKey(this.#shown.subject) !== subjectKey(subject))
       this.#setSubject(subject);
     if (this.#panel) this.#panel.reveal();
-    else this.#panel = this.#createPanel(column);
+    else this.#adopt(createPagePanel('benchlens.results', 'Results', this.#assets, column));
     this.#update();
   }
 
   /** Without a subject, it is what the panel shows. */
   async saveReport(subject = this.#shown?.subject): Promise<void> {
-    if (!subject) throw new Error('Show the charts of a result first.');
+    if (!subject)
+      throw new Error('There is nothing to save yet. Open the charts of a result first.');
     const shown = this.#shown;
     const isShown = shown && subjectKey(shown.subject) === subjectKey(subject);
     await askAndSave(subject.store, resolveSides(subject, this.#services.runs), {
@@ -89,9 +94,18 @@ export class Panel {
     });
   }
 
+  /** Takes over a panel that was open before the window was reloaded. */
+  restore(panel: WebviewPanel, state: unknown): void {
+    const saved = parseSavedSubject(state);
+    if (!saved || this.#panel) return void panel.dispose();
+    this.#shown = { ...saved, since: new Date().toISOString() };
+    this.#adopt(panel);
+    loadPage(panel, this.#assets);
+  }
+
+  /** The panel stays open, so that VS Code restores it with the window. */
   dispose(): void {
     clearTimeout(this.#timer);
-    this.#panel?.dispose();
   }
 
   #setSubject(subject: PanelSubject, latencyLimitMs?: number): void {
@@ -99,8 +113,8 @@ export class Panel {
     this.#shown = { subject, generation, since: new Date().toISOString(), latencyLimitMs };
   }
 
-  #createPanel(column: ViewColumn | undefined): WebviewPanel {
-    const panel = createPagePanel('benchlens.results', 'Results', this.#assets, column);
+  #adopt(panel: WebviewPanel): void {
+    this.#panel = panel;
     panel.webview.onDidReceiveMessage((message: FromPage) =>
       this.#handleMessage(message).catch((error: unknown) => showError(explainError(error))),
     );
@@ -110,7 +124,6 @@ export class Panel {
       this.#shown = undefined;
       this.#isReady = false;
     });
-    return panel;
   }
 
   async #handleMessage(message: FromPage): Promise<void> {
@@ -125,6 +138,13 @@ export class Panel {
       case 'limit':
         shown.latencyLimitMs = message.ms;
         return;
+      case 'swap': {
+        // The generation stays, and with it the selected point.
+        const subject = { ...shown.subject, sides: shown.subject.sides.toReversed() };
+        this.#shown = { ...shown, subject };
+        delete this.#shown.state;
+        return this.#update();
+      }
       case 'save':
         return this.saveReport();
       case 'open': {
@@ -148,38 +168,22 @@ export class Panel {
     const state = recordsVersion(subject, runs);
     if (state !== shown.state) {
       shown.state = state;
+      const saved = { generation, subject: toSavedSubject(subject) };
       try {
         const input = readReportInput(subject.store, resolveSides(subject, runs));
         const newest = input.sides[0]?.records[0];
         shown.path = newest && subject.store.profilePath(newest);
         shown.model = buildReport(input, { rd: subject.rd });
         panel.title = escapeLabel(`Results: ${shortened(shown.model.view.title, 32)}`);
-        send({ type: 'view', generation, view: { ...shown.model.view, latencyLimitMs } });
+        const ids = subject.sides.flatMap((side) => side.ids);
+        const notice = describeDeleted(subject.store, ids);
+        send({ type: 'view', ...saved, notice, view: { ...shown.model.view, latencyLimitMs } });
       } catch (error) {
-        send({ type: 'error', message: explainError(error) });
+        send({ type: 'error', ...saved, message: explainError(error) });
       }
     }
     send({ type: 'live', live: buildLiveView(subject, runs) });
   }
-}
-
-export function createPagePanel(
-  type: string,
-  title: string,
-  assets: Uri,
-  column = ViewColumn.Beside,
-): WebviewPanel {
-  const panel = window.createWebviewPanel(type, title, column, {
-    enableScripts: true,
-    enableFindWidget: true,
-    localResourceRoots: [assets],
-    // The selection, the sorting and the zoom live in the page.
-    retainContextWhenHidden: true,
-  });
-  panel.webview.html = renderPanelFrame((file) =>
-    panel.webview.asWebviewUri(Uri.joinPath(assets, file)).toString(),
-  );
-  return panel;
 }
 
 function subjectKey({ store, sides, rd }: PanelSubject): string {
@@ -199,8 +203,8 @@ async function askAndSave(
     title: 'Save Report',
     defaultUri: Uri.file(join(store.root, name)),
     filters: {
-      'Page, with a sheet beside it': ['html'],
-      'Sheet alone': ['csv'],
+      'HTML page, with a CSV file beside it': ['html'],
+      'CSV file': ['csv'],
       Markdown: ['md'],
       'JUnit XML': ['xml'],
     },
@@ -208,7 +212,7 @@ async function askAndSave(
   if (!uri) return;
   if (uri.scheme !== 'file') {
     throw new Error(
-      'A report is saved on the machine that has the results. Download it from there.',
+      'A report can only be saved on the machine that has the results. Save it there, and then download it.',
     );
   }
   const { masksHosts } = choice;

@@ -1,5 +1,8 @@
 // From the ids that the panel is asked to show, to the records as they are at this moment.
+import { existsSync } from 'node:fs';
+import * as z from 'zod/mini';
 import { newestFirst } from '#common/record';
+import { grouped } from '#common/words';
 import { measuredBy } from '#report/figures';
 import { buildTimeSeries } from '#report/model/pointViews';
 import type { LiveView } from '#report/model/view';
@@ -8,7 +11,7 @@ import { progressText } from '#report/text/record';
 import type { Side } from '#results/compare/comparison';
 import { findSide } from '#results/compare/sides';
 import { withQualityWarnings } from '#results/quality';
-import type { Store, StoredRecord } from '#results/store';
+import { Store, type StoredRecord } from '#results/store';
 import { readFileStamps } from '#results/store/recordFiles';
 import type { Runs } from '../running/runs';
 
@@ -28,6 +31,38 @@ interface SubjectSide {
 
 /** These are sent each second. */
 const MOST_LIVE_INTERVALS = 6000;
+
+const SAVED = z.object({
+  generation: z.number(),
+  subject: z.object({
+    root: z.string(),
+    sides: z.array(z.object({ label: z.optional(z.string()), ids: z.array(z.string()) })),
+    rd: z.optional(z.string()),
+  }),
+});
+
+export function toSavedSubject({ store, sides, rd }: PanelSubject): object {
+  return { root: store.root, sides, rd };
+}
+
+/** Absent where the page had saved nothing yet. */
+export function parseSavedSubject(
+  state: unknown,
+): { generation: number; subject: PanelSubject } | undefined {
+  const saved = SAVED.safeParse(state).data;
+  if (!saved) return undefined;
+  const { root, sides, rd } = saved.subject;
+  return { generation: saved.generation, subject: { store: new Store(root), sides, rd } };
+}
+
+/** Absent where all of the results still exist. */
+export function describeDeleted(store: Store, ids: readonly string[]): string | undefined {
+  const count = ids.filter((id) => isDeleted(store, id)).length;
+  if (count === 0) return undefined;
+  if (count === ids.length) return 'All results that were shown here have been deleted.';
+  const rest = count === 1 ? 'has been deleted. It is' : 'have been deleted. They are';
+  return `${grouped(count)} of the ${grouped(ids.length)} results that were shown here ${rest} no longer included in the figures.`;
+}
 
 export function toSubjectSide({ name, records }: Side): SubjectSide {
   const label = records.some((record) => record.label === name) ? name : undefined;
@@ -50,10 +85,11 @@ export function resolveSides({ store, sides }: PanelSubject, runs: Runs): Side[]
       .flatMap((id) => store.get(id) ?? [])
       .map((record) => withFinishedPoints(record, runs))
       .toSorted(newestFirst);
-    if (!records[0])
-      throw new Error(
-        `The result ${label ?? ids[0]} has been deleted, or cannot be read. Choose another in the Results view.`,
-      );
+    if (!records[0]) {
+      const name = label === undefined ? ids[0] : `with the label "${label}"`;
+      const fate = ids.every((id) => isDeleted(store, id)) ? 'has been deleted' : 'cannot be read';
+      throw new Error(`The result ${name} ${fate}. Choose another result in the Results view.`);
+    }
     return { name: label ?? records[0].id, records };
   });
   return nameSides(current, all);
@@ -102,6 +138,10 @@ function followLabels(sides: readonly SubjectSide[], all: readonly StoredRecord[
   });
   const ids = followed.flatMap((side) => side.ids);
   return new Set(ids).size === ids.length ? followed : sides.map((side) => ({ ids: side.ids }));
+}
+
+function isDeleted(store: Store, id: string): boolean {
+  return !existsSync(store.folderOf(id));
 }
 
 /** A record gets its points only when its run ends, so the finished ones are added here. */

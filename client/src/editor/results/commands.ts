@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { languages, Uri, ViewColumn, window, workspace } from 'vscode';
 import { newestFirst } from '#common/record';
 import { counted, listed } from '#common/words';
-import { DEFAULT_LANGUAGE, adapterFor } from '#languages';
+import { DEFAULT_LANGUAGE } from '#languages';
 import { runTitle, runOutline } from '#report/runEntry';
 import type { Side } from '#results/compare/comparison';
 import { listImportedRecords } from '#results/match';
@@ -13,7 +13,6 @@ import type { StoredRecord } from '#results/store';
 import { FILES } from '#results/store/recordFiles';
 import { activeRuns } from '#run/lifecycle/active';
 import { escapeLabel, escapeMessage } from '../messages';
-import type { HistorySubject } from '../panel/historyPanel';
 import { toSubjectSide, type PanelSubject } from '../panel/subject';
 import { requireDiskPath } from '../paths';
 import type { OpenProfile } from '../profiles';
@@ -258,26 +257,4 @@ export async function showCharts(
   const series = shown?.lead.record === record ? listImportedRecords(shown) : [];
   const ids = [...new Set([...chain, ...series].map(({ id }) => id))];
   panel.show({ store, sides: [{ ids }], rd });
-}
-
-/** The points of an rd, by its name here or by what it does now. */
-export function findHistorySubject(
-  { records }: Services,
-  profile: OpenProfile,
-  rd?: string,
-): HistorySubject {
-  const path = requireDiskPath(profile.document.uri);
-  const name = records.storeFor(path).profileName(path);
-  const planned = profile.plan?.runs.filter(({ definition }) => definition === (rd ?? definition));
-  const fingerprints = new Set(planned?.map(({ fingerprint }) => fingerprint));
-  const narrow = (record: StoredRecord): StoredRecord => ({
-    ...record,
-    points: record.points.filter(
-      (point) =>
-        fingerprints.has(point.fingerprint) ||
-        (record.profile === name && point.rd === (rd ?? point.rd)),
-    ),
-  });
-  const title = rd === undefined ? name : adapterFor(profile.plan ?? {}).definitionTitle(rd);
-  return { path, name: title, rd, narrow };
 }

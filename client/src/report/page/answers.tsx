@@ -10,10 +10,10 @@ import { readoutText, type ChartLine, type ChartSpec } from './charts/spec';
 import { PlainTable, Section } from './controls';
 import { PageContext } from './state';
 
-const ROUNDS_LEGEND = `The last ${STEADY_WINDOW} rounds are shaded. They are steady if they lie between the dashed lines, which are 20% of their mean apart, and if the straight line through them rises or falls by at most 10%.`;
+const ROUNDS_LEGEND = `The last ${STEADY_WINDOW} rounds are shaded. They are steady if they all lie between the dashed lines, and if their trend (the straight line) rises or falls by at most 10%. The distance between the dashed lines is 20% of their mean.`;
 
 const TRIALS_LEGEND =
-  'A filled dot is a trial that passed, and a hollow one is a trial that failed, on latency or because it did not achieve its rate. The ring marks the answer, and the dotted line is the limit.';
+  'Each dot is a trial: a run at one fixed rate. A filled dot passed. A hollow dot failed, because its latency was too high or it did not reach its rate. ▼ marks the highest rate that passed. The dotted line is the latency limit.';
 
 /** `lead` is the conclusion, which is not said twice. */
 export function Answers(props: { answers: readonly AnswerSection[]; lead: string }): VNode | null {
@@ -108,7 +108,7 @@ function buildTrialsChart({ title, limitMs, trials }: TrialsChart): ChartSpec {
       hasOnlyDots: true,
       x: own.map(({ iops }) => iops),
       y: own.map(({ ms }) => ms),
-      dots: own.map(({ isAnswer }) => ({ isKnee: isAnswer, hasWarning: !passes })),
+      dots: own.map(({ isAnswer }) => ({ isMarked: isAnswer, hasWarning: !passes })),
       describe(index) {
         const { number = 0, iops = 0, ms = 0 } = own[index] ?? {};
         return readoutText(

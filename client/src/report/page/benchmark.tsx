@@ -17,7 +17,7 @@ export function Benchmark({ section }: { section: BenchmarkSection }): VNode {
       {title && headline && <p>{headline}</p>}
       {spec && <Chart spec={spec} />}
       {kind !== 'static' && curve?.points.some(({ isValid }) => !isValid) && (
-        <p class="legend">A hollow point is invalid.</p>
+        <p class="legend">A hollow dot is a load point that the benchmark marked as invalid.</p>
       )}
       {bars.map((chart) => (
         <BarChart {...chart} />

@@ -117,7 +117,7 @@ export function SourceLine(
 export function Remedy({ text }: { text: string }): VNode {
   return (
     <p>
-      <b>Remedy:</b> {text}
+      <b>What to do:</b> {text}
     </p>
   );
 }

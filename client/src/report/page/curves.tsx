@@ -32,9 +32,9 @@ export function Curves({ view: { sides, rate }, curves, slices }: Props): VNode 
   }, [curves, slices, sides, rate, limitMs]);
   const steps = charts.flatMap(({ named }) => named).flatMap((curve) => curve.steps);
   const legend = [
-    'Lower and further right is better. A ring marks the knee, past which more load adds mostly latency.',
-    limitMs !== undefined && 'The dotted line is the limit.',
-    steps.some(({ warnings }) => warnings) && 'A hollow point has a warning.',
+    'It is marked with ▼. Lower and further right is better.',
+    limitMs !== undefined && 'The dotted line is the latency limit.',
+    steps.some(({ warnings }) => warnings) && 'A hollow dot has a quality warning.',
   ];
   return (
     <>
@@ -43,13 +43,14 @@ export function Curves({ view: { sides, rate }, curves, slices }: Props): VNode 
         {kind !== 'static' && <LimitInput />}
       </div>
       <p class="note">
-        {kind !== 'static' && legend.filter(Boolean).join(' ')} {sourcesText(sides)}
+        The knee of a curve is the point beyond which more load raises latency faster than it raises{' '}
+        {rate}. {kind !== 'static' && legend.filter(Boolean).join(' ')} {sourcesText(sides)}
       </p>
       <div class={sides.length > 1 && charts.length > 1 ? 'charts' : 'curves'}>
         {charts.map(({ named, spec }) => (
           <div class="curve" key={spec.title}>
             <Chart spec={spec} />
-            <KneeTable curves={named} />
+            <KneeTable curves={named} rate={rate} />
           </div>
         ))}
       </div>
@@ -87,15 +88,19 @@ function parseLimit(text: string): number | undefined {
   return ms > 0 && Number.isFinite(ms) ? ms : undefined;
 }
 
-function KneeTable({ curves }: { curves: readonly NamedCurve[] }): VNode {
+function KneeTable({ curves, rate }: { curves: readonly NamedCurve[]; rate: string }): VNode {
   const { limitMs } = useContext(PageContext);
   return (
     <table class="knees">
       <thead>
         <tr>
           <td />
-          <th scope="col">Knee</th>
-          {limitMs !== undefined && <th scope="col">Within {latencyText(limitMs)} mean latency</th>}
+          <th scope="col">{rate} at the knee</th>
+          {limitMs !== undefined && (
+            <th scope="col">
+              Most {rate} within {latencyText(limitMs)}
+            </th>
+          )}
         </tr>
       </thead>
       <tbody>
@@ -158,7 +163,7 @@ function buildChart(
       y: steps.map(({ latencyMs }) => latencyMs),
       dots: steps.map(({ point, warnings }, i) => ({
         point,
-        isKnee: i === knee,
+        isMarked: i === knee,
         hasWarning: !!warnings,
       })),
       describe(index) {

@@ -3,6 +3,7 @@ import { useContext, useMemo, useState } from 'preact/hooks';
 import { grouped } from '#common/words';
 import type { Cell, DataTable } from '../model/view';
 import { PageContext, moveFocus } from './state';
+import { useRemembered } from './memory';
 import { Choice, Section } from './controls';
 
 const ROWS_AT_FIRST = 600;
@@ -17,16 +18,21 @@ interface SortOrder {
 /** The table by point, or by one kind of part. */
 export function PointTables({ tables }: { tables: readonly DataTable[] }): VNode | null {
   const titles = tables.map(({ title }) => title);
-  const [title, setTitle] = useState<string | undefined>(undefined);
+  const [title, setTitle] = useRemembered<string | undefined>('table', undefined);
   const chosen = Math.max(0, titles.indexOf(title ?? ''));
   const table = tables[chosen];
   if (!table) return null;
   return (
     <Section id="points" title="All points">
       <div class="controls">
-        <Choice title="By" options={titles} chosen={chosen} onChoose={(i) => setTitle(titles[i])} />
+        <Choice
+          title="One row per"
+          options={titles}
+          chosen={chosen}
+          onChoose={(i) => setTitle(titles[i])}
+        />
       </div>
-      <SortableTable table={table} />
+      <SortableTable key={table.title} table={table} />
     </Section>
   );
 }
@@ -42,9 +48,7 @@ export function CaptionedTable({ table }: { table: DataTable }): VNode | null {
 }
 
 export function SortableTable({ table }: { table: DataTable }): VNode {
-  // By the table's title, so that each table that is shown here keeps its own order.
-  const [orders, setOrders] = useState<Readonly<Record<string, SortOrder>>>({});
-  const order = orders[table.title];
+  const [order, setOrder] = useRemembered<SortOrder | undefined>(`order ${table.title}`, undefined);
   const { kind: page, selected, select, open } = useContext(PageContext);
   const [isWhole, setWhole] = useState(page === 'static');
   const [focused, setFocused] = useState<string | undefined>(undefined);
@@ -54,10 +58,7 @@ export function SortableTable({ table }: { table: DataTable }): VNode {
   const stop = ofSelected.find(({ key }) => key === focused) ?? ofSelected[0] ?? rows[0];
   const limitPct = useMemo(() => findScaleLimit(table), [table]);
   const sortBy = (column: string, isWords: boolean): void =>
-    setOrders({
-      ...orders,
-      [table.title]: { column, isRising: order?.column === column ? !order.isRising : isWords },
-    });
+    setOrder({ column, isRising: order?.column === column ? !order.isRising : isWords });
   const direction = order?.isRising ? 'ascending' : 'descending';
   return (
     <div class="scroller tall">

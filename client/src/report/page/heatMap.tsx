@@ -42,13 +42,13 @@ export function HeatMaps({ map, axes: [columns, rows], slices, source }: Props):
           <>
             <span class="key better">✓ better</span>
             <span class="key worse">✗ worse</span>
-            <span class="key within-noise">within noise</span>
-            <span class="key cannot-tell">one run each: cannot tell</span>
+            <span class="key within-noise">no significant difference</span>
+            <span class="key cannot-tell">inconclusive: needs repeats</span>
           </>
         ) : (
-          <span>Stronger colour is more. ★ is the best point.</span>
+          <span>A stronger colour means a higher value. ★ marks the best point.</span>
         )}
-        {hasWarnings && <span class="key warned">has a warning</span>}
+        {hasWarnings && <span class="key warned">has a quality warning</span>}
         <span>{source}</span>
       </p>
     </>

@@ -1,11 +1,13 @@
 // The editor's History page: one point over its runs, with the levels between its changes.
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import { compact, latencyText, secondsText, throughputText } from '#common/numberText';
-import type { FromHistoryPage, HistoryChart, HistoryView, SeriesView } from '../model/historyView';
+import type { HistoryChart, HistoryView, SeriesView } from '../model/historyView';
+import type { FromHistoryPage } from '../model/messages';
 import { Chart } from './charts/chart';
 import { readoutText, type ChartLine, type ChartSpec } from './charts/spec';
 import { Choice, Section } from './controls';
+import { useRemembered } from './memory';
 import { PageContext } from './state';
 
 const AXIS_TEXTS: Readonly<Record<HistoryChart['figure'], (value: number) => string>> = {
@@ -23,7 +25,7 @@ interface Props {
 
 export function HistoryPage({ view, send }: Props): VNode {
   const { title, summary, series, hostNote, poolsHosts } = view;
-  const [key, choose] = useState<string | undefined>(undefined);
+  const [key, choose] = useRemembered<string | undefined>('series', undefined);
   const shown = series.find((one) => one.key === key) ?? findFirstShown(series);
   const open = (id: string): void => send({ type: 'openRun', id });
   return (
@@ -43,7 +45,7 @@ export function HistoryPage({ view, send }: Props): VNode {
         {(hostNote !== undefined || poolsHosts) && (
           <Choice
             title="Hosts"
-            options={['apart', 'pooled']}
+            options={['separate', 'combined']}
             chosen={Number(poolsHosts)}
             onChoose={(index) => send({ type: 'pool', poolsHosts: index === 1 })}
           />
@@ -87,8 +89,8 @@ function SeriesDetail({ series, open }: { series: SeriesView; open: (id: string)
           <Chart spec={spec} />
         ))}
         <p class="legend">
-          A dashed line is the mean between two changes, and a ring marks the first run after one. A
-          hollow dot has a quality warning. Click a run to open its result.
+          A dashed line is the mean of the runs between two changes. ▼ marks the first run after a
+          change. A hollow dot has a quality warning. Click a run to open its result.
         </p>
       </Section>
       <Section id="runs" title="Runs">
@@ -102,7 +104,7 @@ function SeriesDetail({ series, open }: { series: SeriesView; open: (id: string)
                     {chart.title}
                   </th>
                 ))}
-                <th scope="col">Warnings</th>
+                <th scope="col">Quality warnings</th>
               </tr>
             </thead>
             <tbody>
@@ -136,7 +138,7 @@ function toSpec(chart: HistoryChart, { runs }: SeriesView): ChartSpec {
     y: values,
     dots: runs.map(({ id, warnings }, index) => ({
       point: id,
-      isKnee: changes.has(index),
+      isMarked: changes.has(index),
       hasWarning: warnings !== '',
     })),
     describe: (index) => readoutText(runs[index]?.title, texts[index], runs[index]?.warnings),
@@ -154,7 +156,7 @@ function toSpec(chart: HistoryChart, { runs }: SeriesView): ChartSpec {
     Number.isInteger(x) && x >= 1 && x <= runs.length ? String(x) : '';
   return {
     title,
-    x: { kind: 'linear', title: 'run', text: runNumber },
+    x: { kind: 'linear', title: 'Run', text: runNumber },
     y: { kind: 'linear', text: AXIS_TEXTS[figure] },
     lines: [measured, ...means],
     height: 190,

@@ -1,8 +1,8 @@
 // The two layouts of a view: the editor's panel, and a saved report.
 import type { VNode, RenderableProps } from 'preact';
-import { useContext, useState } from 'preact/hooks';
+import { useContext, useEffect } from 'preact/hooks';
+import type { FromPage } from '../model/messages';
 import type {
-  FromPage,
   LiveView,
   MeasuredView,
   ReportView,
@@ -14,6 +14,8 @@ import { Answers } from './answers';
 import { Benchmark } from './benchmark';
 import { Choice, Section, PlainTable, Remedy, SourceLine } from './controls';
 import { CaptionedTable, PointTables, SortableTable } from './dataTable';
+import { useRemembered } from './memory';
+import { SelectionBar } from './selectionBar';
 import { Live, PointDetail } from './point';
 import { PageContext, type PageState } from './state';
 import { Sweep } from './sweep';
@@ -37,9 +39,20 @@ export function PanelPage({ view, live, send }: PanelProps): VNode {
   return (
     <PageContext.Provider value={state}>
       <Header view={view}>
-        <button class="button" onClick={() => send({ type: 'save' })}>
-          Save Report
-        </button>
+        <div class="actions">
+          {view.sides.length === 2 && (
+            <button
+              class="button"
+              title="Exchange the two sides. Changes are given from the first side to the second."
+              onClick={() => send({ type: 'swap' })}
+            >
+              Swap Sides
+            </button>
+          )}
+          <button class="button" onClick={() => send({ type: 'save' })}>
+            Save Report
+          </button>
+        </div>
       </Header>
       {live && <Live live={live} rate={view.rate} />}
       {(!live || points.length > 0) && <ConclusionSection conclusion={view.conclusion} />}
@@ -48,6 +61,7 @@ export function PanelPage({ view, live, send }: PanelProps): VNode {
       <div class={points.length > 1 ? 'columns' : isAlone ? 'point-first' : ''}>
         <div>
           <Charts view={view} />
+          {view.sweeps.length > 0 && <p class="legend glossary">{view.glossary}</p>}
           {comparison && <Regressions comparison={comparison} />}
           <PointTables tables={view.tables} />
           {comparison && <Datasheet view={view} />}
@@ -60,6 +74,7 @@ export function PanelPage({ view, live, send }: PanelProps): VNode {
       </div>
       <Notes noteGroups={view.noteGroups} />
       <Setup view={view} />
+      {point && state.hasChosen && <SelectionBar point={point} view={view} />}
     </PageContext.Provider>
   );
 }
@@ -153,12 +168,21 @@ function usePageState(
   kind: PageState['kind'],
   { first, points, latencyLimitMs }: ReportView,
   notify: (message: FromPage) => void,
-): PageState {
-  const [chosen, select] = useState<string | undefined>(undefined);
-  const [limitMs, setLimitMs] = useState(latencyLimitMs);
+): PageState & { readonly hasChosen: boolean } {
+  const [chosen, select] = useRemembered<string | undefined>('point', undefined);
+  const [limitMs, setLimitMs] = useRemembered('limit', latencyLimitMs);
+  const setLimit = (ms: number | undefined): void => {
+    setLimitMs(ms);
+    notify({ type: 'limit', ms });
+  };
+  // The first limit is either the page's from before a reload or the editor's, and both need it.
+  useEffect(() => {
+    if (limitMs !== undefined) setLimit(limitMs);
+  }, []);
   const selected = points.some(({ key }) => key === chosen) ? chosen : first;
   return {
     kind,
+    hasChosen: chosen !== undefined,
     selected: kind === 'static' ? undefined : selected,
     select,
     open(point) {
@@ -166,10 +190,7 @@ function usePageState(
       notify({ type: 'open', point });
     },
     limitMs,
-    setLimit(ms) {
-      setLimitMs(ms);
-      notify({ type: 'limit', ms });
-    },
+    setLimit,
   };
 }
 
@@ -275,7 +296,7 @@ function Setup({ view: { setup, profiles } }: { view: ReportView }): VNode {
         <PlainTable table={setup} />
       </Section>
       <Section id="profile" title="Profile">
-        {profiles.length === 0 && <p>No profile was kept with these results.</p>}
+        {profiles.length === 0 && <p>These results have no copy of a profile.</p>}
         {profiles.map(({ title, text }) => (
           <figure class="text">
             <figcaption>{title}</figcaption>

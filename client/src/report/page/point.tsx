@@ -15,6 +15,9 @@ import { sumBy } from '#common/lists';
 type NamedSeries = TimeSeries & LineStyle;
 type NamedHistogram = LineStyle & { readonly histogram: readonly Bucket[] };
 
+/** A step is 9% wide, as a bucket of a fine histogram is in the view. */
+const STEPS_PER_DOUBLING = 8;
+
 interface OverTimeProps {
   readonly series: readonly NamedSeries[];
   readonly rate: string;
@@ -43,12 +46,16 @@ export function PointDetail({ point, view }: { point: PointView; view: ReportVie
     };
   }, [measured, sides]);
   const legend = [
-    series.length === 0 && 'Its record has too few intervals for a chart over time.',
-    series.length > measured.length && 'Each line over time is one run.',
+    series.length === 0 && 'This result has too few intervals for a chart over time.',
+    series.length > measured.length && 'In the charts over time, each line is one run.',
     measured.some(({ firstDrawnRun }) => firstDrawnRun > 1) && 'Only the latest runs are drawn.',
     series.some(({ isThinned }) => isThinned) &&
-      'Of each short stretch, the highest and lowest intervals are drawn.',
-    histograms.length === 0 && 'Its record has no latency histogram.',
+      'The run is long, so only the highest and lowest intervals of each short period are drawn.',
+    histograms.length === 0
+      ? 'This result has no latency histogram.'
+      : 'The distribution gives the share of I/Os in each latency range of 9%, such as 1 to 1.09 ms.',
+    histograms.some(({ histogram }) => histogram.some((bucket) => countSteps(bucket) > 1.5)) &&
+      'Where the histogram has wider ranges, their I/Os are spread evenly.',
   ];
 
   return (
@@ -99,7 +106,7 @@ export function PointDetail({ point, view }: { point: PointView; view: ReportVie
             {legend.map((sentence) => sentence && <span>{sentence}</span>)}
             {series.length > 0 && (
               <span class="screen">
-                Drag or press + to zoom, and double-click or press − to go back.
+                To zoom in on a time, drag or press +. To zoom out, double-click or press −.
               </span>
             )}
           </p>
@@ -190,32 +197,32 @@ function buildTimeCharts({ series, rate, isLive }: OverTimeProps): ChartSpec[] {
 /** Where most I/Os lie, and how many are slower than any given time. */
 function Distribution({ histograms }: { histograms: readonly NamedHistogram[] }): VNode[] {
   const specs = useMemo((): ChartSpec[] => {
-    const x = { kind: 'log', text: compact } as const;
+    const x = { kind: 'log', title: 'Latency, ms', text: compact } as const;
     const tails = histograms.map(buildTailLine).filter((line) => line.x.length > 1);
     return [
       {
-        title: 'Latency distribution, ms',
-        y: { kind: 'linear' } as const,
+        title: 'Latency distribution, share of I/Os',
+        y: { kind: 'linear', text: shareText } as const,
         lines: histograms.map(buildDensityLine),
       },
       {
-        title: 'Share of I/Os slower than, ms',
+        title: 'Share of I/Os above each latency',
         y: { kind: 'log', text: shareText } as const,
         lines: tails,
       },
     ]
       .filter(({ lines }) => lines.length > 0)
-      .map((spec) => ({ ...spec, x, height: 150 }));
+      .map((spec) => ({ ...spec, x, height: 166 }));
   }, [histograms]);
   return specs.map((spec) => <Chart key={spec.title} spec={spec} />);
 }
 
-/** Buckets differ in width, so it is a bucket's area that shows its share, and not its height. */
+/** Buckets differ in width, so the height is a bucket's share for each step of its width. */
 function buildDensityLine({ name, colour, isDashed, histogram }: NamedHistogram): ChartLine {
   const total = sumBy(histogram, ({ count }) => count);
   const corners = histogram.flatMap((bucket, index) => {
     const [from, to] = drawnEdges(bucket);
-    const height = bucket.count / total / Math.log2(to / from);
+    const height = bucket.count / total / countSteps(bucket);
     const isAfterGap = histogram[index - 1]?.toMs !== bucket.fromMs;
     const isBeforeGap = histogram[index + 1]?.fromMs !== (bucket.toMs ?? NaN);
     return [
@@ -257,6 +264,11 @@ function buildTailLine({ name, colour, isDashed, histogram }: NamedHistogram): C
   const describe = (index: number): string =>
     readoutText(name, `${shareText(y[index] ?? 0)} took ${latencyText(x[index] ?? 0)} or more`);
   return { colour, isDashed, x, y, describe };
+}
+
+function countSteps(bucket: Bucket): number {
+  const [from, to] = drawnEdges(bucket);
+  return STEPS_PER_DOUBLING * Math.log2(to / from);
 }
 
 /** A logarithmic axis can show neither zero nor an open end, so those get a factor of two. */

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
-import { useContext, useMemo, useState } from 'preact/hooks';
+import { useContext, useMemo } from 'preact/hooks';
 import type { SweepPosition, SweepView, ReportView } from '../model/view';
 import { PageContext } from './state';
 import { Choice } from './controls';
 import { Curves } from './curves';
+import { useRemembered } from './memory';
 import { HeatMaps } from './heatMap';
 import { listPositions, sourcesText } from './sweepText';
 
@@ -14,8 +15,11 @@ const MOST_SLICES = 8;
 
 export function Sweep({ view, sweep }: { view: ReportView; sweep: SweepView }): VNode {
   const { axes, maps, curves } = sweep;
-  const [picked, setPicked] = useState<SweepPosition>({});
-  const [wanted, setWanted] = useState<{ figure?: string; side?: number }>({});
+  const [picked, setPicked] = useRemembered<SweepPosition>(`slice ${sweep.title}`, {});
+  const [wanted, setWanted] = useRemembered<{ figure?: string; side?: number }>(
+    `map ${sweep.title}`,
+    {},
+  );
   const { kind, selected } = useContext(PageContext);
   const further = axes.slice(2);
   const showsAll =

@@ -13,7 +13,7 @@ export function kneeText({ steps, knee }: CurveView): CurveReading {
   const step = knee === undefined ? undefined : steps[knee];
   if (step) return stepText(step);
   const isShort = steps.filter(({ isValid }) => isValid).length < 3;
-  return { text: '–', load: isShort ? 'too few points' : 'not reached' };
+  return { text: '–', load: isShort ? 'too few points' : 'not reached at these loads' };
 }
 
 /** Only a point that was measured to its end counts: nothing is read from between two. */
@@ -21,7 +21,7 @@ export function limitText({ steps }: CurveView, limitMs: number): CurveReading {
   const [best] = steps
     .filter(({ isValid, latencyMs }) => isValid && latencyMs <= limitMs)
     .toSorted((a, b) => b.iops - a.iops);
-  return best ? stepText(best) : { text: '–', load: 'no point' };
+  return best ? stepText(best) : { text: '–', load: 'no point is within the limit' };
 }
 
 function stepText({ iops, label, latencyMs }: CurveStep): CurveReading {

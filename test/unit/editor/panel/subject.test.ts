@@ -1,5 +1,7 @@
+import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { resolveSides, toSubjectSide } from '#editor/panel/subject';
+import { describeDeleted, parseSavedSubject, resolveSides } from '#editor/panel/subject';
+import { toSavedSubject, toSubjectSide } from '#editor/panel/subject';
 import { renderCsv } from '#report/export/csv';
 import { buildReport } from '#report/model';
 import { selectSides } from '#results/compare/sides';
@@ -33,6 +35,7 @@ function openComparison(runs, spare = 0) {
   };
   return {
     ids,
+    subject: { store, sides },
     show,
     relabel: (labels) => labels.forEach((to, at) => store.setLabel(ids[at], to)),
   };
@@ -80,4 +83,32 @@ describe('An open comparison', () => {
     const [a, , b] = show();
     expect([a, b]).toEqual(ids.map((id) => expect.stringMatching(`^20.* \\(${id}\\)$`)));
   });
+});
+
+describe('A panel after a reload', () => {
+  it('has the same subject, and says which results were deleted meanwhile', () => {
+    const { subject: before, ids } = openComparison([
+      [100, 'A'],
+      [102, 'A'],
+      [200, 'B'],
+    ]);
+    const state = JSON.stringify({ generation: 3, subject: toSavedSubject(before) });
+    const { subject, generation } = parseSavedSubject(JSON.parse(state));
+    const { store } = subject;
+    expect([generation, store.root, subject.sides]).toEqual([3, before.store.root, before.sides]);
+    expect(describeDeleted(store, ids)).toBeUndefined();
+    rmSync(store.folderOf(ids[0]), { recursive: true });
+    expect(describeDeleted(store, ids)).toMatch(/^1 of the 3 results .* has been deleted\./);
+    rmSync(store.folderOf(ids[2]), { recursive: true });
+    expect(() => resolveSides(subject, NO_RUNS)).toThrow(
+      'The result with the label "B" has been deleted.',
+    );
+  });
+
+  it.each([undefined, {}, { generation: 1, subject: { root: 1 } }])(
+    'ignores the state %j',
+    (state) => {
+      expect(parseSavedSubject(state)).toBeUndefined();
+    },
+  );
 });

@@ -88,7 +88,7 @@ export function Chart({ spec, zoom, onZoom }: Props): VNode {
         tabIndex={0}
         role="application"
         aria-roledescription="chart"
-        aria-label={`${title}. The arrow keys read its values.`}
+        aria-label={`${title}. Use the arrow keys to read its values.`}
         onKeyDown={onKeyDown}
         onMouseMove={(event) => setCursor(under(event))}
         onMouseLeave={() => setCursor(undefined)}

@@ -42,7 +42,7 @@ export function plot(holder: HTMLElement, spec: ChartSpec, frame: Frame): Plot {
     mode: 2,
     width: frame.width,
     height,
-    padding: [8, 18, 0, 0],
+    padding: [lines.some(({ dots }) => dots?.some(({ isMarked }) => isMarked)) ? 16 : 8, 18, 0, 0],
     legend: { show: false },
     cursor: {
       x: false,
@@ -61,7 +61,6 @@ export function plot(holder: HTMLElement, spec: ChartSpec, frame: Frame): Plot {
         ...axis,
         ...configureTicks(y, 24),
         size: (_plot, labels: string[] | null) => estimateWidth(labels ?? []),
-        ...(!y.text && { grid: { show: false } }),
       },
     ],
     series: [{}, ...lines.map((line) => configureSeries(line, theme))],
@@ -160,23 +159,26 @@ function drawLimit(chart: uPlot, y: number, theme: Theme): void {
   ctx.stroke();
 }
 
-/** A point with a warning is hollow, and a knee has a ring. A lone interval would make no line. */
+/** A point with a warning is hollow, and a marked one has a triangle. A lone interval would make no line. */
 function drawDots(chart: uPlot, { x, y, dots, colour }: ChartLine, theme: Theme): void {
   const { ctx } = chart;
   const stroke = theme(colourVariable(colour));
   ctx.strokeStyle = stroke;
   ctx.lineWidth = 1.5;
-  (dots ?? (x.length === 1 ? [{}] : [])).forEach(({ isKnee, hasWarning }, index) => {
+  (dots ?? (x.length === 1 ? [{}] : [])).forEach(({ isMarked, hasWarning }, index) => {
     const left = chart.valToPos(x[index] ?? NaN, 'x');
     const top = chart.valToPos(y[index] ?? NaN, 'y');
-    const circle = (radius: number): void => {
-      ctx.beginPath();
-      ctx.arc(left, top, radius, 0, 2 * Math.PI);
-      ctx.stroke();
-    };
-    circle(hasWarning ? 3.25 : 2.25);
+    ctx.beginPath();
+    ctx.arc(left, top, hasWarning ? 3.25 : 2.25, 0, 2 * Math.PI);
+    ctx.stroke();
     ctx.fillStyle = hasWarning ? theme('--paper') : stroke;
     ctx.fill();
-    if (isKnee) circle(7);
+    if (!isMarked) return;
+    ctx.beginPath();
+    ctx.moveTo(left, top - 5);
+    ctx.lineTo(left - 5, top - 14);
+    ctx.lineTo(left + 5, top - 14);
+    ctx.fillStyle = theme('--text');
+    ctx.fill();
   });
 }

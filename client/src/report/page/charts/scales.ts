@@ -34,7 +34,7 @@ export function configureTicks({ kind, text, title }: Scale, space: number): uPl
   return {
     space,
     ...(title && { label: title }),
-    values: (_plot, splits) => splits.map((value) => text?.(value) ?? ''),
+    values: (_plot, splits) => splits.map((value) => text(value)),
     ...(kind === 'time' && { incrs: TIME_STEPS }),
     ...(kind === 'log' && {
       filter: (_plot, splits) => splits,

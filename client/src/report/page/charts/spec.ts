@@ -19,8 +19,7 @@ export interface ChartSpec {
 export interface Scale {
   readonly kind: 'linear' | 'log' | 'time';
   readonly title?: string;
-  /** Without it the axis has no labels. */
-  readonly text?: (value: number) => string;
+  readonly text: (value: number) => string;
 }
 
 export interface LineStyle {
@@ -44,7 +43,8 @@ export interface ChartLine extends Omit<LineStyle, 'name'> {
 
 interface Dot {
   readonly point?: string;
-  readonly isKnee?: boolean;
+  /** It has a triangle above it: a knee, a search's answer, or the first run after a change. */
+  readonly isMarked?: boolean;
   readonly hasWarning?: boolean;
 }
 
